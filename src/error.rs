@@ -1,0 +1,71 @@
+//! The one error type. Each message names its cause and, where there is one, the remedy.
+
+use std::fmt::Display;
+
+/// Why something could not be done.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A pattern, rule, option or save file is wrong. The text names the file and line where known.
+    #[error("{0}")]
+    Invalid(String),
+    /// The world would outgrow its memory budget. Every cell is still intact.
+    #[error(
+        "the world needs {} but the memory budget is {}; raise it with --memory",
+        byte_size(*needed), byte_size(*budget)
+    )]
+    #[non_exhaustive]
+    MemoryBudget {
+        /// Bytes that the world would take.
+        needed: u64,
+        /// Bytes allowed.
+        budget: u64,
+    },
+    /// This machine lacks something: an adapter, GPU memory, a display.
+    #[error("{0}")]
+    Unavailable(String),
+    /// The GPU was reset or removed, and the cells on it are gone.
+    #[error("the GPU device was lost: {0}")]
+    DeviceLost(String),
+    /// Output could not be written.
+    #[error("cannot write {target}: {source}")]
+    #[non_exhaustive]
+    Write {
+        /// The file or stream.
+        target: String,
+        /// What the system reported.
+        source: std::io::Error,
+    },
+    /// The user asked to stop.
+    #[error("interrupted")]
+    Interrupted,
+}
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    pub(crate) fn invalid(cause: impl Display) -> Self {
+        Self::Invalid(cause.to_string())
+    }
+
+    pub(crate) fn write(target: impl Display, source: std::io::Error) -> Self {
+        Self::Write { target: target.to_string(), source }
+    }
+
+    /// Says where bad input was found, as in `gun.rle:3: ...`. Other errors pass unchanged.
+    pub(crate) fn at(self, place: impl Display) -> Self {
+        match self {
+            Self::Invalid(cause) => Self::Invalid(format!("{place}: {cause}")),
+            other => other,
+        }
+    }
+}
+
+/// A number of bytes as people read it, such as `1.5 GiB`.
+pub(crate) fn byte_size(bytes: impl Into<u128>) -> String {
+    const UNITS: [&str; 7] = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
+    let bytes = bytes.into();
+    let unit = (bytes.max(1).ilog2() as usize / 10).min(UNITS.len() - 1);
+    let amount = format!("{:.1}", bytes as f64 / 1024f64.powi(unit as i32));
+    format!("{} {}", amount.trim_end_matches(".0"), UNITS[unit])
+}

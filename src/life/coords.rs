@@ -1,0 +1,145 @@
+//! Positions of cells and tiles. As in Golly, x grows to the right and y grows down.
+
+/// Cells along a tile's side. A row is one `u128` on the CPU and one texel on the GPU.
+pub const TILE: i64 = 128;
+
+/// No cell lies further from the origin than this, so differences of coordinates never overflow.
+pub const COORDINATE_LIMIT: i64 = 1 << 60;
+
+/// A cell's position.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Point {
+    pub x: i64,
+    pub y: i64,
+}
+
+impl Point {
+    pub const fn new(x: i64, y: i64) -> Self {
+        Self { x, y }
+    }
+
+    pub fn offset(self, dx: i64, dy: i64) -> Self {
+        Self::new(self.x + dx, self.y + dy)
+    }
+
+    pub fn tile(self) -> TilePos {
+        TilePos { x: self.x.div_euclid(TILE), y: self.y.div_euclid(TILE) }
+    }
+
+    /// Column and row inside the cell's tile.
+    pub fn in_tile(self) -> (usize, usize) {
+        (self.x.rem_euclid(TILE) as usize, self.y.rem_euclid(TILE) as usize)
+    }
+}
+
+/// A tile's position, counted in tiles. Tiles sort in reading order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct TilePos {
+    pub y: i64,
+    pub x: i64,
+}
+
+impl TilePos {
+    pub fn offset(self, dx: i64, dy: i64) -> Self {
+        Self { x: self.x + dx, y: self.y + dy }
+    }
+
+    /// The top-left cell.
+    pub fn origin(self) -> Point {
+        Point::new(self.x * TILE, self.y * TILE)
+    }
+
+    pub fn rect(self) -> Rect {
+        Rect::sized(self.origin(), TILE, TILE)
+    }
+
+    /// This tile and the eight round it, in reading order.
+    pub fn around(self) -> [TilePos; 9] {
+        std::array::from_fn(|i| self.offset(i as i64 % 3 - 1, i as i64 / 3 - 1))
+    }
+}
+
+/// A box of at least one cell. Both corners are inside it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rect {
+    pub min: Point,
+    pub max: Point,
+}
+
+impl Rect {
+    /// Every position that a cell may have.
+    pub const PLANE: Rect = Rect {
+        min: Point::new(-COORDINATE_LIMIT, -COORDINATE_LIMIT),
+        max: Point::new(COORDINATE_LIMIT, COORDINATE_LIMIT),
+    };
+
+    pub fn sized(min: Point, width: i64, height: i64) -> Self {
+        Self { min, max: min.offset(width - 1, height - 1) }
+    }
+
+    /// The box that Golly gives a grid of this size: width 8 covers -4..=3.
+    pub fn centred(width: i64, height: i64) -> Self {
+        Self::sized(Point::new(-(width / 2), -(height / 2)), width, height)
+    }
+
+    /// The smallest box that holds both cells.
+    pub fn spanning(a: Point, b: Point) -> Self {
+        Self { min: Point::new(a.x.min(b.x), a.y.min(b.y)), max: Point::new(a.x.max(b.x), a.y.max(b.y)) }
+    }
+
+    pub fn width(self) -> i64 {
+        self.max.x - self.min.x + 1
+    }
+
+    pub fn height(self) -> i64 {
+        self.max.y - self.min.y + 1
+    }
+
+    /// The cell that is (0, 0) in a [`Rect::centred`] box of this size.
+    pub fn centre(self) -> Point {
+        self.min.offset(self.width() / 2, self.height() / 2)
+    }
+
+    pub fn contains(self, p: Point) -> bool {
+        (self.min.x..=self.max.x).contains(&p.x) && (self.min.y..=self.max.y).contains(&p.y)
+    }
+
+    pub fn encloses(self, other: Rect) -> bool {
+        self.contains(other.min) && self.contains(other.max)
+    }
+
+    pub fn offset(self, dx: i64, dy: i64) -> Self {
+        Self { min: self.min.offset(dx, dy), max: self.max.offset(dx, dy) }
+    }
+
+    pub fn grown(self, margin: i64) -> Self {
+        Self { min: self.min.offset(-margin, -margin), max: self.max.offset(margin, margin) }
+    }
+
+    pub fn union(self, other: Rect) -> Self {
+        Self { min: Self::spanning(self.min, other.min).min, max: Self::spanning(self.max, other.max).max }
+    }
+
+    pub fn intersection(self, other: Rect) -> Option<Rect> {
+        let min = Self::spanning(self.min, other.min).max;
+        let max = Self::spanning(self.max, other.max).min;
+        (min.x <= max.x && min.y <= max.y).then_some(Self { min, max })
+    }
+
+    /// The tiles that the box touches, in reading order.
+    pub fn tiles(self) -> impl Iterator<Item = TilePos> {
+        let (first, last) = (self.min.tile(), self.max.tile());
+        (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| TilePos { x, y }))
+    }
+
+    /// How many tiles the box touches, saturating.
+    pub fn tile_count(self) -> u64 {
+        let (first, last) = (self.min.tile(), self.max.tile());
+        ((last.x - first.x + 1) as u64).saturating_mul((last.y - first.y + 1) as u64)
+    }
+
+    /// `[x0, y0, x1, y1]`, as reported to users.
+    pub fn corners(self) -> [i64; 4] {
+        [self.min.x, self.min.y, self.max.x, self.max.y]
+    }
+}

@@ -1,0 +1,20 @@
+//! The vocabulary of Life: coordinates, cells, rules, grids and soups. No GPU and no files.
+
+mod cells;
+mod coords;
+mod grid;
+mod pattern;
+mod rule;
+mod soup;
+mod tile;
+
+pub(crate) use cells::{Cells, Run, Turn};
+pub(crate) use coords::{COORDINATE_LIMIT, Point, Rect, TILE, TilePos};
+pub use grid::Grid;
+pub(crate) use grid::{Axis, Edges};
+pub(crate) use pattern::Notes;
+pub use pattern::Pattern;
+pub use rule::Rule;
+pub(crate) use rule::{Law, Neighbourhood, Table};
+pub(crate) use soup::Soup;
+pub(crate) use tile::{PLANE_BYTES, Plane, Tile, span};

@@ -1,0 +1,81 @@
+//! Which cells are neighbours, and Hensel's letters for the shapes that they make.
+
+use super::Table;
+
+const NW: usize = 256;
+const N: usize = 128;
+const NE: usize = 64;
+const W: usize = 32;
+const E: usize = 8;
+const SW: usize = 4;
+const S: usize = 2;
+const SE: usize = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Neighbourhood {
+    Moore,
+    Hexagonal,
+    VonNeumann,
+}
+
+impl Neighbourhood {
+    pub const ALL: [Self; 3] = [Self::Moore, Self::Hexagonal, Self::VonNeumann];
+
+    /// The neighbours' weights in a [`Table`] index.
+    pub fn mask(self) -> usize {
+        match self {
+            Self::Moore => NW | N | NE | W | E | SW | S | SE,
+            Self::Hexagonal => NW | N | W | E | S | SE,
+            Self::VonNeumann => N | W | E | S,
+        }
+    }
+
+    pub fn size(self) -> u32 {
+        self.mask().count_ones()
+    }
+
+    pub(super) fn suffix(self) -> &'static str {
+        match self {
+            Self::Moore => "",
+            Self::Hexagonal => "H",
+            Self::VonNeumann => "V",
+        }
+    }
+}
+
+/// One example of each shape of 1 to 4 neighbours. The shapes of 5 to 7 are their complements.
+#[rustfmt::skip]
+const SHAPES: [&[(char, usize)]; 5] = [
+    &[],
+    &[('c', NW), ('e', N)],
+    &[('a', NW | N), ('c', NW | NE), ('e', N | W), ('i', W | E), ('k', NW | E), ('n', NE | SW)],
+    &[
+        ('a', NW | N | W), ('c', NW | NE | SW), ('e', N | W | E), ('i', NW | N | NE), ('j', N | NE | W),
+        ('k', N | E | SW), ('n', NW | NE | W), ('q', N | NE | SW), ('r', NW | W | E), ('y', NW | E | SW),
+    ],
+    &[
+        ('a', NW | N | NE | W), ('c', NW | NE | SW | SE), ('e', N | W | E | S), ('i', NW | NE | W | E),
+        ('j', N | W | E | SW), ('k', NW | N | E | SW), ('n', NW | N | NE | SW), ('q', N | NE | E | SW),
+        ('r', NW | N | W | E), ('t', NW | W | E | SW), ('w', N | NE | W | SW), ('y', NW | NE | E | SW),
+        ('z', NE | W | E | SW),
+    ],
+];
+
+/// Each letter for `count` neighbours, in alphabetical order, with an example of its shape.
+pub(super) fn letters(count: u32) -> impl Iterator<Item = (char, usize)> {
+    let complement = if count > 4 { Neighbourhood::Moore.mask() } else { 0 };
+    SHAPES[count.min(8 - count) as usize].iter().map(move |&(letter, shape)| (letter, shape ^ complement))
+}
+
+/// A shape in all eight rotations and reflections.
+pub(super) fn symmetries(shape: usize) -> impl Iterator<Item = usize> {
+    (0..8).map(move |symmetry| {
+        let cells = (-1..=1).flat_map(|dy| (-1..=1).map(move |dx| (dx, dy)));
+        let sign = |bit: u8| if symmetry & bit == 0 { 1 } else { -1 };
+        cells
+            .filter(|&(dx, dy)| shape & Table::weight(dx, dy) != 0)
+            .map(|(dx, dy)| if symmetry & 4 == 0 { (dx, dy) } else { (dy, dx) })
+            .map(|(dx, dy)| Table::weight(dx * sign(1), dy * sign(2)))
+            .sum()
+    })
+}

@@ -1,0 +1,146 @@
+//! A square of 128 x 128 cells, one bit a cell in each plane.
+
+use super::{Point, Rect, TILE, TilePos};
+
+/// One bit of every cell in a tile: `plane[row] >> column & 1`.
+pub type Plane = [u128; TILE as usize];
+
+pub const PLANE_BYTES: u64 = size_of::<Plane>() as u64;
+
+const BLANK: Plane = [0; TILE as usize];
+
+/// A row with `len` bits set, starting at column `first`. `len` is 1 to 128.
+pub fn span(first: usize, len: usize) -> u128 {
+    u128::MAX >> (TILE as usize - len) << first
+}
+
+/// A number for each cell, written in binary across the planes. Missing planes are zero.
+#[derive(Clone, Debug, Default)]
+pub struct Tile {
+    planes: Vec<Plane>,
+}
+
+impl Tile {
+    pub fn from_planes(planes: Vec<Plane>) -> Self {
+        Self { planes }
+    }
+
+    pub fn planes(&self) -> &[Plane] {
+        &self.planes
+    }
+
+    pub fn plane(&self, index: usize) -> &Plane {
+        self.planes.get(index).unwrap_or(&BLANK)
+    }
+
+    pub fn plane_mut(&mut self, index: usize) -> &mut Plane {
+        if index >= self.planes.len() {
+            self.planes.reserve_exact(index + 1 - self.planes.len());
+            self.planes.resize(index + 1, BLANK);
+        }
+        &mut self.planes[index]
+    }
+
+    pub fn get(&self, column: usize, row: usize) -> u8 {
+        self.planes.iter().rev().fold(0, |value, plane| value << 1 | (plane[row] >> column) as u8 & 1)
+    }
+
+    /// Gives `value` to the cells of `row` that `mask` picks.
+    pub fn paint(&mut self, row: usize, mask: u128, value: u8) {
+        if mask == 0 {
+            return;
+        }
+        for index in 0..self.planes.len().max(8 - value.leading_zeros() as usize) {
+            let bits = &mut self.plane_mut(index)[row];
+            *bits = if value >> index & 1 == 1 { *bits | mask } else { *bits & !mask };
+        }
+    }
+
+    /// Copies the cells of `row` that `mask` picks from another tile.
+    pub fn copy_row(&mut self, row: usize, mask: u128, from: &Tile) {
+        for index in 0..self.planes.len().max(from.planes.len()) {
+            let bits = &mut self.plane_mut(index)[row];
+            *bits = *bits & !mask | from.plane(index)[row] & mask;
+        }
+    }
+
+    /// The cells of a row that are not zero.
+    pub fn occupied(&self, row: usize) -> u128 {
+        self.planes.iter().fold(0, |any, plane| any | plane[row])
+    }
+
+    /// The cells of a row that hold exactly `value`.
+    pub fn matching(&self, row: usize, value: u8) -> u128 {
+        (0..self.planes.len().max(8 - value.leading_zeros() as usize)).fold(u128::MAX, |all, index| {
+            let bits = self.plane(index)[row];
+            all & if value >> index & 1 == 1 { bits } else { !bits }
+        })
+    }
+
+    /// The cells of a row that differ between two tiles.
+    pub fn differing(&self, other: &Tile, row: usize) -> u128 {
+        (0..self.planes.len().max(other.planes.len()))
+            .fold(0, |any, index| any | self.plane(index)[row] ^ other.plane(index)[row])
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.planes.iter().flatten().all(|&row| row == 0)
+    }
+
+    pub fn population(&self) -> u32 {
+        (0..TILE as usize).map(|row| self.occupied(row).count_ones()).sum()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.planes.len() as u64 * PLANE_BYTES
+    }
+
+    /// The box round the cells that are not zero, when the tile lies at `pos`.
+    pub fn bounds(&self, pos: TilePos) -> Option<Rect> {
+        let mut rows = (0..TILE as usize).filter(|&row| self.occupied(row) != 0);
+        let columns = rows.clone().fold(0, |any, row| any | self.occupied(row));
+        let top = rows.next()?;
+        let bottom = rows.next_back().unwrap_or(top);
+        let at = |column: u32, row: usize| pos.origin().offset(column.into(), row as i64);
+        Some(Rect { min: at(columns.trailing_zeros(), top), max: at(columns.ilog2(), bottom) })
+    }
+
+    /// For each row of the tile at `pos`, the cells that lie inside `rect`.
+    pub fn mask(pos: TilePos, rect: Rect) -> Plane {
+        let mut mask = BLANK;
+        if let Some(inside) = pos.rect().intersection(rect) {
+            let (left, top) = inside.min.in_tile();
+            mask[top..top + inside.height() as usize].fill(span(left, inside.width() as usize));
+        }
+        mask
+    }
+
+    /// Zeroes every cell of the tile at `pos` that lies outside `rect`.
+    pub fn crop(&mut self, pos: TilePos, rect: Rect) {
+        if !rect.encloses(pos.rect()) {
+            for (row, inside) in Self::mask(pos, rect).into_iter().enumerate() {
+                self.paint(row, !inside, 0);
+            }
+        }
+    }
+
+    /// The cells that are not zero, when the tile lies at `pos`.
+    pub fn iter(&self, pos: TilePos) -> impl Iterator<Item = (Point, u8)> {
+        (0..TILE as usize).flat_map(move |row| {
+            let mut rest = self.occupied(row);
+            std::iter::from_fn(move || {
+                let column = (rest != 0).then(|| rest.trailing_zeros() as usize)?;
+                rest &= rest - 1;
+                Some((pos.origin().offset(column as i64, row as i64), self.get(column, row)))
+            })
+        })
+    }
+}
+
+impl PartialEq for Tile {
+    fn eq(&self, other: &Self) -> bool {
+        (0..self.planes.len().max(other.planes.len())).all(|index| self.plane(index) == other.plane(index))
+    }
+}
+
+impl Eq for Tile {}
