@@ -1,0 +1,32 @@
+// The adapter's limit for bitwise work: 24 operations a word a round, and no memory traffic.
+//
+// Twelve words feed each other so that nothing can be folded away, in chains short enough to keep
+// every arithmetic unit busy.
+
+@group(0) @binding(0) var<storage, read_write> results: array<u32>;
+
+const ROUNDS = 256u;
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    var words: array<u32, 12>;
+    for (var i = 0u; i < 12u; i++) { // unrolled
+        words[i] = (id.x + i) * 0x9e3779b9u;
+    }
+    for (var round = 0u; round < ROUNDS; round++) {
+        // Each line is two operations, so twelve passes over twelve words make 24 a word.
+        for (var pair = 0u; pair < 6u; pair++) { // unrolled
+            for (var i = 0u; i < 12u; i++) { // unrolled
+                words[i] ^= words[(i + 5u) % 12u] & words[(i + 7u) % 12u];
+            }
+            for (var i = 0u; i < 12u; i++) { // unrolled
+                words[i] ^= words[(i + 4u) % 12u] | words[(i + 6u) % 12u];
+            }
+        }
+    }
+    var result = 0u;
+    for (var i = 0u; i < 12u; i++) { // unrolled
+        result += words[i];
+    }
+    results[id.x % 64u] = result;
+}

@@ -1,0 +1,38 @@
+//! Measures the adapter's limit for bitwise work, to compare the step against.
+
+use std::time::{Duration, Instant};
+
+use super::device::Gpu;
+use super::shader::Shader;
+use crate::error::Result;
+
+/// Cells that one workgroup of ceiling.wgsl would update at 24 operations a word:
+/// 64 invocations x 12 words x 256 rounds x 32 cells.
+const CELLS_PER_GROUP: f64 = 64.0 * 12.0 * 256.0 * 32.0;
+
+/// The best rate seen in about `time`, in cell updates a second.
+pub fn ceiling(gpu: &Gpu, time: Duration) -> Result<f64> {
+    let pipeline = gpu.pipeline(Shader::Ceiling);
+    let results = gpu.buffer("ceiling", 256, wgpu::BufferUsages::STORAGE);
+    let bound = gpu.bind(&pipeline.get_bind_group_layout(0), &[results.as_entire_binding()]);
+    let (mut rows, mut best, mut spent) = (1, 0.0, Duration::ZERO);
+    while spent < time {
+        let started = Instant::now();
+        let mut encoder = gpu.encoder();
+        let mut recorder = encoder.begin_compute_pass(&Default::default());
+        recorder.set_pipeline(&pipeline);
+        recorder.set_bind_group(0, &bound, &[]);
+        recorder.dispatch_workgroups(256, rows, 1);
+        drop(recorder);
+        gpu.submit(encoder)?;
+        gpu.wait()?;
+        let took = started.elapsed();
+        best = f64::max(best, f64::from(256 * rows) * CELLS_PER_GROUP / took.as_secs_f64());
+        // The first dispatch may include compiling.
+        spent += if rows == 1 { Duration::ZERO } else { took };
+        if rows == 1 || (took < Duration::from_millis(40) && rows < 1 << 15) {
+            rows *= 2;
+        }
+    }
+    Ok(best)
+}

@@ -1,0 +1,137 @@
+//! What the shaders bind, and the Rust twins of their structs.
+
+use bytemuck::{Pod, Zeroable};
+use wgpu::{
+    BindGroupLayout, BindingType, BufferBindingType, StorageTextureAccess, TextureFormat,
+    TextureViewDimension,
+};
+
+use super::shader::Shader;
+
+/// See `Pass` in pass.wgsl.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Pass {
+    pub generations: u32,
+    pub phase: u32,
+    pub side: u32,
+    pub wake_all: u32,
+    pub aged: u32,
+    pub slots: u32,
+    pub entry: u32,
+    pub first_job: u32,
+    pub columns: u32,
+}
+
+/// See `Links` in atlas.wgsl.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Links {
+    pub around: [Slot; 9],
+    pub inside: [u8; 4],
+    pub scheduled: u32,
+}
+
+/// See `Status` in pass.wgsl.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Status {
+    pub changes: [u32; 2],
+    pub population: u32,
+    pub undrained: u32,
+}
+
+/// See `Stretch` in seam.wgsl.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Stretch {
+    pub slot: Slot,
+    pub row_column_len: [u8; 4],
+    pub to: u32,
+}
+
+/// See `Placed` in sample.wgsl.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Placed {
+    pub at: [i32; 2],
+    pub slot: Slot,
+    pub padding: u32,
+}
+
+/// A tile's place in the atlas.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Slot(pub u32);
+
+impl Slot {
+    /// Never written, so that a missing neighbour reads as dead cells.
+    pub const EMPTY: Slot = Slot(0);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A layout whose bindings are numbered in order.
+pub fn group_layout(device: &wgpu::Device, visibility: wgpu::ShaderStages, types: &[BindingType]) -> BindGroupLayout {
+    let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+    let entries: Vec<_> = (0..).zip(types).map(entry).collect();
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+}
+
+#[derive(Clone)]
+pub struct Layouts {
+    pub schedule: BindGroupLayout,
+    /// Also the seam shader's first group.
+    pub step: BindGroupLayout,
+    pub ages: BindGroupLayout,
+    pub stretches: BindGroupLayout,
+    pub sample: BindGroupLayout,
+}
+
+impl Layouts {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let layout = |types: &[BindingType]| group_layout(device, wgpu::ShaderStages::COMPUTE, types);
+        let buffer =
+            |ty, has_dynamic_offset| BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
+        let [read, write] =
+            [true, false].map(|read_only| buffer(BufferBindingType::Storage { read_only }, false));
+        let pass = buffer(BufferBindingType::Uniform, true);
+        let [cells, ages] = [TextureViewDimension::D2, TextureViewDimension::D2Array].map(|view_dimension| {
+            BindingType::Texture {
+                sample_type: wgpu::TextureSampleType::Uint,
+                view_dimension,
+                multisampled: false,
+            }
+        });
+        let storage =
+            |access, format, view_dimension| BindingType::StorageTexture { access, format, view_dimension };
+        let cells_out =
+            storage(StorageTextureAccess::WriteOnly, TextureFormat::Rgba32Uint, TextureViewDimension::D2);
+        let ages_in_place =
+            storage(StorageTextureAccess::ReadWrite, TextureFormat::R32Uint, TextureViewDimension::D2Array);
+        Self {
+            schedule: layout(&[pass, read, write, write, write]),
+            step: layout(&[pass, read, write, read, read, cells, cells_out]),
+            ages: layout(&[ages_in_place; 2]),
+            stretches: layout(&[read]),
+            sample: layout(&[buffer(BufferBindingType::Uniform, false), read, write, cells, ages, ages]),
+        }
+    }
+
+    /// `None` leaves wgpu to work the layout out.
+    pub fn of(&self, device: &wgpu::Device, shader: Shader) -> Option<wgpu::PipelineLayout> {
+        let groups: &[_] = match shader {
+            Shader::Step(step) if step.aged => &[Some(&self.step), Some(&self.ages)],
+            Shader::Step(_) => &[Some(&self.step)],
+            Shader::Schedule => &[Some(&self.schedule)],
+            Shader::Seam { .. } => &[Some(&self.step), Some(&self.stretches)],
+            Shader::Sample { .. } => &[Some(&self.sample)],
+            Shader::Ceiling => return None,
+        };
+        let descriptor =
+            wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: groups, immediate_size: 0 };
+        Some(device.create_pipeline_layout(&descriptor))
+    }
+}

@@ -1,0 +1,56 @@
+//! Runs sample.wgsl over the tiles in view.
+
+use wgpu::{BindingResource, Buffer, BufferUsages};
+
+use super::GpuEngine;
+use super::atlas::Sheet;
+use super::layouts::Placed;
+use super::shader::Shader;
+use crate::engine::{Samples, Survey};
+use crate::error::Result;
+
+/// Tiles in one submission, which keeps it far below any watchdog's limit.
+const TILES_AT_ONCE: usize = 16_384;
+
+impl GpuEngine {
+    pub(super) fn survey(&self, survey: Survey, with_ages: bool) -> Result<Samples> {
+        let (gpu, seen) = (&self.gpu, survey.cells());
+        let placed: Vec<_> = (self.map.tiles())
+            .filter(|(_, pos, status)| {
+                (status.population > 0 || survey.level == 0) && pos.rect().intersection(seen).is_some()
+            })
+            .map(|(slot, pos, _)| {
+                let (column, row) = survey.place(pos.origin());
+                Placed { at: [column as i32, row as i32], slot, padding: 0 }
+            })
+            .collect();
+        let size = (survey.len() * size_of::<u32>()) as u64;
+        let samples = gpu.allocate(|| gpu.buffer("samples", size, BufferUsages::STORAGE))?;
+        
+        let unused;
+        let [west, east] = match &self.atlas.ages {
+            Some(ages) => ages.each_ref(),
+            None => {
+                unused = Sheet::ages(gpu, 1)?;
+                [&unused; 2]
+            }
+        };
+        let pipeline = gpu.pipeline(Shader::Sample { planes: self.rule.planes(), aged: with_ages });
+        for tiles in placed.chunks(TILES_AT_ONCE) {
+            let header = [survey.blocks.width() as u32, survey.blocks.height() as u32, survey.level, 0];
+            let header = gpu.buffer_of(bytemuck::cast_slice(&header), BufferUsages::UNIFORM);
+let tile_list = gpu.buffer_of(bytemuck::cast_slice(tiles), BufferUsages::STORAGE);
+            let buffers = [&header, &tile_list, &samples].map(Buffer::as_entire_binding);
+            let sheets = [&self.atlas.cells[self.side], west, east]
+                .map(|sheet| BindingResource::TextureView(&sheet.view));
+            let mut encoder = gpu.encoder();
+            let mut recorder = encoder.begin_compute_pass(&Default::default());
+            recorder.set_pipeline(&pipeline);
+            recorder.set_bind_group(0, &gpu.bind(&gpu.layouts.sample, &[buffers, sheets].concat()), &[]);
+            recorder.dispatch_workgroups(tiles.len() as u32, 1, 1);
+            drop(recorder);
+            gpu.submit(encoder)?;
+        }
+        Ok(Samples::Gpu(Box::new(gpu.clone()), samples))
+    }
+}

@@ -1,0 +1,145 @@
+//! Assembles every shader variant from the files in `shaders/`.
+
+use std::fmt::{self, Write};
+
+use super::atlas::ATLAS_COLUMNS;
+use super::circuit::Circuit;
+use super::{HALO, PASS};
+use crate::engine::{AGE_PLANES, FRESH};
+use crate::life::{Rule, TILE};
+
+macro_rules! file {
+    ($name:literal) => {
+        include_str!(concat!("../../../shaders/", $name, ".wgsl"))
+    };
+}
+
+/// How a workgroup shares out a tile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Shape {
+    /// 8 lanes of 20 rows that swap rows by shuffling. For software adapters, where a subgroup is
+    /// one SIMD register and what spills from the registers stays in the cache.
+    Tall,
+    /// 32 lanes of 5 rows that swap rows by shuffling. For real GPUs: 25 words of state a lane.
+    Wide,
+    /// 32 lanes of 5 rows that swap rows through workgroup memory.
+    Portable,
+}
+
+impl Shape {
+    pub fn lanes(self) -> u32 {
+        if self == Self::Tall { 8 } else { 32 }
+    }
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(["tall", "wide", "portable"][*self as usize])
+    }
+}
+
+/// Everything that one compiled step depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Step {
+    pub rule: Rule,
+    pub shape: Shape,
+    /// Whether the grid has dead edges, which must be masked after every generation.
+    pub walls: bool,
+    pub aged: bool,
+}
+
+/// A compute shader. Those that read cells depend on the number of state planes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Shader {
+    Step(Step),
+    Schedule,
+    Seam { planes: usize },
+    Sample { planes: usize, aged: bool },
+    Ceiling,
+}
+
+/// The tall shape writes the rule out 100 times. Past this many gates that takes too long to compile.
+const TALL_GATES: usize = 100;
+
+impl Shader {
+    pub fn wgsl(&self) -> String {
+        match *self {
+            Self::Step(step) => step.wgsl(),
+            Self::Schedule => assemble(1, &[], &[file!("pass"), file!("schedule")]),
+            Self::Seam { planes } => assemble(planes, &[], &[file!("pass"), file!("seam")]),
+            Self::Sample { planes, aged } => assemble(planes, &[("AGED", aged.into())], &[file!("sample")]),
+            Self::Ceiling => assemble(1, &[], &[file!("ceiling")]),
+        }
+    }
+}
+
+impl Step {
+    fn wgsl(self) -> String {
+        let circuit = Circuit::of(&self.rule);
+        let large = self.rule.planes() > 2 || circuit.size() > TALL_GATES;
+        let shape = if self.shape == Shape::Tall && large { Shape::Portable } else { self.shape };
+        let constants = [
+            ("LANES", shape.lanes()),
+            ("ROWS", (TILE + 2 * HALO) as u32 / shape.lanes()),
+            ("LAST_STATE", u32::from(self.rule.states()) - 1),
+            ("MIRRORED", circuit.is_mirrored().into()),
+            ("WALLS", self.walls.into()),
+            ("ALWAYS_FITS", (shape == Shape::Tall).into()),
+        ];
+        let parts = [
+            file!("pass"),
+            &circuit.wgsl(),
+            file!("step"),
+            if self.aged { file!("ages_on") } else { file!("ages_off") },
+            file!("exchange_memory"),
+            if shape == Shape::Portable { file!("entry_portable") } else { file!("entry_subgroup") },
+        ];
+        assemble(self.rule.planes(), &constants, &parts)
+    }
+}
+
+fn assemble(planes: usize, own_constants: &[(&str, u32)], parts: &[&str]) -> String {
+    const { assert!(PASS as i64 <= HALO) };
+    let mut constants = vec![
+        ("TILE", TILE as u32),
+        ("HALO", HALO as u32),
+        ("ATLAS_COLUMNS", ATLAS_COLUMNS),
+        ("PLANES", planes as u32),
+        ("AGE_PLANES", AGE_PLANES as u32),
+        ("FRESH", FRESH.into()),
+    ];
+    constants.extend(own_constants);
+    let mut text = String::new();
+    for (name, value) in &constants {
+        let _ = writeln!(text, "const {name} = {value}u;");
+    }
+    for part in [file!("atlas")].iter().chain(parts) {
+        unroll(&part.lines().collect::<Vec<_>>(), &constants, &mut text);
+    }
+    text
+}
+
+/// Copies `lines`, writing out each `for (var i = 0u; i < N; i++) { // unrolled` once for each `i`.
+fn unroll(mut lines: &[&str], constants: &[(&str, u32)], out: &mut String) {
+    let value = |word: &str| {
+        let word = word.trim_end_matches([';', 'u']);
+        let known = constants.iter().find(|constant| constant.0 == word).map(|constant| constant.1);
+        known.or_else(|| word.parse().ok()).expect("an unrolled loop has constant bounds")
+    };
+    while let [line, rest @ ..] = lines {
+        lines = rest;
+        if !line.ends_with("{ // unrolled") {
+            let _ = writeln!(out, "{line}");
+            continue;
+        }
+        let words: Vec<_> = line.split_whitespace().collect();
+        let closing = format!("{}}}", &line[..line.len() - line.trim_start().len()]);
+        let end = rest.iter().position(|line| *line == closing).expect("an unrolled loop is closed");
+        for index in value(words[4])..value(words[7]) {
+            let _ = writeln!(out, "{{ const {} = {index}u;", words[2]);
+            unroll(&rest[..end], constants, out);
+            out.push_str("}\n");
+        }
+        lines = &rest[end + 1..];
+    }
+}

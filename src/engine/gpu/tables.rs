@@ -1,0 +1,113 @@
+//! The GPU's copies of the tile map, and the bind groups that tie them to the atlas.
+
+use wgpu::{BindGroup, BindingResource, Buffer, BufferUsages as Usage};
+
+use super::MARGIN;
+use super::atlas::{Atlas, Sheet};
+use super::device::Gpu;
+use super::layouts::{Links, Pass, Slot, Status};
+use super::map::{STAGING_SLOTS, Seams};
+use crate::error::Result;
+
+/// The most passes in one submission. Each has an entry in the work buffer; seams have the next.
+pub const BATCH_PASSES: u32 = MARGIN as u32;
+/// An entry of the work buffer: dispatch size in x, y and z, then the number of jobs.
+pub type Work = [u32; 4];
+pub const WORK_BYTES: u64 = (BATCH_PASSES as u64 + 1) * size_of::<Work>() as u64;
+/// The alignment of uniform offsets that every adapter accepts.
+pub const PASS_STRIDE: usize = 256;
+/// Table bytes for each slot: links, status and its readable copy, and a place in the list.
+pub const SLOT_BYTES: u64 = (size_of::<Links>() + 2 * size_of::<Status>() + size_of::<Slot>()) as u64;
+
+pub struct Tables {
+    /// Two [`Pass`] values for each pass: its own and its seams'.
+    pub passes: Buffer,
+    pub links: Buffer,
+    pub status: Buffer,
+    pub work: Buffer,
+    /// The work buffer, then the statuses.
+    pub report: Buffer,
+    list: Buffer,
+}
+
+/// Arrays are indexed by the side that a pass reads.
+pub struct Bindings {
+    pub schedule: BindGroup,
+    pub step: [BindGroup; 2],
+    pub ages: Option<BindGroup>,
+}
+
+pub struct SeamBindings {
+    pub tiles: u32,
+    pub assemble: [BindGroup; 2],
+    pub stretches: BindGroup,
+    pub step: [BindGroup; 2],
+}
+
+fn view(sheet: &Sheet) -> BindingResource<'_> {
+    BindingResource::TextureView(&sheet.view)
+}
+
+impl Tables {
+    pub fn new(gpu: &Gpu, slots: u32) -> Result<Self> {
+        let rows = |size: usize| u64::from(slots) * size as u64;
+        gpu.allocate(|| Self {
+            passes: gpu.buffer("passes", u64::from(BATCH_PASSES) * 2 * PASS_STRIDE as u64, Usage::UNIFORM),
+            links: gpu.buffer("links", rows(size_of::<Links>()), Usage::STORAGE),
+            status: gpu.buffer("status", rows(size_of::<Status>()), Usage::STORAGE),
+            work: gpu.buffer("work", WORK_BYTES, Usage::STORAGE | Usage::INDIRECT),
+            report: gpu.buffer("report", WORK_BYTES + rows(size_of::<Status>()), Usage::MAP_READ),
+            list: gpu.buffer("list", rows(size_of::<Slot>()), Usage::STORAGE),
+        })
+    }
+
+    fn group(
+        &self,
+        gpu: &Gpu,
+        layout: &wgpu::BindGroupLayout,
+        [work, list]: [&Buffer; 2],
+        sheets: &[&Sheet],
+    ) -> BindGroup {
+        let size = wgpu::BufferSize::new(size_of::<Pass>() as u64);
+        let mut resources =
+            vec![BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.passes, offset: 0, size })];
+        resources.extend([&self.links, &self.status, work, list].map(Buffer::as_entire_binding));
+        resources.extend(sheets.iter().map(|sheet| view(sheet)));
+        gpu.bind(layout, &resources)
+    }
+
+    pub fn bind(&self, gpu: &Gpu, atlas: &Atlas) -> Bindings {
+        let (layouts, buffers) = (&gpu.layouts, [&self.work, &self.list]);
+        Bindings {
+            schedule: self.group(gpu, &layouts.schedule, buffers, &[]),
+            step: [0, 1].map(|side| {
+                self.group(gpu, &layouts.step, buffers, &[&atlas.cells[side], &atlas.cells[1 - side]])
+            }),
+            ages: atlas.ages.as_ref().map(|ages| gpu.bind(&layouts.ages, &ages.each_ref().map(view))),
+        }
+    }
+
+    pub fn bind_seams(&self, gpu: &Gpu, atlas: &Atlas, seams: &Seams, planes: usize) -> Result<SeamBindings> {
+        let tiles = seams.slots.len() as u32;
+        let staging = Sheet::cells(gpu, tiles * STAGING_SLOTS * planes as u32)?;
+        let contents: [&[u8]; 3] = [
+            bytemuck::cast_slice(&seams.slots),
+            bytemuck::cast_slice(&seams.row_starts),
+            bytemuck::cast_slice(&seams.stretches),
+        ];
+        let layout = &gpu.layouts.step;
+        gpu.allocate(|| {
+            let [list, row_starts, stretches] = contents.map(|bytes| gpu.buffer_of(bytes, Usage::STORAGE));
+            SeamBindings {
+                tiles,
+                assemble: [0, 1].map(|side| {
+                    self.group(gpu, layout, [&row_starts, &list], &[&atlas.cells[side], &staging])
+                }),
+                stretches: gpu.bind(&gpu.layouts.stretches, &[stretches.as_entire_binding()]),
+                step: [0, 1].map(|side| {
+                    self.group(gpu, layout, [&self.work, &list], &[&staging, &atlas.cells[1 - side]])
+                }),
+            }
+        })
+    }
+}

@@ -1,0 +1,124 @@
+//! How a grid's edges look to tiles: who neighbours whom, and where the seams are.
+
+use super::layouts::{Slot, Stretch};
+use super::{HALO, MARGIN, PASS};
+use crate::life::{Edges, Grid, Point, Rect, TILE, TilePos};
+
+/// Tiles this close to a joined edge form the rim. It holds every cell that a seam tile reads.
+const RIM: i64 = TILE + 2 * HALO;
+
+#[derive(Clone, Copy)]
+pub struct Topology {
+    grid: Grid,
+    rect: Rect,
+}
+
+impl Topology {
+    pub fn new(grid: Grid) -> Self {
+        Self { grid, rect: grid.rect() }
+    }
+
+    pub fn has_walls(&self) -> bool {
+        self.grid.edges() == Edges::Dead && !self.grid.is_plane()
+    }
+
+    /// Whether edges are joined in a way that linking whole tiles cannot express.
+    fn has_seams(&self) -> bool {
+        let whole_tiles = |side: Option<u64>| side.unwrap_or(0).is_multiple_of(2 * TILE as u64);
+        match self.grid.edges() {
+            Edges::Dead => false,
+            Edges::WRAP => !(whole_tiles(self.grid.width()) && whole_tiles(self.grid.height())),
+            _ => true,
+        }
+    }
+
+    /// A halo copied across a twist would evolve in mirror image, so twisted grids go one at a time.
+    pub fn longest_pass(&self) -> u64 {
+        if matches!(self.grid.edges(), Edges::Dead | Edges::Torus { .. }) { PASS } else { 1 }
+    }
+
+    /// The most tiles that the grid can hold.
+    pub fn tile_count(&self) -> u64 {
+        self.rect.tile_count()
+    }
+
+    fn near_seam(&self, pos: TilePos, distance: i64) -> bool {
+        self.has_seams() && !self.rect.encloses(pos.rect().grown(distance))
+    }
+
+    /// Whether the tile's halo crosses a seam, so that it must be assembled before each pass.
+    pub fn is_seam(&self, pos: TilePos) -> bool {
+        self.near_seam(pos, HALO)
+    }
+
+    pub fn is_rim(&self, pos: TilePos) -> bool {
+        self.near_seam(pos, RIM)
+    }
+
+    /// The 3 x 3 tiles round `pos`, wrapped where whole tiles wrap.
+    pub fn neighbours(&self, pos: TilePos) -> [Option<TilePos>; 9] {
+        let wraps = self.grid.edges() == Edges::WRAP && !self.has_seams();
+        pos.around().map(|other| match self.rect.intersection(other.rect()) {
+            Some(_) => Some(other),
+            None => self.grid.source(other.origin()).filter(|_| wraps).map(Point::tile),
+        })
+    }
+
+    /// The part of the grid whose rim cells in `pos` might reach, through a seam, within the margin.
+    pub fn rim_reached_from(&self, pos: TilePos) -> Option<Rect> {
+        if !self.near_seam(pos, MARGIN as i64) {
+            return None;
+        }
+        let mut stretch = pos.rect().grown(MARGIN as i64);
+        if self.grid.width().is_some() {
+            (stretch.min.x, stretch.max.x) = (self.rect.min.x, self.rect.max.x);
+        }
+        if self.grid.height().is_some() {
+            (stretch.min.y, stretch.max.y) = (self.rect.min.y, self.rect.max.y);
+        }
+        Some(stretch)
+    }
+
+    /// Strips that cover the rim within `stretch`.
+    pub fn rim_strips(&self, stretch: Rect) -> impl Iterator<Item = Rect> {
+        let (w, h, Rect { min, max }) = (self.rect.width(), self.rect.height(), self.rect);
+        let strips = [
+            Rect::sized(min, RIM, h),
+            Rect::sized(min, w, RIM),
+            Rect::sized(Point::new(max.x + 1 - RIM, min.y), RIM, h),
+            Rect::sized(Point::new(min.x, max.y + 1 - RIM), w, RIM),
+        ];
+        strips.into_iter().filter_map(move |strip| strip.intersection(stretch))
+    }
+
+    /// See `Links.inside` in atlas.wgsl.
+    pub fn inside(&self, pos: TilePos) -> [u8; 4] {
+        let corner = pos.origin().offset(-HALO, -HALO);
+        let [x0, y0, x1, y1] = self.rect.offset(-corner.x, -corner.y).corners();
+        [x0, y0, x1 + 1, y1 + 1].map(|edge| edge.clamp(0, TILE + 2 * HALO) as u8)
+    }
+
+    /// Appends the stretches that make up row `y` of a seam tile and its halo.
+    pub fn stretches(&self, pos: TilePos, y: i64, slot_of: impl Fn(TilePos) -> Slot, out: &mut Vec<Stretch>) {
+        let depth = self.longest_pass() as i64;
+        let Some(wanted) = pos.rect().intersection(self.rect).map(|own| own.grown(depth)) else { return };
+        if !(wanted.min.y..=wanted.max.y).contains(&y) {
+            return;
+        }
+        let mut x = wanted.min.x;
+        while x <= wanted.max.x {
+            let Some(from) = self.grid.source(Point::new(x, y)) else { return };
+            let (column, row) = from.in_tile();
+            let room = (TILE - column as i64).min(wanted.max.x + 1 - x);
+            let follows =
+                |&step: &i64| self.grid.source(Point::new(x + step, y)) == Some(from.offset(step, 0));
+            let len = 1 + (1..room).take_while(follows).count();
+            let slot = slot_of(from.tile());
+            if slot != Slot::EMPTY {
+                let to = (x - pos.origin().x + TILE) as u32;
+                out.push(Stretch { slot, row_column_len: [row as u8, column as u8, len as u8, 0], to });
+            }
+            x += len as i64;
+        }
+    }
+}

@@ -1,0 +1,251 @@
+//! The plain CPU engine that the GPU is checked against.
+//!
+//! It looks every cell up in the rule's table, one generation at a time, and keeps a literal age and
+//! ghost for each. It shares no circuit, tile map or wrapping code with the GPU engine.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{AgedTile, Census, Engine, FRESH, Progress, Samples, Slice, Survey, check_room};
+use crate::error::{Error, Result};
+use crate::life::{Axis, Edges, Grid, Law, Point, Rect, Rule, TILE, TilePos, span};
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Cell {
+    state: u8,
+    /// 1 in the generation in which the cell took its state, counting up to 25. Then 0: settled.
+    /// For a dead cell this is the ghost.
+    age: u8,
+}
+
+impl Cell {
+    fn next(self, live_by_rule: bool, states: u16) -> Cell {
+        let state = match self.state {
+            0 | 1 if live_by_rule => 1,
+            0 => 0,
+            dying => ((u16::from(dying) + 1) % states) as u8,
+        };
+        let age = match self.age {
+            _ if state != self.state => 1,
+            0 | 25 => 0,
+            age => age + 1,
+        };
+        Cell { state, age }
+    }
+}
+
+/// Where a cell at most one step outside the grid finds its value.
+fn wrap(grid: &Grid, p: Point) -> Option<Point> {
+    let rect = grid.rect();
+    let (w, h, u, v) = (rect.width(), rect.height(), p.x - rect.min.x, p.y - rect.min.y);
+    let (u_out, v_out) = (u < 0 || u >= w, v < 0 || v >= h);
+    let (u, v) = match grid.edges() {
+        _ if !u_out && !v_out => (u, v),
+        Edges::Dead => return None,
+        Edges::Torus { shift_x, .. } if v_out && shift_x != 0 => {
+            (if v < 0 { u - shift_x } else { u + shift_x }, v)
+        }
+        Edges::Torus { shift_y, .. } if u_out => (u, if u < 0 { v - shift_y } else { v + shift_y }),
+        Edges::Klein { twisted: Axis::X, shifted } if v_out => (w - 1 - i64::from(shifted) - u, v),
+        Edges::Klein { twisted: Axis::Y, shifted } if u_out => (u, h - 1 - i64::from(shifted) - v),
+        Edges::Torus { .. } | Edges::Klein { .. } => (u, v),
+        Edges::CrossSurface | Edges::Sphere if u_out && v_out => (u.clamp(0, w - 1), v.clamp(0, h - 1)),
+        Edges::CrossSurface if u_out => (u, h - 1 - v),
+        Edges::CrossSurface => (w - 1 - u, v),
+        Edges::Sphere if u_out => (v, if u < 0 { 0 } else { h - 1 }),
+        Edges::Sphere => (if v < 0 { 0 } else { w - 1 }, u),
+    };
+    Some(rect.min.offset(u.rem_euclid(w), v.rem_euclid(h)))
+}
+
+/// Cells are kept in square blocks, found by their top-left cell, only to save on lookups.
+const SIDE: usize = 16;
+type Block = [[Cell; SIDE]; SIDE];
+const BLANK: Block = [[Cell { state: 0, age: 0 }; SIDE]; SIDE];
+
+fn corner(p: Point) -> Point {
+    p.offset(-p.x.rem_euclid(SIDE as i64), -p.y.rem_euclid(SIDE as i64))
+}
+
+fn square(side: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..side * side).map(move |i| (i % side, i / side))
+}
+
+pub struct Reference {
+    law: Law,
+    budget: u64,
+    blocks: FxHashMap<Point, Box<Block>>,
+}
+
+impl Reference {
+    pub fn new(law: Law, budget: u64) -> Self {
+        Self { law, budget, blocks: FxHashMap::default() }
+    }
+
+    fn cell(&self, p: Point) -> Cell {
+        let at = corner(p);
+        self.blocks
+            .get(&at)
+            .map_or(Cell::default(), |block| block[(p.y - at.y) as usize][(p.x - at.x) as usize])
+    }
+
+    /// The blocks that hold something, or hold a neighbour of a live cell.
+    fn blocks_in_play(&self) -> Result<FxHashSet<Point>> {
+        let mut corners: FxHashSet<Point> = self.blocks.keys().copied().collect();
+        for (&at, block) in &self.blocks {
+            let home = Rect::sized(at, SIDE as i64, SIDE as i64);
+            check_room(home)?;
+            let interior = home.intersection(self.law.grid.rect()).unwrap_or(home).grown(-1);
+            let live = square(SIDE)
+                .filter(|&(x, y)| block[y][x].state == 1)
+                .map(|(x, y)| at.offset(x as i64, y as i64));
+            for p in live.filter(|&p| !interior.contains(p)) {
+                let neighbours =
+                    square(3).filter_map(|(x, y)| wrap(&self.law.grid, p.offset(x as i64 - 1, y as i64 - 1)));
+                corners.extend(neighbours.map(corner).filter(|&other| other != at));
+            }
+        }
+        Ok(corners)
+    }
+
+    fn step(&mut self, generation: u64) -> Result<()> {
+        let (table, grid) = (self.law.rule.table_at(generation), self.law.grid.rect());
+        let corners = self.blocks_in_play()?;
+        self.fits(corners.len() as u64)?;
+        let mut next = FxHashMap::default();
+        for at in corners {
+            let old = self.blocks.get(&at).map_or(&BLANK, |block| block);
+            let mut live = [[false; SIDE + 2]; SIDE + 2];
+            for (x, y) in square(SIDE + 2) {
+                let p = at.offset(x as i64 - 1, y as i64 - 1);
+                live[y][x] = if corner(p) == at && grid.contains(p) {
+                    old[y - 1][x - 1].state == 1
+                } else {
+                    grid.grown(1).contains(p)
+                        && wrap(&self.law.grid, p).is_some_and(|p| self.cell(p).state == 1)
+                };
+            }
+            let mut new = BLANK;
+            for (x, y) in square(SIDE).filter(|&(x, y)| grid.contains(at.offset(x as i64, y as i64))) {
+                let index =
+                    square(3).fold(0, |index, (dx, dy)| index * 2 + usize::from(live[y + dy][x + dx]));
+                new[y][x] = old[y][x].next(table.get(index), self.law.rule.states());
+            }
+            if new != BLANK {
+                next.insert(at, Box::new(new));
+            }
+        }
+        self.blocks = next;
+        Ok(())
+    }
+
+    /// A step holds the old blocks and the new.
+    fn fits(&self, blocks: u64) -> Result<()> {
+        let needed = blocks.saturating_mul(2 * size_of::<Block>() as u64);
+        if needed > self.budget { Err(Error::MemoryBudget { needed, budget: self.budget }) } else { Ok(()) }
+    }
+}
+
+const BLOCKS_ACROSS: usize = TILE as usize / SIDE;
+
+/// A tile's blocks: each one's corner, and its column and row in the tile.
+fn blocks_of(pos: TilePos) -> impl Iterator<Item = (Point, usize, usize)> {
+    square(BLOCKS_ACROSS)
+        .map(move |(x, y)| (pos.origin().offset((x * SIDE) as i64, (y * SIDE) as i64), x * SIDE, y * SIDE))
+}
+
+/// Turns an age into a countdown, and back.
+fn reversed(count: u8) -> u8 {
+    if count == 0 { 0 } else { (FRESH + 1).saturating_sub(count) }
+}
+
+impl Engine for Reference {
+    fn census(&self) -> Vec<Census> {
+        let mut tiles: FxHashMap<TilePos, Census> = FxHashMap::default();
+        for (at, block) in &self.blocks {
+            let tile =
+                tiles.entry(at.tile()).or_insert(Census { pos: at.tile(), population: 0, changing: false });
+            tile.population += block.iter().flatten().filter(|cell| cell.state != 0).count() as u32;
+            tile.changing |= block.iter().flatten().any(|cell| cell.age == 1);
+        }
+        tiles.into_values().collect()
+    }
+
+    fn holds(&self, pos: TilePos) -> bool {
+        blocks_of(pos).any(|(at, ..)| self.blocks.contains_key(&at))
+    }
+
+    fn population(&self) -> u64 {
+        self.census().iter().map(|tile| u64::from(tile.population)).sum()
+    }
+
+    fn bytes(&self) -> u64 {
+        (self.blocks.len() * 2 * size_of::<Block>()) as u64
+    }
+
+    fn check_budget(&self, tiles: u64) -> Result<()> {
+        self.fits(tiles.saturating_mul(BLOCKS_ACROSS.pow(2) as u64).saturating_add(self.blocks.len() as u64))
+    }
+
+    fn reserve(&mut self, positions: &[TilePos]) -> Result<()> {
+        self.check_budget(positions.len() as u64)
+    }
+
+    fn read(&self, positions: &[TilePos], with_ages: bool) -> Result<Vec<AgedTile>> {
+        let read_tile = |&pos: &TilePos| {
+            let mut tile = AgedTile::default();
+            for (at, left, top) in blocks_of(pos) {
+                let Some(block) = self.blocks.get(&at) else { continue };
+                for (x, y) in square(SIDE).filter(|&(x, y)| block[y][x] != Cell::default()) {
+                    tile.cells.paint(top + y, span(left + x, 1), block[y][x].state);
+                    tile.countdown.paint(
+                        top + y,
+                        span(left + x, 1),
+                        if with_ages { reversed(block[y][x].age) } else { 0 },
+                    );
+                }
+            }
+            tile
+        };
+        Ok(positions.iter().map(read_tile).collect())
+    }
+
+    fn write(&mut self, tiles: &[(TilePos, AgedTile)]) -> Result<()> {
+        for (pos, tile) in tiles {
+            for (at, left, top) in blocks_of(*pos) {
+                let mut block = BLANK;
+                for (x, y) in square(SIDE) {
+                    let (column, row) = (left + x, top + y);
+                    block[y][x] = Cell {
+                        state: tile.cells.get(column, row),
+                        age: reversed(tile.countdown.get(column, row)),
+                    };
+                }
+                if block == BLANK {
+                    self.blocks.remove(&at);
+                } else {
+                    self.blocks.insert(at, Box::new(block));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn set_rule(&mut self, rule: Rule) {
+        self.law.rule = rule;
+    }
+
+    fn advance(&mut self, slice: Slice) -> Result<Progress> {
+        if self.blocks.is_empty() {
+            return Ok(Progress::Advanced(slice.most));
+        }
+        self.step(slice.generation).map(|()| Progress::Advanced(1))
+    }
+
+    fn sample(&self, survey: Survey, with_ages: bool) -> Result<Samples> {
+        let seen = |pos: &TilePos| pos.rect().intersection(survey.cells()).is_some();
+        let positions =
+            Vec::from_iter(FxHashSet::from_iter(self.blocks.keys().map(|at| at.tile()).filter(seen)));
+        let tiles = self.read(&positions, with_ages)?;
+        Ok(Samples::of_tiles(survey, positions.into_iter().zip(tiles)))
+    }
+}

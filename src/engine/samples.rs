@@ -1,0 +1,138 @@
+//! A rectangle of the world reduced to one number a cell or block, ready to be coloured.
+
+use rustc_hash::FxHashMap;
+
+use super::gpu::Gpu;
+use super::{AGE_PLANES, AgedTile, Census};
+use crate::error::Result;
+use crate::life::{Point, Rect, TILE, TilePos};
+
+/// Which blocks to sample. Blocks are aligned to the world, so a picture does not shimmer as it pans.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Survey {
+    /// A block is `2^level` cells square.
+    pub level: u32,
+    /// Counted in blocks.
+    pub blocks: Rect,
+}
+
+impl Survey {
+    /// The level at which a block is one tile.
+    pub const TILE_LEVEL: u32 = TILE.ilog2();
+
+    pub fn covering(cells: Rect, level: u32) -> Self {
+        let block = |p: Point| Point::new(p.x >> level, p.y >> level);
+        Self { level, blocks: Rect { min: block(cells.min), max: block(cells.max) } }
+    }
+
+    pub fn cells(self) -> Rect {
+        let Rect { min, max } = self.blocks;
+        let corner = |p: Point| Point::new(p.x << self.level, p.y << self.level);
+        Rect { min: corner(min), max: corner(max.offset(1, 1)).offset(-1, -1) }
+    }
+
+    pub fn len(self) -> usize {
+        (self.blocks.width() * self.blocks.height()) as usize
+    }
+
+    /// The column and row of the sample that a cell belongs to.
+    pub fn place(self, cell: Point) -> (i64, i64) {
+        ((cell.x >> self.level) - self.blocks.min.x, (cell.y >> self.level) - self.blocks.min.y)
+    }
+
+    pub fn index(self, cell: Point) -> Option<usize> {
+        let (column, row) = self.place(cell);
+        self.cells().contains(cell).then(|| (row * self.blocks.width() + column) as usize)
+    }
+}
+
+/// One cell or block, packed as sample.wgsl describes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
+pub struct Sample(u32);
+
+impl Sample {
+    const WHOLE: u32 = 0x8000;
+
+    pub fn state(self) -> u8 {
+        (self.0 >> 8) as u8
+    }
+
+    pub fn countdown(self) -> u8 {
+        self.0 as u8
+    }
+
+    /// The share of a block that is occupied. It is above 0 if any cell is.
+    pub fn density(self) -> f32 {
+        (self.0 & 0xffff) as f32 / Self::WHOLE as f32
+    }
+
+    /// The share of a block that is occupied and lately changed.
+    pub fn youth(self) -> f32 {
+        (self.0 >> 16) as f32 / Self::WHOLE as f32
+    }
+}
+
+/// A survey's samples in reading order, wherever they were made.
+pub enum Samples {
+    Cpu(Vec<Sample>),
+    Gpu(Box<Gpu>, wgpu::Buffer),
+}
+
+impl Samples {
+    pub(super) fn of_tiles(survey: Survey, tiles: impl Iterator<Item = (TilePos, AgedTile)>) -> Self {
+        let mut samples = vec![Sample::default(); survey.len()];
+        let mut add = |cell: Point, amount: u32| survey.index(cell).map(|index| samples[index].0 += amount);
+        let share = Sample::WHOLE >> (2 * survey.level);
+        for (pos, tile) in tiles {
+            for (cell, state) in tile.cells.iter(pos) {
+                let (column, row) = cell.in_tile();
+                let young = u32::from(tile.countdown.get(column, row) >> (AGE_PLANES - 1));
+                add(
+                    cell,
+                    if survey.level == 0 { u32::from(state) << 8 } else { share | (young * share) << 16 },
+                );
+            }
+            for (cell, countdown) in tile.countdown.iter(pos).filter(|_| survey.level == 0) {
+                add(cell, countdown.into());
+            }
+        }
+        Self::Cpu(samples)
+    }
+
+    /// Blocks of whole tiles need only the tiles' populations.
+    pub(super) fn of_census(survey: Survey, census: &[Census]) -> Self {
+        // About this share of the cells in a busy tile changed in the last ten generations.
+        const YOUNG_WHEN_CHANGING: f64 = 0.7;
+        let mut totals: FxHashMap<usize, [f64; 2]> = FxHashMap::default();
+        for tile in census.iter().filter(|tile| tile.population > 0) {
+            let Some(index) = survey.index(tile.pos.origin()) else { continue };
+            let [all, young] = totals.entry(index).or_default();
+            *all += f64::from(tile.population);
+            *young += if tile.changing { f64::from(tile.population) * YOUNG_WHEN_CHANGING } else { 0.0 };
+        }
+        let mut samples = vec![Sample::default(); survey.len()];
+        for (index, total) in totals {
+            let [all, young] = total.map(|cells| {
+                (cells * f64::from(Sample::WHOLE) / 4f64.powi(survey.level as i32)).ceil() as u32
+            });
+            samples[index] = Sample(all | young << 16);
+        }
+        Self::Cpu(samples)
+    }
+
+    pub fn into_vec(self, survey: Survey) -> Result<Vec<Sample>> {
+        match self {
+            Self::Cpu(samples) => Ok(samples),
+            Self::Gpu(gpu, buffer) => {
+                let size = (survey.len() * size_of::<Sample>()) as u64;
+                let readable = gpu.allocate(|| gpu.buffer("samples", size, wgpu::BufferUsages::MAP_READ))?;
+                let mut encoder = gpu.encoder();
+                encoder.copy_buffer_to_buffer(&buffer, 0, &readable, 0, size);
+                gpu.read(encoder, &readable, size, |bytes| {
+                    bytes.chunks(4).map(bytemuck::pod_read_unaligned).collect()
+                })
+            }
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Compares the GPU engine with the reference engine: every cell, age and ghost.
+
+use std::fmt;
+
+use super::{AgedTile, FRESH, Universe};
+use crate::error::Result;
+use crate::life::{Point, TILE};
+
+/// The first cell, in reading order of tiles, on which two worlds disagree.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Difference {
+    pub generation: u64,
+    pub cell: Point,
+    /// State and countdown on the GPU, then in the reference.
+    pub found: [(u8, u8); 2],
+}
+
+fn describe((state, countdown): (u8, u8)) -> String {
+    let age = (FRESH + 1).wrapping_sub(countdown);
+    match (state, countdown) {
+        (0, 0) => "dead".into(),
+        (0, _) => format!("dead, ghost {age}"),
+        (1, 0) => "live, age 26 or more".into(),
+        (1, _) => format!("live, age {age}"),
+        _ => format!("in state {state}, age {age}"),
+    }
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let ([gpu, reference], Point { x, y }) = (self.found.map(describe), self.cell);
+        write!(
+            f,
+            "at generation {}, cell ({x}, {y}) is {gpu} on the GPU but {reference} in the reference",
+            self.generation
+        )
+    }
+}
+
+/// Ages are compared if `gpu` keeps them.
+pub fn compare(gpu: &Universe, reference: &Universe) -> Result<Option<Difference>> {
+    let mut positions = [gpu.positions(true), reference.positions(true)].concat();
+    positions.sort_unstable();
+    positions.dedup();
+    for batch in positions.chunks(64) {
+        let mut tiles: [Vec<AgedTile>; 2] = Default::default();
+        for (world, tiles) in [gpu, reference].into_iter().zip(&mut tiles) {
+            world.visit(batch, gpu.host().aged, |_, tile| {
+                tiles.push(tile);
+                Ok(())
+            })?;
+        }
+        for ((pos, ours), theirs) in batch.iter().zip(&tiles[0]).zip(&tiles[1]) {
+            let wrong = |row| {
+                ours.cells.differing(&theirs.cells, row) | ours.countdown.differing(&theirs.countdown, row)
+            };
+            if let Some(row) = (0..TILE as usize).find(|&row| wrong(row) != 0) {
+                let column = wrong(row).trailing_zeros() as usize;
+                return Ok(Some(Difference {
+                    generation: reference.generation(),
+                    cell: pos.origin().offset(column as i64, row as i64),
+                    found: [ours, theirs]
+                        .map(|tile| (tile.cells.get(column, row), tile.countdown.get(column, row))),
+                }));
+            }
+        }
+    }
+    Ok(None)
+}

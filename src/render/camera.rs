@@ -1,0 +1,154 @@
+//! Which cells a view shows. The centre is a whole cell plus a fraction, so it is exact at any distance.
+
+use crate::engine::Survey;
+use crate::life::{COORDINATE_LIMIT, Point, Rect};
+
+/// A position in a view, in physical pixels from its top-left corner.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Pixel {
+    pub x: f64,
+    pub y: f64,
+}
+
+impl Pixel {
+    pub fn new(x: f64, y: f64) -> Self {
+        Self { x, y }
+    }
+}
+
+/// A view's size in physical pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Size {
+    pub width: u32,
+    pub height: u32,
+}
+
+/// Where a camera looks, whatever the size of its view.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Viewpoint {
+    pub centre: Point,
+    /// How far into that cell the centre lies, from 0 to 1.
+    pub fraction: [f64; 2],
+    /// Pixels a cell.
+    pub zoom: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    pub at: Viewpoint,
+    pub size: Size,
+}
+
+/// Adds a fraction of any size to a coordinate.
+fn split(whole: i64, fraction: f64) -> (i64, f64) {
+    let cell = whole.saturating_add(fraction.floor() as i64).clamp(-COORDINATE_LIMIT, COORDINATE_LIMIT);
+    (cell, fraction - fraction.floor())
+}
+
+impl Camera {
+    pub const MAX_ZOOM: f64 = 64.0;
+    /// The whole coordinate range then spans 256 pixels.
+    pub const MIN_ZOOM: f64 = 1.0 / (1u64 << 53) as f64;
+    /// A small pattern is fitted no closer than this, which leaves it room to grow.
+    const FIT_ZOOM: f64 = 32.0;
+
+    pub fn new(size: Size) -> Self {
+        Self { at: Viewpoint { centre: Point::default(), fraction: [0.0; 2], zoom: 16.0 }, size }
+    }
+
+    /// A camera whose top-left pixel starts exactly at the corner of `cell`.
+    pub fn from_corner(cell: Point, zoom: f64, size: Size) -> Self {
+        let mut camera = Self { at: Viewpoint { centre: cell, fraction: [0.0; 2], zoom }, size };
+        camera.pan(camera.middle().x, camera.middle().y);
+        camera
+    }
+
+    pub fn middle(&self) -> Pixel {
+        Pixel::new(f64::from(self.size.width / 2), f64::from(self.size.height / 2))
+    }
+
+    /// The viewpoint that is centred on `pixel`.
+    fn locate(&self, pixel: Pixel) -> Viewpoint {
+        let Viewpoint { centre, fraction, zoom } = self.at;
+        let (x, fx) = split(centre.x, fraction[0] + (pixel.x - self.middle().x) / zoom);
+        let (y, fy) = split(centre.y, fraction[1] + (pixel.y - self.middle().y) / zoom);
+        Viewpoint { centre: Point::new(x, y), fraction: [fx, fy], zoom }
+    }
+
+    pub fn cell_at(&self, pixel: Pixel) -> Point {
+        self.locate(pixel).centre
+    }
+
+    /// Where a cell's top-left corner is, which may be far outside the view.
+    pub fn pixel_of(&self, cell: Point) -> Pixel {
+        let Viewpoint { centre, fraction, zoom } = self.at;
+        let along = |cells: i64, fraction: f64| (cells as f64 - fraction) * zoom;
+        Pixel::new(self.middle().x + along(cell.x - centre.x, fraction[0]), self.middle().y + along(cell.y - centre.y, fraction[1]))
+    }
+
+    /// Moves the view right and down by so many pixels.
+    pub fn pan(&mut self, dx: f64, dy: f64) {
+        if dx.is_finite() && dy.is_finite() {
+            self.at = self.locate(Pixel::new(self.middle().x + dx, self.middle().y + dy));
+        }
+    }
+
+    /// Sets the zoom, keeping what is under `anchor` in place.
+    pub fn zoom_about(&mut self, anchor: Pixel, zoom: f64) {
+        if zoom.is_finite() {
+            self.at = Viewpoint { zoom: zoom.clamp(Self::MIN_ZOOM, Self::MAX_ZOOM), ..self.locate(anchor) };
+            self.pan(self.middle().x - anchor.x, self.middle().y - anchor.y);
+        }
+    }
+
+    /// Centres `rect` with a little room round it. Zooms above 1 are whole numbers, for even cells.
+    pub fn fit(&mut self, rect: Rect) {
+        let room = |pixels: u32, cells: i64| 0.92 * f64::from(pixels.max(1)) / cells as f64;
+        let zoom = room(self.size.width, rect.width()).min(room(self.size.height, rect.height()));
+        let zoom = if zoom > 1.0 { zoom.floor().min(Self::FIT_ZOOM) } else { zoom.max(Self::MIN_ZOOM) };
+        // Half a cell is rounded to whole pixels, so that cell edges fall between pixels.
+        let half = |cells: i64| if cells % 2 == 1 { (zoom / 2.0).floor() / zoom } else { 0.0 };
+        self.at = Viewpoint { centre: rect.centre(), fraction: [half(rect.width()), half(rect.height())], zoom };
+    }
+
+    /// The cells that are at least partly in view.
+    pub fn visible(&self) -> Rect {
+        let last = |pixels: u32| f64::from(pixels) - 1e-3;
+        Rect::spanning(self.cell_at(Pixel::default()), self.cell_at(Pixel::new(last(self.size.width), last(self.size.height))))
+    }
+
+    /// The samples needed to draw what is visible of `world`: blocks of about a pixel each.
+    pub fn survey(&self, world: Rect) -> Survey {
+        let level = (-self.at.zoom.log2()).round().max(0.0) as u32;
+        let seen = self.visible().grown(1 << level).intersection(world);
+        Survey::covering(seen.unwrap_or(Rect::spanning(world.min, world.min)), level)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SIZE: Size = Size { width: 1281, height: 720 };
+
+    #[test]
+    fn zooming_keeps_the_cell_under_the_pointer_even_far_from_the_origin() {
+        let (mut camera, pointer) = (Camera::new(SIZE), Pixel::new(100.5, 611.5));
+        camera.fit(Rect::centred(40, 40).offset(-(1 << 59), 1 << 40));
+        let cell = camera.cell_at(pointer);
+        for factor in [1.3, 0.001, 7.0, 1e9, f64::NAN, 0.31] {
+            camera.zoom_about(pointer, camera.at.zoom * factor);
+            assert_eq!(camera.cell_at(pointer), cell);
+        }
+    }
+
+    #[test]
+    fn fitting_shows_everything_from_one_cell_to_the_whole_plane() {
+        let mut camera = Camera::new(SIZE);
+        for rect in [Rect::centred(1, 1), Rect::centred(61, 37), Rect::centred(65536, 65536), Rect::PLANE] {
+            camera.fit(rect);
+            assert!(camera.visible().encloses(rect));
+            assert!(camera.survey(Rect::PLANE).len() <= 3 * 1281 * 720);
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! Turning worlds into pixels: the camera, the palette, and drawing to a window or a picture.
+
+mod camera;
+mod painter;
+mod palette;
+mod picture;
+
+pub use camera::{Camera, Pixel, Size, Viewpoint};
+pub use painter::{Painter, Scene};
+pub use palette::{Colour, Palette};
+pub use picture::{Framing, Studio};

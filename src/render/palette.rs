@@ -1,0 +1,176 @@
+//! Colours for ages, ghosts and dying states, read from TOML.
+
+use std::path::Path;
+
+use serde::Deserialize;
+
+use crate::engine::{FRESH, Sample};
+use crate::error::{Error, Result};
+
+const BUILT_IN: [&str; 3] = [
+    include_str!("../../assets/palettes/ember.toml"),
+    include_str!("../../assets/palettes/clear.toml"),
+    include_str!("../../assets/palettes/paper.toml"),
+];
+
+/// Red, green and blue in sRGB, written `#rrggbb`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Colour(pub [u8; 3]);
+
+impl TryFrom<String> for Colour {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let digits = text.strip_prefix('#').filter(|hex| hex.len() == 6 && hex.bytes().all(|b| b.is_ascii_hexdigit()));
+        let [_, r, g, b] = digits
+            .and_then(|hex| u32::from_str_radix(hex, 16).ok())
+            .ok_or_else(|| format!("{text:?} is not a colour of the form #rrggbb"))?
+            .to_be_bytes();
+        Ok(Self([r, g, b]))
+    }
+}
+
+impl Colour {
+    pub fn mix(self, other: Colour, share: f32) -> Colour {
+        Colour(std::array::from_fn(|i| (f32::from(self.0[i]) * (1.0 - share) + f32::from(other.0[i]) * share).round() as u8))
+    }
+
+    pub fn is_light(self) -> bool {
+        let [r, g, b] = self.0.map(u32::from);
+        3 * r + 6 * g + b > 1280
+    }
+}
+
+/// The colour of live cells from one age on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Band {
+    pub from: u8,
+    pub colour: Colour,
+}
+
+/// assets/palettes/ember.toml explains each field.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Palette {
+    #[serde(default)]
+    pub name: String,
+    pub background: Colour,
+    lines: Option<Colour>,
+    outside: Option<Colour>,
+    pub ages: Vec<Band>,
+    #[serde(default)]
+    pub ghosts: Vec<Colour>,
+    dying: Option<[Colour; 2]>,
+}
+
+impl Palette {
+    pub fn built_in() -> Vec<Palette> {
+        BUILT_IN.iter().map(|text| Self::parse(text).expect("a built-in palette parses")).collect()
+    }
+
+    /// A built-in palette by name, or one from a file, which is then named by its path.
+    pub fn find(name: &str) -> Result<Palette> {
+        let palettes = Self::built_in();
+        if let Some(palette) = palettes.iter().find(|palette| palette.name.eq_ignore_ascii_case(name)) {
+            return Ok(palette.clone());
+        }
+        let text = std::fs::read_to_string(name).map_err(|error| {
+            let names: Vec<_> = palettes.iter().map(|palette| palette.name.as_str()).collect();
+            Error::invalid(format!("palette {name:?} is not one of {}, and as a file: {error}", names.join(", ")))
+        })?;
+        let path = std::path::absolute(Path::new(name)).map_or(name.into(), |path| path.display().to_string());
+        Ok(Palette { name: path, ..Self::parse(&text).map_err(|error| error.at(name))? })
+    }
+
+    fn parse(text: &str) -> Result<Palette> {
+        let palette: Palette = crate::formats::parse_toml(text)?;
+        let starts: Vec<_> = palette.ages.iter().map(|band| band.from).collect();
+        if starts.first() != Some(&1) || !starts.is_sorted_by(|a, b| a < b) || starts.iter().any(|&from| from > FRESH + 1) {
+            return Err(Error::invalid("ages must start from 1 and rise, to 26 at most"));
+        }
+        if palette.ghosts.len() > FRESH.into() {
+            return Err(Error::invalid("there can be 25 ghosts at most"));
+        }
+        Ok(palette)
+    }
+
+    pub fn lines(&self) -> Colour {
+        self.lines.unwrap_or(Colour([128; 3]))
+    }
+
+    pub fn outside(&self) -> Colour {
+        self.outside.unwrap_or(self.background.mix(self.lines(), 0.1))
+    }
+
+    pub fn of_age(&self, age: u8) -> Colour {
+        self.ages.iter().rfind(|band| band.from <= age).map_or(self.background, |band| band.colour)
+    }
+
+    /// The colour of a cell under a rule with `states` states.
+    pub fn of_cell(&self, state: u8, countdown: u8, states: u16) -> Colour {
+        let age = FRESH + 1 - countdown.min(FRESH);
+        match state {
+            0 => self.ghosts.get(usize::from(age) - 1).copied().unwrap_or(self.background),
+            1 => self.of_age(age),
+            _ => {
+                let [first, last] = self.dying.unwrap_or([0.3, 0.7].map(|share| self.of_age(1).mix(self.background, share)));
+                first.mix(last, (f32::from(state - 2) / f32::from(states.max(4) - 3)).min(1.0))
+            }
+        }
+    }
+
+    /// Zoomed out: the colours of a block whose cells are all old, half young, and all young.
+    pub fn tints(&self) -> [Colour; 3] {
+        [self.of_age(13), self.of_age(6), self.of_age(3).mix(self.of_age(1), 0.4)]
+    }
+
+    /// The colour of a block, as `blocks` in draw.wgsl gives it, for screens that have no shaders.
+    pub fn of_block(&self, sample: Sample) -> Colour {
+        let ([old, middle, young], density) = (self.tints(), sample.density());
+        if density == 0.0 {
+            return self.background;
+        }
+        let youth = 2.0 * sample.youth() / density;
+        let tint = old.mix(middle, youth.min(1.0)).mix(young, (youth - 1.0).max(0.0));
+        self.background.mix(tint, 0.3 + 0.7 * density.sqrt())
+    }
+}
+
+impl Default for Palette {
+    fn default() -> Self {
+        Self::built_in().swap_remove(0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_default_palette_changes_colour_at_the_documented_ages() {
+        let palette = Palette::default();
+        let colour = |age: u8| palette.of_cell(1, FRESH + 1 - age, 2);
+        assert_eq!(colour(1), Colour([255; 3]));
+        assert_eq!((2..=26).filter(|&age| colour(age) != colour(age - 1)).collect::<Vec<_>>(), [3, 6, 13, 26]);
+        let blues = [25, 24, 23, 22, 21].map(|countdown| palette.of_cell(0, countdown, 2).0[2]);
+        assert!(blues.is_sorted_by(|a, b| a > b) && blues[4] == palette.background.0[2]);
+    }
+
+    #[test]
+    fn the_colour_blind_palette_darkens_with_every_step() {
+        let clear = Palette::find("clear").unwrap();
+        let colours = clear.ages.iter().map(|band| band.colour).chain(clear.ghosts.clone());
+        let lightness = |Colour([r, g, b])| 3 * u32::from(r) + 6 * u32::from(g) + u32::from(b);
+        assert!(colours.map(lightness).is_sorted_by(|a, b| a > b));
+    }
+
+    #[test]
+    fn a_wrong_palette_names_the_line_or_the_cause() {
+        let with_ages = |ages: &str| Palette::parse(&format!("background = \"#000000\"\nages = [{ages}]"));
+        assert!(with_ages("{ from = 1, colour = \"#102030\" }, { from = 9, colour = \"#ffffff\" }").is_ok());
+        assert!(with_ages("{ from = 1, colour = \"red\" }").unwrap_err().to_string().starts_with("line 2"));
+        assert!(with_ages("{ from = 2, colour = \"#102030\" }").unwrap_err().to_string().contains("start from 1"));
+    }
+}
