@@ -156,7 +156,7 @@ struct Side {
 
 fn parse_side(text: &str) -> Result<Side> {
     let (size, shift) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
-    let unreadable = || Error::invalid(format!("\"{text}\" is not a number of cells"));
+    let unreadable = || Error::invalid(format!("{text:?} is not a number of cells"));
     Ok(Side {
         cells: size.strip_suffix('*').unwrap_or(size).parse().map_err(|_| unreadable())?,
         twisted: size.ends_with('*'),

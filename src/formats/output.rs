@@ -1,0 +1,169 @@
+//! Writing: what each format can hold, how large it would be, and where the bytes go.
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+use super::{AtomicFile, Format, TEXT_LIMIT, life105, macrocell, matrix, plaintext, rle};
+use crate::error::{Error, Result, byte_size};
+use crate::life::{Cells, Edges, Grid, Pattern, Point, Rect, Rule, TILE};
+
+const ADVICE: &str = "use .rle or .mc";
+
+impl Format {
+    fn title(self) -> &'static str {
+        match self {
+            Self::Rle => "RLE",
+            Self::Cells => "plaintext",
+            Self::Life106 => "Life 1.06",
+            Self::Macrocell => "Macrocell",
+            Self::Matrix => "a matrix",
+        }
+    }
+
+    fn holds_everything(self) -> bool {
+        matches!(self, Self::Rle | Self::Macrocell)
+    }
+}
+
+/// Writes a pattern, and returns a warning if the format loses its rule, grid, position or generation.
+/// `name` stands for the output in messages.
+pub fn write(pattern: &Pattern, format: Format, out: &mut dyn Write, name: &str) -> Result<Vec<String>> {
+    let frame = frame(pattern, format);
+    check(pattern, format, frame).map_err(|error| error.at(name))?;
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    let written = match format {
+        Format::Rle => rle::write(pattern, &mut out),
+        Format::Cells => plaintext::write(pattern, frame, &mut out),
+        Format::Life106 => life105::write(pattern, &mut out),
+        Format::Macrocell => macrocell::write(pattern, &mut out),
+        Format::Matrix => matrix::write(pattern, frame, &mut out),
+    };
+    written.and_then(|()| out.flush()).map_err(|error| Error::write(name, error))?;
+    let lost = [lost_law(pattern, format, frame), lost_place(pattern, format, frame)].concat();
+    Ok(cannot_hold(format, &lost).map(|warning| format!("{name}: {warning}")).into_iter().collect())
+}
+
+/// Writes a file, which appears whole or not at all.
+pub fn write_file(pattern: &Pattern, format: Format, gzip: bool, path: &Path) -> Result<Vec<String>> {
+    let name = path.display().to_string();
+    let mut file = AtomicFile::create(path)?;
+    let warnings = if gzip {
+        // On a soup, higher levels take several times as long to save a few percent.
+        let mut encoder = GzEncoder::new(&mut file, Compression::new(3));
+        let warnings = write(pattern, format, &mut encoder, &name)?;
+        encoder.finish().map_err(|error| Error::write(&name, error))?;
+        warnings
+    } else {
+        write(pattern, format, &mut file, &name)?
+    };
+    file.commit()?;
+    Ok(warnings)
+}
+
+/// Refuses a format that would lose the rule or the grid.
+pub fn require_law(pattern: &Pattern, format: Format) -> Result<()> {
+    let lost = lost_law(pattern, format, frame(pattern, format));
+    cannot_hold(format, &lost).map_or(Ok(()), |cause| Err(Error::invalid(cause)))
+}
+
+/// The cells that a dense format spells out. An empty pattern still gets one, so that it reads back.
+fn frame(pattern: &Pattern, format: Format) -> Rect {
+    let bounds = if format.holds_everything() { None } else { pattern.cells.bounds() };
+    let mut frame = bounds.unwrap_or(Rect::centred(1, 1));
+    if format == Format::Matrix {
+        let (grid, whole) = (pattern.law.grid, pattern.law.grid.rect().union(frame));
+        if grid.width().is_some() {
+            (frame.min.x, frame.max.x) = (whole.min.x, whole.max.x);
+        }
+        if grid.height().is_some() {
+            (frame.min.y, frame.max.y) = (whole.min.y, whole.max.y);
+        }
+    }
+    frame
+}
+
+fn check(pattern: &Pattern, format: Format, frame: Rect) -> Result<()> {
+    let (highest, rule) = (pattern.cells.highest_state(), pattern.law.rule);
+    if highest > 1 && !format.holds_everything() {
+        return Err(Error::invalid(format!("{} cannot hold dying cells; {ADVICE}", format.title())));
+    }
+    if u16::from(highest) >= rule.states() {
+        return Err(Error::invalid(format!("a cell has state {highest}, which rule {rule} lacks")));
+    }
+    let (width, height) = (frame.width() as u128, frame.height() as u128);
+    let size = match format {
+        Format::Rle | Format::Macrocell => return Ok(()),
+        Format::Cells => (width + 1) * height,
+        Format::Matrix => 2 * width * height,
+        Format::Life106 => life105::size(pattern),
+    };
+    if size > TEXT_LIMIT.into() {
+        return Err(Error::invalid(format!(
+            "as {} these {width} x {height} cells would take {}, over the limit of {}; {ADVICE}",
+            format.title(),
+            byte_size(size),
+            byte_size(TEXT_LIMIT),
+        )));
+    }
+    Ok(())
+}
+
+fn lost_law(pattern: &Pattern, format: Format, frame: Rect) -> Vec<String> {
+    let (rule, grid) = (pattern.law.rule, pattern.law.grid);
+    let grid_read_back = match format {
+        Format::Rle | Format::Macrocell => return Vec::new(),
+        Format::Cells | Format::Life106 => Some(Grid::default()),
+        Format::Matrix => Grid::new(frame.width() as u64, frame.height() as u64, Edges::Dead).ok(),
+    };
+    let rule = (rule != Rule::default()).then(|| format!("the rule ({rule})"));
+    let grid = (Some(grid) != grid_read_back).then(|| format!("the grid ({})", grid.describe()));
+    rule.into_iter().chain(grid).collect()
+}
+
+fn lost_place(pattern: &Pattern, format: Format, frame: Rect) -> Vec<String> {
+    let corner_read_back = match format {
+        Format::Rle | Format::Macrocell => return Vec::new(),
+        Format::Cells => Point::default(),
+        Format::Life106 => frame.min,
+        Format::Matrix => Rect::centred(frame.width(), frame.height()).min,
+    };
+    let moved = frame.min != corner_read_back && !pattern.cells.is_empty();
+    let position = moved.then(|| format!("the position ({},{})", frame.min.x, frame.min.y));
+    let generation = (pattern.generation > 0).then(|| format!("the generation ({})", pattern.generation));
+    position.into_iter().chain(generation).collect()
+}
+
+fn cannot_hold(format: Format, lost: &[String]) -> Option<String> {
+    let (last, others) = lost.split_last()?;
+    let list = if others.is_empty() { last.clone() } else { format!("{} or {last}", others.join(", ")) };
+    Some(format!("{} cannot hold {list}; {ADVICE}", format.title()))
+}
+
+/// Writes every cell of `frame`, a row a line. A symbol is its separator, if any, and then one byte.
+pub fn write_rows<const N: usize>(
+    cells: &Cells,
+    frame: Rect,
+    symbols: [[u8; N]; 2],
+    out: &mut impl Write,
+) -> io::Result<()> {
+    let mut text = [[0; N]; TILE as usize];
+    for y in frame.min.y..=frame.max.y {
+        let mut at = Point::new(frame.min.x, y);
+        while at.x <= frame.max.x {
+            let (column, row) = at.in_tile();
+            let len = (frame.max.x - at.x + 1).min(TILE - column as i64);
+            let mut bits = cells.tile(at.tile()).map_or(0, |tile| tile.occupied(row)) >> column;
+            for symbol in &mut text[..len as usize] {
+                (*symbol, bits) = (symbols[bits as usize & 1], bits >> 1);
+            }
+            let separator = if at.x == frame.min.x { N - 1 } else { 0 };
+            out.write_all(&text[..len as usize].as_flattened()[separator..])?;
+            at.x += len;
+        }
+        out.write_all(b"\n")?;
+    }
+    Ok(())
+}

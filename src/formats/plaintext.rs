@@ -1,0 +1,125 @@
+//! Pictures of `.` and `O`: plaintext (`.cells`), dblife with its run counts, and bare rows.
+
+use std::io::{self, Write};
+
+use super::canvas::Canvas;
+use super::comments::{self, beyond_limit};
+use super::output::write_rows;
+use super::reader::Reader;
+use super::text::quote_first;
+use crate::error::{Error, Result};
+use crate::life::{Notes, Pattern, Point, Rect};
+
+pub fn is_row(line: &[u8]) -> bool {
+    line.iter().all(|byte| b".Oo* \t".contains(byte))
+}
+
+/// Reads from the current line on. `empty_rows` is given after `!` comments, and counts the rows above.
+pub fn read(reader: &mut Reader, empty_rows: Option<i64>) -> Result<()> {
+    let rule = reader.comments.small_r.take();
+    reader.set_law(rule)?;
+    let mut row = match empty_rows {
+        Some(y) => Row { has_counts: true, ..Row::new(Point::new(0, y)) },
+        None => bare_row(reader.text.piece(), reader.text.ahead()),
+    };
+    loop {
+        let (text, line) = (&reader.text, reader.text.piece().trim_ascii());
+        let more = if text.starts_line() && line.starts_with(b"!") {
+            reader.comments.take(text)?;
+            reader.text.next_line()?
+        } else {
+            // A dblife command such as `1k28h@!` counts as an empty row.
+            if !(row.has_counts && line.ends_with(b"@!")) {
+                row.draw(text.piece(), &mut reader.canvas)?;
+            }
+            if text.ends_line() {
+                row.end()?;
+            }
+            reader.text.advance()?
+        };
+        if !more {
+            return Ok(());
+        }
+    }
+}
+
+/// Blanks in a bare picture are dead cells, unless it has dots for that and they only indent it or
+/// space it out.
+fn bare_row(first: &[u8], ahead: &[u8]) -> Row {
+    let rows = ahead.split(|byte| b"\r\n".contains(byte)).filter(|line| is_row(line)).chain([first]);
+    let rows = rows.filter(|line| !line.trim_ascii().is_empty());
+    if !rows.clone().any(|line| line.contains(&b'.')) {
+        return Row { blanks_are_dead: true, ..Row::new(Point::default()) };
+    }
+    let spaced =
+        rows.clone().flat_map(|line| line.windows(2)).all(|pair| pair.iter().any(u8::is_ascii_whitespace));
+    let indent = rows.map(|line| line.len() - line.trim_ascii_start().len()).min().filter(|_| !spaced);
+    Row { blanks_are_dead: !spaced, ..Row::new(Point::new(-(indent.unwrap_or(0) as i64), 0)) }
+}
+
+/// A place in a picture.
+pub struct Row {
+    left: i64,
+    at: Point,
+    count: Option<i64>,
+    has_counts: bool,
+    blanks_are_dead: bool,
+}
+
+impl Row {
+    pub fn new(corner: Point) -> Self {
+        Self { left: corner.x, at: corner, count: None, has_counts: false, blanks_are_dead: false }
+    }
+
+    pub fn draw(&mut self, mut bytes: &[u8], canvas: &mut Canvas) -> Result<()> {
+        let is_live = |byte: u8| matches!(byte, b'O' | b'o' | b'*');
+        let is_cell = |byte: u8| is_live(byte) | (byte == b'.');
+        while let Some(&byte) = bytes.first() {
+            let (mut taken, mut cells) = (1, 0);
+            match (byte, self.count) {
+                (b'0'..=b'9', count) if self.has_counts => {
+                    let count = count.unwrap_or(0).saturating_mul(10).saturating_add((byte - b'0').into());
+                    self.count =
+                        Some(Some(count).filter(|&n| n <= Rect::PLANE.width()).ok_or_else(beyond_limit)?);
+                }
+                (b' ' | b'\t', _) => cells = self.blanks_are_dead.into(),
+                _ if !is_cell(byte) => {
+                    return Err(Error::invalid(format!("{} is not a cell; use . and O", quote_first(bytes))));
+                }
+                (_, Some(count)) => {
+                    (cells, self.count) = (count.max(1), None);
+                    if is_live(byte) {
+                        canvas.run(self.at, cells, 1)?;
+                    }
+                }
+                (_, None) => {
+                    taken = bytes.iter().take(128).take_while(|&&byte| is_cell(byte)).count();
+                    let bits =
+                        bytes[..taken].iter().rfold(0, |bits, &byte| bits << 1 | u128::from(is_live(byte)));
+                    canvas.bits(self.at, bits, 1)?;
+                    cells = taken as i64;
+                }
+            }
+            self.at.x = self.at.x.saturating_add(cells);
+            bytes = &bytes[taken..];
+        }
+        Ok(())
+    }
+
+    pub fn end(&mut self) -> Result<()> {
+        self.at = Point::new(self.left, self.at.y + 1);
+        match self.count {
+            Some(count) => Err(Error::invalid(format!("the count {count} has no . or O after it"))),
+            None => Ok(()),
+        }
+    }
+}
+
+pub fn write(pattern: &Pattern, frame: Rect, out: &mut impl Write) -> io::Result<()> {
+    if pattern.notes == Notes::default() {
+        // Other programs know the format by its first character.
+        writeln!(out, "!")?;
+    }
+    comments::write(&pattern.notes, ["!Name:", "!Author:", "!"], out)?;
+    write_rows(&pattern.cells, frame, [[b'.'], [b'O']], out)
+}

@@ -1,0 +1,73 @@
+//! Writes RLE as Golly does, with the position and generation on the first line.
+
+use std::io::{self, Write};
+
+use crate::formats::comments;
+use crate::life::{Pattern, Point};
+
+/// The format's longest line.
+const LINE: usize = 70;
+
+pub fn write(pattern: &Pattern, out: &mut impl Write) -> io::Result<()> {
+    let bounds = pattern.cells.bounds();
+    let (corner, width, height) = bounds.map_or((Point::default(), 0, 0), |b| (b.min, b.width(), b.height()));
+    writeln!(out, "#CXRLE Pos={},{} Gen={}", corner.x, corner.y, pattern.generation)?;
+    comments::write(&pattern.notes, ["#N", "#O", "#C"], out)?;
+    writeln!(out, "x = {width}, y = {height}, rule = {}", pattern.law)?;
+
+    let (dead, live) = if pattern.law.rule.states() == 2 { (b'b', b'o') } else { (b'.', b'A') };
+    let mut line = Line { out, bytes: [0; _], len: 0 };
+    let mut at = corner;
+    pattern.cells.for_each_run(|run| {
+        if run.start.y > at.y {
+            line.push(run.start.y - at.y, [b'$'])?;
+            at.x = corner.x;
+        }
+        if run.start.x > at.x {
+            line.push(run.start.x - at.x, [dead])?;
+        }
+        at = run.start.offset(run.len, 0);
+        match run.state - 1 {
+            0 => line.push(run.len, [live]),
+            above @ ..24 => line.push(run.len, [b'A' + above]),
+            above => line.push(run.len, [b'o' + above / 24, b'A' + above % 24]),
+        }
+    })?;
+    line.push(1, [b'!'])?;
+    line.wrap(line.len)
+}
+
+struct Line<'a, W> {
+    out: &'a mut W,
+    /// A full line, and room for the run that overflows it.
+    bytes: [u8; 2 * LINE],
+    len: usize,
+}
+
+impl<W: Write> Line<'_, W> {
+    fn push<const N: usize>(&mut self, count: i64, symbol: [u8; N]) -> io::Result<()> {
+        let start = self.len;
+        if count < 10 {
+            // The symbol overwrites a count of 1, which spares a branch that a soup makes unpredictable.
+            self.bytes[start] = b'0' + count as u8;
+            self.len += usize::from(count > 1);
+        } else {
+            self.len += count.ilog10() as usize + 1;
+            let mut rest = count;
+            for digit in self.bytes[start..self.len].iter_mut().rev() {
+                (*digit, rest) = (b'0' + (rest % 10) as u8, rest / 10);
+            }
+        }
+        self.bytes[self.len..self.len + N].copy_from_slice(&symbol);
+        self.len += N;
+        if self.len > LINE { self.wrap(start) } else { Ok(()) }
+    }
+
+    /// Ends the line at `end`. What lies beyond starts the next one.
+    fn wrap(&mut self, end: usize) -> io::Result<()> {
+        self.out.write_all(&self.bytes[..end])?;
+        self.bytes.copy_within(end..self.len, 0);
+        self.len -= end;
+        self.out.write_all(b"\n")
+    }
+}

@@ -1,0 +1,84 @@
+//! Seeded mutations of the case files. Set `FUZZ_ROUNDS` for a longer run.
+
+use super::*;
+use crate::Error;
+
+const SPLINTERS: [&str; 24] = [
+    "\n",
+    "\r",
+    " ",
+    "$",
+    "!",
+    "#",
+    "-",
+    ",",
+    ";",
+    ":",
+    "=",
+    "0",
+    "63",
+    "128",
+    "pA",
+    "```",
+    "[code]",
+    "\u{a0}",
+    "1152921504606846976",
+    "9223372036854775807",
+    "#P 5 -5\n",
+    "#CXRLE Pos=",
+    ":T5,0",
+    "History",
+];
+
+fn mutate(rng: &mut fastrand::Rng, bytes: &mut Vec<u8>, other: &[u8]) {
+    let at = rng.usize(..=bytes.len());
+    let end = (at + rng.usize(..4)).min(bytes.len());
+    let replacement = match rng.u8(..8) {
+        0 => vec![rng.u8(..)],
+        1 => vec![rng.u8(32..127)],
+        2 => other.iter().skip(rng.usize(..=other.len())).take(rng.usize(..40)).copied().collect(),
+        3 => return bytes.truncate(at),
+        4 => Vec::new(),
+        _ => SPLINTERS[rng.usize(..SPLINTERS.len())].into(),
+    };
+    bytes.splice(at..end, replacement);
+}
+
+#[test]
+fn mutated_files_are_refused_by_name_or_load_and_survive_a_round_trip() {
+    let mut paths: Vec<_> =
+        std::fs::read_dir(cases_folder()).unwrap().map(|file| file.unwrap().path()).collect();
+    paths.sort();
+    let mut seeds: Vec<_> =
+        paths.iter().map(|path| std::fs::read(path).unwrap()).filter(|seed| seed.len() < 1000).collect();
+    let others =
+        ["2 3\n0,1,0\n1.0,1,0\n", "10\n01\n", "#Life 1.06\n0 -1\n7 200\n", "[M2]\n1 0 1 1 0\n2 1 0 0 1\n"];
+    seeds.extend(others.repeat(4).into_iter().map(Vec::from));
+
+    let rounds = std::env::var("FUZZ_ROUNDS").map_or(10_000, |rounds| rounds.parse().unwrap());
+    let mut rng = fastrand::Rng::with_seed(rounds);
+    let mut loaded = 0;
+    for _ in 0..rounds {
+        let (mut bytes, other) = (rng.choice(&seeds).unwrap().clone(), rng.choice(&seeds).unwrap());
+        (0..rng.u8(1..4)).for_each(|_| mutate(&mut rng, &mut bytes, other));
+        let shown = bytes.escape_ascii();
+        let result =
+            std::panic::catch_unwind(|| read(&bytes[..], "in", &ReadOptions { budget: 1 << 16, rule: None }));
+        match result.unwrap_or_else(|_| panic!("a panic on {shown}")) {
+            Ok(Loaded { pattern, .. }) => {
+                loaded += 1;
+                assert!(
+                    pattern.cells.bounds().is_none_or(|bounds| pattern.law.grid.rect().encloses(bounds)),
+                    "{shown}"
+                );
+                let format = if rng.bool() { Format::Rle } else { Format::Macrocell };
+                assert_eq!(load(written(&pattern, format).unwrap().0).pattern, pattern, "{shown}");
+            }
+            Err(Error::Invalid(message)) => {
+                assert!(message.starts_with("in:") && !message.contains(char::is_control), "{message:?}");
+            }
+            Err(error) => assert!(matches!(error, Error::MemoryBudget { .. }), "{shown}"),
+        }
+    }
+    assert!(loaded > rounds / 10);
+}

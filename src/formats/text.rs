@@ -1,0 +1,160 @@
+//! Input as a stream of tidy lines, in constant memory: a long line comes in pieces.
+
+use std::io::Read;
+
+use super::TEXT_LIMIT;
+use super::encoding::{self, Bytes};
+use super::wrappers::Wrappers;
+use crate::error::{Error, Result, byte_size};
+
+/// The longest piece of a line, and the least that [`Text::ahead`] shows before the input ends.
+const PIECE: usize = 1 << 16;
+
+pub struct Text<'a> {
+    input: Bytes<'a>,
+    exhausted: bool,
+    bytes_read: u64,
+    buffer: Vec<u8>,
+    /// Where the part of the buffer after the current piece starts.
+    next: usize,
+    piece: Vec<u8>,
+    starts_line: bool,
+    ends_line: bool,
+    /// The line that an error is blamed on, counted from 1.
+    pub number: u64,
+    pub wrappers: Wrappers,
+}
+
+impl<'a> Text<'a> {
+    pub fn new(input: impl Read + 'a) -> Result<Self> {
+        Ok(Self {
+            input: encoding::decode(input)?,
+            exhausted: false,
+            bytes_read: 0,
+            buffer: Vec::new(),
+            next: 0,
+            piece: Vec::new(),
+            starts_line: true,
+            ends_line: true,
+            number: 0,
+            wrappers: Wrappers::default(),
+        })
+    }
+
+    /// The current line, or piece of a long line, without its line end.
+    pub fn piece(&self) -> &[u8] {
+        &self.piece
+    }
+
+    pub fn starts_line(&self) -> bool {
+        self.starts_line
+    }
+
+    pub fn ends_line(&self) -> bool {
+        self.ends_line
+    }
+
+    /// The current line without blanks at either end, for formats whose lines are short.
+    pub fn short_line(&self) -> Result<&[u8]> {
+        if !self.ends_line {
+            return Err(Error::invalid("the line is too long for this format"));
+        }
+        Ok(self.piece.trim_ascii())
+    }
+
+    /// Some of the raw text after the current piece.
+    pub fn ahead(&self) -> &[u8] {
+        &self.buffer[self.next..]
+    }
+
+    /// Moves to the next piece. False at the end of the input, or of the code block that holds the pattern.
+    pub fn advance(&mut self) -> Result<bool> {
+        while !self.wrappers.closed() && self.cut_piece()? {
+            if self.wrappers.strip(&mut self.piece, self.starts_line) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Moves to the next line, past what is left of this one.
+    pub fn next_line(&mut self) -> Result<bool> {
+        while !self.ends_line && self.cut_piece()? {}
+        self.advance()
+    }
+
+    fn cut_piece(&mut self) -> Result<bool> {
+        // A piece, and room to see a CRLF after it.
+        if self.ahead().len() < PIECE + 2 && !self.exhausted {
+            self.refill()?;
+        }
+        let ahead = &self.buffer[self.next..];
+        if ahead.is_empty() {
+            return Ok(false);
+        }
+        let (len, line_end) = match find_line_end(&ahead[..ahead.len().min(PIECE + 1)]) {
+            Some(len) if ahead[len..].starts_with(b"\r\n") => (len, Some(2)),
+            // What CRLF becomes when Windows converts it a second time.
+            Some(len) if ahead[len..].starts_with(b"\r\r\n") => (len, Some(3)),
+            Some(len) => (len, Some(1)),
+            None if ahead.len() <= PIECE => (ahead.len(), Some(0)),
+            // Never inside a UTF-8 character.
+            None => ((PIECE - 3..=PIECE).rfind(|&i| ahead[i] & 0xc0 != 0x80).unwrap_or(PIECE), None),
+        };
+        self.piece.clear();
+        self.piece.extend_from_slice(&ahead[..len]);
+        self.next += len + line_end.unwrap_or(0);
+        self.starts_line = std::mem::replace(&mut self.ends_line, line_end.is_some());
+        self.number += u64::from(self.starts_line);
+        Ok(true)
+    }
+
+    fn refill(&mut self) -> Result<()> {
+        const WANTED: u64 = 4 * PIECE as u64;
+        self.buffer.drain(..std::mem::take(&mut self.next));
+        let got = self.input.by_ref().take(WANTED).read_to_end(&mut self.buffer);
+        let got = got.map_err(encoding::unreadable)? as u64;
+        self.exhausted = got < WANTED;
+        self.bytes_read += got;
+        if self.bytes_read > TEXT_LIMIT {
+            return Err(Error::invalid(format!("the text is over the limit of {}", byte_size(TEXT_LIMIT))));
+        }
+        Ok(())
+    }
+}
+
+fn find_line_end(bytes: &[u8]) -> Option<usize> {
+    let is_end = |byte: &u8| matches!(byte, b'\n' | b'\r');
+    // A block is tested with no early exit, which lets it compile to vector instructions.
+    let has_no_end = |block: &&[u8; 16]| !block.iter().fold(false, |any, byte| any | is_end(byte));
+    let clear = 16 * bytes.as_chunks().0.iter().take_while(has_no_end).count();
+    bytes[clear..].iter().position(is_end).map(|at| clear + at)
+}
+
+/// The start of some input, quoted and safe to print.
+pub fn quote(bytes: &[u8]) -> String {
+    let text = encoding::to_string(bytes);
+    let shown: String = text.chars().take(40).collect();
+    format!("{shown:?}{}", if shown.len() < text.len() { "..." } else { "" })
+}
+
+/// The character that `bytes` starts with, quoted.
+pub fn quote_first(bytes: &[u8]) -> String {
+    let first = bytes.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
+    format!("{:?}", first.or(bytes.first().map(|&byte| byte.into())).unwrap_or_default())
+}
+
+/// What follows `prefix`, which may be in either case.
+pub fn after<'a>(bytes: &'a [u8], prefix: &str) -> Option<&'a [u8]> {
+    let (start, rest) = bytes.split_at_checked(prefix.len())?;
+    start.eq_ignore_ascii_case(prefix.as_bytes()).then_some(rest)
+}
+
+/// The parts of a line between blanks and commas.
+pub fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    line.split(|byte| byte.is_ascii_whitespace() || *byte == b',').filter(|word| !word.is_empty())
+}
+
+pub fn number<T: std::str::FromStr>(word: &[u8]) -> Option<T> {
+    str::from_utf8(word).ok()?.parse().ok()
+}
