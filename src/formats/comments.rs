@@ -11,7 +11,13 @@ use crate::life::{Notes, Point, Rect};
 const NOTES_LIMIT: usize = 16 << 20;
 
 pub fn is_comment(line: &[u8]) -> bool {
-    matches!(line.trim_ascii_start(), [b'#' | b'!', ..])
+    matches!(line.trim_ascii_start(), [b'#' | b'!', ..]) && !is_spreadsheet_error(line)
+}
+
+/// Taking one of these for a comment would drop a matrix's row.
+pub fn is_spreadsheet_error(line: &[u8]) -> bool {
+    const ERRORS: [&str; 8] = ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!"];
+    ERRORS.iter().any(|error| line.trim_ascii_start().starts_with(error.as_bytes()))
 }
 
 /// Whether a comment line is meant for programs, not people.

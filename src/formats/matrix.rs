@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::comments::{is_comment, is_spreadsheet_error};
 use super::output::write_rows;
 use super::reader::Reader;
 use super::text::{Text, after, number, quote, quote_first};
@@ -22,14 +23,22 @@ fn trim(line: &[u8]) -> &[u8] {
 
 /// A line that holds no row: separators alone, a comment, or Excel's `sep=;`.
 fn is_filler(line: &[u8]) -> bool {
-    matches!(trim(line), [] | [b'#', ..]) || after(trim(line), "sep=").is_some_and(|rest| rest.len() <= 1)
+    trim(line).is_empty()
+        || is_comment(trim(line))
+        || after(trim(line), "sep=").is_some_and(|rest| rest.len() <= 1)
 }
 
 /// Whether a line is meant as part of a matrix. A stray value may be in it, to be named by the reader.
 pub fn is_row(line: &[u8]) -> bool {
-    let fitting =
-        line.iter().filter(|&&byte| byte.is_ascii_digit() || is_separator(byte) || byte == b'.').count();
+    let fitting = line
+        .iter()
+        .filter(|&&byte| byte.is_ascii_digit() || is_separator(byte) || b".+".contains(&byte))
+        .count();
+    let fields = line.split(|byte| b",;\t".contains(byte));
+    let cells = fields.clone().filter(|field| matches!(trim(field), b"0" | b"1")).count();
     is_filler(line)
+        || is_spreadsheet_error(line)
+        || cells * 2 >= fields.count()
         || matches!(trim(line), [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..]) && fitting * 2 > line.len()
 }
 
@@ -57,7 +66,7 @@ pub fn read(reader: &mut Reader) -> Result<()> {
     let (mut seen, mut gaps, mut in_gap) = (0u64, 0, false);
     loop {
         let text = &mut reader.text;
-        if text.piece().trim_ascii_start().starts_with(b"#") {
+        if is_comment(text.piece()) {
             reader.comments.take(text)?;
         } else if is_filler(text.piece()) && text.ends_line() {
             in_gap = rows.height > 0;
@@ -162,7 +171,7 @@ impl Rows {
     /// Appends the cells of the current line.
     fn read(&mut self, text: &mut Text) -> Result<Shape> {
         let line = trim(text.piece());
-        let joined = !line.iter().any(|&byte| is_separator(byte) || byte == b'.');
+        let joined = !line.iter().any(|&byte| is_separator(byte) || matches!(byte, b'.' | b'+'));
         // Where semicolons or tabs part the values, `1,0` is a decimal.
         let parts = |pair: &[u8]| pair[1] == b';' || pair[1] == b'\t' && !is_separator(pair[0]);
         let decimal_comma = line.contains(&b',') && line.windows(2).any(parts);
@@ -214,7 +223,7 @@ impl Values<'_> {
     /// Reads `1.0`, `0,00` and `1.000000e+00`.
     fn decimal(&self) -> Option<bool> {
         let text = str::from_utf8(&self.value).ok()?.replace(',', ".");
-        let value: f64 = text.parse().ok().filter(|_| text.contains('.'))?;
+        let value: f64 = text.parse().ok().filter(|_| text.contains(['.', 'e', 'E']))?;
         (value == 0.0 || value == 1.0).then_some(value == 1.0)
     }
 

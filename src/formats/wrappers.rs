@@ -30,6 +30,11 @@ impl Wrappers {
             if starts_line {
                 piece.drain(..margin(piece));
             }
+            let line_break =
+                |at: &usize| tag(&piece[*at..], "br").is_some_and(|rest| rest.trim_ascii().is_empty());
+            if !is_comment(piece) || is_setting(piece) {
+                piece.truncate((0..piece.len()).find(line_break).unwrap_or(piece.len()));
+            }
             if !is_comment(piece) {
                 wrapped = self.unwrap(piece);
             }
@@ -57,14 +62,11 @@ impl Wrappers {
             }
             piece.drain(..len - rest.len());
         }
-        if !is_comment(piece) {
-            if let Some(at) = (0..piece.len()).find(|&at| self.is_closer(&piece[at..])) {
-                piece.truncate(at);
-                *self = Self::Closed;
-            }
-            let line_break =
-                |at: &usize| tag(&piece[*at..], "br").is_some_and(|rest| rest.trim_ascii().is_empty());
-            piece.truncate((0..piece.len()).find(line_break).unwrap_or(piece.len()));
+        if !is_comment(piece)
+            && let Some(at) = (0..piece.len()).find(|&at| self.is_closer(&piece[at..]))
+        {
+            piece.truncate(at);
+            *self = Self::Closed;
         }
         piece.len() < len
     }

@@ -20,6 +20,7 @@ fn every_spelling_of_a_matrix_gives_the_same_grid() {
         "sep=;\n;;;;\n;0;1;0;0\n;0;0;1;0\n;1;1;1;0",
         "0,0;1,0;0,0;0,0\n0,0;0,0;1,0;0,0\n1,0;1,0;1,0;0,0",
         "# saved\n0.0 1.000000000000000000e+00 0 0\n0 0 1.0 0\n1 1 1 0",
+        "0E+00,1E+00,0E+00,0E+00\n0,0,1,0\n1,1,1,0",
         "0100\n\n0010\n\n1110",
     ] {
         assert_eq!(grid_and_cells(text), ("P4,3".into(), glider()), "{text:?}");
@@ -58,6 +59,9 @@ fn a_ragged_row_or_stray_value_is_named_by_line_and_column() {
         ("0 1\n1 2\n", "in:2: column 2", "#Life 1.06"),
         ("3 3\n010\n010\n", "in:1: ", "2 rows of 3"),
         ("11\n010\n010\n", "in:1: ", "2 rows of 3"),
+        ("#DIV/0!,1\n0,1", "in:1: column 1", "#DIV/0!"),
+        ("0,1\n#N/A,1", "in:2: column 1", "#N/A"),
+        ("NaN,1,0\n0,1,0", "in:1: column 1", "NaN"),
         ("42", "in:1: ", "0 rows"),
     ] {
         assert_refused(text, start, cause);
