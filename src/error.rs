@@ -11,7 +11,7 @@ pub enum Error {
     Invalid(String),
     /// The world would outgrow its memory budget. Every cell is still intact.
     #[error(
-        "the world needs {} but the memory budget is {}; raise it with --memory",
+        "the world needs at least {} and the memory budget is {}; raise it with --memory",
         byte_size(*needed), byte_size(*budget)
     )]
     #[non_exhaustive]

@@ -1,1 +1,5 @@
-fn main() {}
+//! The `emberlife` program.
+
+fn main() -> std::process::ExitCode {
+    emberlife::main()
+}

@@ -178,7 +178,7 @@ fn tiny_slices_and_cancelled_jumps_stay_exact() {
         let [gpu, reference] = &mut worlds;
         gpu.jump_to(u64::MAX);
         (0..slices).for_each(|_| gpu.work(Duration::ZERO, true).unwrap());
-        gpu.stop_soon();
+        assert!(gpu.stop_soon() < gpu.generation() + 50);
         while !gpu.is_settled() {
             gpu.work(Duration::ZERO, true).unwrap();
         }

@@ -25,7 +25,7 @@ use std::str::FromStr;
 
 pub(crate) use apgcode::apgcode;
 pub(crate) use atomic::AtomicFile;
-pub(crate) use output::{write, write_file};
+pub(crate) use output::{write, write_file, write_packed};
 
 use crate::error::{Error, Result};
 use crate::life::{Law, Pattern};
@@ -34,11 +34,12 @@ use crate::life::{Law, Pattern};
 const TEXT_LIMIT: u64 = 1 << 30;
 
 /// A format that can be written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     Rle,
     Cells,
     Life106,
+    #[value(name = "mc")]
     Macrocell,
     Matrix,
 }
@@ -97,6 +98,16 @@ pub fn read_file(path: &Path, options: &ReadOptions) -> Result<Loaded> {
     }
     let file = File::open(path).map_err(|error| encoding::unreadable(error).at(&name))?;
     read(file, &name, options)
+}
+
+/// Reads a TOML document: a palette, a tour or the settings. An error names the line.
+pub fn parse_toml<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
+    let text = text.trim_start_matches('\u{feff}');
+    toml::from_str(text).map_err(|error| {
+        let before = text.as_bytes().iter().take(error.span().map_or(0, |span| span.start));
+        let line = 1 + before.filter(|&&byte| byte == b'\n').count();
+        Error::invalid(format!("line {line}: {}", error.message()))
+    })
 }
 
 impl Pattern {

@@ -46,19 +46,28 @@ pub fn write(pattern: &Pattern, format: Format, out: &mut dyn Write, name: &str)
     Ok(cannot_hold(format, &lost).map(|warning| format!("{name}: {warning}")).into_iter().collect())
 }
 
+/// As [`write`], gzipped if asked.
+pub fn write_packed(
+    pattern: &Pattern,
+    format: Format,
+    gzip: bool,
+    out: &mut dyn Write,
+    name: &str,
+) -> Result<Vec<String>> {
+    if !gzip {
+        return write(pattern, format, out, name);
+    }
+    // On a soup, higher levels take several times as long to save a few percent.
+    let mut encoder = GzEncoder::new(out, Compression::new(3));
+    let warnings = write(pattern, format, &mut encoder, name)?;
+    encoder.finish().map_err(|error| Error::write(name, error))?;
+    Ok(warnings)
+}
+
 /// Writes a file, which appears whole or not at all.
 pub fn write_file(pattern: &Pattern, format: Format, gzip: bool, path: &Path) -> Result<Vec<String>> {
-    let name = path.display().to_string();
     let mut file = AtomicFile::create(path)?;
-    let warnings = if gzip {
-        // On a soup, higher levels take several times as long to save a few percent.
-        let mut encoder = GzEncoder::new(&mut file, Compression::new(3));
-        let warnings = write(pattern, format, &mut encoder, &name)?;
-        encoder.finish().map_err(|error| Error::write(&name, error))?;
-        warnings
-    } else {
-        write(pattern, format, &mut file, &name)?
-    };
+    let warnings = write_packed(pattern, format, gzip, &mut file, &path.display().to_string())?;
     file.commit()?;
     Ok(warnings)
 }

@@ -83,7 +83,10 @@ impl Camera {
     pub fn pixel_of(&self, cell: Point) -> Pixel {
         let Viewpoint { centre, fraction, zoom } = self.at;
         let along = |cells: i64, fraction: f64| (cells as f64 - fraction) * zoom;
-        Pixel::new(self.middle().x + along(cell.x - centre.x, fraction[0]), self.middle().y + along(cell.y - centre.y, fraction[1]))
+        Pixel::new(
+            self.middle().x + along(cell.x - centre.x, fraction[0]),
+            self.middle().y + along(cell.y - centre.y, fraction[1]),
+        )
     }
 
     /// Moves the view right and down by so many pixels.
@@ -108,13 +111,17 @@ impl Camera {
         let zoom = if zoom > 1.0 { zoom.floor().min(Self::FIT_ZOOM) } else { zoom.max(Self::MIN_ZOOM) };
         // Half a cell is rounded to whole pixels, so that cell edges fall between pixels.
         let half = |cells: i64| if cells % 2 == 1 { (zoom / 2.0).floor() / zoom } else { 0.0 };
-        self.at = Viewpoint { centre: rect.centre(), fraction: [half(rect.width()), half(rect.height())], zoom };
+        self.at =
+            Viewpoint { centre: rect.centre(), fraction: [half(rect.width()), half(rect.height())], zoom };
     }
 
     /// The cells that are at least partly in view.
     pub fn visible(&self) -> Rect {
         let last = |pixels: u32| f64::from(pixels) - 1e-3;
-        Rect::spanning(self.cell_at(Pixel::default()), self.cell_at(Pixel::new(last(self.size.width), last(self.size.height))))
+        Rect::spanning(
+            self.cell_at(Pixel::default()),
+            self.cell_at(Pixel::new(last(self.size.width), last(self.size.height))),
+        )
     }
 
     /// The samples needed to draw what is visible of `world`: blocks of about a pixel each.

@@ -77,12 +77,20 @@ impl Painter {
             bind_group_layouts: &[Some(&layout)],
             ..Default::default()
         });
-        let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(WGSL.into()) });
+        let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: None,
+            source: wgpu::ShaderSource::Wgsl(WGSL.into()),
+        });
         let pipelines = ["small_cells", "large_cells", "blocks"].map(|entry| {
             device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(entry),
                 layout: Some(&pipeline_layout),
-                vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &[] },
+                vertex: wgpu::VertexState {
+                    module,
+                    entry_point: None,
+                    compilation_options: Default::default(),
+                    buffers: &[],
+                },
                 fragment: Some(wgpu::FragmentState {
                     module,
                     entry_point: Some(entry),
@@ -113,7 +121,8 @@ impl Painter {
     pub fn prepare(&mut self, universe: &Universe, scene: &Scene) -> Result<()> {
         let (law, camera) = (universe.law(), scene.camera);
         let survey = camera.survey(law.grid.rect());
-        if self.sampled.as_ref().is_none_or(|sampled| (sampled.0, sampled.1) != (universe.revision(), survey)) {
+        if self.sampled.as_ref().is_none_or(|sampled| (sampled.0, sampled.1) != (universe.revision(), survey))
+        {
             self.sampled = Some((universe.revision(), survey, self.bind(universe.sample(survey)?)?));
         }
         self.load_palette(scene.palette, law.rule.states());
@@ -134,8 +143,16 @@ impl Painter {
     /// Begins a pass that clears `target`.
     pub fn begin<'a>(encoder: &'a mut wgpu::CommandEncoder, target: &wgpu::Texture) -> wgpu::RenderPass<'a> {
         let view = &target.create_view(&Default::default());
-        let attachment = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: Default::default() };
-        encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() })
+        let attachment = wgpu::RenderPassColorAttachment {
+            view,
+            depth_slice: None,
+            resolve_target: None,
+            ops: Default::default(),
+        };
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(attachment)],
+            ..Default::default()
+        })
     }
 
     fn bind(&self, samples: Samples) -> Result<wgpu::BindGroup> {
@@ -152,13 +169,16 @@ impl Painter {
     }
 
     fn load_palette(&mut self, palette: &Palette, states: u16) {
-        if self.coloured_for.as_ref().is_some_and(|(old, old_states)| old == palette && *old_states == states) {
+        if self.coloured_for.as_ref().is_some_and(|(old, old_states)| old == palette && *old_states == states)
+        {
             return;
         }
-        let cells = (0..=u8::MAX).flat_map(|state| (0..COLOURS.width as u8).map(move |countdown| (state, countdown)));
+        let cells =
+            (0..=u8::MAX).flat_map(|state| (0..COLOURS.width as u8).map(move |countdown| (state, countdown)));
         let colours = cells.map(|(state, countdown)| palette.of_cell(state, countdown, states));
         let bytes: Vec<u8> = colours.flat_map(|Colour([r, g, b])| [r, g, b, u8::MAX]).collect();
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * COLOURS.width), ..Default::default() };
+        let layout =
+            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * COLOURS.width), ..Default::default() };
         self.gpu.queue.write_texture(self.colours.as_image_copy(), &bytes, layout, COLOURS);
         self.coloured_for = Some((palette.clone(), states));
     }
@@ -178,7 +198,11 @@ impl Uniforms {
         Self {
             origin: in_target(first).map(|pixels| (-pixels * step).clamp(-1e6, 1e6) as f32),
             step: step as f32,
-            lines: if scene.grid_lines { (camera.at.zoom / LARGE_CELLS - 1.0).clamp(0.0, 1.0) as f32 } else { 0.0 },
+            lines: if scene.grid_lines {
+                (camera.at.zoom / LARGE_CELLS - 1.0).clamp(0.0, 1.0) as f32
+            } else {
+                0.0
+            },
             size: [survey.blocks.width() as u32, survey.blocks.height() as u32],
             decade: [first.x, first.y].map(|coordinate| coordinate.rem_euclid(10) as u32),
             walls: [left, top, right, bottom].map(|pixels| pixels.clamp(-1e6, 1e6) as f32),

@@ -22,7 +22,8 @@ impl TryFrom<String> for Colour {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let digits = text.strip_prefix('#').filter(|hex| hex.len() == 6 && hex.bytes().all(|b| b.is_ascii_hexdigit()));
+        let digits =
+            text.strip_prefix('#').filter(|hex| hex.len() == 6 && hex.bytes().all(|b| b.is_ascii_hexdigit()));
         let [_, r, g, b] = digits
             .and_then(|hex| u32::from_str_radix(hex, 16).ok())
             .ok_or_else(|| format!("{text:?} is not a colour of the form #rrggbb"))?
@@ -33,7 +34,9 @@ impl TryFrom<String> for Colour {
 
 impl Colour {
     pub fn mix(self, other: Colour, share: f32) -> Colour {
-        Colour(std::array::from_fn(|i| (f32::from(self.0[i]) * (1.0 - share) + f32::from(other.0[i]) * share).round() as u8))
+        Colour(std::array::from_fn(|i| {
+            (f32::from(self.0[i]) * (1.0 - share) + f32::from(other.0[i]) * share).round() as u8
+        }))
     }
 
     pub fn is_light(self) -> bool {
@@ -78,16 +81,23 @@ impl Palette {
         }
         let text = std::fs::read_to_string(name).map_err(|error| {
             let names: Vec<_> = palettes.iter().map(|palette| palette.name.as_str()).collect();
-            Error::invalid(format!("palette {name:?} is not one of {}, and as a file: {error}", names.join(", ")))
+            Error::invalid(format!(
+                "palette {name:?} is not one of {}, and as a file: {error}",
+                names.join(", ")
+            ))
         })?;
-        let path = std::path::absolute(Path::new(name)).map_or(name.into(), |path| path.display().to_string());
+        let path =
+            std::path::absolute(Path::new(name)).map_or(name.into(), |path| path.display().to_string());
         Ok(Palette { name: path, ..Self::parse(&text).map_err(|error| error.at(name))? })
     }
 
     fn parse(text: &str) -> Result<Palette> {
         let palette: Palette = crate::formats::parse_toml(text)?;
         let starts: Vec<_> = palette.ages.iter().map(|band| band.from).collect();
-        if starts.first() != Some(&1) || !starts.is_sorted_by(|a, b| a < b) || starts.iter().any(|&from| from > FRESH + 1) {
+        if starts.first() != Some(&1)
+            || !starts.is_sorted_by(|a, b| a < b)
+            || starts.iter().any(|&from| from > FRESH + 1)
+        {
             return Err(Error::invalid("ages must start from 1 and rise, to 26 at most"));
         }
         if palette.ghosts.len() > FRESH.into() {
@@ -115,7 +125,8 @@ impl Palette {
             0 => self.ghosts.get(usize::from(age) - 1).copied().unwrap_or(self.background),
             1 => self.of_age(age),
             _ => {
-                let [first, last] = self.dying.unwrap_or([0.3, 0.7].map(|share| self.of_age(1).mix(self.background, share)));
+                let [first, last] =
+                    self.dying.unwrap_or([0.3, 0.7].map(|share| self.of_age(1).mix(self.background, share)));
                 first.mix(last, (f32::from(state - 2) / f32::from(states.max(4) - 3)).min(1.0))
             }
         }
@@ -153,7 +164,10 @@ mod tests {
         let palette = Palette::default();
         let colour = |age: u8| palette.of_cell(1, FRESH + 1 - age, 2);
         assert_eq!(colour(1), Colour([255; 3]));
-        assert_eq!((2..=26).filter(|&age| colour(age) != colour(age - 1)).collect::<Vec<_>>(), [3, 6, 13, 26]);
+        assert_eq!(
+            (2..=26).filter(|&age| colour(age) != colour(age - 1)).collect::<Vec<_>>(),
+            [3, 6, 13, 26]
+        );
         let blues = [25, 24, 23, 22, 21].map(|countdown| palette.of_cell(0, countdown, 2).0[2]);
         assert!(blues.is_sorted_by(|a, b| a > b) && blues[4] == palette.background.0[2]);
     }
@@ -171,6 +185,8 @@ mod tests {
         let with_ages = |ages: &str| Palette::parse(&format!("background = \"#000000\"\nages = [{ages}]"));
         assert!(with_ages("{ from = 1, colour = \"#102030\" }, { from = 9, colour = \"#ffffff\" }").is_ok());
         assert!(with_ages("{ from = 1, colour = \"red\" }").unwrap_err().to_string().starts_with("line 2"));
-        assert!(with_ages("{ from = 2, colour = \"#102030\" }").unwrap_err().to_string().contains("start from 1"));
+        assert!(
+            with_ages("{ from = 2, colour = \"#102030\" }").unwrap_err().to_string().contains("start from 1")
+        );
     }
 }

@@ -27,11 +27,16 @@ impl Framing {
     /// Without a scale, the picture is up to about 1000 pixels long and its cells are even.
     pub fn new(view: Rect, scale: Option<f64>) -> Result<Self> {
         let fitting = 1024.0 / view.width().max(view.height()) as f64;
-        let scale = scale.unwrap_or(if fitting >= 1.0 { fitting.floor().min(16.0) } else { fitting.log2().floor().exp2() });
+        let scale = scale.unwrap_or(if fitting >= 1.0 {
+            fitting.floor().min(16.0)
+        } else {
+            fitting.log2().floor().exp2()
+        });
         if !(Camera::MIN_ZOOM..=MAX_SIDE).contains(&scale) {
             return Err(Error::invalid(format!("a scale of {scale} pixels a cell is out of range")));
         }
-        let [width, height] = [view.width(), view.height()].map(|cells| (cells as f64 * scale - 1e-6).ceil().max(1.0));
+        let [width, height] =
+            [view.width(), view.height()].map(|cells| (cells as f64 * scale - 1e-6).ceil().max(1.0));
         if width.max(height) > MAX_SIDE {
             return Err(Error::invalid(format!(
                 "the picture would be {width} x {height} pixels and the limit is {MAX_SIDE} a side; lower the scale or narrow the view"
@@ -62,7 +67,11 @@ impl Studio {
     }
 
     /// Draws the scene, without reading it back. The encoder is still to be submitted.
-    pub fn draw(&mut self, universe: &Universe, scene: &Scene) -> Result<(wgpu::CommandEncoder, wgpu::Texture)> {
+    pub fn draw(
+        &mut self,
+        universe: &Universe,
+        scene: &Scene,
+    ) -> Result<(wgpu::CommandEncoder, wgpu::Texture)> {
         let Size { width, height } = scene.camera.size;
         let extent = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
@@ -77,7 +86,13 @@ impl Studio {
     }
 
     /// Hands the picture to `rows` from the top down, as whole rows of RGB bytes.
-    pub fn capture(&mut self, universe: &Universe, framing: Framing, palette: &Palette, mut rows: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    pub fn capture(
+        &mut self,
+        universe: &Universe,
+        framing: Framing,
+        palette: &Palette,
+        mut rows: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
         let whole = framing.size;
         for top in (0..whole.height).step_by(PIECE.height as usize) {
             let height = PIECE.height.min(whole.height - top);
@@ -86,17 +101,27 @@ impl Studio {
                 let width = PIECE.width.min(whole.width - left);
                 let mut camera = Camera::from_corner(framing.view.min, framing.scale, Size { width, height });
                 camera.pan(left.into(), top.into());
-                let scene = Scene { camera, corner: Pixel::default(), palette, grid_lines: false, walls: false };
+                let scene =
+                    Scene { camera, corner: Pixel::default(), palette, grid_lines: false, walls: false };
                 let (mut encoder, target) = self.draw(universe, &scene)?;
 
                 let stride = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
                 let size = u64::from(stride * height);
-                let buffer = &self.gpu.allocate(|| self.gpu.buffer("picture", size, wgpu::BufferUsages::MAP_READ))?;
-                let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
-                encoder.copy_texture_to_buffer(target.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer, layout }, target.size());
+                let buffer =
+                    &self.gpu.allocate(|| self.gpu.buffer("picture", size, wgpu::BufferUsages::MAP_READ))?;
+                let layout =
+                    wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
+                encoder.copy_texture_to_buffer(
+                    target.as_image_copy(),
+                    wgpu::TexelCopyBufferInfo { buffer, layout },
+                    target.size(),
+                );
                 self.gpu.read(encoder, buffer, size, |bytes| {
-                    for (from, to) in bytes.chunks(stride as usize).zip(strip.chunks_mut(3 * whole.width as usize)) {
-                        let pixels = from.chunks(4).zip(to[3 * left as usize..].chunks_mut(3)).take(width as usize);
+                    for (from, to) in
+                        bytes.chunks(stride as usize).zip(strip.chunks_mut(3 * whole.width as usize))
+                    {
+                        let pixels =
+                            from.chunks(4).zip(to[3 * left as usize..].chunks_mut(3)).take(width as usize);
                         pixels.for_each(|(rgba, rgb)| rgb.copy_from_slice(&rgba[..3]));
                     }
                 })?;
@@ -123,7 +148,9 @@ mod tests {
             pixels.extend_from_slice(rows.as_chunks().0);
             Ok(())
         };
-        Studio::new(&gpu).capture(&universe, Framing::new(view, Some(scale)).unwrap(), &Palette::default(), keep).unwrap();
+        Studio::new(&gpu)
+            .capture(&universe, Framing::new(view, Some(scale)).unwrap(), &Palette::default(), keep)
+            .unwrap();
         pixels
     }
 
@@ -134,7 +161,8 @@ mod tests {
     #[test]
     fn a_pattern_and_camera_moved_by_2_to_the_40_give_the_same_frame() {
         for scale in [7.0, 2.5, 0.3] {
-            let [near, far] = [0, 1 << 40].map(|by| picture(glider_at(by), 9, Rect::centred(40, 40).offset(by, -by), scale));
+            let [near, far] = [0, 1 << 40]
+                .map(|by| picture(glider_at(by), 9, Rect::centred(40, 40).offset(by, -by), scale));
             assert!(near == far && near.iter().any(|&pixel| pixel != near[0]), "scale {scale}");
         }
     }
@@ -143,7 +171,8 @@ mod tests {
     fn a_lone_glider_stays_visible_at_any_distance() {
         for scale in [0.6, 0.1, 0.011, 1e-4, 1e-9] {
             let side = (100.0 / scale) as i64;
-            let pixels = picture(glider_at(0), 100, Rect::sized(Point::new(-side / 3, -side / 7), side, side), scale);
+            let pixels =
+                picture(glider_at(0), 100, Rect::sized(Point::new(-side / 3, -side / 7), side, side), scale);
             assert!(pixels.iter().any(|pixel| pixel[0] > 60), "scale {scale}");
         }
     }
@@ -152,7 +181,8 @@ mod tests {
     fn zoomed_out_brightness_follows_density_without_white_out() {
         let view = Rect::centred(1024, 1024);
         let [thin, thick] = [0.07, 0.5].map(|density| {
-            let pixels = picture(Change::Soup { rect: view, soup: Soup::new(density, 1).unwrap() }, 0, view, 0.0625);
+            let pixels =
+                picture(Change::Soup { rect: view, soup: Soup::new(density, 1).unwrap() }, 0, view, 0.0625);
             pixels.iter().map(|pixel| usize::from(pixel[0])).sum::<usize>() / pixels.len()
         });
         assert!(thin < 140 && thin + 60 < thick && thick < 230, "{thin} {thick}");

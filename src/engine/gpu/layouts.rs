@@ -74,7 +74,11 @@ impl Slot {
 }
 
 /// A layout whose bindings are numbered in order.
-pub fn group_layout(device: &wgpu::Device, visibility: wgpu::ShaderStages, types: &[BindingType]) -> BindGroupLayout {
+pub fn group_layout(
+    device: &wgpu::Device,
+    visibility: wgpu::ShaderStages,
+    types: &[BindingType],
+) -> BindGroupLayout {
     let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
     let entries: Vec<_> = (0..).zip(types).map(entry).collect();
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })

@@ -26,7 +26,7 @@ impl GpuEngine {
             .collect();
         let size = (survey.len() * size_of::<u32>()) as u64;
         let samples = gpu.allocate(|| gpu.buffer("samples", size, BufferUsages::STORAGE))?;
-        
+
         let unused;
         let [west, east] = match &self.atlas.ages {
             Some(ages) => ages.each_ref(),
@@ -39,7 +39,7 @@ impl GpuEngine {
         for tiles in placed.chunks(TILES_AT_ONCE) {
             let header = [survey.blocks.width() as u32, survey.blocks.height() as u32, survey.level, 0];
             let header = gpu.buffer_of(bytemuck::cast_slice(&header), BufferUsages::UNIFORM);
-let tile_list = gpu.buffer_of(bytemuck::cast_slice(tiles), BufferUsages::STORAGE);
+            let tile_list = gpu.buffer_of(bytemuck::cast_slice(tiles), BufferUsages::STORAGE);
             let buffers = [&header, &tile_list, &samples].map(Buffer::as_entire_binding);
             let sheets = [&self.atlas.cells[self.side], west, east]
                 .map(|sheet| BindingResource::TextureView(&sheet.view));

@@ -14,9 +14,6 @@ mod editing;
 /// Tiles moved to or from an engine at a time, trading staging memory for round trips.
 const BATCH: usize = 256;
 
-/// How long a headless slice runs. Drivers reset a GPU that is busy for a second or so.
-const HEADLESS_SLICE: Duration = Duration::from_millis(100);
-
 /// Where worlds live and what they may use.
 #[derive(Clone)]
 pub struct Host {
@@ -67,6 +64,11 @@ pub struct Universe {
 }
 
 impl Universe {
+    /// How long a headless slice runs. Drivers reset a GPU that is busy for a second or so.
+    pub(crate) const HEADLESS_SLICE: Duration = Duration::from_millis(100);
+    /// How long the world runs between frames, trading its speed for the viewer's.
+    pub(crate) const FRAME_SLICE: Duration = Duration::from_millis(12);
+
     /// Puts a pattern on the best GPU adapter, with a memory budget of 4 GiB.
     ///
     /// Fails with [`Error::Unavailable`] if there is no adapter.
@@ -82,7 +84,12 @@ impl Universe {
     /// Advances by `generations`. If the memory budget stops it early, every cell is intact at
     /// [`Self::generation`].
     pub fn advance(&mut self, generations: u64) -> Result<()> {
-        self.advance_with(generations, |_| Ok(()))
+        let end = self.generation.checked_add(generations);
+        self.jump_to(end.ok_or_else(|| Error::invalid("generations are counted up to 2^64 - 1"))?);
+        while !self.is_settled() {
+            self.work(Self::HEADLESS_SLICE, true)?;
+        }
+        Ok(())
     }
 
     /// The generation that the cells belong to.
@@ -160,12 +167,23 @@ impl Universe {
         self.target = generation;
     }
 
-    /// Ends the jump as soon as the cells and ages can be exact.
-    pub(crate) fn stop_soon(&mut self) {
+    /// Whether some generations must still be tracked before the ages are exact.
+    fn owes_ages(&self) -> bool {
+        self.host.aged && (self.age_debt > 0 || self.unfinished.is_some_and(|slice| !slice.aged))
+    }
+
+    /// Ends the jump as soon as the cells and ages can be exact, and returns that generation. It may
+    /// lie past the jump's own end, if the ages were already owed when the jump began.
+    pub(crate) fn stop_soon(&mut self) -> u64 {
         let pass = self.unfinished.map_or(0, |slice| super::gpu::pass_length(slice.most, super::gpu::PASS));
-        let untracked = self.host.aged && self.unfinished.is_some_and(|slice| !slice.aged);
-        let tail = if self.age_debt > 0 || untracked { TAIL } else { 0 };
-        self.target = self.target.min(self.generation.saturating_add(pass + tail));
+        let stop = self.generation.saturating_add(pass + if self.owes_ages() { TAIL } else { 0 });
+        self.target = self.target.min(stop);
+        stop
+    }
+
+    /// How many tiles [`Self::positions`] would give.
+    pub(crate) fn tile_count(&self, ghosts: bool) -> u64 {
+        self.engine.census().iter().filter(|tile| ghosts || tile.population > 0).count() as u64
     }
 
     /// Works on the jump for about `time`. Unless `patient`, it returns early while a shader compiles.
@@ -183,7 +201,7 @@ impl Universe {
             match self.engine.advance(slice) {
                 Ok(Progress::Advanced(generations)) => {
                     self.generation += generations;
-self.revision = next_revision();
+                    self.revision = next_revision();
                     self.age_debt =
                         if aged { self.age_debt.saturating_sub(generations) } else { FRESH.into() };
                     self.unfinished = None;
@@ -204,23 +222,6 @@ self.revision = next_revision();
         }
         let settled = self.is_settled();
         self.setback.take_if(|_| settled).map_or(Ok(()), Err)
-    }
-
-    /// Advances, calling `between` after each slice. An error from it abandons the jump.
-    pub(crate) fn advance_with(
-        &mut self,
-        generations: u64,
-        mut between: impl FnMut(&Self) -> Result<()>,
-    ) -> Result<()> {
-        self.target = self
-            .generation
-            .checked_add(generations)
-            .ok_or_else(|| Error::invalid("generations are counted up to 2^64 - 1"))?;
-        while !self.is_settled() {
-            self.work(HEADLESS_SLICE, true)?;
-            between(self)?;
-        }
-        Ok(())
     }
 
     /// The tiles that hold cells, or with `ghosts` that may hold anything, in reading order.

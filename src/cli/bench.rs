@@ -1,0 +1,243 @@
+//! `emberlife bench`: how fast this adapter is.
+
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+
+use super::console;
+use crate::engine::gpu::{self, Gpu, Tuning};
+use crate::engine::{Change, Host, Universe};
+use crate::error::{Error, Result};
+use crate::formats::ReadOptions;
+use crate::history::{Start, Timeline};
+use crate::library::Library;
+use crate::life::{Cells, Law, Rect, Soup, Tile};
+use crate::render::{Camera, Palette, Pixel, Scene, Size, Studio};
+use crate::wording;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print the figures as JSON
+    #[arg(long)]
+    json: bool,
+    /// Use the adapter whose name contains this
+    #[arg(long, value_name = "NAME")]
+    adapter: Option<String>,
+    /// The side of the dense worlds; the large one is four times this [default: 4096 on a software adapter, else 16384]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(256..=16384))]
+    size: Option<u32>,
+}
+
+/// Scripts depend on these names.
+#[derive(Serialize)]
+struct Figure {
+    name: &'static str,
+    description: String,
+    value: f64,
+    unit: &'static str,
+}
+
+const UPDATES: &str = "cell updates/s";
+
+struct Bench {
+    gpu: Gpu,
+    side: i64,
+    /// How long each measurement lasts.
+    time: Duration,
+}
+
+fn soup(rule: &str, side: i64) -> Result<Start> {
+    let law: Law = format!("{rule}:T{side}").parse()?;
+    Ok(Start {
+        law,
+        generation: 0,
+        changes: vec![Change::Soup { rect: law.grid.rect(), soup: Soup::new(0.5, 1)? }],
+    })
+}
+
+/// A block and a blinker in every 16 x 16 cells.
+fn ash(side: i64) -> Result<Start> {
+    let law: Law = format!("B3/S23:T{side}").parse()?;
+    let rows = std::array::from_fn(|row| match row % 16 {
+        2 | 3 => 0x000c,
+        9 => 0x0e00,
+        _ => 0,
+    } * (u128::MAX / 0xffff));
+    let mut cells: Cells = law.grid.rect().tiles().map(|pos| (pos, Tile::from_planes(vec![rows]))).collect();
+    cells.crop(law.grid.rect());
+    Ok(Start { law, generation: 0, changes: vec![Change::stamp(cells)] })
+}
+
+/// Seconds to run `generations` more.
+fn time_jump(timeline: &mut Timeline, generations: u64) -> Result<f64> {
+    let started = Instant::now();
+    timeline.seek(timeline.goal() + generations)?;
+    timeline.finish(|_| Ok(()))?;
+    Ok(started.elapsed().as_secs_f64())
+}
+
+fn percentile_95(mut times: Vec<Duration>) -> f64 {
+    times.sort();
+    times[times.len() * 95 / 100].as_secs_f64() * 1e3
+}
+
+impl Bench {
+    fn host(&self, aged: bool) -> Host {
+        Host::new(Some(self.gpu.clone()), aged)
+    }
+
+    /// The best rate over repeated jumps. No tile may sleep unless `host` allows it.
+    fn rate(&self, host: &Host, start: Start, jump: u64) -> Result<f64> {
+        let cells = start.law.grid.rect().width().pow(2) as f64;
+        let mut timeline = Timeline::new(host, start, 0)?;
+        time_jump(&mut timeline, jump)?;
+        let (started, mut best) = (Instant::now(), f64::INFINITY);
+        while started.elapsed() < self.time {
+            best = best.min(time_jump(&mut timeline, jump)?);
+        }
+        Ok(cells * jump as f64 / best)
+    }
+
+    fn dense(&self, rule: &str, side: i64, aged: bool, longest_pass: u64) -> Result<f64> {
+        let host = Host { tuning: Tuning { sleep: false, longest_pass, shape: None }, ..self.host(aged) };
+        self.rate(&host, soup(rule, side)?, if aged { 32 } else { 4 * longest_pass })
+    }
+
+    /// One spaceship keeps the world from settling, after which any jump would take no time at all.
+    fn ash(&self) -> Result<f64> {
+        let mut start = ash(self.side)?;
+        let lane = Rect::centred(self.side, 32);
+        let ship = Library::new(None)
+            .find("lwss")
+            .map(|entry| entry.pattern(&ReadOptions::default()))
+            .transpose()?;
+        start.changes.push(Change::Stamp {
+            clear: Some(lane),
+            cells: ship.map(|ship| ship.pattern.cells).unwrap_or_default().into(),
+        });
+        self.rate(&self.host(false), start, 256)
+    }
+
+    fn methuselah(&self) -> Result<f64> {
+        let library = Library::new(None);
+        let lidka = library.find("lidka").ok_or_else(|| Error::invalid("the library lacks Lidka"))?;
+        let mut timeline =
+            Timeline::new(&self.host(false), lidka.pattern(&ReadOptions::default())?.pattern.into(), 0)?;
+        time_jump(&mut timeline, 16)?;
+        Ok(30_000.0 / time_jump(&mut timeline, 30_000)?)
+    }
+
+    /// The time that checkpoints add, in percent. The two worlds take turns, so that noise hits both.
+    fn history_cost(&self) -> Result<f64> {
+        let host = Host { tuning: Tuning { sleep: false, ..Tuning::default() }, ..self.host(false) };
+        let mut worlds = Vec::new();
+        for budget in [0, Timeline::DEFAULT_BUDGET] {
+            worlds.push((Timeline::new(&host, soup("B3/S23", self.side)?, budget)?, 0.0));
+        }
+        let started = Instant::now();
+        while started.elapsed() < 4 * self.time {
+            for (timeline, total) in &mut worlds {
+                *total += time_jump(timeline, 32)?;
+            }
+        }
+        Ok(100.0 * (worlds[1].1 / worlds[0].1 - 1.0))
+    }
+
+    /// Frame times paused and at full speed, worked as the window works them, and bits a cell.
+    fn frames(&self, side: i64) -> Result<[f64; 3]> {
+        let mut timeline = Timeline::new(&self.host(true), soup("B3/S23", side)?, Timeline::DEFAULT_BUDGET)?;
+        let mut camera = Camera::new(Size { width: 1280, height: 720 });
+        camera.fit(timeline.universe().law().grid.rect());
+        let scene = Scene {
+            camera,
+            corner: Pixel::default(),
+            palette: &Palette::default(),
+            grid_lines: true,
+            walls: true,
+        };
+        let mut studio = Studio::new(&self.gpu);
+        let mut draw = |universe: &Universe| {
+            self.gpu.submit(studio.draw(universe, &scene)?.0).and_then(|()| self.gpu.wait())
+        };
+        time_jump(&mut timeline, gpu::PASS)?;
+        draw(timeline.universe())?;
+        let mut times = [Vec::new(), Vec::new()];
+        for (running, times) in [false, true].into_iter().zip(&mut times) {
+            let begun = Instant::now();
+            while begun.elapsed() < self.time * if running { 5 } else { 1 } {
+                let started = Instant::now();
+                if running && timeline.is_settled() {
+                    timeline.seek(timeline.goal() + gpu::PASS)?;
+                }
+                timeline.work(Universe::FRAME_SLICE, true)?;
+                draw(timeline.universe())?;
+                times.push(started.elapsed());
+            }
+        }
+        let [paused, running] = times.map(percentile_95);
+        Ok([paused, running, timeline.universe().bytes() as f64 * 8.0 / side.pow(2) as f64])
+    }
+
+    fn measure(&self, mut report: impl FnMut(Figure) -> Result<()>) -> Result<()> {
+        let mut add = |name, description: &str, value, unit| {
+            report(Figure { name, description: description.into(), value, unit })
+        };
+        let (side, large, pass) = (self.side, 4 * self.side, gpu::PASS);
+        let dense = self.dense("B3/S23", side, false, pass)?;
+        let ceiling = gpu::ceiling(&self.gpu, self.time)?;
+        add("ceiling", "Bitwise ceiling, 24 operations a word", ceiling, UPDATES)?;
+        add("dense", &format!("Soup, {side} x {side} torus"), dense, UPDATES)?;
+        add("dense_share_of_ceiling", "  against the ceiling", 100.0 * dense / ceiling, "%")?;
+        add(
+            "dense_one_generation",
+            "  one generation a dispatch",
+            self.dense("B3/S23", side, false, 1)?,
+            UPDATES,
+        )?;
+        add(
+            "dense_aged",
+            "  with ages in every generation",
+            self.dense("B3/S23", side, true, pass)?,
+            UPDATES,
+        )?;
+        add(
+            "dense_large",
+            &format!("  at {large} x {large}"),
+            self.dense("B3/S23", large, false, pass)?,
+            UPDATES,
+        )?;
+        add("non_totalistic", "  rule B3/S2-i34q", self.dense("B3/S2-i34q", side, false, pass)?, UPDATES)?;
+        add("generations", "  Brian's Brain", self.dense("/2/3", side, false, pass)?, UPDATES)?;
+        add("history_cost", "  time added by keeping history", self.history_cost()?, "%")?;
+        add("ash", "Blocks, blinkers and one spaceship", self.ash()?, UPDATES)?;
+        add("methuselah", "Lidka, 30,000 generations", self.methuselah()?, "generations/s")?;
+        let [paused, running, bits] = self.frames(large)?;
+        add("frame_paused", &format!("Frame at {large} x {large}, paused, 95th percentile"), paused, "ms")?;
+        add("frame_running", "  at full speed", running, "ms")?;
+        add("memory_aged", "World memory with ages", bits, "bits/cell")
+    }
+}
+
+pub fn execute(args: &Args) -> Result<()> {
+    let gpu = Gpu::headless(args.adapter.as_deref())?;
+    let side = args.size.unwrap_or(if gpu.is_software() { 4096 } else { 16384 }).into();
+    let (adapter, shape) = (gpu.name(), gpu.shapes()[0].to_string());
+    let bench = Bench { gpu, side, time: Duration::from_millis(if side < 1024 { 100 } else { 1000 }) };
+    if args.json {
+        let mut figures = Vec::new();
+        bench.measure(|figure| {
+            figures.push(figure);
+            Ok(())
+        })?;
+        return console::say(serde_json::json!({ "adapter": adapter, "kernel": shape, "figures": figures }));
+    }
+    console::say(format_args!("{adapter}, {shape} kernel"))?;
+    bench.measure(|Figure { description, value, unit, .. }| {
+        let amount = match unit {
+            UPDATES => format!("{:.1} billion", value / 1e9),
+            "generations/s" => wording::rate(value),
+            _ => format!("{value:.1}"),
+        };
+        console::say(format_args!("{description:<50} {amount:>16} {unit}"))
+    })
+}

@@ -1,0 +1,73 @@
+//! Standard output, standard error and the progress bar.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::error::{Error, Result};
+use crate::wording::printable;
+
+pub const STDOUT: &str = "standard output";
+
+/// Prints a line on standard output.
+pub fn say(line: impl Display) -> Result<()> {
+    writeln!(std::io::stdout(), "{line}").map_err(|error| Error::write(STDOUT, error))
+}
+
+/// Prints on standard error. Text from files cannot send the terminal commands through it.
+pub fn note(text: impl Display) {
+    for line in text.to_string().lines() {
+        // There is nowhere left to report a failure.
+        let _ = writeln!(std::io::stderr(), "{}", printable(line));
+    }
+}
+
+pub fn warn(text: impl Display) {
+    note(format_args!("emberlife: warning: {text}"));
+}
+
+/// A bar on standard error, if that is a terminal and the work turns out to be long.
+pub struct Progress {
+    total: u64,
+    started: Instant,
+    bar: Option<ProgressBar>,
+}
+
+impl Progress {
+    pub fn new(total: u64) -> Self {
+        Self { total, started: Instant::now(), bar: None }
+    }
+
+    /// Fails if the user has interrupted.
+    pub fn reach(&mut self, done: u64) -> Result<()> {
+        if self.started.elapsed() > Duration::from_millis(500) {
+            let style = || {
+                let template = "{wide_bar} {human_pos}/{human_len} generations, {rate}/s, {eta} left";
+                let rate = |state: &indicatif::ProgressState, out: &mut dyn std::fmt::Write| {
+                    let _ = out.write_str(&crate::wording::rate(state.per_sec()));
+                };
+                ProgressStyle::with_template(template).expect("the template is valid").with_key("rate", rate)
+            };
+            self.bar
+                .get_or_insert_with(|| ProgressBar::new(self.total).with_style(style()))
+                .set_position(done);
+        }
+        crate::interrupt::check()
+    }
+
+    /// Runs `print` with the bar out of the way.
+    pub fn aside<T>(&self, print: impl FnOnce() -> T) -> T {
+        match &self.bar {
+            Some(bar) => bar.suspend(print),
+            None => print(),
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}

@@ -1,0 +1,60 @@
+//! `emberlife identify`.
+
+use serde::Serialize;
+
+use super::console::{self, Progress};
+use super::world::WorldArgs;
+use crate::error::{Error, Result};
+use crate::identify::{Behaviour, DEFAULT_LIMIT, identify};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Give up after this many generations
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_LIMIT)]
+    max: u64,
+    /// Print the answer as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    world: WorldArgs,
+}
+
+/// Scripts depend on these names.
+#[derive(Default, Serialize)]
+struct Answer {
+    kind: &'static str,
+    period: Option<u64>,
+    dx: Option<i64>,
+    dy: Option<i64>,
+    generation: Option<u64>,
+}
+
+pub fn execute(args: &Args) -> Result<()> {
+    if !args.world.is_given() {
+        return Err(Error::invalid(
+            "identify needs a pattern: a file, a library name, an apgcode, or - for standard input",
+        ));
+    }
+    let mut timeline = args.world.open_headless(&args.world.recipe()?, false, 0)?.timeline;
+    timeline.finish(|_| Ok(()))?;
+    let (universe, mut progress) = (timeline.universe(), Progress::new(args.max));
+    let behaviour =
+        identify(universe.host(), &universe.pattern()?, args.max, |passed| progress.reach(passed))?;
+    drop(progress);
+    if !args.json {
+        return console::say(behaviour);
+    }
+    let unknown = Answer { kind: behaviour.kind(), ..Answer::default() };
+    let answer = match behaviour {
+        Behaviour::Repeats { generation, period, dx, dy } => Answer {
+            period: Some(period),
+            dx: Some(dx),
+            dy: Some(dy),
+            generation: Some(generation),
+            ..unknown
+        },
+        Behaviour::Dies { generation } => Answer { generation: Some(generation), ..unknown },
+        Behaviour::Unknown { .. } => unknown,
+    };
+    console::say(serde_json::to_string(&answer).expect("an answer is plain data"))
+}

@@ -1,0 +1,50 @@
+//! `emberlife patterns`, `adapters` and `completions`.
+
+use clap::CommandFactory;
+
+use super::console::say;
+use crate::engine::gpu;
+use crate::error::Result;
+use crate::folders::Folders;
+use crate::library::Kind;
+use crate::wording::printable;
+
+pub fn patterns() -> Result<()> {
+    let folders = Folders::find();
+    let library = folders.library();
+    for kind in Kind::ALL {
+        let mut entries = library.entries().iter().filter(|entry| entry.kind == kind).peekable();
+        if entries.peek().is_some() {
+            say(kind.title())?;
+            for entry in entries {
+                let summary =
+                    Some(entry.summary()).filter(|facts| !facts.is_empty() && kind != Kind::StillLife);
+                let facts = summary.map_or(String::new(), |facts| format!(" ({facts})"));
+                say(printable(&format!("  {:<18} {}{facts}", entry.id, entry.description)))?;
+            }
+            say("")?;
+        }
+    }
+    folders.patterns().map_or(Ok(()), |folder| say(format_args!("Add your own to {}", folder.display())))
+}
+
+pub fn adapters() -> Result<()> {
+    let instance = gpu::instance(wgpu::InstanceDescriptor::new_without_display_handle());
+    gpu::candidates(&instance, None)?.iter().try_for_each(|adapter| {
+        let info = adapter.get_info();
+        say(format!(
+            "{}: {:?}, {} {}",
+            gpu::describe(adapter),
+            info.device_type,
+            info.driver,
+            info.driver_info
+        )
+        .trim_end())
+    })
+}
+
+pub fn completions(shell: clap_complete::Shell) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut super::Cli::command(), "emberlife", &mut script);
+    say(String::from_utf8_lossy(&script).trim_end())
+}

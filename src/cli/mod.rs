@@ -1,0 +1,108 @@
+//! The command line: one file a command.
+
+mod bench;
+mod console;
+mod identify;
+mod listings;
+mod run;
+mod verify;
+mod view;
+mod world;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use self::world::WorldArgs;
+use crate::error::{Error, Result};
+
+const EXAMPLES: &str = "\
+Examples:
+  emberlife                                  play the tour in a window
+  emberlife gun.rle --run                    open a file and run it
+  emberlife --size 4096 --edges wrap --random 0.35
+  emberlife run acorn -g 5206 -o end.rle     advance without a window
+  emberlife term pulsar                      watch in this terminal
+  emberlife --verify                         check the GPU against the reference engine
+
+Exit status: 0 done, 1 --verify found a difference, 2 bad usage or input,
+3 this machine cannot, 130 interrupted.";
+
+/// A fast, exact Game of Life viewer and editor that runs on the GPU.
+///
+/// With no command it opens a window; with no pattern either, it plays the tour.
+#[derive(Parser)]
+#[command(name = "emberlife", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// Start running at once
+    #[arg(long, conflicts_with = "verify")]
+    run: bool,
+    /// Compare the GPU with the CPU reference engine, on the given world or a built-in suite
+    #[arg(long)]
+    verify: bool,
+    /// With --verify: how many generations to compare
+    #[arg(short, long, value_name = "N", requires = "verify")]
+    generations: Option<u64>,
+    #[command(flatten)]
+    world: WorldArgs,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Advance a pattern without a window, report on it and write files
+    Run(run::Args),
+    /// Show the viewer in this terminal
+    Term(view::TermArgs),
+    /// Tell whether a pattern is a still life, an oscillator or a spaceship, or dies
+    Identify(identify::Args),
+    /// Measure this adapter's speed
+    Bench(bench::Args),
+    /// List the pattern library
+    Patterns,
+    /// List the GPU adapters, best first
+    Adapters,
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell to print it for
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Cli {
+    fn execute(self) -> Result<ExitCode> {
+        match self.command {
+            None if self.verify => return verify::execute(&self.world, self.generations),
+            None => view::window(&self.world, self.run),
+            Some(Command::Run(args)) => run::execute(&args),
+            Some(Command::Term(args)) => view::terminal(&args.world, args.run),
+            Some(Command::Identify(args)) => identify::execute(&args),
+            Some(Command::Bench(args)) => bench::execute(&args),
+            Some(Command::Patterns) => listings::patterns(),
+            Some(Command::Adapters) => listings::adapters(),
+            Some(Command::Completions { shell }) => listings::completions(shell),
+        }
+        .map(|()| ExitCode::SUCCESS)
+    }
+}
+
+/// Runs the `emberlife` program with this process's arguments.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    crate::interrupt::install();
+    let error = match cli.execute() {
+        Ok(status) => return status,
+        Err(_) if crate::interrupt::check().is_err() => Error::Interrupted,
+        Err(error) => error,
+    };
+    let status = match &error {
+        Error::Write { source, .. } if source.kind() == ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+        Error::Invalid(_) => 2,
+        Error::Interrupted => crate::interrupt::STATUS,
+        _ => 3,
+    };
+    console::note(format_args!("emberlife: {error}"));
+    ExitCode::from(status)
+}

@@ -1,0 +1,54 @@
+//! The line that `run` prints about a generation.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use crate::engine::Universe;
+use crate::engine::gpu::Gpu;
+use crate::error::Result;
+use crate::life::{Rect, Soup};
+
+/// Scripts depend on these names.
+#[derive(Serialize)]
+pub struct Summary {
+    generation: u64,
+    population: u64,
+    bounds: Option<[i64; 4]>,
+    rule: String,
+    engine: &'static str,
+    adapter: Option<String>,
+    seconds: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seed: Option<u64>,
+}
+
+impl Summary {
+    pub fn of(universe: &Universe, elapsed: Duration, soup: Option<Soup>) -> Result<Self> {
+        let adapter = universe.host().gpu.as_ref().map(Gpu::name);
+        Ok(Self {
+            generation: universe.generation(),
+            population: universe.population(),
+            bounds: universe.bounds()?.map(Rect::corners),
+            rule: universe.law().to_string(),
+            engine: if adapter.is_some() { "gpu" } else { "cpu" },
+            adapter,
+            seconds: elapsed.as_micros() as f64 / 1e6,
+            seed: soup.map(|soup| soup.seed()),
+        })
+    }
+
+    pub fn line(&self, json: bool) -> String {
+        if json {
+            return serde_json::to_string(self).expect("a summary is plain data");
+        }
+        let Self { generation, population, rule, seconds, .. } = self;
+        let bounds = self
+            .bounds
+            .map_or(String::new(), |[x0, y0, x1, y1]| format!(", bounds ({x0}, {y0}) to ({x1}, {y1})"));
+        let engine = self.adapter.as_deref().unwrap_or("the reference engine");
+        format!(
+            "generation {generation}, population {population}{bounds}, rule {rule}, {seconds:.2} s on {engine}"
+        )
+    }
+}

@@ -1,0 +1,81 @@
+//! PNG pictures and GIF films, in the window's colours.
+
+use std::io::{self, Write};
+
+use crate::engine::Universe;
+use crate::error::{Error, Result};
+use crate::render::{Framing, Palette, Size, Studio};
+
+/// A frame is held whole while it is encoded.
+const MOST_FILM_PIXELS: u64 = 1 << 25;
+
+/// Hundredths of a second that a frame shows for.
+const FRAME_DELAY: u16 = 5;
+
+/// Draws a world the same way each time.
+pub struct Shoot {
+    pub studio: Studio,
+    pub framing: Framing,
+    pub palette: Palette,
+}
+
+impl Shoot {
+    /// `name` stands for the output in errors.
+    pub fn png(&mut self, universe: &Universe, out: impl Write, name: &str) -> Result<()> {
+        let failed = |error: png::EncodingError| Error::write(name, error.into());
+        let mut encoder = png::Encoder::new(out, self.framing.size.width, self.framing.size.height);
+        encoder.set_color(png::ColorType::Rgb);
+        let mut writer = encoder.write_header().map_err(failed)?;
+        let mut rows = writer.stream_writer().map_err(failed)?;
+        self.studio.capture(universe, self.framing, &self.palette, |strip| {
+            rows.write_all(strip).map_err(|error| Error::write(name, error))
+        })?;
+        rows.finish().and_then(|()| writer.finish()).map_err(failed)
+    }
+}
+
+/// A looping GIF, written frame by frame.
+pub struct Film<W: Write> {
+    encoder: gif::Encoder<W>,
+    name: String,
+}
+
+fn film_error(name: &str, error: gif::EncodingError) -> Error {
+    Error::write(
+        name,
+        if let gif::EncodingError::Io(error) = error { error } else { io::Error::other(error) },
+    )
+}
+
+impl<W: Write> Film<W> {
+    pub fn new(out: W, Size { width, height }: Size, name: &str) -> Result<Self> {
+        if u64::from(width) * u64::from(height) > MOST_FILM_PIXELS {
+            return Err(Error::invalid(format!(
+                "{name}: frames of {width} x {height} pixels are over the limit of {MOST_FILM_PIXELS} pixels; lower the scale or narrow the view"
+            )));
+        }
+        let mut encoder = gif::Encoder::new(out, width as u16, height as u16, &[])
+            .map_err(|error| film_error(name, error))?;
+        encoder.set_repeat(gif::Repeat::Infinite).map_err(|error| film_error(name, error))?;
+        Ok(Self { encoder, name: name.into() })
+    }
+
+    pub fn add(&mut self, shoot: &mut Shoot, universe: &Universe) -> Result<()> {
+        let mut pixels = Vec::new();
+        shoot.studio.capture(universe, shoot.framing, &shoot.palette, |strip| {
+            pixels.extend_from_slice(strip);
+            Ok(())
+        })?;
+        // Up to 256 colours are kept exactly, which covers every picture with whole cells.
+        let Size { width, height } = shoot.framing.size;
+        let frame = gif::Frame {
+            delay: FRAME_DELAY,
+            ..gif::Frame::from_rgb_speed(width as u16, height as u16, &pixels, 10)
+        };
+        self.encoder.write_frame(&frame).map_err(|error| film_error(&self.name, error))
+    }
+
+    pub fn finish(self) -> Result<W> {
+        self.encoder.into_inner().map_err(|error| film_error(&self.name, error))
+    }
+}

@@ -1,0 +1,72 @@
+//! Every change ever made, as a tree: an edit made in the past starts a new line and keeps the old.
+
+use crate::engine::Change;
+use crate::life::Law;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct EventId(pub(super) usize);
+
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub parent: Option<EventId>,
+    pub generation: u64,
+    pub change: Change,
+}
+
+/// One state of the world: `event` and all before it have happened, and time has run to `generation`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Moment {
+    pub event: EventId,
+    pub generation: u64,
+}
+
+/// The first event is a [`Change::Law`] on an empty world. Parents come before their children.
+#[derive(Clone, Debug)]
+pub struct Log {
+    pub(super) events: Vec<Event>,
+}
+
+impl Log {
+    pub fn new(law: Law, generation: u64) -> Self {
+        Self { events: vec![Event { parent: None, generation, change: Change::Law(law) }] }
+    }
+
+    pub fn origin(&self) -> Moment {
+        Moment { event: EventId(0), generation: self.events[0].generation }
+    }
+
+    pub fn get(&self, id: EventId) -> &Event {
+        &self.events[id.0]
+    }
+
+    pub fn push(&mut self, at: Moment, change: Change) -> EventId {
+        self.events.push(Event { parent: Some(at.event), generation: at.generation, change });
+        EventId(self.events.len() - 1)
+    }
+
+    /// `id` and its ancestors, latest first.
+    pub fn lineage(&self, id: EventId) -> impl Iterator<Item = EventId> {
+        std::iter::successors(Some(id), |&id| self.get(id).parent)
+    }
+
+    /// The moment at `generation` on the line that leads to `head`, after that generation's edits.
+    pub fn moment_at(&self, head: EventId, generation: u64) -> Moment {
+        let event = self.lineage(head).find(|&id| self.get(id).generation <= generation);
+        event.map_or(self.origin(), |event| Moment { event, generation })
+    }
+
+    pub fn law_at(&self, id: EventId) -> Law {
+        let law = |id| if let Change::Law(law) = self.get(id).change { Some(law) } else { None };
+        self.lineage(id).find_map(law).unwrap_or_default()
+    }
+
+    /// A test of whether a moment lies on the way to `goal`.
+    pub fn leads_to(&self, goal: Moment) -> impl Fn(Moment) -> bool + use<> {
+        let mut until = goal.generation;
+        let spans: rustc_hash::FxHashMap<_, _> = self
+            .lineage(goal.event)
+            .map(|id| (id, std::mem::replace(&mut until, self.get(id).generation)))
+            .collect();
+        move |moment| spans.get(&moment.event).is_some_and(|&until| moment.generation <= until)
+    }
+}

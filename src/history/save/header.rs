@@ -1,0 +1,226 @@
+//! A save's JSON header. These types are the file format, so they change only with its version.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Record, damaged};
+use crate::engine::Change;
+use crate::error::Result;
+use crate::history::log::{Event, EventId, Log, Moment};
+use crate::history::timeline::{Place, Snapshot};
+use crate::life::{Cells, Law, Notes, Point, Rect, Soup};
+use crate::render::{Camera, Viewpoint};
+
+#[derive(Serialize, Deserialize)]
+pub struct Header {
+    name: Option<String>,
+    author: Option<String>,
+    comments: Vec<String>,
+    events: Vec<SavedEvent>,
+    head: usize,
+    present: SavedMoment,
+    furthest: u64,
+    snapshots: Vec<SavedSnapshot>,
+    checkpoints: Vec<SavedCheckpoint>,
+    pub has_present: bool,
+    camera: Option<SavedCamera>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedEvent {
+    parent: Option<usize>,
+    generation: u64,
+    change: SavedChange,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum SavedChange {
+    Rule(String),
+    Draw {
+        cells: Vec<[i64; 2]>,
+        state: u8,
+    },
+    /// Its cells follow the header.
+    Stamp {
+        clear: Option<[i64; 4]>,
+    },
+    /// The density is written as text, which reads back exactly.
+    Soup {
+        area: [i64; 4],
+        density: String,
+        seed: u64,
+    },
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct SavedMoment {
+    event: usize,
+    generation: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedSnapshot {
+    name: String,
+    at: SavedMoment,
+    population: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedCheckpoint {
+    at: SavedMoment,
+    ages: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedCamera {
+    centre: [i64; 2],
+    fraction: [f64; 2],
+    zoom: f64,
+}
+
+fn point([x, y]: [i64; 2]) -> Result<Point> {
+    Some(Point::new(x, y))
+        .filter(|&p| Rect::PLANE.contains(p))
+        .ok_or_else(|| damaged("a coordinate is out of range"))
+}
+
+fn rect([x0, y0, x1, y1]: [i64; 4]) -> Result<Rect> {
+    Ok(Rect::spanning(point([x0, y0])?, point([x1, y1])?))
+}
+
+impl SavedMoment {
+    fn within(self, log: &Log) -> Result<Moment> {
+        let exists = log.events.get(self.event).is_some_and(|event| event.generation <= self.generation);
+        exists
+            .then_some(Moment { event: EventId(self.event), generation: self.generation })
+            .ok_or_else(|| damaged("it names a moment that never was"))
+    }
+}
+
+impl Header {
+    /// The header, and the cells of its stamps in order. Edits that only undo could reach are left out.
+    pub fn of(record: &Record, has_present: bool) -> (Header, Vec<Arc<Cells>>) {
+        let Record { log, place, snapshots, checkpoints, notes, view } = record;
+        let tips =
+            snapshots.iter().map(|snapshot| snapshot.moment.event).chain([place.head, place.moment.event]);
+        let kept = Vec::from_iter(BTreeSet::from_iter(tips.flat_map(|tip| log.lineage(tip))));
+        let number = |id: EventId| kept.partition_point(|&other| other < id);
+        let at = |moment: Moment| SavedMoment { event: number(moment.event), generation: moment.generation };
+        let mut stamps = Vec::new();
+        let mut saved_event = |event: &Event| SavedEvent {
+            parent: event.parent.map(number),
+            generation: event.generation,
+            change: match &event.change {
+                Change::Law(law) => SavedChange::Rule(law.to_string()),
+                Change::Draw { points, state } => {
+                    SavedChange::Draw { cells: points.iter().map(|p| [p.x, p.y]).collect(), state: *state }
+                }
+                Change::Soup { rect, soup } => SavedChange::Soup {
+                    area: rect.corners(),
+                    density: soup.density().to_string(),
+                    seed: soup.seed(),
+                },
+                Change::Stamp { clear, cells } => {
+                    stamps.push(cells.clone());
+                    SavedChange::Stamp { clear: clear.map(Rect::corners) }
+                }
+            },
+        };
+        let header = Header {
+            name: notes.name.clone(),
+            author: notes.author.clone(),
+            comments: notes.comments.clone(),
+            events: kept.iter().map(|&id| saved_event(log.get(id))).collect(),
+            head: number(place.head),
+            present: at(place.moment),
+            furthest: place.furthest,
+            snapshots: snapshots
+                .iter()
+                .map(|s| SavedSnapshot { name: s.name.clone(), at: at(s.moment), population: s.population })
+                .collect(),
+            checkpoints: checkpoints
+                .iter()
+                .map(|copy| SavedCheckpoint { at: at(copy.moment), ages: copy.with_ages })
+                .collect(),
+            has_present,
+            camera: view.map(|view| SavedCamera {
+                centre: [view.centre.x, view.centre.y],
+                fraction: view.fraction,
+                zoom: view.zoom,
+            }),
+        };
+        (header, stamps)
+    }
+
+    /// `read_stamp` yields each stamp's cells in turn, given the law that they must fit.
+    pub fn log(&self, mut read_stamp: impl FnMut(Law) -> Result<Cells>) -> Result<Log> {
+        let [SavedEvent { parent: None, generation, change: SavedChange::Rule(law) }, rest @ ..] =
+            &self.events[..]
+        else {
+            return Err(damaged("its history does not start with a rule"));
+        };
+        let mut log = Log::new(law.parse()?, *generation);
+        for event in rest {
+            let at = SavedMoment { event: event.parent.unwrap_or(usize::MAX), generation: event.generation }
+                .within(&log)?;
+            let change = match &event.change {
+                SavedChange::Rule(law) => Change::Law(law.parse()?),
+                SavedChange::Draw { cells, state } => Change::Draw {
+                    points: cells.iter().copied().map(point).collect::<Result<_>>()?,
+                    state: *state,
+                },
+                SavedChange::Stamp { clear } => Change::Stamp {
+                    clear: clear.map(rect).transpose()?,
+                    cells: read_stamp(log.law_at(at.event))?.into(),
+                },
+                SavedChange::Soup { area, density, seed } => Change::Soup {
+                    rect: rect(*area)?,
+                    soup: Soup::new(density.parse().map_err(damaged)?, *seed)?,
+                },
+            };
+            log.push(at, change);
+        }
+        Ok(log)
+    }
+
+    pub fn place(&self, log: &Log) -> Result<Place> {
+        let head = SavedMoment { event: self.head, generation: u64::MAX }.within(log)?;
+        let moment = self.present.within(log)?;
+        if !log.leads_to(head)(moment) {
+            return Err(damaged("its present is not part of its history"));
+        }
+        Ok(Place { head: head.event, moment, furthest: self.furthest.max(moment.generation) })
+    }
+
+    pub fn snapshots(&self, log: &Log) -> Result<Vec<Snapshot>> {
+        self.snapshots
+            .iter()
+            .map(|s| {
+                Ok(Snapshot { name: s.name.clone(), moment: s.at.within(log)?, population: s.population })
+            })
+            .collect()
+    }
+
+    /// Each checkpoint's moment, and whether it has ages.
+    pub fn checkpoints(&self, log: &Log) -> Result<Vec<(Moment, bool)>> {
+        self.checkpoints.iter().map(|copy| Ok((copy.at.within(log)?, copy.ages))).collect()
+    }
+
+    pub fn notes(&self) -> Notes {
+        Notes { name: self.name.clone(), author: self.author.clone(), comments: self.comments.clone() }
+    }
+
+    pub fn view(&self) -> Result<Option<Viewpoint>> {
+        let view = |camera: &SavedCamera| {
+            let (fraction, zoom) = (
+                camera.fraction.map(|part| part.clamp(0.0, 1.0)),
+                camera.zoom.clamp(Camera::MIN_ZOOM, Camera::MAX_ZOOM),
+            );
+            Ok(Viewpoint { centre: point(camera.centre)?, fraction, zoom })
+        };
+        self.camera.as_ref().map(view).transpose()
+    }
+}

@@ -1,0 +1,210 @@
+//! Any route through a history gives what the reference engine gives by running straight there.
+
+use std::time::Duration;
+
+use super::*;
+use crate::engine::gpu::Gpu;
+use crate::engine::verify::compare;
+use crate::engine::{Change, Host, Universe};
+use crate::life::{Cells, Law, Notes, Point, Rect, Soup};
+
+/// A history as a plain list of the changes made and their generations.
+#[derive(Clone, Default)]
+struct Story {
+    changes: Vec<(u64, Change)>,
+    generation: u64,
+}
+
+impl Story {
+    fn tell(&self) -> Universe {
+        let mut world = Universe::empty(&Host::new(None, true), law("B3/S23"), 0).unwrap();
+        for (generation, change) in self.changes.iter().filter(|change| change.0 <= self.generation) {
+            world.advance(generation - world.generation()).unwrap();
+            world.apply(change).unwrap();
+        }
+        world.advance(self.generation - world.generation()).unwrap();
+        world
+    }
+
+    fn cut(&mut self) {
+        self.changes.retain(|change| change.0 <= self.generation);
+    }
+}
+
+fn law(rule: &str) -> Law {
+    format!("{rule}:T40,30").parse().unwrap()
+}
+
+fn host() -> Host {
+    Host::new(Some(Gpu::for_tests()), true)
+}
+
+fn soup_timeline(budget: u64) -> (Timeline, Story) {
+    let soup = Change::Soup { rect: Rect::centred(40, 30), soup: Soup::new(0.35, 1).unwrap() };
+    let start = Start { law: law("B3/S23"), generation: 0, changes: vec![soup.clone()] };
+    (Timeline::new(&host(), start, budget).unwrap(), Story { changes: vec![(0, soup)], generation: 0 })
+}
+
+fn run_to(timeline: &mut Timeline, generation: u64) {
+    timeline.seek(generation).unwrap();
+    timeline.finish(|_| Ok(())).unwrap();
+}
+
+#[track_caller]
+fn assert_tells(timeline: &mut Timeline, story: &Story, context: &str) {
+    timeline.finish(|_| Ok(())).unwrap();
+    assert_eq!(timeline.universe().generation(), story.generation, "{context}");
+    assert_eq!(compare(timeline.universe(), &story.tell()).unwrap(), None, "{context}");
+}
+
+fn bytes_of(timeline: &Timeline, with_present: bool) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let record = timeline.record(&Notes::default(), None, !with_present);
+    record.write(&mut bytes, with_present.then_some(timeline.universe()), "test").unwrap();
+    bytes
+}
+
+fn reopen(bytes: &[u8]) -> crate::error::Result<Timeline> {
+    Saved::read(bytes, &host(), Timeline::DEFAULT_BUDGET).map(|saved| saved.timeline)
+}
+
+#[test]
+fn any_mix_of_runs_edits_undos_seeks_and_saves_matches_the_reference() {
+    for seed in 0..6 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let budget = [Timeline::DEFAULT_BUDGET, 200_000, 0][seed as usize % 3];
+        let (mut timeline, mut story) = soup_timeline(budget);
+        let (mut undo, mut redo, mut marked): (Vec<Story>, Vec<Story>, Option<Story>) = Default::default();
+        for round in 0..70 {
+            let action = rng.usize(0..14);
+            let mut point = || Point::new(rng.i64(-20..20), rng.i64(-15..15));
+            let change = match action {
+                0 => Some(Change::Draw { points: (0..30).map(|_| point()).collect(), state: 1 }),
+                1 => Some(Change::Stamp {
+                    clear: Some(Rect::spanning(point(), point())),
+                    cells: Cells::picture(".OO OO. .O.").into(),
+                }),
+                2 => Some(Change::Law(law(["B3/S23", "B36/S23"][round % 2]))),
+                _ => None,
+            };
+            if let Some(change) = change {
+                timeline.edit(change.clone()).unwrap();
+                undo.push(story.clone());
+                redo.clear();
+                story.cut();
+                story.changes.push((story.generation, change));
+            }
+            match action {
+                3..=7 => {
+                    let (now, forward) = (story.generation, story.generation + rng.u64(1..70));
+                    story.generation =
+                        [forward, forward, forward, now.saturating_sub(1), rng.u64(0..=now)][action - 3];
+                    timeline.seek(story.generation).unwrap();
+                }
+                8 => {
+                    timeline.undo().unwrap();
+                    redo.extend(undo.pop().map(|before| std::mem::replace(&mut story, before)));
+                }
+                9 => {
+                    timeline.redo().unwrap();
+                    undo.extend(redo.pop().map(|after| std::mem::replace(&mut story, after)));
+                }
+                10 => {
+                    timeline.mark("here").unwrap();
+                    marked = Some(story.clone());
+                }
+                11 => {
+                    timeline.seek(story.generation / 2 + 300).unwrap();
+                    timeline.work(Duration::ZERO, true).unwrap();
+                    timeline.stop_soon();
+                    story.generation = timeline.goal();
+                }
+                12 if round % 2 == 0 => {
+                    timeline = reopen(&bytes_of(&timeline, rng.bool())).unwrap();
+                    (undo, redo) = Default::default();
+                }
+                _ => timeline.keep_checkpoint(false).unwrap(),
+            }
+            assert_tells(&mut timeline, &story, &format!("seed {seed}, round {round}, action {action}"));
+        }
+        if let Some(marked) = marked {
+            timeline.return_to("here").unwrap();
+            assert_tells(&mut timeline, &marked, "the snapshot");
+        }
+    }
+}
+
+#[test]
+fn reset_sets_later_edits_aside_and_undo_brings_them_back() {
+    let (mut timeline, mut story) = soup_timeline(Timeline::DEFAULT_BUDGET);
+    let mut untouched = story.clone();
+    run_to(&mut timeline, 10);
+    timeline.edit(Change::clear(Rect::centred(20, 20))).unwrap();
+    run_to(&mut timeline, 50);
+    story.changes.push((10, Change::clear(Rect::centred(20, 20))));
+    (story.generation, untouched.generation) = (50, 40);
+
+    timeline.reset().unwrap();
+    timeline.finish(|_| Ok(())).unwrap();
+    timeline.seek(40).unwrap();
+    assert_tells(&mut timeline, &untouched, "after the reset");
+    timeline.undo().unwrap();
+    assert_tells(&mut timeline, &story, "after undoing it");
+}
+
+#[test]
+fn checkpoints_stay_within_their_budget_and_thin_towards_the_past() {
+    let (mut timeline, _) = soup_timeline(100_000);
+    for generation in (0..200).map(|step| step * 32) {
+        run_to(&mut timeline, generation);
+        timeline.keep_checkpoint(false).unwrap();
+        assert!(timeline.checkpoint_bytes() <= 100_000);
+    }
+    let replay = |generation: u64| {
+        let goal = timeline.log.moment_at(timeline.head(), generation);
+        generation
+            - timeline.checkpoints.best_for(&timeline.log, goal).map_or(0, |copy| copy.moment.generation)
+    };
+    assert!(replay(6367) <= 100 && replay(3000) <= 3000, "{}", replay(6367));
+    assert!(soup_timeline(1000).0.is_too_large_to_keep());
+}
+
+#[test]
+fn a_destroyed_device_loses_nothing() {
+    let gpu = Gpu::headless(None).unwrap();
+    let (mut timeline, mut story) = soup_timeline(Timeline::DEFAULT_BUDGET);
+    timeline.rebuild(&Host::new(Some(gpu.clone()), true)).unwrap();
+    timeline.finish(|_| Ok(())).unwrap();
+    run_to(&mut timeline, 70);
+    timeline.edit(Change::clear(Rect::centred(9, 9))).unwrap();
+    run_to(&mut timeline, 75);
+    story.changes.push((70, Change::clear(Rect::centred(9, 9))));
+    story.generation = 75;
+
+    gpu.device.destroy();
+    timeline.seek(500).unwrap();
+    assert!(matches!(timeline.finish(|_| Ok(())), Err(crate::Error::DeviceLost(_))));
+    assert_tells(&mut reopen(&bytes_of(&timeline, false)).unwrap(), &story, "from the recovery file");
+    timeline.rebuild(&host()).unwrap();
+    assert_tells(&mut timeline, &story, "on a new device");
+}
+
+#[test]
+fn every_cut_and_every_flipped_bit_is_refused_or_harmless() {
+    let (mut timeline, mut story) = soup_timeline(Timeline::DEFAULT_BUDGET);
+    run_to(&mut timeline, 9);
+    story.generation = 9;
+    let bytes = bytes_of(&timeline, true);
+    let open = |bytes: &[u8]| Saved::read(bytes, &Host::new(None, true), 0).map(|saved| saved.timeline);
+    for length in (0..bytes.len()).step_by(7).chain(bytes.len() - 9..bytes.len()) {
+        assert!(matches!(open(&bytes[..length]), Err(crate::Error::Invalid(_))), "cut at {length}");
+    }
+    for place in (0..bytes.len()).step_by(5) {
+        let mut damaged = bytes.clone();
+        damaged[place] ^= 1 << (place % 8);
+        match open(&damaged) {
+            Ok(mut timeline) => assert_tells(&mut timeline, &story, &format!("byte {place}")),
+            Err(error) => assert!(matches!(error, crate::Error::Invalid(_)), "byte {place}: {error}"),
+        }
+    }
+}

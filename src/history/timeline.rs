@@ -1,0 +1,361 @@
+//! A world together with its history: edit it, run it, and return to any moment.
+
+use std::time::{Duration, Instant};
+
+use super::checkpoints::{Checkpoint, Checkpoints};
+use super::log::{EventId, Log, Moment};
+use crate::engine::{Change, Host, Universe};
+use crate::error::{Error, Result};
+use crate::life::{Law, Pattern};
+
+/// The least work between checkpoints, and so about the longest that a small world takes to step back.
+const CHECKPOINT_SPACING: Duration = Duration::from_millis(40);
+/// The work between checkpoints is also this many times what the last one cost.
+const CHECKPOINT_RATIO: u32 = 25;
+
+/// How a world begins.
+#[derive(Clone, Debug, Default)]
+pub struct Start {
+    pub law: Law,
+    pub generation: u64,
+    pub changes: Vec<Change>,
+}
+
+impl From<Pattern> for Start {
+    fn from(pattern: Pattern) -> Self {
+        Self { law: pattern.law, generation: pattern.generation, changes: vec![Change::stamp(pattern.cells)] }
+    }
+}
+
+/// A moment that the user has named.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Snapshot {
+    pub name: String,
+    pub moment: Moment,
+    pub population: u64,
+}
+
+/// A place in the history, which undo and redo return to.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Place {
+    /// The last event of the line being followed. Running on replays that line's later edits.
+    pub head: EventId,
+    pub moment: Moment,
+    /// The latest generation reached on that line.
+    pub furthest: u64,
+}
+
+pub struct Timeline {
+    pub(super) universe: Universe,
+    pub(super) log: Log,
+    pub(super) checkpoints: Checkpoints,
+    pub(super) snapshots: Vec<Snapshot>,
+    /// Where the world is, or is on its way to.
+    pub(super) place: Place,
+    /// The last event that the universe has seen.
+    applied: EventId,
+    /// The events still to replay on the way, last first.
+    ahead: Vec<EventId>,
+    undo: Vec<Place>,
+    redo: Vec<Place>,
+    /// Work since the last checkpoint, and how much there should be before the next.
+    worked: Duration,
+    spacing: Duration,
+}
+
+impl Timeline {
+    pub const DEFAULT_BUDGET: u64 = 512 << 20;
+
+    /// `budget` is the bytes that checkpoints may take.
+    pub fn new(host: &Host, start: Start, budget: u64) -> Result<Self> {
+        let log = Log::new(start.law, start.generation);
+        let universe = Universe::empty(host, start.law, start.generation)?;
+        let mut timeline = Self::resume(universe, log.origin().event, log, budget);
+        for change in start.changes {
+            timeline.extend_edit(change)?;
+        }
+        Ok(timeline)
+    }
+
+    /// A timeline whose universe has just seen `event`.
+    pub(super) fn resume(universe: Universe, event: EventId, log: Log, budget: u64) -> Self {
+        let generation = universe.generation();
+        Self {
+            universe,
+            log,
+            checkpoints: Checkpoints::new(budget),
+            snapshots: Vec::new(),
+            place: Place { head: event, moment: Moment { event, generation }, furthest: generation },
+            applied: event,
+            ahead: Vec::new(),
+            undo: Vec::new(),
+            redo: Vec::new(),
+            worked: Duration::ZERO,
+            spacing: CHECKPOINT_SPACING,
+        }
+    }
+
+    pub fn universe(&self) -> &Universe {
+        &self.universe
+    }
+
+    /// The generation that the world is at or on its way to.
+    pub fn goal(&self) -> u64 {
+        self.place.moment.generation
+    }
+
+    /// The first generation, and the latest one reached.
+    pub fn span(&self) -> std::ops::RangeInclusive<u64> {
+        self.log.origin().generation..=self.place.furthest
+    }
+
+    /// Identifies the edits made so far.
+    pub fn head(&self) -> EventId {
+        self.place.head
+    }
+
+    /// The generations at which the world was edited, latest first.
+    pub fn edits(&self) -> impl Iterator<Item = u64> {
+        self.log.lineage(self.place.head).map(|id| self.log.get(id).generation)
+    }
+
+    pub fn snapshots(&self) -> &[Snapshot] {
+        &self.snapshots
+    }
+
+    pub fn checkpoint_bytes(&self) -> u64 {
+        self.checkpoints.bytes()
+    }
+
+    /// Whether going back means replaying from the start, because no checkpoint would fit.
+    pub fn is_too_large_to_keep(&self) -> bool {
+        !self.checkpoints.can_hold(&self.universe, false)
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.undo.is_empty()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.redo.is_empty()
+    }
+
+    /// Whether the world has arrived. Everything that changes it or its goal needs this.
+    pub fn is_settled(&self) -> bool {
+        self.now() == self.place.moment && self.universe.is_settled()
+    }
+
+    fn now(&self) -> Moment {
+        Moment { event: self.applied, generation: self.universe.generation() }
+    }
+
+    /// Makes a change, as a step of its own for undo.
+    pub fn edit(&mut self, change: Change) -> Result<()> {
+        let before = self.place;
+        self.extend_edit(change)?;
+        self.undo.push(before);
+        Ok(())
+    }
+
+    /// Makes a change that is undone together with the last.
+    pub fn extend_edit(&mut self, change: Change) -> Result<()> {
+        debug_assert!(self.is_settled());
+        let started = Instant::now();
+        self.universe.apply(&change)?;
+        self.worked += started.elapsed();
+        self.applied = self.log.push(self.now(), change);
+        self.place = Place { head: self.applied, moment: self.now(), furthest: self.universe.generation() };
+        self.redo.clear();
+        Ok(())
+    }
+
+    /// Sets out for a generation, forwards or backwards. [`Self::work`] gets there.
+    pub fn seek(&mut self, generation: u64) -> Result<()> {
+        let first = *self.span().start();
+        if generation < first {
+            return Err(Error::invalid(format!("this world's history starts at generation {first}")));
+        }
+        self.go(Place { moment: self.log.moment_at(self.place.head, generation), ..self.place })
+    }
+
+    /// Returns to the starting pattern. Later edits are set aside, and undo brings them back.
+    pub fn reset(&mut self) -> Result<()> {
+        self.branch_to(self.log.moment_at(self.place.head, *self.span().start()), true)
+    }
+
+    /// Goes to `moment`. If that leaves the present line of edits, or `cut` ends the line there, it is
+    /// a step for undo.
+    fn branch_to(&mut self, moment: Moment, cut: bool) -> Result<()> {
+        let before = self.place;
+        let on_line = self.log.moment_at(before.head, moment.generation) == moment;
+        if on_line && (!cut || moment.event == before.head) {
+            return self.go(Place { moment, ..before });
+        }
+        self.go(Place { head: moment.event, moment, furthest: moment.generation })?;
+        self.undo.push(before);
+        self.redo.clear();
+        Ok(())
+    }
+
+    /// Returns to just before the last edit. Redo comes back here, so the run since is not lost.
+    pub fn undo(&mut self) -> Result<()> {
+        let (from, Some(&to)) = (self.place, self.undo.last()) else { return Ok(()) };
+        self.go(to)?;
+        self.undo.pop();
+        self.redo.push(from);
+        Ok(())
+    }
+
+    pub fn redo(&mut self) -> Result<()> {
+        let (from, Some(&to)) = (self.place, self.redo.last()) else { return Ok(()) };
+        self.go(to)?;
+        self.redo.pop();
+        self.undo.push(from);
+        Ok(())
+    }
+
+    /// Names the present moment. An older snapshot of that name is replaced.
+    pub fn mark(&mut self, name: &str) -> Result<()> {
+        self.unmark(name);
+        self.snapshots.push(Snapshot {
+            name: name.into(),
+            moment: self.now(),
+            population: self.universe.population(),
+        });
+        self.keep_checkpoint(true)
+    }
+
+    pub fn unmark(&mut self, name: &str) {
+        self.snapshots.retain(|snapshot| snapshot.name != name);
+    }
+
+    pub fn return_to(&mut self, name: &str) -> Result<()> {
+        let Some(snapshot) = self.snapshots.iter().find(|snapshot| snapshot.name == name) else {
+            let names: Vec<_> =
+                self.snapshots.iter().map(|snapshot| format!("{:?}", snapshot.name)).collect();
+            let known = if names.is_empty() { "none".into() } else { names.join(", ") };
+            return Err(Error::invalid(format!("there is no snapshot {name:?}; this world has {known}")));
+        };
+        self.branch_to(snapshot.moment, false)
+    }
+
+    /// Moves to another host after a lost device, and sets out for the generation last shown.
+    pub fn rebuild(&mut self, host: &Host) -> Result<()> {
+        let shown = self.recordable();
+        self.universe = self.restored(host, shown)?;
+        self.head_for(Place { moment: shown, ..self.place });
+        Ok(())
+    }
+
+    pub(super) fn go(&mut self, place: Place) -> Result<()> {
+        debug_assert!(self.is_settled());
+        let (now, goal) = (self.now(), place.moment);
+        let shortcut = self.checkpoints.best_for(&self.log, goal).is_some_and(|copy| {
+            // Restoring costs about as much as running a few hundred generations.
+            copy.moment.generation > now.generation.saturating_add(512)
+        });
+        if shortcut || !self.log.leads_to(goal)(now) {
+            self.universe = self.restored(&self.universe.host().clone(), goal)?;
+        }
+        self.head_for(place);
+        Ok(())
+    }
+
+    /// A universe at the best starting point for `goal`, which `applied` is set to match.
+    fn restored(&mut self, host: &Host, goal: Moment) -> Result<Universe> {
+        let origin = self.log.origin();
+        let (universe, event) = match self.checkpoints.best_for(&self.log, goal) {
+            Some(copy) => (copy.restore(host, &self.log)?, copy.moment.event),
+            None => (Universe::empty(host, self.log.law_at(origin.event), origin.generation)?, origin.event),
+        };
+        (self.applied, self.worked) = (event, Duration::ZERO);
+        Ok(universe)
+    }
+
+    fn head_for(&mut self, place: Place) {
+        self.ahead = self.log.lineage(place.moment.event).take_while(|&id| id != self.applied).collect();
+        self.place = place;
+    }
+
+    /// Gives up the goal for the nearest generation at which cells and ages are exact.
+    pub fn stop_soon(&mut self) {
+        let stop = self.universe.stop_soon();
+        if stop < self.goal() {
+            self.head_for(Place { moment: self.log.moment_at(self.place.moment.event, stop), ..self.place });
+        }
+    }
+
+    /// Works towards the goal for about `time`; see [`Universe::work`]. After an error other than a lost
+    /// device, the world is settled where it stopped.
+    pub fn work(&mut self, time: Duration, patient: bool) -> Result<()> {
+        let result = self.replay(time, patient);
+        if !matches!(result, Ok(()) | Err(Error::DeviceLost(_))) {
+            self.head_for(Place { moment: self.now(), ..self.place });
+        }
+        self.place.furthest = self.place.furthest.max(self.universe.generation());
+        result
+    }
+
+    fn replay(&mut self, time: Duration, patient: bool) -> Result<()> {
+        let started = Instant::now();
+        while !self.is_settled() {
+            let next = self.ahead.last().map(|&id| (id, self.log.get(id)));
+            match next {
+                Some((id, event))
+                    if self.universe.is_settled() && event.generation == self.universe.generation() =>
+                {
+                    self.universe.apply(&event.change)?;
+                    self.applied = id;
+                    self.ahead.pop();
+                }
+                _ => {
+                    if self.universe.is_settled() {
+                        self.universe.jump_to(next.map_or(self.goal(), |(_, event)| event.generation));
+                    }
+                    self.universe.work(time.saturating_sub(started.elapsed()), patient)?;
+                    if !self.universe.is_settled() {
+                        break;
+                    }
+                }
+            }
+            if started.elapsed() >= time {
+                break;
+            }
+        }
+        self.worked += started.elapsed();
+        if self.worked >= self.spacing && self.universe.is_readable() {
+            self.keep_checkpoint(false)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn keep_checkpoint(&mut self, with_ages: bool) -> Result<()> {
+        let started = Instant::now();
+        if self.checkpoints.can_hold(&self.universe, with_ages)
+            && (!with_ages || self.universe.has_exact_ages())
+        {
+            let marked: Vec<_> = self.snapshots.iter().map(|snapshot| snapshot.moment).collect();
+            self.checkpoints.add(Checkpoint::take(&self.universe, self.now(), with_ages)?, &marked);
+        }
+        if !with_ages {
+            (self.worked, self.spacing) =
+                (Duration::ZERO, CHECKPOINT_SPACING.max(started.elapsed() * CHECKPOINT_RATIO));
+        }
+        Ok(())
+    }
+
+    /// Works until the goal is reached, calling `between` after each slice. An error from it abandons
+    /// the world.
+    pub fn finish(&mut self, mut between: impl FnMut(&Universe) -> Result<()>) -> Result<()> {
+        while !self.is_settled() {
+            self.work(Universe::HEADLESS_SLICE, true)?;
+            between(&self.universe)?;
+        }
+        Ok(())
+    }
+
+    /// The moment to record now: the present, or the goal while edits are still being replayed.
+    pub(super) fn recordable(&self) -> Moment {
+        if self.ahead.is_empty() { self.now() } else { self.place.moment }
+    }
+}

@@ -1,0 +1,220 @@
+//! Turning what the user named, and the world options, into a world with a history.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use crate::engine::{Change, Host};
+use crate::error::{Error, Result};
+use crate::formats::{self, Loaded, ReadOptions};
+use crate::history::{Saved, Start, Timeline};
+use crate::library::Library;
+use crate::life::{Edges, Grid, Notes, Pattern, Rect, Soup};
+use crate::render::Viewpoint;
+
+/// What lies beyond a given size.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Beyond {
+    /// Dead cells
+    #[default]
+    Dead,
+    /// The opposite edge, as on a torus
+    Wrap,
+    /// The unbounded plane
+    Open,
+}
+
+impl Beyond {
+    pub fn grid(self, [width, height]: [u64; 2]) -> Result<Grid> {
+        match self {
+            Self::Dead => Grid::new(width, height, Edges::Dead),
+            Self::Wrap => Grid::new(width, height, Edges::WRAP),
+            Self::Open => Ok(Grid::default()),
+        }
+    }
+}
+
+/// Options that shape a world.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Recipe {
+    pub rule: Option<String>,
+    pub size: Option<[u64; 2]>,
+    pub edges: Option<Beyond>,
+    pub soup: Option<Soup>,
+}
+
+/// The side of a random fill on the unbounded plane, where no size is given.
+const SOUP_SIDE: u64 = 1024;
+
+/// Reads `64x48`, or `64` for a square.
+pub fn parse_size(text: &str) -> Result<[u64; 2]> {
+    let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+    let side = |text: &str| text.trim().parse().ok().filter(|&side| side > 0);
+    let size = side(width).zip(side(height)).map(<[u64; 2]>::from);
+    let size = size.ok_or_else(|| Error::invalid("a size is WIDTHxHEIGHT or one number, and at least 1"))?;
+    Beyond::Dead.grid(size).map(|_| size)
+}
+
+/// A world, and what is known of where it came from.
+pub struct Opened {
+    pub timeline: Timeline,
+    pub notes: Notes,
+    pub view: Option<Viewpoint>,
+    /// The file that it was read from.
+    pub path: Option<PathBuf>,
+    pub is_save: bool,
+    pub is_matrix: bool,
+    pub warnings: Vec<String>,
+}
+
+/// Something to open, read as far as it can be without an engine.
+pub enum Source {
+    Pattern(Box<Loaded>, Option<PathBuf>),
+    Save { input: Box<dyn Read + Send>, name: String, path: Option<PathBuf> },
+}
+
+impl From<Pattern> for Source {
+    fn from(pattern: Pattern) -> Self {
+        Self::Pattern(Box::new(Loaded { pattern, is_matrix: false, warnings: Vec::new() }), None)
+    }
+}
+
+impl Source {
+    /// A file, `-` for standard input, a library name or an apgcode. A file of that name wins.
+    pub fn named(name: &Path, library: &Library, options: &ReadOptions) -> Result<Source> {
+        let text = name.to_string_lossy();
+        if text == "-" {
+            return Self::read(Box::new(std::io::stdin()), "standard input".into(), None, options);
+        }
+        let entry = library.find(&text);
+        if name.exists() && !(name.is_dir() && entry.is_some()) {
+            return Self::file(name, options);
+        }
+        if let Some(entry) = entry {
+            return Ok(Self::Pattern(Box::new(entry.pattern(options)?), None));
+        }
+        if formats::apgcode(&text).is_some() {
+            return Ok(Self::Pattern(Box::new(formats::read(text.as_bytes(), &text, options)?), None));
+        }
+        let stem = name.file_stem().unwrap_or_default().to_string_lossy();
+        let advice = library
+            .suggest(&stem)
+            .map_or("`emberlife patterns` lists the library".into(), |id| format!("did you mean {id}?"));
+        Err(Error::invalid(format!("{text}: there is no such file or library pattern; {advice}")))
+    }
+
+    pub fn file(path: &Path, options: &ReadOptions) -> Result<Source> {
+        let name = path.display().to_string();
+        match File::open(path) {
+            Ok(file) if !path.is_dir() => Self::read(Box::new(file), name, Some(path.into()), options),
+            // The pattern reader words the failure.
+            _ => Ok(Self::Pattern(Box::new(formats::read_file(path, options)?), Some(path.into()))),
+        }
+    }
+
+    fn read(
+        mut input: Box<dyn Read + Send>,
+        name: String,
+        path: Option<PathBuf>,
+        options: &ReadOptions,
+    ) -> Result<Source> {
+        let mut start = Vec::new();
+        let peeked = input.by_ref().take(Saved::SIGNATURE_LEN as u64).read_to_end(&mut start);
+        peeked.map_err(|error| Error::invalid(format!("{name}: cannot be read: {error}")))?;
+        let is_save = Saved::is_save(&start);
+        let input = std::io::Cursor::new(start).chain(input);
+        if is_save {
+            return Ok(Self::Save { input: Box::new(input), name, path });
+        }
+        Ok(Self::Pattern(Box::new(formats::read(input, &name, options)?), path))
+    }
+
+    /// `history_budget` is the bytes that checkpoints may take.
+    pub fn open(self, recipe: &Recipe, host: &Host, history_budget: u64) -> Result<Opened> {
+        match self {
+            Self::Pattern(loaded, path) => {
+                let Loaded { pattern, is_matrix, mut warnings } = *loaded;
+                let notes = pattern.notes.clone();
+                let named =
+                    |error: Error| if let Some(path) = &path { error.at(path.display()) } else { error };
+                let start = recipe.start(pattern, is_matrix, &mut warnings).map_err(named)?;
+                let timeline = Timeline::new(host, start, history_budget).map_err(named)?;
+                Ok(Opened { timeline, notes, view: None, path, is_save: false, is_matrix, warnings })
+            }
+            Self::Save { input, name, path } => {
+                if (Recipe { rule: None, ..recipe.clone() }) != Recipe::default() {
+                    return Err(Error::invalid(
+                        "a save has its own world, so --size, --edges and --random do not apply",
+                    )
+                    .at(name));
+                }
+                let Saved { mut timeline, notes, view } =
+                    Saved::read(input, host, history_budget).map_err(|error| error.at(&name))?;
+                if let Some(rule) = &recipe.rule {
+                    timeline.finish(|_| Ok(()))?;
+                    let law = timeline.universe().law().overridden(rule)?;
+                    if let lost @ 1.. = timeline.universe().casualties(law)? {
+                        return Err(Error::invalid(format!(
+                            "{lost} cells have no place or state under {law}"
+                        ))
+                        .at(name));
+                    }
+                    timeline.edit(Change::Law(law))?;
+                }
+                Ok(Opened {
+                    timeline,
+                    notes,
+                    view,
+                    path,
+                    is_save: true,
+                    is_matrix: false,
+                    warnings: Vec::new(),
+                })
+            }
+        }
+    }
+}
+
+impl Recipe {
+    fn start(&self, pattern: Pattern, is_matrix: bool, warnings: &mut Vec<String>) -> Result<Start> {
+        let Pattern { mut cells, mut law, generation, .. } = pattern;
+        if let Some(rule) = &self.rule {
+            law = law.overridden(rule)?;
+        }
+        let own_size = [law.grid.width(), law.grid.height()];
+        let size = self.size.or((!law.grid.is_plane()).then(|| own_size.map(|side| side.unwrap_or(0))));
+        let kept_edges = if law.grid.edges() == Edges::WRAP { Beyond::Wrap } else { Beyond::Dead };
+        law.grid = match (size, self.edges) {
+            (Some(size), Some(edges)) => edges.grid(size)?,
+            (Some(size), None) if self.size.is_some() => kept_edges.grid(size)?,
+            (None, Some(Beyond::Dead | Beyond::Wrap)) => {
+                return Err(Error::invalid("--edges dead and --edges wrap need a --size"));
+            }
+            _ => law.grid,
+        };
+
+        if let Some(bounds) = cells.bounds() {
+            let (room, centre) = (law.grid.rect(), bounds.centre());
+            if bounds.width() > room.width() || bounds.height() > room.height() {
+                let (width, height, grid) = (bounds.width(), bounds.height(), law.grid.describe());
+                return Err(Error::invalid(format!(
+                    "the pattern is {width} x {height} cells and does not fit in the {grid}"
+                )));
+            }
+            // A matrix is centred as a whole, empty border and all.
+            if !room.encloses(bounds) || (self.size.is_some() && !is_matrix) {
+                cells = cells.moved(-centre.x, -centre.y);
+                warnings.extend(
+                    self.size
+                        .is_none()
+                        .then(|| format!("the pattern was centred to fit the {}", law.grid.describe())),
+                );
+            }
+        }
+
+        let sides = size.unwrap_or_default().map(|side| if side == 0 { SOUP_SIDE } else { side } as i64);
+        let fill = self.soup.map(|soup| Change::Soup { rect: Rect::centred(sides[0], sides[1]), soup });
+        let stamp = Change::Stamp { clear: fill.as_ref().and(cells.bounds()), cells: cells.into() };
+        Ok(Start { law, generation, changes: fill.into_iter().chain([stamp]).collect() })
+    }
+}
