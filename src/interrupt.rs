@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use crate::error::{Error, Result};
 
@@ -11,6 +11,7 @@ pub const STATUS: u8 = 130;
 static ASKED: AtomicBool = AtomicBool::new(false);
 type Wake = Box<dyn Fn() + Send>;
 static DEFERRED: Mutex<Option<Wake>> = Mutex::new(None);
+static LAST_ACT: OnceLock<fn()> = OnceLock::new();
 
 pub fn install() {
     // Without a handler the signal still ends the program, only less tidily.
@@ -18,7 +19,10 @@ pub fn install() {
         let again = ASKED.swap(true, Ordering::Relaxed);
         match &*DEFERRED.lock().unwrap_or_else(PoisonError::into_inner) {
             Some(wake) if !again => wake(),
-            _ => std::process::exit(STATUS.into()),
+            _ => {
+                LAST_ACT.get().into_iter().for_each(|act| act());
+                std::process::exit(STATUS.into())
+            }
         }
     });
 }
@@ -26,6 +30,11 @@ pub fn install() {
 /// From now on the first signal only calls `wake` and makes [`check`] fail.
 pub fn defer(wake: impl Fn() + Send + 'static) {
     *DEFERRED.lock().unwrap_or_else(PoisonError::into_inner) = Some(Box::new(wake));
+}
+
+/// Runs `act` if a second signal ends the program before it has tidied up.
+pub fn before_exit(act: fn()) {
+    LAST_ACT.get_or_init(|| act);
 }
 
 pub fn check() -> Result<()> {

@@ -12,6 +12,7 @@
 //! ```
 
 mod cli;
+mod control;
 mod engine;
 mod error;
 mod export;
@@ -24,6 +25,8 @@ mod library;
 mod life;
 mod open;
 mod render;
+mod terminal;
+mod window;
 mod wording;
 
 pub use cli::main;

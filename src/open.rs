@@ -8,7 +8,7 @@ use crate::engine::{Change, Host};
 use crate::error::{Error, Result};
 use crate::formats::{self, Loaded, ReadOptions};
 use crate::history::{Saved, Start, Timeline};
-use crate::library::Library;
+use crate::library::{Entry, Library};
 use crate::life::{Edges, Grid, Notes, Pattern, Rect, Soup};
 use crate::render::Viewpoint;
 
@@ -91,7 +91,7 @@ impl Source {
             return Self::file(name, options);
         }
         if let Some(entry) = entry {
-            return Ok(Self::Pattern(Box::new(entry.pattern(options)?), None));
+            return Self::entry(entry, options);
         }
         if formats::apgcode(&text).is_some() {
             return Ok(Self::Pattern(Box::new(formats::read(text.as_bytes(), &text, options)?), None));
@@ -101,6 +101,10 @@ impl Source {
             .suggest(&stem)
             .map_or("`emberlife patterns` lists the library".into(), |id| format!("did you mean {id}?"));
         Err(Error::invalid(format!("{text}: there is no such file or library pattern; {advice}")))
+    }
+
+    pub fn entry(entry: &Entry, options: &ReadOptions) -> Result<Source> {
+        Ok(Self::Pattern(Box::new(entry.pattern(options)?), None))
     }
 
     pub fn file(path: &Path, options: &ReadOptions) -> Result<Source> {

@@ -1,4 +1,7 @@
-//! Numbers and foreign text, as people should see them.
+//! Numbers, warnings and foreign text, as people should see them.
+
+use std::fmt::Display;
+use std::io::Write;
 
 /// `1,234,567`.
 pub fn grouped(number: u64) -> String {
@@ -14,9 +17,31 @@ pub fn rate(per_second: f64) -> String {
     grouped(((per_second / unit).round() * unit) as u64)
 }
 
+/// A message with a capital, unless it starts with a file name or other quoted matter.
+pub fn sentence(text: &str) -> String {
+    let first_word = text.split(' ').next().unwrap_or_default();
+    let capital = first_word != "emberlife"
+        && !first_word.is_empty()
+        && first_word.bytes().all(|byte| byte.is_ascii_lowercase());
+    let text = if capital { text[..1].to_uppercase() + &text[1..] } else { text.into() };
+    text.lines().map(printable).collect::<Vec<_>>().join("\n")
+}
+
 /// Text with its control characters spelt out, so that it cannot command a terminal.
 pub fn printable(text: &str) -> String {
     text.chars().flat_map(|c| if c.is_control() { c.escape_default().collect() } else { vec![c] }).collect()
+}
+
+/// Prints on standard error. Text from files cannot send the terminal commands through it.
+pub fn note(text: impl Display) {
+    for line in text.to_string().lines() {
+        // There is nowhere left to report a failure.
+        let _ = writeln!(std::io::stderr(), "{}", printable(line));
+    }
+}
+
+pub fn warn(text: impl Display) {
+    note(format_args!("emberlife: warning: {text}"));
 }
 
 #[cfg(test)]

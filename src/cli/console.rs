@@ -7,25 +7,13 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::error::{Error, Result};
-use crate::wording::printable;
+pub use crate::wording::{note, warn};
 
 pub const STDOUT: &str = "standard output";
 
 /// Prints a line on standard output.
 pub fn say(line: impl Display) -> Result<()> {
     writeln!(std::io::stdout(), "{line}").map_err(|error| Error::write(STDOUT, error))
-}
-
-/// Prints on standard error. Text from files cannot send the terminal commands through it.
-pub fn note(text: impl Display) {
-    for line in text.to_string().lines() {
-        // There is nowhere left to report a failure.
-        let _ = writeln!(std::io::stderr(), "{}", printable(line));
-    }
-}
-
-pub fn warn(text: impl Display) {
-    note(format_args!("emberlife: warning: {text}"));
 }
 
 /// A bar on standard error, if that is a terminal and the work turns out to be long.

@@ -1,14 +1,39 @@
-use super::world::WorldArgs;
+//! `emberlife` and `emberlife term`: the two viewers.
+
+use super::console;
+use super::world::{EngineChoice, WorldArgs};
+use crate::control::Launch;
+use crate::error::{Error, Result};
+use crate::folders::Folders;
+use crate::{terminal, window};
+
 #[derive(clap::Args)]
 pub struct TermArgs {
+    /// Start running at once
     #[arg(long)]
     pub run: bool,
     #[command(flatten)]
     pub world: WorldArgs,
 }
-pub fn window(_: &WorldArgs, _: bool) -> crate::error::Result<()> {
-    Ok(())
+
+fn launch(args: &WorldArgs, run: bool) -> Result<Launch> {
+    let world = if args.is_given() { Some((args.source()?, args.recipe()?)) } else { None };
+    Ok(Launch { world, run, palette: args.palette.clone(), budget: args.memory, folders: Folders::find() })
 }
-pub fn terminal(_: &WorldArgs, _: bool) -> crate::error::Result<()> {
-    Ok(())
+
+pub fn window(args: &WorldArgs, run: bool) -> Result<()> {
+    let mut launch = Some(launch(args, run)?);
+    let hardware =
+        window::Hardware { adapter: args.adapter.clone(), compute: args.engine != EngineChoice::Cpu };
+    match (window::run(&mut launch, hardware), launch) {
+        (Err(error @ Error::Unavailable(_)), Some(launch)) => {
+            console::warn(format_args!("{error}. Using the terminal viewer."));
+            terminal::run(launch, args.gpu()?)
+        }
+        (outcome, _) => outcome,
+    }
+}
+
+pub fn terminal(args: &WorldArgs, run: bool) -> Result<()> {
+    terminal::run(launch(args, run)?, args.gpu()?)
 }

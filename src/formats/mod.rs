@@ -25,7 +25,7 @@ use std::str::FromStr;
 
 pub(crate) use apgcode::apgcode;
 pub(crate) use atomic::AtomicFile;
-pub(crate) use output::{write, write_file, write_packed};
+pub(crate) use output::{require_law, write, write_file, write_packed};
 
 use crate::error::{Error, Result};
 use crate::life::{Law, Pattern};
@@ -128,7 +128,7 @@ impl Pattern {
             Error::invalid("the name must end in .rle, .mc, .cells or .lif, with or without .gz")
                 .at(path.display())
         })?;
-        output::require_law(self, format).map_err(|error| error.at(path.display()))?;
+        require_law(self, format).map_err(|error| error.at(path.display()))?;
         write_file(self, format, gzip, path).map(drop)
     }
 

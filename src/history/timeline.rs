@@ -66,6 +66,9 @@ pub struct Timeline {
 impl Timeline {
     pub const DEFAULT_BUDGET: u64 = 512 << 20;
 
+    pub const TOO_LARGE: &str =
+        "This world is too large to keep checkpoints of, so going back replays it from the start.";
+
     /// `budget` is the bytes that checkpoints may take.
     pub fn new(host: &Host, start: Start, budget: u64) -> Result<Self> {
         let log = Log::new(start.law, start.generation);

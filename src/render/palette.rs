@@ -132,6 +132,18 @@ impl Palette {
         }
     }
 
+    /// Each band of ages with its colour, and then the ghosts.
+    pub fn legend(&self) -> Vec<(String, Vec<Colour>)> {
+        let label = |index: usize, from: u8| match self.ages.get(index + 1).map(|next| next.from - 1) {
+            Some(to) if to == from => from.to_string(),
+            Some(to) => format!("{from}-{to}"),
+            None => format!("{from}+"),
+        };
+        let bands =
+            self.ages.iter().enumerate().map(|(index, band)| (label(index, band.from), vec![band.colour]));
+        bands.chain((!self.ghosts.is_empty()).then(|| ("ghost".into(), self.ghosts.clone()))).collect()
+    }
+
     /// Zoomed out: the colours of a block whose cells are all old, half young, and all young.
     pub fn tints(&self) -> [Colour; 3] {
         [self.of_age(13), self.of_age(6), self.of_age(3).mix(self.of_age(1), 0.4)]

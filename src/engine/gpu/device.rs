@@ -48,7 +48,7 @@ pub fn describe(adapter: &wgpu::Adapter) -> String {
 }
 
 /// The adapters that can run the engine, best first.
-pub fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
+fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
     let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
     adapters.retain(|adapter| {
         let limits = adapter.limits();
@@ -86,6 +86,21 @@ pub fn candidates(instance: &wgpu::Instance, wanted: Option<&str>) -> Result<Vec
     Ok(found)
 }
 
+/// What `open` makes of the first adapter that it accepts, or why it refused the best one.
+pub fn first_working<T>(
+    adapters: Vec<wgpu::Adapter>,
+    open: impl Fn(&wgpu::Adapter) -> Result<T>,
+) -> Result<T> {
+    let mut failure = None;
+    for adapter in adapters {
+        match open(&adapter) {
+            Ok(opened) => return Ok(opened),
+            Err(error) => failure = failure.or(Some(error.to_string())),
+        }
+    }
+    Err(Error::Unavailable(format!("{}; {INSTALL_ADVICE}", failure.unwrap_or_default())))
+}
+
 impl Gpu {
     /// Opens the best adapter, or the best whose description contains `wanted`.
     pub fn headless(wanted: Option<&str>) -> Result<Gpu> {
@@ -93,20 +108,9 @@ impl Gpu {
         // Starting GL takes as long as a small job, so it is tried only when nothing else offers.
         let primary =
             instance(wgpu::InstanceDescriptor { backends: wgpu::Backends::PRIMARY, ..descriptor() });
-        Self::first_of(candidates(&primary, wanted).or_else(|_| candidates(&instance(descriptor()), wanted))?)
-    }
-
-    /// Opens the first of the adapters that will open.
-    pub fn first_of(adapters: Vec<wgpu::Adapter>) -> Result<Gpu> {
-        let mut failure =
-            Error::Unavailable(format!("no GPU adapter can draw in this window; {INSTALL_ADVICE}"));
-        for adapter in adapters {
-            match Self::open(&adapter, adapter.limits()) {
-                Ok(gpu) => return Ok(gpu),
-                Err(error) => failure = error,
-            }
-        }
-        Err(failure)
+        let adapters =
+            candidates(&primary, wanted).or_else(|_| candidates(&instance(descriptor()), wanted))?;
+        first_working(adapters, |adapter| Self::open(adapter, adapter.limits()))
     }
 
     pub fn open(adapter: &wgpu::Adapter, limits: wgpu::Limits) -> Result<Gpu> {

@@ -19,7 +19,7 @@ mod tests;
 mod topology;
 
 pub use ceiling::ceiling;
-pub use device::{Gpu, adapters, candidates, describe, instance};
+pub use device::{Gpu, candidates, describe, first_working, instance};
 pub use layouts::group_layout;
 pub use plan::pass_length;
 pub use shader::Shape;

@@ -258,6 +258,13 @@ impl Universe {
         self.positions(false).into_iter().filter(|pos| pos.rect().intersection(rect).is_some()).collect()
     }
 
+    /// The population of the tiles that touch `rect`, without reading them.
+    pub(crate) fn population_near(&self, rect: Rect) -> u64 {
+        let near =
+            self.engine.census().into_iter().filter(|tile| tile.pos.rect().intersection(rect).is_some());
+        near.map(|tile| u64::from(tile.population)).sum()
+    }
+
     pub(crate) fn cells_in(&self, rect: Rect) -> Result<Cells> {
         let mut cells = Cells::default();
         self.visit(&self.positions_in(rect), false, |pos, mut tile| {

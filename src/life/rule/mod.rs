@@ -57,6 +57,11 @@ impl Rule {
         }
     }
 
+    /// Whether the rule has B0.
+    pub(crate) fn fills_empty_space(&self) -> bool {
+        self.table.get(0)
+    }
+
     /// Whether even and odd generations use different tables.
     pub(crate) fn alternates(&self) -> bool {
         self.table.get(0) && !self.table.get(Table::ALL)

@@ -1,0 +1,135 @@
+//! Unsaved edits, written in the background so that a crash cannot lose them.
+//!
+//! Each viewer has a save of its own and holds a lock on a file beside it. The system drops the lock
+//! when the process ends, however it ends, so a save whose lock can be taken has been left behind.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant, SystemTime};
+
+use crate::error::{Error, Result};
+use crate::history::{EventId, Record};
+use crate::life::Soup;
+
+/// How soon an edit is written, and how often a run that has only moved on in time.
+const AFTER_EDIT: Duration = Duration::from_millis(700);
+const AFTER_RUNNING: Duration = Duration::from_secs(20);
+
+/// A save, and the lock that says whose it is.
+pub struct Claim {
+    pub path: PathBuf,
+    _lock: File,
+}
+
+impl Claim {
+    fn take(path: PathBuf) -> std::io::Result<Claim> {
+        let lock = File::options().create(true).append(true).open(path.with_extension("lock"))?;
+        lock.try_lock()?;
+        Ok(Claim { path, _lock: lock })
+    }
+
+    /// The latest save in `folder` that no running viewer owns.
+    pub fn orphan(folder: &Path) -> Option<Claim> {
+        let files = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
+        let mut saves: Vec<_> =
+            files.filter(|path| path.extension().is_some_and(|extension| extension == "ember")).collect();
+        saves.sort_by_cached_key(|path| {
+            std::cmp::Reverse(fs::metadata(path).and_then(|file| file.modified()).ok())
+        });
+        saves.into_iter().find_map(|path| Self::take(path).ok())
+    }
+
+    pub fn age(&self) -> Duration {
+        let modified = fs::metadata(&self.path).and_then(|file| file.modified());
+        modified.ok().and_then(|time| SystemTime::now().duration_since(time).ok()).unwrap_or_default()
+    }
+
+    pub fn discard(self) {
+        // At worst the same work is offered once more.
+        let _ = fs::remove_file(&self.path);
+        let _ = fs::remove_file(self.path.with_extension("lock"));
+    }
+}
+
+/// Tells one state of the work from another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Version {
+    pub edits: (EventId, u64),
+    pub generation: u64,
+}
+
+pub struct Autosave {
+    folder: Option<PathBuf>,
+    claim: Option<Claim>,
+    writing: Option<JoinHandle<Result<()>>>,
+    written: Option<Version>,
+    /// When the next write is due.
+    pub due: Option<Instant>,
+}
+
+impl Autosave {
+    pub fn new(folder: Option<PathBuf>) -> Self {
+        Self { folder, claim: None, writing: None, written: None, due: None }
+    }
+
+    /// Carries on with a save that was left behind.
+    pub fn adopt(&mut self, claim: Claim) {
+        self.clear();
+        self.claim = Some(claim);
+    }
+
+    fn path(&mut self) -> Result<PathBuf> {
+        if let Some(claim) = &self.claim {
+            return Ok(claim.path.clone());
+        }
+        let folder = self.folder.clone().unwrap_or_else(std::env::temp_dir);
+        let path = folder.join(format!("emberlife-{}-{}.ember", std::process::id(), Soup::fresh_seed()));
+        let claim = fs::create_dir_all(&folder).and_then(|()| Claim::take(path.clone()));
+        self.claim = Some(claim.map_err(|error| Error::write(folder.display(), error))?);
+        Ok(path)
+    }
+
+    fn finish_writing(&mut self) -> Result<()> {
+        self.writing.take().map_or(Ok(()), |thread| thread.join().unwrap_or(Err(Error::Interrupted)))
+    }
+
+    /// Call regularly while there is unsaved work.
+    pub fn keep(&mut self, now: Instant, version: Version, record: impl FnOnce() -> Record) -> Result<()> {
+        if self.writing.as_ref().is_some_and(|thread| !thread.is_finished()) {
+            return Ok(());
+        }
+        self.finish_writing()?;
+        if self.written == Some(version) {
+            self.due = None;
+            return Ok(());
+        }
+        let wait = if self.written.is_some_and(|written| written.edits == version.edits) {
+            AFTER_RUNNING
+        } else {
+            AFTER_EDIT
+        };
+        let due = *self.due.insert(self.due.map_or(now + wait, |due| due.min(now + wait)));
+        if now >= due {
+            // The next call learns how it went.
+            (self.written, self.due) = (Some(version), Some(now + AFTER_EDIT));
+            let (path, record) = (self.path()?, record());
+            self.writing = Some(std::thread::spawn(move || record.save(&path, None)));
+        }
+        Ok(())
+    }
+
+    /// Writes at once, and returns where.
+    pub fn rescue(&mut self, record: &Record) -> Result<PathBuf> {
+        let _superseded = self.finish_writing();
+        let path = self.path()?;
+        record.save(&path, None).map(|()| path)
+    }
+
+    /// Forgets the work, which has been saved or given up.
+    pub fn clear(&mut self) {
+        let _unwanted = self.finish_writing();
+        self.claim.take().into_iter().for_each(Claim::discard);
+        (self.written, self.due) = (None, None);
+    }
+}

@@ -1,0 +1,269 @@
+//! Everything that a user can ask for, and what a session can ask of its screen in return.
+
+use std::path::PathBuf;
+
+use super::Speed;
+use crate::error::{Error, Result};
+use crate::life::{Law, Point, Turn};
+use crate::open::Recipe;
+use crate::render::Pixel;
+
+/// What dragging with the left button does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tool {
+    #[default]
+    Draw,
+    Select,
+    Pan,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    /// Runs or pauses, or places a floating paste.
+    Play,
+    /// Pauses if running, else one generation. With the cell cursor it toggles the cell.
+    Nudge,
+    /// One step at the current speed.
+    Step,
+    Back,
+    Reset,
+    GoTo(u64),
+    Faster,
+    Slower,
+    SetSpeed(Speed),
+    Tour,
+
+    /// Multiplies the zoom, about the pointer.
+    Zoom(f64),
+    /// Moves the view by pixels.
+    Pan(f64, f64),
+    /// Moves the floating paste or the cell cursor if there is one, else the view.
+    Arrow {
+        dx: i64,
+        dy: i64,
+        select: bool,
+    },
+    Hover(Option<Pixel>),
+    Fit,
+    Follow,
+    GridLines,
+    Explain,
+    NextPalette,
+    SetPalette(usize),
+    /// Makes the interface larger or smaller by so many steps.
+    Scale(i8),
+
+    SetTool(Tool),
+    KeyboardEditing,
+    /// The left button, on a cell.
+    Press(Point),
+    Drag(Point),
+    Release,
+    SelectAll,
+    Copy,
+    Cut,
+    Paste,
+    PasteText(String),
+    /// Floats a library pattern, as a paste.
+    Stamp(String),
+    Delete,
+    Turn(Turn),
+    RandomFill,
+    Undo,
+    Redo,
+    /// Asks first if cells would be lost, unless `confirmed`.
+    SetLaw {
+        law: Law,
+        confirmed: bool,
+    },
+    Identify,
+    /// An empty name stands for the generation.
+    Mark(String),
+    ReturnTo(String),
+    Unmark(String),
+
+    New(Recipe),
+    /// A file, a library name or an apgcode.
+    Open(PathBuf),
+    OpenLibrary(String),
+    OpenClipboard,
+    OpenText(String),
+    Save,
+    /// Asks first if the file exists, unless `replace`.
+    Write {
+        path: PathBuf,
+        what: PathUse,
+        replace: bool,
+    },
+    /// Opens, or deletes, the work that a crash left behind.
+    Recover(bool),
+    SaveThen(Box<Command>),
+    /// Carries out a command without asking about unsaved edits.
+    Discarding(Box<Command>),
+
+    Show(Dialog),
+    /// Closes the dialog with the command that it came to.
+    Answer(Box<Command>),
+    Library,
+    Snapshots,
+    FullScreen,
+    /// Backs out of one thing: a dialog, a paste, a long jump, a selection.
+    Cancel,
+    Quit,
+}
+
+impl Command {
+    /// Whether it only changes how the world is shown, and so never waits its turn.
+    pub(super) fn is_cosmetic(&self) -> bool {
+        use Command::*;
+        matches!(
+            self,
+            Zoom(_)
+                | Pan(..)
+                | Hover(_)
+                | Follow
+                | GridLines
+                | Explain
+                | NextPalette
+                | SetPalette(_)
+                | Scale(_)
+                | Faster
+                | Slower
+                | SetSpeed(_)
+                | Library
+                | Snapshots
+                | FullScreen
+                | Show(_)
+                | Answer(_)
+        )
+    }
+
+    /// Whether holding its key down should do it again and again.
+    pub fn repeats(&self) -> bool {
+        use Command::*;
+        matches!(self, Nudge | Step | Back | Faster | Slower | Zoom(_) | Arrow { .. } | Undo | Redo)
+    }
+
+    /// Whether it must wait for a jump under way to end.
+    pub(super) fn needs_world(&self) -> bool {
+        use Command::*;
+        !self.is_cosmetic()
+            && !matches!(
+                self,
+                Arrow { .. }
+                    | SetTool(_)
+                    | Paste
+                    | PasteText(_)
+                    | Stamp(_)
+                    | OpenClipboard
+                    | Release
+                    | Cancel
+            )
+    }
+
+    /// Whether it would leave unsaved edits behind.
+    pub(super) fn leaves_world(&self) -> bool {
+        use Command::*;
+        matches!(self, Tour | New(_) | Open(_) | OpenLibrary(_) | OpenText(_) | Recover(true) | Quit)
+    }
+}
+
+/// What a path is wanted for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PathUse {
+    Open,
+    Save,
+    Picture,
+    Film,
+}
+
+impl PathUse {
+    pub fn title(self) -> &'static str {
+        ["Open", "Save as", "Export picture", "Export film"][self as usize]
+    }
+
+    pub fn advice(self) -> String {
+        match self {
+            Self::Open => "A pattern file, a save, a library name or an apgcode.".into(),
+            Self::Save => {
+                ".ember keeps everything. .rle, .mc, .cells and .lif keep this generation's cells.".into()
+            }
+            Self::Picture => "A .png of what is in view.".into(),
+            Self::Film => format!(
+                "A looping .gif of what is in view: {} frames, one step apart.",
+                super::job::FILM_FRAMES
+            ),
+        }
+    }
+
+    /// `confirmed` says that the user has already agreed to replace a file that is there.
+    pub fn command(self, path: PathBuf, confirmed: bool) -> Command {
+        if self == Self::Open {
+            Command::Open(path)
+        } else {
+            Command::Write { path, what: self, replace: confirmed }
+        }
+    }
+
+    /// The command for a path typed by hand, perhaps with quotes or a leading `~`.
+    pub fn typed(self, text: &str) -> Command {
+        let text = text.trim().trim_matches(['"', '\'']);
+        let in_home = text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+        self.command(in_home.unwrap_or_else(|| text.into()), false)
+    }
+}
+
+/// Something that the screen must put before the user.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Dialog {
+    Help,
+    NewWorld,
+    Rule,
+    GoTo,
+    Path(PathUse),
+    Question(Box<Question>),
+}
+
+impl Dialog {
+    pub fn title(&self) -> &'static str {
+        match self {
+            Self::Help => "Help",
+            Self::NewWorld => "New world",
+            Self::Rule => "Rule and grid",
+            Self::GoTo => "Go to generation",
+            Self::Path(what) => what.title(),
+            Self::Question(question) => question.title,
+        }
+    }
+}
+
+/// Reads a generation as typed: `5,206`, or `+100` and `-100` to count from `present`.
+pub fn parse_generation(text: &str, present: u64) -> Result<u64> {
+    let text = text.replace([',', '_', ' '], "");
+    let generation = text.parse::<i128>().ok().and_then(|number| {
+        number.checked_add(if text.starts_with(['+', '-']) { present.into() } else { 0 })?.try_into().ok()
+    });
+    generation.ok_or_else(|| Error::invalid("a generation is a whole number, 0 or more"))
+}
+
+/// Besides its answers, a question can always be cancelled.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Question {
+    pub title: &'static str,
+    pub text: String,
+    /// The first is the default, and their initials differ.
+    pub answers: Vec<(&'static str, Command)>,
+}
+
+/// Something that only the screen can do.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Effect {
+    Copy(String),
+    /// Reply with [`Command::PasteText`].
+    Paste,
+    /// Reply with [`Command::OpenText`].
+    OpenClipboard,
+    Library,
+    Snapshots,
+    FullScreen,
+}

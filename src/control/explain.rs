@@ -1,0 +1,191 @@
+//! Why each cell does what it does, and a rule in plain words.
+
+use std::collections::BTreeSet;
+
+use crate::engine::Universe;
+use crate::error::Result;
+use crate::life::{Cells, Neighbourhood, Point, Rect, Rule, Table};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    Born,
+    Survives,
+    /// Dies with fewer neighbours than any cell survives on.
+    Lonely,
+    /// Dies with more than any cell survives on.
+    Crowded,
+    Dies,
+    /// Is already dying, under a Generations rule.
+    Fades,
+    StaysDead,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Verdict {
+    pub cell: Point,
+    pub neighbours: u32,
+    pub fate: Fate,
+}
+
+impl Verdict {
+    pub fn reason(&self) -> String {
+        let with =
+            format!("with {} live neighbour{}", self.neighbours, if self.neighbours == 1 { "" } else { "s" });
+        match self.fate {
+            Fate::Born => format!("Reproduction: this dead cell is born, {with}."),
+            Fate::Survives => format!("Survival: this cell lives on, {with}."),
+            Fate::Lonely => format!("Underpopulation: this cell dies, {with}."),
+            Fate::Crowded => format!("Overpopulation: this cell dies, {with}."),
+            Fate::Dies => format!("This cell dies, {with}."),
+            Fate::Fades => "This cell is dying, and fades whatever its neighbours do.".into(),
+            Fate::StaysDead => format!("This cell stays dead, {with}."),
+        }
+    }
+}
+
+/// The next generation's verdict on each cell of `area` that lies in the grid.
+pub fn verdicts(universe: &Universe, area: Rect) -> Result<Vec<Verdict>> {
+    let law = universe.law();
+    let Some(area) = area.intersection(law.grid.rect()) else { return Ok(Vec::new()) };
+    let points = |rect: Rect| {
+        (rect.min.y..=rect.max.y).flat_map(move |y| (rect.min.x..=rect.max.x).map(move |x| Point::new(x, y)))
+    };
+    let needed =
+        BTreeSet::from_iter(points(area.grown(1)).filter_map(|p| law.grid.source(p)).map(Point::tile));
+    let mut cells = Cells::default();
+    universe.visit(&Vec::from_iter(needed), false, |pos, tile| {
+        cells.put_tile(pos, tile.cells);
+        Ok(())
+    })?;
+
+    let table = law.rule.table_at(universe.generation());
+    let near = law.rule.counts().map_or(Neighbourhood::Moore, |(near, _)| near);
+    let survival = table.counts(near).map(|[_, survival]| survival).unwrap_or_default();
+    let verdict = |cell: Point| {
+        let is_live = |p: &Point| law.grid.source(cell.offset(p.x, p.y)).is_some_and(|p| cells.get(p) == 1);
+        let index: usize = points(Rect::centred(3, 3)).filter(is_live).map(|p| Table::weight(p.x, p.y)).sum();
+        let neighbours = (index & near.mask()).count_ones();
+        let fate = match (cells.get(cell), table.get(index)) {
+            (0, true) => Fate::Born,
+            (0, false) => Fate::StaysDead,
+            (1, true) => Fate::Survives,
+            (1, false) if survival.first().is_some_and(|&least| neighbours < least) => Fate::Lonely,
+            (1, false) if survival.last().is_some_and(|&most| neighbours > most) => Fate::Crowded,
+            (1, false) => Fate::Dies,
+            _ => Fate::Fades,
+        };
+        Verdict { cell, neighbours, fate }
+    };
+    Ok(points(area).map(verdict).collect())
+}
+
+/// One part of a rule.
+pub struct Clause {
+    pub title: &'static str,
+    pub text: String,
+    /// A neighbourhood that it applies to, as a [`Table`] index, and whether the middle cell then lives.
+    pub example: Option<(usize, bool)>,
+}
+
+fn list(counts: &[u32]) -> String {
+    let words: Vec<_> = counts.iter().map(u32::to_string).collect();
+    match &words[..] {
+        [others @ .., last] if !others.is_empty() => format!("{} or {last}", others.join(", ")),
+        _ => words.concat(),
+    }
+}
+
+/// A neighbourhood with `count` live neighbours, spread round the middle.
+fn example(near: Neighbourhood, count: u32, live: bool) -> usize {
+    let order = [256, 8, 2, 64, 32, 1, 128, 4].into_iter().filter(|weight| near.mask() & weight != 0);
+    order.take(count as usize).sum::<usize>() + if live { Table::SELF } else { 0 }
+}
+
+pub fn clauses(rule: &Rule) -> Vec<Clause> {
+    let plain = |title, text: &str| Clause { title, text: text.into(), example: None };
+    let mut clauses = Vec::new();
+    if let Some((near, [birth, survival])) = rule.counts() {
+        let (least, most) =
+            (survival.first().copied().unwrap_or(0), survival.last().copied().unwrap_or(near.size()));
+        let gaps: Vec<_> = (least..=most).filter(|count| !survival.contains(count)).collect();
+        let parts = [
+            (
+                "Underpopulation",
+                format!("A live cell with fewer than {least} live neighbours dies."),
+                least.checked_sub(1),
+                true,
+                false,
+            ),
+            (
+                "Survival",
+                format!("A live cell with {} live neighbours lives on.", list(&survival)),
+                survival.first().copied(),
+                true,
+                true,
+            ),
+            (
+                "Death",
+                format!("A live cell with {} live neighbours dies.", list(&gaps)),
+                gaps.first().copied(),
+                true,
+                false,
+            ),
+            (
+                "Overpopulation",
+                format!("A live cell with more than {most} live neighbours dies."),
+                (most < near.size()).then_some(most + 1),
+                true,
+                false,
+            ),
+            (
+                "Reproduction",
+                format!("A dead cell with exactly {} live neighbours is born.", list(&birth)),
+                birth.first().copied(),
+                false,
+                true,
+            ),
+        ];
+        for (title, text, count, was_live, lives) in parts {
+            clauses.extend(count.map(|count| Clause {
+                title,
+                text,
+                example: Some((example(near, count, was_live), lives)),
+            }));
+        }
+        clauses.extend(match near {
+            Neighbourhood::Moore => None,
+            Neighbourhood::Hexagonal => {
+                Some(plain("Neighbours", "The cells to the north-east and south-west do not count."))
+            }
+            Neighbourhood::VonNeumann => {
+                Some(plain("Neighbours", "Only the four cells that share a side count."))
+            }
+        });
+    } else {
+        clauses.push(plain(
+            "Shapes",
+            "Birth and survival depend on where a cell's live neighbours lie, as well as on their number.",
+        ));
+    }
+    if rule.states() > 2 {
+        let text = format!(
+            "A cell that dies stays for {} more, neither counting as a neighbour nor making room for a birth.",
+            rule.states() - 2
+        );
+        clauses.push(plain(
+            "Dying",
+            &text.replacen(
+                "more",
+                if rule.states() == 3 { "more generation" } else { "more generations" },
+                1,
+            ),
+        ));
+    }
+    if rule.fills_empty_space() {
+        clauses.push(plain(
+            "Background",
+            "Empty space comes alive under this rule, so the cells shown are those that differ from it.",
+        ));
+    }
+    clauses
+}

@@ -1,0 +1,33 @@
+//! The population over the generations that have been seen.
+
+/// When there are more points than this, every other one is dropped.
+const MOST_POINTS: usize = 1024;
+
+#[derive(Default)]
+pub struct Graph {
+    /// Generation and population, in order. The last is the present.
+    points: Vec<(u64, u64)>,
+    /// The least distance between the points that are kept.
+    spacing: u64,
+}
+
+impl Graph {
+    pub fn points(&self) -> &[(u64, u64)] {
+        &self.points
+    }
+
+    /// Records the present, and forgets whatever lay after it.
+    pub fn record(&mut self, generation: u64, population: u64) {
+        self.points.truncate(self.points.partition_point(|point| point.0 < generation));
+        match self.points[..] {
+            [] => self.spacing = 0,
+            [.., before, last] if last.0 - before.0 < self.spacing => drop(self.points.pop()),
+            _ => {}
+        }
+        self.points.push((generation, population));
+        if self.points.len() > MOST_POINTS {
+            self.points = self.points.iter().copied().step_by(2).collect();
+            self.spacing = (generation - self.points[0].0) / self.points.len() as u64;
+        }
+    }
+}

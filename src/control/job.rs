@@ -1,0 +1,118 @@
+//! Long work done beside the viewer, on a copy of the world: identifying and exporting.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::thread::JoinHandle;
+
+use crate::engine::Host;
+use crate::engine::gpu::Gpu;
+use crate::error::{Error, Result};
+use crate::export::{Film, Shoot};
+use crate::formats::AtomicFile;
+use crate::history::Saved;
+use crate::identify::{DEFAULT_LIMIT, identify};
+use crate::life::Pattern;
+use crate::render::{Framing, Palette, Studio};
+
+/// Below this population the reference engine steps faster than a GPU can be read back.
+const SMALL_PATTERN: u64 = 2000;
+
+pub const FILM_FRAMES: u64 = 120;
+
+#[derive(Default)]
+struct Shared {
+    done: AtomicU64,
+    cancelled: AtomicBool,
+}
+
+impl Shared {
+    fn reach(&self, done: u64) -> Result<()> {
+        self.done.store(done, Ordering::Relaxed);
+        if self.cancelled.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
+    }
+}
+
+pub struct Job {
+    pub label: &'static str,
+    total: u64,
+    shared: Arc<Shared>,
+    thread: JoinHandle<Result<String>>,
+}
+
+/// A device of the job's own, since a window's surface cannot be resized while another thread submits.
+fn own_host(adapter: Option<String>, budget: u64, aged: bool) -> Result<Host> {
+    Ok(Host { budget, ..Host::new(Some(Gpu::headless(adapter.as_deref())?), aged) })
+}
+
+impl Job {
+    fn spawn(
+        label: &'static str,
+        total: u64,
+        work: impl FnOnce(&Shared) -> Result<String> + Send + 'static,
+    ) -> Self {
+        let shared = Arc::new(Shared::default());
+        let seen = shared.clone();
+        Self { label, total, shared, thread: std::thread::spawn(move || work(&seen)) }
+    }
+
+    pub fn identify(host: &Host, pattern: Pattern, subject: &'static str) -> Self {
+        let (adapter, budget) = (host.gpu.as_ref().map(Gpu::name), host.budget);
+        Self::spawn("Identifying", DEFAULT_LIMIT, move |shared| {
+            let on_gpu = adapter.is_some() && pattern.population() > SMALL_PATTERN;
+            let host = if on_gpu {
+                own_host(adapter, budget, false)?
+            } else {
+                Host { budget, ..Host::new(None, false) }
+            };
+            Ok(format!("{subject}: {}", identify(&host, &pattern, DEFAULT_LIMIT, |done| shared.reach(done))?))
+        })
+    }
+
+    /// A picture of the world in `save`, or with `step` a film that goes on from it.
+    pub fn export(
+        host: &Host,
+        save: Vec<u8>,
+        (framing, palette): (Framing, Palette),
+        step: Option<u64>,
+        path: PathBuf,
+    ) -> Self {
+        let (adapter, budget) = (host.gpu.as_ref().map(Gpu::name), host.budget);
+        Self::spawn("Exporting", FILM_FRAMES, move |shared| {
+            let (gpu, name) = (Gpu::headless(adapter.as_deref())?, path.display().to_string());
+            let mut shoot = Shoot { studio: Studio::new(&gpu), framing, palette };
+            let mut timeline =
+                Saved::read(&save[..], &Host { budget, ..Host::new(Some(gpu), true) }, 0)?.timeline;
+            let mut file = AtomicFile::create(&path)?;
+            if let Some(step) = step {
+                let mut film = Film::new(&mut file, framing.size, &name)?;
+                for frame in 0..FILM_FRAMES {
+                    timeline.finish(|_| shared.reach(frame))?;
+                    film.add(&mut shoot, timeline.universe())?;
+                    timeline.seek(timeline.goal().saturating_add(step))?;
+                }
+                film.finish()?;
+            } else {
+                shoot.png(timeline.universe(), &mut file, &name)?;
+            }
+            file.commit().map(|()| format!("Wrote {name}"))
+        })
+    }
+
+    pub fn progress(&self) -> f32 {
+        self.shared.done.load(Ordering::Relaxed) as f32 / self.total as f32
+    }
+
+    pub fn cancel(&self) {
+        self.shared.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.thread.is_finished()
+    }
+
+    /// What to tell the user.
+    pub fn outcome(self) -> Result<String> {
+        self.thread.join().unwrap_or_else(|_| Err(Error::Unavailable(format!("{} failed", self.label))))
+    }
+}

@@ -1,0 +1,201 @@
+//! Time passing in a session: running, seeking, the tour, and the chores between frames.
+
+use std::time::{Duration, Instant};
+
+use super::Session;
+use crate::control::autosave::Version;
+use crate::control::phase::Trigger;
+use crate::control::{Phase, Tour};
+use crate::engine::Universe;
+use crate::error::{Error, Result};
+use crate::history::Timeline;
+use crate::open::Recipe;
+
+/// How long the tour lingers on a pattern's last generation.
+const LINGER: Duration = Duration::from_millis(1500);
+
+/// A jump that ends sooner than this gets no progress bar.
+const BLINK: Duration = Duration::from_millis(300);
+
+/// How often a background job's progress is shown.
+const JOB_POLL: Duration = Duration::from_millis(100);
+
+pub struct Touring {
+    tour: Tour,
+    stop: usize,
+    /// The generation at which this stop ends, and when the next begins once it has.
+    last: u64,
+    leaves: Option<Instant>,
+}
+
+impl Session {
+    /// The stop that the tour is at, counted from 1, and how many there are.
+    pub fn tour_stop(&self) -> Option<(usize, usize)> {
+        self.tour.as_ref().map(|touring| (touring.stop + 1, touring.tour.stops.len()))
+    }
+
+    pub(super) fn start_tour(&mut self) -> Result<()> {
+        let (tour, trouble) = Tour::load(&self.folders);
+        self.visit_stop(tour, 0)?;
+        trouble.into_iter().for_each(|error| self.complain(format!("{error}. Playing the built-in tour.")));
+        Ok(())
+    }
+
+    /// Moves on to the tour's next pattern.
+    pub fn next_stop(&mut self) -> Result<()> {
+        self.tour.take().map_or(Ok(()), |Touring { tour, stop, .. }| self.visit_stop(tour, stop + 1))
+    }
+
+    fn visit_stop(&mut self, tour: Tour, stop: usize) -> Result<()> {
+        let stop = stop % tour.stops.len();
+        let (plan, notice) = (&tour.stops[stop], self.notice.take().filter(|notice| notice.is_error));
+        self.open(plan.source(&self.library, &self.read_options())?, &Recipe::default())?;
+        if let Some(rect) = plan.view() {
+            // A terminal would have to blur the cells to frame much, so it shows the middle instead.
+            let (size, centre) = (self.view.camera.size, rect.centre());
+            let screen = crate::life::Rect::centred(size.width.max(1).into(), size.height.max(1).into())
+                .offset(centre.x, centre.y);
+            self.view.fit(rect.intersection(screen).filter(|_| self.view.is_coarse()).unwrap_or(rect));
+        }
+        (self.phase, self.playback.speed, self.notice) = (Phase::Run, plan.speed(), notice);
+        let last = self.timeline.goal().saturating_add(plan.generations);
+        self.tour = Some(Touring { tour, stop, last, leaves: None });
+        Ok(())
+    }
+
+    pub(super) fn seek(&mut self, generation: u64) -> Result<()> {
+        self.travel(|timeline| timeline.seek(generation))
+    }
+
+    /// Pauses and sets out for another moment.
+    pub(super) fn travel(&mut self, set_out: impl FnOnce(&mut Timeline) -> Result<()>) -> Result<()> {
+        set_out(&mut self.timeline)?;
+        self.editor.release();
+        (self.jump_start, self.jump_began) = (self.universe().generation(), Instant::now());
+        let at_start = self.timeline.goal() == *self.timeline.span().start();
+        self.trigger(if at_start { Trigger::Hold } else { Trigger::Halt });
+        Ok(())
+    }
+
+    /// What the user is waiting for, and the share of it that is done.
+    pub fn progress(&self) -> Option<(String, f32)> {
+        let (goal, reached) = (self.timeline.goal(), self.universe().generation());
+        let share = reached.saturating_sub(self.jump_start) as f32
+            / goal.saturating_sub(self.jump_start).max(1) as f32;
+        let waiting =
+            self.phase != Phase::Run && !self.timeline.is_settled() && self.now > self.jump_began + BLINK;
+        let jump = waiting.then(|| (format!("Going to generation {}", crate::wording::grouped(goal)), share));
+        self.job.as_ref().map(|job| (job.label.to_owned(), job.progress())).or(jump)
+    }
+
+    /// Whether time is passing. A stroke of the pen holds it, so that the line comes out as drawn.
+    fn is_playing(&self) -> bool {
+        self.phase == Phase::Run && !self.editor.is_drawing() && self.waiting.is_empty() && !self.is_asking()
+    }
+
+    fn is_asking(&self) -> bool {
+        self.dialog.as_ref().is_some_and(|dialog| *dialog != crate::control::Dialog::Help)
+    }
+
+    /// Does a frame's worth of work.
+    pub fn tick(&mut self, now: Instant) {
+        let elapsed = now.saturating_duration_since(std::mem::replace(&mut self.now, now));
+        self.notice.take_if(|notice| notice.until.is_some_and(|until| now >= until));
+        if let Some(job) = self.job.take_if(|job| job.is_finished()) {
+            match job.outcome() {
+                Ok(text) => self.tell(text),
+                Err(Error::Interrupted) => self.tell("Cancelled"),
+                Err(error) => self.complain(error),
+            }
+        }
+        if self.lost_device.is_none() {
+            if let Err(error) = self.advance(elapsed) {
+                if !matches!(error, Error::DeviceLost(_)) {
+                    self.trigger(Trigger::Halt);
+                }
+                self.report::<()>(Err(error));
+            }
+            self.serve_waiting();
+        }
+        // After an idle spell a glide starts from its beginning.
+        self.view.glide(elapsed.min(Duration::from_millis(40)));
+        self.keep_safe();
+    }
+
+    fn advance(&mut self, elapsed: Duration) -> Result<()> {
+        let (revision, mut jump) = (self.universe().revision(), 0);
+        if self.is_playing() {
+            self.playback.elapse(elapsed);
+            if self.timeline.is_settled() {
+                jump = self.start_due_jump()?;
+            }
+        }
+        self.timeline.work(Universe::FRAME_SLICE, false)?;
+        if jump > 0 {
+            self.playback.note(jump, self.timeline.is_settled());
+        }
+        let universe = self.timeline.universe();
+        if self.phase == Phase::Run {
+            self.playback.measure(self.now, universe.generation());
+        }
+        if self.timeline.is_settled() || universe.revision() != revision {
+            self.graph.record(universe.generation(), universe.population());
+        }
+        if self.view.follow && universe.is_readable() && !self.editor.is_drawing() {
+            let settling = if self.phase == Phase::Run { elapsed } else { Duration::MAX };
+            universe.bounds()?.into_iter().for_each(|cells| self.view.chase(cells, settling));
+        }
+        Ok(())
+    }
+
+    fn start_due_jump(&mut self) -> Result<u64> {
+        let (from, now) = (self.timeline.goal(), self.now);
+        let last = self.tour.as_ref().map_or(u64::MAX, |touring| touring.last);
+        if from >= last {
+            let touring =
+                self.tour.as_mut().ok_or_else(|| Error::invalid("generations are counted up to 2^64 - 1"))?;
+            if now >= *touring.leaves.get_or_insert(now + LINGER) {
+                self.next_stop()?;
+            }
+            return Ok(0);
+        }
+        let jump = self.playback.take_due().min(last - from);
+        if jump > 0 {
+            self.timeline.seek(from + jump)?;
+            (self.interruptible, self.jump_start) = (true, from);
+        }
+        Ok(jump)
+    }
+
+    fn keep_safe(&mut self) {
+        if !self.has_unsaved_edits() {
+            return self.autosave.clear();
+        }
+        let version =
+            Version { edits: (self.timeline.head(), self.document.marks), generation: self.timeline.goal() };
+        if let Err(error) =
+            self.autosave.keep(self.now, version, || self.document.record(&self.timeline, &self.view, true))
+        {
+            self.complain(format!("Autosave failed: {error}"));
+        }
+    }
+
+    /// How long the screen may sleep before the next tick. `None` is until there is input.
+    pub fn rest(&self) -> Option<Duration> {
+        let until = |time: Instant| time.saturating_duration_since(self.now);
+        let busy = !self.timeline.is_settled() || !self.waiting.is_empty() || self.view.is_gliding();
+        let leaves = self
+            .tour
+            .as_ref()
+            .filter(|touring| self.timeline.goal() >= touring.last)
+            .and_then(|touring| touring.leaves);
+        let wakes = [
+            busy.then_some(Duration::ZERO),
+            self.is_playing().then(|| leaves.map_or(self.playback.until_due(), until)),
+            self.job.as_ref().map(|_| JOB_POLL),
+            self.autosave.due.map(|due| until(due).max(JOB_POLL)),
+            self.notice.as_ref().and_then(|notice| notice.until).map(until),
+        ];
+        wakes.into_iter().flatten().min()
+    }
+}

@@ -1,0 +1,232 @@
+//! Opening, saving, exporting and recovering.
+
+use std::path::{Path, PathBuf};
+
+use super::{Document, Editor, Session};
+use crate::control::autosave::Claim;
+use crate::control::graph::Graph;
+use crate::control::job::Job;
+use crate::control::phase::Trigger;
+use crate::control::{Command, Dialog, PathUse};
+use crate::error::{Error, Result};
+use crate::formats::{self, Format, Loaded, ReadOptions};
+use crate::history::Timeline;
+use crate::library::Entry;
+use crate::life::{Pattern, Rect};
+use crate::open::{Recipe, Source};
+use crate::render::Framing;
+
+impl PathUse {
+    /// The extension that a name without one gets.
+    pub fn extension(self) -> &'static str {
+        ["rle", "ember", "png", "gif"][self as usize]
+    }
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+impl Session {
+    pub fn has_unsaved_edits(&self) -> bool {
+        self.document.saved != Some((self.timeline.head(), self.document.marks))
+    }
+
+    /// What a dialog proposes as the path.
+    pub fn suggested_path(&self, what: PathUse) -> PathBuf {
+        let name = self.document.name();
+        let stem = name
+            .split('.')
+            .next()
+            .unwrap_or_default()
+            .replace(|c: char| !c.is_alphanumeric(), "-")
+            .to_lowercase();
+        let folder =
+            self.document.path.as_deref().and_then(Path::parent).filter(|folder| folder.is_absolute());
+        let folder = folder.map_or_else(|| std::env::current_dir().unwrap_or_default(), Path::to_owned);
+        folder.join(if what == PathUse::Open {
+            String::new()
+        } else {
+            format!("{stem}.{}", what.extension())
+        })
+    }
+
+    pub(super) fn read_options(&self) -> ReadOptions<'static> {
+        ReadOptions { budget: self.universe().host().budget, rule: None }
+    }
+
+    pub(super) fn entry(&self, id: &str) -> Result<&Entry> {
+        self.library.find(id).ok_or_else(|| Error::invalid(format!("the library has no {id}")))
+    }
+
+    pub(super) fn read_clipboard(&self, text: &str) -> Result<Loaded> {
+        formats::read(text.as_bytes(), "clipboard", &self.read_options())
+    }
+
+    /// Replaces the world, but only once the new one has opened.
+    pub(super) fn open(&mut self, source: Source, recipe: &Recipe) -> Result<()> {
+        let mut opened = source.open(recipe, self.universe().host(), Timeline::DEFAULT_BUDGET)?;
+        self.timeline = opened.timeline;
+        self.document = Document {
+            notes: opened.notes,
+            holds_only: (!opened.is_save).then_some(self.timeline.goal()),
+            path: opened.path,
+            ..Document::untitled(&self.timeline)
+        };
+        self.document.path.iter().for_each(|path| self.settings.remember(path));
+        if let Some(soup) = recipe.soup.filter(|_| self.document.notes.name.is_none()) {
+            self.document.notes.name = Some(format!("Soup {}", soup.seed()));
+        }
+        self.editor = Editor::with_tool(self.editor.tool);
+        (self.graph, self.tour, self.notice, self.jump_start) =
+            (Graph::default(), None, None, self.universe().generation());
+        self.autosave.clear();
+        self.trigger(Trigger::Restart);
+        self.view.follow = false;
+        match opened.view {
+            Some(at) => self.view.look(at),
+            None => {
+                let whole = self
+                    .universe()
+                    .law()
+                    .grid
+                    .finite_rect()
+                    .map_or_else(|| self.universe().bounds(), |rect| Ok(Some(rect)))?;
+                self.view.fit(whole.unwrap_or(Rect::centred(64, 36)));
+            }
+        }
+        opened.warnings.extend(self.timeline.is_too_large_to_keep().then(|| Timeline::TOO_LARGE.into()));
+        if !opened.warnings.is_empty() {
+            self.tell(opened.warnings.join("\n"));
+        }
+        Ok(())
+    }
+
+    /// Saves over the document's file, unless that would replace a pattern with another generation.
+    pub(super) fn save(&mut self, then: Option<Command>) -> Result<()> {
+        self.after_save = then;
+        let fits = |path: &PathBuf| match self.document.holds_only {
+            None => has_extension(path, "ember"),
+            Some(generation) => generation == self.timeline.goal() && Format::of_path(path).is_some(),
+        };
+        match self.document.path.clone().filter(fits) {
+            Some(path) => self.write(path, PathUse::Save, true),
+            None => {
+                self.dialog = Some(Dialog::Path(PathUse::Save));
+                Ok(())
+            }
+        }
+    }
+
+    pub(super) fn write(&mut self, mut path: PathBuf, what: PathUse, mut replace: bool) -> Result<()> {
+        if path.extension().is_none() {
+            path.set_extension(what.extension());
+            replace = false;
+        }
+        if path.exists() && !replace {
+            let text = format!("{} already exists.", path.display());
+            self.ask(
+                "Replace the file?",
+                text,
+                vec![("Replace", Command::Write { path, what, replace: true })],
+            );
+            return Ok(());
+        }
+        if what != PathUse::Save {
+            return self.export(path, what);
+        }
+        let then = self.after_save.take();
+        self.save_to(&path)?;
+        self.settings.remember(&path);
+        self.document.path = Some(path);
+        // If the format left something out, the user is asked again.
+        then.map_or(Ok(()), |command| self.execute_guarded(command))
+    }
+
+    fn save_to(&mut self, path: &Path) -> Result<()> {
+        let (head, mut remarks) = (self.timeline.head(), vec![format!("Saved {}", path.display())]);
+        if has_extension(path, "ember") {
+            self.document.record(&self.timeline, &self.view, false).save(path, Some(self.universe()))?;
+            (self.document.saved, self.document.holds_only) = (Some((head, self.document.marks)), None);
+        } else {
+            let wrong_name = || {
+                Error::invalid("the name must end in .ember, .rle, .mc, .cells or .lif").at(path.display())
+            };
+            let (format, gzip) = Format::of_path(path).ok_or_else(wrong_name)?;
+            let pattern = Pattern { notes: self.document.notes.clone(), ..self.universe().pattern()? };
+            formats::require_law(&pattern, format).map_err(|error| error.at(path.display()))?;
+            remarks.extend(formats::write_file(&pattern, format, gzip, path)?);
+            self.document.holds_only = Some(self.timeline.goal());
+            if self.timeline.snapshots().is_empty() {
+                self.document.saved = Some((head, self.document.marks));
+            } else {
+                self.document.holds_only = Some(u64::MAX);
+                remarks.push("Snapshots are kept only in .ember files.".into());
+            }
+        }
+        self.tell(remarks.join("\n"));
+        Ok(())
+    }
+
+    pub(super) fn start_job(&mut self, start: impl FnOnce(&Self) -> Result<Job>) -> Result<()> {
+        if let Some(job) = &self.job {
+            return Err(Error::invalid(format!("{} is still under way; Esc cancels it", job.label)));
+        }
+        self.job = Some(start(self)?);
+        Ok(())
+    }
+
+    /// Exports what is in view. A film advances one step at the current speed a frame.
+    fn export(&mut self, path: PathBuf, what: PathUse) -> Result<()> {
+        if !has_extension(&path, what.extension()) {
+            return Err(
+                Error::invalid(format!("the name must end in .{}", what.extension())).at(path.display())
+            );
+        }
+        self.start_job(|session| {
+            let (universe, camera, mut save) = (session.universe(), session.view.camera, Vec::new());
+            let area = camera.visible().intersection(universe.law().grid.rect()).unwrap_or(camera.visible());
+            let look = (Framing::new(area, Some(camera.at.zoom))?, session.palette().clone());
+            session.document.record(&session.timeline, &session.view, false).write(
+                &mut save,
+                Some(universe),
+                "memory",
+            )?;
+            Ok(Job::export(
+                universe.host(),
+                save,
+                look,
+                (what == PathUse::Film).then_some(session.playback.speed.step()),
+                path,
+            ))
+        })
+    }
+
+    /// Offers the work that a crashed viewer left behind, if there is any.
+    pub fn offer_recovery(&mut self) {
+        self.orphan = self.folders.autosaves().and_then(|folder| Claim::orphan(&folder));
+        if let Some(orphan) = &self.orphan {
+            let text =
+                format!("emberlife closed with unsaved work {} ago.", indicatif::HumanDuration(orphan.age()));
+            self.ask(
+                "Restore your work?",
+                text,
+                vec![("Restore", Command::Recover(true)), ("Discard", Command::Recover(false))],
+            );
+        }
+    }
+
+    pub(super) fn settle_orphan(&mut self, wanted: bool) -> Result<()> {
+        let Some(orphan) = self.orphan.take() else { return Ok(()) };
+        if !wanted {
+            orphan.discard();
+            self.offer_recovery();
+            return Ok(());
+        }
+        let recent = self.settings.recent.clone();
+        self.open(Source::file(&orphan.path, &self.read_options())?, &Recipe::default())?;
+        (self.document.path, self.document.saved, self.settings.recent) = (None, None, recent);
+        self.autosave.adopt(orphan);
+        Ok(())
+    }
+}

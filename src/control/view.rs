@@ -1,0 +1,145 @@
+//! The camera as the user steers it: smooth zoom, fitting and following.
+
+use std::time::Duration;
+
+use crate::life::{Point, Rect};
+use crate::render::{Camera, Pixel, Size, Viewpoint};
+
+/// The time in which a gliding zoom covers about two thirds of its way.
+const GLIDE: f64 = 0.045;
+
+pub struct View {
+    pub camera: Camera,
+    pub pointer: Option<Pixel>,
+    pub follow: bool,
+    pub grid_lines: bool,
+    pub explain: bool,
+    /// A terminal has few, large pixels: it zooms by whole steps and never glides.
+    coarse: bool,
+    /// The zoom asked for, before it is rounded to even cells. Small trackpad steps add up here.
+    wanted: f64,
+    /// The pixel that a glide under way keeps in place.
+    anchor: Option<Pixel>,
+    /// What to fit again if the view is resized before the user moves it.
+    fitted: Option<Rect>,
+}
+
+impl View {
+    pub fn new(size: Size, coarse: bool) -> Self {
+        let camera = Camera::new(size);
+        let wanted = camera.at.zoom;
+        Self {
+            camera,
+            pointer: None,
+            follow: false,
+            grid_lines: true,
+            explain: false,
+            coarse,
+            wanted,
+            anchor: None,
+            fitted: None,
+        }
+    }
+
+    pub fn is_coarse(&self) -> bool {
+        self.coarse
+    }
+
+    pub fn is_gliding(&self) -> bool {
+        self.anchor.is_some()
+    }
+
+    pub fn hovered(&self) -> Option<Point> {
+        self.pointer.map(|pixel| self.camera.cell_at(pixel))
+    }
+
+    pub fn resize(&mut self, size: Size) {
+        if std::mem::replace(&mut self.camera.size, size) != size {
+            self.fitted.into_iter().for_each(|rect| self.fit(rect));
+        }
+    }
+
+    pub fn look(&mut self, at: Viewpoint) {
+        (self.camera.at, self.wanted, self.anchor, self.fitted) = (at, at.zoom, None, None);
+        if self.coarse {
+            self.camera.at = Viewpoint { zoom: self.rounded(), fraction: [0.0; 2], ..at };
+            self.wanted = self.camera.at.zoom;
+        }
+    }
+
+    pub fn fit(&mut self, rect: Rect) {
+        self.camera.fit(rect);
+        if self.coarse {
+            // A terminal has no pixels to spare for a margin, and little use for huge cells.
+            let Size { width, height } = self.camera.size;
+            let exact =
+                (f64::from(width) / rect.width() as f64).min(f64::from(height) / rect.height() as f64);
+            self.camera.at.zoom = exact.clamp(Camera::MIN_ZOOM, 2.0);
+        }
+        self.look(self.camera.at);
+        self.fitted = Some(rect);
+    }
+
+    fn rounded(&self) -> f64 {
+        match self.wanted {
+            zoom if self.coarse => zoom.log2().floor().exp2(),
+            zoom if zoom > 2.5 => zoom.round(),
+            zoom => zoom,
+        }
+    }
+
+    /// `extent` is the world's longer side, which limits how far out the view goes.
+    pub fn zoom(&mut self, factor: f64, extent: i64) {
+        let pixels = f64::from(self.camera.size.width.min(self.camera.size.height).max(1));
+        let least = (pixels / 8.0 / extent as f64).clamp(Camera::MIN_ZOOM, 1.0 / 16.0).min(self.wanted);
+        if factor.is_finite() && factor > 0.0 {
+            self.wanted = (self.wanted * factor).clamp(least, Camera::MAX_ZOOM);
+            (self.anchor, self.fitted) = (Some(self.pointer.unwrap_or(self.camera.middle())), None);
+        }
+    }
+
+    pub fn pan(&mut self, dx: f64, dy: f64) {
+        self.camera.pan(dx, dy);
+        (self.follow, self.fitted) = (false, None);
+    }
+
+    /// Pans just enough to bring a cell into view.
+    pub fn reveal(&mut self, cell: Point) {
+        let (Pixel { x, y }, zoom) = (self.camera.pixel_of(cell), self.camera.at.zoom);
+        let beyond = |at: f64, pixels: u32| at.min(0.0) + (at + zoom - f64::from(pixels)).max(0.0);
+        let (dx, dy) = (beyond(x, self.camera.size.width), beyond(y, self.camera.size.height));
+        if (dx, dy) != (0.0, 0.0) {
+            self.pan(dx, dy);
+        }
+    }
+
+    pub fn glide(&mut self, time: Duration) {
+        let Some(anchor) = self.anchor else { return };
+        let remaining = (self.rounded() / self.camera.at.zoom).ln() * (-time.as_secs_f64() / GLIDE).exp();
+        let arrived = self.coarse || remaining.abs() < 0.005;
+        self.camera.zoom_about(anchor, self.rounded() / if arrived { 1.0 } else { remaining.exp() });
+        self.anchor = self.anchor.filter(|_| !arrived);
+    }
+
+    /// Drifts towards the middle of `cells`, zooming out if they no longer fit.
+    pub fn chase(&mut self, cells: Rect, time: Duration) {
+        let mut framing = self.camera;
+        framing.fit(cells);
+        if framing.at.zoom < self.rounded() {
+            (self.wanted, self.anchor) = (framing.at.zoom, Some(self.camera.middle()));
+        }
+        let (target, middle) = (self.camera.pixel_of(cells.centre()), self.camera.middle());
+        let in_view = self.camera.visible().contains(cells.centre());
+        let share = if self.coarse || !in_view { 1.0 } else { 1.0 - (-time.as_secs_f64() / 0.3).exp() };
+        self.camera.pan((target.x - middle.x) * share, (target.y - middle.y) * share);
+        self.fitted = None;
+    }
+
+    /// The zoom as a status line shows it: pixels to cells, `8:1` or `1:16`.
+    pub fn describe_zoom(&self) -> String {
+        match self.camera.at.zoom {
+            zoom if zoom >= 1.0 => format!("{}:1", crate::wording::rate(zoom)),
+            zoom => format!("1:{}", crate::wording::rate(1.0 / zoom)),
+        }
+    }
+}

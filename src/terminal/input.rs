@@ -1,0 +1,98 @@
+//! Keys in a terminal: commands from the key table, or the answer to a dialog.
+
+use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
+
+use crate::control::keys::Chord;
+use crate::control::{Command, Dialog, Effect, Session, parse_generation};
+use crate::error::Result;
+use crate::open::{Recipe, parse_size};
+
+#[derive(Default)]
+pub struct Keyboard {
+    /// What has been typed at the open dialog's prompt.
+    pub typed: String,
+    /// Ctrl+C leaves without a question; unsaved edits are offered back at the next start.
+    pub wants_out: bool,
+    /// A terminal has no clipboard to read, so cut cells are kept here.
+    clipboard: String,
+}
+
+fn chord(key: KeyEvent) -> Option<Chord> {
+    let name = match key.code {
+        KeyCode::Char(' ') => "Space".into(),
+        KeyCode::Char(symbol) => symbol.to_ascii_uppercase().into(),
+        KeyCode::Delete => "Del".into(),
+        KeyCode::F(number) => format!("F{number}"),
+        KeyCode::Enter | KeyCode::Tab | KeyCode::Backspace | KeyCode::Esc => format!("{:?}", key.code),
+        KeyCode::Left | KeyCode::Right | KeyCode::Up | KeyCode::Down => format!("{:?}", key.code),
+        _ => return None,
+    };
+    let [ctrl, alt, shift] = [KeyModifiers::CONTROL, KeyModifiers::ALT, KeyModifiers::SHIFT]
+        .map(|held| key.modifiers.contains(held));
+    Some(Chord { key: name, ctrl, alt, shift })
+}
+
+impl Keyboard {
+    pub fn press(&mut self, key: KeyEvent, session: &mut Session) {
+        let Some(chord) = chord(key).filter(|_| key.kind != KeyEventKind::Release) else { return };
+        self.wants_out |= chord == Chord::parse("Ctrl+C");
+        match (session.dialog.clone(), key.code) {
+            _ if self.wants_out => {}
+            (Some(Dialog::Help), _) | (Some(_), KeyCode::Esc) => {
+                self.typed.clear();
+                session.command(Command::Cancel);
+            }
+            (Some(Dialog::Question(question)), code) => {
+                let chosen = question
+                    .answers
+                    .iter()
+                    .find(|(label, _)| code == KeyCode::Enter || label[..1] == chord.key);
+                chosen.into_iter().for_each(|(_, command)| session.answer(command.clone()));
+            }
+            (Some(dialog), KeyCode::Enter) => {
+                let command = self.submit(&dialog, session);
+                session.dialog = None;
+                session.report(command).into_iter().for_each(|command| session.command(command));
+            }
+            (Some(_), KeyCode::Backspace) => drop(self.typed.pop()),
+            (Some(_), KeyCode::Char(symbol)) if !chord.ctrl => self.typed.push(symbol),
+            (Some(_), _) => {}
+            (None, KeyCode::Char('q' | 'Q')) => session.command(Command::Quit),
+            (None, _) => chord.terminal_command().into_iter().for_each(|command| session.command(command)),
+        }
+        self.carry_out_effects(session);
+    }
+
+    fn submit(&mut self, dialog: &Dialog, session: &Session) -> Result<Command> {
+        let (typed, universe) = (std::mem::take(&mut self.typed), session.universe());
+        Ok(match dialog {
+            Dialog::Path(what) if typed.trim().is_empty() => {
+                what.command(session.suggested_path(*what), false)
+            }
+            Dialog::Path(what) => what.typed(&typed),
+            Dialog::Rule => Command::SetLaw { law: universe.law().overridden(&typed)?, confirmed: false },
+            Dialog::NewWorld => {
+                let size = (!typed.trim().is_empty()).then(|| parse_size(&typed)).transpose()?;
+                Command::New(Recipe {
+                    rule: Some(universe.law().rule.to_string()),
+                    size,
+                    ..Recipe::default()
+                })
+            }
+            Dialog::GoTo | Dialog::Help | Dialog::Question(_) => {
+                Command::GoTo(parse_generation(&typed, universe.generation())?)
+            }
+        })
+    }
+
+    pub fn carry_out_effects(&mut self, session: &mut Session) {
+        for effect in std::mem::take(&mut session.effects) {
+            match effect {
+                Effect::Copy(text) => self.clipboard = text,
+                Effect::Paste if self.clipboard.is_empty() => session.complain("nothing has been cut yet"),
+                Effect::Paste => session.command(Command::PasteText(self.clipboard.clone())),
+                Effect::OpenClipboard | Effect::Library | Effect::Snapshots | Effect::FullScreen => {}
+            }
+        }
+    }
+}

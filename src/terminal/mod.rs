@@ -1,0 +1,101 @@
+//! The viewer in a terminal. It shares the window's session and key table.
+
+mod frame;
+mod input;
+mod layout;
+mod screen;
+
+use std::io::{IsTerminal, Write};
+use std::time::{Duration, Instant};
+
+use crossterm::event;
+
+use self::frame::{Depth, Frame};
+use self::input::Keyboard;
+use self::screen::Screen;
+use crate::control::{Launch, Phase, Session};
+use crate::engine::gpu::Gpu;
+use crate::error::{Error, Result};
+
+/// Terminals gain nothing from more than about 30 frames a second.
+const FRAME_INTERVAL: Duration = Duration::from_millis(33);
+
+/// The longest sleep, after which a signal is noticed.
+const LONGEST_REST: Duration = Duration::from_millis(250);
+
+/// Columns and rows, where there is no terminal to ask.
+const PLAIN_SIZE: (u16, u16) = (80, 36);
+
+fn failed(error: std::io::Error) -> Error {
+    Error::write("the terminal", error)
+}
+
+/// Shows the viewer until the user quits, or prints still frames if the output is not a terminal.
+pub fn run(launch: Launch, gpu: Option<Gpu>) -> Result<()> {
+    if !std::io::stdout().is_terminal() {
+        return print_frames(Session::new(launch, gpu, layout::view_size(PLAIN_SIZE), true)?);
+    }
+    let size = crossterm::terminal::size().ok().filter(|size| size.0 > 0 && size.1 > 0).unwrap_or(PLAIN_SIZE);
+    let mut session = Session::new(launch, gpu, layout::view_size(size), true)?;
+    session.offer_recovery();
+    crate::interrupt::defer(|| {});
+    let outcome = Screen::enter().map_err(failed).and_then(|screen| interact(&mut session, screen, size));
+    let closed = session.close(matches!(outcome, Err(Error::DeviceLost(_))));
+    outcome.and(closed)
+}
+
+fn interact(session: &mut Session, mut screen: Screen, mut size: (u16, u16)) -> Result<()> {
+    let (mut keyboard, depth) = (Keyboard::default(), Depth::of_terminal());
+    let mut stale = true;
+    while session.phase != Phase::Exit && !keyboard.wants_out {
+        crate::interrupt::check()?;
+        if let Some(cause) = session.lost_device.clone() {
+            let name = session.universe().host().gpu.as_ref().map(Gpu::name);
+            let recovered = Gpu::headless(name.as_deref()).and_then(|gpu| session.recover(Some(gpu)));
+            recovered.map_err(|error| Error::DeviceLost(format!("{cause}, and then {error}")))?;
+        }
+        let started = Instant::now();
+        if std::mem::take(&mut stale) {
+            session.view.resize(layout::view_size(size));
+            session.tick(started);
+            keyboard.carry_out_effects(session);
+            let frame = layout::compose(session, &keyboard, size, depth);
+            if let Some(frame) = session.report(frame) {
+                screen.show(frame, depth).map_err(failed)?;
+            }
+        }
+
+        let due = session.rest().map(|rest| started + rest.max(FRAME_INTERVAL));
+        let mut wait =
+            due.map_or(LONGEST_REST, |due| due.saturating_duration_since(Instant::now()).min(LONGEST_REST));
+        while event::poll(wait).map_err(failed)? {
+            match event::read().map_err(failed)? {
+                event::Event::Key(key) => keyboard.press(key, session),
+                event::Event::Resize(columns, rows) => size = (columns, rows),
+                _ => {}
+            }
+            (wait, stale) = (Duration::ZERO, true);
+        }
+        stale |= due.is_some_and(|due| Instant::now() >= due);
+    }
+    Ok(())
+}
+
+/// One plain-text frame, or one for each stop of the tour.
+fn print_frames(mut session: Session) -> Result<()> {
+    for stop in 0..session.tour_stop().map_or(1, |(_, stops)| stops) {
+        if stop > 0 {
+            session.next_stop()?;
+        }
+        session.timeline.finish(|_| Ok(()))?;
+        session.notice.take().into_iter().for_each(|notice| crate::wording::warn(notice.text));
+        let frame: Frame = layout::compose(&session, &Keyboard::default(), PLAIN_SIZE, Depth::Plain)?;
+        // The last row holds hints about keys, which mean nothing here.
+        let text: String =
+            frame.lines().take(usize::from(PLAIN_SIZE.1) - 1).map(|line| line + "\n").collect();
+        std::io::stdout()
+            .write_all(text.as_bytes())
+            .map_err(|error| Error::write("standard output", error))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,66 @@
+//! Takes over the terminal, and gives it back on every way out.
+
+use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crossterm::{cursor, execute, style, terminal};
+
+use super::frame::{Depth, Frame};
+
+static TAKEN: AtomicBool = AtomicBool::new(false);
+
+pub struct Screen {
+    shown: Option<Frame>,
+}
+
+fn restore() {
+    if TAKEN.swap(false, Ordering::Relaxed) {
+        // The terminal may be gone, and then there is nothing to restore.
+        let _ = execute!(
+            io::stdout(),
+            style::ResetColor,
+            terminal::EnableLineWrap,
+            cursor::Show,
+            terminal::LeaveAlternateScreen
+        );
+        let _ = terminal::disable_raw_mode();
+    }
+}
+
+fn take() -> io::Result<()> {
+    TAKEN.store(true, Ordering::Relaxed);
+    terminal::enable_raw_mode()?;
+    execute!(io::stdout(), terminal::EnterAlternateScreen, cursor::Hide, terminal::DisableLineWrap)
+}
+
+impl Screen {
+    pub fn enter() -> io::Result<Self> {
+        // A panic's message must be printed after the restoring, or it goes with the alternate screen.
+        let report = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            restore();
+            report(panic);
+        }));
+        crate::interrupt::before_exit(restore);
+        let screen = Self { shown: None };
+        take().map(|()| screen)
+    }
+
+    pub fn show(&mut self, frame: Frame, depth: Depth) -> io::Result<()> {
+        // A panic that was caught, as from a lost GPU, has still given the terminal back.
+        if !TAKEN.load(Ordering::Relaxed) {
+            take()?;
+            self.shown = None;
+        }
+        let mut out = io::stdout().lock();
+        out.write_all(frame.changes_from(self.shown.as_ref(), depth).as_bytes())?;
+        self.shown = Some(frame);
+        out.flush()
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        restore();
+    }
+}

@@ -1,0 +1,104 @@
+//! Keys and wheels as commands, whatever the keyboard layout or pointing device.
+
+use winit::event::MouseScrollDelta;
+use winit::keyboard::{Key, KeyCode, ModifiersState, NamedKey, PhysicalKey};
+
+use crate::control::Command;
+use crate::control::keys::Chord;
+
+/// Notches of the wheel that double the zoom.
+const NOTCHES_TO_DOUBLE: f64 = 3.0;
+
+/// Trackpad travel, in logical pixels, that counts as one notch.
+const PIXELS_PER_NOTCH: f64 = 50.0;
+
+/// The factor by which a scroll zooms.
+pub fn zoom_factor(delta: MouseScrollDelta, display_scale: f64) -> f64 {
+    let notches = match delta {
+        MouseScrollDelta::LineDelta(_, lines) => f64::from(lines),
+        MouseScrollDelta::PixelDelta(pixels) => pixels.y / display_scale / PIXELS_PER_NOTCH,
+    };
+    (notches.clamp(-NOTCHES_TO_DOUBLE, NOTCHES_TO_DOUBLE) / NOTCHES_TO_DOUBLE).exp2()
+}
+
+fn name_of(key: NamedKey) -> String {
+    match key {
+        NamedKey::Escape => "Esc".into(),
+        NamedKey::Delete => "Del".into(),
+        other => format!("{other:?}").trim_start_matches("Arrow").into(),
+    }
+}
+
+/// What the key in this position types on a US keyboard.
+fn us_symbol(code: KeyCode, shift: bool) -> Option<String> {
+    let symbol = match code {
+        KeyCode::Comma if shift => "<",
+        KeyCode::Period if shift => ">",
+        KeyCode::BracketLeft => "[",
+        KeyCode::BracketRight => "]",
+        _ => {
+            let name = format!("{code:?}");
+            return name.strip_prefix("Key").or(name.strip_prefix("Digit")).map(str::to_owned);
+        }
+    };
+    Some(symbol.into())
+}
+
+/// A key means what it types. Where that is not Latin, or is a digit's unshifted symbol as on AZERTY,
+/// it means what it would type on a US keyboard.
+pub fn key_command(logical: &Key, physical: PhysicalKey, modifiers: ModifiersState) -> Option<Command> {
+    let ctrl = if cfg!(target_os = "macos") { modifiers.super_key() } else { modifiers.control_key() };
+    let command =
+        |key: String| Chord { key, ctrl, alt: modifiers.alt_key(), shift: modifiers.shift_key() }.command();
+    let by_position =
+        if let PhysicalKey::Code(code) = physical { us_symbol(code, modifiers.shift_key()) } else { None };
+    match logical {
+        Key::Named(key) => command(name_of(*key)),
+        Key::Character(text) if text.is_ascii() => {
+            let digit = by_position.filter(|key| key.bytes().all(|byte| byte.is_ascii_digit()));
+            command(text.to_uppercase()).or_else(|| command(digit?))
+        }
+        _ => command(by_position?),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use winit::dpi::PhysicalPosition;
+
+    use super::*;
+    use crate::life::Turn;
+
+    const CTRL: ModifiersState =
+        if cfg!(target_os = "macos") { ModifiersState::SUPER } else { ModifiersState::CONTROL };
+
+    fn press(typed: &str, position: KeyCode, modifiers: ModifiersState) -> Option<Command> {
+        key_command(&Key::Character(typed.into()), position.into(), modifiers)
+    }
+
+    #[test]
+    fn shortcuts_follow_the_labels_on_an_azerty_keyboard() {
+        assert_eq!(press("z", KeyCode::KeyW, CTRL), Some(Command::Undo));
+        assert_eq!(press("a", KeyCode::KeyQ, CTRL), Some(Command::SelectAll));
+        assert_eq!(press("w", KeyCode::KeyZ, CTRL), None);
+        assert_eq!(press("(", KeyCode::Digit5, CTRL), Some(Command::RandomFill));
+        assert_eq!(press("-", KeyCode::Digit6, ModifiersState::empty()), Some(Command::Slower));
+        assert_eq!(press("+", KeyCode::Equal, ModifiersState::SHIFT), Some(Command::Faster));
+    }
+
+    #[test]
+    fn shortcuts_follow_the_positions_on_a_cyrillic_keyboard() {
+        assert_eq!(press("я", KeyCode::KeyZ, CTRL), Some(Command::Undo));
+        assert_eq!(press("Я", KeyCode::KeyZ, CTRL | ModifiersState::SHIFT), Some(Command::Redo));
+        assert_eq!(press("а", KeyCode::KeyF, ModifiersState::empty()), Some(Command::Fit));
+        assert_eq!(press("ъ", KeyCode::BracketRight, ModifiersState::empty()), Some(Command::Zoom(2.0)));
+        assert_eq!(press("Ю", KeyCode::Period, ModifiersState::SHIFT), Some(Command::Turn(Turn::Clockwise)));
+    }
+
+    #[test]
+    fn a_trackpad_zooms_as_gently_as_the_wheel() {
+        let notch = zoom_factor(MouseScrollDelta::LineDelta(0.0, 1.0), 2.0);
+        let swipe = zoom_factor(MouseScrollDelta::PixelDelta(PhysicalPosition::new(0.0, 4.0)), 2.0).powi(25);
+        assert!((notch - swipe).abs() < 1e-9 && notch < 1.3);
+    }
+}

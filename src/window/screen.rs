@@ -1,0 +1,154 @@
+//! The window's surface and everything that lives on its GPU device.
+
+use std::sync::Arc;
+
+use wgpu::CurrentSurfaceTexture;
+use winit::event_loop::ActiveEventLoop;
+use winit::window::Window;
+
+use crate::engine::Universe;
+use crate::engine::gpu::{self, Gpu};
+use crate::error::{Error, Result};
+use crate::render::{Painter, Scene};
+
+pub struct Screen {
+    pub gpu: Gpu,
+    window: Arc<Window>,
+    instance: wgpu::Instance,
+    /// `None` once lost, until the next frame makes another.
+    surface: Option<wgpu::Surface<'static>>,
+    config: wgpu::SurfaceConfiguration,
+    /// Whether the surface matches `config`.
+    configured: bool,
+    painter: Painter,
+    panels: egui_wgpu::Renderer,
+}
+
+/// egui's part of a frame.
+pub struct Panels {
+    pub shapes: Vec<egui::ClippedPrimitive>,
+    pub textures: egui::TexturesDelta,
+    pub pixels_per_point: f32,
+}
+
+fn surface(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<wgpu::Surface<'static>> {
+    instance
+        .create_surface(window.clone())
+        .map_err(|error| Error::Unavailable(format!("cannot draw in the window: {error}")))
+}
+
+impl Screen {
+    /// Uses the best adapter that really can present here. On some laptops the fastest cannot.
+    pub fn open(event_loop: &ActiveEventLoop, window: &Arc<Window>, adapter: Option<&str>) -> Result<Self> {
+        let display = Box::new(event_loop.owned_display_handle());
+        let instance = gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(display));
+        gpu::first_working(gpu::candidates(&instance, adapter)?, |adapter| {
+            Self::on(&instance, window, adapter)
+        })
+    }
+
+    fn on(instance: &wgpu::Instance, window: &Arc<Window>, adapter: &wgpu::Adapter) -> Result<Self> {
+        let surface = surface(instance, window)?;
+        let unable = || Error::Unavailable(format!("{} cannot draw in this window", gpu::describe(adapter)));
+        let mut config = surface.get_default_config(adapter, 1, 1).ok_or_else(unable)?;
+        config.format = egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(adapter).formats)
+            .map_err(|_| unable())?;
+        config.present_mode = wgpu::PresentMode::AutoVsync;
+        let gpu = Gpu::open(adapter, adapter.limits())?;
+        gpu.allocate(|| surface.configure(&gpu.device, &config))?;
+        let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
+        Ok(Self {
+            painter: Painter::new(&gpu, config.format),
+            panels: egui_wgpu::Renderer::new(&gpu.device, config.format, options),
+            gpu,
+            window: window.clone(),
+            instance: instance.clone(),
+            surface: Some(surface),
+            config,
+            configured: false,
+        })
+    }
+
+    /// The window's size in pixels, cut to what the adapter can draw.
+    pub fn size(&self) -> [u32; 2] {
+        let (size, most) = (self.window.inner_size(), self.gpu.device.limits().max_texture_dimension_2d);
+        [size.width.min(most), size.height.min(most)]
+    }
+
+    /// The next image to draw on, or `None` if this frame should be skipped.
+    fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
+        let [width, height] = self.size();
+        if width == 0 || height == 0 {
+            return Ok(None);
+        }
+        self.configured &=
+            (self.config.width, self.config.height) == (width, height) && self.surface.is_some();
+        let current = self.surface.take().map_or_else(|| surface(&self.instance, &self.window), Ok)?;
+        if !self.configured {
+            (self.config.width, self.config.height) = (width, height);
+            self.gpu.guard(|| self.gpu.allocate(|| current.configure(&self.gpu.device, &self.config)))??;
+        }
+        let acquired = self.gpu.guard(|| current.get_current_texture())?;
+        self.configured = matches!(
+            acquired,
+            CurrentSurfaceTexture::Success(_)
+                | CurrentSurfaceTexture::Timeout
+                | CurrentSurfaceTexture::Occluded
+        );
+        self.surface = (!matches!(acquired, CurrentSurfaceTexture::Lost)).then_some(current);
+        match acquired {
+            CurrentSurfaceTexture::Success(frame) | CurrentSurfaceTexture::Suboptimal(frame) => {
+                Ok(Some(frame))
+            }
+            CurrentSurfaceTexture::Validation => Err(Error::DeviceLost("the window's surface failed".into())),
+            _ => Ok(None),
+        }
+    }
+
+    /// Draws the world with the panels over it. Returns whether the frame should be tried again soon.
+    pub fn draw(&mut self, universe: &Universe, scene: &Scene, mut panels: Panels) -> Result<bool> {
+        let gpu = self.gpu.clone();
+        // egui sends each texture once, so even a frame that is skipped must take them.
+        let (set, free) =
+            (std::mem::take(&mut panels.textures.set), std::mem::take(&mut panels.textures.free));
+        gpu.guard(|| {
+            for (id, deltas) in &set {
+                deltas
+                    .iter()
+                    .for_each(|delta| self.panels.update_texture(&gpu.device, &gpu.queue, *id, delta));
+            }
+        })?;
+        let frame = self.acquire()?;
+        let retry = frame.is_none() && !self.configured && !self.size().contains(&0);
+        let mut prepared = Ok(());
+        if let Some(frame) = frame {
+            // The panels are drawn even if the world cannot be, so that the reason can be read.
+            prepared = self.painter.prepare(universe, scene);
+            gpu.guard(|| self.paint(frame, scene, &panels))?;
+        }
+        free.iter().for_each(|id| self.panels.free_texture(id));
+        prepared.map(|()| retry)
+    }
+
+    fn paint(&mut self, frame: wgpu::SurfaceTexture, scene: &Scene, panels: &Panels) {
+        let Gpu { device, queue, .. } = &self.gpu;
+        let (width, height) = (self.config.width, self.config.height);
+        let target = egui_wgpu::ScreenDescriptor {
+            size_in_pixels: [width, height],
+            pixels_per_point: panels.pixels_per_point,
+        };
+        let mut encoder = self.gpu.encoder();
+        let uploads = self.panels.update_buffers(device, queue, &mut encoder, &panels.shapes, &target);
+        let mut pass = Painter::begin(&mut encoder, &frame.texture).forget_lifetime();
+        let (x, y, size) =
+            ((scene.corner.x as u32).min(width), (scene.corner.y as u32).min(height), scene.camera.size);
+        pass.set_scissor_rect(x, y, size.width.min(width - x), size.height.min(height - y));
+        self.painter.draw(&mut pass);
+        self.panels.render(&mut pass, &panels.shapes, &target);
+        drop(pass);
+        queue.submit(uploads.into_iter().chain([encoder.finish()]));
+        // On Wayland this holds back redraws while the window is hidden, where presenting would block.
+        self.window.pre_present_notify();
+        queue.present(frame);
+    }
+}

@@ -1,0 +1,178 @@
+//! Modal dialogs: what they have in common, and the small ones.
+
+use egui::{Align, Context, Id, Key, Layout, Modal, RichText, ScrollArea, TextEdit, Ui, vec2};
+
+use super::world_forms::WorldForm;
+use super::{Stage, help};
+use crate::control::{Command, Dialog, PathUse, parse_generation};
+use crate::error::Result;
+use crate::wording::sentence;
+
+/// What the open dialog's fields hold.
+#[derive(Default)]
+pub struct Dialogs {
+    showing: Option<Dialog>,
+    text: String,
+    world: WorldForm,
+    /// The dialog has just appeared, and its first field should take the keyboard.
+    fresh: bool,
+    help_shows_keys: bool,
+}
+
+/// A one-line text box. With `focus` it takes the keyboard, with its text selected.
+pub fn field(ui: &mut Ui, text: &mut String, hint: &str, width: f32, focus: bool) -> egui::Response {
+    let length = text.chars().count();
+    let mut output = TextEdit::singleline(text)
+        .hint_text(hint.to_owned())
+        .margin(vec2(8.0, 4.0))
+        .desired_width(width)
+        .return_key(None)
+        .show(ui);
+    if focus {
+        let all =
+            egui::text::CCursorRange::two(egui::text::CCursor::new(0), egui::text::CCursor::new(length));
+        output.state.cursor.set_char_range(Some(all));
+        output.state.store(ui.ctx(), output.response.id);
+        output.response.request_focus();
+    }
+    output.response.response
+}
+
+/// The buttons along the bottom. Enter presses the first, unless another has the keyboard.
+fn buttons(ui: &mut Ui, stage: &mut Stage, answers: Vec<(&str, Option<Command>)>) {
+    ui.add_space(8.0);
+    let mut pressed = None;
+    let default = answers.first().and_then(|answer| answer.1.clone());
+    ui.allocate_ui_with_layout(
+        vec2(ui.available_width(), 26.0),
+        Layout::right_to_left(Align::Center),
+        |ui| {
+            for (index, (label, command)) in answers.into_iter().enumerate() {
+                let button = if index == 0 { stage.theme.primary(label) } else { egui::Button::new(label) };
+                if ui.add_enabled(command.is_some(), button).clicked() {
+                    pressed = command.map(|command| Command::Answer(Box::new(command)));
+                }
+            }
+            if ui.button("Cancel").clicked() {
+                pressed = Some(Command::Cancel);
+            }
+        },
+    );
+    // A focused button has already taken its Enter as a click.
+    let entered = ui.input(|input| input.key_pressed(Key::Enter)) && !egui::Popup::is_any_open(ui.ctx());
+    pressed
+        .or(default.filter(|_| entered).map(|command| Command::Answer(Box::new(command))))
+        .into_iter()
+        .for_each(|command| stage.send(command));
+}
+
+/// Ends a form: shows what is wrong with it, or offers to carry it out.
+fn submit(ui: &mut Ui, stage: &mut Stage, label: &str, command: Result<Command>) {
+    if let Err(error) = &command {
+        ui.label(RichText::new(sentence(&error.to_string())).color(stage.theme.bad));
+    }
+    buttons(ui, stage, vec![(label, command.ok())]);
+}
+
+impl Dialogs {
+    pub fn show(&mut self, context: &Context, stage: &mut Stage, types_paths: &mut bool) {
+        let session = stage.session;
+        if self.showing != session.dialog {
+            self.showing.clone_from(&session.dialog);
+            self.fresh = true;
+            self.world = WorldForm::of(session.universe().law(), session.dialog == Some(Dialog::NewWorld));
+            self.text = match session.dialog {
+                Some(Dialog::Path(what)) => session.suggested_path(what).display().to_string(),
+                _ => session.universe().generation().to_string(),
+            };
+        }
+        let Some(dialog) = &session.dialog else { return };
+        let room = context.content_rect().size() - vec2(64.0, 64.0);
+        let width = if *dialog == Dialog::Help {
+            if self.help_shows_keys { 980.0 } else { 520.0 }
+        } else {
+            440.0_f32
+        };
+        let frame = stage.theme.card().inner_margin(18);
+        let id = Id::new(("dialog", std::mem::discriminant(dialog), self.help_shows_keys));
+        let modal = Modal::new(id).frame(frame).show(context, |ui| {
+            ui.set_width(width.min(room.x).max(100.0));
+            ScrollArea::vertical()
+                .max_height(room.y)
+                .min_scrolled_height(room.y)
+                .show(ui, |ui| self.contents(ui, stage, dialog, types_paths));
+            // egui lays a new dialog out once unseen, and a field cannot take the keyboard then.
+            self.fresh &= ui.is_sizing_pass() || (matches!(dialog, Dialog::Path(_)) && !*types_paths);
+        });
+        if modal.backdrop_response.clicked() && *dialog == Dialog::Help {
+            stage.send(Command::Cancel);
+        }
+    }
+
+    fn contents(&mut self, ui: &mut Ui, stage: &mut Stage, dialog: &Dialog, types_paths: &mut bool) {
+        if *dialog != Dialog::Help {
+            ui.heading(dialog.title());
+            ui.add_space(4.0);
+        }
+        match dialog {
+            Dialog::Help => self.help(ui, stage),
+            Dialog::NewWorld => {
+                let recipe = self.world.new_world(ui, self.fresh);
+                submit(ui, stage, "Create", recipe.map(Command::New));
+            }
+            Dialog::Rule => {
+                let law = self.world.change_law(ui, self.fresh);
+                submit(ui, stage, "Apply", law.map(|law| Command::SetLaw { law, confirmed: false }));
+            }
+            Dialog::GoTo => {
+                field(ui, &mut self.text, "", f32::INFINITY, self.fresh);
+                ui.weak("Earlier or later. +100 and -100 count from the present.");
+                submit(
+                    ui,
+                    stage,
+                    "Go",
+                    parse_generation(&self.text, stage.session.universe().generation()).map(Command::GoTo),
+                );
+            }
+            Dialog::Path(_) if !*types_paths => {
+                ui.weak("Choose a file in the system's dialog.");
+                *types_paths = ui.button("Type the path instead").clicked();
+                buttons(ui, stage, Vec::new());
+            }
+            Dialog::Path(what) => {
+                field(ui, &mut self.text, "Path", f32::INFINITY, self.fresh);
+                ui.weak(what.advice());
+                let label = if *what == PathUse::Open { "Open" } else { "Save" };
+                buttons(
+                    ui,
+                    stage,
+                    vec![(label, (!self.text.trim().is_empty()).then(|| what.typed(&self.text)))],
+                );
+            }
+            Dialog::Question(question) => {
+                ui.label(&question.text);
+                buttons(
+                    ui,
+                    stage,
+                    question.answers.iter().map(|(label, command)| (*label, Some(command.clone()))).collect(),
+                );
+            }
+        }
+    }
+
+    fn help(&mut self, ui: &mut Ui, stage: &mut Stage) {
+        self.help_shows_keys ^=
+            ui.input(|input| input.key_pressed(Key::ArrowLeft) || input.key_pressed(Key::ArrowRight));
+        ui.horizontal(|ui| {
+            ui.heading("Help");
+            ui.add_space(12.0);
+            ui.selectable_value(&mut self.help_shows_keys, false, "Rule and colours");
+            ui.selectable_value(&mut self.help_shows_keys, true, "Keys");
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                stage.wire(ui.button("Close"), "Close", Command::Cancel)
+            });
+        });
+        ui.add_space(6.0);
+        if self.help_shows_keys { help::keys(ui, stage) } else { help::rule(ui, stage) }
+    }
+}

@@ -1,0 +1,112 @@
+//! Help: the present rule in words and pictures, the colours, and the keys.
+
+use egui::{Color32, Grid, RichText, Sense, Stroke, Ui, vec2};
+
+use super::Stage;
+use super::theme::colour;
+use crate::control::explain::clauses;
+use crate::control::keys;
+use crate::life::Table;
+use crate::render::Palette;
+
+/// A 3 x 3 neighbourhood, an arrow, and what becomes of the middle cell.
+fn picture(ui: &mut Ui, stage: &Stage, (cells, lives): (usize, bool)) {
+    const SIDE: f32 = 13.0;
+    let (rect, _) = ui.allocate_exact_size(vec2(6.6 * SIDE, 3.0 * SIDE), Sense::hover());
+    let (palette, theme, painter) = (stage.session.palette(), stage.theme, ui.painter());
+    let square = |column: f32, row: f32, ink: Option<Color32>| {
+        let place =
+            egui::Rect::from_min_size(rect.min + vec2(column, row) * SIDE, vec2(SIDE - 1.0, SIDE - 1.0));
+        painter.rect_filled(place, 1.0, ink.unwrap_or(theme.raised));
+    };
+    let (own, neighbour) = (colour(palette.of_age(6)), theme.weak);
+    for (dx, dy) in (0..9).map(|index| (index % 3 - 1, index / 3 - 1)) {
+        let ink = if (dx, dy) == (0, 0) { own } else { neighbour };
+        square(dx as f32 + 1.0, dy as f32 + 1.0, (cells & Table::weight(dx, dy) != 0).then_some(ink));
+    }
+    painter.arrow(rect.min + vec2(3.4, 1.45) * SIDE, vec2(1.2 * SIDE, 0.0), Stroke::new(1.2, theme.weak));
+    square(5.0, 1.0, lives.then_some(own));
+}
+
+pub fn rule(ui: &mut Ui, stage: &Stage) {
+    let rule = stage.session.universe().law().rule;
+    ui.label(stage.theme.caption("The rule"));
+    ui.add(
+        egui::Label::new(
+            rule.common_name().map_or(rule.to_string(), |name| format!("{name}, written {rule}")),
+        )
+        .wrap(),
+    );
+    for clause in clauses(&rule) {
+        ui.add_space(4.0);
+        ui.horizontal_top(|ui| {
+            clause.example.into_iter().for_each(|example| picture(ui, stage, example));
+            ui.vertical(|ui| {
+                ui.spacing_mut().item_spacing.y = 2.0;
+                ui.label(clause.title);
+                ui.weak(clause.text);
+            });
+        });
+    }
+    ui.add_space(14.0);
+    legend(ui, stage, stage.session.palette());
+}
+
+fn legend(ui: &mut Ui, stage: &Stage, palette: &Palette) {
+    ui.label(stage.theme.caption("Colour shows age"));
+    ui.horizontal_wrapped(|ui| {
+        for (label, colours) in palette.legend() {
+            let (rect, _) = ui.allocate_exact_size(vec2(62.0, 46.0), Sense::hover());
+            let (swatch, words) = rect.split_top_bottom_at_y(rect.top() + 24.0);
+            for (index, &ink) in colours.iter().enumerate() {
+                let width = swatch.width() / colours.len() as f32;
+                let part = egui::Rect::from_min_size(
+                    swatch.min + vec2(index as f32 * width, 0.0),
+                    vec2(width, swatch.height()),
+                );
+                ui.painter().rect_filled(part, 0.0, colour(ink));
+            }
+            ui.painter().rect_stroke(
+                swatch,
+                0.0,
+                Stroke::new(1.0, stage.theme.line),
+                egui::StrokeKind::Outside,
+            );
+            ui.painter().text(
+                words.center(),
+                egui::Align2::CENTER_CENTER,
+                label,
+                egui::FontId::proportional(13.0),
+                stage.theme.weak,
+            );
+        }
+    });
+    ui.weak("Age is the generations that a cell has lived. A cell that dies leaves a fading ghost. Zoomed out, brightness shows density.");
+}
+
+pub fn keys(ui: &mut Ui, stage: &Stage) {
+    let mut groups: Vec<(&str, Vec<(String, &str)>)> = (keys::table().chunk_by(|a, b| a.group == b.group))
+        .map(|rows| (rows[0].group, rows.iter().map(|row| (row.keys(), row.action)).collect()))
+        .collect();
+    groups.push(("Mouse", keys::MOUSE.map(|(input, action)| (input.to_owned(), action)).into()));
+    let count = ((ui.available_width() / 300.0) as usize).clamp(1, 3);
+    ui.spacing_mut().interact_size.y = 16.0;
+    ui.columns(count, |columns| {
+        for (group, rows) in groups {
+            let Some(ui) =
+                columns.iter_mut().min_by(|a, b| a.min_rect().height().total_cmp(&b.min_rect().height()))
+            else {
+                return;
+            };
+            ui.label(stage.theme.caption(group));
+            Grid::new(group).spacing(vec2(8.0, 3.0)).min_col_width(124.0).show(ui, |ui| {
+                for (chords, action) in rows {
+                    ui.label(RichText::new(chords).size(13.0));
+                    ui.label(RichText::new(action).size(13.0).weak());
+                    ui.end_row();
+                }
+            });
+            ui.add_space(8.0);
+        }
+    });
+}

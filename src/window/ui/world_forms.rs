@@ -1,0 +1,140 @@
+//! The forms that make a new world and change the present one's rule or grid.
+
+use egui::{ComboBox, Grid, Slider, Ui, vec2};
+
+use super::dialogs::field;
+use crate::error::{Error, Result};
+use crate::life::{Edges, Law, Rule, Soup};
+use crate::open::{Beyond, Recipe, parse_size};
+
+const SIZES: [u64; 8] = [10, 30, 60, 256, 1024, 4096, 16_384, 65_536];
+
+#[derive(Default)]
+pub struct WorldForm {
+    rule: String,
+    size: String,
+    edges: Beyond,
+    density: f64,
+    seed: String,
+}
+
+impl WorldForm {
+    pub fn of(law: Law, is_new: bool) -> Self {
+        let rect = law.grid.finite_rect();
+        let plain = rect.is_some() && matches!(law.grid.edges(), Edges::Dead | Edges::WRAP);
+        Self {
+            // A grid that the fields cannot describe stays in the rule's suffix.
+            rule: if plain || is_new { law.rule.to_string() } else { law.to_string() },
+            size: rect.map_or("256x256".into(), |rect| format!("{}x{}", rect.width(), rect.height())),
+            edges: match law.grid.edges() {
+                _ if !plain => Beyond::Open,
+                Edges::Dead => Beyond::Dead,
+                _ => Beyond::Wrap,
+            },
+            density: 0.0,
+            seed: String::new(),
+        }
+    }
+
+    fn has_suffix(&self) -> bool {
+        self.rule.contains(':')
+    }
+
+    fn law_rows(&mut self, ui: &mut Ui, fresh: bool) {
+        ui.weak("Rule");
+        ui.horizontal(|ui| {
+            field(ui, &mut self.rule, "B3/S23", 190.0, fresh);
+            let known = self.rule.parse::<Law>().ok().and_then(|law| law.rule.common_name());
+            ComboBox::from_id_salt("rules").selected_text(known.unwrap_or("Other")).width(160.0).show_ui(
+                ui,
+                |ui| {
+                    for (name, rule) in Rule::named() {
+                        ui.selectable_value(&mut self.rule, rule.to_string(), name);
+                    }
+                },
+            );
+        });
+        ui.end_row();
+
+        let enabled = !self.has_suffix();
+        ui.weak("Edges");
+        ui.add_enabled_ui(enabled, |ui| {
+            ui.horizontal(|ui| {
+                for (edges, label) in
+                    [(Beyond::Open, "Unbounded"), (Beyond::Dead, "Dead edges"), (Beyond::Wrap, "Wrap round")]
+                {
+                    if ui.add(egui::Button::new(label).selected(self.edges == edges)).clicked() {
+                        self.edges = edges;
+                    }
+                }
+            })
+        });
+        ui.end_row();
+
+        ui.weak("Size");
+        ui.add_enabled_ui(enabled, |ui| {
+            ui.horizontal(|ui| {
+                let mut changed = field(ui, &mut self.size, "Width x height", 190.0, false).changed();
+                ComboBox::from_id_salt("sizes").selected_text("Presets").width(160.0).show_ui(ui, |ui| {
+                    for side in SIZES {
+                        changed |= ui
+                            .selectable_value(
+                                &mut self.size,
+                                format!("{side}x{side}"),
+                                format!("{side} x {side}"),
+                            )
+                            .clicked();
+                    }
+                });
+                // Someone who picks a size for an empty world wants it to have edges.
+                if changed && self.edges == Beyond::Open && self.density == 0.0 {
+                    self.edges = Beyond::Dead;
+                }
+            })
+        });
+        ui.end_row();
+    }
+
+    fn rows(&mut self, ui: &mut Ui, contents: impl FnOnce(&mut Self, &mut Ui)) {
+        Grid::new("world").spacing(vec2(14.0, 10.0)).min_col_width(52.0).show(ui, |ui| contents(self, ui));
+    }
+
+    pub fn change_law(&mut self, ui: &mut Ui, fresh: bool) -> Result<Law> {
+        self.rows(ui, |form, ui| form.law_rows(ui, fresh));
+        ui.weak("Any of Golly's spellings works, with a grid suffix such as :K60*,40 for twisted edges.");
+        let law: Law = self.rule.parse()?;
+        Ok(if self.has_suffix() {
+            law
+        } else {
+            Law { grid: self.edges.grid(parse_size(&self.size)?)?, ..law }
+        })
+    }
+
+    pub fn new_world(&mut self, ui: &mut Ui, fresh: bool) -> Result<Recipe> {
+        self.rows(ui, |form, ui| {
+            form.law_rows(ui, fresh);
+            ui.weak("Density");
+            ui.horizontal(|ui| {
+                ui.spacing_mut().slider_width = 190.0;
+                ui.add(Slider::new(&mut form.density, 0.0..=100.0).suffix("%").max_decimals(1).step_by(0.5));
+                ui.weak(if form.density == 0.0 { "empty" } else { "at random" });
+            });
+            ui.end_row();
+            ui.weak("Seed");
+            ui.add_enabled_ui(form.density > 0.0, |ui| field(ui, &mut form.seed, "Any", 190.0, false));
+            ui.end_row();
+        });
+        self.rule.parse::<Law>()?;
+        let seed = match self.seed.trim() {
+            "" => Soup::fresh_seed(),
+            text => text.parse().map_err(|_| Error::invalid("a seed is a whole number"))?,
+        };
+        let shaped = !self.has_suffix();
+        Ok(Recipe {
+            rule: Some(self.rule.clone()),
+            size: shaped.then(|| parse_size(&self.size)).transpose()?,
+            edges: shaped.then_some(self.edges),
+            soup: (self.density > 0.0).then(|| Soup::new(self.density / 100.0, seed)).transpose()?,
+        })
+    }
+}
