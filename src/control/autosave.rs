@@ -64,13 +64,15 @@ pub struct Autosave {
     claim: Option<Claim>,
     writing: Option<JoinHandle<Result<()>>>,
     written: Option<Version>,
+    /// After a failure, the time before which it is not tried again.
+    resting_until: Option<Instant>,
     /// When the next write is due.
     pub due: Option<Instant>,
 }
 
 impl Autosave {
     pub fn new(folder: Option<PathBuf>) -> Self {
-        Self { folder, claim: None, writing: None, written: None, due: None }
+        Self { folder, claim: None, writing: None, written: None, resting_until: None, due: None }
     }
 
     /// Carries on with a save that was left behind.
@@ -99,7 +101,10 @@ impl Autosave {
         if self.writing.as_ref().is_some_and(|thread| !thread.is_finished()) {
             return Ok(());
         }
-        self.finish_writing()?;
+        if let Err(error) = self.finish_writing() {
+            (self.written, self.resting_until) = (None, Some(now + AFTER_RUNNING));
+            return Err(error);
+        }
         if self.written == Some(version) {
             self.due = None;
             return Ok(());
@@ -109,12 +114,13 @@ impl Autosave {
         } else {
             AFTER_EDIT
         };
-        let due = *self.due.insert(self.due.map_or(now + wait, |due| due.min(now + wait)));
+        let due = self.due.map_or(now + wait, |due| due.min(now + wait));
+        let due = *self.due.insert(self.resting_until.map_or(due, |until| until.max(due)));
         if now >= due {
             // The next call learns how it went.
             (self.written, self.due) = (Some(version), Some(now + AFTER_EDIT));
-            let (path, record) = (self.path()?, record());
-            self.writing = Some(std::thread::spawn(move || record.save(&path, None)));
+            let (path, record) = (self.path(), record());
+            self.writing = Some(std::thread::spawn(move || record.save(&path?, None)));
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! Long work done beside the viewer, on a copy of the world: identifying and exporting.
+//! Long work done beside the viewer, on a copy of the world: identifying and filming.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -33,16 +33,12 @@ impl Shared {
     }
 }
 
+/// A job opens a device of its own, since a surface cannot be resized while another thread submits.
 pub struct Job {
     pub label: &'static str,
     total: u64,
     shared: Arc<Shared>,
     thread: JoinHandle<Result<String>>,
-}
-
-/// A device of the job's own, since a window's surface cannot be resized while another thread submits.
-fn own_host(adapter: Option<String>, budget: u64, aged: bool) -> Result<Host> {
-    Ok(Host { budget, ..Host::new(Some(Gpu::headless(adapter.as_deref())?), aged) })
 }
 
 impl Job {
@@ -60,21 +56,20 @@ impl Job {
         let (adapter, budget) = (host.gpu.as_ref().map(Gpu::name), host.budget);
         Self::spawn("Identifying", DEFAULT_LIMIT, move |shared| {
             let on_gpu = adapter.is_some() && pattern.population() > SMALL_PATTERN;
-            let host = if on_gpu {
-                own_host(adapter, budget, false)?
-            } else {
-                Host { budget, ..Host::new(None, false) }
+            let host = Host {
+                budget,
+                ..Host::new(on_gpu.then(|| Gpu::headless(adapter.as_deref())).transpose()?, false)
             };
             Ok(format!("{subject}: {}", identify(&host, &pattern, DEFAULT_LIMIT, |done| shared.reach(done))?))
         })
     }
 
-    /// A picture of the world in `save`, or with `step` a film that goes on from it.
-    pub fn export(
+    /// A film that goes on from the world in `save`, `step` generations a frame.
+    pub fn film(
         host: &Host,
         save: Vec<u8>,
         (framing, palette): (Framing, Palette),
-        step: Option<u64>,
+        step: u64,
         path: PathBuf,
     ) -> Self {
         let (adapter, budget) = (host.gpu.as_ref().map(Gpu::name), host.budget);
@@ -84,17 +79,14 @@ impl Job {
             let mut timeline =
                 Saved::read(&save[..], &Host { budget, ..Host::new(Some(gpu), true) }, 0)?.timeline;
             let mut file = AtomicFile::create(&path)?;
-            if let Some(step) = step {
-                let mut film = Film::new(&mut file, framing.size, &name)?;
-                for frame in 0..FILM_FRAMES {
-                    timeline.finish(|_| shared.reach(frame))?;
-                    film.add(&mut shoot, timeline.universe())?;
-                    timeline.seek(timeline.goal().saturating_add(step))?;
-                }
-                film.finish()?;
-            } else {
-                shoot.png(timeline.universe(), &mut file, &name)?;
+
+            let mut film = Film::new(&mut file, framing.size, &name)?;
+            for frame in 0..FILM_FRAMES {
+                timeline.finish(|_| shared.reach(frame))?;
+                film.add(&mut shoot, timeline.universe())?;
+                timeline.seek(timeline.goal().saturating_add(step))?;
             }
+            film.finish()?;
             file.commit().map(|()| format!("Wrote {name}"))
         })
     }

@@ -12,7 +12,7 @@ mod playback;
 mod session;
 mod settings;
 #[cfg(test)]
-pub mod tests;
+mod tests;
 mod tour;
 mod view;
 

@@ -75,6 +75,8 @@ impl Playback {
     }
 
     pub fn elapse(&mut self, time: Duration) {
+        // Until the first measurement begins, the time that has passed was spent at rest.
+        let time = if self.meter.is_some() { time } else { Duration::ZERO };
         // A world that cannot keep up runs slower, and never hurries to catch up.
         self.owed = self
             .speed

@@ -13,8 +13,8 @@ use std::time::Duration;
 
 pub(crate) use change::Change;
 pub(crate) use samples::{Sample, Samples, Survey};
-pub(crate) use universe::Host;
 pub use universe::Universe;
+pub(crate) use universe::{Host, Patch};
 
 use crate::error::{Error, Result};
 use crate::life::{Rect, Rule, TILE, Tile, TilePos};

@@ -108,7 +108,7 @@ fn random_jumps_and_edits_match_the_reference_on_every_grid() {
             };
             let jump = rng.choice([1, 2, 15, 16, 17, 24, 25, 26, 27, 33, 48, 64, 150]).unwrap();
             for universe in &mut worlds {
-                change.iter().for_each(|change| universe.apply(change).unwrap());
+                change.iter().for_each(|change| drop(universe.apply(change).unwrap()));
                 universe.advance(jump).unwrap();
             }
             assert_same(&worlds, &format!("grid {grid:?}, round {round}"));
@@ -133,7 +133,7 @@ fn random_rules_of_every_family_match_the_reference() {
     rules.push(format!("MAPA{}", (1..86).map(|_| rng.alphanumeric()).collect::<String>()));
     for rule in rules {
         let mut worlds = hosts().map(|host| world(&host, &format!("{rule}:T90,70"), Cells::default()));
-        worlds.iter_mut().for_each(|universe| universe.apply(&soup(Rect::centred(60, 60), 1)).unwrap());
+        worlds.iter_mut().for_each(|universe| drop(universe.apply(&soup(Rect::centred(60, 60), 1)).unwrap()));
         for jump in [1, 3, 49, 240] {
             worlds.iter_mut().for_each(|universe| universe.advance(jump).unwrap());
             assert_same(&worlds, &rule);
@@ -173,7 +173,7 @@ fn a_settled_world_skips_any_number_of_generations() {
 #[test]
 fn tiny_slices_and_cancelled_jumps_stay_exact() {
     let mut worlds = hosts().map(|host| world(&host, "B3/S23:T300,520", Cells::default()));
-    worlds.iter_mut().for_each(|universe| universe.apply(&soup(Rect::centred(300, 200), 3)).unwrap());
+    worlds.iter_mut().for_each(|universe| drop(universe.apply(&soup(Rect::centred(300, 200), 3)).unwrap()));
     for slices in [1, 2, 3, 9, 20] {
         let [gpu, reference] = &mut worlds;
         gpu.jump_to(u64::MAX);

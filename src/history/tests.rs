@@ -148,8 +148,21 @@ fn reset_sets_later_edits_aside_and_undo_brings_them_back() {
     timeline.finish(|_| Ok(())).unwrap();
     timeline.seek(40).unwrap();
     assert_tells(&mut timeline, &untouched, "after the reset");
+    let mut timeline = reopen(&bytes_of(&timeline, true)).unwrap();
     timeline.undo().unwrap();
     assert_tells(&mut timeline, &story, "after undoing it");
+}
+
+#[test]
+fn undoing_a_small_edit_replays_nothing() {
+    let (mut timeline, mut story) = soup_timeline(0);
+    run_to(&mut timeline, 500);
+    story.generation = 500;
+    timeline.edit(Change::clear(Rect::centred(20, 20))).unwrap();
+    timeline.extend_edit(Change::Draw { points: vec![Point::new(1, 1)], state: 1 }).unwrap();
+    timeline.undo().unwrap();
+    assert!(timeline.is_settled());
+    assert_tells(&mut timeline, &story, "after the undo");
 }
 
 #[test]
@@ -161,7 +174,7 @@ fn checkpoints_stay_within_their_budget_and_thin_towards_the_past() {
         assert!(timeline.checkpoint_bytes() <= 100_000);
     }
     let replay = |generation: u64| {
-        let goal = timeline.log.moment_at(timeline.head(), generation);
+        let goal = timeline.log.moment_at(timeline.last_edit(), generation);
         generation
             - timeline.checkpoints.best_for(&timeline.log, goal).map_or(0, |copy| copy.moment.generation)
     };

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::checkpoints::{Checkpoint, Checkpoints};
 use super::log::{EventId, Log, Moment};
-use crate::engine::{Change, Host, Universe};
+use crate::engine::{Change, Host, Patch, Universe};
 use crate::error::{Error, Result};
 use crate::life::{Law, Pattern};
 
@@ -12,6 +12,9 @@ use crate::life::{Law, Pattern};
 const CHECKPOINT_SPACING: Duration = Duration::from_millis(40);
 /// The work between checkpoints is also this many times what the last one cost.
 const CHECKPOINT_RATIO: u32 = 25;
+
+/// Tiles kept for quick undo: about 12 MiB. Older edits are undone by replaying.
+const PATCHED_TILES: usize = 1024;
 
 /// How a world begins.
 #[derive(Clone, Debug, Default)]
@@ -40,6 +43,8 @@ pub struct Snapshot {
 pub(super) struct Place {
     /// The last event of the line being followed. Running on replays that line's later edits.
     pub head: EventId,
+    /// The last edit made. It differs from `head` once a reset has set that edit aside.
+    pub tip: EventId,
     pub moment: Moment,
     /// The latest generation reached on that line.
     pub furthest: u64,
@@ -56,7 +61,9 @@ pub struct Timeline {
     applied: EventId,
     /// The events still to replay on the way, last first.
     ahead: Vec<EventId>,
-    undo: Vec<Place>,
+    /// What the latest edits replaced, so that undoing them costs only their own size.
+    patches: Vec<(EventId, Patch)>,
+    pub(super) undo: Vec<Place>,
     redo: Vec<Place>,
     /// Work since the last checkpoint, and how much there should be before the next.
     worked: Duration,
@@ -88,9 +95,15 @@ impl Timeline {
             log,
             checkpoints: Checkpoints::new(budget),
             snapshots: Vec::new(),
-            place: Place { head: event, moment: Moment { event, generation }, furthest: generation },
+            place: Place {
+                head: event,
+                tip: event,
+                moment: Moment { event, generation },
+                furthest: generation,
+            },
             applied: event,
             ahead: Vec::new(),
+            patches: Vec::new(),
             undo: Vec::new(),
             redo: Vec::new(),
             worked: Duration::ZERO,
@@ -113,8 +126,13 @@ impl Timeline {
     }
 
     /// Identifies the edits made so far.
-    pub fn head(&self) -> EventId {
-        self.place.head
+    pub fn last_edit(&self) -> EventId {
+        self.place.tip
+    }
+
+    /// Whether the present cells show every edit, none being later or set aside.
+    pub fn shows_every_edit(&self) -> bool {
+        self.applied == self.place.tip
     }
 
     /// The generations at which the world was edited, latest first.
@@ -164,11 +182,41 @@ impl Timeline {
     pub fn extend_edit(&mut self, change: Change) -> Result<()> {
         debug_assert!(self.is_settled());
         let started = Instant::now();
-        self.universe.apply(&change)?;
+        let patch = self.universe.apply(&change)?;
         self.worked += started.elapsed();
-        self.applied = self.log.push(self.now(), change);
-        self.place = Place { head: self.applied, moment: self.now(), furthest: self.universe.generation() };
+        let event = self.log.push(self.now(), change);
+        self.note_applied(event, patch);
+        self.place = Place {
+            head: self.applied,
+            tip: self.applied,
+            moment: self.now(),
+            furthest: self.universe.generation(),
+        };
         self.redo.clear();
+        Ok(())
+    }
+
+    fn note_applied(&mut self, event: EventId, patch: Option<Patch>) {
+        self.applied = event;
+        let generation = self.universe.generation();
+        self.patches.retain(|(id, _)| patch.is_some() && self.log.get(*id).generation == generation);
+        self.patches.extend(patch.map(|patch| (event, patch)));
+        let mut tiles: usize = self.patches.iter().map(|(_, patch)| patch.len()).sum();
+        while tiles > PATCHED_TILES {
+            tiles -= self.patches.remove(0).1.len();
+        }
+    }
+
+    /// Takes back the edits made since `goal`, if no time has passed and their patches are all there.
+    fn revert_to(&mut self, goal: Moment) -> Result<()> {
+        let first = self.patches.iter().position(|(id, _)| {
+            let event = self.log.get(*id);
+            event.parent == Some(goal.event) && event.generation == goal.generation
+        });
+        if let Some(first) = first.filter(|_| goal.generation == self.universe.generation()) {
+            self.patches.drain(first..).rev().try_for_each(|(_, patch)| self.universe.revert(patch))?;
+            self.applied = goal.event;
+        }
         Ok(())
     }
 
@@ -194,7 +242,7 @@ impl Timeline {
         if on_line && (!cut || moment.event == before.head) {
             return self.go(Place { moment, ..before });
         }
-        self.go(Place { head: moment.event, moment, furthest: moment.generation })?;
+        self.go(Place { head: moment.event, tip: before.tip, moment, furthest: moment.generation })?;
         self.undo.push(before);
         self.redo.clear();
         Ok(())
@@ -252,6 +300,7 @@ impl Timeline {
 
     pub(super) fn go(&mut self, place: Place) -> Result<()> {
         debug_assert!(self.is_settled());
+        self.revert_to(place.moment)?;
         let (now, goal) = (self.now(), place.moment);
         let shortcut = self.checkpoints.best_for(&self.log, goal).is_some_and(|copy| {
             // Restoring costs about as much as running a few hundred generations.
@@ -272,6 +321,7 @@ impl Timeline {
             None => (Universe::empty(host, self.log.law_at(origin.event), origin.generation)?, origin.event),
         };
         (self.applied, self.worked) = (event, Duration::ZERO);
+        self.patches.clear();
         Ok(universe)
     }
 
@@ -307,8 +357,8 @@ impl Timeline {
                 Some((id, event))
                     if self.universe.is_settled() && event.generation == self.universe.generation() =>
                 {
-                    self.universe.apply(&event.change)?;
-                    self.applied = id;
+                    let patch = self.universe.apply(&event.change)?;
+                    self.note_applied(id, patch);
                     self.ahead.pop();
                 }
                 _ => {
@@ -327,7 +377,10 @@ impl Timeline {
         }
         self.worked += started.elapsed();
         if self.worked >= self.spacing && self.universe.is_readable() {
-            self.keep_checkpoint(false)?;
+            // A checkpoint only saves time, so the world goes on without one that cannot be had.
+            if let Err(lost @ Error::DeviceLost(_)) = self.keep_checkpoint(false) {
+                return Err(lost);
+            }
         }
         Ok(())
     }
@@ -357,8 +410,8 @@ impl Timeline {
         Ok(())
     }
 
-    /// The moment to record now: the present, or the goal while edits are still being replayed.
+    /// The moment to record now: the goal, or on the way into the unknown, as far as it has got.
     pub(super) fn recordable(&self) -> Moment {
-        if self.ahead.is_empty() { self.now() } else { self.place.moment }
+        self.log.moment_at(self.place.moment.event, self.goal().min(self.place.furthest))
     }
 }

@@ -86,6 +86,7 @@ impl Cells {
         self.tiles().filter_map(|(pos, tile)| tile.bounds(pos)).reduce(Rect::union)
     }
 
+    #[cfg(test)]
     pub fn bytes(&self) -> u64 {
         self.tiles.values().map(Tile::bytes).sum()
     }

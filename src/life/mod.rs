@@ -8,7 +8,7 @@ mod rule;
 mod soup;
 mod tile;
 
-pub(crate) use cells::{Cells, Run, Turn};
+pub(crate) use cells::{Cells, Turn};
 pub(crate) use coords::{COORDINATE_LIMIT, Point, Rect, TILE, TilePos};
 pub use grid::Grid;
 pub(crate) use grid::{Axis, Edges};

@@ -43,10 +43,9 @@ impl Keyboard {
                 session.command(Command::Cancel);
             }
             (Some(Dialog::Question(question)), code) => {
-                let chosen = question
-                    .answers
-                    .iter()
-                    .find(|(label, _)| code == KeyCode::Enter || label[..1] == chord.key);
+                let chosen = question.answers.iter().find(|(label, _)| {
+                    code == KeyCode::Enter || (label[..1] == chord.key && !chord.ctrl && !chord.alt)
+                });
                 chosen.into_iter().for_each(|(_, command)| session.answer(command.clone()));
             }
             (Some(dialog), KeyCode::Enter) => {

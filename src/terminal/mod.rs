@@ -46,14 +46,14 @@ pub fn run(launch: Launch, gpu: Option<Gpu>) -> Result<()> {
 
 fn interact(session: &mut Session, mut screen: Screen, mut size: (u16, u16)) -> Result<()> {
     let (mut keyboard, depth) = (Keyboard::default(), Depth::of_terminal());
+    let adapter = session.universe().host().gpu.as_ref().map(Gpu::name);
+    // Once the terminal has hung up, reading never returns. So it has a thread that can be left behind.
+    let (sender, events) = std::sync::mpsc::channel();
+    std::thread::spawn(move || while sender.send(event::read()).is_ok() {});
     let mut stale = true;
     while session.phase != Phase::Exit && !keyboard.wants_out {
         crate::interrupt::check()?;
-        if let Some(cause) = session.lost_device.clone() {
-            let name = session.universe().host().gpu.as_ref().map(Gpu::name);
-            let recovered = Gpu::headless(name.as_deref()).and_then(|gpu| session.recover(Some(gpu)));
-            recovered.map_err(|error| Error::DeviceLost(format!("{cause}, and then {error}")))?;
-        }
+        session.recover(|| Gpu::headless(adapter.as_deref()).map(Some))?;
         let started = Instant::now();
         if std::mem::take(&mut stale) {
             session.view.resize(layout::view_size(size));
@@ -68,15 +68,15 @@ fn interact(session: &mut Session, mut screen: Screen, mut size: (u16, u16)) -> 
         let due = session.rest().map(|rest| started + rest.max(FRAME_INTERVAL));
         let mut wait =
             due.map_or(LONGEST_REST, |due| due.saturating_duration_since(Instant::now()).min(LONGEST_REST));
-        while event::poll(wait).map_err(failed)? {
-            match event::read().map_err(failed)? {
+        while let Ok(event) = events.recv_timeout(wait) {
+            match event.map_err(failed)? {
                 event::Event::Key(key) => keyboard.press(key, session),
                 event::Event::Resize(columns, rows) => size = (columns, rows),
                 _ => {}
             }
             (wait, stale) = (Duration::ZERO, true);
         }
-        stale |= due.is_some_and(|due| Instant::now() >= due);
+        stale |= session.lost_device.is_some() || due.is_some_and(|due| Instant::now() >= due);
     }
     Ok(())
 }

@@ -64,3 +64,26 @@ impl Drop for Screen {
         restore();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Runs itself again in a pseudo-terminal, and panics there.
+    #[test]
+    fn a_panic_restores_the_terminal_before_its_message() {
+        if std::env::var_os("PANIC_ON_SCREEN").is_some() {
+            let _screen = Screen::enter().unwrap();
+            panic!("on purpose");
+        }
+        let this_test =
+            format!("'{}' --nocapture a_panic_restores; stty -a", std::env::current_exe().unwrap().display());
+        let output = std::process::Command::new("script")
+            .args(["-qc", &this_test, "/dev/null"])
+            .env("PANIC_ON_SCREEN", "1")
+            .output();
+        let shown = String::from_utf8(output.unwrap().stdout).unwrap();
+        let order = ["\x1b[?1049h", "\x1b[?1049l", "on purpose", " icanon"].map(|part| shown.find(part));
+        assert!(order[0].is_some() && order.is_sorted(), "{shown:?}");
+    }
+}

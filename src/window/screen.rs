@@ -105,7 +105,7 @@ impl Screen {
         }
     }
 
-    /// Draws the world with the panels over it. Returns whether the frame should be tried again soon.
+    /// Draws the world with the panels over it. Returns whether the frame should be tried again.
     pub fn draw(&mut self, universe: &Universe, scene: &Scene, mut panels: Panels) -> Result<bool> {
         let gpu = self.gpu.clone();
         // egui sends each texture once, so even a frame that is skipped must take them.
@@ -119,7 +119,7 @@ impl Screen {
             }
         })?;
         let frame = self.acquire()?;
-        let retry = frame.is_none() && !self.configured && !self.size().contains(&0);
+        let retry = frame.is_none() && !self.size().contains(&0);
         let mut prepared = Ok(());
         if let Some(frame) = frame {
             // The panels are drawn even if the world cannot be, so that the reason can be read.

@@ -18,10 +18,6 @@ use crate::error::{Error, Result};
 use crate::render::{Pixel, Scene, Size};
 use crate::wording::{grouped, printable};
 
-/// A device that is lost this many times in a row, each within `RELAPSE` of the last, is given up on.
-const MOST_RELAPSES: u32 = 3;
-const RELAPSE: Duration = Duration::from_secs(20);
-
 /// Fields drop in order: the clipboard and the surface go before their window.
 pub struct Viewer {
     session: Session,
@@ -34,6 +30,7 @@ pub struct Viewer {
     wake: EventLoopProxy<()>,
     picker: Option<Picker>,
     modifiers: ModifiersState,
+    typed_ahead: Vec<egui::Event>,
     /// In the window's physical pixels.
     pointer: Option<Pixel>,
     /// The button that was pressed on the world and is still down, and whether it pans.
@@ -44,7 +41,6 @@ pub struct Viewer {
     frame_interval: Duration,
     /// When input or an animation next wants a frame.
     wanted: Option<Instant>,
-    losses: (u32, Instant),
 }
 
 fn egui_state(window: &Window, screen: &Screen) -> egui_winit::State {
@@ -101,6 +97,7 @@ impl Viewer {
             wake,
             picker: None,
             modifiers: ModifiersState::empty(),
+            typed_ahead: Vec::new(),
             pointer: None,
             held: None,
             hidden: false,
@@ -108,7 +105,6 @@ impl Viewer {
             last_tick: now,
             frame_interval: Duration::from_secs(1) / hertz.clamp(60, 240),
             wanted: Some(now),
-            losses: (0, now),
         })
     }
 
@@ -158,10 +154,17 @@ impl Viewer {
         let context = self.egui.egui_ctx();
         let command = input::key_command(&event.logical_key, event.physical_key, self.modifiers);
         let ours = match (&self.session.dialog, &command) {
-            (Some(_), Some(Command::Cancel)) => !egui::Popup::is_any_open(context),
+            (Some(_), Some(Command::Cancel)) => {
+                self.typed_ahead.clear();
+                !egui::Popup::is_any_open(context)
+            }
             (Some(Dialog::Help), Some(Command::Show(Dialog::Help) | Command::Quit)) => true,
             (Some(_), _) => false,
-            (None, _) => !context.egui_wants_keyboard_input() && !egui::Popup::is_any_open(context),
+            (None, _) => {
+                !context.egui_wants_keyboard_input()
+                    && !self.interface.awaits_focus(&self.session)
+                    && !egui::Popup::is_any_open(context)
+            }
         };
         if !ours || event.state == ElementState::Released {
             return false;
@@ -256,6 +259,9 @@ impl Viewer {
         });
         let Some(answer) = picker.answer() else { return };
         self.picker = None;
+        if !matches!(answer, Picked::NoDialog) {
+            self.typed_ahead.clear();
+        }
         match answer {
             Picked::Path(path) => self.session.answer(what.command(path, true)),
             Picked::Cancelled => self.session.command(Command::Cancel),
@@ -318,6 +324,13 @@ impl Viewer {
             screen.size().map(|pixels| pixels as f32 / egui_winit::pixels_per_point(&context, &self.window));
         input.screen_rect =
             input.screen_rect.map(|_| egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(width, height)));
+        // What is typed before a new text box can take it is kept for the frame in which it can.
+        input.events.splice(..0, self.typed_ahead.drain(..));
+        if self.interface.awaits_focus(&self.session) {
+            self.typed_ahead.extend(input.events.extract_if(.., |event| {
+                matches!(event, egui::Event::Key { .. } | egui::Event::Text(_) | egui::Event::Paste(_))
+            }));
+        }
         let output = context.run_ui(input, |ui| self.interface.show(ui, &mut self.session));
         self.egui.handle_platform_output(&self.window, output.platform_output);
 
@@ -338,6 +351,9 @@ impl Viewer {
         {
             self.wake();
         }
+        if !self.interface.awaits_focus(&self.session) && !self.typed_ahead.is_empty() {
+            self.wake();
+        }
         commands.into_iter().for_each(|command| self.session.command(command));
         let delay =
             output.viewport_output.get(&egui::ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
@@ -346,22 +362,15 @@ impl Viewer {
     }
 
     fn replace_lost_device(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
-        let Some(cause) = self.session.lost_device.clone() else { return Ok(()) };
-        self.losses = (if self.losses.1.elapsed() < RELAPSE { self.losses.0 + 1 } else { 1 }, Instant::now());
-        if self.losses.0 >= MOST_RELAPSES {
-            return Err(Error::DeviceLost(format!("{cause}, and it keeps happening")));
-        }
-        // A window takes one surface at a time.
-        self.screen = None;
-        let reopened = Screen::open(event_loop, &self.window, self.hardware.adapter.as_deref());
-        let recovered = reopened.and_then(|screen| {
-            self.session.recover(self.hardware.compute.then(|| screen.gpu.clone())).map(|()| screen)
-        });
-        let screen = recovered.map_err(|error| Error::DeviceLost(format!("{cause}, and then {error}")))?;
-        // egui's textures went with the device, and a new context sends them again.
-        (self.egui, self.interface) = (egui_state(&self.window, &screen), Interface::default());
-        self.screen = Some(screen);
-        self.wake();
-        Ok(())
+        self.session.recover(|| {
+            // A window takes one surface at a time.
+            self.screen = None;
+            let screen =
+                self.screen.insert(Screen::open(event_loop, &self.window, self.hardware.adapter.as_deref())?);
+            // egui's textures went with the device, and a new context sends them again.
+            (self.egui, self.wanted) = (egui_state(&self.window, screen), Some(self.last_tick));
+            self.interface.forget_theme();
+            Ok(self.hardware.compute.then(|| screen.gpu.clone()))
+        })
     }
 }

@@ -6,10 +6,19 @@ use super::Session;
 use crate::control::autosave::Version;
 use crate::control::phase::Trigger;
 use crate::control::{Phase, Tour};
-use crate::engine::Universe;
+use crate::engine::gpu::Gpu;
+use crate::engine::{Host, Universe};
 use crate::error::{Error, Result};
 use crate::history::Timeline;
 use crate::open::Recipe;
+
+/// How long a notice stays. An error stays until Esc or the next notice.
+const NOTICE_TIME: Duration = Duration::from_secs(6);
+
+/// A device that is lost this many times, without the world running for `PROBATION` after it was
+/// restored, is given up on.
+const MOST_LOSSES: u32 = 3;
+const PROBATION: Duration = Duration::from_secs(20);
 
 /// How long the tour lingers on a pattern's last generation.
 const LINGER: Duration = Duration::from_millis(1500);
@@ -77,13 +86,34 @@ impl Session {
         Ok(())
     }
 
+    /// Whether the world is on its way to a moment that was asked for, as opposed to running on.
+    pub(super) fn is_seeking(&self) -> bool {
+        !self.running_on && !self.timeline.is_settled()
+    }
+
+    /// If the device has been lost, moves to the one that `reopen` gives and replays to where the
+    /// world was. An error means that the viewer must end.
+    pub fn recover(&mut self, reopen: impl FnOnce() -> Result<Option<Gpu>>) -> Result<()> {
+        let Some(cause) = self.lost_device.take() else { return Ok(()) };
+        let now = Instant::now();
+        self.losses = (if now < self.losses.1 + PROBATION { self.losses.0 + 1 } else { 1 }, now);
+        if self.losses.0 >= MOST_LOSSES {
+            return Err(Error::DeviceLost(format!("{cause}, and it keeps happening")));
+        }
+        let rebuilt =
+            reopen().and_then(|gpu| self.timeline.rebuild(&Host { gpu, ..self.universe().host().clone() }));
+        rebuilt.map_err(|error| Error::DeviceLost(format!("{cause}, and then {error}")))?;
+        (self.running_on, self.jump_start) = (false, self.universe().generation());
+        self.tell("The GPU was reset. The world has been restored from its history.");
+        Ok(())
+    }
+
     /// What the user is waiting for, and the share of it that is done.
     pub fn progress(&self) -> Option<(String, f32)> {
         let (goal, reached) = (self.timeline.goal(), self.universe().generation());
         let share = reached.saturating_sub(self.jump_start) as f32
             / goal.saturating_sub(self.jump_start).max(1) as f32;
-        let waiting =
-            self.phase != Phase::Run && !self.timeline.is_settled() && self.now > self.jump_began + BLINK;
+        let waiting = self.is_seeking() && self.now > self.jump_began + BLINK;
         let jump = waiting.then(|| (format!("Going to generation {}", crate::wording::grouped(goal)), share));
         self.job.as_ref().map(|job| (job.label.to_owned(), job.progress())).or(jump)
     }
@@ -100,7 +130,11 @@ impl Session {
     /// Does a frame's worth of work.
     pub fn tick(&mut self, now: Instant) {
         let elapsed = now.saturating_duration_since(std::mem::replace(&mut self.now, now));
-        self.notice.take_if(|notice| notice.until.is_some_and(|until| now >= until));
+        self.notice
+            .take_if(|notice| !notice.is_error && now >= *notice.until.get_or_insert(now + NOTICE_TIME));
+        if self.is_seeking() {
+            self.losses.1 = now;
+        }
         if let Some(job) = self.job.take_if(|job| job.is_finished()) {
             match job.outcome() {
                 Ok(text) => self.tell(text),
@@ -162,7 +196,7 @@ impl Session {
         let jump = self.playback.take_due().min(last - from);
         if jump > 0 {
             self.timeline.seek(from + jump)?;
-            (self.interruptible, self.jump_start) = (true, from);
+            self.running_on = true;
         }
         Ok(jump)
     }
@@ -171,8 +205,10 @@ impl Session {
         if !self.has_unsaved_edits() {
             return self.autosave.clear();
         }
-        let version =
-            Version { edits: (self.timeline.head(), self.document.marks), generation: self.timeline.goal() };
+        let version = Version {
+            edits: (self.timeline.last_edit(), self.document.marks),
+            generation: self.timeline.goal(),
+        };
         if let Err(error) =
             self.autosave.keep(self.now, version, || self.document.record(&self.timeline, &self.view, true))
         {

@@ -6,12 +6,20 @@ use crate::control::View;
 use crate::history::{EventId, Record, Timeline};
 use crate::life::Notes;
 
+/// What the document's file holds, which decides whether Save may replace it without asking.
+#[derive(Clone, Copy)]
+pub(super) enum Holds {
+    Everything,
+    Generation(u64),
+    /// More or less than the world that was made from it.
+    SomethingElse,
+}
+
 pub struct Document {
     pub notes: Notes,
     /// The file that it was read from or last saved to.
     pub path: Option<PathBuf>,
-    /// If that is a pattern file, the one generation that it holds.
-    pub(super) holds_only: Option<u64>,
+    pub(super) holds: Holds,
     /// Counts the changes to the list of snapshots.
     pub(super) marks: u64,
     /// The edits and marks that are safe in a file. `None` for recovered work.
@@ -23,9 +31,9 @@ impl Document {
         Self {
             notes: Notes::default(),
             path: None,
-            holds_only: None,
+            holds: Holds::SomethingElse,
             marks: 0,
-            saved: Some((timeline.head(), 0)),
+            saved: Some((timeline.last_edit(), 0)),
         }
     }
 

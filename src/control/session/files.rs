@@ -2,19 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
+use super::document::Holds;
 use super::{Document, Editor, Session};
 use crate::control::autosave::Claim;
 use crate::control::graph::Graph;
 use crate::control::job::Job;
 use crate::control::phase::Trigger;
 use crate::control::{Command, Dialog, PathUse};
+use crate::engine::gpu::Gpu;
 use crate::error::{Error, Result};
-use crate::formats::{self, Format, Loaded, ReadOptions};
+use crate::export::Shoot;
+use crate::formats::{self, AtomicFile, Format, Loaded, ReadOptions};
 use crate::history::Timeline;
 use crate::library::Entry;
 use crate::life::{Pattern, Rect};
 use crate::open::{Recipe, Source};
-use crate::render::Framing;
+use crate::render::{Framing, Studio};
 
 impl PathUse {
     /// The extension that a name without one gets.
@@ -29,7 +32,7 @@ fn has_extension(path: &Path, extension: &str) -> bool {
 
 impl Session {
     pub fn has_unsaved_edits(&self) -> bool {
-        self.document.saved != Some((self.timeline.head(), self.document.marks))
+        self.document.saved != Some((self.timeline.last_edit(), self.document.marks))
     }
 
     /// What a dialog proposes as the path.
@@ -69,7 +72,13 @@ impl Session {
         self.timeline = opened.timeline;
         self.document = Document {
             notes: opened.notes,
-            holds_only: (!opened.is_save).then_some(self.timeline.goal()),
+            holds: match opened.is_save {
+                true => Holds::Everything,
+                false if opened.warnings.is_empty() && *recipe == Recipe::default() => {
+                    Holds::Generation(self.timeline.goal())
+                }
+                false => Holds::SomethingElse,
+            },
             path: opened.path,
             ..Document::untitled(&self.timeline)
         };
@@ -78,6 +87,7 @@ impl Session {
             self.document.notes.name = Some(format!("Soup {}", soup.seed()));
         }
         self.editor = Editor::with_tool(self.editor.tool);
+        (self.running_on, self.after_save) = (false, None);
         (self.graph, self.tour, self.notice, self.jump_start) =
             (Graph::default(), None, None, self.universe().generation());
         self.autosave.clear();
@@ -105,9 +115,12 @@ impl Session {
     /// Saves over the document's file, unless that would replace a pattern with another generation.
     pub(super) fn save(&mut self, then: Option<Command>) -> Result<()> {
         self.after_save = then;
-        let fits = |path: &PathBuf| match self.document.holds_only {
-            None => has_extension(path, "ember"),
-            Some(generation) => generation == self.timeline.goal() && Format::of_path(path).is_some(),
+        let fits = |path: &PathBuf| match self.document.holds {
+            Holds::Everything => has_extension(path, "ember"),
+            Holds::Generation(generation) => {
+                generation == self.timeline.goal() && Format::of_path(path).is_some()
+            }
+            Holds::SomethingElse => false,
         };
         match self.document.path.clone().filter(fits) {
             Some(path) => self.write(path, PathUse::Save, true),
@@ -144,10 +157,11 @@ impl Session {
     }
 
     fn save_to(&mut self, path: &Path) -> Result<()> {
-        let (head, mut remarks) = (self.timeline.head(), vec![format!("Saved {}", path.display())]);
+        let (head, mut remarks) = (self.timeline.last_edit(), vec![format!("Saved {}", path.display())]);
         if has_extension(path, "ember") {
             self.document.record(&self.timeline, &self.view, false).save(path, Some(self.universe()))?;
-            (self.document.saved, self.document.holds_only) = (Some((head, self.document.marks)), None);
+            (self.document.saved, self.document.holds) =
+                (Some((head, self.document.marks)), Holds::Everything);
         } else {
             let wrong_name = || {
                 Error::invalid("the name must end in .ember, .rle, .mc, .cells or .lif").at(path.display())
@@ -156,12 +170,14 @@ impl Session {
             let pattern = Pattern { notes: self.document.notes.clone(), ..self.universe().pattern()? };
             formats::require_law(&pattern, format).map_err(|error| error.at(path.display()))?;
             remarks.extend(formats::write_file(&pattern, format, gzip, path)?);
-            self.document.holds_only = Some(self.timeline.goal());
-            if self.timeline.snapshots().is_empty() {
+            if self.timeline.snapshots().is_empty() && self.timeline.shows_every_edit() {
                 self.document.saved = Some((head, self.document.marks));
+                self.document.holds = Holds::Generation(self.timeline.goal());
             } else {
-                self.document.holds_only = Some(u64::MAX);
-                remarks.push("Snapshots are kept only in .ember files.".into());
+                self.document.holds = Holds::SomethingElse;
+                remarks.push(
+                    "Snapshots, and edits made at a later generation, are kept only in .ember files.".into(),
+                );
             }
         }
         self.tell(remarks.join("\n"));
@@ -183,22 +199,28 @@ impl Session {
                 Error::invalid(format!("the name must end in .{}", what.extension())).at(path.display())
             );
         }
+        let (universe, camera, palette) = (self.universe(), self.view.camera, self.palette().clone());
+        let area = camera.visible().intersection(universe.law().grid.rect()).unwrap_or(camera.visible());
+        let framing = Framing::new(area, Some(camera.at.zoom))?;
+        if what == PathUse::Picture {
+            let gpu = universe.host().gpu.clone().map_or_else(|| Gpu::headless(None), Ok)?;
+            let (mut file, name) = (AtomicFile::create(&path)?, path.display().to_string());
+            Shoot { studio: Studio::new(&gpu), framing, palette }.png(universe, &mut file, &name)?;
+            return file.commit().map(|()| self.tell(format!("Wrote {name}")));
+        }
+        if self.timeline.is_too_large_to_keep() {
+            return Err(Error::invalid(
+                "this world is too large to copy for a film; save it and use `emberlife run`",
+            ));
+        }
         self.start_job(|session| {
-            let (universe, camera, mut save) = (session.universe(), session.view.camera, Vec::new());
-            let area = camera.visible().intersection(universe.law().grid.rect()).unwrap_or(camera.visible());
-            let look = (Framing::new(area, Some(camera.at.zoom))?, session.palette().clone());
+            let (universe, mut save) = (session.universe(), Vec::new());
             session.document.record(&session.timeline, &session.view, false).write(
                 &mut save,
                 Some(universe),
                 "memory",
             )?;
-            Ok(Job::export(
-                universe.host(),
-                save,
-                look,
-                (what == PathUse::Film).then_some(session.playback.speed.step()),
-                path,
-            ))
+            Ok(Job::film(universe.host(), save, (framing, palette), session.playback.speed.step(), path))
         })
     }
 

@@ -6,7 +6,7 @@ mod editing;
 mod files;
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use self::clock::Touring;
 use self::document::Document;
@@ -28,9 +28,6 @@ use crate::open::{Recipe, Source};
 use crate::render::{Palette, Size};
 use crate::wording;
 
-/// How long a notice stays. An error stays until Esc or the next notice.
-const NOTICE_TIME: Duration = Duration::from_secs(6);
-
 /// What a viewer starts with.
 pub struct Launch {
     /// `None` plays the tour.
@@ -45,6 +42,7 @@ pub struct Launch {
 pub struct Notice {
     pub text: String,
     pub is_error: bool,
+    /// Set by the first tick, so that slow work before it takes none of its time.
     until: Option<Instant>,
 }
 
@@ -71,7 +69,7 @@ pub struct Session {
     /// For the screen to take and carry out.
     pub effects: Vec<Effect>,
     pub job: Option<Job>,
-    /// Why the GPU must be replaced. The screen answers with [`Self::recover`].
+    /// Why the GPU must be replaced. The screen then calls [`Self::recover`].
     pub lost_device: Option<String>,
     pub folders: Folders,
     tour: Option<Touring>,
@@ -82,8 +80,10 @@ pub struct Session {
     waiting: VecDeque<Command>,
     /// What to do once the save that the user is naming is written.
     after_save: Option<Command>,
-    /// Whether a new command may cut the jump under way short.
-    interruptible: bool,
+    /// Whether the jump under way is only running on, and so may be cut short by any command.
+    running_on: bool,
+    /// How often the device has lately been lost, and when the world was last being restored.
+    losses: (u32, Instant),
     /// The generation that the jump under way set out from.
     jump_start: u64,
     /// When it set out.
@@ -120,7 +120,8 @@ impl Session {
             folders,
             waiting: VecDeque::new(),
             after_save: None,
-            interruptible: false,
+            running_on: false,
+            losses: (0, Instant::now()),
             jump_start: 0,
             jump_began: Instant::now(),
             now: Instant::now(),
@@ -163,8 +164,7 @@ impl Session {
     }
 
     pub fn tell(&mut self, text: impl ToString) {
-        self.notice =
-            Some(Notice { text: text.to_string(), is_error: false, until: Some(self.now + NOTICE_TIME) });
+        self.notice = Some(Notice { text: text.to_string(), is_error: false, until: None });
     }
 
     pub fn complain(&mut self, text: impl ToString) {
@@ -201,7 +201,8 @@ impl Session {
             self.report(result);
             return;
         }
-        if self.interruptible && command.needs_world() {
+        let supersedes = command.leaves_world() || matches!(command, Command::GoTo(_) | Command::Reset);
+        if supersedes || (self.running_on && command.needs_world()) {
             self.timeline.stop_soon();
         }
         // Scrubbing the timeline sends many of these, and only the latest matters.
@@ -216,7 +217,7 @@ impl Session {
             let Some(command) = self.waiting.pop_front_if(|command| settled || !command.needs_world()) else {
                 break;
             };
-            self.interruptible &= !settled;
+            self.running_on &= !settled;
             let result = self.execute_guarded(command.clone());
             if self.report(result).is_none() && self.lost_device.is_some() {
                 self.waiting.push_front(command);
@@ -249,7 +250,7 @@ impl Session {
                 self.tell("This is the first generation")
             }
             Back => self.seek(self.timeline.goal() - 1)?,
-            GoTo(generation) => self.seek(generation).map(|()| self.interruptible = true)?,
+            GoTo(generation) => self.seek(generation)?,
             Reset => self.travel(Timeline::reset).map(|()| self.trigger(Trigger::Restart))?,
             Faster => self.playback.speed = Speed::from_notch(notch + 1),
             Slower => self.playback.speed = Speed::from_notch(notch.saturating_sub(1)),
@@ -302,6 +303,9 @@ impl Session {
             }
 
             New(recipe) => self.open(crate::life::Pattern::default().into(), &recipe)?,
+            Open(path) if path.as_os_str() == "-" => {
+                self.complain("standard input can be read only at the start")
+            }
             Open(path) => {
                 self.open(Source::named(&path, &self.library, &self.read_options())?, &Recipe::default())?
             }
@@ -318,7 +322,10 @@ impl Session {
             Recover(wanted) => self.settle_orphan(wanted)?,
             Discarding(next) => self.execute(*next)?,
 
-            Show(dialog) => self.dialog = (self.dialog.as_ref() != Some(&dialog)).then_some(dialog),
+            Show(dialog) => {
+                (self.dialog, self.after_save) =
+                    ((self.dialog.as_ref() != Some(&dialog)).then_some(dialog), None)
+            }
             Answer(command) => {
                 self.dialog = None;
                 self.command(*command);
@@ -348,10 +355,11 @@ impl Session {
             (self.after_save, self.orphan) = (None, None);
         } else if let Some(job) = &self.job {
             job.cancel();
-        } else if self.phase != Phase::Run && !self.timeline.is_settled() {
+        } else if self.is_seeking() {
             self.waiting.clear();
             self.editor.release();
             self.timeline.stop_soon();
+            self.trigger(Trigger::Halt);
         } else if self.notice.take().is_none_or(|notice| !notice.is_error) {
             self.editor.cancel();
         }
@@ -368,14 +376,6 @@ impl Session {
         Ok(())
     }
 
-    /// Moves to another host after the device was lost, and replays to where the world was.
-    pub fn recover(&mut self, gpu: Option<Gpu>) -> Result<()> {
-        self.timeline.rebuild(&Host { gpu, ..self.universe().host().clone() })?;
-        (self.lost_device, self.interruptible, self.jump_start) = (None, false, self.universe().generation());
-        self.tell("The GPU was reset. The world has been restored from its history.");
-        Ok(())
-    }
-
     /// Tidies up. Unsaved edits that the user did not give up, or everything after a `failure`, stay
     /// behind for the next start.
     pub fn close(mut self, failure: bool) -> Result<()> {
@@ -389,10 +389,7 @@ impl Session {
         }
         if wanted {
             let path = self.autosave.rescue(&self.document.record(&self.timeline, &self.view, true))?;
-            wording::note(format_args!(
-                "emberlife: your work is in {}, and the next start will offer it back",
-                path.display()
-            ));
+            wording::note(format_args!("emberlife: your unsaved work is in {}", path.display()));
         } else {
             self.autosave.clear();
         }

@@ -276,7 +276,9 @@ impl Gpu {
         let compilation = pipelines.entry(shader).or_insert_with(|| {
             let (gpu, compilation) = (self.clone(), Compilation::default());
             let shared = compilation.clone();
-            std::thread::spawn(move || drop(shared.get_or_init(|| gpu.compile(shader))));
+            std::thread::spawn(move || {
+                shared.get_or_init(|| gpu.compile(shader));
+            });
             compilation
         });
         compilation.get().cloned()

@@ -122,6 +122,13 @@ impl TileMap {
 
     /// Records that the CPU rewrote a tile, which wakes it and all round it.
     pub fn edited(&mut self, slot: Slot, population: u32) {
+        // An empty neighbour may hold ghosts of cells that only reach into it between passes.
+        if self.links[slot.index()].scheduled == 1 {
+            for other in self.links[slot.index()].around.into_iter().filter(|&other| other != Slot::EMPTY) {
+                self.status[other.index()].undrained = FRESH.into();
+                self.touch(other);
+            }
+        }
         self.status[slot.index()] = Status { changes: [0x1ff; 2], population, undrained: FRESH.into() };
         self.touch(slot);
     }

@@ -120,9 +120,13 @@ impl GpuEngine {
         let roomy = (needed + 8 * needed.isqrt() + 64).max(u64::from(self.atlas.capacity) * 3 / 2);
         let roomy =
             roomy.min(self.most_slots()).min(self.map.topology.tile_count().saturating_add(1)).max(needed);
-        let tables = Tables::new(&self.gpu, roomy as u32)?;
+        self.grow(roomy as u32).or_else(|_| self.grow(needed as u32))
+    }
+
+    fn grow(&mut self, slots: u32) -> Result<()> {
+        let tables = Tables::new(&self.gpu, slots)?;
         self.seams = None;
-        let grown = self.atlas.grow(&self.gpu, roomy as u32);
+        let grown = self.atlas.grow(&self.gpu, slots);
         // Even a failed attempt may have replaced some of the textures.
         self.bindings = tables.bind(&self.gpu, &self.atlas);
         self.tables = tables;

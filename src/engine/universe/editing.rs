@@ -7,8 +7,12 @@ use crate::engine::{AgedTile, Change, FRESH};
 use crate::error::{Error, Result};
 use crate::life::{Cells, Law, Point, Rect, TILE, Tile, TilePos, span};
 
+/// Tiles as they were before an edit.
+pub type Patch = Vec<(TilePos, AgedTile)>;
+
 impl Universe {
-    pub(crate) fn apply(&mut self, change: &Change) -> Result<()> {
+    /// Returns what the change replaced, if ages are kept and that is little.
+    pub(crate) fn apply(&mut self, change: &Change) -> Result<Option<Patch>> {
         debug_assert!(self.is_settled());
         self.revision = super::next_revision();
         match change {
@@ -34,8 +38,15 @@ impl Universe {
                         .for_each(|(row, mask)| tile.copy_row(row, mask, &fill)),
                 })
             }
-            &Change::Law(law) => self.set_law(law),
+            &Change::Law(law) => self.set_law(law).map(|()| None),
         }
+    }
+
+    /// Takes back the last change.
+    pub(crate) fn revert(&mut self, patch: Patch) -> Result<()> {
+        self.revision = super::next_revision();
+        let freed: Vec<_> = patch.iter().map(|tile| tile.0).filter(|&pos| !self.engine.holds(pos)).collect();
+        self.engine.reserve(&freed).and_then(|()| self.engine.write(&patch)).map_err(half_done)
     }
 
     fn check_fit(&self, bounds: Option<Rect>, highest_state: u8) -> Result<()> {
@@ -53,7 +64,7 @@ impl Universe {
         Ok(())
     }
 
-    pub(super) fn stamp(&mut self, clear: Option<Rect>, cells: &Cells) -> Result<()> {
+    pub(super) fn stamp(&mut self, clear: Option<Rect>, cells: &Cells) -> Result<Option<Patch>> {
         self.check_fit(cells.bounds(), cells.highest_state())?;
         let mut positions = clear.map_or(Vec::new(), |rect| self.positions_in(rect));
         positions.extend(cells.tiles().map(|(pos, _)| pos));
@@ -69,16 +80,25 @@ impl Universe {
         })
     }
 
-    fn rewrite(&mut self, positions: Vec<TilePos>, edit: impl Fn(TilePos, &mut Tile)) -> Result<()> {
+    fn rewrite(
+        &mut self,
+        positions: Vec<TilePos>,
+        edit: impl Fn(TilePos, &mut Tile),
+    ) -> Result<Option<Patch>> {
+        let aged = self.host.aged;
+        let mut patch = (aged && (1..=BATCH).contains(&positions.len())).then(Patch::new);
         let (held, new): (Vec<_>, Vec<_>) = positions.into_iter().partition(|&pos| self.engine.holds(pos));
         self.engine.reserve(&new)?;
-        let aged = self.host.aged;
         for (batch, is_held) in
             held.chunks(BATCH).map(|b| (b, true)).chain(new.chunks(BATCH).map(|b| (b, false)))
         {
-            let old =
-                if is_held { self.engine.read(batch, aged)? } else { vec![AgedTile::default(); batch.len()] };
+            let old = if is_held {
+                self.engine.read(batch, aged).map_err(half_done)?
+            } else {
+                vec![AgedTile::default(); batch.len()]
+            };
             let mut tiles: Vec<_> = batch.iter().copied().zip(old).collect();
+            patch.iter_mut().for_each(|patch| patch.extend_from_slice(&tiles));
             for (pos, tile) in &mut tiles {
                 if aged {
                     let mut cells = tile.cells.clone();
@@ -88,9 +108,9 @@ impl Universe {
                     edit(*pos, &mut tile.cells);
                 }
             }
-            self.engine.write(&tiles)?;
+            self.engine.write(&tiles).map_err(half_done)?;
         }
-        Ok(())
+        Ok(patch)
     }
 
     fn set_law(&mut self, law: Law) -> Result<()> {
@@ -148,6 +168,11 @@ impl Universe {
         universe.age_debt = if with_ages { 0 } else { FRESH.into() };
         Ok(universe)
     }
+}
+
+/// After a failure in the middle of an edit the cells cannot be trusted, and must be rebuilt from history.
+fn half_done(error: Error) -> Error {
+    if matches!(error, Error::DeviceLost(_)) { error } else { Error::DeviceLost(error.to_string()) }
 }
 
 /// Erases what has no place or state under `law`.

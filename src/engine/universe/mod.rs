@@ -11,6 +11,8 @@ use crate::life::{Cells, Law, Notes, Pattern, Rect, TILE, TilePos};
 
 mod editing;
 
+pub use editing::Patch;
+
 /// Tiles moved to or from an engine at a time, trading staging memory for round trips.
 const BATCH: usize = 256;
 

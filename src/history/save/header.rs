@@ -19,9 +19,8 @@ pub struct Header {
     author: Option<String>,
     comments: Vec<String>,
     events: Vec<SavedEvent>,
-    head: usize,
-    present: SavedMoment,
-    furthest: u64,
+    present: SavedPlace,
+    set_aside: Option<SavedPlace>,
     snapshots: Vec<SavedSnapshot>,
     checkpoints: Vec<SavedCheckpoint>,
     pub has_present: bool,
@@ -59,6 +58,13 @@ enum SavedChange {
 struct SavedMoment {
     event: usize,
     generation: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedPlace {
+    at: SavedMoment,
+    head: usize,
+    furthest: u64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -101,14 +107,21 @@ impl SavedMoment {
 }
 
 impl Header {
-    /// The header, and the cells of its stamps in order. Edits that only undo could reach are left out.
+    /// The header, and the cells of its stamps in order. Edits that were undone are left out.
     pub fn of(record: &Record, has_present: bool) -> (Header, Vec<Arc<Cells>>) {
-        let Record { log, place, snapshots, checkpoints, notes, view } = record;
-        let tips =
-            snapshots.iter().map(|snapshot| snapshot.moment.event).chain([place.head, place.moment.event]);
+        let Record { log, place, aside, snapshots, checkpoints, notes, view } = record;
+        let tips = snapshots
+            .iter()
+            .map(|snapshot| snapshot.moment.event)
+            .chain([place.head, aside.unwrap_or(*place).head]);
         let kept = Vec::from_iter(BTreeSet::from_iter(tips.flat_map(|tip| log.lineage(tip))));
         let number = |id: EventId| kept.partition_point(|&other| other < id);
         let at = |moment: Moment| SavedMoment { event: number(moment.event), generation: moment.generation };
+        let saved_place = |place: Place| SavedPlace {
+            at: at(place.moment),
+            head: number(place.head),
+            furthest: place.furthest,
+        };
         let mut stamps = Vec::new();
         let mut saved_event = |event: &Event| SavedEvent {
             parent: event.parent.map(number),
@@ -134,9 +147,8 @@ impl Header {
             author: notes.author.clone(),
             comments: notes.comments.clone(),
             events: kept.iter().map(|&id| saved_event(log.get(id))).collect(),
-            head: number(place.head),
-            present: at(place.moment),
-            furthest: place.furthest,
+            present: saved_place(*place),
+            set_aside: aside.map(saved_place),
             snapshots: snapshots
                 .iter()
                 .map(|s| SavedSnapshot { name: s.name.clone(), at: at(s.moment), population: s.population })
@@ -186,13 +198,23 @@ impl Header {
         Ok(log)
     }
 
-    pub fn place(&self, log: &Log) -> Result<Place> {
-        let head = SavedMoment { event: self.head, generation: u64::MAX }.within(log)?;
-        let moment = self.present.within(log)?;
-        if !log.leads_to(head)(moment) {
-            return Err(damaged("its present is not part of its history"));
-        }
-        Ok(Place { head: head.event, moment, furthest: self.furthest.max(moment.generation) })
+    /// The present, and the line that a reset set aside.
+    pub fn places(&self, log: &Log) -> Result<(Place, Option<Place>)> {
+        let place = |saved: &SavedPlace| {
+            let end = SavedMoment { event: saved.head, generation: u64::MAX }.within(log)?;
+            let moment = saved.at.within(log)?;
+            if !log.leads_to(end)(moment) {
+                return Err(damaged("its present is not part of its history"));
+            }
+            Ok(Place {
+                head: end.event,
+                tip: end.event,
+                moment,
+                furthest: saved.furthest.max(moment.generation),
+            })
+        };
+        let (present, aside) = (place(&self.present)?, self.set_aside.as_ref().map(place).transpose()?);
+        Ok((Place { tip: aside.unwrap_or(present).head, ..present }, aside))
     }
 
     pub fn snapshots(&self, log: &Log) -> Result<Vec<Snapshot>> {

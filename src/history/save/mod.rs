@@ -31,6 +31,8 @@ const HEADER_LIMIT: u64 = 1 << 30;
 pub struct Record {
     log: Log,
     place: Place,
+    /// The line of edits that a reset set aside.
+    aside: Option<Place>,
     snapshots: Vec<Snapshot>,
     checkpoints: Vec<Arc<Checkpoint>>,
     notes: Notes,
@@ -59,7 +61,9 @@ impl Timeline {
         checkpoints.sort_by_key(Arc::as_ptr);
         checkpoints.dedup_by_key(|copy| Arc::as_ptr(copy));
         checkpoints.sort_by_key(|copy| (copy.moment.event, copy.moment.generation));
+        let aside = self.undo.iter().rfind(|old| old.head == place.tip && place.tip != place.head).copied();
         Record {
+            aside,
             log: self.log.clone(),
             place,
             snapshots: self.snapshots.clone(),
@@ -160,7 +164,7 @@ impl Saved {
         let header: Header = serde_json::from_reader(BufReader::new(body.take(length.min(HEADER_LIMIT))))
             .map_err(|error| if error.is_io() { unreadable(error.into()) } else { damaged(error) })?;
         let log = header.log(|law| tiles::read_cells(body, law, host.budget))?;
-        let place = header.place(&log)?;
+        let (place, aside) = header.places(&log)?;
         let snapshots = header.snapshots(&log)?;
         let mut copies = Vec::new();
         for (moment, with_ages) in header.checkpoints(&log)? {
@@ -181,6 +185,7 @@ impl Saved {
         let mut timeline = Timeline::resume(universe, from.event, log, history_budget);
         let marked: Vec<_> = snapshots.iter().map(|snapshot| snapshot.moment).collect();
         timeline.snapshots = snapshots;
+        timeline.undo.extend(aside);
         copies.into_iter().for_each(|copy| timeline.checkpoints.add(copy, &marked));
         timeline.keep_checkpoint(true)?;
         timeline.go(place)?;

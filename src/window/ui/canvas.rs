@@ -103,7 +103,7 @@ impl Canvas {
         }
 
         let card = |name: &str, pivot: Align2, inset: egui::Vec2| {
-            Area::new(ui.id().with(name))
+            Area::new(egui::Id::unique(name))
                 .pivot(pivot)
                 .fixed_pos(pivot.pos_in_rect(&area) + inset)
                 .constrain_to(area)

@@ -75,6 +75,10 @@ fn submit(ui: &mut Ui, stage: &mut Stage, label: &str, command: Result<Command>)
 }
 
 impl Dialogs {
+    pub fn is_ready_for(&self, dialog: Option<&Dialog>) -> bool {
+        dialog.is_none() || (self.showing.as_ref() == dialog && !self.fresh)
+    }
+
     pub fn show(&mut self, context: &Context, stage: &mut Stage, types_paths: &mut bool) {
         let session = stage.session;
         if self.showing != session.dialog {
@@ -94,7 +98,7 @@ impl Dialogs {
             440.0_f32
         };
         let frame = stage.theme.card().inner_margin(18);
-        let id = Id::new(("dialog", std::mem::discriminant(dialog), self.help_shows_keys));
+        let id = Id::unique(("dialog", std::mem::discriminant(dialog), self.help_shows_keys));
         let modal = Modal::new(id).frame(frame).show(context, |ui| {
             ui.set_width(width.min(room.x).max(100.0));
             ScrollArea::vertical()

@@ -63,7 +63,7 @@ impl Thumbnail {
 #[derive(Default)]
 pub struct LibraryPanel {
     pub open: bool,
-    just_opened: bool,
+    pub just_opened: bool,
     query: String,
     /// The match that the arrow keys are on.
     chosen: usize,

@@ -64,7 +64,19 @@ impl Interface {
 
     pub fn toggle_history(&mut self) {
         self.history.open ^= true;
-        self.library.open &= !self.narrow;
+        if self.narrow && self.library.open {
+            self.library.toggle();
+        }
+    }
+
+    /// Call when egui's context has been replaced.
+    pub fn forget_theme(&mut self) {
+        self.theme = None;
+    }
+
+    /// Whether a dialog or the library has been asked for, but cannot take keys yet.
+    pub fn awaits_focus(&self, session: &Session) -> bool {
+        self.library.just_opened || !self.dialogs.is_ready_for(session.dialog.as_ref())
     }
 
     pub fn take_commands(&mut self) -> Vec<Command> {

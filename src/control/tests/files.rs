@@ -1,0 +1,182 @@
+//! Opening, saving, settings, and the ways in which work must not be lost.
+
+use std::fs;
+
+use super::*;
+
+fn edited() -> Rig {
+    let mut rig = Rig::new(Some("glider"));
+    rig.stroke(&[(10, 0), (12, 0)]);
+    rig
+}
+
+/// Waits for the autosave's thread.
+fn autosaved(mut rig: Rig, saves: usize) -> Rig {
+    let count = |rig: &Rig| {
+        let files = fs::read_dir(rig.path("autosave")).into_iter().flatten().flatten();
+        files.filter(|file| file.path().extension().is_some_and(|extension| extension == "ember")).count()
+    };
+    let deadline = Instant::now() + Duration::from_secs(30);
+    while count(&rig) < saves {
+        assert!(Instant::now() < deadline, "nothing was autosaved");
+        rig.wait(1.0);
+    }
+    rig
+}
+
+#[test]
+fn a_new_world_asked_for_while_running_takes_effect() {
+    let mut rig = Rig::new(Some("gosper-gun"));
+    rig.send(Command::SetSpeed(Speed::MAX));
+    rig.keys("Enter");
+    rig.session.tick(rig.now + Duration::from_millis(20));
+    rig.send(Command::New(Recipe { size: Some([10, 10]), ..Recipe::default() }));
+    rig.wait(0.5);
+    assert_eq!((rig.at(), rig.universe().law().to_string().as_str()), ((Phase::Enter, 0), "B3/S23:P10,10"));
+    assert!(rig.cells().is_empty());
+}
+
+#[test]
+fn a_failed_load_shows_its_cause_and_leaves_the_world() {
+    let mut rig = Rig::new(Some("glider"));
+    fs::write(rig.path("bad.rle"), "x = 1, y = 1, rule = B3/S29\no!").unwrap();
+    rig.send(Command::Open(rig.path("bad.rle")));
+    assert!(rig.said().contains("bad.rle:1: rule \"B3/S29\""), "{}", rig.said());
+    assert_eq!(rig.cells(), Cells::picture(GLIDER));
+}
+
+#[test]
+fn leaving_asks_about_edits_but_never_about_watching() {
+    for leave in
+        [Command::Quit, Command::Tour, Command::OpenLibrary("acorn".into()), Command::New(Recipe::default())]
+    {
+        let mut rig = edited();
+        rig.send(leave.clone());
+        assert_eq!((rig.question(), rig.universe().population()), (Some("Save your edits?"), 8));
+        rig.keys("Esc Ctrl+Z Space Space");
+        rig.send(leave);
+        assert_eq!(rig.question(), None);
+    }
+}
+
+#[test]
+fn saving_on_the_way_out_quits_only_once_the_file_is_written() {
+    let mut rig = edited();
+    rig.keys("Ctrl+Q");
+    rig.choose("Save");
+    rig.type_path("missing/work.rle");
+    assert!(rig.phase != Phase::Exit && rig.said().starts_with("cannot write"));
+    rig.keys("Ctrl+Q");
+    rig.choose("Save");
+    rig.type_path("work.rle");
+    assert_eq!(
+        (rig.phase, crate::Pattern::open(rig.path("work.rle")).unwrap().population()),
+        (Phase::Exit, 8)
+    );
+}
+
+#[test]
+fn saving_never_silently_replaces_a_pattern_with_a_later_generation() {
+    let mut rig = Rig::empty();
+    fs::write(rig.path("mine.rle"), "3o!").unwrap();
+    rig.send(Command::Open(rig.path("mine.rle")));
+    rig.keys("Space Ctrl+S");
+    rig.type_path("mine.rle");
+    assert_eq!(rig.question(), Some("Replace the file?"));
+    assert_eq!(fs::read_to_string(rig.path("mine.rle")).unwrap(), "3o!");
+    rig.keys("Esc R");
+    rig.stroke(&[(9, 9)]);
+    rig.keys("Ctrl+S");
+    assert_eq!((rig.question(), crate::Pattern::open(rig.path("mine.rle")).unwrap().population()), (None, 4));
+}
+
+#[test]
+fn edits_that_a_file_leaves_out_still_count_as_unsaved() {
+    for back in ["B", "R"] {
+        let mut rig = Rig::new(Some("glider"));
+        rig.keys("Space");
+        rig.stroke(&[(10, 0), (12, 0)]);
+        rig.keys(back);
+        rig.keys("Ctrl+S");
+        rig.type_path("start.rle");
+        assert!(rig.has_unsaved_edits() && rig.said().contains("only in .ember"), "{back}");
+    }
+}
+
+#[test]
+fn a_save_keeps_the_camera_the_start_and_the_snapshots() {
+    let mut rig = edited();
+    rig.keys("Space Space M Space Left ]");
+    rig.wait(1.0);
+    rig.keys("Ctrl+S");
+    rig.type_path("work");
+    let mut reopened = rig.sibling(rig.path("work.ember").to_str());
+    assert_eq!((reopened.view.camera, reopened.cells(), reopened.at().1), (rig.view.camera, rig.cells(), 3));
+    assert_eq!(reopened.timeline.snapshots()[0].name, "Generation 2");
+    reopened.keys("R");
+    assert_eq!((reopened.cells(), reopened.has_unsaved_edits()), (edited().cells(), false));
+}
+
+#[test]
+fn pictures_and_films_are_exported() {
+    let mut rig = Rig::empty();
+    rig.send(Command::New(Recipe { size: Some([4, 3]), ..Recipe::default() }));
+    for (key, name, signature) in [("Ctrl+E", "a.png", &b"\x89PNG"[..]), ("Ctrl+G", "a.gif", b"GIF8")] {
+        rig.keys(key);
+        rig.type_path(name);
+        assert!(fs::read(rig.path(name)).expect(rig.said()).starts_with(signature));
+    }
+}
+
+#[test]
+fn two_viewers_keep_separate_autosaves_and_each_is_offered_back_after_a_crash() {
+    let first = autosaved(edited(), 1);
+    let mut second = first.sibling(Some("block"));
+    assert_eq!(second.question(), None);
+    second.stroke(&[(9, 9)]);
+    let second = autosaved(second, 2);
+    let (home, mut lost) = (first.home.clone(), vec![first.cells(), second.cells()]);
+    drop((first, second));
+
+    let next = [0, 1].map(|_| Rig::in_home(home.clone(), None, Gpu::for_tests(), Host::DEFAULT_BUDGET));
+    for mut rig in next {
+        rig.choose("Restore");
+        assert!(rig.has_unsaved_edits());
+        lost.retain(|cells| *cells != rig.cells());
+        rig.keys("Ctrl+Q");
+        rig.choose("Discard");
+    }
+    assert!(lost.is_empty());
+    assert_eq!(fs::read_dir(home.path().join("autosave")).unwrap().count(), 0);
+}
+
+#[test]
+fn a_lost_device_is_replaced_and_the_edit_that_met_it_is_made() {
+    let gpu = Gpu::headless(None).unwrap();
+    let mut rig =
+        Rig::in_home(tempfile::tempdir().unwrap().into(), Some("glider"), gpu.clone(), Host::DEFAULT_BUDGET);
+    rig.send(Command::GoTo(40));
+    gpu.device.destroy();
+    rig.stroke(&[(0, 0)]);
+    rig.session.recover(|| Ok(Some(Gpu::for_tests()))).unwrap();
+    rig.wait(0.0);
+    assert!(rig.said().contains("restored"));
+    assert_eq!((rig.at().1, rig.cells().get(Point::new(0, 0)), rig.universe().population()), (40, 1, 6));
+}
+
+#[test]
+fn settings_are_remembered_and_a_broken_file_is_left_alone() {
+    let mut rig = Rig::new(Some("glider"));
+    let (keeper, path) = (rig.sibling(Some("glider")), rig.path("settings.toml"));
+    rig.keys("C C Ctrl+=");
+    rig.session.close(false).unwrap();
+    let next = keeper.sibling(None);
+    assert_eq!((next.palette().name.as_str(), next.settings.scale), ("paper", 1.25));
+
+    fs::write(&path, "palette = [").unwrap();
+    let mut broken = keeper.sibling(None);
+    assert!(broken.said().contains("settings.toml: line 1") && broken.palette().name == "ember");
+    broken.keys("C");
+    broken.session.close(false).unwrap();
+    assert_eq!(fs::read_to_string(&path).unwrap(), "palette = [");
+}

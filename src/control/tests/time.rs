@@ -1,0 +1,175 @@
+//! States, speeds, going back, the tour and the budget.
+
+use super::*;
+use crate::control::explain::{Fate, clauses, verdicts};
+use crate::life::Rect;
+
+#[test]
+fn a_world_goes_from_enter_through_run_and_pause_to_exit() {
+    let mut rig = Rig::new(Some("glider"));
+    rig.wait(1.0);
+    assert_eq!((rig.at(), rig.rest()), ((Phase::Enter, 0), None));
+    for (key, then) in [
+        ("Enter", (Phase::Run, 1)),
+        ("Space", (Phase::Pause, 1)),
+        ("Space", (Phase::Pause, 2)),
+        ("Tab", (Phase::Pause, 3)),
+        ("B", (Phase::Pause, 2)),
+        ("Esc", (Phase::Pause, 2)),
+        ("Enter", (Phase::Run, 3)),
+        ("E", (Phase::Pause, 3)),
+        ("R", (Phase::Enter, 0)),
+        ("B", (Phase::Enter, 0)),
+        ("Ctrl+Q", (Phase::Exit, 0)),
+        ("Enter", (Phase::Exit, 0)),
+    ] {
+        rig.session.command(Chord::parse(key).command().unwrap());
+        if rig.phase != Phase::Exit {
+            rig.wait(0.0);
+        }
+        assert_eq!(rig.at(), then, "after {key}");
+    }
+}
+
+#[test]
+fn it_runs_at_the_speed_chosen_however_long_it_rested() {
+    let mut rig = Rig::new(Some("glider"));
+    rig.now += Duration::from_secs(60);
+    rig.keys("- - - Enter");
+    rig.wait(2.1);
+    assert_eq!(rig.at(), (Phase::Run, 11));
+    rig.keys("+ + + + + + + + + + + + + + + + + +");
+    assert_eq!(rig.playback.speed, Speed::MAX);
+    rig.wait(0.2);
+    assert!(rig.at().1 >= 11 + 16 * 10);
+}
+
+#[test]
+fn a_notice_is_seen_even_after_a_long_rest() {
+    let mut rig = Rig::new(Some("glider"));
+    rig.now += Duration::from_secs(60);
+    rig.keys("B");
+    assert_eq!(rig.said(), "This is the first generation");
+    rig.wait(6.1);
+    assert_eq!((rig.said(), rig.rest()), ("", None));
+}
+
+#[test]
+fn only_esc_cuts_a_long_jump_short() {
+    let mut rig = Rig::new(Some("gosper-gun"));
+    rig.session.command(Command::GoTo(3000));
+    rig.keys("F");
+    assert_eq!((rig.at(), rig.universe().population()), ((Phase::Pause, 3000), 536));
+    rig.session.command(Command::GoTo(1 << 40));
+    rig.session.tick(Instant::now() + Duration::from_secs(1));
+    assert!(rig.progress().is_some());
+    rig.keys("Esc");
+    assert!(rig.at().1 < 1 << 20 && rig.universe().has_exact_ages());
+}
+
+#[test]
+fn snapshots_are_taken_revisited_and_deleted() {
+    let mut rig = Rig::new(Some("r-pentomino"));
+    rig.send(Command::GoTo(821));
+    rig.send(Command::Mark("peak".into()));
+    rig.keys("M R Ctrl+5");
+    let listed: Vec<_> =
+        rig.timeline.snapshots().iter().map(|mark| (mark.name.as_str(), mark.population)).collect();
+    assert_eq!(listed, [("peak", 319), ("Generation 821", 319)]);
+    rig.send(Command::ReturnTo("peak".into()));
+    assert_eq!(
+        (rig.at().1, rig.universe().population(), rig.graph.points().last()),
+        (821, 319, Some(&(821, 319)))
+    );
+    rig.send(Command::Unmark("peak".into()));
+    assert_eq!(rig.timeline.snapshots().len(), 1);
+}
+
+#[test]
+fn the_tour_loops_through_its_budgets_until_an_edit() {
+    let mut rig = Rig::new(None);
+    let mut seen: Vec<(String, u64)> = Vec::new();
+    while seen.len() < 5 {
+        rig.send(Command::SetSpeed(Speed::MAX));
+        rig.wait(0.3);
+        seen.pop_if(|last| last.0 == rig.document.name());
+        seen.push((rig.document.name(), rig.at().1));
+    }
+    let seen: Vec<_> = seen.iter().map(|(name, generation)| (name.as_str(), *generation)).collect();
+    assert_eq!(
+        seen[..4],
+        [("R-pentomino", 1103), ("Acorn", 5206), ("Gosper glider gun", 300), ("Pulsar", 45)]
+    );
+    assert_eq!((seen[4].0, rig.tour_stop(), rig.has_unsaved_edits()), ("R-pentomino", Some((1, 4)), false));
+    rig.stroke(&[(50, 50)]);
+    assert_eq!((rig.tour_stop(), rig.phase), (None, Phase::Run));
+}
+
+#[test]
+fn users_have_their_own_tour_and_patterns() {
+    let rig = Rig::empty();
+    std::fs::create_dir(rig.path("patterns")).unwrap();
+    std::fs::write(rig.path("patterns/mine.rle"), "#N Mine\n3o!").unwrap();
+    std::fs::write(rig.path("tour.toml"), "[[stop]]\npattern = \"mine\"\ngenerations = 7").unwrap();
+    let mut own = rig.sibling(None);
+    own.wait(1.0);
+    assert_eq!((own.document.name().as_str(), own.at().1, own.tour_stop()), ("Mine", 7, Some((1, 1))));
+    std::fs::write(rig.path("tour.toml"), "[[stop]]\npattern = \"mine\"\ngenerations = -7").unwrap();
+    assert!(rig.sibling(None).said().contains("tour.toml: line 3"));
+}
+
+#[test]
+fn a_gun_left_running_pauses_at_the_budget_and_can_be_saved() {
+    let mut rig =
+        Rig::in_home(tempfile::tempdir().unwrap().into(), Some("gosper-gun"), Gpu::for_tests(), 400_000);
+    rig.send(Command::SetSpeed(Speed::MAX));
+    rig.keys("Enter");
+    while rig.phase == Phase::Run {
+        rig.wait(0.1);
+    }
+    assert!(rig.said().contains("memory budget"), "{}", rig.said());
+    rig.keys("Ctrl+S");
+    rig.type_path("gun");
+    let reopened = rig.sibling(rig.path("gun.ember").to_str());
+    assert_eq!((reopened.at().1, reopened.cells()), (rig.at().1, rig.cells()));
+}
+
+#[test]
+fn each_cell_is_told_its_count_and_fate_across_a_wrapped_edge() {
+    let mut rig = Rig::empty();
+    rig.send(Command::New(Recipe { rule: Some("B3/S23:T6,6".into()), ..Recipe::default() }));
+    rig.stroke(&[(-3, -1), (-3, 1)]);
+    let all = verdicts(rig.universe(), Rect::centred(99, 99)).unwrap();
+    let of = |x, y| {
+        all.iter()
+            .find(|verdict| verdict.cell == Point::new(x, y))
+            .map(|verdict| (verdict.neighbours, verdict.fate))
+    };
+    assert_eq!(
+        [of(-3, -1), of(-3, 0), of(2, 0), of(2, 1)].map(Option::unwrap),
+        [(1, Fate::Lonely), (2, Fate::Survives), (3, Fate::Born), (2, Fate::StaysDead)]
+    );
+}
+
+#[test]
+fn every_picture_of_a_rule_shows_what_the_rule_does() {
+    let titles: Vec<_> = clauses(&Default::default()).iter().map(|clause| clause.title).collect();
+    assert_eq!(titles, ["Underpopulation", "Survival", "Overpopulation", "Reproduction"]);
+    for (name, rule) in crate::life::Rule::named() {
+        for (cells, lives) in clauses(&rule).iter().filter_map(|clause| clause.example) {
+            assert_eq!(rule.table_at(0).get(cells), lives, "{name}");
+        }
+    }
+}
+
+#[test]
+fn the_world_or_the_selection_is_identified() {
+    let mut rig = Rig::new(Some("glider"));
+    rig.keys("I");
+    assert_eq!(rig.said(), "The world: spaceship, period 4, moving (1, 1)");
+    rig.stroke(&[(20, 0), (22, 0)]);
+    rig.keys("F4");
+    rig.stroke(&[(15, -5), (25, 5)]);
+    rig.keys("I");
+    assert_eq!(rig.said(), "The selection: oscillator, period 2");
+}

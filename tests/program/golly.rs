@@ -1,0 +1,106 @@
+//! Cell for cell against `bgolly`, from Debian's golly package.
+
+use std::path::{Path, PathBuf};
+
+use emberlife::Pattern;
+
+use crate::rig::{Outcome, Rig, cells};
+
+const GOLLY: &str = "/usr/share/golly";
+
+/// Files that need more than this are left to run elsewhere.
+const BUDGET: &str = "48M";
+
+/// Runs `file` in both programs, and says how they differ. `Err` is emberlife's refusal.
+fn difference(rig: &Rig, file: &Path, generations: u64) -> Result<Option<String>, Outcome> {
+    let outcome = Outcome::of(
+        rig.command(&format!("run -g {generations} -o ours.rle --memory {BUDGET}")).arg(file),
+        "",
+    );
+    if outcome.status != 0 {
+        return Err(outcome);
+    }
+    let ours = rig.pattern("ours.rle");
+    // Only Macrocell output keeps positions, and only QuickLife, which cannot write it, runs every B0 rule.
+    let has_b0 = ours.rule().to_string().starts_with("B0");
+    let (algorithms, output) = match (has_b0, ours.rule().states()) {
+        (true, _) => (&["QuickLife"][..], "theirs.rle"),
+        (_, 2) => (&["HashLife", "RuleLoader"][..], "theirs.mc"),
+        _ => (&["Generations"][..], "theirs.mc"),
+    };
+    let (end, rules) = (ours.generation().to_string(), format!("{GOLLY}/Rules/"));
+    let bgolly = |algorithm: &&str| {
+        let mut command = rig.tool("bgolly");
+        command.args(["-q", "-q", "-a", algorithm, "-s", &rules, "-m", &end, "-o", output]).arg(file);
+        command.output().expect("the tests need bgolly, from the golly package").status.success()
+    };
+    assert!(algorithms.iter().any(bgolly), "bgolly cannot run {}", file.display());
+    let [ours, theirs] = [ours, rig.pattern(output)].map(|pattern: Pattern| {
+        let [left, top, ..] = pattern.bounds().filter(|_| has_b0).unwrap_or_default();
+        cells(&pattern).into_iter().map(|(x, y, state)| (x - left, y - top, state)).collect::<Vec<_>>()
+    });
+    Ok((ours != theirs)
+        .then(|| format!("{}: {} cells against bgolly's {}", file.display(), ours.len(), theirs.len())))
+}
+
+#[test]
+fn soups_of_every_rule_family_on_every_kind_of_grid_equal_bgolly() {
+    let rules =
+        ["B3/S23", "B2/S34H", "B13/S012V", "B3/S2-i34q", "B03/S23", "B0134/S0124678", "/2/3", "345/2/4"];
+    let grids = [
+        "",
+        "P61,37",
+        "T61,37",
+        "T0,30",
+        "P40,0",
+        "T60+7,40",
+        "T60,40-3",
+        "K60*,40",
+        "K60,40*+1",
+        "C45,33",
+        "S40",
+    ];
+    let rig = Rig::new();
+    for (seed, (rule, grid)) in rules.into_iter().flat_map(|rule| grids.map(|grid| (rule, grid))).enumerate()
+    {
+        rig.run(&format!(
+            "run --engine cpu --random 0.35 --seed {seed} --size 40x30 --edges open -o soup.rle"
+        ))
+        .ok();
+        let law = if grid.is_empty() { rule.into() } else { format!("{rule}:{grid}") };
+        rig.run(&format!("run --engine cpu soup.rle --rule {law} -o start.rle")).ok();
+        assert_eq!(
+            difference(&rig, &rig.path("start.rle"), 67).map_err(|refusal| refusal.err),
+            Ok(None),
+            "{law}"
+        );
+    }
+}
+
+fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let entries = folder
+        .read_dir()
+        .expect("the tests need the golly package's patterns")
+        .map(|entry| entry.unwrap().path());
+    entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
+}
+
+#[test]
+fn gollys_own_patterns_evolve_as_in_bgolly_or_are_refused_by_name() {
+    let (rig, mut differences) = (Rig::new(), Vec::new());
+    let [mut equal, mut too_large, mut refused] = [0; 3];
+    for file in files_under(&Path::new(GOLLY).join("Patterns")) {
+        match difference(&rig, &file, 37) {
+            Ok(None) => equal += 1,
+            Ok(Some(difference)) => differences.push(difference),
+            Err(outcome) if outcome.status == 3 && outcome.err.contains("memory budget") => too_large += 1,
+            Err(outcome) => {
+                outcome.fails(2, file.file_name().unwrap().to_str().unwrap());
+                refused += 1;
+            }
+        }
+    }
+    println!("{equal} equal, {too_large} too large for this test, {refused} refused");
+    assert!(differences.is_empty(), "{}", differences.join("\n"));
+    assert!(equal >= 180, "only {equal} files were compared");
+}

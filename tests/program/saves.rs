@@ -1,0 +1,57 @@
+//! `.ember` files through `run`.
+
+use crate::rig::{Rig, cells};
+
+/// Written by the window: an R-pentomino run to 100 and marked, then given a drawn blinker, a random
+/// fill and the rule B36/S23, and run on to 150. It must open in every later release.
+const VERSION_1: &[u8] = include_bytes!("../saves/version-1.ember");
+
+#[test]
+fn saving_loading_and_running_on_equals_never_stopping() {
+    for world in [
+        "acorn",
+        "--random 0.3 --seed 2 --size 61x37 --edges wrap --rule 345/2/4",
+        "r-pentomino --rule B03/S23",
+    ] {
+        let rig = Rig::new();
+        rig.run(&format!("run {world} -g 201 -o half.ember")).ok();
+        rig.run("run half.ember -g 2 -o a.rle -o a.png").ok();
+        rig.run(&format!("run {world} -g 203 -o b.rle -o b.png")).ok();
+        assert!(rig.read("a.rle") == rig.read("b.rle") && rig.read("a.png") == rig.read("b.png"), "{world}");
+    }
+}
+
+#[test]
+fn a_version_1_save_opens_whole() {
+    let rig = Rig::new();
+    rig.write("old.ember", VERSION_1);
+    rig.run("run old.ember -o now.rle -o again.ember").ok();
+    assert_eq!(rig.read("now.rle"), include_bytes!("../saves/version-1.rle"));
+    rig.run("run r-pentomino -g 100 -o expected.rle -o expected.png").ok();
+    for save in ["old.ember", "again.ember"] {
+        let marked = crate::rig::Outcome::of(
+            rig.command("run -o marked.rle -o marked.png --snapshot").args(["Generation 100", save]),
+            "",
+        );
+        marked.ok();
+        assert_eq!(cells(&rig.pattern("marked.rle")), cells(&rig.pattern("expected.rle")));
+        assert_eq!(rig.read("marked.png"), rig.read("expected.png"));
+    }
+    rig.run("run old.ember --snapshot other").fails(2, "this world has \"Generation 100\"");
+}
+
+#[test]
+fn a_cut_damaged_or_newer_save_is_refused() {
+    let rig = Rig::new();
+    let altered = |place: usize, byte: u8| [&VERSION_1[..place], &[byte], &VERSION_1[place + 1..]].concat();
+    let middle = VERSION_1.len() / 2;
+    for (bytes, cause) in [
+        (VERSION_1[..middle].to_vec(), "cut short"),
+        (VERSION_1[..5].to_vec(), "cut short"),
+        (altered(VERSION_1.len() - 6, !VERSION_1[VERSION_1.len() - 6]), "damaged"),
+        (altered(8, 2), "format version 2"),
+    ] {
+        rig.write("bad.ember", bytes);
+        rig.run("run bad.ember").fails(2, cause);
+    }
+}

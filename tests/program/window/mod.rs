@@ -1,0 +1,179 @@
+//! The real window under Xvfb.
+
+mod desktop;
+mod soak;
+
+use self::desktop::Desktop;
+use crate::rig::{Outcome, cells, wait_for};
+
+const WHITE: [u8; 3] = [255; 3];
+
+/// The box round the pure white pixels, which are the new cells: left, top, width, height.
+fn white_box(screen: &[[u8; 3]]) -> [usize; 4] {
+    let white = || {
+        (0..screen.len()).filter(|&index| screen[index] == WHITE).map(|index| [index % 1920, index / 1920])
+    };
+    let [[left, right], [top, bottom]] =
+        [0, 1].map(|axis| [white().map(|p| p[axis]).min().unwrap(), white().map(|p| p[axis]).max().unwrap()]);
+    [left, top, right + 1 - left, bottom + 1 - top]
+}
+
+#[test]
+fn keys_run_step_rewind_and_reset_a_real_file() {
+    let mut desktop = Desktop::open("/usr/share/golly/Patterns/Life/Methuselahs/acorn.lif");
+    desktop.titled("Enter, generation 0 - emberlife");
+    desktop.keys("space space Tab b");
+    desktop.titled("Pause, generation 2 ");
+    desktop.keys("Return");
+    desktop.titled(" - Run - ");
+    desktop.keys("Escape shift+n");
+    desktop.answer("5206");
+    desktop.titled("Pause, generation 5,206");
+    assert_eq!(desktop.copied().population(), 633);
+    desktop.keys("Escape f");
+    wait_for("old cells to show red", || {
+        desktop.screen().iter().find(|[r, g, b]| *r > 60 && *g < r / 3 && *b < r / 3).copied()
+    });
+    desktop.keys("r");
+    desktop.titled("Enter, generation 0");
+    desktop.keys("ctrl+q");
+    assert_eq!((desktop.status(), desktop.log().as_str()), (Some(0), ""));
+}
+
+#[test]
+fn after_zooming_at_150_percent_a_click_hits_the_cell_under_the_pointer() {
+    let mut desktop = Desktop::new();
+    desktop.rig.write("far.rle", "#CXRLE Pos=-1000000007,-333\nx = 1, y = 1\no!");
+    desktop.start(desktop.command("far.rle").env("WINIT_X11_SCALE_FACTOR", "1.5"));
+    desktop.keys("l");
+    let [left, top, fitted, _] = white_box(&desktop.still());
+    desktop.xdo(&format!("mousemove {} {} click 4", left - 100, top + 50));
+    let [left, top, side, _] = white_box(&desktop.still());
+    assert!(side > fitted, "{side}");
+    // The last pixel of the cell two to the left and one up, then the first of the cell diagonally after.
+    desktop.xdo(&format!(
+        "mousemove {} {} click 1 mousemove {} {} click 1",
+        left - side - 1,
+        top - 1,
+        left + side,
+        top + side
+    ));
+    assert_eq!(
+        cells(&desktop.copied()),
+        [(-1000000009, -334, 1), (-1000000007, -333, 1), (-1000000006, -332, 1)]
+    );
+}
+
+#[test]
+fn a_fast_drag_and_back_leaves_40_cells_and_a_right_drag_pans() {
+    let desktop = Desktop::open("--size 60x60");
+    desktop.keys("l e space e");
+    let [left, top, side, _] = white_box(&desktop.still());
+    let (from, to, y) = (left - 20 * side + 1, left + 19 * side + 1, top + 1);
+    desktop.xdo(&format!(
+        "key ctrl+z mousemove {from} {y} mousedown 1 mousemove {to} {y} mousemove {from} {y} mouseup 1"
+    ));
+    desktop.xdo(&format!("mousedown 3 mousemove {} {} mouseup 3", from + 30, y - 50));
+    assert_eq!(white_box(&desktop.still()), [left - 20 * side + 30, top - 50, 40 * side, side]);
+    assert_eq!(desktop.copied().bounds(), Some([-20, 0, 19, 0]));
+}
+
+#[test]
+fn text_boxes_keep_their_keys_and_the_clipboard_carries_rle() {
+    let desktop = Desktop::open("block");
+    desktop.set_clipboard("x = 3, y = 1, rule = B3/S23\n3o!");
+    desktop.keys("p r space b e ctrl+v ctrl+5 ctrl+a BackSpace");
+    desktop.still();
+    desktop.titled("Block - Enter, generation 0");
+    assert!(!desktop.xdo("getwindowname WINDOW").starts_with('*'));
+    desktop.answer("pulsar");
+    desktop.titled("Pulsar - Enter");
+    desktop.keys("ctrl+a Delete Escape e ctrl+v greater Return");
+    assert_eq!(desktop.copied().bounds().map(|[x0, y0, x1, y1]| [x1 - x0, y1 - y0]), Some([0, 2]));
+}
+
+#[test]
+fn a_new_world_takes_effect_while_running_and_saves_by_typed_path() {
+    let desktop = Desktop::open("");
+    desktop.titled("R-pentomino - Run");
+    desktop.keys("ctrl+n");
+    desktop.answer("B36/S23:T30,20");
+    desktop.titled("Untitled - Enter");
+    desktop.keys("ctrl+5");
+    desktop.titled("*Untitled");
+    desktop.keys("ctrl+s");
+    desktop.answer("soup.rle");
+    desktop.titled("soup.rle - Enter");
+    let saved = desktop.rig.pattern("soup.rle");
+    assert_eq!((saved.grid().to_string(), cells(&saved)), ("T30,20".into(), cells(&desktop.copied())));
+}
+
+#[test]
+fn edits_come_back_after_a_kill() {
+    let mut desktop = Desktop::open("glider");
+    desktop.keys("space space e Up Up Up space");
+    desktop.titled("*Glider - Pause, generation 2");
+    let before = desktop.copied();
+    wait_for("the autosave", || desktop.rig.has_autosave().then_some(()));
+    desktop.start(&mut desktop.command(""));
+    desktop.keys("Return");
+    desktop.titled("*Glider - Enter, generation 2");
+    assert_eq!((cells(&desktop.copied()), before.population()), (cells(&before), 6));
+}
+
+#[test]
+fn a_destroyed_device_is_replaced_and_a_hopeless_one_leaves_a_recovery_file() {
+    let mut desktop = Desktop::open("r-pentomino");
+    desktop.keys("shift+n");
+    desktop.answer("1103");
+    desktop.titled("generation 1,103");
+    desktop.keys("F12 b");
+    desktop.titled("generation 1,102");
+    assert_eq!(desktop.copied().population(), 118);
+    desktop.keys("F12 space");
+    desktop.titled("generation 1,103");
+    wait_for("it to give up", || {
+        desktop.keys("F12");
+        desktop.program.as_mut().unwrap().0.try_wait().unwrap()
+    });
+    assert_eq!(desktop.status(), Some(3), "{}", desktop.log());
+    let name = desktop.rig.files("home/autosave").into_iter().find(|name| name.ends_with(".ember")).unwrap();
+    assert!(desktop.log().contains(&name));
+    assert_eq!(desktop.rig.json(&format!("run home/autosave/{name}"))["population"], 116);
+}
+
+#[test]
+fn tiny_oversized_and_hidden_windows_are_survived_and_an_idle_one_sleeps() {
+    let desktop = Desktop::open("glider --run");
+    desktop.keys("p Escape g");
+    for change in [
+        "windowsize WINDOW 1 1",
+        "windowsize WINDOW 20000 150",
+        "windowunmap WINDOW",
+        "windowmap WINDOW",
+        "windowsize WINDOW 900 600",
+    ] {
+        desktop.xdo(&format!("{change} sleep 0.5"));
+    }
+    desktop.xdo("windowfocus --sync WINDOW key Escape r");
+    desktop.titled("Enter, generation 0");
+    let wakes = || {
+        desktop.process("status").lines().find(|line| line.starts_with("voluntary_ctxt")).map(str::to_owned)
+    };
+    wait_for("a second without waking", || {
+        let before = wakes();
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        (wakes() == before).then_some(())
+    });
+    assert_eq!(desktop.log(), "");
+}
+
+#[test]
+fn a_missing_x11_library_falls_back_on_the_terminal() {
+    let desktop = Desktop::new();
+    // The loader stops at the first file of the right name, even an empty one.
+    ["libxkbcommon-x11.so.0", "libxkbcommon-x11.so"].iter().for_each(|name| desktop.rig.write(name, ""));
+    let outcome = Outcome::of(desktop.command("pulsar").env("LD_LIBRARY_PATH", desktop.rig.path(".")), "");
+    assert!(outcome.err.contains("apt install libxkbcommon-x11-0"), "{}", outcome.err);
+    assert!(outcome.ok().contains("Pulsar"));
+}
