@@ -1,11 +1,16 @@
 //! Keys in a terminal: commands from the key table, or the answer to a dialog.
 
+use std::collections::VecDeque;
+
 use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use crate::control::keys::Chord;
 use crate::control::{Command, Dialog, Effect, Session, parse_generation};
 use crate::error::Result;
 use crate::open::{Recipe, parse_size};
+
+/// Enough for a pasted path. A key held down on a slow world adds no more than this.
+const MOST_WAITING: usize = 1024;
 
 #[derive(Default)]
 pub struct Keyboard {
@@ -15,6 +20,7 @@ pub struct Keyboard {
     pub wants_out: bool,
     /// A terminal has no clipboard to read, so cut cells are kept here.
     clipboard: String,
+    waiting: VecDeque<KeyEvent>,
 }
 
 fn chord(key: KeyEvent) -> Option<Chord> {
@@ -33,7 +39,26 @@ fn chord(key: KeyEvent) -> Option<Chord> {
 }
 
 impl Keyboard {
+    /// A key waits while earlier commands do, since one of those may yet open a prompt for it.
     pub fn press(&mut self, key: KeyEvent, session: &mut Session) {
+        if chord(key).is_some_and(|chord| [Chord::parse("Esc"), Chord::parse("Ctrl+C")].contains(&chord)) {
+            self.waiting.clear();
+            self.obey(key, session);
+        } else if self.waiting.len() < MOST_WAITING {
+            self.waiting.push_back(key);
+        }
+        self.catch_up(session);
+    }
+
+    pub fn catch_up(&mut self, session: &mut Session) {
+        self.carry_out_effects(session);
+        while let Some(key) = self.waiting.pop_front_if(|_| !session.is_behind()) {
+            self.obey(key, session);
+            self.carry_out_effects(session);
+        }
+    }
+
+    fn obey(&mut self, key: KeyEvent, session: &mut Session) {
         let Some(chord) = chord(key).filter(|_| key.kind != KeyEventKind::Release) else { return };
         self.wants_out |= chord == Chord::parse("Ctrl+C");
         match (session.dialog.clone(), key.code) {
@@ -59,7 +84,6 @@ impl Keyboard {
             (None, KeyCode::Char('q' | 'Q')) => session.command(Command::Quit),
             (None, _) => chord.terminal_command().into_iter().for_each(|command| session.command(command)),
         }
-        self.carry_out_effects(session);
     }
 
     fn submit(&mut self, dialog: &Dialog, session: &Session) -> Result<Command> {
@@ -84,7 +108,7 @@ impl Keyboard {
         })
     }
 
-    pub fn carry_out_effects(&mut self, session: &mut Session) {
+    fn carry_out_effects(&mut self, session: &mut Session) {
         for effect in std::mem::take(&mut session.effects) {
             match effect {
                 Effect::Copy(text) => self.clipboard = text,

@@ -50,24 +50,25 @@ fn interact(session: &mut Session, mut screen: Screen, mut size: (u16, u16)) -> 
     // Once the terminal has hung up, reading never returns. So it has a thread that can be left behind.
     let (sender, events) = std::sync::mpsc::channel();
     std::thread::spawn(move || while sender.send(event::read()).is_ok() {});
-    let mut stale = true;
+    let (mut stale, mut due) = (true, None);
     while session.phase != Phase::Exit && !keyboard.wants_out {
         crate::interrupt::check()?;
         session.recover(|| Gpu::headless(adapter.as_deref()).map(Some))?;
-        let started = Instant::now();
         if std::mem::take(&mut stale) {
+            let started = Instant::now();
             session.view.resize(layout::view_size(size));
             session.tick(started);
-            keyboard.carry_out_effects(session);
+            keyboard.catch_up(session);
+            due = session.rest().map(|rest| started + rest.max(FRAME_INTERVAL));
             let frame = layout::compose(session, &keyboard, size, depth);
             if let Some(frame) = session.report(frame) {
                 screen.show(frame, depth).map_err(failed)?;
             }
         }
 
-        let due = session.rest().map(|rest| started + rest.max(FRAME_INTERVAL));
-        let mut wait =
-            due.map_or(LONGEST_REST, |due| due.saturating_duration_since(Instant::now()).min(LONGEST_REST));
+        let mut wait = due.map_or(LONGEST_REST, |due: Instant| {
+            due.saturating_duration_since(Instant::now()).min(LONGEST_REST)
+        });
         while let Ok(event) = events.recv_timeout(wait) {
             match event.map_err(failed)? {
                 event::Event::Key(key) => keyboard.press(key, session),

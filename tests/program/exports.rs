@@ -34,7 +34,7 @@ fn colour(past: &[HashSet<(i64, i64)>], cell: (i64, i64)) -> [u8; 3] {
     [r, g, b]
 }
 
-pub fn decode_png(bytes: Vec<u8>) -> (usize, Vec<[u8; 3]>) {
+fn decode_png(bytes: Vec<u8>) -> (usize, Vec<[u8; 3]>) {
     let mut reader = png::Decoder::new(std::io::Cursor::new(bytes)).read_info().unwrap();
     let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
     let width = reader.next_frame(&mut pixels).unwrap().width;

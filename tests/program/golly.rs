@@ -102,5 +102,5 @@ fn gollys_own_patterns_evolve_as_in_bgolly_or_are_refused_by_name() {
     }
     println!("{equal} equal, {too_large} too large for this test, {refused} refused");
     assert!(differences.is_empty(), "{}", differences.join("\n"));
-    assert!(equal >= 180, "only {equal} files were compared");
+    assert!(equal >= 200, "only {equal} files were compared");
 }

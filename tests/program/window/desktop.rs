@@ -19,7 +19,7 @@ impl Desktop {
     pub fn new() -> Self {
         let rig = Rig::new();
         let mut xvfb = rig.tool("Xvfb");
-        xvfb.args("-displayfd 1 -noreset -nolisten tcp -fbdir . -screen 0 1920x1080x24".split(' '));
+        xvfb.args("-displayfd 1 -noreset -nocursor -nolisten tcp -fbdir . -screen 0 1920x1080x24".split(' '));
         let mut server =
             Running(xvfb.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("the tests need Xvfb"));
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
