@@ -183,7 +183,11 @@ impl Viewer {
     }
 
     fn in_view(&self, pointer: Pixel) -> Pixel {
-        Pixel::new(pointer.x - self.interface.corner.x, pointer.y - self.interface.corner.y)
+        // The shader colours a pixel by its middle, so that is where the pointer is taken to be.
+        Pixel::new(
+            pointer.x.floor() + 0.5 - self.interface.corner.x,
+            pointer.y.floor() + 0.5 - self.interface.corner.y,
+        )
     }
 
     /// The pointer's place in the view, if it is over the world with nothing in between.

@@ -124,7 +124,7 @@ fn pictures_and_films_are_exported() {
     for (key, name, signature) in [("Ctrl+E", "a.png", &b"\x89PNG"[..]), ("Ctrl+G", "a.gif", b"GIF8")] {
         rig.keys(key);
         rig.type_path(name);
-        assert!(fs::read(rig.path(name)).expect(rig.said()).starts_with(signature));
+        assert!(fs::read(rig.path(name)).is_ok_and(|bytes| bytes.starts_with(signature)), "{}", rig.said());
     }
 }
 
