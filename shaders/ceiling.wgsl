@@ -1,7 +1,7 @@
 // The adapter's limit for bitwise work: 24 operations a word a round, and no memory traffic.
 //
-// Twelve words feed each other so that nothing can be folded away, in chains short enough to keep
-// every arithmetic unit busy.
+// Twelve words feed each other so that nothing can be folded away, and so that several operations
+// are always ready to run.
 
 @group(0) @binding(0) var<storage, read_write> results: array<u32>;
 

@@ -10,9 +10,10 @@
 //
 // Each of LANES invocations keeps a band of ROWS rows in registers. Loops marked `unrolled` are
 // written out before compiling, because an array indexed at run time would live in memory.
+// Conditions marked `constant` are settled then too, which spares the driver much dead code.
 //
-// Supplied by the program: LANES, ROWS, WALLS, MIRRORED, LAST_STATE, `next_live` (the rule),
-// `rows_beside` (entry_*.wgsl) and `note_change`, `store_ages` (ages_*.wgsl).
+// Supplied by the program: LANES, ROWS, WALLS, MIRRORED, AGED, DYING, LAST_STATE, `next_live` (the
+// rule), `rows_beside` (entry_*.wgsl), and `note_change` and `store_ages` (ages.wgsl).
 
 struct Work {
     size: vec3u,
@@ -99,18 +100,17 @@ fn next_state(state: State, was_live: u32, by_rule: u32) -> State {
         next[plane] = (state[plane] ^ carry) & counting;
         carry &= state[plane];
     }
-    next[0] = select(next[0] | now_live, by_rule, PLANES == 1u);
+    next[0] |= now_live;
     return next;
 }
 
 fn advance(lane: u32, generation: u32) {
     for (var row = 0u; row < ROWS; row++) { // unrolled
         for (var word = 0u; word < 5u; word++) { // unrolled
-            var higher = 0u;
+            live[row + 1u][word] = band[0][row][word];
             for (var plane = 1u; plane < PLANES; plane++) { // unrolled
-                higher |= band[plane][row][word];
+                live[row + 1u][word] &= ~band[plane][row][word];
             }
-            live[row + 1u][word] = band[0][row][word] & ~higher;
         }
     }
     let beside = rows_beside(lane, live[1], live[ROWS]);
@@ -131,19 +131,30 @@ fn advance(lane: u32, generation: u32) {
             // rule cannot tell, lets a pair of rows share that sum.
             const turn = 2u * MIRRORED * (row % 2u);
             var by_rule = next_live(trios[row + turn], trios[row + 1u], trios[below - turn], odd);
-            by_rule &= (inside_columns[word] & inside_rows[row]) | mask_if(WALLS == 0u);
-
-            var state: State;
-            for (var plane = 0u; plane < PLANES; plane++) { // unrolled
-                state[plane] = band[plane][row][word];
+            if WALLS == 1u { // constant
+                by_rule &= inside_columns[word] & inside_rows[row];
             }
-            let next = next_state(state, trios[row + 1u].y, by_rule);
-            var changed = 0u;
-            for (var plane = 0u; plane < PLANES; plane++) { // unrolled
-                changed |= next[plane] ^ state[plane];
-                band[plane][row][word] = next[plane];
+            if DYING == 0u { // constant
+                band[0][row][word] = by_rule;
+                if AGED == 1u { // constant
+                    note_change(row, word, by_rule ^ trios[row + 1u].y, generation);
+                }
             }
-            note_change(row, word, changed, generation);
+            if DYING == 1u { // constant
+                var state: State;
+                for (var plane = 0u; plane < PLANES; plane++) { // unrolled
+                    state[plane] = band[plane][row][word];
+                }
+                let next = next_state(state, trios[row + 1u].y, by_rule);
+                var changed = 0u;
+                for (var plane = 0u; plane < PLANES; plane++) { // unrolled
+                    changed |= next[plane] ^ state[plane];
+                    band[plane][row][word] = next[plane];
+                }
+                if AGED == 1u { // constant
+                    note_change(row, word, changed, generation);
+                }
+            }
         }
     }
 }
@@ -171,7 +182,9 @@ fn store_band(slot: u32, lane: u32) {
         }
         changes |= reach_across(changed) * (u32(y < HALO) | 8u | (u32(y >= TILE - HALO) << 6u));
         population += count_bits(occupied);
-        store_ages(slot, row, y, inside);
+        if AGED == 1u { // constant
+            store_ages(slot, row, y, inside);
+        }
     }
     atomicOr(&status[slot].changes[this_pass.side], changes);
     atomicAdd(&status[slot].population, population);

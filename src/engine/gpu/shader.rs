@@ -59,7 +59,7 @@ pub enum Shader {
 }
 
 /// The tall shape writes the rule out 100 times. Past this many gates that takes too long to compile.
-const TALL_GATES: usize = 100;
+const TALL_GATES: usize = 200;
 
 impl Shader {
     pub fn wgsl(&self) -> String {
@@ -83,6 +83,8 @@ impl Step {
             ("ROWS", (TILE + 2 * HALO) as u32 / shape.lanes()),
             ("LAST_STATE", u32::from(self.rule.states()) - 1),
             ("MIRRORED", circuit.is_mirrored().into()),
+            ("AGED", self.aged.into()),
+            ("DYING", (self.rule.states() > 2).into()),
             ("WALLS", self.walls.into()),
             ("ALWAYS_FITS", (shape == Shape::Tall).into()),
         ];
@@ -90,8 +92,8 @@ impl Step {
             file!("pass"),
             &circuit.wgsl(),
             file!("step"),
-            if self.aged { file!("ages_on") } else { file!("ages_off") },
-            file!("exchange_memory"),
+            if self.aged { file!("ages") } else { "" },
+            file!("exchange"),
             if shape == Shape::Portable { file!("entry_portable") } else { file!("entry_subgroup") },
         ];
         assemble(self.rule.planes(), &constants, &parts)
@@ -119,24 +121,32 @@ fn assemble(planes: usize, own_constants: &[(&str, u32)], parts: &[&str]) -> Str
     text
 }
 
-/// Copies `lines`, writing out each `for (var i = 0u; i < N; i++) { // unrolled` once for each `i`.
+/// Copies `lines`, writing out each `for (var i = 0u; i < N; i++) { // unrolled` once for each `i`, and
+/// each `if N == 1u { // constant` once or not at all.
 fn unroll(mut lines: &[&str], constants: &[(&str, u32)], out: &mut String) {
     let value = |word: &str| {
         let word = word.trim_end_matches([';', 'u']);
         let known = constants.iter().find(|constant| constant.0 == word).map(|constant| constant.1);
-        known.or_else(|| word.parse().ok()).expect("an unrolled loop has constant bounds")
+        known.or_else(|| word.parse().ok()).expect("a marked block depends only on constants")
     };
     while let [line, rest @ ..] = lines {
         lines = rest;
-        if !line.ends_with("{ // unrolled") {
-            let _ = writeln!(out, "{line}");
-            continue;
-        }
-        let words: Vec<_> = line.split_whitespace().collect();
+        let openings: Vec<_> = match line.split_whitespace().collect::<Vec<_>>()[..] {
+            ["for", _, name, _, from, _, _, until, _, "{", "//", "unrolled"] => {
+                (value(from)..value(until)).map(|index| format!("{{ const {name} = {index}u;")).collect()
+            }
+            ["if", left, "==", right, "{", "//", "constant"] => {
+                (value(left) == value(right)).then(|| "{".into()).into_iter().collect()
+            }
+            _ => {
+                let _ = writeln!(out, "{line}");
+                continue;
+            }
+        };
         let closing = format!("{}}}", &line[..line.len() - line.trim_start().len()]);
-        let end = rest.iter().position(|line| *line == closing).expect("an unrolled loop is closed");
-        for index in value(words[4])..value(words[7]) {
-            let _ = writeln!(out, "{{ const {} = {index}u;", words[2]);
+        let end = rest.iter().position(|line| *line == closing).expect("a marked block is closed");
+        for opening in openings {
+            let _ = writeln!(out, "{opening}");
             unroll(&rest[..end], constants, out);
             out.push_str("}\n");
         }
