@@ -50,12 +50,15 @@ impl Keyboard {
         self.catch_up(session);
     }
 
-    pub fn catch_up(&mut self, session: &mut Session) {
+    /// Obeys the keys whose turn has come. Returns whether there was anything to do.
+    pub fn catch_up(&mut self, session: &mut Session) -> bool {
+        let busy = !self.waiting.is_empty() || !session.effects.is_empty();
         self.carry_out_effects(session);
         while let Some(key) = self.waiting.pop_front_if(|_| !session.is_behind()) {
             self.obey(key, session);
             self.carry_out_effects(session);
         }
+        busy
     }
 
     fn obey(&mut self, key: KeyEvent, session: &mut Session) {

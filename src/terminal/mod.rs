@@ -58,12 +58,14 @@ fn interact(session: &mut Session, mut screen: Screen, mut size: (u16, u16)) -> 
             let started = Instant::now();
             session.view.resize(layout::view_size(size));
             session.tick(started);
-            keyboard.catch_up(session);
-            due = session.rest().map(|rest| started + rest.max(FRAME_INTERVAL));
-            let frame = layout::compose(session, &keyboard, size, depth);
-            if let Some(frame) = session.report(frame) {
-                screen.show(frame, depth).map_err(failed)?;
+            if !session.holds_frame() {
+                let frame = layout::compose(session, &keyboard, size, depth);
+                if let Some(frame) = session.report(frame) {
+                    screen.show(frame, depth).map_err(failed)?;
+                }
             }
+            let rest = if keyboard.catch_up(session) { Some(Duration::ZERO) } else { session.rest() };
+            due = rest.map(|rest| started + rest.max(FRAME_INTERVAL));
         }
 
         let mut wait = due.map_or(LONGEST_REST, |due: Instant| {

@@ -316,9 +316,8 @@ impl Viewer {
     }
 
     fn redraw(&mut self) {
-        let Some(screen) = self.screen.as_mut().filter(|_| self.session.lost_device.is_none()) else {
-            return;
-        };
+        let showable = self.session.lost_device.is_none() && !self.session.holds_frame();
+        let Some(screen) = self.screen.as_mut().filter(|_| showable) else { return };
         let context = self.egui.egui_ctx().clone();
         if context.zoom_factor() != self.session.settings.scale {
             context.set_zoom_factor(self.session.settings.scale);

@@ -62,7 +62,9 @@ impl Drop for Terminal {
 fn it_steps_goes_back_edits_saves_and_loads() {
     let terminal = Terminal::open(Rig::new(), "$E term blinker");
     terminal.shows("Enter  gen 0  pop 3");
-    terminal.keys("Space Space Space b");
+    terminal.keys("Space Space Space");
+    terminal.shows("Pause  gen 3  pop 3");
+    terminal.keys("b");
     let screen = terminal.shows("Pause  gen 2  pop 3");
     let has = |colour: u8| screen.contains(&format!("8;5;{colour}m"));
     assert!(has(231) && has(221) && has(19), "white, yellow and a ghost: {screen}");

@@ -23,7 +23,7 @@ const PROBATION: Duration = Duration::from_secs(20);
 /// How long the tour lingers on a pattern's last generation.
 const LINGER: Duration = Duration::from_millis(1500);
 
-/// A jump that ends sooner than this gets no progress bar.
+/// A jump that ends sooner than this is shown only once it has ended. A longer one gets a progress bar.
 const BLINK: Duration = Duration::from_millis(300);
 
 /// How often a background job's progress is shown.
@@ -91,6 +91,13 @@ impl Session {
         !self.running_on && !self.timeline.is_settled()
     }
 
+    /// Whether the screen should keep its last frame rather than flicker: going back replays from a
+    /// checkpoint, and the middle of a long jump has no ages.
+    pub fn holds_frame(&self) -> bool {
+        let colourless = !self.timeline.is_settled() && !self.universe().has_exact_ages();
+        (self.is_seeking() || colourless) && self.now <= self.jump_began + BLINK
+    }
+
     /// If the device has been lost, moves to the one that `reopen` gives and replays to where the
     /// world was. An error means that the viewer must end.
     pub fn recover(&mut self, reopen: impl FnOnce() -> Result<Option<Gpu>>) -> Result<()> {
@@ -113,7 +120,7 @@ impl Session {
         let (goal, reached) = (self.timeline.goal(), self.universe().generation());
         let share = reached.saturating_sub(self.jump_start) as f32
             / goal.saturating_sub(self.jump_start).max(1) as f32;
-        let waiting = self.is_seeking() && self.now > self.jump_began + BLINK;
+        let waiting = self.is_seeking() && !self.holds_frame();
         let jump = waiting.then(|| (format!("Going to generation {}", crate::wording::grouped(goal)), share));
         self.job.as_ref().map(|job| (job.label.to_owned(), job.progress())).or(jump)
     }
@@ -142,14 +149,15 @@ impl Session {
                 Err(error) => self.complain(error),
             }
         }
-        if self.lost_device.is_none() {
-            if let Err(error) = self.advance(elapsed) {
-                if !matches!(error, Error::DeviceLost(_)) {
-                    self.trigger(Trigger::Halt);
-                }
-                self.report::<()>(Err(error));
+        // Commands go first, so that a jump which ends in this tick is seen before the next sets out.
+        self.serve_waiting();
+        if self.lost_device.is_none()
+            && let Err(error) = self.advance(elapsed)
+        {
+            if !matches!(error, Error::DeviceLost(_)) {
+                self.trigger(Trigger::Halt);
             }
-            self.serve_waiting();
+            self.report::<()>(Err(error));
         }
         // After an idle spell a glide starts from its beginning.
         self.view.glide(elapsed.min(Duration::from_millis(40)));
@@ -196,7 +204,7 @@ impl Session {
         let jump = self.playback.take_due().min(last - from);
         if jump > 0 {
             self.timeline.seek(from + jump)?;
-            self.running_on = true;
+            (self.running_on, self.jump_began) = (true, now);
         }
         Ok(jump)
     }

@@ -68,6 +68,33 @@ fn only_esc_cuts_a_long_jump_short() {
 }
 
 #[test]
+fn stepping_back_shows_each_generation_and_nothing_of_the_replay() {
+    let mut rig = Rig::new(Some("r-pentomino"));
+    rig.send(Command::GoTo(1103));
+    (0..3).for_each(|_| rig.session.command(Command::Back));
+    assert!(rig.holds_frame());
+    let mut shown = Vec::new();
+    while !rig.timeline.is_settled() || rig.is_behind() {
+        rig.session.tick(rig.now);
+        shown.extend((!rig.holds_frame()).then(|| rig.at().1));
+    }
+    assert_eq!(shown, [1102, 1101, 1100]);
+}
+
+#[test]
+fn at_full_speed_every_frame_shown_has_its_ages() {
+    let mut rig = Rig::new(Some("gosper-gun"));
+    rig.send(Command::SetSpeed(Speed::MAX));
+    rig.keys("Enter");
+    let mut held = 0;
+    while held < 5 {
+        rig.session.tick(rig.now);
+        assert!(rig.holds_frame() || rig.universe().has_exact_ages());
+        held += u32::from(rig.holds_frame());
+    }
+}
+
+#[test]
 fn snapshots_are_taken_revisited_and_deleted() {
     let mut rig = Rig::new(Some("r-pentomino"));
     rig.send(Command::GoTo(821));

@@ -88,7 +88,8 @@ fn text_boxes_keep_their_keys_and_the_clipboard_carries_rle() {
     assert!(!desktop.xdo("getwindowname WINDOW").starts_with('*'));
     desktop.answer("pulsar");
     desktop.titled("Pulsar - Enter");
-    desktop.keys("ctrl+a Delete Escape e ctrl+v greater Return");
+    desktop.keys("ctrl+a Delete Escape e ctrl+v greater Return Tab Tab");
+    desktop.titled("generation 2");
     assert_eq!(desktop.copied().bounds().map(|[x0, y0, x1, y1]| [x1 - x0, y1 - y0]), Some([0, 2]));
 }
 
