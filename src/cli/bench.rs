@@ -39,6 +39,9 @@ struct Figure {
 
 const UPDATES: &str = "cell updates/s";
 
+/// How often each rate is measured.
+const ROUNDS: usize = 4;
+
 struct Bench {
     gpu: Gpu,
     side: i64,
@@ -135,7 +138,7 @@ impl Bench {
             worlds.push((Timeline::new(&host, soup("B3/S23", self.side)?, budget)?, 0.0));
         }
         let started = Instant::now();
-        while started.elapsed() < 4 * self.time {
+        while started.elapsed() < 8 * self.time {
             for (timeline, total) in &mut worlds {
                 *total += time_jump(timeline, 32)?;
             }
@@ -164,7 +167,7 @@ impl Bench {
         let mut times = [Vec::new(), Vec::new()];
         for (running, times) in [false, true].into_iter().zip(&mut times) {
             let begun = Instant::now();
-            while begun.elapsed() < self.time * if running { 5 } else { 1 } {
+            while begun.elapsed() < self.time * if running { 8 } else { 2 } {
                 let started = Instant::now();
                 if running && timeline.is_settled() {
                     timeline.seek(timeline.goal() + gpu::PASS)?;
@@ -178,43 +181,59 @@ impl Bench {
         Ok([paused, running, timeline.universe().bytes() as f64 * 8.0 / side.pow(2) as f64])
     }
 
-    fn measure(&self, mut report: impl FnMut(Figure) -> Result<()>) -> Result<()> {
-        let mut add = |name, description: &str, value, unit| {
-            report(Figure { name, description: description.into(), value, unit })
-        };
+    /// The best of each rate. The measurements take turns, so that a noisy spell spoils no ratio.
+    fn best_of<const N: usize>(measurements: [&dyn Fn() -> Result<f64>; N]) -> Result<[f64; N]> {
+        let mut best = [0.0; N];
+        for _ in 0..ROUNDS {
+            for (best, measure) in best.iter_mut().zip(measurements) {
+                *best = measure()?.max(*best);
+            }
+        }
+        Ok(best)
+    }
+
+    fn measure(&self) -> Result<Vec<Figure>> {
         let (side, large, pass) = (self.side, 4 * self.side, gpu::PASS);
-        let dense = self.dense("B3/S23", side, false, pass)?;
-        let ceiling = gpu::ceiling(&self.gpu, self.time)?;
-        add("ceiling", "Bitwise ceiling, 24 operations a word", ceiling, UPDATES)?;
-        add("dense", &format!("Soup, {side} x {side} torus"), dense, UPDATES)?;
-        add("dense_share_of_ceiling", "  against the ceiling", 100.0 * dense / ceiling, "%")?;
-        add(
-            "dense_one_generation",
-            "  one generation a dispatch",
-            self.dense("B3/S23", side, false, 1)?,
-            UPDATES,
-        )?;
-        add(
-            "dense_aged",
-            "  with ages in every generation",
-            self.dense("B3/S23", side, true, pass)?,
-            UPDATES,
-        )?;
-        add(
-            "dense_large",
-            &format!("  at {large} x {large}"),
-            self.dense("B3/S23", large, false, pass)?,
-            UPDATES,
-        )?;
-        add("non_totalistic", "  rule B3/S2-i34q", self.dense("B3/S2-i34q", side, false, pass)?, UPDATES)?;
-        add("generations", "  Brian's Brain", self.dense("/2/3", side, false, pass)?, UPDATES)?;
-        add("history_cost", "  time added by keeping history", self.history_cost()?, "%")?;
-        add("ash", "Blocks, blinkers and one spaceship", self.ash()?, UPDATES)?;
-        add("methuselah", "Lidka, 30,000 generations", self.methuselah()?, "generations/s")?;
+        let [ceiling, dense, single, aged, dense_large, isotropic, brain, ash, methuselah] =
+            Self::best_of([
+                &|| gpu::ceiling(&self.gpu, self.time),
+                &|| self.dense("B3/S23", side, false, pass),
+                &|| self.dense("B3/S23", side, false, 1),
+                &|| self.dense("B3/S23", side, true, pass),
+                &|| self.dense("B3/S23", large, false, pass),
+                &|| self.dense("B3/S2-i34q", side, false, pass),
+                &|| self.dense("/2/3", side, false, pass),
+                &|| self.ash(),
+                &|| self.methuselah(),
+            ])?;
         let [paused, running, bits] = self.frames(large)?;
-        add("frame_paused", &format!("Frame at {large} x {large}, paused, 95th percentile"), paused, "ms")?;
-        add("frame_running", "  at full speed", running, "ms")?;
-        add("memory_aged", "World memory with ages", bits, "bits/cell")
+        let figure = |name, description: &str, value, unit| Figure {
+            name,
+            description: description.into(),
+            value,
+            unit,
+        };
+        Ok(vec![
+            figure("ceiling", "Bitwise ceiling, 24 operations a word", ceiling, UPDATES),
+            figure("dense", &format!("Soup, {side} x {side} torus"), dense, UPDATES),
+            figure("dense_share_of_ceiling", "  against the ceiling", 100.0 * dense / ceiling, "%"),
+            figure("dense_one_generation", "  one generation a dispatch", single, UPDATES),
+            figure("dense_aged", "  with ages in every generation", aged, UPDATES),
+            figure("dense_large", &format!("  at {large} x {large}"), dense_large, UPDATES),
+            figure("non_totalistic", "  rule B3/S2-i34q", isotropic, UPDATES),
+            figure("generations", "  Brian's Brain", brain, UPDATES),
+            figure("history_cost", "  time added by keeping history", self.history_cost()?, "%"),
+            figure("ash", "Blocks, blinkers and one spaceship", ash, UPDATES),
+            figure("methuselah", "Lidka, 30,000 generations", methuselah, "generations/s"),
+            figure(
+                "frame_paused",
+                &format!("Frame at {large} x {large}, paused, 95th percentile"),
+                paused,
+                "ms",
+            ),
+            figure("frame_running", "  at full speed", running, "ms"),
+            figure("memory_aged", "World memory with ages", bits, "bits/cell"),
+        ])
     }
 }
 
@@ -222,17 +241,14 @@ pub fn execute(args: &Args) -> Result<()> {
     let gpu = Gpu::headless(args.adapter.as_deref())?;
     let side = args.size.unwrap_or(if gpu.is_software() { 4096 } else { 16384 }).into();
     let (adapter, shape) = (gpu.name(), gpu.shapes()[0].to_string());
-    let bench = Bench { gpu, side, time: Duration::from_millis(if side < 1024 { 100 } else { 1000 }) };
+    let bench = Bench { gpu, side, time: Duration::from_millis(if side < 1024 { 50 } else { 600 }) };
     if args.json {
-        let mut figures = Vec::new();
-        bench.measure(|figure| {
-            figures.push(figure);
-            Ok(())
-        })?;
+        let figures = bench.measure()?;
         return console::say(serde_json::json!({ "adapter": adapter, "kernel": shape, "figures": figures }));
     }
     console::say(format_args!("{adapter}, {shape} kernel"))?;
-    bench.measure(|Figure { description, value, unit, .. }| {
+    console::note("Measuring, which takes about a minute.");
+    bench.measure()?.into_iter().try_for_each(|Figure { description, value, unit, .. }| {
         let amount = match unit {
             UPDATES => format!("{:.1} billion", value / 1e9),
             "generations/s" => wording::rate(value),
