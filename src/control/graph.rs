@@ -16,9 +16,17 @@ impl Graph {
         &self.points
     }
 
+    pub fn forget_from(&mut self, generation: u64) {
+        self.points.truncate(self.points.partition_point(|point| point.0 < generation));
+    }
+
+    pub fn covers(&self, generation: u64) -> bool {
+        self.points.last().is_some_and(|last| generation <= last.0)
+    }
+
     /// Records the present, and forgets whatever lay after it.
     pub fn record(&mut self, generation: u64, population: u64) {
-        self.points.truncate(self.points.partition_point(|point| point.0 < generation));
+        self.forget_from(generation);
         match self.points[..] {
             [] => self.spacing = 0,
             [.., before, last] if last.0 - before.0 < self.spacing => drop(self.points.pop()),

@@ -55,6 +55,17 @@ impl Log {
         event.map_or(self.origin(), |event| Moment { event, generation })
     }
 
+    /// The first generation with an edit that only one of two lines has.
+    pub fn parting(&self, mut one: EventId, mut other: EventId) -> Option<u64> {
+        let mut first = None;
+        while one != other {
+            let later = self.get(one.max(other));
+            first = first.into_iter().chain([later.generation]).min();
+            (one, other) = (one.min(other), later.parent?);
+        }
+        first
+    }
+
     pub fn law_at(&self, id: EventId) -> Law {
         let law = |id| if let Change::Law(law) = self.get(id).change { Some(law) } else { None };
         self.lineage(id).find_map(law).unwrap_or_default()

@@ -130,6 +130,16 @@ impl Timeline {
         self.place.tip
     }
 
+    /// The last edit that has happened at the goal.
+    pub fn line(&self) -> EventId {
+        self.place.moment.event
+    }
+
+    /// The first generation at which the way to the goal differs from an earlier [`Self::line`].
+    pub fn parting_from(&self, line: EventId) -> Option<u64> {
+        self.log.parting(line, self.line())
+    }
+
     /// Whether the present cells show every edit, none being later or set aside.
     pub fn shows_every_edit(&self) -> bool {
         self.applied == self.place.tip

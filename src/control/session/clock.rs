@@ -78,7 +78,9 @@ impl Session {
 
     /// Pauses and sets out for another moment.
     pub(super) fn travel(&mut self, set_out: impl FnOnce(&mut Timeline) -> Result<()>) -> Result<()> {
+        let line = self.timeline.line();
         set_out(&mut self.timeline)?;
+        self.timeline.parting_from(line).into_iter().for_each(|parting| self.graph.forget_from(parting));
         self.editor.release();
         (self.jump_start, self.jump_began) = (self.universe().generation(), Instant::now());
         let at_start = self.timeline.goal() == *self.timeline.span().start();
@@ -165,7 +167,7 @@ impl Session {
     }
 
     fn advance(&mut self, elapsed: Duration) -> Result<()> {
-        let (revision, mut jump) = (self.universe().revision(), 0);
+        let mut jump = 0;
         if self.is_playing() {
             self.playback.elapse(elapsed);
             if self.timeline.is_settled() {
@@ -180,7 +182,9 @@ impl Session {
         if self.phase == Phase::Run {
             self.playback.measure(self.now, universe.generation());
         }
-        if self.timeline.is_settled() || universe.revision() != revision {
+        // A replay passes through generations that the graph already has in more detail.
+        if self.timeline.is_settled() || (universe.is_readable() && !self.graph.covers(universe.generation()))
+        {
             self.graph.record(universe.generation(), universe.population());
         }
         if self.view.follow && universe.is_readable() && !self.editor.is_drawing() {

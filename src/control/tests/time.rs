@@ -95,6 +95,18 @@ fn at_full_speed_every_frame_shown_has_its_ages() {
 }
 
 #[test]
+fn the_graph_keeps_the_past_that_a_jump_shares_and_no_more() {
+    let mut rig = Rig::new(Some("r-pentomino"));
+    rig.wait(0.0);
+    rig.keys("Space Space Space Space M B");
+    assert_eq!(rig.graph.points(), [(0, 5), (1, 6), (2, 7), (3, 9)]);
+    rig.keys("B Ctrl+A Del Space");
+    assert_eq!(rig.graph.points(), [(0, 5), (1, 6), (2, 0), (3, 0)]);
+    rig.send(Command::ReturnTo("Generation 4".into()));
+    assert_eq!(rig.graph.points(), [(0, 5), (1, 6), (4, 8)]);
+}
+
+#[test]
 fn snapshots_are_taken_revisited_and_deleted() {
     let mut rig = Rig::new(Some("r-pentomino"));
     rig.send(Command::GoTo(821));
