@@ -115,8 +115,14 @@ impl Canvas {
                 theme.card().show(ui, |ui| {
                     ui.set_max_width(widest.min(300.0));
                     ui.spacing_mut().item_spacing.y = 3.0;
+                    let name = printable(&session.document.name());
+                    // In a low window the whole card would hide the pattern.
+                    if area.height() < 400.0 {
+                        ui.label(theme.caption(&format!("Tour: {name}")));
+                        return;
+                    }
                     ui.label(theme.caption(&format!("Tour {stop} of {stops}")));
-                    ui.heading(printable(&session.document.name()));
+                    ui.heading(name);
                     session.document.notes.comments.first().map(|comment| ui.weak(printable(comment)));
                 });
             });

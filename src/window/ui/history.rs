@@ -19,7 +19,8 @@ pub struct HistoryPanel {
 
 fn graph(ui: &mut Ui, stage: &mut Stage) {
     let (points, theme) = (stage.session.graph.points(), stage.theme);
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 150.0), Sense::CLICK);
+    let height = (ui.clip_rect().height() * 0.4).clamp(80.0, 150.0);
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::CLICK);
     let painter = ui.painter_at(rect);
     painter.rect_filled(rect, 6.0, theme.well);
     let (Some(&(first, _)), Some(&(last, _))) = (points.first(), points.last()) else { return };

@@ -101,6 +101,7 @@ pub fn show(ui: &mut Ui, stage: &mut Stage) {
             egui::ScrollArea::vertical().max_height(ui.ctx().content_rect().height() - 60.0).show(ui, |ui| {
                 ui.set_min_width(220.0);
                 ui.spacing_mut().item_spacing.y = 2.0;
+                ui.spacing_mut().button_padding.x = 8.0;
                 contents(ui, stage);
             });
         });

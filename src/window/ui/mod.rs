@@ -92,7 +92,7 @@ impl Interface {
         self.narrow = ui.available_width() < NARROW;
         let stage = &mut Stage { session, theme, commands: &mut self.commands };
         let open = [self.library.open, self.history.open];
-        Panel::top("toolbar").frame(theme.bar()).show(ui, |ui| toolbar::show(ui, stage, open));
+        Panel::top("toolbar").frame(theme.bar()).show(ui, |ui| toolbar::show(ui, stage, open, self.narrow));
         Panel::bottom("status").frame(theme.bar()).show(ui, |ui| status::show(ui, stage));
         if self.library.open {
             Panel::left("library")

@@ -58,6 +58,8 @@ impl Theme {
                 (TextStyle::Heading, 19.0),
             ];
             style.text_styles.extend(sizes.map(|(text, size)| (text, FontId::proportional(size))));
+            // A fade takes many frames, and on a slow adapter leaves a dialog see-through for a while.
+            style.animation_time = 0.0;
             style.interaction.selectable_labels = false;
             style.spacing.item_spacing = vec2(6.0, 6.0);
             style.spacing.button_padding = vec2(9.0, 4.0);
