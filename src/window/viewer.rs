@@ -18,6 +18,9 @@ use crate::error::{Error, Result};
 use crate::render::{Pixel, Scene, Size};
 use crate::wording::{grouped, printable};
 
+/// While the world is busy, the status and the progress bar are drawn at least this often.
+const LONGEST_STILL: Duration = Duration::from_millis(200);
+
 /// Fields drop in order: the clipboard and the surface go before their window.
 pub struct Viewer {
     session: Session,
@@ -38,6 +41,7 @@ pub struct Viewer {
     hidden: bool,
     title: String,
     last_tick: Instant,
+    last_frame: Instant,
     frame_interval: Duration,
     /// When input or an animation next wants a frame.
     wanted: Option<Instant>,
@@ -103,6 +107,7 @@ impl Viewer {
             hidden: false,
             title: String::new(),
             last_tick: now,
+            last_frame: now,
             frame_interval: Duration::from_secs(1) / hertz.clamp(60, 240),
             wanted: Some(now),
         })
@@ -278,12 +283,18 @@ impl Viewer {
         self.replace_lost_device(event_loop)?;
         let now = Instant::now();
         if self.next_tick().is_some_and(|due| due <= now) {
-            (self.last_tick, self.wanted) = (now, None);
+            let asked =
+                self.wanted.take().is_some_and(|wanted| wanted <= now) || self.session.view.is_gliding();
+            self.last_tick = now;
             self.session.tick(now);
             self.carry_out_effects();
             self.pick_path();
             self.retitle();
-            if !self.hidden {
+            // Nothing in view changes in the middle of a pass, and frames would take the adapter from it.
+            let same =
+                !asked && !self.session.universe().is_readable() && now < self.last_frame + LONGEST_STILL;
+            if !self.hidden && !same {
+                self.last_frame = now;
                 self.window.request_redraw();
             }
         }

@@ -214,15 +214,25 @@ impl Session {
     fn serve_waiting(&mut self) {
         while self.lost_device.is_none() && self.phase != Phase::Exit {
             let settled = self.timeline.is_settled();
-            let Some(command) = self.waiting.pop_front_if(|command| settled || !command.needs_world()) else {
-                break;
-            };
+            let ready =
+                self.waiting.front().is_some_and(|next| settled || !next.needs_world() || self.pauses(next));
+            let Some(command) = self.waiting.pop_front_if(|_| ready) else { break };
             self.running_on &= !settled;
             let result = self.execute_guarded(command.clone());
             if self.report(result).is_none() && self.lost_device.is_some() {
                 self.waiting.push_front(command);
             }
         }
+    }
+
+    /// Whether the command would only pause, which need not wait for a huge world to finish its pass.
+    fn pauses(&self, command: &Command) -> bool {
+        self.phase == Phase::Run
+            && match command {
+                Command::Play => self.editor.floating.is_none(),
+                Command::Nudge => self.editor.cursor.is_none(),
+                _ => false,
+            }
     }
 
     fn execute_guarded(&mut self, command: Command) -> Result<()> {

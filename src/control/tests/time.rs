@@ -92,6 +92,10 @@ fn at_full_speed_every_frame_shown_has_its_ages() {
         assert!(rig.holds_frame() || rig.universe().has_exact_ages());
         held += u32::from(rig.holds_frame());
     }
+    rig.session.command(Command::Nudge);
+    assert_eq!(rig.phase, Phase::Pause, "pausing does not wait for the jump");
+    rig.wait(0.0);
+    assert!(rig.universe().has_exact_ages());
 }
 
 #[test]

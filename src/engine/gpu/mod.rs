@@ -17,6 +17,7 @@ mod tables;
 #[cfg(test)]
 mod tests;
 mod topology;
+mod transfer;
 
 pub use ceiling::ceiling;
 pub use device::{Gpu, candidates, describe, first_working, instance};

@@ -1,0 +1,180 @@
+//! Copying tiles into and out of the atlas, by way of a buffer.
+
+use wgpu::{BufferUsages, Extent3d, TexelCopyBufferInfo, TexelCopyTextureInfo};
+
+use super::atlas::{ATLAS_COLUMNS, Atlas, PAGE, Sheet};
+use super::device::Gpu;
+use super::layouts::Slot;
+use crate::engine::{AGE_PLANES, AgedTile};
+use crate::error::Result;
+use crate::life::{Plane, TILE, Tile};
+
+const PAGE_ROWS: usize = PAGE.height as usize;
+
+/// The 32-bit words of a plane that lie in one row of its page: four for each texel.
+const ROW_WORDS: usize = 4 * PAGE.width as usize;
+
+/// Where a page lies in the buffer, counted in words.
+#[derive(Clone, Copy)]
+struct Place {
+    start: usize,
+    stride: usize,
+}
+
+impl Place {
+    fn row(self, layer: usize, row: usize) -> usize {
+        self.start + (layer * PAGE_ROWS + row) * self.stride
+    }
+}
+
+/// Pages that lie side by side, and so are copied as one rectangle.
+struct Run<'a> {
+    corner: TexelCopyTextureInfo<'a>,
+    size: Extent3d,
+    place: Place,
+}
+
+/// The layout of a buffer that holds some tiles.
+#[derive(Default)]
+struct Transfer<'a> {
+    runs: Vec<Run<'a>>,
+    words: usize,
+    /// Each tile's cell planes.
+    cells: Vec<Place>,
+    /// Each tile's page in each age texture.
+    ages: Vec<Vec<Place>>,
+}
+
+impl<'a> Transfer<'a> {
+    fn new(atlas: &'a Atlas, side: usize, slots: &[Slot], with_ages: bool) -> Self {
+        let mut transfer = Self::default();
+        let pages =
+            |each: u32| Vec::from_iter(slots.iter().flat_map(|slot| slot.0 * each..(slot.0 + 1) * each));
+        transfer.cells = transfer.add(&atlas.cells[side], &pages(atlas.planes), 4);
+        let ages = atlas.ages.iter().flatten().filter(|_| with_ages);
+        transfer.ages = ages.map(|sheet| transfer.add(sheet, &pages(1), 1)).collect();
+        transfer
+    }
+
+    fn add(&mut self, sheet: &'a Sheet, pages: &[u32], texel_words: usize) -> Vec<Place> {
+        let (width, layers) = (PAGE.width as usize * texel_words, sheet.texture.depth_or_array_layers());
+        let mut places = Vec::with_capacity(pages.len());
+        for run in pages.chunk_by(|left, right| left + 1 == *right && right % ATLAS_COLUMNS != 0) {
+            let stride =
+                (run.len() * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize / 4);
+            let (x, y) = (run[0] % ATLAS_COLUMNS * PAGE.width, run[0] / ATLAS_COLUMNS * PAGE.height);
+            self.runs.push(Run {
+                corner: TexelCopyTextureInfo {
+                    origin: wgpu::Origin3d { x, y, z: 0 },
+                    ..sheet.texture.as_image_copy()
+                },
+                size: Extent3d {
+                    width: run.len() as u32 * PAGE.width,
+                    depth_or_array_layers: layers,
+                    ..PAGE
+                },
+                place: Place { start: self.words, stride },
+            });
+            places.extend((0..run.len()).map(|index| Place { start: self.words + index * width, stride }));
+            self.words += stride * PAGE_ROWS * layers as usize;
+        }
+        places
+    }
+
+    fn copies<'b>(
+        &self,
+        buffer: &'b wgpu::Buffer,
+    ) -> impl Iterator<Item = (TexelCopyBufferInfo<'b>, TexelCopyTextureInfo<'a>, Extent3d)> {
+        self.runs.iter().map(move |run| {
+            let layout = wgpu::TexelCopyBufferLayout {
+                offset: 4 * run.place.start as u64,
+                bytes_per_row: Some(4 * run.place.stride as u32),
+                rows_per_image: Some(PAGE.height),
+            };
+            (TexelCopyBufferInfo { buffer, layout }, run.corner, run.size)
+        })
+    }
+
+    /// Where a row of a tile's countdown plane has the first of its 16 texels, for each of the four words.
+    fn age_rows(&self, tile: usize, plane: usize, row: usize) -> [usize; 4] {
+        std::array::from_fn(|word| self.ages[word / 2][tile].row(plane * 2 + word % 2, row))
+    }
+
+    fn pack(&self, words: &mut [u32], planes: usize, index: usize, tile: &AgedTile) {
+        for (plane, place) in self.cells[index * planes..][..planes].iter().enumerate() {
+            for (row, bits) in rows(tile.cells.plane(plane)) {
+                words[place.row(0, row)..][..ROW_WORDS].copy_from_slice(bits);
+            }
+        }
+        for (plane, countdown) in tile.countdown.planes().iter().enumerate().filter(|_| !self.ages.is_empty())
+        {
+            for (row, bits) in rows(countdown) {
+                for (word, start) in self.age_rows(index, plane, row).into_iter().enumerate() {
+                    let texels = words[start..].iter_mut().zip(bits.chunks_exact(4));
+                    texels.for_each(|(texel, four)| *texel = four[word]);
+                }
+            }
+        }
+    }
+
+    fn unpack(&self, words: &[u32], planes: usize, index: usize) -> AgedTile {
+        let mut cells = vec![[0; TILE as usize]; planes];
+        for (plane, place) in cells.iter_mut().zip(&self.cells[index * planes..]) {
+            for (row, bits) in rows_mut(plane) {
+                bits.copy_from_slice(&words[place.row(0, row)..][..ROW_WORDS]);
+            }
+        }
+        let mut countdown = vec![[0; TILE as usize]; if self.ages.is_empty() { 0 } else { AGE_PLANES }];
+        for (plane, countdown) in countdown.iter_mut().enumerate() {
+            for (row, bits) in rows_mut(countdown) {
+                for (word, start) in self.age_rows(index, plane, row).into_iter().enumerate() {
+                    let texels = words[start..].iter().zip(bits.chunks_exact_mut(4));
+                    texels.for_each(|(texel, four)| four[word] = *texel);
+                }
+            }
+        }
+        AgedTile { cells: Tile::from_planes(cells), countdown: Tile::from_planes(countdown) }
+    }
+}
+
+/// A plane's words, by the row of the page that they lie in.
+fn rows(plane: &Plane) -> impl Iterator<Item = (usize, &[u32])> {
+    bytemuck::cast_slice(plane).chunks_exact(ROW_WORDS).enumerate()
+}
+
+fn rows_mut(plane: &mut Plane) -> impl Iterator<Item = (usize, &mut [u32])> {
+    bytemuck::cast_slice_mut(plane).chunks_exact_mut(ROW_WORDS).enumerate()
+}
+
+impl Atlas {
+    pub fn write(&self, gpu: &Gpu, side: usize, tiles: &[(Slot, &AgedTile)]) -> Result<()> {
+        let transfer = Transfer::new(self, side, &Vec::from_iter(tiles.iter().map(|tile| tile.0)), true);
+        let mut words = vec![0; transfer.words];
+        for (index, (_, tile)) in tiles.iter().enumerate() {
+            transfer.pack(&mut words, self.planes as usize, index, tile);
+        }
+        let buffer = gpu.allocate(|| gpu.buffer_of(bytemuck::cast_slice(&words), BufferUsages::empty()))?;
+        let mut encoder = gpu.encoder();
+        transfer
+            .copies(&buffer)
+            .for_each(|(place, pages, size)| encoder.copy_buffer_to_texture(place, pages, size));
+        gpu.submit(encoder)?;
+        // Waiting releases the staging memory before the next batch takes more.
+        gpu.wait()
+    }
+
+    pub fn read(&self, gpu: &Gpu, side: usize, slots: &[Slot], with_ages: bool) -> Result<Vec<AgedTile>> {
+        let transfer = Transfer::new(self, side, slots, with_ages);
+        let bytes = 4 * transfer.words as u64;
+        let buffer = gpu.allocate(|| gpu.buffer("download", bytes, BufferUsages::MAP_READ))?;
+        let mut encoder = gpu.encoder();
+        transfer
+            .copies(&buffer)
+            .for_each(|(place, pages, size)| encoder.copy_texture_to_buffer(pages, place, size));
+        gpu.read(encoder, &buffer, bytes, |bytes| {
+            // wgpu aligns mapped memory to 8 bytes.
+            let words = bytemuck::cast_slice(bytes);
+            (0..slots.len()).map(|index| transfer.unpack(words, self.planes as usize, index)).collect()
+        })
+    }
+}
