@@ -5,6 +5,7 @@ mod console;
 mod identify;
 mod listings;
 mod run;
+mod usage;
 mod verify;
 mod view;
 mod world;
@@ -12,7 +13,7 @@ mod world;
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use self::world::WorldArgs;
 use crate::error::{Error, Result};
@@ -72,6 +73,13 @@ enum Command {
 }
 
 impl Cli {
+    fn read() -> Result<Self> {
+        Self::try_parse().map_err(|refusal| {
+            let words: Vec<_> = std::env::args_os().skip(1).map(|word| word.display().to_string()).collect();
+            usage::explain(&refusal, &Self::command(), &words).unwrap_or_else(|| refusal.exit())
+        })
+    }
+
     fn execute(self) -> Result<ExitCode> {
         match self.command {
             None if self.verify => return verify::execute(&self.world, self.generations),
@@ -90,9 +98,8 @@ impl Cli {
 
 /// Runs the `emberlife` program with this process's arguments.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
     crate::interrupt::install();
-    let error = match cli.execute() {
+    let error = match Cli::read().and_then(Cli::execute) {
         Ok(status) => return status,
         Err(_) if crate::interrupt::check().is_err() => Error::Interrupted,
         Err(error) => error,

@@ -27,6 +27,11 @@ fn bad_usage_names_its_cause() {
         ("run acorn -o a.png --scale 60000", "limit is 65535"),
         ("run acorn --every 0", "zero"),
         ("--verify --engine cpu", "cannot take"),
+        ("--size 10 run acorn -g 4", "goes first: emberlife run --size 10 acorn -g 4"),
+        ("acorn identify", "goes first: emberlife identify acorn"),
+        ("rnu acorn", "did you mean run?"),
+        ("acorn glider", "\"glider\" is a word too many"),
+        ("gun --sise 10", "--size"),
     ];
     for (arguments, cause) in refusals {
         rig.run(arguments).fails(2, cause);
