@@ -130,7 +130,7 @@ impl Entry {
     }
 
     /// Whether every word of a search occurs somewhere in what is said of the pattern.
-    pub fn matches(&self, query: &str) -> bool {
+    fn matches(&self, query: &str) -> bool {
         let fields = [&self.id, &self.name, self.kind.title(), &self.description, &self.summary()].map(key);
         query.split_whitespace().map(key).all(|word| fields.iter().any(|field| field.contains(&word)))
     }
@@ -157,6 +157,20 @@ impl Library {
         paths.sort();
         paths.into_iter().for_each(|path| library.add_file(path));
         library
+    }
+
+    /// The entries that have every word of `query`, grouped by kind, with the closest name first.
+    pub fn search(&self, query: &str) -> Vec<&Entry> {
+        let wanted = key(query);
+        let distance = |entry: &Entry| {
+            let names = [&entry.id, &entry.name].map(|name| key(name));
+            (!names.contains(&wanted), !names.iter().any(|name| name.contains(&wanted)), entry.kind as usize)
+        };
+        let mut found: Vec<_> = self.entries.iter().filter(|entry| entry.matches(query)).collect();
+        found.sort_by_cached_key(|entry| distance(entry));
+        let kinds: Vec<_> = found.iter().map(|entry| entry.kind).collect();
+        found.sort_by_key(|entry| kinds.iter().position(|&kind| kind == entry.kind));
+        found
     }
 
     fn add_file(&mut self, path: PathBuf) {

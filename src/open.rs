@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::engine::{Change, Host};
 use crate::error::{Error, Result};
-use crate::formats::{self, Loaded, ReadOptions};
+use crate::formats::{self, Format, Loaded, ReadOptions};
 use crate::history::{Saved, Start, Timeline};
 use crate::library::{Entry, Library};
 use crate::life::{Edges, Grid, Notes, Pattern, Rect, Soup};
@@ -64,6 +64,8 @@ pub struct Opened {
     pub path: Option<PathBuf>,
     pub is_save: bool,
     pub is_matrix: bool,
+    /// Whether writing the pattern to `path` would keep all that the file says.
+    pub is_rewritable: bool,
     pub warnings: Vec<String>,
 }
 
@@ -75,7 +77,10 @@ pub enum Source {
 
 impl From<Pattern> for Source {
     fn from(pattern: Pattern) -> Self {
-        Self::Pattern(Box::new(Loaded { pattern, is_matrix: false, warnings: Vec::new() }), None)
+        Self::Pattern(
+            Box::new(Loaded { pattern, is_matrix: false, kept_by: None, warnings: Vec::new() }),
+            None,
+        )
     }
 }
 
@@ -137,13 +142,25 @@ impl Source {
     pub fn open(self, recipe: &Recipe, host: &Host, history_budget: u64) -> Result<Opened> {
         match self {
             Self::Pattern(loaded, path) => {
-                let Loaded { pattern, is_matrix, mut warnings } = *loaded;
+                let Loaded { pattern, is_matrix, kept_by, mut warnings } = *loaded;
+                let format = path.as_deref().and_then(Format::of_path);
+                let is_rewritable =
+                    format.is_some_and(|(format, _)| Some(format) == kept_by) && *recipe == Recipe::default();
                 let notes = pattern.notes.clone();
                 let named =
                     |error: Error| if let Some(path) = &path { error.at(path.display()) } else { error };
                 let start = recipe.start(pattern, is_matrix, &mut warnings).map_err(named)?;
                 let timeline = Timeline::new(host, start, history_budget).map_err(named)?;
-                Ok(Opened { timeline, notes, view: None, path, is_save: false, is_matrix, warnings })
+                Ok(Opened {
+                    timeline,
+                    notes,
+                    view: None,
+                    path,
+                    is_save: false,
+                    is_matrix,
+                    is_rewritable,
+                    warnings,
+                })
             }
             Self::Save { input, name, path } => {
                 if (Recipe { rule: None, ..recipe.clone() }) != Recipe::default() {
@@ -172,6 +189,7 @@ impl Source {
                     path,
                     is_save: true,
                     is_matrix: false,
+                    is_rewritable: false,
                     warnings: Vec::new(),
                 })
             }

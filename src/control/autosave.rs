@@ -4,9 +4,12 @@
 //! when the process ends, however it ends, so a save whose lock can be taken has been left behind.
 
 use std::fs::{self, File};
+use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant, SystemTime};
+
+use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::history::{EventId, Record};
@@ -16,17 +19,24 @@ use crate::life::Soup;
 const AFTER_EDIT: Duration = Duration::from_millis(700);
 const AFTER_RUNNING: Duration = Duration::from_secs(20);
 
+/// What the work is called and which file it belongs to. The lock file holds this.
+#[derive(Serialize, Deserialize)]
+pub struct Label {
+    pub name: String,
+    pub path: Option<PathBuf>,
+}
+
 /// A save, and the lock that says whose it is.
 pub struct Claim {
     pub path: PathBuf,
-    _lock: File,
+    lock: File,
 }
 
 impl Claim {
     fn take(path: PathBuf) -> std::io::Result<Claim> {
-        let lock = File::options().create(true).append(true).open(path.with_extension("lock"))?;
+        let lock = File::options().create(true).read(true).append(true).open(path.with_extension("lock"))?;
         lock.try_lock()?;
-        Ok(Claim { path, _lock: lock })
+        Ok(Claim { path, lock })
     }
 
     /// The latest save in `folder` that no running viewer owns.
@@ -38,6 +48,12 @@ impl Claim {
             std::cmp::Reverse(fs::metadata(path).and_then(|file| file.modified()).ok())
         });
         saves.into_iter().find_map(|path| Self::take(path).ok())
+    }
+
+    pub fn label(&self) -> Option<Label> {
+        let (mut lock, mut json) = (&self.lock, String::new());
+        lock.rewind().and_then(|()| lock.read_to_string(&mut json)).ok()?;
+        serde_json::from_str(&json).ok()
     }
 
     pub fn age(&self) -> Duration {
@@ -81,14 +97,16 @@ impl Autosave {
         self.claim = Some(claim);
     }
 
-    fn path(&mut self) -> Result<PathBuf> {
+    fn path(&mut self, label: &Label) -> Result<PathBuf> {
         if let Some(claim) = &self.claim {
             return Ok(claim.path.clone());
         }
         let folder = self.folder.clone().unwrap_or_else(std::env::temp_dir);
         let path = folder.join(format!("emberlife-{}-{}.ember", std::process::id(), Soup::fresh_seed()));
         let claim = fs::create_dir_all(&folder).and_then(|()| Claim::take(path.clone()));
-        self.claim = Some(claim.map_err(|error| Error::write(folder.display(), error))?);
+        let claim = self.claim.insert(claim.map_err(|error| Error::write(folder.display(), error))?);
+        // Work without a label is still offered back.
+        let _ = claim.lock.write_all(&serde_json::to_vec(label).unwrap_or_default());
         Ok(path)
     }
 
@@ -97,7 +115,12 @@ impl Autosave {
     }
 
     /// Call regularly while there is unsaved work.
-    pub fn keep(&mut self, now: Instant, version: Version, record: impl FnOnce() -> Record) -> Result<()> {
+    pub fn keep(
+        &mut self,
+        now: Instant,
+        version: Version,
+        work: impl FnOnce() -> (Label, Record),
+    ) -> Result<()> {
         if self.writing.as_ref().is_some_and(|thread| !thread.is_finished()) {
             return Ok(());
         }
@@ -119,16 +142,17 @@ impl Autosave {
         if now >= due {
             // The next call learns how it went.
             (self.written, self.due) = (Some(version), Some(now + AFTER_EDIT));
-            let (path, record) = (self.path(), record());
+            let (label, record) = work();
+            let path = self.path(&label);
             self.writing = Some(std::thread::spawn(move || record.save(&path?, None)));
         }
         Ok(())
     }
 
     /// Writes at once, and returns where.
-    pub fn rescue(&mut self, record: &Record) -> Result<PathBuf> {
+    pub fn rescue(&mut self, (label, record): (Label, Record)) -> Result<PathBuf> {
         let _superseded = self.finish_writing();
-        let path = self.path()?;
+        let path = self.path(&label)?;
         record.save(&path, None).map(|()| path)
     }
 

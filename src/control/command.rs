@@ -76,6 +76,8 @@ pub enum Command {
         law: Law,
         confirmed: bool,
     },
+    /// Moves the cells to the middle, and then sets the law.
+    CentreOn(Law),
     Identify,
     /// An empty name stands for the generation.
     Mark(String),
@@ -110,6 +112,8 @@ pub enum Command {
     /// Backs out of one thing: a dialog, a paste, a long jump, a selection.
     Cancel,
     Quit,
+    /// Gives up the film being exported, and quits.
+    QuitExporting,
 }
 
 impl Command {

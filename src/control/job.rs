@@ -42,6 +42,9 @@ pub struct Job {
 }
 
 impl Job {
+    /// The label of a film.
+    pub const EXPORTING: &str = "Exporting";
+
     fn spawn(
         label: &'static str,
         total: u64,
@@ -73,7 +76,7 @@ impl Job {
         path: PathBuf,
     ) -> Self {
         let (adapter, budget) = (host.gpu.as_ref().map(Gpu::name), host.budget);
-        Self::spawn("Exporting", FILM_FRAMES, move |shared| {
+        Self::spawn(Self::EXPORTING, FILM_FRAMES, move |shared| {
             let (gpu, name) = (Gpu::headless(adapter.as_deref())?, path.display().to_string());
             let mut shoot = Shoot { studio: Studio::new(&gpu), framing, palette };
             let mut timeline =
@@ -97,6 +100,12 @@ impl Job {
 
     pub fn cancel(&self) {
         self.shared.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    /// Cancels it, and waits until it has removed what it was writing.
+    pub fn abandon(self) {
+        self.cancel();
+        let _unwanted = self.outcome();
     }
 
     pub fn is_finished(&self) -> bool {

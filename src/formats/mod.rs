@@ -65,6 +65,8 @@ impl Format {
 pub struct Loaded {
     pub pattern: Pattern,
     pub is_matrix: bool,
+    /// The format that writes back all that the file says, if one does.
+    pub kept_by: Option<Format>,
     pub warnings: Vec<String>,
 }
 

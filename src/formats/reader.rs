@@ -5,9 +5,9 @@ use super::comments::{Comments, Setting};
 use super::recognise::{Body, recognise};
 use super::text::Text;
 use super::wrappers::Wrappers;
-use super::{Loaded, ReadOptions, apgcode, encoding, life105, macrocell, matrix, plaintext, rle};
+use super::{Format, Loaded, ReadOptions, apgcode, encoding, life105, macrocell, matrix, plaintext, rle};
 use crate::error::{Error, Result};
-use crate::life::{Grid, Law, Pattern, Rule};
+use crate::life::{Grid, Law, Notes, Pattern, Rule};
 
 pub struct Reader<'a> {
     pub text: Text<'a>,
@@ -37,7 +37,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn load(mut self, name: &str) -> Result<Loaded> {
-        let body =
+        let (body, has_rest) =
             self.read().map_err(|error| error.at(format_args!("{name}:{}", self.text.number.max(1))))?;
         let (cells, dropped) = self.canvas.finish();
         let mut warnings = self.warnings;
@@ -51,15 +51,23 @@ impl<'a> Reader<'a> {
         if self.comments.shortened {
             warnings.push("the comments are too long to keep in full".into());
         }
-        let generation = self.comments.generation;
+        let (generation, notes) = (self.comments.generation, self.comments.into_notes());
+        let kept_by = match body {
+            Body::Rle => Some(Format::Rle),
+            Body::Macrocell => Some(Format::Macrocell),
+            Body::Plaintext { .. } | Body::Picture => Some(Format::Cells),
+            Body::Life105 => (notes == Notes::default()).then_some(Format::Life106),
+            Body::Matrix | Body::Apgcode => None,
+        };
         Ok(Loaded {
-            pattern: Pattern { cells, law: self.law, generation, notes: self.comments.into_notes() },
+            pattern: Pattern { cells, law: self.law, generation, notes },
             is_matrix: body == Body::Matrix,
+            kept_by: kept_by.filter(|_| !has_rest && warnings.is_empty()),
             warnings: warnings.iter().map(|warning| format!("{name}: {warning}")).collect(),
         })
     }
 
-    fn read(&mut self) -> Result<Body> {
+    fn read(&mut self) -> Result<(Body, bool)> {
         let body = recognise(self)?;
         match body {
             Body::Rle => rle::read(self),
@@ -70,19 +78,20 @@ impl<'a> Reader<'a> {
             Body::Matrix => matrix::read(self),
             Body::Apgcode => apgcode::read(self),
         }?;
-        self.read_rest(body)?;
-        Ok(body)
+        Ok((body, self.read_rest(body)?))
     }
 
-    /// Reads to the very end, where gzip keeps its checksum.
-    fn read_rest(&mut self, body: Body) -> Result<()> {
-        let mut told = false;
+    /// Reads to the very end, where gzip keeps its checksum. Returns whether there was any text.
+    fn read_rest(&mut self, body: Body) -> Result<bool> {
+        let after_end = self.text.piece().splitn(2, |&byte| byte == b'!').nth(1).unwrap_or_default();
+        let (mut told, mut has_text) = (false, body == Body::Rle && !after_end.trim_ascii().is_empty());
         loop {
             self.text.wrappers = Wrappers::Outside;
             if !self.text.next_line()? && !self.text.wrappers.closed() {
-                return Ok(());
+                return Ok(has_text);
             }
             let line = self.text.piece().trim_ascii();
+            has_text |= !line.is_empty();
             // Free text after an RLE's end is part of the format.
             let matters = if body == Body::Rle { rle::is_header(line) } else { !line.is_empty() };
             if matters && !std::mem::replace(&mut told, true) {

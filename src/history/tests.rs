@@ -121,7 +121,7 @@ fn any_mix_of_runs_edits_undos_seeks_and_saves_matches_the_reference() {
                 }
                 12 if round % 2 == 0 => {
                     timeline = reopen(&bytes_of(&timeline, rng.bool())).unwrap();
-                    (undo, redo) = Default::default();
+                    redo.clear();
                 }
                 _ => timeline.keep_checkpoint(false).unwrap(),
             }
@@ -151,6 +151,17 @@ fn reset_sets_later_edits_aside_and_undo_brings_them_back() {
     let mut timeline = reopen(&bytes_of(&timeline, true)).unwrap();
     timeline.undo().unwrap();
     assert_tells(&mut timeline, &story, "after undoing it");
+}
+
+#[test]
+fn a_version_1_save_can_be_undone() {
+    let mut timeline = reopen(include_bytes!("../../tests/saves/version-1.ember")).unwrap();
+    let mut steps = 0;
+    while timeline.can_undo() {
+        timeline.undo().and_then(|()| timeline.finish(|_| Ok(()))).unwrap();
+        steps += 1;
+    }
+    assert_eq!((steps, timeline.goal(), timeline.universe().population()), (3, 100, 121));
 }
 
 #[test]

@@ -140,9 +140,11 @@ impl Timeline {
         self.log.parting(line, self.line())
     }
 
-    /// Whether the present cells show every edit, none being later or set aside.
-    pub fn shows_every_edit(&self) -> bool {
-        self.applied == self.place.tip
+    /// Whether the present cells show the edits since `kept` (or all of them) just as they were made:
+    /// none is earlier, later or set aside.
+    pub fn shows_edits_since(&self, kept: Option<EventId>) -> bool {
+        let first = self.parting_from(kept.unwrap_or(self.log.origin().event));
+        self.applied == self.place.tip && first.is_none_or(|first| first >= self.goal())
     }
 
     /// The generations at which the world was edited, latest first.

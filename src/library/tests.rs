@@ -153,6 +153,9 @@ fn names_are_found_loosely_and_slips_get_a_suggestion() {
     assert_eq!(suggestions, [Some("acorn"), Some("gosper-gun"), Some("pentadecathlon"), None, None]);
     let glider = library.find("glider").unwrap();
     assert!(glider.matches("") && glider.matches("SPACESHIP c/4") && !glider.matches("glider gun"));
+    for entry in library.entries() {
+        assert_eq!(library.search(&entry.name)[0].id, entry.id);
+    }
 }
 
 #[test]

@@ -86,6 +86,12 @@ impl Frame {
         }
     }
 
+    /// Copies `count` rows of an equally wide frame, from its row `from`, to row `to`.
+    pub fn copy_rows(&mut self, to: usize, other: &Frame, from: usize, count: usize) {
+        let glyphs = other.glyphs.iter().skip(from * self.columns).take(count * self.columns);
+        self.glyphs.iter_mut().skip(to * self.columns).zip(glyphs).for_each(|(place, glyph)| *place = *glyph);
+    }
+
     /// Writes text with its control characters spelt out, and returns the column after it.
     pub fn write(&mut self, mut column: usize, row: usize, text: &str, ink: Colour, ground: Colour) -> usize {
         for (symbol, width) in printable(text)

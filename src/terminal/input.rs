@@ -16,6 +16,8 @@ const MOST_WAITING: usize = 1024;
 pub struct Keyboard {
     /// What has been typed at the open dialog's prompt.
     pub typed: String,
+    /// How many times the help has been paged on.
+    pub help_page: usize,
     /// Ctrl+C leaves without a question; unsaved edits are offered back at the next start.
     pub wants_out: bool,
     /// A terminal has no clipboard to read, so cut cells are kept here.
@@ -66,7 +68,10 @@ impl Keyboard {
         self.wants_out |= chord == Chord::parse("Ctrl+C");
         match (session.dialog.clone(), key.code) {
             _ if self.wants_out => {}
+            (Some(Dialog::Help), KeyCode::Char(' ') | KeyCode::Down) => self.help_page += 1,
+            (Some(Dialog::Help), KeyCode::Up) => self.help_page = self.help_page.saturating_sub(1),
             (Some(Dialog::Help), _) | (Some(_), KeyCode::Esc) => {
+                self.help_page = 0;
                 self.typed.clear();
                 session.command(Command::Cancel);
             }

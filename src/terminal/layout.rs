@@ -80,9 +80,25 @@ fn draw_world(frame: &mut Frame, session: &Session, depth: Depth) -> Result<()> 
     Ok(())
 }
 
-fn draw_help(frame: &mut Frame, session: &Session) {
+/// Taller than the help is at any width that can be read.
+const HELP_ROWS: u16 = 200;
+
+/// Draws one page of the help between the title and the status line, and says how to go on.
+fn draw_help(frame: &mut Frame, session: &Session, page: usize) -> String {
+    let mut whole = Frame::new((frame.columns as u16, HELP_ROWS), BAR);
+    let height = frame.rows().saturating_sub(4).max(1);
+    let pages = write_help(&mut whole, session).div_ceil(height);
+    frame.copy_rows(2, &whole, page % pages * height, height);
+    match pages {
+        1 => "Esc returns to the world".into(),
+        _ => format!("Page {} of {pages}  Space more  Esc back", page % pages + 1),
+    }
+}
+
+/// Returns the number of rows.
+fn write_help(frame: &mut Frame, session: &Session) -> usize {
     let rule = session.universe().law().rule;
-    let mut row = 2;
+    let mut row = 0;
     frame.write(2, row, &format!("The rule: {} {rule}", rule.common_name().unwrap_or_default()), ACCENT, BAR);
     for clause in clauses(&rule) {
         row += 1;
@@ -113,6 +129,7 @@ fn draw_help(frame: &mut Frame, session: &Session) {
         frame.write(left, row, chords, TEXT, BAR);
         frame.write(left + 14, row, action, WEAK, BAR);
     }
+    row + 1 + height
 }
 
 fn wrap(text: &str, width: usize) -> Vec<String> {
@@ -133,7 +150,6 @@ fn message(session: &Session, keyboard: &Keyboard) -> (String, Colour) {
         (format!("{title} ({hint}): {}_", keyboard.typed), TEXT)
     };
     match &session.dialog {
-        Some(Dialog::Help) => ("Any key returns to the world".into(), WEAK),
         Some(Dialog::NewWorld) => prompt("a size such as 60x40, or nothing for no edges"),
         Some(Dialog::Rule) => prompt("such as B36/S23 or Life:T60,40"),
         Some(Dialog::GoTo) => prompt("or +N, -N"),
@@ -149,7 +165,7 @@ fn message(session: &Session, keyboard: &Keyboard) -> (String, Colour) {
                 .collect();
             (format!("{} {} or Esc?", question.text, answers.join(", ")), ACCENT)
         }
-        None => match (&session.notice, session.progress()) {
+        Some(Dialog::Help) | None => match (&session.notice, session.progress()) {
             (_, Some((label, share))) => (format!("{label}: {:.0}%. Esc cancels.", share * 100.0), ACCENT),
             (Some(notice), _) => (notice.sentence(), if notice.is_error { BAD } else { TEXT }),
             _ => (if session.editor.cursor.is_some() { EDITING_HINTS } else { HINTS }.into(), WEAK),
@@ -159,11 +175,12 @@ fn message(session: &Session, keyboard: &Keyboard) -> (String, Colour) {
 
 pub fn compose(session: &Session, keyboard: &Keyboard, size: (u16, u16), depth: Depth) -> Result<Frame> {
     let (mut frame, universe) = (Frame::new(size, BAR), session.universe());
-    if session.dialog == Some(Dialog::Help) {
-        draw_help(&mut frame, session);
+    let (text, colour) = if session.dialog == Some(Dialog::Help) {
+        (draw_help(&mut frame, session, keyboard.help_page), ACCENT)
     } else {
         draw_world(&mut frame, session, depth)?;
-    }
+        message(session, keyboard)
+    };
 
     let edited = if session.has_unsaved_edits() { "*" } else { "" };
     let column = frame.write(1, 0, "emberlife  ", ACCENT, BAR);
@@ -173,7 +190,6 @@ pub fn compose(session: &Session, keyboard: &Keyboard, size: (u16, u16), depth: 
     frame.write(column.max(frame.columns.saturating_sub(about.len() + 1)), 0, &about, WEAK, BAR);
 
     // A long message takes rows from the world, above the status line.
-    let (text, colour) = message(session, keyboard);
     let lines = if text.chars().count() + 2 <= frame.columns {
         vec![text]
     } else {

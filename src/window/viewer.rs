@@ -21,6 +21,9 @@ use crate::wording::{grouped, printable};
 /// While the world is busy, the status and the progress bar are drawn at least this often.
 const LONGEST_STILL: Duration = Duration::from_millis(200);
 
+/// Points left free for a title bar and the desktop's panel.
+const DECORATION_HEIGHT: u32 = 80;
+
 /// Fields drop in order: the clipboard and the surface go before their window.
 pub struct Viewer {
     session: Session,
@@ -61,6 +64,16 @@ fn egui_state(window: &Window, screen: &Screen) -> egui_winit::State {
     )
 }
 
+/// Shrinks a size, in points, that not even the largest display can show.
+fn fitted([width, height]: [u32; 2], event_loop: &ActiveEventLoop) -> [u32; 2] {
+    let displays = event_loop
+        .available_monitors()
+        .map(|display| display.size().to_logical::<u32>(display.scale_factor()));
+    let largest = displays.filter(|size| size.height > 4 * DECORATION_HEIGHT).max_by_key(|size| size.height);
+    largest
+        .map_or([width, height], |room| [width.min(room.width), height.min(room.height - DECORATION_HEIGHT)])
+}
+
 impl Viewer {
     pub fn open(
         event_loop: &ActiveEventLoop,
@@ -68,8 +81,8 @@ impl Viewer {
         hardware: Hardware,
         wake: EventLoopProxy<()>,
     ) -> Result<Self> {
-        let [width, height] =
-            Settings::load(launch.as_ref().and_then(|launch| launch.folders.settings())).0.window;
+        let wanted = Settings::load(launch.as_ref().and_then(|launch| launch.folders.settings())).0.window;
+        let [width, height] = fitted(wanted, event_loop);
         let attributes = Window::default_attributes()
             .with_title("emberlife")
             .with_inner_size(LogicalSize::new(width, height));

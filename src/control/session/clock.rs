@@ -222,7 +222,7 @@ impl Session {
             generation: self.timeline.goal(),
         };
         if let Err(error) =
-            self.autosave.keep(self.now, version, || self.document.record(&self.timeline, &self.view, true))
+            self.autosave.keep(self.now, version, || self.document.work(&self.timeline, &self.view))
         {
             self.complain(format!("Autosave failed: {error}"));
         }

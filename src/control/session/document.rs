@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::control::View;
+use crate::control::autosave::Label;
 use crate::history::{EventId, Record, Timeline};
 use crate::life::Notes;
 
@@ -42,7 +43,13 @@ impl Document {
         self.notes.name.clone().or_else(file).unwrap_or("Untitled".into())
     }
 
-    pub(super) fn record(&self, timeline: &Timeline, view: &View, with_shortcut: bool) -> Record {
-        timeline.record(&self.notes, Some(view.camera.at), with_shortcut)
+    pub(super) fn record(&self, timeline: &Timeline, view: &View) -> Record {
+        timeline.record(&self.notes, Some(view.camera.at), false)
+    }
+
+    /// What an autosave keeps.
+    pub(super) fn work(&self, timeline: &Timeline, view: &View) -> (Label, Record) {
+        let path = self.path.as_ref().and_then(|path| std::path::absolute(path).ok());
+        (Label { name: self.name(), path }, timeline.record(&self.notes, Some(view.camera.at), true))
     }
 }

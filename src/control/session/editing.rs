@@ -284,12 +284,37 @@ impl Session {
                 "{} cells have no place or state under {law}. Undo can bring them back.",
                 grouped(lost)
             );
-            self.ask("Remove cells?", text, vec![("Remove", Command::SetLaw { law, confirmed: true })]);
+            let remove = ("Remove", Command::SetLaw { law, confirmed: true });
+            let room = law.grid.rect();
+            let fits_if_moved = self.universe().bounds()?.is_some_and(|cells| {
+                !room.encloses(cells) && cells.width() <= room.width() && cells.height() <= room.height()
+            });
+            if fits_if_moved {
+                let text = format!(
+                    "The pattern fits the {} only if it is moved. Left in place, it loses {} cells.",
+                    law.grid.describe(),
+                    grouped(lost)
+                );
+                self.ask("Centre the pattern?", text, vec![("Centre", Command::CentreOn(law)), remove]);
+            } else {
+                self.ask("Remove cells?", text, vec![remove]);
+            }
             return Ok(());
         }
         self.edit(Change::Law(law))?;
         self.editor.cursor = self.editor.cursor.map(|cursor| self.clamped(cursor));
         Ok(())
+    }
+
+    pub(super) fn centre_on(&mut self, law: Law) -> Result<()> {
+        if let Some(bounds) = self.universe().bounds()? {
+            let cells = self.selected_cells(bounds)?.moved(-bounds.centre().x, -bounds.centre().y);
+            self.edit(Change::Stamp { clear: Some(bounds), cells: cells.into() })?;
+            self.editor.selection = None;
+        }
+        // This asks again if the new rule lacks some cells' states.
+        self.set_law(law, false)?;
+        self.fit()
     }
 
     pub(super) fn mark(&mut self, name: &str) -> Result<()> {

@@ -74,9 +74,7 @@ impl Session {
             notes: opened.notes,
             holds: match opened.is_save {
                 true => Holds::Everything,
-                false if opened.warnings.is_empty() && *recipe == Recipe::default() => {
-                    Holds::Generation(self.timeline.goal())
-                }
+                false if opened.is_rewritable => Holds::Generation(self.timeline.goal()),
                 false => Holds::SomethingElse,
             },
             path: opened.path,
@@ -159,7 +157,7 @@ impl Session {
     fn save_to(&mut self, path: &Path) -> Result<()> {
         let (head, mut remarks) = (self.timeline.last_edit(), vec![format!("Saved {}", path.display())]);
         if has_extension(path, "ember") {
-            self.document.record(&self.timeline, &self.view, false).save(path, Some(self.universe()))?;
+            self.document.record(&self.timeline, &self.view).save(path, Some(self.universe()))?;
             (self.document.saved, self.document.holds) =
                 (Some((head, self.document.marks)), Holds::Everything);
         } else {
@@ -170,13 +168,14 @@ impl Session {
             let pattern = Pattern { notes: self.document.notes.clone(), ..self.universe().pattern()? };
             formats::require_law(&pattern, format).map_err(|error| error.at(path.display()))?;
             remarks.extend(formats::write_file(&pattern, format, gzip, path)?);
-            if self.timeline.snapshots().is_empty() && self.timeline.shows_every_edit() {
+            let kept = self.document.saved.map(|(edit, _)| edit);
+            if self.timeline.snapshots().is_empty() && self.timeline.shows_edits_since(kept) {
                 self.document.saved = Some((head, self.document.marks));
                 self.document.holds = Holds::Generation(self.timeline.goal());
             } else {
                 self.document.holds = Holds::SomethingElse;
                 remarks.push(
-                    "Snapshots, and edits made at a later generation, are kept only in .ember files.".into(),
+                    "Snapshots, and edits made at other generations, are kept only in .ember files.".into(),
                 );
             }
         }
@@ -215,7 +214,7 @@ impl Session {
         }
         self.start_job(|session| {
             let (universe, mut save) = (session.universe(), Vec::new());
-            session.document.record(&session.timeline, &session.view, false).write(
+            session.document.record(&session.timeline, &session.view).write(
                 &mut save,
                 Some(universe),
                 "memory",
@@ -228,8 +227,11 @@ impl Session {
     pub fn offer_recovery(&mut self) {
         self.orphan = self.folders.autosaves().and_then(|folder| Claim::orphan(&folder));
         if let Some(orphan) = &self.orphan {
-            let text =
-                format!("emberlife closed with unsaved work {} ago.", indicatif::HumanDuration(orphan.age()));
+            let subject = orphan.label().map_or(String::new(), |label| format!(" on {}", label.name));
+            let text = format!(
+                "emberlife closed with unsaved work{subject} {} ago.",
+                indicatif::HumanDuration(orphan.age())
+            );
             self.ask(
                 "Restore your work?",
                 text,
@@ -247,7 +249,10 @@ impl Session {
         }
         let recent = self.settings.recent.clone();
         self.open(Source::file(&orphan.path, &self.read_options())?, &Recipe::default())?;
-        (self.document.path, self.document.saved, self.settings.recent) = (None, None, recent);
+        // The file may have changed since, so Save asks before replacing it.
+        self.document.holds = Holds::SomethingElse;
+        self.document.path = orphan.label().and_then(|label| label.path);
+        (self.document.saved, self.settings.recent) = (None, recent);
         self.autosave.adopt(orphan);
         Ok(())
     }

@@ -236,6 +236,11 @@ impl Session {
     }
 
     fn execute_guarded(&mut self, command: Command) -> Result<()> {
+        if command == Command::Quit && self.job.as_ref().is_some_and(|job| job.label == Job::EXPORTING) {
+            let text = "A film is being exported, and quitting would discard it.".into();
+            self.ask("Stop the export?", text, vec![("Quit", Command::QuitExporting)]);
+            return Ok(());
+        }
         if command.leaves_world() && self.has_unsaved_edits() {
             let text = format!("{} has edits that are not saved.", self.document.name());
             let [save, discard] =
@@ -304,6 +309,7 @@ impl Session {
             Undo => self.tell("Nothing to undo"),
             Redo => self.tell("Nothing to redo"),
             SetLaw { law, confirmed } => self.set_law(law, confirmed)?,
+            CentreOn(law) => self.centre_on(law)?,
             Identify => self.identify()?,
             Mark(name) => self.mark(&name)?,
             ReturnTo(name) => self.travel(|timeline| timeline.return_to(&name))?,
@@ -347,6 +353,10 @@ impl Session {
             Snapshots => self.effects.push(Effect::Snapshots),
             FullScreen => self.effects.push(Effect::FullScreen),
             Cancel => self.cancel(),
+            QuitExporting => {
+                self.job.take().into_iter().for_each(Job::abandon);
+                self.execute_guarded(Quit)?;
+            }
             Quit => {
                 self.autosave.clear();
                 self.trigger(Trigger::Quit);
@@ -389,16 +399,13 @@ impl Session {
     /// Tidies up. Unsaved edits that the user did not give up, or everything after a `failure`, stay
     /// behind for the next start.
     pub fn close(mut self, failure: bool) -> Result<()> {
-        if let Some(job) = self.job.take() {
-            job.cancel();
-            let _abandoned = job.outcome();
-        }
+        self.job.take().into_iter().for_each(Job::abandon);
         let wanted = failure || (self.phase != Phase::Exit && self.has_unsaved_edits());
         if let Err(error) = self.settings.save() {
             wording::warn(error);
         }
         if wanted {
-            let path = self.autosave.rescue(&self.document.record(&self.timeline, &self.view, true))?;
+            let path = self.autosave.rescue(self.document.work(&self.timeline, &self.view))?;
             wording::note(format_args!("emberlife: your unsaved work is in {}", path.display()));
         } else {
             self.autosave.clear();

@@ -112,11 +112,16 @@ fn a_smaller_grid_asks_before_cutting_cells_off() {
     rig.send(shrink("B36/S23:T6,6"));
     assert_eq!((rig.question(), rig.universe().law().to_string().as_str()), (None, "B36/S23:T6,6"));
     rig.send(shrink("B3/S23:P4,4"));
-    assert_eq!((rig.question(), rig.universe().population()), (Some("Remove cells?"), 5));
+    assert_eq!((rig.question(), rig.universe().population()), (Some("Centre the pattern?"), 5));
     rig.choose("Remove");
     assert_eq!(rig.cells(), Cells::picture(".O"));
     rig.keys("Ctrl+Z");
     assert_eq!(rig.cells(), Cells::picture(GLIDER));
+    rig.send(shrink("B3/S23:P3,3"));
+    rig.choose("Centre");
+    assert_eq!((rig.question(), rig.cells()), (None, Cells::picture(GLIDER).moved(-1, -1)));
+    rig.send(shrink("B3/S23:P2,2"));
+    assert_eq!(rig.question(), Some("Remove cells?"));
 }
 
 #[test]

@@ -104,6 +104,65 @@ fn edits_that_a_file_leaves_out_still_count_as_unsaved() {
 }
 
 #[test]
+fn a_drawing_that_has_since_evolved_still_counts_as_unsaved() {
+    for (mut rig, unsaved) in [(edited(), true), (Rig::new(Some("glider")), false)] {
+        rig.keys("Space Ctrl+S");
+        rig.type_path("later.rle");
+        assert_eq!((rig.has_unsaved_edits(), rig.said().contains("only in .ember")), (unsaved, unsaved));
+    }
+}
+
+#[test]
+fn saving_asks_before_replacing_a_file_that_says_more_than_would_be_written() {
+    let files = [
+        ("a.lif", "#Life 1.05\n#D Found in 1970\n***\n", true),
+        ("b.lif", "#Life 1.06\n0 0\n", false),
+        ("c.lif", "#C Found in 1970\nx = 3, y = 1\n3o!\n", true),
+        ("d.rle", "x = 3, y = 1\n3o!\nFound in 1970\n", true),
+        ("e.rle", "x = 3, y = 1\n3o! Found in 1970\n", true),
+        ("f.rle", "#C Found in 1970\nx = 3, y = 1\n3o!\n\n", false),
+        ("g.cells", "!Found in 1970\nOOO\n", false),
+        ("h.mc", "[M2]\n#C Found in 1970\n***$\n4 1 0 0 0\n", false),
+    ];
+    let mut rig = Rig::empty();
+    for (name, text, asks) in files {
+        fs::write(rig.path(name), text).unwrap();
+        rig.send(Command::Open(rig.path(name)));
+        rig.keys("Ctrl+S");
+        let now = fs::read_to_string(rig.path(name)).unwrap();
+        assert_eq!((rig.question().is_some(), now.contains("1970")), (asks, text.contains("1970")), "{name}");
+        rig.keys("Esc");
+    }
+}
+
+#[test]
+fn quitting_asks_before_it_discards_a_film() {
+    let mut rig = Rig::new(Some("glider"));
+    rig.session.command(PathUse::Film.command(rig.path("a.gif"), false));
+    rig.session.command(Command::Quit);
+    assert_eq!(rig.question(), Some("Stop the export?"));
+    rig.choose("Quit");
+    assert_eq!(rig.phase, Phase::Exit);
+}
+
+#[test]
+fn recovered_work_keeps_its_name_and_can_be_undone() {
+    let mut rig = Rig::empty();
+    rig.stroke(&[(0, 0), (2, 0)]);
+    rig.keys("Ctrl+S");
+    rig.type_path("mine.rle");
+    rig.keys("Ctrl+A Del");
+    let home = autosaved(rig, 1).home;
+
+    let mut rig = Rig::in_home(home, None, Gpu::for_tests(), Host::DEFAULT_BUDGET);
+    assert!(matches!(&rig.dialog, Some(Dialog::Question(asked)) if asked.text.contains("on mine.rle")));
+    rig.choose("Restore");
+    assert_eq!((rig.document.name().as_str(), rig.universe().population()), ("mine.rle", 0));
+    rig.keys("Ctrl+Z Ctrl+S");
+    assert_eq!((rig.cells(), rig.question()), (Cells::picture("OOO"), Some("Save as")));
+}
+
+#[test]
 fn a_save_keeps_the_camera_the_start_and_the_snapshots() {
     let mut rig = edited();
     rig.keys("Space Space M Space Left ]");

@@ -20,7 +20,7 @@ pub struct Header {
     comments: Vec<String>,
     events: Vec<SavedEvent>,
     present: SavedPlace,
-    set_aside: Option<SavedPlace>,
+    undo: Vec<SavedPlace>,
     snapshots: Vec<SavedSnapshot>,
     checkpoints: Vec<SavedCheckpoint>,
     pub has_present: bool,
@@ -64,6 +64,7 @@ struct SavedMoment {
 struct SavedPlace {
     at: SavedMoment,
     head: usize,
+    tip: usize,
     furthest: u64,
 }
 
@@ -109,17 +110,22 @@ impl SavedMoment {
 impl Header {
     /// The header, and the cells of its stamps in order. Edits that were undone are left out.
     pub fn of(record: &Record, has_present: bool) -> (Header, Vec<Arc<Cells>>) {
-        let Record { log, place, aside, snapshots, checkpoints, notes, view } = record;
+        let Record { log, place, undo, snapshots, checkpoints, notes, view } = record;
         let tips = snapshots
             .iter()
             .map(|snapshot| snapshot.moment.event)
-            .chain([place.head, aside.unwrap_or(*place).head]);
-        let kept = Vec::from_iter(BTreeSet::from_iter(tips.flat_map(|tip| log.lineage(tip))));
+            .chain(undo.iter().chain([place]).flat_map(|place| [place.head, place.tip]));
+        let mut kept = BTreeSet::new();
+        for tip in tips {
+            log.lineage(tip).find(|&id| !kept.insert(id));
+        }
+        let kept = Vec::from_iter(kept);
         let number = |id: EventId| kept.partition_point(|&other| other < id);
         let at = |moment: Moment| SavedMoment { event: number(moment.event), generation: moment.generation };
         let saved_place = |place: Place| SavedPlace {
             at: at(place.moment),
             head: number(place.head),
+            tip: number(place.tip),
             furthest: place.furthest,
         };
         let mut stamps = Vec::new();
@@ -148,7 +154,7 @@ impl Header {
             comments: notes.comments.clone(),
             events: kept.iter().map(|&id| saved_event(log.get(id))).collect(),
             present: saved_place(*place),
-            set_aside: aside.map(saved_place),
+            undo: undo.iter().copied().map(saved_place).collect(),
             snapshots: snapshots
                 .iter()
                 .map(|s| SavedSnapshot { name: s.name.clone(), at: at(s.moment), population: s.population })
@@ -198,23 +204,23 @@ impl Header {
         Ok(log)
     }
 
-    /// The present, and the line that a reset set aside.
-    pub fn places(&self, log: &Log) -> Result<(Place, Option<Place>)> {
+    /// The present, and the places that undo returns to.
+    pub fn places(&self, log: &Log) -> Result<(Place, Vec<Place>)> {
         let place = |saved: &SavedPlace| {
-            let end = SavedMoment { event: saved.head, generation: u64::MAX }.within(log)?;
+            let last = |event| SavedMoment { event, generation: u64::MAX }.within(log);
+            let end = last(saved.head)?;
             let moment = saved.at.within(log)?;
             if !log.leads_to(end)(moment) {
                 return Err(damaged("its present is not part of its history"));
             }
             Ok(Place {
                 head: end.event,
-                tip: end.event,
+                tip: last(saved.tip)?.event,
                 moment,
                 furthest: saved.furthest.max(moment.generation),
             })
         };
-        let (present, aside) = (place(&self.present)?, self.set_aside.as_ref().map(place).transpose()?);
-        Ok((Place { tip: aside.unwrap_or(present).head, ..present }, aside))
+        Ok((place(&self.present)?, self.undo.iter().map(place).collect::<Result<_>>()?))
     }
 
     pub fn snapshots(&self, log: &Log) -> Result<Vec<Snapshot>> {

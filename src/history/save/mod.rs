@@ -25,14 +25,15 @@ const MAGIC: &[u8] = b"\x89EMBER\r\n";
 const VERSION: u32 = 1;
 /// Limits what a damaged length can make the reader take.
 const HEADER_LIMIT: u64 = 1 << 30;
+/// Opening checks each step against the whole history, so their number is limited.
+const UNDO_STEPS: usize = 100;
 
 /// All that a save holds besides the present cells. It needs no GPU, so another thread can write it.
 #[derive(Clone)]
 pub struct Record {
     log: Log,
     place: Place,
-    /// The line of edits that a reset set aside.
-    aside: Option<Place>,
+    undo: Vec<Place>,
     snapshots: Vec<Snapshot>,
     checkpoints: Vec<Arc<Checkpoint>>,
     notes: Notes,
@@ -61,9 +62,11 @@ impl Timeline {
         checkpoints.sort_by_key(Arc::as_ptr);
         checkpoints.dedup_by_key(|copy| Arc::as_ptr(copy));
         checkpoints.sort_by_key(|copy| (copy.moment.event, copy.moment.generation));
-        let aside = self.undo.iter().rfind(|old| old.head == place.tip && place.tip != place.head).copied();
+        // However long ago a reset set edits aside, undo must still reach them.
+        let aside = self.undo.iter().rposition(|old| old.head == place.tip && place.tip != place.head);
+        let first = self.undo.len().saturating_sub(UNDO_STEPS).min(aside.unwrap_or(usize::MAX));
         Record {
-            aside,
+            undo: self.undo[first..].to_vec(),
             log: self.log.clone(),
             place,
             snapshots: self.snapshots.clone(),
@@ -164,7 +167,7 @@ impl Saved {
         let header: Header = serde_json::from_reader(BufReader::new(body.take(length.min(HEADER_LIMIT))))
             .map_err(|error| if error.is_io() { unreadable(error.into()) } else { damaged(error) })?;
         let log = header.log(|law| tiles::read_cells(body, law, host.budget))?;
-        let (place, aside) = header.places(&log)?;
+        let (place, undo) = header.places(&log)?;
         let snapshots = header.snapshots(&log)?;
         let mut copies = Vec::new();
         for (moment, with_ages) in header.checkpoints(&log)? {
@@ -184,8 +187,7 @@ impl Saved {
 
         let mut timeline = Timeline::resume(universe, from.event, log, history_budget);
         let marked: Vec<_> = snapshots.iter().map(|snapshot| snapshot.moment).collect();
-        timeline.snapshots = snapshots;
-        timeline.undo.extend(aside);
+        (timeline.snapshots, timeline.undo) = (snapshots, undo);
         copies.into_iter().for_each(|copy| timeline.checkpoints.add(copy, &marked));
         timeline.keep_checkpoint(true)?;
         timeline.go(place)?;

@@ -84,9 +84,7 @@ impl LibraryPanel {
         if std::mem::take(&mut self.just_opened) {
             search.request_focus();
         }
-        let mut matches: Vec<_> =
-            session.library.entries().iter().filter(|entry| entry.matches(&self.query)).collect();
-        matches.sort_by_key(|entry| entry.kind as usize);
+        let matches = session.library.search(&self.query);
 
         let pressed =
             |modifiers, key| search.has_focus() && ui.input_mut(|input| input.consume_key(modifiers, key));

@@ -170,6 +170,15 @@ fn tiny_oversized_and_hidden_windows_are_survived_and_an_idle_one_sleeps() {
 }
 
 #[test]
+fn a_remembered_size_is_cut_to_the_display() {
+    let mut desktop = Desktop::new();
+    std::fs::create_dir(desktop.rig.path("home")).unwrap();
+    desktop.rig.write("home/settings.toml", "window = [2560, 1440]");
+    desktop.start(&mut desktop.command("glider"));
+    assert!(desktop.xdo("getwindowgeometry WINDOW").contains("1920x1000"));
+}
+
+#[test]
 fn a_missing_x11_library_falls_back_on_the_terminal() {
     let desktop = Desktop::new();
     // The loader stops at the first file of the right name, even an empty one.
