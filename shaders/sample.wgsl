@@ -16,12 +16,16 @@ struct Placed {
     slot: u32,
 }
 
-@group(0) @binding(0) var<uniform> survey: Survey;
+// Not a uniform: where one decides most of a shader, Mesa 22's lavapipe compiles the shader again at
+// every dispatch, and never frees it.
+@group(0) @binding(0) var<storage, read> request: Survey;
 @group(0) @binding(1) var<storage, read> placed: array<Placed>;
 @group(0) @binding(2) var<storage, read_write> samples: array<u32>;
 @group(0) @binding(3) var cells: texture_2d<u32>;
 @group(0) @binding(4) var ages_west: texture_2d_array<u32>;
 @group(0) @binding(5) var ages_east: texture_2d_array<u32>;
+
+var<private> survey: Survey;
 
 const LANES = 32u;
 // A share of one whole. It is a power of two, so that shares of up to 64 x 64 cells are exact.
@@ -98,6 +102,7 @@ fn sample_blocks(tile: Placed, lane: u32) {
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    survey = request;
     let tile = placed[group.x];
     if survey.level == 0u {
         sample_cells(tile, lane);

@@ -1,10 +1,12 @@
 //! Pictures and films, decoded and compared with the reference engine.
 
 use std::collections::HashSet;
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
 
 use emberlife::{Pattern, Universe};
 
-use crate::rig::Rig;
+use crate::rig::{Rig, Running};
 
 /// Every generation's live cells, from the reference engine.
 fn generations(pattern: &Pattern, count: usize) -> Vec<HashSet<(i64, i64)>> {
@@ -102,4 +104,18 @@ fn a_palette_file_sets_its_own_thresholds_and_dying_states_fade() {
     rig.write("dying.rle", "x = 4, y = 1, rule = /2/5\nABCD!");
     rig.run("run dying.rle --palette mine.toml --view 0,0,4,1 --scale 1 -o a.png").ok();
     assert_eq!(decode_png(rig.read("a.png")).1, [[1, 2, 3], [0, 0, 0xf0], [0, 0, 0x80], [0, 0, 0x10]]);
+}
+
+#[test]
+fn drawing_frames_takes_no_more_memory_as_it_goes_on() {
+    for scale in ["4", "1", "0.25"] {
+        let rig = Rig::new();
+        let mut command =
+            rig.command(&format!("run pulsar -g 99999 --every 1 --view 0,0,16,16 --scale {scale} -o a.gif"));
+        let mut program = Running(command.stdout(Stdio::piped()).spawn().unwrap());
+        let mut frames = BufReader::new(program.0.stdout.take().unwrap()).lines();
+        let [early, late] =
+            [50, 500].map(|count| frames.nth(count).map(|_| program.mebibytes("VmRSS")).unwrap());
+        assert!(late < early + 30, "scale {scale}: {early} MiB, then {late} MiB");
+    }
 }

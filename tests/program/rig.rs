@@ -124,6 +124,13 @@ impl Running {
         );
     }
 
+    /// A figure from /proc about its memory, such as `VmRSS`.
+    pub fn mebibytes(&self, field: &str) -> u64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.0.id())).unwrap();
+        let kibibytes = status.split_whitespace().skip_while(|word| !word.starts_with(field)).nth(1);
+        kibibytes.expect("it is running").parse::<u64>().unwrap() >> 10
+    }
+
     pub fn status(&mut self) -> Option<i32> {
         wait_for("the program to end", || self.0.try_wait().unwrap()).code()
     }

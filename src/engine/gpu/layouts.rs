@@ -120,7 +120,7 @@ impl Layouts {
             step: layout(&[pass, read, write, read, read, cells, cells_out]),
             ages: layout(&[ages_in_place; 2]),
             stretches: layout(&[read]),
-            sample: layout(&[buffer(BufferBindingType::Uniform, false), read, write, cells, ages, ages]),
+            sample: layout(&[read, read, write, cells, ages, ages]),
         }
     }
 

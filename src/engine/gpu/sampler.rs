@@ -38,7 +38,7 @@ impl GpuEngine {
         let pipeline = gpu.pipeline(Shader::Sample { planes: self.rule.planes(), aged: with_ages });
         for tiles in placed.chunks(TILES_AT_ONCE) {
             let header = [survey.blocks.width() as u32, survey.blocks.height() as u32, survey.level, 0];
-            let header = gpu.buffer_of(bytemuck::cast_slice(&header), BufferUsages::UNIFORM);
+            let header = gpu.buffer_of(bytemuck::cast_slice(&header), BufferUsages::STORAGE);
             let tile_list = gpu.buffer_of(bytemuck::cast_slice(tiles), BufferUsages::STORAGE);
             let buffers = [&header, &tile_list, &samples].map(Buffer::as_entire_binding);
             let sheets = [&self.atlas.cells[self.side], west, east]

@@ -9,7 +9,7 @@ const KEYS: &str = "Return Return space Tab b plus plus minus r m g bracketleft 
     shift+n h Escape Escape Escape Escape Escape ctrl+minus ctrl+equal";
 
 /// The world's budget, the history's, and what the driver and its compiled shaders take.
-const MOST_KIB: u64 = (64 + 512 + 600) << 10;
+const MOST_MIB: u64 = 64 + 512 + 300;
 
 #[test]
 fn random_commands_neither_crash_it_nor_outgrow_the_budgets() {
@@ -17,15 +17,7 @@ fn random_commands_neither_crash_it_nor_outgrow_the_budgets() {
     let (mut desktop, mut rng) = (Desktop::open("--memory 64M"), fastrand::Rng::with_seed(9));
     let keys: Vec<_> = KEYS.split_whitespace().collect();
     let end = Instant::now() + Duration::from_secs(seconds);
-    let memory = |desktop: &Desktop, field: &str| -> u64 {
-        let status = desktop.process("status");
-        status
-            .split_whitespace()
-            .skip_while(|word| *word != field)
-            .nth(1)
-            .and_then(|kib| kib.parse().ok())
-            .expect("it is running")
-    };
+    let memory = |desktop: &Desktop, field| desktop.program.as_ref().unwrap().mebibytes(field);
     for round in (0..).take_while(|&round| round < 300 || Instant::now() < end) {
         // The menus are left out, since Quit is among them.
         let [from, to] = [0; 2].map(|_| format!("mousemove {} {}", rng.u32(0..1280), rng.u32(90..720)));
@@ -40,9 +32,9 @@ fn random_commands_neither_crash_it_nor_outgrow_the_budgets() {
             desktop.log()
         );
         if round % 500 == 0 {
-            println!("round {round}: {} MiB", memory(&desktop, "VmRSS:") >> 10);
+            println!("round {round}: {} MiB", memory(&desktop, "VmRSS"));
         }
     }
-    println!("peak: {} MiB", memory(&desktop, "VmHWM:") >> 10);
-    assert!(memory(&desktop, "VmHWM:") < MOST_KIB && desktop.log().is_empty(), "{}", desktop.log());
+    println!("peak: {} MiB", memory(&desktop, "VmHWM"));
+    assert!(memory(&desktop, "VmHWM") < MOST_MIB && desktop.log().is_empty(), "{}", desktop.log());
 }
