@@ -21,6 +21,9 @@ use crate::wording::{grouped, printable};
 /// While the world is busy, the status and the progress bar are drawn at least this often.
 const LONGEST_STILL: Duration = Duration::from_millis(200);
 
+/// Bytes that a text box takes at once. Laying out a whole pattern's RLE there would take gigabytes.
+const LONGEST_PASTE: usize = 10_000;
+
 /// Points left free for a title bar and the desktop's panel.
 const DECORATION_HEIGHT: u32 = 80;
 
@@ -351,6 +354,11 @@ impl Viewer {
             screen.size().map(|pixels| pixels as f32 / egui_winit::pixels_per_point(&context, &self.window));
         input.screen_rect =
             input.screen_rect.map(|_| egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(width, height)));
+        let too_long =
+            |event: &mut _| matches!(event, egui::Event::Paste(text) if text.len() > LONGEST_PASTE);
+        if input.events.extract_if(.., too_long).count() > 0 {
+            self.session.complain("the clipboard's text is too long for a text box");
+        }
         // What is typed before a new text box can take it is kept for the frame in which it can.
         input.events.splice(..0, self.typed_ahead.drain(..));
         if self.interface.awaits_focus(&self.session) {

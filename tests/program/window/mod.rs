@@ -94,6 +94,15 @@ fn text_boxes_keep_their_keys_and_the_clipboard_carries_rle() {
 }
 
 #[test]
+fn a_large_pattern_pasted_into_a_text_box_is_refused() {
+    let desktop = Desktop::open("block");
+    desktop.set_clipboard(&"bo".repeat(50_000));
+    desktop.keys("p ctrl+v");
+    desktop.answer("pulsar");
+    desktop.titled("Pulsar - Enter");
+}
+
+#[test]
 fn a_new_world_takes_effect_while_running_and_saves_by_typed_path() {
     let desktop = Desktop::open("");
     desktop.titled("R-pentomino - Run");

@@ -8,8 +8,9 @@ const KEYS: &str = "Return Return space Tab b plus plus minus r m g bracketleft 
     w i F2 F4 F5 e ctrl+a ctrl+c ctrl+x ctrl+v Delete less greater x y ctrl+z ctrl+z ctrl+y ctrl+5 ctrl+n ctrl+shift+o p alt+r \
     shift+n h Escape Escape Escape Escape Escape ctrl+minus ctrl+equal";
 
-/// The world's budget, the history's, and what the driver and its compiled shaders take.
-const MOST_MIB: u64 = 64 + 512 + 300;
+/// Three worlds (the present one, its replacement and one being identified), the history, and what the
+/// driver and its compiled shaders take.
+const MOST_MIB: u64 = 3 * 64 + 512 + 300;
 
 #[test]
 fn random_commands_neither_crash_it_nor_outgrow_the_budgets() {
