@@ -217,7 +217,7 @@ impl Recipe {
 
         if let Some(bounds) = cells.bounds() {
             let (room, centre) = (law.grid.rect(), bounds.centre());
-            if bounds.width() > room.width() || bounds.height() > room.height() {
+            if !room.has_room_for(bounds) {
                 let (width, height, grid) = (bounds.width(), bounds.height(), law.grid.describe());
                 return Err(Error::invalid(format!(
                     "the pattern is {width} x {height} cells and does not fit in the {grid}"

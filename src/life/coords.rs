@@ -108,6 +108,11 @@ impl Rect {
         self.contains(other.min) && self.contains(other.max)
     }
 
+    /// Whether `other` would fit inside, if it were moved.
+    pub fn has_room_for(self, other: Rect) -> bool {
+        other.width() <= self.width() && other.height() <= self.height()
+    }
+
     pub fn offset(self, dx: i64, dy: i64) -> Self {
         Self { min: self.min.offset(dx, dy), max: self.max.offset(dx, dy) }
     }

@@ -280,15 +280,12 @@ impl Session {
             return Ok(());
         }
         if let (false, lost @ 1..) = (confirmed, self.universe().casualties(law)?) {
-            let text = format!(
-                "{} cells have no place or state under {law}. Undo can bring them back.",
-                grouped(lost)
-            );
             let remove = ("Remove", Command::SetLaw { law, confirmed: true });
             let room = law.grid.rect();
-            let fits_if_moved = self.universe().bounds()?.is_some_and(|cells| {
-                !room.encloses(cells) && cells.width() <= room.width() && cells.height() <= room.height()
-            });
+            let fits_if_moved = self
+                .universe()
+                .bounds()?
+                .is_some_and(|cells| !room.encloses(cells) && room.has_room_for(cells));
             if fits_if_moved {
                 let text = format!(
                     "The pattern fits the {} only if it is moved. Left in place, it loses {} cells.",
@@ -297,6 +294,10 @@ impl Session {
                 );
                 self.ask("Centre the pattern?", text, vec![("Centre", Command::CentreOn(law)), remove]);
             } else {
+                let text = format!(
+                    "{} cells have no place or state under {law}. Undo can bring them back.",
+                    grouped(lost)
+                );
                 self.ask("Remove cells?", text, vec![remove]);
             }
             return Ok(());

@@ -117,7 +117,8 @@ impl Header {
             .chain(undo.iter().chain([place]).flat_map(|place| [place.head, place.tip]));
         let mut kept = BTreeSet::new();
         for tip in tips {
-            log.lineage(tip).find(|&id| !kept.insert(id));
+            let unseen: Vec<_> = log.lineage(tip).take_while(|id| !kept.contains(id)).collect();
+            kept.extend(unseen);
         }
         let kept = Vec::from_iter(kept);
         let number = |id: EventId| kept.partition_point(|&other| other < id);
