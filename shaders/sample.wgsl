@@ -5,7 +5,7 @@
 //
 // Supplied by the program: AGED.
 
-struct Survey {
+struct Raster {
     size: vec2u,
     level: u32,
 }
@@ -18,14 +18,14 @@ struct Placed {
 
 // Not a uniform: where one decides most of a shader, Mesa 22's lavapipe compiles the shader again at
 // every dispatch, and never frees it.
-@group(0) @binding(0) var<storage, read> request: Survey;
+@group(0) @binding(0) var<storage, read> request: Raster;
 @group(0) @binding(1) var<storage, read> placed: array<Placed>;
 @group(0) @binding(2) var<storage, read_write> samples: array<u32>;
 @group(0) @binding(3) var cells: texture_2d<u32>;
 @group(0) @binding(4) var ages_west: texture_2d_array<u32>;
 @group(0) @binding(5) var ages_east: texture_2d_array<u32>;
 
-var<private> survey: Survey;
+var<private> raster: Raster;
 
 const LANES = 32u;
 // A share of one whole. It is a power of two, so that shares of up to 64 x 64 cells are exact.
@@ -45,8 +45,8 @@ fn countdown_bits(slot: u32, row: u32, plane: u32) -> vec4u {
 }
 
 fn put(at: vec2i, sample: u32) {
-    if all(vec2u(at) < survey.size) {
-        samples[u32(at.y) * survey.size.x + u32(at.x)] = sample;
+    if all(vec2u(at) < raster.size) {
+        samples[u32(at.y) * raster.size.x + u32(at.x)] = sample;
     }
 }
 
@@ -74,9 +74,9 @@ fn sample_cells(tile: Placed, lane: u32) {
 // Each lane takes a row of blocks and, in turn, the blocks at one place in each of the four words.
 // Blocks of 64 cells add two words.
 fn sample_blocks(tile: Placed, lane: u32) {
-    let side = 1u << survey.level;
-    let blocks = TILE >> survey.level;
-    let in_word = max(32u >> survey.level, 1u);
+    let side = 1u << raster.level;
+    let blocks = TILE >> raster.level;
+    let in_word = max(32u >> raster.level, 1u);
     for (var task = lane; task < blocks * in_word; task += LANES) {
         let column = task % in_word;
         let block_row = task / in_word;
@@ -93,7 +93,7 @@ fn sample_blocks(tile: Placed, lane: u32) {
         counts = select(counts, vec4u(counts.xz + counts.yw, 0u, 0u), side == 64u);
         for (var word = 0u; word < 4u; word++) { // unrolled
             if word < blocks {
-                let share = counts[word] * (WHOLE >> (2u * survey.level));
+                let share = counts[word] * (WHOLE >> (2u * raster.level));
                 put(tile.at + vec2i(vec2u(word * in_word + column, block_row)), share);
             }
         }
@@ -102,9 +102,9 @@ fn sample_blocks(tile: Placed, lane: u32) {
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    survey = request;
+    raster = request;
     let tile = placed[group.x];
-    if survey.level == 0u {
+    if raster.level == 0u {
         sample_cells(tile, lane);
     } else {
         sample_blocks(tile, lane);

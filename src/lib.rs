@@ -11,25 +11,22 @@
 //! # Ok::<(), emberlife::Error>(())
 //! ```
 
+mod analysis;
 mod cli;
 mod control;
 mod engine;
-mod error;
-mod export;
-mod folders;
+mod files;
 mod formats;
 mod history;
-mod identify;
-mod interrupt;
 mod library;
 mod life;
-mod open;
+mod messages;
 mod render;
+mod system;
 mod terminal;
 mod window;
-mod wording;
 
 pub use cli::main;
 pub use engine::Universe;
-pub use error::Error;
 pub use life::{Grid, Pattern, Rule};
+pub use messages::error::Error;

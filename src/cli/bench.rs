@@ -6,14 +6,14 @@ use serde::Serialize;
 
 use super::console;
 use crate::engine::gpu::{self, Gpu, Tuning};
-use crate::engine::{Change, Host, Universe};
-use crate::error::{Error, Result};
+use crate::engine::{Change, EngineConfig, Universe};
 use crate::formats::ReadOptions;
 use crate::history::{Start, Timeline};
 use crate::library::Library;
-use crate::life::{Cells, Law, Rect, Soup, Tile};
-use crate::render::{Camera, Palette, Pixel, Scene, Size, Studio};
-use crate::wording;
+use crate::life::{Cells, Rect, RuleSpec, Soup, Tile};
+use crate::messages::error::{Error, Result};
+use crate::messages::wording;
+use crate::render::{Camera, Offscreen, Palette, Pixel, Scene, Size};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -50,25 +50,25 @@ struct Bench {
 }
 
 fn soup(rule: &str, side: i64) -> Result<Start> {
-    let law: Law = format!("{rule}:T{side}").parse()?;
+    let spec: RuleSpec = format!("{rule}:T{side}").parse()?;
     Ok(Start {
-        law,
+        spec,
         generation: 0,
-        changes: vec![Change::Soup { rect: law.grid.rect(), soup: Soup::new(0.5, 1)? }],
+        changes: vec![Change::Soup { rect: spec.grid.rect(), soup: Soup::new(0.5, 1)? }],
     })
 }
 
 /// A block and a blinker in every 16 x 16 cells.
 fn ash(side: i64) -> Result<Start> {
-    let law: Law = format!("B3/S23:T{side}").parse()?;
+    let spec: RuleSpec = format!("B3/S23:T{side}").parse()?;
     let rows = std::array::from_fn(|row| match row % 16 {
         2 | 3 => 0x000c,
         9 => 0x0e00,
         _ => 0,
     } * (u128::MAX / 0xffff));
-    let mut cells: Cells = law.grid.rect().tiles().map(|pos| (pos, Tile::from_planes(vec![rows]))).collect();
-    cells.crop(law.grid.rect());
-    Ok(Start { law, generation: 0, changes: vec![Change::stamp(cells)] })
+    let mut cells: Cells = spec.grid.rect().tiles().map(|pos| (pos, Tile::from_planes(vec![rows]))).collect();
+    cells.crop(spec.grid.rect());
+    Ok(Start { spec, generation: 0, changes: vec![Change::stamp(cells)] })
 }
 
 /// Seconds to run `generations` more.
@@ -85,14 +85,14 @@ fn percentile_95(mut times: Vec<Duration>) -> f64 {
 }
 
 impl Bench {
-    fn host(&self, aged: bool) -> Host {
-        Host::new(Some(self.gpu.clone()), aged)
+    fn config(&self, aged: bool) -> EngineConfig {
+        EngineConfig::new(Some(self.gpu.clone()), aged)
     }
 
-    /// The best rate over repeated jumps. No tile may sleep unless `host` allows it.
-    fn rate(&self, host: &Host, start: Start, jump: u64) -> Result<f64> {
-        let cells = start.law.grid.rect().width().pow(2) as f64;
-        let mut timeline = Timeline::new(host, start, 0)?;
+    /// The best rate over repeated jumps. No tile may sleep unless `config` allows it.
+    fn rate(&self, config: &EngineConfig, start: Start, jump: u64) -> Result<f64> {
+        let cells = start.spec.grid.rect().width().pow(2) as f64;
+        let mut timeline = Timeline::new(config, start, 0)?;
         time_jump(&mut timeline, jump)?;
         let (started, mut best) = (Instant::now(), f64::INFINITY);
         while started.elapsed() < self.time {
@@ -102,8 +102,9 @@ impl Bench {
     }
 
     fn dense(&self, rule: &str, side: i64, aged: bool, longest_pass: u64) -> Result<f64> {
-        let host = Host { tuning: Tuning { sleep: false, longest_pass, shape: None }, ..self.host(aged) };
-        self.rate(&host, soup(rule, side)?, if aged { 32 } else { 4 * longest_pass })
+        let config =
+            EngineConfig { tuning: Tuning { sleep: false, longest_pass, shape: None }, ..self.config(aged) };
+        self.rate(&config, soup(rule, side)?, if aged { 32 } else { 4 * longest_pass })
     }
 
     /// One spaceship keeps the world from settling, after which any jump would take no time at all.
@@ -118,24 +119,25 @@ impl Bench {
             clear: Some(lane),
             cells: ship.map(|ship| ship.pattern.cells).unwrap_or_default().into(),
         });
-        self.rate(&self.host(false), start, 256)
+        self.rate(&self.config(false), start, 256)
     }
 
     fn methuselah(&self) -> Result<f64> {
         let library = Library::new(None);
         let lidka = library.find("lidka").ok_or_else(|| Error::invalid("the library lacks Lidka"))?;
         let mut timeline =
-            Timeline::new(&self.host(false), lidka.pattern(&ReadOptions::default())?.pattern.into(), 0)?;
+            Timeline::new(&self.config(false), lidka.pattern(&ReadOptions::default())?.pattern.into(), 0)?;
         time_jump(&mut timeline, 16)?;
         Ok(30_000.0 / time_jump(&mut timeline, 30_000)?)
     }
 
     /// The time that checkpoints add, in percent. The two worlds take turns, so that noise hits both.
     fn history_cost(&self) -> Result<f64> {
-        let host = Host { tuning: Tuning { sleep: false, ..Tuning::default() }, ..self.host(false) };
+        let config =
+            EngineConfig { tuning: Tuning { sleep: false, ..Tuning::default() }, ..self.config(false) };
         let mut worlds = Vec::new();
         for budget in [0, Timeline::DEFAULT_BUDGET] {
-            worlds.push((Timeline::new(&host, soup("B3/S23", self.side)?, budget)?, 0.0));
+            worlds.push((Timeline::new(&config, soup("B3/S23", self.side)?, budget)?, 0.0));
         }
         let started = Instant::now();
         while started.elapsed() < 8 * self.time {
@@ -148,9 +150,10 @@ impl Bench {
 
     /// Frame times paused and at full speed, worked as the window works them, and bits a cell.
     fn frames(&self, side: i64) -> Result<[f64; 3]> {
-        let mut timeline = Timeline::new(&self.host(true), soup("B3/S23", side)?, Timeline::DEFAULT_BUDGET)?;
+        let mut timeline =
+            Timeline::new(&self.config(true), soup("B3/S23", side)?, Timeline::DEFAULT_BUDGET)?;
         let mut camera = Camera::new(Size { width: 1280, height: 720 });
-        camera.fit(timeline.universe().law().grid.rect());
+        camera.fit(timeline.universe().spec().grid.rect());
         let scene = Scene {
             camera,
             corner: Pixel::default(),
@@ -158,9 +161,9 @@ impl Bench {
             grid_lines: true,
             walls: true,
         };
-        let mut studio = Studio::new(&self.gpu);
+        let mut offscreen = Offscreen::new(&self.gpu);
         let mut draw = |universe: &Universe| {
-            self.gpu.submit(studio.draw(universe, &scene)?.0).and_then(|()| self.gpu.wait())
+            self.gpu.submit(offscreen.draw(universe, &scene)?.0).and_then(|()| self.gpu.wait())
         };
         time_jump(&mut timeline, gpu::PASS)?;
         draw(timeline.universe())?;

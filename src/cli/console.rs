@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::error::{Error, Result};
-pub use crate::wording::{note, warn};
+use crate::messages::error::{Error, Result};
+pub use crate::messages::wording::{note, warn};
 
 pub const STDOUT: &str = "standard output";
 
@@ -34,7 +34,7 @@ impl Progress {
             let style = || {
                 let template = "{wide_bar} {human_pos}/{human_len} generations, {rate}/s, {eta} left";
                 let rate = |state: &indicatif::ProgressState, out: &mut dyn std::fmt::Write| {
-                    let _ = out.write_str(&crate::wording::rate(state.per_sec()));
+                    let _ = out.write_str(&crate::messages::wording::rate(state.per_sec()));
                 };
                 ProgressStyle::with_template(template).expect("the template is valid").with_key("rate", rate)
             };
@@ -42,7 +42,7 @@ impl Progress {
                 .get_or_insert_with(|| ProgressBar::new(self.total).with_style(style()))
                 .set_position(done);
         }
-        crate::interrupt::check()
+        crate::system::interrupt::check()
     }
 
     /// Runs `print` with the bar out of the way.

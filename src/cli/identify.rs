@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::console::{self, Progress};
 use super::world::WorldArgs;
-use crate::error::{Error, Result};
-use crate::identify::{Behaviour, DEFAULT_LIMIT, identify};
+use crate::analysis::identify::{Behaviour, DEFAULT_LIMIT, identify};
+use crate::messages::error::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,7 +39,7 @@ pub fn execute(args: &Args) -> Result<()> {
     timeline.finish(|_| Ok(()))?;
     let (universe, mut progress) = (timeline.universe(), Progress::new(args.max));
     let behaviour =
-        identify(universe.host(), &universe.pattern()?, args.max, |passed| progress.reach(passed))?;
+        identify(universe.config(), &universe.pattern()?, args.max, |passed| progress.reach(passed))?;
     drop(progress);
     if !args.json {
         return console::say(behaviour);

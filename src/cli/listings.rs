@@ -4,10 +4,10 @@ use clap::CommandFactory;
 
 use super::console::say;
 use crate::engine::gpu;
-use crate::error::Result;
-use crate::folders::Folders;
+use crate::files::folders::Folders;
 use crate::library::Kind;
-use crate::wording::printable;
+use crate::messages::error::Result;
+use crate::messages::wording::printable;
 
 pub fn patterns() -> Result<()> {
     let folders = Folders::find();

@@ -16,7 +16,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::world::WorldArgs;
-use crate::error::{Error, Result};
+use crate::messages::error::{Error, Result};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -98,16 +98,16 @@ impl Cli {
 
 /// Runs the `emberlife` program with this process's arguments.
 pub fn main() -> ExitCode {
-    crate::interrupt::install();
+    crate::system::interrupt::install();
     let error = match Cli::read().and_then(Cli::execute) {
         Ok(status) => return status,
-        Err(_) if crate::interrupt::check().is_err() => Error::Interrupted,
+        Err(_) if crate::system::interrupt::check().is_err() => Error::Interrupted,
         Err(error) => error,
     };
     let status = match &error {
         Error::Write { source, .. } if source.kind() == ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
         Error::Invalid(_) => 2,
-        Error::Interrupted => crate::interrupt::STATUS,
+        Error::Interrupted => crate::system::interrupt::STATUS,
         _ => 3,
     };
     console::note(format_args!("emberlife: {error}"));

@@ -3,7 +3,7 @@
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 
-use crate::error::Error;
+use crate::messages::error::Error;
 
 /// A better message than `refusal`, if there is one. `words` leaves out the program's name.
 pub fn explain(refusal: &clap::Error, program: &clap::Command, words: &[String]) -> Option<Error> {

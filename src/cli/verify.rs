@@ -9,8 +9,8 @@ use super::console::{self, Progress};
 use super::world::{EngineChoice, WorldArgs};
 use crate::engine::gpu::{Gpu, Shape, Tuning};
 use crate::engine::verify::compare;
-use crate::engine::{Host, Universe};
-use crate::error::{Error, Result};
+use crate::engine::{EngineConfig, Universe};
+use crate::messages::error::{Error, Result};
 
 const SUITE: &str = include_str!("../../assets/verify.txt");
 
@@ -22,17 +22,19 @@ const JUMPS: [u64; 13] = [0, 1, 2, 15, 16, 17, 24, 25, 26, 27, 33, 64, 149];
 /// Checks one world. Returns the report of a difference, if there is one.
 fn check(gpu: &Gpu, world: &WorldArgs, generations: u64, shapes: &[Option<Shape>]) -> Result<Option<String>> {
     let recipe = world.recipe()?;
-    let mut opened = world.source()?.open(&recipe, &world.host(Some(gpu.clone()), true), 0)?;
+    let mut opened = world.source()?.open(&recipe, &world.config(Some(gpu.clone()), true), 0)?;
     opened.warnings.iter().for_each(console::warn);
     opened.timeline.finish(|_| Ok(()))?;
     let pattern = opened.timeline.universe().pattern()?;
     drop(opened);
 
-    let mut reference = Universe::of(&world.host(None, true), &pattern)?;
+    let mut reference = Universe::of(&world.config(None, true), &pattern)?;
     let on_shape = |&shape| {
-        let host =
-            Host { tuning: Tuning { shape, ..Tuning::default() }, ..world.host(Some(gpu.clone()), true) };
-        Universe::of(&host, &pattern)
+        let config = EngineConfig {
+            tuning: Tuning { shape, ..Tuning::default() },
+            ..world.config(Some(gpu.clone()), true)
+        };
+        Universe::of(&config, &pattern)
     };
     let mut subjects = shapes.iter().map(on_shape).collect::<Result<Vec<_>>>()?;
     let (mut done, mut progress) = (0, Progress::new(generations));

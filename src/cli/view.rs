@@ -3,8 +3,8 @@
 use super::console;
 use super::world::{EngineChoice, WorldArgs};
 use crate::control::Launch;
-use crate::error::{Error, Result};
-use crate::folders::Folders;
+use crate::files::folders::Folders;
+use crate::messages::error::{Error, Result};
 use crate::{terminal, window};
 
 #[derive(clap::Args)]

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use super::console;
-use crate::engine::Host;
+use crate::engine::EngineConfig;
 use crate::engine::gpu::Gpu;
-use crate::error::{Error, Result};
-use crate::folders::Folders;
+use crate::files::folders::Folders;
+use crate::files::open::{EdgeKind, Opened, Recipe, Source, parse_size};
 use crate::formats::ReadOptions;
-use crate::life::{Law, Pattern, Soup};
-use crate::open::{Beyond, Opened, Recipe, Source, parse_size};
+use crate::life::{Pattern, RuleSpec, Soup};
+use crate::messages::error::{Error, Result};
 use crate::render::Palette;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -35,7 +35,7 @@ pub struct WorldArgs {
     size: Option<[u64; 2]>,
     /// What lies beyond the size [default: dead]
     #[arg(long, help_heading = "World")]
-    edges: Option<Beyond>,
+    edges: Option<EdgeKind>,
     /// Fill the world at random, with this share of live cells (0 to 1)
     #[arg(long, value_name = "DENSITY", help_heading = "World", value_parser = parse_density, allow_negative_numbers = true)]
     random: Option<f64>,
@@ -57,7 +57,7 @@ pub struct WorldArgs {
 }
 
 fn parse_rule(text: &str) -> Result<String> {
-    text.parse::<Law>().map(|_| text.into())
+    text.parse::<RuleSpec>().map(|_| text.into())
 }
 
 fn parse_density(text: &str) -> Result<f64> {
@@ -133,8 +133,8 @@ impl WorldArgs {
         }
     }
 
-    pub fn host(&self, gpu: Option<Gpu>, aged: bool) -> Host {
-        Host { budget: self.memory, ..Host::new(gpu, aged) }
+    pub fn config(&self, gpu: Option<Gpu>, aged: bool) -> EngineConfig {
+        EngineConfig { budget: self.memory, ..EngineConfig::new(gpu, aged) }
     }
 
     /// Reads the pattern while the GPU starts, and opens the world.
@@ -146,7 +146,7 @@ impl WorldArgs {
         });
         let source = source?;
         let aged = aged || matches!(source, Source::Save { .. });
-        let opened = source.open(recipe, &self.host(gpu?, aged), history_budget)?;
+        let opened = source.open(recipe, &self.config(gpu?, aged), history_budget)?;
         opened.warnings.iter().for_each(console::warn);
         Ok(opened)
     }

@@ -11,9 +11,9 @@ use std::time::{Duration, Instant, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
 use crate::history::{EventId, Record};
 use crate::life::Soup;
+use crate::messages::error::{Error, Result};
 
 /// How soon an edit is written, and how often a run that has only moved on in time.
 const AFTER_EDIT: Duration = Duration::from_millis(700);

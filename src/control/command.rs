@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::Speed;
-use crate::error::{Error, Result};
-use crate::life::{Law, Point, Turn};
-use crate::open::Recipe;
+use crate::files::open::Recipe;
+use crate::life::{Point, RuleSpec, Turn};
+use crate::messages::error::{Error, Result};
 use crate::render::Pixel;
 
 /// What dragging with the left button does.
@@ -72,12 +72,12 @@ pub enum Command {
     Undo,
     Redo,
     /// Asks first if cells would be lost, unless `confirmed`.
-    SetLaw {
-        law: Law,
+    SetRule {
+        spec: RuleSpec,
         confirmed: bool,
     },
-    /// Moves the cells to the middle, and then sets the law.
-    CentreOn(Law),
+    /// Moves the cells to the middle, and then sets the rule and grid.
+    CentreOn(RuleSpec),
     Identify,
     /// An empty name stands for the generation.
     Mark(String),

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::engine::Universe;
-use crate::error::Result;
 use crate::life::{Cells, Neighbourhood, Point, Rect, Rule, Table};
+use crate::messages::error::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
@@ -45,24 +45,24 @@ impl Verdict {
 
 /// The next generation's verdict on each cell of `area` that lies in the grid.
 pub fn verdicts(universe: &Universe, area: Rect) -> Result<Vec<Verdict>> {
-    let law = universe.law();
-    let Some(area) = area.intersection(law.grid.rect()) else { return Ok(Vec::new()) };
+    let spec = universe.spec();
+    let Some(area) = area.intersection(spec.grid.rect()) else { return Ok(Vec::new()) };
     let points = |rect: Rect| {
         (rect.min.y..=rect.max.y).flat_map(move |y| (rect.min.x..=rect.max.x).map(move |x| Point::new(x, y)))
     };
     let needed =
-        BTreeSet::from_iter(points(area.grown(1)).filter_map(|p| law.grid.source(p)).map(Point::tile));
+        BTreeSet::from_iter(points(area.grown(1)).filter_map(|p| spec.grid.source(p)).map(Point::tile));
     let mut cells = Cells::default();
     universe.visit(&Vec::from_iter(needed), false, |pos, tile| {
         cells.put_tile(pos, tile.cells);
         Ok(())
     })?;
 
-    let table = law.rule.table_at(universe.generation());
-    let near = law.rule.counts().map_or(Neighbourhood::Moore, |(near, _)| near);
+    let table = spec.rule.table_at(universe.generation());
+    let near = spec.rule.counts().map_or(Neighbourhood::Moore, |(near, _)| near);
     let survival = table.counts(near).map(|[_, survival]| survival).unwrap_or_default();
     let verdict = |cell: Point| {
-        let is_live = |p: &Point| law.grid.source(cell.offset(p.x, p.y)).is_some_and(|p| cells.get(p) == 1);
+        let is_live = |p: &Point| spec.grid.source(cell.offset(p.x, p.y)).is_some_and(|p| cells.get(p) == 1);
         let index: usize = points(Rect::centred(3, 3)).filter(is_live).map(|p| Table::weight(p.x, p.y)).sum();
         let neighbours = (index & near.mask()).count_ones();
         let fate = match (cells.get(cell), table.get(index)) {

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::thread::JoinHandle;
 
-use crate::engine::Host;
+use crate::analysis::identify::{DEFAULT_LIMIT, identify};
+use crate::engine::EngineConfig;
 use crate::engine::gpu::Gpu;
-use crate::error::{Error, Result};
-use crate::export::{Film, Shoot};
 use crate::formats::AtomicFile;
 use crate::history::Saved;
-use crate::identify::{DEFAULT_LIMIT, identify};
 use crate::life::Pattern;
-use crate::render::{Framing, Palette, Studio};
+use crate::messages::error::{Error, Result};
+use crate::render::export::{Exporter, Film};
+use crate::render::{Framing, Offscreen, Palette};
 
 /// Below this population the reference engine steps faster than a GPU can be read back.
 const SMALL_PATTERN: u64 = 2000;
@@ -55,38 +55,42 @@ impl Job {
         Self { label, total, shared, thread: std::thread::spawn(move || work(&seen)) }
     }
 
-    pub fn identify(host: &Host, pattern: Pattern, subject: &'static str) -> Self {
-        let (adapter, budget) = (host.gpu.as_ref().map(Gpu::name), host.budget);
+    pub fn identify(config: &EngineConfig, pattern: Pattern, subject: &'static str) -> Self {
+        let (adapter, budget) = (config.gpu.as_ref().map(Gpu::name), config.budget);
         Self::spawn("Identifying", DEFAULT_LIMIT, move |shared| {
             let on_gpu = adapter.is_some() && pattern.population() > SMALL_PATTERN;
-            let host = Host {
+            let config = EngineConfig {
                 budget,
-                ..Host::new(on_gpu.then(|| Gpu::headless(adapter.as_deref())).transpose()?, false)
+                ..EngineConfig::new(on_gpu.then(|| Gpu::headless(adapter.as_deref())).transpose()?, false)
             };
-            Ok(format!("{subject}: {}", identify(&host, &pattern, DEFAULT_LIMIT, |done| shared.reach(done))?))
+            Ok(format!(
+                "{subject}: {}",
+                identify(&config, &pattern, DEFAULT_LIMIT, |done| shared.reach(done))?
+            ))
         })
     }
 
     /// A film that goes on from the world in `save`, `step` generations a frame.
     pub fn film(
-        host: &Host,
+        config: &EngineConfig,
         save: Vec<u8>,
         (framing, palette): (Framing, Palette),
         step: u64,
         path: PathBuf,
     ) -> Self {
-        let (adapter, budget) = (host.gpu.as_ref().map(Gpu::name), host.budget);
+        let (adapter, budget) = (config.gpu.as_ref().map(Gpu::name), config.budget);
         Self::spawn(Self::EXPORTING, FILM_FRAMES, move |shared| {
             let (gpu, name) = (Gpu::headless(adapter.as_deref())?, path.display().to_string());
-            let mut shoot = Shoot { studio: Studio::new(&gpu), framing, palette };
+            let mut exporter = Exporter { offscreen: Offscreen::new(&gpu), framing, palette };
             let mut timeline =
-                Saved::read(&save[..], &Host { budget, ..Host::new(Some(gpu), true) }, 0)?.timeline;
+                Saved::read(&save[..], &EngineConfig { budget, ..EngineConfig::new(Some(gpu), true) }, 0)?
+                    .timeline;
             let mut file = AtomicFile::create(&path)?;
 
             let mut film = Film::new(&mut file, framing.size, &name)?;
             for frame in 0..FILM_FRAMES {
                 timeline.finish(|_| shared.reach(frame))?;
-                film.add(&mut shoot, timeline.universe())?;
+                film.add(&mut exporter, timeline.universe())?;
                 timeline.seek(timeline.goal().saturating_add(step))?;
             }
             film.finish()?;

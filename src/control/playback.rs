@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::{Duration, Instant};
 
 use crate::engine::gpu::PASS;
-use crate::wording;
+use crate::messages::wording;
 
 /// Generations a second. Above 960, each is a whole number of passes in each of 60 frames.
 const RATES: [u64; 15] = [1, 2, 5, 10, 20, 30, 60, 120, 240, 480, 960, 1920, 3840, 15_360, 61_440];

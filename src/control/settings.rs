@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
 use crate::formats::{AtomicFile, parse_toml};
+use crate::messages::error::{Error, Result};
 
 const MOST_RECENT: usize = 10;
 

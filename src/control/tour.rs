@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::Speed;
-use crate::error::{Error, Result};
-use crate::folders::Folders;
+use crate::files::folders::Folders;
+use crate::files::open::Source;
 use crate::formats::{ReadOptions, parse_toml};
 use crate::library::Library;
 use crate::life::{Point, Rect};
-use crate::open::Source;
+use crate::messages::error::{Error, Result};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

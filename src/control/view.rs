@@ -138,8 +138,8 @@ impl View {
     /// The zoom as a status line shows it: pixels to cells, `8:1` or `1:16`.
     pub fn describe_zoom(&self) -> String {
         match self.camera.at.zoom {
-            zoom if zoom >= 1.0 => format!("{}:1", crate::wording::rate(zoom)),
-            zoom => format!("1:{}", crate::wording::rate(1.0 / zoom)),
+            zoom if zoom >= 1.0 => format!("{}:1", crate::messages::wording::rate(zoom)),
+            zoom => format!("1:{}", crate::messages::wording::rate(1.0 / zoom)),
         }
     }
 }

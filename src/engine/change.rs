@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::life::{Cells, Law, Point, Rect, Soup};
+use crate::life::{Cells, Point, Rect, RuleSpec, Soup};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {
@@ -13,7 +13,7 @@ pub enum Change {
     /// Replaces the cells of `rect`.
     Soup { rect: Rect, soup: Soup },
     /// Changes the rule or grid, and drops the cells that the new ones have no place or state for.
-    Law(Law),
+    Rule(RuleSpec),
 }
 
 impl Change {

@@ -12,12 +12,12 @@ pub(crate) mod verify;
 use std::time::Duration;
 
 pub(crate) use change::Change;
-pub(crate) use samples::{Sample, Samples, Survey};
+pub(crate) use samples::{Raster, Sample, Samples};
 pub use universe::Universe;
-pub(crate) use universe::{Host, Patch};
+pub(crate) use universe::{EngineConfig, Patch};
 
-use crate::error::{Error, Result};
 use crate::life::{Rect, Rule, TILE, Tile, TilePos};
+use crate::messages::error::{Error, Result};
 
 /// A cell's countdown when its state has just changed. It falls by one a generation, down to 0.
 ///
@@ -56,7 +56,7 @@ impl AgedTile {
 
 /// What an engine knows of a tile without reading it.
 #[derive(Clone, Copy, Debug)]
-struct Census {
+struct TileTotal {
     pos: TilePos,
     population: u32,
     changing: bool,
@@ -86,7 +86,7 @@ enum Progress {
 
 trait Engine: Send {
     /// Every tile that may hold a cell or a countdown.
-    fn census(&self) -> Vec<Census>;
+    fn tile_totals(&self) -> Vec<TileTotal>;
     fn holds(&self, pos: TilePos) -> bool;
     fn population(&self) -> u64;
     /// Bytes counted against the memory budget.
@@ -103,7 +103,7 @@ trait Engine: Send {
     /// After an error other than a lost device, the cells are as they were.
     fn advance(&mut self, slice: Slice) -> Result<Progress>;
     /// Samples at a level where a block is smaller than a tile.
-    fn sample(&self, survey: Survey, with_ages: bool) -> Result<Samples>;
+    fn sample(&self, raster: Raster, with_ages: bool) -> Result<Samples>;
 }
 
 /// Fails if cells in `rect` could reach the coordinate limit before an engine next looks.

@@ -5,9 +5,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{AgedTile, Census, Engine, FRESH, Progress, Samples, Slice, Survey, check_room};
-use crate::error::{Error, Result};
-use crate::life::{Axis, Edges, Grid, Law, Point, Rect, Rule, TILE, TilePos, span};
+use super::{AgedTile, Engine, FRESH, Progress, Raster, Samples, Slice, TileTotal, check_room};
+use crate::life::{Axis, Edges, Grid, Point, Rect, Rule, RuleSpec, TILE, TilePos, span};
+use crate::messages::error::{Error, Result};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 struct Cell {
@@ -71,14 +71,14 @@ fn square(side: usize) -> impl Iterator<Item = (usize, usize)> {
 }
 
 pub struct Reference {
-    law: Law,
+    spec: RuleSpec,
     budget: u64,
     blocks: FxHashMap<Point, Box<Block>>,
 }
 
 impl Reference {
-    pub fn new(law: Law, budget: u64) -> Self {
-        Self { law, budget, blocks: FxHashMap::default() }
+    pub fn new(spec: RuleSpec, budget: u64) -> Self {
+        Self { spec, budget, blocks: FxHashMap::default() }
     }
 
     fn cell(&self, p: Point) -> Cell {
@@ -94,13 +94,13 @@ impl Reference {
         for (&at, block) in &self.blocks {
             let home = Rect::sized(at, SIDE as i64, SIDE as i64);
             check_room(home)?;
-            let interior = home.intersection(self.law.grid.rect()).unwrap_or(home).grown(-1);
+            let interior = home.intersection(self.spec.grid.rect()).unwrap_or(home).grown(-1);
             let live = square(SIDE)
                 .filter(|&(x, y)| block[y][x].state == 1)
                 .map(|(x, y)| at.offset(x as i64, y as i64));
             for p in live.filter(|&p| !interior.contains(p)) {
-                let neighbours =
-                    square(3).filter_map(|(x, y)| wrap(&self.law.grid, p.offset(x as i64 - 1, y as i64 - 1)));
+                let neighbours = square(3)
+                    .filter_map(|(x, y)| wrap(&self.spec.grid, p.offset(x as i64 - 1, y as i64 - 1)));
                 corners.extend(neighbours.map(corner).filter(|&other| other != at));
             }
         }
@@ -108,7 +108,7 @@ impl Reference {
     }
 
     fn step(&mut self, generation: u64) -> Result<()> {
-        let (table, grid) = (self.law.rule.table_at(generation), self.law.grid.rect());
+        let (table, grid) = (self.spec.rule.table_at(generation), self.spec.grid.rect());
         let corners = self.blocks_in_play()?;
         self.fits(corners.len() as u64)?;
         let mut next = FxHashMap::default();
@@ -121,14 +121,14 @@ impl Reference {
                     old[y - 1][x - 1].state == 1
                 } else {
                     grid.grown(1).contains(p)
-                        && wrap(&self.law.grid, p).is_some_and(|p| self.cell(p).state == 1)
+                        && wrap(&self.spec.grid, p).is_some_and(|p| self.cell(p).state == 1)
                 };
             }
             let mut new = BLANK;
             for (x, y) in square(SIDE).filter(|&(x, y)| grid.contains(at.offset(x as i64, y as i64))) {
                 let index =
                     square(3).fold(0, |index, (dx, dy)| index * 2 + usize::from(live[y + dy][x + dx]));
-                new[y][x] = old[y][x].next(table.get(index), self.law.rule.states());
+                new[y][x] = old[y][x].next(table.get(index), self.spec.rule.states());
             }
             if new != BLANK {
                 next.insert(at, Box::new(new));
@@ -159,11 +159,14 @@ fn reversed(count: u8) -> u8 {
 }
 
 impl Engine for Reference {
-    fn census(&self) -> Vec<Census> {
-        let mut tiles: FxHashMap<TilePos, Census> = FxHashMap::default();
+    fn tile_totals(&self) -> Vec<TileTotal> {
+        let mut tiles: FxHashMap<TilePos, TileTotal> = FxHashMap::default();
         for (at, block) in &self.blocks {
-            let tile =
-                tiles.entry(at.tile()).or_insert(Census { pos: at.tile(), population: 0, changing: false });
+            let tile = tiles.entry(at.tile()).or_insert(TileTotal {
+                pos: at.tile(),
+                population: 0,
+                changing: false,
+            });
             tile.population += block.iter().flatten().filter(|cell| cell.state != 0).count() as u32;
             tile.changing |= block.iter().flatten().any(|cell| cell.age == 1);
         }
@@ -175,7 +178,7 @@ impl Engine for Reference {
     }
 
     fn population(&self) -> u64 {
-        self.census().iter().map(|tile| u64::from(tile.population)).sum()
+        self.tile_totals().iter().map(|tile| u64::from(tile.population)).sum()
     }
 
     fn bytes(&self) -> u64 {
@@ -231,7 +234,7 @@ impl Engine for Reference {
     }
 
     fn set_rule(&mut self, rule: Rule) {
-        self.law.rule = rule;
+        self.spec.rule = rule;
     }
 
     fn advance(&mut self, slice: Slice) -> Result<Progress> {
@@ -241,11 +244,11 @@ impl Engine for Reference {
         self.step(slice.generation).map(|()| Progress::Advanced(1))
     }
 
-    fn sample(&self, survey: Survey, with_ages: bool) -> Result<Samples> {
-        let seen = |pos: &TilePos| pos.rect().intersection(survey.cells()).is_some();
+    fn sample(&self, raster: Raster, with_ages: bool) -> Result<Samples> {
+        let seen = |pos: &TilePos| pos.rect().intersection(raster.cells()).is_some();
         let positions =
             Vec::from_iter(FxHashSet::from_iter(self.blocks.keys().map(|at| at.tile()).filter(seen)));
         let tiles = self.read(&positions, with_ages)?;
-        Ok(Samples::of_tiles(survey, positions.into_iter().zip(tiles)))
+        Ok(Samples::of_tiles(raster, positions.into_iter().zip(tiles)))
     }
 }

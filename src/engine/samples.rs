@@ -3,20 +3,20 @@
 use rustc_hash::FxHashMap;
 
 use super::gpu::Gpu;
-use super::{AGE_PLANES, AgedTile, Census};
-use crate::error::Result;
+use super::{AGE_PLANES, AgedTile, TileTotal};
 use crate::life::{Point, Rect, TILE, TilePos};
+use crate::messages::error::Result;
 
 /// Which blocks to sample. Blocks are aligned to the world, so a picture does not shimmer as it pans.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Survey {
+pub struct Raster {
     /// A block is `2^level` cells square.
     pub level: u32,
     /// Counted in blocks.
     pub blocks: Rect,
 }
 
-impl Survey {
+impl Raster {
     /// The level at which a block is one tile.
     pub const TILE_LEVEL: u32 = TILE.ilog2();
 
@@ -73,27 +73,27 @@ impl Sample {
     }
 }
 
-/// A survey's samples in reading order, wherever they were made.
+/// A raster's samples in reading order, wherever they were made.
 pub enum Samples {
     Cpu(Vec<Sample>),
     Gpu(Box<Gpu>, wgpu::Buffer),
 }
 
 impl Samples {
-    pub(super) fn of_tiles(survey: Survey, tiles: impl Iterator<Item = (TilePos, AgedTile)>) -> Self {
-        let mut samples = vec![Sample::default(); survey.len()];
-        let mut add = |cell: Point, amount: u32| survey.index(cell).map(|index| samples[index].0 += amount);
-        let share = Sample::WHOLE >> (2 * survey.level);
+    pub(super) fn of_tiles(raster: Raster, tiles: impl Iterator<Item = (TilePos, AgedTile)>) -> Self {
+        let mut samples = vec![Sample::default(); raster.len()];
+        let mut add = |cell: Point, amount: u32| raster.index(cell).map(|index| samples[index].0 += amount);
+        let share = Sample::WHOLE >> (2 * raster.level);
         for (pos, tile) in tiles {
             for (cell, state) in tile.cells.iter(pos) {
                 let (column, row) = cell.in_tile();
                 let young = u32::from(tile.countdown.get(column, row) >> (AGE_PLANES - 1));
                 add(
                     cell,
-                    if survey.level == 0 { u32::from(state) << 8 } else { share | (young * share) << 16 },
+                    if raster.level == 0 { u32::from(state) << 8 } else { share | (young * share) << 16 },
                 );
             }
-            for (cell, countdown) in tile.countdown.iter(pos).filter(|_| survey.level == 0) {
+            for (cell, countdown) in tile.countdown.iter(pos).filter(|_| raster.level == 0) {
                 add(cell, countdown.into());
             }
         }
@@ -101,31 +101,31 @@ impl Samples {
     }
 
     /// Blocks of whole tiles need only the tiles' populations.
-    pub(super) fn of_census(survey: Survey, census: &[Census]) -> Self {
+    pub(super) fn of_tile_totals(raster: Raster, tile_totals: &[TileTotal]) -> Self {
         // About this share of the cells in a busy tile changed in the last ten generations.
         const YOUNG_WHEN_CHANGING: f64 = 0.7;
         let mut totals: FxHashMap<usize, [f64; 2]> = FxHashMap::default();
-        for tile in census.iter().filter(|tile| tile.population > 0) {
-            let Some(index) = survey.index(tile.pos.origin()) else { continue };
+        for tile in tile_totals.iter().filter(|tile| tile.population > 0) {
+            let Some(index) = raster.index(tile.pos.origin()) else { continue };
             let [all, young] = totals.entry(index).or_default();
             *all += f64::from(tile.population);
             *young += if tile.changing { f64::from(tile.population) * YOUNG_WHEN_CHANGING } else { 0.0 };
         }
-        let mut samples = vec![Sample::default(); survey.len()];
+        let mut samples = vec![Sample::default(); raster.len()];
         for (index, total) in totals {
             let [all, young] = total.map(|cells| {
-                (cells * f64::from(Sample::WHOLE) / 4f64.powi(survey.level as i32)).ceil() as u32
+                (cells * f64::from(Sample::WHOLE) / 4f64.powi(raster.level as i32)).ceil() as u32
             });
             samples[index] = Sample(all | young << 16);
         }
         Self::Cpu(samples)
     }
 
-    pub fn into_vec(self, survey: Survey) -> Result<Vec<Sample>> {
+    pub fn into_vec(self, raster: Raster) -> Result<Vec<Sample>> {
         match self {
             Self::Cpu(samples) => Ok(samples),
             Self::Gpu(gpu, buffer) => {
-                let size = (survey.len() * size_of::<Sample>()) as u64;
+                let size = (raster.len() * size_of::<Sample>()) as u64;
                 let readable = gpu.allocate(|| gpu.buffer("samples", size, wgpu::BufferUsages::MAP_READ))?;
                 let mut encoder = gpu.encoder();
                 encoder.copy_buffer_to_buffer(&buffer, 0, &readable, 0, size);

@@ -5,16 +5,16 @@ use std::time::Duration;
 use super::gpu::{Gpu, Tuning};
 use super::verify::compare;
 use super::*;
-use crate::life::{Cells, Law, Pattern, Point, Soup};
+use crate::life::{Cells, Pattern, Point, RuleSpec, Soup};
 
 const GLIDER: &str = ".O. ..O OOO";
 
-fn hosts() -> [Host; 2] {
-    [Some(Gpu::for_tests()), None].map(|gpu| Host::new(gpu, true))
+fn configs() -> [EngineConfig; 2] {
+    [Some(Gpu::for_tests()), None].map(|gpu| EngineConfig::new(gpu, true))
 }
 
-fn world(host: &Host, law: &str, cells: Cells) -> Universe {
-    Universe::of(host, &Pattern { cells, law: law.parse().unwrap(), ..Pattern::default() }).unwrap()
+fn world(config: &EngineConfig, spec: &str, cells: Cells) -> Universe {
+    Universe::of(config, &Pattern { cells, spec: spec.parse().unwrap(), ..Pattern::default() }).unwrap()
 }
 
 fn soup(rect: Rect, seed: u64) -> Change {
@@ -29,15 +29,15 @@ fn assert_same([gpu, reference]: &[Universe; 2], context: &str) {
 
 /// Each cell of a row as its state and countdown.
 fn row(universe: &Universe, from: Point, len: i64) -> Vec<(u8, u8)> {
-    let survey = Survey::covering(Rect::sized(from, len, 1), 0);
-    let samples = universe.sample(survey).unwrap().into_vec(survey).unwrap();
+    let raster = Raster::covering(Rect::sized(from, len, 1), 0);
+    let samples = universe.sample(raster).unwrap().into_vec(raster).unwrap();
     samples.into_iter().map(|sample| (sample.state(), sample.countdown())).collect()
 }
 
 #[test]
 fn cells_age_and_leave_ghosts() {
-    for host in hosts() {
-        let mut blinker = world(&host, "B3/S23", Cells::picture("OOO...O"));
+    for config in configs() {
+        let mut blinker = world(&config, "B3/S23", Cells::picture("OOO...O"));
         assert_eq!(
             row(&blinker, Point::new(0, 0), 7),
             [(1, 25), (1, 25), (1, 25), (0, 0), (0, 0), (0, 0), (1, 25)]
@@ -57,8 +57,8 @@ fn cells_age_and_leave_ghosts() {
 
 #[test]
 fn drawn_cells_are_new_and_erased_ones_leave_no_ghost() {
-    for host in hosts() {
-        let mut block = world(&host, "B3/S23", Cells::picture("OO OO"));
+    for config in configs() {
+        let mut block = world(&config, "B3/S23", Cells::picture("OO OO"));
         block.advance(10).unwrap();
         block.apply(&Change::Draw { points: vec![Point::new(1, 0), Point::new(2, 0)], state: 1 }).unwrap();
         block.apply(&Change::Draw { points: vec![Point::new(0, 0)], state: 0 }).unwrap();
@@ -93,8 +93,8 @@ fn random_jumps_and_edits_match_the_reference_on_every_grid() {
     ];
     for (seed, grid) in (0..).zip(grids) {
         let mut rng = fastrand::Rng::with_seed(seed);
-        let mut worlds = hosts().map(|host| world(&host, &format!("B3/S23{grid}"), Cells::default()));
-        let area = worlds[0].law().grid.rect().intersection(Rect::centred(600, 300)).unwrap();
+        let mut worlds = configs().map(|config| world(&config, &format!("B3/S23{grid}"), Cells::default()));
+        let area = worlds[0].spec().grid.rect().intersection(Rect::centred(600, 300)).unwrap();
         for round in 0..9 {
             let mut point = || Point::new(rng.i64(area.min.x..=area.max.x), rng.i64(area.min.y..=area.max.y));
             let near = |p: Point| Rect::spanning(p, p).grown(30).intersection(area).unwrap();
@@ -132,7 +132,7 @@ fn random_rules_of_every_family_match_the_reference() {
     ];
     rules.push(format!("MAPA{}", (1..86).map(|_| rng.alphanumeric()).collect::<String>()));
     for rule in rules {
-        let mut worlds = hosts().map(|host| world(&host, &format!("{rule}:T90,70"), Cells::default()));
+        let mut worlds = configs().map(|config| world(&config, &format!("{rule}:T90,70"), Cells::default()));
         worlds.iter_mut().for_each(|universe| drop(universe.apply(&soup(Rect::centred(60, 60), 1)).unwrap()));
         for jump in [1, 3, 49, 240] {
             worlds.iter_mut().for_each(|universe| universe.advance(jump).unwrap());
@@ -143,36 +143,36 @@ fn random_rules_of_every_family_match_the_reference() {
 
 #[test]
 fn fronts_at_the_speed_of_light_never_outrun_the_margin() {
-    for law in ["B2/S", "B2/S:T700,0"] {
+    for spec in ["B2/S", "B2/S:T700,0"] {
         let mut worlds =
-            hosts().map(|host| world(&host, law, Cells::picture("OO O. .. O. O.").moved(126, 125)));
+            configs().map(|config| world(&config, spec, Cells::picture("OO O. .. O. O.").moved(126, 125)));
         worlds.iter_mut().for_each(|universe| universe.advance(400).unwrap());
-        assert_same(&worlds, law);
+        assert_same(&worlds, spec);
     }
 }
 
 #[test]
 fn a_travelling_glider_frees_its_trail_and_keeps_exact_ghosts() {
-    for law in ["B3/S23", "B3/S23:T0,50"] {
-        let mut worlds = hosts().map(|host| world(&host, law, Cells::picture(GLIDER)));
+    for spec in ["B3/S23", "B3/S23:T0,50"] {
+        let mut worlds = configs().map(|config| world(&config, spec, Cells::picture(GLIDER)));
         for jump in [20_000, 7].into_iter().chain([32; 200]).chain([10_000]) {
             worlds.iter_mut().for_each(|universe| universe.advance(jump).unwrap());
         }
-        assert_same(&worlds, law);
-        assert!(worlds[0].positions(true).len() < 70, "{law}");
+        assert_same(&worlds, spec);
+        assert!(worlds[0].positions(true).len() < 70, "{spec}");
     }
 }
 
 #[test]
 fn a_settled_world_skips_any_number_of_generations() {
-    let mut ash = world(&hosts()[0], "B3/S23", Cells::picture("OOO...OO ......OO"));
+    let mut ash = world(&configs()[0], "B3/S23", Cells::picture("OOO...OO ......OO"));
     ash.advance(1_000_000_000_000_001).unwrap();
     assert_eq!(ash.pattern().unwrap().cells, Cells::picture(".O .O....OO .O....OO").moved(0, -1));
 }
 
 #[test]
 fn tiny_slices_and_cancelled_jumps_stay_exact() {
-    let mut worlds = hosts().map(|host| world(&host, "B3/S23:T300,520", Cells::default()));
+    let mut worlds = configs().map(|config| world(&config, "B3/S23:T300,520", Cells::default()));
     worlds.iter_mut().for_each(|universe| drop(universe.apply(&soup(Rect::centred(300, 200), 3)).unwrap()));
     for slices in [1, 2, 3, 9, 20] {
         let [gpu, reference] = &mut worlds;
@@ -196,7 +196,8 @@ fn sleeping_and_pass_length_change_nothing() {
         Tuning { longest_pass: 1, ..Tuning::default() },
     ];
     let [first, rest @ ..] = tunings.map(|tuning| {
-        let mut universe = world(&Host { tuning, ..hosts()[0].clone() }, "B3/S23", Cells::default());
+        let mut universe =
+            world(&EngineConfig { tuning, ..configs()[0].clone() }, "B3/S23", Cells::default());
         universe.apply(&soup(Rect::centred(200, 200), 8)).unwrap();
         [2500, 16, 16, 16, 1, 1, 48].into_iter().for_each(|jump| universe.advance(jump).unwrap());
         universe
@@ -206,13 +207,13 @@ fn sleeping_and_pass_length_change_nothing() {
 
 #[test]
 fn outgrowing_the_budget_stops_with_every_cell_and_age_intact() {
-    for host in hosts() {
-        let host = Host { budget: 500_000, ..host };
+    for config in configs() {
+        let config = EngineConfig { budget: 500_000, ..config };
         let mut worlds =
-            [&host, &hosts()[1]].map(|host| world(host, "B2/S", Cells::picture("OO O. .. O. O.")));
+            [&config, &configs()[1]].map(|config| world(config, "B2/S", Cells::picture("OO O. .. O. O.")));
         assert!(matches!(worlds[0].advance(10_000), Err(Error::MemoryBudget { .. })));
         let reached = worlds[0].generation();
-        assert!(reached > 0 && worlds[0].bytes() <= host.budget);
+        assert!(reached > 0 && worlds[0].bytes() <= config.budget);
         worlds[1].advance(reached).unwrap();
         assert_same(&worlds, "at the budget");
     }
@@ -220,33 +221,33 @@ fn outgrowing_the_budget_stops_with_every_cell_and_age_intact() {
 
 #[test]
 fn a_refused_change_leaves_the_world_alone() {
-    for host in hosts() {
-        let mut universe = world(&host, "B3/S23:P10,10", Cells::picture(GLIDER));
+    for config in configs() {
+        let mut universe = world(&config, "B3/S23:P10,10", Cells::picture(GLIDER));
         let outside = Change::stamp(Cells::picture("OOOOOO"));
         assert!(universe.apply(&outside).unwrap_err().to_string().contains("do not fit in the 10 x 10 grid"));
         assert!(universe.apply(&Change::stamp(Cells::picture("2"))).is_err());
-        universe.apply(&Change::Law(Law::default())).unwrap();
+        universe.apply(&Change::Rule(RuleSpec::default())).unwrap();
         assert!(matches!(universe.apply(&soup(Rect::PLANE, 0)), Err(Error::MemoryBudget { .. })));
         assert_eq!(universe.pattern().unwrap().cells, Cells::picture(GLIDER));
     }
 }
 
 #[test]
-fn a_narrower_law_drops_exactly_the_cells_it_warned_of() {
-    for host in hosts() {
-        let mut universe = world(&host, "345/2/4", Cells::picture("O23O"));
-        let law: Law = "/2/3:T6,6".parse().unwrap();
-        assert_eq!(universe.casualties(law).unwrap(), 2);
-        universe.apply(&Change::Law(law)).unwrap();
+fn a_narrower_rule_drops_exactly_the_cells_it_warned_of() {
+    for config in configs() {
+        let mut universe = world(&config, "345/2/4", Cells::picture("O23O"));
+        let spec: RuleSpec = "/2/3:T6,6".parse().unwrap();
+        assert_eq!(universe.casualties(spec).unwrap(), 2);
+        universe.apply(&Change::Rule(spec)).unwrap();
         assert_eq!(universe.pattern().unwrap().cells, Cells::picture("O2"));
     }
 }
 
 #[test]
 fn the_coordinate_limit_is_an_error_and_not_a_wall() {
-    for host in hosts() {
+    for config in configs() {
         let far = crate::life::COORDINATE_LIMIT - 400;
-        let mut universe = world(&host, "B3/S23", Cells::picture(GLIDER).moved(far, 0));
+        let mut universe = world(&config, "B3/S23", Cells::picture(GLIDER).moved(far, 0));
         assert!(universe.advance(4000).unwrap_err().to_string().contains("coordinate limit"));
         assert_eq!(universe.population(), 5);
     }
@@ -254,19 +255,19 @@ fn the_coordinate_limit_is_an_error_and_not_a_wall() {
 
 #[test]
 fn both_engines_sample_alike_at_every_level() {
-    for law in ["B3/S23", "345/2/4"] {
-        let mut worlds = hosts().map(|host| world(&host, law, Cells::default()));
+    for spec in ["B3/S23", "345/2/4"] {
+        let mut worlds = configs().map(|config| world(&config, spec, Cells::default()));
         for universe in &mut worlds {
             universe.apply(&soup(Rect::centred(300, 200), 4)).unwrap();
             universe.advance(20).unwrap();
         }
-        for level in 0..Survey::TILE_LEVEL {
-            let survey = Survey::covering(Rect::centred(333, 190).offset(40, -30), level);
+        for level in 0..Raster::TILE_LEVEL {
+            let raster = Raster::covering(Rect::centred(333, 190).offset(40, -30), level);
             let [gpu, reference] =
-                worlds.each_ref().map(|world| world.sample(survey).unwrap().into_vec(survey).unwrap());
+                worlds.each_ref().map(|world| world.sample(raster).unwrap().into_vec(raster).unwrap());
             assert!(
                 gpu == reference && gpu.iter().any(|&sample| sample != Sample::default()),
-                "{law}, level {level}"
+                "{spec}, level {level}"
             );
         }
     }

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::{AgedTile, FRESH, Universe};
-use crate::error::Result;
 use crate::life::{Point, TILE};
+use crate::messages::error::Result;
 
 /// The first cell, in reading order of tiles, on which two worlds disagree.
 #[derive(Debug, PartialEq, Eq)]
@@ -45,7 +45,7 @@ pub fn compare(gpu: &Universe, reference: &Universe) -> Result<Option<Difference
     for batch in positions.chunks(64) {
         let mut tiles: [Vec<AgedTile>; 2] = Default::default();
         for (world, tiles) in [gpu, reference].into_iter().zip(&mut tiles) {
-            world.visit(batch, gpu.host().aged, |_, tile| {
+            world.visit(batch, gpu.config().aged, |_, tile| {
                 tiles.push(tile);
                 Ok(())
             })?;

@@ -3,8 +3,8 @@
 use super::ReadOptions;
 use super::reader::Reader;
 use super::text::{number, quote, quote_first};
-use crate::error::{Error, Result};
 use crate::life::{Pattern, Point};
+use crate::messages::error::{Error, Result};
 
 /// The pattern that an apgcode spells, or `None` if the text does not look like one.
 pub fn apgcode(text: &str) -> Option<Result<Pattern>> {
@@ -32,7 +32,7 @@ fn split(code: &[u8]) -> Option<(u8, &[u8], &[u8])> {
 
 pub fn read(reader: &mut Reader) -> Result<()> {
     let rule = reader.comments.small_r.take();
-    reader.set_law(rule)?;
+    reader.set_spec(rule)?;
     let code = reader.text.short_line()?.to_ascii_lowercase();
     let Some((kind, digits, mut strips)) = split(&code).filter(|(.., strips)| !strips.is_empty()) else {
         return Err(Error::invalid("the apgcode has no cells after its _"));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 
-use crate::error::{Error, Result};
+use crate::messages::error::{Error, Result};
 
 /// As many links as Linux follows.
 const MAX_LINKS: usize = 40;

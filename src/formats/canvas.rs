@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::comments::beyond_limit;
-use crate::error::{Error, Result, byte_size};
 use crate::life::{Cells, Grid, PLANE_BYTES, Point, Rect, TILE, Tile, TilePos, span};
+use crate::messages::error::{Error, Result, byte_size};
 
 /// Cells that need more than this are bad input: raising the budget would not help.
 const MEMORY_LIMIT: u64 = 1 << 44;

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use super::encoding;
 use super::text::{Text, after, number, quote, words};
-use crate::error::{Error, Result};
 use crate::life::{Notes, Point, Rect};
+use crate::messages::error::{Error, Result};
 
 /// Notes beyond this many bytes are left out, so that comments cannot fill the memory.
 const NOTES_LIMIT: usize = 16 << 20;

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader, Cursor, ErrorKind, Read};
 
 use flate2::read::MultiGzDecoder;
 
-use crate::error::{Error, Result};
+use crate::messages::error::{Error, Result};
 
 pub type Bytes<'a> = Box<dyn Read + 'a>;
 

@@ -8,8 +8,8 @@ use super::comments::{is_comment, point};
 use super::plaintext::Row;
 use super::reader::Reader;
 use super::text::{after, words};
-use crate::error::{Error, Result};
 use crate::life::{Pattern, Point};
+use crate::messages::error::{Error, Result};
 
 pub fn read(reader: &mut Reader) -> Result<()> {
     let mut row = Row::new(Point::default());
@@ -34,21 +34,21 @@ pub fn read(reader: &mut Reader) -> Result<()> {
             // An empty line is not a row.
             if !(starts_line && line.is_empty()) {
                 if !std::mem::replace(&mut has_cells, true) {
-                    set_law(reader)?;
+                    set_spec(reader)?;
                 }
                 read_cells(reader, &mut row)?;
             }
             reader.text.advance()?
         };
         if !more {
-            return if has_cells { Ok(()) } else { set_law(reader) };
+            return if has_cells { Ok(()) } else { set_spec(reader) };
         }
     }
 }
 
-fn set_law(reader: &mut Reader) -> Result<()> {
+fn set_spec(reader: &mut Reader) -> Result<()> {
     let rule = reader.comments.capital_r.take().or(reader.comments.small_r.take());
-    reader.set_law(rule).map(drop)
+    reader.set_spec(rule).map(drop)
 }
 
 fn read_cells(reader: &mut Reader, row: &mut Row) -> Result<()> {

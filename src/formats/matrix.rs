@@ -6,8 +6,8 @@ use super::comments::{is_comment, is_spreadsheet_error};
 use super::output::write_rows;
 use super::reader::Reader;
 use super::text::{Text, after, number, quote, quote_first};
-use crate::error::{Error, Result};
 use crate::life::{Edges, Grid, Pattern, Rect};
+use crate::messages::error::{Error, Result};
 
 /// Longer than any spelling of 0 or 1 that a program prints.
 const LONGEST_VALUE: usize = 40;
@@ -56,7 +56,7 @@ fn size(line: &[u8]) -> Option<[u64; 2]> {
 
 pub fn read(reader: &mut Reader) -> Result<()> {
     let rule = reader.comments.small_r.take();
-    let named = reader.set_law(rule)?;
+    let named = reader.set_spec(rule)?;
     if !named.is_plane() {
         return Err(Error::invalid("a matrix is its own grid, so its rule cannot name one"));
     }

@@ -25,10 +25,10 @@ use std::str::FromStr;
 
 pub(crate) use apgcode::apgcode;
 pub(crate) use atomic::AtomicFile;
-pub(crate) use output::{require_law, write, write_file, write_packed};
+pub(crate) use output::{require_spec, write, write_file, write_packed};
 
-use crate::error::{Error, Result};
-use crate::life::{Law, Pattern};
+use crate::life::{Pattern, RuleSpec};
+use crate::messages::error::{Error, Result};
 
 /// The most pattern text that is read, after decompression, and so the most that a dense format writes.
 const TEXT_LIMIT: u64 = 1 << 30;
@@ -88,7 +88,7 @@ impl Default for ReadOptions<'_> {
 /// Reads a pattern in any format. `name` stands for the input in errors and warnings.
 pub fn read(input: impl Read, name: &str, options: &ReadOptions) -> Result<Loaded> {
     // Checked first, so that the file is not blamed for it.
-    options.rule.map(Law::from_str).transpose()?;
+    options.rule.map(RuleSpec::from_str).transpose()?;
     let text = text::Text::new(input).map_err(|error| error.at(name))?;
     reader::Reader::new(text, *options).load(name)
 }
@@ -130,7 +130,7 @@ impl Pattern {
             Error::invalid("the name must end in .rle, .mc, .cells or .lif, with or without .gz")
                 .at(path.display())
         })?;
-        require_law(self, format).map_err(|error| error.at(path.display()))?;
+        require_spec(self, format).map_err(|error| error.at(path.display()))?;
         write_file(self, format, gzip, path).map(drop)
     }
 

@@ -7,8 +7,8 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 use super::{AtomicFile, Format, TEXT_LIMIT, life105, macrocell, matrix, plaintext, rle};
-use crate::error::{Error, Result, byte_size};
 use crate::life::{Cells, Edges, Grid, Pattern, Point, Rect, Rule, TILE};
+use crate::messages::error::{Error, Result, byte_size};
 
 const ADVICE: &str = "use .rle or .mc";
 
@@ -42,7 +42,7 @@ pub fn write(pattern: &Pattern, format: Format, out: &mut dyn Write, name: &str)
         Format::Matrix => matrix::write(pattern, frame, &mut out),
     };
     written.and_then(|()| out.flush()).map_err(|error| Error::write(name, error))?;
-    let lost = [lost_law(pattern, format, frame), lost_place(pattern, format, frame)].concat();
+    let lost = [lost_spec(pattern, format, frame), lost_place(pattern, format, frame)].concat();
     Ok(cannot_hold(format, &lost).map(|warning| format!("{name}: {warning}")).into_iter().collect())
 }
 
@@ -73,8 +73,8 @@ pub fn write_file(pattern: &Pattern, format: Format, gzip: bool, path: &Path) ->
 }
 
 /// Refuses a format that would lose the rule or the grid.
-pub fn require_law(pattern: &Pattern, format: Format) -> Result<()> {
-    let lost = lost_law(pattern, format, frame(pattern, format));
+pub fn require_spec(pattern: &Pattern, format: Format) -> Result<()> {
+    let lost = lost_spec(pattern, format, frame(pattern, format));
     cannot_hold(format, &lost).map_or(Ok(()), |cause| Err(Error::invalid(cause)))
 }
 
@@ -83,7 +83,7 @@ fn frame(pattern: &Pattern, format: Format) -> Rect {
     let bounds = if format.holds_everything() { None } else { pattern.cells.bounds() };
     let mut frame = bounds.unwrap_or(Rect::centred(1, 1));
     if format == Format::Matrix {
-        let (grid, whole) = (pattern.law.grid, pattern.law.grid.rect().union(frame));
+        let (grid, whole) = (pattern.spec.grid, pattern.spec.grid.rect().union(frame));
         if grid.width().is_some() {
             (frame.min.x, frame.max.x) = (whole.min.x, whole.max.x);
         }
@@ -95,7 +95,7 @@ fn frame(pattern: &Pattern, format: Format) -> Rect {
 }
 
 fn check(pattern: &Pattern, format: Format, frame: Rect) -> Result<()> {
-    let (highest, rule) = (pattern.cells.highest_state(), pattern.law.rule);
+    let (highest, rule) = (pattern.cells.highest_state(), pattern.spec.rule);
     if highest > 1 && !format.holds_everything() {
         return Err(Error::invalid(format!("{} cannot hold dying cells; {ADVICE}", format.title())));
     }
@@ -120,8 +120,8 @@ fn check(pattern: &Pattern, format: Format, frame: Rect) -> Result<()> {
     Ok(())
 }
 
-fn lost_law(pattern: &Pattern, format: Format, frame: Rect) -> Vec<String> {
-    let (rule, grid) = (pattern.law.rule, pattern.law.grid);
+fn lost_spec(pattern: &Pattern, format: Format, frame: Rect) -> Vec<String> {
+    let (rule, grid) = (pattern.spec.rule, pattern.spec.grid);
     let grid_read_back = match format {
         Format::Rle | Format::Macrocell => return Vec::new(),
         Format::Cells | Format::Life106 => Some(Grid::default()),

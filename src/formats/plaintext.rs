@@ -7,8 +7,8 @@ use super::comments::{self, beyond_limit};
 use super::output::write_rows;
 use super::reader::Reader;
 use super::text::quote_first;
-use crate::error::{Error, Result};
 use crate::life::{Notes, Pattern, Point, Rect};
+use crate::messages::error::{Error, Result};
 
 pub fn is_row(line: &[u8]) -> bool {
     line.iter().all(|byte| b".Oo* \t".contains(byte))
@@ -17,7 +17,7 @@ pub fn is_row(line: &[u8]) -> bool {
 /// Reads from the current line on. `empty_rows` is given after `!` comments, and counts the rows above.
 pub fn read(reader: &mut Reader, empty_rows: Option<i64>) -> Result<()> {
     let rule = reader.comments.small_r.take();
-    reader.set_law(rule)?;
+    reader.set_spec(rule)?;
     let mut row = match empty_rows {
         Some(y) => Row { has_counts: true, ..Row::new(Point::new(0, y)) },
         None => bare_row(reader.text.piece(), reader.text.ahead()),

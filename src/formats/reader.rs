@@ -6,8 +6,8 @@ use super::recognise::{Body, recognise};
 use super::text::Text;
 use super::wrappers::Wrappers;
 use super::{Format, Loaded, ReadOptions, apgcode, encoding, life105, macrocell, matrix, plaintext, rle};
-use crate::error::{Error, Result};
-use crate::life::{Grid, Law, Notes, Pattern, Rule};
+use crate::life::{Grid, Notes, Pattern, Rule, RuleSpec};
+use crate::messages::error::{Error, Result};
 
 pub struct Reader<'a> {
     pub text: Text<'a>,
@@ -17,7 +17,7 @@ pub struct Reader<'a> {
     pub options: ReadOptions<'a>,
     pub warnings: Vec<String>,
     /// What the pattern will run under.
-    law: Law,
+    spec: RuleSpec,
     /// What the file itself names.
     own_grid: Grid,
 }
@@ -31,7 +31,7 @@ impl<'a> Reader<'a> {
             states: States::default(),
             options,
             warnings: Vec::new(),
-            law: Law::default(),
+            spec: RuleSpec::default(),
             own_grid: Grid::default(),
         }
     }
@@ -60,7 +60,7 @@ impl<'a> Reader<'a> {
             Body::Matrix | Body::Apgcode => None,
         };
         Ok(Loaded {
-            pattern: Pattern { cells, law: self.law, generation, notes },
+            pattern: Pattern { cells, spec: self.spec, generation, notes },
             is_matrix: body == Body::Matrix,
             kept_by: kept_by.filter(|_| !has_rest && warnings.is_empty()),
             warnings: warnings.iter().map(|warning| format!("{name}: {warning}")).collect(),
@@ -102,22 +102,22 @@ impl<'a> Reader<'a> {
     }
 
     /// Settles the rule and the grid from what the file gives, if anything. Returns the file's own grid.
-    pub fn set_law(&mut self, setting: Option<Setting>) -> Result<Grid> {
+    pub fn set_spec(&mut self, setting: Option<Setting>) -> Result<Grid> {
         let Some(setting) = setting.filter(|setting| !setting.text.is_empty()) else {
-            return self.adopt(Law::default());
+            return self.adopt(RuleSpec::default());
         };
         let current = std::mem::replace(&mut self.text.number, setting.line);
-        let law = self.parse_law(&encoding::to_string(&setting.text))?;
+        let spec = self.parse_spec(&encoding::to_string(&setting.text))?;
         self.text.number = current;
-        self.adopt(law)
+        self.adopt(spec)
     }
 
     /// Makes the pattern its own grid, whatever its comments say.
     pub fn set_grid(&mut self, grid: Grid) -> Result<()> {
-        self.adopt(Law { grid, ..self.law }).map(drop)
+        self.adopt(RuleSpec { grid, ..self.spec }).map(drop)
     }
 
-    fn parse_law(&mut self, text: &str) -> Result<Law> {
+    fn parse_spec(&mut self, text: &str) -> Result<RuleSpec> {
         let (rule, grid) = text.split_once(':').unwrap_or((text, ""));
         let rule = rule.trim();
         let unmarked = [("history", 7), ("super", 26)].into_iter().find_map(|(suffix, states)| {
@@ -131,12 +131,12 @@ impl<'a> Reader<'a> {
             None if self.options.rule.is_some() => Rule::default(),
             None => rule.parse()?,
         };
-        Ok(Law { rule, grid: grid.parse()? })
+        Ok(RuleSpec { rule, grid: grid.parse()? })
     }
 
-    fn adopt(&mut self, own: Law) -> Result<Grid> {
-        self.law = self.options.rule.map_or(Ok(own), |text| own.overridden(text))?;
-        self.states.rule = self.law.rule;
+    fn adopt(&mut self, own: RuleSpec) -> Result<Grid> {
+        self.spec = self.options.rule.map_or(Ok(own), |text| own.overridden(text))?;
+        self.states.rule = self.spec.rule;
         self.own_grid = own.grid;
         self.canvas.clip(own.grid, own.grid.rect().min);
         Ok(own.grid)

@@ -5,7 +5,7 @@ use super::reader::Reader;
 use super::text::{Text, after, quote};
 use super::wrappers::Wrappers;
 use super::{apgcode, matrix, plaintext, rle};
-use crate::error::{Error, Result};
+use crate::messages::error::{Error, Result};
 
 /// How far into a message its pattern may start. Longer prose is refused without being read.
 const PROSE_LINES: u64 = 200;

@@ -5,7 +5,7 @@ use std::io::Read;
 use super::TEXT_LIMIT;
 use super::encoding::{self, Bytes};
 use super::wrappers::Wrappers;
-use crate::error::{Error, Result, byte_size};
+use crate::messages::error::{Error, Result, byte_size};
 
 /// The longest piece of a line, and the least that [`Text::ahead`] shows before the input ends.
 const PIECE: usize = 1 << 16;

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::log::{Log, Moment};
-use crate::engine::{AGE_PLANES, AgedTile, FRESH, Host, Universe};
-use crate::error::Result;
+use crate::engine::{AGE_PLANES, AgedTile, EngineConfig, FRESH, Universe};
 use crate::life::{PLANE_BYTES, TilePos};
+use crate::messages::error::Result;
 
 /// More than this many would only slow the search.
 const MOST: usize = 256;
@@ -32,10 +32,10 @@ impl Checkpoint {
         Ok(copy)
     }
 
-    pub fn restore(&self, host: &Host, log: &Log) -> Result<Universe> {
+    pub fn restore(&self, config: &EngineConfig, log: &Log) -> Result<Universe> {
         let mut tiles = self.tiles.iter().cloned();
-        let when = (log.law_at(self.moment.event), self.moment.generation);
-        Universe::restore(host, when, (&self.positions, self.with_ages), |_| {
+        let when = (log.spec_at(self.moment.event), self.moment.generation);
+        Universe::restore(config, when, (&self.positions, self.with_ages), |_| {
             Ok(tiles.next().unwrap_or_default())
         })
     }
@@ -63,7 +63,7 @@ impl Checkpoints {
 
     /// Whether a copy of this world is worth taking: the budget should hold several.
     pub fn can_hold(&self, universe: &Universe, with_ages: bool) -> bool {
-        let planes = universe.law().rule.planes() + if with_ages { AGE_PLANES } else { 0 };
+        let planes = universe.spec().rule.planes() + if with_ages { AGE_PLANES } else { 0 };
         universe.tile_count(with_ages) * planes as u64 * PLANE_BYTES <= self.budget / 4
     }
 

@@ -1,7 +1,7 @@
 //! Every change ever made, as a tree: an edit made in the past starts a new line and keeps the old.
 
 use crate::engine::Change;
-use crate::life::Law;
+use crate::life::RuleSpec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct EventId(pub(super) usize);
@@ -20,15 +20,15 @@ pub struct Moment {
     pub generation: u64,
 }
 
-/// The first event is a [`Change::Law`] on an empty world. Parents come before their children.
+/// The first event is a [`Change::Rule`] on an empty world. Parents come before their children.
 #[derive(Clone, Debug)]
 pub struct Log {
     pub(super) events: Vec<Event>,
 }
 
 impl Log {
-    pub fn new(law: Law, generation: u64) -> Self {
-        Self { events: vec![Event { parent: None, generation, change: Change::Law(law) }] }
+    pub fn new(spec: RuleSpec, generation: u64) -> Self {
+        Self { events: vec![Event { parent: None, generation, change: Change::Rule(spec) }] }
     }
 
     pub fn origin(&self) -> Moment {
@@ -66,9 +66,9 @@ impl Log {
         first
     }
 
-    pub fn law_at(&self, id: EventId) -> Law {
-        let law = |id| if let Change::Law(law) = self.get(id).change { Some(law) } else { None };
-        self.lineage(id).find_map(law).unwrap_or_default()
+    pub fn spec_at(&self, id: EventId) -> RuleSpec {
+        let spec = |id| if let Change::Rule(spec) = self.get(id).change { Some(spec) } else { None };
+        self.lineage(id).find_map(spec).unwrap_or_default()
     }
 
     /// A test of whether a moment lies on the way to `goal`.

@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::*;
 use crate::engine::gpu::Gpu;
 use crate::engine::verify::compare;
-use crate::engine::{Change, Host, Universe};
-use crate::life::{Cells, Law, Notes, Point, Rect, Soup};
+use crate::engine::{Change, EngineConfig, Universe};
+use crate::life::{Cells, Notes, Point, Rect, RuleSpec, Soup};
 
 /// A history as a plain list of the changes made and their generations.
 #[derive(Clone, Default)]
@@ -17,7 +17,7 @@ struct Story {
 
 impl Story {
     fn tell(&self) -> Universe {
-        let mut world = Universe::empty(&Host::new(None, true), law("B3/S23"), 0).unwrap();
+        let mut world = Universe::empty(&EngineConfig::new(None, true), spec("B3/S23"), 0).unwrap();
         for (generation, change) in self.changes.iter().filter(|change| change.0 <= self.generation) {
             world.advance(generation - world.generation()).unwrap();
             world.apply(change).unwrap();
@@ -31,18 +31,18 @@ impl Story {
     }
 }
 
-fn law(rule: &str) -> Law {
+fn spec(rule: &str) -> RuleSpec {
     format!("{rule}:T40,30").parse().unwrap()
 }
 
-fn host() -> Host {
-    Host::new(Some(Gpu::for_tests()), true)
+fn config() -> EngineConfig {
+    EngineConfig::new(Some(Gpu::for_tests()), true)
 }
 
 fn soup_timeline(budget: u64) -> (Timeline, Story) {
     let soup = Change::Soup { rect: Rect::centred(40, 30), soup: Soup::new(0.35, 1).unwrap() };
-    let start = Start { law: law("B3/S23"), generation: 0, changes: vec![soup.clone()] };
-    (Timeline::new(&host(), start, budget).unwrap(), Story { changes: vec![(0, soup)], generation: 0 })
+    let start = Start { spec: spec("B3/S23"), generation: 0, changes: vec![soup.clone()] };
+    (Timeline::new(&config(), start, budget).unwrap(), Story { changes: vec![(0, soup)], generation: 0 })
 }
 
 fn run_to(timeline: &mut Timeline, generation: u64) {
@@ -64,8 +64,8 @@ fn bytes_of(timeline: &Timeline, with_present: bool) -> Vec<u8> {
     bytes
 }
 
-fn reopen(bytes: &[u8]) -> crate::error::Result<Timeline> {
-    Saved::read(bytes, &host(), Timeline::DEFAULT_BUDGET).map(|saved| saved.timeline)
+fn reopen(bytes: &[u8]) -> crate::messages::error::Result<Timeline> {
+    Saved::read(bytes, &config(), Timeline::DEFAULT_BUDGET).map(|saved| saved.timeline)
 }
 
 #[test]
@@ -84,7 +84,7 @@ fn any_mix_of_runs_edits_undos_seeks_and_saves_matches_the_reference() {
                     clear: Some(Rect::spanning(point(), point())),
                     cells: Cells::picture(".OO OO. .O.").into(),
                 }),
-                2 => Some(Change::Law(law(["B3/S23", "B36/S23"][round % 2]))),
+                2 => Some(Change::Rule(spec(["B3/S23", "B36/S23"][round % 2]))),
                 _ => None,
             };
             if let Some(change) = change {
@@ -197,7 +197,7 @@ fn checkpoints_stay_within_their_budget_and_thin_towards_the_past() {
 fn a_destroyed_device_loses_nothing() {
     let gpu = Gpu::headless(None).unwrap();
     let (mut timeline, mut story) = soup_timeline(Timeline::DEFAULT_BUDGET);
-    timeline.rebuild(&Host::new(Some(gpu.clone()), true)).unwrap();
+    timeline.rebuild(&EngineConfig::new(Some(gpu.clone()), true)).unwrap();
     timeline.finish(|_| Ok(())).unwrap();
     run_to(&mut timeline, 70);
     timeline.edit(Change::clear(Rect::centred(9, 9))).unwrap();
@@ -209,7 +209,7 @@ fn a_destroyed_device_loses_nothing() {
     timeline.seek(500).unwrap();
     assert!(matches!(timeline.finish(|_| Ok(())), Err(crate::Error::DeviceLost(_))));
     assert_tells(&mut reopen(&bytes_of(&timeline, false)).unwrap(), &story, "from the recovery file");
-    timeline.rebuild(&host()).unwrap();
+    timeline.rebuild(&config()).unwrap();
     assert_tells(&mut timeline, &story, "on a new device");
 }
 
@@ -219,7 +219,8 @@ fn every_cut_and_every_flipped_bit_is_refused_or_harmless() {
     run_to(&mut timeline, 9);
     story.generation = 9;
     let bytes = bytes_of(&timeline, true);
-    let open = |bytes: &[u8]| Saved::read(bytes, &Host::new(None, true), 0).map(|saved| saved.timeline);
+    let open =
+        |bytes: &[u8]| Saved::read(bytes, &EngineConfig::new(None, true), 0).map(|saved| saved.timeline);
     for length in (0..bytes.len()).step_by(7).chain(bytes.len() - 9..bytes.len()) {
         assert!(matches!(open(&bytes[..length]), Err(crate::Error::Invalid(_))), "cut at {length}");
     }

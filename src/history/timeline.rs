@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use super::checkpoints::{Checkpoint, Checkpoints};
 use super::log::{EventId, Log, Moment};
-use crate::engine::{Change, Host, Patch, Universe};
-use crate::error::{Error, Result};
-use crate::life::{Law, Pattern};
+use crate::engine::{Change, EngineConfig, Patch, Universe};
+use crate::life::{Pattern, RuleSpec};
+use crate::messages::error::{Error, Result};
 
 /// The least work between checkpoints, and so about the longest that a small world takes to step back.
 const CHECKPOINT_SPACING: Duration = Duration::from_millis(40);
@@ -19,14 +19,18 @@ const PATCHED_TILES: usize = 1024;
 /// How a world begins.
 #[derive(Clone, Debug, Default)]
 pub struct Start {
-    pub law: Law,
+    pub spec: RuleSpec,
     pub generation: u64,
     pub changes: Vec<Change>,
 }
 
 impl From<Pattern> for Start {
     fn from(pattern: Pattern) -> Self {
-        Self { law: pattern.law, generation: pattern.generation, changes: vec![Change::stamp(pattern.cells)] }
+        Self {
+            spec: pattern.spec,
+            generation: pattern.generation,
+            changes: vec![Change::stamp(pattern.cells)],
+        }
     }
 }
 
@@ -77,9 +81,9 @@ impl Timeline {
         "This world is too large to keep checkpoints of, so going back replays it from the start.";
 
     /// `budget` is the bytes that checkpoints may take.
-    pub fn new(host: &Host, start: Start, budget: u64) -> Result<Self> {
-        let log = Log::new(start.law, start.generation);
-        let universe = Universe::empty(host, start.law, start.generation)?;
+    pub fn new(config: &EngineConfig, start: Start, budget: u64) -> Result<Self> {
+        let log = Log::new(start.spec, start.generation);
+        let universe = Universe::empty(config, start.spec, start.generation)?;
         let mut timeline = Self::resume(universe, log.origin().event, log, budget);
         for change in start.changes {
             timeline.extend_edit(change)?;
@@ -302,10 +306,10 @@ impl Timeline {
         self.branch_to(snapshot.moment, false)
     }
 
-    /// Moves to another host after a lost device, and sets out for the generation last shown.
-    pub fn rebuild(&mut self, host: &Host) -> Result<()> {
+    /// Moves to another device after a lost device, and sets out for the generation last shown.
+    pub fn rebuild(&mut self, config: &EngineConfig) -> Result<()> {
         let shown = self.recordable();
-        self.universe = self.restored(host, shown)?;
+        self.universe = self.restored(config, shown)?;
         self.head_for(Place { moment: shown, ..self.place });
         Ok(())
     }
@@ -319,18 +323,20 @@ impl Timeline {
             copy.moment.generation > now.generation.saturating_add(512)
         });
         if shortcut || !self.log.leads_to(goal)(now) {
-            self.universe = self.restored(&self.universe.host().clone(), goal)?;
+            self.universe = self.restored(&self.universe.config().clone(), goal)?;
         }
         self.head_for(place);
         Ok(())
     }
 
     /// A universe at the best starting point for `goal`, which `applied` is set to match.
-    fn restored(&mut self, host: &Host, goal: Moment) -> Result<Universe> {
+    fn restored(&mut self, config: &EngineConfig, goal: Moment) -> Result<Universe> {
         let origin = self.log.origin();
         let (universe, event) = match self.checkpoints.best_for(&self.log, goal) {
-            Some(copy) => (copy.restore(host, &self.log)?, copy.moment.event),
-            None => (Universe::empty(host, self.log.law_at(origin.event), origin.generation)?, origin.event),
+            Some(copy) => (copy.restore(config, &self.log)?, copy.moment.event),
+            None => {
+                (Universe::empty(config, self.log.spec_at(origin.event), origin.generation)?, origin.event)
+            }
         };
         (self.applied, self.worked) = (event, Duration::ZERO);
         self.patches.clear();

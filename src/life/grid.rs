@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::{Point, Rect};
-use crate::error::{Error, Result};
+use crate::messages::error::{Error, Result};
 
 /// The longest side of a bounded grid, which is also Golly's limit.
 const MAX_SIDE: u32 = 2_000_000_000;

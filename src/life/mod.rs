@@ -15,6 +15,6 @@ pub(crate) use grid::{Axis, Edges};
 pub(crate) use pattern::Notes;
 pub use pattern::Pattern;
 pub use rule::Rule;
-pub(crate) use rule::{Law, Neighbourhood, Table};
+pub(crate) use rule::{Neighbourhood, RuleSpec, Table};
 pub(crate) use soup::Soup;
 pub(crate) use tile::{PLANE_BYTES, Plane, Tile, span};

@@ -1,12 +1,12 @@
 //! Cells together with everything a pattern file says about them.
 
-use super::{Cells, Grid, Law, Rule};
+use super::{Cells, Grid, Rule, RuleSpec};
 
 /// Cells, the rule and grid they live under, their generation, and the notes that came with them.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pattern {
     pub(crate) cells: Cells,
-    pub(crate) law: Law,
+    pub(crate) spec: RuleSpec,
     pub(crate) generation: u64,
     pub(crate) notes: Notes,
 }
@@ -23,12 +23,12 @@ pub struct Notes {
 impl Pattern {
     /// The rule that the pattern evolves under.
     pub fn rule(&self) -> Rule {
-        self.law.rule
+        self.spec.rule
     }
 
     /// The grid that the pattern lives on.
     pub fn grid(&self) -> Grid {
-        self.law.grid
+        self.spec.grid
     }
 
     /// The generation that the cells belong to.

@@ -1,7 +1,7 @@
 //! Seeded random fills. Saved files and scripts rely on the exact cells, so this must never change.
 
 use super::{Plane, Rect, Tile, TilePos};
-use crate::error::{Error, Result};
+use crate::messages::error::{Error, Result};
 
 /// A random live or dead state for every position, decided by density, seed and position alone.
 #[derive(Clone, Copy, Debug, PartialEq)]

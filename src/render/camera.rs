@@ -1,6 +1,6 @@
 //! Which cells a view shows. The centre is a whole cell plus a fraction, so it is exact at any distance.
 
-use crate::engine::Survey;
+use crate::engine::Raster;
 use crate::life::{COORDINATE_LIMIT, Point, Rect};
 
 /// A position in a view, in physical pixels from its top-left corner.
@@ -125,10 +125,10 @@ impl Camera {
     }
 
     /// The samples needed to draw what is visible of `world`: blocks of about a pixel each.
-    pub fn survey(&self, world: Rect) -> Survey {
+    pub fn raster(&self, world: Rect) -> Raster {
         let level = (-self.at.zoom.log2()).round().max(0.0) as u32;
         let seen = self.visible().grown(1 << level).intersection(world);
-        Survey::covering(seen.unwrap_or(Rect::spanning(world.min, world.min)), level)
+        Raster::covering(seen.unwrap_or(Rect::spanning(world.min, world.min)), level)
     }
 }
 
@@ -155,7 +155,7 @@ mod tests {
         for rect in [Rect::centred(1, 1), Rect::centred(61, 37), Rect::centred(65536, 65536), Rect::PLANE] {
             camera.fit(rect);
             assert!(camera.visible().encloses(rect));
-            assert!(camera.survey(Rect::PLANE).len() <= 3 * 1281 * 720);
+            assert!(camera.raster(Rect::PLANE).len() <= 3 * 1281 * 720);
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Turning worlds into pixels: the camera, the palette, and drawing to a window or a picture.
 
 mod camera;
+pub mod export;
 mod painter;
 mod palette;
 mod picture;
@@ -8,4 +9,4 @@ mod picture;
 pub use camera::{Camera, Pixel, Size, Viewpoint};
 pub use painter::{Painter, Scene};
 pub use palette::{Colour, Palette};
-pub use picture::{Framing, Studio};
+pub use picture::{Framing, Offscreen};

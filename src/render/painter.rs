@@ -5,9 +5,9 @@ use wgpu::{BindingType, BufferBindingType, BufferUsages};
 
 use super::{Camera, Colour, Palette, Pixel};
 use crate::engine::gpu::Gpu;
-use crate::engine::{Samples, Survey, Universe};
-use crate::error::Result;
+use crate::engine::{Raster, Samples, Universe};
 use crate::life::Rect;
+use crate::messages::error::Result;
 
 const WGSL: &str = include_str!("../../shaders/draw.wgsl");
 
@@ -54,8 +54,8 @@ pub struct Painter {
     colours: wgpu::Texture,
     /// What `colours` holds.
     coloured_for: Option<(Palette, u16)>,
-    /// The samples in use, with the world's revision and the survey that they came from.
-    sampled: Option<(u64, Survey, wgpu::BindGroup)>,
+    /// The samples in use, with the world's revision and the raster that they came from.
+    sampled: Option<(u64, Raster, wgpu::BindGroup)>,
 }
 
 impl Painter {
@@ -119,15 +119,15 @@ impl Painter {
 
     /// Readies a frame. The world is sampled again only if it or the part in view has changed.
     pub fn prepare(&mut self, universe: &Universe, scene: &Scene) -> Result<()> {
-        let (law, camera) = (universe.law(), scene.camera);
-        let survey = camera.survey(law.grid.rect());
-        if self.sampled.as_ref().is_none_or(|sampled| (sampled.0, sampled.1) != (universe.revision(), survey))
+        let (spec, camera) = (universe.spec(), scene.camera);
+        let raster = camera.raster(spec.grid.rect());
+        if self.sampled.as_ref().is_none_or(|sampled| (sampled.0, sampled.1) != (universe.revision(), raster))
         {
-            self.sampled = Some((universe.revision(), survey, self.bind(universe.sample(survey)?)?));
+            self.sampled = Some((universe.revision(), raster, self.bind(universe.sample(raster)?)?));
         }
-        self.load_palette(scene.palette, law.rule.states());
-        self.chosen = if survey.level > 0 { 2 } else { usize::from(camera.at.zoom >= LARGE_CELLS) };
-        let uniforms = Uniforms::new(scene, survey, if scene.walls { law.grid.rect() } else { Rect::PLANE });
+        self.load_palette(scene.palette, spec.rule.states());
+        self.chosen = if raster.level > 0 { 2 } else { usize::from(camera.at.zoom >= LARGE_CELLS) };
+        let uniforms = Uniforms::new(scene, raster, if scene.walls { spec.grid.rect() } else { Rect::PLANE });
         self.gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));
         Ok(())
     }
@@ -185,14 +185,14 @@ impl Painter {
 }
 
 impl Uniforms {
-    fn new(scene: &Scene, survey: Survey, walls: Rect) -> Self {
+    fn new(scene: &Scene, raster: Raster, walls: Rect) -> Self {
         let Scene { camera, corner, palette, .. } = scene;
         let in_target = |cell| {
             let pixel = camera.pixel_of(cell);
             [pixel.x + corner.x, pixel.y + corner.y]
         };
-        let step = 1.0 / (camera.at.zoom * f64::from(survey.level).exp2());
-        let first = survey.cells().min;
+        let step = 1.0 / (camera.at.zoom * f64::from(raster.level).exp2());
+        let first = raster.cells().min;
         let ([left, top], [right, bottom]) = (in_target(walls.min), in_target(walls.max.offset(1, 1)));
         let colour = |Colour([r, g, b])| [r, g, b, u8::MAX].map(|channel| f32::from(channel) / 255.0);
         Self {
@@ -203,7 +203,7 @@ impl Uniforms {
             } else {
                 0.0
             },
-            size: [survey.blocks.width() as u32, survey.blocks.height() as u32],
+            size: [raster.blocks.width() as u32, raster.blocks.height() as u32],
             decade: [first.x, first.y].map(|coordinate| coordinate.rem_euclid(10) as u32),
             walls: [left, top, right, bottom].map(|pixels| pixels.clamp(-1e6, 1e6) as f32),
             background: colour(palette.background),

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use crate::engine::{FRESH, Sample};
-use crate::error::{Error, Result};
+use crate::messages::error::{Error, Result};
 
 const BUILT_IN: [&str; 3] = [
     include_str!("../../assets/palettes/ember.toml"),

@@ -3,8 +3,8 @@
 use super::{Camera, Painter, Palette, Pixel, Scene, Size};
 use crate::engine::Universe;
 use crate::engine::gpu::Gpu;
-use crate::error::{Error, Result};
 use crate::life::Rect;
+use crate::messages::error::{Error, Result};
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
@@ -47,7 +47,7 @@ impl Framing {
 
     /// What to show when nothing was asked for: the grid, or else the cells with a margin.
     pub fn default_view(universe: &Universe, cells: Option<Rect>) -> Rect {
-        let grid = universe.law().grid;
+        let grid = universe.spec().grid;
         let cells = cells.unwrap_or(Rect::centred(1, 1));
         let with_margin = cells.grown(2.max(cells.width().max(cells.height()) / 32));
         grid.finite_rect().or(with_margin.intersection(grid.rect())).unwrap_or(cells)
@@ -55,13 +55,13 @@ impl Framing {
 }
 
 /// Draws off screen.
-pub struct Studio {
+pub struct Offscreen {
     gpu: Gpu,
     painter: Painter,
     target: Option<wgpu::Texture>,
 }
 
-impl Studio {
+impl Offscreen {
     pub fn new(gpu: &Gpu) -> Self {
         Self { gpu: gpu.clone(), painter: Painter::new(gpu, FORMAT), target: None }
     }
@@ -135,12 +135,13 @@ impl Studio {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::{Change, Host};
-    use crate::life::{Cells, Law, Point, Soup};
+    use crate::engine::{Change, EngineConfig};
+    use crate::life::{Cells, Point, RuleSpec, Soup};
 
     fn picture(change: Change, generations: u64, view: Rect, scale: f64) -> Vec<[u8; 3]> {
         let gpu = Gpu::for_tests();
-        let mut universe = Universe::empty(&Host::new(Some(gpu.clone()), true), Law::default(), 0).unwrap();
+        let mut universe =
+            Universe::empty(&EngineConfig::new(Some(gpu.clone()), true), RuleSpec::default(), 0).unwrap();
         universe.apply(&change).unwrap();
         universe.advance(generations).unwrap();
         let mut pixels = Vec::new();
@@ -148,7 +149,7 @@ mod tests {
             pixels.extend_from_slice(rows.as_chunks().0);
             Ok(())
         };
-        Studio::new(&gpu)
+        Offscreen::new(&gpu)
             .capture(&universe, Framing::new(view, Some(scale)).unwrap(), &Palette::default(), keep)
             .unwrap();
         pixels

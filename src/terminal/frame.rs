@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use unicode_width::UnicodeWidthChar;
 
+use crate::messages::wording::printable;
 use crate::render::Colour;
-use crate::wording::printable;
 
 /// The colours that the terminal can show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

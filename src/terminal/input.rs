@@ -6,8 +6,8 @@ use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use crate::control::keys::Chord;
 use crate::control::{Command, Dialog, Effect, Session, parse_generation};
-use crate::error::Result;
-use crate::open::{Recipe, parse_size};
+use crate::files::open::{Recipe, parse_size};
+use crate::messages::error::Result;
 
 /// Enough for a pasted path. A key held down on a slow world adds no more than this.
 const MOST_WAITING: usize = 1024;
@@ -101,11 +101,11 @@ impl Keyboard {
                 what.command(session.suggested_path(*what), false)
             }
             Dialog::Path(what) => what.typed(&typed),
-            Dialog::Rule => Command::SetLaw { law: universe.law().overridden(&typed)?, confirmed: false },
+            Dialog::Rule => Command::SetRule { spec: universe.spec().overridden(&typed)?, confirmed: false },
             Dialog::NewWorld => {
                 let size = (!typed.trim().is_empty()).then(|| parse_size(&typed)).transpose()?;
                 Command::New(Recipe {
-                    rule: Some(universe.law().rule.to_string()),
+                    rule: Some(universe.spec().rule.to_string()),
                     size,
                     ..Recipe::default()
                 })

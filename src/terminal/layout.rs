@@ -4,10 +4,10 @@ use super::frame::{Depth, Frame, Glyph};
 use super::input::Keyboard;
 use crate::control::explain::clauses;
 use crate::control::{Dialog, PathUse, Session, keys};
-use crate::error::Result;
 use crate::life::{Point, Rect};
+use crate::messages::error::Result;
+use crate::messages::wording::{grouped, rate};
 use crate::render::{Colour, Pixel, Size};
-use crate::wording::{grouped, rate};
 
 const BAR: Colour = Colour([0x26; 3]);
 const TEXT: Colour = Colour([0xee; 3]);
@@ -35,21 +35,23 @@ struct Dot {
 fn draw_world(frame: &mut Frame, session: &Session, depth: Depth) -> Result<()> {
     let (universe, camera, palette, editor) =
         (session.universe(), session.view.camera, session.palette(), &session.editor);
-    let law = universe.law();
-    let survey = camera.survey(law.grid.rect());
-    let samples = universe.sample(survey)?.into_vec(survey)?;
+    let spec = universe.spec();
+    let raster = camera.raster(spec.grid.rect());
+    let samples = universe.sample(raster)?.into_vec(raster)?;
     let dot = |x: usize, y: usize| {
         let cell = camera.cell_at(Pixel::new(x as f64 + 0.5, y as f64 + 0.5));
-        let is_cursor = editor.cursor.is_some_and(|cursor| survey.place(cursor) == survey.place(cell));
+        let is_cursor = editor.cursor.is_some_and(|cursor| raster.place(cursor) == raster.place(cell));
         let pasted = editor
             .floating
             .as_ref()
             .is_some_and(|paste| paste.cells.get(Point::new(cell.x - paste.at.x, cell.y - paste.at.y)) != 0);
-        let (colour, occupied) = match survey.index(cell).map(|index| samples[index]) {
+        let (colour, occupied) = match raster.index(cell).map(|index| samples[index]) {
             _ if pasted => (MARK, true),
             None => (palette.outside().mix(palette.lines(), 0.1), false),
-            Some(block) if survey.level > 0 => (palette.of_block(block), block.density() > 0.0),
-            Some(one) => (palette.of_cell(one.state(), one.countdown(), law.rule.states()), one.state() != 0),
+            Some(block) if raster.level > 0 => (palette.of_block(block), block.density() > 0.0),
+            Some(one) => {
+                (palette.of_cell(one.state(), one.countdown(), spec.rule.states()), one.state() != 0)
+            }
         };
         let selected = editor.selection.is_some_and(|rect: Rect| rect.contains(cell));
         let tint = if is_cursor {
@@ -97,7 +99,7 @@ fn draw_help(frame: &mut Frame, session: &Session, page: usize) -> String {
 
 /// Returns the number of rows.
 fn write_help(frame: &mut Frame, session: &Session) -> usize {
-    let rule = session.universe().law().rule;
+    let rule = session.universe().spec().rule;
     let mut row = 0;
     frame.write(2, row, &format!("The rule: {} {rule}", rule.common_name().unwrap_or_default()), ACCENT, BAR);
     for clause in clauses(&rule) {
@@ -186,7 +188,7 @@ pub fn compose(session: &Session, keyboard: &Keyboard, size: (u16, u16), depth: 
     let column = frame.write(1, 0, "emberlife  ", ACCENT, BAR);
     let column = frame.write(column, 0, &format!("{edited}{}", session.document.name()), TEXT, BAR);
     let tour = session.tour_stop().map_or(String::new(), |(stop, stops)| format!("tour {stop} of {stops}, "));
-    let about = format!("  {tour}{}, {}", universe.law().rule, universe.law().grid.describe());
+    let about = format!("  {tour}{}, {}", universe.spec().rule, universe.spec().grid.describe());
     frame.write(column.max(frame.columns.saturating_sub(about.len() + 1)), 0, &about, WEAK, BAR);
 
     // A long message takes rows from the world, above the status line.

@@ -15,7 +15,7 @@ use self::input::Keyboard;
 use self::screen::Screen;
 use crate::control::{Launch, Phase, Session};
 use crate::engine::gpu::Gpu;
-use crate::error::{Error, Result};
+use crate::messages::error::{Error, Result};
 
 /// Terminals gain nothing from more than about 30 frames a second.
 const FRAME_INTERVAL: Duration = Duration::from_millis(33);
@@ -38,7 +38,7 @@ pub fn run(launch: Launch, gpu: Option<Gpu>) -> Result<()> {
     let size = crossterm::terminal::size().ok().filter(|size| size.0 > 0 && size.1 > 0).unwrap_or(PLAIN_SIZE);
     let mut session = Session::new(launch, gpu, layout::view_size(size), true)?;
     session.offer_recovery();
-    crate::interrupt::defer(|| {});
+    crate::system::interrupt::defer(|| {});
     let outcome = Screen::enter().map_err(failed).and_then(|screen| interact(&mut session, screen, size));
     let closed = session.close(matches!(outcome, Err(Error::DeviceLost(_))));
     outcome.and(closed)
@@ -46,13 +46,13 @@ pub fn run(launch: Launch, gpu: Option<Gpu>) -> Result<()> {
 
 fn interact(session: &mut Session, mut screen: Screen, mut size: (u16, u16)) -> Result<()> {
     let (mut keyboard, depth) = (Keyboard::default(), Depth::of_terminal());
-    let adapter = session.universe().host().gpu.as_ref().map(Gpu::name);
+    let adapter = session.universe().config().gpu.as_ref().map(Gpu::name);
     // Once the terminal has hung up, reading never returns. So it has a thread that can be left behind.
     let (sender, events) = std::sync::mpsc::channel();
     std::thread::spawn(move || while sender.send(event::read()).is_ok() {});
     let (mut stale, mut due) = (true, None);
     while session.phase != Phase::Exit && !keyboard.wants_out {
-        crate::interrupt::check()?;
+        crate::system::interrupt::check()?;
         session.recover(|| Gpu::headless(adapter.as_deref()).map(Some))?;
         if std::mem::take(&mut stale) {
             let started = Instant::now();
@@ -91,7 +91,7 @@ fn print_frames(mut session: Session) -> Result<()> {
             session.next_stop()?;
         }
         session.timeline.finish(|_| Ok(()))?;
-        session.notice.take().into_iter().for_each(|notice| crate::wording::warn(notice.text));
+        session.notice.take().into_iter().for_each(|notice| crate::messages::wording::warn(notice.text));
         let frame: Frame = layout::compose(&session, &Keyboard::default(), PLAIN_SIZE, Depth::Plain)?;
         // The last row holds hints about keys, which mean nothing here.
         let text: String =

@@ -41,7 +41,7 @@ impl Screen {
             restore();
             report(panic);
         }));
-        crate::interrupt::before_exit(restore);
+        crate::system::interrupt::before_exit(restore);
         let screen = Self { shown: None };
         take().map(|()| screen)
     }

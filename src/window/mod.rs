@@ -15,7 +15,7 @@ use winit::window::WindowId;
 
 use self::viewer::Viewer;
 use crate::control::Launch;
-use crate::error::{Error, Result};
+use crate::messages::error::{Error, Result};
 
 /// Which adapter draws, and whether it also computes.
 #[derive(Clone)]
@@ -69,7 +69,7 @@ fn event_loop() -> Result<EventLoop<()>> {
 pub fn run(launch: &mut Option<Launch>, hardware: Hardware) -> Result<()> {
     let event_loop = event_loop()?;
     let (wake, on_signal) = (event_loop.create_proxy(), event_loop.create_proxy());
-    crate::interrupt::defer(move || {
+    crate::system::interrupt::defer(move || {
         let _ = on_signal.send_event(());
     });
     let mut app = App { launch, hardware, wake, viewer: None, outcome: Ok(()) };
@@ -115,7 +115,7 @@ impl ApplicationHandler for App<'_> {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         if let Some(viewer) = self.viewer.as_mut().filter(|_| !event_loop.exiting()) {
-            let result = crate::interrupt::check().and_then(|()| viewer.turn(event_loop));
+            let result = crate::system::interrupt::check().and_then(|()| viewer.turn(event_loop));
             self.settle(event_loop, result);
         }
     }

@@ -8,7 +8,7 @@ use winit::window::Window;
 
 use crate::engine::Universe;
 use crate::engine::gpu::{self, Gpu};
-use crate::error::{Error, Result};
+use crate::messages::error::{Error, Result};
 use crate::render::{Painter, Scene};
 
 pub struct Screen {

@@ -14,9 +14,9 @@ use super::screen::{Panels, Screen};
 use super::ui::Interface;
 use super::{Hardware, input};
 use crate::control::{Command, Dialog, Effect, Launch, Phase, Session, Settings, Tool};
-use crate::error::{Error, Result};
+use crate::messages::error::{Error, Result};
+use crate::messages::wording::{grouped, printable};
 use crate::render::{Pixel, Scene, Size};
-use crate::wording::{grouped, printable};
 
 /// While the world is busy, the status and the progress bar are drawn at least this often.
 const LONGEST_STILL: Duration = Duration::from_millis(200);

@@ -12,10 +12,10 @@ use self::summary::Summary;
 use super::console::{self, Progress};
 use super::world::WorldArgs;
 use crate::engine::Universe;
-use crate::error::{Error, Result};
 use crate::formats::Format;
 use crate::history::Timeline;
 use crate::life::{Point, Rect};
+use crate::messages::error::{Error, Result};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -112,10 +112,10 @@ fn drive(
 
 /// The box that holds the cells in every frame of the run.
 fn rehearse(universe: &Universe, generations: u64, every: NonZeroU64) -> Result<Option<Rect>> {
-    let host = crate::engine::Host { aged: false, ..universe.host().clone() };
+    let config = crate::engine::EngineConfig { aged: false, ..universe.config().clone() };
     let mut bounds = None;
     drive(
-        &mut Timeline::new(&host, universe.pattern()?.into(), 0)?,
+        &mut Timeline::new(&config, universe.pattern()?.into(), 0)?,
         (generations, Some(every)),
         |timeline, _| {
             bounds = bounds.into_iter().chain(timeline.universe().bounds()?).reduce(Rect::union);
@@ -147,12 +147,12 @@ pub fn execute(args: &Args) -> Result<()> {
     let every = args.every.or((plan.has_film() || args.stats.is_some()).then_some(NonZeroU64::MIN));
     let universe = opened.timeline.universe();
     let needs_rehearsal =
-        plan.has_film() && args.view.is_none() && universe.law().grid.finite_rect().is_none();
+        plan.has_film() && args.view.is_none() && universe.spec().grid.finite_rect().is_none();
     let film_bounds = every
         .filter(|_| needs_rehearsal)
         .map(|every| rehearse(universe, args.generations, every))
         .transpose()?;
-    crate::interrupt::defer(|| {});
+    crate::system::interrupt::defer(|| {});
     let mut outputs = Outputs::open(plan, args, &opened, film_bounds.flatten())?;
 
     let started = Instant::now();

@@ -7,14 +7,14 @@ use super::Args;
 use crate::cli::console;
 use crate::engine::Universe;
 use crate::engine::gpu::Gpu;
-use crate::error::{Error, Result};
-use crate::export::{Film, Shoot};
+use crate::files::open::Opened;
 use crate::formats::{self, AtomicFile, Format};
 use crate::history::Timeline;
-use crate::interrupt::Interruptible;
 use crate::life::{Notes, Pattern, Rect};
-use crate::open::Opened;
-use crate::render::{Framing, Studio, Viewpoint};
+use crate::messages::error::{Error, Result};
+use crate::render::export::{Exporter, Film};
+use crate::render::{Framing, Offscreen, Viewpoint};
+use crate::system::interrupt::Interruptible;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -92,7 +92,7 @@ pub struct Outputs<'a> {
     /// Everything but the films, with its name.
     files: Vec<(String, Kind, Sink)>,
     films: Vec<Film<Sink>>,
-    shoot: Option<Shoot>,
+    exporter: Option<Exporter>,
     stdout: Option<Format>,
     from_matrix: bool,
     printed: bool,
@@ -108,7 +108,7 @@ impl<'a> Outputs<'a> {
             view: opened.view,
             files: Vec::new(),
             films: Vec::new(),
-            shoot: None,
+            exporter: None,
             stdout: plan.stdout.then_some(args.format.unwrap_or(if opened.is_matrix {
                 Format::Matrix
             } else {
@@ -119,13 +119,13 @@ impl<'a> Outputs<'a> {
         };
         if plan.has(Kind::Picture) || plan.has_film() {
             let gpu = universe
-                .host()
+                .config()
                 .gpu
                 .clone()
                 .map_or_else(|| Gpu::headless(args.world.adapter.as_deref()), Ok)?;
             let palette = args.world.palette.clone().unwrap_or_default();
-            outputs.shoot = Some(Shoot {
-                studio: Studio::new(&gpu),
+            outputs.exporter = Some(Exporter {
+                offscreen: Offscreen::new(&gpu),
                 framing: outputs.framing(universe, film_bounds)?,
                 palette,
             });
@@ -135,9 +135,9 @@ impl<'a> Outputs<'a> {
             if kind == Kind::Stats {
                 writeln!(sink, "generation,population").map_err(|error| Error::write(&name, error))?;
             }
-            match &outputs.shoot {
-                Some(shoot) if kind == Kind::Film => {
-                    outputs.films.push(Film::new(sink, shoot.framing.size, &name)?)
+            match &outputs.exporter {
+                Some(exporter) if kind == Kind::Film => {
+                    outputs.films.push(Film::new(sink, exporter.framing.size, &name)?)
                 }
                 _ => outputs.files.push((name, kind, sink)),
             }
@@ -183,9 +183,9 @@ impl<'a> Outputs<'a> {
             writeln!(sink, "{},{}", universe.generation(), universe.population())
                 .map_err(|error| Error::write(name, error))?;
         }
-        self.shoot
+        self.exporter
             .iter_mut()
-            .try_for_each(|shoot| self.films.iter_mut().try_for_each(|film| film.add(shoot, universe)))
+            .try_for_each(|exporter| self.films.iter_mut().try_for_each(|film| film.add(exporter, universe)))
     }
 
     /// Writes the last generation. One output that fails does not cost the others.
@@ -210,9 +210,9 @@ impl<'a> Outputs<'a> {
             Kind::Save => timeline.record(&self.notes, self.view, false).write(sink, Some(universe), name),
             Kind::Picture => {
                 let framing = self.framing(universe, universe.bounds()?).map_err(|error| error.at(name))?;
-                self.shoot.iter_mut().try_for_each(|shoot| {
-                    shoot.framing = framing;
-                    shoot.png(universe, &mut *sink, name)
+                self.exporter.iter_mut().try_for_each(|exporter| {
+                    exporter.framing = framing;
+                    exporter.png(universe, &mut *sink, name)
                 })
             }
             Kind::Film | Kind::Stats => Ok(()),

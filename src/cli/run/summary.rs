@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use crate::engine::Universe;
 use crate::engine::gpu::Gpu;
-use crate::error::Result;
 use crate::life::{Rect, Soup};
+use crate::messages::error::Result;
 
 /// Scripts depend on these names.
 #[derive(Serialize)]
@@ -25,12 +25,12 @@ pub struct Summary {
 
 impl Summary {
     pub fn of(universe: &Universe, elapsed: Duration, soup: Option<Soup>) -> Result<Self> {
-        let adapter = universe.host().gpu.as_ref().map(Gpu::name);
+        let adapter = universe.config().gpu.as_ref().map(Gpu::name);
         Ok(Self {
             generation: universe.generation(),
             population: universe.population(),
             bounds: universe.bounds()?.map(Rect::corners),
-            rule: universe.law().to_string(),
+            rule: universe.spec().to_string(),
             engine: if adapter.is_some() { "gpu" } else { "cpu" },
             adapter,
             seconds: elapsed.as_micros() as f64 / 1e6,

@@ -7,10 +7,10 @@ use crate::control::autosave::Version;
 use crate::control::phase::Trigger;
 use crate::control::{Phase, Tour};
 use crate::engine::gpu::Gpu;
-use crate::engine::{Host, Universe};
-use crate::error::{Error, Result};
+use crate::engine::{EngineConfig, Universe};
+use crate::files::open::Recipe;
 use crate::history::Timeline;
-use crate::open::Recipe;
+use crate::messages::error::{Error, Result};
 
 /// How long a notice stays. An error stays until Esc or the next notice.
 const NOTICE_TIME: Duration = Duration::from_secs(6);
@@ -109,8 +109,8 @@ impl Session {
         if self.losses.0 >= MOST_LOSSES {
             return Err(Error::DeviceLost(format!("{cause}, and it keeps happening")));
         }
-        let rebuilt =
-            reopen().and_then(|gpu| self.timeline.rebuild(&Host { gpu, ..self.universe().host().clone() }));
+        let rebuilt = reopen()
+            .and_then(|gpu| self.timeline.rebuild(&EngineConfig { gpu, ..self.universe().config().clone() }));
         rebuilt.map_err(|error| Error::DeviceLost(format!("{cause}, and then {error}")))?;
         (self.running_on, self.jump_start) = (false, self.universe().generation());
         self.tell("The GPU was reset. The world has been restored from its history.");
@@ -123,7 +123,8 @@ impl Session {
         let share = reached.saturating_sub(self.jump_start) as f32
             / goal.saturating_sub(self.jump_start).max(1) as f32;
         let waiting = self.is_seeking() && !self.holds_frame();
-        let jump = waiting.then(|| (format!("Going to generation {}", crate::wording::grouped(goal)), share));
+        let jump = waiting
+            .then(|| (format!("Going to generation {}", crate::messages::wording::grouped(goal)), share));
         self.job.as_ref().map(|job| (job.label.to_owned(), job.progress())).or(jump)
     }
 

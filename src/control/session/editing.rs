@@ -7,11 +7,11 @@ use crate::control::job::Job;
 use crate::control::phase::Trigger;
 use crate::control::{Command, Effect, Tool};
 use crate::engine::Change;
-use crate::error::{Error, Result};
 use crate::formats::Loaded;
-use crate::life::{Cells, Law, Pattern, Point, Rect, Soup, Turn};
+use crate::life::{Cells, Pattern, Point, Rect, RuleSpec, Soup, Turn};
+use crate::messages::error::{Error, Result};
+use crate::messages::wording::grouped;
 use crate::render::Pixel;
-use crate::wording::grouped;
 
 /// Zoomed out further than this, a stroke would scatter cells that cannot be seen or aimed.
 const LEAST_DRAWING_ZOOM: f64 = 1.0 / 64.0;
@@ -92,7 +92,7 @@ impl Session {
     }
 
     fn grid(&self) -> Rect {
-        self.universe().law().grid.rect()
+        self.universe().spec().grid.rect()
     }
 
     fn selection(&self) -> Result<Rect> {
@@ -210,8 +210,8 @@ impl Session {
     pub(super) fn copy(&mut self) -> Result<()> {
         let cells = self.selected_cells(self.selection()?)?;
         self.tell(format!("Copied {} cells", grouped(cells.population())));
-        let law = Law { rule: self.universe().law().rule, ..Law::default() };
-        self.effects.push(Effect::Copy(Pattern { cells, law, ..Pattern::default() }.to_rle()));
+        let spec = RuleSpec { rule: self.universe().spec().rule, ..RuleSpec::default() };
+        self.effects.push(Effect::Copy(Pattern { cells, spec, ..Pattern::default() }.to_rle()));
         Ok(())
     }
 
@@ -233,10 +233,10 @@ impl Session {
         let cells = pattern.cells.moved(-bounds.centre().x, -bounds.centre().y).into();
         self.editor.floating =
             Some(Floating { cells, frame: Rect::centred(bounds.width(), bounds.height()), at });
-        let rule = self.universe().law().rule;
+        let rule = self.universe().spec().rule;
         warnings.extend(
-            (pattern.law.rule != rule)
-                .then(|| format!("This pattern is for {}, and the world runs {rule}.", pattern.law.rule)),
+            (pattern.spec.rule != rule)
+                .then(|| format!("This pattern is for {}, and the world runs {rule}.", pattern.spec.rule)),
         );
         warnings.push("Click or press Enter to place it. < > X Y turn it, and Esc cancels.".into());
         self.tell(warnings.join("\n"));
@@ -269,19 +269,22 @@ impl Session {
     }
 
     pub(super) fn random_fill(&mut self) -> Result<()> {
-        let whole =
-            self.universe().law().grid.finite_rect().or(self.view.camera.visible().intersection(self.grid()));
+        let whole = self.universe().spec().grid.finite_rect().or(self
+            .view
+            .camera
+            .visible()
+            .intersection(self.grid()));
         let rect = self.selection().or_else(|error| whole.ok_or(error))?;
         self.edit(Change::Soup { rect, soup: Soup::new(FILL_DENSITY, Soup::fresh_seed())? })
     }
 
-    pub(super) fn set_law(&mut self, law: Law, confirmed: bool) -> Result<()> {
-        if law == self.universe().law() {
+    pub(super) fn set_spec(&mut self, spec: RuleSpec, confirmed: bool) -> Result<()> {
+        if spec == self.universe().spec() {
             return Ok(());
         }
-        if let (false, lost @ 1..) = (confirmed, self.universe().casualties(law)?) {
-            let remove = ("Remove", Command::SetLaw { law, confirmed: true });
-            let room = law.grid.rect();
+        if let (false, lost @ 1..) = (confirmed, self.universe().casualties(spec)?) {
+            let remove = ("Remove", Command::SetRule { spec, confirmed: true });
+            let room = spec.grid.rect();
             let fits_if_moved = self
                 .universe()
                 .bounds()?
@@ -289,32 +292,32 @@ impl Session {
             if fits_if_moved {
                 let text = format!(
                     "The pattern fits the {} only if it is moved. Left in place, it loses {} cells.",
-                    law.grid.describe(),
+                    spec.grid.describe(),
                     grouped(lost)
                 );
-                self.ask("Centre the pattern?", text, vec![("Centre", Command::CentreOn(law)), remove]);
+                self.ask("Centre the pattern?", text, vec![("Centre", Command::CentreOn(spec)), remove]);
             } else {
                 let text = format!(
-                    "{} cells have no place or state under {law}. Undo can bring them back.",
+                    "{} cells have no place or state under {spec}. Undo can bring them back.",
                     grouped(lost)
                 );
                 self.ask("Remove cells?", text, vec![remove]);
             }
             return Ok(());
         }
-        self.edit(Change::Law(law))?;
+        self.edit(Change::Rule(spec))?;
         self.editor.cursor = self.editor.cursor.map(|cursor| self.clamped(cursor));
         Ok(())
     }
 
-    pub(super) fn centre_on(&mut self, law: Law) -> Result<()> {
+    pub(super) fn centre_on(&mut self, spec: RuleSpec) -> Result<()> {
         if let Some(bounds) = self.universe().bounds()? {
             let cells = self.selected_cells(bounds)?.moved(-bounds.centre().x, -bounds.centre().y);
             self.edit(Change::Stamp { clear: Some(bounds), cells: cells.into() })?;
             self.editor.selection = None;
         }
         // This asks again if the new rule lacks some cells' states.
-        self.set_law(law, false)?;
+        self.set_spec(spec, false)?;
         self.fit()
     }
 
@@ -337,15 +340,15 @@ impl Session {
         self.start_job(|session| {
             let (universe, selection) = (session.universe(), session.selection().ok());
             // A selection is taken on its own, away from the grid's edges.
-            let law = if selection.is_some() {
-                Law { rule: universe.law().rule, ..Law::default() }
+            let spec = if selection.is_some() {
+                RuleSpec { rule: universe.spec().rule, ..RuleSpec::default() }
             } else {
-                universe.law()
+                universe.spec()
             };
             let cells = session.selected_cells(selection.unwrap_or(Rect::PLANE))?;
-            let pattern = Pattern { cells, law, generation: universe.generation(), ..Pattern::default() };
+            let pattern = Pattern { cells, spec, generation: universe.generation(), ..Pattern::default() };
             Ok(Job::identify(
-                universe.host(),
+                universe.config(),
                 pattern,
                 if selection.is_some() { "The selection" } else { "The world" },
             ))

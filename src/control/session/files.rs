@@ -10,14 +10,14 @@ use crate::control::job::Job;
 use crate::control::phase::Trigger;
 use crate::control::{Command, Dialog, PathUse};
 use crate::engine::gpu::Gpu;
-use crate::error::{Error, Result};
-use crate::export::Shoot;
+use crate::files::open::{Recipe, Source};
 use crate::formats::{self, AtomicFile, Format, Loaded, ReadOptions};
 use crate::history::Timeline;
 use crate::library::Entry;
 use crate::life::{Pattern, Rect};
-use crate::open::{Recipe, Source};
-use crate::render::{Framing, Studio};
+use crate::messages::error::{Error, Result};
+use crate::render::export::Exporter;
+use crate::render::{Framing, Offscreen};
 
 impl PathUse {
     /// The extension that a name without one gets.
@@ -55,7 +55,7 @@ impl Session {
     }
 
     pub(super) fn read_options(&self) -> ReadOptions<'static> {
-        ReadOptions { budget: self.universe().host().budget, rule: None }
+        ReadOptions { budget: self.universe().config().budget, rule: None }
     }
 
     pub(super) fn entry(&self, id: &str) -> Result<&Entry> {
@@ -68,7 +68,7 @@ impl Session {
 
     /// Replaces the world, but only once the new one has opened.
     pub(super) fn open(&mut self, source: Source, recipe: &Recipe) -> Result<()> {
-        let mut opened = source.open(recipe, self.universe().host(), Timeline::DEFAULT_BUDGET)?;
+        let mut opened = source.open(recipe, self.universe().config(), Timeline::DEFAULT_BUDGET)?;
         self.timeline = opened.timeline;
         self.document = Document {
             notes: opened.notes,
@@ -96,7 +96,7 @@ impl Session {
             None => {
                 let whole = self
                     .universe()
-                    .law()
+                    .spec()
                     .grid
                     .finite_rect()
                     .map_or_else(|| self.universe().bounds(), |rect| Ok(Some(rect)))?;
@@ -166,7 +166,7 @@ impl Session {
             };
             let (format, gzip) = Format::of_path(path).ok_or_else(wrong_name)?;
             let pattern = Pattern { notes: self.document.notes.clone(), ..self.universe().pattern()? };
-            formats::require_law(&pattern, format).map_err(|error| error.at(path.display()))?;
+            formats::require_spec(&pattern, format).map_err(|error| error.at(path.display()))?;
             remarks.extend(formats::write_file(&pattern, format, gzip, path)?);
             let kept = self.document.saved.map(|(edit, _)| edit);
             if self.timeline.snapshots().is_empty() && self.timeline.shows_edits_since(kept) {
@@ -199,12 +199,12 @@ impl Session {
             );
         }
         let (universe, camera, palette) = (self.universe(), self.view.camera, self.palette().clone());
-        let area = camera.visible().intersection(universe.law().grid.rect()).unwrap_or(camera.visible());
+        let area = camera.visible().intersection(universe.spec().grid.rect()).unwrap_or(camera.visible());
         let framing = Framing::new(area, Some(camera.at.zoom))?;
         if what == PathUse::Picture {
-            let gpu = universe.host().gpu.clone().map_or_else(|| Gpu::headless(None), Ok)?;
+            let gpu = universe.config().gpu.clone().map_or_else(|| Gpu::headless(None), Ok)?;
             let (mut file, name) = (AtomicFile::create(&path)?, path.display().to_string());
-            Shoot { studio: Studio::new(&gpu), framing, palette }.png(universe, &mut file, &name)?;
+            Exporter { offscreen: Offscreen::new(&gpu), framing, palette }.png(universe, &mut file, &name)?;
             return file.commit().map(|()| self.tell(format!("Wrote {name}")));
         }
         if self.timeline.is_too_large_to_keep() {
@@ -219,7 +219,7 @@ impl Session {
                 Some(universe),
                 "memory",
             )?;
-            Ok(Job::film(universe.host(), save, (framing, palette), session.playback.speed.step(), path))
+            Ok(Job::film(universe.config(), save, (framing, palette), session.playback.speed.step(), path))
         })
     }
 

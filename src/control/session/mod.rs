@@ -18,15 +18,15 @@ use super::phase::Trigger;
 use super::playback::Playback;
 use super::{Command, Dialog, Effect, Phase, Question, Settings, Speed, View};
 use crate::engine::gpu::Gpu;
-use crate::engine::{Host, Universe};
-use crate::error::{Error, Result};
-use crate::folders::Folders;
+use crate::engine::{EngineConfig, Universe};
+use crate::files::folders::Folders;
+use crate::files::open::{Recipe, Source};
 use crate::history::{Start, Timeline};
 use crate::library::Library;
 use crate::life::Rect;
-use crate::open::{Recipe, Source};
+use crate::messages::error::{Error, Result};
+use crate::messages::wording;
 use crate::render::{Palette, Size};
-use crate::wording;
 
 /// What a viewer starts with.
 pub struct Launch {
@@ -96,7 +96,8 @@ impl Session {
     pub fn new(launch: Launch, gpu: Option<Gpu>, size: Size, coarse: bool) -> Result<Self> {
         let Launch { world, run, palette, budget, folders } = launch;
         let (settings, settings_warning) = Settings::load(folders.settings());
-        let timeline = Timeline::new(&Host { budget, ..Host::new(gpu, true) }, Start::default(), 0)?;
+        let timeline =
+            Timeline::new(&EngineConfig { budget, ..EngineConfig::new(gpu, true) }, Start::default(), 0)?;
         let mut session = Self {
             document: Document::untitled(&timeline),
             timeline,
@@ -273,7 +274,7 @@ impl Session {
             Tour => self.start_tour()?,
 
             Zoom(factor) => {
-                let grid = self.universe().law().grid.rect();
+                let grid = self.universe().spec().grid.rect();
                 self.view.zoom(factor, grid.width().max(grid.height()));
             }
             Pan(dx, dy) => self.view.pan(dx, dy),
@@ -308,8 +309,8 @@ impl Session {
             Redo if self.timeline.can_redo() => self.travel(Timeline::redo)?,
             Undo => self.tell("Nothing to undo"),
             Redo => self.tell("Nothing to redo"),
-            SetLaw { law, confirmed } => self.set_law(law, confirmed)?,
-            CentreOn(law) => self.centre_on(law)?,
+            SetRule { spec, confirmed } => self.set_spec(spec, confirmed)?,
+            CentreOn(spec) => self.centre_on(spec)?,
             Identify => self.identify()?,
             Mark(name) => self.mark(&name)?,
             ReturnTo(name) => self.travel(|timeline| timeline.return_to(&name))?,
@@ -387,7 +388,7 @@ impl Session {
 
     /// Fits the whole of a bounded grid first, and its cells the next time.
     fn fit(&mut self) -> Result<()> {
-        let (cells, grid) = (self.universe().bounds()?, self.universe().law().grid.finite_rect());
+        let (cells, grid) = (self.universe().bounds()?, self.universe().spec().grid.finite_rect());
         let before = self.view.camera;
         self.view.fit(grid.or(cells).unwrap_or(Rect::centred(64, 36)));
         if let Some(cells) = cells.filter(|_| self.view.camera == before) {

@@ -108,9 +108,9 @@ fn random_fill_takes_the_selection_else_the_grid() {
 #[test]
 fn a_smaller_grid_asks_before_cutting_cells_off() {
     let mut rig = Rig::new(Some("glider"));
-    let shrink = |law: &str| Command::SetLaw { law: law.parse().unwrap(), confirmed: false };
+    let shrink = |spec: &str| Command::SetRule { spec: spec.parse().unwrap(), confirmed: false };
     rig.send(shrink("B36/S23:T6,6"));
-    assert_eq!((rig.question(), rig.universe().law().to_string().as_str()), (None, "B36/S23:T6,6"));
+    assert_eq!((rig.question(), rig.universe().spec().to_string().as_str()), (None, "B36/S23:T6,6"));
     rig.send(shrink("B3/S23:P4,4"));
     assert_eq!((rig.question(), rig.universe().population()), (Some("Centre the pattern?"), 5));
     rig.choose("Remove");

@@ -32,7 +32,7 @@ fn a_new_world_asked_for_while_running_takes_effect() {
     rig.session.tick(rig.now + Duration::from_millis(20));
     rig.send(Command::New(Recipe { size: Some([10, 10]), ..Recipe::default() }));
     rig.wait(0.5);
-    assert_eq!((rig.at(), rig.universe().law().to_string().as_str()), ((Phase::Enter, 0), "B3/S23:P10,10"));
+    assert_eq!((rig.at(), rig.universe().spec().to_string().as_str()), ((Phase::Enter, 0), "B3/S23:P10,10"));
     assert!(rig.cells().is_empty());
 }
 
@@ -154,7 +154,7 @@ fn recovered_work_keeps_its_name_and_can_be_undone() {
     rig.keys("Ctrl+A Del");
     let home = autosaved(rig, 1).home;
 
-    let mut rig = Rig::in_home(home, None, Gpu::for_tests(), Host::DEFAULT_BUDGET);
+    let mut rig = Rig::in_home(home, None, Gpu::for_tests(), EngineConfig::DEFAULT_BUDGET);
     assert!(matches!(&rig.dialog, Some(Dialog::Question(asked)) if asked.text.contains("on mine.rle")));
     rig.choose("Restore");
     assert_eq!((rig.document.name().as_str(), rig.universe().population()), ("mine.rle", 0));
@@ -197,7 +197,8 @@ fn two_viewers_keep_separate_autosaves_and_each_is_offered_back_after_a_crash() 
     let (home, mut lost) = (first.home.clone(), vec![first.cells(), second.cells()]);
     drop((first, second));
 
-    let next = [0, 1].map(|_| Rig::in_home(home.clone(), None, Gpu::for_tests(), Host::DEFAULT_BUDGET));
+    let next =
+        [0, 1].map(|_| Rig::in_home(home.clone(), None, Gpu::for_tests(), EngineConfig::DEFAULT_BUDGET));
     for mut rig in next {
         rig.choose("Restore");
         assert!(rig.has_unsaved_edits());
@@ -212,8 +213,12 @@ fn two_viewers_keep_separate_autosaves_and_each_is_offered_back_after_a_crash() 
 #[test]
 fn a_lost_device_is_replaced_and_the_edit_that_met_it_is_made() {
     let gpu = Gpu::headless(None).unwrap();
-    let mut rig =
-        Rig::in_home(tempfile::tempdir().unwrap().into(), Some("glider"), gpu.clone(), Host::DEFAULT_BUDGET);
+    let mut rig = Rig::in_home(
+        tempfile::tempdir().unwrap().into(),
+        Some("glider"),
+        gpu.clone(),
+        EngineConfig::DEFAULT_BUDGET,
+    );
     rig.send(Command::GoTo(40));
     gpu.device.destroy();
     rig.stroke(&[(0, 0)]);

@@ -9,12 +9,12 @@ use std::time::{Duration, Instant};
 
 use super::keys::Chord;
 use super::*;
-use crate::engine::Host;
+use crate::engine::EngineConfig;
 use crate::engine::gpu::Gpu;
-use crate::folders::Folders;
+use crate::files::folders::Folders;
+use crate::files::open::{Recipe, Source};
 use crate::formats::ReadOptions;
 use crate::life::{Cells, Point};
-use crate::open::{Recipe, Source};
 use crate::render::Size;
 
 const GLIDER: &str = ".O. ..O OOO";
@@ -37,7 +37,12 @@ impl std::ops::Deref for Rig {
 impl Rig {
     /// `None` plays the tour.
     fn new(pattern: Option<&str>) -> Self {
-        Self::in_home(tempfile::tempdir().unwrap().into(), pattern, Gpu::for_tests(), Host::DEFAULT_BUDGET)
+        Self::in_home(
+            tempfile::tempdir().unwrap().into(),
+            pattern,
+            Gpu::for_tests(),
+            EngineConfig::DEFAULT_BUDGET,
+        )
     }
 
     fn empty() -> Self {
@@ -64,7 +69,7 @@ impl Rig {
 
     /// Another viewer of the same user's.
     fn sibling(&self, pattern: Option<&str>) -> Self {
-        Self::in_home(self.home.clone(), pattern, Gpu::for_tests(), Host::DEFAULT_BUDGET)
+        Self::in_home(self.home.clone(), pattern, Gpu::for_tests(), EngineConfig::DEFAULT_BUDGET)
     }
 
     fn path(&self, name: &str) -> PathBuf {

@@ -4,8 +4,8 @@ use wgpu::{Extent3d, Texture, TextureFormat, TextureView};
 
 use super::device::Gpu;
 use crate::engine::AGE_PLANES;
-use crate::error::{Error, Result};
 use crate::life::PLANE_BYTES;
+use crate::messages::error::{Error, Result};
 
 /// Pages in a row of a texture. One short of what fits in 8192 texels: a stride that is not a power
 /// of two keeps a page's rows and layers from evicting each other from the cache.

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::device::Gpu;
 use super::shader::Shader;
-use crate::error::Result;
+use crate::messages::error::Result;
 
 /// Cells that one workgroup of ceiling.wgsl would update at 24 operations a word:
 /// 64 invocations x 12 words x 256 rounds x 32 cells.

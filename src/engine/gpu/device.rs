@@ -8,7 +8,7 @@ use wgpu::{Buffer, BufferUsages, ComputePipeline, DeviceType, Features};
 
 use super::layouts::Layouts;
 use super::shader::{Shader, Shape};
-use crate::error::{Error, Result};
+use crate::messages::error::{Error, Result};
 
 const INSTALL_ADVICE: &str = if cfg!(target_os = "linux") {
     "install a Vulkan driver (on Debian and Ubuntu: apt install libvulkan1 mesa-vulkan-drivers)"

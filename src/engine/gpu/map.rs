@@ -9,8 +9,8 @@ use super::HALO;
 use super::layouts::{Links, Slot, Status, Stretch};
 use super::topology::Topology;
 use crate::engine::{FRESH, check_room};
-use crate::error::Result;
 use crate::life::{Rect, TILE, TilePos};
+use crate::messages::error::Result;
 
 /// Table rows are uploaded in groups of this many, trading bytes for calls.
 const GROUP: usize = 512;

@@ -32,9 +32,9 @@ use self::passes::{Split, Stride};
 use self::plan::Pace;
 use self::tables::{Bindings, SeamBindings, Tables};
 use self::topology::Topology;
-use super::{AgedTile, Census, Engine, Host, Progress, Samples, Slice, Survey};
-use crate::error::{Error, Result};
-use crate::life::{Law, Rule, TILE, TilePos};
+use super::{AgedTile, Engine, EngineConfig, Progress, Raster, Samples, Slice, TileTotal};
+use crate::life::{Rule, RuleSpec, TILE, TilePos};
+use crate::messages::error::{Error, Result};
 
 /// Cells loaded beyond each side of a tile. The two side halos fill exactly one word.
 const HALO: i64 = 16;
@@ -82,16 +82,16 @@ pub struct GpuEngine {
 }
 
 impl GpuEngine {
-    pub fn new(gpu: &Gpu, host: &Host, law: Law) -> Result<Self> {
-        let atlas = Atlas::new(gpu, law.rule.planes(), host.aged)?;
+    pub fn new(gpu: &Gpu, config: &EngineConfig, spec: RuleSpec) -> Result<Self> {
+        let atlas = Atlas::new(gpu, spec.rule.planes(), config.aged)?;
         let tables = Tables::new(gpu, atlas.capacity)?;
         Ok(Self {
             gpu: gpu.clone(),
-            rule: law.rule,
+            rule: spec.rule,
             fastest_shape: gpu.shapes()[0],
-            tuning: host.tuning,
-            budget: host.budget,
-            map: TileMap::new(Topology::new(law.grid)),
+            tuning: config.tuning,
+            budget: config.budget,
+            map: TileMap::new(Topology::new(spec.grid)),
             bindings: tables.bind(gpu, &atlas),
             atlas,
             tables,
@@ -191,13 +191,13 @@ impl GpuEngine {
 }
 
 impl Engine for GpuEngine {
-    fn census(&self) -> Vec<Census> {
-        let census = |(_, pos, status): (Slot, TilePos, Status)| Census {
+    fn tile_totals(&self) -> Vec<TileTotal> {
+        let tile_totals = |(_, pos, status): (Slot, TilePos, Status)| TileTotal {
             pos,
             population: status.population,
             changing: status.changes[self.side] != 0,
         };
-        self.map.tiles().map(census).collect()
+        self.map.tiles().map(tile_totals).collect()
     }
 
     fn holds(&self, pos: TilePos) -> bool {
@@ -248,7 +248,7 @@ impl Engine for GpuEngine {
         self.run_slice(slice)
     }
 
-    fn sample(&self, survey: Survey, with_ages: bool) -> Result<Samples> {
-        self.survey(survey, with_ages)
+    fn sample(&self, raster: Raster, with_ages: bool) -> Result<Samples> {
+        self.raster(raster, with_ages)
     }
 }

@@ -11,7 +11,7 @@ use super::shader::{Shader, Shape, Step};
 use super::tables::{BATCH_PASSES, PASS_STRIDE, WORK_BYTES, Work};
 use super::{GpuEngine, MARGIN};
 use crate::engine::{Progress, Slice, TAIL};
-use crate::error::Result;
+use crate::messages::error::Result;
 
 /// The most workgroups along one dimension of a dispatch.
 const DISPATCH_LIMIT: u32 = 65_535;
@@ -171,9 +171,9 @@ impl GpuEngine {
         }
     }
 
-    /// Submits and waits. Returns the jobs of the first `passes` entries; `census` takes in the statuses.
-    fn submit(&mut self, mut encoder: wgpu::CommandEncoder, passes: u32, census: bool) -> Result<u64> {
-        let status_bytes = if census { size_of_val(&self.map.status[..]) as u64 } else { 0 };
+    /// Submits and waits. Returns the jobs of the first `passes` entries; `tile_totals` takes in the statuses.
+    fn submit(&mut self, mut encoder: wgpu::CommandEncoder, passes: u32, tile_totals: bool) -> Result<u64> {
+        let status_bytes = if tile_totals { size_of_val(&self.map.status[..]) as u64 } else { 0 };
         encoder.copy_buffer_to_buffer(&self.tables.work, 0, &self.tables.report, 0, WORK_BYTES);
         encoder.copy_buffer_to_buffer(&self.tables.status, 0, &self.tables.report, WORK_BYTES, status_bytes);
         self.gpu.read(encoder, &self.tables.report, WORK_BYTES + status_bytes, |bytes| {

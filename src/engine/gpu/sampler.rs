@@ -6,25 +6,25 @@ use super::GpuEngine;
 use super::atlas::Sheet;
 use super::layouts::Placed;
 use super::shader::Shader;
-use crate::engine::{Samples, Survey};
-use crate::error::Result;
+use crate::engine::{Raster, Samples};
+use crate::messages::error::Result;
 
 /// Tiles in one submission, which keeps it far below any watchdog's limit.
 const TILES_AT_ONCE: usize = 16_384;
 
 impl GpuEngine {
-    pub(super) fn survey(&self, survey: Survey, with_ages: bool) -> Result<Samples> {
-        let (gpu, seen) = (&self.gpu, survey.cells());
+    pub(super) fn raster(&self, raster: Raster, with_ages: bool) -> Result<Samples> {
+        let (gpu, seen) = (&self.gpu, raster.cells());
         let placed: Vec<_> = (self.map.tiles())
             .filter(|(_, pos, status)| {
-                (status.population > 0 || survey.level == 0) && pos.rect().intersection(seen).is_some()
+                (status.population > 0 || raster.level == 0) && pos.rect().intersection(seen).is_some()
             })
             .map(|(slot, pos, _)| {
-                let (column, row) = survey.place(pos.origin());
+                let (column, row) = raster.place(pos.origin());
                 Placed { at: [column as i32, row as i32], slot, padding: 0 }
             })
             .collect();
-        let size = (survey.len() * size_of::<u32>()) as u64;
+        let size = (raster.len() * size_of::<u32>()) as u64;
         let samples = gpu.allocate(|| gpu.buffer("samples", size, BufferUsages::STORAGE))?;
 
         let unused;
@@ -37,7 +37,7 @@ impl GpuEngine {
         };
         let pipeline = gpu.pipeline(Shader::Sample { planes: self.rule.planes(), aged: with_ages });
         for tiles in placed.chunks(TILES_AT_ONCE) {
-            let header = [survey.blocks.width() as u32, survey.blocks.height() as u32, survey.level, 0];
+            let header = [raster.blocks.width() as u32, raster.blocks.height() as u32, raster.level, 0];
             let header = gpu.buffer_of(bytemuck::cast_slice(&header), BufferUsages::STORAGE);
             let tile_list = gpu.buffer_of(bytemuck::cast_slice(tiles), BufferUsages::STORAGE);
             let buffers = [&header, &tile_list, &samples].map(Buffer::as_entire_binding);

@@ -7,7 +7,7 @@ use super::atlas::{Atlas, Sheet};
 use super::device::Gpu;
 use super::layouts::{Links, Pass, Slot, Status};
 use super::map::{STAGING_SLOTS, Seams};
-use crate::error::Result;
+use crate::messages::error::Result;
 
 /// The most passes in one submission. Each has an entry in the work buffer; seams have the next.
 pub const BATCH_PASSES: u32 = MARGIN as u32;

@@ -62,7 +62,7 @@ fn shader_structs_are_laid_out_as_their_rust_twins() {
 
 fn r_pentomino(gpu: &Gpu) -> Universe {
     let pattern = Pattern { cells: Cells::picture(".OO OO. .O."), ..Pattern::default() };
-    Universe::of(&Host::new(Some(gpu.clone()), true), &pattern).unwrap()
+    Universe::of(&EngineConfig::new(Some(gpu.clone()), true), &pattern).unwrap()
 }
 
 #[test]
@@ -74,8 +74,9 @@ fn the_default_limits_are_enough() {
 
 #[test]
 fn a_world_too_large_for_the_adapter_is_an_error_that_loses_nothing() {
-    let host = Host { budget: u64::MAX, ..Host::new(Some(Gpu::headless(None).unwrap()), true) };
-    let mut universe = Universe::of(&host, &r_pentomino(&Gpu::for_tests()).pattern().unwrap()).unwrap();
+    let config =
+        EngineConfig { budget: u64::MAX, ..EngineConfig::new(Some(Gpu::headless(None).unwrap()), true) };
+    let mut universe = Universe::of(&config, &r_pentomino(&Gpu::for_tests()).pattern().unwrap()).unwrap();
     // A software adapter runs out of memory at the first size. Any adapter runs out of rows at the second.
     let sides = [100_000, 200_000].into_iter().skip(usize::from(!Gpu::for_tests().is_software()));
     for side in sides {

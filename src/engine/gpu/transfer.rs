@@ -6,8 +6,8 @@ use super::atlas::{ATLAS_COLUMNS, Atlas, PAGE, Sheet};
 use super::device::Gpu;
 use super::layouts::Slot;
 use crate::engine::{AGE_PLANES, AgedTile};
-use crate::error::Result;
 use crate::life::{Plane, TILE, Tile};
+use crate::messages::error::Result;
 
 const PAGE_ROWS: usize = PAGE.height as usize;
 

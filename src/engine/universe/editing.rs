@@ -1,11 +1,11 @@
-//! Changing a world's cells and law. A refused change leaves the world as it was.
+//! Changing a world's cells, rule and grid. A refused change leaves the world as it was.
 
 use std::collections::BTreeMap;
 
-use super::{BATCH, Host, Universe};
+use super::{BATCH, EngineConfig, Universe};
 use crate::engine::{AgedTile, Change, FRESH};
-use crate::error::{Error, Result};
-use crate::life::{Cells, Law, Point, Rect, TILE, Tile, TilePos, span};
+use crate::life::{Cells, Point, Rect, RuleSpec, TILE, Tile, TilePos, span};
+use crate::messages::error::{Error, Result};
 
 /// Tiles as they were before an edit.
 pub type Patch = Vec<(TilePos, AgedTile)>;
@@ -30,7 +30,7 @@ impl Universe {
             &Change::Soup { rect, soup } => {
                 self.check_fit(Some(rect), 1)?;
                 self.engine
-                    .check_budget(rect.tile_count().saturating_sub(self.engine.census().len() as u64))?;
+                    .check_budget(rect.tile_count().saturating_sub(self.engine.tile_totals().len() as u64))?;
                 self.rewrite(rect.tiles().collect(), |pos, tile| match soup.tile(pos, rect) {
                     fill if rect.encloses(pos.rect()) => *tile = fill,
                     fill => (0..)
@@ -38,7 +38,7 @@ impl Universe {
                         .for_each(|(row, mask)| tile.copy_row(row, mask, &fill)),
                 })
             }
-            &Change::Law(law) => self.set_law(law).map(|()| None),
+            &Change::Rule(spec) => self.set_spec(spec).map(|()| None),
         }
     }
 
@@ -50,7 +50,7 @@ impl Universe {
     }
 
     fn check_fit(&self, bounds: Option<Rect>, highest_state: u8) -> Result<()> {
-        let Law { rule, grid } = self.law;
+        let RuleSpec { rule, grid } = self.spec;
         if let Some(rect) = bounds.filter(|&rect| !grid.rect().encloses(rect)) {
             let [x0, y0, x1, y1] = rect.corners();
             let room = if grid.is_plane() { "coordinate limit of 2^60".into() } else { grid.describe() };
@@ -85,7 +85,7 @@ impl Universe {
         positions: Vec<TilePos>,
         edit: impl Fn(TilePos, &mut Tile),
     ) -> Result<Option<Patch>> {
-        let aged = self.host.aged;
+        let aged = self.config.aged;
         let mut patch = (aged && (1..=BATCH).contains(&positions.len())).then(Patch::new);
         let (held, new): (Vec<_>, Vec<_>) = positions.into_iter().partition(|&pos| self.engine.holds(pos));
         self.engine.reserve(&new)?;
@@ -113,36 +113,36 @@ impl Universe {
         Ok(patch)
     }
 
-    fn set_law(&mut self, law: Law) -> Result<()> {
-        if law.grid == self.law.grid && law.rule.states() == self.law.rule.states() {
-            self.engine.set_rule(law.rule);
+    fn set_spec(&mut self, spec: RuleSpec) -> Result<()> {
+        if spec.grid == self.spec.grid && spec.rule.states() == self.spec.rule.states() {
+            self.engine.set_rule(spec.rule);
         } else {
-            let mut positions = self.positions(self.host.aged);
-            positions.retain(|pos| pos.rect().intersection(law.grid.rect()).is_some());
-            let mut engine = self.host.engine(law)?;
+            let mut positions = self.positions(self.config.aged);
+            positions.retain(|pos| pos.rect().intersection(spec.grid.rect()).is_some());
+            let mut engine = self.config.engine(spec)?;
             engine.reserve(&positions)?;
             for batch in positions.chunks(BATCH) {
                 let mut tiles: Vec<_> =
-                    batch.iter().copied().zip(self.engine.read(batch, self.host.aged)?).collect();
-                tiles.iter_mut().for_each(|(pos, tile)| conform(law, self.law, *pos, tile));
+                    batch.iter().copied().zip(self.engine.read(batch, self.config.aged)?).collect();
+                tiles.iter_mut().for_each(|(pos, tile)| conform(spec, self.spec, *pos, tile));
                 engine.write(&tiles)?;
             }
             self.engine = engine;
         }
-        self.law = law;
+        self.spec = spec;
         Ok(())
     }
 
-    /// How many cells a change to `law` would drop.
-    pub(crate) fn casualties(&self, law: Law) -> Result<u64> {
+    /// How many cells a change to `spec` would drop.
+    pub(crate) fn casualties(&self, spec: RuleSpec) -> Result<u64> {
         let mut positions = self.positions(false);
         positions.retain(|pos| {
-            law.rule.states() < self.law.rule.states() || !law.grid.rect().encloses(pos.rect())
+            spec.rule.states() < self.spec.rule.states() || !spec.grid.rect().encloses(pos.rect())
         });
         let mut lost = 0;
         self.visit(&positions, false, |pos, mut tile| {
             lost += u64::from(tile.cells.population());
-            conform(law, self.law, pos, &mut tile);
+            conform(spec, self.spec, pos, &mut tile);
             lost -= u64::from(tile.cells.population());
             Ok(())
         })?;
@@ -154,12 +154,12 @@ impl Universe {
     /// Without `with_ages` the tiles' countdowns mean nothing, and ages are exact only after 25 more
     /// generations.
     pub(crate) fn restore(
-        host: &Host,
-        (law, generation): (Law, u64),
+        config: &EngineConfig,
+        (spec, generation): (RuleSpec, u64),
         (positions, with_ages): (&[TilePos], bool),
         mut next_tile: impl FnMut(TilePos) -> Result<AgedTile>,
     ) -> Result<Self> {
-        let mut universe = Self::empty(host, law, generation)?;
+        let mut universe = Self::empty(config, spec, generation)?;
         universe.engine.reserve(positions)?;
         for batch in positions.chunks(BATCH) {
             let tiles: Result<Vec<_>> = batch.iter().map(|&pos| Ok((pos, next_tile(pos)?))).collect();
@@ -175,13 +175,13 @@ fn half_done(error: Error) -> Error {
     if matches!(error, Error::DeviceLost(_)) { error } else { Error::DeviceLost(error.to_string()) }
 }
 
-/// Erases what has no place or state under `law`.
-fn conform(law: Law, old: Law, pos: TilePos, tile: &mut AgedTile) {
+/// Erases what has no place or state under `spec`.
+fn conform(spec: RuleSpec, old: RuleSpec, pos: TilePos, tile: &mut AgedTile) {
     let mut cells = tile.cells.clone();
-    for state in law.rule.states()..old.rule.states() {
+    for state in spec.rule.states()..old.rule.states() {
         (0..TILE as usize).for_each(|row| cells.paint(row, cells.matching(row, state as u8), 0));
     }
     tile.edit(cells);
-    tile.cells.crop(pos, law.grid.rect());
-    tile.countdown.crop(pos, law.grid.rect());
+    tile.cells.crop(pos, spec.grid.rect());
+    tile.countdown.crop(pos, spec.grid.rect());
 }

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use super::gpu::{Gpu, GpuEngine, Tuning};
 use super::reference::Reference;
-use super::{AgedTile, Engine, FRESH, Progress, Samples, Slice, Survey, TAIL};
-use crate::error::{Error, Result};
-use crate::life::{Cells, Law, Notes, Pattern, Rect, TILE, TilePos};
+use super::{AgedTile, Engine, FRESH, Progress, Raster, Samples, Slice, TAIL};
+use crate::life::{Cells, Notes, Pattern, Rect, RuleSpec, TILE, TilePos};
+use crate::messages::error::{Error, Result};
 
 mod editing;
 
@@ -18,7 +18,7 @@ const BATCH: usize = 256;
 
 /// Where worlds live and what they may use.
 #[derive(Clone)]
-pub struct Host {
+pub struct EngineConfig {
     /// `None` is the reference engine.
     pub gpu: Option<Gpu>,
     pub budget: u64,
@@ -27,17 +27,17 @@ pub struct Host {
     pub tuning: Tuning,
 }
 
-impl Host {
+impl EngineConfig {
     pub const DEFAULT_BUDGET: u64 = 4 << 30;
 
     pub fn new(gpu: Option<Gpu>, aged: bool) -> Self {
         Self { gpu, budget: Self::DEFAULT_BUDGET, aged, tuning: Tuning::default() }
     }
 
-    fn engine(&self, law: Law) -> Result<Box<dyn Engine>> {
+    fn engine(&self, spec: RuleSpec) -> Result<Box<dyn Engine>> {
         Ok(match &self.gpu {
-            Some(gpu) => Box::new(GpuEngine::new(gpu, self, law)?),
-            None => Box::new(Reference::new(law, self.budget)),
+            Some(gpu) => Box::new(GpuEngine::new(gpu, self, spec)?),
+            None => Box::new(Reference::new(spec, self.budget)),
         })
     }
 }
@@ -50,8 +50,8 @@ fn next_revision() -> u64 {
 /// A running world. Its results equal Golly's on either engine.
 pub struct Universe {
     engine: Box<dyn Engine>,
-    host: Host,
-    law: Law,
+    config: EngineConfig,
+    spec: RuleSpec,
     notes: Notes,
     generation: u64,
     /// Where the jump under way ends.
@@ -75,12 +75,12 @@ impl Universe {
     ///
     /// Fails with [`Error::Unavailable`] if there is no adapter.
     pub fn new(pattern: &Pattern) -> Result<Self> {
-        Self::of(&Host::new(Some(Gpu::headless(None)?), false), pattern)
+        Self::of(&EngineConfig::new(Some(Gpu::headless(None)?), false), pattern)
     }
 
     /// Puts a pattern on the plain reference engine, which is slow but runs anywhere.
     pub fn reference(pattern: &Pattern) -> Result<Self> {
-        Self::of(&Host::new(None, false), pattern)
+        Self::of(&EngineConfig::new(None, false), pattern)
     }
 
     /// Advances by `generations`. If the memory budget stops it early, every cell is intact at
@@ -107,14 +107,14 @@ impl Universe {
     /// A copy of the world as it is now.
     pub fn pattern(&self) -> Result<Pattern> {
         let cells = self.cells_in(Rect::PLANE)?;
-        Ok(Pattern { cells, law: self.law, generation: self.generation, notes: self.notes.clone() })
+        Ok(Pattern { cells, spec: self.spec, generation: self.generation, notes: self.notes.clone() })
     }
 
-    pub(crate) fn empty(host: &Host, law: Law, generation: u64) -> Result<Self> {
+    pub(crate) fn empty(config: &EngineConfig, spec: RuleSpec, generation: u64) -> Result<Self> {
         Ok(Self {
-            engine: host.engine(law)?,
-            host: host.clone(),
-            law,
+            engine: config.engine(spec)?,
+            config: config.clone(),
+            spec,
             notes: Notes::default(),
             generation,
             target: generation,
@@ -125,15 +125,15 @@ impl Universe {
         })
     }
 
-    pub(crate) fn of(host: &Host, pattern: &Pattern) -> Result<Self> {
-        let mut universe = Self::empty(host, pattern.law, pattern.generation)?;
+    pub(crate) fn of(config: &EngineConfig, pattern: &Pattern) -> Result<Self> {
+        let mut universe = Self::empty(config, pattern.spec, pattern.generation)?;
         universe.notes = pattern.notes.clone();
         universe.stamp(None, &pattern.cells)?;
         Ok(universe)
     }
 
-    pub(crate) fn host(&self) -> &Host {
-        &self.host
+    pub(crate) fn config(&self) -> &EngineConfig {
+        &self.config
     }
 
     /// A number that changes whenever the cells may have, and that no other world ever has.
@@ -141,8 +141,8 @@ impl Universe {
         self.revision
     }
 
-    pub(crate) fn law(&self) -> Law {
-        self.law
+    pub(crate) fn spec(&self) -> RuleSpec {
+        self.spec
     }
 
     pub(crate) fn bytes(&self) -> u64 {
@@ -160,7 +160,7 @@ impl Universe {
     }
 
     pub(crate) fn has_exact_ages(&self) -> bool {
-        self.host.aged && self.age_debt == 0
+        self.config.aged && self.age_debt == 0
     }
 
     /// Sets where the jump ends; [`Self::work`] carries it out. The world must be settled.
@@ -171,7 +171,7 @@ impl Universe {
 
     /// Whether some generations must still be tracked before the ages are exact.
     fn owes_ages(&self) -> bool {
-        self.host.aged && (self.age_debt > 0 || self.unfinished.is_some_and(|slice| !slice.aged))
+        self.config.aged && (self.age_debt > 0 || self.unfinished.is_some_and(|slice| !slice.aged))
     }
 
     /// Ends the jump as soon as the cells and ages can be exact, and returns that generation. It may
@@ -185,7 +185,7 @@ impl Universe {
 
     /// How many tiles [`Self::positions`] would give.
     pub(crate) fn tile_count(&self, ghosts: bool) -> u64 {
-        self.engine.census().iter().filter(|tile| ghosts || tile.population > 0).count() as u64
+        self.engine.tile_totals().iter().filter(|tile| ghosts || tile.population > 0).count() as u64
     }
 
     /// Works on the jump for about `time`. Unless `patient`, it returns early while a shader compiles.
@@ -195,8 +195,8 @@ impl Universe {
             let left = self.target - self.generation;
             let (most, aged) = match self.unfinished {
                 Some(slice) => (slice.most, slice.aged),
-                None if self.host.aged && left > TAIL => (left - TAIL, false),
-                None => (left, self.host.aged),
+                None if self.config.aged && left > TAIL => (left - TAIL, false),
+                None => (left, self.config.aged),
             };
             let time = deadline.saturating_duration_since(Instant::now()).max(time / 4);
             let slice = Slice { generation: self.generation, most, aged, time, patient };
@@ -213,7 +213,7 @@ impl Universe {
                 Err(error @ Error::DeviceLost(_)) => return Err(error),
                 Err(error) => {
                     // Engines keep room for the tail, so that the world stops with exact colours.
-                    let owes_tail = self.host.aged && !aged && self.age_debt > 0;
+                    let owes_tail = self.config.aged && !aged && self.age_debt > 0;
                     self.target = self.generation + if owes_tail { TAIL } else { 0 };
                     self.setback = Some(error);
                 }
@@ -228,9 +228,9 @@ impl Universe {
 
     /// The tiles that hold cells, or with `ghosts` that may hold anything, in reading order.
     pub(crate) fn positions(&self, ghosts: bool) -> Vec<TilePos> {
-        let census = self.engine.census().into_iter();
+        let tile_totals = self.engine.tile_totals().into_iter();
         let mut positions: Vec<_> =
-            census.filter(|tile| ghosts || tile.population > 0).map(|tile| tile.pos).collect();
+            tile_totals.filter(|tile| ghosts || tile.population > 0).map(|tile| tile.pos).collect();
         positions.sort_unstable();
         positions
     }
@@ -263,7 +263,7 @@ impl Universe {
     /// The population of the tiles that touch `rect`, without reading them.
     pub(crate) fn population_near(&self, rect: Rect) -> u64 {
         let near =
-            self.engine.census().into_iter().filter(|tile| tile.pos.rect().intersection(rect).is_some());
+            self.engine.tile_totals().into_iter().filter(|tile| tile.pos.rect().intersection(rect).is_some());
         near.map(|tile| u64::from(tile.population)).sum()
     }
 
@@ -291,10 +291,10 @@ impl Universe {
     }
 
     /// In the middle of a jump, where ages are not tracked, every cell samples as settled.
-    pub(crate) fn sample(&self, survey: Survey) -> Result<Samples> {
-        if survey.level >= Survey::TILE_LEVEL {
-            return Ok(Samples::of_census(survey, &self.engine.census()));
+    pub(crate) fn sample(&self, raster: Raster) -> Result<Samples> {
+        if raster.level >= Raster::TILE_LEVEL {
+            return Ok(Samples::of_tile_totals(raster, &self.engine.tile_totals()));
         }
-        self.engine.sample(survey, self.has_exact_ages())
+        self.engine.sample(raster, self.has_exact_ages())
     }
 }

@@ -10,8 +10,8 @@ use super::canvas::Canvas;
 use super::comments::{beyond_limit, generation, is_comment};
 use super::reader::{Reader, States};
 use super::text::{number, quote, quote_first, words};
-use crate::error::{Error, Result};
 use crate::life::{PLANE_BYTES, Point, TILE, Tile};
+use crate::messages::error::{Error, Result};
 
 /// A node's side is 2 to the power of its level.
 const TILE_LEVEL: u8 = TILE.ilog2() as u8;
@@ -49,7 +49,7 @@ pub fn read(reader: &mut Reader) -> Result<()> {
         more = reader.text.next_line()?;
     }
     let rule = reader.comments.capital_r.take().or(reader.comments.small_r.take());
-    reader.set_law(rule)?;
+    reader.set_spec(rule)?;
 
     let mut tree = Tree(vec![Node { level: 0, content: Content::Quarters([0; 4]), tiles: 0 }]);
     while more {

@@ -11,13 +11,13 @@ use crate::formats::comments;
 use crate::life::{Cells, Pattern, TILE, Tile, TilePos, span};
 
 pub fn write(pattern: &Pattern, out: &mut impl Write) -> io::Result<()> {
-    writeln!(out, "[M2] (emberlife)\n#R {}", pattern.law)?;
+    writeln!(out, "[M2] (emberlife)\n#R {}", pattern.spec)?;
     if pattern.generation > 0 {
         writeln!(out, "#G {}", pattern.generation)?;
     }
     comments::write(&pattern.notes, ["#N", "#O", "#C"], out)?;
 
-    let mut nodes = Nodes { out, numbers: FxHashMap::default(), two_state: pattern.law.rule.states() == 2 };
+    let mut nodes = Nodes { out, numbers: FxHashMap::default(), two_state: pattern.spec.rule.states() == 2 };
     let places: BTreeSet<_> = pattern.cells.tiles().flat_map(|(pos, _)| [pos.offset(0, -1), pos]).collect();
     let mut layer = Vec::new();
     for pos in places {

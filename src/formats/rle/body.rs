@@ -1,10 +1,10 @@
 //! Decodes the runs of an RLE body. This loop is nearly all of a large file's loading time.
 
-use crate::error::{Error, Result};
 use crate::formats::canvas::Canvas;
 use crate::formats::reader::States;
 use crate::formats::text::quote_first;
 use crate::life::{Point, Rect};
+use crate::messages::error::{Error, Result};
 
 /// What a byte does, as masks of all ones or all zeros. In a soup, digits, `b` and `o` come in no
 /// order that a processor can predict, so the fast loop uses arithmetic where it would use branches.

@@ -1,8 +1,8 @@
 //! The RLE header line, in any case and spacing.
 
-use crate::error::{Error, Result};
 use crate::formats::text::{after, number, quote};
 use crate::life::Rect;
+use crate::messages::error::{Error, Result};
 
 #[derive(Default)]
 pub struct Header {

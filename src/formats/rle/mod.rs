@@ -11,8 +11,8 @@ use self::body::Pen;
 use self::header::Header;
 use super::comments::Setting;
 use super::reader::Reader;
-use crate::error::Result;
 use crate::life::{Grid, Point, Rect};
+use crate::messages::error::Result;
 
 /// Whether a line, followed by `ahead`, is a body that has lost its header. Stricter than the reader,
 /// so that words do not pass.
@@ -38,7 +38,7 @@ pub fn read(reader: &mut Reader) -> Result<()> {
     let header = is_header(line).then(|| Header::parse(line)).transpose()?;
     let rule = header.as_ref().and_then(|header| header.rule.clone());
     let rule = rule.map(|text| Setting { text, line: reader.text.number }).or(reader.comments.small_r.take());
-    let grid = reader.set_law(rule)?;
+    let grid = reader.set_spec(rule)?;
     let start = reader.comments.position.or(header.as_ref().map(|header| corner(header, grid)));
     let start = start.unwrap_or_default();
     reader.canvas.clip(grid, start);

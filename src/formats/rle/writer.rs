@@ -13,9 +13,9 @@ pub fn write(pattern: &Pattern, out: &mut impl Write) -> io::Result<()> {
     let (corner, width, height) = bounds.map_or((Point::default(), 0, 0), |b| (b.min, b.width(), b.height()));
     writeln!(out, "#CXRLE Pos={},{} Gen={}", corner.x, corner.y, pattern.generation)?;
     comments::write(&pattern.notes, ["#N", "#O", "#C"], out)?;
-    writeln!(out, "x = {width}, y = {height}, rule = {}", pattern.law)?;
+    writeln!(out, "x = {width}, y = {height}, rule = {}", pattern.spec)?;
 
-    let (dead, live) = if pattern.law.rule.states() == 2 { (b'b', b'o') } else { (b'.', b'A') };
+    let (dead, live) = if pattern.spec.rule.states() == 2 { (b'b', b'o') } else { (b'.', b'A') };
     let mut line = Line { out, bytes: [0; _], len: 0 };
     let mut at = corner;
     pattern.cells.for_each_run(|run| {

@@ -68,7 +68,7 @@ fn mutated_files_are_refused_by_name_or_load_and_survive_a_round_trip() {
             Ok(Loaded { pattern, .. }) => {
                 loaded += 1;
                 assert!(
-                    pattern.cells.bounds().is_none_or(|bounds| pattern.law.grid.rect().encloses(bounds)),
+                    pattern.cells.bounds().is_none_or(|bounds| pattern.spec.grid.rect().encloses(bounds)),
                     "{shown}"
                 );
                 let format = if rng.bool() { Format::Rle } else { Format::Macrocell };

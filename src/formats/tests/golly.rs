@@ -9,14 +9,14 @@ fn bgolly_reads_what_we_write() {
     let folder = tempfile::tempdir().unwrap();
     let mut rng = fastrand::Rng::with_seed(8);
     let complete = &["a.rle", "a.mc", "a.rle.gz", "a.mc.gz"][..];
-    for (law, algorithm, names) in [
+    for (spec, algorithm, names) in [
         ("Life", "HashLife", &["a.rle", "a.mc", "a.cells", "a.lif"][..]),
         ("B2-a/S12:T500,90", "HashLife", complete),
         ("345/2/4", "Generations", complete),
         ("/2/256", "Generations", complete),
     ] {
         for name in names.repeat(2) {
-            let pattern = random_pattern(&mut rng, law);
+            let pattern = random_pattern(&mut rng, spec);
             let (ours, theirs) = (folder.path().join(name), folder.path().join("theirs.mc"));
             let (format, gzip) = Format::of_path(&ours).unwrap();
             write_file(&pattern, format, gzip, &ours).unwrap();
@@ -24,9 +24,9 @@ fn bgolly_reads_what_we_write() {
             bgolly(&["-a", algorithm, "-m", "0", "-o", theirs.to_str().unwrap()], &ours);
             let back = Pattern::open(&theirs).unwrap();
             let cells = if format == Format::Cells { at_origin(&pattern.cells) } else { pattern.cells };
-            assert_eq!((back.cells, back.law), (cells, pattern.law), "{name} {law}");
+            assert_eq!((back.cells, back.spec), (cells, pattern.spec), "{name} {spec}");
             if complete.contains(&name) {
-                assert_eq!(back.generation, pattern.generation, "{name} {law}");
+                assert_eq!(back.generation, pattern.generation, "{name} {spec}");
             }
         }
     }

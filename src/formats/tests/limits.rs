@@ -41,7 +41,7 @@ fn a_cell_beyond_the_coordinate_limit_is_refused_in_every_format() {
 #[test]
 fn the_budget_is_exact_in_every_format() {
     let cells = glider().moved(-1, -1);
-    let pattern = Pattern { cells, law: "Life:P600,3".parse().unwrap(), ..Pattern::default() };
+    let pattern = Pattern { cells, spec: "Life:P600,3".parse().unwrap(), ..Pattern::default() };
     for format in FORMATS {
         let (text, _) = written(&pattern, format).unwrap();
         let needed = load(&text).pattern.cells.bytes();

@@ -5,8 +5,8 @@ use super::*;
 fn grid_and_cells(text: &str) -> (String, Cells) {
     let Loaded { pattern, is_matrix, .. } = load(text);
     assert!(is_matrix, "{text:?}");
-    let corner = pattern.law.grid.rect().min;
-    (pattern.law.grid.to_string(), pattern.cells.moved(-corner.x, -corner.y))
+    let corner = pattern.spec.grid.rect().min;
+    (pattern.spec.grid.to_string(), pattern.cells.moved(-corner.x, -corner.y))
 }
 
 #[test]

@@ -13,8 +13,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::{Format, Loaded, ReadOptions, read, write};
-use crate::error::Result;
 use crate::life::{Cells, Notes, Pattern, Point, Rect};
+use crate::messages::error::Result;
 
 const FORMATS: [Format; 5] = [Format::Rle, Format::Cells, Format::Life106, Format::Macrocell, Format::Matrix];
 
@@ -53,20 +53,20 @@ fn at_origin(cells: &Cells) -> Cells {
 }
 
 /// A patch of short and long runs near the origin, which usually crosses tile edges.
-fn random_pattern(rng: &mut fastrand::Rng, law: &str) -> Pattern {
+fn random_pattern(rng: &mut fastrand::Rng, spec: &str) -> Pattern {
     let mut pattern =
-        Pattern { law: law.parse().unwrap(), generation: rng.u64(..3) << 33, ..Pattern::default() };
+        Pattern { spec: spec.parse().unwrap(), generation: rng.u64(..3) << 33, ..Pattern::default() };
     let patch = Rect::sized(Point::new(rng.i64(-200..30), rng.i64(-20..5)), rng.i64(1..300), rng.i64(1..30));
     let (change, mut state) = ([1.0, 0.3, 0.01][rng.usize(..3)], 1);
     for y in patch.min.y..=patch.max.y {
         for p in (patch.min.x..=patch.max.x).map(|x| Point::new(x, y)) {
             if rng.f64() < change {
-                state = if rng.bool() { 0 } else { rng.u16(1..pattern.law.rule.states()) as u8 };
+                state = if rng.bool() { 0 } else { rng.u16(1..pattern.spec.rule.states()) as u8 };
             }
             pattern.cells.set(p, state);
         }
     }
-    pattern.cells.crop(pattern.law.grid.rect());
+    pattern.cells.crop(pattern.spec.grid.rect());
     if rng.bool() {
         let comments = ["größer", "", "  x = 1, y = 1 [code] `3o!`", "#R 1/1"].map(String::from).into();
         pattern.notes = Notes { name: Some("A name".into()), author: Some("An author".into()), comments };

@@ -73,7 +73,7 @@ fn odd_headers_and_bodies_give_the_same_cells_and_rule() {
         "#r B36/S23\n O\n  O\nOOO",
     ] {
         let pattern = load(text).pattern;
-        assert_eq!((pattern.cells, pattern.law.to_string()), (glider(), "B36/S23".into()), "{text}");
+        assert_eq!((pattern.cells, pattern.spec.to_string()), (glider(), "B36/S23".into()), "{text}");
     }
 }
 
@@ -150,7 +150,7 @@ fn a_body_is_placed_in_a_bounded_grid_as_golly_places_it() {
 fn an_override_replaces_the_rule_but_never_moves_or_clips_cells() {
     let under = |rule, text: &str| {
         read(text.as_bytes(), "in", &ReadOptions { rule: Some(rule), ..ReadOptions::default() })
-            .map(|loaded| (loaded.pattern.law.to_string(), loaded.pattern.cells))
+            .map(|loaded| (loaded.pattern.spec.to_string(), loaded.pattern.cells))
             .map_err(|error| error.to_string())
     };
     let unknown = "x = 3, y = 3, rule = Unknown:T8,8\nbo$2bo$3o!";

@@ -21,10 +21,10 @@ fn a_glider_is_written_plainly_in_each_format() {
 #[test]
 fn random_patterns_read_back_whole_unless_a_warning_says_what_is_lost() {
     let mut rng = fastrand::Rng::with_seed(4);
-    let laws =
+    let specs =
         ["Life", "B2-a/S12", "B03/S23", "Life:P301,40", "B2/S34H:K64*+1,9", "Life:T0,9", "/2/3", "/2/256"];
-    for law in laws.repeat(8) {
-        let pattern = random_pattern(&mut rng, law);
+    for spec in specs.repeat(8) {
+        let pattern = random_pattern(&mut rng, spec);
         for format in FORMATS {
             let is_complete = matches!(format, Format::Rle | Format::Macrocell);
             if pattern.cells.highest_state() > 1 && !is_complete {
@@ -33,16 +33,16 @@ fn random_patterns_read_back_whole_unless_a_warning_says_what_is_lost() {
             }
             let (text, warnings) = written(&pattern, format).unwrap();
             let Loaded { pattern: back, warnings: on_reading, .. } = load(&text);
-            assert_eq!(on_reading, [""; 0], "{format:?} {law}");
-            assert_eq!(at_origin(&back.cells), at_origin(&pattern.cells), "{format:?} {law}");
+            assert_eq!(on_reading, [""; 0], "{format:?} {spec}");
+            assert_eq!(at_origin(&back.cells), at_origin(&pattern.cells), "{format:?} {spec}");
             let differences = [
-                ("the rule", back.law.rule != pattern.law.rule),
-                ("the grid", back.law.grid != pattern.law.grid),
+                ("the rule", back.spec.rule != pattern.spec.rule),
+                ("the grid", back.spec.grid != pattern.spec.grid),
                 ("the position", back.cells != pattern.cells),
                 ("the generation", back.generation != pattern.generation),
             ];
             for (what, differs) in differences {
-                assert_eq!(warnings.concat().contains(what), differs, "{what} in {format:?} {law}");
+                assert_eq!(warnings.concat().contains(what), differs, "{what} in {format:?} {spec}");
             }
             assert!(!is_complete || warnings.is_empty());
             if is_complete || format == Format::Cells {

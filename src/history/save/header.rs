@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{Record, damaged};
 use crate::engine::Change;
-use crate::error::Result;
 use crate::history::log::{Event, EventId, Log, Moment};
 use crate::history::timeline::{Place, Snapshot};
-use crate::life::{Cells, Law, Notes, Point, Rect, Soup};
+use crate::life::{Cells, Notes, Point, Rect, RuleSpec, Soup};
+use crate::messages::error::Result;
 use crate::render::{Camera, Viewpoint};
 
 #[derive(Serialize, Deserialize)]
@@ -134,7 +134,7 @@ impl Header {
             parent: event.parent.map(number),
             generation: event.generation,
             change: match &event.change {
-                Change::Law(law) => SavedChange::Rule(law.to_string()),
+                Change::Rule(spec) => SavedChange::Rule(spec.to_string()),
                 Change::Draw { points, state } => {
                     SavedChange::Draw { cells: points.iter().map(|p| [p.x, p.y]).collect(), state: *state }
                 }
@@ -174,26 +174,26 @@ impl Header {
         (header, stamps)
     }
 
-    /// `read_stamp` yields each stamp's cells in turn, given the law that they must fit.
-    pub fn log(&self, mut read_stamp: impl FnMut(Law) -> Result<Cells>) -> Result<Log> {
-        let [SavedEvent { parent: None, generation, change: SavedChange::Rule(law) }, rest @ ..] =
+    /// `read_stamp` yields each stamp's cells in turn, given the spec that they must fit.
+    pub fn log(&self, mut read_stamp: impl FnMut(RuleSpec) -> Result<Cells>) -> Result<Log> {
+        let [SavedEvent { parent: None, generation, change: SavedChange::Rule(spec) }, rest @ ..] =
             &self.events[..]
         else {
             return Err(damaged("its history does not start with a rule"));
         };
-        let mut log = Log::new(law.parse()?, *generation);
+        let mut log = Log::new(spec.parse()?, *generation);
         for event in rest {
             let at = SavedMoment { event: event.parent.unwrap_or(usize::MAX), generation: event.generation }
                 .within(&log)?;
             let change = match &event.change {
-                SavedChange::Rule(law) => Change::Law(law.parse()?),
+                SavedChange::Rule(spec) => Change::Rule(spec.parse()?),
                 SavedChange::Draw { cells, state } => Change::Draw {
                     points: cells.iter().copied().map(point).collect::<Result<_>>()?,
                     state: *state,
                 },
                 SavedChange::Stamp { clear } => Change::Stamp {
                     clear: clear.map(rect).transpose()?,
-                    cells: read_stamp(log.law_at(at.event))?.into(),
+                    cells: read_stamp(log.spec_at(at.event))?.into(),
                 },
                 SavedChange::Soup { area, density, seed } => Change::Soup {
                     rect: rect(*area)?,

@@ -15,10 +15,10 @@ use self::header::Header;
 use super::checkpoints::Checkpoint;
 use super::log::Log;
 use super::timeline::{Place, Snapshot, Timeline};
-use crate::engine::{Host, Universe};
-use crate::error::{Error, Result};
+use crate::engine::{EngineConfig, Universe};
 use crate::formats::AtomicFile;
 use crate::life::Notes;
+use crate::messages::error::{Error, Result};
 use crate::render::Viewpoint;
 
 const MAGIC: &[u8] = b"\x89EMBER\r\n";
@@ -136,8 +136,8 @@ impl Saved {
         !start.is_empty() && wrong <= usize::from(start.len() >= MAGIC.len())
     }
 
-    /// Reads a save onto `host`. The present cells stream straight to the engine.
-    pub fn read(input: impl Read, host: &Host, history_budget: u64) -> Result<Saved> {
+    /// Reads a save onto `config`. The present cells stream straight to the engine.
+    pub fn read(input: impl Read, config: &EngineConfig, history_budget: u64) -> Result<Saved> {
         let mut input = BufReader::with_capacity(1 << 16, input);
         if tiles::read_array::<8>(&mut input)? != MAGIC {
             return Err(damaged("its signature is wrong"));
@@ -152,7 +152,7 @@ impl Saved {
             }
         }
         let mut body = BufReader::with_capacity(1 << 16, GzDecoder::new(input));
-        let saved = Self::read_body(&mut body, host, history_budget);
+        let saved = Self::read_body(&mut body, config, history_budget);
         // The checksum comes last, and explains any other complaint if it is wrong.
         let excess = io::copy(&mut body, &mut io::sink()).map_err(unreadable)?;
         let saved = saved?;
@@ -162,27 +162,27 @@ impl Saved {
         Ok(saved)
     }
 
-    fn read_body(body: &mut impl Read, host: &Host, history_budget: u64) -> Result<Saved> {
+    fn read_body(body: &mut impl Read, config: &EngineConfig, history_budget: u64) -> Result<Saved> {
         let length = u64::from_le_bytes(tiles::read_array(body)?);
         let header: Header = serde_json::from_reader(BufReader::new(body.take(length.min(HEADER_LIMIT))))
             .map_err(|error| if error.is_io() { unreadable(error.into()) } else { damaged(error) })?;
-        let log = header.log(|law| tiles::read_cells(body, law, host.budget))?;
+        let log = header.log(|spec| tiles::read_cells(body, spec, config.budget))?;
         let (place, undo) = header.places(&log)?;
         let snapshots = header.snapshots(&log)?;
         let mut copies = Vec::new();
         for (moment, with_ages) in header.checkpoints(&log)? {
-            let law = log.law_at(moment.event);
-            let positions = tiles::read_positions(body, law, host.budget)?;
+            let spec = log.spec_at(moment.event);
+            let positions = tiles::read_positions(body, spec, config.budget)?;
             let tiles =
-                positions.iter().map(|&pos| tiles::read_tile(body, law, pos)).collect::<Result<_>>()?;
+                positions.iter().map(|&pos| tiles::read_tile(body, spec, pos)).collect::<Result<_>>()?;
             copies.push(Checkpoint { moment, with_ages, positions, tiles });
         }
         let from = if header.has_present { place.moment } else { log.origin() };
-        let law = log.law_at(from.event);
+        let spec = log.spec_at(from.event);
         let positions =
-            if header.has_present { tiles::read_positions(body, law, host.budget)? } else { Vec::new() };
-        let universe = Universe::restore(host, (law, from.generation), (&positions, true), |pos| {
-            tiles::read_tile(body, law, pos)
+            if header.has_present { tiles::read_positions(body, spec, config.budget)? } else { Vec::new() };
+        let universe = Universe::restore(config, (spec, from.generation), (&positions, true), |pos| {
+            tiles::read_tile(body, spec, pos)
         })?;
 
         let mut timeline = Timeline::resume(universe, from.event, log, history_budget);

@@ -4,8 +4,8 @@ use std::io::{self, Read, Write};
 
 use super::{damaged, unreadable};
 use crate::engine::{AGE_PLANES, AgedTile, FRESH};
-use crate::error::{Error, Result};
-use crate::life::{Cells, Law, PLANE_BYTES, Plane, TILE, Tile, TilePos};
+use crate::life::{Cells, PLANE_BYTES, Plane, RuleSpec, TILE, Tile, TilePos};
+use crate::messages::error::{Error, Result};
 
 pub fn write_positions(out: &mut impl Write, positions: &[TilePos]) -> io::Result<()> {
     out.write_all(&(positions.len() as u64).to_le_bytes())?;
@@ -38,13 +38,13 @@ pub fn read_array<const N: usize>(input: &mut impl Read) -> Result<[u8; N]> {
     Ok(bytes)
 }
 
-pub fn read_positions(input: &mut impl Read, law: Law, budget: u64) -> Result<Vec<TilePos>> {
+pub fn read_positions(input: &mut impl Read, spec: RuleSpec, budget: u64) -> Result<Vec<TilePos>> {
     let count = u64::from_le_bytes(read_array(input)?);
     let needed = count.saturating_mul(PLANE_BYTES);
     if needed > budget {
         return Err(Error::MemoryBudget { needed, budget });
     }
-    let (first, last) = (law.grid.rect().min.tile(), law.grid.rect().max.tile());
+    let (first, last) = (spec.grid.rect().min.tile(), spec.grid.rect().max.tile());
     let mut positions = Vec::new();
     for _ in 0..count {
         let pos =
@@ -59,7 +59,7 @@ pub fn read_positions(input: &mut impl Read, law: Law, budget: u64) -> Result<Ve
 }
 
 /// Reads planes that hold numbers up to `highest`, all inside the grid.
-fn read_planes(input: &mut impl Read, law: Law, pos: TilePos, highest: u8) -> Result<Tile> {
+fn read_planes(input: &mut impl Read, spec: RuleSpec, pos: TilePos, highest: u8) -> Result<Tile> {
     let [count] = read_array(input)?;
     let width = 8 - highest.leading_zeros() as usize;
     if usize::from(count) > width {
@@ -70,7 +70,7 @@ fn read_planes(input: &mut impl Read, law: Law, pos: TilePos, highest: u8) -> Re
         Ok(std::array::from_fn(|row| u128::from_le_bytes(bytes.as_chunks().0[row])))
     };
     let tile = Tile::from_planes((0..count).map(read_plane).collect::<Result<_>>()?);
-    let inside = Tile::mask(pos, law.grid.rect());
+    let inside = Tile::mask(pos, spec.grid.rect());
     let too_high = |row: usize| {
         // Compares each cell with `highest`, from the lowest bit up.
         (0..width).fold(0, |above, bit| {
@@ -83,17 +83,17 @@ fn read_planes(input: &mut impl Read, law: Law, pos: TilePos, highest: u8) -> Re
     Ok(tile)
 }
 
-pub fn read_tile(input: &mut impl Read, law: Law, pos: TilePos) -> Result<AgedTile> {
+pub fn read_tile(input: &mut impl Read, spec: RuleSpec, pos: TilePos) -> Result<AgedTile> {
     const { assert!(FRESH.ilog2() as usize + 1 == AGE_PLANES) };
     Ok(AgedTile {
-        cells: read_planes(input, law, pos, (law.rule.states() - 1) as u8)?,
-        countdown: read_planes(input, law, pos, FRESH)?,
+        cells: read_planes(input, spec, pos, (spec.rule.states() - 1) as u8)?,
+        countdown: read_planes(input, spec, pos, FRESH)?,
     })
 }
 
-pub fn read_cells(input: &mut impl Read, law: Law, budget: u64) -> Result<Cells> {
-    read_positions(input, law, budget)?
+pub fn read_cells(input: &mut impl Read, spec: RuleSpec, budget: u64) -> Result<Cells> {
+    read_positions(input, spec, budget)?
         .into_iter()
-        .map(|pos| Ok((pos, read_tile(input, law, pos)?.cells)))
+        .map(|pos| Ok((pos, read_tile(input, spec, pos)?.cells)))
         .collect()
 }

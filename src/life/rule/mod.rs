@@ -12,7 +12,7 @@ pub use shapes::Neighbourhood;
 pub use table::Table;
 
 use super::Grid;
-use crate::error::{Error, Result};
+use crate::messages::error::{Error, Result};
 
 /// How each cell's next state follows from its own and its eight neighbours'. The default is Life.
 ///
@@ -116,30 +116,30 @@ impl fmt::Debug for Rule {
 
 /// A rule with the grid it runs on, written as in Golly: `B3/S23:T64,64`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Law {
+pub struct RuleSpec {
     pub rule: Rule,
     pub grid: Grid,
 }
 
-impl Law {
-    /// This law with the rule that `text` gives, and its grid too if it has a suffix.
-    pub fn overridden(self, text: &str) -> Result<Law> {
+impl RuleSpec {
+    /// This spec with the rule that `text` gives, and its grid too if it has a suffix.
+    pub fn overridden(self, text: &str) -> Result<RuleSpec> {
         Ok(match text.split_once(':') {
-            Some((rule, grid)) => Law { rule: rule.parse()?, grid: grid.parse()? },
-            None => Law { rule: text.parse()?, ..self },
+            Some((rule, grid)) => RuleSpec { rule: rule.parse()?, grid: grid.parse()? },
+            None => RuleSpec { rule: text.parse()?, ..self },
         })
     }
 }
 
-impl FromStr for Law {
+impl FromStr for RuleSpec {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        Law::default().overridden(text)
+        RuleSpec::default().overridden(text)
     }
 }
 
-impl fmt::Display for Law {
+impl fmt::Display for RuleSpec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{}{}", self.rule, if self.grid.is_plane() { "" } else { ":" }, self.grid)
     }

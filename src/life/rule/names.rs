@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::{Rule, notation};
-use crate::error::Error;
+use crate::messages::error::Error;
 
 const NAMES: [(&str, &str); 21] = [
     ("Life", "B3/S23"),

@@ -5,7 +5,7 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 use super::shapes::{letters, symmetries};
 use super::{Neighbourhood, Rule, Table};
-use crate::error::{Error, Result};
+use crate::messages::error::{Error, Result};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,

@@ -9,8 +9,8 @@ use super::theme::colour;
 use crate::control::explain::{Fate, Verdict, verdicts};
 use crate::control::{Command, Tool};
 use crate::life::{Point, Rect};
+use crate::messages::wording::printable;
 use crate::render::Camera;
-use crate::wording::printable;
 
 /// The least zoom, in pixels a cell, at which a neighbour count can be read.
 const EXPLAIN_ZOOM: f64 = 14.0;
@@ -74,7 +74,7 @@ impl Canvas {
             overlay.outline(selection, theme.mark, 0.14);
         }
         if let Some(floating) = &editor.floating {
-            let fits = session.universe().law().grid.rect().encloses(floating.rect());
+            let fits = session.universe().spec().grid.rect().encloses(floating.rect());
             let tint = if fits { theme.mark } else { theme.bad };
             overlay.outline(floating.rect(), tint.gamma_multiply(0.6), 0.1);
             if floating.cells.tiles().len() < 1000 && floating.cells.population() <= MOST_PREVIEWED {

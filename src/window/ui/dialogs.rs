@@ -5,8 +5,8 @@ use egui::{Align, Context, Id, Key, Layout, Modal, RichText, ScrollArea, TextEdi
 use super::world_forms::WorldForm;
 use super::{Stage, help};
 use crate::control::{Command, Dialog, PathUse, parse_generation};
-use crate::error::Result;
-use crate::wording::sentence;
+use crate::messages::error::Result;
+use crate::messages::wording::sentence;
 
 /// What the open dialog's fields hold.
 #[derive(Default)]
@@ -84,7 +84,7 @@ impl Dialogs {
         if self.showing != session.dialog {
             self.showing.clone_from(&session.dialog);
             self.fresh = true;
-            self.world = WorldForm::of(session.universe().law(), session.dialog == Some(Dialog::NewWorld));
+            self.world = WorldForm::of(session.universe().spec(), session.dialog == Some(Dialog::NewWorld));
             self.text = match session.dialog {
                 Some(Dialog::Path(what)) => session.suggested_path(what).display().to_string(),
                 _ => session.universe().generation().to_string(),
@@ -125,8 +125,8 @@ impl Dialogs {
                 submit(ui, stage, "Create", recipe.map(Command::New));
             }
             Dialog::Rule => {
-                let law = self.world.change_law(ui, self.fresh);
-                submit(ui, stage, "Apply", law.map(|law| Command::SetLaw { law, confirmed: false }));
+                let spec = self.world.change_spec(ui, self.fresh);
+                submit(ui, stage, "Apply", spec.map(|spec| Command::SetRule { spec, confirmed: false }));
             }
             Dialog::GoTo => {
                 field(ui, &mut self.text, "", f32::INFINITY, self.fresh);

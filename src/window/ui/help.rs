@@ -29,7 +29,7 @@ fn picture(ui: &mut Ui, stage: &Stage, (cells, lives): (usize, bool)) {
 }
 
 pub fn rule(ui: &mut Ui, stage: &Stage) {
-    let rule = stage.session.universe().law().rule;
+    let rule = stage.session.universe().spec().rule;
     ui.label(stage.theme.caption("The rule"));
     ui.add(
         egui::Label::new(

@@ -7,9 +7,9 @@ use egui::{
 
 use super::Stage;
 use crate::control::Command;
-use crate::error::byte_size;
 use crate::history::Timeline;
-use crate::wording::{grouped, printable};
+use crate::messages::error::byte_size;
+use crate::messages::wording::{grouped, printable};
 
 #[derive(Default)]
 pub struct HistoryPanel {

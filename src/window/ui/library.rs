@@ -10,7 +10,7 @@ use crate::control::Command;
 use crate::formats::ReadOptions;
 use crate::library::{Entry, Kind};
 use crate::life::Point;
-use crate::wording::printable;
+use crate::messages::wording::printable;
 
 /// A thumbnail's side, in points and at most in cells.
 const THUMBNAIL: i64 = 44;

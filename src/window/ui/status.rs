@@ -4,7 +4,7 @@ use egui::{Align, Button, Layout, RichText, Sense, Stroke, Ui, pos2, vec2};
 
 use super::Stage;
 use crate::control::{Command, Dialog, Phase};
-use crate::wording::{grouped, rate};
+use crate::messages::wording::{grouped, rate};
 
 /// A bar over the whole run, with a tick for each edit and snapshot. Dragging it moves in time.
 fn timeline(ui: &mut Ui, stage: &mut Stage) {
@@ -79,12 +79,12 @@ pub fn show(ui: &mut Ui, stage: &mut Stage) {
         }
         if ui.available_width() > 80.0 {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                let law = universe.law();
-                let rule = law
+                let spec = universe.spec();
+                let rule = spec
                     .rule
                     .common_name()
-                    .map_or(law.rule.to_string(), |name| format!("{name} {}", law.rule));
-                let text = RichText::new(format!("{rule}, {}", law.grid.describe())).color(theme.weak);
+                    .map_or(spec.rule.to_string(), |name| format!("{name} {}", spec.rule));
+                let text = RichText::new(format!("{rule}, {}", spec.grid.describe())).color(theme.weak);
                 let button = ui.add(Button::new(text).frame_when_inactive(false).truncate());
                 stage.wire(button, "Change the rule or the grid", Command::Show(Dialog::Rule));
             });

@@ -3,9 +3,9 @@
 use egui::{ComboBox, Grid, Slider, Ui, vec2};
 
 use super::dialogs::field;
-use crate::error::{Error, Result};
-use crate::life::{Edges, Law, Rule, Soup};
-use crate::open::{Beyond, Recipe, parse_size};
+use crate::files::open::{EdgeKind, Recipe, parse_size};
+use crate::life::{Edges, Rule, RuleSpec, Soup};
+use crate::messages::error::{Error, Result};
 
 const SIZES: [u64; 8] = [10, 30, 60, 256, 1024, 4096, 16_384, 65_536];
 
@@ -13,23 +13,23 @@ const SIZES: [u64; 8] = [10, 30, 60, 256, 1024, 4096, 16_384, 65_536];
 pub struct WorldForm {
     rule: String,
     size: String,
-    edges: Beyond,
+    edges: EdgeKind,
     density: f64,
     seed: String,
 }
 
 impl WorldForm {
-    pub fn of(law: Law, is_new: bool) -> Self {
-        let rect = law.grid.finite_rect();
-        let plain = rect.is_some() && matches!(law.grid.edges(), Edges::Dead | Edges::WRAP);
+    pub fn of(spec: RuleSpec, is_new: bool) -> Self {
+        let rect = spec.grid.finite_rect();
+        let plain = rect.is_some() && matches!(spec.grid.edges(), Edges::Dead | Edges::WRAP);
         Self {
             // A grid that the fields cannot describe stays in the rule's suffix.
-            rule: if plain || is_new { law.rule.to_string() } else { law.to_string() },
+            rule: if plain || is_new { spec.rule.to_string() } else { spec.to_string() },
             size: rect.map_or("256x256".into(), |rect| format!("{}x{}", rect.width(), rect.height())),
-            edges: match law.grid.edges() {
-                _ if !plain => Beyond::Open,
-                Edges::Dead => Beyond::Dead,
-                _ => Beyond::Wrap,
+            edges: match spec.grid.edges() {
+                _ if !plain => EdgeKind::Open,
+                Edges::Dead => EdgeKind::Dead,
+                _ => EdgeKind::Wrap,
             },
             density: 0.0,
             seed: String::new(),
@@ -40,11 +40,11 @@ impl WorldForm {
         self.rule.contains(':')
     }
 
-    fn law_rows(&mut self, ui: &mut Ui, fresh: bool) {
+    fn spec_rows(&mut self, ui: &mut Ui, fresh: bool) {
         ui.weak("Rule");
         ui.horizontal(|ui| {
             field(ui, &mut self.rule, "B3/S23", 190.0, fresh);
-            let known = self.rule.parse::<Law>().ok().and_then(|law| law.rule.common_name());
+            let known = self.rule.parse::<RuleSpec>().ok().and_then(|spec| spec.rule.common_name());
             ComboBox::from_id_salt("rules").selected_text(known.unwrap_or("Other")).width(160.0).show_ui(
                 ui,
                 |ui| {
@@ -60,9 +60,11 @@ impl WorldForm {
         ui.weak("Edges");
         ui.add_enabled_ui(enabled, |ui| {
             ui.horizontal(|ui| {
-                for (edges, label) in
-                    [(Beyond::Open, "Unbounded"), (Beyond::Dead, "Dead edges"), (Beyond::Wrap, "Wrap round")]
-                {
+                for (edges, label) in [
+                    (EdgeKind::Open, "Unbounded"),
+                    (EdgeKind::Dead, "Dead edges"),
+                    (EdgeKind::Wrap, "Wrap round"),
+                ] {
                     if ui.add(egui::Button::new(label).selected(self.edges == edges)).clicked() {
                         self.edges = edges;
                     }
@@ -87,8 +89,8 @@ impl WorldForm {
                     }
                 });
                 // Someone who picks a size for an empty world wants it to have edges.
-                if changed && self.edges == Beyond::Open && self.density == 0.0 {
-                    self.edges = Beyond::Dead;
+                if changed && self.edges == EdgeKind::Open && self.density == 0.0 {
+                    self.edges = EdgeKind::Dead;
                 }
             })
         });
@@ -99,20 +101,20 @@ impl WorldForm {
         Grid::new("world").spacing(vec2(14.0, 10.0)).min_col_width(52.0).show(ui, |ui| contents(self, ui));
     }
 
-    pub fn change_law(&mut self, ui: &mut Ui, fresh: bool) -> Result<Law> {
-        self.rows(ui, |form, ui| form.law_rows(ui, fresh));
+    pub fn change_spec(&mut self, ui: &mut Ui, fresh: bool) -> Result<RuleSpec> {
+        self.rows(ui, |form, ui| form.spec_rows(ui, fresh));
         ui.weak("Any of Golly's spellings works, with a grid suffix such as :K60*,40 for twisted edges.");
-        let law: Law = self.rule.parse()?;
+        let spec: RuleSpec = self.rule.parse()?;
         Ok(if self.has_suffix() {
-            law
+            spec
         } else {
-            Law { grid: self.edges.grid(parse_size(&self.size)?)?, ..law }
+            RuleSpec { grid: self.edges.grid(parse_size(&self.size)?)?, ..spec }
         })
     }
 
     pub fn new_world(&mut self, ui: &mut Ui, fresh: bool) -> Result<Recipe> {
         self.rows(ui, |form, ui| {
-            form.law_rows(ui, fresh);
+            form.spec_rows(ui, fresh);
             ui.weak("Density");
             ui.horizontal(|ui| {
                 ui.spacing_mut().slider_width = 190.0;
@@ -124,7 +126,7 @@ impl WorldForm {
             ui.add_enabled_ui(form.density > 0.0, |ui| field(ui, &mut form.seed, "Any", 190.0, false));
             ui.end_row();
         });
-        self.rule.parse::<Law>()?;
+        self.rule.parse::<RuleSpec>()?;
         let seed = match self.seed.trim() {
             "" => Soup::fresh_seed(),
             text => text.parse().map_err(|_| Error::invalid("a seed is a whole number"))?,

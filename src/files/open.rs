@@ -4,17 +4,17 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::engine::{Change, Host};
-use crate::error::{Error, Result};
+use crate::engine::{Change, EngineConfig};
 use crate::formats::{self, Format, Loaded, ReadOptions};
 use crate::history::{Saved, Start, Timeline};
 use crate::library::{Entry, Library};
 use crate::life::{Edges, Grid, Notes, Pattern, Rect, Soup};
+use crate::messages::error::{Error, Result};
 use crate::render::Viewpoint;
 
 /// What lies beyond a given size.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Beyond {
+pub enum EdgeKind {
     /// Dead cells
     #[default]
     Dead,
@@ -24,7 +24,7 @@ pub enum Beyond {
     Open,
 }
 
-impl Beyond {
+impl EdgeKind {
     pub fn grid(self, [width, height]: [u64; 2]) -> Result<Grid> {
         match self {
             Self::Dead => Grid::new(width, height, Edges::Dead),
@@ -39,7 +39,7 @@ impl Beyond {
 pub struct Recipe {
     pub rule: Option<String>,
     pub size: Option<[u64; 2]>,
-    pub edges: Option<Beyond>,
+    pub edges: Option<EdgeKind>,
     pub soup: Option<Soup>,
 }
 
@@ -52,7 +52,7 @@ pub fn parse_size(text: &str) -> Result<[u64; 2]> {
     let side = |text: &str| text.trim().parse().ok().filter(|&side| side > 0);
     let size = side(width).zip(side(height)).map(<[u64; 2]>::from);
     let size = size.ok_or_else(|| Error::invalid("a size is WIDTHxHEIGHT or one number, and at least 1"))?;
-    Beyond::Dead.grid(size).map(|_| size)
+    EdgeKind::Dead.grid(size).map(|_| size)
 }
 
 /// A world, and what is known of where it came from.
@@ -139,7 +139,7 @@ impl Source {
     }
 
     /// `history_budget` is the bytes that checkpoints may take.
-    pub fn open(self, recipe: &Recipe, host: &Host, history_budget: u64) -> Result<Opened> {
+    pub fn open(self, recipe: &Recipe, config: &EngineConfig, history_budget: u64) -> Result<Opened> {
         match self {
             Self::Pattern(loaded, path) => {
                 let Loaded { pattern, is_matrix, kept_by, mut warnings } = *loaded;
@@ -150,7 +150,7 @@ impl Source {
                 let named =
                     |error: Error| if let Some(path) = &path { error.at(path.display()) } else { error };
                 let start = recipe.start(pattern, is_matrix, &mut warnings).map_err(named)?;
-                let timeline = Timeline::new(host, start, history_budget).map_err(named)?;
+                let timeline = Timeline::new(config, start, history_budget).map_err(named)?;
                 Ok(Opened {
                     timeline,
                     notes,
@@ -170,17 +170,17 @@ impl Source {
                     .at(name));
                 }
                 let Saved { mut timeline, notes, view } =
-                    Saved::read(input, host, history_budget).map_err(|error| error.at(&name))?;
+                    Saved::read(input, config, history_budget).map_err(|error| error.at(&name))?;
                 if let Some(rule) = &recipe.rule {
                     timeline.finish(|_| Ok(()))?;
-                    let law = timeline.universe().law().overridden(rule)?;
-                    if let lost @ 1.. = timeline.universe().casualties(law)? {
+                    let spec = timeline.universe().spec().overridden(rule)?;
+                    if let lost @ 1.. = timeline.universe().casualties(spec)? {
                         return Err(Error::invalid(format!(
-                            "{lost} cells have no place or state under {law}"
+                            "{lost} cells have no place or state under {spec}"
                         ))
                         .at(name));
                     }
-                    timeline.edit(Change::Law(law))?;
+                    timeline.edit(Change::Rule(spec))?;
                 }
                 Ok(Opened {
                     timeline,
@@ -199,26 +199,26 @@ impl Source {
 
 impl Recipe {
     fn start(&self, pattern: Pattern, is_matrix: bool, warnings: &mut Vec<String>) -> Result<Start> {
-        let Pattern { mut cells, mut law, generation, .. } = pattern;
+        let Pattern { mut cells, mut spec, generation, .. } = pattern;
         if let Some(rule) = &self.rule {
-            law = law.overridden(rule)?;
+            spec = spec.overridden(rule)?;
         }
-        let own_size = [law.grid.width(), law.grid.height()];
-        let size = self.size.or((!law.grid.is_plane()).then(|| own_size.map(|side| side.unwrap_or(0))));
-        let kept_edges = if law.grid.edges() == Edges::WRAP { Beyond::Wrap } else { Beyond::Dead };
-        law.grid = match (size, self.edges) {
+        let own_size = [spec.grid.width(), spec.grid.height()];
+        let size = self.size.or((!spec.grid.is_plane()).then(|| own_size.map(|side| side.unwrap_or(0))));
+        let kept_edges = if spec.grid.edges() == Edges::WRAP { EdgeKind::Wrap } else { EdgeKind::Dead };
+        spec.grid = match (size, self.edges) {
             (Some(size), Some(edges)) => edges.grid(size)?,
             (Some(size), None) if self.size.is_some() => kept_edges.grid(size)?,
-            (None, Some(Beyond::Dead | Beyond::Wrap)) => {
+            (None, Some(EdgeKind::Dead | EdgeKind::Wrap)) => {
                 return Err(Error::invalid("--edges dead and --edges wrap need a --size"));
             }
-            _ => law.grid,
+            _ => spec.grid,
         };
 
         if let Some(bounds) = cells.bounds() {
-            let (room, centre) = (law.grid.rect(), bounds.centre());
+            let (room, centre) = (spec.grid.rect(), bounds.centre());
             if !room.has_room_for(bounds) {
-                let (width, height, grid) = (bounds.width(), bounds.height(), law.grid.describe());
+                let (width, height, grid) = (bounds.width(), bounds.height(), spec.grid.describe());
                 return Err(Error::invalid(format!(
                     "the pattern is {width} x {height} cells and does not fit in the {grid}"
                 )));
@@ -229,7 +229,7 @@ impl Recipe {
                 warnings.extend(
                     self.size
                         .is_none()
-                        .then(|| format!("the pattern was centred to fit the {}", law.grid.describe())),
+                        .then(|| format!("the pattern was centred to fit the {}", spec.grid.describe())),
                 );
             }
         }
@@ -237,6 +237,6 @@ impl Recipe {
         let sides = size.unwrap_or_default().map(|side| if side == 0 { SOUP_SIDE } else { side } as i64);
         let fill = self.soup.map(|soup| Change::Soup { rect: Rect::centred(sides[0], sides[1]), soup });
         let stamp = Change::Stamp { clear: fill.as_ref().and(cells.bounds()), cells: cells.into() };
-        Ok(Start { law, generation, changes: fill.into_iter().chain([stamp]).collect() })
+        Ok(Start { spec, generation, changes: fill.into_iter().chain([stamp]).collect() })
     }
 }

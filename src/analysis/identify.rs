@@ -5,9 +5,9 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHashMap;
 
-use crate::engine::{Host, Universe};
-use crate::error::Result;
+use crate::engine::{EngineConfig, Universe};
 use crate::life::{Cells, Edges, Pattern, Point};
+use crate::messages::error::Result;
 
 pub const DEFAULT_LIMIT: u64 = 10_000;
 
@@ -62,7 +62,7 @@ impl fmt::Display for Behaviour {
 /// The cells with their position taken out, where the grid looks the same from everywhere.
 fn shape(universe: &Universe) -> Result<(Cells, Point)> {
     let pattern = universe.pattern()?;
-    let uniform = pattern.law.grid.is_plane() || pattern.law.grid.edges() == Edges::WRAP;
+    let uniform = pattern.spec.grid.is_plane() || pattern.spec.grid.edges() == Edges::WRAP;
     let corner = pattern.cells.bounds().filter(|_| uniform).map_or(Point::default(), |bounds| bounds.min);
     Ok((pattern.cells.moved(-corner.x, -corner.y), corner))
 }
@@ -81,14 +81,14 @@ fn fingerprint(cells: &Cells, phase: u64) -> u64 {
 
 /// Runs for up to `limit` generations. `between` hears how many have passed, and may stop it.
 pub fn identify(
-    host: &Host,
+    config: &EngineConfig,
     pattern: &Pattern,
     limit: u64,
     mut between: impl FnMut(u64) -> Result<()>,
 ) -> Result<Behaviour> {
-    let host = Host { aged: false, ..host.clone() };
-    let phases = if pattern.law.rule.alternates() { 2 } else { 1 };
-    let mut universe = Universe::of(&host, pattern)?;
+    let config = EngineConfig { aged: false, ..config.clone() };
+    let phases = if pattern.spec.rule.alternates() { 2 } else { 1 };
+    let mut universe = Universe::of(&config, pattern)?;
     let mut seen: FxHashMap<u64, Vec<u64>> = FxHashMap::default();
     for passed in 0..=limit {
         between(passed)?;
@@ -101,7 +101,7 @@ pub fn identify(
         let suspects = seen.entry(fingerprint(&cells, now % phases)).or_default();
         for &generation in &*suspects {
             // A hash only suggests a match. The earlier generation is made again to be sure.
-            let mut earlier = Universe::of(&host, pattern)?;
+            let mut earlier = Universe::of(&config, pattern)?;
             earlier.advance(generation - pattern.generation)?;
             let (earlier_cells, from) = shape(&earlier)?;
             if earlier_cells == cells && generation % phases == now % phases {

@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::error::Result;
 use crate::formats::{self, Format, Loaded, ReadOptions};
+use crate::messages::error::Result;
 
-const BUILT_IN: &str = include_str!("../assets/library.toml");
+const BUILT_IN: &str = include_str!("../../assets/library.toml");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]

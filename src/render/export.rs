@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
+use super::{Framing, Offscreen, Palette, Size};
 use crate::engine::Universe;
-use crate::error::{Error, Result};
-use crate::render::{Framing, Palette, Size, Studio};
+use crate::messages::error::{Error, Result};
 
 /// A frame is held whole while it is encoded.
 const MOST_FILM_PIXELS: u64 = 1 << 25;
@@ -13,13 +13,13 @@ const MOST_FILM_PIXELS: u64 = 1 << 25;
 const FRAME_DELAY: u16 = 5;
 
 /// Draws a world the same way each time.
-pub struct Shoot {
-    pub studio: Studio,
+pub struct Exporter {
+    pub offscreen: Offscreen,
     pub framing: Framing,
     pub palette: Palette,
 }
 
-impl Shoot {
+impl Exporter {
     /// `name` stands for the output in errors.
     pub fn png(&mut self, universe: &Universe, out: impl Write, name: &str) -> Result<()> {
         let failed = |error: png::EncodingError| Error::write(name, error.into());
@@ -27,7 +27,7 @@ impl Shoot {
         encoder.set_color(png::ColorType::Rgb);
         let mut writer = encoder.write_header().map_err(failed)?;
         let mut rows = writer.stream_writer().map_err(failed)?;
-        self.studio.capture(universe, self.framing, &self.palette, |strip| {
+        self.offscreen.capture(universe, self.framing, &self.palette, |strip| {
             rows.write_all(strip).map_err(|error| Error::write(name, error))
         })?;
         rows.finish().and_then(|()| writer.finish()).map_err(failed)
@@ -60,14 +60,14 @@ impl<W: Write> Film<W> {
         Ok(Self { encoder, name: name.into() })
     }
 
-    pub fn add(&mut self, shoot: &mut Shoot, universe: &Universe) -> Result<()> {
+    pub fn add(&mut self, exporter: &mut Exporter, universe: &Universe) -> Result<()> {
         let mut pixels = Vec::new();
-        shoot.studio.capture(universe, shoot.framing, &shoot.palette, |strip| {
+        exporter.offscreen.capture(universe, exporter.framing, &exporter.palette, |strip| {
             pixels.extend_from_slice(strip);
             Ok(())
         })?;
         // Up to 256 colours are kept exactly, which covers every picture with whole cells.
-        let Size { width, height } = shoot.framing.size;
+        let Size { width, height } = exporter.framing.size;
         let frame = gif::Frame {
             delay: FRAME_DELAY,
             ..gif::Frame::from_rgb_speed(width as u16, height as u16, &pixels, 10)

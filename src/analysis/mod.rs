@@ -1,0 +1,3 @@
+//! Questions about how a pattern behaves.
+
+pub mod identify;

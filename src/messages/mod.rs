@@ -1,0 +1,4 @@
+//! What people are told: the error type, and numbers and text as they should be seen.
+
+pub mod error;
+pub mod wording;
