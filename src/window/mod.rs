@@ -35,7 +35,30 @@ struct App<'a> {
 const LIBRARY_ADVICE: &str =
     "on Debian and Ubuntu: apt install libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1";
 
-/// winit reports some missing libraries by panicking.
+/// What `act` returns, or the message of its panic. winit panics where a library is missing, and at
+/// any question about a window that has been destroyed.
+fn caught<T>(act: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(act)).map_err(|panic| match panic.downcast_ref::<&str>() {
+        Some(&text) => text.into(),
+        None => panic.downcast_ref::<String>().cloned().unwrap_or_default(),
+    })
+}
+
+/// Keeps the panics of the display's libraries off standard error, since they are reported as errors.
+fn quieten_display_panics() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        let file = panic.location().map_or("", |place| place.file());
+        if !["winit-", "xkbcommon-dl-"].iter().any(|library| file.contains(library)) {
+            report(panic);
+        }
+    }));
+}
+
+fn window_failed(cause: String) -> Error {
+    Error::Unavailable(format!("the window failed: {cause}"))
+}
+
 fn event_loop() -> Result<EventLoop<()>> {
     let has_display = ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"]
         .iter()
@@ -43,21 +66,14 @@ fn event_loop() -> Result<EventLoop<()>> {
     if cfg!(all(unix, not(target_os = "macos"))) && !has_display {
         return Err(Error::Unavailable("there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set. A window needs a desktop, or ssh -X".into()));
     }
-    let hook = std::panic::take_hook();
-    std::panic::set_hook(Box::new(|_| {}));
-    let created = catch_unwind(AssertUnwindSafe(EventLoop::new));
-    std::panic::set_hook(hook);
-    let cause = match created {
+    quieten_display_panics();
+    let cause = match caught(EventLoop::new) {
         Ok(Ok(event_loop)) => return Ok(event_loop),
         // winit puts its own source position first.
         Ok(Err(error)) => {
             error.to_string().split_once(": ").map_or(error.to_string(), |(_, cause)| cause.into())
         }
-        Err(panic) => panic
-            .downcast_ref::<String>()
-            .cloned()
-            .or(panic.downcast_ref::<&str>().map(|&text| text.into()))
-            .unwrap_or_default(),
+        Err(panic) => panic,
     };
     Err(Error::Unavailable(format!(
         "cannot open the display: {} (if a library is missing, {LIBRARY_ADVICE})",
@@ -73,11 +89,17 @@ pub fn run(launch: &mut Option<Launch>, hardware: Hardware) -> Result<()> {
         let _ = on_signal.send_event(());
     });
     let mut app = App { launch, hardware, wake, viewer: None, outcome: Ok(()) };
-    let ended = event_loop
-        .run_app(&mut app)
-        .map_err(|error| Error::Unavailable(format!("the display went away: {error}")));
+    let ended = match caught(|| event_loop.run_app(&mut app)) {
+        Ok(ended) => ended.map_err(|error| Error::Unavailable(format!("the display went away: {error}"))),
+        Err(_) if app.viewer.as_ref().is_some_and(is_destroyed) => Ok(()),
+        Err(panic) => Err(window_failed(panic)),
+    };
     app.close();
     app.outcome.and(ended)
+}
+
+fn is_destroyed(viewer: &Viewer) -> bool {
+    caught(|| viewer.window().inner_size()).is_err()
 }
 
 impl App<'_> {
@@ -88,9 +110,14 @@ impl App<'_> {
         self.outcome = std::mem::replace(&mut self.outcome, Ok(())).and(closed);
     }
 
-    fn settle(&mut self, event_loop: &ActiveEventLoop, result: Result<()>) {
-        if let Err(error) = result {
-            self.outcome = Err(error);
+    /// Lets the viewer act, and ends it if that fails. A window can be destroyed at any moment, long
+    /// before the event that says so is read, and that is an ordinary end.
+    fn drive(&mut self, event_loop: &ActiveEventLoop, act: impl FnOnce(&mut Viewer) -> Result<()>) {
+        let Some(viewer) = self.viewer.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        if let Err(error) = caught(|| act(viewer)).map_err(window_failed).flatten() {
+            if !is_destroyed(viewer) {
+                self.outcome = Err(error);
+            }
             event_loop.exit();
         }
     }
@@ -99,25 +126,37 @@ impl App<'_> {
 impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.launch.is_some() {
-            let opened = Viewer::open(event_loop, self.launch, self.hardware.clone(), self.wake.clone());
-            let result = opened.map(|viewer| self.viewer = Some(viewer));
-            self.settle(event_loop, result);
+            match Viewer::open(event_loop, self.launch, self.hardware.clone(), self.wake.clone()) {
+                Ok(viewer) => self.viewer = Some(viewer),
+                Err(error) => {
+                    self.outcome = Err(error);
+                    event_loop.exit();
+                }
+            }
         }
     }
 
-    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        self.viewer.iter_mut().for_each(|viewer| viewer.handle(&event));
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        if event == WindowEvent::Destroyed {
+            event_loop.exit();
+        }
+        self.drive(event_loop, |viewer| {
+            viewer.handle(&event);
+            Ok(())
+        });
     }
 
     fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
-        self.viewer.iter_mut().for_each(Viewer::wake);
+        if let Some(viewer) = &mut self.viewer {
+            viewer.wake();
+        }
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        if let Some(viewer) = self.viewer.as_mut().filter(|_| !event_loop.exiting()) {
-            let result = crate::system::interrupt::check().and_then(|()| viewer.turn(event_loop));
-            self.settle(event_loop, result);
-        }
+        self.drive(event_loop, |viewer| {
+            crate::system::interrupt::check()?;
+            viewer.turn(event_loop)
+        });
     }
 
     /// The clipboard and the surface must go before the display connection does.

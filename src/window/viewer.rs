@@ -129,6 +129,10 @@ impl Viewer {
         })
     }
 
+    pub fn window(&self) -> &Window {
+        &self.window
+    }
+
     pub fn into_session(self) -> Session {
         self.session
     }
@@ -275,6 +279,8 @@ impl Viewer {
     fn pick_path(&mut self) {
         let wanted = if let Some(Dialog::Path(what)) = self.session.dialog { Some(what) } else { None };
         self.picker.take_if(|picker| Some(picker.what) != wanted);
+        // A quick Cancel looks like a missing dialog, so each request tries the system's afresh.
+        self.interface.types_paths &= wanted.is_some();
         let Some(what) = wanted.filter(|_| !self.interface.types_paths) else { return };
         let wake = self.wake.clone();
         let picker = self.picker.get_or_insert_with(|| {

@@ -38,8 +38,14 @@ pub fn field(ui: &mut Ui, text: &mut String, hint: &str, width: f32, focus: bool
     output.response.response
 }
 
+/// A button's label, and its command unless it is disabled.
+type Answer = (&'static str, Option<Command>);
+
+/// Points that the buttons take, which the rest of a dialog must leave them.
+const BUTTONS_HEIGHT: f32 = 46.0;
+
 /// The buttons along the bottom. Enter presses the first, unless another has the keyboard.
-fn buttons(ui: &mut Ui, stage: &mut Stage, answers: Vec<(&str, Option<Command>)>) {
+fn buttons(ui: &mut Ui, stage: &mut Stage, answers: Vec<Answer>) {
     ui.add_space(8.0);
     let mut pressed = None;
     let default = answers.first().and_then(|answer| answer.1.clone());
@@ -60,18 +66,18 @@ fn buttons(ui: &mut Ui, stage: &mut Stage, answers: Vec<(&str, Option<Command>)>
     );
     // A focused button has already taken its Enter as a click.
     let entered = ui.input(|input| input.key_pressed(Key::Enter)) && !egui::Popup::is_any_open(ui.ctx());
-    pressed
-        .or(default.filter(|_| entered).map(|command| Command::Answer(Box::new(command))))
-        .into_iter()
-        .for_each(|command| stage.send(command));
+    let default = default.filter(|_| entered).map(|command| Command::Answer(Box::new(command)));
+    if let Some(command) = pressed.or(default) {
+        stage.send(command);
+    }
 }
 
 /// Ends a form: shows what is wrong with it, or offers to carry it out.
-fn submit(ui: &mut Ui, stage: &mut Stage, label: &str, command: Result<Command>) {
+fn submit(ui: &mut Ui, stage: &Stage, label: &'static str, command: Result<Command>) -> Vec<Answer> {
     if let Err(error) = &command {
         ui.label(RichText::new(sentence(&error.to_string())).color(stage.theme.bad));
     }
-    buttons(ui, stage, vec![(label, command.ok())]);
+    vec![(label, command.ok())]
 }
 
 impl Dialogs {
@@ -101,10 +107,15 @@ impl Dialogs {
         let id = Id::unique(("dialog", std::mem::discriminant(dialog), self.help_shows_keys));
         let modal = Modal::new(id).frame(frame).show(context, |ui| {
             ui.set_width(width.min(room.x).max(100.0));
-            ScrollArea::vertical()
-                .max_height(room.y)
-                .min_scrolled_height(room.y)
-                .show(ui, |ui| self.contents(ui, stage, dialog, types_paths));
+            let height = if *dialog == Dialog::Help { room.y } else { room.y - BUTTONS_HEIGHT };
+            let answers = ScrollArea::vertical()
+                .max_height(height)
+                .min_scrolled_height(height)
+                .show(ui, |ui| self.contents(ui, stage, dialog, types_paths))
+                .inner;
+            if *dialog != Dialog::Help {
+                buttons(ui, stage, answers);
+            }
             // egui lays a new dialog out once unseen, and a field cannot take the keyboard then.
             self.fresh &= ui.is_sizing_pass() || (matches!(dialog, Dialog::Path(_)) && !*types_paths);
         });
@@ -113,53 +124,50 @@ impl Dialogs {
         }
     }
 
-    fn contents(&mut self, ui: &mut Ui, stage: &mut Stage, dialog: &Dialog, types_paths: &mut bool) {
+    fn contents(
+        &mut self,
+        ui: &mut Ui,
+        stage: &mut Stage,
+        dialog: &Dialog,
+        types_paths: &mut bool,
+    ) -> Vec<Answer> {
         if *dialog != Dialog::Help {
             ui.heading(dialog.title());
             ui.add_space(4.0);
         }
         match dialog {
-            Dialog::Help => self.help(ui, stage),
+            Dialog::Help => {
+                self.help(ui, stage);
+                Vec::new()
+            }
             Dialog::NewWorld => {
                 let recipe = self.world.new_world(ui, self.fresh);
-                submit(ui, stage, "Create", recipe.map(Command::New));
+                submit(ui, stage, "Create", recipe.map(Command::New))
             }
             Dialog::Rule => {
                 let spec = self.world.change_spec(ui, self.fresh);
-                submit(ui, stage, "Apply", spec.map(|spec| Command::SetRule { spec, confirmed: false }));
+                submit(ui, stage, "Apply", spec.map(|spec| Command::SetRule { spec, confirmed: false }))
             }
             Dialog::GoTo => {
                 field(ui, &mut self.text, "", f32::INFINITY, self.fresh);
                 ui.weak("Earlier or later. +100 and -100 count from the present.");
-                submit(
-                    ui,
-                    stage,
-                    "Go",
-                    parse_generation(&self.text, stage.session.universe().generation()).map(Command::GoTo),
-                );
+                let generation = parse_generation(&self.text, stage.session.universe().generation());
+                submit(ui, stage, "Go", generation.map(Command::GoTo))
             }
             Dialog::Path(_) if !*types_paths => {
                 ui.weak("Choose a file in the system's dialog.");
                 *types_paths = ui.button("Type the path instead").clicked();
-                buttons(ui, stage, Vec::new());
+                Vec::new()
             }
             Dialog::Path(what) => {
                 field(ui, &mut self.text, "Path", f32::INFINITY, self.fresh);
                 ui.weak(what.advice());
                 let label = if *what == PathUse::Open { "Open" } else { "Save" };
-                buttons(
-                    ui,
-                    stage,
-                    vec![(label, (!self.text.trim().is_empty()).then(|| what.typed(&self.text)))],
-                );
+                vec![(label, (!self.text.trim().is_empty()).then(|| what.typed(&self.text)))]
             }
             Dialog::Question(question) => {
                 ui.label(&question.text);
-                buttons(
-                    ui,
-                    stage,
-                    question.answers.iter().map(|(label, command)| (*label, Some(command.clone()))).collect(),
-                );
+                question.answers.iter().map(|(label, command)| (*label, Some(command.clone()))).collect()
             }
         }
     }

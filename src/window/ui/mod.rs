@@ -24,7 +24,7 @@ const NARROW: f32 = 900.0;
 pub struct Interface {
     /// Where the world's view starts, in the window's pixels.
     pub corner: Pixel,
-    /// Whether paths are typed, because the system has no file dialog.
+    /// Whether the path being asked for is typed, and not chosen in the system's dialog.
     pub types_paths: bool,
     theme: Option<Theme>,
     narrow: bool,

@@ -196,3 +196,46 @@ fn a_missing_x11_library_falls_back_on_the_terminal() {
     assert!(outcome.err.contains("apt install libxkbcommon-x11-0"), "{}", outcome.err);
     assert!(outcome.ok().contains("Pulsar"));
 }
+
+#[test]
+fn a_destroyed_window_leaves_a_recovery_file_and_no_panic() {
+    for (keys, state) in [("e space", "Enter"), ("e space Return", "Run")] {
+        let mut desktop = Desktop::open("block");
+        desktop.keys(keys);
+        desktop.titled(&format!("*Block - {state}"));
+        desktop.xdo("windowclose WINDOW");
+        assert_eq!(desktop.status(), Some(0), "{}", desktop.log());
+        let log = desktop.log();
+        let path = log.trim().strip_prefix("emberlife: your unsaved work is in ").expect(&log);
+        let population = desktop.rig.json(&format!("run {path}"))["population"].clone();
+        assert!(population == 3 || state == "Run" && population == 4, "{population}");
+    }
+}
+
+#[test]
+fn a_very_long_name_leaves_the_buttons_in_view() {
+    const BUTTON: [u8; 3] = [0xff, 0x9b, 0x3d];
+    let mut desktop = Desktop::new();
+    desktop.rig.write("long.rle", format!("#N {}\n2o$2o!", "a long name ".repeat(300)));
+    desktop.start(&mut desktop.command("long.rle"));
+    desktop.keys("e space ctrl+q");
+    wait_for("the Save button", || desktop.screen()[100 * 1920..680 * 1920].contains(&BUTTON).then_some(()));
+}
+
+#[test]
+fn after_a_quick_cancel_the_system_dialog_is_still_used() {
+    use std::os::unix::fs::PermissionsExt;
+    let mut desktop = Desktop::new();
+    let [dialog, asked] = ["zenity", "asked"].map(|name| desktop.rig.path(name));
+    let script = format!("#!/bin/sh\n[ -e {0} ] && echo pulsar && exit\n: > {0}\nexit 1\n", asked.display());
+    desktop.rig.write("zenity", script);
+    std::fs::set_permissions(dialog, PermissionsExt::from_mode(0o755)).unwrap();
+    desktop.start(desktop.command("block").env("PATH", desktop.rig.path(".")));
+    desktop.keys("ctrl+o");
+    wait_for("the first dialog", || asked.exists().then_some(()));
+    desktop.still();
+    desktop.keys("Escape");
+    desktop.still();
+    desktop.keys("ctrl+o");
+    desktop.titled("Pulsar");
+}
