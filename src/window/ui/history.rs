@@ -1,9 +1,7 @@
 //! The population graph and the snapshots.
 
-use egui::{
-    Align, Align2, Button, FontId, Key, Layout, RichText, ScrollArea, Sense, Shape, Stroke, TextEdit, Ui,
-    pos2, vec2,
-};
+use egui::{Align, Button, CursorIcon, Key, Layout, RichText, ScrollArea, TextEdit, Ui, vec2};
+use egui_plot::{AxisHints, GridMark, Line, Plot, Points};
 
 use super::Stage;
 use crate::control::Command;
@@ -17,45 +15,61 @@ pub struct HistoryPanel {
     name: String,
 }
 
+/// An axis's label: `950`, `12k`, `1.5M`, `2e15`. Marks between whole numbers have none.
+fn tick_label(mark: GridMark, _: &std::ops::RangeInclusive<f64>) -> String {
+    match mark.value {
+        value if value < 0.0 || value.fract() != 0.0 => String::new(),
+        value if value < 1e4 => value.to_string(),
+        value if value < 1e6 => format!("{}k", value / 1e3),
+        value if value < 1e9 => format!("{}M", value / 1e6),
+        value => format!("{value:e}"),
+    }
+}
+
+/// Pointing at the graph reads it, and a click goes to that generation.
 fn graph(ui: &mut Ui, stage: &mut Stage) {
     let (points, theme) = (stage.session.graph.points(), stage.theme);
-    let height = (ui.clip_rect().height() * 0.4).clamp(80.0, 150.0);
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::CLICK);
-    let painter = ui.painter_at(rect);
-    painter.rect_filled(rect, 6.0, theme.well);
-    let (Some(&(first, _)), Some(&(last, _))) = (points.first(), points.last()) else { return };
+    let Some(&present) = points.last() else { return };
+    let place = |&(generation, population): &(u64, u64)| [generation as f64, population as f64];
+    let axis = |hints: AxisHints<'static>, spacing| {
+        let font = egui::FontId::proportional(11.0);
+        vec![
+            hints
+                .formatter(tick_label)
+                .label_spacing(spacing)
+                .tick_label_color(theme.weak)
+                .tick_label_font(font),
+        ]
+    };
+    let plot = Plot::new("population")
+        .height((ui.clip_rect().height() * 0.4).clamp(80.0, 150.0))
+        .custom_x_axes(axis(AxisHints::new_x(), 36.0..=37.0))
+        .custom_y_axes(axis(AxisHints::new_y(), 11.0..=12.0))
+        .grid_color(theme.weak)
+        .include_x(points[0].0 as f64 + 1.0)
+        .include_y(0.0)
+        .allow_zoom(false)
+        .allow_scroll(false)
+        .allow_drag(false)
+        .allow_boxed_zoom(false)
+        .allow_axis_zoom_drag(false)
+        .show_x(false)
+        .show_y(false);
+    let shown = plot.show(ui, |plot| {
+        let pointer = plot.pointer_coordinate().filter(|_| plot.response().hovered());
+        let nearest = |x: f64| points.iter().copied().min_by_key(|point| point.0.abs_diff(x.round() as u64));
+        let marked = pointer.and_then(|pointer| nearest(pointer.x)).unwrap_or(present);
+        plot.line(Line::new("", points.iter().map(place).collect::<Vec<_>>()).color(theme.accent).width(1.2));
+        plot.points(Points::new("", place(&marked)).color(theme.text).radius(3.0));
+        marked
+    });
+    let (generation, population) = shown.inner;
     let peak = points.iter().map(|point| point.1).max().unwrap_or(0);
-    let plot = rect.shrink2(vec2(8.0, 22.0));
-    let place = |&(generation, population): &(u64, u64)| {
-        let across = (generation - first) as f32 / (last - first).max(1) as f32;
-        pos2(
-            plot.left() + across * plot.width(),
-            plot.bottom() - population as f32 / peak.max(1) as f32 * plot.height(),
-        )
-    };
-    let label = |anchor: Align2, text: String| {
-        painter.text(
-            anchor.pos_in_rect(&rect.shrink2(vec2(8.0, 4.0))),
-            anchor,
-            text,
-            FontId::proportional(11.0),
-            theme.weak,
-        );
-    };
-    painter.hline(plot.x_range(), plot.bottom(), Stroke::new(1.0, theme.line));
-    painter.add(Shape::line(points.iter().map(place).collect(), Stroke::new(1.2, theme.accent)));
-    label(Align2::LEFT_BOTTOM, grouped(first));
-    label(Align2::RIGHT_BOTTOM, format!("generation {}", grouped(last)));
-    label(Align2::LEFT_TOP, format!("peak {}", grouped(peak)));
-
-    let distance = |point: &&(u64, u64), x: f32| ((place(point).x - x).abs() * 16.0) as u32;
-    let pointed =
-        response.hover_pos().and_then(|pointer| points.iter().min_by_key(|point| distance(point, pointer.x)));
-    let marked = pointed.unwrap_or(&points[points.len() - 1]);
-    painter.circle_filled(place(marked), 3.0, theme.text);
-    label(Align2::RIGHT_TOP, format!("{} at {}", grouped(marked.1), grouped(marked.0)));
-    if response.clicked() {
-        stage.send(Command::GoTo(marked.0));
+    let reading =
+        format!("{} at generation {}. Peak {}.", grouped(population), grouped(generation), grouped(peak));
+    ui.add(egui::Label::new(RichText::new(reading).small().weak()).truncate());
+    if shown.response.on_hover_cursor(CursorIcon::PointingHand).clicked() {
+        stage.send(Command::GoTo(generation));
     }
 }
 
