@@ -3,66 +3,138 @@
 use std::fmt;
 use std::sync::LazyLock;
 
-use super::{Command, Dialog, PathUse, Tool};
+use super::command::{Command, Dialog, PathUse, Tool};
 use crate::life::Turn;
 
-/// A key with its modifiers, written as in the table: `Ctrl+Shift+Z`, `Left`, `<`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Key {
+    /// A capital letter, a digit or a symbol.
+    Char(char),
+    Function(u8),
+    Enter,
+    Space,
+    Tab,
+    Backspace,
+    Del,
+    Esc,
+    Left,
+    Right,
+    Up,
+    Down,
+}
+
+impl From<char> for Key {
+    fn from(typed: char) -> Self {
+        if typed == ' ' { Self::Space } else { Self::Char(typed.to_ascii_uppercase()) }
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Char(symbol) => write!(f, "{symbol}"),
+            Self::Function(number) => write!(f, "F{number}"),
+            named => write!(f, "{named:?}"),
+        }
+    }
+}
+
+/// Which viewer a key is pressed in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Viewer {
+    Window,
+    Terminal,
+}
+
+/// A key with its modifiers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Chord {
-    /// A capital letter, a symbol, or a name such as `Enter`.
-    pub key: String,
-    /// Cmd on macOS.
+    pub key: Key,
+    /// Cmd in a window on macOS.
     pub ctrl: bool,
     pub alt: bool,
     pub shift: bool,
 }
 
+pub fn plain(key: impl Into<Key>) -> Chord {
+    Chord { key: key.into(), ctrl: false, alt: false, shift: false }
+}
+
+pub fn ctrl(key: impl Into<Key>) -> Chord {
+    Chord { ctrl: true, ..plain(key) }
+}
+
+fn alt(key: impl Into<Key>) -> Chord {
+    Chord { alt: true, ..plain(key) }
+}
+
+fn shift(chord: Chord) -> Chord {
+    Chord { shift: true, ..chord }
+}
+
 impl Chord {
+    /// The chord that the manual writes as `text`.
+    #[cfg(test)]
     pub fn parse(text: &str) -> Self {
-        let mut key = text;
-        let [ctrl, alt, shift] = ["Ctrl+", "Alt+", "Shift+"]
-            .map(|prefix| key.strip_prefix(prefix).map(|rest| key = rest).is_some());
-        Self { key: key.into(), ctrl, alt, shift }
+        bindings(Viewer::Window)
+            .map(|bound| bound.0)
+            .find(|key| key.label(Viewer::Terminal) == text)
+            .expect(text)
     }
 
-    pub fn command(&self) -> Option<Command> {
-        self.find(table().iter())
+    /// Layouts differ in which symbols and digits need Shift, so there it does not count. A terminal
+    /// cannot tell Shift from Caps Lock, so there a capital with no meaning of its own is its letter.
+    pub fn command(self, viewer: Viewer) -> Option<Command> {
+        let find = |chord| bindings(viewer).find(|bound| bound.0 == chord).map(|bound| bound.1.clone());
+        let unshifted = Chord { shift: false, ..self };
+        match self.key {
+            Key::Char(symbol) if !symbol.is_ascii_alphabetic() => find(unshifted),
+            Key::Char(_) if viewer == Viewer::Terminal => find(self).or_else(|| find(unshifted)),
+            _ => find(self),
+        }
     }
 
-    pub fn terminal_command(&self) -> Option<Command> {
-        self.find(table().iter().filter(|row| row.in_terminal))
-    }
-
-    /// Layouts differ in which symbols and digits need Shift, so there it does not count.
-    fn find<'a>(&self, rows: impl Iterator<Item = &'a Row>) -> Option<Command> {
-        let is_symbol = matches!(self.key.as_bytes(), [byte] if !byte.is_ascii_alphabetic());
-        let chord = Chord { shift: self.shift && !is_symbol, ..self.clone() };
-        rows.flat_map(|row| &row.keys).find(|(known, _)| *known == chord).map(|(_, command)| command.clone())
+    fn label(self, viewer: Viewer) -> String {
+        let ctrl = if cfg!(target_os = "macos") && viewer == Viewer::Window { "Cmd+" } else { "Ctrl+" };
+        let held = |held, name| if held { name } else { "" };
+        format!(
+            "{}{}{}{}",
+            held(self.ctrl, ctrl),
+            held(self.alt, "Alt+"),
+            held(self.shift, "Shift+"),
+            self.key
+        )
     }
 }
 
-impl fmt::Display for Chord {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ctrl = if cfg!(target_os = "macos") { "Cmd+" } else { "Ctrl+" };
-        let prefixes = [(self.ctrl, ctrl), (self.alt, "Alt+"), (self.shift, "Shift+")];
-        prefixes.iter().filter(|prefix| prefix.0).try_for_each(|prefix| f.write_str(prefix.1))?;
-        f.write_str(&self.key)
-    }
+/// Where a row of the table works.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Works {
+    Everywhere,
+    InWindow,
 }
 
 pub struct Row {
     pub group: &'static str,
     pub action: &'static str,
     keys: Vec<(Chord, Command)>,
-    /// Whether it works in a terminal too.
-    pub in_terminal: bool,
+    works: Works,
 }
 
 impl Row {
-    pub fn keys(&self) -> String {
-        match &self.keys[..] {
-            [(first, Command::Arrow { .. }), ..] => first.to_string().replace("Left", "Arrows"),
-            keys => keys.iter().map(|(chord, _)| chord.to_string()).collect::<Vec<_>>().join("  "),
+    /// The keys that work in `viewer`. A terminal sends Ctrl+Shift+Z as it does Ctrl+Z.
+    fn keys(&self, viewer: Viewer) -> impl Iterator<Item = &(Chord, Command)> {
+        self.keys.iter().filter(move |(chord, _)| match viewer {
+            Viewer::Window => true,
+            Viewer::Terminal => self.works == Works::Everywhere && !(chord.ctrl && chord.shift),
+        })
+    }
+
+    /// The names of the keys that work in `viewer`, of which there may be none.
+    pub fn labels(&self, viewer: Viewer) -> Vec<String> {
+        match self.keys(viewer).next() {
+            Some((first, Command::Arrow { .. })) => vec![first.label(viewer).replace("Left", "Arrows")],
+            _ => self.keys(viewer).map(|(chord, _)| chord.label(viewer)).collect(),
         }
     }
 }
@@ -74,13 +146,13 @@ pub const MOUSE: [(&str, &str); 3] = [
     ("Left drag", "Draw, select or pan"),
 ];
 
-/// The first key for a command, for tooltips and menus.
+fn bindings(viewer: Viewer) -> impl Iterator<Item = &'static (Chord, Command)> {
+    table().iter().flat_map(move |row| row.keys(viewer))
+}
+
+/// The first key for a command, for the window's tooltips and menus.
 pub fn shortcut(command: &Command) -> Option<String> {
-    table()
-        .iter()
-        .flat_map(|row| &row.keys)
-        .find(|(_, bound)| bound == command)
-        .map(|(chord, _)| chord.to_string())
+    bindings(Viewer::Window).find(|bound| bound.1 == *command).map(|bound| bound.0.label(Viewer::Window))
 }
 
 pub fn table() -> &'static [Row] {
@@ -91,61 +163,63 @@ pub fn table() -> &'static [Row] {
 #[rustfmt::skip]
 fn build() -> Vec<Row> {
     use Command::*;
-    const BOTH: bool = true;
-    const WINDOW: bool = false;
-    let arrows = |prefix: &str, select| {
-        [("Left", -1, 0), ("Right", 1, 0), ("Up", 0, -1), ("Down", 0, 1)]
-            .map(|(key, dx, dy)| (Chord::parse(&format!("{prefix}{key}")), Arrow { dx, dy, select }))
+    use Key::{Backspace, Del, Down, Enter, Esc, Function, Left, Right, Space, Tab, Up};
+    use Works::{Everywhere, InWindow};
+    let arrows = |select| {
+        [(Left, -1, 0), (Right, 1, 0), (Up, 0, -1), (Down, 0, 1)]
+            .map(|(key, dx, dy)| (Chord { shift: select, ..plain(key) }, Arrow { dx, dy, select }))
             .to_vec()
     };
-    let keys = |chords: &[&str], command: Command| chords.iter().map(|text| (Chord::parse(text), command.clone())).collect::<Vec<_>>();
-    let pair = |a, first, b, second| [keys(&[a], first), keys(&[b], second)].concat();
+    let any = |chords: &[Chord], command: Command| chords.iter().map(|&chord| (chord, command.clone())).collect::<Vec<_>>();
+    let path = |what| Show(Dialog::Path(what));
+    let tool = |number, tool| (plain(Function(number)), SetTool(tool));
+    let turn = |symbol, turn| (plain(symbol), Turn(turn));
     let rows = [
-        ("Time", "Run or pause", keys(&["Enter"], Play), BOTH),
-        ("Time", "Pause, step or toggle", keys(&["Space"], Nudge), BOTH),
-        ("Time", "One step at this speed", keys(&["Tab", "\\"], Step), BOTH),
-        ("Time", "Back one generation", keys(&["B", "Backspace"], Back), BOTH),
-        ("Time", "Faster", keys(&["+", "="], Faster), BOTH),
-        ("Time", "Slower", keys(&["-"], Slower), BOTH),
-        ("Time", "Reset", keys(&["R", "Ctrl+R"], Reset), BOTH),
-        ("Time", "Go to generation", keys(&["Shift+N"], Show(Dialog::GoTo)), BOTH),
-        ("Time", "Take a snapshot", keys(&["M"], Mark(String::new())), WINDOW),
-        ("Time", "Snapshots and graph", keys(&["G"], Snapshots), WINDOW),
-        ("View", "Zoom out, in", pair("[", Zoom(0.5), "]", Zoom(2.0)), BOTH),
-        ("View", "Pan, or move the cursor", arrows("", false), BOTH),
-        ("View", "Fit", keys(&["F"], Fit), BOTH),
-        ("View", "Follow the pattern", keys(&["T"], Follow), BOTH),
-        ("View", "Grid lines", keys(&["L"], GridLines), WINDOW),
-        ("View", "Next palette", keys(&["C"], NextPalette), BOTH),
-        ("View", "Explain the next step", keys(&["W"], Explain), WINDOW),
-        ("View", "Identify", keys(&["I"], Identify), BOTH),
-        ("View", "Smaller, larger interface", pair("Ctrl+-", Scale(-1), "Ctrl+=", Scale(1)), WINDOW),
-        ("View", "Full screen", keys(&["F11"], FullScreen), WINDOW),
-        ("Edit", "Draw, select, pan tool", [pair("F2", SetTool(Tool::Draw), "F4", SetTool(Tool::Select)), keys(&["F5"], SetTool(Tool::Pan))].concat(), WINDOW),
-        ("Edit", "Edit with the keyboard", keys(&["E"], KeyboardEditing), BOTH),
-        ("Edit", "Select with the cursor", arrows("Shift+", true), BOTH),
-        ("Edit", "Select all", keys(&["Ctrl+A"], SelectAll), BOTH),
-        ("Edit", "Copy", keys(&["Ctrl+C"], Copy), WINDOW),
-        ("Edit", "Cut, paste", pair("Ctrl+X", Cut, "Ctrl+V", Paste), BOTH),
-        ("Edit", "Clear the selection", keys(&["Del"], Delete), BOTH),
-        ("Edit", "Rotate left, right", pair("<", Turn(self::Turn::Anticlockwise), ">", Turn(self::Turn::Clockwise)), BOTH),
-        ("Edit", "Flip across, down", pair("X", Turn(self::Turn::FlipX), "Y", Turn(self::Turn::FlipY)), BOTH),
-        ("Edit", "Undo", keys(&["Ctrl+Z"], Undo), BOTH),
-        ("Edit", "Redo", keys(&["Ctrl+Y", "Ctrl+Shift+Z"], Redo), BOTH),
-        ("Edit", "Random fill", keys(&["Ctrl+5"], RandomFill), BOTH),
-        ("World", "New world", keys(&["Ctrl+N"], Show(Dialog::NewWorld)), BOTH),
-        ("World", "Open", keys(&["Ctrl+O"], Show(Dialog::Path(PathUse::Open))), BOTH),
-        ("World", "Open the clipboard", keys(&["Ctrl+Shift+O"], OpenClipboard), WINDOW),
-        ("World", "Save", keys(&["Ctrl+S"], Save), BOTH),
-        ("World", "Save as", keys(&["Ctrl+Shift+S"], Show(Dialog::Path(PathUse::Save))), WINDOW),
-        ("World", "Export picture, film", pair("Ctrl+E", Show(Dialog::Path(PathUse::Picture)), "Ctrl+G", Show(Dialog::Path(PathUse::Film))), WINDOW),
-        ("World", "Pattern library", keys(&["P"], Library), WINDOW),
-        ("World", "Rule and grid", keys(&["Alt+R"], Show(Dialog::Rule)), BOTH),
-        ("World", "Help", keys(&["H", "F1"], Show(Dialog::Help)), BOTH),
-        ("World", "Cancel", keys(&["Esc"], Cancel), BOTH),
-        ("World", "Quit", keys(&["Ctrl+Q"], Quit), BOTH),
+        ("Time", "Run or pause", any(&[plain(Enter)], Play), Everywhere),
+        ("Time", "Pause, step or toggle", any(&[plain(Space)], Nudge), Everywhere),
+        ("Time", "One step at this speed", any(&[plain(Tab), plain('\\')], Step), Everywhere),
+        ("Time", "Back one generation", any(&[plain('B'), plain(Backspace)], Back), Everywhere),
+        ("Time", "Faster", any(&[plain('+'), plain('=')], Faster), Everywhere),
+        ("Time", "Slower", any(&[plain('-')], Slower), Everywhere),
+        ("Time", "Reset", any(&[plain('R'), ctrl('R')], Reset), Everywhere),
+        ("Time", "Go to generation", any(&[shift(plain('N'))], Show(Dialog::GoTo)), Everywhere),
+        ("Time", "Take a snapshot", any(&[plain('M')], Mark(String::new())), Everywhere),
+        ("Time", "Snapshots and graph", any(&[plain('G')], Snapshots), Everywhere),
+        ("View", "Zoom out, in", vec![(plain('['), Zoom(0.5)), (plain(']'), Zoom(2.0))], Everywhere),
+        ("View", "Pan, or move the cursor", arrows(false), Everywhere),
+        ("View", "Fit", any(&[plain('F')], Fit), Everywhere),
+        ("View", "Follow the pattern", any(&[plain('T')], Follow), Everywhere),
+        ("View", "Grid lines", any(&[plain('L')], GridLines), InWindow),
+        ("View", "Next palette", any(&[plain('C')], NextPalette), Everywhere),
+        ("View", "Explain the next step", any(&[plain('W')], Explain), InWindow),
+        ("View", "Identify", any(&[plain('I')], Identify), Everywhere),
+        ("View", "Smaller, larger interface", vec![(ctrl('-'), Scale(-1)), (ctrl('='), Scale(1))], InWindow),
+        ("View", "Full screen", any(&[plain(Function(11))], FullScreen), InWindow),
+        ("Edit", "Draw, select, pan tool", vec![tool(2, Tool::Draw), tool(4, Tool::Select), tool(5, Tool::Pan)], InWindow),
+        ("Edit", "Edit with the keyboard", any(&[plain('E')], KeyboardEditing), Everywhere),
+        ("Edit", "Select with the cursor", arrows(true), Everywhere),
+        ("Edit", "Select all", any(&[ctrl('A')], SelectAll), Everywhere),
+        ("Edit", "Copy", any(&[ctrl('C')], Copy), InWindow),
+        ("Edit", "Cut, paste", vec![(ctrl('X'), Cut), (ctrl('V'), Paste)], Everywhere),
+        ("Edit", "Clear the selection", any(&[plain(Del)], Delete), Everywhere),
+        ("Edit", "Rotate left, right", vec![turn('<', self::Turn::Anticlockwise), turn('>', self::Turn::Clockwise)], Everywhere),
+        ("Edit", "Flip across, down", vec![turn('X', self::Turn::FlipX), turn('Y', self::Turn::FlipY)], Everywhere),
+        ("Edit", "Undo", any(&[ctrl('Z')], Undo), Everywhere),
+        ("Edit", "Redo", any(&[ctrl('Y'), shift(ctrl('Z'))], Redo), Everywhere),
+        ("Edit", "Random fill", any(&[ctrl('5')], RandomFill), Everywhere),
+        ("World", "New world", any(&[ctrl('N')], Show(Dialog::NewWorld)), Everywhere),
+        ("World", "Open", any(&[ctrl('O')], path(PathUse::Open)), Everywhere),
+        ("World", "Open the clipboard", any(&[shift(ctrl('O'))], OpenClipboard), InWindow),
+        ("World", "Save", any(&[ctrl('S')], Save), Everywhere),
+        ("World", "Save as", any(&[shift(ctrl('S'))], path(PathUse::Save)), InWindow),
+        ("World", "Export picture, film", vec![(ctrl('E'), path(PathUse::Picture)), (ctrl('G'), path(PathUse::Film))], InWindow),
+        ("World", "Pattern library", any(&[plain('P')], Library), Everywhere),
+        ("World", "Rule and grid", any(&[alt('R')], Show(Dialog::Rule)), Everywhere),
+        ("World", "Help", any(&[plain('H'), plain(Function(1))], Show(Dialog::Help)), Everywhere),
+        ("World", "Cancel", any(&[plain(Esc)], Cancel), Everywhere),
+        ("World", "Quit", any(&[ctrl('Q')], Quit), Everywhere),
     ];
-    rows.into_iter().map(|(group, action, keys, in_terminal)| Row { group, action, keys, in_terminal }).collect()
+    rows.into_iter().map(|(group, action, keys, works)| Row { group, action, keys, works }).collect()
 }
 
 #[cfg(test)]
@@ -154,9 +228,17 @@ mod tests {
 
     #[test]
     fn no_key_has_two_meanings() {
-        let chords: Vec<_> = table().iter().flat_map(|row| &row.keys).map(|(chord, _)| chord).collect();
+        let chords: Vec<_> = bindings(Viewer::Window).map(|(chord, _)| chord).collect();
         for (index, chord) in chords.iter().enumerate() {
-            assert!(!chords[..index].contains(chord), "{chord}");
+            assert!(!chords[..index].contains(chord), "{chord:?}");
+        }
+    }
+
+    #[test]
+    fn in_a_terminal_every_key_works_as_the_help_prints_it() {
+        for (chord, command) in bindings(Viewer::Terminal) {
+            let as_printed = if matches!(chord.key, Key::Char(_)) { shift(*chord) } else { *chord };
+            assert_eq!(as_printed.command(Viewer::Terminal).as_ref(), Some(command));
         }
     }
 
@@ -164,7 +246,14 @@ mod tests {
     fn the_manual_lists_the_key_table() {
         let manual = include_str!("../../docs/window.md");
         let line = |row: &Row| {
-            format!("| `{}` | {} |", row.keys().replace("Cmd", "Ctrl").replace("  ", "` `"), row.action)
+            let [window, terminal] = [Viewer::Window, Viewer::Terminal]
+                .map(|viewer| row.labels(viewer).join("` `").replace("Cmd", "Ctrl"));
+            let in_terminal = match terminal.as_str() {
+                "" => "no".into(),
+                same if same == window => "yes".into(),
+                fewer => format!("`{fewer}`"),
+            };
+            format!("| `{window}` | {} | {in_terminal} |", row.action)
         };
         let missing: Vec<_> = table().iter().map(line).filter(|line| !manual.contains(line)).collect();
         assert!(missing.is_empty(), "docs/window.md lacks:\n{}", missing.join("\n"));

@@ -1,109 +1,185 @@
-//! Keys in a terminal: commands from the key table, or the answer to a dialog.
+//! Keys and pasted text in a terminal: commands from the key table, or the answer to a dialog.
 
 use std::collections::VecDeque;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
-use crate::control::keys::Chord;
-use crate::control::{Command, Dialog, Effect, Session, parse_generation};
+use super::panel::{Listing, Panel};
+use crate::control::keys::{self, Chord, Key, Viewer};
+use crate::control::{Command, Dialog, Effect, Question, Session, parse_generation};
 use crate::files::open::{Recipe, parse_size};
 use crate::messages::error::Result;
 
-/// Enough for a pasted path. A key held down on a slow world adds no more than this.
+/// A key held down on a slow world adds no more than this.
 const MOST_WAITING: usize = 1024;
+
+/// Bytes that a prompt takes from one paste.
+const LONGEST_PASTE: usize = 10_000;
+
+enum Input {
+    /// With the character that it types, if any.
+    Key(Chord, Option<char>),
+    Paste(String),
+}
 
 #[derive(Default)]
 pub struct Keyboard {
     /// What has been typed at the open dialog's prompt.
     pub typed: String,
+    /// Why that was not accepted.
+    pub objection: Option<String>,
     /// How many times the help has been paged on.
     pub help_page: usize,
+    pub panel: Option<Panel>,
     /// Ctrl+C leaves without a question; unsaved edits are offered back at the next start.
     pub wants_out: bool,
     /// A terminal has no clipboard to read, so cut cells are kept here.
     clipboard: String,
-    waiting: VecDeque<KeyEvent>,
+    waiting: VecDeque<Input>,
 }
 
-fn chord(key: KeyEvent) -> Option<Chord> {
-    let name = match key.code {
-        KeyCode::Char(' ') => "Space".into(),
-        KeyCode::Char(symbol) => symbol.to_ascii_uppercase().into(),
-        KeyCode::Delete => "Del".into(),
-        KeyCode::F(number) => format!("F{number}"),
-        KeyCode::Enter | KeyCode::Tab | KeyCode::Backspace | KeyCode::Esc => format!("{:?}", key.code),
-        KeyCode::Left | KeyCode::Right | KeyCode::Up | KeyCode::Down => format!("{:?}", key.code),
+fn chord(event: KeyEvent) -> Option<Chord> {
+    let key = match event.code {
+        KeyCode::Char(symbol) => symbol.into(),
+        KeyCode::F(number) => Key::Function(number),
+        KeyCode::Enter => Key::Enter,
+        KeyCode::Tab => Key::Tab,
+        KeyCode::Backspace => Key::Backspace,
+        KeyCode::Delete => Key::Del,
+        KeyCode::Esc => Key::Esc,
+        KeyCode::Left => Key::Left,
+        KeyCode::Right => Key::Right,
+        KeyCode::Up => Key::Up,
+        KeyCode::Down => Key::Down,
         _ => return None,
     };
     let [ctrl, alt, shift] = [KeyModifiers::CONTROL, KeyModifiers::ALT, KeyModifiers::SHIFT]
-        .map(|held| key.modifiers.contains(held));
-    Some(Chord { key: name, ctrl, alt, shift })
+        .map(|held| event.modifiers.contains(held));
+    // Windows reports a symbol that is typed with AltGr as if Ctrl and Alt were held.
+    let is_alt_gr = ctrl && alt && matches!(key, Key::Char(symbol) if !symbol.is_ascii_alphanumeric());
+    Some(if is_alt_gr { keys::plain(key) } else { Chord { key, ctrl, alt, shift } })
+}
+
+/// The answer that Enter, or its initial, chooses.
+fn chosen(question: &Question, chord: Chord) -> Option<Command> {
+    let is_chosen = |label: &str| match chord.key {
+        Key::Char(letter) => label.starts_with(letter) && !chord.ctrl && !chord.alt,
+        key => key == Key::Enter,
+    };
+    question.answers.iter().find(|(label, _)| is_chosen(label)).map(|(_, command)| command.clone())
 }
 
 impl Keyboard {
     /// A key waits while earlier commands do, since one of those may yet open a prompt for it.
-    pub fn press(&mut self, key: KeyEvent, session: &mut Session) {
-        if chord(key).is_some_and(|chord| [Chord::parse("Esc"), Chord::parse("Ctrl+C")].contains(&chord)) {
+    pub fn press(&mut self, event: KeyEvent, session: &mut Session) {
+        let Some(chord) = chord(event).filter(|_| event.kind != KeyEventKind::Release) else { return };
+        if chord == keys::ctrl('C') {
+            self.wants_out = true;
+        } else if chord == keys::plain(Key::Esc) {
             self.waiting.clear();
-            self.obey(key, session);
+            self.escape(session);
         } else if self.waiting.len() < MOST_WAITING {
-            self.waiting.push_back(key);
+            self.waiting.push_back(Input::Key(chord, event.code.as_char().filter(|_| !chord.ctrl)));
         }
         self.catch_up(session);
     }
 
-    /// Obeys the keys whose turn has come. Returns whether there was anything to do.
+    pub fn paste(&mut self, text: &str, session: &mut Session) {
+        // Terminals end a pasted line as the Enter key does.
+        self.waiting.push_back(Input::Paste(text.replace("\r\n", "\n").replace('\r', "\n")));
+        self.catch_up(session);
+    }
+
+    /// Obeys the input whose turn has come. Returns whether there was anything to do.
     pub fn catch_up(&mut self, session: &mut Session) -> bool {
         let busy = !self.waiting.is_empty() || !session.effects.is_empty();
         self.carry_out_effects(session);
-        while let Some(key) = self.waiting.pop_front_if(|_| !session.is_behind()) {
-            self.obey(key, session);
+        while let Some(input) = self.waiting.pop_front_if(|_| !session.is_behind()) {
+            match input {
+                Input::Key(chord, typed) => self.obey(chord, typed, session),
+                Input::Paste(text) => self.take_paste(text, session),
+            }
             self.carry_out_effects(session);
         }
         busy
     }
 
-    fn obey(&mut self, key: KeyEvent, session: &mut Session) {
-        let Some(chord) = chord(key).filter(|_| key.kind != KeyEventKind::Release) else { return };
-        self.wants_out |= chord == Chord::parse("Ctrl+C");
-        match (session.dialog.clone(), key.code) {
-            _ if self.wants_out => {}
-            (Some(Dialog::Help), KeyCode::Char(' ') | KeyCode::Down) => self.help_page += 1,
-            (Some(Dialog::Help), KeyCode::Up) => self.help_page = self.help_page.saturating_sub(1),
-            (Some(Dialog::Help), _) | (Some(_), KeyCode::Esc) => {
-                self.help_page = 0;
-                self.typed.clear();
-                session.command(Command::Cancel);
-            }
-            (Some(Dialog::Question(question)), code) => {
-                let chosen = question.answers.iter().find(|(label, _)| {
-                    code == KeyCode::Enter || (label[..1] == chord.key && !chord.ctrl && !chord.alt)
-                });
-                chosen.into_iter().for_each(|(_, command)| session.answer(command.clone()));
-            }
-            (Some(dialog), KeyCode::Enter) => {
-                let command = self.submit(&dialog, session);
-                session.dialog = None;
-                session.report(command).into_iter().for_each(|command| session.command(command));
-            }
-            (Some(_), KeyCode::Backspace) => drop(self.typed.pop()),
-            (Some(_), KeyCode::Char(symbol)) if !chord.ctrl => self.typed.push(symbol),
-            (Some(_), _) => {}
-            (None, KeyCode::Char('q' | 'Q')) => session.command(Command::Quit),
-            (None, _) => chord.terminal_command().into_iter().for_each(|command| session.command(command)),
+    fn escape(&mut self, session: &mut Session) {
+        if session.dialog.is_some() || self.panel.take().is_none() {
+            (self.help_page, self.objection) = (0, None);
+            self.typed.clear();
+            session.command(Command::Cancel);
         }
     }
 
-    fn submit(&mut self, dialog: &Dialog, session: &Session) -> Result<Command> {
-        let (typed, universe) = (std::mem::take(&mut self.typed), session.universe());
-        Ok(match dialog {
-            Dialog::Path(what) if typed.trim().is_empty() => {
-                what.command(session.suggested_path(*what), false)
+    fn take_paste(&mut self, text: String, session: &mut Session) {
+        let line = text.trim_matches('\n');
+        let fits = line.len() <= LONGEST_PASTE && !line.contains('\n');
+        match (&session.dialog, &mut self.panel) {
+            (None, None) => session.command(Command::PasteText(text)),
+            (None, Some(panel)) if fits => panel.type_text(line),
+            (None | Some(Dialog::Help | Dialog::Question(_)), _) => {}
+            (Some(_), _) if fits => self.typed.push_str(line),
+            (Some(_), _) => {
+                self.objection = Some("a prompt takes one short line, so nothing was pasted".into())
             }
-            Dialog::Path(what) => what.typed(&typed),
-            Dialog::Rule => Command::SetRule { spec: universe.spec().overridden(&typed)?, confirmed: false },
+        }
+    }
+
+    fn obey(&mut self, chord: Chord, typed: Option<char>, session: &mut Session) {
+        match (session.dialog.clone(), chord.key) {
+            (Some(Dialog::Help), Key::Space | Key::Down) => self.help_page += 1,
+            (Some(Dialog::Help), Key::Up) => self.help_page = self.help_page.saturating_sub(1),
+            (Some(Dialog::Help), _) => self.escape(session),
+            (Some(Dialog::Question(question)), _) => {
+                if let Some(command) = chosen(&question, chord) {
+                    session.answer(command);
+                }
+            }
+            (Some(dialog), Key::Enter) => match self.submit(&dialog, session) {
+                Ok(command) => {
+                    (self.typed, self.objection) = (String::new(), None);
+                    session.answer(command);
+                }
+                Err(error) => self.objection = Some(error.to_string()),
+            },
+            (Some(_), Key::Backspace) => drop(self.typed.pop()),
+            (Some(_), _) => self.typed.extend(typed),
+            (None, _) if self.panel.is_some() => self.obey_in_panel(chord, typed, session),
+            (None, Key::Char('Q')) => session.command(Command::Quit),
+            (None, _) => {
+                if let Some(command) = chord.command(Viewer::Terminal) {
+                    session.command(command);
+                }
+            }
+        }
+    }
+
+    fn obey_in_panel(&mut self, chord: Chord, typed: Option<char>, session: &mut Session) {
+        let Some(panel) = &mut self.panel else { return };
+        match (typed, chord.command(Viewer::Terminal)) {
+            (Some(symbol), _) if panel.listing == Listing::Library => panel.type_text(&symbol.to_string()),
+            (_, Some(command @ (Command::Mark(_) | Command::Snapshots | Command::Quit))) => {
+                session.command(command)
+            }
+            _ => {
+                let Some(command) = panel.press(chord.key, session) else { return };
+                if !matches!(command, Command::Unmark(_)) {
+                    self.panel = None;
+                }
+                session.command(command);
+            }
+        }
+    }
+
+    fn submit(&self, dialog: &Dialog, session: &Session) -> Result<Command> {
+        let (typed, universe) = (self.typed.trim(), session.universe());
+        Ok(match dialog {
+            Dialog::Path(what) if typed.is_empty() => what.command(session.suggested_path(*what), false),
+            Dialog::Path(what) => what.typed(typed),
+            Dialog::Rule => Command::SetRule { spec: universe.spec().overridden(typed)?, confirmed: false },
             Dialog::NewWorld => {
-                let size = (!typed.trim().is_empty()).then(|| parse_size(&typed)).transpose()?;
+                let size = (!typed.is_empty()).then(|| parse_size(typed)).transpose()?;
                 Command::New(Recipe {
                     rule: Some(universe.spec().rule.to_string()),
                     size,
@@ -111,18 +187,26 @@ impl Keyboard {
                 })
             }
             Dialog::GoTo | Dialog::Help | Dialog::Question(_) => {
-                Command::GoTo(parse_generation(&typed, universe.generation())?)
+                Command::GoTo(parse_generation(typed, universe.generation())?)
             }
         })
+    }
+
+    fn toggle(&mut self, listing: Listing) {
+        self.panel = self.panel.is_none().then(|| Panel::new(listing));
     }
 
     fn carry_out_effects(&mut self, session: &mut Session) {
         for effect in std::mem::take(&mut session.effects) {
             match effect {
                 Effect::Copy(text) => self.clipboard = text,
-                Effect::Paste if self.clipboard.is_empty() => session.complain("nothing has been cut yet"),
+                Effect::Paste if self.clipboard.is_empty() => session.complain(
+                    "nothing has been cut yet; the terminal's own paste takes a pattern from outside",
+                ),
                 Effect::Paste => session.command(Command::PasteText(self.clipboard.clone())),
-                Effect::OpenClipboard | Effect::Library | Effect::Snapshots | Effect::FullScreen => {}
+                Effect::Library => self.toggle(Listing::Library),
+                Effect::Snapshots => self.toggle(Listing::Snapshots),
+                Effect::OpenClipboard | Effect::FullScreen => {}
             }
         }
     }

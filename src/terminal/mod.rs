@@ -1,18 +1,21 @@
 //! The viewer in a terminal. It shares the window's session and key table.
 
-mod frame;
+mod help;
 mod input;
 mod layout;
+mod panel;
 mod screen;
+mod style;
+mod world;
 
 use std::io::{IsTerminal, Write};
 use std::time::{Duration, Instant};
 
 use crossterm::event;
 
-use self::frame::{Depth, Frame};
 use self::input::Keyboard;
 use self::screen::Screen;
+use self::style::Depth;
 use crate::control::{Launch, Phase, Session};
 use crate::engine::gpu::Gpu;
 use crate::messages::error::{Error, Result};
@@ -61,7 +64,7 @@ fn interact(session: &mut Session, mut screen: Screen, mut size: (u16, u16)) -> 
             if !session.holds_frame() {
                 let frame = layout::compose(session, &keyboard, size, depth);
                 if let Some(frame) = session.report(frame) {
-                    screen.show(frame, depth).map_err(failed)?;
+                    screen.show(frame).map_err(failed)?;
                 }
             }
             let rest = if keyboard.catch_up(session) { Some(Duration::ZERO) } else { session.rest() };
@@ -74,6 +77,7 @@ fn interact(session: &mut Session, mut screen: Screen, mut size: (u16, u16)) -> 
         while let Ok(event) = events.recv_timeout(wait) {
             match event.map_err(failed)? {
                 event::Event::Key(key) => keyboard.press(key, session),
+                event::Event::Paste(text) => keyboard.paste(&text, session),
                 event::Event::Resize(columns, rows) => size = (columns, rows),
                 _ => {}
             }
@@ -92,10 +96,10 @@ fn print_frames(mut session: Session) -> Result<()> {
         }
         session.timeline.finish(|_| Ok(()))?;
         session.notice.take().into_iter().for_each(|notice| crate::messages::wording::warn(notice.text));
-        let frame: Frame = layout::compose(&session, &Keyboard::default(), PLAIN_SIZE, Depth::Plain)?;
+        let frame = layout::compose(&session, &Keyboard::default(), PLAIN_SIZE, Depth::Plain)?;
         // The last row holds hints about keys, which mean nothing here.
         let text: String =
-            frame.lines().take(usize::from(PLAIN_SIZE.1) - 1).map(|line| line + "\n").collect();
+            layout::text(&frame).take(usize::from(PLAIN_SIZE.1) - 1).map(|line| line + "\n").collect();
         std::io::stdout()
             .write_all(text.as_bytes())
             .map_err(|error| Error::write("standard output", error))?;

@@ -3,14 +3,15 @@
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crossterm::{cursor, execute, style, terminal};
-
-use super::frame::{Depth, Frame};
+use crossterm::{cursor, event, execute, style, terminal};
+use ratatui::backend::{Backend, CrosstermBackend};
+use ratatui::buffer::Buffer;
 
 static TAKEN: AtomicBool = AtomicBool::new(false);
 
+/// Unlike ratatui's `Terminal`, it never reads from the terminal, and can be dropped after a hang-up.
 pub struct Screen {
-    shown: Option<Frame>,
+    shown: Buffer,
 }
 
 fn restore() {
@@ -19,6 +20,7 @@ fn restore() {
         let _ = execute!(
             io::stdout(),
             style::ResetColor,
+            event::DisableBracketedPaste,
             terminal::EnableLineWrap,
             cursor::Show,
             terminal::LeaveAlternateScreen
@@ -30,7 +32,10 @@ fn restore() {
 fn take() -> io::Result<()> {
     TAKEN.store(true, Ordering::Relaxed);
     terminal::enable_raw_mode()?;
-    execute!(io::stdout(), terminal::EnterAlternateScreen, cursor::Hide, terminal::DisableLineWrap)
+    execute!(io::stdout(), terminal::EnterAlternateScreen, cursor::Hide, terminal::DisableLineWrap)?;
+    // The old Windows console has no such mode, and is usable without it.
+    let _ = execute!(io::stdout(), event::EnableBracketedPaste);
+    Ok(())
 }
 
 impl Screen {
@@ -42,21 +47,33 @@ impl Screen {
             report(panic);
         }));
         crate::system::interrupt::before_exit(restore);
-        let screen = Self { shown: None };
+        let screen = Self { shown: Buffer::default() };
         take().map(|()| screen)
     }
 
-    pub fn show(&mut self, frame: Frame, depth: Depth) -> io::Result<()> {
+    pub fn show(&mut self, frame: Buffer) -> io::Result<()> {
         // A panic that was caught, as from a lost GPU, has still given the terminal back.
         if !TAKEN.load(Ordering::Relaxed) {
             take()?;
-            self.shown = None;
+            self.shown = Buffer::default();
         }
         let mut out = io::stdout().lock();
-        out.write_all(frame.changes_from(self.shown.as_ref(), depth).as_bytes())?;
-        self.shown = Some(frame);
+        out.write_all(&changes(&self.shown, &frame)?)?;
+        self.shown = frame;
         out.flush()
     }
+}
+
+/// What to send to a terminal that shows `old`.
+fn changes(old: &Buffer, new: &Buffer) -> io::Result<Vec<u8>> {
+    let mut codes = Vec::new();
+    let mut backend = CrosstermBackend::new(&mut codes);
+    let blank = Buffer::empty(new.area);
+    if old.area != new.area {
+        backend.clear()?;
+    }
+    backend.draw(if old.area == new.area { old } else { &blank }.diff(new).into_iter())?;
+    Ok(codes)
 }
 
 impl Drop for Screen {
@@ -68,6 +85,14 @@ impl Drop for Screen {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_changes_are_sent() {
+        let (old, new) = (Buffer::with_lines(["title", "-----"]), Buffer::with_lines(["title", "-abc-"]));
+        let sent = |old| String::from_utf8(changes(old, &new).unwrap()).unwrap();
+        assert!(sent(&old).starts_with("\x1b[2;2Habc\x1b") && !sent(&new).contains("abc"));
+        assert!(sent(&Buffer::default()).contains("title"));
+    }
 
     /// Runs itself again in a pseudo-terminal, and panics there.
     #[test]

@@ -4,7 +4,7 @@ use winit::event::MouseScrollDelta;
 use winit::keyboard::{Key, KeyCode, ModifiersState, NamedKey, PhysicalKey};
 
 use crate::control::Command;
-use crate::control::keys::Chord;
+use crate::control::keys::{self, Chord, Viewer};
 
 /// Notches of the wheel that double the zoom.
 const NOTCHES_TO_DOUBLE: f64 = 3.0;
@@ -21,44 +21,55 @@ pub fn zoom_factor(delta: MouseScrollDelta, display_scale: f64) -> f64 {
     (notches.clamp(-NOTCHES_TO_DOUBLE, NOTCHES_TO_DOUBLE) / NOTCHES_TO_DOUBLE).exp2()
 }
 
-fn name_of(key: NamedKey) -> String {
-    match key {
-        NamedKey::Escape => "Esc".into(),
-        NamedKey::Delete => "Del".into(),
-        other => format!("{other:?}").trim_start_matches("Arrow").into(),
-    }
+fn named(key: NamedKey) -> Option<keys::Key> {
+    use NamedKey::*;
+    Some(match key {
+        Enter => keys::Key::Enter,
+        Space => keys::Key::Space,
+        Tab => keys::Key::Tab,
+        Backspace => keys::Key::Backspace,
+        Delete => keys::Key::Del,
+        Escape => keys::Key::Esc,
+        ArrowLeft => keys::Key::Left,
+        ArrowRight => keys::Key::Right,
+        ArrowUp => keys::Key::Up,
+        ArrowDown => keys::Key::Down,
+        _ => {
+            let mut row = (1..).zip([F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11, F12]);
+            keys::Key::Function(row.find(|known| known.1 == key)?.0)
+        }
+    })
 }
 
 /// What the key in this position types on a US keyboard.
-fn us_symbol(code: KeyCode, shift: bool) -> Option<String> {
-    let symbol = match code {
-        KeyCode::Comma if shift => "<",
-        KeyCode::Period if shift => ">",
-        KeyCode::BracketLeft => "[",
-        KeyCode::BracketRight => "]",
+fn us_symbol(position: PhysicalKey, modifiers: ModifiersState) -> Option<char> {
+    let PhysicalKey::Code(code) = position else { return None };
+    match code {
+        KeyCode::Comma if modifiers.shift_key() => Some('<'),
+        KeyCode::Period if modifiers.shift_key() => Some('>'),
+        KeyCode::BracketLeft => Some('['),
+        KeyCode::BracketRight => Some(']'),
         _ => {
             let name = format!("{code:?}");
-            return name.strip_prefix("Key").or(name.strip_prefix("Digit")).map(str::to_owned);
+            name.strip_prefix("Key").or(name.strip_prefix("Digit"))?.parse().ok()
         }
-    };
-    Some(symbol.into())
+    }
 }
 
 /// A key means what it types. Where that is not Latin, or is a digit's unshifted symbol as on AZERTY,
 /// it means what it would type on a US keyboard.
 pub fn key_command(logical: &Key, physical: PhysicalKey, modifiers: ModifiersState) -> Option<Command> {
     let ctrl = if cfg!(target_os = "macos") { modifiers.super_key() } else { modifiers.control_key() };
-    let command =
-        |key: String| Chord { key, ctrl, alt: modifiers.alt_key(), shift: modifiers.shift_key() }.command();
-    let by_position =
-        if let PhysicalKey::Code(code) = physical { us_symbol(code, modifiers.shift_key()) } else { None };
+    let (alt, shift) = (modifiers.alt_key(), modifiers.shift_key());
+    let command = |key: keys::Key| Chord { key, ctrl, alt, shift }.command(Viewer::Window);
+    let by_position = us_symbol(physical, modifiers);
     match logical {
-        Key::Named(key) => command(name_of(*key)),
+        Key::Named(key) => command(named(*key)?),
         Key::Character(text) if text.is_ascii() => {
-            let digit = by_position.filter(|key| key.bytes().all(|byte| byte.is_ascii_digit()));
-            command(text.to_uppercase()).or_else(|| command(digit?))
+            let typed: char = text.parse().ok()?;
+            command(typed.into()).or_else(|| command(by_position.filter(char::is_ascii_digit)?.into()))
         }
-        _ => command(by_position?),
+        _ => command(by_position?.into()),
     }
 }
 

@@ -36,6 +36,12 @@ impl Terminal {
         self.tmux(&["send-keys"].into_iter().chain(keys.split(' ')).collect::<Vec<_>>());
     }
 
+    /// As a terminal does: in brackets, if the program has asked for them.
+    fn paste(&self, text: &str) {
+        self.tmux(&["set-buffer", text]);
+        self.tmux(&["paste-buffer", "-p"]);
+    }
+
     /// Waits for some text, and returns the screen with its colours.
     #[track_caller]
     fn shows(&self, text: &str) -> String {
@@ -130,4 +136,66 @@ fn a_signal_or_a_hang_up_keeps_unsaved_edits_for_the_next_start() {
         terminal.keys("e Up Space");
         terminal.shows(if population == "pop 3" { "pop 2" } else { "pop 3" });
     }
+}
+
+#[test]
+fn a_pasted_pattern_floats_and_other_text_is_never_taken_for_keys() {
+    let terminal = Terminal::open(Rig::new(), "$E term block");
+    terminal.shows("pop 4");
+    terminal.keys("e Space");
+    terminal.shows("pop 3");
+    terminal.paste("#C a queen bee variant found in 1970");
+    terminal.keys("C-q");
+    terminal.shows("[D]iscard");
+    terminal.paste("discard");
+    terminal.keys("s");
+    terminal.paste("pasted.rle\n");
+    terminal.shows("pasted.rle_");
+    terminal.keys("Escape");
+    terminal.shows("Enter  gen 0  pop 3");
+    terminal.paste("x = 5, y = 2\n5o$\n5o!\n");
+    terminal.keys("Down Down Down Down Enter");
+    terminal.shows("Enter  gen 0  pop 13");
+}
+
+#[test]
+fn the_hints_follow_the_state_and_their_capitals_work() {
+    let terminal = Terminal::open(Rig::new(), "$E term blinker");
+    terminal.shows("Enter run");
+    terminal.keys("Space Space B");
+    terminal.shows("Pause  gen 1 ");
+    terminal.keys("Enter");
+    assert!(!terminal.shows("Enter pause").contains("Space step"));
+    terminal.keys("E");
+    terminal.shows("E done");
+    terminal.keys("S-Right");
+    terminal.shows("Del clear");
+    terminal.keys("H");
+    terminal.shows("Underpopulation");
+    terminal.keys("H Q");
+    terminal.ends_restored(0);
+}
+
+#[test]
+fn the_library_and_the_snapshots_are_lists() {
+    let terminal = Terminal::open(Rig::new(), "$E term block");
+    terminal.shows("pop 4");
+    terminal.keys("p r-pent Enter m Space Space Space g m");
+    terminal.shows("gen 3, 9 cells");
+    terminal.keys("Enter");
+    terminal.shows("gen 0  pop 5");
+    terminal.keys("g DC Enter");
+    terminal.shows("gen 3  pop 9");
+    terminal.keys("p block Tab Down Down Down Down Down Down Enter");
+    terminal.shows("gen 3  pop 13");
+}
+
+#[test]
+fn a_mistake_at_a_prompt_can_be_corrected() {
+    let terminal = Terminal::open(Rig::new(), "$E term glider");
+    terminal.shows("pop 5");
+    terminal.keys("N 12x Enter");
+    terminal.shows("whole number");
+    terminal.keys("BSpace Enter");
+    terminal.shows("gen 12 ");
 }

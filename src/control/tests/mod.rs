@@ -96,7 +96,9 @@ impl Rig {
     }
 
     fn keys(&mut self, chords: &str) {
-        chords.split(' ').for_each(|chord| self.send(Chord::parse(chord).command().expect(chord)));
+        chords
+            .split(' ')
+            .for_each(|chord| self.send(Chord::parse(chord).command(keys::Viewer::Window).expect(chord)));
     }
 
     fn stroke(&mut self, path: &[(i64, i64)]) {

@@ -23,7 +23,7 @@ fn a_world_goes_from_enter_through_run_and_pause_to_exit() {
         ("Ctrl+Q", (Phase::Exit, 0)),
         ("Enter", (Phase::Exit, 0)),
     ] {
-        rig.session.command(Chord::parse(key).command().unwrap());
+        rig.session.command(Chord::parse(key).command(keys::Viewer::Window).unwrap());
         if rig.phase != Phase::Exit {
             rig.wait(0.0);
         }

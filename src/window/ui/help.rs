@@ -40,7 +40,9 @@ pub fn rule(ui: &mut Ui, stage: &Stage) {
     for clause in clauses(&rule) {
         ui.add_space(4.0);
         ui.horizontal_top(|ui| {
-            clause.example.into_iter().for_each(|example| picture(ui, stage, example));
+            if let Some(example) = clause.example {
+                picture(ui, stage, example);
+            }
             ui.vertical(|ui| {
                 ui.spacing_mut().item_spacing.y = 2.0;
                 ui.label(clause.title);
@@ -86,7 +88,12 @@ fn legend(ui: &mut Ui, stage: &Stage, palette: &Palette) {
 
 pub fn keys(ui: &mut Ui, stage: &Stage) {
     let mut groups: Vec<(&str, Vec<(String, &str)>)> = (keys::table().chunk_by(|a, b| a.group == b.group))
-        .map(|rows| (rows[0].group, rows.iter().map(|row| (row.keys(), row.action)).collect()))
+        .map(|rows| {
+            (
+                rows[0].group,
+                rows.iter().map(|row| (row.labels(keys::Viewer::Window).join("  "), row.action)).collect(),
+            )
+        })
         .collect();
     groups.push(("Mouse", keys::MOUSE.map(|(input, action)| (input.to_owned(), action)).into()));
     let count = ((ui.available_width() / 300.0) as usize).clamp(1, 3);

@@ -1,0 +1,59 @@
+//! The help: the rule, the colours and the keys, a page at a time.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Margin, Rect};
+use ratatui::text::Line;
+use ratatui::widgets::{Paragraph, Widget, Wrap};
+
+use super::style::{ACCENT, TEXT, WEAK, colour, ink};
+use crate::control::Session;
+use crate::control::explain::clauses;
+use crate::control::keys::{self, Viewer};
+
+/// Columns for one key and its action.
+const KEY_WIDTH: usize = 38;
+
+fn lines(session: &Session, width: u16) -> Vec<Line<'static>> {
+    let rule = session.universe().spec().rule;
+    let heading = format!("The rule: {} {rule}", rule.common_name().unwrap_or_default());
+    let mut lines = vec![Line::from(ink(heading, ACCENT))];
+    for clause in clauses(&rule) {
+        lines.push(ink(format!("{:<17}", clause.title), TEXT) + ink(clause.text, WEAK));
+    }
+
+    let mut legend = Line::from(ink("Age", ACCENT));
+    for (label, colours) in session.palette().legend() {
+        let swatch = if colours.len() == 1 { "██" } else { "█" };
+        legend.push_span("  ");
+        legend.extend(colours.iter().map(|&shade| ink(swatch, colour(shade))));
+        legend.push_span(ink(format!(" {label}"), WEAK));
+    }
+    lines.extend([Line::default(), legend, Line::default(), ink("Keys", ACCENT).into()]);
+
+    let rows = keys::table().iter().map(|row| (row.labels(Viewer::Terminal).join(" "), row.action));
+    let rows: Vec<_> =
+        rows.filter(|(keys, _)| !keys.is_empty()).chain([("Q Ctrl+C".into(), "Quit")]).collect();
+    let height = rows.len().div_ceil((usize::from(width) / KEY_WIDTH).max(1));
+    for first in 0..height {
+        let across = rows.iter().skip(first).step_by(height);
+        let spans = across.flat_map(|(keys, action)| {
+            [ink(format!("{keys:<14}"), TEXT), ink(format!("{action:<24}"), WEAK)]
+        });
+        lines.push(spans.collect());
+    }
+    lines
+}
+
+/// Draws one page, and returns how to go on.
+pub fn draw(frame: &mut Buffer, area: Rect, session: &Session, page: usize) -> String {
+    let below_title = Rect { y: area.y + 1, height: area.height.saturating_sub(1), ..area };
+    let area = below_title.inner(Margin::new(1, 0));
+    let text = Paragraph::new(lines(session, area.width)).wrap(Wrap { trim: true });
+    let height = usize::from(area.height.max(1));
+    let pages = text.line_count(area.width).div_ceil(height).max(1);
+    text.scroll(((page % pages * height) as u16, 0)).render(area, frame);
+    match pages {
+        1 => "Esc returns to the world".into(),
+        _ => format!("Page {} of {pages}  Space more  Esc back", page % pages + 1),
+    }
+}

@@ -1,0 +1,115 @@
+//! The world in characters: two half blocks each, or eight Braille dots when zoomed out.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+
+use super::style::{Depth, colour};
+use crate::control::Session;
+use crate::engine::{Raster, Sample};
+use crate::life::Point;
+use crate::messages::error::Result;
+use crate::render::{Camera, Colour, Pixel, Size};
+
+/// Selections, the cursor and floating pastes.
+const MARK: Colour = Colour([0x5f, 0xd7, 0xff]);
+
+/// The column and row of each bit of a Braille character.
+const BRAILLE: [(u16, u16); 8] = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)];
+
+/// The smallest part of a character that can be set.
+#[derive(Clone, Copy)]
+struct Dot {
+    colour: Colour,
+    /// What lies under the cell.
+    ground: Colour,
+    occupied: bool,
+    is_cursor: bool,
+}
+
+struct Dots<'a> {
+    session: &'a Session,
+    /// Its pixels are dots.
+    camera: Camera,
+    raster: Raster,
+    samples: &'a [Sample],
+}
+
+impl Dots<'_> {
+    fn at(&self, x: u16, y: u16) -> Dot {
+        let (palette, editor, raster) = (self.session.palette(), &self.session.editor, self.raster);
+        let cell = self.camera.cell_at(Pixel::new(f64::from(x) + 0.5, f64::from(y) + 0.5));
+        let is_cursor = editor.cursor.is_some_and(|cursor| raster.place(cursor) == raster.place(cell));
+        let pasted = editor
+            .floating
+            .as_ref()
+            .is_some_and(|paste| paste.cells.get(Point::new(cell.x - paste.at.x, cell.y - paste.at.y)) != 0);
+        let sample = raster.index(cell).map(|index| self.samples[index]);
+        let ground =
+            if sample.is_some() { palette.background } else { palette.outside().mix(palette.lines(), 0.1) };
+        let states = self.session.universe().spec().rule.states();
+        let (colour, occupied) = match sample {
+            _ if pasted => (MARK, true),
+            None => (ground, false),
+            Some(block) if raster.level > 0 => (palette.of_block(block), block.density() > 0.0),
+            Some(one) => (palette.of_cell(one.state(), one.countdown(), states), one.state() != 0),
+        };
+        let tint = match (is_cursor, occupied) {
+            (true, true) => 0.45,
+            (true, false) => 0.7,
+            _ if editor.selection.is_some_and(|rect| rect.contains(cell)) => 0.3,
+            _ => 0.0,
+        };
+        Dot { colour: colour.mix(MARK, tint), ground: ground.mix(MARK, tint), occupied, is_cursor }
+    }
+
+    /// A symbol, its colour and its ground.
+    fn half_blocks(&self, column: u16, row: u16, depth: Depth) -> (char, Colour, Colour) {
+        let (top, bottom) = (self.at(column, 2 * row), self.at(column, 2 * row + 1));
+        let symbol = match (depth, top.occupied, bottom.occupied) {
+            (Depth::Plain, true, true) => '█',
+            (Depth::Plain, true, false) => '▀',
+            (Depth::Plain, false, true) => '▄',
+            (Depth::Plain, false, false) => ' ',
+            _ if top.colour == bottom.colour => ' ',
+            _ => '▀',
+        };
+        (plain_cursor(&[top, bottom], depth).unwrap_or(symbol), top.colour, bottom.colour)
+    }
+
+    /// The dots share one colour, which is the one that stands out most.
+    fn braille(&self, column: u16, row: u16, depth: Depth) -> (char, Colour, Colour) {
+        let dots = BRAILLE.map(|(x, y)| self.at(2 * column + x, 4 * row + y));
+        let bits = dots.iter().rev().fold(0, |bits, dot| bits << 1 | u32::from(dot.occupied));
+        let symbol = char::from_u32(0x2800 + bits).filter(|_| bits != 0).unwrap_or(' ');
+        let ground = dots.iter().find(|dot| dot.is_cursor).unwrap_or(&dots[0]).ground;
+        let contrast = |ink: &Colour| (0..3).map(|i| u32::from(ink.0[i].abs_diff(ground.0[i]))).sum::<u32>();
+        let ink = dots.iter().filter(|dot| dot.occupied).map(|dot| dot.colour).max_by_key(contrast);
+        (plain_cursor(&dots, depth).unwrap_or(symbol), ink.unwrap_or(ground), ground)
+    }
+}
+
+/// Without colour the cursor needs a symbol of its own.
+fn plain_cursor(dots: &[Dot], depth: Depth) -> Option<char> {
+    let cursor = dots.iter().find(|dot| dot.is_cursor && depth == Depth::Plain)?;
+    Some(if cursor.occupied { '@' } else { '+' })
+}
+
+pub fn draw(frame: &mut Buffer, area: Rect, session: &Session, depth: Depth) -> Result<()> {
+    let mut camera = session.view.camera;
+    let is_dense = camera.at.zoom < 1.0;
+    if is_dense {
+        camera.at.zoom *= 2.0;
+        camera.size = Size { width: 2 * camera.size.width, height: 2 * camera.size.height };
+    }
+    let universe = session.universe();
+    let raster = camera.raster(universe.spec().grid.rect());
+    let samples = universe.sample(raster)?.into_vec(raster)?;
+    let dots = Dots { session, camera, raster, samples: &samples };
+    for place in area.positions() {
+        let (column, row) = (place.x - area.x, place.y - area.y);
+        let (symbol, ink, ground) =
+            if is_dense { dots.braille(column, row, depth) } else { dots.half_blocks(column, row, depth) };
+        frame[place].set_char(symbol).set_fg(colour(ink)).set_bg(colour(ground));
+    }
+    Ok(())
+}
