@@ -14,6 +14,7 @@
 mod analysis;
 mod cli;
 mod control;
+mod device;
 mod engine;
 mod files;
 mod formats;

@@ -5,7 +5,8 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHashMap;
 
-use crate::engine::{EngineConfig, Universe};
+use crate::device::Blocking;
+use crate::engine::{Ages, EngineConfig, Universe};
 use crate::life::{Cells, Edges, Pattern, Point};
 use crate::messages::error::Result;
 
@@ -86,9 +87,9 @@ pub fn identify(
     limit: u64,
     mut between: impl FnMut(u64) -> Result<()>,
 ) -> Result<Behaviour> {
-    let config = EngineConfig { aged: false, ..config.clone() };
+    let config = EngineConfig { ages: Ages::Off, ..config.clone() };
     let phases = if pattern.spec.rule.alternates() { 2 } else { 1 };
-    let mut universe = Universe::of(&config, pattern)?;
+    let mut universe = Universe::of(&config, pattern).block()?;
     let mut seen: FxHashMap<u64, Vec<u64>> = FxHashMap::default();
     for passed in 0..=limit {
         between(passed)?;
@@ -101,7 +102,7 @@ pub fn identify(
         let suspects = seen.entry(fingerprint(&cells, now % phases)).or_default();
         for &generation in &*suspects {
             // A hash only suggests a match. The earlier generation is made again to be sure.
-            let mut earlier = Universe::of(&config, pattern)?;
+            let mut earlier = Universe::of(&config, pattern).block()?;
             earlier.advance(generation - pattern.generation)?;
             let (earlier_cells, from) = shape(&earlier)?;
             if earlier_cells == cells && generation % phases == now % phases {

@@ -5,8 +5,10 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use super::console;
-use crate::engine::gpu::{self, Gpu, Tuning};
-use crate::engine::{Change, EngineConfig, Universe};
+use crate::device::Blocking;
+use crate::device::Gpu;
+use crate::engine::gpu::{self, Tuning};
+use crate::engine::{Ages, Change, EVEN_JUMP, EngineConfig, Universe};
 use crate::formats::ReadOptions;
 use crate::history::{Start, Timeline};
 use crate::library::Library;
@@ -74,8 +76,8 @@ fn ash(side: i64) -> Result<Start> {
 /// Seconds to run `generations` more.
 fn time_jump(timeline: &mut Timeline, generations: u64) -> Result<f64> {
     let started = Instant::now();
-    timeline.seek(timeline.goal() + generations)?;
-    timeline.finish(|_| Ok(()))?;
+    timeline.seek(timeline.goal() + generations).block()?;
+    timeline.finish(|_| Ok(())).block()?;
     Ok(started.elapsed().as_secs_f64())
 }
 
@@ -85,14 +87,14 @@ fn percentile_95(mut times: Vec<Duration>) -> f64 {
 }
 
 impl Bench {
-    fn config(&self, aged: bool) -> EngineConfig {
-        EngineConfig::new(Some(self.gpu.clone()), aged)
+    fn config(&self, ages: Ages) -> EngineConfig {
+        EngineConfig::new(Some(self.gpu.clone()), ages)
     }
 
     /// The best rate over repeated jumps. No tile may sleep unless `config` allows it.
     fn rate(&self, config: &EngineConfig, start: Start, jump: u64) -> Result<f64> {
         let cells = start.spec.grid.rect().width().pow(2) as f64;
-        let mut timeline = Timeline::new(config, start, 0)?;
+        let mut timeline = Timeline::new(config, start, 0).block()?;
         time_jump(&mut timeline, jump)?;
         let (started, mut best) = (Instant::now(), f64::INFINITY);
         while started.elapsed() < self.time {
@@ -101,10 +103,10 @@ impl Bench {
         Ok(cells * jump as f64 / best)
     }
 
-    fn dense(&self, rule: &str, side: i64, aged: bool, longest_pass: u64) -> Result<f64> {
+    fn dense(&self, rule: &str, side: i64, ages: Ages, longest_pass: u64) -> Result<f64> {
         let config =
-            EngineConfig { tuning: Tuning { sleep: false, longest_pass, shape: None }, ..self.config(aged) };
-        self.rate(&config, soup(rule, side)?, if aged { 32 } else { 4 * longest_pass })
+            EngineConfig { tuning: Tuning { sleep: false, longest_pass, shape: None }, ..self.config(ages) };
+        self.rate(&config, soup(rule, side)?, if ages.is_on() { 32 } else { 4 * longest_pass })
     }
 
     /// One spaceship keeps the world from settling, after which any jump would take no time at all.
@@ -119,14 +121,15 @@ impl Bench {
             clear: Some(lane),
             cells: ship.map(|ship| ship.pattern.cells).unwrap_or_default().into(),
         });
-        self.rate(&self.config(false), start, 256)
+        self.rate(&self.config(Ages::Off), start, 256)
     }
 
     fn methuselah(&self) -> Result<f64> {
         let library = Library::new(None);
         let lidka = library.find("lidka").ok_or_else(|| Error::invalid("the library lacks Lidka"))?;
         let mut timeline =
-            Timeline::new(&self.config(false), lidka.pattern(&ReadOptions::default())?.pattern.into(), 0)?;
+            Timeline::new(&self.config(Ages::Off), lidka.pattern(&ReadOptions::default())?.pattern.into(), 0)
+                .block()?;
         time_jump(&mut timeline, 16)?;
         Ok(30_000.0 / time_jump(&mut timeline, 30_000)?)
     }
@@ -134,10 +137,10 @@ impl Bench {
     /// The time that checkpoints add, in percent. The two worlds take turns, so that noise hits both.
     fn history_cost(&self) -> Result<f64> {
         let config =
-            EngineConfig { tuning: Tuning { sleep: false, ..Tuning::default() }, ..self.config(false) };
+            EngineConfig { tuning: Tuning { sleep: false, ..Tuning::default() }, ..self.config(Ages::Off) };
         let mut worlds = Vec::new();
         for budget in [0, Timeline::DEFAULT_BUDGET] {
-            worlds.push((Timeline::new(&config, soup("B3/S23", self.side)?, budget)?, 0.0));
+            worlds.push((Timeline::new(&config, soup("B3/S23", self.side)?, budget).block()?, 0.0));
         }
         let started = Instant::now();
         while started.elapsed() < 8 * self.time {
@@ -151,7 +154,7 @@ impl Bench {
     /// Frame times paused and at full speed, worked as the window works them, and bits a cell.
     fn frames(&self, side: i64) -> Result<[f64; 3]> {
         let mut timeline =
-            Timeline::new(&self.config(true), soup("B3/S23", side)?, Timeline::DEFAULT_BUDGET)?;
+            Timeline::new(&self.config(Ages::On), soup("B3/S23", side)?, Timeline::DEFAULT_BUDGET).block()?;
         let mut camera = Camera::new(Size { width: 1280, height: 720 });
         camera.fit(timeline.universe().spec().grid.rect());
         let scene = Scene {
@@ -163,9 +166,11 @@ impl Bench {
         };
         let mut offscreen = Offscreen::new(&self.gpu);
         let mut draw = |universe: &Universe| {
-            self.gpu.submit(offscreen.draw(universe, &scene)?.0).and_then(|()| self.gpu.wait())
+            self.gpu
+                .submit(offscreen.draw(universe, &scene).block()?.0)
+                .and_then(|()| self.gpu.idle().block())
         };
-        time_jump(&mut timeline, gpu::PASS)?;
+        time_jump(&mut timeline, EVEN_JUMP)?;
         draw(timeline.universe())?;
         let mut times = [Vec::new(), Vec::new()];
         for (running, times) in [false, true].into_iter().zip(&mut times) {
@@ -173,9 +178,9 @@ impl Bench {
             while begun.elapsed() < self.time * if running { 8 } else { 2 } {
                 let started = Instant::now();
                 if running && timeline.is_settled() {
-                    timeline.seek(timeline.goal() + gpu::PASS)?;
+                    timeline.seek(timeline.goal() + EVEN_JUMP).block()?;
                 }
-                timeline.work(Universe::FRAME_SLICE, true)?;
+                timeline.work(Universe::FRAME_SLICE).block()?;
                 draw(timeline.universe())?;
                 times.push(started.elapsed());
             }
@@ -196,16 +201,16 @@ impl Bench {
     }
 
     fn measure(&self) -> Result<Vec<Figure>> {
-        let (side, large, pass) = (self.side, 4 * self.side, gpu::PASS);
+        let (side, large, pass) = (self.side, 4 * self.side, Tuning::default().longest_pass);
         let [ceiling, dense, single, aged, dense_large, isotropic, brain, ash, methuselah] =
             Self::best_of([
-                &|| gpu::ceiling(&self.gpu, self.time),
-                &|| self.dense("B3/S23", side, false, pass),
-                &|| self.dense("B3/S23", side, false, 1),
-                &|| self.dense("B3/S23", side, true, pass),
-                &|| self.dense("B3/S23", large, false, pass),
-                &|| self.dense("B3/S2-i34q", side, false, pass),
-                &|| self.dense("/2/3", side, false, pass),
+                &|| gpu::ceiling(&self.gpu, self.time).block(),
+                &|| self.dense("B3/S23", side, Ages::Off, pass),
+                &|| self.dense("B3/S23", side, Ages::Off, 1),
+                &|| self.dense("B3/S23", side, Ages::On, pass),
+                &|| self.dense("B3/S23", large, Ages::Off, pass),
+                &|| self.dense("B3/S2-i34q", side, Ages::Off, pass),
+                &|| self.dense("/2/3", side, Ages::Off, pass),
                 &|| self.ash(),
                 &|| self.methuselah(),
             ])?;
@@ -243,7 +248,7 @@ impl Bench {
 pub fn execute(args: &Args) -> Result<()> {
     let gpu = Gpu::headless(args.adapter.as_deref())?;
     let side = args.size.unwrap_or(if gpu.is_software() { 4096 } else { 16384 }).into();
-    let (adapter, shape) = (gpu.name(), gpu.shapes()[0].to_string());
+    let (adapter, shape) = (gpu.name(), gpu::shapes(&gpu)[0].to_string());
     let bench = Bench { gpu, side, time: Duration::from_millis(if side < 1024 { 50 } else { 600 }) };
     if args.json {
         let figures = bench.measure()?;

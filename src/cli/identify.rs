@@ -5,6 +5,8 @@ use serde::Serialize;
 use super::console::{self, Progress};
 use super::world::WorldArgs;
 use crate::analysis::identify::{Behaviour, DEFAULT_LIMIT, identify};
+use crate::device::Blocking;
+use crate::engine::Ages;
 use crate::messages::error::{Error, Result};
 
 #[derive(clap::Args)]
@@ -35,8 +37,8 @@ pub fn execute(args: &Args) -> Result<()> {
             "identify needs a pattern: a file, a library name, an apgcode, or - for standard input",
         ));
     }
-    let mut timeline = args.world.open_headless(&args.world.recipe()?, false, 0)?.timeline;
-    timeline.finish(|_| Ok(()))?;
+    let mut timeline = args.world.open_headless(&args.world.recipe()?, Ages::Off, 0)?.timeline;
+    timeline.finish(|_| Ok(())).block()?;
     let (universe, mut progress) = (timeline.universe(), Progress::new(args.max));
     let behaviour =
         identify(universe.config(), &universe.pattern()?, args.max, |passed| progress.reach(passed))?;

@@ -3,7 +3,7 @@
 use clap::CommandFactory;
 
 use super::console::say;
-use crate::engine::gpu;
+use crate::device;
 use crate::files::folders::Folders;
 use crate::library::Kind;
 use crate::messages::error::Result;
@@ -29,12 +29,12 @@ pub fn patterns() -> Result<()> {
 }
 
 pub fn adapters() -> Result<()> {
-    let instance = gpu::instance(wgpu::InstanceDescriptor::new_without_display_handle());
-    gpu::candidates(&instance, None)?.iter().try_for_each(|adapter| {
+    let instance = device::instance(wgpu::InstanceDescriptor::new_without_display_handle());
+    device::candidates(&instance, None)?.iter().try_for_each(|adapter| {
         let info = adapter.get_info();
         say(format!(
             "{}: {:?}, {} {}",
-            gpu::describe(adapter),
+            device::describe(adapter),
             info.device_type,
             info.driver,
             info.driver_info

@@ -7,9 +7,11 @@ use clap::Parser;
 use super::Cli;
 use super::console::{self, Progress};
 use super::world::{EngineChoice, WorldArgs};
-use crate::engine::gpu::{Gpu, Shape, Tuning};
+use crate::device::Blocking;
+use crate::device::Gpu;
+use crate::engine::gpu::{self, Shape, Tuning};
 use crate::engine::verify::compare;
-use crate::engine::{EngineConfig, Universe};
+use crate::engine::{Ages, EngineConfig, Universe};
 use crate::messages::error::{Error, Result};
 
 const SUITE: &str = include_str!("../../assets/verify.txt");
@@ -22,19 +24,19 @@ const JUMPS: [u64; 13] = [0, 1, 2, 15, 16, 17, 24, 25, 26, 27, 33, 64, 149];
 /// Checks one world. Returns the report of a difference, if there is one.
 fn check(gpu: &Gpu, world: &WorldArgs, generations: u64, shapes: &[Option<Shape>]) -> Result<Option<String>> {
     let recipe = world.recipe()?;
-    let mut opened = world.source()?.open(&recipe, &world.config(Some(gpu.clone()), true), 0)?;
+    let mut opened = world.source()?.open(&recipe, &world.config(Some(gpu.clone()), Ages::On), 0).block()?;
     opened.warnings.iter().for_each(console::warn);
-    opened.timeline.finish(|_| Ok(()))?;
+    opened.timeline.finish(|_| Ok(())).block()?;
     let pattern = opened.timeline.universe().pattern()?;
     drop(opened);
 
-    let mut reference = Universe::of(&world.config(None, true), &pattern)?;
+    let mut reference = Universe::of(&world.config(None, Ages::On), &pattern).block()?;
     let on_shape = |&shape| {
         let config = EngineConfig {
             tuning: Tuning { shape, ..Tuning::default() },
-            ..world.config(Some(gpu.clone()), true)
+            ..world.config(Some(gpu.clone()), Ages::On)
         };
-        Universe::of(&config, &pattern)
+        Universe::of(&config, &pattern).block()
     };
     let mut subjects = shapes.iter().map(on_shape).collect::<Result<Vec<_>>>()?;
     let (mut done, mut progress) = (0, Progress::new(generations));
@@ -48,7 +50,7 @@ fn check(gpu: &Gpu, world: &WorldArgs, generations: u64, shapes: &[Option<Shape>
             let miscount = (ours != theirs)
                 .then(|| format!("the population is {ours} on the GPU but {theirs} in the reference"));
             if let Some(difference) =
-                compare(subject, &reference)?.map(|difference| difference.to_string()).or(miscount)
+                compare(subject, &reference).block()?.map(|difference| difference.to_string()).or(miscount)
             {
                 let kernel = shape.map_or("usual".into(), |shape| shape.to_string());
                 let command = format!("emberlife --verify {} -g {done}", world.spelt(&recipe));
@@ -71,7 +73,7 @@ fn verify(
     generations: Option<u64>,
     mut say: impl FnMut(String) -> Result<()>,
 ) -> Result<ExitCode> {
-    let all: Vec<_> = gpu.shapes().into_iter().map(Some).collect();
+    let all: Vec<_> = gpu::shapes(gpu).into_iter().map(Some).collect();
     let names: Vec<_> = all.iter().flatten().map(Shape::to_string).collect();
     say(format!(
         "Verifying {} against the reference engine. Kernel shapes: {}.",

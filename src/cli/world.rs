@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 
 use super::console;
+use crate::device::Blocking;
+use crate::device::Gpu;
+use crate::engine::Ages;
 use crate::engine::EngineConfig;
-use crate::engine::gpu::Gpu;
 use crate::files::folders::Folders;
 use crate::files::open::{EdgeKind, Opened, Recipe, Source, parse_size};
 use crate::formats::ReadOptions;
@@ -133,20 +135,20 @@ impl WorldArgs {
         }
     }
 
-    pub fn config(&self, gpu: Option<Gpu>, aged: bool) -> EngineConfig {
-        EngineConfig { budget: self.memory, ..EngineConfig::new(gpu, aged) }
+    pub fn config(&self, gpu: Option<Gpu>, ages: Ages) -> EngineConfig {
+        EngineConfig { budget: self.memory, ..EngineConfig::new(gpu, ages) }
     }
 
     /// Reads the pattern while the GPU starts, and opens the world.
-    pub fn open_headless(&self, recipe: &Recipe, aged: bool, history_budget: u64) -> Result<Opened> {
+    pub fn open_headless(&self, recipe: &Recipe, ages: Ages, history_budget: u64) -> Result<Opened> {
         let (source, gpu) = std::thread::scope(|scope| {
             let reading = scope.spawn(|| self.source());
             let gpu = self.gpu();
             (reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), gpu)
         });
         let source = source?;
-        let aged = aged || matches!(source, Source::Save { .. });
-        let opened = source.open(recipe, &self.config(gpu?, aged), history_budget)?;
+        let ages = if matches!(source, Source::Save { .. }) { Ages::On } else { ages };
+        let opened = source.open(recipe, &self.config(gpu?, ages), history_budget).block()?;
         opened.warnings.iter().for_each(console::warn);
         Ok(opened)
     }

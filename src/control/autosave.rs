@@ -11,6 +11,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
+use crate::device::Blocking;
 use crate::history::{EventId, Record};
 use crate::life::Soup;
 use crate::messages::error::{Error, Result};
@@ -144,7 +145,7 @@ impl Autosave {
             (self.written, self.due) = (Some(version), Some(now + AFTER_EDIT));
             let (label, record) = work();
             let path = self.path(&label);
-            self.writing = Some(std::thread::spawn(move || record.save(&path?, None)));
+            self.writing = Some(std::thread::spawn(move || record.save(&path?, None).block()));
         }
         Ok(())
     }
@@ -153,7 +154,7 @@ impl Autosave {
     pub fn rescue(&mut self, (label, record): (Label, Record)) -> Result<PathBuf> {
         let _superseded = self.finish_writing();
         let path = self.path(&label)?;
-        record.save(&path, None).map(|()| path)
+        record.save(&path, None).block().map(|()| path)
     }
 
     /// Forgets the work, which has been saved or given up.

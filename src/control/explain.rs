@@ -44,7 +44,7 @@ impl Verdict {
 }
 
 /// The next generation's verdict on each cell of `area` that lies in the grid.
-pub fn verdicts(universe: &Universe, area: Rect) -> Result<Vec<Verdict>> {
+pub async fn verdicts(universe: &Universe, area: Rect) -> Result<Vec<Verdict>> {
     let spec = universe.spec();
     let Some(area) = area.intersection(spec.grid.rect()) else { return Ok(Vec::new()) };
     let points = |rect: Rect| {
@@ -53,11 +53,11 @@ pub fn verdicts(universe: &Universe, area: Rect) -> Result<Vec<Verdict>> {
     let needed =
         BTreeSet::from_iter(points(area.grown(1)).filter_map(|p| spec.grid.source(p)).map(Point::tile));
     let mut cells = Cells::default();
-    universe.visit(&Vec::from_iter(needed), false, |pos, tile| {
-        cells.put_tile(pos, tile.cells);
-        Ok(())
-    })?;
-
+    for pos in needed {
+        if let Some(tile) = universe.cells_in(pos.rect()).await?.tile(pos) {
+            cells.put_tile(pos, tile.clone());
+        }
+    }
     let table = spec.rule.table_at(universe.generation());
     let near = spec.rule.counts().map_or(Neighbourhood::Moore, |(near, _)| near);
     let survival = table.counts(near).map(|[_, survival]| survival).unwrap_or_default();

@@ -6,8 +6,10 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::thread::JoinHandle;
 
 use crate::analysis::identify::{DEFAULT_LIMIT, identify};
+use crate::device::Blocking;
+use crate::device::Gpu;
+use crate::engine::Ages;
 use crate::engine::EngineConfig;
-use crate::engine::gpu::Gpu;
 use crate::formats::AtomicFile;
 use crate::history::Saved;
 use crate::life::Pattern;
@@ -61,7 +63,7 @@ impl Job {
             let on_gpu = adapter.is_some() && pattern.population() > SMALL_PATTERN;
             let config = EngineConfig {
                 budget,
-                ..EngineConfig::new(on_gpu.then(|| Gpu::headless(adapter.as_deref())).transpose()?, false)
+                ..EngineConfig::new(on_gpu.then(|| Gpu::headless(adapter.as_deref())).transpose()?, Ages::Off)
             };
             Ok(format!(
                 "{subject}: {}",
@@ -83,15 +85,16 @@ impl Job {
             let (gpu, name) = (Gpu::headless(adapter.as_deref())?, path.display().to_string());
             let mut exporter = Exporter { offscreen: Offscreen::new(&gpu), framing, palette };
             let mut timeline =
-                Saved::read(&save[..], &EngineConfig { budget, ..EngineConfig::new(Some(gpu), true) }, 0)?
+                Saved::read(&save[..], &EngineConfig { budget, ..EngineConfig::new(Some(gpu), Ages::On) }, 0)
+                    .block()?
                     .timeline;
             let mut file = AtomicFile::create(&path)?;
 
             let mut film = Film::new(&mut file, framing.size, &name)?;
             for frame in 0..FILM_FRAMES {
-                timeline.finish(|_| shared.reach(frame))?;
-                film.add(&mut exporter, timeline.universe())?;
-                timeline.seek(timeline.goal().saturating_add(step))?;
+                timeline.finish(|_| shared.reach(frame)).block()?;
+                film.add(&mut exporter, timeline.universe()).block()?;
+                timeline.seek(timeline.goal().saturating_add(step)).block()?;
             }
             film.finish()?;
             file.commit().map(|()| format!("Wrote {name}"))

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use crate::engine::gpu::PASS;
+use crate::engine::EVEN_JUMP;
 use crate::messages::wording;
 
 /// Generations a second. Above 960, each is a whole number of passes in each of 60 frames.
@@ -66,7 +66,7 @@ pub struct Playback {
 
 impl Playback {
     pub fn new() -> Self {
-        Self { speed: Speed::DEFAULT, owed: 1.0, reach: PASS, meter: None, achieved: 0.0 }
+        Self { speed: Speed::DEFAULT, owed: 1.0, reach: EVEN_JUMP, meter: None, achieved: 0.0 }
     }
 
     /// Forgets the time that passed while not running. The first generation is then due at once.
@@ -87,7 +87,7 @@ impl Playback {
     /// Takes the generations that are due. Long jumps are whole passes, so that tiles stay asleep.
     pub fn take_due(&mut self) -> u64 {
         let due = self.speed.rate().map_or(self.reach, |_| self.reach.min(self.owed as u64));
-        let due = if due > PASS { due - due % PASS } else { due };
+        let due = if due > EVEN_JUMP { due - due % EVEN_JUMP } else { due };
         self.owed = (self.owed - due as f64).max(0.0);
         due
     }
@@ -95,9 +95,9 @@ impl Playback {
     /// Learns from whether a jump was done within its frame.
     pub fn note(&mut self, jump: u64, fitted: bool) {
         if !fitted {
-            self.reach = (self.reach * 3 / 4).max(PASS);
-        } else if jump + PASS > self.reach {
-            self.reach = (self.reach + PASS.max(self.reach / 4)).min(LONGEST_JUMP);
+            self.reach = (self.reach * 3 / 4).max(EVEN_JUMP);
+        } else if jump + EVEN_JUMP > self.reach {
+            self.reach = (self.reach + EVEN_JUMP.max(self.reach / 4)).min(LONGEST_JUMP);
         }
     }
 

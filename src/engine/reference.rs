@@ -3,9 +3,14 @@
 //! It looks every cell up in the rule's table, one generation at a time, and keeps a literal age and
 //! ghost for each. It shares no circuit, tile map or wrapping code with the GPU engine.
 
+use std::future::ready;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{AgedTile, Engine, FRESH, Progress, Raster, Samples, Slice, TileTotal, check_room};
+use super::ages::{AgedTile, Ages, FRESH};
+use super::samples::{Raster, Samples, TileTotal};
+use super::slice::{Progress, Slice, check_room};
+use super::store::{Allowance, Reply, TileStore};
 use crate::life::{Axis, Edges, Grid, Point, Rect, Rule, RuleSpec, TILE, TilePos, span};
 use crate::messages::error::{Error, Result};
 
@@ -72,13 +77,13 @@ fn square(side: usize) -> impl Iterator<Item = (usize, usize)> {
 
 pub struct Reference {
     spec: RuleSpec,
-    budget: u64,
+    allowance: Allowance,
     blocks: FxHashMap<Point, Box<Block>>,
 }
 
 impl Reference {
-    pub fn new(spec: RuleSpec, budget: u64) -> Self {
-        Self { spec, budget, blocks: FxHashMap::default() }
+    pub fn new(spec: RuleSpec, allowance: Allowance) -> Self {
+        Self { spec, allowance, blocks: FxHashMap::default() }
     }
 
     fn cell(&self, p: Point) -> Cell {
@@ -141,7 +146,8 @@ impl Reference {
     /// A step holds the old blocks and the new.
     fn fits(&self, blocks: u64) -> Result<()> {
         let needed = blocks.saturating_mul(2 * size_of::<Block>() as u64);
-        if needed > self.budget { Err(Error::MemoryBudget { needed, budget: self.budget }) } else { Ok(()) }
+        let Allowance { budget, limit } = self.allowance;
+        if needed > limit { Err(Error::MemoryBudget { needed, budget }) } else { Ok(()) }
     }
 }
 
@@ -158,7 +164,41 @@ fn reversed(count: u8) -> u8 {
     if count == 0 { 0 } else { (FRESH + 1).saturating_sub(count) }
 }
 
-impl Engine for Reference {
+impl Reference {
+    fn tile(&self, pos: TilePos, ages: Ages) -> AgedTile {
+        let mut tile = AgedTile::default();
+        for (at, left, top) in blocks_of(pos) {
+            let Some(block) = self.blocks.get(&at) else { continue };
+            for (x, y) in square(SIDE).filter(|&(x, y)| block[y][x] != Cell::default()) {
+                tile.cells.paint(top + y, span(left + x, 1), block[y][x].state);
+                if ages.is_on() {
+                    tile.countdown.paint(top + y, span(left + x, 1), reversed(block[y][x].age));
+                }
+            }
+        }
+        tile
+    }
+
+    fn put_tile(&mut self, pos: TilePos, tile: &AgedTile) {
+        for (at, left, top) in blocks_of(pos) {
+            let mut block = BLANK;
+            for (x, y) in square(SIDE) {
+                let (column, row) = (left + x, top + y);
+                block[y][x] = Cell {
+                    state: tile.cells.get(column, row),
+                    age: reversed(tile.countdown.get(column, row)),
+                };
+            }
+            if block == BLANK {
+                self.blocks.remove(&at);
+            } else {
+                self.blocks.insert(at, Box::new(block));
+            }
+        }
+    }
+}
+
+impl TileStore for Reference {
     fn tile_totals(&self) -> Vec<TileTotal> {
         let mut tiles: FxHashMap<TilePos, TileTotal> = FxHashMap::default();
         for (at, block) in &self.blocks {
@@ -189,66 +229,39 @@ impl Engine for Reference {
         self.fits(tiles.saturating_mul(BLOCKS_ACROSS.pow(2) as u64).saturating_add(self.blocks.len() as u64))
     }
 
-    fn reserve(&mut self, positions: &[TilePos]) -> Result<()> {
-        self.check_budget(positions.len() as u64)
+    fn reserve<'a>(&'a mut self, positions: &'a [TilePos]) -> Reply<'a, ()> {
+        Box::pin(ready(self.check_budget(positions.len() as u64)))
     }
 
-    fn read(&self, positions: &[TilePos], with_ages: bool) -> Result<Vec<AgedTile>> {
-        let read_tile = |&pos: &TilePos| {
-            let mut tile = AgedTile::default();
-            for (at, left, top) in blocks_of(pos) {
-                let Some(block) = self.blocks.get(&at) else { continue };
-                for (x, y) in square(SIDE).filter(|&(x, y)| block[y][x] != Cell::default()) {
-                    tile.cells.paint(top + y, span(left + x, 1), block[y][x].state);
-                    tile.countdown.paint(
-                        top + y,
-                        span(left + x, 1),
-                        if with_ages { reversed(block[y][x].age) } else { 0 },
-                    );
-                }
-            }
-            tile
-        };
-        Ok(positions.iter().map(read_tile).collect())
+    fn read<'a>(&'a self, positions: &'a [TilePos], ages: Ages) -> Reply<'a, Vec<AgedTile>> {
+        Box::pin(ready(Ok(positions.iter().map(|&pos| self.tile(pos, ages)).collect())))
     }
 
-    fn write(&mut self, tiles: &[(TilePos, AgedTile)]) -> Result<()> {
+    fn write<'a>(&'a mut self, tiles: &'a [(TilePos, AgedTile)]) -> Reply<'a, ()> {
         for (pos, tile) in tiles {
-            for (at, left, top) in blocks_of(*pos) {
-                let mut block = BLANK;
-                for (x, y) in square(SIDE) {
-                    let (column, row) = (left + x, top + y);
-                    block[y][x] = Cell {
-                        state: tile.cells.get(column, row),
-                        age: reversed(tile.countdown.get(column, row)),
-                    };
-                }
-                if block == BLANK {
-                    self.blocks.remove(&at);
-                } else {
-                    self.blocks.insert(at, Box::new(block));
-                }
-            }
+            self.put_tile(*pos, tile);
         }
-        Ok(())
+        Box::pin(ready(Ok(())))
+    }
+
+    fn allow(&mut self, allowance: Allowance) {
+        self.allowance = allowance;
     }
 
     fn set_rule(&mut self, rule: Rule) {
         self.spec.rule = rule;
     }
 
-    fn advance(&mut self, slice: Slice) -> Result<Progress> {
-        if self.blocks.is_empty() {
-            return Ok(Progress::Advanced(slice.most));
-        }
-        self.step(slice.generation).map(|()| Progress::Advanced(1))
+    fn advance(&mut self, slice: Slice) -> Reply<'_, Progress> {
+        let generations =
+            if self.blocks.is_empty() { Ok(slice.most) } else { self.step(slice.generation).map(|()| 1) };
+        Box::pin(ready(generations.map(Progress::Advanced)))
     }
 
-    fn sample(&self, raster: Raster, with_ages: bool) -> Result<Samples> {
+    fn sample(&self, raster: Raster, ages: Ages) -> Reply<'_, Samples> {
         let seen = |pos: &TilePos| pos.rect().intersection(raster.cells()).is_some();
-        let positions =
-            Vec::from_iter(FxHashSet::from_iter(self.blocks.keys().map(|at| at.tile()).filter(seen)));
-        let tiles = self.read(&positions, with_ages)?;
-        Ok(Samples::of_tiles(raster, positions.into_iter().zip(tiles)))
+        let positions = FxHashSet::from_iter(self.blocks.keys().map(|at| at.tile()).filter(seen));
+        let tiles = positions.into_iter().map(|pos| (pos, self.tile(pos, ages)));
+        Box::pin(ready(Ok(Samples::of_tiles(raster, tiles))))
     }
 }

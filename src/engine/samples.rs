@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::gpu::Gpu;
-use super::{AGE_PLANES, AgedTile, TileTotal};
-use crate::life::{Point, Rect, TILE, TilePos};
+use super::ages::{AGE_PLANES, AgedTile};
+use crate::device::Gpu;
+use crate::life::{Point, Rect, RuleSpec, TILE, TilePos};
 use crate::messages::error::Result;
 
 /// Which blocks to sample. Blocks are aligned to the world, so a picture does not shimmer as it pans.
@@ -79,6 +79,23 @@ pub enum Samples {
     Gpu(Box<Gpu>, wgpu::Buffer),
 }
 
+/// A view of a world at one moment, ready to be drawn.
+pub struct Sampled {
+    pub samples: Samples,
+    pub raster: Raster,
+    pub spec: RuleSpec,
+    /// The world's revision at that moment.
+    pub revision: u64,
+}
+
+/// What an engine knows of a tile without reading it.
+#[derive(Clone, Copy, Debug)]
+pub struct TileTotal {
+    pub pos: TilePos,
+    pub population: u32,
+    pub changing: bool,
+}
+
 impl Samples {
     pub(super) fn of_tiles(raster: Raster, tiles: impl Iterator<Item = (TilePos, AgedTile)>) -> Self {
         let mut samples = vec![Sample::default(); raster.len()];
@@ -121,7 +138,7 @@ impl Samples {
         Self::Cpu(samples)
     }
 
-    pub fn into_vec(self, raster: Raster) -> Result<Vec<Sample>> {
+    pub async fn into_vec(self, raster: Raster) -> Result<Vec<Sample>> {
         match self {
             Self::Cpu(samples) => Ok(samples),
             Self::Gpu(gpu, buffer) => {
@@ -129,9 +146,8 @@ impl Samples {
                 let readable = gpu.allocate(|| gpu.buffer("samples", size, wgpu::BufferUsages::MAP_READ))?;
                 let mut encoder = gpu.encoder();
                 encoder.copy_buffer_to_buffer(&buffer, 0, &readable, 0, size);
-                gpu.read(encoder, &readable, size, |bytes| {
-                    bytes.chunks(4).map(bytemuck::pod_read_unaligned).collect()
-                })
+                let unpack = |bytes: &[u8]| bytes.chunks(4).map(bytemuck::pod_read_unaligned).collect();
+                Ok(gpu.read(encoder, &readable, size, unpack).await?.0)
             }
         }
     }

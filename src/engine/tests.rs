@@ -2,19 +2,24 @@
 
 use std::time::Duration;
 
-use super::gpu::{Gpu, Tuning};
+use super::gpu::Tuning;
 use super::verify::compare;
 use super::*;
-use crate::life::{Cells, Pattern, Point, RuleSpec, Soup};
+use crate::device::Blocking;
+use crate::device::Gpu;
+use crate::life::{Cells, Pattern, Point, Rect, RuleSpec, Soup};
+use crate::messages::error::Error;
 
 const GLIDER: &str = ".O. ..O OOO";
 
 fn configs() -> [EngineConfig; 2] {
-    [Some(Gpu::for_tests()), None].map(|gpu| EngineConfig::new(gpu, true))
+    [Some(Gpu::for_tests()), None].map(|gpu| EngineConfig::new(gpu, Ages::On))
 }
 
 fn world(config: &EngineConfig, spec: &str, cells: Cells) -> Universe {
-    Universe::of(config, &Pattern { cells, spec: spec.parse().unwrap(), ..Pattern::default() }).unwrap()
+    Universe::of(config, &Pattern { cells, spec: spec.parse().unwrap(), ..Pattern::default() })
+        .block()
+        .unwrap()
 }
 
 fn soup(rect: Rect, seed: u64) -> Change {
@@ -23,14 +28,14 @@ fn soup(rect: Rect, seed: u64) -> Change {
 
 #[track_caller]
 fn assert_same([gpu, reference]: &[Universe; 2], context: &str) {
-    assert_eq!(compare(gpu, reference).unwrap(), None, "{context}");
+    assert_eq!(compare(gpu, reference).block().unwrap(), None, "{context}");
     assert_eq!(gpu.population(), reference.population(), "{context}");
 }
 
 /// Each cell of a row as its state and countdown.
 fn row(universe: &Universe, from: Point, len: i64) -> Vec<(u8, u8)> {
     let raster = Raster::covering(Rect::sized(from, len, 1), 0);
-    let samples = universe.sample(raster).unwrap().into_vec(raster).unwrap();
+    let samples = universe.sample(raster).block().unwrap().samples.into_vec(raster).block().unwrap();
     samples.into_iter().map(|sample| (sample.state(), sample.countdown())).collect()
 }
 
@@ -60,8 +65,11 @@ fn drawn_cells_are_new_and_erased_ones_leave_no_ghost() {
     for config in configs() {
         let mut block = world(&config, "B3/S23", Cells::picture("OO OO"));
         block.advance(10).unwrap();
-        block.apply(&Change::Draw { points: vec![Point::new(1, 0), Point::new(2, 0)], state: 1 }).unwrap();
-        block.apply(&Change::Draw { points: vec![Point::new(0, 0)], state: 0 }).unwrap();
+        block
+            .apply(&Change::Draw { points: vec![Point::new(1, 0), Point::new(2, 0)], state: 1 })
+            .block()
+            .unwrap();
+        block.apply(&Change::Draw { points: vec![Point::new(0, 0)], state: 0 }).block().unwrap();
         assert_eq!(row(&block, Point::new(0, 0), 3), [(0, 0), (1, 15), (1, 25)]);
     }
 }
@@ -108,7 +116,7 @@ fn random_jumps_and_edits_match_the_reference_on_every_grid() {
             };
             let jump = rng.choice([1, 2, 15, 16, 17, 24, 25, 26, 27, 33, 48, 64, 150]).unwrap();
             for universe in &mut worlds {
-                change.iter().for_each(|change| drop(universe.apply(change).unwrap()));
+                change.iter().for_each(|change| drop(universe.apply(change).block().unwrap()));
                 universe.advance(jump).unwrap();
             }
             assert_same(&worlds, &format!("grid {grid:?}, round {round}"));
@@ -131,12 +139,15 @@ fn random_rules_of_every_family_match_the_reference() {
         format!("B2c{}3/S12e{}", digits('a'..='a'), digits('k'..='k')),
     ];
     rules.push(format!("MAPA{}", (1..86).map(|_| rng.alphanumeric()).collect::<String>()));
-    for rule in rules {
-        let mut worlds = configs().map(|config| world(&config, &format!("{rule}:T90,70"), Cells::default()));
-        worlds.iter_mut().for_each(|universe| drop(universe.apply(&soup(Rect::centred(60, 60), 1)).unwrap()));
+    // Tiles at a seam never sleep, and those of the second grid do.
+    for (rule, grid) in rules.iter().flat_map(|rule| [(rule, "T90,70"), (rule, "T256,256")]) {
+        let mut worlds = configs().map(|config| world(&config, &format!("{rule}:{grid}"), Cells::default()));
+        worlds
+            .iter_mut()
+            .for_each(|universe| drop(universe.apply(&soup(Rect::centred(60, 60), 1)).block().unwrap()));
         for jump in [1, 3, 49, 240] {
             worlds.iter_mut().for_each(|universe| universe.advance(jump).unwrap());
-            assert_same(&worlds, &rule);
+            assert_same(&worlds, &format!("{rule}:{grid}"));
         }
     }
 }
@@ -152,6 +163,34 @@ fn fronts_at_the_speed_of_light_never_outrun_the_margin() {
 }
 
 #[test]
+fn a_few_cells_cost_little_on_any_grid_and_cross_its_seams_at_the_speed_of_light() {
+    let grids = [
+        "T100000000,100",
+        "T1000000+54321,3",
+        "T70,1000000-4321",
+        "T100001,100002",
+        "K100000*+1,100001",
+        "K100001,100000*",
+        "C100000,100001",
+        "S100001",
+        "S300",
+    ];
+    for grid in grids {
+        let spec = format!("B2/S:{grid}");
+        let Rect { min, max } = spec.parse::<RuleSpec>().unwrap().grid.rect();
+        let corners =
+            [min, max.offset(-1, -2), Point::new(min.x / 3, min.y), Point::new(max.x - 1, min.y / 3)];
+        for at in corners {
+            let seed = Cells::picture("OO O. .O").moved(at.x, at.y);
+            let mut worlds = configs()
+                .map(|config| world(&EngineConfig { budget: 4 << 20, ..config }, &spec, seed.clone()));
+            worlds.iter_mut().for_each(|universe| universe.advance(127).unwrap());
+            assert_same(&worlds, &format!("{grid} from {at:?}"));
+        }
+    }
+}
+
+#[test]
 fn a_travelling_glider_frees_its_trail_and_keeps_exact_ghosts() {
     for spec in ["B3/S23", "B3/S23:T0,50"] {
         let mut worlds = configs().map(|config| world(&config, spec, Cells::picture(GLIDER)));
@@ -159,7 +198,7 @@ fn a_travelling_glider_frees_its_trail_and_keeps_exact_ghosts() {
             worlds.iter_mut().for_each(|universe| universe.advance(jump).unwrap());
         }
         assert_same(&worlds, spec);
-        assert!(worlds[0].positions(true).len() < 70, "{spec}");
+        assert!(worlds[0].tiles().unwrap().occupied(Ages::On).count() < 70, "{spec}");
     }
 }
 
@@ -173,14 +212,16 @@ fn a_settled_world_skips_any_number_of_generations() {
 #[test]
 fn tiny_slices_and_cancelled_jumps_stay_exact() {
     let mut worlds = configs().map(|config| world(&config, "B3/S23:T300,520", Cells::default()));
-    worlds.iter_mut().for_each(|universe| drop(universe.apply(&soup(Rect::centred(300, 200), 3)).unwrap()));
+    worlds
+        .iter_mut()
+        .for_each(|universe| drop(universe.apply(&soup(Rect::centred(300, 200), 3)).block().unwrap()));
     for slices in [1, 2, 3, 9, 20] {
         let [gpu, reference] = &mut worlds;
         gpu.jump_to(u64::MAX);
-        (0..slices).for_each(|_| gpu.work(Duration::ZERO, true).unwrap());
+        (0..slices).for_each(|_| gpu.work(Duration::ZERO).block().unwrap());
         assert!(gpu.stop_soon() < gpu.generation() + 50);
         while !gpu.is_settled() {
-            gpu.work(Duration::ZERO, true).unwrap();
+            gpu.work(Duration::ZERO).block().unwrap();
         }
         assert!(gpu.has_exact_ages());
         reference.advance(gpu.generation() - reference.generation()).unwrap();
@@ -198,11 +239,11 @@ fn sleeping_and_pass_length_change_nothing() {
     let [first, rest @ ..] = tunings.map(|tuning| {
         let mut universe =
             world(&EngineConfig { tuning, ..configs()[0].clone() }, "B3/S23", Cells::default());
-        universe.apply(&soup(Rect::centred(200, 200), 8)).unwrap();
+        universe.apply(&soup(Rect::centred(200, 200), 8)).block().unwrap();
         [2500, 16, 16, 16, 1, 1, 48].into_iter().for_each(|jump| universe.advance(jump).unwrap());
         universe
     });
-    rest.iter().for_each(|other| assert_eq!(compare(&first, other).unwrap(), None));
+    rest.iter().for_each(|other| assert_eq!(compare(&first, other).block().unwrap(), None));
 }
 
 #[test]
@@ -224,10 +265,17 @@ fn a_refused_change_leaves_the_world_alone() {
     for config in configs() {
         let mut universe = world(&config, "B3/S23:P10,10", Cells::picture(GLIDER));
         let outside = Change::stamp(Cells::picture("OOOOOO"));
-        assert!(universe.apply(&outside).unwrap_err().to_string().contains("do not fit in the 10 x 10 grid"));
-        assert!(universe.apply(&Change::stamp(Cells::picture("2"))).is_err());
-        universe.apply(&Change::Rule(RuleSpec::default())).unwrap();
-        assert!(matches!(universe.apply(&soup(Rect::PLANE, 0)), Err(Error::MemoryBudget { .. })));
+        assert!(
+            universe
+                .apply(&outside)
+                .block()
+                .unwrap_err()
+                .to_string()
+                .contains("do not fit in the 10 x 10 grid")
+        );
+        assert!(universe.apply(&Change::stamp(Cells::picture("2"))).block().is_err());
+        universe.apply(&Change::Rule(RuleSpec::default())).block().unwrap();
+        assert!(matches!(universe.apply(&soup(Rect::PLANE, 0)).block(), Err(Error::MemoryBudget { .. })));
         assert_eq!(universe.pattern().unwrap().cells, Cells::picture(GLIDER));
     }
 }
@@ -237,8 +285,8 @@ fn a_narrower_rule_drops_exactly_the_cells_it_warned_of() {
     for config in configs() {
         let mut universe = world(&config, "345/2/4", Cells::picture("O23O"));
         let spec: RuleSpec = "/2/3:T6,6".parse().unwrap();
-        assert_eq!(universe.casualties(spec).unwrap(), 2);
-        universe.apply(&Change::Rule(spec)).unwrap();
+        assert_eq!(universe.casualties(spec).block().unwrap(), 2);
+        universe.apply(&Change::Rule(spec)).block().unwrap();
         assert_eq!(universe.pattern().unwrap().cells, Cells::picture("O2"));
     }
 }
@@ -258,13 +306,14 @@ fn both_engines_sample_alike_at_every_level() {
     for spec in ["B3/S23", "345/2/4"] {
         let mut worlds = configs().map(|config| world(&config, spec, Cells::default()));
         for universe in &mut worlds {
-            universe.apply(&soup(Rect::centred(300, 200), 4)).unwrap();
+            universe.apply(&soup(Rect::centred(300, 200), 4)).block().unwrap();
             universe.advance(20).unwrap();
         }
         for level in 0..Raster::TILE_LEVEL {
             let raster = Raster::covering(Rect::centred(333, 190).offset(40, -30), level);
-            let [gpu, reference] =
-                worlds.each_ref().map(|world| world.sample(raster).unwrap().into_vec(raster).unwrap());
+            let [gpu, reference] = worlds
+                .each_ref()
+                .map(|world| world.sample(raster).block().unwrap().samples.into_vec(raster).block().unwrap());
             assert!(
                 gpu == reference && gpu.iter().any(|&sample| sample != Sample::default()),
                 "{spec}, level {level}"

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use super::{AgedTile, FRESH, Universe};
-use crate::life::{Point, TILE};
+use super::ages::FRESH;
+use super::universe::Universe;
+use crate::life::{Point, Rect, TILE};
 use crate::messages::error::Result;
 
 /// The first cell, in reading order of tiles, on which two worlds disagree.
@@ -38,31 +39,24 @@ impl fmt::Display for Difference {
 }
 
 /// Ages are compared if `gpu` keeps them.
-pub fn compare(gpu: &Universe, reference: &Universe) -> Result<Option<Difference>> {
-    let mut positions = [gpu.positions(true), reference.positions(true)].concat();
+pub async fn compare(gpu: &Universe, reference: &Universe) -> Result<Option<Difference>> {
+    let ages = gpu.config().ages;
+    let worlds = [gpu.snapshot(Rect::PLANE, ages).await?, reference.snapshot(Rect::PLANE, ages).await?];
+    let mut positions = [worlds[0].positions(), worlds[1].positions()].concat();
     positions.sort_unstable();
     positions.dedup();
-    for batch in positions.chunks(64) {
-        let mut tiles: [Vec<AgedTile>; 2] = Default::default();
-        for (world, tiles) in [gpu, reference].into_iter().zip(&mut tiles) {
-            world.visit(batch, gpu.config().aged, |_, tile| {
-                tiles.push(tile);
-                Ok(())
-            })?;
-        }
-        for ((pos, ours), theirs) in batch.iter().zip(&tiles[0]).zip(&tiles[1]) {
-            let wrong = |row| {
-                ours.cells.differing(&theirs.cells, row) | ours.countdown.differing(&theirs.countdown, row)
-            };
-            if let Some(row) = (0..TILE as usize).find(|&row| wrong(row) != 0) {
-                let column = wrong(row).trailing_zeros() as usize;
-                return Ok(Some(Difference {
-                    generation: reference.generation(),
-                    cell: pos.origin().offset(column as i64, row as i64),
-                    found: [ours, theirs]
-                        .map(|tile| (tile.cells.get(column, row), tile.countdown.get(column, row))),
-                }));
-            }
+    for pos in positions {
+        let [ours, theirs] = worlds.each_ref().map(|world| world.tile(pos));
+        let wrong =
+            |row| ours.cells.differing(&theirs.cells, row) | ours.countdown.differing(&theirs.countdown, row);
+        if let Some(row) = (0..TILE as usize).find(|&row| wrong(row) != 0) {
+            let column = wrong(row).trailing_zeros() as usize;
+            return Ok(Some(Difference {
+                generation: reference.generation(),
+                cell: pos.origin().offset(column as i64, row as i64),
+                found: [ours, theirs]
+                    .map(|tile| (tile.cells.get(column, row), tile.countdown.get(column, row))),
+            }));
         }
     }
     Ok(None)

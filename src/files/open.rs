@@ -139,7 +139,7 @@ impl Source {
     }
 
     /// `history_budget` is the bytes that checkpoints may take.
-    pub fn open(self, recipe: &Recipe, config: &EngineConfig, history_budget: u64) -> Result<Opened> {
+    pub async fn open(self, recipe: &Recipe, config: &EngineConfig, history_budget: u64) -> Result<Opened> {
         match self {
             Self::Pattern(loaded, path) => {
                 let Loaded { pattern, is_matrix, kept_by, mut warnings } = *loaded;
@@ -150,7 +150,7 @@ impl Source {
                 let named =
                     |error: Error| if let Some(path) = &path { error.at(path.display()) } else { error };
                 let start = recipe.start(pattern, is_matrix, &mut warnings).map_err(named)?;
-                let timeline = Timeline::new(config, start, history_budget).map_err(named)?;
+                let timeline = Timeline::new(config, start, history_budget).await.map_err(named)?;
                 Ok(Opened {
                     timeline,
                     notes,
@@ -170,17 +170,17 @@ impl Source {
                     .at(name));
                 }
                 let Saved { mut timeline, notes, view } =
-                    Saved::read(input, config, history_budget).map_err(|error| error.at(&name))?;
+                    Saved::read(input, config, history_budget).await.map_err(|error| error.at(&name))?;
                 if let Some(rule) = &recipe.rule {
-                    timeline.finish(|_| Ok(()))?;
+                    timeline.finish(|_| Ok(())).await?;
                     let spec = timeline.universe().spec().overridden(rule)?;
-                    if let lost @ 1.. = timeline.universe().casualties(spec)? {
+                    if let lost @ 1.. = timeline.universe().casualties(spec).await? {
                         return Err(Error::invalid(format!(
                             "{lost} cells have no place or state under {spec}"
                         ))
                         .at(name));
                     }
-                    timeline.edit(Change::Rule(spec))?;
+                    timeline.edit(Change::Rule(spec)).await?;
                 }
                 Ok(Opened {
                     timeline,

@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use super::*;
-use crate::engine::gpu::Gpu;
+use crate::device::Blocking;
+use crate::device::Gpu;
 use crate::engine::verify::compare;
-use crate::engine::{Change, EngineConfig, Universe};
+use crate::engine::{Ages, Change, EngineConfig, Universe};
 use crate::life::{Cells, Notes, Point, Rect, RuleSpec, Soup};
 
 /// A history as a plain list of the changes made and their generations.
@@ -17,10 +18,10 @@ struct Story {
 
 impl Story {
     fn tell(&self) -> Universe {
-        let mut world = Universe::empty(&EngineConfig::new(None, true), spec("B3/S23"), 0).unwrap();
+        let mut world = Universe::empty(&EngineConfig::new(None, Ages::On), spec("B3/S23"), 0).unwrap();
         for (generation, change) in self.changes.iter().filter(|change| change.0 <= self.generation) {
             world.advance(generation - world.generation()).unwrap();
-            world.apply(change).unwrap();
+            world.apply(change).block().unwrap();
         }
         world.advance(self.generation - world.generation()).unwrap();
         world
@@ -36,36 +37,39 @@ fn spec(rule: &str) -> RuleSpec {
 }
 
 fn config() -> EngineConfig {
-    EngineConfig::new(Some(Gpu::for_tests()), true)
+    EngineConfig::new(Some(Gpu::for_tests()), Ages::On)
 }
 
 fn soup_timeline(budget: u64) -> (Timeline, Story) {
     let soup = Change::Soup { rect: Rect::centred(40, 30), soup: Soup::new(0.35, 1).unwrap() };
     let start = Start { spec: spec("B3/S23"), generation: 0, changes: vec![soup.clone()] };
-    (Timeline::new(&config(), start, budget).unwrap(), Story { changes: vec![(0, soup)], generation: 0 })
+    (
+        Timeline::new(&config(), start, budget).block().unwrap(),
+        Story { changes: vec![(0, soup)], generation: 0 },
+    )
 }
 
 fn run_to(timeline: &mut Timeline, generation: u64) {
-    timeline.seek(generation).unwrap();
-    timeline.finish(|_| Ok(())).unwrap();
+    timeline.seek(generation).block().unwrap();
+    timeline.finish(|_| Ok(())).block().unwrap();
 }
 
 #[track_caller]
 fn assert_tells(timeline: &mut Timeline, story: &Story, context: &str) {
-    timeline.finish(|_| Ok(())).unwrap();
+    timeline.finish(|_| Ok(())).block().unwrap();
     assert_eq!(timeline.universe().generation(), story.generation, "{context}");
-    assert_eq!(compare(timeline.universe(), &story.tell()).unwrap(), None, "{context}");
+    assert_eq!(compare(timeline.universe(), &story.tell()).block().unwrap(), None, "{context}");
 }
 
 fn bytes_of(timeline: &Timeline, with_present: bool) -> Vec<u8> {
     let mut bytes = Vec::new();
     let record = timeline.record(&Notes::default(), None, !with_present);
-    record.write(&mut bytes, with_present.then_some(timeline.universe()), "test").unwrap();
+    record.write(&mut bytes, with_present.then_some(timeline.universe()), "test").block().unwrap();
     bytes
 }
 
 fn reopen(bytes: &[u8]) -> crate::messages::error::Result<Timeline> {
-    Saved::read(bytes, &config(), Timeline::DEFAULT_BUDGET).map(|saved| saved.timeline)
+    Saved::read(bytes, &config(), Timeline::DEFAULT_BUDGET).block().map(|saved| saved.timeline)
 }
 
 #[test]
@@ -76,7 +80,7 @@ fn any_mix_of_runs_edits_undos_seeks_and_saves_matches_the_reference() {
         let (mut timeline, mut story) = soup_timeline(budget);
         let (mut undo, mut redo, mut marked): (Vec<Story>, Vec<Story>, Option<Story>) = Default::default();
         for round in 0..70 {
-            let action = rng.usize(0..14);
+            let action = rng.usize(0..16);
             let mut point = || Point::new(rng.i64(-20..20), rng.i64(-15..15));
             let change = match action {
                 0 => Some(Change::Draw { points: (0..30).map(|_| point()).collect(), state: 1 }),
@@ -85,10 +89,13 @@ fn any_mix_of_runs_edits_undos_seeks_and_saves_matches_the_reference() {
                     cells: Cells::picture(".OO OO. .O.").into(),
                 }),
                 2 => Some(Change::Rule(spec(["B3/S23", "B36/S23"][round % 2]))),
+                14 => Some(Change::Rule(
+                    ["B3/S23:T44,31", "B3/S23:K40*,30", "B3/S23:P40,33"][round % 3].parse().unwrap(),
+                )),
                 _ => None,
             };
             if let Some(change) = change {
-                timeline.edit(change.clone()).unwrap();
+                timeline.edit(change.clone()).block().unwrap();
                 undo.push(story.clone());
                 redo.clear();
                 story.cut();
@@ -99,36 +106,45 @@ fn any_mix_of_runs_edits_undos_seeks_and_saves_matches_the_reference() {
                     let (now, forward) = (story.generation, story.generation + rng.u64(1..70));
                     story.generation =
                         [forward, forward, forward, now.saturating_sub(1), rng.u64(0..=now)][action - 3];
-                    timeline.seek(story.generation).unwrap();
+                    timeline.seek(story.generation).block().unwrap();
                 }
                 8 => {
-                    timeline.undo().unwrap();
+                    timeline.undo().block().unwrap();
                     redo.extend(undo.pop().map(|before| std::mem::replace(&mut story, before)));
                 }
                 9 => {
-                    timeline.redo().unwrap();
+                    timeline.redo().block().unwrap();
                     undo.extend(redo.pop().map(|after| std::mem::replace(&mut story, after)));
                 }
                 10 => {
-                    timeline.mark("here").unwrap();
+                    timeline.mark("here").block().unwrap();
                     marked = Some(story.clone());
                 }
                 11 => {
-                    timeline.seek(story.generation / 2 + 300).unwrap();
-                    timeline.work(Duration::ZERO, true).unwrap();
+                    timeline.seek(story.generation / 2 + 300).block().unwrap();
+                    timeline.work(Duration::ZERO).block().unwrap();
                     timeline.stop_soon();
                     story.generation = timeline.goal();
+                }
+                15 => {
+                    timeline.reset().block().unwrap();
+                    if story.changes.iter().any(|change| change.0 > 0) {
+                        undo.push(story.clone());
+                        redo.clear();
+                    }
+                    story.generation = 0;
+                    story.cut();
                 }
                 12 if round % 2 == 0 => {
                     timeline = reopen(&bytes_of(&timeline, rng.bool())).unwrap();
                     redo.clear();
                 }
-                _ => timeline.keep_checkpoint(false).unwrap(),
+                _ => timeline.keep_checkpoint(Ages::Off).block().unwrap(),
             }
             assert_tells(&mut timeline, &story, &format!("seed {seed}, round {round}, action {action}"));
         }
         if let Some(marked) = marked {
-            timeline.return_to("here").unwrap();
+            timeline.return_to("here").block().unwrap();
             assert_tells(&mut timeline, &marked, "the snapshot");
         }
     }
@@ -139,17 +155,17 @@ fn reset_sets_later_edits_aside_and_undo_brings_them_back() {
     let (mut timeline, mut story) = soup_timeline(Timeline::DEFAULT_BUDGET);
     let mut untouched = story.clone();
     run_to(&mut timeline, 10);
-    timeline.edit(Change::clear(Rect::centred(20, 20))).unwrap();
+    timeline.edit(Change::clear(Rect::centred(20, 20))).block().unwrap();
     run_to(&mut timeline, 50);
     story.changes.push((10, Change::clear(Rect::centred(20, 20))));
     (story.generation, untouched.generation) = (50, 40);
 
-    timeline.reset().unwrap();
-    timeline.finish(|_| Ok(())).unwrap();
-    timeline.seek(40).unwrap();
+    timeline.reset().block().unwrap();
+    timeline.finish(|_| Ok(())).block().unwrap();
+    timeline.seek(40).block().unwrap();
     assert_tells(&mut timeline, &untouched, "after the reset");
     let mut timeline = reopen(&bytes_of(&timeline, true)).unwrap();
-    timeline.undo().unwrap();
+    timeline.undo().block().unwrap();
     assert_tells(&mut timeline, &story, "after undoing it");
 }
 
@@ -158,7 +174,7 @@ fn a_version_1_save_can_be_undone() {
     let mut timeline = reopen(include_bytes!("../../tests/saves/version-1.ember")).unwrap();
     let mut steps = 0;
     while timeline.can_undo() {
-        timeline.undo().and_then(|()| timeline.finish(|_| Ok(()))).unwrap();
+        timeline.undo().block().and_then(|()| timeline.finish(|_| Ok(())).block()).unwrap();
         steps += 1;
     }
     assert_eq!((steps, timeline.goal(), timeline.universe().population()), (3, 100, 121));
@@ -169,9 +185,9 @@ fn undoing_a_small_edit_replays_nothing() {
     let (mut timeline, mut story) = soup_timeline(0);
     run_to(&mut timeline, 500);
     story.generation = 500;
-    timeline.edit(Change::clear(Rect::centred(20, 20))).unwrap();
-    timeline.extend_edit(Change::Draw { points: vec![Point::new(1, 1)], state: 1 }).unwrap();
-    timeline.undo().unwrap();
+    timeline.edit(Change::clear(Rect::centred(20, 20))).block().unwrap();
+    timeline.extend_edit(Change::Draw { points: vec![Point::new(1, 1)], state: 1 }).block().unwrap();
+    timeline.undo().block().unwrap();
     assert!(timeline.is_settled());
     assert_tells(&mut timeline, &story, "after the undo");
 }
@@ -181,7 +197,7 @@ fn checkpoints_stay_within_their_budget_and_thin_towards_the_past() {
     let (mut timeline, _) = soup_timeline(100_000);
     for generation in (0..200).map(|step| step * 32) {
         run_to(&mut timeline, generation);
-        timeline.keep_checkpoint(false).unwrap();
+        timeline.keep_checkpoint(Ages::Off).block().unwrap();
         assert!(timeline.checkpoint_bytes() <= 100_000);
     }
     let replay = |generation: u64| {
@@ -189,7 +205,8 @@ fn checkpoints_stay_within_their_budget_and_thin_towards_the_past() {
         generation
             - timeline.checkpoints.best_for(&timeline.log, goal).map_or(0, |copy| copy.moment.generation)
     };
-    assert!(replay(6367) <= 100 && replay(3000) <= 3000, "{}", replay(6367));
+    let replays = [6367, 6000, 3000].map(replay);
+    assert!(replays[0] <= 100 && replays[1] <= 400 && replays[2] < 3000, "{replays:?}");
     assert!(soup_timeline(1000).0.is_too_large_to_keep());
 }
 
@@ -197,19 +214,19 @@ fn checkpoints_stay_within_their_budget_and_thin_towards_the_past() {
 fn a_destroyed_device_loses_nothing() {
     let gpu = Gpu::headless(None).unwrap();
     let (mut timeline, mut story) = soup_timeline(Timeline::DEFAULT_BUDGET);
-    timeline.rebuild(&EngineConfig::new(Some(gpu.clone()), true)).unwrap();
-    timeline.finish(|_| Ok(())).unwrap();
+    timeline.rebuild(&EngineConfig::new(Some(gpu.clone()), Ages::On)).block().unwrap();
+    timeline.finish(|_| Ok(())).block().unwrap();
     run_to(&mut timeline, 70);
-    timeline.edit(Change::clear(Rect::centred(9, 9))).unwrap();
+    timeline.edit(Change::clear(Rect::centred(9, 9))).block().unwrap();
     run_to(&mut timeline, 75);
     story.changes.push((70, Change::clear(Rect::centred(9, 9))));
     story.generation = 75;
 
     gpu.device.destroy();
-    timeline.seek(500).unwrap();
-    assert!(matches!(timeline.finish(|_| Ok(())), Err(crate::Error::DeviceLost(_))));
+    timeline.seek(500).block().unwrap();
+    assert!(matches!(timeline.finish(|_| Ok(())).block(), Err(crate::Error::DeviceLost(_))));
     assert_tells(&mut reopen(&bytes_of(&timeline, false)).unwrap(), &story, "from the recovery file");
-    timeline.rebuild(&config()).unwrap();
+    timeline.rebuild(&config()).block().unwrap();
     assert_tells(&mut timeline, &story, "on a new device");
 }
 
@@ -219,8 +236,9 @@ fn every_cut_and_every_flipped_bit_is_refused_or_harmless() {
     run_to(&mut timeline, 9);
     story.generation = 9;
     let bytes = bytes_of(&timeline, true);
-    let open =
-        |bytes: &[u8]| Saved::read(bytes, &EngineConfig::new(None, true), 0).map(|saved| saved.timeline);
+    let open = |bytes: &[u8]| {
+        Saved::read(bytes, &EngineConfig::new(None, Ages::On), 0).block().map(|saved| saved.timeline)
+    };
     for length in (0..bytes.len()).step_by(7).chain(bytes.len() - 9..bytes.len()) {
         assert!(matches!(open(&bytes[..length]), Err(crate::Error::Invalid(_))), "cut at {length}");
     }
@@ -232,4 +250,58 @@ fn every_cut_and_every_flipped_bit_is_refused_or_harmless() {
             Err(error) => assert!(matches!(error, crate::Error::Invalid(_)), "byte {place}: {error}"),
         }
     }
+}
+
+#[test]
+fn whatever_was_reached_once_can_be_reached_again() {
+    for budget in [300_000, 700_000, 1_500_000] {
+        let seeds = Change::Soup { rect: Rect::centred(64, 64), soup: Soup::new(0.3, 1).unwrap() };
+        let start = Start { spec: "B2/S".parse().unwrap(), generation: 0, changes: vec![seeds] };
+        let mut timeline =
+            Timeline::new(&EngineConfig { budget, ..config() }, start, Timeline::DEFAULT_BUDGET)
+                .block()
+                .unwrap();
+        timeline.seek(100_000).block().unwrap();
+        assert!(matches!(timeline.finish(|_| Ok(())).block(), Err(crate::Error::MemoryBudget { .. })));
+        let stop = timeline.goal();
+        timeline.edit(Change::clear(Rect::centred(9, 9))).block().unwrap();
+        timeline.keep_checkpoint(Ages::On).block().unwrap();
+        let edited = timeline.universe().pattern().unwrap();
+        for back in [1, 40, stop] {
+            run_to(&mut timeline, stop - back);
+            timeline.keep_checkpoint(Ages::On).block().unwrap();
+            run_to(&mut timeline, stop - 1);
+            run_to(&mut timeline, stop);
+            assert!(timeline.universe().pattern().unwrap() == edited, "{budget}, {back}");
+        }
+    }
+}
+
+#[test]
+fn an_edit_that_runs_out_of_memory_half_way_is_refused_and_the_world_is_whole() {
+    let gpu = Gpu::headless(None).unwrap();
+    let start = Start { changes: vec![Change::stamp(Cells::picture(".OO OO. .O."))], ..Start::default() };
+    let mut timeline =
+        Timeline::new(&EngineConfig::new(Some(gpu.clone()), Ages::On), start, 0).block().unwrap();
+    let before = timeline.universe().pattern().unwrap();
+    let fill = Change::Soup { rect: Rect::centred(2200, 2200), soup: Soup::new(0.5, 1).unwrap() };
+    let mut refusals = 0;
+    for allocation in 1..16 {
+        gpu.allocations_left.store(allocation, std::sync::atomic::Ordering::Relaxed);
+        let outcome = timeline.edit(fill.clone()).block();
+        gpu.allocations_left.store(0, std::sync::atomic::Ordering::Relaxed);
+        match outcome {
+            Ok(()) => timeline.undo().block().unwrap(),
+            Err(error) => {
+                assert!(
+                    matches!(&error, crate::Error::Unavailable(cause) if cause.contains("out of memory")),
+                    "{error}"
+                );
+                refusals += 1;
+            }
+        }
+        timeline.finish(|_| Ok(())).block().unwrap();
+        assert_eq!(timeline.universe().pattern().unwrap(), before, "allocation {allocation}");
+    }
+    assert!(refusals >= 4, "{refusals}");
 }

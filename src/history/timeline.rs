@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use super::checkpoints::{Checkpoint, Checkpoints};
 use super::log::{EventId, Log, Moment};
-use crate::engine::{Change, EngineConfig, Patch, Universe};
-use crate::life::{Pattern, RuleSpec};
+use crate::engine::{AgedCells, Ages, Budget, Change, EngineConfig, Patch, Universe};
+use crate::life::{Pattern, Rect, RuleSpec};
 use crate::messages::error::{Error, Result};
 
 /// The least work between checkpoints, and so about the longest that a small world takes to step back.
@@ -81,12 +81,12 @@ impl Timeline {
         "This world is too large to keep checkpoints of, so going back replays it from the start.";
 
     /// `budget` is the bytes that checkpoints may take.
-    pub fn new(config: &EngineConfig, start: Start, budget: u64) -> Result<Self> {
+    pub async fn new(config: &EngineConfig, start: Start, budget: u64) -> Result<Self> {
         let log = Log::new(start.spec, start.generation);
         let universe = Universe::empty(config, start.spec, start.generation)?;
         let mut timeline = Self::resume(universe, log.origin().event, log, budget);
         for change in start.changes {
-            timeline.extend_edit(change)?;
+            timeline.extend_edit(change).await?;
         }
         Ok(timeline)
     }
@@ -166,7 +166,7 @@ impl Timeline {
 
     /// Whether going back means replaying from the start, because no checkpoint would fit.
     pub fn is_too_large_to_keep(&self) -> bool {
-        !self.checkpoints.can_hold(&self.universe, false)
+        !self.checkpoints.can_hold(&self.universe, Ages::Off)
     }
 
     pub fn can_undo(&self) -> bool {
@@ -187,18 +187,22 @@ impl Timeline {
     }
 
     /// Makes a change, as a step of its own for undo.
-    pub fn edit(&mut self, change: Change) -> Result<()> {
+    pub async fn edit(&mut self, change: Change) -> Result<()> {
         let before = self.place;
-        self.extend_edit(change)?;
+        self.extend_edit(change).await?;
         self.undo.push(before);
         Ok(())
     }
 
     /// Makes a change that is undone together with the last.
-    pub fn extend_edit(&mut self, change: Change) -> Result<()> {
+    pub async fn extend_edit(&mut self, change: Change) -> Result<()> {
         debug_assert!(self.is_settled());
         let started = Instant::now();
-        let patch = self.universe.apply(&change)?;
+        self.universe.hold_to(Budget::Strict);
+        let patch = match self.universe.apply(&change).await {
+            Ok(patch) => patch,
+            Err(error) => return self.mend(self.place).await.and(Err(error)),
+        };
         self.worked += started.elapsed();
         let event = self.log.push(self.now(), change);
         self.note_applied(event, patch);
@@ -209,6 +213,20 @@ impl Timeline {
             furthest: self.universe.generation(),
         };
         self.redo.clear();
+        Ok(())
+    }
+
+    /// Sets out for `place`, from a checkpoint if a change has failed half way.
+    async fn mend(&mut self, place: Place) -> Result<()> {
+        if self.universe.is_torn() {
+            // With no whole world to fall back on, only a new device can help.
+            let restored = self.restore(&self.universe.config().clone(), place.moment).await;
+            restored.map_err(|error| match error {
+                Error::DeviceLost(_) => error,
+                other => Error::DeviceLost(other.to_string()),
+            })?;
+        }
+        self.head_for(place);
         Ok(())
     }
 
@@ -224,123 +242,125 @@ impl Timeline {
     }
 
     /// Takes back the edits made since `goal`, if no time has passed and their patches are all there.
-    fn revert_to(&mut self, goal: Moment) -> Result<()> {
+    async fn revert_to(&mut self, goal: Moment) -> Result<()> {
         let first = self.patches.iter().position(|(id, _)| {
             let event = self.log.get(*id);
             event.parent == Some(goal.event) && event.generation == goal.generation
         });
         if let Some(first) = first.filter(|_| goal.generation == self.universe.generation()) {
-            self.patches.drain(first..).rev().try_for_each(|(_, patch)| self.universe.revert(patch))?;
+            self.universe.hold_to(Budget::Replay);
+            for (_, patch) in self.patches.split_off(first).into_iter().rev() {
+                self.universe.revert(patch).await?;
+            }
             self.applied = goal.event;
         }
         Ok(())
     }
 
     /// Sets out for a generation, forwards or backwards. [`Self::work`] gets there.
-    pub fn seek(&mut self, generation: u64) -> Result<()> {
+    pub async fn seek(&mut self, generation: u64) -> Result<()> {
         let first = *self.span().start();
         if generation < first {
             return Err(Error::invalid(format!("this world's history starts at generation {first}")));
         }
-        self.go(Place { moment: self.log.moment_at(self.place.head, generation), ..self.place })
+        self.go(Place { moment: self.log.moment_at(self.place.head, generation), ..self.place }).await
     }
 
     /// Returns to the starting pattern. Later edits are set aside, and undo brings them back.
-    pub fn reset(&mut self) -> Result<()> {
-        self.branch_to(self.log.moment_at(self.place.head, *self.span().start()), true)
+    pub async fn reset(&mut self) -> Result<()> {
+        self.branch_to(self.log.moment_at(self.place.head, *self.span().start()), true).await
     }
 
     /// Goes to `moment`. If that leaves the present line of edits, or `cut` ends the line there, it is
     /// a step for undo.
-    fn branch_to(&mut self, moment: Moment, cut: bool) -> Result<()> {
+    async fn branch_to(&mut self, moment: Moment, cut: bool) -> Result<()> {
         let before = self.place;
         let on_line = self.log.moment_at(before.head, moment.generation) == moment;
         if on_line && (!cut || moment.event == before.head) {
-            return self.go(Place { moment, ..before });
+            return self.go(Place { moment, ..before }).await;
         }
-        self.go(Place { head: moment.event, tip: before.tip, moment, furthest: moment.generation })?;
+        self.go(Place { head: moment.event, tip: before.tip, moment, furthest: moment.generation }).await?;
         self.undo.push(before);
         self.redo.clear();
         Ok(())
     }
 
     /// Returns to just before the last edit. Redo comes back here, so the run since is not lost.
-    pub fn undo(&mut self) -> Result<()> {
+    pub async fn undo(&mut self) -> Result<()> {
         let (from, Some(&to)) = (self.place, self.undo.last()) else { return Ok(()) };
-        self.go(to)?;
+        self.go(to).await?;
         self.undo.pop();
         self.redo.push(from);
         Ok(())
     }
 
-    pub fn redo(&mut self) -> Result<()> {
+    pub async fn redo(&mut self) -> Result<()> {
         let (from, Some(&to)) = (self.place, self.redo.last()) else { return Ok(()) };
-        self.go(to)?;
+        self.go(to).await?;
         self.redo.pop();
         self.undo.push(from);
         Ok(())
     }
 
     /// Names the present moment. An older snapshot of that name is replaced.
-    pub fn mark(&mut self, name: &str) -> Result<()> {
+    pub async fn mark(&mut self, name: &str) -> Result<()> {
         self.unmark(name);
         self.snapshots.push(Snapshot {
             name: name.into(),
             moment: self.now(),
             population: self.universe.population(),
         });
-        self.keep_checkpoint(true)
+        self.keep_checkpoint(Ages::On).await
     }
 
     pub fn unmark(&mut self, name: &str) {
         self.snapshots.retain(|snapshot| snapshot.name != name);
     }
 
-    pub fn return_to(&mut self, name: &str) -> Result<()> {
+    pub async fn return_to(&mut self, name: &str) -> Result<()> {
         let Some(snapshot) = self.snapshots.iter().find(|snapshot| snapshot.name == name) else {
             let names: Vec<_> =
                 self.snapshots.iter().map(|snapshot| format!("{:?}", snapshot.name)).collect();
             let known = if names.is_empty() { "none".into() } else { names.join(", ") };
             return Err(Error::invalid(format!("there is no snapshot {name:?}; this world has {known}")));
         };
-        self.branch_to(snapshot.moment, false)
+        self.branch_to(snapshot.moment, false).await
     }
 
     /// Moves to another device after a lost device, and sets out for the generation last shown.
-    pub fn rebuild(&mut self, config: &EngineConfig) -> Result<()> {
+    pub async fn rebuild(&mut self, config: &EngineConfig) -> Result<()> {
         let shown = self.recordable();
-        self.universe = self.restored(config, shown)?;
+        self.restore(config, shown).await?;
         self.head_for(Place { moment: shown, ..self.place });
         Ok(())
     }
 
-    pub(super) fn go(&mut self, place: Place) -> Result<()> {
+    pub(super) async fn go(&mut self, place: Place) -> Result<()> {
         debug_assert!(self.is_settled());
-        self.revert_to(place.moment)?;
+        if self.revert_to(place.moment).await.is_err() {
+            return self.mend(place).await;
+        }
         let (now, goal) = (self.now(), place.moment);
         let shortcut = self.checkpoints.best_for(&self.log, goal).is_some_and(|copy| {
             // Restoring costs about as much as running a few hundred generations.
             copy.moment.generation > now.generation.saturating_add(512)
         });
         if shortcut || !self.log.leads_to(goal)(now) {
-            self.universe = self.restored(&self.universe.config().clone(), goal)?;
+            self.restore(&self.universe.config().clone(), goal).await?;
         }
         self.head_for(place);
         Ok(())
     }
 
-    /// A universe at the best starting point for `goal`, which `applied` is set to match.
-    fn restored(&mut self, config: &EngineConfig, goal: Moment) -> Result<Universe> {
-        let origin = self.log.origin();
-        let (universe, event) = match self.checkpoints.best_for(&self.log, goal) {
-            Some(copy) => (copy.restore(config, &self.log)?, copy.moment.event),
-            None => {
-                (Universe::empty(config, self.log.spec_at(origin.event), origin.generation)?, origin.event)
-            }
-        };
-        (self.applied, self.worked) = (event, Duration::ZERO);
+    /// Puts the universe at the best starting point for `goal`.
+    async fn restore(&mut self, config: &EngineConfig, goal: Moment) -> Result<()> {
+        let origin = Checkpoint { moment: self.log.origin(), world: AgedCells::blank(Ages::On) };
+        let Checkpoint { moment, world } =
+            self.checkpoints.best_for(&self.log, goal).map_or(&origin, |copy| copy);
+        self.universe.restore(config, (self.log.spec_at(moment.event), moment.generation), world).await?;
+        (self.applied, self.worked) = (moment.event, Duration::ZERO);
         self.patches.clear();
-        Ok(universe)
+        Ok(())
     }
 
     fn head_for(&mut self, place: Place) {
@@ -357,25 +377,27 @@ impl Timeline {
     }
 
     /// Works towards the goal for about `time`; see [`Universe::work`]. After an error other than a lost
-    /// device, the world is settled where it stopped.
-    pub fn work(&mut self, time: Duration, patient: bool) -> Result<()> {
-        let result = self.replay(time, patient);
+    /// device, the goal is where the world stopped.
+    pub async fn work(&mut self, time: Duration) -> Result<()> {
+        let result = self.replay(time).await;
         if !matches!(result, Ok(()) | Err(Error::DeviceLost(_))) {
-            self.head_for(Place { moment: self.now(), ..self.place });
+            self.mend(Place { moment: self.now(), ..self.place }).await?;
         }
         self.place.furthest = self.place.furthest.max(self.universe.generation());
         result
     }
 
-    fn replay(&mut self, time: Duration, patient: bool) -> Result<()> {
+    async fn replay(&mut self, time: Duration) -> Result<()> {
         let started = Instant::now();
         while !self.is_settled() {
+            let has_been_there = self.goal() <= self.place.furthest || !self.ahead.is_empty();
+            self.universe.hold_to(if has_been_there { Budget::Replay } else { Budget::Strict });
             let next = self.ahead.last().map(|&id| (id, self.log.get(id)));
             match next {
                 Some((id, event))
                     if self.universe.is_settled() && event.generation == self.universe.generation() =>
                 {
-                    let patch = self.universe.apply(&event.change)?;
+                    let patch = self.universe.apply(&event.change).await?;
                     self.note_applied(id, patch);
                     self.ahead.pop();
                 }
@@ -383,7 +405,7 @@ impl Timeline {
                     if self.universe.is_settled() {
                         self.universe.jump_to(next.map_or(self.goal(), |(_, event)| event.generation));
                     }
-                    self.universe.work(time.saturating_sub(started.elapsed()), patient)?;
+                    self.universe.work(time.saturating_sub(started.elapsed())).await?;
                     if !self.universe.is_settled() {
                         break;
                     }
@@ -396,22 +418,23 @@ impl Timeline {
         self.worked += started.elapsed();
         if self.worked >= self.spacing && self.universe.is_readable() {
             // A checkpoint only saves time, so the world goes on without one that cannot be had.
-            if let Err(lost @ Error::DeviceLost(_)) = self.keep_checkpoint(false) {
+            if let Err(lost @ Error::DeviceLost(_)) = self.keep_checkpoint(Ages::Off).await {
                 return Err(lost);
             }
         }
         Ok(())
     }
 
-    pub(super) fn keep_checkpoint(&mut self, with_ages: bool) -> Result<()> {
+    pub(super) async fn keep_checkpoint(&mut self, ages: Ages) -> Result<()> {
         let started = Instant::now();
-        if self.checkpoints.can_hold(&self.universe, with_ages)
-            && (!with_ages || self.universe.has_exact_ages())
+        if self.checkpoints.can_hold(&self.universe, ages)
+            && (ages == Ages::Off || self.universe.has_exact_ages())
         {
             let marked: Vec<_> = self.snapshots.iter().map(|snapshot| snapshot.moment).collect();
-            self.checkpoints.add(Checkpoint::take(&self.universe, self.now(), with_ages)?, &marked);
+            let world = self.universe.snapshot(Rect::PLANE, ages).await?;
+            self.checkpoints.add(Checkpoint { moment: self.now(), world }, &marked);
         }
-        if !with_ages {
+        if ages == Ages::Off {
             (self.worked, self.spacing) =
                 (Duration::ZERO, CHECKPOINT_SPACING.max(started.elapsed() * CHECKPOINT_RATIO));
         }
@@ -420,9 +443,9 @@ impl Timeline {
 
     /// Works until the goal is reached, calling `between` after each slice. An error from it abandons
     /// the world.
-    pub fn finish(&mut self, mut between: impl FnMut(&Universe) -> Result<()>) -> Result<()> {
+    pub async fn finish(&mut self, mut between: impl FnMut(&Universe) -> Result<()>) -> Result<()> {
         while !self.is_settled() {
-            self.work(Universe::HEADLESS_SLICE, true)?;
+            self.work(Universe::HEADLESS_SLICE).await?;
             between(&self.universe)?;
         }
         Ok(())

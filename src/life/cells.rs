@@ -69,6 +69,11 @@ impl Cells {
         self.tiles.iter().map(|(&pos, tile)| (pos, tile))
     }
 
+    /// Where those tiles are.
+    pub fn positions(&self) -> Vec<TilePos> {
+        self.tiles.keys().copied().collect()
+    }
+
     pub fn put_tile(&mut self, pos: TilePos, tile: Tile) {
         if tile.is_empty() {
             self.tiles.remove(&pos);
@@ -86,7 +91,6 @@ impl Cells {
         self.tiles().filter_map(|(pos, tile)| tile.bounds(pos)).reduce(Rect::union)
     }
 
-    #[cfg(test)]
     pub fn bytes(&self) -> u64 {
         self.tiles.values().map(Tile::bytes).sum()
     }

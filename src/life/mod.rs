@@ -18,3 +18,6 @@ pub use rule::Rule;
 pub(crate) use rule::{Neighbourhood, RuleSpec, Table};
 pub(crate) use soup::Soup;
 pub(crate) use tile::{PLANE_BYTES, Plane, Tile, span};
+
+/// Bytes that a world may take, unless the user says otherwise.
+pub(crate) const DEFAULT_BUDGET: u64 = 4 << 30;

@@ -2,7 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::{Framing, Offscreen, Palette, Size};
+use super::camera::Size;
+use super::palette::Palette;
+use super::picture::{Framing, Offscreen};
 use crate::engine::Universe;
 use crate::messages::error::{Error, Result};
 
@@ -21,15 +23,17 @@ pub struct Exporter {
 
 impl Exporter {
     /// `name` stands for the output in errors.
-    pub fn png(&mut self, universe: &Universe, out: impl Write, name: &str) -> Result<()> {
+    pub async fn png(&mut self, universe: &Universe, out: impl Write, name: &str) -> Result<()> {
         let failed = |error: png::EncodingError| Error::write(name, error.into());
         let mut encoder = png::Encoder::new(out, self.framing.size.width, self.framing.size.height);
         encoder.set_color(png::ColorType::Rgb);
         let mut writer = encoder.write_header().map_err(failed)?;
         let mut rows = writer.stream_writer().map_err(failed)?;
-        self.offscreen.capture(universe, self.framing, &self.palette, |strip| {
-            rows.write_all(strip).map_err(|error| Error::write(name, error))
-        })?;
+        self.offscreen
+            .capture(universe, self.framing, &self.palette, |strip| {
+                rows.write_all(strip).map_err(|error| Error::write(name, error))
+            })
+            .await?;
         rows.finish().and_then(|()| writer.finish()).map_err(failed)
     }
 }
@@ -60,12 +64,15 @@ impl<W: Write> Film<W> {
         Ok(Self { encoder, name: name.into() })
     }
 
-    pub fn add(&mut self, exporter: &mut Exporter, universe: &Universe) -> Result<()> {
+    pub async fn add(&mut self, exporter: &mut Exporter, universe: &Universe) -> Result<()> {
         let mut pixels = Vec::new();
-        exporter.offscreen.capture(universe, exporter.framing, &exporter.palette, |strip| {
-            pixels.extend_from_slice(strip);
-            Ok(())
-        })?;
+        exporter
+            .offscreen
+            .capture(universe, exporter.framing, &exporter.palette, |strip| {
+                pixels.extend_from_slice(strip);
+                Ok(())
+            })
+            .await?;
         // Up to 256 colours are kept exactly, which covers every picture with whole cells.
         let Size { width, height } = exporter.framing.size;
         let frame = gif::Frame {

@@ -7,6 +7,8 @@ mod palette;
 mod picture;
 
 pub use camera::{Camera, Pixel, Size, Viewpoint};
+#[cfg(test)]
+pub use painter::WGSL as DRAW_WGSL;
 pub use painter::{Painter, Scene};
 pub use palette::{Colour, Palette};
 pub use picture::{Framing, Offscreen};

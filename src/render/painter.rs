@@ -3,13 +3,14 @@
 use bytemuck::{Pod, Zeroable};
 use wgpu::{BindingType, BufferBindingType, BufferUsages};
 
-use super::{Camera, Colour, Palette, Pixel};
-use crate::engine::gpu::Gpu;
-use crate::engine::{Raster, Samples, Universe};
-use crate::life::Rect;
+use super::camera::{Camera, Pixel};
+use super::palette::{Colour, Palette};
+use crate::device::{Gpu, group_layout};
+use crate::engine::{Raster, Sampled, Samples, Universe};
+use crate::life::{Rect, RuleSpec};
 use crate::messages::error::Result;
 
-const WGSL: &str = include_str!("../../shaders/draw.wgsl");
+pub const WGSL: &str = include_str!("../../shaders/draw.wgsl");
 
 /// From this zoom on, a cell's edges snap to pixels and grid lines start to fade in.
 const LARGE_CELLS: f64 = 5.0;
@@ -54,8 +55,8 @@ pub struct Painter {
     colours: wgpu::Texture,
     /// What `colours` holds.
     coloured_for: Option<(Palette, u16)>,
-    /// The samples in use, with the world's revision and the raster that they came from.
-    sampled: Option<(u64, Raster, wgpu::BindGroup)>,
+    /// The samples in use, with the world's revision, the raster and the rule that they came from.
+    sampled: Option<(u64, Raster, RuleSpec, wgpu::BindGroup)>,
 }
 
 impl Painter {
@@ -72,7 +73,7 @@ impl Painter {
                 multisampled: false,
             },
         ];
-        let layout = crate::engine::gpu::group_layout(device, wgpu::ShaderStages::FRAGMENT, &types);
+        let layout = group_layout(device, wgpu::ShaderStages::FRAGMENT, &types);
         let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             bind_group_layouts: &[Some(&layout)],
             ..Default::default()
@@ -117,19 +118,35 @@ impl Painter {
         }
     }
 
-    /// Readies a frame. The world is sampled again only if it or the part in view has changed.
-    pub fn prepare(&mut self, universe: &Universe, scene: &Scene) -> Result<()> {
-        let (spec, camera) = (universe.spec(), scene.camera);
-        let raster = camera.raster(spec.grid.rect());
-        if self.sampled.as_ref().is_none_or(|sampled| (sampled.0, sampled.1) != (universe.revision(), raster))
-        {
-            self.sampled = Some((universe.revision(), raster, self.bind(universe.sample(raster)?)?));
+    /// Whether the samples in use are those of this revision of the world, and this part of it.
+    pub fn shows(&self, revision: u64, raster: Raster) -> bool {
+        self.sampled.as_ref().is_some_and(|sampled| (sampled.0, sampled.1) == (revision, raster))
+    }
+
+    /// Takes the samples to draw from now on.
+    pub fn show(&mut self, Sampled { samples, raster, spec, revision }: Sampled) -> Result<()> {
+        self.sampled = Some((revision, raster, spec, self.bind(samples)?));
+        Ok(())
+    }
+
+    /// Samples the world again if it or the part in view has changed.
+    pub async fn refresh(&mut self, universe: &Universe, camera: Camera) -> Result<()> {
+        let raster = camera.raster(universe.spec().grid.rect());
+        if self.shows(universe.revision(), raster) {
+            Ok(())
+        } else {
+            self.show(universe.sample(raster).await?)
         }
+    }
+
+    /// Readies a frame. The camera may have moved since the samples were taken.
+    pub fn prepare(&mut self, scene: &Scene) {
+        let Some(&(_, raster, spec, _)) = self.sampled.as_ref() else { return };
+        let camera = scene.camera;
         self.load_palette(scene.palette, spec.rule.states());
         self.chosen = if raster.level > 0 { 2 } else { usize::from(camera.at.zoom >= LARGE_CELLS) };
         let uniforms = Uniforms::new(scene, raster, if scene.walls { spec.grid.rect() } else { Rect::PLANE });
         self.gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));
-        Ok(())
     }
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass) {

@@ -1,8 +1,10 @@
 //! Pictures of a world at any size, drawn piece by piece with the window's shader.
 
-use super::{Camera, Painter, Palette, Pixel, Scene, Size};
+use super::camera::{Camera, Pixel, Size};
+use super::painter::{Painter, Scene};
+use super::palette::Palette;
+use crate::device::Gpu;
 use crate::engine::Universe;
-use crate::engine::gpu::Gpu;
 use crate::life::Rect;
 use crate::messages::error::{Error, Result};
 
@@ -67,10 +69,10 @@ impl Offscreen {
     }
 
     /// Draws the scene, without reading it back. The encoder is still to be submitted.
-    pub fn draw(
+    pub async fn draw(
         &mut self,
         universe: &Universe,
-        scene: &Scene,
+        scene: &Scene<'_>,
     ) -> Result<(wgpu::CommandEncoder, wgpu::Texture)> {
         let Size { width, height } = scene.camera.size;
         let extent = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
@@ -79,14 +81,15 @@ impl Offscreen {
             Some(target) => target,
             None => self.gpu.allocate(|| self.gpu.texture(extent, FORMAT, usage))?,
         };
-        self.painter.prepare(universe, scene)?;
+        self.painter.refresh(universe, scene.camera).await?;
+        self.painter.prepare(scene);
         let mut encoder = self.gpu.encoder();
         self.painter.draw(&mut Painter::begin(&mut encoder, &target));
         Ok((encoder, self.target.insert(target).clone()))
     }
 
     /// Hands the picture to `rows` from the top down, as whole rows of RGB bytes.
-    pub fn capture(
+    pub async fn capture(
         &mut self,
         universe: &Universe,
         framing: Framing,
@@ -103,7 +106,7 @@ impl Offscreen {
                 camera.pan(left.into(), top.into());
                 let scene =
                     Scene { camera, corner: Pixel::default(), palette, grid_lines: false, walls: false };
-                let (mut encoder, target) = self.draw(universe, &scene)?;
+                let (mut encoder, target) = self.draw(universe, &scene).await?;
 
                 let stride = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
                 let size = u64::from(stride * height);
@@ -116,15 +119,19 @@ impl Offscreen {
                     wgpu::TexelCopyBufferInfo { buffer, layout },
                     target.size(),
                 );
-                self.gpu.read(encoder, buffer, size, |bytes| {
-                    for (from, to) in
-                        bytes.chunks(stride as usize).zip(strip.chunks_mut(3 * whole.width as usize))
-                    {
-                        let pixels =
-                            from.chunks(4).zip(to[3 * left as usize..].chunks_mut(3)).take(width as usize);
-                        pixels.for_each(|(rgba, rgb)| rgb.copy_from_slice(&rgba[..3]));
-                    }
-                })?;
+                self.gpu
+                    .read(encoder, buffer, size, |bytes| {
+                        for (from, to) in
+                            bytes.chunks(stride as usize).zip(strip.chunks_mut(3 * whole.width as usize))
+                        {
+                            let pixels = from
+                                .chunks(4)
+                                .zip(to[3 * left as usize..].chunks_mut(3))
+                                .take(width as usize);
+                            pixels.for_each(|(rgba, rgb)| rgb.copy_from_slice(&rgba[..3]));
+                        }
+                    })
+                    .await?;
             }
             rows(&strip)?;
         }
@@ -135,14 +142,15 @@ impl Offscreen {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::{Change, EngineConfig};
+    use crate::device::Blocking;
+    use crate::engine::{Ages, Change, EngineConfig};
     use crate::life::{Cells, Point, RuleSpec, Soup};
 
     fn picture(change: Change, generations: u64, view: Rect, scale: f64) -> Vec<[u8; 3]> {
         let gpu = Gpu::for_tests();
         let mut universe =
-            Universe::empty(&EngineConfig::new(Some(gpu.clone()), true), RuleSpec::default(), 0).unwrap();
-        universe.apply(&change).unwrap();
+            Universe::empty(&EngineConfig::new(Some(gpu.clone()), Ages::On), RuleSpec::default(), 0).unwrap();
+        universe.apply(&change).block().unwrap();
         universe.advance(generations).unwrap();
         let mut pixels = Vec::new();
         let keep = |rows: &[u8]| {
@@ -151,6 +159,7 @@ mod tests {
         };
         Offscreen::new(&gpu)
             .capture(&universe, Framing::new(view, Some(scale)).unwrap(), &Palette::default(), keep)
+            .block()
             .unwrap();
         pixels
     }

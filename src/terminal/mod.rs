@@ -17,7 +17,8 @@ use self::input::Keyboard;
 use self::screen::Screen;
 use self::style::Depth;
 use crate::control::{Launch, Phase, Session};
-use crate::engine::gpu::Gpu;
+use crate::device::Blocking;
+use crate::device::Gpu;
 use crate::messages::error::{Error, Result};
 
 /// Terminals gain nothing from more than about 30 frames a second.
@@ -94,7 +95,7 @@ fn print_frames(mut session: Session) -> Result<()> {
         if stop > 0 {
             session.next_stop()?;
         }
-        session.timeline.finish(|_| Ok(()))?;
+        session.timeline.finish(|_| Ok(())).block()?;
         session.notice.take().into_iter().for_each(|notice| crate::messages::wording::warn(notice.text));
         let frame = layout::compose(&session, &Keyboard::default(), PLAIN_SIZE, Depth::Plain)?;
         // The last row holds hints about keys, which mean nothing here.

@@ -5,6 +5,7 @@ use ratatui::layout::Rect;
 
 use super::style::{Depth, colour};
 use crate::control::Session;
+use crate::device::Blocking;
 use crate::engine::{Raster, Sample};
 use crate::life::Point;
 use crate::messages::error::Result;
@@ -103,7 +104,7 @@ pub fn draw(frame: &mut Buffer, area: Rect, session: &Session, depth: Depth) -> 
     }
     let universe = session.universe();
     let raster = camera.raster(universe.spec().grid.rect());
-    let samples = universe.sample(raster)?.into_vec(raster)?;
+    let samples = universe.sample(raster).block()?.samples.into_vec(raster).block()?;
     let dots = Dots { session, camera, raster, samples: &samples };
     for place in area.positions() {
         let (column, row) = (place.x - area.x, place.y - area.y);

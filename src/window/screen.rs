@@ -6,8 +6,9 @@ use wgpu::CurrentSurfaceTexture;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
+use crate::device::Blocking;
+use crate::device::{self, Gpu};
 use crate::engine::Universe;
-use crate::engine::gpu::{self, Gpu};
 use crate::messages::error::{Error, Result};
 use crate::render::{Painter, Scene};
 
@@ -41,15 +42,16 @@ impl Screen {
     /// Uses the best adapter that really can present here. On some laptops the fastest cannot.
     pub fn open(event_loop: &ActiveEventLoop, window: &Arc<Window>, adapter: Option<&str>) -> Result<Self> {
         let display = Box::new(event_loop.owned_display_handle());
-        let instance = gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(display));
-        gpu::first_working(gpu::candidates(&instance, adapter)?, |adapter| {
+        let instance = device::instance(wgpu::InstanceDescriptor::new_with_display_handle(display));
+        device::first_working(device::candidates(&instance, adapter)?, |adapter| {
             Self::on(&instance, window, adapter)
         })
     }
 
     fn on(instance: &wgpu::Instance, window: &Arc<Window>, adapter: &wgpu::Adapter) -> Result<Self> {
         let surface = surface(instance, window)?;
-        let unable = || Error::Unavailable(format!("{} cannot draw in this window", gpu::describe(adapter)));
+        let unable =
+            || Error::Unavailable(format!("{} cannot draw in this window", device::describe(adapter)));
         let mut config = surface.get_default_config(adapter, 1, 1).ok_or_else(unable)?;
         config.format = egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(adapter).formats)
             .map_err(|_| unable())?;
@@ -123,7 +125,8 @@ impl Screen {
         let mut prepared = Ok(());
         if let Some(frame) = frame {
             // The panels are drawn even if the world cannot be, so that the reason can be read.
-            prepared = self.painter.prepare(universe, scene);
+            prepared = self.painter.refresh(universe, scene.camera).block();
+            self.painter.prepare(scene);
             gpu.guard(|| self.paint(frame, scene, &panels))?;
         }
         free.iter().for_each(|id| self.panels.free_texture(id));

@@ -11,6 +11,8 @@ use self::outputs::Outputs;
 use self::summary::Summary;
 use super::console::{self, Progress};
 use super::world::WorldArgs;
+use crate::device::Blocking;
+use crate::engine::Ages;
 use crate::engine::Universe;
 use crate::formats::Format;
 use crate::history::Timeline;
@@ -101,24 +103,28 @@ fn drive(
         if is_last {
             return Ok(setback);
         }
-        timeline.seek(every.map_or(last, |every| timeline.goal().saturating_add(every.get()).min(last)))?;
-        setback =
-            match timeline.finish(|universe| progress.reach(universe.generation().saturating_sub(first))) {
-                Err(error @ (Error::DeviceLost(_) | Error::Interrupted)) => return Err(error),
-                finished => finished.err(),
-            };
+        timeline
+            .seek(every.map_or(last, |every| timeline.goal().saturating_add(every.get()).min(last)))
+            .block()?;
+        setback = match timeline
+            .finish(|universe| progress.reach(universe.generation().saturating_sub(first)))
+            .block()
+        {
+            Err(error @ (Error::DeviceLost(_) | Error::Interrupted)) => return Err(error),
+            finished => finished.err(),
+        };
     }
 }
 
 /// The box that holds the cells in every frame of the run.
 fn rehearse(universe: &Universe, generations: u64, every: NonZeroU64) -> Result<Option<Rect>> {
-    let config = crate::engine::EngineConfig { aged: false, ..universe.config().clone() };
+    let config = crate::engine::EngineConfig { ages: Ages::Off, ..universe.config().clone() };
     let mut bounds = None;
     drive(
-        &mut Timeline::new(&config, universe.pattern()?.into(), 0)?,
+        &mut Timeline::new(&config, universe.pattern()?.into(), 0).block()?,
         (generations, Some(every)),
         |timeline, _| {
-            bounds = bounds.into_iter().chain(timeline.universe().bounds()?).reduce(Rect::union);
+            bounds = bounds.into_iter().chain(timeline.universe().bounds().block()?).reduce(Rect::union);
             Ok(())
         },
     )?;
@@ -136,11 +142,11 @@ pub fn execute(args: &Args) -> Result<()> {
     // A save's snapshots stay whole in one that is written again.
     let history_budget =
         if plan.has_save() || args.snapshot.is_some() { Timeline::DEFAULT_BUDGET } else { 0 };
-    let mut opened = args.world.open_headless(&recipe, plan.needs_ages(), history_budget)?;
-    let arrive = |timeline: &mut Timeline| timeline.finish(|_| Ok(()));
+    let mut opened = args.world.open_headless(&recipe, Ages::on_if(plan.needs_ages()), history_budget)?;
+    let arrive = |timeline: &mut Timeline| timeline.finish(|_| Ok(())).block();
     arrive(&mut opened.timeline)?;
     if let Some(name) = &args.snapshot {
-        opened.timeline.return_to(name)?;
+        opened.timeline.return_to(name).block()?;
         arrive(&mut opened.timeline)?;
     }
 

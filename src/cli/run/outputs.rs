@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::Args;
 use crate::cli::console;
+use crate::device::Blocking;
+use crate::device::Gpu;
 use crate::engine::Universe;
-use crate::engine::gpu::Gpu;
 use crate::files::open::Opened;
 use crate::formats::{self, AtomicFile, Format};
 use crate::history::Timeline;
@@ -183,9 +184,9 @@ impl<'a> Outputs<'a> {
             writeln!(sink, "{},{}", universe.generation(), universe.population())
                 .map_err(|error| Error::write(name, error))?;
         }
-        self.exporter
-            .iter_mut()
-            .try_for_each(|exporter| self.films.iter_mut().try_for_each(|film| film.add(exporter, universe)))
+        self.exporter.iter_mut().try_for_each(|exporter| {
+            self.films.iter_mut().try_for_each(|film| film.add(exporter, universe).block())
+        })
     }
 
     /// Writes the last generation. One output that fails does not cost the others.
@@ -207,12 +208,15 @@ impl<'a> Outputs<'a> {
                     .for_each(console::warn);
                 Ok(())
             }
-            Kind::Save => timeline.record(&self.notes, self.view, false).write(sink, Some(universe), name),
+            Kind::Save => {
+                timeline.record(&self.notes, self.view, false).write(sink, Some(universe), name).block()
+            }
             Kind::Picture => {
-                let framing = self.framing(universe, universe.bounds()?).map_err(|error| error.at(name))?;
+                let framing =
+                    self.framing(universe, universe.bounds().block()?).map_err(|error| error.at(name))?;
                 self.exporter.iter_mut().try_for_each(|exporter| {
                     exporter.framing = framing;
-                    exporter.png(universe, &mut *sink, name)
+                    exporter.png(universe, &mut *sink, name).block()
                 })
             }
             Kind::Film | Kind::Stats => Ok(()),

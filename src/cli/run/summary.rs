@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use crate::device::Blocking;
+use crate::device::Gpu;
 use crate::engine::Universe;
-use crate::engine::gpu::Gpu;
 use crate::life::{Rect, Soup};
 use crate::messages::error::Result;
 
@@ -29,7 +30,7 @@ impl Summary {
         Ok(Self {
             generation: universe.generation(),
             population: universe.population(),
-            bounds: universe.bounds()?.map(Rect::corners),
+            bounds: universe.bounds().block()?.map(Rect::corners),
             rule: universe.spec().to_string(),
             engine: if adapter.is_some() { "gpu" } else { "cpu" },
             adapter,

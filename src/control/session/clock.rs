@@ -6,7 +6,8 @@ use super::Session;
 use crate::control::autosave::Version;
 use crate::control::phase::Trigger;
 use crate::control::{Phase, Tour};
-use crate::engine::gpu::Gpu;
+use crate::device::Blocking;
+use crate::device::Gpu;
 use crate::engine::{EngineConfig, Universe};
 use crate::files::open::Recipe;
 use crate::history::Timeline;
@@ -73,7 +74,7 @@ impl Session {
     }
 
     pub(super) fn seek(&mut self, generation: u64) -> Result<()> {
-        self.travel(|timeline| timeline.seek(generation))
+        self.travel(|timeline| timeline.seek(generation).block())
     }
 
     /// Pauses and sets out for another moment.
@@ -109,8 +110,9 @@ impl Session {
         if self.losses.0 >= MOST_LOSSES {
             return Err(Error::DeviceLost(format!("{cause}, and it keeps happening")));
         }
-        let rebuilt = reopen()
-            .and_then(|gpu| self.timeline.rebuild(&EngineConfig { gpu, ..self.universe().config().clone() }));
+        let rebuilt = reopen().and_then(|gpu| {
+            self.timeline.rebuild(&EngineConfig { gpu, ..self.universe().config().clone() }).block()
+        });
         rebuilt.map_err(|error| Error::DeviceLost(format!("{cause}, and then {error}")))?;
         (self.running_on, self.jump_start) = (false, self.universe().generation());
         self.tell("The GPU was reset. The world has been restored from its history.");
@@ -175,7 +177,7 @@ impl Session {
                 jump = self.start_due_jump()?;
             }
         }
-        self.timeline.work(Universe::FRAME_SLICE, false)?;
+        self.timeline.work(Universe::FRAME_SLICE).block()?;
         if jump > 0 {
             self.playback.note(jump, self.timeline.is_settled());
         }
@@ -190,7 +192,7 @@ impl Session {
         }
         if self.view.follow && universe.is_readable() && !self.editor.is_drawing() {
             let settling = if self.phase == Phase::Run { elapsed } else { Duration::MAX };
-            universe.bounds()?.into_iter().for_each(|cells| self.view.chase(cells, settling));
+            universe.bounds().block()?.into_iter().for_each(|cells| self.view.chase(cells, settling));
         }
         Ok(())
     }
@@ -208,7 +210,7 @@ impl Session {
         }
         let jump = self.playback.take_due().min(last - from);
         if jump > 0 {
-            self.timeline.seek(from + jump)?;
+            self.timeline.seek(from + jump).block()?;
             (self.running_on, self.jump_began) = (true, now);
         }
         Ok(jump)

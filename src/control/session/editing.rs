@@ -6,6 +6,7 @@ use super::Session;
 use crate::control::job::Job;
 use crate::control::phase::Trigger;
 use crate::control::{Command, Effect, Tool};
+use crate::device::Blocking;
 use crate::engine::Change;
 use crate::formats::Loaded;
 use crate::life::{Cells, Pattern, Point, Rect, RuleSpec, Soup, Turn};
@@ -85,7 +86,7 @@ fn line(from: Point, to: Point) -> impl Iterator<Item = Point> {
 impl Session {
     /// An edit ends the tour.
     fn edit(&mut self, change: Change) -> Result<()> {
-        self.timeline.edit(change)?;
+        self.timeline.edit(change).block()?;
         self.tour = None;
         self.notice.take_if(|notice| notice.is_error);
         Ok(())
@@ -109,12 +110,12 @@ impl Session {
                 grouped(MOST_HANDLED)
             )));
         }
-        self.universe().cells_in(rect)
+        self.universe().cells_in(rect).block()
     }
 
     /// Flips a cell, and returns the state that it now has.
     fn toggle(&mut self, cell: Point) -> Result<u8> {
-        let state = u8::from(self.universe().cells_in(Rect::spanning(cell, cell))?.get(cell) != 1);
+        let state = u8::from(self.universe().cells_in(Rect::spanning(cell, cell)).block()?.get(cell) != 1);
         self.edit(Change::Draw { points: vec![cell], state }).map(|()| state)
     }
 
@@ -153,7 +154,7 @@ impl Session {
                 let grid = self.grid();
                 let points: Vec<_> = line(last, cell).filter(|&p| grid.contains(p)).collect();
                 if !points.is_empty() {
-                    self.timeline.extend_edit(Change::Draw { points, state })?;
+                    self.timeline.extend_edit(Change::Draw { points, state }).block()?;
                 }
                 self.editor.gesture = Some(Gesture::Stroke { last: cell, state });
             }
@@ -282,12 +283,13 @@ impl Session {
         if spec == self.universe().spec() {
             return Ok(());
         }
-        if let (false, lost @ 1..) = (confirmed, self.universe().casualties(spec)?) {
+        if let (false, lost @ 1..) = (confirmed, self.universe().casualties(spec).block()?) {
             let remove = ("Remove", Command::SetRule { spec, confirmed: true });
             let room = spec.grid.rect();
             let fits_if_moved = self
                 .universe()
-                .bounds()?
+                .bounds()
+                .block()?
                 .is_some_and(|cells| !room.encloses(cells) && room.has_room_for(cells));
             if fits_if_moved {
                 let text = format!(
@@ -311,7 +313,7 @@ impl Session {
     }
 
     pub(super) fn centre_on(&mut self, spec: RuleSpec) -> Result<()> {
-        if let Some(bounds) = self.universe().bounds()? {
+        if let Some(bounds) = self.universe().bounds().block()? {
             let cells = self.selected_cells(bounds)?.moved(-bounds.centre().x, -bounds.centre().y);
             self.edit(Change::Stamp { clear: Some(bounds), cells: cells.into() })?;
             self.editor.selection = None;
@@ -329,7 +331,7 @@ impl Session {
             .into_iter()
             .find(|name| self.timeline.snapshots().iter().all(|known| known.name != *name))
             .unwrap_or_default();
-        self.timeline.mark(&name)?;
+        self.timeline.mark(&name).block()?;
         self.document.marks += 1;
         self.tour = None;
         self.tell(format!("Took the snapshot \"{name}\""));

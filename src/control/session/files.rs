@@ -9,7 +9,8 @@ use crate::control::graph::Graph;
 use crate::control::job::Job;
 use crate::control::phase::Trigger;
 use crate::control::{Command, Dialog, PathUse};
-use crate::engine::gpu::Gpu;
+use crate::device::Blocking;
+use crate::device::Gpu;
 use crate::files::open::{Recipe, Source};
 use crate::formats::{self, AtomicFile, Format, Loaded, ReadOptions};
 use crate::history::Timeline;
@@ -68,7 +69,7 @@ impl Session {
 
     /// Replaces the world, but only once the new one has opened.
     pub(super) fn open(&mut self, source: Source, recipe: &Recipe) -> Result<()> {
-        let mut opened = source.open(recipe, self.universe().config(), Timeline::DEFAULT_BUDGET)?;
+        let mut opened = source.open(recipe, self.universe().config(), Timeline::DEFAULT_BUDGET).block()?;
         self.timeline = opened.timeline;
         self.document = Document {
             notes: opened.notes,
@@ -99,7 +100,7 @@ impl Session {
                     .spec()
                     .grid
                     .finite_rect()
-                    .map_or_else(|| self.universe().bounds(), |rect| Ok(Some(rect)))?;
+                    .map_or_else(|| self.universe().bounds().block(), |rect| Ok(Some(rect)))?;
                 self.view.fit(whole.unwrap_or(Rect::centred(64, 36)));
             }
         }
@@ -157,7 +158,7 @@ impl Session {
     fn save_to(&mut self, path: &Path) -> Result<()> {
         let (head, mut remarks) = (self.timeline.last_edit(), vec![format!("Saved {}", path.display())]);
         if has_extension(path, "ember") {
-            self.document.record(&self.timeline, &self.view).save(path, Some(self.universe()))?;
+            self.document.record(&self.timeline, &self.view).save(path, Some(self.universe())).block()?;
             (self.document.saved, self.document.holds) =
                 (Some((head, self.document.marks)), Holds::Everything);
         } else {
@@ -204,7 +205,9 @@ impl Session {
         if what == PathUse::Picture {
             let gpu = universe.config().gpu.clone().map_or_else(|| Gpu::headless(None), Ok)?;
             let (mut file, name) = (AtomicFile::create(&path)?, path.display().to_string());
-            Exporter { offscreen: Offscreen::new(&gpu), framing, palette }.png(universe, &mut file, &name)?;
+            Exporter { offscreen: Offscreen::new(&gpu), framing, palette }
+                .png(universe, &mut file, &name)
+                .block()?;
             return file.commit().map(|()| self.tell(format!("Wrote {name}")));
         }
         if self.timeline.is_too_large_to_keep() {
@@ -214,11 +217,11 @@ impl Session {
         }
         self.start_job(|session| {
             let (universe, mut save) = (session.universe(), Vec::new());
-            session.document.record(&session.timeline, &session.view).write(
-                &mut save,
-                Some(universe),
-                "memory",
-            )?;
+            session
+                .document
+                .record(&session.timeline, &session.view)
+                .write(&mut save, Some(universe), "memory")
+                .block()?;
             Ok(Job::film(universe.config(), save, (framing, palette), session.playback.speed.step(), path))
         })
     }

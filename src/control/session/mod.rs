@@ -17,8 +17,9 @@ use super::job::Job;
 use super::phase::Trigger;
 use super::playback::Playback;
 use super::{Command, Dialog, Effect, Phase, Question, Settings, Speed, View};
-use crate::engine::gpu::Gpu;
-use crate::engine::{EngineConfig, Universe};
+use crate::device::Blocking;
+use crate::device::Gpu;
+use crate::engine::{Ages, EngineConfig, Universe};
 use crate::files::folders::Folders;
 use crate::files::open::{Recipe, Source};
 use crate::history::{Start, Timeline};
@@ -97,7 +98,8 @@ impl Session {
         let Launch { world, run, palette, budget, folders } = launch;
         let (settings, settings_warning) = Settings::load(folders.settings());
         let timeline =
-            Timeline::new(&EngineConfig { budget, ..EngineConfig::new(gpu, true) }, Start::default(), 0)?;
+            Timeline::new(&EngineConfig { budget, ..EngineConfig::new(gpu, Ages::On) }, Start::default(), 0)
+                .block()?;
         let mut session = Self {
             document: Document::untitled(&timeline),
             timeline,
@@ -267,7 +269,9 @@ impl Session {
             }
             Back => self.seek(self.timeline.goal() - 1)?,
             GoTo(generation) => self.seek(generation)?,
-            Reset => self.travel(Timeline::reset).map(|()| self.trigger(Trigger::Restart))?,
+            Reset => {
+                self.travel(|timeline| timeline.reset().block()).map(|()| self.trigger(Trigger::Restart))?
+            }
             Faster => self.playback.speed = Speed::from_notch(notch + 1),
             Slower => self.playback.speed = Speed::from_notch(notch.saturating_sub(1)),
             SetSpeed(speed) => self.playback.speed = speed,
@@ -296,7 +300,7 @@ impl Session {
             Press(cell) => self.press(cell)?,
             Drag(cell) => self.drag(cell)?,
             Release => self.editor.release(),
-            SelectAll => self.editor.selection = self.universe().bounds()?,
+            SelectAll => self.editor.selection = self.universe().bounds().block()?,
             Copy => self.copy()?,
             Cut => self.copy().and_then(|()| self.delete())?,
             Paste => self.effects.push(Effect::Paste),
@@ -305,15 +309,15 @@ impl Session {
             Delete => self.delete()?,
             Turn(turn) => self.turn(turn)?,
             RandomFill => self.random_fill()?,
-            Undo if self.timeline.can_undo() => self.travel(Timeline::undo)?,
-            Redo if self.timeline.can_redo() => self.travel(Timeline::redo)?,
+            Undo if self.timeline.can_undo() => self.travel(|timeline| timeline.undo().block())?,
+            Redo if self.timeline.can_redo() => self.travel(|timeline| timeline.redo().block())?,
             Undo => self.tell("Nothing to undo"),
             Redo => self.tell("Nothing to redo"),
             SetRule { spec, confirmed } => self.set_spec(spec, confirmed)?,
             CentreOn(spec) => self.centre_on(spec)?,
             Identify => self.identify()?,
             Mark(name) => self.mark(&name)?,
-            ReturnTo(name) => self.travel(|timeline| timeline.return_to(&name))?,
+            ReturnTo(name) => self.travel(|timeline| timeline.return_to(&name).block())?,
             Unmark(name) => {
                 self.timeline.unmark(&name);
                 self.document.marks += 1;
@@ -388,7 +392,7 @@ impl Session {
 
     /// Fits the whole of a bounded grid first, and its cells the next time.
     fn fit(&mut self) -> Result<()> {
-        let (cells, grid) = (self.universe().bounds()?, self.universe().spec().grid.finite_rect());
+        let (cells, grid) = (self.universe().bounds().block()?, self.universe().spec().grid.finite_rect());
         let before = self.view.camera;
         self.view.fit(grid.or(cells).unwrap_or(Rect::centred(64, 36)));
         if let Some(cells) = cells.filter(|_| self.view.camera == before) {

@@ -154,7 +154,7 @@ fn recovered_work_keeps_its_name_and_can_be_undone() {
     rig.keys("Ctrl+A Del");
     let home = autosaved(rig, 1).home;
 
-    let mut rig = Rig::in_home(home, None, Gpu::for_tests(), EngineConfig::DEFAULT_BUDGET);
+    let mut rig = Rig::in_home(home, None, Gpu::for_tests(), crate::life::DEFAULT_BUDGET);
     assert!(matches!(&rig.dialog, Some(Dialog::Question(asked)) if asked.text.contains("on mine.rle")));
     rig.choose("Restore");
     assert_eq!((rig.document.name().as_str(), rig.universe().population()), ("mine.rle", 0));
@@ -198,7 +198,7 @@ fn two_viewers_keep_separate_autosaves_and_each_is_offered_back_after_a_crash() 
     drop((first, second));
 
     let next =
-        [0, 1].map(|_| Rig::in_home(home.clone(), None, Gpu::for_tests(), EngineConfig::DEFAULT_BUDGET));
+        [0, 1].map(|_| Rig::in_home(home.clone(), None, Gpu::for_tests(), crate::life::DEFAULT_BUDGET));
     for mut rig in next {
         rig.choose("Restore");
         assert!(rig.has_unsaved_edits());
@@ -217,7 +217,7 @@ fn a_lost_device_is_replaced_and_the_edit_that_met_it_is_made() {
         tempfile::tempdir().unwrap().into(),
         Some("glider"),
         gpu.clone(),
-        EngineConfig::DEFAULT_BUDGET,
+        crate::life::DEFAULT_BUDGET,
     );
     rig.send(Command::GoTo(40));
     gpu.device.destroy();

@@ -9,8 +9,7 @@ use std::time::{Duration, Instant};
 
 use super::keys::Chord;
 use super::*;
-use crate::engine::EngineConfig;
-use crate::engine::gpu::Gpu;
+use crate::device::Gpu;
 use crate::files::folders::Folders;
 use crate::files::open::{Recipe, Source};
 use crate::formats::ReadOptions;
@@ -41,7 +40,7 @@ impl Rig {
             tempfile::tempdir().unwrap().into(),
             pattern,
             Gpu::for_tests(),
-            EngineConfig::DEFAULT_BUDGET,
+            crate::life::DEFAULT_BUDGET,
         )
     }
 
@@ -69,7 +68,7 @@ impl Rig {
 
     /// Another viewer of the same user's.
     fn sibling(&self, pattern: Option<&str>) -> Self {
-        Self::in_home(self.home.clone(), pattern, Gpu::for_tests(), EngineConfig::DEFAULT_BUDGET)
+        Self::in_home(self.home.clone(), pattern, Gpu::for_tests(), crate::life::DEFAULT_BUDGET)
     }
 
     fn path(&self, name: &str) -> PathBuf {

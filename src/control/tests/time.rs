@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::control::explain::{Fate, clauses, verdicts};
+use crate::device::Blocking;
 use crate::life::Rect;
 
 #[test]
@@ -182,7 +183,7 @@ fn each_cell_is_told_its_count_and_fate_across_a_wrapped_edge() {
     let mut rig = Rig::empty();
     rig.send(Command::New(Recipe { rule: Some("B3/S23:T6,6".into()), ..Recipe::default() }));
     rig.stroke(&[(-3, -1), (-3, 1)]);
-    let all = verdicts(rig.universe(), Rect::centred(99, 99)).unwrap();
+    let all = verdicts(rig.universe(), Rect::centred(99, 99)).block().unwrap();
     let of = |x, y| {
         all.iter()
             .find(|verdict| verdict.cell == Point::new(x, y))

@@ -2,8 +2,8 @@
 
 use wgpu::{Extent3d, Texture, TextureFormat, TextureView};
 
-use super::device::Gpu;
-use crate::engine::AGE_PLANES;
+use crate::device::Gpu;
+use crate::engine::ages::{AGE_PLANES, Ages};
 use crate::life::PLANE_BYTES;
 use crate::messages::error::{Error, Result};
 
@@ -52,7 +52,7 @@ impl Sheet {
         })
     }
 
-    fn grow(&mut self, gpu: &Gpu, pages: u32) -> Result<()> {
+    async fn grow(&mut self, gpu: &Gpu, pages: u32) -> Result<()> {
         let larger = Self::new(gpu, pages, self.texture.format(), self.texture.depth_or_array_layers())?;
         let (old, new) = (self.texture.size(), larger.texture.size());
         // After a failed attempt at more, this sheet may be large enough already.
@@ -66,7 +66,7 @@ impl Sheet {
             gpu.submit(encoder)?;
             *self = larger;
         }
-        gpu.wait()
+        gpu.idle().await
     }
 }
 
@@ -80,10 +80,10 @@ pub struct Atlas {
 }
 
 impl Atlas {
-    pub fn new(gpu: &Gpu, planes: usize, aged: bool) -> Result<Self> {
+    pub fn new(gpu: &Gpu, planes: usize, ages: Ages) -> Result<Self> {
         let planes = planes as u32;
         let cells = [Sheet::cells(gpu, planes)?, Sheet::cells(gpu, planes)?];
-        let ages = if aged { Some([Sheet::ages(gpu, 1)?, Sheet::ages(gpu, 1)?]) } else { None };
+        let ages = if ages.is_on() { Some([Sheet::ages(gpu, 1)?, Sheet::ages(gpu, 1)?]) } else { None };
         Ok(Self { cells, ages, planes, capacity: 1 })
     }
 
@@ -93,9 +93,13 @@ impl Atlas {
     }
 
     /// Grows one texture at a time, so that the old and new atlas never both exist in full.
-    pub fn grow(&mut self, gpu: &Gpu, capacity: u32) -> Result<()> {
-        self.ages.iter_mut().flatten().try_for_each(|sheet| sheet.grow(gpu, capacity))?;
-        self.cells.iter_mut().try_for_each(|sheet| sheet.grow(gpu, capacity.saturating_mul(self.planes)))?;
+    pub async fn grow(&mut self, gpu: &Gpu, capacity: u32) -> Result<()> {
+        for sheet in self.ages.iter_mut().flatten() {
+            sheet.grow(gpu, capacity).await?;
+        }
+        for sheet in &mut self.cells {
+            sheet.grow(gpu, capacity.saturating_mul(self.planes)).await?;
+        }
         self.capacity = capacity;
         Ok(())
     }

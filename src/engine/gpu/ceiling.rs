@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use super::device::Gpu;
+use super::kernels::Kernels;
 use super::shader::Shader;
+use crate::device::Gpu;
 use crate::messages::error::Result;
 
 /// Cells that one workgroup of ceiling.wgsl would update at 24 operations a word:
@@ -11,8 +12,8 @@ use crate::messages::error::Result;
 const CELLS_PER_GROUP: f64 = 64.0 * 12.0 * 256.0 * 32.0;
 
 /// The best rate seen in about `time`, in cell updates a second.
-pub fn ceiling(gpu: &Gpu, time: Duration) -> Result<f64> {
-    let pipeline = gpu.pipeline(Shader::Ceiling);
+pub async fn ceiling(gpu: &Gpu, time: Duration) -> Result<f64> {
+    let pipeline = Kernels::compiled(gpu, Shader::Ceiling).await;
     let results = gpu.buffer("ceiling", 256, wgpu::BufferUsages::STORAGE);
     let bound = gpu.bind(&pipeline.get_bind_group_layout(0), &[results.as_entire_binding()]);
     let (mut rows, mut best, mut spent) = (1, 0.0, Duration::ZERO);
@@ -25,7 +26,7 @@ pub fn ceiling(gpu: &Gpu, time: Duration) -> Result<f64> {
         recorder.dispatch_workgroups(256, rows, 1);
         drop(recorder);
         gpu.submit(encoder)?;
-        gpu.wait()?;
+        gpu.idle().await?;
         let took = started.elapsed();
         best = f64::max(best, f64::from(256 * rows) * CELLS_PER_GROUP / took.as_secs_f64());
         // The first dispatch may include compiling.

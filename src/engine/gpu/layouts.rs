@@ -1,12 +1,11 @@
 //! What the shaders bind, and the Rust twins of their structs.
 
+use crate::device::group_layout;
 use bytemuck::{Pod, Zeroable};
 use wgpu::{
     BindGroupLayout, BindingType, BufferBindingType, StorageTextureAccess, TextureFormat,
     TextureViewDimension,
 };
-
-use super::shader::Shader;
 
 /// See `Pass` in pass.wgsl.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -73,17 +72,6 @@ impl Slot {
     }
 }
 
-/// A layout whose bindings are numbered in order.
-pub fn group_layout(
-    device: &wgpu::Device,
-    visibility: wgpu::ShaderStages,
-    types: &[BindingType],
-) -> BindGroupLayout {
-    let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
-    let entries: Vec<_> = (0..).zip(types).map(entry).collect();
-    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
-}
-
 #[derive(Clone)]
 pub struct Layouts {
     pub schedule: BindGroupLayout,
@@ -122,20 +110,5 @@ impl Layouts {
             stretches: layout(&[read]),
             sample: layout(&[read, read, write, cells, ages, ages]),
         }
-    }
-
-    /// `None` leaves wgpu to work the layout out.
-    pub fn of(&self, device: &wgpu::Device, shader: Shader) -> Option<wgpu::PipelineLayout> {
-        let groups: &[_] = match shader {
-            Shader::Step(step) if step.aged => &[Some(&self.step), Some(&self.ages)],
-            Shader::Step(_) => &[Some(&self.step)],
-            Shader::Schedule => &[Some(&self.schedule)],
-            Shader::Seam { .. } => &[Some(&self.step), Some(&self.stretches)],
-            Shader::Sample { .. } => &[Some(&self.sample)],
-            Shader::Ceiling => return None,
-        };
-        let descriptor =
-            wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: groups, immediate_size: 0 };
-        Some(device.create_pipeline_layout(&descriptor))
     }
 }

@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::HALO;
 use super::layouts::{Links, Slot, Status, Stretch};
+use super::plan::HALO;
 use super::topology::Topology;
-use crate::engine::{FRESH, check_room};
+use crate::engine::ages::{Ages, FRESH};
+use crate::engine::slice::check_room;
 use crate::life::{Rect, TILE, TilePos};
 use crate::messages::error::Result;
 
@@ -145,18 +146,16 @@ impl TileMap {
     /// It stops early once it has found more than `most`.
     fn reach(&self, from: &[TilePos], most: usize, keep: impl Fn(TilePos) -> bool) -> FxHashSet<TilePos> {
         let mut found = FxHashSet::default();
-        let mut last_stretch = None;
+
         for &pos in from {
             found.extend(self.topology.neighbours(pos).into_iter().flatten().filter(|&pos| keep(pos)));
-            let stretch = self
-                .topology
-                .rim_reached_from(pos)
-                .filter(|&stretch| last_stretch.replace(stretch) != Some(stretch));
-            let rim = stretch
-                .into_iter()
-                .flat_map(|stretch| self.topology.rim_strips(stretch))
-                .flat_map(Rect::tiles);
-            found.extend(rim.filter(|&pos| keep(pos)).take(most.saturating_add(1)));
+            found.extend(
+                self.topology
+                    .reach_across_seams(pos)
+                    .into_iter()
+                    .flat_map(Rect::tiles)
+                    .filter(|&pos| keep(pos)),
+            );
             if found.len() > most {
                 break;
             }
@@ -184,8 +183,8 @@ impl TileMap {
     }
 
     /// The slots that are empty in both textures and beyond the margin of every live cell.
-    /// `side` is that of the last pass. With `keep_ghosts`, tiles whose ages still drain stay.
-    pub fn idle(&mut self, side: usize, keep_ghosts: bool) -> Vec<Slot> {
+    /// `side` is that of the last pass. With `ages`, tiles whose ages still drain stay.
+    pub fn idle(&mut self, side: usize, ages: Ages) -> Vec<Slot> {
         let occupied: Vec<_> = self.tiles().filter(|tile| tile.2.population > 0).map(|tile| tile.1).collect();
         let wanted = self.reach(&occupied, usize::MAX, |pos| {
             self.slots.get(&pos).is_some_and(|slot| self.status[slot.index()].population == 0)
@@ -198,7 +197,7 @@ impl TileMap {
         let is_idle = |(_, pos, status): &(Slot, TilePos, Status)| {
             status.population == 0
                 && status.changes[side] == 0
-                && !(keep_ghosts && status.undrained > 0)
+                && !(ages.is_on() && status.undrained > 0)
                 && !wanted.contains(pos)
         };
         self.tiles().filter(is_idle).map(|tile| tile.0).collect()

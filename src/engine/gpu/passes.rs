@@ -1,16 +1,18 @@
 //! Running passes: whole batches where they are short, pieces of one where it is long.
 
-use std::ops::Range;
-use std::time::Instant;
+use std::ops::RangeInclusive;
+use std::time::Duration;
 
 use wgpu::{ComputePass, ComputePipeline};
 
+use super::engine::GpuEngine;
+use super::kernels::Kernels;
 use super::layouts::{Pass, Status};
-use super::plan::pass_length;
+use super::plan::{MARGIN, Split, Stride, pass_length};
 use super::shader::{Shader, Shape, Step};
 use super::tables::{BATCH_PASSES, PASS_STRIDE, WORK_BYTES, Work};
-use super::{GpuEngine, MARGIN};
-use crate::engine::{Progress, Slice, TAIL};
+use crate::engine::ages::{Ages, TAIL};
+use crate::engine::slice::{Progress, Slice};
 use crate::messages::error::Result;
 
 /// The most workgroups along one dimension of a dispatch.
@@ -19,39 +21,31 @@ const DISPATCH_LIMIT: u32 = 65_535;
 /// Tall with ages takes seconds to compile, which a world of fewer tiles than this never earns back.
 const SMALL_WORLD: usize = 200;
 
-/// What a pass does. Change masks hold only from one pass to the next of the same stride.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stride {
-    length: u64,
-    phase: u32,
+/// Whether a submission ends a pass, so that the tiles' statuses are worth reading back.
+#[derive(PartialEq)]
+enum Statuses {
+    Read,
+    Skip,
 }
 
-/// A scheduled pass and the jobs that it has left.
-pub struct Split {
-    pass: Pass,
-    jobs: Range<u32>,
-}
-
-struct Kernels {
+struct Stages {
     schedule: ComputePipeline,
     step: ComputePipeline,
     seam: Option<ComputePipeline>,
 }
 
 impl GpuEngine {
-    fn kernels(&self, slice: Slice) -> Option<Kernels> {
-        let get = |shader| {
-            if slice.patient { Some(self.gpu.pipeline(shader)) } else { self.gpu.try_pipeline(shader) }
-        };
+    fn kernels(&self, slice: Slice) -> Option<Stages> {
+        let get = |shader| Kernels::get(&self.gpu, shader);
         let walls = self.map.topology.has_walls();
         let shape = self.tuning.shape.unwrap_or(match self.fastest_shape {
-            Shape::Tall if slice.aged && self.map.used() < SMALL_WORLD => Shape::Portable,
+            Shape::Tall if slice.ages.is_on() && self.map.used() < SMALL_WORLD => Shape::Portable,
             shape => shape,
         });
-        let step = get(Shader::Step(Step { rule: self.rule, shape, walls, aged: slice.aged }));
+        let step = get(Shader::Step(Step { rule: self.rule, shape, walls, aged: slice.ages.is_on() }));
         let seam = self.seams.as_ref().map(|_| get(Shader::Seam { planes: self.rule.planes() }));
         let seam = seam.map_or(Some(None), |compiled| compiled.map(Some));
-        Some(Kernels { schedule: get(Shader::Schedule)?, step: step?, seam: seam? })
+        Some(Stages { schedule: get(Shader::Schedule)?, step: step?, seam: seam? })
     }
 
     fn stride_at(&self, generation: u64, length: u64) -> Stride {
@@ -70,29 +64,31 @@ impl GpuEngine {
         all.min(self.map.status.iter().map(|status| u64::from(woken(status))).sum())
     }
 
-    pub(super) fn run_slice(&mut self, slice: Slice) -> Result<Progress> {
+    pub(super) async fn run_slice(&mut self, slice: Slice) -> Result<Progress> {
         let longest = self.tuning.longest_pass.min(self.map.topology.longest_pass());
         let length = pass_length(slice.most, longest);
         let stride = self.stride_at(slice.generation, length);
         let passes_wanted = if length == longest { slice.most / length } else { 1 };
         // While ages are let go, enough margin is kept back to catch them up.
-        let spare = if self.atlas.ages.is_some() && !slice.aged { TAIL } else { 0 };
-        let awake = self.awake(stride, slice.aged);
+        let spare = if self.atlas.ages.is_some() && !slice.ages.is_on() { TAIL } else { 0 };
+        let awake = self.awake(stride, slice.ages.is_on());
         if self.split.is_none() {
             if awake == 0 && self.stride_at(slice.generation + length, length) == stride {
                 return Ok(Progress::Advanced(passes_wanted * length));
             }
-            self.prepare(length + spare, slice.aged)?;
+            self.prepare(length + spare, slice.ages).await?;
         }
-        let Some(kernels) = self.kernels(slice) else { return Ok(Progress::Compiling) };
-        let affordable = self.pace[usize::from(slice.aged)].tiles_in(slice.time, length);
+        let Some(kernels) = self.kernels(slice) else { return Ok(Progress::Waiting) };
+        let affordable = self.pace[usize::from(slice.ages.is_on())].tiles_in(slice.time, length);
         let seams = self.seams.as_ref().map_or(0, |seams| u64::from(seams.tiles));
         let passes = affordable / (awake + seams).max(1);
         if self.split.is_some() || passes == 0 {
-            return self.run_piece(slice, length, &kernels, affordable.min(DISPATCH_LIMIT.into()) as u32);
+            return self
+                .run_piece(slice, length, &kernels, affordable.min(DISPATCH_LIMIT.into()) as u32)
+                .await;
         }
         let passes = passes.min(passes_wanted).min((self.margin - spare) / length);
-        self.run_batch(slice, length, &kernels, passes as u32)
+        self.run_batch(slice, length, &kernels, passes as u32).await
     }
 
     /// Describes the next pass and counts it as made, all but the swap of sides.
@@ -105,7 +101,7 @@ impl GpuEngine {
             phase: stride.phase,
             side: (self.side as u32 + entry + 1) % 2,
             wake_all: u32::from(self.stride.replace(stride) != Some(stride) || !self.tuning.sleep),
-            aged: slice.aged.into(),
+            aged: slice.ages.is_on().into(),
             slots,
             entry,
             first_job: 0,
@@ -141,7 +137,7 @@ impl GpuEngine {
     }
 
     /// Records the schedule and the seam tiles' step.
-    fn record_opening(&self, recorder: &mut ComputePass, kernels: &Kernels, pass: &Pass) {
+    fn record_opening(&self, recorder: &mut ComputePass, kernels: &Stages, pass: &Pass) {
         let offset = pass.entry * 2 * PASS_STRIDE as u32;
         recorder.set_pipeline(&kernels.schedule);
         recorder.set_bind_group(0, &self.bindings.schedule, &[offset]);
@@ -159,7 +155,7 @@ impl GpuEngine {
         }
     }
 
-    fn ready_step(&self, recorder: &mut ComputePass, kernels: &Kernels, pass: &Pass) {
+    fn ready_step(&self, recorder: &mut ComputePass, kernels: &Stages, pass: &Pass) {
         recorder.set_pipeline(&kernels.step);
         recorder.set_bind_group(
             0,
@@ -171,21 +167,34 @@ impl GpuEngine {
         }
     }
 
-    /// Submits and waits. Returns the jobs of the first `passes` entries; `tile_totals` takes in the statuses.
-    fn submit(&mut self, mut encoder: wgpu::CommandEncoder, passes: u32, tile_totals: bool) -> Result<u64> {
-        let status_bytes = if tile_totals { size_of_val(&self.map.status[..]) as u64 } else { 0 };
+    /// Submits and waits. Returns the jobs of the first `passes` entries, and the time taken.
+    async fn submit(
+        &mut self,
+        mut encoder: wgpu::CommandEncoder,
+        passes: u32,
+        statuses: Statuses,
+    ) -> Result<(u64, RangeInclusive<Duration>)> {
+        let status_bytes =
+            if statuses == Statuses::Read { size_of_val(&self.map.status[..]) as u64 } else { 0 };
         encoder.copy_buffer_to_buffer(&self.tables.work, 0, &self.tables.report, 0, WORK_BYTES);
         encoder.copy_buffer_to_buffer(&self.tables.status, 0, &self.tables.report, WORK_BYTES, status_bytes);
-        self.gpu.read(encoder, &self.tables.report, WORK_BYTES + status_bytes, |bytes| {
-            let (work, statuses) = bytes.split_at(WORK_BYTES as usize);
-            self.map.update(statuses.chunks_exact(size_of::<Status>()).map(bytemuck::pod_read_unaligned));
-            let entries = work.chunks_exact(size_of::<Work>()).map(bytemuck::pod_read_unaligned::<Work>);
-            entries.take(passes as usize).map(|work| u64::from(work[3])).sum()
-        })
+        self.gpu
+            .read(encoder, &self.tables.report, WORK_BYTES + status_bytes, |bytes| {
+                let (work, statuses) = bytes.split_at(WORK_BYTES as usize);
+                self.map.update(statuses.chunks_exact(size_of::<Status>()).map(bytemuck::pod_read_unaligned));
+                let entries = work.chunks_exact(size_of::<Work>()).map(bytemuck::pod_read_unaligned::<Work>);
+                entries.take(passes as usize).map(|work| u64::from(work[3])).sum()
+            })
+            .await
     }
 
-    fn run_batch(&mut self, slice: Slice, length: u64, kernels: &Kernels, count: u32) -> Result<Progress> {
-        let started = Instant::now();
+    async fn run_batch(
+        &mut self,
+        slice: Slice,
+        length: u64,
+        kernels: &Stages,
+        count: u32,
+    ) -> Result<Progress> {
         let passes: Vec<_> = (0..count).map(|entry| self.begin_pass(slice, length, entry)).collect();
         self.upload_passes(&passes, true);
         let mut encoder = self.gpu.encoder();
@@ -200,17 +209,17 @@ impl GpuEngine {
         }
         drop(recorder);
         let seam_jobs = self.seams.as_ref().map_or(0, |seams| u64::from(seams.tiles) * u64::from(count));
-        let jobs = self.submit(encoder, count, true)? + seam_jobs;
+        let (jobs, took) = self.submit(encoder, count, Statuses::Read).await?;
         self.side = (self.side + count as usize) % 2;
-        self.pace[usize::from(slice.aged)].record(jobs, length, started.elapsed());
+        self.pace[usize::from(slice.ages.is_on())].record(jobs + seam_jobs, length, took);
         Ok(Progress::Advanced(u64::from(count) * length))
     }
 
-    fn run_piece(
+    async fn run_piece(
         &mut self,
         slice: Slice,
         length: u64,
-        kernels: &Kernels,
+        kernels: &Stages,
         most_jobs: u32,
     ) -> Result<Progress> {
         let Some(Split { pass, jobs }) = self.split.take() else {
@@ -218,10 +227,11 @@ impl GpuEngine {
             self.upload_passes(&[pass], true);
             let mut encoder = self.gpu.encoder();
             self.record_opening(&mut encoder.begin_compute_pass(&Default::default()), kernels, &pass);
-            self.split = Some(Split { pass, jobs: 0..self.submit(encoder, 1, false)? as u32 });
-            return Ok(Progress::Partial);
+            self.split =
+                Some(Split { pass, jobs: 0..self.submit(encoder, 1, Statuses::Skip).await?.0 as u32 });
+            return Ok(Progress::Partial(length));
         };
-        let started = Instant::now();
+
         let count = most_jobs.min(jobs.end - jobs.start);
         self.upload_passes(&[Pass { first_job: jobs.start, ..pass }], false);
         let mut encoder = self.gpu.encoder();
@@ -230,14 +240,15 @@ impl GpuEngine {
         recorder.dispatch_workgroups(count, 1, 1);
         drop(recorder);
         let jobs = jobs.start + count..jobs.end;
-        self.submit(encoder, 0, jobs.is_empty())?;
+        let statuses = if jobs.is_empty() { Statuses::Read } else { Statuses::Skip };
+        let (_, took) = self.submit(encoder, 0, statuses).await?;
         // A short last piece is mostly overhead, and says little about the pace.
         if count >= most_jobs / 4 {
-            self.pace[usize::from(slice.aged)].record(count.into(), length, started.elapsed());
+            self.pace[usize::from(slice.ages.is_on())].record(count.into(), length, took);
         }
         if !jobs.is_empty() {
             self.split = Some(Split { pass, jobs });
-            return Ok(Progress::Partial);
+            return Ok(Progress::Partial(length));
         }
         self.side = 1 - self.side;
         Ok(Progress::Advanced(length))
@@ -245,13 +256,16 @@ impl GpuEngine {
 
     /// Makes sure that live cells have room to spread for `needed` generations, and that the GPU's
     /// tables are current.
-    fn prepare(&mut self, needed: u64, aged: bool) -> Result<()> {
+    async fn prepare(&mut self, needed: u64, ages: Ages) -> Result<()> {
         if self.map.churn > 32 + self.map.used() / 8 {
-            self.sweep(aged)?;
+            self.sweep(ages).await?;
         }
         if self.margin < MARGIN {
-            let extended =
-                self.extend_margin().or_else(|_| self.sweep(aged).and_then(|()| self.extend_margin()));
+            let mut extended = self.extend_margin().await;
+            if extended.is_err() {
+                self.sweep(ages).await?;
+                extended = self.extend_margin().await;
+            }
             match extended {
                 Ok(()) => self.margin = MARGIN,
                 Err(error) if self.margin < needed => return Err(error),

@@ -1,6 +1,33 @@
 //! Deciding how much work goes into one submission.
 
+use std::ops::{Range, RangeInclusive};
 use std::time::Duration;
+
+use super::layouts::Pass;
+use crate::engine::slice::EVEN_JUMP;
+use crate::life::TILE;
+
+/// Cells loaded beyond each side of a tile. The two side halos fill exactly one word.
+pub const HALO: i64 = 16;
+/// The most generations in a pass: nothing outruns one cell a generation.
+pub const PASS: u64 = HALO as u64;
+/// Generations for which one ring of tiles round the live cells is enough.
+pub const MARGIN: u64 = TILE as u64;
+
+const _: () = assert!(EVEN_JUMP.is_multiple_of(PASS));
+
+/// What a pass does. Change masks hold only from one pass to the next of the same stride.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stride {
+    pub length: u64,
+    pub phase: u32,
+}
+
+/// A scheduled pass and the jobs that it has left.
+pub struct Split {
+    pub pass: Pass,
+    pub jobs: Range<u32>,
+}
 
 /// The length of the next pass. Any odd remainder goes first, so that the rest are all alike and
 /// tiles can fall asleep.
@@ -27,10 +54,13 @@ impl Pace {
     }
 
     /// Believes a faster pace at once, and a slower one gradually: a slow slice may only have met a
-    /// shader being compiled or another program.
-    pub fn record(&mut self, tiles: u64, length: u64, took: Duration) {
+    /// shader being compiled or another program. A viewer learns late that work has ended, so it knows
+    /// only a range of times, and a pace that fits the range stands.
+    pub fn record(&mut self, tiles: u64, length: u64, took: RangeInclusive<Duration>) {
         if tiles > 0 {
-            let measured = took.as_secs_f64() / (tiles * (length + TRAFFIC)) as f64;
+            let [least, most] = [took.start(), took.end()]
+                .map(|time| time.as_secs_f64() / (tiles * (length + TRAFFIC)) as f64);
+            let measured = self.seconds_per_unit.clamp(least, most);
             self.seconds_per_unit = measured.min(self.seconds_per_unit * 2.0);
         }
     }
@@ -49,9 +79,10 @@ mod tests {
     #[test]
     fn a_slice_is_sized_by_the_measured_pace_and_shrugs_off_one_stall() {
         let (mut pace, frame) = (Pace::UNKNOWN, Duration::from_millis(10));
-        pace.record(1000, 16, Duration::from_millis(5));
+        pace.record(1000, 16, Duration::from_millis(5)..=Duration::from_millis(5));
+        pace.record(1000, 16, Duration::ZERO..=Duration::from_secs(1));
         assert!((1999..=2000).contains(&pace.tiles_in(frame, 16)));
-        pace.record(1000, 16, Duration::from_secs(5));
+        pace.record(1000, 16, Duration::from_secs(5)..=Duration::from_secs(5));
         assert!((999..=1000).contains(&pace.tiles_in(frame, 16)));
         assert_eq!(pace.tiles_in(Duration::ZERO, 16), 1);
     }

@@ -2,18 +2,20 @@
 
 use wgpu::{BindingResource, Buffer, BufferUsages};
 
-use super::GpuEngine;
 use super::atlas::Sheet;
+use super::engine::GpuEngine;
+use super::kernels::Kernels;
 use super::layouts::Placed;
 use super::shader::Shader;
-use crate::engine::{Raster, Samples};
+use crate::engine::ages::Ages;
+use crate::engine::samples::{Raster, Samples};
 use crate::messages::error::Result;
 
 /// Tiles in one submission, which keeps it far below any watchdog's limit.
 const TILES_AT_ONCE: usize = 16_384;
 
 impl GpuEngine {
-    pub(super) fn raster(&self, raster: Raster, with_ages: bool) -> Result<Samples> {
+    pub(super) async fn sample_tiles(&self, raster: Raster, ages: Ages) -> Result<Samples> {
         let (gpu, seen) = (&self.gpu, raster.cells());
         let placed: Vec<_> = (self.map.tiles())
             .filter(|(_, pos, status)| {
@@ -35,7 +37,8 @@ impl GpuEngine {
                 [&unused; 2]
             }
         };
-        let pipeline = gpu.pipeline(Shader::Sample { planes: self.rule.planes(), aged: with_ages });
+        let pipeline =
+            Kernels::compiled(gpu, Shader::Sample { planes: self.rule.planes(), aged: ages.is_on() }).await;
         for tiles in placed.chunks(TILES_AT_ONCE) {
             let header = [raster.blocks.width() as u32, raster.blocks.height() as u32, raster.level, 0];
             let header = gpu.buffer_of(bytemuck::cast_slice(&header), BufferUsages::STORAGE);
@@ -46,7 +49,11 @@ impl GpuEngine {
             let mut encoder = gpu.encoder();
             let mut recorder = encoder.begin_compute_pass(&Default::default());
             recorder.set_pipeline(&pipeline);
-            recorder.set_bind_group(0, &gpu.bind(&gpu.layouts.sample, &[buffers, sheets].concat()), &[]);
+            recorder.set_bind_group(
+                0,
+                &gpu.bind(&Kernels::of(gpu).layouts.sample, &[buffers, sheets].concat()),
+                &[],
+            );
             recorder.dispatch_workgroups(tiles.len() as u32, 1, 1);
             drop(recorder);
             gpu.submit(encoder)?;

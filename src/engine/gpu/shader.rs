@@ -3,9 +3,9 @@
 use std::fmt::{self, Write};
 
 use super::atlas::ATLAS_COLUMNS;
-use super::circuit::Circuit;
-use super::{HALO, PASS};
-use crate::engine::{AGE_PLANES, FRESH};
+use super::plan::{HALO, PASS};
+use crate::engine::ages::{AGE_PLANES, FRESH};
+use crate::engine::circuit::Circuit;
 use crate::life::{Rule, TILE};
 
 macro_rules! file {
@@ -30,11 +30,21 @@ impl Shape {
     pub fn lanes(self) -> u32 {
         if self == Self::Tall { 8 } else { 32 }
     }
+
+    /// The shape that runs `rule` when this one is asked for.
+    pub fn for_rule(self, rule: Rule) -> Shape {
+        let is_large = || rule.planes() > 2 || Circuit::of(&rule).size() > TALL_GATES;
+        if self == Self::Tall && is_large() { Self::Portable } else { self }
+    }
 }
 
 impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(["tall", "wide", "portable"][*self as usize])
+        f.write_str(match self {
+            Self::Tall => "tall",
+            Self::Wide => "wide",
+            Self::Portable => "portable",
+        })
     }
 }
 
@@ -76,8 +86,7 @@ impl Shader {
 impl Step {
     fn wgsl(self) -> String {
         let circuit = Circuit::of(&self.rule);
-        let large = self.rule.planes() > 2 || circuit.size() > TALL_GATES;
-        let shape = if self.shape == Shape::Tall && large { Shape::Portable } else { self.shape };
+        let shape = self.shape.for_rule(self.rule);
         let constants = [
             ("LANES", shape.lanes()),
             ("ROWS", (TILE + 2 * HALO) as u32 / shape.lanes()),
@@ -138,6 +147,7 @@ fn unroll(mut lines: &[&str], constants: &[(&str, u32)], out: &mut String) {
             ["if", left, "==", right, "{", "//", "constant"] => {
                 (value(left) == value(right)).then(|| "{".into()).into_iter().collect()
             }
+            [.., "//", "unrolled" | "constant"] => panic!("this cannot be unrolled: {line}"),
             _ => {
                 let _ = writeln!(out, "{line}");
                 continue;
@@ -151,5 +161,14 @@ fn unroll(mut lines: &[&str], constants: &[(&str, u32)], out: &mut String) {
             out.push_str("}\n");
         }
         lines = &rest[end + 1..];
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    #[should_panic(expected = "cannot be unrolled")]
+    fn a_malformed_marker_is_not_passed_over() {
+        super::unroll(&["for (var i=0u; i<2u; i++) { // unrolled", "}"], &[], &mut String::new());
     }
 }

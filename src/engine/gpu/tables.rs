@@ -2,11 +2,12 @@
 
 use wgpu::{BindGroup, BindingResource, Buffer, BufferUsages as Usage};
 
-use super::MARGIN;
 use super::atlas::{Atlas, Sheet};
-use super::device::Gpu;
+use super::kernels::Kernels;
 use super::layouts::{Links, Pass, Slot, Status};
 use super::map::{STAGING_SLOTS, Seams};
+use super::plan::MARGIN;
+use crate::device::Gpu;
 use crate::messages::error::Result;
 
 /// The most passes in one submission. Each has an entry in the work buffer; seams have the next.
@@ -77,7 +78,7 @@ impl Tables {
     }
 
     pub fn bind(&self, gpu: &Gpu, atlas: &Atlas) -> Bindings {
-        let (layouts, buffers) = (&gpu.layouts, [&self.work, &self.list]);
+        let (layouts, buffers) = (&Kernels::of(gpu).layouts, [&self.work, &self.list]);
         Bindings {
             schedule: self.group(gpu, &layouts.schedule, buffers, &[]),
             step: [0, 1].map(|side| {
@@ -95,7 +96,7 @@ impl Tables {
             bytemuck::cast_slice(&seams.row_starts),
             bytemuck::cast_slice(&seams.stretches),
         ];
-        let layout = &gpu.layouts.step;
+        let layout = &Kernels::of(gpu).layouts.step;
         gpu.allocate(|| {
             let [list, row_starts, stretches] = contents.map(|bytes| gpu.buffer_of(bytes, Usage::STORAGE));
             SeamBindings {
@@ -103,7 +104,7 @@ impl Tables {
                 assemble: [0, 1].map(|side| {
                     self.group(gpu, layout, [&row_starts, &list], &[&atlas.cells[side], &staging])
                 }),
-                stretches: gpu.bind(&gpu.layouts.stretches, &[stretches.as_entire_binding()]),
+                stretches: gpu.bind(&Kernels::of(gpu).layouts.stretches, &[stretches.as_entire_binding()]),
                 step: [0, 1].map(|side| {
                     self.group(gpu, layout, [&self.work, &list], &[&staging, &atlas.cells[1 - side]])
                 }),

@@ -1,16 +1,21 @@
 //! Shaders without a GPU, and the device's ways of failing.
 
+use std::time::Duration;
+
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-use super::layouts::{Pass, Placed, Stretch};
+use super::layouts::{Links, Pass, Placed, Status, Stretch};
 use super::shader::{Shader, Step};
 use super::*;
-use crate::engine::{Change, Universe};
-use crate::life::{Cells, Pattern, Rect, Soup};
+use crate::device::Blocking;
+use crate::device::Gpu;
+use crate::device::Task;
+use crate::engine::{AgedTile, Ages, Change, EngineConfig, Universe};
+use crate::life::{Cells, Pattern, Rect, Rule, RuleSpec, Soup, TILE, Tile};
+use crate::messages::error::Error;
 
-fn parse(shader: Shader) -> naga::Module {
-    let wgsl = shader.wgsl();
+fn parse(wgsl: String) -> naga::Module {
     naga::front::wgsl::parse_str(&wgsl).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&wgsl)))
 }
 
@@ -26,8 +31,8 @@ fn every_shader_variant_translates_to_spirv_msl_and_hlsl() {
                 .map(|shape| Shader::Step(Step { rule, shape, walls: aged, aged })),
         );
     }
-    for shader in shaders {
-        let module = parse(shader);
+    for wgsl in shaders.iter().map(Shader::wgsl).chain([crate::render::DRAW_WGSL.into()]) {
+        let module = parse(wgsl);
         let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).unwrap();
         spv::write_vec(&module, &info, &spv::Options { lang_version: (1, 3), ..Default::default() }, None)
             .unwrap();
@@ -42,7 +47,7 @@ fn every_shader_variant_translates_to_spirv_msl_and_hlsl() {
 fn shader_structs_are_laid_out_as_their_rust_twins() {
     macro_rules! check {
         ($shader:expr, $name:ident { $($field:ident),* }) => {{
-            let module = parse($shader);
+            let module = parse($shader.wgsl());
             let (_, found) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(stringify!($name))).unwrap();
             let naga::TypeInner::Struct { members, span } = &found.inner else { panic!("not a struct") };
             let members: Vec<_> = members.iter().map(|m| (m.name.as_deref().unwrap(), m.offset as usize)).collect();
@@ -62,7 +67,7 @@ fn shader_structs_are_laid_out_as_their_rust_twins() {
 
 fn r_pentomino(gpu: &Gpu) -> Universe {
     let pattern = Pattern { cells: Cells::picture(".OO OO. .O."), ..Pattern::default() };
-    Universe::of(&EngineConfig::new(Some(gpu.clone()), true), &pattern).unwrap()
+    Universe::of(&EngineConfig::new(Some(gpu.clone()), Ages::On), &pattern).block().unwrap()
 }
 
 #[test]
@@ -75,13 +80,14 @@ fn the_default_limits_are_enough() {
 #[test]
 fn a_world_too_large_for_the_adapter_is_an_error_that_loses_nothing() {
     let config =
-        EngineConfig { budget: u64::MAX, ..EngineConfig::new(Some(Gpu::headless(None).unwrap()), true) };
-    let mut universe = Universe::of(&config, &r_pentomino(&Gpu::for_tests()).pattern().unwrap()).unwrap();
+        EngineConfig { budget: u64::MAX, ..EngineConfig::new(Some(Gpu::headless(None).unwrap()), Ages::On) };
+    let mut universe =
+        Universe::of(&config, &r_pentomino(&Gpu::for_tests()).pattern().unwrap()).block().unwrap();
     // A software adapter runs out of memory at the first size. Any adapter runs out of rows at the second.
     let sides = [100_000, 200_000].into_iter().skip(usize::from(!Gpu::for_tests().is_software()));
     for side in sides {
         let fill = Change::Soup { rect: Rect::centred(side, side), soup: Soup::new(0.5, 0).unwrap() };
-        assert!(matches!(universe.apply(&fill), Err(Error::Unavailable(_))), "{side}");
+        assert!(matches!(universe.apply(&fill).block(), Err(Error::Unavailable(_))), "{side}");
     }
     universe.advance(1103).unwrap();
     assert_eq!(universe.population(), 116);
@@ -94,5 +100,53 @@ fn a_destroyed_device_is_an_error_everywhere() {
     universe.advance(10).unwrap();
     gpu.device.destroy();
     assert!(matches!(universe.pattern(), Err(Error::DeviceLost(_))));
-    assert!(matches!(universe.advance(10), Err(Error::DeviceLost(_))));
+    for _ in 0..2 {
+        assert!(matches!(universe.advance(10), Err(Error::DeviceLost(_))));
+    }
+}
+
+#[test]
+fn more_tiles_than_one_row_of_a_dispatch_holds_are_all_stepped() {
+    const SIDE: i64 = 258 * TILE;
+    let mut blinker = Tile::default();
+    blinker.paint(5, 0b1110, 1);
+    let spec: RuleSpec = format!("B3/S23:T{SIDE}").parse().unwrap();
+    let positions = Vec::from_iter(spec.grid.rect().tiles());
+    let config = EngineConfig::new(Some(Gpu::for_tests()), Ages::Off);
+    let tile = |_| Ok(AgedTile { cells: blinker.clone(), ..AgedTile::default() });
+    let mut universe = Universe::of_tiles(&config, (spec, 0), (&positions, Ages::Off), tile).block().unwrap();
+    // Time enough for the whole pass in one dispatch, and then so little that it is cut up.
+    for (generation, time, height) in [(1, Duration::from_secs(3600), 3), (2, Duration::from_millis(20), 1)] {
+        universe.jump_to(generation);
+        while !universe.is_settled() {
+            universe.work(time).block().unwrap();
+        }
+        let mut right = 0;
+        let count = |pos, tile: AgedTile| {
+            right += usize::from(tile.cells.bounds(pos).is_some_and(|bounds| bounds.height() == height));
+            Ok(())
+        };
+        universe.tiles().unwrap().visit(&positions, Ages::Off, count).block().unwrap();
+        assert_eq!((right, universe.population()), (258 * 258, 3 * 258 * 258));
+    }
+}
+
+#[test]
+fn a_polled_world_gives_what_a_blocking_one_does() {
+    let mut universe = r_pentomino(&Gpu::headless(None).unwrap());
+    let mut task = Task::new(async move {
+        universe.jump_to(1103);
+        while !universe.is_settled() {
+            universe.work(Universe::FRAME_SLICE).await?;
+        }
+        universe.bounds().await
+    });
+    let mut answers = (0..600_000).map(|_| {
+        std::thread::sleep(Duration::from_micros(100));
+        task.poll()
+    });
+    assert_eq!(
+        answers.find_map(|answer| answer).unwrap().unwrap().unwrap().corners(),
+        [-240, -258, 260, 266]
+    );
 }

@@ -1,8 +1,8 @@
 //! How a grid's edges look to tiles: who neighbours whom, and where the seams are.
 
 use super::layouts::{Slot, Stretch};
-use super::{HALO, MARGIN, PASS};
-use crate::life::{Edges, Grid, Point, Rect, TILE, TilePos};
+use super::plan::{HALO, MARGIN, PASS};
+use crate::life::{Axis, Edges, Grid, Point, Rect, TILE, TilePos};
 
 /// Tiles this close to a joined edge form the rim. It holds every cell that a seam tile reads.
 const RIM: i64 = TILE + 2 * HALO;
@@ -64,31 +64,57 @@ impl Topology {
         })
     }
 
-    /// The part of the grid whose rim cells in `pos` might reach, through a seam, within the margin.
-    pub fn rim_reached_from(&self, pos: TilePos) -> Option<Rect> {
+    /// Boxes that hold every cell which those at `pos` might reach, through a seam, within the margin.
+    pub fn reach_across_seams(&self, pos: TilePos) -> Vec<Rect> {
         if !self.near_seam(pos, MARGIN as i64) {
-            return None;
+            return Vec::new();
         }
-        let mut stretch = pos.rect().grown(MARGIN as i64);
-        if self.grid.width().is_some() {
-            (stretch.min.x, stretch.max.x) = (self.rect.min.x, self.rect.max.x);
+        // Round a small grid the margin would wind many times.
+        if self.tile_count() <= 4 {
+            return vec![self.rect];
         }
-        if self.grid.height().is_some() {
-            (stretch.min.y, stretch.max.y) = (self.rect.min.y, self.rect.max.y);
+        let Rect { min, max } = self.rect;
+        let mut reached = Vec::new();
+        let mut unfolded =
+            Vec::from_iter(pos.rect().intersection(self.rect).map(|own| own.grown(MARGIN as i64)));
+        while let Some(rect) = unfolded.pop() {
+            reached.extend(rect.intersection(self.rect));
+            let beyond = [
+                (Axis::X, [i64::MIN, i64::MIN, min.x - 1, i64::MAX]),
+                (Axis::X, [max.x + 1, i64::MIN, i64::MAX, i64::MAX]),
+                (Axis::Y, [min.x, i64::MIN, max.x, min.y - 1]),
+                (Axis::Y, [min.x, max.y + 1, max.x, i64::MAX]),
+            ];
+            for (axis, [x0, y0, x1, y1]) in beyond {
+                if let Some(part) =
+                    rect.intersection(Rect { min: Point::new(x0, y0), max: Point::new(x1, y1) })
+                {
+                    unfolded.push(Rect::spanning(self.across(axis, part.min), self.across(axis, part.max)));
+                }
+            }
         }
-        Some(stretch)
+        reached
     }
 
-    /// Strips that cover the rim within `stretch`.
-    pub fn rim_strips(&self, stretch: Rect) -> impl Iterator<Item = Rect> {
-        let (w, h, Rect { min, max }) = (self.rect.width(), self.rect.height(), self.rect);
-        let strips = [
-            Rect::sized(min, RIM, h),
-            Rect::sized(min, w, RIM),
-            Rect::sized(Point::new(max.x + 1 - RIM, min.y), RIM, h),
-            Rect::sized(Point::new(min.x, max.y + 1 - RIM), w, RIM),
-        ];
-        strips.into_iter().filter_map(move |strip| strip.intersection(stretch))
+    /// Carries a point that has left the grid along `axis` back over that one edge.
+    fn across(&self, axis: Axis, p: Point) -> Point {
+        let Rect { min, .. } = self.rect;
+        let turned = |x, y| if axis == Axis::X { (x, y) } else { (y, x) };
+        let (out, along) = turned(p.x - min.x, p.y - min.y);
+        let (length, breadth) = turned(self.rect.width(), self.rect.height());
+        let way = if out < 0 { -1 } else { 1 };
+        let back = out - way * length;
+        let (out, along) = match self.grid.edges() {
+            Edges::Torus { shift_x, shift_y } => (back, along + way * turned(shift_x, shift_y).1),
+            Edges::Klein { twisted, shifted } if twisted != axis => {
+                (back, breadth - 1 - i64::from(shifted) - along)
+            }
+            Edges::Klein { .. } | Edges::Dead => (back, along),
+            Edges::CrossSurface => (back, breadth - 1 - along),
+            Edges::Sphere => (along, breadth - 1 - back),
+        };
+        let (x, y) = turned(out, along);
+        min.offset(x, y)
     }
 
     /// See `Links.inside` in atlas.wgsl.

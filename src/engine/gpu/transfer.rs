@@ -3,9 +3,9 @@
 use wgpu::{BufferUsages, Extent3d, TexelCopyBufferInfo, TexelCopyTextureInfo};
 
 use super::atlas::{ATLAS_COLUMNS, Atlas, PAGE, Sheet};
-use super::device::Gpu;
 use super::layouts::Slot;
-use crate::engine::{AGE_PLANES, AgedTile};
+use crate::device::Gpu;
+use crate::engine::ages::{AGE_PLANES, AgedTile, Ages};
 use crate::life::{Plane, TILE, Tile};
 use crate::messages::error::Result;
 
@@ -46,12 +46,12 @@ struct Transfer<'a> {
 }
 
 impl<'a> Transfer<'a> {
-    fn new(atlas: &'a Atlas, side: usize, slots: &[Slot], with_ages: bool) -> Self {
+    fn new(atlas: &'a Atlas, side: usize, slots: &[Slot], ages: Ages) -> Self {
         let mut transfer = Self::default();
         let pages =
             |each: u32| Vec::from_iter(slots.iter().flat_map(|slot| slot.0 * each..(slot.0 + 1) * each));
         transfer.cells = transfer.add(&atlas.cells[side], &pages(atlas.planes), 4);
-        let ages = atlas.ages.iter().flatten().filter(|_| with_ages);
+        let ages = atlas.ages.iter().flatten().filter(|_| ages.is_on());
         transfer.ages = ages.map(|sheet| transfer.add(sheet, &pages(1), 1)).collect();
         transfer
     }
@@ -147,8 +147,8 @@ fn rows_mut(plane: &mut Plane) -> impl Iterator<Item = (usize, &mut [u32])> {
 }
 
 impl Atlas {
-    pub fn write(&self, gpu: &Gpu, side: usize, tiles: &[(Slot, &AgedTile)]) -> Result<()> {
-        let transfer = Transfer::new(self, side, &Vec::from_iter(tiles.iter().map(|tile| tile.0)), true);
+    pub async fn write(&self, gpu: &Gpu, side: usize, tiles: &[(Slot, &AgedTile)]) -> Result<()> {
+        let transfer = Transfer::new(self, side, &Vec::from_iter(tiles.iter().map(|tile| tile.0)), Ages::On);
         let mut words = vec![0; transfer.words];
         for (index, (_, tile)) in tiles.iter().enumerate() {
             transfer.pack(&mut words, self.planes as usize, index, tile);
@@ -160,21 +160,22 @@ impl Atlas {
             .for_each(|(place, pages, size)| encoder.copy_buffer_to_texture(place, pages, size));
         gpu.submit(encoder)?;
         // Waiting releases the staging memory before the next batch takes more.
-        gpu.wait()
+        gpu.idle().await
     }
 
-    pub fn read(&self, gpu: &Gpu, side: usize, slots: &[Slot], with_ages: bool) -> Result<Vec<AgedTile>> {
-        let transfer = Transfer::new(self, side, slots, with_ages);
+    pub async fn read(&self, gpu: &Gpu, side: usize, slots: &[Slot], ages: Ages) -> Result<Vec<AgedTile>> {
+        let transfer = Transfer::new(self, side, slots, ages);
         let bytes = 4 * transfer.words as u64;
         let buffer = gpu.allocate(|| gpu.buffer("download", bytes, BufferUsages::MAP_READ))?;
         let mut encoder = gpu.encoder();
         transfer
             .copies(&buffer)
             .for_each(|(place, pages, size)| encoder.copy_texture_to_buffer(pages, place, size));
-        gpu.read(encoder, &buffer, bytes, |bytes| {
+        let unpack = |bytes: &[u8]| {
             // wgpu aligns mapped memory to 8 bytes.
             let words = bytemuck::cast_slice(bytes);
             (0..slots.len()).map(|index| transfer.unpack(words, self.planes as usize, index)).collect()
-        })
+        };
+        Ok(gpu.read(encoder, &buffer, bytes, unpack).await?.0)
     }
 }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Record, damaged};
-use crate::engine::Change;
+use super::record::Record;
+use super::tiles::damaged;
+use crate::engine::{Ages, Change};
 use crate::history::log::{Event, EventId, Log, Moment};
 use crate::history::timeline::{Place, Snapshot};
 use crate::life::{Cells, Notes, Point, Rect, RuleSpec, Soup};
@@ -162,7 +163,7 @@ impl Header {
                 .collect(),
             checkpoints: checkpoints
                 .iter()
-                .map(|copy| SavedCheckpoint { at: at(copy.moment), ages: copy.with_ages })
+                .map(|copy| SavedCheckpoint { at: at(copy.moment), ages: copy.world.ages().is_on() })
                 .collect(),
             has_present,
             camera: view.map(|view| SavedCamera {
@@ -234,8 +235,8 @@ impl Header {
     }
 
     /// Each checkpoint's moment, and whether it has ages.
-    pub fn checkpoints(&self, log: &Log) -> Result<Vec<(Moment, bool)>> {
-        self.checkpoints.iter().map(|copy| Ok((copy.at.within(log)?, copy.ages))).collect()
+    pub fn checkpoints(&self, log: &Log) -> Result<Vec<(Moment, Ages)>> {
+        self.checkpoints.iter().map(|copy| Ok((copy.at.within(log)?, Ages::on_if(copy.ages)))).collect()
     }
 
     pub fn notes(&self) -> Notes {

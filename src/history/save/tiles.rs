@@ -2,10 +2,21 @@
 
 use std::io::{self, Read, Write};
 
-use super::{damaged, unreadable};
-use crate::engine::{AGE_PLANES, AgedTile, FRESH};
-use crate::life::{Cells, PLANE_BYTES, Plane, RuleSpec, TILE, Tile, TilePos};
+use crate::engine::{AGE_PLANES, AgedCells, AgedTile, Ages, FRESH};
+use crate::life::{Cells, PLANE_BYTES, Plane, Rect, RuleSpec, TILE, Tile, TilePos};
 use crate::messages::error::{Error, Result};
+
+pub fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::invalid(format!("the save is damaged: {cause}"))
+}
+
+pub fn unreadable(error: io::Error) -> Error {
+    if error.kind() == io::ErrorKind::UnexpectedEof {
+        Error::invalid("the save is cut short")
+    } else {
+        damaged(error)
+    }
+}
 
 pub fn write_positions(out: &mut impl Write, positions: &[TilePos]) -> io::Result<()> {
     out.write_all(&(positions.len() as u64).to_le_bytes())?;
@@ -30,6 +41,15 @@ pub fn write_tile(out: &mut impl Write, cells: &Tile, countdown: &Tile) -> io::R
 pub fn write_cells(out: &mut impl Write, cells: &Cells) -> io::Result<()> {
     write_positions(out, &Vec::from_iter(cells.tiles().map(|(pos, _)| pos)))?;
     cells.tiles().try_for_each(|(_, tile)| write_tile(out, tile, &Tile::default()))
+}
+
+pub fn write_aged(out: &mut impl Write, world: &AgedCells) -> io::Result<()> {
+    let positions = world.positions();
+    write_positions(out, &positions)?;
+    positions
+        .iter()
+        .map(|&pos| world.tile(pos))
+        .try_for_each(|tile| write_tile(out, &tile.cells, &tile.countdown))
 }
 
 pub fn read_array<const N: usize>(input: &mut impl Read) -> Result<[u8; N]> {
@@ -91,9 +111,10 @@ pub fn read_tile(input: &mut impl Read, spec: RuleSpec, pos: TilePos) -> Result<
     })
 }
 
-pub fn read_cells(input: &mut impl Read, spec: RuleSpec, budget: u64) -> Result<Cells> {
-    read_positions(input, spec, budget)?
-        .into_iter()
-        .map(|pos| Ok((pos, read_tile(input, spec, pos)?.cells)))
-        .collect()
+pub fn read_aged(input: &mut impl Read, spec: RuleSpec, ages: Ages, budget: u64) -> Result<AgedCells> {
+    let mut world = AgedCells::blank(ages);
+    for pos in read_positions(input, spec, budget)? {
+        world.put_tile(pos, read_tile(input, spec, pos)?, Rect::PLANE);
+    }
+    Ok(world)
 }

@@ -8,6 +8,7 @@ use super::Stage;
 use super::theme::colour;
 use crate::control::explain::{Fate, Verdict, verdicts};
 use crate::control::{Command, Tool};
+use crate::device::Blocking;
 use crate::life::{Point, Rect};
 use crate::messages::wording::printable;
 use crate::render::Camera;
@@ -181,7 +182,7 @@ impl Canvas {
         if self.explained != wanted && universe.is_readable() {
             // A failure here means a lost device, which drawing the world reports.
             (self.verdicts, self.explained) =
-                (verdicts(universe, camera.visible()).unwrap_or_default(), wanted);
+                (verdicts(universe, camera.visible()).block().unwrap_or_default(), wanted);
         }
         let side = camera.at.zoom as f32 / overlay.scale;
         let (font, ground) = (FontId::proportional((side * 0.5).round()), colour(palette.background));

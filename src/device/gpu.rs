@@ -1,25 +1,21 @@
-//! Finding an adapter, opening it, and turning its failures into errors.
+//! An open device: its resources, its readbacks, and its failures as errors.
 
+use std::any::{Any, TypeId};
+use std::future::poll_fn;
+use std::ops::RangeInclusive;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, mpsc};
+#[cfg(test)]
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::task::Poll;
+use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 use wgpu::{Buffer, BufferUsages, ComputePipeline, DeviceType, Features};
 
-use super::layouts::Layouts;
-use super::shader::{Shader, Shape};
+use super::adapter::{candidates, describe, first_working, instance};
+use super::wait::{block_on, may_block, ready};
 use crate::messages::error::{Error, Result};
-
-const INSTALL_ADVICE: &str = if cfg!(target_os = "linux") {
-    "install a Vulkan driver (on Debian and Ubuntu: apt install libvulkan1 mesa-vulkan-drivers)"
-} else {
-    "install or update the graphics driver"
-};
-
-/// Compiled steps kept for reuse. Each rule takes up to four, and a few megabytes each.
-const KEPT_PIPELINES: usize = 48;
-
-type Compilation = Arc<OnceLock<ComputePipeline>>;
 
 /// An open device. Clones share it.
 #[derive(Clone)]
@@ -27,78 +23,15 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub adapter: wgpu::Adapter,
-    pub(super) layouts: Layouts,
+
     fault: Arc<OnceLock<String>>,
-    pipelines: Arc<Mutex<FxHashMap<Shader, Compilation>>>,
+    shared: Arc<Mutex<FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>>>,
     /// Replaces a piece of every shader, so that tests can prove that a wrong one is caught.
     #[cfg(test)]
     pub sabotage: Option<(&'static str, &'static str)>,
-}
-
-/// A wgpu instance that heeds `WGPU_BACKEND` and the like.
-pub fn instance(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
-    // The schedule bounds its own dispatch sizes, and checking them would add a dispatch to each pass.
-    descriptor.flags = wgpu::InstanceFlags::empty();
-    wgpu::Instance::new(descriptor.with_env())
-}
-
-pub fn describe(adapter: &wgpu::Adapter) -> String {
-    let info = adapter.get_info();
-    format!("{} ({:?})", info.name, info.backend)
-}
-
-/// The adapters that can run the engine, best first.
-fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
-    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
-    adapters.retain(|adapter| {
-        let limits = adapter.limits();
-        adapter.get_downlevel_capabilities().flags.contains(
-            wgpu::DownlevelFlags::COMPUTE_SHADERS
-                | wgpu::DownlevelFlags::INDIRECT_EXECUTION
-                | wgpu::DownlevelFlags::FRAGMENT_STORAGE,
-        ) && limits.max_texture_dimension_2d >= 8192
-            && limits.max_storage_buffers_per_shader_stage >= 5
-    });
-    adapters.sort_by_key(|adapter| {
-        let info = adapter.get_info();
-        let ranks =
-            [DeviceType::DiscreteGpu, DeviceType::IntegratedGpu, DeviceType::VirtualGpu, DeviceType::Other];
-        (
-            ranks.iter().position(|&kind| kind == info.device_type).unwrap_or(ranks.len()),
-            info.backend == wgpu::Backend::Gl,
-        )
-    });
-    adapters
-}
-
-/// The adapters whose description contains `wanted`, best first. There is at least one.
-pub fn candidates(instance: &wgpu::Instance, wanted: Option<&str>) -> Result<Vec<wgpu::Adapter>> {
-    let mut found = adapters(instance);
-    if found.is_empty() {
-        return Err(Error::Unavailable(format!("no GPU adapter was found; {INSTALL_ADVICE}")));
-    }
-    let names = found.iter().map(describe).collect::<Vec<_>>().join(", ");
-    let wanted = wanted.unwrap_or_default();
-    found.retain(|adapter| describe(adapter).to_lowercase().contains(&wanted.to_lowercase()));
-    if found.is_empty() {
-        return Err(Error::invalid(format!("no adapter matches {wanted:?}; this machine has: {names}")));
-    }
-    Ok(found)
-}
-
-/// What `open` makes of the first adapter that it accepts, or why it refused the best one.
-pub fn first_working<T>(
-    adapters: Vec<wgpu::Adapter>,
-    open: impl Fn(&wgpu::Adapter) -> Result<T>,
-) -> Result<T> {
-    let mut failure = None;
-    for adapter in adapters {
-        match open(&adapter) {
-            Ok(opened) => return Ok(opened),
-            Err(error) => failure = failure.or(Some(error.to_string())),
-        }
-    }
-    Err(Error::Unavailable(format!("{}; {INSTALL_ADVICE}", failure.unwrap_or_default())))
+    /// Counts down with each allocation. The one that finds it at 1 runs out of memory.
+    #[cfg(test)]
+    pub allocations_left: Arc<AtomicI64>,
 }
 
 impl Gpu {
@@ -120,7 +53,7 @@ impl Gpu {
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(adapter.request_device(&request))
+        let (device, queue) = block_on(adapter.request_device(&request))
             .map_err(|error| Error::Unavailable(format!("cannot open {}: {error}", describe(adapter))))?;
         let fault = Arc::new(OnceLock::new());
         let (on_loss, on_error) = (fault.clone(), fault.clone());
@@ -131,14 +64,15 @@ impl Gpu {
             on_error.get_or_init(|| error.to_string());
         }));
         Ok(Gpu {
-            layouts: Layouts::new(&device),
             device,
             queue,
             adapter: adapter.clone(),
             fault,
-            pipelines: Arc::default(),
+            shared: Arc::default(),
             #[cfg(test)]
             sabotage: None,
+            #[cfg(test)]
+            allocations_left: Arc::default(),
         })
     }
 
@@ -150,15 +84,11 @@ impl Gpu {
         self.adapter.get_info().device_type == DeviceType::Cpu
     }
 
-    /// The kernel shapes that this adapter can run, fastest first.
-    pub fn shapes(&self) -> Vec<Shape> {
-        let subgroups = self.device.features().contains(Features::SUBGROUP);
-        let fits_tall = self.adapter.get_info().subgroup_min_size >= Shape::Tall.lanes();
-        match (subgroups, self.is_software()) {
-            (true, true) if fits_tall => vec![Shape::Tall, Shape::Portable, Shape::Wide],
-            (true, false) => vec![Shape::Wide, Shape::Portable],
-            _ => vec![Shape::Portable],
-        }
+    /// The one `T` that all users of this device share, made when it is first asked for.
+    pub fn shared<T: Any + Send + Sync>(&self, make: impl FnOnce() -> T) -> Arc<T> {
+        let mut shared = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
+        let value = shared.entry(TypeId::of::<T>()).or_insert_with(|| Arc::new(make())).clone();
+        value.downcast().expect("each value is filed under its own type")
     }
 
     /// Fails once the device has been lost or has reported an error: nothing on it can be trusted.
@@ -173,11 +103,34 @@ impl Gpu {
         result.map_err(|_| Error::DeviceLost(self.fault.get_or_init(|| "the driver gave up".into()).clone()))
     }
 
-    /// Blocks until everything submitted is done.
-    pub fn wait(&self) -> Result<()> {
-        self.guard(|| self.device.poll(wgpu::PollType::wait_indefinitely()))?
-            .map(drop)
-            .map_err(|error| Error::DeviceLost(error.to_string()))
+    /// Waits for a callback to fill `answer`. It came no sooner than the first time returned, and no
+    /// later than the second.
+    async fn until<T>(&self, answer: &OnceLock<T>) -> Result<RangeInclusive<Duration>> {
+        let (started, mut still_busy) = (Instant::now(), Duration::ZERO);
+        poll_fn(|context| {
+            let patience =
+                if may_block() { wgpu::PollType::wait_indefinitely() } else { wgpu::PollType::Poll };
+            self.guard(|| self.device.poll(patience))?
+                .map_err(|error| Error::DeviceLost(error.to_string()))?;
+            let (elapsed, answered) = (started.elapsed(), answer.get().is_some());
+            if may_block() || !answered {
+                still_busy = elapsed;
+            }
+            if answered {
+                return Poll::Ready(Ok(still_busy..=elapsed));
+            }
+            context.waker().wake_by_ref();
+            Poll::Pending
+        })
+        .await
+    }
+
+    /// Waits until everything submitted is done.
+    pub async fn idle(&self) -> Result<()> {
+        let done = Arc::new(OnceLock::new());
+        let reported = done.clone();
+        self.queue.on_submitted_work_done(move || *reported.get_or_init(|| ()));
+        self.until(&done).await.map(drop)
     }
 
     /// Creates resources. Running out of GPU memory here is an error that leaves the device usable.
@@ -185,11 +138,14 @@ impl Gpu {
         let scopes = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::OutOfMemory];
         let [invalid, exhausted] = scopes.map(|filter| self.device.push_error_scope(filter));
         let created = create();
-        let (exhausted, invalid) = (pollster::block_on(exhausted.pop()), pollster::block_on(invalid.pop()));
+        let (exhausted, invalid) =
+            (ready(exhausted.pop()).flatten().is_some(), ready(invalid.pop()).flatten());
+        #[cfg(test)]
+        let exhausted = exhausted || self.allocations_left.fetch_sub(1, Ordering::Relaxed) == 1;
         self.check()?;
         let name = self.name();
         match (exhausted, invalid) {
-            (Some(_), _) => {
+            (true, _) => {
                 Err(Error::Unavailable(format!("{name} is out of memory; use a smaller world or picture")))
             }
             (_, Some(error)) => {
@@ -244,60 +200,38 @@ impl Gpu {
         self.device.create_command_encoder(&Default::default())
     }
 
-    /// Submits `encoder`, waits, and hands over the first `size` bytes of a `MAP_READ` buffer.
-    pub fn read<T>(
+    /// Submits `encoder`, and hands over the first `size` bytes of a `MAP_READ` buffer once they are there.
+    /// Also returns the least and the most time that the work can have taken.
+    pub async fn read<T>(
         &self,
         encoder: wgpu::CommandEncoder,
         buffer: &Buffer,
         size: u64,
         with: impl FnOnce(&[u8]) -> T,
-    ) -> Result<T> {
+    ) -> Result<(T, RangeInclusive<Duration>)> {
+        let started = Instant::now();
         self.submit(encoder)?;
-        let (sender, receiver) = mpsc::channel();
-        buffer.map_async(wgpu::MapMode::Read, ..size, move |mapped| drop(sender.send(mapped)));
-        self.wait()?;
-        let lost = || Error::DeviceLost("a readback failed".into());
-        receiver.recv().ok().and_then(Result::ok).ok_or_else(lost)?;
-        let result = with(&buffer.get_mapped_range(..size).map_err(|_| lost())?);
+        let mapped = Arc::new(OnceLock::new());
+        let reported = mapped.clone();
+        buffer.map_async(wgpu::MapMode::Read, ..size, move |outcome| drop(reported.set(outcome)));
+        let submitting = started.elapsed();
+        let (least, most) = self.until(&mapped).await?.into_inner();
+        let bytes =
+            buffer.get_mapped_range(..size).map_err(|_| Error::DeviceLost("a readback failed".into()))?;
+        let result = with(&bytes);
+        drop(bytes);
         buffer.unmap();
-        Ok(result)
+        Ok((result, submitting + least..=submitting + most))
     }
 
-    fn pipelines(&self) -> MutexGuard<'_, FxHashMap<Shader, Compilation>> {
-        self.pipelines.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// The compiled shader, or `None` while another thread compiles it.
-    pub(super) fn try_pipeline(&self, shader: Shader) -> Option<ComputePipeline> {
-        let mut pipelines = self.pipelines();
-        if pipelines.len() >= KEPT_PIPELINES && !pipelines.contains_key(&shader) {
-            pipelines.retain(|kept, compiled| !matches!(kept, Shader::Step(_)) || compiled.get().is_none());
-        }
-        let compilation = pipelines.entry(shader).or_insert_with(|| {
-            let (gpu, compilation) = (self.clone(), Compilation::default());
-            let shared = compilation.clone();
-            std::thread::spawn(move || {
-                shared.get_or_init(|| gpu.compile(shader));
-            });
-            compilation
-        });
-        compilation.get().cloned()
-    }
-
-    /// The compiled shader, waiting for it if need be.
-    pub(super) fn pipeline(&self, shader: Shader) -> ComputePipeline {
-        let compilation = self.pipelines().entry(shader).or_default().clone();
-        compilation.get_or_init(|| self.compile(shader)).clone()
-    }
-
-    fn compile(&self, shader: Shader) -> ComputePipeline {
-        let wgsl = shader.wgsl();
+    /// Compiles a shader whose entry point is `main`. `None` leaves wgpu to work the layout out.
+    pub fn compile(&self, wgsl: String, layout: Option<&wgpu::PipelineLayout>) -> ComputePipeline {
         #[cfg(test)]
         let wgsl = self.sabotage.map_or(wgsl.clone(), |(right, wrong)| wgsl.replace(right, wrong));
         let source = wgpu::ShaderSource::Wgsl(wgsl.into());
         self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: None,
-            layout: self.layouts.of(&self.device, shader).as_ref(),
+            layout,
             module: &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
             entry_point: Some("main"),
             compilation_options: wgpu::PipelineCompilationOptions {

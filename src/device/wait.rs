@@ -1,0 +1,53 @@
+//! The two ways to drive a future that waits on the GPU: a viewer polls it, and all else blocks on it.
+
+use std::cell::Cell;
+use std::pin::{Pin, pin};
+use std::task::{Context, Poll, Waker};
+
+thread_local! {
+    static MAY_BLOCK: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether the future being polled may sleep until the GPU answers. That is quicker than being polled again.
+pub fn may_block() -> bool {
+    MAY_BLOCK.get()
+}
+
+/// For the command line, the library's calls and background threads. Never for a viewer's own thread.
+pub fn block_on<F: Future>(future: F) -> F::Output {
+    let before = MAY_BLOCK.replace(true);
+    let output = pollster::block_on(future);
+    MAY_BLOCK.set(before);
+    output
+}
+
+/// [`block_on`] at the end of a chain of calls.
+pub trait Blocking: Future + Sized {
+    fn block(self) -> Self::Output {
+        block_on(self)
+    }
+}
+
+impl<F: Future> Blocking for F {}
+
+/// The answer of a future that has it already, as wgpu's own do outside a browser.
+pub(super) fn ready<F: Future>(future: F) -> Option<F::Output> {
+    match pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(output) => Some(output),
+        Poll::Pending => None,
+    }
+}
+
+/// Work that a viewer looks in on between its other duties. Nothing announces its end.
+pub struct Task<T>(Pin<Box<dyn Future<Output = T>>>);
+
+impl<T> Task<T> {
+    pub fn new(future: impl Future<Output = T> + 'static) -> Self {
+        Self(Box::pin(future))
+    }
+
+    /// Does all that can be done without waiting. Once this has given the answer, the task is spent.
+    pub fn poll(&mut self) -> Option<T> {
+        ready(self.0.as_mut())
+    }
+}

@@ -1,0 +1,39 @@
+//! Time is handed to an engine in slices, so that a viewer stays live and a jump can be cancelled.
+
+use std::time::Duration;
+
+use super::ages::Ages;
+use crate::life::{Rect, TILE};
+use crate::messages::error::{Error, Result};
+
+/// Every engine is at its fastest on jumps that are multiples of this.
+pub const EVEN_JUMP: u64 = 16;
+
+/// One bounded piece of work.
+#[derive(Clone, Copy, Debug)]
+pub struct Slice {
+    pub generation: u64,
+    /// The most generations to advance, at least 1.
+    pub most: u64,
+    pub ages: Ages,
+    /// About how long it may take.
+    pub time: Duration,
+}
+
+/// What a slice achieved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    Advanced(u64),
+    /// Part of so many generations. Cells can be sampled but not read or written until later slices finish them.
+    Partial(u64),
+    /// Nothing to show yet. The cells are as they were.
+    Waiting,
+}
+
+/// Fails if cells in `rect` could reach the coordinate limit before an engine next looks.
+pub fn check_room(rect: Rect) -> Result<()> {
+    if Rect::PLANE.encloses(rect.grown(TILE)) {
+        return Ok(());
+    }
+    Err(Error::invalid("the pattern has reached the coordinate limit of 2^60 and cannot run further"))
+}

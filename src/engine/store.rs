@@ -1,0 +1,44 @@
+//! What the two engines that keep their cells in tiles have in common.
+
+use std::pin::Pin;
+
+use super::ages::{AgedTile, Ages};
+use super::samples::{Raster, Samples, TileTotal};
+use super::slice::{Progress, Slice};
+use crate::life::{Rule, TilePos};
+use crate::messages::error::Result;
+
+/// An answer that may have to wait for the GPU.
+pub type Reply<'a, T> = Pin<Box<dyn Future<Output = Result<T>> + 'a>>;
+
+/// The bytes that a world may take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Allowance {
+    /// What the user asked for. Room for growth is taken only from this.
+    pub budget: u64,
+    /// Where the world is stopped.
+    pub limit: u64,
+}
+
+pub trait TileStore: Send {
+    /// Every tile that may hold a cell or a countdown.
+    fn tile_totals(&self) -> Vec<TileTotal>;
+    fn holds(&self, pos: TilePos) -> bool;
+    fn population(&self) -> u64;
+    /// Bytes counted against the memory budget.
+    fn bytes(&self) -> u64;
+    fn allow(&mut self, allowance: Allowance);
+    /// Fails if `tiles` more would not fit the budget.
+    fn check_budget(&self, tiles: u64) -> Result<()>;
+    /// Makes room for tiles that are not held yet, for all of them or for none.
+    fn reserve<'a>(&'a mut self, positions: &'a [TilePos]) -> Reply<'a, ()>;
+    fn read<'a>(&'a self, positions: &'a [TilePos], ages: Ages) -> Reply<'a, Vec<AgedTile>>;
+    /// Replaces tiles that are held or reserved.
+    fn write<'a>(&'a mut self, tiles: &'a [(TilePos, AgedTile)]) -> Reply<'a, ()>;
+    /// Changes to a rule with the same number of states.
+    fn set_rule(&mut self, rule: Rule);
+    /// After an error other than a lost device, the cells are as they were.
+    fn advance(&mut self, slice: Slice) -> Reply<'_, Progress>;
+    /// Samples at a level where a block is smaller than a tile.
+    fn sample(&self, raster: Raster, ages: Ages) -> Reply<'_, Samples>;
+}

@@ -1,0 +1,284 @@
+//! An engine made of a tile store: changes, snapshots and totals, all in terms of whole tiles.
+
+use std::collections::BTreeMap;
+
+use super::ages::{AgedCells, AgedTile, Ages};
+use super::change::Change;
+use super::config::{Budget, EngineConfig};
+use super::gpu::GpuEngine;
+use super::reference::Reference;
+use super::samples::{Raster, Samples};
+use super::slice::{Progress, Slice};
+use super::store::TileStore;
+use crate::life::{Cells, Point, Rect, RuleSpec, TILE, Tile, TilePos, span};
+use crate::messages::error::Result;
+
+/// Tiles moved to or from a store at a time, trading staging memory for round trips.
+const BATCH: usize = 256;
+
+/// Tiles as they were before an edit.
+pub type Patch = Vec<(TilePos, AgedTile)>;
+
+pub struct Tiled {
+    store: Box<dyn TileStore>,
+    config: EngineConfig,
+    budget: Budget,
+    spec: RuleSpec,
+    /// Set while an edit is half done, and so for good if it fails there.
+    torn: bool,
+}
+
+impl Tiled {
+    pub fn new(config: &EngineConfig, spec: RuleSpec, budget: Budget) -> Result<Self> {
+        let allowance = config.allowance(budget);
+        let store: Box<dyn TileStore> = match &config.gpu {
+            Some(gpu) => Box::new(GpuEngine::new(gpu, spec, config.ages, allowance, config.tuning)?),
+            None => Box::new(Reference::new(spec, allowance)),
+        };
+        Ok(Self { store, config: config.clone(), budget, spec, torn: false })
+    }
+
+    /// Fills an empty world with the tiles at `positions`, which `next_tile` yields in order.
+    pub async fn load(
+        &mut self,
+        positions: &[TilePos],
+        mut next_tile: impl FnMut(TilePos) -> Result<AgedTile>,
+    ) -> Result<()> {
+        self.store.reserve(positions).await?;
+        for batch in positions.chunks(BATCH) {
+            let tiles: Result<Vec<_>> = batch.iter().map(|&pos| Ok((pos, next_tile(pos)?))).collect();
+            self.store.write(&tiles?).await?;
+        }
+        Ok(())
+    }
+
+    pub fn hold_to(&mut self, budget: Budget) {
+        self.budget = budget;
+        self.store.allow(self.config.allowance(budget));
+    }
+
+    pub fn is_torn(&self) -> bool {
+        self.torn
+    }
+
+    pub fn population(&self) -> u64 {
+        self.store.population()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.store.bytes()
+    }
+
+    pub async fn advance(&mut self, slice: Slice) -> Result<Progress> {
+        self.store.advance(slice).await
+    }
+
+    pub async fn sample(&self, raster: Raster, ages: Ages) -> Result<Samples> {
+        if raster.level >= Raster::TILE_LEVEL {
+            return Ok(Samples::of_tile_totals(raster, &self.store.tile_totals()));
+        }
+        self.store.sample(raster, ages).await
+    }
+
+    /// The tiles that hold cells, or with `ages` that may hold a ghost too, in no order.
+    pub fn occupied(&self, ages: Ages) -> impl Iterator<Item = TilePos> + use<> {
+        let totals = self.store.tile_totals().into_iter();
+        totals.filter(move |tile| ages.is_on() || tile.population > 0).map(|tile| tile.pos)
+    }
+
+    /// The tiles that may hold something in `rect`, in reading order, at a cost that follows the smaller of the two.
+    pub fn positions(&self, rect: Rect, ages: Ages) -> Vec<TilePos> {
+        if rect.tile_count() <= BATCH as u64 {
+            return rect.tiles().filter(|&pos| self.store.holds(pos)).collect();
+        }
+        let mut positions: Vec<_> =
+            self.occupied(ages).filter(|pos| pos.rect().intersection(rect).is_some()).collect();
+        positions.sort_unstable();
+        positions
+    }
+
+    /// Hands over the given tiles a few at a time, so that a huge world needs little memory.
+    pub async fn visit(
+        &self,
+        positions: &[TilePos],
+        ages: Ages,
+        mut visit: impl FnMut(TilePos, AgedTile) -> Result<()>,
+    ) -> Result<()> {
+        for batch in positions.chunks(BATCH) {
+            for (&pos, tile) in batch.iter().zip(self.store.read(batch, ages).await?) {
+                visit(pos, tile)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn snapshot(&self, region: Rect, ages: Ages) -> Result<AgedCells> {
+        let mut copy = AgedCells::blank(ages);
+        let keep = |pos, tile| {
+            copy.put_tile(pos, tile, region);
+            Ok(())
+        };
+        self.visit(&self.positions(region, ages), ages, keep).await?;
+        Ok(copy)
+    }
+
+    /// The population of the tiles that touch `rect`, without reading them.
+    pub fn population_near(&self, rect: Rect) -> u64 {
+        let near =
+            self.store.tile_totals().into_iter().filter(|tile| tile.pos.rect().intersection(rect).is_some());
+        near.map(|tile| u64::from(tile.population)).sum()
+    }
+
+    /// Only the outermost tiles are read.
+    pub async fn bounds(&self) -> Result<Option<Rect>> {
+        let mut positions = self.positions(Rect::PLANE, Ages::Off);
+        let Some(outer) = positions.iter().map(|pos| pos.rect()).reduce(Rect::union) else { return Ok(None) };
+        positions.retain(|pos| !outer.grown(-TILE).contains(pos.origin()));
+        let mut bounds = None;
+        let widen = |pos, tile: AgedTile| {
+            bounds = bounds.into_iter().chain(tile.cells.bounds(pos)).reduce(Rect::union);
+            Ok(())
+        };
+        self.visit(&positions, Ages::Off, widen).await?;
+        Ok(bounds)
+    }
+
+    /// How many cells a change to `spec` would drop.
+    pub async fn casualties(&self, spec: RuleSpec) -> Result<u64> {
+        let mut positions = self.positions(Rect::PLANE, Ages::Off);
+        positions.retain(|pos| {
+            spec.rule.states() < self.spec.rule.states() || !spec.grid.rect().encloses(pos.rect())
+        });
+        let mut lost = 0;
+        let count = |pos, mut tile: AgedTile| {
+            lost += u64::from(tile.cells.population());
+            conform(spec, self.spec, pos, &mut tile);
+            lost -= u64::from(tile.cells.population());
+            Ok(())
+        };
+        self.visit(&positions, Ages::Off, count).await?;
+        Ok(lost)
+    }
+
+    /// Returns what the change replaced, if ages are kept and that is little.
+    pub async fn change(&mut self, change: &Change) -> Result<Option<Patch>> {
+        match change {
+            Change::Draw { points, state } => {
+                let mut by_tile: BTreeMap<TilePos, Vec<Point>> = BTreeMap::new();
+                points.iter().for_each(|&p| by_tile.entry(p.tile()).or_default().push(p));
+                let draw = |pos, tile: &mut Tile| {
+                    for (column, row) in by_tile[&pos].iter().map(|p| p.in_tile()) {
+                        tile.paint(row, span(column, 1), *state);
+                    }
+                };
+                self.rewrite(by_tile.keys().copied().collect(), draw).await
+            }
+            Change::Stamp { clear, cells } => self.stamp(*clear, cells).await,
+            &Change::Soup { rect, soup } => {
+                let held = self.store.tile_totals().len() as u64;
+                self.store.check_budget(rect.tile_count().saturating_sub(held))?;
+                let fill = |pos: TilePos, tile: &mut Tile| match soup.tile(pos, rect) {
+                    fill if rect.encloses(pos.rect()) => *tile = fill,
+                    fill => (0..)
+                        .zip(Tile::mask(pos, rect))
+                        .for_each(|(row, mask)| tile.copy_row(row, mask, &fill)),
+                };
+                self.rewrite(rect.tiles().collect(), fill).await
+            }
+            &Change::Rule(spec) => self.set_spec(spec).await.map(|()| None),
+        }
+    }
+
+    /// Takes back the last change.
+    pub async fn revert(&mut self, patch: Patch) -> Result<()> {
+        let freed: Vec<_> = patch.iter().map(|tile| tile.0).filter(|&pos| !self.store.holds(pos)).collect();
+        self.torn = true;
+        self.store.reserve(&freed).await?;
+        self.store.write(&patch).await?;
+        self.torn = false;
+        Ok(())
+    }
+
+    pub async fn stamp(&mut self, clear: Option<Rect>, cells: &Cells) -> Result<Option<Patch>> {
+        let mut positions = clear.map_or(Vec::new(), |rect| self.positions(rect, Ages::Off));
+        positions.extend(cells.positions());
+        positions.sort_unstable();
+        positions.dedup();
+        let stamp = |pos, tile: &mut Tile| {
+            if let Some(rect) = clear {
+                (0..).zip(Tile::mask(pos, rect)).for_each(|(row, mask)| tile.paint(row, mask, 0));
+            }
+            if let Some(stamp) = cells.tile(pos) {
+                (0..TILE as usize).for_each(|row| tile.copy_row(row, stamp.occupied(row), &stamp));
+            }
+        };
+        self.rewrite(positions, stamp).await
+    }
+
+    async fn rewrite(
+        &mut self,
+        positions: Vec<TilePos>,
+        edit: impl Fn(TilePos, &mut Tile),
+    ) -> Result<Option<Patch>> {
+        let ages = self.config.ages;
+        let mut patch = (ages.is_on() && (1..=BATCH).contains(&positions.len())).then(Patch::new);
+        let (held, new): (Vec<_>, Vec<_>) = positions.into_iter().partition(|&pos| self.store.holds(pos));
+        self.store.reserve(&new).await?;
+        for (batch, is_held) in
+            held.chunks(BATCH).map(|b| (b, true)).chain(new.chunks(BATCH).map(|b| (b, false)))
+        {
+            let old = if is_held {
+                self.store.read(batch, ages).await?
+            } else {
+                vec![AgedTile::default(); batch.len()]
+            };
+            let mut tiles: Vec<_> = batch.iter().copied().zip(old).collect();
+            if let Some(patch) = &mut patch {
+                patch.extend_from_slice(&tiles);
+            }
+            for (pos, tile) in &mut tiles {
+                if ages.is_on() {
+                    let mut cells = tile.cells.clone();
+                    edit(*pos, &mut cells);
+                    tile.edit(cells);
+                } else {
+                    edit(*pos, &mut tile.cells);
+                }
+            }
+            self.store.write(&tiles).await?;
+            self.torn = true;
+        }
+        self.torn = false;
+        Ok(patch)
+    }
+
+    async fn set_spec(&mut self, spec: RuleSpec) -> Result<()> {
+        if spec.grid == self.spec.grid && spec.rule.states() == self.spec.rule.states() {
+            self.store.set_rule(spec.rule);
+            self.spec = spec;
+            return Ok(());
+        }
+        let positions = self.positions(spec.grid.rect(), self.config.ages);
+        let mut next = Self::new(&self.config, spec, self.budget)?;
+        next.store.reserve(&positions).await?;
+        for batch in positions.chunks(BATCH) {
+            let mut tiles: Vec<_> =
+                batch.iter().copied().zip(self.store.read(batch, self.config.ages).await?).collect();
+            tiles.iter_mut().for_each(|(pos, tile)| conform(spec, self.spec, *pos, tile));
+            next.store.write(&tiles).await?;
+        }
+        *self = next;
+        Ok(())
+    }
+}
+
+/// Erases what has no place or state under `spec`.
+fn conform(spec: RuleSpec, old: RuleSpec, pos: TilePos, tile: &mut AgedTile) {
+    let mut cells = tile.cells.clone();
+    for state in spec.rule.states()..old.rule.states() {
+        (0..TILE as usize).for_each(|row| cells.paint(row, cells.matching(row, state as u8), 0));
+    }
+    tile.edit(cells);
+    tile.cells.crop(pos, spec.grid.rect());
+    tile.countdown.crop(pos, spec.grid.rect());
+}

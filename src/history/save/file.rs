@@ -1,0 +1,133 @@
+//! Writing and reading a save.
+
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::path::Path;
+
+use flate2::Compression;
+use flate2::bufread::GzDecoder;
+use flate2::write::GzEncoder;
+
+use super::header::Header;
+use super::record::Record;
+use super::tiles::{self, damaged, unreadable};
+use crate::engine::{Ages, EngineConfig, Universe};
+use crate::formats::AtomicFile;
+use crate::history::checkpoints::Checkpoint;
+use crate::history::timeline::Timeline;
+use crate::life::{Notes, Rect};
+use crate::messages::error::{Error, Result};
+use crate::render::Viewpoint;
+
+const MAGIC: &[u8] = b"\x89EMBER\r\n";
+const VERSION: u32 = 1;
+/// Limits what a damaged length can make the reader take.
+const HEADER_LIMIT: u64 = 1 << 30;
+/// A save, opened.
+pub struct Saved {
+    /// It may still have to replay to its goal, if the file was written without the present cells.
+    pub timeline: Timeline,
+    pub notes: Notes,
+    pub view: Option<Viewpoint>,
+}
+
+impl Record {
+    /// Writes the file, whole or not at all. Without `present`, opening it replays the history.
+    pub async fn save(&self, path: &Path, present: Option<&Universe>) -> Result<()> {
+        let mut file = AtomicFile::create(path)?;
+        self.write(&mut file, present, &path.display().to_string()).await?;
+        file.commit()
+    }
+
+    pub async fn write(&self, out: &mut dyn Write, present: Option<&Universe>, name: &str) -> Result<()> {
+        let failed = |error: io::Error| Error::write(name, error);
+        out.write_all(&[MAGIC, &VERSION.to_le_bytes()].concat()).map_err(failed)?;
+        let mut out = BufWriter::with_capacity(1 << 16, GzEncoder::new(out, Compression::fast()));
+        let present = present.filter(|universe| universe.has_exact_ages()).and_then(Universe::tiles);
+        let (header, stamps) = Header::of(self, present.is_some());
+        let json = serde_json::to_vec(&header).map_err(|error| failed(error.into()))?;
+        out.write_all(&[&(json.len() as u64).to_le_bytes()[..], &json].concat()).map_err(failed)?;
+        for cells in stamps {
+            tiles::write_cells(&mut out, &cells).map_err(failed)?;
+        }
+        for copy in &self.checkpoints {
+            tiles::write_aged(&mut out, &copy.world).map_err(failed)?;
+        }
+        if let Some(engine) = present {
+            let positions = engine.positions(Rect::PLANE, Ages::On);
+            tiles::write_positions(&mut out, &positions).map_err(failed)?;
+            engine
+                .visit(&positions, Ages::On, |_, tile| {
+                    tiles::write_tile(&mut out, &tile.cells, &tile.countdown).map_err(failed)
+                })
+                .await?;
+        }
+        out.into_inner().map_err(io::Error::from).and_then(GzEncoder::finish).map(drop).map_err(failed)
+    }
+}
+
+impl Saved {
+    /// The bytes that [`Self::is_save`] needs to see.
+    pub const SIGNATURE_LEN: usize = MAGIC.len();
+
+    /// Whether a file that starts with these bytes is a save, or what is left of one.
+    pub fn is_save(start: &[u8]) -> bool {
+        let wrong = start.iter().zip(MAGIC).filter(|(a, b)| a != b).count();
+        !start.is_empty() && wrong <= usize::from(start.len() >= MAGIC.len())
+    }
+
+    /// Reads a save onto `config`. The present cells stream straight to the engine.
+    pub async fn read(input: impl Read, config: &EngineConfig, history_budget: u64) -> Result<Saved> {
+        let mut input = BufReader::with_capacity(1 << 16, input);
+        if tiles::read_array::<8>(&mut input)? != MAGIC {
+            return Err(damaged("its signature is wrong"));
+        }
+        match u32::from_le_bytes(tiles::read_array(&mut input)?) {
+            VERSION => {}
+            0 => return Err(damaged("its version is 0")),
+            newer => {
+                return Err(Error::invalid(format!(
+                    "the save has format version {newer}, and this emberlife reads up to {VERSION}; a newer emberlife can open it"
+                )));
+            }
+        }
+        let mut body = BufReader::with_capacity(1 << 16, GzDecoder::new(input));
+        let saved = Self::read_body(&mut body, config, history_budget).await;
+        // The checksum comes last, and explains any other complaint if it is wrong.
+        let excess = io::copy(&mut body, &mut io::sink()).map_err(unreadable)?;
+        let saved = saved?;
+        if excess > 0 || !body.into_inner().into_inner().fill_buf().map_err(unreadable)?.is_empty() {
+            return Err(damaged("there is data after its end"));
+        }
+        Ok(saved)
+    }
+
+    async fn read_body(body: &mut impl Read, config: &EngineConfig, history_budget: u64) -> Result<Saved> {
+        let length = u64::from_le_bytes(tiles::read_array(body)?);
+        let header: Header = serde_json::from_reader(BufReader::new(body.take(length.min(HEADER_LIMIT))))
+            .map_err(|error| if error.is_io() { unreadable(error.into()) } else { damaged(error) })?;
+        let log = header.log(|spec| Ok(tiles::read_aged(body, spec, Ages::Off, config.budget)?.cells))?;
+        let (place, undo) = header.places(&log)?;
+        let snapshots = header.snapshots(&log)?;
+        let mut copies = Vec::new();
+        for (moment, ages) in header.checkpoints(&log)? {
+            let world = tiles::read_aged(body, log.spec_at(moment.event), ages, config.budget)?;
+            copies.push(Checkpoint { moment, world });
+        }
+        let from = if header.has_present { place.moment } else { log.origin() };
+        let spec = log.spec_at(from.event);
+        let positions =
+            if header.has_present { tiles::read_positions(body, spec, config.budget)? } else { Vec::new() };
+        let universe = Universe::of_tiles(config, (spec, from.generation), (&positions, Ages::On), |pos| {
+            tiles::read_tile(body, spec, pos)
+        })
+        .await?;
+
+        let mut timeline = Timeline::resume(universe, from.event, log, history_budget);
+        let marked: Vec<_> = snapshots.iter().map(|snapshot| snapshot.moment).collect();
+        (timeline.snapshots, timeline.undo) = (snapshots, undo);
+        copies.into_iter().for_each(|copy| timeline.checkpoints.add(copy, &marked));
+        timeline.keep_checkpoint(Ages::On).await?;
+        timeline.go(place).await?;
+        Ok(Saved { timeline, notes: header.notes(), view: header.view()? })
+    }
+}
