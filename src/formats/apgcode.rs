@@ -1,17 +1,9 @@
 //! Catagolue's names for objects, such as `xq4_153`: a kind, then strips five rows high.
 
-use super::ReadOptions;
 use super::reader::Reader;
-use super::text::{number, quote, quote_first};
-use crate::life::{Pattern, Point};
+use super::words::{number, quote, quote_first};
+use crate::life::Point;
 use crate::messages::error::{Error, Result};
-
-/// The pattern that an apgcode spells, or `None` if the text does not look like one.
-pub fn apgcode(text: &str) -> Option<Result<Pattern>> {
-    let code = text.trim();
-    let read = || Ok(super::read(code.as_bytes(), code, &ReadOptions::default())?.pattern);
-    is_code(code.as_bytes()).then(read)
-}
 
 pub fn is_code(line: &[u8]) -> bool {
     split(line).is_some()

@@ -1,6 +1,7 @@
 //! Output files that appear whole or not at all.
 
 use std::fs::{self, File};
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
@@ -11,6 +12,9 @@ use crate::messages::error::{Error, Result};
 /// As many links as Linux follows.
 const MAX_LINKS: usize = 40;
 
+/// File systems allow 255 bytes, and the temporary file's name is 8 longer than its target's.
+const LONGEST_NAME: usize = 247;
+
 /// A buffered file that takes its name on [`commit`](Self::commit). Dropped before that, it leaves any
 /// older file as it was.
 pub struct AtomicFile {
@@ -20,6 +24,12 @@ pub struct AtomicFile {
 
 enum Sink {
     Replacing(BufWriter<AtomicWriteFile>),
+    /// A file with a longer name, which is committed under a short one and then renamed.
+    Staged {
+        file: BufWriter<AtomicWriteFile>,
+        stage: PathBuf,
+        target: PathBuf,
+    },
     /// A device, a pipe or an open descriptor, which must not be renamed over.
     Direct(BufWriter<File>),
 }
@@ -33,9 +43,9 @@ impl AtomicFile {
 
     pub fn commit(self) -> Result<()> {
         let committed = match self.sink {
-            Sink::Replacing(file) => {
-                file.into_inner().map_err(io::Error::from).and_then(AtomicWriteFile::commit)
-            }
+            Sink::Replacing(file) => commit(file),
+            Sink::Staged { file, stage, target } => commit(file)
+                .and_then(|()| fs::rename(&stage, target).inspect_err(|_| drop(fs::remove_file(&stage)))),
             Sink::Direct(mut file) => file.flush(),
         };
         committed.map_err(|error| Error::write(self.path.display(), error))
@@ -43,10 +53,14 @@ impl AtomicFile {
 
     fn sink(&mut self) -> &mut dyn Write {
         match &mut self.sink {
-            Sink::Replacing(file) => file,
+            Sink::Replacing(file) | Sink::Staged { file, .. } => file,
             Sink::Direct(file) => file,
         }
     }
+}
+
+fn commit(file: BufWriter<AtomicWriteFile>) -> io::Result<()> {
+    file.into_inner()?.commit()
 }
 
 fn open(path: &Path) -> io::Result<Sink> {
@@ -73,7 +87,15 @@ fn open(path: &Path) -> io::Result<Sink> {
         target.pop();
         target.push(link);
     }
-    Ok(Sink::Replacing(BufWriter::new(AtomicWriteFile::open(target)?)))
+    if target.file_name().unwrap_or_default().len() <= LONGEST_NAME {
+        return Ok(Sink::Replacing(BufWriter::new(AtomicWriteFile::open(target)?)));
+    }
+    let stage = target.with_file_name(format!(".{:x}", RandomState::new().hash_one(&target)));
+    let file = AtomicWriteFile::open(&stage)?;
+    if let Ok(old) = fs::metadata(&target) {
+        file.set_permissions(old.permissions())?;
+    }
+    Ok(Sink::Staged { file: BufWriter::new(file), stage, target })
 }
 
 impl Write for AtomicFile {

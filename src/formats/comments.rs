@@ -1,32 +1,21 @@
 //! The `#` and `!` lines that the formats share: notes, and the settings that hide among them.
+//!
+//! Only the format can tell a setting from a note, so every line is a note until a format uses it.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use super::encoding;
-use super::text::{Text, after, number, quote, words};
-use crate::life::{Notes, Point, Rect};
+use super::text::Text;
+use super::words::{after, number, quote, words};
+use crate::life::{Notes, Point, Rect, RuleSpec};
 use crate::messages::error::{Error, Result};
 
 /// Notes beyond this many bytes are left out, so that comments cannot fill the memory.
 const NOTES_LIMIT: usize = 16 << 20;
 
-pub fn is_comment(line: &[u8]) -> bool {
-    matches!(line.trim_ascii_start(), [b'#' | b'!', ..]) && !is_spreadsheet_error(line)
-}
-
-/// Taking one of these for a comment would drop a matrix's row.
-pub fn is_spreadsheet_error(line: &[u8]) -> bool {
-    const ERRORS: [&str; 8] = ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!"];
-    ERRORS.iter().any(|error| line.trim_ascii_start().starts_with(error.as_bytes()))
-}
-
-/// Whether a comment line is meant for programs, not people.
-pub fn is_setting(line: &[u8]) -> bool {
-    let ends_word = |rest: &[u8]| !rest.first().is_some_and(u8::is_ascii_lowercase);
-    ["#CXRLE", "#Life", "#R", "#P", "#G"]
-        .iter()
-        .any(|marker| after(line.trim_ascii_start(), marker).is_some_and(ends_word))
-}
+/// Golly takes the rest of a longer line for cells. This is its limit in Macrocell, the lowest.
+const LONGEST_LINE: usize = 9_999;
 
 /// A setting's text and its line. It is parsed only once the format shows that it is a setting.
 #[derive(Clone)]
@@ -38,14 +27,20 @@ pub struct Setting {
 /// What the comment lines have said so far.
 #[derive(Default)]
 pub struct Comments {
-    notes: Notes,
+    name: Option<String>,
+    author: Option<String>,
+    /// The other notes, by line number.
+    lines: BTreeMap<u64, String>,
     bytes: usize,
     /// Whether some comment was too long to keep.
     pub shortened: bool,
     /// From `#CXRLE`, which counts only before any other comment.
-    pub position: Option<Point>,
+    position: Option<Point>,
     pub generation: u64,
     past_cxrle: bool,
+    /// The lines that say the position, or the generation alone, and have no other words.
+    position_line: Option<u64>,
+    generation_line: Option<u64>,
     /// `#r`, the rule in RLE.
     pub small_r: Option<Setting>,
     /// `#R`, the rule in Life 1.05 and Macrocell, and an offset that nothing uses in RLE.
@@ -60,73 +55,142 @@ impl Comments {
     /// Takes in the current line, which is a comment.
     pub fn take(&mut self, text: &Text) -> Result<()> {
         self.shortened |= !text.ends_line();
-        let line = text.piece().trim_ascii();
+        self.take_line(text.piece().trim_ascii(), text.number)
+    }
+
+    /// Takes in a comment, from its `#` or `!` on.
+    pub fn take_line(&mut self, line: &[u8], number: u64) -> Result<()> {
+        let comment = line.get(1..).unwrap_or_default();
         if let Some(fields) = after(line, "#CXRLE") {
-            return if self.past_cxrle { Ok(()) } else { self.take_cxrle(fields) };
+            self.keep(comment, number);
+            return if self.past_cxrle { Ok(()) } else { self.take_cxrle(fields, number) };
         }
         self.past_cxrle = true;
-        let setting = |rest: &[u8]| Some(Setting { text: rest.trim_ascii().to_vec(), line: text.number });
+        let setting = |value: &[u8]| Some(Setting { text: value.trim_ascii().to_vec(), line: number });
+        let mut note = comment;
         match line {
-            [b'!', rest @ ..] => {
-                match (after(rest.trim_ascii(), "Name:"), after(rest.trim_ascii(), "Author:")) {
-                    (Some(name), _) => self.keep(b'N', name),
-                    (_, Some(author)) => self.keep(b'O', author),
-                    _ => self.keep(b'C', rest),
+            [b'!', ..] => {
+                let name = after(comment.trim_ascii(), "Name:");
+                let author = after(comment.trim_ascii(), "Author:");
+                if name.is_some_and(|name| fill(&mut self.name, name))
+                    || author.is_some_and(|author| fill(&mut self.author, author))
+                {
+                    return Ok(());
                 }
             }
-            // A word such as #Period is not a marker.
-            [_, rest @ ..] if rest.get(1).is_some_and(u8::is_ascii_lowercase) && !is_tight_rule(rest) => {
-                self.keep(b'C', rest);
+            [_, b'r', value @ ..] if is_apart(value) || is_rule(value) => self.small_r = setting(value),
+            [_, b'R', value @ ..] if is_apart(value) || is_rule(value) => self.capital_r = setting(value),
+            [_, b'P', value @ ..] if is_apart(value) || is_numbers(value, 2) => self.block = setting(value),
+            [_, b'G', value @ ..] if is_apart(value) || is_numbers(value, 1) => {
+                self.capital_g = setting(value)
             }
-            [_, b'r', rest @ ..] => self.small_r = setting(rest),
-            [_, b'R', rest @ ..] => self.capital_r = setting(rest),
-            [_, b'P', rest @ ..] => self.block = setting(rest),
-            [_, b'G', rest @ ..] => self.capital_g = setting(rest),
-            [_, marker @ (b'N' | b'O' | b'C' | b'D' | b'n' | b'o' | b'c' | b'd'), rest @ ..] => {
-                self.keep(marker.to_ascii_uppercase(), rest);
-            }
-            _ => self.keep(b'C', line.get(1..).unwrap_or_default()),
+            [_, _, rest @ ..] if continues_word(rest) => {}
+            [_, b'N' | b'n', name @ ..] if fill(&mut self.name, name) => return Ok(()),
+            [_, b'O' | b'o', author @ ..] if fill(&mut self.author, author) => return Ok(()),
+            [_, marker, rest @ ..] if b"NOCDnocd".contains(marker) => note = rest,
+            _ => {}
         }
+        self.keep(note, number);
         Ok(())
     }
 
-    fn take_cxrle(&mut self, fields: &[u8]) -> Result<()> {
+    fn take_cxrle(&mut self, fields: &[u8], number: u64) -> Result<()> {
         let mut words = fields.split(|&byte| byte == b'=').flat_map(words);
+        let (mut position, mut has_generation, mut line) = (None, false, Some(number));
         while let Some(key) = words.next() {
             if key.eq_ignore_ascii_case(b"Pos") {
-                self.position = Some(point(words.next(), words.next()).map_err(|error| error.at("Pos"))?);
+                position = Some(point(words.next(), words.next()).map_err(|error| error.at("Pos"))?);
             } else if key.eq_ignore_ascii_case(b"Gen") {
-                self.generation = generation(words.next().unwrap_or_default())?;
+                (self.generation, has_generation) = (generation(words.next().unwrap_or_default())?, true);
+            } else {
+                line = None;
             }
+        }
+        if position.is_some() {
+            (self.position, self.position_line) = (position, line);
+        }
+        if has_generation {
+            self.generation_line = line.filter(|_| position.is_none());
         }
         Ok(())
     }
 
-    fn keep(&mut self, marker: u8, bytes: &[u8]) {
-        self.bytes = self.bytes.saturating_add(bytes.len() + size_of::<String>());
-        if self.bytes > NOTES_LIMIT {
+    /// Keeps a note, without its marker.
+    pub fn keep(&mut self, note: &[u8], number: u64) {
+        let text = printable(&encoding::to_string(note.strip_prefix(b" ").unwrap_or(note)));
+        if self.bytes + weight(&text) > NOTES_LIMIT {
             self.shortened = true;
             return;
         }
-        let text = printable(&encoding::to_string(bytes.strip_prefix(b" ").unwrap_or(bytes)));
-        match marker {
-            b'N' | b'O' if text.is_empty() => {}
-            b'N' if self.notes.name.is_none() => self.notes.name = Some(text.trim().into()),
-            b'O' if self.notes.author.is_none() => self.notes.author = Some(text.trim().into()),
-            _ if text.is_empty() && self.notes.comments.is_empty() => {}
-            _ => self.notes.comments.push(text),
+        self.bytes += weight(&text);
+        self.lines.insert(number, text);
+    }
+
+    /// Says that a line was a setting after all, and so is no note.
+    pub fn used(&mut self, setting: &Setting) {
+        self.forget(Some(setting.line));
+    }
+
+    pub fn use_position(&mut self) -> Option<Point> {
+        self.forget(self.position_line);
+        self.position
+    }
+
+    pub fn use_generation(&mut self, setting: Setting) -> Result<()> {
+        (self.generation, self.generation_line) = (generation(&setting.text)?, Some(setting.line));
+        Ok(())
+    }
+
+    fn forget(&mut self, line: Option<u64>) {
+        if let Some(text) = line.and_then(|line| self.lines.remove(&line)) {
+            self.bytes -= weight(&text);
         }
     }
 
     pub fn into_notes(mut self) -> Notes {
-        while self.notes.comments.pop_if(|comment| comment.is_empty()).is_some() {}
-        self.notes
+        self.forget(self.generation_line);
+        let mut comments: Vec<_> = self.lines.into_values().skip_while(String::is_empty).collect();
+        while comments.pop_if(|comment| comment.is_empty()).is_some() {}
+        Notes { name: self.name, author: self.author, comments }
     }
 }
 
-/// As in `#rb3/s23`.
-fn is_tight_rule(comment: &[u8]) -> bool {
-    matches!(comment, [b'r' | b'R', b'b' | b's', b'0'..=b'9' | b'/', ..])
+fn weight(note: &str) -> usize {
+    note.len() + size_of::<(u64, String)>()
+}
+
+/// Sets a name or an author. False if there is one already, which leaves the line to be a note.
+fn fill(field: &mut Option<String>, value: &[u8]) -> bool {
+    let value = printable(&encoding::to_string(value)).trim().to_owned();
+    if value.is_empty() {
+        return true;
+    }
+    let is_free = field.is_none();
+    field.get_or_insert(value);
+    is_free
+}
+
+/// Whether a marker stands alone. If not, as in `#P30 gun`, it marks a setting only before a fitting value.
+fn is_apart(value: &[u8]) -> bool {
+    value.first().is_none_or(u8::is_ascii_whitespace)
+}
+
+fn is_numbers(value: &[u8], count: usize) -> bool {
+    words(value).count() == count && words(value).all(|word| number::<i128>(word).is_some())
+}
+
+/// As in `#rb3/s23` and `#RLife`. A mistyped rule counts, so that it is refused and not passed over.
+fn is_rule(value: &[u8]) -> bool {
+    let text = encoding::to_string(value);
+    let word = text.split_whitespace().next().unwrap_or_default();
+    let is_notation = word.contains('/') && word.contains(|c: char| c.is_ascii_digit());
+    let is_name = text.parse::<RuleSpec>().is_ok() || word.ends_with("History") || word.ends_with("Super");
+    is_notation || is_name && !word.starts_with(char::is_lowercase)
+}
+
+/// Whether the letter before `rest` starts a word, as in `#Name`, `#NOTE` and `#C-heptomino`.
+fn continues_word(rest: &[u8]) -> bool {
+    matches!(rest, [b'a'..=b'z', ..] | [b'A'..=b'Z', b'A'..=b'Z', ..] | [b'-', b'a'..=b'z', ..])
 }
 
 /// One line with no control characters, which could end a comment early or drive a terminal.
@@ -152,7 +216,7 @@ pub fn beyond_limit() -> Error {
     Error::invalid("a position lies beyond the coordinate limit of ±2^60")
 }
 
-pub fn generation(word: &[u8]) -> Result<u64> {
+fn generation(word: &[u8]) -> Result<u64> {
     number(word).ok_or_else(|| {
         Error::invalid(format!("generation {} is not a whole number from 0 to 2^64 - 1", quote(word)))
     })
@@ -160,12 +224,18 @@ pub fn generation(word: &[u8]) -> Result<u64> {
 
 /// Writes the name, the author and the comments, each after its marker.
 pub fn write(notes: &Notes, [name, author, comment]: [&str; 3], out: &mut impl Write) -> io::Result<()> {
-    let comments = notes.comments.iter().map(|text| (comment, text));
     let heading = [(name, &notes.name), (author, &notes.author)];
-    for (marker, text) in
-        heading.into_iter().filter_map(|(marker, text)| Some((marker, text.as_ref()?))).chain(comments)
-    {
-        writeln!(out, "{}", printable(&format!("{marker} {text}")))?;
+    let heading = heading.into_iter().filter_map(|(marker, text)| Some((marker, text.as_ref()?)));
+    for (mut marker, text) in heading.chain(notes.comments.iter().map(|text| (comment, text))) {
+        let text = printable(text);
+        let mut rest = text.as_str();
+        while marker.len() + 1 + rest.len() > LONGEST_LINE {
+            let most = rest.floor_char_boundary(LONGEST_LINE - marker.len() - 1);
+            let (line, more) = rest.split_at(rest[..most].rfind(' ').map_or(most, |blank| blank + 1));
+            writeln!(out, "{marker} {}", line.trim_end())?;
+            (marker, rest) = (comment, more);
+        }
+        writeln!(out, "{}", format!("{marker} {rest}").trim_end())?;
     }
     Ok(())
 }

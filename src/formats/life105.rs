@@ -4,10 +4,10 @@
 
 use std::io::{self, Write};
 
-use super::comments::{is_comment, point};
+use super::comments::point;
 use super::plaintext::Row;
 use super::reader::Reader;
-use super::text::{after, words};
+use super::words::{after, is_comment, words};
 use crate::life::{Pattern, Point};
 use crate::messages::error::{Error, Result};
 
@@ -19,11 +19,12 @@ pub fn read(reader: &mut Reader) -> Result<()> {
             let current = std::mem::replace(&mut reader.text.number, block.line);
             row = Row::new(if block.text.is_empty() { Point::default() } else { position(&block.text)? });
             reader.text.number = current;
+            reader.comments.used(&block);
         }
         let starts_line = reader.text.starts_line();
         let line = reader.text.piece().trim_ascii();
         let more = if starts_line && is_comment(line) {
-            if after(line, "#Life").is_none() {
+            if !is_version(line) {
                 reader.comments.take(&reader.text)?;
             }
             if has_cells && (reader.comments.capital_r.is_some() || reader.comments.small_r.is_some()) {
@@ -44,6 +45,11 @@ pub fn read(reader: &mut Reader) -> Result<()> {
             return if has_cells { Ok(()) } else { set_spec(reader) };
         }
     }
+}
+
+/// Whether a line gives the format's version and nothing else.
+fn is_version(line: &[u8]) -> bool {
+    matches!(after(line, "#Life").map(<[u8]>::trim_ascii), Some([] | [b'1', b'.', b'0', _]))
 }
 
 fn set_spec(reader: &mut Reader) -> Result<()> {

@@ -1,12 +1,9 @@
 //! Rows of `0` and `1`, as typed or as a spreadsheet saves them. A matrix is its own grid.
 
-use std::io::{self, Write};
-
-use super::comments::{is_comment, is_spreadsheet_error};
-use super::output::write_rows;
 use super::reader::Reader;
-use super::text::{Text, after, number, quote, quote_first};
-use crate::life::{Edges, Grid, Pattern, Rect};
+use super::text::Text;
+use super::words::{after, is_comment, is_spreadsheet_error, number, quote, quote_first};
+use crate::life::{Edges, Grid, Rect};
 use crate::messages::error::{Error, Result};
 
 /// Longer than any spelling of 0 or 1 that a program prints.
@@ -246,8 +243,4 @@ impl Values<'_> {
             if could_be_position { "; a list of positions needs the first line #Life 1.06" } else { "" };
         Error::invalid(format!("column {}: {value} is not 0 or 1{advice}", indent + self.shape.width + 1))
     }
-}
-
-pub fn write(pattern: &Pattern, frame: Rect, out: &mut impl Write) -> io::Result<()> {
-    write_rows(&pattern.cells, frame, [*b" 0", *b" 1"], out)
 }

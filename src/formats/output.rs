@@ -1,35 +1,23 @@
 //! Writing: what each format can hold, how large it would be, and where the bytes go.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::{AtomicFile, Format, TEXT_LIMIT, life105, macrocell, matrix, plaintext, rle};
-use crate::life::{Cells, Edges, Grid, Pattern, Point, Rect, Rule, TILE};
+use super::atomic::AtomicFile;
+use super::format::{Format, Packing};
+use super::rows::write_rows;
+use super::text::TEXT_LIMIT;
+use super::{golly, life105, macrocell, plaintext, rle};
+use crate::life::{Edges, Grid, Pattern, Point, Rect, Rule};
 use crate::messages::error::{Error, Result, byte_size};
 
 const ADVICE: &str = "use .rle or .mc";
 
-impl Format {
-    fn title(self) -> &'static str {
-        match self {
-            Self::Rle => "RLE",
-            Self::Cells => "plaintext",
-            Self::Life106 => "Life 1.06",
-            Self::Macrocell => "Macrocell",
-            Self::Matrix => "a matrix",
-        }
-    }
-
-    fn holds_everything(self) -> bool {
-        matches!(self, Self::Rle | Self::Macrocell)
-    }
-}
-
-/// Writes a pattern, and returns a warning if the format loses its rule, grid, position or generation.
-/// `name` stands for the output in messages.
+/// Writes a pattern, and returns a warning if the format loses its rule, grid, position or generation, or
+/// if Golly would misread it. `name` stands for the output in messages.
 pub fn write(pattern: &Pattern, format: Format, out: &mut dyn Write, name: &str) -> Result<Vec<String>> {
     let frame = frame(pattern, format);
     check(pattern, format, frame).map_err(|error| error.at(name))?;
@@ -39,22 +27,25 @@ pub fn write(pattern: &Pattern, format: Format, out: &mut dyn Write, name: &str)
         Format::Cells => plaintext::write(pattern, frame, &mut out),
         Format::Life106 => life105::write(pattern, &mut out),
         Format::Macrocell => macrocell::write(pattern, &mut out),
-        Format::Matrix => matrix::write(pattern, frame, &mut out),
+        Format::Matrix => write_rows(&pattern.cells, frame, [*b" 0", *b" 1"], &mut out),
+        Format::Csv => write_rows(&pattern.cells, frame, [*b",0", *b",1"], &mut out),
+        Format::Tsv => write_rows(&pattern.cells, frame, [*b"\t0", *b"\t1"], &mut out),
     };
     written.and_then(|()| out.flush()).map_err(|error| Error::write(name, error))?;
     let lost = [lost_spec(pattern, format, frame), lost_place(pattern, format, frame)].concat();
-    Ok(cannot_hold(format, &lost).map(|warning| format!("{name}: {warning}")).into_iter().collect())
+    let warnings = [cannot_hold(format, &lost), golly::misreading(pattern, format)];
+    Ok(warnings.iter().flatten().map(|warning| format!("{name}: {warning}")).collect())
 }
 
 /// As [`write`], gzipped if asked.
 pub fn write_packed(
     pattern: &Pattern,
     format: Format,
-    gzip: bool,
+    packing: Packing,
     out: &mut dyn Write,
     name: &str,
 ) -> Result<Vec<String>> {
-    if !gzip {
+    if packing == Packing::Plain {
         return write(pattern, format, out, name);
     }
     // On a soup, higher levels take several times as long to save a few percent.
@@ -65,24 +56,39 @@ pub fn write_packed(
 }
 
 /// Writes a file, which appears whole or not at all.
-pub fn write_file(pattern: &Pattern, format: Format, gzip: bool, path: &Path) -> Result<Vec<String>> {
+pub fn write_file(pattern: &Pattern, format: Format, packing: Packing, path: &Path) -> Result<Vec<String>> {
     let mut file = AtomicFile::create(path)?;
-    let warnings = write_packed(pattern, format, gzip, &mut file, &path.display().to_string())?;
+    let warnings = write_packed(pattern, format, packing, &mut file, &path.display().to_string())?;
     file.commit()?;
     Ok(warnings)
 }
 
 /// Refuses a format that would lose the rule or the grid.
+pub fn require_exact_spec(pattern: &Pattern, format: Format) -> Result<()> {
+    refuse(format, &lost_spec(pattern, format, frame(pattern, format)))
+}
+
+/// As [`require_exact_spec`], for callers that show warnings: a matrix may cut its cells out of the
+/// unbounded plane, and writing it says so.
 pub fn require_spec(pattern: &Pattern, format: Format) -> Result<()> {
-    let lost = lost_spec(pattern, format, frame(pattern, format));
-    cannot_hold(format, &lost).map_or(Ok(()), |cause| Err(Error::invalid(cause)))
+    if format.is_matrix() && pattern.spec.grid.is_plane() {
+        return refuse(format, lost_rule(pattern).as_slice());
+    }
+    require_exact_spec(pattern, format)
+}
+
+fn refuse(format: Format, lost: &[String]) -> Result<()> {
+    match cannot_hold(format, lost) {
+        Some(cause) => Err(Error::invalid(cause)),
+        None => Ok(()),
+    }
 }
 
 /// The cells that a dense format spells out. An empty pattern still gets one, so that it reads back.
 fn frame(pattern: &Pattern, format: Format) -> Rect {
     let bounds = if format.holds_everything() { None } else { pattern.cells.bounds() };
     let mut frame = bounds.unwrap_or(Rect::centred(1, 1));
-    if format == Format::Matrix {
+    if format.is_matrix() {
         let (grid, whole) = (pattern.spec.grid, pattern.spec.grid.rect().union(frame));
         if grid.width().is_some() {
             (frame.min.x, frame.max.x) = (whole.min.x, whole.max.x);
@@ -106,7 +112,7 @@ fn check(pattern: &Pattern, format: Format, frame: Rect) -> Result<()> {
     let size = match format {
         Format::Rle | Format::Macrocell => return Ok(()),
         Format::Cells => (width + 1) * height,
-        Format::Matrix => 2 * width * height,
+        Format::Matrix | Format::Csv | Format::Tsv => 2 * width * height,
         Format::Life106 => life105::size(pattern),
     };
     if size > TEXT_LIMIT.into() {
@@ -120,16 +126,22 @@ fn check(pattern: &Pattern, format: Format, frame: Rect) -> Result<()> {
     Ok(())
 }
 
+fn lost_rule(pattern: &Pattern) -> Option<String> {
+    let rule = pattern.spec.rule;
+    (rule != Rule::default()).then(|| format!("the rule ({rule})"))
+}
+
 fn lost_spec(pattern: &Pattern, format: Format, frame: Rect) -> Vec<String> {
-    let (rule, grid) = (pattern.spec.rule, pattern.spec.grid);
     let grid_read_back = match format {
         Format::Rle | Format::Macrocell => return Vec::new(),
         Format::Cells | Format::Life106 => Some(Grid::default()),
-        Format::Matrix => Grid::new(frame.width() as u64, frame.height() as u64, Edges::Dead).ok(),
+        Format::Matrix | Format::Csv | Format::Tsv => {
+            Grid::new(frame.width() as u64, frame.height() as u64, Edges::Dead).ok()
+        }
     };
-    let rule = (rule != Rule::default()).then(|| format!("the rule ({rule})"));
+    let grid = pattern.spec.grid;
     let grid = (Some(grid) != grid_read_back).then(|| format!("the grid ({})", grid.describe()));
-    rule.into_iter().chain(grid).collect()
+    lost_rule(pattern).into_iter().chain(grid).collect()
 }
 
 fn lost_place(pattern: &Pattern, format: Format, frame: Rect) -> Vec<String> {
@@ -137,7 +149,7 @@ fn lost_place(pattern: &Pattern, format: Format, frame: Rect) -> Vec<String> {
         Format::Rle | Format::Macrocell => return Vec::new(),
         Format::Cells => Point::default(),
         Format::Life106 => frame.min,
-        Format::Matrix => Rect::centred(frame.width(), frame.height()).min,
+        Format::Matrix | Format::Csv | Format::Tsv => Rect::centred(frame.width(), frame.height()).min,
     };
     let moved = frame.min != corner_read_back && !pattern.cells.is_empty();
     let position = moved.then(|| format!("the position ({},{})", frame.min.x, frame.min.y));
@@ -149,30 +161,4 @@ fn cannot_hold(format: Format, lost: &[String]) -> Option<String> {
     let (last, others) = lost.split_last()?;
     let list = if others.is_empty() { last.clone() } else { format!("{} or {last}", others.join(", ")) };
     Some(format!("{} cannot hold {list}; {ADVICE}", format.title()))
-}
-
-/// Writes every cell of `frame`, a row a line. A symbol is its separator, if any, and then one byte.
-pub fn write_rows<const N: usize>(
-    cells: &Cells,
-    frame: Rect,
-    symbols: [[u8; N]; 2],
-    out: &mut impl Write,
-) -> io::Result<()> {
-    let mut text = [[0; N]; TILE as usize];
-    for y in frame.min.y..=frame.max.y {
-        let mut at = Point::new(frame.min.x, y);
-        while at.x <= frame.max.x {
-            let (column, row) = at.in_tile();
-            let len = (frame.max.x - at.x + 1).min(TILE - column as i64);
-            let mut bits = cells.tile(at.tile()).map_or(0, |tile| tile.occupied(row)) >> column;
-            for symbol in &mut text[..len as usize] {
-                (*symbol, bits) = (symbols[bits as usize & 1], bits >> 1);
-            }
-            let separator = if at.x == frame.min.x { N - 1 } else { 0 };
-            out.write_all(&text[..len as usize].as_flattened()[separator..])?;
-            at.x += len;
-        }
-        out.write_all(b"\n")?;
-    }
-    Ok(())
 }

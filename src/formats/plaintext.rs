@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use super::canvas::Canvas;
 use super::comments::{self, beyond_limit};
-use super::output::write_rows;
 use super::reader::Reader;
-use super::text::quote_first;
+use super::rows::write_rows;
+use super::words::quote_first;
 use crate::life::{Notes, Pattern, Point, Rect};
 use crate::messages::error::{Error, Result};
 

@@ -2,12 +2,25 @@
 
 use super::canvas::Canvas;
 use super::comments::{Comments, Setting};
-use super::recognise::{Body, recognise};
+use super::encoding;
 use super::text::Text;
-use super::wrappers::Wrappers;
-use super::{Format, Loaded, ReadOptions, apgcode, encoding, life105, macrocell, matrix, plaintext, rle};
-use crate::life::{Grid, Notes, Pattern, Rule, RuleSpec};
+use crate::life::{DEFAULT_BUDGET, Grid, Rule, RuleSpec};
 use crate::messages::error::{Error, Result};
+
+#[derive(Clone, Copy, Debug)]
+pub struct ReadOptions<'a> {
+    /// Bytes that the cells may take.
+    pub budget: u64,
+    /// Replaces the file's rule, and its grid too if there is a suffix. Cells are still placed and
+    /// clipped by the file's own grid.
+    pub rule: Option<&'a str>,
+}
+
+impl Default for ReadOptions<'_> {
+    fn default() -> Self {
+        Self { budget: DEFAULT_BUDGET, rule: None }
+    }
+}
 
 pub struct Reader<'a> {
     pub text: Text<'a>,
@@ -17,9 +30,9 @@ pub struct Reader<'a> {
     pub options: ReadOptions<'a>,
     pub warnings: Vec<String>,
     /// What the pattern will run under.
-    spec: RuleSpec,
+    pub spec: RuleSpec,
     /// What the file itself names.
-    own_grid: Grid,
+    pub own_grid: Grid,
 }
 
 impl<'a> Reader<'a> {
@@ -36,71 +49,6 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub fn load(mut self, name: &str) -> Result<Loaded> {
-        let (body, has_rest) =
-            self.read().map_err(|error| error.at(format_args!("{name}:{}", self.text.number.max(1))))?;
-        let (cells, dropped) = self.canvas.finish();
-        let mut warnings = self.warnings;
-        if dropped > 0 {
-            let cells = if dropped == 1 { "1 cell".into() } else { format!("{dropped} cells") };
-            warnings.push(format!("dropped {cells} outside the {}", self.own_grid.describe()));
-        }
-        if self.states.marks_dropped {
-            warnings.push("loaded the live cells and dropped the History or Super marks".into());
-        }
-        if self.comments.shortened {
-            warnings.push("the comments are too long to keep in full".into());
-        }
-        let (generation, notes) = (self.comments.generation, self.comments.into_notes());
-        let kept_by = match body {
-            Body::Rle => Some(Format::Rle),
-            Body::Macrocell => Some(Format::Macrocell),
-            Body::Plaintext { .. } | Body::Picture => Some(Format::Cells),
-            Body::Life105 => (notes == Notes::default()).then_some(Format::Life106),
-            Body::Matrix | Body::Apgcode => None,
-        };
-        Ok(Loaded {
-            pattern: Pattern { cells, spec: self.spec, generation, notes },
-            is_matrix: body == Body::Matrix,
-            kept_by: kept_by.filter(|_| !has_rest && warnings.is_empty()),
-            warnings: warnings.iter().map(|warning| format!("{name}: {warning}")).collect(),
-        })
-    }
-
-    fn read(&mut self) -> Result<(Body, bool)> {
-        let body = recognise(self)?;
-        match body {
-            Body::Rle => rle::read(self),
-            Body::Plaintext { empty_rows } => plaintext::read(self, Some(empty_rows)),
-            Body::Picture => plaintext::read(self, None),
-            Body::Life105 => life105::read(self),
-            Body::Macrocell => macrocell::read(self),
-            Body::Matrix => matrix::read(self),
-            Body::Apgcode => apgcode::read(self),
-        }?;
-        Ok((body, self.read_rest(body)?))
-    }
-
-    /// Reads to the very end, where gzip keeps its checksum. Returns whether there was any text.
-    fn read_rest(&mut self, body: Body) -> Result<bool> {
-        let after_end = self.text.piece().splitn(2, |&byte| byte == b'!').nth(1).unwrap_or_default();
-        let (mut told, mut has_text) = (false, body == Body::Rle && !after_end.trim_ascii().is_empty());
-        loop {
-            self.text.wrappers = Wrappers::Outside;
-            if !self.text.next_line()? && !self.text.wrappers.closed() {
-                return Ok(has_text);
-            }
-            let line = self.text.piece().trim_ascii();
-            has_text |= !line.is_empty();
-            // Free text after an RLE's end is part of the format.
-            let matters = if body == Body::Rle { rle::is_header(line) } else { !line.is_empty() };
-            if matters && !std::mem::replace(&mut told, true) {
-                self.warnings
-                    .push(format!("ignored what follows the first pattern, from line {}", self.text.number));
-            }
-        }
-    }
-
     /// Settles the rule and the grid from what the file gives, if anything. Returns the file's own grid.
     pub fn set_spec(&mut self, setting: Option<Setting>) -> Result<Grid> {
         let Some(setting) = setting.filter(|setting| !setting.text.is_empty()) else {
@@ -109,6 +57,7 @@ impl<'a> Reader<'a> {
         let current = std::mem::replace(&mut self.text.number, setting.line);
         let spec = self.parse_spec(&encoding::to_string(&setting.text))?;
         self.text.number = current;
+        self.comments.used(&setting);
         self.adopt(spec)
     }
 
@@ -149,7 +98,7 @@ pub struct States {
     rule: Rule,
     /// The number of states of a History or Super rule, in which odd is live and even is dead.
     marked: Option<u16>,
-    marks_dropped: bool,
+    pub marks_dropped: bool,
 }
 
 impl States {

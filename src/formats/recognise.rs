@@ -1,8 +1,8 @@
 //! Reads up to the first line of a pattern's body, and tells from it which format follows.
 
-use super::comments::is_comment;
 use super::reader::Reader;
-use super::text::{Text, after, quote};
+use super::text::Text;
+use super::words::{after, is_comment, quote};
 use super::wrappers::Wrappers;
 use super::{apgcode, matrix, plaintext, rle};
 use crate::messages::error::{Error, Result};

@@ -2,10 +2,12 @@
 
 use std::io::Read;
 
-use super::TEXT_LIMIT;
 use super::encoding::{self, Bytes};
 use super::wrappers::Wrappers;
 use crate::messages::error::{Error, Result, byte_size};
+
+/// The most pattern text that is read, after decompression, and so the most that a dense format writes.
+pub const TEXT_LIMIT: u64 = 1 << 30;
 
 /// The longest piece of a line, and the least that [`Text::ahead`] shows before the input ends.
 const PIECE: usize = 1 << 16;
@@ -129,32 +131,4 @@ fn find_line_end(bytes: &[u8]) -> Option<usize> {
     let has_no_end = |block: &&[u8; 16]| !block.iter().fold(false, |any, byte| any | is_end(byte));
     let clear = 16 * bytes.as_chunks().0.iter().take_while(has_no_end).count();
     bytes[clear..].iter().position(is_end).map(|at| clear + at)
-}
-
-/// The start of some input, quoted and safe to print.
-pub fn quote(bytes: &[u8]) -> String {
-    let text = encoding::to_string(bytes);
-    let shown: String = text.chars().take(40).collect();
-    format!("{shown:?}{}", if shown.len() < text.len() { "..." } else { "" })
-}
-
-/// The character that `bytes` starts with, quoted.
-pub fn quote_first(bytes: &[u8]) -> String {
-    let first = bytes.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
-    format!("{:?}", first.or(bytes.first().map(|&byte| byte.into())).unwrap_or_default())
-}
-
-/// What follows `prefix`, which may be in either case.
-pub fn after<'a>(bytes: &'a [u8], prefix: &str) -> Option<&'a [u8]> {
-    let (start, rest) = bytes.split_at_checked(prefix.len())?;
-    start.eq_ignore_ascii_case(prefix.as_bytes()).then_some(rest)
-}
-
-/// The parts of a line between blanks and commas.
-pub fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
-    line.split(|byte| byte.is_ascii_whitespace() || *byte == b',').filter(|word| !word.is_empty())
-}
-
-pub fn number<T: std::str::FromStr>(word: &[u8]) -> Option<T> {
-    str::from_utf8(word).ok()?.parse().ok()
 }

@@ -1,8 +1,7 @@
 //! Removes what forums, chats, e-mail and web pages put round and into a pasted pattern.
 
-use super::comments::{is_comment, is_setting};
 use super::encoding;
-use super::text::after;
+use super::words::{after, is_comment, is_setting};
 
 const TAGS: [&str; 4] = ["code", "pre", "quote", "rle"];
 

@@ -7,6 +7,8 @@ use std::num::NonZeroU64;
 use std::path::PathBuf;
 use std::time::Instant;
 
+use clap::builder::{EnumValueParser, TypedValueParser};
+
 use self::outputs::Outputs;
 use self::summary::Summary;
 use super::console::{self, Progress};
@@ -27,17 +29,39 @@ Examples:
   emberlife run --random 0.5 --seed 1 -g 1000 --stats population.csv
   printf '0 1 0\\n0 1 0\\n0 1 0\\n' | emberlife run - -g 1 -o -";
 
+/// The spellings of `--format`.
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum FormatName {
+    Rle,
+    Cells,
+    Life106,
+    Mc,
+    Matrix,
+}
+
+impl FormatName {
+    fn format(self) -> Format {
+        match self {
+            Self::Rle => Format::Rle,
+            Self::Cells => Format::Cells,
+            Self::Life106 => Format::Life106,
+            Self::Mc => Format::Macrocell,
+            Self::Matrix => Format::Matrix,
+        }
+    }
+}
+
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Generations to advance from the pattern's own
     #[arg(short, long, value_name = "N", default_value_t = 0, allow_negative_numbers = true)]
     generations: u64,
-    /// Write .rle, .cells, .lif or .mc (each also with .gz), .ember, .png or .gif; - is standard output
+    /// Write .rle, .cells, .lif, .mc, .txt or .csv (each also with .gz), .ember, .png or .gif; - is standard output
     #[arg(short, long = "output", value_name = "FILE")]
     outputs: Vec<PathBuf>,
     /// The pattern format for -o -, or in place of a file's extension
-    #[arg(long)]
+    #[arg(long, value_parser = EnumValueParser::<FormatName>::new().map(FormatName::format))]
     format: Option<Format>,
     /// Also report the start and each K-th generation
     #[arg(long, value_name = "K")]

@@ -9,7 +9,7 @@ use crate::device::Blocking;
 use crate::device::Gpu;
 use crate::engine::Universe;
 use crate::files::open::Opened;
-use crate::formats::{self, AtomicFile, Format};
+use crate::formats::{self, AtomicFile, Format, Packing};
 use crate::history::Timeline;
 use crate::life::{Notes, Pattern, Rect};
 use crate::messages::error::{Error, Result};
@@ -19,7 +19,7 @@ use crate::system::interrupt::Interruptible;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
-    Pattern { format: Format, gzip: bool },
+    Pattern { format: Format, packing: Packing },
     Save,
     Picture,
     Film,
@@ -38,10 +38,10 @@ fn kind_of(path: &Path, format: Option<Format>) -> Result<Kind> {
         ("ember", ..) => Ok(Kind::Save),
         ("png", ..) => Ok(Kind::Picture),
         ("gif", ..) => Ok(Kind::Film),
-        (_, Some(format), _) => Ok(Kind::Pattern { format, gzip: extension == "gz" }),
-        (_, None, Some((format, gzip))) => Ok(Kind::Pattern { format, gzip }),
+        (_, Some(format), _) => Ok(Kind::Pattern { format, packing: Packing::of_path(path) }),
+        (_, None, Some((format, packing))) => Ok(Kind::Pattern { format, packing }),
         _ => Err(Error::invalid(format!(
-            "{}: the name must end in .rle, .cells, .lif, .mc, .ember, .png or .gif, or --format must say what to write",
+            "{}: the name must end in .rle, .cells, .lif, .mc, .txt, .csv, .ember, .png or .gif, or --format must say what to write",
             path.display()
         ))),
     }
@@ -202,8 +202,8 @@ impl<'a> Outputs<'a> {
     fn write(&mut self, timeline: &Timeline, kind: Kind, sink: &mut Sink, name: &str) -> Result<()> {
         let universe = timeline.universe();
         match kind {
-            Kind::Pattern { format, gzip } => {
-                formats::write_packed(&self.pattern(universe)?, format, gzip, sink, name)?
+            Kind::Pattern { format, packing } => {
+                formats::write_packed(&self.pattern(universe)?, format, packing, sink, name)?
                     .iter()
                     .for_each(console::warn);
                 Ok(())

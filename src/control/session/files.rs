@@ -163,12 +163,13 @@ impl Session {
                 (Some((head, self.document.marks)), Holds::Everything);
         } else {
             let wrong_name = || {
-                Error::invalid("the name must end in .ember, .rle, .mc, .cells or .lif").at(path.display())
+                Error::invalid("the name must end in .ember, .rle, .mc, .cells, .lif, .txt or .csv")
+                    .at(path.display())
             };
-            let (format, gzip) = Format::of_path(path).ok_or_else(wrong_name)?;
+            let (format, packing) = Format::of_path(path).ok_or_else(wrong_name)?;
             let pattern = Pattern { notes: self.document.notes.clone(), ..self.universe().pattern()? };
             formats::require_spec(&pattern, format).map_err(|error| error.at(path.display()))?;
-            remarks.extend(formats::write_file(&pattern, format, gzip, path)?);
+            remarks.extend(formats::write_file(&pattern, format, packing, path)?);
             let kept = self.document.saved.map(|(edit, _)| edit);
             if self.timeline.snapshots().is_empty() && self.timeline.shows_edits_since(kept) {
                 self.document.saved = Some((head, self.document.marks));

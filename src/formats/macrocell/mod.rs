@@ -7,9 +7,9 @@ mod writer;
 pub use writer::write;
 
 use super::canvas::Canvas;
-use super::comments::{beyond_limit, generation, is_comment};
+use super::comments::beyond_limit;
 use super::reader::{Reader, States};
-use super::text::{number, quote, quote_first, words};
+use super::words::{is_comment, number, quote, quote_first, words};
 use crate::life::{PLANE_BYTES, Point, TILE, Tile};
 use crate::messages::error::{Error, Result};
 
@@ -86,7 +86,7 @@ fn take_comment(reader: &mut Reader) -> Result<()> {
         reader.comments.take(&reader.text)?;
     }
     if let Some(setting) = reader.comments.capital_g.take() {
-        reader.comments.generation = generation(&setting.text)?;
+        reader.comments.use_generation(setting)?;
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use crate::formats::canvas::Canvas;
 use crate::formats::reader::States;
-use crate::formats::text::quote_first;
+use crate::formats::words::quote_first;
 use crate::life::{Point, Rect};
 use crate::messages::error::{Error, Result};
 

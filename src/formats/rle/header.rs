@@ -1,6 +1,6 @@
 //! The RLE header line, in any case and spacing.
 
-use crate::formats::text::{after, number, quote};
+use crate::formats::words::{after, number, quote};
 use crate::life::Rect;
 use crate::messages::error::{Error, Result};
 

@@ -2,72 +2,9 @@
 
 mod body;
 mod header;
+mod reader;
 mod writer;
 
 pub use header::is_header;
+pub use reader::{is_body, read};
 pub use writer::write;
-
-use self::body::Pen;
-use self::header::Header;
-use super::comments::Setting;
-use super::reader::Reader;
-use crate::life::{Grid, Point, Rect};
-use crate::messages::error::Result;
-
-/// Whether a line, followed by `ahead`, is a body that has lost its header. Stricter than the reader,
-/// so that words do not pass.
-pub fn is_body(line: &[u8], ahead: &[u8]) -> bool {
-    let cells = line.split(|&byte| byte == b'!').next().unwrap_or_default();
-    let is_symbol = |(i, byte): (usize, &u8)| match byte {
-        b'p'..=b'y' => cells.get(i + 1).is_some_and(u8::is_ascii_uppercase),
-        _ => matches!(byte, b'0'..=b'9' | b'b' | b'o' | b'.' | b'$' | b'A'..=b'X' | b' ' | b'\t'),
-    };
-    let has = |wanted: &[u8]| cells.iter().any(|byte| wanted.contains(byte));
-    let (ends, breaks) = (cells.len() < line.len(), has(b"$"));
-    let two_state = has(b"bo") && !cells.iter().any(u8::is_ascii_uppercase);
-    cells.iter().enumerate().all(is_symbol)
-        && if two_state {
-            breaks || line.ends_with(b"!") || has(b"123456789") || !ends && ahead.contains(&b'$')
-        } else {
-            cells.iter().any(u8::is_ascii_uppercase) && (breaks || ends && has(b"123456789") && !has(b" "))
-        }
-}
-
-pub fn read(reader: &mut Reader) -> Result<()> {
-    let line = reader.text.piece();
-    let header = is_header(line).then(|| Header::parse(line)).transpose()?;
-    let rule = header.as_ref().and_then(|header| header.rule.clone());
-    let rule = rule.map(|text| Setting { text, line: reader.text.number }).or(reader.comments.small_r.take());
-    let grid = reader.set_spec(rule)?;
-    let start = reader.comments.position.or(header.as_ref().map(|header| corner(header, grid)));
-    let start = start.unwrap_or_default();
-    reader.canvas.clip(grid, start);
-
-    let mut pen = Pen::new(start);
-    let mut skipped = header.map_or(0, |header| header.len);
-    loop {
-        let piece = &reader.text.piece()[std::mem::take(&mut skipped)..];
-        let more = if reader.text.starts_line() && reader.text.piece().trim_ascii_start().starts_with(b"#") {
-            reader.comments.take(&reader.text)?;
-            reader.text.next_line()?
-        } else if pen.draw(piece, &mut reader.canvas, &mut reader.states)? {
-            return Ok(());
-        } else {
-            reader.text.advance()?
-        };
-        if !more {
-            reader.warnings.push("there is no closing !, so the pattern may be cut short".into());
-            return pen.finish(&mut reader.canvas);
-        }
-    }
-}
-
-/// Where Golly starts a body that has no position: centred if the header fits the grid.
-fn corner(header: &Header, grid: Grid) -> Point {
-    let fits = |size: i64, side: Option<u64>| size > 0 && side.is_none_or(|side| size as u64 <= side);
-    if !grid.is_plane() && fits(header.width, grid.width()) && fits(header.height, grid.height()) {
-        return Rect::centred(header.width, header.height).min;
-    }
-    let first = |side: Option<u64>| side.map_or(0, |side| -(side as i64 / 2));
-    Point::new(first(grid.width()), first(grid.height()))
-}

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 
 use super::*;
-use crate::formats::AtomicFile;
+use crate::formats::{AtomicFile, require_spec};
 
 fn names(folder: &Path) -> Vec<String> {
     fs::read_dir(folder).unwrap().map(|file| file.unwrap().file_name().into_string().unwrap()).collect()
@@ -34,6 +34,45 @@ fn a_save_that_would_lose_the_rule_grid_or_cells_leaves_no_file() {
         assert!(error.to_string().contains(cause), "{error}");
     }
     assert_eq!(names(folder.path()), [""; 0]);
+}
+
+#[test]
+fn a_matrix_is_saved_by_its_extension() {
+    let folder = tempfile::tempdir().unwrap();
+    let pattern = load("010\n000").pattern;
+    for (name, text) in
+        [("a.txt", "0 1 0\n0 0 0\n"), ("a.CSV", "0,1,0\n0,0,0\n"), ("a.tsv", "0\t1\t0\n0\t0\t0\n")]
+    {
+        let path = folder.path().join(name);
+        pattern.save(&path).unwrap();
+        assert_eq!(fs::read_to_string(&path).unwrap(), text);
+        assert_eq!(Pattern::open(&path).unwrap(), pattern);
+    }
+}
+
+#[test]
+fn a_matrix_is_cut_out_of_the_plane_only_where_a_warning_is_shown() {
+    let folder = tempfile::tempdir().unwrap();
+    let on_plane = load("3o!").pattern;
+    assert!(require_spec(&on_plane, Format::Csv).is_ok());
+    assert!(written(&on_plane, Format::Csv).unwrap().1[0].contains("the grid"));
+    assert!(on_plane.save(folder.path().join("a.csv")).is_err());
+    for text in ["#r Seeds\no!", "#r Life:T9\no!"] {
+        assert!(require_spec(&load(text).pattern, Format::Csv).is_err());
+    }
+}
+
+#[test]
+fn the_longest_names_can_be_written_and_replaced() {
+    for len in 247..=255 {
+        let folder = tempfile::tempdir().unwrap();
+        let name = "a".repeat(len - 4) + ".rle";
+        for pattern in [load("o!").pattern, load("3o!").pattern] {
+            pattern.save(folder.path().join(&name)).unwrap();
+            assert_eq!(Pattern::open(folder.path().join(&name)).unwrap(), pattern);
+        }
+        assert_eq!(names(folder.path()), [name]);
+    }
 }
 
 #[test]

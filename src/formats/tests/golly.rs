@@ -18,8 +18,8 @@ fn bgolly_reads_what_we_write() {
         for name in names.repeat(2) {
             let pattern = random_pattern(&mut rng, spec);
             let (ours, theirs) = (folder.path().join(name), folder.path().join("theirs.mc"));
-            let (format, gzip) = Format::of_path(&ours).unwrap();
-            write_file(&pattern, format, gzip, &ours).unwrap();
+            let (format, packing) = Format::of_path(&ours).unwrap();
+            write_file(&pattern, format, packing, &ours).unwrap();
             // Of bgolly's outputs, only Macrocell keeps the position and the generation.
             bgolly(&["-a", algorithm, "-m", "0", "-o", theirs.to_str().unwrap()], &ours);
             let back = Pattern::open(&theirs).unwrap();
@@ -29,6 +29,51 @@ fn bgolly_reads_what_we_write() {
                 assert_eq!(back.generation, pattern.generation, "{name} {spec}");
             }
         }
+    }
+}
+
+/// The cells that Golly finds in a file, or `None` if it refuses it, and what we warned of when writing it.
+fn through_golly(pattern: &Pattern, name: &str) -> (Option<Cells>, Vec<String>) {
+    let folder = tempfile::tempdir().unwrap();
+    let (ours, theirs) = (folder.path().join(name), folder.path().join("theirs.mc"));
+    let (format, packing) = Format::of_path(&ours).unwrap();
+    let warnings = write_file(pattern, format, packing, &ours).unwrap();
+    let run =
+        Command::new("bgolly").args(["-a", "HashLife", "-m", "0", "-o"]).args([&theirs, &ours]).output();
+    (run.unwrap().status.success().then(|| Pattern::open(&theirs).unwrap().cells), warnings)
+}
+
+#[test]
+fn a_long_note_is_wrapped_so_that_golly_finds_no_cells_in_it() {
+    let (words, unbroken) = ("bob 2o ".repeat(4000), "oé".repeat(9000));
+    let notes = Notes { name: Some(words.clone()), author: None, comments: vec![unbroken.clone()] };
+    let pattern = Pattern { cells: glider(), notes, ..Pattern::default() };
+    for (name, format) in [("a.rle", Format::Rle), ("a.mc", Format::Macrocell), ("a.cells", Format::Cells)] {
+        assert_eq!(through_golly(&pattern, name), (Some(glider()), Vec::new()), "{name}");
+        let back = load(written(&pattern, format).unwrap().0).pattern.notes;
+        let text = back.name.unwrap() + &back.comments.concat();
+        assert_eq!(text.replace(' ', ""), words.replace(' ', "") + &unbroken);
+    }
+}
+
+#[test]
+fn we_warn_exactly_when_golly_would_misread_the_file() {
+    for (text, name, is_misread) in [
+        ("o19997bo$o!", "a.cells", false),
+        ("o19998bo$o!", "a.cells", true),
+        ("o2147483645bo!", "a.rle", false),
+        ("2o4294967300b2o!", "a.rle", true),
+        ("o4294967300$o!", "a.rle", true),
+        ("#CXRLE Pos=4294967300,0\no!", "a.rle", true),
+        ("2o4294967300b2o!", "a.lif", true),
+        ("2o4294967300b2o!", "a.mc", false),
+        ("#r B03/S23\no!", "a.mc", true),
+        ("#r B03/S238\no!", "a.mc", false),
+    ] {
+        let pattern = load(text).pattern;
+        let (cells, warnings) = through_golly(&pattern, name);
+        assert_eq!(cells != Some(pattern.cells), is_misread, "{text} as {name}");
+        assert_eq!(warnings.concat().contains("Golly"), is_misread, "{text} as {name}");
     }
 }
 

@@ -6,6 +6,7 @@ mod fuzz;
 mod golly;
 mod limits;
 mod matrices;
+mod notes;
 mod reading;
 mod writing;
 

@@ -44,7 +44,8 @@ fn random_patterns_read_back_whole_unless_a_warning_says_what_is_lost() {
             for (what, differs) in differences {
                 assert_eq!(warnings.concat().contains(what), differs, "{what} in {format:?} {spec}");
             }
-            assert!(!is_complete || warnings.is_empty());
+            let golly_refuses = format == Format::Macrocell && spec == "B03/S23";
+            assert!(!is_complete || warnings.len() == usize::from(golly_refuses));
             if is_complete || format == Format::Cells {
                 assert_eq!(back.notes, pattern.notes);
             }

@@ -1,0 +1,53 @@
+//! The library's calls for opening, saving and parsing a `Pattern`.
+
+use std::path::Path;
+use std::str::FromStr;
+
+use super::format::Format;
+use super::input::{read, read_file};
+use super::output::{require_exact_spec, write_file};
+use super::reader::ReadOptions;
+use super::rle;
+use crate::life::Pattern;
+use crate::messages::error::{Error, Result};
+
+impl Pattern {
+    /// Reads an RLE, plaintext, Life 1.05 or 1.06, Macrocell, apgcode or matrix file, gzipped or not.
+    ///
+    /// As in Golly, cells that lie outside the file's own bounded grid are left out.
+    pub fn open(path: impl AsRef<Path>) -> Result<Pattern> {
+        Ok(read_file(path.as_ref(), &ReadOptions::default())?.pattern)
+    }
+
+    /// Writes a `.rle`, `.mc`, `.cells` or `.lif` file, or a matrix as `.txt`, `.csv` or `.tsv`, gzipped
+    /// if `.gz` follows. An older file is replaced only once the new one is whole.
+    ///
+    /// A format that cannot hold the cells, the rule or the grid is an error.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let (format, packing) = Format::of_path(path).ok_or_else(|| {
+            Error::invalid(
+                "the name must end in .rle, .mc, .cells, .lif, .txt, .csv or .tsv, with or without .gz",
+            )
+            .at(path.display())
+        })?;
+        require_exact_spec(self, format).map_err(|error| error.at(path.display()))?;
+        write_file(self, format, packing, path).map(drop)
+    }
+
+    /// The pattern as RLE, with its position, generation, rule, grid and notes.
+    pub fn to_rle(&self) -> String {
+        let mut bytes = Vec::new();
+        rle::write(self, &mut bytes).expect("writing to memory cannot fail");
+        String::from_utf8(bytes).expect("RLE is written as UTF-8")
+    }
+}
+
+/// Reads any of the text formats.
+impl FromStr for Pattern {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Ok(read(text.as_bytes(), "text", &ReadOptions::default())?.pattern)
+    }
+}
