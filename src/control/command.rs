@@ -243,11 +243,14 @@ impl Dialog {
 
 /// Reads a generation as typed: `5,206`, or `+100` and `-100` to count from `present`.
 pub fn parse_generation(text: &str, present: u64) -> Result<u64> {
-    let text = text.replace([',', '_', ' '], "");
-    let generation = text.parse::<i128>().ok().and_then(|number| {
-        number.checked_add(if text.starts_with(['+', '-']) { present.into() } else { 0 })?.try_into().ok()
-    });
-    generation.ok_or_else(|| Error::invalid("a generation is a whole number, 0 or more"))
+    use crate::messages::count::parse_count;
+    let text = text.trim();
+    let generation = match text.split_at_checked(1) {
+        Some(("+", ahead)) => present.checked_add(parse_count(ahead)?),
+        Some(("-", back)) => present.checked_sub(parse_count(back)?),
+        _ => Some(parse_count(text)?),
+    };
+    generation.ok_or_else(|| Error::invalid("a generation is a whole number from 0 to 2^64 - 1"))
 }
 
 /// Besides its answers, a question can always be cancelled.

@@ -63,9 +63,8 @@ impl Error {
 
 /// A number of bytes as people read it, such as `1.5 GiB`.
 pub(crate) fn byte_size(bytes: impl Into<u128>) -> String {
-    const UNITS: [&str; 7] = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
-    let bytes = bytes.into();
-    let unit = (bytes.max(1).ilog2() as usize / 10).min(UNITS.len() - 1);
-    let amount = format!("{:.1}", bytes as f64 / 1024f64.powi(unit as i32));
-    format!("{} {}", amount.trim_end_matches(".0"), UNITS[unit])
+    match u64::try_from(bytes.into()) {
+        Ok(bytes) => bytesize::ByteSize(bytes).display().iec().to_string().replace(".0 ", " "),
+        Err(_) => "more than 16 EiB".into(),
+    }
 }

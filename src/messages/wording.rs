@@ -5,7 +5,10 @@ use std::io::Write;
 
 /// `1,234,567`.
 pub fn grouped(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
 }
 
 /// A rate to about three figures: `0.5`, `24`, `1,200`.
@@ -47,6 +50,11 @@ pub fn warn(text: impl Display) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn digits_come_in_threes() {
+        assert_eq!([0, 999, 1000, 12_003_040].map(grouped), ["0", "999", "1,000", "12,003,040"]);
+    }
 
     #[test]
     fn rates_keep_three_figures() {

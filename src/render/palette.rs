@@ -22,12 +22,8 @@ impl TryFrom<String> for Colour {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let digits =
-            text.strip_prefix('#').filter(|hex| hex.len() == 6 && hex.bytes().all(|b| b.is_ascii_hexdigit()));
-        let [_, r, g, b] = digits
-            .and_then(|hex| u32::from_str_radix(hex, 16).ok())
-            .ok_or_else(|| format!("{text:?} is not a colour of the form #rrggbb"))?
-            .to_be_bytes();
+        let hex_color::HexColor { r, g, b, .. } = hex_color::HexColor::parse_rgb(&text)
+            .map_err(|_| format!("{text:?} is not a colour of the form #rrggbb"))?;
         Ok(Self([r, g, b]))
     }
 }
