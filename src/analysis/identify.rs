@@ -5,9 +5,10 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHashMap;
 
+use super::torus::Torus;
 use crate::device::Blocking;
 use crate::engine::{Ages, EngineConfig, Universe};
-use crate::life::{Cells, Edges, Pattern, Point};
+use crate::life::{Cells, Grid, Pattern, Point};
 use crate::messages::error::Result;
 
 pub const DEFAULT_LIMIT: u64 = 10_000;
@@ -60,24 +61,38 @@ impl fmt::Display for Behaviour {
     }
 }
 
-/// The cells with their position taken out, where the grid looks the same from everywhere.
-fn shape(universe: &Universe) -> Result<(Cells, Point)> {
-    let pattern = universe.pattern()?;
-    let uniform = pattern.spec.grid.is_plane() || pattern.spec.grid.edges() == Edges::WRAP;
-    let corner = pattern.cells.bounds().filter(|_| uniform).map_or(Point::default(), |bounds| bounds.min);
-    Ok((pattern.cells.moved(-corner.x, -corner.y), corner))
+/// The cells with their position taken out along each axis that has no end, and that position.
+fn anchored(cells: &Cells, grid: Grid) -> (Cells, Point) {
+    let min = cells.bounds().map_or(Point::default(), |bounds| bounds.min);
+    let x = if grid.width().is_none() { min.x } else { 0 };
+    let y = if grid.height().is_none() { min.y } else { 0 };
+    (cells.moved(-x, -y), Point::new(x, y))
 }
 
-fn fingerprint(cells: &Cells, phase: u64) -> u64 {
+/// A hash that is the same after any move that the grid allows.
+fn fingerprint(cells: &Cells, grid: Grid) -> u64 {
+    if let Some(torus) = Torus::of(grid) {
+        return torus.fingerprint(cells);
+    }
     let mut hasher = std::hash::DefaultHasher::new();
-    phase.hash(&mut hasher);
-    for (pos, tile) in cells.tiles() {
+    for (pos, tile) in anchored(cells, grid).0.tiles() {
         for (index, plane) in tile.planes().iter().enumerate() {
-            let rows = plane.iter().enumerate().filter(|(_, row)| **row != 0);
-            rows.for_each(|row| (pos, index, row).hash(&mut hasher));
+            for row in plane.iter().enumerate().filter(|(_, row)| **row != 0) {
+                (pos, index, row).hash(&mut hasher);
+            }
         }
     }
     hasher.finish()
+}
+
+/// How far `from` has travelled in `period` generations, if `to` is the same cells.
+fn displacement(from: &Cells, to: &Cells, grid: Grid, period: u64) -> Option<Point> {
+    if let Some(torus) = Torus::of(grid) {
+        // Nothing outruns one cell a generation. A likeness further off is two objects swapping phases.
+        return torus.displacement(from, to, period);
+    }
+    let ((from, start), (to, end)) = (anchored(from, grid), anchored(to, grid));
+    (from == to).then(|| end.offset(-start.x, -start.y))
 }
 
 /// Runs for up to `limit` generations. `between` hears how many have passed, and may stop it.
@@ -88,9 +103,10 @@ pub fn identify(
     mut between: impl FnMut(u64) -> Result<()>,
 ) -> Result<Behaviour> {
     let config = EngineConfig { ages: Ages::Off, ..config.clone() };
+    let grid = pattern.spec.grid;
     let phases = if pattern.spec.rule.alternates() { 2 } else { 1 };
     let mut universe = Universe::of(&config, pattern).block()?;
-    let mut seen: FxHashMap<u64, Vec<u64>> = FxHashMap::default();
+    let mut seen: FxHashMap<(u64, u64), Vec<u64>> = FxHashMap::default();
     for passed in 0..=limit {
         between(passed)?;
         universe.advance(passed.min(1))?;
@@ -98,20 +114,17 @@ pub fn identify(
         if universe.population() == 0 {
             return Ok(Behaviour::Dies { generation: now });
         }
-        let (cells, corner) = shape(&universe)?;
-        let suspects = seen.entry(fingerprint(&cells, now % phases)).or_default();
-        for &generation in &*suspects {
-            // A hash only suggests a match. The earlier generation is made again to be sure.
+        let cells = universe.pattern()?.cells;
+        let suspects = seen.entry((fingerprint(&cells, grid), now % phases)).or_default();
+        if !suspects.is_empty() {
+            // A hash only suggests a match. The earlier generations are made again to be sure.
             let mut earlier = Universe::of(&config, pattern).block()?;
-            earlier.advance(generation - pattern.generation)?;
-            let (earlier_cells, from) = shape(&earlier)?;
-            if earlier_cells == cells && generation % phases == now % phases {
-                return Ok(Behaviour::Repeats {
-                    generation,
-                    period: now - generation,
-                    dx: corner.x - from.x,
-                    dy: corner.y - from.y,
-                });
+            for &generation in &*suspects {
+                earlier.advance(generation - earlier.generation())?;
+                let period = now - generation;
+                if let Some(by) = displacement(&earlier.pattern()?.cells, &cells, grid, period) {
+                    return Ok(Behaviour::Repeats { generation, period, dx: by.x, dy: by.y });
+                }
             }
         }
         suspects.push(now);

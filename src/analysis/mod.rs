@@ -1,3 +1,4 @@
 //! Questions about how a pattern behaves.
 
 pub mod identify;
+mod torus;
