@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use super::console;
-use crate::device::Blocking;
-use crate::device::Gpu;
+use super::world::History;
+use crate::device::{Blocking, Gpu};
 use crate::engine::gpu::{self, Tuning};
 use crate::engine::{Ages, Change, EVEN_JUMP, EngineConfig, Universe};
 use crate::formats::ReadOptions;
@@ -94,7 +94,7 @@ impl Bench {
     /// The best rate over repeated jumps. No tile may sleep unless `config` allows it.
     fn rate(&self, config: &EngineConfig, start: Start, jump: u64) -> Result<f64> {
         let cells = start.spec.grid.rect().width().pow(2) as f64;
-        let mut timeline = Timeline::new(config, start, 0).block()?;
+        let mut timeline = Timeline::new(config, start, History::Off.budget()).block()?;
         time_jump(&mut timeline, jump)?;
         let (started, mut best) = (Instant::now(), f64::INFINITY);
         while started.elapsed() < self.time {
@@ -127,9 +127,12 @@ impl Bench {
     fn methuselah(&self) -> Result<f64> {
         let library = Library::new(None);
         let lidka = library.find("lidka").ok_or_else(|| Error::invalid("the library lacks Lidka"))?;
-        let mut timeline =
-            Timeline::new(&self.config(Ages::Off), lidka.pattern(&ReadOptions::default())?.pattern.into(), 0)
-                .block()?;
+        let mut timeline = Timeline::new(
+            &self.config(Ages::Off),
+            lidka.pattern(&ReadOptions::default())?.pattern.into(),
+            History::Off.budget(),
+        )
+        .block()?;
         time_jump(&mut timeline, 16)?;
         Ok(30_000.0 / time_jump(&mut timeline, 30_000)?)
     }
@@ -139,8 +142,8 @@ impl Bench {
         let config =
             EngineConfig { tuning: Tuning { sleep: false, ..Tuning::default() }, ..self.config(Ages::Off) };
         let mut worlds = Vec::new();
-        for budget in [0, Timeline::DEFAULT_BUDGET] {
-            worlds.push((Timeline::new(&config, soup("B3/S23", self.side)?, budget).block()?, 0.0));
+        for history in [History::Off, History::On] {
+            worlds.push((Timeline::new(&config, soup("B3/S23", self.side)?, history.budget()).block()?, 0.0));
         }
         let started = Instant::now();
         while started.elapsed() < 8 * self.time {
@@ -154,7 +157,7 @@ impl Bench {
     /// Frame times paused and at full speed, worked as the window works them, and bits a cell.
     fn frames(&self, side: i64) -> Result<[f64; 3]> {
         let mut timeline =
-            Timeline::new(&self.config(Ages::On), soup("B3/S23", side)?, Timeline::DEFAULT_BUDGET).block()?;
+            Timeline::new(&self.config(Ages::On), soup("B3/S23", side)?, History::On.budget()).block()?;
         let mut camera = Camera::new(Size { width: 1280, height: 720 });
         camera.fit(timeline.universe().spec().grid.rect());
         let scene = Scene {

@@ -16,6 +16,17 @@ pub fn say(line: impl Display) -> Result<()> {
     writeln!(std::io::stdout(), "{line}").map_err(|error| Error::write(STDOUT, error))
 }
 
+pub fn warn_all(warnings: impl IntoIterator<Item = String>) {
+    for warning in warnings {
+        warn(warning);
+    }
+}
+
+/// Arguments as they would be typed in a shell.
+pub fn command_line(words: &[String]) -> String {
+    shlex::try_join(words.iter().map(String::as_str)).expect("no argument can hold a NUL")
+}
+
 /// A bar on standard error, if that is a terminal and the work turns out to be long.
 pub struct Progress {
     total: u64,
@@ -56,6 +67,8 @@ impl Progress {
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+        if let Some(bar) = &self.bar {
+            bar.finish_and_clear();
+        }
     }
 }

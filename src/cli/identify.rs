@@ -3,16 +3,16 @@
 use serde::Serialize;
 
 use super::console::{self, Progress};
-use super::world::WorldArgs;
+use super::world::{Drawing, History, WorldArgs};
 use crate::analysis::identify::{Behaviour, DEFAULT_LIMIT, identify};
-use crate::device::Blocking;
 use crate::engine::Ages;
+use crate::messages::count::parse_count;
 use crate::messages::error::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Give up after this many generations
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_LIMIT)]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_LIMIT, value_parser = parse_count, allow_negative_numbers = true)]
     max: u64,
     /// Print the answer as JSON
     #[arg(long)]
@@ -37,9 +37,12 @@ pub fn execute(args: &Args) -> Result<()> {
             "identify needs a pattern: a file, a library name, an apgcode, or - for standard input",
         ));
     }
-    let mut timeline = args.world.open_headless(&args.world.recipe()?, Ages::Off, 0)?.timeline;
-    timeline.finish(|_| Ok(())).block()?;
-    let (universe, mut progress) = (timeline.universe(), Progress::new(args.max));
+    args.world.warn_of_idle_options(Drawing::Nothing);
+    let opened = args.world.open_headless(&args.world.recipe()?, Ages::Off, History::Off)?;
+    if let Some(warning) = opened.later_edits_warning("identify") {
+        console::warn(warning);
+    }
+    let (universe, mut progress) = (opened.timeline.universe(), Progress::new(args.max));
     let behaviour =
         identify(universe.config(), &universe.pattern()?, args.max, |passed| progress.reach(passed))?;
     drop(progress);

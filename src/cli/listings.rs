@@ -1,7 +1,5 @@
 //! `emberlife patterns`, `adapters` and `completions`.
 
-use clap::CommandFactory;
-
 use super::console::say;
 use crate::device;
 use crate::files::folders::Folders;
@@ -43,8 +41,8 @@ pub fn adapters() -> Result<()> {
     })
 }
 
-pub fn completions(shell: clap_complete::Shell) -> Result<()> {
+pub fn completions(shell: clap_complete::Shell, mut program: clap::Command) -> Result<()> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut super::Cli::command(), "emberlife", &mut script);
+    clap_complete::generate(shell, &mut program, "emberlife", &mut script);
     say(String::from_utf8_lossy(&script).trim_end())
 }

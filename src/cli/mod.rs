@@ -16,6 +16,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::world::WorldArgs;
+use crate::messages::count::parse_count;
 use crate::messages::error::{Error, Result};
 
 const EXAMPLES: &str = "\
@@ -45,7 +46,7 @@ struct Cli {
     #[arg(long)]
     verify: bool,
     /// With --verify: how many generations to compare
-    #[arg(short, long, value_name = "N", requires = "verify")]
+    #[arg(short, long, value_name = "N", requires = "verify", value_parser = parse_count, allow_negative_numbers = true)]
     generations: Option<u64>,
     #[command(flatten)]
     world: WorldArgs,
@@ -90,7 +91,7 @@ impl Cli {
             Some(Command::Bench(args)) => bench::execute(&args),
             Some(Command::Patterns) => listings::patterns(),
             Some(Command::Adapters) => listings::adapters(),
-            Some(Command::Completions { shell }) => listings::completions(shell),
+            Some(Command::Completions { shell }) => listings::completions(shell, Self::command()),
         }
         .map(|()| ExitCode::SUCCESS)
     }

@@ -3,6 +3,7 @@
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 
+use super::console::command_line;
 use crate::messages::error::Error;
 
 /// A better message than `refusal`, if there is one. `words` leaves out the program's name.
@@ -13,7 +14,7 @@ pub fn explain(refusal: &clap::Error, program: &clap::Command, words: &[String])
         let mut mended = words.to_vec();
         let cause = if let Some(place) = words.iter().position(|word| word == command) {
             mended[..=place].rotate_right(1);
-            format!("the command goes first: emberlife {}", mended.join(" "))
+            format!("the command goes first: emberlife {}", command_line(&mended))
         } else if strsim::damerau_levenshtein(command, first) == 1 {
             mended[0] = command.into();
             format!("there is no command \"{first}\"; did you mean {command}?")

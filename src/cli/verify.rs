@@ -4,14 +4,13 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use super::Cli;
 use super::console::{self, Progress};
-use super::world::{EngineChoice, WorldArgs};
-use crate::device::Blocking;
-use crate::device::Gpu;
+use super::world::{self, Drawing, EngineChoice, History, WorldArgs};
+use crate::device::{Blocking, Gpu};
 use crate::engine::gpu::{self, Shape, Tuning};
 use crate::engine::verify::compare;
 use crate::engine::{Ages, EngineConfig, Universe};
+use crate::life::{DEFAULT_BUDGET, Rule};
 use crate::messages::error::{Error, Result};
 
 const SUITE: &str = include_str!("../../assets/verify.txt");
@@ -21,21 +20,88 @@ const DEFAULT_GENERATIONS: u64 = 400;
 /// Jump lengths either side of a pass and of the ages' reach. The last repeats.
 const JUMPS: [u64; 13] = [0, 1, 2, 15, 16, 17, 24, 25, 26, 27, 33, 64, 149];
 
-/// Checks one world. Returns the report of a difference, if there is one.
-fn check(gpu: &Gpu, world: &WorldArgs, generations: u64, shapes: &[Option<Shape>]) -> Result<Option<String>> {
+/// A line of the suite.
+#[derive(Parser)]
+#[command(no_binary_name = true)]
+struct Line {
+    #[arg(short)]
+    generations: Option<u64>,
+    #[command(flatten)]
+    world: WorldArgs,
+}
+
+#[derive(Clone, Copy)]
+enum Kernels {
+    /// Every shape that the adapter has for the rule.
+    All,
+    /// Whichever the engine picks for each pass.
+    Usual,
+}
+
+impl Kernels {
+    /// The shapes that really run, each once.
+    fn shapes(self, gpu: &Gpu, rule: Rule) -> Vec<Option<Shape>> {
+        match self {
+            Self::All => {
+                let offered = gpu::shapes(gpu).into_iter();
+                offered.filter(|&shape| shape.for_rule(rule) == shape).map(Some).collect()
+            }
+            Self::Usual => vec![None],
+        }
+    }
+}
+
+fn kernel_name(shape: Option<Shape>) -> String {
+    shape.map_or("usual".into(), |shape| shape.to_string())
+}
+
+struct Case {
+    name: String,
+    world: WorldArgs,
+    generations: u64,
+    kernels: Kernels,
+}
+
+enum Verdict {
+    Agrees(Vec<Option<Shape>>),
+    Differs(String),
+}
+
+/// The given world, or else the suite.
+fn cases(world: &WorldArgs, generations: Option<u64>) -> Result<Vec<Case>> {
+    if world.is_given() {
+        let generations = generations.unwrap_or(DEFAULT_GENERATIONS);
+        let name = format!("{generations} generations");
+        return Ok(vec![Case { name, world: world.clone(), generations, kernels: Kernels::All }]);
+    }
+    let case = |text: &str| {
+        let (reach, arguments) = text.split_once(' ').unwrap_or_default();
+        let mut line = Line::try_parse_from(arguments.split(' ')).map_err(Error::invalid)?;
+        line.world.adapter.clone_from(&world.adapter);
+        Ok(Case {
+            name: arguments.into(),
+            world: line.world,
+            generations: generations.or(line.generations).unwrap_or(DEFAULT_GENERATIONS),
+            kernels: if reach == "all" { Kernels::All } else { Kernels::Usual },
+        })
+    };
+    SUITE.lines().filter(|line| !line.starts_with('#')).map(case).collect()
+}
+
+fn check(gpu: &Gpu, &Case { ref world, generations, kernels, .. }: &Case) -> Result<Verdict> {
     let recipe = world.recipe()?;
-    let mut opened = world.source()?.open(&recipe, &world.config(Some(gpu.clone()), Ages::On), 0).block()?;
-    opened.warnings.iter().for_each(console::warn);
-    opened.timeline.finish(|_| Ok(())).block()?;
+    let config = world.config(Some(gpu.clone()), Ages::On);
+    let opened = world::open(world.source()?, &recipe, &config, History::Off)?;
+    if let Some(warning) = opened.later_edits_warning("--verify") {
+        console::warn(warning);
+    }
     let pattern = opened.timeline.universe().pattern()?;
     drop(opened);
 
+    let shapes = kernels.shapes(gpu, pattern.rule());
     let mut reference = Universe::of(&world.config(None, Ages::On), &pattern).block()?;
     let on_shape = |&shape| {
-        let config = EngineConfig {
-            tuning: Tuning { shape, ..Tuning::default() },
-            ..world.config(Some(gpu.clone()), Ages::On)
-        };
+        let config = EngineConfig { tuning: Tuning { shape, ..Tuning::default() }, ..config.clone() };
         Universe::of(&config, &pattern).block()
     };
     let mut subjects = shapes.iter().map(on_shape).collect::<Result<Vec<_>>>()?;
@@ -44,7 +110,7 @@ fn check(gpu: &Gpu, world: &WorldArgs, generations: u64, shapes: &[Option<Shape>
         let jump = jump.min(generations - done);
         reference.advance(jump)?;
         done += jump;
-        for (subject, shape) in subjects.iter_mut().zip(shapes) {
+        for (subject, shape) in subjects.iter_mut().zip(&shapes) {
             subject.advance(jump)?;
             let (ours, theirs) = (subject.population(), reference.population());
             let miscount = (ours != theirs)
@@ -52,9 +118,9 @@ fn check(gpu: &Gpu, world: &WorldArgs, generations: u64, shapes: &[Option<Shape>
             if let Some(difference) =
                 compare(subject, &reference).block()?.map(|difference| difference.to_string()).or(miscount)
             {
-                let kernel = shape.map_or("usual".into(), |shape| shape.to_string());
+                let kernel = kernel_name(*shape);
                 let command = format!("emberlife --verify {} -g {done}", world.spelt(&recipe));
-                return Ok(Some(format!(
+                return Ok(Verdict::Differs(format!(
                     "DIFFERENT with the {kernel} kernel: {difference}\nReproduce with: {command}"
                 )));
             }
@@ -64,7 +130,7 @@ fn check(gpu: &Gpu, world: &WorldArgs, generations: u64, shapes: &[Option<Shape>
             break;
         }
     }
-    Ok(None)
+    Ok(Verdict::Agrees(shapes))
 }
 
 fn verify(
@@ -73,35 +139,16 @@ fn verify(
     generations: Option<u64>,
     mut say: impl FnMut(String) -> Result<()>,
 ) -> Result<ExitCode> {
-    let all: Vec<_> = gpu::shapes(gpu).into_iter().map(Some).collect();
-    let names: Vec<_> = all.iter().flatten().map(Shape::to_string).collect();
-    say(format!(
-        "Verifying {} against the reference engine. Kernel shapes: {}.",
-        gpu.name(),
-        names.join(", ")
-    ))?;
-    let mut cases = Vec::new();
-    if world.is_given() {
-        cases.push((world.clone(), generations.unwrap_or(DEFAULT_GENERATIONS), &all[..], None));
-    }
-    for line in SUITE.lines().filter(|line| !line.starts_with('#') && !world.is_given()) {
-        let (reach, arguments) = line.split_once(' ').unwrap_or_default();
-        let mut case = Cli::try_parse_from(["emberlife", "--verify"].into_iter().chain(arguments.split(' ')))
-            .map_err(Error::invalid)?;
-        case.world.adapter.clone_from(&world.adapter);
-        let shapes = if reach == "all" { &all[..] } else { &[None] };
-        cases.push((
-            case.world,
-            generations.or(case.generations).unwrap_or(DEFAULT_GENERATIONS),
-            shapes,
-            Some(arguments),
-        ));
-    }
-    for (world, generations, shapes, name) in &cases {
-        if let Some(report) = check(gpu, world, *generations, shapes)? {
-            return say(report).map(|()| ExitCode::FAILURE);
+    say(format!("Verifying {} against the reference engine.", gpu.name()))?;
+    let cases = cases(world, generations)?;
+    for case in &cases {
+        match check(gpu, case)? {
+            Verdict::Agrees(shapes) => {
+                let names: Vec<_> = shapes.into_iter().map(kernel_name).collect();
+                say(format!("ok  {} (kernel shapes: {})", case.name, names.join(", ")))?;
+            }
+            Verdict::Differs(report) => return say(report).map(|()| ExitCode::FAILURE),
         }
-        say(format!("ok  {}", name.map_or_else(|| format!("{generations} generations"), str::to_owned)))?;
     }
     let worlds = if cases.len() == 1 { "this world".into() } else { format!("all {} worlds", cases.len()) };
     say(format!("Every cell, age and ghost agrees in {worlds}.")).map(|()| ExitCode::SUCCESS)
@@ -111,6 +158,10 @@ pub fn execute(world: &WorldArgs, generations: Option<u64>) -> Result<ExitCode> 
     if world.engine == EngineChoice::Cpu {
         return Err(Error::invalid("--verify compares the GPU with the CPU, so it cannot take --engine cpu"));
     }
+    world.warn_of_idle_options(Drawing::Nothing);
+    if world.memory != DEFAULT_BUDGET && !world.is_given() {
+        console::warn("--memory has no effect on the built-in suite");
+    }
     verify(&Gpu::headless(world.adapter.as_deref())?, world, generations, console::say)
 }
 
@@ -119,13 +170,14 @@ mod tests {
     use super::*;
 
     fn verdict(gpu: &Gpu, command: &str) -> (ExitCode, String) {
-        let cli = Cli::try_parse_from(command.split(' ')).unwrap();
+        let words = shlex::split(command.strip_prefix("emberlife --verify").unwrap()).unwrap();
+        let line = Line::try_parse_from(words).unwrap();
         let mut printed = String::new();
         let keep = |line: String| {
             printed = line;
             Ok(())
         };
-        (verify(gpu, &cli.world, cli.generations, keep).unwrap(), printed)
+        (verify(gpu, &line.world, line.generations, keep).unwrap(), printed)
     }
 
     #[test]

@@ -1,7 +1,9 @@
 //! `emberlife` and `emberlife term`: the two viewers.
 
+use std::io::IsTerminal;
+
 use super::console;
-use super::world::{EngineChoice, WorldArgs};
+use super::world::{Drawing, EngineChoice, WorldArgs};
 use crate::control::Launch;
 use crate::files::folders::Folders;
 use crate::messages::error::{Error, Result};
@@ -22,6 +24,7 @@ fn launch(args: &WorldArgs, run: bool) -> Result<Launch> {
 }
 
 pub fn window(args: &WorldArgs, run: bool) -> Result<()> {
+    args.warn_of_idle_options(Drawing::OnAdapter);
     let mut launch = Some(launch(args, run)?);
     let hardware =
         window::Hardware { adapter: args.adapter.clone(), compute: args.engine != EngineChoice::Cpu };
@@ -35,5 +38,13 @@ pub fn window(args: &WorldArgs, run: bool) -> Result<()> {
 }
 
 pub fn terminal(args: &WorldArgs, run: bool) -> Result<()> {
+    if std::io::stdout().is_terminal() {
+        args.warn_of_idle_options(Drawing::InTerminal);
+    } else {
+        args.warn_of_idle_options(Drawing::Nothing);
+        if run {
+            console::warn("--run has no effect, since the output is not a terminal");
+        }
+    }
     terminal::run(launch(args, run)?, args.gpu()?)
 }

@@ -1,16 +1,18 @@
 //! The pattern and the world options that most commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use clap::builder::PossibleValue;
 
 use super::console;
-use crate::device::Blocking;
-use crate::device::Gpu;
-use crate::engine::Ages;
-use crate::engine::EngineConfig;
+use crate::device::{Blocking, Gpu};
+use crate::engine::{Ages, EngineConfig};
 use crate::files::folders::Folders;
 use crate::files::open::{EdgeKind, Opened, Recipe, Source, parse_size};
 use crate::formats::ReadOptions;
-use crate::life::{Pattern, RuleSpec, Soup};
+use crate::history::Timeline;
+use crate::library::Kind;
+use crate::life::{DEFAULT_BUDGET, Pattern, RuleSpec, Soup};
 use crate::messages::error::{Error, Result};
 use crate::render::Palette;
 
@@ -23,6 +25,45 @@ pub enum EngineChoice {
     Gpu,
     /// The plain reference engine
     Cpu,
+}
+
+impl clap::ValueEnum for EdgeKind {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Dead, Self::Wrap, Self::Open]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.name()).help(match self {
+            Self::Dead => "Dead cells",
+            Self::Wrap => "The opposite edge, as on a torus",
+            Self::Open => "The unbounded plane",
+        }))
+    }
+}
+
+/// Whether a world keeps checkpoints.
+#[derive(Clone, Copy)]
+pub enum History {
+    Off,
+    On,
+}
+
+impl History {
+    /// The bytes that they may take.
+    pub fn budget(self) -> u64 {
+        match self {
+            Self::Off => 0,
+            Self::On => Timeline::DEFAULT_BUDGET,
+        }
+    }
+}
+
+/// What a command shows in colour, which decides whether `--palette` and `--adapter` have work to do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Drawing {
+    Nothing,
+    InTerminal,
+    OnAdapter,
 }
 
 #[derive(Clone, Debug, clap::Args)]
@@ -71,20 +112,11 @@ fn parse_density(text: &str) -> Result<f64> {
 
 /// Reads `4G`, `1.5GiB`, `512 MB` or a number of bytes. Every unit is a power of 1024.
 fn parse_bytes(text: &str) -> Result<u64> {
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let unit = unit.to_ascii_uppercase();
-    let power = ["", "K", "M", "G", "T"]
-        .iter()
-        .position(|&known| known == unit.trim_end_matches('B').trim_end_matches('I'));
-    let bytes = number
-        .trim()
-        .parse::<f64>()
-        .ok()
-        .zip(power)
-        .map(|(number, power)| number * 1024f64.powi(power as i32));
-    let bytes = bytes.filter(|bytes| (1.0..u64::MAX as f64).contains(bytes));
+    // The parser wants a digit first, which `.5G` and `+4G` lack.
+    let text = format!("0{}", text.trim().trim_start_matches('+'));
+    let bytes = parse_size::Config::new().with_binary().parse_size(text).ok();
     bytes
-        .map(|bytes| bytes as u64)
+        .filter(|&bytes| bytes > 0)
         .ok_or_else(|| Error::invalid("a memory size is a positive number with K, M, G or T, such as 4G"))
 }
 
@@ -96,6 +128,37 @@ impl WorldArgs {
             || self.size.is_some()
             || self.edges.is_some()
             || self.random.is_some()
+    }
+
+    /// An option with nothing to apply to does no harm, so it gets a warning and not a refusal.
+    pub fn warn_of_idle_options(&self, drawing: Drawing) {
+        if self.palette.is_some() && drawing == Drawing::Nothing {
+            console::warn("--palette has no effect, since nothing is drawn in colour");
+        }
+        if self.adapter.is_some() && self.engine == EngineChoice::Cpu && drawing != Drawing::OnAdapter {
+            console::warn("--adapter has no effect, since --engine cpu needs none");
+        }
+        if self.size.is_some() && self.edges == Some(EdgeKind::Open) && self.random.is_none() {
+            console::warn(
+                "--size bounds nothing with --edges open and no --random; it only centres the pattern",
+            );
+        }
+    }
+
+    /// The file that the pattern is read from, which may be in the user's library, or `-`.
+    pub fn pattern_file(&self) -> Option<PathBuf> {
+        let name = self.pattern.as_ref()?;
+        if name.as_os_str() == "-" || name.is_file() {
+            return Some(name.clone());
+        }
+        let library = Folders::find().library();
+        let entry = library.find(&name.to_string_lossy()).filter(|entry| entry.kind == Kind::Yours)?;
+        Some(entry.description.clone().into())
+    }
+
+    /// A palette from a file is named by its whole path.
+    pub fn palette_file(&self) -> Option<&Path> {
+        Some(Path::new(&self.palette.as_ref()?.name)).filter(|path| path.is_absolute())
     }
 
     /// Picks a seed if one is needed and none was given, and says which.
@@ -139,8 +202,8 @@ impl WorldArgs {
         EngineConfig { budget: self.memory, ..EngineConfig::new(gpu, ages) }
     }
 
-    /// Reads the pattern while the GPU starts, and opens the world.
-    pub fn open_headless(&self, recipe: &Recipe, ages: Ages, history_budget: u64) -> Result<Opened> {
+    /// Reads the pattern while the GPU starts, and opens the world at its present moment.
+    pub fn open_headless(&self, recipe: &Recipe, ages: Ages, history: History) -> Result<Opened> {
         let (source, gpu) = std::thread::scope(|scope| {
             let reading = scope.spawn(|| self.source());
             let gpu = self.gpu();
@@ -148,25 +211,59 @@ impl WorldArgs {
         });
         let source = source?;
         let ages = if matches!(source, Source::Save { .. }) { Ages::On } else { ages };
-        let opened = source.open(recipe, &self.config(gpu?, ages), history_budget).block()?;
-        opened.warnings.iter().for_each(console::warn);
-        Ok(opened)
+        open(source, recipe, &self.config(gpu?, ages), history)
     }
 
     /// The options again as they would be typed, with the seed that `recipe` settled on.
     pub fn spelt(&self, recipe: &Recipe) -> String {
-        let quoted = |text: &str| {
-            let plain = text.chars().all(|c| c.is_ascii_alphanumeric() || "/:,.+-_".contains(c));
-            if plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
-        };
-        let words = [
-            self.pattern.as_ref().map(|name| quoted(&name.to_string_lossy())),
-            self.rule.as_ref().map(|rule| format!("--rule {}", quoted(rule))),
-            self.size.map(|[width, height]| format!("--size {width}x{height}")),
-            self.edges.map(|edges| format!("--edges {edges:?}").to_lowercase()),
-            recipe.soup.map(|soup| format!("--random {} --seed {}", soup.density(), soup.seed())),
-            self.adapter.as_ref().map(|name| format!("--adapter {}", quoted(name))),
+        let options = [
+            ("--rule", self.rule.clone()),
+            ("--size", self.size.map(|[width, height]| format!("{width}x{height}"))),
+            ("--edges", self.edges.map(|edges| edges.name().into())),
+            ("--random", recipe.soup.map(|soup| soup.density().to_string())),
+            ("--seed", recipe.soup.map(|soup| soup.seed().to_string())),
+            ("--adapter", self.adapter.clone()),
+            ("--memory", (self.memory != DEFAULT_BUDGET).then(|| self.memory.to_string())),
         ];
-        words.into_iter().flatten().collect::<Vec<_>>().join(" ")
+        let mut words = Vec::from_iter(self.pattern.as_ref().map(|name| name.display().to_string()));
+        for (option, value) in options {
+            if let Some(value) = value {
+                words.extend([option.into(), value]);
+            }
+        }
+        console::command_line(&words)
+    }
+}
+
+/// Opens a world, brings it to its present moment and prints its warnings.
+pub fn open(source: Source, recipe: &Recipe, config: &EngineConfig, history: History) -> Result<Opened> {
+    let mut opened = source.open(recipe, config, history.budget()).block()?;
+    console::warn_all(opened.warnings.drain(..));
+    opened.timeline.finish(|_| Ok(())).block()?;
+    Ok(opened)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_unit_of_memory_is_a_power_of_1024() {
+        let sizes = [
+            ("4G", 4 << 30),
+            ("512 MB", 512 << 20),
+            ("1.5GiB", 3 << 29),
+            (".5g", 1 << 29),
+            ("+2t", 2 << 40),
+            ("300kb", 300 << 10),
+            ("1000", 1000),
+            ("64B", 64),
+        ];
+        for (text, bytes) in sizes {
+            assert_eq!(parse_bytes(text).unwrap(), bytes, "{text}");
+        }
+        for text in ["", "G", "0", "-1G", "lots", "4Q", "99999999T"] {
+            assert!(parse_bytes(text).is_err(), "{text}");
+        }
     }
 }

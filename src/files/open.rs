@@ -13,14 +13,12 @@ use crate::messages::error::{Error, Result};
 use crate::render::Viewpoint;
 
 /// What lies beyond a given size.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum EdgeKind {
-    /// Dead cells
     #[default]
     Dead,
-    /// The opposite edge, as on a torus
     Wrap,
-    /// The unbounded plane
+    /// The unbounded plane.
     Open,
 }
 
@@ -30,6 +28,25 @@ impl EdgeKind {
             Self::Dead => Grid::new(width, height, Edges::Dead),
             Self::Wrap => Grid::new(width, height, Edges::WRAP),
             Self::Open => Ok(Grid::default()),
+        }
+    }
+
+    /// The word for it on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Dead => "dead",
+            Self::Wrap => "wrap",
+            Self::Open => "open",
+        }
+    }
+
+    /// The kind that `grid` has, unless it is twisted.
+    fn of(grid: Grid) -> Option<Self> {
+        match grid.edges() {
+            _ if grid.is_plane() => Some(Self::Open),
+            Edges::Dead => Some(Self::Dead),
+            Edges::Torus { .. } => Some(Self::Wrap),
+            Edges::Klein { .. } | Edges::CrossSurface | Edges::Sphere => None,
         }
     }
 }
@@ -67,6 +84,31 @@ pub struct Opened {
     /// Whether writing the pattern to `path` would keep all that the file says.
     pub is_rewritable: bool,
     pub warnings: Vec<String>,
+}
+
+impl Opened {
+    /// Whether running on would replay edits, as in a save made after going back.
+    pub fn has_later_edits(&self) -> bool {
+        self.timeline.edits().next().is_some_and(|latest| latest > self.timeline.goal())
+    }
+
+    /// What to say if there are such edits, and `culprit` goes on without them.
+    pub fn later_edits_warning(&self, culprit: &str) -> Option<String> {
+        let now = self.timeline.goal();
+        self.has_later_edits()
+            .then(|| format!("{culprit} leaves out the save's edits after generation {now}"))
+    }
+
+    /// Gives a save another rule from its present moment on. It is refused if any cell would be lost.
+    pub async fn change_rule(&mut self, rule: &str) -> Result<()> {
+        self.timeline.finish(|_| Ok(())).await?;
+        let spec = self.timeline.universe().spec().overridden(rule)?;
+        if let lost @ 1.. = self.timeline.universe().casualties(spec).await? {
+            return Err(Error::invalid(format!("{lost} cells have no place or state under {spec}")));
+        }
+        self.warnings.extend(self.later_edits_warning("--rule"));
+        self.timeline.edit(Change::Rule(spec)).await
+    }
 }
 
 /// Something to open, read as far as it can be without an engine.
@@ -169,20 +211,9 @@ impl Source {
                     )
                     .at(name));
                 }
-                let Saved { mut timeline, notes, view } =
+                let Saved { timeline, notes, view } =
                     Saved::read(input, config, history_budget).await.map_err(|error| error.at(&name))?;
-                if let Some(rule) = &recipe.rule {
-                    timeline.finish(|_| Ok(())).await?;
-                    let spec = timeline.universe().spec().overridden(rule)?;
-                    if let lost @ 1.. = timeline.universe().casualties(spec).await? {
-                        return Err(Error::invalid(format!(
-                            "{lost} cells have no place or state under {spec}"
-                        ))
-                        .at(name));
-                    }
-                    timeline.edit(Change::Rule(spec)).await?;
-                }
-                Ok(Opened {
+                let mut opened = Opened {
                     timeline,
                     notes,
                     view,
@@ -191,29 +222,71 @@ impl Source {
                     is_matrix: false,
                     is_rewritable: false,
                     warnings: Vec::new(),
-                })
+                };
+                if let Some(rule) = &recipe.rule {
+                    opened.change_rule(rule).await.map_err(|error| error.at(name))?;
+                }
+                Ok(opened)
             }
         }
     }
 }
 
+/// Width and height, with 0 for a side that has no end.
+fn sides(grid: Grid) -> [u64; 2] {
+    [grid.width(), grid.height()].map(|side| side.unwrap_or(0))
+}
+
+/// A grid of another size whose edges join as those of `own` do.
+fn resized(own: Grid, [width, height]: [u64; 2]) -> Result<Grid> {
+    let kept = Grid::new(width, height, own.edges()).ok().filter(|grid| grid.edges() == own.edges());
+    kept.ok_or_else(|| {
+        Error::invalid(format!(
+            "the {} ({own}) cannot keep its edges at --size {width}x{height}; add --edges, or give --rule a grid suffix",
+            own.describe()
+        ))
+    })
+}
+
 impl Recipe {
+    /// The grid that the options make of `own`, which is the rule's if that has a suffix, else the file's.
+    fn grid(&self, own: Grid) -> Result<Grid> {
+        if self.rule.as_ref().is_some_and(|rule| rule.contains(':')) {
+            return self.agree_with_suffix(own).map(|()| own);
+        }
+        match (self.size, self.edges) {
+            (Some(size), Some(edges)) => edges.grid(size),
+            (Some(size), None) => resized(own, size),
+            (None, Some(EdgeKind::Dead | EdgeKind::Wrap)) if own.is_plane() => {
+                Err(Error::invalid("--edges dead and --edges wrap need a --size"))
+            }
+            (None, Some(edges)) => edges.grid(sides(own)),
+            (None, None) => Ok(own),
+        }
+    }
+
+    fn agree_with_suffix(&self, grid: Grid) -> Result<()> {
+        let option = match (self.size, self.edges) {
+            (_, Some(edges)) if Some(edges) != EdgeKind::of(grid) => format!("--edges {}", edges.name()),
+            // With open edges a size is only that of the random fill.
+            (Some(size @ [width, height]), edges) if size != sides(grid) && edges != Some(EdgeKind::Open) => {
+                format!("--size {width}x{height}")
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::invalid(format!(
+            "{option} contradicts the {} that the rule's suffix gives; leave one of them out",
+            grid.describe()
+        )))
+    }
+
     fn start(&self, pattern: Pattern, is_matrix: bool, warnings: &mut Vec<String>) -> Result<Start> {
         let Pattern { mut cells, mut spec, generation, .. } = pattern;
         if let Some(rule) = &self.rule {
             spec = spec.overridden(rule)?;
         }
-        let own_size = [spec.grid.width(), spec.grid.height()];
-        let size = self.size.or((!spec.grid.is_plane()).then(|| own_size.map(|side| side.unwrap_or(0))));
-        let kept_edges = if spec.grid.edges() == Edges::WRAP { EdgeKind::Wrap } else { EdgeKind::Dead };
-        spec.grid = match (size, self.edges) {
-            (Some(size), Some(edges)) => edges.grid(size)?,
-            (Some(size), None) if self.size.is_some() => kept_edges.grid(size)?,
-            (None, Some(EdgeKind::Dead | EdgeKind::Wrap)) => {
-                return Err(Error::invalid("--edges dead and --edges wrap need a --size"));
-            }
-            _ => spec.grid,
-        };
+        let size = self.size.unwrap_or(sides(spec.grid));
+        spec.grid = self.grid(spec.grid)?;
 
         if let Some(bounds) = cells.bounds() {
             let (room, centre) = (spec.grid.rect(), bounds.centre());
@@ -226,16 +299,14 @@ impl Recipe {
             // A matrix is centred as a whole, empty border and all.
             if !room.encloses(bounds) || (self.size.is_some() && !is_matrix) {
                 cells = cells.moved(-centre.x, -centre.y);
-                warnings.extend(
-                    self.size
-                        .is_none()
-                        .then(|| format!("the pattern was centred to fit the {}", spec.grid.describe())),
-                );
+                if self.size.is_none() {
+                    warnings.push(format!("the pattern was centred to fit the {}", spec.grid.describe()));
+                }
             }
         }
 
-        let sides = size.unwrap_or_default().map(|side| if side == 0 { SOUP_SIDE } else { side } as i64);
-        let fill = self.soup.map(|soup| Change::Soup { rect: Rect::centred(sides[0], sides[1]), soup });
+        let [width, height] = size.map(|side| if side == 0 { SOUP_SIDE } else { side } as i64);
+        let fill = self.soup.map(|soup| Change::Soup { rect: Rect::centred(width, height), soup });
         let stamp = Change::Stamp { clear: fill.as_ref().and(cells.bounds()), cells: cells.into() };
         Ok(Start { spec, generation, changes: fill.into_iter().chain([stamp]).collect() })
     }

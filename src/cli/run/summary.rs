@@ -1,11 +1,11 @@
 //! The line that `run` prints about a generation.
 
+use std::fmt;
 use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::device::Blocking;
-use crate::device::Gpu;
+use crate::device::{Blocking, Gpu};
 use crate::engine::Universe;
 use crate::life::{Rect, Soup};
 use crate::messages::error::Result;
@@ -39,16 +39,20 @@ impl Summary {
         })
     }
 
-    pub fn line(&self, json: bool) -> String {
-        if json {
-            return serde_json::to_string(self).expect("a summary is plain data");
-        }
+    pub fn json(&self) -> String {
+        serde_json::to_string(self).expect("a summary is plain data")
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { generation, population, rule, seconds, .. } = self;
         let bounds = self
             .bounds
             .map_or(String::new(), |[x0, y0, x1, y1]| format!(", bounds ({x0}, {y0}) to ({x1}, {y1})"));
         let engine = self.adapter.as_deref().unwrap_or("the reference engine");
-        format!(
+        write!(
+            f,
             "generation {generation}, population {population}{bounds}, rule {rule}, {seconds:.2} s on {engine}"
         )
     }

@@ -1,0 +1,101 @@
+//! The options of `run`.
+
+use std::num::NonZeroU64;
+use std::path::PathBuf;
+
+use clap::builder::{EnumValueParser, TypedValueParser};
+
+use crate::cli::world::WorldArgs;
+use crate::formats::Format;
+use crate::life::{Point, Rect};
+use crate::messages::count::parse_count;
+use crate::messages::error::{Error, Result};
+
+const EXAMPLES: &str = "\
+Examples:
+  emberlife run acorn -g 5206 --json
+  emberlife run gun.rle -o gun.mc.gz                      convert
+  emberlife run gosper-gun -g 120 -o gun.gif --scale 8
+  emberlife run --random 0.5 --seed 1 -g 1000 --stats population.csv
+  printf '0 1 0\\n0 1 0\\n0 1 0\\n' | emberlife run - -g 1 -o -";
+
+/// The spellings of `--format`.
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum FormatName {
+    Rle,
+    Cells,
+    Life106,
+    Mc,
+    Matrix,
+}
+
+impl FormatName {
+    fn format(self) -> Format {
+        match self {
+            Self::Rle => Format::Rle,
+            Self::Cells => Format::Cells,
+            Self::Life106 => Format::Life106,
+            Self::Mc => Format::Macrocell,
+            Self::Matrix => Format::Matrix,
+        }
+    }
+}
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Generations to advance from the pattern's own, such as 1000, 1e6 or 2^20
+    #[arg(short, long, value_name = "N", default_value_t = 0, value_parser = parse_count, allow_negative_numbers = true)]
+    pub generations: u64,
+    /// Write .rle, .cells, .lif, .mc, .txt or .csv (each also with .gz), .ember, .png or .gif; - is standard output
+    #[arg(short, long = "output", value_name = "FILE")]
+    pub outputs: Vec<PathBuf>,
+    /// The pattern format for -o -, or in place of a file's extension
+    #[arg(long, value_parser = EnumValueParser::<FormatName>::new().map(FormatName::format))]
+    pub format: Option<Format>,
+    /// Also report the start and each K-th generation
+    #[arg(long, value_name = "K", value_parser = parse_interval, allow_negative_numbers = true)]
+    pub every: Option<NonZeroU64>,
+    /// Print each summary as one line of JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Write the population as CSV, for each generation unless --every says otherwise
+    #[arg(long, value_name = "FILE")]
+    pub stats: Option<PathBuf>,
+    /// The cells to picture [default: the grid, else the pattern with a margin]
+    #[arg(long, value_name = "X,Y,W,H", value_parser = parse_view, allow_hyphen_values = true)]
+    pub view: Option<Rect>,
+    /// Pixels a cell in pictures, such as 8 or 0.0625
+    #[arg(long, value_name = "S", value_parser = parse_scale, allow_negative_numbers = true)]
+    pub scale: Option<f64>,
+    /// Start from this snapshot of an .ember save
+    #[arg(long, value_name = "NAME")]
+    pub snapshot: Option<String>,
+    #[command(flatten)]
+    pub world: WorldArgs,
+}
+
+fn parse_interval(text: &str) -> Result<NonZeroU64> {
+    NonZeroU64::new(parse_count(text)?).ok_or_else(|| Error::invalid("an interval cannot be zero"))
+}
+
+fn parse_view(text: &str) -> Result<Rect> {
+    let numbers: Option<Vec<i64>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
+    let Some(&[x, y, width @ 1..=i64::MAX, height @ 1..=i64::MAX]) = numbers.as_deref() else {
+        return Err(Error::invalid("a view is X,Y,W,H: four whole numbers, with W and H at least 1"));
+    };
+    let view = Rect {
+        min: Point::new(x, y),
+        max: Point::new(x.saturating_add(width - 1), y.saturating_add(height - 1)),
+    };
+    Some(view)
+        .filter(|&view| Rect::PLANE.encloses(view))
+        .ok_or_else(|| Error::invalid("coordinates are limited to 2^60"))
+}
+
+fn parse_scale(text: &str) -> Result<f64> {
+    text.parse()
+        .ok()
+        .filter(|scale: &f64| scale.is_finite() && *scale > 0.0)
+        .ok_or_else(|| Error::invalid("a scale is a number above 0"))
+}

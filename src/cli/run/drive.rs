@@ -1,0 +1,98 @@
+//! Runs a world from one report to the next, for real or as a rehearsal.
+
+use std::num::NonZeroU64;
+
+use crate::cli::console::Progress;
+use crate::cli::world::History;
+use crate::device::Blocking;
+use crate::engine::{Ages, EngineConfig};
+use crate::files::open::Opened;
+use crate::history::{Saved, Timeline};
+use crate::life::Rect;
+use crate::messages::error::{Error, Result};
+use crate::render::Framing;
+
+/// How far to run, and how often to stop on the way.
+#[derive(Clone, Copy)]
+pub struct Schedule {
+    pub generations: u64,
+    pub every: Option<NonZeroU64>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stop {
+    /// The start, or a multiple of [`Schedule::every`].
+    OnTheWay,
+    /// The end, which comes early if the world can go no further.
+    End,
+    /// The stop just reported has turned out to be the end.
+    Stuck,
+}
+
+/// Calls `report` at each stop. Returns the setback that ended the run early, if one did.
+pub fn drive(
+    timeline: &mut Timeline,
+    Schedule { generations, every }: Schedule,
+    mut report: impl FnMut(&Timeline, Stop) -> Result<()>,
+) -> Result<Option<Error>> {
+    let first = timeline.goal();
+    let last = first
+        .checked_add(generations)
+        .ok_or_else(|| Error::invalid("generations are counted up to 2^64 - 1"))?;
+    let mut progress = Progress::new(generations);
+    let (mut reported, mut setback) = (None, None);
+    while timeline.goal() < last && setback.is_none() {
+        let mut next = last;
+        if let Some(every) = every {
+            progress.aside(|| report(timeline, Stop::OnTheWay))?;
+            reported = Some(timeline.goal());
+            next = timeline.goal().saturating_add(every.get()).min(last);
+        }
+        timeline.seek(next).block()?;
+        let finished =
+            timeline.finish(|universe| progress.reach(universe.generation().saturating_sub(first))).block();
+        setback = match finished {
+            Err(error @ (Error::DeviceLost(_) | Error::Interrupted)) => return Err(error),
+            finished => finished.err(),
+        };
+    }
+    let stop = if reported == Some(timeline.goal()) { Stop::Stuck } else { Stop::End };
+    progress.aside(|| report(timeline, stop))?;
+    Ok(setback)
+}
+
+/// A second world with the same future.
+fn understudy(opened: &Opened) -> Result<Timeline> {
+    let universe = opened.timeline.universe();
+    if !opened.has_later_edits() {
+        let config = EngineConfig { ages: Ages::Off, ..universe.config().clone() };
+        return Timeline::new(&config, universe.pattern()?.into(), History::Off.budget()).block();
+    }
+    let mut save = Vec::new();
+    let record = opened.timeline.record(&opened.notes, None, false);
+    record.write(&mut save, Some(universe), "the rehearsal").block()?;
+    let mut timeline = Saved::read(&save[..], universe.config(), History::Off.budget()).block()?.timeline;
+    timeline.finish(|_| Ok(())).block()?;
+    Ok(timeline)
+}
+
+/// The view that holds every frame of the run, whatever a save's later edits do to its cells and grid.
+pub fn film_view(opened: &Opened, schedule: Schedule) -> Result<Rect> {
+    let universe = opened.timeline.universe();
+    if let Some(grid) = universe.spec().grid.finite_rect()
+        && !opened.has_later_edits()
+    {
+        return Ok(grid);
+    }
+    let union = |one: Option<Rect>, other: Option<Rect>| one.into_iter().chain(other).reduce(Rect::union);
+    let (mut cells, mut view) = (None, None);
+    drive(&mut understudy(opened)?, schedule, |timeline, _| {
+        let universe = timeline.universe();
+        cells = union(cells, universe.bounds().block()?);
+        if cells.is_some() {
+            view = union(view, Some(Framing::default_view(universe, cells)));
+        }
+        Ok(())
+    })?;
+    Ok(view.unwrap_or_else(|| Framing::default_view(universe, None)))
+}

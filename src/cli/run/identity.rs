@@ -1,0 +1,52 @@
+//! Tells whether two names lead to one file, even one that is not there yet.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use same_file::Handle;
+
+/// As many links as Linux follows.
+const MAX_LINKS: usize = 40;
+
+pub struct Identity {
+    path: Option<PathBuf>,
+    /// Only of a regular file. A terminal or a pipe can take two streams and lose neither.
+    handle: Option<Handle>,
+}
+
+impl Identity {
+    pub fn of(path: &Path) -> Self {
+        if path.exists() && !path.is_file() {
+            // Opening a named pipe would wait for its other end.
+            return Self { path: std::path::absolute(path).ok(), handle: None };
+        }
+        Self { path: Some(destination(path)), handle: Handle::from_path(path).ok() }
+    }
+
+    pub fn stdin() -> Self {
+        Self { path: None, handle: Handle::stdin().ok() }
+    }
+
+    pub fn stdout() -> Self {
+        Self { path: None, handle: Handle::stdout().ok() }
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        (self.path.is_some() && self.path == other.path)
+            || (self.handle.is_some() && self.handle == other.handle)
+    }
+}
+
+/// Where writing to `path` would put a file. `canonicalize` alone stops at a link to nothing.
+fn destination(path: &Path) -> PathBuf {
+    let mut target = Path::new(".").join(path);
+    for _ in 0..MAX_LINKS {
+        let Ok(link) = fs::read_link(&target) else { break };
+        target.pop();
+        target.push(link);
+    }
+    match (target.parent().map(fs::canonicalize), target.file_name()) {
+        (Some(Ok(folder)), Some(name)) => folder.join(name),
+        _ => target,
+    }
+}
