@@ -7,6 +7,7 @@ use std::process::Stdio;
 use emberlife::{Pattern, Universe};
 
 use crate::rig::{Rig, Running};
+use crate::saves::with_later_edits;
 
 /// Every generation's live cells, from the reference engine.
 fn generations(pattern: &Pattern, count: usize) -> Vec<HashSet<(i64, i64)>> {
@@ -87,6 +88,25 @@ fn a_film_loops_and_its_frame_holds_the_whole_run() {
         }
     }
     assert!(film.read_next_frame().unwrap().is_none());
+}
+
+#[test]
+fn a_films_frame_holds_a_saves_later_edits() {
+    let wider = [serde_json::json!({ "rule": "B3/S23:P100,10" })];
+    for (rule, changes, size) in [("B3/S23", &[][..], (46, 6)), ("B3/S23:P8,8", &wider, (100, 10))] {
+        let rig = Rig::new();
+        rig.write("later.ember", with_later_edits(rule, changes));
+        rig.run("run later.ember -g 10 --every 10 --scale 1 -o a.gif").ok();
+        let mut options = gif::DecodeOptions::new();
+        options.set_color_output(gif::ColorOutput::RGBA);
+        let bytes = rig.read("a.gif");
+        let mut film = options.read_info(&bytes[..]).unwrap();
+        assert_eq!((film.width(), film.height()), size);
+        for population in [4, 8] {
+            let frame = film.read_next_frame().unwrap().unwrap();
+            assert_eq!(frame.buffer.chunks(4).filter(|pixel| pixel[0] > 128).count(), population, "{rule}");
+        }
+    }
 }
 
 #[test]

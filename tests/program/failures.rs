@@ -78,6 +78,50 @@ fn a_world_over_the_budget_is_refused_or_stopped_whole() {
 }
 
 #[test]
+fn the_generation_where_the_budget_ends_is_reported_once() {
+    let rig = Rig::new();
+    let world = "run gosper-gun -g 99999999 --memory 300K --engine gpu";
+    let plain = rig.run(&format!("{world} --stats a.csv"));
+    plain.fails(3, "with every cell intact");
+    let table = String::from_utf8(rig.read("a.csv")).unwrap();
+    let generations: Vec<u64> =
+        table.lines().skip(1).map(|row| row.split(',').next().unwrap().parse().unwrap()).collect();
+    assert!(generations.iter().copied().eq(0..generations.len() as u64));
+    let last = generations.len() - 1;
+    assert!(plain.out.starts_with(&format!("generation {last},")) && plain.out.lines().count() == 1);
+
+    // The budget is looked at only between passes, so this stops just where it last reported.
+    let filmed =
+        rig.run("run gosper-gun -g 99999999 --memory 600K --engine gpu --every 16 -o a.gif --view 0,0,4,4");
+    filmed.fails(3, "with every cell intact");
+    let mut reports: Vec<_> = filmed.out.lines().map(|line| line.split(',').next()).collect();
+    reports.dedup();
+    let bytes = rig.read("a.gif");
+    let frames = gif::DecodeOptions::new().read_info(&bytes[..]).unwrap().into_iter().count();
+    assert_eq!([filmed.out.lines().count(), frames], [reports.len(); 2]);
+}
+
+#[test]
+fn an_interrupt_ends_a_run_whose_output_is_stalled() {
+    // Each writes more than a pipe holds in one go, so it is stuck from its first byte on.
+    for outputs in ["-o - -o a.rle", "--format rle -o /dev/stdout -o a.rle"] {
+        let rig = Rig::new();
+        rig.write("a.rle", "old");
+        let mut command =
+            rig.command(&format!("run --random 0.5 --seed 1 --engine cpu -g 1 --every 1 {outputs}"));
+        let mut program = Running(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+        program.0.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+        let activity = format!("/proc/{}/stat", program.0.id());
+        wait_for("the pipe to fill", || {
+            std::fs::read_to_string(&activity).unwrap().contains(") S ").then_some(())
+        });
+        program.signal("INT");
+        assert_eq!(program.status(), Some(130));
+        assert_eq!((rig.read("a.rle"), rig.files(".")), (b"old".to_vec(), vec!["a.rle".to_owned()]));
+    }
+}
+
+#[test]
 fn an_unwritable_output_is_found_before_the_run() {
     Rig::new()
         .run("run gosper-gun -g 99999999999 -o missing/gun.rle")

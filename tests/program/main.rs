@@ -1,8 +1,10 @@
 //! The real binary, used as people and scripts use it.
 
+mod collisions;
 mod exports;
 mod failures;
 mod golly;
+mod options;
 mod results;
 mod rig;
 mod saves;

@@ -120,6 +120,43 @@ fn patterns_are_identified() {
 }
 
 #[test]
+fn ships_are_identified_wherever_they_cross_an_edge() {
+    let (glider, west, north) = ("bo$2bo$3o!", "bo2bo$o$o3bo$4o!", "3o$o2bo$o$o$bobo!");
+    let answers = [
+        (glider, "5,5", "T16,16", json!(["spaceship", 4, 1, 1, 24])),
+        (glider, "5,5", "T16+5,16", json!(["spaceship", 4, 1, 1, 24])),
+        (glider, "5,5", "T16,16-3", json!(["spaceship", 4, 1, 1, 24])),
+        (glider, "5,5", "T0,16", json!(["spaceship", 4, 1, 1, 24])),
+        (glider, "5,5", "T16,0", json!(["spaceship", 4, 1, 1, 24])),
+        (west, "-8,0", "T16,16+3", json!(["spaceship", 4, -2, 0, 24])),
+        (west, "0,0", "P0,48", json!(["spaceship", 4, -2, 0, 24])),
+        (north, "0,0", "P48,0", json!(["spaceship", 4, 0, -2, 24])),
+        // Two blinkers swap looks across half the torus, but neither moves.
+        ("9bo$3o6bo$9bo!", "-5,0", "T16,16", json!(["oscillator", 2, 0, 0, 24])),
+    ];
+    let rig = Rig::new();
+    let identify = |cells: &str, place: &str, grid: &str| {
+        rig.write("a.rle", format!("#CXRLE Pos={place} Gen=24\nx = 0, y = 0, rule = B3/S23:{grid}\n{cells}"));
+        let answer = rig.json("identify a.rle --engine cpu --max 99");
+        json!(["kind", "period", "dx", "dy", "generation"].map(|field| &answer[field]))
+    };
+    for (cells, place, grid, expected) in answers {
+        assert_eq!(identify(cells, place, grid), expected, "{cells} on {grid}");
+    }
+    // A glider in a strip is bound for the wall.
+    assert_eq!(identify(glider, "0,0", "P0,16")[0], "still-life");
+}
+
+#[test]
+fn verify_names_the_kernel_shapes_that_ran() {
+    let rig = Rig::new();
+    let [few, many] =
+        ["B3/S23", "2/13/21"].map(|rule| rig.run(&format!("--verify glider -g 0 --rule {rule}")).ok());
+    assert!(few.contains("portable") && many.contains("portable") && !many.contains("tall"), "{many}");
+    assert_eq!(many.contains("wide"), few.contains("wide"));
+}
+
+#[test]
 fn the_listings_list() {
     let rig = Rig::new();
     assert!(rig.run("patterns").ok().lines().filter(|line| line.starts_with("  ")).count() >= 40);

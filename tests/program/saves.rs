@@ -1,10 +1,37 @@
 //! `.ember` files through `run`.
 
+use std::io::Write;
+
+use serde_json::{Value, json};
+
 use crate::rig::{Rig, cells};
 
 /// Written by the window: an R-pentomino run to 100 and marked, then given a drawn blinker, a random
 /// fill and the rule B36/S23, and run on to 150. It must open in every later release.
-const VERSION_1: &[u8] = include_bytes!("../saves/version-1.ember");
+pub const VERSION_1: &[u8] = include_bytes!("../saves/version-1.ember");
+
+/// A save made after going back: a block at generation 0, then at 5 `changes` and a block 40 cells right.
+pub fn with_later_edits(rule: &str, changes: &[Value]) -> Vec<u8> {
+    let block = |x: i64| json!({ "draw": { "cells": [[x, 0], [x + 1, 0], [x, 1], [x + 1, 1]], "state": 1 } });
+    let mut events = vec![
+        json!({ "parent": null, "generation": 0, "change": { "rule": rule } }),
+        json!({ "parent": 0, "generation": 0, "change": block(0) }),
+    ];
+    for change in changes.iter().chain([&block(40)]) {
+        events.push(json!({ "parent": events.len() - 1, "generation": 5, "change": change }));
+    }
+    let last = events.len() - 1;
+    let header = json!({
+        "events": events,
+        "present": { "at": { "event": 1, "generation": 0 }, "head": last, "tip": last, "furthest": 5 },
+        "comments": [], "undo": [], "snapshots": [], "checkpoints": [], "has_present": false,
+    })
+    .to_string();
+    let mut save = flate2::write::GzEncoder::new(VERSION_1[..12].to_vec(), flate2::Compression::fast());
+    save.write_all(&(header.len() as u64).to_le_bytes()).unwrap();
+    save.write_all(header.as_bytes()).unwrap();
+    save.finish().unwrap()
+}
 
 #[test]
 fn saving_loading_and_running_on_equals_never_stopping() {
