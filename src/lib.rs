@@ -10,8 +10,18 @@
 //! assert_eq!(universe.pattern()?.bounds(), Some([-240, -258, 260, 266]));
 //! # Ok::<(), emberlife::Error>(())
 //! ```
+//!
+//! The features `cli`, `window` and `terminal` make up the `emberlife` program, and are on by default.
+//! With `default-features = false` you get all of the library but `main`, and none of their dependencies.
+
+// The front ends share the layers below them, so only the whole program can tell what is unused.
+#![cfg_attr(
+    not(all(feature = "cli", feature = "terminal", feature = "window")),
+    allow(dead_code, unused_imports)
+)]
 
 mod analysis;
+#[cfg(feature = "cli")]
 mod cli;
 mod control;
 mod device;
@@ -24,9 +34,12 @@ mod life;
 mod messages;
 mod render;
 mod system;
+#[cfg(feature = "terminal")]
 mod terminal;
+#[cfg(feature = "window")]
 mod window;
 
+#[cfg(feature = "cli")]
 pub use cli::main;
 pub use engine::Universe;
 pub use life::{Grid, Pattern, Rule};

@@ -7,7 +7,6 @@ use super::world::{Drawing, EngineChoice, WorldArgs};
 use crate::control::Launch;
 use crate::files::folders::Folders;
 use crate::messages::error::{Error, Result};
-use crate::{terminal, window};
 
 #[derive(clap::Args)]
 pub struct TermArgs {
@@ -23,15 +22,40 @@ fn launch(args: &WorldArgs, run: bool) -> Result<Launch> {
     Ok(Launch { world, run, palette: args.palette.clone(), budget: args.memory, folders: Folders::find() })
 }
 
+#[cfg(not(all(feature = "terminal", feature = "window")))]
+fn missing(feature: &str) -> Error {
+    Error::Unavailable(format!("this emberlife was built without the {feature} feature"))
+}
+
+/// If no window can be had, `launch` is left for the terminal.
+#[cfg(feature = "window")]
+fn show_window(launch: &mut Option<Launch>, args: &WorldArgs) -> Result<()> {
+    let compute = args.engine != EngineChoice::Cpu;
+    crate::window::run(launch, crate::window::Hardware { adapter: args.adapter.clone(), compute })
+}
+
+#[cfg(not(feature = "window"))]
+fn show_window(_: &mut Option<Launch>, _: &WorldArgs) -> Result<()> {
+    Err(missing("window"))
+}
+
+#[cfg(feature = "terminal")]
+fn show_terminal(launch: Launch, args: &WorldArgs) -> Result<()> {
+    crate::terminal::run(launch, args.gpu()?)
+}
+
+#[cfg(not(feature = "terminal"))]
+fn show_terminal(_: Launch, _: &WorldArgs) -> Result<()> {
+    Err(missing("terminal"))
+}
+
 pub fn window(args: &WorldArgs, run: bool) -> Result<()> {
     args.warn_of_idle_options(Drawing::OnAdapter);
     let mut launch = Some(launch(args, run)?);
-    let hardware =
-        window::Hardware { adapter: args.adapter.clone(), compute: args.engine != EngineChoice::Cpu };
-    match (window::run(&mut launch, hardware), launch) {
-        (Err(error @ Error::Unavailable(_)), Some(launch)) => {
+    match (show_window(&mut launch, args), launch) {
+        (Err(error @ Error::Unavailable(_)), Some(launch)) if cfg!(feature = "terminal") => {
             console::warn(format_args!("{error}. Using the terminal viewer."));
-            terminal::run(launch, args.gpu()?)
+            show_terminal(launch, args)
         }
         (outcome, _) => outcome,
     }
@@ -46,5 +70,5 @@ pub fn terminal(args: &WorldArgs, run: bool) -> Result<()> {
             console::warn("--run has no effect, since the output is not a terminal");
         }
     }
-    terminal::run(launch(args, run)?, args.gpu()?)
+    show_terminal(launch(args, run)?, args)
 }

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::Write;
+use std::time::Duration;
 
 /// `1,234,567`.
 pub fn grouped(number: u64) -> String {
@@ -18,6 +19,17 @@ pub fn rate(per_second: f64) -> String {
     }
     let unit = 10f64.powf((per_second.log10().floor() - 2.0).max(0.0));
     grouped(((per_second / unit).round() * unit) as u64)
+}
+
+/// A time in its largest whole unit: `1 second`, `12 minutes`, `3 days`.
+pub fn duration(time: Duration) -> String {
+    let (count, unit) = match time.as_secs() {
+        seconds @ ..60 => (seconds, "second"),
+        seconds @ 60..3600 => (seconds / 60, "minute"),
+        seconds @ 3600..86_400 => (seconds / 3600, "hour"),
+        seconds => (seconds / 86_400, "day"),
+    };
+    format!("{count} {unit}{}", if count == 1 { "" } else { "s" })
 }
 
 /// A message with a capital, unless it starts with a file name or other quoted matter.
@@ -54,6 +66,12 @@ mod tests {
     #[test]
     fn digits_come_in_threes() {
         assert_eq!([0, 999, 1000, 12_003_040].map(grouped), ["0", "999", "1,000", "12,003,040"]);
+    }
+
+    #[test]
+    fn a_duration_takes_its_largest_unit() {
+        let worded = [1, 59, 60, 7300, 900_000].map(|seconds| duration(Duration::from_secs(seconds)));
+        assert_eq!(worded, ["1 second", "59 seconds", "1 minute", "2 hours", "10 days"]);
     }
 
     #[test]

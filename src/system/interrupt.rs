@@ -16,6 +16,7 @@ type Wake = Box<dyn Fn() + Send>;
 static DEFERRED: Mutex<Option<Wake>> = Mutex::new(None);
 static LAST_ACT: OnceLock<fn()> = OnceLock::new();
 
+#[cfg(feature = "cli")]
 pub fn install() {
     // Without a handler the signal still ends the program, only less tidily.
     let _ = ctrlc::set_handler(|| {

@@ -234,7 +234,7 @@ impl Session {
             let subject = orphan.label().map_or(String::new(), |label| format!(" on {}", label.name));
             let text = format!(
                 "emberlife closed with unsaved work{subject} {} ago.",
-                indicatif::HumanDuration(orphan.age())
+                crate::messages::wording::duration(orphan.age())
             );
             self.ask(
                 "Restore your work?",
