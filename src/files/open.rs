@@ -133,11 +133,10 @@ impl Source {
         if text == "-" {
             return Self::read(Box::new(std::io::stdin()), "standard input".into(), None, options);
         }
-        let entry = library.find(&text);
-        if name.exists() && !(name.is_dir() && entry.is_some()) {
+        if name.exists() && !(name.is_dir() && library.find(&text).is_some()) {
             return Self::file(name, options);
         }
-        if let Some(entry) = entry {
+        if let Some(entry) = library.find(&text) {
             return Self::entry(entry, options);
         }
         if formats::apgcode(&text).is_some() {

@@ -3,15 +3,17 @@
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, OnceLock};
 
 use serde::Deserialize;
 
-use crate::formats::{self, Format, Loaded, ReadOptions};
+use crate::formats::{self, Format, Loaded, Packing, ReadOptions};
 use crate::messages::error::Result;
 
-const BUILT_IN: &str = include_str!("../../assets/library.toml");
+static BUILT_IN: LazyLock<Vec<Entry>> = LazyLock::new(built_in);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -101,9 +103,20 @@ pub struct Entry {
     pub description: String,
     pub facts: Facts,
     source: Source,
+    /// The id and the name, and all that is said of the pattern, as [`key`] gives them.
+    names: [String; 2],
+    words: String,
 }
 
 impl Entry {
+    fn new(id: String, name: String, kind: Kind, description: String, facts: Facts, source: Source) -> Self {
+        let names = [key(&id), key(&name)];
+        let mut entry = Self { id, name, kind, description, facts, source, names, words: String::new() };
+        entry.words =
+            [&entry.id, &entry.name, kind.title(), &entry.description, &entry.summary()].map(key).join(" ");
+        entry
+    }
+
     pub fn pattern(&self, options: &ReadOptions) -> Result<Loaded> {
         match &self.source {
             Source::BuiltIn(rle) => formats::read(rle.as_bytes(), &self.id, options),
@@ -131,8 +144,7 @@ impl Entry {
 
     /// Whether every word of a search occurs somewhere in what is said of the pattern.
     fn matches(&self, query: &str) -> bool {
-        let fields = [&self.id, &self.name, self.kind.title(), &self.description, &self.summary()].map(key);
-        query.split_whitespace().map(key).all(|word| fields.iter().any(|field| field.contains(&word)))
+        query.split_whitespace().all(|word| self.words.contains(&key(word)))
     }
 }
 
@@ -141,85 +153,96 @@ fn key(name: &str) -> String {
     name.to_lowercase().replace(|c: char| c.is_whitespace() || "-_'’".contains(c), "")
 }
 
+/// The built-in patterns, then the user's. The folder is listed once, when it is first needed, and a file
+/// is read only when its pattern is asked for.
 #[derive(Clone, Debug)]
 pub struct Library {
-    entries: Vec<Entry>,
+    user_folder: Option<PathBuf>,
+    entries: OnceLock<Vec<Entry>>,
 }
 
 impl Library {
-    /// The built-in patterns, then the files in `user_folder`, which are not read until they are asked
-    /// for. The folder need not exist.
+    /// The folder need not exist.
     pub fn new(user_folder: Option<&Path>) -> Library {
-        let mut library = Library { entries: built_in() };
-        let listing = user_folder.and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten();
-        let mut paths: Vec<_> =
-            listing.flatten().map(|file| file.path()).filter(|path| path.is_file()).collect();
-        paths.sort();
-        paths.into_iter().for_each(|path| library.add_file(path));
-        library
+        Library { user_folder: user_folder.map(Path::to_owned), entries: OnceLock::new() }
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        self.entries.get_or_init(|| {
+            let mut entries = BUILT_IN.clone();
+            if let Some(folder) = &self.user_folder {
+                add_files(&mut entries, folder);
+            }
+            entries
+        })
     }
 
     /// The entries that have every word of `query`, grouped by kind, with the closest name first.
     pub fn search(&self, query: &str) -> Vec<&Entry> {
         let wanted = key(query);
-        let distance = |entry: &Entry| {
-            let names = [&entry.id, &entry.name].map(|name| key(name));
-            (!names.contains(&wanted), !names.iter().any(|name| name.contains(&wanted)), entry.kind as usize)
+        let distance = |Entry { names, kind, .. }: &Entry| {
+            (!names.contains(&wanted), !names.iter().any(|name| name.contains(&wanted)), *kind as usize)
         };
-        let mut found: Vec<_> = self.entries.iter().filter(|entry| entry.matches(query)).collect();
+        let mut found: Vec<_> = self.entries().iter().filter(|entry| entry.matches(query)).collect();
         found.sort_by_cached_key(|entry| distance(entry));
-        let kinds: Vec<_> = found.iter().map(|entry| entry.kind).collect();
-        found.sort_by_key(|entry| kinds.iter().position(|&kind| kind == entry.kind));
-        found
-    }
-
-    fn add_file(&mut self, path: PathBuf) {
-        let file_name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let unzipped = if file_name.to_ascii_lowercase().ends_with(".gz") {
-            &file_name[..file_name.len() - 3]
-        } else {
-            &file_name
-        };
-        let (name, extension) = unzipped.rsplit_once('.').unwrap_or((unzipped, "txt"));
-        let is_text = ["txt", "csv", "tsv"].contains(&extension.to_ascii_lowercase().as_str());
-        if file_name.starts_with('.') || !is_text && Format::of_path(&path).is_none() {
-            return;
+        let mut kinds = Vec::new();
+        for entry in &found {
+            if !kinds.contains(&entry.kind) {
+                kinds.push(entry.kind);
+            }
         }
-        // A name never changes its meaning because a file was added, so a clash keeps its extension.
-        let id = if self.find(name).is_some() { &file_name } else { name };
-        self.entries.push(Entry {
-            id: id.to_lowercase().replace([' ', '_'], "-"),
-            name: name.into(),
-            kind: Kind::Yours,
-            description: path.display().to_string(),
-            facts: Facts::default(),
-            source: Source::File(path),
-        });
-    }
-
-    pub fn entries(&self) -> &[Entry] {
-        &self.entries
+        found.sort_by_cached_key(|entry| kinds.iter().position(|&kind| kind == entry.kind));
+        found
     }
 
     /// The first entry with this id or name, whatever the case, blanks, `_` and `-`.
     pub fn find(&self, name: &str) -> Option<&Entry> {
         let wanted = key(name);
-        self.entries.iter().find(|entry| key(&entry.id) == wanted || key(&entry.name) == wanted)
+        let is_wanted = |entry: &&Entry| entry.names.contains(&wanted);
+        let at_hand = self.entries.get().unwrap_or(&BUILT_IN);
+        at_hand.iter().find(is_wanted).or_else(|| self.entries().iter().find(is_wanted))
     }
 
     /// The id that a misspelt or partial name most likely means.
     pub fn suggest(&self, name: &str) -> Option<&str> {
         let wanted = key(name);
         let distance = |known: &String| {
-            let known = key(known);
-            let slips = strsim::damerau_levenshtein(&known, &wanted);
+            let slips = strsim::damerau_levenshtein(known, &wanted);
             let is_part = wanted.len() >= 4 && known.contains(&wanted);
             (is_part || slips <= (wanted.chars().count() / 3).min(3)).then_some(slips)
         };
-        let ranked = self.entries.iter().filter_map(|entry| {
-            Some(([&entry.id, &entry.name].into_iter().filter_map(distance).min()?, entry.id.as_str()))
-        });
+        let ranked = self
+            .entries()
+            .iter()
+            .filter_map(|entry| Some((entry.names.iter().filter_map(distance).min()?, entry.id.as_str())));
         ranked.min_by_key(|&(slips, _)| slips).map(|(_, id)| id)
+    }
+}
+
+fn add_files(entries: &mut Vec<Entry>, folder: &Path) {
+    let Ok(listing) = fs::read_dir(folder) else { return };
+    let mut paths: Vec<_> = listing.flatten().map(|file| file.path()).filter(|path| path.is_file()).collect();
+    paths.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+    let mut taken: HashSet<String> = entries.iter().flat_map(|entry| entry.names.clone()).collect();
+    for path in paths {
+        let file_name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let unzipped = match Packing::of_path(&path) {
+            Packing::Gzip => &file_name[..file_name.len() - ".gz".len()],
+            Packing::Plain => &file_name,
+        };
+        let name = match unzipped.rsplit_once('.') {
+            _ if file_name.starts_with('.') => continue,
+            Some(_) if Format::of_path(&path).is_none() => continue,
+            Some((name, _)) => name,
+            None => unzipped,
+        };
+        // A name never changes its meaning because a file was added, so a clash keeps its extension.
+        let id = if taken.contains(&key(name)) { &file_name } else { name };
+        let (id, description) = (id.to_lowercase().replace([' ', '_'], "-"), path.display().to_string());
+        let entry =
+            Entry::new(id, name.into(), Kind::Yours, description, Facts::default(), Source::File(path));
+        taken.extend(entry.names.clone());
+        entries.push(entry);
     }
 }
 
@@ -246,9 +269,9 @@ fn built_in() -> Vec<Entry> {
         let rule = rule.as_deref().unwrap_or("B3/S23");
         let source =
             Source::BuiltIn(format!("#N {name}\n#C {description}\nx = 0, y = 0, rule = {rule}\n{cells}"));
-        Entry { id, name, kind, description, facts, source }
+        Entry::new(id, name, kind, description, facts, source)
     };
-    toml::from_str::<File>(BUILT_IN)
+    toml::from_str::<File>(include_str!("../../assets/library.toml"))
         .expect("the built-in library parses")
         .pattern
         .into_iter()

@@ -175,3 +175,26 @@ fn the_users_files_follow_the_built_ins_and_are_read_only_when_opened() {
     assert!(population("broken").unwrap_err().to_string().contains("broken.rle:1"));
     assert_eq!(Library::new(Some(&folder.path().join("none"))).entries().len(), built_in().len());
 }
+
+#[test]
+fn the_folder_is_listed_only_for_a_name_that_may_be_in_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let library = Library::new(Some(folder.path()));
+    assert!(library.find("glider").is_some());
+    fs::write(folder.path().join("late.rle"), "o!").unwrap();
+    assert_eq!(library.find("late").unwrap().kind, Kind::Yours);
+}
+
+#[test]
+fn ten_thousand_files_are_listed_and_searched() {
+    let folder = tempfile::tempdir().unwrap();
+    for number in 0..5000 {
+        for extension in ["cells", "rle"] {
+            fs::File::create(folder.path().join(format!("soup {number}.{extension}"))).unwrap();
+        }
+    }
+    let library = Library::new(Some(folder.path()));
+    assert_eq!(library.entries().len(), built_in().len() + 10_000);
+    let found = library.search("soup4999");
+    assert_eq!(found.iter().map(|entry| &entry.id).collect::<Vec<_>>(), ["soup-4999", "soup-4999.rle"]);
+}
