@@ -116,7 +116,7 @@ impl Comments {
     }
 
     /// Keeps a note, without its marker.
-    pub fn keep(&mut self, note: &[u8], number: u64) {
+    fn keep(&mut self, note: &[u8], number: u64) {
         let text = printable(&encoding::to_string(note.strip_prefix(b" ").unwrap_or(note)));
         if self.bytes + weight(&text) > NOTES_LIMIT {
             self.shortened = true;

@@ -11,7 +11,7 @@ use super::reader::{ReadOptions, Reader};
 use super::recognise::{Body, recognise};
 use super::text::Text;
 use super::wrappers::Wrappers;
-use super::{encoding, life105, macrocell, matrix, plaintext, rle};
+use super::{encoding, grid, life105, macrocell, plaintext, rle};
 use crate::life::{Notes, Pattern, RuleSpec};
 use crate::messages::error::{Error, Result};
 
@@ -68,13 +68,14 @@ fn load(mut reader: Reader, name: &str) -> Result<Loaded> {
     let kept_by = match body {
         Body::Rle => Some(Format::Rle),
         Body::Macrocell => Some(Format::Macrocell),
-        Body::Plaintext { .. } | Body::Picture => Some(Format::Cells),
+        Body::Grid { .. } if reader.is_matrix => None,
+        Body::Plaintext { .. } | Body::Grid { .. } => Some(Format::Cells),
         Body::Life105 => (notes == Notes::default()).then_some(Format::Life106),
-        Body::Matrix | Body::Apgcode => None,
+        Body::Apgcode => None,
     };
     Ok(Loaded {
         pattern: Pattern { cells, spec: reader.spec, generation, notes },
-        is_matrix: body == Body::Matrix,
+        is_matrix: reader.is_matrix,
         kept_by: kept_by.filter(|_| !has_rest && warnings.is_empty()),
         warnings: warnings.iter().map(|warning| format!("{name}: {warning}")).collect(),
     })
@@ -84,11 +85,10 @@ fn read_body(reader: &mut Reader) -> Result<(Body, bool)> {
     let body = recognise(reader)?;
     match body {
         Body::Rle => rle::read(reader),
-        Body::Plaintext { empty_rows } => plaintext::read(reader, Some(empty_rows)),
-        Body::Picture => plaintext::read(reader, None),
+        Body::Plaintext { empty_rows } => plaintext::read(reader, empty_rows),
+        Body::Grid { blank_rows } => grid::read(reader, blank_rows),
         Body::Life105 => life105::read(reader),
         Body::Macrocell => macrocell::read(reader),
-        Body::Matrix => matrix::read(reader),
         Body::Apgcode => read_apgcode(reader),
     }?;
     Ok((body, read_rest(reader, body)?))

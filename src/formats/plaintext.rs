@@ -1,4 +1,4 @@
-//! Pictures of `.` and `O`: plaintext (`.cells`), dblife with its run counts, and bare rows.
+//! Pictures of `.` and `O`: plaintext (`.cells`), and dblife with its run counts.
 
 use std::io::{self, Write};
 
@@ -10,18 +10,11 @@ use super::words::quote_first;
 use crate::life::{Notes, Pattern, Point, Rect};
 use crate::messages::error::{Error, Result};
 
-pub fn is_row(line: &[u8]) -> bool {
-    line.iter().all(|byte| b".Oo* \t".contains(byte))
-}
-
-/// Reads from the current line on. `empty_rows` is given after `!` comments, and counts the rows above.
-pub fn read(reader: &mut Reader, empty_rows: Option<i64>) -> Result<()> {
+/// Reads from the current line on. `empty_rows` lie between the `!` comments and that line.
+pub fn read(reader: &mut Reader, empty_rows: i64) -> Result<()> {
     let rule = reader.comments.small_r.take();
     reader.set_spec(rule)?;
-    let mut row = match empty_rows {
-        Some(y) => Row { has_counts: true, ..Row::new(Point::new(0, y)) },
-        None => bare_row(reader.text.piece(), reader.text.ahead()),
-    };
+    let mut row = Row { has_counts: true, ..Row::new(Point::new(0, empty_rows)) };
     loop {
         let (text, line) = (&reader.text, reader.text.piece().trim_ascii());
         let more = if text.starts_line() && line.starts_with(b"!") {
@@ -29,7 +22,7 @@ pub fn read(reader: &mut Reader, empty_rows: Option<i64>) -> Result<()> {
             reader.text.next_line()?
         } else {
             // A dblife command such as `1k28h@!` counts as an empty row.
-            if !(row.has_counts && line.ends_with(b"@!")) {
+            if !line.ends_with(b"@!") {
                 row.draw(text.piece(), &mut reader.canvas)?;
             }
             if text.ends_line() {
@@ -43,32 +36,17 @@ pub fn read(reader: &mut Reader, empty_rows: Option<i64>) -> Result<()> {
     }
 }
 
-/// Blanks in a bare picture are dead cells, unless it has dots for that and they only indent it or
-/// space it out.
-fn bare_row(first: &[u8], ahead: &[u8]) -> Row {
-    let rows = ahead.split(|byte| b"\r\n".contains(byte)).filter(|line| is_row(line)).chain([first]);
-    let rows = rows.filter(|line| !line.trim_ascii().is_empty());
-    if !rows.clone().any(|line| line.contains(&b'.')) {
-        return Row { blanks_are_dead: true, ..Row::new(Point::default()) };
-    }
-    let spaced =
-        rows.clone().flat_map(|line| line.windows(2)).all(|pair| pair.iter().any(u8::is_ascii_whitespace));
-    let indent = rows.map(|line| line.len() - line.trim_ascii_start().len()).min().filter(|_| !spaced);
-    Row { blanks_are_dead: !spaced, ..Row::new(Point::new(-(indent.unwrap_or(0) as i64), 0)) }
-}
-
 /// A place in a picture.
 pub struct Row {
     left: i64,
     at: Point,
     count: Option<i64>,
     has_counts: bool,
-    blanks_are_dead: bool,
 }
 
 impl Row {
     pub fn new(corner: Point) -> Self {
-        Self { left: corner.x, at: corner, count: None, has_counts: false, blanks_are_dead: false }
+        Self { left: corner.x, at: corner, count: None, has_counts: false }
     }
 
     pub fn draw(&mut self, mut bytes: &[u8], canvas: &mut Canvas) -> Result<()> {
@@ -82,7 +60,7 @@ impl Row {
                     self.count =
                         Some(Some(count).filter(|&n| n <= Rect::PLANE.width()).ok_or_else(beyond_limit)?);
                 }
-                (b' ' | b'\t', _) => cells = self.blanks_are_dead.into(),
+                (b' ' | b'\t', _) => {}
                 _ if !is_cell(byte) => {
                     return Err(Error::invalid(format!("{} is not a cell; use . and O", quote_first(bytes))));
                 }

@@ -33,6 +33,8 @@ pub struct Reader<'a> {
     pub spec: RuleSpec,
     /// What the file itself names.
     pub own_grid: Grid,
+    /// Whether the rows that were read are the grid.
+    pub is_matrix: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -46,6 +48,7 @@ impl<'a> Reader<'a> {
             warnings: Vec::new(),
             spec: RuleSpec::default(),
             own_grid: Grid::default(),
+            is_matrix: false,
         }
     }
 
@@ -63,6 +66,7 @@ impl<'a> Reader<'a> {
 
     /// Makes the pattern its own grid, whatever its comments say.
     pub fn set_grid(&mut self, grid: Grid) -> Result<()> {
+        self.is_matrix = true;
         self.adopt(RuleSpec { grid, ..self.spec }).map(drop)
     }
 

@@ -1,14 +1,20 @@
 //! Reads up to the first line of a pattern's body, and tells from it which format follows.
 
+use std::collections::BTreeSet;
+
+use super::comments::Setting;
 use super::reader::Reader;
 use super::text::Text;
 use super::words::{after, is_comment, quote};
 use super::wrappers::Wrappers;
-use super::{apgcode, matrix, plaintext, rle};
+use super::{apgcode, grid, rle};
 use crate::messages::error::{Error, Result};
 
 /// How far into a message its pattern may start. Longer prose is refused without being read.
 const PROSE_LINES: u64 = 200;
+
+/// More lines than this above a grid are prose, not its title.
+const TITLE_LINES: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Body {
@@ -17,19 +23,20 @@ pub enum Body {
     Plaintext {
         empty_rows: i64,
     },
-    /// Rows with nothing to announce them.
-    Picture,
+    /// Rows with nothing to announce them. Lines of delimiters already passed may be a spreadsheet's rows.
+    Grid {
+        blank_rows: usize,
+    },
     /// Life 1.05 or 1.06.
     Life105,
     Macrocell,
-    Matrix,
     Apgcode,
 }
 
 /// Leaves the reader on the line that gave the format away.
 pub fn recognise(reader: &mut Reader) -> Result<Body> {
     let mut empty_rows = None;
-    let mut has_comments = false;
+    let (mut has_comments, mut blank_rows, mut titles) = (false, 0, Vec::new());
     // The first line that is no part of a pattern, and the refusal that stands unless a pattern follows.
     let mut prose: Option<(u64, Error)> = None;
     loop {
@@ -43,12 +50,14 @@ pub fn recognise(reader: &mut Reader) -> Result<Body> {
             break;
         }
         refuse_foreign(line)?;
-        let body = if line.is_empty() {
+        let is_empty_row = empty_rows.is_none() && line.iter().all(|byte| b",; \t".contains(byte));
+        let body = if line.is_empty() || is_empty_row {
+            blank_rows += usize::from(!line.is_empty() || text.piece().contains(&b'\t'));
             empty_rows = empty_rows.map(|rows| rows + i64::from(text.ends_line()));
             continue;
         } else if let Some(body) = announced(line) {
             Some(body)
-        } else if is_comment(line) {
+        } else if is_comment(line) && !grid::is_hash_row(text) {
             if line[0] == b'!' {
                 empty_rows.get_or_insert(0);
             }
@@ -56,12 +65,20 @@ pub fn recognise(reader: &mut Reader) -> Result<Body> {
             reader.comments.take(text)?;
             continue;
         } else if prose.is_some() && text.wrappers == Wrappers::Outside {
+            if titles.len() <= TITLE_LINES && is_titled_grid(text) {
+                keep_titles(reader, &titles)?;
+                return Ok(Body::Grid { blank_rows });
+            }
             None
         } else if let Some(empty_rows) = empty_rows {
             Some(Body::Plaintext { empty_rows })
         } else {
-            guessed(text, reader.comments.block.is_some())
+            guessed(text, reader.comments.block.as_ref(), blank_rows)
         };
+        if body.is_none() {
+            titles.push((text.number, text.line()));
+            blank_rows = 0;
+        }
         match body {
             Some(body) => {
                 if let Some((first, _)) = prose {
@@ -69,7 +86,7 @@ pub fn recognise(reader: &mut Reader) -> Result<Body> {
                 }
                 return Ok(body);
             }
-            None if prose.is_none() => prose = Some((text.number, not_a_pattern(line))),
+            None if prose.is_none() => prose = Some((text.number, not_a_pattern(text))),
             None => {}
         }
     }
@@ -96,17 +113,48 @@ fn announced(line: &[u8]) -> Option<Body> {
 }
 
 /// The format that a body with no header seems to be in.
-fn guessed(text: &Text, has_block: bool) -> Option<Body> {
+fn guessed(text: &Text, block: Option<&Setting>, blank_rows: usize) -> Option<Body> {
     let line = text.piece().trim_ascii();
-    if plaintext::is_row(line) {
-        Some(if has_block { Body::Life105 } else { Body::Picture })
+    if line.iter().all(|byte| b".Oo* \t".contains(byte)) {
+        Some(if block.is_some() { Body::Life105 } else { Body::Grid { blank_rows } })
     } else if apgcode::is_code(line) {
         Some(Body::Apgcode)
     } else if rle::is_body(line, text.ahead()) {
         Some(Body::Rle)
     } else {
-        matrix::is_row(line).then_some(Body::Matrix)
+        let is_grid = starts_grid(&text.line()) && (line[0].is_ascii_digit() || !is_announced_below(text));
+        is_grid.then_some(Body::Grid { blank_rows })
     }
+}
+
+fn starts_grid(line: &str) -> bool {
+    grid::is_row(line) || grid::is_note(line)
+}
+
+/// One row alone, such as `* * *` or a rule of dashes, is common in prose.
+fn is_titled_grid(text: &Text) -> bool {
+    let mut lines = text.lines().filter(|line| !line.trim().is_empty());
+    let Some(first) = lines.next().filter(|line| starts_grid(line)) else { return false };
+    (first.contains(['[', '{']) || lines.next().is_some_and(|line| starts_grid(&line)))
+        && !is_announced_below(text)
+}
+
+/// Whether a header or a code block follows, which makes the current line part of a message.
+fn is_announced_below(text: &Text) -> bool {
+    text.lines_ahead().take(PROSE_LINES as usize).any(|(line, wrappers)| {
+        let is_fenced = text.wrappers == Wrappers::Outside && wrappers != Wrappers::Outside;
+        announced(line.trim_ascii()).is_some() || is_fenced && !line.trim_ascii().is_empty()
+    })
+}
+
+/// The first title is the name. Column headings are a note.
+fn keep_titles(reader: &mut Reader, titles: &[(u64, String)]) -> Result<()> {
+    for (number, title) in titles {
+        let title = title.trim_matches([' ', '\t', ',', ';', '"', '=', ':']);
+        let marker = if title.split([',', ';', '\t']).count() > 2 { 'C' } else { 'N' };
+        reader.comments.take_line(format!("#{marker} {title}").as_bytes(), *number)?;
+    }
+    Ok(())
 }
 
 fn refuse_foreign(line: &[u8]) -> Result<()> {
@@ -127,9 +175,17 @@ fn refuse_foreign(line: &[u8]) -> Result<()> {
     }
 }
 
-fn not_a_pattern(line: &[u8]) -> Error {
+fn not_a_pattern(text: &Text) -> Error {
+    let line = text.piece().trim_ascii();
     if line.iter().any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace()) {
         return Error::invalid("this is binary data, not a pattern");
+    }
+    let rows: Vec<String> = text.lines().take(8).map(|row| grid::values(&row).collect()).collect();
+    let symbols: BTreeSet<char> = rows.concat().chars().collect();
+    if let [a, b] = Vec::from_iter(symbols)[..]
+        && rows.len() > 1
+    {
+        return Error::invalid(format!("it is unclear which of {a:?} and {b:?} is live; use 0 and 1"));
     }
     Error::invalid(format!(
         "{} is not the start of a pattern (RLE, plaintext, Life 1.05 or 1.06, Macrocell, apgcode or 0/1 matrix)",

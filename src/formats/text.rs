@@ -64,6 +64,35 @@ impl<'a> Text<'a> {
         Ok(self.piece.trim_ascii())
     }
 
+    /// The current piece as text.
+    pub fn line(&self) -> String {
+        encoding::to_string(&self.piece)
+    }
+
+    /// The current line, however long.
+    pub fn whole_line(&mut self) -> Result<String> {
+        let mut line = self.line();
+        while !self.ends_line && self.advance()? {
+            line += &self.line();
+        }
+        Ok(line)
+    }
+
+    /// The current piece and some lines after it, without moving on.
+    pub fn lines(&self) -> impl Iterator<Item = String> {
+        std::iter::once(self.line()).chain(self.lines_ahead().map(|(line, _)| encoding::to_string(&line)))
+    }
+
+    /// Some tidy lines after the current piece, leaving out empty ones, and where each stands.
+    pub fn lines_ahead(&self) -> impl Iterator<Item = (Vec<u8>, Wrappers)> {
+        let lines = self.ahead().split(|byte| b"\r\n".contains(byte)).filter(|line| !line.is_empty());
+        lines.scan(self.wrappers, |wrappers, line| {
+            let (mut line, was_closed) = (line.to_vec(), wrappers.closed());
+            wrappers.strip(&mut line, true);
+            (!was_closed).then_some((line, *wrappers))
+        })
+    }
+
     /// Some of the raw text after the current piece.
     pub fn ahead(&self) -> &[u8] {
         &self.buffer[self.next..]

@@ -51,8 +51,15 @@ fn mutated_files_are_refused_by_name_or_load_and_survive_a_round_trip() {
     paths.sort();
     let mut seeds: Vec<_> =
         paths.iter().map(|path| std::fs::read(path).unwrap()).filter(|seed| seed.len() < 1000).collect();
-    let others =
-        ["2 3\n0,1,0\n1.0,1,0\n", "10\n01\n", "#Life 1.06\n0 -1\n7 200\n", "[M2]\n1 0 1 1 0\n2 1 0 0 1\n"];
+    let others = [
+        "2 3\n0,1,0\n1.0,1,0\n",
+        "10\n01\n",
+        "T\n2\n2\n#.\n.#",
+        "a = [[0, 1],\n[\"01\"]]",
+        ",X,\n,,\n",
+        "#Life 1.06\n0 -1\n7 200\n",
+        "[M2]\n1 0 1 1 0\n2 1 0 0 1\n",
+    ];
     seeds.extend(others.repeat(4).into_iter().map(Vec::from));
 
     let rounds = std::env::var("FUZZ_ROUNDS").map_or(10_000, |rounds| rounds.parse().unwrap());

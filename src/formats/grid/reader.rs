@@ -1,0 +1,142 @@
+//! Reads the size and the rows, checks that they make a rectangle, and places it.
+
+use super::lines::{is_cell, is_dead, is_hash_row, is_note, is_row, is_separator, size, values};
+use super::table::{Row, Table};
+use crate::formats::reader::Reader;
+use crate::life::{Edges, Grid, Point, Rect};
+use crate::messages::error::{Error, Result};
+
+/// Bytes that rows may take under even the smallest budget, while they wait for their place.
+const ALLOWANCE: usize = 128 << 20;
+
+/// Reads from the current line on, below `blank_rows` of delimiters alone.
+pub fn read(reader: &mut Reader, blank_rows: usize) -> Result<()> {
+    let rule = reader.comments.small_r.take();
+    let named = reader.set_spec(rule)?;
+    let mut table = Table::default();
+    let (mut sides, mut size_line, mut is_table) = (Vec::new(), 0, None);
+    loop {
+        let may_be_size = sides.len() < 2 && table.dead.or(table.live).is_none();
+        let (number, text) = (reader.text.number, &mut reader.text);
+        let start = text.line();
+        let is_cells = || match table.live {
+            Some('#') => is_row(&start) && !start.contains('!'),
+            Some(_) => start.contains('.') && is_hash_row(text),
+            None => is_hash_row(text) && (table.dead != Some('0') || start.contains('0')),
+        };
+        if is_note(&start) && !is_cells() {
+            let note = start.trim_matches(is_separator);
+            if note.starts_with(['#', '!']) {
+                reader.comments.shortened |= !text.ends_line();
+                reader.comments.take_line(note.as_bytes(), number)?;
+            }
+        } else if let Some(more) =
+            may_be_size.then(|| size(text)).flatten().filter(|more| sides.len() + more.len() <= 2)
+        {
+            (sides, size_line) = ([sides, more].concat(), number);
+        } else if is_table.is_some() || !start.trim_matches(' ').is_empty() {
+            is_table.get_or_insert_with(|| choose_delimiters(text.lines(), &mut table));
+            table.row.line = number;
+            table.add_line(&text.whole_line()?)?;
+            reader.canvas.afford(table.bytes.saturating_sub(ALLOWANCE) as u128)?;
+        }
+        if !reader.text.next_line()? {
+            break;
+        }
+    }
+    table.end_row();
+    if is_table == Some(true) {
+        table.rows.splice(..0, (0..blank_rows).map(|_| Row { places: 2, ..Row::default() }));
+    }
+
+    let is_matrix = is_table == Some(true) || !sides.is_empty();
+    let (indent, width) = settle(&mut table, is_matrix, reader)?;
+    let (height, mut corner) = (table.rows.len() as u64, Point::default());
+    if let (Some(&a), Some(&b)) = (sides.first(), sides.last())
+        && ![(width, height), (height, width)].contains(&(a, b))
+    {
+        reader.text.number = size_line;
+        return Err(Error::invalid(format!(
+            "the size is given as {a} by {b}, but {height} rows of {width} cells follow"
+        )));
+    } else if table.dead.or(table.live).is_none() {
+        return Err(Error::invalid("the matrix has no rows"));
+    } else if is_matrix && !named.is_plane() {
+        return Err(Error::invalid("a matrix is its own grid, so its rule cannot name one"));
+    } else if is_matrix {
+        reader.set_grid(Grid::new(width, height, Edges::Dead)?)?;
+        corner = Rect::centred(width as i64, height as i64).min;
+    }
+    for (y, row) in (0..).zip(&table.rows) {
+        for (x, &bits) in (0..).step_by(128).zip(&row.live) {
+            reader.canvas.bits(corner.offset(x - indent as i64, y), bits, 1)?;
+        }
+    }
+    Ok(())
+}
+
+/// Decides from the first lines what parts the cells. Returns whether they are more than a picture.
+fn choose_delimiters(mut lines: impl Iterator<Item = String>, table: &mut Table) -> bool {
+    let is_sampled = |line: &str| is_row(line) && (!is_note(line) || line.contains('.'));
+    let rows: Vec<_> = lines.next().into_iter().chain(lines.filter(|line| is_sampled(line))).collect();
+    let sample = rows.join(",");
+    let has_dead = sample.contains(|c| is_dead(c) || c == 'f' || c == 'F');
+    let is_spaced = values(&sample).all(|value| value.chars().count() == 1);
+    // Tabs may only indent, and commonly do in plaintext.
+    let is_plaintext = values(&sample).all(|value| value.chars().all(|c| "Oo*".contains(c)));
+    let is_tabbed = !has_dead
+        && rows.iter().any(|row| if is_plaintext { row.trim() } else { row }.contains('\t'))
+        && rows.iter().flat_map(|row| row.split('\t')).all(|field| !field.trim().contains([' ', ',', ';']));
+    let is_table = is_tabbed && is_spaced
+        || rows
+            .iter()
+            .any(|row| row.contains(|c: char| c.is_ascii_digit() || !is_cell(c) && !c.is_whitespace()));
+    table.may_mix = !is_table && sample.contains(['.', ' ']);
+    table.delimiters = match (is_table || is_spaced && has_dead, is_tabbed) {
+        (false, _) => &[],
+        (true, false) => &[',', ';'],
+        (true, true) => &['\t'],
+    };
+    is_table
+}
+
+/// Drops the lines that are no rows, and checks the others. Returns the left margin and the width.
+fn settle(table: &mut Table, is_matrix: bool, reader: &mut Reader) -> Result<(u64, u64)> {
+    let rows = &mut table.rows;
+    while rows.pop_if(|row| row.cells == 0 && row.places < 2).is_some() {}
+    let written = || rows.iter().filter(|row| row.cells > 0 || row.places > 1);
+    // A delimiter at the end of every row is no column.
+    let has_empty_places = written().any(|row| row.places > row.cells)
+        && !written().all(|row| row.places == row.cells + 1 && row.indent == 0 && row.hole.is_none());
+    if table.dead.is_none() && (table.delimiters.is_empty() || has_empty_places) {
+        rows.retain(|row| table.delimiters.is_empty() || row.cells > 0 || row.places > 1);
+        return Ok((0, rows.iter().map(|row| row.places).max().unwrap_or(0)));
+    }
+    let filled = || rows.iter().filter(|row| row.cells > 0);
+    // Plaintext may leave out the dots that end a row.
+    if !is_matrix && table.dead == Some('.') && table.live.is_none_or(|live| "Oo*".contains(live)) {
+        return Ok((filled().map(|row| row.indent).min().unwrap_or(0), 0));
+    }
+    let (indent, width) = filled().next().map_or((0, 0), |row| (row.indent, row.cells));
+    for row in filled() {
+        let (column, cause) = match row.hole {
+            Some(hole) => (hole, "an empty value, although dead cells have a symbol".into()),
+            None if row.indent != indent => {
+                (row.indent.min(indent), "this row and the one above start in different columns".into())
+            }
+            None if row.cells == width => continue,
+            None => (
+                indent + row.cells.min(width),
+                format!("this row has {} cells, but the rows above have {width}", row.cells),
+            ),
+        };
+        reader.text.number = row.line;
+        return Err(Error::invalid(format!("column {}: {cause}", column + 1)));
+    }
+    let blocks = rows.split(|row| row.cells == 0).filter(|block| !block.is_empty()).count();
+    rows.retain(|row| row.cells > 0);
+    if blocks > 1 && blocks < rows.len() {
+        reader.warnings.push("skipped empty lines between the rows of the matrix".into());
+    }
+    Ok((indent, width))
+}
