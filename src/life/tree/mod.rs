@@ -1,0 +1,20 @@
+//! Cells as a quadtree in which equal squares are one node.
+//!
+//! A square of side 2^level is either a *leaf* of 16 x 16 cells, or a *node* that names its four
+//! quarters. A [`Forest`] stores each distinct square once, so a pattern costs what is new in it and
+//! not its area, and two squares are equal exactly when their ids are.
+
+mod editing;
+mod forest;
+mod frozen;
+mod index;
+mod reading;
+mod root;
+#[cfg(test)]
+mod tests;
+
+pub use editing::Keep;
+pub use forest::{Forest, LEAF, LEAF_LEVEL, Leaf, MOST_PLANES, NodeId, Rows};
+pub use frozen::Tree;
+pub use reading::{Sums, TILE_LEVEL};
+pub use root::{Root, Square};
