@@ -1,0 +1,353 @@
+//! A world that is a tree: its leaps, its memory, its edits and its copies.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::leap::{Leap, Leaper, Limits, Results};
+use super::sampling;
+use super::trail::{Mark, Trail};
+use crate::engine::ages::{AgedCells, Ages};
+use crate::engine::change::Change;
+use crate::engine::config::{Budget, EngineConfig};
+use crate::engine::samples::{Raster, Samples};
+use crate::engine::slice::{EVEN_JUMP, Progress, Slice, check_room};
+use crate::engine::tiled::Tiled;
+use crate::life::tree::{Forest, Keep, Root, Sums, TILE_LEVEL, Tree};
+use crate::life::{COORDINATE_LIMIT, Cells, PLANE_BYTES, Rect, RuleSpec};
+use crate::messages::error::{Error, Result};
+
+/// A forest is first collected at this size, however large the budget. A collection takes about a
+/// quarter of a second for each GiB, and the results that it frees may have to be worked out again.
+const FIRST_COLLECTION: u64 = 1 << 30;
+
+/// A region of up to this many tiles is copied as tiles, and a larger one as a tree.
+const SMALL_REGION: u64 = 64;
+
+pub struct HashLife {
+    leaper: Leaper,
+    spec: RuleSpec,
+    generation: u64,
+    root: Root,
+    /// The world before the last leap, at the level of `root`.
+    before: Root,
+    trail: Trail,
+    ages: Ages,
+    /// The power of the longest leap to try. It grows by one with each that succeeds, so that a jump
+    /// shows progress from its start, and shrinks when a leap does not fit.
+    reach: u32,
+    collect_at: u64,
+    /// The leap that is paused, and how often the forest has been collected in the course of it.
+    paused: Option<(Leap, u32)>,
+    populations: RefCell<Sums>,
+}
+
+impl HashLife {
+    /// Why a world cannot be run, if it cannot.
+    fn check(spec: RuleSpec) -> Result<()> {
+        if spec.grid.is_plane() {
+            return Ok(());
+        }
+        let grid = spec.grid.describe();
+        Err(Error::invalid(format!(
+            "HashLife runs only on the unbounded plane, not on a {grid}; use --engine auto"
+        )))
+    }
+
+    /// An empty world.
+    pub fn new(config: &EngineConfig, spec: RuleSpec, budget: Budget) -> Result<Self> {
+        Self::check(spec)?;
+        Ok(Self {
+            leaper: Leaper::new(Forest::new(spec.rule.planes(), config.limit(budget)), spec.rule),
+            spec,
+            generation: 0,
+            root: Root::EMPTY,
+            before: Root::EMPTY,
+            trail: Trail::default(),
+            ages: config.ages,
+            reach: EVEN_JUMP.ilog2(),
+            collect_at: FIRST_COLLECTION,
+            paused: None,
+            populations: RefCell::default(),
+        })
+    }
+
+    /// Replaces the cells. What has been learnt of the rule is kept, which makes going back quick.
+    pub fn load(&mut self, generation: u64, world: &AgedCells) -> Result<()> {
+        let root = self.with_room(|engine| world.cells.plant_in(&mut engine.leaper.forest))?;
+        (self.generation, self.reach, self.trail) = (generation, EVEN_JUMP.ilog2(), Trail::default());
+        self.replace_root(root, root);
+        if let Some(countdowns) = world.countdowns.as_ref().filter(|_| self.ages.is_on()) {
+            self.trail.mark(generation, self.spec, root).countdowns = Some(Arc::new(countdowns.clone()));
+        }
+        Ok(())
+    }
+
+    pub fn spec(&self) -> RuleSpec {
+        self.spec
+    }
+
+    pub fn hold_to(&mut self, bytes: u64) {
+        self.leaper.forest.budget = bytes;
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.leaper.forest.bytes()
+    }
+
+    pub fn population(&self) -> u128 {
+        self.leaper.forest.population(self.root.id, &mut self.populations.borrow_mut())
+    }
+
+    pub fn bounds(&self) -> Option<Rect> {
+        self.leaper.forest.bounds(self.root)
+    }
+
+    /// About how many tiles the cells would take.
+    pub fn tile_count(&self) -> u128 {
+        self.leaper.forest.tile_count(self.root)
+    }
+
+    /// The same for the cells in `region`.
+    pub fn tile_count_in(&self, region: Rect) -> u128 {
+        let edits = self.trail.edits().map(|edit| edit.tile_count_in(region));
+        let earlier = self.trail.0.front().map(|mark| mark.root);
+        let of_root = |root| match region {
+            Rect::PLANE => self.leaper.forest.tile_count(root),
+            _ => Cells::from(Tree::copy_of(&self.leaper.forest, root).cropped(region)).tile_count().into(),
+        };
+        earlier.into_iter().chain([self.root]).map(of_root).chain(edits.map(u128::from)).max().unwrap_or(0)
+    }
+
+    /// About how many of them the last leap changed. Before any leap, all of them.
+    pub fn busy_tile_count(&self) -> u128 {
+        match self.leaper.forest.tiles_differing(
+            [self.root.id, self.before.id],
+            self.root.level,
+            &mut Sums::default(),
+        ) {
+            0 => self.tile_count(),
+            busy => busy,
+        }
+    }
+
+    /// Whether at most so many tiles would hold the cells in `region`.
+    pub fn fits_in_tiles(&self, region: Rect, tiles: usize) -> bool {
+        let first = self.trail.0.front().map(|mark| mark.root);
+        let fits = |root| self.leaper.forest.squares(root, region, TILE_LEVEL).nth(tiles).is_none();
+        let edit_fits = |edit: &Change| edit.tile_count_in(region) <= tiles as u64;
+        fits(self.root) && first.is_none_or(fits) && self.trail.edits().all(edit_fits)
+    }
+
+    /// The generations in the leap that is paused.
+    pub fn unfinished(&self) -> u64 {
+        self.paused.map_or(0, |(leap, _)| 1 << leap.power)
+    }
+
+    fn replace_root(&mut self, root: Root, before: Root) {
+        let forest = &mut self.leaper.forest;
+        (self.root, self.before) = (forest.widened(root, before.level), forest.widened(before, root.level));
+        self.paused = None;
+        self.leaper.abandon();
+        let populations = self.populations.get_mut();
+        if populations.len() as u64 > self.leaper.forest.bytes() / 128 {
+            *populations = Sums::default();
+        }
+    }
+
+    /// Makes one leap, or as much of it as there is time for.
+    pub fn advance(&mut self, slice: Slice) -> Result<Progress> {
+        let deadline = Instant::now() + slice.time;
+        loop {
+            // A leap starts at a multiple of its length, so that a periodic pattern is met in the same phases.
+            let power = self.reach.min(slice.most.ilog2()).min(self.generation.trailing_zeros());
+            let leap = Leap { power, is_odd: self.spec.rule.alternates() && self.generation % 2 == 1 };
+            let collections = self.paused.filter(|paused| paused.0 == leap).map_or(0, |paused| paused.1);
+            let limits = Limits { deadline, bytes: self.collect_at.min(self.leaper.forest.room()) };
+            let outcome = self.leaper.leap(self.root, leap, limits);
+            self.paused = Some((leap, collections));
+            let trouble = match outcome {
+                Some(root) => match self.check_limits(root) {
+                    Ok(root) => return Ok(self.land(root, leap, slice.ages, collections)),
+                    Err(error) => error,
+                },
+                None if self.bytes() <= limits.bytes => return Ok(Progress::Waiting),
+                None => {
+                    self.paused = Some((leap, collections + 1));
+                    match self.make_room(None, collections) {
+                        Ok(()) => continue,
+                        Err(error) => error,
+                    }
+                }
+            };
+            self.paused = None;
+            self.leaper.abandon();
+            self.reach = power.checked_sub(1).ok_or(trouble)?;
+        }
+    }
+
+    /// Refuses a world that has outgrown the plane or the budget.
+    fn check_limits(&mut self, mut root: Root) -> Result<Root> {
+        let Root { centre, level, .. } = root;
+        let is_far_out = level >= 59 || centre.x.abs().max(centre.y.abs()) >= COORDINATE_LIMIT / 2;
+        if is_far_out && !root.id.is_empty() {
+            check_room(self.leaper.forest.bounds(root).unwrap_or(Rect::PLANE))?;
+        }
+        if self.bytes() > self.collect_at.min(self.leaper.forest.room()) {
+            self.make_room(Some(&mut root), 0)?;
+        }
+        Ok(root)
+    }
+
+    fn land(&mut self, root: Root, leap: Leap, ages: Ages, collections: u32) -> Progress {
+        if ages.is_on() {
+            self.trail.mark(self.generation, self.spec, self.root);
+        } else {
+            self.trail = Trail::default();
+        }
+        self.generation += 1 << leap.power;
+        self.trail.trim(self.generation);
+        if collections == 0 || self.collect_at < self.leaper.forest.room() {
+            self.reach = self.reach.max(leap.power + 1);
+        }
+        let before = self.leaper.forest.narrowed(self.root);
+        self.replace_root(root, before);
+        Progress::Advanced(1 << leap.power)
+    }
+
+    fn collect(&mut self, extra: Option<&mut Root>, results: Results) {
+        let marks = self.trail.0.iter_mut().map(|mark| &mut mark.root);
+        let roots = marks.chain([&mut self.root, &mut self.before]).chain(extra.map(|root| &mut *root));
+        self.leaper.collect(roots.map(|root| &mut root.id), results);
+        self.populations = RefCell::default();
+    }
+
+    /// Collects the forest. It fails if so little comes free that collecting would be all the work.
+    fn make_room(&mut self, mut extra: Option<&mut Root>, earlier_collections: u32) -> Result<()> {
+        let (needed, budget) = (self.bytes(), self.leaper.forest.room());
+        self.collect(extra.as_deref_mut(), Results::Keep);
+        if self.collect_at < budget {
+            if earlier_collections > 0 || self.bytes() > self.collect_at / 2 {
+                self.collect_at = self.collect_at.saturating_mul(2);
+            }
+            return Ok(());
+        }
+        if self.bytes() > budget / 2 {
+            self.collect(extra, Results::Shed);
+        }
+        if self.bytes() > budget - budget / 8 { Err(Error::MemoryBudget { needed, budget }) } else { Ok(()) }
+    }
+
+    /// Makes a new root, trying again after a collection if there is no room for it.
+    fn with_room(&mut self, make: impl Fn(&mut Self) -> Result<Root>) -> Result<Root> {
+        if self.bytes() > self.collect_at {
+            self.collect(None, Results::Keep);
+        }
+        make(self).or_else(|_| {
+            self.leaper.abandon();
+            self.collect(None, Results::Shed);
+            make(self).inspect_err(|_| self.collect(None, Results::Shed))
+        })
+    }
+
+    /// A refused change leaves the world as it was.
+    pub fn change(&mut self, change: &Change) -> Result<()> {
+        if let Change::Rule(spec) = change {
+            Self::check(*spec)?;
+            self.add_planes(spec.rule.planes());
+        }
+        let root = self.with_room(|engine| engine.changed(change))?;
+        if self.ages.is_on() {
+            self.trail.mark(self.generation, self.spec, self.root).edits.push(change.clone());
+        }
+        if let Change::Rule(spec) = change {
+            self.spec = *spec;
+            self.leaper.set_rule(spec.rule);
+        }
+        self.replace_root(root, root);
+        Ok(())
+    }
+
+    fn changed(&mut self, change: &Change) -> Result<Root> {
+        let forest = &mut self.leaper.forest;
+        let (under, over) = match change {
+            Change::Draw { points, state: 0 } => {
+                let erase = |root, &cell| forest.cut(root, Rect::spanning(cell, cell), Keep::Outside);
+                return Ok(points.iter().fold(self.root, erase));
+            }
+            Change::Draw { points, state } => {
+                (self.root, Cells::from_iter(points.iter().map(|&cell| (cell, *state))).plant_in(forest)?)
+            }
+            Change::Stamp { clear, cells } => (
+                clear.map_or(self.root, |rect| forest.cut(self.root, rect, Keep::Outside)),
+                cells.plant_in(forest)?,
+            ),
+            &Change::Soup { rect, soup } => {
+                if soup.density() > 0.0 {
+                    forest.afford(rect.tile_count().saturating_mul(PLANE_BYTES))?;
+                }
+                let tiles =
+                    rect.tiles().take_while(|_| soup.density() > 0.0).map(|pos| (pos, soup.tile(pos, rect)));
+                (forest.cut(self.root, rect, Keep::Outside), forest.of_tiles(tiles)?)
+            }
+            Change::Rule(spec) => return Ok(forest.within_states(self.root, spec.rule.states())),
+        };
+        forest.overlaid(under, over)
+    }
+
+    /// Planes are never taken away, since the trail may still hold the old states.
+    fn add_planes(&mut self, planes: usize) {
+        if planes > self.leaper.forest.planes() {
+            let mut forest = Forest::new(planes, self.leaper.forest.budget);
+            for root in
+                self.trail.0.iter_mut().map(|mark| &mut mark.root).chain([&mut self.root, &mut self.before])
+            {
+                *root = forest.copy_of(&self.leaper.forest, *root);
+            }
+            (self.leaper, self.populations) = (Leaper::new(forest, self.spec.rule), RefCell::default());
+        }
+    }
+
+    /// How many cells a change to `spec` would drop.
+    pub fn casualties(&self, spec: RuleSpec) -> u128 {
+        let mut forest: Forest = Forest::new(self.leaper.forest.planes(), u64::MAX);
+        let root = forest.copy_of(&self.leaper.forest, self.root);
+        let root = forest.cut(root, spec.grid.rect(), Keep::Inside);
+        let root = forest.within_states(root, spec.rule.states());
+        self.population() - forest.population(root.id, &mut Sums::default())
+    }
+
+    pub fn cells_in(&self, region: Rect) -> Cells {
+        if region.tile_count() <= SMALL_REGION {
+            return self.leaper.forest.flatten(self.root, region).into();
+        }
+        Tree::copy_of(&self.leaper.forest, self.root).cropped(region).into()
+    }
+
+    /// The world at the start of the trail, with its generation and the number of edits made since.
+    pub fn trail_start(&self) -> Option<(AgedCells, u64, usize)> {
+        let first = self.trail.0.front()?;
+        let cells = Tree::copy_of(&self.leaper.forest, first.root).into();
+        let countdowns = first.countdowns.as_deref().cloned();
+        Some((AgedCells { cells, countdowns }, first.generation, self.trail.edits().count()))
+    }
+
+    /// A tile engine whose cells and ages in `region` are this world's.
+    pub async fn to_tiles(&self, region: Rect, config: &EngineConfig, budget: Budget) -> Result<Tiled> {
+        let present = Mark {
+            generation: self.generation,
+            spec: self.spec,
+            root: self.root,
+            countdowns: None,
+            edits: Vec::new(),
+        };
+        let start = self.trail.0.front().unwrap_or(&present);
+        self.trail.replay((&self.leaper.forest, start), (region, self.generation), (config, budget)).await
+    }
+
+    /// Samples without ages.
+    pub fn sample(&self, raster: Raster) -> Samples {
+        let populations = &mut self.populations.borrow_mut();
+        Samples::Cpu(sampling::sample(&self.leaper.forest, [self.root, self.before], raster, populations))
+    }
+}

@@ -1,0 +1,176 @@
+//! The bottom of the recursion: four leaves to their middle, up to 8 generations on.
+//!
+//! The 32 x 32 cells are four vectors of eight rows. The rows are dealt out like cards, so that the
+//! rows next to those of one vector are simply the next vector:
+//!
+//! ```text
+//! vector 0: rows 0 4  8 .. 28        vector 2: rows 2 6 10 .. 30
+//! vector 1: rows 1 5  9 .. 29        vector 3: rows 3 7 11 .. 31
+//! ```
+//!
+//! Whatever comes in from beyond the edges is wrong, but it cannot reach the middle in time.
+
+use std::ops::{BitAnd, BitOr, BitXor};
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u32x8};
+
+use crate::engine::circuit::{self, Circuit};
+use crate::life::Rule;
+use crate::life::tree::{LEAF, MOST_PLANES, Rows};
+
+type Square<S> = [u32x8<S>; 4];
+
+pub struct Kernel {
+    level: Level,
+    rule: Rule,
+    /// `None` for Life, whose circuit is compiled in.
+    circuit: Option<Circuit>,
+    /// Each wire of the circuit, for every cell.
+    wires: Vec<[[u32; 8]; 4]>,
+}
+
+impl Kernel {
+    pub fn new(rule: Rule, planes: usize) -> Self {
+        let circuit = (rule != Rule::default() || planes > 1).then(|| Circuit::of(&rule).pruned());
+        let wires = vec![[[0; 8]; 4]; circuit.as_ref().map_or(0, Circuit::wires)];
+        Self { level: Level::new(), rule, circuit, wires }
+    }
+
+    /// Writes each plane of the result to `middle`. `first` is the generation to start from, or one as even.
+    #[inline]
+    pub fn advance(&mut self, leaves: [&[Rows]; 4], first: u64, generations: u64, middle: &mut [Rows]) {
+        match &self.circuit {
+            None => dispatch!(self.level, simd => middle[0] = life(simd, leaves, generations)),
+            Some(_) => {
+                dispatch!(self.level, simd => self.by_circuit(simd, leaves, first..first + generations, middle))
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn by_circuit<S: Simd>(
+        &mut self,
+        simd: S,
+        leaves: [&[Rows]; 4],
+        generations: std::ops::Range<u64>,
+        middle: &mut [Rows],
+    ) {
+        let Some(circuit) = &self.circuit else { return };
+        let (zero, last_state) = (u32x8::splat(simd, 0), self.rule.states() - 1);
+        let mut planes = [[zero; 4]; MOST_PLANES];
+        let planes = &mut planes[..leaves[0].len()];
+        for (index, plane) in planes.iter_mut().enumerate() {
+            *plane = load(simd, leaves, index);
+        }
+        self.wires[circuit::ALWAYS] = [[!0; 8]; 4];
+        for generation in generations {
+            let (mut live, mut dying) = ([zero; 4], [zero; 4]);
+            for part in 0..4 {
+                for plane in &planes[1..] {
+                    dying[part] |= plane[part];
+                }
+                live[part] = planes[0][part] & !dying[part];
+            }
+            let rows = with_ends(live);
+            for input in 0..9 {
+                for part in 0..4 {
+                    self.wires[input][part] = beside(rows[part + input / 3])[input % 3].to_array();
+                }
+            }
+            for (wire, (op, a, b)) in circuit.gates() {
+                let (a, b) = (self.wires[a], self.wires[b]);
+                for part in 0..4 {
+                    let value = op.of(u32x8::load_array(simd, a[part]), u32x8::load_array(simd, b[part]));
+                    self.wires[wire][part] = value.to_array();
+                }
+            }
+            for part in 0..4 {
+                let lives =
+                    u32x8::load_array(simd, self.wires[circuit.output(generation)][part]) & !dying[part];
+                // Every other cell that is not dead goes up a state, and from the last state to 0.
+                let mut carry = (live[part] | dying[part]) & !lives;
+                let mut ends = carry;
+                for (bit, plane) in planes.iter().enumerate() {
+                    ends &= if last_state >> bit & 1 == 1 { plane[part] } else { !plane[part] };
+                }
+                for plane in planes.iter_mut() {
+                    (plane[part], carry) = ((plane[part] ^ carry) & !ends, plane[part] & carry);
+                }
+                planes[0][part] |= lives;
+            }
+        }
+        for (rows, plane) in middle.iter_mut().zip(planes) {
+            *rows = store(*plane);
+        }
+    }
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, [nw, ne, sw, se]: [&[Rows]; 4], plane: usize) -> Square<S> {
+    let mut rows = [0; 2 * LEAF];
+    for (half, (left, right)) in [(&nw[plane], &ne[plane]), (&sw[plane], &se[plane])].into_iter().enumerate()
+    {
+        for row in 0..LEAF {
+            rows[half * LEAF + row] = u32::from(left[row]) | u32::from(right[row]) << LEAF;
+        }
+    }
+    let eight = |first: usize| u32x8::from_slice(simd, &rows[first..first + 8]);
+    let ((upper_even, upper_odd), (lower_even, lower_odd)) =
+        (eight(0).deinterleave(eight(8)), eight(16).deinterleave(eight(24)));
+    let ((first, third), (second, fourth)) =
+        (upper_even.deinterleave(lower_even), upper_odd.deinterleave(lower_odd));
+    [first, second, third, fourth]
+}
+
+/// The middle 16 x 16 cells.
+#[inline(always)]
+fn store<S: Simd>([first, second, third, fourth]: Square<S>) -> Rows {
+    let ((upper_even, lower_even), (upper_odd, lower_odd)) =
+        (first.interleave(third), second.interleave(fourth));
+    let halves = [upper_even.zip_high(upper_odd).to_array(), lower_even.zip_low(lower_odd).to_array()];
+    let mut rows = [0; LEAF];
+    for row in 0..LEAF {
+        rows[row] = (halves[row / 8][row % 8] >> (LEAF / 2)) as u16;
+    }
+    rows
+}
+
+/// The four vectors, after the rows above the first and before those below the last.
+#[inline(always)]
+fn with_ends<S: Simd>([first, second, third, fourth]: Square<S>) -> [u32x8<S>; 6] {
+    [fourth.rotate_elements_right::<1>(), first, second, third, fourth, first.rotate_elements_left::<1>()]
+}
+
+/// Each cell's western neighbour, itself and its eastern neighbour.
+#[inline(always)]
+fn beside<S: Simd>(rows: u32x8<S>) -> [u32x8<S>; 3] {
+    [rows << 1, rows, rows >> 1]
+}
+
+/// The live cells among three, as ones and twos.
+#[inline(always)]
+fn sum<T: Copy + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T>>(
+    [west, own, east]: [T; 3],
+) -> [T; 2] {
+    [west ^ east ^ own, west & east | (west ^ east) & own]
+}
+
+#[inline(always)]
+fn life<S: Simd>(simd: S, leaves: [&[Rows]; 4], generations: u64) -> Rows {
+    let mut cells = load(simd, leaves, 0);
+    for _ in 0..generations {
+        let [a, b, c, d] =
+            [sum(beside(cells[0])), sum(beside(cells[1])), sum(beside(cells[2])), sum(beside(cells[3]))];
+        let above = [d[0].rotate_elements_right::<1>(), d[1].rotate_elements_right::<1>()];
+        let below = [a[0].rotate_elements_left::<1>(), a[1].rotate_elements_left::<1>()];
+        // Life is the same upside down, which lets each pair of rows share four gates.
+        cells = [
+            circuit::life([above, a, b], cells[0], circuit::Op::of),
+            circuit::life([c, b, a], cells[1], circuit::Op::of),
+            circuit::life([b, c, d], cells[2], circuit::Op::of),
+            circuit::life([below, d, c], cells[3], circuit::Op::of),
+        ];
+    }
+    store(cells)
+}
