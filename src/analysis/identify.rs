@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::torus::Torus;
 use crate::device::Blocking;
 use crate::engine::{Ages, EngineConfig, Universe};
+use crate::life::Rect;
 use crate::life::{Cells, Grid, Pattern, Point};
 use crate::messages::error::Result;
 
@@ -69,13 +70,22 @@ fn anchored(cells: &Cells, grid: Grid) -> (Cells, Point) {
     (cells.moved(-x, -y), Point::new(x, y))
 }
 
+/// The side of the square that a fingerprint on the plane looks at.
+const SAMPLED_SIDE: i64 = 4096;
+
 /// A hash that is the same after any move that the grid allows.
 fn fingerprint(cells: &Cells, grid: Grid) -> u64 {
     if let Some(torus) = Torus::of(grid) {
         return torus.fingerprint(cells);
     }
     let mut hasher = std::hash::DefaultHasher::new();
-    for (pos, tile) in anchored(cells, grid).0.tiles() {
+    let mut cells = anchored(cells, grid).0;
+    if let Some(bounds) = cells.bounds().filter(|_| grid.is_plane()) {
+        // The cells may be a tree too large to look through. Their number, box and one corner tell enough.
+        (cells.wide_population(), bounds.corners()).hash(&mut hasher);
+        cells = cells.flattened(Rect::sized(bounds.min, SAMPLED_SIDE, SAMPLED_SIDE));
+    }
+    for (pos, tile) in cells.tiles() {
         for (index, plane) in tile.planes().iter().enumerate() {
             for row in plane.iter().enumerate().filter(|(_, row)| **row != 0) {
                 (pos, index, row).hash(&mut hasher);

@@ -38,7 +38,8 @@ pub fn execute(args: &Args) -> Result<()> {
         ));
     }
     args.world.warn_of_idle_options(Drawing::Nothing);
-    let opened = args.world.open_headless(&args.world.recipe()?, Ages::Off, History::Off)?;
+    let opened =
+        args.world.open_headless(&args.world.recipe()?, Ages::Off, History::Off, Drawing::Nothing)?;
     if let Some(warning) = opened.later_edits_warning("identify") {
         console::warn(warning);
     }

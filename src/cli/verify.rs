@@ -1,15 +1,15 @@
-//! `emberlife --verify`: the GPU against the CPU reference engine.
+//! `emberlife --verify`: the GPU and HashLife against the CPU reference engine.
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
 use super::console::{self, Progress};
-use super::world::{self, Drawing, EngineChoice, History, WorldArgs};
+use super::world::{self, Drawing, History, WorldArgs};
 use crate::device::{Blocking, Gpu};
 use crate::engine::gpu::{self, Shape, Tuning};
 use crate::engine::verify::compare;
-use crate::engine::{Ages, EngineConfig, Universe};
+use crate::engine::{Ages, EngineChoice, EngineConfig, Universe};
 use crate::life::{DEFAULT_BUDGET, Rule};
 use crate::messages::error::{Error, Result};
 
@@ -51,8 +51,33 @@ impl Kernels {
     }
 }
 
-fn kernel_name(shape: Option<Shape>) -> String {
-    shape.map_or("usual".into(), |shape| shape.to_string())
+/// What is checked against the reference.
+#[derive(Clone, Copy, PartialEq)]
+enum Subject {
+    /// The GPU, with a kernel shape or its usual choice of them.
+    Kernel(Option<Shape>),
+    HashLife,
+    /// The two in turn, changing after every jump.
+    HandOvers,
+}
+
+impl Subject {
+    fn name(self) -> String {
+        match self {
+            Self::Kernel(Some(shape)) => format!("{shape} kernel"),
+            Self::Kernel(None) => "usual kernel".into(),
+            Self::HashLife => "HashLife".into(),
+            Self::HandOvers => "hand-overs".into(),
+        }
+    }
+
+    fn config(self, base: &EngineConfig) -> EngineConfig {
+        let (choice, shape) = match self {
+            Self::Kernel(shape) => (EngineChoice::Gpu, shape),
+            Self::HashLife | Self::HandOvers => (EngineChoice::Hash, None),
+        };
+        EngineConfig { choice, tuning: Tuning { shape, ..Tuning::default() }, ..base.clone() }
+    }
 }
 
 struct Case {
@@ -63,7 +88,7 @@ struct Case {
 }
 
 enum Verdict {
-    Agrees(Vec<Option<Shape>>),
+    Agrees(Vec<Subject>),
     Differs(String),
 }
 
@@ -78,6 +103,9 @@ fn cases(world: &WorldArgs, generations: Option<u64>) -> Result<Vec<Case>> {
         let (reach, arguments) = text.split_once(' ').unwrap_or_default();
         let mut line = Line::try_parse_from(arguments.split(' ')).map_err(Error::invalid)?;
         line.world.adapter.clone_from(&world.adapter);
+        if world.engine == EngineChoice::Gpu {
+            line.world.engine = world.engine;
+        }
         Ok(Case {
             name: arguments.into(),
             world: line.world,
@@ -98,30 +126,38 @@ fn check(gpu: &Gpu, &Case { ref world, generations, kernels, .. }: &Case) -> Res
     let pattern = opened.timeline.universe().pattern()?;
     drop(opened);
 
-    let shapes = kernels.shapes(gpu, pattern.rule());
-    let mut reference = Universe::of(&world.config(None, Ages::On), &pattern).block()?;
-    let on_shape = |&shape| {
-        let config = EngineConfig { tuning: Tuning { shape, ..Tuning::default() }, ..config.clone() };
-        Universe::of(&config, &pattern).block()
-    };
-    let mut subjects = shapes.iter().map(on_shape).collect::<Result<Vec<_>>>()?;
+    let mut subjects = Vec::new();
+    if world.engine != EngineChoice::Hash {
+        subjects.extend(kernels.shapes(gpu, pattern.rule()).into_iter().map(Subject::Kernel));
+    }
+    if world.engine != EngineChoice::Gpu && pattern.grid().is_plane() {
+        subjects.push(Subject::HashLife);
+        subjects.extend((world.engine == EngineChoice::Auto).then_some(Subject::HandOvers));
+    }
+    let on_cpu = EngineConfig { choice: EngineChoice::Cpu, gpu: None, ..config.clone() };
+    let mut reference = Universe::of(&on_cpu, &pattern).block()?;
+    let start = |subject: &Subject| Universe::of(&subject.config(&config), &pattern).block();
+    let mut worlds = subjects.iter().map(start).collect::<Result<Vec<_>>>()?;
     let (mut done, mut progress) = (0, Progress::new(generations));
     for jump in JUMPS.into_iter().chain(std::iter::repeat(JUMPS[JUMPS.len() - 1])) {
         let jump = jump.min(generations - done);
         reference.advance(jump)?;
         done += jump;
-        for (subject, shape) in subjects.iter_mut().zip(&shapes) {
-            subject.advance(jump)?;
-            let (ours, theirs) = (subject.population(), reference.population());
-            let miscount = (ours != theirs)
-                .then(|| format!("the population is {ours} on the GPU but {theirs} in the reference"));
+        for (universe, subject) in worlds.iter_mut().zip(&subjects) {
+            if *subject == Subject::HandOvers {
+                universe.hand_over().block()?;
+            }
+            universe.advance(jump)?;
+            let (ours, theirs) = (universe.population(), reference.population());
+            let miscount =
+                (ours != theirs).then(|| format!("the population is {ours}, but {theirs} in the reference"));
             if let Some(difference) =
-                compare(subject, &reference).block()?.map(|difference| difference.to_string()).or(miscount)
+                compare(universe, &reference).block()?.map(|difference| difference.to_string()).or(miscount)
             {
-                let kernel = kernel_name(*shape);
+                let name = subject.name();
                 let command = format!("emberlife --verify {} -g {done}", world.spelt(&recipe));
                 return Ok(Verdict::Differs(format!(
-                    "DIFFERENT with the {kernel} kernel: {difference}\nReproduce with: {command}"
+                    "DIFFERENT with {name}: {difference}\nReproduce with: {command}"
                 )));
             }
         }
@@ -130,7 +166,7 @@ fn check(gpu: &Gpu, &Case { ref world, generations, kernels, .. }: &Case) -> Res
             break;
         }
     }
-    Ok(Verdict::Agrees(shapes))
+    Ok(Verdict::Agrees(subjects))
 }
 
 fn verify(
@@ -143,9 +179,9 @@ fn verify(
     let cases = cases(world, generations)?;
     for case in &cases {
         match check(gpu, case)? {
-            Verdict::Agrees(shapes) => {
-                let names: Vec<_> = shapes.into_iter().map(kernel_name).collect();
-                say(format!("ok  {} (kernel shapes: {})", case.name, names.join(", ")))?;
+            Verdict::Agrees(subjects) => {
+                let names: Vec<_> = subjects.into_iter().map(Subject::name).collect();
+                say(format!("ok  {} ({})", case.name, names.join(", ")))?;
             }
             Verdict::Differs(report) => return say(report).map(|()| ExitCode::FAILURE),
         }
@@ -157,6 +193,11 @@ fn verify(
 pub fn execute(world: &WorldArgs, generations: Option<u64>) -> Result<ExitCode> {
     if world.engine == EngineChoice::Cpu {
         return Err(Error::invalid("--verify compares the GPU with the CPU, so it cannot take --engine cpu"));
+    }
+    if world.engine == EngineChoice::Hash && !world.is_given() {
+        return Err(Error::invalid(
+            "the suite has worlds that HashLife cannot run, so --engine hash needs a pattern",
+        ));
     }
     world.warn_of_idle_options(Drawing::Nothing);
     if world.memory != DEFAULT_BUDGET && !world.is_given() {

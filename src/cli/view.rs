@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 
 use super::console;
-use super::world::{Drawing, EngineChoice, WorldArgs};
+use super::world::{Drawing, WorldArgs};
 use crate::control::Launch;
 use crate::files::folders::Folders;
 use crate::messages::error::{Error, Result};
@@ -30,7 +30,7 @@ fn missing(feature: &str) -> Error {
 /// If no window can be had, `launch` is left for the terminal.
 #[cfg(feature = "window")]
 fn show_window(launch: &mut Option<Launch>, args: &WorldArgs) -> Result<()> {
-    let compute = args.engine != EngineChoice::Cpu;
+    let compute = args.engine != crate::engine::EngineChoice::Cpu;
     crate::window::run(launch, crate::window::Hardware { adapter: args.adapter.clone(), compute })
 }
 

@@ -1,12 +1,13 @@
 //! The pattern and the world options that most commands share.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use clap::builder::PossibleValue;
 
 use super::console;
 use crate::device::{Blocking, Gpu};
-use crate::engine::{Ages, EngineConfig};
+use crate::engine::{Ages, EngineChoice, EngineConfig};
 use crate::files::folders::Folders;
 use crate::files::open::{EdgeKind, Opened, Recipe, Source, parse_size};
 use crate::formats::ReadOptions;
@@ -16,15 +17,24 @@ use crate::life::{DEFAULT_BUDGET, Pattern, RuleSpec, Soup};
 use crate::messages::error::{Error, Result};
 use crate::render::Palette;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum EngineChoice {
-    /// The best adapter, or with none the reference engine
-    #[default]
-    Auto,
-    /// A GPU adapter, or fail
-    Gpu,
-    /// The plain reference engine
-    Cpu,
+/// Opening an adapter takes about as long as reading a pattern file of this many bytes.
+const LARGE_FILE: u64 = 4 << 20;
+
+impl clap::ValueEnum for EngineChoice {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Auto, Self::Gpu, Self::Hash, Self::Cpu]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(match self {
+            Self::Auto => {
+                PossibleValue::new("auto").help("The GPU or HashLife, whichever is faster at the time")
+            }
+            Self::Gpu => PossibleValue::new("gpu").help("A GPU adapter, or fail"),
+            Self::Hash => PossibleValue::new("hash").help("HashLife, on the unbounded plane"),
+            Self::Cpu => PossibleValue::new("cpu").help("The plain reference engine"),
+        })
+    }
 }
 
 impl clap::ValueEnum for EdgeKind {
@@ -86,7 +96,7 @@ pub struct WorldArgs {
     #[arg(long, value_name = "N", help_heading = "World", requires = "random")]
     seed: Option<u64>,
     /// Where to compute
-    #[arg(long, help_heading = "World", value_enum, default_value_t)]
+    #[arg(long, help_heading = "World", default_value = "auto")]
     pub engine: EngineChoice,
     /// Use the adapter whose name contains this
     #[arg(long, value_name = "NAME", help_heading = "World")]
@@ -138,6 +148,9 @@ impl WorldArgs {
         if self.adapter.is_some() && self.engine == EngineChoice::Cpu && drawing != Drawing::OnAdapter {
             console::warn("--adapter has no effect, since --engine cpu needs none");
         }
+        if self.adapter.is_some() && self.engine == EngineChoice::Hash && drawing == Drawing::Nothing {
+            console::warn("--adapter has no effect, since --engine hash needs one only to draw");
+        }
         if self.size.is_some() && self.edges == Some(EdgeKind::Open) && self.random.is_none() {
             console::warn(
                 "--size bounds nothing with --edges open and no --random; it only centres the pattern",
@@ -182,16 +195,16 @@ impl WorldArgs {
         }
     }
 
-    /// The GPU that `--engine` and `--adapter` ask for. `None` is the reference engine.
+    /// The GPU that `--engine` and `--adapter` ask for. `None` leaves the work to the CPU.
     pub fn gpu(&self) -> Result<Option<Gpu>> {
         if self.engine == EngineChoice::Cpu {
             return Ok(None);
         }
         match Gpu::headless(self.adapter.as_deref()) {
             Err(error @ Error::Unavailable(_))
-                if self.engine == EngineChoice::Auto && self.adapter.is_none() =>
+                if self.engine != EngineChoice::Gpu && self.adapter.is_none() =>
             {
-                console::warn(format_args!("{error}. Using the slow reference engine."));
+                console::warn(format_args!("{error}. Using the CPU."));
                 Ok(None)
             }
             opened => opened.map(Some),
@@ -199,19 +212,41 @@ impl WorldArgs {
     }
 
     pub fn config(&self, gpu: Option<Gpu>, ages: Ages) -> EngineConfig {
-        EngineConfig { budget: self.memory, ..EngineConfig::new(gpu, ages) }
+        EngineConfig { choice: self.engine, budget: self.memory, ..EngineConfig::new(gpu, ages) }
     }
 
-    /// Reads the pattern while the GPU starts, and opens the world at its present moment.
-    pub fn open_headless(&self, recipe: &Recipe, ages: Ages, history: History) -> Result<Opened> {
+    /// Opens the world at its present moment. An adapter is opened only when it is wanted, or while the
+    /// pattern is read if it is sure to be.
+    pub fn open_headless(
+        &self,
+        recipe: &Recipe,
+        ages: Ages,
+        history: History,
+        drawing: Drawing,
+    ) -> Result<Opened> {
+        let is_large = self
+            .pattern
+            .as_ref()
+            .and_then(|path| path.metadata().ok())
+            .is_some_and(|file| file.len() > LARGE_FILE);
+        let is_wanted = match self.engine {
+            EngineChoice::Auto => self.adapter.is_some() || is_large || drawing == Drawing::OnAdapter,
+            EngineChoice::Hash => drawing == Drawing::OnAdapter,
+            EngineChoice::Gpu | EngineChoice::Cpu => true,
+        };
         let (source, gpu) = std::thread::scope(|scope| {
             let reading = scope.spawn(|| self.source());
-            let gpu = self.gpu();
+            let gpu = if is_wanted { self.gpu() } else { Ok(None) };
             (reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), gpu)
         });
         let source = source?;
         let ages = if matches!(source, Source::Save { .. }) { Ages::On } else { ages };
-        open(source, recipe, &self.config(gpu?, ages), history)
+        let mut config = self.config(gpu?, ages);
+        if !is_wanted && self.engine == EngineChoice::Auto {
+            let (args, opened) = (self.clone(), OnceLock::new());
+            config.opener = Some(Arc::new(move || opened.get_or_init(|| args.gpu().ok().flatten()).clone()));
+        }
+        open(source, recipe, &config, history)
     }
 
     /// The options again as they would be typed, with the seed that `recipe` settled on.

@@ -55,7 +55,7 @@ pub async fn verdicts(universe: &Universe, area: Rect) -> Result<Vec<Verdict>> {
     let mut cells = Cells::default();
     for pos in needed {
         if let Some(tile) = universe.cells_in(pos.rect()).await?.tile(pos) {
-            cells.put_tile(pos, tile.clone());
+            cells.put_tile(pos, tile.into_owned());
         }
     }
     let table = spec.rule.table_at(universe.generation());

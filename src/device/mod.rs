@@ -8,4 +8,4 @@ mod wait;
 pub use adapter::{candidates, describe, first_working, instance};
 pub use gpu::Gpu;
 pub use pipelines::{Pipelines, group_layout};
-pub use wait::{Blocking, Task, block_on};
+pub use wait::{Blocking, Task, block_on, yield_now};

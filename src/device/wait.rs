@@ -1,6 +1,7 @@
 //! The two ways to drive a future that waits on the GPU: a viewer polls it, and all else blocks on it.
 
 use std::cell::Cell;
+use std::future::poll_fn;
 use std::pin::{Pin, pin};
 use std::task::{Context, Poll, Waker};
 
@@ -29,6 +30,16 @@ pub trait Blocking: Future + Sized {
 }
 
 impl<F: Future> Blocking for F {}
+
+/// Lets a viewer get on with other things while something that announces nothing is under way.
+pub async fn yield_now() {
+    let mut has_yielded = false;
+    poll_fn(|context| {
+        context.waker().wake_by_ref();
+        if std::mem::replace(&mut has_yielded, true) { Poll::Ready(()) } else { Poll::Pending }
+    })
+    .await
+}
 
 /// The answer of a future that has it already, as wgpu's own do outside a browser.
 pub(super) fn ready<F: Future>(future: F) -> Option<F::Output> {

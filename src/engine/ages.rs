@@ -1,5 +1,7 @@
 //! How long ago each cell last changed, which is what gives it its colour.
 
+use std::borrow::Cow;
+
 use crate::life::{Cells, Rect, TILE, Tile, TilePos};
 
 /// A cell's countdown when its state has just changed. It falls by one a generation, down to 0.
@@ -81,7 +83,7 @@ impl AgedCells {
     }
 
     pub fn tile(&self, pos: TilePos) -> AgedTile {
-        let of = |cells: &Cells| cells.tile(pos).cloned().unwrap_or_default();
+        let of = |cells: &Cells| cells.tile(pos).map(Cow::into_owned).unwrap_or_default();
         AgedTile { cells: of(&self.cells), countdown: self.countdowns.as_ref().map(of).unwrap_or_default() }
     }
 

@@ -26,6 +26,36 @@ impl Change {
         Self::Stamp { clear: Some(rect), cells: Arc::default() }
     }
 
+    /// The part of the change that falls in `region`, if any does.
+    pub(super) fn within(&self, region: Rect) -> Option<Change> {
+        match self {
+            Self::Draw { points, state } => {
+                let points: Vec<_> = points.iter().copied().filter(|&p| region.contains(p)).collect();
+                (!points.is_empty()).then_some(Self::Draw { points, state: *state })
+            }
+            Self::Stamp { clear, cells } => {
+                let (clear, cells) =
+                    (clear.and_then(|rect| rect.intersection(region)), cells.flattened(region));
+                (clear.is_some() || !cells.is_empty()).then(|| Self::Stamp { clear, cells: cells.into() })
+            }
+            Self::Soup { rect, soup } => Some(Self::Soup { rect: rect.intersection(region)?, soup: *soup }),
+            Self::Rule(_) => Some(self.clone()),
+        }
+    }
+
+    /// About how many tiles the change puts cells into, in `region`.
+    pub(super) fn tile_count_in(&self, region: Rect) -> u64 {
+        match self {
+            Self::Stamp { cells, .. } if cells.as_tree().is_some() => cells.cropped(region).tile_count(),
+            Self::Stamp { cells, .. } => {
+                cells.positions().iter().filter(|pos| pos.rect().intersection(region).is_some()).count()
+                    as u64
+            }
+            Self::Soup { rect, .. } => rect.intersection(region).map_or(0, Rect::tile_count),
+            Self::Draw { .. } | Self::Rule(_) => 0,
+        }
+    }
+
     /// Refuses cells that have no place or state under `spec`.
     pub(super) fn check_fit(&self, spec: RuleSpec) -> Result<()> {
         match self {
@@ -39,11 +69,7 @@ impl Change {
     }
 }
 
-pub(super) fn check_fit(
-    RuleSpec { rule, grid }: RuleSpec,
-    bounds: Option<Rect>,
-    highest_state: u8,
-) -> Result<()> {
+fn check_fit(RuleSpec { rule, grid }: RuleSpec, bounds: Option<Rect>, highest_state: u8) -> Result<()> {
     if let Some(rect) = bounds.filter(|&rect| !grid.rect().encloses(rect)) {
         let [x0, y0, x1, y1] = rect.corners();
         let room = if grid.is_plane() { "coordinate limit of 2^60".into() } else { grid.describe() };

@@ -4,6 +4,7 @@
 //! builds the function for the cases where that wire is 0, then corrects it where the wire is 1.
 
 use std::fmt::Write;
+use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 use crate::life::{Rule, Table};
 
@@ -15,7 +16,7 @@ fn truth(table: Table) -> Truth {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Op {
+pub enum Op {
     And,
     Or,
     Xor,
@@ -25,7 +26,12 @@ enum Op {
 use Op::{And, AndNot, Or, Xor};
 
 impl Op {
-    fn of(self, a: u128, b: u128) -> u128 {
+    #[inline(always)]
+    pub fn of<T: BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T> + Not<Output = T>>(
+        self,
+        a: T,
+        b: T,
+    ) -> T {
         match self {
             And => a & b,
             Or => a | b,
@@ -47,6 +53,8 @@ const INPUTS: [&str; 11] = [
     "above.x", "above.y", "above.z", "own.x", "own.y", "own.z", "below.x", "below.y", "below.z", "0u", "~0u",
 ];
 const CENTRE: Wire = Wire(4);
+/// The number of the wire that is the constant 1.
+pub const ALWAYS: usize = 10;
 
 /// Gates over the nine cells, with an output for even generations and one for odd.
 #[derive(Clone)]
@@ -63,6 +71,27 @@ struct RowSum {
     twos: Wire,
 }
 
+/// B3/S23 in 14 gates after the row sums, found by random search. Four of them read only the
+/// last two rows, so a pair of rows shares them: 17 gates a word in all.
+#[inline(always)]
+pub fn life<T: Copy>(sums: [[T; 2]; 3], centre: T, mut gate: impl FnMut(Op, T, T) -> T) -> T {
+    let [[above_ones, above_twos], [own_ones, own_twos], [below_ones, below_twos]] = sums;
+    let pair_ones = gate(Xor, own_ones, below_ones);
+    let pair_twos = gate(Xor, own_twos, below_twos);
+    let pair_fours = gate(And, own_twos, below_twos);
+    let pair_parity = gate(Xor, below_ones, pair_twos);
+    let upper_ones = gate(Xor, above_ones, own_ones);
+    let odd = gate(Xor, upper_ones, below_ones);
+    let mixed = gate(Or, upper_ones, pair_ones);
+    let odd_or_live = gate(Or, odd, centre);
+    let twos = gate(Xor, pair_twos, above_twos);
+    let off_by_two = gate(Xor, twos, mixed);
+    let candidate = gate(AndNot, odd_or_live, off_by_two);
+    let enough = gate(Or, pair_parity, mixed);
+    let in_range = gate(Xor, pair_fours, enough);
+    gate(And, candidate, in_range)
+}
+
 impl Circuit {
     pub fn of(rule: &Rule) -> Circuit {
         let cell = |index: usize| truth(Table::from_fn(|cells| cells >> (8 - index) & 1 == 1));
@@ -71,7 +100,8 @@ impl Circuit {
         let rows = [0, 3, 6].map(|first| base.add(Wire(first), Wire(first + 2), Wire(first + 1)));
         let wanted = [0, 1].map(|generation| truth(rule.table_at(generation)));
         if wanted == [truth(Rule::default().table_at(0)); 2] {
-            base.outputs = [base.life(rows); 2];
+            base.outputs =
+                [life(rows.map(|row| [row.ones, row.twos]), CENTRE, |op, a, b| base.gate(op, a, b)); 2];
             return base;
         }
         let [ones, twos, fours, eights] = base.total(rows);
@@ -114,25 +144,6 @@ impl Circuit {
         let carry = self.gate(And, low.twos, high.ones);
         let twos = self.gate(Xor, low.twos, high.ones);
         [low.ones, twos, self.gate(Xor, high.twos, carry), self.gate(And, high.twos, carry)]
-    }
-
-    /// B3/S23 in 14 gates after the row sums, found by random search. Four of them read only the
-    /// last two rows, so a pair of rows shares them: 17 gates a word in all.
-    fn life(&mut self, [above, own, below]: [RowSum; 3]) -> Wire {
-        let pair_ones = self.gate(Xor, own.ones, below.ones);
-        let pair_twos = self.gate(Xor, own.twos, below.twos);
-        let pair_fours = self.gate(And, own.twos, below.twos);
-        let pair_parity = self.gate(Xor, below.ones, pair_twos);
-        let upper_ones = self.gate(Xor, above.ones, own.ones);
-        let odd = self.gate(Xor, upper_ones, below.ones);
-        let mixed = self.gate(Or, upper_ones, pair_ones);
-        let odd_or_live = self.gate(Or, odd, CENTRE);
-        let twos = self.gate(Xor, pair_twos, above.twos);
-        let off_by_two = self.gate(Xor, twos, mixed);
-        let candidate = self.gate(AndNot, odd_or_live, off_by_two);
-        let enough = self.gate(Or, pair_parity, mixed);
-        let in_range = self.gate(Xor, pair_fours, enough);
-        self.gate(And, candidate, in_range)
     }
 
     /// A wire that equals `wanted` in the neighbourhoods of `care`.
@@ -193,6 +204,38 @@ impl Circuit {
             }
         }
         (INPUTS.len()..needed.len()).filter(|&wire| needed[wire]).map(Wire).collect()
+    }
+
+    /// The same circuit without the gates that no output depends on.
+    pub fn pruned(&self) -> Circuit {
+        let mut pruned = Circuit {
+            gates: Vec::new(),
+            truths: self.truths[..INPUTS.len()].to_vec(),
+            outputs: self.outputs,
+        };
+        let mut renamed: Vec<_> = (0..self.truths.len()).map(Wire).collect();
+        for wire in self.used() {
+            let (op, a, b) = self.gates[wire.0 - INPUTS.len()];
+            renamed[wire.0] = pruned.gate(op, renamed[a.0], renamed[b.0]);
+        }
+        Circuit { outputs: self.outputs.map(|wire| renamed[wire.0]), ..pruned }
+    }
+
+    /// How many wires there are, inputs included.
+    pub fn wires(&self) -> usize {
+        self.truths.len()
+    }
+
+    /// Each gate's wire, and what it does with which earlier wires.
+    #[inline(always)]
+    pub fn gates(&self) -> impl Iterator<Item = (usize, (Op, usize, usize))> {
+        (INPUTS.len()..).zip(self.gates.iter().map(|&(op, a, b)| (op, a.0, b.0)))
+    }
+
+    /// The wire that tells whether the middle cell is live after `generation`.
+    #[inline(always)]
+    pub fn output(&self, generation: u64) -> usize {
+        self.outputs[(generation % 2) as usize].0
     }
 
     /// The number of gates.

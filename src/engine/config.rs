@@ -1,15 +1,34 @@
 //! Where worlds run and what they may use.
 
+use std::sync::Arc;
+
 use super::ages::Ages;
 use super::gpu::Tuning;
 use super::store::Allowance;
 use crate::device::Gpu;
-use crate::life::DEFAULT_BUDGET;
+use crate::life::{DEFAULT_BUDGET, PLANE_BYTES};
+use crate::messages::error::{Error, Result};
+
+/// Which engines may work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EngineChoice {
+    /// Tiles and HashLife, whichever is faster.
+    Auto,
+    Gpu,
+    Hash,
+    Cpu,
+}
+
+/// Opens an adapter, if there is one.
+pub type Opener = Arc<dyn Fn() -> Option<Gpu> + Send + Sync>;
 
 #[derive(Clone)]
 pub struct EngineConfig {
-    /// `None` is the reference engine.
+    pub choice: EngineChoice,
+    /// Without one, tiles run on the reference engine.
     pub gpu: Option<Gpu>,
+    /// Called when a GPU is first wanted, which for a small job is never.
+    pub opener: Option<Opener>,
     pub budget: u64,
     pub ages: Ages,
     pub tuning: Tuning,
@@ -25,8 +44,10 @@ pub enum Budget {
 }
 
 impl EngineConfig {
+    /// For tiles alone, on the GPU or on the reference engine.
     pub fn new(gpu: Option<Gpu>, ages: Ages) -> Self {
-        Self { gpu, budget: DEFAULT_BUDGET, ages, tuning: Tuning::default() }
+        let choice = if gpu.is_some() { EngineChoice::Gpu } else { EngineChoice::Cpu };
+        Self { choice, gpu, opener: None, budget: DEFAULT_BUDGET, ages, tuning: Tuning::default() }
     }
 
     /// The most bytes that a world may take.
@@ -34,6 +55,23 @@ impl EngineConfig {
         // At worst a ring of empty tiles is wanted round each group of nine: 25 tiles for 9.
         let spare = self.budget.saturating_mul(3).min(1 << 30);
         self.budget.saturating_add(if budget == Budget::Replay { spare } else { 0 })
+    }
+
+    pub fn open_gpu(&mut self) -> Option<&Gpu> {
+        if let Some(open) = self.opener.take().filter(|_| self.gpu.is_none()) {
+            self.gpu = open();
+        }
+        self.gpu.as_ref()
+    }
+
+    /// Refuses to flatten a tree into more tiles than any tile engine could hold.
+    pub(super) fn afford_tiles(&self, tiles: u64, budget: Budget) -> Result<()> {
+        let needed = tiles.saturating_mul(2 * PLANE_BYTES);
+        if needed > self.limit(budget) {
+            Err(Error::MemoryBudget { needed, budget: self.budget })
+        } else {
+            Ok(())
+        }
     }
 
     pub(super) fn allowance(&self, budget: Budget) -> Allowance {

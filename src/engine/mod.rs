@@ -5,10 +5,13 @@ mod change;
 mod circuit;
 mod config;
 pub(crate) mod gpu;
+mod hashlife;
+mod race;
 mod reference;
 mod samples;
 mod slice;
 mod store;
+mod switch;
 #[cfg(test)]
 mod tests;
 mod tiled;
@@ -17,8 +20,9 @@ pub(crate) mod verify;
 
 pub(crate) use ages::{AGE_PLANES, AgedCells, AgedTile, Ages, FRESH};
 pub(crate) use change::Change;
-pub(crate) use config::{Budget, EngineConfig};
-pub(crate) use samples::{Raster, Sample, Sampled, Samples};
+pub(crate) use config::{Budget, EngineChoice, EngineConfig};
+pub(crate) use samples::{Detail, Raster, Sample, Sampled, Samples};
 pub(crate) use slice::EVEN_JUMP;
+pub(crate) use switch::EngineKind;
 pub(crate) use tiled::Patch;
 pub use universe::Universe;

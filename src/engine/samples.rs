@@ -54,6 +54,21 @@ pub struct Sample(u32);
 impl Sample {
     const WHOLE: u32 = 0x8000;
 
+    /// A block of `2^level` cells square, of which so many are occupied, and so many lie where cells change.
+    pub(super) fn of_block(level: u32, population: f64, changing: f64) -> Self {
+        // About this share of the cells in a busy place changed in the last ten generations.
+        const YOUNG_WHEN_CHANGING: f64 = 0.7;
+        let share = |cells: f64| (cells * f64::from(Self::WHOLE) / 4f64.powi(level as i32)).ceil() as u32;
+        Self(share(population) | share(changing * YOUNG_WHEN_CHANGING) << 16)
+    }
+
+    /// Counts in a cell that is not dead.
+    pub(super) fn add_cell(&mut self, level: u32, state: u8, is_young: bool) {
+        let share = Self::WHOLE >> (2 * level);
+        self.0 +=
+            if level == 0 { u32::from(state) << 8 } else { share | (u32::from(is_young) * share) << 16 };
+    }
+
     pub fn state(self) -> u8 {
         (self.0 >> 8) as u8
     }
@@ -79,6 +94,13 @@ pub enum Samples {
     Gpu(Box<Gpu>, wgpu::Buffer),
 }
 
+/// How much work the ages of a zoomed-out tree are worth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    Frame,
+    Picture,
+}
+
 /// A view of a world at one moment, ready to be drawn.
 pub struct Sampled {
     pub samples: Samples,
@@ -99,19 +121,18 @@ pub struct TileTotal {
 impl Samples {
     pub(super) fn of_tiles(raster: Raster, tiles: impl Iterator<Item = (TilePos, AgedTile)>) -> Self {
         let mut samples = vec![Sample::default(); raster.len()];
-        let mut add = |cell: Point, amount: u32| raster.index(cell).map(|index| samples[index].0 += amount);
-        let share = Sample::WHOLE >> (2 * raster.level);
         for (pos, tile) in tiles {
             for (cell, state) in tile.cells.iter(pos) {
                 let (column, row) = cell.in_tile();
-                let young = u32::from(tile.countdown.get(column, row) >> (AGE_PLANES - 1));
-                add(
-                    cell,
-                    if raster.level == 0 { u32::from(state) << 8 } else { share | (young * share) << 16 },
-                );
+                let is_young = tile.countdown.get(column, row) >> (AGE_PLANES - 1) == 1;
+                if let Some(index) = raster.index(cell) {
+                    samples[index].add_cell(raster.level, state, is_young);
+                }
             }
             for (cell, countdown) in tile.countdown.iter(pos).filter(|_| raster.level == 0) {
-                add(cell, countdown.into());
+                if let Some(index) = raster.index(cell) {
+                    samples[index].0 += u32::from(countdown);
+                }
             }
         }
         Self::Cpu(samples)
@@ -119,21 +140,16 @@ impl Samples {
 
     /// Blocks of whole tiles need only the tiles' populations.
     pub(super) fn of_tile_totals(raster: Raster, tile_totals: &[TileTotal]) -> Self {
-        // About this share of the cells in a busy tile changed in the last ten generations.
-        const YOUNG_WHEN_CHANGING: f64 = 0.7;
         let mut totals: FxHashMap<usize, [f64; 2]> = FxHashMap::default();
         for tile in tile_totals.iter().filter(|tile| tile.population > 0) {
             let Some(index) = raster.index(tile.pos.origin()) else { continue };
-            let [all, young] = totals.entry(index).or_default();
+            let [all, changing] = totals.entry(index).or_default();
             *all += f64::from(tile.population);
-            *young += if tile.changing { f64::from(tile.population) * YOUNG_WHEN_CHANGING } else { 0.0 };
+            *changing += if tile.changing { f64::from(tile.population) } else { 0.0 };
         }
         let mut samples = vec![Sample::default(); raster.len()];
-        for (index, total) in totals {
-            let [all, young] = total.map(|cells| {
-                (cells * f64::from(Sample::WHOLE) / 4f64.powi(raster.level as i32)).ceil() as u32
-            });
-            samples[index] = Sample(all | young << 16);
+        for (index, [all, changing]) in totals {
+            samples[index] = Sample::of_block(raster.level, all, changing);
         }
         Self::Cpu(samples)
     }

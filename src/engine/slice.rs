@@ -9,6 +9,9 @@ use crate::messages::error::{Error, Result};
 /// Every engine is at its fastest on jumps that are multiples of this.
 pub const EVEN_JUMP: u64 = 16;
 
+/// How long a headless slice runs. Drivers reset a GPU that is busy for a second or so.
+pub const HEADLESS_SLICE: Duration = Duration::from_millis(100);
+
 /// One bounded piece of work.
 #[derive(Clone, Copy, Debug)]
 pub struct Slice {

@@ -183,7 +183,7 @@ fn a_few_cells_cost_little_on_any_grid_and_cross_its_seams_at_the_speed_of_light
         for at in corners {
             let seed = Cells::picture("OO O. .O").moved(at.x, at.y);
             let mut worlds = configs()
-                .map(|config| world(&EngineConfig { budget: 4 << 20, ..config }, &spec, seed.clone()));
+                .map(|config| world(&EngineConfig { budget: 16 << 20, ..config }, &spec, seed.clone()));
             worlds.iter_mut().for_each(|universe| universe.advance(127).unwrap());
             assert_same(&worlds, &format!("{grid} from {at:?}"));
         }

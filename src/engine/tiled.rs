@@ -199,7 +199,8 @@ impl Tiled {
         Ok(())
     }
 
-    pub async fn stamp(&mut self, clear: Option<Rect>, cells: &Cells) -> Result<Option<Patch>> {
+    async fn stamp(&mut self, clear: Option<Rect>, cells: &Cells) -> Result<Option<Patch>> {
+        self.config.afford_tiles(cells.tile_count(), self.budget)?;
         let mut positions = clear.map_or(Vec::new(), |rect| self.positions(rect, Ages::Off));
         positions.extend(cells.positions());
         positions.sort_unstable();

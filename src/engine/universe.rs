@@ -1,13 +1,15 @@
-//! A world that can be advanced, edited and read, on either engine.
+//! A world that can be advanced, edited and read, on any engine.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use super::ages::{AgedCells, AgedTile, Ages, FRESH, TAIL};
-use super::change::{Change, check_fit};
-use super::config::{Budget, EngineConfig};
-use super::samples::{Raster, Sampled};
-use super::slice::{Progress, Slice};
+use super::ages::{AGE_PLANES, AgedCells, AgedTile, Ages, FRESH, TAIL};
+use super::change::Change;
+use super::config::{Budget, EngineChoice, EngineConfig};
+use super::race::Jump;
+use super::samples::{Detail, Raster, Sampled};
+use super::slice::{self, Progress, Slice};
+use super::switch::{Engine, EngineKind, Standing, Switch};
 use super::tiled::{Patch, Tiled};
 use crate::device::{Gpu, block_on};
 use crate::life::{Cells, Notes, PLANE_BYTES, Pattern, Rect, RuleSpec, TilePos};
@@ -18,15 +20,15 @@ fn next_revision() -> u64 {
     COUNT.fetch_add(1, Ordering::Relaxed)
 }
 
-/// A running world. Its results equal Golly's on either engine.
+/// A running world. Its results equal Golly's on any engine.
 pub struct Universe {
-    engine: Tiled,
-    config: EngineConfig,
+    switch: Switch,
     spec: RuleSpec,
     notes: Notes,
     generation: u64,
-    /// Where the jump under way ends.
+    /// Where the jump under way ends, and how long it is.
     target: u64,
+    jump_length: u64,
     /// Generations that must still be tracked before the ages are exact.
     age_debt: u64,
     /// A slice that is only partly done, and the generations that it will have advanced.
@@ -37,16 +39,17 @@ pub struct Universe {
 }
 
 impl Universe {
-    /// How long a headless slice runs. Drivers reset a GPU that is busy for a second or so.
-    pub(crate) const HEADLESS_SLICE: Duration = Duration::from_millis(100);
+    pub(crate) const HEADLESS_SLICE: Duration = slice::HEADLESS_SLICE;
     /// How long the world runs between frames, trading its speed for the viewer's.
     pub(crate) const FRAME_SLICE: Duration = Duration::from_millis(12);
 
-    /// Puts a pattern on the best GPU adapter, with a memory budget of 4 GiB.
+    /// Puts a pattern on the best GPU adapter, with a memory budget of 4 GiB. On the unbounded plane it
+    /// moves to HashLife and back whenever that is faster.
     ///
     /// Fails with [`Error::Unavailable`] if there is no adapter.
     pub fn new(pattern: &Pattern) -> Result<Self> {
-        block_on(Self::of(&EngineConfig::new(Some(Gpu::headless(None)?), Ages::Off), pattern))
+        let config = EngineConfig::new(Some(Gpu::headless(None)?), Ages::Off);
+        block_on(Self::of(&EngineConfig { choice: EngineChoice::Auto, ..config }, pattern))
     }
 
     /// Puts a pattern on the plain reference engine, which is slow but runs anywhere.
@@ -64,6 +67,7 @@ impl Universe {
         let end = self.generation.checked_add(generations);
         // A jump that met a lost device never ended, and the next meets the same.
         self.target = end.ok_or_else(|| Error::invalid("generations are counted up to 2^64 - 1"))?;
+        self.jump_length = generations;
         while !self.is_settled() {
             self.work(Self::HEADLESS_SLICE).await?;
         }
@@ -75,9 +79,17 @@ impl Universe {
         self.generation
     }
 
-    /// The number of cells in any state but dead.
+    /// The number of cells in any state but dead, or `u64::MAX` if there are more.
     pub fn population(&self) -> u64 {
-        self.engine.population()
+        self.wide_population().try_into().unwrap_or(u64::MAX)
+    }
+
+    /// The same number, exact at any size.
+    pub fn wide_population(&self) -> u128 {
+        match &self.switch.engine {
+            Engine::Tiles(tiles) => tiles.population().into(),
+            Engine::Tree(tree) => tree.population(),
+        }
     }
 
     /// A copy of the world as it is now.
@@ -91,25 +103,28 @@ impl Universe {
     }
 
     pub(crate) fn empty(config: &EngineConfig, spec: RuleSpec, generation: u64) -> Result<Self> {
-        Ok(Self {
-            engine: Tiled::new(config, spec, Budget::Strict)?,
-            config: config.clone(),
+        Ok(Self::on(Switch::empty(config, spec, generation)?, Standing { spec, generation, ages: Ages::On }))
+    }
+
+    fn on(switch: Switch, Standing { spec, generation, ages }: Standing) -> Self {
+        Self {
+            switch,
             spec,
             notes: Notes::default(),
             generation,
             target: generation,
-            age_debt: 0,
+            jump_length: 0,
+            age_debt: if ages.is_on() { 0 } else { FRESH.into() },
             unfinished: None,
             setback: None,
             revision: next_revision(),
-        })
+        }
     }
 
     pub(crate) async fn of(config: &EngineConfig, pattern: &Pattern) -> Result<Self> {
         let mut universe = Self::empty(config, pattern.spec, pattern.generation)?;
         universe.notes = pattern.notes.clone();
-        check_fit(pattern.spec, pattern.cells.bounds(), pattern.cells.highest_state())?;
-        universe.engine.stamp(None, &pattern.cells).await?;
+        universe.apply(&Change::stamp(pattern.cells.clone())).await?;
         Ok(universe)
     }
 
@@ -122,11 +137,10 @@ impl Universe {
         (positions, ages): (&[TilePos], Ages),
         next_tile: impl FnMut(TilePos) -> Result<AgedTile>,
     ) -> Result<Self> {
-        let mut universe = Self::empty(config, spec, generation)?;
-        universe.hold_to(Budget::Replay);
-        universe.engine.load(positions, next_tile).await?;
+        let standing = Standing { spec, generation, ages };
+        let mut universe =
+            Self::on(Switch::of_tiles(config, standing, positions, next_tile).await?, standing);
         universe.hold_to(Budget::Strict);
-        universe.age_debt = if ages.is_on() { 0 } else { FRESH.into() };
         Ok(universe)
     }
 
@@ -134,16 +148,31 @@ impl Universe {
     pub(crate) async fn restore(
         &mut self,
         config: &EngineConfig,
-        when: (RuleSpec, u64),
+        (spec, generation): (RuleSpec, u64),
         copy: &AgedCells,
     ) -> Result<()> {
-        *self =
-            Self::of_tiles(config, when, (&copy.positions(), copy.ages()), |pos| Ok(copy.tile(pos))).await?;
+        self.switch.restore(config, Standing { spec, generation, ages: copy.ages() }, copy).await?;
+        (self.spec, self.generation, self.target) = (spec, generation, generation);
+        (self.unfinished, self.setback, self.revision) = (None, None, next_revision());
+        self.age_debt = if copy.ages().is_on() { 0 } else { FRESH.into() };
         Ok(())
     }
 
+    fn standing(&self) -> Standing {
+        Standing { spec: self.spec, generation: self.generation, ages: Ages::on_if(self.has_exact_ages()) }
+    }
+
+    /// Moves the world between tiles and the tree now, whichever is faster. It must be settled.
+    pub(crate) async fn hand_over(&mut self) -> Result<()> {
+        self.switch.hand_over(self.standing()).await
+    }
+
+    pub(crate) fn engine(&self) -> EngineKind {
+        self.switch.kind()
+    }
+
     pub(crate) fn hold_to(&mut self, budget: Budget) {
-        self.engine.hold_to(budget);
+        self.switch.hold_to(budget);
     }
 
     /// Returns what the change replaced, if ages are kept and that is little. A refused change leaves
@@ -152,26 +181,29 @@ impl Universe {
         debug_assert!(self.is_settled());
         change.check_fit(self.spec)?;
         self.revision = next_revision();
-        let patch = self.engine.change(change).await?;
+        let patch = self.switch.change(change, self.standing()).await?;
         if let Change::Rule(spec) = change {
             self.spec = *spec;
         }
         Ok(patch)
     }
 
-    /// Takes back the last change.
+    /// Takes back the last change. The world must still be in [tiles](Self::tiles).
     pub(crate) async fn revert(&mut self, patch: Patch) -> Result<()> {
         self.revision = next_revision();
-        self.engine.revert(patch).await
+        match &mut self.switch.engine {
+            Engine::Tiles(tiles) => tiles.revert(patch).await,
+            Engine::Tree(_) => Err(Error::invalid("a tree cannot be patched")),
+        }
     }
 
     /// Whether a change failed half way, so that the world must be restored.
     pub(crate) fn is_torn(&self) -> bool {
-        self.engine.is_torn()
+        self.tiles().is_some_and(Tiled::is_torn)
     }
 
     pub(crate) fn config(&self) -> &EngineConfig {
-        &self.config
+        &self.switch.config
     }
 
     /// A number that changes whenever the cells may have, and that no other world ever has.
@@ -184,7 +216,10 @@ impl Universe {
     }
 
     pub(crate) fn bytes(&self) -> u64 {
-        self.engine.bytes()
+        match &self.switch.engine {
+            Engine::Tiles(tiles) => tiles.bytes(),
+            Engine::Tree(tree) => tree.bytes(),
+        }
     }
 
     /// Whether no jump is under way. Only then may cells be edited.
@@ -198,18 +233,18 @@ impl Universe {
     }
 
     pub(crate) fn has_exact_ages(&self) -> bool {
-        self.config.ages.is_on() && self.age_debt == 0
+        self.switch.config.ages.is_on() && self.age_debt == 0
     }
 
     /// Sets where the jump ends; [`Self::work`] carries it out. The world must be settled.
     pub(crate) fn jump_to(&mut self, generation: u64) {
         debug_assert!(self.is_settled() && generation >= self.generation);
-        self.target = generation;
+        (self.target, self.jump_length) = (generation, generation - self.generation);
     }
 
     /// Whether some generations must still be tracked before the ages are exact.
     fn owes_ages(&self) -> bool {
-        self.config.ages.is_on()
+        self.switch.config.ages.is_on()
             && (self.age_debt > 0 || self.unfinished.is_some_and(|(slice, _)| slice.ages == Ages::Off))
     }
 
@@ -222,25 +257,31 @@ impl Universe {
         stop
     }
 
-    /// About the bytes that a snapshot of the whole world would take.
+    /// About the bytes that a snapshot of the whole world would take. That of a tree is not known until
+    /// it is taken, and is seldom large.
     pub(crate) fn snapshot_bytes(&self, ages: Ages) -> u64 {
-        let planes = self.spec.rule.planes() + if ages.is_on() { super::ages::AGE_PLANES } else { 0 };
-        self.engine.occupied(ages).count() as u64 * planes as u64 * PLANE_BYTES
+        let planes = self.spec.rule.planes() + if ages.is_on() { AGE_PLANES } else { 0 };
+        self.tiles().map_or(1, |tiles| tiles.occupied(ages).count() as u64 * planes as u64 * PLANE_BYTES)
     }
 
     /// Works on the jump for about `time`. In a viewer it returns early while a shader compiles.
     pub(crate) async fn work(&mut self, time: Duration) -> Result<()> {
         let deadline = Instant::now() + time;
         while !self.is_settled() {
+            if self.setback.is_some() && self.engine() == EngineKind::HashLife {
+                // Tiles keep room for the tail. A tree cannot know how much that is.
+                self.hold_to(Budget::Replay);
+            }
             let left = self.target - self.generation;
             let (most, ages) = match self.unfinished {
                 Some((slice, _)) => (slice.most, slice.ages),
-                None if self.config.ages.is_on() && left > TAIL => (left - TAIL, Ages::Off),
-                None => (left, self.config.ages),
+                None if self.switch.config.ages.is_on() && left > TAIL => (left - TAIL, Ages::Off),
+                None => (left, self.switch.config.ages),
             };
             let time = deadline.saturating_duration_since(Instant::now()).max(time / 4);
             let slice = Slice { generation: self.generation, most, ages, time };
-            match self.engine.advance(slice).await {
+            let jump = Jump { length: self.jump_length, left, ages: self.switch.config.ages };
+            match self.switch.advance(slice, jump, self.standing(), self.is_readable()).await {
                 Ok(Progress::Advanced(generations)) => {
                     self.generation += generations;
                     self.revision = next_revision();
@@ -253,7 +294,7 @@ impl Universe {
                 Err(error @ Error::DeviceLost(_)) => return Err(error),
                 Err(error) => {
                     // Engines keep room for the tail, so that the world stops with exact colours.
-                    let owes_tail = self.config.ages.is_on() && ages == Ages::Off && self.age_debt > 0;
+                    let owes_tail = self.switch.config.ages.is_on() && ages == Ages::Off && self.age_debt > 0;
                     self.target = self.generation + if owes_tail { TAIL } else { 0 };
                     self.setback = Some(error);
                 }
@@ -263,41 +304,66 @@ impl Universe {
             }
         }
         let settled = self.is_settled();
+        if settled && self.setback.is_some() {
+            self.hold_to(Budget::Strict);
+        }
         self.setback.take_if(|_| settled).map_or(Ok(()), Err)
     }
 
     pub(crate) async fn snapshot(&self, region: Rect, ages: Ages) -> Result<AgedCells> {
         debug_assert!(self.is_readable());
-        self.engine.snapshot(region, ages).await
+        self.switch.snapshot(region, ages).await
     }
 
     /// The engine, if its cells are in tiles. A save streams those, where a snapshot would need them all at once.
     pub(crate) fn tiles(&self) -> Option<&Tiled> {
-        Some(&self.engine)
+        match &self.switch.engine {
+            Engine::Tiles(tiles) => Some(tiles),
+            Engine::Tree(_) => None,
+        }
+    }
+
+    /// A tree keeps no ages, but the world a little earlier, from which replaying gives them. This is that
+    /// world, its generation, and how many changes have been applied since.
+    pub(crate) fn recent_tree(&self) -> Option<(AgedCells, u64, usize)> {
+        match &self.switch.engine {
+            Engine::Tree(tree) if self.has_exact_ages() => tree.trail_start(),
+            _ => None,
+        }
     }
 
     pub(crate) async fn cells_in(&self, rect: Rect) -> Result<Cells> {
         Ok(self.snapshot(rect, Ages::Off).await?.cells)
     }
 
-    /// A cheap upper bound on the population of `rect`.
+    /// A cheap upper bound on the cells that a copy of `rect` holds one by one. A tree holds none so.
     pub(crate) fn population_near(&self, rect: Rect) -> u64 {
-        self.engine.population_near(rect)
+        self.tiles().map_or(0, |tiles| tiles.population_near(rect))
     }
 
     /// The box round every cell.
     pub(crate) async fn bounds(&self) -> Result<Option<Rect>> {
-        self.engine.bounds().await
+        match &self.switch.engine {
+            Engine::Tiles(tiles) => tiles.bounds().await,
+            Engine::Tree(tree) => Ok(tree.bounds()),
+        }
     }
 
     /// How many cells a change to `spec` would drop.
     pub(crate) async fn casualties(&self, spec: RuleSpec) -> Result<u64> {
-        self.engine.casualties(spec).await
+        match &self.switch.engine {
+            Engine::Tiles(tiles) => tiles.casualties(spec).await,
+            Engine::Tree(tree) => Ok(tree.casualties(spec).try_into().unwrap_or(u64::MAX)),
+        }
     }
 
     /// In the middle of a jump, where ages are not tracked, every cell samples as settled.
     pub(crate) async fn sample(&self, raster: Raster) -> Result<Sampled> {
-        let samples = self.engine.sample(raster, Ages::on_if(self.has_exact_ages())).await?;
+        self.sample_in(raster, Detail::Frame).await
+    }
+
+    pub(crate) async fn sample_in(&self, raster: Raster, detail: Detail) -> Result<Sampled> {
+        let samples = self.switch.sample(raster, self.standing().ages, detail).await?;
         Ok(Sampled { samples, raster, spec: self.spec, revision: self.revision })
     }
 }

@@ -1,4 +1,4 @@
-//! Compares the GPU engine with the reference engine: every cell, age and ghost.
+//! Compares an engine with the reference engine: every cell, age and ghost.
 
 use std::fmt;
 
@@ -12,7 +12,7 @@ use crate::messages::error::Result;
 pub struct Difference {
     pub generation: u64,
     pub cell: Point,
-    /// State and countdown on the GPU, then in the reference.
+    /// State and countdown as found, then in the reference.
     pub found: [(u8, u8); 2],
 }
 
@@ -29,19 +29,19 @@ fn describe((state, countdown): (u8, u8)) -> String {
 
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ([gpu, reference], Point { x, y }) = (self.found.map(describe), self.cell);
+        let ([found, reference], Point { x, y }) = (self.found.map(describe), self.cell);
         write!(
             f,
-            "at generation {}, cell ({x}, {y}) is {gpu} on the GPU but {reference} in the reference",
+            "at generation {}, cell ({x}, {y}) is {found}, but {reference} in the reference",
             self.generation
         )
     }
 }
 
-/// Ages are compared if `gpu` keeps them.
-pub async fn compare(gpu: &Universe, reference: &Universe) -> Result<Option<Difference>> {
-    let ages = gpu.config().ages;
-    let worlds = [gpu.snapshot(Rect::PLANE, ages).await?, reference.snapshot(Rect::PLANE, ages).await?];
+/// Ages are compared if `subject` keeps them.
+pub async fn compare(subject: &Universe, reference: &Universe) -> Result<Option<Difference>> {
+    let ages = subject.config().ages;
+    let worlds = [subject.snapshot(Rect::PLANE, ages).await?, reference.snapshot(Rect::PLANE, ages).await?];
     let mut positions = [worlds[0].positions(), worlds[1].positions()].concat();
     positions.sort_unstable();
     positions.dedup();

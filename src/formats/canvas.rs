@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::comments::beyond_limit;
+use crate::life::tree::{Forest, Keep, Root, Sums, Tree};
 use crate::life::{Cells, Grid, PLANE_BYTES, Point, Rect, TILE, Tile, TilePos, span};
 use crate::messages::error::{Error, Result, byte_size};
 
@@ -19,13 +20,24 @@ pub struct Canvas {
     /// Cells outside are dropped. An unbounded side has no end here, so that passing the coordinate
     /// limit is an error and not a clip.
     keep: Option<Rect>,
-    dropped: u64,
+    dropped: u128,
+    /// Takes the place of the tiles, for a format that is never flattened.
+    tree: Option<Tree>,
 }
 
 impl Canvas {
     pub fn new(budget: u64) -> Self {
         let keep = Some(extent(Grid::default(), Point::default()));
-        Self { tiles: Vec::new(), index: FxHashMap::default(), recent: 0, bytes: 0, budget, keep, dropped: 0 }
+        Self {
+            tiles: Vec::new(),
+            index: FxHashMap::default(),
+            recent: 0,
+            bytes: 0,
+            budget,
+            keep,
+            dropped: 0,
+            tree: None,
+        }
     }
 
     /// From now on, drops the cells that would be outside `grid` if its top-left cell were `corner`.
@@ -50,12 +62,12 @@ impl Canvas {
     /// Gives `state`, which is not 0, to `len` cells from `start` rightwards.
     pub fn run(&mut self, start: Point, len: i64, state: u8) -> Result<()> {
         let kept = self.kept(start, len);
-        self.dropped = self.dropped.saturating_add(len as u64);
+        self.dropped += len as u128;
         let Some(kept) = kept else { return Ok(()) };
         if !Rect::PLANE.encloses(kept) {
             return Err(beyond_limit());
         }
-        self.dropped -= kept.width() as u64;
+        self.dropped -= kept.width() as u128;
         if kept.width() > TILE {
             self.afford(u128::from(kept.tile_count()) * u128::from(PLANE_BYTES))?;
         }
@@ -108,9 +120,27 @@ impl Canvas {
         Ok(())
     }
 
+    /// Takes a whole tree as the cells.
+    pub fn plant(&mut self, mut forest: Forest, root: Root) -> Result<()> {
+        if !root.id.is_empty() && forest.bounds(root).is_none() {
+            return Err(beyond_limit());
+        }
+        let kept = self.keep.map_or(Root::EMPTY, |rect| {
+            forest.cut(root, rect.intersection(Rect::PLANE).unwrap_or(rect), Keep::Inside)
+        });
+        let sums = &mut Sums::default();
+        self.dropped = if kept.id == root.id {
+            0
+        } else {
+            forest.population(root.id, sums) - forest.population(kept.id, sums)
+        };
+        self.tree = Some(Tree::new(forest, kept));
+        Ok(())
+    }
+
     /// The cells, and how many were dropped.
-    pub fn finish(self) -> (Cells, u64) {
-        (self.tiles.into_iter().collect(), self.dropped)
+    pub fn finish(self) -> (Cells, u128) {
+        (self.tree.map_or_else(|| self.tiles.into_iter().collect(), Cells::from), self.dropped)
     }
 }
 

@@ -11,10 +11,13 @@ use super::format::{Format, Packing};
 use super::rows::write_rows;
 use super::text::TEXT_LIMIT;
 use super::{golly, life105, macrocell, plaintext, rle};
-use crate::life::{Edges, Grid, Pattern, Point, Rect, Rule};
+use crate::life::{Cells, Edges, Grid, PLANE_BYTES, Pattern, Point, Rect, Rule};
 use crate::messages::error::{Error, Result, byte_size};
 
 const ADVICE: &str = "use .rle or .mc";
+
+/// The most of a tree that is flattened to be written, a row of tiles at a time. More would take minutes.
+const FLAT_LIMIT: u64 = 16 << 30;
 
 /// Writes a pattern, and returns a warning if the format loses its rule, grid, position or generation, or
 /// if Golly would misread it. `name` stands for the output in messages.
@@ -108,9 +111,14 @@ fn check(pattern: &Pattern, format: Format, frame: Rect) -> Result<()> {
     if u16::from(highest) >= rule.states() {
         return Err(Error::invalid(format!("a cell has state {highest}, which rule {rule} lacks")));
     }
+    if format != Format::Macrocell {
+        check_flattening(&pattern.cells, format)?;
+    }
     let (width, height) = (frame.width() as u128, frame.height() as u128);
     let size = match format {
-        Format::Rle | Format::Macrocell => return Ok(()),
+        Format::Macrocell => return Ok(()),
+        Format::Rle => return Ok(()),
+
         Format::Cells => (width + 1) * height,
         Format::Matrix | Format::Csv | Format::Tsv => 2 * width * height,
         Format::Life106 => life105::size(pattern),
@@ -121,6 +129,27 @@ fn check(pattern: &Pattern, format: Format, frame: Rect) -> Result<()> {
             format.title(),
             byte_size(size),
             byte_size(TEXT_LIMIT),
+        )));
+    }
+    Ok(())
+}
+
+/// Refuses a tree that is too large to spell out run by run.
+pub fn check_flattening(cells: &Cells, format: Format) -> Result<()> {
+    let Some(tree) = cells.as_tree().filter(|tree| tree.population() > 1 << 20) else { return Ok(()) };
+    // A run takes a symbol, and so does the gap or the line break after it.
+    let least = 2 * tree.forest().run_count(tree.root());
+    let (size, limit) = if least > TEXT_LIMIT.into() {
+        (least, TEXT_LIMIT)
+    } else {
+        (u128::from(cells.tile_count()) * u128::from(PLANE_BYTES), FLAT_LIMIT)
+    };
+    if size > limit.into() {
+        let (title, count) = (format.title(), tree.population());
+        return Err(Error::invalid(format!(
+            "as {title} these {count} cells would take at least {}, over the limit of {}; use .mc or .ember",
+            byte_size(size),
+            byte_size(limit),
         )));
     }
     Ok(())

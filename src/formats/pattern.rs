@@ -36,6 +36,9 @@ impl Pattern {
     }
 
     /// The pattern as RLE, with its position, generation, rule, grid and notes.
+    ///
+    /// A pattern from a Macrocell file or a long run can hold more cells than any text can. [`Self::save`]
+    /// refuses those with the size that they would take.
     pub fn to_rle(&self) -> String {
         let mut bytes = Vec::new();
         rle::write(self, &mut bytes).expect("writing to memory cannot fail");

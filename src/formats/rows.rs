@@ -11,6 +11,8 @@ pub fn write_rows<const N: usize>(
     symbols: [[u8; N]; 2],
     out: &mut impl Write,
 ) -> io::Result<()> {
+    let flat = cells.as_tree().map(|_| cells.flattened(frame));
+    let cells = flat.as_ref().unwrap_or(cells);
     let mut text = [[0; N]; TILE as usize];
     for y in frame.min.y..=frame.max.y {
         let mut at = Point::new(frame.min.x, y);

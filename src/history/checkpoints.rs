@@ -36,6 +36,10 @@ impl Checkpoints {
         universe.snapshot_bytes(ages) <= self.budget / 4
     }
 
+    pub fn has(&self, moment: Moment, ages: Ages) -> bool {
+        self.kept.iter().any(|(copy, _)| copy.moment == moment && copy.world.ages() == ages)
+    }
+
     /// The latest checkpoint from which `goal` can be reached with exact ages.
     pub fn best_for(&self, log: &Log, goal: Moment) -> Option<&Arc<Checkpoint>> {
         let leads_to_goal = log.leads_to(goal);
@@ -50,7 +54,7 @@ impl Checkpoints {
             .max_by_key(|copy| (copy.moment.generation, copy.moment.event))
     }
 
-    /// Adds a checkpoint, then thins. Those at `marked` moments go last, and the rest are left densest
+    /// Adds a checkpoint, then thins. Those that serve `marked` moments go last, and the rest are left densest
     /// near the new one.
     pub fn add(&mut self, new: Checkpoint, marked: &[Moment]) {
         let present = new.moment.generation;
@@ -64,11 +68,12 @@ impl Checkpoints {
                 let before = index.checked_sub(1).and_then(generation).unwrap_or(0);
                 let gap = generation(index + 1).unwrap_or(u64::MAX) - before;
                 let closeness = gap as f64 / (copy.moment.generation.abs_diff(present) as f64 + 1.0);
-                if copy.world.ages().is_on() && marked.contains(&copy.moment) {
-                    f64::INFINITY
-                } else {
-                    closeness
-                }
+                let is_just_before = |moment: &Moment| {
+                    moment.generation.checked_sub(copy.moment.generation).is_some_and(|gap| gap <= 64)
+                };
+                let serves_mark = copy.world.ages().is_on() && marked.contains(&copy.moment)
+                    || copy.world.cells.as_tree().is_some() && marked.iter().any(is_just_before);
+                if serves_mark { f64::INFINITY } else { closeness }
             };
             let Some(least) = (0..self.kept.len()).min_by(|&a, &b| worth(a).total_cmp(&worth(b))) else {
                 break;

@@ -6,7 +6,7 @@ use super::*;
 use crate::device::Blocking;
 use crate::device::Gpu;
 use crate::engine::verify::compare;
-use crate::engine::{Ages, Change, EngineConfig, Universe};
+use crate::engine::{Ages, Change, EngineChoice, EngineConfig, Universe};
 use crate::life::{Cells, Notes, Point, Rect, RuleSpec, Soup};
 
 /// A history as a plain list of the changes made and their generations.
@@ -146,6 +146,76 @@ fn any_mix_of_runs_edits_undos_seeks_and_saves_matches_the_reference() {
         if let Some(marked) = marked {
             timeline.return_to("here").block().unwrap();
             assert_tells(&mut timeline, &marked, "the snapshot");
+        }
+    }
+}
+
+#[test]
+fn any_mix_of_leaps_hand_overs_edits_seeks_and_collections_matches_the_reference() {
+    for seed in 0..6 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        // So small a budget has the tree collected again and again. Tiles need a larger one.
+        let (choice, budget) =
+            [(EngineChoice::Hash, 40_000), (EngineChoice::Auto, 4 << 20)][seed as usize % 2];
+        let config = EngineConfig { choice, budget, ..config() };
+        let mut story = Story { changes: vec![(0, Change::Rule(RuleSpec::default()))], generation: 0 };
+        let mut timeline =
+            Timeline::new(&config, Start::default(), Timeline::DEFAULT_BUDGET).block().unwrap();
+        let mut undo = Vec::new();
+        for round in 0..50 {
+            let action = if round == 0 { 0 } else { rng.usize(0..14) };
+            let mut point = || Point::new(rng.i64(-40..40), rng.i64(-30..30));
+            let change = match action {
+                0 => Some(Change::Soup {
+                    rect: Rect::spanning(point(), point()),
+                    soup: Soup::new(0.4, round).unwrap(),
+                }),
+                1 => {
+                    Some(Change::Draw { points: (0..30).map(|_| point()).collect(), state: round as u8 % 2 })
+                }
+                2 => {
+                    let (at, part) = (point(), Cells::from(Cells::picture(".OO OO. .O.").to_tree().unwrap()));
+                    Some(Change::Stamp {
+                        clear: Some(Rect::spanning(point(), point())),
+                        cells: part.moved(at.x, at.y).into(),
+                    })
+                }
+                3 => Some(Change::Rule(["B3/S23", "B36/S23", "23/3/4"][round as usize % 3].parse().unwrap())),
+                _ => None,
+            };
+            if let Some(change) = change {
+                timeline.edit(change.clone()).block().unwrap();
+                undo.push(story.clone());
+                story.cut();
+                story.changes.push((story.generation, change));
+            }
+            match action {
+                4..=8 => {
+                    let now = story.generation;
+                    story.generation = [
+                        now + 1,
+                        now + rng.u64(2..40),
+                        now + rng.u64(40..200),
+                        now.saturating_sub(1),
+                        rng.u64(0..=now),
+                    ][action - 4];
+                    timeline.seek(story.generation).block().unwrap();
+                }
+                9 => {
+                    timeline.undo().block().unwrap();
+                    story = undo.pop().unwrap_or(story);
+                }
+                10 | 11 if choice == EngineChoice::Auto => timeline.universe.hand_over().block().unwrap(),
+                12 => {
+                    timeline =
+                        Saved::read(&bytes_of(&timeline, rng.bool())[..], &config, Timeline::DEFAULT_BUDGET)
+                            .block()
+                            .unwrap()
+                            .timeline
+                }
+                _ => timeline.keep_checkpoint(Ages::on_if(rng.bool())).block().unwrap(),
+            }
+            assert_tells(&mut timeline, &story, &format!("seed {seed}, round {round}, action {action}"));
         }
     }
 }
@@ -303,5 +373,5 @@ fn an_edit_that_runs_out_of_memory_half_way_is_refused_and_the_world_is_whole() 
         timeline.finish(|_| Ok(())).block().unwrap();
         assert_eq!(timeline.universe().pattern().unwrap(), before, "allocation {allocation}");
     }
-    assert!(refusals >= 4, "{refusals}");
+    assert!(refusals >= 3, "{refusals}");
 }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::checkpoints::{Checkpoint, Checkpoints};
 use super::log::{EventId, Log, Moment};
-use crate::engine::{AgedCells, Ages, Budget, Change, EngineConfig, Patch, Universe};
+use crate::engine::{AgedCells, Ages, Budget, Change, EngineConfig, FRESH, Patch, Universe};
 use crate::life::{Pattern, Rect, RuleSpec};
 use crate::messages::error::{Error, Result};
 
@@ -39,7 +39,7 @@ impl From<Pattern> for Start {
 pub struct Snapshot {
     pub name: String,
     pub moment: Moment,
-    pub population: u64,
+    pub population: u128,
 }
 
 /// A place in the history, which undo and redo return to.
@@ -247,7 +247,9 @@ impl Timeline {
             let event = self.log.get(*id);
             event.parent == Some(goal.event) && event.generation == goal.generation
         });
-        if let Some(first) = first.filter(|_| goal.generation == self.universe.generation()) {
+        if let Some(first) =
+            first.filter(|_| goal.generation == self.universe.generation() && self.universe.tiles().is_some())
+        {
             self.universe.hold_to(Budget::Replay);
             for (_, patch) in self.patches.split_off(first).into_iter().rev() {
                 self.universe.revert(patch).await?;
@@ -308,7 +310,7 @@ impl Timeline {
         self.snapshots.push(Snapshot {
             name: name.into(),
             moment: self.now(),
-            population: self.universe.population(),
+            population: self.universe.wide_population(),
         });
         self.keep_checkpoint(Ages::On).await
     }
@@ -346,6 +348,10 @@ impl Timeline {
             copy.moment.generation > now.generation.saturating_add(512)
         });
         if shortcut || !self.log.leads_to(goal)(now) {
+            // Undoing an edit to a tree, or stepping back, then replays only a few generations.
+            if self.universe.tiles().is_none() && now.generation.abs_diff(goal.generation) < FRESH.into() {
+                self.keep_checkpoint(Ages::On).await?;
+            }
             self.restore(&self.universe.config().clone(), goal).await?;
         }
         self.head_for(place);
@@ -431,14 +437,32 @@ impl Timeline {
             && (ages == Ages::Off || self.universe.has_exact_ages())
         {
             let marked: Vec<_> = self.snapshots.iter().map(|snapshot| snapshot.moment).collect();
-            let world = self.universe.snapshot(Rect::PLANE, ages).await?;
-            self.checkpoints.add(Checkpoint { moment: self.now(), world }, &marked);
+            let copy = match self.universe.tiles() {
+                None if ages.is_on() => self.recent_tree(),
+                _ if self.checkpoints.has(self.now(), ages) => None,
+                _ => Some(Checkpoint {
+                    moment: self.now(),
+                    world: self.universe.snapshot(Rect::PLANE, ages).await?,
+                }),
+            };
+            if let Some(copy) = copy.filter(|copy| !self.checkpoints.has(copy.moment, copy.world.ages())) {
+                self.checkpoints.add(copy, &marked);
+            }
         }
         if ages == Ages::Off {
             (self.worked, self.spacing) =
                 (Duration::ZERO, CHECKPOINT_SPACING.max(started.elapsed() * CHECKPOINT_RATIO));
         }
         Ok(())
+    }
+
+    /// For a tree, the nearest checkpoint from which the present can be had with its ages.
+    pub(super) fn recent_tree(&self) -> Option<Checkpoint> {
+        let (world, generation, edits) = self.universe.recent_tree()?;
+        Some(Checkpoint {
+            moment: Moment { event: self.log.lineage(self.applied).nth(edits)?, generation },
+            world,
+        })
     }
 
     /// Works until the goal is reached, calling `between` after each slice. An error from it abandons

@@ -1,14 +1,24 @@
-//! A sparse, bit-packed set of cells on the plane.
+//! A set of cells on the plane, held as tiles or as a shared quadtree.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::fmt;
 
-use super::{Point, Rect, TILE, Tile, TilePos, span};
+use super::coords::{Point, Rect, TILE, TilePos, Turn};
+use super::tile::{Tile, Tiles, span};
+use super::tree::{Forest, Root, TILE_LEVEL, Tree};
+use crate::messages::error::Result;
 
-/// The state of every cell: 0 is dead, 1 is live, and higher states are dying. No tile is empty.
-#[derive(Clone, Default, PartialEq, Eq)]
-pub struct Cells {
-    tiles: BTreeMap<TilePos, Tile>,
+/// The state of every cell: 0 is dead, 1 is live, and higher states are dying.
+#[derive(Clone)]
+pub struct Cells(Form);
+
+/// Tiles cost 2 KiB each however few cells they hold. A tree costs what is not repeated in it.
+#[derive(Clone)]
+enum Form {
+    /// None of them is empty.
+    Tiles(Tiles),
+    Tree(Tree),
 }
 
 /// Neighbouring cells of one state in one row.
@@ -19,101 +29,166 @@ pub struct Run {
     pub state: u8,
 }
 
-/// A rotation or reflection.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Turn {
-    Clockwise,
-    Anticlockwise,
-    FlipX,
-    FlipY,
-}
-
-impl Turn {
-    /// Where a box ends up when it is turned about its middle. Four quarter turns bring it back.
-    pub fn of_rect(self, rect: Rect) -> Rect {
-        match self {
-            Self::FlipX | Self::FlipY => rect,
-            Self::Clockwise | Self::Anticlockwise => {
-                let centre = rect.centre();
-                Rect::centred(rect.height(), rect.width()).offset(centre.x, centre.y)
-            }
-        }
-    }
-}
-
 impl Cells {
     pub fn is_empty(&self) -> bool {
-        self.tiles.is_empty()
+        match &self.0 {
+            Form::Tiles(tiles) => tiles.is_empty(),
+            Form::Tree(tree) => tree.population() == 0,
+        }
     }
 
     pub fn get(&self, p: Point) -> u8 {
         let (column, row) = p.in_tile();
-        self.tiles.get(&p.tile()).map_or(0, |tile| tile.get(column, row))
+        self.tile(p.tile()).map_or(0, |tile| tile.get(column, row))
     }
 
     pub fn set(&mut self, p: Point, state: u8) {
-        let (column, row) = p.in_tile();
-        let tile = self.tiles.entry(p.tile()).or_default();
+        let ((column, row), tiles) = (p.in_tile(), self.tiles_mut());
+        let tile = tiles.entry(p.tile()).or_default();
         tile.paint(row, span(column, 1), state);
         if state == 0 && tile.is_empty() {
-            self.tiles.remove(&p.tile());
+            tiles.remove(&p.tile());
         }
-    }
-
-    pub fn tile(&self, pos: TilePos) -> Option<&Tile> {
-        self.tiles.get(&pos)
-    }
-
-    /// The tiles in reading order.
-    pub fn tiles(&self) -> impl ExactSizeIterator<Item = (TilePos, &Tile)> + Clone {
-        self.tiles.iter().map(|(&pos, tile)| (pos, tile))
-    }
-
-    /// Where those tiles are.
-    pub fn positions(&self) -> Vec<TilePos> {
-        self.tiles.keys().copied().collect()
     }
 
     pub fn put_tile(&mut self, pos: TilePos, tile: Tile) {
         if tile.is_empty() {
-            self.tiles.remove(&pos);
+            self.tiles_mut().remove(&pos);
         } else {
-            self.tiles.insert(pos, tile);
+            self.tiles_mut().insert(pos, tile);
         }
     }
 
+    fn tiles_mut(&mut self) -> &mut Tiles {
+        if self.as_tree().is_some() {
+            *self = self.flattened(Rect::PLANE);
+        }
+        let Form::Tiles(tiles) = &mut self.0 else { unreachable!("the cells have just been flattened") };
+        tiles
+    }
+
+    pub fn as_tree(&self) -> Option<&Tree> {
+        match &self.0 {
+            Form::Tiles(_) => None,
+            Form::Tree(tree) => Some(tree),
+        }
+    }
+
+    /// Adds the cells to a forest that has planes enough for their states.
+    pub fn plant_in<M: Copy + Default>(&self, forest: &mut Forest<M>) -> Result<Root> {
+        match &self.0 {
+            Form::Tiles(tiles) => forest.of_tiles(tiles.iter().map(|(&pos, tile)| (pos, tile))),
+            Form::Tree(tree) => {
+                let root = forest.copy_of(tree.forest(), tree.root());
+                forest.afford(0).map(|()| root)
+            }
+        }
+    }
+
+    pub fn to_tree(&self) -> Result<Tree> {
+        if let Some(tree) = self.as_tree() {
+            return Ok(tree.clone());
+        }
+        let mut forest = Forest::new(self.highest_state().max(1).ilog2() as usize + 1, u64::MAX);
+        self.plant_in(&mut forest).map(|root| Tree::new(forest, root))
+    }
+
+    /// The cells inside `rect`, as tiles.
+    pub fn flattened(&self, rect: Rect) -> Cells {
+        match &self.0 {
+            Form::Tiles(_) => self.cropped(rect),
+            Form::Tree(tree) => tree.forest().flatten(tree.root(), rect).into(),
+        }
+    }
+
+    /// How many tiles hold cells, saturating. Of a tree, it is an estimate that costs no flattening.
+    pub fn tile_count(&self) -> u64 {
+        match &self.0 {
+            Form::Tiles(tiles) => tiles.len() as u64,
+            Form::Tree(tree) => tree.forest().tile_count(tree.root()).try_into().unwrap_or(u64::MAX),
+        }
+    }
+
+    pub fn tile(&self, pos: TilePos) -> Option<Cow<'_, Tile>> {
+        match &self.0 {
+            Form::Tiles(tiles) => tiles.get(&pos).map(Cow::Borrowed),
+            Form::Tree(tree) => tree.forest().flatten(tree.root(), pos.rect()).remove(&pos).map(Cow::Owned),
+        }
+    }
+
+    /// The tiles that may hold cells, in reading order. For a tree, see [`Self::tile_count`] first.
+    pub fn positions(&self) -> Vec<TilePos> {
+        match &self.0 {
+            Form::Tiles(tiles) => tiles.keys().copied().collect(),
+            Form::Tree(tree) => {
+                let Some(bounds) = tree.bounds() else { return Vec::new() };
+                let squares = tree.forest().squares(tree.root(), bounds, TILE_LEVEL);
+                let boxes = squares
+                    .filter_map(|square| Rect::sized(square.corner(), TILE, TILE).intersection(bounds));
+                Vec::from_iter(BTreeSet::from_iter(boxes.flat_map(Rect::tiles)))
+            }
+        }
+    }
+
+    /// The tiles that hold cells, in reading order. A tree's are made one at a time.
+    pub fn tiles(&self) -> impl Iterator<Item = (TilePos, Cow<'_, Tile>)> {
+        self.positions().into_iter().filter_map(|pos| Some((pos, self.tile(pos)?)))
+    }
+
     /// Cells in any state but 0, as Golly counts them.
+    pub fn wide_population(&self) -> u128 {
+        match &self.0 {
+            Form::Tiles(tiles) => tiles.values().map(|tile| u128::from(tile.population())).sum(),
+            Form::Tree(tree) => tree.population(),
+        }
+    }
+
+    /// The same, saturating.
     pub fn population(&self) -> u64 {
-        self.tiles.values().map(|tile| u64::from(tile.population())).sum()
+        self.wide_population().try_into().unwrap_or(u64::MAX)
     }
 
     pub fn bounds(&self) -> Option<Rect> {
-        self.tiles().filter_map(|(pos, tile)| tile.bounds(pos)).reduce(Rect::union)
+        match &self.0 {
+            Form::Tiles(tiles) => {
+                tiles.iter().filter_map(|(&pos, tile)| tile.bounds(pos)).reduce(Rect::union)
+            }
+            Form::Tree(tree) => tree.bounds(),
+        }
     }
 
     pub fn bytes(&self) -> u64 {
-        self.tiles.values().map(Tile::bytes).sum()
+        match &self.0 {
+            Form::Tiles(tiles) => tiles.values().map(Tile::bytes).sum(),
+            Form::Tree(tree) => tree.forest().bytes(),
+        }
     }
 
     pub fn highest_state(&self) -> u8 {
-        let of_tile = |(pos, tile): (TilePos, &Tile)| match tile.planes().len() {
+        let of_tile = |(&pos, tile): (&TilePos, &Tile)| match tile.planes().len() {
             1 => 1,
             _ => tile.iter(pos).map(|(_, state)| state).max().unwrap_or(0),
         };
-        self.tiles().map(of_tile).max().unwrap_or(0)
+        match &self.0 {
+            Form::Tiles(tiles) => tiles.iter().map(of_tile).max().unwrap_or(0),
+            Form::Tree(tree) => tree.highest_state(),
+        }
     }
 
-    /// Every cell that is not dead, tile by tile.
-    pub fn iter(&self) -> impl Iterator<Item = (Point, u8)> {
-        self.tiles().flat_map(|(pos, tile)| tile.iter(pos))
+    /// Every cell that is not dead, in no order.
+    pub fn iter(&self) -> Box<dyn Iterator<Item = (Point, u8)> + Send + Sync + '_> {
+        match &self.0 {
+            Form::Tiles(tiles) => Box::new(tiles.iter().flat_map(|(&pos, tile)| tile.iter(pos))),
+            Form::Tree(tree) => Box::new(tree.iter()),
+        }
     }
 
     /// Visits the longest runs of cells that are not dead, in reading order.
     pub fn for_each_run<E>(&self, mut visit: impl FnMut(Run) -> Result<(), E>) -> Result<(), E> {
-        let tiles: Vec<_> = self.tiles().collect();
         let mut open: Option<Run> = None;
-        for band in tiles.chunk_by(|a, b| a.0.y == b.0.y) {
-            for (row, &(pos, tile)) in (0..TILE as usize).flat_map(|row| band.iter().map(move |t| (row, t))) {
+        for band in self.positions().chunk_by(|a, b| a.y == b.y) {
+            let band: Vec<_> = band.iter().filter_map(|&pos| Some((pos, self.tile(pos)?))).collect();
+            for (row, (pos, tile)) in (0..TILE as usize).flat_map(|row| band.iter().map(move |t| (row, t))) {
                 let mut rest = tile.occupied(row);
                 while rest != 0 {
                     let column = rest.trailing_zeros() as usize;
@@ -137,47 +212,47 @@ impl Cells {
 
     /// Drops every cell outside `rect`.
     pub fn crop(&mut self, rect: Rect) {
-        self.tiles.retain(|&pos, tile| {
-            tile.crop(pos, rect);
-            !tile.is_empty()
-        });
+        match &mut self.0 {
+            Form::Tiles(tiles) => tiles.retain(|&pos, tile| {
+                tile.crop(pos, rect);
+                !tile.is_empty()
+            }),
+            Form::Tree(tree) => *tree = tree.cropped(rect),
+        }
+    }
+
+    /// The cells inside `rect`.
+    pub fn cropped(&self, rect: Rect) -> Cells {
+        let mut part = match &self.0 {
+            Form::Tiles(tiles) => {
+                let touching = tiles.iter().filter(|(pos, _)| pos.rect().intersection(rect).is_some());
+                touching.map(|(&pos, tile)| (pos, tile.clone())).collect()
+            }
+            Form::Tree(_) => self.clone(),
+        };
+        part.crop(rect);
+        part
     }
 
     /// The same cells moved by `dx`, `dy`.
     pub fn moved(&self, dx: i64, dy: i64) -> Cells {
-        let mut moved = Cells::default();
-        for (pos, tile) in self.tiles() {
-            for (index, plane) in tile.planes().iter().enumerate() {
-                for (row, &bits) in plane.iter().enumerate().filter(|(_, bits)| **bits != 0) {
-                    let start = pos.origin().offset(dx, dy + row as i64);
-                    let (column, row) = start.in_tile();
-                    let spilt = bits.unbounded_shr((TILE as usize - column) as u32);
-                    for (pos, part) in [(start.tile(), bits << column), (start.tile().offset(1, 0), spilt)] {
-                        if part != 0 {
-                            moved.tiles.entry(pos).or_default().plane_mut(index)[row] |= part;
-                        }
-                    }
-                }
-            }
+        let tiles = match &self.0 {
+            Form::Tiles(tiles) => tiles,
+            Form::Tree(tree) => return tree.moved(dx, dy).into(),
+        };
+        let mut moved = Tiles::new();
+        for (pos, part) in tiles.iter().flat_map(|(pos, tile)| tile.placed_at(pos.origin().offset(dx, dy))) {
+            moved.entry(pos).or_default().merge(part);
         }
-        moved
+        moved.into()
     }
 
     /// The cells of `frame` turned so that they fill `turn.of_rect(frame)`.
     pub fn turned(&self, turn: Turn, frame: Rect) -> Cells {
-        let corner = turn.of_rect(frame).min;
-        let turn_cell = |(p, state): (Point, u8)| {
-            let (left, top) = (p.x - frame.min.x, p.y - frame.min.y);
-            let (right, bottom) = (frame.max.x - p.x, frame.max.y - p.y);
-            let (x, y) = match turn {
-                Turn::Clockwise => (bottom, left),
-                Turn::Anticlockwise => (top, right),
-                Turn::FlipX => (right, top),
-                Turn::FlipY => (left, bottom),
-            };
-            (corner.offset(x, y), state)
-        };
-        self.iter().map(turn_cell).collect()
+        match &self.0 {
+            Form::Tiles(_) => self.iter().map(|(p, state)| (turn.of_point(p, frame), state)).collect(),
+            Form::Tree(tree) => tree.turned(turn, frame).into(),
+        }
     }
 
     /// Cells from rows such as `".O. ..O OOO"`, with the first at (0, 0). Digits are states.
@@ -201,15 +276,46 @@ impl FromIterator<(Point, u8)> for Cells {
 
 impl FromIterator<(TilePos, Tile)> for Cells {
     fn from_iter<I: IntoIterator<Item = (TilePos, Tile)>>(iter: I) -> Self {
-        Self { tiles: iter.into_iter().filter(|(_, tile)| !tile.is_empty()).collect() }
+        Self(Form::Tiles(iter.into_iter().filter(|(_, tile)| !tile.is_empty()).collect()))
     }
 }
+
+impl From<Tiles> for Cells {
+    fn from(mut tiles: Tiles) -> Self {
+        tiles.retain(|_, tile| !tile.is_empty());
+        Self(Form::Tiles(tiles))
+    }
+}
+
+impl From<Tree> for Cells {
+    fn from(tree: Tree) -> Self {
+        Self(Form::Tree(tree))
+    }
+}
+
+impl Default for Cells {
+    fn default() -> Self {
+        Tiles::new().into()
+    }
+}
+
+/// The same cells are equal in either form.
+impl PartialEq for Cells {
+    fn eq(&self, other: &Self) -> bool {
+        match (&self.0, &other.0) {
+            (Form::Tiles(ours), Form::Tiles(theirs)) => ours == theirs,
+            _ => matches!((self.to_tree(), other.to_tree()), (Ok(ours), Ok(theirs)) if ours == theirs),
+        }
+    }
+}
+
+impl Eq for Cells {}
 
 /// Small sets print as a picture, so that a failed comparison can be read.
 impl fmt::Debug for Cells {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Some(bounds) = self.bounds() else { return write!(f, "no cells") };
-        write!(f, "{} cells in {:?}", self.population(), bounds.corners())?;
+        write!(f, "{} cells in {:?}", self.wide_population(), bounds.corners())?;
         if bounds.width() <= 64 && bounds.height() <= 64 {
             for y in bounds.min.y..=bounds.max.y {
                 let symbol = |x| ['.', 'O', '+'][usize::from(self.get(Point::new(x, y))).min(2)];

@@ -148,3 +148,42 @@ impl Rect {
         [self.min.x, self.min.y, self.max.x, self.max.y]
     }
 }
+
+/// A rotation or reflection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Turn {
+    Clockwise,
+    Anticlockwise,
+    FlipX,
+    FlipY,
+}
+
+impl Turn {
+    /// Where a box ends up when it is turned about its middle. Four quarter turns bring it back.
+    pub fn of_rect(self, rect: Rect) -> Rect {
+        match self {
+            Self::FlipX | Self::FlipY => rect,
+            Self::Clockwise | Self::Anticlockwise => {
+                let centre = rect.centre();
+                Rect::centred(rect.height(), rect.width()).offset(centre.x, centre.y)
+            }
+        }
+    }
+
+    /// Where a cell goes in a box of `size`, both counted from the box's top-left corner.
+    pub fn of_cell(self, [left, top]: [i64; 2], [width, height]: [i64; 2]) -> (i64, i64) {
+        let (right, bottom) = (width - 1 - left, height - 1 - top);
+        match self {
+            Self::Clockwise => (bottom, left),
+            Self::Anticlockwise => (top, right),
+            Self::FlipX => (right, top),
+            Self::FlipY => (left, bottom),
+        }
+    }
+
+    /// Where a cell goes when `frame` is turned.
+    pub fn of_point(self, p: Point, frame: Rect) -> Point {
+        let (x, y) = self.of_cell([p.x - frame.min.x, p.y - frame.min.y], [frame.width(), frame.height()]);
+        self.of_rect(frame).min.offset(x, y)
+    }
+}

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Point, Rect};
+use super::coords::{Point, Rect};
 use crate::messages::error::{Error, Result};
 
 /// The longest side of a bounded grid, which is also Golly's limit.

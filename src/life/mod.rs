@@ -7,9 +7,10 @@ mod pattern;
 mod rule;
 mod soup;
 mod tile;
+pub(crate) mod tree;
 
-pub(crate) use cells::{Cells, Turn};
-pub(crate) use coords::{COORDINATE_LIMIT, Point, Rect, TILE, TilePos};
+pub(crate) use cells::Cells;
+pub(crate) use coords::{COORDINATE_LIMIT, Point, Rect, TILE, TilePos, Turn};
 pub use grid::Grid;
 pub(crate) use grid::{Axis, Edges};
 pub(crate) use pattern::Notes;

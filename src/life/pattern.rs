@@ -1,6 +1,8 @@
 //! Cells together with everything a pattern file says about them.
 
-use super::{Cells, Grid, Rule, RuleSpec};
+use super::cells::Cells;
+use super::grid::Grid;
+use super::rule::{Rule, RuleSpec};
 
 /// Cells, the rule and grid they live under, their generation, and the notes that came with them.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -41,9 +43,14 @@ impl Pattern {
         self.notes.name.as_deref()
     }
 
-    /// The number of cells in any state but dead.
+    /// The number of cells in any state but dead, or `u64::MAX` if there are more.
     pub fn population(&self) -> u64 {
         self.cells.population()
+    }
+
+    /// The same number, exact at any size.
+    pub fn wide_population(&self) -> u128 {
+        self.cells.wide_population()
     }
 
     /// The inclusive box `[x0, y0, x1, y1]` round those cells, or `None` if there are none.

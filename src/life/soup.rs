@@ -1,6 +1,7 @@
 //! Seeded random fills. Saved files and scripts rely on the exact cells, so this must never change.
 
-use super::{Plane, Rect, Tile, TilePos};
+use super::coords::{Rect, TilePos};
+use super::tile::{Plane, Tile};
 use crate::messages::error::{Error, Result};
 
 /// A random live or dead state for every position, decided by density, seed and position alone.

@@ -1,6 +1,8 @@
 //! A square of 128 x 128 cells, one bit a cell in each plane.
 
-use super::{Point, Rect, TILE, TilePos};
+use std::collections::BTreeMap;
+
+use super::coords::{Point, Rect, TILE, TilePos};
 
 /// One bit of every cell in a tile: `plane[row] >> column & 1`.
 pub type Plane = [u128; TILE as usize];
@@ -19,6 +21,8 @@ pub fn span(first: usize, len: usize) -> u128 {
 pub struct Tile {
     planes: Vec<Plane>,
 }
+
+pub type Tiles = BTreeMap<TilePos, Tile>;
 
 impl Tile {
     pub fn from_planes(planes: Vec<Plane>) -> Self {
@@ -62,6 +66,33 @@ impl Tile {
             let bits = &mut self.plane_mut(index)[row];
             *bits = *bits & !mask | from.plane(index)[row] & mask;
         }
+    }
+
+    /// Adds the cells of a tile that has none in the same places as this one.
+    pub fn merge(&mut self, other: Tile) {
+        if self.planes.is_empty() {
+            return *self = other;
+        }
+        for (index, plane) in other.planes.iter().enumerate() {
+            self.plane_mut(index).iter_mut().zip(plane).for_each(|(row, bits)| *row |= bits);
+        }
+    }
+
+    /// The parts that fall into up to four tiles when this one's top-left cell is put at `corner`.
+    pub fn placed_at(&self, corner: Point) -> impl Iterator<Item = (TilePos, Tile)> + use<> {
+        let (left, top) = corner.in_tile();
+        let mut parts: [Tile; 4] = Default::default();
+        for (index, plane) in self.planes.iter().enumerate() {
+            for (row, &bits) in (top..).zip(plane).filter(|(_, bits)| **bits != 0) {
+                let spilt = bits.unbounded_shr((TILE as usize - left) as u32);
+                for (column, bits) in [bits << left, spilt].into_iter().enumerate().filter(|part| part.1 != 0)
+                {
+                    parts[row / TILE as usize * 2 + column].plane_mut(index)[row % TILE as usize] = bits;
+                }
+            }
+        }
+        let placed = (0..4).map(move |index| corner.tile().offset(index % 2, index / 2)).zip(parts);
+        placed.filter(|(_, part)| !part.planes.is_empty())
     }
 
     /// The cells of a row that are not zero.

@@ -5,10 +5,10 @@ use std::io::Write;
 use std::time::Duration;
 
 /// `1,234,567`.
-pub fn grouped(number: u64) -> String {
-    match number {
-        ..1000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+pub fn grouped(number: impl Into<u128>) -> String {
+    match number.into() {
+        number @ ..1000 => number.to_string(),
+        number => format!("{},{:03}", grouped(number / 1000), number % 1000),
     }
 }
 
@@ -65,7 +65,7 @@ mod tests {
 
     #[test]
     fn digits_come_in_threes() {
-        assert_eq!([0, 999, 1000, 12_003_040].map(grouped), ["0", "999", "1,000", "12,003,040"]);
+        assert_eq!([0u64, 999, 1000, 12_003_040].map(grouped), ["0", "999", "1,000", "12,003,040"]);
     }
 
     #[test]

@@ -6,8 +6,8 @@ use wgpu::{BindingType, BufferBindingType, BufferUsages};
 use super::camera::{Camera, Pixel};
 use super::palette::{Colour, Palette};
 use crate::device::{Gpu, group_layout};
-use crate::engine::{Raster, Sampled, Samples, Universe};
-use crate::life::{Rect, RuleSpec};
+use crate::engine::{Detail, Raster, Sampled, Samples, Universe};
+use crate::life::{Rect, Rule, RuleSpec};
 use crate::messages::error::Result;
 
 pub const WGSL: &str = include_str!("../../shaders/draw.wgsl");
@@ -54,7 +54,7 @@ pub struct Painter {
     uniforms: wgpu::Buffer,
     colours: wgpu::Texture,
     /// What `colours` holds.
-    coloured_for: Option<(Palette, u16)>,
+    coloured_for: Option<(Palette, Rule)>,
     /// The samples in use, with the world's revision, the raster and the rule that they came from.
     sampled: Option<(u64, Raster, RuleSpec, wgpu::BindGroup)>,
 }
@@ -135,7 +135,7 @@ impl Painter {
         if self.shows(universe.revision(), raster) {
             Ok(())
         } else {
-            self.show(universe.sample(raster).await?)
+            self.show(universe.sample_in(raster, Detail::Picture).await?)
         }
     }
 
@@ -143,7 +143,7 @@ impl Painter {
     pub fn prepare(&mut self, scene: &Scene) {
         let Some(&(_, raster, spec, _)) = self.sampled.as_ref() else { return };
         let camera = scene.camera;
-        self.load_palette(scene.palette, spec.rule.states());
+        self.load_palette(scene.palette, spec.rule);
         self.chosen = if raster.level > 0 { 2 } else { usize::from(camera.at.zoom >= LARGE_CELLS) };
         let uniforms = Uniforms::new(scene, raster, if scene.walls { spec.grid.rect() } else { Rect::PLANE });
         self.gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));
@@ -185,19 +185,18 @@ impl Painter {
         })
     }
 
-    fn load_palette(&mut self, palette: &Palette, states: u16) {
-        if self.coloured_for.as_ref().is_some_and(|(old, old_states)| old == palette && *old_states == states)
-        {
+    fn load_palette(&mut self, palette: &Palette, rule: Rule) {
+        if self.coloured_for.as_ref().is_some_and(|(old, old_rule)| old == palette && *old_rule == rule) {
             return;
         }
         let cells =
             (0..=u8::MAX).flat_map(|state| (0..COLOURS.width as u8).map(move |countdown| (state, countdown)));
-        let colours = cells.map(|(state, countdown)| palette.of_cell(state, countdown, states));
+        let colours = cells.map(|(state, countdown)| palette.of_cell(state, countdown, rule));
         let bytes: Vec<u8> = colours.flat_map(|Colour([r, g, b])| [r, g, b, u8::MAX]).collect();
         let layout =
             wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * COLOURS.width), ..Default::default() };
         self.gpu.queue.write_texture(self.colours.as_image_copy(), &bytes, layout, COLOURS);
-        self.coloured_for = Some((palette.clone(), states));
+        self.coloured_for = Some((palette.clone(), rule));
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use crate::engine::{FRESH, Sample};
+use crate::life::Rule;
 use crate::messages::error::{Error, Result};
 
 const BUILT_IN: [&str; 3] = [
@@ -114,8 +115,11 @@ impl Palette {
         self.ages.iter().rfind(|band| band.from <= age).map_or(self.background, |band| band.colour)
     }
 
-    /// The colour of a cell under a rule with `states` states.
-    pub fn of_cell(&self, state: u8, countdown: u8, states: u16) -> Colour {
+    /// The colour of a cell under a rule. The rule's own colours come first.
+    pub fn of_cell(&self, state: u8, countdown: u8, rule: Rule) -> Colour {
+        if let Some(own) = rule.colour(state) {
+            return Colour(own);
+        }
         let age = FRESH + 1 - countdown.min(FRESH);
         match state {
             0 => self.ghosts.get(usize::from(age) - 1).copied().unwrap_or(self.background),
@@ -123,7 +127,7 @@ impl Palette {
             _ => {
                 let [first, last] =
                     self.dying.unwrap_or([0.3, 0.7].map(|share| self.of_age(1).mix(self.background, share)));
-                first.mix(last, (f32::from(state - 2) / f32::from(states.max(4) - 3)).min(1.0))
+                first.mix(last, (f32::from(state - 2) / f32::from(rule.states().max(4) - 3)).min(1.0))
             }
         }
     }
@@ -170,14 +174,28 @@ mod tests {
     #[test]
     fn the_default_palette_changes_colour_at_the_documented_ages() {
         let palette = Palette::default();
-        let colour = |age: u8| palette.of_cell(1, FRESH + 1 - age, 2);
+        let colour = |age: u8| palette.of_cell(1, FRESH + 1 - age, Rule::default());
         assert_eq!(colour(1), Colour([255; 3]));
         assert_eq!(
             (2..=26).filter(|&age| colour(age) != colour(age - 1)).collect::<Vec<_>>(),
             [3, 6, 13, 26]
         );
-        let blues = [25, 24, 23, 22, 21].map(|countdown| palette.of_cell(0, countdown, 2).0[2]);
+        let blues = [25, 24, 23, 22, 21].map(|countdown| palette.of_cell(0, countdown, Rule::default()).0[2]);
         assert!(blues.is_sorted_by(|a, b| a > b) && blues[4] == palette.background.0[2]);
+    }
+
+    #[test]
+    fn a_rule_may_colour_its_own_states() {
+        let (palette, plain) = (Palette::default(), "345/2/4".parse::<Rule>().unwrap());
+        let own = plain.coloured(vec![[1, 2, 3], [4, 5, 6]]);
+        assert_eq!(
+            [1, 2].map(|state| palette.of_cell(state, 9, own)),
+            [Colour([1, 2, 3]), Colour([4, 5, 6])]
+        );
+        assert_eq!(
+            [0, 3].map(|state| palette.of_cell(state, 25, own)),
+            [0, 3].map(|state| palette.of_cell(state, 25, plain))
+        );
     }
 
     #[test]

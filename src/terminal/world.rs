@@ -47,12 +47,12 @@ impl Dots<'_> {
         let sample = raster.index(cell).map(|index| self.samples[index]);
         let ground =
             if sample.is_some() { palette.background } else { palette.outside().mix(palette.lines(), 0.1) };
-        let states = self.session.universe().spec().rule.states();
+        let rule = self.session.universe().spec().rule;
         let (colour, occupied) = match sample {
             _ if pasted => (MARK, true),
             None => (ground, false),
             Some(block) if raster.level > 0 => (palette.of_block(block), block.density() > 0.0),
-            Some(one) => (palette.of_cell(one.state(), one.countdown(), states), one.state() != 0),
+            Some(one) => (palette.of_cell(one.state(), one.countdown(), rule), one.state() != 0),
         };
         let tint = match (is_cursor, occupied) {
             (true, true) => 0.45,

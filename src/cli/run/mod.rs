@@ -30,10 +30,15 @@ fn open(args: &Args, plan: &Plan, recipe: &Recipe) -> Result<Opened> {
     let Some(snapshot) = &args.snapshot else {
         // A save's snapshots stay whole in one that is written again.
         let history = if plan.has(Kind::Save) { History::On } else { History::Off };
-        return args.world.open_headless(recipe, ages, history);
+        return args.world.open_headless(recipe, ages, history, plan.drawing());
     };
     // The rule must wait: going back to the snapshot would undo it.
-    let mut opened = args.world.open_headless(&Recipe { rule: None, ..recipe.clone() }, ages, History::On)?;
+    let mut opened = args.world.open_headless(
+        &Recipe { rule: None, ..recipe.clone() },
+        ages,
+        History::On,
+        plan.drawing(),
+    )?;
     opened.timeline.return_to(snapshot).block()?;
     opened.timeline.finish(|_| Ok(())).block()?;
     if let Some(rule) = &recipe.rule {

@@ -104,7 +104,7 @@ impl<'a> Outputs<'a> {
     /// Adds a row to the statistics and a frame to the films.
     pub fn frame(&mut self, universe: &Universe) -> Result<()> {
         for (name, _, sink) in self.files.iter_mut().filter(|file| file.1 == Kind::Stats) {
-            writeln!(sink, "{},{}", universe.generation(), universe.population())
+            writeln!(sink, "{},{}", universe.generation(), universe.wide_population())
                 .map_err(|error| Error::write(name, error))?;
         }
         if let Some(exporter) = &mut self.exporter {

@@ -107,13 +107,9 @@ impl Plan {
     }
 
     fn warn_of_idle_options(&self, args: &Args) {
-        if self.draws() {
-            args.world.warn_of_idle_options(Drawing::OnAdapter);
-        } else {
-            args.world.warn_of_idle_options(Drawing::Nothing);
-            if args.view.is_some() || args.scale.is_some() {
-                console::warn("--view and --scale apply only to .png and .gif output");
-            }
+        args.world.warn_of_idle_options(self.drawing());
+        if !self.draws() && (args.view.is_some() || args.scale.is_some()) {
+            console::warn("--view and --scale apply only to .png and .gif output");
         }
         let writes_pattern =
             self.stdout || self.files.iter().any(|(_, kind)| matches!(kind, Kind::Pattern { .. }));
@@ -124,6 +120,10 @@ impl Plan {
 
     pub fn has(&self, wanted: Kind) -> bool {
         self.files.iter().any(|(_, kind)| *kind == wanted)
+    }
+
+    pub fn drawing(&self) -> Drawing {
+        if self.draws() { Drawing::OnAdapter } else { Drawing::Nothing }
     }
 
     pub fn draws(&self) -> bool {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use crate::device::{Blocking, Gpu};
-use crate::engine::Universe;
+use crate::engine::{EngineKind, Universe};
 use crate::life::{Rect, Soup};
 use crate::messages::error::Result;
 
@@ -14,7 +14,7 @@ use crate::messages::error::Result;
 #[derive(Serialize)]
 pub struct Summary {
     generation: u64,
-    population: u64,
+    population: u128,
     bounds: Option<[i64; 4]>,
     rule: String,
     engine: &'static str,
@@ -29,10 +29,14 @@ impl Summary {
         let adapter = universe.config().gpu.as_ref().map(Gpu::name);
         Ok(Self {
             generation: universe.generation(),
-            population: universe.population(),
+            population: universe.wide_population(),
             bounds: universe.bounds().block()?.map(Rect::corners),
             rule: universe.spec().to_string(),
-            engine: if adapter.is_some() { "gpu" } else { "cpu" },
+            engine: match universe.engine() {
+                EngineKind::Gpu => "gpu",
+                EngineKind::HashLife => "hash",
+                EngineKind::Reference => "cpu",
+            },
             adapter,
             seconds: elapsed.as_micros() as f64 / 1e6,
             seed: soup.map(|soup| soup.seed()),
@@ -50,7 +54,11 @@ impl fmt::Display for Summary {
         let bounds = self
             .bounds
             .map_or(String::new(), |[x0, y0, x1, y1]| format!(", bounds ({x0}, {y0}) to ({x1}, {y1})"));
-        let engine = self.adapter.as_deref().unwrap_or("the reference engine");
+        let engine = match (self.engine, &self.adapter) {
+            ("hash", _) => "HashLife",
+            (_, Some(adapter)) => adapter,
+            (_, None) => "the reference engine",
+        };
         write!(
             f,
             "generation {generation}, population {population}{bounds}, rule {rule}, {seconds:.2} s on {engine}"

@@ -1,14 +1,12 @@
 //! The compiled shaders that every world on a device shares.
 
-use std::future::poll_fn;
 use std::sync::Arc;
-use std::task::Poll;
 
 use wgpu::ComputePipeline;
 
 use super::layouts::Layouts;
 use super::shader::{Shader, Shape};
-use crate::device::{Gpu, Pipelines};
+use crate::device::{Gpu, Pipelines, yield_now};
 
 pub struct Kernels {
     pub layouts: Layouts,
@@ -44,7 +42,12 @@ impl Kernels {
     }
 
     pub async fn compiled(gpu: &Gpu, shader: Shader) -> ComputePipeline {
-        poll_fn(|_| Self::get(gpu, shader).map_or(Poll::Pending, Poll::Ready)).await
+        loop {
+            match Self::get(gpu, shader) {
+                Some(pipeline) => return pipeline,
+                None => yield_now().await,
+            }
+        }
     }
 }
 

@@ -1,14 +1,16 @@
-//! Builds the quadtree from the tiles upwards, writing each distinct node as it is first met.
+//! Writes each distinct node of a tree as it is first met.
 
-use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
 use rustc_hash::FxHashMap;
 
-use super::{LEAF_LEVEL, TILE_LEVEL};
 use crate::formats::comments;
-use crate::life::{Cells, Pattern, TILE, Tile, TilePos, span};
+use crate::life::tree::{Forest, LEAF_LEVEL, Leaf, NodeId};
+use crate::life::{Pattern, Point};
+
+/// Squares smaller than a leaf that are remembered, so as to be written once. A soup has millions, and
+/// few of them twice.
+const MOST_REMEMBERED: usize = 100_000;
 
 pub fn write(pattern: &Pattern, out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "[M2] (emberlife)\n#R {}", pattern.spec)?;
@@ -17,88 +19,90 @@ pub fn write(pattern: &Pattern, out: &mut impl Write) -> io::Result<()> {
     }
     comments::write(&pattern.notes, ["#N", "#O", "#C"], out)?;
 
-    let mut nodes = Nodes { out, numbers: FxHashMap::default(), two_state: pattern.spec.rule.states() == 2 };
-    let places: BTreeSet<_> = pattern.cells.tiles().flat_map(|(pos, _)| [pos.offset(0, -1), pos]).collect();
-    let mut layer = Vec::new();
-    for pos in places {
-        layer.push((pos, nodes.square(&raised(&pattern.cells, pos), TILE_LEVEL, 0, 0)?));
-    }
-    layer.retain(|&(_, number)| number != 0);
-    for level in TILE_LEVEL + 1.. {
-        // The root alone straddles the origin.
-        let is_root = layer.iter().all(|(pos, _)| matches!((pos.x, pos.y), (-1 | 0, -1 | 0)));
-        let mut parents = BTreeMap::<TilePos, [u64; 4]>::new();
-        for (pos, number) in layer.drain(..) {
-            let TilePos { x, y } = if is_root { pos.offset(1, 1) } else { pos };
-            parents.entry(TilePos { x: x >> 1, y: y >> 1 }).or_default()[((y & 1) * 2 + (x & 1)) as usize] =
-                number;
-        }
-        for (pos, quarters) in parents {
-            layer.push((pos, nodes.number(Key::Inner(level, quarters))?));
-        }
-        if is_root {
-            break;
-        }
-    }
-    Ok(())
-}
-
-/// The tile at `pos` once every cell has moved up a row, to where the tree has it.
-fn raised(cells: &Cells, pos: TilePos) -> Tile {
-    let mut tile = Tile::default();
-    for (index, plane) in cells.tile(pos).into_iter().flat_map(|own| own.planes().iter().enumerate()) {
-        tile.plane_mut(index)[..TILE as usize - 1].copy_from_slice(&plane[1..]);
-    }
-    for (index, plane) in
-        cells.tile(pos.offset(0, 1)).into_iter().flat_map(|below| below.planes().iter().enumerate())
-    {
-        tile.plane_mut(index)[TILE as usize - 1] = plane[0];
-    }
-    tile
+    let mut forest: Forest = Forest::new(pattern.spec.rule.planes(), u64::MAX);
+    let root = pattern.cells.plant_in(&mut forest).and_then(|root| forest.recentred(root, Point::new(0, 1)));
+    let root = root.map_err(io::Error::other)?;
+    let has_leaves = pattern.spec.rule.states() == 2;
+    let mut writer = Writer {
+        out,
+        forest: &forest,
+        has_leaves,
+        count: 0,
+        whole: FxHashMap::default(),
+        small: FxHashMap::default(),
+    };
+    writer.node(root.id, root.level).map(drop)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Key {
+enum Line {
     Leaf([u8; 8]),
     /// A level and four node numbers, or at level 1 four states.
-    Inner(u8, [u64; 4]),
+    Inner(u8, [u32; 4]),
 }
 
-struct Nodes<'a, W> {
+struct Writer<'a, W> {
     out: &'a mut W,
-    numbers: FxHashMap<Key, u64>,
-    two_state: bool,
+    forest: &'a Forest,
+    /// Whether squares of 8 x 8 are written as pictures, as they are under a rule of two states.
+    has_leaves: bool,
+    count: u32,
+    whole: FxHashMap<NodeId, u32>,
+    small: FxHashMap<Line, u32>,
 }
 
-impl<W: Write> Nodes<'_, W> {
-    /// The number of the node for a square of a tile.
-    fn square(&mut self, tile: &Tile, level: u8, x: usize, y: usize) -> io::Result<u64> {
-        let side = 1 << level;
-        if level == 0 {
-            return Ok(tile.get(x, y).into());
-        }
-        if (y..y + side).all(|row| tile.occupied(row) & span(x, side) == 0) {
+impl<W: Write> Writer<'_, W> {
+    /// A node's number, once it and all that it is made of have been written.
+    fn node(&mut self, id: NodeId, level: u32) -> io::Result<u32> {
+        if id.is_empty() {
             return Ok(0);
         }
-        if level == LEAF_LEVEL && self.two_state {
-            return self.number(Key::Leaf(std::array::from_fn(|row| (tile.plane(0)[y + row] >> x) as u8)));
+        if let Some(&number) = self.whole.get(&id) {
+            return Ok(number);
         }
-        let mut quarters = [0; 4];
-        for (i, quarter) in quarters.iter_mut().enumerate() {
-            *quarter = self.square(tile, level - 1, x + i % 2 * side / 2, y + i / 2 * side / 2)?;
-        }
-        self.number(Key::Inner(level, quarters))
+        let quarters = if id.is_leaf() {
+            self.quarters(&self.forest.leaf(id), LEAF_LEVEL, 0, 0)?
+        } else {
+            let [nw, ne, sw, se] = self.forest.quarters(id).map(|quarter| self.node(quarter, level - 1));
+            [nw?, ne?, sw?, se?]
+        };
+        let number = self.write(Line::Inner(level as u8, quarters))?;
+        self.whole.insert(id, number);
+        Ok(number)
     }
 
-    fn number(&mut self, key: Key) -> io::Result<u64> {
-        let next = self.numbers.len() as u64 + 1;
-        match self.numbers.entry(key) {
-            Entry::Occupied(known) => return Ok(*known.get()),
-            Entry::Vacant(new) => new.insert(next),
+    fn quarters(&mut self, leaf: &Leaf, level: u32, x: usize, y: usize) -> io::Result<[u32; 4]> {
+        let half = 1 << (level - 1);
+        let [nw, ne, sw, se] =
+            std::array::from_fn(|i| self.part(leaf, level - 1, x + i % 2 * half, y + i / 2 * half));
+        Ok([nw?, ne?, sw?, se?])
+    }
+
+    /// The number for a square of a leaf, or the state of one cell.
+    fn part(&mut self, leaf: &Leaf, level: u32, x: usize, y: usize) -> io::Result<u32> {
+        let line = match level {
+            0 => return Ok(leaf.iter().rfold(0, |state, rows| state << 1 | u32::from(rows[y] >> x & 1))),
+            _ if self.has_leaves => Line::Leaf(std::array::from_fn(|row| (leaf[0][y + row] >> x) as u8)),
+            _ => Line::Inner(level as u8, self.quarters(leaf, level, x, y)?),
         };
-        match key {
-            Key::Inner(level, [nw, ne, sw, se]) => writeln!(self.out, "{level} {nw} {ne} {sw} {se}")?,
-            Key::Leaf(rows) => {
+        if matches!(line, Line::Leaf([0, 0, 0, 0, 0, 0, 0, 0]) | Line::Inner(_, [0, 0, 0, 0])) {
+            return Ok(0);
+        }
+        if let Some(&number) = self.small.get(&line) {
+            return Ok(number);
+        }
+        if self.small.len() == MOST_REMEMBERED {
+            self.small.clear();
+        }
+        let number = self.write(line)?;
+        self.small.insert(line, number);
+        Ok(number)
+    }
+
+    fn write(&mut self, line: Line) -> io::Result<u32> {
+        match line {
+            Line::Inner(level, [nw, ne, sw, se]) => writeln!(self.out, "{level} {nw} {ne} {sw} {se}")?,
+            Line::Leaf(rows) => {
                 for &bits in &rows[..rows.iter().rposition(|&bits| bits != 0).map_or(0, |last| last + 1)] {
                     let mut row: [u8; 9] = std::array::from_fn(|x| b".*"[usize::from(bits) >> x & 1]);
                     let len = 8 - bits.leading_zeros() as usize;
@@ -108,6 +112,7 @@ impl<W: Write> Nodes<'_, W> {
                 writeln!(self.out)?;
             }
         }
-        Ok(next)
+        self.count += 1;
+        Ok(self.count)
     }
 }

@@ -39,10 +39,10 @@ fn a_cell_beyond_the_coordinate_limit_is_refused_in_every_format() {
 }
 
 #[test]
-fn the_budget_is_exact_in_every_format() {
+fn the_budget_is_exact_in_every_flat_format() {
     let cells = glider().moved(-1, -1);
     let pattern = Pattern { cells, spec: "Life:P600,3".parse().unwrap(), ..Pattern::default() };
-    for format in FORMATS {
+    for format in FORMATS.into_iter().filter(|&format| format != Format::Macrocell) {
         let (text, _) = written(&pattern, format).unwrap();
         let needed = load(&text).pattern.cells.bytes();
         let within = |budget| read(text.as_bytes(), "in", &ReadOptions { budget, rule: None });
@@ -53,12 +53,8 @@ fn the_budget_is_exact_in_every_format() {
 
 #[test]
 fn a_short_text_that_spells_too_many_cells_is_refused_before_they_are_made() {
-    let dense: String =
-        (4..=20).map(|level| format!("{level}{}\n", format!(" {}", level - 3).repeat(4))).collect();
-    for (text, tiles) in [(format!("{}o!", 1u64 << 33), 1 << 26), (format!("[M2]\n*$\n{dense}"), 1 << 26)] {
-        let result = try_load(text);
-        assert!(matches!(result, Err(Error::MemoryBudget { needed, .. }) if needed == tiles * PLANE_BYTES));
-    }
+    let result = try_load(format!("{}o!", 1u64 << 33));
+    assert!(matches!(result, Err(Error::MemoryBudget { needed, .. }) if needed == (1 << 26) * PLANE_BYTES));
     assert_refused("1000000000000000000o!", "in:1: ", "the limit is 16 TiB");
 }
 
@@ -67,4 +63,30 @@ fn endless_text_is_refused_at_the_limit() {
     let endless = b"#C ".chain(io::repeat(b'a'));
     let message = read(endless, "in", &ReadOptions::default()).unwrap_err().to_string();
     assert_eq!(message, "in:1: the text is over the limit of 1 GiB");
+}
+
+#[test]
+fn a_tree_is_read_and_written_without_flattening_and_refused_by_the_flat_formats() {
+    let nodes: String =
+        (4..=40).map(|level| format!("{level}{}\n", format!(" {}", level - 3).repeat(4))).collect();
+    let text = format!("[M2] (emberlife)\n#R B3/S23\n{}\n{nodes}", "********$".repeat(8));
+    let square = load(&text).pattern;
+    assert_eq!((square.wide_population(), square.population()), (1 << 80, u64::MAX));
+    assert_eq!(written(&square, Format::Macrocell).unwrap().0, text);
+    for format in FORMATS.into_iter().filter(|&format| format != Format::Macrocell) {
+        assert!(written(&square, format).unwrap_err().to_string().contains("at least 2 TiB, over the limit"));
+    }
+}
+
+#[test]
+fn a_tree_is_held_to_the_budget_while_it_is_read() {
+    let (rect, soup) = (Rect::centred(1024, 1024), crate::life::Soup::new(0.5, 1).unwrap());
+    let pattern = Pattern {
+        cells: rect.tiles().map(|pos| (pos, soup.tile(pos, rect))).collect(),
+        ..Pattern::default()
+    };
+    let (text, _) = written(&pattern, Format::Macrocell).unwrap();
+    let within = |budget| read(text.as_bytes(), "in", &ReadOptions { budget, rule: None });
+    assert_eq!(within(5 * pattern.cells.bytes()).unwrap().pattern, pattern);
+    assert!(matches!(within(2 * pattern.cells.bytes()), Err(Error::MemoryBudget { .. })));
 }

@@ -7,19 +7,21 @@ use flate2::Compression;
 use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
 
-use super::header::Header;
+use super::header::{Form, Header};
 use super::record::Record;
 use super::tiles::{self, damaged, unreadable};
-use crate::engine::{Ages, EngineConfig, Universe};
+use super::trees;
+use crate::engine::{AgedCells, Ages, Budget, EngineConfig, Universe};
 use crate::formats::AtomicFile;
 use crate::history::checkpoints::Checkpoint;
 use crate::history::timeline::Timeline;
-use crate::life::{Notes, Rect};
+use crate::life::{Cells, Notes, Rect, RuleSpec};
 use crate::messages::error::{Error, Result};
 use crate::render::Viewpoint;
 
 const MAGIC: &[u8] = b"\x89EMBER\r\n";
-const VERSION: u32 = 1;
+/// A save without trees is still written as version 1, which every release opens.
+const VERSION: u32 = 2;
 /// Limits what a damaged length can make the reader take.
 const HEADER_LIMIT: u64 = 1 << 30;
 /// A save, opened.
@@ -40,17 +42,20 @@ impl Record {
 
     pub async fn write(&self, out: &mut dyn Write, present: Option<&Universe>, name: &str) -> Result<()> {
         let failed = |error: io::Error| Error::write(name, error);
-        out.write_all(&[MAGIC, &VERSION.to_le_bytes()].concat()).map_err(failed)?;
-        let mut out = BufWriter::with_capacity(1 << 16, GzEncoder::new(out, Compression::fast()));
         let present = present.filter(|universe| universe.has_exact_ages()).and_then(Universe::tiles);
         let (header, stamps) = Header::of(self, present.is_some());
+        let mut all_cells =
+            stamps.iter().map(|cells| &**cells).chain(self.checkpoints.iter().map(|copy| &copy.world.cells));
+        let version = if all_cells.any(|cells| cells.as_tree().is_some()) { VERSION } else { 1 };
+        out.write_all(&[MAGIC, &version.to_le_bytes()].concat()).map_err(failed)?;
+        let mut out = BufWriter::with_capacity(1 << 16, GzEncoder::new(out, Compression::fast()));
         let json = serde_json::to_vec(&header).map_err(|error| failed(error.into()))?;
         out.write_all(&[&(json.len() as u64).to_le_bytes()[..], &json].concat()).map_err(failed)?;
         for cells in stamps {
-            tiles::write_cells(&mut out, &cells).map_err(failed)?;
+            write_world(&mut out, &cells, None).map_err(failed)?;
         }
         for copy in &self.checkpoints {
-            tiles::write_aged(&mut out, &copy.world).map_err(failed)?;
+            write_world(&mut out, &copy.world.cells, copy.world.countdowns.as_ref()).map_err(failed)?;
         }
         if let Some(engine) = present {
             let positions = engine.positions(Rect::PLANE, Ages::On);
@@ -63,6 +68,27 @@ impl Record {
         }
         out.into_inner().map_err(io::Error::from).and_then(GzEncoder::finish).map(drop).map_err(failed)
     }
+}
+
+fn write_world(out: &mut impl Write, cells: &Cells, countdowns: Option<&Cells>) -> io::Result<()> {
+    let Some(tree) = cells.as_tree() else { return tiles::write_tiles(out, cells, countdowns) };
+    trees::write_tree(out, tree)?;
+    countdowns.map_or(Ok(()), |countdowns| tiles::write_tiles(out, &Cells::default(), Some(countdowns)))
+}
+
+fn read_world(
+    input: &mut impl Read,
+    spec: RuleSpec,
+    (form, ages): (Form, Ages),
+    budget: u64,
+) -> Result<AgedCells> {
+    if form == Form::Tiles {
+        return tiles::read_aged(input, spec, ages, budget);
+    }
+    let cells = trees::read_tree(input, spec, budget)?;
+    let countdowns =
+        if ages.is_on() { tiles::read_aged(input, spec, ages, budget)?.countdowns } else { None };
+    Ok(AgedCells { cells, countdowns })
 }
 
 impl Saved {
@@ -82,7 +108,7 @@ impl Saved {
             return Err(damaged("its signature is wrong"));
         }
         match u32::from_le_bytes(tiles::read_array(&mut input)?) {
-            VERSION => {}
+            1..=VERSION => {}
             0 => return Err(damaged("its version is 0")),
             newer => {
                 return Err(Error::invalid(format!(
@@ -105,12 +131,14 @@ impl Saved {
         let length = u64::from_le_bytes(tiles::read_array(body)?);
         let header: Header = serde_json::from_reader(BufReader::new(body.take(length.min(HEADER_LIMIT))))
             .map_err(|error| if error.is_io() { unreadable(error.into()) } else { damaged(error) })?;
-        let log = header.log(|spec| Ok(tiles::read_aged(body, spec, Ages::Off, config.budget)?.cells))?;
+        let log =
+            header.log(|spec, form| Ok(read_world(body, spec, (form, Ages::Off), config.budget)?.cells))?;
         let (place, undo) = header.places(&log)?;
         let snapshots = header.snapshots(&log)?;
         let mut copies = Vec::new();
-        for (moment, ages) in header.checkpoints(&log)? {
-            let world = tiles::read_aged(body, log.spec_at(moment.event), ages, config.budget)?;
+        for (moment, ages, form) in header.checkpoints(&log)? {
+            let world =
+                read_world(body, log.spec_at(moment.event), (form, ages), config.limit(Budget::Replay))?;
             copies.push(Checkpoint { moment, world });
         }
         let from = if header.has_present { place.moment } else { log.origin() };

@@ -46,6 +46,8 @@ enum SavedChange {
     /// Its cells follow the header.
     Stamp {
         clear: Option<[i64; 4]>,
+        #[serde(default, skip_serializing_if = "Form::is_tiles")]
+        form: Form,
     },
     /// The density is written as text, which reads back exactly.
     Soup {
@@ -73,13 +75,34 @@ struct SavedPlace {
 struct SavedSnapshot {
     name: String,
     at: SavedMoment,
-    population: u64,
+    population: u128,
 }
 
 #[derive(Serialize, Deserialize)]
 struct SavedCheckpoint {
     at: SavedMoment,
     ages: bool,
+    #[serde(default, skip_serializing_if = "Form::is_tiles")]
+    form: Form,
+}
+
+/// How some cells are written. Version 1 has only tiles.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Form {
+    #[default]
+    Tiles,
+    Tree,
+}
+
+impl Form {
+    pub fn of(cells: &Cells) -> Self {
+        if cells.as_tree().is_some() { Self::Tree } else { Self::Tiles }
+    }
+
+    fn is_tiles(&self) -> bool {
+        *self == Self::Tiles
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -146,7 +169,7 @@ impl Header {
                 },
                 Change::Stamp { clear, cells } => {
                     stamps.push(cells.clone());
-                    SavedChange::Stamp { clear: clear.map(Rect::corners) }
+                    SavedChange::Stamp { clear: clear.map(Rect::corners), form: Form::of(cells) }
                 }
             },
         };
@@ -163,7 +186,11 @@ impl Header {
                 .collect(),
             checkpoints: checkpoints
                 .iter()
-                .map(|copy| SavedCheckpoint { at: at(copy.moment), ages: copy.world.ages().is_on() })
+                .map(|copy| SavedCheckpoint {
+                    at: at(copy.moment),
+                    ages: copy.world.ages().is_on(),
+                    form: Form::of(&copy.world.cells),
+                })
                 .collect(),
             has_present,
             camera: view.map(|view| SavedCamera {
@@ -176,7 +203,7 @@ impl Header {
     }
 
     /// `read_stamp` yields each stamp's cells in turn, given the spec that they must fit.
-    pub fn log(&self, mut read_stamp: impl FnMut(RuleSpec) -> Result<Cells>) -> Result<Log> {
+    pub fn log(&self, mut read_stamp: impl FnMut(RuleSpec, Form) -> Result<Cells>) -> Result<Log> {
         let [SavedEvent { parent: None, generation, change: SavedChange::Rule(spec) }, rest @ ..] =
             &self.events[..]
         else {
@@ -192,9 +219,9 @@ impl Header {
                     points: cells.iter().copied().map(point).collect::<Result<_>>()?,
                     state: *state,
                 },
-                SavedChange::Stamp { clear } => Change::Stamp {
+                SavedChange::Stamp { clear, form } => Change::Stamp {
                     clear: clear.map(rect).transpose()?,
-                    cells: read_stamp(log.spec_at(at.event))?.into(),
+                    cells: read_stamp(log.spec_at(at.event), *form)?.into(),
                 },
                 SavedChange::Soup { area, density, seed } => Change::Soup {
                     rect: rect(*area)?,
@@ -235,8 +262,11 @@ impl Header {
     }
 
     /// Each checkpoint's moment, and whether it has ages.
-    pub fn checkpoints(&self, log: &Log) -> Result<Vec<(Moment, Ages)>> {
-        self.checkpoints.iter().map(|copy| Ok((copy.at.within(log)?, Ages::on_if(copy.ages)))).collect()
+    pub fn checkpoints(&self, log: &Log) -> Result<Vec<(Moment, Ages, Form)>> {
+        self.checkpoints
+            .iter()
+            .map(|copy| Ok((copy.at.within(log)?, Ages::on_if(copy.ages), copy.form)))
+            .collect()
     }
 
     pub fn notes(&self) -> Notes {

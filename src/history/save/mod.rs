@@ -4,6 +4,7 @@ mod file;
 mod header;
 mod record;
 mod tiles;
+mod trees;
 
 pub use file::Saved;
 pub use record::Record;

@@ -27,6 +27,9 @@ impl Timeline {
     /// What to save. `with_shortcut` adds a checkpoint near the present, for saves without its cells.
     pub fn record(&self, notes: &Notes, view: Option<Viewpoint>, with_shortcut: bool) -> Record {
         let place = Place { moment: self.recordable(), ..self.place };
+        // A tree has no present cells to save, only those that it is replayed from.
+        let recent = if with_shortcut { None } else { self.recent_tree() };
+        let with_shortcut = with_shortcut || self.universe.tiles().is_none() && recent.is_none();
         let wanted = self
             .snapshots
             .iter()
@@ -34,6 +37,7 @@ impl Timeline {
             .chain(with_shortcut.then_some(place.moment));
         let mut checkpoints: Vec<_> =
             wanted.filter_map(|moment| self.checkpoints.best_for(&self.log, moment).cloned()).collect();
+        checkpoints.extend(recent.map(Arc::new));
         checkpoints.sort_by_key(Arc::as_ptr);
         checkpoints.dedup_by_key(|copy| Arc::as_ptr(copy));
         checkpoints.sort_by_key(|copy| (copy.moment.event, copy.moment.generation));

@@ -1,5 +1,6 @@
 //! Sets of tiles in a save: a count, every position, then every tile. Numbers are little-endian.
 
+use std::collections::BTreeSet;
 use std::io::{self, Read, Write};
 
 use crate::engine::{AGE_PLANES, AgedCells, AgedTile, Ages, FRESH};
@@ -38,18 +39,14 @@ pub fn write_tile(out: &mut impl Write, cells: &Tile, countdown: &Tile) -> io::R
     Ok(())
 }
 
-pub fn write_cells(out: &mut impl Write, cells: &Cells) -> io::Result<()> {
-    write_positions(out, &Vec::from_iter(cells.tiles().map(|(pos, _)| pos)))?;
-    cells.tiles().try_for_each(|(_, tile)| write_tile(out, tile, &Tile::default()))
-}
-
-pub fn write_aged(out: &mut impl Write, world: &AgedCells) -> io::Result<()> {
-    let positions = world.positions();
+pub fn write_tiles(out: &mut impl Write, cells: &Cells, countdowns: Option<&Cells>) -> io::Result<()> {
+    let positions =
+        Vec::from_iter(BTreeSet::from_iter(countdowns.into_iter().chain([cells]).flat_map(Cells::positions)));
     write_positions(out, &positions)?;
-    positions
-        .iter()
-        .map(|&pos| world.tile(pos))
-        .try_for_each(|tile| write_tile(out, &tile.cells, &tile.countdown))
+    positions.iter().try_for_each(|&pos| {
+        let countdown = countdowns.and_then(|countdowns| countdowns.tile(pos));
+        write_tile(out, &cells.tile(pos).unwrap_or_default(), &countdown.unwrap_or_default())
+    })
 }
 
 pub fn read_array<const N: usize>(input: &mut impl Read) -> Result<[u8; N]> {

@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use super::{Rule, notation};
+use super::definition::Rule;
+use super::notation;
 use crate::messages::error::Error;
 
 const NAMES: [(&str, &str); 21] = [

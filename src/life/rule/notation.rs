@@ -3,8 +3,9 @@
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
+use super::definition::Rule;
 use super::shapes::{letters, symmetries};
-use super::{Neighbourhood, Rule, Table};
+use super::table::{Neighbourhood, Table};
 use crate::messages::error::{Error, Result};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
@@ -128,14 +129,14 @@ pub fn spell(rule: &Rule) -> String {
     let digits = |counts: Vec<u32>| counts.iter().map(u32::to_string).collect::<String>();
     let sides = match rule.counts() {
         Some((near, counts)) => Some((near, counts.map(digits))),
-        None => isotropic(&rule.table).map(|sides| (Neighbourhood::Moore, sides)),
+        None => isotropic(&rule.table()).map(|sides| (Neighbourhood::Moore, sides)),
     };
-    match (sides, rule.states) {
+    match (sides, rule.states()) {
         (Some((near, [birth, survival])), 2) => format!("B{birth}/S{survival}{}", near.suffix()),
         (Some((near, [birth, survival])), states) => format!("{survival}/{birth}/{states}{}", near.suffix()),
         (None, states) => {
             let byte =
-                |i: usize| (0..8).fold(0, |byte, bit| byte << 1 | u8::from(rule.table.get(i * 8 + bit)));
+                |i: usize| (0..8).fold(0, |byte, bit| byte << 1 | u8::from(rule.table().get(i * 8 + bit)));
             let map = BASE64.encode((0..64).map(byte).collect::<Vec<_>>());
             if states == 2 { format!("MAP{map}") } else { format!("MAP{map}/{states}") }
         }

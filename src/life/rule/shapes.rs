@@ -1,47 +1,7 @@
-//! Which cells are neighbours, and Hensel's letters for the shapes that they make.
+//! Hensel's letters for the shapes that neighbours make.
 
-use super::Table;
-
-const NW: usize = 256;
-const N: usize = 128;
-const NE: usize = 64;
-const W: usize = 32;
-const E: usize = 8;
-const SW: usize = 4;
-const S: usize = 2;
-const SE: usize = 1;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Neighbourhood {
-    Moore,
-    Hexagonal,
-    VonNeumann,
-}
-
-impl Neighbourhood {
-    pub const ALL: [Self; 3] = [Self::Moore, Self::Hexagonal, Self::VonNeumann];
-
-    /// The neighbours' weights in a [`Table`] index.
-    pub fn mask(self) -> usize {
-        match self {
-            Self::Moore => NW | N | NE | W | E | SW | S | SE,
-            Self::Hexagonal => NW | N | W | E | S | SE,
-            Self::VonNeumann => N | W | E | S,
-        }
-    }
-
-    pub fn size(self) -> u32 {
-        self.mask().count_ones()
-    }
-
-    pub(super) fn suffix(self) -> &'static str {
-        match self {
-            Self::Moore => "",
-            Self::Hexagonal => "H",
-            Self::VonNeumann => "V",
-        }
-    }
-}
+use super::table::S;
+use super::table::{E, N, NE, NW, Neighbourhood, SE, SW, Table, W};
 
 /// One example of each shape of 1 to 4 neighbours. The shapes of 5 to 7 are their complements.
 #[rustfmt::skip]

@@ -1,6 +1,45 @@
-//! A rule's truth table.
+//! A rule's truth table, and which cells in it are neighbours.
 
-use super::Neighbourhood;
+pub(super) const NW: usize = 256;
+pub(super) const N: usize = 128;
+pub(super) const NE: usize = 64;
+pub(super) const W: usize = 32;
+pub(super) const E: usize = 8;
+pub(super) const SW: usize = 4;
+pub(super) const S: usize = 2;
+pub(super) const SE: usize = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Neighbourhood {
+    Moore,
+    Hexagonal,
+    VonNeumann,
+}
+
+impl Neighbourhood {
+    pub const ALL: [Self; 3] = [Self::Moore, Self::Hexagonal, Self::VonNeumann];
+
+    /// The neighbours' weights in a [`Table`] index.
+    pub fn mask(self) -> usize {
+        match self {
+            Self::Moore => NW | N | NE | W | E | SW | S | SE,
+            Self::Hexagonal => NW | N | W | E | S | SE,
+            Self::VonNeumann => N | W | E | S,
+        }
+    }
+
+    pub fn size(self) -> u32 {
+        self.mask().count_ones()
+    }
+
+    pub(super) fn suffix(self) -> &'static str {
+        match self {
+            Self::Moore => "",
+            Self::Hexagonal => "H",
+            Self::VonNeumann => "V",
+        }
+    }
+}
 
 /// Whether the middle cell is live next, for each of the 512 neighbourhoods.
 ///

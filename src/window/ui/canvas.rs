@@ -78,7 +78,7 @@ impl Canvas {
             let fits = session.universe().spec().grid.rect().encloses(floating.rect());
             let tint = if fits { theme.mark } else { theme.bad };
             overlay.outline(floating.rect(), tint.gamma_multiply(0.6), 0.1);
-            if floating.cells.tiles().len() < 1000 && floating.cells.population() <= MOST_PREVIEWED {
+            if floating.cells.tile_count() < 1000 && floating.cells.population() <= MOST_PREVIEWED {
                 for (cell, _) in floating.cells.iter() {
                     overlay.painter.rect_filled(
                         overlay.cell(cell.offset(floating.at.x, floating.at.y)),
