@@ -4,9 +4,9 @@ use std::io::IsTerminal;
 
 use super::console;
 use super::world::{Drawing, WorldArgs};
-use crate::control::Launch;
 use crate::files::folders::Folders;
 use crate::messages::error::{Error, Result};
+use crate::system::Launch;
 
 #[derive(clap::Args)]
 pub struct TermArgs {

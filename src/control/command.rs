@@ -1,9 +1,10 @@
-//! Everything that a user can ask for, and what a session can ask of its screen in return.
+//! Everything that a user can ask for, and the dialogs that ask them in return.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::Speed;
+use super::speed::Speed;
 use crate::files::open::Recipe;
+use crate::formats::Format;
 use crate::life::{Point, RuleSpec, Turn};
 use crate::messages::error::{Error, Result};
 use crate::render::Pixel;
@@ -172,6 +173,17 @@ impl Command {
     }
 }
 
+pub const FILM_FRAMES: u64 = 120;
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+/// Whether a name is that of a save, which keeps everything, and not of a pattern.
+pub fn is_save_name(path: &Path) -> bool {
+    has_extension(path, "ember")
+}
+
 /// What a path is wanted for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PathUse {
@@ -183,19 +195,46 @@ pub enum PathUse {
 
 impl PathUse {
     pub fn title(self) -> &'static str {
-        ["Open", "Save as", "Export picture", "Export film"][self as usize]
+        match self {
+            Self::Open => "Open",
+            Self::Save => "Save as",
+            Self::Picture => "Export picture",
+            Self::Film => "Export film",
+        }
+    }
+
+    /// The extension that a name without one gets.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Open => "rle",
+            Self::Save => "ember",
+            Self::Picture => "png",
+            Self::Film => "gif",
+        }
+    }
+
+    /// The path to write, with an extension that suits this use.
+    pub(super) fn complete(self, path: &Path) -> Result<PathBuf> {
+        let endings = match self {
+            _ if path.extension().is_none() => return Ok(path.with_extension(self.extension())),
+            _ if has_extension(path, self.extension()) => return Ok(path.into()),
+            Self::Save if Format::of_path(path).is_some() => return Ok(path.into()),
+            Self::Save => "ember, .rle, .mc, .cells, .lif, .txt or .csv",
+            _ => self.extension(),
+        };
+        Err(Error::invalid(format!("the name must end in .{endings}")).at(path.display()))
     }
 
     pub fn advice(self) -> String {
         match self {
             Self::Open => "A pattern file, a save, a library name or an apgcode.".into(),
             Self::Save => {
-                ".ember keeps everything. .rle, .mc, .cells and .lif keep this generation's cells.".into()
+                ".ember keeps everything. .rle, .mc, .cells and .lif keep this generation's cells, and .txt and .csv write them as a matrix.".into()
             }
             Self::Picture => "A .png of what is in view.".into(),
             Self::Film => format!(
                 "A looping .gif of what is in view: {} frames, one step apart.",
-                super::job::FILM_FRAMES
+                FILM_FRAMES
             ),
         }
     }
@@ -260,17 +299,4 @@ pub struct Question {
     pub text: String,
     /// The first is the default, and their initials differ.
     pub answers: Vec<(&'static str, Command)>,
-}
-
-/// Something that only the screen can do.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Effect {
-    Copy(String),
-    /// Reply with [`Command::PasteText`].
-    Paste,
-    /// Reply with [`Command::OpenText`].
-    OpenClipboard,
-    Library,
-    Snapshots,
-    FullScreen,
 }

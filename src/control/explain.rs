@@ -1,9 +1,9 @@
 //! Why each cell does what it does, and a rule in plain words.
 
-use std::collections::BTreeSet;
+use std::cmp::Ordering;
 
 use crate::engine::Universe;
-use crate::life::{Cells, Neighbourhood, Point, Rect, Rule, Table};
+use crate::life::{Neighbourhood, Point, Rect, Rule, Table};
 use crate::messages::error::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,22 +50,32 @@ pub async fn verdicts(universe: &Universe, area: Rect) -> Result<Vec<Verdict>> {
     let points = |rect: Rect| {
         (rect.min.y..=rect.max.y).flat_map(move |y| (rect.min.x..=rect.max.x).map(move |x| Point::new(x, y)))
     };
-    let needed =
-        BTreeSet::from_iter(points(area.grown(1)).filter_map(|p| spec.grid.source(p)).map(Point::tile));
-    let mut cells = Cells::default();
-    for pos in needed {
-        if let Some(tile) = universe.cells_in(pos.rect()).await?.tile(pos) {
-            cells.put_tile(pos, tile.into_owned());
+    // Beyond a joined edge, the neighbours lie in a strip or a corner on another side of the grid.
+    let mut regions: Vec<((Ordering, Ordering), Rect)> = Vec::new();
+    for p in points(area.grown(1)) {
+        let Some(source) = spec.grid.source(p) else { continue };
+        let side = (p.x.cmp(&p.x.clamp(area.min.x, area.max.x)), p.y.cmp(&p.y.clamp(area.min.y, area.max.y)));
+        let side = if source == p { (Ordering::Equal, Ordering::Equal) } else { side };
+        let cell = Rect::spanning(source, source);
+        match regions.iter_mut().find(|region| region.0 == side) {
+            Some(region) => region.1 = region.1.union(cell),
+            None => regions.push((side, cell)),
         }
     }
+    let mut parts = Vec::new();
+    for (_, rect) in regions {
+        parts.push(universe.cells_in(rect).await?);
+    }
+    let state = |p: Point| parts.iter().map(|cells| cells.get(p)).max().unwrap_or(0);
+
     let table = spec.rule.table_at(universe.generation());
     let near = spec.rule.counts().map_or(Neighbourhood::Moore, |(near, _)| near);
     let survival = table.counts(near).map(|[_, survival]| survival).unwrap_or_default();
     let verdict = |cell: Point| {
-        let is_live = |p: &Point| spec.grid.source(cell.offset(p.x, p.y)).is_some_and(|p| cells.get(p) == 1);
+        let is_live = |p: &Point| spec.grid.source(cell.offset(p.x, p.y)).is_some_and(|p| state(p) == 1);
         let index: usize = points(Rect::centred(3, 3)).filter(is_live).map(|p| Table::weight(p.x, p.y)).sum();
         let neighbours = (index & near.mask()).count_ones();
-        let fate = match (cells.get(cell), table.get(index)) {
+        let fate = match (state(cell), table.get(index)) {
             (0, true) => Fate::Born,
             (0, false) => Fate::StaysDead,
             (1, true) => Fate::Survives,

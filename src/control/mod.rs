@@ -1,25 +1,25 @@
-//! The viewer without a screen. Input arrives as [`Command`]s, time as ticks, and the window and the
-//! terminal each show the [`Session`] that results.
+//! The viewer without a screen: a [`Workspace`] of documents. Commands and the time go in, and effects
+//! come out. Nothing here reads a clock or a disk, starts a thread or waits for the GPU.
 
-mod autosave;
+mod actions;
 mod command;
+mod desk;
+mod document;
+pub mod effect;
 pub mod explain;
-mod graph;
-mod job;
 pub mod keys;
-mod phase;
-mod playback;
-mod session;
 mod settings;
+mod speed;
 #[cfg(test)]
 mod tests;
 mod tour;
-mod view;
+mod workspace;
 
-pub use command::{Command, Dialog, Effect, PathUse, Question, Tool, parse_generation};
-pub use phase::Phase;
-pub use playback::Speed;
-pub use session::{Launch, Session};
-pub use settings::Settings;
-pub use tour::Tour;
-pub use view::View;
+pub use command::{Command, Dialog, FILM_FRAMES, PathUse, Question, Tool, parse_generation};
+pub use desk::{Desk, Places};
+pub use document::{Document, EXPLAIN_ZOOM, Phase, Pixels, View};
+pub use effect::Effect;
+pub use settings::{Preferences, Settings};
+pub use speed::Speed;
+pub use tour::{Stop, Tour};
+pub use workspace::Workspace;

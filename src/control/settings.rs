@@ -1,12 +1,10 @@
 //! What is remembered from one run to the next.
 
-use std::io::{ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::formats::{AtomicFile, parse_toml};
-use crate::messages::error::{Error, Result};
+use crate::render::Palette;
 
 const MOST_RECENT: usize = 10;
 
@@ -24,9 +22,6 @@ pub struct Settings {
     /// Keys from a newer emberlife, which are written back as they are.
     #[serde(flatten)]
     unknown: toml::Table,
-    /// Where to write them. `None` if the file there could not be read, and so must be left alone.
-    #[serde(skip)]
-    path: Option<PathBuf>,
 }
 
 impl Default for Settings {
@@ -37,7 +32,6 @@ impl Default for Settings {
             window: [1280, 720],
             recent: Vec::new(),
             unknown: toml::Table::new(),
-            path: None,
         }
     }
 }
@@ -45,57 +39,51 @@ impl Default for Settings {
 impl Settings {
     pub const SCALES: std::ops::RangeInclusive<f32> = 0.5..=3.0;
 
-    /// The settings, or the defaults and a warning.
-    pub fn load(path: Option<PathBuf>) -> (Settings, Option<String>) {
-        let Some(path) = path else { return Default::default() };
-        match Self::read(&path) {
-            Ok(settings) => (Settings { path: Some(path), ..settings }, None),
-            Err(error) => {
-                let warning = format!(
-                    "{}: {error}. Using the defaults, and leaving the file as it is.",
-                    path.display()
-                );
-                (Settings::default(), Some(warning))
-            }
-        }
+    pub(super) fn rescale(&mut self, steps: i8) {
+        self.scale = (self.scale + 0.25 * f32::from(steps)).clamp(*Self::SCALES.start(), *Self::SCALES.end());
     }
 
-    fn read(path: &Path) -> Result<Settings> {
-        let settings: Settings = match std::fs::read_to_string(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Settings::default(),
-            text => parse_toml(&text.map_err(Error::invalid)?)?,
-        };
-        if !Self::SCALES.contains(&settings.scale)
-            || settings.window.iter().any(|side| !(1..=16384).contains(side))
-        {
-            return Err(Error::invalid("scale must be 0.5 to 3, and each side of window 1 to 16384"));
-        }
-        Ok(settings)
-    }
-
-    /// Writes the settings, unless they are as the file has them or the file has since been broken.
-    pub fn save(&self) -> Result<()> {
-        let Some(path) = &self.path else { return Ok(()) };
-        if Self::read(path).map_or(true, |stored| Settings { path: self.path.clone(), ..stored } == *self) {
-            return Ok(());
-        }
-        let failed = |error| Error::write(path.display(), error);
-        let text = toml::to_string(self).map_err(std::io::Error::other).map_err(failed)?;
-        path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(failed)?;
-        let mut file = AtomicFile::create(path)?;
-        file.write_all(text.as_bytes()).map_err(failed)?;
-        file.commit()
-    }
-
-    pub fn remember(&mut self, path: &Path) {
+    pub(super) fn remember(&mut self, path: PathBuf) {
         // TOML cannot hold a path that is not Unicode.
-        let Some(path) =
-            std::path::absolute(path).ok().filter(|path| path.to_str().is_some() && path.is_file())
-        else {
-            return;
-        };
-        self.recent.retain(|known| *known != path);
-        self.recent.insert(0, path);
-        self.recent.truncate(MOST_RECENT);
+        if path.to_str().is_some() {
+            self.recent.retain(|known| *known != path);
+            self.recent.insert(0, path);
+            self.recent.truncate(MOST_RECENT);
+        }
+    }
+}
+
+/// The settings, and the palettes among which they choose.
+pub struct Preferences {
+    pub settings: Settings,
+    pub palettes: Vec<Palette>,
+    chosen: usize,
+}
+
+impl Preferences {
+    /// A `palette` from a file is remembered, so that it need not be named each time.
+    pub fn new(settings: Settings, palette: Option<Palette>) -> Self {
+        let mut preferences = Self { settings, palettes: Palette::built_in(), chosen: 0 };
+        if let Some(palette) = palette {
+            let known = preferences.palettes.iter().position(|known| *known == palette);
+            if known.is_none() {
+                preferences.palettes.push(palette);
+            }
+            preferences.choose_palette(known.unwrap_or(preferences.palettes.len() - 1));
+        }
+        preferences
+    }
+
+    pub fn palette(&self) -> &Palette {
+        &self.palettes[self.chosen]
+    }
+
+    pub(super) fn choose_palette(&mut self, index: usize) {
+        self.chosen = index % self.palettes.len();
+        self.settings.palette = self.palette().name.clone();
+    }
+
+    pub(super) fn next_palette(&mut self) {
+        self.choose_palette(self.chosen + 1);
     }
 }

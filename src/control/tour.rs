@@ -1,36 +1,28 @@
 //! The tour: a looping list of patterns, each with its own generation budget.
 
 use std::num::NonZeroU32;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::Speed;
-use crate::files::folders::Folders;
-use crate::files::open::Source;
-use crate::formats::{ReadOptions, parse_toml};
-use crate::library::Library;
+use super::speed::Speed;
+use crate::formats::parse_toml;
 use crate::life::{Point, Rect};
-use crate::messages::error::{Error, Result};
+
+/// How long the tour lingers on a pattern's last generation.
+const LINGER: Duration = Duration::from_millis(1500);
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Stop {
-    pattern: PathBuf,
-    pub generations: u64,
+    pub pattern: PathBuf,
+    generations: u64,
     speed: Option<u64>,
     view: Option<(i32, i32, NonZeroU32, NonZeroU32)>,
 }
 
 impl Stop {
-    pub fn source(&self, library: &Library, options: &ReadOptions) -> Result<Source> {
-        // A file that happens to lie in the working folder is not what a tour means by a library name.
-        match library.find(&self.pattern.to_string_lossy()) {
-            Some(entry) => Source::entry(entry, options),
-            None => Source::named(&self.pattern, library, options),
-        }
-    }
-
     pub fn speed(&self) -> Speed {
         self.speed.map_or(Speed::DEFAULT, Speed::near)
     }
@@ -51,34 +43,49 @@ pub struct Tour {
 }
 
 impl Tour {
-    /// The user's own tour if there is one. If that is broken, the built-in tour and the reason.
-    pub fn load(folders: &Folders) -> (Tour, Option<Error>) {
-        let built_in =
-            || parse_toml(include_str!("../../assets/tour.toml")).expect("the built-in tour parses");
-        match folders
-            .tour()
-            .filter(|path| path.exists())
-            .map(|path| Self::read(&path, folders).map_err(|error| error.at(path.display())))
-        {
-            Some(Ok(tour)) => (tour, None),
-            failed => (built_in(), failed.and_then(Result::err)),
-        }
+    pub fn built_in() -> Tour {
+        parse_toml(include_str!("../../assets/tour.toml")).expect("the built-in tour parses")
+    }
+}
+
+/// A tour under way.
+pub struct Touring {
+    tour: Tour,
+    index: usize,
+    /// The generation at which this stop ends.
+    pub(super) last: u64,
+    /// When the next stop begins, once this one has ended.
+    leaves: Option<Duration>,
+}
+
+impl Touring {
+    pub(super) fn new(tour: Tour) -> Self {
+        Self { tour, index: 0, last: 0, leaves: None }
     }
 
-    fn read(path: &Path, folders: &Folders) -> Result<Tour> {
-        let mut tour: Tour = parse_toml(&std::fs::read_to_string(path).map_err(Error::invalid)?)?;
-        if tour.stops.is_empty() {
-            return Err(Error::invalid("a tour needs at least one [[stop]]"));
-        }
-        let library = folders.library();
-        for stop in &mut tour.stops {
-            let beside = path.parent().unwrap_or(path).join(&stop.pattern);
-            if beside.is_file() {
-                stop.pattern = beside;
-            } else {
-                stop.source(&library, &ReadOptions::default())?;
-            }
-        }
-        Ok(tour)
+    pub(super) fn next(self) -> Self {
+        Self { index: (self.index + 1) % self.tour.stops.len(), ..Self::new(self.tour) }
+    }
+
+    pub(super) fn stop(&self) -> &Stop {
+        &self.tour.stops[self.index]
+    }
+
+    /// The stop that it is at, counted from 1, and how many there are.
+    pub fn position(&self) -> (usize, usize) {
+        (self.index + 1, self.tour.stops.len())
+    }
+
+    /// The stop's pattern has opened at `generation`.
+    pub(super) fn arrive(&mut self, generation: u64) {
+        self.last = generation.saturating_add(self.stop().generations);
+    }
+
+    pub(super) fn is_time_to_leave(&mut self, generation: u64, now: Duration) -> bool {
+        generation >= self.last && now >= *self.leaves.get_or_insert(now + LINGER)
+    }
+
+    pub(super) fn leaves_at(&self, generation: u64) -> Option<Duration> {
+        self.leaves.filter(|_| generation >= self.last)
     }
 }

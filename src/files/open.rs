@@ -149,6 +149,12 @@ impl Source {
         Err(Error::invalid(format!("{text}: there is no such file or library pattern; {advice}")))
     }
 
+    /// The file that it comes from.
+    pub fn path(&self) -> Option<&Path> {
+        let (Self::Pattern(_, path) | Self::Save { path, .. }) = self;
+        path.as_deref()
+    }
+
     pub fn entry(entry: &Entry, options: &ReadOptions) -> Result<Source> {
         Ok(Self::Pattern(Box::new(entry.pattern(options)?), None))
     }

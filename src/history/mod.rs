@@ -12,4 +12,4 @@ mod timeline;
 
 pub use log::EventId;
 pub use save::{Record, Saved};
-pub use timeline::{Start, Timeline};
+pub use timeline::{Snapshot, Start, Timeline};

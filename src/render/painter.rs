@@ -124,7 +124,7 @@ impl Painter {
     }
 
     /// Takes the samples to draw from now on.
-    pub fn show(&mut self, Sampled { samples, raster, spec, revision }: Sampled) -> Result<()> {
+    pub fn show(&mut self, &Sampled { ref samples, raster, spec, revision }: &Sampled) -> Result<()> {
         self.sampled = Some((revision, raster, spec, self.bind(samples)?));
         Ok(())
     }
@@ -135,7 +135,7 @@ impl Painter {
         if self.shows(universe.revision(), raster) {
             Ok(())
         } else {
-            self.show(universe.sample_in(raster, Detail::Picture).await?)
+            self.show(&universe.sample_in(raster, Detail::Picture).await?)
         }
     }
 
@@ -172,13 +172,13 @@ impl Painter {
         })
     }
 
-    fn bind(&self, samples: Samples) -> Result<wgpu::BindGroup> {
+    fn bind(&self, samples: &Samples) -> Result<wgpu::BindGroup> {
         let gpu = &self.gpu;
         let colours = self.colours.create_view(&Default::default());
         gpu.allocate(|| {
             let samples = match samples {
-                Samples::Gpu(_, buffer) => buffer,
-                Samples::Cpu(samples) => gpu.buffer_of(bytemuck::cast_slice(&samples), BufferUsages::STORAGE),
+                Samples::Gpu(_, buffer) => buffer.clone(),
+                Samples::Cpu(samples) => gpu.buffer_of(bytemuck::cast_slice(samples), BufferUsages::STORAGE),
             };
             let colours = wgpu::BindingResource::TextureView(&colours);
             gpu.bind(&self.layout, &[self.uniforms.as_entire_binding(), samples.as_entire_binding(), colours])

@@ -6,15 +6,15 @@ use ratatui::text::Line;
 use ratatui::widgets::{Paragraph, Widget, Wrap};
 
 use super::style::{ACCENT, TEXT, WEAK, colour, ink};
-use crate::control::Session;
+use crate::control::Workspace;
 use crate::control::explain::clauses;
 use crate::control::keys::{self, Viewer};
 
 /// Columns for one key and its action.
 const KEY_WIDTH: usize = 38;
 
-fn lines(session: &Session, width: u16) -> Vec<Line<'static>> {
-    let rule = session.universe().spec().rule;
+fn lines(workspace: &Workspace, width: u16) -> Vec<Line<'static>> {
+    let rule = workspace.front().status().spec.rule;
     let heading = format!("The rule: {} {rule}", rule.common_name().unwrap_or_default());
     let mut lines = vec![Line::from(ink(heading, ACCENT))];
     for clause in clauses(&rule) {
@@ -22,7 +22,7 @@ fn lines(session: &Session, width: u16) -> Vec<Line<'static>> {
     }
 
     let mut legend = Line::from(ink("Age", ACCENT));
-    for (label, colours) in session.palette().legend() {
+    for (label, colours) in workspace.desk.preferences.palette().legend() {
         let swatch = if colours.len() == 1 { "██" } else { "█" };
         legend.push_span("  ");
         legend.extend(colours.iter().map(|&shade| ink(swatch, colour(shade))));
@@ -45,10 +45,10 @@ fn lines(session: &Session, width: u16) -> Vec<Line<'static>> {
 }
 
 /// Draws one page, and returns how to go on.
-pub fn draw(frame: &mut Buffer, area: Rect, session: &Session, page: usize) -> String {
+pub fn draw(frame: &mut Buffer, area: Rect, workspace: &Workspace, page: usize) -> String {
     let below_title = Rect { y: area.y + 1, height: area.height.saturating_sub(1), ..area };
     let area = below_title.inner(Margin::new(1, 0));
-    let text = Paragraph::new(lines(session, area.width)).wrap(Wrap { trim: true });
+    let text = Paragraph::new(lines(workspace, area.width)).wrap(Wrap { trim: true });
     let height = usize::from(area.height.max(1));
     let pages = text.line_count(area.width).div_ceil(height).max(1);
     text.scroll(((page % pages * height) as u16, 0)).render(area, frame);

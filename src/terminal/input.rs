@@ -6,9 +6,10 @@ use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use super::panel::{Listing, Panel};
 use crate::control::keys::{self, Chord, Key, Viewer};
-use crate::control::{Command, Dialog, Effect, Question, Session, parse_generation};
+use crate::control::{Command, Dialog, Effect, Question, Workspace, parse_generation};
 use crate::files::open::{Recipe, parse_size};
 use crate::messages::error::Result;
+use crate::system::Runner;
 
 /// A key held down on a slow world adds no more than this.
 const MOST_WAITING: usize = 1024;
@@ -70,53 +71,65 @@ fn chosen(question: &Question, chord: Chord) -> Option<Command> {
 }
 
 impl Keyboard {
-    /// A key waits while earlier commands do, since one of those may yet open a prompt for it.
-    pub fn press(&mut self, event: KeyEvent, session: &mut Session) {
+    pub fn press(&mut self, event: KeyEvent) {
         let Some(chord) = chord(event).filter(|_| event.kind != KeyEventKind::Release) else { return };
         if chord == keys::ctrl('C') {
             self.wants_out = true;
-        } else if chord == keys::plain(Key::Esc) {
-            self.waiting.clear();
-            self.escape(session);
-        } else if self.waiting.len() < MOST_WAITING {
+        } else if self.waiting.len() < MOST_WAITING || chord.key == Key::Esc {
             self.waiting.push_back(Input::Key(chord, event.code.as_char().filter(|_| !chord.ctrl)));
         }
-        self.catch_up(session);
     }
 
-    pub fn paste(&mut self, text: &str, session: &mut Session) {
+    pub fn paste(&mut self, text: &str) {
         // Terminals end a pasted line as the Enter key does.
         self.waiting.push_back(Input::Paste(text.replace("\r\n", "\n").replace('\r', "\n")));
-        self.catch_up(session);
     }
 
-    /// Obeys the input whose turn has come. Returns whether there was anything to do.
-    pub fn catch_up(&mut self, session: &mut Session) -> bool {
-        let busy = !self.waiting.is_empty() || !session.effects.is_empty();
-        self.carry_out_effects(session);
-        while let Some(input) = self.waiting.pop_front_if(|_| !session.is_behind()) {
+    /// Obeys the input whose turn has come, and returns whether there was anything to do.
+    pub fn catch_up(&mut self, runner: &mut Runner) -> bool {
+        let mut did_something = self.carry_out_effects(runner);
+        while let Some(input) = self.next_input(&runner.workspace) {
             match input {
-                Input::Key(chord, typed) => self.obey(chord, typed, session),
-                Input::Paste(text) => self.take_paste(text, session),
+                Input::Key(Chord { key: Key::Esc, .. }, _) => self.escape(runner),
+                Input::Key(chord, typed) => self.obey(chord, typed, runner),
+                Input::Paste(text) => self.take_paste(text, runner),
             }
-            self.carry_out_effects(session);
+            self.carry_out_effects(runner);
+            did_something = true;
         }
-        busy
+        did_something
     }
 
-    fn escape(&mut self, session: &mut Session) {
-        if session.dialog.is_some() || self.panel.take().is_none() {
-            (self.help_page, self.objection) = (0, None);
+    /// Input waits while earlier commands do, since one of those may yet open a prompt for it. Only Esc
+    /// overtakes them, to end a long jump.
+    fn next_input(&mut self, workspace: &Workspace) -> Option<Input> {
+        let doc = workspace.front();
+        if doc.is_behind() {
+            let is_escape = |input: &Input| matches!(input, Input::Key(Chord { key: Key::Esc, .. }, _));
+            let escape = self.waiting.iter().position(is_escape).filter(|_| doc.is_seeking())?;
+            self.waiting.drain(..escape);
+        } else if !matches!(
+            workspace.desk.dialog,
+            Some(Dialog::NewWorld | Dialog::Rule | Dialog::GoTo | Dialog::Path(_))
+        ) {
+            // Until now a prompt might have come back, to have its text corrected.
             self.typed.clear();
-            session.command(Command::Cancel);
+        }
+        self.waiting.pop_front()
+    }
+
+    fn escape(&mut self, runner: &mut Runner) {
+        if runner.workspace.desk.dialog.is_some() || self.panel.take().is_none() {
+            (self.help_page, self.objection) = (0, None);
+            runner.command(Command::Cancel);
         }
     }
 
-    fn take_paste(&mut self, text: String, session: &mut Session) {
+    fn take_paste(&mut self, text: String, runner: &mut Runner) {
         let line = text.trim_matches('\n');
         let fits = line.len() <= LONGEST_PASTE && !line.contains('\n');
-        match (&session.dialog, &mut self.panel) {
-            (None, None) => session.command(Command::PasteText(text)),
+        match (&runner.workspace.desk.dialog, &mut self.panel) {
+            (None, None) => runner.command(Command::PasteText(text)),
             (None, Some(panel)) if fits => panel.type_text(line),
             (None | Some(Dialog::Help | Dialog::Question(_)), _) => {}
             (Some(_), _) if fits => self.typed.push_str(line),
@@ -126,68 +139,64 @@ impl Keyboard {
         }
     }
 
-    fn obey(&mut self, chord: Chord, typed: Option<char>, session: &mut Session) {
-        match (session.dialog.clone(), chord.key) {
+    fn obey(&mut self, chord: Chord, typed: Option<char>, runner: &mut Runner) {
+        match (runner.workspace.desk.dialog.clone(), chord.key) {
             (Some(Dialog::Help), Key::Space | Key::Down) => self.help_page += 1,
             (Some(Dialog::Help), Key::Up) => self.help_page = self.help_page.saturating_sub(1),
-            (Some(Dialog::Help), _) => self.escape(session),
+            (Some(Dialog::Help), _) => self.escape(runner),
             (Some(Dialog::Question(question)), _) => {
                 if let Some(command) = chosen(&question, chord) {
-                    session.answer(command);
+                    runner.answer(command);
                 }
             }
-            (Some(dialog), Key::Enter) => match self.submit(&dialog, session) {
+            (Some(dialog), Key::Enter) => match self.submit(&dialog, &runner.workspace) {
                 Ok(command) => {
-                    (self.typed, self.objection) = (String::new(), None);
-                    session.answer(command);
+                    self.objection = None;
+                    runner.answer(command);
                 }
                 Err(error) => self.objection = Some(error.to_string()),
             },
             (Some(_), Key::Backspace) => drop(self.typed.pop()),
             (Some(_), _) => self.typed.extend(typed),
-            (None, _) if self.panel.is_some() => self.obey_in_panel(chord, typed, session),
-            (None, Key::Char('Q')) => session.command(Command::Quit),
+            (None, _) if self.panel.is_some() => self.obey_in_panel(chord, typed, runner),
+            (None, Key::Char('Q')) => runner.command(Command::Quit),
             (None, _) => {
                 if let Some(command) = chord.command(Viewer::Terminal) {
-                    session.command(command);
+                    runner.command(command);
                 }
             }
         }
     }
 
-    fn obey_in_panel(&mut self, chord: Chord, typed: Option<char>, session: &mut Session) {
+    fn obey_in_panel(&mut self, chord: Chord, typed: Option<char>, runner: &mut Runner) {
         let Some(panel) = &mut self.panel else { return };
         match (typed, chord.command(Viewer::Terminal)) {
             (Some(symbol), _) if panel.listing == Listing::Library => panel.type_text(&symbol.to_string()),
             (_, Some(command @ (Command::Mark(_) | Command::Snapshots | Command::Quit))) => {
-                session.command(command)
+                runner.command(command)
             }
             _ => {
-                let Some(command) = panel.press(chord.key, session) else { return };
+                let Some(command) = panel.press(chord.key, &runner.workspace) else { return };
                 if !matches!(command, Command::Unmark(_)) {
                     self.panel = None;
                 }
-                session.command(command);
+                runner.command(command);
             }
         }
     }
 
-    fn submit(&self, dialog: &Dialog, session: &Session) -> Result<Command> {
-        let (typed, universe) = (self.typed.trim(), session.universe());
+    fn submit(&self, dialog: &Dialog, workspace: &Workspace) -> Result<Command> {
+        let (typed, status) = (self.typed.trim(), workspace.front().status());
         Ok(match dialog {
-            Dialog::Path(what) if typed.is_empty() => what.command(session.suggested_path(*what), false),
+            Dialog::Path(what) if typed.is_empty() => what.command(workspace.suggested_path(*what), false),
             Dialog::Path(what) => what.typed(typed),
-            Dialog::Rule => Command::SetRule { spec: universe.spec().overridden(typed)?, confirmed: false },
+            Dialog::Rule => Command::SetRule { spec: status.spec.overridden(typed)?, confirmed: false },
             Dialog::NewWorld => {
                 let size = (!typed.is_empty()).then(|| parse_size(typed)).transpose()?;
-                Command::New(Recipe {
-                    rule: Some(universe.spec().rule.to_string()),
-                    size,
-                    ..Recipe::default()
-                })
+                Command::New(Recipe { rule: Some(status.spec.rule.to_string()), size, ..Recipe::default() })
             }
             Dialog::GoTo | Dialog::Help | Dialog::Question(_) => {
-                Command::GoTo(parse_generation(typed, universe.generation())?)
+                Command::GoTo(parse_generation(typed, status.generation)?)
             }
         })
     }
@@ -196,18 +205,21 @@ impl Keyboard {
         self.panel = self.panel.is_none().then(|| Panel::new(listing));
     }
 
-    fn carry_out_effects(&mut self, session: &mut Session) {
-        for effect in std::mem::take(&mut session.effects) {
+    fn carry_out_effects(&mut self, runner: &mut Runner) -> bool {
+        let effects = std::mem::take(&mut runner.workspace.desk.effects);
+        let were_any = !effects.is_empty();
+        for effect in effects {
             match effect {
                 Effect::Copy(text) => self.clipboard = text,
-                Effect::Paste if self.clipboard.is_empty() => session.complain(
+                Effect::Paste if self.clipboard.is_empty() => runner.workspace.desk.complain(
                     "nothing has been cut yet; the terminal's own paste takes a pattern from outside",
                 ),
-                Effect::Paste => session.command(Command::PasteText(self.clipboard.clone())),
+                Effect::Paste => runner.command(Command::PasteText(self.clipboard.clone())),
                 Effect::Library => self.toggle(Listing::Library),
                 Effect::Snapshots => self.toggle(Listing::Snapshots),
                 Effect::OpenClipboard | Effect::FullScreen => {}
             }
         }
+        were_any
     }
 }

@@ -9,8 +9,7 @@ use ratatui::widgets::{Clear, Paragraph, Widget, Wrap};
 use super::input::Keyboard;
 use super::style::{ACCENT, BAD, BAR, Depth, TEXT, WEAK, ink};
 use super::{help, world};
-use crate::control::{Dialog, PathUse, Phase, Session};
-use crate::messages::error::Result;
+use crate::control::{Dialog, Document, PathUse, Phase, Workspace};
 use crate::messages::wording::{grouped, rate, sentence};
 use crate::render::Size;
 
@@ -20,8 +19,8 @@ pub fn view_size((columns, rows): (u16, u16)) -> Size {
 }
 
 /// The keys that matter most just now, and what each would do.
-fn hints(session: &Session) -> String {
-    let (editor, running) = (&session.editor, session.phase == Phase::Run);
+fn hints(doc: &Document) -> String {
+    let (editor, running) = (&doc.editor, doc.clock.phase == Phase::Run);
     let enter = if running { "Enter pause" } else { "Enter run" };
     if editor.floating.is_some() {
         "Arrows move  < > X Y turn  Enter place  Esc cancel".into()
@@ -41,19 +40,20 @@ fn lines(text: &str, colour: Color) -> Vec<Line<'static>> {
 }
 
 /// What the bottom of the screen says.
-fn message(session: &Session, keyboard: &Keyboard) -> Vec<Line<'static>> {
+fn message(workspace: &Workspace, keyboard: &Keyboard) -> Vec<Line<'static>> {
+    let (doc, desk) = (workspace.front(), &workspace.desk);
     let prompt = |hint: &str| {
-        let title = session.dialog.as_ref().map_or("", Dialog::title);
-        let objection = lines(&sentence(keyboard.objection.as_deref().unwrap_or_default()), BAD);
-        [objection, lines(&format!("{title} ({hint}): {}_", keyboard.typed), TEXT)].concat()
+        let title = desk.dialog.as_ref().map_or("", Dialog::title);
+        let objection = keyboard.objection.as_deref().map(sentence).or(desk.refusal()).unwrap_or_default();
+        [lines(&objection, BAD), lines(&format!("{title} ({hint}): {}_", keyboard.typed), TEXT)].concat()
     };
-    match &session.dialog {
+    match &desk.dialog {
         Some(Dialog::NewWorld) => prompt("a size such as 60x40, or nothing for no edges"),
         Some(Dialog::Rule) => prompt("such as B36/S23 or Life:T60,40"),
         Some(Dialog::GoTo) => prompt("or +N, -N"),
         Some(Dialog::Path(PathUse::Open)) => prompt("a file or a library name"),
         Some(Dialog::Path(what)) => {
-            prompt(&session.suggested_path(*what).file_name().unwrap_or_default().to_string_lossy())
+            prompt(&workspace.suggested_path(*what).file_name().unwrap_or_default().to_string_lossy())
         }
         Some(Dialog::Question(question)) => {
             let answers: Vec<_> = question
@@ -63,38 +63,46 @@ fn message(session: &Session, keyboard: &Keyboard) -> Vec<Line<'static>> {
                 .collect();
             lines(&format!("{} {} or Esc?", question.text, answers.join(", ")), ACCENT)
         }
-        Some(Dialog::Help) | None => match (&session.notice, session.progress()) {
+        Some(Dialog::Help) | None => match (&desk.notice, workspace.progress()) {
             (_, Some((label, share))) => {
                 lines(&format!("{label}: {:.0}%. Esc cancels.", share * 100.0), ACCENT)
             }
             (Some(notice), _) => lines(&notice.sentence(), if notice.is_error { BAD } else { TEXT }),
-            _ => lines(&hints(session), WEAK),
+            _ => lines(&hints(doc), WEAK),
         },
     }
 }
 
-fn draw_title(frame: &mut Buffer, area: Rect, session: &Session) {
-    let edited = if session.has_unsaved_edits() { "*" } else { "" };
-    let name = ink("emberlife  ", ACCENT) + ink(format!("{edited}{}", session.document.name()), TEXT);
-    let tour = session.tour_stop().map_or(String::new(), |(stop, stops)| format!("tour {stop} of {stops}, "));
-    let spec = session.universe().spec();
+fn draw_title(frame: &mut Buffer, area: Rect, doc: &Document) {
+    let edited = if doc.has_unsaved_edits() { "*" } else { "" };
+    let name = ink("emberlife  ", ACCENT) + ink(format!("{edited}{}", doc.file.name()), TEXT);
+    let tour = doc
+        .clock
+        .tour
+        .as_ref()
+        .map(|touring| touring.position())
+        .map_or(String::new(), |(stop, stops)| format!("tour {stop} of {stops}, "));
+    let spec = doc.status().spec;
     let about = ink(format!("  {tour}{}, {}", spec.rule, spec.grid.describe()), WEAK);
     let gap = usize::from(area.width).saturating_sub(name.width() + about.width());
     (name + ink(" ".repeat(gap), WEAK) + about).render(area, frame);
 }
 
-fn status(session: &Session) -> Line<'static> {
-    let (universe, playback) = (session.universe(), &session.playback);
-    let speed =
-        if session.phase == Phase::Run { rate(playback.achieved) + "/s" } else { playback.speed.to_string() };
+fn status(doc: &Document) -> Line<'static> {
+    let (status, playback) = (doc.status(), &doc.clock.playback);
+    let speed = if doc.clock.phase == Phase::Run {
+        rate(playback.achieved) + "/s"
+    } else {
+        playback.speed.to_string()
+    };
     let mut figures = vec![
-        ("gen", grouped(universe.generation())),
-        ("pop", grouped(universe.population())),
+        ("gen", grouped(status.generation)),
+        ("pop", grouped(status.population)),
         ("speed", speed),
-        ("zoom", session.view.describe_zoom()),
+        ("zoom", doc.view.describe_zoom()),
     ];
-    figures.extend(session.editor.cursor.map(|cell| ("cell", format!("{}, {}", cell.x, cell.y))));
-    let mut line = Line::from(ink(format!("{:<5}", session.phase.name()), ACCENT));
+    figures.extend(doc.editor.cursor.map(|cell| ("cell", format!("{}, {}", cell.x, cell.y))));
+    let mut line = Line::from(ink(format!("{:<5}", doc.clock.phase.name()), ACCENT));
     for (label, value) in figures {
         line.extend([ink(format!("  {label} "), WEAK), ink(value, TEXT)]);
     }
@@ -103,7 +111,7 @@ fn status(session: &Session) -> Line<'static> {
 
 /// A long message takes rows from the world. Of one that is too long, the end is shown, where the
 /// answers and the typing are.
-fn draw_foot(frame: &mut Buffer, session: &Session, message: Vec<Line>) {
+fn draw_foot(frame: &mut Buffer, doc: &Document, message: Vec<Line>) {
     let message = Paragraph::new(message).wrap(Wrap { trim: true });
     let wanted = message.line_count(frame.area.width.saturating_sub(2)).clamp(1, 30_000) as u16;
     let height = wanted.min(frame.area.height / 2);
@@ -112,35 +120,36 @@ fn draw_foot(frame: &mut Buffer, session: &Session, message: Vec<Line>) {
     frame.set_style(foot, Style::new().bg(BAR));
     let [above, below] =
         Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(foot.inner(Margin::new(1, 0)));
-    status(session).render(above, frame);
+    status(doc).render(above, frame);
     message.scroll((wanted - height, 0)).render(below, frame);
 }
 
 pub fn compose(
-    session: &Session,
+    workspace: &Workspace,
     keyboard: &Keyboard,
     (columns, rows): (u16, u16),
     depth: Depth,
-) -> Result<Buffer> {
+) -> Buffer {
+    let (doc, desk) = (workspace.front(), &workspace.desk);
     let mut frame = Buffer::empty(Rect::new(0, 0, columns, rows));
     frame.set_style(frame.area, Style::new().bg(BAR));
     let [title, middle, _] =
         Layout::vertical([Constraint::Length(1), Constraint::Fill(1), Constraint::Length(2)])
             .areas(frame.area);
-    let message = match (&session.dialog, &keyboard.panel) {
+    let message = match (&desk.dialog, &keyboard.panel) {
         (Some(Dialog::Help), _) => {
-            lines(&help::draw(&mut frame, middle, session, keyboard.help_page), ACCENT)
+            lines(&help::draw(&mut frame, middle, workspace, keyboard.help_page), ACCENT)
         }
-        (None, Some(panel)) => lines(panel.draw(&mut frame, middle, session), ACCENT),
+        (None, Some(panel)) => lines(panel.draw(&mut frame, middle, workspace), ACCENT),
         _ => {
-            world::draw(&mut frame, middle, session, depth)?;
-            message(session, keyboard)
+            world::draw(&mut frame, middle, doc, desk, depth);
+            message(workspace, keyboard)
         }
     };
-    draw_title(&mut frame, title.inner(Margin::new(1, 0)), session);
-    draw_foot(&mut frame, session, message);
+    draw_title(&mut frame, title.inner(Margin::new(1, 0)), doc);
+    draw_foot(&mut frame, doc, message);
     depth.reduce(&mut frame);
-    Ok(frame)
+    frame
 }
 
 /// A frame's rows as plain text.

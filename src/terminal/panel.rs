@@ -7,7 +7,7 @@ use ratatui::widgets::{Row, Sparkline, StatefulWidget, Table, TableState, Widget
 
 use super::style::{ACCENT, RAISED, TEXT, WEAK, ink};
 use crate::control::keys::Key;
-use crate::control::{Command, Session};
+use crate::control::{Command, Workspace};
 use crate::messages::wording::grouped;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,20 +35,22 @@ impl Panel {
         Self { listing, query: String::new(), chosen: 0 }
     }
 
-    fn items(&self, session: &Session) -> Vec<Item> {
+    fn items(&self, workspace: &Workspace) -> Vec<Item> {
         match self.listing {
             Listing::Library => {
-                Vec::from_iter(session.library.search(&self.query).into_iter().map(|entry| {
+                Vec::from_iter(workspace.desk.library.search(&self.query).into_iter().map(|entry| {
                     let summary = entry.summary();
                     let facts = if summary.is_empty() { entry.description.clone() } else { summary };
                     Item { id: entry.id.clone(), name: entry.name.clone(), facts }
                 }))
             }
-            Listing::Snapshots => Vec::from_iter(session.timeline.snapshots().iter().map(|snapshot| {
-                let (generation, population) = (snapshot.moment.generation, snapshot.population);
-                let facts = format!("gen {}, {} cells", grouped(generation), grouped(population));
-                Item { id: snapshot.name.clone(), name: snapshot.name.clone(), facts }
-            })),
+            Listing::Snapshots => {
+                Vec::from_iter(workspace.front().status().snapshots.iter().map(|snapshot| {
+                    let (generation, population) = (snapshot.moment.generation, snapshot.population);
+                    let facts = format!("gen {}, {} cells", grouped(generation), grouped(population));
+                    Item { id: snapshot.name.clone(), name: snapshot.name.clone(), facts }
+                }))
+            }
         }
     }
 
@@ -60,8 +62,8 @@ impl Panel {
     }
 
     /// The command that a key gives for the chosen row, if it gives one.
-    pub fn press(&mut self, key: Key, session: &Session) -> Option<Command> {
-        let items = self.items(session);
+    pub fn press(&mut self, key: Key, workspace: &Workspace) -> Option<Command> {
+        let items = self.items(workspace);
         match key {
             Key::Up => self.chosen = self.chosen.saturating_sub(1),
             Key::Down => self.chosen += 1,
@@ -80,13 +82,13 @@ impl Panel {
     }
 
     /// Draws the list, and returns its keys.
-    pub fn draw(&self, frame: &mut Buffer, area: Rect, session: &Session) -> &'static str {
+    pub fn draw(&self, frame: &mut Buffer, area: Rect, workspace: &Workspace) -> &'static str {
         let graph_height = if self.listing == Listing::Snapshots { (area.height / 3).min(9) } else { 0 };
         let heights = [Constraint::Length(graph_height), Constraint::Length(2), Constraint::Fill(1)];
         let [graph, heading, list] = Layout::vertical(heights).areas(area.inner(Margin::new(1, 1)));
-        draw_graph(frame, graph, session.graph.points());
+        draw_graph(frame, graph, workspace.front().graph.points());
 
-        let items = self.items(session);
+        let items = self.items(workspace);
         let (title, keys) = match (self.listing, items.is_empty()) {
             (Listing::Library, true) => {
                 ("Library", "No pattern matches.  Backspace widen the search  Esc back")

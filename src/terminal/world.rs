@@ -4,12 +4,10 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::style::{Depth, colour};
-use crate::control::Session;
-use crate::device::Blocking;
-use crate::engine::{Raster, Sample};
+use crate::control::{Desk, Document};
+use crate::engine::{Raster, Sample, Sampled, Samples};
 use crate::life::Point;
-use crate::messages::error::Result;
-use crate::render::{Camera, Colour, Pixel, Size};
+use crate::render::{Camera, Colour, Pixel};
 
 /// Selections, the cursor and floating pastes.
 const MARK: Colour = Colour([0x5f, 0xd7, 0xff]);
@@ -28,7 +26,8 @@ struct Dot {
 }
 
 struct Dots<'a> {
-    session: &'a Session,
+    doc: &'a Document,
+    desk: &'a Desk,
     /// Its pixels are dots.
     camera: Camera,
     raster: Raster,
@@ -37,7 +36,7 @@ struct Dots<'a> {
 
 impl Dots<'_> {
     fn at(&self, x: u16, y: u16) -> Dot {
-        let (palette, editor, raster) = (self.session.palette(), &self.session.editor, self.raster);
+        let (palette, editor, raster) = (self.desk.preferences.palette(), &self.doc.editor, self.raster);
         let cell = self.camera.cell_at(Pixel::new(f64::from(x) + 0.5, f64::from(y) + 0.5));
         let is_cursor = editor.cursor.is_some_and(|cursor| raster.place(cursor) == raster.place(cell));
         let pasted = editor
@@ -47,7 +46,7 @@ impl Dots<'_> {
         let sample = raster.index(cell).map(|index| self.samples[index]);
         let ground =
             if sample.is_some() { palette.background } else { palette.outside().mix(palette.lines(), 0.1) };
-        let rule = self.session.universe().spec().rule;
+        let rule = self.doc.status().spec.rule;
         let (colour, occupied) = match sample {
             _ if pasted => (MARK, true),
             None => (ground, false),
@@ -95,22 +94,14 @@ fn plain_cursor(dots: &[Dot], depth: Depth) -> Option<char> {
     Some(if cursor.occupied { '@' } else { '+' })
 }
 
-pub fn draw(frame: &mut Buffer, area: Rect, session: &Session, depth: Depth) -> Result<()> {
-    let mut camera = session.view.camera;
-    let is_dense = camera.at.zoom < 1.0;
-    if is_dense {
-        camera.at.zoom *= 2.0;
-        camera.size = Size { width: 2 * camera.size.width, height: 2 * camera.size.height };
-    }
-    let universe = session.universe();
-    let raster = camera.raster(universe.spec().grid.rect());
-    let samples = universe.sample(raster).block()?.samples.into_vec(raster).block()?;
-    let dots = Dots { session, camera, raster, samples: &samples };
+pub fn draw(frame: &mut Buffer, area: Rect, doc: &Document, desk: &Desk, depth: Depth) {
+    let Some(Sampled { samples: Samples::Cpu(samples), raster, .. }) = &doc.sight.sampled else { return };
+    let dots = Dots { doc, desk, camera: doc.view.drawing_camera(), raster: *raster, samples };
+    let is_dense = dots.camera != doc.view.camera;
     for place in area.positions() {
         let (column, row) = (place.x - area.x, place.y - area.y);
         let (symbol, ink, ground) =
             if is_dense { dots.braille(column, row, depth) } else { dots.half_blocks(column, row, depth) };
         frame[place].set_char(symbol).set_fg(colour(ink)).set_bg(colour(ground));
     }
-    Ok(())
 }

@@ -1,7 +1,8 @@
-//! The window: turns winit's events into commands, and shows the session with egui panels round it.
+//! The window: turns winit's events into commands, and shows the workspace with egui panels round it.
 
 mod input;
 mod picker;
+mod pointer;
 mod screen;
 mod ui;
 mod viewer;
@@ -13,16 +14,10 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
 use winit::window::WindowId;
 
+pub use self::screen::Hardware;
 use self::viewer::Viewer;
-use crate::control::Launch;
 use crate::messages::error::{Error, Result};
-
-/// Which adapter draws, and whether it also computes.
-#[derive(Clone)]
-pub struct Hardware {
-    pub adapter: Option<String>,
-    pub compute: bool,
-}
+use crate::system::{Ending, Launch};
 
 struct App<'a> {
     launch: &'a mut Option<Launch>,
@@ -105,8 +100,7 @@ fn is_destroyed(viewer: &Viewer) -> bool {
 impl App<'_> {
     fn close(&mut self) {
         let Some(viewer) = self.viewer.take() else { return };
-        let failure = matches!(self.outcome, Err(Error::DeviceLost(_)));
-        let closed = viewer.into_session().close(failure);
+        let closed = viewer.into_runner().close(Ending::after(&self.outcome));
         self.outcome = std::mem::replace(&mut self.outcome, Ok(())).and(closed);
     }
 
@@ -141,7 +135,7 @@ impl ApplicationHandler for App<'_> {
             event_loop.exit();
         }
         self.drive(event_loop, |viewer| {
-            viewer.handle(&event);
+            viewer.receive(event);
             Ok(())
         });
     }

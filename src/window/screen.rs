@@ -6,11 +6,17 @@ use wgpu::CurrentSurfaceTexture;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
-use crate::device::Blocking;
 use crate::device::{self, Gpu};
-use crate::engine::Universe;
+use crate::engine::Sampled;
 use crate::messages::error::{Error, Result};
 use crate::render::{Painter, Scene};
+
+/// Which adapter draws, and whether it also computes.
+#[derive(Clone)]
+pub struct Hardware {
+    pub adapter: Option<String>,
+    pub compute: bool,
+}
 
 pub struct Screen {
     pub gpu: Gpu,
@@ -108,7 +114,7 @@ impl Screen {
     }
 
     /// Draws the world with the panels over it. Returns whether the frame should be tried again.
-    pub fn draw(&mut self, universe: &Universe, scene: &Scene, mut panels: Panels) -> Result<bool> {
+    pub fn draw(&mut self, world: Option<&Sampled>, scene: &Scene, mut panels: Panels) -> Result<bool> {
         let gpu = self.gpu.clone();
         // egui sends each texture once, so even a frame that is skipped must take them.
         let (set, free) =
@@ -125,7 +131,9 @@ impl Screen {
         let mut prepared = Ok(());
         if let Some(frame) = frame {
             // The panels are drawn even if the world cannot be, so that the reason can be read.
-            prepared = self.painter.refresh(universe, scene.camera).block();
+            if let Some(world) = world.filter(|world| !self.painter.shows(world.revision, world.raster)) {
+                prepared = self.painter.show(world);
+            }
             self.painter.prepare(scene);
             gpu.guard(|| self.paint(frame, scene, &panels))?;
         }

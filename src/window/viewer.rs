@@ -1,25 +1,28 @@
 //! An open window: its events, its frames, and recovery when its device is lost.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use winit::dpi::LogicalSize;
-use winit::event::{ElementState, KeyEvent, MouseButton, WindowEvent};
+use winit::event::{ElementState, KeyEvent, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
 use winit::keyboard::{Key, ModifiersState, NamedKey};
 use winit::window::{Fullscreen, Window};
 
+use super::input;
 use super::picker::{Picked, Picker};
-use super::screen::{Panels, Screen};
+use super::pointer::{Pointer, Stand};
+use super::screen::{Hardware, Panels, Screen};
 use super::ui::Interface;
-use super::{Hardware, input};
-use crate::control::{Command, Dialog, Effect, Launch, Phase, Session, Settings, Tool};
+use crate::control::{Command, Dialog, Effect, Phase, Pixels, View};
 use crate::messages::error::{Error, Result};
 use crate::messages::wording::{grouped, printable};
 use crate::render::{Pixel, Scene, Size};
+use crate::system::{Launch, Pacer, Runner, settings};
 
-/// While the world is busy, the status and the progress bar are drawn at least this often.
-const LONGEST_STILL: Duration = Duration::from_millis(200);
+/// The longest that a key waits for earlier commands.
+const LONGEST_HOLD: Duration = Duration::from_millis(500);
 
 /// Bytes that a text box takes at once. Laying out a whole pattern's RLE there would take gigabytes.
 const LONGEST_PASTE: usize = 10_000;
@@ -29,7 +32,8 @@ const DECORATION_HEIGHT: u32 = 80;
 
 /// Fields drop in order: the clipboard and the surface go before their window.
 pub struct Viewer {
-    session: Session,
+    runner: Runner,
+    pacer: Pacer,
     interface: Interface,
     egui: egui_winit::State,
     /// `None` only while the device is being replaced.
@@ -40,17 +44,11 @@ pub struct Viewer {
     picker: Option<Picker>,
     modifiers: ModifiersState,
     typed_ahead: Vec<egui::Event>,
-    /// In the window's physical pixels.
-    pointer: Option<Pixel>,
-    /// The button that was pressed on the world and is still down, and whether it pans.
-    held: Option<(MouseButton, bool)>,
+    /// Input that waits behind a key, and when each event came.
+    held_back: VecDeque<(Instant, WindowEvent)>,
+    pointer: Pointer,
     hidden: bool,
     title: String,
-    last_tick: Instant,
-    last_frame: Instant,
-    frame_interval: Duration,
-    /// When input or an animation next wants a frame.
-    wanted: Option<Instant>,
 }
 
 fn egui_state(window: &Window, screen: &Screen) -> egui_winit::State {
@@ -84,7 +82,8 @@ impl Viewer {
         hardware: Hardware,
         wake: EventLoopProxy<()>,
     ) -> Result<Self> {
-        let wanted = Settings::load(launch.as_ref().and_then(|launch| launch.folders.settings())).0.window;
+        let wanted =
+            settings::Store::load(launch.as_ref().and_then(|launch| launch.folders.settings())).1.window;
         let [width, height] = fitted(wanted, event_loop);
         let attributes = Window::default_attributes()
             .with_title("emberlife")
@@ -95,20 +94,16 @@ impl Viewer {
         let window = Arc::new(window?);
         let screen = Screen::open(event_loop, &window, hardware.adapter.as_deref())?;
         let launch = launch.take().ok_or(Error::Interrupted)?;
-        let mut session = Session::new(
-            launch,
-            hardware.compute.then(|| screen.gpu.clone()),
-            Size { width, height },
-            false,
-        )?;
-        session.offer_recovery();
+        let view = View::new(Size { width, height }, Pixels::Fine);
+        let mut runner = Runner::start(launch, hardware.compute.then(|| screen.gpu.clone()), view)?;
+        runner.workspace.attend();
         let hertz = window
             .current_monitor()
             .and_then(|monitor| monitor.refresh_rate_millihertz())
             .map_or(60, |rate| rate / 1000);
-        let now = Instant::now();
         Ok(Self {
-            session,
+            runner,
+            pacer: Pacer::new(Duration::from_secs(1) / hertz.clamp(60, 240)),
             interface: Interface::default(),
             egui: egui_state(&window, &screen),
             screen: Some(screen),
@@ -118,14 +113,10 @@ impl Viewer {
             picker: None,
             modifiers: ModifiersState::empty(),
             typed_ahead: Vec::new(),
-            pointer: None,
-            held: None,
+            held_back: VecDeque::new(),
+            pointer: Pointer::default(),
             hidden: false,
             title: String::new(),
-            last_tick: now,
-            last_frame: now,
-            frame_interval: Duration::from_secs(1) / hertz.clamp(60, 240),
-            wanted: Some(now),
         })
     }
 
@@ -133,38 +124,79 @@ impl Viewer {
         &self.window
     }
 
-    pub fn into_session(self) -> Session {
-        self.session
+    pub fn into_runner(self) -> Runner {
+        self.runner
     }
 
     pub fn wake(&mut self) {
-        self.wanted = Some(self.last_tick);
+        self.pacer.want(Duration::ZERO);
     }
 
-    pub fn handle(&mut self, event: &WindowEvent) {
+    /// A key waits a moment for earlier commands, since one of those may yet open a dialog for it. Later
+    /// input waits behind it, to keep the order.
+    pub fn receive(&mut self, event: WindowEvent) {
+        use WindowEvent::*;
+        let waits = match &event {
+            KeyboardInput { event, .. } => {
+                !self.held_back.is_empty() || (!event.repeat && self.is_catching_up())
+            }
+            ModifiersChanged(_) | Ime(_) | CursorMoved { .. } | MouseInput { .. } | MouseWheel { .. } => {
+                !self.held_back.is_empty()
+            }
+            _ => false,
+        };
+        if waits { self.held_back.push_back((Instant::now(), event)) } else { self.handle(&event) }
+    }
+
+    fn is_catching_up(&self) -> bool {
+        self.runner.workspace.front().is_behind() && !self.runner.workspace.front().is_seeking()
+    }
+
+    fn release_input(&mut self) {
+        while let Some((came, event)) = self.held_back.front() {
+            let is_key = matches!(event, WindowEvent::KeyboardInput { .. });
+            if is_key && self.is_catching_up() && came.elapsed() < LONGEST_HOLD {
+                return;
+            }
+            if let Some((_, event)) = self.held_back.pop_front() {
+                self.handle(&event);
+            }
+        }
+    }
+
+    fn handle(&mut self, event: &WindowEvent) {
+        let stand = Stand { context: self.egui.egui_ctx(), corner: self.interface.corner };
         match event {
             WindowEvent::RedrawRequested => return self.redraw(),
             WindowEvent::KeyboardInput { is_synthetic: true, .. } => return,
-            WindowEvent::KeyboardInput { event, .. } if self.take_key(event) => return self.wake(),
+            WindowEvent::KeyboardInput { event, .. } => {
+                if self.take_key(event) {
+                    return self.wake();
+                }
+            }
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
             WindowEvent::CursorMoved { position, .. } => {
-                self.move_pointer(Some(Pixel::new(position.x, position.y)))
+                self.pointer.move_to(Pixel::new(position.x, position.y), stand, &mut self.runner)
             }
-            WindowEvent::CursorLeft { .. } if self.held.is_none() => self.move_pointer(None),
-            WindowEvent::MouseInput { state, button, .. } => self.click(*button, *state),
-            WindowEvent::MouseWheel { delta, .. } if self.on_world().is_some() => {
-                self.session.command(Command::Zoom(input::zoom_factor(*delta, self.window.scale_factor())));
+            WindowEvent::CursorLeft { .. } => self.pointer.leave(&mut self.runner),
+            WindowEvent::MouseInput { state, button, .. } => {
+                self.pointer.click(*button, *state, stand, &mut self.runner)
             }
-            WindowEvent::PinchGesture { delta, .. } => self.session.command(Command::Zoom(delta.exp())),
-            WindowEvent::DroppedFile(path) => self.session.answer(Command::Open(path.clone())),
+            WindowEvent::MouseWheel { delta, .. }
+                if self.pointer.on_world(stand, &self.runner.workspace).is_some() =>
+            {
+                self.runner.command(Command::Zoom(input::zoom_factor(*delta, self.window.scale_factor())));
+            }
+            WindowEvent::PinchGesture { delta, .. } => self.runner.command(Command::Zoom(delta.exp())),
+            WindowEvent::DroppedFile(path) => self.runner.answer(Command::Open(path.clone())),
             WindowEvent::Occluded(hidden) => self.hidden = *hidden,
-            WindowEvent::CloseRequested => self.session.answer(Command::Quit),
+            WindowEvent::CloseRequested => self.runner.answer(Command::Quit),
             WindowEvent::Resized(size)
                 if !self.window.is_maximized() && self.window.fullscreen().is_none() =>
             {
                 let size: LogicalSize<u32> = size.to_logical(self.window.scale_factor());
                 if size.width.min(size.height) >= 200 && size.width.max(size.height) <= 16384 {
-                    self.session.settings.window = size.into();
+                    self.runner.workspace.desk.preferences.settings.window = size.into();
                 }
             }
             _ => {}
@@ -178,7 +210,7 @@ impl Viewer {
     fn take_key(&mut self, event: &KeyEvent) -> bool {
         let context = self.egui.egui_ctx();
         let command = input::key_command(&event.logical_key, event.physical_key, self.modifiers);
-        let ours = match (&self.session.dialog, &command) {
+        let ours = match (&self.runner.workspace.desk.dialog, &command) {
             (Some(_), Some(Command::Cancel)) => {
                 self.typed_ahead.clear();
                 !egui::Popup::is_any_open(context)
@@ -187,82 +219,39 @@ impl Viewer {
             (Some(_), _) => false,
             (None, _) => {
                 !context.egui_wants_keyboard_input()
-                    && !self.interface.awaits_focus(&self.session)
+                    && !self.interface.awaits_focus(&self.runner.workspace.desk)
                     && !egui::Popup::is_any_open(context)
             }
         };
         if !ours || event.state == ElementState::Released {
             return false;
         }
-        if event.logical_key == Key::Named(NamedKey::F12) && std::env::var_os("EMBERLIFE_DRILL").is_some() {
-            self.screen.iter().for_each(|screen| screen.gpu.device.destroy());
+        if event.logical_key == Key::Named(NamedKey::F12)
+            && std::env::var_os("EMBERLIFE_DRILL").is_some()
+            && let Some(screen) = &self.screen
+        {
+            screen.gpu.device.destroy();
         }
         // A held key repeats only while the world keeps up with it.
-        if let Some(command) =
-            command.filter(|command| !event.repeat || (command.repeats() && !self.session.is_behind()))
-        {
-            self.session.command(command);
+        if let Some(command) = command.filter(|command| {
+            !event.repeat || (command.repeats() && !self.runner.workspace.front().is_behind())
+        }) {
+            self.runner.command(command);
             self.carry_out_effects();
+            self.pick_path();
         }
         true
     }
 
-    fn in_view(&self, pointer: Pixel) -> Pixel {
-        // The shader colours a pixel by its middle, so that is where the pointer is taken to be.
-        Pixel::new(
-            pointer.x.floor() + 0.5 - self.interface.corner.x,
-            pointer.y.floor() + 0.5 - self.interface.corner.y,
-        )
-    }
-
-    /// The pointer's place in the view, if it is over the world with nothing in between.
-    fn on_world(&self) -> Option<Pixel> {
-        let (context, pointer) = (self.egui.egui_ctx(), self.pointer?);
-        let point = egui::pos2(pointer.x as f32, pointer.y as f32) / context.pixels_per_point();
-        let covered = context.layer_id_at(point).is_some_and(|layer| layer.order != egui::Order::Background);
-        let free = !covered && self.session.dialog.is_none() && !egui::Popup::is_any_open(context);
-        let (inside, size) = (self.in_view(pointer), self.session.view.camera.size);
-        let within =
-            (0.0..size.width.into()).contains(&inside.x) && (0.0..size.height.into()).contains(&inside.y);
-        (free && within).then_some(inside)
-    }
-
-    fn move_pointer(&mut self, to: Option<Pixel>) {
-        match (self.held, std::mem::replace(&mut self.pointer, to), to) {
-            (Some((_, true)), Some(from), Some(to)) => {
-                self.session.command(Command::Pan(from.x - to.x, from.y - to.y))
-            }
-            (Some(_), _, Some(to)) => {
-                self.session.command(Command::Drag(self.session.view.camera.cell_at(self.in_view(to))))
-            }
-            _ => {}
-        }
-        self.session.command(Command::Hover(self.on_world()));
-    }
-
-    fn click(&mut self, button: MouseButton, state: ElementState) {
-        if state == ElementState::Released {
-            if self.held.take_if(|held| held.0 == button).is_some_and(|(_, pans)| !pans) {
-                self.session.command(Command::Release);
-            }
-        } else if let Some(pixel) = self.on_world().filter(|_| self.held.is_none()) {
-            let editor = &self.session.editor;
-            let pans = button != MouseButton::Left || (editor.tool == Tool::Pan && editor.floating.is_none());
-            self.held = Some((button, pans));
-            if !pans {
-                self.session.command(Command::Press(self.session.view.camera.cell_at(pixel)));
-            }
-        }
-    }
-
     fn carry_out_effects(&mut self) {
-        while !self.session.effects.is_empty() {
-            match self.session.effects.remove(0) {
+        while !self.runner.workspace.desk.effects.is_empty() {
+            self.wake();
+            match self.runner.workspace.desk.effects.remove(0) {
                 Effect::Copy(text) => self.egui.set_clipboard_text(text),
                 effect @ (Effect::Paste | Effect::OpenClipboard) => match self.egui.clipboard_text() {
-                    Some(text) if effect == Effect::Paste => self.session.command(Command::PasteText(text)),
-                    Some(text) => self.session.command(Command::OpenText(text)),
-                    None => self.session.complain("the clipboard holds no text"),
+                    Some(text) if effect == Effect::Paste => self.runner.command(Command::PasteText(text)),
+                    Some(text) => self.runner.command(Command::OpenText(text)),
+                    None => self.runner.workspace.desk.complain("the clipboard holds no text"),
                 },
                 Effect::Library => self.interface.toggle_library(),
                 Effect::Snapshots => self.interface.toggle_history(),
@@ -277,71 +266,61 @@ impl Viewer {
 
     /// Tries the system's dialog for a path. Where there is none, the interface asks for it as text.
     fn pick_path(&mut self) {
-        let wanted = if let Some(Dialog::Path(what)) = self.session.dialog { Some(what) } else { None };
+        let wanted =
+            if let Some(Dialog::Path(what)) = self.runner.workspace.desk.dialog { Some(what) } else { None };
         self.picker.take_if(|picker| Some(picker.what) != wanted);
         // A quick Cancel looks like a missing dialog, so each request tries the system's afresh.
         self.interface.types_paths &= wanted.is_some();
         let Some(what) = wanted.filter(|_| !self.interface.types_paths) else { return };
         let wake = self.wake.clone();
         let picker = self.picker.get_or_insert_with(|| {
-            Picker::open(what, &self.session.suggested_path(what), &self.window, move || {
+            Picker::open(what, &self.runner.workspace.suggested_path(what), &self.window, move || {
                 let _ = wake.send_event(());
             })
         });
         let Some(answer) = picker.answer() else { return };
         self.picker = None;
+        self.wake();
         if !matches!(answer, Picked::NoDialog) {
             self.typed_ahead.clear();
         }
         match answer {
-            Picked::Path(path) => self.session.answer(what.command(path, true)),
-            Picked::Cancelled => self.session.command(Command::Cancel),
+            Picked::Path(path) => self.runner.answer(what.command(path, true)),
+            Picked::Cancelled => self.runner.command(Command::Cancel),
             Picked::NoDialog => self.interface.types_paths = true,
         }
     }
 
     /// Ticks if it is time to, and says when to be woken. A hidden window ticks without drawing.
     pub fn turn(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
-        self.replace_lost_device(event_loop)?;
-        let now = Instant::now();
-        if self.next_tick().is_some_and(|due| due <= now) {
-            let asked =
-                self.wanted.take().is_some_and(|wanted| wanted <= now) || self.session.view.is_gliding();
-            self.last_tick = now;
-            self.session.tick(now);
-            self.carry_out_effects();
-            self.pick_path();
+        let draws = self.pacer.turn(&mut self.runner);
+        self.carry_out_effects();
+        self.release_input();
+        self.pick_path();
+        if draws {
             self.retitle();
-            // Nothing in view changes in the middle of a pass, and frames would take the adapter from it.
-            let same =
-                !asked && !self.session.universe().is_readable() && now < self.last_frame + LONGEST_STILL;
-            if !self.hidden && !same {
-                self.last_frame = now;
+            if !self.hidden {
                 self.window.request_redraw();
             }
         }
-        if self.session.phase == Phase::Exit {
+        self.replace_lost_device(event_loop)?;
+        if self.runner.workspace.is_over() {
             event_loop.exit();
         }
-        event_loop.set_control_flow(self.next_tick().map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+        let next = self.pacer.next_turn(&self.runner.workspace);
+        event_loop.set_control_flow(next.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
         Ok(())
     }
 
-    fn next_tick(&self) -> Option<Instant> {
-        let due =
-            self.session.rest().map(|rest| self.last_tick + rest).into_iter().chain(self.wanted).min()?;
-        Some(due.max(self.last_tick + self.frame_interval))
-    }
-
     fn retitle(&mut self) {
-        let session = &self.session;
-        let edited = if session.has_unsaved_edits() { "*" } else { "" };
-        let state = match session.phase {
+        let doc = self.runner.workspace.front();
+        let edited = if doc.has_unsaved_edits() { "*" } else { "" };
+        let state = match doc.clock.phase {
             Phase::Run => "Run".into(),
-            _ if !session.timeline.is_settled() => "Working".into(),
-            phase => format!("{}, generation {}", phase.name(), grouped(session.universe().generation())),
+            _ if !doc.status().is_settled => "Working".into(),
+            phase => format!("{}, generation {}", phase.name(), grouped(doc.status().generation)),
         };
-        let title = format!("{edited}{} - {state} - emberlife", printable(&session.document.name()));
+        let title = format!("{edited}{} - {state} - emberlife", printable(&doc.file.name()));
         if title != self.title {
             self.window.set_title(&title);
             self.title = title;
@@ -349,11 +328,12 @@ impl Viewer {
     }
 
     fn redraw(&mut self) {
-        let showable = self.session.lost_device.is_none() && !self.session.holds_frame();
+        let showable = self.runner.workspace.desk.health.lost_device.is_none()
+            && !self.runner.workspace.front().holds_frame();
         let Some(screen) = self.screen.as_mut().filter(|_| showable) else { return };
         let context = self.egui.egui_ctx().clone();
-        if context.zoom_factor() != self.session.settings.scale {
-            context.set_zoom_factor(self.session.settings.scale);
+        if context.zoom_factor() != self.runner.workspace.desk.preferences.settings.scale {
+            context.set_zoom_factor(self.runner.workspace.desk.preferences.settings.scale);
         }
         let mut input = self.egui.take_egui_input(&self.window);
         let [width, height] =
@@ -363,53 +343,54 @@ impl Viewer {
         let too_long =
             |event: &mut _| matches!(event, egui::Event::Paste(text) if text.len() > LONGEST_PASTE);
         if input.events.extract_if(.., too_long).count() > 0 {
-            self.session.complain("the clipboard's text is too long for a text box");
+            self.runner.workspace.desk.complain("the clipboard's text is too long for a text box");
         }
         // What is typed before a new text box can take it is kept for the frame in which it can.
         input.events.splice(..0, self.typed_ahead.drain(..));
-        if self.interface.awaits_focus(&self.session) {
+        if self.interface.awaits_focus(&self.runner.workspace.desk) {
             self.typed_ahead.extend(input.events.extract_if(.., |event| {
                 matches!(event, egui::Event::Key { .. } | egui::Event::Text(_) | egui::Event::Paste(_))
             }));
         }
-        let output = context.run_ui(input, |ui| self.interface.show(ui, &mut self.session));
+        let output = context.run_ui(input, |ui| self.interface.show(ui, &mut self.runner.workspace));
         self.egui.handle_platform_output(&self.window, output.platform_output);
 
-        let (view, pixels_per_point) = (&self.session.view, output.pixels_per_point);
-        let (palette, corner) = (self.session.palette(), self.interface.corner);
+        let (view, pixels_per_point) = (&self.runner.workspace.front().view, output.pixels_per_point);
+        let (palette, corner) = (self.runner.workspace.desk.preferences.palette(), self.interface.corner);
         let scene = Scene { camera: view.camera, corner, palette, grid_lines: view.grid_lines, walls: true };
         let panels = Panels {
             shapes: context.tessellate(output.shapes, pixels_per_point),
             textures: output.textures_delta,
             pixels_per_point,
         };
-        let drawn = screen.draw(self.session.universe(), &scene, panels);
+        let drawn = screen.draw(self.runner.workspace.front().sight.sampled.as_ref(), &scene, panels);
 
         let commands = self.interface.take_commands();
-        if self.session.report(drawn) == Some(true)
-            || self.session.lost_device.is_some()
-            || !commands.is_empty()
-        {
+        let can_type =
+            !self.interface.awaits_focus(&self.runner.workspace.desk) && !self.typed_ahead.is_empty();
+        if matches!(drawn, Ok(true)) || can_type || !commands.is_empty() {
             self.wake();
         }
-        if !self.interface.awaits_focus(&self.session) && !self.typed_ahead.is_empty() {
-            self.wake();
+        if let Err(error) = drawn {
+            self.runner.workspace.desk.report(error);
         }
-        commands.into_iter().for_each(|command| self.session.command(command));
-        let delay =
-            output.viewport_output.get(&egui::ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
-        self.wanted =
-            delay.and_then(|delay| Instant::now().checked_add(delay)).into_iter().chain(self.wanted).min();
+        for command in commands {
+            self.runner.command(command);
+        }
+        if let Some(viewport) = output.viewport_output.get(&egui::ViewportId::ROOT) {
+            self.pacer.want(viewport.repaint_delay);
+        }
     }
 
     fn replace_lost_device(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
-        self.session.recover(|| {
+        self.runner.workspace.recover(|| {
             // A window takes one surface at a time.
             self.screen = None;
             let screen =
                 self.screen.insert(Screen::open(event_loop, &self.window, self.hardware.adapter.as_deref())?);
             // egui's textures went with the device, and a new context sends them again.
-            (self.egui, self.wanted) = (egui_state(&self.window, screen), Some(self.last_tick));
+            self.egui = egui_state(&self.window, screen);
+            self.pacer.want(Duration::ZERO);
             self.interface.forget_theme();
             Ok(self.hardware.compute.then(|| screen.gpu.clone()))
         })

@@ -198,4 +198,8 @@ fn a_mistake_at_a_prompt_can_be_corrected() {
     terminal.shows("whole number");
     terminal.keys("BSpace Enter");
     terminal.shows("gen 12 ");
+    terminal.keys("C-s a.rlex Enter");
+    terminal.shows("must end in");
+    terminal.keys("BSpace Enter");
+    terminal.shows("Saved a.rle");
 }

@@ -58,11 +58,13 @@ fn repeated_cuts_and_pastes_do_not_drift() {
     rig.send(Command::Hover(Some(Pixel::new(pixel.x + 1.0, pixel.y + 1.0))));
     for _ in 0..5 {
         rig.keys("Ctrl+A Ctrl+X");
-        let Some(Effect::Copy(rle)) = rig.session.effects.pop() else { panic!("nothing was copied") };
+        let Some(Effect::Copy(rle)) = rig.runner.workspace.desk.effects.pop() else {
+            panic!("nothing was copied")
+        };
         assert!(rig.cells().is_empty());
         rig.send(Command::PasteText(rle));
         rig.keys("> > > > X X Enter");
-        assert_eq!((rig.cells(), rig.phase), (start.clone(), Phase::Enter));
+        assert_eq!((rig.cells(), rig.clock.phase), (start.clone(), Phase::Enter));
     }
 }
 
@@ -83,7 +85,7 @@ fn pasting_ordinary_words_shows_an_error_and_changes_nothing() {
     for words in ["see you tomorrow", "bob", "", "https://example.org/a.rle"] {
         for command in [Command::PasteText, Command::OpenText] {
             rig.send(command(words.into()));
-            assert!(rig.notice.as_ref().is_some_and(|notice| notice.is_error), "{words}");
+            assert!(rig.desk().notice.as_ref().is_some_and(|notice| notice.is_error), "{words}");
             assert!(rig.editor.floating.is_none() && rig.cells() == Cells::picture(GLIDER));
             rig.keys("Esc");
         }
@@ -129,10 +131,44 @@ fn dying_states_are_cut_pasted_and_saved() {
     let mut rig = Rig::new(Some("star-wars-ship"));
     let start = rig.cells();
     rig.keys("Ctrl+A Ctrl+X");
-    let Some(Effect::Copy(rle)) = rig.session.effects.pop() else { panic!("nothing was copied") };
+    let Some(Effect::Copy(rle)) = rig.runner.workspace.desk.effects.pop() else {
+        panic!("nothing was copied")
+    };
     rig.send(Command::PasteText(rle));
     rig.stroke(&[start.bounds().map(|rect| (rect.centre().x, rect.centre().y)).unwrap()]);
     rig.keys("Space Space B B Ctrl+S");
     rig.type_path("ship.ember");
     assert!(start.highest_state() == 3 && rig.sibling(rig.path("ship.ember").to_str()).cells() == start);
+}
+
+#[test]
+fn a_click_places_a_paste_where_it_is_shown() {
+    let mut rig = Rig::empty();
+    let pixel = rig.view.camera.pixel_of(Point::new(3, 3));
+    let hover = |tremble: f64| Command::Hover(Some(Pixel::new(pixel.x + 1.0 + tremble, pixel.y + 1.0)));
+    rig.send(hover(0.0));
+    rig.send(Command::PasteText("3o!".into()));
+    rig.keys("Right Right Up");
+    rig.send(hover(1.0));
+    rig.stroke(&[(3, 3)]);
+    assert_eq!(rig.cells(), Cells::picture("OOO").moved(4, 2));
+}
+
+#[test]
+fn whatever_sets_edits_aside_says_how_to_get_them_back() {
+    for leave in ["R", "B B Ctrl+5", "snapshot"] {
+        let mut rig = Rig::new(Some("block"));
+        rig.keys("Ctrl+5 M Ctrl+Z Esc Space R");
+        assert_eq!(rig.said(), "");
+        rig.keys("Space");
+        rig.stroke(&[(10, 0), (12, 0)]);
+        rig.keys("Space");
+        match leave {
+            "snapshot" => rig.send(Command::ReturnTo("Generation 0".into())),
+            keys => rig.keys(keys),
+        }
+        assert!(rig.said().contains("set aside") && rig.said().contains("Ctrl+Z"), "{leave}: {}", rig.said());
+        rig.keys("Ctrl+Z Space");
+        assert_eq!(rig.universe().population(), 7, "{leave}");
+    }
 }

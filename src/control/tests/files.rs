@@ -29,7 +29,8 @@ fn a_new_world_asked_for_while_running_takes_effect() {
     let mut rig = Rig::new(Some("gosper-gun"));
     rig.send(Command::SetSpeed(Speed::MAX));
     rig.keys("Enter");
-    rig.session.tick(rig.now + Duration::from_millis(20));
+    rig.now += Duration::from_millis(20);
+    rig.runner.tick(rig.now);
     rig.send(Command::New(Recipe { size: Some([10, 10]), ..Recipe::default() }));
     rig.wait(0.5);
     assert_eq!((rig.at(), rig.universe().spec().to_string().as_str()), ((Phase::Enter, 0), "B3/S23:P10,10"));
@@ -65,12 +66,12 @@ fn saving_on_the_way_out_quits_only_once_the_file_is_written() {
     rig.keys("Ctrl+Q");
     rig.choose("Save");
     rig.type_path("missing/work.rle");
-    assert!(rig.phase != Phase::Exit && rig.said().starts_with("cannot write"));
+    assert!(rig.clock.phase != Phase::Exit && rig.said().starts_with("cannot write"));
     rig.keys("Ctrl+Q");
     rig.choose("Save");
     rig.type_path("work.rle");
     assert_eq!(
-        (rig.phase, crate::Pattern::open(rig.path("work.rle")).unwrap().population()),
+        (rig.clock.phase, crate::Pattern::open(rig.path("work.rle")).unwrap().population()),
         (Phase::Exit, 8)
     );
 }
@@ -138,11 +139,11 @@ fn saving_asks_before_replacing_a_file_that_says_more_than_would_be_written() {
 #[test]
 fn quitting_asks_before_it_discards_a_film() {
     let mut rig = Rig::new(Some("glider"));
-    rig.session.command(PathUse::Film.command(rig.path("a.gif"), false));
-    rig.session.command(Command::Quit);
+    rig.command(PathUse::Film.command(rig.path("a.gif"), false));
+    rig.command(Command::Quit);
     assert_eq!(rig.question(), Some("Stop the export?"));
     rig.choose("Quit");
-    assert_eq!(rig.phase, Phase::Exit);
+    assert_eq!(rig.clock.phase, Phase::Exit);
 }
 
 #[test]
@@ -155,9 +156,11 @@ fn recovered_work_keeps_its_name_and_can_be_undone() {
     let home = autosaved(rig, 1).home;
 
     let mut rig = Rig::in_home(home, None, Gpu::for_tests(), crate::life::DEFAULT_BUDGET);
-    assert!(matches!(&rig.dialog, Some(Dialog::Question(asked)) if asked.text.contains("on mine.rle")));
+    assert!(
+        matches!(&rig.desk().dialog, Some(Dialog::Question(asked)) if asked.text.contains("on mine.rle"))
+    );
     rig.choose("Restore");
-    assert_eq!((rig.document.name().as_str(), rig.universe().population()), ("mine.rle", 0));
+    assert_eq!((rig.file.name().as_str(), rig.universe().population()), ("mine.rle", 0));
     rig.keys("Ctrl+Z Ctrl+S");
     assert_eq!((rig.cells(), rig.question()), (Cells::picture("OOO"), Some("Save as")));
 }
@@ -171,7 +174,7 @@ fn a_save_keeps_the_camera_the_start_and_the_snapshots() {
     rig.type_path("work");
     let mut reopened = rig.sibling(rig.path("work.ember").to_str());
     assert_eq!((reopened.view.camera, reopened.cells(), reopened.at().1), (rig.view.camera, rig.cells(), 3));
-    assert_eq!(reopened.timeline.snapshots()[0].name, "Generation 2");
+    assert_eq!(reopened.timeline().snapshots()[0].name, "Generation 2");
     reopened.keys("R");
     assert_eq!((reopened.cells(), reopened.has_unsaved_edits()), (edited().cells(), false));
 }
@@ -222,7 +225,7 @@ fn a_lost_device_is_replaced_and_the_edit_that_met_it_is_made() {
     rig.send(Command::GoTo(40));
     gpu.device.destroy();
     rig.stroke(&[(0, 0)]);
-    rig.session.recover(|| Ok(Some(Gpu::for_tests()))).unwrap();
+    rig.runner.workspace.recover(|| Ok(Some(Gpu::for_tests()))).unwrap();
     rig.wait(0.0);
     assert!(rig.said().contains("restored"));
     assert_eq!((rig.at().1, rig.cells().get(Point::new(0, 0)), rig.universe().population()), (40, 1, 6));
@@ -233,14 +236,78 @@ fn settings_are_remembered_and_a_broken_file_is_left_alone() {
     let mut rig = Rig::new(Some("glider"));
     let (keeper, path) = (rig.sibling(Some("glider")), rig.path("settings.toml"));
     rig.keys("C C Ctrl+=");
-    rig.session.close(false).unwrap();
+    rig.runner.close(Ending::Ordinary).unwrap();
     let next = keeper.sibling(None);
-    assert_eq!((next.palette().name.as_str(), next.settings.scale), ("paper", 1.25));
+    assert_eq!(
+        (next.desk().preferences.palette().name.as_str(), next.desk().preferences.settings.scale),
+        ("paper", 1.25)
+    );
 
     fs::write(&path, "palette = [").unwrap();
     let mut broken = keeper.sibling(None);
-    assert!(broken.said().contains("settings.toml: line 1") && broken.palette().name == "ember");
+    assert!(
+        broken.said().contains("settings.toml: line 1")
+            && broken.desk().preferences.palette().name == "ember"
+    );
     broken.keys("C");
-    broken.session.close(false).unwrap();
+    broken.runner.close(Ending::Ordinary).unwrap();
     assert_eq!(fs::read_to_string(&path).unwrap(), "palette = [");
+}
+
+#[test]
+fn saving_asks_when_the_file_has_changed_on_disk() {
+    for name in ["shared.rle", "shared.ember"] {
+        let mut first = edited();
+        first.keys("Ctrl+S");
+        first.type_path(name);
+        let mut second = first.sibling(first.path(name).to_str());
+        second.stroke(&[(20, 0)]);
+        second.keys("Ctrl+S");
+        assert_eq!((second.question(), second.has_unsaved_edits()), (None, false));
+        let theirs = fs::read(first.path(name)).unwrap();
+
+        first.stroke(&[(30, 0), (31, 0)]);
+        first.keys("Ctrl+S");
+        assert_eq!(first.question(), Some("Replace the changed file?"));
+        assert_eq!(fs::read(first.path(name)).unwrap(), theirs);
+        first.choose("Replace");
+        first.keys("Ctrl+S");
+        assert_eq!(
+            (first.question(), first.sibling(first.path(name).to_str()).cells()),
+            (None, first.cells())
+        );
+        second.keys("Ctrl+S");
+        second.choose("Save as");
+        assert_eq!(second.question(), Some("Save as"));
+    }
+}
+
+#[test]
+fn a_path_that_fails_is_asked_for_again_and_the_quit_goes_on() {
+    let mut rig = edited();
+    rig.keys("Ctrl+Q");
+    rig.choose("Save");
+    for (name, cause) in [("work.rel", "must end in"), ("missing/work.rle", "annot write")] {
+        rig.type_path(name);
+        assert!(rig.desk().refusal().is_some_and(|refusal| refusal.contains(cause)), "{}", rig.said());
+        assert_eq!(rig.runner.workspace.suggested_path(PathUse::Save), rig.path(name));
+    }
+    rig.type_path("work.rle");
+    assert_eq!(rig.clock.phase, Phase::Exit);
+}
+
+#[test]
+fn a_matrix_is_saved_and_counts_as_saved_if_it_holds_the_grid() {
+    for (size, name, rows) in [(Some([3, 2]), "a.csv", "0,0,0\n1,1,0\n"), (None, "a.txt", "1 1\n")] {
+        let mut rig = Rig::empty();
+        rig.send(Command::New(Recipe { size, ..Recipe::default() }));
+        rig.stroke(&[(-1, 0), (0, 0)]);
+        rig.keys("Ctrl+S");
+        rig.type_path(name);
+        assert_eq!(fs::read_to_string(rig.path(name)).unwrap(), rows);
+        assert_eq!(
+            (rig.has_unsaved_edits(), rig.said().contains("cannot hold")),
+            (size.is_none(), size.is_none())
+        );
+    }
 }

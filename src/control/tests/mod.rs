@@ -3,34 +3,60 @@
 mod editing;
 mod files;
 mod time;
+mod turns;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::keys::Chord;
+use super::keys::{Chord, Viewer};
 use super::*;
 use crate::device::Gpu;
+use crate::engine::Universe;
 use crate::files::folders::Folders;
 use crate::files::open::{Recipe, Source};
 use crate::formats::ReadOptions;
+use crate::history::Timeline;
 use crate::life::{Cells, Point};
 use crate::render::Size;
+use crate::system::{Ending, Launch, Runner};
 
 const GLIDER: &str = ".O. ..O OOO";
 
-/// A session with a clock that only the test moves, and a home folder of its own.
+/// Ends a loop that a fault would make endless.
+struct Deadline(Instant);
+
+impl Deadline {
+    fn new() -> Self {
+        Self(Instant::now() + Duration::from_secs(180))
+    }
+
+    #[track_caller]
+    fn check(&self) {
+        assert!(Instant::now() < self.0, "gave up waiting");
+    }
+}
+
+/// A workspace with a clock that only the test moves, and a home folder of its own.
 struct Rig {
-    session: Session,
-    now: Instant,
+    runner: Runner,
+    now: Duration,
     home: std::rc::Rc<tempfile::TempDir>,
 }
 
 impl std::ops::Deref for Rig {
-    type Target = Session;
+    type Target = Document;
 
-    fn deref(&self) -> &Session {
-        &self.session
+    fn deref(&self) -> &Document {
+        self.runner.workspace.front()
     }
+}
+
+fn key(chord: &str) -> Command {
+    Chord::parse(chord).command(Viewer::Window).expect(chord)
+}
+
+fn view() -> View {
+    View::new(Size { width: 1280, height: 720 }, Pixels::Fine)
 }
 
 impl Rig {
@@ -61,9 +87,10 @@ impl Rig {
             budget,
             folders,
         };
-        let mut session = Session::new(launch, Some(gpu), Size { width: 1280, height: 720 }, false).unwrap();
-        session.offer_recovery();
-        Self { session, now: Instant::now(), home }
+        let mut runner = Runner::start(launch, Some(gpu), view()).unwrap();
+        runner.workspace.attend();
+        runner.poll();
+        Self { runner, now: Duration::ZERO, home }
     }
 
     /// Another viewer of the same user's.
@@ -75,29 +102,73 @@ impl Rig {
         self.home.path().join(name)
     }
 
+    fn desk(&self) -> &Desk {
+        &self.runner.workspace.desk
+    }
+
+    fn timeline(&self) -> &Timeline {
+        self.world.timeline().expect("the rig waits for the timeline to come back")
+    }
+
+    fn universe(&self) -> &Universe {
+        self.timeline().universe()
+    }
+
+    fn rest(&self) -> Option<Duration> {
+        self.runner.workspace.rest()
+    }
+
+    fn tour_stop(&self) -> Option<(usize, usize)> {
+        self.clock.tour.as_ref().map(|touring| touring.position())
+    }
+
+    fn poll_until_idle(&mut self) {
+        let deadline = Deadline::new();
+        while self.runner.workspace.is_busy() {
+            deadline.check();
+            std::thread::sleep(Duration::from_micros(100));
+            self.runner.poll();
+        }
+    }
+
+    /// One frame's work.
+    fn tick(&mut self) {
+        self.runner.tick(self.now);
+        self.poll_until_idle();
+    }
+
+    /// Gives a command, but no frame.
+    fn command(&mut self, command: Command) {
+        self.runner.command(command);
+        self.poll_until_idle();
+    }
+
     /// Lets `seconds` pass in frames of 20 ms, finishing each frame's work.
     fn wait(&mut self, seconds: f64) {
+        let deadline = Deadline::new();
         for frame in 0..=(seconds * 50.0).round() as u32 {
             self.now += Duration::from_millis(if frame == 0 { 0 } else { 20 });
-            self.session.tick(self.now);
-            while (!self.timeline.is_settled() || self.is_behind() || self.job.is_some())
-                && self.lost_device.is_none()
+            self.tick();
+            while (!self.status().is_settled || self.is_behind() || self.desk().job.is_some())
+                && self.desk().health.lost_device.is_none()
+                && self.clock.phase != Phase::Exit
             {
+                deadline.check();
                 std::thread::sleep(Duration::from_micros(200));
-                self.session.tick(self.now);
+                self.tick();
             }
         }
     }
 
     fn send(&mut self, command: Command) {
-        self.session.command(command);
+        self.command(command);
         self.wait(0.0);
     }
 
     fn keys(&mut self, chords: &str) {
-        chords
-            .split(' ')
-            .for_each(|chord| self.send(Chord::parse(chord).command(keys::Viewer::Window).expect(chord)));
+        for chord in chords.split(' ') {
+            self.send(key(chord));
+        }
     }
 
     fn stroke(&mut self, path: &[(i64, i64)]) {
@@ -107,18 +178,20 @@ impl Rig {
     }
 
     fn question(&self) -> Option<&'static str> {
-        self.dialog.as_ref().map(Dialog::title)
+        self.desk().dialog.as_ref().map(Dialog::title)
     }
 
     fn choose(&mut self, answer: &str) {
-        let Some(Dialog::Question(question)) = self.dialog.clone() else { panic!("nothing is being asked") };
+        let Some(Dialog::Question(question)) = self.desk().dialog.clone() else {
+            panic!("nothing is being asked")
+        };
         self.send(Command::Answer(
             question.answers.into_iter().find(|known| known.0 == answer).unwrap().1.into(),
         ));
     }
 
     fn type_path(&mut self, name: &str) {
-        let Some(Dialog::Path(what)) = self.dialog else { panic!("no path is being asked for") };
+        let Some(Dialog::Path(what)) = self.desk().dialog else { panic!("no path is being asked for") };
         self.send(Command::Answer(what.command(self.path(name), false).into()));
     }
 
@@ -127,10 +200,10 @@ impl Rig {
     }
 
     fn at(&self) -> (Phase, u64) {
-        (self.phase, self.universe().generation())
+        (self.clock.phase, self.universe().generation())
     }
 
     fn said(&self) -> &str {
-        self.notice.as_ref().map_or("", |notice| &notice.text)
+        self.desk().notice.as_ref().map_or("", |notice| &notice.text)
     }
 }

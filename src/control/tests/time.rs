@@ -24,8 +24,8 @@ fn a_world_goes_from_enter_through_run_and_pause_to_exit() {
         ("Ctrl+Q", (Phase::Exit, 0)),
         ("Enter", (Phase::Exit, 0)),
     ] {
-        rig.session.command(Chord::parse(key).command(keys::Viewer::Window).unwrap());
-        if rig.phase != Phase::Exit {
+        rig.command(super::key(key));
+        if rig.clock.phase != Phase::Exit {
             rig.wait(0.0);
         }
         assert_eq!(rig.at(), then, "after {key}");
@@ -40,7 +40,7 @@ fn it_runs_at_the_speed_chosen_however_long_it_rested() {
     rig.wait(2.1);
     assert_eq!(rig.at(), (Phase::Run, 11));
     rig.keys("+ + + + + + + + + + + + + + + + + +");
-    assert_eq!(rig.playback.speed, Speed::MAX);
+    assert_eq!(rig.clock.playback.speed, Speed::MAX);
     rig.wait(0.2);
     assert!(rig.at().1 >= 11 + 16 * 10);
 }
@@ -58,12 +58,14 @@ fn a_notice_is_seen_even_after_a_long_rest() {
 #[test]
 fn only_esc_cuts_a_long_jump_short() {
     let mut rig = Rig::new(Some("gosper-gun"));
-    rig.session.command(Command::GoTo(3000));
+    rig.command(Command::GoTo(3000));
     rig.keys("F");
     assert_eq!((rig.at(), rig.universe().population()), ((Phase::Pause, 3000), 536));
-    rig.session.command(Command::GoTo(1 << 40));
-    rig.session.tick(Instant::now() + Duration::from_secs(1));
-    assert!(rig.progress().is_some());
+    rig.command(Command::GoTo(1 << 40));
+    rig.tick();
+    rig.now += Duration::from_secs(1);
+    rig.tick();
+    assert!(rig.runner.workspace.progress().is_some());
     rig.keys("Esc");
     assert!(rig.at().1 < 1 << 20 && rig.universe().has_exact_ages());
 }
@@ -72,11 +74,13 @@ fn only_esc_cuts_a_long_jump_short() {
 fn stepping_back_shows_each_generation_and_nothing_of_the_replay() {
     let mut rig = Rig::new(Some("r-pentomino"));
     rig.send(Command::GoTo(1103));
-    (0..3).for_each(|_| rig.session.command(Command::Back));
+    (0..3).for_each(|_| rig.command(Command::Back));
     assert!(rig.holds_frame());
     let mut shown = Vec::new();
-    while !rig.timeline.is_settled() || rig.is_behind() {
-        rig.session.tick(rig.now);
+    let deadline = Deadline::new();
+    while !rig.timeline().is_settled() || rig.is_behind() {
+        deadline.check();
+        rig.tick();
         shown.extend((!rig.holds_frame()).then(|| rig.at().1));
     }
     assert_eq!(shown, [1102, 1101, 1100]);
@@ -88,13 +92,15 @@ fn at_full_speed_every_frame_shown_has_its_ages() {
     rig.send(Command::SetSpeed(Speed::MAX));
     rig.keys("Enter");
     let mut held = 0;
+    let deadline = Deadline::new();
     while held < 5 {
-        rig.session.tick(rig.now);
+        deadline.check();
+        rig.tick();
         assert!(rig.holds_frame() || rig.universe().has_exact_ages());
         held += u32::from(rig.holds_frame());
     }
-    rig.session.command(Command::Nudge);
-    assert_eq!(rig.phase, Phase::Pause, "pausing does not wait for the jump");
+    rig.command(Command::Nudge);
+    assert_eq!(rig.clock.phase, Phase::Pause, "pausing does not wait for the jump");
     rig.wait(0.0);
     assert!(rig.universe().has_exact_ages());
 }
@@ -118,7 +124,7 @@ fn snapshots_are_taken_revisited_and_deleted() {
     rig.send(Command::Mark("peak".into()));
     rig.keys("M R Ctrl+5");
     let listed: Vec<_> =
-        rig.timeline.snapshots().iter().map(|mark| (mark.name.as_str(), mark.population)).collect();
+        rig.timeline().snapshots().iter().map(|mark| (mark.name.as_str(), mark.population)).collect();
     assert_eq!(listed, [("peak", 319), ("Generation 821", 319)]);
     rig.send(Command::ReturnTo("peak".into()));
     assert_eq!(
@@ -126,18 +132,20 @@ fn snapshots_are_taken_revisited_and_deleted() {
         (821, 319, Some(&(821, 319)))
     );
     rig.send(Command::Unmark("peak".into()));
-    assert_eq!(rig.timeline.snapshots().len(), 1);
+    assert_eq!(rig.timeline().snapshots().len(), 1);
 }
 
 #[test]
 fn the_tour_loops_through_its_budgets_until_an_edit() {
     let mut rig = Rig::new(None);
     let mut seen: Vec<(String, u64)> = Vec::new();
+    let deadline = Deadline::new();
     while seen.len() < 5 {
+        deadline.check();
         rig.send(Command::SetSpeed(Speed::MAX));
         rig.wait(0.3);
-        seen.pop_if(|last| last.0 == rig.document.name());
-        seen.push((rig.document.name(), rig.at().1));
+        seen.pop_if(|last| last.0 == rig.file.name());
+        seen.push((rig.file.name(), rig.at().1));
     }
     let seen: Vec<_> = seen.iter().map(|(name, generation)| (name.as_str(), *generation)).collect();
     assert_eq!(
@@ -146,7 +154,7 @@ fn the_tour_loops_through_its_budgets_until_an_edit() {
     );
     assert_eq!((seen[4].0, rig.tour_stop(), rig.has_unsaved_edits()), ("R-pentomino", Some((1, 4)), false));
     rig.stroke(&[(50, 50)]);
-    assert_eq!((rig.tour_stop(), rig.phase), (None, Phase::Run));
+    assert_eq!((rig.tour_stop(), rig.clock.phase), (None, Phase::Run));
 }
 
 #[test]
@@ -157,7 +165,7 @@ fn users_have_their_own_tour_and_patterns() {
     std::fs::write(rig.path("tour.toml"), "[[stop]]\npattern = \"mine\"\ngenerations = 7").unwrap();
     let mut own = rig.sibling(None);
     own.wait(1.0);
-    assert_eq!((own.document.name().as_str(), own.at().1, own.tour_stop()), ("Mine", 7, Some((1, 1))));
+    assert_eq!((own.file.name().as_str(), own.at().1, own.tour_stop()), ("Mine", 7, Some((1, 1))));
     std::fs::write(rig.path("tour.toml"), "[[stop]]\npattern = \"mine\"\ngenerations = -7").unwrap();
     assert!(rig.sibling(None).said().contains("tour.toml: line 3"));
 }
@@ -168,7 +176,9 @@ fn a_gun_left_running_pauses_at_the_budget_and_can_be_saved() {
         Rig::in_home(tempfile::tempdir().unwrap().into(), Some("gosper-gun"), Gpu::for_tests(), 400_000);
     rig.send(Command::SetSpeed(Speed::MAX));
     rig.keys("Enter");
-    while rig.phase == Phase::Run {
+    let deadline = Deadline::new();
+    while rig.clock.phase == Phase::Run {
+        deadline.check();
         rig.wait(0.1);
     }
     assert!(rig.said().contains("memory budget"), "{}", rig.said());
@@ -216,4 +226,33 @@ fn the_world_or_the_selection_is_identified() {
     rig.stroke(&[(15, -5), (25, 5)]);
     rig.keys("I");
     assert_eq!(rig.said(), "The selection: oscillator, period 2");
+}
+
+#[test]
+fn in_a_small_terminal_the_tour_starts_close_and_ends_with_its_whole_stage() {
+    let mut rig = Rig::new(None);
+    *rig.runner.workspace.view_mut() = View::new(Size { width: 80, height: 66 }, Pixels::Coarse);
+    rig.send(Command::Tour);
+    let deadline = Deadline::new();
+    for _ in 0..4 {
+        assert!(
+            rig.view.camera.at.zoom >= 1.0
+                && rig.view.camera.visible().encloses(rig.cells().bounds().unwrap())
+        );
+        let touring = rig.clock.tour.as_ref().unwrap();
+        let (stage, last) = (touring.stop().view().unwrap(), touring.last);
+        rig.send(Command::SetSpeed(Speed::MAX));
+        while rig.at().1 < last {
+            deadline.check();
+            rig.wait(0.0);
+        }
+        let seen = rig.view.camera.visible();
+        assert!(
+            rig.cells().iter().all(|(cell, _)| seen.contains(cell) || !stage.contains(cell)),
+            "{}",
+            rig.file.name()
+        );
+        rig.runner.workspace.next_stop();
+        rig.poll_until_idle();
+    }
 }

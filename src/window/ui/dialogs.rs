@@ -1,9 +1,11 @@
 //! Modal dialogs: what they have in common, and the small ones.
 
-use egui::{Align, Context, Id, Key, Layout, Modal, RichText, ScrollArea, TextEdit, Ui, vec2};
+use egui::{Align, Context, Id, Key, Layout, Modal, RichText, ScrollArea, Ui, vec2};
 
+use super::fields::field;
+use super::help;
+use super::stage::Stage;
 use super::world_forms::WorldForm;
-use super::{Stage, help};
 use crate::control::{Command, Dialog, PathUse, parse_generation};
 use crate::messages::error::Result;
 use crate::messages::wording::sentence;
@@ -17,25 +19,6 @@ pub struct Dialogs {
     /// The dialog has just appeared, and its first field should take the keyboard.
     fresh: bool,
     help_shows_keys: bool,
-}
-
-/// A one-line text box. With `focus` it takes the keyboard, with its text selected.
-pub fn field(ui: &mut Ui, text: &mut String, hint: &str, width: f32, focus: bool) -> egui::Response {
-    let length = text.chars().count();
-    let mut output = TextEdit::singleline(text)
-        .hint_text(hint.to_owned())
-        .margin(vec2(8.0, 4.0))
-        .desired_width(width)
-        .return_key(None)
-        .show(ui);
-    if focus {
-        let all =
-            egui::text::CCursorRange::two(egui::text::CCursor::new(0), egui::text::CCursor::new(length));
-        output.state.cursor.set_char_range(Some(all));
-        output.state.store(ui.ctx(), output.response.id);
-        output.response.request_focus();
-    }
-    output.response.response
 }
 
 /// A button's label, and its command unless it is disabled.
@@ -80,23 +63,28 @@ fn submit(ui: &mut Ui, stage: &Stage, label: &'static str, command: Result<Comma
     vec![(label, command.ok())]
 }
 
+fn show_refusal(ui: &mut Ui, stage: &Stage) {
+    if let Some(refusal) = stage.desk.refusal() {
+        ui.label(RichText::new(refusal).color(stage.theme.bad));
+    }
+}
+
 impl Dialogs {
     pub fn is_ready_for(&self, dialog: Option<&Dialog>) -> bool {
         dialog.is_none() || (self.showing.as_ref() == dialog && !self.fresh)
     }
 
     pub fn show(&mut self, context: &Context, stage: &mut Stage, types_paths: &mut bool) {
-        let session = stage.session;
-        if self.showing != session.dialog {
-            self.showing.clone_from(&session.dialog);
+        if self.showing != stage.desk.dialog {
+            self.showing.clone_from(&stage.desk.dialog);
             self.fresh = true;
-            self.world = WorldForm::of(session.universe().spec(), session.dialog == Some(Dialog::NewWorld));
-            self.text = match session.dialog {
-                Some(Dialog::Path(what)) => session.suggested_path(what).display().to_string(),
-                _ => session.universe().generation().to_string(),
+            self.world = WorldForm::of(stage.doc.status().spec, stage.desk.dialog == Some(Dialog::NewWorld));
+            self.text = match stage.desk.dialog {
+                Some(Dialog::Path(what)) => stage.workspace.suggested_path(what).display().to_string(),
+                _ => stage.doc.status().generation.to_string(),
             };
         }
-        let Some(dialog) = &session.dialog else { return };
+        let Some(dialog) = &stage.desk.dialog else { return };
         let room = context.content_rect().size() - vec2(64.0, 64.0);
         let width = if *dialog == Dialog::Help {
             if self.help_shows_keys { 980.0 } else { 520.0 }
@@ -151,17 +139,19 @@ impl Dialogs {
             Dialog::GoTo => {
                 field(ui, &mut self.text, "", f32::INFINITY, self.fresh);
                 ui.weak("Earlier or later. +100 and -100 count from the present.");
-                let generation = parse_generation(&self.text, stage.session.universe().generation());
+                let generation = parse_generation(&self.text, stage.doc.status().generation);
                 submit(ui, stage, "Go", generation.map(Command::GoTo))
             }
             Dialog::Path(_) if !*types_paths => {
                 ui.weak("Choose a file in the system's dialog.");
+                show_refusal(ui, stage);
                 *types_paths = ui.button("Type the path instead").clicked();
                 Vec::new()
             }
             Dialog::Path(what) => {
                 field(ui, &mut self.text, "Path", f32::INFINITY, self.fresh);
                 ui.weak(what.advice());
+                show_refusal(ui, stage);
                 let label = if *what == PathUse::Open { "Open" } else { "Save" };
                 vec![(label, (!self.text.trim().is_empty()).then(|| what.typed(&self.text)))]
             }

@@ -2,7 +2,7 @@
 
 use egui::{Color32, Grid, RichText, Sense, Stroke, Ui, vec2};
 
-use super::Stage;
+use super::stage::Stage;
 use super::theme::colour;
 use crate::control::explain::clauses;
 use crate::control::keys;
@@ -13,7 +13,7 @@ use crate::render::Palette;
 fn picture(ui: &mut Ui, stage: &Stage, (cells, lives): (usize, bool)) {
     const SIDE: f32 = 13.0;
     let (rect, _) = ui.allocate_exact_size(vec2(6.6 * SIDE, 3.0 * SIDE), Sense::hover());
-    let (palette, theme, painter) = (stage.session.palette(), stage.theme, ui.painter());
+    let (palette, theme, painter) = (stage.desk.preferences.palette(), stage.theme, ui.painter());
     let square = |column: f32, row: f32, ink: Option<Color32>| {
         let place =
             egui::Rect::from_min_size(rect.min + vec2(column, row) * SIDE, vec2(SIDE - 1.0, SIDE - 1.0));
@@ -29,7 +29,7 @@ fn picture(ui: &mut Ui, stage: &Stage, (cells, lives): (usize, bool)) {
 }
 
 pub fn rule(ui: &mut Ui, stage: &Stage) {
-    let rule = stage.session.universe().spec().rule;
+    let rule = stage.doc.status().spec.rule;
     ui.label(stage.theme.caption("The rule"));
     ui.add(
         egui::Label::new(
@@ -51,7 +51,7 @@ pub fn rule(ui: &mut Ui, stage: &Stage) {
         });
     }
     ui.add_space(14.0);
-    legend(ui, stage, stage.session.palette());
+    legend(ui, stage, stage.desk.preferences.palette());
 }
 
 fn legend(ui: &mut Ui, stage: &Stage, palette: &Palette) {

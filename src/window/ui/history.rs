@@ -3,7 +3,7 @@
 use egui::{Align, Button, CursorIcon, Key, Layout, RichText, ScrollArea, TextEdit, Ui, vec2};
 use egui_plot::{AxisHints, GridMark, Line, Plot, Points};
 
-use super::Stage;
+use super::stage::Stage;
 use crate::control::Command;
 use crate::history::Timeline;
 use crate::messages::error::byte_size;
@@ -28,7 +28,7 @@ fn tick_label(mark: GridMark, _: &std::ops::RangeInclusive<f64>) -> String {
 
 /// Pointing at the graph reads it, and a click goes to that generation.
 fn graph(ui: &mut Ui, stage: &mut Stage) {
-    let (points, theme) = (stage.session.graph.points(), stage.theme);
+    let (points, theme) = (stage.doc.graph.points(), stage.theme);
     let Some(&present) = points.last() else { return };
     let place = |&(generation, population): &(u64, u64)| [generation as f64, population as f64];
     let axis = |hints: AxisHints<'static>, spacing| {
@@ -75,7 +75,7 @@ fn graph(ui: &mut Ui, stage: &mut Stage) {
 
 impl HistoryPanel {
     pub fn show(&mut self, ui: &mut Ui, stage: &mut Stage) {
-        let (timeline, theme) = (&stage.session.timeline, stage.theme);
+        let (status, theme) = (stage.doc.status(), stage.theme);
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.label(theme.caption("Population"));
             graph(ui, stage);
@@ -93,10 +93,10 @@ impl HistoryPanel {
                     stage.send(Command::Mark(std::mem::take(&mut self.name)));
                 }
             });
-            if timeline.snapshots().is_empty() {
+            if status.snapshots.is_empty() {
                 ui.weak("Mark a generation to come back to it later.");
             }
-            for snapshot in timeline.snapshots() {
+            for snapshot in &status.snapshots {
                 ui.horizontal(|ui| {
                     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                         stage.wire(
@@ -119,12 +119,12 @@ impl HistoryPanel {
                 });
             }
             ui.add_space(10.0);
-            let memory = if timeline.is_too_large_to_keep() {
+            let memory = if status.is_too_large_to_keep {
                 Timeline::TOO_LARGE.into()
             } else {
                 format!(
                     "History uses {} of {}.",
-                    byte_size(timeline.checkpoint_bytes()),
+                    byte_size(status.checkpoint_bytes),
                     byte_size(Timeline::DEFAULT_BUDGET)
                 )
             };

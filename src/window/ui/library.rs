@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use egui::{Align, Color32, Key, Label, Layout, Modifiers, ScrollArea, Sense, TextEdit, Ui, UiBuilder, vec2};
 
-use super::Stage;
+use super::stage::Stage;
 use super::theme::colour;
 use crate::control::Command;
 use crate::formats::ReadOptions;
@@ -78,13 +78,12 @@ impl LibraryPanel {
     }
 
     pub fn show(&mut self, ui: &mut Ui, stage: &mut Stage) {
-        let session = stage.session;
         let field = TextEdit::singleline(&mut self.query).hint_text("Search patterns").margin(vec2(8.0, 5.0));
         let search = ui.add(field.desired_width(f32::INFINITY).return_key(None));
         if std::mem::take(&mut self.just_opened) {
             search.request_focus();
         }
-        let matches = session.library.search(&self.query);
+        let matches = stage.desk.library.search(&self.query);
 
         let pressed =
             |modifiers, key| search.has_focus() && ui.input_mut(|input| input.consume_key(modifiers, key));
@@ -119,7 +118,7 @@ impl LibraryPanel {
             if matches.is_empty() {
                 ui.label("No pattern matches.");
             }
-            if let Some(folder) = session.folders.patterns() {
+            if let Some(folder) = &stage.desk.places.patterns {
                 ui.label(
                     egui::RichText::new(format!("Add your own files to {}", folder.display())).small().weak(),
                 );
@@ -133,7 +132,7 @@ impl LibraryPanel {
         if !ui.is_rect_visible(rect) {
             return rect;
         }
-        let (palette, lit) = (stage.session.palette(), chosen || row.contains_pointer());
+        let (palette, lit) = (stage.desk.preferences.palette(), chosen || row.contains_pointer());
         if lit {
             ui.painter().rect_filled(rect, 6.0, stage.theme.raised);
         }

@@ -2,7 +2,7 @@
 
 use egui::{Button, Ui};
 
-use super::Stage;
+use super::stage::Stage;
 use crate::control::{Command, Dialog, PathUse, keys};
 use crate::life::Turn;
 
@@ -23,7 +23,7 @@ fn choice(ui: &mut Ui, stage: &mut Stage, label: &str, chosen: bool, command: Co
 
 fn file(ui: &mut Ui, stage: &mut Stage) {
     let path = |what| Command::Show(Dialog::Path(what));
-    let recent = &stage.session.settings.recent;
+    let recent = &stage.desk.preferences.settings.recent;
     item(ui, stage, "New world…", true, Command::Show(Dialog::NewWorld));
     item(ui, stage, "Open…", true, path(PathUse::Open));
     ui.add_enabled_ui(!recent.is_empty(), |ui| {
@@ -45,11 +45,11 @@ fn file(ui: &mut Ui, stage: &mut Stage) {
 }
 
 fn edit(ui: &mut Ui, stage: &mut Stage) {
-    let (editor, timeline) = (&stage.session.editor, &stage.session.timeline);
+    let (editor, status) = (&stage.doc.editor, stage.doc.status());
     let (selected, turnable) =
         (editor.selection.is_some(), editor.selection.is_some() || editor.floating.is_some());
-    item(ui, stage, "Undo", timeline.can_undo(), Command::Undo);
-    item(ui, stage, "Redo", timeline.can_redo(), Command::Redo);
+    item(ui, stage, "Undo", status.can_undo, Command::Undo);
+    item(ui, stage, "Redo", status.can_redo, Command::Redo);
     ui.separator();
     item(ui, stage, "Cut", selected, Command::Cut);
     item(ui, stage, "Copy", selected, Command::Copy);
@@ -68,13 +68,18 @@ fn edit(ui: &mut Ui, stage: &mut Stage) {
 }
 
 fn view(ui: &mut Ui, stage: &mut Stage) {
-    let session = stage.session;
     item(ui, stage, "Zoom in", true, Command::Zoom(2.0));
     item(ui, stage, "Zoom out", true, Command::Zoom(0.5));
-    choice(ui, stage, "Grid lines", session.view.grid_lines, Command::GridLines);
+    choice(ui, stage, "Grid lines", stage.doc.view.grid_lines, Command::GridLines);
     ui.menu_button("Palette", |ui| {
-        for (index, palette) in session.palettes.iter().enumerate() {
-            choice(ui, stage, &palette.name, palette == session.palette(), Command::SetPalette(index));
+        for (index, palette) in stage.desk.preferences.palettes.iter().enumerate() {
+            choice(
+                ui,
+                stage,
+                &palette.name,
+                palette == stage.desk.preferences.palette(),
+                Command::SetPalette(index),
+            );
         }
     });
     ui.separator();

@@ -2,14 +2,14 @@
 
 use egui::{Align, Button, Layout, RichText, Sense, Stroke, Ui, pos2, vec2};
 
-use super::Stage;
+use super::stage::Stage;
 use crate::control::{Command, Dialog, Phase};
 use crate::messages::wording::{grouped, rate};
 
 /// A bar over the whole run, with a tick for each edit and snapshot. Dragging it moves in time.
 fn timeline(ui: &mut Ui, stage: &mut Stage) {
-    let (timeline, theme) = (&stage.session.timeline, stage.theme);
-    let (first, last) = timeline.span().into_inner();
+    let (status, theme) = (stage.doc.status(), stage.theme);
+    let (first, last) = status.span.clone().into_inner();
     let (rect, response) =
         ui.allocate_exact_size(vec2(ui.available_width(), 12.0), Sense::CLICK | Sense::DRAG);
     let rail = rect.shrink2(vec2(5.0, 0.0));
@@ -17,15 +17,15 @@ fn timeline(ui: &mut Ui, stage: &mut Stage) {
         let share = generation.saturating_sub(first) as f64 / (last - first).max(1) as f64;
         pos2(rail.left() + rail.width() * share.min(1.0) as f32, rail.center().y)
     };
-    let (painter, present) = (ui.painter(), place(timeline.universe().generation()));
+    let (painter, present) = (ui.painter(), place(status.generation));
     painter.line_segment([rail.left_center(), rail.right_center()], Stroke::new(3.0, theme.raised));
     painter.line_segment(
         [rail.left_center(), present],
         Stroke::new(3.0, theme.panel.lerp_to_gamma(theme.accent, 0.55)),
     );
-    let mut edits: Vec<_> = timeline.edits().filter(|&generation| generation > first).collect();
+    let mut edits: Vec<_> = status.edits.iter().copied().filter(|&generation| generation > first).collect();
     edits.dedup();
-    let snapshots = timeline.snapshots().iter().map(|snapshot| (snapshot.moment.generation, theme.mark));
+    let snapshots = status.snapshots.iter().map(|snapshot| (snapshot.moment.generation, theme.mark));
     for (generation, colour) in edits.into_iter().map(|generation| (generation, theme.weak)).chain(snapshots)
     {
         painter.vline(place(generation).x, rail.y_range().shrink(1.5), Stroke::new(1.5, colour));
@@ -35,7 +35,7 @@ fn timeline(ui: &mut Ui, stage: &mut Stage) {
     if let Some(pointer) = response.interact_pointer_pos().or(response.hover_pos()) {
         let share = f64::from((pointer.x - rail.left()) / rail.width().max(1.0)).clamp(0.0, 1.0);
         let generation = first.saturating_add((share * (last - first) as f64).round() as u64).min(last);
-        if (response.clicked() || response.dragged()) && generation != timeline.goal() {
+        if (response.clicked() || response.dragged()) && generation != status.goal {
             stage.send(Command::GoTo(generation));
         }
         response.on_hover_text_at_pointer(format!("Generation {}", grouped(generation)));
@@ -51,35 +51,38 @@ fn figure(ui: &mut Ui, label: &str, value: String, width: f32) {
 }
 
 pub fn show(ui: &mut Ui, stage: &mut Stage) {
-    let (session, theme) = (stage.session, stage.theme);
-    let (universe, roomy) = (session.universe(), ui.available_width() > 900.0);
+    let theme = stage.theme;
+    let (status, roomy) = (stage.doc.status(), ui.available_width() > 900.0);
     ui.spacing_mut().item_spacing = vec2(5.0, 3.0);
     ui.spacing_mut().interact_size.y = 18.0;
     ui.spacing_mut().button_padding.y = 0.0;
     timeline(ui, stage);
     ui.horizontal(|ui| {
-        let running = session.phase == Phase::Run;
-        let state =
-            RichText::new(session.phase.name()).color(if running { theme.accent } else { theme.text });
+        let running = stage.doc.clock.phase == Phase::Run;
+        let state = RichText::new(stage.doc.clock.phase.name()).color(if running {
+            theme.accent
+        } else {
+            theme.text
+        });
         ui.allocate_ui_with_layout(vec2(52.0, 18.0), Layout::left_to_right(Align::Center), |ui| {
             ui.set_min_width(52.0);
             ui.label(state);
         });
         let [generation, population] = if roomy { ["Generation", "Population"] } else { ["Gen", "Pop"] };
         let width = |points: f32| if roomy { points } else { points * 0.6 };
-        figure(ui, generation, grouped(universe.generation()), width(150.0));
-        figure(ui, population, grouped(universe.population()), width(150.0));
-        figure(ui, "Gen/s", rate(session.playback.achieved), width(100.0));
-        figure(ui, "Zoom", session.view.describe_zoom(), width(100.0));
-        if let Some(cell) = session.editor.cursor.or(session.view.hovered()) {
+        figure(ui, generation, grouped(status.generation), width(150.0));
+        figure(ui, population, grouped(status.population), width(150.0));
+        figure(ui, "Gen/s", rate(stage.doc.clock.playback.achieved), width(100.0));
+        figure(ui, "Zoom", stage.doc.view.describe_zoom(), width(100.0));
+        if let Some(cell) = stage.doc.editor.cursor.or(stage.doc.view.hovered()) {
             figure(ui, "Cell", format!("{}, {}", cell.x, cell.y), 0.0);
         }
-        if let Some(selection) = session.editor.selection.filter(|_| roomy) {
+        if let Some(selection) = stage.doc.editor.selection.filter(|_| roomy) {
             figure(ui, "Selected", format!("{} x {}", selection.width(), selection.height()), 0.0);
         }
         if ui.available_width() > 80.0 {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                let spec = universe.spec();
+                let spec = status.spec;
                 let rule = spec
                     .rule
                     .common_name()

@@ -2,7 +2,8 @@
 
 use egui::{Button, Slider, Ui, vec2};
 
-use super::{Stage, menus};
+use super::menus;
+use super::stage::Stage;
 use crate::control::{Command, Phase, Speed, Tool};
 
 /// A gap between groups, which unlike a separator never starts a row of its own.
@@ -19,7 +20,7 @@ fn group<const N: usize>(ui: &mut Ui, stage: &mut Stage, buttons: [(&str, &str, 
 }
 
 fn speed(ui: &mut Ui, stage: &mut Stage) {
-    let speed = stage.session.playback.speed;
+    let speed = stage.doc.clock.playback.speed;
     ui.allocate_ui(vec2(210.0, 24.0), |ui| {
         ui.horizontal(|ui| {
             ui.set_min_width(210.0);
@@ -37,12 +38,11 @@ fn speed(ui: &mut Ui, stage: &mut Stage) {
 /// `open` says whether the library and the history are showing. A `narrow` bar has their buttons in its
 /// first row, which saves a row.
 pub fn show(ui: &mut Ui, stage: &mut Stage, open: [bool; 2], narrow: bool) {
-    let session = stage.session;
     let panels = [
         ("Library", "Classic patterns", open[0], Command::Library),
         ("History", "Population graph and snapshots", open[1], Command::Snapshots),
     ];
-    let tool = |label, tip, tool| (label, tip, session.editor.tool == tool, Command::SetTool(tool));
+    let tool = |label, tip, tool| (label, tip, stage.doc.editor.tool == tool, Command::SetTool(tool));
     let tools = [
         tool("Draw", "Draw, or erase from a live cell", Tool::Draw),
         tool("Select", "Select a rectangle", Tool::Select),
@@ -50,8 +50,8 @@ pub fn show(ui: &mut Ui, stage: &mut Stage, open: [bool; 2], narrow: bool) {
     ];
     let views = [
         ("Fit", "Show everything", false, Command::Fit),
-        ("Follow", "Keep the pattern in view", session.view.follow, Command::Follow),
-        ("Explain", "Show what each cell will do, and why", session.view.explain, Command::Explain),
+        ("Follow", "Keep the pattern in view", stage.doc.view.follow, Command::Follow),
+        ("Explain", "Show what each cell will do, and why", stage.doc.view.explain, Command::Explain),
     ];
     let steps = [
         ("Back", "Back one generation", false, Command::Back),
@@ -65,7 +65,7 @@ pub fn show(ui: &mut Ui, stage: &mut Stage, open: [bool; 2], narrow: bool) {
         }
         menus::show(ui, stage);
         gap(ui);
-        let label = if session.phase == Phase::Run { "Pause" } else { "Run" };
+        let label = if stage.doc.clock.phase == Phase::Run { "Pause" } else { "Run" };
         stage.wire(ui.add(stage.theme.primary(label)), "Run or pause", Command::Play);
         group(ui, stage, steps);
         if narrow {

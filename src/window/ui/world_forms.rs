@@ -2,7 +2,7 @@
 
 use egui::{ComboBox, Grid, Slider, Ui, vec2};
 
-use super::dialogs::field;
+use super::fields::field;
 use crate::files::open::{EdgeKind, Recipe, parse_size};
 use crate::life::{Edges, Rule, RuleSpec, Soup};
 use crate::messages::error::{Error, Result};

@@ -239,3 +239,15 @@ fn after_a_quick_cancel_the_system_dialog_is_still_used() {
     desktop.keys("ctrl+o");
     desktop.titled("Pulsar");
 }
+
+#[test]
+fn a_bad_extension_leaves_the_save_dialog_open() {
+    let desktop = Desktop::open("glider");
+    desktop.keys("e space ctrl+s");
+    desktop.answer("mine.rel");
+    desktop.still();
+    desktop.keys("ctrl+a");
+    desktop.answer("mine.rle");
+    wait_for("the file", || desktop.rig.path("mine.rle").exists().then_some(()));
+    assert_eq!(desktop.rig.pattern("mine.rle").population(), 6);
+}

@@ -1,56 +1,12 @@
 //! How many generations are due, and how many are really being achieved.
 
-use std::fmt;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use crate::control::speed::Speed;
 use crate::engine::EVEN_JUMP;
-use crate::messages::wording;
-
-/// Generations a second. Above 960, each is a whole number of passes in each of 60 frames.
-const RATES: [u64; 15] = [1, 2, 5, 10, 20, 30, 60, 120, 240, 480, 960, 1920, 3840, 15_360, 61_440];
 
 /// The longest jump between two frames. Only a world that has settled gets this far.
 const LONGEST_JUMP: u64 = 1 << 20;
-
-/// One of the speeds on offer. The last is as fast as the adapter goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Speed(usize);
-
-impl Speed {
-    pub const MAX: Speed = Speed(RATES.len());
-    pub const DEFAULT: Speed = Speed(5);
-
-    pub fn from_notch(notch: usize) -> Self {
-        Self(notch.min(Self::MAX.0))
-    }
-
-    /// The speed that is nearest to a rate.
-    pub fn near(rate: u64) -> Self {
-        Self((0..RATES.len()).min_by_key(|&notch| RATES[notch].abs_diff(rate)).unwrap_or(0))
-    }
-
-    pub fn notch(self) -> usize {
-        self.0
-    }
-
-    fn rate(self) -> Option<f64> {
-        RATES.get(self.0).map(|&rate| rate as f64)
-    }
-
-    /// The generations in one step: a sixtieth of a second's worth.
-    pub fn step(self) -> u64 {
-        RATES.get(self.0).map_or(4096, |rate| (rate / 60).max(1))
-    }
-}
-
-impl fmt::Display for Speed {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match RATES.get(self.0) {
-            Some(&rate) => write!(f, "{}/s", wording::grouped(rate)),
-            None => f.write_str("Max"),
-        }
-    }
-}
 
 pub struct Playback {
     pub speed: Speed,
@@ -59,7 +15,7 @@ pub struct Playback {
     /// The longest jump that has lately fitted between two frames.
     reach: u64,
     /// When the present measurement began, and the generation then.
-    meter: Option<(Instant, u64)>,
+    meter: Option<(Duration, u64)>,
     /// Generations a second, as measured.
     pub achieved: f64,
 }
@@ -84,7 +40,7 @@ impl Playback {
             .map_or(0.0, |rate| (self.owed + rate * time.as_secs_f64()).min(1.0 + rate / 4.0));
     }
 
-    /// Takes the generations that are due. Long jumps are whole passes, so that tiles stay asleep.
+    /// Takes the generations that are due. Long jumps are even ones, which the engine does fastest.
     pub fn take_due(&mut self) -> u64 {
         let due = self.speed.rate().map_or(self.reach, |_| self.reach.min(self.owed as u64));
         let due = if due > EVEN_JUMP { due - due % EVEN_JUMP } else { due };
@@ -107,9 +63,9 @@ impl Playback {
             .map_or(Duration::ZERO, |rate| Duration::from_secs_f64((1.0 - self.owed).max(0.0) / rate))
     }
 
-    pub fn measure(&mut self, now: Instant, generation: u64) {
+    pub fn measure(&mut self, now: Duration, generation: u64) {
         let (since, from) = *self.meter.get_or_insert((now, generation));
-        let seconds = (now - since).as_secs_f64();
+        let seconds = now.saturating_sub(since).as_secs_f64();
         if seconds >= 0.5 && generation != from {
             self.achieved = generation.saturating_sub(from) as f64 / seconds;
             self.meter = Some((now, generation));

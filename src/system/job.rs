@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::thread::JoinHandle;
 
 use crate::analysis::identify::{DEFAULT_LIMIT, identify};
+use crate::control::FILM_FRAMES;
+use crate::control::effect::JobKind;
 use crate::device::Blocking;
 use crate::device::Gpu;
 use crate::engine::Ages;
@@ -19,8 +21,6 @@ use crate::render::{Framing, Offscreen, Palette};
 
 /// Below this population the reference engine steps faster than a GPU can be read back.
 const SMALL_PATTERN: u64 = 2000;
-
-pub const FILM_FRAMES: u64 = 120;
 
 #[derive(Default)]
 struct Shared {
@@ -37,29 +37,26 @@ impl Shared {
 
 /// A job opens a device of its own, since a surface cannot be resized while another thread submits.
 pub struct Job {
-    pub label: &'static str,
+    kind: JobKind,
     total: u64,
     shared: Arc<Shared>,
     thread: JoinHandle<Result<String>>,
 }
 
 impl Job {
-    /// The label of a film.
-    pub const EXPORTING: &str = "Exporting";
-
     fn spawn(
-        label: &'static str,
+        kind: JobKind,
         total: u64,
         work: impl FnOnce(&Shared) -> Result<String> + Send + 'static,
     ) -> Self {
         let shared = Arc::new(Shared::default());
         let seen = shared.clone();
-        Self { label, total, shared, thread: std::thread::spawn(move || work(&seen)) }
+        Self { kind, total, shared, thread: std::thread::spawn(move || work(&seen)) }
     }
 
     pub fn identify(config: &EngineConfig, pattern: Pattern, subject: &'static str) -> Self {
         let (adapter, budget) = (config.gpu.as_ref().map(Gpu::name), config.budget);
-        Self::spawn("Identifying", DEFAULT_LIMIT, move |shared| {
+        Self::spawn(JobKind::Identify, DEFAULT_LIMIT, move |shared| {
             let on_gpu = adapter.is_some() && pattern.population() > SMALL_PATTERN;
             let config = EngineConfig {
                 budget,
@@ -81,7 +78,7 @@ impl Job {
         path: PathBuf,
     ) -> Self {
         let (adapter, budget) = (config.gpu.as_ref().map(Gpu::name), config.budget);
-        Self::spawn(Self::EXPORTING, FILM_FRAMES, move |shared| {
+        Self::spawn(JobKind::Film, FILM_FRAMES, move |shared| {
             let (gpu, name) = (Gpu::headless(adapter.as_deref())?, path.display().to_string());
             let mut exporter = Exporter { offscreen: Offscreen::new(&gpu), framing, palette };
             let mut timeline =
@@ -121,6 +118,8 @@ impl Job {
 
     /// What to tell the user.
     pub fn outcome(self) -> Result<String> {
-        self.thread.join().unwrap_or_else(|_| Err(Error::Unavailable(format!("{} failed", self.label))))
+        self.thread
+            .join()
+            .unwrap_or_else(|_| Err(Error::Unavailable(format!("{} failed", self.kind.label()))))
     }
 }

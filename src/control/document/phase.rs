@@ -32,6 +32,11 @@ impl Phase {
     }
 
     pub fn name(self) -> &'static str {
-        ["Enter", "Run", "Pause", "Exit"][self as usize]
+        match self {
+            Self::Enter => "Enter",
+            Self::Run => "Run",
+            Self::Pause => "Pause",
+            Self::Exit => "Exit",
+        }
     }
 }

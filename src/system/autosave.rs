@@ -7,27 +7,14 @@ use std::fs::{self, File};
 use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
-use serde::{Deserialize, Serialize};
-
+use crate::control::effect::{Label, Work};
 use crate::device::Blocking;
-use crate::history::{EventId, Record};
 use crate::life::Soup;
 use crate::messages::error::{Error, Result};
 
-/// How soon an edit is written, and how often a run that has only moved on in time.
-const AFTER_EDIT: Duration = Duration::from_millis(700);
-const AFTER_RUNNING: Duration = Duration::from_secs(20);
-
-/// What the work is called and which file it belongs to. The lock file holds this.
-#[derive(Serialize, Deserialize)]
-pub struct Label {
-    pub name: String,
-    pub path: Option<PathBuf>,
-}
-
-/// A save, and the lock that says whose it is.
+/// A save, and the lock that says whose it is. The lock file holds its label.
 pub struct Claim {
     pub path: PathBuf,
     lock: File,
@@ -69,27 +56,16 @@ impl Claim {
     }
 }
 
-/// Tells one state of the work from another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Version {
-    pub edits: (EventId, u64),
-    pub generation: u64,
-}
-
+/// One document's autosave.
 pub struct Autosave {
     folder: Option<PathBuf>,
     claim: Option<Claim>,
     writing: Option<JoinHandle<Result<()>>>,
-    written: Option<Version>,
-    /// After a failure, the time before which it is not tried again.
-    resting_until: Option<Instant>,
-    /// When the next write is due.
-    pub due: Option<Instant>,
 }
 
 impl Autosave {
     pub fn new(folder: Option<PathBuf>) -> Self {
-        Self { folder, claim: None, writing: None, written: None, resting_until: None, due: None }
+        Self { folder, claim: None, writing: None }
     }
 
     /// Carries on with a save that was left behind.
@@ -98,7 +74,7 @@ impl Autosave {
         self.claim = Some(claim);
     }
 
-    fn path(&mut self, label: &Label) -> Result<PathBuf> {
+    fn path(&mut self, label: Label) -> Result<PathBuf> {
         if let Some(claim) = &self.claim {
             return Ok(claim.path.clone());
         }
@@ -106,8 +82,9 @@ impl Autosave {
         let path = folder.join(format!("emberlife-{}-{}.ember", std::process::id(), Soup::fresh_seed()));
         let claim = fs::create_dir_all(&folder).and_then(|()| Claim::take(path.clone()));
         let claim = self.claim.insert(claim.map_err(|error| Error::write(folder.display(), error))?);
+        let label = Label { path: label.path.and_then(|path| std::path::absolute(path).ok()), ..label };
         // Work without a label is still offered back.
-        let _ = claim.lock.write_all(&serde_json::to_vec(label).unwrap_or_default());
+        let _ = claim.lock.write_all(&serde_json::to_vec(&label).unwrap_or_default());
         Ok(path)
     }
 
@@ -115,52 +92,30 @@ impl Autosave {
         self.writing.take().map_or(Ok(()), |thread| thread.join().unwrap_or(Err(Error::Interrupted)))
     }
 
-    /// Call regularly while there is unsaved work.
-    pub fn keep(
-        &mut self,
-        now: Instant,
-        version: Version,
-        work: impl FnOnce() -> (Label, Record),
-    ) -> Result<()> {
-        if self.writing.as_ref().is_some_and(|thread| !thread.is_finished()) {
-            return Ok(());
-        }
-        if let Err(error) = self.finish_writing() {
-            (self.written, self.resting_until) = (None, Some(now + AFTER_RUNNING));
-            return Err(error);
-        }
-        if self.written == Some(version) {
-            self.due = None;
-            return Ok(());
-        }
-        let wait = if self.written.is_some_and(|written| written.edits == version.edits) {
-            AFTER_RUNNING
-        } else {
-            AFTER_EDIT
-        };
-        let due = self.due.map_or(now + wait, |due| due.min(now + wait));
-        let due = *self.due.insert(self.resting_until.map_or(due, |until| until.max(due)));
-        if now >= due {
-            // The next call learns how it went.
-            (self.written, self.due) = (Some(version), Some(now + AFTER_EDIT));
-            let (label, record) = work();
-            let path = self.path(&label);
-            self.writing = Some(std::thread::spawn(move || record.save(&path?, None).block()));
-        }
-        Ok(())
+    /// Starts a write. [`Self::outcome`] tells how it went.
+    pub fn write(&mut self, Work { label, record }: Work) {
+        let path = self.path(label);
+        self.writing = Some(std::thread::spawn(move || record.save(&path?, None).block()));
+    }
+
+    /// How the write went, once it has ended.
+    pub fn outcome(&mut self) -> Option<Result<()>> {
+        self.writing.as_ref()?.is_finished().then(|| self.finish_writing())
     }
 
     /// Writes at once, and returns where.
-    pub fn rescue(&mut self, (label, record): (Label, Record)) -> Result<PathBuf> {
+    pub fn rescue(&mut self, work: Work) -> Result<PathBuf> {
         let _superseded = self.finish_writing();
-        let path = self.path(&label)?;
-        record.save(&path, None).block().map(|()| path)
+        self.write(work);
+        self.finish_writing()?;
+        Ok(self.claim.as_ref().map(|claim| claim.path.clone()).unwrap_or_default())
     }
 
     /// Forgets the work, which has been saved or given up.
     pub fn clear(&mut self) {
         let _unwanted = self.finish_writing();
-        self.claim.take().into_iter().for_each(Claim::discard);
-        (self.written, self.due) = (None, None);
+        if let Some(claim) = self.claim.take() {
+            claim.discard();
+        }
     }
 }

@@ -8,14 +8,23 @@ use crate::render::{Camera, Pixel, Size, Viewpoint};
 /// The time in which a gliding zoom covers about two thirds of its way.
 const GLIDE: f64 = 0.045;
 
+/// What to show of a world that has no cells.
+const EMPTY_VIEW: [i64; 2] = [64, 36];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pixels {
+    Fine,
+    /// A terminal has few, large pixels: it zooms by whole steps and never glides.
+    Coarse,
+}
+
 pub struct View {
     pub camera: Camera,
     pub pointer: Option<Pixel>,
     pub follow: bool,
     pub grid_lines: bool,
     pub explain: bool,
-    /// A terminal has few, large pixels: it zooms by whole steps and never glides.
-    coarse: bool,
+    pixels: Pixels,
     /// The zoom asked for, before it is rounded to even cells. Small trackpad steps add up here.
     wanted: f64,
     /// The pixel that a glide under way keeps in place.
@@ -25,7 +34,7 @@ pub struct View {
 }
 
 impl View {
-    pub fn new(size: Size, coarse: bool) -> Self {
+    pub fn new(size: Size, pixels: Pixels) -> Self {
         let camera = Camera::new(size);
         let wanted = camera.at.zoom;
         Self {
@@ -34,15 +43,31 @@ impl View {
             follow: false,
             grid_lines: true,
             explain: false,
-            coarse,
+            pixels,
             wanted,
             anchor: None,
             fitted: None,
         }
     }
 
-    pub fn is_coarse(&self) -> bool {
-        self.coarse
+    pub fn pixels(&self) -> Pixels {
+        self.pixels
+    }
+
+    fn is_coarse(&self) -> bool {
+        self.pixels == Pixels::Coarse
+    }
+
+    /// The camera that the world is sampled for. Zoomed out, a coarse pixel is drawn as four dots.
+    pub fn drawing_camera(&self) -> Camera {
+        let Camera { at, size } = self.camera;
+        if !self.is_coarse() || at.zoom >= 1.0 {
+            return self.camera;
+        }
+        Camera {
+            at: Viewpoint { zoom: 2.0 * at.zoom, ..at },
+            size: Size { width: 2 * size.width, height: 2 * size.height },
+        }
     }
 
     pub fn is_gliding(&self) -> bool {
@@ -54,14 +79,16 @@ impl View {
     }
 
     pub fn resize(&mut self, size: Size) {
-        if std::mem::replace(&mut self.camera.size, size) != size {
-            self.fitted.into_iter().for_each(|rect| self.fit(rect));
+        if std::mem::replace(&mut self.camera.size, size) != size
+            && let Some(rect) = self.fitted
+        {
+            self.fit(rect);
         }
     }
 
     pub fn look(&mut self, at: Viewpoint) {
         (self.camera.at, self.wanted, self.anchor, self.fitted) = (at, at.zoom, None, None);
-        if self.coarse {
+        if self.is_coarse() {
             self.camera.at = Viewpoint { zoom: self.rounded(), fraction: [0.0; 2], ..at };
             self.wanted = self.camera.at.zoom;
         }
@@ -69,7 +96,7 @@ impl View {
 
     pub fn fit(&mut self, rect: Rect) {
         self.camera.fit(rect);
-        if self.coarse {
+        if self.is_coarse() {
             // A terminal has no pixels to spare for a margin, and little use for huge cells.
             let Size { width, height } = self.camera.size;
             let exact =
@@ -80,9 +107,39 @@ impl View {
         self.fitted = Some(rect);
     }
 
+    /// Fits the whole of a bounded `grid` first, and its `cells` the next time.
+    pub fn fit_next(&mut self, grid: Option<Rect>, cells: Option<Rect>) {
+        let before = self.camera;
+        self.introduce(grid.or(cells), None);
+        if let Some(cells) = cells.filter(|_| self.camera == before) {
+            self.fit(cells);
+        }
+    }
+
+    /// Fits a new world's `cells`, or the `stage` that they will fill. Coarse pixels would blur a small
+    /// beginning on a large stage, so there the view starts close and [widens](Self::widen).
+    pub fn introduce(&mut self, cells: Option<Rect>, stage: Option<Rect>) {
+        match (cells, stage) {
+            (Some(cells), Some(stage)) if self.is_coarse() => {
+                self.fit(Rect::spanning(stage.centre(), stage.centre()));
+                self.widen(cells, stage);
+            }
+            _ => self.fit(stage.or(cells).unwrap_or(Rect::centred(EMPTY_VIEW[0], EMPTY_VIEW[1]))),
+        }
+    }
+
+    /// Zooms out about the middle of `stage` to show the `cells` on it, unless the user has moved the view.
+    pub fn widen(&mut self, cells: Rect, stage: Rect) {
+        let (Some(fitted), Some(cells)) = (self.fitted, cells.intersection(stage)) else { return };
+        let (Rect { min, max }, middle) = (fitted.union(cells), stage.centre());
+        let side = |low: i64, middle: i64, high: i64| 2 * (middle - low).max(high - middle) + 1;
+        let both_ways = Rect::centred(side(min.x, middle.x, max.x), side(min.y, middle.y, max.y));
+        self.fit(both_ways.offset(middle.x, middle.y));
+    }
+
     fn rounded(&self) -> f64 {
         match self.wanted {
-            zoom if self.coarse => zoom.log2().floor().exp2(),
+            zoom if self.is_coarse() => zoom.log2().floor().exp2(),
             zoom if zoom > 2.5 => zoom.round(),
             zoom => zoom,
         }
@@ -116,7 +173,7 @@ impl View {
     pub fn glide(&mut self, time: Duration) {
         let Some(anchor) = self.anchor else { return };
         let remaining = (self.rounded() / self.camera.at.zoom).ln() * (-time.as_secs_f64() / GLIDE).exp();
-        let arrived = self.coarse || remaining.abs() < 0.005;
+        let arrived = self.is_coarse() || remaining.abs() < 0.005;
         self.camera.zoom_about(anchor, self.rounded() / if arrived { 1.0 } else { remaining.exp() });
         self.anchor = self.anchor.filter(|_| !arrived);
     }
@@ -130,7 +187,7 @@ impl View {
         }
         let (target, middle) = (self.camera.pixel_of(cells.centre()), self.camera.middle());
         let in_view = self.camera.visible().contains(cells.centre());
-        let share = if self.coarse || !in_view { 1.0 } else { 1.0 - (-time.as_secs_f64() / 0.3).exp() };
+        let share = if self.is_coarse() || !in_view { 1.0 } else { 1.0 - (-time.as_secs_f64() / 0.3).exp() };
         self.camera.pan((target.x - middle.x) * share, (target.y - middle.y) * share);
         self.fitted = None;
     }

@@ -1,0 +1,227 @@
+//! Running, going to other moments, and the work of a frame.
+
+use std::time::Duration;
+
+use super::files;
+use crate::control::desk::Desk;
+use crate::control::document::{Document, Outlook, Phase, Pixels, Sight, Trigger};
+use crate::device::Gpu;
+use crate::engine::{EngineConfig, Universe};
+use crate::life::Rect;
+use crate::messages::error::{Error, Result};
+use crate::messages::wording::grouped;
+
+/// After an idle spell a glide starts from its beginning, not as far on as the time would take it.
+const LONGEST_GLIDE_STEP: Duration = Duration::from_millis(40);
+
+/// How often an autosave that is being written is looked in on.
+const AUTOSAVE_POLL: Duration = Duration::from_millis(100);
+
+/// A way to another moment.
+#[derive(Clone)]
+pub enum Trip {
+    To(u64),
+    Reset,
+    Undo,
+    Redo,
+    Snapshot(String),
+}
+
+/// Pauses and sets out for another moment.
+pub fn travel(doc: &mut Document, trip: Trip) {
+    let (route, edits) = (trip.clone(), doc.status().edits.clone());
+    doc.lend(
+        async move |timeline| {
+            let line = timeline.line();
+            match route {
+                Trip::To(generation) => timeline.seek(generation).await?,
+                Trip::Reset => timeline.reset().await?,
+                Trip::Undo => timeline.undo().await?,
+                Trip::Redo => timeline.redo().await?,
+                Trip::Snapshot(name) => timeline.return_to(&name).await?,
+            }
+            Ok(timeline.parting_from(line))
+        },
+        move |doc, desk, parting| {
+            if let Some(generation) = parting {
+                doc.graph.forget_from(generation);
+            }
+            doc.editor.release();
+            doc.clock.set_out_from(doc.status().generation);
+            doc.clock.trigger(match trip {
+                Trip::Reset => Trigger::Restart,
+                _ if doc.status().goal == *doc.status().span.start() => Trigger::Hold,
+                _ => Trigger::Halt,
+            });
+            if matches!(trip, Trip::Reset | Trip::Snapshot(_)) {
+                mention_edits_set_aside(doc, desk, &edits);
+            }
+        },
+    );
+}
+
+/// Says so if the present line of history lacks some of the edits that it had `before`.
+pub fn mention_edits_set_aside(doc: &Document, desk: &mut Desk, before: &[u64]) {
+    if !doc.status().edits.ends_with(before) {
+        desk.tell("Later edits were set aside. Undo (Ctrl+Z) brings them back.");
+    }
+}
+
+pub fn mark(doc: &mut Document, name: &str) {
+    let default = format!("Generation {}", grouped(doc.status().goal));
+    let stem = if name.trim().is_empty() { &default } else { name.trim() };
+    let mut names = std::iter::once(stem.to_owned()).chain((2..).map(|count| format!("{stem} ({count})")));
+    let name =
+        names.find(|name| doc.status().snapshots.iter().all(|known| known.name != *name)).unwrap_or_default();
+    doc.lend(
+        async move |timeline| timeline.mark(&name).await.map(|()| name),
+        |doc, desk, name| {
+            doc.file.marks += 1;
+            doc.clock.tour = None;
+            desk.tell(format!("Took the snapshot \"{name}\""));
+        },
+    );
+}
+
+pub fn unmark(doc: &mut Document, name: String) {
+    let mut timeline = doc.world.take();
+    timeline.unmark(&name);
+    doc.world.put_back(timeline);
+    doc.file.marks += 1;
+}
+
+pub fn failed_recovery(cause: &str, error: Error) -> Error {
+    Error::DeviceLost(format!("{cause}, and then {error}"))
+}
+
+/// Moves the world to another device, after its own was lost for `cause`.
+pub fn rebuild(doc: &mut Document, gpu: Option<Gpu>, cause: String) {
+    let config = EngineConfig { gpu, ..doc.status().config.clone() };
+    doc.sight = Sight::default();
+    doc.lend(
+        async move |timeline| Ok(timeline.rebuild(&config).await),
+        move |doc, desk, rebuilt| match rebuilt {
+            Ok(()) => {
+                doc.clock.set_out_from(doc.status().generation);
+                desk.tell("The GPU was reset. The world has been restored from its history.");
+            }
+            Err(error) => desk.health.fatal = Some(failed_recovery(&cause, error)),
+        },
+    );
+}
+
+/// Whether time is passing. A stroke of the pen holds it, so that the line comes out as drawn.
+fn is_playing(doc: &Document, desk: &Desk) -> bool {
+    let is_watched = desk.health.is_attended && !desk.is_asking();
+    doc.clock.phase == Phase::Run && is_watched && !doc.editor.is_drawing() && !doc.is_behind()
+}
+
+pub fn tick(doc: &mut Document, now: Duration) {
+    let elapsed = doc.clock.tick(now);
+    doc.view.glide(elapsed.min(LONGEST_GLIDE_STEP));
+    doc.queue.tick();
+}
+
+/// The first half of a frame: a slice of work on the jump that is under way or due.
+pub fn advance(doc: &mut Document, desk: &mut Desk) -> Result<()> {
+    let (elapsed, from) = (doc.clock.begin_frame(), doc.status().goal);
+    let mut jump = 0;
+    if is_playing(doc, desk) {
+        doc.clock.playback.elapse(elapsed);
+        if doc.status().is_settled {
+            let now = doc.clock.now;
+            if doc.clock.tour.as_mut().is_some_and(|touring| touring.is_time_to_leave(from, now)) {
+                files::next_stop(doc, desk);
+                return Ok(());
+            }
+            jump = take_due_jump(doc)?;
+        }
+    }
+    let was_seeking = doc.is_seeking();
+    let is_framed = doc.view.follow || (doc.clock.tour.is_some() && doc.view.pixels() == Pixels::Coarse);
+    let wants_bounds = is_framed && !doc.editor.is_drawing();
+    doc.lend(
+        async move |timeline| {
+            if jump > 0 {
+                timeline.seek(from + jump).await?;
+            }
+            timeline.work(Universe::FRAME_SLICE).await?;
+            let universe = timeline.universe();
+            if wants_bounds && universe.is_readable() { universe.bounds().await } else { Ok(None) }
+        },
+        move |doc, _, cells| {
+            doc.queue.is_held = was_seeking && doc.is_behind();
+            measure(doc, jump);
+            if let Some(cells) = cells {
+                keep_in_view(doc, cells, elapsed);
+            }
+        },
+    );
+    Ok(())
+}
+
+fn take_due_jump(doc: &mut Document) -> Result<u64> {
+    let left = match (&doc.clock.tour, doc.status().goal) {
+        (Some(touring), from) => touring.last.saturating_sub(from),
+        (None, u64::MAX) => return Err(Error::invalid("generations are counted up to 2^64 - 1")),
+        (None, from) => u64::MAX - from,
+    };
+    let jump = doc.clock.playback.take_due().min(left);
+    if jump > 0 {
+        doc.clock.run_on();
+    }
+    Ok(jump)
+}
+
+/// Learns from a slice, in which a `jump` of so many generations may have begun.
+fn measure(doc: &mut Document, jump: u64) {
+    let (status, clock) = (doc.world.status(), &mut doc.clock);
+    if jump > 0 {
+        clock.playback.note(jump, status.is_settled);
+    }
+    if clock.phase == Phase::Run {
+        clock.playback.measure(clock.now, status.generation);
+    }
+    // A replay passes through generations that the graph already has in more detail.
+    if status.is_settled || (status.is_readable && !doc.graph.covers(status.generation)) {
+        doc.graph.record(status.generation, status.population);
+    }
+}
+
+fn keep_in_view(doc: &mut Document, cells: Rect, elapsed: Duration) {
+    if doc.view.follow {
+        doc.view.chase(cells, if doc.clock.phase == Phase::Run { elapsed } else { Duration::MAX });
+    } else if let Some(stage) = doc.clock.tour.as_ref().and_then(|touring| touring.stop().view()) {
+        doc.view.widen(cells, stage);
+    }
+}
+
+/// The second half of a frame: samples the view, if what it shows has changed.
+pub fn look(doc: &mut Document) {
+    let outlook = Outlook::of(doc.status(), &doc.view);
+    if doc.holds_frame() || doc.sight.asked.replace(outlook) == Some(outlook) {
+        return;
+    }
+    doc.lend(
+        async move |timeline| outlook.see(timeline.universe()).await,
+        |doc, _, (sampled, verdicts)| {
+            doc.sight.sampled = Some(sampled);
+            if let Some(verdicts) = verdicts {
+                doc.sight.verdicts = verdicts;
+            }
+        },
+    );
+}
+
+/// How long after the last tick the document needs another.
+pub fn rest(doc: &Document, desk: &Desk) -> Option<Duration> {
+    let is_stale = doc.queue.has_news || doc.sight.asked != Some(Outlook::of(doc.status(), &doc.view));
+    if is_stale || !doc.status().is_settled || doc.is_behind() || doc.view.is_gliding() {
+        return Some(Duration::ZERO);
+    }
+    let until = |time: Duration| time.saturating_sub(doc.clock.now);
+    let leaves = doc.clock.tour.as_ref().and_then(|touring| touring.leaves_at(doc.status().goal));
+    let step = is_playing(doc, desk).then(|| leaves.map_or(doc.clock.playback.until_due(), until));
+    let autosave = doc.autosave.due.map(|due| until(due).max(AUTOSAVE_POLL));
+    [step, autosave].into_iter().flatten().min()
+}

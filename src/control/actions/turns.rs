@@ -1,0 +1,127 @@
+//! The order in which commands and frames get the world, and what becomes of their failures.
+
+use super::{dispatch, editing, files, time};
+use crate::control::command::Command;
+use crate::control::desk::Desk;
+use crate::control::document::{Document, Frame, Phase, Trigger};
+use crate::control::effect::Reply;
+use crate::messages::error::Error;
+
+/// Does all that can be done without waiting.
+pub fn proceed(doc: &mut Document, desk: &mut Desk) {
+    loop {
+        match doc.world.poll() {
+            Some(Ok(remainder)) => remainder(doc, desk),
+            Some(Err(error)) => fail(doc, desk, error),
+            None if doc.is_idle() && take_turn(doc, desk) => {}
+            None => return,
+        }
+    }
+}
+
+/// Starts whatever is next. Returns whether there was anything.
+fn take_turn(doc: &mut Document, desk: &mut Desk) -> bool {
+    doc.queue.finish();
+    let is_halted = desk.health.lost_device.is_some() || desk.health.fatal.is_some();
+    if is_halted || doc.clock.phase == Phase::Exit || doc.world.timeline().is_none() {
+        doc.queue.frame = Frame::Ready;
+        return false;
+    }
+    let outcome = match (doc.queue.frame, next_command(doc)) {
+        (_, Some(command)) => {
+            doc.clock.is_running_on &= !doc.status().is_settled;
+            doc.queue.current = Some(command.clone());
+            dispatch::execute_guarded(doc, desk, command)
+        }
+        (Frame::Due, None) => {
+            doc.queue.frame = Frame::Advancing;
+            time::advance(doc, desk)
+        }
+        (Frame::Advancing, None) => {
+            doc.queue.frame = Frame::Sampling;
+            files::keep_safe(doc, desk);
+            time::look(doc);
+            Ok(())
+        }
+        (Frame::Sampling, None) => {
+            doc.queue.frame = Frame::Ready;
+            Ok(())
+        }
+        (Frame::Ready, None) => return false,
+    };
+    if let Err(error) = outcome {
+        fail(doc, desk, error);
+    }
+    true
+}
+
+/// Takes the first waiting command, if its turn has come.
+fn next_command(doc: &mut Document) -> Option<Command> {
+    if doc.queue.is_held || matches!(doc.queue.frame, Frame::Advancing | Frame::Sampling) {
+        return None;
+    }
+    // Esc can arrive before the jump that it is meant for has set out.
+    if doc.is_seeking()
+        && let Some(last) = doc.queue.waiting.iter().rposition(|command| *command == Command::Cancel)
+    {
+        doc.queue.waiting.drain(..last);
+    }
+    let is_ready = match doc.queue.waiting.front()? {
+        // A pointer that never stops must not keep its own stroke off the screen.
+        Command::Drag(_) if doc.queue.frame == Frame::Due => false,
+        next => doc.status().is_settled || !next.needs_world() || only_pauses(doc, next),
+    };
+    doc.queue.waiting.pop_front_if(|_| is_ready)
+}
+
+/// Pausing need not wait for a huge world to finish its jump.
+fn only_pauses(doc: &Document, command: &Command) -> bool {
+    doc.clock.phase == Phase::Run
+        && match command {
+            Command::Play => doc.editor.floating.is_none(),
+            Command::Nudge => doc.editor.cursor.is_none(),
+            _ => false,
+        }
+}
+
+fn fail(doc: &mut Document, desk: &mut Desk, error: Error) {
+    match (&error, &doc.queue.current) {
+        (Error::DeviceLost(_), Some(command)) => doc.queue.waiting.push_front(command.clone()),
+        (Error::DeviceLost(_), None) => {}
+        _ if doc.queue.frame == Frame::Advancing => doc.clock.trigger(Trigger::Halt),
+        _ => {}
+    }
+    desk.report(error);
+}
+
+pub fn take_reply(doc: &mut Document, desk: &mut Desk, reply: Reply) {
+    if matches!(reply, Reply::Opened(..) | Reply::Entry(_) | Reply::Written(..) | Reply::Tour(..)) {
+        doc.queue.awaits_reply = false;
+    }
+    if let Err(error) = apply_reply(doc, desk, reply) {
+        fail(doc, desk, error);
+    }
+}
+
+fn apply_reply(doc: &mut Document, desk: &mut Desk, reply: Reply) -> Result<(), Error> {
+    match reply {
+        Reply::Opened(sequel, outcome) => {
+            let (opened, file) = outcome?;
+            files::take_world(doc, desk, *opened, file, sequel);
+        }
+        Reply::Entry(loaded) => editing::float(doc, desk, *loaded?)?,
+        Reply::Written(timeline, writing, outcome) => {
+            doc.world.put_back(timeline);
+            files::take_written(doc, desk, *writing, outcome)?;
+        }
+        Reply::Tour(tour, trouble) => files::start_tour(doc, desk, tour, trouble),
+        Reply::Autosaved(Ok(())) => doc.autosave.succeeded(),
+        Reply::Autosaved(Err(error)) => {
+            doc.autosave.failed(doc.clock.now);
+            desk.complain(format!("Autosave failed: {error}"));
+        }
+        Reply::Orphan { label, age } => files::offer_orphan(desk, label, age),
+        Reply::Library(_) | Reply::JobProgress(_) | Reply::JobEnded(_) => {}
+    }
+    Ok(())
+}

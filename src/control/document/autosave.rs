@@ -1,0 +1,60 @@
+//! When unsaved work is next to be written.
+
+use std::time::Duration;
+
+use crate::history::EventId;
+
+/// How soon an edit is written, and how often a run that has only moved on in time.
+const AFTER_EDIT: Duration = Duration::from_millis(700);
+const AFTER_RUNNING: Duration = Duration::from_secs(20);
+
+/// Tells one state of the work from another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Version {
+    pub edits: (EventId, u64),
+    pub generation: u64,
+}
+
+#[derive(Default)]
+pub struct Schedule {
+    /// Whether there may be a file to delete.
+    pub has_file: bool,
+    is_writing: bool,
+    written: Option<Version>,
+    /// After a failure, the time before which it is not tried again.
+    resting_until: Duration,
+    /// When to look again.
+    pub due: Option<Duration>,
+}
+
+impl Schedule {
+    /// Whether to write now. Call regularly while there is unsaved work.
+    pub fn is_due(&mut self, now: Duration, version: Version) -> bool {
+        if self.is_writing {
+            return false;
+        }
+        let wait = match self.written {
+            Some(written) if written == version => {
+                self.due = None;
+                return false;
+            }
+            Some(written) if written.edits == version.edits => AFTER_RUNNING,
+            _ => AFTER_EDIT,
+        };
+        let due = self.due.map_or(now + wait, |due| due.min(now + wait)).max(self.resting_until);
+        self.is_writing = now >= due;
+        self.due = Some(if self.is_writing { now + AFTER_EDIT } else { due });
+        if self.is_writing {
+            (self.written, self.has_file) = (Some(version), true);
+        }
+        self.is_writing
+    }
+
+    pub fn succeeded(&mut self) {
+        self.is_writing = false;
+    }
+
+    pub fn failed(&mut self, now: Duration) {
+        (self.is_writing, self.written, self.resting_until) = (false, None, now + AFTER_RUNNING);
+    }
+}

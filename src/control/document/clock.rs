@@ -1,0 +1,69 @@
+//! Time passing in one world: its phase, its speed, the jump under way and the tour.
+
+use std::time::Duration;
+
+use super::phase::{Phase, Trigger};
+use super::playback::Playback;
+use crate::control::tour::Touring;
+
+/// A jump that ends sooner than this is shown only once it has ended. A longer one gets a progress bar.
+const BLINK: Duration = Duration::from_millis(300);
+
+pub struct Clock {
+    pub phase: Phase,
+    pub playback: Playback,
+    pub tour: Option<Touring>,
+    /// Whether the jump under way is only running on, and so may be cut short by any command.
+    pub is_running_on: bool,
+    /// The generation that a jump which was asked for set out from.
+    pub jump_start: u64,
+    /// When the jump set out. The next tick fills it in.
+    jump_began: Option<Duration>,
+    /// The time of the last tick.
+    pub now: Duration,
+    /// The time of the last frame.
+    advanced_at: Duration,
+}
+
+impl Clock {
+    pub fn new() -> Self {
+        Self {
+            phase: Phase::Enter,
+            playback: Playback::new(),
+            tour: None,
+            is_running_on: false,
+            jump_start: 0,
+            jump_began: None,
+            now: Duration::ZERO,
+            advanced_at: Duration::ZERO,
+        }
+    }
+
+    pub fn trigger(&mut self, trigger: Trigger) {
+        self.phase = self.phase.after(trigger);
+        self.playback.rest();
+    }
+
+    /// Returns the time since the last tick.
+    pub fn tick(&mut self, now: Duration) -> Duration {
+        self.jump_began.get_or_insert(now);
+        now.saturating_sub(std::mem::replace(&mut self.now, now))
+    }
+
+    /// Returns the time since the last frame.
+    pub fn begin_frame(&mut self) -> Duration {
+        self.now.saturating_sub(std::mem::replace(&mut self.advanced_at, self.now))
+    }
+
+    pub fn set_out_from(&mut self, generation: u64) {
+        (self.is_running_on, self.jump_start, self.jump_began) = (false, generation, None);
+    }
+
+    pub fn run_on(&mut self) {
+        (self.is_running_on, self.jump_began) = (true, Some(self.now));
+    }
+
+    pub fn has_just_set_out(&self) -> bool {
+        self.jump_began.is_none_or(|began| self.now <= began + BLINK)
+    }
+}

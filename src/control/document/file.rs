@@ -1,0 +1,78 @@
+//! What the world is called, where it is saved, and whether it has changed since.
+
+use std::path::{Path, PathBuf};
+
+use crate::control::command::{Command, PathUse, is_save_name};
+use crate::control::effect::FileVersion;
+use crate::formats::Format;
+use crate::history::EventId;
+use crate::life::Notes;
+
+/// The characters of a name that titles and questions show.
+const LONGEST_NAME: usize = 80;
+
+/// What the file holds, which decides whether Save may replace it without asking.
+#[derive(Clone, Copy)]
+pub enum Holds {
+    Everything,
+    Generation(u64),
+    /// More or less than the world that was made from it.
+    SomethingElse,
+}
+
+pub struct File {
+    pub notes: Notes,
+    /// The file that it was read from or last saved to.
+    pub path: Option<PathBuf>,
+    /// That file as it was then.
+    pub version: Option<FileVersion>,
+    pub holds: Holds,
+    /// Counts the changes to the list of snapshots.
+    pub marks: u64,
+    /// The edits and marks that are safe in a file. `None` for recovered work.
+    pub saved: Option<(EventId, u64)>,
+    /// What to do once the save that the user is naming is written.
+    pub after_save: Option<Command>,
+}
+
+impl File {
+    pub fn untitled(last_edit: EventId) -> Self {
+        Self {
+            notes: Notes::default(),
+            path: None,
+            version: None,
+            holds: Holds::SomethingElse,
+            marks: 0,
+            saved: Some((last_edit, 0)),
+            after_save: None,
+        }
+    }
+
+    pub fn name(&self) -> String {
+        let file = || Some(self.path.as_ref()?.file_name()?.to_string_lossy().into_owned());
+        let name = self.notes.name.clone().or_else(file).unwrap_or("Untitled".into());
+        match name.char_indices().nth(LONGEST_NAME) {
+            Some((end, _)) => format!("{}…", &name[..end]),
+            None => name,
+        }
+    }
+
+    /// The file that Save writes, unless that would replace a pattern with another generation.
+    pub fn own_path(&self, generation: u64) -> Option<PathBuf> {
+        self.path.clone().filter(|path| match self.holds {
+            Holds::Everything => is_save_name(path),
+            Holds::Generation(held) => held == generation && Format::of_path(path).is_some(),
+            Holds::SomethingElse => false,
+        })
+    }
+
+    pub fn suggested_path(&self, what: PathUse, working_folder: &Path) -> PathBuf {
+        let name = self.name();
+        let stem = name.split('.').next().unwrap_or_default().replace(|c: char| !c.is_alphanumeric(), "-");
+        let folder = self.path.as_deref().and_then(Path::parent).filter(|folder| folder.is_absolute());
+        folder.unwrap_or(working_folder).join(match what {
+            PathUse::Open => String::new(),
+            _ => format!("{}.{}", stem.to_lowercase(), what.extension()),
+        })
+    }
+}

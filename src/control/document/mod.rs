@@ -1,0 +1,143 @@
+//! One open world, as parts with one job each. None of the parts knows of the whole.
+
+mod autosave;
+mod clock;
+mod editor;
+mod file;
+mod graph;
+mod phase;
+mod playback;
+mod queue;
+mod sight;
+mod view;
+mod world;
+
+use self::autosave::Schedule;
+pub use self::autosave::Version;
+use self::clock::Clock;
+pub use self::editor::{Editor, Floating, Gesture};
+pub use self::file::{File, Holds};
+pub use self::graph::Graph;
+pub use self::phase::{Phase, Trigger};
+pub use self::queue::Frame;
+use self::queue::Queue;
+pub use self::sight::{EXPLAIN_ZOOM, Outlook, Sight};
+pub use self::view::{Pixels, View};
+use self::world::Status;
+pub use self::world::World;
+use super::desk::Desk;
+use super::effect::{DocumentId, Label, Request, Work};
+use crate::history::Timeline;
+use crate::messages::error::Result;
+use crate::messages::wording::grouped;
+
+/// What is left to do once the timeline is back.
+type Remainder = Box<dyn FnOnce(&mut Document, &mut Desk)>;
+
+pub struct Document {
+    pub id: DocumentId,
+    pub(super) world: World<Result<Remainder>>,
+    pub(super) queue: Queue,
+    pub clock: Clock,
+    pub view: View,
+    pub sight: Sight,
+    pub editor: Editor,
+    pub graph: Graph,
+    pub file: File,
+    pub(super) autosave: Schedule,
+}
+
+impl Document {
+    pub(super) fn new(id: DocumentId, timeline: Timeline, view: View) -> Self {
+        Self {
+            id,
+            file: File::untitled(timeline.last_edit()),
+            world: World::new(timeline),
+            queue: Queue::default(),
+            clock: Clock::new(),
+            view,
+            sight: Sight::default(),
+            editor: Editor::default(),
+            graph: Graph::default(),
+            autosave: Schedule::default(),
+        }
+    }
+
+    pub fn status(&self) -> &Status {
+        self.world.status()
+    }
+
+    /// Lends the timeline to `work`, and gives what that returns to `then`. The document must be idle,
+    /// as it is whenever a command's turn has come, and again in `then`.
+    pub(super) fn lend<T: 'static>(
+        &mut self,
+        work: impl AsyncFnOnce(&mut Timeline) -> Result<T> + 'static,
+        then: impl FnOnce(&mut Document, &mut Desk, T) + 'static,
+    ) {
+        self.world.lend(async move |timeline| {
+            let answer = work(timeline).await?;
+            Ok(Box::new(move |doc: &mut Document, desk: &mut Desk| then(doc, desk, answer)) as Remainder)
+        });
+    }
+
+    /// Makes a request, and holds later commands back until it has been answered.
+    pub(super) fn await_reply(&mut self, desk: &mut Desk, request: Request) {
+        self.queue.awaits_reply = true;
+        desk.requests.push((self.id, request));
+    }
+
+    /// Whether a task has the timeline.
+    pub fn is_lent(&self) -> bool {
+        self.world.is_lent()
+    }
+
+    /// Whether it is waiting neither for the GPU nor for the system.
+    pub fn is_idle(&self) -> bool {
+        !self.is_lent() && !self.queue.awaits_reply
+    }
+
+    /// Whether some command has not been carried out yet.
+    pub fn is_behind(&self) -> bool {
+        self.queue.current.is_some() || !self.queue.waiting.is_empty()
+    }
+
+    /// Whether the work of the last tick is done, and can be shown.
+    pub fn has_frame(&self) -> bool {
+        self.queue.frame == Frame::Ready
+    }
+
+    pub fn is_sampling(&self) -> bool {
+        self.queue.frame == Frame::Sampling
+    }
+
+    /// Whether the world is on its way to a moment that was asked for, as opposed to running on.
+    pub fn is_seeking(&self) -> bool {
+        !self.clock.is_running_on && !self.status().is_settled
+    }
+
+    /// Whether the screen should keep its last frame rather than flicker: going back replays from a
+    /// checkpoint, and the middle of a long jump has no ages.
+    pub fn holds_frame(&self) -> bool {
+        let colourless = !self.status().is_settled && !self.status().has_exact_ages;
+        (self.is_seeking() || colourless) && self.clock.has_just_set_out()
+    }
+
+    /// Where a long jump is going, and the share of it that is done.
+    pub(super) fn progress(&self) -> Option<(String, f32)> {
+        let (status, start) = (self.status(), self.clock.jump_start);
+        let share =
+            status.generation.saturating_sub(start) as f32 / status.goal.saturating_sub(start).max(1) as f32;
+        let is_long = self.is_seeking() && !self.holds_frame();
+        is_long.then(|| (format!("Going to generation {}", grouped(status.goal)), share))
+    }
+
+    pub fn has_unsaved_edits(&self) -> bool {
+        self.file.saved != Some((self.status().last_edit, self.file.marks))
+    }
+
+    /// What an autosave keeps, unless the timeline is away.
+    pub fn work(&self) -> Option<Work> {
+        let record = self.world.timeline()?.record(&self.file.notes, Some(self.view.camera.at), true);
+        Some(Work { label: Label { name: self.file.name(), path: self.file.path.clone() }, record })
+    }
+}

@@ -1,0 +1,52 @@
+//! Whose turn it is with the world: a command's, or a frame's.
+
+use std::collections::VecDeque;
+
+use crate::control::command::Command;
+
+/// How far the work of the last tick has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Frame {
+    #[default]
+    Ready,
+    Due,
+    Advancing,
+    Sampling,
+}
+
+#[derive(Default)]
+pub struct Queue {
+    /// Commands that wait for the world.
+    pub waiting: VecDeque<Command>,
+    /// The command under way. It is tried again if it meets a lost device.
+    pub current: Option<Command>,
+    pub awaits_reply: bool,
+    pub frame: Frame,
+    /// Whether commands wait for the next tick, so that the end of one jump is seen before the next.
+    pub is_held: bool,
+    /// Whether something has happened that the last tick's frame does not show.
+    pub has_news: bool,
+}
+
+impl Queue {
+    pub fn push(&mut self, command: Command) {
+        // Scrubbing the timeline sends many of these, and only the latest matters.
+        self.waiting.pop_back_if(|last| matches!((&*last, &command), (Command::GoTo(_), Command::GoTo(_))));
+        self.waiting.push_back(command);
+    }
+
+    pub fn tick(&mut self) {
+        self.is_held = false;
+        self.has_news = self.frame != Frame::Ready;
+        if self.frame == Frame::Ready {
+            self.frame = Frame::Due;
+        }
+    }
+
+    /// Ends the command under way, if there is one.
+    pub fn finish(&mut self) {
+        if self.current.take().is_some() && self.frame != Frame::Due {
+            self.has_news = true;
+        }
+    }
+}

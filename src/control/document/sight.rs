@@ -1,0 +1,53 @@
+//! What was last seen of the world: the samples to draw, and the verdicts that Explain shows.
+
+use super::view::{Pixels, View};
+use super::world::Status;
+use crate::control::explain::{Verdict, verdicts};
+use crate::engine::{Raster, Sampled, Samples, Universe};
+use crate::life::Rect;
+use crate::messages::error::Result;
+
+/// The least zoom, in pixels a cell, at which a neighbour count can be read.
+pub const EXPLAIN_ZOOM: f64 = 14.0;
+
+/// All that decides what is seen.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Outlook {
+    revision: u64,
+    raster: Raster,
+    explained: Option<Rect>,
+    pixels: Pixels,
+}
+
+impl Outlook {
+    pub fn of(status: &Status, view: &View) -> Self {
+        let explains = view.explain && view.camera.at.zoom >= EXPLAIN_ZOOM && status.is_readable;
+        Self {
+            revision: status.revision,
+            raster: view.drawing_camera().raster(status.spec.grid.rect()),
+            explained: explains.then(|| view.camera.visible()),
+            pixels: view.pixels(),
+        }
+    }
+
+    /// The samples, which for a terminal are read back, and any verdicts.
+    pub async fn see(self, universe: &Universe) -> Result<(Sampled, Option<Vec<Verdict>>)> {
+        let verdicts = match self.explained {
+            Some(area) => Some(verdicts(universe, area).await?),
+            None => None,
+        };
+        let mut sampled = universe.sample(self.raster).await?;
+        if self.pixels == Pixels::Coarse {
+            sampled.samples = Samples::Cpu(sampled.samples.into_vec(self.raster).await?);
+        }
+        Ok((sampled, verdicts))
+    }
+}
+
+#[derive(Default)]
+pub struct Sight {
+    pub sampled: Option<Sampled>,
+    pub verdicts: Vec<Verdict>,
+    /// What was last asked for. If that failed, it is not asked for again.
+    pub asked: Option<Outlook>,
+}

@@ -1,0 +1,124 @@
+//! A timeline that is lent to one task at a time, and what can be read of it meanwhile.
+
+use std::ops::RangeInclusive;
+
+use crate::device::Task;
+use crate::engine::EngineConfig;
+use crate::history::{EventId, Snapshot, Timeline};
+use crate::life::RuleSpec;
+
+/// The timeline and its universe as they were when last at home.
+pub struct Status {
+    pub generation: u64,
+    pub population: u64,
+    pub spec: RuleSpec,
+    pub revision: u64,
+    pub is_readable: bool,
+    pub has_exact_ages: bool,
+    pub config: EngineConfig,
+
+    pub goal: u64,
+    pub span: RangeInclusive<u64>,
+    pub is_settled: bool,
+    pub last_edit: EventId,
+    /// The generations at which the world was edited, latest first.
+    pub edits: Vec<u64>,
+    pub snapshots: Vec<Snapshot>,
+    pub can_undo: bool,
+    pub can_redo: bool,
+    pub checkpoint_bytes: u64,
+    pub is_too_large_to_keep: bool,
+}
+
+impl Status {
+    fn of(timeline: &Timeline) -> Self {
+        let universe = timeline.universe();
+        Self {
+            generation: universe.generation(),
+            population: universe.population(),
+            spec: universe.spec(),
+            revision: universe.revision(),
+            is_readable: universe.is_readable(),
+            has_exact_ages: universe.has_exact_ages(),
+            config: universe.config().clone(),
+            goal: timeline.goal(),
+            span: timeline.span(),
+            is_settled: timeline.is_settled(),
+            last_edit: timeline.last_edit(),
+            edits: timeline.edits().collect(),
+            snapshots: timeline.snapshots().to_vec(),
+            can_undo: timeline.can_undo(),
+            can_redo: timeline.can_redo(),
+            checkpoint_bytes: timeline.checkpoint_bytes(),
+            is_too_large_to_keep: timeline.is_too_large_to_keep(),
+        }
+    }
+}
+
+/// `T` is what its tasks return.
+pub struct World<T> {
+    /// `None` while a task or the system has it.
+    timeline: Option<Box<Timeline>>,
+    task: Option<Task<(Box<Timeline>, T)>>,
+    status: Status,
+    /// Whether the jump is to be cut short as soon as the timeline is back.
+    stops: bool,
+}
+
+impl<T: 'static> World<T> {
+    pub fn new(timeline: Timeline) -> Self {
+        Self { status: Status::of(&timeline), timeline: Some(Box::new(timeline)), task: None, stops: false }
+    }
+
+    pub fn status(&self) -> &Status {
+        &self.status
+    }
+
+    pub fn timeline(&self) -> Option<&Timeline> {
+        self.timeline.as_deref()
+    }
+
+    pub fn is_lent(&self) -> bool {
+        self.task.is_some()
+    }
+
+    pub fn take(&mut self) -> Box<Timeline> {
+        self.timeline.take().expect("only an idle document lends its timeline")
+    }
+
+    pub fn put_back(&mut self, mut timeline: Box<Timeline>) {
+        if std::mem::take(&mut self.stops) {
+            timeline.stop_soon();
+        }
+        self.status = Status::of(&timeline);
+        self.timeline = Some(timeline);
+    }
+
+    pub fn lend(&mut self, work: impl AsyncFnOnce(&mut Timeline) -> T + 'static) {
+        let mut timeline = self.take();
+        self.task = Some(Task::new(async move {
+            let answer = work(&mut timeline).await;
+            (timeline, answer)
+        }));
+    }
+
+    /// The task's answer, once it has one.
+    pub fn poll(&mut self) -> Option<T> {
+        // It is taken out first, so that a task which has panicked is never polled again.
+        let mut task = self.task.take()?;
+        let Some((timeline, answer)) = task.poll() else {
+            self.task = Some(task);
+            return None;
+        };
+        self.put_back(timeline);
+        Some(answer)
+    }
+
+    /// Gives up the goal for the nearest generation at which cells and ages are exact.
+    pub fn stop_soon(&mut self) {
+        self.stops = true;
+        if let Some(timeline) = self.timeline.take() {
+            self.put_back(timeline);
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! What a workspace asks of the screen and of the system, and what the system answers.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::command::PathUse;
+use super::tour::{Stop, Tour, Touring};
+use crate::engine::EngineConfig;
+use crate::files::open::{Opened, Recipe, Source};
+use crate::formats::Loaded;
+use crate::history::{Record, Timeline};
+use crate::library::Library;
+use crate::life::{Notes, Pattern};
+use crate::messages::error::Result;
+use crate::render::{Framing, Palette};
+
+/// Something that only the screen can do.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Effect {
+    Copy(String),
+    /// Answer with `Command::PasteText`.
+    Paste,
+    /// Answer with `Command::OpenText`.
+    OpenClipboard,
+    Library,
+    Snapshots,
+    FullScreen,
+}
+
+/// Names the document that a request comes from, and that its reply goes to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DocumentId(pub(super) u64);
+
+/// Something that needs a disk or a thread.
+pub enum Request {
+    Open(Box<Opening>),
+    /// Reads a library pattern, to float it.
+    ReadEntry {
+        id: String,
+        budget: u64,
+    },
+    /// The timeline comes back with the reply.
+    Write(Box<Timeline>, Box<Writing>),
+    ReadTour,
+    ListLibrary,
+
+    Identify {
+        config: EngineConfig,
+        pattern: Box<Pattern>,
+        subject: &'static str,
+    },
+    CancelJob,
+
+    Autosave(Box<Work>),
+    DeleteAutosave,
+    /// Claims the latest work that a crashed viewer left behind.
+    FindOrphan,
+    DeleteOrphan,
+    /// Leaves that work for another time.
+    ReleaseOrphan,
+}
+
+pub enum Reply {
+    Opened(Sequel, Result<(Box<Opened>, Option<OnDisk>)>),
+    Entry(Result<Box<Loaded>>),
+    Written(Box<Timeline>, Box<Writing>, Result<Written>),
+    /// With the reason why it is not the user's own, if that is broken.
+    Tour(Tour, Option<String>),
+    Library(Library),
+    /// The share of the job that is done.
+    JobProgress(f32),
+    /// What to tell the user.
+    JobEnded(Result<String>),
+    Autosaved(Result<()>),
+    Orphan {
+        label: Option<Label>,
+        age: Duration,
+    },
+}
+
+pub struct Opening {
+    pub origin: Origin,
+    pub recipe: Recipe,
+    pub config: EngineConfig,
+    pub sequel: Sequel,
+}
+
+pub enum Origin {
+    Given(Source),
+    /// A file, a library name or an apgcode.
+    Named(PathBuf),
+    Entry(String),
+    Stop(Stop),
+    /// The work that has been claimed. Its file becomes the document's autosave.
+    Orphan,
+}
+
+/// What to make of a world once it has opened.
+pub enum Sequel {
+    Show,
+    /// Names it after this seed, unless it has a name.
+    Soup(u64),
+    Tour(Touring),
+    Recovered,
+}
+
+/// Tells one state of a file from another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FileVersion(pub u64);
+
+/// A file as it was when it was read or written.
+pub struct OnDisk {
+    /// The path from the root.
+    pub path: PathBuf,
+    pub version: FileVersion,
+}
+
+pub struct Writing {
+    pub path: PathBuf,
+    pub content: Content,
+    pub replace: Replace,
+}
+
+pub enum Content {
+    Everything(Record),
+    /// This generation's cells, in the format that the name ends in.
+    Pattern(Notes),
+    Picture(Framing, Palette),
+    /// Starts a job, which films a copy of the world at `step` generations a frame.
+    Film {
+        record: Record,
+        framing: Framing,
+        palette: Palette,
+        step: u64,
+    },
+}
+
+impl Content {
+    pub fn path_use(&self) -> PathUse {
+        match self {
+            Self::Everything(_) | Self::Pattern(_) => PathUse::Save,
+            Self::Picture(..) => PathUse::Picture,
+            Self::Film { .. } => PathUse::Film,
+        }
+    }
+}
+
+/// Which file a write may replace.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Replace {
+    Nothing,
+    Only(FileVersion),
+    Anything,
+}
+
+pub enum Written {
+    /// A file is there that may not be replaced.
+    Blocked,
+    Saved {
+        file: Option<OnDisk>,
+        warnings: Vec<String>,
+        /// Whether the file has the rule and the grid.
+        has_spec: bool,
+    },
+    Exported,
+    Filming,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JobKind {
+    Identify,
+    Film,
+}
+
+impl JobKind {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Identify => "Identifying",
+            Self::Film => "Exporting",
+        }
+    }
+}
+
+/// What an autosave keeps.
+pub struct Work {
+    pub label: Label,
+    pub record: Record,
+}
+
+/// What the work is called and which file it belongs to.
+#[derive(Serialize, Deserialize)]
+pub struct Label {
+    pub name: String,
+    pub path: Option<PathBuf>,
+}

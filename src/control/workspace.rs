@@ -1,0 +1,180 @@
+//! The open documents, and the ways in: commands, the time, and the system's replies.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::actions::{self, files, time};
+use super::command::{Command, PathUse};
+use super::desk::Desk;
+use super::document::{Document, Phase, View};
+use super::effect::{DocumentId, Origin, Reply, Request};
+use crate::device::Gpu;
+use crate::files::open::{Recipe, Source};
+use crate::history::Timeline;
+use crate::messages::error::{Error, Result};
+
+/// How often a background job's progress is shown.
+const JOB_POLL: Duration = Duration::from_millis(100);
+
+/// Time is counted from any start that the caller likes.
+pub struct Workspace {
+    /// Never empty. The last is in front, and takes the commands.
+    documents: Vec<Document>,
+    pub desk: Desk,
+    next_id: u64,
+    now: Duration,
+}
+
+impl Workspace {
+    pub fn new(desk: Desk, timeline: Timeline, view: View) -> Self {
+        let mut workspace = Self { documents: Vec::new(), desk, next_id: 0, now: Duration::ZERO };
+        workspace.add(timeline, view);
+        workspace
+    }
+
+    /// Puts a new document in front.
+    pub fn add(&mut self, timeline: Timeline, view: View) {
+        self.documents.push(Document::new(DocumentId(self.next_id), timeline, view));
+        self.next_id += 1;
+    }
+
+    pub fn documents(&self) -> &[Document] {
+        &self.documents
+    }
+
+    pub fn front(&self) -> &Document {
+        &self.documents[self.documents.len() - 1]
+    }
+
+    fn front_and_desk(&mut self) -> (&mut Document, &mut Desk) {
+        let last = self.documents.len() - 1;
+        (&mut self.documents[last], &mut self.desk)
+    }
+
+    pub fn view_mut(&mut self) -> &mut View {
+        &mut self.front_and_desk().0.view
+    }
+
+    /// Opens the first world, or with none plays the tour.
+    pub fn launch(&mut self, world: Option<(Source, Recipe)>) {
+        let (doc, desk) = self.front_and_desk();
+        match world {
+            Some((source, recipe)) => files::open(doc, desk, Origin::Given(source), recipe),
+            None => doc.await_reply(desk, Request::ReadTour),
+        }
+    }
+
+    /// Moves on to the tour's next pattern. The document must be idle.
+    pub fn next_stop(&mut self) {
+        let (doc, desk) = self.front_and_desk();
+        files::next_stop(doc, desk);
+    }
+
+    /// From now on errors are shown, and work that a crashed viewer left behind is offered.
+    pub fn attend(&mut self) {
+        self.desk.health.is_attended = true;
+        self.desk.requests.push((self.front().id, Request::FindOrphan));
+    }
+
+    /// Carries out a command, at once or as soon as the world is ready for it.
+    pub fn command(&mut self, command: Command) {
+        let (doc, desk) = self.front_and_desk();
+        actions::accept(doc, desk, command);
+    }
+
+    pub fn reply(&mut self, id: DocumentId, reply: Reply) {
+        let doc = self.documents.iter_mut().find(|doc| doc.id == id);
+        match (reply, doc) {
+            (Reply::Library(library), _) => self.desk.library = library,
+            (Reply::JobProgress(share), _) => {
+                if let Some(job) = &mut self.desk.job {
+                    job.progress = share;
+                }
+            }
+            (Reply::JobEnded(outcome), _) => {
+                self.desk.job = None;
+                match outcome {
+                    Ok(text) => self.desk.tell(text),
+                    Err(Error::Interrupted) => self.desk.tell("Cancelled"),
+                    Err(error) => self.desk.complain(error),
+                }
+            }
+            (reply, Some(doc)) => actions::take_reply(doc, &mut self.desk, reply),
+            (_, None) => {}
+        }
+    }
+
+    /// Begins a frame's worth of work. [`Self::poll`] carries it on.
+    pub fn tick(&mut self, now: Duration) {
+        self.now = now;
+        self.desk.notice.take_if(|notice| notice.has_expired(now));
+        for doc in &mut self.documents {
+            if doc.is_seeking() {
+                self.desk.health.restoring_at = now;
+            }
+            time::tick(doc, now);
+        }
+    }
+
+    /// Does all that can be done without waiting.
+    pub fn poll(&mut self) {
+        for doc in &mut self.documents {
+            actions::proceed(doc, &mut self.desk);
+        }
+        // Quitting closes one document after another, so that each can ask about its own edits.
+        if self.documents.len() > 1 && self.is_over() {
+            self.documents.pop();
+            self.command(Command::Quit);
+            self.poll();
+        }
+    }
+
+    /// Whether something is waiting for the GPU or the system, so that [`Self::poll`] is soon due.
+    pub fn is_busy(&self) -> bool {
+        !self.documents.iter().all(Document::is_idle)
+    }
+
+    /// Whether the user has quit.
+    pub fn is_over(&self) -> bool {
+        self.front().clock.phase == Phase::Exit
+    }
+
+    /// How long after the last tick the next is due. `None` is when there is input.
+    pub fn rest(&self) -> Option<Duration> {
+        let job = self.desk.job.as_ref().map(|_| JOB_POLL);
+        let notice = self.desk.notice.as_ref().and_then(|notice| notice.until);
+        let documents = self.documents.iter().filter_map(|doc| time::rest(doc, &self.desk));
+        documents.chain(job).chain(notice.map(|until| until.saturating_sub(self.now))).min()
+    }
+
+    /// If the device has been lost, moves to the one that `reopen` gives and replays to where each
+    /// world was. An error means that the viewer must end.
+    pub fn recover(&mut self, reopen: impl FnOnce() -> Result<Option<Gpu>>) -> Result<()> {
+        let is_busy = self.is_busy();
+        let health = &mut self.desk.health;
+        if let Some(error) = health.fatal.take() {
+            return Err(error);
+        }
+        let Some(cause) = health.lost_device.take_if(|_| !is_busy) else { return Ok(()) };
+        if health.record_loss(self.now) {
+            return Err(Error::DeviceLost(format!("{cause}, and it keeps happening")));
+        }
+        let gpu = reopen().map_err(|error| time::failed_recovery(&cause, error))?;
+        for doc in &mut self.documents {
+            time::rebuild(doc, gpu.clone(), cause.clone());
+        }
+        Ok(())
+    }
+
+    /// What the user is waiting for, and the share of it that is done.
+    pub fn progress(&self) -> Option<(String, f32)> {
+        let job = self.desk.job.as_ref().map(|job| (job.kind.label().to_owned(), job.progress));
+        job.or_else(|| self.front().progress())
+    }
+
+    /// What a dialog proposes as the path.
+    pub fn suggested_path(&self, what: PathUse) -> PathBuf {
+        let fresh = || self.front().file.suggested_path(what, &self.desk.places.working);
+        self.desk.refused.clone().unwrap_or_else(fresh)
+    }
+}

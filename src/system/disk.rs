@@ -1,0 +1,140 @@
+//! Reading and writing the files of a viewer's documents.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+
+use crate::control::effect::{Content, FileVersion, OnDisk, Origin, Replace, Writing, Written};
+use crate::control::{Stop, Tour};
+use crate::device::Gpu;
+use crate::engine::Universe;
+use crate::files::folders::Folders;
+use crate::files::open::Source;
+use crate::formats::{self, AtomicFile, Format, Loaded, ReadOptions, parse_toml};
+use crate::library::Library;
+use crate::life::Pattern;
+use crate::messages::error::{Error, Result};
+use crate::render::Offscreen;
+use crate::render::export::Exporter;
+
+/// The file at `path` as it is now. A device or a pipe has no version.
+pub fn on_disk(path: &Path) -> Option<OnDisk> {
+    let file = std::fs::metadata(path).ok().filter(|file| file.is_file())?;
+    let mut hasher = DefaultHasher::new();
+    (file.len(), file.modified().ok(), file.created().ok()).hash(&mut hasher);
+    Some(OnDisk { path: std::path::absolute(path).ok()?, version: FileVersion(hasher.finish()) })
+}
+
+fn options(budget: u64) -> ReadOptions<'static> {
+    ReadOptions { budget, ..ReadOptions::default() }
+}
+
+/// The library with its folder listed, so that searching it reads no disk.
+pub fn library(folders: &Folders) -> Library {
+    let library = folders.library();
+    library.entries();
+    library
+}
+
+pub fn entry(id: &str, library: &Library, budget: u64) -> Result<Loaded> {
+    let entry = library.find(id).ok_or_else(|| Error::invalid(format!("the library has no {id}")))?;
+    entry.pattern(&options(budget))
+}
+
+fn stop(stop: &Stop, library: &Library, options: &ReadOptions) -> Result<Source> {
+    // A file that happens to lie in the working folder is not what a tour means by a library name.
+    match library.find(&stop.pattern.to_string_lossy()) {
+        Some(entry) => Source::entry(entry, options),
+        None => Source::named(&stop.pattern, library, options),
+    }
+}
+
+/// Reads as much as can be read without an engine. `orphan` is the work that has been claimed.
+pub fn source(origin: Origin, orphan: Option<&Path>, folders: &Folders, budget: u64) -> Result<Source> {
+    match origin {
+        Origin::Given(source) => Ok(source),
+        Origin::Named(name) => Source::named(&name, &folders.library(), &options(budget)),
+        Origin::Entry(id) => Ok(Source::Pattern(entry(&id, &folders.library(), budget)?.into(), None)),
+        Origin::Stop(plan) => stop(&plan, &folders.library(), &options(budget)),
+        Origin::Orphan => {
+            let path =
+                orphan.ok_or_else(|| Error::invalid("that work will be offered again at the next start"))?;
+            Source::file(path, &options(budget))
+        }
+    }
+}
+
+/// The user's own tour if there is one. If that is broken, the built-in tour and the reason.
+pub fn tour(folders: &Folders) -> (Tour, Option<String>) {
+    let Some(path) = folders.tour().filter(|path| path.exists()) else { return (Tour::built_in(), None) };
+    match own_tour(&path, folders) {
+        Ok(tour) => (tour, None),
+        Err(error) => (Tour::built_in(), Some(error.at(path.display()).to_string())),
+    }
+}
+
+fn own_tour(path: &Path, folders: &Folders) -> Result<Tour> {
+    let mut tour: Tour = parse_toml(&std::fs::read_to_string(path).map_err(Error::invalid)?)?;
+    if tour.stops.is_empty() {
+        return Err(Error::invalid("a tour needs at least one [[stop]]"));
+    }
+    let library = folders.library();
+    for plan in &mut tour.stops {
+        let beside = path.parent().unwrap_or(path).join(&plan.pattern);
+        if beside.is_file() {
+            plan.pattern = beside;
+        } else {
+            stop(plan, &library, &ReadOptions::default())?;
+        }
+    }
+    Ok(tour)
+}
+
+fn is_blocked(Writing { path, replace, .. }: &Writing) -> bool {
+    match replace {
+        Replace::Nothing => path.exists(),
+        Replace::Only(version) => on_disk(path).is_some_and(|file| file.version != *version),
+        Replace::Anything => false,
+    }
+}
+
+/// A film is only prepared: `copy` gets a save of the world for its job to start from.
+pub async fn write(writing: &Writing, universe: &Universe, copy: &mut Vec<u8>) -> Result<Written> {
+    if is_blocked(writing) {
+        return Ok(Written::Blocked);
+    }
+    let (path, name) = (&writing.path, writing.path.display().to_string());
+    match &writing.content {
+        Content::Everything(record) => {
+            record.save(path, Some(universe)).await?;
+            Ok(Written::Saved { file: on_disk(path), warnings: Vec::new(), has_spec: true })
+        }
+        Content::Pattern(notes) => {
+            write_pattern(&Pattern { notes: notes.clone(), ..universe.to_pattern().await? }, path)
+        }
+        Content::Picture(framing, palette) => {
+            let gpu = universe.config().gpu.clone().map_or_else(|| Gpu::headless(None), Ok)?;
+            let mut exporter =
+                Exporter { offscreen: Offscreen::new(&gpu), framing: *framing, palette: palette.clone() };
+            let mut file = AtomicFile::create(path)?;
+            exporter.png(universe, &mut file, &name).await?;
+            file.commit().map(|()| Written::Exported)
+        }
+        Content::Film { record, .. } => {
+            record.write(copy, Some(universe), "memory").await.map(|()| Written::Filming)
+        }
+    }
+}
+
+fn write_pattern(pattern: &Pattern, path: &Path) -> Result<Written> {
+    let (format, packing) =
+        Format::of_path(path).ok_or_else(|| Error::invalid("no format has that name").at(path.display()))?;
+    let has_spec = match formats::require_spec(pattern, format) {
+        // A matrix is meant for other programs, and most worlds have no grid that it could hold.
+        Err(error) if !matches!(format, Format::Matrix | Format::Csv | Format::Tsv) => {
+            return Err(error.at(path.display()));
+        }
+        outcome => outcome.is_ok(),
+    };
+    let warnings = formats::write_file(pattern, format, packing, path)?;
+    Ok(Written::Saved { file: on_disk(path), warnings, has_spec })
+}

@@ -1,0 +1,76 @@
+//! The clock of a viewer's loop: when to poll, when to tick, and when to draw.
+
+use std::time::{Duration, Instant};
+
+use super::runner::Runner;
+use crate::control::Workspace;
+
+/// How long input may go unanswered on screen because a frame's work is not done.
+const PATIENCE: Duration = Duration::from_millis(50);
+
+/// While the world is busy, the status and the progress bar are drawn at least this often.
+const LONGEST_STILL: Duration = Duration::from_millis(200);
+
+pub struct Pacer {
+    started: Instant,
+    /// The least time between ticks.
+    interval: Duration,
+    last_tick: Instant,
+    last_frame: Instant,
+    /// When input or an animation next wants a frame.
+    wanted: Option<Instant>,
+    /// Whether the last tick has yet to be drawn.
+    is_owed: bool,
+    /// Whether that frame was wanted.
+    was_wanted: bool,
+}
+
+impl Pacer {
+    pub fn new(interval: Duration) -> Self {
+        let now = Instant::now();
+        let (last_tick, last_frame, wanted) = (now, now, Some(now));
+        Self { started: now, interval, last_tick, last_frame, wanted, is_owed: false, was_wanted: false }
+    }
+
+    /// Asks for a frame after `delay`, or sooner.
+    pub fn want(&mut self, delay: Duration) {
+        self.wanted = [self.wanted, Instant::now().checked_add(delay)].into_iter().flatten().min();
+    }
+
+    /// Polls, and ticks if it is time to. Returns whether to draw.
+    pub fn turn(&mut self, runner: &mut Runner) -> bool {
+        runner.poll();
+        let now = Instant::now();
+        if self.next_tick(&runner.workspace).is_some_and(|due| due <= now) {
+            let is_gliding = runner.workspace.front().view.is_gliding();
+            self.was_wanted = self.wanted.take().is_some_and(|wanted| wanted <= now) || is_gliding;
+            (self.last_tick, self.is_owed) = (now, true);
+            runner.tick(now - self.started);
+        }
+        let doc = runner.workspace.front();
+        let is_wanted = self.was_wanted || self.wanted.is_some_and(|wanted| wanted <= now);
+        let is_late = now >= self.last_tick + if is_wanted { PATIENCE } else { LONGEST_STILL };
+        if !self.is_owed || !(doc.has_frame() || is_late) {
+            return false;
+        }
+        self.is_owed = false;
+        // Nothing in view changes while the cells cannot be read, and frames would take the adapter from them.
+        let draws = is_wanted || doc.status().is_readable || now >= self.last_frame + LONGEST_STILL;
+        if draws {
+            self.last_frame = now;
+        }
+        draws
+    }
+
+    fn next_tick(&self, workspace: &Workspace) -> Option<Instant> {
+        let rested = workspace.rest().map(|rest| self.last_tick + rest);
+        let due = [rested, self.wanted].into_iter().flatten().min().filter(|_| !self.is_owed)?;
+        Some(due.max(self.last_tick + self.interval))
+    }
+
+    /// When the next turn is due. `None` is when there is input.
+    pub fn next_turn(&self, workspace: &Workspace) -> Option<Instant> {
+        let poll = (self.is_owed || workspace.is_busy()).then(|| Instant::now() + Runner::POLL);
+        [poll, self.next_tick(workspace)].into_iter().flatten().min()
+    }
+}

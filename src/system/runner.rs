@@ -1,0 +1,302 @@
+//! Carries out a workspace's requests, for the window and the terminal alike.
+
+use std::time::Duration;
+
+use rustc_hash::FxHashMap;
+
+use super::autosave::{Autosave, Claim};
+use super::job::Job;
+use super::{disk, settings};
+use crate::control::effect::{Content, DocumentId, Opening, Origin, Reply, Request, Writing, Written};
+use crate::control::{Command, Desk, Phase, Places, Preferences, View, Workspace};
+use crate::device::{Gpu, Task};
+use crate::engine::{Ages, EngineConfig};
+use crate::files::folders::Folders;
+use crate::files::open::{Recipe, Source};
+use crate::history::{Start, Timeline};
+use crate::library::Library;
+use crate::messages::error::{Error, Result};
+use crate::messages::wording;
+use crate::render::Palette;
+
+/// What a viewer starts with.
+pub struct Launch {
+    /// `None` plays the tour.
+    pub world: Option<(Source, Recipe)>,
+    pub run: bool,
+    /// Overrides the remembered palette.
+    pub palette: Option<Palette>,
+    pub budget: u64,
+    pub folders: Folders,
+}
+
+/// Why a viewer closes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    /// Unsaved edits that the user did not give up stay behind for the next start.
+    Ordinary,
+    /// Every world stays behind.
+    Failure,
+}
+
+impl Ending {
+    pub fn after(outcome: &Result<()>) -> Self {
+        if matches!(outcome, Err(Error::DeviceLost(_))) { Self::Failure } else { Self::Ordinary }
+    }
+}
+
+/// A reply, and what the runner keeps of the work that led to it.
+enum Done {
+    Reply(Reply),
+    Recovered(Reply),
+    Filming(Reply, Job),
+}
+
+pub struct Runner {
+    pub workspace: Workspace,
+    folders: Folders,
+    settings: settings::Store,
+    /// Opens and writes that are waiting for the GPU.
+    tasks: Vec<(DocumentId, Task<Done>)>,
+    job: Option<(DocumentId, Job)>,
+    autosaves: FxHashMap<DocumentId, Autosave>,
+    /// Work that a crash left behind, while it is on offer.
+    orphan: Option<Claim>,
+}
+
+/// Before a viewer has a screen, and after, there is nothing to do but wait.
+fn wait_for<T>(mut answer: impl FnMut() -> Option<T>) -> T {
+    loop {
+        if let Some(answer) = answer() {
+            return answer;
+        }
+        std::thread::sleep(Runner::POLL);
+    }
+}
+
+impl Runner {
+    /// How often a busy workspace is polled. It trades wake-ups for time that the GPU stands idle.
+    pub const POLL: Duration = Duration::from_micros(500);
+
+    /// Returns once the first world is open. Errors are fatal until [`Workspace::attend`] is called.
+    pub fn start(launch: Launch, gpu: Option<Gpu>, view: View) -> Result<Self> {
+        let Launch { world, run, palette, budget, folders } = launch;
+        let (store, settings, mut warning) = settings::Store::load(folders.settings());
+        let palette = palette.map_or_else(|| Palette::find(&settings.palette), Ok);
+        if let Err(error) = &palette {
+            warning.get_or_insert(error.to_string());
+        }
+        let places =
+            Places { working: std::env::current_dir().unwrap_or_default(), patterns: folders.patterns() };
+        let desk = Desk::new(Preferences::new(settings, palette.ok()), Library::new(None), places);
+
+        let config = EngineConfig { budget, ..EngineConfig::new(gpu, Ages::On) };
+        let mut empty = Task::new(async move { Timeline::new(&config, Start::default(), 0).await });
+        let mut runner = Self {
+            workspace: Workspace::new(desk, wait_for(|| empty.poll())?, view),
+            folders,
+            settings: store,
+            tasks: Vec::new(),
+            job: None,
+            autosaves: FxHashMap::default(),
+            orphan: None,
+        };
+        runner.workspace.launch(world);
+        runner.finish()?;
+        if run && runner.workspace.front().clock.phase != Phase::Run {
+            runner.command(Command::Play);
+        }
+        if let Some(warning) = warning {
+            runner.workspace.desk.complain(warning);
+        }
+        Ok(runner)
+    }
+
+    pub fn command(&mut self, command: Command) {
+        self.workspace.command(command);
+        self.poll();
+    }
+
+    /// Closes the dialog with the command that it came to.
+    pub fn answer(&mut self, command: Command) {
+        self.command(Command::Answer(Box::new(command)));
+    }
+
+    /// Looks in on the threads, and begins a frame.
+    pub fn tick(&mut self, now: Duration) {
+        if let Some((id, job)) = self.job.take_if(|(_, job)| job.is_finished()) {
+            self.workspace.reply(id, Reply::JobEnded(job.outcome()));
+        } else if let Some((id, job)) = &self.job {
+            self.workspace.reply(*id, Reply::JobProgress(job.progress()));
+        }
+        for (&id, autosave) in &mut self.autosaves {
+            if let Some(outcome) = autosave.outcome() {
+                self.workspace.reply(id, Reply::Autosaved(outcome));
+            }
+        }
+        self.workspace.tick(now);
+        self.poll();
+    }
+
+    /// Does all that can be done without waiting.
+    pub fn poll(&mut self) {
+        loop {
+            self.workspace.poll();
+            let requests = std::mem::take(&mut self.workspace.desk.requests);
+            let mut is_stuck = requests.is_empty();
+            for (id, request) in requests {
+                if let Some(reply) = self.carry_out(id, request) {
+                    self.workspace.reply(id, reply);
+                }
+            }
+            for (id, mut task) in std::mem::take(&mut self.tasks) {
+                match task.poll() {
+                    Some(done) => {
+                        self.conclude(id, done);
+                        is_stuck = false;
+                    }
+                    None => self.tasks.push((id, task)),
+                }
+            }
+            if is_stuck {
+                return;
+            }
+        }
+    }
+
+    /// Waits until the world has arrived and been sampled. This is not for a viewer with a screen to keep live.
+    pub fn settle(&mut self) -> Result<()> {
+        self.finish()?;
+        while self.workspace.rest() == Some(Duration::ZERO) {
+            self.tick(Duration::ZERO);
+            self.finish()?;
+        }
+        Ok(())
+    }
+
+    /// Waits until nothing is under way.
+    fn finish(&mut self) -> Result<()> {
+        wait_for(|| {
+            self.poll();
+            let is_lent = self.workspace.documents().iter().any(|doc| doc.is_lent());
+            (self.tasks.is_empty() && !is_lent).then_some(())
+        });
+        self.workspace.desk.health.fatal.take().map_or(Ok(()), Err)
+    }
+
+    /// Returns the reply, if there is one at once.
+    fn carry_out(&mut self, id: DocumentId, request: Request) -> Option<Reply> {
+        match request {
+            Request::Open(opening) => self.open(id, *opening),
+            Request::ReadEntry { id, budget } => {
+                return Some(Reply::Entry(disk::entry(&id, &self.folders.library(), budget).map(Box::new)));
+            }
+            Request::Write(timeline, writing) => self.tasks.push((id, Task::new(write(timeline, writing)))),
+            Request::ReadTour => {
+                let (tour, trouble) = disk::tour(&self.folders);
+                return Some(Reply::Tour(tour, trouble));
+            }
+            Request::ListLibrary => return Some(Reply::Library(disk::library(&self.folders))),
+            Request::Identify { config, pattern, subject } => {
+                self.set_job(id, Job::identify(&config, *pattern, subject))
+            }
+            Request::CancelJob => self.job.as_ref()?.1.cancel(),
+            Request::Autosave(work) => self.autosave(id).write(*work),
+            Request::DeleteAutosave => self.autosave(id).clear(),
+            Request::FindOrphan => {
+                self.orphan = Claim::orphan(&self.folders.autosaves()?);
+                return self
+                    .orphan
+                    .as_ref()
+                    .map(|claim| Reply::Orphan { label: claim.label(), age: claim.age() });
+            }
+            Request::DeleteOrphan => self.orphan.take()?.discard(),
+            Request::ReleaseOrphan => self.orphan = None,
+        }
+        None
+    }
+
+    fn open(&mut self, id: DocumentId, Opening { origin, recipe, config, sequel }: Opening) {
+        let orphan = self.orphan.as_ref().filter(|_| matches!(origin, Origin::Orphan));
+        let label = orphan.map(Claim::label);
+        let source = disk::source(origin, orphan.map(|claim| &*claim.path), &self.folders, config.budget);
+        let file = source.as_ref().ok().and_then(Source::path).and_then(disk::on_disk);
+        let task = async move {
+            let opened = async { source?.open(&recipe, &config, Timeline::DEFAULT_BUDGET).await };
+            match (opened.await.map(Box::new), label) {
+                (Ok(mut opened), Some(label)) => {
+                    opened.path = label.and_then(|label| label.path);
+                    Done::Recovered(Reply::Opened(sequel, Ok((opened, None))))
+                }
+                (opened, _) => Done::Reply(Reply::Opened(sequel, opened.map(|opened| (opened, file)))),
+            }
+        };
+        self.tasks.push((id, Task::new(task)));
+    }
+
+    fn conclude(&mut self, id: DocumentId, done: Done) {
+        let reply = match done {
+            Done::Reply(reply) => reply,
+            Done::Recovered(reply) => {
+                if let Some(claim) = self.orphan.take() {
+                    self.autosave(id).adopt(claim);
+                }
+                reply
+            }
+            Done::Filming(reply, job) => {
+                self.set_job(id, job);
+                reply
+            }
+        };
+        self.workspace.reply(id, reply);
+    }
+
+    fn set_job(&mut self, id: DocumentId, job: Job) {
+        if let Some((_, earlier)) = self.job.replace((id, job)) {
+            earlier.abandon();
+        }
+    }
+
+    fn autosave(&mut self, id: DocumentId) -> &mut Autosave {
+        self.autosaves.entry(id).or_insert_with(|| Autosave::new(self.folders.autosaves()))
+    }
+
+    /// Tidies up, and writes what must stay behind for the next start.
+    pub fn close(mut self, ending: Ending) -> Result<()> {
+        let mut outcome = self.finish();
+        if let Some((_, job)) = self.job.take() {
+            job.abandon();
+        }
+        if let Err(error) = self.settings.save(&self.workspace.desk.preferences.settings) {
+            wording::warn(error);
+        }
+        for doc in self.workspace.documents() {
+            let mut autosave =
+                self.autosaves.remove(&doc.id).unwrap_or(Autosave::new(self.folders.autosaves()));
+            if ending == Ending::Ordinary && (doc.clock.phase == Phase::Exit || !doc.has_unsaved_edits()) {
+                autosave.clear();
+            } else if let Some(work) = doc.work() {
+                match autosave.rescue(work) {
+                    Ok(path) => {
+                        wording::note(format_args!("emberlife: your unsaved work is in {}", path.display()))
+                    }
+                    Err(error) => outcome = Err(error),
+                }
+            }
+        }
+        outcome
+    }
+}
+
+async fn write(timeline: Box<Timeline>, writing: Box<Writing>) -> Done {
+    let mut copy = Vec::new();
+    let outcome = disk::write(&writing, timeline.universe(), &mut copy).await;
+    match (&outcome, &writing.content) {
+        (Ok(Written::Filming), Content::Film { framing, palette, step, .. }) => {
+            let config = timeline.universe().config();
+            let job = Job::film(config, copy, (*framing, palette.clone()), *step, writing.path.clone());
+            Done::Filming(Reply::Written(timeline, writing, outcome), job)
+        }
+        _ => Done::Reply(Reply::Written(timeline, writing, outcome)),
+    }
+}

@@ -1,0 +1,93 @@
+//! Where each panel goes, and which are open.
+
+use egui::{Panel, Ui};
+
+use super::stage::Stage;
+use super::theme::Theme;
+use super::{canvas, dialogs, history, library, status, toolbar};
+use crate::control::{Command, Desk, Workspace};
+use crate::render::{Pixel, Size};
+
+/// In a window narrower than this many points, one side panel closes when the other opens.
+const NARROW: f32 = 900.0;
+
+#[derive(Default)]
+pub struct Interface {
+    /// Where the world's view starts, in the window's pixels.
+    pub corner: Pixel,
+    /// Whether the path being asked for is typed, and not chosen in the system's dialog.
+    pub types_paths: bool,
+    theme: Option<Theme>,
+    narrow: bool,
+    library: library::LibraryPanel,
+    history: history::HistoryPanel,
+    dialogs: dialogs::Dialogs,
+    commands: Vec<Command>,
+}
+
+impl Interface {
+    pub fn toggle_library(&mut self) {
+        self.library.toggle();
+        self.history.open &= !self.narrow;
+    }
+
+    pub fn toggle_history(&mut self) {
+        self.history.open ^= true;
+        if self.narrow && self.library.open {
+            self.library.toggle();
+        }
+    }
+
+    /// Call when egui's context has been replaced.
+    pub fn forget_theme(&mut self) {
+        self.theme = None;
+    }
+
+    /// Whether a dialog or the library has been asked for, but cannot take keys yet.
+    pub fn awaits_focus(&self, desk: &Desk) -> bool {
+        self.library.just_opened || !self.dialogs.is_ready_for(desk.dialog.as_ref())
+    }
+
+    pub fn take_commands(&mut self) -> Vec<Command> {
+        std::mem::take(&mut self.commands)
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
+        let theme = Theme::of(workspace.desk.preferences.palette());
+        if self.theme.replace(theme) != Some(theme) {
+            theme.install(ui.ctx());
+            ui.set_style(ui.ctx().global_style());
+        }
+        self.narrow = ui.available_width() < NARROW;
+        let stage = &mut Stage::new(workspace, theme, &mut self.commands);
+        let open = [self.library.open, self.history.open];
+        Panel::top("toolbar").frame(theme.bar()).show(ui, |ui| toolbar::show(ui, stage, open, self.narrow));
+        Panel::bottom("status").frame(theme.bar()).show(ui, |ui| status::show(ui, stage));
+        if self.library.open {
+            Panel::left("library")
+                .frame(theme.side())
+                .resizable(false)
+                .exact_size(300.0)
+                .show(ui, |ui| self.library.show(ui, stage));
+        }
+        if self.history.open {
+            Panel::right("history")
+                .frame(theme.side())
+                .resizable(false)
+                .exact_size(270.0)
+                .show(ui, |ui| self.history.show(ui, stage));
+        }
+
+        let (area, scale) = (ui.available_rect_before_wrap(), ui.pixels_per_point());
+        let pixels = |points: f32| (points * scale).round().max(0.0);
+        self.corner = Pixel::new(pixels(area.min.x).into(), pixels(area.min.y).into());
+        workspace.view_mut().resize(Size {
+            width: pixels(area.width()).max(1.0) as u32,
+            height: pixels(area.height()).max(1.0) as u32,
+        });
+
+        let stage = &mut Stage::new(workspace, theme, &mut self.commands);
+        canvas::show(ui, area, stage);
+        self.dialogs.show(ui.ctx(), stage, &mut self.types_paths);
+    }
+}

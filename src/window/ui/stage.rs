@@ -1,0 +1,33 @@
+//! What every panel is given: the workspace to read, and somewhere to put commands.
+
+use egui::Response;
+
+use super::theme::Theme;
+use crate::control::{Command, Desk, Document, Workspace, keys};
+
+pub struct Stage<'a> {
+    pub workspace: &'a Workspace,
+    /// The document in front.
+    pub doc: &'a Document,
+    pub desk: &'a Desk,
+    pub theme: Theme,
+    commands: &'a mut Vec<Command>,
+}
+
+impl<'a> Stage<'a> {
+    pub fn new(workspace: &'a Workspace, theme: Theme, commands: &'a mut Vec<Command>) -> Self {
+        Self { workspace, doc: workspace.front(), desk: &workspace.desk, theme, commands }
+    }
+
+    pub fn send(&mut self, command: Command) {
+        self.commands.push(command);
+    }
+
+    /// Makes a widget send `command`, with a tooltip that shows its key.
+    pub fn wire(&mut self, response: Response, tip: &str, command: Command) {
+        let key = keys::shortcut(&command).map_or(String::new(), |key| format!("  ({key})"));
+        if response.on_hover_text(format!("{tip}{key}")).clicked() {
+            self.send(command);
+        }
+    }
+}
