@@ -161,8 +161,6 @@ pub enum Written {
     Saved {
         file: Option<OnDisk>,
         warnings: Vec<String>,
-        /// Whether the file has the rule and the grid.
-        has_spec: bool,
     },
     Exported,
     Filming,

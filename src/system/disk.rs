@@ -106,7 +106,7 @@ pub async fn write(writing: &Writing, universe: &Universe, copy: &mut Vec<u8>) -
     match &writing.content {
         Content::Everything(record) => {
             record.save(path, Some(universe)).await?;
-            Ok(Written::Saved { file: on_disk(path), warnings: Vec::new(), has_spec: true })
+            Ok(Written::Saved { file: on_disk(path), warnings: Vec::new() })
         }
         Content::Pattern(notes) => {
             write_pattern(&Pattern { notes: notes.clone(), ..universe.to_pattern().await? }, path)
@@ -128,13 +128,7 @@ pub async fn write(writing: &Writing, universe: &Universe, copy: &mut Vec<u8>) -
 fn write_pattern(pattern: &Pattern, path: &Path) -> Result<Written> {
     let (format, packing) =
         Format::of_path(path).ok_or_else(|| Error::invalid("no format has that name").at(path.display()))?;
-    let has_spec = match formats::require_spec(pattern, format) {
-        // A matrix is meant for other programs, and most worlds have no grid that it could hold.
-        Err(error) if !matches!(format, Format::Matrix | Format::Csv | Format::Tsv) => {
-            return Err(error.at(path.display()));
-        }
-        outcome => outcome.is_ok(),
-    };
+    formats::require_spec(pattern, format).map_err(|error| error.at(path.display()))?;
     let warnings = formats::write_file(pattern, format, packing, path)?;
-    Ok(Written::Saved { file: on_disk(path), warnings, has_spec })
+    Ok(Written::Saved { file: on_disk(path), warnings })
 }

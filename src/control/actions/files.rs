@@ -203,17 +203,17 @@ pub fn take_written(
         }
         Written::Exported => desk.tell(format!("Wrote {name}")),
         Written::Filming => desk.job = Some(Job { kind: JobKind::Film, progress: 0.0 }),
-        Written::Saved { file, mut warnings, has_spec } => {
+        Written::Saved { file, mut warnings } => {
             let keeps_history = matches!(content, Content::Everything(_));
             let keeps_edits = keeps_history || shows_all_edits(doc);
-            doc.file.holds = match (keeps_history, keeps_edits && has_spec) {
+            doc.file.holds = match (keeps_history, keeps_edits) {
                 (true, _) => Holds::Everything,
                 (false, true) => Holds::Generation(doc.status().goal),
                 (false, false) => Holds::SomethingElse,
             };
-            if keeps_edits && has_spec {
+            if keeps_edits {
                 doc.file.saved = Some((doc.status().last_edit, doc.file.marks));
-            } else if !keeps_edits {
+            } else {
                 warnings.push(
                     "Snapshots, and edits made at other generations, are kept only in .ember files.".into(),
                 );

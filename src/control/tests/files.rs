@@ -297,7 +297,7 @@ fn a_path_that_fails_is_asked_for_again_and_the_quit_goes_on() {
 }
 
 #[test]
-fn a_matrix_is_saved_and_counts_as_saved_if_it_holds_the_grid() {
+fn a_matrix_is_saved_with_a_warning_if_it_loses_the_grid() {
     for (size, name, rows) in [(Some([3, 2]), "a.csv", "0,0,0\n1,1,0\n"), (None, "a.txt", "1 1\n")] {
         let mut rig = Rig::empty();
         rig.send(Command::New(Recipe { size, ..Recipe::default() }));
@@ -305,9 +305,6 @@ fn a_matrix_is_saved_and_counts_as_saved_if_it_holds_the_grid() {
         rig.keys("Ctrl+S");
         rig.type_path(name);
         assert_eq!(fs::read_to_string(rig.path(name)).unwrap(), rows);
-        assert_eq!(
-            (rig.has_unsaved_edits(), rig.said().contains("cannot hold")),
-            (size.is_none(), size.is_none())
-        );
+        assert_eq!((rig.has_unsaved_edits(), rig.said().contains("cannot hold")), (false, size.is_none()));
     }
 }
