@@ -23,13 +23,24 @@ pub struct Pacer {
     is_owed: bool,
     /// Whether that frame was wanted.
     was_wanted: bool,
+    /// Whether it was drawn before its work was done, so that another must follow.
+    was_early: bool,
 }
 
 impl Pacer {
     pub fn new(interval: Duration) -> Self {
         let now = Instant::now();
         let (last_tick, last_frame, wanted) = (now, now, Some(now));
-        Self { started: now, interval, last_tick, last_frame, wanted, is_owed: false, was_wanted: false }
+        Self {
+            started: now,
+            interval,
+            last_tick,
+            last_frame,
+            wanted,
+            is_owed: false,
+            was_wanted: false,
+            was_early: false,
+        }
     }
 
     /// Asks for a frame after `delay`, or sooner.
@@ -53,7 +64,7 @@ impl Pacer {
         if !self.is_owed || !(doc.has_frame() || is_late) {
             return false;
         }
-        self.is_owed = false;
+        (self.is_owed, self.was_early) = (false, !doc.has_frame());
         // Nothing in view changes while the cells cannot be read, and frames would take the adapter from them.
         let draws = is_wanted || doc.status().is_readable || now >= self.last_frame + LONGEST_STILL;
         if draws {
@@ -63,7 +74,8 @@ impl Pacer {
     }
 
     fn next_tick(&self, workspace: &Workspace) -> Option<Instant> {
-        let rested = workspace.rest().map(|rest| self.last_tick + rest);
+        let rest = if self.was_early { Some(Duration::ZERO) } else { workspace.rest() };
+        let rested = rest.map(|rest| self.last_tick + rest);
         let due = [rested, self.wanted].into_iter().flatten().min().filter(|_| !self.is_owed)?;
         Some(due.max(self.last_tick + self.interval))
     }

@@ -37,6 +37,7 @@ impl Queue {
 
     pub fn tick(&mut self) {
         self.is_held = false;
+        // A tick that finds a frame under way starts none, so another is needed.
         self.has_news = self.frame != Frame::Ready;
         if self.frame == Frame::Ready {
             self.frame = Frame::Due;
