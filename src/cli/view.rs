@@ -19,7 +19,14 @@ pub struct TermArgs {
 
 fn launch(args: &WorldArgs, run: bool) -> Result<Launch> {
     let world = if args.is_given() { Some((args.source()?, args.recipe()?)) } else { None };
-    Ok(Launch { world, run, palette: args.palette.clone(), budget: args.memory, folders: Folders::find() })
+    Ok(Launch {
+        world,
+        run,
+        palette: args.palette.clone(),
+        engine: args.engine,
+        budget: args.memory,
+        folders: Folders::find(),
+    })
 }
 
 #[cfg(not(all(feature = "terminal", feature = "window")))]

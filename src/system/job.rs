@@ -78,13 +78,12 @@ impl Job {
         path: PathBuf,
     ) -> Self {
         let (adapter, budget) = (config.gpu.as_ref().map(Gpu::name), config.budget);
+        let choice = config.choice;
         Self::spawn(JobKind::Film, FILM_FRAMES, move |shared| {
             let (gpu, name) = (Gpu::headless(adapter.as_deref())?, path.display().to_string());
             let mut exporter = Exporter { offscreen: Offscreen::new(&gpu), framing, palette };
-            let mut timeline =
-                Saved::read(&save[..], &EngineConfig { budget, ..EngineConfig::new(Some(gpu), Ages::On) }, 0)
-                    .block()?
-                    .timeline;
+            let config = EngineConfig { choice, budget, ..EngineConfig::new(Some(gpu), Ages::On) };
+            let mut timeline = Saved::read(&save[..], &config, 0).block()?.timeline;
             let mut file = AtomicFile::create(&path)?;
 
             let mut film = Film::new(&mut file, framing.size, &name)?;

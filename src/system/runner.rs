@@ -10,7 +10,7 @@ use super::{disk, settings};
 use crate::control::effect::{Content, DocumentId, Opening, Origin, Reply, Request, Writing, Written};
 use crate::control::{Command, Desk, Phase, Places, Preferences, View, Workspace};
 use crate::device::{Gpu, Task};
-use crate::engine::{Ages, EngineConfig};
+use crate::engine::{Ages, EngineChoice, EngineConfig};
 use crate::files::folders::Folders;
 use crate::files::open::{Recipe, Source};
 use crate::history::{Start, Timeline};
@@ -26,6 +26,7 @@ pub struct Launch {
     pub run: bool,
     /// Overrides the remembered palette.
     pub palette: Option<Palette>,
+    pub engine: EngineChoice,
     pub budget: u64,
     pub folders: Folders,
 }
@@ -80,7 +81,7 @@ impl Runner {
 
     /// Returns once the first world is open. Errors are fatal until [`Workspace::attend`] is called.
     pub fn start(launch: Launch, gpu: Option<Gpu>, view: View) -> Result<Self> {
-        let Launch { world, run, palette, budget, folders } = launch;
+        let Launch { world, run, palette, engine, budget, folders } = launch;
         let (store, settings, mut warning) = settings::Store::load(folders.settings());
         let palette = palette.map_or_else(|| Palette::find(&settings.palette), Ok);
         if let Err(error) = &palette {
@@ -90,7 +91,7 @@ impl Runner {
             Places { working: std::env::current_dir().unwrap_or_default(), patterns: folders.patterns() };
         let desk = Desk::new(Preferences::new(settings, palette.ok()), Library::new(None), places);
 
-        let config = EngineConfig { budget, ..EngineConfig::new(gpu, Ages::On) };
+        let config = EngineConfig { choice: engine, budget, ..EngineConfig::new(gpu, Ages::On) };
         let mut empty = Task::new(async move { Timeline::new(&config, Start::default(), 0).await });
         let mut runner = Self {
             workspace: Workspace::new(desk, wait_for(|| empty.poll())?, view),

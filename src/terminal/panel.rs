@@ -115,7 +115,7 @@ impl Panel {
 }
 
 /// The population, with the generations that have been seen spread over the columns.
-fn draw_graph(frame: &mut Buffer, area: Rect, points: &[(u64, u64)]) {
+fn draw_graph(frame: &mut Buffer, area: Rect, points: &[(u64, u128)]) {
     let (Some(&(first, _)), Some(&(last, _))) = (points.first(), points.last()) else { return };
     let heights = [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1)];
     let [heading, bars, _] = Layout::vertical(heights).areas(area);

@@ -203,3 +203,11 @@ fn a_mistake_at_a_prompt_can_be_corrected() {
     terminal.keys("BSpace Enter");
     terminal.shows("Saved a.rle");
 }
+
+#[test]
+fn the_viewer_runs_on_the_engine_that_was_asked_for() {
+    let terminal = Terminal::open(Rig::new(), "$E term gosper-gun --engine hash");
+    terminal.shows("pop 36");
+    terminal.keys("N 3e12 Enter");
+    terminal.shows("gen 3,000,000,000,000  pop 500,000,000,036");
+}

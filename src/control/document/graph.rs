@@ -6,13 +6,13 @@ const MOST_POINTS: usize = 1024;
 #[derive(Default)]
 pub struct Graph {
     /// Generation and population, in order. The last is the present.
-    points: Vec<(u64, u64)>,
+    points: Vec<(u64, u128)>,
     /// The least distance between the points that are kept.
     spacing: u64,
 }
 
 impl Graph {
-    pub fn points(&self) -> &[(u64, u64)] {
+    pub fn points(&self) -> &[(u64, u128)] {
         &self.points
     }
 
@@ -25,7 +25,7 @@ impl Graph {
     }
 
     /// Records the present, and forgets whatever lay after it.
-    pub fn record(&mut self, generation: u64, population: u64) {
+    pub fn record(&mut self, generation: u64, population: u128) {
         self.forget_from(generation);
         match self.points[..] {
             [] => self.spacing = 0,

@@ -10,7 +10,7 @@ use crate::life::RuleSpec;
 /// The timeline and its universe as they were when last at home.
 pub struct Status {
     pub generation: u64,
-    pub population: u64,
+    pub population: u128,
     pub spec: RuleSpec,
     pub revision: u64,
     pub is_readable: bool,
@@ -35,7 +35,7 @@ impl Status {
         let universe = timeline.universe();
         Self {
             generation: universe.generation(),
-            population: universe.population(),
+            population: universe.wide_population(),
             spec: universe.spec(),
             revision: universe.revision(),
             is_readable: universe.is_readable(),

@@ -84,6 +84,7 @@ impl Rig {
             world: pattern.map(|name| (source(name), Recipe::default())),
             run: false,
             palette: None,
+            engine: crate::engine::EngineChoice::Gpu,
             budget,
             folders,
         };

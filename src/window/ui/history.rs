@@ -30,7 +30,7 @@ fn tick_label(mark: GridMark, _: &std::ops::RangeInclusive<f64>) -> String {
 fn graph(ui: &mut Ui, stage: &mut Stage) {
     let (points, theme) = (stage.doc.graph.points(), stage.theme);
     let Some(&present) = points.last() else { return };
-    let place = |&(generation, population): &(u64, u64)| [generation as f64, population as f64];
+    let place = |&(generation, population): &(u64, u128)| [generation as f64, population as f64];
     let axis = |hints: AxisHints<'static>, spacing| {
         let font = egui::FontId::proportional(11.0);
         vec![
