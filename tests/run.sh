@@ -7,7 +7,7 @@ packages=(
     libvulkan1 mesa-vulkan-drivers libegl1 libgl1-mesa-dri                       # adapters without a GPU
     libx11-6 libx11-xcb1 libxcursor1 libxi6 libxkbcommon0 libxkbcommon-x11-0     # the window
     xvfb xdotool xclip tmux bsdutils                                             # driving the viewers
-    golly                                                                        # bgolly and its patterns
+    golly time                                                                   # bgolly, its patterns, and peak memory
 )
 
 if command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; then
