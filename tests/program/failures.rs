@@ -46,7 +46,7 @@ fn with_no_adapter_only_what_needs_one_fails() {
     for arguments in ["--verify", "run acorn --engine gpu", "run acorn -o a.png", "adapters", "bench"] {
         run(arguments).fails(3, "install");
     }
-    let fallback = run("run diehard -g 129 --json");
+    let fallback = run("run diehard --size 99 -g 129 --json");
     assert!(fallback.err.contains("install") && fallback.ok().contains(r#""population":2,"#));
     assert!(run("").ok().contains("Pulsar"));
 }
@@ -71,7 +71,8 @@ fn with_no_display_the_tour_is_printed() {
 fn a_world_over_the_budget_is_refused_or_stopped_whole() {
     let rig = Rig::new();
     rig.run("run --random 0.5 --seed 1 --size 2000000000").fails(3, "memory budget is 4 GiB");
-    rig.run("run gosper-gun -g 99999999 --memory 300K -o gun.rle").fails(3, "with every cell intact");
+    rig.run("run gosper-gun -g 99999999 --memory 300K --engine gpu -o gun.rle")
+        .fails(3, "with every cell intact");
     let stopped = rig.pattern("gun.rle");
     rig.run(&format!("run gosper-gun -g {} -o again.rle", stopped.generation())).ok();
     assert!(stopped.generation() > 1000 && stopped == rig.pattern("again.rle"));
@@ -124,7 +125,7 @@ fn an_interrupt_ends_a_run_whose_output_is_stalled() {
 #[test]
 fn an_unwritable_output_is_found_before_the_run() {
     Rig::new()
-        .run("run gosper-gun -g 99999999999 -o missing/gun.rle")
+        .run("run gosper-gun -g 99999999999 --engine gpu -o missing/gun.rle")
         .fails(3, "cannot write missing/gun.rle");
 }
 

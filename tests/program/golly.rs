@@ -12,15 +12,16 @@ const GOLLY: &str = "/usr/share/golly";
 const BUDGET: &str = "48M";
 
 /// Runs `file` in both programs, and says how they differ. `Err` is emberlife's refusal.
-fn difference(rig: &Rig, file: &Path, generations: u64) -> Result<Option<String>, Outcome> {
+fn difference(rig: &Rig, file: &Path, generations: u64, engine: &str) -> Result<Option<String>, Outcome> {
     let outcome = Outcome::of(
-        rig.command(&format!("run -g {generations} -o ours.rle --memory {BUDGET}")).arg(file),
+        rig.command(&format!("run -g {generations} -o ours.mc --engine {engine} --memory {BUDGET}"))
+            .arg(file),
         "",
     );
     if outcome.status != 0 {
         return Err(outcome);
     }
-    let ours = rig.pattern("ours.rle");
+    let ours = rig.pattern("ours.mc");
     // Only Macrocell output keeps positions, and only QuickLife, which cannot write it, runs every B0 rule.
     let has_b0 = ours.rule().to_string().starts_with("B0");
     let (algorithms, output) = match (has_b0, ours.rule().states()) {
@@ -31,16 +32,32 @@ fn difference(rig: &Rig, file: &Path, generations: u64) -> Result<Option<String>
     let (end, rules) = (ours.generation().to_string(), format!("{GOLLY}/Rules/"));
     let bgolly = |algorithm: &&str| {
         let mut command = rig.tool("bgolly");
+        if generations > 1000 {
+            command.args(["-i", &generations.to_string()]);
+        }
         command.args(["-q", "-q", "-a", algorithm, "-s", &rules, "-m", &end, "-o", output]).arg(file);
         command.output().expect("the tests need bgolly, from the golly package").status.success()
     };
     assert!(algorithms.iter().any(bgolly), "bgolly cannot run {}", file.display());
-    let [ours, theirs] = [ours, rig.pattern(output)].map(|pattern: Pattern| {
-        let [left, top, ..] = pattern.bounds().filter(|_| has_b0).unwrap_or_default();
-        cells(&pattern).into_iter().map(|(x, y, state)| (x - left, y - top, state)).collect::<Vec<_>>()
-    });
-    Ok((ours != theirs)
-        .then(|| format!("{}: {} cells against bgolly's {}", file.display(), ours.len(), theirs.len())))
+    let theirs = rig.pattern(output);
+    let is_equal = if has_b0 {
+        let [ours, theirs] = [&ours, &theirs].map(|pattern| {
+            let [left, top, ..] = pattern.bounds().unwrap_or_default();
+            cells(pattern).into_iter().map(|(x, y, state)| (x - left, y - top, state)).collect::<Vec<_>>()
+        });
+        ours == theirs
+    } else {
+        // Patterns are equal only with the same notes, so those go. Neither is flattened.
+        let [ours, theirs] = ["ours.mc", output].map(|name| {
+            let text = String::from_utf8_lossy(&rig.read(name)).into_owned();
+            let is_kept =
+                |line: &&str| !line.starts_with('#') || line.starts_with("#R ") || line.starts_with("#G ");
+            text.lines().filter(is_kept).collect::<Vec<_>>().join("\n").parse::<Pattern>().unwrap()
+        });
+        ours == theirs
+    };
+    let (name, counts) = (file.display(), [ours.population(), theirs.population()]);
+    Ok((!is_equal).then(|| format!("{name}: {} cells on {engine} against bgolly's {}", counts[0], counts[1])))
 }
 
 #[test]
@@ -69,11 +86,10 @@ fn soups_of_every_rule_family_on_every_kind_of_grid_equal_bgolly() {
         .ok();
         let law = if grid.is_empty() { rule.into() } else { format!("{rule}:{grid}") };
         rig.run(&format!("run --engine cpu soup.rle --rule {law} -o start.rle")).ok();
-        assert_eq!(
-            difference(&rig, &rig.path("start.rle"), 67).map_err(|refusal| refusal.err),
-            Ok(None),
-            "{law}"
-        );
+        for engine in if grid.is_empty() { &["gpu", "hash"][..] } else { &["gpu"] } {
+            let found = difference(&rig, &rig.path("start.rle"), 67, engine);
+            assert_eq!(found.map_err(|refusal| refusal.err), Ok(None), "{law}");
+        }
     }
 }
 
@@ -90,7 +106,7 @@ fn gollys_own_patterns_evolve_as_in_bgolly_or_are_refused_by_name() {
     let (rig, mut differences) = (Rig::new(), Vec::new());
     let [mut equal, mut too_large, mut refused] = [0; 3];
     for file in files_under(&Path::new(GOLLY).join("Patterns")) {
-        match difference(&rig, &file, 37) {
+        match difference(&rig, &file, 37, "gpu") {
             Ok(None) => equal += 1,
             Ok(Some(difference)) => differences.push(difference),
             Err(outcome) if outcome.status == 3 && outcome.err.contains("memory budget") => too_large += 1,
@@ -103,4 +119,13 @@ fn gollys_own_patterns_evolve_as_in_bgolly_or_are_refused_by_name() {
     println!("{equal} equal, {too_large} too large for this test, {refused} refused");
     assert!(differences.is_empty(), "{}", differences.join("\n"));
     assert!(equal >= 200, "only {equal} files were compared");
+}
+
+#[test]
+fn gollys_hashlife_folder_evolves_as_in_bgolly_to_even_and_odd_generations() {
+    let (rig, files) = (Rig::new(), files_under(&Path::new(GOLLY).join("Patterns/HashLife")));
+    assert!(files.len() >= 26);
+    for (file, generations) in files.iter().flat_map(|file| [(file, 4096), (file, 1337)]) {
+        assert_eq!(difference(&rig, file, generations, "auto").map_err(|refusal| refusal.err), Ok(None));
+    }
 }

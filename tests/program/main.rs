@@ -4,6 +4,7 @@ mod collisions;
 mod exports;
 mod failures;
 mod golly;
+mod hashlife;
 mod options;
 mod results;
 mod rig;

@@ -14,13 +14,16 @@ fn the_classics_end_as_they_do_in_golly() {
         ("rabbits -g 17331", 1744, json!([-4299, -4306, 4294, 4031])),
         ("xq4_153 -g 0", 5, json!([0, 0, 2, 2])),
     ];
-    for (arguments, population, bounds) in known {
-        let summary = Rig::new().json(&format!("run {arguments}"));
+    for ((arguments, population, bounds), engine) in
+        known.iter().flat_map(|case| [(case, "gpu"), (case, "hash")])
+    {
+        let option = if arguments.ends_with("cpu") { String::new() } else { format!("--engine {engine}") };
+        let summary = Rig::new().json(&format!("run {arguments} {option}"));
         assert_eq!(
             (&summary["population"], &summary["bounds"], &summary["rule"]),
-            (&json!(population), &bounds, &json!("B3/S23"))
+            (&json!(population), bounds, &json!("B3/S23"))
         );
-        assert_eq!(summary["engine"], if arguments.ends_with("cpu") { "cpu" } else { "gpu" });
+        assert_eq!(summary["engine"], if arguments.ends_with("cpu") { "cpu" } else { engine });
     }
 }
 
@@ -161,7 +164,7 @@ fn the_listings_list() {
     let rig = Rig::new();
     assert!(rig.run("patterns").ok().lines().filter(|line| line.starts_with("  ")).count() >= 40);
     assert!(rig.run("completions bash").ok().contains("--palette"));
-    let adapter = rig.json("run glider")["adapter"].as_str().unwrap().to_owned();
+    let adapter = rig.json("run glider --engine gpu")["adapter"].as_str().unwrap().to_owned();
     assert!(rig.run("adapters").ok().starts_with(&adapter));
     assert!(rig.run("--verify glider -g 40").ok().contains(&adapter));
     let figures = rig.json("bench --size 256")["figures"].as_array().unwrap().clone();

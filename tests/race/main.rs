@@ -49,14 +49,18 @@ fn measure(words: &[&str], file: &Path, patience: f64, population: fn(&str) -> O
 
 fn ours(work: &Work, engine: &str, patience: f64) -> Outcome {
     let words = [PROGRAM, "run", "--engine", engine, "-g", &work.generations.to_string()];
-    measure(&words, &work.file, patience, |out| out.split_once("population ")?.1.split(',').next()?.parse().ok())
+    measure(&words, &work.file, patience, |out| {
+        out.split_once("population ")?.1.split(',').next()?.parse().ok()
+    })
 }
 
 /// With one step of the whole length, so that it counts its cells only at the start and the end.
 fn theirs(work: &Work, algorithm: &str) -> Outcome {
     let (end, step) = (work.generations.to_string(), work.generations.max(1).to_string());
     let words = ["bgolly", "-a", algorithm, "-M", "3000", "-m", &end, "-i", &step];
-    measure(&words, &work.file, PATIENCE, |out| out.lines().last()?.split_once(": ")?.1.replace(',', "").parse().ok())
+    measure(&words, &work.file, PATIENCE, |out| {
+        out.lines().last()?.split_once(": ")?.1.replace(',', "").parse().ok()
+    })
 }
 
 impl Outcome {
@@ -66,7 +70,11 @@ impl Outcome {
 
     fn check_against(&self, other: &Outcome, work: &Work) {
         assert!(self.population.is_some(), "{}: auto did not finish", work.name);
-        assert!(other.population.is_none() || other.population == self.population, "{}: the populations differ", work.name);
+        assert!(
+            other.population.is_none() || other.population == self.population,
+            "{}: the populations differ",
+            work.name
+        );
     }
 }
 
@@ -77,7 +85,14 @@ fn against_golly(algorithm: &str, works: &[Work]) {
         let (ours, theirs) = (ours(work, "auto", PATIENCE), theirs(work, algorithm));
         ours.check_against(&theirs, work);
         let ratio = theirs.seconds / ours.seconds;
-        println!("{:<44} {:>10} {:>14} {ratio:>8.2} {:>7} {:>7}", work.name, ours.time(), theirs.time(), ours.mebibytes, theirs.mebibytes);
+        println!(
+            "{:<44} {:>10} {:>14} {ratio:>8.2} {:>7} {:>7}",
+            work.name,
+            ours.time(),
+            theirs.time(),
+            ours.mebibytes,
+            theirs.mebibytes
+        );
         product *= ratio;
     }
     println!("{:<70} {:>8.2}", "Geometric mean", product.powf(1.0 / works.len() as f64));
@@ -92,7 +107,14 @@ fn against_each_engine<'a>(works: impl Iterator<Item = &'a Work>) {
         let finished = [&gpu, &hash].into_iter().filter(|outcome| outcome.population.is_some());
         finished.clone().for_each(|outcome| auto.check_against(outcome, work));
         let better = finished.map(|outcome| outcome.seconds).fold(2.0 * auto.seconds + 1.0, f64::min);
-        println!("{:<44} {:>10} {:>14} {:>14} {:>8.2}", work.name, auto.time(), gpu.time(), hash.time(), auto.seconds / better);
+        println!(
+            "{:<44} {:>10} {:>14} {:>14} {:>8.2}",
+            work.name,
+            auto.time(),
+            gpu.time(),
+            hash.time(),
+            auto.seconds / better
+        );
     }
 }
 
@@ -100,17 +122,23 @@ fn main() {
     let scratch = tempfile::tempdir().unwrap();
     let made = |name: &str, world: &str, generations| {
         let file = scratch.path().join(world.replace(['/', ' '], "_") + ".rle");
-        let written = Command::new(PROGRAM).arg("run").args(world.split(' ')).arg("-o").arg(&file).output().unwrap();
+        let written =
+            Command::new(PROGRAM).arg("run").args(world.split(' ')).arg("-o").arg(&file).output().unwrap();
         assert!(written.status.success(), "{}", String::from_utf8_lossy(&written.stderr));
         Work { name: format!("{name}, {generations}"), file, generations }
     };
     let soup = |side: u32, rest: &str| format!("--random 0.5 --seed 1 --size {side} --edges {rest}");
     let golly = |path: &str, generations: u64| {
         let name = path.rsplit('/').next().unwrap().split('.').next().unwrap();
-        let count = if generations.is_power_of_two() { format!("2^{}", generations.ilog2()) } else { generations.to_string() };
+        let count = if generations.is_power_of_two() {
+            format!("2^{}", generations.ilog2())
+        } else {
+            generations.to_string()
+        };
         Work { name: format!("{name}, {count}"), file: Path::new(PATTERNS).join(path), generations }
     };
-    let (turing, lidka) = ("Life/Signal-Circuitry/Turing-Machine-3-state.rle", "Life/Methuselahs/lidka-predecessor.rle");
+    let (turing, lidka) =
+        ("Life/Signal-Circuitry/Turing-Machine-3-state.rle", "Life/Methuselahs/lidka-predecessor.rle");
     let regular = [
         golly("HashLife/metapixel-galaxy.mc.gz", 1 << 20),
         golly("HashLife/metacatacryst.mc", 1 << 30),
@@ -145,5 +173,7 @@ fn main() {
     table("HashLife, on a soup that settles", &|| against_golly("HashLife", &settling));
     table("QuickLife, on short runs", &|| against_golly("QuickLife", &short));
     table("QuickLife, on a torus", &|| against_golly("QuickLife", &bounded));
-    table("auto, against the better engine", &|| against_each_engine(regular.iter().chain(&settling).chain(&short).chain(&exploding)));
+    table("auto, against the better engine", &|| {
+        against_each_engine(regular.iter().chain(&settling).chain(&short).chain(&exploding))
+    });
 }
