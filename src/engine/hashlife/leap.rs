@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::kernel::Kernel;
 use crate::life::Rule;
-use crate::life::tree::{Forest, LEAF, LEAF_LEVEL, MOST_PLANES, NodeId, Root};
+use crate::life::tree::{Forest, LEAF, LEAF_LEVEL, Leaf, NodeId, Root};
 
 /// The level that the kernel works on.
 const BASE: u32 = LEAF_LEVEL + 1;
@@ -61,7 +61,9 @@ pub struct Leaper {
     /// What a paused leap was working on at each level. Taken up again, it finds their results and is
     /// soon back where it was.
     in_hand: Vec<NodeId>,
-    middle: [[u16; LEAF]; MOST_PLANES],
+    /// Scratch space, which is too large to clear for every node.
+    result: Leaf,
+    middles: [Leaf; 9],
 }
 
 impl Leaper {
@@ -73,7 +75,8 @@ impl Leaper {
             limits: Limits { deadline: Instant::now(), bytes: 0 },
             until_look: 0,
             in_hand: Vec::new(),
-            middle: Default::default(),
+            result: Leaf::default(),
+            middles: Default::default(),
         }
     }
 
@@ -142,9 +145,9 @@ impl Leaper {
             leaves,
             self.leap.is_odd.into(),
             1 << self.leap.power.min(BASE - 2),
-            &mut self.middle,
+            &mut self.result,
         );
-        self.forest.grow_leaf(&self.middle)
+        self.forest.grow_leaf(&self.result)
     }
 
     fn work_out(&mut self, node: NodeId, level: u32) -> Option<NodeId> {
@@ -166,7 +169,11 @@ impl Leaper {
             let [north, west, middle, east, south] = between;
             let nine =
                 [[a, b, e, f], north, [c, d, g, h], west, middle, east, [i, j, m, n], south, [k, l, o, p]];
-            ([NodeId::EMPTY; 9], self.middles(nine, level - 1))
+            if level == BASE + 1 {
+                self.until_look -= 1;
+                return Some(self.step_briefly(nine));
+            }
+            ([NodeId::EMPTY; 9], self.middles(nine))
         };
         let four = self.forest.join_all([[a, b, d, e], [b, c, e, f], [d, e, g, h], [e, f, h, i]]);
         let Some(quarters) = self.results(four, level - 1) else {
@@ -177,12 +184,30 @@ impl Leaper {
         Some(self.forest.join(quarters))
     }
 
-    /// The middles of squares of `level`, each given by its quarters.
+    /// The result of 64 x 64 cells after a short leap, from its nine squares of leaves. Looking up the
+    /// squares in between would take longer than the kernel does.
     #[inline(never)]
-    fn middles(&mut self, squares: [[NodeId; 4]; 9], level: u32) -> [NodeId; 9] {
-        if level == BASE {
-            return squares.map(|leaves| self.forest.leaf_between(leaves, LEAF / 2, LEAF / 2));
+    fn step_briefly(&mut self, squares: [[NodeId; 4]; 9]) -> NodeId {
+        let planes = self.forest.planes();
+        for (middle, leaves) in self.middles.iter_mut().zip(squares) {
+            for (plane, rows) in middle[..planes].iter_mut().enumerate() {
+                *rows = self.forest.rows_between(leaves, plane, LEAF / 2, LEAF / 2);
+            }
         }
+        let quarters = [0, 1, 3, 4].map(|first| {
+            let leaves = [0, 1, 3, 4].map(|offset| &self.middles[first + offset][..planes]);
+            if leaves.iter().all(|leaf| leaf.iter().all(|rows| *rows == [0; LEAF])) {
+                return NodeId::EMPTY;
+            }
+            self.kernel.advance(leaves, self.leap.is_odd.into(), 1 << self.leap.power, &mut self.result);
+            self.forest.grow_leaf(&self.result)
+        });
+        self.forest.join(quarters)
+    }
+
+    /// The middles of squares that are each given by their quarters.
+    #[inline(never)]
+    fn middles(&mut self, squares: [[NodeId; 4]; 9]) -> [NodeId; 9] {
         let inner = squares
             .map(|quarters| std::array::from_fn(|index| self.forest.quarters(quarters[index])[3 - index]));
         self.forest.join_all(inner)

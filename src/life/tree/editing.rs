@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 
 use rustc_hash::FxHashMap;
 
-use super::forest::{Forest, LEAF, LEAF_LEVEL, Leaf, MOST_PLANES, NodeId};
+use super::forest::{Forest, LEAF, LEAF_LEVEL, Leaf, MOST_PLANES, NodeId, Rows};
 use super::reading::TILE_LEVEL;
 use super::root::{Root, Square};
 use crate::life::coords::{Point, Rect, TilePos, Turn};
@@ -129,7 +129,9 @@ impl<M: Copy + Default> Forest<M> {
             return Ok(four[0]);
         }
         if level == LEAF_LEVEL {
-            return Ok(self.leaf_between(four, x as usize, y as usize));
+            let leaf: Leaf =
+                std::array::from_fn(|plane| self.rows_between(four, plane, x as usize, y as usize));
+            return Ok(self.grow_leaf(&leaf));
         }
         if let Some(&id) = done.get(&four) {
             return Ok(id);
@@ -145,21 +147,21 @@ impl<M: Copy + Default> Forest<M> {
         Ok(*done.entry(four).or_insert(self.join(quarters)))
     }
 
-    /// The leaf whose top-left cell is at `x`, `y` in the first of four.
-    #[inline]
-    pub fn leaf_between(&mut self, four: [NodeId; 4], x: usize, y: usize) -> NodeId {
-        let mut leaf = [[0; LEAF]; MOST_PLANES];
-        for (plane, rows) in leaf.iter_mut().enumerate().take(self.planes()) {
-            let mut column = [0; 2 * LEAF];
-            for (half, pair) in column.chunks_mut(LEAF).zip(four.chunks(2)) {
-                let (left, right) = (&self.rows(pair[0])[plane], &self.rows(pair[1])[plane]);
-                for row in 0..LEAF {
-                    half[row] = ((u32::from(left[row]) | u32::from(right[row]) << LEAF) >> x) as u16;
-                }
-            }
-            rows.copy_from_slice(&column[y..y + LEAF]);
+    /// One plane of the 16 x 16 cells that start at `x`, `y` in the first of four leaves.
+    #[inline(always)]
+    pub fn rows_between(&self, four: [NodeId; 4], plane: usize, x: usize, y: usize) -> Rows {
+        if plane >= self.planes() {
+            return [0; LEAF];
         }
-        self.grow_leaf(&leaf)
+        let mut column = [0; 2 * LEAF];
+        for half in 0..2 {
+            let (left, right) = (&self.rows(four[2 * half])[plane], &self.rows(four[2 * half + 1])[plane]);
+            for row in 0..LEAF {
+                column[half * LEAF + row] =
+                    ((u32::from(left[row]) | u32::from(right[row]) << LEAF) >> x) as u16;
+            }
+        }
+        std::array::from_fn(|row| column[y + row])
     }
 
     /// `under` with the cells of `over` that are not dead laid on it.
