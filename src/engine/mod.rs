@@ -18,7 +18,7 @@ mod tiled;
 mod universe;
 pub(crate) mod verify;
 
-pub(crate) use ages::{AGE_PLANES, AgedCells, AgedTile, Ages, FRESH};
+pub(crate) use ages::{AGE_PLANES, AgedCells, AgedTile, Ages, FRESH, TAIL};
 pub(crate) use change::Change;
 pub(crate) use config::{Budget, EngineChoice, EngineConfig};
 pub(crate) use samples::{Detail, Raster, Sample, Sampled, Samples};

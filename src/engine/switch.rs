@@ -5,7 +5,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::ages::{AGE_PLANES, AgedCells, AgedTile, Ages};
+use super::ages::{AGE_PLANES, AgedCells, AgedTile, Ages, TAIL};
 use super::change::Change;
 use super::config::{Budget, EngineChoice, EngineConfig};
 use super::hashlife::HashLife;
@@ -296,7 +296,7 @@ impl Switch {
             Engine::Tiles(tiles) => tiles.advance(slice).await,
             Engine::Tree(tree) => {
                 // A leap shows nothing until it lands, so a jump takes eight or more.
-                let most = slice.most.min((jump.length / 8).max(64));
+                let most = slice.most.min((jump.length / 8).max(4 * TAIL));
                 tree.advance(Slice {
                     most,
                     time: if may_move { slice.time.min(TRIAL_SLICE) } else { slice.time },

@@ -11,7 +11,7 @@ use super::samples::{Detail, Raster, Sampled};
 use super::slice::{self, Progress, Slice};
 use super::switch::{Engine, EngineKind, Standing, Switch};
 use super::tiled::{Patch, Tiled};
-use crate::device::{Gpu, block_on};
+use crate::device::{Gpu, block_on, yield_now};
 use crate::life::{Cells, Notes, PLANE_BYTES, Pattern, Rect, RuleSpec, TilePos};
 use crate::messages::error::{Error, Result};
 
@@ -29,6 +29,8 @@ pub struct Universe {
     /// Where the jump under way ends, and how long it is.
     target: u64,
     jump_length: u64,
+    /// The time that the jump has spent without tracking ages.
+    leap_time: Duration,
     /// Generations that must still be tracked before the ages are exact.
     age_debt: u64,
     /// A slice that is only partly done, and the generations that it will have advanced.
@@ -114,6 +116,7 @@ impl Universe {
             generation,
             target: generation,
             jump_length: 0,
+            leap_time: Duration::ZERO,
             age_debt: if ages.is_on() { 0 } else { FRESH.into() },
             unfinished: None,
             setback: None,
@@ -240,6 +243,12 @@ impl Universe {
     pub(crate) fn jump_to(&mut self, generation: u64) {
         debug_assert!(self.is_settled() && generation >= self.generation);
         (self.target, self.jump_length) = (generation, generation - self.generation);
+        self.leap_time = Duration::ZERO;
+    }
+
+    /// The time that the latest jump has taken, before its tail.
+    pub(crate) fn leap_time(&self) -> Duration {
+        self.leap_time
     }
 
     /// Whether some generations must still be tracked before the ages are exact.
@@ -264,7 +273,7 @@ impl Universe {
         self.tiles().map_or(1, |tiles| tiles.occupied(ages).count() as u64 * planes as u64 * PLANE_BYTES)
     }
 
-    /// Works on the jump for about `time`. In a viewer it returns early while a shader compiles.
+    /// Works on the jump for about `time`.
     pub(crate) async fn work(&mut self, time: Duration) -> Result<()> {
         let deadline = Instant::now() + time;
         while !self.is_settled() {
@@ -281,7 +290,12 @@ impl Universe {
             let time = deadline.saturating_duration_since(Instant::now()).max(time / 4);
             let slice = Slice { generation: self.generation, most, ages, time };
             let jump = Jump { length: self.jump_length, left, ages: self.switch.config.ages };
-            match self.switch.advance(slice, jump, self.standing(), self.is_readable()).await {
+            let started = Instant::now();
+            let progress = self.switch.advance(slice, jump, self.standing(), self.is_readable()).await;
+            if ages == Ages::Off {
+                self.leap_time += started.elapsed();
+            }
+            match progress {
                 Ok(Progress::Advanced(generations)) => {
                     self.generation += generations;
                     self.revision = next_revision();
@@ -290,7 +304,7 @@ impl Universe {
                     self.unfinished = None;
                 }
                 Ok(Progress::Partial(generations)) => self.unfinished = Some((slice, generations)),
-                Ok(Progress::Waiting) => break,
+                Ok(Progress::Waiting) => yield_now().await,
                 Err(error @ Error::DeviceLost(_)) => return Err(error),
                 Err(error) => {
                     // Engines keep room for the tail, so that the world stops with exact colours.

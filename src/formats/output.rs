@@ -19,6 +19,9 @@ const ADVICE: &str = "use .rle or .mc";
 /// The most of a tree that is flattened to be written, a row of tiles at a time. More would take minutes.
 const FLAT_LIMIT: u64 = 16 << 30;
 
+/// About 3 MB of RLE.
+const MOST_COPIED_RUNS: u128 = 1 << 20;
+
 /// Writes a pattern, and returns a warning if the format loses its rule, grid, position or generation, or
 /// if Golly would misread it. `name` stands for the output in messages.
 pub fn write(pattern: &Pattern, format: Format, out: &mut dyn Write, name: &str) -> Result<Vec<String>> {
@@ -64,6 +67,15 @@ pub fn write_file(pattern: &Pattern, format: Format, packing: Packing, path: &Pa
     let warnings = write_packed(pattern, format, packing, &mut file, &path.display().to_string())?;
     file.commit()?;
     Ok(warnings)
+}
+
+/// A pattern as it goes on the clipboard: RLE, or Macrocell for a tree whose RLE would be huge.
+pub fn clipboard_text(pattern: &Pattern) -> Result<String> {
+    let is_huge =
+        pattern.cells.as_tree().is_some_and(|tree| tree.forest().run_count(tree.root()) > MOST_COPIED_RUNS);
+    let mut bytes = Vec::new();
+    write(pattern, if is_huge { Format::Macrocell } else { Format::Rle }, &mut bytes, "the clipboard")?;
+    String::from_utf8(bytes).map_err(Error::invalid)
 }
 
 /// Refuses a format that would lose the rule or the grid.
@@ -116,9 +128,7 @@ fn check(pattern: &Pattern, format: Format, frame: Rect) -> Result<()> {
     }
     let (width, height) = (frame.width() as u128, frame.height() as u128);
     let size = match format {
-        Format::Macrocell => return Ok(()),
-        Format::Rle => return Ok(()),
-
+        Format::Macrocell | Format::Rle => return Ok(()),
         Format::Cells => (width + 1) * height,
         Format::Matrix | Format::Csv | Format::Tsv => 2 * width * height,
         Format::Life106 => life105::size(pattern),
@@ -135,7 +145,7 @@ fn check(pattern: &Pattern, format: Format, frame: Rect) -> Result<()> {
 }
 
 /// Refuses a tree that is too large to spell out run by run.
-pub fn check_flattening(cells: &Cells, format: Format) -> Result<()> {
+fn check_flattening(cells: &Cells, format: Format) -> Result<()> {
     let Some(tree) = cells.as_tree().filter(|tree| tree.population() > 1 << 20) else { return Ok(()) };
     // A run takes a symbol, and so does the gap or the line break after it.
     let least = 2 * tree.forest().run_count(tree.root());

@@ -39,7 +39,10 @@ impl Cells {
 
     pub fn get(&self, p: Point) -> u8 {
         let (column, row) = p.in_tile();
-        self.tile(p.tile()).map_or(0, |tile| tile.get(column, row))
+        match &self.0 {
+            Form::Tiles(tiles) => tiles.get(&p.tile()).map_or(0, |tile| tile.get(column, row)),
+            Form::Tree(tree) => tree.get(p),
+        }
     }
 
     pub fn set(&mut self, p: Point, state: u8) {

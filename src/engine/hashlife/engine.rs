@@ -7,7 +7,7 @@ use std::time::Instant;
 use super::leap::{Leap, Leaper, Limits, Results};
 use super::sampling;
 use super::trail::{Mark, Trail};
-use crate::engine::ages::{AgedCells, Ages};
+use crate::engine::ages::{AgedCells, Ages, TAIL};
 use crate::engine::change::Change;
 use crate::engine::config::{Budget, EngineConfig};
 use crate::engine::samples::{Raster, Samples};
@@ -36,6 +36,8 @@ pub struct HashLife {
     /// The power of the longest leap to try. It grows by one with each that succeeds, so that a jump
     /// shows progress from its start, and shrinks when a leap does not fit.
     reach: u32,
+    /// The generation that leaps are counted from.
+    origin: u64,
     collect_at: u64,
     /// The leap that is paused, and how often the forest has been collected in the course of it.
     paused: Option<(Leap, u32)>,
@@ -66,6 +68,7 @@ impl HashLife {
             trail: Trail::default(),
             ages: config.ages,
             reach: EVEN_JUMP.ilog2(),
+            origin: 0,
             collect_at: FIRST_COLLECTION,
             paused: None,
             populations: RefCell::default(),
@@ -75,7 +78,8 @@ impl HashLife {
     /// Replaces the cells. What has been learnt of the rule is kept, which makes going back quick.
     pub fn load(&mut self, generation: u64, world: &AgedCells) -> Result<()> {
         let root = self.with_room(|engine| world.cells.plant_in(&mut engine.leaper.forest))?;
-        (self.generation, self.reach, self.trail) = (generation, EVEN_JUMP.ilog2(), Trail::default());
+        (self.generation, self.origin) = (generation, 0);
+        (self.reach, self.trail) = (EVEN_JUMP.ilog2(), Trail::default());
         self.replace_root(root, root);
         if let Some(countdowns) = world.countdowns.as_ref().filter(|_| self.ages.is_on()) {
             self.trail.mark(generation, self.spec, root).countdowns = Some(Arc::new(countdowns.clone()));
@@ -159,16 +163,18 @@ impl HashLife {
     pub fn advance(&mut self, slice: Slice) -> Result<Progress> {
         let deadline = Instant::now() + slice.time;
         loop {
+            let (from, start) = self.starting_point(slice);
+            let most = slice.most.saturating_add(self.generation - from);
             // A leap starts at a multiple of its length, so that a periodic pattern is met in the same phases.
-            let power = self.reach.min(slice.most.ilog2()).min(self.generation.trailing_zeros());
-            let leap = Leap { power, is_odd: self.spec.rule.alternates() && self.generation % 2 == 1 };
+            let power = self.reach.min(most.ilog2()).min(from.wrapping_sub(self.origin).trailing_zeros());
+            let leap = Leap { power, is_odd: self.spec.rule.alternates() && from % 2 == 1 };
             let collections = self.paused.filter(|paused| paused.0 == leap).map_or(0, |paused| paused.1);
             let limits = Limits { deadline, bytes: self.collect_at.min(self.leaper.forest.room()) };
-            let outcome = self.leaper.leap(self.root, leap, limits);
+            let outcome = self.leaper.leap(start, leap, limits);
             self.paused = Some((leap, collections));
             let trouble = match outcome {
                 Some(root) => match self.check_limits(root) {
-                    Ok(root) => return Ok(self.land(root, leap, slice.ages, collections)),
+                    Ok(root) => return Ok(self.land(root, (from, leap), slice.ages, collections)),
                     Err(error) => error,
                 },
                 None if self.bytes() <= limits.bytes => return Ok(Progress::Waiting),
@@ -186,6 +192,23 @@ impl HashLife {
         }
     }
 
+    /// Where a leap sets out from. A viewer's jumps are powers of two that each end in a tail. Setting out
+    /// from the start of the last tail keeps them whole, where the present would need a leap for every bit.
+    fn starting_point(&mut self, slice: Slice) -> (u64, Root) {
+        let is_long = slice.ages == Ages::Off && slice.most >= 4 * TAIL && self.reach > TAIL.ilog2() + 1;
+        let is_whole =
+            |mark: &&Mark| self.generation - mark.generation == TAIL && self.trail.edits().next().is_none();
+        // An alternating rule leaps only from even generations.
+        let is_even = !self.spec.rule.alternates() || self.generation.is_multiple_of(2);
+        match self.trail.0.front().filter(is_whole).filter(|_| is_long && is_even) {
+            Some(mark) => {
+                self.origin = mark.generation;
+                (mark.generation, mark.root)
+            }
+            None => (self.generation, self.root),
+        }
+    }
+
     /// Refuses a world that has outgrown the plane or the budget.
     fn check_limits(&mut self, mut root: Root) -> Result<Root> {
         let Root { centre, level, .. } = root;
@@ -199,20 +222,21 @@ impl HashLife {
         Ok(root)
     }
 
-    fn land(&mut self, root: Root, leap: Leap, ages: Ages, collections: u32) -> Progress {
+    fn land(&mut self, root: Root, (from, leap): (u64, Leap), ages: Ages, collections: u32) -> Progress {
         if ages.is_on() {
             self.trail.mark(self.generation, self.spec, self.root);
         } else {
             self.trail = Trail::default();
         }
-        self.generation += 1 << leap.power;
+        let advanced = from + (1 << leap.power) - self.generation;
+        self.generation += advanced;
         self.trail.trim(self.generation);
         if collections == 0 || self.collect_at < self.leaper.forest.room() {
             self.reach = self.reach.max(leap.power + 1);
         }
         let before = self.leaper.forest.narrowed(self.root);
         self.replace_root(root, before);
-        Progress::Advanced(1 << leap.power)
+        Progress::Advanced(advanced)
     }
 
     fn collect(&mut self, extra: Option<&mut Root>, results: Results) {
@@ -261,7 +285,7 @@ impl HashLife {
             self.trail.mark(self.generation, self.spec, self.root).edits.push(change.clone());
         }
         if let Change::Rule(spec) = change {
-            self.spec = *spec;
+            (self.spec, self.origin) = (*spec, 0);
             self.leaper.set_rule(spec.rule);
         }
         self.replace_root(root, root);

@@ -30,3 +30,9 @@ fn the_clean_twin_is_the_picture_it_spells() {
     let picture = ".OO...........O OO .O..OOOOOOOOOOOO . . ...O.O O";
     assert_eq!(Pattern::open(cases_folder().join("clean_life.rle")).unwrap().cells, Cells::picture(picture));
 }
+
+#[test]
+fn a_macrocell_of_2_to_the_60_cells_stays_a_tree() {
+    let pattern = Pattern::open(cases_folder().join("mc_2pow60.mc")).unwrap();
+    assert!(pattern.population() == 1 << 60 && pattern.cells.bytes() < 1 << 20);
+}

@@ -69,6 +69,14 @@ impl Tree {
         self.forest.squares(self.root, Rect::PLANE, LEAF_LEVEL).flat_map(|leaf| self.forest.cells_of(leaf))
     }
 
+    pub fn get(&self, cell: Point) -> u8 {
+        let leaves = self.forest.squares(self.root, Rect::spanning(cell, cell), LEAF_LEVEL);
+        leaves
+            .flat_map(|leaf| self.forest.cells_of(leaf))
+            .find(|found| found.0 == cell)
+            .map_or(0, |found| found.1)
+    }
+
     pub fn moved(&self, dx: i64, dy: i64) -> Self {
         let root = Root { centre: self.root.centre.offset(dx, dy), ..self.root };
         Self { root, bounds: self.bounds.map(|rect| rect.offset(dx, dy)), ..self.clone() }
