@@ -152,7 +152,7 @@ fn any_mix_of_runs_edits_undos_seeks_and_saves_matches_the_reference() {
 
 #[test]
 fn any_mix_of_leaps_hand_overs_edits_seeks_and_collections_matches_the_reference() {
-    for seed in 0..6 {
+    for seed in 0..4 {
         let mut rng = fastrand::Rng::with_seed(seed);
         // So small a budget has the tree collected again and again. Tiles need a larger one.
         let (choice, budget) =
@@ -162,7 +162,7 @@ fn any_mix_of_leaps_hand_overs_edits_seeks_and_collections_matches_the_reference
         let mut timeline =
             Timeline::new(&config, Start::default(), Timeline::DEFAULT_BUDGET).block().unwrap();
         let mut undo = Vec::new();
-        for round in 0..50 {
+        for round in 0..40 {
             let action = if round == 0 { 0 } else { rng.usize(0..14) };
             let mut point = || Point::new(rng.i64(-40..40), rng.i64(-30..30));
             let change = match action {

@@ -13,6 +13,8 @@ const CHECKPOINT_SPACING: Duration = Duration::from_millis(40);
 /// The work between checkpoints is also this many times what the last one cost.
 const CHECKPOINT_RATIO: u32 = 25;
 
+const QUICK_REPLAY: Duration = Duration::from_secs(1);
+
 /// Tiles kept for quick undo: about 12 MiB. Older edits are undone by replaying.
 const PATCHED_TILES: usize = 1024;
 
@@ -167,6 +169,11 @@ impl Timeline {
     /// Whether going back means replaying from the start, because no checkpoint would fit.
     pub fn is_too_large_to_keep(&self) -> bool {
         !self.checkpoints.can_hold(&self.universe, Ages::Off)
+    }
+
+    /// Whether going back a little takes only a moment.
+    pub fn is_quick_to_go_back(&self) -> bool {
+        self.spacing <= QUICK_REPLAY && !self.is_too_large_to_keep()
     }
 
     pub fn can_undo(&self) -> bool {

@@ -12,10 +12,18 @@ pub fn grouped(number: impl Into<u128>) -> String {
     }
 }
 
-/// A rate to about three figures: `0.5`, `24`, `1,200`.
+/// The same, unless it would crowd a status line: `1.209e24`.
+pub fn abridged(number: u128) -> String {
+    if number < 10u128.pow(15) { grouped(number) } else { format!("{:.3e}", number as f64) }
+}
+
+/// A rate to about three figures: `0.5`, `24`, `1,200`, `3.50e12`.
 pub fn rate(per_second: f64) -> String {
     if per_second < 9.95 {
         return format!("{per_second:.1}").trim_end_matches(".0").into();
+    }
+    if per_second >= 1e10 {
+        return format!("{per_second:.2e}");
     }
     let unit = 10f64.powf((per_second.log10().floor() - 2.0).max(0.0));
     grouped(((per_second / unit).round() * unit) as u64)
@@ -76,6 +84,9 @@ mod tests {
 
     #[test]
     fn rates_keep_three_figures() {
-        assert_eq!([0.0, 0.52, 2.0, 23.6, 123_456.0].map(rate), ["0", "0.5", "2", "24", "123,000"]);
+        assert_eq!(
+            [0.0, 0.52, 2.0, 23.6, 123_456.0, 3e20].map(rate),
+            ["0", "0.5", "2", "24", "123,000", "3.00e20"]
+        );
     }
 }

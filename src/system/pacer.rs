@@ -9,11 +9,11 @@ use crate::control::Workspace;
 const PATIENCE: Duration = Duration::from_millis(50);
 
 /// While the world is busy, the status and the progress bar are drawn at least this often.
-const LONGEST_STILL: Duration = Duration::from_millis(200);
+const LONGEST_STILL: Duration = Duration::from_millis(400);
 
 pub struct Pacer {
     started: Instant,
-    /// The least time between ticks.
+    /// The least time between ticks, except in the middle of a jump.
     interval: Duration,
     last_tick: Instant,
     last_frame: Instant,
@@ -25,6 +25,8 @@ pub struct Pacer {
     was_wanted: bool,
     /// Whether it was drawn before its work was done, so that another must follow.
     was_early: bool,
+    /// When the samples that were last drawn had been taken.
+    drawn_sight: Duration,
 }
 
 impl Pacer {
@@ -40,6 +42,7 @@ impl Pacer {
             is_owed: false,
             was_wanted: false,
             was_early: false,
+            drawn_sight: Duration::ZERO,
         }
     }
 
@@ -65,10 +68,11 @@ impl Pacer {
             return false;
         }
         (self.is_owed, self.was_early) = (false, !doc.has_frame());
-        // Nothing in view changes while the cells cannot be read, and frames would take the adapter from them.
-        let draws = is_wanted || doc.status().is_readable || now >= self.last_frame + LONGEST_STILL;
+        // In the middle of a jump a frame would only take the adapter from it.
+        let is_news = doc.status().is_settled || doc.sight.taken_at != self.drawn_sight;
+        let draws = is_wanted || is_news || now >= self.last_frame + LONGEST_STILL;
         if draws {
-            self.last_frame = now;
+            (self.last_frame, self.drawn_sight) = (now, doc.sight.taken_at);
         }
         draws
     }
@@ -77,7 +81,11 @@ impl Pacer {
         let rest = if self.was_early { Some(Duration::ZERO) } else { workspace.rest() };
         let rested = rest.map(|rest| self.last_tick + rest);
         let due = [rested, self.wanted].into_iter().flatten().min().filter(|_| !self.is_owed)?;
-        Some(due.max(self.last_tick + self.interval))
+        Some(if workspace.front().status().is_settled {
+            due.max(self.last_tick + self.interval)
+        } else {
+            due
+        })
     }
 
     /// When the next turn is due. `None` is when there is input.

@@ -89,7 +89,7 @@ fn draw_title(frame: &mut Buffer, area: Rect, doc: &Document) {
 }
 
 fn status(doc: &Document) -> Line<'static> {
-    let (status, playback) = (doc.status(), &doc.clock.playback);
+    let (status, playback) = (doc.figures(), &doc.clock.playback);
     let speed = if doc.clock.phase == Phase::Run {
         rate(playback.achieved) + "/s"
     } else {
@@ -106,6 +106,7 @@ fn status(doc: &Document) -> Line<'static> {
     for (label, value) in figures {
         line.extend([ink(format!("  {label} "), WEAK), ink(value, TEXT)]);
     }
+    line.push_span(ink(format!("  {}", status.engine.name()), WEAK));
     line
 }
 

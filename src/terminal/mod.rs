@@ -16,7 +16,7 @@ use crossterm::event;
 use self::input::Keyboard;
 use self::screen::Screen;
 use self::style::Depth;
-use crate::control::{Document, Pixels, View};
+use crate::control::{Pixels, View};
 use crate::device::Gpu;
 use crate::messages::error::{Error, Result};
 use crate::messages::wording;
@@ -50,11 +50,6 @@ pub fn run(launch: Launch, gpu: Option<Gpu>) -> Result<()> {
     outcome.and(closed)
 }
 
-/// Whether the cells that have been sampled go with the figures. The sample is never long in coming.
-fn is_showable(doc: &Document) -> bool {
-    !doc.holds_frame() && !doc.is_sampling()
-}
-
 fn interact(runner: &mut Runner, mut screen: Screen, mut size: (u16, u16)) -> Result<()> {
     let (mut keyboard, mut pacer, depth) =
         (Keyboard::default(), Pacer::new(FRAME_INTERVAL), Depth::of_terminal());
@@ -65,7 +60,8 @@ fn interact(runner: &mut Runner, mut screen: Screen, mut size: (u16, u16)) -> Re
     loop {
         interrupt::check()?;
         runner.workspace.view_mut().resize(layout::view_size(size));
-        if pacer.turn(runner) && is_showable(runner.workspace.front()) {
+        // The figures wait for the cells that go with them, which are never long in coming.
+        if pacer.turn(runner) && !runner.workspace.front().is_sampling() {
             screen.show(layout::compose(&runner.workspace, &keyboard, size, depth)).map_err(failed)?;
         }
         if keyboard.catch_up(runner) {

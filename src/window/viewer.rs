@@ -317,7 +317,7 @@ impl Viewer {
         let edited = if doc.has_unsaved_edits() { "*" } else { "" };
         let state = match doc.clock.phase {
             Phase::Run => "Run".into(),
-            _ if !doc.status().is_settled => "Working".into(),
+            _ if !doc.status().is_settled || doc.holds_frame() => "Working".into(),
             phase => format!("{}, generation {}", phase.name(), grouped(doc.status().generation)),
         };
         let title = format!("{edited}{} - {state} - emberlife", printable(&doc.file.name()));
@@ -328,8 +328,7 @@ impl Viewer {
     }
 
     fn redraw(&mut self) {
-        let showable = self.runner.workspace.desk.health.lost_device.is_none()
-            && !self.runner.workspace.front().holds_frame();
+        let showable = self.runner.workspace.desk.health.lost_device.is_none();
         let Some(screen) = self.screen.as_mut().filter(|_| showable) else { return };
         let context = self.egui.egui_ctx().clone();
         if context.zoom_factor() != self.runner.workspace.desk.preferences.settings.scale {

@@ -6,7 +6,7 @@ use crate::control::command::Command;
 use crate::control::desk::Desk;
 use crate::control::document::{Document, Phase, Trigger};
 use crate::control::effect::{Effect, JobKind, Origin, Request};
-use crate::control::speed::Speed;
+
 use crate::files::open::{Recipe, Source};
 use crate::life::{Pattern, Point};
 use crate::messages::error::Result;
@@ -22,6 +22,9 @@ pub fn accept(doc: &mut Document, desk: &mut Desk, command: Command) {
             desk.report(error);
         }
         return;
+    }
+    if doc.is_paused_by(&command) && !doc.is_behind() {
+        return time::pause(doc);
     }
     let supersedes = command.leaves_world() || matches!(command, Command::GoTo(_) | Command::Reset);
     if supersedes || (doc.clock.is_running_on && command.needs_world()) {
@@ -67,8 +70,8 @@ fn execute(doc: &mut Document, desk: &mut Desk, command: Command) -> Result<()> 
         Back => time::travel(doc, Trip::To(goal - 1)),
         GoTo(generation) => time::travel(doc, Trip::To(generation)),
         Reset => time::travel(doc, Trip::Reset),
-        Faster => doc.clock.playback.speed = Speed::from_notch(speed.notch() + 1),
-        Slower => doc.clock.playback.speed = Speed::from_notch(speed.notch().saturating_sub(1)),
+        Faster => doc.clock.playback.faster(),
+        Slower => doc.clock.playback.slower(),
         SetSpeed(speed) => doc.clock.playback.speed = speed,
         Tour => doc.await_reply(desk, Request::ReadTour),
 

@@ -6,7 +6,7 @@ use crate::control::desk::{Desk, Job};
 use crate::control::document::{Document, Floating, Gesture, Pixels, Trigger};
 use crate::control::effect::{Effect, JobKind, Request};
 use crate::engine::{Change, Universe};
-use crate::formats::Loaded;
+use crate::formats::{self, Loaded};
 use crate::life::{Cells, Pattern, Point, Rect, RuleSpec, Soup, Turn};
 use crate::messages::error::{Error, Result};
 use crate::messages::wording::grouped;
@@ -156,11 +156,18 @@ fn extend_stroke(doc: &mut Document, from: Point, to: Point, state: u8) {
 pub fn copy(doc: &mut Document, then: fn(&mut Document, Rect)) -> Result<()> {
     let rect = doc.editor.selection_in(grid(doc))?;
     doc.lend(
-        async move |timeline| selected_cells(timeline.universe(), rect).await,
-        move |doc, desk, cells| {
-            desk.tell(format!("Copied {} cells", grouped(cells.population())));
-            let spec = RuleSpec { rule: doc.status().spec.rule, ..RuleSpec::default() };
-            desk.effects.push(Effect::Copy(Pattern { cells, spec, ..Pattern::default() }.to_rle()));
+        async move |timeline| {
+            let spec = RuleSpec { rule: timeline.universe().spec().rule, ..RuleSpec::default() };
+            let pattern = Pattern {
+                cells: selected_cells(timeline.universe(), rect).await?,
+                spec,
+                ..Pattern::default()
+            };
+            Ok((formats::clipboard_text(&pattern)?, pattern.wide_population()))
+        },
+        move |doc, desk, (text, population)| {
+            desk.tell(format!("Copied {} cells", grouped(population)));
+            desk.effects.push(Effect::Copy(text));
             then(doc, rect);
         },
     );

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use super::files;
+use crate::control::command::Command;
 use crate::control::desk::Desk;
-use crate::control::document::{Document, Outlook, Phase, Pixels, Sight, Trigger};
+use crate::control::document::{Document, Figures, Outlook, Phase, Pixels, Sight, Trigger};
 use crate::device::Gpu;
 use crate::engine::{EngineConfig, Universe};
 use crate::life::Rect;
@@ -16,6 +17,9 @@ const LONGEST_GLIDE_STEP: Duration = Duration::from_millis(40);
 
 /// How often an autosave that is being written is looked in on.
 const AUTOSAVE_POLL: Duration = Duration::from_millis(100);
+
+/// How often the middle of a long jump is looked at. Each look takes the adapter from the jump.
+const JUMP_LOOK: Duration = Duration::from_millis(300);
 
 /// A way to another moment.
 #[derive(Clone)]
@@ -58,6 +62,22 @@ pub fn travel(doc: &mut Document, trip: Trip) {
             }
         },
     );
+}
+
+/// Stops a running world at the generation on screen, or if going back would take long, soon after it.
+pub fn pause(doc: &mut Document) {
+    let status = doc.status();
+    let is_ahead = doc.is_lent() || !status.is_settled;
+    let may_return = |shown: &Figures| {
+        is_ahead
+            && status.is_quick_to_go_back
+            && status.edits.iter().all(|&edit| edit <= shown.generation || edit > status.goal)
+    };
+    if let Some(shown) = doc.sight.figures.filter(may_return) {
+        doc.queue.push(Command::GoTo(shown.generation));
+    }
+    doc.world.stop_soon();
+    doc.clock.trigger(Trigger::Halt);
 }
 
 /// Says so if the present line of history lacks some of the edits that it had `before`.
@@ -135,11 +155,14 @@ pub fn advance(doc: &mut Document, desk: &mut Desk) -> Result<()> {
                 return Ok(());
             }
             jump = take_due_jump(doc)?;
+        } else if doc.clock.is_running_on && doc.clock.playback.is_overdue(doc.status().leap_time) {
+            doc.world.stop_soon();
         }
     }
     let was_seeking = doc.is_seeking();
     let is_framed = doc.view.follow || (doc.clock.tour.is_some() && doc.view.pixels() == Pixels::Coarse);
     let wants_bounds = is_framed && !doc.editor.is_drawing();
+    let chase_time = doc.clock.now.saturating_sub(doc.sight.taken_at);
     doc.lend(
         async move |timeline| {
             if jump > 0 {
@@ -147,13 +170,13 @@ pub fn advance(doc: &mut Document, desk: &mut Desk) -> Result<()> {
             }
             timeline.work(Universe::FRAME_SLICE).await?;
             let universe = timeline.universe();
-            if wants_bounds && universe.is_readable() { universe.bounds().await } else { Ok(None) }
+            if wants_bounds && timeline.is_settled() { universe.bounds().await } else { Ok(None) }
         },
         move |doc, _, cells| {
             doc.queue.is_held = was_seeking && doc.is_behind();
-            measure(doc, jump);
+            measure(doc);
             if let Some(cells) = cells {
-                keep_in_view(doc, cells, elapsed);
+                keep_in_view(doc, cells, chase_time.max(elapsed));
             }
         },
     );
@@ -166,19 +189,17 @@ fn take_due_jump(doc: &mut Document) -> Result<u64> {
         (None, u64::MAX) => return Err(Error::invalid("generations are counted up to 2^64 - 1")),
         (None, from) => u64::MAX - from,
     };
-    let jump = doc.clock.playback.take_due().min(left);
+    let (status, clock) = (doc.world.status(), &mut doc.clock);
+    clock.playback.learn(clock.now, status.generation, status.leap_time, status.engine);
+    let jump = clock.playback.take_due(clock.now, status.generation, status.engine).min(left);
     if jump > 0 {
         doc.clock.run_on();
     }
     Ok(jump)
 }
 
-/// Learns from a slice, in which a `jump` of so many generations may have begun.
-fn measure(doc: &mut Document, jump: u64) {
+fn measure(doc: &mut Document) {
     let (status, clock) = (doc.world.status(), &mut doc.clock);
-    if jump > 0 {
-        clock.playback.note(jump, status.is_settled);
-    }
     if clock.phase == Phase::Run {
         clock.playback.measure(clock.now, status.generation);
     }
@@ -199,13 +220,15 @@ fn keep_in_view(doc: &mut Document, cells: Rect, elapsed: Duration) {
 /// The second half of a frame: samples the view, if what it shows has changed.
 pub fn look(doc: &mut Document) {
     let outlook = Outlook::of(doc.status(), &doc.view);
-    if doc.holds_frame() || doc.sight.asked.replace(outlook) == Some(outlook) {
+    let is_too_soon = !doc.status().is_settled && doc.clock.now < doc.sight.taken_at + JUMP_LOOK;
+    if doc.holds_frame() || is_too_soon || doc.sight.asked.replace(outlook) == Some(outlook) {
         return;
     }
     doc.lend(
         async move |timeline| outlook.see(timeline.universe()).await,
         |doc, _, (sampled, verdicts)| {
             doc.sight.sampled = Some(sampled);
+            (doc.sight.figures, doc.sight.taken_at) = (Some(Figures::of(doc.status())), doc.clock.now);
             if let Some(verdicts) = verdicts {
                 doc.sight.verdicts = verdicts;
             }

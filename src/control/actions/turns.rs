@@ -69,19 +69,10 @@ fn next_command(doc: &mut Document) -> Option<Command> {
     let is_ready = match doc.queue.waiting.front()? {
         // A pointer that never stops must not keep its own stroke off the screen.
         Command::Drag(_) if doc.queue.frame == Frame::Due => false,
-        next => doc.status().is_settled || !next.needs_world() || only_pauses(doc, next),
+        // Pausing need not wait for a huge world to finish its jump.
+        next => doc.status().is_settled || !next.needs_world() || doc.is_paused_by(next),
     };
     doc.queue.waiting.pop_front_if(|_| is_ready)
-}
-
-/// Pausing need not wait for a huge world to finish its jump.
-fn only_pauses(doc: &Document, command: &Command) -> bool {
-    doc.clock.phase == Phase::Run
-        && match command {
-            Command::Play => doc.editor.floating.is_none(),
-            Command::Nudge => doc.editor.cursor.is_none(),
-            _ => false,
-        }
 }
 
 fn fail(doc: &mut Document, desk: &mut Desk, error: Error) {

@@ -21,10 +21,11 @@ pub use self::graph::Graph;
 pub use self::phase::{Phase, Trigger};
 pub use self::queue::Frame;
 use self::queue::Queue;
-pub use self::sight::{EXPLAIN_ZOOM, Outlook, Sight};
+pub use self::sight::{EXPLAIN_ZOOM, Figures, Outlook, Sight};
 pub use self::view::{Pixels, View};
 use self::world::Status;
 pub use self::world::World;
+use super::command::Command;
 use super::desk::Desk;
 use super::effect::{DocumentId, Label, Request, Work};
 use crate::history::Timeline;
@@ -115,11 +116,32 @@ impl Document {
         !self.clock.is_running_on && !self.status().is_settled
     }
 
-    /// Whether the screen should keep its last frame rather than flicker: going back replays from a
-    /// checkpoint, and the middle of a long jump has no ages.
+    pub(super) fn is_paused_by(&self, command: &Command) -> bool {
+        self.clock.phase == Phase::Run
+            && match command {
+                Command::Play => self.editor.floating.is_none(),
+                Command::Nudge => self.editor.cursor.is_none(),
+                _ => false,
+            }
+    }
+
+    /// Whether the screen keeps its last picture rather than flicker: going back replays from a checkpoint,
+    /// and the middle of a jump has no ages.
     pub fn holds_frame(&self) -> bool {
-        let colourless = !self.status().is_settled && !self.status().has_exact_ages;
-        (self.is_seeking() || colourless) && self.clock.has_just_set_out()
+        let status = self.status();
+        let goal = match self.queue.waiting.front() {
+            Some(&Command::GoTo(generation)) => generation,
+            _ => status.goal,
+        };
+        let is_returning =
+            self.sight.figures.is_some_and(|shown| shown.generation == goal && status.generation != goal);
+        let is_colourless = self.clock.is_running_on && !status.has_exact_ages;
+        is_returning || !status.is_settled && (is_colourless || self.clock.has_just_set_out())
+    }
+
+    /// The figures to show.
+    pub fn figures(&self) -> Figures {
+        self.sight.figures.filter(|_| self.holds_frame()).unwrap_or(Figures::of(self.status()))
     }
 
     /// Where a long jump is going, and the share of it that is done.
@@ -127,7 +149,7 @@ impl Document {
         let (status, start) = (self.status(), self.clock.jump_start);
         let share =
             status.generation.saturating_sub(start) as f32 / status.goal.saturating_sub(start).max(1) as f32;
-        let is_long = self.is_seeking() && !self.holds_frame();
+        let is_long = self.is_seeking() && !self.clock.has_just_set_out();
         is_long.then(|| (format!("Going to generation {}", grouped(status.goal)), share))
     }
 

@@ -1,19 +1,43 @@
-//! How many generations are due, and how many are really being achieved.
+//! How many generations are due, and how many to put between one frame and the next.
+//!
+//! Each frame has a fixed cost: the tail of generations that gives it its ages, sampling and drawing. A
+//! world that cannot keep up gets longer jumps, until that cost is a quarter of the time or frames are
+//! as far apart as anyone will watch.
 
 use std::time::Duration;
 
 use crate::control::speed::Speed;
-use crate::engine::EVEN_JUMP;
+use crate::engine::{EVEN_JUMP, EngineKind, TAIL};
 
-/// The longest jump between two frames. Only a world that has settled gets this far.
-const LONGEST_JUMP: u64 = 1 << 20;
+/// The furthest apart that frames are put for the sake of speed, in seconds.
+const LONGEST_FRAME: f64 = 0.17;
+
+/// The least that a frame is taken to cost, in seconds.
+const LEAST_COST: f64 = 0.004;
+
+/// At Max, jumps longer than this grow only once in each [`GEAR_TIME`]. A regular pattern would
+/// otherwise use up every generation there is before anything had been seen of it.
+const FREE_REACH: u64 = 4096;
+const GEAR_TIME: Duration = Duration::from_secs(1);
+
+/// A jump that was cut to the reach, and so tells whether that should change.
+#[derive(Clone, Copy)]
+struct Trial {
+    began: Duration,
+    from: u64,
+}
 
 pub struct Playback {
     pub speed: Speed,
     /// Generations that are due but not yet begun.
     owed: f64,
-    /// The longest jump that has lately fitted between two frames.
+    /// The longest jump to put between two frames.
     reach: u64,
+    /// When the reach last doubled beyond [`FREE_REACH`].
+    geared_at: Duration,
+    trial: Option<Trial>,
+    /// The last frame's fixed cost, in seconds.
+    cost: f64,
     /// When the present measurement began, and the generation then.
     meter: Option<(Duration, u64)>,
     /// Generations a second, as measured.
@@ -22,45 +46,100 @@ pub struct Playback {
 
 impl Playback {
     pub fn new() -> Self {
-        Self { speed: Speed::DEFAULT, owed: 1.0, reach: EVEN_JUMP, meter: None, achieved: 0.0 }
+        Self {
+            speed: Speed::DEFAULT,
+            owed: 1.0,
+            reach: EVEN_JUMP,
+            geared_at: Duration::ZERO,
+            trial: None,
+            cost: LEAST_COST,
+            meter: None,
+            achieved: 0.0,
+        }
     }
 
-    /// Forgets the time that passed while not running. The first generation is then due at once.
+    /// Forgets the time that passed while not running, and what was learnt of a world that may change.
+    /// The first generation is then due at once.
     pub fn rest(&mut self) {
-        (self.owed, self.meter, self.achieved) = (1.0, None, 0.0);
+        *self = Self { speed: self.speed, ..Self::new() };
+    }
+
+    /// The speeds between one that is not being reached and Max would all look alike, so they are skipped.
+    pub fn faster(&mut self) {
+        let is_out_of_reach = self.trial.is_some() && self.speed.step() / 8 > self.reach.max(FREE_REACH / 8);
+        self.speed = if is_out_of_reach { Speed::MAX } else { Speed::from_notch(self.speed.notch() + 1) };
+    }
+
+    pub fn slower(&mut self) {
+        self.speed = match self.speed {
+            Speed::MAX if self.meter.is_none() => Speed::stepping(FREE_REACH / 4),
+            Speed::MAX if self.reach < FREE_REACH && self.achieved > 0.0 => {
+                Speed::near(self.achieved as u64 / 2)
+            }
+            Speed::MAX => Speed::stepping(self.reach / 2),
+            speed => Speed::from_notch(speed.notch().saturating_sub(1)),
+        };
     }
 
     pub fn elapse(&mut self, time: Duration) {
         // Until the first measurement begins, the time that has passed was spent at rest.
         let time = if self.meter.is_some() { time } else { Duration::ZERO };
         // A world that cannot keep up runs slower, and never hurries to catch up.
-        self.owed = self
-            .speed
-            .rate()
-            .map_or(0.0, |rate| (self.owed + rate * time.as_secs_f64()).min(1.0 + rate / 4.0));
+        let owed = |rate: f64| (self.owed + rate * time.as_secs_f64()).min(1.0 + rate / 4.0);
+        self.owed = self.speed.rate().map_or(0.0, owed);
     }
 
-    /// Takes the generations that are due. Long jumps are even ones, which the engine does fastest.
-    pub fn take_due(&mut self) -> u64 {
-        let due = self.speed.rate().map_or(self.reach, |_| self.reach.min(self.owed as u64));
-        let due = if due > EVEN_JUMP { due - due % EVEN_JUMP } else { due };
+    /// Takes the generations that are due after `generation`, in a jump that suits the engine.
+    pub fn take_due(&mut self, now: Duration, generation: u64, engine: EngineKind) -> u64 {
+        let wanted = match self.speed {
+            Speed::MAX => u64::MAX,
+            speed => speed.rate().map_or(speed.step(), |_| self.owed as u64),
+        };
+        self.trial = (wanted > self.reach).then_some(Trial { began: now, from: generation });
+        let due = match wanted.min(self.reach) {
+            short @ ..=EVEN_JUMP => short,
+            long if engine == EngineKind::HashLife => 1 << long.ilog2(),
+            long => long - long % EVEN_JUMP,
+        };
         self.owed = (self.owed - due as f64).max(0.0);
         due
     }
 
-    /// Learns from whether a jump was done within its frame.
-    pub fn note(&mut self, jump: u64, fitted: bool) {
-        if !fitted {
-            self.reach = (self.reach * 3 / 4).max(EVEN_JUMP);
-        } else if jump + EVEN_JUMP > self.reach {
-            self.reach = (self.reach + EVEN_JUMP.max(self.reach / 4)).min(LONGEST_JUMP);
+    /// Learns from the last jump, now that it has ended at `generation` and been drawn. `leaping` is
+    /// the time that it took before its tail.
+    pub fn learn(&mut self, now: Duration, generation: u64, leaping: Duration, engine: EngineKind) {
+        let Some(Trial { began, from }) = self.trial.take() else { return };
+        let (length, leaping) = (generation.saturating_sub(from), leaping.as_secs_f64());
+        self.cost = (now.saturating_sub(began).as_secs_f64() - leaping).max(LEAST_COST);
+        let mut time = (3.0 * self.cost).min(LONGEST_FRAME - self.cost);
+        if engine == EngineKind::HashLife {
+            // A tree's long leap may take no longer than its short one, so it always gets to try.
+            time = time.max(self.cost);
         }
+        let fitting = match length.saturating_sub(TAIL) {
+            0 if time > 0.0 => u64::MAX,
+            0 => EVEN_JUMP,
+            leap => TAIL.saturating_add((leap as f64 * time / leaping.max(1e-6)) as u64),
+        };
+        let mut most = length.saturating_mul(2);
+        if self.speed == Speed::MAX && most > FREE_REACH && fitting > self.reach {
+            if now < self.geared_at + GEAR_TIME {
+                most = most.min(self.reach.max(FREE_REACH));
+            } else {
+                self.geared_at = now;
+            }
+        }
+        self.reach = fitting.min(most).max(EVEN_JUMP);
+    }
+
+    /// Whether a jump that has been `leaping` for so long was misjudged, and should be cut short.
+    pub fn is_overdue(&self, leaping: Duration) -> bool {
+        leaping.as_secs_f64() > 4.0 * self.cost.max(LONGEST_FRAME)
     }
 
     pub fn until_due(&self) -> Duration {
-        self.speed
-            .rate()
-            .map_or(Duration::ZERO, |rate| Duration::from_secs_f64((1.0 - self.owed).max(0.0) / rate))
+        let wait = |rate: f64| Duration::from_secs_f64((1.0 - self.owed).max(0.0) / rate);
+        self.speed.rate().map_or(Duration::ZERO, wait)
     }
 
     pub fn measure(&mut self, now: Duration, generation: u64) {
@@ -70,5 +149,40 @@ impl Playback {
             self.achieved = generation.saturating_sub(from) as f64 / seconds;
             self.meter = Some((now, generation));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Generations and frames a second at Max, in the tenth second, for a world whose frames have a fixed
+    /// `cost` and whose generations each take `pace`.
+    fn settled_rates(cost: f64, pace: f64, engine: EngineKind) -> (f64, f64) {
+        let mut playback = Playback { speed: Speed::MAX, ..Playback::new() };
+        let (mut now, mut generation) = (Duration::ZERO, 0);
+        loop {
+            let jump = playback.take_due(now, generation, engine);
+            let leaping = jump.saturating_sub(TAIL) as f64 * pace;
+            (now, generation) = (now + Duration::from_secs_f64(cost + leaping), generation + jump);
+            playback.learn(now, generation, Duration::from_secs_f64(leaping), engine);
+            if now.as_secs() >= 10 {
+                return (jump as f64 / (cost + leaping), 1.0 / (cost + leaping));
+            }
+        }
+    }
+
+    #[test]
+    fn max_gives_the_engine_most_of_the_time_and_keeps_frames_coming() {
+        for (cost, pace, least_frames) in [(0.07, 1.0 / 3000.0, 5.0), (0.004, 1e-5, 60.0)] {
+            let (generations, frames) = settled_rates(cost, pace, EngineKind::Gpu);
+            assert!(generations * pace > 0.55 && frames > least_frames, "{generations} {frames}");
+        }
+    }
+
+    #[test]
+    fn max_doubles_each_second_on_a_pattern_that_costs_nothing() {
+        let (generations, frames) = settled_rates(0.02, 0.0, EngineKind::HashLife);
+        assert_eq!((generations / frames).round() as u64, FREE_REACH << 9);
     }
 }

@@ -1,9 +1,11 @@
 //! What was last seen of the world: the samples to draw, and the verdicts that Explain shows.
 
+use std::time::Duration;
+
 use super::view::{Pixels, View};
 use super::world::Status;
 use crate::control::explain::{Verdict, verdicts};
-use crate::engine::{Raster, Sampled, Samples, Universe};
+use crate::engine::{EngineKind, Raster, Sampled, Samples, Universe};
 use crate::life::Rect;
 use crate::messages::error::Result;
 
@@ -44,9 +46,26 @@ impl Outlook {
     }
 }
 
+/// The figures that go with a picture.
+#[derive(Clone, Copy)]
+pub struct Figures {
+    pub generation: u64,
+    pub population: u128,
+    pub engine: EngineKind,
+}
+
+impl Figures {
+    pub fn of(&Status { generation, population, engine, .. }: &Status) -> Self {
+        Self { generation, population, engine }
+    }
+}
+
 #[derive(Default)]
 pub struct Sight {
     pub sampled: Option<Sampled>,
+    pub figures: Option<Figures>,
+    /// The tick at which they were taken.
+    pub taken_at: Duration,
     pub verdicts: Vec<Verdict>,
     /// What was last asked for. If that failed, it is not asked for again.
     pub asked: Option<Outlook>,

@@ -1,9 +1,10 @@
 //! A timeline that is lent to one task at a time, and what can be read of it meanwhile.
 
 use std::ops::RangeInclusive;
+use std::time::Duration;
 
 use crate::device::Task;
-use crate::engine::EngineConfig;
+use crate::engine::{EngineConfig, EngineKind};
 use crate::history::{EventId, Snapshot, Timeline};
 use crate::life::RuleSpec;
 
@@ -15,6 +16,8 @@ pub struct Status {
     pub revision: u64,
     pub is_readable: bool,
     pub has_exact_ages: bool,
+    pub engine: EngineKind,
+    pub leap_time: Duration,
     pub config: EngineConfig,
 
     pub goal: u64,
@@ -28,6 +31,7 @@ pub struct Status {
     pub can_redo: bool,
     pub checkpoint_bytes: u64,
     pub is_too_large_to_keep: bool,
+    pub is_quick_to_go_back: bool,
 }
 
 impl Status {
@@ -40,6 +44,8 @@ impl Status {
             revision: universe.revision(),
             is_readable: universe.is_readable(),
             has_exact_ages: universe.has_exact_ages(),
+            engine: universe.engine(),
+            leap_time: universe.leap_time(),
             config: universe.config().clone(),
             goal: timeline.goal(),
             span: timeline.span(),
@@ -51,6 +57,7 @@ impl Status {
             can_redo: timeline.can_redo(),
             checkpoint_bytes: timeline.checkpoint_bytes(),
             is_too_large_to_keep: timeline.is_too_large_to_keep(),
+            is_quick_to_go_back: timeline.is_quick_to_go_back(),
         }
     }
 }

@@ -3,6 +3,7 @@
 mod editing;
 mod files;
 mod time;
+mod trees;
 mod turns;
 
 use std::path::{Path, PathBuf};
@@ -11,7 +12,7 @@ use std::time::{Duration, Instant};
 use super::keys::{Chord, Viewer};
 use super::*;
 use crate::device::Gpu;
-use crate::engine::Universe;
+use crate::engine::{EngineChoice, Universe};
 use crate::files::folders::Folders;
 use crate::files::open::{Recipe, Source};
 use crate::formats::ReadOptions;
@@ -77,6 +78,16 @@ impl Rig {
     }
 
     fn in_home(home: std::rc::Rc<tempfile::TempDir>, pattern: Option<&str>, gpu: Gpu, budget: u64) -> Self {
+        Self::on(EngineChoice::Gpu, home, pattern, gpu, budget)
+    }
+
+    fn on(
+        engine: EngineChoice,
+        home: std::rc::Rc<tempfile::TempDir>,
+        pattern: Option<&str>,
+        gpu: Gpu,
+        budget: u64,
+    ) -> Self {
         let folders = Folders::under(home.path().into());
         let source =
             |name| Source::named(Path::new(name), &folders.library(), &ReadOptions::default()).unwrap();
@@ -84,7 +95,7 @@ impl Rig {
             world: pattern.map(|name| (source(name), Recipe::default())),
             run: false,
             palette: None,
-            engine: crate::engine::EngineChoice::Gpu,
+            engine,
             budget,
             folders,
         };

@@ -39,7 +39,7 @@ fn it_runs_at_the_speed_chosen_however_long_it_rested() {
     rig.keys("- - - Enter");
     rig.wait(2.1);
     assert_eq!(rig.at(), (Phase::Run, 11));
-    rig.keys("+ + + + + + + + + + + + + + + + + +");
+    (0..Speed::MAX.notch()).for_each(|_| rig.command(Command::Faster));
     assert_eq!(rig.clock.playback.speed, Speed::MAX);
     rig.wait(0.2);
     assert!(rig.at().1 >= 11 + 16 * 10);
@@ -95,14 +95,17 @@ fn at_full_speed_every_frame_shown_has_its_ages() {
     let deadline = Deadline::new();
     while held < 5 {
         deadline.check();
+        rig.now += Duration::from_millis(30);
         rig.tick();
         assert!(rig.holds_frame() || rig.universe().has_exact_ages());
         held += u32::from(rig.holds_frame());
     }
+    let shown = rig.figures().generation;
     rig.command(Command::Nudge);
     assert_eq!(rig.clock.phase, Phase::Pause, "pausing does not wait for the jump");
     rig.wait(0.0);
     assert!(rig.universe().has_exact_ages());
+    assert_eq!(rig.at().1, shown, "it stops at the generation on screen");
 }
 
 #[test]

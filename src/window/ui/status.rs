@@ -4,7 +4,7 @@ use egui::{Align, Button, Layout, RichText, Sense, Stroke, Ui, pos2, vec2};
 
 use super::stage::Stage;
 use crate::control::{Command, Dialog, Phase};
-use crate::messages::wording::{grouped, rate};
+use crate::messages::wording::{abridged, grouped, rate};
 
 /// A bar over the whole run, with a tick for each edit and snapshot. Dragging it moves in time.
 fn timeline(ui: &mut Ui, stage: &mut Stage) {
@@ -17,7 +17,7 @@ fn timeline(ui: &mut Ui, stage: &mut Stage) {
         let share = generation.saturating_sub(first) as f64 / (last - first).max(1) as f64;
         pos2(rail.left() + rail.width() * share.min(1.0) as f32, rail.center().y)
     };
-    let (painter, present) = (ui.painter(), place(status.generation));
+    let (painter, present) = (ui.painter(), place(stage.doc.figures().generation));
     painter.line_segment([rail.left_center(), rail.right_center()], Stroke::new(3.0, theme.raised));
     painter.line_segment(
         [rail.left_center(), present],
@@ -70,9 +70,11 @@ pub fn show(ui: &mut Ui, stage: &mut Stage) {
         });
         let [generation, population] = if roomy { ["Generation", "Population"] } else { ["Gen", "Pop"] };
         let width = |points: f32| if roomy { points } else { points * 0.6 };
-        figure(ui, generation, grouped(status.generation), width(150.0));
-        figure(ui, population, grouped(status.population), width(150.0));
+        let figures = stage.doc.figures();
+        figure(ui, generation, grouped(figures.generation), width(150.0));
+        figure(ui, population, abridged(figures.population), width(150.0));
         figure(ui, "Gen/s", rate(stage.doc.clock.playback.achieved), width(100.0));
+        figure(ui, "On", figures.engine.name().into(), width(90.0));
         figure(ui, "Zoom", stage.doc.view.describe_zoom(), width(100.0));
         if let Some(cell) = stage.doc.editor.cursor.or(stage.doc.view.hovered()) {
             figure(ui, "Cell", format!("{}, {}", cell.x, cell.y), 0.0);

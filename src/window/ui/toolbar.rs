@@ -19,16 +19,27 @@ fn group<const N: usize>(ui: &mut Ui, stage: &mut Stage, buttons: [(&str, &str, 
     gap(ui);
 }
 
+/// Where a speed lies along the slider. Most are astronomical, so those get little of its length.
+fn position(speed: Speed) -> f64 {
+    let ordinary = Speed::near(u64::MAX).notch();
+    let beyond = speed.notch().saturating_sub(ordinary) as f64;
+    speed.notch().min(ordinary) as f64 + beyond.sqrt() + if speed == Speed::MAX { 2.0 } else { 0.0 }
+}
+
 fn speed(ui: &mut Ui, stage: &mut Stage) {
     let speed = stage.doc.clock.playback.speed;
     ui.allocate_ui(vec2(210.0, 24.0), |ui| {
         ui.horizontal(|ui| {
             ui.set_min_width(210.0);
             ui.weak("Speed");
-            let mut notch = speed.notch();
-            let slider = ui.add(Slider::new(&mut notch, 0..=Speed::MAX.notch()).show_value(false));
+            let mut place = position(speed);
+            let slider = ui.add(Slider::new(&mut place, 0.0..=position(Speed::MAX)).show_value(false));
             if slider.on_hover_text("Generations a second  (+ and -)").changed() {
-                stage.send(Command::SetSpeed(Speed::from_notch(notch)));
+                let speeds = (0..=Speed::MAX.notch()).map(Speed::from_notch);
+                let distance = |speed: &Speed| (position(*speed) - place).abs();
+                stage.send(Command::SetSpeed(
+                    speeds.min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(speed),
+                ));
             }
             ui.label(speed.to_string());
         });

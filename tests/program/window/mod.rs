@@ -251,3 +251,15 @@ fn a_bad_extension_leaves_the_save_dialog_open() {
     wait_for("the file", || desktop.rig.path("mine.rle").exists().then_some(()));
     assert_eq!(desktop.rig.pattern("mine.rle").population(), 6);
 }
+
+#[test]
+fn a_gun_goes_to_a_trillion_and_steps_back() {
+    let desktop = Desktop::open("gosper-gun");
+    desktop.keys("shift+n");
+    desktop.answer("1e12");
+    desktop.titled("generation 1,000,000,000,000 ");
+    desktop.keys("b");
+    desktop.titled("generation 999,999,999,999 ");
+    let expected = desktop.rig.json("run gosper-gun -g 999999999999")["population"].clone();
+    assert_eq!(desktop.copied().population(), expected);
+}
