@@ -11,10 +11,27 @@ const INSTALL_ADVICE: &str = if cfg!(target_os = "linux") {
     "install or update the graphics driver"
 };
 
+/// Which adapters may be opened.
+#[derive(Clone, Default)]
+pub struct Preference {
+    /// Part of the description.
+    pub wanted: Option<String>,
+    /// Descriptions of those that have failed.
+    pub shunned: Vec<String>,
+}
+
+impl Preference {
+    pub fn named(wanted: Option<&str>) -> Self {
+        Self { wanted: wanted.map(str::to_owned), shunned: Vec::new() }
+    }
+}
+
 /// A wgpu instance that heeds `WGPU_BACKEND` and the like.
 pub fn instance(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
     // The schedule bounds its own dispatch sizes, and checking them would add a dispatch to each pass.
     descriptor.flags = wgpu::InstanceFlags::empty();
+    // A card that is full then refuses a texture, where its driver would swap or give up.
+    descriptor.memory_budget_thresholds.for_resource_creation = Some(95);
     wgpu::Instance::new(descriptor.with_env())
 }
 
@@ -35,29 +52,58 @@ fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
         ) && limits.max_texture_dimension_2d >= 8192
             && limits.max_storage_buffers_per_shader_stage >= 5
     });
-    adapters.sort_by_key(|adapter| {
-        let info = adapter.get_info();
-        let ranks =
-            [DeviceType::DiscreteGpu, DeviceType::IntegratedGpu, DeviceType::VirtualGpu, DeviceType::Other];
-        (
-            ranks.iter().position(|&kind| kind == info.device_type).unwrap_or(ranks.len()),
-            info.backend == wgpu::Backend::Gl,
-        )
-    });
+    adapters.sort_by_key(|adapter| rank(adapter.get_info().device_type, adapter.get_info().backend));
     adapters
 }
 
-/// The adapters whose description contains `wanted`, best first. There is at least one.
-pub fn candidates(instance: &wgpu::Instance, wanted: Option<&str>) -> Result<Vec<wgpu::Adapter>> {
+/// Any real GPU comes before any software one, whatever their backends.
+fn rank(kind: DeviceType, backend: wgpu::Backend) -> (usize, bool) {
+    let ranks =
+        [DeviceType::DiscreteGpu, DeviceType::IntegratedGpu, DeviceType::VirtualGpu, DeviceType::Other];
+    (ranks.iter().position(|&known| known == kind).unwrap_or(ranks.len()), backend == wgpu::Backend::Gl)
+}
+
+/// The candidates for work without a window. Starting GL takes as long as a small job, so it is tried only
+/// if it may have a better adapter than the other backends do.
+pub fn headless_candidates(preference: &Preference) -> Result<Vec<wgpu::Adapter>> {
+    let descriptor = wgpu::InstanceDescriptor::new_without_display_handle;
+    let primary = instance(wgpu::InstanceDescriptor { backends: wgpu::Backends::PRIMARY, ..descriptor() });
+    let may_have_card = !cfg!(target_os = "linux")
+        || ["/dev/dri", "/dev/nvidiactl", "/dev/dxg"].iter().any(|path| std::path::Path::new(path).exists());
+    match candidates(&primary, preference) {
+        Ok(found) if found[0].get_info().device_type != DeviceType::Cpu || !may_have_card => Ok(found),
+        _ => candidates(&instance(descriptor()), preference),
+    }
+}
+
+/// Metal never says that it is full, and its memory is the machine's own.
+#[cfg(target_os = "macos")]
+pub(super) fn card_memory() -> u64 {
+    let wanted =
+        sysinfo::RefreshKind::nothing().with_memory(sysinfo::MemoryRefreshKind::nothing().with_ram());
+    sysinfo::System::new_with_specifics(wanted).total_memory() / 2
+}
+
+#[cfg(not(target_os = "macos"))]
+pub(super) fn card_memory() -> u64 {
+    u64::MAX
+}
+
+/// The adapters that suit a preference, best first. There is at least one.
+pub fn candidates(instance: &wgpu::Instance, preference: &Preference) -> Result<Vec<wgpu::Adapter>> {
     let mut found = adapters(instance);
     if found.is_empty() {
         return Err(Error::Unavailable(format!("no GPU adapter was found; {INSTALL_ADVICE}")));
     }
     let names = found.iter().map(describe).collect::<Vec<_>>().join(", ");
-    let wanted = wanted.unwrap_or_default();
+    let wanted = preference.wanted.as_deref().unwrap_or_default();
     found.retain(|adapter| describe(adapter).to_lowercase().contains(&wanted.to_lowercase()));
     if found.is_empty() {
         return Err(Error::invalid(format!("no adapter matches {wanted:?}; this machine has: {names}")));
+    }
+    found.retain(|adapter| !preference.shunned.contains(&describe(adapter)));
+    if found.is_empty() {
+        return Err(Error::Unavailable(format!("there is no other adapter to try; {INSTALL_ADVICE}")));
     }
     Ok(found)
 }
@@ -75,4 +121,21 @@ pub fn first_working<T>(
         }
     }
     Err(Error::Unavailable(format!("{}; {INSTALL_ADVICE}", failure.unwrap_or_default())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_card_that_has_only_gl_comes_before_software_vulkan() {
+        use wgpu::Backend::{Gl, Vulkan};
+        let best_first = [
+            (DeviceType::DiscreteGpu, Vulkan),
+            (DeviceType::Other, Gl),
+            (DeviceType::Cpu, Vulkan),
+            (DeviceType::Cpu, Gl),
+        ];
+        assert!(best_first.map(|(kind, backend)| rank(kind, backend)).is_sorted_by(|a, b| a < b));
+    }
 }

@@ -1,20 +1,17 @@
-//! An open device: its resources, its readbacks, and its failures as errors.
+//! An open device: its resources, and its failures as errors.
 
 use std::any::{Any, TypeId};
-use std::future::poll_fn;
-use std::ops::RangeInclusive;
+
 use std::panic::{AssertUnwindSafe, catch_unwind};
 #[cfg(test)]
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::task::Poll;
-use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 use wgpu::{Buffer, BufferUsages, ComputePipeline, DeviceType, Features};
 
-use super::adapter::{candidates, describe, first_working, instance};
-use super::wait::{block_on, may_block, ready};
+use super::adapter::{Preference, card_memory, describe, first_working, headless_candidates};
+use super::wait::{block_on, ready};
 use crate::messages::error::{Error, Result};
 
 /// An open device. Clones share it.
@@ -23,12 +20,20 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub adapter: wgpu::Adapter,
+    /// The bytes that one world may take on it, where wgpu itself would not say when it is full.
+    pub memory: u64,
+    preference: Preference,
+    /// Set if the adapter has turned out unable to run the shaders.
+    unfit: Arc<OnceLock<()>>,
 
     fault: Arc<OnceLock<String>>,
     shared: Arc<Mutex<FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>>>,
     /// Replaces a piece of every shader, so that tests can prove that a wrong one is caught.
     #[cfg(test)]
     pub sabotage: Option<(&'static str, &'static str)>,
+    /// Counts down with each submission. The one that finds it at 1 is dropped.
+    #[cfg(test)]
+    pub submissions_left: Arc<AtomicI64>,
     /// Counts down with each allocation. The one that finds it at 1 runs out of memory.
     #[cfg(test)]
     pub allocations_left: Arc<AtomicI64>,
@@ -37,16 +42,16 @@ pub struct Gpu {
 impl Gpu {
     /// Opens the best adapter, or the best whose description contains `wanted`.
     pub fn headless(wanted: Option<&str>) -> Result<Gpu> {
-        let descriptor = wgpu::InstanceDescriptor::new_without_display_handle;
-        // Starting GL takes as long as a small job, so it is tried only when nothing else offers.
-        let primary =
-            instance(wgpu::InstanceDescriptor { backends: wgpu::Backends::PRIMARY, ..descriptor() });
-        let adapters =
-            candidates(&primary, wanted).or_else(|_| candidates(&instance(descriptor()), wanted))?;
-        first_working(adapters, |adapter| Self::open(adapter, adapter.limits()))
+        Self::preferred(&Preference::named(wanted))
     }
 
-    pub fn open(adapter: &wgpu::Adapter, limits: wgpu::Limits) -> Result<Gpu> {
+    pub fn preferred(preference: &Preference) -> Result<Gpu> {
+        first_working(headless_candidates(preference)?, |adapter| {
+            Self::open(adapter, adapter.limits(), preference)
+        })
+    }
+
+    pub fn open(adapter: &wgpu::Adapter, limits: wgpu::Limits, preference: &Preference) -> Result<Gpu> {
         let request = wgpu::DeviceDescriptor {
             required_features: adapter.features() & Features::SUBGROUP,
             required_limits: limits,
@@ -67,7 +72,12 @@ impl Gpu {
             device,
             queue,
             adapter: adapter.clone(),
+            memory: card_memory(),
+            preference: preference.clone(),
+            unfit: Arc::default(),
             fault,
+            #[cfg(test)]
+            submissions_left: Arc::default(),
             shared: Arc::default(),
             #[cfg(test)]
             sabotage: None,
@@ -82,6 +92,36 @@ impl Gpu {
 
     pub fn is_software(&self) -> bool {
         self.adapter.get_info().device_type == DeviceType::Cpu
+    }
+
+    /// Another device on the same adapter.
+    pub fn twin(&self) -> Result<Gpu> {
+        let twin = Self::open(&self.adapter, self.device.limits(), &self.preference)?;
+        #[cfg(test)]
+        let twin = Gpu { sabotage: self.sabotage, ..twin };
+        Ok(twin)
+    }
+
+    /// Gives the device up. Returns the error to report.
+    pub fn lose(&self, cause: &str) -> Error {
+        Error::DeviceLost(self.fault.get_or_init(|| cause.into()).clone())
+    }
+
+    /// Gives the adapter up too.
+    pub fn condemn(&self, cause: &str) -> Error {
+        self.unfit.get_or_init(|| ());
+        self.lose(&format!("{} {cause}", self.name()))
+    }
+
+    pub fn is_condemned(&self) -> bool {
+        self.unfit.get().is_some()
+    }
+
+    /// What to ask for once this device is lost.
+    pub fn successor(&self) -> Preference {
+        let mut preference = self.preference.clone();
+        preference.shunned.extend(self.is_condemned().then(|| self.name()));
+        preference
     }
 
     /// The one `T` that all users of this device share, made when it is first asked for.
@@ -100,37 +140,7 @@ impl Gpu {
     pub fn guard<T>(&self, call: impl FnOnce() -> T) -> Result<T> {
         let result = catch_unwind(AssertUnwindSafe(call));
         self.check()?;
-        result.map_err(|_| Error::DeviceLost(self.fault.get_or_init(|| "the driver gave up".into()).clone()))
-    }
-
-    /// Waits for a callback to fill `answer`. It came no sooner than the first time returned, and no
-    /// later than the second.
-    async fn until<T>(&self, answer: &OnceLock<T>) -> Result<RangeInclusive<Duration>> {
-        let (started, mut still_busy) = (Instant::now(), Duration::ZERO);
-        poll_fn(|context| {
-            let patience =
-                if may_block() { wgpu::PollType::wait_indefinitely() } else { wgpu::PollType::Poll };
-            self.guard(|| self.device.poll(patience))?
-                .map_err(|error| Error::DeviceLost(error.to_string()))?;
-            let (elapsed, answered) = (started.elapsed(), answer.get().is_some());
-            if may_block() || !answered {
-                still_busy = elapsed;
-            }
-            if answered {
-                return Poll::Ready(Ok(still_busy..=elapsed));
-            }
-            context.waker().wake_by_ref();
-            Poll::Pending
-        })
-        .await
-    }
-
-    /// Waits until everything submitted is done.
-    pub async fn idle(&self) -> Result<()> {
-        let done = Arc::new(OnceLock::new());
-        let reported = done.clone();
-        self.queue.on_submitted_work_done(move || *reported.get_or_init(|| ()));
-        self.until(&done).await.map(drop)
+        result.map_err(|_| self.lose("the driver gave up"))
     }
 
     /// Creates resources. Running out of GPU memory here is an error that leaves the device usable.
@@ -174,6 +184,25 @@ impl Gpu {
         buffer
     }
 
+    /// A storage buffer of at least `size` bytes, with anything in it. It is handed out again once it is let go.
+    pub fn recycled(&self, size: u64) -> Result<Arc<Buffer>> {
+        // One being drawn, one being filled, and one for a picture.
+        const MOST_KEPT: usize = 3;
+        let pool = self.shared(Mutex::<Vec<Arc<Buffer>>>::default);
+        let mut pool = pool.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(free) = pool.iter().find(|buffer| Arc::strong_count(buffer) == 1 && buffer.size() >= size)
+        {
+            return Ok(free.clone());
+        }
+        let buffer =
+            Arc::new(self.allocate(|| {
+                self.buffer("recycled", size.next_multiple_of(1 << 18), BufferUsages::STORAGE)
+            })?);
+        pool.insert(0, buffer.clone());
+        pool.truncate(MOST_KEPT);
+        Ok(buffer)
+    }
+
     pub fn texture(
         &self,
         size: wgpu::Extent3d,
@@ -192,40 +221,21 @@ impl Gpu {
         })
     }
 
-    pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<()> {
-        self.guard(|| self.queue.submit([encoder.finish()])).map(drop)
-    }
-
-    pub fn encoder(&self) -> wgpu::CommandEncoder {
-        self.device.create_command_encoder(&Default::default())
-    }
-
-    /// Submits `encoder`, and hands over the first `size` bytes of a `MAP_READ` buffer once they are there.
-    /// Also returns the least and the most time that the work can have taken.
-    pub async fn read<T>(
+    /// Compiles a shader whose entry point is `main`. `None` leaves wgpu to work the layout out. A shader
+    /// that the driver refuses leaves the device usable, and gives the driver's words.
+    pub fn compile(
         &self,
-        encoder: wgpu::CommandEncoder,
-        buffer: &Buffer,
-        size: u64,
-        with: impl FnOnce(&[u8]) -> T,
-    ) -> Result<(T, RangeInclusive<Duration>)> {
-        let started = Instant::now();
-        self.submit(encoder)?;
-        let mapped = Arc::new(OnceLock::new());
-        let reported = mapped.clone();
-        buffer.map_async(wgpu::MapMode::Read, ..size, move |outcome| drop(reported.set(outcome)));
-        let submitting = started.elapsed();
-        let (least, most) = self.until(&mapped).await?.into_inner();
-        let bytes =
-            buffer.get_mapped_range(..size).map_err(|_| Error::DeviceLost("a readback failed".into()))?;
-        let result = with(&bytes);
-        drop(bytes);
-        buffer.unmap();
-        Ok((result, submitting + least..=submitting + most))
+        wgsl: String,
+        layout: Option<&wgpu::PipelineLayout>,
+    ) -> Result<ComputePipeline, String> {
+        let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal];
+        let [invalid, internal] = filters.map(|filter| self.device.push_error_scope(filter));
+        let pipeline = self.pipeline(wgsl, layout);
+        let (internal, invalid) = (ready(internal.pop()).flatten(), ready(invalid.pop()).flatten());
+        internal.or(invalid).map_or(Ok(pipeline), |error| Err(error.to_string()))
     }
 
-    /// Compiles a shader whose entry point is `main`. `None` leaves wgpu to work the layout out.
-    pub fn compile(&self, wgsl: String, layout: Option<&wgpu::PipelineLayout>) -> ComputePipeline {
+    pub(super) fn pipeline(&self, wgsl: String, layout: Option<&wgpu::PipelineLayout>) -> ComputePipeline {
         #[cfg(test)]
         let wgsl = self.sabotage.map_or(wgsl.clone(), |(right, wrong)| wgsl.replace(right, wrong));
         let source = wgpu::ShaderSource::Wgsl(wgsl.into());

@@ -1,11 +1,15 @@
 //! A GPU device that many worlds share. Nothing here knows of Life.
 
 mod adapter;
+mod commands;
 mod gpu;
 mod pipelines;
 mod wait;
 
-pub use adapter::{candidates, describe, first_working, instance};
+pub use adapter::{Preference, candidates, describe, first_working, instance};
+#[cfg(test)]
+pub use commands::SEAL_WGSL;
+pub use commands::{Commands, Receipt, take_mapped};
 pub use gpu::Gpu;
-pub use pipelines::{Pipelines, group_layout};
-pub use wait::{Blocking, Task, block_on, yield_now};
+pub use pipelines::{Slow, group_layout};
+pub use wait::{Blocking, Task, block_on, in_background, may_block, yield_now};

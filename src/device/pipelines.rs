@@ -1,46 +1,42 @@
-//! Compute pipelines that are compiled once, and off the viewer's thread.
+//! Pipelines, and other things that are slow to make, made once and off the viewer's thread.
 
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
-use wgpu::{BindGroupLayout, BindingType, ComputePipeline};
+use wgpu::{BindGroupLayout, BindingType};
 
 use super::wait::may_block;
 
 /// Pipelines kept for reuse, at a few megabytes each.
 const MOST_KEPT: usize = 56;
 
-/// Pipelines by whatever tells one from another.
-pub struct Pipelines<K>(Mutex<FxHashMap<K, Arc<OnceLock<ComputePipeline>>>>);
+/// Values by whatever tells one from another.
+pub struct Slow<K, V>(Mutex<FxHashMap<K, Arc<OnceLock<V>>>>);
 
-impl<K> Default for Pipelines<K> {
+impl<K, V> Default for Slow<K, V> {
     fn default() -> Self {
         Self(Mutex::default())
     }
 }
 
-impl<K: Eq + Hash> Pipelines<K> {
-    /// The pipeline for `key`. Where this thread may not block, `None` while another compiles it.
-    pub fn get(
-        &self,
-        key: K,
-        compile: impl FnOnce() -> ComputePipeline + Send + 'static,
-    ) -> Option<ComputePipeline> {
+impl<K: Eq + Hash, V: Clone + Send + Sync + 'static> Slow<K, V> {
+    /// The value for `key`. Where this thread may not block, `None` while another makes it.
+    pub fn get(&self, key: K, make: impl FnOnce() -> V + Send + 'static) -> Option<V> {
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let is_new = !known.contains_key(&key);
         if is_new && known.len() >= MOST_KEPT {
-            known.retain(|_, compiled| compiled.get().is_none());
+            known.retain(|_, made| made.get().is_none());
         }
-        let compiled = known.entry(key).or_default().clone();
+        let made = known.entry(key).or_default().clone();
         drop(known);
         if may_block() {
-            return Some(compiled.get_or_init(compile).clone());
+            return Some(made.get_or_init(make).clone());
         }
-        let ready = compiled.get().cloned();
+        let ready = made.get().cloned();
         if is_new {
             std::thread::spawn(move || {
-                compiled.get_or_init(compile);
+                made.get_or_init(make);
             });
         }
         ready

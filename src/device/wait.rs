@@ -41,6 +41,18 @@ pub async fn yield_now() {
     .await
 }
 
+/// Does long work that needs no GPU. A viewer's gets a thread of its own.
+pub async fn in_background<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    if may_block() {
+        return work();
+    }
+    let thread = std::thread::spawn(work);
+    while !thread.is_finished() {
+        yield_now().await;
+    }
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
 /// The answer of a future that has it already, as wgpu's own do outside a browser.
 pub(super) fn ready<F: Future>(future: F) -> Option<F::Output> {
     match pin!(future).poll(&mut Context::from_waker(Waker::noop())) {

@@ -1,0 +1,172 @@
+//! Submitting work and learning, without blocking, that it was really done.
+//!
+//! Metal counts a command buffer that the system has killed as finished. So each compute pass ends by
+//! adding one to a tally, and each submission that is waited for ends by copying that tally out. A wrong
+//! tally is treated as a lost device.
+
+use std::future::poll_fn;
+use std::ops::RangeInclusive;
+#[cfg(test)]
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::task::Poll;
+use std::time::Instant;
+
+use wgpu::{Buffer, BufferUsages, CommandEncoder, ComputePass, MapMode, PollType};
+
+use super::gpu::Gpu;
+use super::wait::may_block;
+use crate::messages::error::{Error, Result};
+
+pub const SEAL_WGSL: &str = include_str!("../../shaders/seal.wgsl");
+
+/// Work that is being recorded.
+pub struct Commands {
+    pub encoder: CommandEncoder,
+    compute_passes: u32,
+}
+
+struct Tally {
+    pipeline: wgpu::ComputePipeline,
+    bound: wgpu::BindGroup,
+    count: Buffer,
+    /// What `count` will be once everything submitted is done.
+    expected: Mutex<u32>,
+}
+
+/// Work that has been submitted.
+pub struct Receipt {
+    gpu: Gpu,
+    index: wgpu::SubmissionIndex,
+    tally: Buffer,
+    expected: u32,
+    /// Filled once the last of its buffers has been mapped.
+    mapped: Arc<OnceLock<()>>,
+}
+
+impl Gpu {
+    fn tally(&self) -> Arc<Tally> {
+        self.shared(|| {
+            let pipeline = self.pipeline(SEAL_WGSL.into(), None);
+            // It starts at 1, which a buffer that was never copied to does not hold.
+            let count = self.buffer_of(&1u32.to_ne_bytes(), BufferUsages::STORAGE);
+            let bound = self.bind(&pipeline.get_bind_group_layout(0), &[count.as_entire_binding()]);
+            Tally { pipeline, bound, count, expected: Mutex::new(1) }
+        })
+    }
+
+    pub fn commands(&self) -> Commands {
+        Commands { encoder: self.device.create_command_encoder(&Default::default()), compute_passes: 0 }
+    }
+
+    /// Records a compute pass.
+    pub fn compute(&self, commands: &mut Commands, record: impl FnOnce(&mut ComputePass)) {
+        let (tally, mut pass) = (self.tally(), commands.encoder.begin_compute_pass(&Default::default()));
+        record(&mut pass);
+        pass.set_pipeline(&tally.pipeline);
+        pass.set_bind_group(0, &tally.bound, &[]);
+        pass.dispatch_workgroups(1, 1, 1);
+        commands.compute_passes += 1;
+    }
+
+    /// Returns the submission, and the tally at its end.
+    fn enqueue(&self, commands: Commands) -> Result<(wgpu::SubmissionIndex, u32)> {
+        let tally = self.tally();
+        let mut expected = tally.expected.lock().unwrap_or_else(PoisonError::into_inner);
+        *expected = expected.wrapping_add(commands.compute_passes);
+        #[cfg(test)]
+        let commands = if self.submissions_left.fetch_sub(1, Ordering::Relaxed) == 1 {
+            self.commands()
+        } else {
+            commands
+        };
+        Ok((self.guard(|| self.queue.submit([commands.encoder.finish()]))?, *expected))
+    }
+
+    /// Submits work that nothing waits for. If its compute passes are lost, the next receipt says so.
+    pub fn submit(&self, commands: Commands) -> Result<()> {
+        self.enqueue(commands).map(drop)
+    }
+
+    /// Submits work, after which the first bytes of a `MAP_READ` buffer can be read.
+    pub fn send(&self, mut commands: Commands, readable: Option<(&Buffer, u64)>) -> Result<Receipt> {
+        let tally = self.buffer("tally", 4, BufferUsages::MAP_READ);
+        commands.encoder.copy_buffer_to_buffer(&self.tally().count, 0, &tally, 0, 4);
+        let (index, expected) = self.enqueue(commands)?;
+        let mapped = Arc::new(OnceLock::new());
+        let last = Arc::new(mapped.clone());
+        for (buffer, size) in readable.into_iter().chain([(&tally, 4)]) {
+            let share = last.clone();
+            buffer.map_async(MapMode::Read, ..size, move |_| report_if_last(share));
+        }
+        report_if_last(last);
+        Ok(Receipt { gpu: self.clone(), index, tally, expected, mapped })
+    }
+
+    /// Submits work and waits until it is done.
+    pub async fn run(&self, commands: Commands) -> Result<()> {
+        self.send(commands, None)?.wait().await.map(drop)
+    }
+
+    /// Submits work, and hands over the first `size` bytes of a `MAP_READ` buffer once they are there.
+    pub async fn read<T>(
+        &self,
+        commands: Commands,
+        buffer: &Buffer,
+        size: u64,
+        with: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T> {
+        self.send(commands, Some((buffer, size)))?.wait().await?;
+        take_mapped(buffer, size, with)
+    }
+}
+
+fn report_if_last(share: Arc<Arc<OnceLock<()>>>) {
+    if let Some(mapped) = Arc::into_inner(share) {
+        mapped.get_or_init(|| ());
+    }
+}
+
+/// Reads a buffer whose receipt has been waited for, and frees it for the next submission.
+pub fn take_mapped<T>(buffer: &Buffer, size: u64, with: impl FnOnce(&[u8]) -> T) -> Result<T> {
+    let bytes = buffer.get_mapped_range(..size).map_err(|_| Error::DeviceLost("a readback failed".into()))?;
+    let result = with(&bytes);
+    drop(bytes);
+    buffer.unmap();
+    Ok(result)
+}
+
+impl Receipt {
+    /// Waits until the work is done. Returns the earliest and the latest that it can have ended, as far
+    /// as this wait can tell; `since` stands for any time before it.
+    pub async fn wait_since(self, since: Instant) -> Result<RangeInclusive<Instant>> {
+        let mut still_busy = since;
+        let ended = poll_fn(|context| {
+            let patience = match may_block() {
+                true => PollType::Wait { submission_index: Some(self.index.clone()), timeout: None },
+                false => PollType::Poll,
+            };
+            self.gpu
+                .guard(|| self.gpu.device.poll(patience))?
+                .map_err(|error| Error::DeviceLost(error.to_string()))?;
+            let (now, is_done) = (Instant::now(), self.mapped.get().is_some());
+            if may_block() || !is_done {
+                still_busy = now;
+            }
+            if is_done {
+                return Poll::Ready(Ok::<_, Error>(still_busy..=now));
+            }
+            context.waker().wake_by_ref();
+            Poll::Pending
+        })
+        .await?;
+        if take_mapped(&self.tally, 4, bytemuck::pod_read_unaligned::<u32>)? != self.expected {
+            return Err(self.gpu.lose("the system dropped some of its work"));
+        }
+        Ok(ended)
+    }
+
+    pub async fn wait(self) -> Result<()> {
+        self.wait_since(Instant::now()).await.map(drop)
+    }
+}
