@@ -1,7 +1,7 @@
 // Where cells and ages lie on the GPU. Every compute stage starts with these definitions.
 //
-// A tile is 128 x 128 cells. One of its rows is one rgba32uint texel, with column 0 in the lowest
-// bit of x. The 128 texels of one bit plane form a page, 16 wide and 8 high.
+// A tile is 128 x 128 cells. One of its rows is one rgba32uint texel, packed as strands.wgsl
+// describes. The 128 texels of one bit plane form a page, 16 wide and 8 high.
 //
 // Supplied by the program: TILE, HALO, ATLAS_COLUMNS, PLANES, AGE_PLANES, FRESH.
 
@@ -31,12 +31,6 @@ fn texel_of(page: u32, row: u32) -> vec2u {
 // All ones if the condition holds, else zero.
 fn mask_if(condition: bool) -> u32 {
     return select(0u, ~0u, condition);
-}
-
-// The bits of four words whose index is below `count`, which may be out of range.
-fn first_columns(count: i32) -> vec4u {
-    let bits = vec4u(clamp(vec4i(count) - vec4i(0, 32, 64, 96), vec4i(0), vec4i(32)));
-    return select((vec4u(1u) << bits) - 1u, vec4u(~0u), bits == vec4u(32u));
 }
 
 fn any_bit(words: vec4u) -> bool {

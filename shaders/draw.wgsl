@@ -96,7 +96,7 @@ fn blocks(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let under = taps(pixel.xy);
     let densities = vec4f(under.values & vec4u(0xffffu)) / WHOLE;
     let density = dot(densities, under.weights);
-    let youth = dot(vec4f(under.values >> vec4u(16u)) / WHOLE, under.weights) / max(density, 1e-9);
+    let youth = dot(densities * vec4f((under.values >> vec4u(16u)) & vec4u(0xffu)) / 255.0, under.weights) / max(density, 1e-9);
     let presence = saturate(7.0 * dot(sign(densities), under.weights));
     let tint = mix(
         mix(scene.tints[0].rgb, scene.tints[1].rgb, saturate(2.0 * youth)),

@@ -1,7 +1,7 @@
 // The step's entry point where a tile's lanes can be one subgroup and swap rows by shuffling.
 //
-// Some drivers pick the subgroup size as they compile, so unless the program sets ALWAYS_FITS the
-// shader checks it and falls back on workgroup memory.
+// Some drivers pick the subgroup size as they compile, and none promises that a workgroup takes the first
+// lanes in order. So unless the program sets ALWAYS_FITS the shader checks, and falls back on workgroup memory.
 
 var<private> fits: bool;
 
@@ -25,6 +25,10 @@ fn main(
     @builtin(subgroup_invocation_id) in_subgroup: u32,
     @builtin(num_subgroups) subgroups: u32,
 ) {
-    fits = ALWAYS_FITS == 1u || subgroups == 1u;
-    step_tile(group, select(index, in_subgroup, fits));
+    fits = true;
+    if ALWAYS_FITS == 0u { // constant
+        let is_in_order = subgroupAll(in_subgroup == index);
+        fits = subgroups == 1u && is_in_order;
+    }
+    step_tile(group, index);
 }

@@ -24,7 +24,12 @@ struct Status {
     population: atomic<u32>,
     // Generations that the tile must still run with ages before they repeat as its cells do.
     undrained: u32,
+    // What report.wgsl last told the CPU.
+    reported: u32,
 }
+
+// Added to a seam tile's entry in the list while it has nothing to do.
+const ASLEEP = 0x80000000u;
 
 @group(0) @binding(0) var<uniform> this_pass: Pass;
 @group(0) @binding(1) var<storage, read> links: array<Links>;

@@ -1,9 +1,12 @@
 // Reduces the tiles in view to samples, which the fragment shader colours. One workgroup a tile.
 //
 // At level 0 a sample is one cell: `countdown | state << 8`. At level n it covers 2^n x 2^n cells:
-// `density | youth << 16`, the shares of them that are occupied, and occupied and lately changed.
+// `occupied | newborn << 16 | faded << 24`. That is the share of them that is not dead, the share of those
+// that is live and of age 1 or 2, and the share of the block that is dying, or under a rule with two states
+// died in the last two generations.
 //
-// Supplied by the program: AGED.
+// Supplied by the program: AGED, GHOST_LEVELS, and ACROSS: the blocks that a lane counts side by side, so
+// that it loads their rows once.
 
 struct Raster {
     size: vec2u,
@@ -59,44 +62,81 @@ fn sample_cells(tile: Placed, lane: u32) {
         for (var plane = 0u; plane < PLANES; plane++) { // unrolled
             bits[8u + plane] = textureLoad(cells, texel_of(tile.slot * PLANES + plane, row), 0);
         }
-        for (var column = 0u; column < 32u; column++) {
+        for (var place = 0u; place < 32u; place++) {
+            let columns = columns_at(place);
             var four = vec4u(0u);
             for (var bit = 0u; bit < 16u; bit++) { // unrolled
-                four |= ((bits[bit] >> vec4u(column)) & vec4u(1u)) << vec4u(bit);
+                four |= ((bits[bit] >> vec4u(place)) & vec4u(1u)) << vec4u(bit);
             }
             for (var word = 0u; word < 4u; word++) { // unrolled
-                put(tile.at + vec2i(vec2u(word * 32u + column, row)), four[word]);
+                put(tile.at + vec2i(vec2u(columns[word], row)), four[word]);
             }
         }
     }
 }
 
-// Each lane takes a row of blocks and, in turn, the blocks at one place in each of the four words.
-// Blocks of 64 cells add two words.
+// A block's cells: `occupied | newborn << 16`, and faded.
+alias Counts = vec2u;
+
+// Blocks above this level are added up from blocks of this level, which keeps eight lanes busy.
+const TOP_LEVEL = 4u;
+var<workgroup> parts: array<Counts, ACROSS * ACROSS>;
+
+fn count_blocks(slot: u32, first: vec2u, side: u32) -> array<Counts, ACROSS> {
+    var masks: array<vec4u, ACROSS>;
+    for (var i = 0u; i < ACROSS; i++) { // unrolled
+        masks[i] = packed(first_cells((first.x + i + 1u) * side)) & ~packed(first_cells((first.x + i) * side));
+    }
+    var counts: array<Counts, ACROSS>;
+    for (var row = first.y * side; row < (first.y + 1u) * side; row++) {
+        var dying = vec4u(0u);
+        for (var plane = 1u; plane < PLANES; plane++) { // unrolled
+            dying |= textureLoad(cells, texel_of(slot * PLANES + plane, row), 0);
+        }
+        let occupied = dying | textureLoad(cells, texel_of(slot * PLANES, row), 0);
+        let fresh = countdown_bits(slot, row, AGE_PLANES - 1u) & countdown_bits(slot, row, AGE_PLANES - 2u);
+        let newborn = occupied & ~dying & fresh;
+        let faded = dying | (fresh & ~occupied & vec4u(mask_if(PLANES == 1u && raster.level < GHOST_LEVELS)));
+        for (var i = 0u; i < ACROSS; i++) { // unrolled
+            let living = count_bits(occupied & masks[i]) | (count_bits(newborn & masks[i]) << 16u);
+            counts[i] += vec2u(living, count_bits(faded & masks[i]));
+        }
+    }
+    return counts;
+}
+
+fn put_block(tile: Placed, block: vec2u, counts: Counts) {
+    let occupied = counts.x & 0xffffu;
+    let newborn = (counts.x >> 16u) * 255u / max(occupied, 1u);
+    let faded = (counts.y * 255u) >> (2u * raster.level);
+    put(tile.at + vec2i(block), (occupied * (WHOLE >> (2u * raster.level))) | (newborn << 16u) | (faded << 24u));
+}
+
 fn sample_blocks(tile: Placed, lane: u32) {
-    let side = 1u << raster.level;
-    let blocks = TILE >> raster.level;
-    let in_word = max(32u >> raster.level, 1u);
-    for (var task = lane; task < blocks * in_word; task += LANES) {
-        let column = task % in_word;
-        let block_row = task / in_word;
-        let mask = vec4u((~0u >> (32u - min(side, 32u))) << (column * side));
-        var counts = vec4u(0u);
-        for (var row = block_row * side; row < (block_row + 1u) * side; row++) {
-            var occupied = vec4u(0u);
-            for (var plane = 0u; plane < PLANES; plane++) { // unrolled
-                occupied |= textureLoad(cells, texel_of(tile.slot * PLANES + plane, row), 0) & mask;
-            }
-            let young = occupied & countdown_bits(tile.slot, row, AGE_PLANES - 1u);
-            counts += countOneBits(occupied) | (countOneBits(young) << vec4u(16u));
-        }
-        counts = select(counts, vec4u(counts.xz + counts.yw, 0u, 0u), side == 64u);
-        for (var word = 0u; word < 4u; word++) { // unrolled
-            if word < blocks {
-                let share = counts[word] * (WHOLE >> (2u * raster.level));
-                put(tile.at + vec2i(vec2u(word * in_word + column, block_row)), share);
+    let level = min(raster.level, TOP_LEVEL);
+    let blocks = TILE >> level;
+    for (var task = lane; task < blocks * blocks / ACROSS; task += LANES) {
+        let first = vec2u((task * ACROSS) & (blocks - 1u), (task * ACROSS) >> countTrailingZeros(blocks));
+        let counts = count_blocks(tile.slot, first, 1u << level);
+        for (var i = 0u; i < ACROSS; i++) { // unrolled
+            if raster.level > TOP_LEVEL {
+                parts[task * ACROSS + i] = counts[i];
+            } else {
+                put_block(tile, first + vec2u(i, 0u), counts[i]);
             }
         }
+    }
+}
+
+fn add_up_parts(tile: Placed, lane: u32) {
+    let side = 1u << (raster.level - TOP_LEVEL);
+    let block = vec2u(lane % 4u, lane / 4u);
+    if all(block * side < vec2u(ACROSS)) {
+        var counts = Counts();
+        for (var i = 0u; i < side * side; i++) {
+            counts += parts[(block.y * side + i / side) * ACROSS + block.x * side + i % side];
+        }
+        put_block(tile, block, counts);
     }
 }
 
@@ -108,5 +148,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         sample_cells(tile, lane);
     } else {
         sample_blocks(tile, lane);
+    }
+    workgroupBarrier();
+    if raster.level > TOP_LEVEL {
+        add_up_parts(tile, lane);
     }
 }

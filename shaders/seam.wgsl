@@ -3,8 +3,10 @@
 // The CPU lists, for each of a seam tile's 160 rows, the stretches of cells that make it up. They go
 // to six slots of a staging texture: three for the tiles west, here and east, and three shared by the
 // halo rows above (at the bottom of those slots) and below (at the top). One workgroup a tile.
+//
+// A seam tile sleeps if none of the tiles that it is assembled from changed in the last pass.
 
-// `len` cells from `column` of `row` in `slot`, to be placed `to` cells from the west tile's edge.
+// `len` cells from `column` of `row` in `slot`, to be placed at cell `to` of the window.
 struct Stretch {
     slot: u32,
     row_column_len: u32,
@@ -12,21 +14,47 @@ struct Stretch {
 }
 
 @group(0) @binding(3) var<storage, read> row_starts: array<u32>;
-@group(0) @binding(4) var<storage, read> list: array<u32>;
+@group(0) @binding(4) var<storage, read_write> list: array<u32>;
 @group(0) @binding(5) var source: texture_2d<u32>;
 @group(0) @binding(6) var staging: texture_storage_2d<rgba32uint, write>;
 @group(1) @binding(0) var<storage, read> stretches: array<Stretch>;
 
-// Word `index` of a row, or 0 if there is none.
-fn word_at(row: vec4u, index: i32) -> u32 {
-    let picked = select(vec4u(0u), row, vec4i(index) == vec4i(0, 1, 2, 3));
-    return picked.x | picked.y | picked.z | picked.w;
+var<workgroup> disturbed: atomic<u32>;
+var<workgroup> draining: bool;
+
+// A row moved east by `by` cells, which is above -160.
+fn moved(row: Row, by: i32) -> Row {
+    let turn = u32(by + 160) % 5u;
+    let bits = i32(u32(by + 160) / 5u) - 32;
+    var result: Row;
+    for (var k = 0u; k < 5u; k++) { // unrolled
+        var word = 0u;
+        for (var step = 0u; step < 5u; step++) { // unrolled
+            word |= row[(k + 5u - step) % 5u] & mask_if(step == turn);
+        }
+        let shift = bits + i32(k < turn);
+        result[k] = select(word >> u32(-shift), word << u32(shift), shift >= 0);
+    }
+    return result;
 }
 
-// The 32 cells of a row that start at `column`, which may lie outside it.
-fn word_from(row: vec4u, column: i32) -> u32 {
-    let shift = u32(column & 31);
-    return (word_at(row, column >> 5u) >> shift) | ((word_at(row, (column >> 5u) + 1) << 1u) << (31u - shift));
+// Every invocation of the workgroup must call this.
+fn is_awake(job: u32, slot: u32, block_row: u32) -> bool {
+    if block_row == 0u {
+        atomicStore(&disturbed, this_pass.wake_all);
+        draining = this_pass.aged == 1u && status[slot].undrained > 0u;
+    }
+    workgroupBarrier();
+    let index = job * (TILE + 2u * HALO) + block_row;
+    var changes = 0u;
+    for (var i = row_starts[index]; i < row_starts[index + 1u]; i++) {
+        changes |= atomicLoad(&status[stretches[i].slot].changes[1u - this_pass.side]);
+    }
+    if changes != 0u {
+        atomicStore(&disturbed, 1u);
+    }
+    workgroupBarrier();
+    return atomicLoad(&disturbed) != 0u || draining;
 }
 
 @compute @workgroup_size(TILE + 2u * HALO)
@@ -35,32 +63,36 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) bl
     if job >= this_pass.slots {
         return;
     }
+    let slot = list[job] & ~ASLEEP;
+    let awake = is_awake(job, slot, block_row);
     if block_row == 0u {
-        // Seam tiles never sleep. They count as disturbed for as long as they keep changing.
-        let slot = list[job];
-        let changed = atomicLoad(&status[slot].changes[1u - this_pass.side]) | this_pass.wake_all;
-        enrol(slot, changed != 0u);
+        list[job] = slot | select(ASLEEP, 0u, awake);
+        if awake {
+            enrol(slot, atomicLoad(&disturbed) != 0u);
+        }
     }
+    if !awake {
+        return;
+    }
+
     let y = block_row - HALO;
     let first_slot = job * 6u + select(3u, 0u, y < TILE);
     let index = job * (TILE + 2u * HALO) + block_row;
     for (var plane = 0u; plane < PLANES; plane++) {
-        var west = 0u;
-        var own = vec4u(0u);
-        var east = 0u;
+        var window = Row();
         for (var i = row_starts[index]; i < row_starts[index + 1u]; i++) {
             let stretch = stretches[i];
-            let column = i32((stretch.row_column_len >> 8u) & 0xffu);
-            let len = i32(stretch.row_column_len >> 16u);
+            let column = (stretch.row_column_len >> 8u) & 0xffu;
+            let wanted = packed(cells_between(column, column + (stretch.row_column_len >> 16u)));
             let texel = texel_of(stretch.slot * PLANES + plane, stretch.row_column_len & 0xffu);
-            let cells = textureLoad(source, texel, 0) & first_columns(column + len) & ~first_columns(column);
-            let at = column + i32(TILE) - i32(stretch.to);
-            west |= word_from(cells, at - 32);
-            own |= vec4u(word_from(cells, at), word_from(cells, at + 32), word_from(cells, at + 64), word_from(cells, at + 96));
-            east |= word_from(cells, at + 128);
+            let cells = moved(strands(textureLoad(source, texel, 0) & wanted), i32(stretch.to) - i32(column));
+            for (var k = 0u; k < 5u; k++) { // unrolled
+                window[k] |= cells[k];
+            }
         }
-        textureStore(staging, texel_of(first_slot * PLANES + plane, y % TILE), vec4u(west));
-        textureStore(staging, texel_of((first_slot + 1u) * PLANES + plane, y % TILE), own);
-        textureStore(staging, texel_of((first_slot + 2u) * PLANES + plane, y % TILE), vec4u(east));
+        for (var part = 0u; part < 3u; part++) { // unrolled
+            let cells = packed(moved(window, i32(TILE - HALO) - i32(part * TILE)));
+            textureStore(staging, texel_of((first_slot + part) * PLANES + plane, y % TILE), cells);
+        }
     }
 }

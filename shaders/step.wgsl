@@ -1,19 +1,14 @@
 // Advances tiles by up to 16 generations without touching memory in between. One workgroup a tile.
 //
-// The tile is loaded with a halo of 16 cells, as 160 rows of five words. The fifth word holds both
-// side halos, so a row is a ring:
-//
-//     ... | word 0 | word 1 | word 2 | word 3 | east halo : west halo | word 0 ...
-//
-// Wrong cells start where the two halos meet, and above the first row and below the last. They
-// spread one cell a generation, so the tile itself is still right after 16.
+// The tile is loaded with a halo of 16 cells, as 160 windows of five words. Wrong cells start at the
+// outside of the halo and spread one cell a generation, so the tile itself is still right after 16.
 //
 // Each of LANES invocations keeps a band of ROWS rows in registers. Loops marked `unrolled` are
 // written out before compiling, because an array indexed at run time would live in memory.
 // Conditions marked `constant` are settled then too, which spares the driver much dead code.
 //
-// Supplied by the program: LANES, ROWS, WALLS, MIRRORED, AGED, DYING, LAST_STATE, `next_live` (the
-// rule), `rows_beside` (entry_*.wgsl), and `note_change` and `store_ages` (ages.wgsl).
+// Supplied by the program: LANES, ROWS, WITH_BESIDE, WALLS, FLIPS_DOWN, FLIPS_ACROSS, AGED, DYING, LAST_STATE,
+// KEEPS_LOADED, `next_live` (the rule), `rows_beside` (entry_*.wgsl), and the functions of ages.wgsl.
 
 struct Work {
     size: vec3u,
@@ -25,24 +20,15 @@ struct Work {
 @group(0) @binding(5) var source: texture_2d<u32>;
 @group(0) @binding(6) var destination: texture_storage_2d<rgba32uint, write>;
 
-alias Row = array<u32, 5>;
-
 // Bit `plane` of each cell's state.
 var<private> band: array<array<Row, ROWS>, PLANES>;
+// The same as it was loaded. Where registers are scarcer than loads, it is loaded again instead.
 var<private> loaded: array<array<vec4u, ROWS>, PLANES>;
 // The cells in state 1: the band's rows, with one more above and one below.
 var<private> live: array<Row, ROWS + 2u>;
 // The cells that are inside the grid.
 var<private> inside_columns: Row;
 var<private> inside_rows: array<u32, ROWS>;
-
-fn ring(words: vec4u, east: u32, west: u32) -> Row {
-    return Row(words.x, words.y, words.z, words.w, (east & 0xffffu) | (west & 0xffff0000u));
-}
-
-fn tile_words(row: Row) -> vec4u {
-    return vec4u(row[0], row[1], row[2], row[3]);
-}
 
 fn load_band(slot: u32, lane: u32) {
     // A band reaches into two rows of tiles at most.
@@ -60,26 +46,20 @@ fn load_band(slot: u32, lane: u32) {
             let west = textureLoad(source, select(upper[0], lower[0], crossed) + offset, 0);
             let own = textureLoad(source, select(upper[1], lower[1], crossed) + offset, 0);
             let east = textureLoad(source, select(upper[2], lower[2], crossed) + offset, 0);
-            band[plane][row] = ring(own, east.x, west.w);
-            loaded[plane][row] = own;
+            band[plane][row] = windowed(west, own, east);
+            if KEEPS_LOADED == 1u { // constant
+                loaded[plane][row] = own;
+            }
         }
     }
 }
 
 fn find_inside(slot: u32, lane: u32) {
-    let edges = vec4i((vec4u(links[slot].inside) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(0xffu)) - i32(HALO);
-    let east = first_columns(edges.z - i32(TILE));
-    let west = ~first_columns(edges.x + i32(TILE));
-    inside_columns = ring(first_columns(edges.z) & ~first_columns(edges.x), east.x, west.w);
+    let edges = (vec4u(links[slot].inside) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(0xffu);
+    inside_columns = cells_between(edges.x, edges.z);
     for (var row = 0u; row < ROWS; row++) { // unrolled
-        let y = i32(lane * ROWS + row) - i32(HALO);
-        inside_rows[row] = mask_if(y >= edges.y && y < edges.w);
+        inside_rows[row] = mask_if(lane * ROWS + row >= edges.y && lane * ROWS + row < edges.w);
     }
-}
-
-// The west neighbours of a word's cells, the cells themselves, and their east neighbours.
-fn trio(before: u32, word: u32, after: u32) -> vec3u {
-    return vec3u((word << 1u) | (before >> 31u), word, (word >> 1u) | (after << 31u));
 }
 
 alias State = array<u32, PLANES>;
@@ -106,9 +86,9 @@ fn next_state(state: State, was_live: u32, by_rule: u32) -> State {
 
 fn advance(lane: u32, generation: u32) {
     for (var row = 0u; row < ROWS; row++) { // unrolled
-        for (var word = 0u; word < 5u; word++) { // unrolled
-            live[row + 1u][word] = band[0][row][word];
-            for (var plane = 1u; plane < PLANES; plane++) { // unrolled
+        live[row + 1u] = band[0][row];
+        for (var plane = 1u; plane < PLANES; plane++) { // unrolled
+            for (var word = 0u; word < 5u; word++) { // unrolled
                 live[row + 1u][word] &= ~band[plane][row][word];
             }
         }
@@ -116,28 +96,35 @@ fn advance(lane: u32, generation: u32) {
     let beside = rows_beside(lane, live[1], live[ROWS]);
     live[0] = beside[0];
     live[ROWS + 1u] = beside[1];
-
     let odd = mask_if(((this_pass.phase + generation) & 1u) == 1u);
-    // Going down one column of words at a time keeps the sums that rows share in registers.
-    for (var word = 0u; word < 5u; word++) { // unrolled
-        var trios: array<vec3u, ROWS + 2u>;
-        for (var row = 0u; row < 2u; row++) { // unrolled
-            trios[row] = trio(live[row][(word + 4u) % 5u], live[row][word], live[row][(word + 1u) % 5u]);
+    if AGED == 1u { // constant
+        begin_generation(generation);
+    }
+
+    // Each word's west neighbours, itself and its east neighbours. The rule adds the last two of a trio
+    // first, and its last two rows first. Where it cannot tell, every other trio and every other row is
+    // turned round, so that a pair of words shares the one sum and a pair of rows the other.
+    var trios: array<array<vec3u, 5>, ROWS + 2u>;
+    for (var row = 0u; row < WITH_BESIDE; row++) { // unrolled
+        let cells = live[row];
+        let ring = array(cells[4] << 1u, cells[0], cells[1], cells[2], cells[3], cells[4], cells[0] >> 1u);
+        for (var word = 0u; word < 5u; word++) { // unrolled
+            const turn = 2u * FLIPS_ACROSS * (word % 2u);
+            trios[row][word] = vec3u(ring[word + turn], ring[word + 1u], ring[word + 2u - turn]);
         }
+    }
+    for (var word = 0u; word < 5u; word++) { // unrolled
         for (var row = 0u; row < ROWS; row++) { // unrolled
-            const below = row + 2u;
-            trios[below] = trio(live[below][(word + 4u) % 5u], live[below][word], live[below][(word + 1u) % 5u]);
-            // The rule adds its last two rows first. Turning every other row upside down, where the
-            // rule cannot tell, lets a pair of rows share that sum.
-            const turn = 2u * MIRRORED * (row % 2u);
-            var by_rule = next_live(trios[row + turn], trios[row + 1u], trios[below - turn], odd);
+            const turn = 2u * FLIPS_DOWN * (row % 2u);
+            let own = trios[row + 1u][word];
+            var by_rule = next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
             if WALLS == 1u { // constant
                 by_rule &= inside_columns[word] & inside_rows[row];
             }
             if DYING == 0u { // constant
                 band[0][row][word] = by_rule;
                 if AGED == 1u { // constant
-                    note_change(row, word, by_rule ^ trios[row + 1u].y, generation);
+                    note_change(row, word, by_rule ^ own.y);
                 }
             }
             if DYING == 1u { // constant
@@ -145,14 +132,14 @@ fn advance(lane: u32, generation: u32) {
                 for (var plane = 0u; plane < PLANES; plane++) { // unrolled
                     state[plane] = band[plane][row][word];
                 }
-                let next = next_state(state, trios[row + 1u].y, by_rule);
+                let next = next_state(state, own.y, by_rule);
                 var changed = 0u;
                 for (var plane = 0u; plane < PLANES; plane++) { // unrolled
                     changed |= next[plane] ^ state[plane];
                     band[plane][row][word] = next[plane];
                 }
                 if AGED == 1u { // constant
-                    note_change(row, word, changed, generation);
+                    note_change(row, word, changed);
                 }
             }
         }
@@ -161,32 +148,42 @@ fn advance(lane: u32, generation: u32) {
 
 // Bits 0 to 2: whether these cells lie within reach of the west tile, exist at all, or reach the east.
 fn reach_across(cells: vec4u) -> u32 {
-    return u32((cells.x & 0xffffu) != 0u) | (u32(any_bit(cells)) << 1u) | (u32((cells.w >> 16u) != 0u) << 2u);
+    let west = any_bit(cells & packed(first_cells(HALO)));
+    let east = any_bit(cells & ~packed(first_cells(TILE - HALO)));
+    return u32(west) | (u32(any_bit(cells)) << 1u) | (u32(east) << 2u);
 }
 
 fn store_band(slot: u32, lane: u32) {
-    var changes = 0u;
+    // The columns that changed within reach of the tile above, at all, and within reach of the one below.
+    var changes: array<vec4u, 3>;
     var population = 0u;
+    let columns = own_texel(inside_columns);
     for (var row = 0u; row < ROWS; row++) { // unrolled
         let y = lane * ROWS + row - HALO;
-        let inside = tile_words(inside_columns) & vec4u(inside_rows[row] & mask_if(y < TILE));
+        let inside = columns & vec4u(inside_rows[row] & mask_if(y < TILE));
         var changed = vec4u(0u);
         var occupied = vec4u(0u);
         for (var plane = 0u; plane < PLANES; plane++) { // unrolled
-            let cells = tile_words(band[plane][row]) & inside;
+            if KEEPS_LOADED == 0u { // constant
+                loaded[plane][row] = textureLoad(source, texel_of(links[slot].around[4] * PLANES + plane, y % TILE), 0);
+            }
+            let cells = own_texel(band[plane][row]) & inside;
             changed |= cells ^ (loaded[plane][row] & inside);
             occupied |= cells;
             if y < TILE {
                 textureStore(destination, texel_of(slot * PLANES + plane, y), cells);
             }
         }
-        changes |= reach_across(changed) * (u32(y < HALO) | 8u | (u32(y >= TILE - HALO) << 6u));
+        changes[0] |= changed & vec4u(mask_if(y < HALO));
+        changes[1] |= changed;
+        changes[2] |= changed & vec4u(mask_if(y >= TILE - HALO));
         population += count_bits(occupied);
         if AGED == 1u { // constant
             store_ages(slot, row, y, inside);
         }
     }
-    atomicOr(&status[slot].changes[this_pass.side], changes);
+    let reach = reach_across(changes[0]) | (reach_across(changes[1]) << 3u) | (reach_across(changes[2]) << 6u);
+    atomicOr(&status[slot].changes[this_pass.side], reach);
     atomicAdd(&status[slot].population, population);
 }
 
@@ -196,10 +193,18 @@ fn step_tile(group: vec3u, lane: u32) {
         return;
     }
     let slot = list[job];
+    if slot >= ASLEEP {
+        return;
+    }
     load_band(slot, lane);
-    find_inside(slot, lane);
+    if WALLS == 1u { // constant
+        find_inside(slot, lane);
+    }
     for (var generation = 0u; generation < this_pass.generations; generation++) {
         advance(lane, generation);
+    }
+    if WALLS == 0u { // constant
+        find_inside(slot, lane);
     }
     store_band(slot, lane);
 }

@@ -6,7 +6,7 @@
 use std::fmt::Write;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-use crate::life::{Rule, Table};
+use crate::life::{Axis, Rule, Table};
 
 /// A wire's value in each of the 512 neighbourhoods.
 type Truth = [u128; 4];
@@ -72,7 +72,7 @@ struct RowSum {
 }
 
 /// B3/S23 in 14 gates after the row sums, found by random search. Four of them read only the
-/// last two rows, so a pair of rows shares them: 17 gates a word in all.
+/// last two rows, so a pair of rows shares them.
 #[inline(always)]
 pub fn life<T: Copy>(sums: [[T; 2]; 3], centre: T, mut gate: impl FnMut(Op, T, T) -> T) -> T {
     let [[above_ones, above_twos], [own_ones, own_twos], [below_ones, below_twos]] = sums;
@@ -97,7 +97,7 @@ impl Circuit {
         let cell = |index: usize| truth(Table::from_fn(|cells| cells >> (8 - index) & 1 == 1));
         let truths = (0..9).map(cell).chain([[0; 4], [u128::MAX; 4]]).collect();
         let mut base = Circuit { gates: Vec::new(), truths, outputs: [CENTRE; 2] };
-        let rows = [0, 3, 6].map(|first| base.add(Wire(first), Wire(first + 2), Wire(first + 1)));
+        let rows = [0, 3, 6].map(|first| base.add(Wire(first + 1), Wire(first + 2), Wire(first)));
         let wanted = [0, 1].map(|generation| truth(rule.table_at(generation)));
         if wanted == [truth(Rule::default().table_at(0)); 2] {
             base.outputs =
@@ -243,10 +243,13 @@ impl Circuit {
         self.used().len()
     }
 
-    /// Whether the result stays the same when the rows above and below are swapped.
-    pub fn is_mirrored(&self) -> bool {
+    /// Whether the result stays the same when the neighbourhood is turned round along an axis.
+    pub fn is_mirrored(&self, axis: Axis) -> bool {
         let at = |truth: Truth, index: usize| truth[index / 128] >> (index % 128) & 1;
-        let swapped = |index: usize| index >> 6 | index & 0o070 | (index & 7) << 6;
+        let swapped = |index: usize| match axis {
+            Axis::X => (index & 0o444) >> 2 | index & 0o222 | (index & 0o111) << 2,
+            Axis::Y => index >> 6 | index & 0o070 | (index & 7) << 6,
+        };
         let outputs = self.outputs.map(|wire| self.truths[wire.0]);
         outputs
             .into_iter()

@@ -8,6 +8,7 @@ use super::store::Allowance;
 use crate::device::Gpu;
 use crate::life::{DEFAULT_BUDGET, PLANE_BYTES};
 use crate::messages::error::{Error, Result};
+use crate::messages::watch::Watch;
 
 /// Which engines may work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +33,8 @@ pub struct EngineConfig {
     pub budget: u64,
     pub ages: Ages,
     pub tuning: Tuning,
+    /// Follows edits and copies of many tiles.
+    pub watch: Watch,
 }
 
 /// How strictly the memory budget is held to.
@@ -47,7 +50,15 @@ impl EngineConfig {
     /// For tiles alone, on the GPU or on the reference engine.
     pub fn new(gpu: Option<Gpu>, ages: Ages) -> Self {
         let choice = if gpu.is_some() { EngineChoice::Gpu } else { EngineChoice::Cpu };
-        Self { choice, gpu, opener: None, budget: DEFAULT_BUDGET, ages, tuning: Tuning::default() }
+        Self {
+            choice,
+            gpu,
+            opener: None,
+            budget: DEFAULT_BUDGET,
+            ages,
+            tuning: Tuning::default(),
+            watch: Watch::default(),
+        }
     }
 
     /// The most bytes that a world may take.

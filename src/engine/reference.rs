@@ -262,6 +262,6 @@ impl TileStore for Reference {
         let seen = |pos: &TilePos| pos.rect().intersection(raster.cells()).is_some();
         let positions = FxHashSet::from_iter(self.blocks.keys().map(|at| at.tile()).filter(seen));
         let tiles = positions.into_iter().map(|pos| (pos, self.tile(pos, ages)));
-        Box::pin(ready(Ok(Samples::of_tiles(raster, tiles))))
+        Box::pin(ready(Ok(Samples::of_tiles(raster, self.spec.rule, tiles))))
     }
 }

@@ -1,10 +1,12 @@
 //! A rectangle of the world reduced to one number a cell or block, ready to be coloured.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
-use super::ages::{AGE_PLANES, AgedTile};
+use super::ages::{AgedTile, FRESH};
 use crate::device::Gpu;
-use crate::life::{Point, Rect, RuleSpec, TILE, TilePos};
+use crate::life::{Point, Rect, Rule, RuleSpec, TILE, TilePos};
 use crate::messages::error::Result;
 
 /// Which blocks to sample. Blocks are aligned to the world, so a picture does not shimmer as it pans.
@@ -19,6 +21,9 @@ pub struct Raster {
 impl Raster {
     /// The level at which a block is one tile.
     pub const TILE_LEVEL: u32 = TILE.ilog2();
+
+    /// Ghosts are counted in blocks below this level.
+    pub const GHOST_LEVELS: u32 = 4;
 
     pub fn covering(cells: Rect, level: u32) -> Self {
         let block = |p: Point| Point::new(p.x >> level, p.y >> level);
@@ -54,19 +59,15 @@ pub struct Sample(u32);
 impl Sample {
     const WHOLE: u32 = 0x8000;
 
-    /// A block of `2^level` cells square, of which so many are occupied, and so many lie where cells change.
-    pub(super) fn of_block(level: u32, population: f64, changing: f64) -> Self {
-        // About this share of the cells in a busy place changed in the last ten generations.
-        const YOUNG_WHEN_CHANGING: f64 = 0.7;
-        let share = |cells: f64| (cells * f64::from(Self::WHOLE) / 4f64.powi(level as i32)).ceil() as u32;
-        Self(share(population) | share(changing * YOUNG_WHEN_CHANGING) << 16)
+    pub(super) fn of_cell(state: u8, countdown: u8) -> Self {
+        Self(u32::from(state) << 8 | u32::from(countdown))
     }
 
-    /// Counts in a cell that is not dead.
-    pub(super) fn add_cell(&mut self, level: u32, state: u8, is_young: bool) {
-        let share = Self::WHOLE >> (2 * level);
-        self.0 +=
-            if level == 0 { u32::from(state) << 8 } else { share | (u32::from(is_young) * share) << 16 };
+    pub(super) fn of_block(level: u32, Block { occupied, newborn, faded }: Block) -> Self {
+        let area = 4f64.powi(level as i32);
+        let density = (occupied * f64::from(Self::WHOLE) / area).ceil() as u32;
+        let (newborn, faded) = ((newborn * 255.0 / occupied.max(1.0)) as u32, (faded * 255.0 / area) as u32);
+        Self(density | newborn << 16 | faded << 24)
     }
 
     pub fn state(self) -> u8 {
@@ -82,16 +83,40 @@ impl Sample {
         (self.0 & 0xffff) as f32 / Self::WHOLE as f32
     }
 
-    /// The share of a block that is occupied and lately changed.
-    pub fn youth(self) -> f32 {
-        (self.0 >> 16) as f32 / Self::WHOLE as f32
+    /// The share of those cells that are live and of age 1 or 2.
+    pub fn newborn(self) -> f32 {
+        f32::from((self.0 >> 16) as u8) / 255.0
+    }
+}
+
+/// A block's cells, counted as sample.wgsl counts them.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Block {
+    occupied: f64,
+    newborn: f64,
+    faded: f64,
+}
+
+impl Block {
+    /// Counts in cells of which it is only known whether they lie where something changes.
+    pub fn add_unseen(&mut self, population: f64, is_changing: bool) {
+        // About this share of the cells in a busy place are newborn.
+        const NEWBORN_WHEN_CHANGING: f64 = 0.6;
+        self.occupied += population;
+        self.newborn += if is_changing { population * NEWBORN_WHEN_CHANGING } else { 0.0 };
+    }
+
+    pub fn add_cell(&mut self, state: u8, is_fresh: bool) {
+        self.occupied += f64::from(state > 0);
+        self.newborn += f64::from(state == 1 && is_fresh);
+        self.faded += f64::from(state > 1 || state == 0 && is_fresh);
     }
 }
 
 /// A raster's samples in reading order, wherever they were made.
 pub enum Samples {
     Cpu(Vec<Sample>),
-    Gpu(Box<Gpu>, wgpu::Buffer),
+    Gpu(Box<Gpu>, Arc<wgpu::Buffer>),
 }
 
 /// How much work the ages of a zoomed-out tree are worth.
@@ -119,20 +144,28 @@ pub struct TileTotal {
 }
 
 impl Samples {
-    pub(super) fn of_tiles(raster: Raster, tiles: impl Iterator<Item = (TilePos, AgedTile)>) -> Self {
+    pub(super) fn of_tiles(
+        raster: Raster,
+        rule: Rule,
+        tiles: impl Iterator<Item = (TilePos, AgedTile)>,
+    ) -> Self {
         let mut samples = vec![Sample::default(); raster.len()];
+        let has_ghosts = raster.level == 0 || rule.planes() == 1 && raster.level < Raster::GHOST_LEVELS;
         for (pos, tile) in tiles {
-            for (cell, state) in tile.cells.iter(pos) {
-                let (column, row) = cell.in_tile();
-                let is_young = tile.countdown.get(column, row) >> (AGE_PLANES - 1) == 1;
-                if let Some(index) = raster.index(cell) {
-                    samples[index].add_cell(raster.level, state, is_young);
+            let mut blocks: FxHashMap<usize, Block> = FxHashMap::default();
+            let is_ghost = |(cell, _): &(Point, u8)| {
+                has_ghosts && tile.cells.get(cell.in_tile().0, cell.in_tile().1) == 0
+            };
+            for (cell, _) in tile.cells.iter(pos).chain(tile.countdown.iter(pos).filter(is_ghost)) {
+                let (Some(index), (column, row)) = (raster.index(cell), cell.in_tile()) else { continue };
+                let (state, countdown) = (tile.cells.get(column, row), tile.countdown.get(column, row));
+                match raster.level {
+                    0 => samples[index] = Sample::of_cell(state, countdown),
+                    _ => blocks.entry(index).or_default().add_cell(state, countdown >= FRESH - 1),
                 }
             }
-            for (cell, countdown) in tile.countdown.iter(pos).filter(|_| raster.level == 0) {
-                if let Some(index) = raster.index(cell) {
-                    samples[index].0 += u32::from(countdown);
-                }
+            for (index, block) in blocks {
+                samples[index] = Sample::of_block(raster.level, block);
             }
         }
         Self::Cpu(samples)
@@ -140,16 +173,14 @@ impl Samples {
 
     /// Blocks of whole tiles need only the tiles' populations.
     pub(super) fn of_tile_totals(raster: Raster, tile_totals: &[TileTotal]) -> Self {
-        let mut totals: FxHashMap<usize, [f64; 2]> = FxHashMap::default();
+        let mut totals: FxHashMap<usize, Block> = FxHashMap::default();
         for tile in tile_totals.iter().filter(|tile| tile.population > 0) {
             let Some(index) = raster.index(tile.pos.origin()) else { continue };
-            let [all, changing] = totals.entry(index).or_default();
-            *all += f64::from(tile.population);
-            *changing += if tile.changing { f64::from(tile.population) } else { 0.0 };
+            totals.entry(index).or_default().add_unseen(tile.population.into(), tile.changing);
         }
         let mut samples = vec![Sample::default(); raster.len()];
-        for (index, [all, changing]) in totals {
-            samples[index] = Sample::of_block(raster.level, all, changing);
+        for (index, block) in totals {
+            samples[index] = Sample::of_block(raster.level, block);
         }
         Self::Cpu(samples)
     }
@@ -160,10 +191,10 @@ impl Samples {
             Self::Gpu(gpu, buffer) => {
                 let size = (raster.len() * size_of::<Sample>()) as u64;
                 let readable = gpu.allocate(|| gpu.buffer("samples", size, wgpu::BufferUsages::MAP_READ))?;
-                let mut encoder = gpu.encoder();
-                encoder.copy_buffer_to_buffer(&buffer, 0, &readable, 0, size);
+                let mut commands = gpu.commands();
+                commands.encoder.copy_buffer_to_buffer(&buffer, 0, &readable, 0, size);
                 let unpack = |bytes: &[u8]| bytes.chunks(4).map(bytemuck::pod_read_unaligned).collect();
-                Ok(gpu.read(encoder, &readable, size, unpack).await?.0)
+                gpu.read(commands, &readable, size, unpack).await
             }
         }
     }

@@ -25,6 +25,11 @@ pub trait TileStore: Send {
     fn tile_totals(&self) -> Vec<TileTotal>;
     fn holds(&self, pos: TilePos) -> bool;
     fn population(&self) -> u64;
+
+    /// How many tiles hold cells, or with `ages` may hold a ghost too.
+    fn tile_count(&self, ages: Ages) -> u64 {
+        self.tile_totals().iter().filter(|tile| ages.is_on() || tile.population > 0).count() as u64
+    }
     /// Bytes counted against the memory budget.
     fn bytes(&self) -> u64;
     fn allow(&mut self, allowance: Allowance);

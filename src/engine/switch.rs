@@ -254,9 +254,7 @@ impl Switch {
     /// Whether timing says that the other engine should work next.
     fn is_losing(&mut self, jump: Jump, spec: RuleSpec) -> bool {
         match &self.engine {
-            Engine::Tiles(tiles) => {
-                self.race.stint_is_over(jump, || tiles.occupied(Ages::Off).count() as u64)
-            }
+            Engine::Tiles(tiles) => self.race.stint_is_over(jump, || tiles.tile_count(Ages::Off)),
             Engine::Tree(_) if self.config.gpu.is_none() && self.config.opener.is_none() => false,
             Engine::Tree(_) if !self.race.is_tree_due(jump) => false,
             Engine::Tree(tree) => {

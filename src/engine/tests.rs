@@ -139,7 +139,7 @@ fn random_rules_of_every_family_match_the_reference() {
         format!("B2c{}3/S12e{}", digits('a'..='a'), digits('k'..='k')),
     ];
     rules.push(format!("MAPA{}", (1..86).map(|_| rng.alphanumeric()).collect::<String>()));
-    // Tiles at a seam never sleep, and those of the second grid do.
+    // The first grid has seams, and the second has none.
     for (rule, grid) in rules.iter().flat_map(|rule| [(rule, "T90,70"), (rule, "T256,256")]) {
         let mut worlds = configs().map(|config| world(&config, &format!("{rule}:{grid}"), Cells::default()));
         worlds
@@ -181,7 +181,7 @@ fn a_few_cells_cost_little_on_any_grid_and_cross_its_seams_at_the_speed_of_light
         let corners =
             [min, max.offset(-1, -2), Point::new(min.x / 3, min.y), Point::new(max.x - 1, min.y / 3)];
         for at in corners {
-            let seed = Cells::picture("OO O. .O").moved(at.x, at.y);
+            let seed = Cells::picture("OO O. .O").moved(at.x, at.y.min(max.y - 2));
             let mut worlds = configs()
                 .map(|config| world(&EngineConfig { budget: 16 << 20, ..config }, &spec, seed.clone()));
             worlds.iter_mut().for_each(|universe| universe.advance(127).unwrap());

@@ -10,6 +10,7 @@ use super::reference::Reference;
 use super::samples::{Raster, Samples};
 use super::slice::{Progress, Slice};
 use super::store::TileStore;
+use crate::device::yield_now;
 use crate::life::{Cells, Point, Rect, RuleSpec, TILE, Tile, TilePos, span};
 use crate::messages::error::Result;
 
@@ -45,7 +46,8 @@ impl Tiled {
         mut next_tile: impl FnMut(TilePos) -> Result<AgedTile>,
     ) -> Result<()> {
         self.store.reserve(positions).await?;
-        for batch in positions.chunks(BATCH) {
+        for (index, batch) in positions.chunks(BATCH).enumerate() {
+            Self::reach(&self.config, index, positions.len()).await?;
             let tiles: Result<Vec<_>> = batch.iter().map(|&pos| Ok((pos, next_tile(pos)?))).collect();
             self.store.write(&tiles?).await?;
         }
@@ -55,6 +57,15 @@ impl Tiled {
     pub fn hold_to(&mut self, budget: Budget) {
         self.budget = budget;
         self.store.allow(self.config.allowance(budget));
+    }
+
+    /// Comes before each batch. Between two, a viewer gets a turn and the user may stop the work.
+    async fn reach(config: &EngineConfig, batch: usize, tiles: usize) -> Result<()> {
+        if batch == 0 {
+            return Ok(());
+        }
+        yield_now().await;
+        config.watch.reach(batch * BATCH, tiles)
     }
 
     pub fn is_torn(&self) -> bool {
@@ -67,6 +78,10 @@ impl Tiled {
 
     pub fn bytes(&self) -> u64 {
         self.store.bytes()
+    }
+
+    pub fn tile_count(&self, ages: Ages) -> u64 {
+        self.store.tile_count(ages)
     }
 
     pub async fn advance(&mut self, slice: Slice) -> Result<Progress> {
@@ -104,7 +119,8 @@ impl Tiled {
         ages: Ages,
         mut visit: impl FnMut(TilePos, AgedTile) -> Result<()>,
     ) -> Result<()> {
-        for batch in positions.chunks(BATCH) {
+        for (index, batch) in positions.chunks(BATCH).enumerate() {
+            Self::reach(&self.config, index, positions.len()).await?;
             for (&pos, tile) in batch.iter().zip(self.store.read(batch, ages).await?) {
                 visit(pos, tile)?;
             }
@@ -225,9 +241,12 @@ impl Tiled {
         let mut patch = (ages.is_on() && (1..=BATCH).contains(&positions.len())).then(Patch::new);
         let (held, new): (Vec<_>, Vec<_>) = positions.into_iter().partition(|&pos| self.store.holds(pos));
         self.store.reserve(&new).await?;
-        for (batch, is_held) in
-            held.chunks(BATCH).map(|b| (b, true)).chain(new.chunks(BATCH).map(|b| (b, false)))
-        {
+        let batches = held
+            .chunks(BATCH)
+            .map(|batch| (batch, true))
+            .chain(new.chunks(BATCH).map(|batch| (batch, false)));
+        for (index, (batch, is_held)) in batches.enumerate() {
+            Self::reach(&self.config, index, held.len() + new.len()).await?;
             let old = if is_held {
                 self.store.read(batch, ages).await?
             } else {
@@ -262,7 +281,8 @@ impl Tiled {
         let positions = self.positions(spec.grid.rect(), self.config.ages);
         let mut next = Self::new(&self.config, spec, self.budget)?;
         next.store.reserve(&positions).await?;
-        for batch in positions.chunks(BATCH) {
+        for (index, batch) in positions.chunks(BATCH).enumerate() {
+            Self::reach(&self.config, index, positions.len()).await?;
             let mut tiles: Vec<_> =
                 batch.iter().copied().zip(self.store.read(batch, self.config.ages).await?).collect();
             tiles.iter_mut().for_each(|(pos, tile)| conform(spec, self.spec, *pos, tile));

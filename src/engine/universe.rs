@@ -270,7 +270,7 @@ impl Universe {
     /// it is taken, and is seldom large.
     pub(crate) fn snapshot_bytes(&self, ages: Ages) -> u64 {
         let planes = self.spec.rule.planes() + if ages.is_on() { AGE_PLANES } else { 0 };
-        self.tiles().map_or(1, |tiles| tiles.occupied(ages).count() as u64 * planes as u64 * PLANE_BYTES)
+        self.tiles().map_or(1, |tiles| tiles.tile_count(ages) * planes as u64 * PLANE_BYTES)
     }
 
     /// Works on the jump for about `time`.

@@ -46,6 +46,10 @@ impl Folders {
         Some(self.data.as_ref()?.join("autosave"))
     }
 
+    pub fn kernels(&self) -> Option<PathBuf> {
+        Some(self.data.as_ref()?.join("kernels.toml"))
+    }
+
     pub fn library(&self) -> Library {
         Library::new(self.patterns().as_deref())
     }

@@ -1,4 +1,5 @@
 //! The user's own folders, and opening what they name as a world with a history.
 
 pub mod folders;
+pub mod kernels;
 pub mod open;

@@ -1,5 +1,7 @@
 //! Draws samples into a render pass with draw.wgsl.
 
+use std::sync::Arc;
+
 use bytemuck::{Pod, Zeroable};
 use wgpu::{BindingType, BufferBindingType, BufferUsages};
 
@@ -57,6 +59,8 @@ pub struct Painter {
     coloured_for: Option<(Palette, Rule)>,
     /// The samples in use, with the world's revision, the raster and the rule that they came from.
     sampled: Option<(u64, Raster, RuleSpec, wgpu::BindGroup)>,
+    /// Holds their buffer, which would otherwise be used again.
+    samples: Option<Arc<wgpu::Buffer>>,
 }
 
 impl Painter {
@@ -115,6 +119,7 @@ impl Painter {
             colours: gpu.texture(COLOURS, wgpu::TextureFormat::Rgba8Unorm, usage),
             coloured_for: None,
             sampled: None,
+            samples: None,
         }
     }
 
@@ -125,7 +130,16 @@ impl Painter {
 
     /// Takes the samples to draw from now on.
     pub fn show(&mut self, &Sampled { ref samples, raster, spec, revision }: &Sampled) -> Result<()> {
-        self.sampled = Some((revision, raster, spec, self.bind(samples)?));
+        let samples = match samples {
+            Samples::Gpu(_, buffer) => buffer.clone(),
+            Samples::Cpu(samples) => {
+                let buffer = self.gpu.recycled(size_of_val(&samples[..]) as u64)?;
+                self.gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(samples));
+                buffer
+            }
+        };
+        self.sampled = Some((revision, raster, spec, self.bind(&samples)?));
+        self.samples = Some(samples);
         Ok(())
     }
 
@@ -172,14 +186,10 @@ impl Painter {
         })
     }
 
-    fn bind(&self, samples: &Samples) -> Result<wgpu::BindGroup> {
+    fn bind(&self, samples: &wgpu::Buffer) -> Result<wgpu::BindGroup> {
         let gpu = &self.gpu;
         let colours = self.colours.create_view(&Default::default());
         gpu.allocate(|| {
-            let samples = match samples {
-                Samples::Gpu(_, buffer) => buffer.clone(),
-                Samples::Cpu(samples) => gpu.buffer_of(bytemuck::cast_slice(samples), BufferUsages::STORAGE),
-            };
             let colours = wgpu::BindingResource::TextureView(&colours);
             gpu.bind(&self.layout, &[self.uniforms.as_entire_binding(), samples.as_entire_binding(), colours])
         })

@@ -155,7 +155,7 @@ impl Palette {
         if density == 0.0 {
             return self.background;
         }
-        let youth = 2.0 * sample.youth() / density;
+        let youth = 2.0 * sample.newborn();
         let tint = old.mix(middle, youth.min(1.0)).mix(young, (youth - 1.0).max(0.0));
         self.background.mix(tint, 0.3 + 0.7 * density.sqrt())
     }

@@ -3,7 +3,7 @@
 use super::camera::{Camera, Pixel, Size};
 use super::painter::{Painter, Scene};
 use super::palette::Palette;
-use crate::device::Gpu;
+use crate::device::{Commands, Gpu};
 use crate::engine::Universe;
 use crate::life::Rect;
 use crate::messages::error::{Error, Result};
@@ -68,12 +68,12 @@ impl Offscreen {
         Self { gpu: gpu.clone(), painter: Painter::new(gpu, FORMAT), target: None }
     }
 
-    /// Draws the scene, without reading it back. The encoder is still to be submitted.
+    /// Draws the scene, without reading it back. The commands are still to be submitted.
     pub async fn draw(
         &mut self,
         universe: &Universe,
         scene: &Scene<'_>,
-    ) -> Result<(wgpu::CommandEncoder, wgpu::Texture)> {
+    ) -> Result<(Commands, wgpu::Texture)> {
         let Size { width, height } = scene.camera.size;
         let extent = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
@@ -83,9 +83,9 @@ impl Offscreen {
         };
         self.painter.refresh(universe, scene.camera).await?;
         self.painter.prepare(scene);
-        let mut encoder = self.gpu.encoder();
-        self.painter.draw(&mut Painter::begin(&mut encoder, &target));
-        Ok((encoder, self.target.insert(target).clone()))
+        let mut commands = self.gpu.commands();
+        self.painter.draw(&mut Painter::begin(&mut commands.encoder, &target));
+        Ok((commands, self.target.insert(target).clone()))
     }
 
     /// Hands the picture to `rows` from the top down, as whole rows of RGB bytes.
@@ -96,6 +96,10 @@ impl Offscreen {
         palette: &Palette,
         mut rows: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
+        // The world may have moved to another adapter.
+        if let Some(gpu) = universe.config().gpu.as_ref().filter(|gpu| gpu.device != self.gpu.device) {
+            *self = Self::new(gpu);
+        }
         let whole = framing.size;
         for top in (0..whole.height).step_by(PIECE.height as usize) {
             let height = PIECE.height.min(whole.height - top);
@@ -106,7 +110,7 @@ impl Offscreen {
                 camera.pan(left.into(), top.into());
                 let scene =
                     Scene { camera, corner: Pixel::default(), palette, grid_lines: false, walls: false };
-                let (mut encoder, target) = self.draw(universe, &scene).await?;
+                let (mut commands, target) = self.draw(universe, &scene).await?;
 
                 let stride = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
                 let size = u64::from(stride * height);
@@ -114,13 +118,13 @@ impl Offscreen {
                     &self.gpu.allocate(|| self.gpu.buffer("picture", size, wgpu::BufferUsages::MAP_READ))?;
                 let layout =
                     wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
-                encoder.copy_texture_to_buffer(
+                commands.encoder.copy_texture_to_buffer(
                     target.as_image_copy(),
                     wgpu::TexelCopyBufferInfo { buffer, layout },
                     target.size(),
                 );
                 self.gpu
-                    .read(encoder, buffer, size, |bytes| {
+                    .read(commands, buffer, size, |bytes| {
                         for (from, to) in
                             bytes.chunks(stride as usize).zip(strip.chunks_mut(3 * whole.width as usize))
                         {

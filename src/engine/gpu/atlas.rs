@@ -57,16 +57,16 @@ impl Sheet {
         let (old, new) = (self.texture.size(), larger.texture.size());
         // After a failed attempt at more, this sheet may be large enough already.
         if new.width > old.width || new.height > old.height {
-            let mut encoder = gpu.encoder();
-            encoder.copy_texture_to_texture(
+            let mut commands = gpu.commands();
+            commands.encoder.copy_texture_to_texture(
                 self.texture.as_image_copy(),
                 larger.texture.as_image_copy(),
                 old,
             );
-            gpu.submit(encoder)?;
+            gpu.run(commands).await?;
             *self = larger;
         }
-        gpu.idle().await
+        Ok(())
     }
 }
 

@@ -13,20 +13,19 @@ const CELLS_PER_GROUP: f64 = 64.0 * 12.0 * 256.0 * 32.0;
 
 /// The best rate seen in about `time`, in cell updates a second.
 pub async fn ceiling(gpu: &Gpu, time: Duration) -> Result<f64> {
-    let pipeline = Kernels::compiled(gpu, Shader::Ceiling).await;
+    let pipeline = Kernels::compiled(gpu, Shader::Ceiling).await?;
     let results = gpu.buffer("ceiling", 256, wgpu::BufferUsages::STORAGE);
     let bound = gpu.bind(&pipeline.get_bind_group_layout(0), &[results.as_entire_binding()]);
     let (mut rows, mut best, mut spent) = (1, 0.0, Duration::ZERO);
     while spent < time {
         let started = Instant::now();
-        let mut encoder = gpu.encoder();
-        let mut recorder = encoder.begin_compute_pass(&Default::default());
-        recorder.set_pipeline(&pipeline);
-        recorder.set_bind_group(0, &bound, &[]);
-        recorder.dispatch_workgroups(256, rows, 1);
-        drop(recorder);
-        gpu.submit(encoder)?;
-        gpu.idle().await?;
+        let mut commands = gpu.commands();
+        gpu.compute(&mut commands, |recorder| {
+            recorder.set_pipeline(&pipeline);
+            recorder.set_bind_group(0, &bound, &[]);
+            recorder.dispatch_workgroups(256, rows, 1);
+        });
+        gpu.run(commands).await?;
         let took = started.elapsed();
         best = f64::max(best, f64::from(256 * rows) * CELLS_PER_GROUP / took.as_secs_f64());
         // The first dispatch may include compiling.

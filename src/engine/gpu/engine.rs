@@ -1,23 +1,23 @@
 //! A world on the GPU, and the upkeep of the tiles that hold it.
 
 use super::atlas::Atlas;
-use super::kernels::shapes;
+
 use super::layouts::{Links, Status};
 use super::map::TileMap;
-use super::plan::{PASS, Pace, Split, Stride};
-use super::shader::Shape;
+use super::plan::{MARGIN, PASS, Pace, Rhythm, Split, Stride};
+use super::shape::Shape;
 use super::tables::{self, Bindings, SeamBindings, Tables};
 use super::topology::Topology;
 use crate::device::Gpu;
 use crate::engine::ages::{AgedTile, Ages};
 use crate::engine::store::Allowance;
 use crate::life::{Rule, RuleSpec, TilePos};
-use crate::messages::error::{Error, Result};
+use crate::messages::error::{Error, Result, byte_size};
 
 /// Choices that never change a result, for benchmarks and verification to vary.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Tuning {
-    /// `None` is the adapter's fastest.
+    /// `None` is the adapter's fastest that works. One that is given is used unchecked.
     pub shape: Option<Shape>,
     /// A divisor of [`PASS`].
     pub longest_pass: u64,
@@ -33,7 +33,8 @@ impl Default for Tuning {
 pub struct GpuEngine {
     pub(super) gpu: Gpu,
     pub(super) rule: Rule,
-    pub(super) fastest_shape: Shape,
+    /// The shape last asked for and the one that it was fitted to, without ages and with them.
+    pub(super) shapes: [Option<(Shape, Shape)>; 2],
     pub(super) tuning: Tuning,
     pub(super) allowance: Allowance,
     pub(super) map: TileMap,
@@ -48,6 +49,7 @@ pub struct GpuEngine {
     /// Generations for which live cells are sure to stay in tiles that have slots.
     pub(super) margin: u64,
     pub(super) split: Option<Split>,
+    pub(super) rhythm: Rhythm,
     /// Without ages and with them.
     pub(super) pace: [Pace; 2],
 }
@@ -59,7 +61,7 @@ impl GpuEngine {
         Ok(Self {
             gpu: gpu.clone(),
             rule: spec.rule,
-            fastest_shape: shapes(gpu)[0],
+            shapes: [None; 2],
             tuning,
             allowance,
             map: TileMap::new(Topology::new(spec.grid)),
@@ -71,6 +73,7 @@ impl GpuEngine {
             stride: None,
             margin: 0,
             split: None,
+            rhythm: Rhythm::default(),
             pace: [Pace::UNKNOWN; 2],
         })
     }
@@ -86,6 +89,10 @@ impl GpuEngine {
     pub(super) fn afford(&self, tiles: u64) -> Result<()> {
         let (slots, Allowance { budget, limit }) =
             (tiles.saturating_add(self.map.used() as u64), self.allowance);
+        if tiles > 0 && slots > self.slots_in(self.gpu.memory) && slots <= self.slots_in(limit) {
+            let (name, memory) = (self.gpu.name(), byte_size(self.gpu.memory));
+            return Err(Error::Unavailable(format!("the world outgrew the {memory} that {name} can spare")));
+        }
         if tiles == 0 || slots <= self.slots_in(limit) {
             return Ok(());
         }
@@ -107,7 +114,7 @@ impl GpuEngine {
         // Growing copies the atlas, so leave room for a margin at once and grow by half thereafter.
         let roomy = (needed + 8 * needed.isqrt() + 64).max(u64::from(self.atlas.capacity) * 3 / 2);
         let roomy = roomy
-            .min(self.slots_in(self.allowance.budget))
+            .min(self.slots_in(self.allowance.budget.min(self.gpu.memory)))
             .min(self.map.topology.tile_count().saturating_add(1))
             .max(needed);
         match self.grow(roomy as u32).await {
@@ -127,7 +134,43 @@ impl GpuEngine {
         grown
     }
 
-    pub(super) async fn extend_margin(&mut self) -> Result<()> {
+    /// Makes sure that live cells have room to spread for `needed` generations, and that the GPU's
+    /// tables are current. No batch may be under way.
+    pub(super) async fn prepare(&mut self, needed: u64, ages: Ages) -> Result<()> {
+        if self.map.wants_sweep() {
+            self.sweep(ages).await?;
+        }
+        if self.margin < MARGIN {
+            let mut extended = self.extend_margin().await;
+            if extended.is_err() {
+                self.sweep(ages).await?;
+                extended = self.extend_margin().await;
+            }
+            match extended {
+                Ok(()) => self.margin = MARGIN,
+                Err(error) if self.margin < needed => return Err(error),
+                Err(_) => {}
+            }
+        }
+        self.upload_map()
+    }
+
+    /// Extends the margin behind a batch that is `ahead` generations further on than the map knows. Returns
+    /// false if that takes more than new links, and so must wait for [`Self::prepare`].
+    pub(super) fn keep_up(&mut self, ahead: u64) -> bool {
+        let spare = (self.atlas.capacity as usize)
+            .min(self.slots_in(self.allowance.limit) as usize)
+            .saturating_sub(self.map.used());
+        let gaps =
+            self.map.margin_gaps(spare).ok().filter(|gaps| gaps.len() <= spare && !self.map.wants_sweep());
+        let Some(gaps) = gaps else { return false };
+        gaps.into_iter().for_each(|pos| self.map.add(pos));
+        self.map.margin_is_whole();
+        self.margin = if self.map.is_full() { MARGIN } else { MARGIN.saturating_sub(ahead) };
+        self.upload_map().is_ok()
+    }
+
+    async fn extend_margin(&mut self) -> Result<()> {
         let gaps = self.map.margin_gaps(self.slots_in(self.allowance.limit) as usize)?;
         self.add_tiles(&gaps).await?;
         self.map.margin_is_whole();
@@ -135,11 +178,11 @@ impl GpuEngine {
     }
 
     /// Frees the tiles that have emptied. Ghosts matter only if the pass to come tracks `ages`.
-    pub(super) async fn sweep(&mut self, ages: Ages) -> Result<()> {
+    async fn sweep(&mut self, ages: Ages) -> Result<()> {
         let aged = ages.is_on();
-        let mut idle = self.map.idle(self.side, ages);
+        let mut idle = self.map.idle(ages);
         if self.atlas.ages.is_some() {
-            // A seam tile does not know when its neighbours last disturbed it, so look at its ages.
+            // A seam tile does not know that a neighbour was edited until the next pass, so look at its ages.
             for slot in std::mem::take(&mut idle) {
                 let unsure = aged && self.map.links[slot.index()].scheduled == 0;
                 if !unsure || self.atlas.read(&self.gpu, self.side, &[slot], Ages::On).await?[0].is_blank() {
@@ -157,24 +200,29 @@ impl GpuEngine {
         Ok(())
     }
 
-    pub(super) fn upload_map(&mut self) -> Result<()> {
+    fn upload_map(&mut self) -> Result<()> {
         if let Some(seams) = self.map.changed_seams() {
             let bound = (!seams.slots.is_empty())
                 .then(|| self.tables.bind_seams(&self.gpu, &self.atlas, &seams, self.rule.planes()));
             self.seams = bound.transpose()?;
             self.map.seams_are_current();
         }
-        for rows in self.map.take_stale() {
-            let (queue, first) = (&self.gpu.queue, rows.start as u64);
+        let (queue, slots) = (&self.gpu.queue, self.map.links.len());
+        for rows in self.map.stale_links.take(slots) {
             queue.write_buffer(
                 &self.tables.links,
-                first * size_of::<Links>() as u64,
-                bytemuck::cast_slice(&self.map.links[rows.clone()]),
+                (rows.start * size_of::<Links>()) as u64,
+                bytemuck::cast_slice(&self.map.links[rows]),
+            );
+        }
+        for rows in self.map.stale_statuses.take(slots) {
+            let statuses = Vec::from_iter(
+                self.map.statuses()[rows.clone()].iter().map(|&summary| Status::from(summary)),
             );
             queue.write_buffer(
                 &self.tables.status,
-                first * size_of::<Status>() as u64,
-                bytemuck::cast_slice(&self.map.status[rows]),
+                (rows.start * size_of::<Status>()) as u64,
+                bytemuck::cast_slice(&statuses),
             );
         }
         Ok(())

@@ -5,21 +5,29 @@ use std::sync::Arc;
 use wgpu::ComputePipeline;
 
 use super::layouts::Layouts;
-use super::shader::{Shader, Shape};
-use crate::device::{Gpu, Pipelines, yield_now};
+use super::shader::Shader;
+use crate::device::{Gpu, Slow, yield_now};
+use crate::messages::error::Result;
 
 pub struct Kernels {
     pub layouts: Layouts,
-    pipelines: Pipelines<Shader>,
+    pipelines: Slow<Shader, Result<ComputePipeline, String>>,
 }
 
 impl Kernels {
     pub fn of(gpu: &Gpu) -> Arc<Self> {
-        gpu.shared(|| Self { layouts: Layouts::new(&gpu.device), pipelines: Pipelines::default() })
+        gpu.shared(|| Self { layouts: Layouts::new(&gpu.device), pipelines: Slow::default() })
     }
 
-    /// The compiled shader, or in a viewer `None` while it compiles.
-    pub fn get(gpu: &Gpu, shader: Shader) -> Option<ComputePipeline> {
+    /// A shader that there is no doing without, or in a viewer `None` while it compiles.
+    pub fn get(gpu: &Gpu, shader: Shader) -> Result<Option<ComputePipeline>> {
+        Self::attempt(gpu, shader)
+            .transpose()
+            .map_err(|cause| gpu.condemn(&format!("cannot compile a shader: {cause}")))
+    }
+
+    /// The compiled shader or the driver's complaint, or in a viewer `None` while it compiles.
+    pub fn attempt(gpu: &Gpu, shader: Shader) -> Option<Result<ComputePipeline, String>> {
         let gpu = gpu.clone();
         Self::of(&gpu).pipelines.get(shader, move || {
             gpu.compile(shader.wgsl(), Self::of(&gpu).layout(&gpu.device, shader).as_ref())
@@ -31,8 +39,8 @@ impl Kernels {
         let groups: &[_] = match shader {
             Shader::Step(step) if step.aged => &[Some(&self.layouts.step), Some(&self.layouts.ages)],
             Shader::Step(_) => &[Some(&self.layouts.step)],
-            Shader::Schedule => &[Some(&self.layouts.schedule)],
-            Shader::Seam { .. } => &[Some(&self.layouts.step), Some(&self.layouts.stretches)],
+            Shader::Schedule | Shader::Report => &[Some(&self.layouts.schedule)],
+            Shader::Seam { .. } => &[Some(&self.layouts.seam), Some(&self.layouts.stretches)],
             Shader::Sample { .. } => &[Some(&self.layouts.sample)],
             Shader::Ceiling => return None,
         };
@@ -41,23 +49,12 @@ impl Kernels {
         Some(device.create_pipeline_layout(&descriptor))
     }
 
-    pub async fn compiled(gpu: &Gpu, shader: Shader) -> ComputePipeline {
+    pub async fn compiled(gpu: &Gpu, shader: Shader) -> Result<ComputePipeline> {
         loop {
-            match Self::get(gpu, shader) {
-                Some(pipeline) => return pipeline,
+            match Self::get(gpu, shader)? {
+                Some(pipeline) => return Ok(pipeline),
                 None => yield_now().await,
             }
         }
-    }
-}
-
-/// The kernel shapes that an adapter can run, fastest first.
-pub fn shapes(gpu: &Gpu) -> Vec<Shape> {
-    let subgroups = gpu.device.features().contains(wgpu::Features::SUBGROUP);
-    let fits_tall = gpu.adapter.get_info().subgroup_min_size >= Shape::Tall.lanes();
-    match (subgroups, gpu.is_software()) {
-        (true, true) if fits_tall => vec![Shape::Tall, Shape::Portable, Shape::Wide],
-        (true, false) => vec![Shape::Wide, Shape::Portable],
-        _ => vec![Shape::Portable],
     }
 }

@@ -32,12 +32,48 @@ pub struct Links {
 }
 
 /// See `Status` in pass.wgsl.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Status {
     pub changes: [u32; 2],
     pub population: u32,
     pub undrained: u32,
+    pub reported: u32,
+}
+
+/// See `News` in report.wgsl.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct News {
+    pub slot: Slot,
+    pub summary: u32,
+}
+
+/// What the CPU knows of a tile's status after the last pass.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Summary {
+    pub population: u16,
+    pub changes: u16,
+    pub undrained: u8,
+}
+
+impl From<u32> for Summary {
+    fn from(bits: u32) -> Self {
+        Self { population: bits as u16, changes: (bits >> 16) as u16 & 0x1ff, undrained: (bits >> 25) as u8 }
+    }
+}
+
+impl From<Summary> for Status {
+    fn from(summary: Summary) -> Self {
+        let [population, changes, undrained] =
+            [summary.population, summary.changes, summary.undrained.into()].map(u32::from);
+        Self {
+            changes: [changes; 2],
+            population,
+            undrained,
+            reported: population | changes << 16 | undrained << 25,
+        }
+    }
 }
 
 /// See `Stretch` in seam.wgsl.
@@ -74,8 +110,9 @@ impl Slot {
 
 #[derive(Clone)]
 pub struct Layouts {
+    /// Also the report's.
     pub schedule: BindGroupLayout,
-    /// Also the seam shader's first group.
+    pub seam: BindGroupLayout,
     pub step: BindGroupLayout,
     pub ages: BindGroupLayout,
     pub stretches: BindGroupLayout,
@@ -105,6 +142,7 @@ impl Layouts {
             storage(StorageTextureAccess::ReadWrite, TextureFormat::R32Uint, TextureViewDimension::D2Array);
         Self {
             schedule: layout(&[pass, read, write, write, write]),
+            seam: layout(&[pass, read, write, read, write, cells, cells_out]),
             step: layout(&[pass, read, write, read, read, cells, cells_out]),
             ages: layout(&[ages_in_place; 2]),
             stretches: layout(&[read]),

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::layouts::{Links, Slot, Status, Stretch};
+use super::layouts::{Links, News, Slot, Stretch, Summary};
 use super::plan::HALO;
 use super::topology::Topology;
 use crate::engine::ages::{Ages, FRESH};
@@ -27,20 +27,62 @@ pub struct Seams {
     pub stretches: Vec<Stretch>,
 }
 
+/// Sums over all tiles, kept up as they change.
+#[derive(Clone, Copy, Default)]
+pub struct Totals {
+    pub population: u64,
+    pub occupied: u64,
+    /// How often a tile is woken by itself or a neighbour.
+    pub wakings: u64,
+    /// The tiles whose ages have not settled.
+    pub draining: u64,
+}
+
+impl Totals {
+    fn replace(&mut self, old: Summary, new: Summary) {
+        let shift = |total: &mut u64, of: fn(Summary) -> u64| *total = *total + of(new) - of(old);
+        shift(&mut self.population, |tile| tile.population.into());
+        shift(&mut self.occupied, |tile| (tile.population > 0).into());
+        shift(&mut self.wakings, |tile| tile.changes.count_ones().into());
+        shift(&mut self.draining, |tile| (tile.undrained > 0).into());
+    }
+}
+
+/// The rows of a table that the GPU has yet to see.
+#[derive(Default)]
+pub struct Stale(BTreeSet<usize>);
+
+impl Stale {
+    fn add(&mut self, slot: Slot) {
+        self.0.insert(slot.index() / GROUP);
+    }
+
+    pub fn take(&mut self, rows: usize) -> Vec<Range<usize>> {
+        std::mem::take(&mut self.0)
+            .into_iter()
+            .map(|group| group * GROUP..rows.min((group + 1) * GROUP))
+            .collect()
+    }
+}
+
 pub struct TileMap {
     pub topology: Topology,
     slots: FxHashMap<TilePos, Slot>,
     positions: Vec<Option<TilePos>>,
     free: Vec<Slot>,
     pub links: Vec<Links>,
-    /// Exact between passes.
-    pub status: Vec<Status>,
+    /// Exact while no batch is under way.
+    status: Vec<Summary>,
+    pub totals: Totals,
     /// Whether every tile within the margin of this one has a slot.
     surrounded: Vec<bool>,
-    stale_groups: BTreeSet<usize>,
+    /// The tiles that have gained cells and are not yet surrounded.
+    exposed: Vec<Slot>,
+    pub stale_links: Stale,
+    pub stale_statuses: Stale,
     stale_seams: bool,
     /// Tiles added or emptied since the last sweep.
-    pub churn: usize,
+    churn: usize,
 }
 
 impl TileMap {
@@ -51,9 +93,12 @@ impl TileMap {
             positions: vec![None],
             free: Vec::new(),
             links: vec![Links::default()],
-            status: vec![Status::default()],
+            status: vec![Summary::default()],
             surrounded: vec![false],
-            stale_groups: BTreeSet::new(),
+            totals: Totals::default(),
+            exposed: Vec::new(),
+            stale_links: Stale::default(),
+            stale_statuses: Stale::default(),
             stale_seams: false,
             churn: 0,
         }
@@ -68,15 +113,38 @@ impl TileMap {
         self.slots.len() + 1
     }
 
-    pub fn tiles(&self) -> impl Iterator<Item = (Slot, TilePos, Status)> {
+    pub fn tiles(&self) -> impl Iterator<Item = (Slot, TilePos, Summary)> {
         (0..)
             .zip(&self.positions)
             .zip(&self.status)
             .filter_map(|((slot, pos), status)| Some((Slot(slot), (*pos)?, *status)))
     }
 
-    fn touch(&mut self, slot: Slot) {
-        self.stale_groups.insert(slot.index() / GROUP);
+    pub fn statuses(&self) -> &[Summary] {
+        &self.status
+    }
+
+    /// Whether every tile of the grid has a slot, so that no margin is needed.
+    pub fn is_full(&self) -> bool {
+        self.slots.len() as u64 == self.topology.tile_count()
+    }
+
+    pub fn wants_sweep(&self) -> bool {
+        self.churn > 32 + self.used() / 8
+    }
+
+    fn set_status(&mut self, slot: Slot, new: Summary) {
+        let old = std::mem::replace(&mut self.status[slot.index()], new);
+        self.totals.replace(old, new);
+        self.churn += usize::from(old.population > 0 && new.population == 0);
+        if old.population == 0 && new.population > 0 && !self.surrounded[slot.index()] {
+            self.exposed.push(slot);
+        }
+    }
+
+    fn rewrite_status(&mut self, slot: Slot, new: Summary) {
+        self.set_status(slot, new);
+        self.stale_statuses.add(slot);
     }
 
     /// Points a tile and its neighbours at each other, or with `Slot::EMPTY` unlinks it.
@@ -86,7 +154,7 @@ impl TileMap {
             for (from, direction, to) in [(slot, index, other), (other, 8 - index, slot)] {
                 if self.links[from.index()].scheduled == 1 {
                     self.links[from.index()].around[direction] = to;
-                    self.touch(from);
+                    self.stale_links.add(from);
                 }
             }
         }
@@ -98,7 +166,7 @@ impl TileMap {
         let slot = self.free.pop().unwrap_or_else(|| {
             self.positions.push(None);
             self.links.push(Links::default());
-            self.status.push(Status::default());
+            self.status.push(Summary::default());
             self.surrounded.push(false);
             Slot(self.positions.len() as u32 - 1)
         });
@@ -106,7 +174,7 @@ impl TileMap {
         self.positions[slot.index()] = Some(pos);
         let scheduled = u32::from(!self.topology.is_seam(pos));
         self.links[slot.index()] = Links { inside: self.topology.inside(pos), scheduled, ..Links::default() };
-        self.touch(slot);
+        self.stale_links.add(slot);
         self.link(pos, slot);
         self.churn += 1;
     }
@@ -115,8 +183,8 @@ impl TileMap {
         let Some(pos) = self.positions[slot.index()].take() else { return };
         self.slots.remove(&pos);
         self.links[slot.index()] = Links::default();
-        self.status[slot.index()] = Status::default();
-        self.touch(slot);
+        self.rewrite_status(slot, Summary::default());
+        self.stale_links.add(slot);
         self.link(pos, Slot::EMPTY);
         self.free.push(slot);
     }
@@ -126,20 +194,18 @@ impl TileMap {
         // An empty neighbour may hold ghosts of cells that only reach into it between passes.
         if self.links[slot.index()].scheduled == 1 {
             for other in self.links[slot.index()].around.into_iter().filter(|&other| other != Slot::EMPTY) {
-                self.status[other.index()].undrained = FRESH.into();
-                self.touch(other);
+                self.rewrite_status(other, Summary { undrained: FRESH, ..self.status[other.index()] });
             }
         }
-        self.status[slot.index()] = Status { changes: [0x1ff; 2], population, undrained: FRESH.into() };
-        self.touch(slot);
+        self.rewrite_status(
+            slot,
+            Summary { changes: 0x1ff, population: population as u16, undrained: FRESH },
+        );
     }
 
-    /// Takes in the statuses that the GPU reports after a pass.
-    pub fn update(&mut self, statuses: impl Iterator<Item = Status>) {
-        for (old, new) in self.status.iter_mut().zip(statuses) {
-            self.churn += usize::from(old.population > 0 && new.population == 0);
-            *old = new;
-        }
+    /// Takes in what the GPU reports after a batch.
+    pub fn update(&mut self, news: impl Iterator<Item = News>) {
+        news.for_each(|news| self.set_status(news.slot, news.summary.into()));
     }
 
     /// The tiles that cells in `from` could reach within the margin and that pass `keep`.
@@ -166,9 +232,8 @@ impl TileMap {
     /// The tiles that need slots before live cells have their full margin, in reading order.
     /// Call [`Self::margin_is_whole`] once they have them.
     pub fn margin_gaps(&self, most: usize) -> Result<Vec<TilePos>> {
-        let exposed =
-            self.tiles().filter(|(slot, _, status)| status.population > 0 && !self.surrounded[slot.index()]);
-        let exposed: Vec<_> = exposed.map(|(_, pos, _)| pos).collect();
+        let exposed = self.exposed.iter().filter(|slot| self.status[slot.index()].population > 0);
+        let exposed: Vec<_> = exposed.filter_map(|slot| self.positions[slot.index()]).collect();
         exposed.iter().try_for_each(|pos| check_room(pos.rect()))?;
         let mut gaps = Vec::from_iter(self.reach(&exposed, most, |pos| !self.slots.contains_key(&pos)));
         gaps.sort_unstable();
@@ -176,15 +241,14 @@ impl TileMap {
     }
 
     pub fn margin_is_whole(&mut self) {
-        self.surrounded
-            .iter_mut()
-            .zip(&self.status)
-            .for_each(|(surrounded, status)| *surrounded |= status.population > 0);
+        for slot in self.exposed.drain(..) {
+            self.surrounded[slot.index()] = self.status[slot.index()].population > 0;
+        }
     }
 
     /// The slots that are empty in both textures and beyond the margin of every live cell.
-    /// `side` is that of the last pass. With `ages`, tiles whose ages still drain stay.
-    pub fn idle(&mut self, side: usize, ages: Ages) -> Vec<Slot> {
+    /// With `ages`, tiles whose ages still drain stay.
+    pub fn idle(&mut self, ages: Ages) -> Vec<Slot> {
         let occupied: Vec<_> = self.tiles().filter(|tile| tile.2.population > 0).map(|tile| tile.1).collect();
         let wanted = self.reach(&occupied, usize::MAX, |pos| {
             self.slots.get(&pos).is_some_and(|slot| self.status[slot.index()].population == 0)
@@ -194,9 +258,9 @@ impl TileMap {
             .zip(&self.status)
             .for_each(|(surrounded, status)| *surrounded &= status.population > 0);
         self.churn = 0;
-        let is_idle = |(_, pos, status): &(Slot, TilePos, Status)| {
+        let is_idle = |(_, pos, status): &(Slot, TilePos, Summary)| {
             status.population == 0
-                && status.changes[side] == 0
+                && status.changes == 0
                 && !(ages.is_on() && status.undrained > 0)
                 && !wanted.contains(pos)
         };
@@ -213,7 +277,7 @@ impl TileMap {
         for (job, (slot, pos, _)) in (0..).zip(tiles) {
             self.links[slot.index()].around =
                 [3, 4, 5, 0, 1, 2, 3, 4, 5].map(|part| Slot(job * STAGING_SLOTS + part));
-            self.touch(slot);
+            self.stale_links.add(slot);
             seams.slots.push(slot);
             for row in -HALO..TILE + HALO {
                 seams.row_starts.push(seams.stretches.len() as u32);
@@ -235,15 +299,8 @@ impl TileMap {
 
     pub fn mark_all_stale(&mut self) {
         self.stale_seams = true;
-        self.stale_groups.extend(0..self.links.len().div_ceil(GROUP));
-    }
-
-    /// The rows of `links` and `status` that the GPU has yet to see.
-    pub fn take_stale(&mut self) -> Vec<Range<usize>> {
-        let rows = self.links.len();
-        std::mem::take(&mut self.stale_groups)
-            .into_iter()
-            .map(|group| group * GROUP..rows.min((group + 1) * GROUP))
-            .collect()
+        for stale in [&mut self.stale_links, &mut self.stale_statuses] {
+            stale.0.extend(0..self.links.len().div_ceil(GROUP));
+        }
     }
 }

@@ -7,7 +7,7 @@ use super::layouts::Pass;
 use crate::engine::slice::EVEN_JUMP;
 use crate::life::TILE;
 
-/// Cells loaded beyond each side of a tile. The two side halos fill exactly one word.
+/// Cells loaded beyond each side of a tile. A row with both fills exactly five words.
 pub const HALO: i64 = 16;
 /// The most generations in a pass: nothing outruns one cell a generation.
 pub const PASS: u64 = HALO as u64;
@@ -33,6 +33,84 @@ pub struct Split {
 /// tiles can fall asleep.
 pub fn pass_length(generations: u64, longest: u64) -> u64 {
     (generations - 1) % longest + 1
+}
+
+/// A tile sleeps if its period divides the length of a pass. This length lets periods 3 and 6 sleep.
+pub const SHORT_PASS: u64 = 12;
+
+/// Short passes that make a trial, which add up to whole long ones.
+pub const TRIAL_PASSES: u64 = 4;
+
+/// Chooses between long and short passes by trying each now and then. Every change wakes every tile once.
+#[derive(Clone, Copy, Debug)]
+pub struct Rhythm {
+    length: u64,
+    /// During a trial, the tiles that were awake with the other length.
+    rival: Option<u64>,
+    /// The tiles that this length spares in each pass.
+    saving: u64,
+    /// Tiles run since the last trial, and how many times all of them should run before the next.
+    worked: u64,
+    patience: u64,
+}
+
+impl Default for Rhythm {
+    fn default() -> Self {
+        Self { length: PASS, rival: None, saving: 0, worked: 0, patience: 64 }
+    }
+}
+
+/// How many tiles there are, and how many of them are awake.
+#[derive(Clone, Copy)]
+pub struct Wakefulness {
+    pub all: u64,
+    pub awake: u64,
+}
+
+impl Rhythm {
+    fn other(self) -> u64 {
+        PASS + SHORT_PASS - self.length
+    }
+
+    pub fn is_on_trial(self) -> bool {
+        self.rival.is_some()
+    }
+
+    /// The length for a jump with `generations` to go. `last` is that of the last pass.
+    pub fn choose(
+        &mut self,
+        generations: u64,
+        last: Option<u64>,
+        Wakefulness { all, awake }: Wakefulness,
+    ) -> u64 {
+        if generations < 2 * TRIAL_PASSES * PASS {
+            return PASS;
+        }
+        let outweighs_waking = |tiles: u64| tiles.saturating_mul(generations / PASS) >= 8 * all;
+        let is_due = self.worked >= self.patience.saturating_mul(all) && outweighs_waking(awake);
+        if is_due && last == Some(self.length) && self.rival.is_none() {
+            *self = Self {
+                length: self.other(),
+                rival: Some(awake),
+                worked: 0,
+                patience: self.patience.saturating_mul(2),
+                ..*self
+            };
+        }
+        let is_worthwhile = self.is_on_trial() || last == Some(self.length) || outweighs_waking(self.saving);
+        if is_worthwhile { self.length } else { PASS }
+    }
+
+    /// Learns from passes of `length` that ran so many `tiles`, and left so many `awake`.
+    pub fn record(&mut self, length: u64, tiles: u64, awake: u64) {
+        self.worked = self.worked.saturating_add(tiles);
+        let Some(rival) = self.rival.take_if(|_| length == self.length) else { return };
+        let cost = |tiles: u64, length: u64| tiles * (length + TRAFFIC) * (PASS * SHORT_PASS / length);
+        if cost(awake, length) > cost(rival, self.other()) {
+            self.length = self.other();
+        }
+        self.saving = rival.abs_diff(awake);
+    }
 }
 
 /// A running estimate of how long one tile takes.

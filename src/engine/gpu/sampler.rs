@@ -19,7 +19,8 @@ impl GpuEngine {
         let (gpu, seen) = (&self.gpu, raster.cells());
         let placed: Vec<_> = (self.map.tiles())
             .filter(|(_, pos, status)| {
-                (status.population > 0 || raster.level == 0) && pos.rect().intersection(seen).is_some()
+                (status.population > 0 || raster.level < Raster::GHOST_LEVELS)
+                    && pos.rect().intersection(seen).is_some()
             })
             .map(|(slot, pos, _)| {
                 let (column, row) = raster.place(pos.origin());
@@ -27,7 +28,6 @@ impl GpuEngine {
             })
             .collect();
         let size = (raster.len() * size_of::<u32>()) as u64;
-        let samples = gpu.allocate(|| gpu.buffer("samples", size, BufferUsages::STORAGE))?;
 
         let unused;
         let [west, east] = match &self.atlas.ages {
@@ -38,25 +38,25 @@ impl GpuEngine {
             }
         };
         let pipeline =
-            Kernels::compiled(gpu, Shader::Sample { planes: self.rule.planes(), aged: ages.is_on() }).await;
+            Kernels::compiled(gpu, Shader::Sample { planes: self.rule.planes(), aged: ages.is_on() }).await?;
+        let (samples, mut clearing) = (gpu.recycled(size)?, gpu.commands());
+        clearing.encoder.clear_buffer(&samples, 0, Some(size));
+        gpu.submit(clearing)?;
         for tiles in placed.chunks(TILES_AT_ONCE) {
             let header = [raster.blocks.width() as u32, raster.blocks.height() as u32, raster.level, 0];
             let header = gpu.buffer_of(bytemuck::cast_slice(&header), BufferUsages::STORAGE);
             let tile_list = gpu.buffer_of(bytemuck::cast_slice(tiles), BufferUsages::STORAGE);
-            let buffers = [&header, &tile_list, &samples].map(Buffer::as_entire_binding);
+            let buffers = [&header, &tile_list, &*samples].map(Buffer::as_entire_binding);
             let sheets = [&self.atlas.cells[self.side], west, east]
                 .map(|sheet| BindingResource::TextureView(&sheet.view));
-            let mut encoder = gpu.encoder();
-            let mut recorder = encoder.begin_compute_pass(&Default::default());
-            recorder.set_pipeline(&pipeline);
-            recorder.set_bind_group(
-                0,
-                &gpu.bind(&Kernels::of(gpu).layouts.sample, &[buffers, sheets].concat()),
-                &[],
-            );
-            recorder.dispatch_workgroups(tiles.len() as u32, 1, 1);
-            drop(recorder);
-            gpu.submit(encoder)?;
+            let bound = gpu.bind(&Kernels::of(gpu).layouts.sample, &[buffers, sheets].concat());
+            let mut commands = gpu.commands();
+            gpu.compute(&mut commands, |recorder| {
+                recorder.set_pipeline(&pipeline);
+                recorder.set_bind_group(0, &bound, &[]);
+                recorder.dispatch_workgroups(tiles.len() as u32, 1, 1);
+            });
+            gpu.submit(commands)?;
         }
         Ok(Samples::Gpu(Box::new(gpu.clone()), samples))
     }

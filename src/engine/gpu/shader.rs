@@ -1,51 +1,19 @@
 //! Assembles every shader variant from the files in `shaders/`.
 
-use std::fmt::{self, Write};
+use std::fmt::Write;
 
 use super::atlas::ATLAS_COLUMNS;
 use super::plan::{HALO, PASS};
+use super::shape::Shape;
 use crate::engine::ages::{AGE_PLANES, FRESH};
 use crate::engine::circuit::Circuit;
-use crate::life::{Rule, TILE};
+use crate::engine::samples::Raster;
+use crate::life::{Axis, Rule, TILE};
 
 macro_rules! file {
     ($name:literal) => {
         include_str!(concat!("../../../shaders/", $name, ".wgsl"))
     };
-}
-
-/// How a workgroup shares out a tile.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Shape {
-    /// 8 lanes of 20 rows that swap rows by shuffling. For software adapters, where a subgroup is
-    /// one SIMD register and what spills from the registers stays in the cache.
-    Tall,
-    /// 32 lanes of 5 rows that swap rows by shuffling. For real GPUs: 25 words of state a lane.
-    Wide,
-    /// 32 lanes of 5 rows that swap rows through workgroup memory.
-    Portable,
-}
-
-impl Shape {
-    pub fn lanes(self) -> u32 {
-        if self == Self::Tall { 8 } else { 32 }
-    }
-
-    /// The shape that runs `rule` when this one is asked for.
-    pub fn for_rule(self, rule: Rule) -> Shape {
-        let is_large = || rule.planes() > 2 || Circuit::of(&rule).size() > TALL_GATES;
-        if self == Self::Tall && is_large() { Self::Portable } else { self }
-    }
-}
-
-impl fmt::Display for Shape {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Tall => "tall",
-            Self::Wide => "wide",
-            Self::Portable => "portable",
-        })
-    }
 }
 
 /// Everything that one compiled step depends on.
@@ -63,21 +31,24 @@ pub struct Step {
 pub enum Shader {
     Step(Step),
     Schedule,
+    Report,
     Seam { planes: usize },
     Sample { planes: usize, aged: bool },
     Ceiling,
 }
-
-/// The tall shape writes the rule out 100 times. Past this many gates that takes too long to compile.
-const TALL_GATES: usize = 200;
 
 impl Shader {
     pub fn wgsl(&self) -> String {
         match *self {
             Self::Step(step) => step.wgsl(),
             Self::Schedule => assemble(1, &[], &[file!("pass"), file!("schedule")]),
+            Self::Report => assemble(1, &[], &[file!("pass"), file!("report")]),
             Self::Seam { planes } => assemble(planes, &[], &[file!("pass"), file!("seam")]),
-            Self::Sample { planes, aged } => assemble(planes, &[("AGED", aged.into())], &[file!("sample")]),
+            Self::Sample { planes, aged } => assemble(
+                planes,
+                &[("AGED", aged.into()), ("GHOST_LEVELS", Raster::GHOST_LEVELS), ("ACROSS", 8)],
+                &[file!("sample")],
+            ),
             Self::Ceiling => assemble(1, &[], &[file!("ceiling")]),
         }
     }
@@ -86,12 +57,15 @@ impl Shader {
 impl Step {
     fn wgsl(self) -> String {
         let circuit = Circuit::of(&self.rule);
-        let shape = self.shape.for_rule(self.rule);
+        let (shape, rows) = (self.shape, (TILE + 2 * HALO) as u32 / self.shape.lanes());
         let constants = [
             ("LANES", shape.lanes()),
-            ("ROWS", (TILE + 2 * HALO) as u32 / shape.lanes()),
+            ("ROWS", rows),
+            ("WITH_BESIDE", rows + 2),
             ("LAST_STATE", u32::from(self.rule.states()) - 1),
-            ("MIRRORED", circuit.is_mirrored().into()),
+            ("FLIPS_ACROSS", circuit.is_mirrored(Axis::X).into()),
+            ("FLIPS_DOWN", circuit.is_mirrored(Axis::Y).into()),
+            ("KEEPS_LOADED", (shape == Shape::Tall).into()),
             ("AGED", self.aged.into()),
             ("DYING", (self.rule.states() > 2).into()),
             ("WALLS", self.walls.into()),
@@ -103,7 +77,7 @@ impl Step {
             file!("step"),
             if self.aged { file!("ages") } else { "" },
             file!("exchange"),
-            if shape == Shape::Portable { file!("entry_portable") } else { file!("entry_subgroup") },
+            if shape.shuffles() { file!("entry_subgroup") } else { file!("entry_portable") },
         ];
         assemble(self.rule.planes(), &constants, &parts)
     }
@@ -124,7 +98,7 @@ fn assemble(planes: usize, own_constants: &[(&str, u32)], parts: &[&str]) -> Str
     for (name, value) in &constants {
         let _ = writeln!(text, "const {name} = {value}u;");
     }
-    for part in [file!("atlas")].iter().chain(parts) {
+    for part in [file!("atlas"), file!("strands")].iter().chain(parts) {
         unroll(&part.lines().collect::<Vec<_>>(), &constants, &mut text);
     }
     text

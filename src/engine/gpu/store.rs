@@ -1,7 +1,8 @@
 //! What the GPU engine offers to the rest.
 
 use super::engine::GpuEngine;
-use super::layouts::{Slot, Status};
+use super::layouts::{Slot, Summary};
+use super::plan::Pace;
 use crate::engine::ages::{AgedTile, Ages};
 use crate::engine::samples::{Raster, Samples, TileTotal};
 use crate::engine::slice::{Progress, Slice};
@@ -11,10 +12,10 @@ use crate::messages::error::Result;
 
 impl TileStore for GpuEngine {
     fn tile_totals(&self) -> Vec<TileTotal> {
-        let tile_totals = |(_, pos, status): (Slot, TilePos, Status)| TileTotal {
+        let tile_totals = |(_, pos, status): (Slot, TilePos, Summary)| TileTotal {
             pos,
-            population: status.population,
-            changing: status.changes[self.side] != 0,
+            population: status.population.into(),
+            changing: status.changes != 0,
         };
         self.map.tiles().map(tile_totals).collect()
     }
@@ -24,7 +25,11 @@ impl TileStore for GpuEngine {
     }
 
     fn population(&self) -> u64 {
-        self.map.status.iter().map(|status| u64::from(status.population)).sum()
+        self.map.totals.population
+    }
+
+    fn tile_count(&self, ages: Ages) -> u64 {
+        if ages.is_on() { self.map.used() as u64 - 1 } else { self.map.totals.occupied }
     }
 
     fn bytes(&self) -> u64 {
@@ -59,7 +64,7 @@ impl TileStore for GpuEngine {
     }
 
     fn set_rule(&mut self, rule: Rule) {
-        (self.rule, self.stride) = (rule, None);
+        (self.rule, self.stride, self.shapes, self.pace) = (rule, None, [None; 2], [Pace::UNKNOWN; 2]);
     }
 
     fn advance(&mut self, slice: Slice) -> Reply<'_, Progress> {

@@ -4,21 +4,23 @@ use wgpu::{BindGroup, BindingResource, Buffer, BufferUsages as Usage};
 
 use super::atlas::{Atlas, Sheet};
 use super::kernels::Kernels;
-use super::layouts::{Links, Pass, Slot, Status};
+use super::layouts::{Links, News, Pass, Slot, Status};
 use super::map::{STAGING_SLOTS, Seams};
 use super::plan::MARGIN;
 use crate::device::Gpu;
 use crate::messages::error::Result;
 
-/// The most passes in one submission. Each has an entry in the work buffer; seams have the next.
+/// The most passes in one submission. Each has an entry in the work buffer; seams have the next,
+/// and the report the last.
 pub const BATCH_PASSES: u32 = MARGIN as u32;
 /// An entry of the work buffer: dispatch size in x, y and z, then the number of jobs.
 pub type Work = [u32; 4];
-pub const WORK_BYTES: u64 = (BATCH_PASSES as u64 + 1) * size_of::<Work>() as u64;
+pub const WORK_BYTES: u64 = (BATCH_PASSES as u64 + 2) * size_of::<Work>() as u64;
 /// The alignment of uniform offsets that every adapter accepts.
 pub const PASS_STRIDE: usize = 256;
-/// Table bytes for each slot: links, status and its readable copy, and a place in the list.
-pub const SLOT_BYTES: u64 = (size_of::<Links>() + 2 * size_of::<Status>() + size_of::<Slot>()) as u64;
+/// Table bytes for each slot: links, status, news and its two readable copies, and a place in the list.
+pub const SLOT_BYTES: u64 =
+    (size_of::<Links>() + size_of::<Status>() + 3 * size_of::<News>() + size_of::<Slot>()) as u64;
 
 pub struct Tables {
     /// Two [`Pass`] values for each pass: its own and its seams'.
@@ -26,14 +28,16 @@ pub struct Tables {
     pub links: Buffer,
     pub status: Buffer,
     pub work: Buffer,
-    /// The work buffer, then the statuses.
-    pub report: Buffer,
+    pub news: Buffer,
+    /// The work buffer and then the news, for each of the two batches that may be under way.
+    pub reports: [Buffer; 2],
     list: Buffer,
 }
 
 /// Arrays are indexed by the side that a pass reads.
 pub struct Bindings {
     pub schedule: BindGroup,
+    pub report: BindGroup,
     pub step: [BindGroup; 2],
     pub ages: Option<BindGroup>,
 }
@@ -57,7 +61,9 @@ impl Tables {
             links: gpu.buffer("links", rows(size_of::<Links>()), Usage::STORAGE),
             status: gpu.buffer("status", rows(size_of::<Status>()), Usage::STORAGE),
             work: gpu.buffer("work", WORK_BYTES, Usage::STORAGE | Usage::INDIRECT),
-            report: gpu.buffer("report", WORK_BYTES + rows(size_of::<Status>()), Usage::MAP_READ),
+            news: gpu.buffer("news", rows(size_of::<News>()), Usage::STORAGE),
+            reports: [(); 2]
+                .map(|()| gpu.buffer("report", WORK_BYTES + rows(size_of::<News>()), Usage::MAP_READ)),
             list: gpu.buffer("list", rows(size_of::<Slot>()), Usage::STORAGE),
         })
     }
@@ -81,6 +87,7 @@ impl Tables {
         let (layouts, buffers) = (&Kernels::of(gpu).layouts, [&self.work, &self.list]);
         Bindings {
             schedule: self.group(gpu, &layouts.schedule, buffers, &[]),
+            report: self.group(gpu, &layouts.schedule, [&self.work, &self.news], &[]),
             step: [0, 1].map(|side| {
                 self.group(gpu, &layouts.step, buffers, &[&atlas.cells[side], &atlas.cells[1 - side]])
             }),
@@ -96,17 +103,17 @@ impl Tables {
             bytemuck::cast_slice(&seams.row_starts),
             bytemuck::cast_slice(&seams.stretches),
         ];
-        let layout = &Kernels::of(gpu).layouts.step;
+        let layouts = &Kernels::of(gpu).layouts;
         gpu.allocate(|| {
             let [list, row_starts, stretches] = contents.map(|bytes| gpu.buffer_of(bytes, Usage::STORAGE));
             SeamBindings {
                 tiles,
                 assemble: [0, 1].map(|side| {
-                    self.group(gpu, layout, [&row_starts, &list], &[&atlas.cells[side], &staging])
+                    self.group(gpu, &layouts.seam, [&row_starts, &list], &[&atlas.cells[side], &staging])
                 }),
-                stretches: gpu.bind(&Kernels::of(gpu).layouts.stretches, &[stretches.as_entire_binding()]),
+                stretches: gpu.bind(&layouts.stretches, &[stretches.as_entire_binding()]),
                 step: [0, 1].map(|side| {
-                    self.group(gpu, layout, [&self.work, &list], &[&staging, &atlas.cells[1 - side]])
+                    self.group(gpu, &layouts.step, [&self.work, &list], &[&staging, &atlas.cells[1 - side]])
                 }),
             }
         })

@@ -1,11 +1,12 @@
 //! Shaders without a GPU, and the device's ways of failing.
 
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-use super::layouts::{Links, Pass, Placed, Status, Stretch};
+use super::layouts::{Links, News, Pass, Placed, Status, Stretch};
 use super::shader::{Shader, Step};
 use super::*;
 use crate::device::Blocking;
@@ -21,17 +22,22 @@ fn parse(wgsl: String) -> naga::Module {
 
 #[test]
 fn every_shader_variant_translates_to_spirv_msl_and_hlsl() {
-    let mut shaders = vec![Shader::Schedule, Shader::Ceiling];
+    let mut shaders = vec![Shader::Schedule, Shader::Report, Shader::Ceiling];
     for (rule, aged) in [("B3/S23", false), ("B3/S23", true), ("B03/S23", false), ("345/2/200", true)] {
         let rule: Rule = rule.parse().unwrap();
         shaders
             .extend([Shader::Seam { planes: rule.planes() }, Shader::Sample { planes: rule.planes(), aged }]);
         shaders.extend(
-            [Shape::Tall, Shape::Wide, Shape::Portable]
+            [Shape::Tall, Shape::Wide, Shape::Portable, Shape::Flat, Shape::Thin]
+                .map(|shape| shape.fitted(rule, Ages::on_if(aged)))
                 .map(|shape| Shader::Step(Step { rule, shape, walls: aged, aged })),
         );
     }
-    for wgsl in shaders.iter().map(Shader::wgsl).chain([crate::render::DRAW_WGSL.into()]) {
+    for wgsl in shaders
+        .iter()
+        .map(Shader::wgsl)
+        .chain([crate::render::DRAW_WGSL.into(), crate::device::SEAL_WGSL.into()])
+    {
         let module = parse(wgsl);
         let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).unwrap();
         spv::write_vec(&module, &info, &spv::Options { lang_version: (1, 3), ..Default::default() }, None)
@@ -60,7 +66,8 @@ fn shader_structs_are_laid_out_as_their_rust_twins() {
         Pass { generations, phase, side, wake_all, aged, slots, entry, first_job, columns }
     );
     check!(Shader::Schedule, Links { around, inside, scheduled });
-    check!(Shader::Schedule, Status { changes, population, undrained });
+    check!(Shader::Schedule, Status { changes, population, undrained, reported });
+    check!(Shader::Report, News { slot, summary });
     check!(Shader::Seam { planes: 1 }, Stretch { slot, row_column_len, to });
     check!(Shader::Sample { planes: 1, aged: true }, Placed { at, slot });
 }
@@ -72,7 +79,9 @@ fn r_pentomino(gpu: &Gpu) -> Universe {
 
 #[test]
 fn the_default_limits_are_enough() {
-    let mut universe = r_pentomino(&Gpu::open(&Gpu::for_tests().adapter, wgpu::Limits::default()).unwrap());
+    let mut universe = r_pentomino(
+        &Gpu::open(&Gpu::for_tests().adapter, wgpu::Limits::default(), &Default::default()).unwrap(),
+    );
     universe.advance(1103).unwrap();
     assert_eq!(universe.population(), 116);
 }
@@ -149,4 +158,76 @@ fn a_polled_world_gives_what_a_blocking_one_does() {
         answers.find_map(|answer| answer).unwrap().unwrap().unwrap().corners(),
         [-240, -258, 260, 266]
     );
+}
+
+#[test]
+fn whichever_submission_is_dropped_the_device_counts_as_lost() {
+    let pattern = r_pentomino(&Gpu::for_tests()).pattern().unwrap();
+    let attempt = |gpu: &Gpu| {
+        let mut universe =
+            Universe::of(&EngineConfig::new(Some(gpu.clone()), Ages::Off), &pattern).block()?;
+        universe.advance(40)?;
+        universe.pattern()
+    };
+    for dropped in 1.. {
+        let gpu = Gpu::headless(None).unwrap();
+        attempt(&gpu).unwrap();
+        gpu.submissions_left.store(dropped, Ordering::Relaxed);
+        let outcome = attempt(&gpu);
+        if gpu.submissions_left.load(Ordering::Relaxed) > 0 {
+            return assert!(outcome.is_ok() && dropped > 4);
+        }
+        assert!(matches!(outcome, Err(Error::DeviceLost(_))), "submission {dropped}");
+    }
+}
+
+#[test]
+fn a_shape_that_will_not_compile_or_computes_wrongly_gives_way_to_the_next() {
+    let swap = "let beside = rows_beside(lane, live[1], live[ROWS]);";
+    for wrong in [
+        "const_assert LANES == 160u; let beside = rows_beside(lane, live[1], live[ROWS]);",
+        "let beside = rows_beside(lane, live[ROWS], live[1]);",
+    ] {
+        let mut gpu = Gpu::headless(None).unwrap();
+        gpu.sabotage = Some((swap, wrong));
+        let mut universe = r_pentomino(&gpu);
+        universe.advance(1103).unwrap();
+        assert_eq!(universe.population(), 116, "{wrong}");
+        let config = EngineConfig {
+            tuning: Tuning { shape: Some(Shape::Flat), ..Tuning::default() },
+            ..universe.config().clone()
+        };
+        let mut unchecked = Universe::of(&config, &r_pentomino(&gpu).pattern().unwrap()).block().unwrap();
+        assert!(unchecked.advance(1103).is_err() || unchecked.population() != 116, "{wrong}");
+    }
+}
+
+#[test]
+fn a_small_card_stops_a_growing_world_whole() {
+    let mut gpu = Gpu::for_tests();
+    gpu.memory = 600_000;
+    let mut universe = r_pentomino(&gpu);
+    assert!(
+        matches!(universe.advance(100_000), Err(Error::Unavailable(cause)) if cause.contains("can spare"))
+    );
+    let mut reference = Universe::reference(&r_pentomino(&gpu).pattern().unwrap()).unwrap();
+    reference.advance(universe.generation()).unwrap();
+    assert!(universe.bytes() <= gpu.memory && universe.pattern().unwrap() == reference.pattern().unwrap());
+}
+
+#[test]
+fn period_3_oscillators_and_seam_tiles_fall_asleep() {
+    let pulsar = crate::library::Library::new(None)
+        .find("pulsar")
+        .unwrap()
+        .pattern(&Default::default())
+        .unwrap()
+        .pattern;
+    for spec in ["B3/S23", "B3/S23:T300,200", "B3/S23:T70+9,40"] {
+        let pattern = Pattern { spec: spec.parse().unwrap(), ..pulsar.clone() };
+        let mut universe =
+            Universe::of(&EngineConfig::new(Some(Gpu::for_tests()), Ages::On), &pattern).block().unwrap();
+        universe.advance(3_000_000_000_000).unwrap();
+        assert_eq!(universe.pattern().unwrap().cells, pulsar.cells, "{spec}");
+    }
 }

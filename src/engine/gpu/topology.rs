@@ -141,7 +141,7 @@ impl Topology {
             let len = 1 + (1..room).take_while(follows).count();
             let slot = slot_of(from.tile());
             if slot != Slot::EMPTY {
-                let to = (x - pos.origin().x + TILE) as u32;
+                let to = (x - pos.origin().x + HALO) as u32;
                 out.push(Stretch { slot, row_column_len: [row as u8, column as u8, len as u8, 0], to });
             }
             x += len as i64;

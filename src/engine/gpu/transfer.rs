@@ -4,6 +4,7 @@ use wgpu::{BufferUsages, Extent3d, TexelCopyBufferInfo, TexelCopyTextureInfo};
 
 use super::atlas::{ATLAS_COLUMNS, Atlas, PAGE, Sheet};
 use super::layouts::Slot;
+use super::strands::{FROM_TEXEL, TO_TEXEL};
 use crate::device::Gpu;
 use crate::engine::ages::{AGE_PLANES, AgedTile, Ages};
 use crate::life::{Plane, TILE, Tile};
@@ -102,13 +103,13 @@ impl<'a> Transfer<'a> {
 
     fn pack(&self, words: &mut [u32], planes: usize, index: usize, tile: &AgedTile) {
         for (plane, place) in self.cells[index * planes..][..planes].iter().enumerate() {
-            for (row, bits) in rows(tile.cells.plane(plane)) {
+            for (row, bits) in rows(&to_texels(tile.cells.plane(plane))) {
                 words[place.row(0, row)..][..ROW_WORDS].copy_from_slice(bits);
             }
         }
         for (plane, countdown) in tile.countdown.planes().iter().enumerate().filter(|_| !self.ages.is_empty())
         {
-            for (row, bits) in rows(countdown) {
+            for (row, bits) in rows(&to_texels(countdown)) {
                 for (word, start) in self.age_rows(index, plane, row).into_iter().enumerate() {
                     let texels = words[start..].iter_mut().zip(bits.chunks_exact(4));
                     texels.for_each(|(texel, four)| *texel = four[word]);
@@ -133,8 +134,19 @@ impl<'a> Transfer<'a> {
                 }
             }
         }
-        AgedTile { cells: Tile::from_planes(cells), countdown: Tile::from_planes(countdown) }
+        AgedTile { cells: from_texels(cells), countdown: from_texels(countdown) }
     }
+}
+
+fn to_texels(plane: &Plane) -> Plane {
+    let shuffle = &*TO_TEXEL;
+    plane.map(|row| shuffle.of(row))
+}
+
+fn from_texels(mut planes: Vec<Plane>) -> Tile {
+    let shuffle = &*FROM_TEXEL;
+    planes.iter_mut().flatten().for_each(|row| *row = shuffle.of(*row));
+    Tile::from_planes(planes)
 }
 
 /// A plane's words, by the row of the page that they lie in.
@@ -154,28 +166,28 @@ impl Atlas {
             transfer.pack(&mut words, self.planes as usize, index, tile);
         }
         let buffer = gpu.allocate(|| gpu.buffer_of(bytemuck::cast_slice(&words), BufferUsages::empty()))?;
-        let mut encoder = gpu.encoder();
+        let mut commands = gpu.commands();
         transfer
             .copies(&buffer)
-            .for_each(|(place, pages, size)| encoder.copy_buffer_to_texture(place, pages, size));
-        gpu.submit(encoder)?;
+            .for_each(|(place, pages, size)| commands.encoder.copy_buffer_to_texture(place, pages, size));
+
         // Waiting releases the staging memory before the next batch takes more.
-        gpu.idle().await
+        gpu.run(commands).await
     }
 
     pub async fn read(&self, gpu: &Gpu, side: usize, slots: &[Slot], ages: Ages) -> Result<Vec<AgedTile>> {
         let transfer = Transfer::new(self, side, slots, ages);
         let bytes = 4 * transfer.words as u64;
         let buffer = gpu.allocate(|| gpu.buffer("download", bytes, BufferUsages::MAP_READ))?;
-        let mut encoder = gpu.encoder();
+        let mut commands = gpu.commands();
         transfer
             .copies(&buffer)
-            .for_each(|(place, pages, size)| encoder.copy_texture_to_buffer(pages, place, size));
+            .for_each(|(place, pages, size)| commands.encoder.copy_texture_to_buffer(pages, place, size));
         let unpack = |bytes: &[u8]| {
             // wgpu aligns mapped memory to 8 bytes.
             let words = bytemuck::cast_slice(bytes);
             (0..slots.len()).map(|index| transfer.unpack(words, self.planes as usize, index)).collect()
         };
-        Ok(gpu.read(encoder, &buffer, bytes, unpack).await?.0)
+        gpu.read(commands, &buffer, bytes, unpack).await
     }
 }

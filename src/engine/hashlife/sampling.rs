@@ -1,7 +1,9 @@
 //! A view drawn from the tree alone, at a cost that follows the pixels and not the cells.
 
+use rustc_hash::FxHashMap;
+
 use super::leap::Memo;
-use crate::engine::samples::{Raster, Sample};
+use crate::engine::samples::{Block, Raster, Sample};
 use crate::life::tree::{Forest, LEAF_LEVEL, NodeId, Root, Square, Sums};
 
 struct Sampler<'a> {
@@ -9,6 +11,8 @@ struct Sampler<'a> {
     populations: &'a mut Sums,
     raster: Raster,
     samples: Vec<Sample>,
+    /// The blocks that are put together from single cells, which may lie in several leaves.
+    blocks: FxHashMap<usize, Block>,
 }
 
 /// Single cells have no ages. In a block, the cells that `before` lacks count as young.
@@ -19,8 +23,17 @@ pub fn sample(
     raster: Raster,
     populations: &mut Sums,
 ) -> Vec<Sample> {
-    let mut sampler = Sampler { forest, populations, raster, samples: vec![Sample::default(); raster.len()] };
+    let mut sampler = Sampler {
+        forest,
+        populations,
+        raster,
+        samples: vec![Sample::default(); raster.len()],
+        blocks: FxHashMap::default(),
+    };
     sampler.visit(root.square(), before.id);
+    for (index, block) in sampler.blocks {
+        sampler.samples[index] = Sample::of_block(raster.level, block);
+    }
     sampler.samples
 }
 
@@ -46,8 +59,9 @@ impl Sampler<'_> {
         let half = (square.side() / 2) as i64;
         if let Some(index) = self.raster.index(square.corner().offset(half, half)) {
             let population = self.forest.population(square.id, self.populations) as f64;
-            let changing = if square.id == before { 0.0 } else { population };
-            self.samples[index] = Sample::of_block(self.raster.level, population, changing);
+            let mut block = Block::default();
+            block.add_unseen(population, square.id != before);
+            self.samples[index] = Sample::of_block(self.raster.level, block);
         }
     }
 
@@ -56,8 +70,10 @@ impl Sampler<'_> {
         for (cell, state) in self.forest.cells_of(leaf) {
             let is_young =
                 earlier[(cell.y - leaf.corner().y) as usize] >> (cell.x - leaf.corner().x) & 1 == 0;
-            if let Some(index) = self.raster.index(cell) {
-                self.samples[index].add_cell(self.raster.level, state, is_young);
+            match self.raster.index(cell) {
+                Some(index) if self.raster.level == 0 => self.samples[index] = Sample::of_cell(state, 0),
+                Some(index) => self.blocks.entry(index).or_default().add_cell(state, is_young),
+                None => {}
             }
         }
     }

@@ -1,0 +1,74 @@
+//! The ways in which a workgroup can share out a tile, and which of them suit an adapter and a rule.
+
+use std::fmt;
+
+use crate::device::Gpu;
+use crate::engine::ages::{AGE_PLANES, Ages};
+use crate::engine::circuit::Circuit;
+use crate::life::Rule;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Shape {
+    /// 8 lanes of 20 rows that swap rows by shuffling. For software adapters, where a subgroup is
+    /// one SIMD register and what spills from the registers stays in the cache.
+    Tall,
+    /// 32 lanes of 5 rows that swap rows by shuffling.
+    Wide,
+    /// 32 lanes of 5 rows. This shape and the rest swap rows through workgroup memory.
+    Portable,
+    /// 80 lanes of 2 rows.
+    Flat,
+    /// 160 lanes of 1 row.
+    Thin,
+}
+
+/// The tall shape writes the rule out 100 times. Past this many gates that takes too long to compile.
+const TALL_GATES: usize = 200;
+
+impl Shape {
+    /// The shapes that an adapter can run, with the likely fastest first.
+    pub fn offered(gpu: &Gpu) -> Vec<Shape> {
+        let subgroups = gpu.device.features().contains(wgpu::Features::SUBGROUP);
+        let fits_tall = gpu.adapter.get_info().subgroup_min_size >= Shape::Tall.lanes();
+        let shuffling: &[_] = match (subgroups, gpu.is_software()) {
+            (true, true) if fits_tall => &[Shape::Tall, Shape::Wide],
+            (true, false) => &[Shape::Wide],
+            _ => &[],
+        };
+        [shuffling, &[Shape::Portable, Shape::Flat, Shape::Thin]].concat()
+    }
+
+    pub fn lanes(self) -> u32 {
+        match self {
+            Self::Tall => 8,
+            Self::Wide | Self::Portable => 32,
+            Self::Flat => 80,
+            Self::Thin => 160,
+        }
+    }
+
+    pub fn shuffles(self) -> bool {
+        matches!(self, Self::Tall | Self::Wide)
+    }
+
+    /// The shape that runs when this one is asked for. More bit planes get fewer rows a lane, so that a
+    /// lane needs at most 128 registers, which is all that some GPUs have.
+    pub fn fitted(self, rule: Rule, ages: Ages) -> Shape {
+        let planes = rule.planes() + if ages.is_on() { AGE_PLANES } else { 0 };
+        match self {
+            Self::Tall if rule.planes() <= 2 && Circuit::of(&rule).size() <= TALL_GATES => self,
+            Self::Tall if planes <= 2 => Self::Portable,
+            Self::Wide | Self::Portable if planes <= 2 => self,
+            Self::Thin => self,
+            _ if planes <= 7 => Self::Flat,
+            _ => Self::Thin,
+        }
+    }
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
