@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::console;
 use super::world::History;
 use crate::device::{Blocking, Gpu};
-use crate::engine::gpu::{self, Tuning};
+use crate::engine::gpu::{self, Contest, Shape, Tuning};
 use crate::engine::{Ages, Change, EVEN_JUMP, EngineConfig, Universe};
 use crate::formats::ReadOptions;
 use crate::history::{Start, Timeline};
@@ -109,6 +109,19 @@ impl Bench {
         self.rate(&config, soup(rule, side)?, if ages.is_on() { 32 } else { 4 * longest_pass })
     }
 
+    /// Holds the contest between the shapes, if it has not been held and the worlds are large enough for it.
+    fn fastest_shape(&self) -> Result<Shape> {
+        Contest::with(&self.gpu, Contest::hurry);
+        let config =
+            EngineConfig { tuning: Tuning { sleep: false, ..Tuning::default() }, ..self.config(Ages::Off) };
+        let mut timeline =
+            Timeline::new(&config, soup("B3/S23", self.side)?, History::Off.budget()).block()?;
+        while self.side >= 4096 && Contest::with(&self.gpu, |contest| contest.entrant()).is_some() {
+            time_jump(&mut timeline, 64)?;
+        }
+        Ok(Contest::with(&self.gpu, |contest| contest.ranking()[0]))
+    }
+
     /// One spaceship keeps the world from settling, after which any jump would take no time at all.
     fn ash(&self) -> Result<f64> {
         let mut start = ash(self.side)?;
@@ -168,11 +181,8 @@ impl Bench {
             walls: true,
         };
         let mut offscreen = Offscreen::new(&self.gpu);
-        let mut draw = |universe: &Universe| {
-            self.gpu
-                .submit(offscreen.draw(universe, &scene).block()?.0)
-                .and_then(|()| self.gpu.idle().block())
-        };
+        let mut draw =
+            |universe: &Universe| self.gpu.run(offscreen.draw(universe, &scene).block()?.0).block();
         time_jump(&mut timeline, EVEN_JUMP)?;
         draw(timeline.universe())?;
         let mut times = [Vec::new(), Vec::new()];
@@ -251,8 +261,9 @@ impl Bench {
 pub fn execute(args: &Args) -> Result<()> {
     let gpu = Gpu::headless(args.adapter.as_deref())?;
     let side = args.size.unwrap_or(if gpu.is_software() { 4096 } else { 16384 }).into();
-    let (adapter, shape) = (gpu.name(), gpu::shapes(&gpu)[0].to_string());
+
     let bench = Bench { gpu, side, time: Duration::from_millis(if side < 1024 { 50 } else { 600 }) };
+    let (adapter, shape) = (bench.gpu.name(), bench.fastest_shape()?.to_string());
     if args.json {
         let figures = bench.measure()?;
         return console::say(serde_json::json!({ "adapter": adapter, "kernel": shape, "figures": figures }));

@@ -28,7 +28,7 @@ pub fn patterns() -> Result<()> {
 
 pub fn adapters() -> Result<()> {
     let instance = device::instance(wgpu::InstanceDescriptor::new_without_display_handle());
-    device::candidates(&instance, None)?.iter().try_for_each(|adapter| {
+    device::candidates(&instance, &device::Preference::default())?.iter().try_for_each(|adapter| {
         let info = adapter.get_info();
         say(format!(
             "{}: {:?}, {} {}",

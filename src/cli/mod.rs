@@ -16,6 +16,9 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::world::WorldArgs;
+use crate::engine::gpu::LEDGER;
+use crate::files::folders::Folders;
+use crate::files::kernels::KernelFile;
 use crate::messages::count::parse_count;
 use crate::messages::error::{Error, Result};
 
@@ -100,6 +103,9 @@ impl Cli {
 /// Runs the `emberlife` program with this process's arguments.
 pub fn main() -> ExitCode {
     crate::system::interrupt::install();
+    if let Some(path) = Folders::find().kernels() {
+        LEDGER.get_or_init(|| Box::new(KernelFile(path)));
+    }
     let error = match Cli::read().and_then(Cli::execute) {
         Ok(status) => return status,
         Err(_) if crate::system::interrupt::check().is_err() => Error::Interrupted,

@@ -7,7 +7,7 @@ use clap::Parser;
 use super::console::{self, Progress};
 use super::world::{self, Drawing, History, WorldArgs};
 use crate::device::{Blocking, Gpu};
-use crate::engine::gpu::{self, Shape, Tuning};
+use crate::engine::gpu::{Shape, Tuning};
 use crate::engine::verify::compare;
 use crate::engine::{Ages, EngineChoice, EngineConfig, Universe};
 use crate::life::{DEFAULT_BUDGET, Rule};
@@ -43,8 +43,8 @@ impl Kernels {
     fn shapes(self, gpu: &Gpu, rule: Rule) -> Vec<Option<Shape>> {
         match self {
             Self::All => {
-                let offered = gpu::shapes(gpu).into_iter();
-                offered.filter(|&shape| shape.for_rule(rule) == shape).map(Some).collect()
+                let offered = Shape::offered(gpu).into_iter();
+                offered.filter(|&shape| shape.fitted(rule, Ages::Off) == shape).map(Some).collect()
             }
             Self::Usual => vec![None],
         }
@@ -225,7 +225,7 @@ mod tests {
     fn a_wrong_shader_is_caught_and_the_printed_command_shows_it_again() {
         let faults = [
             // The west halo is loaded one column short, which only a whole pass can show.
-            ("(west & 0xffff0000u)", "(west & 0x7fff0000u)"),
+            ("(west[2] >> 22u)", "(west[2] >> 23u << 1u)"),
             // Cells are right, but ages are one too old.
             ("FRESH + generation + 1u", "FRESH + generation"),
         ];

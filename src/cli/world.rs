@@ -188,7 +188,7 @@ impl WorldArgs {
     }
 
     pub fn source(&self) -> Result<Source> {
-        let options = ReadOptions { budget: self.memory, rule: self.rule.as_deref() };
+        let options = ReadOptions { budget: self.memory, rule: self.rule.as_deref(), watch: None };
         match &self.pattern {
             Some(name) => Source::named(name, &Folders::find().library(), &options),
             None => Ok(Pattern::default().into()),

@@ -171,6 +171,20 @@ impl Command {
         use Command::*;
         matches!(self, Tour | New(_) | Open(_) | OpenLibrary(_) | OpenText(_) | Recover(true) | Quit)
     }
+
+    /// What to call it while it takes long.
+    pub(super) fn activity(&self) -> &'static str {
+        use Command::*;
+        match self {
+            Discarding(command) => command.activity(),
+            Save | SaveThen(_) | Write { .. } => "Writing",
+            RandomFill | New(_) => "Filling",
+            Turn(_) => "Turning",
+            Mark(_) => "Taking a snapshot",
+            command if command.leaves_world() => "Opening",
+            _ => "Working",
+        }
+    }
 }
 
 pub const FILM_FRAMES: u64 = 120;

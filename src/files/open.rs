@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use crate::device::in_background;
 use crate::engine::{Change, EngineConfig};
 use crate::formats::{self, Format, Loaded, ReadOptions};
 use crate::history::{Saved, Start, Timeline};
@@ -162,7 +163,15 @@ impl Source {
     pub fn file(path: &Path, options: &ReadOptions) -> Result<Source> {
         let name = path.display().to_string();
         match File::open(path) {
-            Ok(file) if !path.is_dir() => Self::read(Box::new(file), name, Some(path.into()), options),
+            Ok(file) if !path.is_dir() => {
+                let length = file.metadata().map_or(0, |file| file.len());
+                Self::read(
+                    Box::new(options.watch.cloned().unwrap_or_default().over(file, length)),
+                    name,
+                    Some(path.into()),
+                    options,
+                )
+            }
             // The pattern reader words the failure.
             _ => Ok(Self::Pattern(Box::new(formats::read_file(path, options)?), Some(path.into()))),
         }
@@ -196,7 +205,10 @@ impl Source {
                 let notes = pattern.notes.clone();
                 let named =
                     |error: Error| if let Some(path) = &path { error.at(path.display()) } else { error };
-                let start = recipe.start(pattern, is_matrix, &mut warnings).map_err(named)?;
+                let recipe = recipe.clone();
+                let (start, warnings) =
+                    in_background(move || (recipe.start(pattern, is_matrix, &mut warnings), warnings)).await;
+                let start = start.map_err(named)?;
                 let timeline = Timeline::new(config, start, history_budget).await.map_err(named)?;
                 Ok(Opened {
                     timeline,

@@ -31,6 +31,6 @@ mod wrappers;
 pub(crate) use atomic::AtomicFile;
 pub(crate) use format::{Format, Packing};
 pub(crate) use input::{Loaded, apgcode, read, read_file};
-pub(crate) use output::{clipboard_text, require_spec, write, write_file, write_packed};
+pub(crate) use output::{clipboard_text, require_spec, write, write_packed};
 pub(crate) use reader::ReadOptions;
 pub(crate) use toml_text::parse_toml;

@@ -6,19 +6,22 @@ use super::encoding;
 use super::text::Text;
 use crate::life::{DEFAULT_BUDGET, Grid, Rule, RuleSpec};
 use crate::messages::error::{Error, Result};
+use crate::messages::watch::Watch;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct ReadOptions<'a> {
     /// Bytes that the cells may take.
     pub budget: u64,
     /// Replaces the file's rule, and its grid too if there is a suffix. Cells are still placed and
     /// clipped by the file's own grid.
     pub rule: Option<&'a str>,
+    /// Follows the reading of a file.
+    pub watch: Option<&'a Watch>,
 }
 
 impl Default for ReadOptions<'_> {
     fn default() -> Self {
-        Self { budget: DEFAULT_BUDGET, rule: None }
+        Self { budget: DEFAULT_BUDGET, rule: None, watch: None }
     }
 }
 

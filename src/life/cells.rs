@@ -243,17 +243,29 @@ impl Cells {
             Form::Tiles(tiles) => tiles,
             Form::Tree(tree) => return tree.moved(dx, dy).into(),
         };
-        let mut moved = Tiles::new();
-        for (pos, part) in tiles.iter().flat_map(|(pos, tile)| tile.placed_at(pos.origin().offset(dx, dy))) {
-            moved.entry(pos).or_default().merge(part);
+        Self::of_parts(tiles.iter().flat_map(|(pos, tile)| tile.placed_at(pos.origin().offset(dx, dy))))
+    }
+
+    /// Joins parts of tiles that have no cell in common.
+    fn of_parts(parts: impl Iterator<Item = (TilePos, Tile)>) -> Cells {
+        let mut tiles = Tiles::new();
+        for (pos, part) in parts {
+            tiles.entry(pos).or_default().merge(part);
         }
-        moved.into()
+        tiles.into()
     }
 
     /// The cells of `frame` turned so that they fill `turn.of_rect(frame)`.
     pub fn turned(&self, turn: Turn, frame: Rect) -> Cells {
         match &self.0 {
-            Form::Tiles(_) => self.iter().map(|(p, state)| (turn.of_point(p, frame), state)).collect(),
+            Form::Tiles(tiles) => {
+                let corner = |Rect { min, max }| {
+                    Rect::spanning(turn.of_point(min, frame), turn.of_point(max, frame)).min
+                };
+                Self::of_parts(
+                    tiles.iter().flat_map(|(pos, tile)| tile.turned(turn).placed_at(corner(pos.rect()))),
+                )
+            }
             Form::Tree(tree) => tree.turned(turn, frame).into(),
         }
     }
@@ -362,5 +374,16 @@ mod tests {
             (cells, frame) = (cells.turned(Turn::Clockwise, frame), Turn::Clockwise.of_rect(frame));
         }
         assert_eq!(cells, start);
+    }
+
+    #[test]
+    fn turning_whole_tiles_puts_every_cell_where_turning_it_alone_would() {
+        let (frame, soup) =
+            (Rect::sized(Point::new(-70, 3), 201, 140), super::super::Soup::new(0.3, 1).unwrap());
+        let cells: Cells = frame.tiles().map(|pos| (pos, soup.tile(pos, frame))).collect();
+        for turn in [Turn::Clockwise, Turn::Anticlockwise, Turn::FlipX, Turn::FlipY] {
+            let expected: Cells = cells.iter().map(|(p, state)| (turn.of_point(p, frame), state)).collect();
+            assert_eq!(cells.turned(turn, frame), expected, "{turn:?}");
+        }
     }
 }

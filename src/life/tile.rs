@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::coords::{Point, Rect, TILE, TilePos};
+use super::coords::{Point, Rect, TILE, TilePos, Turn};
 
 /// One bit of every cell in a tile: `plane[row] >> column & 1`.
 pub type Plane = [u128; TILE as usize];
@@ -14,6 +14,18 @@ const BLANK: Plane = [0; TILE as usize];
 /// A row with `len` bits set, starting at column `first`. `len` is 1 to 128.
 pub fn span(first: usize, len: usize) -> u128 {
     u128::MAX >> (TILE as usize - len) << first
+}
+
+/// Swaps the north-east and south-west quarters of the plane, then those of each quarter, and so on.
+fn transpose(plane: &mut Plane) {
+    for half in [64, 32, 16, 8, 4, 2, 1] {
+        let west = u128::MAX / ((1 << half) + 1);
+        for row in (0..TILE as usize).filter(|row| row & half == 0) {
+            let difference = (plane[row] >> half ^ plane[row + half]) & west;
+            plane[row] ^= difference << half;
+            plane[row + half] ^= difference;
+        }
+    }
 }
 
 /// A number for each cell, written in binary across the planes. Missing planes are zero.
@@ -93,6 +105,21 @@ impl Tile {
         }
         let placed = (0..4).map(move |index| corner.tile().offset(index % 2, index / 2)).zip(parts);
         placed.filter(|(_, part)| !part.planes.is_empty())
+    }
+
+    /// The tile turned about its own middle.
+    pub fn turned(&self, turn: Turn) -> Tile {
+        let turn_plane = |mut plane: Plane| {
+            if matches!(turn, Turn::Clockwise | Turn::Anticlockwise) {
+                transpose(&mut plane);
+            }
+            match turn {
+                Turn::Clockwise | Turn::FlipX => plane = plane.map(u128::reverse_bits),
+                Turn::Anticlockwise | Turn::FlipY => plane.reverse(),
+            }
+            plane
+        };
+        Tile { planes: self.planes.iter().copied().map(turn_plane).collect() }
     }
 
     /// The cells of a row that are not zero.

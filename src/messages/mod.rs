@@ -2,4 +2,5 @@
 
 pub mod count;
 pub mod error;
+pub mod watch;
 pub mod wording;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::control::effect::{Content, FileVersion, OnDisk, Origin, Replace, Writing, Written};
 use crate::control::{Stop, Tour};
-use crate::device::Gpu;
+use crate::device::{Gpu, in_background};
 use crate::engine::Universe;
 use crate::files::folders::Folders;
 use crate::files::open::Source;
@@ -13,6 +13,7 @@ use crate::formats::{self, AtomicFile, Format, Loaded, ReadOptions, parse_toml};
 use crate::library::Library;
 use crate::life::Pattern;
 use crate::messages::error::{Error, Result};
+use crate::messages::watch::Watch;
 use crate::render::Offscreen;
 use crate::render::export::Exporter;
 
@@ -49,16 +50,23 @@ fn stop(stop: &Stop, library: &Library, options: &ReadOptions) -> Result<Source>
 }
 
 /// Reads as much as can be read without an engine. `orphan` is the work that has been claimed.
-pub fn source(origin: Origin, orphan: Option<&Path>, folders: &Folders, budget: u64) -> Result<Source> {
+pub fn source(
+    origin: Origin,
+    orphan: Option<&Path>,
+    folders: &Folders,
+    budget: u64,
+    watch: &Watch,
+) -> Result<Source> {
+    let options = &ReadOptions { watch: Some(watch), ..options(budget) };
     match origin {
         Origin::Given(source) => Ok(source),
-        Origin::Named(name) => Source::named(&name, &folders.library(), &options(budget)),
+        Origin::Named(name) => Source::named(&name, &folders.library(), options),
         Origin::Entry(id) => Ok(Source::Pattern(entry(&id, &folders.library(), budget)?.into(), None)),
-        Origin::Stop(plan) => stop(&plan, &folders.library(), &options(budget)),
+        Origin::Stop(plan) => stop(&plan, &folders.library(), options),
         Origin::Orphan => {
             let path =
                 orphan.ok_or_else(|| Error::invalid("that work will be offered again at the next start"))?;
-            Source::file(path, &options(budget))
+            Source::file(path, options)
         }
     }
 }
@@ -109,7 +117,12 @@ pub async fn write(writing: &Writing, universe: &Universe, copy: &mut Vec<u8>) -
             Ok(Written::Saved { file: on_disk(path), warnings: Vec::new() })
         }
         Content::Pattern(notes) => {
-            write_pattern(&Pattern { notes: notes.clone(), ..universe.to_pattern().await? }, path)
+            let pattern = Pattern { notes: notes.clone(), ..universe.to_pattern().await? };
+            let (path, watch) = (path.clone(), universe.config().watch.clone());
+            in_background(move || {
+                write_pattern(&pattern, &path, &watch).map_err(|error| watch.explain(error))
+            })
+            .await
         }
         Content::Picture(framing, palette) => {
             let gpu = universe.config().gpu.clone().map_or_else(|| Gpu::headless(None), Ok)?;
@@ -125,10 +138,14 @@ pub async fn write(writing: &Writing, universe: &Universe, copy: &mut Vec<u8>) -
     }
 }
 
-fn write_pattern(pattern: &Pattern, path: &Path) -> Result<Written> {
+fn write_pattern(pattern: &Pattern, path: &Path, watch: &Watch) -> Result<Written> {
     let (format, packing) =
         Format::of_path(path).ok_or_else(|| Error::invalid("no format has that name").at(path.display()))?;
     formats::require_spec(pattern, format).map_err(|error| error.at(path.display()))?;
-    let warnings = formats::write_file(pattern, format, packing, path)?;
+    let mut file = AtomicFile::create(path)?;
+    // A soup's RLE has about three bytes for every two cells.
+    let mut out = watch.over(&mut file, pattern.population() / 2 * 3);
+    let warnings = formats::write_packed(pattern, format, packing, &mut out, &path.display().to_string())?;
+    file.commit()?;
     Ok(Written::Saved { file: on_disk(path), warnings })
 }

@@ -8,8 +8,9 @@ use crate::control::Workspace;
 /// How long input may go unanswered on screen because a frame's work is not done.
 const PATIENCE: Duration = Duration::from_millis(50);
 
-/// While the world is busy, the status and the progress bar are drawn at least this often.
-const LONGEST_STILL: Duration = Duration::from_millis(400);
+/// While the world is busy, the status and the progress bar are drawn this often. In the middle of a jump
+/// they usually come with its samples, and otherwise half as often.
+const LONGEST_STILL: Duration = Duration::from_millis(200);
 
 pub struct Pacer {
     started: Instant,
@@ -70,7 +71,7 @@ impl Pacer {
         (self.is_owed, self.was_early) = (false, !doc.has_frame());
         // In the middle of a jump a frame would only take the adapter from it.
         let is_news = doc.status().is_settled || doc.sight.taken_at != self.drawn_sight;
-        let draws = is_wanted || is_news || now >= self.last_frame + LONGEST_STILL;
+        let draws = is_wanted || is_news || now >= self.last_frame + 2 * LONGEST_STILL;
         if draws {
             (self.last_frame, self.drawn_sight) = (now, doc.sight.taken_at);
         }

@@ -9,7 +9,7 @@ use super::job::Job;
 use super::{disk, settings};
 use crate::control::effect::{Content, DocumentId, Opening, Origin, Reply, Request, Writing, Written};
 use crate::control::{Command, Desk, Phase, Places, Preferences, View, Workspace};
-use crate::device::{Gpu, Task};
+use crate::device::{Gpu, Task, in_background};
 use crate::engine::{Ages, EngineChoice, EngineConfig};
 use crate::files::folders::Folders;
 use crate::files::open::{Recipe, Source};
@@ -220,11 +220,15 @@ impl Runner {
     fn open(&mut self, id: DocumentId, Opening { origin, recipe, config, sequel }: Opening) {
         let orphan = self.orphan.as_ref().filter(|_| matches!(origin, Origin::Orphan));
         let label = orphan.map(Claim::label);
-        let source = disk::source(origin, orphan.map(|claim| &*claim.path), &self.folders, config.budget);
-        let file = source.as_ref().ok().and_then(Source::path).and_then(disk::on_disk);
+        let (orphan, folders) = (orphan.map(|claim| claim.path.clone()), self.folders.clone());
+        let (budget, watch) = (config.budget, config.watch.clone());
         let task = async move {
+            let source =
+                in_background(move || disk::source(origin, orphan.as_deref(), &folders, budget, &watch))
+                    .await;
+            let file = source.as_ref().ok().and_then(Source::path).and_then(disk::on_disk);
             let opened = async { source?.open(&recipe, &config, Timeline::DEFAULT_BUDGET).await };
-            match (opened.await.map(Box::new), label) {
+            match (opened.await.map(Box::new).map_err(|error| config.watch.explain(error)), label) {
                 (Ok(mut opened), Some(label)) => {
                     opened.path = label.and_then(|label| label.path);
                     Done::Recovered(Reply::Opened(sequel, Ok((opened, None))))

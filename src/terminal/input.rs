@@ -101,12 +101,16 @@ impl Keyboard {
     }
 
     /// Input waits while earlier commands do, since one of those may yet open a prompt for it. Only Esc
-    /// overtakes them, to end a long jump.
+    /// overtakes them, to end a long jump or command.
     fn next_input(&mut self, workspace: &Workspace) -> Option<Input> {
         let doc = workspace.front();
         if doc.is_behind() {
             let is_escape = |input: &Input| matches!(input, Input::Key(Chord { key: Key::Esc, .. }, _));
-            let escape = self.waiting.iter().position(is_escape).filter(|_| doc.is_seeking())?;
+            let escape = self
+                .waiting
+                .iter()
+                .position(is_escape)
+                .filter(|_| doc.is_seeking() || doc.labour().is_some())?;
             self.waiting.drain(..escape);
         } else if !matches!(
             workspace.desk.dialog,

@@ -53,7 +53,7 @@ pub fn run(launch: Launch, gpu: Option<Gpu>) -> Result<()> {
 fn interact(runner: &mut Runner, mut screen: Screen, mut size: (u16, u16)) -> Result<()> {
     let (mut keyboard, mut pacer, depth) =
         (Keyboard::default(), Pacer::new(FRAME_INTERVAL), Depth::of_terminal());
-    let adapter = runner.workspace.front().status().config.gpu.as_ref().map(Gpu::name);
+
     // Once the terminal has hung up, reading never returns. So it has a thread that can be left behind.
     let (sender, events) = std::sync::mpsc::channel();
     std::thread::spawn(move || while sender.send(event::read()).is_ok() {});
@@ -70,7 +70,8 @@ fn interact(runner: &mut Runner, mut screen: Screen, mut size: (u16, u16)) -> Re
         if runner.workspace.is_over() || keyboard.wants_out {
             return Ok(());
         }
-        runner.workspace.recover(|| Gpu::headless(adapter.as_deref()).map(Some))?;
+        let gpu = runner.workspace.front().status().config.gpu.clone();
+        runner.workspace.recover(|| gpu.map(|lost| Gpu::preferred(&lost.successor())).transpose())?;
 
         let due = pacer.next_turn(&runner.workspace).map(|due| due.saturating_duration_since(Instant::now()));
         let first = events.recv_timeout(due.map_or(LONGEST_REST, |wait| wait.min(LONGEST_REST))).ok();

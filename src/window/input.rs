@@ -59,8 +59,11 @@ fn us_symbol(position: PhysicalKey, modifiers: ModifiersState) -> Option<char> {
 /// A key means what it types. Where that is not Latin, or is a digit's unshifted symbol as on AZERTY,
 /// it means what it would type on a US keyboard.
 pub fn key_command(logical: &Key, physical: PhysicalKey, modifiers: ModifiersState) -> Option<Command> {
-    let ctrl = if cfg!(target_os = "macos") { modifiers.super_key() } else { modifiers.control_key() };
-    let (alt, shift) = (modifiers.alt_key(), modifiers.shift_key());
+    let ctrl = modifiers.control_key() || cfg!(target_os = "macos") && modifiers.super_key();
+    // On a Mac, some layouts need Option to type a symbol such as `[`.
+    let types_symbol =
+        matches!(logical, Key::Character(text) if text.bytes().all(|byte| byte.is_ascii_punctuation()));
+    let (alt, shift) = (modifiers.alt_key() && !types_symbol, modifiers.shift_key());
     let command = |key: keys::Key| Chord { key, ctrl, alt, shift }.command(Viewer::Window);
     let by_position = us_symbol(physical, modifiers);
     match logical {
@@ -104,6 +107,12 @@ mod tests {
         assert_eq!(press("а", KeyCode::KeyF, ModifiersState::empty()), Some(Command::Fit));
         assert_eq!(press("ъ", KeyCode::BracketRight, ModifiersState::empty()), Some(Command::Zoom(2.0)));
         assert_eq!(press("Ю", KeyCode::Period, ModifiersState::SHIFT), Some(Command::Turn(Turn::Clockwise)));
+    }
+
+    #[test]
+    fn a_symbol_typed_with_option_is_that_symbol_and_control_is_never_ignored() {
+        assert_eq!(press("[", KeyCode::Digit5, ModifiersState::ALT), Some(Command::Zoom(0.5)));
+        assert_eq!(press("b", KeyCode::KeyB, ModifiersState::CONTROL), None);
     }
 
     #[test]

@@ -62,7 +62,11 @@ fn event_loop() -> Result<EventLoop<()>> {
         return Err(Error::Unavailable("there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set. A window needs a desktop, or ssh -X".into()));
     }
     quieten_display_panics();
-    let cause = match caught(EventLoop::new) {
+    let mut builder = EventLoop::builder();
+    // The default menu's Quit would end the program without asking about unsaved edits.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+    let cause = match caught(|| builder.build()) {
         Ok(Ok(event_loop)) => return Ok(event_loop),
         // winit puts its own source position first.
         Ok(Err(error)) => {

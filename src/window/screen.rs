@@ -6,7 +6,7 @@ use wgpu::CurrentSurfaceTexture;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
-use crate::device::{self, Gpu};
+use crate::device::{self, Gpu, Preference};
 use crate::engine::Sampled;
 use crate::messages::error::{Error, Result};
 use crate::render::{Painter, Scene};
@@ -46,15 +46,20 @@ fn surface(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<wgpu::Surf
 
 impl Screen {
     /// Uses the best adapter that really can present here. On some laptops the fastest cannot.
-    pub fn open(event_loop: &ActiveEventLoop, window: &Arc<Window>, adapter: Option<&str>) -> Result<Self> {
+    pub fn open(event_loop: &ActiveEventLoop, window: &Arc<Window>, preference: &Preference) -> Result<Self> {
         let display = Box::new(event_loop.owned_display_handle());
         let instance = device::instance(wgpu::InstanceDescriptor::new_with_display_handle(display));
-        device::first_working(device::candidates(&instance, adapter)?, |adapter| {
-            Self::on(&instance, window, adapter)
+        device::first_working(device::candidates(&instance, preference)?, |adapter| {
+            Self::on(&instance, window, adapter, preference)
         })
     }
 
-    fn on(instance: &wgpu::Instance, window: &Arc<Window>, adapter: &wgpu::Adapter) -> Result<Self> {
+    fn on(
+        instance: &wgpu::Instance,
+        window: &Arc<Window>,
+        adapter: &wgpu::Adapter,
+        preference: &Preference,
+    ) -> Result<Self> {
         let surface = surface(instance, window)?;
         let unable =
             || Error::Unavailable(format!("{} cannot draw in this window", device::describe(adapter)));
@@ -62,7 +67,7 @@ impl Screen {
         config.format = egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(adapter).formats)
             .map_err(|_| unable())?;
         config.present_mode = wgpu::PresentMode::AutoVsync;
-        let gpu = Gpu::open(adapter, adapter.limits())?;
+        let gpu = Gpu::open(adapter, adapter.limits(), preference)?;
         gpu.allocate(|| surface.configure(&gpu.device, &config))?;
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
         Ok(Self {
@@ -148,7 +153,7 @@ impl Screen {
             size_in_pixels: [width, height],
             pixels_per_point: panels.pixels_per_point,
         };
-        let mut encoder = self.gpu.encoder();
+        let mut encoder = self.gpu.commands().encoder;
         let uploads = self.panels.update_buffers(device, queue, &mut encoder, &panels.shapes, &target);
         let mut pass = Painter::begin(&mut encoder, &frame.texture).forget_lifetime();
         let (x, y, size) =

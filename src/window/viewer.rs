@@ -16,6 +16,7 @@ use super::pointer::{Pointer, Stand};
 use super::screen::{Hardware, Panels, Screen};
 use super::ui::Interface;
 use crate::control::{Command, Dialog, Effect, Phase, Pixels, View};
+use crate::device::Preference;
 use crate::messages::error::{Error, Result};
 use crate::messages::wording::{grouped, printable};
 use crate::render::{Pixel, Scene, Size};
@@ -92,7 +93,7 @@ impl Viewer {
             .create_window(attributes)
             .map_err(|error| Error::Unavailable(format!("cannot open a window: {error}")));
         let window = Arc::new(window?);
-        let screen = Screen::open(event_loop, &window, hardware.adapter.as_deref())?;
+        let screen = Screen::open(event_loop, &window, &Preference::named(hardware.adapter.as_deref()))?;
         let launch = launch.take().ok_or(Error::Interrupted)?;
         let view = View::new(Size { width, height }, Pixels::Fine);
         let mut runner = Runner::start(launch, hardware.compute.then(|| screen.gpu.clone()), view)?;
@@ -149,7 +150,8 @@ impl Viewer {
     }
 
     fn is_catching_up(&self) -> bool {
-        self.runner.workspace.front().is_behind() && !self.runner.workspace.front().is_seeking()
+        let doc = self.runner.workspace.front();
+        doc.is_behind() && !doc.is_seeking() && doc.labour().is_none()
     }
 
     fn release_input(&mut self) {
@@ -209,7 +211,15 @@ impl Viewer {
     /// Returns whether the key belongs to the world, and so not to a dialog, a menu or a text box.
     fn take_key(&mut self, event: &KeyEvent) -> bool {
         let context = self.egui.egui_ctx();
-        let command = input::key_command(&event.logical_key, event.physical_key, self.modifiers);
+        // The key that a Mac calls delete is Backspace.
+        let is_delete = cfg!(target_os = "macos")
+            && event.logical_key == Key::Named(NamedKey::Backspace)
+            && self.runner.workspace.front().editor.selection.is_some();
+        let command = if is_delete {
+            Some(Command::Delete)
+        } else {
+            input::key_command(&event.logical_key, event.physical_key, self.modifiers)
+        };
         let ours = match (&self.runner.workspace.desk.dialog, &command) {
             (Some(_), Some(Command::Cancel)) => {
                 self.typed_ahead.clear();
@@ -384,9 +394,8 @@ impl Viewer {
     fn replace_lost_device(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
         self.runner.workspace.recover(|| {
             // A window takes one surface at a time.
-            self.screen = None;
-            let screen =
-                self.screen.insert(Screen::open(event_loop, &self.window, self.hardware.adapter.as_deref())?);
+            let preference = self.screen.take().map(|screen| screen.gpu.successor()).unwrap_or_default();
+            let screen = self.screen.insert(Screen::open(event_loop, &self.window, &preference)?);
             // egui's textures went with the device, and a new context sends them again.
             self.egui = egui_state(&self.window, screen);
             self.pacer.want(Duration::ZERO);

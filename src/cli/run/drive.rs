@@ -2,9 +2,9 @@
 
 use std::num::NonZeroU64;
 
-use crate::cli::console::Progress;
+use crate::cli::console::{self, Progress};
 use crate::cli::world::History;
-use crate::device::Blocking;
+use crate::device::{Blocking, Gpu};
 use crate::engine::{Ages, EngineConfig};
 use crate::files::open::Opened;
 use crate::history::{Saved, Timeline};
@@ -48,10 +48,7 @@ pub fn drive(
             reported = Some(timeline.goal());
             next = timeline.goal().saturating_add(every.get()).min(last);
         }
-        timeline.seek(next).block()?;
-        let finished =
-            timeline.finish(|universe| progress.reach(universe.generation().saturating_sub(first))).block();
-        setback = match finished {
+        setback = match reach(timeline, next, |generation| progress.reach(generation.saturating_sub(first))) {
             Err(error @ (Error::DeviceLost(_) | Error::Interrupted)) => return Err(error),
             finished => finished.err(),
         };
@@ -59,6 +56,23 @@ pub fn drive(
     let stop = if reported == Some(timeline.goal()) { Stop::Stuck } else { Stop::End };
     progress.aside(|| report(timeline, stop))?;
     Ok(setback)
+}
+
+/// Goes to a generation. An adapter that cannot run the shaders gives way to the next, if there is one.
+fn reach(timeline: &mut Timeline, goal: u64, mut between: impl FnMut(u64) -> Result<()>) -> Result<()> {
+    loop {
+        timeline.seek(goal).block()?;
+        let outcome = timeline.finish(|universe| between(universe.generation())).block();
+        let config = timeline.universe().config();
+        let condemned = config.gpu.as_ref().filter(|gpu| gpu.is_condemned());
+        let (Err(error), Some(Ok(gpu))) = (&outcome, condemned.map(|gpu| Gpu::preferred(&gpu.successor())))
+        else {
+            return outcome;
+        };
+        console::warn(format_args!("{error}. Using {}.", gpu.name()));
+        timeline.rebuild(&EngineConfig { gpu: Some(gpu), ..config.clone() }).block()?;
+        timeline.finish(|_| between(0)).block()?;
+    }
 }
 
 /// A second world with the same future.
@@ -95,4 +109,23 @@ pub fn film_view(opened: &Opened, schedule: Schedule) -> Result<Rect> {
         Ok(())
     })?;
     Ok(view.unwrap_or_else(|| Framing::default_view(universe, None)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::life::{Cells, Pattern};
+
+    #[test]
+    fn an_adapter_whose_every_shape_is_wrong_gives_way_to_the_next() {
+        let mut gpu = Gpu::headless(None).unwrap();
+        gpu.sabotage = Some(("band[0][row][word] = by_rule;", "band[0][row][word] = by_rule & own.y;"));
+        let pattern = Pattern { cells: Cells::picture(".OO OO. .O."), ..Pattern::default() };
+        let mut timeline = Timeline::new(&EngineConfig::new(Some(gpu.clone()), Ages::Off), pattern.into(), 0)
+            .block()
+            .unwrap();
+        reach(&mut timeline, 1103, |_| Ok(())).unwrap();
+        assert_eq!(timeline.universe().population(), 116);
+        assert_ne!(timeline.universe().config().gpu.as_ref().unwrap().name(), gpu.name());
+    }
 }

@@ -13,6 +13,10 @@ use crate::messages::error::Result;
 
 /// Carries out a command that need not wait its turn, and queues any other.
 pub fn accept(doc: &mut Document, desk: &mut Desk, command: Command) {
+    if command == Command::Cancel && desk.dialog.is_none() && doc.labour().is_some() {
+        doc.queue.waiting.clear();
+        return doc.status().config.watch.cancel();
+    }
     let interrupts = desk.dialog.is_some() || desk.job.is_some() || doc.is_seeking() || !doc.is_behind();
     if command.is_cosmetic() || (command == Command::Cancel && interrupts) {
         if command == Command::Cancel && desk.dialog.is_none() && desk.job.is_none() && doc.is_seeking() {

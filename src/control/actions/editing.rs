@@ -5,6 +5,7 @@ use crate::control::command::{Command, Tool};
 use crate::control::desk::{Desk, Job};
 use crate::control::document::{Document, Floating, Gesture, Pixels, Trigger};
 use crate::control::effect::{Effect, JobKind, Request};
+use crate::device::in_background;
 use crate::engine::{Change, Universe};
 use crate::formats::{self, Loaded};
 use crate::life::{Cells, Pattern, Point, Rect, RuleSpec, Soup, Turn};
@@ -17,7 +18,7 @@ const LEAST_DRAWING_ZOOM: f64 = 1.0 / 64.0;
 /// The view can jump in the middle of a stroke. The pen lifts rather than cover more cells than this.
 const LONGEST_LINE: i64 = 1 << 20;
 
-/// The most cells that are copied or turned, which is done cell by cell.
+/// The most cells that are spelt out for the clipboard, or identified.
 const MOST_HANDLED: u64 = 1 << 25;
 
 const FILL_DENSITY: f64 = 0.5;
@@ -163,7 +164,7 @@ pub fn copy(doc: &mut Document, then: fn(&mut Document, Rect)) -> Result<()> {
                 spec,
                 ..Pattern::default()
             };
-            Ok((formats::clipboard_text(&pattern)?, pattern.wide_population()))
+            in_background(move || Ok((formats::clipboard_text(&pattern)?, pattern.wide_population()))).await
         },
         move |doc, desk, (text, population)| {
             desk.tell(format!("Copied {} cells", grouped(population)));
@@ -215,7 +216,8 @@ pub fn turn(doc: &mut Document, turn: Turn) -> Result<()> {
         return Err(Error::invalid("turned, the selection would not fit in the grid"));
     }
     let turned = async move |universe: &Universe| {
-        let cells = selected_cells(universe, rect).await?.turned(turn, rect).into();
+        let cells = universe.cells_in(rect).await?;
+        let cells = in_background(move || cells.turned(turn, rect)).await.into();
         Ok((Change::Stamp { clear: Some(rect), cells }, turn.of_rect(rect)))
     };
     edit(doc, turned, |doc, _, rect| doc.editor.selection = Some(rect));
@@ -262,7 +264,8 @@ pub fn propose_spec(doc: &mut Document, spec: RuleSpec) {
 pub fn centre_on(doc: &mut Document, spec: RuleSpec) {
     let centred = async |universe: &Universe| {
         let bounds = universe.bounds().await?.unwrap_or(Rect::centred(1, 1));
-        let cells = selected_cells(universe, bounds).await?.moved(-bounds.centre().x, -bounds.centre().y);
+        let cells = universe.cells_in(bounds).await?;
+        let cells = in_background(move || cells.moved(-bounds.centre().x, -bounds.centre().y)).await;
         Ok((Change::Stamp { clear: Some(bounds), cells: cells.into() }, ()))
     };
     edit(doc, centred, move |doc, _, ()| {

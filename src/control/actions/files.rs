@@ -144,7 +144,7 @@ pub fn write_named(
 
 /// Opens the dialog again, so that the path that led to `error` can be corrected.
 fn ask_again(desk: &mut Desk, path: PathBuf, what: PathUse, error: Error) -> Error {
-    if !matches!(error, Error::DeviceLost(_)) {
+    if !matches!(error, Error::DeviceLost(_) | Error::Interrupted) {
         desk.show(Some(Dialog::Path(what)));
         desk.refused = Some(path);
     }

@@ -22,6 +22,7 @@ pub fn proceed(doc: &mut Document, desk: &mut Desk) {
 /// Starts whatever is next. Returns whether there was anything.
 fn take_turn(doc: &mut Document, desk: &mut Desk) -> bool {
     doc.queue.finish();
+    doc.status().config.watch.end();
     let is_halted = desk.health.lost_device.is_some() || desk.health.fatal.is_some();
     if is_halted || doc.clock.phase == Phase::Exit || doc.world.timeline().is_none() {
         doc.queue.frame = Frame::Ready;
@@ -31,6 +32,8 @@ fn take_turn(doc: &mut Document, desk: &mut Desk) -> bool {
         (_, Some(command)) => {
             doc.clock.is_running_on &= !doc.status().is_settled;
             doc.queue.current = Some(command.clone());
+            doc.clock.begin_command();
+            doc.status().config.watch.begin();
             dispatch::execute_guarded(doc, desk, command)
         }
         (Frame::Due, None) => {
@@ -79,6 +82,7 @@ fn fail(doc: &mut Document, desk: &mut Desk, error: Error) {
     match (&error, &doc.queue.current) {
         (Error::DeviceLost(_), Some(command)) => doc.queue.waiting.push_front(command.clone()),
         (Error::DeviceLost(_), None) => {}
+        (Error::Interrupted, _) => return desk.tell("Cancelled"),
         _ if doc.queue.frame == Frame::Advancing => doc.clock.trigger(Trigger::Halt),
         _ => {}
     }

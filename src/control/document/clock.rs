@@ -19,6 +19,8 @@ pub struct Clock {
     pub jump_start: u64,
     /// When the jump set out. The next tick fills it in.
     jump_began: Option<Duration>,
+    /// When the command under way began. The next tick fills it in.
+    command_began: Option<Duration>,
     /// The time of the last tick.
     pub now: Duration,
     /// The time of the last frame.
@@ -34,6 +36,7 @@ impl Clock {
             is_running_on: false,
             jump_start: 0,
             jump_began: None,
+            command_began: None,
             now: Duration::ZERO,
             advanced_at: Duration::ZERO,
         }
@@ -47,6 +50,7 @@ impl Clock {
     /// Returns the time since the last tick.
     pub fn tick(&mut self, now: Duration) -> Duration {
         self.jump_began.get_or_insert(now);
+        self.command_began.get_or_insert(now);
         now.saturating_sub(std::mem::replace(&mut self.now, now))
     }
 
@@ -61,6 +65,14 @@ impl Clock {
 
     pub fn run_on(&mut self) {
         (self.is_running_on, self.jump_began) = (true, Some(self.now));
+    }
+
+    pub fn begin_command(&mut self) {
+        self.command_began = None;
+    }
+
+    pub fn has_just_begun_command(&self) -> bool {
+        self.command_began.is_none_or(|began| self.now <= began + BLINK / 2)
     }
 
     pub fn has_just_set_out(&self) -> bool {

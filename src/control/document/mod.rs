@@ -116,6 +116,11 @@ impl Document {
         !self.clock.is_running_on && !self.status().is_settled
     }
 
+    /// The command under way, if it is taking long enough to be shown and cancelled.
+    pub fn labour(&self) -> Option<&Command> {
+        self.queue.current.as_ref().filter(|_| !self.is_idle() && !self.clock.has_just_begun_command())
+    }
+
     pub(super) fn is_paused_by(&self, command: &Command) -> bool {
         self.clock.phase == Phase::Run
             && match command {
@@ -144,8 +149,11 @@ impl Document {
         self.sight.figures.filter(|_| self.holds_frame()).unwrap_or(Figures::of(self.status()))
     }
 
-    /// Where a long jump is going, and the share of it that is done.
+    /// What a long command is doing or where a long jump is going, and the share of it that is done.
     pub(super) fn progress(&self) -> Option<(String, f32)> {
+        if let Some(command) = self.labour() {
+            return Some((command.activity().into(), self.status().config.watch.share()));
+        }
         let (status, start) = (self.status(), self.clock.jump_start);
         let share =
             status.generation.saturating_sub(start) as f32 / status.goal.saturating_sub(start).max(1) as f32;

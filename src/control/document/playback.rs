@@ -97,7 +97,9 @@ impl Playback {
         };
         self.trial = (wanted > self.reach).then_some(Trial { began: now, from: generation });
         let due = match wanted.min(self.reach) {
-            short @ ..=EVEN_JUMP => short,
+            // Tiles sleep only while one pass is as long as the last, whatever the screen's own rate.
+            short if short < self.speed.step().min(EVEN_JUMP) => 0,
+            short @ ..=EVEN_JUMP => 1 << short.ilog2(),
             long if engine == EngineKind::HashLife => 1 << long.ilog2(),
             long => long - long % EVEN_JUMP,
         };
@@ -138,7 +140,9 @@ impl Playback {
     }
 
     pub fn until_due(&self) -> Duration {
-        let wait = |rate: f64| Duration::from_secs_f64((1.0 - self.owed).max(0.0) / rate);
+        let wait = |rate: f64| {
+            Duration::from_secs_f64((self.speed.step().min(EVEN_JUMP) as f64 - self.owed).max(0.0) / rate)
+        };
         self.speed.rate().map_or(Duration::ZERO, wait)
     }
 

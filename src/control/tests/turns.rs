@@ -72,3 +72,20 @@ fn documents_run_side_by_side_and_quitting_asks_about_each() {
     }
     assert!(rig.runner.workspace.is_over());
 }
+
+#[test]
+fn a_long_fill_shows_its_progress_and_esc_takes_it_back() {
+    let mut rig = Rig::new(Some("glider"));
+    rig.send(Command::SetRule { spec: "B3/S23:T8192".parse().unwrap(), confirmed: true });
+    let before = rig.cells();
+    rig.burst([Command::RandomFill]);
+    let deadline = Deadline::new();
+    while rig.runner.workspace.progress().is_none_or(|(_, share)| share == 0.0) {
+        deadline.check();
+        rig.now += Duration::from_secs(1);
+        rig.runner.tick(rig.now);
+    }
+    assert_eq!(rig.runner.workspace.progress().unwrap().0, "Filling");
+    rig.keys("Esc");
+    assert_eq!((rig.said(), rig.cells()), ("Cancelled", before));
+}

@@ -69,8 +69,9 @@ fn mutated_files_are_refused_by_name_or_load_and_survive_a_round_trip() {
         let (mut bytes, other) = (rng.choice(&seeds).unwrap().clone(), rng.choice(&seeds).unwrap());
         (0..rng.u8(1..4)).for_each(|_| mutate(&mut rng, &mut bytes, other));
         let shown = bytes.escape_ascii();
-        let result =
-            std::panic::catch_unwind(|| read(&bytes[..], "in", &ReadOptions { budget: 1 << 16, rule: None }));
+        let result = std::panic::catch_unwind(|| {
+            read(&bytes[..], "in", &ReadOptions { budget: 1 << 16, ..ReadOptions::default() })
+        });
         match result.unwrap_or_else(|_| panic!("a panic on {shown}")) {
             Ok(Loaded { pattern, .. }) => {
                 loaded += 1;

@@ -2,7 +2,8 @@
 
 use super::*;
 use crate::Error;
-use crate::formats::{read_file, write_file};
+use crate::formats::output::write_file;
+use crate::formats::read_file;
 
 #[test]
 fn bgolly_reads_what_we_write() {
@@ -91,7 +92,7 @@ fn every_file_of_gollys_collection_loads_or_is_refused_for_what_it_is() {
     let unsupported = ["rule table", "Larger than Life", "MCell", "zip archive", "hexagonal", "state 6"];
     let mut loaded = 0;
     for path in files {
-        match read_file(&path, &ReadOptions { budget: 64 << 20, rule: None }) {
+        match read_file(&path, &ReadOptions { budget: 64 << 20, ..ReadOptions::default() }) {
             Ok(Loaded { pattern, warnings, .. }) => {
                 assert!(!pattern.cells.is_empty(), "{}", path.display());
                 let expected =

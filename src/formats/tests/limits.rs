@@ -45,7 +45,7 @@ fn the_budget_is_exact_in_every_flat_format() {
     for format in FORMATS.into_iter().filter(|&format| format != Format::Macrocell) {
         let (text, _) = written(&pattern, format).unwrap();
         let needed = load(&text).pattern.cells.bytes();
-        let within = |budget| read(text.as_bytes(), "in", &ReadOptions { budget, rule: None });
+        let within = |budget| read(text.as_bytes(), "in", &ReadOptions { budget, ..ReadOptions::default() });
         assert!(within(needed).is_ok());
         assert!(matches!(within(needed - 1), Err(Error::MemoryBudget { .. })), "{format:?}");
     }
@@ -86,7 +86,7 @@ fn a_tree_is_held_to_the_budget_while_it_is_read() {
         ..Pattern::default()
     };
     let (text, _) = written(&pattern, Format::Macrocell).unwrap();
-    let within = |budget| read(text.as_bytes(), "in", &ReadOptions { budget, rule: None });
+    let within = |budget| read(text.as_bytes(), "in", &ReadOptions { budget, ..ReadOptions::default() });
     assert_eq!(within(5 * pattern.cells.bytes()).unwrap().pattern, pattern);
     assert!(matches!(within(2 * pattern.cells.bytes()), Err(Error::MemoryBudget { .. })));
 }

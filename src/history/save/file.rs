@@ -11,6 +11,7 @@ use super::header::{Form, Header};
 use super::record::Record;
 use super::tiles::{self, damaged, unreadable};
 use super::trees;
+use crate::device::in_background;
 use crate::engine::{AgedCells, Ages, Budget, EngineConfig, Universe};
 use crate::formats::AtomicFile;
 use crate::history::checkpoints::Checkpoint;
@@ -37,7 +38,7 @@ impl Record {
     pub async fn save(&self, path: &Path, present: Option<&Universe>) -> Result<()> {
         let mut file = AtomicFile::create(path)?;
         self.write(&mut file, present, &path.display().to_string()).await?;
-        file.commit()
+        in_background(move || file.commit()).await
     }
 
     pub async fn write(&self, out: &mut dyn Write, present: Option<&Universe>, name: &str) -> Result<()> {
@@ -52,10 +53,10 @@ impl Record {
         let json = serde_json::to_vec(&header).map_err(|error| failed(error.into()))?;
         out.write_all(&[&(json.len() as u64).to_le_bytes()[..], &json].concat()).map_err(failed)?;
         for cells in stamps {
-            write_world(&mut out, &cells, None).map_err(failed)?;
+            write_world(&mut out, &cells, None).await.map_err(failed)?;
         }
         for copy in &self.checkpoints {
-            write_world(&mut out, &copy.world.cells, copy.world.countdowns.as_ref()).map_err(failed)?;
+            write_world(&mut out, &copy.world.cells, copy.world.countdowns.as_ref()).await.map_err(failed)?;
         }
         if let Some(engine) = present {
             let positions = engine.positions(Rect::PLANE, Ages::On);
@@ -70,24 +71,27 @@ impl Record {
     }
 }
 
-fn write_world(out: &mut impl Write, cells: &Cells, countdowns: Option<&Cells>) -> io::Result<()> {
-    let Some(tree) = cells.as_tree() else { return tiles::write_tiles(out, cells, countdowns) };
+async fn write_world(out: &mut impl Write, cells: &Cells, countdowns: Option<&Cells>) -> io::Result<()> {
+    let Some(tree) = cells.as_tree() else { return tiles::write_tiles(out, cells, countdowns).await };
     trees::write_tree(out, tree)?;
-    countdowns.map_or(Ok(()), |countdowns| tiles::write_tiles(out, &Cells::default(), Some(countdowns)))
+    if countdowns.is_some() {
+        tiles::write_tiles(out, &Cells::default(), countdowns).await?;
+    }
+    Ok(())
 }
 
-fn read_world(
+async fn read_world(
     input: &mut impl Read,
     spec: RuleSpec,
     (form, ages): (Form, Ages),
     budget: u64,
 ) -> Result<AgedCells> {
     if form == Form::Tiles {
-        return tiles::read_aged(input, spec, ages, budget);
+        return tiles::read_aged(input, spec, ages, budget).await;
     }
     let cells = trees::read_tree(input, spec, budget)?;
     let countdowns =
-        if ages.is_on() { tiles::read_aged(input, spec, ages, budget)?.countdowns } else { None };
+        if ages.is_on() { tiles::read_aged(input, spec, ages, budget).await?.countdowns } else { None };
     Ok(AgedCells { cells, countdowns })
 }
 
@@ -131,14 +135,16 @@ impl Saved {
         let length = u64::from_le_bytes(tiles::read_array(body)?);
         let header: Header = serde_json::from_reader(BufReader::new(body.take(length.min(HEADER_LIMIT))))
             .map_err(|error| if error.is_io() { unreadable(error.into()) } else { damaged(error) })?;
-        let log =
-            header.log(|spec, form| Ok(read_world(body, spec, (form, Ages::Off), config.budget)?.cells))?;
+        let log = header
+            .log(async |spec, form| Ok(read_world(body, spec, (form, Ages::Off), config.budget).await?.cells))
+            .await?;
         let (place, undo) = header.places(&log)?;
         let snapshots = header.snapshots(&log)?;
         let mut copies = Vec::new();
         for (moment, ages, form) in header.checkpoints(&log)? {
             let world =
-                read_world(body, log.spec_at(moment.event), (form, ages), config.limit(Budget::Replay))?;
+                read_world(body, log.spec_at(moment.event), (form, ages), config.limit(Budget::Replay))
+                    .await?;
             copies.push(Checkpoint { moment, world });
         }
         let from = if header.has_present { place.moment } else { log.origin() };

@@ -203,7 +203,7 @@ impl Header {
     }
 
     /// `read_stamp` yields each stamp's cells in turn, given the spec that they must fit.
-    pub fn log(&self, mut read_stamp: impl FnMut(RuleSpec, Form) -> Result<Cells>) -> Result<Log> {
+    pub async fn log(&self, mut read_stamp: impl AsyncFnMut(RuleSpec, Form) -> Result<Cells>) -> Result<Log> {
         let [SavedEvent { parent: None, generation, change: SavedChange::Rule(spec) }, rest @ ..] =
             &self.events[..]
         else {
@@ -221,7 +221,7 @@ impl Header {
                 },
                 SavedChange::Stamp { clear, form } => Change::Stamp {
                     clear: clear.map(rect).transpose()?,
-                    cells: read_stamp(log.spec_at(at.event), *form)?.into(),
+                    cells: read_stamp(log.spec_at(at.event), *form).await?.into(),
                 },
                 SavedChange::Soup { area, density, seed } => Change::Soup {
                     rect: rect(*area)?,

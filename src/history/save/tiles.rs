@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::io::{self, Read, Write};
 
+use crate::device::yield_now;
 use crate::engine::{AGE_PLANES, AgedCells, AgedTile, Ages, FRESH};
 use crate::life::{Cells, PLANE_BYTES, Plane, Rect, RuleSpec, TILE, Tile, TilePos};
 use crate::messages::error::{Error, Result};
@@ -39,14 +40,23 @@ pub fn write_tile(out: &mut impl Write, cells: &Tile, countdown: &Tile) -> io::R
     Ok(())
 }
 
-pub fn write_tiles(out: &mut impl Write, cells: &Cells, countdowns: Option<&Cells>) -> io::Result<()> {
+pub async fn write_tiles(out: &mut impl Write, cells: &Cells, countdowns: Option<&Cells>) -> io::Result<()> {
     let positions =
         Vec::from_iter(BTreeSet::from_iter(countdowns.into_iter().chain([cells]).flat_map(Cells::positions)));
     write_positions(out, &positions)?;
-    positions.iter().try_for_each(|&pos| {
+    for (index, &pos) in positions.iter().enumerate() {
         let countdown = countdowns.and_then(|countdowns| countdowns.tile(pos));
-        write_tile(out, &cells.tile(pos).unwrap_or_default(), &countdown.unwrap_or_default())
-    })
+        write_tile(out, &cells.tile(pos).unwrap_or_default(), &countdown.unwrap_or_default())?;
+        share_time(index).await;
+    }
+    Ok(())
+}
+
+/// Gives a viewer a turn every few milliseconds.
+async fn share_time(tiles_done: usize) {
+    if tiles_done % 256 == 255 {
+        yield_now().await;
+    }
 }
 
 pub fn read_array<const N: usize>(input: &mut impl Read) -> Result<[u8; N]> {
@@ -108,9 +118,10 @@ pub fn read_tile(input: &mut impl Read, spec: RuleSpec, pos: TilePos) -> Result<
     })
 }
 
-pub fn read_aged(input: &mut impl Read, spec: RuleSpec, ages: Ages, budget: u64) -> Result<AgedCells> {
+pub async fn read_aged(input: &mut impl Read, spec: RuleSpec, ages: Ages, budget: u64) -> Result<AgedCells> {
     let mut world = AgedCells::blank(ages);
-    for pos in read_positions(input, spec, budget)? {
+    for (index, pos) in read_positions(input, spec, budget)?.into_iter().enumerate() {
+        share_time(index).await;
         world.put_tile(pos, read_tile(input, spec, pos)?, Rect::PLANE);
     }
     Ok(world)

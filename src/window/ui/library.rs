@@ -27,7 +27,11 @@ struct Thumbnail {
 
 impl Thumbnail {
     fn of(entry: &Entry) -> Option<Self> {
-        let cells = entry.pattern(&ReadOptions { budget: THUMBNAIL_BUDGET, rule: None }).ok()?.pattern.cells;
+        let cells = entry
+            .pattern(&ReadOptions { budget: THUMBNAIL_BUDGET, ..ReadOptions::default() })
+            .ok()?
+            .pattern
+            .cells;
         let bounds = cells.bounds()?;
         let shrink = (bounds.width().max(bounds.height()) - 1) / (THUMBNAIL - 4) + 1;
         let square = |p: Point| Point::new((p.x - bounds.min.x) / shrink, (p.y - bounds.min.y) / shrink);
