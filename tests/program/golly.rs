@@ -62,8 +62,17 @@ fn difference(rig: &Rig, file: &Path, generations: u64, engine: &str) -> Result<
 
 #[test]
 fn soups_of_every_rule_family_on_every_kind_of_grid_equal_bgolly() {
-    let rules =
-        ["B3/S23", "B2/S34H", "B13/S012V", "B3/S2-i34q", "B03/S23", "B0134/S0124678", "/2/3", "345/2/4"];
+    let rules = [
+        "B3/S23",
+        "B2/S34H",
+        "B13/S012V",
+        "B3/S2-i34q",
+        "B03/S23",
+        "B0134/S0124678",
+        "/2/3",
+        "345/2/4",
+        "W110",
+    ];
     let grids = [
         "",
         "P61,37",

@@ -58,8 +58,8 @@ impl Shape {
         let planes = rule.planes() + if ages.is_on() { AGE_PLANES } else { 0 };
         match self {
             Self::Tall if rule.planes() <= 2 && Circuit::of(&rule).size() <= TALL_GATES => self,
-            Self::Tall if planes <= 2 => Self::Portable,
-            Self::Wide | Self::Portable if planes <= 2 => self,
+            Self::Tall if planes == 1 => Self::Portable,
+            Self::Wide | Self::Portable if planes == 1 => self,
             Self::Thin => self,
             _ if planes <= 7 => Self::Flat,
             _ => Self::Thin,

@@ -55,7 +55,7 @@ pub fn find(name: &str) -> Option<Rule> {
 /// Replaces a notation error when the text was never meant as that notation.
 pub fn explain(text: &str, error: Error) -> Error {
     let lower = text.to_lowercase();
-    let after_tag = lower.trim_start_matches(['b', 's', 'g', 'r']);
+    let after_tag = lower.trim_start_matches(['b', 's', 'g', 'r', 'w']);
     let is_notation = after_tag.chars().next().is_none_or(|c| c.is_ascii_digit() || c == '/');
     if is_notation && text.contains(',') {
         return Error::invalid(

@@ -25,6 +25,15 @@ pub fn parse(text: &str) -> Result<Rule> {
         return parse_map(map);
     }
     let text = text.to_ascii_lowercase();
+    if let Some(number) =
+        text.strip_prefix('w').filter(|number| number.bytes().all(|byte| byte.is_ascii_digit()))
+    {
+        let number = number.parse().ok().filter(|number: &u8| number.is_multiple_of(2));
+        return Rule::new(
+            wolfram(number.ok_or_else(|| Error::invalid("a Wolfram rule is an even number from 0 to 254"))?),
+            2,
+        );
+    }
     let near = match text.matches(['h', 'v']).collect::<String>().as_str() {
         "" => Neighbourhood::Moore,
         "h" => Neighbourhood::Hexagonal,
@@ -37,6 +46,11 @@ pub fn parse(text: &str) -> Result<Rule> {
     let table =
         Table::from_fn(|index| conditions[usize::from(index & Table::SELF != 0)][index & near.mask()]);
     Rule::new(table, parse_states(states.as_deref())?)
+}
+
+/// One of Wolfram's automata on a line. Each row is the next generation of the row above it, and stays.
+fn wolfram(number: u8) -> Table {
+    Table::from_fn(|index| index & Table::SELF != 0 || number >> (index >> 6) & 1 == 1)
 }
 
 /// Splits a rule into birth, survival and number of states, whatever their order.
@@ -131,7 +145,9 @@ pub fn spell(rule: &Rule) -> String {
         Some((near, counts)) => Some((near, counts.map(digits))),
         None => isotropic(&rule.table()).map(|sides| (Neighbourhood::Moore, sides)),
     };
+    let number = (1..8).map(|above| u8::from(rule.table().get(above << 6)) << above).sum();
     match (sides, rule.states()) {
+        (None, 2) if wolfram(number) == rule.table() => format!("W{number}"),
         (Some((near, [birth, survival])), 2) => format!("B{birth}/S{survival}{}", near.suffix()),
         (Some((near, [birth, survival])), states) => format!("{survival}/{birth}/{states}{}", near.suffix()),
         (None, states) => {

@@ -61,6 +61,7 @@ mod tests {
             ("345/2/4", &["B2/S345/4", "B2/S345/C4", "g4b2s345", "Star Wars"]),
             ("/2/3H", &["B2/S/3H", "B2/SH/3"]),
             ("B03/S23", &["23/03"]),
+            ("W22", &["w22", "W 022"]),
         ];
         for (printed, written) in spellings {
             for text in written {
@@ -92,6 +93,7 @@ mod tests {
             ("WireWorld", "rule table"),
             ("HighLive", "HighLife"),
             ("MAPabc", "86"),
+            ("W23", "even number"),
             ("", "empty"),
         ];
         for (text, cause) in refusals {
