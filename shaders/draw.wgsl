@@ -1,5 +1,15 @@
 // Colours the samples that sample.wgsl made. The window, PNG and GIF all come from here.
 
+// How blocks are coloured at this zoom; render/distance.rs explains it.
+struct Distance {
+    near: mat4x4f,
+    far: mat4x4f,
+    dying: f32,
+    exposure: f32,
+    lean: f32,
+    glow: f32,
+}
+
 struct Scene {
     // The sample coordinates of the target's top-left corner, and samples per pixel.
     origin: vec2f,
@@ -14,8 +24,11 @@ struct Scene {
     background: vec4f,
     line_colour: vec4f,
     outside: vec4f,
-    // Zoomed out: the colours of a block whose cells are all old, half young, and all young.
-    tints: array<vec4f, 3>,
+    // The pixel that the lattice slants about, and how far left and down each row is from the last.
+    slant: vec4f,
+    // Where the first sample lies in the first square of the crowd texture.
+    crowd_corner: vec4i,
+    distance: Distance,
 }
 
 @group(0) @binding(0) var<uniform> scene: Scene;
@@ -23,9 +36,12 @@ struct Scene {
 // The colour of each countdown (x) in each state (y).
 @group(0) @binding(2) var palette: texture_2d<f32>;
 
-const WHOLE = 32768.0;
-// The brightness of the emptiest block that has a cell in it, so that a lone glider stays visible.
-const FLOOR = 0.3;
+// For each square of CROWD x CROWD blocks, the share of them that is occupied.
+@group(1) @binding(0) var crowds: texture_2d<f32>;
+@group(1) @binding(1) var smoothly: sampler;
+
+const WHOLE = 8192.0;
+const CROWD = 8;
 
 @vertex
 fn cover(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
@@ -35,6 +51,12 @@ fn cover(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
 fn sample_at(at: vec2i) -> u32 {
     let inside = all(vec2u(at) < scene.size);
     return select(0u, samples[select(0u, u32(at.y) * scene.size.x + u32(at.x), inside)], inside);
+}
+
+// Where a pixel would be if the cells were square.
+fn upright(pixel: vec4f) -> vec2f {
+    let rows = (pixel.y - scene.slant.y) / scene.slant.w;
+    return vec2f(pixel.x + scene.slant.z * rows, scene.slant.y + rows);
 }
 
 // The four samples under a pixel, and the share of the pixel that each covers.
@@ -68,15 +90,16 @@ fn within_walls(pixel: vec2f, colour: vec3f) -> vec4f {
 
 // One sample a cell, at a zoom where cell edges may fall inside a pixel.
 @fragment
-fn small_cells(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    let under = taps(pixel.xy);
+fn small_cells(@builtin(position) position: vec4f) -> @location(0) vec4f {
+    let pixel = upright(position);
+    let under = taps(pixel);
     let colours = mat4x3f(
         colour_by_age(under.values.x),
         colour_by_age(under.values.y),
         colour_by_age(under.values.z),
         colour_by_age(under.values.w),
     );
-    return within_walls(pixel.xy, colours * under.weights);
+    return within_walls(pixel, colours * under.weights);
 }
 
 // Cells large enough to look best with crisp edges and, if wanted, grid lines.
@@ -90,18 +113,67 @@ fn large_cells(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     return within_walls(pixel.xy, mix(colour_by_age(sample_at(cell)), line, scene.lines * f32(any(on_line))));
 }
 
-// One sample a block of cells: brightness shows density, and hue shows age.
+// The hexagon that a place lies in. Its three axes are rounded, and the one that was furthest out gives way.
+fn nearest_hexagon(at: vec2f) -> vec2f {
+    let axes = vec3f(at.x, -at.y, at.y - at.x);
+    let rounded = round(axes);
+    let error = abs(rounded - axes);
+    if error.x > error.y && error.x > error.z {
+        return vec2f(-rounded.y - rounded.z, -rounded.y);
+    }
+    return vec2f(rounded.x, select(-rounded.y, rounded.x + rounded.z, error.y > error.z));
+}
+
 @fragment
-fn blocks(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    let under = taps(pixel.xy);
-    let densities = vec4f(under.values & vec4u(0xffffu)) / WHOLE;
-    let density = dot(densities, under.weights);
-    let youth = dot(densities * vec4f((under.values >> vec4u(16u)) & vec4u(0xffu)) / 255.0, under.weights) / max(density, 1e-9);
-    let presence = saturate(7.0 * dot(sign(densities), under.weights));
-    let tint = mix(
-        mix(scene.tints[0].rgb, scene.tints[1].rgb, saturate(2.0 * youth)),
-        scene.tints[2].rgb,
-        saturate(2.0 * youth - 1.0),
-    );
-    return within_walls(pixel.xy, mix(scene.background.rgb, tint, presence * mix(FLOOR, 1.0, sqrt(density))));
+fn hexagons(@builtin(position) position: vec4f) -> @location(0) vec4f {
+    let at = scene.origin + upright(position) * scene.step - 0.5;
+    let cell = nearest_hexagon(at);
+    let off = at - cell;
+    let across = abs(vec3f(off.x - 0.5 * off.y, off.y - 0.5 * off.x, 0.5 * (off.x + off.y)));
+    let to_edge = (0.5 - max(across.x, max(across.y, across.z))) / scene.step;
+    let line = mix(scene.background.rgb, scene.line_colour.rgb, 0.2 * scene.lines);
+    let colour = mix(line, colour_by_age(sample_at(vec2i(cell))), saturate(to_edge + 1.0 - scene.lines));
+    return within_walls((cell + 0.5 - scene.origin) / scene.step, colour);
+}
+
+// Fills the crowd texture.
+@fragment
+fn crowd(@builtin(position) square: vec4f) -> @location(0) vec4f {
+    let first = vec2i(square.xy) * CROWD - scene.crowd_corner.xy;
+    var occupied = 0.0;
+    for (var i = 0; i < CROWD * CROWD; i++) {
+        occupied += f32((sample_at(first + vec2i(i % CROWD, i / CROWD)) & 0x3fffu) != 0u);
+    }
+    return vec4f(occupied / f32(CROWD * CROWD));
+}
+
+fn share(values: vec4u, shift: u32) -> vec4f {
+    return vec4f((values >> vec4u(shift)) & vec4u(63u)) / 63.0;
+}
+
+// One sample a block of cells.
+@fragment
+fn blocks(@builtin(position) position: vec4f) -> @location(0) vec4f {
+    let pixel = upright(position);
+    let under = taps(pixel);
+    let look = scene.distance;
+
+    // The shares of the pixel that are newborn, young, old and faded.
+    let densities = vec4f(under.values & vec4u(0x3fffu)) / WHOLE * under.weights;
+    let density = dot(densities, vec4f(1.0));
+    let newborn = dot(densities, share(under.values, 14u));
+    let young = dot(densities, share(under.values, 20u));
+    let faded = dot(under.weights, share(under.values, 26u));
+    let dying = min(look.dying * faded, density);
+    let shares = vec4f(newborn, young, max(density - newborn - young - dying, 0.0), faded);
+
+    let gain = look.exposure / (1.0 + (look.exposure - 1.0) * density);
+    let exposed = gain * mix((look.near * shares).rgb, (look.far * shares).rgb, look.lean);
+    let bright = (look.far * vec4f(shares.xyz, dying)).rgb / max(density, 1e-9);
+
+    let square = (scene.origin + pixel * scene.step + vec2f(scene.crowd_corner.xy)) / f32(CROWD);
+    let crowded = textureSampleLevel(crowds, smoothly, square / vec2f(textureDimensions(crowds)), 0.0).x;
+    let presence = saturate(4.0 * dot(sign(densities), vec4f(under.weights)));
+    let glow = presence * min(look.glow / max(crowded, 0.01), 0.9);
+    return within_walls(pixel, scene.background.rgb + mix(exposed, bright, glow));
 }

@@ -1,9 +1,9 @@
 // Reduces the tiles in view to samples, which the fragment shader colours. One workgroup a tile.
 //
 // At level 0 a sample is one cell: `countdown | state << 8`. At level n it covers 2^n x 2^n cells:
-// `occupied | newborn << 16 | faded << 24`. That is the share of them that is not dead, the share of those
-// that is live and of age 1 or 2, and the share of the block that is dying, or under a rule with two states
-// died in the last two generations.
+// `occupied | newborn << 14 | young << 20 | faded << 26`. That is the share of them that is not dead, the shares of
+// those that are live and of age 1 to 2 and 3 to 10, and the share of the block that is dying, or under a rule with
+// two states died in the last two generations.
 //
 // Supplied by the program: AGED, GHOST_LEVELS, and ACROSS: the blocks that a lane counts side by side, so
 // that it loads their rows once.
@@ -32,7 +32,7 @@ var<private> raster: Raster;
 
 const LANES = 32u;
 // A share of one whole. It is a power of two, so that shares of up to 64 x 64 cells are exact.
-const WHOLE = 0x8000u;
+const WHOLE = 0x2000u;
 
 fn countdown_bits(slot: u32, row: u32, plane: u32) -> vec4u {
     if AGED == 0u {
@@ -75,7 +75,7 @@ fn sample_cells(tile: Placed, lane: u32) {
     }
 }
 
-// A block's cells: `occupied | newborn << 16`, and faded.
+// A block's cells: `occupied | newborn << 16` and `faded | young << 16`.
 alias Counts = vec2u;
 
 // Blocks above this level are added up from blocks of this level, which keeps eight lanes busy.
@@ -94,12 +94,14 @@ fn count_blocks(slot: u32, first: vec2u, side: u32) -> array<Counts, ACROSS> {
             dying |= textureLoad(cells, texel_of(slot * PLANES + plane, row), 0);
         }
         let occupied = dying | textureLoad(cells, texel_of(slot * PLANES, row), 0);
-        let fresh = countdown_bits(slot, row, AGE_PLANES - 1u) & countdown_bits(slot, row, AGE_PLANES - 2u);
+        let recent = countdown_bits(slot, row, AGE_PLANES - 1u);
+        let fresh = recent & countdown_bits(slot, row, AGE_PLANES - 2u);
+        let young = occupied & ~dying & recent & ~fresh;
         let newborn = occupied & ~dying & fresh;
         let faded = dying | (fresh & ~occupied & vec4u(mask_if(PLANES == 1u && raster.level < GHOST_LEVELS)));
         for (var i = 0u; i < ACROSS; i++) { // unrolled
             let living = count_bits(occupied & masks[i]) | (count_bits(newborn & masks[i]) << 16u);
-            counts[i] += vec2u(living, count_bits(faded & masks[i]));
+            counts[i] += vec2u(living, count_bits(faded & masks[i]) | (count_bits(young & masks[i]) << 16u));
         }
     }
     return counts;
@@ -107,9 +109,10 @@ fn count_blocks(slot: u32, first: vec2u, side: u32) -> array<Counts, ACROSS> {
 
 fn put_block(tile: Placed, block: vec2u, counts: Counts) {
     let occupied = counts.x & 0xffffu;
-    let newborn = (counts.x >> 16u) * 255u / max(occupied, 1u);
-    let faded = (counts.y * 255u) >> (2u * raster.level);
-    put(tile.at + vec2i(block), (occupied * (WHOLE >> (2u * raster.level))) | (newborn << 16u) | (faded << 24u));
+    let ages = (counts >> vec2u(16u)) * 63u / max(occupied, 1u);
+    let faded = ((counts.y & 0xffffu) * 63u) >> (2u * raster.level);
+    let density = occupied * (WHOLE >> (2u * raster.level));
+    put(tile.at + vec2i(block), density | (ages.x << 14u) | (ages.y << 20u) | (faded << 26u));
 }
 
 fn sample_blocks(tile: Placed, lane: u32) {

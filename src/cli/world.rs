@@ -12,7 +12,6 @@ use crate::files::folders::Folders;
 use crate::files::open::{EdgeKind, Opened, Recipe, Source, parse_size};
 use crate::formats::ReadOptions;
 use crate::history::Timeline;
-use crate::library::Kind;
 use crate::life::{DEFAULT_BUDGET, Pattern, RuleSpec, Soup};
 use crate::messages::error::{Error, Result};
 use crate::render::Palette;
@@ -104,7 +103,7 @@ pub struct WorldArgs {
     /// The memory budget for the world, e.g. 512M or 8G
     #[arg(long, value_name = "SIZE", help_heading = "World", default_value = "4G", value_parser = parse_bytes)]
     pub memory: u64,
-    /// Colours: ember, clear, paper, or a palette file
+    /// Colours: ember, clear, paper, plain, or a palette file
     #[arg(long, value_name = "NAME|FILE", help_heading = "World", value_parser = Palette::find)]
     pub palette: Option<Palette>,
 }
@@ -165,8 +164,7 @@ impl WorldArgs {
             return Some(name.clone());
         }
         let library = Folders::find().library();
-        let entry = library.find(&name.to_string_lossy()).filter(|entry| entry.kind == Kind::Yours)?;
-        Some(entry.description.clone().into())
+        library.find(&name.to_string_lossy())?.path().map(Path::to_owned)
     }
 
     /// A palette from a file is named by its whole path.

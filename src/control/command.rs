@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::export::Export;
 use super::speed::Speed;
 use crate::files::open::Recipe;
 use crate::formats::Format;
-use crate::life::{Point, RuleSpec, Turn};
+use crate::life::{Notes, Point, Rect, RuleSpec, Turn};
 use crate::messages::error::{Error, Result};
 use crate::render::Pixel;
 
@@ -18,6 +19,43 @@ pub enum Tool {
     Pan,
 }
 
+/// Names a document: its tab, where a request comes from, and where the reply goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DocumentId(pub(super) u64);
+
+/// What a paste does to the cells that it lands on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PasteMode {
+    #[default]
+    Or,
+    Copy,
+    Xor,
+    And,
+}
+
+impl PasteMode {
+    pub const ALL: [Self; 4] = [Self::Or, Self::Copy, Self::Xor, Self::And];
+
+    pub fn next(self) -> Self {
+        match self {
+            Self::Or => Self::Copy,
+            Self::Copy => Self::Xor,
+            Self::Xor => Self::And,
+            Self::And => Self::Or,
+        }
+    }
+
+    /// Its name, and what it does.
+    pub fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Or => ("Or", "adds its cells to those under it"),
+            Self::Copy => ("Copy", "replaces everything under its box"),
+            Self::Xor => ("Xor", "adds its cells, but two in one place cancel"),
+            Self::And => ("And", "keeps only the cells that both have, within its box"),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     /// Runs or pauses, or places a floating paste.
@@ -28,11 +66,14 @@ pub enum Command {
     Step,
     Back,
     Reset,
+    /// Makes this generation the one that Reset returns to.
+    MakeStart,
     GoTo(u64),
     Faster,
     Slower,
     SetSpeed(Speed),
     Tour,
+    NextStop,
 
     /// Multiplies the zoom, about the pointer.
     Zoom(f64),
@@ -46,8 +87,12 @@ pub enum Command {
     },
     Hover(Option<Pixel>),
     Fit,
+    FitSelection,
+    LookAt(Point),
     Follow,
     GridLines,
+    Ghosts,
+    Heat,
     Explain,
     NextPalette,
     SetPalette(usize),
@@ -55,16 +100,30 @@ pub enum Command {
     Scale(i8),
 
     SetTool(Tool),
+    /// The state to draw.
+    SetState(u8),
     KeyboardEditing,
     /// The left button, on a cell.
     Press(Point),
+    /// The same with Shift held, which draws a straight line.
+    PressStraight(Point),
     Drag(Point),
     Release,
     SelectAll,
+    Shrink,
+    /// Moves the floating paste, or the selection with its cells.
+    Move(i64, i64),
+    /// Advances the floating paste or the selection alone, by one generation.
+    Advance,
+    Duplicate,
     Copy,
     Cut,
     Paste,
     PasteText(String),
+    PasteInPlace,
+    PasteTextInPlace(String),
+    NextPasteMode,
+    SetPasteMode(PasteMode),
     /// Floats a library pattern, as a paste.
     Stamp(String),
     Delete,
@@ -80,6 +139,8 @@ pub enum Command {
     /// Moves the cells to the middle, and then sets the rule and grid.
     CentreOn(RuleSpec),
     Identify,
+    SetNotes(Notes),
+    OpenLink(String),
     /// An empty name stands for the generation.
     Mark(String),
     ReturnTo(String),
@@ -91,6 +152,12 @@ pub enum Command {
     OpenLibrary(String),
     OpenClipboard,
     OpenText(String),
+    NewTab,
+    /// Goes so many tabs on.
+    NextTab(isize),
+    ShowTab(DocumentId),
+    CloseTab,
+    SetExport(Export),
     Save,
     /// Asks first if the file exists, unless `replace`.
     Write {
@@ -109,6 +176,7 @@ pub enum Command {
     Answer(Box<Command>),
     Library,
     Snapshots,
+    Information,
     FullScreen,
     /// Backs out of one thing: a dialog, a paste, a long jump, a selection.
     Cancel,
@@ -128,6 +196,13 @@ impl Command {
                 | Hover(_)
                 | Follow
                 | GridLines
+                | Ghosts
+                | Heat
+                | NextPasteMode
+                | SetPasteMode(_)
+                | SetExport(_)
+                | OpenLink(_)
+                | Information
                 | Explain
                 | NextPalette
                 | SetPalette(_)
@@ -146,7 +221,10 @@ impl Command {
     /// Whether holding its key down should do it again and again.
     pub fn repeats(&self) -> bool {
         use Command::*;
-        matches!(self, Nudge | Step | Back | Faster | Slower | Zoom(_) | Arrow { .. } | Undo | Redo)
+        matches!(
+            self,
+            Nudge | Step | Back | Faster | Slower | Zoom(_) | Arrow { .. } | Move(..) | Advance | Undo | Redo
+        )
     }
 
     /// Whether it must wait for a jump under way to end.
@@ -161,7 +239,14 @@ impl Command {
                     | PasteText(_)
                     | Stamp(_)
                     | OpenClipboard
-                    | Release
+                    | PasteInPlace
+                    | SetState(_)
+                    | SetNotes(_)
+                    | FitSelection
+                    | LookAt(_)
+                    | NewTab
+                    | NextTab(_)
+                    | ShowTab(_)
                     | Cancel
             )
     }
@@ -169,7 +254,10 @@ impl Command {
     /// Whether it would leave unsaved edits behind.
     pub(super) fn leaves_world(&self) -> bool {
         use Command::*;
-        matches!(self, Tour | New(_) | Open(_) | OpenLibrary(_) | OpenText(_) | Recover(true) | Quit)
+        matches!(
+            self,
+            Tour | New(_) | Open(_) | OpenLibrary(_) | OpenText(_) | Recover(true) | CloseTab | Quit
+        )
     }
 
     /// What to call it while it takes long.
@@ -180,14 +268,13 @@ impl Command {
             Save | SaveThen(_) | Write { .. } => "Writing",
             RandomFill | New(_) => "Filling",
             Turn(_) => "Turning",
+            Move(..) | Release => "Moving",
             Mark(_) => "Taking a snapshot",
             command if command.leaves_world() => "Opening",
             _ => "Working",
         }
     }
 }
-
-pub const FILM_FRAMES: u64 = 120;
 
 fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
@@ -245,12 +332,7 @@ impl PathUse {
             Self::Save => {
                 ".ember keeps everything. .rle, .mc, .cells and .lif keep this generation's cells, and .txt and .csv write them as a matrix.".into()
             }
-            Self::Picture => "A .png of what is in view.".into(),
-            Self::Film => format!(
-                "A looping .gif of what is in view: {} frames, one step apart.",
-                FILM_FRAMES
-            ),
-        }
+            Self::Picture => "A .png file.".into(), Self::Film => "A looping .gif file.".into(), }
     }
 
     /// `confirmed` says that the user has already agreed to replace a file that is there.
@@ -277,6 +359,7 @@ pub enum Dialog {
     NewWorld,
     Rule,
     GoTo,
+    Locate,
     Path(PathUse),
     Question(Box<Question>),
 }
@@ -288,6 +371,7 @@ impl Dialog {
             Self::NewWorld => "New world",
             Self::Rule => "Rule and grid",
             Self::GoTo => "Go to generation",
+            Self::Locate => "Go to a cell",
             Self::Path(what) => what.title(),
             Self::Question(question) => question.title,
         }
@@ -304,6 +388,16 @@ pub fn parse_generation(text: &str, present: u64) -> Result<u64> {
         _ => Some(parse_count(text)?),
     };
     generation.ok_or_else(|| Error::invalid("a generation is a whole number from 0 to 2^64 - 1"))
+}
+
+/// Reads a position as typed or copied: `12, -7`, `(12,-7)` or `12 -7`.
+pub fn parse_position(text: &str) -> Result<Point> {
+    let words =
+        text.split(|c: char| c.is_whitespace() || ",;()[]xyXY=".contains(c)).filter(|word| !word.is_empty());
+    match words.map(|word| word.replace('−', "-").parse().ok()).collect::<Vec<_>>()[..] {
+        [Some(x), Some(y)] if Rect::PLANE.contains(Point::new(x, y)) => Ok(Point::new(x, y)),
+        _ => Err(Error::invalid("a position is two whole numbers within ±2^60, such as 120, -45")),
+    }
 }
 
 /// Besides its answers, a question can always be cancelled.

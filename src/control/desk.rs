@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::command::{Command, Dialog, Question};
+use super::command::{Command, Dialog, PasteMode, Question};
 use super::effect::{DocumentId, Effect, JobKind, Request};
+use super::export::Export;
 use super::settings::Preferences;
 use crate::library::Library;
+use crate::life::Point;
 use crate::messages::error::{Error, Result};
 use crate::messages::wording;
 
@@ -72,15 +74,38 @@ impl Health {
     }
 }
 
+/// A change to the tabs, which the workspace makes before the next command.
+#[derive(Clone, Copy)]
+pub enum Turnover {
+    New,
+    By(isize),
+    To(DocumentId),
+    Close,
+}
+
+/// What was last copied, which is posted without its position.
+pub struct Copied {
+    /// Of the text without its line ends, which a clipboard may change.
+    pub hash: u64,
+    pub corner: Point,
+}
+
 pub struct Desk {
     pub preferences: Preferences,
     pub library: Library,
+    /// Whether its folders are being listed.
+    pub is_listing: bool,
     pub places: Places,
     pub dialog: Option<Dialog>,
     /// The path that the open dialog asks for again, because the notice's error befell it.
     pub refused: Option<PathBuf>,
     pub notice: Option<Notice>,
     pub job: Option<Job>,
+    pub paste_mode: PasteMode,
+    pub(super) copied: Option<Copied>,
+    /// What the export dialog has been told.
+    pub export: Option<Export>,
+    pub(super) turnover: Option<Turnover>,
     pub health: Health,
     /// For the screen to take and carry out.
     pub effects: Vec<Effect>,
@@ -93,11 +118,16 @@ impl Desk {
         Self {
             preferences,
             library,
+            is_listing: false,
             places,
             dialog: None,
             refused: None,
             notice: None,
             job: None,
+            paste_mode: PasteMode::Or,
+            copied: None,
+            export: None,
+            turnover: None,
             health: Health::default(),
             effects: Vec::new(),
             requests: Vec::new(),

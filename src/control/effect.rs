@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use super::command::DocumentId;
 use super::command::PathUse;
+use super::export::Export;
 use super::tour::{Stop, Tour, Touring};
 use crate::engine::EngineConfig;
 use crate::files::open::{Opened, Recipe, Source};
@@ -22,16 +24,17 @@ pub enum Effect {
     Copy(String),
     /// Answer with `Command::PasteText`.
     Paste,
+    /// Answer with `Command::PasteTextInPlace`.
+    PasteInPlace,
     /// Answer with `Command::OpenText`.
     OpenClipboard,
+    /// An http or https address.
+    OpenLink(String),
     Library,
     Snapshots,
+    Information,
     FullScreen,
 }
-
-/// Names the document that a request comes from, and that its reply goes to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct DocumentId(pub(super) u64);
 
 /// Something that needs a disk or a thread.
 pub enum Request {
@@ -128,12 +131,12 @@ pub enum Content {
     /// This generation's cells, in the format that the name ends in.
     Pattern(Notes),
     Picture(Framing, Palette),
-    /// Starts a job, which films a copy of the world at `step` generations a frame.
+    /// Starts a job, which films a copy of the world .
     Film {
         record: Record,
         framing: Framing,
         palette: Palette,
-        step: u64,
+        export: Export,
     },
 }
 

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::engine::Universe;
-use crate::life::{Neighbourhood, Point, Rect, Rule, Table};
+use crate::life::{Neighbourhood, Point, Rect, Rule, Table, hensel_letter};
 use crate::messages::error::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,13 +24,20 @@ pub enum Fate {
 pub struct Verdict {
     pub cell: Point,
     pub neighbours: u32,
+    /// Hensel's letter for the shape that they make.
+    pub letter: Option<char>,
     pub fate: Fate,
 }
 
 impl Verdict {
     pub fn reason(&self) -> String {
-        let with =
-            format!("with {} live neighbour{}", self.neighbours, if self.neighbours == 1 { "" } else { "s" });
+        let shape =
+            self.letter.map_or(String::new(), |letter| format!(" (shape {}{letter})", self.neighbours));
+        let with = format!(
+            "with {} live neighbour{}{shape}",
+            self.neighbours,
+            if self.neighbours == 1 { "" } else { "s" }
+        );
         match self.fate {
             Fate::Born => format!("Reproduction: this dead cell is born, {with}."),
             Fate::Survives => format!("Survival: this cell lives on, {with}."),
@@ -47,12 +54,10 @@ impl Verdict {
 pub async fn verdicts(universe: &Universe, area: Rect) -> Result<Vec<Verdict>> {
     let spec = universe.spec();
     let Some(area) = area.intersection(spec.grid.rect()) else { return Ok(Vec::new()) };
-    let points = |rect: Rect| {
-        (rect.min.y..=rect.max.y).flat_map(move |y| (rect.min.x..=rect.max.x).map(move |x| Point::new(x, y)))
-    };
+
     // Beyond a joined edge, the neighbours lie in a strip or a corner on another side of the grid.
     let mut regions: Vec<((Ordering, Ordering), Rect)> = Vec::new();
-    for p in points(area.grown(1)) {
+    for p in area.grown(1).points() {
         let Some(source) = spec.grid.source(p) else { continue };
         let side = (p.x.cmp(&p.x.clamp(area.min.x, area.max.x)), p.y.cmp(&p.y.clamp(area.min.y, area.max.y)));
         let side = if source == p { (Ordering::Equal, Ordering::Equal) } else { side };
@@ -69,11 +74,12 @@ pub async fn verdicts(universe: &Universe, area: Rect) -> Result<Vec<Verdict>> {
     let state = |p: Point| parts.iter().map(|cells| cells.get(p)).max().unwrap_or(0);
 
     let table = spec.rule.table_at(universe.generation());
-    let near = spec.rule.counts().map_or(Neighbourhood::Moore, |(near, _)| near);
+    let near = spec.rule.neighbourhood();
     let survival = table.counts(near).map(|[_, survival]| survival).unwrap_or_default();
     let verdict = |cell: Point| {
         let is_live = |p: &Point| spec.grid.source(cell.offset(p.x, p.y)).is_some_and(|p| state(p) == 1);
-        let index: usize = points(Rect::centred(3, 3)).filter(is_live).map(|p| Table::weight(p.x, p.y)).sum();
+        let index: usize =
+            Rect::centred(3, 3).points().filter(is_live).map(|p| Table::weight(p.x, p.y)).sum();
         let neighbours = (index & near.mask()).count_ones();
         let fate = match (state(cell), table.get(index)) {
             (0, true) => Fate::Born,
@@ -84,9 +90,14 @@ pub async fn verdicts(universe: &Universe, area: Rect) -> Result<Vec<Verdict>> {
             (1, false) => Fate::Dies,
             _ => Fate::Fades,
         };
-        Verdict { cell, neighbours, fate }
+        Verdict {
+            cell,
+            neighbours,
+            letter: hensel_letter(index).filter(|_| near == Neighbourhood::Moore && neighbours > 0),
+            fate,
+        }
     };
-    Ok(points(area).map(verdict).collect())
+    Ok(area.points().map(verdict).collect())
 }
 
 /// One part of a rule.
@@ -164,9 +175,10 @@ pub fn clauses(rule: &Rule) -> Vec<Clause> {
         }
         clauses.extend(match near {
             Neighbourhood::Moore => None,
-            Neighbourhood::Hexagonal => {
-                Some(plain("Neighbours", "The cells to the north-east and south-west do not count."))
-            }
+            Neighbourhood::Hexagonal => Some(plain(
+                "Neighbours",
+                "Each cell has six: on a square grid, all but those to the north-east and south-west.",
+            )),
             Neighbourhood::VonNeumann => {
                 Some(plain("Neighbours", "Only the four cells that share a side count."))
             }

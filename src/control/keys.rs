@@ -122,28 +122,37 @@ pub struct Row {
 }
 
 impl Row {
-    /// The keys that work in `viewer`. A terminal sends Ctrl+Shift+Z as it does Ctrl+Z.
+    /// The keys that work in `viewer`. A terminal sends Ctrl+Shift+Z as it does Ctrl+Z, and there a capital is its letter.
     fn keys(&self, viewer: Viewer) -> impl Iterator<Item = &(Chord, Command)> {
         self.keys.iter().filter(move |(chord, _)| match viewer {
             Viewer::Window => true,
-            Viewer::Terminal => self.works == Works::Everywhere && !(chord.ctrl && chord.shift),
+            Viewer::Terminal => {
+                let is_capital = chord.shift && matches!(chord.key, Key::Char(letter) if letter != 'N');
+                let is_lost = chord.ctrl && (chord.shift || matches!(chord.key, Key::Tab | Key::Space));
+                self.works == Works::Everywhere && !is_capital && !is_lost
+            }
         })
     }
 
     /// The names of the keys that work in `viewer`, of which there may be none.
     pub fn labels(&self, viewer: Viewer) -> Vec<String> {
         match self.keys(viewer).next() {
-            Some((first, Command::Arrow { .. })) => vec![first.label(viewer).replace("Left", "Arrows")],
+            Some((first, Command::Arrow { .. } | Command::Move(..))) => {
+                vec![first.label(viewer).replace("Left", "Arrows")]
+            }
+            Some((_, Command::SetState(_))) => vec!["0-9".into()],
             _ => self.keys(viewer).map(|(chord, _)| chord.label(viewer)).collect(),
         }
     }
 }
 
 /// What the mouse does, for the help screen.
-pub const MOUSE: [(&str, &str); 3] = [
+pub const MOUSE: [(&str, &str); 5] = [
     ("Wheel, pinch", "Zoom about the pointer"),
-    ("Middle or right drag", "Pan"),
-    ("Left drag", "Draw, select or pan"),
+    ("Middle or right drag", "Move the view"),
+    ("Left drag", "Use the tool; zoomed out, the pencil moves the view"),
+    ("Shift+drag", "Draw a straight line"),
+    ("Drag a selection", "Move its cells"),
 ];
 
 fn bindings(viewer: Viewer) -> impl Iterator<Item = &'static (Chord, Command)> {
@@ -165,58 +174,75 @@ fn build() -> Vec<Row> {
     use Command::*;
     use Key::{Backspace, Del, Down, Enter, Esc, Function, Left, Right, Space, Tab, Up};
     use Works::{Everywhere, InWindow};
-    let arrows = |select| {
-        [(Left, -1, 0), (Right, 1, 0), (Up, 0, -1), (Down, 0, 1)]
-            .map(|(key, dx, dy)| (Chord { shift: select, ..plain(key) }, Arrow { dx, dy, select }))
-            .to_vec()
-    };
+    let directions = [(Left, -1, 0), (Right, 1, 0), (Up, 0, -1), (Down, 0, 1)];
+    let arrows = |select| directions.map(|(key, dx, dy)| (Chord { shift: select, ..plain(key) }, Arrow { dx, dy, select })).to_vec();
+    let nudges = |by: i64| directions.map(|(key, dx, dy)| (Chord { shift: by > 1, ..alt(key) }, Move(by * dx, by * dy))).to_vec();
+    let states = (0..=9).map(|state| (plain(char::from(b'0' + state)), SetState(state))).collect();
+    let capital = |letter, other| [shift(plain(letter)), alt(other)];
     let any = |chords: &[Chord], command: Command| chords.iter().map(|&chord| (chord, command.clone())).collect::<Vec<_>>();
     let path = |what| Show(Dialog::Path(what));
     let tool = |number, tool| (plain(Function(number)), SetTool(tool));
     let turn = |symbol, turn| (plain(symbol), Turn(turn));
     let rows = [
-        ("Time", "Run or pause", any(&[plain(Enter)], Play), Everywhere),
-        ("Time", "Pause, step or toggle", any(&[plain(Space)], Nudge), Everywhere),
-        ("Time", "One step at this speed", any(&[plain(Tab), plain('\\')], Step), Everywhere),
-        ("Time", "Back one generation", any(&[plain('B'), plain(Backspace)], Back), Everywhere),
-        ("Time", "Faster", any(&[plain('+'), plain('=')], Faster), Everywhere),
-        ("Time", "Slower", any(&[plain('-')], Slower), Everywhere),
-        ("Time", "Reset", any(&[plain('R'), ctrl('R')], Reset), Everywhere),
-        ("Time", "Go to generation", any(&[shift(plain('N'))], Show(Dialog::GoTo)), Everywhere),
-        ("Time", "Take a snapshot", any(&[plain('M')], Mark(String::new())), Everywhere),
-        ("Time", "Snapshots and graph", any(&[plain('G')], Snapshots), Everywhere),
+        ("Time", "Run, or pause", any(&[plain(Enter)], Play), Everywhere),
+        ("Time", "Pause, or go on one generation", any(&[plain(Space)], Nudge), Everywhere),
+        ("Time", "Go on one frame at this speed", any(&[plain(Tab), plain('\\')], Step), Everywhere),
+        ("Time", "Go back one generation", any(&[plain('B'), plain(Backspace)], Back), Everywhere),
+        ("Time", "Run faster", any(&[plain('+'), plain('=')], Faster), Everywhere),
+        ("Time", "Run slower", any(&[plain('-')], Slower), Everywhere),
+        ("Time", "Return to the start", any(&[plain('R'), ctrl('R')], Reset), Everywhere),
+        ("Time", "Make this generation the start", any(&capital('R', 'S'), MakeStart), Everywhere),
+        ("Time", "Go to a generation", any(&[shift(plain('N'))], Show(Dialog::GoTo)), Everywhere),
+        ("Time", "Mark this generation to return to", any(&[plain('M')], Mark(String::new())), Everywhere),
+        ("Time", "Show the graph and the snapshots", any(&[plain('G')], Snapshots), Everywhere),
         ("View", "Zoom out, in", vec![(plain('['), Zoom(0.5)), (plain(']'), Zoom(2.0))], Everywhere),
-        ("View", "Pan, or move the cursor", arrows(false), Everywhere),
-        ("View", "Fit", any(&[plain('F')], Fit), Everywhere),
-        ("View", "Follow the pattern", any(&[plain('T')], Follow), Everywhere),
-        ("View", "Grid lines", any(&[plain('L')], GridLines), InWindow),
-        ("View", "Next palette", any(&[plain('C')], NextPalette), Everywhere),
-        ("View", "Explain the next step", any(&[plain('W')], Explain), InWindow),
-        ("View", "Identify", any(&[plain('I')], Identify), Everywhere),
-        ("View", "Smaller, larger interface", vec![(ctrl('-'), Scale(-1)), (ctrl('='), Scale(1))], InWindow),
-        ("View", "Full screen", any(&[plain(Function(11))], FullScreen), InWindow),
-        ("Edit", "Draw, select, pan tool", vec![tool(2, Tool::Draw), tool(4, Tool::Select), tool(5, Tool::Pan)], InWindow),
-        ("Edit", "Edit with the keyboard", any(&[plain('E')], KeyboardEditing), Everywhere),
-        ("Edit", "Select with the cursor", arrows(true), Everywhere),
-        ("Edit", "Select all", any(&[ctrl('A')], SelectAll), Everywhere),
-        ("Edit", "Copy", any(&[ctrl('C')], Copy), InWindow),
+        ("View", "Move the view, cursor or paste", arrows(false), Everywhere),
+        ("View", "Fit the pattern; again, all of it", any(&[plain('F')], Fit), Everywhere),
+        ("View", "Fit the selection", any(&capital('F', 'F'), FitSelection), Everywhere),
+        ("View", "Go to a cell by its position", any(&capital('G', 'G'), Show(Dialog::Locate)), Everywhere),
+        ("View", "Keep the pattern in view", any(&[plain('T')], Follow), Everywhere),
+        ("View", "Show or hide grid lines", any(&[plain('L')], GridLines), InWindow),
+        ("View", "Change the colours", any(&[plain('C')], NextPalette), Everywhere),
+        ("View", "Show or hide cells that just died", any(&[plain('O')], Ghosts), Everywhere),
+        ("View", "Show where activity has been", any(&[plain('A')], Heat), Everywhere),
+        ("View", "Explain what each cell will do", any(&[plain('W')], Explain), InWindow),
+        ("View", "Make the interface smaller, larger", vec![(ctrl('-'), Scale(-1)), (ctrl('='), Scale(1))], InWindow),
+        ("View", "Fill the screen", any(&[plain(Function(11))], FullScreen), InWindow),
+        ("Edit", "Take the pencil, selector, hand", vec![tool(2, Tool::Draw), tool(4, Tool::Select), tool(5, Tool::Pan)], InWindow),
+        ("Edit", "Choose the state to draw", states, Everywhere),
+        ("Edit", "Use a cursor; Space then draws", any(&[plain('E')], KeyboardEditing), Everywhere),
+        ("Edit", "Copy the selection", any(&[ctrl('C')], Copy), InWindow),
         ("Edit", "Cut, paste", vec![(ctrl('X'), Cut), (ctrl('V'), Paste)], Everywhere),
-        ("Edit", "Clear the selection", any(&[plain(Del)], Delete), Everywhere),
-        ("Edit", "Rotate left, right", vec![turn('<', self::Turn::Anticlockwise), turn('>', self::Turn::Clockwise)], Everywhere),
-        ("Edit", "Flip across, down", vec![turn('X', self::Turn::FlipX), turn('Y', self::Turn::FlipY)], Everywhere),
+        ("Edit", "Paste where it was copied from", any(&[shift(ctrl('V')), alt('V')], PasteInPlace), Everywhere),
+        ("Edit", "Paste by or, copy, xor or and", any(&capital('M', 'M'), NextPasteMode), Everywhere),
         ("Edit", "Undo", any(&[ctrl('Z')], Undo), Everywhere),
         ("Edit", "Redo", any(&[ctrl('Y'), shift(ctrl('Z'))], Redo), Everywhere),
-        ("Edit", "Random fill", any(&[ctrl('5')], RandomFill), Everywhere),
-        ("World", "New world", any(&[ctrl('N')], Show(Dialog::NewWorld)), Everywhere),
-        ("World", "Open", any(&[ctrl('O')], path(PathUse::Open)), Everywhere),
-        ("World", "Open the clipboard", any(&[shift(ctrl('O'))], OpenClipboard), InWindow),
+        ("Selection", "Select with the cursor", arrows(true), Everywhere),
+        ("Selection", "Select every cell", any(&[ctrl('A')], SelectAll), Everywhere),
+        ("Selection", "Shrink it to its cells", any(&[plain('S')], Shrink), Everywhere),
+        ("Selection", "Move it one cell", nudges(1), Everywhere),
+        ("Selection", "Move it eight cells", nudges(8), Everywhere),
+        ("Selection", "Advance it alone one generation", any(&[ctrl(Space), plain('.')], Advance), Everywhere),
+        ("Selection", "Duplicate it", any(&[ctrl('D')], Duplicate), Everywhere),
+        ("Selection", "Rotate it left, right", vec![turn('<', self::Turn::Anticlockwise), turn('>', self::Turn::Clockwise)], Everywhere),
+        ("Selection", "Flip it across, down", vec![turn('X', self::Turn::FlipX), turn('Y', self::Turn::FlipY)], Everywhere),
+        ("Selection", "Erase it", any(&[plain(Del)], Delete), Everywhere),
+        ("Selection", "Fill it, or the world, at random", any(&[ctrl('5')], RandomFill), Everywhere),
+        ("World", "Start a new world", any(&[ctrl('N')], Show(Dialog::NewWorld)), Everywhere),
+        ("World", "Open a file", any(&[ctrl('O')], path(PathUse::Open)), Everywhere),
+        ("World", "Open what is on the clipboard", any(&[shift(ctrl('O'))], OpenClipboard), InWindow),
         ("World", "Save", any(&[ctrl('S')], Save), Everywhere),
-        ("World", "Save as", any(&[shift(ctrl('S'))], path(PathUse::Save)), InWindow),
-        ("World", "Export picture, film", vec![(ctrl('E'), path(PathUse::Picture)), (ctrl('G'), path(PathUse::Film))], InWindow),
-        ("World", "Pattern library", any(&[plain('P')], Library), Everywhere),
-        ("World", "Rule and grid", any(&[alt('R')], Show(Dialog::Rule)), Everywhere),
-        ("World", "Help", any(&[plain('H'), plain(Function(1))], Show(Dialog::Help)), Everywhere),
-        ("World", "Cancel", any(&[plain(Esc)], Cancel), Everywhere),
+        ("World", "Save under another name", any(&[shift(ctrl('S'))], path(PathUse::Save)), InWindow),
+        ("World", "Export a picture, a film", vec![(ctrl('E'), path(PathUse::Picture)), (ctrl('G'), path(PathUse::Film))], InWindow),
+        ("World", "Open a tab, close this one", vec![(ctrl('T'), NewTab), (ctrl('W'), CloseTab)], Everywhere),
+        ("World", "Go to the next tab", any(&[ctrl(Tab), plain('`')], NextTab(1)), Everywhere),
+        ("World", "Go to the tab before", any(&[shift(ctrl(Tab))], NextTab(-1)), InWindow),
+        ("World", "Browse the pattern library", any(&[plain('P')], Library), Everywhere),
+        ("World", "Read the pattern's comments", any(&capital('I', 'I'), Information), Everywhere),
+        ("World", "Say what kind of pattern it is", any(&[plain('I')], Identify), Everywhere),
+        ("World", "Change the rule or the grid", any(&[alt('R')], Show(Dialog::Rule)), Everywhere),
+        ("World", "Show this help", any(&[plain('H'), plain(Function(1))], Show(Dialog::Help)), Everywhere),
+        ("World", "Stop, close or deselect", any(&[plain(Esc)], Cancel), Everywhere),
         ("World", "Quit", any(&[ctrl('Q')], Quit), Everywhere),
     ];
     rows.into_iter().map(|(group, action, keys, works)| Row { group, action, keys, works }).collect()

@@ -7,7 +7,9 @@ mod desk;
 mod document;
 pub mod effect;
 pub mod explain;
+mod export;
 pub mod keys;
+pub mod links;
 mod settings;
 mod speed;
 #[cfg(test)]
@@ -15,10 +17,11 @@ mod tests;
 mod tour;
 mod workspace;
 
-pub use command::{Command, Dialog, FILM_FRAMES, PathUse, Question, Tool, parse_generation};
+pub use command::{Command, Dialog, PasteMode, PathUse, Question, Tool, parse_generation, parse_position};
 pub use desk::{Desk, Places};
-pub use document::{Document, EXPLAIN_ZOOM, Phase, Pixels, View};
+pub use document::{Document, EXPLAIN_ZOOM, Floating, Gesture, Phase, Pixels, View};
 pub use effect::Effect;
+pub use export::{Crop, Export, FILM_FRAMES};
 pub use settings::{Preferences, Settings};
 pub use speed::Speed;
 pub use tour::{Stop, Tour};

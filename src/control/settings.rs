@@ -13,6 +13,7 @@ const MOST_RECENT: usize = 10;
 pub struct Settings {
     /// A built-in name or a path.
     pub palette: String,
+    pub ghosts: bool,
     /// The size of the interface, on top of the display's own scale.
     pub scale: f32,
     /// In logical pixels.
@@ -28,6 +29,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             palette: "ember".into(),
+            ghosts: true,
             scale: 1.0,
             window: [1280, 720],
             recent: Vec::new(),
@@ -58,12 +60,15 @@ pub struct Preferences {
     pub settings: Settings,
     pub palettes: Vec<Palette>,
     chosen: usize,
+    /// The chosen palette, without its ghosts if they are switched off.
+    shown: Palette,
 }
 
 impl Preferences {
     /// A `palette` from a file is remembered, so that it need not be named each time.
     pub fn new(settings: Settings, palette: Option<Palette>) -> Self {
-        let mut preferences = Self { settings, palettes: Palette::built_in(), chosen: 0 };
+        let mut preferences =
+            Self { settings, palettes: Palette::built_in(), chosen: 0, shown: Palette::default() };
         if let Some(palette) = palette {
             let known = preferences.palettes.iter().position(|known| *known == palette);
             if known.is_none() {
@@ -71,15 +76,29 @@ impl Preferences {
             }
             preferences.choose_palette(known.unwrap_or(preferences.palettes.len() - 1));
         }
+        preferences.refresh();
         preferences
     }
 
     pub fn palette(&self) -> &Palette {
-        &self.palettes[self.chosen]
+        &self.shown
+    }
+
+    fn refresh(&mut self) {
+        self.shown = self.palettes[self.chosen].clone();
+        if !self.settings.ghosts {
+            self.shown.ghosts.clear();
+        }
+    }
+
+    pub(super) fn toggle_ghosts(&mut self) {
+        self.settings.ghosts ^= true;
+        self.refresh();
     }
 
     pub(super) fn choose_palette(&mut self, index: usize) {
         self.chosen = index % self.palettes.len();
+        self.refresh();
         self.settings.palette = self.palette().name.clone();
     }
 

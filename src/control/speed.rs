@@ -13,49 +13,67 @@ const POWERS: std::ops::Range<usize> = 11..64;
 
 /// One of the speeds on offer. The last is as fast as the world will go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Speed(usize);
+pub struct Speed {
+    notch: usize,
+    /// Steps a second and generations a step, where a pattern's script asks for what lies between the notches.
+    scripted: Option<(u64, u64)>,
+}
 
 impl Speed {
-    pub const MAX: Speed = Speed(RATES.len() + POWERS.end - POWERS.start);
-    pub const DEFAULT: Speed = Speed(5);
+    pub const MAX: Speed = Speed::at(RATES.len() + POWERS.end - POWERS.start);
+    pub const DEFAULT: Speed = Speed::at(5);
+
+    const fn at(notch: usize) -> Self {
+        Self { notch, scripted: None }
+    }
+
+    pub(super) fn scripted(steps: u64, generations: u64) -> Self {
+        Self { scripted: Some((steps, generations)), ..Self::near(steps.saturating_mul(generations)) }
+    }
+
+    pub(super) fn is_scripted(self) -> bool {
+        self.scripted.is_some()
+    }
 
     pub fn from_notch(notch: usize) -> Self {
-        Self(notch.min(Self::MAX.0))
+        Self::at(notch.min(Self::MAX.notch))
     }
 
     /// The rate on offer that is nearest to this one.
     pub fn near(rate: u64) -> Self {
-        Self((0..RATES.len()).min_by_key(|&notch| RATES[notch].abs_diff(rate)).unwrap_or(0))
+        Self::at((0..RATES.len()).min_by_key(|&notch| RATES[notch].abs_diff(rate)).unwrap_or(0))
     }
 
     /// The fastest speed, short of the last, whose step is at most this long.
     pub(super) fn stepping(most: u64) -> Self {
-        (0..Self::MAX.0).map(Self).rfind(|speed| speed.step() <= most).unwrap_or(Self::DEFAULT)
+        (0..Self::MAX.notch).map(Self::at).rfind(|speed| speed.step() <= most).unwrap_or(Self::DEFAULT)
     }
 
     pub fn notch(self) -> usize {
-        self.0
+        self.notch
     }
 
     /// Generations a second, unless the speed goes by frames.
     pub(super) fn rate(self) -> Option<f64> {
-        RATES.get(self.0).map(|&rate| rate as f64)
+        let scripted = self.scripted.map(|(steps, generations)| steps as f64 * generations as f64);
+        scripted.or(RATES.get(self.notch).map(|&rate| rate as f64))
     }
 
     /// The generations in one step: a frame's worth.
     pub fn step(self) -> u64 {
-        match RATES.get(self.0) {
+        match RATES.get(self.notch) {
+            _ if let Some((_, generations)) = self.scripted => generations,
             Some(rate) => (rate / 60).max(1),
             None if self == Self::MAX => 4096,
-            None => 1 << (self.0 - RATES.len() + POWERS.start),
+            None => 1 << (self.notch - RATES.len() + POWERS.start),
         }
     }
 }
 
 impl fmt::Display for Speed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match RATES.get(self.0) {
-            Some(&rate) => write!(f, "{}/s", wording::grouped(rate)),
+        match self.rate() {
+            Some(rate) => write!(f, "{}/s", wording::grouped(rate as u64)),
             None if *self == Self::MAX => f.write_str("Max"),
             None => write!(f, "2^{}/frame", self.step().ilog2()),
         }

@@ -5,21 +5,26 @@ use std::time::Duration;
 
 use super::actions::{self, files, time};
 use super::command::{Command, PathUse};
-use super::desk::Desk;
+use super::desk::{Desk, Turnover};
 use super::document::{Document, Phase, View};
 use super::effect::{DocumentId, Origin, Reply, Request};
 use crate::device::Gpu;
+use crate::engine::EngineConfig;
 use crate::files::open::{Recipe, Source};
 use crate::history::Timeline;
+use crate::life::RuleSpec;
 use crate::messages::error::{Error, Result};
+use crate::messages::watch::Watch;
 
 /// How often a background job's progress is shown.
 const JOB_POLL: Duration = Duration::from_millis(100);
 
 /// Time is counted from any start that the caller likes.
 pub struct Workspace {
-    /// Never empty. The last is in front, and takes the commands.
+    /// The tabs, from left to right. Never empty.
     documents: Vec<Document>,
+    /// The one that is shown, and takes the commands.
+    front: usize,
     pub desk: Desk,
     next_id: u64,
     now: Duration,
@@ -27,7 +32,7 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn new(desk: Desk, timeline: Timeline, view: View) -> Self {
-        let mut workspace = Self { documents: Vec::new(), desk, next_id: 0, now: Duration::ZERO };
+        let mut workspace = Self { documents: Vec::new(), front: 0, desk, next_id: 0, now: Duration::ZERO };
         workspace.add(timeline, view);
         workspace
     }
@@ -36,6 +41,62 @@ impl Workspace {
     pub fn add(&mut self, timeline: Timeline, view: View) {
         self.documents.push(Document::new(DocumentId(self.next_id), timeline, view));
         self.next_id += 1;
+        self.bring_forward(self.documents.len() - 1);
+    }
+
+    fn bring_forward(&mut self, index: usize) {
+        self.front = index;
+        for (place, doc) in self.documents.iter_mut().enumerate() {
+            doc.is_in_front = place == index;
+            doc.editor.release();
+            if !doc.is_in_front {
+                (doc.sight.sampled, doc.sight.asked) = (None, None);
+            }
+        }
+        self.documents[index].clock.playback.rest();
+    }
+
+    /// An empty tab on the same device, under the rule of the one in front.
+    fn add_empty(&mut self) -> Result<()> {
+        let (status, mut view) = (self.front().status(), self.front().view.fresh());
+        let config = EngineConfig { watch: Watch::default(), ..status.config.clone() };
+        view.introduce(None, None);
+        self.add(
+            Timeline::empty(
+                &config,
+                RuleSpec { rule: status.spec.rule, ..RuleSpec::default() },
+                0,
+                Timeline::DEFAULT_BUDGET,
+            )?,
+            view,
+        );
+        Ok(())
+    }
+
+    /// The commands that were given after the one that asked for this go to the tab that is then in front.
+    fn turn_over(&mut self, turnover: Turnover) -> Result<()> {
+        let (old, count) = (self.front, self.documents.len());
+        let (pointer, size) = (self.front().view.pointer, self.front().view.camera.size);
+        let waiting = std::mem::take(&mut self.documents[old].queue.waiting);
+        match turnover {
+            Turnover::New => self.add_empty()?,
+            Turnover::By(by) => self.bring_forward((old as isize + by).rem_euclid(count as isize) as usize),
+            Turnover::To(id) => {
+                self.bring_forward(self.documents.iter().position(|doc| doc.id == id).unwrap_or(old))
+            }
+            Turnover::Close => {
+                if count == 1 {
+                    self.add_empty()?;
+                }
+                self.documents.remove(old);
+                self.bring_forward(old.min(self.documents.len() - 1));
+            }
+        }
+        let doc = &mut self.documents[self.front];
+        doc.queue.waiting.extend(waiting);
+        doc.view.pointer = pointer;
+        doc.view.resize(size);
+        Ok(())
     }
 
     pub fn documents(&self) -> &[Document] {
@@ -43,12 +104,11 @@ impl Workspace {
     }
 
     pub fn front(&self) -> &Document {
-        &self.documents[self.documents.len() - 1]
+        &self.documents[self.front]
     }
 
     fn front_and_desk(&mut self) -> (&mut Document, &mut Desk) {
-        let last = self.documents.len() - 1;
-        (&mut self.documents[last], &mut self.desk)
+        (&mut self.documents[self.front], &mut self.desk)
     }
 
     pub fn view_mut(&mut self) -> &mut View {
@@ -85,7 +145,10 @@ impl Workspace {
     pub fn reply(&mut self, id: DocumentId, reply: Reply) {
         let doc = self.documents.iter_mut().find(|doc| doc.id == id);
         match (reply, doc) {
-            (Reply::Library(library), _) => self.desk.library = library,
+            (Reply::Library(library), _) => {
+                (self.desk.library, self.desk.is_listing) = (library, false);
+                self.documents[self.front].queue.has_news = true;
+            }
             (Reply::JobProgress(share), _) => {
                 if let Some(job) = &mut self.desk.job {
                     job.progress = share;
@@ -121,9 +184,16 @@ impl Workspace {
         for doc in &mut self.documents {
             actions::proceed(doc, &mut self.desk);
         }
+        if let Some(turnover) = self.desk.turnover.take() {
+            if let Err(error) = self.turn_over(turnover) {
+                self.desk.report(error);
+            }
+            return self.poll();
+        }
         // Quitting closes one document after another, so that each can ask about its own edits.
         if self.documents.len() > 1 && self.is_over() {
-            self.documents.pop();
+            self.documents.remove(self.front);
+            self.bring_forward(self.documents.len() - 1);
             self.command(Command::Quit);
             self.poll();
         }
@@ -131,7 +201,7 @@ impl Workspace {
 
     /// Whether something is waiting for the GPU or the system, so that [`Self::poll`] is soon due.
     pub fn is_busy(&self) -> bool {
-        !self.documents.iter().all(Document::is_idle)
+        self.desk.is_listing || !self.documents.iter().all(Document::is_idle)
     }
 
     /// Whether the user has quit.

@@ -21,7 +21,7 @@ pub(crate) mod verify;
 pub(crate) use ages::{AGE_PLANES, AgedCells, AgedTile, Ages, FRESH, TAIL};
 pub(crate) use change::Change;
 pub(crate) use config::{Budget, EngineChoice, EngineConfig};
-pub(crate) use samples::{Detail, Raster, Sample, Sampled, Samples};
+pub(crate) use samples::{Colouring, Detail, Raster, Sample, Sampled, Samples};
 pub(crate) use slice::EVEN_JUMP;
 pub(crate) use switch::EngineKind;
 pub(crate) use tiled::Patch;

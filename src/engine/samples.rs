@@ -57,17 +57,22 @@ impl Raster {
 pub struct Sample(u32);
 
 impl Sample {
-    const WHOLE: u32 = 0x8000;
+    const WHOLE: u32 = 0x2000;
 
-    pub(super) fn of_cell(state: u8, countdown: u8) -> Self {
+    pub fn of_cell(state: u8, countdown: u8) -> Self {
         Self(u32::from(state) << 8 | u32::from(countdown))
     }
 
-    pub(super) fn of_block(level: u32, Block { occupied, newborn, faded }: Block) -> Self {
+    pub(super) fn of_block(level: u32, Block { occupied, newborn, young, faded }: Block) -> Self {
         let area = 4f64.powi(level as i32);
-        let density = (occupied * f64::from(Self::WHOLE) / area).ceil() as u32;
-        let (newborn, faded) = ((newborn * 255.0 / occupied.max(1.0)) as u32, (faded * 255.0 / area) as u32);
-        Self(density | newborn << 16 | faded << 24)
+        let density = (occupied * f64::from(Self::WHOLE) / area).ceil().min(Self::WHOLE.into()) as u32;
+        let share = |part: f64, whole: f64| ((part * 63.0 / whole.max(1.0)) as u32).min(63);
+        Self(
+            density
+                | share(newborn, occupied) << 14
+                | share(young, occupied) << 20
+                | share(faded, area) << 26,
+        )
     }
 
     pub fn state(self) -> u8 {
@@ -80,12 +85,13 @@ impl Sample {
 
     /// The share of a block that is occupied. It is above 0 if any cell is.
     pub fn density(self) -> f32 {
-        (self.0 & 0xffff) as f32 / Self::WHOLE as f32
+        (self.0 & 0x3fff) as f32 / Self::WHOLE as f32
     }
 
-    /// The share of those cells that are live and of age 1 or 2.
-    pub fn newborn(self) -> f32 {
-        f32::from((self.0 >> 16) as u8) / 255.0
+    /// The shares of those cells that are live and of age 1 or 2, and of age 3 to 10. Then the share of the whole
+    /// block that has faded.
+    pub fn shares(self) -> [f32; 3] {
+        [14, 20, 26].map(|shift| (self.0 >> shift & 63) as f32 / 63.0)
     }
 }
 
@@ -94,19 +100,24 @@ impl Sample {
 pub(super) struct Block {
     occupied: f64,
     newborn: f64,
+    young: f64,
     faded: f64,
 }
 
 impl Block {
     /// Counts in cells of which it is only known whether they lie where something changes.
     pub fn add_unseen(&mut self, population: f64, is_changing: bool) {
-        // About this share of the cells in a busy place are newborn.
+        // About these shares of the cells in a busy place are newborn and young.
+        const YOUNG_WHEN_CHANGING: f64 = 0.2;
         const NEWBORN_WHEN_CHANGING: f64 = 0.6;
         self.occupied += population;
         self.newborn += if is_changing { population * NEWBORN_WHEN_CHANGING } else { 0.0 };
+        self.young += if is_changing { population * YOUNG_WHEN_CHANGING } else { 0.0 };
     }
 
-    pub fn add_cell(&mut self, state: u8, is_fresh: bool) {
+    pub fn add_cell(&mut self, state: u8, countdown: u8) {
+        let is_fresh = countdown >= FRESH - 1;
+        self.young += f64::from(state == 1 && !is_fresh && countdown >= 16);
         self.occupied += f64::from(state > 0);
         self.newborn += f64::from(state == 1 && is_fresh);
         self.faded += f64::from(state > 1 || state == 0 && is_fresh);
@@ -126,6 +137,16 @@ pub enum Detail {
     Picture,
 }
 
+/// What the samples stand for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Colouring {
+    Ages,
+    /// In the middle of a jump ages are not known, and every cell samples as settled.
+    Ageless,
+    /// At any level, a sample's state is how active it has been, and its countdown whether it is occupied.
+    Heat,
+}
+
 /// A view of a world at one moment, ready to be drawn.
 pub struct Sampled {
     pub samples: Samples,
@@ -133,6 +154,7 @@ pub struct Sampled {
     pub spec: RuleSpec,
     /// The world's revision at that moment.
     pub revision: u64,
+    pub colouring: Colouring,
 }
 
 /// What an engine knows of a tile without reading it.
@@ -161,7 +183,7 @@ impl Samples {
                 let (state, countdown) = (tile.cells.get(column, row), tile.countdown.get(column, row));
                 match raster.level {
                     0 => samples[index] = Sample::of_cell(state, countdown),
-                    _ => blocks.entry(index).or_default().add_cell(state, countdown >= FRESH - 1),
+                    _ => blocks.entry(index).or_default().add_cell(state, countdown),
                 }
             }
             for (index, block) in blocks {

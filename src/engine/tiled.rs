@@ -145,6 +145,30 @@ impl Tiled {
         near.map(|tile| u64::from(tile.population)).sum()
     }
 
+    /// The population of the tiles that lie wholly in `rect`, and the occupied tiles that its edge cuts.
+    pub fn split_by(&self, rect: Rect) -> (u64, Vec<TilePos>) {
+        let (mut inside, mut cut) = (0, Vec::new());
+        for tile in self.store.tile_totals().into_iter().filter(|tile| tile.population > 0) {
+            if rect.encloses(tile.pos.rect()) {
+                inside += u64::from(tile.population);
+            } else if rect.intersection(tile.pos.rect()).is_some() {
+                cut.push(tile.pos);
+            }
+        }
+        (inside, cut)
+    }
+
+    pub async fn population_in(&self, rect: Rect) -> Result<u64> {
+        let (mut population, cut) = self.split_by(rect);
+        let count = |pos, mut tile: AgedTile| {
+            tile.cells.crop(pos, rect);
+            population += u64::from(tile.cells.population());
+            Ok(())
+        };
+        self.visit(&cut, Ages::Off, count).await?;
+        Ok(population)
+    }
+
     /// Only the outermost tiles are read.
     pub async fn bounds(&self) -> Result<Option<Rect>> {
         let mut positions = self.positions(Rect::PLANE, Ages::Off);

@@ -7,7 +7,7 @@ use super::ages::{AGE_PLANES, AgedCells, AgedTile, Ages, FRESH, TAIL};
 use super::change::Change;
 use super::config::{Budget, EngineChoice, EngineConfig};
 use super::race::Jump;
-use super::samples::{Detail, Raster, Sampled};
+use super::samples::{Colouring, Detail, Raster, Sampled};
 use super::slice::{self, Progress, Slice};
 use super::switch::{Engine, EngineKind, Standing, Switch};
 use super::tiled::{Patch, Tiled};
@@ -355,6 +355,18 @@ impl Universe {
         self.tiles().map_or(0, |tiles| tiles.population_near(rect))
     }
 
+    pub(crate) async fn population_in(&self, rect: Rect) -> Result<u128> {
+        match &self.switch.engine {
+            Engine::Tiles(tiles) => tiles.population_in(rect).await.map(u128::from),
+            Engine::Tree(tree) => Ok(tree.population_in(rect)),
+        }
+    }
+
+    pub(crate) async fn has_cells_in(&self, rect: Rect) -> Result<bool> {
+        Ok(self.tiles().is_some_and(|tiles| tiles.split_by(rect).0 > 0)
+            || self.population_in(rect).await? > 0)
+    }
+
     /// The box round every cell.
     pub(crate) async fn bounds(&self) -> Result<Option<Rect>> {
         match &self.switch.engine {
@@ -371,13 +383,15 @@ impl Universe {
         }
     }
 
-    /// In the middle of a jump, where ages are not tracked, every cell samples as settled.
     pub(crate) async fn sample(&self, raster: Raster) -> Result<Sampled> {
         self.sample_in(raster, Detail::Frame).await
     }
 
     pub(crate) async fn sample_in(&self, raster: Raster, detail: Detail) -> Result<Sampled> {
         let samples = self.switch.sample(raster, self.standing().ages, detail).await?;
-        Ok(Sampled { samples, raster, spec: self.spec, revision: self.revision })
+        // Blocks of tiles or nodes tell their youth by whether they change.
+        let is_coarse = raster.level >= if self.tiles().is_some() { Raster::TILE_LEVEL } else { 1 };
+        let colouring = if self.has_exact_ages() || is_coarse { Colouring::Ages } else { Colouring::Ageless };
+        Ok(Sampled { samples, raster, spec: self.spec, revision: self.revision, colouring })
     }
 }

@@ -11,23 +11,42 @@ pub struct Folders {
     /// Settings, the tour and patterns. `None` for a user with no home.
     config: Option<PathBuf>,
     data: Option<PathBuf>,
+    /// An installed Golly's folder, which holds `Patterns` and `Rules`.
+    golly: Option<PathBuf>,
+}
+
+/// Where Golly is, if `EMBERLIFE_GOLLY` does not say. It is usually unpacked into a folder that starts with its name.
+fn find_golly() -> Option<PathBuf> {
+    if let Some(named) = std::env::var_os("EMBERLIFE_GOLLY") {
+        return (!named.is_empty()).then(|| named.into());
+    }
+    let systems = ["/usr/share", "/usr/local/share", "/opt", "/Applications"].map(PathBuf::from);
+    let parents = systems
+        .into_iter()
+        .chain(std::env::var_os("ProgramFiles").map(PathBuf::from))
+        .chain(std::env::home_dir());
+    let folders = parents.flat_map(|parent| parent.read_dir().into_iter().flatten().flatten());
+    let mut named = folders
+        .filter(|folder| folder.file_name().to_ascii_lowercase().as_encoded_bytes().starts_with(b"golly"));
+    named.find(|folder| folder.path().join("Patterns").is_dir()).map(|folder| folder.path())
 }
 
 impl Folders {
     /// The platform's usual places, or one folder named by `EMBERLIFE_HOME`.
     pub fn find() -> Self {
         if let Some(home) = std::env::var_os("EMBERLIFE_HOME").filter(|home| !home.is_empty()) {
-            return Self::under(home.into());
+            return Self { golly: find_golly(), ..Self::under(home.into()) };
         }
         let base = etcetera::choose_base_strategy().ok();
         Self {
             config: base.as_ref().map(|base| base.config_dir().join("emberlife")),
             data: base.as_ref().map(|base| base.data_dir().join("emberlife")),
+            golly: find_golly(),
         }
     }
 
     pub fn under(home: PathBuf) -> Self {
-        Self { config: Some(home.clone()), data: Some(home) }
+        Self { config: Some(home.clone()), data: Some(home), golly: None }
     }
 
     pub fn settings(&self) -> Option<PathBuf> {
@@ -52,5 +71,6 @@ impl Folders {
 
     pub fn library(&self) -> Library {
         Library::new(self.patterns().as_deref())
+            .with_golly(self.golly.as_ref().map(|golly| golly.join("Patterns")))
     }
 }

@@ -78,6 +78,7 @@ pub struct Opened {
     pub timeline: Timeline,
     pub notes: Notes,
     pub view: Option<Viewpoint>,
+    pub graph: Vec<(u64, u128)>,
     /// The file that it was read from.
     pub path: Option<PathBuf>,
     pub is_save: bool,
@@ -214,6 +215,7 @@ impl Source {
                     timeline,
                     notes,
                     view: None,
+                    graph: Vec::new(),
                     path,
                     is_save: false,
                     is_matrix,
@@ -228,12 +230,13 @@ impl Source {
                     )
                     .at(name));
                 }
-                let Saved { timeline, notes, view } =
+                let Saved { timeline, notes, view, graph } =
                     Saved::read(input, config, history_budget).await.map_err(|error| error.at(&name))?;
                 let mut opened = Opened {
                     timeline,
                     notes,
                     view,
+                    graph,
                     path,
                     is_save: true,
                     is_matrix: false,

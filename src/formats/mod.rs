@@ -21,6 +21,7 @@ mod reader;
 mod recognise;
 mod rle;
 mod rows;
+pub(crate) mod script;
 #[cfg(test)]
 pub(crate) mod tests;
 mod text;

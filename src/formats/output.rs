@@ -69,12 +69,14 @@ pub fn write_file(pattern: &Pattern, format: Format, packing: Packing, path: &Pa
     Ok(warnings)
 }
 
-/// A pattern as it goes on the clipboard: RLE, or Macrocell for a tree whose RLE would be huge.
+/// A pattern as it goes on the clipboard: plain RLE, or Macrocell for a tree whose RLE would be huge.
 pub fn clipboard_text(pattern: &Pattern) -> Result<String> {
     let is_huge =
         pattern.cells.as_tree().is_some_and(|tree| tree.forest().run_count(tree.root()) > MOST_COPIED_RUNS);
     let mut bytes = Vec::new();
-    write(pattern, if is_huge { Format::Macrocell } else { Format::Rle }, &mut bytes, "the clipboard")?;
+    let written =
+        if is_huge { macrocell::write(pattern, &mut bytes) } else { rle::write_plain(pattern, &mut bytes) };
+    written.map_err(|error| Error::write("the clipboard", error))?;
     String::from_utf8(bytes).map_err(Error::invalid)
 }
 

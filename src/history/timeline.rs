@@ -54,6 +54,8 @@ pub(super) struct Place {
     pub moment: Moment,
     /// The latest generation reached on that line.
     pub furthest: u64,
+    /// The generation that a reset returns to.
+    pub start: u64,
 }
 
 pub struct Timeline {
@@ -84,18 +86,21 @@ impl Timeline {
 
     /// `budget` is the bytes that checkpoints may take.
     pub async fn new(config: &EngineConfig, start: Start, budget: u64) -> Result<Self> {
-        let log = Log::new(start.spec, start.generation);
-        let universe = Universe::empty(config, start.spec, start.generation)?;
-        let mut timeline = Self::resume(universe, log.origin().event, log, budget);
+        let mut timeline = Self::empty(config, start.spec, start.generation, budget)?;
         for change in start.changes {
             timeline.extend_edit(change).await?;
         }
         Ok(timeline)
     }
 
+    pub fn empty(config: &EngineConfig, spec: RuleSpec, generation: u64, budget: u64) -> Result<Self> {
+        let log = Log::new(spec, generation);
+        Ok(Self::resume(Universe::empty(config, spec, generation)?, log.origin().event, log, budget))
+    }
+
     /// A timeline whose universe has just seen `event`.
     pub(super) fn resume(universe: Universe, event: EventId, log: Log, budget: u64) -> Self {
-        let generation = universe.generation();
+        let (generation, start) = (universe.generation(), log.origin().generation);
         Self {
             universe,
             log,
@@ -106,6 +111,7 @@ impl Timeline {
                 tip: event,
                 moment: Moment { event, generation },
                 furthest: generation,
+                start,
             },
             applied: event,
             ahead: Vec::new(),
@@ -129,6 +135,18 @@ impl Timeline {
     /// The first generation, and the latest one reached.
     pub fn span(&self) -> std::ops::RangeInclusive<u64> {
         self.log.origin().generation..=self.place.furthest
+    }
+
+    /// The generation that a reset returns to.
+    pub fn start(&self) -> u64 {
+        self.place.start
+    }
+
+    /// The box round the pattern that the world was opened with.
+    pub fn first_bounds(&self) -> Option<Rect> {
+        self.log.events.iter().find_map(|event| {
+            if let Change::Stamp { cells, .. } = &event.change { Some(cells.bounds()) } else { None }
+        })?
     }
 
     /// Identifies the edits made so far.
@@ -218,6 +236,7 @@ impl Timeline {
             tip: self.applied,
             moment: self.now(),
             furthest: self.universe.generation(),
+            start: self.place.start.min(self.universe.generation()),
         };
         self.redo.clear();
         Ok(())
@@ -277,7 +296,15 @@ impl Timeline {
 
     /// Returns to the starting pattern. Later edits are set aside, and undo brings them back.
     pub async fn reset(&mut self) -> Result<()> {
-        self.branch_to(self.log.moment_at(self.place.head, *self.span().start()), true).await
+        self.branch_to(self.log.moment_at(self.place.head, self.place.start), true).await
+    }
+
+    /// Makes the present generation the one that a reset returns to. The past stays, and so it is a step for undo.
+    pub async fn make_start(&mut self) -> Result<()> {
+        self.undo.push(self.place);
+        self.redo.clear();
+        self.place.start = self.goal();
+        self.keep_checkpoint(Ages::On).await
     }
 
     /// Goes to `moment`. If that leaves the present line of edits, or `cut` ends the line there, it is
@@ -288,7 +315,14 @@ impl Timeline {
         if on_line && (!cut || moment.event == before.head) {
             return self.go(Place { moment, ..before }).await;
         }
-        self.go(Place { head: moment.event, tip: before.tip, moment, furthest: moment.generation }).await?;
+        self.go(Place {
+            head: moment.event,
+            tip: before.tip,
+            moment,
+            furthest: moment.generation,
+            start: before.start.min(moment.generation),
+        })
+        .await?;
         self.undo.push(before);
         self.redo.clear();
         Ok(())

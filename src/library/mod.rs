@@ -1,10 +1,9 @@
-//! The built-in patterns, and the user's own from a folder.
+//! The built-in patterns, the user's own from a folder, and those of an installed Golly.
 
 #[cfg(test)]
 mod tests;
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, OnceLock};
 
@@ -26,10 +25,11 @@ pub enum Kind {
     Methuselah,
     OtherRule,
     Yours,
+    Golly,
 }
 
 impl Kind {
-    pub const ALL: [Kind; 8] = [
+    pub const ALL: [Kind; 9] = [
         Self::StillLife,
         Self::Oscillator,
         Self::Spaceship,
@@ -38,6 +38,7 @@ impl Kind {
         Self::Methuselah,
         Self::OtherRule,
         Self::Yours,
+        Self::Golly,
     ];
 
     /// The heading over the patterns of this kind.
@@ -51,6 +52,7 @@ impl Kind {
             Self::Methuselah => "Methuselahs",
             Self::OtherRule => "Other rules",
             Self::Yours => "Your patterns",
+            Self::Golly => "Golly's collection",
         }
     }
 }
@@ -124,6 +126,10 @@ impl Entry {
         }
     }
 
+    pub fn path(&self) -> Option<&Path> {
+        if let Source::File(path) = &self.source { Some(path) } else { None }
+    }
+
     /// The facts in a few words, or nothing where none are known.
     pub fn summary(&self) -> String {
         let facts = &self.facts;
@@ -143,8 +149,8 @@ impl Entry {
     }
 
     /// Whether every word of a search occurs somewhere in what is said of the pattern.
-    fn matches(&self, query: &str) -> bool {
-        query.split_whitespace().all(|word| self.words.contains(&key(word)))
+    fn matches(&self, words: &[String]) -> bool {
+        words.iter().all(|word| self.words.contains(word))
     }
 }
 
@@ -153,25 +159,31 @@ fn key(name: &str) -> String {
     name.to_lowercase().replace(|c: char| c.is_whitespace() || "-_'’".contains(c), "")
 }
 
-/// The built-in patterns, then the user's. The folder is listed once, when it is first needed, and a file
+/// The built-in patterns, then the user's, then Golly's. The folders are listed once, when first needed, and a file
 /// is read only when its pattern is asked for.
 #[derive(Clone, Debug)]
 pub struct Library {
-    user_folder: Option<PathBuf>,
+    folders: Vec<(PathBuf, Kind)>,
     entries: OnceLock<Vec<Entry>>,
 }
 
 impl Library {
     /// The folder need not exist.
     pub fn new(user_folder: Option<&Path>) -> Library {
-        Library { user_folder: user_folder.map(Path::to_owned), entries: OnceLock::new() }
+        let folders = user_folder.map(|folder| (folder.into(), Kind::Yours));
+        Library { folders: folders.into_iter().collect(), entries: OnceLock::new() }
+    }
+
+    pub fn with_golly(mut self, patterns: Option<PathBuf>) -> Library {
+        self.folders.extend(patterns.map(|folder| (folder, Kind::Golly)));
+        self
     }
 
     pub fn entries(&self) -> &[Entry] {
         self.entries.get_or_init(|| {
             let mut entries = BUILT_IN.clone();
-            if let Some(folder) = &self.user_folder {
-                add_files(&mut entries, folder);
+            for (folder, kind) in &self.folders {
+                add_files(&mut entries, folder, *kind);
             }
             entries
         })
@@ -183,7 +195,8 @@ impl Library {
         let distance = |Entry { names, kind, .. }: &Entry| {
             (!names.contains(&wanted), !names.iter().any(|name| name.contains(&wanted)), *kind as usize)
         };
-        let mut found: Vec<_> = self.entries().iter().filter(|entry| entry.matches(query)).collect();
+        let words = Vec::from_iter(query.split_whitespace().map(key));
+        let mut found: Vec<_> = self.entries().iter().filter(|entry| entry.matches(&words)).collect();
         found.sort_by_cached_key(|entry| distance(entry));
         let mut kinds = Vec::new();
         for entry in &found {
@@ -219,10 +232,16 @@ impl Library {
     }
 }
 
-fn add_files(entries: &mut Vec<Entry>, folder: &Path) {
-    let Ok(listing) = fs::read_dir(folder) else { return };
-    let mut paths: Vec<_> = listing.flatten().map(|file| file.path()).filter(|path| path.is_file()).collect();
-    paths.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+/// Files at the top come first, so that they keep their names whatever the subfolders hold.
+fn add_files(entries: &mut Vec<Entry>, folder: &Path, kind: Kind) {
+    let is_shown = |file: &walkdir::DirEntry| {
+        file.depth() == 0 || !file.file_name().as_encoded_bytes().starts_with(b".")
+    };
+    let listing =
+        walkdir::WalkDir::new(folder).min_depth(1).follow_links(true).into_iter().filter_entry(is_shown);
+    let mut files: Vec<_> = listing.flatten().filter(|file| file.file_type().is_file()).collect();
+    files.sort_by(|a, b| (a.depth() > 1, a.path().as_os_str()).cmp(&(b.depth() > 1, b.path().as_os_str())));
+    let paths = files.into_iter().map(walkdir::DirEntry::into_path);
     let mut taken: HashSet<String> = entries.iter().flat_map(|entry| entry.names.clone()).collect();
     for path in paths {
         let file_name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -231,16 +250,22 @@ fn add_files(entries: &mut Vec<Entry>, folder: &Path) {
             Packing::Plain => &file_name,
         };
         let name = match unzipped.rsplit_once('.') {
-            _ if file_name.starts_with('.') => continue,
             Some(_) if Format::of_path(&path).is_none() => continue,
             Some((name, _)) => name,
             None => unzipped,
         };
         // A name never changes its meaning because a file was added, so a clash keeps its extension.
-        let id = if taken.contains(&key(name)) { &file_name } else { name };
-        let (id, description) = (id.to_lowercase().replace([' ', '_'], "-"), path.display().to_string());
-        let entry =
-            Entry::new(id, name.into(), Kind::Yours, description, Facts::default(), Source::File(path));
+        let shelf =
+            path.parent().and_then(|parent| parent.strip_prefix(folder).ok()).unwrap_or(Path::new(""));
+        let shelf = shelf.to_string_lossy().replace('\\', "/");
+        let id = match (taken.contains(&key(name)), shelf.is_empty()) {
+            (false, _) => name.into(),
+            (true, true) => file_name.clone(),
+            (true, false) => format!("{shelf}/{file_name}"),
+        };
+        let description = if kind == Kind::Golly { shelf } else { path.display().to_string() };
+        let id = id.to_lowercase().replace([' ', '_'], "-");
+        let entry = Entry::new(id, name.into(), kind, description, Facts::default(), Source::File(path));
         taken.extend(entry.names.clone());
         entries.push(entry);
     }

@@ -1,5 +1,7 @@
 //! Checks every stated fact against `bgolly`, and the ways of looking a pattern up.
 
+use std::fs;
+
 use super::*;
 use crate::formats::tests::bgolly;
 use crate::life::{Cells, Pattern, Point, Rect};
@@ -152,7 +154,8 @@ fn names_are_found_loosely_and_slips_get_a_suggestion() {
         ["acron", "gosper", "pentadecathalon", "spreadsheet", ""].map(|name| library.suggest(name));
     assert_eq!(suggestions, [Some("acorn"), Some("gosper-gun"), Some("pentadecathlon"), None, None]);
     let glider = library.find("glider").unwrap();
-    assert!(glider.matches("") && glider.matches("SPACESHIP c/4") && !glider.matches("glider gun"));
+    let finds = |query| library.search(query).iter().any(|entry| entry.id == glider.id);
+    assert!(finds("") && finds("SPACESHIP c/4") && !finds("glider gun"));
     for entry in library.entries() {
         assert_eq!(library.search(&entry.name)[0].id, entry.id);
     }

@@ -22,6 +22,14 @@ impl Point {
         Self::new(self.x + dx, self.y + dy)
     }
 
+    /// The cells after this one on the way to `to`, each touching the one before.
+    pub fn line_to(self, to: Point) -> impl Iterator<Item = Point> {
+        let (dx, dy) = (to.x - self.x, to.y - self.y);
+        let steps = dx.abs().max(dy.abs());
+        let along = move |distance: i64, step: i64| (2 * distance * step + steps).div_euclid(2 * steps);
+        (1..=steps).map(move |step| self.offset(along(dx, step), along(dy, step)))
+    }
+
     pub fn tile(self) -> TilePos {
         TilePos { x: self.x.div_euclid(TILE), y: self.y.div_euclid(TILE) }
     }
@@ -129,6 +137,16 @@ impl Rect {
         let min = Self::spanning(self.min, other.min).max;
         let max = Self::spanning(self.max, other.max).min;
         (min.x <= max.x && min.y <= max.y).then_some(Self { min, max })
+    }
+
+    /// Every position in the box, in reading order.
+    pub fn points(self) -> impl Iterator<Item = Point> {
+        (self.min.y..=self.max.y).flat_map(move |y| (self.min.x..=self.max.x).map(move |x| Point::new(x, y)))
+    }
+
+    /// The position in the box that is nearest to `p`.
+    pub fn nearest(self, p: Point) -> Point {
+        Point::new(p.x.clamp(self.min.x, self.max.x), p.y.clamp(self.min.y, self.max.y))
     }
 
     /// The tiles that the box touches, in reading order.

@@ -1,5 +1,6 @@
 //! The vocabulary of Life: coordinates, cells, rules, grids and soups. No GPU and no files.
 
+mod blending;
 mod cells;
 mod coords;
 mod grid;
@@ -16,9 +17,10 @@ pub(crate) use grid::{Axis, Edges};
 pub(crate) use pattern::Notes;
 pub use pattern::Pattern;
 pub use rule::Rule;
-pub(crate) use rule::{Neighbourhood, RuleSpec, Table};
+pub(crate) use rule::{Neighbourhood, RuleSpec, Table, hensel_letter};
 pub(crate) use soup::Soup;
 pub(crate) use tile::{PLANE_BYTES, Plane, Tile, span};
+pub(crate) use tree::Blend;
 
 /// Bytes that a world may take, unless the user says otherwise.
 pub(crate) const DEFAULT_BUDGET: u64 = 4 << 30;

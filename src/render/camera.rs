@@ -1,7 +1,7 @@
 //! Which cells a view shows. The centre is a whole cell plus a fraction, so it is exact at any distance.
 
 use crate::engine::Raster;
-use crate::life::{COORDINATE_LIMIT, Point, Rect};
+use crate::life::{COORDINATE_LIMIT, Neighbourhood, Point, Rect, Rule};
 
 /// A position in a view, in physical pixels from its top-left corner.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -33,10 +33,39 @@ pub struct Viewpoint {
     pub zoom: f64,
 }
 
+/// How cells are laid out on the screen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lattice {
+    Square,
+    /// Each row lies half a cell left of the one above, so that a cell touches all but its north-east and south-west.
+    Hexagonal,
+}
+
+impl Lattice {
+    pub fn of(rule: Rule) -> Self {
+        if rule.neighbourhood() == Neighbourhood::Hexagonal { Self::Hexagonal } else { Self::Square }
+    }
+
+    /// How far left, and how far down, each row is from the last, in cells.
+    pub fn slant(self) -> [f64; 2] {
+        match self {
+            Self::Square => [0.0, 1.0],
+            Self::Hexagonal => [0.5, 0.75f64.sqrt()],
+        }
+    }
+
+    /// The width and height, in cells, that a box takes up on the screen.
+    pub fn extent(self, rect: Rect) -> [f64; 2] {
+        let ([left, down], rows) = (self.slant(), rect.height() as f64);
+        [rect.width() as f64 + left * rows, down * rows]
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     pub at: Viewpoint,
     pub size: Size,
+    pub lattice: Lattice,
 }
 
 /// Adds a fraction of any size to a coordinate.
@@ -47,18 +76,24 @@ fn split(whole: i64, fraction: f64) -> (i64, f64) {
 
 impl Camera {
     pub const MAX_ZOOM: f64 = 64.0;
+    /// The side, in blocks, of the squares in which crowding is measured.
+    pub const CROWD: i64 = 8;
     /// The whole coordinate range then spans 256 pixels.
     pub const MIN_ZOOM: f64 = 1.0 / (1u64 << 53) as f64;
     /// A small pattern is fitted no closer than this, which leaves it room to grow.
     const FIT_ZOOM: f64 = 32.0;
 
     pub fn new(size: Size) -> Self {
-        Self { at: Viewpoint { centre: Point::default(), fraction: [0.0; 2], zoom: 16.0 }, size }
+        Self {
+            at: Viewpoint { centre: Point::default(), fraction: [0.0; 2], zoom: 16.0 },
+            size,
+            lattice: Lattice::Square,
+        }
     }
 
     /// A camera whose top-left pixel starts exactly at the corner of `cell`.
     pub fn from_corner(cell: Point, zoom: f64, size: Size) -> Self {
-        let mut camera = Self { at: Viewpoint { centre: cell, fraction: [0.0; 2], zoom }, size };
+        let mut camera = Self { at: Viewpoint { centre: cell, fraction: [0.0; 2], zoom }, ..Self::new(size) };
         camera.pan(camera.middle().x, camera.middle().y);
         camera
     }
@@ -70,23 +105,46 @@ impl Camera {
     /// The viewpoint that is centred on `pixel`.
     fn locate(&self, pixel: Pixel) -> Viewpoint {
         let Viewpoint { centre, fraction, zoom } = self.at;
-        let (x, fx) = split(centre.x, fraction[0] + (pixel.x - self.middle().x) / zoom);
-        let (y, fy) = split(centre.y, fraction[1] + (pixel.y - self.middle().y) / zoom);
+        let [left, down] = self.lattice.slant();
+        let rows = (pixel.y - self.middle().y) / zoom / down;
+        let (x, fx) = split(centre.x, fraction[0] + (pixel.x - self.middle().x) / zoom + left * rows);
+        let (y, fy) = split(centre.y, fraction[1] + rows);
         Viewpoint { centre: Point::new(x, y), fraction: [fx, fy], zoom }
     }
 
     pub fn cell_at(&self, pixel: Pixel) -> Point {
-        self.locate(pixel).centre
+        let Viewpoint { centre, fraction, .. } = self.locate(pixel);
+        if self.lattice == Lattice::Square {
+            return centre;
+        }
+        // As `nearest_hexagon` in draw.wgsl.
+        let distance = |by: &Point| {
+            let (u, v) = (fraction[0] - 0.5 - by.x as f64, fraction[1] - 0.5 - by.y as f64);
+            u * u - u * v + v * v
+        };
+        let by = Rect::centred(3, 3)
+            .points()
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+            .unwrap_or_default();
+        Rect::PLANE.nearest(centre.offset(by.x, by.y))
     }
 
     /// Where a cell's top-left corner is, which may be far outside the view.
     pub fn pixel_of(&self, cell: Point) -> Pixel {
         let Viewpoint { centre, fraction, zoom } = self.at;
         let along = |cells: i64, fraction: f64| (cells as f64 - fraction) * zoom;
+        let ([left, down], y) = (self.lattice.slant(), along(cell.y - centre.y, fraction[1]));
         Pixel::new(
-            self.middle().x + along(cell.x - centre.x, fraction[0]),
-            self.middle().y + along(cell.y - centre.y, fraction[1]),
+            self.middle().x + along(cell.x - centre.x, fraction[0]) - left * y,
+            self.middle().y + down * y,
         )
+    }
+
+    /// Moves the view by cells.
+    pub fn shift(&mut self, [dx, dy]: [f64; 2]) {
+        let Viewpoint { centre, fraction, zoom } = self.at;
+        let ((x, fx), (y, fy)) = (split(centre.x, fraction[0] + dx), split(centre.y, fraction[1] + dy));
+        self.at = Viewpoint { centre: Point::new(x, y), fraction: [fx, fy], zoom };
     }
 
     /// Moves the view right and down by so many pixels.
@@ -106,8 +164,9 @@ impl Camera {
 
     /// Centres `rect` with a little room round it. Zooms above 1 are whole numbers, for even cells.
     pub fn fit(&mut self, rect: Rect) {
-        let room = |pixels: u32, cells: i64| 0.92 * f64::from(pixels.max(1)) / cells as f64;
-        let zoom = room(self.size.width, rect.width()).min(room(self.size.height, rect.height()));
+        let room = |pixels: u32, cells: f64| 0.92 * f64::from(pixels.max(1)) / cells;
+        let [width, height] = self.lattice.extent(rect);
+        let zoom = room(self.size.width, width).min(room(self.size.height, height));
         let zoom = if zoom > 1.0 { zoom.floor().min(Self::FIT_ZOOM) } else { zoom.max(Self::MIN_ZOOM) };
         // Half a cell is rounded to whole pixels, so that cell edges fall between pixels.
         let half = |cells: i64| if cells % 2 == 1 { (zoom / 2.0).floor() / zoom } else { 0.0 };
@@ -118,16 +177,16 @@ impl Camera {
     /// The cells that are at least partly in view.
     pub fn visible(&self) -> Rect {
         let last = |pixels: u32| f64::from(pixels) - 1e-3;
-        Rect::spanning(
-            self.cell_at(Pixel::default()),
-            self.cell_at(Pixel::new(last(self.size.width), last(self.size.height))),
-        )
+        let far = Pixel::new(last(self.size.width), last(self.size.height));
+        Rect::spanning(self.cell_at(Pixel::default()), self.cell_at(far))
     }
 
     /// The samples needed to draw what is visible of `world`: blocks of about a pixel each.
     pub fn raster(&self, world: Rect) -> Raster {
         let level = (-self.at.zoom.log2()).round().max(0.0) as u32;
-        let seen = self.visible().grown(1 << level).intersection(world);
+        // A block's brightness depends on how crowded its surroundings are.
+        let margin = if level == 0 { 1 } else { 2 * Self::CROWD << level };
+        let seen = self.visible().grown(margin).intersection(world);
         Raster::covering(seen.unwrap_or(Rect::spanning(world.min, world.min)), level)
     }
 }

@@ -11,8 +11,9 @@ use crate::messages::error::{Error, Result};
 /// A frame is held whole while it is encoded.
 const MOST_FILM_PIXELS: u64 = 1 << 25;
 
-/// Hundredths of a second that a frame shows for.
-const FRAME_DELAY: u16 = 5;
+/// Frames a second. A GIF counts in hundredths of a second, and browsers slow down a frame that has only one.
+pub const FILM_RATES: std::ops::RangeInclusive<f64> = 0.1..=50.0;
+pub const DEFAULT_RATE: f64 = 20.0;
 
 /// Draws a world the same way each time.
 pub struct Exporter {
@@ -25,7 +26,7 @@ impl Exporter {
     /// `name` stands for the output in errors.
     pub async fn png(&mut self, universe: &Universe, out: impl Write, name: &str) -> Result<()> {
         let failed = |error: png::EncodingError| Error::write(name, error.into());
-        let mut encoder = png::Encoder::new(out, self.framing.size.width, self.framing.size.height);
+        let mut encoder = png::Encoder::new(out, self.framing.size().width, self.framing.size().height);
         encoder.set_color(png::ColorType::Rgb);
         let mut writer = encoder.write_header().map_err(failed)?;
         let mut rows = writer.stream_writer().map_err(failed)?;
@@ -42,6 +43,9 @@ impl Exporter {
 pub struct Film<W: Write> {
     encoder: gif::Encoder<W>,
     name: String,
+    /// Hundredths of a second for each frame, and how many frames there have been.
+    delay: f64,
+    frames: f64,
 }
 
 fn film_error(name: &str, error: gif::EncodingError) -> Error {
@@ -52,7 +56,7 @@ fn film_error(name: &str, error: gif::EncodingError) -> Error {
 }
 
 impl<W: Write> Film<W> {
-    pub fn new(out: W, Size { width, height }: Size, name: &str) -> Result<Self> {
+    pub fn new(out: W, Size { width, height }: Size, rate: f64, name: &str) -> Result<Self> {
         if u64::from(width) * u64::from(height) > MOST_FILM_PIXELS {
             return Err(Error::invalid(format!(
                 "{name}: frames of {width} x {height} pixels are over the limit of {MOST_FILM_PIXELS} pixels; lower the scale or narrow the view"
@@ -61,7 +65,7 @@ impl<W: Write> Film<W> {
         let mut encoder = gif::Encoder::new(out, width as u16, height as u16, &[])
             .map_err(|error| film_error(name, error))?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(|error| film_error(name, error))?;
-        Ok(Self { encoder, name: name.into() })
+        Ok(Self { encoder, name: name.into(), delay: 100.0 / rate, frames: 0.0 })
     }
 
     pub async fn add(&mut self, exporter: &mut Exporter, universe: &Universe) -> Result<()> {
@@ -74,9 +78,11 @@ impl<W: Write> Film<W> {
             })
             .await?;
         // Up to 256 colours are kept exactly, which covers every picture with whole cells.
-        let Size { width, height } = exporter.framing.size;
+        let Size { width, height } = exporter.framing.size();
+        self.frames += 1.0;
+        let delay = (self.frames * self.delay).round() - ((self.frames - 1.0) * self.delay).round();
         let frame = gif::Frame {
-            delay: FRAME_DELAY,
+            delay: delay as u16,
             ..gif::Frame::from_rgb_speed(width as u16, height as u16, &pixels, 10)
         };
         self.encoder.write_frame(&frame).map_err(|error| film_error(&self.name, error))

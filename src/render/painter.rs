@@ -3,12 +3,15 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
+use rustc_hash::FxHashMap;
 use wgpu::{BindingType, BufferBindingType, BufferUsages};
 
-use super::camera::{Camera, Pixel};
+use super::camera::{Camera, Lattice, Pixel};
+use super::crowd::Crowd;
+use super::distance::Distance;
 use super::palette::{Colour, Palette};
 use crate::device::{Gpu, group_layout};
-use crate::engine::{Detail, Raster, Sampled, Samples, Universe};
+use crate::engine::{Colouring, Detail, Raster, Sample, Sampled, Samples, Universe};
 use crate::life::{Rect, Rule, RuleSpec};
 use crate::messages::error::Result;
 
@@ -44,23 +47,47 @@ struct Uniforms {
     background: [f32; 4],
     line_colour: [f32; 4],
     outside: [f32; 4],
-    tints: [[f32; 4]; 3],
+    slant: [f32; 4],
+    crowd_corner: [i32; 4],
+    distance: Distance,
+}
+
+/// The fragment shaders of draw.wgsl.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Entry {
+    SmallCells,
+    LargeCells,
+    Hexagons,
+    Blocks,
+    Crowd,
+}
+
+/// The samples in use, and where they came from.
+struct Shown {
+    revision: u64,
+    raster: Raster,
+    spec: RuleSpec,
+    colouring: Colouring,
+    bound: wgpu::BindGroup,
+    /// Holds their buffer, which would otherwise be used again.
+    _samples: Arc<wgpu::Buffer>,
+    has_crowd: bool,
 }
 
 pub struct Painter {
     gpu: Gpu,
-    layout: wgpu::BindGroupLayout,
-    /// For small cells, large cells and blocks.
-    pipelines: [wgpu::RenderPipeline; 3],
-    chosen: usize,
+    format: wgpu::TextureFormat,
+    module: wgpu::ShaderModule,
+    /// For the scene, and for the crowd texture.
+    layouts: [wgpu::BindGroupLayout; 2],
+    pipelines: FxHashMap<Entry, wgpu::RenderPipeline>,
+    chosen: Entry,
     uniforms: wgpu::Buffer,
     colours: wgpu::Texture,
     /// What `colours` holds.
-    coloured_for: Option<(Palette, Rule)>,
-    /// The samples in use, with the world's revision, the raster and the rule that they came from.
-    sampled: Option<(u64, Raster, RuleSpec, wgpu::BindGroup)>,
-    /// Holds their buffer, which would otherwise be used again.
-    samples: Option<Arc<wgpu::Buffer>>,
+    coloured_for: Option<(Palette, Rule, Colouring)>,
+    shown: Option<Shown>,
+    crowd: Option<Crowd>,
 }
 
 impl Painter {
@@ -77,19 +104,43 @@ impl Painter {
                 multisampled: false,
             },
         ];
-        let layout = group_layout(device, wgpu::ShaderStages::FRAGMENT, &types);
-        let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: &[Some(&layout)],
-            ..Default::default()
-        });
-        let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: None,
-            source: wgpu::ShaderSource::Wgsl(WGSL.into()),
-        });
-        let pipelines = ["small_cells", "large_cells", "blocks"].map(|entry| {
+        let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
+        Self {
+            gpu: gpu.clone(),
+            format,
+            module: device.create_shader_module(wgpu::ShaderModuleDescriptor {
+                label: None,
+                source: wgpu::ShaderSource::Wgsl(WGSL.into()),
+            }),
+            layouts: [group_layout(device, wgpu::ShaderStages::FRAGMENT, &types), Crowd::layout(device)],
+            pipelines: FxHashMap::default(),
+            chosen: Entry::SmallCells,
+            uniforms: gpu.buffer("scene", size_of::<Uniforms>() as u64, BufferUsages::UNIFORM),
+            colours: gpu.texture(COLOURS, wgpu::TextureFormat::Rgba8Unorm, usage),
+            coloured_for: None,
+            shown: None,
+            crowd: None,
+        }
+    }
+
+    fn compile(&mut self, entry: Entry) {
+        let (name, groups, format) = match entry {
+            Entry::SmallCells => ("small_cells", 1, self.format),
+            Entry::LargeCells => ("large_cells", 1, self.format),
+            Entry::Hexagons => ("hexagons", 1, self.format),
+            Entry::Blocks => ("blocks", 2, self.format),
+            Entry::Crowd => ("crowd", 1, Crowd::FORMAT),
+        };
+        let (device, module) = (&self.gpu.device, &self.module);
+        self.pipelines.entry(entry).or_insert_with(|| {
+            let bind_group_layouts = &self.layouts.each_ref().map(Some)[..groups];
+            let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                bind_group_layouts,
+                ..Default::default()
+            });
             device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(entry),
-                layout: Some(&pipeline_layout),
+                label: Some(name),
+                layout: Some(&layout),
                 vertex: wgpu::VertexState {
                     module,
                     entry_point: None,
@@ -98,7 +149,7 @@ impl Painter {
                 },
                 fragment: Some(wgpu::FragmentState {
                     module,
-                    entry_point: Some(entry),
+                    entry_point: Some(name),
                     compilation_options: Default::default(),
                     targets: &[Some(format.into())],
                 }),
@@ -109,27 +160,18 @@ impl Painter {
                 cache: None,
             })
         });
-        let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
-        Self {
-            gpu: gpu.clone(),
-            layout,
-            pipelines,
-            chosen: 0,
-            uniforms: gpu.buffer("scene", size_of::<Uniforms>() as u64, BufferUsages::UNIFORM),
-            colours: gpu.texture(COLOURS, wgpu::TextureFormat::Rgba8Unorm, usage),
-            coloured_for: None,
-            sampled: None,
-            samples: None,
-        }
-    }
-
-    /// Whether the samples in use are those of this revision of the world, and this part of it.
-    pub fn shows(&self, revision: u64, raster: Raster) -> bool {
-        self.sampled.as_ref().is_some_and(|sampled| (sampled.0, sampled.1) == (revision, raster))
     }
 
     /// Takes the samples to draw from now on.
-    pub fn show(&mut self, &Sampled { ref samples, raster, spec, revision }: &Sampled) -> Result<()> {
+    pub fn show(
+        &mut self,
+        &Sampled { ref samples, raster, spec, revision, colouring }: &Sampled,
+    ) -> Result<()> {
+        if self.shown.as_ref().is_some_and(|shown| {
+            (shown.revision, shown.raster, shown.colouring) == (revision, raster, colouring)
+        }) {
+            return Ok(());
+        }
         let samples = match samples {
             Samples::Gpu(_, buffer) => buffer.clone(),
             Samples::Cpu(samples) => {
@@ -138,35 +180,58 @@ impl Painter {
                 buffer
             }
         };
-        self.sampled = Some((revision, raster, spec, self.bind(&samples)?));
-        self.samples = Some(samples);
+        let bound = self.bind(&samples)?;
+        self.shown =
+            Some(Shown { revision, raster, spec, colouring, bound, _samples: samples, has_crowd: false });
         Ok(())
     }
 
     /// Samples the world again if it or the part in view has changed.
     pub async fn refresh(&mut self, universe: &Universe, camera: Camera) -> Result<()> {
         let raster = camera.raster(universe.spec().grid.rect());
-        if self.shows(universe.revision(), raster) {
-            Ok(())
-        } else {
-            self.show(&universe.sample_in(raster, Detail::Picture).await?)
+        match &self.shown {
+            Some(shown) if (shown.revision, shown.raster) == (universe.revision(), raster) => Ok(()),
+            _ => self.show(&universe.sample_in(raster, Detail::Picture).await?),
         }
     }
 
     /// Readies a frame. The camera may have moved since the samples were taken.
-    pub fn prepare(&mut self, scene: &Scene) {
-        let Some(&(_, raster, spec, _)) = self.sampled.as_ref() else { return };
-        let camera = scene.camera;
-        self.load_palette(scene.palette, spec.rule);
-        self.chosen = if raster.level > 0 { 2 } else { usize::from(camera.at.zoom >= LARGE_CELLS) };
-        let uniforms = Uniforms::new(scene, raster, if scene.walls { spec.grid.rect() } else { Rect::PLANE });
-        self.gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));
+    pub fn prepare(&mut self, encoder: &mut wgpu::CommandEncoder, scene: &Scene) {
+        let Some(shown @ &Shown { raster, spec, colouring, .. }) = self.shown.as_ref() else { return };
+        self.gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&Uniforms::new(scene, shown)));
+        self.load_palette(scene.palette, spec.rule, colouring);
+        self.chosen = match scene.camera.lattice {
+            _ if raster.level > 0 && colouring != Colouring::Heat => Entry::Blocks,
+            _ if scene.camera.at.zoom < LARGE_CELLS => Entry::SmallCells,
+            Lattice::Square => Entry::LargeCells,
+            Lattice::Hexagonal => Entry::Hexagons,
+        };
+        self.compile(self.chosen);
+        if self.chosen == Entry::Blocks {
+            self.measure_crowd(encoder);
+        }
+    }
+
+    fn measure_crowd(&mut self, encoder: &mut wgpu::CommandEncoder) {
+        self.compile(Entry::Crowd);
+        let Some(shown) = self.shown.as_mut().filter(|shown| !shown.has_crowd) else { return };
+        let size = Crowd::size(shown.raster);
+        self.crowd.take_if(|crowd| crowd.texture.size() != size);
+        let crowd = self.crowd.get_or_insert_with(|| Crowd::new(&self.gpu, &self.layouts[1], size));
+        let mut pass = Self::begin(encoder, &crowd.texture);
+        pass.set_pipeline(&self.pipelines[&Entry::Crowd]);
+        pass.set_bind_group(0, &shown.bound, &[]);
+        pass.draw(0..3, 0..1);
+        shown.has_crowd = true;
     }
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass) {
-        if let Some((.., bound)) = &self.sampled {
-            pass.set_pipeline(&self.pipelines[self.chosen]);
-            pass.set_bind_group(0, bound, &[]);
+        if let Some(shown) = &self.shown {
+            pass.set_pipeline(&self.pipelines[&self.chosen]);
+            pass.set_bind_group(0, &shown.bound, &[]);
+            if let Some(crowd) = self.crowd.as_ref().filter(|_| self.chosen == Entry::Blocks) {
+                pass.set_bind_group(1, &crowd.bound, &[]);
+            }
             pass.draw(0..3, 0..1);
         }
     }
@@ -191,30 +256,37 @@ impl Painter {
         let colours = self.colours.create_view(&Default::default());
         gpu.allocate(|| {
             let colours = wgpu::BindingResource::TextureView(&colours);
-            gpu.bind(&self.layout, &[self.uniforms.as_entire_binding(), samples.as_entire_binding(), colours])
+            gpu.bind(
+                &self.layouts[0],
+                &[self.uniforms.as_entire_binding(), samples.as_entire_binding(), colours],
+            )
         })
     }
 
-    fn load_palette(&mut self, palette: &Palette, rule: Rule) {
-        if self.coloured_for.as_ref().is_some_and(|(old, old_rule)| old == palette && *old_rule == rule) {
+    fn load_palette(&mut self, palette: &Palette, rule: Rule, colouring: Colouring) {
+        if self.coloured_for.as_ref().is_some_and(|old| (&old.0, old.1, old.2) == (palette, rule, colouring))
+        {
             return;
         }
         let cells =
             (0..=u8::MAX).flat_map(|state| (0..COLOURS.width as u8).map(move |countdown| (state, countdown)));
-        let colours = cells.map(|(state, countdown)| palette.of_cell(state, countdown, rule));
+        let colours = cells
+            .map(|(state, countdown)| palette.of_sample(Sample::of_cell(state, countdown), rule, colouring));
         let bytes: Vec<u8> = colours.flat_map(|Colour([r, g, b])| [r, g, b, u8::MAX]).collect();
         let layout =
             wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * COLOURS.width), ..Default::default() };
         self.gpu.queue.write_texture(self.colours.as_image_copy(), &bytes, layout, COLOURS);
-        self.coloured_for = Some((palette.clone(), rule));
+        self.coloured_for = Some((palette.clone(), rule, colouring));
     }
 }
 
 impl Uniforms {
-    fn new(scene: &Scene, raster: Raster, walls: Rect) -> Self {
+    fn new(scene: &Scene, &Shown { raster, spec, colouring, .. }: &Shown) -> Self {
         let Scene { camera, corner, palette, .. } = scene;
+        let walls = if scene.walls { spec.grid.rect() } else { Rect::PLANE };
+        let ([slant_left, slant_down], [crowd_x, crowd_y]) = (camera.lattice.slant(), Crowd::corner(raster));
         let in_target = |cell| {
-            let pixel = camera.pixel_of(cell);
+            let pixel = Camera { lattice: Lattice::Square, ..*camera }.pixel_of(cell);
             [pixel.x + corner.x, pixel.y + corner.y]
         };
         let step = 1.0 / (camera.at.zoom * f64::from(raster.level).exp2());
@@ -235,7 +307,9 @@ impl Uniforms {
             background: colour(palette.background),
             line_colour: colour(palette.lines()),
             outside: colour(palette.outside()),
-            tints: palette.tints().map(colour),
+            slant: [0.0, camera.middle().y + corner.y, slant_left, slant_down].map(|value| value as f32),
+            crowd_corner: [crowd_x as i32, crowd_y as i32, 0, 0],
+            distance: Distance::new(palette, spec.rule, colouring, camera.at.zoom),
         }
     }
 }

@@ -4,14 +4,15 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use crate::engine::{FRESH, Sample};
+use crate::engine::{Colouring, FRESH, Sample};
 use crate::life::Rule;
 use crate::messages::error::{Error, Result};
 
-const BUILT_IN: [&str; 3] = [
+const BUILT_IN: [&str; 4] = [
     include_str!("../../assets/palettes/ember.toml"),
     include_str!("../../assets/palettes/clear.toml"),
     include_str!("../../assets/palettes/paper.toml"),
+    include_str!("../../assets/palettes/plain.toml"),
 ];
 
 /// Red, green and blue in sRGB, written `#rrggbb`.
@@ -34,6 +35,18 @@ impl Colour {
         Colour(std::array::from_fn(|i| {
             (f32::from(self.0[i]) * (1.0 - share) + f32::from(other.0[i]) * share).round() as u8
         }))
+    }
+
+    /// The contrast ratio, from 1 to 21, as the Web Content Accessibility Guidelines define it.
+    pub fn contrast(self, other: Colour) -> f32 {
+        let [a, b] = [self, other].map(|Colour(rgb)| {
+            let linear = |value: f32| {
+                if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
+            };
+            let [r, g, b] = rgb.map(|channel| linear(f32::from(channel) / 255.0));
+            0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05
+        });
+        a.max(b) / a.min(b)
     }
 
     pub fn is_light(self) -> bool {
@@ -145,19 +158,46 @@ impl Palette {
     }
 
     /// Zoomed out: the colours of a block whose cells are all old, half young, and all young.
-    pub fn tints(&self) -> [Colour; 3] {
-        [self.of_age(13), self.of_age(6), self.of_age(3).mix(self.of_age(1), 0.4)]
+    pub(super) fn of_live(&self, age: u8, rule: Rule) -> Colour {
+        self.of_cell(1, FRESH + 1 - age, rule)
     }
 
-    /// The colour of a block, as `blocks` in draw.wgsl gives it, for screens that have no shaders.
-    pub fn of_block(&self, sample: Sample) -> Colour {
-        let ([old, middle, young], density) = (self.tints(), sample.density());
-        if density == 0.0 {
-            return self.background;
+    /// The one colour that stands for every state above 1 in a block.
+    pub(super) fn of_faded(&self, rule: Rule) -> Colour {
+        let last = (rule.states() - 1) as u8;
+        self.of_cell(2, 0, rule).mix(self.of_cell(last, 0, rule), 0.3)
+    }
+
+    /// The oldest colour that would still stand out as a single pixel.
+    pub(super) fn of_distant_ash(&self, rule: Rule) -> Colour {
+        let mut colours = (1..=FRESH + 1).rev().map(|age| self.of_live(age, rule));
+        colours.find(|colour| colour.contrast(self.background) >= 6.0).unwrap_or(self.of_live(1, rule))
+    }
+
+    /// The colour of a cell's sample, or at any level of a sample of heat.
+    pub fn of_sample(&self, sample: Sample, rule: Rule, colouring: Colouring) -> Colour {
+        match (colouring, sample.state()) {
+            (Colouring::Ages, state) => self.of_cell(state, sample.countdown(), rule),
+            (Colouring::Ageless, state) => self.of_cell(state, if state == 0 { 0 } else { FRESH }, rule),
+            (Colouring::Heat, 0) if sample.countdown() > 0 => self.lines(),
+            (Colouring::Heat, 0) => self.background,
+            (Colouring::Heat, heat) => self.of_heat(heat),
         }
-        let youth = 2.0 * sample.newborn();
-        let tint = old.mix(middle, youth.min(1.0)).mix(young, (youth - 1.0).max(0.0));
-        self.background.mix(tint, 0.3 + 0.7 * density.sqrt())
+    }
+
+    fn of_heat(&self, heat: u8) -> Colour {
+        let mut ramp = [
+            [0x2a, 0x14, 0x6e],
+            [0x8c, 0x1c, 0x8c],
+            [0xe0, 0x45, 0x45],
+            [0xff, 0x9b, 0x28],
+            [0xff, 0xf4, 0xb4],
+        ];
+        if self.background.is_light() {
+            ramp.reverse();
+        }
+        let place = f32::from(heat) / 64.0;
+        Colour(ramp[place as usize]).mix(Colour(ramp[place as usize + 1]), place.fract())
     }
 }
 

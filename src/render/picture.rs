@@ -1,6 +1,6 @@
 //! Pictures of a world at any size, drawn piece by piece with the window's shader.
 
-use super::camera::{Camera, Pixel, Size};
+use super::camera::{Camera, Lattice, Pixel, Size, Viewpoint};
 use super::painter::{Painter, Scene};
 use super::palette::Palette;
 use crate::device::{Commands, Gpu};
@@ -19,10 +19,11 @@ const MAX_SIDE: f64 = 65_535.0;
 /// Which cells a picture shows, and how large.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Framing {
-    view: Rect,
-    /// Pixels a cell.
-    scale: f64,
-    pub size: Size,
+    /// The cells that it is meant to show.
+    pub view: Rect,
+    /// Its size is the picture's.
+    camera: Camera,
+    pub grid_lines: bool,
 }
 
 impl Framing {
@@ -44,15 +45,60 @@ impl Framing {
                 "the picture would be {width} x {height} pixels and the limit is {MAX_SIDE} a side; lower the scale or narrow the view"
             )));
         }
-        Ok(Self { view, scale, size: Size { width: width as u32, height: height as u32 } })
+        let size = Size { width: width as u32, height: height as u32 };
+        Ok(Self { view, camera: Camera::from_corner(view.min, scale, size), grid_lines: false })
+    }
+
+    /// The same, with the cells laid out on `lattice`.
+    pub fn on(lattice: Lattice, view: Rect, scale: f64) -> Result<Self> {
+        if lattice == Lattice::Square {
+            return Self::new(view, Some(scale));
+        }
+        let [width, height] = lattice.extent(view).map(|cells| cells.ceil() as i64 + 1);
+        let mut camera = Camera { lattice, ..Self::new(Rect::centred(width, height), Some(scale))?.camera };
+        camera.at = Viewpoint { centre: view.min, fraction: [0.0; 2], zoom: scale };
+        camera.shift([view.width() as f64 / 2.0, view.height() as f64 / 2.0]);
+        Ok(Self { view, camera, grid_lines: false })
+    }
+
+    /// What a camera shows, at another scale.
+    pub fn through(camera: Camera, scale: f64) -> Result<Self> {
+        let cells = |pixels: u32| (f64::from(pixels) / camera.at.zoom).ceil() as i64;
+        let size =
+            Self::new(Rect::centred(cells(camera.size.width), cells(camera.size.height)), Some(scale))?
+                .size();
+        Ok(Self {
+            view: camera.visible(),
+            camera: Camera { at: Viewpoint { zoom: scale, ..camera.at }, size, ..camera },
+            grid_lines: false,
+        })
+    }
+
+    pub fn size(&self) -> Size {
+        self.camera.size
+    }
+
+    /// The camera for the piece of the picture whose top-left pixel is `left`, `top`.
+    fn piece(&self, left: u32, top: u32, size: Size) -> Camera {
+        let mut camera = Camera { size, ..self.camera };
+        let (middle, whole) = (camera.middle(), self.camera.middle());
+        camera.pan(f64::from(left) + middle.x - whole.x, f64::from(top) + middle.y - whole.y);
+        camera
     }
 
     /// What to show when nothing was asked for: the grid, or else the cells with a margin.
     pub fn default_view(universe: &Universe, cells: Option<Rect>) -> Rect {
-        let grid = universe.spec().grid;
-        let cells = cells.unwrap_or(Rect::centred(1, 1));
+        universe
+            .spec()
+            .grid
+            .finite_rect()
+            .unwrap_or(Self::round(universe, cells.unwrap_or(Rect::centred(1, 1))))
+    }
+
+    /// Some cells with a margin.
+    pub fn round(universe: &Universe, cells: Rect) -> Rect {
         let with_margin = cells.grown(2.max(cells.width().max(cells.height()) / 32));
-        grid.finite_rect().or(with_margin.intersection(grid.rect())).unwrap_or(cells)
+        with_margin.intersection(universe.spec().grid.rect()).unwrap_or(cells)
     }
 }
 
@@ -82,8 +128,8 @@ impl Offscreen {
             None => self.gpu.allocate(|| self.gpu.texture(extent, FORMAT, usage))?,
         };
         self.painter.refresh(universe, scene.camera).await?;
-        self.painter.prepare(scene);
         let mut commands = self.gpu.commands();
+        self.painter.prepare(&mut commands.encoder, scene);
         self.painter.draw(&mut Painter::begin(&mut commands.encoder, &target));
         Ok((commands, self.target.insert(target).clone()))
     }
@@ -100,16 +146,20 @@ impl Offscreen {
         if let Some(gpu) = universe.config().gpu.as_ref().filter(|gpu| gpu.device != self.gpu.device) {
             *self = Self::new(gpu);
         }
-        let whole = framing.size;
+        let whole = framing.size();
         for top in (0..whole.height).step_by(PIECE.height as usize) {
             let height = PIECE.height.min(whole.height - top);
             let mut strip = vec![0; 3 * (whole.width * height) as usize];
             for left in (0..whole.width).step_by(PIECE.width as usize) {
                 let width = PIECE.width.min(whole.width - left);
-                let mut camera = Camera::from_corner(framing.view.min, framing.scale, Size { width, height });
-                camera.pan(left.into(), top.into());
-                let scene =
-                    Scene { camera, corner: Pixel::default(), palette, grid_lines: false, walls: false };
+                let camera = framing.piece(left, top, Size { width, height });
+                let scene = Scene {
+                    camera,
+                    corner: Pixel::default(),
+                    palette,
+                    grid_lines: framing.grid_lines,
+                    walls: false,
+                };
                 let (mut commands, target) = self.draw(universe, &scene).await?;
 
                 let stride = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
@@ -149,6 +199,7 @@ mod tests {
     use crate::device::Blocking;
     use crate::engine::{Ages, Change, EngineConfig};
     use crate::life::{Cells, Point, RuleSpec, Soup};
+    use crate::render::Colour;
 
     fn picture(change: Change, generations: u64, view: Rect, scale: f64) -> Vec<[u8; 3]> {
         let gpu = Gpu::for_tests();
@@ -183,11 +234,12 @@ mod tests {
 
     #[test]
     fn a_lone_glider_stays_visible_at_any_distance() {
-        for scale in [0.6, 0.1, 0.011, 1e-4, 1e-9] {
+        for scale in [0.75, 0.6, 0.5, 0.36, 0.34, 0.25, 0.18, 0.1, 0.011, 1e-4, 1e-9] {
             let side = (100.0 / scale) as i64;
             let pixels =
                 picture(glider_at(0), 100, Rect::sized(Point::new(-side / 3, -side / 7), side, side), scale);
-            assert!(pixels.iter().any(|pixel| pixel[0] > 60), "scale {scale}");
+            let contrast = |&pixel| Colour(pixel).contrast(Palette::default().background);
+            assert!(pixels.iter().map(contrast).any(|contrast| contrast >= 4.5), "scale {scale}");
         }
     }
 
@@ -200,5 +252,24 @@ mod tests {
             pixels.iter().map(|pixel| usize::from(pixel[0])).sum::<usize>() / pixels.len()
         });
         assert!(thin < 140 && thin + 60 < thick && thick < 230, "{thin} {thick}");
+    }
+
+    #[test]
+    fn each_halving_of_the_scale_moves_a_soups_mean_colour_by_at_most_10() {
+        let view = Rect::centred(512, 512);
+        for generations in [0, 30, 200, 3000] {
+            let means = [1.0, 0.5, 0.25].map(|scale| {
+                let pixels = picture(
+                    Change::Soup { rect: view, soup: Soup::new(0.4, 1).unwrap() },
+                    generations,
+                    view,
+                    scale,
+                );
+                [0, 1, 2]
+                    .map(|i| pixels.iter().map(|pixel| usize::from(pixel[i])).sum::<usize>() / pixels.len())
+            });
+            let is_near = |pair: &[[usize; 3]]| (0..3).all(|i| pair[0][i].abs_diff(pair[1][i]) <= 10);
+            assert!(means.windows(2).all(is_near), "generation {generations}: {means:?}");
+        }
     }
 }

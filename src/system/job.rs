@@ -6,12 +6,13 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::thread::JoinHandle;
 
 use crate::analysis::identify::{DEFAULT_LIMIT, identify};
-use crate::control::FILM_FRAMES;
+use crate::analysis::loops::{Loop, find_loop};
 use crate::control::effect::JobKind;
+use crate::control::{Export, FILM_FRAMES};
 use crate::device::Blocking;
 use crate::device::Gpu;
-use crate::engine::Ages;
 use crate::engine::EngineConfig;
+use crate::engine::{Ages, EngineChoice, Universe};
 use crate::formats::AtomicFile;
 use crate::history::Saved;
 use crate::life::Pattern;
@@ -69,31 +70,45 @@ impl Job {
         })
     }
 
-    /// A film that goes on from the world in `save`, `step` generations a frame.
+    /// A film that goes on from the world in `save`.
     pub fn film(
         config: &EngineConfig,
         save: Vec<u8>,
         (framing, palette): (Framing, Palette),
-        step: u64,
+        export: Export,
         path: PathBuf,
     ) -> Self {
         let (adapter, budget) = (config.gpu.as_ref().map(Gpu::name), config.budget);
         let choice = config.choice;
-        Self::spawn(JobKind::Film, FILM_FRAMES, move |shared| {
+        Self::spawn(JobKind::Film, 1000, move |shared| {
             let (gpu, name) = (Gpu::headless(adapter.as_deref())?, path.display().to_string());
             let mut exporter = Exporter { offscreen: Offscreen::new(&gpu), framing, palette };
             let config = EngineConfig { choice, budget, ..EngineConfig::new(Some(gpu), Ages::On) };
             let mut timeline = Saved::read(&save[..], &config, 0).block()?.timeline;
             let mut file = AtomicFile::create(&path)?;
-
-            let mut film = Film::new(&mut file, framing.size, &name)?;
-            for frame in 0..FILM_FRAMES {
-                timeline.finish(|_| shared.reach(frame)).block()?;
-                film.add(&mut exporter, timeline.universe()).block()?;
+            let mut film = Film::new(&mut file, framing.size(), export.rate, &name)?;
+            timeline.finish(|_| shared.reach(0)).block()?;
+            let mut found = None;
+            if export.frames.is_none() {
+                let config = EngineConfig { choice: EngineChoice::Auto, ages: Ages::Off, ..config };
+                let mut scout = Universe::of(&config, &timeline.universe().pattern()?).block()?;
+                found = find_loop(&mut scout, framing.view, || shared.reach(0)).block()?;
+            }
+            let whole_periods = |Loop { period, .. }| {
+                (1..=period).find(|&frames| (frames * (export.step % period)).is_multiple_of(period))
+            };
+            let frames = export.frames.or(found.and_then(whole_periods)).unwrap_or(FILM_FRAMES);
+            for frame in 0..frames {
+                let step = if frame == 0 { found.map_or(0, |found| found.lead_in) } else { export.step };
                 timeline.seek(timeline.goal().saturating_add(step)).block()?;
+                shared.reach(1000 * frame / frames)?;
+                timeline.finish(|_| shared.reach(1000 * frame / frames)).block()?;
+                film.add(&mut exporter, timeline.universe()).block()?;
             }
             film.finish()?;
-            file.commit().map(|()| format!("Wrote {name}"))
+            let period =
+                found.map_or(String::new(), |found| format!(", which loop with period {}", found.period));
+            file.commit().map(|()| format!("Wrote {name}: {frames} frames{period}"))
         })
     }
 

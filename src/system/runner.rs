@@ -13,8 +13,9 @@ use crate::device::{Gpu, Task, in_background};
 use crate::engine::{Ages, EngineChoice, EngineConfig};
 use crate::files::folders::Folders;
 use crate::files::open::{Recipe, Source};
-use crate::history::{Start, Timeline};
+use crate::history::Timeline;
 use crate::library::Library;
+use crate::life::RuleSpec;
 use crate::messages::error::{Error, Result};
 use crate::messages::wording;
 use crate::render::Palette;
@@ -92,9 +93,9 @@ impl Runner {
         let desk = Desk::new(Preferences::new(settings, palette.ok()), Library::new(None), places);
 
         let config = EngineConfig { choice: engine, budget, ..EngineConfig::new(gpu, Ages::On) };
-        let mut empty = Task::new(async move { Timeline::new(&config, Start::default(), 0).await });
+
         let mut runner = Self {
-            workspace: Workspace::new(desk, wait_for(|| empty.poll())?, view),
+            workspace: Workspace::new(desk, Timeline::empty(&config, RuleSpec::default(), 0, 0)?, view),
             folders,
             settings: store,
             tasks: Vec::new(),
@@ -197,7 +198,13 @@ impl Runner {
                 let (tour, trouble) = disk::tour(&self.folders);
                 return Some(Reply::Tour(tour, trouble));
             }
-            Request::ListLibrary => return Some(Reply::Library(disk::library(&self.folders))),
+            Request::ListLibrary => {
+                let folders = self.folders.clone();
+                let listing = async {
+                    Done::Reply(Reply::Library(in_background(move || disk::library(&folders)).await))
+                };
+                self.tasks.push((id, Task::new(listing)));
+            }
             Request::Identify { config, pattern, subject } => {
                 self.set_job(id, Job::identify(&config, *pattern, subject))
             }
@@ -297,9 +304,9 @@ async fn write(timeline: Box<Timeline>, writing: Box<Writing>) -> Done {
     let mut copy = Vec::new();
     let outcome = disk::write(&writing, timeline.universe(), &mut copy).await;
     match (&outcome, &writing.content) {
-        (Ok(Written::Filming), Content::Film { framing, palette, step, .. }) => {
+        (Ok(Written::Filming), Content::Film { framing, palette, export, .. }) => {
             let config = timeline.universe().config();
-            let job = Job::film(config, copy, (*framing, palette.clone()), *step, writing.path.clone());
+            let job = Job::film(config, copy, (*framing, palette.clone()), *export, writing.path.clone());
             Done::Filming(Reply::Written(timeline, writing, outcome), job)
         }
         _ => Done::Reply(Reply::Written(timeline, writing, outcome)),

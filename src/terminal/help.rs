@@ -11,7 +11,7 @@ use crate::control::explain::clauses;
 use crate::control::keys::{self, Viewer};
 
 /// Columns for one key and its action.
-const KEY_WIDTH: usize = 38;
+const KEY_WIDTH: usize = 52;
 
 fn lines(workspace: &Workspace, width: u16) -> Vec<Line<'static>> {
     let rule = workspace.front().status().spec.rule;
@@ -37,7 +37,7 @@ fn lines(workspace: &Workspace, width: u16) -> Vec<Line<'static>> {
     for first in 0..height {
         let across = rows.iter().skip(first).step_by(height);
         let spans = across.flat_map(|(keys, action)| {
-            [ink(format!("{keys:<14}"), TEXT), ink(format!("{action:<24}"), WEAK)]
+            [ink(format!("{keys:<17}"), TEXT), ink(format!("{action:<35}"), WEAK)]
         });
         lines.push(spans.collect());
     }

@@ -6,7 +6,7 @@ use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use super::panel::{Listing, Panel};
 use crate::control::keys::{self, Chord, Key, Viewer};
-use crate::control::{Command, Dialog, Effect, Question, Workspace, parse_generation};
+use crate::control::{Command, Dialog, Effect, Question, Workspace, parse_generation, parse_position};
 use crate::files::open::{Recipe, parse_size};
 use crate::messages::error::Result;
 use crate::system::Runner;
@@ -104,7 +104,7 @@ impl Keyboard {
     /// overtakes them, to end a long jump or command.
     fn next_input(&mut self, workspace: &Workspace) -> Option<Input> {
         let doc = workspace.front();
-        if doc.is_behind() {
+        if doc.is_behind() || workspace.desk.is_listing {
             let is_escape = |input: &Input| matches!(input, Input::Key(Chord { key: Key::Esc, .. }, _));
             let escape = self
                 .waiting
@@ -114,7 +114,7 @@ impl Keyboard {
             self.waiting.drain(..escape);
         } else if !matches!(
             workspace.desk.dialog,
-            Some(Dialog::NewWorld | Dialog::Rule | Dialog::GoTo | Dialog::Path(_))
+            Some(Dialog::NewWorld | Dialog::Rule | Dialog::GoTo | Dialog::Locate | Dialog::Path(_))
         ) {
             // Until now a prompt might have come back, to have its text corrected.
             self.typed.clear();
@@ -199,6 +199,7 @@ impl Keyboard {
                 let size = (!typed.is_empty()).then(|| parse_size(typed)).transpose()?;
                 Command::New(Recipe { rule: Some(status.spec.rule.to_string()), size, ..Recipe::default() })
             }
+            Dialog::Locate => Command::LookAt(parse_position(typed)?),
             Dialog::GoTo | Dialog::Help | Dialog::Question(_) => {
                 Command::GoTo(parse_generation(typed, status.generation)?)
             }
@@ -215,13 +216,17 @@ impl Keyboard {
         for effect in effects {
             match effect {
                 Effect::Copy(text) => self.clipboard = text,
-                Effect::Paste if self.clipboard.is_empty() => runner.workspace.desk.complain(
-                    "nothing has been cut yet; the terminal's own paste takes a pattern from outside",
-                ),
+                Effect::Paste | Effect::PasteInPlace if self.clipboard.is_empty() => {
+                    runner.workspace.desk.complain(
+                        "nothing has been cut yet; the terminal's own paste takes a pattern from outside",
+                    )
+                }
                 Effect::Paste => runner.command(Command::PasteText(self.clipboard.clone())),
+                Effect::PasteInPlace => runner.command(Command::PasteTextInPlace(self.clipboard.clone())),
+                Effect::Information => self.toggle(Listing::Information),
                 Effect::Library => self.toggle(Listing::Library),
                 Effect::Snapshots => self.toggle(Listing::Snapshots),
-                Effect::OpenClipboard | Effect::FullScreen => {}
+                Effect::OpenClipboard | Effect::OpenLink(_) | Effect::FullScreen => {}
             }
         }
         were_any

@@ -51,6 +51,7 @@ fn message(workspace: &Workspace, keyboard: &Keyboard) -> Vec<Line<'static>> {
         Some(Dialog::NewWorld) => prompt("a size such as 60x40, or nothing for no edges"),
         Some(Dialog::Rule) => prompt("such as B36/S23 or Life:T60,40"),
         Some(Dialog::GoTo) => prompt("or +N, -N"),
+        Some(Dialog::Locate) => prompt("x, y"),
         Some(Dialog::Path(PathUse::Open)) => prompt("a file or a library name"),
         Some(Dialog::Path(what)) => {
             prompt(&workspace.suggested_path(*what).file_name().unwrap_or_default().to_string_lossy())
@@ -73,7 +74,10 @@ fn message(workspace: &Workspace, keyboard: &Keyboard) -> Vec<Line<'static>> {
     }
 }
 
-fn draw_title(frame: &mut Buffer, area: Rect, doc: &Document) {
+fn draw_title(frame: &mut Buffer, area: Rect, workspace: &Workspace) {
+    let (doc, tabs) = (workspace.front(), workspace.documents());
+    let place = tabs.iter().position(|tab| tab.id == doc.id).filter(|_| tabs.len() > 1);
+    let tab = place.map_or(String::new(), |place| format!("tab {} of {}, ", place + 1, tabs.len()));
     let edited = if doc.has_unsaved_edits() { "*" } else { "" };
     let name = ink("emberlife  ", ACCENT) + ink(format!("{edited}{}", doc.file.name()), TEXT);
     let tour = doc
@@ -83,7 +87,7 @@ fn draw_title(frame: &mut Buffer, area: Rect, doc: &Document) {
         .map(|touring| touring.position())
         .map_or(String::new(), |(stop, stops)| format!("tour {stop} of {stops}, "));
     let spec = doc.status().spec;
-    let about = ink(format!("  {tour}{}, {}", spec.rule, spec.grid.describe()), WEAK);
+    let about = ink(format!("  {tab}{tour}{}, {}", spec.rule, spec.grid.describe()), WEAK);
     let gap = usize::from(area.width).saturating_sub(name.width() + about.width());
     (name + ink(" ".repeat(gap), WEAK) + about).render(area, frame);
 }
@@ -147,7 +151,7 @@ pub fn compose(
             message(workspace, keyboard)
         }
     };
-    draw_title(&mut frame, title.inner(Margin::new(1, 0)), doc);
+    draw_title(&mut frame, title.inner(Margin::new(1, 0)), workspace);
     draw_foot(&mut frame, doc, message);
     depth.reduce(&mut frame);
     frame

@@ -1,4 +1,4 @@
-//! The library and the snapshots, as lists that take the world's place.
+//! The library, the snapshots and the comments, as lists that take the world's place.
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
@@ -14,6 +14,7 @@ use crate::messages::wording::grouped;
 pub enum Listing {
     Library,
     Snapshots,
+    Information,
 }
 
 pub struct Panel {
@@ -37,6 +38,15 @@ impl Panel {
 
     fn items(&self, workspace: &Workspace) -> Vec<Item> {
         match self.listing {
+            Listing::Information => {
+                let notes = &workspace.front().file.notes;
+                let lines = notes.name.iter().chain(&notes.author).chain(&notes.comments);
+                Vec::from_iter(lines.map(|line| Item {
+                    id: String::new(),
+                    name: line.clone(),
+                    facts: String::new(),
+                }))
+            }
             Listing::Library => {
                 Vec::from_iter(workspace.desk.library.search(&self.query).into_iter().map(|entry| {
                     let summary = entry.summary();
@@ -96,6 +106,8 @@ impl Panel {
             (Listing::Library, false) => {
                 ("Library", "Type to search  Arrows choose  Enter open  Tab stamp  Esc back")
             }
+            (Listing::Information, true) => ("Information", "This pattern has no comments.  Esc back"),
+            (Listing::Information, false) => ("Information", "Arrows scroll  Esc back"),
             (Listing::Snapshots, true) => ("Snapshots", "There are none yet.  M take one  Esc back"),
             (Listing::Snapshots, false) => {
                 ("Snapshots", "Arrows choose  Enter go there  M take one  Del delete  Esc back")
@@ -106,9 +118,19 @@ impl Panel {
         (ink(title, ACCENT) + ink(search, TEXT)).render(heading, frame);
         let mut state = TableState::new().with_selected(self.chosen);
         let rows = items.into_iter().map(|item| Row::new([ink(item.name, TEXT), ink(item.facts, WEAK)]));
-        let table = Table::new(rows, [Constraint::Fill(2), Constraint::Fill(3)])
-            .highlight_symbol(ink("> ", ACCENT))
-            .row_highlight_style(Style::new().bg(RAISED));
+        let table = Table::new(
+            rows,
+            [
+                Constraint::Fill(2),
+                if self.listing == Listing::Information {
+                    Constraint::Length(0)
+                } else {
+                    Constraint::Fill(3)
+                },
+            ],
+        )
+        .highlight_symbol(ink("> ", ACCENT))
+        .row_highlight_style(Style::new().bg(RAISED));
         StatefulWidget::render(table, list, frame, &mut state);
         keys
     }

@@ -5,9 +5,9 @@ use ratatui::layout::Rect;
 
 use super::style::{Depth, colour};
 use crate::control::{Desk, Document};
-use crate::engine::{Raster, Sample, Sampled, Samples};
+use crate::engine::{Colouring, Raster, Sample, Sampled, Samples};
 use crate::life::Point;
-use crate::render::{Camera, Colour, Pixel};
+use crate::render::{Camera, Colour, Distance, Pixel};
 
 /// Selections, the cursor and floating pastes.
 const MARK: Colour = Colour([0x5f, 0xd7, 0xff]);
@@ -32,6 +32,8 @@ struct Dots<'a> {
     camera: Camera,
     raster: Raster,
     samples: &'a [Sample],
+    colouring: Colouring,
+    distance: Distance,
 }
 
 impl Dots<'_> {
@@ -50,8 +52,10 @@ impl Dots<'_> {
         let (colour, occupied) = match sample {
             _ if pasted => (MARK, true),
             None => (ground, false),
-            Some(block) if raster.level > 0 => (palette.of_block(block), block.density() > 0.0),
-            Some(one) => (palette.of_cell(one.state(), one.countdown(), rule), one.state() != 0),
+            Some(block) if raster.level > 0 && self.colouring != Colouring::Heat => {
+                (self.distance.of_block(ground, block), block.density() > 0.0)
+            }
+            Some(one) => (palette.of_sample(one, rule, self.colouring), one.state() != 0),
         };
         let tint = match (is_cursor, occupied) {
             (true, true) => 0.45,
@@ -95,8 +99,20 @@ fn plain_cursor(dots: &[Dot], depth: Depth) -> Option<char> {
 }
 
 pub fn draw(frame: &mut Buffer, area: Rect, doc: &Document, desk: &Desk, depth: Depth) {
-    let Some(Sampled { samples: Samples::Cpu(samples), raster, .. }) = &doc.sight.sampled else { return };
-    let dots = Dots { doc, desk, camera: doc.view.drawing_camera(), raster: *raster, samples };
+    let Some(Sampled { samples: Samples::Cpu(samples), raster, colouring, spec, .. }) = &doc.sight.sampled
+    else {
+        return;
+    };
+    let distance = Distance::new(desk.preferences.palette(), spec.rule, *colouring, doc.view.camera.at.zoom);
+    let dots = Dots {
+        doc,
+        desk,
+        camera: doc.view.drawing_camera(),
+        raster: *raster,
+        samples,
+        colouring: *colouring,
+        distance,
+    };
     let is_dense = dots.camera != doc.view.camera;
     for place in area.positions() {
         let (column, row) = (place.x - area.x, place.y - area.y);

@@ -1,8 +1,9 @@
 //! The mouse over the world: hovering, drawing and panning.
 
-use winit::event::{ElementState, MouseButton};
+use winit::event::MouseButton;
+use winit::keyboard::ModifiersState;
 
-use crate::control::{Command, Tool, Workspace};
+use crate::control::{Command, Workspace};
 use crate::render::Pixel;
 use crate::system::Runner;
 
@@ -22,6 +23,8 @@ impl Stand<'_> {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Grip {
+    /// The left button, where a drag would pan. If it never moves, it was a click.
+    MayPan,
     Pans,
     UsesTool,
 }
@@ -49,7 +52,10 @@ impl Pointer {
 
     pub fn move_to(&mut self, to: Pixel, stand: Stand, runner: &mut Runner) {
         match (self.held, self.at.replace(to)) {
-            (Some((_, Grip::Pans)), Some(from)) => runner.command(Command::Pan(from.x - to.x, from.y - to.y)),
+            (Some((button, Grip::Pans | Grip::MayPan)), Some(from)) if from != to => {
+                self.held = Some((button, Grip::Pans));
+                runner.command(Command::Pan(from.x - to.x, from.y - to.y));
+            }
             (Some((_, Grip::UsesTool)), _) => {
                 runner.command(Command::Drag(runner.workspace.front().view.camera.cell_at(stand.in_view(to))))
             }
@@ -65,19 +71,45 @@ impl Pointer {
         }
     }
 
-    pub fn click(&mut self, button: MouseButton, state: ElementState, stand: Stand, runner: &mut Runner) {
-        if state == ElementState::Released {
-            if self.held.take_if(|held| held.0 == button) == Some((button, Grip::UsesTool)) {
-                runner.command(Command::Release);
+    pub fn press(
+        &mut self,
+        button: MouseButton,
+        modifiers: ModifiersState,
+        stand: Stand,
+        runner: &mut Runner,
+    ) {
+        let Some(pixel) = self.on_world(stand, &runner.workspace).filter(|_| self.held.is_none()) else {
+            return;
+        };
+        let doc = runner.workspace.front();
+        let cell = doc.view.camera.cell_at(pixel);
+        let grip = match button {
+            MouseButton::Left if doc.pans_from(cell) => Grip::MayPan,
+            MouseButton::Left => Grip::UsesTool,
+            _ => Grip::Pans,
+        };
+        self.held = Some((button, grip));
+        if grip == Grip::UsesTool {
+            runner.command(if modifiers.shift_key() {
+                Command::PressStraight(cell)
+            } else {
+                Command::Press(cell)
+            });
+        }
+    }
+
+    pub fn release(&mut self, button: MouseButton, runner: &mut Runner) {
+        let doc = runner.workspace.front();
+        match self.held.take_if(|held| held.0 == button) {
+            Some((_, Grip::UsesTool)) => runner.command(Command::Release),
+            // Such a press draws nothing, and is answered with the reason.
+            Some((_, Grip::MayPan)) => {
+                if let Some(cell) = doc.view.hovered().filter(|&cell| doc.pans_from(cell)) {
+                    runner.command(Command::Press(cell));
+                    runner.command(Command::Release);
+                }
             }
-        } else if let Some(pixel) = self.on_world(stand, &runner.workspace).filter(|_| self.held.is_none()) {
-            let doc = runner.workspace.front();
-            let pans = button != MouseButton::Left
-                || (doc.editor.tool == Tool::Pan && doc.editor.floating.is_none());
-            self.held = Some((button, if pans { Grip::Pans } else { Grip::UsesTool }));
-            if !pans {
-                runner.command(Command::Press(doc.view.camera.cell_at(pixel)));
-            }
+            Some((_, Grip::Pans)) | None => {}
         }
     }
 }

@@ -136,10 +136,10 @@ impl Screen {
         let mut prepared = Ok(());
         if let Some(frame) = frame {
             // The panels are drawn even if the world cannot be, so that the reason can be read.
-            if let Some(world) = world.filter(|world| !self.painter.shows(world.revision, world.raster)) {
+            if let Some(world) = world {
                 prepared = self.painter.show(world);
             }
-            self.painter.prepare(scene);
+
             gpu.guard(|| self.paint(frame, scene, &panels))?;
         }
         free.iter().for_each(|id| self.panels.free_texture(id));
@@ -154,6 +154,7 @@ impl Screen {
             pixels_per_point: panels.pixels_per_point,
         };
         let mut encoder = self.gpu.commands().encoder;
+        self.painter.prepare(&mut encoder, scene);
         let uploads = self.panels.update_buffers(device, queue, &mut encoder, &panels.shapes, &target);
         let mut pass = Painter::begin(&mut encoder, &frame.texture).forget_lifetime();
         let (x, y, size) =

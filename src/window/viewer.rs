@@ -15,7 +15,7 @@ use super::picker::{Picked, Picker};
 use super::pointer::{Pointer, Stand};
 use super::screen::{Hardware, Panels, Screen};
 use super::ui::Interface;
-use crate::control::{Command, Dialog, Effect, Phase, Pixels, View};
+use crate::control::{Command, Dialog, Effect, PathUse, Phase, Pixels, View};
 use crate::device::Preference;
 use crate::messages::error::{Error, Result};
 use crate::messages::wording::{grouped, printable};
@@ -43,6 +43,7 @@ pub struct Viewer {
     hardware: Hardware,
     wake: EventLoopProxy<()>,
     picker: Option<Picker>,
+    path_wanted: Option<PathUse>,
     modifiers: ModifiersState,
     typed_ahead: Vec<egui::Event>,
     /// Input that waits behind a key, and when each event came.
@@ -112,6 +113,7 @@ impl Viewer {
             hardware,
             wake,
             picker: None,
+            path_wanted: None,
             modifiers: ModifiersState::empty(),
             typed_ahead: Vec::new(),
             held_back: VecDeque::new(),
@@ -181,9 +183,10 @@ impl Viewer {
                 self.pointer.move_to(Pixel::new(position.x, position.y), stand, &mut self.runner)
             }
             WindowEvent::CursorLeft { .. } => self.pointer.leave(&mut self.runner),
-            WindowEvent::MouseInput { state, button, .. } => {
-                self.pointer.click(*button, *state, stand, &mut self.runner)
+            WindowEvent::MouseInput { state: ElementState::Pressed, button, .. } => {
+                self.pointer.press(*button, self.modifiers, stand, &mut self.runner)
             }
+            WindowEvent::MouseInput { button, .. } => self.pointer.release(*button, &mut self.runner),
             WindowEvent::MouseWheel { delta, .. }
                 if self.pointer.on_world(stand, &self.runner.workspace).is_some() =>
             {
@@ -258,11 +261,18 @@ impl Viewer {
             self.wake();
             match self.runner.workspace.desk.effects.remove(0) {
                 Effect::Copy(text) => self.egui.set_clipboard_text(text),
-                effect @ (Effect::Paste | Effect::OpenClipboard) => match self.egui.clipboard_text() {
-                    Some(text) if effect == Effect::Paste => self.runner.command(Command::PasteText(text)),
-                    Some(text) => self.runner.command(Command::OpenText(text)),
-                    None => self.runner.workspace.desk.complain("the clipboard holds no text"),
-                },
+                Effect::Paste => self.with_clipboard(Command::PasteText),
+                Effect::PasteInPlace => self.with_clipboard(Command::PasteTextInPlace),
+                Effect::OpenClipboard => self.with_clipboard(Command::OpenText),
+                Effect::OpenLink(address) => {
+                    if let Err(error) = open::that_detached(&address) {
+                        self.runner
+                            .workspace
+                            .desk
+                            .complain(format!("cannot start a browser for {address}: {error}"));
+                    }
+                }
+                Effect::Information => self.interface.toggle_information(),
                 Effect::Library => self.interface.toggle_library(),
                 Effect::Snapshots => self.interface.toggle_history(),
                 Effect::FullScreen => {
@@ -274,13 +284,24 @@ impl Viewer {
         }
     }
 
+    fn with_clipboard(&mut self, command: fn(String) -> Command) {
+        match self.egui.clipboard_text() {
+            Some(text) => self.runner.command(command(text)),
+            None => self.runner.workspace.desk.complain("the clipboard holds no text"),
+        }
+    }
+
     /// Tries the system's dialog for a path. Where there is none, the interface asks for it as text.
     fn pick_path(&mut self) {
         let wanted =
             if let Some(Dialog::Path(what)) = self.runner.workspace.desk.dialog { Some(what) } else { None };
         self.picker.take_if(|picker| Some(picker.what) != wanted);
-        // A quick Cancel looks like a missing dialog, so each request tries the system's afresh.
-        self.interface.types_paths &= wanted.is_some();
+        // An export has choices to make first. Otherwise each request tries the system's dialog afresh, since a
+        // quick Cancel looks like a missing dialog.
+        let is_export = matches!(wanted, Some(PathUse::Picture | PathUse::Film));
+        if std::mem::replace(&mut self.path_wanted, wanted) != wanted {
+            self.interface.types_paths = is_export;
+        }
         let Some(what) = wanted.filter(|_| !self.interface.types_paths) else { return };
         let wake = self.wake.clone();
         let picker = self.picker.get_or_insert_with(|| {
@@ -296,8 +317,8 @@ impl Viewer {
         }
         match answer {
             Picked::Path(path) => self.runner.answer(what.command(path, true)),
-            Picked::Cancelled => self.runner.command(Command::Cancel),
-            Picked::NoDialog => self.interface.types_paths = true,
+            Picked::Cancelled if !is_export => self.runner.command(Command::Cancel),
+            Picked::Cancelled | Picked::NoDialog => self.interface.types_paths = true,
         }
     }
 

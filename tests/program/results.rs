@@ -155,8 +155,11 @@ fn verify_names_the_kernel_shapes_that_ran() {
     let rig = Rig::new();
     let [few, many] =
         ["B3/S23", "2/13/21"].map(|rule| rig.run(&format!("--verify glider -g 0 --rule {rule}")).ok());
-    assert!(few.contains("portable") && many.contains("portable") && !many.contains("tall"), "{many}");
-    assert_eq!(many.contains("wide"), few.contains("wide"));
+    assert!(["portable", "flat", "thin"].iter().all(|shape| few.contains(shape)), "{few}");
+    assert!(
+        many.contains("thin") && !["portable", "wide", "tall"].iter().any(|shape| many.contains(shape)),
+        "{many}"
+    );
 }
 
 #[test]

@@ -67,7 +67,7 @@ impl Drop for Terminal {
 #[test]
 fn it_steps_goes_back_edits_saves_and_loads() {
     let terminal = Terminal::open(Rig::new(), "$E term blinker");
-    terminal.shows("Enter  gen 0  pop 3");
+    terminal.shows("Ready  gen 0  pop 3");
     terminal.keys("Space Space Space");
     terminal.shows("Pause  gen 3  pop 3");
     terminal.keys("b");
@@ -152,10 +152,10 @@ fn a_pasted_pattern_floats_and_other_text_is_never_taken_for_keys() {
     terminal.paste("pasted.rle\n");
     terminal.shows("pasted.rle_");
     terminal.keys("Escape");
-    terminal.shows("Enter  gen 0  pop 3");
+    terminal.shows("Ready  gen 0  pop 3");
     terminal.paste("x = 5, y = 2\n5o$\n5o!\n");
     terminal.keys("Down Down Down Down Enter");
-    terminal.shows("Enter  gen 0  pop 13");
+    terminal.shows("Ready  gen 0  pop 13");
 }
 
 #[test]

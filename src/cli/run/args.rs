@@ -62,9 +62,9 @@ pub struct Args {
     /// Write the population as CSV, for each generation unless --every says otherwise
     #[arg(long, value_name = "FILE")]
     pub stats: Option<PathBuf>,
-    /// The cells to picture [default: the grid, else the pattern with a margin]
-    #[arg(long, value_name = "X,Y,W,H", value_parser = parse_view, allow_hyphen_values = true)]
-    pub view: Option<Rect>,
+    /// The cells to picture, or body for the pattern without its escaped ships [default: the grid, else the pattern with a margin]
+    #[arg(long, value_name = "X,Y,W,H|body", value_parser = parse_view, allow_hyphen_values = true)]
+    pub view: Option<View>,
     /// Pixels a cell in pictures, such as 8 or 0.0625
     #[arg(long, value_name = "S", value_parser = parse_scale, allow_negative_numbers = true)]
     pub scale: Option<f64>,
@@ -79,10 +79,21 @@ fn parse_interval(text: &str) -> Result<NonZeroU64> {
     NonZeroU64::new(parse_count(text)?).ok_or_else(|| Error::invalid("an interval cannot be zero"))
 }
 
-fn parse_view(text: &str) -> Result<Rect> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum View {
+    Cells(Rect),
+    Body,
+}
+
+fn parse_view(text: &str) -> Result<View> {
+    if text.trim().eq_ignore_ascii_case("body") {
+        return Ok(View::Body);
+    }
     let numbers: Option<Vec<i64>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
     let Some(&[x, y, width @ 1..=i64::MAX, height @ 1..=i64::MAX]) = numbers.as_deref() else {
-        return Err(Error::invalid("a view is X,Y,W,H: four whole numbers, with W and H at least 1"));
+        return Err(Error::invalid(
+            "a view is X,Y,W,H: four whole numbers, with W and H at least 1; or it is body",
+        ));
     };
     let view = Rect {
         min: Point::new(x, y),
@@ -90,6 +101,7 @@ fn parse_view(text: &str) -> Result<Rect> {
     };
     Some(view)
         .filter(|&view| Rect::PLANE.encloses(view))
+        .map(View::Cells)
         .ok_or_else(|| Error::invalid("coordinates are limited to 2^60"))
 }
 

@@ -2,10 +2,12 @@
 
 use std::num::NonZeroU64;
 
+use super::args::View;
+use crate::analysis::body::body;
 use crate::cli::console::{self, Progress};
 use crate::cli::world::History;
 use crate::device::{Blocking, Gpu};
-use crate::engine::{Ages, EngineConfig};
+use crate::engine::{Ages, EngineConfig, Universe};
 use crate::files::open::Opened;
 use crate::history::{Saved, Timeline};
 use crate::life::Rect;
@@ -90,21 +92,35 @@ fn understudy(opened: &Opened) -> Result<Timeline> {
     Ok(timeline)
 }
 
+/// The cells to picture of a world as it is now. An empty plane has none.
+pub fn picture_view(universe: &Universe, asked: Option<View>) -> Result<Option<Rect>> {
+    Ok(match asked {
+        Some(View::Cells(rect)) => Some(rect),
+        Some(View::Body) => body(&universe.pattern()?.cells).map(|cells| Framing::round(universe, cells)),
+        None => universe
+            .spec()
+            .grid
+            .finite_rect()
+            .or(universe.bounds().block()?.map(|cells| Framing::round(universe, cells))),
+    })
+}
+
 /// The view that holds every frame of the run, whatever a save's later edits do to its cells and grid.
-pub fn film_view(opened: &Opened, schedule: Schedule) -> Result<Rect> {
+pub fn film_view(opened: &Opened, schedule: Schedule, asked: Option<View>) -> Result<Rect> {
     let universe = opened.timeline.universe();
-    if let Some(grid) = universe.spec().grid.finite_rect()
-        && !opened.has_later_edits()
-    {
-        return Ok(grid);
+    match (asked, universe.spec().grid.finite_rect()) {
+        (Some(View::Cells(rect)), _) => return Ok(rect),
+        (None, Some(grid)) if !opened.has_later_edits() => return Ok(grid),
+        _ => {}
     }
     let union = |one: Option<Rect>, other: Option<Rect>| one.into_iter().chain(other).reduce(Rect::union);
     let (mut cells, mut view) = (None, None);
     drive(&mut understudy(opened)?, schedule, |timeline, _| {
         let universe = timeline.universe();
-        cells = union(cells, universe.bounds().block()?);
-        if cells.is_some() {
-            view = union(view, Some(Framing::default_view(universe, cells)));
+        if asked == Some(View::Body) {
+            view = union(view, picture_view(universe, asked)?);
+        } else if let Some(all) = union(cells, universe.bounds().block()?) {
+            (cells, view) = (Some(all), union(view, Some(Framing::default_view(universe, Some(all)))));
         }
         Ok(())
     })?;

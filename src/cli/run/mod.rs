@@ -60,10 +60,7 @@ pub fn execute(args: &Args) -> Result<()> {
 
     let each_generation = (plan.has(Kind::Film) || plan.has(Kind::Stats)).then_some(NonZeroU64::MIN);
     let schedule = Schedule { generations: args.generations, every: args.every.or(each_generation) };
-    let view = match args.view {
-        None if plan.has(Kind::Film) => Some(film_view(&opened, schedule)?),
-        given => given,
-    };
+    let view = plan.has(Kind::Film).then(|| film_view(&opened, schedule, args.view)).transpose()?;
     interrupt::defer_briefly();
     let mut outputs = Outputs::open(plan, args, &opened, view)?;
 

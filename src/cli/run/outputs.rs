@@ -2,7 +2,8 @@
 
 use std::io::Write;
 
-use super::args::Args;
+use super::args::{Args, View};
+use super::drive::picture_view;
 use super::plan::{Kind, Plan};
 use super::sink::Sink;
 use crate::cli::console;
@@ -13,13 +14,14 @@ use crate::formats::{self, Format};
 use crate::history::Timeline;
 use crate::life::{Notes, Pattern, Rect};
 use crate::messages::error::{Error, Result};
-use crate::render::export::{Exporter, Film};
+use crate::render::export::{DEFAULT_RATE, Exporter, Film};
 use crate::render::{Framing, Offscreen, Viewpoint};
 
 pub struct Outputs<'a> {
     args: &'a Args,
     notes: Notes,
     view: Option<Viewpoint>,
+    graph: Vec<(u64, u128)>,
     /// Everything but the films, with its name.
     files: Vec<(String, Kind, Sink)>,
     films: Vec<Film<Sink>>,
@@ -37,6 +39,7 @@ impl<'a> Outputs<'a> {
             args,
             notes: opened.notes.clone(),
             view: opened.view,
+            graph: opened.graph.clone(),
             files: Vec::new(),
             films: Vec::new(),
             exporter: None,
@@ -55,10 +58,18 @@ impl<'a> Outputs<'a> {
                 .clone()
                 .map_or_else(|| Gpu::headless(args.world.adapter.as_deref()), Ok)?;
             let palette = args.world.palette.clone().unwrap_or_default();
-            let view = film_view.unwrap_or_else(|| Framing::default_view(universe, None));
+            let given = if let Some(View::Cells(rect)) = args.view { Some(rect) } else { None };
+            let view = film_view.or(given).unwrap_or_else(|| Framing::default_view(universe, None));
             outputs.exporter = Some(Exporter {
                 offscreen: Offscreen::new(&gpu),
-                framing: Framing::new(view, args.scale)?,
+                framing: Framing::new(
+                    if film_view.is_none() && args.view == Some(View::Body) {
+                        Rect::centred(1, 1)
+                    } else {
+                        view
+                    },
+                    args.scale,
+                )?,
                 palette,
             });
         }
@@ -69,7 +80,7 @@ impl<'a> Outputs<'a> {
             }
             match &outputs.exporter {
                 Some(exporter) if kind == Kind::Film => {
-                    outputs.films.push(Film::new(sink, exporter.framing.size, &name)?)
+                    outputs.films.push(Film::new(sink, exporter.framing.size(), DEFAULT_RATE, &name)?)
                 }
                 _ => outputs.files.push((name, kind, sink)),
             }
@@ -139,13 +150,13 @@ impl<'a> Outputs<'a> {
                 Ok(())
             }
             Kind::Save => {
-                timeline.record(&self.notes, self.view, false).write(sink, Some(universe), name).block()
+                let mut record = timeline.record(&self.notes, self.view, false);
+                record.graph.clone_from(&self.graph);
+                record.write(sink, Some(universe), name).block()
             }
             Kind::Picture => {
-                let view = match self.args.view {
-                    Some(view) => view,
-                    None => Framing::default_view(universe, universe.bounds().block()?),
-                };
+                let view = picture_view(universe, self.args.view)?
+                    .unwrap_or_else(|| Framing::default_view(universe, None));
                 let exporter = self.exporter.as_mut().expect("a picture was planned");
                 exporter.framing = Framing::new(view, self.args.scale).map_err(|error| error.at(name))?;
                 exporter.png(universe, sink, name).block()

@@ -1,15 +1,17 @@
 //! Each command, and where it is carried out.
 
 use super::time::Trip;
-use super::{editing, files, time};
+use super::{drawing, editing, files, looking, parts, pasting, time};
 use crate::control::command::Command;
-use crate::control::desk::Desk;
+use crate::control::desk::{Desk, Turnover};
 use crate::control::document::{Document, Phase, Trigger};
 use crate::control::effect::{Effect, JobKind, Origin, Request};
 
+use super::drawing::Pen;
+use crate::control::links;
 use crate::files::open::{Recipe, Source};
 use crate::life::{Pattern, Point};
-use crate::messages::error::Result;
+use crate::messages::error::{Error, Result};
 
 /// Carries out a command that need not wait its turn, and queues any other.
 pub fn accept(doc: &mut Document, desk: &mut Desk, command: Command) {
@@ -48,6 +50,9 @@ pub fn execute_guarded(doc: &mut Document, desk: &mut Desk, command: Command) ->
     if command == Command::Quit && desk.job.as_ref().is_some_and(|job| job.kind == JobKind::Film) {
         let text = "A film is being exported, and quitting would discard it.".into();
         desk.ask("Stop the export?", text, vec![("Quit", Command::QuitExporting)]);
+    } else if command == Command::Recover(true) && doc.has_unsaved_edits() {
+        doc.queue.waiting.push_front(command);
+        desk.turnover = Some(Turnover::New);
     } else if command.leaves_world() && doc.has_unsaved_edits() {
         let text = format!("{} has edits that are not saved.", doc.file.name());
         let (save, discard) =
@@ -64,9 +69,9 @@ fn execute(doc: &mut Document, desk: &mut Desk, command: Command) -> Result<()> 
     let (status, speed) = (doc.status(), doc.clock.playback.speed);
     let (goal, grid) = (status.goal, status.spec.grid.rect());
     match command {
-        Play if doc.editor.floating.is_some() => editing::place_paste(doc),
+        Play if doc.editor.floating.is_some() => pasting::place(doc, desk),
         Play => doc.clock.trigger(Trigger::Toggle),
-        Nudge if let Some(cursor) = doc.editor.cursor => editing::toggle(doc, cursor, |_, _| {}),
+        Nudge if let Some(cursor) = doc.editor.cursor => drawing::toggle(doc, cursor, |_, _| {}),
         Nudge if doc.clock.phase == Phase::Run => doc.clock.trigger(Trigger::Halt),
         Nudge => time::travel(doc, Trip::To(goal.saturating_add(1))),
         Step => time::travel(doc, Trip::To(goal.saturating_add(speed.step()))),
@@ -74,42 +79,55 @@ fn execute(doc: &mut Document, desk: &mut Desk, command: Command) -> Result<()> 
         Back => time::travel(doc, Trip::To(goal - 1)),
         GoTo(generation) => time::travel(doc, Trip::To(generation)),
         Reset => time::travel(doc, Trip::Reset),
+        MakeStart => time::make_start(doc),
         Faster => doc.clock.playback.faster(),
         Slower => doc.clock.playback.slower(),
         SetSpeed(speed) => doc.clock.playback.speed = speed,
         Tour => doc.await_reply(desk, Request::ReadTour),
+        NextStop => files::next_stop(doc, desk),
 
         Zoom(factor) => doc.view.zoom(factor, grid.width().max(grid.height())),
         Pan(dx, dy) => doc.view.pan(dx, dy),
         Arrow { dx, dy, select } => doc.editor.arrow(&mut doc.view, grid, Point::new(dx, dy), select),
         Hover(pointer) => doc.editor.hover(&mut doc.view, pointer),
-        Fit => doc.lend(
-            async |timeline| timeline.universe().bounds().await,
-            |doc, _, cells| doc.view.fit_next(doc.world.status().spec.grid.finite_rect(), cells),
-        ),
+        Fit => looking::fit(doc),
+        FitSelection => doc.view.fit(doc.editor.selection_in(grid)?),
+        LookAt(cell) => looking::look_at(doc, cell)?,
         Follow => doc.view.follow ^= true,
         GridLines => doc.view.grid_lines ^= true,
+        Ghosts => desk.preferences.toggle_ghosts(),
+        Heat => doc.view.heat ^= true,
         Explain => doc.view.explain ^= true,
         NextPalette => desk.preferences.next_palette(),
         SetPalette(index) => desk.preferences.choose_palette(index),
         Scale(steps) => desk.preferences.settings.rescale(steps),
 
         SetTool(tool) => doc.editor.tool = tool,
-        KeyboardEditing => editing::toggle_cursor(doc),
-        Press(cell) => editing::press(doc, desk, cell),
-        Drag(cell) => editing::drag(doc, cell),
-        Release => doc.editor.release(),
+        SetState(state) => drawing::set_state(doc, state)?,
+        KeyboardEditing => drawing::toggle_cursor(doc),
+        Press(cell) => drawing::press(doc, desk, cell, Pen::Free),
+        PressStraight(cell) => drawing::press(doc, desk, cell, Pen::Straight),
+        Drag(cell) => drawing::drag(doc, cell),
+        Release => drawing::release(doc)?,
+        Shrink => parts::shrink(doc)?,
+        Move(dx, dy) => parts::shift(doc, Point::new(dx, dy))?,
+        Advance => parts::advance(doc)?,
+        Duplicate => parts::duplicate(doc)?,
         SelectAll => doc.lend(
             async |timeline| timeline.universe().bounds().await,
             |doc, _, cells| doc.editor.selection = cells,
         ),
-        Copy => editing::copy(doc, |_, _| {})?,
-        Cut => editing::copy(doc, editing::clear)?,
+        Copy => pasting::copy(doc, |_, _| {})?,
+        Cut => pasting::copy(doc, editing::clear)?,
         Paste => desk.effects.push(Effect::Paste),
-        PasteText(text) => editing::float(doc, desk, files::read_clipboard(doc, &text)?)?,
+        PasteText(text) => pasting::float(doc, desk, files::read_clipboard(doc, &text)?)?,
+        PasteInPlace => desk.effects.push(Effect::PasteInPlace),
+        PasteTextInPlace(text) => pasting::paste_in_place(doc, desk, &text)?,
+        NextPasteMode => pasting::set_mode(desk, desk.paste_mode.next()),
+        SetPasteMode(mode) => pasting::set_mode(desk, mode),
         Stamp(id) => doc.await_reply(desk, Request::ReadEntry { id, budget: status.config.budget }),
         Delete => editing::clear(doc, doc.editor.selection_in(grid)?),
-        Turn(turn) => editing::turn(doc, turn)?,
+        Turn(turn) => parts::turn(doc, turn)?,
         RandomFill => editing::random_fill(doc)?,
         Undo if status.can_undo => time::travel(doc, Trip::Undo),
         Redo if status.can_redo => time::travel(doc, Trip::Redo),
@@ -120,6 +138,10 @@ fn execute(doc: &mut Document, desk: &mut Desk, command: Command) -> Result<()> 
         SetRule { spec, confirmed: false } => editing::propose_spec(doc, spec),
         CentreOn(spec) => editing::centre_on(doc, spec),
         Identify => editing::identify(doc, desk)?,
+        SetNotes(notes) => files::set_notes(doc, notes),
+        OpenLink(text) => desk.effects.push(Effect::OpenLink(
+            links::address(&text).ok_or_else(|| Error::invalid("only http and https links are opened"))?,
+        )),
         Mark(name) => time::mark(doc, &name),
         ReturnTo(name) => time::travel(doc, Trip::Snapshot(name)),
         Unmark(name) => time::unmark(doc, name),
@@ -135,6 +157,14 @@ fn execute(doc: &mut Document, desk: &mut Desk, command: Command) -> Result<()> 
             let source = Source::Pattern(files::read_clipboard(doc, &text)?.into(), None);
             files::open(doc, desk, Origin::Given(source), Recipe::default());
         }
+        NewTab => desk.turnover = Some(Turnover::New),
+        NextTab(by) => desk.turnover = Some(Turnover::By(by)),
+        ShowTab(id) => desk.turnover = Some(Turnover::To(id)),
+        CloseTab => {
+            files::forget_autosave(doc, desk);
+            desk.turnover = Some(Turnover::Close);
+        }
+        SetExport(export) => desk.export = Some(export),
         Save => files::save(doc, desk, None)?,
         SaveThen(next) => files::save(doc, desk, Some(*next))?,
         Write { path, what, replace } => files::write_named(doc, desk, path, what, replace)?,
@@ -145,6 +175,7 @@ fn execute(doc: &mut Document, desk: &mut Desk, command: Command) -> Result<()> 
         Discarding(next) => execute(doc, desk, *next)?,
 
         Show(dialog) => {
+            desk.export = None;
             desk.show((desk.dialog.as_ref() != Some(&dialog)).then_some(dialog));
             doc.file.after_save = None;
         }
@@ -154,9 +185,11 @@ fn execute(doc: &mut Document, desk: &mut Desk, command: Command) -> Result<()> 
         }
         Library => {
             desk.requests.push((doc.id, Request::ListLibrary));
+            desk.is_listing = true;
             desk.effects.push(Effect::Library);
         }
         Snapshots => desk.effects.push(Effect::Snapshots),
+        Information => desk.effects.push(Effect::Information),
         FullScreen => desk.effects.push(Effect::FullScreen),
         Cancel => cancel(doc, desk),
         QuitExporting => {

@@ -5,17 +5,20 @@ use std::time::Duration;
 
 use crate::control::command::{Command, Dialog, PathUse, is_save_name};
 use crate::control::desk::{Desk, Job};
-use crate::control::document::{Document, Editor, File, Graph, Holds, Phase, Sight, Trigger, Version, World};
+use crate::control::document::{
+    Document, Editor, File, Graph, Holds, Phase, Sight, Staging, Trigger, Version, World,
+};
 use crate::control::effect::{
     Content, JobKind, Label, OnDisk, Opening, Origin, Replace, Request, Sequel, Writing, Written,
 };
 use crate::control::tour::{Tour, Touring};
 use crate::files::open::{Opened, Recipe};
+use crate::formats::script::Script;
 use crate::formats::{self, Loaded, ReadOptions};
 use crate::history::Timeline;
+use crate::life::Notes;
 use crate::messages::error::{Error, Result};
 use crate::messages::wording;
-use crate::render::Framing;
 
 pub fn read_clipboard(doc: &Document, text: &str) -> Result<Loaded> {
     let options = ReadOptions { budget: doc.status().config.budget, ..ReadOptions::default() };
@@ -53,21 +56,30 @@ fn visit(doc: &mut Document, desk: &mut Desk, touring: Touring) {
 }
 
 pub fn take_world(doc: &mut Document, desk: &mut Desk, opened: Opened, file: Option<OnDisk>, sequel: Sequel) {
-    let Opened { timeline, notes, view, path, is_save, is_rewritable, mut warnings, .. } = opened;
+    let Opened { timeline, notes, view, graph, path, is_save, is_rewritable, mut warnings, .. } = opened;
     let holds = match (is_save, is_rewritable) {
         (true, _) => Holds::Everything,
         (false, true) => Holds::Generation(timeline.goal()),
         (false, false) => Holds::SomethingElse,
     };
+    doc.staging = Staging::new(Script::of(&notes), timeline.first_bounds(), timeline.goal());
+    doc.view.suit(timeline.universe().spec().rule);
     doc.file = File { notes, path, holds, ..File::untitled(timeline.last_edit()) };
     doc.world = World::new(timeline);
     doc.editor = Editor::with_tool(doc.editor.tool);
-    doc.graph = Graph::default();
+    doc.graph = Graph::of(&graph);
     doc.sight = Sight::default();
     doc.clock.tour = None;
     doc.clock.set_out_from(doc.status().generation);
     doc.clock.trigger(Trigger::Restart);
     doc.view.follow = false;
+    doc.clock.playback.return_speed();
+    if let Some(speed) = doc.staging.speed() {
+        doc.clock.playback.borrow_speed(speed);
+    }
+    if doc.staging.script.autostart && !is_save {
+        doc.clock.phase = Phase::Run;
+    }
     note_file(doc, desk, file);
 
     // The tour does not clear away an error that may not have been read yet.
@@ -86,7 +98,8 @@ pub fn take_world(doc: &mut Document, desk: &mut Desk, opened: Opened, file: Opt
         Sequel::Soup(seed) => drop(doc.file.notes.name.get_or_insert(format!("Soup {seed}"))),
         Sequel::Tour(mut touring) => {
             touring.arrive(doc.status().goal);
-            (doc.clock.phase, doc.clock.playback.speed) = (Phase::Run, touring.stop().speed());
+            doc.clock.phase = Phase::Run;
+            doc.clock.playback.borrow_speed(touring.stop().speed());
             doc.clock.tour = Some(touring);
             desk.notice = error;
         }
@@ -95,6 +108,8 @@ pub fn take_world(doc: &mut Document, desk: &mut Desk, opened: Opened, file: Opt
             (doc.file.holds, doc.file.saved) = (Holds::SomethingElse, None);
             doc.autosave = Default::default();
             doc.autosave.has_file = true;
+            // Each tab of the viewer that crashed left work of its own.
+            desk.requests.push((doc.id, Request::FindOrphan));
         }
     }
     let stage = doc.clock.tour.as_ref().and_then(|touring| touring.stop().view());
@@ -105,7 +120,12 @@ pub fn take_world(doc: &mut Document, desk: &mut Desk, opened: Opened, file: Opt
                 Some(grid) => Ok(Some(grid)),
                 None => timeline.universe().bounds().await,
             },
-            move |doc, _, cells| doc.view.introduce(cells, stage),
+            move |doc, _, cells| {
+                doc.view.introduce(cells, stage);
+                if stage.is_none() {
+                    doc.staging.aim(&mut doc.view);
+                }
+            },
         ),
     }
 }
@@ -151,13 +171,12 @@ fn ask_again(desk: &mut Desk, path: PathBuf, what: PathUse, error: Error) -> Err
     error
 }
 
-/// An export is of what is in view. A film advances one step at the current speed a frame.
 fn write(doc: &mut Document, desk: &mut Desk, path: PathBuf, what: PathUse, replace: Replace) -> Result<()> {
     let Some(timeline) = doc.world.timeline() else { return Ok(()) };
     let (camera, palette) = (doc.view.camera, desk.preferences.palette().clone());
-    let record = || timeline.record(&doc.file.notes, Some(camera.at), false);
-    let area = camera.visible().intersection(doc.status().spec.grid.rect()).unwrap_or(camera.visible());
-    let framing = Framing::new(area, Some(camera.at.zoom));
+    let record = || doc.record(timeline, false);
+    let export = doc.export(desk);
+    let framing = export.framing(camera, doc.status().spec.grid.rect());
     let content = match what {
         PathUse::Picture => Content::Picture(framing?, palette),
         PathUse::Film if doc.status().is_too_large_to_keep => {
@@ -167,12 +186,7 @@ fn write(doc: &mut Document, desk: &mut Desk, path: PathBuf, what: PathUse, repl
         }
         PathUse::Film => {
             desk.require_no_job()?;
-            Content::Film {
-                record: record(),
-                framing: framing?,
-                palette,
-                step: doc.clock.playback.speed.step(),
-            }
+            Content::Film { record: record(), framing: framing?, palette, export }
         }
         _ if is_save_name(&path) => Content::Everything(record()),
         _ => Content::Pattern(doc.file.notes.clone()),
@@ -265,4 +279,11 @@ pub fn offer_orphan(desk: &mut Desk, label: Option<Label>, age: Duration) {
         text,
         vec![("Restore", Command::Recover(true)), ("Discard", Command::Recover(false))],
     );
+}
+
+pub fn set_notes(doc: &mut Document, notes: Notes) {
+    if doc.file.notes != notes {
+        doc.staging.script = Script::of(&notes);
+        (doc.file.notes, doc.file.marks, doc.clock.tour) = (notes, doc.file.marks + 1, None);
+    }
 }

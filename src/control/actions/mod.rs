@@ -1,8 +1,12 @@
 //! What commands, frames and replies do to a document.
 
 mod dispatch;
+mod drawing;
 mod editing;
 pub mod files;
+mod looking;
+mod parts;
+mod pasting;
 pub mod time;
 mod turns;
 

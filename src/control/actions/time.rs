@@ -1,11 +1,11 @@
-//! Running, going to other moments, and the work of a frame.
+//! Running, going to other moments, and the first half of a frame.
 
 use std::time::Duration;
 
 use super::files;
 use crate::control::command::Command;
 use crate::control::desk::Desk;
-use crate::control::document::{Document, Figures, Outlook, Phase, Pixels, Sight, Trigger};
+use crate::control::document::{Document, Figures, Phase, Pixels, Sight, Trigger};
 use crate::device::Gpu;
 use crate::engine::{EngineConfig, Universe};
 use crate::life::Rect;
@@ -17,9 +17,6 @@ const LONGEST_GLIDE_STEP: Duration = Duration::from_millis(40);
 
 /// How often an autosave that is being written is looked in on.
 const AUTOSAVE_POLL: Duration = Duration::from_millis(100);
-
-/// How often the middle of a long jump is looked at. Each look takes the adapter from the jump.
-const JUMP_LOOK: Duration = Duration::from_millis(300);
 
 /// A way to another moment.
 #[derive(Clone)]
@@ -54,7 +51,7 @@ pub fn travel(doc: &mut Document, trip: Trip) {
             doc.clock.set_out_from(doc.status().generation);
             doc.clock.trigger(match trip {
                 Trip::Reset => Trigger::Restart,
-                _ if doc.status().goal == *doc.status().span.start() => Trigger::Hold,
+                _ if doc.status().goal == doc.status().start => Trigger::Hold,
                 _ => Trigger::Halt,
             });
             if matches!(trip, Trip::Reset | Trip::Snapshot(_)) {
@@ -132,7 +129,7 @@ pub fn rebuild(doc: &mut Document, gpu: Option<Gpu>, cause: String) {
 
 /// Whether time is passing. A stroke of the pen holds it, so that the line comes out as drawn.
 fn is_playing(doc: &Document, desk: &Desk) -> bool {
-    let is_watched = desk.health.is_attended && !desk.is_asking();
+    let is_watched = doc.is_in_front && desk.health.is_attended && !desk.is_asking();
     doc.clock.phase == Phase::Run && is_watched && !doc.editor.is_drawing() && !doc.is_behind()
 }
 
@@ -145,7 +142,7 @@ pub fn tick(doc: &mut Document, now: Duration) {
 /// The first half of a frame: a slice of work on the jump that is under way or due.
 pub fn advance(doc: &mut Document, desk: &mut Desk) -> Result<()> {
     let (elapsed, from) = (doc.clock.begin_frame(), doc.status().goal);
-    let mut jump = 0;
+    let mut goal = from;
     if is_playing(doc, desk) {
         doc.clock.playback.elapse(elapsed);
         if doc.status().is_settled {
@@ -154,7 +151,7 @@ pub fn advance(doc: &mut Document, desk: &mut Desk) -> Result<()> {
                 files::next_stop(doc, desk);
                 return Ok(());
             }
-            jump = take_due_jump(doc)?;
+            goal = next_goal(doc)?;
         } else if doc.clock.is_running_on && doc.clock.playback.is_overdue(doc.status().leap_time) {
             doc.world.stop_soon();
         }
@@ -165,8 +162,8 @@ pub fn advance(doc: &mut Document, desk: &mut Desk) -> Result<()> {
     let chase_time = doc.clock.now.saturating_sub(doc.sight.taken_at);
     doc.lend(
         async move |timeline| {
-            if jump > 0 {
-                timeline.seek(from + jump).await?;
+            if goal != from {
+                timeline.seek(goal).await?;
             }
             timeline.work(Universe::FRAME_SLICE).await?;
             let universe = timeline.universe();
@@ -183,19 +180,39 @@ pub fn advance(doc: &mut Document, desk: &mut Desk) -> Result<()> {
     Ok(())
 }
 
-fn take_due_jump(doc: &mut Document) -> Result<u64> {
-    let left = match (&doc.clock.tour, doc.status().goal) {
-        (Some(touring), from) => touring.last.saturating_sub(from),
-        (None, u64::MAX) => return Err(Error::invalid("generations are counted up to 2^64 - 1")),
-        (None, from) => u64::MAX - from,
+/// Where the jump that is due ends. A script may stop the world there, or send it back to the start.
+fn next_goal(doc: &mut Document) -> Result<u64> {
+    let from = doc.status().goal;
+    let last = match &doc.clock.tour {
+        Some(touring) => touring.last.max(from),
+        None if from == u64::MAX => return Err(Error::invalid("generations are counted up to 2^64 - 1")),
+        None => doc.staging.next_halt(from).unwrap_or(u64::MAX),
     };
-    let (status, clock) = (doc.world.status(), &mut doc.clock);
+    let (status, clock, script) = (doc.world.status(), &mut doc.clock, &doc.staging.script);
     clock.playback.learn(clock.now, status.generation, status.leap_time, status.engine);
-    let jump = clock.playback.take_due(clock.now, status.generation, status.engine).min(left);
-    if jump > 0 {
-        doc.clock.run_on();
+    let jump = clock.playback.take_due(clock.now, status.generation, status.engine).min(last - from);
+    if jump == 0 {
+        return Ok(from);
     }
-    Ok(jump)
+    clock.run_on();
+    if clock.tour.is_none() && script.loop_at == Some(from) && status.start < from {
+        return Ok(status.start);
+    }
+    if clock.tour.is_none() && script.stop == Some(from + jump) {
+        clock.trigger(Trigger::Halt);
+    }
+    Ok(from + jump)
+}
+
+pub fn make_start(doc: &mut Document) {
+    doc.lend(
+        async |timeline| timeline.make_start().await,
+        |doc, desk, ()| {
+            (doc.file.marks, doc.clock.tour) = (doc.file.marks + 1, None);
+            doc.clock.trigger(Trigger::Restart);
+            desk.tell(format!("Reset now returns to generation {}", grouped(doc.status().start)));
+        },
+    );
 }
 
 fn measure(doc: &mut Document) {
@@ -217,28 +234,9 @@ fn keep_in_view(doc: &mut Document, cells: Rect, elapsed: Duration) {
     }
 }
 
-/// The second half of a frame: samples the view, if what it shows has changed.
-pub fn look(doc: &mut Document) {
-    let outlook = Outlook::of(doc.status(), &doc.view);
-    let is_too_soon = !doc.status().is_settled && doc.clock.now < doc.sight.taken_at + JUMP_LOOK;
-    if doc.holds_frame() || is_too_soon || doc.sight.asked.replace(outlook) == Some(outlook) {
-        return;
-    }
-    doc.lend(
-        async move |timeline| outlook.see(timeline.universe()).await,
-        |doc, _, (sampled, verdicts)| {
-            doc.sight.sampled = Some(sampled);
-            (doc.sight.figures, doc.sight.taken_at) = (Some(Figures::of(doc.status())), doc.clock.now);
-            if let Some(verdicts) = verdicts {
-                doc.sight.verdicts = verdicts;
-            }
-        },
-    );
-}
-
 /// How long after the last tick the document needs another.
 pub fn rest(doc: &Document, desk: &Desk) -> Option<Duration> {
-    let is_stale = doc.queue.has_news || doc.sight.asked != Some(Outlook::of(doc.status(), &doc.view));
+    let is_stale = doc.queue.has_news || doc.is_in_front && doc.sight.asked != Some(doc.outlook());
     if is_stale || !doc.status().is_settled || doc.is_behind() || doc.view.is_gliding() {
         return Some(Duration::ZERO);
     }

@@ -1,6 +1,6 @@
 //! The order in which commands and frames get the world, and what becomes of their failures.
 
-use super::{dispatch, editing, files, time};
+use super::{dispatch, files, looking, pasting, time};
 use crate::control::command::Command;
 use crate::control::desk::Desk;
 use crate::control::document::{Document, Frame, Phase, Trigger};
@@ -23,12 +23,15 @@ pub fn proceed(doc: &mut Document, desk: &mut Desk) {
 fn take_turn(doc: &mut Document, desk: &mut Desk) -> bool {
     doc.queue.finish();
     doc.status().config.watch.end();
+    if u16::from(doc.editor.state) >= doc.status().spec.rule.states() {
+        doc.editor.state = 1;
+    }
     let is_halted = desk.health.lost_device.is_some() || desk.health.fatal.is_some();
     if is_halted || doc.clock.phase == Phase::Exit || doc.world.timeline().is_none() {
         doc.queue.frame = Frame::Ready;
         return false;
     }
-    let outcome = match (doc.queue.frame, next_command(doc)) {
+    let outcome = match (doc.queue.frame, next_command(doc, desk)) {
         (_, Some(command)) => {
             doc.clock.is_running_on &= !doc.status().is_settled;
             doc.queue.current = Some(command.clone());
@@ -43,7 +46,7 @@ fn take_turn(doc: &mut Document, desk: &mut Desk) -> bool {
         (Frame::Advancing, None) => {
             doc.queue.frame = Frame::Sampling;
             files::keep_safe(doc, desk);
-            time::look(doc);
+            looking::look(doc);
             Ok(())
         }
         (Frame::Sampling, None) => {
@@ -59,8 +62,11 @@ fn take_turn(doc: &mut Document, desk: &mut Desk) -> bool {
 }
 
 /// Takes the first waiting command, if its turn has come.
-fn next_command(doc: &mut Document) -> Option<Command> {
-    if doc.queue.is_held || matches!(doc.queue.frame, Frame::Advancing | Frame::Sampling) {
+fn next_command(doc: &mut Document, desk: &Desk) -> Option<Command> {
+    if doc.queue.is_held
+        || desk.turnover.is_some()
+        || matches!(doc.queue.frame, Frame::Advancing | Frame::Sampling)
+    {
         return None;
     }
     // Esc can arrive before the jump that it is meant for has set out.
@@ -104,7 +110,7 @@ fn apply_reply(doc: &mut Document, desk: &mut Desk, reply: Reply) -> Result<(), 
             let (opened, file) = outcome?;
             files::take_world(doc, desk, *opened, file, sequel);
         }
-        Reply::Entry(loaded) => editing::float(doc, desk, *loaded?)?,
+        Reply::Entry(loaded) => pasting::float(doc, desk, *loaded?)?,
         Reply::Written(timeline, writing, outcome) => {
             doc.world.put_back(timeline);
             files::take_written(doc, desk, *writing, outcome)?;

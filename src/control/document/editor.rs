@@ -1,57 +1,49 @@
 //! The tool in hand: the cursor, the selection, a floating paste, and the gesture under way.
 
-use std::sync::Arc;
-
+use super::floating::Floating;
 use super::view::View;
 use crate::control::command::Tool;
-use crate::life::{Cells, Point, Rect, Turn};
+use crate::history::EventId;
+use crate::life::{Cells, Point, Rect};
 use crate::messages::error::{Error, Result};
 use crate::render::Pixel;
 
-/// A larger paste shows only its outline.
-const MOST_PREVIEWED: u64 = 50_000;
-
-/// A paste that has not been placed yet.
-pub struct Floating {
-    /// Centred on (0, 0), within `frame`.
-    pub cells: Arc<Cells>,
-    frame: Rect,
-    /// The cells to draw, unless there are too many.
-    pub preview: Vec<Point>,
-    pub at: Point,
-}
-
-impl Floating {
-    pub fn new(cells: Cells, at: Point) -> Result<Self> {
-        let bounds = cells.bounds().ok_or_else(|| Error::invalid("that pattern has no cells"))?;
-        let cells = cells.moved(-bounds.centre().x, -bounds.centre().y);
-        Ok(Self::framed(cells, Rect::centred(bounds.width(), bounds.height()), at))
-    }
-
-    fn framed(cells: Cells, frame: Rect, at: Point) -> Self {
-        let is_small = cells.population() <= MOST_PREVIEWED;
-        let preview = if is_small { cells.iter().map(|(cell, _)| cell).collect() } else { Vec::new() };
-        Self { cells: cells.into(), frame, preview, at }
-    }
-
-    pub fn rect(&self) -> Rect {
-        self.frame.offset(self.at.x, self.at.y)
-    }
-
-    pub fn turn(&mut self, turn: Turn) {
-        *self = Self::framed(self.cells.turned(turn, self.frame), turn.of_rect(self.frame), self.at);
-    }
-}
-
 #[derive(Clone, Copy)]
 pub enum Gesture {
-    Stroke { last: Point, state: u8 },
-    Selecting { anchor: Point },
+    Stroke {
+        last: Point,
+        state: u8,
+    },
+    /// It is drawn when the button is let go.
+    Line {
+        from: Point,
+        to: Point,
+    },
+    Selecting {
+        anchor: Point,
+    },
+    /// The selection was pressed at `anchor`. Once the pointer leaves that cell, its cells float.
+    Moving {
+        anchor: Point,
+    },
 }
 
-#[derive(Default)]
+/// A part that has been moved, turned or advanced, and what it covers. So long as nothing else happens, the next
+/// move takes the part alone and uncovers the rest.
+#[derive(Clone)]
+pub struct Carried {
+    pub own: Cells,
+    pub under: Cells,
+    pub rect: Rect,
+    /// The last edit, and the generation.
+    pub moment: (EventId, u64),
+}
+
 pub struct Editor {
     pub tool: Tool,
+    /// The state that is drawn.
+    pub state: u8,
+    pub(in crate::control) carried: Option<Carried>,
     /// The cell cursor, while the keyboard edits.
     pub cursor: Option<Point>,
     pub selection: Option<Rect>,
@@ -61,24 +53,39 @@ pub struct Editor {
     anchor: Option<Point>,
 }
 
-fn clamped(cell: Point, Rect { min, max }: Rect) -> Point {
-    Point::new(cell.x.clamp(min.x, max.x), cell.y.clamp(min.y, max.y))
-}
-
 impl Editor {
     pub fn with_tool(tool: Tool) -> Self {
-        Self { tool, ..Self::default() }
+        Self {
+            tool,
+            state: 1,
+            carried: None,
+            cursor: None,
+            selection: None,
+            floating: None,
+            gesture: None,
+            anchor: None,
+        }
     }
 
     pub fn is_drawing(&self) -> bool {
-        matches!(self.gesture, Some(Gesture::Stroke { .. }))
+        matches!(self.gesture, Some(Gesture::Stroke { .. } | Gesture::Line { .. } | Gesture::Moving { .. }))
+    }
+
+    pub fn is_moving(&self) -> bool {
+        matches!(self.gesture, Some(Gesture::Moving { .. }))
     }
 
     pub fn release(&mut self) {
+        if self.is_moving() {
+            self.floating = None;
+        }
         self.gesture = None;
     }
 
     pub fn cancel(&mut self) {
+        if matches!(self.gesture, Some(Gesture::Line { .. } | Gesture::Moving { .. })) {
+            return self.release();
+        }
         self.anchor = None;
         if self.floating.take().is_none() && self.selection.take().is_none() {
             self.cursor = None;
@@ -93,14 +100,15 @@ impl Editor {
 
     /// Puts the cursor on the cell of the grid that is nearest to `cell`.
     pub fn place_cursor(&mut self, cell: Option<Point>, grid: Rect) {
-        self.cursor = cell.map(|cell| clamped(cell, grid));
+        self.cursor = cell.map(|cell| grid.nearest(cell));
     }
 
     /// A paste follows the pointer from cell to cell. A tremble within one leaves it where it is.
     pub fn hover(&mut self, view: &mut View, pointer: Option<Pixel>) {
         let before = view.hovered();
         view.pointer = pointer;
-        if let (Some(floating), Some(cell)) = (&mut self.floating, view.hovered())
+        if !self.is_moving()
+            && let (Some(floating), Some(cell)) = (&mut self.floating, view.hovered())
             && Some(cell) != before
         {
             floating.at = cell;
@@ -113,7 +121,7 @@ impl Editor {
             floating.at = floating.at.offset(by.x, by.y);
             view.reveal(floating.at);
         } else if let Some(from) = self.cursor {
-            let to = clamped(from.offset(by.x, by.y), grid);
+            let to = grid.nearest(from.offset(by.x, by.y));
             self.anchor = select.then(|| self.anchor.unwrap_or(from));
             self.selection = self.anchor.map(|anchor| Rect::spanning(anchor, to)).or(self.selection);
             self.cursor = Some(to);

@@ -27,7 +27,7 @@ pub struct File {
     /// That file as it was then.
     pub version: Option<FileVersion>,
     pub holds: Holds,
-    /// Counts the changes to the list of snapshots.
+    /// Counts the changes that are not edits: to the snapshots, the notes and the start.
     pub marks: u64,
     /// The edits and marks that are safe in a file. `None` for recovered work.
     pub saved: Option<(EventId, u64)>,

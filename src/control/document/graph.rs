@@ -12,6 +12,12 @@ pub struct Graph {
 }
 
 impl Graph {
+    /// A graph from a save. Points that are out of order are left out.
+    pub fn of(points: &[(u64, u128)]) -> Self {
+        let mut graph = Self::default();
+        points.iter().for_each(|&(generation, population)| graph.record(generation, population));
+        graph
+    }
     pub fn points(&self) -> &[(u64, u128)] {
         &self.points
     }

@@ -4,31 +4,38 @@ mod autosave;
 mod clock;
 mod editor;
 mod file;
+mod floating;
 mod graph;
+mod heat;
 mod phase;
 mod playback;
 mod queue;
 mod sight;
+mod staging;
 mod view;
 mod world;
 
 use self::autosave::Schedule;
 pub use self::autosave::Version;
 use self::clock::Clock;
-pub use self::editor::{Editor, Floating, Gesture};
+pub use self::editor::{Carried, Editor, Gesture};
 pub use self::file::{File, Holds};
+pub use self::floating::Floating;
 pub use self::graph::Graph;
 pub use self::phase::{Phase, Trigger};
 pub use self::queue::Frame;
 use self::queue::Queue;
 pub use self::sight::{EXPLAIN_ZOOM, Figures, Outlook, Sight};
+pub use self::staging::Staging;
 pub use self::view::{Pixels, View};
 use self::world::Status;
 pub use self::world::World;
-use super::command::Command;
+use super::command::{Command, Tool};
 use super::desk::Desk;
 use super::effect::{DocumentId, Label, Request, Work};
-use crate::history::Timeline;
+use super::export::Export;
+use crate::history::{Record, Timeline};
+use crate::life::Point;
 use crate::messages::error::Result;
 use crate::messages::wording::grouped;
 
@@ -45,6 +52,9 @@ pub struct Document {
     pub editor: Editor,
     pub graph: Graph,
     pub file: File,
+    pub staging: Staging,
+    /// Only the tab in front runs and is looked at.
+    pub(super) is_in_front: bool,
     pub(super) autosave: Schedule,
 }
 
@@ -58,7 +68,9 @@ impl Document {
             clock: Clock::new(),
             view,
             sight: Sight::default(),
-            editor: Editor::default(),
+            editor: Editor::with_tool(Tool::default()),
+            staging: Staging::default(),
+            is_in_front: true,
             graph: Graph::default(),
             autosave: Schedule::default(),
         }
@@ -165,9 +177,41 @@ impl Document {
         self.file.saved != Some((self.status().last_edit, self.file.marks))
     }
 
+    pub(super) fn record(&self, timeline: &Timeline, with_shortcut: bool) -> Record {
+        let mut record = timeline.record(&self.file.notes, Some(self.view.camera.at), with_shortcut);
+        record.graph = self.graph.points().into();
+        record
+    }
+
+    pub(super) fn outlook(&self) -> Outlook {
+        Outlook::of(self.status(), &self.view, self.editor.selection, self.clock.phase)
+    }
+
+    pub fn export(&self, desk: &Desk) -> Export {
+        desk.export.unwrap_or(Export::proposed(
+            self.view.camera,
+            self.editor.selection,
+            self.clock.playback.speed.step(),
+        ))
+    }
+
+    /// Whether a drag with the left button from `cell` moves the view, and not cells.
+    pub fn pans_from(&self, cell: Point) -> bool {
+        let is_touring = self.clock.tour.is_some() && self.clock.phase == Phase::Run;
+        self.editor.floating.is_none()
+            && match self.editor.tool {
+                Tool::Draw => {
+                    self.view.camera.at.zoom < 1.0
+                        || is_touring && !self.editor.selection.is_some_and(|rect| rect.contains(cell))
+                }
+                Tool::Select => false,
+                Tool::Pan => true,
+            }
+    }
+
     /// What an autosave keeps, unless the timeline is away.
     pub fn work(&self) -> Option<Work> {
-        let record = self.world.timeline()?.record(&self.file.notes, Some(self.view.camera.at), true);
+        let record = self.record(self.world.timeline()?, true);
         Some(Work { label: Label { name: self.file.name(), path: self.file.path.clone() }, record })
     }
 }

@@ -31,9 +31,10 @@ impl Phase {
         }
     }
 
+    /// Enter is shown as Ready, so that it is not taken for the key.
     pub fn name(self) -> &'static str {
         match self {
-            Self::Enter => "Enter",
+            Self::Enter => "Ready",
             Self::Run => "Run",
             Self::Pause => "Pause",
             Self::Exit => "Exit",

@@ -29,6 +29,8 @@ struct Trial {
 
 pub struct Playback {
     pub speed: Speed,
+    /// The user's own speed, while a tour or a script has set another.
+    own_speed: Option<Speed>,
     /// Generations that are due but not yet begun.
     owed: f64,
     /// The longest jump to put between two frames.
@@ -48,6 +50,7 @@ impl Playback {
     pub fn new() -> Self {
         Self {
             speed: Speed::DEFAULT,
+            own_speed: None,
             owed: 1.0,
             reach: EVEN_JUMP,
             geared_at: Duration::ZERO,
@@ -61,7 +64,16 @@ impl Playback {
     /// Forgets the time that passed while not running, and what was learnt of a world that may change.
     /// The first generation is then due at once.
     pub fn rest(&mut self) {
-        *self = Self { speed: self.speed, ..Self::new() };
+        *self = Self { speed: self.speed, own_speed: self.own_speed, ..Self::new() };
+    }
+
+    /// Sets a speed for this world alone.
+    pub fn borrow_speed(&mut self, speed: Speed) {
+        self.own_speed.get_or_insert(std::mem::replace(&mut self.speed, speed));
+    }
+
+    pub fn return_speed(&mut self) {
+        self.speed = self.own_speed.take().unwrap_or(self.speed);
     }
 
     /// The speeds between one that is not being reached and Max would all look alike, so they are skipped.
@@ -85,7 +97,9 @@ impl Playback {
         // Until the first measurement begins, the time that has passed was spent at rest.
         let time = if self.meter.is_some() { time } else { Duration::ZERO };
         // A world that cannot keep up runs slower, and never hurries to catch up.
-        let owed = |rate: f64| (self.owed + rate * time.as_secs_f64()).min(1.0 + rate / 4.0);
+        let owed = |rate: f64| {
+            (self.owed + rate * time.as_secs_f64()).min((1.0 + rate / 4.0).max(self.speed.step() as f64))
+        };
         self.owed = self.speed.rate().map_or(0.0, owed);
     }
 
@@ -96,7 +110,15 @@ impl Playback {
             speed => speed.rate().map_or(speed.step(), |_| self.owed as u64),
         };
         self.trial = (wanted > self.reach).then_some(Trial { began: now, from: generation });
+        let step = self.speed.step();
         let due = match wanted.min(self.reach) {
+            _ if self.speed.is_scripted() => {
+                if wanted >= step {
+                    step
+                } else {
+                    0
+                }
+            }
             // Tiles sleep only while one pass is as long as the last, whatever the screen's own rate.
             short if short < self.speed.step().min(EVEN_JUMP) => 0,
             short @ ..=EVEN_JUMP => 1 << short.ilog2(),

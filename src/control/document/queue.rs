@@ -30,8 +30,13 @@ pub struct Queue {
 
 impl Queue {
     pub fn push(&mut self, command: Command) {
-        // Scrubbing the timeline sends many of these, and only the latest matters.
-        self.waiting.pop_back_if(|last| matches!((&*last, &command), (Command::GoTo(_), Command::GoTo(_))));
+        // Scrubbing the timeline and typing send many of these, and only the latest matters.
+        self.waiting.pop_back_if(|last| {
+            matches!(
+                (&*last, &command),
+                (Command::GoTo(_), Command::GoTo(_)) | (Command::SetNotes(_), Command::SetNotes(_))
+            )
+        });
         self.waiting.push_back(command);
     }
 

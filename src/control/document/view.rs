@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use crate::life::{Point, Rect};
-use crate::render::{Camera, Pixel, Size, Viewpoint};
+use crate::life::{Point, Rect, Rule};
+use crate::render::{Camera, Lattice, Pixel, Size, Viewpoint};
 
 /// The time in which a gliding zoom covers about two thirds of its way.
 const GLIDE: f64 = 0.045;
@@ -24,6 +24,7 @@ pub struct View {
     pub follow: bool,
     pub grid_lines: bool,
     pub explain: bool,
+    pub heat: bool,
     pixels: Pixels,
     /// The zoom asked for, before it is rounded to even cells. Small trackpad steps add up here.
     wanted: f64,
@@ -43,6 +44,7 @@ impl View {
             follow: false,
             grid_lines: true,
             explain: false,
+            heat: false,
             pixels,
             wanted,
             anchor: None,
@@ -60,13 +62,14 @@ impl View {
 
     /// The camera that the world is sampled for. Zoomed out, a coarse pixel is drawn as four dots.
     pub fn drawing_camera(&self) -> Camera {
-        let Camera { at, size } = self.camera;
+        let Camera { at, size, lattice } = self.camera;
         if !self.is_coarse() || at.zoom >= 1.0 {
             return self.camera;
         }
         Camera {
             at: Viewpoint { zoom: 2.0 * at.zoom, ..at },
             size: Size { width: 2 * size.width, height: 2 * size.height },
+            lattice,
         }
     }
 
@@ -107,13 +110,33 @@ impl View {
         self.fitted = Some(rect);
     }
 
-    /// Fits the whole of a bounded `grid` first, and its `cells` the next time.
-    pub fn fit_next(&mut self, grid: Option<Rect>, cells: Option<Rect>) {
+    /// Fits the first of `boxes`, or if the view is fitted to one of them already, the next that looks different.
+    pub fn fit_next(&mut self, boxes: &[Rect]) {
         let before = self.camera;
-        self.introduce(grid.or(cells), None);
-        if let Some(cells) = cells.filter(|_| self.camera == before) {
-            self.fit(cells);
+        let present = boxes.iter().rposition(|&rect| {
+            self.fit(rect);
+            self.camera == before
+        });
+        self.introduce(boxes.get(present.map_or(0, |present| (present + 1) % boxes.len())).copied(), None);
+    }
+
+    /// Lays the cells out as the rule wants. A terminal has only squares.
+    pub fn suit(&mut self, rule: Rule) {
+        self.camera.lattice = if self.is_coarse() { Lattice::Square } else { Lattice::of(rule) };
+    }
+
+    /// An empty view of the same screen.
+    pub fn fresh(&self) -> Self {
+        Self {
+            pointer: self.pointer,
+            grid_lines: self.grid_lines,
+            ..Self::new(self.camera.size, self.pixels)
         }
+    }
+
+    pub fn shift(&mut self, cells: [f64; 2]) {
+        self.camera.shift(cells);
+        self.fitted = None;
     }
 
     /// Fits a new world's `cells`, or the `stage` that they will fill. Coarse pixels would blur a small

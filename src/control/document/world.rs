@@ -21,6 +21,7 @@ pub struct Status {
     pub config: EngineConfig,
 
     pub goal: u64,
+    pub start: u64,
     pub span: RangeInclusive<u64>,
     pub is_settled: bool,
     pub last_edit: EventId,
@@ -48,6 +49,7 @@ impl Status {
             leap_time: universe.leap_time(),
             config: universe.config().clone(),
             goal: timeline.goal(),
+            start: timeline.start(),
             span: timeline.span(),
             is_settled: timeline.is_settled(),
             last_edit: timeline.last_edit(),

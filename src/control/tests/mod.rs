@@ -1,5 +1,6 @@
 //! The viewer's flows, driven by keys and commands without a screen.
 
+mod building;
 mod editing;
 mod files;
 mod time;

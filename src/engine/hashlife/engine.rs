@@ -13,8 +13,8 @@ use crate::engine::config::{Budget, EngineConfig};
 use crate::engine::samples::{Raster, Samples};
 use crate::engine::slice::{EVEN_JUMP, Progress, Slice, check_room};
 use crate::engine::tiled::Tiled;
-use crate::life::tree::{Forest, Keep, Root, Sums, TILE_LEVEL, Tree};
-use crate::life::{COORDINATE_LIMIT, Cells, PLANE_BYTES, Rect, RuleSpec};
+use crate::life::tree::{Forest, Keep, NodeId, Root, Sums, TILE_LEVEL, Tree};
+use crate::life::{Blend, COORDINATE_LIMIT, Cells, PLANE_BYTES, Rect, RuleSpec};
 use crate::messages::error::{Error, Result};
 
 /// A forest is first collected at this size, however large the budget. A collection takes about a
@@ -80,7 +80,7 @@ impl HashLife {
         let root = self.with_room(|engine| world.cells.plant_in(&mut engine.leaper.forest))?;
         (self.generation, self.origin) = (generation, 0);
         (self.reach, self.trail) = (EVEN_JUMP.ilog2(), Trail::default());
-        self.replace_root(root, root);
+        self.replace_root(root, Root { id: NodeId::EMPTY, ..root });
         if let Some(countdowns) = world.countdowns.as_ref().filter(|_| self.ages.is_on()) {
             self.trail.mark(generation, self.spec, root).countdowns = Some(Arc::new(countdowns.clone()));
         }
@@ -101,6 +101,10 @@ impl HashLife {
 
     pub fn population(&self) -> u128 {
         self.leaper.forest.population(self.root.id, &mut self.populations.borrow_mut())
+    }
+
+    pub fn population_in(&self, region: Rect) -> u128 {
+        self.leaper.forest.population_in(self.root, region, &mut self.populations.borrow_mut())
     }
 
     pub fn bounds(&self) -> Option<Rect> {
@@ -288,7 +292,9 @@ impl HashLife {
             (self.spec, self.origin) = (*spec, 0);
             self.leaper.set_rule(spec.rule);
         }
-        self.replace_root(root, root);
+        let before =
+            if self.before.centre == root.centre { self.before } else { Root { id: NodeId::EMPTY, ..root } };
+        self.replace_root(root, before);
         Ok(())
     }
 
@@ -316,7 +322,7 @@ impl HashLife {
             }
             Change::Rule(spec) => return Ok(forest.within_states(self.root, spec.rule.states())),
         };
-        forest.overlaid(under, over)
+        forest.overlaid(under, over, Blend::Or)
     }
 
     /// Planes are never taken away, since the trail may still hold the old states.

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::leap::Memo;
+use crate::engine::ages::FRESH;
 use crate::engine::samples::{Block, Raster, Sample};
 use crate::life::tree::{Forest, LEAF_LEVEL, NodeId, Root, Square, Sums};
 
@@ -72,7 +73,9 @@ impl Sampler<'_> {
                 earlier[(cell.y - leaf.corner().y) as usize] >> (cell.x - leaf.corner().x) & 1 == 0;
             match self.raster.index(cell) {
                 Some(index) if self.raster.level == 0 => self.samples[index] = Sample::of_cell(state, 0),
-                Some(index) => self.blocks.entry(index).or_default().add_cell(state, is_young),
+                Some(index) => {
+                    self.blocks.entry(index).or_default().add_cell(state, if is_young { FRESH } else { 0 })
+                }
                 None => {}
             }
         }

@@ -7,4 +7,4 @@ mod writer;
 
 pub use header::is_header;
 pub use reader::{is_body, read};
-pub use writer::write;
+pub use writer::{write, write_plain};

@@ -9,10 +9,16 @@ use crate::life::{Pattern, Point};
 const LINE: usize = 70;
 
 pub fn write(pattern: &Pattern, out: &mut impl Write) -> io::Result<()> {
-    let bounds = pattern.cells.bounds();
-    let (corner, width, height) = bounds.map_or((Point::default(), 0, 0), |b| (b.min, b.width(), b.height()));
+    let corner = pattern.cells.bounds().map_or(Point::default(), |bounds| bounds.min);
     writeln!(out, "#CXRLE Pos={},{} Gen={}", corner.x, corner.y, pattern.generation)?;
     comments::write(&pattern.notes, ["#N", "#O", "#C"], out)?;
+    write_plain(pattern, out)
+}
+
+/// The header and the cells alone, as they are posted.
+pub fn write_plain(pattern: &Pattern, out: &mut impl Write) -> io::Result<()> {
+    let (corner, width, height) =
+        pattern.cells.bounds().map_or((Point::default(), 0, 0), |b| (b.min, b.width(), b.height()));
     writeln!(out, "x = {width}, y = {height}, rule = {}", pattern.spec)?;
 
     let (dead, live) = if pattern.spec.rule.states() == 2 { (b'b', b'o') } else { (b'.', b'A') };

@@ -31,6 +31,7 @@ pub struct Saved {
     pub timeline: Timeline,
     pub notes: Notes,
     pub view: Option<Viewpoint>,
+    pub graph: Vec<(u64, u128)>,
 }
 
 impl Record {
@@ -162,6 +163,6 @@ impl Saved {
         copies.into_iter().for_each(|copy| timeline.checkpoints.add(copy, &marked));
         timeline.keep_checkpoint(Ages::On).await?;
         timeline.go(place).await?;
-        Ok(Saved { timeline, notes: header.notes(), view: header.view()? })
+        Ok(Saved { timeline, notes: header.notes(), view: header.view()?, graph: header.graph })
     }
 }

@@ -1,4 +1,4 @@
-//! A save's JSON header. These types are the file format, so they change only with its version.
+//! A save's JSON header. These types are the file format. Without a new version they may only gain optional fields.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -26,6 +26,8 @@ pub struct Header {
     checkpoints: Vec<SavedCheckpoint>,
     pub has_present: bool,
     camera: Option<SavedCamera>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub graph: Vec<(u64, u128)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -69,6 +71,8 @@ struct SavedPlace {
     head: usize,
     tip: usize,
     furthest: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    start: Option<u64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -134,7 +138,7 @@ impl SavedMoment {
 impl Header {
     /// The header, and the cells of its stamps in order. Edits that were undone are left out.
     pub fn of(record: &Record, has_present: bool) -> (Header, Vec<Arc<Cells>>) {
-        let Record { log, place, undo, snapshots, checkpoints, notes, view } = record;
+        let Record { log, place, undo, snapshots, checkpoints, notes, view, graph } = record;
         let tips = snapshots
             .iter()
             .map(|snapshot| snapshot.moment.event)
@@ -152,6 +156,7 @@ impl Header {
             head: number(place.head),
             tip: number(place.tip),
             furthest: place.furthest,
+            start: Some(place.start).filter(|&start| start != log.origin().generation),
         };
         let mut stamps = Vec::new();
         let mut saved_event = |event: &Event| SavedEvent {
@@ -193,6 +198,7 @@ impl Header {
                 })
                 .collect(),
             has_present,
+            graph: graph.clone(),
             camera: view.map(|view| SavedCamera {
                 centre: [view.centre.x, view.centre.y],
                 fraction: view.fraction,
@@ -247,6 +253,7 @@ impl Header {
                 tip: last(saved.tip)?.event,
                 moment,
                 furthest: saved.furthest.max(moment.generation),
+                start: saved.start.unwrap_or(0).max(log.origin().generation),
             })
         };
         Ok((place(&self.present)?, self.undo.iter().map(place).collect::<Result<_>>()?))

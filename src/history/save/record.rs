@@ -21,6 +21,8 @@ pub struct Record {
     pub(super) checkpoints: Vec<Arc<Checkpoint>>,
     pub(super) notes: Notes,
     pub(super) view: Option<Viewpoint>,
+    /// Generations and their populations, in order.
+    pub graph: Vec<(u64, u128)>,
 }
 
 impl Timeline {
@@ -52,6 +54,7 @@ impl Timeline {
             checkpoints,
             notes: notes.clone(),
             view,
+            graph: Vec::new(),
         }
     }
 }

@@ -108,6 +108,15 @@ impl Rule {
         self.table().get(0) && !self.table().get(Table::ALL)
     }
 
+    /// The smallest of the usual neighbourhoods that the rule is written on.
+    pub(crate) fn neighbourhood(&self) -> Neighbourhood {
+        let table = self.table();
+        let matters =
+            |weight: &usize| (0..=Table::ALL).any(|index| table.get(index) != table.get(index ^ weight));
+        let mask = (0..9).map(|bit| 1 << bit).filter(matters).sum::<usize>() & !Table::SELF;
+        Neighbourhood::ALL.into_iter().find(|near| near.mask() == mask).unwrap_or(Neighbourhood::Moore)
+    }
+
     /// The neighbourhood and the counts that give birth and survival, if counts alone decide.
     pub(crate) fn counts(&self) -> Option<(Neighbourhood, [Vec<u32>; 2])> {
         Neighbourhood::ALL.into_iter().find_map(|near| Some((near, self.table().counts(near)?)))

@@ -9,5 +9,6 @@ mod table;
 mod text;
 
 pub use definition::Rule;
+pub use shapes::hensel_letter;
 pub use spec::RuleSpec;
 pub use table::{Neighbourhood, Table};

@@ -39,3 +39,11 @@ pub(super) fn symmetries(shape: usize) -> impl Iterator<Item = usize> {
             .sum()
     })
 }
+
+/// The letter for the shape of the neighbours in a [`Table`] index. None and all eight have no letter.
+pub fn hensel_letter(index: usize) -> Option<char> {
+    let shape = index & Neighbourhood::Moore.mask();
+    letters(shape.count_ones())
+        .find(|known| symmetries(known.1).any(|turned| turned == shape))
+        .map(|known| known.0)
+}

@@ -18,6 +18,17 @@ pub enum Keep {
     Outside,
 }
 
+/// How the cells of one set are laid on those of another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Blend {
+    /// The upper cell wins, unless it is dead.
+    Or,
+    /// The same, but two cells in one state cancel.
+    Xor,
+    /// Only cells in the same state in both are left.
+    And,
+}
+
 /// The squares that have been worked out already.
 type Done<K> = FxHashMap<K, NodeId>;
 
@@ -164,32 +175,48 @@ impl<M: Copy + Default> Forest<M> {
         std::array::from_fn(|row| column[y + row])
     }
 
-    /// `under` with the cells of `over` that are not dead laid on it.
-    pub fn overlaid(&mut self, under: Root, over: Root) -> Result<Root> {
+    /// `under` with the cells of `over` laid on it.
+    pub fn overlaid(&mut self, under: Root, over: Root, blend: Blend) -> Result<Root> {
         if under.id.is_empty() {
-            return Ok(over);
+            return Ok(if blend == Blend::And { under } else { over });
         }
         let over = self.recentred(over, under.centre)?;
         let (under, over) = (self.widened(under, over.level), self.widened(over, under.level));
-        Ok(Root { id: self.overlay([under.id, over.id], &mut Done::default())?, ..under })
+        Ok(Root { id: self.overlay([under.id, over.id], blend, &mut Done::default())?, ..under })
     }
 
-    fn overlay(&mut self, [under, over]: [NodeId; 2], done: &mut Done<[NodeId; 2]>) -> Result<NodeId> {
-        if under.is_empty() || over.is_empty() || under == over {
-            return Ok(under.max(over));
+    fn overlay(
+        &mut self,
+        [under, over]: [NodeId; 2],
+        blend: Blend,
+        done: &mut Done<[NodeId; 2]>,
+    ) -> Result<NodeId> {
+        if under == over {
+            return Ok(if blend == Blend::Xor { NodeId::EMPTY } else { under });
+        }
+        if under.is_empty() || over.is_empty() {
+            return Ok(if blend == Blend::And { NodeId::EMPTY } else { under.max(over) });
         }
         if under.is_leaf() {
             let (below, above, covered) = (self.leaf(under), self.leaf(over), self.occupied(over));
-            return Ok(
-                self.grow_leaf(&each_row(|plane, row| below[plane][row] & !covered[row] | above[plane][row]))
-            );
+            let differing = |row: usize| {
+                (0..MOST_PLANES).fold(0, |any, plane| any | below[plane][row] ^ above[plane][row])
+            };
+            let kept: Rows = std::array::from_fn(|row| match blend {
+                Blend::Or => u16::MAX,
+                Blend::Xor => differing(row),
+                Blend::And => !differing(row),
+            });
+            return Ok(self.grow_leaf(&each_row(|plane, row| {
+                (below[plane][row] & !covered[row] | above[plane][row]) & kept[row]
+            })));
         }
         if let Some(&id) = done.get(&[under, over]) {
             return Ok(id);
         }
         self.afford(0)?;
         let (below, above) = (self.quarters(under), self.quarters(over));
-        let quarters = each_quarter(|index| self.overlay([below[index], above[index]], done))?;
+        let quarters = each_quarter(|index| self.overlay([below[index], above[index]], blend, done))?;
         Ok(*done.entry([under, over]).or_insert(self.join(quarters)))
     }
 

@@ -13,7 +13,7 @@ mod root;
 #[cfg(test)]
 mod tests;
 
-pub use editing::Keep;
+pub use editing::{Blend, Keep};
 pub use forest::{Forest, LEAF, LEAF_LEVEL, Leaf, MOST_PLANES, NodeId, Rows};
 pub use frozen::Tree;
 pub use reading::{Sums, TILE_LEVEL};

@@ -45,6 +45,35 @@ impl<M: Copy + Default> Forest<M> {
         sum
     }
 
+    /// The same for the cells inside `rect`.
+    pub fn population_in(&self, root: Root, rect: Rect, sums: &mut Sums) -> u128 {
+        self.count_part(root.square(), rect, sums, &mut Sums::default())
+    }
+
+    fn count_part(
+        &self,
+        square: Square,
+        rect: Rect,
+        sums: &mut Sums,
+        parts: &mut Sums<(NodeId, [i128; 4])>,
+    ) -> u128 {
+        let Some(part) = square.overlap(rect) else { return 0 };
+        if square.id.is_empty() || part == [0, 0, square.side(), square.side()] {
+            return self.population(square.id, sums);
+        }
+        if let Some(&sum) = parts.get(&(square.id, part)) {
+            return sum;
+        }
+        let sum = if square.id.is_leaf() {
+            self.cells_of(square).filter(|&(cell, _)| rect.contains(cell)).count() as u128
+        } else {
+            let quarters = (0..4).zip(self.quarters(square.id));
+            quarters.map(|(index, id)| self.count_part(square.quarter(index, id), rect, sums, parts)).sum()
+        };
+        parts.insert((square.id, part), sum);
+        sum
+    }
+
     /// How many squares of a tile's size differ between two squares of `level`. Against the empty
     /// square, that is about how many tiles the cells would take.
     pub fn tiles_differing(&self, pair: [NodeId; 2], level: u32, sums: &mut Sums<[NodeId; 2]>) -> u128 {

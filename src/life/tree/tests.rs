@@ -64,7 +64,7 @@ fn trees_with_different_centres_are_laid_one_over_the_other_and_survive_a_collec
         let over = under.turned(Turn::FlipX, under.bounds().unwrap());
         let mut forest: Forest = Forest::new(3, u64::MAX);
         let roots = [&under, &over].map(|cells| tree(cells, &mut rng).plant_in(&mut forest).unwrap());
-        let root = forest.overlaid(roots[0], roots[1]).unwrap();
+        let root = forest.overlaid(roots[0], roots[1], Blend::Or).unwrap();
         let root = forest.within_states(root, 4);
         let expected: Cells = under.iter().chain(over.iter()).map(|(p, state)| (p, state % 4)).collect();
         let before = forest.bytes();

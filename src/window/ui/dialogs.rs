@@ -3,12 +3,13 @@
 use egui::{Align, Context, Id, Key, Layout, Modal, RichText, ScrollArea, Ui, vec2};
 
 use super::fields::field;
-use super::help;
 use super::stage::Stage;
 use super::world_forms::WorldForm;
-use crate::control::{Command, Dialog, PathUse, parse_generation};
+use super::{export_form, help};
+use crate::control::{Command, Dialog, PathUse, parse_generation, parse_position};
 use crate::messages::error::Result;
 use crate::messages::wording::sentence;
+use crate::render::Size;
 
 /// What the open dialog's fields hold.
 #[derive(Default)]
@@ -79,15 +80,17 @@ impl Dialogs {
             self.showing.clone_from(&stage.desk.dialog);
             self.fresh = true;
             self.world = WorldForm::of(stage.doc.status().spec, stage.desk.dialog == Some(Dialog::NewWorld));
+            let centre = stage.doc.view.camera.at.centre;
             self.text = match stage.desk.dialog {
                 Some(Dialog::Path(what)) => stage.workspace.suggested_path(what).display().to_string(),
+                Some(Dialog::Locate) => format!("{}, {}", centre.x, centre.y),
                 _ => stage.doc.status().generation.to_string(),
             };
         }
         let Some(dialog) = &stage.desk.dialog else { return };
         let room = context.content_rect().size() - vec2(64.0, 64.0);
         let width = if *dialog == Dialog::Help {
-            if self.help_shows_keys { 980.0 } else { 520.0 }
+            if self.help_shows_keys { 1120.0 } else { 520.0 }
         } else {
             440.0_f32
         };
@@ -142,11 +145,31 @@ impl Dialogs {
                 let generation = parse_generation(&self.text, stage.doc.status().generation);
                 submit(ui, stage, "Go", generation.map(Command::GoTo))
             }
+            Dialog::Locate => {
+                field(ui, &mut self.text, "x, y", f32::INFINITY, self.fresh);
+                ui.weak("x counts to the right, and y downwards.");
+                submit(ui, stage, "Go", parse_position(&self.text).map(Command::LookAt))
+            }
             Dialog::Path(_) if !*types_paths => {
                 ui.weak("Choose a file in the system's dialog.");
                 show_refusal(ui, stage);
                 *types_paths = ui.button("Type the path instead").clicked();
                 Vec::new()
+            }
+            &Dialog::Path(what @ (PathUse::Picture | PathUse::Film)) => {
+                let size = export_form::show(ui, stage, what);
+                ui.add_space(4.0);
+                ui.horizontal(|ui| {
+                    field(ui, &mut self.text, "Path", ui.available_width() - 100.0, self.fresh);
+                    *types_paths = !ui.button("Browse…").clicked();
+                });
+                if let Ok(Size { width, height }) = size {
+                    ui.weak(format!("{} {width} × {height} pixels.", what.advice()));
+                }
+                show_refusal(ui, stage);
+                let mut answers = submit(ui, stage, "Export", size.map(|_| what.typed(&self.text)));
+                answers[0].1.take_if(|_| self.text.trim().is_empty());
+                answers
             }
             Dialog::Path(what) => {
                 field(ui, &mut self.text, "Path", f32::INFINITY, self.fresh);

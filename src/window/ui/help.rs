@@ -96,7 +96,7 @@ pub fn keys(ui: &mut Ui, stage: &Stage) {
         })
         .collect();
     groups.push(("Mouse", keys::MOUSE.map(|(input, action)| (input.to_owned(), action)).into()));
-    let count = ((ui.available_width() / 300.0) as usize).clamp(1, 3);
+    let count = ((ui.available_width() / 350.0) as usize).clamp(1, 3);
     ui.spacing_mut().interact_size.y = 16.0;
     ui.columns(count, |columns| {
         for (group, rows) in groups {
@@ -106,7 +106,7 @@ pub fn keys(ui: &mut Ui, stage: &Stage) {
                 return;
             };
             ui.label(stage.theme.caption(group));
-            Grid::new(group).spacing(vec2(8.0, 3.0)).min_col_width(124.0).show(ui, |ui| {
+            Grid::new(group).spacing(vec2(8.0, 2.0)).min_col_width(124.0).show(ui, |ui| {
                 for (chords, action) in rows {
                     ui.label(RichText::new(chords).size(13.0));
                     ui.label(RichText::new(action).size(13.0).weak());

@@ -4,7 +4,7 @@ use egui::{Panel, Ui};
 
 use super::stage::Stage;
 use super::theme::Theme;
-use super::{canvas, dialogs, history, library, status, toolbar};
+use super::{canvas, dialogs, history, information, library, status, tabs, toolbar};
 use crate::control::{Command, Desk, Workspace};
 use crate::render::{Pixel, Size};
 
@@ -21,6 +21,7 @@ pub struct Interface {
     narrow: bool,
     library: library::LibraryPanel,
     history: history::HistoryPanel,
+    information: information::InformationPanel,
     dialogs: dialogs::Dialogs,
     commands: Vec<Command>,
 }
@@ -29,10 +30,22 @@ impl Interface {
     pub fn toggle_library(&mut self) {
         self.library.toggle();
         self.history.open &= !self.narrow;
+        self.information.open &= !self.narrow;
     }
 
     pub fn toggle_history(&mut self) {
         self.history.open ^= true;
+        self.information.open = false;
+        self.make_room_on_the_right();
+    }
+
+    pub fn toggle_information(&mut self) {
+        self.information.open ^= true;
+        self.history.open = false;
+        self.make_room_on_the_right();
+    }
+
+    fn make_room_on_the_right(&mut self) {
         if self.narrow && self.library.open {
             self.library.toggle();
         }
@@ -60,8 +73,17 @@ impl Interface {
         }
         self.narrow = ui.available_width() < NARROW;
         let stage = &mut Stage::new(workspace, theme, &mut self.commands);
-        let open = [self.library.open, self.history.open];
-        Panel::top("toolbar").frame(theme.bar()).show(ui, |ui| toolbar::show(ui, stage, open, self.narrow));
+        let open = toolbar::OpenPanels {
+            library: self.library.open,
+            information: self.information.open,
+            history: self.history.open,
+        };
+        Panel::top("toolbar").frame(theme.bar()).show(ui, |ui| toolbar::show(ui, stage, open));
+        if stage.workspace.documents().len() > 1 {
+            Panel::top("tabs")
+                .frame(theme.bar().inner_margin(egui::Margin::symmetric(10, 3)))
+                .show(ui, |ui| tabs::show(ui, stage));
+        }
         Panel::bottom("status").frame(theme.bar()).show(ui, |ui| status::show(ui, stage));
         if self.library.open {
             Panel::left("library")
@@ -78,6 +100,13 @@ impl Interface {
                 .show(ui, |ui| self.history.show(ui, stage));
         }
 
+        if self.information.open {
+            Panel::right("information")
+                .frame(theme.side())
+                .resizable(false)
+                .exact_size((ui.available_width() * 0.45).min(480.0))
+                .show(ui, |ui| self.information.show(ui, stage));
+        }
         let (area, scale) = (ui.available_rect_before_wrap(), ui.pixels_per_point());
         let pixels = |points: f32| (points * scale).round().max(0.0);
         self.corner = Pixel::new(pixels(area.min.x).into(), pixels(area.min.y).into());

@@ -8,7 +8,7 @@ use super::stage::Stage;
 use super::theme::colour;
 use crate::control::Command;
 use crate::formats::ReadOptions;
-use crate::library::{Entry, Kind};
+use crate::library::{Entry, Kind, Library};
 use crate::life::Point;
 use crate::messages::wording::printable;
 
@@ -33,13 +33,16 @@ impl Thumbnail {
             .pattern
             .cells;
         let bounds = cells.bounds()?;
-        let shrink = (bounds.width().max(bounds.height()) - 1) / (THUMBNAIL - 4) + 1;
-        let square = |p: Point| Point::new((p.x - bounds.min.x) / shrink, (p.y - bounds.min.y) / shrink);
-        let squares: rustc_hash::FxHashSet<_> = cells.iter().map(|(p, _)| square(p)).collect();
-        Some(Self {
-            squares: squares.into_iter().collect(),
-            size: [square(bounds.max).x + 1, square(bounds.max).y + 1],
-        })
+        let longest = bounds.width().max(bounds.height());
+        let level = (((longest - 1) / (THUMBNAIL - 4) + 1) as u64).next_power_of_two().ilog2();
+        let square = |p: Point| {
+            Point::new((p.x >> level) - (bounds.min.x >> level), (p.y >> level) - (bounds.min.y >> level))
+        };
+        let squares = cells
+            .masses(level)
+            .into_keys()
+            .map(|block| square(Point::new(block.x << level, block.y << level)));
+        Some(Self { squares: squares.collect(), size: [square(bounds.max).x + 1, square(bounds.max).y + 1] })
     }
 
     fn paint(&self, ui: &Ui, rect: egui::Rect, ink: Color32) {
@@ -64,6 +67,33 @@ impl Thumbnail {
     }
 }
 
+const ROW_HEIGHT: f32 = THUMBNAIL as f32 + 10.0;
+const HEADING_HEIGHT: f32 = 28.0;
+
+/// A search, kept so that a large library is not searched again in every frame.
+#[derive(Default)]
+struct Found {
+    /// The query, and how many entries there were.
+    asked: Option<(String, usize)>,
+    /// Each match's place among the library's entries, and how far down the list its row is.
+    rows: Vec<(usize, f32)>,
+}
+
+impl Found {
+    fn of(library: &Library, query: &str) -> Self {
+        let (entries, mut kind, mut bottom) = (library.entries(), None, 0.0);
+        let row = |entry: &Entry| {
+            bottom +=
+                ROW_HEIGHT + if kind.replace(entry.kind) == Some(entry.kind) { 0.0 } else { HEADING_HEIGHT };
+            Some((entries.element_offset(entry)?, bottom - ROW_HEIGHT))
+        };
+        Self {
+            asked: Some((query.into(), entries.len())),
+            rows: library.search(query).into_iter().filter_map(row).collect(),
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct LibraryPanel {
     pub open: bool,
@@ -71,6 +101,7 @@ pub struct LibraryPanel {
     query: String,
     /// The match that the arrow keys are on.
     chosen: usize,
+    found: Found,
     thumbnails: HashMap<String, Thumbnail>,
 }
 
@@ -79,6 +110,7 @@ impl LibraryPanel {
         self.open ^= true;
         self.just_opened = self.open;
         self.thumbnails.clear();
+        self.found = Found::default();
     }
 
     pub fn show(&mut self, ui: &mut Ui, stage: &mut Stage) {
@@ -87,7 +119,13 @@ impl LibraryPanel {
         if std::mem::take(&mut self.just_opened) {
             search.request_focus();
         }
-        let matches = stage.desk.library.search(&self.query);
+        let entries = stage.desk.library.entries();
+        let mut found = std::mem::take(&mut self.found);
+        if stage.desk.is_listing || found.asked != Some((self.query.clone(), entries.len())) {
+            found = Found::of(&stage.desk.library, &self.query);
+            found.asked.take_if(|_| stage.desk.is_listing);
+        }
+        let matches = &found.rows;
 
         let pressed =
             |modifiers, key| search.has_focus() && ui.input_mut(|input| input.consume_key(modifiers, key));
@@ -97,29 +135,43 @@ impl LibraryPanel {
         for (modifiers, command) in
             [(Modifiers::SHIFT, Command::Stamp as fn(_) -> _), (Modifiers::NONE, Command::OpenLibrary)]
         {
-            if let Some(entry) = matches.get(self.chosen).filter(|_| pressed(modifiers, Key::Enter)) {
-                stage.send(command(entry.id.clone()));
+            if let Some(&(entry, _)) = matches.get(self.chosen).filter(|_| pressed(modifiers, Key::Enter)) {
+                stage.send(command(entries[entry].id.clone()));
                 search.surrender_focus();
             }
         }
 
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 2.0;
-            let mut kind: Option<Kind> = None;
-            for (index, entry) in matches.iter().enumerate() {
-                if kind.replace(entry.kind) != Some(entry.kind) {
-                    ui.add_space(8.0);
-                    ui.label(stage.theme.caption(entry.kind.title()));
-                    ui.add_space(2.0);
+            let height = matches.last().map_or(0.0, |row| row.1 + ROW_HEIGHT);
+            let (_, list) = ui.allocate_space(vec2(ui.available_width(), height));
+            let place = |top: f32| {
+                egui::Rect::from_min_size(list.min + vec2(0.0, top), vec2(list.width(), ROW_HEIGHT - 2.0))
+            };
+            let seen = ui.clip_rect().expand(ROW_HEIGHT);
+            let first = matches.partition_point(|row| place(row.1).top() < seen.top());
+            for (index, &(entry, top)) in matches
+                .iter()
+                .enumerate()
+                .skip(first)
+                .take_while(|(_, row)| place(row.1).top() < seen.bottom())
+            {
+                let entry = &entries[entry];
+                if index == 0 || entries[matches[index - 1].0].kind != entry.kind {
+                    let heading = place(top - HEADING_HEIGHT + 10.0);
+                    ui.new_child(UiBuilder::new().max_rect(heading))
+                        .label(stage.theme.caption(entry.kind.title()));
                 }
                 let chosen = search.has_focus() && index == self.chosen;
-                let rect = self.row(ui, stage, entry, chosen);
-                if chosen && (up || down) {
-                    ui.scroll_to_rect(rect.expand(24.0), None);
-                }
+                self.row(ui, stage, entry, place(top), chosen);
+            }
+            if let Some(row) = matches.get(self.chosen).filter(|_| up || down || search.changed()) {
+                ui.scroll_to_rect(place(row.1).expand2(vec2(0.0, HEADING_HEIGHT)), None);
             }
             ui.add_space(10.0);
-            if matches.is_empty() {
+            if stage.desk.is_listing {
+                ui.weak("Looking for more…");
+            } else if matches.is_empty() {
                 ui.label("No pattern matches.");
             }
             if let Some(folder) = &stage.desk.places.patterns {
@@ -128,14 +180,11 @@ impl LibraryPanel {
                 );
             }
         });
+        self.found = found;
     }
 
-    fn row(&mut self, ui: &mut Ui, stage: &mut Stage, entry: &Entry, chosen: bool) -> egui::Rect {
-        let (rect, row) =
-            ui.allocate_exact_size(vec2(ui.available_width(), THUMBNAIL as f32 + 8.0), Sense::CLICK);
-        if !ui.is_rect_visible(rect) {
-            return rect;
-        }
+    fn row(&mut self, ui: &mut Ui, stage: &mut Stage, entry: &Entry, rect: egui::Rect, chosen: bool) {
+        let row = ui.interact(rect, egui::Id::unique(("pattern", &entry.id)), Sense::CLICK);
         let (palette, lit) = (stage.desk.preferences.palette(), chosen || row.contains_pointer());
         if lit {
             ui.painter().rect_filled(rect, 6.0, stage.theme.raised);
@@ -177,6 +226,5 @@ impl LibraryPanel {
             &format!("{}\nClick to open it  (Enter)", entry.description),
             Command::OpenLibrary(entry.id.clone()),
         );
-        rect
     }
 }

@@ -3,7 +3,7 @@
 use egui::{Button, Ui};
 
 use super::stage::Stage;
-use crate::control::{Command, Dialog, PathUse, keys};
+use crate::control::{Command, Dialog, PasteMode, PathUse, keys};
 use crate::life::Turn;
 
 fn item(ui: &mut Ui, stage: &mut Stage, label: &str, enabled: bool, command: Command) {
@@ -36,6 +36,10 @@ fn file(ui: &mut Ui, stage: &mut Stage) {
     });
     item(ui, stage, "Open the clipboard", true, Command::OpenClipboard);
     ui.separator();
+    item(ui, stage, "New tab", true, Command::NewTab);
+    item(ui, stage, "Next tab", stage.workspace.documents().len() > 1, Command::NextTab(1));
+    item(ui, stage, "Close tab", true, Command::CloseTab);
+    ui.separator();
     item(ui, stage, "Save", true, Command::Save);
     item(ui, stage, "Save as…", true, path(PathUse::Save));
     item(ui, stage, "Export picture…", true, path(PathUse::Picture));
@@ -46,30 +50,68 @@ fn file(ui: &mut Ui, stage: &mut Stage) {
 
 fn edit(ui: &mut Ui, stage: &mut Stage) {
     let (editor, status) = (&stage.doc.editor, stage.doc.status());
-    let (selected, turnable) =
-        (editor.selection.is_some(), editor.selection.is_some() || editor.floating.is_some());
+    let selected = editor.selection.is_some();
     item(ui, stage, "Undo", status.can_undo, Command::Undo);
     item(ui, stage, "Redo", status.can_redo, Command::Redo);
     ui.separator();
     item(ui, stage, "Cut", selected, Command::Cut);
     item(ui, stage, "Copy", selected, Command::Copy);
     item(ui, stage, "Paste", true, Command::Paste);
-    item(ui, stage, "Clear", selected, Command::Delete);
-    item(ui, stage, "Select all", true, Command::SelectAll);
+    item(ui, stage, "Paste in place", true, Command::PasteInPlace);
+    ui.menu_button("Paste mode", |ui| {
+        for mode in PasteMode::ALL {
+            let (name, meaning) = mode.words();
+            choice(
+                ui,
+                stage,
+                &format!("{name}: {meaning}"),
+                mode == stage.desk.paste_mode,
+                Command::SetPasteMode(mode),
+            );
+        }
+    });
     ui.separator();
-    ui.menu_button("Turn", |ui| {
-        item(ui, stage, "Rotate left", turnable, Command::Turn(Turn::Anticlockwise));
-        item(ui, stage, "Rotate right", turnable, Command::Turn(Turn::Clockwise));
-        item(ui, stage, "Flip across", turnable, Command::Turn(Turn::FlipX));
-        item(ui, stage, "Flip down", turnable, Command::Turn(Turn::FlipY));
+    ui.menu_button("State to draw", |ui| {
+        egui::ScrollArea::vertical().max_height(320.0).show(ui, |ui| {
+            for state in 0..=(status.spec.rule.states() - 1) as u8 {
+                choice(ui, stage, &format!("State {state}"), state == editor.state, Command::SetState(state));
+            }
+        });
     });
     item(ui, stage, "Random fill", true, Command::RandomFill);
     choice(ui, stage, "Edit with the keyboard", editor.cursor.is_some(), Command::KeyboardEditing);
 }
 
+fn selection(ui: &mut Ui, stage: &mut Stage) {
+    let selected = stage.doc.editor.selection.is_some();
+    let movable = selected || stage.doc.editor.floating.is_some();
+    item(ui, stage, "Select all", true, Command::SelectAll);
+    item(ui, stage, "Shrink to its cells", selected, Command::Shrink);
+    ui.separator();
+    ui.menu_button("Move", |ui| {
+        for (label, dx, dy) in [("Left", -1, 0), ("Right", 1, 0), ("Up", 0, -1), ("Down", 0, 1)] {
+            item(ui, stage, label, movable, Command::Move(dx, dy));
+        }
+    });
+    item(ui, stage, "Rotate left", movable, Command::Turn(Turn::Anticlockwise));
+    item(ui, stage, "Rotate right", movable, Command::Turn(Turn::Clockwise));
+    item(ui, stage, "Flip across", movable, Command::Turn(Turn::FlipX));
+    item(ui, stage, "Flip down", movable, Command::Turn(Turn::FlipY));
+    item(ui, stage, "Advance alone", movable, Command::Advance);
+    ui.separator();
+    item(ui, stage, "Duplicate", selected, Command::Duplicate);
+    item(ui, stage, "Erase", selected, Command::Delete);
+}
+
 fn view(ui: &mut Ui, stage: &mut Stage) {
     item(ui, stage, "Zoom in", true, Command::Zoom(2.0));
     item(ui, stage, "Zoom out", true, Command::Zoom(0.5));
+    item(ui, stage, "Fit the pattern", true, Command::Fit);
+    item(ui, stage, "Fit the selection", stage.doc.editor.selection.is_some(), Command::FitSelection);
+    item(ui, stage, "Go to a cell…", true, Command::Show(Dialog::Locate));
+    ui.separator();
+    choice(ui, stage, "Ghosts", stage.desk.preferences.settings.ghosts, Command::Ghosts);
+    choice(ui, stage, "Heat map", stage.doc.view.heat, Command::Heat);
     choice(ui, stage, "Grid lines", stage.doc.view.grid_lines, Command::GridLines);
     ui.menu_button("Palette", |ui| {
         for (index, palette) in stage.desk.preferences.palettes.iter().enumerate() {
@@ -77,7 +119,7 @@ fn view(ui: &mut Ui, stage: &mut Stage) {
                 ui,
                 stage,
                 &palette.name,
-                palette == stage.desk.preferences.palette(),
+                palette.name == stage.desk.preferences.palette().name,
                 Command::SetPalette(index),
             );
         }
@@ -91,7 +133,10 @@ fn view(ui: &mut Ui, stage: &mut Stage) {
 fn world(ui: &mut Ui, stage: &mut Stage) {
     item(ui, stage, "Rule and grid…", true, Command::Show(Dialog::Rule));
     item(ui, stage, "Go to generation…", true, Command::Show(Dialog::GoTo));
+    item(ui, stage, "Make this generation the start", true, Command::MakeStart);
     item(ui, stage, "Take a snapshot", true, Command::Mark(String::new()));
+    ui.separator();
+    item(ui, stage, "Pattern information", true, Command::Information);
     item(ui, stage, "Identify", true, Command::Identify);
     ui.separator();
     item(ui, stage, "Play the tour", true, Command::Tour);
@@ -99,9 +144,13 @@ fn world(ui: &mut Ui, stage: &mut Stage) {
 
 pub fn show(ui: &mut Ui, stage: &mut Stage) {
     let flat = |label| Button::new(label).frame_when_inactive(false);
-    for (title, contents) in
-        [("File", file as fn(&mut Ui, &mut Stage)), ("Edit", edit), ("View", view), ("World", world)]
-    {
+    for (title, contents) in [
+        ("File", file as fn(&mut Ui, &mut Stage)),
+        ("Edit", edit),
+        ("Selection", selection),
+        ("View", view),
+        ("World", world),
+    ] {
         egui::containers::menu::MenuButton::from_button(flat(title)).ui(ui, |ui| {
             egui::ScrollArea::vertical().max_height(ui.ctx().content_rect().height() - 60.0).show(ui, |ui| {
                 ui.set_min_width(220.0);

@@ -1,15 +1,23 @@
 //! The panels and dialogs round the world. They read the workspace and answer with commands.
 
 mod canvas;
+mod cards;
 mod dialogs;
+mod explanation;
+mod export_form;
 mod fields;
 mod help;
 mod history;
+mod icons;
+mod information;
 mod interface;
 mod library;
 mod menus;
+mod message;
+mod overlay;
 mod stage;
 mod status;
+mod tabs;
 mod theme;
 mod toolbar;
 mod world_forms;

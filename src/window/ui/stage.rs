@@ -1,7 +1,8 @@
 //! What every panel is given: the workspace to read, and somewhere to put commands.
 
-use egui::Response;
+use egui::{Response, Ui};
 
+use super::icons::{self, Icon, Role};
 use super::theme::Theme;
 use crate::control::{Command, Desk, Document, Workspace, keys};
 
@@ -29,5 +30,10 @@ impl<'a> Stage<'a> {
         if response.on_hover_text(format!("{tip}{key}")).clicked() {
             self.send(command);
         }
+    }
+
+    /// An icon that sends `command`.
+    pub fn action(&mut self, ui: &mut Ui, icon: Icon, tip: &str, command: Command) {
+        self.wire(icons::button(ui, self.theme, icon, "", Role::Action), tip, command);
     }
 }

@@ -2,6 +2,7 @@
 
 use egui::{Align, Button, Layout, RichText, Sense, Stroke, Ui, pos2, vec2};
 
+use super::message;
 use super::stage::Stage;
 use crate::control::{Command, Dialog, Phase};
 use crate::messages::wording::{abridged, grouped, rate};
@@ -56,18 +57,15 @@ pub fn show(ui: &mut Ui, stage: &mut Stage) {
     ui.spacing_mut().item_spacing = vec2(5.0, 3.0);
     ui.spacing_mut().interact_size.y = 18.0;
     ui.spacing_mut().button_padding.y = 0.0;
+    message::show(ui, stage);
     timeline(ui, stage);
     ui.horizontal(|ui| {
         let running = stage.doc.clock.phase == Phase::Run;
-        let state = RichText::new(stage.doc.clock.phase.name()).color(if running {
-            theme.accent
-        } else {
-            theme.text
-        });
-        ui.allocate_ui_with_layout(vec2(52.0, 18.0), Layout::left_to_right(Align::Center), |ui| {
-            ui.set_min_width(52.0);
-            ui.label(state);
-        });
+        let ink = if running { theme.accent } else { theme.weak };
+        let (pill, _) = ui.allocate_exact_size(vec2(64.0, 18.0), Sense::hover());
+        ui.painter().circle_filled(pill.left_center() + vec2(5.0, 0.0), 3.5, ink);
+        let (place, font) = (pill.left_center() + vec2(14.0, 0.0), egui::TextStyle::Body.resolve(ui.style()));
+        ui.painter().text(place, egui::Align2::LEFT_CENTER, stage.doc.clock.phase.name(), font, theme.text);
         let [generation, population] = if roomy { ["Generation", "Population"] } else { ["Gen", "Pop"] };
         let width = |points: f32| if roomy { points } else { points * 0.6 };
         let figures = stage.doc.figures();
@@ -79,7 +77,9 @@ pub fn show(ui: &mut Ui, stage: &mut Stage) {
         if let Some(cell) = stage.doc.editor.cursor.or(stage.doc.view.hovered()) {
             figure(ui, "Cell", format!("{}, {}", cell.x, cell.y), 0.0);
         }
-        if let Some(selection) = stage.doc.editor.selection.filter(|_| roomy) {
+        if let Some(selection) =
+            stage.doc.editor.selection.filter(|_| roomy && stage.doc.editor.gesture.is_some())
+        {
             figure(ui, "Selected", format!("{} x {}", selection.width(), selection.height()), 0.0);
         }
         if ui.available_width() > 80.0 {

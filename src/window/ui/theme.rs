@@ -71,6 +71,7 @@ impl Theme {
                 (self.panel, self.panel, self.well);
             visuals.window_stroke = Stroke::new(1.0, self.line);
             visuals.weak_text_color = Some(self.weak);
+            visuals.hyperlink_color = self.mark;
             visuals.selection.bg_fill = self.panel.lerp_to_gamma(self.accent, 0.24);
             visuals.selection.stroke = Stroke::new(1.0, self.accent);
             visuals.slider_trailing_fill = true;

@@ -1,22 +1,21 @@
 //! The bar along the top.
 
-use egui::{Button, Slider, Ui, vec2};
+use egui::{Frame, Slider, Ui, vec2};
 
+use super::icons::{self, Icon, Role};
 use super::menus;
 use super::stage::Stage;
 use crate::control::{Command, Phase, Speed, Tool};
 
-/// A gap between groups, which unlike a separator never starts a row of its own.
-fn gap(ui: &mut Ui) {
-    ui.add_space(10.0);
-}
+/// The points of width from which the panels' buttons, and then all of them, have room for labels.
+const LABELS_FROM: [f32; 2] = [1150.0, 1420.0];
 
-/// Each button has a label, a tooltip, whether it is lit, and its command.
-fn group<const N: usize>(ui: &mut Ui, stage: &mut Stage, buttons: [(&str, &str, bool, Command); N]) {
-    for (label, tip, lit, command) in buttons {
-        stage.wire(ui.add(Button::new(label).selected(lit)), tip, command);
-    }
-    gap(ui);
+/// Which panels are showing.
+#[derive(Clone, Copy)]
+pub struct OpenPanels {
+    pub library: bool,
+    pub information: bool,
+    pub history: bool,
 }
 
 /// Where a speed lies along the slider. Most are astronomical, so those get little of its length.
@@ -28,10 +27,12 @@ fn position(speed: Speed) -> f64 {
 
 fn speed(ui: &mut Ui, stage: &mut Stage) {
     let speed = stage.doc.clock.playback.speed;
-    ui.allocate_ui(vec2(210.0, 24.0), |ui| {
+    ui.allocate_ui(vec2(176.0, 24.0), |ui| {
         ui.horizontal(|ui| {
-            ui.set_min_width(210.0);
-            ui.weak("Speed");
+            ui.set_min_width(176.0);
+            ui.spacing_mut().slider_width = 92.0;
+            ui.spacing_mut().item_spacing.x = 6.0;
+            ui.add_space(6.0);
             let mut place = position(speed);
             let slider = ui.add(Slider::new(&mut place, 0.0..=position(Speed::MAX)).show_value(false));
             if slider.on_hover_text("Generations a second  (+ and -)").changed() {
@@ -46,47 +47,93 @@ fn speed(ui: &mut Ui, stage: &mut Stage) {
     });
 }
 
-/// `open` says whether the library and the history are showing. A `narrow` bar has their buttons in its
-/// first row, which saves a row.
-pub fn show(ui: &mut Ui, stage: &mut Stage, open: [bool; 2], narrow: bool) {
-    let panels = [
-        ("Library", "Classic patterns", open[0], Command::Library),
-        ("History", "Population graph and snapshots", open[1], Command::Snapshots),
-    ];
-    let tool = |label, tip, tool| (label, tip, stage.doc.editor.tool == tool, Command::SetTool(tool));
+fn time(ui: &mut Ui, stage: &mut Stage) {
+    let (icon, label) =
+        if stage.doc.clock.phase == Phase::Run { (Icon::PAUSE, "Pause") } else { (Icon::RUN, "Run") };
+    stage.action(ui, Icon::RESET, "Return to the start", Command::Reset);
+    stage.action(ui, Icon::BACK, "Back one generation", Command::Back);
+    stage.wire(icons::button(ui, stage.theme, icon, label, Role::Primary), "Run or pause", Command::Play);
+    stage.action(ui, Icon::STEP, "One step at this speed", Command::Step);
+    speed(ui, stage);
+}
+
+pub fn show(ui: &mut Ui, stage: &mut Stage, open: OpenPanels) {
+    let (theme, view, width) = (stage.theme, &stage.doc.view, ui.available_width());
+    let tool = |icon, label, tip, tool| {
+        (icon, label, tip, Role::Switch { is_on: stage.doc.editor.tool == tool }, Command::SetTool(tool))
+    };
     let tools = [
-        tool("Draw", "Draw, or erase from a live cell", Tool::Draw),
-        tool("Select", "Select a rectangle", Tool::Select),
-        tool("Pan", "Drag the view", Tool::Pan),
+        tool(Icon::DRAW, "Draw", "draw cells, or erase from a live one", Tool::Draw),
+        tool(Icon::SELECT, "Select", "drag out a rectangle", Tool::Select),
+        tool(Icon::PAN, "Pan", "drag the view", Tool::Pan),
     ];
     let views = [
-        ("Fit", "Show everything", false, Command::Fit),
-        ("Follow", "Keep the pattern in view", stage.doc.view.follow, Command::Follow),
-        ("Explain", "Show what each cell will do, and why", stage.doc.view.explain, Command::Explain),
+        (Icon::FIT, "Fit", "frame the pattern; again, all of it", Role::Action, Command::Fit),
+        (
+            Icon::FOLLOW,
+            "Follow",
+            "keep the pattern in view",
+            Role::Switch { is_on: view.follow },
+            Command::Follow,
+        ),
+        (
+            Icon::EXPLAIN,
+            "Explain",
+            "show what each cell will do, and why",
+            Role::Switch { is_on: view.explain },
+            Command::Explain,
+        ),
     ];
-    let steps = [
-        ("Back", "Back one generation", false, Command::Back),
-        ("Step", "One step at this speed", false, Command::Step),
-        ("Reset", "Return to the starting pattern", false, Command::Reset),
+    let panels = [
+        (
+            Icon::LIBRARY,
+            "Library",
+            "patterns to open or stamp",
+            Role::Panel { is_open: open.library },
+            Command::Library,
+        ),
+        (
+            Icon::INFORMATION,
+            "Info",
+            "name, author and comments",
+            Role::Panel { is_open: open.information },
+            Command::Information,
+        ),
+        (
+            Icon::HISTORY,
+            "History",
+            "population graph and snapshots",
+            Role::Panel { is_open: open.history },
+            Command::Snapshots,
+        ),
     ];
+    let group = |ui: &mut Ui,
+                 stage: &mut Stage,
+                 buttons: [(Icon, &str, &str, Role, Command); 3],
+                 labels_from: f32| {
+        for (icon, label, tip, role, command) in buttons {
+            let button = icons::button(ui, theme, icon, if width >= labels_from { label } else { "" }, role);
+            stage.wire(button, &format!("{label}: {tip}"), command);
+        }
+    };
     ui.horizontal_wrapped(|ui| {
-        ui.spacing_mut().item_spacing.x = 4.0;
-        if narrow {
-            ui.spacing_mut().button_padding.x = 6.0;
-        }
+        ui.spacing_mut().item_spacing.x = 2.0;
+        ui.spacing_mut().button_padding.x = 6.0;
+        ui.spacing_mut().interact_size.y = 26.0;
         menus::show(ui, stage);
-        gap(ui);
-        let label = if stage.doc.clock.phase == Phase::Run { "Pause" } else { "Run" };
-        stage.wire(ui.add(stage.theme.primary(label)), "Run or pause", Command::Play);
-        group(ui, stage, steps);
-        if narrow {
-            group(ui, stage, panels.clone());
-        }
-        speed(ui, stage);
-        group(ui, stage, tools);
-        group(ui, stage, views);
-        if !narrow {
-            group(ui, stage, panels);
-        }
+        icons::divider(ui, theme);
+        time(ui, stage);
+        // A frame cannot wrap, so its room is asked for first.
+        let room = vec2(if width >= LABELS_FROM[1] { 204.0 } else { 88.0 }, 26.0);
+        ui.allocate_ui(room, |ui| {
+            Frame::new()
+                .fill(theme.well)
+                .corner_radius(5)
+                .show(ui, |ui| ui.horizontal(|ui| group(ui, stage, tools, LABELS_FROM[1])));
+        });
+        icons::divider(ui, theme);
+        group(ui, stage, views, LABELS_FROM[1]);
+        icons::divider(ui, theme);
+        group(ui, stage, panels, LABELS_FROM[0]);
     });
 }

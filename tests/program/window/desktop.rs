@@ -97,17 +97,25 @@ impl Desktop {
         wait_for("the clipboard", || (self.clipboard() == text).then_some(()));
     }
 
-    fn clipboard(&self) -> String {
+    pub fn clipboard(&self) -> String {
         Outcome::of(self.tool("xclip").args(["-selection", "clipboard", "-o"]), "").out
     }
 
-    /// The world's cells, by way of the system clipboard.
+    /// The world's cells, by way of the system clipboard, which does not keep their position.
     pub fn copied(&self) -> Pattern {
         self.set_clipboard("nothing yet");
         wait_for("the copy", || {
             self.keys("ctrl+a ctrl+c");
             self.clipboard().parse().ok()
         })
+    }
+
+    /// The world's cells where they are, by way of a file.
+    pub fn saved(&self, name: &str) -> Pattern {
+        self.keys("ctrl+shift+s");
+        self.answer(name);
+        self.titled(name);
+        self.rig.pattern(name)
     }
 
     /// The screen's pixels in reading order, 1920 to a row.

@@ -1,6 +1,7 @@
 //! The real window under Xvfb.
 
 mod desktop;
+mod jobs;
 mod soak;
 
 use self::desktop::Desktop;
@@ -18,10 +19,16 @@ fn white_box(screen: &[[u8; 3]]) -> [usize; 4] {
     [left, top, right + 1 - left, bottom + 1 - top]
 }
 
+/// A pattern's cells, counted from the corner of the box round them.
+fn shape(pattern: &emberlife::Pattern) -> Vec<(i64, i64)> {
+    let [left, top, ..] = pattern.bounds().unwrap();
+    cells(pattern).into_iter().map(|(x, y, _)| (x - left, y - top)).collect()
+}
+
 #[test]
 fn keys_run_step_rewind_and_reset_a_real_file() {
     let mut desktop = Desktop::open("/usr/share/golly/Patterns/Life/Methuselahs/acorn.lif");
-    desktop.titled("Enter, generation 0 - emberlife");
+    desktop.titled("Ready, generation 0 - emberlife");
     desktop.keys("space space Tab b");
     desktop.titled("Pause, generation 2 ");
     desktop.keys("Return");
@@ -35,7 +42,7 @@ fn keys_run_step_rewind_and_reset_a_real_file() {
         desktop.screen().iter().find(|[r, g, b]| *r > 60 && *g < r / 3 && *b < r / 3).copied()
     });
     desktop.keys("r");
-    desktop.titled("Enter, generation 0");
+    desktop.titled("Ready, generation 0");
     desktop.keys("ctrl+q");
     assert_eq!((desktop.status(), desktop.log().as_str()), (Some(0), ""));
 }
@@ -59,7 +66,7 @@ fn after_zooming_at_150_percent_a_click_hits_the_cell_under_the_pointer() {
         top + side
     ));
     assert_eq!(
-        cells(&desktop.copied()),
+        cells(&desktop.saved("three.rle")),
         [(-1000000009, -334, 1), (-1000000007, -333, 1), (-1000000006, -332, 1)]
     );
 }
@@ -75,7 +82,7 @@ fn a_fast_drag_and_back_leaves_40_cells_and_a_right_drag_pans() {
     ));
     desktop.xdo(&format!("mousedown 3 mousemove {} {} mouseup 3", from + 30, y - 50));
     assert_eq!(white_box(&desktop.still()), [left - 20 * side + 30, top - 50, 40 * side, side]);
-    assert_eq!(desktop.copied().bounds(), Some([-20, 0, 19, 0]));
+    assert_eq!(desktop.saved("line.rle").bounds(), Some([-20, 0, 19, 0]));
 }
 
 #[test]
@@ -84,10 +91,10 @@ fn text_boxes_keep_their_keys_and_the_clipboard_carries_rle() {
     desktop.set_clipboard("x = 3, y = 1, rule = B3/S23\n3o!");
     desktop.keys("p r space b e ctrl+v ctrl+5 ctrl+a BackSpace");
     desktop.still();
-    desktop.titled("Block - Enter, generation 0");
+    desktop.titled("Block - Ready, generation 0");
     assert!(!desktop.xdo("getwindowname WINDOW").starts_with('*'));
     desktop.answer("pulsar");
-    desktop.titled("Pulsar - Enter");
+    desktop.titled("Pulsar - Ready");
     desktop.keys("ctrl+a Delete Escape e ctrl+v greater Return Tab Tab");
     desktop.titled("generation 2");
     assert_eq!(desktop.copied().bounds().map(|[x0, y0, x1, y1]| [x1 - x0, y1 - y0]), Some([0, 2]));
@@ -99,7 +106,7 @@ fn a_large_pattern_pasted_into_a_text_box_is_refused() {
     desktop.set_clipboard(&"bo".repeat(50_000));
     desktop.keys("p ctrl+v");
     desktop.answer("pulsar");
-    desktop.titled("Pulsar - Enter");
+    desktop.titled("Pulsar - Ready");
 }
 
 #[test]
@@ -108,14 +115,14 @@ fn a_new_world_takes_effect_while_running_and_saves_by_typed_path() {
     desktop.titled("R-pentomino - Run");
     desktop.keys("ctrl+n");
     desktop.answer("B36/S23:T30,20");
-    desktop.titled("Untitled - Enter");
+    desktop.titled("Untitled - Ready");
     desktop.keys("ctrl+5");
     desktop.titled("*Untitled");
     desktop.keys("ctrl+s");
     desktop.answer("soup.rle");
-    desktop.titled("soup.rle - Enter");
+    desktop.titled("soup.rle - Ready");
     let saved = desktop.rig.pattern("soup.rle");
-    assert_eq!((saved.grid().to_string(), cells(&saved)), ("T30,20".into(), cells(&desktop.copied())));
+    assert_eq!((saved.grid().to_string(), shape(&saved)), ("T30,20".into(), shape(&desktop.copied())));
 }
 
 #[test]
@@ -127,7 +134,7 @@ fn edits_come_back_after_a_kill() {
     wait_for("the autosave", || desktop.rig.has_autosave().then_some(()));
     desktop.start(&mut desktop.command(""));
     desktop.keys("Return");
-    desktop.titled("*Glider - Enter, generation 2");
+    desktop.titled("*Glider - Ready, generation 2");
     assert_eq!((cells(&desktop.copied()), before.population()), (cells(&before), 6));
 }
 
@@ -166,7 +173,7 @@ fn tiny_oversized_and_hidden_windows_are_survived_and_an_idle_one_sleeps() {
         desktop.xdo(&format!("{change} sleep 0.5"));
     }
     desktop.xdo("windowfocus --sync WINDOW key Escape r");
-    desktop.titled("Enter, generation 0");
+    desktop.titled("Ready, generation 0");
     let wakes = || {
         desktop.process("status").lines().find(|line| line.starts_with("voluntary_ctxt")).map(str::to_owned)
     };
@@ -199,7 +206,7 @@ fn a_missing_x11_library_falls_back_on_the_terminal() {
 
 #[test]
 fn a_destroyed_window_leaves_a_recovery_file_and_no_panic() {
-    for (keys, state) in [("e space", "Enter"), ("e space Return", "Run")] {
+    for (keys, state) in [("e space", "Ready"), ("e space Return", "Run")] {
         let mut desktop = Desktop::open("block");
         desktop.keys(keys);
         desktop.titled(&format!("*Block - {state}"));

@@ -6,6 +6,7 @@ use super::desktop::Desktop;
 
 const KEYS: &str = "Return Return space Tab b plus plus minus r m g bracketleft bracketright Left Up shift+Right shift+Down f t l c \
     w i F2 F4 F5 e ctrl+a ctrl+c ctrl+x ctrl+v Delete less greater x y ctrl+z ctrl+z ctrl+y ctrl+5 ctrl+n ctrl+shift+o p alt+r \
+    alt+Left alt+shift+Down period ctrl+d ctrl+shift+v shift+m s shift+f shift+r shift+i o a 0 1 ctrl+Tab ctrl+t ctrl+w ctrl+w \
     shift+n h Escape Escape Escape Escape Escape ctrl+minus ctrl+equal";
 
 /// Three worlds (the present one, its replacement and one being identified), the history, and what the

@@ -1,0 +1,65 @@
+//! Where a film of part of a world can start and end so that it loops without a join.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use rustc_hash::FxHashMap;
+
+use crate::engine::{FRESH, Universe};
+use crate::life::{Blend, Cells, Rect};
+use crate::messages::error::Result;
+
+/// The most generations that are looked through, and the most tiles that are read in all of them.
+const LONGEST_SEARCH: u64 = 4000;
+const MOST_TILES: u64 = 200_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Loop {
+    /// Whole periods to run first, until streams have filled the picture and ages repeat too.
+    pub lead_in: u64,
+    pub period: u64,
+}
+
+fn fingerprint(cells: &Cells) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for (pos, tile) in cells.tiles() {
+        let planes = tile.planes().iter().enumerate();
+        planes
+            .filter(|(_, plane)| plane.iter().any(|&row| row != 0))
+            .for_each(|plane| (pos, plane).hash(&mut hasher));
+    }
+    hasher.finish()
+}
+
+/// Runs `universe` on to find the period of the cells in `crop`. Cells that would first have to turn into something
+/// else have none. `between` may stop the search.
+pub async fn find_loop(
+    universe: &mut Universe,
+    crop: Rect,
+    mut between: impl FnMut() -> Result<()>,
+) -> Result<Option<Loop>> {
+    let first = universe.cells_in(crop).await?;
+    let (mut seen, mut history, mut tiles) = (FxHashMap::default(), Vec::new(), 0);
+    let mut cells = first.clone();
+    for now in 0..LONGEST_SEARCH {
+        tiles += cells.tile_count();
+        if tiles > MOST_TILES || cells.is_empty() {
+            break;
+        }
+        between()?;
+        let print = fingerprint(&cells);
+        history.push(print);
+        if let Some(earlier) = seen.insert(print, now).filter(|&earlier| now.is_multiple_of(now - earlier)) {
+            // Two whole periods must agree, since something may be on its way in from outside.
+            let period = now - earlier;
+            let mut periods = history.rchunks_exact(period as usize);
+            if periods.next() == periods.next() {
+                let has_only_grown = first.blended(&cells, Blend::And)? == first;
+                let lead_in = now + u64::from(FRESH).next_multiple_of(period);
+                return Ok((has_only_grown && period > 1).then_some(Loop { lead_in, period }));
+            }
+        }
+        universe.run(1).await?;
+        cells = universe.cells_in(crop).await?;
+    }
+    Ok(None)
+}

@@ -1,0 +1,150 @@
+//! What the left button and the cell cursor do.
+
+use super::editing::{apply, edit, grid};
+use super::{parts, pasting};
+use crate::control::command::{Command, Tool};
+use crate::control::desk::Desk;
+use crate::control::document::{Document, Gesture, Trigger};
+use crate::engine::{Change, Universe};
+use crate::life::{Point, Rect};
+use crate::messages::error::{Error, Result};
+
+/// The view can jump in the middle of a stroke. The pen lifts rather than cover more cells than this.
+const LONGEST_LINE: i64 = 1 << 20;
+
+pub fn set_state(doc: &mut Document, state: u8) -> Result<()> {
+    let states = doc.status().spec.rule.states();
+    if u16::from(state) >= states {
+        return Err(Error::invalid(format!("this rule has only the states 0 to {}", states - 1)));
+    }
+    doc.editor.state = state;
+    Ok(())
+}
+
+/// Gives a cell the state in hand, or erases it if it has that already. `then` is told which.
+pub fn toggle(doc: &mut Document, cell: Point, then: impl FnOnce(&mut Document, u8) + 'static) {
+    let wanted = doc.editor.state;
+    let flip = async move |universe: &Universe| {
+        let state =
+            if universe.cells_in(Rect::spanning(cell, cell)).await?.get(cell) == wanted { 0 } else { wanted };
+        Ok((Change::Draw { points: vec![cell], state }, state))
+    };
+    edit(doc, flip, |doc, _, state| then(doc, state));
+}
+
+pub fn toggle_cursor(doc: &mut Document) {
+    let middle = doc.editor.cursor.is_none().then_some(doc.view.camera.at.centre);
+    doc.editor.place_cursor(middle, grid(doc));
+    if let Some(cursor) = doc.editor.cursor {
+        doc.clock.trigger(Trigger::Hold);
+        doc.view.reveal(cursor);
+    }
+}
+
+/// Whether a press draws where the pointer goes, or a straight line to where it ends.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pen {
+    Free,
+    Straight,
+}
+
+pub fn press(doc: &mut Document, desk: &mut Desk, cell: Point, pen: Pen) {
+    if let Some(floating) = &mut doc.editor.floating {
+        floating.at = cell;
+        return pasting::place(doc, desk);
+    }
+    let is_selected = doc.editor.selection.is_some_and(|rect| rect.contains(cell));
+    match doc.editor.tool {
+        Tool::Pan => {}
+        Tool::Draw if doc.view.camera.at.zoom < 1.0 => desk.tell("Zoom in to draw"),
+        Tool::Draw if doc.pans_from(cell) => {
+            desk.tell("This is the tour. Pause it to draw here, or start your own world.")
+        }
+        _ if is_selected && pen == Pen::Free => doc.editor.gesture = Some(Gesture::Moving { anchor: cell }),
+        Tool::Draw if !grid(doc).contains(cell) => desk.tell("That is outside the grid"),
+        Tool::Draw if pen == Pen::Straight => {
+            doc.editor.gesture = Some(Gesture::Line { from: cell, to: cell })
+        }
+        Tool::Draw => toggle(doc, cell, move |doc, state| {
+            doc.editor.gesture = Some(Gesture::Stroke { last: cell, state })
+        }),
+        Tool::Select => {
+            doc.editor.gesture = Some(Gesture::Selecting { anchor: cell });
+            doc.editor.selection = None;
+        }
+    }
+}
+
+pub fn drag(doc: &mut Document, cell: Point) {
+    match doc.editor.gesture {
+        Some(Gesture::Stroke { .. }) if doc.view.camera.at.zoom < 1.0 => doc.editor.release(),
+        Some(Gesture::Stroke { last, state }) => extend_stroke(doc, last, cell, state),
+        Some(Gesture::Line { from, .. }) => {
+            doc.editor.gesture = Some(Gesture::Line {
+                from,
+                to: Rect::spanning(from, from).grown(LONGEST_LINE).nearest(cell),
+            });
+        }
+        Some(Gesture::Selecting { anchor }) => {
+            doc.editor.selection = Rect::spanning(anchor, cell).intersection(grid(doc))
+        }
+        Some(Gesture::Moving { anchor }) => parts::drag(doc, cell.offset(-anchor.x, -anchor.y)),
+        None => {}
+    }
+}
+
+pub fn release(doc: &mut Document) -> Result<()> {
+    let (gesture, moved) = (doc.editor.gesture, doc.editor.floating.as_ref().map(|floating| floating.at));
+    doc.editor.release();
+    match (gesture, moved) {
+        (Some(Gesture::Line { from, to }), _) => {
+            let points = std::iter::once(from)
+                .chain(from.line_to(to))
+                .filter(|&point| grid(doc).contains(point))
+                .collect();
+            apply(doc, Change::Draw { points, state: doc.editor.state }, |_, _| {});
+        }
+        (Some(Gesture::Moving { .. }), Some(by)) if by != Point::default() => parts::shift(doc, by)?,
+        // A click in the selection that never became a drag is an ordinary click.
+        (Some(Gesture::Moving { anchor }), None) if doc.editor.tool == Tool::Draw => {
+            toggle(doc, anchor, |_, _| {})
+        }
+        (Some(Gesture::Moving { .. }), None) => doc.editor.selection = None,
+        _ => {}
+    }
+    Ok(())
+}
+
+/// A pointer reports faster than a GPU answers, so the drags that are waiting join this one.
+fn extend_stroke(doc: &mut Document, from: Point, to: Point, state: u8) {
+    let later = doc.queue.waiting.iter().map_while(|command| match command {
+        Command::Drag(cell) => Some(*cell),
+        _ => None,
+    });
+    let (mut points, mut last, mut drags) = (Vec::new(), from, 0);
+    for cell in std::iter::once(to).chain(later) {
+        if !Rect::spanning(last, last).grown(LONGEST_LINE).contains(cell) {
+            break;
+        }
+        points.extend(last.line_to(cell).filter(|&point| grid(doc).contains(point)));
+        (last, drags) = (cell, drags + 1);
+    }
+    if drags == 0 {
+        return doc.editor.release();
+    }
+    doc.lend(
+        async move |timeline| {
+            if points.is_empty() {
+                Ok(())
+            } else {
+                timeline.extend_edit(Change::Draw { points, state }).await
+            }
+        },
+        move |doc, _, ()| {
+            doc.editor.gesture = Some(Gesture::Stroke { last, state });
+            for _ in 1..drags {
+                doc.queue.waiting.pop_front_if(|command| matches!(command, Command::Drag(_)));
+            }
+        },
+    );
+}

@@ -1,0 +1,86 @@
+//! Finding the pattern, and the second half of a frame.
+
+use std::time::Duration;
+
+use super::editing::grid;
+use crate::analysis::body::body;
+use crate::control::document::{Document, Figures, Phase, Pixels};
+use crate::device::in_background;
+use crate::engine::Ages;
+use crate::life::{Point, Rect};
+use crate::messages::error::{Error, Result};
+use crate::render::Viewpoint;
+
+/// How often the middle of a long jump is looked at, and a running world surveyed. Each takes the adapter from it.
+const SELDOM: Duration = Duration::from_millis(300);
+/// A world of more bytes than this is not copied just to find its body.
+const LARGEST_WEIGHED: u64 = 64 << 20;
+
+/// Fits in turn a bounded grid, the main body and all the cells.
+pub fn fit(doc: &mut Document) {
+    doc.lend(
+        async |timeline| {
+            let (universe, mut boxes) = (timeline.universe(), Vec::new());
+            boxes.extend(universe.spec().grid.finite_rect());
+            if boxes.is_empty() && universe.snapshot_bytes(Ages::Off) <= LARGEST_WEIGHED {
+                let cells = universe.cells_in(Rect::PLANE).await?;
+                boxes.extend(in_background(move || body(&cells)).await);
+            }
+            boxes.extend(universe.bounds().await?);
+            Ok(boxes)
+        },
+        |doc, _, boxes| doc.view.fit_next(&boxes),
+    );
+}
+
+pub fn look_at(doc: &mut Document, cell: Point) -> Result<()> {
+    if !grid(doc).contains(cell) {
+        return Err(Error::invalid(format!(
+            "{}, {} is outside the {}",
+            cell.x,
+            cell.y,
+            doc.status().spec.grid.describe()
+        )));
+    }
+    doc.view.follow = false;
+    doc.view.look(Viewpoint { centre: cell, fraction: [0.5; 2], ..doc.view.camera.at });
+    doc.editor.cursor = doc.editor.cursor.map(|_| cell);
+    Ok(())
+}
+
+/// Samples and surveys the view, if what it shows has changed.
+pub fn look(doc: &mut Document) {
+    let (status, now) = (doc.world.status(), doc.clock.now);
+    let is_too_soon = !status.is_settled && now < doc.sight.taken_at + SELDOM;
+    if !doc.is_in_front || doc.holds_frame() || is_too_soon {
+        return;
+    }
+    doc.view.suit(status.spec.rule);
+    doc.staging.track(&mut doc.view, status.generation);
+    let outlook = doc.outlook();
+    let before = doc.sight.asked.replace(outlook);
+    if before == Some(outlook) {
+        return;
+    }
+    let wants_picture = !before.is_some_and(|before| outlook.has_picture_of(before));
+    let is_due = doc.clock.phase != Phase::Run || now >= doc.sight.surveyed_at + SELDOM;
+    let wants_survey = is_due && doc.status().is_settled && doc.view.pixels() == Pixels::Fine;
+    doc.lend(
+        async move |timeline| {
+            let seen = if wants_picture { Some(outlook.see(timeline.universe()).await?) } else { None };
+            Ok((seen, if wants_survey { Some(outlook.survey(timeline.universe()).await?) } else { None }))
+        },
+        move |doc, _, (seen, survey)| {
+            if let Some((sampled, verdicts)) = seen {
+                doc.sight.take_in(sampled, outlook, doc.world.status().generation);
+                (doc.sight.figures, doc.sight.taken_at) = (Some(Figures::of(doc.status())), doc.clock.now);
+                if let Some(verdicts) = verdicts {
+                    doc.sight.verdicts = verdicts;
+                }
+            }
+            if let Some(survey) = survey {
+                (doc.sight.survey, doc.sight.surveyed_at) = (survey, doc.clock.now);
+            }
+        },
+    );
+}

@@ -1,0 +1,130 @@
+//! The clipboard: copying to it, and pasting from it in each mode.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use super::editing::{edit, grid, selected_cells};
+use super::files::read_clipboard;
+use crate::control::command::PasteMode;
+use crate::control::desk::{Copied, Desk};
+use crate::control::document::{Document, Floating, Pixels};
+use crate::control::effect::Effect;
+use crate::device::in_background;
+use crate::engine::{Change, Universe};
+use crate::formats::{self, Loaded};
+use crate::life::{Blend, Cells, Pattern, Point, Rect, RuleSpec};
+use crate::messages::error::{Error, Result};
+use crate::messages::wording::grouped;
+
+fn hash_of(text: &str) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    text.trim().lines().for_each(|line| line.hash(&mut hasher));
+    hasher.finish()
+}
+
+/// Copies the selection, and then gives it to `then`.
+pub fn copy(doc: &mut Document, then: fn(&mut Document, Rect)) -> Result<()> {
+    let rect = doc.editor.selection_in(grid(doc))?;
+    doc.lend(
+        async move |timeline| {
+            let spec = RuleSpec { rule: timeline.universe().spec().rule, ..RuleSpec::default() };
+            let pattern = Pattern {
+                cells: selected_cells(timeline.universe(), rect).await?,
+                spec,
+                ..Pattern::default()
+            };
+            in_background(move || {
+                let text = formats::clipboard_text(&pattern)?;
+                let copied =
+                    pattern.cells.bounds().map(|bounds| Copied { hash: hash_of(&text), corner: bounds.min });
+                Ok((text, copied, pattern.wide_population()))
+            })
+            .await
+        },
+        move |doc, desk, (text, copied, population)| {
+            desk.tell(format!("Copied {} cells", grouped(population)));
+            desk.copied = copied;
+            desk.effects.push(Effect::Copy(text));
+            then(doc, rect);
+        },
+    );
+    Ok(())
+}
+
+/// What the user should hear before these cells join this world.
+fn cautions(doc: &Document, Loaded { pattern, warnings, .. }: &Loaded) -> Vec<String> {
+    let (theirs, ours) = (pattern.spec.rule, doc.status().spec.rule);
+    let clash = (theirs != ours).then(|| format!("This pattern is for {theirs}, and the world runs {ours}."));
+    warnings.iter().cloned().chain(clash).collect()
+}
+
+pub fn float(doc: &mut Document, desk: &mut Desk, loaded: Loaded) -> Result<()> {
+    let at = doc.editor.cursor.or(doc.view.hovered()).unwrap_or(doc.view.camera.at.centre);
+    let mut lines = cautions(doc, &loaded);
+    doc.editor.release();
+    doc.editor.floating = Some(Floating::new(loaded.pattern.cells, at)?);
+    lines.push(match doc.view.pixels() {
+        Pixels::Fine => "Click or press Enter to place it. < > X Y turn it, and Esc cancels.".into(),
+        Pixels::Coarse => "Arrows move it and Enter places it. < > X Y turn it, and Esc cancels.".into(),
+    });
+    desk.tell(lines.join("\n"));
+    Ok(())
+}
+
+/// Lays `cells`, moved `by` so much, on the world within `frame`.
+fn lay(
+    doc: &mut Document,
+    mode: PasteMode,
+    (cells, by): (std::sync::Arc<Cells>, Point),
+    frame: Rect,
+    then: impl FnOnce(&mut Document, &mut Desk) + 'static,
+) {
+    let plan = async move |universe: &Universe| {
+        let cells = in_background(move || cells.moved(by.x, by.y)).await;
+        let blend = match mode {
+            PasteMode::Or => return Ok((Change::stamp(cells), ())),
+            PasteMode::Copy => return Ok((Change::Stamp { clear: Some(frame), cells: cells.into() }, ())),
+            PasteMode::Xor => Blend::Xor,
+            PasteMode::And => Blend::And,
+        };
+        let under = universe.cells_in(frame).await?;
+        let cells = in_background(move || under.blended(&cells, blend)).await?;
+        Ok((Change::Stamp { clear: Some(frame), cells: cells.into() }, ()))
+    };
+    edit(doc, plan, |doc, desk, ()| then(doc, desk));
+}
+
+/// If there is a selection, it moves to what has been placed.
+pub fn place(doc: &mut Document, desk: &Desk) {
+    let Some(floating) = doc.editor.floating.as_ref().filter(|_| !doc.editor.is_moving()) else { return };
+    let (cells, frame) = ((floating.cells.clone(), floating.at), floating.rect());
+    lay(doc, desk.paste_mode, cells, frame, move |doc, desk| {
+        doc.editor.floating = None;
+        doc.editor.selection = doc.editor.selection.map(|_| frame);
+        desk.notice = None;
+    });
+}
+
+/// Text that was copied elsewhere lands where its own file would put it.
+pub fn paste_in_place(doc: &mut Document, desk: &mut Desk, text: &str) -> Result<()> {
+    let loaded = read_clipboard(doc, text)?;
+    let bounds = loaded.pattern.cells.bounds().ok_or_else(|| Error::invalid("that pattern has no cells"))?;
+    let corner = desk
+        .copied
+        .as_ref()
+        .filter(|copied| copied.hash == hash_of(text))
+        .map_or(bounds.min, |copied| copied.corner);
+    let (by, mut lines) = (corner.offset(-bounds.min.x, -bounds.min.y), cautions(doc, &loaded));
+    let frame = bounds.offset(by.x, by.y);
+    lines.push(format!("Pasted at {}, {}", corner.x, corner.y));
+    lay(doc, desk.paste_mode, (loaded.pattern.cells.into(), by), frame, move |doc, desk| {
+        (doc.editor.selection, doc.editor.floating) = (Some(frame), None);
+        desk.tell(lines.join("\n"));
+    });
+    Ok(())
+}
+
+pub fn set_mode(desk: &mut Desk, mode: PasteMode) {
+    let (name, meaning) = mode.words();
+    desk.paste_mode = mode;
+    desk.tell(format!("Paste mode {name}: a paste {meaning}."));
+}

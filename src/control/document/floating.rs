@@ -1,0 +1,81 @@
+//! Cells that hang over the world: a paste that has not been placed, or a selection that is being dragged.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use crate::life::tree::LEAF_LEVEL;
+use crate::life::{Cells, Point, Rect, Turn};
+use crate::messages::error::{Error, Result};
+
+/// The most squares that a preview is drawn with.
+const MOST_PREVIEWED: u64 = 60_000;
+
+/// The occupied blocks of side 2^`level` in `region`.
+pub struct Preview {
+    pub level: u32,
+    pub blocks: Vec<Point>,
+    region: Rect,
+}
+
+pub struct Floating {
+    /// They and their frame are moved by `at`.
+    pub cells: Arc<Cells>,
+    pub frame: Rect,
+    pub at: Point,
+    population: u128,
+    preview: RefCell<Option<Rc<Preview>>>,
+}
+
+impl Floating {
+    /// Centres the cells on `at`.
+    pub fn new(cells: Cells, at: Point) -> Result<Self> {
+        let bounds = cells.bounds().ok_or_else(|| Error::invalid("that pattern has no cells"))?;
+        let cells = cells.moved(-bounds.centre().x, -bounds.centre().y);
+        Ok(Self::framed(cells, Rect::centred(bounds.width(), bounds.height()), at))
+    }
+
+    pub fn framed(cells: Cells, frame: Rect, at: Point) -> Self {
+        Self {
+            population: cells.wide_population(),
+            cells: cells.into(),
+            frame,
+            at,
+            preview: RefCell::default(),
+        }
+    }
+
+    pub fn rect(&self) -> Rect {
+        self.frame.offset(self.at.x, self.at.y)
+    }
+
+    pub fn population(&self) -> u128 {
+        self.population
+    }
+
+    pub fn turn(&mut self, turn: Turn) {
+        *self = Self::framed(self.cells.turned(turn, self.frame), turn.of_rect(self.frame), self.at);
+    }
+
+    /// What to draw of the cells where `visible` is seen at `zoom`, before they are moved.
+    pub fn preview(&self, visible: Rect, zoom: f64) -> Option<Rc<Preview>> {
+        let seen = visible.offset(-self.at.x, -self.at.y).intersection(self.frame)?;
+        let mut level = (-zoom.log2()).ceil().max(0.0) as u32;
+        let blocks = |level: u32| {
+            ((visible.width().min(self.frame.width()) >> level) + 1)
+                * ((visible.height().min(self.frame.height()) >> level) + 1)
+        };
+        while self.population > MOST_PREVIEWED.into() && blocks(level) as u64 > MOST_PREVIEWED {
+            level += 1;
+        }
+        let mut known = self.preview.borrow_mut();
+        known.take_if(|known| known.level != level || !known.region.encloses(seen));
+        let make = || {
+            let region = seen.grown(seen.width().max(seen.height()) / 2);
+            let part =
+                if level <= LEAF_LEVEL { self.cells.flattened(region) } else { self.cells.cropped(region) };
+            Rc::new(Preview { level, blocks: part.masses(level).into_keys().collect(), region })
+        };
+        Some(known.get_or_insert_with(make).clone())
+    }
+}

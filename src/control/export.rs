@@ -1,0 +1,51 @@
+//! What the export dialog asks.
+
+use crate::life::Rect;
+use crate::messages::error::Result;
+use crate::render::export::DEFAULT_RATE;
+use crate::render::{Camera, Framing, Lattice};
+
+/// The frames of a film that has no period.
+pub const FILM_FRAMES: u64 = 120;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Crop {
+    View,
+    Selection(Rect),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Export {
+    pub crop: Crop,
+    /// Pixels a cell.
+    pub cell_size: f64,
+    pub grid_lines: bool,
+    /// `None` is one period, or [`FILM_FRAMES`] if there is none.
+    pub frames: Option<u64>,
+    /// Generations a frame, and frames a second.
+    pub step: u64,
+    pub rate: f64,
+}
+
+impl Export {
+    /// Grid lines would hide cells that are smaller than this.
+    pub const LEAST_RULED_SIZE: f64 = 6.0;
+
+    pub(super) fn proposed(camera: Camera, selection: Option<Rect>, step: u64) -> Self {
+        let crop = selection.map_or(Crop::View, Crop::Selection);
+        Self { crop, cell_size: camera.at.zoom, grid_lines: false, frames: None, step, rate: DEFAULT_RATE }
+    }
+
+    pub fn framing(&self, camera: Camera, grid: Rect) -> Result<Framing> {
+        let mut framing = match (self.crop, camera.lattice) {
+            (Crop::Selection(rect), lattice) => Framing::on(lattice, rect, self.cell_size)?,
+            (Crop::View, Lattice::Hexagonal) => Framing::through(camera, self.cell_size)?,
+            (Crop::View, Lattice::Square) => Framing::new(
+                camera.visible().intersection(grid).unwrap_or(camera.visible()),
+                Some(self.cell_size),
+            )?,
+        };
+        framing.grid_lines = self.grid_lines && self.cell_size >= Self::LEAST_RULED_SIZE;
+        Ok(framing)
+    }
+}

@@ -1,0 +1,76 @@
+//! The choices in the dialog that exports a picture or a film.
+
+use egui::{Checkbox, DragValue, Grid, Ui, vec2};
+
+use super::stage::Stage;
+use crate::control::{Command, Crop, Export, FILM_FRAMES, PathUse};
+use crate::messages::error::Result;
+use crate::render::export::FILM_RATES;
+use crate::render::{Camera, Size};
+
+/// Returns the size of the picture, or why there can be none.
+pub fn show(ui: &mut Ui, stage: &mut Stage, what: PathUse) -> Result<Size> {
+    let (doc, before) = (stage.doc, stage.doc.export(stage.desk));
+    let mut export = before;
+    Grid::new("export").spacing(vec2(14.0, 6.0)).show(ui, |ui| {
+        ui.weak("Crop to");
+        ui.horizontal(|ui| {
+            ui.selectable_value(&mut export.crop, Crop::View, "View");
+            ui.add_enabled_ui(doc.editor.selection.is_some(), |ui| {
+                let is_chosen = export.crop != Crop::View;
+                if ui.selectable_label(is_chosen, "Selection").clicked() {
+                    export.crop = doc.editor.selection.map_or(Crop::View, Crop::Selection);
+                }
+            });
+        });
+        ui.end_row();
+        ui.weak("Cell size");
+        ui.horizontal(|ui| {
+            let pace = export.cell_size.min(4.0) / 40.0;
+            ui.add(
+                DragValue::new(&mut export.cell_size).range(Camera::MIN_ZOOM..=Camera::MAX_ZOOM).speed(pace),
+            );
+            ui.label("pixels");
+            ui.add_space(12.0);
+            ui.add_enabled(
+                export.cell_size >= Export::LEAST_RULED_SIZE,
+                Checkbox::new(&mut export.grid_lines, "Grid lines"),
+            )
+            .on_disabled_hover_text(format!("They need cells of {} pixels", Export::LEAST_RULED_SIZE));
+        });
+        ui.end_row();
+        if what == PathUse::Film {
+            film(ui, &mut export);
+        }
+    });
+    if export != before {
+        stage.send(Command::SetExport(export));
+    }
+    Ok(export.framing(doc.view.camera, doc.status().spec.grid.rect())?.size())
+}
+
+fn film(ui: &mut Ui, export: &mut Export) {
+    ui.weak("Frames");
+    ui.horizontal(|ui| {
+        let mut is_periodic = export.frames.is_none();
+        ui.checkbox(&mut is_periodic, "One period")
+            .on_hover_text(format!("Or {FILM_FRAMES} frames, if it does not repeat"));
+        export.frames = (!is_periodic).then(|| export.frames.unwrap_or(FILM_FRAMES));
+        if let Some(frames) = &mut export.frames {
+            ui.add(DragValue::new(frames).range(1..=u32::MAX));
+        }
+    });
+    ui.end_row();
+    ui.weak("Step");
+    ui.horizontal(|ui| {
+        ui.add(DragValue::new(&mut export.step).range(1..=u64::MAX));
+        ui.label("generations a frame");
+    });
+    ui.end_row();
+    ui.weak("Rate");
+    ui.horizontal(|ui| {
+        ui.add(DragValue::new(&mut export.rate).range(FILM_RATES).speed(0.2));
+        ui.label("frames a second");
+    });
+    ui.end_row();
+}

@@ -1,0 +1,121 @@
+//! The pattern's name, author and comments, to read and to edit.
+
+use egui::{Align, Layout, RichText, ScrollArea, TextEdit, Ui, vec2};
+
+use super::stage::Stage;
+use crate::control::{Command, links};
+use crate::life::Notes;
+use crate::messages::wording::printable;
+
+#[derive(Default)]
+pub struct InformationPanel {
+    pub open: bool,
+    is_editing: bool,
+    /// What the boxes hold while one of them has the keyboard. The document hears of each change a little later.
+    draft: Option<Draft>,
+}
+
+struct Draft {
+    name: String,
+    author: String,
+    comments: String,
+}
+
+impl Draft {
+    fn of(notes: &Notes) -> Self {
+        Self {
+            name: notes.name.clone().unwrap_or_default(),
+            author: notes.author.clone().unwrap_or_default(),
+            comments: notes.comments.join("\n"),
+        }
+    }
+
+    fn notes(&self) -> Notes {
+        let unless_blank = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
+        Notes {
+            name: unless_blank(&self.name),
+            author: unless_blank(&self.author),
+            comments: self.comments.lines().map(String::from).collect(),
+        }
+    }
+}
+
+/// A line of text whose web links can be clicked.
+fn line(ui: &mut Ui, stage: &mut Stage, line: &str) {
+    let (line, styled) =
+        (printable(&line.replace('\t', "    ")), |text: &str| RichText::new(text).size(13.0));
+    let links = links::find(&line);
+    if links.is_empty() {
+        ui.add(egui::Label::new(styled(&line)).wrap().selectable(true));
+        return;
+    }
+    ui.horizontal_wrapped(|ui| {
+        let mut done = 0;
+        for link in links {
+            ui.label(styled(&line[done..link.start]));
+            done = link.end;
+            stage.wire(
+                ui.link(styled(&line[link.clone()])),
+                "Open in your browser",
+                Command::OpenLink(line[link].into()),
+            );
+        }
+        ui.label(styled(&line[done..]));
+    });
+}
+
+fn read(ui: &mut Ui, stage: &mut Stage) {
+    let (notes, ignored) = (&stage.doc.file.notes, &stage.doc.staging.script.ignored);
+    ui.heading(printable(&stage.doc.file.name()));
+    ui.spacing_mut().item_spacing = vec2(0.0, 2.0);
+    ui.spacing_mut().interact_size.y = 15.0;
+    if let Some(author) = &notes.author {
+        line(ui, stage, author);
+    }
+    ui.add_space(8.0);
+    if notes.comments.is_empty() {
+        ui.weak("This pattern has no comments.");
+    }
+    for comment in &notes.comments {
+        line(ui, stage, comment);
+    }
+    if !ignored.is_empty() {
+        ui.add_space(12.0);
+        ui.label(
+            RichText::new(printable(&format!("Viewer commands that are ignored: {}", ignored.join(", "))))
+                .small()
+                .weak(),
+        );
+    }
+}
+
+impl InformationPanel {
+    pub fn show(&mut self, ui: &mut Ui, stage: &mut Stage) {
+        ui.horizontal(|ui| {
+            ui.label(stage.theme.caption("Pattern"));
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                self.is_editing ^= ui.button(if self.is_editing { "Done" } else { "Edit" }).clicked();
+                if ui.button("Copy").on_hover_text("Copy the comments").clicked() {
+                    ui.ctx().copy_text(stage.doc.file.notes.comments.join("\n"));
+                }
+            });
+        });
+        ScrollArea::vertical()
+            .auto_shrink(false)
+            .show(ui, |ui| if self.is_editing { self.edit(ui, stage) } else { read(ui, stage) });
+    }
+
+    fn edit(&mut self, ui: &mut Ui, stage: &mut Stage) {
+        let mut draft = self.draft.take().unwrap_or_else(|| Draft::of(&stage.doc.file.notes));
+        let boxes = [
+            TextEdit::singleline(&mut draft.name).hint_text("Name"),
+            TextEdit::singleline(&mut draft.author).hint_text("Author"),
+            TextEdit::multiline(&mut draft.comments).hint_text("Comments").desired_rows(12),
+        ];
+        let boxes = boxes.map(|text| ui.add(text.margin(vec2(8.0, 4.0)).desired_width(f32::INFINITY)));
+        if boxes.iter().any(egui::Response::changed) {
+            stage.send(Command::SetNotes(draft.notes()));
+        }
+        self.draft = boxes.iter().any(egui::Response::has_focus).then_some(draft);
+    }
+}

@@ -1,0 +1,63 @@
+//! The line under the world: a notice or else a hint, and the progress of long work.
+
+use egui::{Align, Label, Layout, ProgressBar, RichText, Ui, vec2};
+
+use super::explanation;
+use super::stage::Stage;
+use crate::control::{Command, Tool};
+
+/// What can be done next.
+fn hint(stage: &Stage) -> String {
+    let (doc, editor) = (stage.doc, &stage.doc.editor);
+    let hint = match editor.tool {
+        _ if editor.is_moving() => "Let go to put it down. Esc leaves it where it was.",
+        _ if editor.floating.is_some() => {
+            "Click or press Enter to place it. Arrows move it, < and > turn it, and Esc drops it."
+        }
+        _ if doc.view.explain => return explanation::words(stage),
+        _ if editor.cursor.is_some() => {
+            "Arrows move the cursor, Space draws or erases, Shift+arrows select, and E puts it away."
+        }
+        _ if editor.selection.is_some() => {
+            "Drag the selection to move it, or nudge it with Alt+arrows. A full stop advances it alone."
+        }
+        _ if doc.view.heat => {
+            "The brighter a place, the more it has changed since the heat map was turned on. A turns it off."
+        }
+        _ if doc.clock.tour.is_some() => "Scroll to zoom, drag to look around, and press H for help.",
+        _ if doc.figures().population == 0 => {
+            "This world is empty. Draw on it, paste a pattern with Ctrl+V, or press P for the library."
+        }
+        _ if doc.sight.survey.elsewhere.is_some() => "The pattern is out of view. F brings it back.",
+        Tool::Draw if doc.view.camera.at.zoom < 1.0 => "Drag to look around. Zoom in to draw.",
+        Tool::Draw => "Drag to draw, with Shift for a straight line. A right drag moves the view.",
+        Tool::Select => "Drag to select. A right drag moves the view.",
+        Tool::Pan => "Drag to move the view, and scroll to zoom.",
+    };
+    hint.into()
+}
+
+pub fn show(ui: &mut Ui, stage: &mut Stage) {
+    let theme = stage.theme;
+    ui.allocate_ui_with_layout(vec2(ui.available_width(), 20.0), Layout::right_to_left(Align::Min), |ui| {
+        ui.set_min_height(20.0);
+        if let Some((label, share)) = stage.workspace.progress() {
+            stage.wire(ui.button("Cancel"), "Stop here", Command::Cancel);
+            ui.allocate_ui_with_layout(vec2(140.0, 18.0), Layout::right_to_left(Align::Center), |ui| {
+                ui.add(ProgressBar::new(share).desired_width(140.0).desired_height(6.0).fill(theme.accent));
+            });
+            ui.label(label);
+        }
+        // A dialog that asks for a path again shows the reason itself.
+        let label = match stage.desk.notice.as_ref().filter(|_| stage.desk.refused.is_none()) {
+            Some(notice) => Label::new(RichText::new(notice.sentence()).color(if notice.is_error {
+                theme.bad
+            } else {
+                theme.mark
+            }))
+            .wrap(),
+            None => Label::new(RichText::new(hint(stage)).weak()).truncate(),
+        };
+        ui.with_layout(Layout::top_down(Align::Min), |ui| ui.add(label));
+    });
+}

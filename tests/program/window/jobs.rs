@@ -1,0 +1,107 @@
+//! The everyday jobs of someone who builds patterns, done with real keys and a real mouse.
+
+use super::desktop::Desktop;
+use super::{shape, white_box};
+use crate::rig::{cells, wait_for};
+
+/// With the pointer off the world, so that a duplicate appears beside its original.
+fn open(pattern: &str) -> Desktop {
+    let desktop = Desktop::open(pattern);
+    desktop.xdo("mousemove 1900 1000");
+    desktop
+}
+
+fn go_to(desktop: &Desktop, generation: u32) {
+    desktop.keys("shift+n");
+    desktop.answer(&generation.to_string());
+    desktop.titled(&format!("generation {generation} "));
+}
+
+#[test]
+fn a_nudged_and_rephased_glider_meets_another_and_makes_a_pond() {
+    let desktop = open("glider");
+    desktop.keys("ctrl+a ctrl+d x Return alt+Right alt+Up period");
+    go_to(&desktop, 60);
+    assert_eq!(shape(&desktop.copied()), shape(&"x = 4, y = 4\nb2o$o2bo$o2bo$b2o!".parse().unwrap()));
+}
+
+#[test]
+fn the_streams_of_two_guns_annihilate() {
+    let desktop = open("gosper-gun");
+    desktop.keys("ctrl+a ctrl+d x Return alt+shift+Right alt+Right alt+Down");
+    go_to(&desktop, 300);
+    let early = desktop.copied();
+    go_to(&desktop, 900);
+    assert_eq!((early.population(), cells(&early)), (102, cells(&desktop.copied())));
+}
+
+#[test]
+fn a_part_is_copied_between_tabs_that_keep_their_own_history() {
+    let desktop = open("acorn");
+    let acorn = desktop.copied();
+    assert!(desktop.clipboard().starts_with("x = 7, y = 3"), "{}", desktop.clipboard());
+    desktop.keys("space ctrl+t");
+    desktop.titled("Untitled - Ready, generation 0");
+    desktop.keys("ctrl+v Return");
+    desktop.titled("*Untitled");
+    assert_eq!(shape(&desktop.copied()), shape(&acorn));
+    desktop.keys("ctrl+Tab");
+    desktop.titled("Acorn - Pause, generation 1 ");
+    desktop.keys("ctrl+w");
+    desktop.titled("*Untitled");
+}
+
+#[test]
+fn the_turing_machines_comments_can_be_read_and_changed() {
+    let desktop = open("/usr/share/golly/Patterns/Life/Signal-Circuitry/Turing-Machine-3-state.rle");
+    desktop.keys("shift+i");
+    const LINK: [u8; 3] = [0x5c, 0xd0, 0xff];
+    let panel = |screen: Vec<[u8; 3]>| (60..200).flat_map(move |y| screen[y * 1920..][800..1280].to_vec());
+    wait_for("a link", || panel(desktop.still()).find(|&pixel| pixel == LINK));
+    desktop.xdo("mousemove 1190 62 click 1");
+    wait_for("the comments", || {
+        desktop.clipboard().starts_with("3-state, 3-symbol Turing machine").then_some(())
+    });
+    desktop.xdo("mousemove 1245 62 click 1");
+    desktop.still();
+    desktop.xdo("mousemove 1000 92 click 1");
+    desktop.still();
+    desktop.answer("Tape");
+    desktop.titled("*");
+    desktop.saved("named.rle");
+    let text = String::from_utf8(desktop.rig.read("named.rle")).unwrap();
+    assert!(text.contains("#N Tape\n") && text.contains("#C http://rendell"), "{}", &text[..300]);
+}
+
+#[test]
+fn a_selected_gun_exports_as_a_film_of_one_period() {
+    let desktop = open("gosper-gun");
+    desktop.keys("ctrl+a");
+    go_to(&desktop, 60);
+    desktop.keys("ctrl+g");
+    desktop.answer("gun.gif");
+    let bytes = wait_for("the film", || std::fs::read(desktop.rig.path("gun.gif")).ok());
+    let film = gif::DecodeOptions::new().read_info(&bytes[..]).unwrap();
+    assert_eq!((film.width(), film.repeat()), (4 * film.height(), gif::Repeat::Infinite));
+    assert_eq!(film.into_iter().map(Result::unwrap).count(), 30);
+}
+
+#[test]
+fn a_selection_is_dragged_shift_draws_a_line_and_a_distant_drag_only_pans() {
+    let desktop = open("block");
+    desktop.keys("l");
+    let [left, top, width, _] = white_box(&desktop.still());
+    let place =
+        |x: usize, y: usize| format!("mousemove {} {}", left + x * width / 2 + 4, top + y * width / 2 + 4);
+    desktop.xdo(&format!("key ctrl+a {} mousedown 1 {} mouseup 1 key Escape", place(0, 0), place(3, 1)));
+    desktop.xdo(&format!(
+        "keydown shift {} mousedown 1 {} {} mouseup 1 keyup shift",
+        place(0, 0),
+        place(6, 4),
+        place(0, 2)
+    ));
+    desktop.keys(&"bracketleft ".repeat(8));
+    desktop.still();
+    desktop.xdo("mousemove 100 200 mousedown 1 mousemove 600 400 mouseup 1");
+    assert_eq!(shape(&desktop.copied()), shape(&"x = 5, y = 3\no$o2b2o$o2b2o!".parse().unwrap()));
+}
