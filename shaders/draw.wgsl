@@ -4,6 +4,7 @@
 struct Distance {
     near: mat4x4f,
     far: mat4x4f,
+    deep: mat4x4f,
     dying: f32,
     exposure: f32,
     lean: f32,
@@ -168,12 +169,20 @@ fn blocks(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let shares = vec4f(newborn, young, max(density - newborn - young - dying, 0.0), faded);
 
     let gain = look.exposure / (1.0 + (look.exposure - 1.0) * density);
-    let exposed = gain * mix((look.near * shares).rgb, (look.far * shares).rgb, look.lean);
-    let bright = (look.far * vec4f(shares.xyz, dying)).rgb / max(density, 1e-9);
+    // The commonest kind of cell sets the hue, since an even blend of opposite hues is grey.
+    let kinds = vec4f(shares.xyz, dying) / max(density, 1e-9);
+    let votes = kinds * kinds * kinds;
+    let mixture = votes / max(dot(votes, vec4f(1.0)), 1e-9);
+    let bright = (look.far * mixture).rgb;
 
     let square = (scene.origin + pixel * scene.step + vec2f(scene.crowd_corner.xy)) / f32(CROWD);
     let crowded = textureSampleLevel(crowds, smoothly, square / vec2f(textureDimensions(crowds)), 0.0).x;
     let presence = saturate(4.0 * dot(sign(densities), vec4f(under.weights)));
-    let glow = presence * min(look.glow / max(crowded, 0.01), 0.9);
-    return within_walls(pixel, scene.background.rgb + mix(exposed, bright, glow));
+    let glow = presence * min(look.glow * (1.0 - 0.7 * crowded) / max(crowded, 0.01), 0.9);
+
+    let near = mix(gain * (look.near * shares).rgb, bright, glow);
+    // A Bezier curve from the background, by way of the deep colour, to the bright one.
+    let light = mix(gain * density, 1.0, glow);
+    let far = 2.0 * light * (1.0 - light) * (look.deep * mixture).rgb + light * light * bright;
+    return within_walls(pixel, scene.background.rgb + mix(near, far, look.lean));
 }

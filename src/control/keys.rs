@@ -219,8 +219,8 @@ fn build() -> Vec<Row> {
         ("Edit", "Redo", any(&[ctrl('Y'), shift(ctrl('Z'))], Redo), Everywhere),
         ("Selection", "Select with the cursor", arrows(true), Everywhere),
         ("Selection", "Select every cell", any(&[ctrl('A')], SelectAll), Everywhere),
-        ("Selection", "Shrink it to its cells", any(&[plain('S')], Shrink), Everywhere),
-        ("Selection", "Move it one cell", nudges(1), Everywhere),
+        ("Selection", "Shrink the selection to its cells", any(&[plain('S')], Shrink), Everywhere),
+        ("Selection", "Move the selection one cell", nudges(1), Everywhere),
         ("Selection", "Move it eight cells", nudges(8), Everywhere),
         ("Selection", "Advance it alone one generation", any(&[ctrl(Space), plain('.')], Advance), Everywhere),
         ("Selection", "Duplicate it", any(&[ctrl('D')], Duplicate), Everywhere),
@@ -235,7 +235,7 @@ fn build() -> Vec<Row> {
         ("World", "Save under another name", any(&[shift(ctrl('S'))], path(PathUse::Save)), InWindow),
         ("World", "Export a picture, a film", vec![(ctrl('E'), path(PathUse::Picture)), (ctrl('G'), path(PathUse::Film))], InWindow),
         ("World", "Open a tab, close this one", vec![(ctrl('T'), NewTab), (ctrl('W'), CloseTab)], Everywhere),
-        ("World", "Go to the next tab", any(&[ctrl(Tab), plain('`')], NextTab(1)), Everywhere),
+        ("World", "Go to the next tab", any(&[ctrl(Tab), plain(';')], NextTab(1)), Everywhere),
         ("World", "Go to the tab before", any(&[shift(ctrl(Tab))], NextTab(-1)), InWindow),
         ("World", "Browse the pattern library", any(&[plain('P')], Library), Everywhere),
         ("World", "Read the pattern's comments", any(&capital('I', 'I'), Information), Everywhere),
@@ -281,7 +281,7 @@ mod tests {
             };
             format!("| `{window}` | {} | {in_terminal} |", row.action)
         };
-        let missing: Vec<_> = table().iter().map(line).filter(|line| !manual.contains(line)).collect();
-        assert!(missing.is_empty(), "docs/window.md lacks:\n{}", missing.join("\n"));
+        let rows = Vec::from_iter(table().iter().map(line)).join("\n");
+        assert!(manual.contains(&rows), "docs/window.md should have:\n{rows}");
     }
 }

@@ -22,8 +22,8 @@ pub fn find(line: &str) -> Vec<Range<usize>> {
     for piece in line.split_inclusive(ends_word) {
         let word = piece.trim_start_matches(['(', '[', '\'']);
         let mut link = word.trim_end_matches(|c: char| ends_word(c) || ".,;:!?]'".contains(c));
-        if link.matches(')').count() > link.matches('(').count() {
-            link = link.trim_end_matches(')');
+        while link.ends_with(')') && link.matches(')').count() > link.matches('(').count() {
+            link = &link[..link.len() - 1];
         }
         let first = start + piece.len() - word.len();
         found.extend(address(link).map(|_| first..first + link.len()));

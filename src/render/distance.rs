@@ -1,8 +1,9 @@
 //! How blocks of cells are coloured as the view draws back.
 //!
 //! Near 1:1 a block is the mean of its cells' colours, so zooming has no step in it. With distance two things grow.
-//! *Exposure* brightens thin blocks, and *glow* lights a block that is nearly alone. Both lean the hue towards the
-//! palette's bright colours, since a mean of white cells and blue ghosts is only grey.
+//! *Exposure* brightens thin blocks, and *glow* lights a block that is nearly alone. A dimmed white or yellow is only
+//! mud, so far out a dim block takes a *deep* colour instead: the ghosts' where it is active, and that of old age where
+//! it is still.
 
 use super::palette::{Colour, Palette};
 use crate::engine::{Colouring, Raster, Sample};
@@ -16,6 +17,8 @@ pub struct Distance {
     near: [[f32; 4]; 4],
     /// The bright colours that stand for them, also less the background.
     far: [[f32; 4]; 4],
+    /// The saturated colours that they pass through as they dim.
+    deep: [[f32; 4]; 4],
     /// 1 if faded cells are among the occupied, and 0 if they are ghosts.
     dying: f32,
     exposure: f32,
@@ -53,13 +56,17 @@ impl Distance {
                 })
             }
         };
+        let strongest = |rise: [f32; 4]| rise.into_iter().map(f32::abs).fold(1e-3, f32::max);
+        let ghost = palette.ghosts.first().filter(|_| !has_dying).map_or(rise(live(1)), |&ghost| rise(ghost));
+        let active = ghost.map(|channel| channel * strongest(rise(live(1))) / strongest(ghost));
         Self {
             near: [rise(live(1)), rise(live(4).mix(live(7), 0.3)), rise(live(26).mix(live(13), 0.3)), faded],
-            far: [rise(live(1).mix(live(3), 0.35)), rise(live(3)), rise(palette.of_distant_ash(rule)), faded],
+            far: [rise(live(1)), rise(live(3)), rise(palette.of_distant_ash(rule)), faded],
+            deep: [active, rise(live(7)), rise(live(13)), faded],
             dying: has_dying.into(),
-            exposure: ramp(&[1.0, 1.06, 1.12, 1.7, 3.5, 8.0, 16.0], halvings),
-            lean: ramp(&[0.0, 0.06, 0.14, 0.4, 0.75, 1.0], halvings),
-            glow: ramp(&[0.0, 0.012, 0.028, 0.05, 0.08, 0.1], halvings),
+            exposure: ramp(&[1.0, 1.02, 1.05, 2.6, 6.0, 15.0, 40.0, 64.0], halvings),
+            lean: ramp(&[0.0, 0.1, 0.18, 0.8, 1.0], halvings),
+            glow: ramp(&[0.0, 0.055, 0.087, 0.24, 0.24, 0.2, 0.14], halvings),
         }
     }
 

@@ -94,7 +94,7 @@ mod tests {
     fn shortcuts_follow_the_labels_on_an_azerty_keyboard() {
         assert_eq!(press("z", KeyCode::KeyW, CTRL), Some(Command::Undo));
         assert_eq!(press("a", KeyCode::KeyQ, CTRL), Some(Command::SelectAll));
-        assert_eq!(press("w", KeyCode::KeyZ, CTRL), None);
+        assert_eq!(press("w", KeyCode::KeyZ, CTRL), Some(Command::CloseTab));
         assert_eq!(press("(", KeyCode::Digit5, CTRL), Some(Command::RandomFill));
         assert_eq!(press("-", KeyCode::Digit6, ModifiersState::empty()), Some(Command::Slower));
         assert_eq!(press("+", KeyCode::Equal, ModifiersState::SHIFT), Some(Command::Faster));

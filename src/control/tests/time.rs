@@ -156,8 +156,9 @@ fn the_tour_loops_through_its_budgets_until_an_edit() {
         [("R-pentomino", 1103), ("Acorn", 5206), ("Gosper glider gun", 300), ("Pulsar", 45)]
     );
     assert_eq!((seen[4].0, rig.tour_stop(), rig.has_unsaved_edits()), ("R-pentomino", Some((1, 4)), false));
+    rig.keys("Enter");
     rig.stroke(&[(50, 50)]);
-    assert_eq!((rig.tour_stop(), rig.clock.phase), (None, Phase::Run));
+    assert_eq!((rig.tour_stop(), rig.has_unsaved_edits()), (None, true));
 }
 
 #[test]

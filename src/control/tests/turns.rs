@@ -54,7 +54,7 @@ fn a_request_holds_up_the_world_but_not_the_view() {
 }
 
 #[test]
-fn documents_run_side_by_side_and_quitting_asks_about_each() {
+fn only_the_tab_in_front_runs_and_quitting_asks_about_each() {
     let mut rig = Rig::new(Some("glider"));
     rig.stroke(&[(10, 0), (12, 0)]);
     rig.keys("Enter");
@@ -64,7 +64,7 @@ fn documents_run_side_by_side_and_quitting_asks_about_each() {
     rig.wait(1.0);
     let behind = rig.runner.workspace.documents()[0].status();
     assert_eq!((behind.population, rig.status().population, rig.at().1), (8, 1, 0));
-    assert!(behind.generation > 1);
+    assert!(behind.generation <= 1);
     rig.keys("Ctrl+Q");
     for name in ["Untitled", "Glider"] {
         assert!(matches!(&rig.desk().dialog, Some(Dialog::Question(asked)) if asked.text.starts_with(name)));

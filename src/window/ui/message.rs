@@ -19,7 +19,7 @@ fn hint(stage: &Stage) -> String {
             "Arrows move the cursor, Space draws or erases, Shift+arrows select, and E puts it away."
         }
         _ if editor.selection.is_some() => {
-            "Drag the selection to move it, or nudge it with Alt+arrows. A full stop advances it alone."
+            "Drag the selection to move it, or nudge it with Alt+arrows. Ctrl+Space advances it alone."
         }
         _ if doc.view.heat => {
             "The brighter a place, the more it has changed since the heat map was turned on. A turns it off."
