@@ -150,7 +150,7 @@ impl Row {
 pub const MOUSE: [(&str, &str); 5] = [
     ("Wheel, pinch", "Zoom about the pointer"),
     ("Middle or right drag", "Move the view"),
-    ("Left drag", "Use the tool; zoomed out, the pencil moves the view"),
+    ("Left drag", "Draw, select or move the view"),
     ("Shift+drag", "Draw a straight line"),
     ("Drag a selection", "Move its cells"),
 ];

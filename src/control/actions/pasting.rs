@@ -62,11 +62,14 @@ pub fn float(doc: &mut Document, desk: &mut Desk, loaded: Loaded) -> Result<()> 
     let mut lines = cautions(doc, &loaded);
     doc.editor.release();
     doc.editor.floating = Some(Floating::new(loaded.pattern.cells, at)?);
-    lines.push(match doc.view.pixels() {
-        Pixels::Fine => "Click or press Enter to place it. < > X Y turn it, and Esc cancels.".into(),
-        Pixels::Coarse => "Arrows move it and Enter places it. < > X Y turn it, and Esc cancels.".into(),
-    });
-    desk.tell(lines.join("\n"));
+    // The window has a line of its own for such hints.
+    if doc.view.pixels() == Pixels::Coarse {
+        lines.push("Arrows move it and Enter places it. < > X Y turn it, and Esc cancels.".into());
+    }
+    desk.notice = None;
+    if !lines.is_empty() {
+        desk.tell(lines.join("\n"));
+    }
     Ok(())
 }
 

@@ -106,13 +106,17 @@ pub fn keys(ui: &mut Ui, stage: &Stage) {
                 return;
             };
             ui.label(stage.theme.caption(group));
-            Grid::new(group).spacing(vec2(8.0, 2.0)).min_col_width(124.0).show(ui, |ui| {
-                for (chords, action) in rows {
-                    ui.label(RichText::new(chords).size(13.0));
-                    ui.label(RichText::new(action).size(13.0).weak());
-                    ui.end_row();
-                }
-            });
+            let widest = (ui.available_width() - 132.0).max(124.0);
+            Grid::new(group).spacing(vec2(8.0, 2.0)).min_col_width(124.0).max_col_width(widest).show(
+                ui,
+                |ui| {
+                    for (chords, action) in rows {
+                        ui.label(RichText::new(chords).size(13.0));
+                        ui.label(RichText::new(action).size(13.0).weak());
+                        ui.end_row();
+                    }
+                },
+            );
             ui.add_space(8.0);
         }
     });

@@ -114,7 +114,7 @@ impl Desktop {
     pub fn saved(&self, name: &str) -> Pattern {
         self.keys("ctrl+shift+s");
         self.answer(name);
-        self.titled(name);
+        wait_for(name, || self.rig.path(name).exists().then_some(()));
         self.rig.pattern(name)
     }
 
