@@ -122,7 +122,8 @@ impl GpuEngine {
         } else {
             self.run_batches(plan, &stages).await?
         };
-        if is_contest && done.tiles >= LARGE_JOB {
+        // A piece counts however few its tiles, or a slow shape would never end its turn.
+        if is_contest && done.tiles > 0 {
             Contest::with(&self.gpu, |contest| contest.record(shape, started.elapsed(), done.tiles));
         }
         if done.passes == 0 {

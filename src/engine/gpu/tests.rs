@@ -231,3 +231,20 @@ fn period_3_oscillators_and_seam_tiles_fall_asleep() {
         assert_eq!(universe.pattern().unwrap().cells, pulsar.cells, "{spec}");
     }
 }
+
+#[test]
+fn the_contest_ends_even_if_no_slice_holds_a_whole_pass() {
+    let gpu = Gpu::for_tests().twin().unwrap();
+    let spec: RuleSpec = "B3/S23:T4096".parse().unwrap();
+    let mut universe = Universe::empty(&EngineConfig::new(Some(gpu.clone()), Ages::Off), spec, 0).unwrap();
+    universe
+        .apply(&Change::Soup { rect: spec.grid.rect(), soup: Soup::new(0.5, 1).unwrap() })
+        .block()
+        .unwrap();
+    Contest::with(&gpu, Contest::hurry);
+    universe.jump_to(1024);
+    for _ in 0..100 {
+        universe.work(Duration::from_millis(1)).block().unwrap();
+    }
+    assert_eq!(Contest::with(&gpu, |contest| contest.entrant()), None);
+}
