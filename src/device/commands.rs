@@ -94,12 +94,12 @@ impl Gpu {
         commands.encoder.copy_buffer_to_buffer(&self.tally().count, 0, &tally, 0, 4);
         let (index, expected) = self.enqueue(commands)?;
         let mapped = Arc::new(OnceLock::new());
-        let last = Arc::new(mapped.clone());
+        let last = Arc::new(SetOnDrop(mapped.clone()));
         for (buffer, size) in readable.into_iter().chain([(&tally, 4)]) {
             let share = last.clone();
-            buffer.map_async(MapMode::Read, ..size, move |_| report_if_last(share));
+            buffer.map_async(MapMode::Read, ..size, move |_| drop(share));
         }
-        report_if_last(last);
+
         Ok(Receipt { gpu: self.clone(), index, tally, expected, mapped })
     }
 
@@ -121,9 +121,12 @@ impl Gpu {
     }
 }
 
-fn report_if_last(share: Arc<Arc<OnceLock<()>>>) {
-    if let Some(mapped) = Arc::into_inner(share) {
-        mapped.get_or_init(|| ());
+/// Shared by the mappings of one submission, so that the last of them to end sets the flag.
+struct SetOnDrop(Arc<OnceLock<()>>);
+
+impl Drop for SetOnDrop {
+    fn drop(&mut self) {
+        self.0.get_or_init(|| ());
     }
 }
 

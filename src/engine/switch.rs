@@ -46,7 +46,7 @@ impl EngineKind {
 }
 
 pub enum Engine {
-    Tiles(Tiled),
+    Tiles(Box<Tiled>),
     Tree(Box<HashLife>),
 }
 
@@ -100,7 +100,7 @@ impl Switch {
             tree_of(&config, Budget::Strict, (spec, generation), &AgedCells::blank(Ages::On))?
         } else {
             config.open_gpu();
-            Engine::Tiles(Tiled::new(&config, spec, Budget::Strict)?)
+            Engine::Tiles(Tiled::new(&config, spec, Budget::Strict)?.into())
         };
         Ok(Self::on(engine, config, Budget::Strict))
     }
@@ -125,7 +125,7 @@ impl Switch {
         } else {
             let mut tiles = Tiled::new(&config, spec, Budget::Replay)?;
             tiles.load(positions, next_tile).await?;
-            Engine::Tiles(tiles)
+            Engine::Tiles(tiles.into())
         };
         Ok(Self::on(engine, config, Budget::Replay))
     }
@@ -206,7 +206,7 @@ impl Switch {
         if let Engine::Tree(tree) = &self.engine {
             self.config
                 .afford_tiles(tree.tile_count_in(region).try_into().unwrap_or(u64::MAX), self.budget)?;
-            self.engine = Engine::Tiles(tree.to_tiles(region, &self.config, self.budget).await?);
+            self.engine = Engine::Tiles(tree.to_tiles(region, &self.config, self.budget).await?.into());
             self.race.begin_stint();
         }
         Ok(())

@@ -185,7 +185,7 @@ impl Camera {
     pub fn raster(&self, world: Rect) -> Raster {
         let level = (-self.at.zoom.log2()).round().max(0.0) as u32;
         // A block's brightness depends on how crowded its surroundings are.
-        let margin = if level == 0 { 1 } else { 2 * Self::CROWD << level };
+        let margin = if level == 0 { 1 } else { (2 * Self::CROWD) << level };
         let seen = self.visible().grown(margin).intersection(world);
         Raster::covering(seen.unwrap_or(Rect::spanning(world.min, world.min)), level)
     }
