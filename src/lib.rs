@@ -11,6 +11,8 @@
 //! # Ok::<(), emberlife::Error>(())
 //! ```
 //!
+//! A [`Runtime`] shares one device between worlds, chooses their engine and budget, identifies, takes a census and draws.
+//!
 //! The features `cli`, `window` and `terminal` make up the `emberlife` program, and are on by default.
 //! With `default-features = false` you get all of the library but `main`, and none of their dependencies.
 
@@ -33,14 +35,18 @@ mod library;
 mod life;
 mod messages;
 mod render;
+mod runtime;
 mod system;
 #[cfg(feature = "terminal")]
 mod terminal;
 #[cfg(feature = "window")]
 mod window;
 
+pub use analysis::census::{Census, Object};
+pub use analysis::identify::{Identity, Kind};
 #[cfg(feature = "cli")]
 pub use cli::main;
-pub use engine::Universe;
+pub use engine::{EngineChoice as Engine, Universe};
 pub use life::{Grid, Pattern, Rule};
 pub use messages::error::Error;
+pub use runtime::Runtime;

@@ -16,6 +16,11 @@ pub fn say(line: impl Display) -> Result<()> {
     writeln!(std::io::stdout(), "{line}").map_err(|error| Error::write(STDOUT, error))
 }
 
+/// Prints something for a person, or as one line of JSON.
+pub fn answer(answer: &(impl Display + serde::Serialize), as_json: bool) -> Result<()> {
+    if as_json { say(serde_json::to_string(answer).expect("an answer is plain data")) } else { say(answer) }
+}
+
 pub fn warn_all(warnings: impl IntoIterator<Item = String>) {
     for warning in warnings {
         warn(warning);
@@ -30,27 +35,34 @@ pub fn command_line(words: &[String]) -> String {
 /// A bar on standard error, if that is a terminal and the work turns out to be long.
 pub struct Progress {
     total: u64,
+    unit: &'static str,
     started: Instant,
     bar: Option<ProgressBar>,
 }
 
 impl Progress {
     pub fn new(total: u64) -> Self {
-        Self { total, started: Instant::now(), bar: None }
+        Self::of(total, "generations")
+    }
+
+    pub fn of(total: u64, unit: &'static str) -> Self {
+        Self { total, unit, started: Instant::now(), bar: None }
     }
 
     /// Fails if the user has interrupted.
     pub fn reach(&mut self, done: u64) -> Result<()> {
         if self.started.elapsed() > Duration::from_millis(500) {
             let style = || {
-                let template = "{wide_bar} {human_pos}/{human_len} generations, {rate}/s, {eta} left";
+                let template = "{wide_bar} {human_pos}/{human_len} {msg}, {rate}/s, {eta} left";
                 let rate = |state: &indicatif::ProgressState, out: &mut dyn std::fmt::Write| {
                     let _ = out.write_str(&crate::messages::wording::rate(state.per_sec()));
                 };
                 ProgressStyle::with_template(template).expect("the template is valid").with_key("rate", rate)
             };
             self.bar
-                .get_or_insert_with(|| ProgressBar::new(self.total).with_style(style()))
+                .get_or_insert_with(|| {
+                    ProgressBar::new(self.total).with_style(style()).with_message(self.unit)
+                })
                 .set_position(done);
         }
         crate::system::interrupt::check()

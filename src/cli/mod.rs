@@ -1,10 +1,12 @@
 //! The command line: one file a command.
 
 mod bench;
+mod census;
 mod console;
 mod identify;
 mod listings;
 mod run;
+mod search;
 mod usage;
 mod verify;
 mod view;
@@ -28,6 +30,7 @@ Examples:
   emberlife gun.rle --run                    open a file and run it
   emberlife --size 4096 --edges wrap --random 0.35
   emberlife run acorn -g 5206 -o end.rle     advance without a window
+  emberlife census r-pentomino           what it settles into
   emberlife term pulsar                      watch in this terminal
   emberlife --verify                         check the GPU against the reference engine
 
@@ -61,8 +64,12 @@ enum Command {
     Run(run::Args),
     /// Show the viewer in this terminal
     Term(view::TermArgs),
-    /// Tell whether a pattern is a still life, an oscillator or a spaceship, or dies
+    /// Tell what kind of pattern something is, with its period, speed and apgcode
     Identify(identify::Args),
+    /// Run a pattern until it settles, and count its objects
+    Census(census::Args),
+    /// Run many soups, and tally their objects and lifespans
+    Search(search::Args),
     /// Measure this adapter's speed
     Bench(bench::Args),
     /// List the pattern library
@@ -91,6 +98,8 @@ impl Cli {
             Some(Command::Run(args)) => run::execute(&args),
             Some(Command::Term(args)) => view::terminal(&args.world, args.run),
             Some(Command::Identify(args)) => identify::execute(&args),
+            Some(Command::Census(args)) => census::execute(&args),
+            Some(Command::Search(args)) => search::execute(&args),
             Some(Command::Bench(args)) => bench::execute(&args),
             Some(Command::Patterns) => listings::patterns(),
             Some(Command::Adapters) => listings::adapters(),

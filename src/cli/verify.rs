@@ -102,9 +102,9 @@ fn cases(world: &WorldArgs, generations: Option<u64>) -> Result<Vec<Case>> {
     let case = |text: &str| {
         let (reach, arguments) = text.split_once(' ').unwrap_or_default();
         let mut line = Line::try_parse_from(arguments.split(' ')).map_err(Error::invalid)?;
-        line.world.adapter.clone_from(&world.adapter);
-        if world.engine == EngineChoice::Gpu {
-            line.world.engine = world.engine;
+        line.world.machine.adapter.clone_from(&world.machine.adapter);
+        if world.machine.engine == EngineChoice::Gpu {
+            line.world.machine.engine = world.machine.engine;
         }
         Ok(Case {
             name: arguments.into(),
@@ -127,12 +127,12 @@ fn check(gpu: &Gpu, &Case { ref world, generations, kernels, .. }: &Case) -> Res
     drop(opened);
 
     let mut subjects = Vec::new();
-    if world.engine != EngineChoice::Hash {
+    if world.machine.engine != EngineChoice::Hash {
         subjects.extend(kernels.shapes(gpu, pattern.rule()).into_iter().map(Subject::Kernel));
     }
-    if world.engine != EngineChoice::Gpu && pattern.grid().is_plane() {
+    if world.machine.engine != EngineChoice::Gpu && pattern.grid().is_plane() {
         subjects.push(Subject::HashLife);
-        subjects.extend((world.engine == EngineChoice::Auto).then_some(Subject::HandOvers));
+        subjects.extend((world.machine.engine == EngineChoice::Auto).then_some(Subject::HandOvers));
     }
     let on_cpu = EngineConfig { choice: EngineChoice::Cpu, gpu: None, ..config.clone() };
     let mut reference = Universe::of(&on_cpu, &pattern).block()?;
@@ -191,19 +191,19 @@ fn verify(
 }
 
 pub fn execute(world: &WorldArgs, generations: Option<u64>) -> Result<ExitCode> {
-    if world.engine == EngineChoice::Cpu {
+    if world.machine.engine == EngineChoice::Cpu {
         return Err(Error::invalid("--verify compares the GPU with the CPU, so it cannot take --engine cpu"));
     }
-    if world.engine == EngineChoice::Hash && !world.is_given() {
+    if world.machine.engine == EngineChoice::Hash && !world.is_given() {
         return Err(Error::invalid(
             "the suite has worlds that HashLife cannot run, so --engine hash needs a pattern",
         ));
     }
     world.warn_of_idle_options(Drawing::Nothing);
-    if world.memory != DEFAULT_BUDGET && !world.is_given() {
+    if world.machine.memory != DEFAULT_BUDGET && !world.is_given() {
         console::warn("--memory has no effect on the built-in suite");
     }
-    verify(&Gpu::headless(world.adapter.as_deref())?, world, generations, console::say)
+    verify(&Gpu::headless(world.machine.adapter.as_deref())?, world, generations, console::say)
 }
 
 #[cfg(test)]

@@ -23,8 +23,8 @@ fn launch(args: &WorldArgs, run: bool) -> Result<Launch> {
         world,
         run,
         palette: args.palette.clone(),
-        engine: args.engine,
-        budget: args.memory,
+        engine: args.machine.engine,
+        budget: args.machine.memory,
         folders: Folders::find(),
     })
 }
@@ -37,8 +37,8 @@ fn missing(feature: &str) -> Error {
 /// If no window can be had, `launch` is left for the terminal.
 #[cfg(feature = "window")]
 fn show_window(launch: &mut Option<Launch>, args: &WorldArgs) -> Result<()> {
-    let compute = args.engine != crate::engine::EngineChoice::Cpu;
-    crate::window::run(launch, crate::window::Hardware { adapter: args.adapter.clone(), compute })
+    let compute = args.machine.engine != crate::engine::EngineChoice::Cpu;
+    crate::window::run(launch, crate::window::Hardware { adapter: args.machine.adapter.clone(), compute })
 }
 
 #[cfg(not(feature = "window"))]

@@ -81,19 +81,28 @@ pub struct WorldArgs {
     pub pattern: Option<PathBuf>,
     /// Replace the file's rule, e.g. B36/S23, HighLife or B3/S23:T64,64
     #[arg(long, value_name = "RULE", help_heading = "World", value_parser = parse_rule)]
-    rule: Option<String>,
+    pub rule: Option<String>,
     /// A bounded grid, WxH or N, with the pattern centred
     #[arg(long, value_name = "WxH", help_heading = "World", value_parser = parse_size)]
-    size: Option<[u64; 2]>,
+    pub size: Option<[u64; 2]>,
     /// What lies beyond the size [default: dead]
     #[arg(long, help_heading = "World")]
-    edges: Option<EdgeKind>,
+    pub edges: Option<EdgeKind>,
     /// Fill the world at random, with this share of live cells (0 to 1)
     #[arg(long, value_name = "DENSITY", help_heading = "World", value_parser = parse_density, allow_negative_numbers = true)]
-    random: Option<f64>,
+    pub random: Option<f64>,
     /// The seed for --random
     #[arg(long, value_name = "N", help_heading = "World", requires = "random")]
-    seed: Option<u64>,
+    pub seed: Option<u64>,
+    #[command(flatten)]
+    pub machine: MachineArgs,
+    /// Colours: ember, clear, paper, plain, or a palette file
+    #[arg(long, value_name = "NAME|FILE", help_heading = "World", value_parser = Palette::find)]
+    pub palette: Option<Palette>,
+}
+
+#[derive(Clone, Debug, clap::Args)]
+pub struct MachineArgs {
     /// Where to compute
     #[arg(long, help_heading = "World", default_value = "auto")]
     pub engine: EngineChoice,
@@ -103,16 +112,13 @@ pub struct WorldArgs {
     /// The memory budget for the world, e.g. 512M or 8G
     #[arg(long, value_name = "SIZE", help_heading = "World", default_value = "4G", value_parser = parse_bytes)]
     pub memory: u64,
-    /// Colours: ember, clear, paper, plain, or a palette file
-    #[arg(long, value_name = "NAME|FILE", help_heading = "World", value_parser = Palette::find)]
-    pub palette: Option<Palette>,
 }
 
-fn parse_rule(text: &str) -> Result<String> {
+pub fn parse_rule(text: &str) -> Result<String> {
     text.parse::<RuleSpec>().map(|_| text.into())
 }
 
-fn parse_density(text: &str) -> Result<f64> {
+pub fn parse_density(text: &str) -> Result<f64> {
     let (number, scale) = text.strip_suffix('%').map_or((text, 1.0), |percent| (percent, 100.0));
     let density: f64 =
         number.trim().parse().map_err(|_| Error::invalid("a density is a number from 0 to 1"))?;
@@ -144,10 +150,16 @@ impl WorldArgs {
         if self.palette.is_some() && drawing == Drawing::Nothing {
             console::warn("--palette has no effect, since nothing is drawn in colour");
         }
-        if self.adapter.is_some() && self.engine == EngineChoice::Cpu && drawing != Drawing::OnAdapter {
+        if self.machine.adapter.is_some()
+            && self.machine.engine == EngineChoice::Cpu
+            && drawing != Drawing::OnAdapter
+        {
             console::warn("--adapter has no effect, since --engine cpu needs none");
         }
-        if self.adapter.is_some() && self.engine == EngineChoice::Hash && drawing == Drawing::Nothing {
+        if self.machine.adapter.is_some()
+            && self.machine.engine == EngineChoice::Hash
+            && drawing == Drawing::Nothing
+        {
             console::warn("--adapter has no effect, since --engine hash needs one only to draw");
         }
         if self.size.is_some() && self.edges == Some(EdgeKind::Open) && self.random.is_none() {
@@ -186,7 +198,7 @@ impl WorldArgs {
     }
 
     pub fn source(&self) -> Result<Source> {
-        let options = ReadOptions { budget: self.memory, rule: self.rule.as_deref(), watch: None };
+        let options = ReadOptions { budget: self.machine.memory, rule: self.rule.as_deref(), watch: None };
         match &self.pattern {
             Some(name) => Source::named(name, &Folders::find().library(), &options),
             None => Ok(Pattern::default().into()),
@@ -195,12 +207,12 @@ impl WorldArgs {
 
     /// The GPU that `--engine` and `--adapter` ask for. `None` leaves the work to the CPU.
     pub fn gpu(&self) -> Result<Option<Gpu>> {
-        if self.engine == EngineChoice::Cpu {
+        if self.machine.engine == EngineChoice::Cpu {
             return Ok(None);
         }
-        match Gpu::headless(self.adapter.as_deref()) {
+        match Gpu::headless(self.machine.adapter.as_deref()) {
             Err(error @ Error::Unavailable(_))
-                if self.engine != EngineChoice::Gpu && self.adapter.is_none() =>
+                if self.machine.engine != EngineChoice::Gpu && self.machine.adapter.is_none() =>
             {
                 console::warn(format_args!("{error}. Using the CPU."));
                 Ok(None)
@@ -210,7 +222,35 @@ impl WorldArgs {
     }
 
     pub fn config(&self, gpu: Option<Gpu>, ages: Ages) -> EngineConfig {
-        EngineConfig { choice: self.engine, budget: self.memory, ..EngineConfig::new(gpu, ages) }
+        EngineConfig {
+            choice: self.machine.engine,
+            budget: self.machine.memory,
+            ..EngineConfig::new(gpu, ages)
+        }
+    }
+
+    /// Under `auto`, an adapter is opened when one is first wanted.
+    pub fn lazy_config(&self, ages: Ages) -> EngineConfig {
+        let mut config = self.config(None, ages);
+        if self.machine.engine == EngineChoice::Auto {
+            let (args, opened) = (self.clone(), OnceLock::new());
+            config.opener = Some(Arc::new(move || opened.get_or_init(|| args.gpu().ok().flatten()).clone()));
+        }
+        config
+    }
+
+    /// The world's present pattern, for a `command` that only asks about it.
+    pub fn for_study(&self, command: &str) -> Result<(EngineConfig, Pattern)> {
+        if !self.is_given() {
+            return Err(Error::invalid(format!(
+                "{command} needs a pattern: a file, a library name, an apgcode, or - for standard input"
+            )));
+        }
+        self.warn_of_idle_options(Drawing::Nothing);
+        let opened = self.open_headless(&self.recipe()?, Ages::Off, History::Off, Drawing::Nothing)?;
+        console::warn_all(opened.later_edits_warning(command));
+        let universe = opened.timeline.universe();
+        Ok((universe.config().clone(), universe.pattern()?))
     }
 
     /// Opens the world at its present moment. An adapter is opened only when it is wanted, or while the
@@ -227,8 +267,8 @@ impl WorldArgs {
             .as_ref()
             .and_then(|path| path.metadata().ok())
             .is_some_and(|file| file.len() > LARGE_FILE);
-        let is_wanted = match self.engine {
-            EngineChoice::Auto => self.adapter.is_some() || is_large || drawing == Drawing::OnAdapter,
+        let is_wanted = match self.machine.engine {
+            EngineChoice::Auto => self.machine.adapter.is_some() || is_large || drawing == Drawing::OnAdapter,
             EngineChoice::Hash => drawing == Drawing::OnAdapter,
             EngineChoice::Gpu | EngineChoice::Cpu => true,
         };
@@ -239,11 +279,7 @@ impl WorldArgs {
         });
         let source = source?;
         let ages = if matches!(source, Source::Save { .. }) { Ages::On } else { ages };
-        let mut config = self.config(gpu?, ages);
-        if !is_wanted && self.engine == EngineChoice::Auto {
-            let (args, opened) = (self.clone(), OnceLock::new());
-            config.opener = Some(Arc::new(move || opened.get_or_init(|| args.gpu().ok().flatten()).clone()));
-        }
+        let config = if is_wanted { self.config(gpu?, ages) } else { self.lazy_config(ages) };
         open(source, recipe, &config, history)
     }
 
@@ -255,8 +291,8 @@ impl WorldArgs {
             ("--edges", self.edges.map(|edges| edges.name().into())),
             ("--random", recipe.soup.map(|soup| soup.density().to_string())),
             ("--seed", recipe.soup.map(|soup| soup.seed().to_string())),
-            ("--adapter", self.adapter.clone()),
-            ("--memory", (self.memory != DEFAULT_BUDGET).then(|| self.memory.to_string())),
+            ("--adapter", self.machine.adapter.clone()),
+            ("--memory", (self.machine.memory != DEFAULT_BUDGET).then(|| self.machine.memory.to_string())),
         ];
         let mut words = Vec::from_iter(self.pattern.as_ref().map(|name| name.display().to_string()));
         for (option, value) in options {

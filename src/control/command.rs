@@ -139,6 +139,11 @@ pub enum Command {
     /// Moves the cells to the middle, and then sets the rule and grid.
     CentreOn(RuleSpec),
     Identify,
+    Census,
+    /// Runs so many soups like the recipe's.
+    Search(Recipe, u64),
+    /// Selects some cells and brings them into view.
+    Find(Rect),
     SetNotes(Notes),
     OpenLink(String),
     /// An empty name stands for the generation.
@@ -360,6 +365,7 @@ pub enum Dialog {
     Rule,
     GoTo,
     Locate,
+    Search,
     Path(PathUse),
     Question(Box<Question>),
 }
@@ -372,6 +378,7 @@ impl Dialog {
             Self::Rule => "Rule and grid",
             Self::GoTo => "Go to generation",
             Self::Locate => "Go to a cell",
+            Self::Search => "Search soups",
             Self::Path(what) => what.title(),
             Self::Question(question) => question.title,
         }

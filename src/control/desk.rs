@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::command::{Command, Dialog, PasteMode, Question};
 use super::effect::{DocumentId, Effect, JobKind, Request};
 use super::export::Export;
+use super::report::Reported;
 use super::settings::Preferences;
 use crate::library::Library;
 use crate::life::Point;
@@ -101,6 +102,7 @@ pub struct Desk {
     pub refused: Option<PathBuf>,
     pub notice: Option<Notice>,
     pub job: Option<Job>,
+    pub reported: Option<Reported>,
     pub paste_mode: PasteMode,
     pub(super) copied: Option<Copied>,
     /// What the export dialog has been told.
@@ -124,6 +126,7 @@ impl Desk {
             refused: None,
             notice: None,
             job: None,
+            reported: None,
             paste_mode: PasteMode::Or,
             copied: None,
             export: None,

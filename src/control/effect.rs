@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 pub use super::command::DocumentId;
 use super::command::PathUse;
 use super::export::Export;
+use super::report::{Finding, Subject};
 use super::tour::{Stop, Tour, Touring};
 use crate::engine::EngineConfig;
 use crate::files::open::{Opened, Recipe, Source};
@@ -33,6 +34,8 @@ pub enum Effect {
     Library,
     Snapshots,
     Information,
+    /// Shows the desk's report.
+    Report,
     FullScreen,
 }
 
@@ -49,10 +52,17 @@ pub enum Request {
     ReadTour,
     ListLibrary,
 
-    Identify {
+    /// `kind` is `Identify` or `Census`.
+    Study {
+        kind: JobKind,
         config: EngineConfig,
         pattern: Box<Pattern>,
-        subject: &'static str,
+        subject: Subject,
+    },
+    Search {
+        config: EngineConfig,
+        recipe: Recipe,
+        soups: u64,
     },
     CancelJob,
 
@@ -74,8 +84,7 @@ pub enum Reply {
     Library(Library),
     /// The share of the job that is done.
     JobProgress(f32),
-    /// What to tell the user.
-    JobEnded(Result<String>),
+    JobEnded(Result<Finding>),
     Autosaved(Result<()>),
     Orphan {
         label: Option<Label>,
@@ -127,13 +136,13 @@ pub struct Writing {
 }
 
 pub enum Content {
-    Everything(Record),
+    Everything(Box<Record>),
     /// This generation's cells, in the format that the name ends in.
     Pattern(Notes),
     Picture(Framing, Palette),
-    /// Starts a job, which films a copy of the world .
+    /// Starts a job, which films a copy of the world.
     Film {
-        record: Record,
+        record: Box<Record>,
         framing: Framing,
         palette: Palette,
         export: Export,
@@ -172,6 +181,8 @@ pub enum Written {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum JobKind {
     Identify,
+    Census,
+    Search,
     Film,
 }
 
@@ -179,6 +190,8 @@ impl JobKind {
     pub fn label(self) -> &'static str {
         match self {
             Self::Identify => "Identifying",
+            Self::Census => "Counting",
+            Self::Search => "Searching",
             Self::Film => "Exporting",
         }
     }

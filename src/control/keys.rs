@@ -240,6 +240,7 @@ fn build() -> Vec<Row> {
         ("World", "Browse the pattern library", any(&[plain('P')], Library), Everywhere),
         ("World", "Read the pattern's comments", any(&capital('I', 'I'), Information), Everywhere),
         ("World", "Say what kind of pattern it is", any(&[plain('I')], Identify), Everywhere),
+        ("World", "Count the objects it settles into", any(&capital('C', 'C'), Census), Everywhere),
         ("World", "Change the rule or the grid", any(&[alt('R')], Show(Dialog::Rule)), Everywhere),
         ("World", "Show this help", any(&[plain('H'), plain(Function(1))], Show(Dialog::Help)), Everywhere),
         ("World", "Stop, close or deselect", any(&[plain(Esc)], Cancel), Everywhere),

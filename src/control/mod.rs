@@ -10,6 +10,7 @@ pub mod explain;
 mod export;
 pub mod keys;
 pub mod links;
+pub mod report;
 mod settings;
 mod speed;
 #[cfg(test)]

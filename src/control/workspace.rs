@@ -7,7 +7,8 @@ use super::actions::{self, files, time};
 use super::command::{Command, PathUse};
 use super::desk::{Desk, Turnover};
 use super::document::{Document, Phase, View};
-use super::effect::{DocumentId, Origin, Reply, Request};
+use super::effect::{DocumentId, Effect, Origin, Reply, Request};
+use super::report::{Finding, Reported};
 use crate::device::Gpu;
 use crate::engine::EngineConfig;
 use crate::files::open::{Recipe, Source};
@@ -157,7 +158,12 @@ impl Workspace {
             (Reply::JobEnded(outcome), _) => {
                 self.desk.job = None;
                 match outcome {
-                    Ok(text) => self.desk.tell(text),
+                    Ok(Finding::Done(text)) => self.desk.tell(text),
+                    Ok(Finding::Report(report)) => {
+                        self.desk.tell(report.summary());
+                        self.desk.reported = Some(Reported { tab: id, report: *report });
+                        self.desk.effects.push(Effect::Report);
+                    }
                     Err(Error::Interrupted) => self.desk.tell("Cancelled"),
                     Err(error) => self.desk.complain(error),
                 }

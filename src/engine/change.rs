@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::life::{Cells, Point, Rect, RuleSpec, Soup};
-use crate::messages::error::{Error, Result};
+use crate::messages::error::Result;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {
@@ -60,25 +60,11 @@ impl Change {
     pub(super) fn check_fit(&self, spec: RuleSpec) -> Result<()> {
         match self {
             Self::Draw { points, state } => {
-                check_fit(spec, points.iter().map(|&p| Rect::spanning(p, p)).reduce(Rect::union), *state)
+                spec.check_fit(points.iter().map(|&p| Rect::spanning(p, p)).reduce(Rect::union), *state)
             }
-            Self::Stamp { cells, .. } => check_fit(spec, cells.bounds(), cells.highest_state()),
-            Self::Soup { rect, .. } => check_fit(spec, Some(*rect), 1),
+            Self::Stamp { cells, .. } => spec.check_fit(cells.bounds(), cells.highest_state()),
+            Self::Soup { rect, .. } => spec.check_fit(Some(*rect), 1),
             Self::Rule(_) => Ok(()),
         }
     }
-}
-
-fn check_fit(RuleSpec { rule, grid }: RuleSpec, bounds: Option<Rect>, highest_state: u8) -> Result<()> {
-    if let Some(rect) = bounds.filter(|&rect| !grid.rect().encloses(rect)) {
-        let [x0, y0, x1, y1] = rect.corners();
-        let room = if grid.is_plane() { "coordinate limit of 2^60".into() } else { grid.describe() };
-        return Err(Error::invalid(format!(
-            "cells from ({x0}, {y0}) to ({x1}, {y1}) do not fit in the {room}"
-        )));
-    }
-    if u16::from(highest_state) >= rule.states() {
-        return Err(Error::invalid(format!("rule {rule} has no state {highest_state}")));
-    }
-    Ok(())
 }

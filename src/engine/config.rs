@@ -12,11 +12,15 @@ use crate::messages::watch::Watch;
 
 /// Which engines may work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum EngineChoice {
-    /// Tiles and HashLife, whichever is faster.
+    /// The GPU or HashLife, whichever is faster at the time. With no adapter, HashLife or the reference engine.
     Auto,
+    /// The compute shader.
     Gpu,
+    /// HashLife, on the unbounded plane.
     Hash,
+    /// The plain reference engine.
     Cpu,
 }
 

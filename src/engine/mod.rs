@@ -10,6 +10,7 @@ mod race;
 mod reference;
 mod samples;
 mod slice;
+pub mod specimen;
 mod store;
 mod switch;
 #[cfg(test)]
@@ -20,7 +21,8 @@ pub(crate) mod verify;
 
 pub(crate) use ages::{AGE_PLANES, AgedCells, AgedTile, Ages, FRESH, TAIL};
 pub(crate) use change::Change;
-pub(crate) use config::{Budget, EngineChoice, EngineConfig};
+pub use config::EngineChoice;
+pub(crate) use config::{Budget, EngineConfig};
 pub(crate) use samples::{Colouring, Detail, Raster, Sample, Sampled, Samples};
 pub(crate) use slice::EVEN_JUMP;
 pub(crate) use switch::EngineKind;

@@ -99,6 +99,11 @@ impl Universe {
         block_on(self.to_pattern())
     }
 
+    /// Gives a cell a state that the rule has, at a place that the grid has.
+    pub fn set_cell(&mut self, x: i64, y: i64, state: u8) -> Result<()> {
+        block_on(self.apply(&Change::Draw { points: vec![crate::life::Point::new(x, y)], state })).map(drop)
+    }
+
     pub(crate) async fn to_pattern(&self) -> Result<Pattern> {
         let cells = self.cells_in(Rect::PLANE).await?;
         Ok(Pattern { cells, spec: self.spec, generation: self.generation, notes: self.notes.clone() })

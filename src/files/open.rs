@@ -300,7 +300,7 @@ impl Recipe {
         )))
     }
 
-    fn start(&self, pattern: Pattern, is_matrix: bool, warnings: &mut Vec<String>) -> Result<Start> {
+    pub fn start(&self, pattern: Pattern, is_matrix: bool, warnings: &mut Vec<String>) -> Result<Start> {
         let Pattern { mut cells, mut spec, generation, .. } = pattern;
         if let Some(rule) = &self.rule {
             spec = spec.overridden(rule)?;

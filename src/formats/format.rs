@@ -14,6 +14,8 @@ pub enum Format {
     Csv,
     /// A matrix with tabs.
     Tsv,
+    /// A matrix as NumPy saves it.
+    Npy,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +45,7 @@ impl Format {
             "txt" => Self::Matrix,
             "csv" => Self::Csv,
             "tsv" => Self::Tsv,
+            "npy" if !name.ends_with(".gz") => Self::Npy,
             _ => return None,
         };
         Some((format, Packing::of_path(path)))
@@ -54,7 +57,7 @@ impl Format {
             Self::Cells => "plaintext",
             Self::Life106 => "Life 1.06",
             Self::Macrocell => "Macrocell",
-            Self::Matrix | Self::Csv | Self::Tsv => "a matrix",
+            Self::Matrix | Self::Csv | Self::Tsv | Self::Npy => "a matrix",
         }
     }
 
@@ -62,7 +65,7 @@ impl Format {
         matches!(self, Self::Rle | Self::Macrocell)
     }
 
-    pub(super) fn is_matrix(self) -> bool {
-        matches!(self, Self::Matrix | Self::Csv | Self::Tsv)
+    pub fn is_matrix(self) -> bool {
+        matches!(self, Self::Matrix | Self::Csv | Self::Tsv | Self::Npy)
     }
 }

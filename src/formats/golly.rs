@@ -29,6 +29,6 @@ pub fn misreading(pattern: &Pattern, format: Format) -> Option<String> {
             (runs_wrap || !REACH.encloses(bounds))
                 .then(|| format!("Golly wraps numbers of 2^31 or more in {}; use .mc", format.title()))
         }
-        Format::Matrix | Format::Csv | Format::Tsv => None,
+        Format::Matrix | Format::Csv | Format::Tsv | Format::Npy => None,
     }
 }

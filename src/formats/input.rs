@@ -11,7 +11,7 @@ use super::reader::{ReadOptions, Reader};
 use super::recognise::{Body, recognise};
 use super::text::Text;
 use super::wrappers::Wrappers;
-use super::{encoding, grid, life105, macrocell, plaintext, rle};
+use super::{encoding, grid, life105, macrocell, npy, plaintext, rle};
 use crate::life::{Notes, Pattern, RuleSpec};
 use crate::messages::error::{Error, Result};
 
@@ -26,9 +26,17 @@ pub struct Loaded {
 }
 
 /// Reads a pattern in any format. `name` stands for the input in errors and warnings.
-pub fn read(input: impl Read, name: &str, options: &ReadOptions) -> Result<Loaded> {
+pub fn read(mut input: impl Read, name: &str, options: &ReadOptions) -> Result<Loaded> {
     // Checked first, so that the file is not blamed for it.
     options.rule.map(RuleSpec::from_str).transpose()?;
+    let mut start = Vec::new();
+    let peeked = input.by_ref().take(npy::SIGNATURE.len() as u64).read_to_end(&mut start);
+    peeked.map_err(|error| encoding::unreadable(error).at(name))?;
+    let input = start.as_slice().chain(input);
+    if start == npy::SIGNATURE {
+        let rows = npy::as_text(input).map_err(|error| error.at(name))?;
+        return load(Reader::new(Text::new(&rows[..])?, *options), name);
+    }
     let text = Text::new(input).map_err(|error| error.at(name))?;
     load(Reader::new(text, *options), name)
 }

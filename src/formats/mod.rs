@@ -14,6 +14,7 @@ mod grid;
 mod input;
 mod life105;
 mod macrocell;
+mod npy;
 mod output;
 mod pattern;
 mod plaintext;

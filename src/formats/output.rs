@@ -10,7 +10,7 @@ use super::atomic::AtomicFile;
 use super::format::{Format, Packing};
 use super::rows::write_rows;
 use super::text::TEXT_LIMIT;
-use super::{golly, life105, macrocell, plaintext, rle};
+use super::{golly, life105, macrocell, npy, plaintext, rle};
 use crate::life::{Cells, Edges, Grid, PLANE_BYTES, Pattern, Point, Rect, Rule};
 use crate::messages::error::{Error, Result, byte_size};
 
@@ -33,6 +33,7 @@ pub fn write(pattern: &Pattern, format: Format, out: &mut dyn Write, name: &str)
         Format::Cells => plaintext::write(pattern, frame, &mut out),
         Format::Life106 => life105::write(pattern, &mut out),
         Format::Macrocell => macrocell::write(pattern, &mut out),
+        Format::Npy => npy::write(&pattern.cells, frame, &mut out),
         Format::Matrix => write_rows(&pattern.cells, frame, [*b" 0", *b" 1"], &mut out),
         Format::Csv => write_rows(&pattern.cells, frame, [*b",0", *b",1"], &mut out),
         Format::Tsv => write_rows(&pattern.cells, frame, [*b"\t0", *b"\t1"], &mut out),
@@ -132,7 +133,7 @@ fn check(pattern: &Pattern, format: Format, frame: Rect) -> Result<()> {
     let size = match format {
         Format::Macrocell | Format::Rle => return Ok(()),
         Format::Cells => (width + 1) * height,
-        Format::Matrix | Format::Csv | Format::Tsv => 2 * width * height,
+        Format::Matrix | Format::Csv | Format::Tsv | Format::Npy => 2 * width * height,
         Format::Life106 => life105::size(pattern),
     };
     if size > TEXT_LIMIT.into() {
@@ -176,7 +177,7 @@ fn lost_spec(pattern: &Pattern, format: Format, frame: Rect) -> Vec<String> {
     let grid_read_back = match format {
         Format::Rle | Format::Macrocell => return Vec::new(),
         Format::Cells | Format::Life106 => Some(Grid::default()),
-        Format::Matrix | Format::Csv | Format::Tsv => {
+        Format::Matrix | Format::Csv | Format::Tsv | Format::Npy => {
             Grid::new(frame.width() as u64, frame.height() as u64, Edges::Dead).ok()
         }
     };
@@ -190,7 +191,9 @@ fn lost_place(pattern: &Pattern, format: Format, frame: Rect) -> Vec<String> {
         Format::Rle | Format::Macrocell => return Vec::new(),
         Format::Cells => Point::default(),
         Format::Life106 => frame.min,
-        Format::Matrix | Format::Csv | Format::Tsv => Rect::centred(frame.width(), frame.height()).min,
+        Format::Matrix | Format::Csv | Format::Tsv | Format::Npy => {
+            Rect::centred(frame.width(), frame.height()).min
+        }
     };
     let moved = frame.min != corner_read_back && !pattern.cells.is_empty();
     let position = moved.then(|| format!("the position ({},{})", frame.min.x, frame.min.y));

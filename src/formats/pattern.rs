@@ -19,7 +19,7 @@ impl Pattern {
         Ok(read_file(path.as_ref(), &ReadOptions::default())?.pattern)
     }
 
-    /// Writes a `.rle`, `.mc`, `.cells` or `.lif` file, or a matrix as `.txt`, `.csv` or `.tsv`, gzipped
+    /// Writes a `.rle`, `.mc`, `.cells` or `.lif` file, or a matrix as `.npy`, `.txt`, `.csv` or `.tsv`, gzipped
     /// if `.gz` follows. An older file is replaced only once the new one is whole.
     ///
     /// A format that cannot hold the cells, the rule or the grid is an error.
@@ -27,7 +27,7 @@ impl Pattern {
         let path = path.as_ref();
         let (format, packing) = Format::of_path(path).ok_or_else(|| {
             Error::invalid(
-                "the name must end in .rle, .mc, .cells, .lif, .txt, .csv or .tsv, with or without .gz",
+                "the name must end in .rle, .mc, .cells, .lif, .txt, .csv or .tsv, with or without .gz, or in .npy",
             )
             .at(path.display())
         })?;

@@ -1,5 +1,7 @@
 //! Positions of cells and tiles. As in Golly, x grows to the right and y grows down.
 
+use crate::messages::error::{Error, Result};
+
 /// Cells along a tile's side. A row is one `u128` on the CPU and one texel on the GPU.
 pub const TILE: i64 = 128;
 
@@ -164,6 +166,17 @@ impl Rect {
     /// `[x0, y0, x1, y1]`, as reported to users.
     pub fn corners(self) -> [i64; 4] {
         [self.min.x, self.min.y, self.max.x, self.max.y]
+    }
+
+    /// The box `[x0, y0, x1, y1]`, as a caller of the library gives it.
+    pub fn from_corners([x0, y0, x1, y1]: [i64; 4]) -> Result<Self> {
+        let rect = Self { min: Point::new(x0, y0), max: Point::new(x1, y1) };
+        if x0 > x1 || y0 > y1 || !Self::PLANE.encloses(rect) {
+            return Err(Error::invalid(format!(
+                "[{x0}, {y0}, {x1}, {y1}] is not a box [left, top, right, bottom] within ±2^60"
+            )));
+        }
+        Ok(rect)
     }
 }
 

@@ -1,8 +1,14 @@
 //! Cells together with everything a pattern file says about them.
 
+use super::DEFAULT_BUDGET;
 use super::cells::Cells;
+use super::coords::{Point, Rect, TILE};
 use super::grid::Grid;
 use super::rule::{Rule, RuleSpec};
+use super::soup::Soup;
+use super::tile::Tile;
+use super::tree::Blend;
+use crate::messages::error::{Error, Result};
 
 /// Cells, the rule and grid they live under, their generation, and the notes that came with them.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,6 +29,71 @@ pub struct Notes {
 }
 
 impl Pattern {
+    /// An empty pattern at generation 0. [`Pattern::default`] is one under Life on the unbounded plane.
+    pub fn new(rule: Rule, grid: Grid) -> Self {
+        Self { spec: RuleSpec { rule, grid }, ..Self::default() }
+    }
+
+    /// The cells `(x, y, state)`, under a rule on a grid. One that has no place or state there is an error.
+    pub fn from_cells(
+        rule: Rule,
+        grid: Grid,
+        cells: impl IntoIterator<Item = (i64, i64, u8)>,
+    ) -> Result<Self> {
+        let mut pattern = Self::new(rule, grid);
+        for (x, y, state) in cells {
+            pattern.set_cell(x, y, state)?;
+        }
+        Ok(pattern)
+    }
+
+    /// The state of a cell. It is 0 outside the grid.
+    pub fn cell(&self, x: i64, y: i64) -> u8 {
+        if self.spec.grid.rect().contains(Point::new(x, y)) { self.cells.get(Point::new(x, y)) } else { 0 }
+    }
+
+    /// Gives a cell a state that the rule has, at a place that the grid has.
+    pub fn set_cell(&mut self, x: i64, y: i64, state: u8) -> Result<()> {
+        let cell = Point::new(x, y);
+        self.spec.check_fit(Some(Rect::spanning(cell, cell)), state)?;
+        self.cells.set(cell, state);
+        Ok(())
+    }
+
+    /// Replaces the cells of the inclusive box `[x0, y0, x1, y1]` with a soup. Each cell depends only on the density,
+    /// the seed and its position, exactly as with `--random`, whose `--size 16` is the box `[-8, -8, 7, 7]`.
+    pub fn fill(&mut self, bounds: [i64; 4], density: f64, seed: u64) -> Result<()> {
+        let (rect, soup) = (Rect::from_corners(bounds)?, Soup::new(density, seed)?);
+        self.spec.check_fit(Some(rect), 1)?;
+        let needed = rect.tile_count().saturating_mul((TILE * TILE / 8) as u64);
+        if needed > DEFAULT_BUDGET {
+            return Err(Error::MemoryBudget { needed, budget: DEFAULT_BUDGET });
+        }
+        let fill: Cells = rect
+            .tiles()
+            .map(|pos| (pos, soup.tile(pos, rect)))
+            .filter(|tile: &(_, Tile)| !tile.1.is_empty())
+            .collect();
+        self.cells = self.cells.without(rect)?.blended(&fill, Blend::Or)?;
+        Ok(())
+    }
+
+    /// Changes the rule, unless a cell is in a state that the new one lacks.
+    pub fn set_rule(&mut self, rule: Rule) -> Result<()> {
+        self.set_spec(RuleSpec { rule, ..self.spec })
+    }
+
+    /// Changes the grid, unless a cell lies outside the new one.
+    pub fn set_grid(&mut self, grid: Grid) -> Result<()> {
+        self.set_spec(RuleSpec { grid, ..self.spec })
+    }
+
+    fn set_spec(&mut self, spec: RuleSpec) -> Result<()> {
+        spec.check_fit(self.cells.bounds(), self.cells.highest_state())?;
+        self.spec = spec;
+        Ok(())
+    }
+
     /// The rule that the pattern evolves under.
     pub fn rule(&self) -> Rule {
         self.spec.rule

@@ -1,18 +1,23 @@
-//! Long work done beside the viewer, on a copy of the world: identifying and filming.
+//! Long work done beside the viewer, on a copy of the world: studying, searching and filming.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
 
-use crate::analysis::identify::{DEFAULT_LIMIT, identify};
+use crate::analysis::census::census;
+use crate::analysis::identify::{default_max, identify};
 use crate::analysis::loops::{Loop, find_loop};
+use crate::analysis::search::{Soups, search};
+use crate::analysis::settling::DEFAULT_MAX;
 use crate::control::effect::JobKind;
+use crate::control::report::{Finding, Report, Subject};
 use crate::control::{Export, FILM_FRAMES};
 use crate::device::Blocking;
 use crate::device::Gpu;
 use crate::engine::EngineConfig;
 use crate::engine::{Ages, EngineChoice, Universe};
+use crate::files::open::Recipe;
 use crate::formats::AtomicFile;
 use crate::history::Saved;
 use crate::life::Pattern;
@@ -20,8 +25,17 @@ use crate::messages::error::{Error, Result};
 use crate::render::export::{Exporter, Film};
 use crate::render::{Framing, Offscreen, Palette};
 
-/// Below this population the reference engine steps faster than a GPU can be read back.
-const SMALL_PATTERN: u64 = 2000;
+/// The engines for a job, which opens a device only if it comes to need one.
+fn own_config(viewer: &EngineConfig) -> EngineConfig {
+    let (adapter, opened) = (viewer.gpu.as_ref().map(Gpu::name), OnceLock::new());
+    let open = move || opened.get_or_init(|| Gpu::headless(Some(adapter.as_deref()?)).ok()).clone();
+    EngineConfig {
+        choice: EngineChoice::Auto,
+        budget: viewer.budget,
+        opener: Some(Arc::new(open)),
+        ..EngineConfig::new(None, Ages::Off)
+    }
+}
 
 #[derive(Default)]
 struct Shared {
@@ -41,32 +55,46 @@ pub struct Job {
     kind: JobKind,
     total: u64,
     shared: Arc<Shared>,
-    thread: JoinHandle<Result<String>>,
+    thread: JoinHandle<Result<Finding>>,
 }
 
 impl Job {
     fn spawn(
         kind: JobKind,
         total: u64,
-        work: impl FnOnce(&Shared) -> Result<String> + Send + 'static,
+        work: impl FnOnce(&Shared) -> Result<Finding> + Send + 'static,
     ) -> Self {
         let shared = Arc::new(Shared::default());
         let seen = shared.clone();
         Self { kind, total, shared, thread: std::thread::spawn(move || work(&seen)) }
     }
 
-    pub fn identify(config: &EngineConfig, pattern: Pattern, subject: &'static str) -> Self {
-        let (adapter, budget) = (config.gpu.as_ref().map(Gpu::name), config.budget);
-        Self::spawn(JobKind::Identify, DEFAULT_LIMIT, move |shared| {
-            let on_gpu = adapter.is_some() && pattern.population() > SMALL_PATTERN;
-            let config = EngineConfig {
-                budget,
-                ..EngineConfig::new(on_gpu.then(|| Gpu::headless(adapter.as_deref())).transpose()?, Ages::Off)
+    pub fn study(kind: JobKind, config: &EngineConfig, pattern: Pattern, subject: Subject) -> Self {
+        let (config, max) =
+            (own_config(config), if kind == JobKind::Census { DEFAULT_MAX } else { default_max(&pattern) });
+        Self::spawn(kind, max, move |shared| {
+            let report = match kind {
+                JobKind::Census => {
+                    Report::Census(subject, census(&config, &pattern, max, |done| shared.reach(done))?)
+                }
+                _ => Report::Identity(subject, identify(&config, &pattern, max, |done| shared.reach(done))?),
             };
-            Ok(format!(
-                "{subject}: {}",
-                identify(&config, &pattern, DEFAULT_LIMIT, |done| shared.reach(done))?
-            ))
+            Ok(Finding::Report(report.into()))
+        })
+    }
+
+    /// Cancelled, it reports what it has.
+    pub fn search(config: &EngineConfig, recipe: Recipe, count: u64) -> Self {
+        let config = own_config(config);
+        Self::spawn(JobKind::Search, count.max(1), move |shared| {
+            let start = recipe.start(Pattern::default(), false, &mut Vec::new())?;
+            let soups = Soups::like(start.spec, start.generation, &start.changes, count, DEFAULT_MAX);
+            match search(&config, &soups, |_| Ok(()), |done| shared.reach(done)) {
+                (haul, Ok(()) | Err(Error::Interrupted)) => {
+                    Ok(Finding::Report(Report::Haul(recipe, haul).into()))
+                }
+                (_, Err(error)) => Err(error),
+            }
         })
     }
 
@@ -108,7 +136,7 @@ impl Job {
             film.finish()?;
             let period =
                 found.map_or(String::new(), |found| format!(", which loop with period {}", found.period));
-            file.commit().map(|()| format!("Wrote {name}: {frames} frames{period}"))
+            file.commit().map(|()| Finding::Done(format!("Wrote {name}: {frames} frames{period}")))
         })
     }
 
@@ -130,8 +158,7 @@ impl Job {
         self.thread.is_finished()
     }
 
-    /// What to tell the user.
-    pub fn outcome(self) -> Result<String> {
+    pub fn outcome(self) -> Result<Finding> {
         self.thread
             .join()
             .unwrap_or_else(|_| Err(Error::Unavailable(format!("{} failed", self.kind.label()))))

@@ -205,8 +205,11 @@ impl Runner {
                 };
                 self.tasks.push((id, Task::new(listing)));
             }
-            Request::Identify { config, pattern, subject } => {
-                self.set_job(id, Job::identify(&config, *pattern, subject))
+            Request::Study { kind, config, pattern, subject } => {
+                self.set_job(id, Job::study(kind, &config, *pattern, subject))
+            }
+            Request::Search { config, recipe, soups } => {
+                self.set_job(id, Job::search(&config, recipe, soups))
             }
             Request::CancelJob => self.job.as_ref()?.1.cancel(),
             Request::Autosave(work) => self.autosave(id).write(*work),

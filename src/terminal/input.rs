@@ -200,7 +200,7 @@ impl Keyboard {
                 Command::New(Recipe { rule: Some(status.spec.rule.to_string()), size, ..Recipe::default() })
             }
             Dialog::Locate => Command::LookAt(parse_position(typed)?),
-            Dialog::GoTo | Dialog::Help | Dialog::Question(_) => {
+            Dialog::GoTo | Dialog::Help | Dialog::Search | Dialog::Question(_) => {
                 Command::GoTo(parse_generation(typed, status.generation)?)
             }
         })
@@ -226,7 +226,7 @@ impl Keyboard {
                 Effect::Information => self.toggle(Listing::Information),
                 Effect::Library => self.toggle(Listing::Library),
                 Effect::Snapshots => self.toggle(Listing::Snapshots),
-                Effect::OpenClipboard | Effect::OpenLink(_) | Effect::FullScreen => {}
+                Effect::OpenClipboard | Effect::OpenLink(_) | Effect::FullScreen | Effect::Report => {}
             }
         }
         were_any

@@ -64,7 +64,7 @@ fn message(workspace: &Workspace, keyboard: &Keyboard) -> Vec<Line<'static>> {
                 .collect();
             lines(&format!("{} {} or Esc?", question.text, answers.join(", ")), ACCENT)
         }
-        Some(Dialog::Help) | None => match (&desk.notice, workspace.progress()) {
+        Some(Dialog::Help | Dialog::Search) | None => match (&desk.notice, workspace.progress()) {
             (_, Some((label, share))) => {
                 lines(&format!("{label}: {:.0}%. Esc cancels.", share * 100.0), ACCENT)
             }

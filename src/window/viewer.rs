@@ -174,7 +174,8 @@ impl Viewer {
             WindowEvent::RedrawRequested => return self.redraw(),
             WindowEvent::KeyboardInput { is_synthetic: true, .. } => return,
             WindowEvent::KeyboardInput { event, .. } => {
-                if self.take_key(event) {
+                let is_taken = self.take_key(event);
+                if is_taken {
                     return self.wake();
                 }
             }
@@ -272,6 +273,7 @@ impl Viewer {
                             .complain(format!("cannot start a browser for {address}: {error}"));
                     }
                 }
+                Effect::Report => self.interface.show_findings(),
                 Effect::Information => self.interface.toggle_information(),
                 Effect::Library => self.interface.toggle_library(),
                 Effect::Snapshots => self.interface.toggle_history(),

@@ -6,6 +6,7 @@ mod failures;
 mod golly;
 mod hashlife;
 mod options;
+mod research;
 mod results;
 mod rig;
 mod saves;

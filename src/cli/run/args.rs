@@ -5,11 +5,13 @@ use std::path::PathBuf;
 
 use clap::builder::{EnumValueParser, TypedValueParser};
 
+use super::stats::Column;
 use crate::cli::world::WorldArgs;
 use crate::formats::Format;
 use crate::life::{Point, Rect};
 use crate::messages::count::parse_count;
 use crate::messages::error::{Error, Result};
+use crate::render::export::FILM_RATES;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,9 +47,12 @@ impl FormatName {
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Generations to advance from the pattern's own, such as 1000, 1e6 or 2^20
-    #[arg(short, long, value_name = "N", default_value_t = 0, value_parser = parse_count, allow_negative_numbers = true)]
-    pub generations: u64,
-    /// Write .rle, .cells, .lif, .mc, .txt or .csv (each also with .gz), .ember, .png or .gif; - is standard output
+    #[arg(short, long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
+    pub generations: Option<u64>,
+    /// Stop when only periodic objects and escaping ships remain, or at -g [default -g: 100,000]
+    #[arg(long)]
+    pub until_settled: bool,
+    /// Write .rle, .cells, .lif, .mc, .txt or .csv (each also with .gz), .npy, .ember, .png, .gif or numbered frames such as %05d.png; - is standard output
     #[arg(short, long = "output", value_name = "FILE")]
     pub outputs: Vec<PathBuf>,
     /// The pattern format for -o -, or in place of a file's extension
@@ -62,7 +67,13 @@ pub struct Args {
     /// Write the population as CSV, for each generation unless --every says otherwise
     #[arg(long, value_name = "FILE")]
     pub stats: Option<PathBuf>,
-    /// The cells to picture, or body for the pattern without its escaped ships [default: the grid, else the pattern with a margin]
+    /// More columns for --stats
+    #[arg(long, value_name = "LIST", value_delimiter = ',', requires = "stats")]
+    pub columns: Vec<Column>,
+    /// A GIF's frames a second [default: 20]
+    #[arg(long, value_name = "N", value_parser = parse_rate, allow_negative_numbers = true)]
+    pub fps: Option<f64>,
+    /// The cells to picture or to write as a matrix, or body for the pattern without its escaped ships [default: the grid, else the pattern with a margin]
     #[arg(long, value_name = "X,Y,W,H|body", value_parser = parse_view, allow_hyphen_values = true)]
     pub view: Option<View>,
     /// Pixels a cell in pictures, such as 8 or 0.0625
@@ -110,4 +121,10 @@ fn parse_scale(text: &str) -> Result<f64> {
         .ok()
         .filter(|scale: &f64| scale.is_finite() && *scale > 0.0)
         .ok_or_else(|| Error::invalid("a scale is a number above 0"))
+}
+
+fn parse_rate(text: &str) -> Result<f64> {
+    text.parse().ok().filter(|rate| FILM_RATES.contains(rate)).ok_or_else(|| {
+        Error::invalid(format!("a GIF shows {} to {} frames a second", FILM_RATES.start(), FILM_RATES.end()))
+    })
 }

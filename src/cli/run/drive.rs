@@ -19,10 +19,14 @@ use crate::render::Framing;
 pub struct Schedule {
     pub generations: u64,
     pub every: Option<NonZeroU64>,
+    /// Whether to stop one generation before each stop as well.
+    pub looks_back: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stop {
+    /// The generation before one of the others, unless it is one of them itself.
+    Eve,
     /// The start, or a multiple of [`Schedule::every`].
     OnTheWay,
     /// The end, which comes early if the world can go no further.
@@ -34,7 +38,7 @@ pub enum Stop {
 /// Calls `report` at each stop. Returns the setback that ended the run early, if one did.
 pub fn drive(
     timeline: &mut Timeline,
-    Schedule { generations, every }: Schedule,
+    Schedule { generations, every, looks_back }: Schedule,
     mut report: impl FnMut(&Timeline, Stop) -> Result<()>,
 ) -> Result<Option<Error>> {
     let first = timeline.goal();
@@ -50,7 +54,13 @@ pub fn drive(
             reported = Some(timeline.goal());
             next = timeline.goal().saturating_add(every.get()).min(last);
         }
-        setback = match reach(timeline, next, |generation| progress.reach(generation.saturating_sub(first))) {
+        let mut outcome = Ok(());
+        let mut between = |generation: u64| progress.reach(generation.saturating_sub(first));
+        if looks_back && next - 1 > timeline.goal() {
+            outcome = reach(timeline, next - 1, &mut between);
+            report(timeline, Stop::Eve)?;
+        }
+        setback = match outcome.and_then(|()| reach(timeline, next, between)) {
             Err(error @ (Error::DeviceLost(_) | Error::Interrupted)) => return Err(error),
             finished => finished.err(),
         };

@@ -6,6 +6,7 @@ mod identity;
 mod outputs;
 mod plan;
 mod sink;
+mod stats;
 mod summary;
 
 use std::num::NonZeroU64;
@@ -13,11 +14,14 @@ use std::time::Instant;
 
 pub use self::args::Args;
 use self::drive::{Schedule, Stop, drive, film_view};
+pub(super) use self::identity::Identity;
 use self::outputs::Outputs;
 use self::plan::{Kind, Plan};
 use self::summary::Summary;
-use super::console;
+use super::console::{self, Progress};
 use super::world::History;
+use crate::analysis::census::settle;
+use crate::analysis::settling::DEFAULT_MAX;
 use crate::device::Blocking;
 use crate::engine::Ages;
 use crate::files::open::{Opened, Recipe};
@@ -48,6 +52,24 @@ fn open(args: &Args, plan: &Plan, recipe: &Recipe) -> Result<Opened> {
     Ok(opened)
 }
 
+/// The generations to run.
+fn length(args: &Args, opened: &Opened) -> Result<u64> {
+    if !args.until_settled {
+        return Ok(args.generations.unwrap_or(0));
+    }
+    if opened.has_later_edits() {
+        return Err(Error::invalid("--until-settled cannot foresee the edits that this save makes later"));
+    }
+    let (universe, max) = (opened.timeline.universe(), args.generations.unwrap_or(DEFAULT_MAX));
+    let mut progress = Progress::new(max);
+    let ending = settle(universe.config(), &universe.pattern()?, max, move |passed| progress.reach(passed))?;
+    let passed = ending.world.generation - universe.generation();
+    if ending.settled.is_none() && args.generations.is_none() {
+        console::warn(format_args!("it has not settled after {passed} generations"));
+    }
+    Ok(args.generations.filter(|_| ending.settled.is_none()).unwrap_or(passed))
+}
+
 pub fn execute(args: &Args) -> Result<()> {
     if !args.world.is_given() {
         return Err(Error::invalid(
@@ -58,15 +80,23 @@ pub fn execute(args: &Args) -> Result<()> {
     let recipe = args.world.recipe()?;
     let mut opened = open(args, &plan, &recipe)?;
 
-    let each_generation = (plan.has(Kind::Film) || plan.has(Kind::Stats)).then_some(NonZeroU64::MIN);
-    let schedule = Schedule { generations: args.generations, every: args.every.or(each_generation) };
-    let view = plan.has(Kind::Film).then(|| film_view(&opened, schedule, args.view)).transpose()?;
+    let each_generation = (plan.is_moving() || plan.has(Kind::Stats)).then_some(NonZeroU64::MIN);
+    let mut schedule = Schedule {
+        generations: length(args, &opened)?,
+        every: args.every.or(each_generation),
+        looks_back: false,
+    };
+    let view = plan.is_moving().then(|| film_view(&opened, schedule, args.view)).transpose()?;
     interrupt::defer_briefly();
     let mut outputs = Outputs::open(plan, args, &opened, view)?;
+    schedule.looks_back = outputs.stats.looks_back();
 
     let started = Instant::now();
     let setback = drive(&mut opened.timeline, schedule, |timeline, stop| {
         let universe = timeline.universe();
+        if stop == Stop::Eve {
+            return outputs.stats.remember(universe);
+        }
         if stop != Stop::Stuck {
             outputs.frame(universe)?;
         }
@@ -76,6 +106,7 @@ pub fn execute(args: &Args) -> Result<()> {
         let is_reported = match stop {
             Stop::OnTheWay => args.every.is_some(),
             Stop::End => true,
+            Stop::Eve => false,
             Stop::Stuck => args.every.is_none(),
         };
         if !is_reported {

@@ -1,18 +1,20 @@
 //! The files that `run` writes. All are opened before the run, and none takes its name until it ends.
 
 use std::io::Write;
+use std::path::PathBuf;
 
 use super::args::{Args, View};
 use super::drive::picture_view;
-use super::plan::{Kind, Plan};
+use super::plan::{Kind, Plan, numbered};
 use super::sink::Sink;
+use super::stats::Stats;
 use crate::cli::console;
 use crate::device::{Blocking, Gpu};
 use crate::engine::Universe;
 use crate::files::open::Opened;
 use crate::formats::{self, Format};
 use crate::history::Timeline;
-use crate::life::{Notes, Pattern, Rect};
+use crate::life::{Edges, Grid, Notes, Pattern, Rect};
 use crate::messages::error::{Error, Result};
 use crate::render::export::{DEFAULT_RATE, Exporter, Film};
 use crate::render::{Framing, Offscreen, Viewpoint};
@@ -25,6 +27,10 @@ pub struct Outputs<'a> {
     /// Everything but the films, with its name.
     files: Vec<(String, Kind, Sink)>,
     films: Vec<Film<Sink>>,
+    /// The names of numbered frames, and how many of each have been written.
+    sequences: Vec<PathBuf>,
+    frames: u64,
+    pub stats: Stats,
     exporter: Option<Exporter>,
     stdout: Option<Format>,
     from_matrix: bool,
@@ -42,6 +48,9 @@ impl<'a> Outputs<'a> {
             graph: opened.graph.clone(),
             files: Vec::new(),
             films: Vec::new(),
+            sequences: Vec::new(),
+            frames: 0,
+            stats: Stats::new(&args.columns),
             exporter: None,
             stdout: plan.stdout.then_some(args.format.unwrap_or(if opened.is_matrix {
                 Format::Matrix
@@ -56,7 +65,7 @@ impl<'a> Outputs<'a> {
                 .config()
                 .gpu
                 .clone()
-                .map_or_else(|| Gpu::headless(args.world.adapter.as_deref()), Ok)?;
+                .map_or_else(|| Gpu::headless(args.world.machine.adapter.as_deref()), Ok)?;
             let palette = args.world.palette.clone().unwrap_or_default();
             let given = if let Some(View::Cells(rect)) = args.view { Some(rect) } else { None };
             let view = film_view.or(given).unwrap_or_else(|| Framing::default_view(universe, None));
@@ -74,22 +83,40 @@ impl<'a> Outputs<'a> {
             });
         }
         for (path, kind) in plan.files {
+            if kind == Kind::Frames {
+                let folder = path.parent().unwrap_or(&path);
+                std::fs::create_dir_all(folder).map_err(|error| Error::write(folder.display(), error))?;
+                outputs.sequences.push(path);
+                continue;
+            }
             let (name, mut sink) = (path.display().to_string(), Sink::create(&path)?);
             if kind == Kind::Stats {
-                writeln!(sink, "generation,population").map_err(|error| Error::write(&name, error))?;
+                writeln!(sink, "{}", outputs.stats.header()).map_err(|error| Error::write(&name, error))?;
             }
             match &outputs.exporter {
-                Some(exporter) if kind == Kind::Film => {
-                    outputs.films.push(Film::new(sink, exporter.framing.size(), DEFAULT_RATE, &name)?)
-                }
+                Some(exporter) if kind == Kind::Film => outputs.films.push(Film::new(
+                    sink,
+                    exporter.framing.size(),
+                    args.fps.unwrap_or(DEFAULT_RATE),
+                    &name,
+                )?),
                 _ => outputs.files.push((name, kind, sink)),
             }
         }
         Ok(outputs)
     }
 
-    fn pattern(&self, universe: &Universe) -> Result<Pattern> {
-        Ok(Pattern { notes: self.notes.clone(), ..universe.pattern()? })
+    /// A matrix of a view is that part alone, as a grid of its own.
+    fn pattern(&self, universe: &Universe, format: Format) -> Result<Pattern> {
+        let mut pattern = Pattern { notes: self.notes.clone(), ..universe.pattern()? };
+        if let Some(asked) = self.args.view.filter(|_| format.is_matrix())
+            && let Some(view) = picture_view(universe, Some(asked))?
+        {
+            pattern.spec.grid = Grid::new(view.width() as u64, view.height() as u64, Edges::Dead)?;
+            let corner = pattern.spec.grid.rect().min;
+            pattern.cells = pattern.cells.cropped(view).moved(corner.x - view.min.x, corner.y - view.min.y);
+        }
+        Ok(pattern)
     }
 
     pub fn uses_stdout(&self) -> bool {
@@ -104,7 +131,7 @@ impl<'a> Outputs<'a> {
             console::say("")?;
         }
         let mut out = std::io::stdout().lock();
-        let warnings = formats::write(&self.pattern(universe)?, format, &mut out, console::STDOUT)?;
+        let warnings = formats::write(&self.pattern(universe, format)?, format, &mut out, console::STDOUT)?;
         // Someone who gave a matrix and gets one back expects nothing else of it.
         if first && !(self.from_matrix && format == Format::Matrix) {
             console::warn_all(warnings);
@@ -115,13 +142,18 @@ impl<'a> Outputs<'a> {
     /// Adds a row to the statistics and a frame to the films.
     pub fn frame(&mut self, universe: &Universe) -> Result<()> {
         for (name, _, sink) in self.files.iter_mut().filter(|file| file.1 == Kind::Stats) {
-            writeln!(sink, "{},{}", universe.generation(), universe.wide_population())
-                .map_err(|error| Error::write(name, error))?;
+            writeln!(sink, "{}", self.stats.row(universe)?).map_err(|error| Error::write(name, error))?;
         }
         if let Some(exporter) = &mut self.exporter {
             for film in &mut self.films {
                 film.add(exporter, universe).block()?;
             }
+            for path in self.sequences.iter().filter_map(|path| numbered(path, self.frames)) {
+                let mut sink = Sink::create(&path)?;
+                exporter.png(universe, &mut sink, &path.display().to_string()).block()?;
+                sink.commit()?;
+            }
+            self.frames += 1;
         }
         Ok(())
     }
@@ -141,7 +173,7 @@ impl<'a> Outputs<'a> {
         match kind {
             Kind::Pattern { format, packing } => {
                 console::warn_all(formats::write_packed(
-                    &self.pattern(universe)?,
+                    &self.pattern(universe, format)?,
                     format,
                     packing,
                     sink,
@@ -161,7 +193,7 @@ impl<'a> Outputs<'a> {
                 exporter.framing = Framing::new(view, self.args.scale).map_err(|error| error.at(name))?;
                 exporter.png(universe, sink, name).block()
             }
-            Kind::Film | Kind::Stats => Ok(()),
+            Kind::Film | Kind::Frames | Kind::Stats => Ok(()),
         }
     }
 }

@@ -11,10 +11,15 @@ use crate::messages::error::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
-    Pattern { format: Format, packing: Packing },
+    Pattern {
+        format: Format,
+        packing: Packing,
+    },
     Save,
     Picture,
     Film,
+    /// A picture for each frame, numbered from 0.
+    Frames,
     Stats,
 }
 
@@ -28,15 +33,24 @@ fn kind_of(path: &Path, format: Option<Format>) -> Result<Kind> {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     match (extension.as_str(), format, Format::of_path(path)) {
         ("ember", ..) => Ok(Kind::Save),
+        ("png", ..) if numbered(path, 0).is_some() => Ok(Kind::Frames),
         ("png", ..) => Ok(Kind::Picture),
         ("gif", ..) => Ok(Kind::Film),
         (_, Some(format), _) => Ok(Kind::Pattern { format, packing: Packing::of_path(path) }),
         (_, None, Some((format, packing))) => Ok(Kind::Pattern { format, packing }),
         _ => Err(Error::invalid(format!(
-            "{}: the name must end in .rle, .cells, .lif, .mc, .txt, .csv, .ember, .png or .gif, or --format must say what to write",
+            "{}: the name must end in .rle, .cells, .lif, .mc, .txt, .csv, .npy, .ember, .png or .gif, or --format must say what to write",
             path.display()
         ))),
     }
+}
+
+/// The path with a number in place of the `%d` or `%05d` in its name, if it has one.
+pub fn numbered(path: &Path, number: u64) -> Option<PathBuf> {
+    let (before, rest) = path.file_name()?.to_str()?.split_once('%')?;
+    let (digits, after) = rest.split_once('d')?;
+    let width = if digits.is_empty() { 0 } else { digits.strip_prefix('0')?.parse::<u8>().ok()?.into() };
+    Some(path.with_file_name(format!("{before}{number:0width$}{after}")))
 }
 
 fn is_dash(path: &Path) -> bool {
@@ -108,8 +122,17 @@ impl Plan {
 
     fn warn_of_idle_options(&self, args: &Args) {
         args.world.warn_of_idle_options(self.drawing());
-        if !self.draws() && (args.view.is_some() || args.scale.is_some()) {
-            console::warn("--view and --scale apply only to .png and .gif output");
+        let is_matrix = |kind: &Kind| matches!(kind, Kind::Pattern { format, .. } if format.is_matrix());
+        let has_matrix = self.files.iter().any(|file| is_matrix(&file.1))
+            || (self.stdout && args.format.is_some_and(Format::is_matrix));
+        if !self.draws() && args.view.is_some() && !has_matrix {
+            console::warn("--view applies only to pictures, films and matrices");
+        }
+        if !self.draws() && args.scale.is_some() {
+            console::warn("--scale applies only to .png and .gif output");
+        }
+        if args.fps.is_some() && !self.has(Kind::Film) {
+            console::warn("--fps applies only to .gif output");
         }
         let writes_pattern =
             self.stdout || self.files.iter().any(|(_, kind)| matches!(kind, Kind::Pattern { .. }));
@@ -127,6 +150,10 @@ impl Plan {
     }
 
     pub fn draws(&self) -> bool {
-        self.has(Kind::Picture) || self.has(Kind::Film)
+        self.has(Kind::Picture) || self.is_moving()
+    }
+
+    pub fn is_moving(&self) -> bool {
+        self.has(Kind::Film) || self.has(Kind::Frames)
     }
 }

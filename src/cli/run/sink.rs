@@ -36,7 +36,9 @@ impl Sink {
         interrupt::before_exit(discard_all);
         let slot = Arc::new(Mutex::new(Some(AtomicFile::create(path)?)));
         if path.is_file() || !path.exists() {
-            locked(&TEMPORARY).push(slot.clone());
+            let mut temporary = locked(&TEMPORARY);
+            temporary.retain(|slot| Arc::strong_count(slot) > 1);
+            temporary.push(slot.clone());
         }
         Ok(Self(slot))
     }

@@ -1,5 +1,6 @@
 //! Each command, and where it is carried out.
 
+use super::studying;
 use super::time::Trip;
 use super::{drawing, editing, files, looking, parts, pasting, time};
 use crate::control::command::Command;
@@ -137,7 +138,10 @@ fn execute(doc: &mut Document, desk: &mut Desk, command: Command) -> Result<()> 
         SetRule { spec, confirmed: true } => editing::set_spec(doc, spec),
         SetRule { spec, confirmed: false } => editing::propose_spec(doc, spec),
         CentreOn(spec) => editing::centre_on(doc, spec),
-        Identify => editing::identify(doc, desk)?,
+        Identify => studying::study(doc, desk, JobKind::Identify)?,
+        Census => studying::study(doc, desk, JobKind::Census)?,
+        Search(recipe, soups) => studying::search(doc, desk, recipe, soups)?,
+        Find(cells) => studying::find(doc, cells),
         SetNotes(notes) => files::set_notes(doc, notes),
         OpenLink(text) => desk.effects.push(Effect::OpenLink(
             links::address(&text).ok_or_else(|| Error::invalid("only http and https links are opened"))?,

@@ -2,12 +2,12 @@
 
 use super::time::mention_edits_set_aside;
 use crate::control::command::Command;
-use crate::control::desk::{Desk, Job};
+use crate::control::desk::Desk;
 use crate::control::document::Document;
-use crate::control::effect::{JobKind, Request};
+
 use crate::device::in_background;
 use crate::engine::{Change, Universe};
-use crate::life::{Cells, Pattern, Rect, RuleSpec, Soup};
+use crate::life::{Cells, Rect, RuleSpec, Soup};
 use crate::messages::error::{Error, Result};
 use crate::messages::wording::grouped;
 
@@ -114,24 +114,4 @@ pub fn centre_on(doc: &mut Document, spec: RuleSpec) {
         // This asks again if the new rule lacks some cells' states.
         doc.queue.waiting.push_front(Command::SetRule { spec, confirmed: false });
     });
-}
-
-pub fn identify(doc: &mut Document, desk: &Desk) -> Result<()> {
-    desk.require_no_job()?;
-    let spec = doc.status().spec;
-    let (subject, rect, spec) = match doc.editor.selection_in(grid(doc)) {
-        // A selection is taken on its own, away from the grid's edges.
-        Ok(rect) => ("The selection", rect, RuleSpec { rule: spec.rule, ..RuleSpec::default() }),
-        Err(_) => ("The world", Rect::PLANE, spec),
-    };
-    doc.lend(
-        async move |timeline| selected_cells(timeline.universe(), rect).await,
-        move |doc, desk, cells| {
-            let (generation, config) = (doc.status().generation, doc.status().config.clone());
-            let pattern = Box::new(Pattern { cells, spec, generation, ..Pattern::default() });
-            desk.requests.push((doc.id, Request::Identify { config, pattern, subject }));
-            desk.job = Some(Job { kind: JobKind::Identify, progress: 0.0 });
-        },
-    );
-    Ok(())
 }

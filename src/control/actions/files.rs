@@ -186,9 +186,9 @@ fn write(doc: &mut Document, desk: &mut Desk, path: PathBuf, what: PathUse, repl
         }
         PathUse::Film => {
             desk.require_no_job()?;
-            Content::Film { record: record(), framing: framing?, palette, export }
+            Content::Film { record: record().into(), framing: framing?, palette, export }
         }
-        _ if is_save_name(&path) => Content::Everything(record()),
+        _ if is_save_name(&path) => Content::Everything(record().into()),
         _ => Content::Pattern(doc.file.notes.clone()),
     };
     let request = Request::Write(doc.world.take(), Box::new(Writing { path, content, replace }));

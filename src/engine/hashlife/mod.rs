@@ -28,3 +28,4 @@ mod tests;
 mod trail;
 
 pub use engine::HashLife;
+pub(super) use kernel::Kernel;

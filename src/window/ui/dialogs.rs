@@ -3,6 +3,7 @@
 use egui::{Align, Context, Id, Key, Layout, Modal, RichText, ScrollArea, Ui, vec2};
 
 use super::fields::field;
+use super::search_form::SearchForm;
 use super::stage::Stage;
 use super::world_forms::WorldForm;
 use super::{export_form, help};
@@ -17,6 +18,7 @@ pub struct Dialogs {
     showing: Option<Dialog>,
     text: String,
     world: WorldForm,
+    search: SearchForm,
     /// The dialog has just appeared, and its first field should take the keyboard.
     fresh: bool,
     help_shows_keys: bool,
@@ -79,6 +81,7 @@ impl Dialogs {
         if self.showing != stage.desk.dialog {
             self.showing.clone_from(&stage.desk.dialog);
             self.fresh = true;
+            self.search.seed = crate::life::Soup::fresh_seed();
             self.world = WorldForm::of(stage.doc.status().spec, stage.desk.dialog == Some(Dialog::NewWorld));
             let centre = stage.doc.view.camera.at.centre;
             self.text = match stage.desk.dialog {
@@ -144,6 +147,10 @@ impl Dialogs {
                 ui.weak("Earlier or later. +100 and -100 count from the present.");
                 let generation = parse_generation(&self.text, stage.doc.status().generation);
                 submit(ui, stage, "Go", generation.map(Command::GoTo))
+            }
+            Dialog::Search => {
+                let search = self.search.show(ui, stage.doc.status().spec.rule, self.fresh);
+                submit(ui, stage, "Search", search)
             }
             Dialog::Locate => {
                 field(ui, &mut self.text, "x, y", f32::INFINITY, self.fresh);

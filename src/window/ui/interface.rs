@@ -4,7 +4,7 @@ use egui::{Panel, Ui};
 
 use super::stage::Stage;
 use super::theme::Theme;
-use super::{canvas, dialogs, history, information, library, status, tabs, toolbar};
+use super::{canvas, dialogs, findings, history, information, library, status, tabs, toolbar};
 use crate::control::{Command, Desk, Workspace};
 use crate::render::{Pixel, Size};
 
@@ -22,6 +22,7 @@ pub struct Interface {
     library: library::LibraryPanel,
     history: history::HistoryPanel,
     information: information::InformationPanel,
+    findings: findings::FindingsPanel,
     dialogs: dialogs::Dialogs,
     commands: Vec<Command>,
 }
@@ -31,17 +32,23 @@ impl Interface {
         self.library.toggle();
         self.history.open &= !self.narrow;
         self.information.open &= !self.narrow;
+        self.findings.open &= !self.narrow;
     }
 
     pub fn toggle_history(&mut self) {
         self.history.open ^= true;
-        self.information.open = false;
+        (self.information.open, self.findings.open) = (false, false);
         self.make_room_on_the_right();
     }
 
     pub fn toggle_information(&mut self) {
         self.information.open ^= true;
-        self.history.open = false;
+        (self.history.open, self.findings.open) = (false, false);
+        self.make_room_on_the_right();
+    }
+
+    pub fn show_findings(&mut self) {
+        (self.findings.open, self.history.open, self.information.open) = (true, false, false);
         self.make_room_on_the_right();
     }
 
@@ -106,6 +113,13 @@ impl Interface {
                 .resizable(false)
                 .exact_size((ui.available_width() * 0.45).min(480.0))
                 .show(ui, |ui| self.information.show(ui, stage));
+        }
+        if self.findings.open {
+            Panel::right("findings")
+                .frame(theme.side())
+                .resizable(false)
+                .exact_size(310.0)
+                .show(ui, |ui| self.findings.show(ui, stage));
         }
         let (area, scale) = (ui.available_rect_before_wrap(), ui.pixels_per_point());
         let pixels = |points: f32| (points * scale).round().max(0.0);

@@ -2,70 +2,19 @@
 
 use std::collections::HashMap;
 
-use egui::{Align, Color32, Key, Label, Layout, Modifiers, ScrollArea, Sense, TextEdit, Ui, UiBuilder, vec2};
+use egui::{Align, Key, Label, Layout, Modifiers, ScrollArea, Sense, TextEdit, Ui, UiBuilder, vec2};
 
 use super::stage::Stage;
 use super::theme::colour;
+use super::thumbnail::{THUMBNAIL, Thumbnail};
 use crate::control::Command;
 use crate::formats::ReadOptions;
 use crate::library::{Entry, Kind, Library};
-use crate::life::Point;
-use crate::messages::wording::printable;
 
-/// A thumbnail's side, in points and at most in cells.
-const THUMBNAIL: i64 = 44;
+use crate::messages::wording::printable;
 
 /// A user's file that needs more memory than this gets no thumbnail, which keeps scrolling smooth.
 const THUMBNAIL_BUDGET: u64 = 2 << 20;
-
-#[derive(Default)]
-struct Thumbnail {
-    /// The occupied squares, and how many fit across and down.
-    squares: Vec<Point>,
-    size: [i64; 2],
-}
-
-impl Thumbnail {
-    fn of(entry: &Entry) -> Option<Self> {
-        let cells = entry
-            .pattern(&ReadOptions { budget: THUMBNAIL_BUDGET, ..ReadOptions::default() })
-            .ok()?
-            .pattern
-            .cells;
-        let bounds = cells.bounds()?;
-        let longest = bounds.width().max(bounds.height());
-        let level = (((longest - 1) / (THUMBNAIL - 4) + 1) as u64).next_power_of_two().ilog2();
-        let square = |p: Point| {
-            Point::new((p.x >> level) - (bounds.min.x >> level), (p.y >> level) - (bounds.min.y >> level))
-        };
-        let squares = cells
-            .masses(level)
-            .into_keys()
-            .map(|block| square(Point::new(block.x << level, block.y << level)));
-        Some(Self { squares: squares.collect(), size: [square(bounds.max).x + 1, square(bounds.max).y + 1] })
-    }
-
-    fn paint(&self, ui: &Ui, rect: egui::Rect, ink: Color32) {
-        let scale = ui.pixels_per_point();
-        let fitting = (rect.width() - 4.0) * scale / self.size[0].max(self.size[1]).max(1) as f32;
-        let side = fitting.min(7.0 * scale).floor().max(1.0) / scale;
-        let corner = ((rect.center() - vec2(self.size[0] as f32, self.size[1] as f32) * side / 2.0) * scale)
-            .round()
-            / scale;
-        let mut mesh = egui::Mesh::default();
-        let drawn = if side >= 4.0 { side - 1.0 / scale } else { side };
-        for square in &self.squares {
-            mesh.add_colored_rect(
-                egui::Rect::from_min_size(
-                    corner + vec2(square.x as f32, square.y as f32) * side,
-                    vec2(drawn, drawn),
-                ),
-                ink,
-            );
-        }
-        ui.painter().add(mesh);
-    }
-}
 
 const ROW_HEIGHT: f32 = THUMBNAIL as f32 + 10.0;
 const HEADING_HEIGHT: f32 = 28.0;
@@ -191,10 +140,10 @@ impl LibraryPanel {
         }
         let (picture, words) = rect.shrink(4.0).split_left_right_at_x(rect.left() + 4.0 + THUMBNAIL as f32);
         ui.painter().rect_filled(picture, 4.0, colour(palette.background));
-        let thumbnail = self
-            .thumbnails
-            .entry(entry.id.clone())
-            .or_insert_with(|| Thumbnail::of(entry).unwrap_or_default());
+        let thumbnail = self.thumbnails.entry(entry.id.clone()).or_insert_with(|| {
+            let loaded = entry.pattern(&ReadOptions { budget: THUMBNAIL_BUDGET, ..ReadOptions::default() });
+            loaded.ok().and_then(|loaded| Thumbnail::of(&loaded.pattern.cells)).unwrap_or_default()
+        });
         thumbnail.paint(ui, picture, colour(palette.of_age(3)));
 
         let mut ui = ui.new_child(

@@ -138,6 +138,8 @@ fn world(ui: &mut Ui, stage: &mut Stage) {
     ui.separator();
     item(ui, stage, "Pattern information", true, Command::Information);
     item(ui, stage, "Identify", true, Command::Identify);
+    item(ui, stage, "Census", true, Command::Census);
+    item(ui, stage, "Search soups…", true, Command::Show(Dialog::Search));
     ui.separator();
     item(ui, stage, "Play the tour", true, Command::Tour);
 }

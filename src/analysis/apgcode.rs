@@ -1,0 +1,112 @@
+//! An object's apgcode, which is Catagolue's name for it, and its common name.
+
+use crate::life::{Cell, Point, Rect, Rule, Shape, Table};
+
+/// Catagolue's name for cells that cannot be taken apart into objects.
+pub const PATHOLOGICAL: &str = "PATHOLOGICAL";
+/// An object whose code would be longer goes by its kind and number alone, after `ov_`.
+const LONGEST: usize = 1280;
+const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
+
+/// One of the eight ways to lay a square down.
+#[derive(Clone, Copy)]
+struct Orientation(u8);
+
+impl Orientation {
+    fn of(self, Point { x, y }: Point) -> Point {
+        let (x, y) = if self.0 & 4 == 0 { (x, y) } else { (y, x) };
+        Point::new(if self.0 & 1 == 0 { x } else { -x }, if self.0 & 2 == 0 { y } else { -y })
+    }
+
+    fn keeps(self, table: Table) -> bool {
+        let turned = |index: usize| {
+            let live = Rect::centred(3, 3).points().filter(|near| index & Table::weight(near.x, near.y) != 0);
+            live.map(|near| self.of(near)).map(|near| Table::weight(near.x, near.y)).sum()
+        };
+        (0..=Table::ALL).all(|index| table.get(index) == table.get(turned(index)))
+    }
+}
+
+/// Strips five rows high, a digit for each column, with runs of empty columns shortened.
+fn strips(cells: impl Iterator<Item = Point>) -> String {
+    let mut bits = Vec::from_iter(cells.map(|cell| (cell.y / 5, cell.x, 1 << (cell.y % 5))));
+    bits.sort_unstable();
+    let (mut text, mut strip, mut next) = (String::new(), 0, 0);
+    for column in bits.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+        let (own_strip, x, _) = column[0];
+        if own_strip > strip {
+            text.extend((strip..own_strip).map(|_| 'z'));
+            (strip, next) = (own_strip, 0);
+        }
+        let gap = (x - next) as usize;
+        text.push_str(&"yz".repeat(gap / 39));
+        match gap % 39 {
+            rest @ 0..4 => text.push_str(["", "0", "w", "x"][rest]),
+            rest => text.extend(['y', DIGITS[rest - 4].into()]),
+        }
+        text.push(DIGITS[column.iter().map(|bit| bit.2).sum::<usize>()].into());
+        next = x + 1;
+    }
+    text
+}
+
+/// Writes the codes of one rule's objects.
+pub struct Coder {
+    rule: Rule,
+    /// Those under which the rule stays the same.
+    orientations: Vec<Orientation>,
+}
+
+impl Coder {
+    pub fn new(rule: Rule) -> Self {
+        Self {
+            rule,
+            orientations: (0..8).map(Orientation).filter(|way| way.keeps(rule.table_at(0))).collect(),
+        }
+    }
+
+    /// With more than two states, each bit of the state is spelt in turn.
+    fn spell(&self, phase: &Shape, way: Orientation) -> String {
+        let turned: Shape = phase.iter().map(|cell| Cell::new(way.of(cell.at()), cell.state)).collect();
+        let (cells, _) = turned.anchored();
+        let plane =
+            |bit: usize| strips(cells.iter().filter(|cell| cell.state >> bit & 1 == 1).map(|cell| cell.at()));
+        Vec::from_iter((0..self.rule.planes()).map(plane)).join("_")
+    }
+
+    /// The shortest spelling of any phase, and of those the first in ASCII order. `first` is the first phase's generation.
+    pub fn code(&self, phases: &[Shape], first: u64, moves: bool) -> String {
+        let kind = match phases.len() {
+            period if moves => format!("q{period}"),
+            1 => format!("s{}", phases[0].len()),
+            period => format!("p{period}"),
+        };
+        // A digit holds five cells, or skips five rows or up to 39 columns.
+        let may_fit = |phase: &&Shape| {
+            phase.len() <= 5 * LONGEST
+                && phase
+                    .bounds()
+                    .is_some_and(|bounds| bounds.width().max(bounds.height()) <= 20 * LONGEST as i64)
+        };
+        let is_shown = |index: usize| !self.rule.alternates() || index as u64 % 2 == first % 2;
+        let shown =
+            phases.iter().enumerate().filter(|phase| is_shown(phase.0)).map(|phase| phase.1).filter(may_fit);
+        let spellings = shown.flat_map(|phase| self.orientations.iter().map(|&way| self.spell(phase, way)));
+        match spellings.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).filter(|best| best.len() <= LONGEST) {
+            Some(best) => format!("x{kind}_{best}"),
+            None => format!("ov_{kind}"),
+        }
+    }
+}
+
+/// Each apgcode that has a common name, with it.
+pub fn names() -> impl Iterator<Item = (&'static str, &'static str)> {
+    include_str!("../../assets/names.txt")
+        .lines()
+        .filter(|line| !line.starts_with('#'))
+        .filter_map(|line| line.split_once(' '))
+}
+
+pub fn common_name(code: &str) -> Option<&'static str> {
+    names().find(|known| known.0 == code).map(|known| known.1)
+}

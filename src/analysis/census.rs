@@ -1,0 +1,121 @@
+//! The objects that a pattern settles into, counted.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::Serialize;
+
+use super::apgcode::{PATHOLOGICAL, common_name};
+use super::objects::sort_out;
+use super::orbit::Lab;
+use super::settling::{Ending, Settling, check_size};
+use crate::engine::EngineConfig;
+use crate::engine::specimen::Specimen;
+use crate::life::{Pattern, Rect, Shape};
+use crate::messages::error::Result;
+use crate::messages::wording::grouped;
+
+/// The objects that a pattern settles into.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Census {
+    /// The first generation from which only periodic objects and escaping ships remain, or `None` if the pattern
+    /// reached the limit or exploded first. The objects are then those that could be told in its last generation.
+    pub settled: Option<u64>,
+    /// The number of cells at that generation.
+    pub population: u64,
+    /// The commonest comes first.
+    pub objects: Vec<Object>,
+    #[serde(skip)]
+    pub(crate) generation: u64,
+}
+
+/// One kind of object in a [`Census`].
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Object {
+    /// Catagolue's name for it, such as `xs4_33`.
+    pub apgcode: String,
+    /// Its common name, if it has one.
+    pub name: Option<&'static str>,
+    /// How many there are.
+    pub count: u64,
+    /// The cells of one of them, and the box round each.
+    #[serde(skip)]
+    pub(crate) picture: Shape,
+    #[serde(skip)]
+    pub(crate) places: Vec<Rect>,
+}
+
+impl Census {
+    pub(super) fn of(Ending { settled, world, groups, others }: &Ending) -> Self {
+        let mut kinds: BTreeMap<&str, Object> = BTreeMap::new();
+        let parts = groups.iter().flat_map(|group| {
+            let (phase, by) = group.at(world.generation);
+            group.orbit.parts.iter().map(move |part| (&*part.code, part.phases[phase].moved(by)))
+        });
+        for (code, cells) in parts.chain(others.iter().map(|cells| (PATHOLOGICAL, cells.clone()))) {
+            let place = cells.bounds();
+            let new = || Object {
+                apgcode: code.into(),
+                name: common_name(code),
+                count: 0,
+                picture: cells,
+                places: Vec::new(),
+            };
+            let object = kinds.entry(code).or_insert_with(new);
+            object.count += 1;
+            object.places.extend(place);
+        }
+        let mut objects = Vec::from_iter(kinds.into_values());
+        objects.sort_by_key(|object| std::cmp::Reverse(object.count));
+        Self { settled: *settled, population: world.population(), objects, generation: world.generation }
+    }
+
+    pub(crate) fn headline(&self) -> String {
+        let (generation, population) = (grouped(self.generation), grouped(self.population));
+        match self.settled {
+            Some(_) => format!("Settles at generation {generation}, with population {population}"),
+            None => format!("Not settled at generation {generation}, with population {population}"),
+        }
+    }
+}
+
+impl fmt::Display for Census {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.headline())?;
+        for Object { apgcode, name, count, .. } in &self.objects {
+            write!(f, "\n{:>9}  {:<24}{apgcode}", grouped(*count), name.unwrap_or(""))?;
+        }
+        Ok(())
+    }
+}
+
+/// Runs for up to `max` generations. `between` hears how many have passed, and may stop it.
+pub fn settle(
+    config: &EngineConfig,
+    pattern: &Pattern,
+    max: u64,
+    between: impl FnMut(u64) -> Result<()>,
+) -> Result<Ending> {
+    check_size(config, pattern, max)?;
+    Settling::new(Specimen::of(pattern), max).finish(&mut Lab::new(config, pattern.spec.rule), between)
+}
+
+/// As [`settle`].
+pub fn census(
+    config: &EngineConfig,
+    pattern: &Pattern,
+    max: u64,
+    between: impl FnMut(u64) -> Result<()>,
+) -> Result<Census> {
+    let mut ending = settle(config, pattern, max, between)?;
+    if ending.settled.is_none() {
+        (ending.groups, _) = sort_out(
+            &mut Lab::new(config, pattern.spec.rule),
+            &ending.world.shape(),
+            ending.world.generation,
+        )?;
+    }
+    Ok(Census::of(&ending))
+}

@@ -1,0 +1,200 @@
+//! Known objects, lifespans and censuses.
+
+use super::apgcode::names;
+use super::census::{Census, census};
+use super::identify::{Identity, Kind, identify};
+use super::search::{Soups, search};
+use crate::device::{Blocking, Gpu};
+use crate::engine::{Ages, EngineChoice, EngineConfig, Universe};
+use crate::library::Library;
+use crate::life::{Pattern, Rect, RuleSpec};
+
+fn config() -> EngineConfig {
+    EngineConfig { choice: EngineChoice::Auto, ..EngineConfig::new(None, Ages::Off) }
+}
+
+fn known(id: &str) -> Pattern {
+    Library::new(None).find(id).unwrap().pattern(&Default::default()).unwrap().pattern
+}
+
+fn identity(pattern: &Pattern) -> Identity {
+    identify(&config(), pattern, 100_000, |_| Ok(())).unwrap()
+}
+
+fn counted(pattern: &Pattern, max: u64) -> Census {
+    census(&config(), pattern, max, |_| Ok(())).unwrap()
+}
+
+fn objects(census: &Census) -> String {
+    let counts = census
+        .objects
+        .iter()
+        .map(|object| format!("{} {}", object.count, object.name.unwrap_or(&object.apgcode)));
+    Vec::from_iter(counts).join(", ")
+}
+
+#[test]
+fn the_r_pentomino_settles_at_1103_into_25_objects() {
+    let census = counted(&known("r-pentomino"), 1103);
+    assert_eq!((census.settled, census.population), (Some(1103), 116));
+    assert_eq!(objects(&census), "8 block, 6 glider, 4 blinker, 4 beehive, 1 boat, 1 ship, 1 loaf");
+    assert_eq!(counted(&known("r-pentomino"), 1102).settled, None);
+}
+
+#[test]
+fn the_librarys_facts_are_found() {
+    for entry in Library::new(None).entries() {
+        let (found, facts) = (identity(&known(&entry.id)), &entry.facts);
+        if let Some(lifespan) = facts.lifespan {
+            assert_eq!(found.generation, Some(lifespan), "{}", entry.id);
+        } else if facts.period.is_some() {
+            let kind = match (facts.growth, (facts.dx, facts.dy) != (0, 0), facts.period) {
+                (Some(_), true, _) => Kind::Puffer,
+                (Some(_), false, _) => Kind::Gun,
+                (None, true, _) => Kind::Spaceship,
+                (None, false, Some(1)) => Kind::StillLife,
+                (None, false, _) => Kind::Oscillator,
+            };
+            assert_eq!(
+                (found.kind, found.period, found.dx, found.dy),
+                (kind, facts.period, Some(facts.dx), Some(facts.dy)),
+                "{}",
+                entry.id
+            );
+        }
+    }
+}
+
+#[test]
+fn every_named_code_is_one_object_that_spells_itself() {
+    for (code, name) in names() {
+        let pattern = code.parse().unwrap();
+        assert_eq!(identity(&pattern).apgcode.as_deref(), Some(code));
+        assert_eq!(objects(&counted(&pattern, 1000)), format!("1 {name}"));
+    }
+}
+
+#[test]
+fn objects_are_one_only_if_they_need_each_other() {
+    for (rle, expected) in [
+        ("2ob2o$2ob2o!", "2 block"),
+        ("o2bo$4o2$4o$o2bo!", "1 table on table"),
+        ("2b3o2$o5bo$o5bo$o5bo2$2b3o!", "4 blinker"),
+        ("bo5bo$2bo5bo$3o3b3o!", "2 glider"),
+    ] {
+        let census = counted(&rle.parse().unwrap(), 1000);
+        assert_eq!((census.settled, objects(&census)), (Some(0), expected.into()));
+    }
+}
+
+#[test]
+fn a_glider_on_course_for_a_distant_block_has_not_settled() {
+    let mut pattern = known("glider");
+    for (x, y) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
+        pattern.set_cell(2000 + x, 2000 + y, 1).unwrap();
+    }
+    assert_eq!(counted(&pattern, 5000).settled, None);
+    assert!(counted(&pattern, 20_000).settled.is_some_and(|generation| generation > 7980));
+}
+
+#[test]
+fn figures_are_those_that_are_published() {
+    let figures = |id| {
+        let Identity { heat, volatility, min_population, max_population, speed, .. } = identity(&known(id));
+        format!(
+            "{:.2} {:.2} {}-{} {}",
+            heat.unwrap(),
+            volatility.unwrap(),
+            min_population.unwrap(),
+            max_population.unwrap(),
+            speed.unwrap_or_default()
+        )
+    };
+    assert_eq!(
+        ["blinker", "pulsar", "glider", "lwss"].map(figures),
+        [
+            "4.00 0.80 3-3 ",
+            "42.67 0.73 48-72 ",
+            "4.00 1.00 5-5 c/4 diagonal",
+            "11.00 1.00 9-12 c/2 orthogonal"
+        ]
+    );
+}
+
+#[test]
+fn an_object_across_the_edges_of_a_torus_is_whole() {
+    let corners = [(-8, -8, 1), (7, -8, 1), (-8, 7, 1), (7, 7, 1)];
+    let block = Pattern::from_cells(Default::default(), "T16".parse().unwrap(), corners).unwrap();
+    assert_eq!((objects(&counted(&block, 0)), identity(&block).name), ("1 block".into(), Some("block")));
+}
+
+fn soups(spec: &str, count: u64) -> Soups {
+    let RuleSpec { rule, grid } = spec.parse().unwrap();
+    Soups {
+        overlay: Pattern::new(rule, grid),
+        rect: Rect::centred(16, 16),
+        density: 0.5,
+        first_seed: 70,
+        count,
+        max: 1500,
+    }
+}
+
+fn soup(soups: &Soups, seed: u64) -> Pattern {
+    let mut pattern = soups.overlay.clone();
+    pattern.fill(soups.rect.corners(), soups.density, seed).unwrap();
+    pattern
+}
+
+#[test]
+fn each_soup_of_a_search_equals_its_census_on_either_engine() {
+    for (spec, count) in [("B3/S23", 30), ("B3/S23:T16", 8), ("B2/S", 2), ("B3-k/S23", 6), ("23/3/3", 6)] {
+        for config in [config(), EngineConfig::new(Some(Gpu::for_tests()), Ages::Off)] {
+            let (soups, mut counts, mut unsettled) =
+                (soups(spec, count), std::collections::BTreeMap::new(), 0);
+            let compare = |outcome: &super::search::Outcome| {
+                let census = counted(&soup(&soups, outcome.seed), soups.max);
+                assert_eq!(
+                    (outcome.settled, outcome.population),
+                    (census.settled, census.population),
+                    "{spec}, seed {}",
+                    outcome.seed
+                );
+                unsettled += u64::from(census.settled.is_none());
+                for object in census.objects.into_iter().filter(|_| census.settled.is_some()) {
+                    counts.entry(object.apgcode).or_insert((0, outcome.seed)).0 += object.count;
+                }
+                Ok(())
+            };
+            let (haul, ended) = search(&config, &soups, compare, |_| Ok(()));
+            ended.unwrap();
+            let found =
+                haul.objects.into_iter().map(|find| (find.apgcode, (find.count, find.seed))).collect();
+            assert_eq!((haul.soups, haul.unsettled, counts), (count, unsettled, found), "{spec}");
+        }
+    }
+}
+
+/// The objects' cells must be all of the world's, and the generation before must hold something else.
+#[test]
+fn a_soup_is_its_objects_from_the_generation_given_and_no_sooner() {
+    let soups = soups("B3/S23", 0);
+    for seed in 0..40 {
+        let pattern = soup(&soups, seed);
+        let Census { settled: Some(settled @ 1..), population, objects, .. } = counted(&pattern, 20_000)
+        else {
+            panic!("seed {seed}")
+        };
+        let mut universe = Universe::of(&config(), &pattern).block().unwrap();
+        universe.advance(settled - 1).unwrap();
+        assert_eq!(counted(&universe.pattern().unwrap(), 0).settled, None, "seed {seed}");
+        universe.advance(1).unwrap();
+        let places = Vec::from_iter(objects.iter().flat_map(|object| &object.places));
+        let world = universe.pattern().unwrap().cells;
+        assert!(
+            world.population() == population
+                && world.iter().all(|(cell, _)| places.iter().any(|place| place.contains(cell))),
+            "seed {seed}"
+        );
+    }
+}

@@ -1,0 +1,26 @@
+//! `emberlife census`.
+
+use super::console::{self, Progress};
+use super::world::WorldArgs;
+use crate::analysis::census::census;
+use crate::analysis::settling::DEFAULT_MAX;
+use crate::messages::count::parse_count;
+use crate::messages::error::Result;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Give up after this many generations
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX, value_parser = parse_count, allow_negative_numbers = true)]
+    max: u64,
+    /// Print the census as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    world: WorldArgs,
+}
+
+pub fn execute(args: &Args) -> Result<()> {
+    let (config, pattern) = args.world.for_study("census")?;
+    let mut progress = Progress::new(args.max);
+    console::answer(&census(&config, &pattern, args.max, move |passed| progress.reach(passed))?, args.json)
+}

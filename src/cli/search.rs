@@ -1,0 +1,148 @@
+//! `emberlife search`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use super::console::{self, Progress};
+use super::run::Identity;
+use super::world::{Drawing, MachineArgs, WorldArgs, parse_density, parse_rule};
+use crate::analysis::search::{Outcome, Soups, search};
+use crate::analysis::settling::DEFAULT_MAX;
+use crate::engine::{Ages, EngineChoice};
+use crate::files::open::{EdgeKind, Recipe, Source, parse_size};
+use crate::formats::AtomicFile;
+use crate::life::Soup;
+use crate::messages::count::parse_count;
+use crate::messages::error::{Error, Result};
+use crate::system::interrupt;
+
+const EXAMPLES: &str = "\
+Examples:
+  emberlife search --soups 10000
+  emberlife search --soups 1000 --rule B36/S23 --rule B38/S23 --json
+  emberlife search --soups 10 --size 256 --edges wrap --random 0.1,0.2,0.3 --max 2000 --stats sweep.csv";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A pattern to lay over each soup
+    pattern: Option<PathBuf>,
+    /// How many soups to run for each rule and density
+    #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
+    soups: u64,
+    /// Count a soup as unsettled after this many generations
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX, value_parser = parse_count, allow_negative_numbers = true)]
+    max: u64,
+    /// Print one line of JSON for each rule and density
+    #[arg(long)]
+    json: bool,
+    /// Write a row of CSV for each soup
+    #[arg(long, value_name = "FILE")]
+    stats: Option<PathBuf>,
+    /// A rule to search; give it again for more [default: B3/S23]
+    #[arg(long, value_name = "RULE", help_heading = "World", value_parser = parse_rule)]
+    rule: Vec<String>,
+    /// The size of each soup, WxH or N [default: 16, or the grid in the rule's suffix]
+    #[arg(long, value_name = "WxH", help_heading = "World", value_parser = parse_size)]
+    size: Option<[u64; 2]>,
+    /// What lies beyond the size [default: open, or as the rule's suffix says]
+    #[arg(long, help_heading = "World")]
+    edges: Option<EdgeKind>,
+    /// The share of live cells, or a list such as 0.1,0.2
+    #[arg(long, value_name = "DENSITY", help_heading = "World", default_value = "0.5", value_delimiter = ',', value_parser = parse_density, allow_negative_numbers = true)]
+    random: Vec<f64>,
+    /// The first soup's seed; the others count up from it
+    #[arg(long, value_name = "N", help_heading = "World")]
+    seed: Option<u64>,
+    #[command(flatten)]
+    machine: MachineArgs,
+}
+
+impl Args {
+    fn world(&self, rule: Option<&String>) -> WorldArgs {
+        let is_bounded = rule
+            .and_then(|rule| rule.parse::<crate::life::RuleSpec>().ok())
+            .is_some_and(|spec| !spec.grid.is_plane());
+        WorldArgs {
+            pattern: self.pattern.clone(),
+            rule: rule.cloned(),
+            size: self.size.or((!is_bounded).then_some(Soups::USUAL_SIZE)),
+            edges: self.edges.or((!is_bounded).then_some(EdgeKind::Open)),
+            random: self.random.first().copied(),
+            seed: self.seed,
+            machine: self.machine.clone(),
+            palette: None,
+        }
+    }
+
+    /// Every series, so that a bad one is refused before any is run.
+    fn series(&self) -> Result<Vec<Soups>> {
+        let rules = if self.rule.is_empty() { vec![None] } else { self.rule.iter().map(Some).collect() };
+        let (mut series, mut first_soup) = (Vec::new(), None);
+        for world in rules.into_iter().map(|rule| self.world(rule)) {
+            let Source::Pattern(mut loaded, _) = world.source()? else {
+                return Err(Error::invalid("a save has its own world, so it cannot be laid over soups"));
+            };
+            first_soup = first_soup
+                .map_or_else(|| world.recipe().map(|recipe| recipe.soup), |soup: Soup| Ok(Some(soup)))?;
+            let recipe =
+                Recipe { rule: world.rule.clone(), size: world.size, edges: world.edges, soup: first_soup };
+            let start = recipe.start(loaded.pattern, loaded.is_matrix, &mut loaded.warnings)?;
+            console::warn_all(loaded.warnings);
+            if self.machine.engine == EngineChoice::Hash && !start.spec.grid.is_plane() {
+                return Err(Error::invalid("--engine hash runs only on the unbounded plane"));
+            }
+            let soups = Soups::like(start.spec, start.generation, &start.changes, self.soups, self.max);
+            series.extend(self.random.iter().map(|&density| Soups { density, ..soups.clone() }));
+        }
+        Ok(series)
+    }
+
+    fn stats_file(&self, world: &WorldArgs) -> Result<Option<AtomicFile>> {
+        let Some(path) = &self.stats else { return Ok(None) };
+        if path.as_os_str() == "-"
+            || world.pattern_file().is_some_and(|input| Identity::of(&input).is_same(&Identity::of(path)))
+        {
+            return Err(Error::invalid("--stats needs a file of its own").at(path.display()));
+        }
+        let mut file = AtomicFile::create(path)?;
+        writeln!(file, "rule,density,seed,settled,population")
+            .map_err(|error| Error::write(path.display(), error))?;
+        Ok(Some(file))
+    }
+}
+
+pub fn execute(args: &Args) -> Result<()> {
+    let (series, world) = (args.series()?, args.world(None));
+    world.warn_of_idle_options(Drawing::Nothing);
+    let is_wanted = args.machine.engine == EngineChoice::Gpu || args.machine.adapter.is_some();
+    let config = if is_wanted { world.config(world.gpu()?, Ages::Off) } else { world.lazy_config(Ages::Off) };
+    interrupt::defer(|| {});
+    let (mut stats, name) =
+        (args.stats_file(&world)?, args.stats.clone().unwrap_or_default().display().to_string());
+    let mut progress = Progress::of(args.soups.saturating_mul(series.len() as u64), "soups");
+    let mut ended = Ok(());
+    for (done, soups) in (0..).zip(&series) {
+        let rule = soups.overlay.spec.to_string();
+        let rule = if rule.contains(',') { format!("\"{rule}\"") } else { rule };
+        let row = |Outcome { seed, settled, population }: &Outcome| {
+            let Some(file) = &mut stats else { return Ok(()) };
+            let settled = settled.map_or(String::new(), |generation| generation.to_string());
+            writeln!(file, "{rule},{},{seed},{settled},{population}", soups.density)
+                .map_err(|error| Error::write(&name, error))
+        };
+        let (haul, outcome) =
+            search(&config, soups, row, |passed| progress.reach(done * args.soups + passed));
+        if outcome.is_ok() || haul.soups > 0 || matches!(outcome, Err(Error::Interrupted)) {
+            progress.aside(|| console::answer(&haul, args.json))?;
+        }
+        ended = outcome;
+        if ended.is_err() {
+            break;
+        }
+    }
+    if let (Some(file), Ok(()) | Err(Error::Interrupted)) = (stats, &ended) {
+        file.commit()?;
+    }
+    ended
+}

@@ -1,0 +1,144 @@
+//! A specimen, whatever holds its cells.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use rustc_hash::FxHashSet;
+
+use super::dense::Dense;
+use super::sparse::{LeafPos, Sparse};
+use crate::device::Blocking;
+use crate::engine::ages::Ages;
+use crate::engine::circuit::Circuit;
+use crate::engine::config::EngineConfig;
+use crate::engine::hashlife::Kernel;
+use crate::engine::universe::Universe;
+use crate::life::{Pattern, Rule, RuleSpec, Shape};
+use crate::messages::error::Result;
+
+/// The most cells in a grid that is kept as one array.
+const LARGEST_DENSE: i64 = 1 << 24;
+
+/// What advances the specimens of one rule. It is slow to make, so each thread keeps one.
+pub struct Stepper {
+    pub rule: Rule,
+    /// For the grids that need a whole engine.
+    pub config: EngineConfig,
+    kernel: Kernel,
+    circuit: Circuit,
+    due: FxHashSet<LeafPos>,
+}
+
+impl Stepper {
+    pub fn new(config: &EngineConfig, rule: Rule) -> Self {
+        Self {
+            rule,
+            config: EngineConfig { ages: Ages::Off, ..config.clone() },
+            kernel: Kernel::new(rule, rule.planes()),
+            circuit: Circuit::of(&rule).pruned(),
+            due: FxHashSet::default(),
+        }
+    }
+}
+
+#[derive(Clone)]
+enum Store {
+    Sparse(Box<Sparse>),
+    Dense(Dense),
+    /// On a strip or a very large grid, an engine is borrowed for each advance.
+    Listed(Shape),
+}
+
+#[derive(Clone)]
+pub struct Specimen {
+    pub spec: RuleSpec,
+    pub generation: u64,
+    store: Store,
+}
+
+impl Specimen {
+    /// The cells must have places and states under `spec`.
+    pub fn new(spec: RuleSpec, generation: u64, cells: &Shape) -> Self {
+        let store = match spec.grid.finite_rect() {
+            _ if spec.grid.is_plane() => Store::Sparse(Sparse::new(cells, spec.rule.planes()).into()),
+            Some(rect) if (rect.width() + 64) * rect.height() <= LARGEST_DENSE => {
+                Store::Dense(Dense::new(cells, spec))
+            }
+            _ => Store::Listed(cells.clone()),
+        };
+        Self { spec, generation, store }
+    }
+
+    pub fn on_plane(rule: Rule, generation: u64, cells: &Shape) -> Self {
+        Self::new(RuleSpec { rule, ..RuleSpec::default() }, generation, cells)
+    }
+
+    pub fn of(pattern: &Pattern) -> Self {
+        Self::new(pattern.spec, pattern.generation, &Shape::of(&pattern.cells))
+    }
+
+    pub fn population(&self) -> u64 {
+        match &self.store {
+            Store::Sparse(sparse) => sparse.population(),
+            Store::Dense(dense) => dense.population(),
+            Store::Listed(shape) => shape.len() as u64,
+        }
+    }
+
+    /// True only if it is known to repeat every two advances, and those were equal and of at most 8 generations.
+    pub fn is_asleep(&self) -> bool {
+        matches!(&self.store, Store::Sparse(sparse) if sparse.is_asleep())
+    }
+
+    pub fn shape(&self) -> Shape {
+        match &self.store {
+            Store::Sparse(sparse) => sparse.shape(),
+            Store::Dense(dense) => dense.shape(),
+            Store::Listed(shape) => shape.clone(),
+        }
+    }
+
+    /// A hash of its cells where they are.
+    pub fn fingerprint(&self) -> u64 {
+        let hasher = BuildHasherDefault::<DefaultHasher>::default();
+        match &self.store {
+            Store::Dense(dense) => hasher.hash_one(dense.planes()),
+            _ => hasher.hash_one(self.shape()),
+        }
+    }
+
+    pub fn has_cells_of(&self, other: &Specimen) -> bool {
+        self.population() == other.population() && self.shape() == other.shape()
+    }
+
+    pub fn advance(&mut self, stepper: &mut Stepper, generations: u64) -> Result<()> {
+        let first = self.generation;
+        match &mut self.store {
+            Store::Sparse(sparse) => {
+                sparse.advance(&mut stepper.kernel, &mut stepper.due, first, generations)
+            }
+            Store::Dense(dense) => dense.advance(&stepper.circuit, first..first + generations),
+            Store::Listed(_) => return self.advance_on_engine(&stepper.config, generations),
+        }
+        self.generation += generations;
+        Ok(())
+    }
+
+    pub fn advanced(&self, stepper: &mut Stepper, generations: u64) -> Result<Self> {
+        let mut later = self.clone();
+        later.advance(stepper, generations)?;
+        Ok(later)
+    }
+
+    pub(super) fn advance_on_engine(&mut self, config: &EngineConfig, generations: u64) -> Result<()> {
+        let pattern = Pattern {
+            cells: self.shape().to_cells(),
+            spec: self.spec,
+            generation: self.generation,
+            ..Pattern::default()
+        };
+        let mut universe = Universe::of(config, &pattern).block()?;
+        universe.advance(generations)?;
+        *self = Self::of(&universe.pattern()?);
+        Ok(())
+    }
+}

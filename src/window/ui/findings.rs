@@ -1,0 +1,141 @@
+//! The panel that keeps the last answer: what a pattern is, its census, or what a search found.
+
+use egui::{Align, Grid, Label, Layout, Response, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2};
+
+use super::icons::{self, Icon, Role};
+use super::stage::Stage;
+use super::theme::colour;
+use super::thumbnail::{THUMBNAIL, Thumbnail};
+use crate::analysis::census::Census;
+use crate::analysis::search::Haul;
+use crate::control::Command;
+use crate::control::report::{Report, Subject, open_soup};
+use crate::files::open::Recipe;
+use crate::life::Shape;
+use crate::messages::wording::{grouped, sentence};
+
+#[derive(Default)]
+pub struct FindingsPanel {
+    pub open: bool,
+    /// The row that was last clicked and how often, so that each click finds another of its objects.
+    clicked: (usize, usize),
+}
+
+/// An object with its picture and its count.
+fn row(ui: &mut Ui, stage: &Stage, picture: &Shape, [title, detail]: [&str; 2], count: u64) -> Response {
+    let (rect, row) =
+        ui.allocate_exact_size(vec2(ui.available_width(), THUMBNAIL as f32 + 8.0), Sense::CLICK);
+    if !ui.is_rect_visible(rect) {
+        return row;
+    }
+    if row.contains_pointer() {
+        ui.painter().rect_filled(rect, 6.0, stage.theme.raised);
+    }
+    let palette = stage.desk.preferences.palette();
+    let (frame, words) = rect.shrink(4.0).split_left_right_at_x(rect.left() + 4.0 + THUMBNAIL as f32);
+    ui.painter().rect_filled(frame, 4.0, colour(palette.background));
+    Thumbnail::of(&picture.to_cells()).unwrap_or_default().paint(ui, frame, colour(palette.of_age(3)));
+    let mut ui = ui.new_child(
+        UiBuilder::new()
+            .max_rect(words.shrink2(vec2(10.0, 0.0)))
+            .layout(Layout::right_to_left(Align::Center)),
+    );
+    ui.label(grouped(count));
+    ui.with_layout(Layout::top_down(Align::Min), |ui| {
+        ui.add_space(5.0);
+        ui.add(Label::new(title).truncate().show_tooltip_when_elided(false));
+        ui.add(Label::new(RichText::new(detail).small().weak()).truncate().show_tooltip_when_elided(false));
+    });
+    row
+}
+
+fn haul(ui: &mut Ui, stage: &mut Stage, recipe: &Recipe, haul: &Haul) {
+    ui.label(haul.headline());
+    ui.add_space(6.0);
+    ui.horizontal_wrapped(|ui| {
+        ui.weak("Longest lived");
+        for soup in haul.longest.iter().take(3) {
+            stage.wire(
+                ui.button(grouped(soup.lifespan)),
+                &format!("Open the soup with seed {}", soup.seed),
+                open_soup(recipe, soup.seed),
+            );
+        }
+    });
+    ui.add_space(6.0);
+    ui.weak("Rarest first. Click one to open its soup.");
+    for find in haul.objects.iter().rev() {
+        let row = row(
+            ui,
+            stage,
+            &find.picture,
+            [find.name.unwrap_or(&find.apgcode), &format!("seed {}", find.seed)],
+            find.count,
+        );
+        stage.wire(row, &find.apgcode, open_soup(recipe, find.seed));
+    }
+}
+
+impl FindingsPanel {
+    pub fn show(&mut self, ui: &mut Ui, stage: &mut Stage) {
+        let Some(reported) = &stage.desk.reported else { return };
+        let title = match &reported.report {
+            Report::Identity(subject, _) => subject.title(),
+            Report::Census(..) => "Census",
+            Report::Haul(..) => "Search",
+        };
+        ui.horizontal(|ui| {
+            ui.label(stage.theme.caption(title));
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                self.open &= !icons::button(ui, stage.theme, Icon::CLOSE, "", Role::Action)
+                    .on_hover_text("Close")
+                    .clicked();
+                if ui.button("Copy").clicked() {
+                    ui.ctx().copy_text(reported.report.text());
+                }
+            });
+        });
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 2.0;
+            match &reported.report {
+                Report::Identity(_, identity) => {
+                    ui.heading(sentence(&identity.headline()).trim_end_matches('.'));
+                    ui.add_space(6.0);
+                    Grid::new("facts").num_columns(2).show(ui, |ui| {
+                        for (label, value) in identity.facts() {
+                            ui.weak(label);
+                            ui.add(Label::new(value).wrap().selectable(true));
+                            ui.end_row();
+                        }
+                    });
+                }
+                Report::Census(subject, census) => self.census(ui, stage, *subject, census),
+                Report::Haul(recipe, found) => haul(ui, stage, recipe, found),
+            }
+        });
+    }
+
+    fn census(&mut self, ui: &mut Ui, stage: &mut Stage, subject: Subject, census: &Census) {
+        let is_here = stage.desk.reported.as_ref().is_some_and(|reported| reported.tab == stage.doc.id);
+        ui.label(census.headline());
+        ui.add_space(6.0);
+        for (index, object) in census.objects.iter().enumerate() {
+            let detail = if object.name.is_some() { &object.apgcode } else { "" };
+            let row = row(
+                ui,
+                stage,
+                &object.picture,
+                [object.name.unwrap_or(&object.apgcode), detail],
+                object.count,
+            );
+            if is_here && row.on_hover_text("Click to find one, and again for the next").clicked() {
+                self.clicked = (index, if self.clicked.0 == index { self.clicked.1 + 1 } else { 0 });
+                // A selection was run alone, so the world's own future may differ.
+                if subject == Subject::World && stage.doc.status().generation != census.generation {
+                    stage.send(Command::GoTo(census.generation));
+                }
+                stage.send(Command::Find(object.places[self.clicked.1 % object.places.len()]));
+            }
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Census, search, and what `run` gives to other programs.
+
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::rig::{Rig, Running, cells, wait_for};
+
+fn text(rig: &Rig, name: &str) -> String {
+    String::from_utf8(rig.read(name)).unwrap()
+}
+
+#[test]
+fn a_census_names_and_counts_the_objects() {
+    let rig = Rig::new();
+    let census = rig.json("census r-pentomino");
+    assert_eq!((&census["settled"], &census["population"]), (&json!(1103), &json!(116)));
+    assert_eq!(census["objects"][0], json!({"apgcode": "xs4_33", "name": "block", "count": 8}));
+    assert_eq!(rig.json("census gosper-gun --max 1000")["settled"], Value::Null);
+}
+
+#[test]
+fn identify_gives_lifespans_guns_and_codes() {
+    let rig = Rig::new();
+    let fields = |pattern: &str, names: [&str; 2]| {
+        let identity = rig.json(&format!("identify {pattern}"));
+        json!(names.map(|name| &identity[name]))
+    };
+    assert_eq!(fields("acorn", ["kind", "generation"]), json!(["settles", 5206]));
+    assert_eq!(fields("gosper-gun", ["kind", "period"]), json!(["gun", 30]));
+    assert_eq!(fields("glider", ["apgcode", "speed"]), json!(["xq4_153", "c/4 diagonal"]));
+}
+
+#[test]
+fn each_row_of_a_sweep_is_the_census_of_its_seed() {
+    let rig = Rig::new();
+    for world in ["--size 16 --edges open", "--size 24 --edges wrap"] {
+        let sweep = "--soups 3 --seed 5 --random 0.3,0.5 --rule B3/S23 --rule B2/S345/C4 --max 700";
+        let hauls = rig.run(&format!("search {sweep} {world} --json --stats rows.csv")).ok();
+        let rows = text(&rig, "rows.csv");
+        assert_eq!((hauls.lines().count(), rows.lines().count()), (4, 13));
+        assert!(rows.starts_with("rule,density,seed,settled,population\n"));
+        for row in rows.lines().skip(1) {
+            let [population, settled, seed, density, rule] = row.rsplitn(5, ',').collect::<Vec<_>>()[..]
+            else {
+                panic!("{row}")
+            };
+            let rule = rule.trim_matches('"');
+            let census =
+                rig.json(&format!("census {world} --rule {rule} --random {density} --seed {seed} --max 700"));
+            assert_eq!(census["settled"].as_u64(), settled.parse().ok(), "{row}");
+            assert_eq!(census["population"].to_string(), population, "{row}");
+        }
+    }
+}
+
+#[test]
+fn an_interrupted_search_prints_and_keeps_what_it_has() {
+    let rig = Rig::new();
+    let mut command = rig.command("search --soups 1e12 --seed 0 --json --stats rows.csv");
+    let mut program = Running(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+    let is_growing =
+        |name: &String| rig.path(name).metadata().is_ok_and(|file| file.is_file() && file.len() > 1000);
+    wait_for("some rows", || rig.files(".").into_iter().find(is_growing));
+    program.signal("INT");
+    let haul: Value = serde_json::from_reader(program.0.stdout.take().unwrap()).unwrap();
+    assert_eq!(program.status(), Some(130));
+    assert_eq!(haul["soups"], text(&rig, "rows.csv").lines().count() - 1);
+}
+
+#[test]
+fn a_run_stops_when_it_settles_or_at_its_limit() {
+    let rig = Rig::new();
+    assert_eq!(rig.json("run r-pentomino --until-settled")["generation"], 1103);
+    assert_eq!(rig.json("run r-pentomino --until-settled -g 500")["generation"], 500);
+}
+
+#[test]
+fn columns_count_the_births_and_deaths_of_single_generations() {
+    let rig = Rig::new();
+    rig.write("blinker.rle", "3o!");
+    rig.run("run blinker.rle -g 6 --every 3 --stats rows.csv --columns births,deaths,bounds").ok();
+    let expected = "generation,population,births,deaths,x0,y0,x1,y1\n0,3,0,0,0,0,2,0\n3,3,2,2,1,-1,1,1\n6,3,2,2,0,0,2,0\n";
+    assert_eq!(text(&rig, "rows.csv"), expected);
+}
+
+#[test]
+fn an_array_holds_the_grid_row_by_row_and_opens_again() {
+    let rig = Rig::new();
+    rig.write("grid.txt", "0 1 0 0\n0 0 1 1\n");
+    rig.run("run grid.txt -o grid.npy -o before.rle").ok();
+    let bytes = rig.read("grid.npy");
+    assert!(bytes.starts_with(b"\x93NUMPY") && bytes.ends_with(&[0, 1, 0, 0, 0, 0, 1, 1]));
+    rig.run("run grid.npy -o after.rle").ok();
+    assert_eq!(cells(&rig.pattern("after.rle")), cells(&rig.pattern("before.rle")));
+    rig.write("cut.npy", &bytes[..bytes.len() - 1]);
+    rig.run("run cut.npy").fails(2, "cut.npy");
+}
+
+#[test]
+fn numbered_frames_are_the_pictures_of_their_generations() {
+    let rig = Rig::new();
+    let world = "run glider --view 0,0,8,8 --scale 2 -g 4";
+    rig.run(&format!("{world} --every 2 -o frames/%03d.png")).ok();
+    assert_eq!(rig.files("frames"), ["000.png", "001.png", "002.png"]);
+    rig.run(&format!("{world} -o last.png")).ok();
+    assert_eq!(rig.read("frames/002.png"), rig.read("last.png"));
+}
