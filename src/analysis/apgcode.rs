@@ -71,7 +71,7 @@ impl Coder {
         let (cells, _) = turned.anchored();
         let plane =
             |bit: usize| strips(cells.iter().filter(|cell| cell.state >> bit & 1 == 1).map(|cell| cell.at()));
-        Vec::from_iter((0..self.rule.planes()).map(plane)).join("_")
+        Vec::from_iter((0..self.rule.planes()).map(plane)).join("_").trim_end_matches('_').into()
     }
 
     /// The shortest spelling of any phase, and of those the first in ASCII order. `first` is the first phase's generation.

@@ -75,8 +75,8 @@ impl Census {
     pub(crate) fn headline(&self) -> String {
         let (generation, population) = (grouped(self.generation), grouped(self.population));
         match self.settled {
-            Some(_) => format!("Settles at generation {generation}, with population {population}"),
-            None => format!("Not settled at generation {generation}, with population {population}"),
+            Some(_) => format!("Settles at generation {generation}, population {population}"),
+            None => format!("Not settled at generation {generation}, population {population}"),
         }
     }
 }

@@ -56,7 +56,7 @@ pub fn steady_growth(lab: &mut Lab, world: &Specimen, window: u64) -> Result<Opt
         sort_out(lab, &later.shape(), later.generation).map(|sorted| sorted.1)
     };
     let engine = engine_after(0)?;
-    let mut best: Option<(u64, Point)> = None;
+    let mut best = None;
     for period in (1..=MOST_MULTIPLES)
         .map(|multiple| multiple * step)
         .filter(|period| !world.spec.rule.alternates() || period % 2 == 0)
@@ -68,6 +68,19 @@ pub fn steady_growth(lab: &mut Lab, world: &Specimen, window: u64) -> Result<Opt
         }
         if best.is_some() {
             break;
+        }
+    }
+    let Some((period, by)) = best.filter(|&(_, by)| by != Point::default()) else { return Ok(best) };
+    // The oscillators that a puffer leaves can make its population's period a multiple of its own.
+    for laps in
+        (2..=period as i64).rev().filter(|laps| [period as i64, by.x, by.y].iter().all(|all| all % laps == 0))
+    {
+        let (short, shift) = (period / laps as u64, Point::new(by.x / laps, by.y / laps));
+        let moved = FxHashSet::from_iter(engine.iter().map(|cluster| cluster.moved(shift)));
+        if (!world.spec.rule.alternates() || short % 2 == 0)
+            && moved == FxHashSet::from_iter(engine_after(short)?)
+        {
+            return Ok(Some((short, shift)));
         }
     }
     Ok(best)

@@ -19,9 +19,13 @@ use crate::messages::error::Result;
 const SMALL_PATTERN: u64 = 100_000;
 /// The default limit where each generation is looked at.
 const STEPWISE_MAX: u64 = 10_000;
+/// With no limit given, a pattern is followed past that only until it has taken this effort, about half a second's.
+const MOST_EFFORT: u64 = 4_000_000;
 /// The rounds after which steady growth is looked for, and the most generations that each look follows.
 const GROWTH_LOOKS: [u64; 4] = [2, 8, 32, 128];
 const LONGEST_WINDOW: u64 = 2400;
+/// The cells a generation that a puffer may leave without being taken for an explosion.
+const PUFFER_GROWTH: u64 = 8;
 
 /// What a pattern does in the long run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -234,13 +238,14 @@ pub fn default_max(pattern: &Pattern) -> u64 {
     if pattern.spec.grid.is_plane() && is_small(pattern) { DEFAULT_MAX } else { STEPWISE_MAX }
 }
 
-/// Runs for up to `max` generations. `between` hears how many have passed, and may stop it.
+/// Runs for up to `asked` generations, or else [`default_max`]. `between` hears how many have passed, and may stop it.
 pub fn identify(
     config: &EngineConfig,
     pattern: &Pattern,
-    max: u64,
+    asked: Option<u64>,
     mut between: impl FnMut(u64) -> Result<()>,
 ) -> Result<Identity> {
+    let max = asked.unwrap_or(default_max(pattern));
     let lab = &mut Lab::new(config, pattern.spec.rule);
     if !pattern.spec.grid.is_plane() || !is_small(pattern) || check_size(config, pattern, max).is_err() {
         let Some((fate, cells)) = fate(&mut lab.stepper, pattern, max, between)? else {
@@ -259,8 +264,12 @@ pub fn identify(
     }
 
     let mut settling = Settling::new(Specimen::of(pattern), max);
+    settling.allowed_growth = PUFFER_GROWTH;
     loop {
         between(settling.passed())?;
+        if asked.is_none() && settling.passed() >= STEPWISE_MAX && lab.stepper.effort > MOST_EFFORT {
+            settling.give_up();
+        }
         if let Some(ending) = settling.look(lab)? {
             return Identity::of_ending(lab, ending, pattern.generation, pattern.generation + max);
         }

@@ -226,18 +226,22 @@ impl Worker<'_> {
         Ok(block)
     }
 
-    /// Works through blocks of seeds until there are none, or `send` refuses one.
-    fn work(&mut self, blocks: impl Iterator<Item = Range<u64>>, send: impl Fn(Result<Block>) -> bool) {
+    /// Works through blocks of seeds until there are none, or `send` refuses one. `blocks` is told the most seeds wanted.
+    fn work(&mut self, blocks: impl Fn(u64) -> Option<Range<u64>>, send: impl Fn(Result<Block>) -> bool) {
         let mut config = self.lab.stepper.config.clone();
         let (mut on_gpu, mut may_try) =
             (config.choice == EngineChoice::Gpu, config.choice == EngineChoice::Auto);
         let (started, mut done) = (Instant::now(), 0);
-        for seeds in blocks {
-            let (before, count) = (started.elapsed(), seeds.end - seeds.start);
+        loop {
+            let before = started.elapsed();
             let is_due = before > GPU_TRIAL_AFTER && std::mem::take(&mut may_try);
             // A software adapter would only take the same cores by a longer road.
             let is_trial = is_due && config.open_gpu().is_some_and(|gpu| !gpu.is_software());
-            let begun = Instant::now();
+            // On the CPU blocks start small, so that a slow search shows progress and an interrupt loses little.
+            let Some(seeds) = blocks(if on_gpu || is_trial { LARGEST_BLOCK } else { 1 + done / 32 }) else {
+                return;
+            };
+            let (begun, count) = (Instant::now(), seeds.end - seeds.start);
             let block = match on_gpu || is_trial {
                 true => self.together(&EngineConfig { choice: EngineChoice::Gpu, ..config.clone() }, seeds),
                 false => self.one_by_one(seeds),
@@ -316,11 +320,11 @@ fn share_out(
     if threads == 0 {
         return Err(Error::MemoryBudget { needed, budget: config.budget });
     }
-    let size = soups.count.div_ceil(4 * threads).min(LARGEST_BLOCK).min(BLOCK_CELLS / soups.area()).max(1);
+    let largest = soups.count.div_ceil(4 * threads).min(LARGEST_BLOCK).min(BLOCK_CELLS / soups.area()).max(1);
     let (next, is_stopped) = (AtomicU64::new(0), AtomicBool::new(false));
-    let blocks = || {
-        let first =
-            soups.first_seed.saturating_add(next.fetch_add(1, Ordering::Relaxed).saturating_mul(size));
+    let blocks = |wanted: u64| {
+        let size = wanted.min(largest);
+        let first = soups.first_seed.saturating_add(next.fetch_add(size, Ordering::Relaxed));
         (first < end).then(|| first..end.min(first.saturating_add(size)))
     };
     std::thread::scope(|scope| {
@@ -329,7 +333,7 @@ fn share_out(
             let (sender, is_stopped) = (sender.clone(), &is_stopped);
             scope.spawn(move || {
                 let mut worker = Worker { soups, lab: Lab::new(config, soups.overlay.spec.rule), is_stopped };
-                worker.work(std::iter::from_fn(blocks), |block| sender.send(block).is_ok());
+                worker.work(blocks, |block| sender.send(block).is_ok());
             });
         }
         drop(sender);

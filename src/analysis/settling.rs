@@ -44,6 +44,8 @@ pub struct Settling {
     last: u64,
     /// A world on the plane with more cells than this counts as exploding.
     most_cells: u64,
+    /// What each generation adds to that.
+    pub allowed_growth: u64,
     earlier: VecDeque<Specimen>,
     /// The generation at which a bounded world had each fingerprint.
     seen: FxHashMap<u64, u64>,
@@ -69,6 +71,7 @@ impl Settling {
             start: world.clone(),
             last: world.generation + max,
             most_cells,
+            allowed_growth: 0,
             world,
             earlier: VecDeque::new(),
             seen: FxHashMap::default(),
@@ -82,6 +85,11 @@ impl Settling {
     /// The generations to advance [`Self::world`] by before the next look.
     pub fn stride(&self) -> u64 {
         ROUND.min(self.last - self.world.generation)
+    }
+
+    /// Makes the next look the last.
+    pub fn give_up(&mut self) {
+        self.last = self.world.generation;
     }
 
     pub fn advance(&mut self, lab: &mut Lab) -> Result<()> {
@@ -107,7 +115,8 @@ impl Settling {
     pub fn look(&mut self, lab: &mut Lab) -> Result<Option<Ending>> {
         let ending =
             if self.world.spec.grid.is_plane() { self.look_at_plane(lab)? } else { self.look_at_grid(lab)? };
-        if ending.is_none() && (self.stride() == 0 || self.world.population() > self.most_cells) {
+        let most_cells = self.most_cells.saturating_add(self.allowed_growth.saturating_mul(self.passed()));
+        if ending.is_none() && (self.stride() == 0 || self.world.population() > most_cells) {
             return Ok(Some(Ending {
                 settled: None,
                 world: self.world.clone(),

@@ -6,7 +6,7 @@ use super::identify::{Identity, Kind, identify};
 use super::search::{Soups, search};
 use crate::device::{Blocking, Gpu};
 use crate::engine::{Ages, EngineChoice, EngineConfig, Universe};
-use crate::library::Library;
+use crate::library::{self, Library};
 use crate::life::{Pattern, Rect, RuleSpec};
 
 fn config() -> EngineConfig {
@@ -18,7 +18,7 @@ fn known(id: &str) -> Pattern {
 }
 
 fn identity(pattern: &Pattern) -> Identity {
-    identify(&config(), pattern, 100_000, |_| Ok(())).unwrap()
+    identify(&config(), pattern, None, |_| Ok(())).unwrap()
 }
 
 fn counted(pattern: &Pattern, max: u64) -> Census {
@@ -48,12 +48,13 @@ fn the_librarys_facts_are_found() {
         if let Some(lifespan) = facts.lifespan {
             assert_eq!(found.generation, Some(lifespan), "{}", entry.id);
         } else if facts.period.is_some() {
-            let kind = match (facts.growth, (facts.dx, facts.dy) != (0, 0), facts.period) {
-                (Some(_), true, _) => Kind::Puffer,
-                (Some(_), false, _) => Kind::Gun,
-                (None, true, _) => Kind::Spaceship,
-                (None, false, Some(1)) => Kind::StillLife,
-                (None, false, _) => Kind::Oscillator,
+            let grows = matches!(entry.kind, library::Kind::Gun | library::Kind::Puffer);
+            let kind = match (grows, (facts.dx, facts.dy) != (0, 0), facts.period) {
+                (true, true, _) => Kind::Puffer,
+                (true, false, _) => Kind::Gun,
+                (false, true, _) => Kind::Spaceship,
+                (false, false, Some(1)) => Kind::StillLife,
+                (false, false, _) => Kind::Oscillator,
             };
             assert_eq!(
                 (found.kind, found.period, found.dx, found.dy),

@@ -77,7 +77,7 @@ impl Job {
                 JobKind::Census => {
                     Report::Census(subject, census(&config, &pattern, max, |done| shared.reach(done))?)
                 }
-                _ => Report::Identity(subject, identify(&config, &pattern, max, |done| shared.reach(done))?),
+                _ => Report::Identity(subject, identify(&config, &pattern, None, |done| shared.reach(done))?),
             };
             Ok(Finding::Report(report.into()))
         })

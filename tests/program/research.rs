@@ -57,10 +57,10 @@ fn each_row_of_a_sweep_is_the_census_of_its_seed() {
 #[test]
 fn an_interrupted_search_prints_and_keeps_what_it_has() {
     let rig = Rig::new();
-    let mut command = rig.command("search --soups 1e12 --seed 0 --json --stats rows.csv");
+    let mut command = rig.command("search --soups 1e12 --size 3 --seed 0 --json --stats rows.csv");
     let mut program = Running(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
     let is_growing =
-        |name: &String| rig.path(name).metadata().is_ok_and(|file| file.is_file() && file.len() > 1000);
+        |name: &String| rig.path(name).metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
     wait_for("some rows", || rig.files(".").into_iter().find(is_growing));
     program.signal("INT");
     let haul: Value = serde_json::from_reader(program.0.stdout.take().unwrap()).unwrap();

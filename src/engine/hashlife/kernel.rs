@@ -21,20 +21,42 @@ use crate::life::tree::{LEAF, MOST_PLANES, Rows};
 
 type Square<S> = [u32x8<S>; 4];
 
+/// One value of the circuit for every cell. A vector that straddles two cache lines is slow to read back.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Wire([[u32; 8]; 4]);
+
+impl Wire {
+    #[inline(always)]
+    fn read<S: Simd>(&self, simd: S) -> Square<S> {
+        let [a, b, c, d] = &self.0;
+        [
+            u32x8::from_slice(simd, a),
+            u32x8::from_slice(simd, b),
+            u32x8::from_slice(simd, c),
+            u32x8::from_slice(simd, d),
+        ]
+    }
+}
+
 pub struct Kernel {
     level: Level,
     rule: Rule,
     /// `None` for Life, whose circuit is compiled in.
     circuit: Option<Circuit>,
-    /// Each wire of the circuit, for every cell.
-    wires: Vec<[[u32; 8]; 4]>,
+    wires: Vec<Wire>,
 }
 
 impl Kernel {
     pub fn new(rule: Rule, planes: usize) -> Self {
         let circuit = (rule != Rule::default() || planes > 1).then(|| Circuit::of(&rule).pruned());
-        let wires = vec![[[0; 8]; 4]; circuit.as_ref().map_or(0, Circuit::wires)];
+        let wires = vec![Wire::default(); circuit.as_ref().map_or(0, Circuit::wires)];
         Self { level: Level::new(), rule, circuit, wires }
+    }
+
+    /// About how long a leaf takes, where Life's takes 1.
+    pub fn cost(&self) -> u64 {
+        self.circuit.as_ref().map_or(1, |circuit| circuit.wires() as u64 / 8)
     }
 
     /// Writes each plane of the result to `middle`. `first` is the generation to start from, or one as even.
@@ -63,7 +85,8 @@ impl Kernel {
         for (index, plane) in planes.iter_mut().enumerate() {
             *plane = load(simd, leaves, index);
         }
-        self.wires[circuit::ALWAYS] = [[!0; 8]; 4];
+        let wires = &mut self.wires[..];
+        wires[circuit::ALWAYS] = Wire([[!0; 8]; 4]);
         for generation in generations {
             let (mut live, mut dying) = ([zero; 4], [zero; 4]);
             for part in 0..4 {
@@ -75,19 +98,18 @@ impl Kernel {
             let rows = with_ends(live);
             for input in 0..9 {
                 for part in 0..4 {
-                    self.wires[input][part] = beside(rows[part + input / 3])[input % 3].to_array();
+                    wires[input].0[part] = beside(rows[part + input / 3])[input % 3].to_array();
                 }
             }
             for (wire, (op, a, b)) in circuit.gates() {
-                let (a, b) = (self.wires[a], self.wires[b]);
-                for part in 0..4 {
-                    let value = op.of(u32x8::load_array(simd, a[part]), u32x8::load_array(simd, b[part]));
-                    self.wires[wire][part] = value.to_array();
-                }
+                let (a, b) = (wires[a].read(simd), wires[b].read(simd));
+                let [one, two, three, four] =
+                    [op.of(a[0], b[0]), op.of(a[1], b[1]), op.of(a[2], b[2]), op.of(a[3], b[3])];
+                wires[wire] = Wire([one.to_array(), two.to_array(), three.to_array(), four.to_array()]);
             }
+            let by_rule = wires[circuit.output(generation)].read(simd);
             for part in 0..4 {
-                let lives =
-                    u32x8::load_array(simd, self.wires[circuit.output(generation)][part]) & !dying[part];
+                let lives = by_rule[part] & !dying[part];
                 // Every other cell that is not dead goes up a state, and from the last state to 0.
                 let mut carry = (live[part] | dying[part]) & !lives;
                 let mut ends = carry;

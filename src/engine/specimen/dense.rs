@@ -12,6 +12,11 @@ use crate::life::{Cell, Point, Rect, RuleSpec, Shape};
 const RUN: usize = 32;
 type Run = [u64; RUN];
 
+/// Aligned, so that no vector straddles two cache lines.
+#[derive(Clone)]
+#[repr(align(64))]
+struct Wire(Run);
+
 struct Layout {
     /// The grid with its border.
     frame: Rect,
@@ -108,8 +113,8 @@ impl Dense {
     }
 
     pub fn advance(&mut self, circuit: &Circuit, generations: std::ops::Range<u64>) {
-        let mut wires = vec![[0; RUN]; circuit.wires()];
-        wires[circuit::ALWAYS] = [!0; RUN];
+        let mut wires = vec![Wire([0; RUN]); circuit.wires()];
+        wires[circuit::ALWAYS].0 = [!0; RUN];
         let mut live = vec![0; self.layout.inside.len() + 2 * (self.layout.words_a_row + 1)];
         for generation in generations {
             dispatch!(Level::new(), _simd => self.step(circuit, generation, &mut live, &mut wires));
@@ -118,7 +123,7 @@ impl Dense {
 
     /// `live` has a margin of a row and a word at each end, so that every word has neighbours.
     #[inline(always)]
-    fn step(&mut self, circuit: &Circuit, generation: u64, live: &mut [u64], wires: &mut [Run]) {
+    fn step(&mut self, circuit: &Circuit, generation: u64, live: &mut [u64], wires: &mut [Wire]) {
         let Layout { words_a_row, ref inside, ref border, last_state, .. } = *self.layout;
         let cells = &mut live[words_a_row + 1..][..inside.len()];
         cells.copy_from_slice(&self.planes[0]);
@@ -131,20 +136,20 @@ impl Dense {
         for start in (0..inside.len()).step_by(RUN) {
             for row in 0..3 {
                 let words = &live[start + row * words_a_row..][..RUN + 2];
-                wires[3 * row] = run_of(|i| words[i + 1] << 1 | words[i] >> 63);
-                wires[3 * row + 1] = run_of(|i| words[i + 1]);
-                wires[3 * row + 2] = run_of(|i| words[i + 1] >> 1 | words[i + 2] << 63);
+                wires[3 * row].0 = run_of(|i| words[i + 1] << 1 | words[i] >> 63);
+                wires[3 * row + 1].0 = run_of(|i| words[i + 1]);
+                wires[3 * row + 2].0 = run_of(|i| words[i + 1] >> 1 | words[i + 2] << 63);
             }
             for (wire, (op, a, b)) in circuit.gates() {
-                let (a, b) = (&wires[a], &wires[b]);
-                wires[wire] = match op {
+                let (a, b) = (&wires[a].0, &wires[b].0);
+                wires[wire].0 = match op {
                     Op::And => run_of(|i| a[i] & b[i]),
                     Op::Or => run_of(|i| a[i] | b[i]),
                     Op::Xor => run_of(|i| a[i] ^ b[i]),
                     Op::AndNot => run_of(|i| a[i] & !b[i]),
                 };
             }
-            let (by_rule, inside) = (&wires[circuit.output(generation)], &inside[start..][..RUN]);
+            let (by_rule, inside) = (&wires[circuit.output(generation)].0, &inside[start..][..RUN]);
             let lives = run_of(|i| by_rule[i] & inside[i]);
             if let [only] = &mut self.planes[..] {
                 only[start..][..RUN].copy_from_slice(&lives);

@@ -123,23 +123,30 @@ impl Sparse {
         cells.into_iter().collect()
     }
 
-    /// `due` is scratch space.
+    /// `due` is scratch space. Returns how many leaves it computed.
     pub fn advance(
         &mut self,
         kernel: &mut Kernel,
         due: &mut FxHashSet<LeafPos>,
         first: u64,
         generations: u64,
-    ) {
-        let mut done = 0;
+    ) -> u64 {
+        let (mut done, mut computed) = (0, 0);
         while done < generations {
             let stride = STRIDE.min(generations - done);
-            self.step(kernel, due, first + done, stride);
+            computed += self.step(kernel, due, first + done, stride);
             done += stride;
         }
+        computed
     }
 
-    fn step(&mut self, kernel: &mut Kernel, due: &mut FxHashSet<LeafPos>, generation: u64, stride: u64) {
+    fn step(
+        &mut self,
+        kernel: &mut Kernel,
+        due: &mut FxHashSet<LeafPos>,
+        generation: u64,
+        stride: u64,
+    ) -> u64 {
         if std::mem::replace(&mut self.stride, stride) != stride {
             self.streak = 0;
         }
@@ -153,6 +160,7 @@ impl Sparse {
         for LeafPos(x, y) in self.changed.drain(..) {
             due.extend(QUARTERS.map(|(dx, dy)| LeafPos(x + back - dx, y + back - dy)));
         }
+        let computed = due.len() as u64;
         let mut middle = BLANK;
         let middle = &mut middle[..from.planes];
         for pos @ LeafPos(x, y) in due.drain() {
@@ -163,5 +171,6 @@ impl Sparse {
             }
         }
         (self.side, self.streak) = (1 - self.side, self.streak + 1);
+        computed
     }
 }

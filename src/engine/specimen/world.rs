@@ -23,6 +23,8 @@ pub struct Stepper {
     pub rule: Rule,
     /// For the grids that need a whole engine.
     pub config: EngineConfig,
+    /// The leaves computed so far, each at its cost: a measure of effort that is the same on every machine.
+    pub effort: u64,
     kernel: Kernel,
     circuit: Circuit,
     due: FxHashSet<LeafPos>,
@@ -33,6 +35,7 @@ impl Stepper {
         Self {
             rule,
             config: EngineConfig { ages: Ages::Off, ..config.clone() },
+            effort: 0,
             kernel: Kernel::new(rule, rule.planes()),
             circuit: Circuit::of(&rule).pruned(),
             due: FxHashSet::default(),
@@ -114,7 +117,8 @@ impl Specimen {
         let first = self.generation;
         match &mut self.store {
             Store::Sparse(sparse) => {
-                sparse.advance(&mut stepper.kernel, &mut stepper.due, first, generations)
+                stepper.effort += stepper.kernel.cost()
+                    * sparse.advance(&mut stepper.kernel, &mut stepper.due, first, generations)
             }
             Store::Dense(dense) => dense.advance(&stepper.circuit, first..first + generations),
             Store::Listed(_) => return self.advance_on_engine(&stepper.config, generations),

@@ -12,7 +12,7 @@ use crate::control::Command;
 use crate::control::report::{Report, Subject, open_soup};
 use crate::files::open::Recipe;
 use crate::life::Shape;
-use crate::messages::wording::{grouped, sentence};
+use crate::messages::wording::grouped;
 
 #[derive(Default)]
 pub struct FindingsPanel {
@@ -99,9 +99,9 @@ impl FindingsPanel {
             ui.spacing_mut().item_spacing.y = 2.0;
             match &reported.report {
                 Report::Identity(_, identity) => {
-                    ui.heading(sentence(&identity.headline()).trim_end_matches('.'));
+                    ui.heading(identity.headline());
                     ui.add_space(6.0);
-                    Grid::new("facts").num_columns(2).show(ui, |ui| {
+                    Grid::new("facts").spacing(vec2(14.0, 6.0)).num_columns(2).show(ui, |ui| {
                         for (label, value) in identity.facts() {
                             ui.weak(label);
                             ui.add(Label::new(value).wrap().selectable(true));
