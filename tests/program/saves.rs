@@ -10,6 +10,10 @@ use crate::rig::{Rig, cells};
 /// fill and the rule B36/S23, and run on to 150. It must open in every later release.
 pub const VERSION_1: &[u8] = include_bytes!("../saves/version-1.ember");
 
+/// Written by the window: Gosper's gun taken to generation 10^12, marked and made the start, given a block at
+/// (18, -4) 100 generations later, and run on for 50. It must open in every later release.
+const VERSION_2: &[u8] = include_bytes!("../saves/version-2.ember");
+
 /// A save made after going back: a block at generation 0, then at 5 `changes` and a block 40 cells right.
 pub fn with_later_edits(rule: &str, changes: &[Value]) -> Vec<u8> {
     let block = |x: i64| json!({ "draw": { "cells": [[x, 0], [x + 1, 0], [x, 1], [x + 1, 1]], "state": 1 } });
@@ -65,6 +69,31 @@ fn a_version_1_save_opens_whole() {
         assert_eq!(rig.read("marked.png"), rig.read("expected.png"));
     }
     rig.run("run old.ember --snapshot other").fails(2, "this world has \"Generation 100\"");
+}
+
+#[test]
+fn a_version_2_save_opens_whole() {
+    let rig = Rig::new();
+    rig.write("old.ember", VERSION_2);
+    rig.run("run old.ember -o again.ember").ok();
+    let picture = "--view 0,0,60,40 --scale 1 -o";
+    rig.run(&format!("run gosper-gun -g 1e12 -o then.mc {picture} then.png")).ok();
+    rig.run(&format!("run gosper-gun -g 1000000000150 -o now.mc {picture} now.png")).ok();
+    for save in ["old.ember", "again.ember"] {
+        rig.run(&format!("run {save} -o a.mc {picture} a.png")).ok();
+        let mut expected = rig.pattern("now.mc");
+        for (x, y) in [(18, -4), (19, -4), (18, -3), (19, -3)] {
+            expected.set_cell(x, y, 1).unwrap();
+        }
+        assert!(rig.pattern("a.mc") == expected && rig.read("a.png") == rig.read("now.png"), "{save}");
+
+        let mut marked = rig.command(&format!("run {save} -o b.mc {picture} b.png"));
+        crate::rig::Outcome::of(marked.args(["--snapshot", "Generation 1,000,000,000,000"]), "").ok();
+        assert!(
+            rig.pattern("b.mc") == rig.pattern("then.mc") && rig.read("b.png") == rig.read("then.png"),
+            "{save}"
+        );
+    }
 }
 
 #[test]

@@ -63,7 +63,10 @@ pub fn look(doc: &mut Document) {
         return;
     }
     let wants_picture = !before.is_some_and(|before| outlook.has_picture_of(before));
-    let is_due = doc.clock.phase != Phase::Run || now >= doc.sight.surveyed_at + SELDOM;
+    // The arrow to the pattern must go as soon as cells come into view.
+    let is_due = doc.clock.phase != Phase::Run
+        || doc.sight.survey.elsewhere.is_some()
+        || now >= doc.sight.surveyed_at + SELDOM;
     let wants_survey = is_due && doc.status().is_settled && doc.view.pixels() == Pixels::Fine;
     doc.lend(
         async move |timeline| {

@@ -105,3 +105,35 @@ fn a_selection_is_dragged_shift_draws_a_line_and_a_distant_drag_only_pans() {
     desktop.xdo("mousemove 100 200 mousedown 1 mousemove 600 400 mouseup 1");
     assert_eq!(shape(&desktop.copied()), shape(&"x = 5, y = 3\no$o2b2o$o2b2o!".parse().unwrap()));
 }
+
+#[test]
+fn a_census_is_copied_and_a_click_finds_an_object() {
+    let desktop = open("r-pentomino");
+    desktop.keys("shift+c");
+    wait_for("the census", || {
+        desktop.xdo("mousemove 1208 64 click 1");
+        desktop.clipboard().contains("8  block").then_some(())
+    });
+    desktop.xdo("mousemove 1100 190 click 1");
+    desktop.titled("generation 1,103 ");
+    wait_for("a glider", || {
+        desktop.keys("ctrl+c");
+        desktop.clipboard().parse::<emberlife::Pattern>().ok().filter(|found| found.population() == 5)
+    });
+}
+
+#[test]
+fn a_search_opens_the_soup_of_a_find() {
+    let desktop = open("glider");
+    for place in ["224 19", "260 241"] {
+        desktop.xdo(&format!("mousemove {place} click 1"));
+        desktop.still();
+    }
+    desktop.answer("5");
+    wait_for("the haul", || {
+        desktop.xdo("mousemove 1208 64 click 1");
+        desktop.clipboard().contains(": 5 soups").then_some(())
+    });
+    desktop.xdo("mousemove 1100 220 click 1");
+    desktop.titled("Soup ");
+}
