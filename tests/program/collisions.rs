@@ -45,6 +45,7 @@ fn outputs_that_collide_are_refused_before_anything_is_written() {
         ("s.rle --palette colours.toml --stats here/colours.toml", "replace the palette"),
         ("s.rle --palette colours.toml --format rle -o colours.toml", "replace the palette"),
         ("glider -o new.rle --stats ./new.rle", "a file of its own"),
+        ("glider -o f%02d.png -o here/f07.png", "a frame of"),
         ("glider -o new.rle -o here/new.rle", "a file of its own"),
         ("glider -o new.rle -o ahead.rle", "a file of its own"),
         ("glider -o home/further.rle --stats home/../new.rle", "a file of its own"),

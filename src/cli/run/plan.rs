@@ -53,6 +53,16 @@ pub fn numbered(path: &Path, number: u64) -> Option<PathBuf> {
     Some(path.with_file_name(format!("{before}{number:0width$}{after}")))
 }
 
+/// Whether `path` is one of the frames of `sequence`.
+fn is_frame_of(sequence: &Path, path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let numbers =
+        name.split(|letter: char| !letter.is_ascii_digit()).filter_map(|digits| digits.parse().ok());
+    numbers
+        .filter_map(|number| numbered(sequence, number))
+        .any(|frame| Identity::of(&frame).is_same(&Identity::of(path)))
+}
+
 fn is_dash(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
@@ -89,6 +99,14 @@ impl Plan {
             if let Some((other, _)) = taken.iter().find(|(_, other)| other.is_same(&identity)) {
                 return Err(Error::invalid(format!(
                     "{name}: each output needs a file of its own, and {other} is the same file"
+                )));
+            }
+            let is_overwritten =
+                |(sequence, kind): &&(PathBuf, Kind)| *kind == Kind::Frames && is_frame_of(sequence, path);
+            if let Some((sequence, _)) = self.files.iter().find(is_overwritten) {
+                return Err(Error::invalid(format!(
+                    "{name}: each output needs a file of its own, and this is a frame of {}",
+                    sequence.display()
                 )));
             }
             taken.push((name, identity));
