@@ -45,6 +45,7 @@ impl Cells {
         }
     }
 
+    /// A tree is flattened first, as it is by [`Self::put_tile`].
     pub fn set(&mut self, p: Point, state: u8) {
         let ((column, row), tiles) = (p.in_tile(), self.tiles_mut());
         let tile = tiles.entry(p.tile()).or_default();

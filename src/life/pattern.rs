@@ -10,6 +10,9 @@ use super::tile::Tile;
 use super::tree::Blend;
 use crate::messages::error::{Error, Result};
 
+/// Setting a cell is far quicker in tiles than in a tree, but a large tree's tiles would not fit in memory.
+const MOST_TILES_FLATTENED: u64 = 4096;
+
 /// Cells, the rule and grid they live under, their generation, and the notes that came with them.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pattern {
@@ -55,8 +58,13 @@ impl Pattern {
     /// Gives a cell a state that the rule has, at a place that the grid has.
     pub fn set_cell(&mut self, x: i64, y: i64, state: u8) -> Result<()> {
         let cell = Point::new(x, y);
-        self.spec.check_fit(Some(Rect::spanning(cell, cell)), state)?;
-        self.cells.set(cell, state);
+        let rect = Rect::spanning(cell, cell);
+        self.spec.check_fit(Some(rect), state)?;
+        if self.cells.as_tree().is_some() && self.cells.tile_count() > MOST_TILES_FLATTENED {
+            self.cells = self.cells.without(rect)?.blended(&Cells::from_iter([(cell, state)]), Blend::Or)?;
+        } else {
+            self.cells.set(cell, state);
+        }
         Ok(())
     }
 
@@ -132,5 +140,23 @@ impl Pattern {
     /// `(x, y, state)` for each of those cells, in no promised order. State 1 is live.
     pub fn cells(&self) -> impl Iterator<Item = (i64, i64, u8)> {
         self.cells.iter().map(|(p, state)| (p.x, p.y, state))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn setting_cells_leaves_a_large_tree_a_tree() {
+        let row = (0..2 * MOST_TILES_FLATTENED as i64).map(|index| (index * TILE, 0, 1));
+        let mut flat = Pattern::from_cells("B2/S/C4".parse().unwrap(), Grid::default(), row).unwrap();
+        let mut tree = Pattern { cells: flat.cells.to_tree().unwrap().into(), ..flat.clone() };
+        for (x, y, state) in [(0, 0, 2), (0, 0, 1), (TILE, 0, 0), (5, 5, 0), (-1 << 40, 7, 3)] {
+            flat.set_cell(x, y, state).unwrap();
+            tree.set_cell(x, y, state).unwrap();
+            assert!(tree.cells.as_tree().is_some());
+            assert_eq!(tree, flat);
+        }
     }
 }

@@ -134,6 +134,6 @@ fn a_search_opens_the_soup_of_a_find() {
         desktop.xdo("mousemove 1208 64 click 1");
         desktop.clipboard().contains(": 5 soups").then_some(())
     });
-    desktop.xdo("mousemove 1100 220 click 1");
+    desktop.xdo("mousemove 1100 200 click 1");
     desktop.titled("Soup ");
 }
