@@ -106,14 +106,21 @@ fn a_selection_is_dragged_shift_draws_a_line_and_a_distant_drag_only_pans() {
     assert_eq!(shape(&desktop.copied()), shape(&"x = 5, y = 3\no$o2b2o$o2b2o!".parse().unwrap()));
 }
 
+/// Waits for the panel first, since a click where its Copy button will be would draw a cell.
+fn copy_findings(desktop: &Desktop, part: &str) {
+    wait_for("the panel", || (desktop.pixel(1277, 645) == desktop.pixel(2, 2)).then_some(()));
+    desktop.still();
+    wait_for(part, || {
+        desktop.xdo("mousemove 1208 64 click 1");
+        desktop.clipboard().contains(part).then_some(())
+    });
+}
+
 #[test]
 fn a_census_is_copied_and_a_click_finds_an_object() {
     let desktop = open("r-pentomino");
     desktop.keys("shift+c");
-    wait_for("the census", || {
-        desktop.xdo("mousemove 1208 64 click 1");
-        desktop.clipboard().contains("8  block").then_some(())
-    });
+    copy_findings(&desktop, "8  block");
     desktop.xdo("mousemove 1100 190 click 1");
     desktop.titled("generation 1,103 ");
     wait_for("a glider", || {
@@ -130,10 +137,7 @@ fn a_search_opens_the_soup_of_a_find() {
         desktop.still();
     }
     desktop.answer("5");
-    wait_for("the haul", || {
-        desktop.xdo("mousemove 1208 64 click 1");
-        desktop.clipboard().contains(": 5 soups").then_some(())
-    });
+    copy_findings(&desktop, ": 5 soups");
     desktop.xdo("mousemove 1100 200 click 1");
     desktop.titled("Soup ");
 }
