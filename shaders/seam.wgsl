@@ -13,6 +13,12 @@ struct Stretch {
     to: u32,
 }
 
+// Where one row's stretches are in `stretches`.
+struct Listed {
+    first: u32,
+    end: u32,
+}
+
 @group(0) @binding(3) var<storage, read> row_starts: array<u32>;
 @group(0) @binding(4) var<storage, read_write> list: array<u32>;
 @group(0) @binding(5) var source: texture_2d<u32>;
@@ -39,15 +45,14 @@ fn moved(row: Row, by: i32) -> Row {
 }
 
 // Every invocation of the workgroup must call this.
-fn is_awake(job: u32, slot: u32, block_row: u32) -> bool {
+fn is_awake(listed: Listed, slot: u32, block_row: u32) -> bool {
     if block_row == 0u {
         atomicStore(&disturbed, this_pass.wake_all);
         draining = this_pass.aged == 1u && status[slot].undrained > 0u;
     }
     workgroupBarrier();
-    let index = job * (TILE + 2u * HALO) + block_row;
     var changes = 0u;
-    for (var i = row_starts[index]; i < row_starts[index + 1u]; i++) {
+    for (var i = listed.first; i < listed.end; i++) {
         changes |= atomicLoad(&status[stretches[i].slot].changes[1u - this_pass.side]);
     }
     if changes != 0u {
@@ -64,7 +69,11 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) bl
         return;
     }
     let slot = list[job] & ~ASLEEP;
-    let awake = is_awake(job, slot, block_row);
+    // Read before the loops. Read in a loop's condition, Mesa's software GL driver reuses the value after
+    // the loop, where it is 0 for the rows that finished early.
+    let index = job * (TILE + 2u * HALO) + block_row;
+    let listed = Listed(row_starts[index], row_starts[index + 1u]);
+    let awake = is_awake(listed, slot, block_row);
     if block_row == 0u {
         list[job] = slot | select(ASLEEP, 0u, awake);
         if awake {
@@ -77,10 +86,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) bl
 
     let y = block_row - HALO;
     let first_slot = job * 6u + select(3u, 0u, y < TILE);
-    let index = job * (TILE + 2u * HALO) + block_row;
     for (var plane = 0u; plane < PLANES; plane++) {
         var window = Row();
-        for (var i = row_starts[index]; i < row_starts[index + 1u]; i++) {
+        for (var i = listed.first; i < listed.end; i++) {
             let stretch = stretches[i];
             let column = (stretch.row_column_len >> 8u) & 0xffu;
             let wanted = packed(cells_between(column, column + (stretch.row_column_len >> 16u)));
