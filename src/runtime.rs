@@ -80,7 +80,7 @@ impl Runtime {
 
     /// What kind of pattern this is, as far as `max` generations show.
     pub fn identify(&self, pattern: &Pattern, max: u64) -> Result<Identity> {
-        identify(&self.config()?, pattern, Some(max), |_| Ok(()))
+        identify(&self.config()?, pattern, max, |_| Ok(()))
     }
 
     /// Runs a pattern until it settles, or for `max` generations, and counts its objects.

@@ -6,9 +6,10 @@ use std::fmt;
 use serde::Serialize;
 
 use super::apgcode::{PATHOLOGICAL, common_name};
+use super::judgement::Ending;
 use super::objects::sort_out;
 use super::orbit::Lab;
-use super::settling::{Ending, Settling, check_fitness};
+use super::settling::{OnGrowth, Settling, check_fitness};
 use crate::engine::EngineConfig;
 use crate::engine::specimen::Specimen;
 use crate::life::{Pattern, Rect, Shape};
@@ -22,6 +23,8 @@ pub struct Census {
     /// The first generation from which only periodic objects and escaping ships remain, or `None` if the pattern
     /// reached the limit or exploded first. The objects are then those that could be told in its last generation.
     pub settled: Option<u64>,
+    /// Why it has not settled, if it has not.
+    pub reason: Option<String>,
     /// The number of cells at that generation.
     pub population: u64,
     /// The commonest comes first.
@@ -48,7 +51,8 @@ pub struct Object {
 }
 
 impl Census {
-    pub(super) fn of(Ending { settled, world, groups, others }: &Ending) -> Self {
+    pub(super) fn of(ending: &Ending) -> Self {
+        let Ending { world, groups, others, .. } = ending;
         let mut kinds: BTreeMap<&str, Object> = BTreeMap::new();
         let parts = groups.iter().flat_map(|group| {
             let (phase, by) = group.at(world.generation);
@@ -69,14 +73,22 @@ impl Census {
         }
         let mut objects = Vec::from_iter(kinds.into_values());
         objects.sort_by_key(|object| std::cmp::Reverse(object.count));
-        Self { settled: *settled, population: world.population(), objects, generation: world.generation }
+        Self {
+            settled: ending.settled(),
+            reason: ending.reason(),
+            population: world.population(),
+            objects,
+            generation: world.generation,
+        }
     }
 
     pub(crate) fn headline(&self) -> String {
         let (generation, population) = (grouped(self.generation), grouped(self.population));
-        match self.settled {
-            Some(_) => format!("Settles at generation {generation}, population {population}"),
-            None => format!("Not settled at generation {generation}, population {population}"),
+        match &self.reason {
+            None => format!("Settles at generation {generation}, population {population}"),
+            Some(reason) => {
+                format!("Not settled at generation {generation}, population {population}: {reason}")
+            }
         }
     }
 }
@@ -100,7 +112,8 @@ pub fn settle(
 ) -> Result<Ending> {
     let pattern = &*pattern.bare();
     check_fitness(config, pattern, max)?;
-    Settling::new(Specimen::of(pattern), max).finish(&mut Lab::new(config, pattern.spec.rule), between)
+    Settling::new(Specimen::of(pattern), max, OnGrowth::RunOn)
+        .finish(&mut Lab::new(config, pattern.spec.rule), between)
 }
 
 /// As [`settle`].
@@ -111,7 +124,7 @@ pub fn census(
     between: impl FnMut(u64) -> Result<()>,
 ) -> Result<Census> {
     let mut ending = settle(config, pattern, max, between)?;
-    if ending.settled.is_none() {
+    if ending.settled().is_none() {
         (ending.groups, _) = sort_out(
             &mut Lab::new(config, ending.world.spec.rule),
             &ending.world.shape(),

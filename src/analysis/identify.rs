@@ -2,30 +2,28 @@
 
 use std::fmt;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::apgcode::common_name;
-use super::growth::steady_growth;
-use super::orbit::{Lab, Orbit};
+use super::judgement::{Ending, GivenUp, Growth, Judgement, Repeat};
+use super::objects::{Group, greatest_common_divisor};
+use super::orbit::Lab;
 use super::repeats::{Fate, fate};
-use super::settling::{DEFAULT_MAX, Ending, ROUND, Settling, check_fitness, unwrapped};
+use super::settling::{DEFAULT_MAX, OnGrowth, Settling, check_fitness};
 use crate::engine::EngineConfig;
 use crate::engine::specimen::Specimen;
 use crate::life::{Pattern, Point, Shape};
 use crate::messages::error::Result;
 
-/// The most cells in a pattern that is taken apart.
-const SMALL_PATTERN: u64 = 100_000;
-/// The default limit where each generation is looked at.
+/// A pattern of more cells than this is often one great ship, which is quicker to follow whole than to take
+/// apart. It is first followed whole for so many generations.
+const LARGE_PATTERN: u64 = 100_000;
+const LARGE_PATTERN_TRIAL: u64 = 256;
+/// The default limit for a pattern that cannot be taken apart, so that each generation is looked at.
 const STEPWISE_MAX: u64 = 10_000;
-/// With no limit given, a pattern is followed past that only until it has taken this effort, about half a second's.
-const MOST_EFFORT: u64 = 4_000_000;
-/// The rounds after which steady growth is looked for, and the most generations that each look follows.
-const GROWTH_LOOKS: [u64; 4] = [2, 8, 32, 128];
-const LONGEST_WINDOW: u64 = 2400;
-/// The cells a generation that a puffer may leave without being taken for an explosion.
-const PUFFER_GROWTH: u64 = 8;
+/// The most cells, over all the phases of a period, for which figures such as the heat are given.
+const MOST_MEASURED: u64 = 1 << 23;
 
 /// What a pattern does in the long run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -80,18 +78,15 @@ pub struct Identity {
     pub min_population: Option<u64>,
     /// The most cells in any phase.
     pub max_population: Option<u64>,
-    /// The generations that were looked at, if the kind is unknown.
-    #[serde(skip)]
-    pub(crate) tried: u64,
-}
-
-fn gcd(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { gcd(b, a % b) }
+    /// Whether the kind and the period are certain to hold for ever.
+    pub proved: bool,
+    /// Why they are not, if they are not.
+    pub reason: Option<String>,
 }
 
 fn speed(shift: Point, period: u64) -> Option<String> {
     let (dx, dy) = (shift.x.unsigned_abs(), shift.y.unsigned_abs());
-    let common = gcd(gcd(dx, dy), period);
+    let common = greatest_common_divisor(greatest_common_divisor(dx, dy), period);
     let (long, short, period) = (dx.max(dy) / common, dx.min(dy) / common, period / common);
     let cells = if long == 1 { String::new() } else { long.to_string() };
     let time = if period == 1 { String::new() } else { format!("/{period}") };
@@ -104,43 +99,54 @@ fn speed(shift: Point, period: u64) -> Option<String> {
 }
 
 impl Identity {
-    fn periodic(kind: Kind, period: u64, shift: Point) -> Self {
+    fn proved(kind: Kind, generation: u64) -> Self {
+        Self { kind, generation: Some(generation), proved: true, ..Self::default() }
+    }
+
+    fn with_repeat(self, Repeat { period, shift }: Repeat) -> Self {
         Self {
-            kind,
             period: Some(period),
             dx: Some(shift.x),
             dy: Some(shift.y),
             speed: speed(shift, period),
-            ..Self::default()
+            ..self
         }
+    }
+
+    fn of_growth(growth: Growth) -> Self {
+        let kind = if growth.is_gun() { Kind::Gun } else { Kind::Puffer };
+        let identity = Self { kind, proved: growth.is_proved, reason: growth.doubt(), ..Self::default() };
+        identity.with_repeat(growth.engine)
     }
 
     fn of_fate(fate: Fate) -> Self {
         match fate {
-            Fate::Dies { generation } => {
-                Self { kind: Kind::Dies, generation: Some(generation), ..Self::default() }
-            }
-            Fate::Repeats { generation, period, shift } => {
-                let kind = match period {
-                    _ if shift != Point::default() => Kind::Spaceship,
+            Fate::Dies { generation } => Self::proved(Kind::Dies, generation),
+            Fate::Repeats { generation, repeat } => {
+                let kind = match repeat.period {
+                    _ if repeat.shift != Point::default() => Kind::Spaceship,
                     1 => Kind::StillLife,
                     _ => Kind::Oscillator,
                 };
-                Self { generation: Some(generation), ..Self::periodic(kind, period, shift) }
+                Self::proved(kind, generation).with_repeat(repeat)
             }
+            Fate::Unknown(given_up) => Self { reason: Some(given_up.to_string()), ..Self::default() },
         }
     }
 
-    /// Adds the figures of one period, if these cells have that period alone on the plane.
-    fn measure(&mut self, lab: &mut Lab, cells: &Shape, generation: u64) -> Result<()> {
-        let Some(period) = self.period else { return Ok(()) };
-        let Some(orbit) = lab.orbit(cells, generation, period)?.filter(|orbit| orbit.period() == period)
-        else {
+    /// Adds the figures of groups that repeat together on the plane.
+    fn measure(&mut self, lab: &mut Lab, groups: &[Group], generation: u64, repeat: Repeat) -> Result<()> {
+        let cells: Shape = groups.iter().flat_map(|group| group.cells(generation)).collect();
+        let is_too_long = repeat.period.saturating_mul(cells.len() as u64) > 2 * MOST_MEASURED;
+        if is_too_long {
+            return Ok(());
+        }
+        let Some(phases) = lab.phases(&cells, generation, repeat.period, MOST_MEASURED)? else {
             return Ok(());
         };
-        let Orbit { phases, shift, envelope, .. } = &orbit;
-        let (mut changes, mut rotor) = (0, FxHashMap::default());
-        let again = phases[0].moved(*shift);
+        let mut changes = 0;
+        let mut rotor = FxHashMap::default();
+        let again = phases[0].moved(repeat.shift);
         for (phase, (before, after)) in phases.iter().zip(phases[1..].iter().chain([&again])).enumerate() {
             let gone = before.iter().filter(|cell| after.binary_search(cell).is_err());
             for cell in gone.chain(after.iter().filter(|cell| before.binary_search(cell).is_err())) {
@@ -148,48 +154,56 @@ impl Identity {
                 changes += u64::from(rotor.insert(cell.at(), phase) != Some(phase));
             }
         }
-        let code = lab.coder.code(phases, generation, orbit.moves());
+        let moves = repeat.shift != Point::default();
+        let envelope =
+            FxHashSet::from_iter(phases.iter().flat_map(|phase| phase.iter().map(|cell| cell.at())));
+        let code = lab.coder.code(&phases, generation, moves);
         let populations = phases.iter().map(|phase| phase.len() as u64);
-        (self.min_population, self.max_population) = (populations.clone().min(), populations.max());
-        self.heat = Some(changes as f64 / period as f64);
-        self.volatility = Some(if orbit.moves() { 1.0 } else { rotor.len() as f64 / envelope.len() as f64 });
-        (self.name, self.apgcode) = (common_name(&code), Some(code));
+        self.min_population = populations.clone().min();
+        self.max_population = populations.max();
+        self.heat = Some(changes as f64 / repeat.period as f64);
+        self.volatility = Some(if moves { 1.0 } else { rotor.len() as f64 / envelope.len() as f64 });
+        self.name = common_name(&code);
+        self.apgcode = Some(code);
         Ok(())
     }
 
-    /// A repeat counts only if it has come round by generation `last`.
-    fn of_ending(
-        lab: &mut Lab,
-        Ending { settled, world, groups, .. }: Ending,
-        first: u64,
-        last: u64,
-    ) -> Result<Self> {
-        let Some(generation) = settled else {
-            return Ok(Self { tried: world.generation - first, ..Self::default() });
+    fn of_ending(lab: &mut Lab, Ending { judgement, world, groups, others }: Ending) -> Result<Self> {
+        let generation = world.generation;
+        let of_groups = Group::common_repeat(&groups).filter(|_| others.is_empty());
+        let repeat = match (judgement, of_groups) {
+            (Judgement::Grows(growth), _) => return Ok(Self::of_growth(growth)),
+            (Judgement::Unknown(given_up), _) => return Ok(Self::of_fate(Fate::Unknown(given_up))),
+            _ if world.population() == 0 => return Ok(Self::of_fate(Fate::Dies { generation })),
+            // Oscillators that swap phases across a torus only look as if they had moved.
+            (Judgement::Repeats(whole), Some(resting))
+                if whole.shift != Point::default() && resting.shift == Point::default() =>
+            {
+                resting
+            }
+            (Judgement::Repeats(whole), _) => whole,
+            (Judgement::Objects, Some(repeat)) => repeat,
+            (Judgement::Objects, None) if Group::have_one_velocity(&groups) => {
+                // The objects repeat together, but only after more generations than can be counted.
+                let kind = if groups[0].orbit.moves() { Kind::Spaceship } else { Kind::Oscillator };
+                return Ok(Self::proved(kind, generation));
+            }
+            (Judgement::Objects, None) => return Ok(Self::proved(Kind::Settles, generation)),
         };
-        let Some(one) = groups.first() else { return Ok(Self::of_fate(Fate::Dies { generation })) };
-        let common = |all: u64, own: u64| all.checked_mul(own / gcd(all, own));
-        let period = groups.iter().map(|group| group.orbit.period()).try_fold(1, common);
-        let Some(period) = period.filter(|_| groups.iter().all(|group| group.velocity() == one.velocity()))
-        else {
-            return Ok(Self { kind: Kind::Settles, generation: Some(generation), ..Self::default() });
-        };
-        if generation.saturating_add(period) > last {
-            return Ok(Self { tried: last - first, ..Self::default() });
+        let mut identity = Self::of_fate(Fate::Repeats { generation, repeat });
+        if let Some(on_plane) = of_groups.filter(|on_plane| on_plane.period == repeat.period) {
+            identity.measure(lab, &groups, generation, on_plane)?;
         }
-        let laps = (period / one.orbit.period()) as i64;
-        let shift = Point::new(laps * one.orbit.shift.x, laps * one.orbit.shift.y);
-        let mut identity = Self::of_fate(Fate::Repeats { generation, period, shift });
-        identity.measure(lab, &world.shape(), generation)?;
         Ok(identity)
     }
 
     /// One line on what it does.
     pub(crate) fn headline(&self) -> String {
-        let (period, generation) = (self.period.unwrap_or(0), self.generation.unwrap_or(0));
+        let period = self.period.map_or("above 2^64".into(), |period| period.to_string());
+        let generation = self.generation.unwrap_or(0);
         let moving = format!("moving ({}, {})", self.dx.unwrap_or(0), self.dy.unwrap_or(0));
         let since = if generation > 0 { format!(", from generation {generation}") } else { String::new() };
-        match self.kind {
+        let finding = match self.kind {
             Kind::StillLife => format!("still life{since}"),
             Kind::Oscillator => format!("oscillator, period {period}{since}"),
             Kind::Spaceship => format!("spaceship, period {period}, {moving}{since}"),
@@ -197,9 +211,12 @@ impl Identity {
             Kind::Puffer => format!("puffer, period {period}, {moving}"),
             Kind::Settles => format!("settles at generation {generation}, with ships escaping"),
             Kind::Dies => format!("dies at generation {generation}"),
-            Kind::Unknown => {
-                format!("unknown: it neither repeats nor dies within {} generations", self.tried)
-            }
+            Kind::Unknown => "unknown".into(),
+        };
+        match &self.reason {
+            Some(reason) if self.kind == Kind::Unknown => format!("{finding}: {reason}"),
+            Some(reason) => format!("{finding}, not proved: {reason}"),
+            None => finding,
         }
     }
 
@@ -230,68 +247,37 @@ impl fmt::Display for Identity {
     }
 }
 
-fn is_small(pattern: &Pattern) -> bool {
-    pattern.population() <= SMALL_PATTERN
-}
-
 /// The generations that [`identify`] looks at, unless the user says otherwise.
-pub fn default_max(pattern: &Pattern) -> u64 {
-    let pattern = &*pattern.bare();
-    if pattern.spec.grid.is_plane() && is_small(pattern) && pattern.spec.rule.table().is_some() {
-        DEFAULT_MAX
-    } else {
-        STEPWISE_MAX
-    }
+pub fn default_max(config: &EngineConfig, pattern: &Pattern) -> u64 {
+    if check_fitness(config, &pattern.bare(), 0).is_ok() { DEFAULT_MAX } else { STEPWISE_MAX }
 }
 
-/// Runs for up to `asked` generations, or else [`default_max`]. `between` hears how many have passed, and may stop it.
+/// Runs for up to `max` generations. `between` hears how many have passed, and may stop it.
 pub fn identify(
     config: &EngineConfig,
     pattern: &Pattern,
-    asked: Option<u64>,
+    max: u64,
     mut between: impl FnMut(u64) -> Result<()>,
 ) -> Result<Identity> {
     let pattern = &*pattern.bare();
-    let max = asked.unwrap_or(default_max(pattern));
     let lab = &mut Lab::new(config, pattern.spec.rule);
-    if !pattern.spec.grid.is_plane() || !is_small(pattern) || check_fitness(config, pattern, max).is_err() {
-        let Some((fate, cells)) = fate(&mut lab.stepper, pattern, max, between)? else {
-            return Ok(Identity { tried: max, ..Identity::default() });
-        };
-        let mut identity = Identity::of_fate(fate);
-        if let Fate::Repeats { generation, period, .. } = fate
-            && cells.population() <= SMALL_PATTERN
-            && pattern.spec.rule.table().is_some()
-        {
-            let parity = (generation % 2 + period % 2) % 2;
-            let world = Specimen::new(pattern.spec, parity, &Shape::of(&cells));
-            let cells = unwrapped(lab, &world, period)?;
-            identity.measure(lab, &cells, parity)?;
-        }
-        return Ok(identity);
+    let config = &lab.stepper.config.clone();
+    if check_fitness(config, pattern, max).is_err() {
+        return fate(config, pattern, max, between).map(Identity::of_fate);
     }
-
-    let mut settling = Settling::new(Specimen::of(pattern), max);
-    settling.allowed_growth = PUFFER_GROWTH;
-    loop {
-        between(settling.passed())?;
-        if asked.is_none() && settling.passed() >= STEPWISE_MAX && lab.stepper.effort > MOST_EFFORT {
-            settling.give_up();
+    if pattern.population() > LARGE_PATTERN && pattern.spec.grid.is_plane() {
+        let trial = fate(config, pattern, max.min(LARGE_PATTERN_TRIAL), |_| between(0))?;
+        if !matches!(trial, Fate::Unknown(_)) {
+            return Ok(Identity::of_fate(trial));
         }
-        if let Some(ending) = settling.look(lab)? {
-            return Identity::of_ending(lab, ending, pattern.generation, pattern.generation + max);
-        }
-        let passed = settling.passed();
-        if GROWTH_LOOKS.contains(&(passed / ROUND))
-            && let Some((period, shift)) =
-                steady_growth(lab, &settling.world, passed.min(LONGEST_WINDOW).min(max - passed))?
-        {
-            return Ok(Identity::periodic(
-                if shift == Point::default() { Kind::Gun } else { Kind::Puffer },
-                period,
-                shift,
-            ));
-        }
-        settling.advance(lab)?;
     }
+    let ending = Settling::new(Specimen::of(pattern), max, OnGrowth::Stop).finish(lab, &mut between)?;
+    if let Judgement::Unknown(GivenUp::TooLarge { period }) = ending.judgement {
+        // The object may be the whole pattern, whose phases need not be kept.
+        let limit = ending.world.generation - pattern.generation + period;
+        if let whole @ Fate::Repeats { .. } = fate(config, pattern, limit, between)? {
+            return Ok(Identity::of_fate(whole));
+        }
+    }
+    Identity::of_ending(lab, ending)
 }

@@ -1,11 +1,18 @@
 //! Questions about how a pattern behaves.
 
+mod allowance;
 pub mod apgcode;
 pub mod body;
+mod bounded;
 pub mod census;
+mod courses;
+mod explosion;
 mod growth;
+mod growth_proof;
 pub mod identify;
+mod judgement;
 pub mod loops;
+mod machines;
 mod objects;
 mod orbit;
 mod repeats;

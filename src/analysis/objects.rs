@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use super::courses::{Course, Traffic};
+use super::judgement::Repeat;
 use super::orbit::{Lab, Orbit};
-use super::sets::{REACH, Sets};
+use super::sets::Sets;
 use crate::life::{Cell, Point, Rect, Shape};
 use crate::messages::error::Result;
 
 /// A cluster that does not repeat may be a piece of something that does, such as half a pentadecathlon. It is tried
-/// together with so many of its neighbours, from at most so far off.
+/// together with so many of its neighbours, from at most so far off. Anything larger is left to the thorough look.
 const MOST_PIECES: usize = 12;
 const FURTHEST_PIECE: i64 = 24;
 
@@ -42,40 +44,90 @@ impl Group {
         self.orbit.reach.offset(self.origin.x, self.origin.y)
     }
 
-    /// Cells a generation. Equal fractions give equal numbers.
-    pub fn velocity(&self) -> [f64; 2] {
-        [self.orbit.shift.x, self.orbit.shift.y].map(|cells| cells as f64 / self.orbit.period() as f64)
+    /// A box that holds it from the generation at which it was found.
+    pub fn course(&self) -> Course {
+        Course { rect: self.reach(), shift: self.orbit.shift, period: self.orbit.period() }
     }
 
-    /// False only if the two will never come within reach of each other.
-    fn may_meet(&self, other: &Group) -> bool {
-        let (own, theirs) = (self.reach().grown(REACH), other.reach());
-        let gaps = [
-            [theirs.min.x - own.max.x, theirs.max.x - own.min.x],
-            [theirs.min.y - own.max.y, theirs.max.y - own.min.y],
-        ];
-        let (mut first, mut last) = (0.0, f64::INFINITY);
-        for (axis, [near, far]) in gaps.into_iter().enumerate() {
-            let speed = self.velocity()[axis] - other.velocity()[axis];
-            if speed != 0.0 {
-                let times = [near as f64 / speed, far as f64 / speed];
-                (first, last) = (times[0].min(times[1]).max(first), times[0].max(times[1]).min(last));
-            } else if near > 0 || far < 0 {
-                return false;
-            }
-        }
-        first <= last
+    /// A box that holds it from any other generation.
+    pub fn course_at(&self, generation: u64) -> Course {
+        let (_, by) = self.at(generation);
+        let shift = self.orbit.shift;
+        let lap_start = self.orbit.reach.offset(by.x, by.y);
+        Course { rect: lap_start.union(lap_start.offset(shift.x, shift.y)), ..self.course() }
     }
+
+    /// The same object, if it had come `generations` later and been moved.
+    pub fn delayed(&self, generations: u64, by: Point) -> Self {
+        Self {
+            orbit: self.orbit.clone(),
+            origin: self.origin.offset(by.x, by.y),
+            generation: self.generation.wrapping_add(generations),
+        }
+    }
+
+    /// Whether there are groups, and they all rest or all fly together.
+    pub fn have_one_velocity(groups: &[Group]) -> bool {
+        let velocity = |group: &Group| group.course().velocity();
+        groups.first().is_some_and(|first| groups.iter().all(|group| velocity(group) == velocity(first)))
+    }
+
+    /// How the groups repeat as a whole, if they have one velocity and a period that can be counted.
+    pub fn common_repeat(groups: &[Group]) -> Option<Repeat> {
+        let first = &groups.first().filter(|_| Self::have_one_velocity(groups))?.orbit;
+        let period = groups.iter().map(|group| group.orbit.period()).try_fold(1, least_common_multiple)?;
+        let laps = i128::from(period / first.period());
+        let along = |cells: i64| i64::try_from(laps * i128::from(cells)).ok();
+        Some(Repeat { period, shift: Point::new(along(first.shift.x)?, along(first.shift.y)?) })
+    }
+}
+
+pub fn greatest_common_divisor(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
+}
+
+pub fn least_common_multiple(a: u64, b: u64) -> Option<u64> {
+    a.checked_mul(b / greatest_common_divisor(a, b))
+}
+
+fn ships(groups: &[Group]) -> impl Iterator<Item = (usize, Course)> {
+    let ships = groups.iter().enumerate().filter(|(_, group)| group.orbit.moves());
+    ships.map(|(index, ship)| (index, ship.course()))
 }
 
 /// Whether every ship is clear of everything else for ever.
 pub fn ships_escape(groups: &[Group]) -> bool {
-    let mut ships = groups.iter().filter(|group| group.orbit.moves());
-    ships.all(|ship| groups.iter().all(|other| std::ptr::eq(ship, other) || !ship.may_meet(other)))
+    if ships(groups).next().is_none() {
+        return true;
+    }
+    let traffic = Traffic::new(groups.iter().map(Group::course).enumerate());
+    ships(groups).all(|(index, course)| !traffic.meets_another(&course, index))
+}
+
+/// Joins groups that come close in some phase, and ships that fly side by side.
+fn neighbours(groups: &[Group]) -> Sets {
+    let mut sets = Sets::new(groups.len());
+    let mut used = Vec::new();
+    for (index, group) in groups.iter().enumerate() {
+        let Point { x, y } = group.origin;
+        used.extend(group.orbit.envelope.iter().map(|cell| (cell.offset(x, y), index)));
+    }
+    sets.join_near(used.into_iter());
+    let traffic = Traffic::new(ships(groups));
+    for (index, course) in ships(groups) {
+        traffic.for_each_companion(&course, |other| sets.join(index, other));
+    }
+    sets
+}
+
+/// Whether no two of the groups will ever come within reach of each other.
+pub fn are_independent(groups: &[Group]) -> bool {
+    let mut sets = neighbours(groups);
+    (0..groups.len()).all(|index| sets.root(index) == index) && ships_escape(groups)
 }
 
 /// The sets of cells that could affect each other in the next generation.
-fn clusters(cells: &Shape) -> Vec<Shape> {
+pub fn clusters(cells: &Shape) -> Vec<Shape> {
     let mut sets = Sets::new(cells.len());
     sets.join_near(cells.iter().enumerate().map(|(index, cell)| (cell.at(), index)));
     sets.gather(cells.iter().copied()).into_iter().map(Shape::from_iter).collect()
@@ -137,24 +189,8 @@ pub fn take_apart(lab: &mut Lab, cells: &Shape, generation: u64) -> Result<Optio
             waiting.push(cluster.iter().chain(neighbour.iter()).copied().collect());
         }
 
-        // Groups that come close in some phase, and ships that fly side by side, must be tried together.
-        let mut sets = Sets::new(groups.len());
-        let mut used = Vec::new();
-        for (index, group) in groups.iter().enumerate() {
-            used.extend(
-                group.orbit.envelope.iter().map(|cell| (cell.offset(group.origin.x, group.origin.y), index)),
-            );
-        }
-        sets.join_near(used.into_iter());
-        let ships = Vec::from_iter(groups.iter().enumerate().filter(|group| group.1.orbit.moves()));
-        for (place, &(index, ship)) in ships.iter().enumerate() {
-            for &(other, _) in ships[..place]
-                .iter()
-                .filter(|other| other.1.velocity() == ship.velocity() && ship.may_meet(other.1))
-            {
-                sets.join(index, other);
-            }
-        }
+        // Neighbours must be tried together.
+        let mut sets = neighbours(&groups);
         for set in sets.gather(std::mem::take(&mut groups)) {
             match set.len() {
                 1 => groups.extend(set),

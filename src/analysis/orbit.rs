@@ -1,22 +1,37 @@
 //! Cells that come back alone on the plane, and the laboratory that finds and remembers them.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::allowance::Allowance;
 use super::apgcode::Coder;
+use super::judgement::Repeat;
 use super::separation::separate;
 use crate::engine::EngineConfig;
 use crate::engine::specimen::{Specimen, Stepper};
 use crate::life::{Point, Rect, Rule, Shape};
 use crate::messages::error::Result;
 
-/// The longest period that is looked for in each cluster of a world.
-const LONGEST_CLUSTER_PERIOD: u64 = 128;
-/// The most cells, over all its phases, that an orbit may have.
-const MOST_CELLS: u64 = 1 << 23;
+/// The quick look follows each cluster for this many generations, and longer periods are left to the thorough one.
+const SHORT_PERIOD: u64 = 128;
+/// The most cells, over all its phases, that the quick look follows in one cluster.
+const QUICK_CELLS: u64 = 1 << 20;
+/// About the bytes that each cell takes while a world or an orbit is taken apart.
+pub const BYTES_A_CELL: u64 = 200;
 /// What is remembered is forgotten once it has so many cells, so that a search's memory stays level.
 const MOST_REMEMBERED: usize = 1 << 19;
+
+/// What a thorough look came to.
+pub enum Sought<T> {
+    Found(T),
+    Missing,
+    /// Something repeats, but its phases do not fit in the memory budget.
+    TooLarge {
+        period: u64,
+    },
+}
 
 /// One of the objects in an orbit.
 pub struct Part {
@@ -75,7 +90,10 @@ impl Lab {
         if let Some(known) = self.known.get(&key) {
             return Ok(known.clone());
         }
-        let orbit = self.orbit(&key.0, generation, LONGEST_CLUSTER_PERIOD)?.map(Arc::new);
+        let orbit = match self.short_repeat(&key.0, generation)? {
+            Some(repeat) => self.orbit(&key.0, generation, repeat)?.map(Arc::new),
+            None => None,
+        };
         if self.remembered > MOST_REMEMBERED {
             (self.known, self.remembered) = Default::default();
         }
@@ -84,15 +102,19 @@ impl Lab {
         Ok(orbit)
     }
 
-    fn period(&mut self, cells: &Shape, generation: u64, longest: u64) -> Result<Option<(u64, Point)>> {
-        let mut specimen = Specimen::on_plane(self.stepper.rule, generation % 2, cells);
-        for period in 1..=longest.min(MOST_CELLS / cells.len().max(1) as u64) {
+    fn alone(&self, cells: &Shape, generation: u64) -> Specimen {
+        Specimen::on_plane(self.stepper.rule, generation % 2, cells)
+    }
+
+    fn short_repeat(&mut self, cells: &Shape, generation: u64) -> Result<Option<Repeat>> {
+        let mut specimen = self.alone(cells, generation);
+        for period in 1..=SHORT_PERIOD.min(QUICK_CELLS / cells.len().max(1) as u64).max(2) {
             specimen.advance(&mut self.stepper, 1)?;
             if specimen.population() == cells.len() as u64
                 && self.may_repeat_after(period)
                 && let Some(shift) = cells.displacement(&specimen.shape())
             {
-                return Ok(Some((period, shift)));
+                return Ok(Some(Repeat { period, shift }));
             }
             // It has become something else, or is exploding.
             if specimen.is_asleep() || specimen.population() > 1000 + 20 * cells.len() as u64 {
@@ -102,19 +124,91 @@ impl Lab {
         Ok(None)
     }
 
-    pub fn orbit(&mut self, cells: &Shape, generation: u64, longest: u64) -> Result<Option<Orbit>> {
-        let Some((period, shift)) = self.period(cells, generation, longest)? else { return Ok(None) };
-        let (mut specimen, mut phases) =
-            (Specimen::on_plane(self.stepper.rule, generation % 2, cells), Vec::new());
+    /// Finds a period of any length that the allowance covers. The first [`SHORT_PERIOD`] phases are kept as
+    /// hashes, and the cells are then advanced by that many at a time until they land on one of them.
+    fn long_repeat(
+        &mut self,
+        cells: &Shape,
+        generation: u64,
+        allowance: &mut Allowance,
+    ) -> Result<Option<Repeat>> {
+        let hasher = BuildHasherDefault::<DefaultHasher>::default();
+        let hash = |specimen: &Specimen| hasher.hash_one(specimen.shape().anchored().0);
+        let mut specimen = self.alone(cells, generation);
+        let mut phases = FxHashMap::default();
+        let mut populations = FxHashSet::default();
+        let mut passed = 0;
+        while passed < allowance.generations + SHORT_PERIOD && specimen.population() <= allowance.most_cells {
+            (allowance.check)()?;
+            if self.may_repeat_after(passed) {
+                if populations.contains(&specimen.population())
+                    && let Some(&phase) = phases.get(&hash(&specimen))
+                {
+                    // The cells may have become something periodic without being so from the start.
+                    let period = passed - phase;
+                    let later = self.alone(cells, generation).advanced(&mut self.stepper, period)?;
+                    return Ok(cells.displacement(&later.shape()).map(|shift| Repeat { period, shift }));
+                }
+                if passed < SHORT_PERIOD {
+                    phases.insert(hash(&specimen), passed);
+                    populations.insert(specimen.population());
+                }
+            }
+            let stride = if passed < SHORT_PERIOD { 1 } else { SHORT_PERIOD };
+            specimen.advance(&mut self.stepper, stride)?;
+            passed += stride;
+        }
+        Ok(None)
+    }
+
+    /// The orbit of some cells, if they repeat within the allowance.
+    pub fn long_orbit(
+        &mut self,
+        cells: &Shape,
+        generation: u64,
+        allowance: &mut Allowance,
+    ) -> Result<Sought<Orbit>> {
+        let Some(repeat) = self.long_repeat(cells, generation, allowance)? else {
+            return Ok(Sought::Missing);
+        };
+        let most_cells = self.stepper.config.budget / BYTES_A_CELL;
+        let Some(phases) = self.phases(cells, generation, repeat.period, most_cells)? else {
+            return Ok(Sought::TooLarge { period: repeat.period });
+        };
+        Ok(self.orbit_of(phases, generation, repeat.shift).map_or(Sought::Missing, Sought::Found))
+    }
+
+    /// The cells in each generation of a period, unless they come to more than `most_cells`.
+    pub fn phases(
+        &mut self,
+        cells: &Shape,
+        generation: u64,
+        period: u64,
+        most_cells: u64,
+    ) -> Result<Option<Vec<Shape>>> {
+        let mut specimen = self.alone(cells, generation);
+        let mut phases = Vec::new();
+        let mut count = 0;
         for _ in 0..period {
+            count += specimen.population().max(1);
+            if count > most_cells {
+                return Ok(None);
+            }
             phases.push(specimen.shape());
             specimen.advance(&mut self.stepper, 1)?;
         }
+        Ok(Some(phases))
+    }
+
+    fn orbit(&mut self, cells: &Shape, generation: u64, repeat: Repeat) -> Result<Option<Orbit>> {
+        let phases = self.phases(cells, generation, repeat.period, u64::MAX)?;
+        Ok(phases.and_then(|phases| self.orbit_of(phases, generation, repeat.shift)))
+    }
+
+    fn orbit_of(&self, phases: Vec<Shape>, generation: u64, shift: Point) -> Option<Orbit> {
         let envelope: FxHashSet<_> =
             phases.iter().flat_map(|phase| phase.iter().map(|cell| cell.at())).collect();
-        let Some(bounds) = phases.iter().filter_map(Shape::bounds).reduce(Rect::union) else {
-            return Ok(None);
-        };
+        let bounds = phases.iter().filter_map(Shape::bounds).reduce(Rect::union)?;
         let part = |phases: Vec<Shape>| {
             let is_period = |&own: &usize| {
                 self.may_repeat_after(own as u64)
@@ -130,6 +224,6 @@ impl Lab {
         };
         let parts = separate(self.stepper.rule, &phases, generation, shift).into_iter().map(part).collect();
         let reach = bounds.union(bounds.offset(-shift.x, -shift.y));
-        Ok(Some(Orbit { phases, shift, envelope: envelope.into_iter().collect(), reach, parts }))
+        Some(Orbit { phases, shift, envelope: envelope.into_iter().collect(), reach, parts })
     }
 }

@@ -1,65 +1,35 @@
-//! Finds out, generation by generation, whether a whole pattern comes back. This serves bounded grids, where a ship
-//! never escapes, and patterns too large to take apart.
+//! Compares whole worlds up to a move that their grid allows, and follows a pattern that cannot be taken
+//! apart, generation by generation, until the whole of it comes back.
 
 use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHashMap;
 
+use super::explosion::ExplosionWatch;
+use super::judgement::{GivenUp, Repeat};
 use super::torus::Torus;
 use crate::device::Blocking;
-use crate::engine::specimen::{Specimen, Stepper};
-use crate::engine::{EngineChoice, Universe};
+use crate::engine::specimen::Specimen;
+use crate::engine::{EngineConfig, Universe};
 use crate::life::{Cells, Grid, Pattern, Point, Rect};
 use crate::messages::error::Result;
 
-/// The most cells in a grid that is stepped as a specimen. On a larger one the engines' sleeping tiles win.
-const SMALL_GRID: i64 = 1 << 20;
-
 #[derive(Clone, Copy)]
 pub enum Fate {
-    /// From `generation` on, the cells come back every `period` generations, moved by `shift`.
+    /// The cells repeat from `generation` on.
     Repeats {
         generation: u64,
-        period: u64,
-        shift: Point,
+        repeat: Repeat,
     },
     Dies {
         generation: u64,
     },
+    Unknown(GivenUp),
 }
 
-enum World {
-    Small(Box<Specimen>),
-    Large(Box<Universe>),
-}
-
-impl World {
-    fn of(stepper: &Stepper, pattern: &Pattern) -> Result<Self> {
-        let is_small =
-            pattern.spec.grid.finite_rect().is_some_and(|rect| rect.width() * rect.height() <= SMALL_GRID);
-        Ok(
-            match is_small
-                && stepper.config.choice == EngineChoice::Auto
-                && pattern.spec.rule.table().is_some()
-            {
-                true => Self::Small(Specimen::of(pattern).into()),
-                false => Self::Large(Universe::of(&stepper.config, pattern).block()?.into()),
-            },
-        )
-    }
-
-    fn cells_at(&mut self, stepper: &mut Stepper, generation: u64) -> Result<Cells> {
-        match self {
-            Self::Small(specimen) => {
-                specimen.advance(stepper, generation - specimen.generation)?;
-                Ok(specimen.shape().to_cells())
-            }
-            Self::Large(universe) => {
-                universe.advance(generation - universe.generation())?;
-                Ok(universe.pattern()?.cells)
-            }
-        }
-    }
+fn cells_at(universe: &mut Universe, generation: u64) -> Result<Cells> {
+    universe.advance(generation - universe.generation())?;
+    Ok(universe.pattern()?.cells)
 }
 
 /// The cells with their position taken out along each axis that has no end, and that position.
@@ -105,41 +75,74 @@ fn displacement(from: &Cells, to: &Cells, grid: Grid, furthest: u64) -> Option<P
     (from == to).then(|| end.offset(-start.x, -start.y))
 }
 
-/// Runs for up to `limit` generations, and returns the fate with the last cells. `between` hears how many
-/// generations have passed, and may stop it.
+/// Whether the grid looks the same after some move.
+fn allows_moves(grid: Grid) -> bool {
+    grid.finite_rect().is_none() || Torus::of(grid).is_some()
+}
+
+/// A hash of a small world that is the same after any move that its grid allows.
+pub fn specimen_fingerprint(world: &Specimen) -> u64 {
+    let grid = world.spec.grid;
+    if allows_moves(grid) { fingerprint(&world.shape().to_cells(), grid) } else { world.fingerprint() }
+}
+
+/// How `earlier` has come back, if `later` has the same cells.
+pub fn repeat_between(earlier: &Specimen, later: &Specimen) -> Option<Repeat> {
+    let period = later.generation - earlier.generation;
+    let grid = earlier.spec.grid;
+    if earlier.population() != later.population() {
+        return None;
+    }
+    let from = earlier.shape();
+    let to = later.shape();
+    let shift = if from == to {
+        Point::default()
+    } else if allows_moves(grid) {
+        displacement(&from.to_cells(), &to.to_cells(), grid, period)?
+    } else {
+        return None;
+    };
+    Some(Repeat { period, shift })
+}
+
+/// Runs for up to `limit` generations. `between` hears how many have passed, and may stop it.
 pub fn fate(
-    stepper: &mut Stepper,
+    config: &EngineConfig,
     pattern: &Pattern,
     limit: u64,
     mut between: impl FnMut(u64) -> Result<()>,
-) -> Result<Option<(Fate, Cells)>> {
+) -> Result<Fate> {
     let grid = pattern.spec.grid;
     let phases = if pattern.spec.rule.alternates() { 2 } else { 1 };
-    let mut world = World::of(stepper, pattern)?;
+    let mut universe = Universe::of(config, pattern).block()?;
+    let mut explosion = ExplosionWatch::new(grid, pattern.population());
     let mut seen: FxHashMap<(u64, u64), Vec<u64>> = FxHashMap::default();
     for now in pattern.generation..=pattern.generation.saturating_add(limit) {
-        between(now - pattern.generation)?;
-        let cells = world.cells_at(stepper, now)?;
+        let generations = now - pattern.generation;
+        between(generations)?;
+        let cells = cells_at(&mut universe, now)?;
         if cells.is_empty() {
-            return Ok(Some((Fate::Dies { generation: now }, cells)));
+            return Ok(Fate::Dies { generation: now });
         }
         let suspects = seen.entry((fingerprint(&cells, grid), now % phases)).or_default();
         if !suspects.is_empty() {
             // A hash only suggests a match. The earlier generations are made again to be sure.
-            let mut earlier = World::of(stepper, pattern)?;
+            let mut earlier = Universe::of(config, pattern).block()?;
             for &generation in &*suspects {
                 let period = now - generation;
-                if let Some(shift) = displacement(
-                    &earlier.cells_at(stepper, generation)?,
-                    &cells,
-                    grid,
-                    period * pattern.spec.rule.range() as u64,
-                ) {
-                    return Ok(Some((Fate::Repeats { generation, period, shift }, cells)));
+                let furthest = period * pattern.spec.rule.range() as u64;
+                if let Some(shift) =
+                    displacement(&cells_at(&mut earlier, generation)?, &cells, grid, furthest)
+                {
+                    return Ok(Fate::Repeats { generation, repeat: Repeat { period, shift } });
                 }
             }
         }
         suspects.push(now);
+        let population = cells.population();
+        if explosion.has_exploded(generations, population) {
+            return Ok(Fate::Unknown(GivenUp::Explodes { generations, population }));
+        }
     }
-    Ok(None)
+    Ok(Fate::Unknown(GivenUp::Limit { generations: limit }))
 }

@@ -14,8 +14,9 @@ use serde::Serialize;
 use web_time::Instant;
 
 use super::apgcode::{PATHOLOGICAL, common_name};
+use super::judgement::Ending;
 use super::orbit::Lab;
-use super::settling::{Ending, Settling, check_fitness};
+use super::settling::{OnGrowth, Settling, check_fitness};
 use crate::engine::specimen::{Specimen, advance_together};
 use crate::engine::{Change, EngineChoice, EngineConfig};
 use crate::life::{Cell, Pattern, Rect, RuleSpec, Shape, Soup};
@@ -162,8 +163,9 @@ struct Block {
 }
 
 impl Block {
-    fn add(&mut self, seed: u64, Ending { settled, world, groups, others }: &Ending) {
-        self.outcomes.push(Outcome { seed, settled: *settled, population: world.population() });
+    fn add(&mut self, seed: u64, ending: &Ending) {
+        let Ending { world, groups, others, .. } = ending;
+        self.outcomes.push(Outcome { seed, settled: ending.settled(), population: world.population() });
         let parts =
             groups.iter().flat_map(|group| &group.orbit.parts).map(|part| (&*part.code, &part.phases[0]));
         for (code, cells) in parts.chain(others.iter().map(|cells| (PATHOLOGICAL, cells))) {
@@ -199,19 +201,20 @@ impl Worker<'_> {
     fn one_by_one(&mut self, seeds: Range<u64>) -> Result<Block> {
         let mut block = Block::default();
         for seed in seeds {
-            let settling = Settling::new(self.soups.specimen(seed)?, self.soups.max);
+            let settling = Settling::new(self.soups.specimen(seed)?, self.soups.max, OnGrowth::Ignore);
             block.add(seed, &settling.finish(&mut self.lab, |_| Self::check(self.is_stopped))?);
         }
         Ok(block)
     }
 
     fn together(&mut self, config: &EngineConfig, seeds: Range<u64>) -> Result<Block> {
-        let start = |seed| Ok((seed, Settling::new(self.soups.specimen(seed)?, self.soups.max)));
+        let start =
+            |seed| Ok((seed, Settling::new(self.soups.specimen(seed)?, self.soups.max, OnGrowth::Ignore)));
         let (mut running, mut block) = (seeds.map(start).collect::<Result<Vec<_>>>()?, Block::default());
         while !running.is_empty() {
             Self::check(self.is_stopped)?;
             for (seed, mut settling) in std::mem::take(&mut running) {
-                match settling.look(&mut self.lab)? {
+                match settling.look(&mut self.lab, &mut || Self::check(self.is_stopped))? {
                     Some(ending) => block.add(seed, &ending),
                     None => running.push((seed, settling)),
                 }

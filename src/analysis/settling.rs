@@ -1,54 +1,64 @@
-//! Runs a world until only periodic objects and escaping ships remain, and finds the first generation of that.
+//! Runs a world until it can be judged: it has settled, it grows for ever, or it is given up.
 //!
-//! The world is looked at once a round. On the plane, a steady population suggests taking it apart, and if that
-//! works, the groups are run backwards to see since when the world has been made of them. A bounded world has
-//! settled once the whole of it repeats.
+//! The world is looked at once a round. On the plane a level population suggests taking it apart, which is
+//! quick for common objects. Each doubling of the time, and the last generation, gets a thorough look for
+//! longer periods. Once the world has settled, it is replayed to find the first generation of that.
 
 use std::collections::VecDeque;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::objects::{Group, ships_escape, sort_out, take_apart};
-use super::orbit::Lab;
-use super::sets::REACH;
+use super::allowance::Allowance;
+use super::bounded::{RepeatWatch, objects_on_grid};
+use super::explosion::ExplosionWatch;
+use super::growth::find_growth;
+use super::judgement::{Ending, GivenUp, Growth, Judgement};
+use super::machines::take_apart_thoroughly;
+use super::objects::{Group, ships_escape, take_apart};
+use super::orbit::{BYTES_A_CELL, Lab, Sought};
+use super::repeats::repeat_between;
 use crate::engine::specimen::{Specimen, advance_together};
 use crate::engine::{EngineChoice, EngineConfig};
-use crate::life::{Cell, Edges, Pattern, Point, Rect, Shape};
+use crate::life::Pattern;
 use crate::messages::error::{Error, Result};
 
 /// The generations that a world is given, unless the user says otherwise.
 pub const DEFAULT_MAX: u64 = 100_000;
 /// Generations between looks. It is a multiple of the commonest periods, and of a pass of the compute shader.
 pub const ROUND: u64 = 240;
-/// From this round on, each doubling of the time gets a full look, whatever the population does.
-const FIRST_FULL_LOOK: u64 = 16;
+/// From these rounds on, each doubling of the time gets a thorough look, and a look for growth.
+const FIRST_THOROUGH_LOOK: u64 = 16;
+const FIRST_GROWTH_LOOK: u64 = 2;
 /// The rounds that are kept to go back to. A world that settled before them is replayed from its start.
 const KEPT_ROUNDS: usize = 3;
-/// About the bytes that each cell takes while a world is taken apart.
-const BYTES_A_CELL: u64 = 200;
+/// The cell steps that a look may take beyond its share of the run: about 0.05 s, and 2 s for the last look.
+const SPARE_CELL_STEPS: u64 = 3_000_000;
+const LAST_SPARE_CELL_STEPS: u64 = 120_000_000;
 
-/// How a world ended.
-pub struct Ending {
-    /// `None` if it reached the limit or exploded first.
-    pub settled: Option<u64>,
-    /// At the generation when it settled, or else at the last.
-    pub world: Specimen,
-    pub groups: Vec<Group>,
-    /// Clusters of a bounded world that repeat only because of its edges.
-    pub others: Vec<Shape>,
+/// What to do about a gun or a puffer. None of these changes whether a world settles, or when.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OnGrowth {
+    /// Do not look for one.
+    Ignore,
+    /// Say that there is one, at the end of the run.
+    RunOn,
+    /// End the run once one is proved.
+    Stop,
 }
 
 pub struct Settling {
     pub world: Specimen,
     start: Specimen,
     last: u64,
-    /// A world on the plane with more cells than this counts as exploding.
-    most_cells: u64,
-    /// What each generation adds to that.
-    pub allowed_growth: u64,
+    on_growth: OnGrowth,
+    /// The growth that has been proved, after which the world cannot settle.
+    growth: Option<Growth>,
+    /// The highest population that has been seen.
+    peak: u64,
+    /// The sum of the populations of all generations so far, judged from the rounds.
+    cell_steps: u64,
+    /// The last few rounds, with the latest first.
     earlier: VecDeque<Specimen>,
-    /// The generation at which a bounded world had each fingerprint.
-    seen: FxHashMap<u64, u64>,
+    explosion: ExplosionWatch,
+    repeats: RepeatWatch,
 }
 
 /// Refuses a pattern that could not be studied within the budget or the limits.
@@ -71,21 +81,22 @@ pub fn check_fitness(config: &EngineConfig, pattern: &Pattern, max: u64) -> Resu
 }
 
 impl Settling {
-    pub fn new(world: Specimen, max: u64) -> Self {
-        let most_cells =
-            if world.spec.grid.finite_rect().is_some() { u64::MAX } else { 10_000 + 10 * world.population() };
+    pub fn new(world: Specimen, max: u64, on_growth: OnGrowth) -> Self {
         Self {
             start: world.clone(),
             last: world.generation + max,
-            most_cells,
-            allowed_growth: 0,
-            world,
+            on_growth,
+            growth: None,
+            peak: 0,
+            cell_steps: 0,
             earlier: VecDeque::new(),
-            seen: FxHashMap::default(),
+            explosion: ExplosionWatch::new(world.spec.grid, world.population()),
+            repeats: RepeatWatch::default(),
+            world,
         }
     }
 
-    pub fn passed(&self) -> u64 {
+    fn passed(&self) -> u64 {
         self.world.generation - self.start.generation
     }
 
@@ -94,158 +105,177 @@ impl Settling {
         ROUND.min(self.last - self.world.generation)
     }
 
-    /// Makes the next look the last.
-    pub fn give_up(&mut self) {
-        self.last = self.world.generation;
-    }
-
-    pub fn advance(&mut self, lab: &mut Lab) -> Result<()> {
-        let stride = self.stride();
-        match lab.stepper.config.choice {
-            EngineChoice::Gpu => advance_together(&lab.stepper.config, &mut [&mut self.world], stride),
-            _ => self.world.advance(&mut lab.stepper, stride),
-        }
-    }
-
     /// `between` hears how many generations have passed, and may stop it.
     pub fn finish(mut self, lab: &mut Lab, mut between: impl FnMut(u64) -> Result<()>) -> Result<Ending> {
         loop {
-            between(self.passed())?;
-            if let Some(ending) = self.look(lab)? {
+            let passed = self.passed();
+            between(passed)?;
+            if let Some(ending) = self.look(lab, &mut || between(passed))? {
                 return Ok(ending);
             }
-            self.advance(lab)?;
-        }
-    }
-
-    /// Call this at the start and after each stride, until it answers.
-    pub fn look(&mut self, lab: &mut Lab) -> Result<Option<Ending>> {
-        let ending =
-            if self.world.spec.grid.is_plane() { self.look_at_plane(lab)? } else { self.look_at_grid(lab)? };
-        let most_cells = self.most_cells.saturating_add(self.allowed_growth.saturating_mul(self.passed()));
-        if ending.is_none() && (self.stride() == 0 || self.world.population() > most_cells) {
-            return Ok(Some(Ending {
-                settled: None,
-                world: self.world.clone(),
-                groups: Vec::new(),
-                others: Vec::new(),
-            }));
-        }
-        self.earlier.truncate(KEPT_ROUNDS - 1);
-        self.earlier.push_front(self.world.clone());
-        Ok(ending)
-    }
-
-    fn look_at_plane(&self, lab: &mut Lab) -> Result<Option<Ending>> {
-        let (world, rounds) = (&self.world, self.passed() / ROUND);
-        let is_full = self.stride() == 0 || (rounds >= FIRST_FULL_LOOK && rounds.is_power_of_two());
-        let is_level = |other: &Specimen| other.population() == world.population();
-        let is_due = is_full
-            || (self.earlier.front().is_some_and(is_level)
-                && is_level(&world.advanced(&mut lab.stepper, ROUND / 2)?));
-        if !is_due {
-            return Ok(None);
-        }
-        let cells = world.shape();
-        let groups = match take_apart(lab, &cells, world.generation)? {
-            // A machine or a ship of many pieces is found as a whole.
-            None if is_full => lab
-                .orbit(&cells, world.generation, (self.passed() / 8).max(ROUND))?
-                .map(|orbit| vec![Group::new(orbit, world.generation)]),
-            groups => groups,
-        };
-        let Some(groups) = groups.filter(|groups| ships_escape(groups)) else { return Ok(None) };
-        let world = self.earliest(lab, |_, world| {
-            let population: usize = groups.iter().map(|group| group.cells(world.generation).len()).sum();
-            Ok(population as u64 == world.population()
-                && world.shape() == groups.iter().flat_map(|group| group.cells(world.generation)).collect())
-        })?;
-        Ok(Some(Ending { settled: Some(world.generation), world, groups, others: Vec::new() }))
-    }
-
-    fn look_at_grid(&mut self, lab: &mut Lab) -> Result<Option<Ending>> {
-        let before = self.seen.insert(self.world.fingerprint(), self.world.generation);
-        let cycle = match before {
-            _ if self.stride() == 0 && (before.is_none() || !self.passed().is_multiple_of(ROUND)) => ROUND,
-            Some(before) => self.world.generation - before,
-            None => return Ok(None),
-        };
-        let repeats = |lab: &mut Lab, world: &Specimen, period| {
-            Ok(world.advanced(&mut lab.stepper, period)?.has_cells_of(world))
-        };
-        let (mut later, mut period) = (self.world.clone(), None);
-        for length in 1..=cycle {
-            if cycle.is_multiple_of(length) && lab.may_repeat_after(length) {
-                later.advance(&mut lab.stepper, self.world.generation + length - later.generation)?;
-                if later.has_cells_of(&self.world) {
-                    period = Some(length);
-                    break;
-                }
+            let stride = self.stride();
+            match lab.stepper.config.choice {
+                EngineChoice::Gpu => advance_together(&lab.stepper.config, &mut [&mut self.world], stride)?,
+                _ => self.world.advance(&mut lab.stepper, stride)?,
             }
         }
-        let Some(period) = period else { return Ok(None) };
-        let world = self.earliest(lab, |lab, world| repeats(lab, world, period))?;
-        let cells = unwrapped(lab, &world, period)?;
-        let (groups, others) = match take_apart(lab, &cells, world.generation)? {
-            Some(groups) => (groups, Vec::new()),
-            None => sort_out(lab, &cells, world.generation)?,
+    }
+
+    /// Call this at the start and after each stride, until it answers. `check` may cancel a long look.
+    pub fn look(&mut self, lab: &mut Lab, check: &mut dyn FnMut() -> Result<()>) -> Result<Option<Ending>> {
+        let population = self.world.population();
+        self.peak = self.peak.max(population);
+        self.cell_steps = self.cell_steps.saturating_add(population * ROUND);
+
+        let ending = match self.growth {
+            Some(_) => None,
+            None if self.world.spec.grid.is_plane() => self.look_at_plane(lab, check)?,
+            None => self.look_at_grid(lab, check)?,
         };
-        Ok(Some(Ending { settled: Some(world.generation), world, groups, others }))
+        if ending.is_some() {
+            return Ok(ending);
+        }
+
+        let generations = self.passed();
+        let given_up = if self.explosion.has_exploded(generations, population) {
+            Some(GivenUp::Explodes { generations, population })
+        } else {
+            (self.stride() == 0).then_some(GivenUp::Limit { generations })
+        };
+        let growth = self.look_for_growth(lab, given_up.is_some(), check)?;
+        self.growth = growth.filter(|growth| growth.is_proved);
+        let judgement = match (growth, given_up) {
+            (Some(growth), Some(_)) => Judgement::Grows(growth),
+            (Some(growth), None) if growth.is_proved && self.on_growth == OnGrowth::Stop => {
+                Judgement::Grows(growth)
+            }
+            (None, Some(given_up)) => Judgement::Unknown(given_up),
+            (_, None) => {
+                self.earlier.truncate(KEPT_ROUNDS - 1);
+                self.earlier.push_front(self.world.clone());
+                return Ok(None);
+            }
+        };
+        Ok(Some(Ending::new(judgement, self.world.clone())))
+    }
+
+    /// Whether the rounds so far are a power of two, and at least `first`.
+    fn has_doubled(&self, first: u64) -> bool {
+        let rounds = self.passed() / ROUND;
+        rounds >= first && rounds.is_power_of_two()
+    }
+
+    fn allowance<'a>(
+        &self,
+        generations: u64,
+        spare_cell_steps: u64,
+        check: &'a mut dyn FnMut() -> Result<()>,
+    ) -> Allowance<'a> {
+        Allowance {
+            generations,
+            most_cells: 10_000 + 4 * self.peak,
+            // A single step costs eight times what a generation of the run does.
+            cell_steps: spare_cell_steps + self.cell_steps / 4,
+            check,
+        }
+    }
+
+    fn look_for_growth(
+        &self,
+        lab: &mut Lab,
+        is_last: bool,
+        check: &mut dyn FnMut() -> Result<()>,
+    ) -> Result<Option<Growth>> {
+        let is_wanted = self.on_growth != OnGrowth::Ignore && self.world.spec.grid.is_plane();
+        let is_due = is_last || self.has_doubled(FIRST_GROWTH_LOOK);
+        if self.growth.is_some() || !is_wanted || !is_due {
+            return Ok(self.growth);
+        }
+        let spare = if is_last { LAST_SPARE_CELL_STEPS } else { SPARE_CELL_STEPS };
+        let generations = 4 * self.passed().max(ROUND);
+        find_growth(lab, &self.world, &mut self.allowance(generations, spare, check))
+    }
+
+    fn is_level(&self, lab: &mut Lab) -> Result<bool> {
+        let is_as_now = |other: &Specimen| other.population() == self.world.population();
+        Ok(self.earlier.front().is_some_and(is_as_now)
+            && is_as_now(&self.world.advanced(&mut lab.stepper, ROUND / 2)?))
+    }
+
+    fn look_at_plane(&self, lab: &mut Lab, check: &mut dyn FnMut() -> Result<()>) -> Result<Option<Ending>> {
+        let is_last = self.stride() == 0;
+        let generation = self.world.generation;
+        let groups = if is_last || self.has_doubled(FIRST_THOROUGH_LOOK) {
+            let longest = if is_last { self.passed().max(ROUND) } else { self.passed() / 8 };
+            let spare = if is_last { LAST_SPARE_CELL_STEPS } else { SPARE_CELL_STEPS };
+            let allowance = &mut self.allowance(longest, spare, check);
+            match take_apart_thoroughly(lab, &self.world.shape(), generation, allowance)? {
+                Sought::Found(groups) => Some(groups),
+                Sought::Missing => None,
+                Sought::TooLarge { period } => {
+                    let judgement = Judgement::Unknown(GivenUp::TooLarge { period });
+                    return Ok(Some(Ending::new(judgement, self.world.clone())));
+                }
+            }
+        } else if self.is_level(lab)? {
+            take_apart(lab, &self.world.shape(), generation)?.filter(|groups| ships_escape(groups))
+        } else {
+            None
+        };
+        let Some(groups) = groups else { return Ok(None) };
+        let world = self.earliest(lab, |_, world| Ok(is_made_of(world, &groups)))?;
+        Ok(Some(Ending { groups, ..Ending::new(Judgement::Objects, world) }))
+    }
+
+    fn look_at_grid(
+        &mut self,
+        lab: &mut Lab,
+        check: &mut dyn FnMut() -> Result<()>,
+    ) -> Result<Option<Ending>> {
+        let is_thorough = self.stride() == 0 || self.has_doubled(FIRST_THOROUGH_LOOK);
+        let Some(repeat) = self.repeats.look(lab, &self.world, is_thorough, check)? else { return Ok(None) };
+        let world = self.earliest(lab, |lab, world| {
+            check()?;
+            let later = world.advanced(&mut lab.stepper, repeat.period)?;
+            Ok(repeat_between(world, &later).is_some())
+        })?;
+        let allowance = &mut self.allowance(repeat.period, LAST_SPARE_CELL_STEPS, check);
+        objects_on_grid(lab, world, repeat, allowance).map(Some)
     }
 
     /// The world at the first generation from which `has_settled` holds, as it does now.
     fn earliest(
         &self,
         lab: &mut Lab,
-        has_settled: impl Fn(&mut Lab, &Specimen) -> Result<bool>,
+        mut has_settled: impl FnMut(&mut Lab, &Specimen) -> Result<bool>,
     ) -> Result<Specimen> {
+        let mut settled_at = self.world.generation;
         let mut unsettled = None;
         for world in self.earlier.iter().chain([&self.start]) {
             if !has_settled(lab, world)? {
                 unsettled = Some(world.clone());
                 break;
             }
+            settled_at = world.generation;
         }
         let Some(mut world) = unsettled else { return Ok(self.start.clone()) };
-        for stride in [ROUND, 16, 1] {
-            while world.generation + stride < self.world.generation {
-                let next = world.advanced(&mut lab.stepper, stride)?;
-                if has_settled(lab, &next)? {
-                    break;
-                }
-                world = next;
+        while settled_at - world.generation > 1 {
+            // The stepper is quickest in whole strides of 8 generations.
+            let half = (settled_at - world.generation) / 2;
+            let middle = world.advanced(&mut lab.stepper, if half >= 8 { half / 8 * 8 } else { half })?;
+            if has_settled(lab, &middle)? {
+                settled_at = middle.generation;
+            } else {
+                world = middle;
             }
         }
         world.advanced(&mut lab.stepper, 1)
     }
 }
 
-/// The cells of a periodic world, with each object that lies across the edges of a torus put together again.
-pub(super) fn unwrapped(lab: &mut Lab, world: &Specimen, period: u64) -> Result<Shape> {
-    let (grid, cells) = (world.spec.grid.rect(), world.shape());
-    if world.spec.grid.edges() != Edges::WRAP {
-        return Ok(cells);
-    }
-    let (mut envelope, mut later) = (FxHashSet::default(), world.clone());
-    for _ in 0..period.min(30) {
-        envelope.extend(later.shape().iter().map(|cell| cell.at()));
-        later.advance(&mut lab.stepper, 1)?;
-    }
-    let wrapped = |at: Point| {
-        grid.min.offset(
-            (at.x - grid.min.x).rem_euclid(grid.width()),
-            (at.y - grid.min.y).rem_euclid(grid.height()),
-        )
-    };
-    let mut places = FxHashMap::default();
-    for cell in cells.iter() {
-        let mut reached = vec![cell.at()];
-        while let Some(at) = reached.pop() {
-            if envelope.remove(&wrapped(at)) {
-                places.insert(wrapped(at), at);
-                reached.extend(Rect::spanning(at, at).grown(REACH).points());
-            }
-        }
-    }
-    Ok(cells.iter().map(|cell| Cell::new(places[&cell.at()], cell.state)).collect())
+/// Whether the world's cells are those of the groups, run back to its generation.
+fn is_made_of(world: &Specimen, groups: &[Group]) -> bool {
+    let population: usize = groups.iter().map(|group| group.cells(world.generation).len()).sum();
+    population as u64 == world.population()
+        && world.shape() == groups.iter().flat_map(|group| group.cells(world.generation)).collect()
 }

@@ -4,6 +4,7 @@ use super::apgcode::names;
 use super::census::{Census, census};
 use super::identify::{Identity, Kind, identify};
 use super::search::{Soups, search};
+use super::settling::DEFAULT_MAX;
 use crate::device::{Blocking, Gpu};
 use crate::engine::{Ages, EngineChoice, EngineConfig, Universe};
 use crate::library::{self, Library};
@@ -18,7 +19,7 @@ fn known(id: &str) -> Pattern {
 }
 
 fn identity(pattern: &Pattern) -> Identity {
-    identify(&config(), pattern, None, |_| Ok(())).unwrap()
+    identify(&config(), pattern, DEFAULT_MAX, |_| Ok(())).unwrap()
 }
 
 fn counted(pattern: &Pattern, max: u64) -> Census {

@@ -8,7 +8,7 @@ use crate::messages::error::Result;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Give up after this many generations [default: 10,000, or up to 100,000 for a pattern that is quick to run]
+    /// Give up after this many generations [default: 100,000, or 10,000 where there can be no census]
     #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
     max: Option<u64>,
     /// Print the answer as JSON
@@ -20,8 +20,8 @@ pub struct Args {
 
 pub fn execute(args: &Args) -> Result<()> {
     let (config, pattern) = args.world.for_study("identify")?;
-    let max = args.max.unwrap_or(default_max(&pattern));
+    let max = args.max.unwrap_or(default_max(&config, &pattern));
     let mut progress = Progress::new(max);
-    let identity = identify(&config, &pattern, args.max, move |passed| progress.reach(passed))?;
+    let identity = identify(&config, &pattern, max, move |passed| progress.reach(passed))?;
     console::answer(&identity, args.json)
 }

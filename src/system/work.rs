@@ -48,8 +48,8 @@ impl Gauge {
 }
 
 /// The generations that a study may take.
-pub fn study_length(kind: JobKind, pattern: &Pattern) -> u64 {
-    if kind == JobKind::Census { DEFAULT_MAX } else { default_max(pattern) }
+pub fn study_length(kind: JobKind, config: &EngineConfig, pattern: &Pattern) -> u64 {
+    if kind == JobKind::Census { DEFAULT_MAX } else { default_max(config, pattern) }
 }
 
 pub fn study(
@@ -60,7 +60,7 @@ pub fn study(
 ) -> Result<Report> {
     Ok(match kind {
         JobKind::Census => Report::Census(subject, census(config, pattern, DEFAULT_MAX, between)?),
-        _ => Report::Identity(subject, identify(config, pattern, None, between)?),
+        _ => Report::Identity(subject, identify(config, pattern, default_max(config, pattern), between)?),
     })
 }
 

@@ -11,4 +11,5 @@ mod tests;
 mod world;
 
 pub use batch::advance_together;
+pub use sparse::Envelope;
 pub use world::{Specimen, Stepper};

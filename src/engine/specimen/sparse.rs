@@ -66,6 +66,41 @@ impl Layer {
     }
 }
 
+/// Adds the cells of the leaf at `pos` in layer `side` to a list.
+fn list_cells(leaf: &[Rows], pos: LeafPos, side: usize, cells: &mut Vec<Cell>) {
+    let shift = side as i64 * SIDE / 2;
+    let corner = Point::new(pos.0 * SIDE + shift, pos.1 * SIDE + shift);
+    for row in 0..LEAF {
+        let mut rest = leaf.iter().fold(0, |any, plane| any | plane[row]);
+        while rest != 0 {
+            let column = rest.trailing_zeros();
+            let state =
+                leaf.iter().rev().fold(0, |state, plane| state << 1 | (plane[row] >> column & 1) as u8);
+            cells.push(Cell::new(corner.offset(column.into(), row as i64), state));
+            rest &= rest - 1;
+        }
+    }
+}
+
+/// The cells that a world has used, as marks in both layers of leaves.
+#[derive(Default)]
+pub struct Envelope {
+    layers: [FxHashMap<LeafPos, Rows>; 2],
+}
+
+impl Envelope {
+    /// The marked cells. One that is marked in both layers comes twice.
+    pub fn points(&self) -> impl Iterator<Item = Point> {
+        let mut cells = Vec::new();
+        for (side, layer) in self.layers.iter().enumerate() {
+            for (&pos, &marks) in layer {
+                list_cells(&[marks], pos, side, &mut cells);
+            }
+        }
+        cells.into_iter().map(Cell::at)
+    }
+}
+
 #[derive(Clone)]
 pub struct Sparse {
     layers: [Layer; 2],
@@ -105,48 +140,38 @@ impl Sparse {
         let layer = &self.layers[self.side];
         let mut cells = Vec::with_capacity(layer.population as usize);
         for &pos in layer.starts.keys() {
-            let (leaf, shift) = (layer.leaf(pos), self.side as i64 * SIDE / 2);
-            let corner = Point::new(pos.0 * SIDE + shift, pos.1 * SIDE + shift);
-            for row in 0..LEAF {
-                let mut rest = leaf.iter().fold(0, |any, plane| any | plane[row]);
-                while rest != 0 {
-                    let column = rest.trailing_zeros();
-                    let state = leaf
-                        .iter()
-                        .rev()
-                        .fold(0, |state, plane| state << 1 | (plane[row] >> column & 1) as u8);
-                    cells.push(Cell::new(corner.offset(column.into(), row as i64), state));
-                    rest &= rest - 1;
-                }
-            }
+            list_cells(layer.leaf(pos), pos, self.side, &mut cells);
         }
         cells.into_iter().collect()
     }
 
-    /// `due` is scratch space. Returns how many leaves it computed.
+    /// Marks the cells of the leaves that the last step changed. The others are as they were two steps ago.
+    pub fn mark_changes(&self, envelope: &mut Envelope) {
+        for &pos in &self.changed {
+            let marks = envelope.layers[self.side].entry(pos).or_default();
+            for plane in self.layers[self.side].leaf(pos) {
+                marks.iter_mut().zip(plane).for_each(|(marks, cells)| *marks |= cells);
+            }
+        }
+    }
+
+    /// `due` is scratch space.
     pub fn advance(
         &mut self,
         kernel: &mut Kernel,
         due: &mut FxHashSet<LeafPos>,
         first: u64,
         generations: u64,
-    ) -> u64 {
-        let (mut done, mut computed) = (0, 0);
+    ) {
+        let mut done = 0;
         while done < generations {
             let stride = STRIDE.min(generations - done);
-            computed += self.step(kernel, due, first + done, stride);
+            self.step(kernel, due, first + done, stride);
             done += stride;
         }
-        computed
     }
 
-    fn step(
-        &mut self,
-        kernel: &mut Kernel,
-        due: &mut FxHashSet<LeafPos>,
-        generation: u64,
-        stride: u64,
-    ) -> u64 {
+    fn step(&mut self, kernel: &mut Kernel, due: &mut FxHashSet<LeafPos>, generation: u64, stride: u64) {
         if std::mem::replace(&mut self.stride, stride) != stride {
             self.streak = 0;
         }
@@ -160,7 +185,6 @@ impl Sparse {
         for LeafPos(x, y) in self.changed.drain(..) {
             due.extend(QUARTERS.map(|(dx, dy)| LeafPos(x + back - dx, y + back - dy)));
         }
-        let computed = due.len() as u64;
         let mut middle = BLANK;
         let middle = &mut middle[..from.planes];
         for pos @ LeafPos(x, y) in due.drain() {
@@ -170,7 +194,7 @@ impl Sparse {
                 self.changed.push(pos);
             }
         }
-        (self.side, self.streak) = (1 - self.side, self.streak + 1);
-        computed
+        self.side = 1 - self.side;
+        self.streak += 1;
     }
 }

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use rustc_hash::FxHashSet;
 
 use super::dense::Dense;
-use super::sparse::{LeafPos, Sparse};
+use super::sparse::{Envelope, LeafPos, Sparse};
 use crate::device::Blocking;
 use crate::engine::ages::Ages;
 use crate::engine::circuit::Circuit;
@@ -23,8 +23,6 @@ pub struct Stepper {
     pub rule: Rule,
     /// For the grids that need a whole engine.
     pub config: EngineConfig,
-    /// The leaves computed so far, each at its cost: a measure of effort that is the same on every machine.
-    pub effort: u64,
     kernel: Option<Kernel>,
     circuit: Option<Circuit>,
     due: FxHashSet<LeafPos>,
@@ -35,7 +33,6 @@ impl Stepper {
         Self {
             rule,
             config: EngineConfig { ages: Ages::Off, ..config.clone() },
-            effort: 0,
             kernel: Kernel::new(rule, rule.planes(), config.budget),
             circuit: rule.table().map(|table| Circuit::of(&table).pruned()),
             due: FxHashSet::default(),
@@ -102,6 +99,13 @@ impl Specimen {
         }
     }
 
+    /// Called on the plane after every single generation, this marks each cell that the world uses.
+    pub fn mark_changes(&self, envelope: &mut Envelope) {
+        if let Store::Sparse(sparse) = &self.store {
+            sparse.mark_changes(envelope);
+        }
+    }
+
     /// A hash of its cells where they are.
     pub fn fingerprint(&self) -> u64 {
         let hasher = BuildHasherDefault::<DefaultHasher>::default();
@@ -111,15 +115,11 @@ impl Specimen {
         }
     }
 
-    pub fn has_cells_of(&self, other: &Specimen) -> bool {
-        self.population() == other.population() && self.shape() == other.shape()
-    }
-
     pub fn advance(&mut self, stepper: &mut Stepper, generations: u64) -> Result<()> {
         let first = self.generation;
         match (&mut self.store, &mut stepper.kernel, &stepper.circuit) {
             (Store::Sparse(sparse), Some(kernel), _) => {
-                stepper.effort += kernel.cost() * sparse.advance(kernel, &mut stepper.due, first, generations)
+                sparse.advance(kernel, &mut stepper.due, first, generations)
             }
             (Store::Dense(dense), _, Some(circuit)) => dense.advance(circuit, first..first + generations),
             _ => return self.advance_on_engine(&stepper.config, generations),

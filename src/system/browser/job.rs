@@ -93,8 +93,8 @@ impl Job {
         Self { hired: hired.map_err(|error| state.end(Err(error))).ok(), state }
     }
 
-    pub fn study(kind: JobKind, _: &EngineConfig, pattern: Pattern, subject: Subject) -> Self {
-        let state = State::new(work::study_length(kind, &pattern), Recipe::default());
+    pub fn study(kind: JobKind, config: &EngineConfig, pattern: Pattern, subject: Subject) -> Self {
+        let state = State::new(work::study_length(kind, &config, &pattern), Recipe::default());
         Self::hire(kind, state, Order::study(kind, subject, &pattern))
     }
 

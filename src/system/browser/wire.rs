@@ -95,8 +95,21 @@ pub enum News {
 #[derive(Serialize, Deserialize)]
 pub enum Answer {
     Identity(Subject, #[serde(with = "Figures")] Identity),
-    Census { subject: Subject, settled: Option<u64>, population: u64, generation: u64, objects: Vec<Sort> },
-    Haul { rule: String, soups: u64, unsettled: u64, longest: Vec<(u64, u64)>, finds: Vec<(Sort, u64)> },
+    Census {
+        subject: Subject,
+        settled: Option<u64>,
+        reason: Option<String>,
+        population: u64,
+        generation: u64,
+        objects: Vec<Sort>,
+    },
+    Haul {
+        rule: String,
+        soups: u64,
+        unsettled: u64,
+        longest: Vec<(u64, u64)>,
+        finds: Vec<(Sort, u64)>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -123,7 +136,8 @@ struct Figures {
     volatility: Option<f64>,
     min_population: Option<u64>,
     max_population: Option<u64>,
-    tried: u64,
+    proved: bool,
+    reason: Option<String>,
 }
 
 impl From<Haul> for Answer {
@@ -146,9 +160,9 @@ impl From<Report> for Answer {
         };
         match report {
             Report::Identity(subject, identity) => Self::Identity(subject, identity),
-            Report::Census(subject, Census { settled, population, objects, generation }) => {
+            Report::Census(subject, Census { settled, reason, population, objects, generation }) => {
                 let objects = objects.into_iter().map(sort).collect();
-                Self::Census { subject, settled, population, generation, objects }
+                Self::Census { subject, settled, reason, population, generation, objects }
             }
             Report::Haul(_, haul) => haul.into(),
         }
@@ -163,7 +177,7 @@ impl Answer {
                 let name = identity.apgcode.as_deref().and_then(common_name);
                 Report::Identity(subject, Identity { name, ..identity })
             }
-            Self::Census { subject, settled, population, generation, objects } => {
+            Self::Census { subject, settled, reason, population, generation, objects } => {
                 let object = |Sort { apgcode, count, picture, places }| Object {
                     name: common_name(&apgcode),
                     apgcode,
@@ -172,7 +186,7 @@ impl Answer {
                     places: places.into_iter().flat_map(Rect::from_corners).collect(),
                 };
                 let objects = objects.into_iter().map(object).collect();
-                Report::Census(subject, Census { settled, population, objects, generation })
+                Report::Census(subject, Census { settled, reason, population, objects, generation })
             }
             Self::Haul { rule, soups, unsettled, longest, finds } => {
                 let find = |(Sort { apgcode, count, picture, .. }, seed)| Find {

@@ -45,7 +45,7 @@ impl Job {
 
     pub fn study(kind: JobKind, config: &EngineConfig, pattern: Pattern, subject: Subject) -> Self {
         let config = own_config(config);
-        Self::spawn(kind, work::study_length(kind, &pattern), move |gauge| {
+        Self::spawn(kind, work::study_length(kind, &config, &pattern), move |gauge| {
             let report = work::study((kind, subject), &config, &pattern, |done| gauge.reach(done))?;
             Ok(Finding::Report(report.into()))
         })

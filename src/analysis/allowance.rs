@@ -1,0 +1,15 @@
+//! How much one thorough look at a world may do.
+
+use crate::messages::error::Result;
+
+/// The limits of a look. They grow with the run so far, so a longer run finds longer periods.
+pub struct Allowance<'a> {
+    /// The most generations that anything is followed for, and so the longest period that is found.
+    pub generations: u64,
+    /// Cells that grow past this number are not repeating.
+    pub most_cells: u64,
+    /// The work that may go into single steps, as the sum of their populations.
+    pub cell_steps: u64,
+    /// This is called every so often, and fails if the user has cancelled.
+    pub check: &'a mut dyn FnMut() -> Result<()>,
+}

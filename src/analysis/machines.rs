@@ -1,0 +1,119 @@
+//! Takes apart a world that holds machines: oscillators and ships of long period or of many pieces, such
+//! as a glider that bounces between two pentadecathlons.
+//!
+//! The world is run on while every cell that it uses is marked. Each connected patch of marks holds
+//! something that runs by itself, and is tried as one object.
+
+use super::allowance::Allowance;
+use super::courses::{Course, Traffic};
+use super::objects::{Group, are_independent, ships_escape, sort_out, take_apart};
+use super::orbit::{Lab, Sought};
+use super::sets::Sets;
+use crate::engine::specimen::{Envelope, Specimen};
+use crate::life::{Cell, Point, Shape};
+use crate::messages::error::Result;
+
+/// A ship has left once it is this far from all that stays behind, and heading away.
+const CLEARANCE: i64 = 64;
+
+/// The ships that have left and will meet nothing, and the rest of the cells.
+fn without_escaping_ships(lab: &mut Lab, cells: &Shape, generation: u64) -> Result<(Vec<Group>, Shape)> {
+    let (groups, others) = sort_out(lab, cells, generation)?;
+    let resting = groups.iter().filter(|group| !group.orbit.moves()).map(|group| group.course().rect);
+    let core = others.iter().filter_map(Shape::bounds).chain(resting).reduce(|all, one| all.union(one));
+    let core = core.map(|rect| Course { rect: rect.grown(CLEARANCE), shift: Point::default(), period: 1 });
+    let traffic = Traffic::new(groups.iter().map(Group::course).enumerate());
+    let mut escaping = Vec::new();
+    let mut rest = Vec::from_iter(others.iter().flat_map(|cluster| cluster.iter().copied()));
+    for (index, group) in groups.into_iter().enumerate() {
+        let course = group.course();
+        let has_left = core.is_none_or(|core| course.meeting(&core).is_none());
+        if has_left && !traffic.meets_another(&course, index) {
+            escaping.push(group);
+        } else {
+            rest.extend(group.cells(generation));
+        }
+    }
+    Ok((escaping, rest.into_iter().collect()))
+}
+
+/// The sets of cells that keep out of each other's way for as long as they are followed.
+struct Patches {
+    cells: Vec<Shape>,
+    /// Whether the allowance of work ran out first, so that some may yet meet.
+    is_cut_short: bool,
+}
+
+/// Returns `None` if the cells grow too much to be repeating.
+fn patches(
+    lab: &mut Lab,
+    cells: &Shape,
+    generation: u64,
+    allowance: &mut Allowance,
+) -> Result<Option<Patches>> {
+    let mut world = Specimen::on_plane(lab.stepper.rule, generation % 2, cells);
+    let mut envelope = Envelope::default();
+    let mut cell_steps = 0;
+    let mut steps = 0;
+    while steps < allowance.generations && cell_steps <= allowance.cell_steps && !world.is_asleep() {
+        (allowance.check)()?;
+        world.advance(&mut lab.stepper, 1)?;
+        if world.population() > allowance.most_cells {
+            return Ok(None);
+        }
+        world.mark_changes(&mut envelope);
+        cell_steps += world.population();
+        steps += 1;
+    }
+    // The cells come first, so each has the number of its place in `cells`.
+    let marks = Vec::from_iter(cells.iter().map(|cell| cell.at()).chain(envelope.points()));
+    let mut sets = Sets::new(marks.len());
+    sets.join_near(marks.into_iter().zip(0..));
+    let patches: Vec<Vec<Cell>> = sets.gather(cells.iter().copied());
+    Ok(Some(Patches {
+        cells: patches.into_iter().map(Shape::from_iter).collect(),
+        is_cut_short: cell_steps > allowance.cell_steps,
+    }))
+}
+
+/// Adds the groups that each patch makes to those that are known, if they all leave each other alone.
+fn recognise_all(
+    lab: &mut Lab,
+    patches: &[Shape],
+    mut groups: Vec<Group>,
+    generation: u64,
+    allowance: &mut Allowance,
+) -> Result<Sought<Vec<Group>>> {
+    for patch in patches {
+        if let Some(simple) = take_apart(lab, patch, generation)?.filter(|groups| ships_escape(groups)) {
+            groups.extend(simple);
+            continue;
+        }
+        match lab.long_orbit(patch, generation, allowance)? {
+            Sought::Found(orbit) => groups.push(Group::new(orbit, generation)),
+            Sought::TooLarge { period } => return Ok(Sought::TooLarge { period }),
+            Sought::Missing => return Ok(Sought::Missing),
+        }
+    }
+    Ok(if are_independent(&groups) { Sought::Found(groups) } else { Sought::Missing })
+}
+
+/// The groups, if every cell belongs to one and no two of them will ever meet.
+pub fn take_apart_thoroughly(
+    lab: &mut Lab,
+    cells: &Shape,
+    generation: u64,
+    allowance: &mut Allowance,
+) -> Result<Sought<Vec<Group>>> {
+    if let Some(groups) = take_apart(lab, cells, generation)?.filter(|groups| ships_escape(groups)) {
+        return Ok(Sought::Found(groups));
+    }
+    let (escaping, rest) = without_escaping_ships(lab, cells, generation)?;
+    let Some(patches) = patches(lab, &rest, generation, allowance)? else { return Ok(Sought::Missing) };
+    match recognise_all(lab, &patches.cells, escaping.clone(), generation, allowance)? {
+        Sought::Missing if patches.is_cut_short && patches.cells.len() > 1 => {
+            recognise_all(lab, &[rest], escaping, generation, allowance)
+        }
+        sought => Ok(sought),
+    }
+}
