@@ -88,9 +88,16 @@ pub fn all() -> &'static [(&'static str, Rule)] {
     &RULES
 }
 
-/// A name without its case, blanks and punctuation.
+/// A name without its case, its blanks and apostrophes, and the hyphens between its words. Other marks
+/// count, because `Conway++` is not `Conway`.
 fn key(name: &str) -> String {
-    name.replace('&', "and").to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect()
+    let name = name.replace('&', "and").replace(['\'', '’'], "").to_lowercase();
+    let letters = Vec::from_iter(name.chars().filter(|letter| !letter.is_whitespace()));
+    let is_word = |index: usize| letters.get(index).is_some_and(|letter| letter.is_alphanumeric());
+    let joins_words = |index: usize| {
+        matches!(letters[index], '-' | '_') && index > 0 && is_word(index - 1) && is_word(index + 1)
+    };
+    (0..letters.len()).filter(|&index| !joins_words(index)).map(|index| letters[index]).collect()
 }
 
 pub fn find(name: &str) -> Option<Rule> {
@@ -106,7 +113,8 @@ pub fn find(name: &str) -> Option<Rule> {
 pub fn is_meant_as_notation(text: &str) -> bool {
     let lower = text.to_lowercase();
     let after_tag = lower.trim_start_matches(['b', 's', 'g', 'r', 'w']);
-    after_tag.chars().next().is_none_or(|c| c.is_ascii_digit() || c == '/') || lower.starts_with("map")
+    let starts_with_counts = after_tag.chars().next().is_none_or(|c| c.is_ascii_digit() || c == '/');
+    starts_with_counts || lower.starts_with("map") || lower.contains('|')
 }
 
 /// A built-in name that is one slip away.

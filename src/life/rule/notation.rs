@@ -22,6 +22,12 @@ type Condition = [bool; 512];
 
 /// Reads a rule that has no blanks and no grid suffix.
 pub fn parse(text: &str) -> Result<Rule> {
+    if text.contains('|') {
+        return Err(Error::invalid("alternating rules, which take turns by generation, are not supported"));
+    }
+    if let Some(translated) = ranged::translate(text) {
+        return Rule::ranged(ranged::parse(&translated)?);
+    }
     if ranged::is_notation(text) {
         return Rule::ranged(ranged::parse(text)?);
     }
@@ -42,6 +48,7 @@ pub fn parse_near(text: &str) -> Result<(Rule, Neighbourhood)> {
             number.ok_or_else(|| Error::invalid("a Wolfram rule is an even number from 0 to 254"))?;
         return Ok((Rule::new(wolfram(number), 2)?, Neighbourhood::Moore));
     }
+    refuse_lookalikes(&text)?;
     let near = match text.matches(['h', 'v']).collect::<String>().as_str() {
         "" => Neighbourhood::Moore,
         "h" => Neighbourhood::Hexagonal,
@@ -54,6 +61,26 @@ pub fn parse_near(text: &str) -> Result<(Rule, Neighbourhood)> {
     Ok((Rule::new(table_of(&conditions, near), parse_states(states.as_deref())?)?, near))
 }
 
+/// Refuses lower-case text that would be misread as counts and letters, or refused for the wrong reason.
+fn refuse_lookalikes(text: &str) -> Result<()> {
+    let is_triangular = ["l", "le", "lv", "li", "lo"].iter().any(|suffix| text.ends_with(suffix));
+    let has_parts = text.contains(['/', '_']) || text.starts_with(['b', 's', 'g']);
+    let mut after_suffixes = text.split(['h', 'v']).skip(1);
+    let has_stray_suffix = after_suffixes.any(|rest| !rest.is_empty() && !rest.starts_with(['/', '_']));
+    let cause = if text.is_empty() {
+        "the rule is empty"
+    } else if !has_parts {
+        "counts need a slash or the letters B and S, as in 23/3 or B3/S23, and no rule has this name"
+    } else if is_triangular {
+        "the suffix L means a triangular grid, which is not supported"
+    } else if has_stray_suffix {
+        "the suffix H or V must end the counts"
+    } else {
+        return Ok(());
+    };
+    Err(Error::invalid(cause))
+}
+
 /// One of Wolfram's automata on a line. Each row is the next generation of the row above it, and stays.
 fn wolfram(number: u8) -> Table {
     Table::from_fn(|index| index & Table::SELF != 0 || number >> (index >> 6) & 1 == 1)
@@ -61,9 +88,6 @@ fn wolfram(number: u8) -> Table {
 
 /// Splits a rule into birth, survival and number of states, whatever their order.
 fn fields(text: &str) -> Result<[Option<String>; 3]> {
-    if text.is_empty() {
-        return Err(Error::invalid("the rule is empty"));
-    }
     let mut fields = [None, None, None];
     let mut untagged = Vec::new();
     let parts =

@@ -162,6 +162,12 @@ mod tests {
             ("B2/S3VInvestigator", &["b2s3vinvestigator"]),
             ("R5,C0,M1,S34..58,B34..45,NM", &["r5, c0, m1, s34..58, b34..45, nm", "5,34,45,34,58", "Bosco"]),
             ("R3,C0,S0,7-12,B8,12,N2", &["R3,C2,S7-10,11-12,0,B12,8,N2"]),
+            ("R2,C0,M1,S10..19,B4..4,NM", &["r2b4t4s10t19", "2,4,4,10,19"]),
+            ("R2,C4,M1,S10..19,B4..4,NM", &["g4r2b4t4s10t19"]),
+            ("R2,C0,S0,3-5,B4,6,24", &["r2b800028s00001cz"]),
+            ("R2,C3,S3-5,B4,6", &["g3r2b000028s00001c"]),
+            ("34/2/3H", &["g3b2s34h"]),
+            ("B34/S34", &["3-4 Life", "34life"]),
             ("Langtons-Ant", &["Langton's ant"]),
         ];
         for (printed, written) in spellings {
@@ -202,6 +208,14 @@ mod tests {
             ("MAPabc", "86"),
             ("W23", "even number"),
             ("", "empty"),
+            ("Conway++", "no built-in rule"),
+            ("Conway--", "no built-in rule"),
+            ("Life!", "no built-in rule"),
+            ("22k", "no rule has this name"),
+            ("b2s3v2", "must end the counts"),
+            ("B4/S345L", "triangular"),
+            ("B3/S23|B36/S23", "alternating"),
+            ("Life|HighLife", "alternating"),
         ];
         for (text, cause) in refusals {
             let message = text.parse::<Rule>().unwrap_err().to_string();
