@@ -8,13 +8,13 @@ use same_file::Handle;
 /// As many links as Linux follows.
 const MAX_LINKS: usize = 40;
 
-pub struct Identity {
+pub struct FileIdentity {
     path: Option<PathBuf>,
     /// Only of a regular file. A terminal or a pipe can take two streams and lose neither.
     handle: Option<Handle>,
 }
 
-impl Identity {
+impl FileIdentity {
     pub fn of(path: &Path) -> Self {
         if path.exists() && !path.is_file() {
             // Opening a named pipe would wait for its other end.

@@ -3,7 +3,9 @@
 mod bench;
 mod census;
 mod console;
+mod file_identity;
 mod identify;
+mod inputs;
 mod listings;
 mod run;
 mod search;

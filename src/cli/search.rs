@@ -4,13 +4,13 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use super::console::{self, Progress};
-use super::run::Identity;
+use super::inputs::{Inputs, Replacement};
 use super::world::{Drawing, MachineArgs, WorldArgs, parse_density, parse_folder};
 use crate::analysis::search::{Outcome, Soups, search};
 use crate::analysis::settling::DEFAULT_MAX;
 use crate::engine::{Ages, EngineChoice};
 use crate::files::open::{EdgeKind, Recipe, Source, parse_size};
-use crate::formats::AtomicFile;
+use crate::formats::{AtomicFile, FilesRead};
 use crate::life::Soup;
 use crate::messages::count::parse_count;
 use crate::messages::error::{Error, Result};
@@ -59,6 +59,8 @@ pub struct Args {
     seed: Option<u64>,
     #[command(flatten)]
     machine: MachineArgs,
+    #[arg(skip)]
+    rule_files: FilesRead,
 }
 
 impl Args {
@@ -76,6 +78,7 @@ impl Args {
             seed: self.seed,
             machine: self.machine.clone(),
             palette: None,
+            rule_files: self.rule_files.clone(),
         }
     }
 
@@ -104,11 +107,10 @@ impl Args {
 
     fn stats_file(&self, world: &WorldArgs) -> Result<Option<AtomicFile>> {
         let Some(path) = &self.stats else { return Ok(None) };
-        if path.as_os_str() == "-"
-            || world.pattern_file().is_some_and(|input| Identity::of(&input).is_same(&Identity::of(path)))
-        {
+        if path.as_os_str() == "-" {
             return Err(Error::invalid("--stats needs a file of its own").at(path.display()));
         }
+        Inputs::of(world, None).check(path, Replacement::Other)?;
         let mut file = AtomicFile::create(path)?;
         writeln!(file, "rule,density,seed,settled,population")
             .map_err(|error| Error::write(path.display(), error))?;

@@ -10,7 +10,7 @@ use crate::device::{Blocking, Gpu};
 use crate::engine::{Ages, EngineChoice, EngineConfig};
 use crate::files::folders::Folders;
 use crate::files::open::{EdgeKind, Opened, Recipe, Source, parse_size};
-use crate::formats::{self, ReadOptions};
+use crate::formats::{self, FilesRead, ReadOptions, Rulebook};
 use crate::history::Timeline;
 use crate::life::{DEFAULT_BUDGET, Pattern, Rule, RuleChoice, RuleSpec, Soup};
 use crate::messages::error::{Error, Result};
@@ -102,6 +102,8 @@ pub struct WorldArgs {
     /// Colours: ember, clear, paper, plain, or a palette file
     #[arg(long, value_name = "NAME|FILE", help_heading = "World", value_parser = Palette::find)]
     pub palette: Option<Palette>,
+    #[arg(skip)]
+    pub rule_files: FilesRead,
 }
 
 #[derive(Clone, Debug, clap::Args)]
@@ -174,11 +176,14 @@ impl WorldArgs {
         }
     }
 
-    /// The file that the pattern is read from, which may be in the user's library, or `-`.
+    /// The file that the pattern is read from, which may be a zip or in the user's library, or `-`.
     pub fn pattern_file(&self) -> Option<PathBuf> {
         let name = self.pattern.as_ref()?;
         if name.as_os_str() == "-" || name.is_file() {
             return Some(name.clone());
+        }
+        if let Some((zip, _)) = formats::split_zip_path(name) {
+            return Some(zip.to_owned());
         }
         let library = Folders::find().library();
         library.find(&name.to_string_lossy())?.path().map(Path::to_owned)
@@ -195,12 +200,15 @@ impl WorldArgs {
         folders
     }
 
+    fn rulebook(&self) -> Rulebook {
+        Rulebook { files_read: self.rule_files.clone(), ..self.folders().rulebook() }
+    }
+
     /// What `--rule` asks for.
     pub fn rule_choice(&self) -> Result<Option<RuleChoice>> {
         let choose = |text: &String| {
-            let mut rules = self.folders().rulebook();
-            let zip = || Some(formats::split_zip_path(self.pattern.as_ref()?)?.0.to_owned());
-            if let Some(path) = self.pattern_file().or_else(zip) {
+            let mut rules = self.rulebook();
+            if let Some(path) = self.pattern_file() {
                 rules = rules.beside(&path);
                 // A large file is not read twice for a rule such as Life. What is wrong with it is said later.
                 let may_be_file =
@@ -228,7 +236,8 @@ impl WorldArgs {
     }
 
     pub fn source(&self) -> Result<Source> {
-        let (rules, rule) = (self.folders().rulebook(), self.rule_choice()?);
+        let rules = self.rulebook();
+        let rule = self.rule_choice()?;
         let options = ReadOptions { budget: self.machine.memory, rule, rules: Some(&rules), watch: None };
         match &self.pattern {
             Some(name) => Source::named(name, &Folders::find().library(), &options),

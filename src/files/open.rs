@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::device::in_background;
 use crate::engine::{Change, EngineConfig};
-use crate::formats::{self, Format, Loaded, ReadOptions};
+use crate::formats::{self, Contents, Format, Loaded, ReadOptions};
 use crate::history::{Saved, Start, Timeline};
 use crate::library::{Entry, Library};
 use crate::life::{Edges, Grid, Notes, Pattern, Rect, RuleChoice, RuleSpec, Soup};
@@ -82,14 +82,19 @@ pub struct Opened {
     pub graph: Vec<(u64, u128)>,
     /// The file that it was read from.
     pub path: Option<PathBuf>,
-    pub is_save: bool,
+    /// What the pattern's file held. A save has none.
+    pub contents: Option<Contents>,
     pub is_matrix: bool,
-    /// Whether writing the pattern to `path` would keep all that the file says.
+    /// Whether the world is just what the file says, and writing it to `path` would lose nothing.
     pub is_rewritable: bool,
     pub warnings: Vec<String>,
 }
 
 impl Opened {
+    pub fn is_save(&self) -> bool {
+        self.contents.is_none()
+    }
+
     /// Whether running on would replay edits, as in a save made after going back.
     pub fn has_later_edits(&self) -> bool {
         self.timeline.edits().next().is_some_and(|latest| latest > self.timeline.goal())
@@ -136,7 +141,12 @@ pub enum Source {
 impl From<Pattern> for Source {
     fn from(pattern: Pattern) -> Self {
         Self::Pattern(
-            Box::new(Loaded { pattern, is_matrix: false, kept_by: None, warnings: Vec::new() }),
+            Box::new(Loaded {
+                pattern,
+                is_matrix: false,
+                contents: Contents::default(),
+                warnings: Vec::new(),
+            }),
             None,
         )
     }
@@ -220,10 +230,10 @@ impl Source {
     pub async fn open(self, recipe: &Recipe, config: &EngineConfig, history_budget: u64) -> Result<Opened> {
         match self {
             Self::Pattern(loaded, path) => {
-                let Loaded { pattern, is_matrix, kept_by, mut warnings } = *loaded;
+                let Loaded { pattern, is_matrix, contents, mut warnings } = *loaded;
                 let format = path.as_deref().and_then(Format::of_path);
-                let is_rewritable =
-                    format.is_some_and(|(format, _)| Some(format) == kept_by) && *recipe == Recipe::default();
+                let loses_nothing = format.is_some_and(|(format, _)| contents.lost_as(format).is_none());
+                let is_rewritable = loses_nothing && warnings.is_empty() && *recipe == Recipe::default();
                 let notes = pattern.notes.clone();
                 let named =
                     |error: Error| if let Some(path) = &path { error.at(path.display()) } else { error };
@@ -238,7 +248,7 @@ impl Source {
                     view: None,
                     graph: Vec::new(),
                     path,
-                    is_save: false,
+                    contents: Some(contents),
                     is_matrix,
                     is_rewritable,
                     warnings,
@@ -259,7 +269,7 @@ impl Source {
                     view,
                     graph,
                     path,
-                    is_save: true,
+                    contents: None,
                     is_matrix: false,
                     is_rewritable: false,
                     warnings: Vec::new(),

@@ -12,10 +12,18 @@ impl Pattern {
     /// Reads an RLE, plaintext, Life 1.05 or 1.06, Macrocell, MCell, apgcode or matrix file, gzipped or not, or a
     /// pattern in a zip. A rule file is looked for where the program looks for it.
     ///
-    /// As in Golly, cells that lie outside the file's own bounded grid are left out.
+    /// As in Golly, cells that lie outside the file's own bounded grid are left out, and so is a second
+    /// pattern. [`Self::open_with_warnings`] tells of those.
     pub fn open(path: impl AsRef<Path>) -> Result<Pattern> {
+        Self::open_with_warnings(path).map(|(pattern, _)| pattern)
+    }
+
+    /// As [`Self::open`], with the warnings that the program would print for the file.
+    pub fn open_with_warnings(path: impl AsRef<Path>) -> Result<(Pattern, Vec<String>)> {
         let rules = Folders::find().rulebook();
-        Ok(read_file(path.as_ref(), &ReadOptions { rules: Some(&rules), ..ReadOptions::default() })?.pattern)
+        let loaded =
+            read_file(path.as_ref(), &ReadOptions { rules: Some(&rules), ..ReadOptions::default() })?;
+        Ok((loaded.pattern, loaded.warnings))
     }
 
     /// Writes a `.rle`, `.mc`, `.cells` or `.lif` file, or a matrix as `.npy`, `.txt`, `.csv` or `.tsv`, gzipped

@@ -149,7 +149,8 @@ pub fn read(input: impl Read, name: &str, wanted: Option<&str>, options: &ReadOp
     if has(Kind::Script) {
         loaded.warnings.push(format!("{name}: its scripts were not run"));
     }
-    Ok(Loaded { kept_by: None, ..loaded })
+    loaded.contents.left_out = Some("the rest of the zip");
+    Ok(loaded)
 }
 
 /// The zip and the member that a path such as `patterns.zip/guns/p30.rle` names.

@@ -45,6 +45,11 @@ impl Canvas {
         self.keep = self.keep.and_then(|keep| keep.intersection(extent(grid, corner)));
     }
 
+    /// The bytes that the tiles take.
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
     /// Refuses cells that are known to need this many bytes.
     pub fn afford(&self, needed: u128) -> Result<()> {
         if needed > MEMORY_LIMIT.into() {

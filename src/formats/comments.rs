@@ -6,13 +6,14 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use super::encoding;
-use super::text::Text;
+use super::text::{LONGEST_COMMENT, Text};
 use super::words::{after, number, quote, words};
+use super::wrappers::prose;
 use crate::life::{Notes, Point, Rect, RuleSpec};
 use crate::messages::error::{Error, Result};
 
 /// Notes beyond this many bytes are left out, so that comments cannot fill the memory.
-const NOTES_LIMIT: usize = 16 << 20;
+const NOTES_LIMIT: usize = LONGEST_COMMENT;
 
 /// Golly takes the rest of a longer line for cells. This is its limit in Macrocell, the lowest.
 const LONGEST_LINE: usize = 9_999;
@@ -53,9 +54,31 @@ pub struct Comments {
 
 impl Comments {
     /// Takes in the current line, which is a comment.
-    pub fn take(&mut self, text: &Text) -> Result<()> {
-        self.shortened |= !text.ends_line();
-        self.take_line(text.piece().trim_ascii(), text.number)
+    pub fn take(&mut self, text: &mut Text) -> Result<()> {
+        let line = text.with_rest_of_line(text.piece().to_vec())?;
+        self.take_line(line.trim_ascii(), text.number)
+    }
+
+    /// Takes in a line of the message round a pattern, which sets nothing. A comment loses its marker.
+    pub fn take_prose(&mut self, line: &[u8], number: u64) {
+        let line = prose(line);
+        let note = match line.trim_ascii_start() {
+            [b'#', b'C' | b'D' | b'c' | b'd', rest @ ..] if !continues_word(rest) => rest,
+            [b'#', rest @ ..] if is_apart(rest) => rest,
+            // A note loses the blank after its marker, so a line with no marker is given one.
+            _ => &[b" ", &line[..]].concat(),
+        };
+        self.keep(note, number);
+    }
+
+    /// Gives up the comments from line `first` that head another pattern at line `end`, and returns where
+    /// that pattern starts. Those above a name or a position are still about the pattern before.
+    pub fn forget_heading(&mut self, first: u64, end: u64) -> u64 {
+        let is_heading = |note: &String| ["#N", "#O", "#CXRLE"].iter().any(|marker| note.starts_with(marker));
+        let start =
+            self.lines.range(first..end).find(|(_, note)| is_heading(note)).map_or(end, |(&line, _)| line);
+        (start..end).for_each(|line| self.forget(Some(line)));
+        start
     }
 
     /// Takes in a comment, from its `#` or `!` on.

@@ -51,7 +51,7 @@ impl Format {
         Some((format, Packing::of_path(path)))
     }
 
-    pub(super) fn title(self) -> &'static str {
+    pub fn title(self) -> &'static str {
         match self {
             Self::Rle => "RLE",
             Self::Cells => "plaintext",
@@ -63,6 +63,10 @@ impl Format {
 
     pub(super) fn holds_everything(self) -> bool {
         matches!(self, Self::Rle | Self::Macrocell)
+    }
+
+    pub(super) fn holds_notes(self) -> bool {
+        self.holds_everything() || self == Self::Cells
     }
 
     pub fn is_matrix(self) -> bool {

@@ -5,13 +5,13 @@ use std::io::{Cursor, Read};
 use std::path::Path;
 
 use super::apgcode::{is_code, read as read_apgcode};
-use super::format::Format;
+use super::contents::Contents;
 use super::reader::{ReadOptions, Reader};
 use super::recognise::{Body, is_announced_below, recognise};
 use super::rulebook::RuleText;
 use super::text::Text;
 use super::wrappers::Wrappers;
-use super::{archive, carried, encoding, grid, life105, macrocell, mcell, npy, plaintext, rle};
+use super::{archive, carried, encoding, grid, life105, macrocell, mcell, npy, plaintext, rle, trailer};
 use crate::life::{Notes, Pattern, Rule, RuleSpec};
 use crate::messages::error::{Error, Result};
 
@@ -20,8 +20,7 @@ use crate::messages::error::{Error, Result};
 pub struct Loaded {
     pub pattern: Pattern,
     pub is_matrix: bool,
-    /// The format that writes back all that the file says, if one does.
-    pub kept_by: Option<Format>,
+    pub contents: Contents,
     pub warnings: Vec<String>,
 }
 
@@ -46,8 +45,9 @@ pub fn read(input: impl Read, name: &str, options: &ReadOptions) -> Result<Loade
 pub(super) fn read_plain(input: impl Read, name: &str, options: &ReadOptions) -> Result<Loaded> {
     let (start, input) = peek(input, name)?;
     if start == npy::SIGNATURE {
-        let rows = npy::as_text(input).map_err(|error| error.at(name))?;
-        return load(Reader::new(Text::new(&rows[..])?, name, *options));
+        let mut reader = Reader::new(Text::new(std::io::empty())?, name, *options);
+        let frames = npy::read(input, &mut reader).map_err(|error| error.at(name))?;
+        return Ok(gather(reader, (frames > 1).then_some("its other frames")));
     }
     let text = Text::new(input).map_err(|error| error.at(name))?;
     load(Reader::new(text, name, *options))
@@ -90,42 +90,53 @@ pub fn apgcode(text: &str) -> Option<Result<Pattern>> {
 
 fn load(mut reader: Reader) -> Result<Loaded> {
     let name = reader.name;
-    let (body, has_rest) =
+    let left_out =
         read_body(&mut reader).map_err(|error| match error.to_string().starts_with(&format!("{name}:")) {
             // A rule in the same text has named its own line.
             true => error,
             false => error.at(format_args!("{name}:{}", reader.text.number.max(1))),
         })?;
+    Ok(gather(reader, left_out))
+}
+
+/// The pattern that has been read. `left_out` is what the file holds besides.
+fn gather(reader: Reader, mut left_out: Option<&'static str>) -> Loaded {
     let (cells, dropped) = reader.canvas.finish();
     let mut warnings = reader.warnings;
     if dropped > 0 {
         let cells = if dropped == 1 { "1 cell".into() } else { format!("{dropped} cells") };
-        warnings.push(format!("dropped {cells} outside the {}", reader.own_grid.describe()));
+        warnings.push(format!("dropped {cells} outside the {}", reader.own.grid.describe()));
+        left_out.get_or_insert("the cells outside its grid");
     }
     if reader.states.marks_dropped {
         warnings.push("loaded the live cells and dropped the History or Super marks".into());
+        left_out.get_or_insert("its marks");
     }
     if reader.comments.shortened {
         warnings.push("the comments are too long to keep in full".into());
+        left_out.get_or_insert("some of its comments");
     }
-    let (generation, notes) = (reader.comments.generation, reader.comments.into_notes());
-    let kept_by = match body {
-        Body::Rle => Some(Format::Rle),
-        Body::Macrocell => Some(Format::Macrocell),
-        Body::Grid { .. } if reader.is_matrix => None,
-        Body::Plaintext { .. } | Body::Grid { .. } => Some(Format::Cells),
-        Body::Life105 => (notes == Notes::default()).then_some(Format::Life106),
-        Body::Apgcode | Body::MCell | Body::Rule => None,
+    let generation = reader.comments.generation;
+    let notes = reader.comments.into_notes();
+    let contents = Contents {
+        left_out,
+        rule: reader.own.rule,
+        grid: reader.own.grid,
+        is_matrix: reader.is_matrix,
+        has_notes: notes != Notes::default(),
+        has_generation: generation > 0,
+        carries_rule: reader.rules.carried.iter().any(|rule| rule.source == reader.name),
     };
-    Ok(Loaded {
+    Loaded {
         pattern: Pattern { cells, spec: reader.spec, generation, notes },
         is_matrix: reader.is_matrix,
-        kept_by: kept_by.filter(|_| !has_rest && warnings.is_empty()),
-        warnings: warnings.iter().map(|warning| format!("{name}: {warning}")).collect(),
-    })
+        contents,
+        warnings: warnings.iter().map(|warning| format!("{}: {warning}", reader.name)).collect(),
+    }
 }
 
-fn read_body(reader: &mut Reader) -> Result<(Body, bool)> {
+/// Returns what the file holds that is not in the pattern, if there is anything.
+fn read_body(reader: &mut Reader) -> Result<Option<&'static str>> {
     let mut body = recognise(reader)?;
     while body == Body::Rule {
         if let Some(heading) = carried::read(reader)? {
@@ -152,15 +163,22 @@ fn read_body(reader: &mut Reader) -> Result<(Body, bool)> {
         Body::Rule => read_lone_rule(reader),
         Body::Apgcode => read_apgcode(reader),
     }?;
-    let has_rest = read_rest(reader, body)?;
+    let has_rest = trailer::read(reader, body)?;
     reader.settle_rule()?;
     let own =
         reader.rules.carried(&reader.spec.rule.to_string()).filter(|_| reader.spec.rule.file().is_some());
     let is_unused = |rule: &&RuleText| {
         rule.source == reader.name && own.is_none_or(|own| own.first_line != rule.first_line)
     };
-    if let Some(rule) = reader.rules.carried.iter().find(is_unused).filter(|_| reader.options.rule.is_none())
-    {
+    let unused = reader.rules.carried.iter().find(is_unused);
+    let left_out = match body {
+        _ if has_rest => Some("what follows its first pattern"),
+        _ if unused.is_some() => Some("its rule file"),
+        Body::Rule => Some("the rule file"),
+        Body::MCell => Some("its MCell settings"),
+        _ => None,
+    };
+    if let Some(rule) = unused.filter(|_| reader.options.rule.is_none()) {
         let cause = match rule.only_dresses() {
             true => "it has no @TABLE or @TREE".into(),
             false => format!("the pattern's rule is {}", reader.spec.rule),
@@ -169,7 +187,7 @@ fn read_body(reader: &mut Reader) -> Result<(Body, bool)> {
             .warnings
             .push(format!("ignored the rule {} on line {}, since {cause}", rule.name, rule.first_line));
     }
-    Ok((body, has_rest))
+    Ok(left_out)
 }
 
 /// A rule file with no pattern opens as an empty world under that rule.
@@ -178,28 +196,4 @@ fn read_lone_rule(reader: &mut Reader) -> Result<()> {
     let rule = own.map_or(Ok(Rule::default()), RuleText::compile)?;
     reader.adopt(RuleSpec { rule, ..RuleSpec::default() });
     Ok(())
-}
-
-/// Reads to the very end, where gzip keeps its checksum. Returns whether there was any text.
-fn read_rest(reader: &mut Reader, body: Body) -> Result<bool> {
-    let after_end = reader.text.piece().splitn(2, |&byte| byte == b'!').nth(1).unwrap_or_default();
-    let (mut told, mut has_text) = (false, body == Body::Rle && !after_end.trim_ascii().is_empty());
-    loop {
-        reader.text.wrappers = Wrappers::Outside;
-        if !reader.text.next_line()? && !reader.text.wrappers.closed() {
-            return Ok(has_text);
-        }
-        if carried::starts_rule(reader.text.piece()) && carried::read(reader)?.is_none() {
-            continue;
-        }
-        let line = reader.text.piece().trim_ascii();
-        has_text |= !line.is_empty();
-        // Free text after an RLE's end is part of the format.
-        let matters = if body == Body::Rle { rle::is_header(line) } else { !line.is_empty() };
-        if matters && !std::mem::replace(&mut told, true) {
-            reader
-                .warnings
-                .push(format!("ignored what follows the first pattern, from line {}", reader.text.number));
-        }
-    }
 }

@@ -25,7 +25,7 @@ pub fn read(reader: &mut Reader) -> Result<()> {
         let line = reader.text.piece().trim_ascii();
         let more = if starts_line && is_comment(line) {
             if !is_version(line) {
-                reader.comments.take(&reader.text)?;
+                reader.comments.take(&mut reader.text)?;
             }
             if has_cells && (reader.comments.capital_r.is_some() || reader.comments.small_r.is_some()) {
                 return Err(Error::invalid("the rule must come before the cells"));

@@ -4,7 +4,7 @@ use super::canvas::Canvas;
 use super::comments::Setting;
 use super::reader::Reader;
 use super::words::{after, number, quote, quote_first};
-use crate::life::{Cells, Edges, Grid, Point};
+use crate::life::{Cells, Edges, Grid, Point, Rect};
 use crate::messages::error::{Error, Result};
 
 /// The games whose rules are written as Golly writes them.
@@ -92,7 +92,7 @@ pub fn read(reader: &mut Reader) -> Result<()> {
                     .push(format!("ignored the diversity on line {number}, which MCell alone has"));
             }
             b"" | b"#SPEED" | b"#CCOLORS" | b"#COLORING" | b"#PALETTE" | b"#DIV" => {}
-            [b'#', ..] => reader.comments.take(&reader.text)?,
+            [b'#', ..] => reader.comments.take(&mut reader.text)?,
             _ => {
                 return Err(Error::invalid(format!(
                     "{} is not an MCell line, which starts with #",
@@ -122,15 +122,19 @@ pub fn read(reader: &mut Reader) -> Result<()> {
     place(reader, pen.canvas.finish().0, grid)
 }
 
-/// Puts the cells where Golly does, which on a board is in the middle but for the empty rows and columns that lead.
+/// How far to move cells whose box runs from `first` to `last`, counted from the board's edge. Golly centres
+/// the box and then adds the empty rows or columns that lead. If that is off the board, they stay as drawn.
+fn board_shift(side: Option<u64>, first: i64, last: i64) -> i64 {
+    let side = side.unwrap_or(0) as i64;
+    let as_golly = (side - (last - first)) / 2;
+    let is_kept = |margin: &i64| first + margin >= 0 && last + margin < side;
+    [as_golly, 0, as_golly - first].into_iter().find(is_kept).unwrap_or(as_golly) - side / 2
+}
+
 fn place(reader: &mut Reader, cells: Cells, board: Option<Grid>) -> Result<()> {
-    let Some(bounds) = cells.bounds() else { return Ok(()) };
-    let shift = |side: Option<u64>, cells: i64| {
-        let side = side.unwrap_or(0) as i64;
-        (side - cells + 1) / 2 - side / 2
-    };
-    let (dx, dy) = board
-        .map_or((0, 0), |grid| (shift(grid.width(), bounds.width()), shift(grid.height(), bounds.height())));
+    let Some(Rect { min, max }) = cells.bounds() else { return Ok(()) };
+    let dx = board.map_or(0, |grid| board_shift(grid.width(), min.x, max.x));
+    let dy = board.map_or(0, |grid| board_shift(grid.height(), min.y, max.y));
     // Under a rule of two states, MCell's other states are the colours of live cells.
     let has_colours = reader.spec.rule.states() == 2;
     cells.for_each_run(|run| {

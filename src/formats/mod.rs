@@ -10,6 +10,7 @@ mod atomic;
 mod canvas;
 mod carried;
 mod comments;
+mod contents;
 mod encoding;
 mod format;
 mod golly;
@@ -31,16 +32,18 @@ pub(crate) mod script;
 pub(crate) mod tests;
 mod text;
 mod toml_text;
+mod trailer;
 mod words;
 mod wrappers;
 
 pub(crate) use archive::split as split_zip_path;
 pub(crate) use atomic::AtomicFile;
+pub(crate) use contents::Contents;
 pub(crate) use format::{Format, Packing};
 pub(crate) use input::{Loaded, apgcode, read, read_file, rules_in};
 pub(crate) use output::{
     clipboard_text, require_exact_spec, require_spec, rle_text, write, write_file, write_packed,
 };
 pub(crate) use reader::ReadOptions;
-pub(crate) use rulebook::Rulebook;
+pub(crate) use rulebook::{FilesRead, Rulebook};
 pub(crate) use toml_text::parse_toml;

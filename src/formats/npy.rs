@@ -1,71 +1,123 @@
 //! NumPy's `.npy` files, holding a matrix of 0 and 1.
 
-use std::io::{self, Read, Write};
+use std::io::{self, BufReader, Cursor, Read, Write};
 
 use npyz::{DType, NpyFile, Order, TypeChar, WriteOptions, WriterBuilder};
 
-use super::text::TEXT_LIMIT;
-use crate::life::{Cells, Rect};
+use super::reader::Reader;
+use crate::life::{Cells, Edges, Grid, Point, Rect};
 use crate::messages::error::{Error, Result};
 
 pub const SIGNATURE: &[u8] = b"\x93NUMPY";
+
+/// A header of numbers has a dictionary and the tuple of its shape, and one of records has a list of tuples too.
+const DEEPEST_HEADER: usize = 3;
+const LONGEST_HEADER: u64 = 1 << 16;
 
 fn unreadable(error: impl std::fmt::Display) -> Error {
     Error::invalid(format!("this NumPy file cannot be read: {error}"))
 }
 
-fn cells<T: npyz::Deserialize>(file: NpyFile<impl Read>, number: fn(T) -> f64) -> Result<Vec<bool>> {
-    let cell = |value: io::Result<T>| match number(value.map_err(unreadable)?) {
-        0.0 => Ok(false),
-        1.0 => Ok(true),
-        other => Err(Error::invalid(format!("the array holds {other}, and a cell is 0 or 1"))),
-    };
-    file.data().map_err(unreadable)?.map(cell).collect()
+/// The file up to the end of its header. The parser takes exponential time over nested brackets, so those
+/// are refused first.
+fn header(input: &mut impl Read) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut read_more =
+        |bytes: &mut Vec<u8>, count: u64| input.take(count).read_to_end(bytes).map_err(unreadable);
+    read_more(&mut bytes, SIGNATURE.len() as u64 + 2)?;
+    let length_start = bytes.len();
+    let is_first_version = bytes.get(SIGNATURE.len()) == Some(&1);
+    read_more(&mut bytes, if is_first_version { 2 } else { 4 })?;
+    let length = bytes[length_start..].iter().rfold(0, |length, &byte| length << 8 | u64::from(byte));
+    if length > LONGEST_HEADER {
+        return Err(unreadable("its header is too long"));
+    }
+    let text_start = bytes.len();
+    read_more(&mut bytes, length)?;
+    let mut depth: usize = 0;
+    for byte in &bytes[text_start..] {
+        match byte {
+            b'(' | b'[' | b'{' if depth == DEEPEST_HEADER => {
+                return Err(unreadable("its header is nested too deeply"));
+            }
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    Ok(bytes)
 }
 
-/// The array as the text of a nested list, so that it is placed and sized as every other matrix is.
-pub fn as_text(input: impl Read) -> Result<Vec<u8>> {
-    let file = NpyFile::new(input).map_err(unreadable)?;
-    let &[height @ 1..=u64::MAX, width @ 1..=u64::MAX] = file.shape() else {
-        return Err(Error::invalid(format!(
-            "the array's shape is {:?}, and a grid has rows and columns",
-            file.shape()
-        )));
+/// The frames, rows and columns of an array. A last axis of one is a picture's single channel.
+fn sides(shape: &[u64]) -> Result<[u64; 3]> {
+    let sides = match *shape {
+        [height, width] | [height @ 2..=u64::MAX, width, 1] => Some([1, height, width]),
+        [frames, height, width] => Some([frames, height, width]),
+        _ => None,
     };
-    if width.saturating_mul(height) > TEXT_LIMIT / 4 {
-        return Err(Error::invalid(format!("an array of {height} x {width} is too large; use .rle")));
+    let cells = |sides: &[u64; 3]| sides.iter().try_fold(1, |cells: u64, &side| cells.checked_mul(side));
+    sides.filter(|sides| cells(sides).is_some_and(|cells| cells > 0)).ok_or_else(|| {
+        Error::invalid(format!("the array's shape is {shape:?}, and a grid has rows and columns"))
+    })
+}
+
+/// Draws the last frame, with its top-left cell at `corner`.
+fn draw<T: npyz::Deserialize>(
+    file: NpyFile<impl Read>,
+    number: fn(T) -> f64,
+    corner: Point,
+    reader: &mut Reader,
+) -> Result<()> {
+    let [frames, height, width] = sides(file.shape())?;
+    let is_by_rows = file.order() == Order::C;
+    for (index, value) in (0..).zip(file.data().map_err(unreadable)?) {
+        match number(value.map_err(unreadable)?) {
+            0.0 => continue,
+            1.0 => {}
+            other => return Err(Error::invalid(format!("the array holds {other}, and a cell is 0 or 1"))),
+        }
+        let [frame, y, x] = match is_by_rows {
+            true => [index / (width * height), index / width % height, index % width],
+            false => [index % frames, index / frames % height, index / (frames * height)],
+        };
+        if frame == frames - 1 {
+            reader.canvas.run(corner.offset(x as i64, y as i64), 1, 1)?;
+        }
     }
-    let (width, height) = (width as usize, height as usize);
-    let [down, across] = if file.order() == Order::C { [width, 1] } else { [1, height] };
+    Ok(())
+}
+
+/// Reads an array, which is its own grid as every other matrix is. Returns how many frames it has.
+pub fn read(input: impl Read, reader: &mut Reader) -> Result<u64> {
+    let mut input = BufReader::with_capacity(1 << 16, input);
+    let header = header(&mut input)?;
+    let file = NpyFile::new(Cursor::new(header).chain(input)).map_err(unreadable)?;
+    let [frames, height, width] = sides(file.shape())?;
+    let grid = Grid::new(width, height, Edges::Dead)?;
+    reader.set_spec(None)?;
+    reader.set_grid(grid);
+    let corner = grid.rect().min;
     let DType::Plain(kind) = file.dtype() else {
         return Err(Error::invalid("the array holds records, and not numbers"));
     };
-    let cells = match (kind.type_char(), kind.size_field()) {
-        (TypeChar::Bool, _) => cells::<bool>(file, f64::from),
-        (TypeChar::Uint, 1) => cells::<u8>(file, f64::from),
-        (TypeChar::Uint, 2) => cells::<u16>(file, f64::from),
-        (TypeChar::Uint, 4) => cells::<u32>(file, f64::from),
-        (TypeChar::Uint, 8) => cells::<u64>(file, |value| value as f64),
-        (TypeChar::Int, 1) => cells::<i8>(file, f64::from),
-        (TypeChar::Int, 2) => cells::<i16>(file, f64::from),
-        (TypeChar::Int, 4) => cells::<i32>(file, f64::from),
-        (TypeChar::Int, 8) => cells::<i64>(file, |value| value as f64),
-        (TypeChar::Float, 4) => cells::<f32>(file, f64::from),
-        (TypeChar::Float, 8) => cells::<f64>(file, f64::from),
+    match (kind.type_char(), kind.size_field()) {
+        (TypeChar::Bool, _) => draw::<bool>(file, f64::from, corner, reader),
+        (TypeChar::Uint, 1) => draw::<u8>(file, f64::from, corner, reader),
+        (TypeChar::Uint, 2) => draw::<u16>(file, f64::from, corner, reader),
+        (TypeChar::Uint, 4) => draw::<u32>(file, f64::from, corner, reader),
+        (TypeChar::Uint, 8) => draw::<u64>(file, |value| value as f64, corner, reader),
+        (TypeChar::Int, 1) => draw::<i8>(file, f64::from, corner, reader),
+        (TypeChar::Int, 2) => draw::<i16>(file, f64::from, corner, reader),
+        (TypeChar::Int, 4) => draw::<i32>(file, f64::from, corner, reader),
+        (TypeChar::Int, 8) => draw::<i64>(file, |value| value as f64, corner, reader),
+        (TypeChar::Float, 4) => draw::<f32>(file, f64::from, corner, reader),
+        (TypeChar::Float, 8) => draw::<f64>(file, f64::from, corner, reader),
         _ => Err(Error::invalid(format!("the array's type is {kind}; save it with astype(\"uint8\")"))),
     }?;
-    let mut text = b"[".to_vec();
-    for y in 0..height {
-        text.push(b'[');
-        for x in 0..width {
-            text.extend([
-                b'0' + u8::from(cells[y * down + x * across]),
-                if x + 1 < width { b',' } else { b']' },
-            ]);
-        }
-        text.extend(if y + 1 < height { b",\n" } else { b"]\n" });
+    if frames > 1 {
+        reader.warnings.push(format!("the array has {frames} frames, and the last was taken"));
     }
-    Ok(text)
+    Ok(frames)
 }
 
 pub fn write(cells: &Cells, frame: Rect, out: &mut impl Write) -> io::Result<()> {

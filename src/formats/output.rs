@@ -11,7 +11,7 @@ use super::format::{Format, Packing};
 use super::rows::write_rows;
 use super::text::TEXT_LIMIT;
 use super::{golly, life105, macrocell, npy, plaintext, rle};
-use crate::life::{Cells, Edges, Grid, PLANE_BYTES, Pattern, Point, Rect, Rule};
+use crate::life::{Cells, Edges, Grid, Notes, PLANE_BYTES, Pattern, Point, Rect, Rule};
 use crate::messages::error::{Error, Result, byte_size};
 
 const ADVICE: &str = "use .rle or .mc";
@@ -22,7 +22,7 @@ const FLAT_LIMIT: u64 = 16 << 30;
 /// About 3 MB of RLE.
 const MOST_COPIED_RUNS: u128 = 1 << 20;
 
-/// Writes a pattern, and returns a warning if the format loses its rule, grid, position or generation, or
+/// Writes a pattern, and returns a warning if the format loses its rule, grid, position, generation or notes, or
 /// if Golly would misread it. `name` stands for the output in messages.
 pub fn write(pattern: &Pattern, format: Format, out: &mut dyn Write, name: &str) -> Result<Vec<String>> {
     if let Some((live, had_marks)) = live_cells(pattern, format) {
@@ -44,7 +44,10 @@ pub fn write(pattern: &Pattern, format: Format, out: &mut dyn Write, name: &str)
         Format::Tsv => write_rows(&pattern.cells, frame, [*b"\t0", *b"\t1"], &mut out),
     };
     written.and_then(|()| out.flush()).map_err(|error| Error::write(name, error))?;
-    let lost = [lost_spec(pattern, format, frame), lost_place(pattern, format, frame)].concat();
+    let mut lost = [lost_spec(pattern, format, frame), lost_place(pattern, format, frame)].concat();
+    if pattern.notes != Notes::default() && !format.holds_notes() {
+        lost.push("the name and comments".into());
+    }
     let warnings =
         [cannot_hold(format, &lost), golly::misreading(pattern, format), needed_file(pattern, format)];
     Ok(warnings.iter().flatten().map(|warning| format!("{name}: {warning}")).collect())
@@ -161,8 +164,9 @@ fn check(pattern: &Pattern, format: Format, frame: Rect) -> Result<()> {
     let (width, height) = (frame.width() as u128, frame.height() as u128);
     let size = match format {
         Format::Macrocell | Format::Rle => return Ok(()),
-        Format::Cells => (width + 1) * height,
-        Format::Matrix | Format::Csv | Format::Tsv | Format::Npy => 2 * width * height,
+        Format::Cells => (width + 1) * height + plaintext::heading(&pattern.notes).len() as u128,
+        Format::Matrix | Format::Csv | Format::Tsv => 2 * width * height,
+        Format::Npy => width * height,
         Format::Life106 => life105::size(pattern),
     };
     if size > TEXT_LIMIT.into() {

@@ -18,7 +18,7 @@ pub fn read(reader: &mut Reader, empty_rows: i64) -> Result<()> {
     loop {
         let (text, line) = (&reader.text, reader.text.piece().trim_ascii());
         let more = if text.starts_line() && line.starts_with(b"!") {
-            reader.comments.take(text)?;
+            reader.comments.take(&mut reader.text)?;
             reader.text.next_line()?
         } else {
             // A dblife command such as `1k28h@!` counts as an empty row.
@@ -93,11 +93,18 @@ impl Row {
     }
 }
 
-pub fn write(pattern: &Pattern, frame: Rect, out: &mut impl Write) -> io::Result<()> {
-    if pattern.notes == Notes::default() {
+/// The lines above the cells.
+pub fn heading(notes: &Notes) -> Vec<u8> {
+    if *notes == Notes::default() {
         // Other programs know the format by its first character.
-        writeln!(out, "!")?;
+        return b"!\n".into();
     }
-    comments::write(&pattern.notes, ["!Name:", "!Author:", "!"], out)?;
+    let mut lines = Vec::new();
+    comments::write(notes, ["!Name:", "!Author:", "!"], &mut lines).expect("writing to memory cannot fail");
+    lines
+}
+
+pub fn write(pattern: &Pattern, frame: Rect, out: &mut impl Write) -> io::Result<()> {
+    out.write_all(&heading(&pattern.notes))?;
     write_rows(&pattern.cells, frame, [[b'.'], [b'O']], out)
 }

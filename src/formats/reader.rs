@@ -53,7 +53,7 @@ pub struct Reader<'a> {
     /// What the pattern will run under.
     pub spec: RuleSpec,
     /// What the file itself names.
-    pub own_grid: Grid,
+    pub own: RuleSpec,
     /// Whether the rows that were read are the grid.
     pub is_matrix: bool,
 }
@@ -72,7 +72,7 @@ impl<'a> Reader<'a> {
             options,
             warnings: Vec::new(),
             spec: RuleSpec::default(),
-            own_grid: Grid::default(),
+            own: RuleSpec::default(),
             is_matrix: false,
         }
     }
@@ -116,7 +116,7 @@ impl<'a> Reader<'a> {
     /// Makes the pattern its own grid, whatever its comments say.
     pub fn set_grid(&mut self, grid: Grid) {
         self.is_matrix = true;
-        self.adopt(RuleSpec { grid, ..self.spec });
+        self.adopt(RuleSpec { grid, ..self.own });
     }
 
     fn parse_spec(&self, text: &str) -> Result<RuleSpec> {
@@ -134,7 +134,7 @@ impl<'a> Reader<'a> {
         self.states.rule = rule;
         self.states.marks = (own.rule.unmarked().is_some() && !rule.keeps_states_of(own.rule))
             .then(|| (own.rule, Box::new(rule.inherited_from(own.rule))));
-        self.own_grid = own.grid;
+        self.own = own;
         self.canvas.clip(own.grid, own.grid.rect().min);
         own.grid
     }

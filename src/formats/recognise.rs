@@ -40,6 +40,7 @@ pub enum Body {
 pub fn recognise(reader: &mut Reader) -> Result<Body> {
     let mut empty_rows = None;
     let (mut has_comments, mut blank_rows, mut titles) = (false, 0, Vec::new());
+    let mut message = Vec::new();
     // The first line that is no part of a pattern, and the refusal that stands unless a pattern follows.
     let mut prose: Option<(u64, Error)> = None;
     loop {
@@ -65,7 +66,7 @@ pub fn recognise(reader: &mut Reader) -> Result<Body> {
                 empty_rows.get_or_insert(0);
             }
             has_comments = true;
-            reader.comments.take(text)?;
+            reader.comments.take(&mut reader.text)?;
             continue;
         } else if prose.is_some() && text.wrappers == Wrappers::Outside {
             if titles.len() <= TITLE_LINES && is_titled_grid(text) {
@@ -80,12 +81,15 @@ pub fn recognise(reader: &mut Reader) -> Result<Body> {
         };
         if body.is_none() {
             titles.push((text.number, text.line()));
+            message.push((text.number, text.piece_as_written().to_vec()));
             blank_rows = 0;
         }
         match body {
             Some(body) => {
                 if let Some((first, _)) = prose {
-                    reader.warnings.push(format!("ignored the text before the pattern, from line {first}"));
+                    let notice = format!("took the text before the pattern, from line {first}, for comments");
+                    reader.warnings.push(notice);
+                    message.iter().for_each(|(number, line)| reader.comments.take_prose(line, *number));
                 }
                 return Ok(body);
             }
@@ -104,7 +108,7 @@ pub fn recognise(reader: &mut Reader) -> Result<Body> {
 }
 
 /// The format that a line names outright.
-fn announced(line: &[u8]) -> Option<Body> {
+pub fn announced(line: &[u8]) -> Option<Body> {
     let version = after(line, "#Life").map(<[u8]>::trim_ascii);
     if version.is_some_and(|version| version.is_empty() || version.starts_with(b"1.0")) {
         Some(Body::Life105)

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::encoding;
 use super::text::Text;
@@ -59,6 +60,20 @@ pub fn check_size(bytes: usize) -> Result<()> {
     }
 }
 
+/// The rule files that have been read from disk. Copies share one list.
+#[derive(Clone, Debug, Default)]
+pub struct FilesRead(Arc<Mutex<Vec<PathBuf>>>);
+
+impl FilesRead {
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    fn add(&self, path: &Path) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(path.into());
+    }
+}
+
 /// The places to look, in order. The built-in rules come before the last.
 #[derive(Clone, Debug, Default)]
 pub struct Rulebook {
@@ -67,6 +82,7 @@ pub struct Rulebook {
     pub present: Option<Rule>,
     pub folders: Vec<PathBuf>,
     pub golly: Option<PathBuf>,
+    pub files_read: FilesRead,
 }
 
 fn rule_files(folder: &Path) -> impl Iterator<Item = (String, PathBuf)> {
@@ -77,20 +93,21 @@ fn rule_files(folder: &Path) -> impl Iterator<Item = (String, PathBuf)> {
     rules.filter_map(|path| Some((path.file_stem()?.to_str()?.to_owned(), path)))
 }
 
-fn open(path: &Path) -> Result<RuleText> {
-    let source = path.display().to_string();
-    let file = File::open(path).map_err(|error| encoding::unreadable(error).at(&source))?;
-    RuleText::read(file, &source)
-}
-
-/// A name in another case will do, but the exact one is preferred.
-fn look_in(folder: &Path, name: &str) -> Option<Result<Rule>> {
-    let files = rule_files(folder).filter(|file| file.0.eq_ignore_ascii_case(name));
-    let text = open(&files.min_by_key(|file| (file.0 != name, file.1.clone()))?.1);
-    (!text.as_ref().is_ok_and(RuleText::only_dresses)).then(|| text?.compile())
-}
-
 impl Rulebook {
+    fn open(&self, path: &Path) -> Result<RuleText> {
+        let source = path.display().to_string();
+        let file = File::open(path).map_err(|error| encoding::unreadable(error).at(&source))?;
+        self.files_read.add(path);
+        RuleText::read(file, &source)
+    }
+
+    /// A name in another case will do, but the exact one is preferred.
+    fn look_in(&self, folder: &Path, name: &str) -> Option<Result<Rule>> {
+        let files = rule_files(folder).filter(|file| file.0.eq_ignore_ascii_case(name));
+        let text = self.open(&files.min_by_key(|file| (file.0 != name, file.1.clone()))?.1);
+        (!text.as_ref().is_ok_and(RuleText::only_dresses)).then(|| text?.compile())
+    }
+
     /// The same, but looking first in the folder of a pattern's file.
     pub fn beside(&self, pattern: &Path) -> Self {
         let folders = pattern.parent().map(Path::to_owned).into_iter().chain(self.folders.iter().cloned());
@@ -111,15 +128,17 @@ impl Rulebook {
         let nearby = || {
             let is_named = |rule: &Rule| rule.file().is_some_and(|file| file.name.eq_ignore_ascii_case(name));
             let known = self.carried(name).map(RuleText::compile).or(self.present.filter(is_named).map(Ok));
-            known.or_else(|| self.folders.iter().find_map(|folder| look_in(folder, name)))
+            known.or_else(|| self.folders.iter().find_map(|folder| self.look_in(folder, name)))
         };
         if let Some(found) = Rule::of_notation(name).map(Ok).or_else(nearby) {
             return found;
         }
-        name.parse().or_else(|error| match self.golly.as_ref().and_then(|folder| look_in(folder, name)) {
-            Some(found) => found,
-            None if Rule::is_unknown_name(name) => Err(Rule::not_found(name, &self.places())),
-            None => Err(error),
+        name.parse().or_else(|error| {
+            match self.golly.as_ref().and_then(|folder| self.look_in(folder, name)) {
+                Some(found) => found,
+                None if Rule::is_unknown_name(name) => Err(Rule::not_found(name, &self.places())),
+                None => Err(error),
+            }
         })
     }
 
@@ -136,7 +155,7 @@ impl Rulebook {
         let (rule, grid) = RuleSpec::split(text);
         let is_path = rule.trim().to_ascii_lowercase().ends_with(".rule");
         RuleChoice::new(
-            if is_path { open(Path::new(rule.trim()))?.compile() } else { self.find(rule) }?,
+            if is_path { self.open(Path::new(rule.trim()))?.compile() } else { self.find(rule) }?,
             grid,
         )
     }

@@ -1,13 +1,20 @@
 //! Input as a stream of tidy lines, in constant memory: a long line comes in pieces.
 
 use std::io::Read;
+use std::ops::Range;
 
 use super::encoding::{self, Bytes};
 use super::wrappers::Wrappers;
 use crate::messages::error::{Error, Result, byte_size};
 
-/// The most pattern text that is read, after decompression, and so the most that a dense format writes.
+/// The most that a dense format writes, and the most text that is read without yielding cells for it.
 pub const TEXT_LIMIT: u64 = 1 << 30;
+
+/// No writer spends more text than this on a byte of cells.
+const TEXT_FOR_A_BYTE: u64 = 32;
+
+/// The most of one comment line that is gathered.
+pub const LONGEST_COMMENT: usize = 16 << 20;
 
 /// The longest piece of a line, and the least that [`Text::ahead`] shows before the input ends.
 const PIECE: usize = 1 << 16;
@@ -16,10 +23,13 @@ pub struct Text<'a> {
     input: Bytes<'a>,
     exhausted: bool,
     bytes_read: u64,
+    limit: u64,
     buffer: Vec<u8>,
     /// Where the part of the buffer after the current piece starts.
     next: usize,
     piece: Vec<u8>,
+    /// Where the piece lies in the buffer.
+    written: Range<usize>,
     starts_line: bool,
     ends_line: bool,
     /// The line that an error is blamed on, counted from 1.
@@ -33,9 +43,11 @@ impl<'a> Text<'a> {
             input: encoding::decode(input)?,
             exhausted: false,
             bytes_read: 0,
+            limit: TEXT_LIMIT,
             buffer: Vec::new(),
             next: 0,
             piece: Vec::new(),
+            written: 0..0,
             starts_line: true,
             ends_line: true,
             number: 0,
@@ -46,6 +58,16 @@ impl<'a> Text<'a> {
     /// The current line, or piece of a long line, without its line end.
     pub fn piece(&self) -> &[u8] {
         &self.piece
+    }
+
+    /// The same before its wrappers and typography were tidied away.
+    pub fn piece_as_written(&self) -> &[u8] {
+        self.buffer.get(self.written.clone()).unwrap_or_default()
+    }
+
+    /// Raises the limit on the text, now that it has yielded so many bytes of cells.
+    pub fn allow_for(&mut self, cell_bytes: u64) {
+        self.limit = TEXT_LIMIT + TEXT_FOR_A_BYTE * cell_bytes;
     }
 
     pub fn starts_line(&self) -> bool {
@@ -76,6 +98,14 @@ impl<'a> Text<'a> {
             line += &self.line();
         }
         Ok(line)
+    }
+
+    /// Adds the remaining pieces of a comment line to its `start`, until that passes [`LONGEST_COMMENT`].
+    pub fn with_rest_of_line(&mut self, mut start: Vec<u8>) -> Result<Vec<u8>> {
+        while !self.ends_line && start.len() <= LONGEST_COMMENT && self.cut_piece()? {
+            start.extend_from_slice(&self.piece);
+        }
+        Ok(start)
     }
 
     /// The current piece and some lines after it, without moving on.
@@ -114,6 +144,14 @@ impl<'a> Text<'a> {
         self.advance()
     }
 
+    /// Moves to the next line, even one that holds only a wrapper, whose piece is then blank.
+    pub fn next_line_as_written(&mut self) -> Result<bool> {
+        while !self.ends_line && self.cut_piece()? {}
+        let has_line = self.cut_piece()?;
+        self.wrappers.strip(&mut self.piece, true);
+        Ok(has_line)
+    }
+
     /// Moves to the next piece, and leaves it as it is written.
     pub fn advance_raw(&mut self) -> Result<bool> {
         self.cut_piece()
@@ -139,6 +177,7 @@ impl<'a> Text<'a> {
         };
         self.piece.clear();
         self.piece.extend_from_slice(&ahead[..len]);
+        self.written = self.next..self.next + len;
         self.next += len + line_end.unwrap_or(0);
         self.starts_line = std::mem::replace(&mut self.ends_line, line_end.is_some());
         self.number += u64::from(self.starts_line);
@@ -148,12 +187,13 @@ impl<'a> Text<'a> {
     fn refill(&mut self) -> Result<()> {
         const WANTED: u64 = 4 * PIECE as u64;
         self.buffer.drain(..std::mem::take(&mut self.next));
+        self.written = 0..0;
         let got = self.input.by_ref().take(WANTED).read_to_end(&mut self.buffer);
         let got = got.map_err(encoding::unreadable)? as u64;
         self.exhausted = got < WANTED;
         self.bytes_read += got;
-        if self.bytes_read > TEXT_LIMIT {
-            return Err(Error::invalid(format!("the text is over the limit of {}", byte_size(TEXT_LIMIT))));
+        if self.bytes_read > self.limit {
+            return Err(Error::invalid(format!("the text is over the limit of {}", byte_size(self.limit))));
         }
         Ok(())
     }

@@ -80,6 +80,26 @@ impl Wrappers {
     }
 }
 
+/// A line of a message without its quoting, tags and fences. Its words stay as they were typed.
+pub fn prose(line: &[u8]) -> Vec<u8> {
+    let mut rest = &line[margin(line)..];
+    let mut kept = Vec::new();
+    while let [byte, after_byte @ ..] = rest {
+        let closing_tag = match rest {
+            [b'[' | b'<', b'/', name @ ..] => TAGS.iter().find_map(|tag| after(name, tag)?.get(1..)),
+            _ => None,
+        };
+        let opening_tag = || TAGS.iter().chain(&["br"]).find_map(|name| tag(rest, name));
+        let fence = || (rest.starts_with(b"```") || rest.starts_with(b"~~~")).then(|| opener(rest))?;
+        rest = closing_tag.or_else(opening_tag).or_else(fence).unwrap_or_else(|| {
+            kept.push(*byte);
+            after_byte
+        });
+    }
+    // A lone backtick closes the inline code that held the pattern, and Ctrl+Z ends a DOS file.
+    if kept.iter().all(|byte| b"` \t\x1a".contains(byte)) { Vec::new() } else { kept }
+}
+
 /// How many bytes of byte order marks, wide blanks and `> ` quoting a line starts with.
 fn margin(line: &[u8]) -> usize {
     let mut rest = line;

@@ -2,7 +2,7 @@
 
 mod args;
 mod drive;
-mod identity;
+mod frames;
 mod outputs;
 mod plan;
 mod sink;
@@ -14,11 +14,11 @@ use std::time::Instant;
 
 pub use self::args::Args;
 use self::drive::{Schedule, Stop, drive, film_view};
-pub(super) use self::identity::Identity;
 use self::outputs::Outputs;
 use self::plan::{Kind, Plan};
 use self::summary::Summary;
 use super::console::{self, Progress};
+use super::inputs::Inputs;
 use super::world::History;
 use crate::analysis::census::settle;
 use crate::analysis::settling::DEFAULT_MAX;
@@ -79,13 +79,15 @@ pub fn execute(args: &Args) -> Result<()> {
     let plan = Plan::new(args)?;
     let recipe = args.world.recipe()?;
     let mut opened = open(args, &plan, &recipe)?;
+    plan.keep_inputs_safe(&Inputs::of(&args.world, opened.contents.as_ref()))?;
 
-    let each_generation = (plan.is_moving() || plan.has(Kind::Stats)).then_some(NonZeroU64::MIN);
+    let each_generation = plan.follows_the_run().then_some(NonZeroU64::MIN);
     let mut schedule = Schedule {
         generations: length(args, &opened)?,
         every: args.every.or(each_generation),
         looks_back: false,
     };
+    plan.refuse_stale_frames(schedule)?;
     let view = plan.is_moving().then(|| film_view(&opened, schedule, args.view)).transpose()?;
     interrupt::defer_briefly();
     let mut outputs = Outputs::open(plan, args, &opened, view)?;

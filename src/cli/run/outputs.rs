@@ -1,11 +1,11 @@
 //! The files that `run` writes. All are opened before the run, and none takes its name until it ends.
 
 use std::io::Write;
-use std::path::PathBuf;
 
 use super::args::{Args, View};
 use super::drive::picture_view;
-use super::plan::{Kind, Plan, numbered};
+use super::frames::Sequence;
+use super::plan::{Kind, Plan};
 use super::sink::Sink;
 use super::stats::Stats;
 use crate::cli::console;
@@ -28,7 +28,7 @@ pub struct Outputs<'a> {
     files: Vec<(String, Kind, Sink)>,
     films: Vec<Film<Sink>>,
     /// The names of numbered frames, and how many of each have been written.
-    sequences: Vec<PathBuf>,
+    sequences: Vec<(Sequence, Kind)>,
     frames: u64,
     pub stats: Stats,
     exporter: Option<Exporter>,
@@ -82,13 +82,12 @@ impl<'a> Outputs<'a> {
                 palette,
             });
         }
+        for (sequence, _) in &plan.sequences {
+            let folder = sequence.folder();
+            std::fs::create_dir_all(folder).map_err(|error| Error::write(folder.display(), error))?;
+        }
+        outputs.sequences = plan.sequences;
         for (path, kind) in plan.files {
-            if kind == Kind::Frames {
-                let folder = path.parent().unwrap_or(&path);
-                std::fs::create_dir_all(folder).map_err(|error| Error::write(folder.display(), error))?;
-                outputs.sequences.push(path);
-                continue;
-            }
             let (name, mut sink) = (path.display().to_string(), Sink::create(&path)?);
             if kind == Kind::Stats {
                 writeln!(sink, "{}", outputs.stats.header()).map_err(|error| Error::write(&name, error))?;
@@ -148,13 +147,22 @@ impl<'a> Outputs<'a> {
             for film in &mut self.films {
                 film.add(exporter, universe).block()?;
             }
-            for path in self.sequences.iter().filter_map(|path| numbered(path, self.frames)) {
-                let mut sink = Sink::create(&path)?;
-                exporter.png(universe, &mut sink, &path.display().to_string()).block()?;
-                sink.commit()?;
-            }
-            self.frames += 1;
         }
+        for (sequence, kind) in &self.sequences {
+            let path = sequence.frame(self.frames);
+            let name = path.display().to_string();
+            let mut sink = Sink::create(&path)?;
+            if let Kind::Pattern { format, packing } = *kind {
+                let pattern = self.pattern(universe, format)?;
+                let warnings = formats::write_packed(&pattern, format, packing, &mut sink, &name)?;
+                // Each later frame would only say the same again.
+                console::warn_all(warnings.into_iter().filter(|_| self.frames == 0));
+            } else if let Some(exporter) = &mut self.exporter {
+                exporter.png(universe, &mut sink, &name).block()?;
+            }
+            sink.commit()?;
+        }
+        self.frames += 1;
         Ok(())
     }
 
@@ -193,7 +201,7 @@ impl<'a> Outputs<'a> {
                 exporter.framing = Framing::new(view, self.args.scale).map_err(|error| error.at(name))?;
                 exporter.png(universe, sink, name).block()
             }
-            Kind::Film | Kind::Frames | Kind::Stats => Ok(()),
+            Kind::Film | Kind::Stats => Ok(()),
         }
     }
 }

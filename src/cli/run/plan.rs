@@ -1,30 +1,30 @@
-//! What the options of `run` ask to have written, checked before anything is read or replaced.
+//! What the options of `run` ask to have written, checked before anything is replaced.
 
 use std::path::{Path, PathBuf};
 
 use super::args::Args;
-use super::identity::Identity;
+use super::drive::Schedule;
+use super::frames::Sequence;
 use crate::cli::console;
+use crate::cli::file_identity::FileIdentity;
+use crate::cli::inputs::{Inputs, Replacement};
 use crate::cli::world::Drawing;
 use crate::formats::{Format, Packing};
 use crate::messages::error::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
-    Pattern {
-        format: Format,
-        packing: Packing,
-    },
+    Pattern { format: Format, packing: Packing },
     Save,
     Picture,
     Film,
-    /// A picture for each frame, numbered from 0.
-    Frames,
     Stats,
 }
 
 pub struct Plan {
     pub files: Vec<(PathBuf, Kind)>,
+    /// Pictures and patterns that get a numbered file for each frame.
+    pub sequences: Vec<(Sequence, Kind)>,
     /// Whether the pattern goes to standard output.
     pub stdout: bool,
 }
@@ -33,7 +33,6 @@ fn kind_of(path: &Path, format: Option<Format>) -> Result<Kind> {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     match (extension.as_str(), format, Format::of_path(path)) {
         ("ember", ..) => Ok(Kind::Save),
-        ("png", ..) if numbered(path, 0).is_some() => Ok(Kind::Frames),
         ("png", ..) => Ok(Kind::Picture),
         ("gif", ..) => Ok(Kind::Film),
         (_, Some(format), _) => Ok(Kind::Pattern { format, packing: Packing::of_path(path) }),
@@ -45,22 +44,14 @@ fn kind_of(path: &Path, format: Option<Format>) -> Result<Kind> {
     }
 }
 
-/// The path with a number in place of the `%d` or `%05d` in its name, if it has one.
-pub fn numbered(path: &Path, number: u64) -> Option<PathBuf> {
-    let (before, rest) = path.file_name()?.to_str()?.split_once('%')?;
-    let (digits, after) = rest.split_once('d')?;
-    let width = if digits.is_empty() { 0 } else { digits.strip_prefix('0')?.parse::<u8>().ok()?.into() };
-    Some(path.with_file_name(format!("{before}{number:0width$}{after}")))
-}
-
-/// Whether `path` is one of the frames of `sequence`.
-fn is_frame_of(sequence: &Path, path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let numbers =
-        name.split(|letter: char| !letter.is_ascii_digit()).filter_map(|digits| digits.parse().ok());
-    numbers
-        .filter_map(|number| numbered(sequence, number))
-        .any(|frame| Identity::of(&frame).is_same(&Identity::of(path)))
+impl Kind {
+    fn replacement(self) -> Replacement {
+        match self {
+            Self::Pattern { format, .. } => Replacement::Pattern(format),
+            Self::Save => Replacement::Save,
+            Self::Picture | Self::Film | Self::Stats => Replacement::Other,
+        }
+    }
 }
 
 fn is_dash(path: &Path) -> bool {
@@ -69,31 +60,44 @@ fn is_dash(path: &Path) -> bool {
 
 impl Plan {
     pub fn new(args: &Args) -> Result<Self> {
-        let mut plan = Self { files: Vec::new(), stdout: false };
+        let mut plan = Self { files: Vec::new(), sequences: Vec::new(), stdout: false };
         for path in &args.outputs {
             if is_dash(path) {
                 plan.stdout = true;
             } else {
-                plan.files.push((path.clone(), kind_of(path, args.format)?));
+                plan.add(path, kind_of(path, args.format)?)?;
             }
         }
         if let Some(path) = &args.stats {
-            plan.files.push((path.clone(), Kind::Stats));
+            plan.add(path, Kind::Stats)?;
         }
         plan.keep_outputs_apart()?;
-        plan.keep_inputs_safe(args)?;
         plan.warn_of_idle_options(args);
         Ok(plan)
+    }
+
+    fn add(&mut self, path: &Path, kind: Kind) -> Result<()> {
+        match (Sequence::of(path)?, kind) {
+            (None, _) => self.files.push((path.into(), kind)),
+            (Some(sequence), Kind::Picture | Kind::Pattern { .. }) => self.sequences.push((sequence, kind)),
+            (Some(_), _) => {
+                let cause = "only pictures and patterns can be written as numbered frames";
+                return Err(Error::invalid(cause).at(path.display()));
+            }
+        }
+        Ok(())
     }
 
     fn keep_outputs_apart(&self) -> Result<()> {
         let mut taken = Vec::new();
         if self.stdout {
-            taken.push((console::STDOUT.to_owned(), Identity::stdout()));
+            taken.push((console::STDOUT.to_owned(), FileIdentity::stdout()));
         }
-        for (path, _) in &self.files {
-            let (name, identity) = (path.display().to_string(), Identity::of(path));
-            if is_dash(path) {
+        let first_frames = self.sequences.iter().map(|(sequence, _)| sequence.frame(0));
+        for path in self.files.iter().map(|(path, _)| path.clone()).chain(first_frames) {
+            let name = path.display().to_string();
+            let identity = FileIdentity::of(&path);
+            if is_dash(&path) {
                 return Err(Error::invalid("-: each output needs a file of its own"));
             }
             if let Some((other, _)) = taken.iter().find(|(_, other)| other.is_same(&identity)) {
@@ -101,48 +105,58 @@ impl Plan {
                     "{name}: each output needs a file of its own, and {other} is the same file"
                 )));
             }
-            let is_overwritten =
-                |(sequence, kind): &&(PathBuf, Kind)| *kind == Kind::Frames && is_frame_of(sequence, path);
-            if let Some((sequence, _)) = self.files.iter().find(is_overwritten) {
-                return Err(Error::invalid(format!(
-                    "{name}: each output needs a file of its own, and this is a frame of {}",
-                    sequence.display()
-                )));
-            }
             taken.push((name, identity));
+        }
+        for (path, _) in &self.files {
+            if let Some((sequence, _)) = self.sequences.iter().find(|(sequence, _)| sequence.includes(path)) {
+                let cause = format!("each output needs a file of its own, and this is a frame of {sequence}");
+                return Err(Error::invalid(cause).at(path.display()));
+            }
         }
         Ok(())
     }
 
-    /// The only input that may be replaced is the pattern or save, by a later state of itself.
-    fn keep_inputs_safe(&self, args: &Args) -> Result<()> {
-        for (path, kind) in self.files.iter().filter(|(path, _)| path.is_file()) {
-            let output = Identity::of(path);
-            let refuse = |what: &str, input: &Path| {
-                let cause = format!("writing this would replace the {what} {}", input.display());
-                Err(Error::invalid(cause).at(path.display()))
-            };
-            if let Some(palette) = args.world.palette_file()
-                && Identity::of(palette).is_same(&output)
-            {
-                return refuse("palette", palette);
-            }
-            let Some(input) = args.world.pattern_file() else { continue };
-            let identity = if is_dash(&input) { Identity::stdin() } else { Identity::of(&input) };
-            let is_rewrite = matches!(kind, Kind::Pattern { .. } | Kind::Save)
-                && kind_of(&input, args.format).ok().is_none_or(|own| own == *kind);
-            if identity.is_same(&output) && !is_rewrite {
-                return refuse("input", &input);
+    /// Refuses any output that would destroy something that was read.
+    pub fn keep_inputs_safe(&self, inputs: &Inputs) -> Result<()> {
+        for (path, kind) in &self.files {
+            inputs.check(path, kind.replacement())?;
+        }
+        for (sequence, _) in &self.sequences {
+            for number in sequence.existing() {
+                inputs.check(&sequence.frame(number), Replacement::Other)?;
             }
         }
         Ok(())
+    }
+
+    /// Refuses to write frames among later ones that a longer run left, which a video would take in.
+    pub fn refuse_stale_frames(&self, schedule: Schedule) -> Result<()> {
+        let last = schedule.every.map_or(0, |every| schedule.generations.div_ceil(every.get()));
+        for (sequence, _) in &self.sequences {
+            let stale = Vec::from_iter(sequence.existing().into_iter().filter(|&number| number > last));
+            let names = match stale[..] {
+                [] => continue,
+                [only] => sequence.frame(only).display().to_string(),
+                [first, .., last] => {
+                    format!("{} to {}", sequence.frame(first).display(), sequence.frame(last).display())
+                }
+            };
+            return Err(Error::invalid(format!(
+                "{names}: frames from a longer run would follow these; delete them, or write to another folder"
+            )));
+        }
+        Ok(())
+    }
+
+    fn kinds(&self) -> impl Iterator<Item = Kind> {
+        self.files.iter().map(|(_, kind)| *kind).chain(self.sequences.iter().map(|(_, kind)| *kind))
     }
 
     fn warn_of_idle_options(&self, args: &Args) {
         args.world.warn_of_idle_options(self.drawing());
-        let is_matrix = |kind: &Kind| matches!(kind, Kind::Pattern { format, .. } if format.is_matrix());
-        let has_matrix = self.files.iter().any(|file| is_matrix(&file.1))
-            || (self.stdout && args.format.is_some_and(Format::is_matrix));
+        let is_matrix = |kind: Kind| matches!(kind, Kind::Pattern { format, .. } if format.is_matrix());
+        let has_matrix =
+            self.kinds().any(is_matrix) || (self.stdout && args.format.is_some_and(Format::is_matrix));
         if !self.draws() && args.view.is_some() && !has_matrix {
             console::warn("--view applies only to pictures, films and matrices");
         }
@@ -152,15 +166,14 @@ impl Plan {
         if args.fps.is_some() && !self.has(Kind::Film) {
             console::warn("--fps applies only to .gif output");
         }
-        let writes_pattern =
-            self.stdout || self.files.iter().any(|(_, kind)| matches!(kind, Kind::Pattern { .. }));
+        let writes_pattern = self.stdout || self.kinds().any(|kind| matches!(kind, Kind::Pattern { .. }));
         if args.format.is_some() && !writes_pattern {
             console::warn("--format applies only to a pattern written with -o");
         }
     }
 
     pub fn has(&self, wanted: Kind) -> bool {
-        self.files.iter().any(|(_, kind)| *kind == wanted)
+        self.kinds().any(|kind| kind == wanted)
     }
 
     pub fn drawing(&self) -> Drawing {
@@ -171,7 +184,13 @@ impl Plan {
         self.has(Kind::Picture) || self.is_moving()
     }
 
+    /// Whether there are pictures of more than one generation.
     pub fn is_moving(&self) -> bool {
-        self.has(Kind::Film) || self.has(Kind::Frames)
+        self.has(Kind::Film) || self.sequences.iter().any(|(_, kind)| *kind == Kind::Picture)
+    }
+
+    /// Whether some output takes every generation, unless `--every` says otherwise.
+    pub fn follows_the_run(&self) -> bool {
+        self.has(Kind::Film) || self.has(Kind::Stats) || !self.sequences.is_empty()
     }
 }

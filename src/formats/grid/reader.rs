@@ -27,8 +27,8 @@ pub fn read(reader: &mut Reader, blank_rows: usize) -> Result<()> {
         if is_note(&start) && !is_cells() {
             let note = start.trim_matches(is_separator);
             if note.starts_with(['#', '!']) {
-                reader.comments.shortened |= !text.ends_line();
-                reader.comments.take_line(note.as_bytes(), number)?;
+                let whole = text.with_rest_of_line(note.into())?;
+                reader.comments.take_line(&whole, number)?;
             }
         } else if let Some(more) =
             may_be_size.then(|| size(text)).flatten().filter(|more| sides.len() + more.len() <= 2)
@@ -113,8 +113,8 @@ fn settle(table: &mut Table, is_matrix: bool, reader: &mut Reader) -> Result<(u6
         return Ok((0, rows.iter().map(|row| row.places).max().unwrap_or(0)));
     }
     let filled = || rows.iter().filter(|row| row.cells > 0);
-    // Plaintext may leave out the dots that end a row.
-    if !is_matrix && table.dead == Some('.') && table.live.is_none_or(|live| "Oo*".contains(live)) {
+    // A picture may leave out the dead cells that end a row.
+    if !is_matrix && table.dead.is_some() {
         return Ok((filled().map(|row| row.indent).min().unwrap_or(0), 0));
     }
     let (indent, width) = filled().next().map_or((0, 0), |row| (row.indent, row.cells));

@@ -57,8 +57,9 @@ impl Table {
             let (opens, closes) = (part.ends_with(['[', '{']), part.ends_with([']', '}']));
             // As in `np.array(` and `dtype=int)`.
             let is_code = (opens || self.open_brackets == 0) && part.contains(['(', ')', ':']);
+            let has_quotes = part.contains(['"', '\'']);
             for value in values(part).filter(|_| !is_code) {
-                let is_string = part.contains(['"', '\'']) && symbol(value).is_none();
+                let is_string = has_quotes && symbol(value).is_none();
                 self.add_value(value, is_string)?;
                 if is_string {
                     self.end_row();

@@ -57,6 +57,7 @@ pub fn read(reader: &mut Reader) -> Result<()> {
             return Err(Error::invalid("the rule must come before the nodes"));
         }
         reader.canvas.afford(nodes.bytes().into())?;
+        reader.text.allow_for(nodes.bytes());
         more = reader.text.next_line()?;
     }
     let root = nodes.root()?;
@@ -69,7 +70,7 @@ fn take_comment(reader: &mut Reader) -> Result<()> {
         return Err(Error::invalid("this is a Golly timeline, which is not supported; save one frame of it"));
     }
     if !line.is_empty() {
-        reader.comments.take(&reader.text)?;
+        reader.comments.take(&mut reader.text)?;
     }
     if let Some(setting) = reader.comments.capital_g.take() {
         reader.comments.use_generation(setting)?;

@@ -40,9 +40,10 @@ pub fn read(reader: &mut Reader) -> Result<()> {
     let mut skipped = header.map_or(0, |header| header.len);
     loop {
         reader.states.line = reader.text.number;
+        reader.text.allow_for(reader.canvas.bytes());
         let piece = &reader.text.piece()[std::mem::take(&mut skipped)..];
         let more = if reader.text.starts_line() && reader.text.piece().trim_ascii_start().starts_with(b"#") {
-            reader.comments.take(&reader.text)?;
+            reader.comments.take(&mut reader.text)?;
             reader.text.next_line()?
         } else if pen.draw(piece, &mut reader.canvas, &mut reader.states)? {
             return Ok(());

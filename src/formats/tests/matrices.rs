@@ -156,7 +156,7 @@ fn an_unclear_live_symbol_is_named_and_prose_is_no_grid() {
         ("aba\nbab", 1, "unclear which of 'a' and 'b' is live"),
         ("##..\n.X..", 2, "unclear"),
         ("#..\n#?.", 2, "'?'"),
-        (".#.\n.#", 2, "2 cells"),
+        ("0 1 0\n0 1", 2, "2 cells"),
         ("[[0, 1], [1]]", 1, "1 cells"),
         ("4 4\n.*\n*.", 1, "2 rows of 2"),
         ("Notes\n-----\nBuy 1 loaf.", 1, "not the start of a pattern"),

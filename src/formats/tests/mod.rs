@@ -1,5 +1,6 @@
 //! Tests that cut across the formats, and what they share.
 
+mod arrays;
 mod cases;
 mod files;
 mod fuzz;

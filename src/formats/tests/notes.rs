@@ -60,3 +60,43 @@ fn a_setting_is_a_note_unless_it_takes_effect() {
     assert_eq!(load("#Life 1.05\n#P-1 -1\n*").pattern.bounds(), Some([-1; 4]));
     assert_refused("#Life 1.05\n#RB9/S23\n*", "in:2: ", "at most 8");
 }
+
+#[test]
+fn what_follows_the_closing_mark_is_kept_and_written_back() {
+    let glider = "x = 3, y = 3\nbo$2bo$3o!";
+    for (text, kept) in [
+        (format!("{glider}\n\n#C [[ STOP 8 ]]"), &["[[ STOP 8 ]]"][..]),
+        (format!("{glider} [[ STOP 8 ]]\nBy “someone”，`here`."), &["[[ STOP 8 ]]", "By “someone”，`here`."]),
+        (format!("#C First\n{glider}\nOne\n\n  Two\n#O Three"), &["First", "One", "", "  Two", "#O Three"]),
+        (format!("Look:\n[code]\n{glider}[/code] Nice!\n```"), &["Look:", "Nice!"]),
+        ("> x = 3, y = 3\n> bo$2bo$3o!\n> Quoted".into(), &["Quoted"]),
+        (format!("{glider}\nThe first\n#N Second\n#C Its own\nx = 1, y = 1\no!\nLast"), &["The first"]),
+    ] {
+        let pattern = load(&text).pattern;
+        assert_eq!(
+            (pattern.cells.clone(), &pattern.notes.comments),
+            (super::glider(), &Vec::from_iter(kept.iter().map(|line| line.to_string()))),
+            "{text}"
+        );
+        for format in [Format::Rle, Format::Macrocell, Format::Cells] {
+            assert_eq!(load(written(&pattern, format).unwrap().0).pattern.notes, pattern.notes, "{text}");
+        }
+        for format in [Format::Life106, Format::Csv] {
+            assert!(written(&pattern, format).unwrap().1[0].contains("comments"), "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_very_long_comment_line_is_kept_whole() {
+    let words = "word ".repeat(40_000);
+    for text in [
+        format!("#C {words}\no!"),
+        format!("x = 1, y = 1\no!{words}"),
+        format!("!{words}\nO"),
+        format!("# {words}\n0 1"),
+    ] {
+        let Loaded { pattern, warnings, .. } = load(text);
+        assert_eq!((pattern.notes.comments, warnings), (vec![words.trim_end().into()], vec![]));
+    }
+}

@@ -123,7 +123,7 @@ fn whatever_is_left_out_is_warned_of() {
         ("o!\nx = 1, y = 1\no!", "from line 2"),
         ("xs4_33\nxp2_7", "from line 2"),
         ("Hello\nx = 1, y = 1\no!", "text before"),
-        (&format!("#C {}\no!", "long ".repeat(20_000)), "too long"),
+        (&format!("#C {}\no!", "long ".repeat(3_400_000)), "too long"),
     ] {
         let warnings = load(text).warnings;
         assert!(matches!(&warnings[..], [only] if only.contains(warning)), "{warnings:?}");
@@ -185,4 +185,23 @@ fn apgcodes_are_told_from_file_names() {
     assert_eq!(cells("XP2_1W1X1Y11ZZ2"), Cells::picture("O..O...O.....O . . . . . . . . . . O"));
     assert!(["xs4_33.rle", "acorn", "xs_33", ""].iter().all(|text| apgcode(text).is_none()));
     assert!(apgcode("xq4_").unwrap().is_err());
+}
+
+#[test]
+fn a_picture_may_be_ragged_whatever_its_symbols() {
+    for text in [".x\n..x\nxxx", "-#\n--#\n###", "·■\n··■\n■■■"] {
+        assert_eq!(load(text).pattern.cells, glider(), "{text}");
+    }
+}
+
+#[test]
+fn cells_drawn_in_the_corner_of_an_mcell_board_stay_on_it() {
+    let Loaded { pattern, warnings, .. } = load("#MCell 4.20\n#BOARD 10x10\n#L 7$7..A$9.A$7.3A");
+    assert_eq!((pattern.cells, warnings), (glider().moved(2, 2), vec![]));
+}
+
+#[test]
+fn a_nested_list_with_very_long_rows_is_read_in_one_pass() {
+    let row = format!("[{}1]", "0, ".repeat(299_999));
+    assert_eq!(load(format!("[{row},\n{row}]")).pattern.bounds(), Some([149_999, -1, 149_999, 0]));
 }

@@ -83,7 +83,9 @@ fn a_rule_and_its_pattern_are_told_apart_however_they_are_posted() {
         format!("```\n{rule}```\n```\n{cells}```\n"),
         format!("[code]{cells}[/code]\nunder\n[code]{rule}[/code]"),
     ] {
-        assert_eq!(load(&post).pattern, pattern, "{post}");
+        let mut posted = load(&post).pattern;
+        posted.notes.comments.retain(|comment| !["and it runs this:", "under"].contains(&comment.as_str()));
+        assert_eq!(posted, pattern, "{post}");
     }
 
     let described = rule.replace("@TABLE", "Try this:\nx = 1, y = 1, rule = Own\nB!\n@TABLE");
@@ -164,7 +166,8 @@ fn a_zip_gives_a_pattern_with_its_rule_and_never_runs_a_script() {
         ("go.lua", ""),
     ];
     let loaded = load(zipped(&members));
-    assert_eq!((loaded.pattern.cells, loaded.kept_by), (Cells::picture("O2"), None));
+    assert_eq!(loaded.pattern.cells, Cells::picture("O2"));
+    assert_eq!(loaded.contents.lost_as(Format::Rle), Some("the rest of the zip"));
     assert_eq!(
         loaded.warnings,
         [

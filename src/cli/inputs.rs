@@ -1,0 +1,62 @@
+//! The files that a command has read, which its outputs must not destroy.
+
+use std::path::{Path, PathBuf};
+
+use super::file_identity::FileIdentity;
+use super::world::WorldArgs;
+use crate::formats::{Contents, Format};
+use crate::messages::error::{Error, Result};
+
+/// What an output would put in a file.
+#[derive(Clone, Copy)]
+pub enum Replacement {
+    Pattern(Format),
+    Save,
+    /// A picture, statistics or a numbered frame.
+    Other,
+}
+
+pub struct Inputs<'a> {
+    /// The file that the world came from, or `-`.
+    world: Option<PathBuf>,
+    /// What that file held, unless it is a save.
+    contents: Option<&'a Contents>,
+    /// The other files, each with the word for it.
+    others: Vec<(&'static str, PathBuf)>,
+}
+
+impl<'a> Inputs<'a> {
+    /// Call this once the world has been read, when its rule files are known.
+    pub fn of(args: &WorldArgs, contents: Option<&'a Contents>) -> Self {
+        let palette = args.palette_file().map(|path| ("palette", path.to_owned()));
+        let rules = args.rule_files.paths().into_iter().map(|path| ("rule file", path));
+        Self { world: args.pattern_file(), contents, others: palette.into_iter().chain(rules).collect() }
+    }
+
+    /// The only input that may be replaced is the pattern or the save, by a later state that loses nothing.
+    pub fn check(&self, output: &Path, replacement: Replacement) -> Result<()> {
+        if !output.is_file() {
+            return Ok(());
+        }
+        let identity = FileIdentity::of(output);
+        let refuse = |cause: String| Err(Error::invalid(cause).at(output.display()));
+        if let Some((what, path)) =
+            self.others.iter().find(|(_, path)| FileIdentity::of(path).is_same(&identity))
+        {
+            return refuse(format!("writing this would replace the {what} {}", path.display()));
+        }
+        let is_output = |input: &&PathBuf| match input.as_os_str() == "-" {
+            true => FileIdentity::stdin().is_same(&identity),
+            false => FileIdentity::of(input).is_same(&identity),
+        };
+        let Some(input) = self.world.as_ref().filter(is_output) else { return Ok(()) };
+        let replacing = format!("writing this would replace the input {}", input.display());
+        let lost = match (replacement, self.contents) {
+            (Replacement::Other, _) => return refuse(replacing),
+            (Replacement::Pattern(format), Some(contents)) => contents.lost_as(format),
+            (Replacement::Pattern(_), None) => Some("its history"),
+            (Replacement::Save, contents) => contents.and_then(|contents| contents.left_out),
+        };
+        lost.map_or(Ok(()), |lost| refuse(format!("{replacing} and lose {lost}; write to another file")))
+    }
+}
