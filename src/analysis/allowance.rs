@@ -8,8 +8,8 @@ pub struct Allowance<'a> {
     pub generations: u64,
     /// Cells that grow past this number are not repeating.
     pub most_cells: u64,
-    /// The work that may go into single steps, as the sum of their populations.
-    pub cell_steps: u64,
+    /// The stepper's effort that may go into one run of single generations.
+    pub effort: u64,
     /// This is called every so often, and fails if the user has cancelled.
     pub check: &'a mut dyn FnMut() -> Result<()>,
 }

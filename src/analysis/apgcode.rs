@@ -1,6 +1,6 @@
 //! An object's apgcode, which is Catagolue's name for it, and its common name.
 
-use crate::life::{Cell, Point, Rect, Rule, Shape, Table};
+use crate::life::{Cell, Neighbourhood, Point, Rect, Rule, Shape, Table, Turn, hexagons};
 
 /// Catagolue's name for cells that cannot be taken apart into objects.
 pub const PATHOLOGICAL: &str = "PATHOLOGICAL";
@@ -8,20 +8,42 @@ pub const PATHOLOGICAL: &str = "PATHOLOGICAL";
 const LONGEST: usize = 1280;
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 
-/// One of the eight ways to lay a square down.
 #[derive(Clone, Copy)]
-struct Orientation(u8);
+enum Orientation {
+    /// One of the eight ways to lay a square down.
+    Square(u8),
+    /// So many turns of 60 degrees, after a mirror or none.
+    Hexagonal { turns: u8, is_mirrored: bool },
+}
 
 impl Orientation {
-    fn of(self, Point { x, y }: Point) -> Point {
-        let (x, y) = if self.0 & 4 == 0 { (x, y) } else { (y, x) };
-        Point::new(if self.0 & 1 == 0 { x } else { -x }, if self.0 & 2 == 0 { y } else { -y })
+    fn all(near: Neighbourhood) -> Vec<Self> {
+        match near {
+            Neighbourhood::Hexagonal => {
+                (0..12).map(|way| Self::Hexagonal { turns: way % 6, is_mirrored: way >= 6 }).collect()
+            }
+            _ => (0..8).map(Self::Square).collect(),
+        }
     }
 
-    fn keeps(self, table: Table) -> bool {
+    fn of(self, at: Point) -> Point {
+        match self {
+            Self::Square(way) => {
+                let Point { x, y } = if way & 4 == 0 { at } else { Point::new(at.y, at.x) };
+                Point::new(if way & 1 == 0 { x } else { -x }, if way & 2 == 0 { y } else { -y })
+            }
+            Self::Hexagonal { turns, is_mirrored } => {
+                let start = if is_mirrored { hexagons::turned_point(Turn::FlipX, at) } else { at };
+                (0..turns).fold(start, |at, _| hexagons::turned_point(Turn::Clockwise, at))
+            }
+        }
+    }
+
+    fn keeps(self, table: Table, near: Neighbourhood) -> bool {
         let turned = |index: usize| {
-            let live = Rect::centred(3, 3).points().filter(|near| index & Table::weight(near.x, near.y) != 0);
-            live.map(|near| self.of(near)).map(|near| Table::weight(near.x, near.y)).sum()
+            let matters = index & (near.mask() | Table::SELF);
+            let live = Rect::centred(3, 3).points().filter(|at| matters & Table::weight(at.x, at.y) != 0);
+            live.map(|at| self.of(at)).map(|at| Table::weight(at.x, at.y)).sum()
         };
         (0..=Table::ALL).all(|index| table.get(index) == table.get(turned(index)))
     }
@@ -59,13 +81,10 @@ pub struct Coder {
 
 impl Coder {
     pub fn new(rule: Rule) -> Self {
-        Self {
-            rule,
-            orientations: (0..8)
-                .map(Orientation)
-                .filter(|way| rule.table().is_some_and(|table| way.keeps(table.stored(0))))
-                .collect(),
-        }
+        let near = rule.neighbourhood();
+        let mut orientations = Orientation::all(near);
+        orientations.retain(|way| rule.table().is_some_and(|table| way.keeps(table.stored(0), near)));
+        Self { rule, orientations }
     }
 
     /// With more than two states, each bit of the state is spelt in turn.

@@ -1,9 +1,11 @@
 //! Recognises guns and puffers: patterns that gain the same number of cells in each period.
 //!
 //! The population suggests some periods. For each, the *active* clusters, which would not repeat alone,
-//! suggest how far the pattern moves. [`prove_growth`] then decides.
+//! suggest how far the pattern moves. A gun also gives its period away by the cells in the box that it started
+//! in, which come back. [`prove_growth`] then decides.
 
 use std::collections::BTreeSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,8 +14,9 @@ use super::growth_proof::{Proof, prove_growth};
 use super::judgement::{Growth, Repeat};
 use super::objects::sort_out;
 use super::orbit::Lab;
+use super::settling::ROUND;
 use crate::engine::specimen::Specimen;
-use crate::life::{Point, Shape};
+use crate::life::{Point, Rect, Shape};
 use crate::messages::error::Result;
 
 /// The cells may take this many periods of the population to repeat, as where each half mirrors the last.
@@ -24,15 +27,82 @@ const PERIODS_WITHOUT_PROOF: usize = 4;
 /// The likeliest moves that are tried for each period.
 const MOVES_TRIED: usize = 3;
 
+/// Watches the box that a pattern started in, once a round.
+pub struct GunWatch {
+    home: Rect,
+    /// The latest generation at which the box had each fingerprint.
+    seen: FxHashMap<u64, u64>,
+}
+
+impl GunWatch {
+    pub fn new(home: Rect) -> Self {
+        Self { home, seen: FxHashMap::default() }
+    }
+
+    fn fingerprint(&self, world: &Specimen) -> u64 {
+        BuildHasherDefault::<DefaultHasher>::default().hash_one(world.cells_in(self.home))
+    }
+
+    pub fn record(&mut self, world: &Specimen) {
+        self.seen.insert(self.fingerprint(world), world.generation);
+    }
+
+    /// The period of the box: the least distance from a recorded generation to one of the next round's.
+    fn period(&self, lab: &mut Lab, world: &Specimen, allowance: &mut Allowance) -> Result<Option<u64>> {
+        let mut later = world.clone();
+        let mut periods = BTreeSet::new();
+        for step in 1..=ROUND {
+            (allowance.check)()?;
+            later.advance(&mut lab.stepper, 1)?;
+            let period = self.seen.get(&self.fingerprint(&later)).map(|earlier| later.generation - earlier);
+            periods.extend(period.filter(|&period| lab.may_repeat_after(period)));
+            if periods.first() == Some(&step) {
+                break;
+            }
+        }
+        Ok(periods.first().copied())
+    }
+
+    /// The gun that `world` is, if its box repeats and that can be proved to last.
+    pub fn find_gun(
+        &self,
+        lab: &mut Lab,
+        world: &Specimen,
+        allowance: &mut Allowance,
+    ) -> Result<Option<Growth>> {
+        let Some(longest) = self.period(lab, world, allowance)? else { return Ok(None) };
+        let gun = |period: u64| Repeat { period, shift: Point::default() };
+        let mut is_gun = |period: u64| -> Result<bool> {
+            let later = world.advanced(&mut lab.stepper, period)?;
+            Ok(lab.may_repeat_after(period)
+                && prove_growth(lab, world, &later, gun(period), allowance)? == Proof::Holds)
+        };
+        if !is_gun(longest)? {
+            return Ok(None);
+        }
+        // Oscillators in the box can make its period a multiple of the gun's.
+        let mut period = longest;
+        let mut rest = longest;
+        for factor in 2..=longest {
+            let mut may_divide = true;
+            while rest.is_multiple_of(factor) {
+                rest /= factor;
+                may_divide = may_divide && is_gun(period / factor)?;
+                period /= if may_divide { factor } else { 1 };
+            }
+        }
+        Ok(Some(Growth { engine: gun(period), is_proved: true }))
+    }
+}
+
 /// The population of each generation from now, as far as the allowance goes.
 fn populations(lab: &mut Lab, world: &Specimen, allowance: &mut Allowance) -> Result<Vec<i64>> {
     let mut later = world.clone();
     let mut populations = Vec::new();
-    let mut cell_steps = 0;
-    while (populations.len() as u64) < allowance.generations && cell_steps <= allowance.cell_steps {
+    let last_effort = lab.stepper.effort + allowance.effort;
+    while (populations.len() as u64) < allowance.generations && lab.stepper.effort <= last_effort {
         (allowance.check)()?;
         populations.push(later.population() as i64);
-        cell_steps += later.population() + 1;
         later.advance(&mut lab.stepper, 1)?;
         if later.population() > allowance.most_cells || later.is_asleep() {
             break;
@@ -88,25 +158,60 @@ fn likely_moves(active: &[Shape], later: &[Shape], furthest: u64) -> Vec<Point> 
     moves.into_iter().map(|(by, _)| by).take(MOVES_TRIED).collect()
 }
 
-/// Whether every active cluster comes back as `engine` says, twice running.
+/// Whether three quarters of the active cells come back as `engine` says, twice running.
 fn comes_back_twice(lab: &mut Lab, world: &Specimen, active: &[Shape], engine: Repeat) -> Result<bool> {
     let mut later = world.clone();
     for laps in 1..=2 {
         later.advance(&mut lab.stepper, engine.period)?;
         let found = FxHashSet::from_iter(active_clusters(lab, &later)?);
         let by = Point::new(laps * engine.shift.x, laps * engine.shift.y);
-        if !active.iter().all(|cluster| found.contains(&cluster.moved(by))) {
+        let (back, gone): (Vec<_>, Vec<_>) =
+            active.iter().partition(|cluster| found.contains(&cluster.moved(by)));
+        let cells = |clusters: Vec<&Shape>| clusters.into_iter().map(|cluster| cluster.len()).sum::<usize>();
+        if cells(back) < 3 * cells(gone) {
             return Ok(false);
         }
     }
     Ok(!active.is_empty())
 }
 
-/// The growth that `world` has from its present generation on, if it is steady.
-pub fn find_growth(lab: &mut Lab, world: &Specimen, allowance: &mut Allowance) -> Result<Option<Growth>> {
-    let populations = populations(lab, world, allowance)?;
-    let Some(period_of_gain) = period_of_gain(&populations) else { return Ok(None) };
-    let is_well_seen = populations.len() >= PERIODS_WITHOUT_PROOF * period_of_gain;
+/// A population that gains the same amount in every period.
+pub struct Trend {
+    start: u64,
+    /// The populations of one period, and of the generation after it.
+    populations: Vec<i64>,
+    /// The gun or puffer that accounts for it, if one was found.
+    pub growth: Option<Growth>,
+}
+
+impl Trend {
+    /// Whether a later world has the population that the trend foretells.
+    pub fn holds_for(&self, world: &Specimen) -> bool {
+        let period = self.populations.len() as u64 - 1;
+        let passed = world.generation - self.start;
+        let gain = self.populations[period as usize] - self.populations[0];
+        self.populations[(passed % period) as usize] + gain * (passed / period) as i64
+            == world.population() as i64
+    }
+}
+
+/// The trend that `world` has from its present generation on, if it has one.
+pub fn find_trend(lab: &mut Lab, world: &Specimen, allowance: &mut Allowance) -> Result<Option<Trend>> {
+    let mut populations = populations(lab, world, allowance)?;
+    let Some(period) = period_of_gain(&populations) else { return Ok(None) };
+    let is_well_seen = populations.len() >= PERIODS_WITHOUT_PROOF * period;
+    let growth =
+        find_growth(lab, world, period, allowance)?.filter(|growth| growth.is_proved || is_well_seen);
+    populations.truncate(period + 1);
+    Ok(Some(Trend { start: world.generation, populations, growth }))
+}
+
+fn find_growth(
+    lab: &mut Lab,
+    world: &Specimen,
+    period_of_gain: usize,
+    allowance: &mut Allowance,
+) -> Result<Option<Growth>> {
     let active = active_clusters(lab, world)?;
     let mut unproved = None;
     let mut later = world.clone();
@@ -123,7 +228,7 @@ pub fn find_growth(lab: &mut Lab, world: &Specimen, allowance: &mut Allowance) -
                 Proof::SomethingInTheWay => return Ok(None),
                 Proof::Fails => {}
             }
-            if is_well_seen && unproved.is_none() && comes_back_twice(lab, world, &active, engine)? {
+            if unproved.is_none() && comes_back_twice(lab, world, &active, engine)? {
                 unproved = Some(Growth { engine, is_proved: false });
             }
         }

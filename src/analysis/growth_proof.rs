@@ -1,6 +1,6 @@
 //! Proves that a gun or a puffer goes on for ever.
 //!
-//! The world is split into an *engine*, the clusters that come back after one period, and the *bystanders*.
+//! The world is split into an *engine*, the pieces that come back after one period, and the *bystanders*.
 //! Run alone for a period, the engine must turn into itself, moved by its shift, and some *output*. Output
 //! and bystanders must be periodic objects. The future is then the engine, the bystanders and one more copy
 //! of the output in each period, provided that no two of these ever come within reach of each other.
@@ -12,8 +12,8 @@ use rustc_hash::FxHashSet;
 use super::allowance::Allowance;
 use super::courses::Course;
 use super::judgement::Repeat;
-use super::machines::take_apart_thoroughly;
-use super::objects::{Group, clusters, least_common_multiple};
+use super::machines::{pieces, take_apart_thoroughly};
+use super::objects::{Group, least_common_multiple};
 use super::orbit::{Lab, Sought};
 use super::sets::REACH;
 use crate::engine::specimen::Specimen;
@@ -22,9 +22,11 @@ use crate::messages::error::Result;
 
 /// A bystander can look as if it came back, where another lies in its place. The engine is trimmed of those
 /// at most this often.
-const MOST_TRIMS: usize = 16;
+const MOST_TRIMS: usize = 6;
 /// Two things that pass each other for more generations than this are not checked, and the proof fails.
 const LONGEST_PASSING: u64 = 1 << 22;
+/// Output and bystanders are followed for the engine's period, or this long if that is more.
+const LEAST_FOLLOWED: u64 = 1024;
 /// Things that touch within this many periods already lie together. A later touch is a collision to come.
 const CROWDED_PERIODS: u64 = 3;
 
@@ -38,7 +40,7 @@ pub enum Proof {
 }
 
 /// Whether two things ever come within reach.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Contact {
     Never,
     /// They do so this many generations after the proof's start.
@@ -53,18 +55,18 @@ struct Split {
     bystanders: Shape,
 }
 
-fn joined<'a>(clusters: impl IntoIterator<Item = &'a Shape>) -> Shape {
-    clusters.into_iter().flat_map(|cluster| cluster.iter().copied()).collect()
+fn joined<'a>(pieces: impl IntoIterator<Item = &'a Shape>) -> Shape {
+    pieces.into_iter().flat_map(|piece| piece.iter().copied()).collect()
 }
 
 fn split(lab: &mut Lab, world: &Specimen, later: &Specimen, repeat: Repeat) -> Result<Option<Split>> {
-    let mut engine = clusters(&world.shape());
+    let mut engine = pieces(lab, world)?;
     let mut bystanders = Vec::new();
-    let mut result = FxHashSet::from_iter(clusters(&later.shape()));
+    let mut result = FxHashSet::from_iter(pieces(lab, later)?);
     for trims in 0..MOST_TRIMS {
         let count = engine.len();
         // What is left in `result` after this is the output.
-        bystanders.extend(engine.extract_if(.., |cluster| !result.remove(&cluster.moved(repeat.shift))));
+        bystanders.extend(engine.extract_if(.., |piece| !result.remove(&piece.moved(repeat.shift))));
         if trims > 0 && engine.len() == count {
             let output = joined(&result);
             let split = Split { engine: joined(&engine), output, bystanders: joined(&bystanders) };
@@ -72,7 +74,7 @@ fn split(lab: &mut Lab, world: &Specimen, later: &Specimen, repeat: Repeat) -> R
         }
         let mut alone = Specimen::on_plane(lab.stepper.rule, world.generation, &joined(&engine));
         alone.advance(&mut lab.stepper, repeat.period)?;
-        result = FxHashSet::from_iter(clusters(&alone.shape()));
+        result = FxHashSet::from_iter(pieces(lab, &alone)?);
     }
     Ok(None)
 }
@@ -250,6 +252,8 @@ pub fn prove_growth(
 ) -> Result<Proof> {
     let Some(split) = split(lab, world, later, repeat)? else { return Ok(Proof::Fails) };
     let start = world.generation;
+    let generations = repeat.period.max(LEAST_FOLLOWED);
+    let allowance = &mut Allowance { generations, check: allowance.check, ..*allowance };
     let Sought::Found(output) = take_apart_thoroughly(lab, &split.output, later.generation, allowance)?
     else {
         return Ok(Proof::Fails);

@@ -157,7 +157,11 @@ impl Identity {
         let moves = repeat.shift != Point::default();
         let envelope =
             FxHashSet::from_iter(phases.iter().flat_map(|phase| phase.iter().map(|cell| cell.at())));
-        let code = lab.coder.code(&phases, generation, moves);
+        let parts = Vec::from_iter(groups.iter().flat_map(|group| &group.orbit.parts));
+        let code = match parts[..] {
+            [only] => only.code.to_string(),
+            _ => lab.coder.code(&phases, generation, moves),
+        };
         let populations = phases.iter().map(|phase| phase.len() as u64);
         self.min_population = populations.clone().min();
         self.max_population = populations.max();
@@ -197,26 +201,30 @@ impl Identity {
         Ok(identity)
     }
 
-    /// One line on what it does.
-    pub(crate) fn headline(&self) -> String {
+    /// A few words on what it does.
+    pub(crate) fn finding(&self) -> String {
         let period = self.period.map_or("above 2^64".into(), |period| period.to_string());
         let generation = self.generation.unwrap_or(0);
         let moving = format!("moving ({}, {})", self.dx.unwrap_or(0), self.dy.unwrap_or(0));
         let since = if generation > 0 { format!(", from generation {generation}") } else { String::new() };
-        let finding = match self.kind {
+        let doubt = if self.proved { "" } else { ", not proved" };
+        match self.kind {
             Kind::StillLife => format!("still life{since}"),
             Kind::Oscillator => format!("oscillator, period {period}{since}"),
             Kind::Spaceship => format!("spaceship, period {period}, {moving}{since}"),
-            Kind::Gun => format!("gun, period {period}"),
-            Kind::Puffer => format!("puffer, period {period}, {moving}"),
+            Kind::Gun => format!("gun, period {period}{doubt}"),
+            Kind::Puffer => format!("puffer, period {period}, {moving}{doubt}"),
             Kind::Settles => format!("settles at generation {generation}, with ships escaping"),
             Kind::Dies => format!("dies at generation {generation}"),
             Kind::Unknown => "unknown".into(),
-        };
+        }
+    }
+
+    /// The finding, and why it is not certain if it is not.
+    pub(crate) fn headline(&self) -> String {
         match &self.reason {
-            Some(reason) if self.kind == Kind::Unknown => format!("{finding}: {reason}"),
-            Some(reason) => format!("{finding}, not proved: {reason}"),
-            None => finding,
+            Some(reason) => format!("{}: {reason}", self.finding()),
+            None => self.finding(),
         }
     }
 

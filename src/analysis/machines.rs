@@ -53,16 +53,15 @@ fn patches(
 ) -> Result<Option<Patches>> {
     let mut world = Specimen::on_plane(lab.stepper.rule, generation % 2, cells);
     let mut envelope = Envelope::default();
-    let mut cell_steps = 0;
+    let last_effort = lab.stepper.effort.saturating_add(allowance.effort);
     let mut steps = 0;
-    while steps < allowance.generations && cell_steps <= allowance.cell_steps && !world.is_asleep() {
+    while steps < allowance.generations && lab.stepper.effort <= last_effort && !world.is_asleep() {
         (allowance.check)()?;
         world.advance(&mut lab.stepper, 1)?;
         if world.population() > allowance.most_cells {
             return Ok(None);
         }
         world.mark_changes(&mut envelope);
-        cell_steps += world.population();
         steps += 1;
     }
     // The cells come first, so each has the number of its place in `cells`.
@@ -72,8 +71,17 @@ fn patches(
     let patches: Vec<Vec<Cell>> = sets.gather(cells.iter().copied());
     Ok(Some(Patches {
         cells: patches.into_iter().map(Shape::from_iter).collect(),
-        is_cut_short: cell_steps > allowance.cell_steps,
+        is_cut_short: lab.stepper.effort > last_effort,
     }))
+}
+
+/// The sets of cells that keep out of each other's way for the next few generations. Common oscillators
+/// that come close in any phase are in one set.
+pub fn pieces(lab: &mut Lab, world: &Specimen) -> Result<Vec<Shape>> {
+    let check = &mut || Ok(());
+    let allowance = &mut Allowance { generations: 4, most_cells: u64::MAX, effort: u64::MAX, check };
+    let patches = patches(lab, &world.shape(), world.generation, allowance)?;
+    Ok(patches.map(|patches| patches.cells).unwrap_or_default())
 }
 
 /// Adds the groups that each patch makes to those that are known, if they all leave each other alone.

@@ -11,6 +11,8 @@ mod growth;
 mod growth_proof;
 pub mod identify;
 mod judgement;
+#[cfg(test)]
+mod long_tests;
 pub mod loops;
 mod machines;
 mod objects;

@@ -127,7 +127,7 @@ pub fn are_independent(groups: &[Group]) -> bool {
 }
 
 /// The sets of cells that could affect each other in the next generation.
-pub fn clusters(cells: &Shape) -> Vec<Shape> {
+fn clusters(cells: &Shape) -> Vec<Shape> {
     let mut sets = Sets::new(cells.len());
     sets.join_near(cells.iter().enumerate().map(|(index, cell)| (cell.at(), index)));
     sets.gather(cells.iter().copied()).into_iter().map(Shape::from_iter).collect()

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use super::allowance::Allowance;
 use super::bounded::{RepeatWatch, objects_on_grid};
 use super::explosion::ExplosionWatch;
-use super::growth::find_growth;
+use super::growth::{GunWatch, Trend, find_trend};
 use super::judgement::{Ending, GivenUp, Growth, Judgement};
 use super::machines::take_apart_thoroughly;
 use super::objects::{Group, ships_escape, take_apart};
@@ -29,9 +29,9 @@ const FIRST_THOROUGH_LOOK: u64 = 16;
 const FIRST_GROWTH_LOOK: u64 = 2;
 /// The rounds that are kept to go back to. A world that settled before them is replayed from its start.
 const KEPT_ROUNDS: usize = 3;
-/// The cell steps that a look may take beyond its share of the run: about 0.05 s, and 2 s for the last look.
-const SPARE_CELL_STEPS: u64 = 3_000_000;
-const LAST_SPARE_CELL_STEPS: u64 = 120_000_000;
+/// The effort that a look may take beyond its share of the run: about 0.05 s, and 2 s for the last look.
+const SPARE_EFFORT: u64 = 400_000;
+const LAST_SPARE_EFFORT: u64 = 16_000_000;
 
 /// What to do about a gun or a puffer. None of these changes whether a world settles, or when.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,14 +51,19 @@ pub struct Settling {
     on_growth: OnGrowth,
     /// The growth that has been proved, after which the world cannot settle.
     growth: Option<Growth>,
+    /// While the population keeps to a rising trend, the world has not settled and needs no look.
+    trend: Option<Trend>,
     /// The highest population that has been seen.
     peak: u64,
-    /// The sum of the populations of all generations so far, judged from the rounds.
-    cell_steps: u64,
+    /// The stepper's effort for the whole run so far, and for its last round.
+    effort: u64,
+    round_effort: u64,
     /// The last few rounds, with the latest first.
     earlier: VecDeque<Specimen>,
     explosion: ExplosionWatch,
     repeats: RepeatWatch,
+    /// `None` if growth is not looked for.
+    guns: Option<GunWatch>,
 }
 
 /// Refuses a pattern that could not be studied within the budget or the limits.
@@ -82,13 +87,17 @@ pub fn check_fitness(config: &EngineConfig, pattern: &Pattern, max: u64) -> Resu
 
 impl Settling {
     pub fn new(world: Specimen, max: u64, on_growth: OnGrowth) -> Self {
+        let seeks_growth = on_growth != OnGrowth::Ignore && world.spec.grid.is_plane();
         Self {
+            guns: seeks_growth.then(|| world.shape().bounds()).flatten().map(GunWatch::new),
             start: world.clone(),
             last: world.generation + max,
             on_growth,
             growth: None,
+            trend: None,
             peak: 0,
-            cell_steps: 0,
+            effort: 0,
+            round_effort: 0,
             earlier: VecDeque::new(),
             explosion: ExplosionWatch::new(world.spec.grid, world.population()),
             repeats: RepeatWatch::default(),
@@ -114,10 +123,13 @@ impl Settling {
                 return Ok(ending);
             }
             let stride = self.stride();
+            let effort_before = lab.stepper.effort;
             match lab.stepper.config.choice {
                 EngineChoice::Gpu => advance_together(&lab.stepper.config, &mut [&mut self.world], stride)?,
                 _ => self.world.advance(&mut lab.stepper, stride)?,
             }
+            self.round_effort = lab.stepper.effort - effort_before;
+            self.effort += self.round_effort;
         }
     }
 
@@ -125,10 +137,12 @@ impl Settling {
     pub fn look(&mut self, lab: &mut Lab, check: &mut dyn FnMut() -> Result<()>) -> Result<Option<Ending>> {
         let population = self.world.population();
         self.peak = self.peak.max(population);
-        self.cell_steps = self.cell_steps.saturating_add(population * ROUND);
+
+        self.trend.take_if(|trend| !trend.holds_for(&self.world));
 
         let ending = match self.growth {
             Some(_) => None,
+            None if self.trend.is_some() => None,
             None if self.world.spec.grid.is_plane() => self.look_at_plane(lab, check)?,
             None => self.look_at_grid(lab, check)?,
         };
@@ -168,32 +182,41 @@ impl Settling {
     fn allowance<'a>(
         &self,
         generations: u64,
-        spare_cell_steps: u64,
+        spare_effort: u64,
         check: &'a mut dyn FnMut() -> Result<()>,
     ) -> Allowance<'a> {
         Allowance {
             generations,
             most_cells: 10_000 + 4 * self.peak,
-            // A single step costs eight times what a generation of the run does.
-            cell_steps: spare_cell_steps + self.cell_steps / 4,
+            effort: spare_effort + self.effort / 2,
             check,
         }
     }
 
     fn look_for_growth(
-        &self,
+        &mut self,
         lab: &mut Lab,
         is_last: bool,
         check: &mut dyn FnMut() -> Result<()>,
     ) -> Result<Option<Growth>> {
-        let is_wanted = self.on_growth != OnGrowth::Ignore && self.world.spec.grid.is_plane();
-        let is_due = is_last || self.has_doubled(FIRST_GROWTH_LOOK);
-        if self.growth.is_some() || !is_wanted || !is_due {
-            return Ok(self.growth);
+        let spare = if is_last { LAST_SPARE_EFFORT } else { SPARE_EFFORT };
+        let passed = self.passed();
+        let allowance = &mut self.allowance(4 * passed.max(ROUND), spare, check);
+        // A look takes a round of single generations or more, and each costs what a stride of 8 does.
+        let is_affordable = 8 * self.round_effort <= allowance.effort;
+        let is_due = is_affordable && (is_last || self.has_doubled(FIRST_GROWTH_LOOK));
+        let Some(guns) = self.guns.as_mut().filter(|_| self.growth.is_none()) else { return Ok(self.growth) };
+        guns.record(&self.world);
+        // Early in a run the first ships may still be too near for a proof, so a trend is looked at again.
+        let is_understood = self.trend.is_some() && passed > FIRST_THOROUGH_LOOK * ROUND;
+        if !is_due || is_understood {
+            return Ok(self.trend.as_ref().and_then(|trend| trend.growth));
         }
-        let spare = if is_last { LAST_SPARE_CELL_STEPS } else { SPARE_CELL_STEPS };
-        let generations = 4 * self.passed().max(ROUND);
-        find_growth(lab, &self.world, &mut self.allowance(generations, spare, check))
+        if let Some(gun) = guns.find_gun(lab, &self.world, allowance)? {
+            return Ok(Some(gun));
+        }
+        self.trend = find_trend(lab, &self.world, allowance)?;
+        Ok(self.trend.as_ref().and_then(|trend| trend.growth))
     }
 
     fn is_level(&self, lab: &mut Lab) -> Result<bool> {
@@ -207,7 +230,7 @@ impl Settling {
         let generation = self.world.generation;
         let groups = if is_last || self.has_doubled(FIRST_THOROUGH_LOOK) {
             let longest = if is_last { self.passed().max(ROUND) } else { self.passed() / 8 };
-            let spare = if is_last { LAST_SPARE_CELL_STEPS } else { SPARE_CELL_STEPS };
+            let spare = if is_last { LAST_SPARE_EFFORT } else { SPARE_EFFORT };
             let allowance = &mut self.allowance(longest, spare, check);
             match take_apart_thoroughly(lab, &self.world.shape(), generation, allowance)? {
                 Sought::Found(groups) => Some(groups),
@@ -239,7 +262,7 @@ impl Settling {
             let later = world.advanced(&mut lab.stepper, repeat.period)?;
             Ok(repeat_between(world, &later).is_some())
         })?;
-        let allowance = &mut self.allowance(repeat.period, LAST_SPARE_CELL_STEPS, check);
+        let allowance = &mut self.allowance(repeat.period, LAST_SPARE_EFFORT, check);
         objects_on_grid(lab, world, repeat, allowance).map(Some)
     }
 

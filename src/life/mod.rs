@@ -4,6 +4,7 @@ mod blending;
 mod cells;
 mod coords;
 mod grid;
+pub(crate) mod hexagons;
 mod pattern;
 pub(crate) mod rule;
 mod shape;

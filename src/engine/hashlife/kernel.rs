@@ -69,6 +69,15 @@ impl Kernel {
         })
     }
 
+    /// About how long a leaf takes, where Life's takes 1.
+    pub fn cost(&self) -> u64 {
+        match self {
+            Self::Life(_) => 1,
+            Self::Gates(_, gates) => (gates.wires.len() as u64 / 8).max(1),
+            Self::Lookup(_) => 40,
+        }
+    }
+
     /// Writes each plane of the result to `middle`. `first` is the generation to start from, or one as even.
     #[inline]
     pub fn advance(&mut self, leaves: [&[Rows]; 4], first: u64, generations: u64, middle: &mut [Rows]) {

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::engine::hashlife::Kernel;
 use crate::life::tree::{LEAF, MOST_PLANES, Rows};
-use crate::life::{Cell, Point, Shape};
+use crate::life::{Cell, Point, Rect, Shape};
 
 /// The most generations that the kernel makes at once.
 const STRIDE: u64 = LEAF as u64 / 2;
@@ -145,6 +145,18 @@ impl Sparse {
         cells.into_iter().collect()
     }
 
+    /// The cells of the leaves that may reach into `rect`, in no order.
+    pub fn cells_near(&self, rect: Rect) -> Vec<Cell> {
+        let layer = &self.layers[self.side];
+        let corners = rect.grown(2 * SIDE);
+        let mut cells = Vec::new();
+        for &pos in layer.starts.keys().filter(|pos| corners.contains(Point::new(pos.0 * SIDE, pos.1 * SIDE)))
+        {
+            list_cells(layer.leaf(pos), pos, self.side, &mut cells);
+        }
+        cells
+    }
+
     /// Marks the cells of the leaves that the last step changed. The others are as they were two steps ago.
     pub fn mark_changes(&self, envelope: &mut Envelope) {
         for &pos in &self.changed {
@@ -155,23 +167,31 @@ impl Sparse {
         }
     }
 
-    /// `due` is scratch space.
+    /// `due` is scratch space. Returns how many leaves it computed.
     pub fn advance(
         &mut self,
         kernel: &mut Kernel,
         due: &mut FxHashSet<LeafPos>,
         first: u64,
         generations: u64,
-    ) {
+    ) -> u64 {
         let mut done = 0;
+        let mut computed = 0;
         while done < generations {
             let stride = STRIDE.min(generations - done);
-            self.step(kernel, due, first + done, stride);
+            computed += self.step(kernel, due, first + done, stride);
             done += stride;
         }
+        computed
     }
 
-    fn step(&mut self, kernel: &mut Kernel, due: &mut FxHashSet<LeafPos>, generation: u64, stride: u64) {
+    fn step(
+        &mut self,
+        kernel: &mut Kernel,
+        due: &mut FxHashSet<LeafPos>,
+        generation: u64,
+        stride: u64,
+    ) -> u64 {
         if std::mem::replace(&mut self.stride, stride) != stride {
             self.streak = 0;
         }
@@ -185,6 +205,7 @@ impl Sparse {
         for LeafPos(x, y) in self.changed.drain(..) {
             due.extend(QUARTERS.map(|(dx, dy)| LeafPos(x + back - dx, y + back - dy)));
         }
+        let computed = due.len() as u64;
         let mut middle = BLANK;
         let middle = &mut middle[..from.planes];
         for pos @ LeafPos(x, y) in due.drain() {
@@ -196,5 +217,6 @@ impl Sparse {
         }
         self.side = 1 - self.side;
         self.streak += 1;
+        computed
     }
 }

@@ -12,7 +12,7 @@ use crate::engine::circuit::Circuit;
 use crate::engine::config::EngineConfig;
 use crate::engine::hashlife::{HashLife, Kernel};
 use crate::engine::universe::Universe;
-use crate::life::{Pattern, Rule, RuleSpec, Shape};
+use crate::life::{Pattern, Rect, Rule, RuleSpec, Shape};
 use crate::messages::error::Result;
 
 /// The most cells in a grid that is kept as one array.
@@ -23,6 +23,8 @@ pub struct Stepper {
     pub rule: Rule,
     /// For the grids that need a whole engine.
     pub config: EngineConfig,
+    /// The leaves computed so far, each at its cost: a measure of effort that is the same on every machine.
+    pub effort: u64,
     kernel: Option<Kernel>,
     circuit: Option<Circuit>,
     due: FxHashSet<LeafPos>,
@@ -33,6 +35,7 @@ impl Stepper {
         Self {
             rule,
             config: EngineConfig { ages: Ages::Off, ..config.clone() },
+            effort: 0,
             kernel: Kernel::new(rule, rule.planes(), config.budget),
             circuit: rule.table().map(|table| Circuit::of(&table).pruned()),
             due: FxHashSet::default(),
@@ -106,6 +109,15 @@ impl Specimen {
         }
     }
 
+    /// The cells that lie in `rect`.
+    pub fn cells_in(&self, rect: Rect) -> Shape {
+        let near = match &self.store {
+            Store::Sparse(sparse) => sparse.cells_near(rect),
+            _ => self.shape().to_vec(),
+        };
+        near.into_iter().filter(|cell| rect.contains(cell.at())).collect()
+    }
+
     /// A hash of its cells where they are.
     pub fn fingerprint(&self) -> u64 {
         let hasher = BuildHasherDefault::<DefaultHasher>::default();
@@ -119,7 +131,7 @@ impl Specimen {
         let first = self.generation;
         match (&mut self.store, &mut stepper.kernel, &stepper.circuit) {
             (Store::Sparse(sparse), Some(kernel), _) => {
-                sparse.advance(kernel, &mut stepper.due, first, generations)
+                stepper.effort += kernel.cost() * sparse.advance(kernel, &mut stepper.due, first, generations)
             }
             (Store::Dense(dense), _, Some(circuit)) => dense.advance(circuit, first..first + generations),
             _ => return self.advance_on_engine(&stepper.config, generations),
