@@ -36,6 +36,25 @@ extern "C" {
     #[wasm_bindgen(catch, js_name = readClipboard)]
     pub async fn read_clipboard() -> Result<JsValue, JsValue>;
 
+    /// Draws one character in white, in the system's fonts, at so many pixels.
+    #[wasm_bindgen(js_name = drawGlyph)]
+    pub fn draw_glyph(text: &str, size: f32) -> Option<Glyph>;
+    pub type Glyph;
+    /// Red, green, blue and alpha, row by row.
+    #[wasm_bindgen(method, getter)]
+    pub fn pixels(glyph: &Glyph) -> Vec<u8>;
+    #[wasm_bindgen(method, getter)]
+    pub fn width(glyph: &Glyph) -> usize;
+    #[wasm_bindgen(method, getter)]
+    pub fn height(glyph: &Glyph) -> usize;
+    /// How far the picture reaches to the left of the pen and above the baseline, and how far the pen moves on.
+    #[wasm_bindgen(method, getter)]
+    pub fn left(glyph: &Glyph) -> f32;
+    #[wasm_bindgen(method, getter)]
+    pub fn ascent(glyph: &Glyph) -> f32;
+    #[wasm_bindgen(method, getter)]
+    pub fn advance(glyph: &Glyph) -> f32;
+
     /// Gives a worker an order. Each of its messages goes to `on_news`, and its failure to `on_failure`.
     #[wasm_bindgen(js_name = startWorker)]
     pub fn start_worker(order: &str, on_news: &Function, on_failure: &Function) -> Worker;

@@ -6,6 +6,7 @@ cd "$(dirname "$0")/.."
 
 work=$PWD/target/web
 command -v chromium >/dev/null || tests/install.sh chromium
+tests/install.sh fonts-wqy-microhei
 command -v npm >/dev/null || tests/install.sh nodejs npm
 [[ -d $work/node_modules/playwright-core && -d $work/node_modules/pngjs ]] ||
     npm install --silent --no-save --ignore-scripts --prefix "$work" playwright-core@1.64.1 pngjs@7.0.0

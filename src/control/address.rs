@@ -22,6 +22,8 @@ pub struct Address {
     /// `None` if it names no pattern.
     pub source: Option<Result<Source>>,
     pub run: bool,
+    /// Whether the pattern stays at rest, even if its script would start it.
+    pub pause: bool,
     pub embed: bool,
     pub verify: bool,
     /// Why some of it has no effect.
@@ -47,11 +49,20 @@ fn read(key: &str, value: &str) -> Result<Source> {
 }
 
 impl Address {
+    /// What a whole link to a viewer asks for, if the text is one and names a pattern.
+    pub fn in_link(text: &str) -> Option<Self> {
+        let link = text.trim();
+        let is_web_address = ["http://", "https://"].iter().any(|scheme| link.starts_with(scheme));
+        let (_, fragment) = link.split_once('#').filter(|_| is_web_address && !link.contains('\n'))?;
+        Some(Self::parse(fragment)).filter(|address| address.source.is_some())
+    }
+
     pub fn parse(fragment: &str) -> Self {
         let mut address = Self::default();
         for part in fragment.split('&').filter(|part| !part.is_empty()) {
             match (part, part.split_once('=')) {
                 ("run", _) => address.run = true,
+                ("pause", _) => address.pause = true,
                 ("embed", _) => address.embed = true,
                 ("verify", _) => address.verify = true,
                 (_, Some((key @ ("pattern" | "rle"), value))) => {
@@ -64,7 +75,7 @@ impl Address {
                     });
                 }
                 _ => {
-                    let known = "pattern=NAME, rle=TEXT, run, embed and verify";
+                    let known = "pattern=NAME, rle=TEXT, run, pause, embed and verify";
                     address.warning =
                         Some(format!("\"{part:.60}\" means nothing in a link, which can have {known}"));
                 }
@@ -119,7 +130,7 @@ mod tests {
         ] {
             assert_eq!(opened(link).unwrap().population(), 5, "{link}");
         }
-        let Address { source, run, embed, verify, warning } = Address::parse("run&embed&speed=3");
+        let Address { source, run, embed, verify, warning, .. } = Address::parse("run&embed&speed=3");
         assert!(source.is_none() && run && embed && !verify && warning.unwrap().contains("speed=3"));
     }
 

@@ -109,6 +109,8 @@ pub enum Command {
     PressStraight(Point),
     Drag(Point),
     Release,
+    /// Takes back the drag under way, which has turned out to be the start of a pinch.
+    Retract,
     SelectAll,
     Shrink,
     /// Moves the floating paste, or the selection with its cells.
@@ -185,7 +187,11 @@ pub enum Command {
     Show(Dialog),
     /// Closes the dialog with the command that it came to.
     Answer(Box<Command>),
+    /// Opens the library, or returns to its search box.
     Library,
+    CloseLibrary,
+    /// Shows what the last search found.
+    Finds,
     Snapshots,
     Information,
     FullScreen,
@@ -222,6 +228,8 @@ impl Command {
                 | Slower
                 | SetSpeed(_)
                 | Library
+                | CloseLibrary
+                | Finds
                 | Snapshots
                 | FullScreen
                 | Show(_)
@@ -257,6 +265,27 @@ impl Command {
         )
     }
 
+    /// Whether it changes cells, or prepares to, so that it needs the world to be in sight.
+    pub fn edits_cells(&self) -> bool {
+        use Command::*;
+        matches!(
+            self,
+            KeyboardEditing
+                | Move(..)
+                | Advance
+                | Duplicate
+                | Cut
+                | Paste
+                | PasteInPlace
+                | Delete
+                | Turn(_)
+                | RandomFill
+                | Undo
+                | Redo
+                | ToggleHistory
+        )
+    }
+
     /// Whether it must wait for a jump under way to end.
     pub(super) fn needs_world(&self) -> bool {
         use Command::*;
@@ -273,6 +302,7 @@ impl Command {
                     | SetState(_)
                     | NextState(_)
                     | SetNotes(_)
+                    | Fit
                     | FitSelection
                     | LookAt(_)
                     | NewTab

@@ -7,7 +7,7 @@ use super::command::{Command, PasteMode};
 use super::dialog::{Dialog, Question};
 use super::effect::{DocumentId, Effect, JobKind, Request};
 use super::export::Export;
-use super::report::Reported;
+use super::report::Report;
 use super::settings::Preferences;
 use crate::formats::Rulebook;
 use crate::library::Library;
@@ -105,7 +105,8 @@ pub struct Desk {
     pub refused: Option<PathBuf>,
     pub notice: Option<Notice>,
     pub job: Option<Job>,
-    pub reported: Option<Reported>,
+    /// What the last search found. It belongs to no world, and stays until the next search ends.
+    pub finds: Option<Report>,
     pub paste_mode: PasteMode,
     pub(super) copied: Option<Copied>,
     /// What the export dialog has been told.
@@ -129,7 +130,7 @@ impl Desk {
             refused: None,
             notice: None,
             job: None,
-            reported: None,
+            finds: None,
             paste_mode: PasteMode::Or,
             copied: None,
             export: None,

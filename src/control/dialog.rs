@@ -23,6 +23,7 @@ pub enum PathUse {
     Save,
     Picture,
     Film,
+    Finds,
 }
 
 impl PathUse {
@@ -32,6 +33,7 @@ impl PathUse {
             Self::Save => "Save as",
             Self::Picture => "Export picture",
             Self::Film => "Export film",
+            Self::Finds => "Save the finds",
         }
     }
 
@@ -42,6 +44,7 @@ impl PathUse {
             Self::Save => "ember",
             Self::Picture => "png",
             Self::Film => "gif",
+            Self::Finds => "json",
         }
     }
 
@@ -63,7 +66,10 @@ impl PathUse {
             Self::Save => {
                 ".ember keeps everything. .rle, .mc, .cells and .lif keep this generation's cells, and .txt and .csv write them as a matrix.".into()
             }
-            Self::Picture => "A .png file.".into(), Self::Film => "A looping .gif file.".into(), }
+            Self::Picture => "A .png file.".into(),
+            Self::Film => "A looping .gif file.".into(),
+            Self::Finds => "A .json file, as `emberlife search --json` prints it.".into(),
+        }
     }
 
     /// `confirmed` says that the user has already agreed to replace a file that is there.

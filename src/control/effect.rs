@@ -34,10 +34,13 @@ pub enum Effect {
     /// An http or https address.
     OpenLink(String),
     Library,
+    CloseLibrary,
     Snapshots,
     Information,
-    /// Shows the desk's report.
-    Report,
+    /// Shows what Identify or Census has said of the world in front.
+    Answer,
+    /// Shows what the last search found.
+    Finds,
     FullScreen,
 }
 
@@ -115,6 +118,10 @@ pub enum Origin {
 /// What to make of a world once it has opened.
 pub enum Sequel {
     Show,
+    /// Notes the library entry that it is.
+    Entry(String),
+    /// Leaves it at rest, whatever its script says.
+    Paused,
     /// Names it after this seed, unless it has a name.
     Soup(u64),
     Tour(Touring),
@@ -143,6 +150,8 @@ pub enum Content {
     /// This generation's cells, in the format that the name ends in.
     Pattern(Notes),
     Picture(Framing, Palette),
+    /// A search's finds, as JSON.
+    Finds(String),
     /// Starts a job, which films a copy of the world.
     Film {
         record: Box<Record>,
@@ -157,6 +166,7 @@ impl Content {
         match self {
             Self::Everything(_) | Self::Pattern(_) => PathUse::Save,
             Self::Picture(..) => PathUse::Picture,
+            Self::Finds(_) => PathUse::Finds,
             Self::Film { .. } => PathUse::Film,
         }
     }

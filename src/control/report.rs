@@ -1,10 +1,11 @@
 //! What a question about a pattern came to, kept for a panel.
 
-use super::command::{Command, DocumentId};
+use super::command::Command;
 use crate::analysis::census::Census;
 use crate::analysis::identify::Identity;
 use crate::analysis::search::Haul;
 use crate::files::open::Recipe;
+use crate::history::EventId;
 use crate::life::Soup;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -70,8 +71,10 @@ pub enum Finding {
     Report(Box<Report>),
 }
 
-/// A report, and the tab that asked for it.
-pub struct Reported {
-    pub tab: DocumentId,
-    pub report: Report,
+/// A question that was put about a world.
+pub struct Study {
+    /// The last edit that the world had had. The answer holds for as long as that is so.
+    pub line: EventId,
+    /// `None` while it is being worked out.
+    pub report: Option<Report>,
 }

@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::actions::{self, files, time};
+use super::actions::{self, files, studying, time};
 use super::command::Command;
 use super::desk::{Desk, Turnover};
 use super::dialog::PathUse;
 use super::document::{Document, Phase, View};
-use super::effect::{DocumentId, Effect, Origin, Reply, Request};
-use super::report::{Finding, Reported};
+use super::effect::{DocumentId, Origin, Reply, Request};
 use crate::device::Gpu;
 use crate::engine::EngineConfig;
 use crate::files::open::{Recipe, Source};
@@ -156,19 +155,7 @@ impl Workspace {
                     job.progress = share;
                 }
             }
-            (Reply::JobEnded(outcome), _) => {
-                self.desk.job = None;
-                match outcome {
-                    Ok(Finding::Done(text)) => self.desk.tell(text),
-                    Ok(Finding::Report(report)) => {
-                        self.desk.tell(report.summary());
-                        self.desk.reported = Some(Reported { tab: id, report: *report });
-                        self.desk.effects.push(Effect::Report);
-                    }
-                    Err(Error::Interrupted) => self.desk.tell("Cancelled"),
-                    Err(error) => self.desk.complain(error),
-                }
-            }
+            (Reply::JobEnded(outcome), doc) => studying::take_outcome(doc, &mut self.desk, outcome),
             (reply, Some(doc)) => actions::take_reply(doc, &mut self.desk, reply),
             (_, None) => {}
         }
@@ -209,6 +196,14 @@ impl Workspace {
     /// Whether something is waiting for the GPU or the system, so that [`Self::poll`] is soon due.
     pub fn is_busy(&self) -> bool {
         self.desk.is_listing || !self.documents.iter().all(Document::is_idle)
+    }
+
+    /// Whether Esc has something to back out of before it comes to the panels.
+    pub fn has_something_to_cancel(&self) -> bool {
+        let doc = self.front();
+        let has_error = self.desk.notice.as_ref().is_some_and(|notice| notice.is_error);
+        let is_working = self.desk.job.is_some() || doc.is_seeking() || doc.is_behind();
+        self.desk.dialog.is_some() || has_error || is_working || doc.editor.has_begun_something()
     }
 
     /// Whether the user has quit.

@@ -1,6 +1,7 @@
 //! Reading and writing the files of a viewer's documents.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Write;
 use std::path::Path;
 
 use crate::control::effect::{Content, FileVersion, OnDisk, Origin, Replace, Writing, Written};
@@ -123,6 +124,11 @@ pub async fn write(writing: &Writing, universe: &Universe, copy: &mut Vec<u8>) -
                 Exporter { offscreen: Offscreen::new(&gpu), framing: *framing, palette: palette.clone() };
             let mut file = AtomicFile::create(path)?;
             exporter.png(universe, &mut file, &name).await?;
+            file.commit().map(|()| Written::Exported)
+        }
+        Content::Finds(json) => {
+            let mut file = AtomicFile::create(path)?;
+            writeln!(file, "{json}").map_err(|error| Error::write(&name, error))?;
             file.commit().map(|()| Written::Exported)
         }
         Content::Film { record, .. } => {

@@ -233,7 +233,9 @@ impl Keyboard {
                 | Effect::CopyLink(_)
                 | Effect::OpenLink(_)
                 | Effect::FullScreen
-                | Effect::Report => {}
+                | Effect::CloseLibrary
+                | Effect::Answer
+                | Effect::Finds => {}
             }
         }
         were_any

@@ -12,6 +12,8 @@ use crate::system::Runner;
 pub struct Stand<'a> {
     pub context: &'a egui::Context,
     pub corner: Pixel,
+    /// Whether a panel takes the whole width, as on a phone.
+    pub is_covered: bool,
 }
 
 impl Stand<'_> {
@@ -19,7 +21,8 @@ impl Stand<'_> {
     pub fn on_world(self, pointer: Pixel, workspace: &Workspace) -> Option<Pixel> {
         let context = self.context;
         let point = egui::pos2(pointer.x as f32, pointer.y as f32) / context.pixels_per_point();
-        let covered = context.layer_id_at(point).is_some_and(|layer| layer.order != egui::Order::Background);
+        let covered = self.is_covered
+            || context.layer_id_at(point).is_some_and(|layer| layer.order != egui::Order::Background);
         let free = !covered && workspace.desk.dialog.is_none() && !egui::Popup::is_any_open(context);
         let (inside, size) = (self.in_view(pointer), workspace.front().view.camera.size);
         let within =
@@ -99,6 +102,13 @@ impl Pointer {
             } else {
                 Command::Press(cell)
             });
+        }
+    }
+
+    /// Lets go of the button, and takes back what it has drawn.
+    pub fn retract(&mut self, runner: &mut Runner) {
+        if self.held.take().is_some_and(|(_, grip)| grip == Grip::UsesTool) {
+            runner.command(Command::Retract);
         }
     }
 

@@ -19,6 +19,8 @@ enum Gesture {
     /// Nothing is drawn until it is clear that no second finger is coming.
     Undecided(Pixel),
     Drag,
+    /// It moves a floating paste, which is placed when the finger lifts.
+    Carry,
     Pinch,
 }
 
@@ -50,7 +52,7 @@ impl Fingers {
         match touch.phase {
             TouchPhase::Started => {
                 self.down.push((touch.id, at));
-                pointer.release(MouseButton::Left, runner);
+                pointer.retract(runner);
                 self.gesture = match self.gesture {
                     _ if self.down.len() == 1 && stand.on_world(at, &runner.workspace).is_some() => {
                         pointer.move_to(at, stand, runner);
@@ -66,12 +68,16 @@ impl Fingers {
                 finger.1 = at;
                 let slop = SLOP * f64::from(stand.context.pixels_per_point());
                 match (self.gesture, before.zip(self.span())) {
+                    (Gesture::Undecided(_), _) if runner.workspace.front().editor.floating.is_some() => {
+                        self.gesture = Gesture::Carry;
+                        pointer.move_to(at, stand, runner);
+                    }
                     (Gesture::Undecided(start), _) if distance(start, at) > slop => {
                         self.gesture = Gesture::Drag;
                         press(pointer, runner);
                         pointer.move_to(at, stand, runner);
                     }
-                    (Gesture::Drag, _) => pointer.move_to(at, stand, runner),
+                    (Gesture::Drag | Gesture::Carry, _) => pointer.move_to(at, stand, runner),
                     (Gesture::Pinch, Some(((from, was), (to, is)))) => {
                         pointer.move_to(to, stand, runner);
                         runner.command(Command::Pan(from.x - to.x, from.y - to.y));
@@ -82,7 +88,9 @@ impl Fingers {
             }
             TouchPhase::Ended | TouchPhase::Cancelled => {
                 self.down.retain(|finger| finger.0 != touch.id);
-                if matches!((self.gesture, touch.phase), (Gesture::Undecided(_), TouchPhase::Ended)) {
+                if touch.phase == TouchPhase::Cancelled {
+                    pointer.retract(runner);
+                } else if matches!(self.gesture, Gesture::Undecided(_) | Gesture::Carry) {
                     press(pointer, runner);
                 }
                 pointer.release(MouseButton::Left, runner);

@@ -17,7 +17,7 @@ use super::input;
 use super::pointer::{Pointer, Stand};
 use super::screen::{Panels, Screen};
 use super::touch::Fingers;
-use super::ui::Interface;
+use super::ui::{Interface, Page};
 use crate::control::{Command, Dialog, Effect, PathUse, Phase, Pixels, View};
 use crate::device::Task;
 use crate::messages::error::{Error, Result};
@@ -90,6 +90,7 @@ pub struct Viewer {
 fn egui_state(window: &Window, screen: &Screen) -> egui_winit::State {
     let context = egui::Context::default();
     context.options_mut(|options| options.zoom_with_keyboard = false);
+    host::use_system_fonts(&context);
     let most = screen.gpu.device.limits().max_texture_dimension_2d as usize;
     egui_winit::State::new(
         context,
@@ -211,7 +212,11 @@ impl Viewer {
     }
 
     fn handle(&mut self, event: &WindowEvent) {
-        let stand = Stand { context: self.egui.egui_ctx(), corner: self.interface.corner };
+        let stand = Stand {
+            context: self.egui.egui_ctx(),
+            corner: self.interface.corner,
+            is_covered: self.interface.is_covered,
+        };
         match event {
             WindowEvent::RedrawRequested => return self.redraw(),
             WindowEvent::KeyboardInput { is_synthetic: true, .. } => return,
@@ -239,7 +244,9 @@ impl Viewer {
                 self.interface.is_touched = true;
                 self.fingers.take(touch, &mut self.pointer, stand, &mut self.runner);
             }
-            WindowEvent::PinchGesture { delta, .. } => self.runner.command(Command::Zoom(delta.exp())),
+            WindowEvent::PinchGesture { delta, .. } if !stand.is_covered => {
+                self.runner.command(Command::Zoom(delta.exp()))
+            }
             WindowEvent::DroppedFile(path) => self.runner.answer(Command::Open(path.clone())),
             WindowEvent::Occluded(hidden) => self.hidden = *hidden,
             WindowEvent::CloseRequested => self.runner.answer(Command::Quit),
@@ -295,7 +302,7 @@ impl Viewer {
             }
             return false;
         }
-        let command = command.filter(|command| !self.interface.is_embedded || command.is_for_watching());
+        let command = command.and_then(|command| self.interface.route_key(command, &self.runner.workspace));
         if event.logical_key == Key::Named(NamedKey::F12)
             && std::env::var_os("EMBERLIFE_DRILL").is_some()
             && let Some(screen) = &self.screen
@@ -334,9 +341,11 @@ impl Viewer {
                             .complain(format!("cannot start a browser for {address}: {error}"));
                     }
                 }
-                Effect::Report => self.interface.show_findings(),
+                Effect::Answer => self.interface.show_findings(Page::Answer),
+                Effect::Finds => self.interface.show_findings(Page::Finds),
                 Effect::Information => self.interface.toggle_information(),
-                Effect::Library => self.interface.toggle_library(),
+                Effect::Library => self.interface.open_library(),
+                Effect::CloseLibrary => self.interface.close_library(),
                 Effect::Snapshots => self.interface.toggle_history(),
                 Effect::FullScreen => {
                     self.window.set_fullscreen(

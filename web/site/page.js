@@ -38,6 +38,24 @@ export function setFragment(fragment) {
   return location.href;
 }
 
+export function drawGlyph(text, size) {
+  const font = `${size}px sans-serif`;
+  const pen = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+  pen.font = font;
+  const measures = pen.measureText(text);
+  const left = Math.ceil(measures.actualBoundingBoxLeft) + 1;
+  const ascent = Math.ceil(measures.actualBoundingBoxAscent) + 1;
+  const width = left + Math.ceil(measures.actualBoundingBoxRight) + 1;
+  const height = ascent + Math.ceil(measures.actualBoundingBoxDescent) + 1;
+  if (width < 1 || height < 1) return undefined;
+  // Resizing a canvas resets its font.
+  Object.assign(pen.canvas, { width, height });
+  Object.assign(pen, { font, fillStyle: "white" });
+  pen.fillText(text, left, ascent);
+  const pixels = new Uint8Array(pen.getImageData(0, 0, width, height).data.buffer);
+  return { pixels, width, height, left, ascent, advance: measures.width };
+}
+
 export function download(name, bytes) {
   const href = URL.createObjectURL(new Blob([bytes]));
   Object.assign(document.createElement("a"), { href, download: name }).click();

@@ -141,6 +141,23 @@ test("a copied link opens the same cells, and a link's text stays text", async (
   await tab.shows("oversized", MESSAGE, isError, (count) => count > 200);
 });
 
+test("the address follows the pattern that is open, and comments in Chinese are legible", async (t) => {
+  const tab = await open(t);
+  const inks = [];
+  for (const comment of ["一一一", "鬱鬱鬱"]) {
+    await tab.go("rle=" + encodeURIComponent(`#C ${comment}\n2o$2o!`));
+    await tab.press("Shift+I");
+    await tab.shows("info", [940, 300, 8, 100], (red) => red > 18, (count) => count === 800);
+    inks.push(await tab.shows("chinese", [530, 70, 200, 120], (red) => red > 90, (count) => count > 0));
+  }
+  assert.ok(inks[1] > inks[0] + 100, `${inks}`);
+
+  await tab.answer("p", "pulsar");
+  await tab.titled(/^Pulsar/);
+  await tab.page.reload();
+  await tab.titled(/^Pulsar/);
+});
+
 test("an embedded viewer runs, and cannot be edited", async (t) => {
   const tab = await open(t, { viewport: { width: 600, height: 360 } });
   await tab.go("pattern=pulsar&embed&run", /Run/);
@@ -179,6 +196,26 @@ test("on a phone one finger draws, two zoom, and a tapped box takes text", async
   await swipe([[95, 380], [295, 380]], [[120, 380], [270, 380]], [[145, 380], [245, 380]]);
   await tab.shows("pinched", world, isLive, (count) => count > near / 5 && count < near / 3);
   assert.equal(await tab.cells(), "2o$2o!");
+
+  // A pinch whose first finger sets out alone leaves no stroke.
+  const touch = (type, ...fingers) =>
+    session.send("Input.dispatchTouchEvent", { type, touchPoints: fingers.map(([x, y], id) => ({ x, y, id })) });
+  await touch("touchStart", [60, 200]);
+  await touch("touchMove", [100, 200]);
+  await tab.titled(/^\*/);
+  await touch("touchStart", [100, 200], [300, 200]);
+  await touch("touchEnd");
+  await tab.titled(/^Block/);
+
+  // Nor does a touch on a panel that hides the world.
+  await tab.press("g");
+  await tab.shows("covered", [150, 420, 90, 120], isLive, (count) => count === 0);
+  await tab.shows("covered", [0, 420, 8, 100], (red) => red > 18, (count) => count === 800);
+  await swipe([[60, 500]], [[130, 500]], [[330, 500]]);
+  await tab.press("g");
+  await tab.shows("uncovered", [0, 420, 8, 100], (red) => red > 18, (count) => count < 400);
+  assert.equal(await tab.cells(), "2o$2o!");
+
   await swipe([[60, 200]], [[130, 200]], [[330, 200]]);
   await tab.titled(/^\*/);
   assert.match(await tab.cells(), /^\d+o\d+\$\d+b2o\$\d+b2o!$/);

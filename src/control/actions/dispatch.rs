@@ -10,7 +10,7 @@ use crate::control::effect::{Effect, JobKind, Origin, Request};
 
 use super::drawing::Pen;
 use crate::control::links;
-use crate::files::open::{Recipe, Source};
+use crate::files::open::Recipe;
 use crate::life::{Pattern, Point};
 use crate::messages::error::{Error, Result};
 
@@ -33,7 +33,11 @@ pub fn accept(doc: &mut Document, desk: &mut Desk, command: Command) {
     if doc.is_paused_by(&command) && !doc.is_behind() {
         return time::pause(doc);
     }
-    let supersedes = command.leaves_world() || matches!(command, Command::GoTo(_) | Command::Reset);
+    let travels = matches!(command, Command::GoTo(_) | Command::Reset);
+    let supersedes = command.leaves_world() || travels;
+    if travels || (command.leaves_world() && !doc.has_unsaved_edits()) {
+        doc.world.is_restoring = false;
+    }
     if supersedes || (doc.clock.is_running_on && command.needs_world()) {
         doc.world.stop_soon();
     }
@@ -92,7 +96,7 @@ fn execute(doc: &mut Document, desk: &mut Desk, command: Command) -> Result<()> 
         Arrow { dx, dy, select } => doc.editor.arrow(&mut doc.view, grid, Point::new(dx, dy), select),
         Hover(pointer) => doc.editor.hover(&mut doc.view, pointer),
         Fit => looking::fit(doc),
-        FitSelection => doc.view.fit(doc.editor.selection_in(grid)?),
+        FitSelection => looking::fit_selection(doc)?,
         LookAt(cell) => looking::look_at(doc, cell)?,
         Follow => doc.view.follow ^= true,
         GridLines => doc.view.grid_lines ^= true,
@@ -111,6 +115,7 @@ fn execute(doc: &mut Document, desk: &mut Desk, command: Command) -> Result<()> 
         PressStraight(cell) => drawing::press(doc, desk, cell, Pen::Straight),
         Drag(cell) => drawing::drag(doc, cell),
         Release => drawing::release(doc)?,
+        Retract => drawing::retract(doc),
         Shrink => parts::shrink(doc)?,
         Move(dx, dy) => parts::shift(doc, Point::new(dx, dy))?,
         Advance => parts::advance(doc)?,
@@ -123,7 +128,7 @@ fn execute(doc: &mut Document, desk: &mut Desk, command: Command) -> Result<()> 
         CopyLink => pasting::copy_link(doc),
         Cut => pasting::copy(doc, editing::clear)?,
         Paste => desk.effects.push(Effect::Paste),
-        PasteText(text) => pasting::float(doc, desk, files::read_clipboard(doc, desk, &text)?)?,
+        PasteText(text) => pasting::paste(doc, desk, text)?,
         PasteInPlace => desk.effects.push(Effect::PasteInPlace),
         PasteTextInPlace(text) => pasting::paste_in_place(doc, desk, &text)?,
         NextPasteMode => pasting::set_mode(desk, desk.paste_mode.next()),
@@ -161,14 +166,12 @@ fn execute(doc: &mut Document, desk: &mut Desk, command: Command) -> Result<()> 
         OpenUpload(file) => files::open(doc, desk, Origin::Upload(file), Recipe::default()),
         OpenLibrary(id) => files::open(doc, desk, Origin::Entry(id), Recipe::default()),
         OpenClipboard => desk.effects.push(Effect::OpenClipboard),
-        OpenText(text) => {
-            let source = Source::Pattern(files::read_clipboard(doc, desk, &text)?.into(), None);
-            files::open(doc, desk, Origin::Given(source), Recipe::default());
-        }
+        OpenText(text) => files::open_text(doc, desk, &text)?,
         NewTab => desk.turnover = Some(Turnover::New),
         NextTab(by) => desk.turnover = Some(Turnover::By(by)),
         ShowTab(id) => desk.turnover = Some(Turnover::To(id)),
         CloseTab => {
+            studying::forget(doc, desk);
             files::forget_autosave(doc, desk);
             desk.turnover = Some(Turnover::Close);
         }
@@ -196,6 +199,8 @@ fn execute(doc: &mut Document, desk: &mut Desk, command: Command) -> Result<()> 
             desk.is_listing = true;
             desk.effects.push(Effect::Library);
         }
+        CloseLibrary => desk.effects.push(Effect::CloseLibrary),
+        Finds => desk.effects.push(Effect::Finds),
         Snapshots => desk.effects.push(Effect::Snapshots),
         Information => desk.effects.push(Effect::Information),
         FullScreen => desk.effects.push(Effect::FullScreen),

@@ -122,6 +122,17 @@ pub fn release(doc: &mut Document) -> Result<()> {
     Ok(())
 }
 
+/// Gives up the gesture under way, and undoes what it has drawn.
+pub fn retract(doc: &mut Document) {
+    let gesture = doc.editor.gesture;
+    doc.editor.release();
+    match gesture {
+        Some(Gesture::Stroke { .. }) => doc.lend(async |timeline| timeline.undo().await, |_, _, ()| {}),
+        Some(Gesture::Selecting { .. }) => doc.editor.selection = None,
+        _ => {}
+    }
+}
+
 /// A pointer reports faster than a GPU answers, so the drags that are waiting join this one.
 fn extend_stroke(doc: &mut Document, from: Point, to: Point, state: u8) {
     let later = doc.queue.waiting.iter().map_while(|command| match command {

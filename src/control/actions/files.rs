@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::studying;
 use crate::IN_BROWSER;
+use crate::control::address::Address;
 use crate::control::command::Command;
 use crate::control::desk::{Desk, Job};
 use crate::control::dialog::{Dialog, PathUse, is_save_name};
@@ -13,8 +15,9 @@ use crate::control::document::{
 use crate::control::effect::{
     Content, JobKind, Label, OnDisk, Opening, Origin, Replace, Request, Sequel, Writing, Written,
 };
+use crate::control::report::Report;
 use crate::control::tour::{Tour, Touring};
-use crate::files::open::{Opened, Recipe};
+use crate::files::open::{Opened, Recipe, Source};
 use crate::formats::script::Script;
 use crate::formats::{self, Loaded, ReadOptions};
 use crate::history::Timeline;
@@ -22,7 +25,13 @@ use crate::life::Notes;
 use crate::messages::error::{Error, Result};
 use crate::messages::wording;
 
+/// The pattern that some text spells, or that a link to the browser's viewer holds.
 pub fn read_clipboard(doc: &Document, desk: &Desk, text: &str) -> Result<Loaded> {
+    if let Some(source) = Address::in_link(text).and_then(|address| address.source)
+        && let Source::Pattern(loaded, _) = source?
+    {
+        return Ok(*loaded);
+    }
     let rules = doc.rulebook(desk);
     let options =
         ReadOptions { budget: doc.status().config.budget, rules: Some(&rules), ..ReadOptions::default() };
@@ -34,10 +43,20 @@ pub fn open(doc: &mut Document, desk: &mut Desk, origin: Origin, recipe: Recipe)
     let sequel = match (&origin, recipe.soup) {
         (Origin::Orphan, _) => Sequel::Recovered,
         (_, Some(soup)) => Sequel::Soup(soup.seed()),
+        (Origin::Entry(id), _) => Sequel::Entry(id.clone()),
         _ => Sequel::Show,
     };
     let config = doc.status().config.clone();
     doc.await_reply(desk, Request::Open(Box::new(Opening { origin, recipe, config, sequel })));
+}
+
+pub fn open_text(doc: &mut Document, desk: &mut Desk, text: &str) -> Result<()> {
+    let origin = Origin::Given(Source::Pattern(read_clipboard(doc, desk, text)?.into(), None));
+    let is_paused = Address::in_link(text).is_some_and(|address| address.pause);
+    let sequel = if is_paused { Sequel::Paused } else { Sequel::Show };
+    let opening = Opening { origin, recipe: Recipe::default(), config: doc.status().config.clone(), sequel };
+    doc.await_reply(desk, Request::Open(Box::new(opening)));
+    Ok(())
 }
 
 pub fn start_tour(doc: &mut Document, desk: &mut Desk, tour: Tour, trouble: Option<String>) {
@@ -60,7 +79,8 @@ fn visit(doc: &mut Document, desk: &mut Desk, touring: Touring) {
 }
 
 pub fn take_world(doc: &mut Document, desk: &mut Desk, opened: Opened, file: Option<OnDisk>, sequel: Sequel) {
-    let Opened { timeline, notes, view, graph, path, is_save, is_rewritable, mut warnings, .. } = opened;
+    let is_save = opened.is_save();
+    let Opened { timeline, notes, view, graph, path, is_rewritable, mut warnings, .. } = opened;
     let holds = match (is_save, is_rewritable) {
         (true, _) => Holds::Everything,
         (false, true) => Holds::Generation(timeline.goal()),
@@ -68,7 +88,9 @@ pub fn take_world(doc: &mut Document, desk: &mut Desk, opened: Opened, file: Opt
     };
     doc.staging = Staging::new(Script::of(&notes), timeline.first_bounds(), timeline.goal());
     doc.view.suit(timeline.universe().spec().rule);
-    doc.file = File { notes, path, holds, ..File::untitled(timeline.last_edit()) };
+    studying::forget(doc, desk);
+    let earlier_worlds = doc.file.earlier_worlds + 1;
+    doc.file = File { notes, path, holds, earlier_worlds, ..File::untitled(timeline.last_edit()) };
     doc.world = World::new(timeline);
     doc.editor = Editor::with_tool(doc.editor.tool);
     doc.graph = Graph::of(&graph);
@@ -81,7 +103,7 @@ pub fn take_world(doc: &mut Document, desk: &mut Desk, opened: Opened, file: Opt
     if let Some(speed) = doc.staging.speed() {
         doc.clock.playback.borrow_speed(speed);
     }
-    if doc.staging.script.autostart && !is_save {
+    if doc.staging.starts_itself_at(doc.status().goal) && !is_save && !matches!(sequel, Sequel::Paused) {
         doc.clock.phase = Phase::Run;
     }
     note_file(doc, desk, file);
@@ -98,7 +120,8 @@ pub fn take_world(doc: &mut Document, desk: &mut Desk, opened: Opened, file: Opt
         forget_autosave(doc, desk);
     }
     match sequel {
-        Sequel::Show => {}
+        Sequel::Show | Sequel::Paused => {}
+        Sequel::Entry(id) => doc.file.entry = Some(id),
         Sequel::Soup(seed) => drop(doc.file.notes.name.get_or_insert(format!("Soup {seed}"))),
         Sequel::Tour(mut touring) => {
             touring.arrive(doc.status().goal);
@@ -191,6 +214,10 @@ fn write(doc: &mut Document, desk: &mut Desk, path: PathBuf, what: PathUse, repl
         PathUse::Film => {
             desk.require_no_job()?;
             Content::Film { record: record().into(), framing: framing?, palette, export }
+        }
+        PathUse::Finds => {
+            let Some(Report::Haul(_, haul)) = &desk.finds else { return Ok(()) };
+            Content::Finds(serde_json::to_string(haul).map_err(Error::invalid)?)
         }
         _ if is_save_name(&path) => Content::Everything(record().into()),
         _ => Content::Pattern(doc.file.notes.clone()),

@@ -33,6 +33,12 @@ pub fn fit(doc: &mut Document) {
     );
 }
 
+pub fn fit_selection(doc: &mut Document) -> Result<()> {
+    doc.view.fit(doc.editor.selection_in(grid(doc))?);
+    doc.view.hold_zoom();
+    Ok(())
+}
+
 pub fn look_at(doc: &mut Document, cell: Point) -> Result<()> {
     if !grid(doc).contains(cell) {
         return Err(Error::invalid(format!(

@@ -7,7 +7,7 @@ pub mod files;
 mod looking;
 mod parts;
 mod pasting;
-mod studying;
+pub(super) mod studying;
 pub mod time;
 mod turns;
 

@@ -4,8 +4,9 @@ use super::editing::{edit, grid};
 use crate::control::document::{Carried, Document, Floating};
 use crate::device::in_background;
 use crate::engine::{Ages, Change, EngineChoice, EngineConfig, Universe};
-use crate::life::{Blend, Cells, Pattern, Point, Rect, RuleSpec, Turn};
+use crate::life::{Blend, Cells, Pattern, Point, Rect, RuleSpec, Turn, hexagons};
 use crate::messages::error::{Error, Result};
+use crate::render::Lattice;
 
 #[derive(Clone, Copy)]
 enum Action {
@@ -20,6 +21,9 @@ impl Action {
         Ok(match self {
             Self::Shift(by) => {
                 (in_background(move || cells.moved(by.x, by.y)).await, frame.offset(by.x, by.y))
+            }
+            Self::Turn(turn) if Lattice::of(world.spec().rule) == Lattice::Hexagonal => {
+                in_background(move || hexagons::turned(&cells, turn, frame)).await?
             }
             Self::Turn(turn) => (in_background(move || cells.turned(turn, frame)).await, turn.of_rect(frame)),
             Self::Advance => {
@@ -86,31 +90,32 @@ pub fn shift(doc: &mut Document, by: Point) -> Result<()> {
     Ok(())
 }
 
-pub fn turn(doc: &mut Document, turn: Turn) -> Result<()> {
-    match doc.editor.floating.as_mut() {
-        _ if doc.editor.gesture.is_some() => {}
-        Some(floating) => floating.turn(turn),
-        None => act_on_selection(doc, Action::Turn(turn))?,
-    }
-    Ok(())
-}
-
-pub fn advance(doc: &mut Document) -> Result<()> {
+/// Acts on the floating paste if there is one, and otherwise on the selection.
+fn act_on_part(doc: &mut Document, action: Action) -> Result<()> {
     match &doc.editor.floating {
         _ if doc.editor.gesture.is_some() => {}
         Some(floating) => {
-            let (cells, frame) = (Cells::clone(&floating.cells), floating.frame);
+            let cells = Cells::clone(&floating.cells);
+            let frame = floating.frame;
             doc.lend(
-                async move |timeline| Action::Advance.on(cells, frame, timeline.universe()).await,
+                async move |timeline| action.on(cells, frame, timeline.universe()).await,
                 |doc, _, (cells, frame)| {
                     doc.editor.floating =
                         doc.editor.floating.take().map(|old| Floating::framed(cells, frame, old.at))
                 },
             );
         }
-        None => act_on_selection(doc, Action::Advance)?,
+        None => act_on_selection(doc, action)?,
     }
     Ok(())
+}
+
+pub fn turn(doc: &mut Document, turn: Turn) -> Result<()> {
+    act_on_part(doc, Action::Turn(turn))
+}
+
+pub fn advance(doc: &mut Document) -> Result<()> {
+    act_on_part(doc, Action::Advance)
 }
 
 /// Shows the selection's cells moved `by` so much. They are moved when the button is let go.

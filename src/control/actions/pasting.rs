@@ -4,15 +4,15 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::editing::{edit, grid, selected_cells};
 use super::files::read_clipboard;
-use crate::control::address;
-use crate::control::command::PasteMode;
+use crate::control::address::{self, Address};
+use crate::control::command::{Command, PasteMode};
 use crate::control::desk::{Copied, Desk};
-use crate::control::document::{Document, Floating, Pixels};
+use crate::control::document::{Document, Floating, Phase, Pixels};
 use crate::control::effect::Effect;
 use crate::device::in_background;
 use crate::engine::{Change, Universe};
 use crate::formats::{self, Loaded};
-use crate::life::{Blend, Cells, Pattern, Point, Rect, Rule, RuleSpec};
+use crate::life::{Blend, Cells, Notes, Pattern, Point, Rect, Rule, RuleSpec};
 use crate::messages::error::{Error, Result};
 use crate::messages::wording::grouped;
 
@@ -53,10 +53,17 @@ pub fn copy(doc: &mut Document, then: fn(&mut Document, Rect)) -> Result<()> {
 
 pub fn copy_link(doc: &mut Document) {
     let notes = doc.file.notes.clone();
+    let would_run_on = doc.staging.script.autostart && doc.clock.phase != Phase::Run;
+    let ending = if would_run_on { "&pause" } else { "" };
     doc.lend(
         async |timeline| address::fragment(&Pattern { notes, ..timeline.universe().to_pattern().await? }),
-        |_, desk, fragment| desk.effects.push(Effect::CopyLink(fragment)),
+        move |_, desk, fragment| desk.effects.push(Effect::CopyLink(fragment + ending)),
     );
+}
+
+/// A rule without its History or Super marks.
+fn base(rule: Rule) -> Rule {
+    rule.unmarked().unwrap_or(rule)
 }
 
 /// Takes off marks that this world lacks. Returns what the user should hear before these cells join it.
@@ -68,12 +75,34 @@ fn adapt(doc: &Document, Loaded { pattern, warnings, .. }: &mut Loaded) -> Vec<S
         lines.extend((kept != pattern.cells).then(|| format!("Left out the marks that {ours} lacks.")));
         pattern.cells = kept;
     }
-    let base = |rule: Rule| rule.unmarked().unwrap_or(rule);
     lines.extend(
         (base(theirs) != base(ours))
             .then(|| format!("This pattern is for {theirs}, and the world runs {ours}.")),
     );
     lines
+}
+
+/// Whether a paste is meant as a world of its own, which would lose its rule or its comments as mere cells.
+fn opens_whole(doc: &Document, pattern: &Pattern) -> bool {
+    let ours = doc.status().spec;
+    let has_other_rule = ![base(ours.rule), Rule::default()].contains(&base(pattern.spec.rule));
+    // A grid that the user has made is where they want the pattern.
+    let has_notes = pattern.notes != Notes::default() && ours.grid.is_plane();
+    doc.clock.tour.is_some() || doc.status().population == 0 && (has_other_rule || has_notes)
+}
+
+/// Floats the clipboard's pattern, or opens it if it is a link or there is no world for it to join.
+pub fn paste(doc: &mut Document, desk: &mut Desk, text: String) -> Result<()> {
+    let mut loaded = read_clipboard(doc, desk, &text)?;
+    if Address::in_link(&text).is_some() || opens_whole(doc, &loaded.pattern) {
+        doc.world.stop_soon();
+        doc.queue.waiting.push_front(Command::OpenText(text));
+        return Ok(());
+    }
+    if loaded.pattern.notes != Notes::default() {
+        loaded.warnings.push("Only its cells are pasted. Paste into a new tab to keep its comments.".into());
+    }
+    float(doc, desk, loaded)
 }
 
 pub fn float(doc: &mut Document, desk: &mut Desk, mut loaded: Loaded) -> Result<()> {

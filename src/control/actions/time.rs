@@ -115,6 +115,7 @@ pub fn failed_recovery(cause: &str, error: Error) -> Error {
 pub fn rebuild(doc: &mut Document, gpu: Option<Gpu>, cause: String) {
     let config = EngineConfig { gpu, ..doc.status().config.clone() };
     doc.sight = Sight::default();
+    doc.world.is_restoring = true;
     doc.lend(
         async move |timeline| Ok(timeline.rebuild(&config).await),
         move |doc, desk, rebuilt| match rebuilt {

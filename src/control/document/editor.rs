@@ -82,6 +82,10 @@ impl Editor {
         self.gesture = None;
     }
 
+    pub fn has_begun_something(&self) -> bool {
+        self.gesture.is_some() || self.floating.is_some() || self.selection.is_some() || self.cursor.is_some()
+    }
+
     /// Gives up the latest thing begun. Returns whether there was one.
     pub fn cancel(&mut self) -> bool {
         if matches!(self.gesture, Some(Gesture::Line { .. } | Gesture::Moving { .. })) {

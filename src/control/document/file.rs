@@ -34,6 +34,11 @@ pub struct File {
     pub saved: Option<(EventId, u64)>,
     /// Whether edits went to a download, which may have been cancelled without the page being told.
     pub is_download: bool,
+    /// The library entry that the world was opened from.
+    #[cfg_attr(not(target_family = "wasm"), allow(dead_code))]
+    pub entry: Option<String>,
+    /// Counts the worlds that this tab has shown before.
+    pub earlier_worlds: u64,
     /// What to do once the save that the user is naming is written.
     pub after_save: Option<Command>,
 }
@@ -48,6 +53,8 @@ impl File {
             marks: 0,
             saved: Some((last_edit, 0)),
             is_download: false,
+            entry: None,
+            earlier_worlds: 0,
             after_save: None,
         }
     }
@@ -76,6 +83,7 @@ impl File {
         let folder = self.path.as_deref().and_then(Path::parent).filter(|folder| folder.is_absolute());
         folder.unwrap_or(working_folder).join(match what {
             PathUse::Open => String::new(),
+            PathUse::Finds => "finds.json".into(),
             _ => format!("{}.{}", stem.to_lowercase(), what.extension()),
         })
     }

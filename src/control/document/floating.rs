@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::life::tree::LEAF_LEVEL;
-use crate::life::{Cells, Point, Rect, Turn};
+use crate::life::{Cells, Point, Rect};
 use crate::messages::error::{Error, Result};
 
 /// The most squares that a preview is drawn with.
@@ -51,10 +51,6 @@ impl Floating {
 
     pub fn population(&self) -> u128 {
         self.population
-    }
-
-    pub fn turn(&mut self, turn: Turn) {
-        *self = Self::framed(self.cells.turned(turn, self.frame), turn.of_rect(self.frame), self.at);
     }
 
     /// What to draw of the cells where `visible` is seen at `zoom`, before they are moved.

@@ -34,6 +34,7 @@ use super::command::{Command, Tool};
 use super::desk::Desk;
 use super::effect::{DocumentId, Label, Request, Work};
 use super::export::Export;
+use super::report::{Report, Study};
 use crate::formats::Rulebook;
 use crate::history::{Record, Timeline};
 use crate::life::Point;
@@ -54,6 +55,7 @@ pub struct Document {
     pub graph: Graph,
     pub file: File,
     pub staging: Staging,
+    pub(super) study: Option<Study>,
     /// Only the tab in front runs and is looked at.
     pub(super) is_in_front: bool,
     pub(super) autosave: Schedule,
@@ -71,6 +73,7 @@ impl Document {
             sight: Sight::default(),
             editor: Editor::with_tool(Tool::default()),
             staging: Staging::default(),
+            study: None,
             is_in_front: true,
             graph: Graph::default(),
             autosave: Schedule::default(),
@@ -79,6 +82,11 @@ impl Document {
 
     pub fn status(&self) -> &Status {
         self.world.status()
+    }
+
+    /// What Identify or Census has said of this world, unless it has been edited since.
+    pub fn answer(&self) -> Option<&Report> {
+        self.study.as_ref().filter(|study| study.line == self.status().line)?.report.as_ref()
     }
 
     /// Where a rule that is typed or pasted here is looked for.
@@ -176,8 +184,15 @@ impl Document {
         let (status, start) = (self.status(), self.clock.jump_start);
         let share =
             status.generation.saturating_sub(start) as f32 / status.goal.saturating_sub(start).max(1) as f32;
-        let is_long = self.is_seeking() && !self.clock.has_just_set_out();
-        is_long.then(|| (format!("Going to generation {}", grouped(status.goal)), share))
+        // A world that has been paused may still have a long jump to finish.
+        let is_awaited = self.is_seeking() || self.is_behind() || self.clock.phase != Phase::Run;
+        let is_long = is_awaited && !status.is_settled && !self.clock.has_just_set_out();
+        let verb = match (self.world.is_restoring, self.is_seeking()) {
+            (true, _) => "Restoring",
+            (false, true) => "Going to",
+            (false, false) => "Finishing",
+        };
+        is_long.then(|| (format!("{verb} generation {}", grouped(status.goal)), share))
     }
 
     pub fn has_unsaved_edits(&self) -> bool {

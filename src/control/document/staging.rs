@@ -25,6 +25,11 @@ impl Staging {
         gps.or(step).map(|_| Speed::scripted(gps.unwrap_or(60), step.unwrap_or(1)))
     }
 
+    /// Whether a world that opens at `generation` should run. One that was saved at its stop stays there.
+    pub fn starts_itself_at(&self, generation: u64) -> bool {
+        self.script.autostart && self.script.stop != Some(generation)
+    }
+
     /// Adjusts a view that has been fitted to the pattern.
     pub fn aim(&self, view: &mut View) {
         let Script { zoom, x, y, .. } = self.script;

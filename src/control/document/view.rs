@@ -118,6 +118,12 @@ impl View {
             self.camera == before
         });
         self.introduce(boxes.get(present.map_or(0, |present| (present + 1) % boxes.len())).copied(), None);
+        self.hold_zoom();
+    }
+
+    /// Keeps the present zoom when the view is next resized. Only a world that has just opened is fitted again.
+    pub fn hold_zoom(&mut self) {
+        self.fitted = None;
     }
 
     /// Lays the cells out as the rule wants. A terminal has only squares.

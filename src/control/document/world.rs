@@ -25,6 +25,8 @@ pub struct Status {
     pub span: RangeInclusive<u64>,
     pub is_settled: bool,
     pub last_edit: EventId,
+    /// The last edit that has happened by the goal.
+    pub line: EventId,
     /// The generations at which the world was edited, latest first.
     pub edits: Vec<u64>,
     pub snapshots: Vec<Snapshot>,
@@ -53,6 +55,7 @@ impl Status {
             span: timeline.span(),
             is_settled: timeline.is_settled(),
             last_edit: timeline.last_edit(),
+            line: timeline.line(),
             edits: timeline.edits().collect(),
             snapshots: timeline.snapshots().to_vec(),
             can_undo: timeline.can_undo(),
@@ -72,11 +75,19 @@ pub struct World<T> {
     status: Status,
     /// Whether the jump is to be cut short as soon as the timeline is back.
     stops: bool,
+    /// Whether the jump is a replay after a lost device, which is not cut short.
+    pub is_restoring: bool,
 }
 
 impl<T: 'static> World<T> {
     pub fn new(timeline: Timeline) -> Self {
-        Self { status: Status::of(&timeline), timeline: Some(Box::new(timeline)), task: None, stops: false }
+        Self {
+            status: Status::of(&timeline),
+            timeline: Some(Box::new(timeline)),
+            task: None,
+            stops: false,
+            is_restoring: false,
+        }
     }
 
     pub fn status(&self) -> &Status {
@@ -100,6 +111,7 @@ impl<T: 'static> World<T> {
             timeline.stop_soon();
         }
         self.status = Status::of(&timeline);
+        self.is_restoring &= !self.status.is_settled;
         self.timeline = Some(timeline);
     }
 
@@ -125,7 +137,7 @@ impl<T: 'static> World<T> {
 
     /// Gives up the goal for the nearest generation at which cells and ages are exact.
     pub fn stop_soon(&mut self) {
-        self.stops = true;
+        self.stops = !self.is_restoring;
         if let Some(timeline) = self.timeline.take() {
             self.put_back(timeline);
         }

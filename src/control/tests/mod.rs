@@ -1,5 +1,6 @@
 //! The viewer's flows, driven by keys and commands without a screen.
 
+mod answers;
 mod building;
 mod editing;
 mod files;

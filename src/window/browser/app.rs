@@ -12,6 +12,7 @@ use winit::platform::web::{EventLoopExtWebSys, WindowAttributesExtWebSys};
 use winit::window::{Window, WindowId};
 
 use crate::control::address::Address;
+use crate::control::effect::DocumentId;
 use crate::control::{Command, Settings, Tool};
 use crate::device::{POLL, Preference, Task, detach};
 use crate::engine::EngineChoice;
@@ -40,6 +41,8 @@ enum Stage {
 struct App {
     stage: Stage,
     mailbox: Mailbox,
+    /// The tab, and which of its worlds, that the address stands for.
+    addressed: Option<(DocumentId, u64)>,
 }
 
 /// Called by `main.js`, with what follows the `#` of the address.
@@ -53,7 +56,7 @@ pub fn start(fragment: &str) {
     match EventLoop::with_user_event().build() {
         Ok(event_loop) => {
             let mailbox = Mailbox(event_loop.create_proxy());
-            event_loop.spawn_app(App { stage: Stage::Waiting(address), mailbox });
+            event_loop.spawn_app(App { stage: Stage::Waiting(address), mailbox, addressed: None });
         }
         Err(error) => stop(error),
     }
@@ -71,7 +74,7 @@ async fn open(
     address: Address,
     mailbox: Mailbox,
 ) -> Result<Viewer> {
-    let Address { source, run, embed, mut warning, .. } = address;
+    let Address { source, run, pause, embed, mut warning, .. } = address;
     let refused = source.as_ref().and_then(|source| source.as_ref().err()).map(Error::to_string);
     let world =
         source.map(|source| (source.unwrap_or_else(|_| Pattern::default().into()), Recipe::default()));
@@ -98,6 +101,9 @@ async fn open(
         }
         opened => opened?,
     };
+    if pause && !run {
+        viewer.arrive(Arrival::Command(Command::Reset));
+    }
     if embed {
         viewer.embed();
         viewer.arrive(Arrival::Command(Command::SetTool(Tool::Pan)));
@@ -130,6 +136,12 @@ impl App {
         }
         let workspace = &viewer.runner().workspace;
         page::set_at_risk(workspace.documents().iter().any(|doc| doc.is_at_risk()));
+        // A reload must not bring back a pattern that has been left.
+        let doc = workspace.front();
+        let shown = (doc.id, doc.file.earlier_worlds);
+        if self.addressed.replace(shown).is_some_and(|addressed| addressed != shown) {
+            page::set_fragment(&doc.file.entry.as_ref().map_or(String::new(), |id| format!("pattern={id}")));
+        }
         // A page is not reliably told that it is closing.
         if workspace.desk.preferences.settings != *stored {
             stored.clone_from(&workspace.desk.preferences.settings);

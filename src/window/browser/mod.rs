@@ -1,6 +1,7 @@
 //! What the window needs of a web page.
 
 mod app;
+mod glyphs;
 mod verify;
 
 use std::path::Path;
@@ -8,6 +9,7 @@ use std::path::Path;
 use wasm_bindgen_futures::spawn_local;
 use winit::window::Window;
 
+pub use self::glyphs::use_system_fonts;
 use super::viewer::{Arrival, Mailbox, Picked};
 use crate::control::PathUse;
 use crate::page;

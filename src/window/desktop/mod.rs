@@ -3,7 +3,10 @@
 mod app;
 mod picker;
 
+use std::sync::Arc;
+
 pub use app::run;
+use egui_system_font_provider::SystemFontProvider;
 pub use picker::Picker;
 use winit::window::Window;
 
@@ -11,6 +14,11 @@ use super::viewer::{Arrival, Mailbox};
 
 pub fn set_title(window: &Window, title: &str) {
     window.set_title(title);
+}
+
+/// Characters that the built-in font lacks, such as Chinese, are looked for in the system's fonts.
+pub fn use_system_fonts(context: &egui::Context) {
+    context.add_font_provider(Arc::new(SystemFontProvider::new()));
 }
 
 pub fn copy(egui: &mut egui_winit::State, text: String, _: &Mailbox) {

@@ -1,4 +1,4 @@
-//! The panel that keeps the last answer: what a pattern is, its census, or what a search found.
+//! The panel with two pages: what this world is or settles into, and what the last search found.
 
 use egui::{Align, Grid, Label, Layout, Response, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2};
 
@@ -8,15 +8,38 @@ use super::theme::colour;
 use super::thumbnail::{THUMBNAIL, Thumbnail};
 use crate::analysis::census::Census;
 use crate::analysis::search::Haul;
-use crate::control::Command;
 use crate::control::report::{Report, Subject, open_soup};
+use crate::control::{Command, Dialog, PathUse};
 use crate::files::open::Recipe;
 use crate::life::Shape;
-use crate::messages::wording::grouped;
+use crate::messages::wording::{grouped, sentence};
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Page {
+    #[default]
+    Answer,
+    Finds,
+}
+
+fn title(report: &Report) -> &'static str {
+    match report {
+        Report::Identity(subject, _) => subject.title(),
+        Report::Census(..) => "Census",
+        Report::Haul(..) => "Search",
+    }
+}
+
+/// The pages that have something on them.
+fn pages<'a>(stage: &Stage<'a>) -> Vec<(Page, &'a Report)> {
+    let finds = stage.desk.finds.as_ref().map(|report| (Page::Finds, report));
+    finds.into_iter().chain(stage.doc.answer().map(|report| (Page::Answer, report))).collect()
+}
 
 #[derive(Default)]
 pub struct FindingsPanel {
     pub open: bool,
+    /// The page that is shown if both have something on them.
+    pub page: Page,
     /// The row that was last clicked and how often, so that each click finds another of its objects.
     clicked: (usize, usize),
 }
@@ -77,29 +100,47 @@ fn haul(ui: &mut Ui, stage: &mut Stage, recipe: &Recipe, haul: &Haul) {
 }
 
 impl FindingsPanel {
+    pub fn has_something_to_show(&self, stage: &Stage) -> bool {
+        self.open && !pages(stage).is_empty()
+    }
+
     pub fn show(&mut self, ui: &mut Ui, stage: &mut Stage) {
-        let Some(reported) = &stage.desk.reported else { return };
-        let title = match &reported.report {
-            Report::Identity(subject, _) => subject.title(),
-            Report::Census(..) => "Census",
-            Report::Haul(..) => "Search",
-        };
+        let pages = pages(stage);
+        let chosen = pages.iter().find(|(page, _)| *page == self.page).or(pages.first());
+        let Some(&(shown, report)) = chosen else { return };
         ui.horizontal(|ui| {
-            ui.label(stage.theme.caption(title));
+            ui.label(stage.theme.caption(title(report)));
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                self.open &= !icons::button(ui, stage.theme, Icon::CLOSE, "", Role::Action)
-                    .on_hover_text("Close")
-                    .clicked();
+                let close = icons::button(ui, stage.theme, Icon::CLOSE, "", Role::Action);
+                if close.on_hover_text("Close").clicked() {
+                    self.open = false;
+                }
                 if ui.button("Copy").clicked() {
-                    ui.ctx().copy_text(reported.report.text());
+                    ui.ctx().copy_text(report.text());
+                }
+                if shown == Page::Finds {
+                    let save = Command::Show(Dialog::Path(PathUse::Finds));
+                    stage.wire(ui.button("Save"), "Save the finds as JSON", save);
                 }
             });
         });
+        if pages.len() > 1 {
+            ui.horizontal(|ui| {
+                for &(page, report) in &pages {
+                    if ui.selectable_label(page == shown, title(report)).clicked() {
+                        self.page = page;
+                    }
+                }
+            });
+        }
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 2.0;
-            match &reported.report {
+            match report {
                 Report::Identity(_, identity) => {
-                    ui.heading(identity.headline());
+                    ui.heading(identity.finding());
+                    if let Some(reason) = &identity.reason {
+                        ui.label(sentence(reason));
+                    }
                     ui.add_space(6.0);
                     Grid::new("facts").spacing(vec2(14.0, 6.0)).num_columns(2).show(ui, |ui| {
                         for (label, value) in identity.facts() {
@@ -116,7 +157,6 @@ impl FindingsPanel {
     }
 
     fn census(&mut self, ui: &mut Ui, stage: &mut Stage, subject: Subject, census: &Census) {
-        let is_here = stage.desk.reported.as_ref().is_some_and(|reported| reported.tab == stage.doc.id);
         ui.label(census.headline());
         ui.add_space(6.0);
         for (index, object) in census.objects.iter().enumerate() {
@@ -128,7 +168,7 @@ impl FindingsPanel {
                 [object.name.unwrap_or(&object.apgcode), detail],
                 object.count,
             );
-            if is_here && row.on_hover_text("Click to find one, and again for the next").clicked() {
+            if row.on_hover_text("Click to find one, and again for the next").clicked() {
                 self.clicked = (index, if self.clicked.0 == index { self.clicked.1 + 1 } else { 0 });
                 // A selection was run alone, so the world's own future may differ.
                 if subject == Subject::World && stage.doc.status().generation != census.generation {

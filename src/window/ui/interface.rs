@@ -19,11 +19,15 @@ pub struct Interface {
     pub is_touched: bool,
     /// Where the world's view starts, in the window's pixels.
     pub corner: Pixel,
+    /// Whether a panel takes the whole width, so that the world is out of sight.
+    pub is_covered: bool,
     /// Whether the path being asked for is typed, and not chosen in the system's dialog.
     pub types_paths: bool,
     theme: Option<Theme>,
     narrow: bool,
     status_height: f32,
+    /// Which of the side panels the last frame had.
+    shown: [bool; 4],
     library: library::LibraryPanel,
     history: history::HistoryPanel,
     information: information::InformationPanel,
@@ -33,33 +37,58 @@ pub struct Interface {
 }
 
 impl Interface {
-    pub fn toggle_library(&mut self) {
-        self.library.toggle();
-        self.history.open &= !self.narrow;
-        self.information.open &= !self.narrow;
-        self.findings.open &= !self.narrow;
+    pub fn open_library(&mut self) {
+        self.library.open_search();
+        if self.narrow {
+            self.history.open = false;
+            self.information.open = false;
+            self.findings.open = false;
+        }
+    }
+
+    pub fn close_library(&mut self) {
+        self.library.open = false;
     }
 
     pub fn toggle_history(&mut self) {
         self.history.open ^= true;
-        (self.information.open, self.findings.open) = (false, false);
+        self.information.open = false;
         self.make_room_on_the_right();
     }
 
     pub fn toggle_information(&mut self) {
         self.information.open ^= true;
-        (self.history.open, self.findings.open) = (false, false);
+        self.history.open = false;
         self.make_room_on_the_right();
     }
 
-    pub fn show_findings(&mut self) {
-        (self.findings.open, self.history.open, self.information.open) = (true, false, false);
+    pub fn show_findings(&mut self, page: findings::Page) {
+        self.findings.open = true;
+        self.findings.page = page;
+        self.history.open = false;
+        self.information.open = false;
         self.make_room_on_the_right();
     }
 
     fn make_room_on_the_right(&mut self) {
-        if self.narrow && self.library.open {
-            self.library.toggle();
+        self.library.open &= !self.narrow;
+    }
+
+    /// What a key's command becomes, given what the user can see.
+    pub fn route_key(&self, command: Command, workspace: &Workspace) -> Option<Command> {
+        let editor = &workspace.front().editor;
+        let edits_cells = match command {
+            Command::Nudge => editor.cursor.is_some(),
+            Command::Play => editor.floating.is_some(),
+            _ => command.edits_cells(),
+        };
+        match command {
+            _ if self.is_embedded && !command.is_for_watching() => None,
+            _ if self.is_covered && edits_cells => None,
+            Command::Cancel if self.library.open && !workspace.has_something_to_cancel() => {
+                Some(Command::CloseLibrary)
+            }
+            command => Some(command),
         }
     }
 
@@ -93,14 +122,18 @@ impl Interface {
             let stage = &mut Stage::new(workspace, theme, &mut self.commands);
             Panel::bottom("player").frame(theme.bar()).show(ui, |ui| player::show(ui, stage));
         } else {
+            let before = self.shown;
             self.panels(ui, workspace, theme);
+            if self.shown != before {
+                workspace.view_mut().hold_zoom();
+            }
         }
         let (area, scale) = (ui.available_rect_before_wrap(), ui.pixels_per_point());
         let pixels = |points: f32| (points * scale).round().max(0.0);
         self.corner = Pixel::new(pixels(area.min.x).into(), pixels(area.min.y).into());
         // A view that a panel covers keeps its size, so that what is opened from there is fitted to it.
-        let is_covered = area.width() < 1.0;
-        if !is_covered {
+        self.is_covered = area.width() < PHONE / 10.0;
+        if !self.is_covered {
             workspace.view_mut().resize(Size {
                 width: pixels(area.width()).max(1.0) as u32,
                 height: pixels(area.height()).max(1.0) as u32,
@@ -108,7 +141,7 @@ impl Interface {
         }
 
         let stage = &mut Stage::new(workspace, theme, &mut self.commands);
-        if !is_covered {
+        if !self.is_covered {
             canvas::show(ui, area, stage);
             if !self.is_embedded {
                 cards::show(ui, area, stage);
@@ -141,6 +174,10 @@ impl Interface {
         if std::mem::replace(&mut self.status_height, status.inner) != status.inner {
             ui.ctx().request_repaint();
         }
+        // The findings wait behind the other panels of the right side.
+        let is_right_free = !self.history.open && !self.information.open;
+        let shows_findings = is_right_free && self.findings.has_something_to_show(stage);
+        self.shown = [self.library.open, self.history.open, self.information.open, shows_findings];
         if self.library.open {
             Panel::left("library")
                 .frame(theme.side())
@@ -163,7 +200,7 @@ impl Interface {
                 .exact_size(side((ui.available_width() * 0.45).min(480.0)))
                 .show(ui, |ui| self.information.show(ui, stage));
         }
-        if self.findings.open {
+        if shows_findings {
             Panel::right("findings")
                 .frame(theme.side())
                 .resizable(false)
@@ -171,10 +208,14 @@ impl Interface {
                 .show(ui, |ui| self.findings.show(ui, stage));
         }
         let picks = |command: &Command| {
-            matches!(command, Command::OpenLibrary(_) | Command::Stamp(_) | Command::Find(_))
+            matches!(
+                command,
+                Command::OpenLibrary(_) | Command::Stamp(_) | Command::Find(_) | Command::New(_)
+            )
         };
         if width < PHONE && self.commands.iter().any(picks) {
-            (self.library.open, self.findings.open) = (false, false);
+            self.library.open = false;
+            self.findings.open = false;
         }
     }
 }

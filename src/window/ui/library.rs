@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use egui::{Align, Key, Label, Layout, Modifiers, ScrollArea, Sense, TextEdit, Ui, UiBuilder, vec2};
+use egui::{Align, Key, Label, Layout, Modifiers, ScrollArea, Sense, Ui, UiBuilder, vec2};
 
+use super::fields::field;
 use super::stage::Stage;
 use super::theme::colour;
 use super::thumbnail::{THUMBNAIL, Thumbnail};
@@ -55,18 +56,19 @@ pub struct LibraryPanel {
 }
 
 impl LibraryPanel {
-    pub fn toggle(&mut self) {
-        self.open ^= true;
-        self.just_opened = self.open;
+    /// Opens the panel if it is closed, and gives its search box the keyboard.
+    pub fn open_search(&mut self) {
+        self.open = true;
+        self.just_opened = true;
         self.thumbnails.clear();
         self.found = Found::default();
     }
 
     pub fn show(&mut self, ui: &mut Ui, stage: &mut Stage) {
-        let field = TextEdit::singleline(&mut self.query).hint_text("Search patterns").margin(vec2(8.0, 5.0));
-        let search = ui.add(field.desired_width(f32::INFINITY).return_key(None));
-        if std::mem::take(&mut self.just_opened) {
-            search.request_focus();
+        let takes_focus = std::mem::take(&mut self.just_opened);
+        let search = field(ui, &mut self.query, "Search patterns", f32::INFINITY, takes_focus);
+        if search.lost_focus() && ui.input(|input| input.key_pressed(Key::Escape)) {
+            stage.send(Command::CloseLibrary);
         }
         let entries = stage.desk.library.entries();
         let mut found = std::mem::take(&mut self.found);

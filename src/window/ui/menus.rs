@@ -164,6 +164,7 @@ fn world(ui: &mut Ui, stage: &mut Stage) {
     item(ui, stage, "Identify", true, Command::Identify);
     item(ui, stage, "Census", true, Command::Census);
     item(ui, stage, "Search soups…", true, Command::Show(Dialog::Search));
+    item(ui, stage, "Show the last search", stage.desk.finds.is_some(), Command::Finds);
     ui.separator();
     item(ui, stage, "Play the tour", true, Command::Tour);
 }

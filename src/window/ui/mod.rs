@@ -26,4 +26,5 @@ mod thumbnail;
 mod toolbar;
 mod world_forms;
 
+pub use findings::Page;
 pub use interface::Interface;

@@ -90,7 +90,7 @@ pub fn show(ui: &mut Ui, stage: &mut Stage, open: OpenPanels) {
             "Library",
             "patterns to open or stamp",
             Role::Panel { is_open: open.library },
-            Command::Library,
+            if open.library { Command::CloseLibrary } else { Command::Library },
         ),
         (
             Icon::INFORMATION,

@@ -270,3 +270,36 @@ fn a_gun_goes_to_a_trillion_and_steps_back() {
     let expected = desktop.rig.json("run gosper-gun -g 999999999999")["population"].clone();
     assert_eq!(desktop.copied().population(), expected);
 }
+
+#[test]
+fn p_returns_to_the_librarys_search_box_and_esc_closes_it() {
+    let desktop = Desktop::open("block");
+    let closed = desktop.pixel(4, 400);
+    for (query, title) in [("gosper", "Gosper glider gun - Ready"), ("eater", "Eater - Ready")] {
+        desktop.keys("p");
+        desktop.answer(query);
+        desktop.titled(title);
+    }
+    let closes = || {
+        wait_for("the library", || (desktop.pixel(4, 400) != closed).then_some(()));
+        desktop.keys("Escape");
+        wait_for("the library to close", || (desktop.pixel(4, 400) == closed).then_some(()));
+    };
+    // The first time the world has the keyboard, and the second time the search box has.
+    closes();
+    desktop.keys("p");
+    closes();
+}
+
+#[test]
+fn comments_in_chinese_are_drawn_in_a_system_font() {
+    let screens = ["滑翔机", "太空船"].map(|comment| {
+        let mut desktop = Desktop::new();
+        desktop.rig.write("a.rle", format!("#C {comment}\n2o$2o!"));
+        desktop.start(&mut desktop.command("a.rle"));
+        desktop.keys("shift+i");
+        desktop.still()
+    });
+    // Without such a font, both would be three empty boxes.
+    assert!(screens[0] != screens[1]);
+}
