@@ -133,7 +133,7 @@ fn a_glider_is_a_spaceship_on_a_twisted_grid() {
 fn a_gun_or_a_puffer_with_something_in_its_way_is_not_called_one() {
     let shot = world([known("gosper-gun"), cells("bo$o$3o!").moved(418, -400)]);
     let train = "3bo$bo3bo$o$o4bo$5o4$b2o$2ob3o$b4o$2b2o2$5b2o$3bo4bo$2bo$2bo5bo$2b6o!";
-    let derailed = world([cells(train), cells(BLOCK).moved(-600, 7)]);
+    let derailed = world([cells(train), cells(BLOCK).moved(-600, 8)]);
     for (pattern, generation) in [(shot, 2266), (derailed, 1387)] {
         let found = identity(&pattern, 100_000);
         assert_eq!((found.kind, found.generation), (Kind::Settles, Some(generation)));

@@ -122,10 +122,11 @@ impl Haul {
     pub fn headline(&self) -> String {
         let objects: u64 = self.objects.iter().map(|find| find.count).sum();
         format!(
-            "{} at density {}: {} soups, {} unsettled, {} objects",
+            "{} at density {}: {} {}, {} unsettled, {} objects",
             self.rule,
             self.density,
             grouped(self.soups),
+            if self.soups == 1 { "soup" } else { "soups" },
             grouped(self.unsettled),
             grouped(objects)
         )

@@ -122,6 +122,10 @@ impl Settling {
             if let Some(ending) = self.look(lab, &mut || between(passed))? {
                 return Ok(ending);
             }
+            if self.growth.is_some() {
+                self.leap(&lab.stepper.config)?;
+                continue;
+            }
             let stride = self.stride();
             let effort_before = lab.stepper.effort;
             match lab.stepper.config.choice {
@@ -131,6 +135,13 @@ impl Settling {
             self.round_effort = lab.stepper.effort - effort_before;
             self.effort += self.round_effort;
         }
+    }
+
+    /// Doubles the generations that have passed, on HashLife. Proved growth needs no more looks.
+    fn leap(&mut self, config: &EngineConfig) -> Result<()> {
+        let generations = self.passed().max(ROUND).min(self.last - self.world.generation);
+        let on_hashlife = EngineConfig { choice: EngineChoice::Hash, ..config.clone() };
+        self.world.advance_on_engine(&on_hashlife, generations)
     }
 
     /// Call this at the start and after each stride, until it answers. `check` may cancel a long look.

@@ -53,6 +53,10 @@ pub struct Comments {
 }
 
 impl Comments {
+    pub fn has_name(&self) -> bool {
+        self.name.is_some()
+    }
+
     /// Takes in the current line, which is a comment.
     pub fn take(&mut self, text: &mut Text) -> Result<()> {
         let line = text.with_rest_of_line(text.piece().to_vec())?;

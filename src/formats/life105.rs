@@ -23,6 +23,10 @@ pub fn read(reader: &mut Reader) -> Result<()> {
         }
         let starts_line = reader.text.starts_line();
         let line = reader.text.piece().trim_ascii();
+        if has_cells && starts_line && is_version(line) {
+            reader.text.put_back();
+            return Ok(());
+        }
         let more = if starts_line && is_comment(line) {
             if !is_version(line) {
                 reader.comments.take(&mut reader.text)?;

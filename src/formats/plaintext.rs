@@ -6,21 +6,28 @@ use super::canvas::Canvas;
 use super::comments::{self, beyond_limit};
 use super::reader::Reader;
 use super::rows::write_rows;
-use super::words::quote_first;
+use super::words::{after, quote_first};
 use crate::life::{Notes, Pattern, Point, Rect};
 use crate::messages::error::{Error, Result};
 
-/// Reads from the current line on. `empty_rows` lie between the `!` comments and that line.
+/// Reads from the current line on. `empty_rows` lie between the `!` comments and that line. A second name
+/// starts another pattern.
 pub fn read(reader: &mut Reader, empty_rows: i64) -> Result<()> {
     let rule = reader.comments.small_r.take();
     reader.set_spec(rule)?;
     let mut row = Row { has_counts: true, ..Row::new(Point::new(0, empty_rows)) };
+    let mut has_rows = false;
     loop {
         let (text, line) = (&reader.text, reader.text.piece().trim_ascii());
+        if has_rows && text.starts_line() && after(line, "!Name:").is_some() && reader.comments.has_name() {
+            reader.text.put_back();
+            return Ok(());
+        }
         let more = if text.starts_line() && line.starts_with(b"!") {
             reader.comments.take(&mut reader.text)?;
             reader.text.next_line()?
         } else {
+            has_rows = true;
             // A dblife command such as `1k28h@!` counts as an empty row.
             if !line.ends_with(b"@!") {
                 row.draw(text.piece(), &mut reader.canvas)?;

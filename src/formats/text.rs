@@ -32,6 +32,7 @@ pub struct Text<'a> {
     written: Range<usize>,
     starts_line: bool,
     ends_line: bool,
+    is_put_back: bool,
     /// The line that an error is blamed on, counted from 1.
     pub number: u64,
     pub wrappers: Wrappers,
@@ -50,6 +51,7 @@ impl<'a> Text<'a> {
             written: 0..0,
             starts_line: true,
             ends_line: true,
+            is_put_back: false,
             number: 0,
             wrappers: Wrappers::default(),
         })
@@ -146,10 +148,18 @@ impl<'a> Text<'a> {
 
     /// Moves to the next line, even one that holds only a wrapper, whose piece is then blank.
     pub fn next_line_as_written(&mut self) -> Result<bool> {
+        if std::mem::take(&mut self.is_put_back) {
+            return Ok(true);
+        }
         while !self.ends_line && self.cut_piece()? {}
         let has_line = self.cut_piece()?;
         self.wrappers.strip(&mut self.piece, true);
         Ok(has_line)
+    }
+
+    /// Makes [`Self::next_line_as_written`] give the current line again, since it starts another pattern.
+    pub fn put_back(&mut self) {
+        self.is_put_back = true;
     }
 
     /// Moves to the next piece, and leaves it as it is written.

@@ -72,7 +72,8 @@ fn an_interrupted_search_prints_and_keeps_what_it_has() {
 fn a_run_stops_when_it_settles_or_at_its_limit() {
     let rig = Rig::new();
     assert_eq!(rig.json("run r-pentomino --until-settled")["generation"], 1103);
-    assert_eq!(rig.json("run r-pentomino --until-settled -g 500")["generation"], 500);
+    let cut_short = rig.run("run r-pentomino --until-settled -g 1102");
+    assert!(cut_short.out.contains("1102") && cut_short.err.contains("has not settled"), "{}", cut_short.err);
 }
 
 #[test]

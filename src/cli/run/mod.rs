@@ -64,7 +64,7 @@ fn length(args: &Args, opened: &Opened) -> Result<u64> {
     let mut progress = Progress::new(max);
     let ending = settle(universe.config(), &universe.pattern()?, max, move |passed| progress.reach(passed))?;
     let passed = ending.world.generation - universe.generation();
-    if let Some(reason) = ending.reason().filter(|_| args.generations.is_none()) {
+    if let Some(reason) = ending.reason() {
         console::warn(format_args!("it has not settled after {passed} generations: {reason}"));
     }
     Ok(args.generations.filter(|_| ending.settled().is_none()).unwrap_or(passed))

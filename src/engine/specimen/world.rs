@@ -146,7 +146,7 @@ impl Specimen {
         Ok(later)
     }
 
-    pub(super) fn advance_on_engine(&mut self, config: &EngineConfig, generations: u64) -> Result<()> {
+    pub fn advance_on_engine(&mut self, config: &EngineConfig, generations: u64) -> Result<()> {
         let pattern = Pattern {
             cells: self.shape().to_cells(),
             spec: self.spec,

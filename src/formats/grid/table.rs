@@ -27,6 +27,10 @@ pub struct Table {
     pub delimiters: &'static [char],
     pub may_mix: bool,
     pub open_brackets: u64,
+    /// The brackets that are open between two rows.
+    pub grid_depth: u64,
+    /// Whether a list of rows has ended inside another list.
+    pub has_closed_grid: bool,
 }
 
 impl Table {
@@ -66,9 +70,23 @@ impl Table {
                 }
             }
             self.open_brackets = (self.open_brackets + u64::from(opens)).saturating_sub(closes.into());
+            self.check_depth(closes)?;
             if closes || part.ends_with(';') || self.open_brackets < 2 {
                 self.end_row();
             }
+        }
+        Ok(())
+    }
+
+    /// Refuses rows that lie in several lists of rows, as the frames of a 3-D array do.
+    fn check_depth(&mut self, closes: bool) -> Result<()> {
+        if closes && self.row.cells > 0 {
+            if self.has_closed_grid {
+                return Err(Error::invalid("this list holds several grids; give one of them"));
+            }
+            self.grid_depth = self.open_brackets;
+        } else if closes && self.open_brackets > 0 && self.open_brackets < self.grid_depth {
+            self.has_closed_grid = true;
         }
         Ok(())
     }

@@ -50,6 +50,10 @@ pub fn read(reader: &mut Reader) -> Result<()> {
     while more {
         match reader.text.piece().trim_ascii_start() {
             [] | [b'#' | b'!', ..] => take_comment(reader)?,
+            [b'[', b'M', b'2', b']', ..] => {
+                reader.text.put_back();
+                break;
+            }
             [b'0'..=b'9', ..] => nodes.add_node(reader.text.short_line()?, &mut reader.states)?,
             _ => nodes.add_small(3, &[leaf(reader.text.short_line()?)?]),
         }

@@ -100,3 +100,17 @@ fn a_very_long_comment_line_is_kept_whole() {
         assert_eq!((pattern.notes.comments, warnings), (vec![words.trim_end().into()], vec![]));
     }
 }
+
+#[test]
+fn a_second_pattern_is_never_merged_with_the_first() {
+    let named = load("#N Glider\nx = 3, y = 3\nbo$2bo$3o!").pattern;
+    let other = load("#N Row\n#CXRLE Pos=9,9\nx = 4, y = 1\n4o!").pattern;
+    for format in [Format::Rle, Format::Macrocell, Format::Cells, Format::Life106] {
+        let both = written(&named, format).unwrap().0 + &written(&other, format).unwrap().0;
+        let Loaded { pattern, warnings, contents, .. } = load(&both);
+        assert_eq!(at_origin(&pattern.cells), super::glider(), "{both}");
+        assert!(warnings[0].contains("ignored what follows") && contents.left_out.is_some(), "{both}");
+    }
+    assert_refused("[[[0,1],[1,1]],[[1,0],[0,0]]]", "", "several grids");
+    assert_eq!(load("[[[0,1],[1,1]]]").pattern.population(), 3);
+}

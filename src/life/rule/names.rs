@@ -55,19 +55,27 @@ const NAMES: &[(&str, &str)] = &[
     ("Bosco's Rule", "R5,C0,M1,S34..58,B34..45,NM"),
     ("Bugsmovie", "R10,C0,M1,S123..212,B123..170,NM"),
     ("Globe", "R8,C0,M0,S163..223,B74..252,NM"),
-    ("Majority", "R4,C0,M1,S41..81,B41..81,NM"),
+    ("Range 4 Majority", "R4,C0,M1,S41..81,B41..81,NM"),
     ("Waffle", "R7,C0,M1,S100..200,B75..170,NM"),
 ];
 
 /// Other names, as keys.
-const ALIASES: [(&str, &str); 6] = [
+const ALIASES: [(&str, &str); 5] = [
     ("conway", "life"),
     ("conwayslife", "life"),
     ("gameoflife", "life"),
     ("move", "morley"),
     ("bosco", "boscosrule"),
-    ("bugs", "boscosrule"),
 ];
+
+/// Names that LifeViewer gives to one rule, and MCell to another.
+const AMBIGUOUS: [(&str, &str); 2] =
+    [("bugs", "B3567/S15678 or Bosco's Rule"), ("majority", "B45678/S5678 or Range 4 Majority")];
+
+/// The rules that a name may mean, if programs disagree about it.
+pub fn meanings(name: &str) -> Option<&'static str> {
+    AMBIGUOUS.iter().find(|known| known.0 == key(name)).map(|known| known.1)
+}
 
 /// The rule files that are built in. Each acts as Golly's rule of its name does.
 pub const FILES: [(&str, &str); 5] = [

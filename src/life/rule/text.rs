@@ -67,8 +67,9 @@ impl Rule {
     /// Says that no rule has a name. `places` are where it was looked for.
     pub(crate) fn not_found(name: &str, places: &[String]) -> Error {
         let advice = names::suggest(name).map_or(String::new(), |known| format!("; did you mean {known}?"));
-        let cause = match places {
-            [] => format!("no built-in rule has this name{advice}"),
+        let cause = match (names::meanings(name), places) {
+            (Some(meanings), _) => format!("programs differ on this name; give {meanings}"),
+            (None, []) => format!("no built-in rule has this name{advice}"),
             _ => format!(
                 "it is not built in, and there is no {}.rule with the pattern or in {}{advice}",
                 name.trim(),
@@ -209,6 +210,8 @@ mod tests {
             ("W23", "even number"),
             ("", "empty"),
             ("Conway++", "no built-in rule"),
+            ("Bugs", "B3567/S15678 or Bosco's Rule"),
+            ("majority", "programs differ"),
             ("Conway--", "no built-in rule"),
             ("Life!", "no built-in rule"),
             ("22k", "no rule has this name"),
