@@ -1,7 +1,7 @@
 // Notes when each cell of a band last changed during a pass, for countdown.wgsl.
 
-// For cells that changed during the pass, their countdown at its end; else 0. It is kept XOR the countdown
-// of a change in the present generation, so that noting a change only has to clear it.
+// For cells that changed during the pass, their countdown at its end; else 0. It is kept XOR the
+// countdown of a change in the present generation, so that noting a change only has to clear it.
 var<private> recent: array<array<Row, ROWS>, AGE_PLANES>;
 // The planes in which that countdown differs from the last generation's.
 var<private> flips: array<u32, AGE_PLANES>;

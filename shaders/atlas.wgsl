@@ -15,7 +15,8 @@ struct Links {
     scheduled: u32,
 }
 
-// The texel that holds a row of a page. Cell pages are `slot * PLANES + plane`; age pages are `slot`.
+// The texel that holds a row of a page. Cell pages are `slot * PLANES + plane`; age pages are
+// `slot`.
 fn page_origin(page: u32) -> vec2u {
     return vec2u(page % ATLAS_COLUMNS * 16u, page / ATLAS_COLUMNS * 8u);
 }

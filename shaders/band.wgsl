@@ -1,14 +1,15 @@
 // Advances tiles by up to 16 generations without touching memory in between. One workgroup a tile.
 //
-// The tile is loaded with a halo of 16 cells, as 160 windows of five words. Wrong cells start at the
-// outside of the halo and spread one cell a generation, so the tile itself is still right after 16.
+// The tile is loaded with a halo of 16 cells, as 160 windows of five words. Wrong cells start at
+// the outside of the halo and spread one cell a generation, so the tile itself is still right after
+// 16.
 //
 // Each of LANES invocations keeps a band of ROWS rows in registers. Loops marked `unrolled` are
 // written out before compiling, because an array indexed at run time would live in memory.
 // Conditions marked `constant` are settled then too, which spares the driver much dead code.
 //
-// Supplied by the program: LANES, ROWS, WALLS, AGED, KEEPS_LOADED, `advance` (step.wgsl or lookup.wgsl), and the
-// functions of ages.wgsl.
+// Supplied by the program: LANES, ROWS, WALLS, AGED, KEEPS_LOADED, `advance` (step.wgsl or
+// lookup.wgsl), and the functions of ages.wgsl.
 
 struct Work {
     size: vec3u,
@@ -60,7 +61,8 @@ fn find_inside(slot: u32, lane: u32) {
     }
 }
 
-// Bits 0 to 2: whether these cells lie within reach of the west tile, exist at all, or reach the east.
+// Bits 0 to 2: whether these cells lie within reach of the west tile, exist at all, or reach the
+// east.
 fn reach_across(cells: vec4u) -> u32 {
     let west = any_bit(cells & packed(first_cells(HALO)));
     let east = any_bit(cells & ~packed(first_cells(TILE - HALO)));
@@ -68,7 +70,8 @@ fn reach_across(cells: vec4u) -> u32 {
 }
 
 fn store_band(slot: u32, lane: u32) {
-    // The columns that changed within reach of the tile above, at all, and within reach of the one below.
+    // The columns that changed within reach of the tile above, at all, and within reach of the one
+    // below.
     var changes: array<vec4u, 3>;
     var population = 0u;
     let columns = own_texel(inside_columns);

@@ -1,10 +1,12 @@
-// The second stage under a long range: counts each cell's neighbours in the sheets, and says whether it lives.
+// The second stage under a long range: counts each cell's neighbours in the sheets, and says
+// whether it lives.
 //
-// An invocation takes 32 cells side by side down HEIGHT rows. A neighbourhood is a list of *spans*, each a piece
-// of one row. Only the first row is counted whole; after that, only the spans that come and go.
+// An invocation takes 32 cells side by side down HEIGHT rows. A neighbourhood is a list of *spans*,
+// each a piece of one row. Only the first row is counted whole; after that, only the spans that
+// come and go.
 //
-// Supplied by the program: LAYERS, HEIGHT, and COLOURS: 2 if the cells of a checkerboard's two colours have
-// different neighbourhoods, else 1.
+// Supplied by the program: LAYERS, HEIGHT, and COLOURS: 2 if the cells of a checkerboard's two
+// colours have different neighbourhoods, else 1.
 
 // Cells `first` to `last` of the line that lies `line` lines away.
 struct Span {
@@ -14,8 +16,8 @@ struct Span {
     weight: i32,
 }
 
-// Ranges, each a first and one past the last: of the jobs; of the intervals for birth and for survival; and for each
-// colour, of all its spans and of those that come and go.
+// Ranges, each a first and one past the last: of the jobs; of the intervals for birth and for
+// survival; and for each colour, of all its spans and of those that come and go.
 @group(0) @binding(0) var ranges: texture_2d<u32>;
 @group(0) @binding(1) var spans: texture_storage_2d<rgba32uint, read>;
 // The least count of each, and how many more there are.

@@ -114,7 +114,8 @@ fn large_cells(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     return within_walls(pixel.xy, mix(colour_by_age(sample_at(cell)), line, scene.lines * f32(any(on_line))));
 }
 
-// The hexagon that a place lies in. Its three axes are rounded, and the one that was furthest out gives way.
+// The hexagon that a place lies in. Its three axes are rounded, and the one that was furthest out
+// gives way.
 fn nearest_hexagon(at: vec2f) -> vec2f {
     let axes = vec3f(at.x, -at.y, at.y - at.x);
     let rounded = round(axes);

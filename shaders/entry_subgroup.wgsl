@@ -1,7 +1,8 @@
 // The step's entry point where a tile's lanes can be one subgroup and swap rows by shuffling.
 //
-// Some drivers pick the subgroup size as they compile, and none promises that a workgroup takes the first
-// lanes in order. So unless the program sets ALWAYS_FITS the shader checks, and falls back on workgroup memory.
+// Some drivers pick the subgroup size as they compile, and none promises that a workgroup takes the
+// first lanes in order. So unless the program sets ALWAYS_FITS the shader checks, and falls back on
+// workgroup memory.
 
 var<private> fits: bool;
 

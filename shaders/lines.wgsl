@@ -1,8 +1,11 @@
-// A tile's row as a *line*: 128 bits with the cells in their plain order, which is how long ranges are counted.
+// A tile's row as a *line*: 128 bits with the cells in their plain order, which is how long ranges
+// are counted.
 //
-// The short loops of these stages test at their ends. A software adapter would otherwise run their bodies once more.
+// The short loops of these stages test at their ends. A software adapter would otherwise run their
+// bodies once more.
 
-// Four bits of a strand lie five apart in a line. Multiplying by FOUR_COPIES takes them there and back:
+// Four bits of a strand lie five apart in a line. Multiplying by FOUR_COPIES takes them there and
+// back:
 //
 //     dcba  ->  dcba dcba dcba dcba  ->  d... .c.. ..b. ...a
 const FOUR_COPIES = 0x1111u;

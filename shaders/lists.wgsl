@@ -1,5 +1,5 @@
-// A long list is kept in a texture, row after row. Software adapters read one several times as fast as a buffer,
-// and a storage texture faster still, but a shader may have only four of those.
+// A long list is kept in a texture, row after row. Software adapters read one several times as fast
+// as a buffer, and a storage texture faster still, but a shader may have only four of those.
 //
 // Supplied by the program: LIST_COLUMNS.
 

@@ -1,8 +1,10 @@
-// One generation of a band (band.wgsl) under a rule that is a diagram: a rule file, History, Super or Investigator.
+// One generation of a band (band.wgsl) under a rule that is a diagram: a rule file, History, Super
+// or Investigator.
 //
 // A band is one row here. Its cells are looked up one at a time, but only those beside a change.
 //
-// Supplied by the program: FIRST_ROW, LOOKS, and ORDER: the cells to look at, numbered in reading order.
+// Supplied by the program: FIRST_ROW, LOOKS, and ORDER: the cells to look at, numbered in reading
+// order.
 
 @group(2) @binding(0) var diagram: texture_storage_2d<r32uint, read>;
 

@@ -1,4 +1,5 @@
-// Lists the tiles whose status has changed since the CPU was last told of it. One invocation a slot.
+// Lists the tiles whose status has changed since the CPU was last told of it. One invocation a
+// slot.
 
 struct News {
     slot: u32,

@@ -1,12 +1,12 @@
 // Reduces the tiles in view to samples, which the fragment shader colours. One workgroup a tile.
 //
 // At level 0 a sample is one cell: `countdown | state << 8`. At level n it covers 2^n x 2^n cells:
-// `occupied | newborn << 14 | young << 20 | faded << 26`. That is the share of them that is not dead, the shares of
-// those that are live and of age 1 to 2 and 3 to 10, and the share of the block that is dying, or under a rule with
-// two states died in the last two generations.
+// `occupied | newborn << 14 | young << 20 | faded << 26`. That is the share of them that is not
+// dead, the shares of those that are live and of age 1 to 2 and 3 to 10, and the share of the block
+// that is dying, or under a rule with two states died in the last two generations.
 //
-// Supplied by the program: AGED, GHOST_LEVELS, and ACROSS: the blocks that a lane counts side by side, so
-// that it loads their rows once.
+// Supplied by the program: AGED, GHOST_LEVELS, and ACROSS: the blocks that a lane counts side by
+// side, so that it loads their rows once.
 
 struct Raster {
     size: vec2u,
@@ -19,8 +19,8 @@ struct Placed {
     slot: u32,
 }
 
-// Not a uniform: where one decides most of a shader, Mesa 22's lavapipe compiles the shader again at
-// every dispatch, and never frees it.
+// Not a uniform: where one decides most of a shader, Mesa 22's lavapipe compiles the shader again
+// at every dispatch, and never frees it.
 @group(0) @binding(0) var<storage, read> request: Raster;
 @group(0) @binding(1) var<storage, read> placed: array<Placed>;
 @group(0) @binding(2) var<storage, read_write> samples: array<u32>;

@@ -1,4 +1,5 @@
-// Ends every compute pass by counting it, so that one which the system killed shows as a wrong count.
+// Ends every compute pass by counting it, so that one which the system killed shows as a wrong
+// count.
 
 @group(0) @binding(0) var<storage, read_write> passes: u32;
 

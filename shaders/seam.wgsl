@@ -1,8 +1,9 @@
 // Assembles the surroundings of tiles at a joined edge, so that the step needs no wrap logic.
 //
-// The CPU lists, for each of a seam tile's 160 rows, the stretches of cells that make it up. They go
-// to six slots of a staging texture: three for the tiles west, here and east, and three shared by the
-// halo rows above (at the bottom of those slots) and below (at the top). One workgroup a tile.
+// The CPU lists, for each of a seam tile's 160 rows, the stretches of cells that make it up. They
+// go to six slots of a staging texture: three for the tiles west, here and east, and three shared
+// by the halo rows above (at the bottom of those slots) and below (at the top). One workgroup a
+// tile.
 //
 // A seam tile sleeps if none of the tiles that it is assembled from changed in the last pass.
 
@@ -69,8 +70,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) bl
         return;
     }
     let slot = list[job] & ~ASLEEP;
-    // Read before the loops. Read in a loop's condition, Mesa's software GL driver reuses the value after
-    // the loop, where it is 0 for the rows that finished early.
+    // Read before the loops. Read in a loop's condition, Mesa's software GL driver reuses the value
+    // after the loop, where it is 0 for the rows that finished early.
     let index = job * (TILE + 2u * HALO) + block_row;
     let listed = Listed(row_starts[index], row_starts[index + 1u]);
     let awake = is_awake(listed, slot, block_row);

@@ -1,4 +1,5 @@
-// The last stage under a long range: turns the verdicts into the next cells and ages. One workgroup a tile.
+// The last stage under a long range: turns the verdicts into the next cells and ages. One workgroup
+// a tile.
 //
 // Supplied by the program: COLOURS, AGED, and the functions of dying.wgsl and countdown.wgsl.
 

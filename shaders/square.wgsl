@@ -1,12 +1,12 @@
-// Takes the place of count.wgsl for the square neighbourhood that most long-range rules have. With everything
-// known when it is compiled it is several times as fast.
+// Takes the place of count.wgsl for the square neighbourhood that most long-range rules have. With
+// everything known when it is compiled it is several times as fast.
 //
-// An invocation takes WORDS x 32 cells side by side down HEIGHT rows. With each step down, one row of the square
-// comes and one goes, whatever the range.
+// An invocation takes WORDS x 32 cells side by side down HEIGHT rows. With each step down, one row
+// of the square comes and one goes, whatever the range.
 //
-// Supplied by the program: RANGE, WORDS, HEIGHT, MARGIN (the words beyond each end that the range reaches), SEEN
-// (all the words), and `lives`, which tells whether a count gives birth and whether it gives survival. A count
-// includes the cell itself.
+// Supplied by the program: RANGE, WORDS, HEIGHT, MARGIN (the words beyond each end that the range
+// reaches), SEEN (all the words), and `lives`, which tells whether a count gives birth and whether
+// it gives survival. A count includes the cell itself.
 
 // As in count.wgsl. The third word of the first item is the parity of the generation.
 @group(0) @binding(0) var ranges: texture_2d<u32>;
@@ -22,7 +22,8 @@ const HEAD = 32u * MARGIN + RANGE;
 // The lowest of each four bits.
 const FOURTHS = 0x11111111u;
 
-// One row's part in the counts: in that of the cell before the first, and what each cell then gains and loses.
+// One row's part in the counts: in that of the cell before the first, and what each cell then gains
+// and loses.
 struct Slide {
     start: u32,
     gains: array<u32, WORDS>,

@@ -1,7 +1,8 @@
-// One generation of a band (band.wgsl) under a rule that is a circuit, as Life is. Each gate works on 32 cells.
+// One generation of a band (band.wgsl) under a rule that is a circuit, as Life is. Each gate works
+// on 32 cells.
 //
-// Supplied by the program: WITH_BESIDE, FLIPS_DOWN, FLIPS_ACROSS, DYING, `next_live` (the rule) and `rows_beside`
-// (entry_*.wgsl).
+// Supplied by the program: WITH_BESIDE, FLIPS_DOWN, FLIPS_ACROSS, DYING, `next_live` (the rule) and
+// `rows_beside` (entry_*.wgsl).
 
 // The cells in state 1: the band's rows, with one more above and one below.
 var<private> live: array<Row, ROWS + 2u>;
@@ -23,9 +24,10 @@ fn advance(lane: u32, generation: u32) {
         begin_generation(generation);
     }
 
-    // Each word's west neighbours, itself and its east neighbours. The rule adds the last two of a trio
-    // first, and its last two rows first. Where it cannot tell, every other trio and every other row is
-    // turned round, so that a pair of words shares the one sum and a pair of rows the other.
+    // Each word's west neighbours, itself and its east neighbours. The rule adds the last two of a
+    // trio first, and its last two rows first. Where it cannot tell, every other trio and every
+    // other row is turned round, so that a pair of words shares the one sum and a pair of rows the
+    // other.
     var trios: array<array<vec3u, 5>, ROWS + 2u>;
     for (var row = 0u; row < WITH_BESIDE; row++) { // unrolled
         let cells = live[row];

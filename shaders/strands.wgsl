@@ -1,15 +1,15 @@
 // How the cells of a row are dealt out to words.
 //
-// A row is five *strands*. Cell 5b + k is bit b of strand k, so a cell's neighbours are the same bit of
-// the strands beside its own, and only the first and the last strand ever need a shift:
+// A row is five *strands*. Cell 5b + k is bit b of strand k, so a cell's neighbours are the same
+// bit of the strands beside its own, and only the first and the last strand ever need a shift:
 //
 //     strand 0:   0   5  10  15 ...
 //     strand 1:   1   6  11  16 ...
 //        ...
 //     strand 4:   4   9  14  19 ...
 //
-// A *window* is a tile's row with its halos: 160 cells, which fill the five words. A texel holds only the
-// tile's own 128, as strands 0 to 3 with strand 4 cut up into their spare top bits.
+// A *window* is a tile's row with its halos: 160 cells, which fill the five words. A texel holds
+// only the tile's own 128, as strands 0 to 3 with strand 4 cut up into their spare top bits.
 
 alias Row = array<u32, 5>;
 

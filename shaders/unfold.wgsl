@@ -1,9 +1,11 @@
-// The first stage under a long range: copies the cells that count into *sheets*, where a cell any distance away is
-// found by arithmetic alone. A torus is unrolled on the way. One workgroup for 128 x 128 cells of a sheet.
+// The first stage under a long range: copies the cells that count into *sheets*, where a cell any
+// distance away is found by arithmetic alone. A torus is unrolled on the way. One workgroup for 128
+// x 128 cells of a sheet.
 //
 // Each row of a sheet has LAYERS lines. The first is the cells in state 1.
 //
-// Supplied by the program: LAYERS, CHECKERED, and `layers`, which gives each layer's cells from their states.
+// Supplied by the program: LAYERS, CHECKERED, and `layers`, which gives each layer's cells from
+// their states.
 
 struct Block {
     // As in `Job`.

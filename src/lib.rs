@@ -11,10 +11,12 @@
 //! # Ok::<(), emberlife::Error>(())
 //! ```
 //!
-//! A [`Runtime`] shares one device between worlds, chooses their engine and budget, identifies, takes a census and draws.
+//! A [`Runtime`] shares one device between worlds, chooses their engine and budget, identifies,
+//! takes a census and draws.
 //!
-//! The features `cli`, `window` and `terminal` make up the `emberlife` program, and are on by default.
-//! With `default-features = false` you get all of the library but `main`, and none of their dependencies.
+//! The features `cli`, `window` and `terminal` make up the `emberlife` program, and are on by
+//! default. With `default-features = false` you get all of the library but `main`, and none of
+//! their dependencies.
 
 // The front ends share the layers below them, so only the whole program can tell what is unused.
 #![cfg_attr(
@@ -26,31 +28,37 @@ mod analysis;
 #[cfg(feature = "cli")]
 mod cli;
 mod control;
+mod count;
 mod device;
 mod engine;
+mod error;
+mod executor;
 mod files;
 mod formats;
 mod history;
 mod library;
 mod life;
-mod messages;
 #[cfg(target_family = "wasm")]
 mod page;
+mod progress;
 mod render;
 mod runtime;
 mod system;
 #[cfg(feature = "terminal")]
 mod terminal;
+mod verify_suite;
 #[cfg(feature = "window")]
 mod window;
+mod wording;
 
 pub use analysis::census::{Census, Object};
 pub use analysis::identify::{Identity, Kind};
 #[cfg(feature = "cli")]
 pub use cli::main;
 pub use engine::{EngineChoice as Engine, Universe};
+pub use error::Error;
 pub use life::{Grid, Pattern, Rule};
-pub use messages::error::Error;
+pub use progress::Progress;
 pub use runtime::Runtime;
 
 /// Whether this is the build for a web page, which has one thread and no disk.

@@ -3,14 +3,15 @@
 use js_sys::Function;
 use wasm_bindgen::prelude::*;
 
-use crate::messages::error::Error;
+use crate::error::Error;
 
 #[wasm_bindgen(raw_module = "./page.js")]
 extern "C" {
     /// Lets the browser draw and take input.
     pub async fn pause();
     pub fn canvas() -> web_sys::HtmlCanvasElement;
-    /// Takes the loading screen away. `on_file` gets the name and bytes of each file that the user brings.
+    /// Takes the loading screen away. `on_file` gets the name and bytes of each file that the user
+    /// brings.
     pub fn ready(on_file: &Function);
     /// Covers the world with a heading and some text.
     pub fn announce(heading: &str, text: &str);
@@ -47,7 +48,8 @@ extern "C" {
     pub fn width(glyph: &Glyph) -> usize;
     #[wasm_bindgen(method, getter)]
     pub fn height(glyph: &Glyph) -> usize;
-    /// How far the picture reaches to the left of the pen and above the baseline, and how far the pen moves on.
+    /// How far the picture reaches to the left of the pen and above the baseline, and how far the
+    /// pen moves on.
     #[wasm_bindgen(method, getter)]
     pub fn left(glyph: &Glyph) -> f32;
     #[wasm_bindgen(method, getter)]
@@ -55,7 +57,8 @@ extern "C" {
     #[wasm_bindgen(method, getter)]
     pub fn advance(glyph: &Glyph) -> f32;
 
-    /// Gives a worker an order. Each of its messages goes to `on_news`, and its failure to `on_failure`.
+    /// Gives a worker an order. Each of its messages goes to `on_news`, and its failure to
+    /// `on_failure`.
     #[wasm_bindgen(js_name = startWorker)]
     pub fn start_worker(order: &str, on_news: &Function, on_failure: &Function) -> Worker;
     pub type Worker;

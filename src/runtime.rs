@@ -1,20 +1,21 @@
-//! The library's way to do what the commands do.
+//! The library's way to make worlds, study them and draw them.
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use crate::analysis::census::{Census, census};
 use crate::analysis::identify::{Identity, identify};
-use crate::device::{Blocking, Gpu};
+use crate::device::Gpu;
 use crate::engine::{Ages, EngineChoice, EngineConfig, Universe};
+use crate::error::{Error, Result};
+use crate::executor::Blocking;
 use crate::formats::AtomicFile;
 use crate::life::{DEFAULT_BUDGET, Pattern, Rect};
-use crate::messages::error::{Error, Result};
 use crate::render::export::Exporter;
 use crate::render::{Framing, Offscreen, Palette};
 
-/// An engine, a memory budget and a GPU device for many worlds to share. The device is opened when it is first
-/// needed, and clones share it.
+/// An engine, a memory budget and a GPU device for many worlds to share. The device is opened when
+/// it is first needed, and clones share it.
 ///
 /// ```
 /// use emberlife::{Engine, Pattern, Runtime};
@@ -61,13 +62,18 @@ impl Runtime {
     }
 
     fn config(&self) -> Result<EngineConfig> {
-        let mut config =
-            EngineConfig { choice: self.engine, budget: self.budget, ..EngineConfig::new(None, self.ages) };
+        let mut config = EngineConfig {
+            choice: self.engine,
+            budget: self.budget,
+            ..EngineConfig::new(None, self.ages)
+        };
         let runtime = self.clone();
         match self.engine {
             EngineChoice::Gpu => config.gpu = Some(self.gpu()?),
-            EngineChoice::Auto | EngineChoice::Hash if self.ages.is_on() => config.gpu = self.gpu().ok(),
-            EngineChoice::Auto => config.opener = Some(Arc::new(move || runtime.gpu().ok())),
+            EngineChoice::Auto | EngineChoice::Hash if self.ages.is_on() => {
+                config.gpu = self.gpu().ok()
+            }
+            EngineChoice::Auto => config = config.with_lazy_gpu(move || runtime.gpu().ok()),
             EngineChoice::Hash | EngineChoice::Cpu => {}
         }
         Ok(config)
@@ -88,7 +94,8 @@ impl Runtime {
         census(&self.config()?, pattern, max, |_| Ok(()))
     }
 
-    /// Writes a PNG of the inclusive box `[x0, y0, x1, y1]`, at `scale` pixels a cell. This needs an adapter.
+    /// Writes a PNG of the inclusive box `[x0, y0, x1, y1]`, at `scale` pixels a cell. This needs
+    /// an adapter.
     pub fn save_picture(
         &self,
         universe: &Universe,
@@ -102,9 +109,18 @@ impl Runtime {
         let framing = Framing::new(Rect::from_corners(view)?, Some(scale))?;
         // A world's samples stay on its own device.
         let gpu = universe.config().gpu.clone().map_or_else(|| self.gpu(), Ok)?;
-        let mut exporter = Exporter { offscreen: Offscreen::new(&gpu), framing, palette: Palette::default() };
+        let mut exporter =
+            Exporter { offscreen: Offscreen::new(&gpu), framing, palette: Palette::default() };
         let mut file = AtomicFile::create(&path)?;
         exporter.png(universe, &mut file, &path.as_ref().display().to_string()).block()?;
         file.commit()
+    }
+}
+
+impl Universe {
+    /// Puts a pattern on whichever engine is fastest, with a memory budget of 4 GiB. It works with
+    /// or without a GPU adapter. A [`Runtime`] gives more choice.
+    pub fn new(pattern: &Pattern) -> Result<Self> {
+        Runtime::new(EngineChoice::Auto).universe(pattern)
     }
 }

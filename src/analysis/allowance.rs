@@ -1,6 +1,6 @@
 //! How much one thorough look at a world may do.
 
-use crate::messages::error::Result;
+use crate::error::Result;
 
 /// The limits of a look. They grow with the run so far, so a longer run finds longer periods.
 pub struct Allowance<'a> {

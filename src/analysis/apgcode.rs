@@ -19,9 +19,9 @@ enum Orientation {
 impl Orientation {
     fn all(near: Neighbourhood) -> Vec<Self> {
         match near {
-            Neighbourhood::Hexagonal => {
-                (0..12).map(|way| Self::Hexagonal { turns: way % 6, is_mirrored: way >= 6 }).collect()
-            }
+            Neighbourhood::Hexagonal => (0..12)
+                .map(|way| Self::Hexagonal { turns: way % 6, is_mirrored: way >= 6 })
+                .collect(),
             _ => (0..8).map(Self::Square).collect(),
         }
     }
@@ -42,7 +42,8 @@ impl Orientation {
     fn keeps(self, table: Table, near: Neighbourhood) -> bool {
         let turned = |index: usize| {
             let matters = index & (near.mask() | Table::SELF);
-            let live = Rect::centred(3, 3).points().filter(|at| matters & Table::weight(at.x, at.y) != 0);
+            let live =
+                Rect::centred(3, 3).points().filter(|at| matters & Table::weight(at.x, at.y) != 0);
             live.map(|at| self.of(at)).map(|at| Table::weight(at.x, at.y)).sum()
         };
         (0..=Table::ALL).all(|index| table.get(index) == table.get(turned(index)))
@@ -53,12 +54,15 @@ impl Orientation {
 fn strips(cells: impl Iterator<Item = Point>) -> String {
     let mut bits = Vec::from_iter(cells.map(|cell| (cell.y / 5, cell.x, 1 << (cell.y % 5))));
     bits.sort_unstable();
-    let (mut text, mut strip, mut next) = (String::new(), 0, 0);
+    let mut text = String::new();
+    let mut strip = 0;
+    let mut next = 0;
     for column in bits.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
         let (own_strip, x, _) = column[0];
         if own_strip > strip {
             text.extend((strip..own_strip).map(|_| 'z'));
-            (strip, next) = (own_strip, 0);
+            strip = own_strip;
+            next = 0;
         }
         let gap = (x - next) as usize;
         text.push_str(&"yz".repeat(gap / 39));
@@ -83,20 +87,24 @@ impl Coder {
     pub fn new(rule: Rule) -> Self {
         let near = rule.neighbourhood();
         let mut orientations = Orientation::all(near);
-        orientations.retain(|way| rule.table().is_some_and(|table| way.keeps(table.stored(0), near)));
+        orientations
+            .retain(|way| rule.table().is_some_and(|table| way.keeps(table.stored(0), near)));
         Self { rule, orientations }
     }
 
     /// With more than two states, each bit of the state is spelt in turn.
     fn spell(&self, phase: &Shape, way: Orientation) -> String {
-        let turned: Shape = phase.iter().map(|cell| Cell::new(way.of(cell.at()), cell.state)).collect();
+        let turned: Shape =
+            phase.iter().map(|cell| Cell::new(way.of(cell.at()), cell.state)).collect();
         let (cells, _) = turned.anchored();
-        let plane =
-            |bit: usize| strips(cells.iter().filter(|cell| cell.state >> bit & 1 == 1).map(|cell| cell.at()));
+        let plane = |bit: usize| {
+            strips(cells.iter().filter(|cell| cell.state >> bit & 1 == 1).map(|cell| cell.at()))
+        };
         Vec::from_iter((0..self.rule.planes()).map(plane)).join("_").trim_end_matches('_').into()
     }
 
-    /// The shortest spelling of any phase, and of those the first in ASCII order. `first` is the first phase's generation.
+    /// The shortest spelling of any phase, and of those the first in ASCII order. `first` is the
+    /// first phase's generation.
     pub fn code(&self, phases: &[Shape], first: u64, moves: bool) -> String {
         let kind = match phases.len() {
             period if moves => format!("q{period}"),
@@ -106,15 +114,23 @@ impl Coder {
         // A digit holds five cells, or skips five rows or up to 39 columns.
         let may_fit = |phase: &&Shape| {
             phase.len() <= 5 * LONGEST
-                && phase
-                    .bounds()
-                    .is_some_and(|bounds| bounds.width().max(bounds.height()) <= 20 * LONGEST as i64)
+                && phase.bounds().is_some_and(|bounds| {
+                    bounds.width().max(bounds.height()) <= 20 * LONGEST as i64
+                })
         };
         let is_shown = |index: usize| !self.rule.alternates() || index as u64 % 2 == first % 2;
-        let shown =
-            phases.iter().enumerate().filter(|phase| is_shown(phase.0)).map(|phase| phase.1).filter(may_fit);
-        let spellings = shown.flat_map(|phase| self.orientations.iter().map(|&way| self.spell(phase, way)));
-        match spellings.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).filter(|best| best.len() <= LONGEST) {
+        let shown = phases
+            .iter()
+            .enumerate()
+            .filter(|phase| is_shown(phase.0))
+            .map(|phase| phase.1)
+            .filter(may_fit);
+        let spellings =
+            shown.flat_map(|phase| self.orientations.iter().map(|&way| self.spell(phase, way)));
+        match spellings
+            .min_by(|a, b| (a.len(), a).cmp(&(b.len(), b)))
+            .filter(|best| best.len() <= LONGEST)
+        {
             Some(best) => format!("x{kind}_{best}"),
             None => format!("ov_{kind}"),
         }

@@ -6,7 +6,8 @@ use crate::life::{Cells, Point, Rect};
 
 /// The pattern is weighed in about this many blocks each way.
 const BLOCKS: i64 = 64;
-/// Blocks this near to each other are of one cluster. No cluster is split at a gap of under 32 cells.
+/// Blocks this near to each other are of one cluster. No cluster is split at a gap of under 32
+/// cells.
 const GAP: i64 = 2;
 const LEAST_LEVEL: u32 = 4;
 
@@ -14,11 +15,13 @@ fn longer_side(rect: Rect) -> i64 {
     rect.width().max(rect.height())
 }
 
-/// Leaves out the lightest blocks, so long as they come to little. A halo of gliders is then no cluster.
+/// Leaves out the lightest blocks, so long as they come to little. A halo of gliders is then no
+/// cluster.
 fn thinned(masses: FxHashMap<Point, u128>) -> FxHashMap<Point, u128> {
     let mut sorted = Vec::from_iter(masses.values().copied());
     sorted.sort_unstable();
-    let (total, heaviest) = (sorted.iter().sum::<u128>(), sorted.last().copied().unwrap_or(0));
+    let total = sorted.iter().sum::<u128>();
+    let heaviest = sorted.last().copied().unwrap_or(0);
     let mut dropped = 0;
     let lightest = sorted.into_iter().find(|&mass| {
         dropped += mass;
@@ -31,7 +34,8 @@ fn thinned(masses: FxHashMap<Point, u128>) -> FxHashMap<Point, u128> {
 fn clusters(mut masses: FxHashMap<Point, u128>) -> Vec<(Rect, u128)> {
     let mut found = Vec::new();
     for first in Vec::from_iter(masses.keys().copied()) {
-        let (mut cluster, mut open) = ((Rect::spanning(first, first), 0), vec![first]);
+        let mut cluster = (Rect::spanning(first, first), 0);
+        let mut open = vec![first];
         while let Some(block) = open.pop() {
             let Some(mass) = masses.remove(&block) else { continue };
             cluster = (cluster.0.union(Rect::spanning(block, block)), cluster.1 + mass);
@@ -55,10 +59,11 @@ fn trimmed(cells: &Cells, bounds: Rect) -> Option<Cells> {
 
 /// The box round the main body. It holds at least half of the cells.
 pub fn body(cells: &Cells) -> Option<Rect> {
-    let (mut bounds, mut rest) = (cells.bounds()?, None);
+    let mut bounds = cells.bounds()?;
+    let mut rest = None;
     loop {
         let smaller = trimmed(rest.as_ref().unwrap_or(cells), bounds);
-        rest = smaller.filter(|smaller| 2 * smaller.wide_population() >= cells.wide_population());
+        rest = smaller.filter(|smaller| 2 * smaller.population() >= cells.population());
         match rest.as_ref().and_then(Cells::bounds) {
             Some(inner) if longer_side(inner) <= longer_side(bounds) * 2 / 3 => bounds = inner,
             _ => return Some(bounds),
@@ -69,14 +74,16 @@ pub fn body(cells: &Cells) -> Option<Rect> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::device::Blocking;
     use crate::engine::{Ages, EngineChoice, EngineConfig, Universe};
+    use crate::executor::Blocking;
     use crate::life::Pattern;
 
     #[test]
     fn the_r_pentominos_body_is_its_ash_however_far_its_gliders_have_flown() {
-        let config = EngineConfig { choice: EngineChoice::Hash, ..EngineConfig::new(None, Ages::Off) };
-        let mut universe = Universe::of(&config, &"b2o$2o$bo!".parse::<Pattern>().unwrap()).block().unwrap();
+        let config =
+            EngineConfig { choice: EngineChoice::Hash, ..EngineConfig::new(None, Ages::Off) };
+        let mut universe =
+            Universe::of(&config, &"b2o$2o$bo!".parse::<Pattern>().unwrap()).block().unwrap();
         for jump in [3000, 1 << 40] {
             universe.advance(jump).unwrap();
             let tree = universe.pattern().unwrap().cells;

@@ -1,7 +1,7 @@
 //! Finds when the whole of a bounded world repeats, and what objects it then holds.
 //!
-//! The world's fingerprint is kept once a round. A thorough look also makes each generation of the next
-//! round, so that any period shows as the distance from a kept generation to one of those.
+//! The world's fingerprint is kept once a round. A thorough look also makes each generation of the
+//! next round, so that any period shows as the distance from a kept generation to one of those.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,12 +10,12 @@ use super::judgement::{Ending, Judgement, Repeat};
 use super::machines::take_apart_thoroughly;
 use super::objects::{Group, sort_out, take_apart};
 use super::orbit::{Lab, Sought};
-use super::repeats::{repeat_between, specimen_fingerprint};
+use super::repeats::{repeat_between, small_world_fingerprint};
 use super::sets::REACH;
 use super::settling::ROUND;
-use crate::engine::specimen::Specimen;
+use crate::engine::small_world::SmallWorld;
+use crate::error::Result;
 use crate::life::{Cell, Edges, Point, Rect, Shape};
-use crate::messages::error::Result;
 
 /// On a twisted grid, a world is tried as a ship at this many moments of its journey.
 const SHIP_TRIES: u64 = 16;
@@ -33,12 +33,12 @@ impl RepeatWatch {
     pub fn look(
         &mut self,
         lab: &mut Lab,
-        world: &Specimen,
+        world: &SmallWorld,
         is_thorough: bool,
         check: &mut dyn FnMut() -> Result<()>,
     ) -> Result<Option<Repeat>> {
         self.populations.insert(world.population());
-        let first = *self.seen.entry(specimen_fingerprint(world)).or_insert(world.generation);
+        let first = *self.seen.entry(small_world_fingerprint(world)).or_insert(world.generation);
         let mut repeat = shortest_repeat(lab, world, world.generation - first)?;
         if !is_thorough {
             return Ok(repeat);
@@ -48,7 +48,7 @@ impl RepeatWatch {
             check()?;
             later.advance(&mut lab.stepper, 1)?;
             if self.populations.contains(&later.population())
-                && let Some(&first) = self.seen.get(&specimen_fingerprint(&later))
+                && let Some(&first) = self.seen.get(&small_world_fingerprint(&later))
             {
                 repeat = shortest_repeat(lab, world, later.generation - first)?;
             }
@@ -58,12 +58,13 @@ impl RepeatWatch {
 }
 
 /// The shortest period of `world` that divides `cycle`. A fingerprint only suggests the cycle.
-fn shortest_repeat(lab: &mut Lab, world: &Specimen, cycle: u64) -> Result<Option<Repeat>> {
+fn shortest_repeat(lab: &mut Lab, world: &SmallWorld, cycle: u64) -> Result<Option<Repeat>> {
     let mut later = None;
     for period in (1..=cycle).filter(|&period| cycle.is_multiple_of(period)) {
         let later = later.get_or_insert_with(|| world.clone());
         later.advance(&mut lab.stepper, world.generation + period - later.generation)?;
-        if let Some(repeat) = repeat_between(world, later).filter(|_| lab.may_repeat_after(period)) {
+        if let Some(repeat) = repeat_between(world, later).filter(|_| lab.may_repeat_after(period))
+        {
             return Ok(Some(repeat));
         }
     }
@@ -73,7 +74,7 @@ fn shortest_repeat(lab: &mut Lab, world: &Specimen, cycle: u64) -> Result<Option
 /// The ending of a world that repeats from its present generation.
 pub fn objects_on_grid(
     lab: &mut Lab,
-    world: Specimen,
+    world: SmallWorld,
     repeat: Repeat,
     allowance: &mut Allowance,
 ) -> Result<Ending> {
@@ -102,11 +103,12 @@ fn objects_among(
     }
 }
 
-/// A twisted grid has no moves, so a ship comes back only after its whole `journey`. This finds the ships'
-/// own period, if the world is nothing but ships that fly together and keep their populations all the way.
+/// A twisted grid has no moves, so a ship comes back only after its whole `journey`. This finds the
+/// ships' own period, if the world is nothing but ships that fly together and keep their
+/// populations all the way.
 fn ships_on_twisted_grid(
     lab: &mut Lab,
-    world: &Specimen,
+    world: &SmallWorld,
     journey: u64,
 ) -> Result<Option<(Repeat, Vec<Group>)>> {
     if matches!(world.spec.grid.edges(), Edges::Dead | Edges::Torus { .. }) {
@@ -116,11 +118,13 @@ fn ships_on_twisted_grid(
     let mut later = world.clone();
     for _ in 0..SHIP_TRIES.min(journey) {
         let groups = take_apart(lab, &later.shape(), later.generation)?.unwrap_or_default();
-        if let Some(repeat) = Group::common_repeat(&groups).filter(|repeat| repeat.shift != Point::default())
+        if let Some(repeat) =
+            Group::common_repeat(&groups).filter(|repeat| repeat.shift != Point::default())
         {
             for _ in 0..journey {
                 later.advance(&mut lab.stepper, 1)?;
-                let population: usize = groups.iter().map(|group| group.cells(later.generation).len()).sum();
+                let population: usize =
+                    groups.iter().map(|group| group.cells(later.generation).len()).sum();
                 if population as u64 != later.population() {
                     return Ok(None);
                 }
@@ -132,8 +136,9 @@ fn ships_on_twisted_grid(
     Ok(None)
 }
 
-/// The cells of a periodic world, with each object that lies across the edges of a torus put together again.
-fn unwrapped(lab: &mut Lab, world: &Specimen, period: u64) -> Result<Shape> {
+/// The cells of a periodic world, with each object that lies across the edges of a torus put
+/// together again.
+fn unwrapped(lab: &mut Lab, world: &SmallWorld, period: u64) -> Result<Shape> {
     let grid = world.spec.grid;
     let cells = world.shape();
     if !matches!(grid.edges(), Edges::Torus { .. }) {

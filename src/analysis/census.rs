@@ -11,17 +11,18 @@ use super::objects::sort_out;
 use super::orbit::Lab;
 use super::settling::{OnGrowth, Settling, check_fitness};
 use crate::engine::EngineConfig;
-use crate::engine::specimen::Specimen;
+use crate::engine::small_world::SmallWorld;
+use crate::error::Result;
 use crate::life::{Pattern, Rect, Shape};
-use crate::messages::error::Result;
-use crate::messages::wording::grouped;
+use crate::wording::grouped;
 
 /// The objects that a pattern settles into.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Census {
-    /// The first generation from which only periodic objects and escaping ships remain, or `None` if the pattern
-    /// reached the limit or exploded first. The objects are then those that could be told in its last generation.
+    /// The first generation from which only periodic objects and escaping ships remain, or `None`
+    /// if the pattern reached the limit or exploded first. The objects are then those that could be
+    /// told in its last generation.
     pub settled: Option<u64>,
     /// Why it has not settled, if it has not.
     pub reason: Option<String>,
@@ -83,7 +84,8 @@ impl Census {
     }
 
     pub(crate) fn headline(&self) -> String {
-        let (generation, population) = (grouped(self.generation), grouped(self.population));
+        let generation = grouped(self.generation);
+        let population = grouped(self.population);
         match &self.reason {
             None => format!("Settles at generation {generation}, population {population}"),
             Some(reason) => {
@@ -112,7 +114,7 @@ pub fn settle(
 ) -> Result<Ending> {
     let pattern = &*pattern.bare();
     check_fitness(config, pattern, max)?;
-    Settling::new(Specimen::of(pattern), max, OnGrowth::RunOn)
+    Settling::new(SmallWorld::of(pattern), max, OnGrowth::RunOn)
         .finish(&mut Lab::new(config, pattern.spec.rule), between)
 }
 

@@ -22,7 +22,8 @@ impl Course {
         [self.shift.x, self.shift.y].map(|cells| cells as f64 / self.period as f64)
     }
 
-    /// For each axis, the least and the most that this box can move by and be within reach of `other`.
+    /// For each axis, the least and the most that this box can move by and be within reach of
+    /// `other`.
     pub fn gaps_to(&self, other: &Course) -> [[i64; 2]; 2] {
         let own = self.rect.grown(REACH);
         let theirs = other.rect;
@@ -32,7 +33,8 @@ impl Course {
         ]
     }
 
-    /// The generations from now during which the two boxes are within reach. The end may be infinite.
+    /// The generations from now during which the two boxes are within reach. The end may be
+    /// infinite.
     pub fn meeting(&self, other: &Course) -> Option<RangeInclusive<f64>> {
         let mut first = 0.0;
         let mut last = f64::INFINITY;
@@ -84,9 +86,9 @@ impl Convoy {
             return false;
         }
         match &self.contents {
-            Contents::Boxes(members) => {
-                members.iter().any(|(index, other)| course.meeting(other).is_some() && accept(*index))
-            }
+            Contents::Boxes(members) => members
+                .iter()
+                .any(|(index, other)| course.meeting(other).is_some() && accept(*index)),
             Contents::Halves(halves) => halves.iter().any(|half| half.any_meeting(course, accept)),
         }
     }

@@ -3,35 +3,38 @@
 use crate::life::Grid;
 
 /// A world is left alone until it has this many times its first population.
-const GROWTH_FACTOR: u64 = 10;
-/// It may have so many more cells if it fills an area, and so many if it only draws a line as a puffer does.
-const SPARE_FOR_AN_AREA: u64 = 10_000;
-const SPARE_FOR_A_LINE: u64 = 100_000;
+const GROWTH_FACTOR: u128 = 10;
+/// It may have so many more cells if it fills an area, and so many if it only draws a line as a
+/// puffer does.
+const SPARE_FOR_AN_AREA: u128 = 10_000;
+const SPARE_FOR_A_LINE: u128 = 100_000;
 
 /// Watches the population of one run.
 pub struct ExplosionWatch {
     /// `None` on a finite grid, where nothing can explode.
-    floor: Option<u64>,
+    floor: Option<u128>,
     /// Some of the generations that have passed, each with its population.
-    samples: Vec<(u64, u64)>,
+    samples: Vec<(u64, u128)>,
 }
 
 impl ExplosionWatch {
-    pub fn new(grid: Grid, population: u64) -> Self {
+    pub fn new(grid: Grid, population: u128) -> Self {
         let is_endless = grid.finite_rect().is_none();
         let floor = is_endless.then(|| population.saturating_mul(GROWTH_FACTOR));
         Self { floor, samples: vec![(0, population)] }
     }
 
-    /// Takes note of the population after `passed` generations, and says whether the world has exploded.
-    pub fn has_exploded(&mut self, passed: u64, population: u64) -> bool {
+    /// Takes note of the population after `passed` generations, and says whether the world has
+    /// exploded.
+    pub fn has_exploded(&mut self, passed: u64, population: u128) -> bool {
         let Some(floor) = self.floor else { return false };
         if self.samples.last().is_some_and(|&(last, _)| passed > last + last / 32) {
             self.samples.push((passed, population));
         }
         // Over twice the time a line doubles and an area grows fourfold.
         let halfway = self.samples.partition_point(|&(when, _)| when < passed / 2);
-        let has_tripled = self.samples.get(halfway).is_some_and(|&(_, earlier)| population / 3 > earlier);
+        let has_tripled =
+            self.samples.get(halfway).is_some_and(|&(_, earlier)| population / 3 > earlier);
         let spare = if has_tripled { SPARE_FOR_AN_AREA } else { SPARE_FOR_A_LINE };
         population > floor.saturating_add(spare)
     }

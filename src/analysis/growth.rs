@@ -1,8 +1,8 @@
 //! Recognises guns and puffers: patterns that gain the same number of cells in each period.
 //!
-//! The population suggests some periods. For each, the *active* clusters, which would not repeat alone,
-//! suggest how far the pattern moves. A gun also gives its period away by the cells in the box that it started
-//! in, which come back. [`prove_growth`] then decides.
+//! The population suggests some periods. For each, the *active* clusters, which would not repeat
+//! alone, suggest how far the pattern moves. A gun also gives its period away by the cells in the
+//! box that it started in, which come back. [`prove_growth`] then decides.
 
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -15,13 +15,15 @@ use super::judgement::{Growth, Repeat};
 use super::objects::sort_out;
 use super::orbit::Lab;
 use super::settling::ROUND;
-use crate::engine::specimen::Specimen;
+use crate::engine::small_world::SmallWorld;
+use crate::error::Result;
 use crate::life::{Point, Rect, Shape};
-use crate::messages::error::Result;
 
-/// The cells may take this many periods of the population to repeat, as where each half mirrors the last.
+/// The cells may take this many periods of the population to repeat, as where each half mirrors the
+/// last.
 const MOST_MULTIPLES: u64 = 8;
-/// The periods of the population that must be seen to try a proof, and to report growth without one.
+/// The periods of the population that must be seen to try a proof, and to report growth without
+/// one.
 const PERIODS_FOR_A_PROOF: usize = 2;
 const PERIODS_WITHOUT_PROOF: usize = 4;
 /// The likeliest moves that are tried for each period.
@@ -39,22 +41,29 @@ impl GunWatch {
         Self { home, seen: FxHashMap::default() }
     }
 
-    fn fingerprint(&self, world: &Specimen) -> u64 {
+    fn fingerprint(&self, world: &SmallWorld) -> u64 {
         BuildHasherDefault::<DefaultHasher>::default().hash_one(world.cells_in(self.home))
     }
 
-    pub fn record(&mut self, world: &Specimen) {
+    pub fn record(&mut self, world: &SmallWorld) {
         self.seen.insert(self.fingerprint(world), world.generation);
     }
 
-    /// The period of the box: the least distance from a recorded generation to one of the next round's.
-    fn period(&self, lab: &mut Lab, world: &Specimen, allowance: &mut Allowance) -> Result<Option<u64>> {
+    /// The period of the box: the least distance from a recorded generation to one of the next
+    /// round's.
+    fn period(
+        &self,
+        lab: &mut Lab,
+        world: &SmallWorld,
+        allowance: &mut Allowance,
+    ) -> Result<Option<u64>> {
         let mut later = world.clone();
         let mut periods = BTreeSet::new();
         for step in 1..=ROUND {
             (allowance.check)()?;
             later.advance(&mut lab.stepper, 1)?;
-            let period = self.seen.get(&self.fingerprint(&later)).map(|earlier| later.generation - earlier);
+            let period =
+                self.seen.get(&self.fingerprint(&later)).map(|earlier| later.generation - earlier);
             periods.extend(period.filter(|&period| lab.may_repeat_after(period)));
             if periods.first() == Some(&step) {
                 break;
@@ -67,7 +76,7 @@ impl GunWatch {
     pub fn find_gun(
         &self,
         lab: &mut Lab,
-        world: &Specimen,
+        world: &SmallWorld,
         allowance: &mut Allowance,
     ) -> Result<Option<Growth>> {
         let Some(longest) = self.period(lab, world, allowance)? else { return Ok(None) };
@@ -96,7 +105,7 @@ impl GunWatch {
 }
 
 /// The population of each generation from now, as far as the allowance goes.
-fn populations(lab: &mut Lab, world: &Specimen, allowance: &mut Allowance) -> Result<Vec<i64>> {
+fn populations(lab: &mut Lab, world: &SmallWorld, allowance: &mut Allowance) -> Result<Vec<i64>> {
     let mut later = world.clone();
     let mut populations = Vec::new();
     let last_effort = lab.stepper.effort + allowance.effort;
@@ -120,19 +129,21 @@ fn period_of_gain(populations: &[i64]) -> Option<usize> {
     (1..=populations.len() / PERIODS_FOR_A_PROOF).find(gains_steadily)
 }
 
-/// The periods that the cells may have, shortest first. They can be shorter than the population's, because
-/// the ships and oscillators that are made have periods of their own.
+/// The periods that the cells may have, shortest first. They can be shorter than the population's,
+/// because the ships and oscillators that are made have periods of their own.
 fn possible_periods(period_of_gain: u64) -> BTreeSet<u64> {
     let divisors = (1..=period_of_gain).filter(|&divisor| period_of_gain.is_multiple_of(divisor));
-    divisors.flat_map(|divisor| (1..=MOST_MULTIPLES).map(move |multiple| multiple * divisor)).collect()
+    divisors
+        .flat_map(|divisor| (1..=MOST_MULTIPLES).map(move |multiple| multiple * divisor))
+        .collect()
 }
 
-fn active_clusters(lab: &mut Lab, world: &Specimen) -> Result<Vec<Shape>> {
+fn active_clusters(lab: &mut Lab, world: &SmallWorld) -> Result<Vec<Shape>> {
     Ok(sort_out(lab, &world.shape(), world.generation)?.1)
 }
 
-/// The moves of up to `furthest` that take some active clusters to later ones. Those that account for the most
-/// cells come first.
+/// The moves of up to `furthest` that take some active clusters to later ones. Those that account
+/// for the most cells come first.
 fn likely_moves(active: &[Shape], later: &[Shape], furthest: u64) -> Vec<Point> {
     if active.is_empty() {
         // At this moment the whole engine is ships on their way between reflectors.
@@ -159,7 +170,12 @@ fn likely_moves(active: &[Shape], later: &[Shape], furthest: u64) -> Vec<Point> 
 }
 
 /// Whether three quarters of the active cells come back as `engine` says, twice running.
-fn comes_back_twice(lab: &mut Lab, world: &Specimen, active: &[Shape], engine: Repeat) -> Result<bool> {
+fn comes_back_twice(
+    lab: &mut Lab,
+    world: &SmallWorld,
+    active: &[Shape],
+    engine: Repeat,
+) -> Result<bool> {
     let mut later = world.clone();
     for laps in 1..=2 {
         later.advance(&mut lab.stepper, engine.period)?;
@@ -167,7 +183,9 @@ fn comes_back_twice(lab: &mut Lab, world: &Specimen, active: &[Shape], engine: R
         let by = Point::new(laps * engine.shift.x, laps * engine.shift.y);
         let (back, gone): (Vec<_>, Vec<_>) =
             active.iter().partition(|cluster| found.contains(&cluster.moved(by)));
-        let cells = |clusters: Vec<&Shape>| clusters.into_iter().map(|cluster| cluster.len()).sum::<usize>();
+        let cells = |clusters: Vec<&Shape>| {
+            clusters.into_iter().map(|cluster| cluster.len()).sum::<usize>()
+        };
         if cells(back) < 3 * cells(gone) {
             return Ok(false);
         }
@@ -186,7 +204,7 @@ pub struct Trend {
 
 impl Trend {
     /// Whether a later world has the population that the trend foretells.
-    pub fn holds_for(&self, world: &Specimen) -> bool {
+    pub fn holds_for(&self, world: &SmallWorld) -> bool {
         let period = self.populations.len() as u64 - 1;
         let passed = world.generation - self.start;
         let gain = self.populations[period as usize] - self.populations[0];
@@ -196,19 +214,23 @@ impl Trend {
 }
 
 /// The trend that `world` has from its present generation on, if it has one.
-pub fn find_trend(lab: &mut Lab, world: &Specimen, allowance: &mut Allowance) -> Result<Option<Trend>> {
+pub fn find_trend(
+    lab: &mut Lab,
+    world: &SmallWorld,
+    allowance: &mut Allowance,
+) -> Result<Option<Trend>> {
     let mut populations = populations(lab, world, allowance)?;
     let Some(period) = period_of_gain(&populations) else { return Ok(None) };
     let is_well_seen = populations.len() >= PERIODS_WITHOUT_PROOF * period;
-    let growth =
-        find_growth(lab, world, period, allowance)?.filter(|growth| growth.is_proved || is_well_seen);
+    let growth = find_growth(lab, world, period, allowance)?
+        .filter(|growth| growth.is_proved || is_well_seen);
     populations.truncate(period + 1);
     Ok(Some(Trend { start: world.generation, populations, growth }))
 }
 
 fn find_growth(
     lab: &mut Lab,
-    world: &Specimen,
+    world: &SmallWorld,
     period_of_gain: usize,
     allowance: &mut Allowance,
 ) -> Result<Option<Growth>> {

@@ -1,9 +1,10 @@
 //! Proves that a gun or a puffer goes on for ever.
 //!
-//! The world is split into an *engine*, the pieces that come back after one period, and the *bystanders*.
-//! Run alone for a period, the engine must turn into itself, moved by its shift, and some *output*. Output
-//! and bystanders must be periodic objects. The future is then the engine, the bystanders and one more copy
-//! of the output in each period, provided that no two of these ever come within reach of each other.
+//! The world is split into an *engine*, the pieces that come back after one period, and the
+//! *bystanders*. Run alone for a period, the engine must turn into itself, moved by its shift, and
+//! some *output*. Output and bystanders must be periodic objects. The future is then the engine,
+//! the bystanders and one more copy of the output in each period, provided that no two of these
+//! ever come within reach of each other.
 
 use std::ops::RangeInclusive;
 
@@ -16,18 +17,20 @@ use super::machines::{pieces, take_apart_thoroughly};
 use super::objects::{Group, least_common_multiple};
 use super::orbit::{Lab, Sought};
 use super::sets::REACH;
-use crate::engine::specimen::Specimen;
+use crate::engine::small_world::SmallWorld;
+use crate::error::Result;
 use crate::life::{Cell, Point, Shape};
-use crate::messages::error::Result;
 
-/// A bystander can look as if it came back, where another lies in its place. The engine is trimmed of those
-/// at most this often.
+/// A bystander can look as if it came back, where another lies in its place. The engine is trimmed
+/// of those at most this often.
 const MOST_TRIMS: usize = 6;
-/// Two things that pass each other for more generations than this are not checked, and the proof fails.
+/// Two things that pass each other for more generations than this are not checked, and the proof
+/// fails.
 const LONGEST_PASSING: u64 = 1 << 22;
 /// Output and bystanders are followed for the engine's period, or this long if that is more.
 const LEAST_FOLLOWED: u64 = 1024;
-/// Things that touch within this many periods already lie together. A later touch is a collision to come.
+/// Things that touch within this many periods already lie together. A later touch is a collision to
+/// come.
 const CROWDED_PERIODS: u64 = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,7 +38,8 @@ pub enum Proof {
     Holds,
     /// The engine works, but it or its output will meet something.
     SomethingInTheWay,
-    /// The period or the shift is wrong, or the parts lie too close together to be followed separately.
+    /// The period or the shift is wrong, or the parts lie too close together to be followed
+    /// separately.
     Fails,
 }
 
@@ -59,20 +63,26 @@ fn joined<'a>(pieces: impl IntoIterator<Item = &'a Shape>) -> Shape {
     pieces.into_iter().flat_map(|piece| piece.iter().copied()).collect()
 }
 
-fn split(lab: &mut Lab, world: &Specimen, later: &Specimen, repeat: Repeat) -> Result<Option<Split>> {
+fn split(
+    lab: &mut Lab,
+    world: &SmallWorld,
+    later: &SmallWorld,
+    repeat: Repeat,
+) -> Result<Option<Split>> {
     let mut engine = pieces(lab, world)?;
     let mut bystanders = Vec::new();
     let mut result = FxHashSet::from_iter(pieces(lab, later)?);
     for trims in 0..MOST_TRIMS {
         let count = engine.len();
         // What is left in `result` after this is the output.
-        bystanders.extend(engine.extract_if(.., |piece| !result.remove(&piece.moved(repeat.shift))));
+        bystanders
+            .extend(engine.extract_if(.., |piece| !result.remove(&piece.moved(repeat.shift))));
         if trims > 0 && engine.len() == count {
             let output = joined(&result);
             let split = Split { engine: joined(&engine), output, bystanders: joined(&bystanders) };
             return Ok(Some(split).filter(|split| !split.output.is_empty()));
         }
-        let mut alone = Specimen::on_plane(lab.stepper.rule, world.generation, &joined(&engine));
+        let mut alone = SmallWorld::on_plane(lab.stepper.rule, world.generation, &joined(&engine));
         alone.advance(&mut lab.stepper, repeat.period)?;
         result = FxHashSet::from_iter(pieces(lab, &alone)?);
     }
@@ -93,7 +103,11 @@ fn touches(group: &Group, generation: u64, shape: &Shape, by: Point) -> bool {
 }
 
 /// The generations from now that must be checked cell by cell, for two things whose boxes meet.
-fn passing(one: &Course, other: &Course, meeting: &RangeInclusive<f64>) -> Option<RangeInclusive<u64>> {
+fn passing(
+    one: &Course,
+    other: &Course,
+    meeting: &RangeInclusive<f64>,
+) -> Option<RangeInclusive<u64>> {
     // Things of one velocity are the same to each other in every common period.
     let last = match meeting.end().is_finite() {
         true => *meeting.end() as u64 + 1,
@@ -103,8 +117,8 @@ fn passing(one: &Course, other: &Course, meeting: &RangeInclusive<f64>) -> Optio
     (last - first <= LONGEST_PASSING).then_some(first..=last)
 }
 
-/// The numbers k >= 0 for which some t >= 0 meets every limit `a * k + b * t <= c`, given as `[a, b, c]`.
-/// An endless range ends at `i128::MAX`. This is Fourier-Motzkin elimination of t.
+/// The numbers k >= 0 for which some t >= 0 meets every limit `a * k + b * t <= c`, given as
+/// `[a, b, c]`. An endless range ends at `i128::MAX`. This is Fourier-Motzkin elimination of t.
 fn solutions(limits: &[[i128; 3]]) -> RangeInclusive<i128> {
     let lower_limits = || limits.iter().copied().filter(|limit| limit[1] < 0).chain([[0, -1, 0]]);
     let mut without_t = Vec::new();
@@ -142,11 +156,16 @@ impl Future {
         Point::new(laps as i64 * self.repeat.shift.x, laps as i64 * self.repeat.shift.y)
     }
 
-    /// Checks the engine against the bystanders and the first copy of the output. Each later copy is to the
-    /// engine as the first is.
-    fn engine_contact(&self, lab: &mut Lab, engine: &Shape, allowance: &mut Allowance) -> Result<Contact> {
+    /// Checks the engine against the bystanders and the first copy of the output. Each later copy
+    /// is to the engine as the first is.
+    fn engine_contact(
+        &self,
+        lab: &mut Lab,
+        engine: &Shape,
+        allowance: &mut Allowance,
+    ) -> Result<Contact> {
         let Repeat { period, shift } = self.repeat;
-        let mut world = Specimen::on_plane(lab.stepper.rule, self.start, engine);
+        let mut world = SmallWorld::on_plane(lab.stepper.rule, self.start, engine);
         for phase in 0..period {
             (allowance.check)()?;
             let cells = world.shape();
@@ -156,9 +175,16 @@ impl Future {
             for (group, first_lap) in bystanders.chain(self.output.iter().map(|group| (group, 1))) {
                 let other = group.course_at(world.generation);
                 let Some(meeting) = course.meeting(&other) else { continue };
-                let Some(passing) = passing(&course, &other, &meeting) else { return Ok(Contact::Unknown) };
+                let Some(passing) = passing(&course, &other, &meeting) else {
+                    return Ok(Contact::Unknown);
+                };
                 for laps in first_lap.max(passing.start() / period)..=passing.end() / period {
-                    if touches(group, world.generation + laps * period, &cells, self.shift_after(laps)) {
+                    if touches(
+                        group,
+                        world.generation + laps * period,
+                        &cells,
+                        self.shift_after(laps),
+                    ) {
                         return Ok(Contact::After(phase + laps * period));
                     }
                 }
@@ -168,8 +194,8 @@ impl Future {
         Ok(Contact::Never)
     }
 
-    /// The copies of `output` whose boxes meet that of `other` once they have been made, or `None` if there
-    /// is no end to them.
+    /// The copies of `output` whose boxes meet that of `other` once they have been made, or `None`
+    /// if there is no end to them.
     fn copies_near(&self, output: &Group, other: &Group) -> Option<RangeInclusive<u64>> {
         let made = self.start + self.repeat.period;
         let own = output.course_at(made);
@@ -177,8 +203,8 @@ impl Future {
         let along = |point: Point| [point.x as i128, point.y as i128];
         let [engine_period, own_period, their_period] =
             [self.repeat.period, own.period, theirs.period].map(i128::from);
-        // Seen from `other`, each copy starts `step` further on and then moves at `drift`. Both are scaled
-        // to whole numbers.
+        // Seen from `other`, each copy starts `step` further on and then moves at `drift`. Both are
+        // scaled to whole numbers.
         let mut limits = Vec::new();
         let mut is_stepping = false;
         for (axis, [near, far]) in own.gaps_to(&theirs).into_iter().enumerate() {
@@ -193,7 +219,8 @@ impl Future {
         if copies.is_empty() {
             return Some(RangeInclusive::new(1, 0));
         }
-        // If `other` keeps pace with the engine, the copies differ only in the phase in which they find it.
+        // If `other` keeps pace with the engine, the copies differ only in the phase in which they
+        // find it.
         let last = if is_stepping { *copies.end() } else { their_period };
         let first = u64::try_from(*copies.start()).ok()?;
         let last = u64::try_from(last).ok()?;
@@ -232,8 +259,11 @@ impl Future {
             (allowance.check)()?;
             // The groups of one copy are already known to keep apart.
             let copies = self.output.iter().map(|other| self.output_contact(output, other, 1));
-            let bystanders = self.bystanders.iter().map(|other| self.output_contact(output, other, 0));
-            if let Some(contact) = copies.chain(bystanders).find(|&contact| contact != Contact::Never) {
+            let bystanders =
+                self.bystanders.iter().map(|other| self.output_contact(output, other, 0));
+            if let Some(contact) =
+                copies.chain(bystanders).find(|&contact| contact != Contact::Never)
+            {
                 return Ok(contact);
             }
         }
@@ -241,12 +271,12 @@ impl Future {
     }
 }
 
-/// Tries to prove that `world` has an engine which comes back as `repeat` says. `later` is the world one
-/// period on.
+/// Tries to prove that `world` has an engine which comes back as `repeat` says. `later` is the
+/// world one period on.
 pub fn prove_growth(
     lab: &mut Lab,
-    world: &Specimen,
-    later: &Specimen,
+    world: &SmallWorld,
+    later: &SmallWorld,
     repeat: Repeat,
     allowance: &mut Allowance,
 ) -> Result<Proof> {
@@ -254,11 +284,14 @@ pub fn prove_growth(
     let start = world.generation;
     let generations = repeat.period.max(LEAST_FOLLOWED);
     let allowance = &mut Allowance { generations, check: allowance.check, ..*allowance };
-    let Sought::Found(output) = take_apart_thoroughly(lab, &split.output, later.generation, allowance)?
+    let Sought::Found(output) =
+        take_apart_thoroughly(lab, &split.output, later.generation, allowance)?
     else {
         return Ok(Proof::Fails);
     };
-    let Sought::Found(bystanders) = take_apart_thoroughly(lab, &split.bystanders, start, allowance)? else {
+    let Sought::Found(bystanders) =
+        take_apart_thoroughly(lab, &split.bystanders, start, allowance)?
+    else {
         return Ok(Proof::Fails);
     };
     let future = Future { repeat, start, output, bystanders };
@@ -277,12 +310,14 @@ mod tests {
     fn elimination_finds_exactly_the_copies_that_a_search_does() {
         let mut random = fastrand::Rng::with_seed(5);
         for _ in 0..2000 {
-            let limits: [[i128; 3]; 4] =
-                std::array::from_fn(|_| [random.i128(-3..=3), random.i128(-3..=3), random.i128(-9..=9)]);
+            let limits: [[i128; 3]; 4] = std::array::from_fn(|_| {
+                [random.i128(-3..=3), random.i128(-3..=3), random.i128(-9..=9)]
+            });
             let found = solutions(&limits);
             for k in 0..12 {
                 // Every corner of the region lies at a whole number of sixths.
-                let fits = |sixths: i128| limits.iter().all(|[a, b, c]| 6 * a * k + b * sixths <= 6 * c);
+                let fits =
+                    |sixths: i128| limits.iter().all(|[a, b, c]| 6 * a * k + b * sixths <= 6 * c);
                 assert_eq!(found.contains(&k), (0..300).any(fits), "{limits:?}, copy {k}");
             }
         }

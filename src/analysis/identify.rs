@@ -12,15 +12,16 @@ use super::orbit::Lab;
 use super::repeats::{Fate, fate};
 use super::settling::{DEFAULT_MAX, OnGrowth, Settling, check_fitness};
 use crate::engine::EngineConfig;
-use crate::engine::specimen::Specimen;
+use crate::engine::small_world::SmallWorld;
+use crate::error::Result;
 use crate::life::{Pattern, Point, Shape};
-use crate::messages::error::Result;
 
-/// A pattern of more cells than this is often one great ship, which is quicker to follow whole than to take
-/// apart. It is first followed whole for so many generations.
-const LARGE_PATTERN: u64 = 100_000;
+/// A pattern of more cells than this is often one great ship, which is quicker to follow whole than
+/// to take apart. It is first followed whole for so many generations.
+const LARGE_PATTERN: u128 = 100_000;
 const LARGE_PATTERN_TRIAL: u64 = 256;
-/// The default limit for a pattern that cannot be taken apart, so that each generation is looked at.
+/// The default limit for a pattern that cannot be taken apart, so that each generation is looked
+/// at.
 const STEPWISE_MAX: u64 = 10_000;
 /// The most cells, over all the phases of a period, for which figures such as the heat are given.
 const MOST_MEASURED: u64 = 1 << 23;
@@ -87,7 +88,9 @@ pub struct Identity {
 fn speed(shift: Point, period: u64) -> Option<String> {
     let (dx, dy) = (shift.x.unsigned_abs(), shift.y.unsigned_abs());
     let common = greatest_common_divisor(greatest_common_divisor(dx, dy), period);
-    let (long, short, period) = (dx.max(dy) / common, dx.min(dy) / common, period / common);
+    let long = dx.max(dy) / common;
+    let short = dx.min(dy) / common;
+    let period = period / common;
     let cells = if long == 1 { String::new() } else { long.to_string() };
     let time = if period == 1 { String::new() } else { format!("/{period}") };
     match short {
@@ -115,7 +118,8 @@ impl Identity {
 
     fn of_growth(growth: Growth) -> Self {
         let kind = if growth.is_gun() { Kind::Gun } else { Kind::Puffer };
-        let identity = Self { kind, proved: growth.is_proved, reason: growth.doubt(), ..Self::default() };
+        let identity =
+            Self { kind, proved: growth.is_proved, reason: growth.doubt(), ..Self::default() };
         identity.with_repeat(growth.engine)
     }
 
@@ -130,12 +134,20 @@ impl Identity {
                 };
                 Self::proved(kind, generation).with_repeat(repeat)
             }
-            Fate::Unknown(given_up) => Self { reason: Some(given_up.to_string()), ..Self::default() },
+            Fate::Unknown(given_up) => {
+                Self { reason: Some(given_up.to_string()), ..Self::default() }
+            }
         }
     }
 
     /// Adds the figures of groups that repeat together on the plane.
-    fn measure(&mut self, lab: &mut Lab, groups: &[Group], generation: u64, repeat: Repeat) -> Result<()> {
+    fn measure(
+        &mut self,
+        lab: &mut Lab,
+        groups: &[Group],
+        generation: u64,
+        repeat: Repeat,
+    ) -> Result<()> {
         let cells: Shape = groups.iter().flat_map(|group| group.cells(generation)).collect();
         let is_too_long = repeat.period.saturating_mul(cells.len() as u64) > 2 * MOST_MEASURED;
         if is_too_long {
@@ -147,16 +159,20 @@ impl Identity {
         let mut changes = 0;
         let mut rotor = FxHashMap::default();
         let again = phases[0].moved(repeat.shift);
-        for (phase, (before, after)) in phases.iter().zip(phases[1..].iter().chain([&again])).enumerate() {
+        for (phase, (before, after)) in
+            phases.iter().zip(phases[1..].iter().chain([&again])).enumerate()
+        {
             let gone = before.iter().filter(|cell| after.binary_search(cell).is_err());
-            for cell in gone.chain(after.iter().filter(|cell| before.binary_search(cell).is_err())) {
+            for cell in gone.chain(after.iter().filter(|cell| before.binary_search(cell).is_err()))
+            {
                 // A cell that goes from one state to another is in both lists.
                 changes += u64::from(rotor.insert(cell.at(), phase) != Some(phase));
             }
         }
         let moves = repeat.shift != Point::default();
-        let envelope =
-            FxHashSet::from_iter(phases.iter().flat_map(|phase| phase.iter().map(|cell| cell.at())));
+        let envelope = FxHashSet::from_iter(
+            phases.iter().flat_map(|phase| phase.iter().map(|cell| cell.at())),
+        );
         let parts = Vec::from_iter(groups.iter().flat_map(|group| &group.orbit.parts));
         let code = match parts[..] {
             [only] => only.code.to_string(),
@@ -166,13 +182,17 @@ impl Identity {
         self.min_population = populations.clone().min();
         self.max_population = populations.max();
         self.heat = Some(changes as f64 / repeat.period as f64);
-        self.volatility = Some(if moves { 1.0 } else { rotor.len() as f64 / envelope.len() as f64 });
+        self.volatility =
+            Some(if moves { 1.0 } else { rotor.len() as f64 / envelope.len() as f64 });
         self.name = common_name(&code);
         self.apgcode = Some(code);
         Ok(())
     }
 
-    fn of_ending(lab: &mut Lab, Ending { judgement, world, groups, others }: Ending) -> Result<Self> {
+    fn of_ending(
+        lab: &mut Lab,
+        Ending { judgement, world, groups, others }: Ending,
+    ) -> Result<Self> {
         let generation = world.generation;
         let of_groups = Group::common_repeat(&groups).filter(|_| others.is_empty());
         let repeat = match (judgement, of_groups) {
@@ -206,7 +226,8 @@ impl Identity {
         let period = self.period.map_or("above 2^64".into(), |period| period.to_string());
         let generation = self.generation.unwrap_or(0);
         let moving = format!("moving ({}, {})", self.dx.unwrap_or(0), self.dy.unwrap_or(0));
-        let since = if generation > 0 { format!(", from generation {generation}") } else { String::new() };
+        let since =
+            if generation > 0 { format!(", from generation {generation}") } else { String::new() };
         let doubt = if self.proved { "" } else { ", not proved" };
         match self.kind {
             Kind::StillLife => format!("still life{since}"),
@@ -279,7 +300,8 @@ pub fn identify(
             return Ok(Identity::of_fate(trial));
         }
     }
-    let ending = Settling::new(Specimen::of(pattern), max, OnGrowth::Stop).finish(lab, &mut between)?;
+    let ending =
+        Settling::new(SmallWorld::of(pattern), max, OnGrowth::Stop).finish(lab, &mut between)?;
     if let Judgement::Unknown(GivenUp::TooLarge { period }) = ending.judgement {
         // The object may be the whole pattern, whose phases need not be kept.
         let limit = ending.world.generation - pattern.generation + period;

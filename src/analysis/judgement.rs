@@ -1,11 +1,12 @@
-//! What following a world comes to. `identify`, `census`, `search` and `--until-settled` all report this.
+//! What following a world comes to. `identify`, `census`, `search` and `--until-settled` all report
+//! this.
 
 use std::fmt;
 
 use super::objects::Group;
-use crate::engine::specimen::Specimen;
+use crate::engine::small_world::SmallWorld;
 use crate::life::{Point, Shape};
-use crate::messages::wording::grouped;
+use crate::wording::grouped;
 
 /// Cells come back every `period` generations, moved by `shift`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +40,7 @@ impl Growth {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GivenUp {
     Limit { generations: u64 },
-    Explodes { generations: u64, population: u64 },
+    Explodes { generations: u64, population: u128 },
     TooLarge { period: u64 },
 }
 
@@ -47,7 +48,11 @@ impl fmt::Display for GivenUp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::Limit { generations } => {
-                write!(f, "it was not seen to settle or repeat within {} generations", grouped(generations))
+                write!(
+                    f,
+                    "it was not seen to settle or repeat within {} generations",
+                    grouped(generations)
+                )
             }
             Self::Explodes { generations, population } => {
                 write!(
@@ -58,7 +63,11 @@ impl fmt::Display for GivenUp {
                 )
             }
             Self::TooLarge { period } => {
-                write!(f, "an object of period {} is too large for the memory budget", grouped(period))
+                write!(
+                    f,
+                    "an object of period {} is too large for the memory budget",
+                    grouped(period)
+                )
             }
         }
     }
@@ -78,14 +87,14 @@ pub enum Judgement {
 pub struct Ending {
     pub judgement: Judgement,
     /// The world at the generation when it settled, or else at the last.
-    pub world: Specimen,
+    pub world: SmallWorld,
     pub groups: Vec<Group>,
     /// Clusters of a bounded world that repeat only because of its edges.
     pub others: Vec<Shape>,
 }
 
 impl Ending {
-    pub fn new(judgement: Judgement, world: Specimen) -> Self {
+    pub fn new(judgement: Judgement, world: SmallWorld) -> Self {
         Self { judgement, world, groups: Vec::new(), others: Vec::new() }
     }
 

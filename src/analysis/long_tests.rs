@@ -3,8 +3,8 @@
 use super::census::{Census, census};
 use super::identify::{Identity, Kind, identify};
 use super::objects::least_common_multiple;
-use crate::device::Blocking;
 use crate::engine::{Ages, EngineChoice, EngineConfig, Universe};
+use crate::executor::Blocking;
 use crate::library::Library;
 use crate::life::{Cells, Pattern, Point, Rect, Turn};
 
@@ -13,7 +13,8 @@ const BLOCK: &str = "2o$2o!";
 /// It flies south-east.
 const GLIDER: &str = "bo$2bo$3o!";
 /// A quarter of an oscillator of period 177 and side 46, which is mirrored both ways.
-const QUARTER_OF_P177: &str = "16bo$9b2o$8b3o3b2o$14b2ob2o$16bo4$2bo$b2o$b2o4$2b2o$2b2o$o3bo$3bo$3bo!";
+const QUARTER_OF_P177: &str =
+    "16bo$9b2o$8b3o3b2o$14b2ob2o$16bo4$2bo$b2o$b2o4$2b2o$2b2o$o3bo$3bo$3bo!";
 
 fn config() -> EngineConfig {
     EngineConfig { choice: EngineChoice::Auto, ..EngineConfig::new(None, Ages::Off) }
@@ -32,7 +33,8 @@ fn cells(rle: &str) -> Cells {
 }
 
 fn known(id: &str) -> Cells {
-    let cells = Library::new(None).find(id).unwrap().pattern(&Default::default()).unwrap().pattern.cells;
+    let cells =
+        Library::new(None).find(id).unwrap().pattern(&Default::default()).unwrap().pattern.cells;
     let corner = cells.bounds().unwrap().min;
     cells.moved(-corner.x, -corner.y)
 }
@@ -71,10 +73,14 @@ fn kind_and_period(pattern: &Pattern, max: u64) -> (Kind, Option<u64>, bool) {
 /// The periods in the apgcodes of a census, each as often as it has objects.
 fn periods(census: &Census) -> Vec<u64> {
     let period = |code: &str| {
-        let kind = code.trim_start_matches("ov_").trim_start_matches('x').split('_').next().unwrap();
+        let kind =
+            code.trim_start_matches("ov_").trim_start_matches('x').split('_').next().unwrap();
         if kind.starts_with('s') { 1 } else { kind[1..].parse().unwrap() }
     };
-    let each = census.objects.iter().flat_map(|object| vec![period(&object.apgcode); object.count as usize]);
+    let each = census
+        .objects
+        .iter()
+        .flat_map(|object| vec![period(&object.apgcode); object.count as usize]);
     let mut periods = Vec::from_iter(each);
     periods.sort_unstable();
     periods
@@ -96,7 +102,8 @@ fn a_long_period_is_found_under_any_limit_that_covers_it() {
 #[test]
 fn a_long_oscillator_and_a_glider_have_settled_from_the_start() {
     let in_life = world([p177(), cells(GLIDER).moved(100, 100)]);
-    let in_tlife = "x = 0, y = 0, rule = B3/S2-i34q\n2o$2o$bo$bo$bo20$40bo$41bo$39b3o!".parse().unwrap();
+    let in_tlife =
+        "x = 0, y = 0, rule = B3/S2-i34q\n2o$2o$bo$bo$bo20$40bo$41bo$39b3o!".parse().unwrap();
     for (pattern, period) in [(in_life, 177), (in_tlife, 160)] {
         let census = counted(&pattern, 100_000);
         assert_eq!((census.settled, periods(&census)), (Some(0), vec![4, period]));
@@ -118,12 +125,18 @@ fn long_periods_are_found_on_bounded_grids_too() {
 fn a_glider_is_a_spaceship_on_a_twisted_grid() {
     for grid in ["K16*,17", "K20,16*+1"] {
         let glider: Pattern =
-            format!("#CXRLE Pos=5,5\nx = 3, y = 3, rule = B3/S23:{grid}\n{GLIDER}").parse().unwrap();
+            format!("#CXRLE Pos=5,5\nx = 3, y = 3, rule = B3/S23:{grid}\n{GLIDER}")
+                .parse()
+                .unwrap();
         // By now it lies across an edge.
         let mut universe = Universe::of(&config(), &glider).block().unwrap();
         universe.advance(10).unwrap();
         for pattern in [glider, universe.pattern().unwrap()] {
-            assert_eq!(kind_and_period(&pattern, 100_000), (Kind::Spaceship, Some(4), true), "{grid}");
+            assert_eq!(
+                kind_and_period(&pattern, 100_000),
+                (Kind::Spaceship, Some(4), true),
+                "{grid}"
+            );
             assert_eq!(counted(&pattern, 100_000).objects[0].name, Some("glider"), "{grid}");
         }
     }
@@ -144,7 +157,8 @@ fn a_gun_or_a_puffer_with_something_in_its_way_is_not_called_one() {
 
 #[test]
 fn guns_of_any_period_are_proved() {
-    let gun = |name| Pattern::open(format!("/usr/share/golly/Patterns/Life/Guns/{name}.rle")).unwrap();
+    let gun =
+        |name| Pattern::open(format!("/usr/share/golly/Patterns/Life/Guns/{name}.rle")).unwrap();
     assert_eq!(kind_and_period(&gun("gun-p165mwss"), 100_000), (Kind::Gun, Some(165), true));
     let pair = world([gun("period-52-glider-gun").cells, known("gosper-gun").moved(-400, 0)]);
     assert_eq!(kind_and_period(&pair, 100_000), (Kind::Gun, Some(780), true));
@@ -156,7 +170,10 @@ fn an_explosion_is_named_as_the_reason() {
         let mut soup = Pattern::new(rule.parse().unwrap(), Default::default());
         soup.fill([0, 0, 15, 15], 0.4, 1).unwrap();
         let found = identity(&soup, 10_000);
-        assert!(!found.proved && found.reason.is_some_and(|reason| reason.contains("explodes")), "{rule}");
+        assert!(
+            !found.proved && found.reason.is_some_and(|reason| reason.contains("explodes")),
+            "{rule}"
+        );
     }
 }
 
@@ -173,13 +190,14 @@ fn a_hexagonal_object_has_one_code_however_it_is_turned() {
     let mut pattern: Pattern = "#r B2/S34H\nxp4_116".parse().unwrap();
     let code = identity(&pattern, 100).apgcode.unwrap();
     for turn in [Turn::Clockwise, Turn::Clockwise, Turn::FlipX, Turn::Anticlockwise, Turn::FlipY] {
-        pattern.cells = crate::life::hexagons::turned(&pattern.cells, turn, Rect::centred(9, 9)).unwrap().0;
+        pattern.cells =
+            crate::life::hexagons::turned(&pattern.cells, turn, Rect::centred(9, 9)).unwrap().0;
         assert_eq!(identity(&pattern, 100).apgcode.as_ref(), Some(&code));
     }
 }
 
-/// Some machines in a row from north-east to south-west, so that whatever flies south-east misses the others.
-/// Returns them with their periods, or with `None` if one is a gun.
+/// Some machines in a row from north-east to south-west, so that whatever flies south-east misses
+/// the others. Returns them with their periods, or with `None` if one is a gun.
 fn machines(random: &mut fastrand::Rng) -> (Vec<Cells>, Option<Vec<u64>>) {
     let mut parts = Vec::new();
     let mut periods = Some(Vec::new());
@@ -211,7 +229,9 @@ fn check_against_evolution(pattern: &Pattern, identity: &Identity, census: &Cens
             let gain = |laps: u64| population((laps + 1) * lap) - population(laps * lap);
             assert!(identity.proved && gain(1) > 0 && gain(1) == gain(50), "seed {seed}");
         }
-        (Kind::Unknown, None) => assert!(identity.reason.is_some() && census.reason.is_some(), "seed {seed}"),
+        (Kind::Unknown, None) => {
+            assert!(identity.reason.is_some() && census.reason.is_some(), "seed {seed}")
+        }
         (Kind::Gun | Kind::Puffer | Kind::Unknown, Some(_)) | (_, None) => {
             panic!("seed {seed}: {identity} contradicts {census}")
         }
@@ -222,10 +242,11 @@ fn check_against_evolution(pattern: &Pattern, identity: &Identity, census: &Cens
                 let later = settled + offset;
                 assert_eq!(population(later), population(later + 1000 * lap), "seed {seed}");
             }
-            assert_eq!(census.population, population(settled), "seed {seed}");
+            assert_eq!(u128::from(census.population), population(settled), "seed {seed}");
             if let Some(period) = identity.period {
-                let shifted =
-                    evolved(pattern, settled).cells.moved(identity.dx.unwrap(), identity.dy.unwrap());
+                let shifted = evolved(pattern, settled)
+                    .cells
+                    .moved(identity.dx.unwrap(), identity.dy.unwrap());
                 assert_eq!(evolved(pattern, settled + period).cells, shifted, "seed {seed}");
             }
         }
@@ -243,7 +264,9 @@ fn identify_and_census_agree_with_plain_evolution() {
         if has_collision {
             let target = parts[0].bounds().unwrap().min;
             let distance = random.i64(200..900);
-            parts.push(cells(GLIDER).moved(target.x - distance + random.i64(0..20), target.y - distance));
+            parts.push(
+                cells(GLIDER).moved(target.x - distance + random.i64(0..20), target.y - distance),
+            );
         }
         let pattern = world(parts);
         let identity = identity(&pattern, MAX);
@@ -251,8 +274,14 @@ fn identify_and_census_agree_with_plain_evolution() {
         check_against_evolution(&pattern, &identity, &census, seed);
         match own_periods {
             _ if has_collision => {}
-            Some(own) => assert_eq!((census.settled, periods(&census)), (Some(0), own), "seed {seed}"),
-            None => assert_eq!((identity.kind, identity.period), (Kind::Gun, Some(30)), "seed {seed}"),
+            Some(own) => {
+                assert_eq!((census.settled, periods(&census)), (Some(0), own), "seed {seed}")
+            }
+            None => {
+                // An oscillator beside the gun may be counted as a part of it.
+                let remainder = identity.period.map(|period| period % 30);
+                assert_eq!((identity.kind, remainder), (Kind::Gun, Some(0)), "seed {seed}")
+            }
         }
         let sooner = self::identity(&pattern, 1000);
         assert!(!sooner.proved || sooner == identity, "seed {seed}: {sooner} became {identity}");

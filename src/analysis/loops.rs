@@ -1,13 +1,13 @@
-//! Where a film of part of a world can start and end so that it loops without a join.
+//! Where an animation of part of a world can start and end so that it loops without a join.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use rustc_hash::FxHashMap;
 
-use crate::device::yield_now;
 use crate::engine::{FRESH, Universe};
+use crate::error::Result;
+use crate::executor::yield_now;
 use crate::life::{Blend, Cells, Rect};
-use crate::messages::error::Result;
 
 /// The most generations that are looked through, and the most tiles that are read in all of them.
 const LONGEST_SEARCH: u64 = 4000;
@@ -31,15 +31,17 @@ fn fingerprint(cells: &Cells) -> u64 {
     hasher.finish()
 }
 
-/// Runs `universe` on to find the period of the cells in `crop`. Cells that would first have to turn into something
-/// else have none. `between` may stop the search.
+/// Runs `universe` on to find the period of the cells in `crop`. Cells that would first have to
+/// turn into something else have none. `between` may stop the search.
 pub async fn find_loop(
     universe: &mut Universe,
     crop: Rect,
     mut between: impl FnMut() -> Result<()>,
 ) -> Result<Option<Loop>> {
     let first = universe.cells_in(crop).await?;
-    let (mut seen, mut history, mut tiles) = (FxHashMap::default(), Vec::new(), 0);
+    let mut seen = FxHashMap::default();
+    let mut history = Vec::new();
+    let mut tiles = 0;
     let mut cells = first.clone();
     for now in 0..LONGEST_SEARCH {
         tiles += cells.tile_count();
@@ -52,7 +54,9 @@ pub async fn find_loop(
         }
         let print = fingerprint(&cells);
         history.push(print);
-        if let Some(earlier) = seen.insert(print, now).filter(|&earlier| now.is_multiple_of(now - earlier)) {
+        if let Some(earlier) =
+            seen.insert(print, now).filter(|&earlier| now.is_multiple_of(now - earlier))
+        {
             // Two whole periods must agree, since something may be on its way in from outside.
             let period = now - earlier;
             let mut periods = history.rchunks_exact(period as usize);

@@ -1,5 +1,5 @@
-//! Takes apart a world that holds machines: oscillators and ships of long period or of many pieces, such
-//! as a glider that bounces between two pentadecathlons.
+//! Takes apart a world that holds machines: oscillators and ships of long period or of many pieces,
+//! such as a glider that bounces between two pentadecathlons.
 //!
 //! The world is run on while every cell that it uses is marked. Each connected patch of marks holds
 //! something that runs by itself, and is tried as one object.
@@ -9,19 +9,26 @@ use super::courses::{Course, Traffic};
 use super::objects::{Group, are_independent, ships_escape, sort_out, take_apart};
 use super::orbit::{Lab, Sought};
 use super::sets::Sets;
-use crate::engine::specimen::{Envelope, Specimen};
+use crate::engine::small_world::{Envelope, SmallWorld};
+use crate::error::Result;
 use crate::life::{Cell, Point, Shape};
-use crate::messages::error::Result;
 
 /// A ship has left once it is this far from all that stays behind, and heading away.
 const CLEARANCE: i64 = 64;
 
 /// The ships that have left and will meet nothing, and the rest of the cells.
-fn without_escaping_ships(lab: &mut Lab, cells: &Shape, generation: u64) -> Result<(Vec<Group>, Shape)> {
+fn without_escaping_ships(
+    lab: &mut Lab,
+    cells: &Shape,
+    generation: u64,
+) -> Result<(Vec<Group>, Shape)> {
     let (groups, others) = sort_out(lab, cells, generation)?;
-    let resting = groups.iter().filter(|group| !group.orbit.moves()).map(|group| group.course().rect);
-    let core = others.iter().filter_map(Shape::bounds).chain(resting).reduce(|all, one| all.union(one));
-    let core = core.map(|rect| Course { rect: rect.grown(CLEARANCE), shift: Point::default(), period: 1 });
+    let resting =
+        groups.iter().filter(|group| !group.orbit.moves()).map(|group| group.course().rect);
+    let core =
+        others.iter().filter_map(Shape::bounds).chain(resting).reduce(|all, one| all.union(one));
+    let core =
+        core.map(|rect| Course { rect: rect.grown(CLEARANCE), shift: Point::default(), period: 1 });
     let traffic = Traffic::new(groups.iter().map(Group::course).enumerate());
     let mut escaping = Vec::new();
     let mut rest = Vec::from_iter(others.iter().flat_map(|cluster| cluster.iter().copied()));
@@ -51,7 +58,7 @@ fn patches(
     generation: u64,
     allowance: &mut Allowance,
 ) -> Result<Option<Patches>> {
-    let mut world = Specimen::on_plane(lab.stepper.rule, generation % 2, cells);
+    let mut world = SmallWorld::on_plane(lab.stepper.rule, generation % 2, cells);
     let mut envelope = Envelope::default();
     let last_effort = lab.stepper.effort.saturating_add(allowance.effort);
     let mut steps = 0;
@@ -75,16 +82,18 @@ fn patches(
     }))
 }
 
-/// The sets of cells that keep out of each other's way for the next few generations. Common oscillators
-/// that come close in any phase are in one set.
-pub fn pieces(lab: &mut Lab, world: &Specimen) -> Result<Vec<Shape>> {
+/// The sets of cells that keep out of each other's way for the next few generations. Common
+/// oscillators that come close in any phase are in one set.
+pub fn pieces(lab: &mut Lab, world: &SmallWorld) -> Result<Vec<Shape>> {
     let check = &mut || Ok(());
-    let allowance = &mut Allowance { generations: 4, most_cells: u64::MAX, effort: u64::MAX, check };
+    let allowance =
+        &mut Allowance { generations: 4, most_cells: u64::MAX, effort: u64::MAX, check };
     let patches = patches(lab, &world.shape(), world.generation, allowance)?;
     Ok(patches.map(|patches| patches.cells).unwrap_or_default())
 }
 
-/// Adds the groups that each patch makes to those that are known, if they all leave each other alone.
+/// Adds the groups that each patch makes to those that are known, if they all leave each other
+/// alone.
 fn recognise_all(
     lab: &mut Lab,
     patches: &[Shape],
@@ -93,7 +102,9 @@ fn recognise_all(
     allowance: &mut Allowance,
 ) -> Result<Sought<Vec<Group>>> {
     for patch in patches {
-        if let Some(simple) = take_apart(lab, patch, generation)?.filter(|groups| ships_escape(groups)) {
+        if let Some(simple) =
+            take_apart(lab, patch, generation)?.filter(|groups| ships_escape(groups))
+        {
             groups.extend(simple);
             continue;
         }
@@ -113,11 +124,14 @@ pub fn take_apart_thoroughly(
     generation: u64,
     allowance: &mut Allowance,
 ) -> Result<Sought<Vec<Group>>> {
-    if let Some(groups) = take_apart(lab, cells, generation)?.filter(|groups| ships_escape(groups)) {
+    if let Some(groups) = take_apart(lab, cells, generation)?.filter(|groups| ships_escape(groups))
+    {
         return Ok(Sought::Found(groups));
     }
     let (escaping, rest) = without_escaping_ships(lab, cells, generation)?;
-    let Some(patches) = patches(lab, &rest, generation, allowance)? else { return Ok(Sought::Missing) };
+    let Some(patches) = patches(lab, &rest, generation, allowance)? else {
+        return Ok(Sought::Missing);
+    };
     match recognise_all(lab, &patches.cells, escaping.clone(), generation, allowance)? {
         Sought::Missing if patches.is_cut_short && patches.cells.len() > 1 => {
             recognise_all(lab, &[rest], escaping, generation, allowance)

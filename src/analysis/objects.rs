@@ -6,11 +6,12 @@ use super::courses::{Course, Traffic};
 use super::judgement::Repeat;
 use super::orbit::{Lab, Orbit};
 use super::sets::Sets;
+use crate::error::Result;
 use crate::life::{Cell, Point, Rect, Shape};
-use crate::messages::error::Result;
 
-/// A cluster that does not repeat may be a piece of something that does, such as half a pentadecathlon. It is tried
-/// together with so many of its neighbours, from at most so far off. Anything larger is left to the thorough look.
+/// A cluster that does not repeat may be a piece of something that does, such as half a
+/// pentadecathlon. It is tried together with so many of its neighbours, from at most so far off.
+/// Anything larger is left to the thorough look.
 const MOST_PIECES: usize = 12;
 const FURTHEST_PIECE: i64 = 24;
 
@@ -30,8 +31,10 @@ impl Group {
 
     /// Its phase at any generation, earlier or later, and how far that phase is moved.
     pub fn at(&self, generation: u64) -> (usize, Point) {
-        let (passed, period) = (generation.wrapping_sub(self.generation) as i64, self.orbit.period() as i64);
-        let (laps, shift) = (passed.div_euclid(period), self.orbit.shift);
+        let passed = generation.wrapping_sub(self.generation) as i64;
+        let period = self.orbit.period() as i64;
+        let laps = passed.div_euclid(period);
+        let shift = self.orbit.shift;
         (passed.rem_euclid(period) as usize, self.origin.offset(laps * shift.x, laps * shift.y))
     }
 
@@ -69,13 +72,17 @@ impl Group {
     /// Whether there are groups, and they all rest or all fly together.
     pub fn have_one_velocity(groups: &[Group]) -> bool {
         let velocity = |group: &Group| group.course().velocity();
-        groups.first().is_some_and(|first| groups.iter().all(|group| velocity(group) == velocity(first)))
+        groups
+            .first()
+            .is_some_and(|first| groups.iter().all(|group| velocity(group) == velocity(first)))
     }
 
-    /// How the groups repeat as a whole, if they have one velocity and a period that can be counted.
+    /// How the groups repeat as a whole, if they have one velocity and a period that can be
+    /// counted.
     pub fn common_repeat(groups: &[Group]) -> Option<Repeat> {
         let first = &groups.first().filter(|_| Self::have_one_velocity(groups))?.orbit;
-        let period = groups.iter().map(|group| group.orbit.period()).try_fold(1, least_common_multiple)?;
+        let period =
+            groups.iter().map(|group| group.orbit.period()).try_fold(1, least_common_multiple)?;
         let laps = i128::from(period / first.period());
         let along = |cells: i64| i64::try_from(laps * i128::from(cells)).ok();
         Some(Repeat { period, shift: Point::new(along(first.shift.x)?, along(first.shift.y)?) })
@@ -140,7 +147,8 @@ fn recognise(lab: &mut Lab, cells: &Shape, generation: u64) -> Result<Option<Gro
 
 /// The clusters that would repeat if they were alone, and the others.
 pub fn sort_out(lab: &mut Lab, cells: &Shape, generation: u64) -> Result<(Vec<Group>, Vec<Shape>)> {
-    let (mut groups, mut others) = (Vec::new(), Vec::new());
+    let mut groups = Vec::new();
+    let mut others = Vec::new();
     for cluster in clusters(cells) {
         match recognise(lab, &cluster, generation)? {
             Some(group) => groups.push(group),
@@ -151,12 +159,21 @@ pub fn sort_out(lab: &mut Lab, cells: &Shape, generation: u64) -> Result<(Vec<Gr
 }
 
 /// Takes the nearest of the other clusters out of their lists.
-fn take_neighbour(cells: &Shape, waiting: &mut Vec<Shape>, groups: &mut Vec<Group>) -> Option<Shape> {
+fn take_neighbour(
+    cells: &Shape,
+    waiting: &mut Vec<Shape>,
+    groups: &mut Vec<Group>,
+) -> Option<Shape> {
     let own = cells.bounds()?;
     let distance = |other: Rect| {
-        [other.min.x - own.max.x, own.min.x - other.max.x, other.min.y - own.max.y, own.min.y - other.max.y]
-            .into_iter()
-            .max()
+        [
+            other.min.x - own.max.x,
+            own.min.x - other.max.x,
+            other.min.y - own.max.y,
+            own.min.y - other.max.y,
+        ]
+        .into_iter()
+        .max()
     };
     let places = waiting.iter().filter_map(Shape::bounds).chain(groups.iter().map(Group::reach));
     let (distance, index) = places.filter_map(distance).zip(0..).min()?;
@@ -171,7 +188,8 @@ fn take_neighbour(cells: &Shape, waiting: &mut Vec<Shape>, groups: &mut Vec<Grou
 
 /// The groups, if every cell belongs to one. Ships may still be on course to hit something.
 pub fn take_apart(lab: &mut Lab, cells: &Shape, generation: u64) -> Result<Option<Vec<Group>>> {
-    let (mut waiting, mut groups) = (clusters(cells), Vec::new());
+    let mut waiting = clusters(cells);
+    let mut groups = Vec::new();
     while !waiting.is_empty() {
         let mut pieces = 0;
         while let Some(cluster) = waiting.pop() {
@@ -181,8 +199,8 @@ pub fn take_apart(lab: &mut Lab, cells: &Shape, generation: u64) -> Result<Optio
                 continue;
             }
             pieces += 1;
-            let Some(neighbour) =
-                take_neighbour(&cluster, &mut waiting, &mut groups).filter(|_| pieces < MOST_PIECES)
+            let Some(neighbour) = take_neighbour(&cluster, &mut waiting, &mut groups)
+                .filter(|_| pieces < MOST_PIECES)
             else {
                 return Ok(None);
             };

@@ -10,17 +10,19 @@ use super::apgcode::Coder;
 use super::judgement::Repeat;
 use super::separation::separate;
 use crate::engine::EngineConfig;
-use crate::engine::specimen::{Specimen, Stepper};
+use crate::engine::small_world::{SmallWorld, Stepper};
+use crate::error::Result;
 use crate::life::{Point, Rect, Rule, Shape};
-use crate::messages::error::Result;
 
-/// The quick look follows each cluster for this many generations, and longer periods are left to the thorough one.
+/// The quick look follows each cluster for this many generations, and longer periods are left to
+/// the thorough one.
 const SHORT_PERIOD: u64 = 128;
 /// The most cells, over all its phases, that the quick look follows in one cluster.
 const QUICK_CELLS: u64 = 1 << 20;
 /// About the bytes that each cell takes while a world or an orbit is taken apart.
 pub const BYTES_A_CELL: u64 = 200;
-/// What is remembered is forgotten once it has so many cells, so that a search's memory stays level.
+/// What is remembered is forgotten once it has so many cells, so that a search's memory stays
+/// level.
 const MOST_REMEMBERED: usize = 1 << 19;
 
 /// What a thorough look came to.
@@ -102,30 +104,32 @@ impl Lab {
         Ok(orbit)
     }
 
-    fn alone(&self, cells: &Shape, generation: u64) -> Specimen {
-        Specimen::on_plane(self.stepper.rule, generation % 2, cells)
+    fn alone(&self, cells: &Shape, generation: u64) -> SmallWorld {
+        SmallWorld::on_plane(self.stepper.rule, generation % 2, cells)
     }
 
     fn short_repeat(&mut self, cells: &Shape, generation: u64) -> Result<Option<Repeat>> {
-        let mut specimen = self.alone(cells, generation);
+        let mut small_world = self.alone(cells, generation);
         for period in 1..=SHORT_PERIOD.min(QUICK_CELLS / cells.len().max(1) as u64).max(2) {
-            specimen.advance(&mut self.stepper, 1)?;
-            if specimen.population() == cells.len() as u64
+            small_world.advance(&mut self.stepper, 1)?;
+            if small_world.population() == cells.len() as u64
                 && self.may_repeat_after(period)
-                && let Some(shift) = cells.displacement(&specimen.shape())
+                && let Some(shift) = cells.displacement(&small_world.shape())
             {
                 return Ok(Some(Repeat { period, shift }));
             }
             // It has become something else, or is exploding.
-            if specimen.is_asleep() || specimen.population() > 1000 + 20 * cells.len() as u64 {
+            if small_world.is_asleep() || small_world.population() > 1000 + 20 * cells.len() as u64
+            {
                 break;
             }
         }
         Ok(None)
     }
 
-    /// Finds a period of any length that the allowance covers. The first [`SHORT_PERIOD`] phases are kept as
-    /// hashes, and the cells are then advanced by that many at a time until they land on one of them.
+    /// Finds a period of any length that the allowance covers. The first [`SHORT_PERIOD`] phases
+    /// are kept as hashes, and the cells are then advanced by that many at a time until they land
+    /// on one of them.
     fn long_repeat(
         &mut self,
         cells: &Shape,
@@ -133,29 +137,34 @@ impl Lab {
         allowance: &mut Allowance,
     ) -> Result<Option<Repeat>> {
         let hasher = BuildHasherDefault::<DefaultHasher>::default();
-        let hash = |specimen: &Specimen| hasher.hash_one(specimen.shape().anchored().0);
-        let mut specimen = self.alone(cells, generation);
+        let hash = |small_world: &SmallWorld| hasher.hash_one(small_world.shape().anchored().0);
+        let mut small_world = self.alone(cells, generation);
         let mut phases = FxHashMap::default();
         let mut populations = FxHashSet::default();
         let mut passed = 0;
-        while passed < allowance.generations + SHORT_PERIOD && specimen.population() <= allowance.most_cells {
+        while passed < allowance.generations + SHORT_PERIOD
+            && small_world.population() <= allowance.most_cells
+        {
             (allowance.check)()?;
             if self.may_repeat_after(passed) {
-                if populations.contains(&specimen.population())
-                    && let Some(&phase) = phases.get(&hash(&specimen))
+                if populations.contains(&small_world.population())
+                    && let Some(&phase) = phases.get(&hash(&small_world))
                 {
                     // The cells may have become something periodic without being so from the start.
                     let period = passed - phase;
-                    let later = self.alone(cells, generation).advanced(&mut self.stepper, period)?;
-                    return Ok(cells.displacement(&later.shape()).map(|shift| Repeat { period, shift }));
+                    let later =
+                        self.alone(cells, generation).advanced(&mut self.stepper, period)?;
+                    return Ok(cells
+                        .displacement(&later.shape())
+                        .map(|shift| Repeat { period, shift }));
                 }
                 if passed < SHORT_PERIOD {
-                    phases.insert(hash(&specimen), passed);
-                    populations.insert(specimen.population());
+                    phases.insert(hash(&small_world), passed);
+                    populations.insert(small_world.population());
                 }
             }
             let stride = if passed < SHORT_PERIOD { 1 } else { SHORT_PERIOD };
-            specimen.advance(&mut self.stepper, stride)?;
+            small_world.advance(&mut self.stepper, stride)?;
             passed += stride;
         }
         Ok(None)
@@ -186,16 +195,16 @@ impl Lab {
         period: u64,
         most_cells: u64,
     ) -> Result<Option<Vec<Shape>>> {
-        let mut specimen = self.alone(cells, generation);
+        let mut small_world = self.alone(cells, generation);
         let mut phases = Vec::new();
         let mut count = 0;
         for _ in 0..period {
-            count += specimen.population().max(1);
+            count += small_world.population().max(1);
             if count > most_cells {
                 return Ok(None);
             }
-            phases.push(specimen.shape());
-            specimen.advance(&mut self.stepper, 1)?;
+            phases.push(small_world.shape());
+            small_world.advance(&mut self.stepper, 1)?;
         }
         Ok(Some(phases))
     }
@@ -222,7 +231,8 @@ impl Lab {
                 phases,
             }
         };
-        let parts = separate(self.stepper.rule, &phases, generation, shift).into_iter().map(part).collect();
+        let parts =
+            separate(self.stepper.rule, &phases, generation, shift).into_iter().map(part).collect();
         let reach = bounds.union(bounds.offset(-shift.x, -shift.y));
         Some(Orbit { phases, shift, envelope: envelope.into_iter().collect(), reach, parts })
     }

@@ -1,5 +1,5 @@
-//! Compares whole worlds up to a move that their grid allows, and follows a pattern that cannot be taken
-//! apart, generation by generation, until the whole of it comes back.
+//! Compares whole worlds up to a move that their grid allows, and follows a pattern that cannot be
+//! taken apart, generation by generation, until the whole of it comes back.
 
 use std::hash::{Hash, Hasher};
 
@@ -8,11 +8,11 @@ use rustc_hash::FxHashMap;
 use super::explosion::ExplosionWatch;
 use super::judgement::{GivenUp, Repeat};
 use super::torus::Torus;
-use crate::device::Blocking;
-use crate::engine::specimen::Specimen;
+use crate::engine::small_world::SmallWorld;
 use crate::engine::{EngineConfig, Universe};
+use crate::error::Result;
+use crate::executor::Blocking;
 use crate::life::{Cells, Grid, Pattern, Point, Rect};
-use crate::messages::error::Result;
 
 #[derive(Clone, Copy)]
 pub enum Fate {
@@ -51,8 +51,9 @@ fn fingerprint(cells: &Cells, grid: Grid) -> u64 {
     let mut hasher = std::hash::DefaultHasher::new();
     let mut cells = anchored(cells, grid).0;
     if let Some(bounds) = cells.bounds().filter(|_| grid.is_plane()) {
-        // The cells may be a tree too large to look through. Their number, box and one corner tell enough.
-        (cells.wide_population(), bounds.corners()).hash(&mut hasher);
+        // The cells may be a tree too large to look through. Their number, box and one corner tell
+        // enough.
+        (cells.population(), bounds.corners()).hash(&mut hasher);
         cells = cells.flattened(Rect::sized(bounds.min, SAMPLED_SIDE, SAMPLED_SIDE));
     }
     for (pos, tile) in cells.tiles() {
@@ -71,7 +72,8 @@ fn displacement(from: &Cells, to: &Cells, grid: Grid, furthest: u64) -> Option<P
         // A likeness further off than light has travelled is two objects swapping phases.
         return torus.displacement(from, to, furthest);
     }
-    let ((from, start), (to, end)) = (anchored(from, grid), anchored(to, grid));
+    let (from, start) = anchored(from, grid);
+    let (to, end) = anchored(to, grid);
     (from == to).then(|| end.offset(-start.x, -start.y))
 }
 
@@ -81,13 +83,17 @@ fn allows_moves(grid: Grid) -> bool {
 }
 
 /// A hash of a small world that is the same after any move that its grid allows.
-pub fn specimen_fingerprint(world: &Specimen) -> u64 {
+pub fn small_world_fingerprint(world: &SmallWorld) -> u64 {
     let grid = world.spec.grid;
-    if allows_moves(grid) { fingerprint(&world.shape().to_cells(), grid) } else { world.fingerprint() }
+    if allows_moves(grid) {
+        fingerprint(&world.shape().to_cells(), grid)
+    } else {
+        world.fingerprint()
+    }
 }
 
 /// How `earlier` has come back, if `later` has the same cells.
-pub fn repeat_between(earlier: &Specimen, later: &Specimen) -> Option<Repeat> {
+pub fn repeat_between(earlier: &SmallWorld, later: &SmallWorld) -> Option<Repeat> {
     let period = later.generation - earlier.generation;
     let grid = earlier.spec.grid;
     if earlier.population() != later.population() {

@@ -1,7 +1,8 @@
 //! Runs many soups until they settle, and tallies what they leave.
 //!
-//! Each thread takes a block of seeds at a time. On the GPU, a block's soups share each round's dispatches. Settling
-//! and the census are the same code either way, so a soup gives what `census` gives for its seed.
+//! Each thread takes a block of seeds at a time. On the GPU, a block's soups share each round's
+//! dispatches. Settling and the census are the same code either way, so a soup gives what `census`
+//! gives for its seed.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -17,18 +18,19 @@ use super::apgcode::{PATHOLOGICAL, common_name};
 use super::judgement::Ending;
 use super::orbit::Lab;
 use super::settling::{OnGrowth, Settling, check_fitness};
-use crate::engine::specimen::{Specimen, advance_together};
+use crate::engine::small_world::{SmallWorld, advance_together};
 use crate::engine::{Change, EngineChoice, EngineConfig};
+use crate::error::{Error, Result};
 use crate::life::{Cell, Pattern, Rect, RuleSpec, Shape, Soup};
-use crate::messages::error::{Error, Result};
-use crate::messages::wording::grouped;
+use crate::wording::grouped;
 
 /// The longest lifespans that are kept.
 const LONGEST_KEPT: usize = 10;
 /// The most soups in a block, and the most cells that they may fill.
 const LARGEST_BLOCK: u64 = 512;
 const BLOCK_CELLS: u64 = 1 << 20;
-/// Under `auto`, a thread that has worked this long times a block on the GPU, and keeps the faster way.
+/// Under `auto`, a thread that has worked this long times a block on the GPU, and keeps the faster
+/// way.
 const GPU_TRIAL_AFTER: Duration = Duration::from_secs(3);
 
 /// A series of soups.
@@ -50,11 +52,13 @@ impl Soups {
     /// The series whose first soup is the world that `changes` make.
     pub fn like(spec: RuleSpec, generation: u64, changes: &[Change], count: u64, max: u64) -> Self {
         let overlay = Pattern { spec, generation, ..Pattern::default() };
-        let mut soups = Self { overlay, rect: Rect::centred(1, 1), density: 0.0, first_seed: 0, count, max };
+        let mut soups =
+            Self { overlay, rect: Rect::centred(1, 1), density: 0.0, first_seed: 0, count, max };
         for change in changes {
             match change {
                 Change::Soup { rect, soup } => {
-                    (soups.rect, soups.density, soups.first_seed) = (*rect, soup.density(), soup.seed())
+                    (soups.rect, soups.density, soups.first_seed) =
+                        (*rect, soup.density(), soup.seed())
                 }
                 Change::Stamp { cells, .. } => soups.overlay.cells = (**cells).clone(),
                 Change::Draw { .. } | Change::Rule(_) => {}
@@ -63,8 +67,9 @@ impl Soups {
         soups
     }
 
-    fn specimen(&self, seed: u64) -> Result<Specimen> {
-        let (soup, cleared) = (Soup::new(self.density, seed)?, self.overlay.cells.bounds());
+    fn small_world(&self, seed: u64) -> Result<SmallWorld> {
+        let soup = Soup::new(self.density, seed)?;
+        let cleared = self.overlay.cells.bounds();
         let mut cells = Vec::from_iter(self.overlay.cells.iter());
         for pos in self.rect.tiles() {
             cells.extend(
@@ -74,7 +79,7 @@ impl Soups {
             );
         }
         let cells = cells.into_iter().map(|(at, state)| Cell::new(at, state)).collect();
-        Ok(Specimen::new(self.overlay.spec, self.overlay.generation, &cells))
+        Ok(SmallWorld::new(self.overlay.spec, self.overlay.generation, &cells))
     }
 
     fn area(&self) -> u64 {
@@ -166,12 +171,19 @@ struct Block {
 impl Block {
     fn add(&mut self, seed: u64, ending: &Ending) {
         let Ending { world, groups, others, .. } = ending;
-        self.outcomes.push(Outcome { seed, settled: ending.settled(), population: world.population() });
-        let parts =
-            groups.iter().flat_map(|group| &group.orbit.parts).map(|part| (&*part.code, &part.phases[0]));
+        self.outcomes.push(Outcome {
+            seed,
+            settled: ending.settled(),
+            population: world.population(),
+        });
+        let parts = groups
+            .iter()
+            .flat_map(|group| &group.orbit.parts)
+            .map(|part| (&*part.code, &part.phases[0]));
         for (code, cells) in parts.chain(others.iter().map(|cells| (PATHOLOGICAL, cells))) {
             if let Some(find) = self.finds.get_mut(code) {
-                (find.count, find.seed) = (find.count + 1, find.seed.min(seed));
+                find.count += 1;
+                find.seed = find.seed.min(seed);
             } else {
                 self.finds.insert(
                     code.into(),
@@ -202,16 +214,22 @@ impl Worker<'_> {
     fn one_by_one(&mut self, seeds: Range<u64>) -> Result<Block> {
         let mut block = Block::default();
         for seed in seeds {
-            let settling = Settling::new(self.soups.specimen(seed)?, self.soups.max, OnGrowth::Ignore);
+            let settling =
+                Settling::new(self.soups.small_world(seed)?, self.soups.max, OnGrowth::Ignore);
             block.add(seed, &settling.finish(&mut self.lab, |_| Self::check(self.is_stopped))?);
         }
         Ok(block)
     }
 
     fn together(&mut self, config: &EngineConfig, seeds: Range<u64>) -> Result<Block> {
-        let start =
-            |seed| Ok((seed, Settling::new(self.soups.specimen(seed)?, self.soups.max, OnGrowth::Ignore)));
-        let (mut running, mut block) = (seeds.map(start).collect::<Result<Vec<_>>>()?, Block::default());
+        let start = |seed| {
+            Ok((
+                seed,
+                Settling::new(self.soups.small_world(seed)?, self.soups.max, OnGrowth::Ignore),
+            ))
+        };
+        let mut running = seeds.map(start).collect::<Result<Vec<_>>>()?;
+        let mut block = Block::default();
         while !running.is_empty() {
             Self::check(self.is_stopped)?;
             for (seed, mut settling) in std::mem::take(&mut running) {
@@ -231,32 +249,40 @@ impl Worker<'_> {
         Ok(block)
     }
 
-    /// Works through blocks of seeds until there are none, or `send` refuses one. `blocks` is told the most seeds wanted.
+    /// Works through blocks of seeds until there are none, or `send` refuses one. `blocks` is told
+    /// the most seeds wanted.
     fn work(
         &mut self,
         blocks: impl Fn(u64) -> Option<Range<u64>>,
         mut send: impl FnMut(Result<Block>) -> bool,
     ) {
         let mut config = self.lab.stepper.config.clone();
-        let (mut on_gpu, mut may_try) =
-            (config.choice == EngineChoice::Gpu, config.choice == EngineChoice::Auto);
-        let (started, mut done) = (Instant::now(), 0);
+        let mut on_gpu = config.choice == EngineChoice::Gpu;
+        let mut may_try = config.choice == EngineChoice::Auto;
+        let started = Instant::now();
+        let mut done = 0;
         loop {
             let before = started.elapsed();
             let is_due = before > GPU_TRIAL_AFTER && std::mem::take(&mut may_try);
             // A software adapter would only take the same cores by a longer road.
             let is_trial = is_due && config.open_gpu().is_some_and(|gpu| !gpu.is_software());
-            // On the CPU blocks start small, so that a slow search shows progress and an interrupt loses little.
-            let Some(seeds) = blocks(if on_gpu || is_trial { LARGEST_BLOCK } else { 1 + done / 32 }) else {
+            // On the CPU blocks start small, so that a slow search shows progress and an interrupt
+            // loses little.
+            let Some(seeds) =
+                blocks(if on_gpu || is_trial { LARGEST_BLOCK } else { 1 + done / 32 })
+            else {
                 return;
             };
-            let (begun, count) = (Instant::now(), seeds.end - seeds.start);
+            let begun = Instant::now();
+            let count = seeds.end - seeds.start;
             let block = match on_gpu || is_trial {
-                true => self.together(&EngineConfig { choice: EngineChoice::Gpu, ..config.clone() }, seeds),
+                true => self
+                    .together(&EngineConfig { choice: EngineChoice::Gpu, ..config.clone() }, seeds),
                 false => self.one_by_one(seeds),
             };
             on_gpu |= is_trial
-                && begun.elapsed().as_secs_f64() / (count as f64) < before.as_secs_f64() / done as f64;
+                && begun.elapsed().as_secs_f64() / (count as f64)
+                    < before.as_secs_f64() / done as f64;
             done += count;
             if !send(block) {
                 return;
@@ -309,16 +335,22 @@ impl Tally<'_> {
     }
 }
 
-/// `each` is given the soups in the order of their seeds. `between` hears how it is going, and may stop the search.
-/// Returns the haul of those that were given to `each`, with the error if one ended it early.
+/// `each` is given the soups in the order of their seeds. `between` hears how it is going, and may
+/// stop the search. Returns the haul of those that were given to `each`, with the error if one
+/// ended it early.
 pub fn search(
     config: &EngineConfig,
     soups: &Soups,
     mut each: impl FnMut(&Outcome) -> Result<()>,
     mut between: impl FnMut(&Tally) -> Result<()>,
 ) -> (Haul, Result<()>) {
-    let mut tally =
-        Tally { series: soups, soups: 0, unsettled: 0, longest: Vec::new(), finds: BTreeMap::new() };
+    let mut tally = Tally {
+        series: soups,
+        soups: 0,
+        unsettled: 0,
+        longest: Vec::new(),
+        finds: BTreeMap::new(),
+    };
     let ended = share_out(config, soups, |block| {
         if let Some(block) = block {
             tally.add(block, &mut each)?;
@@ -346,14 +378,20 @@ fn share_out(
     if threads == 0 {
         return Err(Error::MemoryBudget { needed, budget: config.budget });
     }
-    let largest = soups.count.div_ceil(4 * threads).min(LARGEST_BLOCK).min(BLOCK_CELLS / soups.area()).max(1);
-    let (next, is_stopped) = (AtomicU64::new(0), AtomicBool::new(false));
+    let largest =
+        soups.count.div_ceil(4 * threads).min(LARGEST_BLOCK).min(BLOCK_CELLS / soups.area()).max(1);
+    let next = AtomicU64::new(0);
+    let is_stopped = AtomicBool::new(false);
     let blocks = |wanted: u64| {
         let size = wanted.min(largest);
         let first = soups.first_seed.saturating_add(next.fetch_add(size, Ordering::Relaxed));
         (first < end).then(|| first..end.min(first.saturating_add(size)))
     };
-    let worker = || Worker { soups, lab: Lab::new(config, soups.overlay.spec.rule), is_stopped: &is_stopped };
+    let worker = || Worker {
+        soups,
+        lab: Lab::new(config, soups.overlay.spec.rule),
+        is_stopped: &is_stopped,
+    };
     if crate::IN_BROWSER {
         let mut ended = Ok(());
         worker().work(blocks, |block| {
@@ -369,7 +407,8 @@ fn share_out(
             scope.spawn(move || worker().work(blocks, |block| sender.send(block).is_ok()));
         }
         drop(sender);
-        let (mut early, mut due) = (BTreeMap::new(), soups.first_seed);
+        let mut early = BTreeMap::new();
+        let mut due = soups.first_seed;
         let mut receive = move || loop {
             match receiver.recv_timeout(Duration::from_millis(50)) {
                 Ok(block) => {

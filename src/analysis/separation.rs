@@ -1,25 +1,31 @@
 //! Splits something periodic into the objects that would each do the same alone.
 //!
-//! Cells that touch belong together, and so does a cell with those that it comes from. Parts are then joined only
-//! where one holds back a birth beside another. So a bi-block is two blocks, and a table on a table is one object.
+//! Cells that touch belong together, and so does a cell with those that it comes from. Parts are
+//! then joined only where one holds back a birth beside another. So a bi-block is two blocks, and a
+//! table on a table is one object.
 
 use rustc_hash::FxHashMap;
 
 use super::sets::Sets;
 use crate::life::{Point, Rect, Rule, Shape, Table};
 
-/// Each object's cells in each of the `phases`, of which the first is at generation `first` and comes round again
-/// moved by `shift`.
+/// Each object's cells in each of the `phases`, of which the first is at generation `first` and
+/// comes round again moved by `shift`.
 pub fn separate(rule: Rule, phases: &[Shape], first: u64, shift: Point) -> Vec<Vec<Shape>> {
     let mask = rule.neighbourhood().mask() | Table::SELF;
-    let around =
-        Vec::from_iter(Rect::centred(3, 3).points().filter(|near| mask & Table::weight(near.x, near.y) != 0));
+    let around = Vec::from_iter(
+        Rect::centred(3, 3).points().filter(|near| mask & Table::weight(near.x, near.y) != 0),
+    );
     // Each cell of each phase gets a number.
     let mut count = 0..;
     let numbered: Vec<FxHashMap<Point, (usize, u8)>> = phases
         .iter()
         .map(|phase| {
-            phase.iter().zip(&mut count).map(|(cell, number)| (cell.at(), (number, cell.state))).collect()
+            phase
+                .iter()
+                .zip(&mut count)
+                .map(|(cell, number)| (cell.at(), (number, cell.state)))
+                .collect()
         })
         .collect();
     let next = |phase: usize, at: Point| match numbered.get(phase + 1) {
@@ -47,7 +53,9 @@ pub fn separate(rule: Rule, phases: &[Shape], first: u64, shift: Point) -> Vec<V
                 sets.join(number, later.0);
             }
         }
-        let Some(table) = rule.table().map(|table| table.stored(first % 2 + phase as u64)) else { continue };
+        let Some(table) = rule.table().map(|table| table.stored(first % 2 + phase as u64)) else {
+            continue;
+        };
         gaps.extend(
             empty
                 .into_values()
@@ -55,12 +63,17 @@ pub fn separate(rule: Rule, phases: &[Shape], first: u64, shift: Point) -> Vec<V
                 .map(|neighbours| (table, neighbours)),
         );
     }
-    while gaps.iter().filter(|(table, neighbours)| hold_back_birth(&mut sets, *table, neighbours)).count() > 0
-    {
-    }
+    while gaps
+        .iter()
+        .filter(|(table, neighbours)| hold_back_birth(&mut sets, *table, neighbours))
+        .count()
+        > 0
+    {}
 
-    let cells =
-        phases.iter().enumerate().flat_map(|(phase, cells)| cells.iter().map(move |&cell| (phase, cell)));
+    let cells = phases
+        .iter()
+        .enumerate()
+        .flat_map(|(phase, cells)| cells.iter().map(move |&cell| (phase, cell)));
     let by_phase = |cells: Vec<(usize, _)>| {
         let mut own = vec![Shape::default(); phases.len()];
         for run in cells.chunk_by(|a, b| a.0 == b.0) {
@@ -71,7 +84,8 @@ pub fn separate(rule: Rule, phases: &[Shape], first: u64, shift: Point) -> Vec<V
     sets.gather(cells).into_iter().map(by_phase).collect()
 }
 
-/// If one part alone would give birth in a gap, joins it to what prevents that. Returns whether it did.
+/// If one part alone would give birth in a gap, joins it to what prevents that. Returns whether it
+/// did.
 fn hold_back_birth(sets: &mut Sets, table: Table, neighbours: &[(usize, usize)]) -> bool {
     let mut parts: Vec<(usize, usize)> = Vec::new();
     for &(number, weight) in neighbours {

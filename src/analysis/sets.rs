@@ -24,13 +24,15 @@ impl Sets {
     }
 
     pub fn join(&mut self, one: usize, other: usize) {
-        let (one, other) = (self.root(one), self.root(other));
+        let one = self.root(one);
+        let other = self.root(other);
         self.0[one.max(other)] = one.min(other);
     }
 
     /// Joins the owners of any two cells that are within [`REACH`].
     pub fn join_near(&mut self, cells: impl Iterator<Item = (Point, usize)>) {
-        let mut owners = FxHashMap::with_capacity_and_hasher(2 * cells.size_hint().0, Default::default());
+        let mut owners =
+            FxHashMap::with_capacity_and_hasher(2 * cells.size_hint().0, Default::default());
         for (cell, owner) in cells {
             if let Some(earlier) = owners.insert(cell, owner) {
                 self.join(earlier, owner);
@@ -47,9 +49,11 @@ impl Sets {
         }
     }
 
-    /// Deals out one item for each number into its set. Sets come in the order of their first members.
+    /// Deals out one item for each number into its set. Sets come in the order of their first
+    /// members.
     pub fn gather<T>(&mut self, items: impl IntoIterator<Item = T>) -> Vec<Vec<T>> {
-        let (mut groups, mut places) = (Vec::<Vec<T>>::new(), vec![0; self.0.len()]);
+        let mut groups = Vec::<Vec<T>>::new();
+        let mut places = vec![0; self.0.len()];
         for (member, item) in items.into_iter().enumerate() {
             let root = self.root(member);
             if root == member {

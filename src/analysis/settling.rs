@@ -1,8 +1,9 @@
 //! Runs a world until it can be judged: it has settled, it grows for ever, or it is given up.
 //!
-//! The world is looked at once a round. On the plane a level population suggests taking it apart, which is
-//! quick for common objects. Each doubling of the time, and the last generation, gets a thorough look for
-//! longer periods. Once the world has settled, it is replayed to find the first generation of that.
+//! The world is looked at once a round. On the plane a level population suggests taking it apart,
+//! which is quick for common objects. Each doubling of the time, and the last generation, gets a
+//! thorough look for longer periods. Once the world has settled, it is replayed to find the first
+//! generation of that.
 
 use std::collections::VecDeque;
 
@@ -15,21 +16,24 @@ use super::machines::take_apart_thoroughly;
 use super::objects::{Group, ships_escape, take_apart};
 use super::orbit::{BYTES_A_CELL, Lab, Sought};
 use super::repeats::repeat_between;
-use crate::engine::specimen::{Specimen, advance_together};
+use crate::engine::small_world::{SmallWorld, advance_together};
 use crate::engine::{EngineChoice, EngineConfig};
+use crate::error::{Error, Result};
 use crate::life::Pattern;
-use crate::messages::error::{Error, Result};
 
 /// The generations that a world is given, unless the user says otherwise.
 pub const DEFAULT_MAX: u64 = 100_000;
-/// Generations between looks. It is a multiple of the commonest periods, and of a pass of the compute shader.
+/// Generations between looks. It is a multiple of the commonest periods, and of a pass of the
+/// compute shader.
 pub const ROUND: u64 = 240;
 /// From these rounds on, each doubling of the time gets a thorough look, and a look for growth.
 const FIRST_THOROUGH_LOOK: u64 = 16;
 const FIRST_GROWTH_LOOK: u64 = 2;
-/// The rounds that are kept to go back to. A world that settled before them is replayed from its start.
+/// The rounds that are kept to go back to. A world that settled before them is replayed from its
+/// start.
 const KEPT_ROUNDS: usize = 3;
-/// The effort that a look may take beyond its share of the run: about 0.05 s, and 2 s for the last look.
+/// The effort that a look may take beyond its share of the run: about 0.05 s, and 2 s for the last
+/// look.
 const SPARE_EFFORT: u64 = 400_000;
 const LAST_SPARE_EFFORT: u64 = 16_000_000;
 
@@ -45,8 +49,8 @@ pub enum OnGrowth {
 }
 
 pub struct Settling {
-    pub world: Specimen,
-    start: Specimen,
+    pub world: SmallWorld,
+    start: SmallWorld,
     last: u64,
     on_growth: OnGrowth,
     /// The growth that has been proved, after which the world cannot settle.
@@ -59,7 +63,7 @@ pub struct Settling {
     effort: u64,
     round_effort: u64,
     /// The last few rounds, with the latest first.
-    earlier: VecDeque<Specimen>,
+    earlier: VecDeque<SmallWorld>,
     explosion: ExplosionWatch,
     repeats: RepeatWatch,
     /// `None` if growth is not looked for.
@@ -75,7 +79,8 @@ pub fn check_fitness(config: &EngineConfig, pattern: &Pattern, max: u64) -> Resu
             pattern.spec.rule
         )));
     }
-    let needed = pattern.population().saturating_mul(BYTES_A_CELL);
+    let needed =
+        u64::try_from(pattern.population()).unwrap_or(u64::MAX).saturating_mul(BYTES_A_CELL);
     if needed > config.budget {
         return Err(Error::MemoryBudget { needed, budget: config.budget });
     }
@@ -86,7 +91,7 @@ pub fn check_fitness(config: &EngineConfig, pattern: &Pattern, max: u64) -> Resu
 }
 
 impl Settling {
-    pub fn new(world: Specimen, max: u64, on_growth: OnGrowth) -> Self {
+    pub fn new(world: SmallWorld, max: u64, on_growth: OnGrowth) -> Self {
         let seeks_growth = on_growth != OnGrowth::Ignore && world.spec.grid.is_plane();
         Self {
             guns: seeks_growth.then(|| world.shape().bounds()).flatten().map(GunWatch::new),
@@ -99,7 +104,7 @@ impl Settling {
             effort: 0,
             round_effort: 0,
             earlier: VecDeque::new(),
-            explosion: ExplosionWatch::new(world.spec.grid, world.population()),
+            explosion: ExplosionWatch::new(world.spec.grid, world.population().into()),
             repeats: RepeatWatch::default(),
             world,
         }
@@ -115,7 +120,11 @@ impl Settling {
     }
 
     /// `between` hears how many generations have passed, and may stop it.
-    pub fn finish(mut self, lab: &mut Lab, mut between: impl FnMut(u64) -> Result<()>) -> Result<Ending> {
+    pub fn finish(
+        mut self,
+        lab: &mut Lab,
+        mut between: impl FnMut(u64) -> Result<()>,
+    ) -> Result<Ending> {
         loop {
             let passed = self.passed();
             between(passed)?;
@@ -129,7 +138,9 @@ impl Settling {
             let stride = self.stride();
             let effort_before = lab.stepper.effort;
             match lab.stepper.config.choice {
-                EngineChoice::Gpu => advance_together(&lab.stepper.config, &mut [&mut self.world], stride)?,
+                EngineChoice::Gpu => {
+                    advance_together(&lab.stepper.config, &mut [&mut self.world], stride)?
+                }
                 _ => self.world.advance(&mut lab.stepper, stride)?,
             }
             self.round_effort = lab.stepper.effort - effort_before;
@@ -144,8 +155,13 @@ impl Settling {
         self.world.advance_on_engine(&on_hashlife, generations)
     }
 
-    /// Call this at the start and after each stride, until it answers. `check` may cancel a long look.
-    pub fn look(&mut self, lab: &mut Lab, check: &mut dyn FnMut() -> Result<()>) -> Result<Option<Ending>> {
+    /// Call this at the start and after each stride, until it answers. `check` may cancel a long
+    /// look.
+    pub fn look(
+        &mut self,
+        lab: &mut Lab,
+        check: &mut dyn FnMut() -> Result<()>,
+    ) -> Result<Option<Ending>> {
         let population = self.world.population();
         self.peak = self.peak.max(population);
 
@@ -162,6 +178,7 @@ impl Settling {
         }
 
         let generations = self.passed();
+        let population = u128::from(population);
         let given_up = if self.explosion.has_exploded(generations, population) {
             Some(GivenUp::Explodes { generations, population })
         } else {
@@ -213,12 +230,16 @@ impl Settling {
         let spare = if is_last { LAST_SPARE_EFFORT } else { SPARE_EFFORT };
         let passed = self.passed();
         let allowance = &mut self.allowance(4 * passed.max(ROUND), spare, check);
-        // A look takes a round of single generations or more, and each costs what a stride of 8 does.
+        // A look takes a round of single generations or more, and each costs what a stride of 8
+        // does.
         let is_affordable = 8 * self.round_effort <= allowance.effort;
         let is_due = is_affordable && (is_last || self.has_doubled(FIRST_GROWTH_LOOK));
-        let Some(guns) = self.guns.as_mut().filter(|_| self.growth.is_none()) else { return Ok(self.growth) };
+        let Some(guns) = self.guns.as_mut().filter(|_| self.growth.is_none()) else {
+            return Ok(self.growth);
+        };
         guns.record(&self.world);
-        // Early in a run the first ships may still be too near for a proof, so a trend is looked at again.
+        // Early in a run the first ships may still be too near for a proof, so a trend is looked at
+        // again.
         let is_understood = self.trend.is_some() && passed > FIRST_THOROUGH_LOOK * ROUND;
         if !is_due || is_understood {
             return Ok(self.trend.as_ref().and_then(|trend| trend.growth));
@@ -231,12 +252,16 @@ impl Settling {
     }
 
     fn is_level(&self, lab: &mut Lab) -> Result<bool> {
-        let is_as_now = |other: &Specimen| other.population() == self.world.population();
+        let is_as_now = |other: &SmallWorld| other.population() == self.world.population();
         Ok(self.earlier.front().is_some_and(is_as_now)
             && is_as_now(&self.world.advanced(&mut lab.stepper, ROUND / 2)?))
     }
 
-    fn look_at_plane(&self, lab: &mut Lab, check: &mut dyn FnMut() -> Result<()>) -> Result<Option<Ending>> {
+    fn look_at_plane(
+        &self,
+        lab: &mut Lab,
+        check: &mut dyn FnMut() -> Result<()>,
+    ) -> Result<Option<Ending>> {
         let is_last = self.stride() == 0;
         let generation = self.world.generation;
         let groups = if is_last || self.has_doubled(FIRST_THOROUGH_LOOK) {
@@ -267,7 +292,9 @@ impl Settling {
         check: &mut dyn FnMut() -> Result<()>,
     ) -> Result<Option<Ending>> {
         let is_thorough = self.stride() == 0 || self.has_doubled(FIRST_THOROUGH_LOOK);
-        let Some(repeat) = self.repeats.look(lab, &self.world, is_thorough, check)? else { return Ok(None) };
+        let Some(repeat) = self.repeats.look(lab, &self.world, is_thorough, check)? else {
+            return Ok(None);
+        };
         let world = self.earliest(lab, |lab, world| {
             check()?;
             let later = world.advanced(&mut lab.stepper, repeat.period)?;
@@ -281,8 +308,8 @@ impl Settling {
     fn earliest(
         &self,
         lab: &mut Lab,
-        mut has_settled: impl FnMut(&mut Lab, &Specimen) -> Result<bool>,
-    ) -> Result<Specimen> {
+        mut has_settled: impl FnMut(&mut Lab, &SmallWorld) -> Result<bool>,
+    ) -> Result<SmallWorld> {
         let mut settled_at = self.world.generation;
         let mut unsettled = None;
         for world in self.earlier.iter().chain([&self.start]) {
@@ -296,7 +323,8 @@ impl Settling {
         while settled_at - world.generation > 1 {
             // The stepper is quickest in whole strides of 8 generations.
             let half = (settled_at - world.generation) / 2;
-            let middle = world.advanced(&mut lab.stepper, if half >= 8 { half / 8 * 8 } else { half })?;
+            let middle =
+                world.advanced(&mut lab.stepper, if half >= 8 { half / 8 * 8 } else { half })?;
             if has_settled(lab, &middle)? {
                 settled_at = middle.generation;
             } else {
@@ -308,7 +336,7 @@ impl Settling {
 }
 
 /// Whether the world's cells are those of the groups, run back to its generation.
-fn is_made_of(world: &Specimen, groups: &[Group]) -> bool {
+fn is_made_of(world: &SmallWorld, groups: &[Group]) -> bool {
     let population: usize = groups.iter().map(|group| group.cells(world.generation).len()).sum();
     population as u64 == world.population()
         && world.shape() == groups.iter().flat_map(|group| group.cells(world.generation)).collect()

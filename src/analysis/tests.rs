@@ -5,8 +5,9 @@ use super::census::{Census, census};
 use super::identify::{Identity, Kind, identify};
 use super::search::{Soups, search};
 use super::settling::DEFAULT_MAX;
-use crate::device::{Blocking, Gpu};
+use crate::device::Gpu;
 use crate::engine::{Ages, EngineChoice, EngineConfig, Universe};
+use crate::executor::Blocking;
 use crate::library::{self, Library};
 use crate::life::{Pattern, Rect, RuleSpec};
 
@@ -45,7 +46,8 @@ fn the_r_pentomino_settles_at_1103_into_25_objects() {
 #[test]
 fn the_librarys_facts_are_found() {
     for entry in Library::new(None).entries() {
-        let (identified, facts) = (|| identity(&known(&entry.id)), &entry.facts);
+        let identified = || identity(&known(&entry.id));
+        let facts = &entry.facts;
         if let Some(lifespan) = facts.lifespan {
             assert_eq!(identified().generation, Some(lifespan), "{}", entry.id);
         } else if facts.period.is_some() {
@@ -103,7 +105,8 @@ fn a_glider_on_course_for_a_distant_block_has_not_settled() {
 #[test]
 fn figures_are_those_that_are_published() {
     let figures = |id| {
-        let Identity { heat, volatility, min_population, max_population, speed, .. } = identity(&known(id));
+        let Identity { heat, volatility, min_population, max_population, speed, .. } =
+            identity(&known(id));
         format!(
             "{:.2} {:.2} {}-{} {}",
             heat.unwrap(),
@@ -128,7 +131,10 @@ fn figures_are_those_that_are_published() {
 fn an_object_across_the_edges_of_a_torus_is_whole() {
     let corners = [(-8, -8, 1), (7, -8, 1), (-8, 7, 1), (7, 7, 1)];
     let block = Pattern::from_cells(Default::default(), "T16".parse().unwrap(), corners).unwrap();
-    assert_eq!((objects(&counted(&block, 0)), identity(&block).name), ("1 block".into(), Some("block")));
+    assert_eq!(
+        (objects(&counted(&block, 0)), identity(&block).name),
+        ("1 block".into(), Some("block"))
+    );
 }
 
 fn soups(spec: &str, count: u64) -> Soups {
@@ -151,10 +157,13 @@ fn soup(soups: &Soups, seed: u64) -> Pattern {
 
 #[test]
 fn each_soup_of_a_search_equals_its_census_on_either_engine() {
-    for (spec, count) in [("B3/S23", 30), ("B3/S23:T16", 8), ("B2/S", 2), ("B3-k/S23", 6), ("23/3/3", 6)] {
+    for (spec, count) in
+        [("B3/S23", 30), ("B3/S23:T16", 8), ("B2/S", 2), ("B3-k/S23", 6), ("23/3/3", 6)]
+    {
         for config in [config(), EngineConfig::new(Some(Gpu::for_tests()), Ages::Off)] {
-            let (soups, mut counts, mut unsettled) =
-                (soups(spec, count), std::collections::BTreeMap::new(), 0);
+            let soups = soups(spec, count);
+            let mut counts = std::collections::BTreeMap::new();
+            let mut unsettled = 0;
             let compare = |outcome: &super::search::Outcome| {
                 let census = counted(&soup(&soups, outcome.seed), soups.max);
                 assert_eq!(
@@ -171,20 +180,25 @@ fn each_soup_of_a_search_equals_its_census_on_either_engine() {
             };
             let (haul, ended) = search(&config, &soups, compare, |_| Ok(()));
             ended.unwrap();
-            let found =
-                haul.objects.into_iter().map(|find| (find.apgcode, (find.count, find.seed))).collect();
+            let found = haul
+                .objects
+                .into_iter()
+                .map(|find| (find.apgcode, (find.count, find.seed)))
+                .collect();
             assert_eq!((haul.soups, haul.unsettled, counts), (count, unsettled, found), "{spec}");
         }
     }
 }
 
-/// The objects' cells must be all of the world's, and the generation before must hold something else.
+/// The objects' cells must be all of the world's, and the generation before must hold something
+/// else.
 #[test]
 fn a_soup_is_its_objects_from_the_generation_given_and_no_sooner() {
     let soups = soups("B3/S23", 0);
     for seed in 0..40 {
         let pattern = soup(&soups, seed);
-        let Census { settled: Some(settled @ 1..), population, objects, .. } = counted(&pattern, 20_000)
+        let Census { settled: Some(settled @ 1..), population, objects, .. } =
+            counted(&pattern, 20_000)
         else {
             panic!("seed {seed}")
         };
@@ -195,7 +209,7 @@ fn a_soup_is_its_objects_from_the_generation_given_and_no_sooner() {
         let places = Vec::from_iter(objects.iter().flat_map(|object| &object.places));
         let world = universe.pattern().unwrap().cells;
         assert!(
-            world.population() == population
+            world.population() == population.into()
                 && world.iter().all(|(cell, _)| places.iter().any(|place| place.contains(cell))),
             "seed {seed}"
         );

@@ -25,9 +25,12 @@ pub struct Torus {
 impl Torus {
     pub fn of(grid: Grid) -> Option<Self> {
         let Edges::Torus { shift_x, shift_y } = grid.edges() else { return None };
-        let [width, height] = [grid.width(), grid.height()].map(|side| side.map(|cells| cells as i64));
+        let [width, height] =
+            [grid.width(), grid.height()].map(|side| side.map(|cells| cells as i64));
         Some(match width {
-            Some(width) if shift_y == 0 => Self { width, height, shift: shift_x, is_swapped: false },
+            Some(width) if shift_y == 0 => {
+                Self { width, height, shift: shift_x, is_swapped: false }
+            }
             _ => Self { width: height?, height: width, shift: shift_y, is_swapped: true },
         })
     }
@@ -54,8 +57,8 @@ impl Torus {
         listed
     }
 
-    /// A hash that is the same wherever the cells are moved to: the sum, over every cell, of a hash of
-    /// the way to the next cell in its row and the way to the next row that has any.
+    /// A hash that is the same wherever the cells are moved to: the sum, over every cell, of a hash
+    /// of the way to the next cell in its row and the way to the next row that has any.
     pub fn fingerprint(self, cells: &Cells) -> u64 {
         let cells = self.listed(cells);
         let rows: Vec<_> = cells.chunk_by(|a, b| a.y == b.y).collect();
@@ -70,8 +73,9 @@ impl Torus {
                 None => self.height.map(|height| (&rows[0], rows[0][0].y + height - row[0].y)),
             };
             for &cell in *row {
-                let way_down =
-                    below.map(|(below, dy)| (way_right(below, self.moved(cell, Point::new(0, dy)).x), dy));
+                let way_down = below.map(|(below, dy)| {
+                    (way_right(below, self.moved(cell, Point::new(0, dy)).x), dy)
+                });
                 let mut hasher = DefaultHasher::new();
                 (cell.state, way_right(row, cell.x + 1), way_down).hash(&mut hasher);
                 sum = sum.wrapping_add(hasher.finish());
@@ -80,9 +84,11 @@ impl Torus {
         sum
     }
 
-    /// The shortest move that turns `from` into `to`, if there is one of at most `reach` on each axis.
+    /// The shortest move that turns `from` into `to`, if there is one of at most `reach` on each
+    /// axis.
     pub fn displacement(self, from: &Cells, to: &Cells, reach: u64) -> Option<Point> {
-        let (from, to) = (self.listed(from), self.listed(to));
+        let from = self.listed(from);
+        let to = self.listed(to);
         let &anchor = from.first().filter(|_| from.len() == to.len())?;
         // Going further only comes round to the same places.
         let furthest = self.height.map_or(i64::MAX, |height| height.max(self.width));
@@ -100,7 +106,8 @@ impl Torus {
             }
         }
         moves.sort_by_key(|by| (by.x.abs().max(by.y.abs()), by.x.abs() + by.y.abs()));
-        let fits = |by: &Point| from.iter().all(|&cell| to.binary_search(&self.moved(cell, *by)).is_ok());
+        let fits =
+            |by: &Point| from.iter().all(|&cell| to.binary_search(&self.moved(cell, *by)).is_ok());
         moves.into_iter().find(fits).map(|by| self.swapped(by))
     }
 }
@@ -116,13 +123,17 @@ mod tests {
             let grid: Grid = suffix.parse().unwrap();
             let torus = Torus::of(grid).unwrap();
             let moved = |cells: &Cells, by: Point| -> Cells {
-                cells.iter().map(|(p, state)| (grid.source(p.offset(by.x, by.y)).unwrap(), state)).collect()
+                cells
+                    .iter()
+                    .map(|(p, state)| (grid.source(p.offset(by.x, by.y)).unwrap(), state))
+                    .collect()
             };
             for _ in 0..50 {
                 let mut point =
                     |reach: i64| Point::new(random.i64(-reach..=reach), random.i64(-reach..=reach));
                 let scattered = (1..12).map(|count| (point(20), 1 + count % 2)).collect();
-                let (from, by) = (moved(&scattered, Point::default()), point(5));
+                let from = moved(&scattered, Point::default());
+                let by = point(5);
                 let mut to = moved(&from, by);
                 assert_eq!(torus.fingerprint(&from), torus.fingerprint(&to), "{suffix}");
                 let found = torus.displacement(&from, &to, 5).unwrap();

@@ -6,16 +6,17 @@ use serde::Serialize;
 
 use super::console;
 use super::world::History;
-use crate::device::{Blocking, Gpu};
-use crate::engine::gpu::{self, Contest, Shape, Tuning};
+use crate::device::Gpu;
+use crate::engine::gpu::{self, Autotuner, Tuning, WorkgroupLayout};
 use crate::engine::{Ages, Change, EVEN_JUMP, EngineConfig, Universe};
+use crate::error::{Error, Result};
+use crate::executor::Blocking;
 use crate::formats::ReadOptions;
 use crate::history::{Start, Timeline};
 use crate::library::Library;
 use crate::life::{Cells, Rect, RuleSpec, Soup, Tile};
-use crate::messages::error::{Error, Result};
-use crate::messages::wording;
 use crate::render::{Camera, Offscreen, Palette, Pixel, Scene, Size};
+use crate::wording;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,7 +26,8 @@ pub struct Args {
     /// Use the adapter whose name contains this
     #[arg(long, value_name = "NAME")]
     adapter: Option<String>,
-    /// The side of the dense worlds; the large one is four times this [default: 4096 on a software adapter, else 16384]
+    /// The side of the dense worlds; the large one is four times this [default: 4096 on a software
+    /// adapter, else 16384]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(256..=16384))]
     size: Option<u32>,
 }
@@ -68,7 +70,8 @@ fn ash(side: i64) -> Result<Start> {
         9 => 0x0e00,
         _ => 0,
     } * (u128::MAX / 0xffff));
-    let mut cells: Cells = spec.grid.rect().tiles().map(|pos| (pos, Tile::from_planes(vec![rows]))).collect();
+    let mut cells: Cells =
+        spec.grid.rect().tiles().map(|pos| (pos, Tile::from_planes(vec![rows]))).collect();
     cells.crop(spec.grid.rect());
     Ok(Start { spec, generation: 0, changes: vec![Change::stamp(cells)] })
 }
@@ -96,7 +99,8 @@ impl Bench {
         let cells = start.spec.grid.rect().width().pow(2) as f64;
         let mut timeline = Timeline::new(config, start, History::Off.budget()).block()?;
         time_jump(&mut timeline, jump)?;
-        let (started, mut best) = (Instant::now(), f64::INFINITY);
+        let started = Instant::now();
+        let mut best = f64::INFINITY;
         while started.elapsed() < self.time {
             best = best.min(time_jump(&mut timeline, jump)?);
         }
@@ -104,22 +108,29 @@ impl Bench {
     }
 
     fn dense(&self, rule: &str, side: i64, ages: Ages, longest_pass: u64) -> Result<f64> {
-        let config =
-            EngineConfig { tuning: Tuning { sleep: false, longest_pass, shape: None }, ..self.config(ages) };
+        let config = EngineConfig {
+            tuning: Tuning { sleep: false, longest_pass, layout: None },
+            ..self.config(ages)
+        };
         self.rate(&config, soup(rule, side)?, if ages.is_on() { 32 } else { 4 * longest_pass })
     }
 
-    /// Holds the contest between the shapes, if it has not been held and the worlds are large enough for it.
-    fn fastest_shape(&self) -> Result<Shape> {
-        Contest::with(&self.gpu, Contest::hurry);
-        let config =
-            EngineConfig { tuning: Tuning { sleep: false, ..Tuning::default() }, ..self.config(Ages::Off) };
+    /// Has the autotuner time the layouts, if it has not done so and the worlds are large
+    /// enough for it.
+    fn fastest_layout(&self) -> Result<WorkgroupLayout> {
+        Autotuner::with(&self.gpu, Autotuner::hurry);
+        let config = EngineConfig {
+            tuning: Tuning { sleep: false, ..Tuning::default() },
+            ..self.config(Ages::Off)
+        };
         let mut timeline =
             Timeline::new(&config, soup("B3/S23", self.side)?, History::Off.budget()).block()?;
-        while self.side >= 4096 && Contest::with(&self.gpu, |contest| contest.entrant()).is_some() {
+        while self.side >= 4096
+            && Autotuner::with(&self.gpu, |autotuner| autotuner.next_to_time()).is_some()
+        {
             time_jump(&mut timeline, 64)?;
         }
-        Ok(Contest::with(&self.gpu, |contest| contest.ranking()[0]))
+        Ok(Autotuner::with(&self.gpu, |autotuner| autotuner.ranking()[0]))
     }
 
     /// One spaceship keeps the world from settling, after which any jump would take no time at all.
@@ -139,7 +150,8 @@ impl Bench {
 
     fn methuselah(&self) -> Result<f64> {
         let library = Library::new(None);
-        let lidka = library.find("lidka").ok_or_else(|| Error::invalid("the library lacks Lidka"))?;
+        let lidka =
+            library.find("lidka").ok_or_else(|| Error::invalid("the library lacks Lidka"))?;
         let mut timeline = Timeline::new(
             &self.config(Ages::Off),
             lidka.pattern(&ReadOptions::default())?.pattern.into(),
@@ -150,13 +162,19 @@ impl Bench {
         Ok(30_000.0 / time_jump(&mut timeline, 30_000)?)
     }
 
-    /// The time that checkpoints add, in percent. The two worlds take turns, so that noise hits both.
+    /// The time that checkpoints add, in percent. The two worlds take turns, so that noise hits
+    /// both.
     fn history_cost(&self) -> Result<f64> {
-        let config =
-            EngineConfig { tuning: Tuning { sleep: false, ..Tuning::default() }, ..self.config(Ages::Off) };
+        let config = EngineConfig {
+            tuning: Tuning { sleep: false, ..Tuning::default() },
+            ..self.config(Ages::Off)
+        };
         let mut worlds = Vec::new();
         for history in [History::Off, History::On] {
-            worlds.push((Timeline::new(&config, soup("B3/S23", self.side)?, history.budget()).block()?, 0.0));
+            worlds.push((
+                Timeline::new(&config, soup("B3/S23", self.side)?, history.budget()).block()?,
+                0.0,
+            ));
         }
         let started = Instant::now();
         while started.elapsed() < 8 * self.time {
@@ -170,7 +188,8 @@ impl Bench {
     /// Frame times paused and at full speed, worked as the window works them, and bits a cell.
     fn frames(&self, side: i64) -> Result<[f64; 3]> {
         let mut timeline =
-            Timeline::new(&self.config(Ages::On), soup("B3/S23", side)?, History::On.budget()).block()?;
+            Timeline::new(&self.config(Ages::On), soup("B3/S23", side)?, History::On.budget())
+                .block()?;
         let mut camera = Camera::new(Size { width: 1280, height: 720 });
         camera.fit(timeline.universe().spec().grid.rect());
         let scene = Scene {
@@ -214,7 +233,9 @@ impl Bench {
     }
 
     fn measure(&self) -> Result<Vec<Figure>> {
-        let (side, large, pass) = (self.side, 4 * self.side, Tuning::default().longest_pass);
+        let side = self.side;
+        let large = 4 * self.side;
+        let pass = Tuning::default().longest_pass;
         let [ceiling, dense, single, aged, dense_large, isotropic, brain, ash, methuselah] =
             Self::best_of([
                 &|| gpu::ceiling(&self.gpu, self.time).block(),
@@ -262,13 +283,17 @@ pub fn execute(args: &Args) -> Result<()> {
     let gpu = Gpu::headless(args.adapter.as_deref())?;
     let side = args.size.unwrap_or(if gpu.is_software() { 4096 } else { 16384 }).into();
 
-    let bench = Bench { gpu, side, time: Duration::from_millis(if side < 1024 { 50 } else { 600 }) };
-    let (adapter, shape) = (bench.gpu.name(), bench.fastest_shape()?.to_string());
+    let bench =
+        Bench { gpu, side, time: Duration::from_millis(if side < 1024 { 50 } else { 600 }) };
+    let adapter = bench.gpu.name();
+    let layout = bench.fastest_layout()?.to_string();
     if args.json {
         let figures = bench.measure()?;
-        return console::say(serde_json::json!({ "adapter": adapter, "kernel": shape, "figures": figures }));
+        return console::say(
+            serde_json::json!({ "adapter": adapter, "kernel": layout, "figures": figures }),
+        );
     }
-    console::say(format_args!("{adapter}, {shape} kernel"))?;
+    console::say(format_args!("{adapter}, {layout} kernel"))?;
     console::note("Measuring, which takes about a minute.");
     bench.measure()?.into_iter().try_for_each(|Figure { description, value, unit, .. }| {
         let amount = match unit {

@@ -1,11 +1,11 @@
 //! `emberlife census`.
 
-use super::console::{self, Progress};
+use super::console::{self, ProgressLine};
 use super::world::WorldArgs;
 use crate::analysis::census::census;
 use crate::analysis::settling::DEFAULT_MAX;
-use crate::messages::count::parse_count;
-use crate::messages::error::Result;
+use crate::count::parse_count;
+use crate::error::Result;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,6 +21,9 @@ pub struct Args {
 
 pub fn execute(args: &Args) -> Result<()> {
     let (config, pattern) = args.world.for_study("census")?;
-    let mut progress = Progress::new(args.max);
-    console::answer(&census(&config, &pattern, args.max, move |passed| progress.reach(passed))?, args.json)
+    let mut progress = ProgressLine::new(args.max);
+    console::answer(
+        &census(&config, &pattern, args.max, move |passed| progress.reach(passed))?,
+        args.json,
+    )
 }

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::messages::error::{Error, Result};
-pub use crate::messages::wording::{note, warn};
+use crate::error::{Error, Result};
+pub use crate::wording::{note, warn};
 
 pub const STDOUT: &str = "standard output";
 
@@ -18,7 +18,11 @@ pub fn say(line: impl Display) -> Result<()> {
 
 /// Prints something for a person, or as one line of JSON.
 pub fn answer(answer: &(impl Display + serde::Serialize), as_json: bool) -> Result<()> {
-    if as_json { say(serde_json::to_string(answer).expect("an answer is plain data")) } else { say(answer) }
+    if as_json {
+        say(serde_json::to_string(answer).expect("an answer is plain data"))
+    } else {
+        say(answer)
+    }
 }
 
 pub fn warn_all(warnings: impl IntoIterator<Item = String>) {
@@ -33,14 +37,14 @@ pub fn command_line(words: &[String]) -> String {
 }
 
 /// A bar on standard error, if that is a terminal and the work turns out to be long.
-pub struct Progress {
+pub struct ProgressLine {
     total: u64,
     unit: &'static str,
     started: Instant,
     bar: Option<ProgressBar>,
 }
 
-impl Progress {
+impl ProgressLine {
     pub fn new(total: u64) -> Self {
         Self::of(total, "generations")
     }
@@ -55,9 +59,11 @@ impl Progress {
             let style = || {
                 let template = "{wide_bar} {human_pos}/{human_len} {msg}, {rate}/s, {eta} left";
                 let rate = |state: &indicatif::ProgressState, out: &mut dyn std::fmt::Write| {
-                    let _ = out.write_str(&crate::messages::wording::rate(state.per_sec()));
+                    let _ = out.write_str(&crate::wording::rate(state.per_sec()));
                 };
-                ProgressStyle::with_template(template).expect("the template is valid").with_key("rate", rate)
+                ProgressStyle::with_template(template)
+                    .expect("the template is valid")
+                    .with_key("rate", rate)
             };
             self.bar
                 .get_or_insert_with(|| {
@@ -77,7 +83,7 @@ impl Progress {
     }
 }
 
-impl Drop for Progress {
+impl Drop for ProgressLine {
     fn drop(&mut self) {
         if let Some(bar) = &self.bar {
             bar.finish_and_clear();

@@ -1,14 +1,15 @@
 //! `emberlife identify`.
 
-use super::console::{self, Progress};
+use super::console::{self, ProgressLine};
 use super::world::WorldArgs;
 use crate::analysis::identify::{default_max, identify};
-use crate::messages::count::parse_count;
-use crate::messages::error::Result;
+use crate::count::parse_count;
+use crate::error::Result;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Give up after this many generations [default: 100,000, or 10,000 where there can be no census]
+    /// Give up after this many generations [default: 100,000, or 10,000 where there can be no
+    /// census]
     #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
     max: Option<u64>,
     /// Print the answer as JSON
@@ -21,7 +22,7 @@ pub struct Args {
 pub fn execute(args: &Args) -> Result<()> {
     let (config, pattern) = args.world.for_study("identify")?;
     let max = args.max.unwrap_or(default_max(&config, &pattern));
-    let mut progress = Progress::new(max);
+    let mut progress = ProgressLine::new(max);
     let identity = identify(&config, &pattern, max, move |passed| progress.reach(passed))?;
     console::answer(&identity, args.json)
 }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::file_identity::FileIdentity;
 use super::world::WorldArgs;
+use crate::error::{Error, Result};
 use crate::formats::{Contents, Format};
-use crate::messages::error::{Error, Result};
 
 /// What an output would put in a file.
 #[derive(Clone, Copy)]
@@ -30,10 +30,15 @@ impl<'a> Inputs<'a> {
     pub fn of(args: &WorldArgs, contents: Option<&'a Contents>) -> Self {
         let palette = args.palette_file().map(|path| ("palette", path.to_owned()));
         let rules = args.rule_files.paths().into_iter().map(|path| ("rule file", path));
-        Self { world: args.pattern_file(), contents, others: palette.into_iter().chain(rules).collect() }
+        Self {
+            world: args.pattern_file(),
+            contents,
+            others: palette.into_iter().chain(rules).collect(),
+        }
     }
 
-    /// The only input that may be replaced is the pattern or the save, by a later state that loses nothing.
+    /// The only input that may be replaced is the pattern or the save, by a later state that loses
+    /// nothing.
     pub fn check(&self, output: &Path, replacement: Replacement) -> Result<()> {
         if !output.is_file() {
             return Ok(());
@@ -52,11 +57,13 @@ impl<'a> Inputs<'a> {
         let Some(input) = self.world.as_ref().filter(is_output) else { return Ok(()) };
         let replacing = format!("writing this would replace the input {}", input.display());
         let lost = match (replacement, self.contents) {
-            (Replacement::Other, _) => return refuse(replacing),
+            (Replacement::Other, _) | (Replacement::Save, Some(_)) => return refuse(replacing),
             (Replacement::Pattern(format), Some(contents)) => contents.lost_as(format),
             (Replacement::Pattern(_), None) => Some("its history"),
-            (Replacement::Save, contents) => contents.and_then(|contents| contents.left_out),
+            (Replacement::Save, None) => None,
         };
-        lost.map_or(Ok(()), |lost| refuse(format!("{replacing} and lose {lost}; write to another file")))
+        lost.map_or(Ok(()), |lost| {
+            refuse(format!("{replacing} and lose {lost}; write to another file"))
+        })
     }
 }

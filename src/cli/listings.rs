@@ -1,11 +1,12 @@
 //! `emberlife patterns`, `adapters` and `completions`.
 
 use super::console::say;
-use crate::device::{self, Blocking};
+use crate::device::{self};
+use crate::error::Result;
+use crate::executor::Blocking;
 use crate::files::folders::Folders;
 use crate::library::Kind;
-use crate::messages::error::Result;
-use crate::messages::wording::printable;
+use crate::wording::printable;
 
 pub fn patterns() -> Result<()> {
     let folders = Folders::find();
@@ -15,30 +16,34 @@ pub fn patterns() -> Result<()> {
         if entries.peek().is_some() {
             say(kind.title())?;
             for entry in entries {
-                let summary =
-                    Some(entry.summary()).filter(|facts| !facts.is_empty() && kind != Kind::StillLife);
+                let summary = Some(entry.summary())
+                    .filter(|facts| !facts.is_empty() && kind != Kind::StillLife);
                 let facts = summary.map_or(String::new(), |facts| format!(" ({facts})"));
                 say(printable(&format!("  {:<18} {}{facts}", entry.id, entry.description)))?;
             }
             say("")?;
         }
     }
-    folders.patterns().map_or(Ok(()), |folder| say(format_args!("Add your own to {}", folder.display())))
+    folders
+        .patterns()
+        .map_or(Ok(()), |folder| say(format_args!("Add your own to {}", folder.display())))
 }
 
 pub fn adapters() -> Result<()> {
     let instance = device::instance(wgpu::InstanceDescriptor::new_without_display_handle());
-    device::candidates(&instance, &device::Preference::default()).block()?.iter().try_for_each(|adapter| {
-        let info = adapter.get_info();
-        say(format!(
-            "{}: {:?}, {} {}",
-            device::describe(adapter),
-            info.device_type,
-            info.driver,
-            info.driver_info
-        )
-        .trim_end())
-    })
+    device::candidates(&instance, &device::Preference::default()).block()?.iter().try_for_each(
+        |adapter| {
+            let info = adapter.get_info();
+            say(format!(
+                "{}: {:?}, {} {}",
+                device::describe(adapter),
+                info.device_type,
+                info.driver,
+                info.driver_info
+            )
+            .trim_end())
+        },
+    )
 }
 
 pub fn completions(shell: clap_complete::Shell, mut program: clap::Command) -> Result<()> {

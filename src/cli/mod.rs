@@ -20,11 +20,11 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::world::WorldArgs;
-use crate::engine::gpu::LEDGER;
+use crate::count::parse_count;
+use crate::engine::gpu::TUNING_CACHE;
+use crate::error::{Error, Result};
 use crate::files::folders::Folders;
-use crate::files::kernels::KernelFile;
-use crate::messages::count::parse_count;
-use crate::messages::error::{Error, Result};
+use crate::files::tuning::TuningFile;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -50,7 +50,8 @@ struct Cli {
     /// Start running at once
     #[arg(long, conflicts_with = "verify")]
     run: bool,
-    /// Compare the GPU and HashLife with the CPU reference engine, on the given world or a built-in suite
+    /// Compare the GPU and HashLife with the CPU reference engine, on the given world or a built-in
+    /// suite
     #[arg(long)]
     verify: bool,
     /// With --verify: how many generations to compare
@@ -88,7 +89,8 @@ enum Command {
 impl Cli {
     fn read() -> Result<Self> {
         Self::try_parse().map_err(|refusal| {
-            let words: Vec<_> = std::env::args_os().skip(1).map(|word| word.display().to_string()).collect();
+            let words: Vec<_> =
+                std::env::args_os().skip(1).map(|word| word.display().to_string()).collect();
             usage::explain(&refusal, &Self::command(), &words).unwrap_or_else(|| refusal.exit())
         })
     }
@@ -115,7 +117,7 @@ impl Cli {
 pub fn main() -> ExitCode {
     crate::system::interrupt::install();
     if let Some(path) = Folders::find().kernels() {
-        LEDGER.get_or_init(|| Box::new(KernelFile(path)));
+        TUNING_CACHE.get_or_init(|| Box::new(TuningFile(path)));
     }
     let error = match Cli::read().and_then(Cli::execute) {
         Ok(status) => return status,
@@ -123,11 +125,13 @@ pub fn main() -> ExitCode {
         Err(error) => error,
     };
     let status = match &error {
-        Error::Write { source, .. } if source.kind() == ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+        Error::Write { source, .. } if source.kind() == ErrorKind::BrokenPipe => {
+            return ExitCode::SUCCESS;
+        }
         Error::Invalid(_) => 2,
         Error::Interrupted => crate::system::interrupt::STATUS,
         _ => 3,
     };
-    console::note(format_args!("emberlife: {error}"));
+    console::note(format_args!("emberlife: {}", error.with_advice()));
     ExitCode::from(status)
 }

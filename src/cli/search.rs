@@ -3,17 +3,17 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use super::console::{self, Progress};
+use super::console::{self, ProgressLine};
 use super::inputs::{Inputs, Replacement};
 use super::world::{Drawing, MachineArgs, WorldArgs, parse_density, parse_folder};
 use crate::analysis::search::{Outcome, Soups, search};
 use crate::analysis::settling::DEFAULT_MAX;
+use crate::count::parse_count;
 use crate::engine::{Ages, EngineChoice};
+use crate::error::{Error, Result};
 use crate::files::open::{EdgeKind, Recipe, Source, parse_size};
 use crate::formats::{AtomicFile, FilesRead};
 use crate::life::Soup;
-use crate::messages::count::parse_count;
-use crate::messages::error::{Error, Result};
 use crate::system::interrupt;
 
 const EXAMPLES: &str = "\
@@ -84,22 +84,33 @@ impl Args {
 
     /// Every series, so that a bad one is refused before any is run.
     fn series(&self) -> Result<Vec<Soups>> {
-        let rules = if self.rule.is_empty() { vec![None] } else { self.rule.iter().map(Some).collect() };
-        let (mut series, mut first_soup) = (Vec::new(), None);
+        let rules =
+            if self.rule.is_empty() { vec![None] } else { self.rule.iter().map(Some).collect() };
+        let mut series = Vec::new();
+        let mut first_soup = None;
         for world in rules.into_iter().map(|rule| self.world(rule)) {
             let Source::Pattern(mut loaded, _) = world.source()? else {
-                return Err(Error::invalid("a save has its own world, so it cannot be laid over soups"));
+                return Err(Error::invalid(
+                    "a save has its own world, so it cannot be laid over soups",
+                ));
             };
-            first_soup = first_soup
-                .map_or_else(|| world.recipe().map(|recipe| recipe.soup), |soup: Soup| Ok(Some(soup)))?;
-            let recipe =
-                Recipe { rule: world.rule_choice()?, size: world.size, edges: world.edges, soup: first_soup };
+            first_soup = first_soup.map_or_else(
+                || world.recipe().map(|recipe| recipe.soup),
+                |soup: Soup| Ok(Some(soup)),
+            )?;
+            let recipe = Recipe {
+                rule: world.rule_choice()?,
+                size: world.size,
+                edges: world.edges,
+                soup: first_soup,
+            };
             let start = recipe.start(loaded.pattern, loaded.is_matrix, &mut loaded.warnings)?;
             console::warn_all(loaded.warnings);
             if self.machine.engine == EngineChoice::Hash && !start.spec.grid.is_plane() {
                 return Err(Error::invalid("--engine hash runs only on the unbounded plane"));
             }
-            let soups = Soups::like(start.spec, start.generation, &start.changes, self.soups, self.max);
+            let soups =
+                Soups::like(start.spec, start.generation, &start.changes, self.soups, self.max);
             series.extend(self.random.iter().map(|&density| Soups { density, ..soups.clone() }));
         }
         Ok(series)
@@ -119,14 +130,19 @@ impl Args {
 }
 
 pub fn execute(args: &Args) -> Result<()> {
-    let (series, world) = (args.series()?, args.world(None));
+    let series = args.series()?;
+    let world = args.world(None);
     world.warn_of_idle_options(Drawing::Nothing);
     let is_wanted = args.machine.engine == EngineChoice::Gpu || args.machine.adapter.is_some();
-    let config = if is_wanted { world.config(world.gpu()?, Ages::Off) } else { world.lazy_config(Ages::Off) };
+    let config = if is_wanted {
+        world.config(world.gpu()?, Ages::Off)
+    } else {
+        world.lazy_config(Ages::Off)
+    };
     interrupt::defer(|| {});
-    let (mut stats, name) =
-        (args.stats_file(&world)?, args.stats.clone().unwrap_or_default().display().to_string());
-    let mut progress = Progress::of(args.soups.saturating_mul(series.len() as u64), "soups");
+    let mut stats = args.stats_file(&world)?;
+    let name = args.stats.clone().unwrap_or_default().display().to_string();
+    let mut progress = ProgressLine::of(args.soups.saturating_mul(series.len() as u64), "soups");
     let mut ended = Ok(());
     for (done, soups) in (0..).zip(&series) {
         let rule = soups.overlay.spec.to_string();

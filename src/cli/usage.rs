@@ -1,15 +1,16 @@
-//! A command that is misspelt, or comes after its options, is taken for a pattern, and clap then blames
-//! some other word. This finds the real cause.
+//! A command that is misspelt, or comes after its options, is taken for a pattern, and clap then
+//! blames some other word. This finds the real cause.
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 
 use super::console::command_line;
-use crate::messages::error::Error;
+use crate::error::Error;
 
 /// A better message than `refusal`, if there is one. `words` leaves out the program's name.
 pub fn explain(refusal: &clap::Error, program: &clap::Command, words: &[String]) -> Option<Error> {
     let first = words.first().filter(|_| refusal.use_stderr())?;
-    let parses = |words: &[String]| program.clone().no_binary_name(true).try_get_matches_from(words).is_ok();
+    let parses =
+        |words: &[String]| program.clone().no_binary_name(true).try_get_matches_from(words).is_ok();
     for command in program.get_subcommands().map(clap::Command::get_name) {
         let mut mended = words.to_vec();
         let cause = if let Some(place) = words.iter().position(|word| word == command) {
@@ -26,9 +27,9 @@ pub fn explain(refusal: &clap::Error, program: &clap::Command, words: &[String])
         }
     }
     match (refusal.kind(), refusal.get(ContextKind::InvalidSubcommand)) {
-        (ErrorKind::ArgumentConflict, Some(ContextValue::String(extra))) => Some(Error::invalid(format!(
-            "expected a command or one pattern, but \"{extra}\" is a word too many"
-        ))),
+        (ErrorKind::ArgumentConflict, Some(ContextValue::String(extra))) => Some(Error::invalid(
+            format!("expected a command or one pattern, but \"{extra}\" is a word too many"),
+        )),
         _ => None,
     }
 }

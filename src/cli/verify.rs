@@ -2,27 +2,28 @@
 
 use std::process::ExitCode;
 
-use super::console::{self, Progress};
+use super::console::{self, ProgressLine};
 use super::world::{self, Drawing, History, WorldArgs};
-use crate::device::{Blocking, Gpu};
-use crate::engine::verify::{Kernels, Verdict, check};
+use crate::device::Gpu;
+use crate::engine::verify::{Comparison, KernelChoice, check};
 use crate::engine::{Ages, EngineChoice, EngineConfig};
-use crate::files::suite;
+use crate::error::{Error, Result};
+use crate::executor::Blocking;
 use crate::life::DEFAULT_BUDGET;
-use crate::messages::error::{Error, Result};
+use crate::verify_suite;
 
 const DEFAULT_GENERATIONS: u64 = 400;
 
 /// Says how the check of the world that `arguments` make went, and returns whether it agreed.
 fn tell(
-    verdict: Verdict,
+    comparison: Comparison,
     name: &str,
     arguments: &str,
     say: &mut impl FnMut(String) -> Result<()>,
 ) -> Result<bool> {
-    match verdict {
-        Verdict::Agrees(subjects) => say(format!("ok  {name} ({subjects})")).map(|()| true),
-        Verdict::Differs { generation, report } => {
+    match comparison {
+        Comparison::Agrees(subjects) => say(format!("ok  {name} ({subjects})")).map(|()| true),
+        Comparison::Differs { generation, report } => {
             say(format!("{report}\nReproduce with: emberlife --verify {arguments} -g {generation}"))
                 .map(|()| false)
         }
@@ -39,30 +40,40 @@ fn verify(
     say(format!("Verifying {} against the reference engine.", gpu.name()))?;
     let config = world.config(Some(gpu.clone()), Ages::On);
     let worlds = if world.is_given() {
-        let (recipe, generations) = (world.recipe()?, generations.unwrap_or(DEFAULT_GENERATIONS));
+        let recipe = world.recipe()?;
+        let generations = generations.unwrap_or(DEFAULT_GENERATIONS);
         let opened = world::open(world.source()?, &recipe, &config, History::Off)?;
         console::warn_all(opened.later_edits_warning("--verify"));
         let pattern = opened.timeline.universe().pattern()?;
         drop(opened);
-        let mut progress = Progress::new(generations);
-        let verdict =
-            check((&config, gpu), &pattern, (generations, Kernels::All), move |done| progress.reach(done))
-                .block()?;
-        if !tell(verdict, &format!("{generations} generations"), &world.spelt(&recipe), &mut say)? {
+        let mut progress = ProgressLine::new(generations);
+        let comparison =
+            check(&config, gpu, &pattern, generations, KernelChoice::All, move |done| {
+                progress.reach(done)
+            })
+            .block()?;
+        if !tell(
+            comparison,
+            &format!("{generations} generations"),
+            &world.spelt(&recipe),
+            &mut say,
+        )? {
             return Ok(ExitCode::FAILURE);
         }
         "this world".into()
     } else {
         let config = EngineConfig { budget: DEFAULT_BUDGET, ..config };
-        let adapter = world.machine.adapter.iter().flat_map(|name| ["--adapter".into(), name.clone()]);
-        let mut cases = suite::cases();
+        let adapter =
+            world.machine.adapter.iter().flat_map(|name| ["--adapter".into(), name.clone()]);
+        let mut cases = verify_suite::cases();
         for case in &mut cases {
             let name = format!("{} -g {}", case.arguments, case.generations);
             case.generations = generations.unwrap_or(case.generations);
-            let mut progress = Progress::new(case.generations);
-            let verdict = case.check((&config, gpu), move |done| progress.reach(done)).block()?;
-            let words = Vec::from_iter(case.arguments.split(' ').map(String::from).chain(adapter.clone()));
-            if !tell(verdict, &name, &console::command_line(&words), &mut say)? {
+            let mut progress = ProgressLine::new(case.generations);
+            let comparison = case.check(&config, gpu, move |done| progress.reach(done)).block()?;
+            let words =
+                Vec::from_iter(case.arguments.split(' ').map(String::from).chain(adapter.clone()));
+            if !tell(comparison, &name, &console::command_line(&words), &mut say)? {
                 return Ok(ExitCode::FAILURE);
             }
         }
@@ -73,7 +84,9 @@ fn verify(
 
 pub fn execute(world: &WorldArgs, generations: Option<u64>) -> Result<ExitCode> {
     if world.machine.engine == EngineChoice::Cpu {
-        return Err(Error::invalid("--verify compares the GPU with the CPU, so it cannot take --engine cpu"));
+        return Err(Error::invalid(
+            "--verify compares the GPU with the CPU, so it cannot take --engine cpu",
+        ));
     }
     if world.machine.engine == EngineChoice::Hash && !world.is_given() {
         return Err(Error::invalid(
@@ -105,15 +118,20 @@ mod tests {
     #[test]
     fn each_line_of_the_suite_makes_the_world_that_its_arguments_do() {
         let config = EngineConfig::new(None, Ages::Off);
-        for case in suite::cases() {
+        for case in verify_suite::cases() {
             let world = Line::parse_from(case.arguments.split(' ')).world;
-            let typed = world::open(world.source().unwrap(), &world.recipe().unwrap(), &config, History::Off);
+            let typed = world::open(
+                world.source().unwrap(),
+                &world.recipe().unwrap(),
+                &config,
+                History::Off,
+            );
             let typed = typed.unwrap().timeline.universe().pattern().unwrap();
             assert!(typed == case.pattern(&config).block().unwrap(), "{}", case.arguments);
         }
     }
 
-    fn verdict(gpu: &Gpu, command: &str) -> (ExitCode, String) {
+    fn comparison(gpu: &Gpu, command: &str) -> (ExitCode, String) {
         let words = shlex::split(command.strip_prefix("emberlife --verify").unwrap()).unwrap();
         let line = Line::try_parse_from(words).unwrap();
         let mut printed = String::new();
@@ -135,10 +153,10 @@ mod tests {
         for (right, wrong) in faults {
             let mut gpu = Gpu::headless(None).unwrap();
             gpu.sabotage = Some((right, wrong));
-            let (status, report) = verdict(&gpu, "emberlife --verify");
+            let (status, report) = comparison(&gpu, "emberlife --verify");
             assert!(status == ExitCode::FAILURE && report.contains("cell ("), "{report}");
             let (_, command) = report.split_once("Reproduce with: ").unwrap();
-            assert_eq!(verdict(&gpu, command), (ExitCode::FAILURE, report.clone()));
+            assert_eq!(comparison(&gpu, command), (ExitCode::FAILURE, report.clone()));
         }
     }
 }

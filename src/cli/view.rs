@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 
 use super::console;
 use super::world::{Drawing, WorldArgs};
-use crate::messages::error::{Error, Result};
+use crate::error::{Error, Result};
 use crate::system::Launch;
 
 #[derive(clap::Args)]
@@ -37,7 +37,10 @@ fn missing(feature: &str) -> Error {
 #[cfg(feature = "window")]
 fn show_window(launch: &mut Option<Launch>, args: &WorldArgs) -> Result<()> {
     let compute = args.machine.engine != crate::engine::EngineChoice::Cpu;
-    crate::window::run(launch, crate::window::Hardware { adapter: args.machine.adapter.clone(), compute })
+    crate::window::run(
+        launch,
+        crate::window::Hardware { adapter: args.machine.adapter.clone(), compute },
+    )
 }
 
 #[cfg(not(feature = "window"))]

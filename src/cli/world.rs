@@ -1,19 +1,19 @@
 //! The pattern and the world options that most commands share.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
 
 use clap::builder::PossibleValue;
 
 use super::console;
-use crate::device::{Blocking, Gpu};
+use crate::device::Gpu;
 use crate::engine::{Ages, EngineChoice, EngineConfig};
+use crate::error::{Error, Result};
+use crate::executor::Blocking;
 use crate::files::folders::Folders;
 use crate::files::open::{EdgeKind, Opened, Recipe, Source, parse_size};
 use crate::formats::{self, FilesRead, ReadOptions, Rulebook};
 use crate::history::Timeline;
 use crate::life::{DEFAULT_BUDGET, Pattern, Rule, RuleChoice, RuleSpec, Soup};
-use crate::messages::error::{Error, Result};
 use crate::render::Palette;
 
 /// Opening an adapter takes about as long as reading a pattern file of this many bytes.
@@ -26,9 +26,8 @@ impl clap::ValueEnum for EngineChoice {
 
     fn to_possible_value(&self) -> Option<PossibleValue> {
         Some(match self {
-            Self::Auto => {
-                PossibleValue::new("auto").help("The GPU or HashLife, whichever is faster at the time")
-            }
+            Self::Auto => PossibleValue::new("auto")
+                .help("The GPU or HashLife, whichever is faster at the time"),
             Self::Gpu => PossibleValue::new("gpu").help("A GPU adapter, or fail"),
             Self::Hash => PossibleValue::new("hash").help("HashLife, on the unbounded plane"),
             Self::Cpu => PossibleValue::new("cpu").help("The plain reference engine"),
@@ -67,7 +66,8 @@ impl History {
     }
 }
 
-/// What a command shows in colour, which decides whether `--palette` and `--adapter` have work to do.
+/// What a command shows in colour, which decides whether `--palette` and `--adapter` have work to
+/// do.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Drawing {
     Nothing,
@@ -137,9 +137,9 @@ fn parse_bytes(text: &str) -> Result<u64> {
     // The parser wants a digit first, which `.5G` and `+4G` lack.
     let text = format!("0{}", text.trim().trim_start_matches('+'));
     let bytes = parse_size::Config::new().with_binary().parse_size(text).ok();
-    bytes
-        .filter(|&bytes| bytes > 0)
-        .ok_or_else(|| Error::invalid("a memory size is a positive number with K, M, G or T, such as 4G"))
+    bytes.filter(|&bytes| bytes > 0).ok_or_else(|| {
+        Error::invalid("a memory size is a positive number with K, M, G or T, such as 4G")
+    })
 }
 
 impl WorldArgs {
@@ -210,9 +210,13 @@ impl WorldArgs {
             let mut rules = self.rulebook();
             if let Some(path) = self.pattern_file() {
                 rules = rules.beside(&path);
-                // A large file is not read twice for a rule such as Life. What is wrong with it is said later.
-                let may_be_file =
-                    RuleSpec::split(text).0.parse().ok().is_none_or(|rule: Rule| rule.file().is_some());
+                // A large file is not read twice for a rule such as Life. What is wrong with it is
+                // said later.
+                let may_be_file = RuleSpec::split(text)
+                    .0
+                    .parse()
+                    .ok()
+                    .is_none_or(|rule: Rule| rule.file().is_some());
                 if may_be_file && path.is_file() {
                     rules.carried = formats::rules_in(&path).unwrap_or_default();
                 }
@@ -238,7 +242,8 @@ impl WorldArgs {
     pub fn source(&self) -> Result<Source> {
         let rules = self.rulebook();
         let rule = self.rule_choice()?;
-        let options = ReadOptions { budget: self.machine.memory, rule, rules: Some(&rules), watch: None };
+        let options =
+            ReadOptions { budget: self.machine.memory, rule, rules: Some(&rules), progress: None };
         match &self.pattern {
             Some(name) => Source::named(name, &Folders::find().library(), &options),
             None => Ok(Pattern::default().into()),
@@ -271,12 +276,12 @@ impl WorldArgs {
 
     /// Under `auto`, an adapter is opened when one is first wanted.
     pub fn lazy_config(&self, ages: Ages) -> EngineConfig {
-        let mut config = self.config(None, ages);
-        if self.machine.engine == EngineChoice::Auto {
-            let (args, opened) = (self.clone(), OnceLock::new());
-            config.opener = Some(Arc::new(move || opened.get_or_init(|| args.gpu().ok().flatten()).clone()));
+        let config = self.config(None, ages);
+        if self.machine.engine != EngineChoice::Auto {
+            return config;
         }
-        config
+        let args = self.clone();
+        config.with_lazy_gpu(move || args.gpu().ok().flatten())
     }
 
     /// The world's present pattern, for a `command` that only asks about it.
@@ -287,11 +292,14 @@ impl WorldArgs {
             )));
         }
         self.warn_of_idle_options(Drawing::Nothing);
-        let opened = self.open_headless(&self.recipe()?, Ages::Off, History::Off, Drawing::Nothing)?;
+        let opened =
+            self.open_headless(&self.recipe()?, Ages::Off, History::Off, Drawing::Nothing)?;
         console::warn_all(opened.later_edits_warning(command));
         let universe = opened.timeline.universe();
         let pattern = universe.pattern()?;
-        if pattern.spec.rule.unmarked().is_some() && pattern.cells.highest_state() > 1 && !pattern.has_walls()
+        if pattern.spec.rule.unmarked().is_some()
+            && pattern.cells.highest_state() > 1
+            && !pattern.has_walls()
         {
             console::warn(format_args!(
                 "{command} takes the live cells and leaves out the History or Super marks"
@@ -300,8 +308,8 @@ impl WorldArgs {
         Ok((universe.config().clone(), pattern))
     }
 
-    /// Opens the world at its present moment. An adapter is opened only when it is wanted, or while the
-    /// pattern is read if it is sure to be.
+    /// Opens the world at its present moment. An adapter is opened only when it is wanted, or while
+    /// the pattern is read if it is sure to be.
     pub fn open_headless(
         &self,
         recipe: &Recipe,
@@ -315,7 +323,9 @@ impl WorldArgs {
             .and_then(|path| path.metadata().ok())
             .is_some_and(|file| file.len() > LARGE_FILE);
         let is_wanted = match self.machine.engine {
-            EngineChoice::Auto => self.machine.adapter.is_some() || is_large || drawing == Drawing::OnAdapter,
+            EngineChoice::Auto => {
+                self.machine.adapter.is_some() || is_large || drawing == Drawing::OnAdapter
+            }
             EngineChoice::Hash => drawing == Drawing::OnAdapter,
             EngineChoice::Gpu | EngineChoice::Cpu => true,
         };
@@ -339,10 +349,15 @@ impl WorldArgs {
             ("--random", recipe.soup.map(|soup| soup.density().to_string())),
             ("--seed", recipe.soup.map(|soup| soup.seed().to_string())),
             ("--adapter", self.machine.adapter.clone()),
-            ("--memory", (self.machine.memory != DEFAULT_BUDGET).then(|| self.machine.memory.to_string())),
+            (
+                "--memory",
+                (self.machine.memory != DEFAULT_BUDGET).then(|| self.machine.memory.to_string()),
+            ),
         ];
-        let mut words = Vec::from_iter(self.pattern.as_ref().map(|name| name.display().to_string()));
-        let folders = self.rules.iter().map(|folder| ("--rules", Some(folder.display().to_string())));
+        let mut words =
+            Vec::from_iter(self.pattern.as_ref().map(|name| name.display().to_string()));
+        let folders =
+            self.rules.iter().map(|folder| ("--rules", Some(folder.display().to_string())));
         for (option, value) in options.into_iter().chain(folders) {
             if let Some(value) = value {
                 words.extend([option.into(), value]);
@@ -353,7 +368,12 @@ impl WorldArgs {
 }
 
 /// Opens a world, brings it to its present moment and prints its warnings.
-pub fn open(source: Source, recipe: &Recipe, config: &EngineConfig, history: History) -> Result<Opened> {
+pub fn open(
+    source: Source,
+    recipe: &Recipe,
+    config: &EngineConfig,
+    history: History,
+) -> Result<Opened> {
     let mut opened = source.open(recipe, config, history.budget()).block()?;
     console::warn_all(opened.warnings.drain(..));
     opened.timeline.finish(|_| Ok(())).block()?;

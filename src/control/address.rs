@@ -4,12 +4,12 @@
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
+use crate::error::{Error, Result};
 use crate::files::open::Source;
 use crate::formats::{self, Format, ReadOptions};
 use crate::library::Library;
 use crate::life::Pattern;
-use crate::messages::error::{Error, Result};
-use crate::messages::wording::grouped;
+use crate::wording::grouped;
 
 /// Characters. Every browser with WebGPU takes an address of this length.
 const LONGEST: usize = 250_000;
@@ -31,18 +31,23 @@ pub struct Address {
 }
 
 fn too_long(cause: String) -> Error {
-    Error::invalid(format!("{cause}, and a link can have {}; send a file instead", grouped(LONGEST as u64)))
+    Error::invalid(format!(
+        "{cause}, and a link can have {}; send a file instead",
+        grouped(LONGEST as u64)
+    ))
 }
 
 fn read(key: &str, value: &str) -> Result<Source> {
-    let (bytes, options) = (Vec::from_iter(percent_decode_str(value)), ReadOptions::default());
+    let bytes = Vec::from_iter(percent_decode_str(value));
+    let options = ReadOptions::default();
     let name = String::from_utf8_lossy(&bytes);
     if key == "rle" || formats::apgcode(&name).is_some() {
         return Ok(Source::Pattern(formats::read(&bytes[..], "the link", &options)?.into(), None));
     }
     let library = Library::new(None);
     let entry = library.find(&name).ok_or_else(|| {
-        let advice = library.suggest(&name).map_or(String::new(), |id| format!("; did you mean {id}?"));
+        let advice =
+            library.suggest(&name).map_or(String::new(), |id| format!("; did you mean {id}?"));
         Error::invalid(format!("the library has no pattern called \"{name:.60}\"{advice}"))
     })?;
     Source::entry(entry, &options)
@@ -53,7 +58,8 @@ impl Address {
     pub fn in_link(text: &str) -> Option<Self> {
         let link = text.trim();
         let is_web_address = ["http://", "https://"].iter().any(|scheme| link.starts_with(scheme));
-        let (_, fragment) = link.split_once('#').filter(|_| is_web_address && !link.contains('\n'))?;
+        let (_, fragment) =
+            link.split_once('#').filter(|_| is_web_address && !link.contains('\n'))?;
         Some(Self::parse(fragment)).filter(|address| address.source.is_some())
     }
 
@@ -68,16 +74,18 @@ impl Address {
                 (_, Some((key @ ("pattern" | "rle"), value))) => {
                     address.source = Some(match address.source {
                         Some(_) => Err(Error::invalid("the link has more than one pattern")),
-                        None if part.len() > LONGEST => {
-                            Err(too_long(format!("this link has {} characters", grouped(part.len() as u64))))
-                        }
+                        None if part.len() > LONGEST => Err(too_long(format!(
+                            "this link has {} characters",
+                            grouped(part.len() as u64)
+                        ))),
                         None => read(key, value),
                     });
                 }
                 _ => {
                     let known = "pattern=NAME, rle=TEXT, run, pause, embed and verify";
-                    address.warning =
-                        Some(format!("\"{part:.60}\" means nothing in a link, which can have {known}"));
+                    address.warning = Some(format!(
+                        "\"{part:.60}\" means nothing in a link, which can have {known}"
+                    ));
                 }
             }
         }
@@ -110,13 +118,17 @@ mod tests {
 
     #[test]
     fn a_copied_link_opens_the_same_pattern() {
-        let text =
-            "#CXRLE Pos=-3,4 Gen=77\n#N A & B = 100% <b>é</b>\nx = 3, y = 2, rule = B36/S23:T30+1,20\n3o$bo!";
+        let text = "#CXRLE Pos=-3,4 Gen=77\n#N A & B = 100% <b>é</b>\nx = 3, y = 2, rule = B36/S23:T30+1,20\n3o$bo!";
         let pattern: Pattern = text.parse().unwrap();
         let link = format!("{}&run", fragment(&pattern).unwrap());
         let again = opened(&link).unwrap();
-        assert!(again == pattern && again.notes == pattern.notes && again.generation == 77, "{link}");
-        assert!(link.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"%$-/_=&".contains(&byte)));
+        assert!(
+            again == pattern && again.notes == pattern.notes && again.generation == 77,
+            "{link}"
+        );
+        assert!(
+            link.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"%$-/_=&".contains(&byte))
+        );
     }
 
     #[test]
@@ -130,8 +142,11 @@ mod tests {
         ] {
             assert_eq!(opened(link).unwrap().population(), 5, "{link}");
         }
-        let Address { source, run, embed, verify, warning, .. } = Address::parse("run&embed&speed=3");
-        assert!(source.is_none() && run && embed && !verify && warning.unwrap().contains("speed=3"));
+        let Address { source, run, embed, verify, warning, .. } =
+            Address::parse("run&embed&speed=3");
+        assert!(
+            source.is_none() && run && embed && !verify && warning.unwrap().contains("speed=3")
+        );
     }
 
     #[test]
@@ -144,7 +159,8 @@ mod tests {
         ] {
             assert!(opened(link).unwrap_err().to_string().contains(cause), "{cause}");
         }
-        let large: Pattern = format!("x = 0, y = 0\n{}!", "ob".repeat(LONGEST / 2)).parse().unwrap();
+        let large: Pattern =
+            format!("x = 0, y = 0\n{}!", "ob".repeat(LONGEST / 2)).parse().unwrap();
         assert!(fragment(&large).unwrap_err().to_string().contains("250,000"));
     }
 }

@@ -8,7 +8,8 @@ use crate::life::{Marks, Neighbourhood, Ranged, Rule, Table, Transition};
 pub struct Clause {
     pub title: &'static str,
     pub text: String,
-    /// A neighbourhood that it applies to, as a [`Table`] index, and whether the middle cell then lives.
+    /// A neighbourhood that it applies to, as a [`Table`] index, and whether the middle cell then
+    /// lives.
     pub example: Option<(usize, bool)>,
 }
 
@@ -22,7 +23,8 @@ fn list(counts: &[u32]) -> String {
 
 /// A neighbourhood with `count` live neighbours, spread round the middle.
 fn example(near: Neighbourhood, count: u32, live: bool) -> usize {
-    let order = [256, 8, 2, 64, 32, 1, 128, 4].into_iter().filter(|weight| near.mask() & weight != 0);
+    let order =
+        [256, 8, 2, 64, 32, 1, 128, 4].into_iter().filter(|weight| near.mask() & weight != 0);
     order.take(count as usize).sum::<usize>() + if live { Table::SELF } else { 0 }
 }
 
@@ -33,8 +35,8 @@ fn plain(title: &'static str, text: &str) -> Clause {
 fn of_table(table: &Table) -> Vec<Clause> {
     let mut clauses = Vec::new();
     if let Some((near, [birth, survival])) = table.by_counts() {
-        let (least, most) =
-            (survival.first().copied().unwrap_or(0), survival.last().copied().unwrap_or(near.size()));
+        let least = survival.first().copied().unwrap_or(0);
+        let most = survival.last().copied().unwrap_or(near.size());
         let gaps: Vec<_> = (least..=most).filter(|count| !survival.contains(count)).collect();
         let parts = [
             (
@@ -107,7 +109,8 @@ fn of_range(ranged: &Ranged) -> Vec<Clause> {
         };
         Vec::from_iter(intervals.iter().map(words)).join(", ")
     };
-    let own = if ranged.counts_itself || ranged.area.weighs_middle() { ", itself included" } else { "" };
+    let own =
+        if ranged.counts_itself || ranged.area.weighs_middle() { ", itself included" } else { "" };
     let area = format!(
         "A cell counts the live cells in its {} of range {}{own}.",
         ranged.area.name, ranged.area.range
@@ -141,7 +144,8 @@ pub fn clauses(rule: &Rule) -> Vec<Clause> {
             of_table(&marked.table).into_iter().chain([of_marks(marked.marks)]).collect()
         }
         Transition::File(file) => {
-            let (states, neighbours) = (rule.states(), file.diagram.order.len() - 1);
+            let states = rule.states();
+            let neighbours = file.diagram.order.len() - 1;
             let text = format!(
                 "A rule file gives each cell one of {states} states, from its own and its {neighbours} neighbours'."
             );

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::dialog::{Dialog, PathUse};
+use super::dialog::PathUse;
 use super::export::Export;
 use super::speed::Speed;
 use crate::files::open::{Recipe, Upload};
@@ -60,7 +60,7 @@ pub enum Command {
     /// Runs or pauses, or places a floating paste.
     Play,
     /// Pauses if running, else one generation. With the cell cursor it toggles the cell.
-    Nudge,
+    StepOnce,
     /// One step at the current speed.
     Step,
     Back,
@@ -198,7 +198,7 @@ pub enum Command {
     /// Backs out of one thing: a dialog, a paste, a long jump, a selection.
     Cancel,
     Quit,
-    /// Gives up the film being exported, and quits.
+    /// Gives up the animation being exported, and quits.
     QuitExporting,
 }
 
@@ -242,7 +242,17 @@ impl Command {
         use Command::*;
         matches!(
             self,
-            Nudge | Step | Back | Faster | Slower | Zoom(_) | Arrow { .. } | Move(..) | Advance | Undo | Redo
+            StepOnce
+                | Step
+                | Back
+                | Faster
+                | Slower
+                | Zoom(_)
+                | Arrow { .. }
+                | Move(..)
+                | Advance
+                | Undo
+                | Redo
         )
     }
 
@@ -251,7 +261,7 @@ impl Command {
         use Command::*;
         matches!(
             self,
-            Play | Nudge
+            Play | StepOnce
                 | Step
                 | Back
                 | Reset
@@ -341,5 +351,61 @@ impl Command {
             command if command.leaves_world() => "Opening",
             _ => "Working",
         }
+    }
+}
+
+/// Something that the screen must put before the user.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Dialog {
+    Help,
+    NewWorld,
+    Rule,
+    GoTo,
+    Locate,
+    Search,
+    Path(PathUse),
+    Question(Box<Question>),
+}
+
+impl Dialog {
+    pub fn title(&self) -> &'static str {
+        match self {
+            Self::Help => "Help",
+            Self::NewWorld => "New world",
+            Self::Rule => "Rule and grid",
+            Self::GoTo => "Go to generation",
+            Self::Locate => "Go to a cell",
+            Self::Search => "Search soups",
+            Self::Path(what) => what.title(),
+            Self::Question(question) => question.title,
+        }
+    }
+}
+
+/// Besides its answers, a question can always be cancelled.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Question {
+    pub title: &'static str,
+    pub text: String,
+    /// The first is the default, and their initials differ.
+    pub answers: Vec<(&'static str, Command)>,
+}
+
+impl PathUse {
+    /// `confirmed` says that the user has already agreed to replace a file that is there.
+    pub fn command(self, path: PathBuf, confirmed: bool) -> Command {
+        if self == Self::Open {
+            Command::Open(path)
+        } else {
+            Command::Write { path, what: self, replace: confirmed }
+        }
+    }
+
+    /// The command for a path typed by hand, perhaps with quotes or a leading `~`.
+    pub fn typed(self, text: &str) -> Command {
+        let text = text.trim().trim_matches(['"', '\'']);
+        let in_home =
+            text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+        self.command(in_home.unwrap_or_else(|| text.into()), false)
     }
 }

@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::command::Command;
+use crate::error::{Error, Result};
 use crate::formats::Format;
 use crate::life::{Point, Rect};
-use crate::messages::error::{Error, Result};
 
 fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
@@ -22,7 +21,7 @@ pub enum PathUse {
     Open,
     Save,
     Picture,
-    Film,
+    Animation,
     Finds,
 }
 
@@ -32,7 +31,7 @@ impl PathUse {
             Self::Open => "Open",
             Self::Save => "Save as",
             Self::Picture => "Export picture",
-            Self::Film => "Export film",
+            Self::Animation => "Export animation",
             Self::Finds => "Save the finds",
         }
     }
@@ -43,7 +42,7 @@ impl PathUse {
             Self::Open => "rle",
             Self::Save => "ember",
             Self::Picture => "png",
-            Self::Film => "gif",
+            Self::Animation => "gif",
             Self::Finds => "json",
         }
     }
@@ -67,59 +66,15 @@ impl PathUse {
                 ".ember keeps everything. .rle, .mc, .cells and .lif keep this generation's cells, and .txt and .csv write them as a matrix.".into()
             }
             Self::Picture => "A .png file.".into(),
-            Self::Film => "A looping .gif file.".into(),
+            Self::Animation => "A looping .gif file.".into(),
             Self::Finds => "A .json file, as `emberlife search --json` prints it.".into(),
-        }
-    }
-
-    /// `confirmed` says that the user has already agreed to replace a file that is there.
-    pub fn command(self, path: PathBuf, confirmed: bool) -> Command {
-        if self == Self::Open {
-            Command::Open(path)
-        } else {
-            Command::Write { path, what: self, replace: confirmed }
-        }
-    }
-
-    /// The command for a path typed by hand, perhaps with quotes or a leading `~`.
-    pub fn typed(self, text: &str) -> Command {
-        let text = text.trim().trim_matches(['"', '\'']);
-        let in_home = text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-        self.command(in_home.unwrap_or_else(|| text.into()), false)
-    }
-}
-
-/// Something that the screen must put before the user.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Dialog {
-    Help,
-    NewWorld,
-    Rule,
-    GoTo,
-    Locate,
-    Search,
-    Path(PathUse),
-    Question(Box<Question>),
-}
-
-impl Dialog {
-    pub fn title(&self) -> &'static str {
-        match self {
-            Self::Help => "Help",
-            Self::NewWorld => "New world",
-            Self::Rule => "Rule and grid",
-            Self::GoTo => "Go to generation",
-            Self::Locate => "Go to a cell",
-            Self::Search => "Search soups",
-            Self::Path(what) => what.title(),
-            Self::Question(question) => question.title,
         }
     }
 }
 
 /// Reads a generation as typed: `5,206`, or `+100` and `-100` to count from `present`.
 pub fn parse_generation(text: &str, present: u64) -> Result<u64> {
-    use crate::messages::count::parse_count;
+    use crate::count::parse_count;
     let text = text.trim();
     let generation = match text.split_at_checked(1) {
         Some(("+", ahead)) => present.checked_add(parse_count(ahead)?),
@@ -131,19 +86,11 @@ pub fn parse_generation(text: &str, present: u64) -> Result<u64> {
 
 /// Reads a position as typed or copied: `12, -7`, `(12,-7)` or `12 -7`.
 pub fn parse_position(text: &str) -> Result<Point> {
-    let words =
-        text.split(|c: char| c.is_whitespace() || ",;()[]xyXY=".contains(c)).filter(|word| !word.is_empty());
+    let words = text
+        .split(|c: char| c.is_whitespace() || ",;()[]xyXY=".contains(c))
+        .filter(|word| !word.is_empty());
     match words.map(|word| word.replace('−', "-").parse().ok()).collect::<Vec<_>>()[..] {
         [Some(x), Some(y)] if Rect::PLANE.contains(Point::new(x, y)) => Ok(Point::new(x, y)),
         _ => Err(Error::invalid("a position is two whole numbers within ±2^60, such as 120, -45")),
     }
-}
-
-/// Besides its answers, a question can always be cancelled.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Question {
-    pub title: &'static str,
-    pub text: String,
-    /// The first is the default, and their initials differ.
-    pub answers: Vec<(&'static str, Command)>,
 }

@@ -11,12 +11,12 @@ use super::export::Export;
 use super::report::{Finding, Subject};
 use super::tour::{Stop, Tour, Touring};
 use crate::engine::EngineConfig;
+use crate::error::Result;
 use crate::files::open::{Opened, Recipe, Source, Upload};
 use crate::formats::Loaded;
 use crate::history::{Record, Timeline};
 use crate::library::Library;
 use crate::life::{Notes, Pattern};
-use crate::messages::error::Result;
 use crate::render::{Framing, Palette};
 
 /// Something that only the screen can do.
@@ -81,7 +81,7 @@ pub enum Request {
 }
 
 pub enum Reply {
-    Opened(Sequel, Result<(Box<Opened>, Option<OnDisk>)>),
+    Opened(AfterOpen, Result<(Box<Opened>, Option<OnDisk>)>),
     Entry(Result<Box<Loaded>>),
     Written(Box<Timeline>, Box<Writing>, Result<Written>),
     /// With the reason why it is not the user's own, if that is broken.
@@ -101,7 +101,7 @@ pub struct Opening {
     pub origin: Origin,
     pub recipe: Recipe,
     pub config: EngineConfig,
-    pub sequel: Sequel,
+    pub after_open: AfterOpen,
 }
 
 pub enum Origin {
@@ -116,7 +116,7 @@ pub enum Origin {
 }
 
 /// What to make of a world once it has opened.
-pub enum Sequel {
+pub enum AfterOpen {
     Show,
     /// Notes the library entry that it is.
     Entry(String),
@@ -152,8 +152,8 @@ pub enum Content {
     Picture(Framing, Palette),
     /// A search's finds, as JSON.
     Finds(String),
-    /// Starts a job, which films a copy of the world.
-    Film {
+    /// Starts a job, which animations a copy of the world.
+    Animation {
         record: Box<Record>,
         framing: Framing,
         palette: Palette,
@@ -167,7 +167,7 @@ impl Content {
             Self::Everything(_) | Self::Pattern(_) => PathUse::Save,
             Self::Picture(..) => PathUse::Picture,
             Self::Finds(_) => PathUse::Finds,
-            Self::Film { .. } => PathUse::Film,
+            Self::Animation { .. } => PathUse::Animation,
         }
     }
 }
@@ -188,7 +188,7 @@ pub enum Written {
         warnings: Vec<String>,
     },
     Exported,
-    Filming,
+    AnimationExport,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -196,7 +196,7 @@ pub enum JobKind {
     Identify,
     Census,
     Search,
-    Film,
+    Animation,
 }
 
 impl JobKind {
@@ -205,7 +205,7 @@ impl JobKind {
             Self::Identify => "Identifying",
             Self::Census => "Counting",
             Self::Search => "Searching",
-            Self::Film => "Exporting",
+            Self::Animation => "Exporting",
         }
     }
 }

@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 
 use crate::engine::Universe;
+use crate::error::Result;
 use crate::life::{Method, Neighbourhood, Point, Rect, Rule, RuleSpec, Span, Table, hensel_letter};
-use crate::messages::error::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
@@ -36,8 +36,9 @@ pub struct Verdict {
 
 impl Verdict {
     pub fn reason(&self, rule: Rule) -> String {
-        let shape =
-            self.letter.map_or(String::new(), |letter| format!(" (shape {}{letter})", self.neighbours));
+        let shape = self
+            .letter
+            .map_or(String::new(), |letter| format!(" (shape {}{letter})", self.neighbours));
         let with = format!(
             "with {} live neighbour{}{shape}",
             self.neighbours,
@@ -75,7 +76,10 @@ pub async fn verdicts(universe: &Universe, area: Rect) -> Result<Vec<Verdict>> {
     let frame = area.grown(spec.rule.range());
     for p in frame.points() {
         let Some(source) = spec.grid.source(p) else { continue };
-        let side = (p.x.cmp(&p.x.clamp(area.min.x, area.max.x)), p.y.cmp(&p.y.clamp(area.min.y, area.max.y)));
+        let side = (
+            p.x.cmp(&p.x.clamp(area.min.x, area.max.x)),
+            p.y.cmp(&p.y.clamp(area.min.y, area.max.y)),
+        );
         let side = if source == p { (Ordering::Equal, Ordering::Equal) } else { side };
         let cell = Rect::spanning(source, source);
         match regions.iter_mut().find(|region| region.0 == side) {
@@ -110,19 +114,24 @@ fn fate(state: u8, lives: bool, neighbours: i64, survival: Option<(i64, i64)>) -
 fn judge(spec: RuleSpec, generation: u64, states: &[u8], area: Rect) -> Vec<Verdict> {
     let frame = area.grown(spec.rule.range());
     let nine = |cell: Point| -> [u8; 9] {
-        std::array::from_fn(|i| states[frame.index(cell.offset(i as i64 % 3 - 1, i as i64 / 3 - 1))])
+        std::array::from_fn(|i| {
+            states[frame.index(cell.offset(i as i64 % 3 - 1, i as i64 / 3 - 1))]
+        })
     };
     match spec.rule.method() {
         Method::Circuit(table) => {
-            let (table, near) = (table.stored(generation), spec.rule.neighbourhood());
-            let survival = table
-                .counts(near)
-                .and_then(|[_, counts]| Some((i64::from(*counts.first()?), i64::from(*counts.last()?))));
+            let table = table.stored(generation);
+            let near = spec.rule.neighbourhood();
+            let survival = table.counts(near).and_then(|[_, counts]| {
+                Some((i64::from(*counts.first()?), i64::from(*counts.last()?)))
+            });
             let verdict = |cell: Point| {
-                let index =
-                    nine(cell).into_iter().fold(0, |index, state| index * 2 + usize::from(state == 1));
+                let index = nine(cell)
+                    .into_iter()
+                    .fold(0, |index, state| index * 2 + usize::from(state == 1));
                 let neighbours = (index & near.mask()).count_ones().into();
-                let letter = hensel_letter(index).filter(|_| near == Neighbourhood::Moore && neighbours > 0);
+                let letter =
+                    hensel_letter(index).filter(|_| near == Neighbourhood::Moore && neighbours > 0);
                 Verdict {
                     cell,
                     neighbours,
@@ -133,20 +142,29 @@ fn judge(spec: RuleSpec, generation: u64, states: &[u8], area: Rect) -> Vec<Verd
             area.points().map(verdict).collect()
         }
         Method::Lookup(diagram) => {
-            let turn = |cell: Point| Fate::Turns { from: nine(cell)[4], to: diagram.next(nine(cell)) };
+            let turn =
+                |cell: Point| Fate::Turns { from: nine(cell)[4], to: diagram.next(nine(cell)) };
             area.points()
                 .map(|cell| Verdict { cell, neighbours: 0, letter: None, fate: turn(cell) })
                 .collect()
         }
         Method::Count(ranged) => {
-            let (count, [_, counts]) =
-                (ranged.counter(states, frame, spec.grid.rect()), ranged.stored(generation));
-            let survival =
-                counts.first().zip(counts.last()).map(|(first, last)| (*first.start(), *last.end()));
+            let count = ranged.counter(states, frame, spec.grid.rect());
+            let [_, counts] = ranged.stored(generation);
+            let survival = counts
+                .first()
+                .zip(counts.last())
+                .map(|(first, last)| (*first.start(), *last.end()));
             let verdict = |cell: Point| {
-                let (state, neighbours) = (states[frame.index(cell)], count(cell));
+                let state = states[frame.index(cell)];
+                let neighbours = count(cell);
                 let lives = ranged.lives(generation, state, neighbours);
-                Verdict { cell, neighbours, letter: None, fate: fate(state, lives, neighbours, survival) }
+                Verdict {
+                    cell,
+                    neighbours,
+                    letter: None,
+                    fate: fate(state, lives, neighbours, survival),
+                }
             };
             area.points().map(verdict).collect()
         }
@@ -157,13 +175,17 @@ fn judge(spec: RuleSpec, generation: u64, states: &[u8], area: Rect) -> Vec<Verd
 pub fn neighbours(spec: RuleSpec, cell: Point) -> Vec<Rect> {
     let mask = spec.rule.neighbourhood().mask();
     let spans = match spec.rule.long_range() {
-        Some(ranged) => {
-            Span::all(ranged.area.extent(), |at| ranged.area.weight_for(cell, spec.grid.rect(), at).signum())
-        }
+        Some(ranged) => Span::all(ranged.area.extent(), |at| {
+            ranged.area.weight_for(cell, spec.grid.rect(), at).signum()
+        }),
         None => Span::all(Rect::centred(3, 3), |at| (mask & Table::weight(at.x, at.y) != 0).into()),
     };
     let rect = |span: Span| {
-        Rect::sized(Point::new(span.first.into(), span.row.into()), (span.last - span.first + 1).into(), 1)
+        Rect::sized(
+            Point::new(span.first.into(), span.row.into()),
+            (span.last - span.first + 1).into(),
+            1,
+        )
     };
     spans.into_iter().map(rect).collect()
 }

@@ -1,12 +1,12 @@
 //! What the export dialog asks.
 
+use crate::error::Result;
 use crate::life::Rect;
-use crate::messages::error::Result;
 use crate::render::export::DEFAULT_RATE;
 use crate::render::{Camera, Framing, Lattice};
 
-/// The frames of a film that has no period.
-pub const FILM_FRAMES: u64 = 120;
+/// The frames of an animation that has no period.
+pub const ANIMATION_FRAMES: u64 = 120;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Crop {
@@ -20,7 +20,7 @@ pub struct Export {
     /// Pixels a cell.
     pub cell_size: f64,
     pub grid_lines: bool,
-    /// `None` is one period, or [`FILM_FRAMES`] if there is none.
+    /// `None` is one period, or [`ANIMATION_FRAMES`] if there is none.
     pub frames: Option<u64>,
     /// Generations a frame, and frames a second.
     pub step: u64,
@@ -33,7 +33,14 @@ impl Export {
 
     pub(super) fn proposed(camera: Camera, selection: Option<Rect>, step: u64) -> Self {
         let crop = selection.map_or(Crop::View, Crop::Selection);
-        Self { crop, cell_size: camera.at.zoom, grid_lines: false, frames: None, step, rate: DEFAULT_RATE }
+        Self {
+            crop,
+            cell_size: camera.at.zoom,
+            grid_lines: false,
+            frames: None,
+            step,
+            rate: DEFAULT_RATE,
+        }
     }
 
     pub fn framing(&self, camera: Camera, grid: Rect) -> Result<Framing> {

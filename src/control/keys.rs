@@ -3,8 +3,9 @@
 use std::fmt;
 use std::sync::LazyLock;
 
+use super::command::Dialog;
 use super::command::{Command, Tool};
-use super::dialog::{Dialog, PathUse};
+use super::dialog::PathUse;
 use crate::life::Turn;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,10 +90,12 @@ impl Chord {
             .expect(text)
     }
 
-    /// Layouts differ in which symbols and digits need Shift, so there it does not count. A terminal
-    /// cannot tell Shift from Caps Lock, so there a capital with no meaning of its own is its letter.
+    /// Layouts differ in which symbols and digits need Shift, so there it does not count. A
+    /// terminal cannot tell Shift from Caps Lock, so there a capital with no meaning of its own is
+    /// its letter.
     pub fn command(self, viewer: Viewer) -> Option<Command> {
-        let find = |chord| bindings(viewer).find(|bound| bound.0 == chord).map(|bound| bound.1.clone());
+        let find =
+            |chord| bindings(viewer).find(|bound| bound.0 == chord).map(|bound| bound.1.clone());
         let unshifted = Chord { shift: false, ..self };
         match self.key {
             Key::Char(symbol) if !symbol.is_ascii_alphabetic() => find(unshifted),
@@ -113,7 +116,8 @@ impl Chord {
     }
 
     fn label(self, viewer: Viewer) -> String {
-        let ctrl = if cfg!(target_os = "macos") && viewer == Viewer::Window { "Cmd+" } else { "Ctrl+" };
+        let ctrl =
+            if cfg!(target_os = "macos") && viewer == Viewer::Window { "Cmd+" } else { "Ctrl+" };
         let held = |held, name| if held { name } else { "" };
         format!(
             "{}{}{}{}",
@@ -140,14 +144,17 @@ pub struct Row {
 }
 
 impl Row {
-    /// The keys that work in `viewer`. A terminal sends Ctrl+Shift+Z as it does Ctrl+Z, and there a capital is its letter.
+    /// The keys that work in `viewer`. A terminal sends Ctrl+Shift+Z as it does Ctrl+Z, and there a
+    /// capital is its letter.
     fn keys(&self, viewer: Viewer) -> impl Iterator<Item = (Chord, &Command)> {
         let works = move |chord: Chord| match viewer {
             Viewer::Window => Some(chord),
             Viewer::Browser => chord.in_browser(),
             Viewer::Terminal => {
-                let is_capital = chord.shift && matches!(chord.key, Key::Char(letter) if letter != 'N');
-                let is_lost = chord.ctrl && (chord.shift || matches!(chord.key, Key::Tab | Key::Space));
+                let is_capital =
+                    chord.shift && matches!(chord.key, Key::Char(letter) if letter != 'N');
+                let is_lost =
+                    chord.ctrl && (chord.shift || matches!(chord.key, Key::Tab | Key::Space));
                 (self.works == Works::Everywhere && !is_capital && !is_lost).then_some(chord)
             }
         };
@@ -185,7 +192,9 @@ fn bindings(viewer: Viewer) -> impl Iterator<Item = (Chord, &'static Command)> {
 
 /// The first key for a command, for the window's tooltips and menus.
 pub fn shortcut(command: &Command) -> Option<String> {
-    bindings(Viewer::GRAPHICAL).find(|bound| bound.1 == command).map(|bound| bound.0.label(Viewer::GRAPHICAL))
+    bindings(Viewer::GRAPHICAL)
+        .find(|bound| bound.1 == command)
+        .map(|bound| bound.0.label(Viewer::GRAPHICAL))
 }
 
 pub fn table() -> &'static [Row] {
@@ -209,7 +218,7 @@ fn build() -> Vec<Row> {
     let turn = |symbol, turn| (plain(symbol), Turn(turn));
     let rows = [
         ("Time", "Run, or pause", any(&[plain(Enter)], Play), Everywhere),
-        ("Time", "Pause, or go on one generation", any(&[plain(Space)], Nudge), Everywhere),
+        ("Time", "Pause, or go on one generation", any(&[plain(Space)], StepOnce), Everywhere),
         ("Time", "Go on one frame at this speed", any(&[plain(Tab), plain('\\')], Step), Everywhere),
         ("Time", "Go back one generation", any(&[plain('B'), plain(Backspace)], Back), Everywhere),
         ("Time", "Run faster", any(&[plain('+'), plain('=')], Faster), Everywhere),
@@ -232,7 +241,7 @@ fn build() -> Vec<Row> {
         ("View", "Explain what each cell will do", any(&[plain('W')], Explain), InWindow),
         ("View", "Make the interface smaller, larger", vec![(ctrl('-'), Scale(-1)), (ctrl('='), Scale(1))], InWindow),
         ("View", "Fill the screen", any(&[plain(Function(11))], FullScreen), InWindow),
-        ("Edit", "Take the pencil, selector, hand", vec![tool(2, Tool::Draw), tool(4, Tool::Select), tool(5, Tool::Pan)], InWindow),
+        ("Edit", "Choose the draw, select or pan tool", vec![tool(2, Tool::Draw), tool(4, Tool::Select), tool(5, Tool::Pan)], InWindow),
         ("Edit", "Choose the state to draw", states, Everywhere),
         ("Edit", "Draw the state before, after", vec![(plain('{'), NextState(-1)), (plain('}'), NextState(1))], Everywhere),
         ("Edit", "Use a cursor; Space then draws", any(&[plain('E')], KeyboardEditing), Everywhere),
@@ -258,7 +267,7 @@ fn build() -> Vec<Row> {
         ("World", "Open what is on the clipboard", any(&[shift(ctrl('O'))], OpenClipboard), InWindow),
         ("World", "Save", any(&[ctrl('S')], Save), Everywhere),
         ("World", "Save under another name", any(&[shift(ctrl('S'))], path(PathUse::Save)), InWindow),
-        ("World", "Export a picture, a film", vec![(ctrl('E'), path(PathUse::Picture)), (ctrl('G'), path(PathUse::Film))], InWindow),
+        ("World", "Export a picture, an animation", vec![(ctrl('E'), path(PathUse::Picture)), (ctrl('G'), path(PathUse::Animation))], InWindow),
         ("World", "Open a tab, close this one", vec![(ctrl('T'), NewTab), (ctrl('W'), CloseTab)], Everywhere),
         ("World", "Go to the next tab", any(&[ctrl(Tab), plain(';')], NextTab(1)), Everywhere),
         ("World", "Go to the tab before", any(&[shift(ctrl(Tab))], NextTab(-1)), InWindow),
@@ -267,7 +276,7 @@ fn build() -> Vec<Row> {
         ("World", "Say what kind of pattern it is", any(&[plain('I')], Identify), Everywhere),
         ("World", "Count the objects it settles into", any(&capital('C', 'C'), Census), Everywhere),
         ("World", "Change the rule or the grid", any(&[alt('R')], Show(Dialog::Rule)), Everywhere),
-        ("World", "Turn History trails on or off", any(&[alt('H'), alt('J')], ToggleHistory), Everywhere),
+        ("World", "Convert to LifeHistory, or back", any(&[alt('H'), alt('J')], ToggleHistory), Everywhere),
         ("World", "Show this help", any(&[plain('H'), plain(Function(1))], Show(Dialog::Help)), Everywhere),
         ("World", "Stop, close or deselect", any(&[plain(Esc)], Cancel), Everywhere),
         ("World", "Quit", any(&[ctrl('Q')], Quit), Everywhere),

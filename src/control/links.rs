@@ -2,12 +2,15 @@
 
 use std::ops::Range;
 
-/// The address to open for some text, if it is a web link. Comments come from strangers, so no other kind is.
+/// The address to open for some text, if it is a web link. Comments come from strangers, so no
+/// other kind is.
 pub fn address(text: &str) -> Option<String> {
     let starts = |prefix: &str| {
-        text.len() > prefix.len() && text.as_bytes()[..prefix.len()].eq_ignore_ascii_case(prefix.as_bytes())
+        text.len() > prefix.len()
+            && text.as_bytes()[..prefix.len()].eq_ignore_ascii_case(prefix.as_bytes())
     };
-    let is_plain = !text.contains(|c: char| c.is_whitespace() || c.is_control() || "\"<>\\`".contains(c));
+    let is_plain =
+        !text.contains(|c: char| c.is_whitespace() || c.is_control() || "\"<>\\`".contains(c));
     if starts("http://") || starts("https://") {
         is_plain.then(|| text.into())
     } else {
@@ -17,7 +20,8 @@ pub fn address(text: &str) -> Option<String> {
 
 /// Where the links in a line are. The punctuation of the sentence round one is no part of it.
 pub fn find(line: &str) -> Vec<Range<usize>> {
-    let (mut found, mut start) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut start = 0;
     let ends_word = |c: char| c.is_whitespace() || "\"<>".contains(c);
     for piece in line.split_inclusive(ends_word) {
         let word = piece.trim_start_matches(['(', '[', '\'']);
@@ -39,7 +43,8 @@ mod tests {
     #[test]
     fn only_web_links_are_found() {
         let line = "Sée (https://a.org/x_(y)?z=1), <HTTP://b.org>. www.c.org/d. file:///etc javascript:http://e ftp://f http://";
-        let links = Vec::from_iter(find(line).into_iter().filter_map(|range| address(&line[range])));
+        let links =
+            Vec::from_iter(find(line).into_iter().filter_map(|range| address(&line[range])));
         assert_eq!(links, ["https://a.org/x_(y)?z=1", "HTTP://b.org", "https://www.c.org/d"]);
     }
 }

@@ -1,11 +1,10 @@
-//! The viewer without a screen: a [`Workspace`] of documents. Commands and the time go in, and effects
-//! come out. Nothing here reads a clock or a disk, starts a thread or waits for the GPU.
+//! The viewer without a screen: a [`Workspace`] of documents. Commands and the time go in, and
+//! effects come out. Nothing here reads a clock or a disk, starts a thread or waits for the GPU.
 
 mod actions;
 pub mod address;
 pub mod clauses;
 mod command;
-mod desk;
 mod dialog;
 mod document;
 pub mod effect;
@@ -15,6 +14,7 @@ pub mod keys;
 pub mod links;
 pub mod report;
 mod settings;
+mod shared;
 mod speed;
 #[cfg(test)]
 mod tests;
@@ -22,12 +22,13 @@ mod tour;
 mod workspace;
 
 pub use command::{Command, PasteMode, Tool};
-pub use desk::{Desk, Places};
-pub use dialog::{Dialog, PathUse, Question, parse_generation, parse_position};
+pub use command::{Dialog, Question};
+pub use dialog::{PathUse, parse_generation, parse_position};
 pub use document::{Document, EXPLAIN_ZOOM, Floating, Gesture, Phase, Pixels, View};
 pub use effect::Effect;
-pub use export::{Crop, Export, FILM_FRAMES};
+pub use export::{ANIMATION_FRAMES, Crop, Export};
 pub use settings::{Preferences, Settings};
+pub use shared::{Places, SharedState};
 pub use speed::Speed;
 pub use tour::{Stop, Tour};
 pub use workspace::Workspace;

@@ -34,14 +34,16 @@ impl Report {
     /// What to say in one line.
     pub fn summary(&self) -> String {
         match self {
-            Self::Identity(subject, identity) => format!("{}: {}", subject.title(), identity.headline()),
+            Self::Identity(subject, identity) => {
+                format!("{}: {}", subject.title(), identity.headline())
+            }
             Self::Census(_, census) => {
-                let counted =
-                    census.objects.iter().take(4).map(|object| {
-                        format!("{} x {}", object.count, object.name.unwrap_or(&object.apgcode))
-                    });
+                let counted = census.objects.iter().take(4).map(|object| {
+                    format!("{} x {}", object.count, object.name.unwrap_or(&object.apgcode))
+                });
                 let more = (census.objects.len() > 4).then(|| "and more".into());
-                Vec::from_iter([census.headline()].into_iter().chain(counted).chain(more)).join("; ")
+                Vec::from_iter([census.headline()].into_iter().chain(counted).chain(more))
+                    .join("; ")
             }
             Self::Haul(_, haul) => haul.headline(),
         }

@@ -42,7 +42,8 @@ impl Settings {
     pub const SCALES: std::ops::RangeInclusive<f32> = 0.5..=3.0;
 
     pub(super) fn rescale(&mut self, steps: i8) {
-        self.scale = (self.scale + 0.25 * f32::from(steps)).clamp(*Self::SCALES.start(), *Self::SCALES.end());
+        self.scale = (self.scale + 0.25 * f32::from(steps))
+            .clamp(*Self::SCALES.start(), *Self::SCALES.end());
     }
 
     pub(super) fn remember(&mut self, path: PathBuf) {

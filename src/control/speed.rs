@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::messages::wording;
+use crate::wording;
 
 /// Generations a second. From 60 on, each is a power of two in each of 60 frames.
 const RATES: [u64; 17] =
@@ -15,7 +15,8 @@ const POWERS: std::ops::Range<usize> = 11..64;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Speed {
     notch: usize,
-    /// Steps a second and generations a step, where a pattern's script asks for what lies between the notches.
+    /// Steps a second and generations a step, where a pattern's script asks for what lies between
+    /// the notches.
     scripted: Option<(u64, u64)>,
 }
 
@@ -28,7 +29,10 @@ impl Speed {
     }
 
     pub(super) fn scripted(steps: u64, generations: u64) -> Self {
-        Self { scripted: Some((steps, generations)), ..Self::near(steps.saturating_mul(generations)) }
+        Self {
+            scripted: Some((steps, generations)),
+            ..Self::near(steps.saturating_mul(generations))
+        }
     }
 
     pub(super) fn is_scripted(self) -> bool {
@@ -46,7 +50,10 @@ impl Speed {
 
     /// The fastest speed, short of the last, whose step is at most this long.
     pub(super) fn stepping(most: u64) -> Self {
-        (0..Self::MAX.notch).map(Self::at).rfind(|speed| speed.step() <= most).unwrap_or(Self::DEFAULT)
+        (0..Self::MAX.notch)
+            .map(Self::at)
+            .rfind(|speed| speed.step() <= most)
+            .unwrap_or(Self::DEFAULT)
     }
 
     pub fn notch(self) -> usize {

@@ -5,17 +5,17 @@ use std::time::Duration;
 
 use super::actions::{self, files, studying, time};
 use super::command::Command;
-use super::desk::{Desk, Turnover};
 use super::dialog::PathUse;
 use super::document::{Document, Phase, View};
 use super::effect::{DocumentId, Origin, Reply, Request};
+use super::shared::{SharedState, TabChange};
 use crate::device::Gpu;
 use crate::engine::EngineConfig;
+use crate::error::{Error, Result};
 use crate::files::open::{Recipe, Source};
 use crate::history::Timeline;
 use crate::life::RuleSpec;
-use crate::messages::error::{Error, Result};
-use crate::messages::watch::Watch;
+use crate::progress::Progress;
 
 /// How often a background job's progress is shown.
 const JOB_POLL: Duration = Duration::from_millis(100);
@@ -26,14 +26,15 @@ pub struct Workspace {
     documents: Vec<Document>,
     /// The one that is shown, and takes the commands.
     front: usize,
-    pub desk: Desk,
+    pub shared: SharedState,
     next_id: u64,
     now: Duration,
 }
 
 impl Workspace {
-    pub fn new(desk: Desk, timeline: Timeline, view: View) -> Self {
-        let mut workspace = Self { documents: Vec::new(), front: 0, desk, next_id: 0, now: Duration::ZERO };
+    pub fn new(shared: SharedState, timeline: Timeline, view: View) -> Self {
+        let mut workspace =
+            Self { documents: Vec::new(), front: 0, shared, next_id: 0, now: Duration::ZERO };
         workspace.add(timeline, view);
         workspace
     }
@@ -51,7 +52,8 @@ impl Workspace {
             doc.is_in_front = place == index;
             doc.editor.release();
             if !doc.is_in_front {
-                (doc.sight.sampled, doc.sight.asked) = (None, None);
+                doc.samples.sampled = None;
+                doc.samples.asked = None;
             }
         }
         self.documents[index].clock.playback.rest();
@@ -59,8 +61,9 @@ impl Workspace {
 
     /// An empty tab on the same device, under the rule of the one in front.
     fn add_empty(&mut self) -> Result<()> {
-        let (status, mut view) = (self.front().status(), self.front().view.fresh());
-        let config = EngineConfig { watch: Watch::default(), ..status.config.clone() };
+        let status = self.front().status();
+        let mut view = self.front().view.fresh();
+        let config = EngineConfig { progress: Progress::idle(), ..status.config.clone() };
         view.introduce(None, None);
         self.add(
             Timeline::empty(
@@ -74,18 +77,22 @@ impl Workspace {
         Ok(())
     }
 
-    /// The commands that were given after the one that asked for this go to the tab that is then in front.
-    fn turn_over(&mut self, turnover: Turnover) -> Result<()> {
-        let (old, count) = (self.front, self.documents.len());
-        let (pointer, size) = (self.front().view.pointer, self.front().view.camera.size);
+    /// The commands that were given after the one that asked for this go to the tab that is then in
+    /// front.
+    fn change_tab(&mut self, tab_change: TabChange) -> Result<()> {
+        let old = self.front;
+        let count = self.documents.len();
+        let pointer = self.front().view.pointer;
+        let size = self.front().view.camera.size;
         let waiting = std::mem::take(&mut self.documents[old].queue.waiting);
-        match turnover {
-            Turnover::New => self.add_empty()?,
-            Turnover::By(by) => self.bring_forward((old as isize + by).rem_euclid(count as isize) as usize),
-            Turnover::To(id) => {
-                self.bring_forward(self.documents.iter().position(|doc| doc.id == id).unwrap_or(old))
+        match tab_change {
+            TabChange::New => self.add_empty()?,
+            TabChange::By(by) => {
+                self.bring_forward((old as isize + by).rem_euclid(count as isize) as usize)
             }
-            Turnover::Close => {
+            TabChange::To(id) => self
+                .bring_forward(self.documents.iter().position(|doc| doc.id == id).unwrap_or(old)),
+            TabChange::Close => {
                 if count == 1 {
                     self.add_empty()?;
                 }
@@ -108,55 +115,58 @@ impl Workspace {
         &self.documents[self.front]
     }
 
-    fn front_and_desk(&mut self) -> (&mut Document, &mut Desk) {
-        (&mut self.documents[self.front], &mut self.desk)
+    fn front_and_shared(&mut self) -> (&mut Document, &mut SharedState) {
+        (&mut self.documents[self.front], &mut self.shared)
     }
 
     pub fn view_mut(&mut self) -> &mut View {
-        &mut self.front_and_desk().0.view
+        &mut self.front_and_shared().0.view
     }
 
     /// Opens the first world, or with none plays the tour.
     pub fn launch(&mut self, world: Option<(Source, Recipe)>) {
-        let (doc, desk) = self.front_and_desk();
+        let (doc, shared) = self.front_and_shared();
         match world {
-            Some((source, recipe)) => files::open(doc, desk, Origin::Given(source), recipe),
-            None => doc.await_reply(desk, Request::ReadTour),
+            Some((source, recipe)) => files::open(doc, shared, Origin::Given(source), recipe),
+            None => doc.await_reply(shared, Request::ReadTour),
         }
     }
 
     /// Moves on to the tour's next pattern. The document must be idle.
     pub fn next_stop(&mut self) {
-        let (doc, desk) = self.front_and_desk();
-        files::next_stop(doc, desk);
+        let (doc, shared) = self.front_and_shared();
+        files::next_stop(doc, shared);
     }
 
     /// From now on errors are shown, and work that a crashed viewer left behind is offered.
     pub fn attend(&mut self) {
-        self.desk.health.is_attended = true;
-        self.desk.requests.push((self.front().id, Request::FindOrphan));
+        self.shared.health.is_attended = true;
+        self.shared.requests.push((self.front().id, Request::FindOrphan));
     }
 
     /// Carries out a command, at once or as soon as the world is ready for it.
     pub fn command(&mut self, command: Command) {
-        let (doc, desk) = self.front_and_desk();
-        actions::accept(doc, desk, command);
+        let (doc, shared) = self.front_and_shared();
+        actions::accept(doc, shared, command);
     }
 
     pub fn reply(&mut self, id: DocumentId, reply: Reply) {
         let doc = self.documents.iter_mut().find(|doc| doc.id == id);
         match (reply, doc) {
             (Reply::Library(library), _) => {
-                (self.desk.library, self.desk.is_listing) = (library, false);
+                self.shared.library = library;
+                self.shared.is_listing = false;
                 self.documents[self.front].queue.has_news = true;
             }
             (Reply::JobProgress(share), _) => {
-                if let Some(job) = &mut self.desk.job {
+                if let Some(job) = &mut self.shared.job {
                     job.progress = share;
                 }
             }
-            (Reply::JobEnded(outcome), doc) => studying::take_outcome(doc, &mut self.desk, outcome),
-            (reply, Some(doc)) => actions::take_reply(doc, &mut self.desk, reply),
+            (Reply::JobEnded(outcome), doc) => {
+                studying::take_outcome(doc, &mut self.shared, outcome)
+            }
+            (reply, Some(doc)) => actions::take_reply(doc, &mut self.shared, reply),
             (_, None) => {}
         }
     }
@@ -164,10 +174,10 @@ impl Workspace {
     /// Begins a frame's worth of work. [`Self::poll`] carries it on.
     pub fn tick(&mut self, now: Duration) {
         self.now = now;
-        self.desk.notice.take_if(|notice| notice.has_expired(now));
+        self.shared.notice.take_if(|notice| notice.has_expired(now));
         for doc in &mut self.documents {
             if doc.is_seeking() {
-                self.desk.health.restoring_at = now;
+                self.shared.health.restoring_at = now;
             }
             time::tick(doc, now);
         }
@@ -176,11 +186,11 @@ impl Workspace {
     /// Does all that can be done without waiting.
     pub fn poll(&mut self) {
         for doc in &mut self.documents {
-            actions::proceed(doc, &mut self.desk);
+            actions::proceed(doc, &mut self.shared);
         }
-        if let Some(turnover) = self.desk.turnover.take() {
-            if let Err(error) = self.turn_over(turnover) {
-                self.desk.report(error);
+        if let Some(tab_change) = self.shared.tab_change.take() {
+            if let Err(error) = self.change_tab(tab_change) {
+                self.shared.report(error);
             }
             return self.poll();
         }
@@ -195,15 +205,15 @@ impl Workspace {
 
     /// Whether something is waiting for the GPU or the system, so that [`Self::poll`] is soon due.
     pub fn is_busy(&self) -> bool {
-        self.desk.is_listing || !self.documents.iter().all(Document::is_idle)
+        self.shared.is_listing || !self.documents.iter().all(Document::is_idle)
     }
 
     /// Whether Esc has something to back out of before it comes to the panels.
     pub fn has_something_to_cancel(&self) -> bool {
         let doc = self.front();
-        let has_error = self.desk.notice.as_ref().is_some_and(|notice| notice.is_error);
-        let is_working = self.desk.job.is_some() || doc.is_seeking() || doc.is_behind();
-        self.desk.dialog.is_some() || has_error || is_working || doc.editor.has_begun_something()
+        let has_error = self.shared.notice.as_ref().is_some_and(|notice| notice.is_error);
+        let is_working = self.shared.job.is_some() || doc.is_seeking() || doc.is_behind();
+        self.shared.dialog.is_some() || has_error || is_working || doc.editor.has_begun_something()
     }
 
     /// Whether the user has quit.
@@ -213,22 +223,22 @@ impl Workspace {
 
     /// How long after the last tick the next is due. `None` is when there is input.
     pub fn rest(&self) -> Option<Duration> {
-        let job = self.desk.job.as_ref().map(|_| JOB_POLL);
-        let notice = self.desk.notice.as_ref().and_then(|notice| notice.until);
-        let documents = self.documents.iter().filter_map(|doc| time::rest(doc, &self.desk));
+        let job = self.shared.job.as_ref().map(|_| JOB_POLL);
+        let notice = self.shared.notice.as_ref().and_then(|notice| notice.until);
+        let documents = self.documents.iter().filter_map(|doc| time::rest(doc, &self.shared));
         documents.chain(job).chain(notice.map(|until| until.saturating_sub(self.now))).min()
     }
 
     /// Whether [`Self::recover`] would ask for a device now.
     pub fn awaits_device(&self) -> bool {
-        self.desk.health.lost_device.is_some() && !self.is_busy()
+        self.shared.health.lost_device.is_some() && !self.is_busy()
     }
 
     /// If the device has been lost, moves to the one that `reopen` gives and replays to where each
     /// world was. An error means that the viewer must end.
     pub fn recover(&mut self, reopen: impl FnOnce() -> Result<Option<Gpu>>) -> Result<()> {
         let is_busy = self.is_busy();
-        let health = &mut self.desk.health;
+        let health = &mut self.shared.health;
         if let Some(error) = health.fatal.take() {
             return Err(error);
         }
@@ -237,6 +247,7 @@ impl Workspace {
             return Err(Error::DeviceLost(format!("{cause}, and it keeps happening")));
         }
         let gpu = reopen().map_err(|error| time::failed_recovery(&cause, error))?;
+        let gpu = gpu.map(Gpu::polled);
         for doc in &mut self.documents {
             time::rebuild(doc, gpu.clone(), cause.clone());
         }
@@ -245,13 +256,13 @@ impl Workspace {
 
     /// What the user is waiting for, and the share of it that is done.
     pub fn progress(&self) -> Option<(String, f32)> {
-        let job = self.desk.job.as_ref().map(|job| (job.kind.label().to_owned(), job.progress));
+        let job = self.shared.job.as_ref().map(|job| (job.kind.label().to_owned(), job.progress));
         job.or_else(|| self.front().progress())
     }
 
     /// What a dialog proposes as the path.
     pub fn suggested_path(&self, what: PathUse) -> PathBuf {
-        let fresh = || self.front().file.suggested_path(what, &self.desk.places.working);
-        self.desk.refused.clone().unwrap_or_else(fresh)
+        let fresh = || self.front().file.suggested_path(what, &self.shared.places.working);
+        self.shared.refused.clone().unwrap_or_else(fresh)
     }
 }

@@ -2,7 +2,7 @@
 
 use wgpu::DeviceType;
 
-use crate::messages::error::{Error, Result};
+use crate::error::{Error, Result};
 
 const INSTALL_ADVICE: &str = if cfg!(target_os = "linux") {
     "install a Vulkan driver (on Debian and Ubuntu: apt install libvulkan1 mesa-vulkan-drivers)"
@@ -29,7 +29,8 @@ impl Preference {
 
 /// A wgpu instance that heeds `WGPU_BACKEND` and the like.
 pub fn instance(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
-    // The schedule bounds its own dispatch sizes, and checking them would add a dispatch to each pass.
+    // The schedule bounds its own dispatch sizes, and checking them would add a dispatch to each
+    // pass.
     descriptor.flags = wgpu::InstanceFlags::empty();
     // A card that is full then refuses a texture, where its driver would swap or give up.
     descriptor.memory_budget_thresholds.for_resource_creation = Some(95);
@@ -62,26 +63,39 @@ async fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
         ) && limits.max_texture_dimension_2d >= 8192
             && limits.max_storage_buffers_per_shader_stage >= 5
     });
-    adapters.sort_by_key(|adapter| rank(adapter.get_info().device_type, adapter.get_info().backend));
+    adapters
+        .sort_by_key(|adapter| rank(adapter.get_info().device_type, adapter.get_info().backend));
     adapters
 }
 
 /// Any real GPU comes before any software one, whatever their backends.
 fn rank(kind: DeviceType, backend: wgpu::Backend) -> (usize, bool) {
-    let ranks =
-        [DeviceType::DiscreteGpu, DeviceType::IntegratedGpu, DeviceType::VirtualGpu, DeviceType::Other];
-    (ranks.iter().position(|&known| known == kind).unwrap_or(ranks.len()), backend == wgpu::Backend::Gl)
+    let ranks = [
+        DeviceType::DiscreteGpu,
+        DeviceType::IntegratedGpu,
+        DeviceType::VirtualGpu,
+        DeviceType::Other,
+    ];
+    (
+        ranks.iter().position(|&known| known == kind).unwrap_or(ranks.len()),
+        backend == wgpu::Backend::Gl,
+    )
 }
 
-/// The candidates for work without a window. Starting GL takes as long as a small job, so it is tried only
-/// if it may have a better adapter than the other backends do.
+/// The candidates for work without a window. Starting GL takes as long as a small job, so it is
+/// tried only if it may have a better adapter than the other backends do.
 pub async fn headless_candidates(preference: &Preference) -> Result<Vec<wgpu::Adapter>> {
     let descriptor = wgpu::InstanceDescriptor::new_without_display_handle;
-    let primary = instance(wgpu::InstanceDescriptor { backends: wgpu::Backends::PRIMARY, ..descriptor() });
+    let primary =
+        instance(wgpu::InstanceDescriptor { backends: wgpu::Backends::PRIMARY, ..descriptor() });
     let may_have_card = !cfg!(target_os = "linux")
-        || ["/dev/dri", "/dev/nvidiactl", "/dev/dxg"].iter().any(|path| std::path::Path::new(path).exists());
+        || ["/dev/dri", "/dev/nvidiactl", "/dev/dxg"]
+            .iter()
+            .any(|path| std::path::Path::new(path).exists());
     match candidates(&primary, preference).await {
-        Ok(found) if found[0].get_info().device_type != DeviceType::Cpu || !may_have_card => Ok(found),
+        Ok(found) if found[0].get_info().device_type != DeviceType::Cpu || !may_have_card => {
+            Ok(found)
+        }
         _ => candidates(&instance(descriptor()), preference).await,
     }
 }
@@ -89,8 +103,8 @@ pub async fn headless_candidates(preference: &Preference) -> Result<Vec<wgpu::Ad
 /// Metal never says that it is full, and its memory is the machine's own.
 #[cfg(target_os = "macos")]
 pub(super) fn card_memory() -> u64 {
-    let wanted =
-        sysinfo::RefreshKind::nothing().with_memory(sysinfo::MemoryRefreshKind::nothing().with_ram());
+    let wanted = sysinfo::RefreshKind::nothing()
+        .with_memory(sysinfo::MemoryRefreshKind::nothing().with_ram());
     sysinfo::System::new_with_specifics(wanted).total_memory() / 2
 }
 
@@ -100,7 +114,10 @@ pub(super) fn card_memory() -> u64 {
 }
 
 /// The adapters that suit a preference, best first. There is at least one.
-pub async fn candidates(instance: &wgpu::Instance, preference: &Preference) -> Result<Vec<wgpu::Adapter>> {
+pub async fn candidates(
+    instance: &wgpu::Instance,
+    preference: &Preference,
+) -> Result<Vec<wgpu::Adapter>> {
     let mut found = adapters(instance).await;
     if found.is_empty() {
         return Err(Error::Unavailable(format!("no GPU adapter was found; {INSTALL_ADVICE}")));
@@ -109,11 +126,15 @@ pub async fn candidates(instance: &wgpu::Instance, preference: &Preference) -> R
     let wanted = preference.wanted.as_deref().unwrap_or_default();
     found.retain(|adapter| describe(adapter).to_lowercase().contains(&wanted.to_lowercase()));
     if found.is_empty() {
-        return Err(Error::invalid(format!("no adapter matches {wanted:?}; this machine has: {names}")));
+        return Err(Error::invalid(format!(
+            "no adapter matches {wanted:?}; this machine has: {names}"
+        )));
     }
     found.retain(|adapter| !preference.shunned.contains(&describe(adapter)));
     if found.is_empty() {
-        return Err(Error::Unavailable(format!("there is no other adapter to try; {INSTALL_ADVICE}")));
+        return Err(Error::Unavailable(format!(
+            "there is no other adapter to try; {INSTALL_ADVICE}"
+        )));
     }
     Ok(found)
 }

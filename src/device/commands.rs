@@ -1,8 +1,8 @@
 //! Submitting work and learning, without blocking, that it was really done.
 //!
-//! Metal counts a command buffer that the system has killed as finished. So each compute pass ends by
-//! adding one to a tally, and each submission that is waited for ends by copying that tally out. A wrong
-//! tally is treated as a lost device.
+//! Metal counts a command buffer that the system has killed as finished. So each compute pass ends
+//! by adding one to a tally, and each submission that is waited for ends by copying that tally out.
+//! A wrong tally is treated as a lost device.
 
 use std::future::poll_fn;
 use std::ops::RangeInclusive;
@@ -10,13 +10,14 @@ use std::ops::RangeInclusive;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::task::Poll;
+use std::time::Duration;
 
 use web_time::Instant;
 use wgpu::{Buffer, BufferUsages, CommandEncoder, ComputePass, MapMode, PollType};
 
 use super::gpu::Gpu;
-use super::wait::may_block;
-use crate::messages::error::{Error, Result};
+use super::gpu::Waiting;
+use crate::error::{Error, Result};
 
 pub const SEAL_WGSL: &str = include_str!("../../shaders/seal.wgsl");
 
@@ -56,12 +57,16 @@ impl Gpu {
     }
 
     pub fn commands(&self) -> Commands {
-        Commands { encoder: self.device.create_command_encoder(&Default::default()), compute_passes: 0 }
+        Commands {
+            encoder: self.device.create_command_encoder(&Default::default()),
+            compute_passes: 0,
+        }
     }
 
     /// Records a compute pass.
     pub fn compute(&self, commands: &mut Commands, record: impl FnOnce(&mut ComputePass)) {
-        let (tally, mut pass) = (self.tally(), commands.encoder.begin_compute_pass(&Default::default()));
+        let tally = self.tally();
+        let mut pass = commands.encoder.begin_compute_pass(&Default::default());
         record(&mut pass);
         pass.set_pipeline(&tally.pipeline);
         pass.set_bind_group(0, &tally.bound, &[]);
@@ -83,13 +88,18 @@ impl Gpu {
         Ok((self.guard(|| self.queue.submit([commands.encoder.finish()]))?, *expected))
     }
 
-    /// Submits work that nothing waits for. If its compute passes are lost, the next receipt says so.
+    /// Submits work that nothing waits for. If its compute passes are lost, the next receipt says
+    /// so.
     pub fn submit(&self, commands: Commands) -> Result<()> {
         self.enqueue(commands).map(drop)
     }
 
     /// Submits work, after which the first bytes of a `MAP_READ` buffer can be read.
-    pub fn send(&self, mut commands: Commands, readable: Option<(&Buffer, u64)>) -> Result<Receipt> {
+    pub fn send(
+        &self,
+        mut commands: Commands,
+        readable: Option<(&Buffer, u64)>,
+    ) -> Result<Receipt> {
         let tally = self.buffer("tally", 4, BufferUsages::MAP_READ);
         commands.encoder.copy_buffer_to_buffer(&self.tally().count, 0, &tally, 0, 4);
         let (index, expected) = self.enqueue(commands)?;
@@ -108,7 +118,8 @@ impl Gpu {
         self.send(commands, None)?.wait().await.map(drop)
     }
 
-    /// Submits work, and hands over the first `size` bytes of a `MAP_READ` buffer once they are there.
+    /// Submits work, and hands over the first `size` bytes of a `MAP_READ` buffer once they are
+    /// there.
     pub async fn read<T>(
         &self,
         commands: Commands,
@@ -132,7 +143,9 @@ impl Drop for SetOnDrop {
 
 /// Reads a buffer whose receipt has been waited for, and frees it for the next submission.
 pub fn take_mapped<T>(buffer: &Buffer, size: u64, with: impl FnOnce(&[u8]) -> T) -> Result<T> {
-    let bytes = buffer.get_mapped_range(..size).map_err(|_| Error::DeviceLost("a readback failed".into()))?;
+    let bytes = buffer
+        .get_mapped_range(..size)
+        .map_err(|_| Error::DeviceLost("a readback failed".into()))?;
     let result = with(&bytes);
     drop(bytes);
     buffer.unmap();
@@ -140,24 +153,27 @@ pub fn take_mapped<T>(buffer: &Buffer, size: u64, with: impl FnOnce(&[u8]) -> T)
 }
 
 impl Receipt {
-    /// Waits until the work is done. Returns the earliest and the latest that it can have ended, as far
-    /// as this wait can tell; `since` stands for any time before it.
-    pub async fn wait_since(self, since: Instant) -> Result<RangeInclusive<Instant>> {
+    /// Waits until the work is done. Returns the least and the most time after `since` at which it
+    /// can have ended. They differ if the device is polled.
+    pub async fn time_since(self, since: Instant) -> Result<RangeInclusive<Duration>> {
         let mut still_busy = since;
         let ended = poll_fn(|context| {
-            let patience = match may_block() {
-                true => PollType::Wait { submission_index: Some(self.index.clone()), timeout: None },
-                false => PollType::Poll,
+            let patience = match self.gpu.waiting {
+                Waiting::Block => {
+                    PollType::Wait { submission_index: Some(self.index.clone()), timeout: None }
+                }
+                Waiting::Poll => PollType::Poll,
             };
             self.gpu
                 .guard(|| self.gpu.device.poll(patience))?
                 .map_err(|error| Error::DeviceLost(error.to_string()))?;
-            let (now, is_done) = (Instant::now(), self.mapped.get().is_some());
-            if may_block() || !is_done {
+            let now = Instant::now();
+            let is_done = self.mapped.get().is_some();
+            if self.gpu.waiting == Waiting::Block || !is_done {
                 still_busy = now;
             }
             if is_done {
-                return Poll::Ready(Ok::<_, Error>(still_busy..=now));
+                return Poll::Ready(Ok::<_, Error>(still_busy - since..=now - since));
             }
             context.waker().wake_by_ref();
             Poll::Pending
@@ -170,6 +186,6 @@ impl Receipt {
     }
 
     pub async fn wait(self) -> Result<()> {
-        self.wait_since(Instant::now()).await.map(drop)
+        self.time_since(Instant::now()).await.map(drop)
     }
 }

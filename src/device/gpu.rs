@@ -11,8 +11,22 @@ use rustc_hash::FxHashMap;
 use wgpu::{Buffer, BufferUsages, ComputePipeline, DeviceType, Features};
 
 use super::adapter::{Preference, card_memory, describe, first_working, headless_candidates};
-use super::wait::{block_on, ready};
-use crate::messages::error::{Error, Result};
+use crate::error::{Error, Result};
+use crate::executor::{block_on, ready};
+
+/// What the holder of a [`Gpu`] does while the device is at work or a shader is compiled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Waiting {
+    /// Its thread sleeps until the answer comes, which is the quickest.
+    Block,
+    /// Its future yields, so that a viewer can answer input. A browser allows nothing else.
+    Poll,
+}
+
+impl Waiting {
+    /// How a thread waits when it has no screen to keep live.
+    const IN_BACKGROUND: Self = if crate::IN_BROWSER { Self::Poll } else { Self::Block };
+}
 
 /// An open device. Clones share it.
 #[derive(Clone)]
@@ -22,6 +36,8 @@ pub struct Gpu {
     pub adapter: wgpu::Adapter,
     /// The bytes that one world may take on it, where wgpu itself would not say when it is full.
     pub memory: u64,
+    /// This handle's own way of waiting. Other clones may have the other.
+    pub waiting: Waiting,
     preference: Preference,
     /// Set if the adapter has turned out unable to run the shaders.
     unfit: Arc<OnceLock<()>>,
@@ -50,25 +66,32 @@ impl Gpu {
     }
 
     pub async fn best(preference: &Preference) -> Result<Gpu> {
-        let open = async |adapter: &wgpu::Adapter| Self::open(adapter, adapter.limits(), preference).await;
+        let open =
+            async |adapter: &wgpu::Adapter| Self::open(adapter, adapter.limits(), preference).await;
         first_working(headless_candidates(preference).await?, open).await
     }
 
-    pub async fn open(adapter: &wgpu::Adapter, limits: wgpu::Limits, preference: &Preference) -> Result<Gpu> {
+    pub async fn open(
+        adapter: &wgpu::Adapter,
+        limits: wgpu::Limits,
+        preference: &Preference,
+    ) -> Result<Gpu> {
         let request = wgpu::DeviceDescriptor {
             required_features: adapter.features() & Features::SUBGROUP,
             required_limits: limits,
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
-        let (device, queue) = adapter
-            .request_device(&request)
-            .await
-            .map_err(|error| Error::Unavailable(format!("cannot open {}: {error}", describe(adapter))))?;
+        let (device, queue) = adapter.request_device(&request).await.map_err(|error| {
+            Error::Unavailable(format!("cannot open {}: {error}", describe(adapter)))
+        })?;
         let fault = Arc::new(OnceLock::new());
-        let (on_loss, on_error) = (fault.clone(), fault.clone());
+        let on_loss = fault.clone();
+        let on_error = fault.clone();
         device.set_device_lost_callback(move |reason, text| {
-            on_loss.get_or_init(|| if text.is_empty() { format!("{reason:?}").to_lowercase() } else { text });
+            on_loss.get_or_init(|| {
+                if text.is_empty() { format!("{reason:?}").to_lowercase() } else { text }
+            });
         });
         device.on_uncaptured_error(Arc::new(move |error| {
             on_error.get_or_init(|| error.to_string());
@@ -78,6 +101,7 @@ impl Gpu {
             queue,
             adapter: adapter.clone(),
             memory: card_memory(),
+            waiting: Waiting::IN_BACKGROUND,
             preference: preference.clone(),
             unfit: Arc::default(),
             fault,
@@ -89,6 +113,16 @@ impl Gpu {
             #[cfg(test)]
             allocations_left: Arc::default(),
         })
+    }
+
+    /// The same device, for a viewer's own thread.
+    pub fn polled(self) -> Self {
+        Self { waiting: Waiting::Poll, ..self }
+    }
+
+    /// The same device, for work that goes on beside a viewer.
+    pub fn for_background(&self) -> Self {
+        Self { waiting: Waiting::IN_BACKGROUND, ..self.clone() }
     }
 
     pub fn name(&self) -> String {
@@ -151,8 +185,8 @@ impl Gpu {
         result.map_err(|_| self.lose("the driver gave up"))
     }
 
-    /// Creates resources. Running out of GPU memory here is an error that leaves the device usable, except
-    /// in a browser, which answers too late. There it counts as a lost device.
+    /// Creates resources. Running out of GPU memory here is an error that leaves the device usable,
+    /// except in a browser, which answers too late. There it counts as a lost device.
     pub fn allocate<T>(&self, create: impl FnOnce() -> T) -> Result<T> {
         if crate::IN_BROWSER {
             return self.check().map(|()| create());
@@ -160,16 +194,16 @@ impl Gpu {
         let scopes = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::OutOfMemory];
         let [invalid, exhausted] = scopes.map(|filter| self.device.push_error_scope(filter));
         let created = create();
-        let (exhausted, invalid) =
-            (ready(exhausted.pop()).flatten().is_some(), ready(invalid.pop()).flatten());
+        let exhausted = ready(exhausted.pop()).flatten().is_some();
+        let invalid = ready(invalid.pop()).flatten();
         #[cfg(test)]
         let exhausted = exhausted || self.allocations_left.fetch_sub(1, Ordering::Relaxed) == 1;
         self.check()?;
         let name = self.name();
         match (exhausted, invalid) {
-            (true, _) => {
-                Err(Error::Unavailable(format!("{name} is out of memory; use a smaller world or picture")))
-            }
+            (true, _) => Err(Error::Unavailable(format!(
+                "{name} is out of memory; use a smaller world or picture"
+            ))),
             (_, Some(error)) => {
                 Err(Error::Unavailable(format!("this is beyond the limits of {name}: {error}")))
             }
@@ -179,7 +213,8 @@ impl Gpu {
 
     /// A buffer that can be copied to and, unless it is for mapping, from.
     pub fn buffer(&self, label: &str, size: u64, usage: BufferUsages) -> Buffer {
-        let copied_from = if usage == BufferUsages::MAP_READ { usage } else { BufferUsages::COPY_SRC };
+        let copied_from =
+            if usage == BufferUsages::MAP_READ { usage } else { BufferUsages::COPY_SRC };
         let usage = usage | copied_from | BufferUsages::COPY_DST;
         self.device.create_buffer(&wgpu::BufferDescriptor {
             label: Some(label),
@@ -196,20 +231,21 @@ impl Gpu {
         buffer
     }
 
-    /// A storage buffer of at least `size` bytes, with anything in it. It is handed out again once it is let go.
+    /// A storage buffer of at least `size` bytes, with anything in it. It is handed out again once
+    /// it is let go.
     pub fn recycled(&self, size: u64) -> Result<Arc<Buffer>> {
         // One being drawn, one being filled, and one for a picture.
         const MOST_KEPT: usize = 3;
         let pool = self.shared(Mutex::<Vec<Arc<Buffer>>>::default);
         let mut pool = pool.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(free) = pool.iter().find(|buffer| Arc::strong_count(buffer) == 1 && buffer.size() >= size)
+        if let Some(free) =
+            pool.iter().find(|buffer| Arc::strong_count(buffer) == 1 && buffer.size() >= size)
         {
             return Ok(free.clone());
         }
-        let buffer =
-            Arc::new(self.allocate(|| {
-                self.buffer("recycled", size.next_multiple_of(1 << 18), BufferUsages::STORAGE)
-            })?);
+        let buffer = Arc::new(self.allocate(|| {
+            self.buffer("recycled", size.next_multiple_of(1 << 18), BufferUsages::STORAGE)
+        })?);
         pool.insert(0, buffer.clone());
         pool.truncate(MOST_KEPT);
         Ok(buffer)
@@ -233,8 +269,8 @@ impl Gpu {
         })
     }
 
-    /// Compiles a shader whose entry point is `main`. `None` leaves wgpu to work the layout out. A shader
-    /// that the driver refuses leaves the device usable, and gives the driver's words.
+    /// Compiles a shader whose entry point is `main`. `None` leaves wgpu to work the layout out. A
+    /// shader that the driver refuses leaves the device usable, and gives the driver's words.
     pub async fn compile(
         &self,
         wgsl: String,
@@ -243,18 +279,25 @@ impl Gpu {
         let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal];
         let [invalid, internal] = filters.map(|filter| self.device.push_error_scope(filter));
         let pipeline = self.pipeline(wgsl, layout);
-        let (internal, invalid) = (internal.pop(), invalid.pop());
+        let internal = internal.pop();
+        let invalid = invalid.pop();
         internal.await.or(invalid.await).map_or(Ok(pipeline), |error| Err(error.to_string()))
     }
 
-    pub(super) fn pipeline(&self, wgsl: String, layout: Option<&wgpu::PipelineLayout>) -> ComputePipeline {
+    pub(super) fn pipeline(
+        &self,
+        wgsl: String,
+        layout: Option<&wgpu::PipelineLayout>,
+    ) -> ComputePipeline {
         #[cfg(test)]
         let wgsl = self.sabotage.map_or(wgsl.clone(), |(right, wrong)| wgsl.replace(right, wrong));
         let source = wgpu::ShaderSource::Wgsl(wgsl.into());
         self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: None,
             layout,
-            module: &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
+            module: &self
+                .device
+                .create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
             entry_point: Some("main"),
             compilation_options: wgpu::PipelineCompilationOptions {
                 constants: &[],
@@ -274,7 +317,11 @@ impl Gpu {
             .zip(resources)
             .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource: resource.clone() })
             .collect();
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &entries,
+        })
     }
 
     /// One device for all the tests of a process. With no adapter they fail.

@@ -13,7 +13,8 @@ pub const FRESH: u8 = 25;
 /// Bits in a countdown.
 pub const AGE_PLANES: usize = 5;
 
-/// Generations at the end of a jump that track ages: [`FRESH`], rounded up to what engines do fastest.
+/// Generations at the end of a jump that track ages: [`FRESH`], rounded up to what engines do
+/// fastest.
 pub const TAIL: u64 = (FRESH as u64).next_power_of_two();
 
 /// Whether ages are wanted. Only colours need them.
@@ -41,10 +42,12 @@ pub struct AgedTile {
 }
 
 impl AgedTile {
-    /// Replaces the cells as an edit does: those it creates are age 1, and those it erases leave no ghost.
+    /// Replaces the cells as an edit does: those it creates are age 1, and those it erases leave no
+    /// ghost.
     pub fn edit(&mut self, cells: Tile) {
         for row in 0..TILE as usize {
-            let (changed, occupied) = (cells.differing(&self.cells, row), cells.occupied(row));
+            let changed = cells.differing(&self.cells, row);
+            let occupied = cells.occupied(row);
             self.countdown.paint(row, changed & occupied, FRESH);
             self.countdown.paint(row, changed & !occupied, 0);
         }
@@ -60,7 +63,8 @@ impl AgedTile {
 #[derive(Clone, Debug, Default)]
 pub struct AgedCells {
     pub cells: Cells,
-    /// Each cell's countdown, held as if it were a state. `None` if ages were not wanted or not known.
+    /// Each cell's countdown, held as if it were a state. `None` if ages were not wanted or not
+    /// known.
     pub countdowns: Option<Cells>,
 }
 
@@ -84,7 +88,10 @@ impl AgedCells {
 
     pub fn tile(&self, pos: TilePos) -> AgedTile {
         let of = |cells: &Cells| cells.tile(pos).map(Cow::into_owned).unwrap_or_default();
-        AgedTile { cells: of(&self.cells), countdown: self.countdowns.as_ref().map(of).unwrap_or_default() }
+        AgedTile {
+            cells: of(&self.cells),
+            countdown: self.countdowns.as_ref().map(of).unwrap_or_default(),
+        }
     }
 
     /// Takes in what the tile at `pos` has inside `region`.

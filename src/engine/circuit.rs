@@ -12,7 +12,9 @@ use crate::life::{Axis, Rule, Table};
 type Truth = [u128; 4];
 
 fn truth(table: Table) -> Truth {
-    std::array::from_fn(|word| (0..128).fold(0, |bits, i| bits | u128::from(table.get(word * 128 + i)) << i))
+    std::array::from_fn(|word| {
+        (0..128).fold(0, |bits, i| bits | u128::from(table.get(word * 128 + i)) << i)
+    })
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +52,8 @@ struct Wire(usize);
 
 /// The first wires are the nine cells in reading order, then the constants 0 and 1.
 const INPUTS: [&str; 11] = [
-    "above.x", "above.y", "above.z", "own.x", "own.y", "own.z", "below.x", "below.y", "below.z", "0u", "~0u",
+    "above.x", "above.y", "above.z", "own.x", "own.y", "own.z", "below.x", "below.y", "below.z",
+    "0u", "~0u",
 ];
 const CENTRE: Wire = Wire(4);
 /// The number of the wire that is the constant 1.
@@ -100,8 +103,9 @@ impl Circuit {
         let rows = [0, 3, 6].map(|first| base.add(Wire(first + 1), Wire(first + 2), Wire(first)));
         let wanted = [0, 1].map(|generation| truth(table.stored(generation)));
         if Some(wanted) == Rule::default().table().map(|life| [truth(life); 2]) {
-            base.outputs =
-                [life(rows.map(|row| [row.ones, row.twos]), CENTRE, |op, a, b| base.gate(op, a, b)); 2];
+            base.outputs = [life(rows.map(|row| [row.ones, row.twos]), CENTRE, |op, a, b| {
+                base.gate(op, a, b)
+            }); 2];
             return base;
         }
         let [ones, twos, fours, eights] = base.total(rows);
@@ -132,7 +136,8 @@ impl Circuit {
 
     /// A full adder that combines `a` and `b` first.
     fn add(&mut self, a: Wire, b: Wire, c: Wire) -> RowSum {
-        let (either, both) = (self.gate(Xor, a, b), self.gate(And, a, b));
+        let either = self.gate(Xor, a, b);
+        let both = self.gate(And, a, b);
         let carry = self.gate(And, either, c);
         RowSum { ones: self.gate(Xor, either, c), twos: self.gate(Or, both, carry) }
     }
@@ -151,8 +156,10 @@ impl Circuit {
         if let Some(wire) = self.within_one_gate(wanted, care) {
             return wire;
         }
-        // Every plan ends with the nine cells, which leave a single neighbourhood: a constant fits it.
-        let (split, rest) = (splits[0], &splits[1..]);
+        // Every plan ends with the nine cells, which leave a single neighbourhood: a constant fits
+        // it.
+        let split = splits[0];
+        let rest = &splits[1..];
         let [low, high] = [AndNot, And].map(|op| op.apply(care, self.truths[split.0]));
         if low == [0; 4] || high == [0; 4] {
             return self.build(wanted, care, rest);
@@ -175,8 +182,9 @@ impl Circuit {
     }
 
     fn within_one_gate(&mut self, wanted: Truth, care: Truth) -> Option<Wire> {
-        let fits =
-            |op: Op, a: &Truth, b: &Truth| (0..4).all(|w| (op.of(a[w], b[w]) ^ wanted[w]) & care[w] == 0);
+        let fits = |op: Op, a: &Truth, b: &Truth| {
+            (0..4).all(|w| (op.of(a[w], b[w]) ^ wanted[w]) & care[w] == 0)
+        };
         if let Some(wire) = self.truths.iter().position(|truth| fits(Or, truth, truth)) {
             return Some(Wire(wire));
         }
@@ -200,7 +208,8 @@ impl Circuit {
         self.outputs.iter().for_each(|wire| needed[wire.0] = true);
         for (gate, &(_, a, b)) in self.gates.iter().enumerate().rev() {
             if needed[INPUTS.len() + gate] {
-                (needed[a.0], needed[b.0]) = (true, true);
+                needed[a.0] = true;
+                needed[b.0] = true;
             }
         }
         (INPUTS.len()..needed.len()).filter(|&wire| needed[wire]).map(Wire).collect()
@@ -251,24 +260,29 @@ impl Circuit {
             Axis::Y => index >> 6 | index & 0o070 | (index & 7) << 6,
         };
         let outputs = self.outputs.map(|wire| self.truths[wire.0]);
-        outputs
-            .into_iter()
-            .all(|truth| (0..=Table::ALL).all(|index| at(truth, index) == at(truth, swapped(index))))
+        outputs.into_iter().all(|truth| {
+            (0..=Table::ALL).all(|index| at(truth, index) == at(truth, swapped(index)))
+        })
     }
 
     /// The function `next_live`, whose argument `odd` is all ones on odd generations.
     pub fn wgsl(&self) -> String {
-        let name =
-            |wire: Wire| INPUTS.get(wire.0).map_or_else(|| format!("g{}", wire.0), |&input| input.into());
-        let mut text = "fn next_live(above: vec3u, own: vec3u, below: vec3u, odd: u32) -> u32 {\n".to_owned();
+        let name = |wire: Wire| {
+            INPUTS.get(wire.0).map_or_else(|| format!("g{}", wire.0), |&input| input.into())
+        };
+        let mut text =
+            "fn next_live(above: vec3u, own: vec3u, below: vec3u, odd: u32) -> u32 {\n".to_owned();
         for wire in self.used() {
             let (op, a, b) = self.gates[wire.0 - INPUTS.len()];
             let symbol = ["& ", "| ", "^ ", "& ~"][op as usize];
             let _ = writeln!(text, "    let {} = {} {symbol}{};", name(wire), name(a), name(b));
         }
         let [on_even, on_odd] = self.outputs.map(name);
-        let result =
-            if on_even == on_odd { on_even } else { format!("({on_even} & ~odd) | ({on_odd} & odd)") };
+        let result = if on_even == on_odd {
+            on_even
+        } else {
+            format!("({on_even} & ~odd) | ({on_odd} & odd)")
+        };
         text + &format!("    return {result};\n}}\n")
     }
 }
@@ -278,7 +292,8 @@ mod tests {
     use super::*;
 
     fn evaluate(circuit: &Circuit, cells: usize, generation: usize) -> bool {
-        let mut values: Vec<u128> = (0..9).map(|i| (cells >> (8 - i) & 1) as u128).chain([0, 1]).collect();
+        let mut values: Vec<u128> =
+            (0..9).map(|i| (cells >> (8 - i) & 1) as u128).chain([0, 1]).collect();
         for &(op, a, b) in &circuit.gates {
             values.push(op.of(values[a.0], values[b.0]));
         }
@@ -299,7 +314,9 @@ mod tests {
         }
         for _ in 0..3 {
             rules.push(
-                format!("MAP{}", (0..86).map(|_| rng.alphanumeric()).collect::<String>()).parse().unwrap(),
+                format!("MAP{}", (0..86).map(|_| rng.alphanumeric()).collect::<String>())
+                    .parse()
+                    .unwrap(),
             );
         }
         for (rule, table) in rules.into_iter().filter_map(|rule| Some((rule, rule.table()?))) {

@@ -1,20 +1,21 @@
 //! Where worlds run and what they may use.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::ages::Ages;
 use super::gpu::Tuning;
 use super::store::Allowance;
 use crate::device::Gpu;
+use crate::error::{Error, Result};
 use crate::life::{DEFAULT_BUDGET, PLANE_BYTES};
-use crate::messages::error::{Error, Result};
-use crate::messages::watch::Watch;
+use crate::progress::Progress;
 
 /// Which engines may work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum EngineChoice {
-    /// The GPU or HashLife, whichever is faster at the time. With no adapter, HashLife or the reference engine.
+    /// The GPU or HashLife, whichever is faster at the time. With no adapter, HashLife or the
+    /// reference engine.
     Auto,
     /// The compute shader.
     Gpu,
@@ -25,7 +26,7 @@ pub enum EngineChoice {
 }
 
 /// Opens an adapter, if there is one.
-pub type Opener = Arc<dyn Fn() -> Option<Gpu> + Send + Sync>;
+type Opener = Arc<dyn Fn() -> Option<Gpu> + Send + Sync>;
 
 #[derive(Clone)]
 pub struct EngineConfig {
@@ -38,7 +39,7 @@ pub struct EngineConfig {
     pub ages: Ages,
     pub tuning: Tuning,
     /// Follows edits and copies of many tiles.
-    pub watch: Watch,
+    pub progress: Progress,
 }
 
 /// How strictly the memory budget is held to.
@@ -61,8 +62,15 @@ impl EngineConfig {
             budget: DEFAULT_BUDGET,
             ages,
             tuning: Tuning::default(),
-            watch: Watch::default(),
+            progress: Progress::idle(),
         }
+    }
+
+    /// Calls `open` when a world first wants a GPU. Every world made from this or its clones shares
+    /// the result.
+    pub fn with_lazy_gpu(self, open: impl Fn() -> Option<Gpu> + Send + Sync + 'static) -> Self {
+        let opened = OnceLock::new();
+        Self { opener: Some(Arc::new(move || opened.get_or_init(&open).clone())), ..self }
     }
 
     /// The most bytes that a world may take.
@@ -70,6 +78,11 @@ impl EngineConfig {
         // At worst a ring of empty tiles is wanted round each group of nine: 25 tiles for 9.
         let spare = self.budget.saturating_mul(3).min(1 << 30);
         self.budget.saturating_add(if budget == Budget::Replay { spare } else { 0 })
+    }
+
+    /// Whether there is an adapter, or one might yet be opened.
+    pub fn may_have_gpu(&self) -> bool {
+        self.gpu.is_some() || self.opener.is_some()
     }
 
     pub fn open_gpu(&mut self) -> Option<&Gpu> {

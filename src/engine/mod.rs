@@ -5,14 +5,15 @@ mod change;
 mod circuit;
 mod config;
 #[cfg(test)]
-mod families;
+mod family_tests;
 pub(crate) mod gpu;
 mod hashlife;
-mod race;
+mod interface;
+mod policy;
 mod reference;
 mod samples;
 mod slice;
-pub mod specimen;
+pub mod small_world;
 mod store;
 mod switch;
 #[cfg(test)]
@@ -25,8 +26,8 @@ pub(crate) use ages::{AGE_PLANES, AgedCells, AgedTile, Ages, FRESH, TAIL};
 pub(crate) use change::Change;
 pub use config::EngineChoice;
 pub(crate) use config::{Budget, EngineConfig};
+pub(crate) use interface::{EngineKind, ReplayStart};
 pub(crate) use samples::{Colouring, Detail, Raster, Sample, Sampled, Samples};
 pub(crate) use slice::EVEN_JUMP;
-pub(crate) use switch::EngineKind;
 pub(crate) use tiled::Patch;
 pub use universe::Universe;

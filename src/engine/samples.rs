@@ -6,10 +6,11 @@ use rustc_hash::FxHashMap;
 
 use super::ages::{AgedTile, FRESH};
 use crate::device::Gpu;
+use crate::error::Result;
 use crate::life::{Point, Rect, Rule, RuleSpec, TILE, TilePos};
-use crate::messages::error::Result;
 
-/// Which blocks to sample. Blocks are aligned to the world, so a picture does not shimmer as it pans.
+/// Which blocks to sample. Blocks are aligned to the world, so a picture does not shimmer as it
+/// pans.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Raster {
     /// A block is `2^level` cells square.
@@ -65,7 +66,8 @@ impl Sample {
 
     pub(super) fn of_block(level: u32, Block { occupied, newborn, young, faded }: Block) -> Self {
         let area = 4f64.powi(level as i32);
-        let density = (occupied * f64::from(Self::WHOLE) / area).ceil().min(Self::WHOLE.into()) as u32;
+        let density =
+            (occupied * f64::from(Self::WHOLE) / area).ceil().min(Self::WHOLE.into()) as u32;
         let share = |part: f64, whole: f64| ((part * 63.0 / whole.max(1.0)) as u32).min(63);
         Self(
             density
@@ -88,8 +90,8 @@ impl Sample {
         (self.0 & 0x3fff) as f32 / Self::WHOLE as f32
     }
 
-    /// The shares of those cells that are live and of age 1 or 2, and of age 3 to 10. Then the share of the whole
-    /// block that has faded.
+    /// The shares of those cells that are live and of age 1 or 2, and of age 3 to 10. Then the
+    /// share of the whole block that has faded.
     pub fn shares(self) -> [f32; 3] {
         [14, 20, 26].map(|shift| (self.0 >> shift & 63) as f32 / 63.0)
     }
@@ -143,7 +145,8 @@ pub enum Colouring {
     Ages,
     /// In the middle of a jump ages are not known, and every cell samples as settled.
     Ageless,
-    /// At any level, a sample's state is how active it has been, and its countdown whether it is occupied.
+    /// At any level, a sample's state is how active it has been, and its countdown whether it is
+    /// occupied.
     Heat,
 }
 
@@ -172,15 +175,19 @@ impl Samples {
         tiles: impl Iterator<Item = (TilePos, AgedTile)>,
     ) -> Self {
         let mut samples = vec![Sample::default(); raster.len()];
-        let has_ghosts = raster.level == 0 || rule.planes() == 1 && raster.level < Raster::GHOST_LEVELS;
+        let has_ghosts =
+            raster.level == 0 || rule.planes() == 1 && raster.level < Raster::GHOST_LEVELS;
         for (pos, tile) in tiles {
             let mut blocks: FxHashMap<usize, Block> = FxHashMap::default();
             let is_ghost = |(cell, _): &(Point, u8)| {
                 has_ghosts && tile.cells.get(cell.in_tile().0, cell.in_tile().1) == 0
             };
             for (cell, _) in tile.cells.iter(pos).chain(tile.countdown.iter(pos).filter(is_ghost)) {
-                let (Some(index), (column, row)) = (raster.index(cell), cell.in_tile()) else { continue };
-                let (state, countdown) = (tile.cells.get(column, row), tile.countdown.get(column, row));
+                let (Some(index), (column, row)) = (raster.index(cell), cell.in_tile()) else {
+                    continue;
+                };
+                let state = tile.cells.get(column, row);
+                let countdown = tile.countdown.get(column, row);
                 match raster.level {
                     0 => samples[index] = Sample::of_cell(state, countdown),
                     _ => blocks.entry(index).or_default().add_cell(state, countdown),
@@ -212,10 +219,12 @@ impl Samples {
             Self::Cpu(samples) => Ok(samples),
             Self::Gpu(gpu, buffer) => {
                 let size = (raster.len() * size_of::<Sample>()) as u64;
-                let readable = gpu.allocate(|| gpu.buffer("samples", size, wgpu::BufferUsages::MAP_READ))?;
+                let readable =
+                    gpu.allocate(|| gpu.buffer("samples", size, wgpu::BufferUsages::MAP_READ))?;
                 let mut commands = gpu.commands();
                 commands.encoder.copy_buffer_to_buffer(&buffer, 0, &readable, 0, size);
-                let unpack = |bytes: &[u8]| bytes.chunks(4).map(bytemuck::pod_read_unaligned).collect();
+                let unpack =
+                    |bytes: &[u8]| bytes.chunks(4).map(bytemuck::pod_read_unaligned).collect();
                 gpu.read(commands, &readable, size, unpack).await
             }
         }

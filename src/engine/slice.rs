@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::ages::Ages;
+use crate::error::{Error, Result};
 use crate::life::{Method, Rect, Rule, TILE};
-use crate::messages::error::{Error, Result};
 
 /// Every engine is at its fastest on jumps that are multiples of this.
 pub const EVEN_JUMP: u64 = 16;
@@ -25,15 +25,17 @@ pub struct Slice {
 
 /// What a slice achieved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Progress {
+pub enum SliceResult {
     Advanced(u64),
-    /// Part of so many generations. Cells can be sampled but not read or written until later slices finish them.
+    /// Part of so many generations. Cells can be sampled but not read or written until later slices
+    /// finish them.
     Partial(u64),
     /// Nothing to show yet. The cells are as they were.
     Waiting,
 }
 
-/// About how long the GPU takes over a tile, where Life takes 1. A long range is weighed by its spans instead.
+/// About how long the GPU takes over a tile, where Life takes 1. A long range is weighed by its
+/// spans instead.
 pub fn work_of(rule: Rule) -> f64 {
     if matches!(rule.method(), Method::Lookup(_)) { 150.0 } else { rule.planes() as f64 }
 }
@@ -43,5 +45,7 @@ pub fn check_room(rect: Rect) -> Result<()> {
     if Rect::PLANE.encloses(rect.grown(TILE)) {
         return Ok(());
     }
-    Err(Error::invalid("the pattern has reached the coordinate limit of 2^60 and cannot run further"))
+    Err(Error::invalid(
+        "the pattern has reached the coordinate limit of 2^60 and cannot run further",
+    ))
 }

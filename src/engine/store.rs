@@ -1,15 +1,12 @@
-//! What the two engines that keep their cells in tiles have in common.
-
-use std::pin::Pin;
+//! What an engine that keeps its cells in tiles must supply. [`Tiled`](super::tiled::Tiled) does
+//! the rest.
 
 use super::ages::{AgedTile, Ages};
+use super::interface::Pending;
 use super::samples::{Raster, Samples, TileTotal};
-use super::slice::{Progress, Slice};
+use super::slice::{Slice, SliceResult};
+use crate::error::Result;
 use crate::life::{Rule, TilePos};
-use crate::messages::error::Result;
-
-/// An answer that may have to wait for the GPU.
-pub type Reply<'a, T> = Pin<Box<dyn Future<Output = Result<T>> + 'a>>;
 
 /// The bytes that a world may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,14 +33,14 @@ pub trait TileStore: Send {
     /// Fails if `tiles` more would not fit the budget.
     fn check_budget(&self, tiles: u64) -> Result<()>;
     /// Makes room for tiles that are not held yet, for all of them or for none.
-    fn reserve<'a>(&'a mut self, positions: &'a [TilePos]) -> Reply<'a, ()>;
-    fn read<'a>(&'a self, positions: &'a [TilePos], ages: Ages) -> Reply<'a, Vec<AgedTile>>;
+    fn reserve<'a>(&'a mut self, positions: &'a [TilePos]) -> Pending<'a, ()>;
+    fn read<'a>(&'a self, positions: &'a [TilePos], ages: Ages) -> Pending<'a, Vec<AgedTile>>;
     /// Replaces tiles that are held or reserved.
-    fn write<'a>(&'a mut self, tiles: &'a [(TilePos, AgedTile)]) -> Reply<'a, ()>;
+    fn write<'a>(&'a mut self, tiles: &'a [(TilePos, AgedTile)]) -> Pending<'a, ()>;
     /// Changes to another Life-like or Generations rule with the same number of states.
     fn set_rule(&mut self, rule: Rule);
     /// After an error other than a lost device, the cells are as they were.
-    fn advance(&mut self, slice: Slice) -> Reply<'_, Progress>;
+    fn advance(&mut self, slice: Slice) -> Pending<'_, SliceResult>;
     /// Samples at a level where a block is smaller than a tile.
-    fn sample(&self, raster: Raster, ages: Ages) -> Reply<'_, Samples>;
+    fn sample(&self, raster: Raster, ages: Ages) -> Pending<'_, Samples>;
 }

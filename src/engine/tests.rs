@@ -1,14 +1,15 @@
-//! The GPU engine against the reference engine, and both against results that can be checked by eye.
+//! The GPU engine against the reference engine, and both against results that can be checked by
+//! eye.
 
 use std::time::Duration;
 
 use super::gpu::Tuning;
 use super::verify::compare;
 use super::*;
-use crate::device::Blocking;
 use crate::device::Gpu;
+use crate::error::Error;
+use crate::executor::Blocking;
 use crate::life::{Cells, Pattern, Point, Rect, RuleSpec, Soup};
-use crate::messages::error::Error;
 
 const GLIDER: &str = ".O. ..O OOO";
 
@@ -35,7 +36,8 @@ fn assert_same([gpu, reference]: &[Universe; 2], context: &str) {
 /// Each cell of a row as its state and countdown.
 fn row(universe: &Universe, from: Point, len: i64) -> Vec<(u8, u8)> {
     let raster = Raster::covering(Rect::sized(from, len, 1), 0);
-    let samples = universe.sample(raster).block().unwrap().samples.into_vec(raster).block().unwrap();
+    let samples =
+        universe.sample(raster).block().unwrap().samples.into_vec(raster).block().unwrap();
     samples.into_iter().map(|sample| (sample.state(), sample.countdown())).collect()
 }
 
@@ -101,10 +103,12 @@ fn random_jumps_and_edits_match_the_reference_on_every_grid() {
     ];
     for (seed, grid) in (0..).zip(grids) {
         let mut rng = fastrand::Rng::with_seed(seed);
-        let mut worlds = configs().map(|config| world(&config, &format!("B3/S23{grid}"), Cells::default()));
+        let mut worlds =
+            configs().map(|config| world(&config, &format!("B3/S23{grid}"), Cells::default()));
         let area = worlds[0].spec().grid.rect().intersection(Rect::centred(600, 300)).unwrap();
         for round in 0..9 {
-            let mut point = || Point::new(rng.i64(area.min.x..=area.max.x), rng.i64(area.min.y..=area.max.y));
+            let mut point =
+                || Point::new(rng.i64(area.min.x..=area.max.x), rng.i64(area.min.y..=area.max.y));
             let near = |p: Point| Rect::spanning(p, p).grown(30).intersection(area).unwrap();
             let change = match round {
                 0 => Some(soup(near(area.min), seed)),
@@ -127,7 +131,8 @@ fn random_jumps_and_edits_match_the_reference_on_every_grid() {
 #[test]
 fn random_rules_of_every_family_match_the_reference() {
     let mut rng = fastrand::Rng::with_seed(5);
-    let mut digits = |range: std::ops::RangeInclusive<char>| range.filter(|_| rng.bool()).collect::<String>();
+    let mut digits =
+        |range: std::ops::RangeInclusive<char>| range.filter(|_| rng.bool()).collect::<String>();
     let mut rules = vec![
         format!("B{}/S{}", digits('2'..='8'), digits('0'..='8')),
         format!("B0{}/S{}", digits('1'..='8'), digits('0'..='7')),
@@ -141,10 +146,11 @@ fn random_rules_of_every_family_match_the_reference() {
     rules.push(format!("MAPA{}", (1..86).map(|_| rng.alphanumeric()).collect::<String>()));
     // The first grid has seams, and the second has none.
     for (rule, grid) in rules.iter().flat_map(|rule| [(rule, "T90,70"), (rule, "T256,256")]) {
-        let mut worlds = configs().map(|config| world(&config, &format!("{rule}:{grid}"), Cells::default()));
-        worlds
-            .iter_mut()
-            .for_each(|universe| drop(universe.apply(&soup(Rect::centred(60, 60), 1)).block().unwrap()));
+        let mut worlds =
+            configs().map(|config| world(&config, &format!("{rule}:{grid}"), Cells::default()));
+        worlds.iter_mut().for_each(|universe| {
+            drop(universe.apply(&soup(Rect::centred(60, 60), 1)).block().unwrap())
+        });
         for jump in [1, 3, 49, 240] {
             worlds.iter_mut().for_each(|universe| universe.advance(jump).unwrap());
             assert_same(&worlds, &format!("{rule}:{grid}"));
@@ -155,8 +161,8 @@ fn random_rules_of_every_family_match_the_reference() {
 #[test]
 fn fronts_at_the_speed_of_light_never_outrun_the_margin() {
     for spec in ["B2/S", "B2/S:T700,0"] {
-        let mut worlds =
-            configs().map(|config| world(&config, spec, Cells::picture("OO O. .. O. O.").moved(126, 125)));
+        let mut worlds = configs()
+            .map(|config| world(&config, spec, Cells::picture("OO O. .. O. O.").moved(126, 125)));
         worlds.iter_mut().for_each(|universe| universe.advance(400).unwrap());
         assert_same(&worlds, spec);
     }
@@ -178,12 +184,17 @@ fn a_few_cells_cost_little_on_any_grid_and_cross_its_seams_at_the_speed_of_light
     for grid in grids {
         let spec = format!("B2/S:{grid}");
         let Rect { min, max } = spec.parse::<RuleSpec>().unwrap().grid.rect();
-        let corners =
-            [min, max.offset(-1, -2), Point::new(min.x / 3, min.y), Point::new(max.x - 1, min.y / 3)];
+        let corners = [
+            min,
+            max.offset(-1, -2),
+            Point::new(min.x / 3, min.y),
+            Point::new(max.x - 1, min.y / 3),
+        ];
         for at in corners {
             let seed = Cells::picture("OO O. .O").moved(at.x, at.y.min(max.y - 2));
-            let mut worlds = configs()
-                .map(|config| world(&EngineConfig { budget: 16 << 20, ..config }, &spec, seed.clone()));
+            let mut worlds = configs().map(|config| {
+                world(&EngineConfig { budget: 16 << 20, ..config }, &spec, seed.clone())
+            });
             worlds.iter_mut().for_each(|universe| universe.advance(127).unwrap());
             assert_same(&worlds, &format!("{grid} from {at:?}"));
         }
@@ -212,9 +223,9 @@ fn a_settled_world_skips_any_number_of_generations() {
 #[test]
 fn tiny_slices_and_cancelled_jumps_stay_exact() {
     let mut worlds = configs().map(|config| world(&config, "B3/S23:T300,520", Cells::default()));
-    worlds
-        .iter_mut()
-        .for_each(|universe| drop(universe.apply(&soup(Rect::centred(300, 200), 3)).block().unwrap()));
+    worlds.iter_mut().for_each(|universe| {
+        drop(universe.apply(&soup(Rect::centred(300, 200), 3)).block().unwrap())
+    });
     for slices in [1, 2, 3, 9, 20] {
         let [gpu, reference] = &mut worlds;
         gpu.jump_to(u64::MAX);
@@ -250,8 +261,8 @@ fn sleeping_and_pass_length_change_nothing() {
 fn outgrowing_the_budget_stops_with_every_cell_and_age_intact() {
     for config in configs() {
         let config = EngineConfig { budget: 500_000, ..config };
-        let mut worlds =
-            [&config, &configs()[1]].map(|config| world(config, "B2/S", Cells::picture("OO O. .. O. O.")));
+        let mut worlds = [&config, &configs()[1]]
+            .map(|config| world(config, "B2/S", Cells::picture("OO O. .. O. O.")));
         assert!(matches!(worlds[0].advance(10_000), Err(Error::MemoryBudget { .. })));
         let reached = worlds[0].generation();
         assert!(reached > 0 && worlds[0].bytes() <= config.budget);
@@ -275,7 +286,10 @@ fn a_refused_change_leaves_the_world_alone() {
         );
         assert!(universe.apply(&Change::stamp(Cells::picture("2"))).block().is_err());
         universe.apply(&Change::Rule(RuleSpec::default())).block().unwrap();
-        assert!(matches!(universe.apply(&soup(Rect::PLANE, 0)).block(), Err(Error::MemoryBudget { .. })));
+        assert!(matches!(
+            universe.apply(&soup(Rect::PLANE, 0)).block(),
+            Err(Error::MemoryBudget { .. })
+        ));
         assert_eq!(universe.pattern().unwrap().cells, Cells::picture(GLIDER));
     }
 }
@@ -285,7 +299,7 @@ fn a_narrower_rule_drops_exactly_the_cells_it_warned_of() {
     for config in configs() {
         let mut universe = world(&config, "345/2/4", Cells::picture("O23O"));
         let spec: RuleSpec = "/2/3:T6,6".parse().unwrap();
-        assert_eq!(universe.casualties(spec).block().unwrap(), 2);
+        assert_eq!(universe.dropped_cells(spec).block().unwrap(), 2);
         universe.apply(&Change::Rule(spec)).block().unwrap();
         assert_eq!(universe.pattern().unwrap().cells, Cells::picture("O2"));
     }
@@ -311,9 +325,9 @@ fn both_engines_sample_alike_at_every_level() {
         }
         for level in 0..Raster::TILE_LEVEL {
             let raster = Raster::covering(Rect::centred(333, 190).offset(40, -30), level);
-            let [gpu, reference] = worlds
-                .each_ref()
-                .map(|world| world.sample(raster).block().unwrap().samples.into_vec(raster).block().unwrap());
+            let [gpu, reference] = worlds.each_ref().map(|world| {
+                world.sample(raster).block().unwrap().samples.into_vec(raster).block().unwrap()
+            });
             assert!(
                 gpu == reference && gpu.iter().any(|&sample| sample != Sample::default()),
                 "{spec}, level {level}"

@@ -6,13 +6,14 @@ use super::ages::{AgedCells, AgedTile, Ages};
 use super::change::Change;
 use super::config::{Budget, EngineConfig};
 use super::gpu::GpuEngine;
+use super::interface::{Engine, EngineKind, Pending, Workload, ready};
 use super::reference::Reference;
-use super::samples::{Raster, Samples};
-use super::slice::{Progress, Slice};
+use super::samples::{Detail, Raster, Samples};
+use super::slice::{Slice, SliceResult};
 use super::store::TileStore;
-use crate::device::yield_now;
+use crate::error::Result;
+use crate::executor::yield_now;
 use crate::life::{Cells, Point, Rect, RuleSpec, TILE, Tile, TilePos, span};
-use crate::messages::error::Result;
 
 /// Tiles moved to or from a store at a time, trading staging memory for round trips.
 const BATCH: usize = 256;
@@ -31,9 +32,12 @@ pub struct Tiled {
 
 impl Tiled {
     pub fn new(config: &EngineConfig, spec: RuleSpec, budget: Budget) -> Result<Self> {
-        let (spec, allowance) = (spec.checked()?, config.allowance(budget));
+        let spec = spec.checked()?;
+        let allowance = config.allowance(budget);
         let store: Box<dyn TileStore> = match &config.gpu {
-            Some(gpu) => Box::new(GpuEngine::new(gpu, spec, config.ages, allowance, config.tuning)?),
+            Some(gpu) => {
+                Box::new(GpuEngine::new(gpu, spec, config.ages, allowance, config.tuning)?)
+            }
             None => Box::new(Reference::new(spec, allowance)),
         };
         Ok(Self { store, config: config.clone(), budget, spec, torn: false })
@@ -48,15 +52,11 @@ impl Tiled {
         self.store.reserve(positions).await?;
         for (index, batch) in positions.chunks(BATCH).enumerate() {
             Self::reach(&self.config, index, positions.len()).await?;
-            let tiles: Result<Vec<_>> = batch.iter().map(|&pos| Ok((pos, next_tile(pos)?))).collect();
+            let tiles: Result<Vec<_>> =
+                batch.iter().map(|&pos| Ok((pos, next_tile(pos)?))).collect();
             self.store.write(&tiles?).await?;
         }
         Ok(())
-    }
-
-    pub fn hold_to(&mut self, budget: Budget) {
-        self.budget = budget;
-        self.store.allow(self.config.allowance(budget));
     }
 
     /// Comes before each batch. Between two, a viewer gets a turn and the user may stop the work.
@@ -65,34 +65,12 @@ impl Tiled {
             return Ok(());
         }
         yield_now().await;
-        config.watch.reach(batch * BATCH, tiles)
+        config.progress.reach((batch * BATCH) as u64, tiles as u64)
     }
 
-    pub fn is_torn(&self) -> bool {
-        self.torn
-    }
-
-    pub fn population(&self) -> u64 {
-        self.store.population()
-    }
-
-    pub fn bytes(&self) -> u64 {
-        self.store.bytes()
-    }
-
-    pub fn tile_count(&self, ages: Ages) -> u64 {
+    /// How many tiles hold cells, or with `ages` may hold a ghost too.
+    pub fn occupied_count(&self, ages: Ages) -> u64 {
         self.store.tile_count(ages)
-    }
-
-    pub async fn advance(&mut self, slice: Slice) -> Result<Progress> {
-        self.store.advance(slice).await
-    }
-
-    pub async fn sample(&self, raster: Raster, ages: Ages) -> Result<Samples> {
-        if raster.level >= Raster::TILE_LEVEL {
-            return Ok(Samples::of_tile_totals(raster, &self.store.tile_totals()));
-        }
-        self.store.sample(raster, ages).await
     }
 
     /// The tiles that hold cells, or with `ages` that may hold a ghost too, in no order.
@@ -101,7 +79,8 @@ impl Tiled {
         totals.filter(move |tile| ages.is_on() || tile.population > 0).map(|tile| tile.pos)
     }
 
-    /// The tiles that may hold something in `rect`, in reading order, at a cost that follows the smaller of the two.
+    /// The tiles that may hold something in `rect`, in reading order, at a cost that follows the
+    /// smaller of the two.
     pub fn positions(&self, rect: Rect, ages: Ages) -> Vec<TilePos> {
         if rect.tile_count() <= BATCH as u64 {
             return rect.tiles().filter(|&pos| self.store.holds(pos)).collect();
@@ -128,7 +107,7 @@ impl Tiled {
         Ok(())
     }
 
-    pub async fn snapshot(&self, region: Rect, ages: Ages) -> Result<AgedCells> {
+    async fn copy(&self, region: Rect, ages: Ages) -> Result<AgedCells> {
         let mut copy = AgedCells::blank(ages);
         let keep = |pos, tile| {
             copy.put_tile(pos, tile, region);
@@ -140,14 +119,19 @@ impl Tiled {
 
     /// The population of the tiles that touch `rect`, without reading them.
     pub fn population_near(&self, rect: Rect) -> u64 {
-        let near =
-            self.store.tile_totals().into_iter().filter(|tile| tile.pos.rect().intersection(rect).is_some());
+        let near = self
+            .store
+            .tile_totals()
+            .into_iter()
+            .filter(|tile| tile.pos.rect().intersection(rect).is_some());
         near.map(|tile| u64::from(tile.population)).sum()
     }
 
-    /// The population of the tiles that lie wholly in `rect`, and the occupied tiles that its edge cuts.
+    /// The population of the tiles that lie wholly in `rect`, and the occupied tiles that its edge
+    /// cuts.
     pub fn split_by(&self, rect: Rect) -> (u64, Vec<TilePos>) {
-        let (mut inside, mut cut) = (0, Vec::new());
+        let mut inside = 0;
+        let mut cut = Vec::new();
         for tile in self.store.tile_totals().into_iter().filter(|tile| tile.population > 0) {
             if rect.encloses(tile.pos.rect()) {
                 inside += u64::from(tile.population);
@@ -158,7 +142,7 @@ impl Tiled {
         (inside, cut)
     }
 
-    pub async fn population_in(&self, rect: Rect) -> Result<u64> {
+    async fn count_in(&self, rect: Rect) -> Result<u128> {
         let (mut population, cut) = self.split_by(rect);
         let count = |pos, mut tile: AgedTile| {
             tile.cells.crop(pos, rect);
@@ -166,13 +150,15 @@ impl Tiled {
             Ok(())
         };
         self.visit(&cut, Ages::Off, count).await?;
-        Ok(population)
+        Ok(population.into())
     }
 
     /// Only the outermost tiles are read.
-    pub async fn bounds(&self) -> Result<Option<Rect>> {
+    async fn find_bounds(&self) -> Result<Option<Rect>> {
         let mut positions = self.positions(Rect::PLANE, Ages::Off);
-        let Some(outer) = positions.iter().map(|pos| pos.rect()).reduce(Rect::union) else { return Ok(None) };
+        let Some(outer) = positions.iter().map(|pos| pos.rect()).reduce(Rect::union) else {
+            return Ok(None);
+        };
         positions.retain(|pos| !outer.grown(-TILE).contains(pos.origin()));
         let mut bounds = None;
         let widen = |pos, tile: AgedTile| {
@@ -184,7 +170,7 @@ impl Tiled {
     }
 
     /// How many cells a change to `spec` would drop.
-    pub async fn casualties(&self, spec: RuleSpec) -> Result<u64> {
+    async fn count_dropped(&self, spec: RuleSpec) -> Result<u128> {
         let mut positions = self.positions(Rect::PLANE, Ages::Off);
         positions.retain(|pos| {
             !spec.rule.keeps_states_of(self.spec.rule) || !spec.grid.rect().encloses(pos.rect())
@@ -197,11 +183,11 @@ impl Tiled {
             Ok(())
         };
         self.visit(&positions, Ages::Off, count).await?;
-        Ok(lost)
+        Ok(lost.into())
     }
 
     /// Returns what the change replaced, if ages are kept and that is little.
-    pub async fn change(&mut self, change: &Change) -> Result<Option<Patch>> {
+    async fn apply(&mut self, change: &Change) -> Result<Option<Patch>> {
         match change {
             Change::Draw { points, state } => {
                 let mut by_tile: BTreeMap<TilePos, Vec<Point>> = BTreeMap::new();
@@ -230,8 +216,9 @@ impl Tiled {
     }
 
     /// Takes back the last change.
-    pub async fn revert(&mut self, patch: Patch) -> Result<()> {
-        let freed: Vec<_> = patch.iter().map(|tile| tile.0).filter(|&pos| !self.store.holds(pos)).collect();
+    async fn write_patch(&mut self, patch: Patch) -> Result<()> {
+        let freed: Vec<_> =
+            patch.iter().map(|tile| tile.0).filter(|&pos| !self.store.holds(pos)).collect();
         self.torn = true;
         self.store.reserve(&freed).await?;
         self.store.write(&patch).await?;
@@ -263,7 +250,8 @@ impl Tiled {
     ) -> Result<Option<Patch>> {
         let ages = self.config.ages;
         let mut patch = (ages.is_on() && (1..=BATCH).contains(&positions.len())).then(Patch::new);
-        let (held, new): (Vec<_>, Vec<_>) = positions.into_iter().partition(|&pos| self.store.holds(pos));
+        let (held, new): (Vec<_>, Vec<_>) =
+            positions.into_iter().partition(|&pos| self.store.holds(pos));
         self.store.reserve(&new).await?;
         let batches = held
             .chunks(BATCH)
@@ -298,8 +286,8 @@ impl Tiled {
 
     async fn set_spec(&mut self, spec: RuleSpec) -> Result<()> {
         let are_tables = spec.rule.table().is_some() && self.spec.rule.table().is_some();
-        let is_alike =
-            are_tables && spec.rule.states() == self.spec.rule.states() || spec.rule == self.spec.rule;
+        let is_alike = are_tables && spec.rule.states() == self.spec.rule.states()
+            || spec.rule == self.spec.rule;
         if spec.grid == self.spec.grid && is_alike {
             self.store.set_rule(spec.rule);
             self.spec = spec;
@@ -310,13 +298,117 @@ impl Tiled {
         next.store.reserve(&positions).await?;
         for (index, batch) in positions.chunks(BATCH).enumerate() {
             Self::reach(&self.config, index, positions.len()).await?;
-            let mut tiles: Vec<_> =
-                batch.iter().copied().zip(self.store.read(batch, self.config.ages).await?).collect();
+            let mut tiles: Vec<_> = batch
+                .iter()
+                .copied()
+                .zip(self.store.read(batch, self.config.ages).await?)
+                .collect();
             tiles.iter_mut().for_each(|(pos, tile)| conform(spec, self.spec, *pos, tile));
             next.store.write(&tiles).await?;
         }
         *self = next;
         Ok(())
+    }
+}
+
+impl Engine for Tiled {
+    fn kind(&self) -> EngineKind {
+        if self.config.gpu.is_some() { EngineKind::Gpu } else { EngineKind::Reference }
+    }
+
+    fn advance(&mut self, slice: Slice) -> Pending<'_, SliceResult> {
+        self.store.advance(slice)
+    }
+
+    fn change<'a>(&'a mut self, change: &'a Change) -> Pending<'a, Option<Patch>> {
+        Box::pin(self.apply(change))
+    }
+
+    fn snapshot<'a>(
+        &'a self,
+        region: Rect,
+        ages: Ages,
+        _: &'a EngineConfig,
+    ) -> Pending<'a, AgedCells> {
+        Box::pin(self.copy(region, ages))
+    }
+
+    fn sample<'a>(
+        &'a self,
+        raster: Raster,
+        ages: Ages,
+        _: Detail,
+        _: &'a EngineConfig,
+    ) -> Pending<'a, Samples> {
+        if raster.level >= Raster::TILE_LEVEL {
+            return ready(Ok(Samples::of_tile_totals(raster, &self.store.tile_totals())));
+        }
+        self.store.sample(raster, ages)
+    }
+
+    fn coarse_level(&self) -> u32 {
+        Raster::TILE_LEVEL
+    }
+
+    fn population(&self) -> u128 {
+        self.store.population().into()
+    }
+
+    fn population_in(&self, region: Rect) -> Pending<'_, u128> {
+        Box::pin(self.count_in(region))
+    }
+
+    fn bounds(&self) -> Pending<'_, Option<Rect>> {
+        Box::pin(self.find_bounds())
+    }
+
+    fn dropped_cells(&self, spec: RuleSpec) -> Pending<'_, u128> {
+        Box::pin(self.count_dropped(spec))
+    }
+
+    fn tile_count(&self) -> u128 {
+        self.occupied_count(Ages::Off).into()
+    }
+
+    fn workload(&self) -> Workload {
+        let busy_tiles =
+            self.store.tile_totals().iter().filter(|tile| tile.changing).count() as u128;
+        Workload { tiles: self.tile_count(), busy_tiles, unfinished: 0, rule: self.spec.rule }
+    }
+
+    fn bytes(&self) -> u64 {
+        self.store.bytes()
+    }
+
+    fn hold_to(&mut self, budget: Budget, config: &EngineConfig) {
+        self.budget = budget;
+        self.store.allow(config.allowance(budget));
+    }
+
+    fn to_tiles<'a>(
+        &'a self,
+        region: Rect,
+        config: &'a EngineConfig,
+        budget: Budget,
+    ) -> Pending<'a, Tiled> {
+        Box::pin(async move {
+            let world = self.copy(region, config.ages).await?;
+            let mut tiles = Self::new(config, self.spec, budget)?;
+            tiles.load(&world.positions(), |pos| Ok(world.tile(pos))).await?;
+            Ok(tiles)
+        })
+    }
+
+    fn tiles(&self) -> Option<&Tiled> {
+        Some(self)
+    }
+
+    fn revert(&mut self, patch: Patch) -> Pending<'_, ()> {
+        Box::pin(self.write_patch(patch))
+    }
+
+    fn is_torn(&self) -> bool {
+        self.torn
     }
 }
 

@@ -7,15 +7,17 @@ use web_time::Instant;
 
 use super::ages::{AGE_PLANES, AgedCells, AgedTile, Ages, FRESH, TAIL};
 use super::change::Change;
-use super::config::{Budget, EngineChoice, EngineConfig};
-use super::race::Jump;
+use super::config::{Budget, EngineConfig};
+use super::interface::{Engine, EngineKind, ReplayStart};
+use super::policy::Jump;
 use super::samples::{Colouring, Detail, Raster, Sampled};
-use super::slice::{self, Progress, Slice};
-use super::switch::{Engine, EngineKind, Standing, Switch};
+use super::slice::{self, Slice, SliceResult};
+use super::switch::{Switch, WorldState};
 use super::tiled::{Patch, Tiled};
-use crate::device::{Gpu, block_on, yield_now};
+use crate::error::{Error, Result};
+use crate::executor::{block_on, yield_now};
 use crate::life::{Cells, Notes, PLANE_BYTES, Pattern, Rect, RuleSpec, TilePos};
-use crate::messages::error::{Error, Result};
+use crate::progress::Progress;
 
 fn next_revision() -> u64 {
     static COUNT: AtomicU64 = AtomicU64::new(0);
@@ -47,15 +49,6 @@ impl Universe {
     /// How long the world runs between frames, trading its speed for the viewer's.
     pub(crate) const FRAME_SLICE: Duration = Duration::from_millis(12);
 
-    /// Puts a pattern on the best GPU adapter, with a memory budget of 4 GiB. On the unbounded plane it
-    /// moves to HashLife and back whenever that is faster.
-    ///
-    /// Fails with [`Error::Unavailable`] if there is no adapter.
-    pub fn new(pattern: &Pattern) -> Result<Self> {
-        let config = EngineConfig::new(Some(Gpu::headless(None)?), Ages::Off);
-        block_on(Self::of(&EngineConfig { choice: EngineChoice::Auto, ..config }, pattern))
-    }
-
     /// Puts a pattern on the plain reference engine, which is slow but runs anywhere.
     pub fn reference(pattern: &Pattern) -> Result<Self> {
         block_on(Self::of(&EngineConfig::new(None, Ages::Off), pattern))
@@ -67,18 +60,37 @@ impl Universe {
         block_on(self.run(generations))
     }
 
+    /// As [`Self::advance`], while `progress` follows it. If that is cancelled, this fails with
+    /// [`Error::Interrupted`], and every cell is intact at [`Self::generation`].
+    pub fn advance_with(&mut self, generations: u64, progress: &Progress) -> Result<()> {
+        block_on(self.run_with(generations, progress))
+    }
+
     pub(crate) async fn run(&mut self, generations: u64) -> Result<()> {
+        self.run_with(generations, &Progress::idle()).await
+    }
+
+    async fn run_with(&mut self, generations: u64, progress: &Progress) -> Result<()> {
+        let first = self.generation;
         let end = self.generation.checked_add(generations);
         // A jump that met a lost device never ended, and the next meets the same.
-        self.target = end.ok_or_else(|| Error::invalid("generations are counted up to 2^64 - 1"))?;
+        self.target =
+            end.ok_or_else(|| Error::invalid("generations are counted up to 2^64 - 1"))?;
         self.jump_length = generations;
+        let mut is_stopping = false;
+        let mut outcome = progress.report_share(0, generations);
         while !self.is_settled() {
+            if outcome.is_err() && !is_stopping {
+                self.stop_soon();
+                is_stopping = true;
+            }
             self.work(Self::HEADLESS_SLICE).await?;
+            outcome = progress.report_share(self.generation - first, generations);
             if !self.is_settled() {
                 yield_now().await;
             }
         }
-        Ok(())
+        outcome
     }
 
     /// The generation that the cells belong to.
@@ -86,17 +98,9 @@ impl Universe {
         self.generation
     }
 
-    /// The number of cells in any state but dead, or `u64::MAX` if there are more.
-    pub fn population(&self) -> u64 {
-        self.wide_population().try_into().unwrap_or(u64::MAX)
-    }
-
-    /// The same number, exact at any size.
-    pub fn wide_population(&self) -> u128 {
-        match &self.switch.engine {
-            Engine::Tiles(tiles) => tiles.population().into(),
-            Engine::Tree(tree) => tree.population(),
-        }
+    /// The number of cells in any state but dead.
+    pub fn population(&self) -> u128 {
+        self.engine().population()
     }
 
     /// A copy of the world as it is now.
@@ -106,19 +110,26 @@ impl Universe {
 
     /// Gives a cell a state that the rule has, at a place that the grid has.
     pub fn set_cell(&mut self, x: i64, y: i64, state: u8) -> Result<()> {
-        block_on(self.apply(&Change::Draw { points: vec![crate::life::Point::new(x, y)], state })).map(drop)
+        block_on(self.apply(&Change::Draw { points: vec![crate::life::Point::new(x, y)], state }))
+            .map(drop)
     }
 
     pub(crate) async fn to_pattern(&self) -> Result<Pattern> {
         let cells = self.cells_in(Rect::PLANE).await?;
-        Ok(Pattern { cells, spec: self.spec, generation: self.generation, notes: self.notes.clone() })
+        Ok(Pattern {
+            cells,
+            spec: self.spec,
+            generation: self.generation,
+            notes: self.notes.clone(),
+        })
     }
 
     pub(crate) fn empty(config: &EngineConfig, spec: RuleSpec, generation: u64) -> Result<Self> {
-        Ok(Self::on(Switch::empty(config, spec, generation)?, Standing { spec, generation, ages: Ages::On }))
+        let state = WorldState { spec, generation, ages: Ages::On };
+        Ok(Self::on(Switch::empty(config, state)?, state))
     }
 
-    fn on(switch: Switch, Standing { spec, generation, ages }: Standing) -> Self {
+    fn on(switch: Switch, WorldState { spec, generation, ages }: WorldState) -> Self {
         Self {
             switch,
             spec,
@@ -141,18 +152,22 @@ impl Universe {
         Ok(universe)
     }
 
-    /// A world that was there before, made of the tiles at `positions`, which `next_tile` yields in order.
+    /// A world that was there before, made of the tiles at `positions`, which `next_tile` yields in
+    /// order.
     ///
-    /// Without `ages` the tiles' countdowns mean nothing, and ages are exact only after 25 more generations.
+    /// Without `ages` the tiles' countdowns mean nothing, and ages are exact only after 25 more
+    /// generations.
     pub(crate) async fn of_tiles(
         config: &EngineConfig,
-        (spec, generation): (RuleSpec, u64),
-        (positions, ages): (&[TilePos], Ages),
+        spec: RuleSpec,
+        generation: u64,
+        positions: &[TilePos],
+        ages: Ages,
         next_tile: impl FnMut(TilePos) -> Result<AgedTile>,
     ) -> Result<Self> {
-        let standing = Standing { spec, generation, ages };
+        let state = WorldState { spec, generation, ages };
         let mut universe =
-            Self::on(Switch::of_tiles(config, standing, positions, next_tile).await?, standing);
+            Self::on(Switch::of_tiles(config, state, positions, next_tile).await?, state);
         universe.hold_to(Budget::Strict);
         Ok(universe)
     }
@@ -161,62 +176,92 @@ impl Universe {
     pub(crate) async fn restore(
         &mut self,
         config: &EngineConfig,
-        (spec, generation): (RuleSpec, u64),
+        spec: RuleSpec,
+        generation: u64,
         copy: &AgedCells,
     ) -> Result<()> {
-        self.switch.restore(config, Standing { spec, generation, ages: copy.ages() }, copy).await?;
-        (self.spec, self.generation, self.target) = (spec, generation, generation);
-        (self.unfinished, self.setback, self.revision) = (None, None, next_revision());
+        self.switch
+            .restore(config, WorldState { spec, generation, ages: copy.ages() }, copy)
+            .await?;
+        self.spec = spec;
+        self.generation = generation;
+        self.target = generation;
+        self.unfinished = None;
+        self.setback = None;
+        self.revision = next_revision();
         self.age_debt = if copy.ages().is_on() { 0 } else { FRESH.into() };
         Ok(())
     }
 
-    fn standing(&self) -> Standing {
-        Standing { spec: self.spec, generation: self.generation, ages: Ages::on_if(self.has_exact_ages()) }
+    fn state(&self) -> WorldState {
+        WorldState {
+            spec: self.spec,
+            generation: self.generation,
+            ages: Ages::on_if(self.has_exact_ages()),
+        }
     }
 
     /// Moves the world between tiles and the tree now, whichever is faster. It must be settled.
     pub(crate) async fn hand_over(&mut self) -> Result<()> {
-        self.switch.hand_over(self.standing()).await
+        self.switch.hand_over(self.state()).await
     }
 
-    pub(crate) fn engine(&self) -> EngineKind {
-        self.switch.kind()
+    fn engine(&self) -> &dyn Engine {
+        self.switch.engine()
+    }
+
+    /// The engine at work, to name it to the user.
+    pub(crate) fn engine_kind(&self) -> EngineKind {
+        self.engine().kind()
+    }
+
+    /// Whether jumps that are powers of two are the quickest just now, and a long one may cost no
+    /// more.
+    pub(crate) fn skips_time(&self) -> bool {
+        self.engine().skips_time()
+    }
+
+    /// Whether a snapshot has the ages at no extra cost. If not, [`Self::replay_start`] is the way
+    /// to keep them.
+    pub(crate) fn stores_ages(&self) -> bool {
+        self.tiles().is_some()
+    }
+
+    /// Whether [`Self::revert`] can take a change back.
+    pub(crate) fn takes_patches(&self) -> bool {
+        self.tiles().is_some()
     }
 
     pub(crate) fn hold_to(&mut self, budget: Budget) {
         self.switch.hold_to(budget);
     }
 
-    /// Returns what the change replaced, if ages are kept and that is little. A refused change leaves
-    /// the world as it was, unless it [is torn](Self::is_torn).
+    /// Returns what the change replaced, if ages are kept and that is little. A refused change
+    /// leaves the world as it was, unless it [is torn](Self::is_torn).
     pub(crate) async fn apply(&mut self, change: &Change) -> Result<Option<Patch>> {
         debug_assert!(self.is_settled());
         change.check_fit(self.spec)?;
         self.revision = next_revision();
-        let patch = self.switch.change(change, self.standing()).await?;
+        let patch = self.switch.change(change, self.state()).await?;
         if let Change::Rule(spec) = change {
             self.spec = *spec;
         }
         Ok(patch)
     }
 
-    /// Takes back the last change. The world must still be in [tiles](Self::tiles).
+    /// Takes back the last change. The world must still [take patches](Self::takes_patches).
     pub(crate) async fn revert(&mut self, patch: Patch) -> Result<()> {
         self.revision = next_revision();
-        match &mut self.switch.engine {
-            Engine::Tiles(tiles) => tiles.revert(patch).await,
-            Engine::Tree(_) => Err(Error::invalid("a tree cannot be patched")),
-        }
+        self.switch.engine_mut().revert(patch).await
     }
 
     /// Whether a change failed half way, so that the world must be restored.
     pub(crate) fn is_torn(&self) -> bool {
-        self.tiles().is_some_and(Tiled::is_torn)
+        self.engine().is_torn()
     }
 
     pub(crate) fn config(&self) -> &EngineConfig {
-        &self.switch.config
+        self.switch.config()
     }
 
     /// A number that changes whenever the cells may have, and that no other world ever has.
@@ -229,10 +274,7 @@ impl Universe {
     }
 
     pub(crate) fn bytes(&self) -> u64 {
-        match &self.switch.engine {
-            Engine::Tiles(tiles) => tiles.bytes(),
-            Engine::Tree(tree) => tree.bytes(),
-        }
+        self.engine().bytes()
     }
 
     /// Whether no jump is under way. Only then may cells be edited.
@@ -246,13 +288,14 @@ impl Universe {
     }
 
     pub(crate) fn has_exact_ages(&self) -> bool {
-        self.switch.config.ages.is_on() && self.age_debt == 0
+        self.config().ages.is_on() && self.age_debt == 0
     }
 
     /// Sets where the jump ends; [`Self::work`] carries it out. The world must be settled.
     pub(crate) fn jump_to(&mut self, generation: u64) {
         debug_assert!(self.is_settled() && generation >= self.generation);
-        (self.target, self.jump_length) = (generation, generation - self.generation);
+        self.target = generation;
+        self.jump_length = generation - self.generation;
         self.leap_time = Duration::ZERO;
     }
 
@@ -263,12 +306,13 @@ impl Universe {
 
     /// Whether some generations must still be tracked before the ages are exact.
     fn owes_ages(&self) -> bool {
-        self.switch.config.ages.is_on()
-            && (self.age_debt > 0 || self.unfinished.is_some_and(|(slice, _)| slice.ages == Ages::Off))
+        self.config().ages.is_on()
+            && (self.age_debt > 0
+                || self.unfinished.is_some_and(|(slice, _)| slice.ages == Ages::Off))
     }
 
-    /// Ends the jump as soon as the cells and ages can be exact, and returns that generation. It may
-    /// lie past the jump's own end, if the ages were already owed when the jump began.
+    /// Ends the jump as soon as the cells and ages can be exact, and returns that generation. It
+    /// may lie past the jump's own end, if the ages were already owed when the jump began.
     pub(crate) fn stop_soon(&mut self) -> u64 {
         let begun = self.unfinished.map_or(0, |(_, generations)| generations);
         let stop = self.generation.saturating_add(begun + if self.owes_ages() { TAIL } else { 0 });
@@ -276,49 +320,55 @@ impl Universe {
         stop
     }
 
-    /// About the bytes that a snapshot of the whole world would take. That of a tree is not known until
-    /// it is taken, and is seldom large.
+    /// About the bytes that a snapshot of the whole world would take. That of a tree is not known
+    /// until it is taken, and is seldom large.
     pub(crate) fn snapshot_bytes(&self, ages: Ages) -> u64 {
         let planes = self.spec.rule.planes() + if ages.is_on() { AGE_PLANES } else { 0 };
-        self.tiles().map_or(1, |tiles| tiles.tile_count(ages) * planes as u64 * PLANE_BYTES)
+        self.tiles().map_or(1, |tiles| tiles.occupied_count(ages) * planes as u64 * PLANE_BYTES)
     }
 
     /// Works on the jump for about `time`.
     pub(crate) async fn work(&mut self, time: Duration) -> Result<()> {
         let deadline = Instant::now() + time;
         while !self.is_settled() {
-            if self.setback.is_some() && self.engine() == EngineKind::HashLife {
+            if self.setback.is_some() && !self.stores_ages() {
                 // Tiles keep room for the tail. A tree cannot know how much that is.
                 self.hold_to(Budget::Replay);
             }
             let left = self.target - self.generation;
             let (most, ages) = match self.unfinished {
                 Some((slice, _)) => (slice.most, slice.ages),
-                None if self.switch.config.ages.is_on() && left > TAIL => (left - TAIL, Ages::Off),
-                None => (left, self.switch.config.ages),
+                None if self.config().ages.is_on() && left > TAIL => (left - TAIL, Ages::Off),
+                None => (left, self.config().ages),
             };
             let time = deadline.saturating_duration_since(Instant::now()).max(time / 4);
             let slice = Slice { generation: self.generation, most, ages, time };
-            let jump = Jump { length: self.jump_length, left, ages: self.switch.config.ages };
+            let jump = Jump { length: self.jump_length, left, ages: self.config().ages };
             let started = Instant::now();
-            let progress = self.switch.advance(slice, jump, self.standing(), self.is_readable()).await;
+            let progress = self.switch.advance(slice, jump, self.state(), self.is_readable()).await;
             if ages == Ages::Off {
                 self.leap_time += started.elapsed();
             }
             match progress {
-                Ok(Progress::Advanced(generations)) => {
+                Ok(SliceResult::Advanced(generations)) => {
                     self.generation += generations;
                     self.revision = next_revision();
-                    self.age_debt =
-                        if ages.is_on() { self.age_debt.saturating_sub(generations) } else { FRESH.into() };
+                    self.age_debt = if ages.is_on() {
+                        self.age_debt.saturating_sub(generations)
+                    } else {
+                        FRESH.into()
+                    };
                     self.unfinished = None;
                 }
-                Ok(Progress::Partial(generations)) => self.unfinished = Some((slice, generations)),
-                Ok(Progress::Waiting) => yield_now().await,
+                Ok(SliceResult::Partial(generations)) => {
+                    self.unfinished = Some((slice, generations))
+                }
+                Ok(SliceResult::Waiting) => yield_now().await,
                 Err(error @ Error::DeviceLost(_)) => return Err(error),
                 Err(error) => {
                     // Engines keep room for the tail, so that the world stops with exact colours.
-                    let owes_tail = self.switch.config.ages.is_on() && ages == Ages::Off && self.age_debt > 0;
+                    let owes_tail =
+                        self.config().ages.is_on() && ages == Ages::Off && self.age_debt > 0;
                     self.target = self.generation + if owes_tail { TAIL } else { 0 };
                     self.setback = Some(error);
                 }
@@ -336,40 +386,32 @@ impl Universe {
 
     pub(crate) async fn snapshot(&self, region: Rect, ages: Ages) -> Result<AgedCells> {
         debug_assert!(self.is_readable());
-        self.switch.snapshot(region, ages).await
+        self.engine().snapshot(region, ages, self.config()).await
     }
 
-    /// The engine, if its cells are in tiles. A save streams those, where a snapshot would need them all at once.
+    /// The engine, if its cells are in tiles. A save streams those, where a snapshot would need
+    /// them all at once.
     pub(crate) fn tiles(&self) -> Option<&Tiled> {
-        match &self.switch.engine {
-            Engine::Tiles(tiles) => Some(tiles),
-            Engine::Tree(_) => None,
-        }
+        self.engine().tiles()
     }
 
-    /// A tree keeps no ages, but the world a little earlier, from which replaying gives them. This is that
-    /// world, its generation, and how many changes have been applied since.
-    pub(crate) fn recent_tree(&self) -> Option<(AgedCells, u64, usize)> {
-        match &self.switch.engine {
-            Engine::Tree(tree) if self.has_exact_ages() => tree.trail_start(),
-            _ => None,
-        }
+    /// If the engine stores no ages, the earlier world from which replaying gives them.
+    pub(crate) fn replay_start(&self) -> Option<ReplayStart> {
+        self.has_exact_ages().then(|| self.engine().replay_start())?
     }
 
     pub(crate) async fn cells_in(&self, rect: Rect) -> Result<Cells> {
         Ok(self.snapshot(rect, Ages::Off).await?.cells)
     }
 
-    /// A cheap upper bound on the cells that a copy of `rect` holds one by one. A tree holds none so.
+    /// A cheap upper bound on the cells that a copy of `rect` holds one by one. A tree holds none
+    /// so.
     pub(crate) fn population_near(&self, rect: Rect) -> u64 {
         self.tiles().map_or(0, |tiles| tiles.population_near(rect))
     }
 
     pub(crate) async fn population_in(&self, rect: Rect) -> Result<u128> {
-        match &self.switch.engine {
-            Engine::Tiles(tiles) => tiles.population_in(rect).await.map(u128::from),
-            Engine::Tree(tree) => Ok(tree.population_in(rect)),
-        }
+        self.engine().population_in(rect).await
     }
 
     pub(crate) async fn has_cells_in(&self, rect: Rect) -> Result<bool> {
@@ -379,18 +421,12 @@ impl Universe {
 
     /// The box round every cell.
     pub(crate) async fn bounds(&self) -> Result<Option<Rect>> {
-        match &self.switch.engine {
-            Engine::Tiles(tiles) => tiles.bounds().await,
-            Engine::Tree(tree) => Ok(tree.bounds()),
-        }
+        self.engine().bounds().await
     }
 
     /// How many cells a change to `spec` would drop.
-    pub(crate) async fn casualties(&self, spec: RuleSpec) -> Result<u64> {
-        match &self.switch.engine {
-            Engine::Tiles(tiles) => tiles.casualties(spec).await,
-            Engine::Tree(tree) => Ok(tree.casualties(spec).try_into().unwrap_or(u64::MAX)),
-        }
+    pub(crate) async fn dropped_cells(&self, spec: RuleSpec) -> Result<u128> {
+        self.engine().dropped_cells(spec).await
     }
 
     pub(crate) async fn sample(&self, raster: Raster) -> Result<Sampled> {
@@ -398,10 +434,11 @@ impl Universe {
     }
 
     pub(crate) async fn sample_in(&self, raster: Raster, detail: Detail) -> Result<Sampled> {
-        let samples = self.switch.sample(raster, self.standing().ages, detail).await?;
-        // Blocks of tiles or nodes tell their youth by whether they change.
-        let is_coarse = raster.level >= if self.tiles().is_some() { Raster::TILE_LEVEL } else { 1 };
-        let colouring = if self.has_exact_ages() || is_coarse { Colouring::Ages } else { Colouring::Ageless };
+        let samples =
+            self.engine().sample(raster, self.state().ages, detail, self.config()).await?;
+        let is_coarse = raster.level >= self.engine().coarse_level();
+        let colouring =
+            if self.has_exact_ages() || is_coarse { Colouring::Ages } else { Colouring::Ageless };
         Ok(Sampled { samples, raster, spec: self.spec, revision: self.revision, colouring })
     }
 }

@@ -4,11 +4,11 @@ use std::fmt;
 
 use super::ages::{Ages, FRESH};
 use super::config::{EngineChoice, EngineConfig};
-use super::gpu::{Shape, Tuning};
+use super::gpu::{Tuning, WorkgroupLayout};
 use super::universe::Universe;
 use crate::device::Gpu;
+use crate::error::Result;
 use crate::life::{Pattern, Point, Rect, Rule, TILE};
-use crate::messages::error::Result;
 
 /// The first cell, in reading order of tiles, on which two worlds disagree.
 #[derive(Debug, PartialEq, Eq)]
@@ -32,7 +32,8 @@ fn describe((state, countdown): (u8, u8)) -> String {
 
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ([found, reference], Point { x, y }) = (self.found.map(describe), self.cell);
+        let [found, reference] = self.found.map(describe);
+        let Point { x, y } = self.cell;
         write!(
             f,
             "at generation {}, cell ({x}, {y}) is {found}, but {reference} in the reference",
@@ -44,14 +45,17 @@ impl fmt::Display for Difference {
 /// Ages are compared if `subject` keeps them.
 pub async fn compare(subject: &Universe, reference: &Universe) -> Result<Option<Difference>> {
     let ages = subject.config().ages;
-    let worlds = [subject.snapshot(Rect::PLANE, ages).await?, reference.snapshot(Rect::PLANE, ages).await?];
+    let worlds =
+        [subject.snapshot(Rect::PLANE, ages).await?, reference.snapshot(Rect::PLANE, ages).await?];
     let mut positions = [worlds[0].positions(), worlds[1].positions()].concat();
     positions.sort_unstable();
     positions.dedup();
     for pos in positions {
         let [ours, theirs] = worlds.each_ref().map(|world| world.tile(pos));
-        let wrong =
-            |row| ours.cells.differing(&theirs.cells, row) | ours.countdown.differing(&theirs.countdown, row);
+        let wrong = |row| {
+            ours.cells.differing(&theirs.cells, row)
+                | ours.countdown.differing(&theirs.countdown, row)
+        };
         if let Some(row) = (0..TILE as usize).find(|&row| wrong(row) != 0) {
             let column = wrong(row).trailing_zeros() as usize;
             return Ok(Some(Difference {
@@ -69,22 +73,27 @@ pub async fn compare(subject: &Universe, reference: &Universe) -> Result<Option<
 const JUMPS: [u64; 13] = [0, 1, 2, 15, 16, 17, 24, 25, 26, 27, 33, 64, 149];
 
 #[derive(Clone, Copy)]
-pub enum Kernels {
-    /// Every shape that the adapter has for the rule.
+pub enum KernelChoice {
+    /// Every layout that the adapter has for the rule.
     All,
     /// Whichever the engine picks for each pass.
     Usual,
 }
 
-impl Kernels {
-    /// The shapes that really run, each once.
-    fn shapes(self, gpu: &Gpu, rule: Rule) -> Vec<Option<Shape>> {
+impl KernelChoice {
+    /// The layouts that really run, each once.
+    fn layouts(self, gpu: &Gpu, rule: Rule) -> Vec<Option<WorkgroupLayout>> {
         match self {
             // These two stand for the ways in which software and a card count a square.
-            Self::All if rule.long_range().is_some() => vec![Some(Shape::Tall), Some(Shape::Portable)],
+            Self::All if rule.long_range().is_some() => {
+                vec![Some(WorkgroupLayout::Tall), Some(WorkgroupLayout::Portable)]
+            }
             Self::All => {
-                let offered = Shape::offered(gpu).into_iter();
-                offered.filter(|&shape| shape.fitted(rule, Ages::Off) == shape).map(Some).collect()
+                let offered = WorkgroupLayout::offered(gpu).into_iter();
+                offered
+                    .filter(|&layout| layout.fitted(rule, Ages::Off) == layout)
+                    .map(Some)
+                    .collect()
             }
             Self::Usual => vec![None],
         }
@@ -94,8 +103,8 @@ impl Kernels {
 /// What is checked against the reference.
 #[derive(Clone, Copy, PartialEq)]
 enum Subject {
-    /// The GPU, with a kernel shape or its usual choice of them.
-    Kernel(Option<Shape>),
+    /// The GPU, with a workgroup layout or its usual choice of them.
+    Kernel(Option<WorkgroupLayout>),
     HashLife,
     /// The two in turn, changing after every jump.
     HandOvers,
@@ -104,7 +113,7 @@ enum Subject {
 impl Subject {
     fn name(self) -> String {
         match self {
-            Self::Kernel(Some(shape)) => format!("{shape} kernel"),
+            Self::Kernel(Some(layout)) => format!("{layout} kernel"),
             Self::Kernel(None) => "usual kernel".into(),
             Self::HashLife => "HashLife".into(),
             Self::HandOvers => "hand-overs".into(),
@@ -112,15 +121,15 @@ impl Subject {
     }
 
     fn config(self, base: &EngineConfig) -> EngineConfig {
-        let (choice, shape) = match self {
-            Self::Kernel(shape) => (EngineChoice::Gpu, shape),
+        let (choice, layout) = match self {
+            Self::Kernel(layout) => (EngineChoice::Gpu, layout),
             Self::HashLife | Self::HandOvers => (EngineChoice::Hash, None),
         };
-        EngineConfig { choice, tuning: Tuning { shape, ..Tuning::default() }, ..base.clone() }
+        EngineConfig { choice, tuning: Tuning { layout, ..Tuning::default() }, ..base.clone() }
     }
 }
 
-pub enum Verdict {
+pub enum Comparison {
     /// With the names of what was checked.
     Agrees(String),
     Differs {
@@ -129,16 +138,19 @@ pub enum Verdict {
     },
 }
 
-/// Runs a pattern on each engine that `config` allows, beside the reference. `between` hears the generations done.
+/// Runs a pattern on each engine that `config` allows, beside the reference. `between` hears the
+/// generations done.
 pub async fn check(
-    (config, gpu): (&EngineConfig, &Gpu),
+    config: &EngineConfig,
+    gpu: &Gpu,
     pattern: &Pattern,
-    (generations, kernels): (u64, Kernels),
+    generations: u64,
+    kernels: KernelChoice,
     mut between: impl FnMut(u64) -> Result<()>,
-) -> Result<Verdict> {
+) -> Result<Comparison> {
     let mut subjects = Vec::new();
     if config.choice != EngineChoice::Hash {
-        subjects.extend(kernels.shapes(gpu, pattern.rule()).into_iter().map(Subject::Kernel));
+        subjects.extend(kernels.layouts(gpu, pattern.rule()).into_iter().map(Subject::Kernel));
     }
     if config.choice != EngineChoice::Gpu
         && pattern.grid().is_plane()
@@ -148,7 +160,8 @@ pub async fn check(
         subjects.extend((config.choice == EngineChoice::Auto).then_some(Subject::HandOvers));
     }
     let on_cpu = EngineConfig { choice: EngineChoice::Cpu, gpu: None, ..config.clone() };
-    let (mut reference, mut worlds) = (Universe::of(&on_cpu, pattern).await?, Vec::new());
+    let mut reference = Universe::of(&on_cpu, pattern).await?;
+    let mut worlds = Vec::new();
     for subject in &subjects {
         worlds.push(Universe::of(&subject.config(config), pattern).await?);
     }
@@ -162,14 +175,17 @@ pub async fn check(
                 universe.hand_over().await?;
             }
             universe.run(jump).await?;
-            let (ours, theirs) = (universe.population(), reference.population());
-            let miscount =
-                (ours != theirs).then(|| format!("the population is {ours}, but {theirs} in the reference"));
-            if let Some(difference) =
-                compare(universe, &reference).await?.map(|difference| difference.to_string()).or(miscount)
+            let ours = universe.population();
+            let theirs = reference.population();
+            let miscount = (ours != theirs)
+                .then(|| format!("the population is {ours}, but {theirs} in the reference"));
+            if let Some(difference) = compare(universe, &reference)
+                .await?
+                .map(|difference| difference.to_string())
+                .or(miscount)
             {
                 let report = format!("DIFFERENT with {}: {difference}", subject.name());
-                return Ok(Verdict::Differs { generation: done, report });
+                return Ok(Comparison::Differs { generation: done, report });
             }
         }
         between(done)?;
@@ -177,5 +193,5 @@ pub async fn check(
             break;
         }
     }
-    Ok(Verdict::Agrees(Vec::from_iter(subjects.into_iter().map(Subject::name)).join(", ")))
+    Ok(Comparison::Agrees(Vec::from_iter(subjects.into_iter().map(Subject::name)).join(", ")))
 }

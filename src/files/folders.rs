@@ -18,7 +18,8 @@ pub struct Folders {
     pub more_rules: Vec<PathBuf>,
 }
 
-/// Where Golly is, if `EMBERLIFE_GOLLY` does not say. It is usually unpacked into a folder that starts with its name.
+/// Where Golly is, if `EMBERLIFE_GOLLY` does not say. It is usually unpacked into a folder that
+/// starts with its name.
 fn find_golly() -> Option<PathBuf> {
     if let Some(named) = std::env::var_os("EMBERLIFE_GOLLY") {
         return (!named.is_empty()).then(|| named.into());
@@ -29,8 +30,9 @@ fn find_golly() -> Option<PathBuf> {
         .chain(std::env::var_os("ProgramFiles").map(PathBuf::from))
         .chain(std::env::home_dir());
     let folders = parents.flat_map(|parent| parent.read_dir().into_iter().flatten().flatten());
-    let mut named = folders
-        .filter(|folder| folder.file_name().to_ascii_lowercase().as_encoded_bytes().starts_with(b"golly"));
+    let mut named = folders.filter(|folder| {
+        folder.file_name().to_ascii_lowercase().as_encoded_bytes().starts_with(b"golly")
+    });
     named.find(|folder| folder.path().join("Patterns").is_dir()).map(|folder| folder.path())
 }
 

@@ -1,7 +1,6 @@
 //! The user's own folders, and opening what they name as a world with a history.
 
 pub mod folders;
-pub mod kernels;
 pub mod open;
 mod pattern;
-pub mod suite;
+pub mod tuning;

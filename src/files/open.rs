@@ -5,14 +5,14 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::device::in_background;
 use crate::engine::{Change, EngineConfig};
+use crate::error::{Error, Result};
+use crate::executor::in_background;
 use crate::formats::{self, Contents, Format, Loaded, ReadOptions};
 use crate::history::{Saved, Start, Timeline};
 use crate::library::{Entry, Library};
+use crate::life::Viewpoint;
 use crate::life::{Edges, Grid, Notes, Pattern, Rect, RuleChoice, RuleSpec, Soup};
-use crate::messages::error::{Error, Result};
-use crate::render::Viewpoint;
 
 /// What lies beyond a given size.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -70,7 +70,8 @@ pub fn parse_size(text: &str) -> Result<[u64; 2]> {
     let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
     let side = |text: &str| text.trim().parse().ok().filter(|&side| side > 0);
     let size = side(width).zip(side(height)).map(<[u64; 2]>::from);
-    let size = size.ok_or_else(|| Error::invalid("a size is WIDTHxHEIGHT or one number, and at least 1"))?;
+    let size =
+        size.ok_or_else(|| Error::invalid("a size is WIDTHxHEIGHT or one number, and at least 1"))?;
     EdgeKind::Dead.grid(size).map(|_| size)
 }
 
@@ -107,18 +108,23 @@ impl Opened {
             .then(|| format!("{culprit} leaves out the save's edits after generation {now}"))
     }
 
-    /// Gives a save another rule from its present moment on. It is refused if any cell would be lost.
+    /// Gives a save another rule from its present moment on. It is refused if any cell would be
+    /// lost.
     pub async fn change_rule(&mut self, rule: RuleChoice) -> Result<()> {
         self.timeline.finish(|_| Ok(())).await?;
-        let (world, old) = (self.timeline.universe(), self.timeline.universe().spec());
+        let world = self.timeline.universe();
+        let old = self.timeline.universe().spec();
         let spec = old.overridden(rule).checked()?;
-        if let lost @ 1.. = world.casualties(spec).await? {
+        if let lost @ 1.. = world.dropped_cells(spec).await? {
             if old.rule.unmarked().is_none()
-                || world.casualties(RuleSpec { grid: spec.grid, ..old }).await? > 0
+                || world.dropped_cells(RuleSpec { grid: spec.grid, ..old }).await? > 0
             {
-                return Err(Error::invalid(format!("{lost} cells have no place or state under {spec}")));
+                return Err(Error::invalid(format!(
+                    "{lost} cells have no place or state under {spec}"
+                )));
             }
-            self.warnings.push("--rule keeps the live cells and drops the History or Super marks".into());
+            self.warnings
+                .push("--rule keeps the live cells and drops the History or Super marks".into());
         }
         self.warnings.extend(self.later_edits_warning("--rule"));
         self.timeline.edit(Change::Rule(spec)).await
@@ -168,12 +174,16 @@ impl Source {
             return Self::entry(entry, options);
         }
         if formats::apgcode(&text).is_some() {
-            return Ok(Self::Pattern(Box::new(formats::read(text.as_bytes(), &text, options)?), None));
+            return Ok(Self::Pattern(
+                Box::new(formats::read(text.as_bytes(), &text, options)?),
+                None,
+            ));
         }
         let stem = name.file_stem().unwrap_or_default().to_string_lossy();
-        let advice = library
-            .suggest(&stem)
-            .map_or("`emberlife patterns` lists the library".into(), |id| format!("did you mean {id}?"));
+        let advice =
+            library.suggest(&stem).map_or("`emberlife patterns` lists the library".into(), |id| {
+                format!("did you mean {id}?")
+            });
         Err(Error::invalid(format!("{text}: there is no such file or library pattern; {advice}")))
     }
 
@@ -194,7 +204,7 @@ impl Source {
                 let length = file.metadata().map_or(0, |file| file.len());
                 let rules = options.rules_beside(path);
                 Self::read(
-                    Box::new(options.watch.cloned().unwrap_or_default().over(file, length)),
+                    Box::new(options.progress.cloned().unwrap_or_default().over(file, length)),
                     name,
                     Some(path.into()),
                     &ReadOptions { rules: Some(&rules), ..*options },
@@ -227,19 +237,29 @@ impl Source {
     }
 
     /// `history_budget` is the bytes that checkpoints may take.
-    pub async fn open(self, recipe: &Recipe, config: &EngineConfig, history_budget: u64) -> Result<Opened> {
+    pub async fn open(
+        self,
+        recipe: &Recipe,
+        config: &EngineConfig,
+        history_budget: u64,
+    ) -> Result<Opened> {
         match self {
             Self::Pattern(loaded, path) => {
                 let Loaded { pattern, is_matrix, contents, mut warnings } = *loaded;
                 let format = path.as_deref().and_then(Format::of_path);
-                let loses_nothing = format.is_some_and(|(format, _)| contents.lost_as(format).is_none());
-                let is_rewritable = loses_nothing && warnings.is_empty() && *recipe == Recipe::default();
+                let loses_nothing =
+                    format.is_some_and(|(format, _)| contents.lost_as(format).is_none());
+                let is_rewritable =
+                    loses_nothing && warnings.is_empty() && *recipe == Recipe::default();
                 let notes = pattern.notes.clone();
-                let named =
-                    |error: Error| if let Some(path) = &path { error.at(path.display()) } else { error };
+                let named = |error: Error| {
+                    if let Some(path) = &path { error.at(path.display()) } else { error }
+                };
                 let recipe = recipe.clone();
-                let (start, warnings) =
-                    in_background(move || (recipe.start(pattern, is_matrix, &mut warnings), warnings)).await;
+                let (start, warnings) = in_background(move || {
+                    (recipe.start(pattern, is_matrix, &mut warnings), warnings)
+                })
+                .await;
                 let start = start.map_err(named)?;
                 let timeline = Timeline::new(config, start, history_budget).await.map_err(named)?;
                 Ok(Opened {
@@ -262,7 +282,9 @@ impl Source {
                     .at(name));
                 }
                 let Saved { timeline, notes, view, graph } =
-                    Saved::read(input, config, history_budget).await.map_err(|error| error.at(&name))?;
+                    Saved::read(input, config, history_budget)
+                        .await
+                        .map_err(|error| error.at(&name))?;
                 let mut opened = Opened {
                     timeline,
                     notes,
@@ -290,7 +312,8 @@ fn sides(grid: Grid) -> [u64; 2] {
 
 /// A grid of another size whose edges join as those of `own` do.
 fn resized(own: Grid, [width, height]: [u64; 2]) -> Result<Grid> {
-    let kept = Grid::new(width, height, own.edges()).ok().filter(|grid| grid.edges() == own.edges());
+    let kept =
+        Grid::new(width, height, own.edges()).ok().filter(|grid| grid.edges() == own.edges());
     kept.ok_or_else(|| {
         Error::invalid(format!(
             "the {} ({own}) cannot keep its edges at --size {width}x{height}; add --edges, or give --rule a grid suffix",
@@ -300,7 +323,8 @@ fn resized(own: Grid, [width, height]: [u64; 2]) -> Result<Grid> {
 }
 
 impl Recipe {
-    /// The grid that the options make of `own`, which is the rule's if that has a suffix, else the file's.
+    /// The grid that the options make of `own`, which is the rule's if that has a suffix, else the
+    /// file's.
     fn grid(&self, own: Grid) -> Result<Grid> {
         if self.rule.is_some_and(|rule| rule.grid.is_some()) {
             return self.agree_with_suffix(own).map(|()| own);
@@ -318,9 +342,13 @@ impl Recipe {
 
     fn agree_with_suffix(&self, grid: Grid) -> Result<()> {
         let option = match (self.size, self.edges) {
-            (_, Some(edges)) if Some(edges) != EdgeKind::of(grid) => format!("--edges {}", edges.name()),
+            (_, Some(edges)) if Some(edges) != EdgeKind::of(grid) => {
+                format!("--edges {}", edges.name())
+            }
             // With open edges a size is only that of the random fill.
-            (Some(size @ [width, height]), edges) if size != sides(grid) && edges != Some(EdgeKind::Open) => {
+            (Some(size @ [width, height]), edges)
+                if size != sides(grid) && edges != Some(EdgeKind::Open) =>
+            {
                 format!("--size {width}x{height}")
             }
             _ => return Ok(()),
@@ -331,16 +359,24 @@ impl Recipe {
         )))
     }
 
-    pub fn start(&self, pattern: Pattern, is_matrix: bool, warnings: &mut Vec<String>) -> Result<Start> {
+    pub fn start(
+        &self,
+        pattern: Pattern,
+        is_matrix: bool,
+        warnings: &mut Vec<String>,
+    ) -> Result<Start> {
         let Pattern { mut cells, mut spec, generation, .. } = pattern;
         spec = self.rule.map_or(spec, |rule| spec.overridden(rule));
         let size = self.size.unwrap_or(sides(spec.grid));
         spec = RuleSpec { grid: self.grid(spec.grid)?, ..spec }.checked()?;
 
         if let Some(bounds) = cells.bounds() {
-            let (room, centre) = (spec.grid.rect(), bounds.centre());
+            let room = spec.grid.rect();
+            let centre = bounds.centre();
             if !room.has_room_for(bounds) {
-                let (width, height, grid) = (bounds.width(), bounds.height(), spec.grid.describe());
+                let width = bounds.width();
+                let height = bounds.height();
+                let grid = spec.grid.describe();
                 return Err(Error::invalid(format!(
                     "the pattern is {width} x {height} cells and does not fit in the {grid}"
                 )));
@@ -349,7 +385,10 @@ impl Recipe {
             if !room.encloses(bounds) || (self.size.is_some() && !is_matrix) {
                 cells = cells.moved(-centre.x, -centre.y);
                 if self.size.is_none() {
-                    warnings.push(format!("the pattern was centred to fit the {}", spec.grid.describe()));
+                    warnings.push(format!(
+                        "the pattern was centred to fit the {}",
+                        spec.grid.describe()
+                    ));
                 }
             }
         }

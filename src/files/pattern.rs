@@ -4,16 +4,17 @@ use std::path::Path;
 use std::str::FromStr;
 
 use super::folders::Folders;
-use crate::formats::{Format, ReadOptions, read, read_file, require_exact_spec, rle_text, write_file};
+use crate::error::{Error, Result};
+use crate::formats::{Format, ReadOptions, read, read_file, require_exact_spec, write, write_file};
 use crate::life::Pattern;
-use crate::messages::error::{Error, Result};
 
 impl Pattern {
-    /// Reads an RLE, plaintext, Life 1.05 or 1.06, Macrocell, MCell, apgcode or matrix file, gzipped or not, or a
-    /// pattern in a zip. A rule file is looked for where the program looks for it.
+    /// Reads an RLE, plaintext, Life 1.05 or 1.06, Macrocell, MCell, apgcode or matrix file,
+    /// gzipped or not, or a pattern in a zip. A rule file is looked for where the program looks for
+    /// it.
     ///
-    /// As in Golly, cells that lie outside the file's own bounded grid are left out, and so is a second
-    /// pattern. [`Self::open_with_warnings`] tells of those.
+    /// As in Golly, cells that lie outside the file's own bounded grid are left out, and so is a
+    /// second pattern. [`Self::open_with_warnings`] tells of those.
     pub fn open(path: impl AsRef<Path>) -> Result<Pattern> {
         Self::open_with_warnings(path).map(|(pattern, _)| pattern)
     }
@@ -21,13 +22,15 @@ impl Pattern {
     /// As [`Self::open`], with the warnings that the program would print for the file.
     pub fn open_with_warnings(path: impl AsRef<Path>) -> Result<(Pattern, Vec<String>)> {
         let rules = Folders::find().rulebook();
-        let loaded =
-            read_file(path.as_ref(), &ReadOptions { rules: Some(&rules), ..ReadOptions::default() })?;
+        let loaded = read_file(
+            path.as_ref(),
+            &ReadOptions { rules: Some(&rules), ..ReadOptions::default() },
+        )?;
         Ok((loaded.pattern, loaded.warnings))
     }
 
-    /// Writes a `.rle`, `.mc`, `.cells` or `.lif` file, or a matrix as `.npy`, `.txt`, `.csv` or `.tsv`, gzipped
-    /// if `.gz` follows. An older file is replaced only once the new one is whole.
+    /// Writes a `.rle`, `.mc`, `.cells` or `.lif` file, or a matrix as `.npy`, `.txt`, `.csv` or
+    /// `.tsv`, gzipped if `.gz` follows. An older file is replaced only once the new one is whole.
     ///
     /// A format that cannot hold the cells, the rule or the grid is an error.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
@@ -42,12 +45,15 @@ impl Pattern {
         write_file(self, format, packing, path).map(drop)
     }
 
-    /// The pattern as RLE, with its position, generation, rule, grid and notes, and its rule file if it needs one.
+    /// The pattern as RLE, with its position, generation, rule, grid and notes, and its rule file
+    /// if it needs one.
     ///
-    /// A pattern from a Macrocell file or a long run can hold more cells than any text can. [`Self::save`]
-    /// refuses those with the size that they would take.
-    pub fn to_rle(&self) -> String {
-        rle_text(self)
+    /// A pattern from a Macrocell file or a long run can hold more cells than any text can. That is
+    /// refused, with the size that it would take.
+    pub fn to_rle(&self) -> Result<String> {
+        let mut bytes = Vec::new();
+        write(self, Format::Rle, &mut bytes, "RLE")?;
+        String::from_utf8(bytes).map_err(Error::invalid)
     }
 }
 

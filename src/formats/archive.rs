@@ -1,4 +1,5 @@
-//! Zip files: one of their patterns, with their rule files. Nothing is unpacked to disk, and no script is run.
+//! Zip files: one of their patterns, with their rule files. Nothing is unpacked to disk, and no
+//! script is run.
 
 use std::io::{Cursor, Read};
 use std::path::Path;
@@ -6,12 +7,12 @@ use std::path::Path;
 use zip::ZipArchive;
 
 use super::encoding;
-use super::input::{Loaded, read_plain};
 use super::reader::ReadOptions;
 use super::rulebook::{RuleText, check_size};
+use super::single::{Loaded, read_plain};
 use super::text::TEXT_LIMIT;
 use crate::IN_BROWSER;
-use crate::messages::error::{Error, Result, byte_size};
+use crate::error::{Error, Result, byte_size};
 
 /// What a project keeps beside its patterns, often with no extension.
 const PAPERS: [&str; 8] =
@@ -63,11 +64,19 @@ fn damaged(name: &str, error: zip::result::ZipError) -> Error {
 }
 
 fn open(input: impl Read, name: &str, budget: u64) -> Result<(Zip, Vec<Member>)> {
-    let (mut bytes, limit) = (Vec::new(), budget.min(TEXT_LIMIT));
-    input.take(limit + 1).read_to_end(&mut bytes).map_err(|error| encoding::unreadable(error).at(name))?;
+    let mut bytes = Vec::new();
+    let limit = budget.min(TEXT_LIMIT);
+    input
+        .take(limit + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| encoding::unreadable(error).at(name))?;
     match bytes.len() as u64 {
         needed if needed > TEXT_LIMIT => {
-            return Err(Error::invalid(format!("the zip is over the limit of {}", byte_size(limit))).at(name));
+            return Err(Error::invalid(format!(
+                "the zip is over the limit of {}",
+                byte_size(limit)
+            ))
+            .at(name));
         }
         needed if needed > limit => return Err(Error::MemoryBudget { needed, budget: limit }),
         _ => {}
@@ -83,7 +92,8 @@ fn open(input: impl Read, name: &str, budget: u64) -> Result<(Zip, Vec<Member>)>
 }
 
 fn read_rules(zip: &mut Zip, members: &[Member], name: &str) -> Result<Vec<RuleText>> {
-    let (mut rules, mut size) = (Vec::new(), 0);
+    let mut rules = Vec::new();
+    let mut size = 0;
     for (_, path, index) in members.iter().filter(|member| member.0 == Kind::Rule) {
         let member = zip.by_index(*index).map_err(|error| damaged(name, error))?;
         let rule = RuleText::read(member, &format!("{name}/{path}"))?;
@@ -100,13 +110,20 @@ pub fn rules(input: impl Read, name: &str) -> Result<Vec<RuleText>> {
     read_rules(&mut zip, &members, name)
 }
 
-/// Reads the pattern that is `wanted`, or else the one that is named as the zip is, or else the first.
-pub fn read(input: impl Read, name: &str, wanted: Option<&str>, options: &ReadOptions) -> Result<Loaded> {
+/// Reads the pattern that is `wanted`, or else the one that is named as the zip is, or else the
+/// first.
+pub fn read(
+    input: impl Read,
+    name: &str,
+    wanted: Option<&str>,
+    options: &ReadOptions,
+) -> Result<Loaded> {
     let refusal = |cause: String| Error::invalid(cause).at(name);
     let (mut zip, mut members) = open(input, name, options.budget)?;
     let is_namesake = |member: &str| Path::new(member).file_stem() == Path::new(name).file_stem();
-    members
-        .sort_by_key(|(kind, path, _)| (*kind, !is_namesake(path), path.matches('/').count(), path.clone()));
+    members.sort_by_key(|(kind, path, _)| {
+        (*kind, !is_namesake(path), path.matches('/').count(), path.clone())
+    });
     let has = |wanted: Kind| members.iter().any(|member| member.0 == wanted);
     let chosen = match wanted {
         Some(wanted) => members.iter().find(|member| member.1 == wanted),
@@ -142,8 +159,11 @@ pub fn read(input: impl Read, name: &str, wanted: Option<&str>, options: &ReadOp
         let more = others.len().checked_sub(MOST_LISTED).filter(|&more| more > 0);
         let listed = others[..others.len().min(MOST_LISTED)].join(", ")
             + &more.map_or(String::new(), |more| format!(" and {more} more"));
-        let advice =
-            if IN_BROWSER { "unzip it to open one".into() } else { format!("open one as {name}/{example}") };
+        let advice = if IN_BROWSER {
+            "unzip it to open one".into()
+        } else {
+            format!("open one as {name}/{example}")
+        };
         loaded.warnings.push(format!("{name}: opened {path}. It also holds {listed}; {advice}"));
     }
     if has(Kind::Script) {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 
-use crate::messages::error::{Error, Result};
+use crate::error::{Error, Result};
 
 /// As many links as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -15,8 +15,8 @@ const MAX_LINKS: usize = 40;
 /// File systems allow 255 bytes, and the temporary file's name is 8 longer than its target's.
 const LONGEST_NAME: usize = 247;
 
-/// A buffered file that takes its name on [`commit`](Self::commit). Dropped before that, it leaves any
-/// older file as it was.
+/// A buffered file that takes its name on [`commit`](Self::commit). Dropped before that, it leaves
+/// any older file as it was.
 pub struct AtomicFile {
     path: PathBuf,
     sink: Sink,
@@ -44,8 +44,9 @@ impl AtomicFile {
     pub fn commit(self) -> Result<()> {
         let committed = match self.sink {
             Sink::Replacing(file) => commit(file),
-            Sink::Staged { file, stage, target } => commit(file)
-                .and_then(|()| fs::rename(&stage, target).inspect_err(|_| drop(fs::remove_file(&stage)))),
+            Sink::Staged { file, stage, target } => commit(file).and_then(|()| {
+                fs::rename(&stage, target).inspect_err(|_| drop(fs::remove_file(&stage)))
+            }),
             Sink::Direct(mut file) => file.flush(),
         };
         committed.map_err(|error| Error::write(self.path.display(), error))

@@ -1,11 +1,12 @@
-//! Collects the cells that a reader finds, within the grid, the coordinate limit and the memory budget.
+//! Collects the cells that a reader finds, within the grid, the coordinate limit and the memory
+//! budget.
 
 use rustc_hash::FxHashMap;
 
 use super::comments::beyond_limit;
+use crate::error::{Error, Result, byte_size};
 use crate::life::tree::{Forest, Keep, Root, Sums, Tree};
 use crate::life::{Cells, Grid, PLANE_BYTES, Point, Rect, TILE, Tile, TilePos, span};
-use crate::messages::error::{Error, Result, byte_size};
 
 /// Cells that need more than this are bad input: raising the budget would not help.
 const MEMORY_LIMIT: u64 = 1 << 44;
@@ -40,7 +41,8 @@ impl Canvas {
         }
     }
 
-    /// From now on, drops the cells that would be outside `grid` if its top-left cell were `corner`.
+    /// From now on, drops the cells that would be outside `grid` if its top-left cell were
+    /// `corner`.
     pub fn clip(&mut self, grid: Grid, corner: Point) {
         self.keep = self.keep.and_then(|keep| keep.intersection(extent(grid, corner)));
     }
@@ -53,7 +55,8 @@ impl Canvas {
     /// Refuses cells that are known to need this many bytes.
     pub fn afford(&self, needed: u128) -> Result<()> {
         if needed > MEMORY_LIMIT.into() {
-            let (needed, limit) = (byte_size(needed), byte_size(MEMORY_LIMIT));
+            let needed = byte_size(needed);
+            let limit = byte_size(MEMORY_LIMIT);
             return Err(Error::invalid(format!(
                 "the cells would take at least {needed}, beyond any memory budget (the limit is {limit})"
             )));
@@ -92,17 +95,25 @@ impl Canvas {
         let whole = |kept: Rect| Rect::PLANE.encloses(kept) && kept.width() == last + 1;
         if !self.kept(start, last + 1).is_some_and(whole) {
             let mut cells = (0..=last).filter(|i| bits >> i & 1 == 1);
-            return cells
-                .try_for_each(|i| self.run(Point::new(start.x.saturating_add(i), start.y), 1, state));
+            return cells.try_for_each(|i| {
+                self.run(Point::new(start.x.saturating_add(i), start.y), 1, state)
+            });
         }
         let (column, row) = start.in_tile();
         self.paint(start.tile(), row, bits << column, state)?;
-        self.paint(start.tile().offset(1, 0), row, bits.unbounded_shr(TILE as u32 - column as u32), state)
+        self.paint(
+            start.tile().offset(1, 0),
+            row,
+            bits.unbounded_shr(TILE as u32 - column as u32),
+            state,
+        )
     }
 
     fn kept(&self, start: Point, len: i64) -> Option<Rect> {
-        self.keep?
-            .intersection(Rect { min: start, max: Point::new(start.x.saturating_add(len - 1), start.y) })
+        self.keep?.intersection(Rect {
+            min: start,
+            max: Point::new(start.x.saturating_add(len - 1), start.y),
+        })
     }
 
     fn paint(&mut self, pos: TilePos, row: usize, mask: u128, state: u8) -> Result<()> {
@@ -153,6 +164,7 @@ fn extent(grid: Grid, corner: Point) -> Rect {
     let side = |first: i64, cells: Option<u64>| {
         cells.map_or((i64::MIN, i64::MAX), |n| (first, first + n as i64 - 1))
     };
-    let ((left, right), (top, bottom)) = (side(corner.x, grid.width()), side(corner.y, grid.height()));
+    let (left, right) = side(corner.x, grid.width());
+    let (top, bottom) = side(corner.y, grid.height());
     Rect { min: Point::new(left, top), max: Point::new(right, bottom) }
 }

@@ -7,24 +7,28 @@ use super::rle;
 use super::rulebook::{RuleText, check_size};
 use super::text::Text;
 use super::wrappers::Wrappers;
+use crate::error::Result;
 use crate::life::rule::file::name_in;
-use crate::messages::error::Result;
 
 /// The comments above an RLE's header, by line.
 pub type Heading = Vec<(u64, String)>;
 
-/// Takes in the rule files that start at the current line. If an RLE follows them, leaves the reader on
-/// its header and returns its comments.
+/// Takes in the rule files that start at the current line. If an RLE follows them, leaves the
+/// reader on its header and returns its comments.
 pub fn read(reader: &mut Reader) -> Result<Option<Heading>> {
     // A rule's description may show a pattern, so one is looked for only from its first section on.
-    let (mut in_section, mut heading, mut rule_end) = (false, Heading::new(), 0);
+    let mut in_section = false;
+    let mut heading = Heading::new();
+    let mut rule_end = 0;
     loop {
-        let (piece, carried) = (reader.text.piece(), &mut reader.rules.carried);
+        let piece = reader.text.piece();
+        let carried = &mut reader.rules.carried;
         if in_section && rle::is_header(piece) && piece.trim_ascii_start().starts_with(b"x") {
             carried.last_mut().into_iter().for_each(|rule| rule.text.truncate(rule_end));
             return Ok(Some(heading));
         }
-        let (number, line) = (reader.text.number, reader.text.whole_line()?);
+        let number = reader.text.number;
+        let line = reader.text.whole_line()?;
         in_section |= line.trim_start().starts_with('@');
         if let Some(name) = name_in(&line) {
             in_section = false;
@@ -41,7 +45,10 @@ pub fn read(reader: &mut Reader) -> Result<Option<Heading>> {
                 [] => {}
                 [b'#', b'C' | b'N' | b'O', ..] => heading.push((number, line.trim().into())),
                 [b'#', ..] if !heading.is_empty() => heading.push((number, line.trim().into())),
-                _ => (heading, rule_end) = (Heading::new(), rule.text.len()),
+                _ => {
+                    heading = Heading::new();
+                    rule_end = rule.text.len();
+                }
             }
         }
         reader.carried_bytes += line.len() + size_of::<RuleText>() / 8;

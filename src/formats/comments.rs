@@ -9,8 +9,8 @@ use super::encoding;
 use super::text::{LONGEST_COMMENT, Text};
 use super::words::{after, number, quote, words};
 use super::wrappers::prose;
+use crate::error::{Error, Result};
 use crate::life::{Notes, Point, Rect, RuleSpec};
-use crate::messages::error::{Error, Result};
 
 /// Notes beyond this many bytes are left out, so that comments cannot fill the memory.
 const NOTES_LIMIT: usize = LONGEST_COMMENT;
@@ -63,7 +63,8 @@ impl Comments {
         self.take_line(line.trim_ascii(), text.number)
     }
 
-    /// Takes in a line of the message round a pattern, which sets nothing. A comment loses its marker.
+    /// Takes in a line of the message round a pattern, which sets nothing. A comment loses its
+    /// marker.
     pub fn take_prose(&mut self, line: &[u8], number: u64) {
         let line = prose(line);
         let note = match line.trim_ascii_start() {
@@ -75,12 +76,17 @@ impl Comments {
         self.keep(note, number);
     }
 
-    /// Gives up the comments from line `first` that head another pattern at line `end`, and returns where
-    /// that pattern starts. Those above a name or a position are still about the pattern before.
+    /// Gives up the comments from line `first` that head another pattern at line `end`, and returns
+    /// where that pattern starts. Those above a name or a position are still about the pattern
+    /// before.
     pub fn forget_heading(&mut self, first: u64, end: u64) -> u64 {
-        let is_heading = |note: &String| ["#N", "#O", "#CXRLE"].iter().any(|marker| note.starts_with(marker));
-        let start =
-            self.lines.range(first..end).find(|(_, note)| is_heading(note)).map_or(end, |(&line, _)| line);
+        let is_heading =
+            |note: &String| ["#N", "#O", "#CXRLE"].iter().any(|marker| note.starts_with(marker));
+        let start = self
+            .lines
+            .range(first..end)
+            .find(|(_, note)| is_heading(note))
+            .map_or(end, |(&line, _)| line);
         (start..end).for_each(|line| self.forget(Some(line)));
         start
     }
@@ -93,7 +99,8 @@ impl Comments {
             return if self.past_cxrle { Ok(()) } else { self.take_cxrle(fields, number) };
         }
         self.past_cxrle = true;
-        let setting = |value: &[u8]| Some(Setting { text: value.trim_ascii().to_vec(), line: number });
+        let setting =
+            |value: &[u8]| Some(Setting { text: value.trim_ascii().to_vec(), line: number });
         let mut note = comment;
         match line {
             [b'!', ..] => {
@@ -105,9 +112,15 @@ impl Comments {
                     return Ok(());
                 }
             }
-            [_, b'r', value @ ..] if is_apart(value) || is_rule(value) => self.small_r = setting(value),
-            [_, b'R', value @ ..] if is_apart(value) || is_rule(value) => self.capital_r = setting(value),
-            [_, b'P', value @ ..] if is_apart(value) || is_numbers(value, 2) => self.block = setting(value),
+            [_, b'r', value @ ..] if is_apart(value) || is_rule(value) => {
+                self.small_r = setting(value)
+            }
+            [_, b'R', value @ ..] if is_apart(value) || is_rule(value) => {
+                self.capital_r = setting(value)
+            }
+            [_, b'P', value @ ..] if is_apart(value) || is_numbers(value, 2) => {
+                self.block = setting(value)
+            }
             [_, b'G', value @ ..] if is_apart(value) || is_numbers(value, 1) => {
                 self.capital_g = setting(value)
             }
@@ -123,18 +136,23 @@ impl Comments {
 
     fn take_cxrle(&mut self, fields: &[u8], number: u64) -> Result<()> {
         let mut words = fields.split(|&byte| byte == b'=').flat_map(words);
-        let (mut position, mut has_generation, mut line) = (None, false, Some(number));
+        let mut position = None;
+        let mut has_generation = false;
+        let mut line = Some(number);
         while let Some(key) = words.next() {
             if key.eq_ignore_ascii_case(b"Pos") {
-                position = Some(point(words.next(), words.next()).map_err(|error| error.at("Pos"))?);
+                position =
+                    Some(point(words.next(), words.next()).map_err(|error| error.at("Pos"))?);
             } else if key.eq_ignore_ascii_case(b"Gen") {
-                (self.generation, has_generation) = (generation(words.next().unwrap_or_default())?, true);
+                self.generation = generation(words.next().unwrap_or_default())?;
+                has_generation = true;
             } else {
                 line = None;
             }
         }
         if position.is_some() {
-            (self.position, self.position_line) = (position, line);
+            self.position = position;
+            self.position_line = line;
         }
         if has_generation {
             self.generation_line = line.filter(|_| position.is_none());
@@ -164,7 +182,8 @@ impl Comments {
     }
 
     pub fn use_generation(&mut self, setting: Setting) -> Result<()> {
-        (self.generation, self.generation_line) = (generation(&setting.text)?, Some(setting.line));
+        self.generation = generation(&setting.text)?;
+        self.generation_line = Some(setting.line);
         Ok(())
     }
 
@@ -197,7 +216,8 @@ fn fill(field: &mut Option<String>, value: &[u8]) -> bool {
     is_free
 }
 
-/// Whether a marker stands alone. If not, as in `#P30 gun`, it marks a setting only before a fitting value.
+/// Whether a marker stands alone. If not, as in `#P30 gun`, it marks a setting only before a
+/// fitting value.
 fn is_apart(value: &[u8]) -> bool {
     value.first().is_none_or(u8::is_ascii_whitespace)
 }
@@ -206,7 +226,8 @@ fn is_numbers(value: &[u8], count: usize) -> bool {
     words(value).count() == count && words(value).all(|word| number::<i128>(word).is_some())
 }
 
-/// As in `#rb3/s23` and `#RLife`. A mistyped rule counts, so that it is refused and not passed over.
+/// As in `#rb3/s23` and `#RLife`. A mistyped rule counts, so that it is refused and not passed
+/// over.
 fn is_rule(value: &[u8]) -> bool {
     let text = encoding::to_string(value);
     let word = text.split_whitespace().next().unwrap_or_default();
@@ -245,12 +266,19 @@ pub fn beyond_limit() -> Error {
 
 fn generation(word: &[u8]) -> Result<u64> {
     number(word).ok_or_else(|| {
-        Error::invalid(format!("generation {} is not a whole number from 0 to 2^64 - 1", quote(word)))
+        Error::invalid(format!(
+            "generation {} is not a whole number from 0 to 2^64 - 1",
+            quote(word)
+        ))
     })
 }
 
 /// Writes the name, the author and the comments, each after its marker.
-pub fn write(notes: &Notes, [name, author, comment]: [&str; 3], out: &mut impl Write) -> io::Result<()> {
+pub fn write(
+    notes: &Notes,
+    [name, author, comment]: [&str; 3],
+    out: &mut impl Write,
+) -> io::Result<()> {
     let heading = [(name, &notes.name), (author, &notes.author)];
     let heading = heading.into_iter().filter_map(|(marker, text)| Some((marker, text.as_ref()?)));
     for (mut marker, text) in heading.chain(notes.comments.iter().map(|text| (comment, text))) {
@@ -258,9 +286,11 @@ pub fn write(notes: &Notes, [name, author, comment]: [&str; 3], out: &mut impl W
         let mut rest = text.as_str();
         while marker.len() + 1 + rest.len() > LONGEST_LINE {
             let most = rest.floor_char_boundary(LONGEST_LINE - marker.len() - 1);
-            let (line, more) = rest.split_at(rest[..most].rfind(' ').map_or(most, |blank| blank + 1));
+            let (line, more) =
+                rest.split_at(rest[..most].rfind(' ').map_or(most, |blank| blank + 1));
             writeln!(out, "{marker} {}", line.trim_end())?;
-            (marker, rest) = (comment, more);
+            marker = comment;
+            rest = more;
         }
         writeln!(out, "{}", format!("{marker} {rest}").trim_end())?;
     }

@@ -1,5 +1,5 @@
-//! What a pattern file held, which decides whether a pattern may be written over it. `run` and the viewers
-//! both ask this.
+//! What a pattern file held, which decides whether a pattern may be written over it. `run` and the
+//! viewers both ask this.
 
 use super::format::Format;
 use crate::life::{Grid, Rule};

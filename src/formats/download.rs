@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use crate::messages::error::Result;
+use crate::error::Result;
 use crate::page;
 
 pub struct AtomicFile {

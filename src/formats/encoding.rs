@@ -1,10 +1,11 @@
-//! Undoes gzip and the wide Unicode encodings, so that the readers see ASCII-compatible bytes.
+//! Undoes gzip and UTF-16, so that the readers see ASCII-compatible bytes.
 
-use std::io::{self, BufRead, BufReader, Cursor, ErrorKind, Read};
+use std::io::{self, Cursor, ErrorKind, Read};
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
-use crate::messages::error::{Error, Result};
+use crate::error::{Error, Result};
 
 pub type Bytes<'a> = Box<dyn Read + 'a>;
 
@@ -32,15 +33,7 @@ pub fn decode<'a>(input: impl Read + 'a) -> Result<Bytes<'a>> {
     if let Some((_, cause)) = FOREIGN.iter().find(|(magic, _)| start.starts_with(magic)) {
         return Err(Error::invalid(cause));
     }
-    // With no byte order mark, the zeros round ASCII give the encoding away.
-    let (unit, big_endian) = match start[..] {
-        [0xff, 0xfe, 0, 0, ..] | [1..=127, 0, 0, 0, 1..=127, ..] => (4, false),
-        [0, 0, 0xfe, 0xff, ..] | [0, 0, 0, 1..=127, ..] => (4, true),
-        [0xff, 0xfe, ..] | [1..=127, 0, 1..=127, 0, ..] => (2, false),
-        [0xfe, 0xff, ..] | [0, 1..=127, 0, 1..=127, ..] => (2, true),
-        _ => return Ok(bytes),
-    };
-    Ok(Box::new(Wide { input: BufReader::new(bytes), unit, big_endian, utf8: Cursor::default() }))
+    Ok(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).build(bytes)))
 }
 
 /// The first bytes of a stream, and the whole stream.
@@ -60,7 +53,8 @@ pub fn unreadable(error: io::Error) -> Error {
 
 /// Text as UTF-8 if it is that, else as Latin-1.
 pub fn to_string(bytes: &[u8]) -> String {
-    str::from_utf8(bytes).map_or_else(|_| bytes.iter().copied().map(char::from).collect(), str::to_owned)
+    str::from_utf8(bytes)
+        .map_or_else(|_| bytes.iter().copied().map(char::from).collect(), str::to_owned)
 }
 
 /// A decoder whose errors say that they are about gzip.
@@ -69,57 +63,13 @@ struct Gunzip<'a>(MultiGzDecoder<Bytes<'a>>);
 impl Read for Gunzip<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.read(buffer).map_err(|error| match error.kind() {
-            ErrorKind::UnexpectedEof => io::Error::new(ErrorKind::InvalidData, "the gzip stream ends early"),
-            ErrorKind::InvalidInput => io::Error::new(ErrorKind::InvalidData, "the gzip stream is damaged"),
+            ErrorKind::UnexpectedEof => {
+                io::Error::new(ErrorKind::InvalidData, "the gzip stream ends early")
+            }
+            ErrorKind::InvalidInput => {
+                io::Error::new(ErrorKind::InvalidData, "the gzip stream is damaged")
+            }
             _ => error,
         })
-    }
-}
-
-/// UTF-16 or UTF-32, read as UTF-8.
-struct Wide<'a> {
-    input: BufReader<Bytes<'a>>,
-    /// Bytes in a code unit.
-    unit: usize,
-    big_endian: bool,
-    utf8: Cursor<Vec<u8>>,
-}
-
-impl Wide<'_> {
-    fn code_unit(&mut self) -> io::Result<u32> {
-        let mut bytes = [0; 4];
-        self.input.read_exact(&mut bytes[..self.unit]).map_err(|error| match error.kind() {
-            ErrorKind::UnexpectedEof => {
-                io::Error::new(ErrorKind::InvalidData, "the text ends inside a character")
-            }
-            _ => error,
-        })?;
-        if self.big_endian {
-            bytes[..self.unit].reverse();
-        }
-        Ok(u32::from_le_bytes(bytes))
-    }
-
-    fn character(&mut self) -> io::Result<char> {
-        let decoded = match self.code_unit()? {
-            high @ 0xd800..0xdc00 => {
-                char::decode_utf16([high as u16, self.code_unit()? as u16]).next().and_then(Result::ok)
-            }
-            code => char::from_u32(code),
-        };
-        Ok(decoded.unwrap_or(char::REPLACEMENT_CHARACTER))
-    }
-}
-
-impl Read for Wide<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.utf8.fill_buf()?.is_empty() {
-            let mut text = String::new();
-            while text.len() < buffer.len() && !self.input.fill_buf()?.is_empty() {
-                text.push(self.character()?);
-            }
-            self.utf8 = Cursor::new(text.into_bytes());
-        }
-        self.utf8.read(buffer)
     }
 }

@@ -22,13 +22,17 @@ pub fn misreading(pattern: &Pattern, format: Format) -> Option<String> {
         }
         Format::Cells => {
             let is_cut = pattern.cells.bounds()?.width() > LONGEST_ROW;
-            is_cut.then(|| format!("Golly cuts plaintext rows of over {LONGEST_ROW} cells; use .rle or .mc"))
+            is_cut.then(|| {
+                format!("Golly cuts plaintext rows of over {LONGEST_ROW} cells; use .rle or .mc")
+            })
         }
         Format::Rle | Format::Life106 => {
             let bounds = pattern.cells.bounds()?;
-            let runs_wrap = format == Format::Rle && bounds.width().max(bounds.height()) > REACH.max.x;
-            (runs_wrap || !REACH.encloses(bounds))
-                .then(|| format!("Golly wraps numbers of 2^31 or more in {}; use .mc", format.title()))
+            let runs_wrap =
+                format == Format::Rle && bounds.width().max(bounds.height()) > REACH.max.x;
+            (runs_wrap || !REACH.encloses(bounds)).then(|| {
+                format!("Golly wraps numbers of 2^31 or more in {}; use .mc", format.title())
+            })
         }
         Format::Matrix | Format::Csv | Format::Tsv | Format::Npy => None,
     }

@@ -8,8 +8,8 @@ use super::comments::point;
 use super::plaintext::Row;
 use super::reader::Reader;
 use super::words::{after, is_comment, words};
+use crate::error::{Error, Result};
 use crate::life::{Pattern, Point};
-use crate::messages::error::{Error, Result};
 
 pub fn read(reader: &mut Reader) -> Result<()> {
     let mut row = Row::new(Point::default());
@@ -17,7 +17,11 @@ pub fn read(reader: &mut Reader) -> Result<()> {
     loop {
         if let Some(block) = reader.comments.block.take() {
             let current = std::mem::replace(&mut reader.text.number, block.line);
-            row = Row::new(if block.text.is_empty() { Point::default() } else { position(&block.text)? });
+            row = Row::new(if block.text.is_empty() {
+                Point::default()
+            } else {
+                position(&block.text)?
+            });
             reader.text.number = current;
             reader.comments.used(&block);
         }
@@ -31,7 +35,9 @@ pub fn read(reader: &mut Reader) -> Result<()> {
             if !is_version(line) {
                 reader.comments.take(&mut reader.text)?;
             }
-            if has_cells && (reader.comments.capital_r.is_some() || reader.comments.small_r.is_some()) {
+            if has_cells
+                && (reader.comments.capital_r.is_some() || reader.comments.small_r.is_some())
+            {
                 return Err(Error::invalid("the rule must come before the cells"));
             }
             reader.text.next_line()?
@@ -63,7 +69,9 @@ fn set_spec(reader: &mut Reader) -> Result<()> {
 
 fn read_cells(reader: &mut Reader, row: &mut Row) -> Result<()> {
     let text = &reader.text;
-    if text.starts_line() && matches!(text.piece().trim_ascii_start(), [b'0'..=b'9' | b'-' | b'+', ..]) {
+    if text.starts_line()
+        && matches!(text.piece().trim_ascii_start(), [b'0'..=b'9' | b'-' | b'+', ..])
+    {
         return reader.canvas.run(position(text.short_line()?)?, 1, 1);
     }
     row.draw(text.piece(), &mut reader.canvas)?;
@@ -92,7 +100,8 @@ pub fn size(pattern: &Pattern) -> u128 {
     let digits = |n: i64| u128::from(n.unsigned_abs().max(1).ilog10() + 1 + u32::from(n < 0));
     let mut bytes = "#Life 1.06\n".len() as u128;
     for (pos, tile) in pattern.cells.tiles() {
-        let (min, max) = (pos.rect().min, pos.rect().max);
+        let min = pos.rect().min;
+        let max = pos.rect().max;
         bytes += if (digits(min.x), digits(min.y)) == (digits(max.x), digits(max.y)) {
             u128::from(tile.population()) * (digits(min.x) + digits(min.y) + 2)
         } else {

@@ -4,8 +4,8 @@ use super::canvas::Canvas;
 use super::comments::Setting;
 use super::reader::Reader;
 use super::words::{after, number, quote, quote_first};
+use crate::error::{Error, Result};
 use crate::life::{Cells, Edges, Grid, Point, Rect};
-use crate::messages::error::{Error, Result};
 
 /// The games whose rules are written as Golly writes them.
 const GAMES: [&str; 3] = ["Life", "Generations", "Larger than Life"];
@@ -34,7 +34,8 @@ impl Pen {
                     continue;
                 }
                 b'$' if self.raised == 0 => {
-                    (self.at, self.count) = (Point::new(0, self.at.y.saturating_add(len)), 0);
+                    self.at = Point::new(0, self.at.y.saturating_add(len));
+                    self.count = 0;
                     continue;
                 }
                 b'.' if self.raised == 0 => 0,
@@ -49,7 +50,8 @@ impl Pen {
                 0 => {}
                 state => self.canvas.run(self.at, len, state)?,
             }
-            (self.at.x, self.count) = (self.at.x.saturating_add(len), 0);
+            self.at.x = self.at.x.saturating_add(len);
+            self.count = 0;
         }
         Ok(())
     }
@@ -64,12 +66,22 @@ fn board(text: &[u8]) -> Result<[u64; 2]> {
 }
 
 pub fn read(reader: &mut Reader) -> Result<()> {
-    let mut pen =
-        Pen { canvas: Canvas::new(reader.options.budget), at: Point::default(), count: 0, raised: 0 };
-    let (mut rule, mut golly_rule, mut game, mut size, mut wraps) = (None, None, None, None, false);
+    let mut pen = Pen {
+        canvas: Canvas::new(reader.options.budget),
+        at: Point::default(),
+        count: 0,
+        raised: 0,
+    };
+    let mut rule = None;
+    let mut golly_rule = None;
+    let mut game = None;
+    let mut size = None;
+    let mut wraps = false;
     while reader.text.next_line()? {
-        let (number, line) = (reader.text.number, reader.text.piece().trim_ascii());
-        let (key, value) = line.split_at(line.iter().position(u8::is_ascii_whitespace).unwrap_or(line.len()));
+        let number = reader.text.number;
+        let line = reader.text.piece().trim_ascii();
+        let (key, value) =
+            line.split_at(line.iter().position(u8::is_ascii_whitespace).unwrap_or(line.len()));
         let setting = || Some(Setting { text: value.trim_ascii().to_vec(), line: number });
         match &key.to_ascii_uppercase()[..] {
             b"#L" => {
@@ -104,8 +116,9 @@ pub fn read(reader: &mut Reader) -> Result<()> {
     if pen.count > 0 || pen.raised > 0 {
         return Err(Error::invalid("the pattern is cut short in the middle of a run"));
     }
-    let is_foreign =
-        |game: &Setting| !GAMES.iter().any(|known| known.as_bytes().eq_ignore_ascii_case(&game.text));
+    let is_foreign = |game: &Setting| {
+        !GAMES.iter().any(|known| known.as_bytes().eq_ignore_ascii_case(&game.text))
+    };
     if let Some(game) = game.filter(|game| golly_rule.is_none() && is_foreign(game)) {
         reader.text.number = game.line;
         let game = quote(&game.text);
@@ -114,16 +127,18 @@ pub fn read(reader: &mut Reader) -> Result<()> {
         )));
     }
     let mut rule = golly_rule.or(rule).unwrap_or(Setting { text: b"B3/S23".to_vec(), line: 1 });
-    let grid =
-        size.map(|[width, height]| Grid::new(width, height, if wraps { Edges::WRAP } else { Edges::Dead }));
+    let grid = size.map(|[width, height]| {
+        Grid::new(width, height, if wraps { Edges::WRAP } else { Edges::Dead })
+    });
     let grid = grid.transpose()?.filter(|grid| !grid.is_plane());
     rule.text.extend(grid.map_or(String::new(), |grid| format!(":{grid}")).bytes());
     reader.set_spec(Some(rule))?;
     place(reader, pen.canvas.finish().0, grid)
 }
 
-/// How far to move cells whose box runs from `first` to `last`, counted from the board's edge. Golly centres
-/// the box and then adds the empty rows or columns that lead. If that is off the board, they stay as drawn.
+/// How far to move cells whose box runs from `first` to `last`, counted from the board's edge.
+/// Golly centres the box and then adds the empty rows or columns that lead. If that is off the
+/// board, they stay as drawn.
 fn board_shift(side: Option<u64>, first: i64, last: i64) -> i64 {
     let side = side.unwrap_or(0) as i64;
     let as_golly = (side - (last - first)) / 2;
@@ -139,6 +154,10 @@ fn place(reader: &mut Reader, cells: Cells, board: Option<Grid>) -> Result<()> {
     let has_colours = reader.spec.rule.states() == 2;
     cells.for_each_run(|run| {
         let state = if has_colours { 1 } else { reader.states.translate(run.state.into())? };
-        if state == 0 { Ok(()) } else { reader.canvas.run(run.start.offset(dx, dy), run.len, state) }
+        if state == 0 {
+            Ok(())
+        } else {
+            reader.canvas.run(run.start.offset(dx, dy), run.len, state)
+        }
     })
 }

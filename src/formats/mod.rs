@@ -1,7 +1,7 @@
 //! Pattern files: one module a format, recognised by content and never by name.
 //!
-//! `input` and `output` choose the format. Each format reads through a `Reader`, which joins the lines of
-//! `text`, the `comments` and the `canvas` that collects the cells.
+//! `input` and `output` choose the format. Each format reads through a `Reader`, which joins the
+//! lines of `text`, the `comments` and the `canvas` that collects the cells.
 
 mod apgcode;
 mod archive;
@@ -28,6 +28,7 @@ mod rle;
 mod rows;
 mod rulebook;
 pub(crate) mod script;
+mod single;
 #[cfg(test)]
 pub(crate) mod tests;
 mod text;
@@ -40,10 +41,11 @@ pub(crate) use archive::split as split_zip_path;
 pub(crate) use atomic::AtomicFile;
 pub(crate) use contents::Contents;
 pub(crate) use format::{Format, Packing};
-pub(crate) use input::{Loaded, apgcode, read, read_file, rules_in};
+pub(crate) use input::{apgcode, read, read_file, rules_in};
 pub(crate) use output::{
-    clipboard_text, require_exact_spec, require_spec, rle_text, write, write_file, write_packed,
+    clipboard_text, require_exact_spec, require_spec, write, write_file, write_packed,
 };
 pub(crate) use reader::ReadOptions;
 pub(crate) use rulebook::{FilesRead, Rulebook};
+pub(crate) use single::Loaded;
 pub(crate) use toml_text::parse_toml;

@@ -5,12 +5,13 @@ use std::io::{self, BufReader, Cursor, Read, Write};
 use npyz::{DType, NpyFile, Order, TypeChar, WriteOptions, WriterBuilder};
 
 use super::reader::Reader;
+use crate::error::{Error, Result};
 use crate::life::{Cells, Edges, Grid, Point, Rect};
-use crate::messages::error::{Error, Result};
 
 pub const SIGNATURE: &[u8] = b"\x93NUMPY";
 
-/// A header of numbers has a dictionary and the tuple of its shape, and one of records has a list of tuples too.
+/// A header of numbers has a dictionary and the tuple of its shape, and one of records has a list
+/// of tuples too.
 const DEEPEST_HEADER: usize = 3;
 const LONGEST_HEADER: u64 = 1 << 16;
 
@@ -18,8 +19,8 @@ fn unreadable(error: impl std::fmt::Display) -> Error {
     Error::invalid(format!("this NumPy file cannot be read: {error}"))
 }
 
-/// The file up to the end of its header. The parser takes exponential time over nested brackets, so those
-/// are refused first.
+/// The file up to the end of its header. The parser takes exponential time over nested brackets, so
+/// those are refused first.
 fn header(input: &mut impl Read) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut read_more =
@@ -28,7 +29,8 @@ fn header(input: &mut impl Read) -> Result<Vec<u8>> {
     let length_start = bytes.len();
     let is_first_version = bytes.get(SIGNATURE.len()) == Some(&1);
     read_more(&mut bytes, if is_first_version { 2 } else { 4 })?;
-    let length = bytes[length_start..].iter().rfold(0, |length, &byte| length << 8 | u64::from(byte));
+    let length =
+        bytes[length_start..].iter().rfold(0, |length, &byte| length << 8 | u64::from(byte));
     if length > LONGEST_HEADER {
         return Err(unreadable("its header is too long"));
     }
@@ -55,7 +57,8 @@ fn sides(shape: &[u64]) -> Result<[u64; 3]> {
         [frames, height, width] => Some([frames, height, width]),
         _ => None,
     };
-    let cells = |sides: &[u64; 3]| sides.iter().try_fold(1, |cells: u64, &side| cells.checked_mul(side));
+    let cells =
+        |sides: &[u64; 3]| sides.iter().try_fold(1, |cells: u64, &side| cells.checked_mul(side));
     sides.filter(|sides| cells(sides).is_some_and(|cells| cells > 0)).ok_or_else(|| {
         Error::invalid(format!("the array's shape is {shape:?}, and a grid has rows and columns"))
     })
@@ -74,7 +77,11 @@ fn draw<T: npyz::Deserialize>(
         match number(value.map_err(unreadable)?) {
             0.0 => continue,
             1.0 => {}
-            other => return Err(Error::invalid(format!("the array holds {other}, and a cell is 0 or 1"))),
+            other => {
+                return Err(Error::invalid(format!(
+                    "the array holds {other}, and a cell is 0 or 1"
+                )));
+            }
         }
         let [frame, y, x] = match is_by_rows {
             true => [index / (width * height), index / width % height, index % width],
@@ -112,7 +119,9 @@ pub fn read(input: impl Read, reader: &mut Reader) -> Result<u64> {
         (TypeChar::Int, 8) => draw::<i64>(file, |value| value as f64, corner, reader),
         (TypeChar::Float, 4) => draw::<f32>(file, f64::from, corner, reader),
         (TypeChar::Float, 8) => draw::<f64>(file, f64::from, corner, reader),
-        _ => Err(Error::invalid(format!("the array's type is {kind}; save it with astype(\"uint8\")"))),
+        _ => Err(Error::invalid(format!(
+            "the array's type is {kind}; save it with astype(\"uint8\")"
+        ))),
     }?;
     if frames > 1 {
         reader.warnings.push(format!("the array has {frames} frames, and the last was taken"));
@@ -121,7 +130,8 @@ pub fn read(input: impl Read, reader: &mut Reader) -> Result<u64> {
 }
 
 pub fn write(cells: &Cells, frame: Rect, out: &mut impl Write) -> io::Result<()> {
-    let (cells, shape) = (cells.flattened(frame), [frame.height() as u64, frame.width() as u64]);
+    let cells = cells.flattened(frame);
+    let shape = [frame.height() as u64, frame.width() as u64];
     let mut writer = WriteOptions::new().default_dtype().shape(&shape).writer(out).begin_nd()?;
     writer.extend(frame.points().map(|cell| cells.get(cell)))?;
     writer.finish()

@@ -11,23 +11,30 @@ use super::format::{Format, Packing};
 use super::rows::write_rows;
 use super::text::TEXT_LIMIT;
 use super::{golly, life105, macrocell, npy, plaintext, rle};
+use crate::error::{Error, Result, byte_size};
 use crate::life::{Cells, Edges, Grid, Notes, PLANE_BYTES, Pattern, Point, Rect, Rule};
-use crate::messages::error::{Error, Result, byte_size};
 
 const ADVICE: &str = "use .rle or .mc";
 
-/// The most of a tree that is flattened to be written, a row of tiles at a time. More would take minutes.
+/// The most of a tree that is flattened to be written, a row of tiles at a time. More would take
+/// minutes.
 const FLAT_LIMIT: u64 = 16 << 30;
 
 /// About 3 MB of RLE.
 const MOST_COPIED_RUNS: u128 = 1 << 20;
 
-/// Writes a pattern, and returns a warning if the format loses its rule, grid, position, generation or notes, or
-/// if Golly would misread it. `name` stands for the output in messages.
-pub fn write(pattern: &Pattern, format: Format, out: &mut dyn Write, name: &str) -> Result<Vec<String>> {
+/// Writes a pattern, and returns a warning if the format loses its rule, grid, position, generation
+/// or notes, or if Golly would misread it. `name` stands for the output in messages.
+pub fn write(
+    pattern: &Pattern,
+    format: Format,
+    out: &mut dyn Write,
+    name: &str,
+) -> Result<Vec<String>> {
     if let Some((live, had_marks)) = live_cells(pattern, format) {
-        let marks = had_marks
-            .then(|| format!("{name}: wrote the live cells and left out the marks; {ADVICE} to keep them"));
+        let marks = had_marks.then(|| {
+            format!("{name}: wrote the live cells and left out the marks; {ADVICE} to keep them")
+        });
         return Ok(marks.into_iter().chain(write(&live, format, out, name)?).collect());
     }
     let frame = frame(pattern, format);
@@ -48,12 +55,16 @@ pub fn write(pattern: &Pattern, format: Format, out: &mut dyn Write, name: &str)
     if pattern.notes != Notes::default() && !format.holds_notes() {
         lost.push("the name and comments".into());
     }
-    let warnings =
-        [cannot_hold(format, &lost), golly::misreading(pattern, format), needed_file(pattern, format)];
+    let warnings = [
+        cannot_hold(format, &lost),
+        golly::misreading(pattern, format),
+        needed_file(pattern, format),
+    ];
     Ok(warnings.iter().flatten().map(|warning| format!("{name}: {warning}")).collect())
 }
 
-/// What a format of two states takes from a History or Super pattern, and whether that leaves out any marks.
+/// What a format of two states takes from a History or Super pattern, and whether that leaves out
+/// any marks.
 fn live_cells(pattern: &Pattern, format: Format) -> Option<(Pattern, bool)> {
     if format.holds_everything() { None } else { pattern.unmarked() }
 }
@@ -85,26 +96,31 @@ pub fn write_packed(
 }
 
 /// Writes a file, which appears whole or not at all.
-pub fn write_file(pattern: &Pattern, format: Format, packing: Packing, path: &Path) -> Result<Vec<String>> {
+pub fn write_file(
+    pattern: &Pattern,
+    format: Format,
+    packing: Packing,
+    path: &Path,
+) -> Result<Vec<String>> {
     let mut file = AtomicFile::create(path)?;
     let warnings = write_packed(pattern, format, packing, &mut file, &path.display().to_string())?;
     file.commit()?;
     Ok(warnings)
 }
 
-pub fn rle_text(pattern: &Pattern) -> String {
-    let mut bytes = Vec::new();
-    rle::write(pattern, &mut bytes).expect("writing to memory cannot fail");
-    String::from_utf8(bytes).expect("RLE is written as UTF-8")
-}
-
-/// A pattern as it goes on the clipboard: plain RLE, or Macrocell for a tree whose RLE would be huge.
+/// A pattern as it goes on the clipboard: plain RLE, or Macrocell for a tree whose RLE would be
+/// huge.
 pub fn clipboard_text(pattern: &Pattern) -> Result<String> {
-    let is_huge =
-        pattern.cells.as_tree().is_some_and(|tree| tree.forest().run_count(tree.root()) > MOST_COPIED_RUNS);
+    let is_huge = pattern
+        .cells
+        .as_tree()
+        .is_some_and(|tree| tree.forest().run_count(tree.root()) > MOST_COPIED_RUNS);
     let mut bytes = Vec::new();
-    let written =
-        if is_huge { macrocell::write(pattern, &mut bytes) } else { rle::write_plain(pattern, &mut bytes) };
+    let written = if is_huge {
+        macrocell::write(pattern, &mut bytes)
+    } else {
+        rle::write_plain(pattern, &mut bytes)
+    };
     written.map_err(|error| Error::write("the clipboard", error))?;
     String::from_utf8(bytes).map_err(Error::invalid)
 }
@@ -133,24 +149,29 @@ fn refuse(format: Format, lost: &[String]) -> Result<()> {
     }
 }
 
-/// The cells that a dense format spells out. An empty pattern still gets one, so that it reads back.
+/// The cells that a dense format spells out. An empty pattern still gets one, so that it reads
+/// back.
 fn frame(pattern: &Pattern, format: Format) -> Rect {
     let bounds = if format.holds_everything() { None } else { pattern.cells.bounds() };
     let mut frame = bounds.unwrap_or(Rect::centred(1, 1));
     if format.is_matrix() {
-        let (grid, whole) = (pattern.spec.grid, pattern.spec.grid.rect().union(frame));
+        let grid = pattern.spec.grid;
+        let whole = pattern.spec.grid.rect().union(frame);
         if grid.width().is_some() {
-            (frame.min.x, frame.max.x) = (whole.min.x, whole.max.x);
+            frame.min.x = whole.min.x;
+            frame.max.x = whole.max.x;
         }
         if grid.height().is_some() {
-            (frame.min.y, frame.max.y) = (whole.min.y, whole.max.y);
+            frame.min.y = whole.min.y;
+            frame.max.y = whole.max.y;
         }
     }
     frame
 }
 
 fn check(pattern: &Pattern, format: Format, frame: Rect) -> Result<()> {
-    let (highest, rule) = (pattern.cells.highest_state(), pattern.spec.rule);
+    let highest = pattern.cells.highest_state();
+    let rule = pattern.spec.rule;
     if highest > 1 && !format.holds_everything() {
         let cells = if rule.has_dying_states() { "dying cells" } else { "states above 1" };
         return Err(Error::invalid(format!("{} cannot hold {cells}; {ADVICE}", format.title())));
@@ -182,7 +203,9 @@ fn check(pattern: &Pattern, format: Format, frame: Rect) -> Result<()> {
 
 /// Refuses a tree that is too large to spell out run by run.
 fn check_flattening(cells: &Cells, format: Format) -> Result<()> {
-    let Some(tree) = cells.as_tree().filter(|tree| tree.population() > 1 << 20) else { return Ok(()) };
+    let Some(tree) = cells.as_tree().filter(|tree| tree.population() > 1 << 20) else {
+        return Ok(());
+    };
     // A run takes a symbol, and so does the gap or the line break after it.
     let least = 2 * tree.forest().run_count(tree.root());
     let (size, limit) = if least > TEXT_LIMIT.into() {
@@ -191,7 +214,8 @@ fn check_flattening(cells: &Cells, format: Format) -> Result<()> {
         (u128::from(cells.tile_count()) * u128::from(PLANE_BYTES), FLAT_LIMIT)
     };
     if size > limit.into() {
-        let (title, count) = (format.title(), tree.population());
+        let title = format.title();
+        let count = tree.population();
         return Err(Error::invalid(format!(
             "as {title} these {count} cells would take at least {}, over the limit of {}; use .mc or .ember",
             byte_size(size),
@@ -230,12 +254,14 @@ fn lost_place(pattern: &Pattern, format: Format, frame: Rect) -> Vec<String> {
     };
     let moved = frame.min != corner_read_back && !pattern.cells.is_empty();
     let position = moved.then(|| format!("the position ({},{})", frame.min.x, frame.min.y));
-    let generation = (pattern.generation > 0).then(|| format!("the generation ({})", pattern.generation));
+    let generation =
+        (pattern.generation > 0).then(|| format!("the generation ({})", pattern.generation));
     position.into_iter().chain(generation).collect()
 }
 
 fn cannot_hold(format: Format, lost: &[String]) -> Option<String> {
     let (last, others) = lost.split_last()?;
-    let list = if others.is_empty() { last.clone() } else { format!("{} or {last}", others.join(", ")) };
+    let list =
+        if others.is_empty() { last.clone() } else { format!("{} or {last}", others.join(", ")) };
     Some(format!("{} cannot hold {list}; {ADVICE}", format.title()))
 }

@@ -7,19 +7,24 @@ use super::comments::{self, beyond_limit};
 use super::reader::Reader;
 use super::rows::write_rows;
 use super::words::{after, quote_first};
+use crate::error::{Error, Result};
 use crate::life::{Notes, Pattern, Point, Rect};
-use crate::messages::error::{Error, Result};
 
-/// Reads from the current line on. `empty_rows` lie between the `!` comments and that line. A second name
-/// starts another pattern.
+/// Reads from the current line on. `empty_rows` lie between the `!` comments and that line. A
+/// second name starts another pattern.
 pub fn read(reader: &mut Reader, empty_rows: i64) -> Result<()> {
     let rule = reader.comments.small_r.take();
     reader.set_spec(rule)?;
     let mut row = Row { has_counts: true, ..Row::new(Point::new(0, empty_rows)) };
     let mut has_rows = false;
     loop {
-        let (text, line) = (&reader.text, reader.text.piece().trim_ascii());
-        if has_rows && text.starts_line() && after(line, "!Name:").is_some() && reader.comments.has_name() {
+        let text = &reader.text;
+        let line = reader.text.piece().trim_ascii();
+        if has_rows
+            && text.starts_line()
+            && after(line, "!Name:").is_some()
+            && reader.comments.has_name()
+        {
             reader.text.put_back();
             return Ok(());
         }
@@ -60,27 +65,37 @@ impl Row {
         let is_live = |byte: u8| matches!(byte, b'O' | b'o' | b'*');
         let is_cell = |byte: u8| is_live(byte) | (byte == b'.');
         while let Some(&byte) = bytes.first() {
-            let (mut taken, mut cells) = (1, 0);
+            let mut taken = 1;
+            let mut cells = 0;
             match (byte, self.count) {
                 (b'0'..=b'9', count) if self.has_counts => {
-                    let count = count.unwrap_or(0).saturating_mul(10).saturating_add((byte - b'0').into());
-                    self.count =
-                        Some(Some(count).filter(|&n| n <= Rect::PLANE.width()).ok_or_else(beyond_limit)?);
+                    let count =
+                        count.unwrap_or(0).saturating_mul(10).saturating_add((byte - b'0').into());
+                    self.count = Some(
+                        Some(count)
+                            .filter(|&n| n <= Rect::PLANE.width())
+                            .ok_or_else(beyond_limit)?,
+                    );
                 }
                 (b' ' | b'\t', _) => {}
                 _ if !is_cell(byte) => {
-                    return Err(Error::invalid(format!("{} is not a cell; use . and O", quote_first(bytes))));
+                    return Err(Error::invalid(format!(
+                        "{} is not a cell; use . and O",
+                        quote_first(bytes)
+                    )));
                 }
                 (_, Some(count)) => {
-                    (cells, self.count) = (count.max(1), None);
+                    cells = count.max(1);
+                    self.count = None;
                     if is_live(byte) {
                         canvas.run(self.at, cells, 1)?;
                     }
                 }
                 (_, None) => {
                     taken = bytes.iter().take(128).take_while(|&&byte| is_cell(byte)).count();
-                    let bits =
-                        bytes[..taken].iter().rfold(0, |bits, &byte| bits << 1 | u128::from(is_live(byte)));
+                    let bits = bytes[..taken]
+                        .iter()
+                        .rfold(0, |bits, &byte| bits << 1 | u128::from(is_live(byte)));
                     canvas.bits(self.at, bits, 1)?;
                     cells = taken as i64;
                 }
@@ -107,7 +122,8 @@ pub fn heading(notes: &Notes) -> Vec<u8> {
         return b"!\n".into();
     }
     let mut lines = Vec::new();
-    comments::write(notes, ["!Name:", "!Author:", "!"], &mut lines).expect("writing to memory cannot fail");
+    comments::write(notes, ["!Name:", "!Author:", "!"], &mut lines)
+        .expect("writing to memory cannot fail");
     lines
 }
 

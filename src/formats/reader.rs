@@ -7,9 +7,9 @@ use super::comments::{Comments, Setting};
 use super::encoding;
 use super::rulebook::Rulebook;
 use super::text::Text;
+use crate::error::{Error, Result};
 use crate::life::{DEFAULT_BUDGET, Grid, Rule, RuleChoice, RuleSpec, StateMap, WALL};
-use crate::messages::error::{Error, Result};
-use crate::messages::watch::Watch;
+use crate::progress::Progress;
 
 #[derive(Clone, Copy)]
 pub struct ReadOptions<'a> {
@@ -21,12 +21,12 @@ pub struct ReadOptions<'a> {
     /// Where rule files are, besides those that are built in or come with the pattern.
     pub rules: Option<&'a Rulebook>,
     /// Follows the reading of a file.
-    pub watch: Option<&'a Watch>,
+    pub progress: Option<&'a Progress>,
 }
 
 impl Default for ReadOptions<'_> {
     fn default() -> Self {
-        Self { budget: DEFAULT_BUDGET, rule: None, rules: None, watch: None }
+        Self { budget: DEFAULT_BUDGET, rule: None, rules: None, progress: None }
     }
 }
 
@@ -77,7 +77,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Settles the rule and the grid from what the file gives, if anything. Returns the file's own grid.
+    /// Settles the rule and the grid from what the file gives, if anything. Returns the file's own
+    /// grid.
     pub fn set_spec(&mut self, setting: Option<Setting>) -> Result<Grid> {
         let Some(setting) = setting.filter(|setting| !setting.text.is_empty()) else {
             return Ok(self.adopt(RuleSpec::default()));
@@ -89,16 +90,19 @@ impl<'a> Reader<'a> {
         Ok(self.adopt(spec))
     }
 
-    /// The same for a format that a rule file may follow. A name is then looked up by [`Self::settle_rule`].
+    /// The same for a format that a rule file may follow. A name is then looked up by
+    /// [`Self::settle_rule`].
     pub fn expect_spec(&mut self, setting: Option<Setting>) -> Result<Grid> {
-        let text = setting.as_ref().map_or(String::new(), |setting| encoding::to_string(&setting.text));
+        let text =
+            setting.as_ref().map_or(String::new(), |setting| encoding::to_string(&setting.text));
         let (rule, grid) = text.split_once(':').unwrap_or((&text, ""));
         // What is wrong with a notation, or with the cells under it, is best said at once.
         let is_notation = Rule::of_notation(rule).is_some() || rule.contains(['/', ',']);
         let is_awaited = !rule.trim().is_empty() && !is_notation && self.options.rule.is_none();
         let (true, Ok(grid)) = (is_awaited, grid.parse()) else { return self.set_spec(setting) };
         let grid = self.adopt(RuleSpec { grid, ..RuleSpec::default() });
-        (self.awaited, self.states.awaited) = (setting, Some(Box::new([0; 256])));
+        self.awaited = setting;
+        self.states.awaited = Some(Box::new([0; 256]));
         Ok(grid)
     }
 
@@ -107,7 +111,8 @@ impl<'a> Reader<'a> {
         let Some(first_lines) = self.states.awaited.take() else { return Ok(()) };
         let setting = self.awaited.take();
         self.set_spec(setting)?;
-        let lacking = (0..).zip(*first_lines).skip(self.spec.rule.states().into()).filter(|seen| seen.1 > 0);
+        let lacking =
+            (0..).zip(*first_lines).skip(self.spec.rule.states().into()).filter(|seen| seen.1 > 0);
         let Some((state, line)) = lacking.min_by_key(|seen| seen.1) else { return Ok(()) };
         self.text.number = line;
         self.states.translate(state).map(drop)
@@ -144,10 +149,12 @@ impl<'a> Reader<'a> {
 #[derive(Default)]
 pub struct States {
     rule: Rule,
-    /// The file's own History or Super rule, if another replaces it, and what then becomes of its states.
+    /// The file's own History or Super rule, if another replaces it, and what then becomes of its
+    /// states.
     marks: Option<(Rule, Box<StateMap>)>,
     pub marks_dropped: bool,
-    /// While the rule is not known, the first line that has each state, or 0. `line` is the present one.
+    /// While the rule is not known, the first line that has each state, or 0. `line` is the present
+    /// one.
     awaited: Option<Box<[u64; 256]>>,
     pub line: u64,
 }

@@ -8,7 +8,7 @@ use super::text::Text;
 use super::words::{after, is_comment, quote};
 use super::wrappers::Wrappers;
 use super::{apgcode, carried, grid, rle};
-use crate::messages::error::{Error, Result};
+use crate::error::{Error, Result};
 
 /// How far into a message its pattern may start. Longer prose is refused without being read.
 const PROSE_LINES: u64 = 200;
@@ -23,7 +23,8 @@ pub enum Body {
     Plaintext {
         empty_rows: i64,
     },
-    /// Rows with nothing to announce them. Lines of delimiters already passed may be a spreadsheet's rows.
+    /// Rows with nothing to announce them. Lines of delimiters already passed may be a
+    /// spreadsheet's rows.
     Grid {
         blank_rows: usize,
     },
@@ -39,9 +40,12 @@ pub enum Body {
 /// Leaves the reader on the line that gave the format away.
 pub fn recognise(reader: &mut Reader) -> Result<Body> {
     let mut empty_rows = None;
-    let (mut has_comments, mut blank_rows, mut titles) = (false, 0, Vec::new());
+    let mut has_comments = false;
+    let mut blank_rows = 0;
+    let mut titles = Vec::new();
     let mut message = Vec::new();
-    // The first line that is no part of a pattern, and the refusal that stands unless a pattern follows.
+    // The first line that is no part of a pattern, and the refusal that stands unless a pattern
+    // follows.
     let mut prose: Option<(u64, Error)> = None;
     loop {
         // A long line may be blank for a whole piece and still hold cells.
@@ -49,7 +53,8 @@ pub fn recognise(reader: &mut Reader) -> Result<Body> {
         if !if blank { reader.text.advance()? } else { reader.text.next_line()? } {
             break;
         }
-        let (text, line) = (&reader.text, reader.text.piece().trim_ascii());
+        let text = &reader.text;
+        let line = reader.text.piece().trim_ascii();
         if prose.as_ref().is_some_and(|(first, _)| text.number > first + PROSE_LINES) {
             break;
         }
@@ -87,9 +92,13 @@ pub fn recognise(reader: &mut Reader) -> Result<Body> {
         match body {
             Some(body) => {
                 if let Some((first, _)) = prose {
-                    let notice = format!("took the text before the pattern, from line {first}, for comments");
+                    let notice = format!(
+                        "took the text before the pattern, from line {first}, for comments"
+                    );
                     reader.warnings.push(notice);
-                    message.iter().for_each(|(number, line)| reader.comments.take_prose(line, *number));
+                    message
+                        .iter()
+                        .for_each(|(number, line)| reader.comments.take_prose(line, *number));
                 }
                 return Ok(body);
             }
@@ -133,7 +142,8 @@ fn guessed(text: &Text, block: Option<&Setting>, blank_rows: usize) -> Option<Bo
     } else if rle::is_body(line, text.ahead()) {
         Some(Body::Rle)
     } else {
-        let is_grid = starts_grid(&text.line()) && (line[0].is_ascii_digit() || !is_announced_below(text));
+        let is_grid =
+            starts_grid(&text.line()) && (line[0].is_ascii_digit() || !is_announced_below(text));
         is_grid.then_some(Body::Grid { blank_rows })
     }
 }
@@ -181,7 +191,8 @@ fn refuse_foreign(line: &[u8]) -> Result<()> {
         ),
         (&["[M1]"], "only version 2 of Macrocell is supported"),
     ];
-    let found = FOREIGN.iter().find(|(starts, _)| starts.iter().any(|start| after(line, start).is_some()));
+    let found =
+        FOREIGN.iter().find(|(starts, _)| starts.iter().any(|start| after(line, start).is_some()));
     match found {
         Some((_, cause)) => Err(Error::invalid(cause)),
         None if line.contains(&0) => Err(Error::invalid("this is binary data, not a pattern")),
@@ -199,7 +210,9 @@ fn not_a_pattern(text: &Text) -> Error {
     if let [a, b] = Vec::from_iter(symbols)[..]
         && rows.len() > 1
     {
-        return Error::invalid(format!("it is unclear which of {a:?} and {b:?} is live; use 0 and 1"));
+        return Error::invalid(format!(
+            "it is unclear which of {a:?} and {b:?} is live; use 0 and 1"
+        ));
     }
     Error::invalid(format!(
         "{} is not the start of a pattern (RLE, plaintext, Life 1.05 or 1.06, Macrocell, MCell, apgcode or 0/1 matrix)",

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use crate::life::{Cells, Point, Rect, TILE};
 
-/// Writes every cell of `frame`, a row a line. A symbol is its separator, if any, and then one byte.
+/// Writes every cell of `frame`, a row a line. A symbol is its separator, if any, and then one
+/// byte.
 pub fn write_rows<const N: usize>(
     cells: &Cells,
     frame: Rect,
@@ -21,7 +22,8 @@ pub fn write_rows<const N: usize>(
             let len = (frame.max.x - at.x + 1).min(TILE - column as i64);
             let mut bits = cells.tile(at.tile()).map_or(0, |tile| tile.occupied(row)) >> column;
             for symbol in &mut text[..len as usize] {
-                (*symbol, bits) = (symbols[bits as usize & 1], bits >> 1);
+                *symbol = symbols[bits as usize & 1];
+                bits >>= 1;
             }
             let separator = if at.x == frame.min.x { N - 1 } else { 0 };
             out.write_all(&text[..len as usize].as_flattened()[separator..])?;

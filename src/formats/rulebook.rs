@@ -7,9 +7,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::encoding;
 use super::text::Text;
+use crate::error::{Error, Result, byte_size};
 use crate::life::rule::file::has_transitions;
 use crate::life::{Rule, RuleChoice, RuleSpec};
-use crate::messages::error::{Error, Result, byte_size};
 
 /// The most text in a rule file, and in all the rule files that come with one pattern.
 pub const RULE_LIMIT: usize = 64 << 20;
@@ -27,7 +27,8 @@ pub struct RuleText {
 impl RuleText {
     pub fn read(input: impl Read, source: &str) -> Result<Self> {
         let whole = || {
-            let (mut lines, mut text) = (Text::new(input)?, String::new());
+            let mut lines = Text::new(input)?;
+            let mut text = String::new();
             while lines.advance_raw()? {
                 text += &lines.line();
                 text += if lines.ends_line() { "\n" } else { "" };
@@ -40,7 +41,8 @@ impl RuleText {
         Ok(Self { name, text, source: source.into(), first_line: 1 })
     }
 
-    /// Whether it has no transitions, and in Golly gives colours and icons to a rule that is built in.
+    /// Whether it has no transitions, and in Golly gives colours and icons to a rule that is built
+    /// in.
     pub fn only_dresses(&self) -> bool {
         !has_transitions(&self.text) && self.name.parse::<Rule>().is_ok()
     }
@@ -88,8 +90,9 @@ pub struct Rulebook {
 fn rule_files(folder: &Path) -> impl Iterator<Item = (String, PathBuf)> {
     let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
     let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let rules =
-        paths.filter(|path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rule")));
+    let rules = paths.filter(|path| {
+        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rule"))
+    });
     rules.filter_map(|path| Some((path.file_stem()?.to_str()?.to_owned(), path)))
 }
 
@@ -110,7 +113,8 @@ impl Rulebook {
 
     /// The same, but looking first in the folder of a pattern's file.
     pub fn beside(&self, pattern: &Path) -> Self {
-        let folders = pattern.parent().map(Path::to_owned).into_iter().chain(self.folders.iter().cloned());
+        let folders =
+            pattern.parent().map(Path::to_owned).into_iter().chain(self.folders.iter().cloned());
         Self { folders: folders.collect(), ..self.clone() }
     }
 
@@ -119,15 +123,19 @@ impl Rulebook {
     }
 
     pub(super) fn carried(&self, name: &str) -> Option<&RuleText> {
-        self.carried.iter().find(|own| own.name.eq_ignore_ascii_case(name.trim()) && !own.only_dresses())
+        self.carried
+            .iter()
+            .find(|own| own.name.eq_ignore_ascii_case(name.trim()) && !own.only_dresses())
     }
 
     /// The rule that a notation or a name stands for.
     pub fn find(&self, text: &str) -> Result<Rule> {
         let name = text.trim();
         let nearby = || {
-            let is_named = |rule: &Rule| rule.file().is_some_and(|file| file.name.eq_ignore_ascii_case(name));
-            let known = self.carried(name).map(RuleText::compile).or(self.present.filter(is_named).map(Ok));
+            let is_named =
+                |rule: &Rule| rule.file().is_some_and(|file| file.name.eq_ignore_ascii_case(name));
+            let known =
+                self.carried(name).map(RuleText::compile).or(self.present.filter(is_named).map(Ok));
             known.or_else(|| self.folders.iter().find_map(|folder| self.look_in(folder, name)))
         };
         if let Some(found) = Rule::of_notation(name).map(Ok).or_else(nearby) {
@@ -150,7 +158,8 @@ impl Rulebook {
         self.folders.iter().chain(&self.golly).map(place).collect()
     }
 
-    /// A rule as the user typed it, perhaps with a grid suffix. It may also be the path of a rule file.
+    /// A rule as the user typed it, perhaps with a grid suffix. It may also be the path of a rule
+    /// file.
     pub fn choose(&self, text: &str) -> Result<RuleChoice> {
         let (rule, grid) = RuleSpec::split(text);
         let is_path = rule.trim().to_ascii_lowercase().ends_with(".rule");
@@ -163,8 +172,9 @@ impl Rulebook {
     /// The name of every rule file that can be found, in alphabetical order.
     pub fn names(&self) -> Vec<String> {
         let files = self.folders.iter().chain(&self.golly).flat_map(|folder| rule_files(folder));
-        let mut names =
-            Vec::from_iter(files.map(|file| file.0).chain(Rule::built_in_files().map(String::from)));
+        let mut names = Vec::from_iter(
+            files.map(|file| file.0).chain(Rule::built_in_files().map(String::from)),
+        );
         // Such a file of Golly's holds only colours and icons.
         names.retain(|name| !name.ends_with("-shared"));
         names.sort_by_key(|name| name.to_lowercase());

@@ -35,15 +35,19 @@ pub struct Script {
 
 /// The words between `[[` and `]]`. Quoted text is one word, and keeps its opening quote.
 fn words(notes: &Notes) -> Vec<&str> {
-    let (mut words, mut is_inside) = (Vec::new(), false);
+    let mut words = Vec::new();
+    let mut is_inside = false;
     for line in &notes.comments {
         let mut rest = line.trim_start();
         while !rest.is_empty() {
-            let (word, after) =
-                match rest.strip_prefix('"').filter(|_| is_inside).and_then(|text| text.find('"')) {
-                    Some(length) => (&rest[..=length], &rest[length + 2..]),
-                    None => rest.split_once(char::is_whitespace).unwrap_or((rest, "")),
-                };
+            let (word, after) = match rest
+                .strip_prefix('"')
+                .filter(|_| is_inside)
+                .and_then(|text| text.find('"'))
+            {
+                Some(length) => (&rest[..=length], &rest[length + 2..]),
+                None => rest.split_once(char::is_whitespace).unwrap_or((rest, "")),
+            };
             match word {
                 "[[" => is_inside = true,
                 "]]" => is_inside = false,
@@ -69,8 +73,10 @@ fn zoom(value: f64) -> f64 {
 
 impl Script {
     pub fn of(notes: &Notes) -> Self {
-        let (words, mut script) = (words(notes), Self::default());
-        let (mut rest, mut has_waypoints) = (&words[..], false);
+        let words = words(notes);
+        let mut script = Self::default();
+        let mut rest = &words[..];
+        let mut has_waypoints = false;
         while let Some(&command) = rest.split_off_first() {
             // What follows a waypoint is an animation, and not how the pattern starts.
             has_waypoints |= matches!(command, "T" | "POI" | "PAUSE");
@@ -109,7 +115,8 @@ impl Script {
             "LOOP" => self.loop_at = Some(count()?),
             "TRACK" => self.track = Some([argument(0)?, argument(1)?]),
             "LABEL" if self.labels.len() < MOST_LABELS => {
-                let text = arguments.iter().skip(3).take(3).find_map(|word| word.strip_prefix('"'))?;
+                let text =
+                    arguments.iter().skip(3).take(3).find_map(|word| word.strip_prefix('"'))?;
                 self.labels.push(Label {
                     at: [argument(0)?, argument(1)?],
                     zoom: zoom(argument(2)?),
@@ -127,7 +134,10 @@ mod tests {
     use super::*;
 
     fn script(text: &str) -> Script {
-        Script::of(&Notes { comments: text.lines().map(str::to_owned).collect(), ..Notes::default() })
+        Script::of(&Notes {
+            comments: text.lines().map(str::to_owned).collect(),
+            ..Notes::default()
+        })
     }
 
     #[test]

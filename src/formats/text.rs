@@ -5,9 +5,10 @@ use std::ops::Range;
 
 use super::encoding::{self, Bytes};
 use super::wrappers::Wrappers;
-use crate::messages::error::{Error, Result, byte_size};
+use crate::error::{Error, Result, byte_size};
 
-/// The most that a dense format writes, and the most text that is read without yielding cells for it.
+/// The most that a dense format writes, and the most text that is read without yielding cells for
+/// it.
 pub const TEXT_LIMIT: u64 = 1 << 30;
 
 /// No writer spends more text than this on a byte of cells.
@@ -102,7 +103,8 @@ impl<'a> Text<'a> {
         Ok(line)
     }
 
-    /// Adds the remaining pieces of a comment line to its `start`, until that passes [`LONGEST_COMMENT`].
+    /// Adds the remaining pieces of a comment line to its `start`, until that passes
+    /// [`LONGEST_COMMENT`].
     pub fn with_rest_of_line(&mut self, mut start: Vec<u8>) -> Result<Vec<u8>> {
         while !self.ends_line && start.len() <= LONGEST_COMMENT && self.cut_piece()? {
             start.extend_from_slice(&self.piece);
@@ -112,14 +114,17 @@ impl<'a> Text<'a> {
 
     /// The current piece and some lines after it, without moving on.
     pub fn lines(&self) -> impl Iterator<Item = String> {
-        std::iter::once(self.line()).chain(self.lines_ahead().map(|(line, _)| encoding::to_string(&line)))
+        std::iter::once(self.line())
+            .chain(self.lines_ahead().map(|(line, _)| encoding::to_string(&line)))
     }
 
     /// Some tidy lines after the current piece, leaving out empty ones, and where each stands.
     pub fn lines_ahead(&self) -> impl Iterator<Item = (Vec<u8>, Wrappers)> {
-        let lines = self.ahead().split(|byte| b"\r\n".contains(byte)).filter(|line| !line.is_empty());
+        let lines =
+            self.ahead().split(|byte| b"\r\n".contains(byte)).filter(|line| !line.is_empty());
         lines.scan(self.wrappers, |wrappers, line| {
-            let (mut line, was_closed) = (line.to_vec(), wrappers.closed());
+            let mut line = line.to_vec();
+            let was_closed = wrappers.closed();
             wrappers.strip(&mut line, true);
             (!was_closed).then_some((line, *wrappers))
         })
@@ -130,7 +135,8 @@ impl<'a> Text<'a> {
         &self.buffer[self.next..]
     }
 
-    /// Moves to the next piece. False at the end of the input, or of the code block that holds the pattern.
+    /// Moves to the next piece. False at the end of the input, or of the code block that holds the
+    /// pattern.
     pub fn advance(&mut self) -> Result<bool> {
         while !self.wrappers.closed() && self.cut_piece()? {
             if self.wrappers.strip(&mut self.piece, self.starts_line) {
@@ -157,7 +163,8 @@ impl<'a> Text<'a> {
         Ok(has_line)
     }
 
-    /// Makes [`Self::next_line_as_written`] give the current line again, since it starts another pattern.
+    /// Makes [`Self::next_line_as_written`] give the current line again, since it starts another
+    /// pattern.
     pub fn put_back(&mut self) {
         self.is_put_back = true;
     }
@@ -183,7 +190,9 @@ impl<'a> Text<'a> {
             Some(len) => (len, Some(1)),
             None if ahead.len() <= PIECE => (ahead.len(), Some(0)),
             // Never inside a UTF-8 character.
-            None => ((PIECE - 3..=PIECE).rfind(|&i| ahead[i] & 0xc0 != 0x80).unwrap_or(PIECE), None),
+            None => {
+                ((PIECE - 3..=PIECE).rfind(|&i| ahead[i] & 0xc0 != 0x80).unwrap_or(PIECE), None)
+            }
         };
         self.piece.clear();
         self.piece.extend_from_slice(&ahead[..len]);
@@ -203,7 +212,10 @@ impl<'a> Text<'a> {
         self.exhausted = got < WANTED;
         self.bytes_read += got;
         if self.bytes_read > self.limit {
-            return Err(Error::invalid(format!("the text is over the limit of {}", byte_size(self.limit))));
+            return Err(Error::invalid(format!(
+                "the text is over the limit of {}",
+                byte_size(self.limit)
+            )));
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! The TOML files that people edit by hand.
 
-use crate::messages::error::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Reads a TOML document: a palette, a tour or the settings. An error names the line.
 pub fn parse_toml<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {

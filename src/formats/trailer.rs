@@ -5,7 +5,7 @@ use super::recognise::{Body, announced};
 use super::words::is_comment;
 use super::wrappers::{Wrappers, prose};
 use super::{carried, rle};
-use crate::messages::error::Result;
+use crate::error::Result;
 
 /// What follows the `!` on an RLE's last line, as it was written.
 fn after_closing_mark(reader: &Reader) -> Vec<u8> {
@@ -24,14 +24,14 @@ fn starts_pattern(line: &[u8]) -> bool {
     rle::is_header(line) || announced(line).is_some()
 }
 
-/// Reads to the very end, where gzip keeps its checksum. Text after an RLE joins its comments. Returns
-/// whether anything was left out.
+/// Reads to the very end, where gzip keeps its checksum. Text after an RLE joins its comments.
+/// Returns whether anything was left out.
 pub fn read(reader: &mut Reader, body: Body) -> Result<bool> {
     if body == Body::Rle {
         let rest = after_closing_mark(reader);
-        let rest = reader.text.with_rest_of_line(rest)?;
-        if !prose(&rest).is_empty() {
-            reader.comments.take_prose(&rest, reader.text.number);
+        let rest = prose(&reader.text.with_rest_of_line(rest)?);
+        if !rest.is_empty() {
+            reader.comments.take_prose(rest.trim_ascii_start(), reader.text.number);
         }
     }
     let mut second_pattern = None;
@@ -47,9 +47,11 @@ pub fn read(reader: &mut Reader, body: Body) -> Result<bool> {
         }
         let number = reader.text.number;
         let line = reader.text.piece().trim_ascii();
-        let is_other_pattern = if body == Body::Rle { starts_pattern(line) } else { !line.is_empty() };
+        let is_other_pattern =
+            if body == Body::Rle { starts_pattern(line) } else { !line.is_empty() };
         if is_other_pattern {
-            second_pattern = Some(reader.comments.forget_heading(heading.unwrap_or(number), number));
+            second_pattern =
+                Some(reader.comments.forget_heading(heading.unwrap_or(number), number));
         } else if body == Body::Rle {
             heading = is_comment(line).then(|| heading.unwrap_or(number));
             let written = reader.text.piece_as_written().to_vec();

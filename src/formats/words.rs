@@ -8,7 +8,8 @@ pub fn is_comment(line: &[u8]) -> bool {
 
 /// Taking one of these for a comment would drop a matrix's row.
 pub fn is_spreadsheet_error(line: &[u8]) -> bool {
-    const ERRORS: [&str; 8] = ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!"];
+    const ERRORS: [&str; 8] =
+        ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!"];
     ERRORS.iter().any(|error| line.trim_ascii_start().starts_with(error.as_bytes()))
 }
 

@@ -21,16 +21,19 @@ impl Wrappers {
         self == Self::Closed
     }
 
-    /// Tidies a piece of a line. False if it held nothing but a wrapper, and so is not even an empty row.
+    /// Tidies a piece of a line. False if it held nothing but a wrapper, and so is not even an
+    /// empty row.
     pub fn strip(&mut self, piece: &mut Vec<u8>, starts_line: bool) -> bool {
-        let suspect = |byte: u8| matches!(byte, b'[' | b'<' | b'>' | b'`' | b'~'..) | (byte == 0x1a);
+        let suspect =
+            |byte: u8| matches!(byte, b'[' | b'<' | b'>' | b'`' | b'~'..) | (byte == 0x1a);
         let mut wrapped = false;
         if piece.iter().fold(false, |any, &byte| any | suspect(byte)) {
             if starts_line {
                 piece.drain(..margin(piece));
             }
-            let line_break =
-                |at: &usize| tag(&piece[*at..], "br").is_some_and(|rest| rest.trim_ascii().is_empty());
+            let line_break = |at: &usize| {
+                tag(&piece[*at..], "br").is_some_and(|rest| rest.trim_ascii().is_empty())
+            };
             if !is_comment(piece) || is_setting(piece) {
                 piece.truncate((0..piece.len()).find(line_break).unwrap_or(piece.len()));
             }
@@ -38,7 +41,8 @@ impl Wrappers {
                 wrapped = self.unwrap(piece);
             }
             if !is_comment(piece) || is_setting(piece) {
-                *piece = encoding::to_string(piece).chars().filter_map(plain).collect::<String>().into();
+                *piece =
+                    encoding::to_string(piece).chars().filter_map(plain).collect::<String>().into();
             }
         }
         let blank = piece.trim_ascii_start().is_empty();
@@ -52,12 +56,15 @@ impl Wrappers {
     fn unwrap(&mut self, piece: &mut Vec<u8>) -> bool {
         let len = piece.len();
         if *self != Self::Inside {
-            let lead_in = (0..len)
-                .find(|&at| piece[at..].starts_with(b"```") || after(&piece[at..], "[code]").is_some());
+            let lead_in = (0..len).find(|&at| {
+                piece[at..].starts_with(b"```") || after(&piece[at..], "[code]").is_some()
+            });
             // After a pattern's last cell, a fence closes a block whose start was not copied.
-            let mut rest = &piece[lead_in.filter(|&at| !piece[..at].contains(&b'$')).unwrap_or(0)..];
+            let mut rest =
+                &piece[lead_in.filter(|&at| !piece[..at].contains(&b'$')).unwrap_or(0)..];
             while let Some(inside) = opener(rest.trim_ascii_start()) {
-                (rest, *self) = (inside, Self::Opened);
+                rest = inside;
+                *self = Self::Opened;
             }
             piece.drain(..len - rest.len());
         }
@@ -86,11 +93,14 @@ pub fn prose(line: &[u8]) -> Vec<u8> {
     let mut kept = Vec::new();
     while let [byte, after_byte @ ..] = rest {
         let closing_tag = match rest {
-            [b'[' | b'<', b'/', name @ ..] => TAGS.iter().find_map(|tag| after(name, tag)?.get(1..)),
+            [b'[' | b'<', b'/', name @ ..] => {
+                TAGS.iter().find_map(|tag| after(name, tag)?.get(1..))
+            }
             _ => None,
         };
         let opening_tag = || TAGS.iter().chain(&["br"]).find_map(|name| tag(rest, name));
-        let fence = || (rest.starts_with(b"```") || rest.starts_with(b"~~~")).then(|| opener(rest))?;
+        let fence =
+            || (rest.starts_with(b"```") || rest.starts_with(b"~~~")).then(|| opener(rest))?;
         rest = closing_tag.or_else(opening_tag).or_else(fence).unwrap_or_else(|| {
             kept.push(*byte);
             after_byte
@@ -140,7 +150,8 @@ fn opener(text: &[u8]) -> Option<&[u8]> {
 /// What follows `[name]` or `<name>`, either of which may have attributes.
 fn tag<'a>(text: &'a [u8], name: &str) -> Option<&'a [u8]> {
     let [b'[' | b'<', rest @ ..] = text else { return None };
-    let rest = after(rest, name).filter(|rest| !rest.first().is_some_and(u8::is_ascii_alphabetic))?;
+    let rest =
+        after(rest, name).filter(|rest| !rest.first().is_some_and(u8::is_ascii_alphabetic))?;
     rest.iter().take(200).position(|byte| matches!(byte, b']' | b'>')).map(|end| &rest[end + 1..])
 }
 

@@ -11,7 +11,8 @@ const MOST: usize = 256;
 #[derive(Debug)]
 pub struct Checkpoint {
     pub moment: Moment,
-    /// Without ages it is a sixth of the size, but serves only moments 25 generations later or more.
+    /// Without ages it is a sixth of the size, but serves only moments 25 generations later or
+    /// more.
     pub world: AgedCells,
 }
 
@@ -45,7 +46,8 @@ impl Checkpoints {
         let leads_to_goal = log.leads_to(goal);
         let serves = |copy: &&Arc<Checkpoint>| {
             leads_to_goal(copy.moment)
-                && (copy.world.ages().is_on() || goal.generation - copy.moment.generation >= FRESH.into())
+                && (copy.world.ages().is_on()
+                    || goal.generation - copy.moment.generation >= FRESH.into())
         };
         self.kept
             .iter()
@@ -54,28 +56,34 @@ impl Checkpoints {
             .max_by_key(|copy| (copy.moment.generation, copy.moment.event))
     }
 
-    /// Adds a checkpoint, then thins. Those that serve `marked` moments go last, and the rest are left densest
-    /// near the new one.
+    /// Adds a checkpoint, then thins. Those that serve `marked` moments go last, and the rest are
+    /// left densest near the new one.
     pub fn add(&mut self, new: Checkpoint, marked: &[Moment]) {
         let present = new.moment.generation;
         let place = self.kept.partition_point(|kept| kept.0.moment.generation <= present);
         let bytes = new.world.bytes();
         self.kept.insert(place, (Arc::new(new), bytes));
         while self.bytes() > self.budget || self.kept.len() > MOST + marked.len() {
-            let generation = |index: usize| self.kept.get(index).map(|kept| kept.0.moment.generation);
+            let generation =
+                |index: usize| self.kept.get(index).map(|kept| kept.0.moment.generation);
             let worth = |index: usize| {
                 let copy = &self.kept[index].0;
                 let before = index.checked_sub(1).and_then(generation).unwrap_or(0);
                 let gap = generation(index + 1).unwrap_or(u64::MAX) - before;
-                let closeness = gap as f64 / (copy.moment.generation.abs_diff(present) as f64 + 1.0);
+                let closeness =
+                    gap as f64 / (copy.moment.generation.abs_diff(present) as f64 + 1.0);
                 let is_just_before = |moment: &Moment| {
-                    moment.generation.checked_sub(copy.moment.generation).is_some_and(|gap| gap <= 64)
+                    moment
+                        .generation
+                        .checked_sub(copy.moment.generation)
+                        .is_some_and(|gap| gap <= 64)
                 };
                 let serves_mark = copy.world.ages().is_on() && marked.contains(&copy.moment)
                     || copy.world.cells.as_tree().is_some() && marked.iter().any(is_just_before);
                 if serves_mark { f64::INFINITY } else { closeness }
             };
-            let Some(least) = (0..self.kept.len()).min_by(|&a, &b| worth(a).total_cmp(&worth(b))) else {
+            let Some(least) = (0..self.kept.len()).min_by(|&a, &b| worth(a).total_cmp(&worth(b)))
+            else {
                 break;
             };
             self.kept.remove(least);

@@ -13,7 +13,8 @@ pub struct Event {
     pub change: Change,
 }
 
-/// One state of the world: `event` and all before it have happened, and time has run to `generation`.
+/// One state of the world: `event` and all before it have happened, and time has run to
+/// `generation`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Moment {
     pub event: EventId,
@@ -67,7 +68,8 @@ impl Log {
     }
 
     pub fn spec_at(&self, id: EventId) -> RuleSpec {
-        let spec = |id| if let Change::Rule(spec) = self.get(id).change { Some(spec) } else { None };
+        let spec =
+            |id| if let Change::Rule(spec) = self.get(id).change { Some(spec) } else { None };
         self.lineage(id).find_map(spec).unwrap_or_default()
     }
 

@@ -1,7 +1,7 @@
 //! A world's past: a log of changes, and checkpoints to replay it from.
 //!
-//! Evolution is deterministic, so stepping back, undo, snapshots and recovery from a lost device are
-//! all one thing: restore a checkpoint and replay.
+//! Evolution is deterministic, so stepping back, undo, snapshots and recovery from a lost device
+//! are all one thing: restore a checkpoint and replay.
 
 mod checkpoints;
 mod log;

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use super::*;
-use crate::device::Blocking;
 use crate::device::Gpu;
 use crate::engine::verify::compare;
 use crate::engine::{Ages, Change, EngineChoice, EngineConfig, Universe};
+use crate::executor::Blocking;
 use crate::life::{Cells, Notes, Point, Rect, RuleSpec, Soup};
 
 /// A history as a plain list of the changes made and their generations.
@@ -18,8 +18,10 @@ struct Story {
 
 impl Story {
     fn tell(&self) -> Universe {
-        let mut world = Universe::empty(&EngineConfig::new(None, Ages::On), spec("B3/S23"), 0).unwrap();
-        for (generation, change) in self.changes.iter().filter(|change| change.0 <= self.generation) {
+        let mut world =
+            Universe::empty(&EngineConfig::new(None, Ages::On), spec("B3/S23"), 0).unwrap();
+        for (generation, change) in self.changes.iter().filter(|change| change.0 <= self.generation)
+        {
             world.advance(generation - world.generation()).unwrap();
             world.apply(change).block().unwrap();
         }
@@ -68,7 +70,7 @@ fn bytes_of(timeline: &Timeline, with_present: bool) -> Vec<u8> {
     bytes
 }
 
-fn reopen(bytes: &[u8]) -> crate::messages::error::Result<Timeline> {
+fn reopen(bytes: &[u8]) -> crate::error::Result<Timeline> {
     Saved::read(bytes, &config(), Timeline::DEFAULT_BUDGET).block().map(|saved| saved.timeline)
 }
 
@@ -78,7 +80,8 @@ fn any_mix_of_runs_edits_undos_seeks_and_saves_matches_the_reference() {
         let mut rng = fastrand::Rng::with_seed(seed);
         let budget = [Timeline::DEFAULT_BUDGET, 200_000, 0][seed as usize % 3];
         let (mut timeline, mut story) = soup_timeline(budget);
-        let (mut undo, mut redo, mut marked): (Vec<Story>, Vec<Story>, Option<Story>) = Default::default();
+        let (mut undo, mut redo, mut marked): (Vec<Story>, Vec<Story>, Option<Story>) =
+            Default::default();
         for round in 0..70 {
             let action = rng.usize(0..16);
             let mut point = || Point::new(rng.i64(-20..20), rng.i64(-15..15));
@@ -90,7 +93,9 @@ fn any_mix_of_runs_edits_undos_seeks_and_saves_matches_the_reference() {
                 }),
                 2 => Some(Change::Rule(spec(["B3/S23", "B36/S23"][round % 2]))),
                 14 => Some(Change::Rule(
-                    ["B3/S23:T44,31", "B3/S23:K40*,30", "B3/S23:P40,33"][round % 3].parse().unwrap(),
+                    ["B3/S23:T44,31", "B3/S23:K40*,30", "B3/S23:P40,33"][round % 3]
+                        .parse()
+                        .unwrap(),
                 )),
                 _ => None,
             };
@@ -103,9 +108,11 @@ fn any_mix_of_runs_edits_undos_seeks_and_saves_matches_the_reference() {
             }
             match action {
                 3..=7 => {
-                    let (now, forward) = (story.generation, story.generation + rng.u64(1..70));
+                    let now = story.generation;
+                    let forward = story.generation + rng.u64(1..70);
                     story.generation =
-                        [forward, forward, forward, now.saturating_sub(1), rng.u64(0..=now)][action - 3];
+                        [forward, forward, forward, now.saturating_sub(1), rng.u64(0..=now)]
+                            [action - 3];
                     timeline.seek(story.generation).block().unwrap();
                 }
                 8 => {
@@ -141,7 +148,11 @@ fn any_mix_of_runs_edits_undos_seeks_and_saves_matches_the_reference() {
                 }
                 _ => timeline.keep_checkpoint(Ages::Off).block().unwrap(),
             }
-            assert_tells(&mut timeline, &story, &format!("seed {seed}, round {round}, action {action}"));
+            assert_tells(
+                &mut timeline,
+                &story,
+                &format!("seed {seed}, round {round}, action {action}"),
+            );
         }
         if let Some(marked) = marked {
             timeline.return_to("here").block().unwrap();
@@ -158,7 +169,8 @@ fn any_mix_of_leaps_hand_overs_edits_seeks_and_collections_matches_the_reference
         let (choice, budget) =
             [(EngineChoice::Hash, 40_000), (EngineChoice::Auto, 4 << 20)][seed as usize % 2];
         let config = EngineConfig { choice, budget, ..config() };
-        let mut story = Story { changes: vec![(0, Change::Rule(RuleSpec::default()))], generation: 0 };
+        let mut story =
+            Story { changes: vec![(0, Change::Rule(RuleSpec::default()))], generation: 0 };
         let mut timeline =
             Timeline::new(&config, Start::default(), Timeline::DEFAULT_BUDGET).block().unwrap();
         let mut undo = Vec::new();
@@ -170,17 +182,21 @@ fn any_mix_of_leaps_hand_overs_edits_seeks_and_collections_matches_the_reference
                     rect: Rect::spanning(point(), point()),
                     soup: Soup::new(0.4, round).unwrap(),
                 }),
-                1 => {
-                    Some(Change::Draw { points: (0..30).map(|_| point()).collect(), state: round as u8 % 2 })
-                }
+                1 => Some(Change::Draw {
+                    points: (0..30).map(|_| point()).collect(),
+                    state: round as u8 % 2,
+                }),
                 2 => {
-                    let (at, part) = (point(), Cells::from(Cells::picture(".OO OO. .O.").to_tree().unwrap()));
+                    let at = point();
+                    let part = Cells::from(Cells::picture(".OO OO. .O.").to_tree().unwrap());
                     Some(Change::Stamp {
                         clear: Some(Rect::spanning(point(), point())),
                         cells: part.moved(at.x, at.y).into(),
                     })
                 }
-                3 => Some(Change::Rule(["B3/S23", "B36/S23", "23/3/4"][round as usize % 3].parse().unwrap())),
+                3 => Some(Change::Rule(
+                    ["B3/S23", "B36/S23", "23/3/4"][round as usize % 3].parse().unwrap(),
+                )),
                 _ => None,
             };
             if let Some(change) = change {
@@ -205,17 +221,26 @@ fn any_mix_of_leaps_hand_overs_edits_seeks_and_collections_matches_the_reference
                     timeline.undo().block().unwrap();
                     story = undo.pop().unwrap_or(story);
                 }
-                10 | 11 if choice == EngineChoice::Auto => timeline.universe.hand_over().block().unwrap(),
+                10 | 11 if choice == EngineChoice::Auto => {
+                    timeline.universe.hand_over().block().unwrap()
+                }
                 12 => {
-                    timeline =
-                        Saved::read(&bytes_of(&timeline, rng.bool())[..], &config, Timeline::DEFAULT_BUDGET)
-                            .block()
-                            .unwrap()
-                            .timeline
+                    timeline = Saved::read(
+                        &bytes_of(&timeline, rng.bool())[..],
+                        &config,
+                        Timeline::DEFAULT_BUDGET,
+                    )
+                    .block()
+                    .unwrap()
+                    .timeline
                 }
                 _ => timeline.keep_checkpoint(Ages::on_if(rng.bool())).block().unwrap(),
             }
-            assert_tells(&mut timeline, &story, &format!("seed {seed}, round {round}, action {action}"));
+            assert_tells(
+                &mut timeline,
+                &story,
+                &format!("seed {seed}, round {round}, action {action}"),
+            );
         }
     }
 }
@@ -228,7 +253,8 @@ fn reset_sets_later_edits_aside_and_undo_brings_them_back() {
     timeline.edit(Change::clear(Rect::centred(20, 20))).block().unwrap();
     run_to(&mut timeline, 50);
     story.changes.push((10, Change::clear(Rect::centred(20, 20))));
-    (story.generation, untouched.generation) = (50, 40);
+    story.generation = 50;
+    untouched.generation = 40;
 
     timeline.reset().block().unwrap();
     timeline.finish(|_| Ok(())).block().unwrap();
@@ -256,7 +282,10 @@ fn undoing_a_small_edit_replays_nothing() {
     run_to(&mut timeline, 500);
     story.generation = 500;
     timeline.edit(Change::clear(Rect::centred(20, 20))).block().unwrap();
-    timeline.extend_edit(Change::Draw { points: vec![Point::new(1, 1)], state: 1 }).block().unwrap();
+    timeline
+        .extend_edit(Change::Draw { points: vec![Point::new(1, 1)], state: 1 })
+        .block()
+        .unwrap();
     timeline.undo().block().unwrap();
     assert!(timeline.is_settled());
     assert_tells(&mut timeline, &story, "after the undo");
@@ -273,7 +302,10 @@ fn checkpoints_stay_within_their_budget_and_thin_towards_the_past() {
     let replay = |generation: u64| {
         let goal = timeline.log.moment_at(timeline.last_edit(), generation);
         generation
-            - timeline.checkpoints.best_for(&timeline.log, goal).map_or(0, |copy| copy.moment.generation)
+            - timeline
+                .checkpoints
+                .best_for(&timeline.log, goal)
+                .map_or(0, |copy| copy.moment.generation)
     };
     let replays = [6367, 6000, 3000].map(replay);
     assert!(replays[0] <= 100 && replays[1] <= 400 && replays[2] < 3000, "{replays:?}");
@@ -295,7 +327,11 @@ fn a_destroyed_device_loses_nothing() {
     gpu.device.destroy();
     timeline.seek(500).block().unwrap();
     assert!(matches!(timeline.finish(|_| Ok(())).block(), Err(crate::Error::DeviceLost(_))));
-    assert_tells(&mut reopen(&bytes_of(&timeline, false)).unwrap(), &story, "from the recovery file");
+    assert_tells(
+        &mut reopen(&bytes_of(&timeline, false)).unwrap(),
+        &story,
+        "from the recovery file",
+    );
     timeline.rebuild(&config()).block().unwrap();
     assert_tells(&mut timeline, &story, "on a new device");
 }
@@ -307,7 +343,9 @@ fn every_cut_and_every_flipped_bit_is_refused_or_harmless() {
     story.generation = 9;
     let bytes = bytes_of(&timeline, true);
     let open = |bytes: &[u8]| {
-        Saved::read(bytes, &EngineConfig::new(None, Ages::On), 0).block().map(|saved| saved.timeline)
+        Saved::read(bytes, &EngineConfig::new(None, Ages::On), 0)
+            .block()
+            .map(|saved| saved.timeline)
     };
     for length in (0..bytes.len()).step_by(7).chain(bytes.len() - 9..bytes.len()) {
         assert!(matches!(open(&bytes[..length]), Err(crate::Error::Invalid(_))), "cut at {length}");
@@ -317,7 +355,9 @@ fn every_cut_and_every_flipped_bit_is_refused_or_harmless() {
         damaged[place] ^= 1 << (place % 8);
         match open(&damaged) {
             Ok(mut timeline) => assert_tells(&mut timeline, &story, &format!("byte {place}")),
-            Err(error) => assert!(matches!(error, crate::Error::Invalid(_)), "byte {place}: {error}"),
+            Err(error) => {
+                assert!(matches!(error, crate::Error::Invalid(_)), "byte {place}: {error}")
+            }
         }
     }
 }
@@ -332,7 +372,10 @@ fn whatever_was_reached_once_can_be_reached_again() {
                 .block()
                 .unwrap();
         timeline.seek(100_000).block().unwrap();
-        assert!(matches!(timeline.finish(|_| Ok(())).block(), Err(crate::Error::MemoryBudget { .. })));
+        assert!(matches!(
+            timeline.finish(|_| Ok(())).block(),
+            Err(crate::Error::MemoryBudget { .. })
+        ));
         let stop = timeline.goal();
         timeline.edit(Change::clear(Rect::centred(9, 9))).block().unwrap();
         timeline.keep_checkpoint(Ages::On).block().unwrap();
@@ -350,7 +393,8 @@ fn whatever_was_reached_once_can_be_reached_again() {
 #[test]
 fn an_edit_that_runs_out_of_memory_half_way_is_refused_and_the_world_is_whole() {
     let gpu = Gpu::headless(None).unwrap();
-    let start = Start { changes: vec![Change::stamp(Cells::picture(".OO OO. .O."))], ..Start::default() };
+    let start =
+        Start { changes: vec![Change::stamp(Cells::picture(".OO OO. .O."))], ..Start::default() };
     let mut timeline =
         Timeline::new(&EngineConfig::new(Some(gpu.clone()), Ages::On), start, 0).block().unwrap();
     let before = timeline.universe().pattern().unwrap();

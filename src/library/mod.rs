@@ -9,8 +9,8 @@ use std::sync::{LazyLock, OnceLock};
 
 use serde::Deserialize;
 
+use crate::error::Result;
 use crate::formats::{self, Format, Loaded, Packing, ReadOptions};
-use crate::messages::error::Result;
 
 static BUILT_IN: LazyLock<Vec<Entry>> = LazyLock::new(built_in);
 
@@ -77,7 +77,8 @@ impl Facts {
     /// The speed as a fraction of c, one cell a generation, and the direction.
     fn velocity(&self, period: u64) -> Option<String> {
         let (dx, dy) = (self.dx.unsigned_abs(), self.dy.unsigned_abs());
-        let (far, near) = (dx.max(dy), dx.min(dy));
+        let far = dx.max(dy);
+        let near = dx.min(dy);
         let direction = match near {
             0 => "orthogonal",
             _ if near == far => "diagonal",
@@ -85,7 +86,8 @@ impl Facts {
         };
         let common = (1..=far).rfind(|n| far % n == 0 && period.is_multiple_of(*n))?;
         let cells = if far == common { String::new() } else { (far / common).to_string() };
-        let generations = if period == common { String::new() } else { format!("/{}", period / common) };
+        let generations =
+            if period == common { String::new() } else { format!("/{}", period / common) };
         Some(format!("{cells}c{generations} {direction}"))
     }
 }
@@ -111,11 +113,20 @@ pub struct Entry {
 }
 
 impl Entry {
-    fn new(id: String, name: String, kind: Kind, description: String, facts: Facts, source: Source) -> Self {
+    fn new(
+        id: String,
+        name: String,
+        kind: Kind,
+        description: String,
+        facts: Facts,
+        source: Source,
+    ) -> Self {
         let names = [key(&id), key(&name)];
-        let mut entry = Self { id, name, kind, description, facts, source, names, words: String::new() };
-        entry.words =
-            [&entry.id, &entry.name, kind.title(), &entry.description, &entry.summary()].map(key).join(" ");
+        let mut entry =
+            Self { id, name, kind, description, facts, source, names, words: String::new() };
+        entry.words = [&entry.id, &entry.name, kind.title(), &entry.description, &entry.summary()]
+            .map(key)
+            .join(" ");
         entry
     }
 
@@ -139,7 +150,9 @@ impl Entry {
             }
             (Some(lifespan), _) => format!("settles after {lifespan} generations"),
             (None, Some(period)) => match facts.velocity(period) {
-                Some(velocity) if self.kind == Kind::Puffer => format!("{velocity}, period {period}"),
+                Some(velocity) if self.kind == Kind::Puffer => {
+                    format!("{velocity}, period {period}")
+                }
                 Some(velocity) => velocity,
                 None if period == 1 => "still life".into(),
                 None => format!("period {period}"),
@@ -159,8 +172,8 @@ fn key(name: &str) -> String {
     name.to_lowercase().replace(|c: char| c.is_whitespace() || "-_'’".contains(c), "")
 }
 
-/// The built-in patterns, then the user's, then Golly's. The folders are listed once, when first needed, and a file
-/// is read only when its pattern is asked for.
+/// The built-in patterns, then the user's, then Golly's. The folders are listed once, when first
+/// needed, and a file is read only when its pattern is asked for.
 #[derive(Clone, Debug)]
 pub struct Library {
     folders: Vec<(PathBuf, Kind)>,
@@ -193,10 +206,15 @@ impl Library {
     pub fn search(&self, query: &str) -> Vec<&Entry> {
         let wanted = key(query);
         let distance = |Entry { names, kind, .. }: &Entry| {
-            (!names.contains(&wanted), !names.iter().any(|name| name.contains(&wanted)), *kind as usize)
+            (
+                !names.contains(&wanted),
+                !names.iter().any(|name| name.contains(&wanted)),
+                *kind as usize,
+            )
         };
         let words = Vec::from_iter(query.split_whitespace().map(key));
-        let mut found: Vec<_> = self.entries().iter().filter(|entry| entry.matches(&words)).collect();
+        let mut found: Vec<_> =
+            self.entries().iter().filter(|entry| entry.matches(&words)).collect();
         found.sort_by_cached_key(|entry| distance(entry));
         let mut kinds = Vec::new();
         for entry in &found {
@@ -224,10 +242,9 @@ impl Library {
             let is_part = wanted.len() >= 4 && known.contains(&wanted);
             (is_part || slips <= (wanted.chars().count() / 3).min(3)).then_some(slips)
         };
-        let ranked = self
-            .entries()
-            .iter()
-            .filter_map(|entry| Some((entry.names.iter().filter_map(distance).min()?, entry.id.as_str())));
+        let ranked = self.entries().iter().filter_map(|entry| {
+            Some((entry.names.iter().filter_map(distance).min()?, entry.id.as_str()))
+        });
         ranked.min_by_key(|&(slips, _)| slips).map(|(_, id)| id)
     }
 }
@@ -237,10 +254,15 @@ fn add_files(entries: &mut Vec<Entry>, folder: &Path, kind: Kind) {
     let is_shown = |file: &walkdir::DirEntry| {
         file.depth() == 0 || !file.file_name().as_encoded_bytes().starts_with(b".")
     };
-    let listing =
-        walkdir::WalkDir::new(folder).min_depth(1).follow_links(true).into_iter().filter_entry(is_shown);
+    let listing = walkdir::WalkDir::new(folder)
+        .min_depth(1)
+        .follow_links(true)
+        .into_iter()
+        .filter_entry(is_shown);
     let mut files: Vec<_> = listing.flatten().filter(|file| file.file_type().is_file()).collect();
-    files.sort_by(|a, b| (a.depth() > 1, a.path().as_os_str()).cmp(&(b.depth() > 1, b.path().as_os_str())));
+    files.sort_by(|a, b| {
+        (a.depth() > 1, a.path().as_os_str()).cmp(&(b.depth() > 1, b.path().as_os_str()))
+    });
     let paths = files.into_iter().map(walkdir::DirEntry::into_path);
     let mut taken: HashSet<String> = entries.iter().flat_map(|entry| entry.names.clone()).collect();
     for path in paths {
@@ -254,9 +276,12 @@ fn add_files(entries: &mut Vec<Entry>, folder: &Path, kind: Kind) {
             Some((name, _)) => name,
             None => unzipped,
         };
-        // A name never changes its meaning because a file was added, so a clash keeps its extension.
-        let shelf =
-            path.parent().and_then(|parent| parent.strip_prefix(folder).ok()).unwrap_or(Path::new(""));
+        // A name never changes its meaning because a file was added, so a clash keeps its
+        // extension.
+        let shelf = path
+            .parent()
+            .and_then(|parent| parent.strip_prefix(folder).ok())
+            .unwrap_or(Path::new(""));
         let shelf = shelf.to_string_lossy().replace('\\', "/");
         let id = match (taken.contains(&key(name)), shelf.is_empty()) {
             (false, _) => name.into(),
@@ -265,7 +290,8 @@ fn add_files(entries: &mut Vec<Entry>, folder: &Path, kind: Kind) {
         };
         let description = if kind == Kind::Golly { shelf } else { path.display().to_string() };
         let id = id.to_lowercase().replace([' ', '_'], "-");
-        let entry = Entry::new(id, name.into(), kind, description, Facts::default(), Source::File(path));
+        let entry =
+            Entry::new(id, name.into(), kind, description, Facts::default(), Source::File(path));
         taken.extend(entry.names.clone());
         entries.push(entry);
     }
@@ -292,8 +318,9 @@ fn built_in() -> Vec<Entry> {
 
     let entry = |Record { id, name, kind, description, rule, facts, cells }| {
         let rule = rule.as_deref().unwrap_or("B3/S23");
-        let source =
-            Source::BuiltIn(format!("#N {name}\n#C {description}\nx = 0, y = 0, rule = {rule}\n{cells}"));
+        let source = Source::BuiltIn(format!(
+            "#N {name}\n#C {description}\nx = 0, y = 0, rule = {rule}\n{cells}"
+        ));
         Entry::new(id, name, kind, description, facts, source)
     };
     toml::from_str::<File>(include_str!("../../assets/library.toml"))

@@ -6,7 +6,7 @@ use super::cells::Cells;
 use super::coords::{Point, Rect, TilePos};
 use super::tile::Tile;
 use super::tree::{Blend, Forest, LEAF_LEVEL, MOST_PLANES, Sums, TILE_LEVEL, Tree};
-use crate::messages::error::Result;
+use crate::error::Result;
 use std::borrow::Cow;
 
 impl Cells {
@@ -22,11 +22,17 @@ impl Cells {
             });
         }
         let highest = self.highest_state().max(over.highest_state());
-        let mut forest = Forest::new(MOST_PLANES - highest.max(1).leading_zeros() as usize, u64::MAX);
-        let (below, above) = (self.plant_in(&mut forest)?, over.plant_in(&mut forest)?);
+        let mut forest =
+            Forest::new(MOST_PLANES - highest.max(1).leading_zeros() as usize, u64::MAX);
+        let below = self.plant_in(&mut forest)?;
+        let above = over.plant_in(&mut forest)?;
         let root = forest.overlaid(below, above, blend)?;
         let is_tree = self.as_tree().is_some() || over.as_tree().is_some();
-        Ok(if is_tree { Tree::new(forest, root).into() } else { forest.flatten(root, Rect::PLANE).into() })
+        Ok(if is_tree {
+            Tree::new(forest, root).into()
+        } else {
+            forest.flatten(root, Rect::PLANE).into()
+        })
     }
 
     /// The cells outside `rect`.
@@ -42,8 +48,9 @@ impl Cells {
         Ok(self.tiles().filter(|(pos, _)| !rect.encloses(pos.rect())).map(outside).collect())
     }
 
-    /// The population of each occupied block of side 2^`level`, by the block's column and row. A tree's squares
-    /// need not line up with large blocks, and each counts towards the block that holds its middle.
+    /// The population of each occupied block of side 2^`level`, by the block's column and row. A
+    /// tree's squares need not line up with large blocks, and each counts towards the block that
+    /// holds its middle.
     pub fn masses(&self, level: u32) -> FxHashMap<Point, u128> {
         let mut masses = FxHashMap::default();
         let mut add = |cell: Point, mass: u128| {
@@ -77,10 +84,16 @@ mod tests {
 
     #[test]
     fn each_blend_gives_the_same_cells_from_tiles_and_from_trees() {
-        let (under, over) = (Cells::picture("OO22..O").moved(-3, 5), Cells::picture("O.2OO.2").moved(-3, 5));
-        for (blend, expected) in [(Blend::Or, "OO2OO.2"), (Blend::Xor, ".O.OO.2"), (Blend::And, "O.2....")] {
+        let under = Cells::picture("OO22..O").moved(-3, 5);
+        let over = Cells::picture("O.2OO.2").moved(-3, 5);
+        for (blend, expected) in
+            [(Blend::Or, "OO2OO.2"), (Blend::Xor, ".O.OO.2"), (Blend::And, "O.2....")]
+        {
             for under in [under.clone(), under.to_tree().unwrap().into()] {
-                assert_eq!(under.blended(&over, blend).unwrap(), Cells::picture(expected).moved(-3, 5));
+                assert_eq!(
+                    under.blended(&over, blend).unwrap(),
+                    Cells::picture(expected).moved(-3, 5)
+                );
             }
         }
     }

@@ -8,7 +8,7 @@ use super::coords::{Point, Rect, TILE, TilePos, Turn};
 use super::rule::StateMap;
 use super::tile::{Tile, Tiles, span};
 use super::tree::{Forest, Root, TILE_LEVEL, Tree};
-use crate::messages::error::Result;
+use crate::error::Result;
 
 /// The state of every cell: 0 is dead, 1 is live, and the rule says what the rest are.
 #[derive(Clone)]
@@ -48,7 +48,8 @@ impl Cells {
 
     /// A tree is flattened first, as it is by [`Self::put_tile`].
     pub fn set(&mut self, p: Point, state: u8) {
-        let ((column, row), tiles) = (p.in_tile(), self.tiles_mut());
+        let (column, row) = p.in_tile();
+        let tiles = self.tiles_mut();
         let tile = tiles.entry(p.tile()).or_default();
         tile.paint(row, span(column, 1), state);
         if state == 0 && tile.is_empty() {
@@ -68,7 +69,9 @@ impl Cells {
         if self.as_tree().is_some() {
             *self = self.flattened(Rect::PLANE);
         }
-        let Form::Tiles(tiles) = &mut self.0 else { unreachable!("the cells have just been flattened") };
+        let Form::Tiles(tiles) = &mut self.0 else {
+            unreachable!("the cells have just been flattened")
+        };
         tiles
     }
 
@@ -106,18 +109,23 @@ impl Cells {
         }
     }
 
-    /// How many tiles hold cells, saturating. Of a tree, it is an estimate that costs no flattening.
+    /// How many tiles hold cells, saturating. Of a tree, it is an estimate that costs no
+    /// flattening.
     pub fn tile_count(&self) -> u64 {
         match &self.0 {
             Form::Tiles(tiles) => tiles.len() as u64,
-            Form::Tree(tree) => tree.forest().tile_count(tree.root()).try_into().unwrap_or(u64::MAX),
+            Form::Tree(tree) => {
+                tree.forest().tile_count(tree.root()).try_into().unwrap_or(u64::MAX)
+            }
         }
     }
 
     pub fn tile(&self, pos: TilePos) -> Option<Cow<'_, Tile>> {
         match &self.0 {
             Form::Tiles(tiles) => tiles.get(&pos).map(Cow::Borrowed),
-            Form::Tree(tree) => tree.forest().flatten(tree.root(), pos.rect()).remove(&pos).map(Cow::Owned),
+            Form::Tree(tree) => {
+                tree.forest().flatten(tree.root(), pos.rect()).remove(&pos).map(Cow::Owned)
+            }
         }
     }
 
@@ -128,8 +136,9 @@ impl Cells {
             Form::Tree(tree) => {
                 let Some(bounds) = tree.bounds() else { return Vec::new() };
                 let squares = tree.forest().squares(tree.root(), bounds, TILE_LEVEL);
-                let boxes = squares
-                    .filter_map(|square| Rect::sized(square.corner(), TILE, TILE).intersection(bounds));
+                let boxes = squares.filter_map(|square| {
+                    Rect::sized(square.corner(), TILE, TILE).intersection(bounds)
+                });
                 Vec::from_iter(BTreeSet::from_iter(boxes.flat_map(Rect::tiles)))
             }
         }
@@ -141,16 +150,11 @@ impl Cells {
     }
 
     /// Cells in any state but 0, as Golly counts them.
-    pub fn wide_population(&self) -> u128 {
+    pub fn population(&self) -> u128 {
         match &self.0 {
             Form::Tiles(tiles) => tiles.values().map(|tile| u128::from(tile.population())).sum(),
             Form::Tree(tree) => tree.population(),
         }
-    }
-
-    /// The same, saturating.
-    pub fn population(&self) -> u64 {
-        self.wide_population().try_into().unwrap_or(u64::MAX)
     }
 
     pub fn bounds(&self) -> Option<Rect> {
@@ -192,8 +196,11 @@ impl Cells {
     pub fn for_each_run<E>(&self, mut visit: impl FnMut(Run) -> Result<(), E>) -> Result<(), E> {
         let mut open: Option<Run> = None;
         for band in self.positions().chunk_by(|a, b| a.y == b.y) {
-            let band: Vec<_> = band.iter().filter_map(|&pos| Some((pos, self.tile(pos)?))).collect();
-            for (row, (pos, tile)) in (0..TILE as usize).flat_map(|row| band.iter().map(move |t| (row, t))) {
+            let band: Vec<_> =
+                band.iter().filter_map(|&pos| Some((pos, self.tile(pos)?))).collect();
+            for (row, (pos, tile)) in
+                (0..TILE as usize).flat_map(|row| band.iter().map(move |t| (row, t)))
+            {
                 let mut rest = tile.occupied(row);
                 while rest != 0 {
                     let column = rest.trailing_zeros() as usize;
@@ -202,12 +209,14 @@ impl Cells {
                     rest &= !span(column, len as usize);
                     let start = pos.origin().offset(column as i64, row as i64);
                     match &mut open {
-                        Some(run) if run.state == state && run.start.offset(run.len, 0) == start => {
+                        Some(run)
+                            if run.state == state && run.start.offset(run.len, 0) == start =>
+                        {
                             run.len += i64::from(len);
                         }
-                        _ => {
-                            open.replace(Run { start, len: len.into(), state }).map_or(Ok(()), &mut visit)?
-                        }
+                        _ => open
+                            .replace(Run { start, len: len.into(), state })
+                            .map_or(Ok(()), &mut visit)?,
                     }
                 }
             }
@@ -230,7 +239,8 @@ impl Cells {
     pub fn cropped(&self, rect: Rect) -> Cells {
         let mut part = match &self.0 {
             Form::Tiles(tiles) => {
-                let touching = tiles.iter().filter(|(pos, _)| pos.rect().intersection(rect).is_some());
+                let touching =
+                    tiles.iter().filter(|(pos, _)| pos.rect().intersection(rect).is_some());
                 touching.map(|(&pos, tile)| (pos, tile.clone())).collect()
             }
             Form::Tree(_) => self.clone(),
@@ -242,7 +252,9 @@ impl Cells {
     /// The same cells with each state replaced by the one that `map` gives, which is no higher.
     pub fn restated(&self, map: &StateMap) -> Cells {
         match &self.0 {
-            Form::Tiles(tiles) => tiles.iter().map(|(&pos, tile)| (pos, tile.restated(map))).collect(),
+            Form::Tiles(tiles) => {
+                tiles.iter().map(|(&pos, tile)| (pos, tile.restated(map))).collect()
+            }
             Form::Tree(tree) => tree.restated(map).into(),
         }
     }
@@ -253,7 +265,9 @@ impl Cells {
             Form::Tiles(tiles) => tiles,
             Form::Tree(tree) => return tree.moved(dx, dy).into(),
         };
-        Self::of_parts(tiles.iter().flat_map(|(pos, tile)| tile.placed_at(pos.origin().offset(dx, dy))))
+        Self::of_parts(
+            tiles.iter().flat_map(|(pos, tile)| tile.placed_at(pos.origin().offset(dx, dy))),
+        )
     }
 
     /// Joins parts of tiles that have no cell in common.
@@ -273,7 +287,9 @@ impl Cells {
                     Rect::spanning(turn.of_point(min, frame), turn.of_point(max, frame)).min
                 };
                 Self::of_parts(
-                    tiles.iter().flat_map(|(pos, tile)| tile.turned(turn).placed_at(corner(pos.rect()))),
+                    tiles
+                        .iter()
+                        .flat_map(|(pos, tile)| tile.turned(turn).placed_at(corner(pos.rect()))),
                 )
             }
             Form::Tree(tree) => tree.turned(turn, frame).into(),
@@ -329,7 +345,9 @@ impl PartialEq for Cells {
     fn eq(&self, other: &Self) -> bool {
         match (&self.0, &other.0) {
             (Form::Tiles(ours), Form::Tiles(theirs)) => ours == theirs,
-            _ => matches!((self.to_tree(), other.to_tree()), (Ok(ours), Ok(theirs)) if ours == theirs),
+            _ => {
+                matches!((self.to_tree(), other.to_tree()), (Ok(ours), Ok(theirs)) if ours == theirs)
+            }
         }
     }
 }
@@ -340,7 +358,7 @@ impl Eq for Cells {}
 impl fmt::Debug for Cells {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Some(bounds) = self.bounds() else { return write!(f, "no cells") };
-        write!(f, "{} cells in {:?}", self.wide_population(), bounds.corners())?;
+        write!(f, "{} cells in {:?}", self.population(), bounds.corners())?;
         if bounds.width() <= 64 && bounds.height() <= 64 {
             for y in bounds.min.y..=bounds.max.y {
                 let symbol = |x| ['.', 'O', '+'][usize::from(self.get(Point::new(x, y))).min(2)];
@@ -359,7 +377,8 @@ mod tests {
     fn moving_across_tile_corners_keeps_every_cell() {
         let cells = Cells::picture(".O.3 ..O. OOO2");
         for (dx, dy) in [(126, 127), (-2, -1), (128, 0), (1 << 50, -(1 << 50))] {
-            let expected: Cells = cells.iter().map(|(p, state)| (p.offset(dx, dy), state)).collect();
+            let expected: Cells =
+                cells.iter().map(|(p, state)| (p.offset(dx, dy), state)).collect();
             assert_eq!(cells.moved(dx, dy), expected);
         }
     }
@@ -378,21 +397,27 @@ mod tests {
     #[test]
     fn four_quarter_turns_bring_cells_back_without_drift() {
         let start = Cells::picture("OOOO O...");
-        let (mut cells, mut frame) = (start.clone(), Rect::sized(Point::new(0, 0), 4, 3));
-        assert_eq!(cells.turned(Turn::Clockwise, frame), Cells::picture(".OO ..O ..O ..O").moved(1, -1));
+        let mut cells = start.clone();
+        let mut frame = Rect::sized(Point::new(0, 0), 4, 3);
+        assert_eq!(
+            cells.turned(Turn::Clockwise, frame),
+            Cells::picture(".OO ..O ..O ..O").moved(1, -1)
+        );
         for _ in 0..4 {
-            (cells, frame) = (cells.turned(Turn::Clockwise, frame), Turn::Clockwise.of_rect(frame));
+            cells = cells.turned(Turn::Clockwise, frame);
+            frame = Turn::Clockwise.of_rect(frame);
         }
         assert_eq!(cells, start);
     }
 
     #[test]
     fn turning_whole_tiles_puts_every_cell_where_turning_it_alone_would() {
-        let (frame, soup) =
-            (Rect::sized(Point::new(-70, 3), 201, 140), super::super::Soup::new(0.3, 1).unwrap());
+        let frame = Rect::sized(Point::new(-70, 3), 201, 140);
+        let soup = super::super::Soup::new(0.3, 1).unwrap();
         let cells: Cells = frame.tiles().map(|pos| (pos, soup.tile(pos, frame))).collect();
         for turn in [Turn::Clockwise, Turn::Anticlockwise, Turn::FlipX, Turn::FlipY] {
-            let expected: Cells = cells.iter().map(|(p, state)| (turn.of_point(p, frame), state)).collect();
+            let expected: Cells =
+                cells.iter().map(|(p, state)| (turn.of_point(p, frame), state)).collect();
             assert_eq!(cells.turned(turn, frame), expected, "{turn:?}");
         }
     }

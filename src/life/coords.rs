@@ -1,6 +1,6 @@
 //! Positions of cells and tiles. As in Golly, x grows to the right and y grows down.
 
-use crate::messages::error::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Cells along a tile's side. A row is one `u128` on the CPU and one texel on the GPU.
 pub const TILE: i64 = 128;
@@ -28,7 +28,8 @@ impl Point {
     pub fn line_to(self, to: Point) -> impl Iterator<Item = Point> {
         let (dx, dy) = (to.x - self.x, to.y - self.y);
         let steps = dx.abs().max(dy.abs());
-        let along = move |distance: i64, step: i64| (2 * distance * step + steps).div_euclid(2 * steps);
+        let along =
+            move |distance: i64, step: i64| (2 * distance * step + steps).div_euclid(2 * steps);
         (1..=steps).map(move |step| self.offset(along(dx, step), along(dy, step)))
     }
 
@@ -94,7 +95,10 @@ impl Rect {
 
     /// The smallest box that holds both cells.
     pub fn spanning(a: Point, b: Point) -> Self {
-        Self { min: Point::new(a.x.min(b.x), a.y.min(b.y)), max: Point::new(a.x.max(b.x), a.y.max(b.y)) }
+        Self {
+            min: Point::new(a.x.min(b.x), a.y.min(b.y)),
+            max: Point::new(a.x.max(b.x), a.y.max(b.y)),
+        }
     }
 
     pub fn width(self) -> i64 {
@@ -132,7 +136,10 @@ impl Rect {
     }
 
     pub fn union(self, other: Rect) -> Self {
-        Self { min: Self::spanning(self.min, other.min).min, max: Self::spanning(self.max, other.max).max }
+        Self {
+            min: Self::spanning(self.min, other.min).min,
+            max: Self::spanning(self.max, other.max).max,
+        }
     }
 
     pub fn intersection(self, other: Rect) -> Option<Rect> {
@@ -143,7 +150,8 @@ impl Rect {
 
     /// Every position in the box, in reading order.
     pub fn points(self) -> impl Iterator<Item = Point> {
-        (self.min.y..=self.max.y).flat_map(move |y| (self.min.x..=self.max.x).map(move |x| Point::new(x, y)))
+        (self.min.y..=self.max.y)
+            .flat_map(move |y| (self.min.x..=self.max.x).map(move |x| Point::new(x, y)))
     }
 
     /// How many of the box's [points](Self::points) come before `p`.
@@ -158,13 +166,15 @@ impl Rect {
 
     /// The tiles that the box touches, in reading order.
     pub fn tiles(self) -> impl Iterator<Item = TilePos> {
-        let (first, last) = (self.min.tile(), self.max.tile());
+        let first = self.min.tile();
+        let last = self.max.tile();
         (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| TilePos { x, y }))
     }
 
     /// How many tiles the box touches, saturating.
     pub fn tile_count(self) -> u64 {
-        let (first, last) = (self.min.tile(), self.max.tile());
+        let first = self.min.tile();
+        let last = self.max.tile();
         ((last.x - first.x + 1) as u64).saturating_mul((last.y - first.y + 1) as u64)
     }
 
@@ -208,7 +218,8 @@ impl Turn {
 
     /// Where a cell goes in a box of `size`, both counted from the box's top-left corner.
     pub fn of_cell(self, [left, top]: [i64; 2], [width, height]: [i64; 2]) -> (i64, i64) {
-        let (right, bottom) = (width - 1 - left, height - 1 - top);
+        let right = width - 1 - left;
+        let bottom = height - 1 - top;
         match self {
             Self::Clockwise => (bottom, left),
             Self::Anticlockwise => (top, right),
@@ -219,7 +230,8 @@ impl Turn {
 
     /// Where a cell goes when `frame` is turned.
     pub fn of_point(self, p: Point, frame: Rect) -> Point {
-        let (x, y) = self.of_cell([p.x - frame.min.x, p.y - frame.min.y], [frame.width(), frame.height()]);
+        let (x, y) =
+            self.of_cell([p.x - frame.min.x, p.y - frame.min.y], [frame.width(), frame.height()]);
         self.of_rect(frame).min.offset(x, y)
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::coords::{Point, Rect};
-use crate::messages::error::{Error, Result};
+use crate::error::{Error, Result};
 
 /// The longest side of a bounded grid, which is also Golly's limit.
 const MAX_SIDE: u32 = 2_000_000_000;
@@ -55,16 +55,21 @@ impl Grid {
         if width.max(height) > MAX_SIDE.into() {
             return Err(Error::invalid(format!("a grid's side is at most {MAX_SIDE} cells")));
         }
-        let (w, h) = (width as i64, height as i64);
+        let w = width as i64;
+        let h = height as i64;
         let refuse = |cause| Err(Error::invalid(cause));
         let edges = match edges {
             Edges::Dead | Edges::WRAP if w == 0 && h == 0 => Edges::Dead,
             Edges::Dead | Edges::WRAP => edges,
-            _ if w == 0 || h == 0 => return refuse("a shifted or twisted grid cannot have an infinite side"),
+            _ if w == 0 || h == 0 => {
+                return refuse("a shifted or twisted grid cannot have an infinite side");
+            }
             Edges::Torus { shift_x, shift_y } if shift_x != 0 && shift_y != 0 => {
                 return refuse("a torus can be shifted on one axis only");
             }
-            Edges::Torus { shift_x, shift_y } => Edges::Torus { shift_x: shift_x % w, shift_y: shift_y % h },
+            Edges::Torus { shift_x, shift_y } => {
+                Edges::Torus { shift_x: shift_x % w, shift_y: shift_y % h }
+            }
             Edges::Klein { twisted, shifted } => {
                 let side = if twisted == Axis::X { w } else { h };
                 Edges::Klein { twisted, shifted: shifted && side % 2 == 0 }
@@ -106,21 +111,29 @@ impl Grid {
 
     /// The cell of the grid that is seen at `p`, or `None` beyond a dead edge.
     ///
-    /// A torus answers at any distance. The twisted grids are defined one cell beyond the edge only.
+    /// A torus answers at any distance. The twisted grids are defined one cell beyond the edge
+    /// only.
     pub(crate) fn source(&self, p: Point) -> Option<Point> {
         let rect = self.rect();
         if rect.contains(p) {
             return Some(p);
         }
-        let (w, h) = (rect.width(), rect.height());
-        let (u, v) = (p.x - rect.min.x, p.y - rect.min.y);
-        let (laps_x, laps_y) = (u.div_euclid(w), v.div_euclid(h));
+        let w = rect.width();
+        let h = rect.height();
+        let u = p.x - rect.min.x;
+        let v = p.y - rect.min.y;
+        let laps_x = u.div_euclid(w);
+        let laps_y = v.div_euclid(h);
         let mirror = |crossed: i64, side: i64, t: i64| if crossed == 0 { t } else { side - 1 - t };
         let (u, v) = match self.edges {
             Edges::Dead => return None,
             Edges::Torus { shift_x, shift_y } => (u + laps_y * shift_x, v + laps_x * shift_y),
-            Edges::Klein { twisted: Axis::X, shifted } => (mirror(laps_y, w - i64::from(shifted), u), v),
-            Edges::Klein { twisted: Axis::Y, shifted } => (u, mirror(laps_x, h - i64::from(shifted), v)),
+            Edges::Klein { twisted: Axis::X, shifted } => {
+                (mirror(laps_y, w - i64::from(shifted), u), v)
+            }
+            Edges::Klein { twisted: Axis::Y, shifted } => {
+                (u, mirror(laps_x, h - i64::from(shifted), v))
+            }
             Edges::CrossSurface | Edges::Sphere if laps_x != 0 && laps_y != 0 => {
                 (u.clamp(0, w - 1), v.clamp(0, h - 1))
             }
@@ -179,7 +192,8 @@ fn parse_grid(text: &str) -> Result<Grid> {
     let edges = match kind {
         'K' if x.twisted && y.twisted => return refuse("a Klein bottle has one twisted side"),
         'K' => {
-            let (twisted, along, across) = if x.twisted { (Axis::X, x, y) } else { (Axis::Y, y, x) };
+            let (twisted, along, across) =
+                if x.twisted { (Axis::X, x, y) } else { (Axis::Y, y, x) };
             if across.shift != 0 {
                 return refuse("a Klein bottle's shift goes on its twisted side");
             }
@@ -187,7 +201,9 @@ fn parse_grid(text: &str) -> Result<Grid> {
         }
         _ if x.twisted || y.twisted => return refuse("only a Klein bottle takes a *"),
         'T' => Edges::Torus { shift_x: x.shift, shift_y: y.shift },
-        _ if x.shift != 0 || y.shift != 0 => return refuse("only a torus or a Klein bottle takes a shift"),
+        _ if x.shift != 0 || y.shift != 0 => {
+            return refuse("only a torus or a Klein bottle takes a shift");
+        }
         'C' => Edges::CrossSurface,
         'S' => Edges::Sphere,
         _ => Edges::Dead,
@@ -206,14 +222,21 @@ impl FromStr for Grid {
 
 impl fmt::Display for Grid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (w, h) = (self.width, self.height);
+        let w = self.width;
+        let h = self.height;
         let shift = |by: i64| if by == 0 { String::new() } else { format!("{by:+}") };
         match self.edges {
             _ if self.is_plane() => Ok(()),
             Edges::Dead => write!(f, "P{w},{h}"),
-            Edges::Torus { shift_x, shift_y } => write!(f, "T{w}{},{h}{}", shift(shift_x), shift(shift_y)),
-            Edges::Klein { twisted: Axis::X, shifted } => write!(f, "K{w}*{},{h}", shift(shifted.into())),
-            Edges::Klein { twisted: Axis::Y, shifted } => write!(f, "K{w},{h}*{}", shift(shifted.into())),
+            Edges::Torus { shift_x, shift_y } => {
+                write!(f, "T{w}{},{h}{}", shift(shift_x), shift(shift_y))
+            }
+            Edges::Klein { twisted: Axis::X, shifted } => {
+                write!(f, "K{w}*{},{h}", shift(shifted.into()))
+            }
+            Edges::Klein { twisted: Axis::Y, shifted } => {
+                write!(f, "K{w},{h}*{}", shift(shifted.into()))
+            }
             Edges::CrossSurface => write!(f, "C{w},{h}"),
             Edges::Sphere => write!(f, "S{w}"),
         }

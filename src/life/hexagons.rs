@@ -1,12 +1,13 @@
-//! The turns and mirrors of a hexagonal grid, on which a cell touches all but its north-east and south-west.
+//! The turns and mirrors of a hexagonal grid, on which a cell touches all but its north-east and
+//! south-west.
 
 use super::cells::Cells;
 use super::coords::{Point, Rect, Turn};
-use crate::messages::error::{Error, Result};
-use crate::messages::wording::grouped;
+use crate::error::{Error, Result};
+use crate::wording::grouped;
 
 /// The cells are moved one by one, so no more than this many are taken.
-const MOST_TURNED: u64 = 1 << 25;
+const MOST_TURNED: u128 = 1 << 25;
 
 /// Where a cell goes when the hexagons are turned by 60 degrees, or mirrored, about the origin.
 pub fn turned_point(turn: Turn, Point { x, y }: Point) -> Point {
@@ -22,12 +23,16 @@ pub fn turned_point(turn: Turn, Point { x, y }: Point) -> Point {
 pub fn turned(cells: &Cells, turn: Turn, frame: Rect) -> Result<(Cells, Rect)> {
     if cells.population() > MOST_TURNED {
         let most = grouped(MOST_TURNED);
-        return Err(Error::invalid(format!("on hexagons, at most {most} cells can be turned at once")));
+        return Err(Error::invalid(format!(
+            "on hexagons, at most {most} cells can be turned at once"
+        )));
     }
     let centre = frame.centre();
-    let turned_cells =
-        || cells.iter().map(|(at, state)| (turned_point(turn, at.offset(-centre.x, -centre.y)), state));
-    let Some(bounds) = turned_cells().map(|(at, _)| Rect::spanning(at, at)).reduce(Rect::union) else {
+    let turned_cells = || {
+        cells.iter().map(|(at, state)| (turned_point(turn, at.offset(-centre.x, -centre.y)), state))
+    };
+    let Some(bounds) = turned_cells().map(|(at, _)| Rect::spanning(at, at)).reduce(Rect::union)
+    else {
         return Ok((Cells::default(), frame));
     };
     let by = centre.offset(-bounds.centre().x, -bounds.centre().y);

@@ -11,6 +11,7 @@ mod shape;
 mod soup;
 mod tile;
 pub(crate) mod tree;
+mod viewpoint;
 
 pub(crate) use cells::Cells;
 pub(crate) use coords::{COORDINATE_LIMIT, Point, Rect, TILE, TilePos, Turn};
@@ -20,13 +21,15 @@ pub(crate) use pattern::Notes;
 pub use pattern::Pattern;
 pub use rule::Rule;
 pub(crate) use rule::{
-    Diagram, Marks, Method, Neighbourhood, Ranged, RuleChoice, RuleSpec, Span, StateMap, Table, Transition,
-    WALL, hensel_letter,
+    Diagram, Marks, Method, Neighbourhood, Ranged, RuleChoice, RuleSpec, Span, StateMap, Table,
+    Transition, WALL, hensel_letter,
 };
 pub use shape::{Cell, Shape};
 pub(crate) use soup::Soup;
 pub(crate) use tile::{PLANE_BYTES, Plane, Tile, span};
 pub(crate) use tree::Blend;
+pub use viewpoint::Viewpoint;
 
-/// Bytes that a world may take, unless the user says otherwise. A web page has 4 GiB for all its tabs and their copies.
+/// Bytes that a world may take, unless the user says otherwise. A web page has 4 GiB for all its
+/// tabs and their copies.
 pub(crate) const DEFAULT_BUDGET: u64 = if crate::IN_BROWSER { 512 << 20 } else { 4 << 30 };

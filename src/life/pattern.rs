@@ -10,9 +10,10 @@ use super::rule::{Rule, RuleSpec, WALL};
 use super::soup::Soup;
 use super::tile::Tile;
 use super::tree::Blend;
-use crate::messages::error::{Error, Result};
+use crate::error::{Error, Result};
 
-/// Setting a cell is far quicker in tiles than in a tree, but a large tree's tiles would not fit in memory.
+/// Setting a cell is far quicker in tiles than in a tree, but a large tree's tiles would not fit in
+/// memory.
 const MOST_TILES_FLATTENED: u64 = 4096;
 
 /// Cells, the rule and grid they live under, their generation, and the notes that came with them.
@@ -34,12 +35,14 @@ pub struct Notes {
 }
 
 impl Pattern {
-    /// An empty pattern at generation 0. [`Pattern::default`] is one under Life on the unbounded plane.
+    /// An empty pattern at generation 0. [`Pattern::default`] is one under Life on the unbounded
+    /// plane.
     pub fn new(rule: Rule, grid: Grid) -> Self {
         Self { spec: RuleSpec { rule, grid }, ..Self::default() }
     }
 
-    /// The cells `(x, y, state)`, under a rule on a grid. One that has no place or state there is an error.
+    /// The cells `(x, y, state)`, under a rule on a grid. One that has no place or state there is
+    /// an error.
     pub fn from_cells(
         rule: Rule,
         grid: Grid,
@@ -54,7 +57,11 @@ impl Pattern {
 
     /// The state of a cell. It is 0 outside the grid.
     pub fn cell(&self, x: i64, y: i64) -> u8 {
-        if self.spec.grid.rect().contains(Point::new(x, y)) { self.cells.get(Point::new(x, y)) } else { 0 }
+        if self.spec.grid.rect().contains(Point::new(x, y)) {
+            self.cells.get(Point::new(x, y))
+        } else {
+            0
+        }
     }
 
     /// Gives a cell a state that the rule has, at a place that the grid has.
@@ -63,17 +70,20 @@ impl Pattern {
         let rect = Rect::spanning(cell, cell);
         self.spec.check_fit(Some(rect), state)?;
         if self.cells.as_tree().is_some() && self.cells.tile_count() > MOST_TILES_FLATTENED {
-            self.cells = self.cells.without(rect)?.blended(&Cells::from_iter([(cell, state)]), Blend::Or)?;
+            self.cells =
+                self.cells.without(rect)?.blended(&Cells::from_iter([(cell, state)]), Blend::Or)?;
         } else {
             self.cells.set(cell, state);
         }
         Ok(())
     }
 
-    /// Replaces the cells of the inclusive box `[x0, y0, x1, y1]` with a soup. Each cell depends only on the density,
-    /// the seed and its position, exactly as with `--random`, whose `--size 16` is the box `[-8, -8, 7, 7]`.
+    /// Replaces the cells of the inclusive box `[x0, y0, x1, y1]` with a soup. Each cell depends
+    /// only on the density, the seed and its position, exactly as with `--random`, whose
+    /// `--size 16` is the box `[-8, -8, 7, 7]`.
     pub fn fill(&mut self, bounds: [i64; 4], density: f64, seed: u64) -> Result<()> {
-        let (rect, soup) = (Rect::from_corners(bounds)?, Soup::new(density, seed)?);
+        let rect = Rect::from_corners(bounds)?;
+        let soup = Soup::new(density, seed)?;
         self.spec.check_fit(Some(rect), 1)?;
         let needed = rect.tile_count().saturating_mul((TILE * TILE / 8) as u64);
         if needed > DEFAULT_BUDGET {
@@ -104,12 +114,17 @@ impl Pattern {
         Ok(())
     }
 
-    /// Under History or Super, the live cells alone under the base rule, and whether that dropped any marks.
+    /// Under History or Super, the live cells alone under the base rule, and whether that dropped
+    /// any marks.
     pub(crate) fn unmarked(&self) -> Option<(Pattern, bool)> {
         let rule = self.spec.rule.unmarked()?;
         let cells = self.cells.restated(&rule.inherited_from(self.spec.rule));
-        let pattern =
-            Pattern { cells, spec: RuleSpec { rule, ..self.spec }, notes: self.notes.clone(), ..*self };
+        let pattern = Pattern {
+            cells,
+            spec: RuleSpec { rule, ..self.spec },
+            notes: self.notes.clone(),
+            ..*self
+        };
         Some((pattern, self.cells.highest_state() > 1))
     }
 
@@ -146,14 +161,9 @@ impl Pattern {
         self.notes.name.as_deref()
     }
 
-    /// The number of cells in any state but dead, or `u64::MAX` if there are more.
-    pub fn population(&self) -> u64 {
+    /// The number of cells in any state but dead.
+    pub fn population(&self) -> u128 {
         self.cells.population()
-    }
-
-    /// The same number, exact at any size.
-    pub fn wide_population(&self) -> u128 {
-        self.cells.wide_population()
     }
 
     /// The inclusive box `[x0, y0, x1, y1]` round those cells, or `None` if there are none.
@@ -174,7 +184,8 @@ mod tests {
     #[test]
     fn setting_cells_leaves_a_large_tree_a_tree() {
         let row = (0..2 * MOST_TILES_FLATTENED as i64).map(|index| (index * TILE, 0, 1));
-        let mut flat = Pattern::from_cells("B2/S/C4".parse().unwrap(), Grid::default(), row).unwrap();
+        let mut flat =
+            Pattern::from_cells("B2/S/C4".parse().unwrap(), Grid::default(), row).unwrap();
         let mut tree = Pattern { cells: flat.cells.to_tree().unwrap().into(), ..flat.clone() };
         for (x, y, state) in [(0, 0, 2), (0, 0, 1), (TILE, 0, 0), (5, 5, 0), (-1 << 40, 7, 3)] {
             flat.set_cell(x, y, state).unwrap();

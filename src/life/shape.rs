@@ -74,7 +74,8 @@ impl Shape {
 
     /// The move that turns these cells into `other`, if one does.
     pub fn displacement(&self, other: &Shape) -> Option<Point> {
-        let (from, to) = (self.first()?, other.first()?);
+        let from = self.first()?;
+        let to = other.first()?;
         let by = Point::new(to.x - from.x, to.y - from.y);
         self.iter().map(|cell| cell.moved(by)).eq(other.iter().copied()).then_some(by)
     }

@@ -2,7 +2,7 @@
 
 use super::coords::{Rect, TilePos};
 use super::tile::{Plane, Tile};
-use crate::messages::error::{Error, Result};
+use crate::error::{Error, Result};
 
 /// A random live or dead state for every position, decided by density, seed and position alone.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,7 +60,9 @@ impl Soup {
 /// The numbers are drawn one binary digit at a time, highest first, until every cell is decided.
 fn below(threshold: u64, key: u64) -> u64 {
     let Ok(mut digits) = u32::try_from(threshold) else { return u64::MAX };
-    let (mut live, mut undecided, mut key) = (0, u64::MAX, key);
+    let mut live = 0;
+    let mut undecided = u64::MAX;
+    let mut key = key;
     while digits != 0 && undecided != 0 {
         if digits >> 31 == 1 {
             live |= undecided & !key;
@@ -85,7 +87,10 @@ mod tests {
             let soup = Soup::new(density, 7).unwrap();
             let live: u32 = rect.tiles().map(|pos| soup.tile(pos, rect).population()).sum();
             let deviation = (density * (1.0 - density)).sqrt() / 512.0;
-            assert!((f64::from(live) / 512.0 / 512.0 - density).abs() <= 4.0 * deviation, "{density}");
+            assert!(
+                (f64::from(live) / 512.0 / 512.0 - density).abs() <= 4.0 * deviation,
+                "{density}"
+            );
         }
     }
 }

@@ -17,7 +17,8 @@ pub fn span(first: usize, len: usize) -> u128 {
     u128::MAX >> (TILE as usize - len) << first
 }
 
-/// Swaps the north-east and south-west quarters of the plane, then those of each quarter, and so on.
+/// Swaps the north-east and south-west quarters of the plane, then those of each quarter, and so
+/// on.
 fn transpose(plane: &mut Plane) {
     for half in [64, 32, 16, 8, 4, 2, 1] {
         let west = u128::MAX / ((1 << half) + 1);
@@ -59,7 +60,10 @@ impl Tile {
     }
 
     pub fn get(&self, column: usize, row: usize) -> u8 {
-        self.planes.iter().rev().fold(0, |value, plane| value << 1 | (plane[row] >> column) as u8 & 1)
+        self.planes
+            .iter()
+            .rev()
+            .fold(0, |value, plane| value << 1 | (plane[row] >> column) as u8 & 1)
     }
 
     /// Gives `value` to the cells of `row` that `mask` picks.
@@ -77,7 +81,8 @@ impl Tile {
     pub fn restated(&self, map: &StateMap) -> Tile {
         let mut tile = self.clone();
         for state in (1..1 << self.planes.len()).filter(|&state| usize::from(map[state]) != state) {
-            (0..TILE as usize).for_each(|row| tile.paint(row, self.matching(row, state as u8), map[state]));
+            (0..TILE as usize)
+                .for_each(|row| tile.paint(row, self.matching(row, state as u8), map[state]));
         }
         tile
     }
@@ -107,9 +112,11 @@ impl Tile {
         for (index, plane) in self.planes.iter().enumerate() {
             for (row, &bits) in (top..).zip(plane).filter(|(_, bits)| **bits != 0) {
                 let spilt = bits.unbounded_shr((TILE as usize - left) as u32);
-                for (column, bits) in [bits << left, spilt].into_iter().enumerate().filter(|part| part.1 != 0)
+                for (column, bits) in
+                    [bits << left, spilt].into_iter().enumerate().filter(|part| part.1 != 0)
                 {
-                    parts[row / TILE as usize * 2 + column].plane_mut(index)[row % TILE as usize] = bits;
+                    parts[row / TILE as usize * 2 + column].plane_mut(index)[row % TILE as usize] =
+                        bits;
                 }
             }
         }
@@ -139,10 +146,13 @@ impl Tile {
 
     /// The cells of a row that hold exactly `value`.
     pub fn matching(&self, row: usize, value: u8) -> u128 {
-        (0..self.planes.len().max(8 - value.leading_zeros() as usize)).fold(u128::MAX, |all, index| {
-            let bits = self.plane(index)[row];
-            all & if value >> index & 1 == 1 { bits } else { !bits }
-        })
+        (0..self.planes.len().max(8 - value.leading_zeros() as usize)).fold(
+            u128::MAX,
+            |all, index| {
+                let bits = self.plane(index)[row];
+                all & if value >> index & 1 == 1 { bits } else { !bits }
+            },
+        )
     }
 
     /// The cells of a row that differ between two tiles.
@@ -207,7 +217,8 @@ impl Tile {
 
 impl PartialEq for Tile {
     fn eq(&self, other: &Self) -> bool {
-        (0..self.planes.len().max(other.planes.len())).all(|index| self.plane(index) == other.plane(index))
+        (0..self.planes.len().max(other.planes.len()))
+            .all(|index| self.plane(index) == other.plane(index))
     }
 }
 

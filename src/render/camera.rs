@@ -1,7 +1,8 @@
-//! Which cells a view shows. The centre is a whole cell plus a fraction, so it is exact at any distance.
+//! Which cells a view shows. The centre is a whole cell plus a fraction, so it is exact at any
+//! distance.
 
 use crate::engine::Raster;
-use crate::life::{COORDINATE_LIMIT, Neighbourhood, Point, Rect, Rule};
+use crate::life::{COORDINATE_LIMIT, Neighbourhood, Point, Rect, Rule, Viewpoint};
 
 /// A position in a view, in physical pixels from its top-left corner.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -23,27 +24,22 @@ pub struct Size {
     pub height: u32,
 }
 
-/// Where a camera looks, whatever the size of its view.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Viewpoint {
-    pub centre: Point,
-    /// How far into that cell the centre lies, from 0 to 1.
-    pub fraction: [f64; 2],
-    /// Pixels a cell.
-    pub zoom: f64,
-}
-
 /// How cells are laid out on the screen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lattice {
     Square,
-    /// Each row lies half a cell left of the one above, so that a cell touches all but its north-east and south-west.
+    /// Each row lies half a cell left of the one above, so that a cell touches all but its
+    /// north-east and south-west.
     Hexagonal,
 }
 
 impl Lattice {
     pub fn of(rule: Rule) -> Self {
-        if rule.neighbourhood() == Neighbourhood::Hexagonal { Self::Hexagonal } else { Self::Square }
+        if rule.neighbourhood() == Neighbourhood::Hexagonal {
+            Self::Hexagonal
+        } else {
+            Self::Square
+        }
     }
 
     /// How far left, and how far down, each row is from the last, in cells.
@@ -56,7 +52,8 @@ impl Lattice {
 
     /// The width and height, in cells, that a box takes up on the screen.
     pub fn extent(self, rect: Rect) -> [f64; 2] {
-        let ([left, down], rows) = (self.slant(), rect.height() as f64);
+        let [left, down] = self.slant();
+        let rows = rect.height() as f64;
         [rect.width() as f64 + left * rows, down * rows]
     }
 }
@@ -70,7 +67,8 @@ pub struct Camera {
 
 /// Adds a fraction of any size to a coordinate.
 fn split(whole: i64, fraction: f64) -> (i64, f64) {
-    let cell = whole.saturating_add(fraction.floor() as i64).clamp(-COORDINATE_LIMIT, COORDINATE_LIMIT);
+    let cell =
+        whole.saturating_add(fraction.floor() as i64).clamp(-COORDINATE_LIMIT, COORDINATE_LIMIT);
     (cell, fraction - fraction.floor())
 }
 
@@ -93,7 +91,8 @@ impl Camera {
 
     /// A camera whose top-left pixel starts exactly at the corner of `cell`.
     pub fn from_corner(cell: Point, zoom: f64, size: Size) -> Self {
-        let mut camera = Self { at: Viewpoint { centre: cell, fraction: [0.0; 2], zoom }, ..Self::new(size) };
+        let mut camera =
+            Self { at: Viewpoint { centre: cell, fraction: [0.0; 2], zoom }, ..Self::new(size) };
         camera.pan(camera.middle().x, camera.middle().y);
         camera
     }
@@ -107,7 +106,8 @@ impl Camera {
         let Viewpoint { centre, fraction, zoom } = self.at;
         let [left, down] = self.lattice.slant();
         let rows = (pixel.y - self.middle().y) / zoom / down;
-        let (x, fx) = split(centre.x, fraction[0] + (pixel.x - self.middle().x) / zoom + left * rows);
+        let (x, fx) =
+            split(centre.x, fraction[0] + (pixel.x - self.middle().x) / zoom + left * rows);
         let (y, fy) = split(centre.y, fraction[1] + rows);
         Viewpoint { centre: Point::new(x, y), fraction: [fx, fy], zoom }
     }
@@ -119,7 +119,8 @@ impl Camera {
         }
         // As `nearest_hexagon` in draw.wgsl.
         let distance = |by: &Point| {
-            let (u, v) = (fraction[0] - 0.5 - by.x as f64, fraction[1] - 0.5 - by.y as f64);
+            let u = fraction[0] - 0.5 - by.x as f64;
+            let v = fraction[1] - 0.5 - by.y as f64;
             u * u - u * v + v * v
         };
         let by = Rect::centred(3, 3)
@@ -133,7 +134,8 @@ impl Camera {
     pub fn pixel_of(&self, cell: Point) -> Pixel {
         let Viewpoint { centre, fraction, zoom } = self.at;
         let along = |cells: i64, fraction: f64| (cells as f64 - fraction) * zoom;
-        let ([left, down], y) = (self.lattice.slant(), along(cell.y - centre.y, fraction[1]));
+        let [left, down] = self.lattice.slant();
+        let y = along(cell.y - centre.y, fraction[1]);
         Pixel::new(
             self.middle().x + along(cell.x - centre.x, fraction[0]) - left * y,
             self.middle().y + down * y,
@@ -143,7 +145,8 @@ impl Camera {
     /// Moves the view by cells.
     pub fn shift(&mut self, [dx, dy]: [f64; 2]) {
         let Viewpoint { centre, fraction, zoom } = self.at;
-        let ((x, fx), (y, fy)) = (split(centre.x, fraction[0] + dx), split(centre.y, fraction[1] + dy));
+        let (x, fx) = split(centre.x, fraction[0] + dx);
+        let (y, fy) = split(centre.y, fraction[1] + dy);
         self.at = Viewpoint { centre: Point::new(x, y), fraction: [fx, fy], zoom };
     }
 
@@ -157,7 +160,10 @@ impl Camera {
     /// Sets the zoom, keeping what is under `anchor` in place.
     pub fn zoom_about(&mut self, anchor: Pixel, zoom: f64) {
         if zoom.is_finite() {
-            self.at = Viewpoint { zoom: zoom.clamp(Self::MIN_ZOOM, Self::MAX_ZOOM), ..self.locate(anchor) };
+            self.at = Viewpoint {
+                zoom: zoom.clamp(Self::MIN_ZOOM, Self::MAX_ZOOM),
+                ..self.locate(anchor)
+            };
             self.pan(self.middle().x - anchor.x, self.middle().y - anchor.y);
         }
     }
@@ -167,11 +173,15 @@ impl Camera {
         let room = |pixels: u32, cells: f64| 0.92 * f64::from(pixels.max(1)) / cells;
         let [width, height] = self.lattice.extent(rect);
         let zoom = room(self.size.width, width).min(room(self.size.height, height));
-        let zoom = if zoom > 1.0 { zoom.floor().min(Self::FIT_ZOOM) } else { zoom.max(Self::MIN_ZOOM) };
+        let zoom =
+            if zoom > 1.0 { zoom.floor().min(Self::FIT_ZOOM) } else { zoom.max(Self::MIN_ZOOM) };
         // Half a cell is rounded to whole pixels, so that cell edges fall between pixels.
         let half = |cells: i64| if cells % 2 == 1 { (zoom / 2.0).floor() / zoom } else { 0.0 };
-        self.at =
-            Viewpoint { centre: rect.centre(), fraction: [half(rect.width()), half(rect.height())], zoom };
+        self.at = Viewpoint {
+            centre: rect.centre(),
+            fraction: [half(rect.width()), half(rect.height())],
+            zoom,
+        };
     }
 
     /// The cells that are at least partly in view.
@@ -199,7 +209,8 @@ mod tests {
 
     #[test]
     fn zooming_keeps_the_cell_under_the_pointer_even_far_from_the_origin() {
-        let (mut camera, pointer) = (Camera::new(SIZE), Pixel::new(100.5, 611.5));
+        let mut camera = Camera::new(SIZE);
+        let pointer = Pixel::new(100.5, 611.5);
         camera.fit(Rect::centred(40, 40).offset(-(1 << 59), 1 << 40));
         let cell = camera.cell_at(pointer);
         for factor in [1.3, 0.001, 7.0, 1e9, f64::NAN, 0.31] {
@@ -211,7 +222,9 @@ mod tests {
     #[test]
     fn fitting_shows_everything_from_one_cell_to_the_whole_plane() {
         let mut camera = Camera::new(SIZE);
-        for rect in [Rect::centred(1, 1), Rect::centred(61, 37), Rect::centred(65536, 65536), Rect::PLANE] {
+        for rect in
+            [Rect::centred(1, 1), Rect::centred(61, 37), Rect::centred(65536, 65536), Rect::PLANE]
+        {
             camera.fit(rect);
             assert!(camera.visible().encloses(rect));
             assert!(camera.raster(Rect::PLANE).len() <= 3 * 1281 * 720);

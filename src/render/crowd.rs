@@ -1,4 +1,5 @@
-//! The texture that says how crowded each part of a zoomed-out view is. It is drawn from the samples.
+//! The texture that says how crowded each part of a zoomed-out view is. It is drawn from the
+//! samples.
 
 use wgpu::{BindingResource, BindingType, TextureUsages};
 
@@ -55,8 +56,10 @@ impl Crowd {
         });
         let view = texture.create_view(&Default::default());
         Self {
-            bound: gpu
-                .bind(layout, &[BindingResource::TextureView(&view), BindingResource::Sampler(&sampler)]),
+            bound: gpu.bind(
+                layout,
+                &[BindingResource::TextureView(&view), BindingResource::Sampler(&sampler)],
+            ),
             texture,
         }
     }

@@ -1,9 +1,9 @@
 //! How blocks of cells are coloured as the view draws back.
 //!
-//! Near 1:1 a block is the mean of its cells' colours, so zooming has no step in it. With distance two things grow.
-//! *Exposure* brightens thin blocks, and *glow* lights a block that is nearly alone. A dimmed white or yellow is only
-//! mud, so far out a dim block takes a *deep* colour instead: the ghosts' where it is active, and that of old age where
-//! it is still.
+//! Near 1:1 a block is the mean of its cells' colours, so zooming has no step in it. With distance
+//! two things grow. *Exposure* brightens thin blocks, and *glow* lights a block that is nearly
+//! alone. A dimmed white or yellow is only mud, so far out a dim block takes a *deep* colour
+//! instead: the ghosts' where it is active, and that of old age where it is still.
 
 use super::palette::{Colour, Palette};
 use crate::engine::{Colouring, Raster, Sample};
@@ -31,7 +31,8 @@ pub struct Distance {
 /// A value that runs through `stops`, which are one halving of the scale apart.
 fn ramp(stops: &[f32], halvings: f32) -> f32 {
     let stop = |index: usize| stops[index.min(stops.len() - 1)];
-    stop(halvings as usize) + (stop(halvings as usize + 1) - stop(halvings as usize)) * halvings.fract()
+    stop(halvings as usize)
+        + (stop(halvings as usize + 1) - stop(halvings as usize)) * halvings.fract()
 }
 
 impl Distance {
@@ -40,15 +41,21 @@ impl Distance {
         let halvings = (-zoom.log2()).max(0.0) as f32;
         let rise = |Colour(rgb): Colour| {
             std::array::from_fn(|i| {
-                if i < 3 { (f32::from(rgb[i]) - f32::from(palette.ground(rule).0[i])) / 255.0 } else { 0.0 }
+                if i < 3 {
+                    (f32::from(rgb[i]) - f32::from(palette.ground(rule).0[i])) / 255.0
+                } else {
+                    0.0
+                }
             })
         };
-        let live = |age| palette.of_live(if colouring == Colouring::Ageless { 1 } else { age }, rule);
+        let live =
+            |age| palette.of_live(if colouring == Colouring::Ageless { 1 } else { age }, rule);
         let has_dying = rule.states() > 2;
         let faded = match has_dying {
             true => rise(palette.of_faded(rule)),
             false if rule.has_own_colours() => [0.0; 4],
-            // Only the first two ghosts are counted, and not in large blocks, so they are made to stand for all.
+            // Only the first two ghosts are counted, and not in large blocks, so they are made to
+            // stand for all.
             false => {
                 let gone = (Raster::GHOST_LEVELS as f32 - 0.5 - halvings).clamp(0.0, 1.0);
                 let ghosts = palette.ghosts.iter().take(4).zip([0.55, 0.45, 0.3, 0.2]);
@@ -65,7 +72,12 @@ impl Distance {
             .map_or(rise(live(1)), |&ghost| rise(ghost));
         let active = ghost.map(|channel| channel * strongest(rise(live(1))) / strongest(ghost));
         Self {
-            near: [rise(live(1)), rise(live(4).mix(live(7), 0.3)), rise(live(26).mix(live(13), 0.3)), faded],
+            near: [
+                rise(live(1)),
+                rise(live(4).mix(live(7), 0.3)),
+                rise(live(26).mix(live(13), 0.3)),
+                faded,
+            ],
             far: [rise(live(1)), rise(live(3)), rise(palette.of_distant_ash(rule)), faded],
             deep: [active, rise(live(7)), rise(live(13)), faded],
             dying: has_dying.into(),
@@ -75,8 +87,8 @@ impl Distance {
         }
     }
 
-    /// The colour of a block on a screen that has no shaders, and where only occupied blocks are lit: its hue at
-    /// full glow.
+    /// The colour of a block on a screen that has no shaders, and where only occupied blocks are
+    /// lit: its hue at full glow.
     pub fn of_block(&self, background: Colour, sample: Sample) -> Colour {
         if sample.density() == 0.0 {
             return background;
@@ -84,8 +96,11 @@ impl Distance {
         let [newborn, young, faded] = sample.shares();
         let dying = (self.dying * faded / sample.density()).min(1.0);
         let shares = [newborn, young, (1.0 - newborn - young - dying).max(0.0), dying];
-        let rise =
-            |i: usize| shares.iter().zip(self.far).map(|(share, colour)| share * colour[i]).sum::<f32>();
-        Colour(std::array::from_fn(|i| (f32::from(background.0[i]) + 255.0 * rise(i)).round() as u8))
+        let rise = |i: usize| {
+            shares.iter().zip(self.far).map(|(share, colour)| share * colour[i]).sum::<f32>()
+        };
+        Colour(std::array::from_fn(|i| {
+            (f32::from(background.0[i]) + 255.0 * rise(i)).round() as u8
+        }))
     }
 }

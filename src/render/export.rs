@@ -1,4 +1,4 @@
-//! PNG pictures and GIF films, in the window's colours.
+//! PNG pictures and GIF animations, in the window's colours.
 
 use std::io::{self, Write};
 
@@ -6,13 +6,14 @@ use super::camera::Size;
 use super::palette::Palette;
 use super::picture::{Framing, Offscreen};
 use crate::engine::Universe;
-use crate::messages::error::{Error, Result};
+use crate::error::{Error, Result};
 
 /// A frame is held whole while it is encoded.
-const MOST_FILM_PIXELS: u64 = 1 << 25;
+const MOST_FRAME_PIXELS: u64 = 1 << 25;
 
-/// Frames a second. A GIF counts in hundredths of a second, and browsers slow down a frame that has only one.
-pub const FILM_RATES: std::ops::RangeInclusive<f64> = 0.1..=50.0;
+/// Frames a second. A GIF counts in hundredths of a second, and browsers slow down a frame that has
+/// only one.
+pub const FRAME_RATES: std::ops::RangeInclusive<f64> = 0.1..=50.0;
 pub const DEFAULT_RATE: f64 = 20.0;
 
 /// Draws a world the same way each time.
@@ -26,7 +27,8 @@ impl Exporter {
     /// `name` stands for the output in errors.
     pub async fn png(&mut self, universe: &Universe, out: impl Write, name: &str) -> Result<()> {
         let failed = |error: png::EncodingError| Error::write(name, error.into());
-        let mut encoder = png::Encoder::new(out, self.framing.size().width, self.framing.size().height);
+        let mut encoder =
+            png::Encoder::new(out, self.framing.size().width, self.framing.size().height);
         encoder.set_color(png::ColorType::Rgb);
         let mut writer = encoder.write_header().map_err(failed)?;
         let mut rows = writer.stream_writer().map_err(failed)?;
@@ -40,7 +42,7 @@ impl Exporter {
 }
 
 /// A looping GIF, written frame by frame.
-pub struct Film<W: Write> {
+pub struct Animation<W: Write> {
     encoder: gif::Encoder<W>,
     name: String,
     /// Hundredths of a second for each frame, and how many frames there have been.
@@ -48,23 +50,23 @@ pub struct Film<W: Write> {
     frames: f64,
 }
 
-fn film_error(name: &str, error: gif::EncodingError) -> Error {
+fn gif_error(name: &str, error: gif::EncodingError) -> Error {
     Error::write(
         name,
         if let gif::EncodingError::Io(error) = error { error } else { io::Error::other(error) },
     )
 }
 
-impl<W: Write> Film<W> {
+impl<W: Write> Animation<W> {
     pub fn new(out: W, Size { width, height }: Size, rate: f64, name: &str) -> Result<Self> {
-        if u64::from(width) * u64::from(height) > MOST_FILM_PIXELS {
+        if u64::from(width) * u64::from(height) > MOST_FRAME_PIXELS {
             return Err(Error::invalid(format!(
-                "{name}: frames of {width} x {height} pixels are over the limit of {MOST_FILM_PIXELS} pixels; lower the scale or narrow the view"
+                "{name}: frames of {width} x {height} pixels are over the limit of {MOST_FRAME_PIXELS} pixels; lower the scale or narrow the view"
             )));
         }
         let mut encoder = gif::Encoder::new(out, width as u16, height as u16, &[])
-            .map_err(|error| film_error(name, error))?;
-        encoder.set_repeat(gif::Repeat::Infinite).map_err(|error| film_error(name, error))?;
+            .map_err(|error| gif_error(name, error))?;
+        encoder.set_repeat(gif::Repeat::Infinite).map_err(|error| gif_error(name, error))?;
         Ok(Self { encoder, name: name.into(), delay: 100.0 / rate, frames: 0.0 })
     }
 
@@ -85,10 +87,10 @@ impl<W: Write> Film<W> {
             delay: delay as u16,
             ..gif::Frame::from_rgb_speed(width as u16, height as u16, &pixels, 10)
         };
-        self.encoder.write_frame(&frame).map_err(|error| film_error(&self.name, error))
+        self.encoder.write_frame(&frame).map_err(|error| gif_error(&self.name, error))
     }
 
     pub fn finish(self) -> Result<W> {
-        self.encoder.into_inner().map_err(|error| film_error(&self.name, error))
+        self.encoder.into_inner().map_err(|error| gif_error(&self.name, error))
     }
 }

@@ -8,7 +8,7 @@ mod painter;
 mod palette;
 mod picture;
 
-pub use camera::{Camera, Lattice, Pixel, Size, Viewpoint};
+pub use camera::{Camera, Lattice, Pixel, Size};
 pub use distance::Distance;
 #[cfg(test)]
 pub use painter::WGSL as DRAW_WGSL;

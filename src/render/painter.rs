@@ -12,8 +12,8 @@ use super::distance::Distance;
 use super::palette::{Colour, Palette};
 use crate::device::{Gpu, group_layout};
 use crate::engine::{Colouring, Detail, Raster, Sample, Sampled, Samples, Universe};
+use crate::error::Result;
 use crate::life::{Rect, Rule, RuleSpec};
-use crate::messages::error::Result;
 
 pub const WGSL: &str = include_str!("../../shaders/draw.wgsl");
 
@@ -94,7 +94,8 @@ impl Painter {
     /// `format` must not be an sRGB format: palette colours are written as they are.
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
         let device = &gpu.device;
-        let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        let buffer =
+            |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
         let types = [
             buffer(BufferBindingType::Uniform),
             buffer(BufferBindingType::Storage { read_only: true }),
@@ -112,7 +113,10 @@ impl Painter {
                 label: None,
                 source: wgpu::ShaderSource::Wgsl(WGSL.into()),
             }),
-            layouts: [group_layout(device, wgpu::ShaderStages::FRAGMENT, &types), Crowd::layout(device)],
+            layouts: [
+                group_layout(device, wgpu::ShaderStages::FRAGMENT, &types),
+                Crowd::layout(device),
+            ],
             pipelines: FxHashMap::default(),
             chosen: Entry::SmallCells,
             uniforms: gpu.buffer("scene", size_of::<Uniforms>() as u64, BufferUsages::UNIFORM),
@@ -131,7 +135,8 @@ impl Painter {
             Entry::Blocks => ("blocks", 2, self.format),
             Entry::Crowd => ("crowd", 1, Crowd::FORMAT),
         };
-        let (device, module) = (&self.gpu.device, &self.module);
+        let device = &self.gpu.device;
+        let module = &self.module;
         self.pipelines.entry(entry).or_insert_with(|| {
             let bind_group_layouts = &self.layouts.each_ref().map(Some)[..groups];
             let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -181,8 +186,15 @@ impl Painter {
             }
         };
         let bound = self.bind(&samples)?;
-        self.shown =
-            Some(Shown { revision, raster, spec, colouring, bound, _samples: samples, has_crowd: false });
+        self.shown = Some(Shown {
+            revision,
+            raster,
+            spec,
+            colouring,
+            bound,
+            _samples: samples,
+            has_crowd: false,
+        });
         Ok(())
     }
 
@@ -190,15 +202,23 @@ impl Painter {
     pub async fn refresh(&mut self, universe: &Universe, camera: Camera) -> Result<()> {
         let raster = camera.raster(universe.spec().grid.rect());
         match &self.shown {
-            Some(shown) if (shown.revision, shown.raster) == (universe.revision(), raster) => Ok(()),
+            Some(shown) if (shown.revision, shown.raster) == (universe.revision(), raster) => {
+                Ok(())
+            }
             _ => self.show(&universe.sample_in(raster, Detail::Picture).await?),
         }
     }
 
     /// Readies a frame. The camera may have moved since the samples were taken.
     pub fn prepare(&mut self, encoder: &mut wgpu::CommandEncoder, scene: &Scene) {
-        let Some(shown @ &Shown { raster, spec, colouring, .. }) = self.shown.as_ref() else { return };
-        self.gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&Uniforms::new(scene, shown)));
+        let Some(shown @ &Shown { raster, spec, colouring, .. }) = self.shown.as_ref() else {
+            return;
+        };
+        self.gpu.queue.write_buffer(
+            &self.uniforms,
+            0,
+            bytemuck::bytes_of(&Uniforms::new(scene, shown)),
+        );
         self.load_palette(scene.palette, spec.rule, colouring);
         self.chosen = match scene.camera.lattice {
             _ if raster.level > 0 && colouring != Colouring::Heat => Entry::Blocks,
@@ -237,7 +257,10 @@ impl Painter {
     }
 
     /// Begins a pass that clears `target`.
-    pub fn begin<'a>(encoder: &'a mut wgpu::CommandEncoder, target: &wgpu::Texture) -> wgpu::RenderPass<'a> {
+    pub fn begin<'a>(
+        encoder: &'a mut wgpu::CommandEncoder,
+        target: &wgpu::Texture,
+    ) -> wgpu::RenderPass<'a> {
         let view = &target.create_view(&Default::default());
         let attachment = wgpu::RenderPassColorAttachment {
             view,
@@ -264,17 +287,23 @@ impl Painter {
     }
 
     fn load_palette(&mut self, palette: &Palette, rule: Rule, colouring: Colouring) {
-        if self.coloured_for.as_ref().is_some_and(|old| (&old.0, old.1, old.2) == (palette, rule, colouring))
+        if self
+            .coloured_for
+            .as_ref()
+            .is_some_and(|old| (&old.0, old.1, old.2) == (palette, rule, colouring))
         {
             return;
         }
-        let cells =
-            (0..=u8::MAX).flat_map(|state| (0..COLOURS.width as u8).map(move |countdown| (state, countdown)));
-        let colours = cells
-            .map(|(state, countdown)| palette.of_sample(Sample::of_cell(state, countdown), rule, colouring));
+        let cells = (0..=u8::MAX)
+            .flat_map(|state| (0..COLOURS.width as u8).map(move |countdown| (state, countdown)));
+        let colours = cells.map(|(state, countdown)| {
+            palette.of_sample(Sample::of_cell(state, countdown), rule, colouring)
+        });
         let bytes: Vec<u8> = colours.flat_map(|Colour([r, g, b])| [r, g, b, u8::MAX]).collect();
-        let layout =
-            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * COLOURS.width), ..Default::default() };
+        let layout = wgpu::TexelCopyBufferLayout {
+            bytes_per_row: Some(4 * COLOURS.width),
+            ..Default::default()
+        };
         self.gpu.queue.write_texture(self.colours.as_image_copy(), &bytes, layout, COLOURS);
         self.coloured_for = Some((palette.clone(), rule, colouring));
     }
@@ -284,15 +313,18 @@ impl Uniforms {
     fn new(scene: &Scene, &Shown { raster, spec, colouring, .. }: &Shown) -> Self {
         let Scene { camera, corner, palette, .. } = scene;
         let walls = if scene.walls { spec.grid.rect() } else { Rect::PLANE };
-        let ([slant_left, slant_down], [crowd_x, crowd_y]) = (camera.lattice.slant(), Crowd::corner(raster));
+        let [slant_left, slant_down] = camera.lattice.slant();
+        let [crowd_x, crowd_y] = Crowd::corner(raster);
         let in_target = |cell| {
             let pixel = Camera { lattice: Lattice::Square, ..*camera }.pixel_of(cell);
             [pixel.x + corner.x, pixel.y + corner.y]
         };
         let step = 1.0 / (camera.at.zoom * f64::from(raster.level).exp2());
         let first = raster.cells().min;
-        let ([left, top], [right, bottom]) = (in_target(walls.min), in_target(walls.max.offset(1, 1)));
-        let colour = |Colour([r, g, b])| [r, g, b, u8::MAX].map(|channel| f32::from(channel) / 255.0);
+        let [left, top] = in_target(walls.min);
+        let [right, bottom] = in_target(walls.max.offset(1, 1));
+        let colour =
+            |Colour([r, g, b])| [r, g, b, u8::MAX].map(|channel| f32::from(channel) / 255.0);
         Self {
             origin: in_target(first).map(|pixels| (-pixels * step).clamp(-1e6, 1e6) as f32),
             step: step as f32,
@@ -307,7 +339,8 @@ impl Uniforms {
             background: colour(palette.ground(spec.rule)),
             line_colour: colour(palette.lines()),
             outside: colour(palette.outside()),
-            slant: [0.0, camera.middle().y + corner.y, slant_left, slant_down].map(|value| value as f32),
+            slant: [0.0, camera.middle().y + corner.y, slant_left, slant_down]
+                .map(|value| value as f32),
             crowd_corner: [crowd_x as i32, crowd_y as i32, 0, 0],
             distance: Distance::new(palette, spec.rule, colouring, camera.at.zoom),
         }

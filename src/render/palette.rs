@@ -5,8 +5,8 @@ use std::path::Path;
 use serde::Deserialize;
 
 use crate::engine::{Colouring, FRESH, Sample};
+use crate::error::{Error, Result};
 use crate::life::Rule;
-use crate::messages::error::{Error, Result};
 
 const BUILT_IN: [&str; 4] = [
     include_str!("../../assets/palettes/ember.toml"),
@@ -86,7 +86,9 @@ impl Palette {
     /// A built-in palette by name, or one from a file, which is then named by its path.
     pub fn find(name: &str) -> Result<Palette> {
         let palettes = Self::built_in();
-        if let Some(palette) = palettes.iter().find(|palette| palette.name.eq_ignore_ascii_case(name)) {
+        if let Some(palette) =
+            palettes.iter().find(|palette| palette.name.eq_ignore_ascii_case(name))
+        {
             return Ok(palette.clone());
         }
         let text = std::fs::read_to_string(name).map_err(|error| {
@@ -96,8 +98,8 @@ impl Palette {
                 names.join(", ")
             ))
         })?;
-        let path =
-            std::path::absolute(Path::new(name)).map_or(name.into(), |path| path.display().to_string());
+        let path = std::path::absolute(Path::new(name))
+            .map_or(name.into(), |path| path.display().to_string());
         Ok(Palette { name: path, ..Self::parse(&text).map_err(|error| error.at(name))? })
     }
 
@@ -128,10 +130,12 @@ impl Palette {
         self.ages.iter().rfind(|band| band.from <= age).map_or(self.background, |band| band.colour)
     }
 
-    /// The colour of empty space. A rule's own colours are made for a dark one, unless it gives its own.
+    /// The colour of empty space. A rule's own colours are made for a dark one, unless it gives its
+    /// own.
     pub fn ground(&self, rule: Rule) -> Colour {
         let is_unfit = rule.has_own_colours() && self.background.is_light();
-        rule.colour(0).map_or(if is_unfit { Colour([0x14, 0x14, 0x18]) } else { self.background }, Colour)
+        rule.colour(0)
+            .map_or(if is_unfit { Colour([0x14, 0x14, 0x18]) } else { self.background }, Colour)
     }
 
     /// The colour of a cell under a rule. The rule's own colours come first.
@@ -144,27 +148,38 @@ impl Palette {
             0 => self.ghosts.get(usize::from(age) - 1).copied().unwrap_or(self.background),
             1 => self.of_age(age),
             _ => {
-                let [first, last] =
-                    self.dying.unwrap_or([0.3, 0.7].map(|share| self.of_age(1).mix(self.background, share)));
-                first.mix(last, (f32::from(state - 2) / f32::from(rule.states().max(4) - 3)).min(1.0))
+                let [first, last] = self
+                    .dying
+                    .unwrap_or([0.3, 0.7].map(|share| self.of_age(1).mix(self.background, share)));
+                first.mix(
+                    last,
+                    (f32::from(state - 2) / f32::from(rule.states().max(4) - 3)).min(1.0),
+                )
             }
         }
     }
 
-    /// Each band of ages with its colour, and then the ghosts. If the rule has its own colours, each of its states.
+    /// Each band of ages with its colour, and then the ghosts. If the rule has its own colours,
+    /// each of its states.
     pub fn legend(&self, rule: Rule) -> Vec<(String, Vec<Colour>)> {
         if rule.has_own_colours() {
             let entry = |state| (rule.describe_state(state), vec![self.of_cell(state, 0, rule)]);
             return (0..=(rule.states() - 1) as u8).map(entry).collect();
         }
-        let label = |index: usize, from: u8| match self.ages.get(index + 1).map(|next| next.from - 1) {
-            Some(to) if to == from => from.to_string(),
-            Some(to) => format!("{from}-{to}"),
-            None => format!("{from}+"),
-        };
-        let bands =
-            self.ages.iter().enumerate().map(|(index, band)| (label(index, band.from), vec![band.colour]));
-        bands.chain((!self.ghosts.is_empty()).then(|| ("ghost".into(), self.ghosts.clone()))).collect()
+        let label =
+            |index: usize, from: u8| match self.ages.get(index + 1).map(|next| next.from - 1) {
+                Some(to) if to == from => from.to_string(),
+                Some(to) => format!("{from}-{to}"),
+                None => format!("{from}+"),
+            };
+        let bands = self
+            .ages
+            .iter()
+            .enumerate()
+            .map(|(index, band)| (label(index, band.from), vec![band.colour]));
+        bands
+            .chain((!self.ghosts.is_empty()).then(|| ("ghost".into(), self.ghosts.clone())))
+            .collect()
     }
 
     /// Zoomed out: the colours of a block whose cells are all old, half young, and all young.
@@ -179,8 +194,9 @@ impl Palette {
             None if rule.marks().is_some() => self.of_cell(2, 0, rule),
             None => self.of_cell(2, 0, rule).mix(self.of_cell(last, 0, rule), 0.3),
             Some(_) => {
-                let add =
-                    |mean: Colour, state| mean.mix(self.of_cell(state, 0, rule), 1.0 / f32::from(state - 1));
+                let add = |mean: Colour, state| {
+                    mean.mix(self.of_cell(state, 0, rule), 1.0 / f32::from(state - 1))
+                };
                 (2..=last).fold(self.background, add)
             }
         }
@@ -189,14 +205,18 @@ impl Palette {
     /// The oldest colour that would still stand out as a single pixel.
     pub(super) fn of_distant_ash(&self, rule: Rule) -> Colour {
         let mut colours = (1..=FRESH + 1).rev().map(|age| self.of_live(age, rule));
-        colours.find(|colour| colour.contrast(self.background) >= 6.0).unwrap_or(self.of_live(1, rule))
+        colours
+            .find(|colour| colour.contrast(self.background) >= 6.0)
+            .unwrap_or(self.of_live(1, rule))
     }
 
     /// The colour of a cell's sample, or at any level of a sample of heat.
     pub fn of_sample(&self, sample: Sample, rule: Rule, colouring: Colouring) -> Colour {
         match (colouring, sample.state()) {
             (Colouring::Ages, state) => self.of_cell(state, sample.countdown(), rule),
-            (Colouring::Ageless, state) => self.of_cell(state, if state == 0 { 0 } else { FRESH }, rule),
+            (Colouring::Ageless, state) => {
+                self.of_cell(state, if state == 0 { 0 } else { FRESH }, rule)
+            }
             (Colouring::Heat, 0) if sample.countdown() > 0 => self.lines(),
             (Colouring::Heat, 0) => self.ground(rule),
             (Colouring::Heat, heat) => self.of_heat(heat),
@@ -238,15 +258,17 @@ mod tests {
             (2..=26).filter(|&age| colour(age) != colour(age - 1)).collect::<Vec<_>>(),
             [3, 6, 13, 26]
         );
-        let blues = [25, 24, 23, 22, 21].map(|countdown| palette.of_cell(0, countdown, Rule::default()).0[2]);
+        let blues = [25, 24, 23, 22, 21]
+            .map(|countdown| palette.of_cell(0, countdown, Rule::default()).0[2]);
         assert!(blues.is_sorted_by(|a, b| a > b) && blues[4] == palette.background.0[2]);
     }
 
     #[test]
     fn a_rule_may_colour_its_own_states() {
         let text = "@RULE Own\n@TABLE\nn_states:4\nneighborhood:Moore\nsymmetries:none\n@COLORS\n1 1 2 3 # 7 8 9\n2 4 5 6";
-        let (palette, paper, own) =
-            (Palette::default(), Palette::find("paper").unwrap(), text.parse().unwrap());
+        let palette = Palette::default();
+        let paper = Palette::find("paper").unwrap();
+        let own = text.parse().unwrap();
         assert_eq!(
             [1, 2].map(|state| palette.of_cell(state, 9, own)),
             [Colour([1, 2, 3]), Colour([4, 5, 6])]
@@ -266,11 +288,23 @@ mod tests {
 
     #[test]
     fn a_wrong_palette_names_the_line_or_the_cause() {
-        let with_ages = |ages: &str| Palette::parse(&format!("background = \"#000000\"\nages = [{ages}]"));
-        assert!(with_ages("{ from = 1, colour = \"#102030\" }, { from = 9, colour = \"#ffffff\" }").is_ok());
-        assert!(with_ages("{ from = 1, colour = \"red\" }").unwrap_err().to_string().starts_with("line 2"));
+        let with_ages =
+            |ages: &str| Palette::parse(&format!("background = \"#000000\"\nages = [{ages}]"));
         assert!(
-            with_ages("{ from = 2, colour = \"#102030\" }").unwrap_err().to_string().contains("start from 1")
+            with_ages("{ from = 1, colour = \"#102030\" }, { from = 9, colour = \"#ffffff\" }")
+                .is_ok()
+        );
+        assert!(
+            with_ages("{ from = 1, colour = \"red\" }")
+                .unwrap_err()
+                .to_string()
+                .starts_with("line 2")
+        );
+        assert!(
+            with_ages("{ from = 2, colour = \"#102030\" }")
+                .unwrap_err()
+                .to_string()
+                .contains("start from 1")
         );
     }
 }

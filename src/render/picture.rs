@@ -1,12 +1,13 @@
 //! Pictures of a world at any size, drawn piece by piece with the window's shader.
 
-use super::camera::{Camera, Lattice, Pixel, Size, Viewpoint};
+use super::camera::{Camera, Lattice, Pixel, Size};
 use super::painter::{Painter, Scene};
 use super::palette::Palette;
 use crate::device::{Commands, Gpu};
 use crate::engine::Universe;
+use crate::error::{Error, Result};
 use crate::life::Rect;
-use crate::messages::error::{Error, Result};
+use crate::life::Viewpoint;
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
@@ -36,10 +37,12 @@ impl Framing {
             fitting.log2().floor().exp2()
         });
         if !(Camera::MIN_ZOOM..=MAX_SIDE).contains(&scale) {
-            return Err(Error::invalid(format!("a scale of {scale} pixels a cell is out of range")));
+            return Err(Error::invalid(format!(
+                "a scale of {scale} pixels a cell is out of range"
+            )));
         }
-        let [width, height] =
-            [view.width(), view.height()].map(|cells| (cells as f64 * scale - 1e-6).ceil().max(1.0));
+        let [width, height] = [view.width(), view.height()]
+            .map(|cells| (cells as f64 * scale - 1e-6).ceil().max(1.0));
         if width.max(height) > MAX_SIDE {
             return Err(Error::invalid(format!(
                 "the picture would be {width} x {height} pixels and the limit is {MAX_SIDE} a side; lower the scale or narrow the view"
@@ -55,7 +58,8 @@ impl Framing {
             return Self::new(view, Some(scale));
         }
         let [width, height] = lattice.extent(view).map(|cells| cells.ceil() as i64 + 1);
-        let mut camera = Camera { lattice, ..Self::new(Rect::centred(width, height), Some(scale))?.camera };
+        let mut camera =
+            Camera { lattice, ..Self::new(Rect::centred(width, height), Some(scale))?.camera };
         camera.at = Viewpoint { centre: view.min, fraction: [0.0; 2], zoom: scale };
         camera.shift([view.width() as f64 / 2.0, view.height() as f64 / 2.0]);
         Ok(Self { view, camera, grid_lines: false })
@@ -64,9 +68,11 @@ impl Framing {
     /// What a camera shows, at another scale.
     pub fn through(camera: Camera, scale: f64) -> Result<Self> {
         let cells = |pixels: u32| (f64::from(pixels) / camera.at.zoom).ceil() as i64;
-        let size =
-            Self::new(Rect::centred(cells(camera.size.width), cells(camera.size.height)), Some(scale))?
-                .size();
+        let size = Self::new(
+            Rect::centred(cells(camera.size.width), cells(camera.size.height)),
+            Some(scale),
+        )?
+        .size();
         Ok(Self {
             view: camera.visible(),
             camera: Camera { at: Viewpoint { zoom: scale, ..camera.at }, size, ..camera },
@@ -81,7 +87,8 @@ impl Framing {
     /// The camera for the piece of the picture whose top-left pixel is `left`, `top`.
     fn piece(&self, left: u32, top: u32, size: Size) -> Camera {
         let mut camera = Camera { size, ..self.camera };
-        let (middle, whole) = (camera.middle(), self.camera.middle());
+        let middle = camera.middle();
+        let whole = self.camera.middle();
         camera.pan(f64::from(left) + middle.x - whole.x, f64::from(top) + middle.y - whole.y);
         camera
     }
@@ -143,7 +150,9 @@ impl Offscreen {
         mut rows: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
         // The world may have moved to another adapter.
-        if let Some(gpu) = universe.config().gpu.as_ref().filter(|gpu| gpu.device != self.gpu.device) {
+        if let Some(gpu) =
+            universe.config().gpu.as_ref().filter(|gpu| gpu.device != self.gpu.device)
+        {
             *self = Self::new(gpu);
         }
         let whole = framing.size();
@@ -164,10 +173,13 @@ impl Offscreen {
 
                 let stride = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
                 let size = u64::from(stride * height);
-                let buffer =
-                    &self.gpu.allocate(|| self.gpu.buffer("picture", size, wgpu::BufferUsages::MAP_READ))?;
-                let layout =
-                    wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
+                let buffer = &self
+                    .gpu
+                    .allocate(|| self.gpu.buffer("picture", size, wgpu::BufferUsages::MAP_READ))?;
+                let layout = wgpu::TexelCopyBufferLayout {
+                    bytes_per_row: Some(stride),
+                    ..Default::default()
+                };
                 commands.encoder.copy_texture_to_buffer(
                     target.as_image_copy(),
                     wgpu::TexelCopyBufferInfo { buffer, layout },
@@ -175,8 +187,9 @@ impl Offscreen {
                 );
                 self.gpu
                     .read(commands, buffer, size, |bytes| {
-                        for (from, to) in
-                            bytes.chunks(stride as usize).zip(strip.chunks_mut(3 * whole.width as usize))
+                        for (from, to) in bytes
+                            .chunks(stride as usize)
+                            .zip(strip.chunks_mut(3 * whole.width as usize))
                         {
                             let pixels = from
                                 .chunks(4)
@@ -196,15 +209,19 @@ impl Offscreen {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::device::Blocking;
     use crate::engine::{Ages, Change, EngineConfig};
+    use crate::executor::Blocking;
     use crate::life::{Cells, Point, RuleSpec, Soup};
     use crate::render::Colour;
 
     fn picture(change: Change, generations: u64, view: Rect, scale: f64) -> Vec<[u8; 3]> {
         let gpu = Gpu::for_tests();
-        let mut universe =
-            Universe::empty(&EngineConfig::new(Some(gpu.clone()), Ages::On), RuleSpec::default(), 0).unwrap();
+        let mut universe = Universe::empty(
+            &EngineConfig::new(Some(gpu.clone()), Ages::On),
+            RuleSpec::default(),
+            0,
+        )
+        .unwrap();
         universe.apply(&change).block().unwrap();
         universe.advance(generations).unwrap();
         let mut pixels = Vec::new();
@@ -236,8 +253,12 @@ mod tests {
     fn a_lone_glider_stays_visible_at_any_distance() {
         for scale in [0.75, 0.6, 0.5, 0.36, 0.34, 0.25, 0.18, 0.1, 0.011, 1e-4, 1e-9] {
             let side = (100.0 / scale) as i64;
-            let pixels =
-                picture(glider_at(0), 100, Rect::sized(Point::new(-side / 3, -side / 7), side, side), scale);
+            let pixels = picture(
+                glider_at(0),
+                100,
+                Rect::sized(Point::new(-side / 3, -side / 7), side, side),
+                scale,
+            );
             let contrast = |&pixel| Colour(pixel).contrast(Palette::default().background);
             assert!(pixels.iter().map(contrast).any(|contrast| contrast >= 4.5), "scale {scale}");
         }
@@ -247,8 +268,12 @@ mod tests {
     fn zoomed_out_brightness_follows_density_without_white_out() {
         let view = Rect::centred(1024, 1024);
         let [thin, thick] = [0.07, 0.5].map(|density| {
-            let pixels =
-                picture(Change::Soup { rect: view, soup: Soup::new(density, 1).unwrap() }, 0, view, 0.0625);
+            let pixels = picture(
+                Change::Soup { rect: view, soup: Soup::new(density, 1).unwrap() },
+                0,
+                view,
+                0.0625,
+            );
             pixels.iter().map(|pixel| usize::from(pixel[0])).sum::<usize>() / pixels.len()
         });
         assert!(thin < 140 && thin + 60 < thick && thick < 230, "{thin} {thick}");
@@ -265,10 +290,12 @@ mod tests {
                     view,
                     scale,
                 );
-                [0, 1, 2]
-                    .map(|i| pixels.iter().map(|pixel| usize::from(pixel[i])).sum::<usize>() / pixels.len())
+                [0, 1, 2].map(|i| {
+                    pixels.iter().map(|pixel| usize::from(pixel[i])).sum::<usize>() / pixels.len()
+                })
             });
-            let is_near = |pair: &[[usize; 3]]| (0..3).all(|i| pair[0][i].abs_diff(pair[1][i]) <= 10);
+            let is_near =
+                |pair: &[[usize; 3]]| (0..3).all(|i| pair[0][i].abs_diff(pair[1][i]) <= 10);
             assert!(means.windows(2).all(is_near), "generation {generations}: {means:?}");
         }
     }

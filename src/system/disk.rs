@@ -6,15 +6,16 @@ use std::path::Path;
 
 use crate::control::effect::{Content, FileVersion, OnDisk, Origin, Replace, Writing, Written};
 use crate::control::{Stop, Tour};
-use crate::device::{Gpu, in_background};
+use crate::device::Gpu;
 use crate::engine::Universe;
+use crate::error::{Error, Result};
+use crate::executor::in_background;
 use crate::files::folders::Folders;
 use crate::files::open::Source;
 use crate::formats::{self, AtomicFile, Format, Loaded, ReadOptions, Rulebook, parse_toml};
 use crate::library::Library;
 use crate::life::{DEFAULT_BUDGET, Pattern};
-use crate::messages::error::{Error, Result};
-use crate::messages::watch::Watch;
+use crate::progress::Progress;
 use crate::render::Offscreen;
 use crate::render::export::Exporter;
 
@@ -39,7 +40,8 @@ pub fn library(folders: &Folders) -> Library {
 
 pub fn entry(id: &str, folders: &Folders, budget: u64) -> Result<Loaded> {
     let library = folders.library();
-    let entry = library.find(id).ok_or_else(|| Error::invalid(format!("the library has no {id}")))?;
+    let entry =
+        library.find(id).ok_or_else(|| Error::invalid(format!("the library has no {id}")))?;
     entry.pattern(&options(budget, &folders.rulebook()))
 }
 
@@ -52,9 +54,14 @@ fn stop(stop: &Stop, library: &Library, options: &ReadOptions) -> Result<Source>
 }
 
 /// Reads as much as can be read without an engine.
-pub fn source(origin: Origin, folders: &Folders, budget: u64, watch: &Watch) -> Result<Source> {
+pub fn source(
+    origin: Origin,
+    folders: &Folders,
+    budget: u64,
+    progress: &Progress,
+) -> Result<Source> {
     let rules = folders.rulebook();
-    let options = &ReadOptions { watch: Some(watch), ..options(budget, &rules) };
+    let options = &ReadOptions { progress: Some(progress), ..options(budget, &rules) };
     match origin {
         Origin::Given(source) => Ok(source),
         Origin::Named(name) => Source::named(&name, &folders.library(), options),
@@ -67,7 +74,9 @@ pub fn source(origin: Origin, folders: &Folders, budget: u64, watch: &Watch) -> 
 
 /// The user's own tour if there is one. If that is broken, the built-in tour and the reason.
 pub fn tour(folders: &Folders) -> (Tour, Option<String>) {
-    let Some(path) = folders.tour().filter(|path| path.exists()) else { return (Tour::built_in(), None) };
+    let Some(path) = folders.tour().filter(|path| path.exists()) else {
+        return (Tour::built_in(), None);
+    };
     match own_tour(&path, folders) {
         Ok(tour) => (tour, None),
         Err(error) => (Tour::built_in(), Some(error.at(path.display()).to_string())),
@@ -99,12 +108,13 @@ fn is_blocked(Writing { path, replace, .. }: &Writing) -> bool {
     }
 }
 
-/// A film is only prepared: `copy` gets a save of the world for its job to start from.
+/// An animation is only prepared: `copy` gets a save of the world for its job to start from.
 pub async fn write(writing: &Writing, universe: &Universe, copy: &mut Vec<u8>) -> Result<Written> {
     if is_blocked(writing) {
         return Ok(Written::Blocked);
     }
-    let (path, name) = (&writing.path, writing.path.display().to_string());
+    let path = &writing.path;
+    let name = writing.path.display().to_string();
     match &writing.content {
         Content::Everything(record) => {
             record.save(path, Some(universe)).await?;
@@ -112,16 +122,21 @@ pub async fn write(writing: &Writing, universe: &Universe, copy: &mut Vec<u8>) -
         }
         Content::Pattern(notes) => {
             let pattern = Pattern { notes: notes.clone(), ..universe.to_pattern().await? };
-            let (path, watch) = (path.clone(), universe.config().watch.clone());
+            let path = path.clone();
+            let progress = universe.config().progress.clone();
             in_background(move || {
-                write_pattern(&pattern, &path, &watch).map_err(|error| watch.explain(error))
+                write_pattern(&pattern, &path, &progress).map_err(|error| progress.explain(error))
             })
             .await
         }
         Content::Picture(framing, palette) => {
-            let gpu = universe.config().gpu.clone().map_or_else(|| Gpu::headless(None), Ok)?;
-            let mut exporter =
-                Exporter { offscreen: Offscreen::new(&gpu), framing: *framing, palette: palette.clone() };
+            let gpu =
+                universe.config().gpu.clone().map_or_else(|| Gpu::headless(None), Ok)?.polled();
+            let mut exporter = Exporter {
+                offscreen: Offscreen::new(&gpu),
+                framing: *framing,
+                palette: palette.clone(),
+            };
             let mut file = AtomicFile::create(path)?;
             exporter.png(universe, &mut file, &name).await?;
             file.commit().map(|()| Written::Exported)
@@ -131,20 +146,22 @@ pub async fn write(writing: &Writing, universe: &Universe, copy: &mut Vec<u8>) -
             writeln!(file, "{json}").map_err(|error| Error::write(&name, error))?;
             file.commit().map(|()| Written::Exported)
         }
-        Content::Film { record, .. } => {
-            record.write(copy, Some(universe), "memory").await.map(|()| Written::Filming)
+        Content::Animation { record, .. } => {
+            record.write(copy, Some(universe), "memory").await.map(|()| Written::AnimationExport)
         }
     }
 }
 
-fn write_pattern(pattern: &Pattern, path: &Path, watch: &Watch) -> Result<Written> {
-    let (format, packing) =
-        Format::of_path(path).ok_or_else(|| Error::invalid("no format has that name").at(path.display()))?;
+fn write_pattern(pattern: &Pattern, path: &Path, progress: &Progress) -> Result<Written> {
+    let (format, packing) = Format::of_path(path)
+        .ok_or_else(|| Error::invalid("no format has that name").at(path.display()))?;
     formats::require_spec(pattern, format).map_err(|error| error.at(path.display()))?;
     let mut file = AtomicFile::create(path)?;
     // A soup's RLE has about three bytes for every two cells.
-    let mut out = watch.over(&mut file, pattern.population() / 2 * 3);
-    let warnings = formats::write_packed(pattern, format, packing, &mut out, &path.display().to_string())?;
+    let likely_bytes = u64::try_from(pattern.population() / 2 * 3).unwrap_or(u64::MAX);
+    let mut out = progress.over(&mut file, likely_bytes);
+    let warnings =
+        formats::write_packed(pattern, format, packing, &mut out, &path.display().to_string())?;
     file.commit()?;
     Ok(Written::Saved { file: on_disk(path), warnings })
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-use crate::messages::error::{Error, Result};
+use crate::error::{Error, Result};
 
 pub const STATUS: u8 = 130;
 
@@ -40,7 +40,8 @@ pub fn defer(wake: impl Fn() + Send + 'static) {
     *DEFERRED.lock().unwrap_or_else(PoisonError::into_inner) = Some(Box::new(wake));
 }
 
-/// As [`defer`], but the program is ended if it does not stop soon, as it cannot while a pipe is stalled.
+/// As [`defer`], but the program is ended if it does not stop soon, as it cannot while a pipe is
+/// stalled.
 pub fn defer_briefly() {
     defer(|| {
         std::thread::spawn(|| {

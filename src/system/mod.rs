@@ -10,5 +10,5 @@ mod runner;
 pub mod settings;
 mod work;
 
-pub use pacer::Pacer;
+pub use pacer::FramePacer;
 pub use runner::{Ending, Launch, Runner};

@@ -6,16 +6,16 @@ use web_time::Instant;
 
 use super::runner::Runner;
 use crate::control::Workspace;
-use crate::device::POLL;
+use crate::executor::POLL;
 
 /// How long input may go unanswered on screen because a frame's work is not done.
 const PATIENCE: Duration = Duration::from_millis(50);
 
-/// While the world is busy, the status and the progress bar are drawn this often. In the middle of a jump
-/// they usually come with its samples, and otherwise half as often.
+/// While the world is busy, the status and the progress bar are drawn this often. In the middle of
+/// a jump they usually come with its samples, and otherwise half as often.
 const LONGEST_STILL: Duration = Duration::from_millis(200);
 
-pub struct Pacer {
+pub struct FramePacer {
     started: Instant,
     /// The least time between ticks, except in the middle of a jump.
     interval: Duration,
@@ -33,10 +33,12 @@ pub struct Pacer {
     drawn_sight: Duration,
 }
 
-impl Pacer {
+impl FramePacer {
     pub fn new(interval: Duration) -> Self {
         let now = Instant::now();
-        let (last_tick, last_frame, wanted) = (now, now, Some(now));
+        let last_tick = now;
+        let last_frame = now;
+        let wanted = Some(now);
         Self {
             started: now,
             interval,
@@ -62,7 +64,8 @@ impl Pacer {
         if self.next_tick(&runner.workspace).is_some_and(|due| due <= now) {
             let is_gliding = runner.workspace.front().view.is_gliding();
             self.was_wanted = self.wanted.take().is_some_and(|wanted| wanted <= now) || is_gliding;
-            (self.last_tick, self.is_owed) = (now, true);
+            self.last_tick = now;
+            self.is_owed = true;
             runner.tick(now - self.started);
         }
         let doc = runner.workspace.front();
@@ -71,12 +74,14 @@ impl Pacer {
         if !self.is_owed || !(doc.has_frame() || is_late) {
             return false;
         }
-        (self.is_owed, self.was_early) = (false, !doc.has_frame());
+        self.is_owed = false;
+        self.was_early = !doc.has_frame();
         // In the middle of a jump a frame would only take the adapter from it.
-        let is_news = doc.status().is_settled || doc.sight.taken_at != self.drawn_sight;
+        let is_news = doc.status().is_settled || doc.samples.taken_at != self.drawn_sight;
         let draws = is_wanted || is_news || now >= self.last_frame + 2 * LONGEST_STILL;
         if draws {
-            (self.last_frame, self.drawn_sight) = (now, doc.sight.taken_at);
+            self.last_frame = now;
+            self.drawn_sight = doc.samples.taken_at;
         }
         draws
     }

@@ -5,20 +5,23 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::host::{Autosave, Claim, Job};
-use super::work::Filming;
+use super::work::AnimationExport;
 use super::{disk, settings};
-use crate::control::effect::{Content, DocumentId, Opening, Origin, Reply, Request, Writing, Written};
-use crate::control::{Command, Desk, Phase, Places, Preferences, View, Workspace};
-use crate::device::{Gpu, Task, in_background, sit_out, yield_now};
+use crate::control::effect::{
+    Content, DocumentId, Opening, Origin, Reply, Request, Writing, Written,
+};
+use crate::control::{Command, Phase, Places, Preferences, SharedState, View, Workspace};
+use crate::device::Gpu;
 use crate::engine::{Ages, EngineChoice, EngineConfig};
+use crate::error::{Error, Result};
+use crate::executor::{Task, in_background, sit_out, yield_now};
 use crate::files::folders::Folders;
 use crate::files::open::{Recipe, Source};
 use crate::history::Timeline;
 use crate::library::Library;
 use crate::life::RuleSpec;
-use crate::messages::error::{Error, Result};
-use crate::messages::wording;
 use crate::render::Palette;
+use crate::wording;
 
 /// What a viewer starts with.
 pub struct Launch {
@@ -51,7 +54,7 @@ impl Ending {
 enum Done {
     Reply(Reply),
     Recovered(Reply),
-    Filming(Reply, Job),
+    AnimationExport(Reply, Job),
 }
 
 pub struct Runner {
@@ -67,7 +70,8 @@ pub struct Runner {
 }
 
 impl Runner {
-    /// Returns once the first world is open. Errors are fatal until [`Workspace::attend`] is called.
+    /// Returns once the first world is open. Errors are fatal until [`Workspace::attend`] is
+    /// called.
     pub async fn start(launch: Launch, gpu: Option<Gpu>, view: View) -> Result<Self> {
         let Launch { world, run, palette, engine, budget, folders } = launch;
         let (store, settings, mut warning) = settings::Store::load(folders.settings());
@@ -80,12 +84,21 @@ impl Runner {
             patterns: folders.patterns(),
             rules: folders.rulebook(),
         };
-        let desk = Desk::new(Preferences::new(settings, palette.ok()), Library::new(None), places);
+        let shared =
+            SharedState::new(Preferences::new(settings, palette.ok()), Library::new(None), places);
 
-        let config = EngineConfig { choice: engine, budget, ..EngineConfig::new(gpu, Ages::On) };
+        let config = EngineConfig {
+            choice: engine,
+            budget,
+            ..EngineConfig::new(gpu.map(Gpu::polled), Ages::On)
+        };
 
         let mut runner = Self {
-            workspace: Workspace::new(desk, Timeline::empty(&config, RuleSpec::default(), 0, 0)?, view),
+            workspace: Workspace::new(
+                shared,
+                Timeline::empty(&config, RuleSpec::default(), 0, 0)?,
+                view,
+            ),
             folders,
             settings: store,
             tasks: Vec::new(),
@@ -99,7 +112,7 @@ impl Runner {
             runner.command(Command::Play);
         }
         if let Some(warning) = warning {
-            runner.workspace.desk.complain(warning);
+            runner.workspace.shared.complain(warning);
         }
         Ok(runner)
     }
@@ -134,7 +147,7 @@ impl Runner {
     pub fn poll(&mut self) {
         loop {
             self.workspace.poll();
-            let requests = std::mem::take(&mut self.workspace.desk.requests);
+            let requests = std::mem::take(&mut self.workspace.shared.requests);
             let mut is_stuck = requests.is_empty();
             for (id, request) in requests {
                 if let Some(reply) = self.carry_out(id, request) {
@@ -156,7 +169,8 @@ impl Runner {
         }
     }
 
-    /// Waits until the world has arrived and been sampled. This is not for a viewer with a screen to keep live.
+    /// Waits until the world has arrived and been sampled. This is not for a viewer with a screen
+    /// to keep live.
     pub fn settle(&mut self) -> Result<()> {
         sit_out(self.finish())?;
         while self.workspace.rest() == Some(Duration::ZERO) {
@@ -173,7 +187,7 @@ impl Runner {
             yield_now().await;
             self.poll();
         }
-        self.workspace.desk.health.fatal.take().map_or(Ok(()), Err)
+        self.workspace.shared.health.fatal.take().map_or(Ok(()), Err)
     }
 
     /// Returns the reply, if there is one at once.
@@ -183,7 +197,9 @@ impl Runner {
             Request::ReadEntry { id, budget } => {
                 return Some(Reply::Entry(disk::entry(&id, &self.folders, budget).map(Box::new)));
             }
-            Request::Write(timeline, writing) => self.tasks.push((id, Task::new(write(timeline, writing)))),
+            Request::Write(timeline, writing) => {
+                self.tasks.push((id, Task::new(write(timeline, writing))))
+            }
             Request::ReadTour => {
                 let (tour, trouble) = disk::tour(&self.folders);
                 return Some(Reply::Tour(tour, trouble));
@@ -191,7 +207,9 @@ impl Runner {
             Request::ListLibrary => {
                 let folders = self.folders.clone();
                 let listing = async {
-                    Done::Reply(Reply::Library(in_background(move || disk::library(&folders)).await))
+                    Done::Reply(Reply::Library(
+                        in_background(move || disk::library(&folders)).await,
+                    ))
                 };
                 self.tasks.push((id, Task::new(listing)));
             }
@@ -217,21 +235,29 @@ impl Runner {
         None
     }
 
-    fn open(&mut self, id: DocumentId, Opening { origin, recipe, config, sequel }: Opening) {
+    fn open(&mut self, id: DocumentId, Opening { origin, recipe, config, after_open }: Opening) {
         let orphan = self.orphan.as_ref().filter(|_| matches!(origin, Origin::Orphan));
         let label = orphan.map(Claim::label);
-        let (origin, folders) = (orphan.map_or(origin, Claim::origin), self.folders.clone());
-        let (budget, watch) = (config.budget, config.watch.clone());
+        let origin = orphan.map_or(origin, Claim::origin);
+        let folders = self.folders.clone();
+        let budget = config.budget;
+        let progress = config.progress.clone();
         let task = async move {
-            let source = in_background(move || disk::source(origin, &folders, budget, &watch)).await;
+            let source =
+                in_background(move || disk::source(origin, &folders, budget, &progress)).await;
             let file = source.as_ref().ok().and_then(Source::path).and_then(disk::on_disk);
             let opened = async { source?.open(&recipe, &config, Timeline::DEFAULT_BUDGET).await };
-            match (opened.await.map(Box::new).map_err(|error| config.watch.explain(error)), label) {
+            match (
+                opened.await.map(Box::new).map_err(|error| config.progress.explain(error)),
+                label,
+            ) {
                 (Ok(mut opened), Some(label)) => {
                     opened.path = label.and_then(|label| label.path);
-                    Done::Recovered(Reply::Opened(sequel, Ok((opened, None))))
+                    Done::Recovered(Reply::Opened(after_open, Ok((opened, None))))
                 }
-                (opened, _) => Done::Reply(Reply::Opened(sequel, opened.map(|opened| (opened, file)))),
+                (opened, _) => {
+                    Done::Reply(Reply::Opened(after_open, opened.map(|opened| (opened, file))))
+                }
             }
         };
         self.tasks.push((id, Task::new(task)));
@@ -246,7 +272,7 @@ impl Runner {
                 }
                 reply
             }
-            Done::Filming(reply, job) => {
+            Done::AnimationExport(reply, job) => {
                 self.set_job(id, job);
                 reply
             }
@@ -265,7 +291,7 @@ impl Runner {
     }
 
     pub fn save_settings(&self) -> Result<()> {
-        self.settings.save(&self.workspace.desk.preferences.settings)
+        self.settings.save(&self.workspace.shared.preferences.settings)
     }
 
     /// Tidies up, and writes what must stay behind for the next start.
@@ -286,13 +312,16 @@ impl Runner {
         for doc in self.workspace.documents() {
             let mut autosave =
                 self.autosaves.remove(&doc.id).unwrap_or(Autosave::new(self.folders.autosaves()));
-            if ending == Ending::Ordinary && (doc.clock.phase == Phase::Exit || !doc.has_unsaved_edits()) {
+            if ending == Ending::Ordinary
+                && (doc.clock.phase == Phase::Exit || !doc.has_unsaved_edits())
+            {
                 autosave.clear();
             } else if let Some(work) = doc.work() {
                 match autosave.rescue(work) {
-                    Ok(path) => {
-                        wording::note(format_args!("emberlife: your unsaved work is in {}", path.display()))
-                    }
+                    Ok(path) => wording::note(format_args!(
+                        "emberlife: your unsaved work is in {}",
+                        path.display()
+                    )),
                     Err(error) => outcome = Err(error),
                 }
             }
@@ -305,9 +334,9 @@ async fn write(timeline: Box<Timeline>, writing: Box<Writing>) -> Done {
     let mut copy = Vec::new();
     let outcome = disk::write(&writing, timeline.universe(), &mut copy).await;
     match (&outcome, &writing.content) {
-        (Ok(Written::Filming), Content::Film { framing, palette, export, .. }) => {
+        (Ok(Written::AnimationExport), Content::Animation { framing, palette, export, .. }) => {
             let config = timeline.universe().config();
-            let filming = Filming {
+            let export_job = AnimationExport {
                 save: copy,
                 choice: config.choice,
                 budget: config.budget,
@@ -316,8 +345,8 @@ async fn write(timeline: Box<Timeline>, writing: Box<Writing>) -> Done {
                 export: *export,
                 path: writing.path.clone(),
             };
-            let job = Job::film(config.gpu.as_ref(), filming);
-            Done::Filming(Reply::Written(timeline, writing, outcome), job)
+            let job = Job::animation(config.gpu.as_ref(), export_job);
+            Done::AnimationExport(Reply::Written(timeline, writing, outcome), job)
         }
         _ => Done::Reply(Reply::Written(timeline, writing, outcome)),
     }

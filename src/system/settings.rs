@@ -4,14 +4,15 @@ use std::path::{Path, PathBuf};
 
 use super::host::{read_settings, write_settings};
 use crate::control::Settings;
+use crate::error::{Error, Result};
 use crate::formats::parse_toml;
-use crate::messages::error::{Error, Result};
 
 /// Where the settings are written. `None` if the file could not be read, and so must be left alone.
 pub struct Store(Option<PathBuf>);
 
 fn read(path: &Path) -> Result<Settings> {
-    let settings = read_settings(path)?.map_or(Ok(Settings::default()), |text| parse_toml(&text))?;
+    let settings =
+        read_settings(path)?.map_or(Ok(Settings::default()), |text| parse_toml(&text))?;
     if !Settings::SCALES.contains(&settings.scale)
         || settings.window.iter().any(|side| !(1..=16384).contains(side))
     {

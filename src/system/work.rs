@@ -1,7 +1,6 @@
-//! What each job does, wherever it runs: studying, searching and filming.
+//! What each job does, wherever it runs: studying, searching and exporting animations.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use crate::analysis::census::census;
 use crate::analysis::identify::{default_max, identify};
@@ -10,42 +9,17 @@ use crate::analysis::search::Soups;
 use crate::analysis::settling::DEFAULT_MAX;
 use crate::control::effect::JobKind;
 use crate::control::report::{Finding, Report, Subject};
-use crate::control::{Export, FILM_FRAMES};
+use crate::control::{ANIMATION_FRAMES, Export};
 use crate::device::Gpu;
 use crate::engine::{Ages, EngineChoice, EngineConfig, Universe};
+use crate::error::Result;
 use crate::files::open::Recipe;
 use crate::formats::AtomicFile;
 use crate::history::Saved;
 use crate::life::Pattern;
-use crate::messages::error::{Error, Result};
-use crate::render::export::{Exporter, Film};
+use crate::progress::Progress;
+use crate::render::export::{Animation, Exporter};
 use crate::render::{Framing, Offscreen, Palette};
-
-/// How far a job has got, and whether it should stop.
-pub struct Gauge {
-    total: u64,
-    done: AtomicU64,
-    cancelled: AtomicBool,
-}
-
-impl Gauge {
-    pub fn up_to(total: u64) -> Self {
-        Self { total: total.max(1), done: AtomicU64::new(0), cancelled: AtomicBool::new(false) }
-    }
-
-    pub fn reach(&self, done: u64) -> Result<()> {
-        self.done.store(done, Ordering::Relaxed);
-        if self.cancelled.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
-    }
-
-    pub fn share(&self) -> f32 {
-        self.done.load(Ordering::Relaxed) as f32 / self.total as f32
-    }
-
-    pub fn cancel(&self) {
-        self.cancelled.store(true, Ordering::Relaxed);
-    }
-}
 
 /// The generations that a study may take.
 pub fn study_length(kind: JobKind, config: &EngineConfig, pattern: &Pattern) -> u64 {
@@ -53,14 +27,18 @@ pub fn study_length(kind: JobKind, config: &EngineConfig, pattern: &Pattern) -> 
 }
 
 pub fn study(
-    (kind, subject): (JobKind, Subject),
+    kind: JobKind,
+    subject: Subject,
     config: &EngineConfig,
     pattern: &Pattern,
     between: impl FnMut(u64) -> Result<()>,
 ) -> Result<Report> {
     Ok(match kind {
         JobKind::Census => Report::Census(subject, census(config, pattern, DEFAULT_MAX, between)?),
-        _ => Report::Identity(subject, identify(config, pattern, default_max(config, pattern), between)?),
+        _ => Report::Identity(
+            subject,
+            identify(config, pattern, default_max(config, pattern), between)?,
+        ),
     })
 }
 
@@ -69,8 +47,8 @@ pub fn soups(recipe: &Recipe, count: u64) -> Result<Soups> {
     Ok(Soups::like(start.spec, start.generation, &start.changes, count, DEFAULT_MAX))
 }
 
-/// A film that goes on from the world in `save`.
-pub struct Filming {
+/// An animation that goes on from the world in `save`.
+pub struct AnimationExport {
     pub save: Vec<u8>,
     pub choice: EngineChoice,
     pub budget: u64,
@@ -80,40 +58,41 @@ pub struct Filming {
     pub path: PathBuf,
 }
 
-impl Filming {
-    /// What its gauge counts up to.
+impl AnimationExport {
+    /// What its progress counts up to.
     pub const LENGTH: u64 = 1000;
 
-    pub async fn shoot(self, gpu: Gpu, gauge: &Gauge) -> Result<Finding> {
+    pub async fn write(self, gpu: Gpu, progress: &Progress) -> Result<Finding> {
         let Self { save, choice, budget, framing, palette, export, path } = self;
         let name = path.display().to_string();
         let mut exporter = Exporter { offscreen: Offscreen::new(&gpu), framing, palette };
         let config = EngineConfig { choice, budget, ..EngineConfig::new(Some(gpu), Ages::On) };
         let mut timeline = Saved::read(&save[..], &config, 0).await?.timeline;
         let mut file = AtomicFile::create(&path)?;
-        let mut film = Film::new(&mut file, framing.size(), export.rate, &name)?;
-        timeline.finish(|_| gauge.reach(0)).await?;
+        let mut animation = Animation::new(&mut file, framing.size(), export.rate, &name)?;
+        timeline.finish(|_| progress.report(0)).await?;
         let mut found = None;
         if export.frames.is_none() {
             let config = EngineConfig { choice: EngineChoice::Auto, ages: Ages::Off, ..config };
             let mut scout = Universe::of(&config, &timeline.universe().to_pattern().await?).await?;
-            found = find_loop(&mut scout, framing.view, || gauge.reach(0)).await?;
+            found = find_loop(&mut scout, framing.view, || progress.report(0)).await?;
         }
         let whole_periods = |Loop { period, .. }| {
             (1..=period).find(|&frames| (frames * (export.step % period)).is_multiple_of(period))
         };
-        let frames = export.frames.or(found.and_then(whole_periods)).unwrap_or(FILM_FRAMES);
+        let frames = export.frames.or(found.and_then(whole_periods)).unwrap_or(ANIMATION_FRAMES);
         for frame in 0..frames {
-            let step = if frame == 0 { found.map_or(0, |found| found.lead_in) } else { export.step };
+            let step =
+                if frame == 0 { found.map_or(0, |found| found.lead_in) } else { export.step };
             timeline.seek(timeline.goal().saturating_add(step)).await?;
             let done = Self::LENGTH * frame / frames;
-            gauge.reach(done)?;
-            timeline.finish(|_| gauge.reach(done)).await?;
-            film.add(&mut exporter, timeline.universe()).await?;
+            progress.report(done)?;
+            timeline.finish(|_| progress.report(done)).await?;
+            animation.add(&mut exporter, timeline.universe()).await?;
         }
-        film.finish()?;
-        let period =
-            found.map_or(String::new(), |found| format!(", which loop with period {}", found.period));
+        animation.finish()?;
+        let period = found
+            .map_or(String::new(), |found| format!(", which loop with period {}", found.period));
         file.commit().map(|()| Finding::Done(format!("Wrote {name}: {frames} frames{period}")))
     }
 }

@@ -6,9 +6,11 @@ use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use super::panel::{Listing, Panel};
 use crate::control::keys::{self, Chord, Key, Viewer};
-use crate::control::{Command, Dialog, Effect, Question, Workspace, parse_generation, parse_position};
+use crate::control::{
+    Command, Dialog, Effect, Question, Workspace, parse_generation, parse_position,
+};
+use crate::error::Result;
 use crate::files::open::{Recipe, parse_size};
-use crate::messages::error::Result;
 use crate::system::Runner;
 
 /// A key held down on a slow world adds no more than this.
@@ -57,7 +59,8 @@ fn chord(event: KeyEvent) -> Option<Chord> {
     let [ctrl, alt, shift] = [KeyModifiers::CONTROL, KeyModifiers::ALT, KeyModifiers::SHIFT]
         .map(|held| event.modifiers.contains(held));
     // Windows reports a symbol that is typed with AltGr as if Ctrl and Alt were held.
-    let is_alt_gr = ctrl && alt && matches!(key, Key::Char(symbol) if !symbol.is_ascii_alphanumeric());
+    let is_alt_gr =
+        ctrl && alt && matches!(key, Key::Char(symbol) if !symbol.is_ascii_alphanumeric());
     Some(if is_alt_gr { keys::plain(key) } else { Chord { key, ctrl, alt, shift } })
 }
 
@@ -72,7 +75,9 @@ fn chosen(question: &Question, chord: Chord) -> Option<Command> {
 
 impl Keyboard {
     pub fn press(&mut self, event: KeyEvent) {
-        let Some(chord) = chord(event).filter(|_| event.kind != KeyEventKind::Release) else { return };
+        let Some(chord) = chord(event).filter(|_| event.kind != KeyEventKind::Release) else {
+            return;
+        };
         if chord == keys::ctrl('C') {
             self.wants_out = true;
         } else if self.waiting.len() < MOST_WAITING || chord.key == Key::Esc {
@@ -100,20 +105,21 @@ impl Keyboard {
         did_something
     }
 
-    /// Input waits while earlier commands do, since one of those may yet open a prompt for it. Only Esc
-    /// overtakes them, to end a long jump or command.
+    /// Input waits while earlier commands do, since one of those may yet open a prompt for it. Only
+    /// Esc overtakes them, to end a long jump or command.
     fn next_input(&mut self, workspace: &Workspace) -> Option<Input> {
         let doc = workspace.front();
-        if doc.is_behind() || workspace.desk.is_listing {
-            let is_escape = |input: &Input| matches!(input, Input::Key(Chord { key: Key::Esc, .. }, _));
+        if doc.is_behind() || workspace.shared.is_listing {
+            let is_escape =
+                |input: &Input| matches!(input, Input::Key(Chord { key: Key::Esc, .. }, _));
             let escape = self
                 .waiting
                 .iter()
                 .position(is_escape)
-                .filter(|_| doc.is_seeking() || doc.labour().is_some())?;
+                .filter(|_| doc.is_seeking() || doc.slow_command().is_some())?;
             self.waiting.drain(..escape);
         } else if !matches!(
-            workspace.desk.dialog,
+            workspace.shared.dialog,
             Some(Dialog::NewWorld | Dialog::Rule | Dialog::GoTo | Dialog::Locate | Dialog::Path(_))
         ) {
             // Until now a prompt might have come back, to have its text corrected.
@@ -123,8 +129,9 @@ impl Keyboard {
     }
 
     fn escape(&mut self, runner: &mut Runner) {
-        if runner.workspace.desk.dialog.is_some() || self.panel.take().is_none() {
-            (self.help_page, self.objection) = (0, None);
+        if runner.workspace.shared.dialog.is_some() || self.panel.take().is_none() {
+            self.help_page = 0;
+            self.objection = None;
             runner.command(Command::Cancel);
         }
     }
@@ -132,7 +139,7 @@ impl Keyboard {
     fn take_paste(&mut self, text: String, runner: &mut Runner) {
         let line = text.trim_matches('\n');
         let fits = line.len() <= LONGEST_PASTE && !line.contains('\n');
-        match (&runner.workspace.desk.dialog, &mut self.panel) {
+        match (&runner.workspace.shared.dialog, &mut self.panel) {
             (None, None) => runner.command(Command::PasteText(text)),
             (None, Some(panel)) if fits => panel.type_text(line),
             (None | Some(Dialog::Help | Dialog::Question(_)), _) => {}
@@ -144,7 +151,7 @@ impl Keyboard {
     }
 
     fn obey(&mut self, chord: Chord, typed: Option<char>, runner: &mut Runner) {
-        match (runner.workspace.desk.dialog.clone(), chord.key) {
+        match (runner.workspace.shared.dialog.clone(), chord.key) {
             (Some(Dialog::Help), Key::Space | Key::Down) => self.help_page += 1,
             (Some(Dialog::Help), Key::Up) => self.help_page = self.help_page.saturating_sub(1),
             (Some(Dialog::Help), _) => self.escape(runner),
@@ -175,7 +182,9 @@ impl Keyboard {
     fn obey_in_panel(&mut self, chord: Chord, typed: Option<char>, runner: &mut Runner) {
         let Some(panel) = &mut self.panel else { return };
         match (typed, chord.command(Viewer::Terminal)) {
-            (Some(symbol), _) if panel.listing == Listing::Library => panel.type_text(&symbol.to_string()),
+            (Some(symbol), _) if panel.listing == Listing::Library => {
+                panel.type_text(&symbol.to_string())
+            }
             (_, Some(command @ (Command::Mark(_) | Command::Snapshots | Command::Quit))) => {
                 runner.command(command)
             }
@@ -190,17 +199,27 @@ impl Keyboard {
     }
 
     fn submit(&self, dialog: &Dialog, workspace: &Workspace) -> Result<Command> {
-        let (typed, status) = (self.typed.trim(), workspace.front().status());
+        let typed = self.typed.trim();
+        let status = workspace.front().status();
         Ok(match dialog {
-            Dialog::Path(what) if typed.is_empty() => what.command(workspace.suggested_path(*what), false),
+            Dialog::Path(what) if typed.is_empty() => {
+                what.command(workspace.suggested_path(*what), false)
+            }
             Dialog::Path(what) => what.typed(typed),
             Dialog::Rule => {
-                let choice = workspace.front().rulebook(&workspace.desk).choose(typed)?;
-                Command::SetRule { spec: status.spec.overridden(choice).checked()?, confirmed: false }
+                let choice = workspace.front().rulebook(&workspace.shared).choose(typed)?;
+                Command::SetRule {
+                    spec: status.spec.overridden(choice).checked()?,
+                    confirmed: false,
+                }
             }
             Dialog::NewWorld => {
                 let size = (!typed.is_empty()).then(|| parse_size(typed)).transpose()?;
-                Command::New(Recipe { rule: Some(status.spec.rule.into()), size, ..Recipe::default() })
+                Command::New(Recipe {
+                    rule: Some(status.spec.rule.into()),
+                    size,
+                    ..Recipe::default()
+                })
             }
             Dialog::Locate => Command::LookAt(parse_position(typed)?),
             Dialog::GoTo | Dialog::Help | Dialog::Search | Dialog::Question(_) => {
@@ -214,13 +233,13 @@ impl Keyboard {
     }
 
     fn carry_out_effects(&mut self, runner: &mut Runner) -> bool {
-        let effects = std::mem::take(&mut runner.workspace.desk.effects);
+        let effects = std::mem::take(&mut runner.workspace.shared.effects);
         let were_any = !effects.is_empty();
         for effect in effects {
             match effect {
                 Effect::Copy(text) => self.clipboard = text,
                 Effect::Paste | Effect::PasteInPlace if self.clipboard.is_empty() => {
-                    runner.workspace.desk.complain(
+                    runner.workspace.shared.complain(
                         "nothing has been cut yet; the terminal's own paste takes a pattern from outside",
                     )
                 }

@@ -10,8 +10,8 @@ use super::input::Keyboard;
 use super::style::{ACCENT, BAD, BAR, Depth, TEXT, WEAK, ink};
 use super::{help, world};
 use crate::control::{Dialog, Document, PathUse, Phase, Workspace};
-use crate::messages::wording::{grouped, rate, sentence};
 use crate::render::Size;
+use crate::wording::{grouped, rate, sentence};
 
 /// The world's pixels, which are half characters, in a terminal of so many columns and rows.
 pub fn view_size((columns, rows): (u16, u16)) -> Size {
@@ -20,7 +20,8 @@ pub fn view_size((columns, rows): (u16, u16)) -> Size {
 
 /// The keys that matter most just now, and what each would do.
 fn hints(doc: &Document) -> String {
-    let (editor, running) = (&doc.editor, doc.clock.phase == Phase::Run);
+    let editor = &doc.editor;
+    let running = doc.clock.phase == Phase::Run;
     let enter = if running { "Enter pause" } else { "Enter run" };
     if editor.floating.is_some() {
         "Arrows move  < > X Y turn  Enter place  Esc cancel".into()
@@ -41,21 +42,24 @@ fn lines(text: &str, colour: Color) -> Vec<Line<'static>> {
 
 /// What the bottom of the screen says.
 fn message(workspace: &Workspace, keyboard: &Keyboard) -> Vec<Line<'static>> {
-    let (doc, desk) = (workspace.front(), &workspace.desk);
+    let doc = workspace.front();
+    let shared = &workspace.shared;
     let prompt = |hint: &str| {
-        let title = desk.dialog.as_ref().map_or("", Dialog::title);
-        let objection = keyboard.objection.as_deref().map(sentence).or(desk.refusal()).unwrap_or_default();
-        [lines(&objection, BAD), lines(&format!("{title} ({hint}): {}_", keyboard.typed), TEXT)].concat()
+        let title = shared.dialog.as_ref().map_or("", Dialog::title);
+        let objection =
+            keyboard.objection.as_deref().map(sentence).or(shared.refusal()).unwrap_or_default();
+        [lines(&objection, BAD), lines(&format!("{title} ({hint}): {}_", keyboard.typed), TEXT)]
+            .concat()
     };
-    match &desk.dialog {
+    match &shared.dialog {
         Some(Dialog::NewWorld) => prompt("a size such as 60x40, or nothing for no edges"),
         Some(Dialog::Rule) => prompt("such as B36/S23 or Life:T60,40"),
         Some(Dialog::GoTo) => prompt("or +N, -N"),
         Some(Dialog::Locate) => prompt("x, y"),
         Some(Dialog::Path(PathUse::Open)) => prompt("a file or a library name"),
-        Some(Dialog::Path(what)) => {
-            prompt(&workspace.suggested_path(*what).file_name().unwrap_or_default().to_string_lossy())
-        }
+        Some(Dialog::Path(what)) => prompt(
+            &workspace.suggested_path(*what).file_name().unwrap_or_default().to_string_lossy(),
+        ),
         Some(Dialog::Question(question)) => {
             let answers: Vec<_> = question
                 .answers
@@ -64,18 +68,23 @@ fn message(workspace: &Workspace, keyboard: &Keyboard) -> Vec<Line<'static>> {
                 .collect();
             lines(&format!("{} {} or Esc?", question.text, answers.join(", ")), ACCENT)
         }
-        Some(Dialog::Help | Dialog::Search) | None => match (&desk.notice, workspace.progress()) {
-            (_, Some((label, share))) => {
-                lines(&format!("{label}: {:.0}%. Esc cancels.", share * 100.0), ACCENT)
+        Some(Dialog::Help | Dialog::Search) | None => {
+            match (&shared.notice, workspace.progress()) {
+                (_, Some((label, share))) => {
+                    lines(&format!("{label}: {:.0}%. Esc cancels.", share * 100.0), ACCENT)
+                }
+                (Some(notice), _) => {
+                    lines(&notice.sentence(), if notice.is_error { BAD } else { TEXT })
+                }
+                _ => lines(&hints(doc), WEAK),
             }
-            (Some(notice), _) => lines(&notice.sentence(), if notice.is_error { BAD } else { TEXT }),
-            _ => lines(&hints(doc), WEAK),
-        },
+        }
     }
 }
 
 fn draw_title(frame: &mut Buffer, area: Rect, workspace: &Workspace) {
-    let (doc, tabs) = (workspace.front(), workspace.documents());
+    let doc = workspace.front();
+    let tabs = workspace.documents();
     let place = tabs.iter().position(|tab| tab.id == doc.id).filter(|_| tabs.len() > 1);
     let tab = place.map_or(String::new(), |place| format!("tab {} of {}, ", place + 1, tabs.len()));
     let edited = if doc.has_unsaved_edits() { "*" } else { "" };
@@ -93,7 +102,8 @@ fn draw_title(frame: &mut Buffer, area: Rect, workspace: &Workspace) {
 }
 
 fn status(doc: &Document) -> Line<'static> {
-    let (status, playback) = (doc.figures(), &doc.clock.playback);
+    let status = doc.figures();
+    let playback = &doc.clock.playback;
     let speed = if doc.clock.phase == Phase::Run {
         rate(playback.achieved) + "/s"
     } else {
@@ -120,11 +130,12 @@ fn draw_foot(frame: &mut Buffer, doc: &Document, message: Vec<Line>) {
     let message = Paragraph::new(message).wrap(Wrap { trim: true });
     let wanted = message.line_count(frame.area.width.saturating_sub(2)).clamp(1, 30_000) as u16;
     let height = wanted.min(frame.area.height / 2);
-    let [_, foot] = Layout::vertical([Constraint::Fill(1), Constraint::Length(height + 1)]).areas(frame.area);
+    let [_, foot] =
+        Layout::vertical([Constraint::Fill(1), Constraint::Length(height + 1)]).areas(frame.area);
     Clear.render(foot, frame);
     frame.set_style(foot, Style::new().bg(BAR));
-    let [above, below] =
-        Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(foot.inner(Margin::new(1, 0)));
+    let [above, below] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)])
+        .areas(foot.inner(Margin::new(1, 0)));
     status(doc).render(above, frame);
     message.scroll((wanted - height, 0)).render(below, frame);
 }
@@ -135,19 +146,20 @@ pub fn compose(
     (columns, rows): (u16, u16),
     depth: Depth,
 ) -> Buffer {
-    let (doc, desk) = (workspace.front(), &workspace.desk);
+    let doc = workspace.front();
+    let shared = &workspace.shared;
     let mut frame = Buffer::empty(Rect::new(0, 0, columns, rows));
     frame.set_style(frame.area, Style::new().bg(BAR));
     let [title, middle, _] =
         Layout::vertical([Constraint::Length(1), Constraint::Fill(1), Constraint::Length(2)])
             .areas(frame.area);
-    let message = match (&desk.dialog, &keyboard.panel) {
+    let message = match (&shared.dialog, &keyboard.panel) {
         (Some(Dialog::Help), _) => {
             lines(&help::draw(&mut frame, middle, workspace, keyboard.help_page), ACCENT)
         }
         (None, Some(panel)) => lines(panel.draw(&mut frame, middle, workspace), ACCENT),
         _ => {
-            world::draw(&mut frame, middle, doc, desk, depth);
+            world::draw(&mut frame, middle, doc, shared, depth);
             message(workspace, keyboard)
         }
     };
@@ -160,7 +172,8 @@ pub fn compose(
 /// A frame's rows as plain text.
 pub fn text(frame: &Buffer) -> impl Iterator<Item = String> {
     frame.content.chunks(frame.area.width.into()).map(|row| {
-        let (mut text, mut column) = (String::new(), 0);
+        let mut text = String::new();
+        let mut column = 0;
         while let Some(cell) = row.get(column) {
             text.push_str(cell.symbol());
             column += Line::raw(cell.symbol()).width().max(1);

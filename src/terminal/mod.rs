@@ -17,10 +17,11 @@ use self::input::Keyboard;
 use self::screen::Screen;
 use self::style::Depth;
 use crate::control::{Pixels, View};
-use crate::device::{Gpu, sit_out};
-use crate::messages::error::{Error, Result};
-use crate::messages::wording;
-use crate::system::{Ending, Launch, Pacer, Runner, interrupt};
+use crate::device::Gpu;
+use crate::error::{Error, Result};
+use crate::executor::sit_out;
+use crate::system::{Ending, FramePacer, Launch, Runner, interrupt};
+use crate::wording;
 
 /// Terminals gain nothing from more than about 30 frames a second.
 const FRAME_INTERVAL: Duration = Duration::from_millis(33);
@@ -37,25 +38,32 @@ fn failed(error: std::io::Error) -> Error {
 
 /// Shows the viewer until the user quits, or prints still frames if the output is not a terminal.
 pub fn run(launch: Launch, gpu: Option<Gpu>) -> Result<()> {
-    let start =
-        |size| sit_out(Runner::start(launch, gpu, View::new(layout::view_size(size), Pixels::Coarse)));
+    let start = |size| {
+        sit_out(Runner::start(launch, gpu, View::new(layout::view_size(size), Pixels::Coarse)))
+    };
     if !std::io::stdout().is_terminal() {
         return print_frames(start(PLAIN_SIZE)?);
     }
-    let size = crossterm::terminal::size().ok().filter(|size| size.0 > 0 && size.1 > 0).unwrap_or(PLAIN_SIZE);
+    let size = crossterm::terminal::size()
+        .ok()
+        .filter(|size| size.0 > 0 && size.1 > 0)
+        .unwrap_or(PLAIN_SIZE);
     let mut runner = start(size)?;
     runner.workspace.attend();
     interrupt::defer(|| {});
-    let outcome = Screen::enter().map_err(failed).and_then(|screen| interact(&mut runner, screen, size));
+    let outcome =
+        Screen::enter().map_err(failed).and_then(|screen| interact(&mut runner, screen, size));
     let closed = runner.close(Ending::after(&outcome));
     outcome.and(closed)
 }
 
 fn interact(runner: &mut Runner, mut screen: Screen, mut size: (u16, u16)) -> Result<()> {
-    let (mut keyboard, mut pacer, depth) =
-        (Keyboard::default(), Pacer::new(FRAME_INTERVAL), Depth::of_terminal());
+    let mut keyboard = Keyboard::default();
+    let mut pacer = FramePacer::new(FRAME_INTERVAL);
+    let depth = Depth::of_terminal();
 
-    // Once the terminal has hung up, reading never returns. So it has a thread that can be left behind.
+    // Once the terminal has hung up, reading never returns. So it has a thread that can be left
+    // behind.
     let (sender, events) = std::sync::mpsc::channel();
     std::thread::spawn(move || while sender.send(event::read()).is_ok() {});
     loop {
@@ -63,7 +71,9 @@ fn interact(runner: &mut Runner, mut screen: Screen, mut size: (u16, u16)) -> Re
         runner.workspace.view_mut().resize(layout::view_size(size));
         // The figures wait for the cells that go with them, which are never long in coming.
         if pacer.turn(runner) && !runner.workspace.front().is_sampling() {
-            screen.show(layout::compose(&runner.workspace, &keyboard, size, depth)).map_err(failed)?;
+            screen
+                .show(layout::compose(&runner.workspace, &keyboard, size, depth))
+                .map_err(failed)?;
         }
         if keyboard.catch_up(runner) {
             pacer.want(Duration::ZERO);
@@ -72,10 +82,15 @@ fn interact(runner: &mut Runner, mut screen: Screen, mut size: (u16, u16)) -> Re
             return Ok(());
         }
         let gpu = runner.workspace.front().status().config.gpu.clone();
-        runner.workspace.recover(|| gpu.map(|lost| Gpu::preferred(&lost.successor())).transpose())?;
+        runner
+            .workspace
+            .recover(|| gpu.map(|lost| Gpu::preferred(&lost.successor())).transpose())?;
 
-        let due = pacer.next_turn(&runner.workspace).map(|due| due.saturating_duration_since(Instant::now()));
-        let first = events.recv_timeout(due.map_or(LONGEST_REST, |wait| wait.min(LONGEST_REST))).ok();
+        let due = pacer
+            .next_turn(&runner.workspace)
+            .map(|due| due.saturating_duration_since(Instant::now()));
+        let first =
+            events.recv_timeout(due.map_or(LONGEST_REST, |wait| wait.min(LONGEST_REST))).ok();
         for event in first.into_iter().chain(events.try_iter()) {
             match event.map_err(failed)? {
                 event::Event::Key(key) => keyboard.press(key),
@@ -91,19 +106,23 @@ fn interact(runner: &mut Runner, mut screen: Screen, mut size: (u16, u16)) -> Re
 
 /// One plain-text frame, or one for each stop of the tour.
 fn print_frames(mut runner: Runner) -> Result<()> {
-    let stops = runner.workspace.front().clock.tour.as_ref().map_or(1, |touring| touring.position().1);
+    let stops =
+        runner.workspace.front().clock.tour.as_ref().map_or(1, |touring| touring.position().1);
     for stop in 0..stops {
         if stop > 0 {
             runner.workspace.next_stop();
         }
         runner.settle()?;
-        if let Some(notice) = runner.workspace.desk.notice.take() {
+        if let Some(notice) = runner.workspace.shared.notice.take() {
             wording::warn(notice.text);
         }
-        let frame = layout::compose(&runner.workspace, &Keyboard::default(), PLAIN_SIZE, Depth::Plain);
+        let frame =
+            layout::compose(&runner.workspace, &Keyboard::default(), PLAIN_SIZE, Depth::Plain);
         // The last row holds hints about keys, which mean nothing here.
-        let text: String =
-            layout::text(&frame).take(usize::from(PLAIN_SIZE.1) - 1).map(|line| line + "\n").collect();
+        let text: String = layout::text(&frame)
+            .take(usize::from(PLAIN_SIZE.1) - 1)
+            .map(|line| line + "\n")
+            .collect();
         std::io::stdout()
             .write_all(text.as_bytes())
             .map_err(|error| Error::write("standard output", error))?;

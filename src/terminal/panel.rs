@@ -8,7 +8,7 @@ use ratatui::widgets::{Row, Sparkline, StatefulWidget, Table, TableState, Widget
 use super::style::{ACCENT, RAISED, TEXT, WEAK, ink};
 use crate::control::keys::Key;
 use crate::control::{Command, Workspace};
-use crate::messages::wording::grouped;
+use crate::wording::grouped;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Listing {
@@ -47,17 +47,20 @@ impl Panel {
                     facts: String::new(),
                 }))
             }
-            Listing::Library => {
-                Vec::from_iter(workspace.desk.library.search(&self.query).into_iter().map(|entry| {
+            Listing::Library => Vec::from_iter(
+                workspace.shared.library.search(&self.query).into_iter().map(|entry| {
                     let summary = entry.summary();
-                    let facts = if summary.is_empty() { entry.description.clone() } else { summary };
+                    let facts =
+                        if summary.is_empty() { entry.description.clone() } else { summary };
                     Item { id: entry.id.clone(), name: entry.name.clone(), facts }
-                }))
-            }
+                }),
+            ),
             Listing::Snapshots => {
                 Vec::from_iter(workspace.front().status().snapshots.iter().map(|snapshot| {
-                    let (generation, population) = (snapshot.moment.generation, snapshot.population);
-                    let facts = format!("gen {}, {} cells", grouped(generation), grouped(population));
+                    let generation = snapshot.moment.generation;
+                    let population = snapshot.population;
+                    let facts =
+                        format!("gen {}, {} cells", grouped(generation), grouped(population));
                     Item { id: snapshot.name.clone(), name: snapshot.name.clone(), facts }
                 }))
             }
@@ -93,8 +96,10 @@ impl Panel {
 
     /// Draws the list, and returns its keys.
     pub fn draw(&self, frame: &mut Buffer, area: Rect, workspace: &Workspace) -> &'static str {
-        let graph_height = if self.listing == Listing::Snapshots { (area.height / 3).min(9) } else { 0 };
-        let heights = [Constraint::Length(graph_height), Constraint::Length(2), Constraint::Fill(1)];
+        let graph_height =
+            if self.listing == Listing::Snapshots { (area.height / 3).min(9) } else { 0 };
+        let heights =
+            [Constraint::Length(graph_height), Constraint::Length(2), Constraint::Fill(1)];
         let [graph, heading, list] = Layout::vertical(heights).areas(area.inner(Margin::new(1, 1)));
         draw_graph(frame, graph, workspace.front().graph.points());
 
@@ -106,18 +111,26 @@ impl Panel {
             (Listing::Library, false) => {
                 ("Library", "Type to search  Arrows choose  Enter open  Tab stamp  Esc back")
             }
-            (Listing::Information, true) => ("Information", "This pattern has no comments.  Esc back"),
+            (Listing::Information, true) => {
+                ("Information", "This pattern has no comments.  Esc back")
+            }
             (Listing::Information, false) => ("Information", "Arrows scroll  Esc back"),
-            (Listing::Snapshots, true) => ("Snapshots", "There are none yet.  M take one  Esc back"),
+            (Listing::Snapshots, true) => {
+                ("Snapshots", "There are none yet.  M take one  Esc back")
+            }
             (Listing::Snapshots, false) => {
                 ("Snapshots", "Arrows choose  Enter go there  M take one  Del delete  Esc back")
             }
         };
-        let search =
-            if self.listing == Listing::Library { format!("  {}_", self.query) } else { String::new() };
+        let search = if self.listing == Listing::Library {
+            format!("  {}_", self.query)
+        } else {
+            String::new()
+        };
         (ink(title, ACCENT) + ink(search, TEXT)).render(heading, frame);
         let mut state = TableState::new().with_selected(self.chosen);
-        let rows = items.into_iter().map(|item| Row::new([ink(item.name, TEXT), ink(item.facts, WEAK)]));
+        let rows =
+            items.into_iter().map(|item| Row::new([ink(item.name, TEXT), ink(item.facts, WEAK)]));
         let table = Table::new(
             rows,
             [
@@ -142,13 +155,15 @@ fn draw_graph(frame: &mut Buffer, area: Rect, points: &[(u64, u128)]) {
     let heights = [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1)];
     let [heading, bars, _] = Layout::vertical(heights).areas(area);
     let peak = points.iter().map(|point| point.1).max().unwrap_or(0);
-    let span = format!("  generations {} to {}, peak {}", grouped(first), grouped(last), grouped(peak));
+    let span =
+        format!("  generations {} to {}, peak {}", grouped(first), grouped(last), grouped(peak));
     (ink("Population", ACCENT) + ink(span, WEAK)).render(heading, frame);
     let population = |column: u16| {
         let along = u128::from(last - first) * u128::from(column + 1) / u128::from(bars.width);
         points[points.partition_point(|point| point.0 <= first + along as u64) - 1].1 as f64
     };
     // In thousandths of the peak, since the widget multiplies what it is given.
-    let shares = (0..bars.width).map(|column| (1000.0 * population(column) / peak.max(1) as f64) as u64);
+    let shares =
+        (0..bars.width).map(|column| (1000.0 * population(column) / peak.max(1) as f64) as u64);
     Sparkline::default().data(shares).max(1000).fg(ACCENT).render(bars, frame);
 }

@@ -9,7 +9,8 @@ use ratatui::buffer::Buffer;
 
 static TAKEN: AtomicBool = AtomicBool::new(false);
 
-/// Unlike ratatui's `Terminal`, it never reads from the terminal, and can be dropped after a hang-up.
+/// Unlike ratatui's `Terminal`, it never reads from the terminal, and can be dropped after a
+/// hang-up.
 pub struct Screen {
     shown: Buffer,
 }
@@ -32,7 +33,12 @@ fn restore() {
 fn take() -> io::Result<()> {
     TAKEN.store(true, Ordering::Relaxed);
     terminal::enable_raw_mode()?;
-    execute!(io::stdout(), terminal::EnterAlternateScreen, cursor::Hide, terminal::DisableLineWrap)?;
+    execute!(
+        io::stdout(),
+        terminal::EnterAlternateScreen,
+        cursor::Hide,
+        terminal::DisableLineWrap
+    )?;
     // The old Windows console has no such mode, and is usable without it.
     let _ = execute!(io::stdout(), event::EnableBracketedPaste);
     Ok(())
@@ -40,7 +46,8 @@ fn take() -> io::Result<()> {
 
 impl Screen {
     pub fn enter() -> io::Result<Self> {
-        // A panic's message must be printed after the restoring, or it goes with the alternate screen.
+        // A panic's message must be printed after the restoring, or it goes with the alternate
+        // screen.
         let report = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
             restore();
@@ -88,7 +95,8 @@ mod tests {
 
     #[test]
     fn only_changes_are_sent() {
-        let (old, new) = (Buffer::with_lines(["title", "-----"]), Buffer::with_lines(["title", "-abc-"]));
+        let old = Buffer::with_lines(["title", "-----"]);
+        let new = Buffer::with_lines(["title", "-abc-"]);
         let sent = |old| String::from_utf8(changes(old, &new).unwrap()).unwrap();
         assert!(sent(&old).starts_with("\x1b[2;2Habc\x1b") && !sent(&new).contains("abc"));
         assert!(sent(&Buffer::default()).contains("title"));
@@ -101,14 +109,17 @@ mod tests {
             let _screen = Screen::enter().unwrap();
             panic!("on purpose");
         }
-        let this_test =
-            format!("'{}' --nocapture a_panic_restores; stty -a", std::env::current_exe().unwrap().display());
+        let this_test = format!(
+            "'{}' --nocapture a_panic_restores; stty -a",
+            std::env::current_exe().unwrap().display()
+        );
         let output = std::process::Command::new("script")
             .args(["-qc", &this_test, "/dev/null"])
             .env("PANIC_ON_SCREEN", "1")
             .output();
         let shown = String::from_utf8(output.unwrap().stdout).unwrap();
-        let order = ["\x1b[?1049h", "\x1b[?1049l", "on purpose", " icanon"].map(|part| shown.find(part));
+        let order =
+            ["\x1b[?1049h", "\x1b[?1049l", "on purpose", " icanon"].map(|part| shown.find(part));
         assert!(order[0].is_some() && order.is_sorted(), "{shown:?}");
     }
 }

@@ -4,8 +4,8 @@ use ratatui::buffer::Buffer;
 use ratatui::style::{Color, Stylize};
 use ratatui::text::Span;
 
-use crate::messages::wording::printable;
 use crate::render::Colour;
+use crate::wording::printable;
 
 pub const BAR: Color = Color::Rgb(0x26, 0x26, 0x26);
 pub const RAISED: Color = Color::Rgb(0x44, 0x44, 0x44);
@@ -57,9 +57,11 @@ impl Depth {
 /// stay blue.
 fn indexed(Colour(rgb): Colour) -> u8 {
     const LEVELS: [u8; 6] = [0, 95, 135, 175, 215, 255];
-    let (least, most) = (rgb[0].min(rgb[1]).min(rgb[2]), rgb[0].max(rgb[1]).max(rgb[2]));
+    let least = rgb[0].min(rgb[1]).min(rgb[2]);
+    let most = rgb[0].max(rgb[1]).max(rgb[2]);
     if most - least < 40 && (5..=243).contains(&most) {
-        return 232 + ((u16::from(least) + u16::from(most)) / 2).saturating_sub(3).min(239) as u8 / 10;
+        return 232
+            + ((u16::from(least) + u16::from(most)) / 2).saturating_sub(3).min(239) as u8 / 10;
     }
     // The first step is so tall that rounding a faint channel up to it would turn red into orange.
     let level = |channel: u8| match channel {
@@ -86,7 +88,13 @@ mod tests {
     #[test]
     fn ages_stay_distinct_and_ghosts_blue_in_256_colours() {
         let palette = Palette::default();
-        assert_eq!([1, 3, 6, 13, 26].map(|age| indexed(palette.of_age(age))), [231, 221, 208, 196, 124]);
-        assert_eq!(palette.ghosts.iter().map(|&ghost| indexed(ghost)).collect::<Vec<_>>(), [19, 18, 17, 234]);
+        assert_eq!(
+            [1, 3, 6, 13, 26].map(|age| indexed(palette.of_age(age))),
+            [231, 221, 208, 196, 124]
+        );
+        assert_eq!(
+            palette.ghosts.iter().map(|&ghost| indexed(ghost)).collect::<Vec<_>>(),
+            [19, 18, 17, 234]
+        );
     }
 }

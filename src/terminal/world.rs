@@ -4,7 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::style::{Depth, colour};
-use crate::control::{Desk, Document};
+use crate::control::{Document, SharedState};
 use crate::engine::{Colouring, Raster, Sample, Sampled, Samples};
 use crate::life::Point;
 use crate::render::{Camera, Colour, Distance, Pixel};
@@ -27,7 +27,7 @@ struct Dot {
 
 struct Dots<'a> {
     doc: &'a Document,
-    desk: &'a Desk,
+    shared: &'a SharedState,
     /// Its pixels are dots.
     camera: Camera,
     raster: Raster,
@@ -38,17 +38,22 @@ struct Dots<'a> {
 
 impl Dots<'_> {
     fn at(&self, x: u16, y: u16) -> Dot {
-        let (palette, editor, raster) = (self.desk.preferences.palette(), &self.doc.editor, self.raster);
+        let palette = self.shared.preferences.palette();
+        let editor = &self.doc.editor;
+        let raster = self.raster;
         let cell = self.camera.cell_at(Pixel::new(f64::from(x) + 0.5, f64::from(y) + 0.5));
-        let is_cursor = editor.cursor.is_some_and(|cursor| raster.place(cursor) == raster.place(cell));
-        let pasted = editor
-            .floating
-            .as_ref()
-            .is_some_and(|paste| paste.cells.get(Point::new(cell.x - paste.at.x, cell.y - paste.at.y)) != 0);
+        let is_cursor =
+            editor.cursor.is_some_and(|cursor| raster.place(cursor) == raster.place(cell));
+        let pasted = editor.floating.as_ref().is_some_and(|paste| {
+            paste.cells.get(Point::new(cell.x - paste.at.x, cell.y - paste.at.y)) != 0
+        });
         let sample = raster.index(cell).map(|index| self.samples[index]);
         let rule = self.doc.status().spec.rule;
-        let ground =
-            if sample.is_some() { palette.ground(rule) } else { palette.outside().mix(palette.lines(), 0.1) };
+        let ground = if sample.is_some() {
+            palette.ground(rule)
+        } else {
+            palette.outside().mix(palette.lines(), 0.1)
+        };
         let (colour, occupied) = match sample {
             _ if pasted => (MARK, true),
             None => (ground, false),
@@ -68,7 +73,8 @@ impl Dots<'_> {
 
     /// A symbol, its colour and its ground.
     fn half_blocks(&self, column: u16, row: u16, depth: Depth) -> (char, Colour, Colour) {
-        let (top, bottom) = (self.at(column, 2 * row), self.at(column, 2 * row + 1));
+        let top = self.at(column, 2 * row);
+        let bottom = self.at(column, 2 * row + 1);
         let symbol = match (depth, top.occupied, bottom.occupied) {
             (Depth::Plain, true, true) => '█',
             (Depth::Plain, true, false) => '▀',
@@ -86,7 +92,8 @@ impl Dots<'_> {
         let bits = dots.iter().rev().fold(0, |bits, dot| bits << 1 | u32::from(dot.occupied));
         let symbol = char::from_u32(0x2800 + bits).filter(|_| bits != 0).unwrap_or(' ');
         let ground = dots.iter().find(|dot| dot.is_cursor).unwrap_or(&dots[0]).ground;
-        let contrast = |ink: &Colour| (0..3).map(|i| u32::from(ink.0[i].abs_diff(ground.0[i]))).sum::<u32>();
+        let contrast =
+            |ink: &Colour| (0..3).map(|i| u32::from(ink.0[i].abs_diff(ground.0[i]))).sum::<u32>();
         let ink = dots.iter().filter(|dot| dot.occupied).map(|dot| dot.colour).max_by_key(contrast);
         (plain_cursor(&dots, depth).unwrap_or(symbol), ink.unwrap_or(ground), ground)
     }
@@ -98,15 +105,17 @@ fn plain_cursor(dots: &[Dot], depth: Depth) -> Option<char> {
     Some(if cursor.occupied { '@' } else { '+' })
 }
 
-pub fn draw(frame: &mut Buffer, area: Rect, doc: &Document, desk: &Desk, depth: Depth) {
-    let Some(Sampled { samples: Samples::Cpu(samples), raster, colouring, spec, .. }) = &doc.sight.sampled
+pub fn draw(frame: &mut Buffer, area: Rect, doc: &Document, shared: &SharedState, depth: Depth) {
+    let Some(Sampled { samples: Samples::Cpu(samples), raster, colouring, spec, .. }) =
+        &doc.samples.sampled
     else {
         return;
     };
-    let distance = Distance::new(desk.preferences.palette(), spec.rule, *colouring, doc.view.camera.at.zoom);
+    let distance =
+        Distance::new(shared.preferences.palette(), spec.rule, *colouring, doc.view.camera.at.zoom);
     let dots = Dots {
         doc,
-        desk,
+        shared,
         camera: doc.view.drawing_camera(),
         raster: *raster,
         samples,
@@ -116,8 +125,11 @@ pub fn draw(frame: &mut Buffer, area: Rect, doc: &Document, desk: &Desk, depth: 
     let is_dense = dots.camera != doc.view.camera;
     for place in area.positions() {
         let (column, row) = (place.x - area.x, place.y - area.y);
-        let (symbol, ink, ground) =
-            if is_dense { dots.braille(column, row, depth) } else { dots.half_blocks(column, row, depth) };
+        let (symbol, ink, ground) = if is_dense {
+            dots.braille(column, row, depth)
+        } else {
+            dots.half_blocks(column, row, depth)
+        };
         frame[place].set_char(symbol).set_fg(colour(ink)).set_bg(colour(ground));
     }
 }

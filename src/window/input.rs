@@ -23,7 +23,8 @@ pub fn zoom_factor(delta: MouseScrollDelta, display_scale: f64) -> f64 {
 
 /// What selects the contents of the text box that has the keyboard.
 pub fn select_all() -> egui::Event {
-    let (key, modifiers) = (egui::Key::A, egui::Modifiers::COMMAND);
+    let key = egui::Key::A;
+    let modifiers = egui::Modifiers::COMMAND;
     egui::Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers }
 }
 
@@ -62,22 +63,27 @@ fn us_symbol(position: PhysicalKey, modifiers: ModifiersState) -> Option<char> {
     }
 }
 
-/// A key means what it types. Where that is not Latin, or is a digit's unshifted symbol as on AZERTY,
-/// it means what it would type on a US keyboard.
-pub fn key_command(logical: &Key, physical: PhysicalKey, modifiers: ModifiersState) -> Option<Command> {
-    let ctrl =
-        modifiers.control_key() || (cfg!(target_os = "macos") || crate::IN_BROWSER) && modifiers.super_key();
+/// A key means what it types. Where that is not Latin, or is a digit's unshifted symbol as on
+/// AZERTY, it means what it would type on a US keyboard.
+pub fn key_command(
+    logical: &Key,
+    physical: PhysicalKey,
+    modifiers: ModifiersState,
+) -> Option<Command> {
+    let ctrl = modifiers.control_key()
+        || (cfg!(target_os = "macos") || crate::IN_BROWSER) && modifiers.super_key();
     // On a Mac, some layouts need Option to type a symbol such as `[`.
-    let types_symbol =
-        matches!(logical, Key::Character(text) if text.bytes().all(|byte| byte.is_ascii_punctuation()));
-    let (alt, shift) = (modifiers.alt_key() && !types_symbol, modifiers.shift_key());
+    let types_symbol = matches!(logical, Key::Character(text) if text.bytes().all(|byte| byte.is_ascii_punctuation()));
+    let alt = modifiers.alt_key() && !types_symbol;
+    let shift = modifiers.shift_key();
     let command = |key: keys::Key| Chord { key, ctrl, alt, shift }.command(Viewer::GRAPHICAL);
     let by_position = us_symbol(physical, modifiers);
     match logical {
         Key::Named(key) => command(named(*key)?),
         Key::Character(text) if text.is_ascii() => {
             let typed: char = text.parse().ok()?;
-            command(typed.into()).or_else(|| command(by_position.filter(char::is_ascii_digit)?.into()))
+            command(typed.into())
+                .or_else(|| command(by_position.filter(char::is_ascii_digit)?.into()))
         }
         _ => command(by_position?.into()),
     }
@@ -112,8 +118,14 @@ mod tests {
         assert_eq!(press("я", KeyCode::KeyZ, CTRL), Some(Command::Undo));
         assert_eq!(press("Я", KeyCode::KeyZ, CTRL | ModifiersState::SHIFT), Some(Command::Redo));
         assert_eq!(press("а", KeyCode::KeyF, ModifiersState::empty()), Some(Command::Fit));
-        assert_eq!(press("ъ", KeyCode::BracketRight, ModifiersState::empty()), Some(Command::Zoom(2.0)));
-        assert_eq!(press("Ю", KeyCode::Period, ModifiersState::SHIFT), Some(Command::Turn(Turn::Clockwise)));
+        assert_eq!(
+            press("ъ", KeyCode::BracketRight, ModifiersState::empty()),
+            Some(Command::Zoom(2.0))
+        );
+        assert_eq!(
+            press("Ю", KeyCode::Period, ModifiersState::SHIFT),
+            Some(Command::Turn(Turn::Clockwise))
+        );
     }
 
     #[test]
@@ -125,7 +137,8 @@ mod tests {
     #[test]
     fn a_trackpad_zooms_as_gently_as_the_wheel() {
         let notch = zoom_factor(MouseScrollDelta::LineDelta(0.0, 1.0), 2.0);
-        let swipe = zoom_factor(MouseScrollDelta::PixelDelta(PhysicalPosition::new(0.0, 4.0)), 2.0).powi(25);
+        let swipe = zoom_factor(MouseScrollDelta::PixelDelta(PhysicalPosition::new(0.0, 4.0)), 2.0)
+            .powi(25);
         assert!((notch - swipe).abs() < 1e-9 && notch < 1.3);
     }
 }

@@ -1,6 +1,7 @@
-//! The window, on a desktop or in a web page: turns winit's events into commands, and shows the workspace with
-//! egui panels round it.
+//! The window, on a desktop or in a web page: turns winit's events into commands, and shows the
+//! workspace with egui panels round it.
 
+mod controls;
 #[cfg_attr(target_family = "wasm", path = "browser/mod.rs")]
 #[cfg_attr(not(target_family = "wasm"), path = "desktop/mod.rs")]
 mod host;

@@ -22,11 +22,15 @@ impl Stand<'_> {
         let context = self.context;
         let point = egui::pos2(pointer.x as f32, pointer.y as f32) / context.pixels_per_point();
         let covered = self.is_covered
-            || context.layer_id_at(point).is_some_and(|layer| layer.order != egui::Order::Background);
-        let free = !covered && workspace.desk.dialog.is_none() && !egui::Popup::is_any_open(context);
-        let (inside, size) = (self.in_view(pointer), workspace.front().view.camera.size);
-        let within =
-            (0.0..size.width.into()).contains(&inside.x) && (0.0..size.height.into()).contains(&inside.y);
+            || context
+                .layer_id_at(point)
+                .is_some_and(|layer| layer.order != egui::Order::Background);
+        let free =
+            !covered && workspace.shared.dialog.is_none() && !egui::Popup::is_any_open(context);
+        let inside = self.in_view(pointer);
+        let size = workspace.front().view.camera.size;
+        let within = (0.0..size.width.into()).contains(&inside.x)
+            && (0.0..size.height.into()).contains(&inside.y);
         (free && within).then_some(inside)
     }
 
@@ -63,9 +67,9 @@ impl Pointer {
                 self.held = Some((button, Grip::Pans));
                 runner.command(Command::Pan(from.x - to.x, from.y - to.y));
             }
-            (Some((_, Grip::UsesTool)), _) => {
-                runner.command(Command::Drag(runner.workspace.front().view.camera.cell_at(stand.in_view(to))))
-            }
+            (Some((_, Grip::UsesTool)), _) => runner.command(Command::Drag(
+                runner.workspace.front().view.camera.cell_at(stand.in_view(to)),
+            )),
             _ => {}
         }
         runner.command(Command::Hover(self.on_world(stand, &runner.workspace)));
@@ -85,7 +89,8 @@ impl Pointer {
         stand: Stand,
         runner: &mut Runner,
     ) {
-        let Some(pixel) = self.on_world(stand, &runner.workspace).filter(|_| self.held.is_none()) else {
+        let Some(pixel) = self.on_world(stand, &runner.workspace).filter(|_| self.held.is_none())
+        else {
             return;
         };
         let doc = runner.workspace.front();

@@ -8,7 +8,7 @@ use winit::window::Window;
 
 use crate::device::{self, Gpu, Preference};
 use crate::engine::Sampled;
-use crate::messages::error::{Error, Result};
+use crate::error::{Error, Result};
 use crate::render::{Painter, Scene};
 
 /// Which adapter draws, and whether it also computes.
@@ -51,8 +51,11 @@ impl Screen {
         window: Arc<Window>,
         preference: Preference,
     ) -> Result<Self> {
-        let instance = device::instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(display)));
-        let open = async |adapter: &wgpu::Adapter| Self::on(&instance, &window, adapter, &preference).await;
+        let instance =
+            device::instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(display)));
+        let open = async |adapter: &wgpu::Adapter| {
+            Self::on(&instance, &window, adapter, &preference).await
+        };
         device::first_working(device::candidates(&instance, &preference).await?, open).await
     }
 
@@ -63,11 +66,13 @@ impl Screen {
         preference: &Preference,
     ) -> Result<Self> {
         let surface = surface(instance, window)?;
-        let unable =
-            || Error::Unavailable(format!("{} cannot draw in this window", device::describe(adapter)));
+        let unable = || {
+            Error::Unavailable(format!("{} cannot draw in this window", device::describe(adapter)))
+        };
         let mut config = surface.get_default_config(adapter, 1, 1).ok_or_else(unable)?;
-        config.format = egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(adapter).formats)
-            .map_err(|_| unable())?;
+        config.format =
+            egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(adapter).formats)
+                .map_err(|_| unable())?;
         config.present_mode = wgpu::PresentMode::AutoVsync;
         let gpu = Gpu::open(adapter, adapter.limits(), preference).await?;
         gpu.allocate(|| surface.configure(&gpu.device, &config))?;
@@ -86,7 +91,8 @@ impl Screen {
 
     /// The window's size in pixels, cut to what the adapter can draw.
     pub fn size(&self) -> [u32; 2] {
-        let (size, most) = (self.window.inner_size(), self.gpu.device.limits().max_texture_dimension_2d);
+        let size = self.window.inner_size();
+        let most = self.gpu.device.limits().max_texture_dimension_2d;
         [size.width.min(most), size.height.min(most)]
     }
 
@@ -98,10 +104,13 @@ impl Screen {
         }
         self.configured &=
             (self.config.width, self.config.height) == (width, height) && self.surface.is_some();
-        let current = self.surface.take().map_or_else(|| surface(&self.instance, &self.window), Ok)?;
+        let current =
+            self.surface.take().map_or_else(|| surface(&self.instance, &self.window), Ok)?;
         if !self.configured {
             (self.config.width, self.config.height) = (width, height);
-            self.gpu.guard(|| self.gpu.allocate(|| current.configure(&self.gpu.device, &self.config)))??;
+            self.gpu.guard(|| {
+                self.gpu.allocate(|| current.configure(&self.gpu.device, &self.config))
+            })??;
         }
         let acquired = self.gpu.guard(|| current.get_current_texture())?;
         self.configured = matches!(
@@ -115,22 +124,29 @@ impl Screen {
             CurrentSurfaceTexture::Success(frame) | CurrentSurfaceTexture::Suboptimal(frame) => {
                 Ok(Some(frame))
             }
-            CurrentSurfaceTexture::Validation => Err(Error::DeviceLost("the window's surface failed".into())),
+            CurrentSurfaceTexture::Validation => {
+                Err(Error::DeviceLost("the window's surface failed".into()))
+            }
             _ => Ok(None),
         }
     }
 
     /// Draws the world with the panels over it. Returns whether the frame should be tried again.
-    pub fn draw(&mut self, world: Option<&Sampled>, scene: &Scene, mut panels: Panels) -> Result<bool> {
+    pub fn draw(
+        &mut self,
+        world: Option<&Sampled>,
+        scene: &Scene,
+        mut panels: Panels,
+    ) -> Result<bool> {
         let gpu = self.gpu.clone();
         // egui sends each texture once, so even a frame that is skipped must take them.
-        let (set, free) =
-            (std::mem::take(&mut panels.textures.set), std::mem::take(&mut panels.textures.free));
+        let set = std::mem::take(&mut panels.textures.set);
+        let free = std::mem::take(&mut panels.textures.free);
         gpu.guard(|| {
             for (id, deltas) in &set {
-                deltas
-                    .iter()
-                    .for_each(|delta| self.panels.update_texture(&gpu.device, &gpu.queue, *id, delta));
+                deltas.iter().for_each(|delta| {
+                    self.panels.update_texture(&gpu.device, &gpu.queue, *id, delta)
+                });
             }
         })?;
         let frame = self.acquire()?;
@@ -157,16 +173,19 @@ impl Screen {
         };
         let mut encoder = self.gpu.commands().encoder;
         self.painter.prepare(&mut encoder, scene);
-        let uploads = self.panels.update_buffers(device, queue, &mut encoder, &panels.shapes, &target);
+        let uploads =
+            self.panels.update_buffers(device, queue, &mut encoder, &panels.shapes, &target);
         let mut pass = Painter::begin(&mut encoder, &frame.texture).forget_lifetime();
-        let (x, y, size) =
-            ((scene.corner.x as u32).min(width), (scene.corner.y as u32).min(height), scene.camera.size);
+        let x = (scene.corner.x as u32).min(width);
+        let y = (scene.corner.y as u32).min(height);
+        let size = scene.camera.size;
         pass.set_scissor_rect(x, y, size.width.min(width - x), size.height.min(height - y));
         self.painter.draw(&mut pass);
         self.panels.render(&mut pass, &panels.shapes, &target);
         drop(pass);
         queue.submit(uploads.into_iter().chain([encoder.finish()]));
-        // On Wayland this holds back redraws while the window is hidden, where presenting would block.
+        // On Wayland this holds back redraws while the window is hidden, where presenting would
+        // block.
         self.window.pre_present_notify();
         queue.present(frame);
     }

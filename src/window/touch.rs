@@ -44,7 +44,13 @@ impl Fingers {
         Some((Pixel::new(a.x.midpoint(b.x), a.y.midpoint(b.y)), distance(a, b)))
     }
 
-    pub fn take(&mut self, touch: &Touch, pointer: &mut Pointer, stand: Stand, runner: &mut Runner) {
+    pub fn take(
+        &mut self,
+        touch: &Touch,
+        pointer: &mut Pointer,
+        stand: Stand,
+        runner: &mut Runner,
+    ) {
         let at = Pixel::new(touch.location.x, touch.location.y);
         let press = |pointer: &mut Pointer, runner: &mut Runner| {
             pointer.press(MouseButton::Left, ModifiersState::empty(), stand, runner);
@@ -54,7 +60,9 @@ impl Fingers {
                 self.down.push((touch.id, at));
                 pointer.retract(runner);
                 self.gesture = match self.gesture {
-                    _ if self.down.len() == 1 && stand.on_world(at, &runner.workspace).is_some() => {
+                    _ if self.down.len() == 1
+                        && stand.on_world(at, &runner.workspace).is_some() =>
+                    {
                         pointer.move_to(at, stand, runner);
                         Gesture::Undecided(at)
                     }
@@ -64,11 +72,15 @@ impl Fingers {
             }
             TouchPhase::Moved => {
                 let before = self.span();
-                let Some(finger) = self.down.iter_mut().find(|finger| finger.0 == touch.id) else { return };
+                let Some(finger) = self.down.iter_mut().find(|finger| finger.0 == touch.id) else {
+                    return;
+                };
                 finger.1 = at;
                 let slop = SLOP * f64::from(stand.context.pixels_per_point());
                 match (self.gesture, before.zip(self.span())) {
-                    (Gesture::Undecided(_), _) if runner.workspace.front().editor.floating.is_some() => {
+                    (Gesture::Undecided(_), _)
+                        if runner.workspace.front().editor.floating.is_some() =>
+                    {
                         self.gesture = Gesture::Carry;
                         pointer.move_to(at, stand, runner);
                     }
@@ -95,7 +107,8 @@ impl Fingers {
                 }
                 pointer.release(MouseButton::Left, runner);
                 if self.down.is_empty() {
-                    (self.gesture, self.lifted) = (Gesture::Nothing, Some(at));
+                    self.gesture = Gesture::Nothing;
+                    self.lifted = Some(at);
                     pointer.leave(runner);
                 }
             }

@@ -59,11 +59,14 @@ fn outputs_that_collide_are_refused_before_anything_is_written() {
     }
     let file = || File::options().read(true).append(true).open(rig.path("s.rle")).unwrap();
     let from_file = rig.command("run - --engine cpu --stats s.rle").stdin(file()).output().unwrap();
-    let to_file = rig.command("run glider --engine cpu -o - -o s.rle").stdout(file()).output().unwrap();
+    let to_file =
+        rig.command("run glider --engine cpu -o - -o s.rle").stdout(file()).output().unwrap();
     assert_eq!([from_file.status.code(), to_file.status.code()], [Some(2); 2]);
 
     assert_eq!(rig.files("."), before);
-    for (name, text) in [("s.rle", BLINKER), ("home/patterns/mine.rle", BLINKER), ("colours.toml", PALETTE)] {
+    for (name, text) in
+        [("s.rle", BLINKER), ("home/patterns/mine.rle", BLINKER), ("colours.toml", PALETTE)]
+    {
         assert_eq!(rig.read(name), text.as_bytes());
     }
 }
@@ -76,7 +79,8 @@ fn a_pattern_or_a_save_can_be_rewritten_and_a_pipe_shared() {
     }
     assert_eq!(rig.pattern("s.rle").generation(), 2);
     assert_eq!(rig.json("run s.ember --engine cpu")["generation"], 3);
-    let both = Outcome::of(&mut rig.command("run - --engine cpu -o - --stats /dev/stdout"), BLINKER).ok();
+    let both =
+        Outcome::of(&mut rig.command("run - --engine cpu -o - --stats /dev/stdout"), BLINKER).ok();
     assert!(both.contains("generation,population\n0,3\n") && both.contains("3o!"), "{both}");
 }
 
@@ -135,7 +139,7 @@ fn no_output_replaces_a_file_with_less_than_it_held() {
         rig.run(&format!("run {arguments} -g 1 --engine cpu")).ok();
     }
     assert_eq!(rig.read("plain.csv"), b"0,1,0\n0,1,0\n0,1,0\n");
-    assert!(rig.pattern("credited.rle").to_rle().contains("#C Found in 1970."));
+    assert!(rig.pattern("credited.rle").to_rle().unwrap().contains("#C Found in 1970."));
 }
 
 #[test]
@@ -149,9 +153,11 @@ fn numbered_frames_are_never_taken_literally_or_left_among_stale_ones() {
     assert_eq!(rig.pattern("f/000.rle").population(), 5);
     rig.run("run acorn -g 9 --every 2 -o f/%03d.rle").ok();
     rig.run("run f/001.rle -g 9 -o f/%03d.rle").fails(2, "replace the input");
-    for (output, cause) in
-        [("%d.gif", "only pictures and patterns"), ("%d/a.png", "folder"), ("%d-%d.png", "one number")]
-    {
+    for (output, cause) in [
+        ("%d.gif", "only pictures and patterns"),
+        ("%d/a.png", "folder"),
+        ("%d-%d.png", "one number"),
+    ] {
         rig.run(&format!("run glider -o {output}")).fails(2, cause);
     }
 }

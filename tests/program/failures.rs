@@ -43,7 +43,9 @@ fn bad_usage_names_its_cause() {
 fn with_no_adapter_only_what_needs_one_fails() {
     let rig = Rig::new();
     let run = |arguments: &str| Outcome::of(rig.command(arguments).env("WGPU_BACKEND", "none"), "");
-    for arguments in ["--verify", "run acorn --engine gpu", "run acorn -o a.png", "adapters", "bench"] {
+    for arguments in
+        ["--verify", "run acorn --engine gpu", "run acorn -o a.png", "adapters", "bench"]
+    {
         run(arguments).fails(3, "install");
     }
     let fallback = run("run diehard --size 99 -g 129 --json");
@@ -89,17 +91,20 @@ fn the_generation_where_the_budget_ends_is_reported_once() {
         table.lines().skip(1).map(|row| row.split(',').next().unwrap().parse().unwrap()).collect();
     assert!(generations.iter().copied().eq(0..generations.len() as u64));
     let last = generations.len() - 1;
-    assert!(plain.out.starts_with(&format!("generation {last},")) && plain.out.lines().count() == 1);
+    assert!(
+        plain.out.starts_with(&format!("generation {last},")) && plain.out.lines().count() == 1
+    );
 
     // The budget is looked at only between passes, so this stops just where it last reported.
-    let filmed =
-        rig.run("run gosper-gun -g 99999999 --memory 600K --engine gpu --every 16 -o a.gif --view 0,0,4,4");
-    filmed.fails(3, "with every cell intact");
-    let mut reports: Vec<_> = filmed.out.lines().map(|line| line.split(',').next()).collect();
+    let animated = rig.run(
+        "run gosper-gun -g 99999999 --memory 600K --engine gpu --every 16 -o a.gif --view 0,0,4,4",
+    );
+    animated.fails(3, "with every cell intact");
+    let mut reports: Vec<_> = animated.out.lines().map(|line| line.split(',').next()).collect();
     reports.dedup();
     let bytes = rig.read("a.gif");
     let frames = gif::DecodeOptions::new().read_info(&bytes[..]).unwrap().into_iter().count();
-    assert_eq!([filmed.out.lines().count(), frames], [reports.len(); 2]);
+    assert_eq!([animated.out.lines().count(), frames], [reports.len(); 2]);
 }
 
 #[test]
@@ -108,9 +113,10 @@ fn an_interrupt_ends_a_run_whose_output_is_stalled() {
     for outputs in ["-o - -o a.rle", "--format rle -o /dev/stdout -o a.rle"] {
         let rig = Rig::new();
         rig.write("a.rle", "old");
-        let mut command =
-            rig.command(&format!("run --random 0.5 --seed 1 --engine cpu -g 1 --every 1 {outputs}"));
-        let mut program = Running(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+        let mut command = rig
+            .command(&format!("run --random 0.5 --seed 1 --engine cpu -g 1 --every 1 {outputs}"));
+        let mut program =
+            Running(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
         program.0.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
         let activity = format!("/proc/{}/stat", program.0.id());
         wait_for("the pipe to fill", || {
@@ -118,7 +124,10 @@ fn an_interrupt_ends_a_run_whose_output_is_stalled() {
         });
         program.signal("INT");
         assert_eq!(program.status(), Some(130));
-        assert_eq!((rig.read("a.rle"), rig.files(".")), (b"old".to_vec(), vec!["a.rle".to_owned()]));
+        assert_eq!(
+            (rig.read("a.rle"), rig.files(".")),
+            (b"old".to_vec(), vec!["a.rle".to_owned()])
+        );
     }
 }
 
@@ -133,7 +142,8 @@ fn an_unwritable_output_is_found_before_the_run() {
 fn a_closed_pipe_ends_the_program_quietly() {
     let rig = Rig::new();
     let mut command = rig.command("run glider -g 99999999 --every 1");
-    let mut program = Running(command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap());
+    let mut program =
+        Running(command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap());
     program.0.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
     assert_eq!(program.status(), Some(0));
     assert_eq!(std::io::read_to_string(program.0.stderr.take().unwrap()).unwrap(), "");
@@ -147,8 +157,9 @@ fn an_interrupt_or_a_kill_in_mid_write_leaves_the_old_files_whole() {
         names.iter().for_each(|name| rig.write(name, "old"));
         let arguments = "run --random 0.4 --seed 1 --size 300 --edges wrap -g 99999999 -o a.gif -o a.rle -o a.ember --stats a.csv";
         let mut program = Running(rig.command(arguments).stderr(Stdio::null()).spawn().unwrap());
-        let is_growing = |name: &String| rig.path(name).metadata().is_ok_and(|file| file.len() > 100_000);
-        wait_for("the film to grow", || rig.files(".").into_iter().find(is_growing));
+        let is_growing =
+            |name: &String| rig.path(name).metadata().is_ok_and(|file| file.len() > 100_000);
+        wait_for("the animation to grow", || rig.files(".").into_iter().find(is_growing));
         program.signal(signal);
         assert_eq!(program.status(), status);
         assert!(names.iter().all(|name| rig.read(name) == b"old"));
@@ -162,8 +173,9 @@ fn a_write_that_is_cut_off_leaves_the_old_file_whole() {
         let rig = Rig::new();
         rig.write(name, "old");
         // A limit on file size fails a write just as a full disk does.
-        let script =
-            format!("trap '' XFSZ; ulimit -f 8; exec \"$0\" run --random 0.5 --seed 1 --size 1000 -o {name}");
+        let script = format!(
+            "trap '' XFSZ; ulimit -f 8; exec \"$0\" run --random 0.5 --seed 1 --size 1000 -o {name}"
+        );
         let mut limited = rig.tool("sh");
         limited.args(["-c", &script, crate::rig::PROGRAM]).env("MESA_SHADER_CACHE_DISABLE", "true");
         Outcome::of(&mut limited, "").fails(3, &format!("cannot write {name}"));

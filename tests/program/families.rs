@@ -1,4 +1,5 @@
-//! Rule files, long ranges and marks through the program, and against `bgolly` in seeded random rules.
+//! Rule files, long ranges and marks through the program, and against `bgolly` in seeded random
+//! rules.
 
 use emberlife::{Grid, Pattern, Rule};
 
@@ -16,7 +17,9 @@ const NEIGHBOURHOODS: [(&str, usize, &[&str]); 4] = [
 /// Runs a soup of every state under `rule` on each engine, and in `bgolly`.
 fn compare(rig: &Rig, rng: &mut fastrand::Rng, rule: &str, grid: &str, engines: &[&str]) {
     let (parsed, grid): (Rule, Grid) = (rule.parse().unwrap(), grid.parse().unwrap());
-    let state = |rng: &mut fastrand::Rng| if rng.u8(..4) > 0 { 1 } else { rng.u16(1..parsed.states()) as u8 };
+    let state = |rng: &mut fastrand::Rng| {
+        if rng.u8(..4) > 0 { 1 } else { rng.u16(1..parsed.states()) as u8 }
+    };
     let is_ranged = rule.starts_with('R');
     let mut cell = |index: i64| {
         let live = if is_ranged { state(rng) } else { rng.u16(1..parsed.states()) as u8 };
@@ -33,25 +36,37 @@ fn compare(rig: &Rig, rng: &mut fastrand::Rng, rule: &str, grid: &str, engines: 
     }
 }
 
-fn random_table(rng: &mut fastrand::Rng, (name, neighbours, symmetry): (&str, usize, &str)) -> String {
+fn random_table(
+    rng: &mut fastrand::Rng,
+    (name, neighbours, symmetry): (&str, usize, &str),
+) -> String {
     let states = rng.usize(2..=5);
-    let mut text =
-        format!("@RULE Random\n@TABLE\nn_states:{states}\nneighborhood:{name}\nsymmetries:{symmetry}\n");
+    let mut text = format!(
+        "@RULE Random\n@TABLE\nn_states:{states}\nneighborhood:{name}\nsymmetries:{symmetry}\n"
+    );
     let variables = ["q", "b", "k", "a", "z", "c", "m", "d", "x", "e", "n", "f"];
     for variable in variables {
         let mut values = Vec::from_iter((0..states).map(|state| state.to_string()));
         rng.shuffle(&mut values);
-        text += &format!("var {variable}={{{}}}\n", values[..rng.usize(states - 1..=states)].join(","));
+        text +=
+            &format!("var {variable}={{{}}}\n", values[..rng.usize(states - 1..=states)].join(","));
     }
     for _ in 0..if symmetry == "permute" { 4 } else { 14 } {
         let mut term = || {
-            if rng.u8(..4) == 0 { rng.usize(..states).to_string() } else { variables[rng.usize(..12)].into() }
+            if rng.u8(..4) == 0 {
+                rng.usize(..states).to_string()
+            } else {
+                variables[rng.usize(..12)].into()
+            }
         };
         let mut terms = Vec::from_iter((0..=neighbours).map(|_| term()));
         // One cell that is not empty keeps empty space as it is.
         terms[rng.usize(..=neighbours)] = rng.usize(1..states).to_string();
-        let next =
-            if rng.bool() { rng.usize(..states).to_string() } else { rng.choice(&terms).unwrap().clone() };
+        let next = if rng.bool() {
+            rng.usize(..states).to_string()
+        } else {
+            rng.choice(&terms).unwrap().clone()
+        };
         text += &format!("{},{next}\n", terms.join(","));
     }
     text
@@ -61,13 +76,15 @@ fn random_table(rng: &mut fastrand::Rng, (name, neighbours, symmetry): (&str, us
 fn random_tree(rng: &mut fastrand::Rng, states: usize, neighbours: usize) -> String {
     const WIDTH: usize = 5;
     let nodes = neighbours * WIDTH + 1;
-    let mut text =
-        format!("@RULE Random\n@TREE\nnum_states={states}\nnum_neighbors={neighbours}\nnum_nodes={nodes}\n");
+    let mut text = format!(
+        "@RULE Random\n@TREE\nnum_states={states}\nnum_neighbors={neighbours}\nnum_nodes={nodes}\n"
+    );
     for node in 0..nodes {
         let depth = node / WIDTH + 1;
         let range = if depth == 1 { 0..states } else { (depth - 2) * WIDTH..(depth - 1) * WIDTH };
-        let child =
-            |state| if state == 0 && node % WIDTH == 0 { range.start } else { rng.usize(range.clone()) };
+        let child = |state| {
+            if state == 0 && node % WIDTH == 0 { range.start } else { rng.usize(range.clone()) }
+        };
         text += &format!(
             "{depth} {}\n",
             Vec::from_iter((0..states).map(child).map(|child| child.to_string())).join(" ")
@@ -78,7 +95,8 @@ fn random_tree(rng: &mut fastrand::Rng, states: usize, neighbours: usize) -> Str
 
 #[test]
 fn random_tables_and_trees_equal_bgolly() {
-    let (rig, mut rng) = (Rig::new(), fastrand::Rng::with_seed(17));
+    let rig = Rig::new();
+    let mut rng = fastrand::Rng::with_seed(17);
     let kinds = NEIGHBOURHOODS
         .iter()
         .flat_map(|&(name, count, all)| all.iter().map(move |&symmetry| (name, count, symmetry)));
@@ -102,7 +120,8 @@ fn random_tables_and_trees_equal_bgolly() {
 
 #[test]
 fn the_built_in_rule_files_equal_gollys() {
-    let (rig, mut rng) = (Rig::new(), fastrand::Rng::with_seed(18));
+    let rig = Rig::new();
+    let mut rng = fastrand::Rng::with_seed(18);
     for rule in ["WireWorld", "Langtons-Ant", "JvN29", "Nobili32", "Hutton32", "LifeHistory"] {
         (0..4).for_each(|_| compare(&rig, &mut rng, rule, "", &["hash"]));
     }
@@ -110,20 +129,28 @@ fn the_built_in_rule_files_equal_gollys() {
 
 #[test]
 fn random_long_ranges_equal_bgolly() {
-    let (rig, mut rng) = (Rig::new(), fastrand::Rng::with_seed(19));
+    let rig = Rig::new();
+    let mut rng = fastrand::Rng::with_seed(19);
     for (index, range) in [1, 2, 3, 4, 6, 7, 10, 16, 19].into_iter().enumerate() {
         let (near, size) = [("M", 4.0), ("N", 2.0), ("C", 3.1)]
             .map(|(near, area)| (near, area * f64::from(range * range)))[index % 3];
         let mut counts = |least: f64| {
-            format!("{}..{}", (size * least).ceil(), (size * (least + 0.15 + 0.2 * rng.f64())).ceil())
+            format!(
+                "{}..{}",
+                (size * least).ceil(),
+                (size * (least + 0.15 + 0.2 * rng.f64())).ceil()
+            )
         };
-        let (survival, birth) = (counts(0.2), counts(0.25));
+        let survival = counts(0.2);
+        let birth = counts(0.25);
         let rule = format!(
             "R{range},C{},M{},S{survival},B{birth},N{near}",
             [0, 0, 3, 9][rng.usize(..4)],
             rng.u8(..2)
         );
-        ["", "T47,40", "P40,45"].iter().for_each(|grid| compare(&rig, &mut rng, &rule, grid, &["gpu"]));
+        ["", "T47,40", "P40,45"]
+            .iter()
+            .for_each(|grid| compare(&rig, &mut rng, &rule, grid, &["gpu"]));
     }
 }
 
@@ -141,7 +168,10 @@ fn a_save_and_an_rle_open_where_their_rule_file_is_not() {
     std::fs::remove_dir_all(rig.path("tables")).unwrap();
     for half in ["half.ember", "half.rle"] {
         rig.run(&format!("run {half} -g 4 -o on.rle")).ok();
-        assert_eq!((rig.read("on.rle"), rig.pattern("on.rle").population()), (rig.read("whole.rle"), 10));
+        assert_eq!(
+            (rig.read("on.rle"), rig.pattern("on.rle").population()),
+            (rig.read("whole.rle"), 10)
+        );
     }
     rig.run("run half.rle --rule Pulse:T40,40 -g 4 -o on.rle").ok();
     assert_eq!(rig.pattern("on.rle").population(), 10);

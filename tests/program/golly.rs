@@ -10,29 +10,38 @@ const GOLLY: &str = "/usr/share/golly";
 const BUDGET: &str = "48M";
 
 /// Runs `file` in both programs, and says how they differ. `Err` is emberlife's refusal.
-pub fn difference(rig: &Rig, file: &Path, generations: u64, engine: &str) -> Result<Option<String>, Outcome> {
-    let mut command =
-        rig.command(&format!("run -g {generations} -o ours.mc --engine {engine} --memory {BUDGET}"));
+pub fn difference(
+    rig: &Rig,
+    file: &Path,
+    generations: u64,
+    engine: &str,
+) -> Result<Option<String>, Outcome> {
+    let mut command = rig
+        .command(&format!("run -g {generations} -o ours.mc --engine {engine} --memory {BUDGET}"));
     let outcome = Outcome::of(command.arg(file).env("EMBERLIFE_GOLLY", GOLLY), "");
     if outcome.status != 0 {
         return Err(outcome);
     }
     let ours = rig.pattern("ours.mc");
-    // Only Macrocell output keeps positions, and the algorithms for B0 and for long ranges cannot write it.
-    let (rule, is_own) = (ours.rule().to_string(), rig.path(&format!("{}.rule", ours.rule())).exists());
+    // Only Macrocell output keeps positions, and the algorithms for B0 and for long ranges cannot
+    // write it.
+    let rule = ours.rule().to_string();
+    let is_own = rig.path(&format!("{}.rule", ours.rule())).exists();
     let (algorithms, output) = match rule.as_bytes() {
         [b'B', b'0', ..] => (&["QuickLife"][..], "theirs.rle"),
         [b'R', b'0'..=b'9', ..] => (&["Larger than Life"][..], "theirs.rle"),
         _ => (&["HashLife", "Generations", "JvN", "RuleLoader"][..], "theirs.mc"),
     };
-    let (end, rules) =
-        (ours.generation().to_string(), if is_own { "./".into() } else { format!("{GOLLY}/Rules/") });
+    let end = ours.generation().to_string();
+    let rules = if is_own { "./".into() } else { format!("{GOLLY}/Rules/") };
     let bgolly = |algorithm: &&str| {
         let mut command = rig.tool("bgolly");
         if generations > 1000 {
             command.args(["-i", &generations.to_string()]);
         }
-        command.args(["-q", "-q", "-a", algorithm, "-s", &rules, "-m", &end, "-o", output]).arg(file);
+        command
+            .args(["-q", "-q", "-a", algorithm, "-s", &rules, "-m", &end, "-o", output])
+            .arg(file);
         command.output().expect("the tests need bgolly, from the golly package").status.success()
     };
     assert!(algorithms.iter().any(bgolly), "bgolly cannot run {}", file.display());
@@ -40,22 +49,28 @@ pub fn difference(rig: &Rig, file: &Path, generations: u64, engine: &str) -> Res
     let is_equal = if output == "theirs.rle" {
         let [ours, theirs] = [&ours, &theirs].map(|pattern| {
             let [left, top, ..] = pattern.bounds().unwrap_or_default();
-            cells(pattern).into_iter().map(|(x, y, state)| (x - left, y - top, state)).collect::<Vec<_>>()
+            cells(pattern)
+                .into_iter()
+                .map(|(x, y, state)| (x - left, y - top, state))
+                .collect::<Vec<_>>()
         });
         ours == theirs
     } else {
         // Patterns are equal only with the same notes, so those go. Neither is flattened.
         let [ours, theirs] = ["ours.mc", output].map(|name| {
             let text = String::from_utf8_lossy(&rig.read(name)).into_owned();
-            let is_kept =
-                |line: &&str| !line.starts_with('#') || line.starts_with("#R ") || line.starts_with("#G ");
+            let is_kept = |line: &&str| {
+                !line.starts_with('#') || line.starts_with("#R ") || line.starts_with("#G ")
+            };
             rig.write("bare.mc", text.lines().filter(is_kept).collect::<Vec<_>>().join("\n"));
             rig.pattern("bare.mc")
         });
         ours == theirs
     };
-    let (name, counts) = (file.display(), [ours.population(), theirs.population()]);
-    Ok((!is_equal).then(|| format!("{name}: {} cells on {engine} against bgolly's {}", counts[0], counts[1])))
+    let name = file.display();
+    let counts = [ours.population(), theirs.population()];
+    Ok((!is_equal)
+        .then(|| format!("{name}: {} cells on {engine} against bgolly's {}", counts[0], counts[1])))
 }
 
 #[test]
@@ -85,7 +100,8 @@ fn soups_of_every_rule_family_on_every_kind_of_grid_equal_bgolly() {
         "S40",
     ];
     let rig = Rig::new();
-    for (seed, (rule, grid)) in rules.into_iter().flat_map(|rule| grids.map(|grid| (rule, grid))).enumerate()
+    for (seed, (rule, grid)) in
+        rules.into_iter().flat_map(|rule| grids.map(|grid| (rule, grid))).enumerate()
     {
         rig.run(&format!(
             "run --engine cpu --random 0.35 --seed {seed} --size 40x30 --edges open -o soup.rle"
@@ -110,18 +126,23 @@ fn files_under(folder: &Path) -> Vec<PathBuf> {
 
 #[test]
 fn gollys_own_patterns_evolve_as_in_bgolly() {
-    let (rig, mut differences) = (Rig::new(), Vec::new());
+    let rig = Rig::new();
+    let mut differences = Vec::new();
     let [mut equal, mut too_large] = [0; 2];
     // bgolly reads no zip, and no script is a pattern.
-    let is_pattern = |file: &PathBuf| file.extension().is_some_and(|end| end != "zip" && end != "lua");
+    let is_pattern =
+        |file: &PathBuf| file.extension().is_some_and(|end| end != "zip" && end != "lua");
     for file in files_under(&Path::new(GOLLY).join("Patterns")).into_iter().filter(is_pattern) {
-        // Large worlds under a rule file are slow on a software adapter, and so are long ranges in bgolly.
+        // Large worlds under a rule file are slow on a software adapter, and so are long ranges in
+        // bgolly.
         let is_slow = file.starts_with(Path::new(GOLLY).join("Patterns/Self-Rep"));
         let generations = if file.to_string_lossy().contains("Larger-than-Life") { 5 } else { 37 };
         match difference(&rig, &file, generations, if is_slow { "hash" } else { "gpu" }) {
             Ok(None) => equal += 1,
             Ok(Some(difference)) => differences.push(difference),
-            Err(outcome) if outcome.status == 3 && outcome.err.contains("memory budget") => too_large += 1,
+            Err(outcome) if outcome.status == 3 && outcome.err.contains("memory budget") => {
+                too_large += 1
+            }
             Err(outcome) => differences.push(outcome.err),
         }
     }
@@ -132,9 +153,13 @@ fn gollys_own_patterns_evolve_as_in_bgolly() {
 
 #[test]
 fn gollys_hashlife_folder_evolves_as_in_bgolly_to_even_and_odd_generations() {
-    let (rig, files) = (Rig::new(), files_under(&Path::new(GOLLY).join("Patterns/HashLife")));
+    let rig = Rig::new();
+    let files = files_under(&Path::new(GOLLY).join("Patterns/HashLife"));
     assert!(files.len() >= 26);
     for (file, generations) in files.iter().flat_map(|file| [(file, 4096), (file, 1337)]) {
-        assert_eq!(difference(&rig, file, generations, "auto").map_err(|refusal| refusal.err), Ok(None));
+        assert_eq!(
+            difference(&rig, file, generations, "auto").map_err(|refusal| refusal.err),
+            Ok(None)
+        );
     }
 }

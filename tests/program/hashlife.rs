@@ -29,14 +29,22 @@ fn a_small_job_opens_no_adapter_and_each_engine_names_itself() {
 }
 
 #[test]
-fn every_engine_draws_the_same_pictures_and_films() {
+fn every_engine_draws_the_same_pictures_and_animations() {
     let rig = Rig::new();
     for options in ["-g 1500 --scale 1", "-g 1500 --scale 0.25", "-g 200 --every 40 --scale 2"] {
         for engine in ["gpu", "hash", "auto"] {
-            let film = if options.contains("every") { format!("-o {engine}.gif") } else { String::new() };
-            rig.run(&format!("run acorn {options} --engine {engine} -o {engine}.png {film}")).ok();
-            assert!(rig.read(&format!("{engine}.png")) == rig.read("gpu.png"), "{engine} {options}");
-            assert!(film.is_empty() || rig.read(&format!("{engine}.gif")) == rig.read("gpu.gif"), "{engine}");
+            let animation =
+                if options.contains("every") { format!("-o {engine}.gif") } else { String::new() };
+            rig.run(&format!("run acorn {options} --engine {engine} -o {engine}.png {animation}"))
+                .ok();
+            assert!(
+                rig.read(&format!("{engine}.png")) == rig.read("gpu.png"),
+                "{engine} {options}"
+            );
+            assert!(
+                animation.is_empty() || rig.read(&format!("{engine}.gif")) == rig.read("gpu.gif"),
+                "{engine}"
+            );
         }
     }
 }
@@ -47,9 +55,13 @@ fn a_population_past_2_to_the_64_is_exact_and_only_a_tree_can_hold_it() {
     let nodes: String =
         (4..=40).map(|level| format!("{level}{}\n", format!(" {}", level - 3).repeat(4))).collect();
     rig.write("square.mc", format!("[M2]\n{}\n{nodes}", "********$".repeat(8)));
-    let printed = rig.run("run square.mc --json -o square.ember -o square.png --stats square.csv").ok();
+    let printed =
+        rig.run("run square.mc --json -o square.ember -o square.png --stats square.csv").ok();
     assert!(printed.contains(&format!("\"population\":{},", 1u128 << 80)), "{printed}");
-    assert_eq!(rig.read("square.csv"), format!("generation,population\n0,{}\n", 1u128 << 80).as_bytes());
+    assert_eq!(
+        rig.read("square.csv"),
+        format!("generation,population\n0,{}\n", 1u128 << 80).as_bytes()
+    );
     assert_eq!(rig.json("run square.ember -g 1")["population"], (4u64 << 40) - 4);
     rig.run("run square.mc -o square.rle").fails(2, "at least 2 TiB");
     rig.run("run square.mc --engine gpu").fails(3, "memory budget");
@@ -74,13 +86,15 @@ fn a_tree_that_outgrows_the_budget_stops_whole_and_saveable() {
 #[test]
 fn with_no_adapter_a_gun_still_goes_far_and_a_long_leap_can_be_interrupted() {
     let rig = Rig::new();
-    let far = Outcome::of(rig.command("run gosper-gun -g 3e12").env("WGPU_BACKEND", "none"), "").ok();
+    let far =
+        Outcome::of(rig.command("run gosper-gun -g 3e12").env("WGPU_BACKEND", "none"), "").ok();
     assert!(far.contains("population 500000000036,"), "{far}");
 
     let mut command = rig.command(
         "run --random 0.5 --seed 1 --size 500 --edges open --rule B34/S34 --engine hash -g 2^40 --every 2^39",
     );
-    let mut program = Running(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+    let mut program =
+        Running(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
     program.0.stdout.as_mut().unwrap().read_exact(&mut [0; 10]).unwrap();
     program.signal("INT");
     assert_eq!(program.status(), Some(130));

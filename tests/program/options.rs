@@ -26,7 +26,10 @@ fn a_grid_comes_from_the_suffix_then_the_options_then_the_file() {
         ("glider --size 30 --edges dead --rule B3/S23:P30", Ok(":P30,30")),
         ("torus --size 30 --edges open --random .3 --rule B3/S23:", Ok("")),
         ("torus --rule B3/S23:C9,9", Ok(":C9,9")),
-        ("glider --size 31 --rule B3/S23:T30,30", Err("--size 31x31 contradicts the 30 x 30 torus")),
+        (
+            "glider --size 31 --rule B3/S23:T30,30",
+            Err("--size 31x31 contradicts the 30 x 30 torus"),
+        ),
         ("glider --size 30 --rule B3/S23:T0,30", Err("--size 30x30 contradicts")),
         ("glider --size 30 --rule B3/S23:", Err("contradicts the unbounded plane")),
         ("glider --edges dead --rule B3/S23:T30,30", Err("--edges dead contradicts")),
@@ -47,7 +50,9 @@ fn a_grid_comes_from_the_suffix_then_the_options_then_the_file() {
     for (world, expected) in grids {
         let arguments = format!("run {world} --engine cpu");
         match expected {
-            Ok(suffix) => assert_eq!(rig.json(&arguments)["rule"], format!("B3/S23{suffix}"), "{world}"),
+            Ok(suffix) => {
+                assert_eq!(rig.json(&arguments)["rule"], format!("B3/S23{suffix}"), "{world}")
+            }
             Err(cause) => rig.run(&arguments).fails(2, cause),
         }
     }
@@ -79,7 +84,10 @@ fn an_option_with_nothing_to_apply_to_gets_a_warning() {
         ("term glider --engine cpu --run", Some("--run")),
         ("--verify -g 0 --memory 1G", Some("--memory")),
         ("--verify glider -g 0 --memory 1G", None),
-        ("--verify later.ember -g 0", Some("--verify leaves out the save's edits after generation 0")),
+        (
+            "--verify later.ember -g 0",
+            Some("--verify leaves out the save's edits after generation 0"),
+        ),
         ("identify later.ember --engine cpu", Some("identify leaves out")),
         ("run later.ember --engine cpu --rule B2/S", Some("--rule leaves out")),
         ("run later.ember --engine cpu -g 9", None),
@@ -88,7 +96,8 @@ fn an_option_with_nothing_to_apply_to_gets_a_warning() {
     let rig = rig();
     for (arguments, subject) in combinations {
         let outcome = rig.run(arguments);
-        let warnings: Vec<_> = outcome.err.lines().filter(|line| line.starts_with("emberlife: ")).collect();
+        let warnings: Vec<_> =
+            outcome.err.lines().filter(|line| line.starts_with("emberlife: ")).collect();
         let is_right = match subject {
             Some(subject) => warnings.len() == 1 && warnings[0].contains(subject),
             None => warnings.is_empty(),
@@ -122,12 +131,16 @@ fn options_that_cannot_go_together_are_refused() {
 #[test]
 fn a_rule_applies_from_the_snapshot() {
     let rig = rig();
-    let mut command = rig.command("run old.ember --engine cpu --rule B2/S -g 10 -o a.rle --snapshot");
+    let mut command =
+        rig.command("run old.ember --engine cpu --rule B2/S -g 10 -o a.rle --snapshot");
     Outcome::of(command.arg("Generation 100"), "").ok();
     rig.run("run r-pentomino --engine cpu -g 100 -o marked.rle").ok();
     rig.run("run marked.rle --engine cpu --rule B2/S -g 10 -o b.rle").ok();
     let [ours, expected] = ["a.rle", "b.rle"].map(|name| rig.pattern(name));
-    assert_eq!((ours.rule(), crate::rig::cells(&ours)), (expected.rule(), crate::rig::cells(&expected)));
+    assert_eq!(
+        (ours.rule(), crate::rig::cells(&ours)),
+        (expected.rule(), crate::rig::cells(&expected))
+    );
 }
 
 #[test]
@@ -137,7 +150,9 @@ fn generations_are_typed_as_people_write_them() {
     let lines = rig.run("run block -g 1e9 --every 600,000,000").ok();
     let generations: Vec<_> = lines.lines().map(|line| line.split(',').next().unwrap()).collect();
     assert_eq!(generations, ["generation 0", "generation 600000000", "generation 1000000000"]);
-    assert!(rig.run("identify acorn --engine cpu --max 2^4").ok().contains("within 16 generations"));
+    assert!(
+        rig.run("identify acorn --engine cpu --max 2^4").ok().contains("within 16 generations")
+    );
     assert!(rig.run("--verify glider -g 0e3").ok().contains("ok  0 generations"));
     assert_eq!(rig.json("identify glider --engine cpu --max 1,000")["period"], json!(4));
     for option in ["run glider -g", "run glider --every", "identify glider --max", "--verify -g"] {

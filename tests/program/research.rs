@@ -41,13 +41,15 @@ fn each_row_of_a_sweep_is_the_census_of_its_seed() {
         assert_eq!((hauls.lines().count(), rows.lines().count()), (4, 13));
         assert!(rows.starts_with("rule,density,seed,settled,population\n"));
         for row in rows.lines().skip(1) {
-            let [population, settled, seed, density, rule] = row.rsplitn(5, ',').collect::<Vec<_>>()[..]
+            let [population, settled, seed, density, rule] =
+                row.rsplitn(5, ',').collect::<Vec<_>>()[..]
             else {
                 panic!("{row}")
             };
             let rule = rule.trim_matches('"');
-            let census =
-                rig.json(&format!("census {world} --rule {rule} --random {density} --seed {seed} --max 700"));
+            let census = rig.json(&format!(
+                "census {world} --rule {rule} --random {density} --seed {seed} --max 700"
+            ));
             assert_eq!(census["settled"].as_u64(), settled.parse().ok(), "{row}");
             assert_eq!(census["population"].to_string(), population, "{row}");
         }
@@ -58,9 +60,11 @@ fn each_row_of_a_sweep_is_the_census_of_its_seed() {
 fn an_interrupted_search_prints_and_keeps_what_it_has() {
     let rig = Rig::new();
     let mut command = rig.command("search --soups 1e12 --size 3 --seed 0 --json --stats rows.csv");
-    let mut program = Running(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
-    let is_growing =
-        |name: &String| rig.path(name).metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
+    let mut program =
+        Running(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+    let is_growing = |name: &String| {
+        rig.path(name).metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
+    };
     wait_for("some rows", || rig.files(".").into_iter().find(is_growing));
     program.signal("INT");
     let haul: Value = serde_json::from_reader(program.0.stdout.take().unwrap()).unwrap();
@@ -73,7 +77,11 @@ fn a_run_stops_when_it_settles_or_at_its_limit() {
     let rig = Rig::new();
     assert_eq!(rig.json("run r-pentomino --until-settled")["generation"], 1103);
     let cut_short = rig.run("run r-pentomino --until-settled -g 1102");
-    assert!(cut_short.out.contains("1102") && cut_short.err.contains("has not settled"), "{}", cut_short.err);
+    assert!(
+        cut_short.out.contains("1102") && cut_short.err.contains("has not settled"),
+        "{}",
+        cut_short.err
+    );
 }
 
 #[test]

@@ -17,7 +17,8 @@ fn the_classics_end_as_they_do_in_golly() {
     for ((arguments, population, bounds), engine) in
         known.iter().flat_map(|case| [(case, "gpu"), (case, "hash")])
     {
-        let option = if arguments.ends_with("cpu") { String::new() } else { format!("--engine {engine}") };
+        let option =
+            if arguments.ends_with("cpu") { String::new() } else { format!("--engine {engine}") };
         let summary = Rig::new().json(&format!("run {arguments} {option}"));
         assert_eq!(
             (&summary["population"], &summary["bounds"], &summary["rule"]),
@@ -62,12 +63,14 @@ fn a_soup_depends_only_on_density_seed_and_position() {
 #[test]
 fn a_matrix_goes_in_and_comes_out_with_dead_edges() {
     let rig = Rig::new();
-    let run = |arguments: &str| Outcome::of(&mut rig.command(arguments), "1,1,1\r\n0,0,0\r\n0,0,0\r\n");
+    let run =
+        |arguments: &str| Outcome::of(&mut rig.command(arguments), "1,1,1\r\n0,0,0\r\n0,0,0\r\n");
     let outcome = run("run - -g 2 --every 1 -o -");
     assert_eq!(outcome.err, "");
     assert_eq!(outcome.ok(), "1 1 1\n0 0 0\n0 0 0\n\n0 1 0\n0 1 0\n0 0 0\n\n0 0 0\n0 0 0\n0 0 0\n");
     assert_eq!(run("run - -g 1 --edges wrap -o -").ok(), "1 1 1\n1 1 1\n1 1 1\n");
-    Outcome::of(&mut rig.command("run - -g 1"), "0 1 0\n0 2 0\n0 1 0\n").fails(2, "standard input:2");
+    Outcome::of(&mut rig.command("run - -g 1"), "0 1 0\n0 2 0\n0 1 0\n")
+        .fails(2, "standard input:2");
 }
 
 #[test]
@@ -124,7 +127,9 @@ fn patterns_are_identified() {
 
 #[test]
 fn ships_are_identified_wherever_they_cross_an_edge() {
-    let (glider, west, north) = ("bo$2bo$3o!", "bo2bo$o$o3bo$4o!", "3o$o2bo$o$o$bobo!");
+    let glider = "bo$2bo$3o!";
+    let west = "bo2bo$o$o3bo$4o!";
+    let north = "3o$o2bo$o$o$bobo!";
     let answers = [
         (glider, "5,5", "T16,16", json!(["spaceship", 4, 1, 1, 24])),
         (glider, "5,5", "T16+5,16", json!(["spaceship", 4, 1, 1, 24])),
@@ -139,7 +144,10 @@ fn ships_are_identified_wherever_they_cross_an_edge() {
     ];
     let rig = Rig::new();
     let identify = |cells: &str, place: &str, grid: &str| {
-        rig.write("a.rle", format!("#CXRLE Pos={place} Gen=24\nx = 0, y = 0, rule = B3/S23:{grid}\n{cells}"));
+        rig.write(
+            "a.rle",
+            format!("#CXRLE Pos={place} Gen=24\nx = 0, y = 0, rule = B3/S23:{grid}\n{cells}"),
+        );
         let answer = rig.json("identify a.rle --engine cpu --max 99");
         json!(["kind", "period", "dx", "dy", "generation"].map(|field| &answer[field]))
     };
@@ -153,11 +161,12 @@ fn ships_are_identified_wherever_they_cross_an_edge() {
 #[test]
 fn verify_names_the_kernel_shapes_that_ran() {
     let rig = Rig::new();
-    let [few, many] =
-        ["B3/S23", "2/13/21"].map(|rule| rig.run(&format!("--verify glider -g 0 --rule {rule}")).ok());
+    let [few, many] = ["B3/S23", "2/13/21"]
+        .map(|rule| rig.run(&format!("--verify glider -g 0 --rule {rule}")).ok());
     assert!(["portable", "flat", "thin"].iter().all(|shape| few.contains(shape)), "{few}");
     assert!(
-        many.contains("thin") && !["portable", "wide", "tall"].iter().any(|shape| many.contains(shape)),
+        many.contains("thin")
+            && !["portable", "wide", "tall"].iter().any(|shape| many.contains(shape)),
         "{many}"
     );
 }

@@ -22,13 +22,17 @@ pub struct Outcome {
 
 impl Outcome {
     pub fn of(command: &mut Command, input: &str) -> Self {
-        let mut child =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         // A program that refuses its options never reads its input.
         let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
         let output = child.wait_with_output().unwrap();
-        let [out, err] =
-            [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let [out, err] = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         assert!(!err.contains("panicked"), "{command:?}: {err}");
         Self { status: output.status.code().unwrap_or(-1), out, err }
     }
@@ -127,7 +131,8 @@ impl Running {
     /// A figure from /proc about its memory, such as `VmRSS`.
     pub fn mebibytes(&self, field: &str) -> u64 {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.0.id())).unwrap();
-        let kibibytes = status.split_whitespace().skip_while(|word| !word.starts_with(field)).nth(1);
+        let kibibytes =
+            status.split_whitespace().skip_while(|word| !word.starts_with(field)).nth(1);
         kibibytes.expect("it is running").parse::<u64>().unwrap() >> 10
     }
 

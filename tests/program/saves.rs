@@ -6,18 +6,21 @@ use serde_json::{Value, json};
 
 use crate::rig::{Rig, cells};
 
-/// Written by the window: an R-pentomino run to 100 and marked, then given a drawn blinker, a random
-/// fill and the rule B36/S23, and run on to 150. It must open in every later release.
+/// Written by the window: an R-pentomino run to 100 and marked, then given a drawn blinker, a
+/// random fill and the rule B36/S23, and run on to 150. It must open in every later release.
 pub const VERSION_1: &[u8] = include_bytes!("../saves/version-1.ember");
 
-/// Written by the window: Gosper's gun taken to generation 10^12, marked and made the start, given a block at
-/// (18, -4) 100 generations later, and run on for 50. It must open in every later release.
+/// Written by the window: Gosper's gun taken to generation 10^12, marked and made the start, given
+/// a block at (18, -4) 100 generations later, and run on for 50. It must open in every later
+/// release.
 const VERSION_2: &[u8] = include_bytes!("../saves/version-2.ember");
 
-/// Four cells run for 30 generations under a rule file that is nowhere else. It must open in every later release.
+/// Four cells run for 30 generations under a rule file that is nowhere else. It must open in every
+/// later release.
 const VERSION_3: &[u8] = include_bytes!("../saves/version-3.ember");
 
-/// A save made after going back: a block at generation 0, then at 5 `changes` and a block 40 cells right.
+/// A save made after going back: a block at generation 0, then at 5 `changes` and a block 40 cells
+/// right.
 pub fn with_later_edits(rule: &str, changes: &[Value]) -> Vec<u8> {
     let block = |x: i64| json!({ "draw": { "cells": [[x, 0], [x + 1, 0], [x, 1], [x + 1, 1]], "state": 1 } });
     let mut events = vec![
@@ -34,7 +37,8 @@ pub fn with_later_edits(rule: &str, changes: &[Value]) -> Vec<u8> {
         "comments": [], "undo": [], "snapshots": [], "checkpoints": [], "has_present": false,
     })
     .to_string();
-    let mut save = flate2::write::GzEncoder::new(VERSION_1[..12].to_vec(), flate2::Compression::fast());
+    let mut save =
+        flate2::write::GzEncoder::new(VERSION_1[..12].to_vec(), flate2::Compression::fast());
     save.write_all(&(header.len() as u64).to_le_bytes()).unwrap();
     save.write_all(header.as_bytes()).unwrap();
     save.finish().unwrap()
@@ -51,7 +55,10 @@ fn saving_loading_and_running_on_equals_never_stopping() {
         rig.run(&format!("run {world} -g 201 -o half.ember")).ok();
         rig.run("run half.ember -g 2 -o a.rle -o a.png").ok();
         rig.run(&format!("run {world} -g 203 -o b.rle -o b.png")).ok();
-        assert!(rig.read("a.rle") == rig.read("b.rle") && rig.read("a.png") == rig.read("b.png"), "{world}");
+        assert!(
+            rig.read("a.rle") == rig.read("b.rle") && rig.read("a.png") == rig.read("b.png"),
+            "{world}"
+        );
     }
 }
 
@@ -64,7 +71,8 @@ fn a_version_1_save_opens_whole() {
     rig.run("run r-pentomino -g 100 -o expected.rle -o expected.png").ok();
     for save in ["old.ember", "again.ember"] {
         let marked = crate::rig::Outcome::of(
-            rig.command("run -o marked.rle -o marked.png --snapshot").args(["Generation 100", save]),
+            rig.command("run -o marked.rle -o marked.png --snapshot")
+                .args(["Generation 100", save]),
             "",
         );
         marked.ok();
@@ -88,12 +96,17 @@ fn a_version_2_save_opens_whole() {
         for (x, y) in [(18, -4), (19, -4), (18, -3), (19, -3)] {
             expected.set_cell(x, y, 1).unwrap();
         }
-        assert!(rig.pattern("a.mc") == expected && rig.read("a.png") == rig.read("now.png"), "{save}");
+        assert!(
+            rig.pattern("a.mc") == expected && rig.read("a.png") == rig.read("now.png"),
+            "{save}"
+        );
 
         let mut marked = rig.command(&format!("run {save} -o b.mc {picture} b.png"));
-        crate::rig::Outcome::of(marked.args(["--snapshot", "Generation 1,000,000,000,000"]), "").ok();
+        crate::rig::Outcome::of(marked.args(["--snapshot", "Generation 1,000,000,000,000"]), "")
+            .ok();
         assert!(
-            rig.pattern("b.mc") == rig.pattern("then.mc") && rig.read("b.png") == rig.read("then.png"),
+            rig.pattern("b.mc") == rig.pattern("then.mc")
+                && rig.read("b.png") == rig.read("then.png"),
             "{save}"
         );
     }
@@ -114,7 +127,8 @@ fn a_version_3_save_opens_whole() {
 #[test]
 fn a_cut_damaged_or_newer_save_is_refused() {
     let rig = Rig::new();
-    let altered = |place: usize, byte: u8| [&VERSION_1[..place], &[byte], &VERSION_1[place + 1..]].concat();
+    let altered =
+        |place: usize, byte: u8| [&VERSION_1[..place], &[byte], &VERSION_1[place + 1..]].concat();
     let middle = VERSION_1.len() / 2;
     for (bytes, cause) in [
         (VERSION_1[..middle].to_vec(), "cut short"),

@@ -7,7 +7,8 @@ struct Terminal {
 }
 
 impl Terminal {
-    /// Runs `command` in an 80 x 36 terminal, with `$E` for the program, and then shows the modes it left.
+    /// Runs `command` in an 80 x 36 terminal, with `$E` for the program, and then shows the modes
+    /// it left.
     fn open(rig: Rig, command: &str) -> Self {
         let terminal = Self { rig };
         let script = format!("E='{PROGRAM}'; {command}; echo \"ended $?\"; stty -a; sleep 600");
@@ -54,7 +55,10 @@ impl Terminal {
         self.shows(&format!("ended {status}"));
         let modes = self.shows("icanon");
         assert!(!modes.contains("-icanon") && !modes.contains("-echo "), "{modes}");
-        assert_eq!(self.tmux(&["display", "-p", "#{alternate_on} #{cursor_flag} #{wrap_flag}"]), "0 1 1\n");
+        assert_eq!(
+            self.tmux(&["display", "-p", "#{alternate_on} #{cursor_flag} #{wrap_flag}"]),
+            "0 1 1\n"
+        );
     }
 }
 
@@ -126,9 +130,12 @@ fn a_signal_or_a_hang_up_keeps_unsaved_edits_for_the_next_start() {
 
     let again = format!("'{PROGRAM}' term & echo $! > pid; wait").replace(" & ", " < /dev/tty & ");
     for population in ["pop 3", "pop 2"] {
-        let earlier = format!("/proc/{}/cwd", String::from_utf8(terminal.rig.read("pid")).unwrap().trim());
+        let earlier =
+            format!("/proc/{}/cwd", String::from_utf8(terminal.rig.read("pid")).unwrap().trim());
         terminal.tmux(&["respawn-pane", "-k", "sleep 600"]);
-        wait_for("the earlier viewer to end", || (!std::path::Path::new(&earlier).exists()).then_some(()));
+        wait_for("the earlier viewer to end", || {
+            (!std::path::Path::new(&earlier).exists()).then_some(())
+        });
         terminal.tmux(&["respawn-pane", "-k", "sh", "-c", &again]);
         terminal.shows("[R]estore");
         terminal.keys("C-d r");

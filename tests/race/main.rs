@@ -1,4 +1,5 @@
-//! `cargo bench`: the release binary against `bgolly`, and `auto` against its two engines, as whole processes.
+//! `cargo bench`: the release binary against `bgolly`, and `auto` against its two engines, as whole
+//! processes.
 //!
 //! `cargo bench -- WORD` runs only the tables whose titles contain the word.
 
@@ -29,21 +30,30 @@ struct Outcome {
 }
 
 /// The best of several runs. `population` finds it in what the program prints.
-fn measure(words: &[&str], file: &Path, patience: f64, population: fn(&str) -> Option<u128>) -> Outcome {
+fn measure(
+    words: &[&str],
+    file: &Path,
+    patience: f64,
+    population: fn(&str) -> Option<u128>,
+) -> Outcome {
     let mut best = Outcome { seconds: f64::INFINITY, mebibytes: 0, population: None };
     for _ in 0..RUNS {
         let mut command = Command::new("timeout");
         command.args(["-sKILL", &patience.to_string(), "time", "-f", "%M"]).args(words).arg(file);
         let started = Instant::now();
-        let output = command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
+        let output =
+            command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
         best.seconds = best.seconds.min(started.elapsed().as_secs_f64());
-        let [out, err] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+        let [out, err] =
+            [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
         if !output.status.success() {
             assert!(best.seconds >= patience || err.contains("memory"), "{command:?}: {out}{err}");
             break;
         }
-        best.mebibytes = err.lines().last().and_then(|line| line.parse::<u64>().ok()).unwrap() >> 10;
-        best.population = Some(population(&out).unwrap_or_else(|| panic!("{command:?} printed {out}")));
+        best.mebibytes =
+            err.lines().last().and_then(|line| line.parse::<u64>().ok()).unwrap() >> 10;
+        best.population =
+            Some(population(&out).unwrap_or_else(|| panic!("{command:?} printed {out}")));
     }
     best
 }
@@ -57,7 +67,8 @@ fn ours(work: &Work, engine: &str, patience: f64) -> Outcome {
 
 /// With one step of the whole length, so that it counts its cells only at the start and the end.
 fn theirs(work: &Work, algorithm: &str) -> Outcome {
-    let (end, step) = (work.generations.to_string(), work.generations.max(1).to_string());
+    let end = work.generations.to_string();
+    let step = work.generations.max(1).to_string();
     let words = ["bgolly", "-a", algorithm, "-s", RULES, "-M", "3000", "-m", &end, "-i", &step];
     measure(&words, &work.file, PATIENCE, |out| {
         out.lines().last()?.split_once(": ")?.1.replace(',', "").parse().ok()
@@ -80,10 +91,14 @@ impl Outcome {
 }
 
 fn against_golly(algorithm: &str, works: &[Work]) {
-    println!("{:<44} {:>10} {:>14} {:>8} {:>7} {:>7}", "", "emberlife", "bgolly", "ratio", "MiB", "MiB");
+    println!(
+        "{:<44} {:>10} {:>14} {:>8} {:>7} {:>7}",
+        "", "emberlife", "bgolly", "ratio", "MiB", "MiB"
+    );
     let mut product = 1.0;
     for work in works {
-        let (ours, theirs) = (ours(work, "auto", PATIENCE), theirs(work, algorithm));
+        let ours = ours(work, "auto", PATIENCE);
+        let theirs = theirs(work, algorithm);
         ours.check_against(&theirs, work);
         let ratio = theirs.seconds / ours.seconds;
         println!(
@@ -104,10 +119,12 @@ fn against_each_engine<'a>(works: impl Iterator<Item = &'a Work>) {
     for work in works {
         let auto = ours(work, "auto", PATIENCE);
         // An engine that is this much slower is not the better one.
-        let [gpu, hash] = ["gpu", "hash"].map(|engine| ours(work, engine, 2.0 * auto.seconds + 1.0));
+        let [gpu, hash] =
+            ["gpu", "hash"].map(|engine| ours(work, engine, 2.0 * auto.seconds + 1.0));
         let finished = [&gpu, &hash].into_iter().filter(|outcome| outcome.population.is_some());
         finished.clone().for_each(|outcome| auto.check_against(outcome, work));
-        let better = finished.map(|outcome| outcome.seconds).fold(2.0 * auto.seconds + 1.0, f64::min);
+        let better =
+            finished.map(|outcome| outcome.seconds).fold(2.0 * auto.seconds + 1.0, f64::min);
         println!(
             "{:<44} {:>10} {:>14} {:>14} {:>8.2}",
             work.name,
@@ -123,12 +140,18 @@ fn main() {
     let scratch = tempfile::tempdir().unwrap();
     let made = |name: &str, world: &str, generations| {
         let file = scratch.path().join(world.replace(['/', ' '], "_") + ".rle");
-        let written =
-            Command::new(PROGRAM).arg("run").args(world.split(' ')).arg("-o").arg(&file).output().unwrap();
+        let written = Command::new(PROGRAM)
+            .arg("run")
+            .args(world.split(' '))
+            .arg("-o")
+            .arg(&file)
+            .output()
+            .unwrap();
         assert!(written.status.success(), "{}", String::from_utf8_lossy(&written.stderr));
         Work { name: format!("{name}, {generations}"), file, generations }
     };
-    let soup = |side: u32, rest: &str| format!("--random 0.5 --seed 1 --size {side} --edges {rest}");
+    let soup =
+        |side: u32, rest: &str| format!("--random 0.5 --seed 1 --size {side} --edges {rest}");
     let golly = |path: &str, generations: u64| {
         let name = path.rsplit('/').next().unwrap().split('.').next().unwrap();
         let count = if generations.is_power_of_two() {
@@ -138,8 +161,8 @@ fn main() {
         };
         Work { name: format!("{name}, {count}"), file: Path::new(PATTERNS).join(path), generations }
     };
-    let (turing, lidka) =
-        ("Life/Signal-Circuitry/Turing-Machine-3-state.rle", "Life/Methuselahs/lidka-predecessor.rle");
+    let turing = "Life/Signal-Circuitry/Turing-Machine-3-state.rle";
+    let lidka = "Life/Methuselahs/lidka-predecessor.rle";
     let regular = [
         golly("HashLife/metapixel-galaxy.mc.gz", 1 << 20),
         golly("HashLife/metacatacryst.mc", 1 << 30),
@@ -167,9 +190,14 @@ fn main() {
     // Bosco's rule. Its like dies out at once at longer ranges, so those take a majority vote.
     let ranged = |range: u32, near: &str, generations| {
         let cells = if near == "M" { (2 * range + 1).pow(2) } else { 2 * range * (range + 1) + 1 };
-        let [least, births, most] = if range == 5 { [34, 45, 58] } else { [cells / 2, cells, cells] };
+        let [least, births, most] =
+            if range == 5 { [34, 45, 58] } else { [cells / 2, cells, cells] };
         let rule = format!("R{range},C0,M1,S{least}..{most},B{least}..{births},N{near}");
-        made(&format!("R{range}, N{near}"), &soup(2048, &format!("wrap --rule {rule}")), generations)
+        made(
+            &format!("R{range}, N{near}"),
+            &soup(2048, &format!("wrap --rule {rule}")),
+            generations,
+        )
     };
     let ranges = [
         ranged(5, "M", 512),
@@ -191,7 +219,9 @@ fn main() {
     table("QuickLife, on short runs", &|| against_golly("QuickLife", &short));
     table("QuickLife, on a torus", &|| against_golly("QuickLife", &bounded));
     table("RuleLoader", &|| against_golly("RuleLoader", &tables));
-    table("Larger than Life, on a 2048 x 2048 torus", &|| against_golly("Larger than Life", &ranges));
+    table("Larger than Life, on a 2048 x 2048 torus", &|| {
+        against_golly("Larger than Life", &ranges)
+    });
     table("auto, against the better engine", &|| {
         against_each_engine(regular.iter().chain(&settling).chain(&short).chain(&exploding))
     });

@@ -7,11 +7,11 @@ use clap::builder::{EnumValueParser, TypedValueParser};
 
 use super::stats::Column;
 use crate::cli::world::WorldArgs;
+use crate::count::parse_count;
+use crate::error::{Error, Result};
 use crate::formats::Format;
 use crate::life::{Point, Rect};
-use crate::messages::count::parse_count;
-use crate::messages::error::{Error, Result};
-use crate::render::export::FILM_RATES;
+use crate::render::export::FRAME_RATES;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -52,7 +52,8 @@ pub struct Args {
     /// Stop when only periodic objects and escaping ships remain, or at -g [default -g: 100,000]
     #[arg(long)]
     pub until_settled: bool,
-    /// Write .rle, .cells, .lif, .mc, .txt or .csv (each also with .gz), .npy, .ember, .png, .gif or numbered frames such as %05d.png; - is standard output
+    /// Write .rle, .cells, .lif, .mc, .txt or .csv (each also with .gz), .npy, .ember, .png, .gif
+    /// or numbered frames such as %05d.png; - is standard output
     #[arg(short, long = "output", value_name = "FILE")]
     pub outputs: Vec<PathBuf>,
     /// The pattern format for -o -, or in place of a file's extension
@@ -73,7 +74,8 @@ pub struct Args {
     /// A GIF's frames a second [default: 20]
     #[arg(long, value_name = "N", value_parser = parse_rate, allow_negative_numbers = true)]
     pub fps: Option<f64>,
-    /// The cells to picture or to write as a matrix, or body for the pattern without its escaped ships [default: the grid, else the pattern with a margin]
+    /// The cells to picture or to write as a matrix, or body for the pattern without its escaped
+    /// ships [default: the grid, else the pattern with a margin]
     #[arg(long, value_name = "X,Y,W,H|body", value_parser = parse_view, allow_hyphen_values = true)]
     pub view: Option<View>,
     /// Pixels a cell in pictures, such as 8 or 0.0625
@@ -100,7 +102,8 @@ fn parse_view(text: &str) -> Result<View> {
     if text.trim().eq_ignore_ascii_case("body") {
         return Ok(View::Body);
     }
-    let numbers: Option<Vec<i64>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
+    let numbers: Option<Vec<i64>> =
+        text.split(',').map(|number| number.trim().parse().ok()).collect();
     let Some(&[x, y, width @ 1..=i64::MAX, height @ 1..=i64::MAX]) = numbers.as_deref() else {
         return Err(Error::invalid(
             "a view is X,Y,W,H: four whole numbers, with W and H at least 1; or it is body",
@@ -124,7 +127,11 @@ fn parse_scale(text: &str) -> Result<f64> {
 }
 
 fn parse_rate(text: &str) -> Result<f64> {
-    text.parse().ok().filter(|rate| FILM_RATES.contains(rate)).ok_or_else(|| {
-        Error::invalid(format!("a GIF shows {} to {} frames a second", FILM_RATES.start(), FILM_RATES.end()))
+    text.parse().ok().filter(|rate| FRAME_RATES.contains(rate)).ok_or_else(|| {
+        Error::invalid(format!(
+            "a GIF shows {} to {} frames a second",
+            FRAME_RATES.start(),
+            FRAME_RATES.end()
+        ))
     })
 }

@@ -4,14 +4,15 @@ use std::num::NonZeroU64;
 
 use super::args::View;
 use crate::analysis::body::body;
-use crate::cli::console::{self, Progress};
+use crate::cli::console::{self, ProgressLine};
 use crate::cli::world::History;
-use crate::device::{Blocking, Gpu};
+use crate::device::Gpu;
 use crate::engine::{Ages, EngineConfig, Universe};
+use crate::error::{Error, Result};
+use crate::executor::Blocking;
 use crate::files::open::Opened;
 use crate::history::{Saved, Timeline};
 use crate::life::Rect;
-use crate::messages::error::{Error, Result};
 use crate::render::Framing;
 
 /// How far to run, and how often to stop on the way.
@@ -45,8 +46,9 @@ pub fn drive(
     let last = first
         .checked_add(generations)
         .ok_or_else(|| Error::invalid("generations are counted up to 2^64 - 1"))?;
-    let mut progress = Progress::new(generations);
-    let (mut reported, mut setback) = (None, None);
+    let mut progress = ProgressLine::new(generations);
+    let mut reported = None;
+    let mut setback = None;
     while timeline.goal() < last && setback.is_none() {
         let mut next = last;
         if let Some(every) = every {
@@ -70,14 +72,20 @@ pub fn drive(
     Ok(setback)
 }
 
-/// Goes to a generation. An adapter that cannot run the shaders gives way to the next, if there is one.
-fn reach(timeline: &mut Timeline, goal: u64, mut between: impl FnMut(u64) -> Result<()>) -> Result<()> {
+/// Goes to a generation. An adapter that cannot run the shaders gives way to the next, if there is
+/// one.
+fn reach(
+    timeline: &mut Timeline,
+    goal: u64,
+    mut between: impl FnMut(u64) -> Result<()>,
+) -> Result<()> {
     loop {
         timeline.seek(goal).block()?;
         let outcome = timeline.finish(|universe| between(universe.generation())).block();
         let config = timeline.universe().config();
         let condemned = config.gpu.as_ref().filter(|gpu| gpu.is_condemned());
-        let (Err(error), Some(Ok(gpu))) = (&outcome, condemned.map(|gpu| Gpu::preferred(&gpu.successor())))
+        let (Err(error), Some(Ok(gpu))) =
+            (&outcome, condemned.map(|gpu| Gpu::preferred(&gpu.successor())))
         else {
             return outcome;
         };
@@ -88,7 +96,7 @@ fn reach(timeline: &mut Timeline, goal: u64, mut between: impl FnMut(u64) -> Res
 }
 
 /// A second world with the same future.
-fn understudy(opened: &Opened) -> Result<Timeline> {
+fn second_world(opened: &Opened) -> Result<Timeline> {
     let universe = opened.timeline.universe();
     if !opened.has_later_edits() {
         let config = EngineConfig { ages: Ages::Off, ..universe.config().clone() };
@@ -97,7 +105,8 @@ fn understudy(opened: &Opened) -> Result<Timeline> {
     let mut save = Vec::new();
     let record = opened.timeline.record(&opened.notes, None, false);
     record.write(&mut save, Some(universe), "the rehearsal").block()?;
-    let mut timeline = Saved::read(&save[..], universe.config(), History::Off.budget()).block()?.timeline;
+    let mut timeline =
+        Saved::read(&save[..], universe.config(), History::Off.budget()).block()?.timeline;
     timeline.finish(|_| Ok(())).block()?;
     Ok(timeline)
 }
@@ -106,7 +115,9 @@ fn understudy(opened: &Opened) -> Result<Timeline> {
 pub fn picture_view(universe: &Universe, asked: Option<View>) -> Result<Option<Rect>> {
     Ok(match asked {
         Some(View::Cells(rect)) => Some(rect),
-        Some(View::Body) => body(&universe.pattern()?.cells).map(|cells| Framing::round(universe, cells)),
+        Some(View::Body) => {
+            body(&universe.pattern()?.cells).map(|cells| Framing::round(universe, cells))
+        }
         None => universe
             .spec()
             .grid
@@ -115,22 +126,26 @@ pub fn picture_view(universe: &Universe, asked: Option<View>) -> Result<Option<R
     })
 }
 
-/// The view that holds every frame of the run, whatever a save's later edits do to its cells and grid.
-pub fn film_view(opened: &Opened, schedule: Schedule, asked: Option<View>) -> Result<Rect> {
+/// The view that holds every frame of the run, whatever a save's later edits do to its cells and
+/// grid.
+pub fn animation_view(opened: &Opened, schedule: Schedule, asked: Option<View>) -> Result<Rect> {
     let universe = opened.timeline.universe();
     match (asked, universe.spec().grid.finite_rect()) {
         (Some(View::Cells(rect)), _) => return Ok(rect),
         (None, Some(grid)) if !opened.has_later_edits() => return Ok(grid),
         _ => {}
     }
-    let union = |one: Option<Rect>, other: Option<Rect>| one.into_iter().chain(other).reduce(Rect::union);
-    let (mut cells, mut view) = (None, None);
-    drive(&mut understudy(opened)?, schedule, |timeline, _| {
+    let union =
+        |one: Option<Rect>, other: Option<Rect>| one.into_iter().chain(other).reduce(Rect::union);
+    let mut cells = None;
+    let mut view = None;
+    drive(&mut second_world(opened)?, schedule, |timeline, _| {
         let universe = timeline.universe();
         if asked == Some(View::Body) {
             view = union(view, picture_view(universe, asked)?);
         } else if let Some(all) = union(cells, universe.bounds().block()?) {
-            (cells, view) = (Some(all), union(view, Some(Framing::default_view(universe, Some(all)))));
+            cells = Some(all);
+            view = union(view, Some(Framing::default_view(universe, Some(all))));
         }
         Ok(())
     })?;
@@ -145,11 +160,13 @@ mod tests {
     #[test]
     fn an_adapter_whose_every_shape_is_wrong_gives_way_to_the_next() {
         let mut gpu = Gpu::headless(None).unwrap();
-        gpu.sabotage = Some(("band[0][row][word] = by_rule;", "band[0][row][word] = by_rule & own.y;"));
+        gpu.sabotage =
+            Some(("band[0][row][word] = by_rule;", "band[0][row][word] = by_rule & own.y;"));
         let pattern = Pattern { cells: Cells::picture(".OO OO. .O."), ..Pattern::default() };
-        let mut timeline = Timeline::new(&EngineConfig::new(Some(gpu.clone()), Ages::Off), pattern.into(), 0)
-            .block()
-            .unwrap();
+        let mut timeline =
+            Timeline::new(&EngineConfig::new(Some(gpu.clone()), Ages::Off), pattern.into(), 0)
+                .block()
+                .unwrap();
         reach(&mut timeline, 1103, |_| Ok(())).unwrap();
         assert_eq!(timeline.universe().population(), 116);
         assert_ne!(timeline.universe().config().gpu.as_ref().unwrap().name(), gpu.name());

@@ -1,11 +1,12 @@
-//! Names such as `frames/%05d.png`, which stand for a numbered file for each frame, as they do for ffmpeg.
+//! Names such as `frames/%05d.png`, which stand for a numbered file for each frame, as they do for
+//! ffmpeg.
 
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use crate::cli::file_identity::FileIdentity;
-use crate::messages::error::{Error, Result};
+use crate::error::{Error, Result};
 
 /// No file's name is longer, so no number is padded to more digits.
 const MOST_DIGITS: usize = 255;
@@ -23,7 +24,8 @@ pub struct Sequence {
 fn placeholders(text: &str) -> impl Iterator<Item = Range<usize>> {
     text.match_indices('%').filter_map(|(start, _)| {
         let rest = &text[start + 1..];
-        let after = rest.trim_start_matches(|letter: char| letter.is_ascii_digit()).strip_prefix('d')?;
+        let after =
+            rest.trim_start_matches(|letter: char| letter.is_ascii_digit()).strip_prefix('d')?;
         let is_word = after.starts_with(char::is_alphabetic) && !rest.starts_with('0');
         (!is_word).then(|| start..text.len() - after.len())
     })
@@ -68,13 +70,15 @@ impl Sequence {
     /// The number of the frame that has the same file name as `path`.
     fn number_of(&self, path: &Path) -> Option<u64> {
         let name = path.file_name()?;
-        let number = name.to_str()?.strip_prefix(&self.before)?.strip_suffix(&self.after)?.parse().ok()?;
+        let number =
+            name.to_str()?.strip_prefix(&self.before)?.strip_suffix(&self.after)?.parse().ok()?;
         (self.frame(number).file_name() == Some(name)).then_some(number)
     }
 
     /// Whether `path` is one of the frames.
     pub fn includes(&self, path: &Path) -> bool {
-        let is_same = |number| FileIdentity::of(&self.frame(number)).is_same(&FileIdentity::of(path));
+        let is_same =
+            |number| FileIdentity::of(&self.frame(number)).is_same(&FileIdentity::of(path));
         self.number_of(path).is_some_and(is_same)
     }
 

@@ -13,19 +13,19 @@ use std::num::NonZeroU64;
 use std::time::Instant;
 
 pub use self::args::Args;
-use self::drive::{Schedule, Stop, drive, film_view};
+use self::drive::{Schedule, Stop, animation_view, drive};
 use self::outputs::Outputs;
 use self::plan::{Kind, Plan};
 use self::summary::Summary;
-use super::console::{self, Progress};
+use super::console::{self, ProgressLine};
 use super::inputs::Inputs;
 use super::world::History;
 use crate::analysis::census::settle;
 use crate::analysis::settling::DEFAULT_MAX;
-use crate::device::Blocking;
 use crate::engine::Ages;
+use crate::error::{Error, Result};
+use crate::executor::Blocking;
 use crate::files::open::{Opened, Recipe};
-use crate::messages::error::{Error, Result};
 use crate::system::interrupt;
 
 /// The world at the moment that the run starts from.
@@ -58,11 +58,15 @@ fn length(args: &Args, opened: &Opened) -> Result<u64> {
         return Ok(args.generations.unwrap_or(0));
     }
     if opened.has_later_edits() {
-        return Err(Error::invalid("--until-settled cannot foresee the edits that this save makes later"));
+        return Err(Error::invalid(
+            "--until-settled cannot foresee the edits that this save makes later",
+        ));
     }
-    let (universe, max) = (opened.timeline.universe(), args.generations.unwrap_or(DEFAULT_MAX));
-    let mut progress = Progress::new(max);
-    let ending = settle(universe.config(), &universe.pattern()?, max, move |passed| progress.reach(passed))?;
+    let universe = opened.timeline.universe();
+    let max = args.generations.unwrap_or(DEFAULT_MAX);
+    let mut progress = ProgressLine::new(max);
+    let ending =
+        settle(universe.config(), &universe.pattern()?, max, move |passed| progress.reach(passed))?;
     let passed = ending.world.generation - universe.generation();
     if let Some(reason) = ending.reason() {
         console::warn(format_args!("it has not settled after {passed} generations: {reason}"));
@@ -88,7 +92,8 @@ pub fn execute(args: &Args) -> Result<()> {
         looks_back: false,
     };
     plan.refuse_stale_frames(schedule)?;
-    let view = plan.is_moving().then(|| film_view(&opened, schedule, args.view)).transpose()?;
+    let view =
+        plan.is_moving().then(|| animation_view(&opened, schedule, args.view)).transpose()?;
     interrupt::defer_briefly();
     let mut outputs = Outputs::open(plan, args, &opened, view)?;
     schedule.looks_back = outputs.stats.looks_back();
@@ -125,6 +130,8 @@ pub fn execute(args: &Args) -> Result<()> {
     })?;
     let Some(error) = setback else { return Ok(()) };
     let generation = opened.timeline.goal();
-    console::note(format_args!("emberlife: stopped at generation {generation}, with every cell intact"));
+    console::note(format_args!(
+        "emberlife: stopped at generation {generation}, with every cell intact"
+    ));
     Err(error)
 }

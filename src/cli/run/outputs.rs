@@ -1,4 +1,5 @@
-//! The files that `run` writes. All are opened before the run, and none takes its name until it ends.
+//! The files that `run` writes. All are opened before the run, and none takes its name until it
+//! ends.
 
 use std::io::Write;
 
@@ -9,24 +10,26 @@ use super::plan::{Kind, Plan};
 use super::sink::Sink;
 use super::stats::Stats;
 use crate::cli::console;
-use crate::device::{Blocking, Gpu};
+use crate::device::Gpu;
 use crate::engine::Universe;
+use crate::error::{Error, Result};
+use crate::executor::Blocking;
 use crate::files::open::Opened;
 use crate::formats::{self, Format};
 use crate::history::Timeline;
+use crate::life::Viewpoint;
 use crate::life::{Edges, Grid, Notes, Pattern, Rect};
-use crate::messages::error::{Error, Result};
-use crate::render::export::{DEFAULT_RATE, Exporter, Film};
-use crate::render::{Framing, Offscreen, Viewpoint};
+use crate::render::export::{Animation, DEFAULT_RATE, Exporter};
+use crate::render::{Framing, Offscreen};
 
 pub struct Outputs<'a> {
     args: &'a Args,
     notes: Notes,
     view: Option<Viewpoint>,
     graph: Vec<(u64, u128)>,
-    /// Everything but the films, with its name.
+    /// Everything but the animations, with its name.
     files: Vec<(String, Kind, Sink)>,
-    films: Vec<Film<Sink>>,
+    animations: Vec<Animation<Sink>>,
     /// The names of numbered frames, and how many of each have been written.
     sequences: Vec<(Sequence, Kind)>,
     frames: u64,
@@ -38,8 +41,13 @@ pub struct Outputs<'a> {
 }
 
 impl<'a> Outputs<'a> {
-    /// `film_view` is the cells that the films show.
-    pub fn open(plan: Plan, args: &'a Args, opened: &Opened, film_view: Option<Rect>) -> Result<Self> {
+    /// `animation_view` is the cells that the animations show.
+    pub fn open(
+        plan: Plan,
+        args: &'a Args,
+        opened: &Opened,
+        animation_view: Option<Rect>,
+    ) -> Result<Self> {
         let universe = opened.timeline.universe();
         let mut outputs = Self {
             args,
@@ -47,7 +55,7 @@ impl<'a> Outputs<'a> {
             view: opened.view,
             graph: opened.graph.clone(),
             files: Vec::new(),
-            films: Vec::new(),
+            animations: Vec::new(),
             sequences: Vec::new(),
             frames: 0,
             stats: Stats::new(&args.columns),
@@ -68,11 +76,12 @@ impl<'a> Outputs<'a> {
                 .map_or_else(|| Gpu::headless(args.world.machine.adapter.as_deref()), Ok)?;
             let palette = args.world.palette.clone().unwrap_or_default();
             let given = if let Some(View::Cells(rect)) = args.view { Some(rect) } else { None };
-            let view = film_view.or(given).unwrap_or_else(|| Framing::default_view(universe, None));
+            let view =
+                animation_view.or(given).unwrap_or_else(|| Framing::default_view(universe, None));
             outputs.exporter = Some(Exporter {
                 offscreen: Offscreen::new(&gpu),
                 framing: Framing::new(
-                    if film_view.is_none() && args.view == Some(View::Body) {
+                    if animation_view.is_none() && args.view == Some(View::Body) {
                         Rect::centred(1, 1)
                     } else {
                         view
@@ -84,21 +93,26 @@ impl<'a> Outputs<'a> {
         }
         for (sequence, _) in &plan.sequences {
             let folder = sequence.folder();
-            std::fs::create_dir_all(folder).map_err(|error| Error::write(folder.display(), error))?;
+            std::fs::create_dir_all(folder)
+                .map_err(|error| Error::write(folder.display(), error))?;
         }
         outputs.sequences = plan.sequences;
         for (path, kind) in plan.files {
-            let (name, mut sink) = (path.display().to_string(), Sink::create(&path)?);
+            let name = path.display().to_string();
+            let mut sink = Sink::create(&path)?;
             if kind == Kind::Stats {
-                writeln!(sink, "{}", outputs.stats.header()).map_err(|error| Error::write(&name, error))?;
+                writeln!(sink, "{}", outputs.stats.header())
+                    .map_err(|error| Error::write(&name, error))?;
             }
             match &outputs.exporter {
-                Some(exporter) if kind == Kind::Film => outputs.films.push(Film::new(
-                    sink,
-                    exporter.framing.size(),
-                    args.fps.unwrap_or(DEFAULT_RATE),
-                    &name,
-                )?),
+                Some(exporter) if kind == Kind::Animation => {
+                    outputs.animations.push(Animation::new(
+                        sink,
+                        exporter.framing.size(),
+                        args.fps.unwrap_or(DEFAULT_RATE),
+                        &name,
+                    )?)
+                }
                 _ => outputs.files.push((name, kind, sink)),
             }
         }
@@ -113,7 +127,8 @@ impl<'a> Outputs<'a> {
         {
             pattern.spec.grid = Grid::new(view.width() as u64, view.height() as u64, Edges::Dead)?;
             let corner = pattern.spec.grid.rect().min;
-            pattern.cells = pattern.cells.cropped(view).moved(corner.x - view.min.x, corner.y - view.min.y);
+            pattern.cells =
+                pattern.cells.cropped(view).moved(corner.x - view.min.x, corner.y - view.min.y);
         }
         Ok(pattern)
     }
@@ -130,7 +145,8 @@ impl<'a> Outputs<'a> {
             console::say("")?;
         }
         let mut out = std::io::stdout().lock();
-        let warnings = formats::write(&self.pattern(universe, format)?, format, &mut out, console::STDOUT)?;
+        let warnings =
+            formats::write(&self.pattern(universe, format)?, format, &mut out, console::STDOUT)?;
         // Someone who gave a matrix and gets one back expects nothing else of it.
         if first && !(self.from_matrix && format == Format::Matrix) {
             console::warn_all(warnings);
@@ -138,14 +154,15 @@ impl<'a> Outputs<'a> {
         Ok(())
     }
 
-    /// Adds a row to the statistics and a frame to the films.
+    /// Adds a row to the statistics and a frame to the animations.
     pub fn frame(&mut self, universe: &Universe) -> Result<()> {
         for (name, _, sink) in self.files.iter_mut().filter(|file| file.1 == Kind::Stats) {
-            writeln!(sink, "{}", self.stats.row(universe)?).map_err(|error| Error::write(name, error))?;
+            writeln!(sink, "{}", self.stats.row(universe)?)
+                .map_err(|error| Error::write(name, error))?;
         }
         if let Some(exporter) = &mut self.exporter {
-            for film in &mut self.films {
-                film.add(exporter, universe).block()?;
+            for animation in &mut self.animations {
+                animation.add(exporter, universe).block()?;
             }
         }
         for (sequence, kind) in &self.sequences {
@@ -168,15 +185,23 @@ impl<'a> Outputs<'a> {
 
     /// Writes the last generation. One output that fails does not cost the others.
     pub fn finish(&mut self, timeline: &Timeline) -> Result<()> {
-        let films = std::mem::take(&mut self.films).into_iter().map(|film| film.finish()?.commit());
-        let mut results: Vec<_> = films.collect();
+        let animations = std::mem::take(&mut self.animations)
+            .into_iter()
+            .map(|animation| animation.finish()?.commit());
+        let mut results: Vec<_> = animations.collect();
         for (name, kind, mut sink) in std::mem::take(&mut self.files) {
             results.push(self.write(timeline, kind, &mut sink, &name).and_then(|()| sink.commit()));
         }
         results.into_iter().collect()
     }
 
-    fn write(&mut self, timeline: &Timeline, kind: Kind, sink: &mut Sink, name: &str) -> Result<()> {
+    fn write(
+        &mut self,
+        timeline: &Timeline,
+        kind: Kind,
+        sink: &mut Sink,
+        name: &str,
+    ) -> Result<()> {
         let universe = timeline.universe();
         match kind {
             Kind::Pattern { format, packing } => {
@@ -198,10 +223,11 @@ impl<'a> Outputs<'a> {
                 let view = picture_view(universe, self.args.view)?
                     .unwrap_or_else(|| Framing::default_view(universe, None));
                 let exporter = self.exporter.as_mut().expect("a picture was planned");
-                exporter.framing = Framing::new(view, self.args.scale).map_err(|error| error.at(name))?;
+                exporter.framing =
+                    Framing::new(view, self.args.scale).map_err(|error| error.at(name))?;
                 exporter.png(universe, sink, name).block()
             }
-            Kind::Film | Kind::Stats => Ok(()),
+            Kind::Animation | Kind::Stats => Ok(()),
         }
     }
 }

@@ -9,15 +9,15 @@ use crate::cli::console;
 use crate::cli::file_identity::FileIdentity;
 use crate::cli::inputs::{Inputs, Replacement};
 use crate::cli::world::Drawing;
+use crate::error::{Error, Result};
 use crate::formats::{Format, Packing};
-use crate::messages::error::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Pattern { format: Format, packing: Packing },
     Save,
     Picture,
-    Film,
+    Animation,
     Stats,
 }
 
@@ -34,7 +34,7 @@ fn kind_of(path: &Path, format: Option<Format>) -> Result<Kind> {
     match (extension.as_str(), format, Format::of_path(path)) {
         ("ember", ..) => Ok(Kind::Save),
         ("png", ..) => Ok(Kind::Picture),
-        ("gif", ..) => Ok(Kind::Film),
+        ("gif", ..) => Ok(Kind::Animation),
         (_, Some(format), _) => Ok(Kind::Pattern { format, packing: Packing::of_path(path) }),
         (_, None, Some((format, packing))) => Ok(Kind::Pattern { format, packing }),
         _ => Err(Error::invalid(format!(
@@ -49,7 +49,7 @@ impl Kind {
         match self {
             Self::Pattern { format, .. } => Replacement::Pattern(format),
             Self::Save => Replacement::Save,
-            Self::Picture | Self::Film | Self::Stats => Replacement::Other,
+            Self::Picture | Self::Animation | Self::Stats => Replacement::Other,
         }
     }
 }
@@ -79,7 +79,9 @@ impl Plan {
     fn add(&mut self, path: &Path, kind: Kind) -> Result<()> {
         match (Sequence::of(path)?, kind) {
             (None, _) => self.files.push((path.into(), kind)),
-            (Some(sequence), Kind::Picture | Kind::Pattern { .. }) => self.sequences.push((sequence, kind)),
+            (Some(sequence), Kind::Picture | Kind::Pattern { .. }) => {
+                self.sequences.push((sequence, kind))
+            }
             (Some(_), _) => {
                 let cause = "only pictures and patterns can be written as numbered frames";
                 return Err(Error::invalid(cause).at(path.display()));
@@ -108,8 +110,12 @@ impl Plan {
             taken.push((name, identity));
         }
         for (path, _) in &self.files {
-            if let Some((sequence, _)) = self.sequences.iter().find(|(sequence, _)| sequence.includes(path)) {
-                let cause = format!("each output needs a file of its own, and this is a frame of {sequence}");
+            if let Some((sequence, _)) =
+                self.sequences.iter().find(|(sequence, _)| sequence.includes(path))
+            {
+                let cause = format!(
+                    "each output needs a file of its own, and this is a frame of {sequence}"
+                );
                 return Err(Error::invalid(cause).at(path.display()));
             }
         }
@@ -129,16 +135,22 @@ impl Plan {
         Ok(())
     }
 
-    /// Refuses to write frames among later ones that a longer run left, which a video would take in.
+    /// Refuses to write frames among later ones that a longer run left, which a video would take
+    /// in.
     pub fn refuse_stale_frames(&self, schedule: Schedule) -> Result<()> {
         let last = schedule.every.map_or(0, |every| schedule.generations.div_ceil(every.get()));
         for (sequence, _) in &self.sequences {
-            let stale = Vec::from_iter(sequence.existing().into_iter().filter(|&number| number > last));
+            let stale =
+                Vec::from_iter(sequence.existing().into_iter().filter(|&number| number > last));
             let names = match stale[..] {
                 [] => continue,
                 [only] => sequence.frame(only).display().to_string(),
                 [first, .., last] => {
-                    format!("{} to {}", sequence.frame(first).display(), sequence.frame(last).display())
+                    format!(
+                        "{} to {}",
+                        sequence.frame(first).display(),
+                        sequence.frame(last).display()
+                    )
                 }
             };
             return Err(Error::invalid(format!(
@@ -154,19 +166,21 @@ impl Plan {
 
     fn warn_of_idle_options(&self, args: &Args) {
         args.world.warn_of_idle_options(self.drawing());
-        let is_matrix = |kind: Kind| matches!(kind, Kind::Pattern { format, .. } if format.is_matrix());
-        let has_matrix =
-            self.kinds().any(is_matrix) || (self.stdout && args.format.is_some_and(Format::is_matrix));
+        let is_matrix =
+            |kind: Kind| matches!(kind, Kind::Pattern { format, .. } if format.is_matrix());
+        let has_matrix = self.kinds().any(is_matrix)
+            || (self.stdout && args.format.is_some_and(Format::is_matrix));
         if !self.draws() && args.view.is_some() && !has_matrix {
-            console::warn("--view applies only to pictures, films and matrices");
+            console::warn("--view applies only to pictures, animations and matrices");
         }
         if !self.draws() && args.scale.is_some() {
             console::warn("--scale applies only to .png and .gif output");
         }
-        if args.fps.is_some() && !self.has(Kind::Film) {
+        if args.fps.is_some() && !self.has(Kind::Animation) {
             console::warn("--fps applies only to .gif output");
         }
-        let writes_pattern = self.stdout || self.kinds().any(|kind| matches!(kind, Kind::Pattern { .. }));
+        let writes_pattern =
+            self.stdout || self.kinds().any(|kind| matches!(kind, Kind::Pattern { .. }));
         if args.format.is_some() && !writes_pattern {
             console::warn("--format applies only to a pattern written with -o");
         }
@@ -186,11 +200,11 @@ impl Plan {
 
     /// Whether there are pictures of more than one generation.
     pub fn is_moving(&self) -> bool {
-        self.has(Kind::Film) || self.sequences.iter().any(|(_, kind)| *kind == Kind::Picture)
+        self.has(Kind::Animation) || self.sequences.iter().any(|(_, kind)| *kind == Kind::Picture)
     }
 
     /// Whether some output takes every generation, unless `--every` says otherwise.
     pub fn follows_the_run(&self) -> bool {
-        self.has(Kind::Film) || self.has(Kind::Stats) || !self.sequences.is_empty()
+        self.has(Kind::Animation) || self.has(Kind::Stats) || !self.sequences.is_empty()
     }
 }

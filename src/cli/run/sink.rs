@@ -1,17 +1,19 @@
-//! Output files that an interrupt can discard, even while the thread that writes them is stuck on a pipe.
+//! Output files that an interrupt can discard, even while the thread that writes them is stuck on a
+//! pipe.
 
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use crate::error::{Error, Result};
 use crate::formats::AtomicFile;
-use crate::messages::error::{Error, Result};
 use crate::system::interrupt;
 
 /// Empty once the file is committed or discarded.
 type Slot = Arc<Mutex<Option<AtomicFile>>>;
 
-/// The outputs that have a temporary file. A pipe has none, and is left out: its lock may be held for ever.
+/// The outputs that have a temporary file. A pipe has none, and is left out: its lock may be held
+/// for ever.
 static TEMPORARY: Mutex<Vec<Slot>> = Mutex::new(Vec::new());
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -28,7 +30,8 @@ fn discard_all() {
     }
 }
 
-/// A file that takes its name on [`commit`](Self::commit). Writing fails once the program is interrupted.
+/// A file that takes its name on [`commit`](Self::commit). Writing fails once the program is
+/// interrupted.
 pub struct Sink(Slot);
 
 impl Sink {

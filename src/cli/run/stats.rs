@@ -1,9 +1,9 @@
 //! The rows of `--stats`.
 
-use crate::device::Blocking;
 use crate::engine::Universe;
+use crate::error::Result;
+use crate::executor::Blocking;
 use crate::life::{Blend, Cells, TILE};
-use crate::messages::error::Result;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Column {
@@ -24,7 +24,7 @@ pub struct Stats {
 /// How many cells are live in both.
 fn live_in_both(one: &Cells, other: &Cells) -> Result<u128> {
     if one.highest_state().max(other.highest_state()) <= 1 && one.as_tree().is_some() {
-        return Ok(one.blended(other, Blend::And)?.wide_population());
+        return Ok(one.blended(other, Blend::And)?.population());
     }
     let shared = one.tiles().filter_map(|(pos, tile)| {
         let other = other.tile(pos)?;
@@ -63,7 +63,8 @@ impl Stats {
 
     /// Births and deaths are 0 at the start.
     pub fn row(&mut self, universe: &Universe) -> Result<String> {
-        let (mut births, mut deaths) = (0, 0);
+        let mut births = 0;
+        let mut deaths = 0;
         if self.looks_back() {
             let before = self.before.take();
             self.remember(universe)?;
@@ -73,17 +74,16 @@ impl Stats {
                     (live_in_both(now, now)? - stayed, live_in_both(&before, &before)? - stayed);
             }
         }
-        let mut fields = vec![universe.generation().to_string(), universe.wide_population().to_string()];
+        let mut fields = vec![universe.generation().to_string(), universe.population().to_string()];
         for column in &self.columns {
             match column {
                 Column::Births => fields.push(births.to_string()),
                 Column::Deaths => fields.push(deaths.to_string()),
-                Column::Bounds => fields.extend(
-                    universe
-                        .bounds()
-                        .block()?
-                        .map_or(Default::default(), |bounds| bounds.corners().map(|edge| edge.to_string())),
-                ),
+                Column::Bounds => {
+                    fields.extend(universe.bounds().block()?.map_or(Default::default(), |bounds| {
+                        bounds.corners().map(|edge| edge.to_string())
+                    }))
+                }
             }
         }
         Ok(fields.join(","))

@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::device::{Blocking, Gpu};
-use crate::engine::{EngineKind, Universe};
+use crate::device::Gpu;
+use crate::engine::Universe;
+use crate::error::Result;
+use crate::executor::Blocking;
 use crate::life::{Rect, Soup};
-use crate::messages::error::Result;
 
 /// Scripts depend on these names.
 #[derive(Serialize)]
@@ -29,14 +30,10 @@ impl Summary {
         let adapter = universe.config().gpu.as_ref().map(Gpu::name);
         Ok(Self {
             generation: universe.generation(),
-            population: universe.wide_population(),
+            population: universe.population(),
             bounds: universe.bounds().block()?.map(Rect::corners),
             rule: universe.spec().to_string(),
-            engine: match universe.engine() {
-                EngineKind::Gpu => "gpu",
-                EngineKind::HashLife => "hash",
-                EngineKind::Reference => "cpu",
-            },
+            engine: universe.engine_kind().option(),
             adapter,
             seconds: elapsed.as_micros() as f64 / 1e6,
             seed: soup.map(|soup| soup.seed()),
@@ -51,9 +48,9 @@ impl Summary {
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { generation, population, rule, seconds, .. } = self;
-        let bounds = self
-            .bounds
-            .map_or(String::new(), |[x0, y0, x1, y1]| format!(", bounds ({x0}, {y0}) to ({x1}, {y1})"));
+        let bounds = self.bounds.map_or(String::new(), |[x0, y0, x1, y1]| {
+            format!(", bounds ({x0}, {y0}) to ({x1}, {y1})")
+        });
         let engine = match (self.engine, &self.adapter) {
             ("hash", _) => "HashLife",
             (_, Some(adapter)) => adapter,

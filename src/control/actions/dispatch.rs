@@ -4,29 +4,34 @@ use super::studying;
 use super::time::Trip;
 use super::{drawing, editing, files, looking, parts, pasting, time};
 use crate::control::command::Command;
-use crate::control::desk::{Desk, Turnover};
 use crate::control::document::{Document, Phase, Trigger};
 use crate::control::effect::{Effect, JobKind, Origin, Request};
+use crate::control::shared::{SharedState, TabChange};
 
 use super::drawing::Pen;
 use crate::control::links;
+use crate::error::{Error, Result};
 use crate::files::open::Recipe;
 use crate::life::{Pattern, Point};
-use crate::messages::error::{Error, Result};
 
 /// Carries out a command that need not wait its turn, and queues any other.
-pub fn accept(doc: &mut Document, desk: &mut Desk, command: Command) {
-    if command == Command::Cancel && desk.dialog.is_none() && doc.labour().is_some() {
+pub fn accept(doc: &mut Document, shared: &mut SharedState, command: Command) {
+    if command == Command::Cancel && shared.dialog.is_none() && doc.slow_command().is_some() {
         doc.queue.waiting.clear();
-        return doc.status().config.watch.cancel();
+        return doc.status().config.progress.cancel();
     }
-    let interrupts = desk.dialog.is_some() || desk.job.is_some() || doc.is_seeking() || !doc.is_behind();
+    let interrupts =
+        shared.dialog.is_some() || shared.job.is_some() || doc.is_seeking() || !doc.is_behind();
     if command.is_cosmetic() || (command == Command::Cancel && interrupts) {
-        if command == Command::Cancel && desk.dialog.is_none() && desk.job.is_none() && doc.is_seeking() {
+        if command == Command::Cancel
+            && shared.dialog.is_none()
+            && shared.job.is_none()
+            && doc.is_seeking()
+        {
             doc.queue.waiting.clear();
         }
-        if let Err(error) = execute(doc, desk, command) {
-            desk.report(error);
+        if let Err(error) = execute(doc, shared, command) {
+            shared.report(error);
         }
         return;
     }
@@ -51,36 +56,44 @@ pub fn accept(doc: &mut Document, desk: &mut Desk, command: Command) {
 }
 
 /// Asks first if the command would lose work.
-pub fn execute_guarded(doc: &mut Document, desk: &mut Desk, command: Command) -> Result<()> {
-    if command == Command::Quit && desk.job.as_ref().is_some_and(|job| job.kind == JobKind::Film) {
-        let text = "A film is being exported, and quitting would discard it.".into();
-        desk.ask("Stop the export?", text, vec![("Quit", Command::QuitExporting)]);
+pub fn execute_guarded(
+    doc: &mut Document,
+    shared: &mut SharedState,
+    command: Command,
+) -> Result<()> {
+    if command == Command::Quit
+        && shared.job.as_ref().is_some_and(|job| job.kind == JobKind::Animation)
+    {
+        let text = "An animation is being exported, and quitting would discard it.".into();
+        shared.ask("Stop the export?", text, vec![("Quit", Command::QuitExporting)]);
     } else if command == Command::Recover(true) && doc.has_unsaved_edits() {
         doc.queue.waiting.push_front(command);
-        desk.turnover = Some(Turnover::New);
+        shared.tab_change = Some(TabChange::New);
     } else if command.leaves_world() && doc.has_unsaved_edits() {
         let text = format!("{} has edits that are not saved.", doc.file.name());
-        let (save, discard) =
-            (Command::SaveThen(command.clone().into()), Command::Discarding(command.into()));
-        desk.ask("Save your edits?", text, vec![("Save", save), ("Discard", discard)]);
+        let save = Command::SaveThen(command.clone().into());
+        let discard = Command::Discarding(command.into());
+        shared.ask("Save your edits?", text, vec![("Save", save), ("Discard", discard)]);
     } else {
-        execute(doc, desk, command)?;
+        execute(doc, shared, command)?;
     }
     Ok(())
 }
 
-fn execute(doc: &mut Document, desk: &mut Desk, command: Command) -> Result<()> {
+fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Result<()> {
     use Command::*;
-    let (status, speed) = (doc.status(), doc.clock.playback.speed);
-    let (goal, grid) = (status.goal, status.spec.grid.rect());
+    let status = doc.status();
+    let speed = doc.clock.playback.speed;
+    let goal = status.goal;
+    let grid = status.spec.grid.rect();
     match command {
-        Play if doc.editor.floating.is_some() => pasting::place(doc, desk),
+        Play if doc.editor.floating.is_some() => pasting::place(doc, shared),
         Play => doc.clock.trigger(Trigger::Toggle),
-        Nudge if let Some(cursor) = doc.editor.cursor => drawing::toggle(doc, cursor, |_, _| {}),
-        Nudge if doc.clock.phase == Phase::Run => doc.clock.trigger(Trigger::Halt),
-        Nudge => time::travel(doc, Trip::To(goal.saturating_add(1))),
+        StepOnce if let Some(cursor) = doc.editor.cursor => drawing::toggle(doc, cursor, |_, _| {}),
+        StepOnce if doc.clock.phase == Phase::Run => doc.clock.trigger(Trigger::Halt),
+        StepOnce => time::travel(doc, Trip::To(goal.saturating_add(1))),
         Step => time::travel(doc, Trip::To(goal.saturating_add(speed.step()))),
-        Back if goal == *status.span.start() => desk.tell("This is the first generation"),
+        Back if goal == *status.span.start() => shared.tell("This is the first generation"),
         Back => time::travel(doc, Trip::To(goal - 1)),
         GoTo(generation) => time::travel(doc, Trip::To(generation)),
         Reset => time::travel(doc, Trip::Reset),
@@ -88,31 +101,33 @@ fn execute(doc: &mut Document, desk: &mut Desk, command: Command) -> Result<()> 
         Faster => doc.clock.playback.faster(),
         Slower => doc.clock.playback.slower(),
         SetSpeed(speed) => doc.clock.playback.speed = speed,
-        Tour => doc.await_reply(desk, Request::ReadTour),
-        NextStop => files::next_stop(doc, desk),
+        Tour => doc.await_reply(shared, Request::ReadTour),
+        NextStop => files::next_stop(doc, shared),
 
         Zoom(factor) => doc.view.zoom(factor, grid.width().max(grid.height())),
         Pan(dx, dy) => doc.view.pan(dx, dy),
-        Arrow { dx, dy, select } => doc.editor.arrow(&mut doc.view, grid, Point::new(dx, dy), select),
+        Arrow { dx, dy, select } => {
+            doc.editor.arrow(&mut doc.view, grid, Point::new(dx, dy), select)
+        }
         Hover(pointer) => doc.editor.hover(&mut doc.view, pointer),
         Fit => looking::fit(doc),
         FitSelection => looking::fit_selection(doc)?,
         LookAt(cell) => looking::look_at(doc, cell)?,
         Follow => doc.view.follow ^= true,
         GridLines => doc.view.grid_lines ^= true,
-        Ghosts => desk.preferences.toggle_ghosts(),
+        Ghosts => shared.preferences.toggle_ghosts(),
         Heat => doc.view.heat ^= true,
         Explain => doc.view.explain ^= true,
-        NextPalette => desk.preferences.next_palette(),
-        SetPalette(index) => desk.preferences.choose_palette(index),
-        Scale(steps) => desk.preferences.settings.rescale(steps),
+        NextPalette => shared.preferences.next_palette(),
+        SetPalette(index) => shared.preferences.choose_palette(index),
+        Scale(steps) => shared.preferences.settings.rescale(steps),
 
         SetTool(tool) => doc.editor.tool = tool,
-        NextState(by) => drawing::next_state(doc, desk, by),
+        NextState(by) => drawing::next_state(doc, shared, by),
         SetState(state) => drawing::set_state(doc, state)?,
         KeyboardEditing => drawing::toggle_cursor(doc),
-        Press(cell) => drawing::press(doc, desk, cell, Pen::Free),
-        PressStraight(cell) => drawing::press(doc, desk, cell, Pen::Straight),
+        Press(cell) => drawing::press(doc, shared, cell, Pen::Free),
+        PressStraight(cell) => drawing::press(doc, shared, cell, Pen::Straight),
         Drag(cell) => drawing::drag(doc, cell),
         Release => drawing::release(doc)?,
         Retract => drawing::retract(doc),
@@ -127,108 +142,111 @@ fn execute(doc: &mut Document, desk: &mut Desk, command: Command) -> Result<()> 
         Copy => pasting::copy(doc, |_, _| {})?,
         CopyLink => pasting::copy_link(doc),
         Cut => pasting::copy(doc, editing::clear)?,
-        Paste => desk.effects.push(Effect::Paste),
-        PasteText(text) => pasting::paste(doc, desk, text)?,
-        PasteInPlace => desk.effects.push(Effect::PasteInPlace),
-        PasteTextInPlace(text) => pasting::paste_in_place(doc, desk, &text)?,
-        NextPasteMode => pasting::set_mode(desk, desk.paste_mode.next()),
-        SetPasteMode(mode) => pasting::set_mode(desk, mode),
-        Stamp(id) => doc.await_reply(desk, Request::ReadEntry { id, budget: status.config.budget }),
+        Paste => shared.effects.push(Effect::Paste),
+        PasteText(text) => pasting::paste(doc, shared, text)?,
+        PasteInPlace => shared.effects.push(Effect::PasteInPlace),
+        PasteTextInPlace(text) => pasting::paste_in_place(doc, shared, &text)?,
+        NextPasteMode => pasting::set_mode(shared, shared.paste_mode.next()),
+        SetPasteMode(mode) => pasting::set_mode(shared, mode),
+        Stamp(id) => {
+            doc.await_reply(shared, Request::ReadEntry { id, budget: status.config.budget })
+        }
         Delete => editing::clear(doc, doc.editor.selection_in(grid)?),
         Turn(turn) => parts::turn(doc, turn)?,
         RandomFill => editing::random_fill(doc)?,
         Undo if status.can_undo => time::travel(doc, Trip::Undo),
         Redo if status.can_redo => time::travel(doc, Trip::Redo),
-        Undo => desk.tell("Nothing to undo"),
-        Redo => desk.tell("Nothing to redo"),
+        Undo => shared.tell("Nothing to undo"),
+        Redo => shared.tell("Nothing to redo"),
         SetRule { spec, .. } if spec == status.spec => {}
         SetRule { spec, confirmed: true } => editing::set_spec(doc, spec),
         SetRule { spec, confirmed: false } => editing::propose_spec(doc, spec),
         ToggleHistory => editing::toggle_history(doc)?,
         CentreOn(spec) => editing::centre_on(doc, spec),
-        Identify => studying::study(doc, desk, JobKind::Identify)?,
-        Census => studying::study(doc, desk, JobKind::Census)?,
-        Search(recipe, soups) => studying::search(doc, desk, recipe, soups)?,
+        Identify => studying::study(doc, shared, JobKind::Identify)?,
+        Census => studying::study(doc, shared, JobKind::Census)?,
+        Search(recipe, soups) => studying::search(doc, shared, recipe, soups)?,
         Find(cells) => studying::find(doc, cells),
         SetNotes(notes) => files::set_notes(doc, notes),
-        OpenLink(text) => desk.effects.push(Effect::OpenLink(
-            links::address(&text).ok_or_else(|| Error::invalid("only http and https links are opened"))?,
+        OpenLink(text) => shared.effects.push(Effect::OpenLink(
+            links::address(&text)
+                .ok_or_else(|| Error::invalid("only http and https links are opened"))?,
         )),
         Mark(name) => time::mark(doc, &name),
         ReturnTo(name) => time::travel(doc, Trip::Snapshot(name)),
         Unmark(name) => time::unmark(doc, name),
 
-        New(recipe) => files::open(doc, desk, Origin::Given(Pattern::default().into()), recipe),
+        New(recipe) => files::open(doc, shared, Origin::Given(Pattern::default().into()), recipe),
         Open(path) if path.as_os_str() == "-" => {
-            desk.complain("standard input can be read only at the start")
+            shared.complain("standard input can be read only at the start")
         }
-        Open(path) => files::open(doc, desk, Origin::Named(path), Recipe::default()),
-        OpenUpload(file) => files::open(doc, desk, Origin::Upload(file), Recipe::default()),
-        OpenLibrary(id) => files::open(doc, desk, Origin::Entry(id), Recipe::default()),
-        OpenClipboard => desk.effects.push(Effect::OpenClipboard),
-        OpenText(text) => files::open_text(doc, desk, &text)?,
-        NewTab => desk.turnover = Some(Turnover::New),
-        NextTab(by) => desk.turnover = Some(Turnover::By(by)),
-        ShowTab(id) => desk.turnover = Some(Turnover::To(id)),
+        Open(path) => files::open(doc, shared, Origin::Named(path), Recipe::default()),
+        OpenUpload(file) => files::open(doc, shared, Origin::Upload(file), Recipe::default()),
+        OpenLibrary(id) => files::open(doc, shared, Origin::Entry(id), Recipe::default()),
+        OpenClipboard => shared.effects.push(Effect::OpenClipboard),
+        OpenText(text) => files::open_text(doc, shared, &text)?,
+        NewTab => shared.tab_change = Some(TabChange::New),
+        NextTab(by) => shared.tab_change = Some(TabChange::By(by)),
+        ShowTab(id) => shared.tab_change = Some(TabChange::To(id)),
         CloseTab => {
-            studying::forget(doc, desk);
-            files::forget_autosave(doc, desk);
-            desk.turnover = Some(Turnover::Close);
+            studying::forget(doc, shared);
+            files::forget_autosave(doc, shared);
+            shared.tab_change = Some(TabChange::Close);
         }
-        SetExport(export) => desk.export = Some(export),
-        Save => files::save(doc, desk, None)?,
-        SaveThen(next) => files::save(doc, desk, Some(*next))?,
-        Write { path, what, replace } => files::write_named(doc, desk, path, what, replace)?,
-        Recover(true) => files::open(doc, desk, Origin::Orphan, Recipe::default()),
+        SetExport(export) => shared.export = Some(export),
+        Save => files::save(doc, shared, None)?,
+        SaveThen(next) => files::save(doc, shared, Some(*next))?,
+        Write { path, what, replace } => files::write_named(doc, shared, path, what, replace)?,
+        Recover(true) => files::open(doc, shared, Origin::Orphan, Recipe::default()),
         Recover(false) => {
-            desk.requests.extend([(doc.id, Request::DeleteOrphan), (doc.id, Request::FindOrphan)])
+            shared.requests.extend([(doc.id, Request::DeleteOrphan), (doc.id, Request::FindOrphan)])
         }
-        Discarding(next) => execute(doc, desk, *next)?,
+        Discarding(next) => execute(doc, shared, *next)?,
 
         Show(dialog) => {
-            desk.export = None;
-            desk.show((desk.dialog.as_ref() != Some(&dialog)).then_some(dialog));
+            shared.export = None;
+            shared.show((shared.dialog.as_ref() != Some(&dialog)).then_some(dialog));
             doc.file.after_save = None;
         }
         Answer(command) => {
-            desk.show(None);
-            accept(doc, desk, *command);
+            shared.show(None);
+            accept(doc, shared, *command);
         }
         Library => {
-            desk.requests.push((doc.id, Request::ListLibrary));
-            desk.is_listing = true;
-            desk.effects.push(Effect::Library);
+            shared.requests.push((doc.id, Request::ListLibrary));
+            shared.is_listing = true;
+            shared.effects.push(Effect::Library);
         }
-        CloseLibrary => desk.effects.push(Effect::CloseLibrary),
-        Finds => desk.effects.push(Effect::Finds),
-        Snapshots => desk.effects.push(Effect::Snapshots),
-        Information => desk.effects.push(Effect::Information),
-        FullScreen => desk.effects.push(Effect::FullScreen),
-        Cancel => cancel(doc, desk),
+        CloseLibrary => shared.effects.push(Effect::CloseLibrary),
+        Finds => shared.effects.push(Effect::Finds),
+        Snapshots => shared.effects.push(Effect::Snapshots),
+        Information => shared.effects.push(Effect::Information),
+        FullScreen => shared.effects.push(Effect::FullScreen),
+        Cancel => cancel(doc, shared),
         QuitExporting => {
-            desk.requests.push((doc.id, Request::CancelJob));
-            desk.job = None;
-            execute_guarded(doc, desk, Quit)?;
+            shared.requests.push((doc.id, Request::CancelJob));
+            shared.job = None;
+            execute_guarded(doc, shared, Quit)?;
         }
         Quit => {
-            files::forget_autosave(doc, desk);
+            files::forget_autosave(doc, shared);
             doc.clock.trigger(Trigger::Quit);
         }
     }
     Ok(())
 }
 
-fn cancel(doc: &mut Document, desk: &mut Desk) {
-    if desk.show(None).is_some() {
+fn cancel(doc: &mut Document, shared: &mut SharedState) {
+    if shared.show(None).is_some() {
         doc.file.after_save = None;
-        desk.requests.push((doc.id, Request::ReleaseOrphan));
-    } else if desk.job.is_some() {
-        desk.requests.push((doc.id, Request::CancelJob));
+        shared.requests.push((doc.id, Request::ReleaseOrphan));
+    } else if shared.job.is_some() {
+        shared.requests.push((doc.id, Request::CancelJob));
     } else if doc.is_seeking() {
         doc.editor.release();
         doc.world.stop_soon();
         doc.clock.trigger(Trigger::Halt);
-    } else if desk.notice.take().is_none_or(|notice| !notice.is_error) {
+    } else if shared.notice.take().is_none_or(|notice| !notice.is_error) {
         let was_editing = doc.editor.cancel();
         if !was_editing && doc.clock.phase == Phase::Run {
             time::pause(doc);

@@ -3,13 +3,14 @@
 use super::editing::{apply, edit, grid};
 use super::{parts, pasting};
 use crate::control::command::{Command, Tool};
-use crate::control::desk::Desk;
 use crate::control::document::{Document, Gesture, Trigger};
+use crate::control::shared::SharedState;
 use crate::engine::{Change, Universe};
+use crate::error::{Error, Result};
 use crate::life::{Point, Rect};
-use crate::messages::error::{Error, Result};
 
-/// The view can jump in the middle of a stroke. The pen lifts rather than cover more cells than this.
+/// The view can jump in the middle of a stroke. The pen lifts rather than cover more cells than
+/// this.
 const LONGEST_LINE: i64 = 1 << 20;
 
 pub fn set_state(doc: &mut Document, state: u8) -> Result<()> {
@@ -22,18 +23,21 @@ pub fn set_state(doc: &mut Document, state: u8) -> Result<()> {
 }
 
 /// Goes round the rule's states, which digits alone cannot all reach.
-pub fn next_state(doc: &mut Document, desk: &mut Desk, by: i16) {
+pub fn next_state(doc: &mut Document, shared: &mut SharedState, by: i16) {
     let rule = doc.status().spec.rule;
     doc.editor.state = (i16::from(doc.editor.state) + by).rem_euclid(rule.states() as i16) as u8;
-    desk.tell(format!("Drawing state {}", rule.describe_state(doc.editor.state)));
+    shared.tell(format!("Drawing state {}", rule.describe_state(doc.editor.state)));
 }
 
 /// Gives a cell the state in hand, or erases it if it has that already. `then` is told which.
 pub fn toggle(doc: &mut Document, cell: Point, then: impl FnOnce(&mut Document, u8) + 'static) {
     let wanted = doc.editor.state;
     let flip = async move |universe: &Universe| {
-        let state =
-            if universe.cells_in(Rect::spanning(cell, cell)).await?.get(cell) == wanted { 0 } else { wanted };
+        let state = if universe.cells_in(Rect::spanning(cell, cell)).await?.get(cell) == wanted {
+            0
+        } else {
+            wanted
+        };
         Ok((Change::Draw { points: vec![cell], state }, state))
     };
     edit(doc, flip, |doc, _, state| then(doc, state));
@@ -55,20 +59,22 @@ pub enum Pen {
     Straight,
 }
 
-pub fn press(doc: &mut Document, desk: &mut Desk, cell: Point, pen: Pen) {
+pub fn press(doc: &mut Document, shared: &mut SharedState, cell: Point, pen: Pen) {
     if let Some(floating) = &mut doc.editor.floating {
         floating.at = cell;
-        return pasting::place(doc, desk);
+        return pasting::place(doc, shared);
     }
     let is_selected = doc.editor.selection.is_some_and(|rect| rect.contains(cell));
     match doc.editor.tool {
         Tool::Pan => {}
-        Tool::Draw if doc.view.camera.at.zoom < 1.0 => desk.tell("Zoom in to draw"),
+        Tool::Draw if doc.view.camera.at.zoom < 1.0 => shared.tell("Zoom in to draw"),
         Tool::Draw if doc.pans_from(cell) => {
-            desk.tell("This is the tour. Pause it to draw here, or start your own world.")
+            shared.tell("This is the tour. Pause it to draw here, or start your own world.")
         }
-        _ if is_selected && pen == Pen::Free => doc.editor.gesture = Some(Gesture::Moving { anchor: cell }),
-        Tool::Draw if !grid(doc).contains(cell) => desk.tell("That is outside the grid"),
+        _ if is_selected && pen == Pen::Free => {
+            doc.editor.gesture = Some(Gesture::Moving { anchor: cell })
+        }
+        Tool::Draw if !grid(doc).contains(cell) => shared.tell("That is outside the grid"),
         Tool::Draw if pen == Pen::Straight => {
             doc.editor.gesture = Some(Gesture::Line { from: cell, to: cell })
         }
@@ -101,7 +107,8 @@ pub fn drag(doc: &mut Document, cell: Point) {
 }
 
 pub fn release(doc: &mut Document) -> Result<()> {
-    let (gesture, moved) = (doc.editor.gesture, doc.editor.floating.as_ref().map(|floating| floating.at));
+    let gesture = doc.editor.gesture;
+    let moved = doc.editor.floating.as_ref().map(|floating| floating.at);
     doc.editor.release();
     match (gesture, moved) {
         (Some(Gesture::Line { from, to }), _) => {
@@ -111,7 +118,9 @@ pub fn release(doc: &mut Document) -> Result<()> {
                 .collect();
             apply(doc, Change::Draw { points, state: doc.editor.state }, |_, _| {});
         }
-        (Some(Gesture::Moving { .. }), Some(by)) if by != Point::default() => parts::shift(doc, by)?,
+        (Some(Gesture::Moving { .. }), Some(by)) if by != Point::default() => {
+            parts::shift(doc, by)?
+        }
         // A click in the selection that never became a drag is an ordinary click.
         (Some(Gesture::Moving { anchor }), None) if doc.editor.tool == Tool::Draw => {
             toggle(doc, anchor, |_, _| {})
@@ -127,7 +136,9 @@ pub fn retract(doc: &mut Document) {
     let gesture = doc.editor.gesture;
     doc.editor.release();
     match gesture {
-        Some(Gesture::Stroke { .. }) => doc.lend(async |timeline| timeline.undo().await, |_, _, ()| {}),
+        Some(Gesture::Stroke { .. }) => {
+            doc.lend(async |timeline| timeline.undo().await, |_, _, ()| {})
+        }
         Some(Gesture::Selecting { .. }) => doc.editor.selection = None,
         _ => {}
     }
@@ -139,13 +150,16 @@ fn extend_stroke(doc: &mut Document, from: Point, to: Point, state: u8) {
         Command::Drag(cell) => Some(*cell),
         _ => None,
     });
-    let (mut points, mut last, mut drags) = (Vec::new(), from, 0);
+    let mut points = Vec::new();
+    let mut last = from;
+    let mut drags = 0;
     for cell in std::iter::once(to).chain(later) {
         if !Rect::spanning(last, last).grown(LONGEST_LINE).contains(cell) {
             break;
         }
         points.extend(last.line_to(cell).filter(|&point| grid(doc).contains(point)));
-        (last, drags) = (cell, drags + 1);
+        last = cell;
+        drags += 1;
     }
     if drags == 0 {
         return doc.editor.release();

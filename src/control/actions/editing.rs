@@ -2,14 +2,14 @@
 
 use super::time::mention_edits_set_aside;
 use crate::control::command::Command;
-use crate::control::desk::Desk;
 use crate::control::document::Document;
+use crate::control::shared::SharedState;
 
-use crate::device::in_background;
 use crate::engine::{Change, Universe};
+use crate::error::{Error, Result};
+use crate::executor::in_background;
 use crate::life::{Cells, Marks, Rect, RuleSpec, Soup};
-use crate::messages::error::{Error, Result};
-use crate::messages::wording::grouped;
+use crate::wording::grouped;
 
 /// The most cells that are spelt out for the clipboard, or identified.
 const MOST_HANDLED: u64 = 1 << 25;
@@ -34,7 +34,7 @@ pub(super) async fn selected_cells(universe: &Universe, rect: Rect) -> Result<Ce
 pub(super) fn edit<T: 'static>(
     doc: &mut Document,
     plan: impl AsyncFnOnce(&Universe) -> Result<(Change, T)> + 'static,
-    then: impl FnOnce(&mut Document, &mut Desk, T) + 'static,
+    then: impl FnOnce(&mut Document, &mut SharedState, T) + 'static,
 ) {
     let edits = doc.status().edits.clone();
     doc.lend(
@@ -42,11 +42,11 @@ pub(super) fn edit<T: 'static>(
             let (change, answer) = plan(timeline.universe()).await?;
             timeline.edit(change).await.map(|()| answer)
         },
-        move |doc, desk, answer| {
+        move |doc, shared, answer| {
             doc.clock.tour = None;
-            desk.notice.take_if(|notice| notice.is_error);
-            then(doc, desk, answer);
-            mention_edits_set_aside(doc, desk, &edits);
+            shared.notice.take_if(|notice| notice.is_error);
+            then(doc, shared, answer);
+            mention_edits_set_aside(doc, shared, &edits);
         },
     );
 }
@@ -55,9 +55,9 @@ pub(super) fn edit<T: 'static>(
 pub(super) fn apply(
     doc: &mut Document,
     change: Change,
-    then: impl FnOnce(&mut Document, &mut Desk) + 'static,
+    then: impl FnOnce(&mut Document, &mut SharedState) + 'static,
 ) {
-    edit(doc, async move |_| Ok((change, ())), |doc, desk, ()| then(doc, desk));
+    edit(doc, async move |_| Ok((change, ())), |doc, shared, ()| then(doc, shared));
 }
 
 pub fn clear(doc: &mut Document, rect: Rect) {
@@ -65,9 +65,14 @@ pub fn clear(doc: &mut Document, rect: Rect) {
 }
 
 pub fn random_fill(doc: &mut Document) -> Result<()> {
-    let whole = doc.status().spec.grid.finite_rect().or(doc.view.camera.visible().intersection(grid(doc)));
+    let whole =
+        doc.status().spec.grid.finite_rect().or(doc.view.camera.visible().intersection(grid(doc)));
     let rect = doc.editor.selection_in(grid(doc)).or_else(|error| whole.ok_or(error))?;
-    apply(doc, Change::Soup { rect, soup: Soup::new(FILL_DENSITY, Soup::fresh_seed())? }, |_, _| {});
+    apply(
+        doc,
+        Change::Soup { rect, soup: Soup::new(FILL_DENSITY, Soup::fresh_seed())? },
+        |_, _| {},
+    );
     Ok(())
 }
 
@@ -75,7 +80,8 @@ pub fn set_spec(doc: &mut Document, spec: RuleSpec) {
     apply(doc, Change::Rule(spec), |doc, _| doc.editor.place_cursor(doc.editor.cursor, grid(doc)));
 }
 
-/// Goes from a Life-like rule to its History, and from any marks back to the live cells under the base rule.
+/// Goes from a Life-like rule to its History, and from any marks back to the live cells under the
+/// base rule.
 pub fn toggle_history(doc: &mut Document) -> Result<()> {
     let old = doc.status().spec;
     let rule = old.rule.with_marks(old.rule.marks().is_none().then_some(Marks::History))?;
@@ -85,9 +91,9 @@ pub fn toggle_history(doc: &mut Document) -> Result<()> {
         propose_spec(doc, spec);
         return Ok(());
     }
-    apply(doc, Change::Rule(spec), move |_, desk| match rule.marks() {
-        Some(_) => desk.tell(format!("{rule}: cells now leave a blue trail")),
-        None => desk.tell(format!("{rule}: the marks are gone. Undo brings them back.")),
+    apply(doc, Change::Rule(spec), move |_, shared| match rule.marks() {
+        Some(_) => shared.tell(format!("{rule}: cells now leave a blue trail")),
+        None => shared.tell(format!("{rule}: the marks are gone. Undo brings them back.")),
     });
     Ok(())
 }
@@ -95,24 +101,29 @@ pub fn toggle_history(doc: &mut Document) -> Result<()> {
 /// Sets the rule and grid, but asks first if cells would be lost.
 pub fn propose_spec(doc: &mut Document, spec: RuleSpec) {
     doc.lend(
-        async move |timeline| match timeline.universe().casualties(spec).await? {
+        async move |timeline| match timeline.universe().dropped_cells(spec).await? {
             0 => Ok(None),
             lost => Ok(Some((lost, timeline.universe().bounds().await?))),
         },
-        move |doc, desk, losses| {
+        move |doc, shared, losses| {
             let Some((lost, cells)) = losses else { return set_spec(doc, spec) };
-            let (lost, room) = (grouped(lost), spec.grid.rect());
+            let lost = grouped(lost);
+            let room = spec.grid.rect();
             let remove = ("Remove", Command::SetRule { spec, confirmed: true });
-            if cells.is_some_and(|cells| !room.encloses(cells) && room.has_room_for(cells)) {
+            let would_fit = |cells: Rect| !room.encloses(cells) && room.has_room_for(cells);
+            if cells.is_some_and(would_fit) {
                 let grid = spec.grid.describe();
                 let text = format!(
-                    "The pattern fits the {grid} only if it is moved. Left in place, it loses {lost} cells."
+                    "The pattern fits the {grid} only if it is moved. \
+                     Left in place, it loses {lost} cells."
                 );
-                desk.ask("Centre the pattern?", text, vec![("Centre", Command::CentreOn(spec)), remove]);
+                let centre = ("Centre", Command::CentreOn(spec));
+                shared.ask("Centre the pattern?", text, vec![centre, remove]);
             } else {
-                let text =
-                    format!("{lost} cells have no place or state under {spec}. Undo can bring them back.");
-                desk.ask("Remove cells?", text, vec![remove]);
+                let text = format!(
+                    "{lost} cells have no place or state under {spec}. Undo can bring them back."
+                );
+                shared.ask("Remove cells?", text, vec![remove]);
             }
         },
     );
@@ -122,7 +133,8 @@ pub fn centre_on(doc: &mut Document, spec: RuleSpec) {
     let centred = async |universe: &Universe| {
         let bounds = universe.bounds().await?.unwrap_or(Rect::centred(1, 1));
         let cells = universe.cells_in(bounds).await?;
-        let cells = in_background(move || cells.moved(-bounds.centre().x, -bounds.centre().y)).await;
+        let cells =
+            in_background(move || cells.moved(-bounds.centre().x, -bounds.centre().y)).await;
         Ok((Change::Stamp { clear: Some(bounds), cells: cells.into() }, ()))
     };
     edit(doc, centred, move |doc, _, ()| {

@@ -7,78 +7,104 @@ use super::studying;
 use crate::IN_BROWSER;
 use crate::control::address::Address;
 use crate::control::command::Command;
-use crate::control::desk::{Desk, Job};
-use crate::control::dialog::{Dialog, PathUse, is_save_name};
+use crate::control::command::Dialog;
+use crate::control::dialog::{PathUse, is_save_name};
 use crate::control::document::{
-    Document, Editor, File, Graph, Holds, Phase, Sight, Staging, Trigger, Version, World,
+    Document, Editor, File, FrameSamples, Graph, Holds, Phase, ScriptState, TimelineSlot, Trigger,
+    Version,
 };
 use crate::control::effect::{
-    Content, JobKind, Label, OnDisk, Opening, Origin, Replace, Request, Sequel, Writing, Written,
+    AfterOpen, Content, JobKind, Label, OnDisk, Opening, Origin, Replace, Request, Writing, Written,
 };
 use crate::control::report::Report;
+use crate::control::shared::{Job, SharedState};
 use crate::control::tour::{Tour, Touring};
+use crate::error::{Error, Result};
 use crate::files::open::{Opened, Recipe, Source};
 use crate::formats::script::Script;
 use crate::formats::{self, Loaded, ReadOptions};
 use crate::history::Timeline;
 use crate::life::Notes;
-use crate::messages::error::{Error, Result};
-use crate::messages::wording;
+use crate::wording;
 
 /// The pattern that some text spells, or that a link to the browser's viewer holds.
-pub fn read_clipboard(doc: &Document, desk: &Desk, text: &str) -> Result<Loaded> {
+pub fn read_clipboard(doc: &Document, shared: &SharedState, text: &str) -> Result<Loaded> {
     if let Some(source) = Address::in_link(text).and_then(|address| address.source)
         && let Source::Pattern(loaded, _) = source?
     {
         return Ok(*loaded);
     }
-    let rules = doc.rulebook(desk);
-    let options =
-        ReadOptions { budget: doc.status().config.budget, rules: Some(&rules), ..ReadOptions::default() };
+    let rules = doc.rulebook(shared);
+    let options = ReadOptions {
+        budget: doc.status().config.budget,
+        rules: Some(&rules),
+        ..ReadOptions::default()
+    };
     formats::read(text.as_bytes(), "clipboard", &options)
 }
 
 /// Replaces the world, but only once the new one has opened.
-pub fn open(doc: &mut Document, desk: &mut Desk, origin: Origin, recipe: Recipe) {
-    let sequel = match (&origin, recipe.soup) {
-        (Origin::Orphan, _) => Sequel::Recovered,
-        (_, Some(soup)) => Sequel::Soup(soup.seed()),
-        (Origin::Entry(id), _) => Sequel::Entry(id.clone()),
-        _ => Sequel::Show,
+pub fn open(doc: &mut Document, shared: &mut SharedState, origin: Origin, recipe: Recipe) {
+    let after_open = match (&origin, recipe.soup) {
+        (Origin::Orphan, _) => AfterOpen::Recovered,
+        (_, Some(soup)) => AfterOpen::Soup(soup.seed()),
+        (Origin::Entry(id), _) => AfterOpen::Entry(id.clone()),
+        _ => AfterOpen::Show,
     };
     let config = doc.status().config.clone();
-    doc.await_reply(desk, Request::Open(Box::new(Opening { origin, recipe, config, sequel })));
+    doc.await_reply(
+        shared,
+        Request::Open(Box::new(Opening { origin, recipe, config, after_open })),
+    );
 }
 
-pub fn open_text(doc: &mut Document, desk: &mut Desk, text: &str) -> Result<()> {
-    let origin = Origin::Given(Source::Pattern(read_clipboard(doc, desk, text)?.into(), None));
+pub fn open_text(doc: &mut Document, shared: &mut SharedState, text: &str) -> Result<()> {
+    let origin = Origin::Given(Source::Pattern(read_clipboard(doc, shared, text)?.into(), None));
     let is_paused = Address::in_link(text).is_some_and(|address| address.pause);
-    let sequel = if is_paused { Sequel::Paused } else { Sequel::Show };
-    let opening = Opening { origin, recipe: Recipe::default(), config: doc.status().config.clone(), sequel };
-    doc.await_reply(desk, Request::Open(Box::new(opening)));
+    let after_open = if is_paused { AfterOpen::Paused } else { AfterOpen::Show };
+    let opening = Opening {
+        origin,
+        recipe: Recipe::default(),
+        config: doc.status().config.clone(),
+        after_open,
+    };
+    doc.await_reply(shared, Request::Open(Box::new(opening)));
     Ok(())
 }
 
-pub fn start_tour(doc: &mut Document, desk: &mut Desk, tour: Tour, trouble: Option<String>) {
+pub fn start_tour(
+    doc: &mut Document,
+    shared: &mut SharedState,
+    tour: Tour,
+    trouble: Option<String>,
+) {
     if let Some(trouble) = trouble {
-        desk.complain(format!("{trouble}. Playing the built-in tour."));
+        shared.complain(format!("{trouble}. Playing the built-in tour."));
     }
-    visit(doc, desk, Touring::new(tour));
+    visit(doc, shared, Touring::new(tour));
 }
 
-pub fn next_stop(doc: &mut Document, desk: &mut Desk) {
+pub fn next_stop(doc: &mut Document, shared: &mut SharedState) {
     if let Some(touring) = doc.clock.tour.take() {
-        visit(doc, desk, touring.next());
+        visit(doc, shared, touring.next());
     }
 }
 
-fn visit(doc: &mut Document, desk: &mut Desk, touring: Touring) {
-    let (origin, config) = (Origin::Stop(touring.stop().clone()), doc.status().config.clone());
-    let opening = Opening { origin, recipe: Recipe::default(), config, sequel: Sequel::Tour(touring) };
-    doc.await_reply(desk, Request::Open(Box::new(opening)));
+fn visit(doc: &mut Document, shared: &mut SharedState, touring: Touring) {
+    let origin = Origin::Stop(touring.stop().clone());
+    let config = doc.status().config.clone();
+    let opening =
+        Opening { origin, recipe: Recipe::default(), config, after_open: AfterOpen::Tour(touring) };
+    doc.await_reply(shared, Request::Open(Box::new(opening)));
 }
 
-pub fn take_world(doc: &mut Document, desk: &mut Desk, opened: Opened, file: Option<OnDisk>, sequel: Sequel) {
+pub fn take_world(
+    doc: &mut Document,
+    shared: &mut SharedState,
+    opened: Opened,
+    file: Option<OnDisk>,
+    after_open: AfterOpen,
+) {
     let is_save = opened.is_save();
     let Opened { timeline, notes, view, graph, path, is_rewritable, mut warnings, .. } = opened;
     let holds = match (is_save, is_rewritable) {
@@ -86,57 +112,62 @@ pub fn take_world(doc: &mut Document, desk: &mut Desk, opened: Opened, file: Opt
         (false, true) => Holds::Generation(timeline.goal()),
         (false, false) => Holds::SomethingElse,
     };
-    doc.staging = Staging::new(Script::of(&notes), timeline.first_bounds(), timeline.goal());
+    doc.script_state =
+        ScriptState::new(Script::of(&notes), timeline.first_bounds(), timeline.goal());
     doc.view.suit(timeline.universe().spec().rule);
-    studying::forget(doc, desk);
+    studying::forget(doc, shared);
     let earlier_worlds = doc.file.earlier_worlds + 1;
     doc.file = File { notes, path, holds, earlier_worlds, ..File::untitled(timeline.last_edit()) };
-    doc.world = World::new(timeline);
+    doc.world = TimelineSlot::new(timeline);
     doc.editor = Editor::with_tool(doc.editor.tool);
     doc.graph = Graph::of(&graph);
-    doc.sight = Sight::default();
+    doc.samples = FrameSamples::default();
     doc.clock.tour = None;
     doc.clock.set_out_from(doc.status().generation);
     doc.clock.trigger(Trigger::Restart);
     doc.view.follow = false;
     doc.clock.playback.return_speed();
-    if let Some(speed) = doc.staging.speed() {
+    if let Some(speed) = doc.script_state.speed() {
         doc.clock.playback.borrow_speed(speed);
     }
-    if doc.staging.starts_itself_at(doc.status().goal) && !is_save && !matches!(sequel, Sequel::Paused) {
+    if doc.script_state.starts_itself_at(doc.status().goal)
+        && !is_save
+        && !matches!(after_open, AfterOpen::Paused)
+    {
         doc.clock.phase = Phase::Run;
     }
-    note_file(doc, desk, file);
+    note_file(doc, shared, file);
 
     // The tour does not clear away an error that may not have been read yet.
-    let error = desk.notice.take().filter(|notice| notice.is_error);
+    let error = shared.notice.take().filter(|notice| notice.is_error);
     if doc.status().is_too_large_to_keep {
         warnings.push(Timeline::TOO_LARGE.into());
     }
     if !warnings.is_empty() {
-        desk.tell(warnings.join("\n"));
+        shared.tell(warnings.join("\n"));
     }
-    if !matches!(sequel, Sequel::Recovered) {
-        forget_autosave(doc, desk);
+    if !matches!(after_open, AfterOpen::Recovered) {
+        forget_autosave(doc, shared);
     }
-    match sequel {
-        Sequel::Show | Sequel::Paused => {}
-        Sequel::Entry(id) => doc.file.entry = Some(id),
-        Sequel::Soup(seed) => drop(doc.file.notes.name.get_or_insert(format!("Soup {seed}"))),
-        Sequel::Tour(mut touring) => {
+    match after_open {
+        AfterOpen::Show | AfterOpen::Paused => {}
+        AfterOpen::Entry(id) => doc.file.entry = Some(id),
+        AfterOpen::Soup(seed) => drop(doc.file.notes.name.get_or_insert(format!("Soup {seed}"))),
+        AfterOpen::Tour(mut touring) => {
             touring.arrive(doc.status().goal);
             doc.clock.phase = Phase::Run;
             doc.clock.playback.borrow_speed(touring.stop().speed());
             doc.clock.tour = Some(touring);
-            desk.notice = error;
+            shared.notice = error;
         }
-        Sequel::Recovered => {
+        AfterOpen::Recovered => {
             // The file may have changed since, so Save asks before replacing it.
-            (doc.file.holds, doc.file.saved) = (Holds::SomethingElse, None);
+            doc.file.holds = Holds::SomethingElse;
+            doc.file.saved = None;
             doc.autosave = Default::default();
             doc.autosave.has_file = true;
             // Each tab of the viewer that crashed left work of its own.
-            desk.requests.push((doc.id, Request::FindOrphan));
+            shared.requests.push((doc.id, Request::FindOrphan));
         }
     }
     let stage = doc.clock.tour.as_ref().and_then(|touring| touring.stop().view());
@@ -150,104 +181,121 @@ pub fn take_world(doc: &mut Document, desk: &mut Desk, opened: Opened, file: Opt
             move |doc, _, cells| {
                 doc.view.introduce(cells, stage);
                 if stage.is_none() {
-                    doc.staging.aim(&mut doc.view);
+                    doc.script_state.aim(&mut doc.view);
                 }
             },
         ),
     }
 }
 
-fn note_file(doc: &mut Document, desk: &mut Desk, file: Option<OnDisk>) {
+fn note_file(doc: &mut Document, shared: &mut SharedState, file: Option<OnDisk>) {
     doc.file.version = file.as_ref().map(|file| file.version);
     if let Some(file) = file {
-        desk.preferences.settings.remember(file.path);
+        shared.preferences.settings.remember(file.path);
     }
 }
 
 /// Saves over the document's own file, or else asks for a name.
-pub fn save(doc: &mut Document, desk: &mut Desk, then: Option<Command>) -> Result<()> {
+pub fn save(doc: &mut Document, shared: &mut SharedState, then: Option<Command>) -> Result<()> {
     doc.file.after_save = then;
     let Some(path) = doc.file.own_path(doc.status().goal) else {
-        desk.show(Some(Dialog::Path(PathUse::Save)));
+        shared.show(Some(Dialog::Path(PathUse::Save)));
         return Ok(());
     };
-    write(doc, desk, path, PathUse::Save, doc.file.version.map_or(Replace::Nothing, Replace::Only))
+    write(
+        doc,
+        shared,
+        path,
+        PathUse::Save,
+        doc.file.version.map_or(Replace::Nothing, Replace::Only),
+    )
 }
 
-/// Writes to a path that the user gave. What they `agreed` to replace is only a file of that very name.
+/// Writes to a path that the user gave. What they `agreed` to replace is only a file of that very
+/// name.
 pub fn write_named(
     doc: &mut Document,
-    desk: &mut Desk,
+    shared: &mut SharedState,
     path: PathBuf,
     what: PathUse,
     agreed: bool,
 ) -> Result<()> {
     match what.complete(&path) {
-        Ok(whole) if agreed && whole == path => write(doc, desk, whole, what, Replace::Anything),
-        Ok(whole) => write(doc, desk, whole, what, Replace::Nothing),
-        Err(error) => Err(ask_again(desk, path, what, error)),
+        Ok(whole) if agreed && whole == path => write(doc, shared, whole, what, Replace::Anything),
+        Ok(whole) => write(doc, shared, whole, what, Replace::Nothing),
+        Err(error) => Err(ask_again(shared, path, what, error)),
     }
 }
 
 /// Opens the dialog again, so that the path that led to `error` can be corrected.
-fn ask_again(desk: &mut Desk, path: PathBuf, what: PathUse, error: Error) -> Error {
+fn ask_again(shared: &mut SharedState, path: PathBuf, what: PathUse, error: Error) -> Error {
     if !matches!(error, Error::DeviceLost(_) | Error::Interrupted) {
-        desk.show(Some(Dialog::Path(what)));
-        desk.refused = Some(path);
+        shared.show(Some(Dialog::Path(what)));
+        shared.refused = Some(path);
     }
     error
 }
 
-fn write(doc: &mut Document, desk: &mut Desk, path: PathBuf, what: PathUse, replace: Replace) -> Result<()> {
+fn write(
+    doc: &mut Document,
+    shared: &mut SharedState,
+    path: PathBuf,
+    what: PathUse,
+    replace: Replace,
+) -> Result<()> {
     let Some(timeline) = doc.world.timeline() else { return Ok(()) };
-    let (camera, palette) = (doc.view.camera, desk.preferences.palette().clone());
+    let camera = doc.view.camera;
+    let palette = shared.preferences.palette().clone();
     let record = || doc.record(timeline, false);
-    let export = doc.export(desk);
+    let export = doc.export(shared);
     let framing = export.framing(camera, doc.status().spec.grid.rect());
     let content = match what {
         PathUse::Picture => Content::Picture(framing?, palette),
-        PathUse::Film if doc.status().is_too_large_to_keep => {
+        PathUse::Animation if doc.status().is_too_large_to_keep => {
             return Err(Error::invalid(
-                "this world is too large to copy for a film; save it and use `emberlife run`",
+                "this world is too large to copy for an animation; save it and use `emberlife run`",
             ));
         }
-        PathUse::Film => {
-            desk.require_no_job()?;
-            Content::Film { record: record().into(), framing: framing?, palette, export }
+        PathUse::Animation => {
+            shared.require_no_job()?;
+            Content::Animation { record: record().into(), framing: framing?, palette, export }
         }
         PathUse::Finds => {
-            let Some(Report::Haul(_, haul)) = &desk.finds else { return Ok(()) };
+            let Some(Report::Haul(_, haul)) = &shared.finds else { return Ok(()) };
             Content::Finds(serde_json::to_string(haul).map_err(Error::invalid)?)
         }
         _ if is_save_name(&path) => Content::Everything(record().into()),
         _ => Content::Pattern(doc.file.notes.clone()),
     };
     let request = Request::Write(doc.world.take(), Box::new(Writing { path, content, replace }));
-    doc.await_reply(desk, request);
+    doc.await_reply(shared, request);
     Ok(())
 }
 
 pub fn take_written(
     doc: &mut Document,
-    desk: &mut Desk,
+    shared: &mut SharedState,
     writing: Writing,
     outcome: Result<Written>,
 ) -> Result<()> {
     let Writing { path, content, replace } = writing;
-    let (what, name) = (content.path_use(), path.display().to_string());
-    match outcome.map_err(|error| ask_again(desk, path.clone(), what, error))? {
+    let what = content.path_use();
+    let name = path.display().to_string();
+    match outcome.map_err(|error| ask_again(shared, path.clone(), what, error))? {
         Written::Blocked => {
             let overwrite = ("Replace", Command::Write { path, what, replace: true });
             if replace == Replace::Nothing {
-                desk.ask("Replace the file?", format!("{name} already exists."), vec![overwrite]);
+                shared.ask("Replace the file?", format!("{name} already exists."), vec![overwrite]);
             } else {
                 let text = format!("{name} has changed on disk since it was opened or saved here.");
                 let elsewhere = ("Save as", Command::Show(Dialog::Path(what)));
-                desk.ask("Replace the changed file?", text, vec![elsewhere, overwrite]);
+                shared.ask("Replace the changed file?", text, vec![elsewhere, overwrite]);
             }
         }
-        Written::Exported => desk.tell(format!("Wrote {name}")),
-        Written::Filming => desk.job = Some(Job { kind: JobKind::Film, progress: 0.0 }),
+        Written::Exported => shared.tell(format!("Wrote {name}")),
+        Written::AnimationExport => {
+            shared.job = Some(Job { kind: JobKind::Animation, progress: 0.0 })
+        }
         Written::Saved { file, mut warnings } => {
             let keeps_history = matches!(content, Content::Everything(_));
             let keeps_edits = keeps_history || shows_all_edits(doc);
@@ -264,10 +312,11 @@ pub fn take_written(
                 );
             }
             doc.file.is_download = IN_BROWSER && (doc.file.is_download || doc.autosave.has_file);
-            warnings.insert(0, format!("{} {name}", if IN_BROWSER { "Downloaded" } else { "Saved" }));
-            desk.tell(warnings.join("\n"));
+            warnings
+                .insert(0, format!("{} {name}", if IN_BROWSER { "Downloaded" } else { "Saved" }));
+            shared.tell(warnings.join("\n"));
             doc.file.path = Some(path);
-            note_file(doc, desk, file);
+            note_file(doc, shared, file);
             // If the format left something out, this asks again.
             if let Some(command) = doc.file.after_save.take() {
                 doc.queue.waiting.push_front(command);
@@ -285,28 +334,30 @@ fn shows_all_edits(doc: &Document) -> bool {
 }
 
 /// Has unsaved work written when that is due, and its autosave deleted once it is saved.
-pub fn keep_safe(doc: &mut Document, desk: &mut Desk) {
+pub fn keep_safe(doc: &mut Document, shared: &mut SharedState) {
     if !doc.has_unsaved_edits() && !doc.file.is_download {
-        return forget_autosave(doc, desk);
+        return forget_autosave(doc, shared);
     }
-    let version = Version { edits: (doc.status().last_edit, doc.file.marks), generation: doc.status().goal };
+    let version =
+        Version { edits: (doc.status().last_edit, doc.file.marks), generation: doc.status().goal };
     if doc.autosave.is_due(doc.clock.now, version)
         && let Some(work) = doc.work()
     {
-        desk.requests.push((doc.id, Request::Autosave(Box::new(work))));
+        shared.requests.push((doc.id, Request::Autosave(Box::new(work))));
     }
 }
 
-pub fn forget_autosave(doc: &mut Document, desk: &mut Desk) {
+pub fn forget_autosave(doc: &mut Document, shared: &mut SharedState) {
     if std::mem::take(&mut doc.autosave).has_file {
-        desk.requests.push((doc.id, Request::DeleteAutosave));
+        shared.requests.push((doc.id, Request::DeleteAutosave));
     }
 }
 
-pub fn offer_orphan(desk: &mut Desk, label: Option<Label>, age: Duration) {
+pub fn offer_orphan(shared: &mut SharedState, label: Option<Label>, age: Duration) {
     let subject = label.map_or(String::new(), |label| format!(" on {}", label.name));
-    let text = format!("emberlife closed with unsaved work{subject} {} ago.", wording::duration(age));
-    desk.ask(
+    let text =
+        format!("emberlife closed with unsaved work{subject} {} ago.", wording::duration(age));
+    shared.ask(
         "Restore your work?",
         text,
         vec![("Restore", Command::Recover(true)), ("Discard", Command::Recover(false))],
@@ -315,7 +366,9 @@ pub fn offer_orphan(desk: &mut Desk, label: Option<Label>, age: Duration) {
 
 pub fn set_notes(doc: &mut Document, notes: Notes) {
     if doc.file.notes != notes {
-        doc.staging.script = Script::of(&notes);
-        (doc.file.notes, doc.file.marks, doc.clock.tour) = (notes, doc.file.marks + 1, None);
+        doc.script_state.script = Script::of(&notes);
+        doc.file.notes = notes;
+        doc.file.marks += 1;
+        doc.clock.tour = None;
     }
 }

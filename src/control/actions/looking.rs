@@ -5,13 +5,14 @@ use std::time::Duration;
 use super::editing::grid;
 use crate::analysis::body::body;
 use crate::control::document::{Document, Figures, Phase, Pixels};
-use crate::device::in_background;
 use crate::engine::Ages;
+use crate::error::{Error, Result};
+use crate::executor::in_background;
+use crate::life::Viewpoint;
 use crate::life::{Point, Rect};
-use crate::messages::error::{Error, Result};
-use crate::render::Viewpoint;
 
-/// How often the middle of a long jump is looked at, and a running world surveyed. Each takes the adapter from it.
+/// How often the middle of a long jump is looked at, and a running world surveyed. Each takes the
+/// adapter from it.
 const SELDOM: Duration = Duration::from_millis(300);
 /// A world of more bytes than this is not copied just to find its body.
 const LARGEST_WEIGHED: u64 = 64 << 20;
@@ -20,7 +21,8 @@ const LARGEST_WEIGHED: u64 = 64 << 20;
 pub fn fit(doc: &mut Document) {
     doc.lend(
         async |timeline| {
-            let (universe, mut boxes) = (timeline.universe(), Vec::new());
+            let universe = timeline.universe();
+            let mut boxes = Vec::new();
             boxes.extend(universe.spec().grid.finite_rect());
             if boxes.is_empty() && universe.snapshot_bytes(Ages::Off) <= LARGEST_WEIGHED {
                 let cells = universe.cells_in(Rect::PLANE).await?;
@@ -56,39 +58,50 @@ pub fn look_at(doc: &mut Document, cell: Point) -> Result<()> {
 
 /// Samples and surveys the view, if what it shows has changed.
 pub fn look(doc: &mut Document) {
-    let (status, now) = (doc.world.status(), doc.clock.now);
-    let is_too_soon = !status.is_settled && now < doc.sight.taken_at + SELDOM;
-    if !doc.is_in_front || doc.holds_frame() || is_too_soon {
+    let status = doc.world.status();
+    let now = doc.clock.now;
+    let is_too_soon = !status.is_settled && now < doc.samples.taken_at + SELDOM;
+    if !doc.is_in_front || doc.keeps_last_picture() || is_too_soon {
         return;
     }
     doc.view.suit(status.spec.rule);
-    doc.staging.track(&mut doc.view, status.generation);
-    let outlook = doc.outlook();
-    let before = doc.sight.asked.replace(outlook);
-    if before == Some(outlook) {
+    doc.script_state.track(&mut doc.view, status.generation);
+    let sample_key = doc.sample_key();
+    let before = doc.samples.asked.replace(sample_key);
+    if before == Some(sample_key) {
         return;
     }
-    let wants_picture = !before.is_some_and(|before| outlook.has_picture_of(before));
+    let wants_picture = !before.is_some_and(|before| sample_key.has_picture_of(before));
     // The arrow to the pattern must go as soon as cells come into view.
     let is_due = doc.clock.phase != Phase::Run
-        || doc.sight.survey.elsewhere.is_some()
-        || now >= doc.sight.surveyed_at + SELDOM;
+        || doc.samples.survey.elsewhere.is_some()
+        || now >= doc.samples.surveyed_at + SELDOM;
     let wants_survey = is_due && doc.status().is_settled && doc.view.pixels() == Pixels::Fine;
     doc.lend(
         async move |timeline| {
-            let seen = if wants_picture { Some(outlook.see(timeline.universe()).await?) } else { None };
-            Ok((seen, if wants_survey { Some(outlook.survey(timeline.universe()).await?) } else { None }))
+            let seen =
+                if wants_picture { Some(sample_key.see(timeline.universe()).await?) } else { None };
+            Ok((
+                seen,
+                if wants_survey {
+                    Some(sample_key.survey(timeline.universe()).await?)
+                } else {
+                    None
+                },
+            ))
         },
         move |doc, _, (seen, survey)| {
             if let Some((sampled, verdicts)) = seen {
-                doc.sight.take_in(sampled, outlook, doc.world.status().generation);
-                (doc.sight.figures, doc.sight.taken_at) = (Some(Figures::of(doc.status())), doc.clock.now);
+                doc.samples.take_in(sampled, sample_key, doc.world.status().generation);
+                doc.samples.figures = Some(Figures::of(doc.status()));
+                doc.samples.taken_at = doc.clock.now;
                 if let Some(verdicts) = verdicts {
-                    doc.sight.verdicts = verdicts;
+                    doc.samples.verdicts = verdicts;
                 }
             }
             if let Some(survey) = survey {
-                (doc.sight.survey, doc.sight.surveyed_at) = (survey, doc.clock.now);
+                doc.samples.survey = survey;
+                doc.samples.surveyed_at = doc.clock.now;
             }
         },
     );

@@ -2,10 +2,10 @@
 
 use super::editing::{edit, grid};
 use crate::control::document::{Carried, Document, Floating};
-use crate::device::in_background;
 use crate::engine::{Ages, Change, EngineChoice, EngineConfig, Universe};
+use crate::error::{Error, Result};
+use crate::executor::in_background;
 use crate::life::{Blend, Cells, Pattern, Point, Rect, RuleSpec, Turn, hexagons};
-use crate::messages::error::{Error, Result};
 use crate::render::Lattice;
 
 #[derive(Clone, Copy)]
@@ -25,15 +25,25 @@ impl Action {
             Self::Turn(turn) if Lattice::of(world.spec().rule) == Lattice::Hexagonal => {
                 in_background(move || hexagons::turned(&cells, turn, frame)).await?
             }
-            Self::Turn(turn) => (in_background(move || cells.turned(turn, frame)).await, turn.of_rect(frame)),
+            Self::Turn(turn) => {
+                (in_background(move || cells.turned(turn, frame)).await, turn.of_rect(frame))
+            }
             Self::Advance => {
-                let config =
-                    EngineConfig { choice: EngineChoice::Auto, ages: Ages::Off, ..world.config().clone() };
-                let (spec, is_tree) =
-                    (RuleSpec { rule: world.spec().rule, ..RuleSpec::default() }, cells.as_tree().is_some());
+                let config = EngineConfig {
+                    choice: EngineChoice::Auto,
+                    ages: Ages::Off,
+                    ..world.config().clone()
+                };
+                let spec = RuleSpec { rule: world.spec().rule, ..RuleSpec::default() };
+                let is_tree = cells.as_tree().is_some();
                 let mut alone = Universe::of(
                     &config,
-                    &Pattern { cells, spec, generation: world.generation() % 2, ..Pattern::default() },
+                    &Pattern {
+                        cells,
+                        spec,
+                        generation: world.generation() % 2,
+                        ..Pattern::default()
+                    },
                 )
                 .await?;
                 alone.run(1).await?;
@@ -60,7 +70,8 @@ async fn lift(universe: &Universe, rect: Rect, carried: Option<Carried>) -> Resu
 }
 
 fn act_on_selection(doc: &mut Document, action: Action) -> Result<()> {
-    let (room, rect) = (grid(doc), doc.editor.selection_in(grid(doc))?);
+    let room = grid(doc);
+    let rect = doc.editor.selection_in(grid(doc))?;
     let carried = carried(doc, rect);
     let plan = async move |universe: &Universe| {
         let (own, uncovered) = lift(universe, rect, carried).await?;
@@ -85,7 +96,9 @@ fn act_on_selection(doc: &mut Document, action: Action) -> Result<()> {
 }
 
 pub fn shift(doc: &mut Document, by: Point) -> Result<()> {
-    let Some(floating) = &mut doc.editor.floating else { return act_on_selection(doc, Action::Shift(by)) };
+    let Some(floating) = &mut doc.editor.floating else {
+        return act_on_selection(doc, Action::Shift(by));
+    };
     floating.at = floating.at.offset(by.x, by.y);
     Ok(())
 }
@@ -127,7 +140,8 @@ pub fn drag(doc: &mut Document, by: Point) {
             doc.lend(
                 async move |timeline| lift(timeline.universe(), rect, carried).await,
                 move |doc, _, (own, _)| {
-                    doc.editor.floating = doc.editor.is_moving().then(|| Floating::framed(own, rect, by))
+                    doc.editor.floating =
+                        doc.editor.is_moving().then(|| Floating::framed(own, rect, by))
                 },
             );
         }
@@ -138,7 +152,8 @@ pub fn drag(doc: &mut Document, by: Point) {
 /// Floats a copy of the selection: under the pointer if that is elsewhere, and otherwise beside it.
 pub fn duplicate(doc: &mut Document) -> Result<()> {
     let rect = doc.editor.selection_in(grid(doc))?;
-    let (carried, beside) = (carried(doc, rect), rect.centre().offset(rect.width() + 2, 0));
+    let carried = carried(doc, rect);
+    let beside = rect.centre().offset(rect.width() + 2, 0);
     let at = doc.view.hovered().filter(|&cell| !rect.contains(cell)).unwrap_or(beside);
     doc.lend(
         async move |timeline| Floating::new(lift(timeline.universe(), rect, carried).await?.0, at),

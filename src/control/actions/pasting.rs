@@ -6,15 +6,15 @@ use super::editing::{edit, grid, selected_cells};
 use super::files::read_clipboard;
 use crate::control::address::{self, Address};
 use crate::control::command::{Command, PasteMode};
-use crate::control::desk::{Copied, Desk};
 use crate::control::document::{Document, Floating, Phase, Pixels};
 use crate::control::effect::Effect;
-use crate::device::in_background;
+use crate::control::shared::{Copied, SharedState};
 use crate::engine::{Change, Universe};
+use crate::error::{Error, Result};
+use crate::executor::in_background;
 use crate::formats::{self, Loaded};
 use crate::life::{Blend, Cells, Notes, Pattern, Point, Rect, Rule, RuleSpec};
-use crate::messages::error::{Error, Result};
-use crate::messages::wording::grouped;
+use crate::wording::grouped;
 
 fn hash_of(text: &str) -> u64 {
     let mut hasher = DefaultHasher::new();
@@ -35,16 +35,18 @@ pub fn copy(doc: &mut Document, then: fn(&mut Document, Rect)) -> Result<()> {
             };
             in_background(move || {
                 let text = formats::clipboard_text(&pattern)?;
-                let copied =
-                    pattern.cells.bounds().map(|bounds| Copied { hash: hash_of(&text), corner: bounds.min });
-                Ok((text, copied, pattern.wide_population()))
+                let copied = pattern
+                    .cells
+                    .bounds()
+                    .map(|bounds| Copied { hash: hash_of(&text), corner: bounds.min });
+                Ok((text, copied, pattern.population()))
             })
             .await
         },
-        move |doc, desk, (text, copied, population)| {
-            desk.tell(format!("Copied {} cells", grouped(population)));
-            desk.copied = copied;
-            desk.effects.push(Effect::Copy(text));
+        move |doc, shared, (text, copied, population)| {
+            shared.tell(format!("Copied {} cells", grouped(population)));
+            shared.copied = copied;
+            shared.effects.push(Effect::Copy(text));
             then(doc, rect);
         },
     );
@@ -53,11 +55,13 @@ pub fn copy(doc: &mut Document, then: fn(&mut Document, Rect)) -> Result<()> {
 
 pub fn copy_link(doc: &mut Document) {
     let notes = doc.file.notes.clone();
-    let would_run_on = doc.staging.script.autostart && doc.clock.phase != Phase::Run;
+    let would_run_on = doc.script_state.script.autostart && doc.clock.phase != Phase::Run;
     let ending = if would_run_on { "&pause" } else { "" };
     doc.lend(
-        async |timeline| address::fragment(&Pattern { notes, ..timeline.universe().to_pattern().await? }),
-        move |_, desk, fragment| desk.effects.push(Effect::CopyLink(fragment + ending)),
+        async |timeline| {
+            address::fragment(&Pattern { notes, ..timeline.universe().to_pattern().await? })
+        },
+        move |_, shared, fragment| shared.effects.push(Effect::CopyLink(fragment + ending)),
     );
 }
 
@@ -66,13 +70,17 @@ fn base(rule: Rule) -> Rule {
     rule.unmarked().unwrap_or(rule)
 }
 
-/// Takes off marks that this world lacks. Returns what the user should hear before these cells join it.
+/// Takes off marks that this world lacks. Returns what the user should hear before these cells join
+/// it.
 fn adapt(doc: &Document, Loaded { pattern, warnings, .. }: &mut Loaded) -> Vec<String> {
-    let (theirs, ours) = (pattern.spec.rule, doc.status().spec.rule);
+    let theirs = pattern.spec.rule;
+    let ours = doc.status().spec.rule;
     let mut lines = warnings.clone();
     if theirs.unmarked().is_some() && !ours.keeps_states_of(theirs) {
         let kept = pattern.cells.restated(&ours.inherited_from(theirs));
-        lines.extend((kept != pattern.cells).then(|| format!("Left out the marks that {ours} lacks.")));
+        lines.extend(
+            (kept != pattern.cells).then(|| format!("Left out the marks that {ours} lacks.")),
+        );
         pattern.cells = kept;
     }
     lines.extend(
@@ -82,7 +90,8 @@ fn adapt(doc: &Document, Loaded { pattern, warnings, .. }: &mut Loaded) -> Vec<S
     lines
 }
 
-/// Whether a paste is meant as a world of its own, which would lose its rule or its comments as mere cells.
+/// Whether a paste is meant as a world of its own, which would lose its rule or its comments as
+/// mere cells.
 fn opens_whole(doc: &Document, pattern: &Pattern) -> bool {
     let ours = doc.status().spec;
     let has_other_rule = ![base(ours.rule), Rule::default()].contains(&base(pattern.spec.rule));
@@ -92,20 +101,22 @@ fn opens_whole(doc: &Document, pattern: &Pattern) -> bool {
 }
 
 /// Floats the clipboard's pattern, or opens it if it is a link or there is no world for it to join.
-pub fn paste(doc: &mut Document, desk: &mut Desk, text: String) -> Result<()> {
-    let mut loaded = read_clipboard(doc, desk, &text)?;
+pub fn paste(doc: &mut Document, shared: &mut SharedState, text: String) -> Result<()> {
+    let mut loaded = read_clipboard(doc, shared, &text)?;
     if Address::in_link(&text).is_some() || opens_whole(doc, &loaded.pattern) {
         doc.world.stop_soon();
         doc.queue.waiting.push_front(Command::OpenText(text));
         return Ok(());
     }
     if loaded.pattern.notes != Notes::default() {
-        loaded.warnings.push("Only its cells are pasted. Paste into a new tab to keep its comments.".into());
+        loaded
+            .warnings
+            .push("Only its cells are pasted. Paste into a new tab to keep its comments.".into());
     }
-    float(doc, desk, loaded)
+    float(doc, shared, loaded)
 }
 
-pub fn float(doc: &mut Document, desk: &mut Desk, mut loaded: Loaded) -> Result<()> {
+pub fn float(doc: &mut Document, shared: &mut SharedState, mut loaded: Loaded) -> Result<()> {
     let at = doc.editor.cursor.or(doc.view.hovered()).unwrap_or(doc.view.camera.at.centre);
     let mut lines = adapt(doc, &mut loaded);
     doc.editor.release();
@@ -114,9 +125,9 @@ pub fn float(doc: &mut Document, desk: &mut Desk, mut loaded: Loaded) -> Result<
     if doc.view.pixels() == Pixels::Coarse {
         lines.push("Arrows move it and Enter places it. < > X Y turn it, and Esc cancels.".into());
     }
-    desk.notice = None;
+    shared.notice = None;
     if !lines.is_empty() {
-        desk.tell(lines.join("\n"));
+        shared.tell(lines.join("\n"));
     }
     Ok(())
 }
@@ -127,13 +138,15 @@ fn lay(
     mode: PasteMode,
     (cells, by): (std::sync::Arc<Cells>, Point),
     frame: Rect,
-    then: impl FnOnce(&mut Document, &mut Desk) + 'static,
+    then: impl FnOnce(&mut Document, &mut SharedState) + 'static,
 ) {
     let plan = async move |universe: &Universe| {
         let cells = in_background(move || cells.moved(by.x, by.y)).await;
         let blend = match mode {
             PasteMode::Or => return Ok((Change::stamp(cells), ())),
-            PasteMode::Copy => return Ok((Change::Stamp { clear: Some(frame), cells: cells.into() }, ())),
+            PasteMode::Copy => {
+                return Ok((Change::Stamp { clear: Some(frame), cells: cells.into() }, ()));
+            }
             PasteMode::Xor => Blend::Xor,
             PasteMode::And => Blend::And,
         };
@@ -141,41 +154,47 @@ fn lay(
         let cells = in_background(move || under.blended(&cells, blend)).await?;
         Ok((Change::Stamp { clear: Some(frame), cells: cells.into() }, ()))
     };
-    edit(doc, plan, |doc, desk, ()| then(doc, desk));
+    edit(doc, plan, |doc, shared, ()| then(doc, shared));
 }
 
 /// If there is a selection, it moves to what has been placed.
-pub fn place(doc: &mut Document, desk: &Desk) {
-    let Some(floating) = doc.editor.floating.as_ref().filter(|_| !doc.editor.is_moving()) else { return };
-    let (cells, frame) = ((floating.cells.clone(), floating.at), floating.rect());
-    lay(doc, desk.paste_mode, cells, frame, move |doc, desk| {
+pub fn place(doc: &mut Document, shared: &SharedState) {
+    let Some(floating) = doc.editor.floating.as_ref().filter(|_| !doc.editor.is_moving()) else {
+        return;
+    };
+    let cells = (floating.cells.clone(), floating.at);
+    let frame = floating.rect();
+    lay(doc, shared.paste_mode, cells, frame, move |doc, shared| {
         doc.editor.floating = None;
         doc.editor.selection = doc.editor.selection.map(|_| frame);
-        desk.notice = None;
+        shared.notice = None;
     });
 }
 
 /// Text that was copied elsewhere lands where its own file would put it.
-pub fn paste_in_place(doc: &mut Document, desk: &mut Desk, text: &str) -> Result<()> {
-    let mut loaded = read_clipboard(doc, desk, text)?;
-    let bounds = loaded.pattern.cells.bounds().ok_or_else(|| Error::invalid("that pattern has no cells"))?;
-    let corner = desk
+pub fn paste_in_place(doc: &mut Document, shared: &mut SharedState, text: &str) -> Result<()> {
+    let mut loaded = read_clipboard(doc, shared, text)?;
+    let bounds =
+        loaded.pattern.cells.bounds().ok_or_else(|| Error::invalid("that pattern has no cells"))?;
+    let corner = shared
         .copied
         .as_ref()
         .filter(|copied| copied.hash == hash_of(text))
         .map_or(bounds.min, |copied| copied.corner);
-    let (by, mut lines) = (corner.offset(-bounds.min.x, -bounds.min.y), adapt(doc, &mut loaded));
+    let by = corner.offset(-bounds.min.x, -bounds.min.y);
+    let mut lines = adapt(doc, &mut loaded);
     let frame = bounds.offset(by.x, by.y);
     lines.push(format!("Pasted at {}, {}", corner.x, corner.y));
-    lay(doc, desk.paste_mode, (loaded.pattern.cells.into(), by), frame, move |doc, desk| {
-        (doc.editor.selection, doc.editor.floating) = (Some(frame), None);
-        desk.tell(lines.join("\n"));
+    lay(doc, shared.paste_mode, (loaded.pattern.cells.into(), by), frame, move |doc, shared| {
+        doc.editor.selection = Some(frame);
+        doc.editor.floating = None;
+        shared.tell(lines.join("\n"));
     });
     Ok(())
 }
 
-pub fn set_mode(desk: &mut Desk, mode: PasteMode) {
+pub fn set_mode(shared: &mut SharedState, mode: PasteMode) {
     let (name, meaning) = mode.words();
-    desk.paste_mode = mode;
-    desk.tell(format!("Paste mode {name}: a paste {meaning}."));
+    shared.paste_mode = mode;
+    shared.tell(format!("Paste mode {name}: a paste {meaning}."));
 }

@@ -1,19 +1,19 @@
 //! Asking about the world: identifying, the census and the search. Each is a job.
 
 use super::editing::{grid, selected_cells};
-use crate::control::desk::{Desk, Job};
 use crate::control::document::Document;
 use crate::control::effect::{Effect, JobKind, Request};
 use crate::control::report::{Finding, Report, Study, Subject};
+use crate::control::shared::{Job, SharedState};
+use crate::error::{Error, Result};
 use crate::files::open::Recipe;
 use crate::life::{Pattern, Rect, RuleSpec};
-use crate::messages::error::{Error, Result};
 
 /// The cells of the surroundings that are shown on each side of an object that has been found.
 const SURROUNDINGS: i64 = 20;
 
-pub fn study(doc: &mut Document, desk: &Desk, kind: JobKind) -> Result<()> {
-    desk.require_no_job()?;
+pub fn study(doc: &mut Document, shared: &SharedState, kind: JobKind) -> Result<()> {
+    shared.require_no_job()?;
     let spec = doc.status().spec;
     let (subject, rect, spec) = match doc.editor.selection_in(grid(doc)) {
         // A selection is taken on its own, away from the grid's edges.
@@ -22,21 +22,24 @@ pub fn study(doc: &mut Document, desk: &Desk, kind: JobKind) -> Result<()> {
     };
     doc.lend(
         async move |timeline| selected_cells(timeline.universe(), rect).await,
-        move |doc, desk, cells| {
-            let (generation, config) = (doc.status().generation, doc.status().config.clone());
+        move |doc, shared, cells| {
+            let generation = doc.status().generation;
+            let config = doc.status().config.clone();
             let pattern = Box::new(Pattern { cells, spec, generation, ..Pattern::default() });
-            desk.requests.push((doc.id, Request::Study { kind, config, pattern, subject }));
-            desk.job = Some(Job { kind, progress: 0.0 });
+            shared.requests.push((doc.id, Request::Study { kind, config, pattern, subject }));
+            shared.job = Some(Job { kind, progress: 0.0 });
             doc.study = Some(Study { line: doc.status().line, report: None });
         },
     );
     Ok(())
 }
 
-pub fn search(doc: &Document, desk: &mut Desk, recipe: Recipe, soups: u64) -> Result<()> {
-    desk.require_no_job()?;
-    desk.requests.push((doc.id, Request::Search { config: doc.status().config.clone(), recipe, soups }));
-    desk.job = Some(Job { kind: JobKind::Search, progress: 0.0 });
+pub fn search(doc: &Document, shared: &mut SharedState, recipe: Recipe, soups: u64) -> Result<()> {
+    shared.require_no_job()?;
+    shared
+        .requests
+        .push((doc.id, Request::Search { config: doc.status().config.clone(), recipe, soups }));
+    shared.job = Some(Job { kind: JobKind::Search, progress: 0.0 });
     Ok(())
 }
 
@@ -48,37 +51,44 @@ pub fn find(doc: &mut Document, cells: Rect) {
 }
 
 /// Forgets what was asked about a world that is being replaced, and stops working it out.
-pub fn forget(doc: &mut Document, desk: &mut Desk) {
+pub fn forget(doc: &mut Document, shared: &mut SharedState) {
     if doc.study.take().is_some_and(|study| study.report.is_none()) {
-        desk.requests.push((doc.id, Request::CancelJob));
+        shared.requests.push((doc.id, Request::CancelJob));
     }
 }
 
 /// Takes in how a job ended. `doc` is the tab that started it, if that is still open.
-pub fn take_outcome(doc: Option<&mut Document>, desk: &mut Desk, outcome: Result<Finding>) {
-    desk.job = None;
-    let mut asking = doc.filter(|doc| doc.study.as_ref().is_some_and(|study| study.report.is_none()));
+pub fn take_outcome(
+    doc: Option<&mut Document>,
+    shared: &mut SharedState,
+    outcome: Result<Finding>,
+) {
+    shared.job = None;
+    let mut asking =
+        doc.filter(|doc| doc.study.as_ref().is_some_and(|study| study.report.is_none()));
     let study = asking.as_mut().and_then(|doc| doc.study.take());
     match outcome {
-        Ok(Finding::Done(text)) => desk.tell(text),
+        Ok(Finding::Done(text)) => shared.tell(text),
         Ok(Finding::Report(report)) if matches!(*report, Report::Haul(..)) => {
-            desk.tell(report.summary());
-            desk.finds = Some(*report);
-            desk.effects.push(Effect::Finds);
+            shared.tell(report.summary());
+            shared.finds = Some(*report);
+            shared.effects.push(Effect::Finds);
         }
         Ok(Finding::Report(report)) => {
             let (Some(doc), Some(study)) = (asking, study) else { return };
             doc.study = Some(Study { report: Some(*report), ..study });
             match doc.answer() {
                 Some(report) if doc.is_in_front => {
-                    desk.tell(report.summary());
-                    desk.effects.push(Effect::Answer);
+                    shared.tell(report.summary());
+                    shared.effects.push(Effect::Answer);
                 }
-                Some(report) => desk.tell(format!("In the tab {}: {}", doc.file.name(), report.summary())),
-                None => desk.tell("The world was edited before the answer came; ask again"),
+                Some(report) => {
+                    shared.tell(format!("In the tab {}: {}", doc.file.name(), report.summary()))
+                }
+                None => shared.tell("The world was edited before the answer came; ask again"),
             }
         }
-        Err(Error::Interrupted) => desk.tell("Cancelled"),
-        Err(error) => desk.complain(error),
+        Err(Error::Interrupted) => shared.tell("Cancelled"),
+        Err(error) => shared.complain(error),
     }
 }

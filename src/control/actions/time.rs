@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use super::files;
 use crate::control::command::Command;
-use crate::control::desk::Desk;
-use crate::control::document::{Document, Figures, Phase, Pixels, Sight, Trigger};
+use crate::control::document::{Document, Figures, FrameSamples, Phase, Pixels, Trigger};
+use crate::control::shared::SharedState;
 use crate::device::Gpu;
 use crate::engine::{EngineConfig, Universe};
+use crate::error::{Error, Result};
 use crate::life::Rect;
-use crate::messages::error::{Error, Result};
-use crate::messages::wording::grouped;
+use crate::wording::grouped;
 
 /// After an idle spell a glide starts from its beginning, not as far on as the time would take it.
 const LONGEST_GLIDE_STEP: Duration = Duration::from_millis(40);
@@ -30,7 +30,8 @@ pub enum Trip {
 
 /// Pauses and sets out for another moment.
 pub fn travel(doc: &mut Document, trip: Trip) {
-    let (route, edits) = (trip.clone(), doc.status().edits.clone());
+    let route = trip.clone();
+    let edits = doc.status().edits.clone();
     doc.lend(
         async move |timeline| {
             let line = timeline.line();
@@ -43,7 +44,7 @@ pub fn travel(doc: &mut Document, trip: Trip) {
             }
             Ok(timeline.parting_from(line))
         },
-        move |doc, desk, parting| {
+        move |doc, shared, parting| {
             if let Some(generation) = parting {
                 doc.graph.forget_from(generation);
             }
@@ -55,13 +56,14 @@ pub fn travel(doc: &mut Document, trip: Trip) {
                 _ => Trigger::Halt,
             });
             if matches!(trip, Trip::Reset | Trip::Snapshot(_)) {
-                mention_edits_set_aside(doc, desk, &edits);
+                mention_edits_set_aside(doc, shared, &edits);
             }
         },
     );
 }
 
-/// Stops a running world at the generation on screen, or if going back would take long, soon after it.
+/// Stops a running world at the generation on screen, or if going back would take long, soon after
+/// it.
 pub fn pause(doc: &mut Document) {
     let status = doc.status();
     let is_ahead = doc.is_lent() || !status.is_settled;
@@ -70,7 +72,7 @@ pub fn pause(doc: &mut Document) {
             && status.is_quick_to_go_back
             && status.edits.iter().all(|&edit| edit <= shown.generation || edit > status.goal)
     };
-    if let Some(shown) = doc.sight.figures.filter(may_return) {
+    if let Some(shown) = doc.samples.figures.filter(may_return) {
         doc.queue.push(Command::GoTo(shown.generation));
     }
     doc.world.stop_soon();
@@ -78,24 +80,26 @@ pub fn pause(doc: &mut Document) {
 }
 
 /// Says so if the present line of history lacks some of the edits that it had `before`.
-pub fn mention_edits_set_aside(doc: &Document, desk: &mut Desk, before: &[u64]) {
+pub fn mention_edits_set_aside(doc: &Document, shared: &mut SharedState, before: &[u64]) {
     if !doc.status().edits.ends_with(before) {
-        desk.tell("Later edits were set aside. Undo (Ctrl+Z) brings them back.");
+        shared.tell("Later edits were set aside. Undo (Ctrl+Z) brings them back.");
     }
 }
 
 pub fn mark(doc: &mut Document, name: &str) {
     let default = format!("Generation {}", grouped(doc.status().goal));
     let stem = if name.trim().is_empty() { &default } else { name.trim() };
-    let mut names = std::iter::once(stem.to_owned()).chain((2..).map(|count| format!("{stem} ({count})")));
-    let name =
-        names.find(|name| doc.status().snapshots.iter().all(|known| known.name != *name)).unwrap_or_default();
+    let mut names =
+        std::iter::once(stem.to_owned()).chain((2..).map(|count| format!("{stem} ({count})")));
+    let name = names
+        .find(|name| doc.status().snapshots.iter().all(|known| known.name != *name))
+        .unwrap_or_default();
     doc.lend(
         async move |timeline| timeline.mark(&name).await.map(|()| name),
-        |doc, desk, name| {
+        |doc, shared, name| {
             doc.file.marks += 1;
             doc.clock.tour = None;
-            desk.tell(format!("Took the snapshot \"{name}\""));
+            shared.tell(format!("Took the snapshot \"{name}\""));
         },
     );
 }
@@ -114,23 +118,23 @@ pub fn failed_recovery(cause: &str, error: Error) -> Error {
 /// Moves the world to another device, after its own was lost for `cause`.
 pub fn rebuild(doc: &mut Document, gpu: Option<Gpu>, cause: String) {
     let config = EngineConfig { gpu, ..doc.status().config.clone() };
-    doc.sight = Sight::default();
+    doc.samples = FrameSamples::default();
     doc.world.is_restoring = true;
     doc.lend(
         async move |timeline| Ok(timeline.rebuild(&config).await),
-        move |doc, desk, rebuilt| match rebuilt {
+        move |doc, shared, rebuilt| match rebuilt {
             Ok(()) => {
                 doc.clock.set_out_from(doc.status().generation);
-                desk.tell("The GPU was reset. The world has been restored from its history.");
+                shared.tell("The GPU was reset. The world has been restored from its history.");
             }
-            Err(error) => desk.health.fatal = Some(failed_recovery(&cause, error)),
+            Err(error) => shared.health.fatal = Some(failed_recovery(&cause, error)),
         },
     );
 }
 
 /// Whether time is passing. A stroke of the pen holds it, so that the line comes out as drawn.
-fn is_playing(doc: &Document, desk: &Desk) -> bool {
-    let is_watched = doc.is_in_front && desk.health.is_attended && !desk.is_asking();
+fn is_playing(doc: &Document, shared: &SharedState) -> bool {
+    let is_watched = doc.is_in_front && shared.health.is_attended && !shared.is_asking();
     doc.clock.phase == Phase::Run && is_watched && !doc.editor.is_drawing() && !doc.is_behind()
 }
 
@@ -141,15 +145,16 @@ pub fn tick(doc: &mut Document, now: Duration) {
 }
 
 /// The first half of a frame: a slice of work on the jump that is under way or due.
-pub fn advance(doc: &mut Document, desk: &mut Desk) -> Result<()> {
-    let (elapsed, from) = (doc.clock.begin_frame(), doc.status().goal);
+pub fn advance(doc: &mut Document, shared: &mut SharedState) -> Result<()> {
+    let elapsed = doc.clock.begin_frame();
+    let from = doc.status().goal;
     let mut goal = from;
-    if is_playing(doc, desk) {
+    if is_playing(doc, shared) {
         doc.clock.playback.elapse(elapsed);
         if doc.status().is_settled {
             let now = doc.clock.now;
             if doc.clock.tour.as_mut().is_some_and(|touring| touring.is_time_to_leave(from, now)) {
-                files::next_stop(doc, desk);
+                files::next_stop(doc, shared);
                 return Ok(());
             }
             goal = next_goal(doc)?;
@@ -158,9 +163,10 @@ pub fn advance(doc: &mut Document, desk: &mut Desk) -> Result<()> {
         }
     }
     let was_seeking = doc.is_seeking();
-    let is_framed = doc.view.follow || (doc.clock.tour.is_some() && doc.view.pixels() == Pixels::Coarse);
+    let is_framed =
+        doc.view.follow || (doc.clock.tour.is_some() && doc.view.pixels() == Pixels::Coarse);
     let wants_bounds = is_framed && !doc.editor.is_drawing();
-    let chase_time = doc.clock.now.saturating_sub(doc.sight.taken_at);
+    let chase_time = doc.clock.now.saturating_sub(doc.samples.taken_at);
     doc.lend(
         async move |timeline| {
             if goal != from {
@@ -181,17 +187,23 @@ pub fn advance(doc: &mut Document, desk: &mut Desk) -> Result<()> {
     Ok(())
 }
 
-/// Where the jump that is due ends. A script may stop the world there, or send it back to the start.
+/// Where the jump that is due ends. A script may stop the world there, or send it back to the
+/// start.
 fn next_goal(doc: &mut Document) -> Result<u64> {
     let from = doc.status().goal;
     let last = match &doc.clock.tour {
         Some(touring) => touring.last.max(from),
-        None if from == u64::MAX => return Err(Error::invalid("generations are counted up to 2^64 - 1")),
-        None => doc.staging.next_halt(from).unwrap_or(u64::MAX),
+        None if from == u64::MAX => {
+            return Err(Error::invalid("generations are counted up to 2^64 - 1"));
+        }
+        None => doc.script_state.next_halt(from).unwrap_or(u64::MAX),
     };
-    let (status, clock, script) = (doc.world.status(), &mut doc.clock, &doc.staging.script);
-    clock.playback.learn(clock.now, status.generation, status.leap_time, status.engine);
-    let jump = clock.playback.take_due(clock.now, status.generation, status.engine).min(last - from);
+    let status = doc.world.status();
+    let clock = &mut doc.clock;
+    let script = &doc.script_state.script;
+    clock.playback.learn(clock.now, status.generation, status.leap_time, status.skips_time);
+    let jump =
+        clock.playback.take_due(clock.now, status.generation, status.skips_time).min(last - from);
     if jump == 0 {
         return Ok(from);
     }
@@ -208,16 +220,18 @@ fn next_goal(doc: &mut Document) -> Result<u64> {
 pub fn make_start(doc: &mut Document) {
     doc.lend(
         async |timeline| timeline.make_start().await,
-        |doc, desk, ()| {
-            (doc.file.marks, doc.clock.tour) = (doc.file.marks + 1, None);
+        |doc, shared, ()| {
+            doc.file.marks += 1;
+            doc.clock.tour = None;
             doc.clock.trigger(Trigger::Restart);
-            desk.tell(format!("Reset now returns to generation {}", grouped(doc.status().start)));
+            shared.tell(format!("Reset now returns to generation {}", grouped(doc.status().start)));
         },
     );
 }
 
 fn measure(doc: &mut Document) {
-    let (status, clock) = (doc.world.status(), &mut doc.clock);
+    let status = doc.world.status();
+    let clock = &mut doc.clock;
     if clock.phase == Phase::Run {
         clock.playback.measure(clock.now, status.generation);
     }
@@ -236,14 +250,16 @@ fn keep_in_view(doc: &mut Document, cells: Rect, elapsed: Duration) {
 }
 
 /// How long after the last tick the document needs another.
-pub fn rest(doc: &Document, desk: &Desk) -> Option<Duration> {
-    let is_stale = doc.queue.has_news || doc.is_in_front && doc.sight.asked != Some(doc.outlook());
+pub fn rest(doc: &Document, shared: &SharedState) -> Option<Duration> {
+    let is_stale =
+        doc.queue.has_news || doc.is_in_front && doc.samples.asked != Some(doc.sample_key());
     if is_stale || !doc.status().is_settled || doc.is_behind() || doc.view.is_gliding() {
         return Some(Duration::ZERO);
     }
     let until = |time: Duration| time.saturating_sub(doc.clock.now);
     let leaves = doc.clock.tour.as_ref().and_then(|touring| touring.leaves_at(doc.status().goal));
-    let step = is_playing(doc, desk).then(|| leaves.map_or(doc.clock.playback.until_due(), until));
+    let step =
+        is_playing(doc, shared).then(|| leaves.map_or(doc.clock.playback.until_due(), until));
     let autosave = doc.autosave.due.map(|due| until(due).max(AUTOSAVE_POLL));
     [step, autosave].into_iter().flatten().min()
 }

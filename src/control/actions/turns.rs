@@ -2,50 +2,50 @@
 
 use super::{dispatch, files, looking, pasting, time};
 use crate::control::command::Command;
-use crate::control::desk::Desk;
 use crate::control::document::{Document, Frame, Phase, Trigger};
 use crate::control::effect::Reply;
-use crate::messages::error::Error;
+use crate::control::shared::SharedState;
+use crate::error::Error;
 
 /// Does all that can be done without waiting.
-pub fn proceed(doc: &mut Document, desk: &mut Desk) {
+pub fn proceed(doc: &mut Document, shared: &mut SharedState) {
     loop {
         match doc.world.poll() {
-            Some(Ok(remainder)) => remainder(doc, desk),
-            Some(Err(error)) => fail(doc, desk, error),
-            None if doc.is_idle() && take_turn(doc, desk) => {}
+            Some(Ok(remainder)) => remainder(doc, shared),
+            Some(Err(error)) => fail(doc, shared, error),
+            None if doc.is_idle() && take_turn(doc, shared) => {}
             None => return,
         }
     }
 }
 
 /// Starts whatever is next. Returns whether there was anything.
-fn take_turn(doc: &mut Document, desk: &mut Desk) -> bool {
+fn take_turn(doc: &mut Document, shared: &mut SharedState) -> bool {
     doc.queue.finish();
-    doc.status().config.watch.end();
+    doc.status().config.progress.end();
     if u16::from(doc.editor.state) >= doc.status().spec.rule.states() {
         doc.editor.state = 1;
     }
-    let is_halted = desk.health.lost_device.is_some() || desk.health.fatal.is_some();
+    let is_halted = shared.health.lost_device.is_some() || shared.health.fatal.is_some();
     if is_halted || doc.clock.phase == Phase::Exit || doc.world.timeline().is_none() {
         doc.queue.frame = Frame::Ready;
         return false;
     }
-    let outcome = match (doc.queue.frame, next_command(doc, desk)) {
+    let outcome = match (doc.queue.frame, next_command(doc, shared)) {
         (_, Some(command)) => {
             doc.clock.is_running_on &= !doc.status().is_settled;
             doc.queue.current = Some(command.clone());
             doc.clock.begin_command();
-            doc.status().config.watch.begin();
-            dispatch::execute_guarded(doc, desk, command)
+            doc.status().config.progress.begin();
+            dispatch::execute_guarded(doc, shared, command)
         }
         (Frame::Due, None) => {
             doc.queue.frame = Frame::Advancing;
-            time::advance(doc, desk)
+            time::advance(doc, shared)
         }
         (Frame::Advancing, None) => {
             doc.queue.frame = Frame::Sampling;
-            files::keep_safe(doc, desk);
+            files::keep_safe(doc, shared);
             looking::look(doc);
             Ok(())
         }
@@ -56,22 +56,23 @@ fn take_turn(doc: &mut Document, desk: &mut Desk) -> bool {
         (Frame::Ready, None) => return false,
     };
     if let Err(error) = outcome {
-        fail(doc, desk, error);
+        fail(doc, shared, error);
     }
     true
 }
 
 /// Takes the first waiting command, if its turn has come.
-fn next_command(doc: &mut Document, desk: &Desk) -> Option<Command> {
+fn next_command(doc: &mut Document, shared: &SharedState) -> Option<Command> {
     if doc.queue.is_held
-        || desk.turnover.is_some()
+        || shared.tab_change.is_some()
         || matches!(doc.queue.frame, Frame::Advancing | Frame::Sampling)
     {
         return None;
     }
     // Esc can arrive before the jump that it is meant for has set out.
     if doc.is_seeking()
-        && let Some(last) = doc.queue.waiting.iter().rposition(|command| *command == Command::Cancel)
+        && let Some(last) =
+            doc.queue.waiting.iter().rposition(|command| *command == Command::Cancel)
     {
         doc.queue.waiting.drain(..last);
     }
@@ -84,44 +85,44 @@ fn next_command(doc: &mut Document, desk: &Desk) -> Option<Command> {
     doc.queue.waiting.pop_front_if(|_| is_ready)
 }
 
-fn fail(doc: &mut Document, desk: &mut Desk, error: Error) {
+fn fail(doc: &mut Document, shared: &mut SharedState, error: Error) {
     match (&error, &doc.queue.current) {
         (Error::DeviceLost(_), Some(command)) => doc.queue.waiting.push_front(command.clone()),
         (Error::DeviceLost(_), None) => {}
-        (Error::Interrupted, _) => return desk.tell("Cancelled"),
+        (Error::Interrupted, _) => return shared.tell("Cancelled"),
         _ if doc.queue.frame == Frame::Advancing => doc.clock.trigger(Trigger::Halt),
         _ => {}
     }
-    desk.report(error);
+    shared.report(error);
 }
 
-pub fn take_reply(doc: &mut Document, desk: &mut Desk, reply: Reply) {
+pub fn take_reply(doc: &mut Document, shared: &mut SharedState, reply: Reply) {
     if matches!(reply, Reply::Opened(..) | Reply::Entry(_) | Reply::Written(..) | Reply::Tour(..)) {
         doc.queue.awaits_reply = false;
     }
-    if let Err(error) = apply_reply(doc, desk, reply) {
-        fail(doc, desk, error);
+    if let Err(error) = apply_reply(doc, shared, reply) {
+        fail(doc, shared, error);
     }
 }
 
-fn apply_reply(doc: &mut Document, desk: &mut Desk, reply: Reply) -> Result<(), Error> {
+fn apply_reply(doc: &mut Document, shared: &mut SharedState, reply: Reply) -> Result<(), Error> {
     match reply {
-        Reply::Opened(sequel, outcome) => {
+        Reply::Opened(after_open, outcome) => {
             let (opened, file) = outcome?;
-            files::take_world(doc, desk, *opened, file, sequel);
+            files::take_world(doc, shared, *opened, file, after_open);
         }
-        Reply::Entry(loaded) => pasting::float(doc, desk, *loaded?)?,
+        Reply::Entry(loaded) => pasting::float(doc, shared, *loaded?)?,
         Reply::Written(timeline, writing, outcome) => {
             doc.world.put_back(timeline);
-            files::take_written(doc, desk, *writing, outcome)?;
+            files::take_written(doc, shared, *writing, outcome)?;
         }
-        Reply::Tour(tour, trouble) => files::start_tour(doc, desk, tour, trouble),
+        Reply::Tour(tour, trouble) => files::start_tour(doc, shared, tour, trouble),
         Reply::Autosaved(Ok(())) => doc.autosave.succeeded(),
         Reply::Autosaved(Err(error)) => {
             doc.autosave.failed(doc.clock.now);
-            desk.complain(format!("Autosave failed: {error}"));
+            shared.complain(format!("Autosave failed: {error}"));
         }
-        Reply::Orphan { label, age } => files::offer_orphan(desk, label, age),
+        Reply::Orphan { label, age } => files::offer_orphan(shared, label, age),
         Reply::Library(_) | Reply::JobProgress(_) | Reply::JobEnded(_) => {}
     }
     Ok(())

@@ -45,7 +45,8 @@ impl Schedule {
         self.is_writing = now >= due;
         self.due = Some(if self.is_writing { now + AFTER_EDIT } else { due });
         if self.is_writing {
-            (self.written, self.has_file) = (Some(version), true);
+            self.written = Some(version);
+            self.has_file = true;
         }
         self.is_writing
     }
@@ -60,6 +61,8 @@ impl Schedule {
     }
 
     pub fn failed(&mut self, now: Duration) {
-        (self.is_writing, self.written, self.resting_until) = (false, None, now + AFTER_RUNNING);
+        self.is_writing = false;
+        self.written = None;
+        self.resting_until = now + AFTER_RUNNING;
     }
 }

@@ -6,7 +6,8 @@ use super::phase::{Phase, Trigger};
 use super::playback::Playback;
 use crate::control::tour::Touring;
 
-/// A jump that ends sooner than this is shown only once it has ended. A longer one gets a progress bar.
+/// A jump that ends sooner than this is shown only once it has ended. A longer one gets a progress
+/// bar.
 const BLINK: Duration = Duration::from_millis(300);
 
 pub struct Clock {
@@ -60,11 +61,14 @@ impl Clock {
     }
 
     pub fn set_out_from(&mut self, generation: u64) {
-        (self.is_running_on, self.jump_start, self.jump_began) = (false, generation, None);
+        self.is_running_on = false;
+        self.jump_start = generation;
+        self.jump_began = None;
     }
 
     pub fn run_on(&mut self) {
-        (self.is_running_on, self.jump_began) = (true, Some(self.now));
+        self.is_running_on = true;
+        self.jump_began = Some(self.now);
     }
 
     pub fn begin_command(&mut self) {

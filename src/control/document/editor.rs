@@ -3,9 +3,9 @@
 use super::floating::Floating;
 use super::view::View;
 use crate::control::command::Tool;
+use crate::error::{Error, Result};
 use crate::history::EventId;
 use crate::life::{Cells, Point, Rect};
-use crate::messages::error::{Error, Result};
 use crate::render::Pixel;
 
 #[derive(Clone, Copy)]
@@ -28,8 +28,8 @@ pub enum Gesture {
     },
 }
 
-/// A part that has been moved, turned or advanced, and what it covers. So long as nothing else happens, the next
-/// move takes the part alone and uncovers the rest.
+/// A part that has been moved, turned or advanced, and what it covers. So long as nothing else
+/// happens, the next move takes the part alone and uncovers the rest.
 #[derive(Clone)]
 pub struct Carried {
     pub own: Cells,
@@ -68,7 +68,10 @@ impl Editor {
     }
 
     pub fn is_drawing(&self) -> bool {
-        matches!(self.gesture, Some(Gesture::Stroke { .. } | Gesture::Line { .. } | Gesture::Moving { .. }))
+        matches!(
+            self.gesture,
+            Some(Gesture::Stroke { .. } | Gesture::Line { .. } | Gesture::Moving { .. })
+        )
     }
 
     pub fn is_moving(&self) -> bool {
@@ -83,7 +86,10 @@ impl Editor {
     }
 
     pub fn has_begun_something(&self) -> bool {
-        self.gesture.is_some() || self.floating.is_some() || self.selection.is_some() || self.cursor.is_some()
+        self.gesture.is_some()
+            || self.floating.is_some()
+            || self.selection.is_some()
+            || self.cursor.is_some()
     }
 
     /// Gives up the latest thing begun. Returns whether there was one.
@@ -93,7 +99,9 @@ impl Editor {
             return true;
         }
         self.anchor = None;
-        self.floating.take().is_some() || self.selection.take().is_some() || self.cursor.take().is_some()
+        self.floating.take().is_some()
+            || self.selection.take().is_some()
+            || self.cursor.take().is_some()
     }
 
     pub fn selection_in(&self, grid: Rect) -> Result<Rect> {
@@ -127,11 +135,13 @@ impl Editor {
         } else if let Some(from) = self.cursor {
             let to = grid.nearest(from.offset(by.x, by.y));
             self.anchor = select.then(|| self.anchor.unwrap_or(from));
-            self.selection = self.anchor.map(|anchor| Rect::spanning(anchor, to)).or(self.selection);
+            self.selection =
+                self.anchor.map(|anchor| Rect::spanning(anchor, to)).or(self.selection);
             self.cursor = Some(to);
             view.reveal(to);
         } else {
-            let (size, zoom) = (view.camera.size, view.camera.at.zoom.max(1.0));
+            let size = view.camera.size;
+            let zoom = view.camera.at.zoom.max(1.0);
             let stride = (f64::from(size.width.min(size.height)) / 10.0 / zoom).ceil() * zoom;
             view.pan(by.x as f64 * stride, by.y as f64 * stride);
         }

@@ -79,8 +79,10 @@ impl File {
 
     pub fn suggested_path(&self, what: PathUse, working_folder: &Path) -> PathBuf {
         let name = self.name();
-        let stem = name.split('.').next().unwrap_or_default().replace(|c: char| !c.is_alphanumeric(), "-");
-        let folder = self.path.as_deref().and_then(Path::parent).filter(|folder| folder.is_absolute());
+        let stem =
+            name.split('.').next().unwrap_or_default().replace(|c: char| !c.is_alphanumeric(), "-");
+        let folder =
+            self.path.as_deref().and_then(Path::parent).filter(|folder| folder.is_absolute());
         folder.unwrap_or(working_folder).join(match what {
             PathUse::Open => String::new(),
             PathUse::Finds => "finds.json".into(),

@@ -1,12 +1,13 @@
-//! Cells that hang over the world: a paste that has not been placed, or a selection that is being dragged.
+//! Cells that hang over the world: a paste that has not been placed, or a selection that is being
+//! dragged.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use crate::error::{Error, Result};
 use crate::life::tree::LEAF_LEVEL;
 use crate::life::{Cells, Point, Rect};
-use crate::messages::error::{Error, Result};
 
 /// The most squares that a preview is drawn with.
 const MOST_PREVIEWED: u64 = 60_000;
@@ -37,7 +38,7 @@ impl Floating {
 
     pub fn framed(cells: Cells, frame: Rect, at: Point) -> Self {
         Self {
-            population: cells.wide_population(),
+            population: cells.population(),
             cells: cells.into(),
             frame,
             at,
@@ -68,8 +69,11 @@ impl Floating {
         known.take_if(|known| known.level != level || !known.region.encloses(seen));
         let make = || {
             let region = seen.grown(seen.width().max(seen.height()) / 2);
-            let part =
-                if level <= LEAF_LEVEL { self.cells.flattened(region) } else { self.cells.cropped(region) };
+            let part = if level <= LEAF_LEVEL {
+                self.cells.flattened(region)
+            } else {
+                self.cells.cropped(region)
+            };
             Rc::new(Preview { level, blocks: part.masses(level).into_keys().collect(), region })
         };
         Some(known.get_or_insert_with(make).clone())

@@ -1,6 +1,7 @@
 //! The heat map: how often each cell or block has been seen to change.
 //!
-//! It is gathered from the samples of the view, so it costs the engines nothing, and knows only what was in view.
+//! It is gathered from the samples of the view, so it costs the engines nothing, and knows only
+//! what was in view.
 
 use rustc_hash::FxHashMap;
 
@@ -23,7 +24,11 @@ pub struct Heat {
 fn blocks_of(level: u32, patch: Point) -> Raster {
     Raster {
         level,
-        blocks: crate::life::Rect::sized(Point::new(patch.x * PATCH, patch.y * PATCH), PATCH, PATCH),
+        blocks: crate::life::Rect::sized(
+            Point::new(patch.x * PATCH, patch.y * PATCH),
+            PATCH,
+            PATCH,
+        ),
     }
 }
 
@@ -40,7 +45,8 @@ impl Heat {
         };
         if self.patches.len() > MOST_PATCHES {
             self.patches.retain(|&(level, patch), _| {
-                level == raster.level && blocks_of(level, patch).blocks.intersection(raster.blocks).is_some()
+                level == raster.level
+                    && blocks_of(level, patch).blocks.intersection(raster.blocks).is_some()
             });
         }
         for (block, sample) in raster.blocks.points().zip(samples) {
@@ -49,9 +55,12 @@ impl Heat {
                 _ => (sample.shares()[0] * sample.density()).sqrt(),
             };
             if activity > 0.0 {
-                let key = (raster.level, Point::new(block.x >> PATCH_LEVEL, block.y >> PATCH_LEVEL));
-                let patch = self.patches.entry(key).or_insert_with(|| vec![0.0; (PATCH * PATCH) as usize]);
-                patch[(block.y.rem_euclid(PATCH) * PATCH + block.x.rem_euclid(PATCH)) as usize] += activity;
+                let key =
+                    (raster.level, Point::new(block.x >> PATCH_LEVEL, block.y >> PATCH_LEVEL));
+                let patch =
+                    self.patches.entry(key).or_insert_with(|| vec![0.0; (PATCH * PATCH) as usize]);
+                patch[(block.y.rem_euclid(PATCH) * PATCH + block.x.rem_euclid(PATCH)) as usize] +=
+                    activity;
             }
         }
     }
@@ -59,9 +68,14 @@ impl Heat {
     /// Samples of heat, from all that has been seen at this level or closer.
     pub fn map(&self, raster: Raster, samples: &[Sample]) -> Vec<Sample> {
         let mut heats = vec![0.0f32; samples.len()];
-        for (&(level, patch), values) in self.patches.iter().filter(|(key, _)| key.0 <= raster.level) {
-            for (block, &value) in
-                blocks_of(level, patch).blocks.points().zip(values).filter(|(_, value)| **value > 0.0)
+        for (&(level, patch), values) in
+            self.patches.iter().filter(|(key, _)| key.0 <= raster.level)
+        {
+            for (block, &value) in blocks_of(level, patch)
+                .blocks
+                .points()
+                .zip(values)
+                .filter(|(_, value)| **value > 0.0)
             {
                 if let Some(index) = raster.index(Point::new(block.x << level, block.y << level)) {
                     heats[index] = heats[index].max(value);
@@ -70,7 +84,8 @@ impl Heat {
         }
         let hottest = heats.iter().copied().fold(4.0, f32::max).ln_1p();
         let of = |(heat, sample): (f32, &Sample)| {
-            let is_occupied = if raster.level == 0 { sample.state() > 0 } else { sample.density() > 0.0 };
+            let is_occupied =
+                if raster.level == 0 { sample.state() > 0 } else { sample.density() > 0.0 };
             Sample::of_cell(
                 if heat > 0.0 { (255.0 * heat.ln_1p() / hottest).ceil() as u8 } else { 0 },
                 is_occupied.into(),

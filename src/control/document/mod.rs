@@ -10,8 +10,8 @@ mod heat;
 mod phase;
 mod playback;
 mod queue;
-mod sight;
-mod staging;
+mod samples;
+mod script_state;
 mod view;
 mod world;
 
@@ -25,36 +25,36 @@ pub use self::graph::Graph;
 pub use self::phase::{Phase, Trigger};
 pub use self::queue::Frame;
 use self::queue::Queue;
-pub use self::sight::{EXPLAIN_ZOOM, Figures, Outlook, Sight};
-pub use self::staging::Staging;
+pub use self::samples::{EXPLAIN_ZOOM, Figures, FrameSamples, SampleKey};
+pub use self::script_state::ScriptState;
 pub use self::view::{Pixels, View};
 use self::world::Status;
-pub use self::world::World;
+pub use self::world::TimelineSlot;
 use super::command::{Command, Tool};
-use super::desk::Desk;
 use super::effect::{DocumentId, Label, Request, Work};
 use super::export::Export;
 use super::report::{Report, Study};
+use super::shared::SharedState;
+use crate::error::Result;
 use crate::formats::Rulebook;
 use crate::history::{Record, Timeline};
 use crate::life::Point;
-use crate::messages::error::Result;
-use crate::messages::wording::grouped;
+use crate::wording::grouped;
 
 /// What is left to do once the timeline is back.
-type Remainder = Box<dyn FnOnce(&mut Document, &mut Desk)>;
+type Remainder = Box<dyn FnOnce(&mut Document, &mut SharedState)>;
 
 pub struct Document {
     pub id: DocumentId,
-    pub(super) world: World<Result<Remainder>>,
+    pub(super) world: TimelineSlot<Result<Remainder>>,
     pub(super) queue: Queue,
     pub clock: Clock,
     pub view: View,
-    pub sight: Sight,
+    pub samples: FrameSamples,
     pub editor: Editor,
     pub graph: Graph,
     pub file: File,
-    pub staging: Staging,
+    pub script_state: ScriptState,
     pub(super) study: Option<Study>,
     /// Only the tab in front runs and is looked at.
     pub(super) is_in_front: bool,
@@ -66,13 +66,13 @@ impl Document {
         Self {
             id,
             file: File::untitled(timeline.last_edit()),
-            world: World::new(timeline),
+            world: TimelineSlot::new(timeline),
             queue: Queue::default(),
             clock: Clock::new(),
             view,
-            sight: Sight::default(),
+            samples: FrameSamples::default(),
             editor: Editor::with_tool(Tool::default()),
-            staging: Staging::default(),
+            script_state: ScriptState::default(),
             study: None,
             is_in_front: true,
             graph: Graph::default(),
@@ -90,28 +90,30 @@ impl Document {
     }
 
     /// Where a rule that is typed or pasted here is looked for.
-    pub fn rulebook(&self, desk: &Desk) -> Rulebook {
-        let rules = desk.places.rules.with_present(self.status().spec.rule);
+    pub fn rulebook(&self, shared: &SharedState) -> Rulebook {
+        let rules = shared.places.rules.with_present(self.status().spec.rule);
         self.file.path.as_ref().map_or_else(|| rules.clone(), |path| rules.beside(path))
     }
 
-    /// Lends the timeline to `work`, and gives what that returns to `then`. The document must be idle,
-    /// as it is whenever a command's turn has come, and again in `then`.
+    /// Lends the timeline to `work`, and gives what that returns to `then`. The document must be
+    /// idle, as it is whenever a command's turn has come, and again in `then`.
     pub(super) fn lend<T: 'static>(
         &mut self,
         work: impl AsyncFnOnce(&mut Timeline) -> Result<T> + 'static,
-        then: impl FnOnce(&mut Document, &mut Desk, T) + 'static,
+        then: impl FnOnce(&mut Document, &mut SharedState, T) + 'static,
     ) {
         self.world.lend(async move |timeline| {
             let answer = work(timeline).await?;
-            Ok(Box::new(move |doc: &mut Document, desk: &mut Desk| then(doc, desk, answer)) as Remainder)
+            Ok(Box::new(move |doc: &mut Document, shared: &mut SharedState| {
+                then(doc, shared, answer)
+            }) as Remainder)
         });
     }
 
     /// Makes a request, and holds later commands back until it has been answered.
-    pub(super) fn await_reply(&mut self, desk: &mut Desk, request: Request) {
+    pub(super) fn await_reply(&mut self, shared: &mut SharedState, request: Request) {
         self.queue.awaits_reply = true;
-        desk.requests.push((self.id, request));
+        shared.requests.push((self.id, request));
     }
 
     /// Whether a task has the timeline.
@@ -144,46 +146,59 @@ impl Document {
     }
 
     /// The command under way, if it is taking long enough to be shown and cancelled.
-    pub fn labour(&self) -> Option<&Command> {
-        self.queue.current.as_ref().filter(|_| !self.is_idle() && !self.clock.has_just_begun_command())
+    pub fn slow_command(&self) -> Option<&Command> {
+        self.queue
+            .current
+            .as_ref()
+            .filter(|_| !self.is_idle() && !self.clock.has_just_begun_command())
     }
 
     pub(super) fn is_paused_by(&self, command: &Command) -> bool {
         self.clock.phase == Phase::Run
             && match command {
                 Command::Play => self.editor.floating.is_none(),
-                Command::Nudge => self.editor.cursor.is_none(),
+                Command::StepOnce => self.editor.cursor.is_none(),
                 _ => false,
             }
     }
 
-    /// Whether the screen keeps its last picture rather than flicker: going back replays from a checkpoint,
-    /// and the middle of a jump has no ages.
-    pub fn holds_frame(&self) -> bool {
+    /// Whether the screen keeps its last picture rather than flicker: going back replays from a
+    /// checkpoint, and the middle of a jump has no ages.
+    pub fn keeps_last_picture(&self) -> bool {
         let status = self.status();
         let goal = match self.queue.waiting.front() {
             Some(&Command::GoTo(generation)) => generation,
             _ => status.goal,
         };
-        let is_returning =
-            self.sight.figures.is_some_and(|shown| shown.generation == goal && status.generation != goal);
+        let is_returning = self
+            .samples
+            .figures
+            .is_some_and(|shown| shown.generation == goal && status.generation != goal);
         let is_colourless = self.clock.is_running_on && !status.has_exact_ages;
-        is_returning || !status.is_settled && (is_colourless || self.clock.has_just_set_out())
+        // A jump that has just begun may end before a picture of its middle is worth showing.
+        let may_end_soon = self.clock.has_just_set_out();
+        let is_mid_jump = !status.is_settled;
+        is_returning || (is_mid_jump && (is_colourless || may_end_soon))
     }
 
     /// The figures to show.
     pub fn figures(&self) -> Figures {
-        self.sight.figures.filter(|_| self.holds_frame()).unwrap_or(Figures::of(self.status()))
+        self.samples
+            .figures
+            .filter(|_| self.keeps_last_picture())
+            .unwrap_or(Figures::of(self.status()))
     }
 
-    /// What a long command is doing or where a long jump is going, and the share of it that is done.
+    /// What a long command is doing or where a long jump is going, and the share of it that is
+    /// done.
     pub(super) fn progress(&self) -> Option<(String, f32)> {
-        if let Some(command) = self.labour() {
-            return Some((command.activity().into(), self.status().config.watch.share()));
+        if let Some(command) = self.slow_command() {
+            return Some((command.activity().into(), self.status().config.progress.share()));
         }
-        let (status, start) = (self.status(), self.clock.jump_start);
-        let share =
-            status.generation.saturating_sub(start) as f32 / status.goal.saturating_sub(start).max(1) as f32;
+        let status = self.status();
+        let start = self.clock.jump_start;
+        let share = status.generation.saturating_sub(start) as f32
+            / status.goal.saturating_sub(start).max(1) as f32;
         // A world that has been paused may still have a long jump to finish.
         let is_awaited = self.is_seeking() || self.is_behind() || self.clock.phase != Phase::Run;
         let is_long = is_awaited && !status.is_settled && !self.clock.has_just_set_out();
@@ -206,17 +221,18 @@ impl Document {
     }
 
     pub(super) fn record(&self, timeline: &Timeline, with_shortcut: bool) -> Record {
-        let mut record = timeline.record(&self.file.notes, Some(self.view.camera.at), with_shortcut);
+        let mut record =
+            timeline.record(&self.file.notes, Some(self.view.camera.at), with_shortcut);
         record.graph = self.graph.points().into();
         record
     }
 
-    pub(super) fn outlook(&self) -> Outlook {
-        Outlook::of(self.status(), &self.view, self.editor.selection, self.clock.phase)
+    pub(super) fn sample_key(&self) -> SampleKey {
+        SampleKey::of(self.status(), &self.view, self.editor.selection, self.clock.phase)
     }
 
-    pub fn export(&self, desk: &Desk) -> Export {
-        desk.export.unwrap_or(Export::proposed(
+    pub fn export(&self, shared: &SharedState) -> Export {
+        shared.export.unwrap_or(Export::proposed(
             self.view.camera,
             self.editor.selection,
             self.clock.playback.speed.step(),
@@ -230,7 +246,8 @@ impl Document {
             && match self.editor.tool {
                 Tool::Draw => {
                     self.view.camera.at.zoom < 1.0
-                        || is_touring && !self.editor.selection.is_some_and(|rect| rect.contains(cell))
+                        || is_touring
+                            && !self.editor.selection.is_some_and(|rect| rect.contains(cell))
                 }
                 Tool::Select => false,
                 Tool::Pan => true,

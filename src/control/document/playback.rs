@@ -1,13 +1,13 @@
 //! How many generations are due, and how many to put between one frame and the next.
 //!
-//! Each frame has a fixed cost: the tail of generations that gives it its ages, sampling and drawing. A
-//! world that cannot keep up gets longer jumps, until that cost is a quarter of the time or frames are
-//! as far apart as anyone will watch.
+//! Each frame has a fixed cost: the tail of generations that gives it its ages, sampling and
+//! drawing. A world that cannot keep up gets longer jumps, until that cost is a quarter of the time
+//! or frames are as far apart as anyone will watch.
 
 use std::time::Duration;
 
 use crate::control::speed::Speed;
-use crate::engine::{EVEN_JUMP, EngineKind, TAIL};
+use crate::engine::{EVEN_JUMP, TAIL};
 
 /// The furthest apart that frames are put for the sake of speed, in seconds.
 const LONGEST_FRAME: f64 = 0.17;
@@ -61,8 +61,8 @@ impl Playback {
         }
     }
 
-    /// Forgets the time that passed while not running, and what was learnt of a world that may change.
-    /// The first generation is then due at once.
+    /// Forgets the time that passed while not running, and what was learnt of a world that may
+    /// change. The first generation is then due at once.
     pub fn rest(&mut self) {
         *self = Self { speed: self.speed, own_speed: self.own_speed, ..Self::new() };
     }
@@ -76,10 +76,13 @@ impl Playback {
         self.speed = self.own_speed.take().unwrap_or(self.speed);
     }
 
-    /// The speeds between one that is not being reached and Max would all look alike, so they are skipped.
+    /// The speeds between one that is not being reached and Max would all look alike, so they are
+    /// skipped.
     pub fn faster(&mut self) {
-        let is_out_of_reach = self.trial.is_some() && self.speed.step() / 8 > self.reach.max(FREE_REACH / 8);
-        self.speed = if is_out_of_reach { Speed::MAX } else { Speed::from_notch(self.speed.notch() + 1) };
+        let is_out_of_reach =
+            self.trial.is_some() && self.speed.step() / 8 > self.reach.max(FREE_REACH / 8);
+        self.speed =
+            if is_out_of_reach { Speed::MAX } else { Speed::from_notch(self.speed.notch() + 1) };
     }
 
     pub fn slower(&mut self) {
@@ -98,13 +101,14 @@ impl Playback {
         let time = if self.meter.is_some() { time } else { Duration::ZERO };
         // A world that cannot keep up runs slower, and never hurries to catch up.
         let owed = |rate: f64| {
-            (self.owed + rate * time.as_secs_f64()).min((1.0 + rate / 4.0).max(self.speed.step() as f64))
+            (self.owed + rate * time.as_secs_f64())
+                .min((1.0 + rate / 4.0).max(self.speed.step() as f64))
         };
         self.owed = self.speed.rate().map_or(0.0, owed);
     }
 
     /// Takes the generations that are due after `generation`, in a jump that suits the engine.
-    pub fn take_due(&mut self, now: Duration, generation: u64, engine: EngineKind) -> u64 {
+    pub fn take_due(&mut self, now: Duration, generation: u64, skips_time: bool) -> u64 {
         let wanted = match self.speed {
             Speed::MAX => u64::MAX,
             speed => speed.rate().map_or(speed.step(), |_| self.owed as u64),
@@ -119,24 +123,26 @@ impl Playback {
                     0
                 }
             }
-            // Tiles sleep only while one pass is as long as the last, whatever the screen's own rate.
+            // Tiles sleep only while one pass is as long as the last, whatever the screen's own
+            // rate.
             short if short < self.speed.step().min(EVEN_JUMP) => 0,
             short @ ..=EVEN_JUMP => 1 << short.ilog2(),
-            long if engine == EngineKind::HashLife => 1 << long.ilog2(),
+            long if skips_time => 1 << long.ilog2(),
             long => long - long % EVEN_JUMP,
         };
         self.owed = (self.owed - due as f64).max(0.0);
         due
     }
 
-    /// Learns from the last jump, now that it has ended at `generation` and been drawn. `leaping` is
-    /// the time that it took before its tail.
-    pub fn learn(&mut self, now: Duration, generation: u64, leaping: Duration, engine: EngineKind) {
+    /// Learns from the last jump, now that it has ended at `generation` and been drawn. `leaping`
+    /// is the time that it took before its tail.
+    pub fn learn(&mut self, now: Duration, generation: u64, leaping: Duration, skips_time: bool) {
         let Some(Trial { began, from }) = self.trial.take() else { return };
-        let (length, leaping) = (generation.saturating_sub(from), leaping.as_secs_f64());
+        let length = generation.saturating_sub(from);
+        let leaping = leaping.as_secs_f64();
         self.cost = (now.saturating_sub(began).as_secs_f64() - leaping).max(LEAST_COST);
         let mut time = (3.0 * self.cost).min(LONGEST_FRAME - self.cost);
-        if engine == EngineKind::HashLife {
+        if skips_time {
             // A tree's long leap may take no longer than its short one, so it always gets to try.
             time = time.max(self.cost);
         }
@@ -163,7 +169,9 @@ impl Playback {
 
     pub fn until_due(&self) -> Duration {
         let wait = |rate: f64| {
-            Duration::from_secs_f64((self.speed.step().min(EVEN_JUMP) as f64 - self.owed).max(0.0) / rate)
+            Duration::from_secs_f64(
+                (self.speed.step().min(EVEN_JUMP) as f64 - self.owed).max(0.0) / rate,
+            )
         };
         self.speed.rate().map_or(Duration::ZERO, wait)
     }
@@ -182,16 +190,18 @@ impl Playback {
 mod tests {
     use super::*;
 
-    /// Generations and frames a second at Max, in the tenth second, for a world whose frames have a fixed
-    /// `cost` and whose generations each take `pace`.
-    fn settled_rates(cost: f64, pace: f64, engine: EngineKind) -> (f64, f64) {
+    /// Generations and frames a second at Max, in the tenth second, for a world whose frames have a
+    /// fixed `cost` and whose generations each take `pace`.
+    fn settled_rates(cost: f64, pace: f64, skips_time: bool) -> (f64, f64) {
         let mut playback = Playback { speed: Speed::MAX, ..Playback::new() };
-        let (mut now, mut generation) = (Duration::ZERO, 0);
+        let mut now = Duration::ZERO;
+        let mut generation = 0;
         loop {
-            let jump = playback.take_due(now, generation, engine);
+            let jump = playback.take_due(now, generation, skips_time);
             let leaping = jump.saturating_sub(TAIL) as f64 * pace;
-            (now, generation) = (now + Duration::from_secs_f64(cost + leaping), generation + jump);
-            playback.learn(now, generation, Duration::from_secs_f64(leaping), engine);
+            now += Duration::from_secs_f64(cost + leaping);
+            generation += jump;
+            playback.learn(now, generation, Duration::from_secs_f64(leaping), skips_time);
             if now.as_secs() >= 10 {
                 return (jump as f64 / (cost + leaping), 1.0 / (cost + leaping));
             }
@@ -201,14 +211,14 @@ mod tests {
     #[test]
     fn max_gives_the_engine_most_of_the_time_and_keeps_frames_coming() {
         for (cost, pace, least_frames) in [(0.07, 1.0 / 3000.0, 5.0), (0.004, 1e-5, 60.0)] {
-            let (generations, frames) = settled_rates(cost, pace, EngineKind::Gpu);
+            let (generations, frames) = settled_rates(cost, pace, false);
             assert!(generations * pace > 0.55 && frames > least_frames, "{generations} {frames}");
         }
     }
 
     #[test]
     fn max_doubles_each_second_on_a_pattern_that_costs_nothing() {
-        let (generations, frames) = settled_rates(0.02, 0.0, EngineKind::HashLife);
+        let (generations, frames) = settled_rates(0.02, 0.0, true);
         assert_eq!((generations / frames).round() as u64, FREE_REACH << 9);
     }
 }

@@ -22,7 +22,8 @@ pub struct Queue {
     pub current: Option<Command>,
     pub awaits_reply: bool,
     pub frame: Frame,
-    /// Whether commands wait for the next tick, so that the end of one jump is seen before the next.
+    /// Whether commands wait for the next tick, so that the end of one jump is seen before the
+    /// next.
     pub is_held: bool,
     /// Whether something has happened that the last tick's frame does not show.
     pub has_news: bool,

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use crate::life::Viewpoint;
 use crate::life::{Point, Rect, Rule};
-use crate::render::{Camera, Lattice, Pixel, Size, Viewpoint};
+use crate::render::{Camera, Lattice, Pixel, Size};
 
 /// The time in which a gliding zoom covers about two thirds of its way.
 const GLIDE: f64 = 0.045;
@@ -90,7 +91,10 @@ impl View {
     }
 
     pub fn look(&mut self, at: Viewpoint) {
-        (self.camera.at, self.wanted, self.anchor, self.fitted) = (at, at.zoom, None, None);
+        self.camera.at = at;
+        self.wanted = at.zoom;
+        self.anchor = None;
+        self.fitted = None;
         if self.is_coarse() {
             self.camera.at = Viewpoint { zoom: self.rounded(), fraction: [0.0; 2], ..at };
             self.wanted = self.camera.at.zoom;
@@ -102,26 +106,31 @@ impl View {
         if self.is_coarse() {
             // A terminal has no pixels to spare for a margin, and little use for huge cells.
             let Size { width, height } = self.camera.size;
-            let exact =
-                (f64::from(width) / rect.width() as f64).min(f64::from(height) / rect.height() as f64);
+            let exact = (f64::from(width) / rect.width() as f64)
+                .min(f64::from(height) / rect.height() as f64);
             self.camera.at.zoom = exact.clamp(Camera::MIN_ZOOM, 2.0);
         }
         self.look(self.camera.at);
         self.fitted = Some(rect);
     }
 
-    /// Fits the first of `boxes`, or if the view is fitted to one of them already, the next that looks different.
+    /// Fits the first of `boxes`, or if the view is fitted to one of them already, the next that
+    /// looks different.
     pub fn fit_next(&mut self, boxes: &[Rect]) {
         let before = self.camera;
         let present = boxes.iter().rposition(|&rect| {
             self.fit(rect);
             self.camera == before
         });
-        self.introduce(boxes.get(present.map_or(0, |present| (present + 1) % boxes.len())).copied(), None);
+        self.introduce(
+            boxes.get(present.map_or(0, |present| (present + 1) % boxes.len())).copied(),
+            None,
+        );
         self.hold_zoom();
     }
 
-    /// Keeps the present zoom when the view is next resized. Only a world that has just opened is fitted again.
+    /// Keeps the present zoom when the view is next resized. Only a world that has just opened is
+    /// fitted again.
     pub fn hold_zoom(&mut self) {
         self.fitted = None;
     }
@@ -145,8 +154,8 @@ impl View {
         self.fitted = None;
     }
 
-    /// Fits a new world's `cells`, or the `stage` that they will fill. Coarse pixels would blur a small
-    /// beginning on a large stage, so there the view starts close and [widens](Self::widen).
+    /// Fits a new world's `cells`, or the `stage` that they will fill. Coarse pixels would blur a
+    /// small beginning on a large stage, so there the view starts close and [widens](Self::widen).
     pub fn introduce(&mut self, cells: Option<Rect>, stage: Option<Rect>) {
         match (cells, stage) {
             (Some(cells), Some(stage)) if self.is_coarse() => {
@@ -157,10 +166,12 @@ impl View {
         }
     }
 
-    /// Zooms out about the middle of `stage` to show the `cells` on it, unless the user has moved the view.
+    /// Zooms out about the middle of `stage` to show the `cells` on it, unless the user has moved
+    /// the view.
     pub fn widen(&mut self, cells: Rect, stage: Rect) {
         let (Some(fitted), Some(cells)) = (self.fitted, cells.intersection(stage)) else { return };
-        let (Rect { min, max }, middle) = (fitted.union(cells), stage.centre());
+        let Rect { min, max } = fitted.union(cells);
+        let middle = stage.centre();
         let side = |low: i64, middle: i64, high: i64| 2 * (middle - low).max(high - middle) + 1;
         let both_ways = Rect::centred(side(min.x, middle.x, max.x), side(min.y, middle.y, max.y));
         self.fit(both_ways.offset(middle.x, middle.y));
@@ -177,21 +188,25 @@ impl View {
     /// `extent` is the world's longer side, which limits how far out the view goes.
     pub fn zoom(&mut self, factor: f64, extent: i64) {
         let pixels = f64::from(self.camera.size.width.min(self.camera.size.height).max(1));
-        let least = (pixels / 8.0 / extent as f64).clamp(Camera::MIN_ZOOM, 1.0 / 16.0).min(self.wanted);
+        let least =
+            (pixels / 8.0 / extent as f64).clamp(Camera::MIN_ZOOM, 1.0 / 16.0).min(self.wanted);
         if factor.is_finite() && factor > 0.0 {
             self.wanted = (self.wanted * factor).clamp(least, Camera::MAX_ZOOM);
-            (self.anchor, self.fitted) = (Some(self.pointer.unwrap_or(self.camera.middle())), None);
+            self.anchor = Some(self.pointer.unwrap_or(self.camera.middle()));
+            self.fitted = None;
         }
     }
 
     pub fn pan(&mut self, dx: f64, dy: f64) {
         self.camera.pan(dx, dy);
-        (self.follow, self.fitted) = (false, None);
+        self.follow = false;
+        self.fitted = None;
     }
 
     /// Pans just enough to bring a cell into view.
     pub fn reveal(&mut self, cell: Point) {
-        let (Pixel { x, y }, zoom) = (self.camera.pixel_of(cell), self.camera.at.zoom);
+        let Pixel { x, y } = self.camera.pixel_of(cell);
+        let zoom = self.camera.at.zoom;
         let beyond = |at: f64, pixels: u32| at.min(0.0) + (at + zoom - f64::from(pixels)).max(0.0);
         let (dx, dy) = (beyond(x, self.camera.size.width), beyond(y, self.camera.size.height));
         if (dx, dy) != (0.0, 0.0) {
@@ -201,9 +216,11 @@ impl View {
 
     pub fn glide(&mut self, time: Duration) {
         let Some(anchor) = self.anchor else { return };
-        let remaining = (self.rounded() / self.camera.at.zoom).ln() * (-time.as_secs_f64() / GLIDE).exp();
+        let remaining =
+            (self.rounded() / self.camera.at.zoom).ln() * (-time.as_secs_f64() / GLIDE).exp();
         let arrived = self.is_coarse() || remaining.abs() < 0.005;
-        self.camera.zoom_about(anchor, self.rounded() / if arrived { 1.0 } else { remaining.exp() });
+        self.camera
+            .zoom_about(anchor, self.rounded() / if arrived { 1.0 } else { remaining.exp() });
         self.anchor = self.anchor.filter(|_| !arrived);
     }
 
@@ -212,11 +229,17 @@ impl View {
         let mut framing = self.camera;
         framing.fit(cells);
         if framing.at.zoom < self.rounded() {
-            (self.wanted, self.anchor) = (framing.at.zoom, Some(self.camera.middle()));
+            self.wanted = framing.at.zoom;
+            self.anchor = Some(self.camera.middle());
         }
-        let (target, middle) = (self.camera.pixel_of(cells.centre()), self.camera.middle());
+        let target = self.camera.pixel_of(cells.centre());
+        let middle = self.camera.middle();
         let in_view = self.camera.visible().contains(cells.centre());
-        let share = if self.is_coarse() || !in_view { 1.0 } else { 1.0 - (-time.as_secs_f64() / 0.3).exp() };
+        let share = if self.is_coarse() || !in_view {
+            1.0
+        } else {
+            1.0 - (-time.as_secs_f64() / 0.3).exp()
+        };
         self.camera.pan((target.x - middle.x) * share, (target.y - middle.y) * share);
         self.fitted = None;
     }
@@ -224,8 +247,8 @@ impl View {
     /// The zoom as a status line shows it: pixels to cells, `8:1` or `1:16`.
     pub fn describe_zoom(&self) -> String {
         match self.camera.at.zoom {
-            zoom if zoom >= 1.0 => format!("{}:1", crate::messages::wording::rate(zoom)),
-            zoom => format!("1:{}", crate::messages::wording::rate(1.0 / zoom)),
+            zoom if zoom >= 1.0 => format!("{}:1", crate::wording::rate(zoom)),
+            zoom => format!("1:{}", crate::wording::rate(1.0 / zoom)),
         }
     }
 }

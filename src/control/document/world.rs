@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use crate::device::Task;
 use crate::engine::{EngineConfig, EngineKind};
+use crate::executor::Task;
 use crate::history::{EventId, Snapshot, Timeline};
 use crate::life::RuleSpec;
 
@@ -17,6 +17,7 @@ pub struct Status {
     pub is_readable: bool,
     pub has_exact_ages: bool,
     pub engine: EngineKind,
+    pub skips_time: bool,
     pub leap_time: Duration,
     pub config: EngineConfig,
 
@@ -42,12 +43,13 @@ impl Status {
         let universe = timeline.universe();
         Self {
             generation: universe.generation(),
-            population: universe.wide_population(),
+            population: universe.population(),
             spec: universe.spec(),
             revision: universe.revision(),
             is_readable: universe.is_readable(),
             has_exact_ages: universe.has_exact_ages(),
-            engine: universe.engine(),
+            engine: universe.engine_kind(),
+            skips_time: universe.skips_time(),
             leap_time: universe.leap_time(),
             config: universe.config().clone(),
             goal: timeline.goal(),
@@ -68,7 +70,7 @@ impl Status {
 }
 
 /// `T` is what its tasks return.
-pub struct World<T> {
+pub struct TimelineSlot<T> {
     /// `None` while a task or the system has it.
     timeline: Option<Box<Timeline>>,
     task: Option<Task<(Box<Timeline>, T)>>,
@@ -79,7 +81,7 @@ pub struct World<T> {
     pub is_restoring: bool,
 }
 
-impl<T: 'static> World<T> {
+impl<T: 'static> TimelineSlot<T> {
     pub fn new(timeline: Timeline) -> Self {
         Self {
             status: Status::of(&timeline),

@@ -11,7 +11,7 @@ const SCRIPTED: &str = "x = 3, y = 3\nbo$2bo$3o!\n[[ AUTOSTART GPS 60 STOP 8 ]]"
 impl Rig {
     fn copied_link(&mut self) -> String {
         self.send(Command::CopyLink);
-        let Some(Effect::CopyLink(fragment)) = self.runner.workspace.desk.effects.pop() else {
+        let Some(Effect::CopyLink(fragment)) = self.runner.workspace.shared.effects.pop() else {
             panic!("no link")
         };
         format!("https://example.org/life/#{fragment}")
@@ -61,7 +61,10 @@ fn a_searchs_finds_outlast_a_census_and_can_be_saved() {
 fn a_whole_pattern_pasted_into_an_empty_world_or_the_tour_opens() {
     for mut rig in [Rig::empty(), Rig::new(None)] {
         rig.send(Command::PasteText(POSTED.into()));
-        assert_eq!((rig.status().spec.to_string(), rig.cells().population()), ("B36/S23".into(), 12));
+        assert_eq!(
+            (rig.status().spec.to_string(), rig.cells().population()),
+            ("B36/S23".into(), 12)
+        );
         assert_eq!(rig.file.notes.comments, ["A replicator", "Found in 1994."]);
     }
     let mut rig = Rig::new(Some("block"));
@@ -99,7 +102,9 @@ fn a_fitted_view_keeps_its_zoom_when_a_panel_takes_some_of_it() {
 fn a_stroke_that_turns_into_a_pinch_is_taken_back() {
     let mut rig = Rig::new(Some("block"));
     let before = rig.cells();
-    for command in [Command::Press(Point::new(5, 5)), Command::Drag(Point::new(8, 5)), Command::Retract] {
+    for command in
+        [Command::Press(Point::new(5, 5)), Command::Drag(Point::new(8, 5)), Command::Retract]
+    {
         rig.send(command);
     }
     assert_eq!((rig.cells(), rig.has_unsaved_edits()), (before, false));
@@ -128,7 +133,7 @@ fn esc_does_not_cut_short_the_replay_after_a_lost_device() {
     let mut rig = Rig::new(Some("acorn"));
     rig.send(Command::GoTo(5000));
     let before = rig.cells();
-    rig.runner.workspace.desk.health.lost_device = Some("a drill".into());
+    rig.runner.workspace.shared.health.lost_device = Some("a drill".into());
     rig.runner.workspace.recover(|| Ok(Some(Gpu::for_tests()))).unwrap();
     rig.poll_until_idle();
     assert!(rig.is_seeking());

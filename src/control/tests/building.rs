@@ -41,7 +41,10 @@ fn a_part_advances_alone_and_its_selection_grows_to_hold_it() {
     assert_eq!((points(&rig), rig.at().1), (vec![(1, -1), (1, 0), (1, 1), (3, 0)], 0));
     assert_eq!(rig.editor.selection, Some(Rect::spanning(Point::new(0, -1), Point::new(2, 1))));
     rig.keys("S");
-    assert_eq!(rig.sight.survey.selected, Some((Rect::spanning(Point::new(1, -1), Point::new(1, 1)), 3)));
+    assert_eq!(
+        rig.samples.survey.selected,
+        Some((Rect::spanning(Point::new(1, -1), Point::new(1, 1)), 3))
+    );
 }
 
 #[test]
@@ -65,7 +68,7 @@ fn each_paste_mode_does_what_it_says() {
             points(&rig).iter().map(|cell| cell.0).collect::<Vec<_>>(),
             expected,
             "{:?}",
-            rig.desk().paste_mode
+            rig.shared().paste_mode
         );
         rig.keys("Ctrl+Z Shift+M");
     }
@@ -78,8 +81,11 @@ fn a_preview_shows_exactly_the_cells_that_land() {
     rig.keys("> . Right");
     let floating = rig.editor.floating.as_ref().unwrap();
     let preview = floating.preview(rig.view.camera.visible(), 8.0).unwrap();
-    let mut shown: Vec<_> =
-        preview.blocks.iter().map(|cell| (cell.x + floating.at.x, cell.y + floating.at.y)).collect();
+    let mut shown: Vec<_> = preview
+        .blocks
+        .iter()
+        .map(|cell| (cell.x + floating.at.x, cell.y + floating.at.y))
+        .collect();
     shown.sort();
     assert!(!floating.preview(Rect::centred(1 << 30, 1 << 30), 1e-6).unwrap().blocks.is_empty());
     rig.keys("Enter");
@@ -91,7 +97,9 @@ fn a_cut_goes_back_in_place_in_another_tab() {
     let mut rig = Rig::empty();
     rig.stroke(&[(5, -7), (6, -7)]);
     rig.keys("Ctrl+A Ctrl+X Ctrl+T");
-    let Some(Effect::Copy(text)) = rig.desk().effects.last().cloned() else { panic!("nothing was copied") };
+    let Some(Effect::Copy(text)) = rig.shared().effects.last().cloned() else {
+        panic!("nothing was copied")
+    };
     assert_eq!(text.trim(), "x = 2, y = 1, rule = B3/S23\n2o!");
     rig.send(Command::PasteTextInPlace(text));
     assert_eq!(points(&rig), [(5, -7), (6, -7)]);
@@ -146,9 +154,9 @@ fn fit_frames_the_body_and_then_the_escaped_gliders() {
     rig.keys("F");
     assert!(rig.view.camera.at.zoom >= 4.0 && !rig.view.camera.visible().encloses(all));
     rig.keys("F");
-    assert!(rig.view.camera.visible().encloses(all) && rig.sight.survey.elsewhere.is_none());
+    assert!(rig.view.camera.visible().encloses(all) && rig.samples.survey.elsewhere.is_none());
     rig.send(Command::LookAt(parse_position("(100000, -5)").unwrap()));
-    assert_eq!(rig.sight.survey.elsewhere, Some(all));
+    assert_eq!(rig.samples.survey.elsewhere, Some(all));
 }
 
 #[test]
@@ -159,10 +167,12 @@ fn a_patterns_own_commands_set_the_view_and_stop_the_run() {
     rig.wait(1.0);
     assert_eq!((rig.at(), rig.view.camera.at.zoom), ((Phase::Pause, 21), 4.0));
     assert_eq!(
-        (&rig.staging.script.ignored[..], &*rig.staging.script.labels[0].text),
+        (&rig.script_state.script.ignored[..], &*rig.script_state.script.labels[0].text),
         (&["THEME".to_owned()][..], "A glider")
     );
-    rig.send(Command::OpenText("#C [[ AUTOSTART LOOP 8 TRACK 1/4 1/4 ]]\nx = 3, y = 3\nbo$2bo$3o!".into()));
+    rig.send(Command::OpenText(
+        "#C [[ AUTOSTART LOOP 8 TRACK 1/4 1/4 ]]\nx = 3, y = 3\nbo$2bo$3o!".into(),
+    ));
     rig.wait(3.0);
     assert!(rig.at().0 == Phase::Run && rig.at().1 <= 8, "{:?}", rig.at());
 }
@@ -177,12 +187,13 @@ fn only_web_links_are_found_and_opened() {
     let mut rig = Rig::empty();
     rig.send(Command::OpenLink("file:///etc".into()));
     rig.send(Command::OpenLink("www.b.example".into()));
-    assert_eq!(rig.desk().effects, [Effect::OpenLink("https://www.b.example".into())]);
+    assert_eq!(rig.shared().effects, [Effect::OpenLink("https://www.b.example".into())]);
 }
 
 #[test]
 fn the_tour_takes_no_stray_click_and_keeps_its_speed_to_itself() {
-    let (mut rig, ordinary) = (Rig::new(None), Rig::empty().clock.playback.speed);
+    let mut rig = Rig::new(None);
+    let ordinary = Rig::empty().clock.playback.speed;
     rig.wait(0.1);
     rig.stroke(&[(20, 20)]);
     rig.send(Command::NextStop);

@@ -58,7 +58,7 @@ fn repeated_cuts_and_pastes_do_not_drift() {
     rig.send(Command::Hover(Some(Pixel::new(pixel.x + 1.0, pixel.y + 1.0))));
     for _ in 0..5 {
         rig.keys("Ctrl+A Ctrl+X");
-        let Some(Effect::Copy(rle)) = rig.runner.workspace.desk.effects.pop() else {
+        let Some(Effect::Copy(rle)) = rig.runner.workspace.shared.effects.pop() else {
             panic!("nothing was copied")
         };
         assert!(rig.cells().is_empty());
@@ -85,7 +85,7 @@ fn pasting_ordinary_words_shows_an_error_and_changes_nothing() {
     for words in ["see you tomorrow", "bob", "", "https://example.org/a.rle"] {
         for command in [Command::PasteText, Command::OpenText] {
             rig.send(command(words.into()));
-            assert!(rig.desk().notice.as_ref().is_some_and(|notice| notice.is_error), "{words}");
+            assert!(rig.shared().notice.as_ref().is_some_and(|notice| notice.is_error), "{words}");
             assert!(rig.editor.floating.is_none() && rig.cells() == Cells::picture(GLIDER));
             rig.keys("Esc");
         }
@@ -112,7 +112,10 @@ fn a_smaller_grid_asks_before_cutting_cells_off() {
     let mut rig = Rig::new(Some("glider"));
     let shrink = |spec: &str| Command::SetRule { spec: spec.parse().unwrap(), confirmed: false };
     rig.send(shrink("B36/S23:T6,6"));
-    assert_eq!((rig.question(), rig.universe().spec().to_string().as_str()), (None, "B36/S23:T6,6"));
+    assert_eq!(
+        (rig.question(), rig.universe().spec().to_string().as_str()),
+        (None, "B36/S23:T6,6")
+    );
     rig.send(shrink("B3/S23:P4,4"));
     assert_eq!((rig.question(), rig.universe().population()), (Some("Centre the pattern?"), 5));
     rig.choose("Remove");
@@ -131,21 +134,24 @@ fn dying_states_are_cut_pasted_and_saved() {
     let mut rig = Rig::new(Some("star-wars-ship"));
     let start = rig.cells();
     rig.keys("Ctrl+A Ctrl+X");
-    let Some(Effect::Copy(rle)) = rig.runner.workspace.desk.effects.pop() else {
+    let Some(Effect::Copy(rle)) = rig.runner.workspace.shared.effects.pop() else {
         panic!("nothing was copied")
     };
     rig.send(Command::PasteText(rle));
     rig.stroke(&[start.bounds().map(|rect| (rect.centre().x, rect.centre().y)).unwrap()]);
     rig.keys("Space Space B B Ctrl+S");
     rig.type_path("ship.ember");
-    assert!(start.highest_state() == 3 && rig.sibling(rig.path("ship.ember").to_str()).cells() == start);
+    assert!(
+        start.highest_state() == 3 && rig.sibling(rig.path("ship.ember").to_str()).cells() == start
+    );
 }
 
 #[test]
 fn a_click_places_a_paste_where_it_is_shown() {
     let mut rig = Rig::empty();
     let pixel = rig.view.camera.pixel_of(Point::new(3, 3));
-    let hover = |tremble: f64| Command::Hover(Some(Pixel::new(pixel.x + 1.0 + tremble, pixel.y + 1.0)));
+    let hover =
+        |tremble: f64| Command::Hover(Some(Pixel::new(pixel.x + 1.0 + tremble, pixel.y + 1.0)));
     rig.send(hover(0.0));
     rig.send(Command::PasteText("3o!".into()));
     rig.keys("Right Right Up");
@@ -167,7 +173,11 @@ fn whatever_sets_edits_aside_says_how_to_get_them_back() {
             "snapshot" => rig.send(Command::ReturnTo("Generation 0".into())),
             keys => rig.keys(keys),
         }
-        assert!(rig.said().contains("set aside") && rig.said().contains("Ctrl+Z"), "{leave}: {}", rig.said());
+        assert!(
+            rig.said().contains("set aside") && rig.said().contains("Ctrl+Z"),
+            "{leave}: {}",
+            rig.said()
+        );
         rig.keys("Ctrl+Z Space");
         assert_eq!(rig.universe().population(), 7, "{leave}");
     }

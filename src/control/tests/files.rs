@@ -14,7 +14,9 @@ fn edited() -> Rig {
 fn autosaved(mut rig: Rig, saves: usize) -> Rig {
     let count = |rig: &Rig| {
         let files = fs::read_dir(rig.path("autosave")).into_iter().flatten().flatten();
-        files.filter(|file| file.path().extension().is_some_and(|extension| extension == "ember")).count()
+        files
+            .filter(|file| file.path().extension().is_some_and(|extension| extension == "ember"))
+            .count()
     };
     let deadline = Instant::now() + Duration::from_secs(30);
     while count(&rig) < saves {
@@ -33,7 +35,10 @@ fn a_new_world_asked_for_while_running_takes_effect() {
     rig.runner.tick(rig.now);
     rig.send(Command::New(Recipe { size: Some([10, 10]), ..Recipe::default() }));
     rig.wait(0.5);
-    assert_eq!((rig.at(), rig.universe().spec().to_string().as_str()), ((Phase::Enter, 0), "B3/S23:P10,10"));
+    assert_eq!(
+        (rig.at(), rig.universe().spec().to_string().as_str()),
+        ((Phase::Enter, 0), "B3/S23:P10,10")
+    );
     assert!(rig.cells().is_empty());
 }
 
@@ -48,9 +53,12 @@ fn a_failed_load_shows_its_cause_and_leaves_the_world() {
 
 #[test]
 fn leaving_asks_about_edits_but_never_about_watching() {
-    for leave in
-        [Command::Quit, Command::Tour, Command::OpenLibrary("acorn".into()), Command::New(Recipe::default())]
-    {
+    for leave in [
+        Command::Quit,
+        Command::Tour,
+        Command::OpenLibrary("acorn".into()),
+        Command::New(Recipe::default()),
+    ] {
         let mut rig = edited();
         rig.send(leave.clone());
         assert_eq!((rig.question(), rig.universe().population()), (Some("Save your edits?"), 8));
@@ -88,7 +96,10 @@ fn saving_never_silently_replaces_a_pattern_with_a_later_generation() {
     rig.keys("Esc R");
     rig.stroke(&[(9, 9)]);
     rig.keys("Ctrl+S");
-    assert_eq!((rig.question(), crate::Pattern::open(rig.path("mine.rle")).unwrap().population()), (None, 4));
+    assert_eq!(
+        (rig.question(), crate::Pattern::open(rig.path("mine.rle")).unwrap().population()),
+        (None, 4)
+    );
 }
 
 #[test]
@@ -109,7 +120,10 @@ fn a_drawing_that_has_since_evolved_still_counts_as_unsaved() {
     for (mut rig, unsaved) in [(edited(), true), (Rig::new(Some("glider")), false)] {
         rig.keys("Space Ctrl+S");
         rig.type_path("later.rle");
-        assert_eq!((rig.has_unsaved_edits(), rig.said().contains("only in .ember")), (unsaved, unsaved));
+        assert_eq!(
+            (rig.has_unsaved_edits(), rig.said().contains("only in .ember")),
+            (unsaved, unsaved)
+        );
     }
 }
 
@@ -132,15 +146,19 @@ fn saving_asks_before_replacing_a_file_that_says_more_than_would_be_written() {
         rig.send(Command::Open(rig.path(name)));
         rig.keys("Ctrl+S");
         let now = fs::read_to_string(rig.path(name)).unwrap();
-        assert_eq!((rig.question().is_some(), now.contains("1970")), (asks, text.contains("1970")), "{name}");
+        assert_eq!(
+            (rig.question().is_some(), now.contains("1970")),
+            (asks, text.contains("1970")),
+            "{name}"
+        );
         rig.keys("Esc");
     }
 }
 
 #[test]
-fn quitting_asks_before_it_discards_a_film() {
+fn quitting_asks_before_it_discards_an_animation() {
     let mut rig = Rig::new(Some("glider"));
-    rig.command(PathUse::Film.command(rig.path("a.gif"), false));
+    rig.command(PathUse::Animation.command(rig.path("a.gif"), false));
     rig.command(Command::Quit);
     assert_eq!(rig.question(), Some("Stop the export?"));
     rig.choose("Quit");
@@ -158,7 +176,7 @@ fn recovered_work_keeps_its_name_and_can_be_undone() {
 
     let mut rig = Rig::in_home(home, None, Gpu::for_tests(), crate::life::DEFAULT_BUDGET);
     assert!(
-        matches!(&rig.desk().dialog, Some(Dialog::Question(asked)) if asked.text.contains("on mine.rle"))
+        matches!(&rig.shared().dialog, Some(Dialog::Question(asked)) if asked.text.contains("on mine.rle"))
     );
     rig.choose("Restore");
     assert_eq!((rig.file.name().as_str(), rig.universe().population()), ("mine.rle", 0));
@@ -174,20 +192,29 @@ fn a_save_keeps_the_camera_the_start_and_the_snapshots() {
     rig.keys("Ctrl+S");
     rig.type_path("work");
     let mut reopened = rig.sibling(rig.path("work.ember").to_str());
-    assert_eq!((reopened.view.camera, reopened.cells(), reopened.at().1), (rig.view.camera, rig.cells(), 3));
+    assert_eq!(
+        (reopened.view.camera, reopened.cells(), reopened.at().1),
+        (rig.view.camera, rig.cells(), 3)
+    );
     assert_eq!(reopened.timeline().snapshots()[0].name, "Generation 2");
     reopened.keys("R");
     assert_eq!((reopened.cells(), reopened.has_unsaved_edits()), (edited().cells(), false));
 }
 
 #[test]
-fn pictures_and_films_are_exported() {
+fn pictures_and_animations_are_exported() {
     let mut rig = Rig::empty();
     rig.send(Command::New(Recipe { size: Some([4, 3]), ..Recipe::default() }));
-    for (key, name, signature) in [("Ctrl+E", "a.png", &b"\x89PNG"[..]), ("Ctrl+G", "a.gif", b"GIF8")] {
+    for (key, name, signature) in
+        [("Ctrl+E", "a.png", &b"\x89PNG"[..]), ("Ctrl+G", "a.gif", b"GIF8")]
+    {
         rig.keys(key);
         rig.type_path(name);
-        assert!(fs::read(rig.path(name)).is_ok_and(|bytes| bytes.starts_with(signature)), "{}", rig.said());
+        assert!(
+            fs::read(rig.path(name)).is_ok_and(|bytes| bytes.starts_with(signature)),
+            "{}",
+            rig.said()
+        );
     }
 }
 
@@ -198,11 +225,12 @@ fn two_viewers_keep_separate_autosaves_and_each_is_offered_back_after_a_crash() 
     assert_eq!(second.question(), None);
     second.stroke(&[(9, 9)]);
     let second = autosaved(second, 2);
-    let (home, mut lost) = (first.home.clone(), vec![first.cells(), second.cells()]);
+    let home = first.home.clone();
+    let mut lost = vec![first.cells(), second.cells()];
     drop((first, second));
 
-    let next =
-        [0, 1].map(|_| Rig::in_home(home.clone(), None, Gpu::for_tests(), crate::life::DEFAULT_BUDGET));
+    let next = [0, 1]
+        .map(|_| Rig::in_home(home.clone(), None, Gpu::for_tests(), crate::life::DEFAULT_BUDGET));
     for mut rig in next {
         rig.choose("Restore");
         assert!(rig.has_unsaved_edits());
@@ -229,18 +257,25 @@ fn a_lost_device_is_replaced_and_the_edit_that_met_it_is_made() {
     rig.runner.workspace.recover(|| Ok(Some(Gpu::for_tests()))).unwrap();
     rig.wait(0.0);
     assert!(rig.said().contains("restored"));
-    assert_eq!((rig.at().1, rig.cells().get(Point::new(0, 0)), rig.universe().population()), (40, 1, 6));
+    assert_eq!(
+        (rig.at().1, rig.cells().get(Point::new(0, 0)), rig.universe().population()),
+        (40, 1, 6)
+    );
 }
 
 #[test]
 fn settings_are_remembered_and_a_broken_file_is_left_alone() {
     let mut rig = Rig::new(Some("glider"));
-    let (keeper, path) = (rig.sibling(Some("glider")), rig.path("settings.toml"));
+    let keeper = rig.sibling(Some("glider"));
+    let path = rig.path("settings.toml");
     rig.keys("C C Ctrl+=");
     rig.runner.close(Ending::Ordinary).unwrap();
     let next = keeper.sibling(None);
     assert_eq!(
-        (next.desk().preferences.palette().name.as_str(), next.desk().preferences.settings.scale),
+        (
+            next.shared().preferences.palette().name.as_str(),
+            next.shared().preferences.settings.scale
+        ),
         ("paper", 1.25)
     );
 
@@ -248,7 +283,7 @@ fn settings_are_remembered_and_a_broken_file_is_left_alone() {
     let mut broken = keeper.sibling(None);
     assert!(
         broken.said().contains("settings.toml: line 1")
-            && broken.desk().preferences.palette().name == "ember"
+            && broken.shared().preferences.palette().name == "ember"
     );
     broken.keys("C");
     broken.runner.close(Ending::Ordinary).unwrap();
@@ -290,7 +325,11 @@ fn a_path_that_fails_is_asked_for_again_and_the_quit_goes_on() {
     rig.choose("Save");
     for (name, cause) in [("work.rel", "must end in"), ("missing/work.rle", "annot write")] {
         rig.type_path(name);
-        assert!(rig.desk().refusal().is_some_and(|refusal| refusal.contains(cause)), "{}", rig.said());
+        assert!(
+            rig.shared().refusal().is_some_and(|refusal| refusal.contains(cause)),
+            "{}",
+            rig.said()
+        );
         assert_eq!(rig.runner.workspace.suggested_path(PathUse::Save), rig.path(name));
     }
     rig.type_path("work.rle");
@@ -299,13 +338,17 @@ fn a_path_that_fails_is_asked_for_again_and_the_quit_goes_on() {
 
 #[test]
 fn a_matrix_is_saved_with_a_warning_if_it_loses_the_grid() {
-    for (size, name, rows) in [(Some([3, 2]), "a.csv", "0,0,0\n1,1,0\n"), (None, "a.txt", "1 1\n")] {
+    for (size, name, rows) in [(Some([3, 2]), "a.csv", "0,0,0\n1,1,0\n"), (None, "a.txt", "1 1\n")]
+    {
         let mut rig = Rig::empty();
         rig.send(Command::New(Recipe { size, ..Recipe::default() }));
         rig.stroke(&[(-1, 0), (0, 0)]);
         rig.keys("Ctrl+S");
         rig.type_path(name);
         assert_eq!(fs::read_to_string(rig.path(name)).unwrap(), rows);
-        assert_eq!((rig.has_unsaved_edits(), rig.said().contains("cannot hold")), (false, size.is_none()));
+        assert_eq!(
+            (rig.has_unsaved_edits(), rig.said().contains("cannot hold")),
+            (false, size.is_none())
+        );
     }
 }

@@ -80,7 +80,12 @@ impl Rig {
         rig
     }
 
-    fn in_home(home: std::rc::Rc<tempfile::TempDir>, pattern: Option<&str>, gpu: Gpu, budget: u64) -> Self {
+    fn in_home(
+        home: std::rc::Rc<tempfile::TempDir>,
+        pattern: Option<&str>,
+        gpu: Gpu,
+        budget: u64,
+    ) -> Self {
         Self::on(EngineChoice::Gpu, home, pattern, gpu, budget)
     }
 
@@ -92,8 +97,9 @@ impl Rig {
         budget: u64,
     ) -> Self {
         let folders = Folders::under(home.path().into());
-        let source =
-            |name| Source::named(Path::new(name), &folders.library(), &ReadOptions::default()).unwrap();
+        let source = |name| {
+            Source::named(Path::new(name), &folders.library(), &ReadOptions::default()).unwrap()
+        };
         let launch = Launch {
             world: pattern.map(|name| (source(name), Recipe::default())),
             run: false,
@@ -102,7 +108,8 @@ impl Rig {
             budget,
             folders,
         };
-        let mut runner = crate::device::sit_out(Runner::start(launch, Some(gpu), view())).unwrap();
+        let mut runner =
+            crate::executor::sit_out(Runner::start(launch, Some(gpu), view())).unwrap();
         runner.workspace.attend();
         runner.poll();
         Self { runner, now: Duration::ZERO, home }
@@ -117,8 +124,8 @@ impl Rig {
         self.home.path().join(name)
     }
 
-    fn desk(&self) -> &Desk {
-        &self.runner.workspace.desk
+    fn shared(&self) -> &SharedState {
+        &self.runner.workspace.shared
     }
 
     fn timeline(&self) -> &Timeline {
@@ -164,8 +171,8 @@ impl Rig {
         for frame in 0..=(seconds * 50.0).round() as u32 {
             self.now += Duration::from_millis(if frame == 0 { 0 } else { 20 });
             self.tick();
-            while (!self.status().is_settled || self.is_behind() || self.desk().job.is_some())
-                && self.desk().health.lost_device.is_none()
+            while (!self.status().is_settled || self.is_behind() || self.shared().job.is_some())
+                && self.shared().health.lost_device.is_none()
                 && self.clock.phase != Phase::Exit
             {
                 deadline.check();
@@ -193,11 +200,11 @@ impl Rig {
     }
 
     fn question(&self) -> Option<&'static str> {
-        self.desk().dialog.as_ref().map(Dialog::title)
+        self.shared().dialog.as_ref().map(Dialog::title)
     }
 
     fn choose(&mut self, answer: &str) {
-        let Some(Dialog::Question(question)) = self.desk().dialog.clone() else {
+        let Some(Dialog::Question(question)) = self.shared().dialog.clone() else {
             panic!("nothing is being asked")
         };
         self.send(Command::Answer(
@@ -206,7 +213,9 @@ impl Rig {
     }
 
     fn type_path(&mut self, name: &str) {
-        let Some(Dialog::Path(what)) = self.desk().dialog else { panic!("no path is being asked for") };
+        let Some(Dialog::Path(what)) = self.shared().dialog else {
+            panic!("no path is being asked for")
+        };
         self.send(Command::Answer(what.command(self.path(name), false).into()));
     }
 
@@ -219,6 +228,6 @@ impl Rig {
     }
 
     fn said(&self) -> &str {
-        self.desk().notice.as_ref().map_or("", |notice| &notice.text)
+        self.shared().notice.as_ref().map_or("", |notice| &notice.text)
     }
 }

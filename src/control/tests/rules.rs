@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::control::explain::{Fate, verdicts};
-use crate::device::Blocking;
+use crate::executor::Blocking;
 use crate::life::Rect;
 
 #[test]
@@ -10,7 +10,10 @@ fn history_is_turned_on_and_off_with_one_key_and_undone() {
     let mut rig = Rig::new(Some("blinker"));
     let start = rig.cells();
     rig.keys("Alt+H Space Space");
-    assert_eq!((rig.status().spec.to_string(), rig.cells().population()), ("LifeHistory".into(), 5));
+    assert_eq!(
+        (rig.status().spec.to_string(), rig.cells().population()),
+        ("LifeHistory".into(), 5)
+    );
     rig.keys("Alt+H");
     assert_eq!((rig.status().spec.to_string(), rig.cells()), ("B3/S23".into(), start));
     rig.keys("Ctrl+Z");

@@ -3,7 +3,7 @@
 use super::*;
 use crate::control::clauses::clauses;
 use crate::control::explain::{Fate, verdicts};
-use crate::device::Blocking;
+use crate::executor::Blocking;
 use crate::life::Rect;
 
 #[test]
@@ -78,13 +78,13 @@ fn stepping_back_shows_each_generation_and_nothing_of_the_replay() {
     let mut rig = Rig::new(Some("r-pentomino"));
     rig.send(Command::GoTo(1103));
     (0..3).for_each(|_| rig.command(Command::Back));
-    assert!(rig.holds_frame());
+    assert!(rig.keeps_last_picture());
     let mut shown = Vec::new();
     let deadline = Deadline::new();
     while !rig.timeline().is_settled() || rig.is_behind() {
         deadline.check();
         rig.tick();
-        shown.extend((!rig.holds_frame()).then(|| rig.at().1));
+        shown.extend((!rig.keeps_last_picture()).then(|| rig.at().1));
     }
     assert_eq!(shown, [1102, 1101, 1100]);
 }
@@ -100,11 +100,11 @@ fn at_full_speed_every_frame_shown_has_its_ages() {
         deadline.check();
         rig.now += Duration::from_millis(30);
         rig.tick();
-        assert!(rig.holds_frame() || rig.universe().has_exact_ages());
-        held += u32::from(rig.holds_frame());
+        assert!(rig.keeps_last_picture() || rig.universe().has_exact_ages());
+        held += u32::from(rig.keeps_last_picture());
     }
     let shown = rig.figures().generation;
-    rig.command(Command::Nudge);
+    rig.command(Command::StepOnce);
     assert_eq!(rig.clock.phase, Phase::Pause, "pausing does not wait for the jump");
     rig.wait(0.0);
     assert!(rig.universe().has_exact_ages());
@@ -129,8 +129,12 @@ fn snapshots_are_taken_revisited_and_deleted() {
     rig.send(Command::GoTo(821));
     rig.send(Command::Mark("peak".into()));
     rig.keys("M R Ctrl+5");
-    let listed: Vec<_> =
-        rig.timeline().snapshots().iter().map(|mark| (mark.name.as_str(), mark.population)).collect();
+    let listed: Vec<_> = rig
+        .timeline()
+        .snapshots()
+        .iter()
+        .map(|mark| (mark.name.as_str(), mark.population))
+        .collect();
     assert_eq!(listed, [("peak", 319), ("Generation 821", 319)]);
     rig.send(Command::ReturnTo("peak".into()));
     assert_eq!(
@@ -158,7 +162,10 @@ fn the_tour_loops_through_its_budgets_until_an_edit() {
         seen[..4],
         [("R-pentomino", 1103), ("Acorn", 5206), ("Gosper glider gun", 300), ("Pulsar", 45)]
     );
-    assert_eq!((seen[4].0, rig.tour_stop(), rig.has_unsaved_edits()), ("R-pentomino", Some((1, 4)), false));
+    assert_eq!(
+        (seen[4].0, rig.tour_stop(), rig.has_unsaved_edits()),
+        ("R-pentomino", Some((1, 4)), false)
+    );
     rig.keys("Enter");
     rig.stroke(&[(50, 50)]);
     assert_eq!((rig.tour_stop(), rig.has_unsaved_edits()), (None, true));
@@ -173,14 +180,19 @@ fn users_have_their_own_tour_and_patterns() {
     let mut own = rig.sibling(None);
     own.wait(1.0);
     assert_eq!((own.file.name().as_str(), own.at().1, own.tour_stop()), ("Mine", 7, Some((1, 1))));
-    std::fs::write(rig.path("tour.toml"), "[[stop]]\npattern = \"mine\"\ngenerations = -7").unwrap();
+    std::fs::write(rig.path("tour.toml"), "[[stop]]\npattern = \"mine\"\ngenerations = -7")
+        .unwrap();
     assert!(rig.sibling(None).said().contains("tour.toml: line 3"));
 }
 
 #[test]
 fn a_gun_left_running_pauses_at_the_budget_and_can_be_saved() {
-    let mut rig =
-        Rig::in_home(tempfile::tempdir().unwrap().into(), Some("gosper-gun"), Gpu::for_tests(), 400_000);
+    let mut rig = Rig::in_home(
+        tempfile::tempdir().unwrap().into(),
+        Some("gosper-gun"),
+        Gpu::for_tests(),
+        400_000,
+    );
     rig.send(Command::SetSpeed(Speed::MAX));
     rig.keys("Enter");
     let deadline = Deadline::new();
@@ -250,7 +262,8 @@ fn in_a_small_terminal_the_tour_starts_close_and_ends_with_its_whole_stage() {
                 && rig.view.camera.visible().encloses(rig.cells().bounds().unwrap())
         );
         let touring = rig.clock.tour.as_ref().unwrap();
-        let (stage, last) = (touring.stop().view().unwrap(), touring.last);
+        let stage = touring.stop().view().unwrap();
+        let last = touring.last;
         rig.send(Command::SetSpeed(Speed::MAX));
         while rig.at().1 < last {
             deadline.check();

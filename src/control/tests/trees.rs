@@ -32,9 +32,9 @@ fn a_tree_is_cut_pasted_turned_undone_and_saved() {
     let mut rig = far_gun();
     let whole = rig.cells();
     rig.keys("M Ctrl+A X");
-    assert!(rig.cells() != whole && rig.status().population == whole.wide_population());
+    assert!(rig.cells() != whole && rig.status().population == whole.population());
     rig.keys("X Ctrl+X");
-    let Some(Effect::Copy(text)) = rig.runner.workspace.desk.effects.pop() else {
+    let Some(Effect::Copy(text)) = rig.runner.workspace.shared.effects.pop() else {
         panic!("nothing was copied")
     };
     assert!(text.starts_with("[M2]") && rig.status().population == 0);
@@ -46,7 +46,7 @@ fn a_tree_is_cut_pasted_turned_undone_and_saved() {
     rig.type_path("far");
     let mut reopened = auto(rig.home.clone(), rig.path("far.ember").to_str().unwrap());
     reopened.wait(0.0);
-    assert_eq!((reopened.at().1, reopened.status().population), (TRILLION, whole.wide_population() + 3));
+    assert_eq!((reopened.at().1, reopened.status().population), (TRILLION, whole.population() + 3));
     reopened.keys("Ctrl+Z Ctrl+Z");
     assert_eq!(reopened.status().population, 0);
     reopened.send(Command::ReturnTo("Generation 1,000,000,000,000".into()));
@@ -58,8 +58,13 @@ fn a_speed_by_frames_gives_the_cells_of_one_long_jump() {
     for rule in ["B3/S23", "B0123478/S01234678"] {
         let mut rigs = [(); 2].map(|()| {
             let home = tempfile::tempdir().unwrap().into();
-            let mut rig =
-                Rig::on(EngineChoice::Hash, home, Some("gosper-gun"), Gpu::for_tests(), DEFAULT_BUDGET);
+            let mut rig = Rig::on(
+                EngineChoice::Hash,
+                home,
+                Some("gosper-gun"),
+                Gpu::for_tests(),
+                DEFAULT_BUDGET,
+            );
             rig.send(Command::SetRule { spec: rule.parse().unwrap(), confirmed: true });
             rig.keys("Space");
             rig

@@ -1,11 +1,12 @@
 //! Commands that arrive while the GPU is still busy, and more than one document.
 
 use super::*;
-use crate::device::Blocking;
+use crate::executor::Blocking;
 use crate::history::Start;
 
 impl Rig {
-    /// Gives commands with no poll in between, so that none has been answered when the next arrives.
+    /// Gives commands with no poll in between, so that none has been answered when the next
+    /// arrives.
     fn burst(&mut self, commands: impl IntoIterator<Item = Command>) {
         for command in commands {
             self.runner.workspace.command(command);
@@ -43,7 +44,11 @@ fn drags_that_pile_up_are_all_drawn_in_one_edit() {
 #[test]
 fn a_request_holds_up_the_world_but_not_the_view() {
     let mut rig = Rig::new(Some("glider"));
-    rig.burst([PathUse::Save.command(rig.path("a.rle"), false), Command::Nudge, Command::GridLines]);
+    rig.burst([
+        PathUse::Save.command(rig.path("a.rle"), false),
+        Command::StepOnce,
+        Command::GridLines,
+    ]);
     let workspace = &mut rig.runner.workspace;
     workspace.tick(Duration::ZERO);
     workspace.poll();
@@ -67,7 +72,9 @@ fn only_the_tab_in_front_runs_and_quitting_asks_about_each() {
     assert!(behind.generation <= 1);
     rig.keys("Ctrl+Q");
     for name in ["Untitled", "Glider"] {
-        assert!(matches!(&rig.desk().dialog, Some(Dialog::Question(asked)) if asked.text.starts_with(name)));
+        assert!(
+            matches!(&rig.shared().dialog, Some(Dialog::Question(asked)) if asked.text.starts_with(name))
+        );
         rig.choose("Discard");
     }
     assert!(rig.runner.workspace.is_over());

@@ -1,106 +1,240 @@
-//! The textures that hold every tile's cells and ages.
+//! A world's tiles on the GPU: where each lies in the textures, and making room for more within the
+//! budget.
 
-use wgpu::{Extent3d, Texture, TextureFormat, TextureView};
-
+use super::layouts::{Slot, Summary};
+use super::map::TileMap;
+use super::plan::MARGIN;
+use super::recorder::{Recorder, Report};
+use super::tables::{self, Tables};
+use super::textures::AtlasTextures;
+use super::topology::Topology;
 use crate::device::Gpu;
-use crate::engine::ages::{AGE_PLANES, Ages};
-use crate::life::PLANE_BYTES;
-use crate::messages::error::{Error, Result};
-
-/// Pages in a row of a texture. One short of what fits in 8192 texels: a stride that is not a power
-/// of two keeps a page's rows and layers from evicting each other from the cache.
-pub const ATLAS_COLUMNS: u32 = 511;
-
-pub const PAGE: Extent3d = Extent3d { width: 16, height: 8, depth_or_array_layers: 1 };
-/// Each of the two age textures holds two words of every plane.
-const AGE_LAYERS: u32 = 2 * AGE_PLANES as u32;
-
-/// A texture of pages.
-pub struct Sheet {
-    pub texture: Texture,
-    pub view: TextureView,
-}
-
-impl Sheet {
-    pub fn cells(gpu: &Gpu, pages: u32) -> Result<Self> {
-        Self::new(gpu, pages, TextureFormat::Rgba32Uint, 1)
-    }
-
-    pub fn ages(gpu: &Gpu, pages: u32) -> Result<Self> {
-        Self::new(gpu, pages, TextureFormat::R32Uint, AGE_LAYERS)
-    }
-
-    fn new(gpu: &Gpu, pages: u32, format: TextureFormat, layers: u32) -> Result<Self> {
-        let most_rows = gpu.device.limits().max_texture_dimension_2d / PAGE.height;
-        if pages.div_ceil(ATLAS_COLUMNS) > most_rows {
-            let most = most_rows * ATLAS_COLUMNS;
-            return Err(Error::Unavailable(format!(
-                "the world outgrew the {most} tiles that {} can hold",
-                gpu.name()
-            )));
-        }
-        let size = Extent3d {
-            width: pages.min(ATLAS_COLUMNS) * PAGE.width,
-            height: pages.div_ceil(ATLAS_COLUMNS) * PAGE.height,
-            depth_or_array_layers: layers,
-        };
-        use wgpu::TextureUsages as Usage;
-        let usage = Usage::TEXTURE_BINDING | Usage::STORAGE_BINDING | Usage::COPY_SRC | Usage::COPY_DST;
-        gpu.allocate(|| {
-            let texture = gpu.texture(size, format, usage);
-            Self { view: texture.create_view(&Default::default()), texture }
-        })
-    }
-
-    async fn grow(&mut self, gpu: &Gpu, pages: u32) -> Result<()> {
-        let larger = Self::new(gpu, pages, self.texture.format(), self.texture.depth_or_array_layers())?;
-        let (old, new) = (self.texture.size(), larger.texture.size());
-        // After a failed attempt at more, this sheet may be large enough already.
-        if new.width > old.width || new.height > old.height {
-            let mut commands = gpu.commands();
-            commands.encoder.copy_texture_to_texture(
-                self.texture.as_image_copy(),
-                larger.texture.as_image_copy(),
-                old,
-            );
-            gpu.run(commands).await?;
-            *self = larger;
-        }
-        Ok(())
-    }
-}
+use crate::engine::ages::{AgedTile, Ages};
+use crate::engine::store::Allowance;
+use crate::error::{Error, Result, byte_size};
+use crate::life::{Grid, TilePos};
 
 pub struct Atlas {
-    /// The two textures that passes read and write in turn.
-    pub cells: [Sheet; 2],
-    /// The west and east halves of each row's countdowns.
-    pub ages: Option<[Sheet; 2]>,
-    pub planes: u32,
-    pub capacity: u32,
+    gpu: Gpu,
+    allowance: Allowance,
+    map: TileMap,
+    textures: AtlasTextures,
+    recorder: Recorder,
+    /// The generations for which live cells are sure to stay in tiles that have slots.
+    margin: u64,
 }
 
 impl Atlas {
-    pub fn new(gpu: &Gpu, planes: usize, ages: Ages) -> Result<Self> {
-        let planes = planes as u32;
-        let cells = [Sheet::cells(gpu, planes)?, Sheet::cells(gpu, planes)?];
-        let ages = if ages.is_on() { Some([Sheet::ages(gpu, 1)?, Sheet::ages(gpu, 1)?]) } else { None };
-        Ok(Self { cells, ages, planes, capacity: 1 })
+    pub fn new(
+        gpu: &Gpu,
+        grid: Grid,
+        planes: usize,
+        ages: Ages,
+        allowance: Allowance,
+    ) -> Result<Self> {
+        let textures = AtlasTextures::new(gpu, planes, ages)?;
+        let recorder = Recorder::new(gpu, Tables::new(gpu, textures.capacity)?, &textures);
+        Ok(Self {
+            gpu: gpu.clone(),
+            allowance,
+            map: TileMap::new(Topology::new(grid)),
+            textures,
+            recorder,
+            margin: 0,
+        })
     }
 
-    /// Texture bytes for one tile.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    pub fn map(&self) -> &TileMap {
+        &self.map
+    }
+
+    pub fn textures(&self) -> &AtlasTextures {
+        &self.textures
+    }
+
+    pub fn recorder(&self) -> &Recorder {
+        &self.recorder
+    }
+
+    pub fn margin(&self) -> u64 {
+        self.margin
+    }
+
+    pub fn allow(&mut self, allowance: Allowance) {
+        self.allowance = allowance;
+    }
+
+    /// Notes that so many passes have been submitted, each of which wrote the other texture.
+    pub fn swap_textures(&mut self, passes: u64) {
+        self.textures.cells.swap(passes);
+    }
+
+    /// Notes that live cells may have spread for so many generations.
+    pub fn use_margin(&mut self, generations: u64) {
+        if !self.map.is_full() {
+            self.margin -= generations;
+        }
+    }
+
+    /// Takes in a report that has arrived. Returns the jobs that its passes scheduled.
+    pub fn take_report(&mut self, report: Report) -> Result<u64> {
+        self.recorder.take_report(report, &mut self.map)
+    }
+
+    /// Takes in what a long-range round has made of its tiles. Such a round keeps its own margin.
+    pub fn take_summaries(&mut self, summaries: Vec<(Slot, Summary)>) {
+        for (slot, summary) in summaries {
+            self.map.rewrite_status(slot, summary);
+        }
+        self.map.margin_is_whole();
+    }
+
+    pub async fn read(&self, positions: &[TilePos], ages: Ages) -> Result<Vec<AgedTile>> {
+        let slots = Vec::from_iter(positions.iter().map(|&pos| self.map.slot(pos)));
+        self.textures.read(&self.gpu, &slots, ages).await
+    }
+
+    pub async fn write(&mut self, tiles: &[(TilePos, AgedTile)]) -> Result<()> {
+        let placed = Vec::from_iter(tiles.iter().map(|(pos, tile)| (self.map.slot(*pos), tile)));
+        self.textures.write(&self.gpu, &placed).await?;
+        for (slot, tile) in placed {
+            self.map.edited(slot, tile.cells.population());
+        }
+        self.margin = 0;
+        Ok(())
+    }
+
     pub fn slot_bytes(&self) -> u64 {
-        PLANE_BYTES * (2 * u64::from(self.planes) + if self.ages.is_some() { AGE_PLANES as u64 } else { 0 })
+        self.textures.slot_bytes() + tables::SLOT_BYTES
     }
 
-    /// Grows one texture at a time, so that the old and new atlas never both exist in full.
-    pub async fn grow(&mut self, gpu: &Gpu, capacity: u32) -> Result<()> {
-        for sheet in self.ages.iter_mut().flatten() {
-            sheet.grow(gpu, capacity).await?;
+    fn slots_in(&self, bytes: u64) -> u64 {
+        (bytes / self.slot_bytes()).min(u32::MAX.into())
+    }
+
+    pub fn afford(&self, tiles: u64) -> Result<()> {
+        let slots = tiles.saturating_add(self.map.used() as u64);
+        let Allowance { budget, limit } = self.allowance;
+        if tiles > 0 && slots > self.slots_in(self.gpu.memory) && slots <= self.slots_in(limit) {
+            let name = self.gpu.name();
+            let memory = byte_size(self.gpu.memory);
+            return Err(Error::Unavailable(format!(
+                "the world outgrew the {memory} that {name} can spare"
+            )));
         }
-        for sheet in &mut self.cells {
-            sheet.grow(gpu, capacity.saturating_mul(self.planes)).await?;
+        if tiles == 0 || slots <= self.slots_in(limit) {
+            return Ok(());
         }
-        self.capacity = capacity;
+        Err(Error::MemoryBudget { needed: slots.saturating_mul(self.slot_bytes()), budget })
+    }
+
+    pub async fn add_tiles(&mut self, positions: &[TilePos]) -> Result<()> {
+        self.afford(positions.len() as u64)?;
+        self.make_room((self.map.used() + positions.len()) as u64).await?;
+        positions.iter().for_each(|&pos| self.map.add(pos));
+        Ok(())
+    }
+
+    /// Grows the atlas to `needed` slots or more.
+    async fn make_room(&mut self, needed: u64) -> Result<()> {
+        if needed <= self.textures.capacity.into() {
+            return Ok(());
+        }
+        // Growing copies the atlas, so leave room for a margin at once and grow by half thereafter.
+        let roomy =
+            (needed + 8 * needed.isqrt() + 64).max(u64::from(self.textures.capacity) * 3 / 2);
+        let roomy = roomy
+            .min(self.slots_in(self.allowance.budget.min(self.gpu.memory)))
+            .min(self.map.topology.tile_count().saturating_add(1))
+            .max(needed);
+        match self.grow(roomy as u32).await {
+            Ok(()) => Ok(()),
+            Err(_) => self.grow(needed as u32).await,
+        }
+    }
+
+    async fn grow(&mut self, slots: u32) -> Result<()> {
+        let tables = Tables::new(&self.gpu, slots)?;
+        self.recorder.drop_seams();
+        let grown = self.textures.grow(&self.gpu, slots).await;
+        // Even a failed attempt may have replaced some of the textures.
+        self.recorder = Recorder::new(&self.gpu, tables, &self.textures);
+        self.map.mark_all_stale();
+        grown
+    }
+
+    /// Makes sure that live cells have room to spread for `needed` generations, and that the GPU's
+    /// tables are current. No batch may be under way.
+    pub async fn prepare(&mut self, needed: u64, ages: Ages) -> Result<()> {
+        if self.map.wants_sweep() {
+            self.sweep(ages).await?;
+        }
+        if self.margin < MARGIN {
+            let mut extended = self.extend_margin().await;
+            if extended.is_err() {
+                self.sweep(ages).await?;
+                extended = self.extend_margin().await;
+            }
+            match extended {
+                Ok(()) => self.margin = MARGIN,
+                Err(error) if self.margin < needed => return Err(error),
+                Err(_) => {}
+            }
+        }
+        self.recorder.upload_map(&mut self.map, &self.textures)
+    }
+
+    /// Extends the margin behind a batch that is `ahead` generations further on than the map knows.
+    /// Returns false if that takes more than new links, and so must wait for [`Self::prepare`].
+    pub fn keep_up(&mut self, ahead: u64) -> bool {
+        let spare = (self.textures.capacity as usize)
+            .min(self.slots_in(self.allowance.limit) as usize)
+            .saturating_sub(self.map.used());
+        let gaps = self
+            .map
+            .margin_gaps(spare)
+            .ok()
+            .filter(|gaps| gaps.len() <= spare && !self.map.wants_sweep());
+        let Some(gaps) = gaps else { return false };
+        gaps.into_iter().for_each(|pos| self.map.add(pos));
+        self.map.margin_is_whole();
+        self.margin = if self.map.is_full() { MARGIN } else { MARGIN.saturating_sub(ahead) };
+        self.recorder.upload_map(&mut self.map, &self.textures).is_ok()
+    }
+
+    async fn extend_margin(&mut self) -> Result<()> {
+        let gaps = self.map.margin_gaps(self.slots_in(self.allowance.limit) as usize)?;
+        self.add_tiles(&gaps).await?;
+        self.map.margin_is_whole();
+        Ok(())
+    }
+
+    /// Frees the tiles that have emptied. Ghosts matter only if the pass to come tracks `ages`.
+    pub async fn sweep(&mut self, ages: Ages) -> Result<()> {
+        let aged = ages.is_on();
+        let mut idle = self.map.idle(ages);
+        if self.textures.ages.is_some() {
+            // A seam tile does not know that a neighbour was edited until the next pass, so look at
+            // its ages.
+            for slot in std::mem::take(&mut idle) {
+                let unsure = aged && self.map.links[slot.index()].scheduled == 0;
+                if !unsure || self.textures.read(&self.gpu, &[slot], Ages::On).await?[0].is_blank()
+                {
+                    idle.push(slot);
+                }
+            }
+            let blank = AgedTile::default();
+            for slots in idle.chunks(256).filter(|_| !aged) {
+                self.textures
+                    .write(&self.gpu, &Vec::from_iter(slots.iter().map(|&slot| (slot, &blank))))
+                    .await?;
+            }
+        }
+        idle.into_iter().for_each(|slot| self.map.remove(slot));
         Ok(())
     }
 }

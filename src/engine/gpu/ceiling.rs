@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use super::kernels::Kernels;
+use super::pipelines::Pipelines;
 use super::shader::Shader;
 use crate::device::Gpu;
-use crate::messages::error::Result;
+use crate::error::Result;
 
 /// Cells that one workgroup of ceiling.wgsl would update at 24 operations a word:
 /// 64 invocations x 12 words x 256 rounds x 32 cells.
@@ -15,10 +15,12 @@ const CELLS_PER_GROUP: f64 = 64.0 * 12.0 * 256.0 * 32.0;
 
 /// The best rate seen in about `time`, in cell updates a second.
 pub async fn ceiling(gpu: &Gpu, time: Duration) -> Result<f64> {
-    let pipeline = Kernels::compiled(gpu, Shader::Ceiling).await?;
+    let pipeline = Pipelines::compiled(gpu, Shader::Ceiling).await?;
     let results = gpu.buffer("ceiling", 256, wgpu::BufferUsages::STORAGE);
     let bound = gpu.bind(&pipeline.get_bind_group_layout(0), &[results.as_entire_binding()]);
-    let (mut rows, mut best, mut spent) = (1, 0.0, Duration::ZERO);
+    let mut rows = 1;
+    let mut best = 0.0;
+    let mut spent = Duration::ZERO;
     while spent < time {
         let started = Instant::now();
         let mut commands = gpu.commands();

@@ -59,7 +59,11 @@ pub struct Summary {
 
 impl From<u32> for Summary {
     fn from(bits: u32) -> Self {
-        Self { population: bits as u16, changes: (bits >> 16) as u16 & 0x1ff, undrained: (bits >> 25) as u8 }
+        Self {
+            population: bits as u16,
+            changes: (bits >> 16) as u16 & 0x1ff,
+            undrained: (bits >> 25) as u8,
+        }
     }
 }
 
@@ -109,7 +113,7 @@ impl Slot {
 }
 
 #[derive(Clone)]
-pub struct Layouts {
+pub struct BindLayouts {
     /// Also the report's.
     pub schedule: BindGroupLayout,
     pub seam: BindGroupLayout,
@@ -120,27 +124,41 @@ pub struct Layouts {
     pub sample: BindGroupLayout,
 }
 
-impl Layouts {
+impl BindLayouts {
     pub fn new(device: &wgpu::Device) -> Self {
-        let layout = |types: &[BindingType]| group_layout(device, wgpu::ShaderStages::COMPUTE, types);
-        let buffer =
-            |ty, has_dynamic_offset| BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
+        let layout =
+            |types: &[BindingType]| group_layout(device, wgpu::ShaderStages::COMPUTE, types);
+        let buffer = |ty, has_dynamic_offset| BindingType::Buffer {
+            ty,
+            has_dynamic_offset,
+            min_binding_size: None,
+        };
         let [read, write] =
             [true, false].map(|read_only| buffer(BufferBindingType::Storage { read_only }, false));
         let pass = buffer(BufferBindingType::Uniform, true);
-        let [cells, ages] = [TextureViewDimension::D2, TextureViewDimension::D2Array].map(|view_dimension| {
-            BindingType::Texture {
-                sample_type: wgpu::TextureSampleType::Uint,
-                view_dimension,
-                multisampled: false,
-            }
-        });
-        let storage =
-            |access, format, view_dimension| BindingType::StorageTexture { access, format, view_dimension };
-        let cells_out =
-            storage(StorageTextureAccess::WriteOnly, TextureFormat::Rgba32Uint, TextureViewDimension::D2);
-        let ages_in_place =
-            storage(StorageTextureAccess::ReadWrite, TextureFormat::R32Uint, TextureViewDimension::D2Array);
+        let [cells, ages] =
+            [TextureViewDimension::D2, TextureViewDimension::D2Array].map(|view_dimension| {
+                BindingType::Texture {
+                    sample_type: wgpu::TextureSampleType::Uint,
+                    view_dimension,
+                    multisampled: false,
+                }
+            });
+        let storage = |access, format, view_dimension| BindingType::StorageTexture {
+            access,
+            format,
+            view_dimension,
+        };
+        let cells_out = storage(
+            StorageTextureAccess::WriteOnly,
+            TextureFormat::Rgba32Uint,
+            TextureViewDimension::D2,
+        );
+        let ages_in_place = storage(
+            StorageTextureAccess::ReadWrite,
+            TextureFormat::R32Uint,
+            TextureViewDimension::D2Array,
+        );
         Self {
             schedule: layout(&[pass, read, write, write, write]),
             seam: layout(&[pass, read, write, read, write, cells, cells_out]),

@@ -3,7 +3,7 @@
 use wgpu::{BindingResource, Extent3d, TextureFormat, TextureUsages as Usage, TextureView};
 
 use crate::device::Gpu;
-use crate::messages::error::{Error, Result};
+use crate::error::{Error, Result};
 
 pub const LIST_COLUMNS: u32 = 8192;
 
@@ -21,7 +21,11 @@ impl List {
         let width = len.clamp(1, LIST_COLUMNS.into()) as u32;
         let size = Extent3d { width, height: rows as u32, depth_or_array_layers: 1 };
         gpu.allocate(|| {
-            gpu.texture(size, format, Usage::STORAGE_BINDING | Usage::TEXTURE_BINDING | Usage::COPY_DST)
+            gpu.texture(
+                size,
+                format,
+                Usage::STORAGE_BINDING | Usage::TEXTURE_BINDING | Usage::COPY_DST,
+            )
         })
     }
 
@@ -34,7 +38,8 @@ impl List {
     /// Each item is one word or four. The last row is filled up with zeros.
     pub fn of<T: bytemuck::Pod>(gpu: &Gpu, items: &[T]) -> Result<Self> {
         const { assert!(matches!(size_of::<T>(), 4 | 16)) };
-        let format = if size_of::<T>() == 4 { TextureFormat::R32Uint } else { TextureFormat::Rgba32Uint };
+        let format =
+            if size_of::<T>() == 4 { TextureFormat::R32Uint } else { TextureFormat::Rgba32Uint };
         let texture = Self::texture(gpu, items.len() as u64, format)?;
         let mut items = items.to_vec();
         items.resize((texture.width() * texture.height()) as usize, T::zeroed());

@@ -10,8 +10,8 @@ use super::plan::HALO;
 use super::topology::Topology;
 use crate::engine::ages::{Ages, FRESH};
 use crate::engine::slice::check_room;
+use crate::error::Result;
 use crate::life::{Rect, TILE, TilePos};
-use crate::messages::error::Result;
 
 /// Table rows are uploaded in groups of this many, trading bytes for calls.
 const GROUP: usize = 512;
@@ -173,7 +173,8 @@ impl TileMap {
         self.slots.insert(pos, slot);
         self.positions[slot.index()] = Some(pos);
         let scheduled = u32::from(!self.topology.is_seam(pos));
-        self.links[slot.index()] = Links { inside: self.topology.inside(pos), scheduled, ..Links::default() };
+        self.links[slot.index()] =
+            Links { inside: self.topology.inside(pos), scheduled, ..Links::default() };
         self.stale_links.add(slot);
         self.link(pos, slot);
         self.churn += 1;
@@ -193,8 +194,13 @@ impl TileMap {
     pub fn edited(&mut self, slot: Slot, population: u32) {
         // An empty neighbour may hold ghosts of cells that only reach into it between passes.
         if self.links[slot.index()].scheduled == 1 {
-            for other in self.links[slot.index()].around.into_iter().filter(|&other| other != Slot::EMPTY) {
-                self.rewrite_status(other, Summary { undrained: FRESH, ..self.status[other.index()] });
+            for other in
+                self.links[slot.index()].around.into_iter().filter(|&other| other != Slot::EMPTY)
+            {
+                self.rewrite_status(
+                    other,
+                    Summary { undrained: FRESH, ..self.status[other.index()] },
+                );
             }
         }
         self.rewrite_status(
@@ -210,11 +216,18 @@ impl TileMap {
 
     /// The tiles that cells in `from` could reach within the margin and that pass `keep`.
     /// It stops early once it has found more than `most`.
-    fn reach(&self, from: &[TilePos], most: usize, keep: impl Fn(TilePos) -> bool) -> FxHashSet<TilePos> {
+    fn reach(
+        &self,
+        from: &[TilePos],
+        most: usize,
+        keep: impl Fn(TilePos) -> bool,
+    ) -> FxHashSet<TilePos> {
         let mut found = FxHashSet::default();
 
         for &pos in from {
-            found.extend(self.topology.neighbours(pos).into_iter().flatten().filter(|&pos| keep(pos)));
+            found.extend(
+                self.topology.neighbours(pos).into_iter().flatten().filter(|&pos| keep(pos)),
+            );
             found.extend(
                 self.topology
                     .reach_across_seams(pos)
@@ -235,7 +248,8 @@ impl TileMap {
         let exposed = self.exposed.iter().filter(|slot| self.status[slot.index()].population > 0);
         let exposed: Vec<_> = exposed.filter_map(|slot| self.positions[slot.index()]).collect();
         exposed.iter().try_for_each(|pos| check_room(pos.rect()))?;
-        let mut gaps = Vec::from_iter(self.reach(&exposed, most, |pos| !self.slots.contains_key(&pos)));
+        let mut gaps =
+            Vec::from_iter(self.reach(&exposed, most, |pos| !self.slots.contains_key(&pos)));
         gaps.sort_unstable();
         Ok(gaps)
     }
@@ -249,7 +263,8 @@ impl TileMap {
     /// The slots that are empty in both textures and beyond the margin of every live cell.
     /// With `ages`, tiles whose ages still drain stay.
     pub fn idle(&mut self, ages: Ages) -> Vec<Slot> {
-        let occupied: Vec<_> = self.tiles().filter(|tile| tile.2.population > 0).map(|tile| tile.1).collect();
+        let occupied: Vec<_> =
+            self.tiles().filter(|tile| tile.2.population > 0).map(|tile| tile.1).collect();
         let wanted = self.reach(&occupied, usize::MAX, |pos| {
             self.slots.get(&pos).is_some_and(|slot| self.status[slot.index()].population == 0)
         });
@@ -267,7 +282,8 @@ impl TileMap {
         self.tiles().filter(is_idle).map(|tile| tile.0).collect()
     }
 
-    /// New seam tables, if tiles have come or gone at the rim. Seam tiles are linked to staging slots.
+    /// New seam tables, if tiles have come or gone at the rim. Seam tiles are linked to staging
+    /// slots.
     pub fn changed_seams(&mut self) -> Option<Seams> {
         if !self.stale_seams {
             return None;

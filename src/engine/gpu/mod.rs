@@ -1,35 +1,40 @@
-//! The GPU engine: bit-packed tiles in two storage textures that take turns as source and destination.
+//! The GPU engine: bit-packed tiles in two storage textures that take turns as source and
+//! destination.
 //!
-//! A *pass* advances the awake tiles by up to 16 generations. The CPU keeps a *margin* of empty tiles
-//! round the live cells, which lasts for 128 generations. It extends that behind one batch of passes
-//! while the next is running.
+//! [`ping_pong::PingPong`] owns those textures, an [`atlas::Atlas`] says which tile is where in
+//! them, and a [`passes::PassStepper`] runs the compute shader from one to the other.
+//!
+//! A *pass* advances the awake tiles by up to 16 generations. The CPU keeps a *margin* of empty
+//! tiles round the live cells, which lasts for 128 generations. It extends that behind one batch of
+//! passes while the next is running.
 
 mod atlas;
-mod audition;
+mod autotuner;
 mod ceiling;
-mod contest;
 mod engine;
-mod kernels;
+mod layout;
 mod layouts;
 mod list;
 mod map;
 mod passes;
+mod ping_pong;
+mod pipelines;
 mod plan;
 mod ranged;
-mod recording;
+mod recorder;
 mod sampler;
+mod self_test;
 mod shader;
-mod shape;
-mod store;
 mod strands;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod textures;
 mod topology;
 mod transfer;
 
+pub use autotuner::{Autotuner, TUNING_CACHE, TuningCache};
 pub use ceiling::ceiling;
-pub use contest::{Contest, LEDGER, Ledger};
 pub(super) use engine::GpuEngine;
 pub use engine::Tuning;
-pub use shape::Shape;
+pub use layout::WorkgroupLayout;

@@ -1,256 +1,358 @@
-//! Running passes: whole batches where they are short, pieces of one where it is long.
+//! Advances the cells by passes of the step shader, each of which reads one texture and writes the
+//! other.
 //!
-//! Within a slice, the next batch is queued before the last one's report is waited for.
+//! Short passes are submitted in batches, and the next batch is queued before the last one's report
+//! is waited for. A pass that would take longer than a slice is submitted in pieces.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use web_time::Instant;
 
-use super::contest::{Contest, LARGE_JOB};
-use super::engine::GpuEngine;
-use super::kernels::Kernels;
+use super::atlas::Atlas;
+use super::autotuner::{Autotuner, LARGE_JOB};
+use super::engine::Tuning;
+use super::layout::WorkgroupLayout;
 use super::layouts::Pass;
-use super::plan::{MARGIN, PASS, SHORT_PASS, Split, Stride, TRIAL_PASSES, Wakefulness, pass_length};
-use super::recording::{DISPATCH_LIMIT, Sent, Stages};
+use super::ping_pong::Side;
+use super::pipelines::Pipelines;
+use super::plan::{
+    MARGIN, PASS, Pace, Paces, Rhythm, SHORT_PASS, Split, Stride, TRIAL_PASSES, Wakefulness,
+    pass_length,
+};
+use super::recorder::{DISPATCH_LIMIT, PassShaders, Sent};
+use super::self_test::StepChoice;
 use super::shader::Shader;
-use super::shape::Shape;
-use super::tables::{BATCH_PASSES, Work};
+use super::tables::{BATCH_PASSES, Tables};
+use crate::device::Gpu;
 use crate::engine::ages::{Ages, TAIL};
-use crate::engine::slice::{Progress, Slice};
+use crate::engine::slice::{Slice, SliceResult};
+use crate::error::Result;
 use crate::life::Rule;
-use crate::messages::error::Result;
 
 /// The passes that a slice may make, which are all alike.
 #[derive(Clone, Copy)]
 struct Plan {
     slice: Slice,
+    /// The generations in each pass.
     length: u64,
     passes: u64,
-    /// Generations of the margin that must be left. While ages are let go, it is enough to catch them up.
+    /// Generations of the margin that must be left. While ages are let go, it is enough to catch
+    /// them up.
     spare: u64,
 }
 
+#[derive(Clone, Copy, Default)]
+struct Amount {
+    passes: u64,
+    /// The tiles that are run, counted once for each pass.
+    tiles: u64,
+}
+
+/// Passes that have been submitted together.
 struct Batch {
     sent: Sent,
-    passes: u64,
-    /// The most tiles that it was thought to run.
-    tiles: u64,
+    /// Its tiles are an estimate, since only the GPU knows which are awake.
+    size: Amount,
 }
 
-/// What some passes came to.
-#[derive(Default)]
-struct Done {
-    passes: u64,
-    tiles: u64,
+pub struct PassStepper {
+    rule: Rule,
+    tuning: Tuning,
+    step_choice: StepChoice,
+    /// The decision diagram of a rule that is looked up.
+    diagram: Option<wgpu::BindGroup>,
+    /// The last pass's stride, or `None` if no tile may sleep in the next.
+    stride: Option<Stride>,
+    /// The pass that the last slice interrupted.
+    split: Option<Split>,
+    rhythm: Rhythm,
+    paces: Paces,
 }
 
-impl GpuEngine {
-    fn stages(&mut self, ages: Ages, is_contest: bool) -> Result<Option<(Shape, Stages)>> {
-        let step = match is_contest.then(|| self.entrant()).flatten() {
-            Some(entrant) => Some(entrant),
-            None => self.step(ages)?,
-        };
-        let get = |shader| Kernels::get(&self.gpu, shader);
-        let seam =
-            self.seams.as_ref().map(|_| get(Shader::Seam { planes: self.rule.planes() })).transpose()?;
-        Ok(match (step, get(Shader::Schedule)?, get(Shader::Report)?, seam) {
-            (Some((shape, step)), Some(schedule), Some(report), seam @ (None | Some(Some(_)))) => {
-                Some((shape, Stages { schedule, step, seam: seam.flatten(), report }))
-            }
-            _ => None,
+impl PassStepper {
+    pub fn new(gpu: &Gpu, rule: Rule, tuning: Tuning) -> Result<Self> {
+        Ok(Self {
+            rule,
+            tuning,
+            step_choice: StepChoice::new(rule, tuning.layout),
+            diagram: Tables::bind_diagram(gpu, rule)?,
+            stride: None,
+            split: None,
+            rhythm: Rhythm::default(),
+            paces: Paces::guess(rule),
         })
     }
 
+    pub fn set_rule(&mut self, rule: Rule) {
+        self.rule = rule;
+        self.step_choice = StepChoice::new(rule, self.tuning.layout);
+        self.stride = None;
+        self.paces = Paces::guess(rule);
+    }
+
+    pub async fn run_slice(&mut self, atlas: &mut Atlas, slice: Slice) -> Result<SliceResult> {
+        let plan = self.plan(atlas, slice);
+        let length = plan.length;
+        let stride = self.stride_at(slice.generation, length);
+        let awake = self.awake(atlas, stride, slice.ages);
+        if self.split.is_none() {
+            let passes_are_alike = self.stride_at(slice.generation + length, length) == stride;
+            if awake == 0 && passes_are_alike {
+                // Every tile is asleep, so any number of passes would leave the cells as they are.
+                self.rhythm.record(length, 0, 0);
+                return Ok(SliceResult::Advanced(plan.passes * length));
+            }
+            atlas.prepare(length + plan.spare, slice.ages).await?;
+        }
+
+        // Layouts are timed on the work that most people want fastest.
+        let is_plain_life =
+            self.rule == Rule::default() && slice.ages == Ages::Off && length == PASS;
+        let is_timed = is_plain_life && self.tuning.layout.is_none() && awake >= LARGE_JOB;
+        let Some((layout, shaders)) = self.shaders(atlas, slice.ages, is_timed)? else {
+            return Ok(SliceResult::Waiting);
+        };
+
+        let started = Instant::now();
+        let affordable = self.pace(slice).tiles_in(slice.time, length);
+        let done = match self.split.take() {
+            Some(split) => self.run_piece(atlas, plan, &shaders, split, affordable).await?,
+            None if affordable < awake + atlas.recorder().seam_tiles() => {
+                self.begin_split(atlas, plan, &shaders).await?
+            }
+            None => self.run_batches(atlas, plan, &shaders).await?,
+        };
+        // A piece counts however few its tiles, or the timing of a slow layout would never end.
+        if is_timed && done.tiles > 0 {
+            Autotuner::with(atlas.gpu(), |tuner| {
+                tuner.record(layout, started.elapsed(), done.tiles)
+            });
+        }
+        if done.passes == 0 {
+            return Ok(SliceResult::Partial(length));
+        }
+        self.rhythm.record(length, done.tiles, self.awake(atlas, stride, Ages::Off));
+        Ok(SliceResult::Advanced(done.passes * length))
+    }
+
+    fn pace(&mut self, slice: Slice) -> &mut Pace {
+        self.paces.of(slice.ages)
+    }
+
+    /// The shaders of a pass and the step's layout, or in a viewer `None` while one of them
+    /// compiles.
+    fn shaders(
+        &mut self,
+        atlas: &Atlas,
+        ages: Ages,
+        is_timed: bool,
+    ) -> Result<Option<(WorkgroupLayout, PassShaders)>> {
+        let step = match is_timed.then(|| self.step_choice.next_to_time(atlas)).flatten() {
+            Some(timed) => Some(timed),
+            None => self.step_choice.best(atlas, ages)?,
+        };
+        // All are asked for before any is missed, so that they compile side by side.
+        let get = |shader| Pipelines::get(atlas.gpu(), shader);
+        let has_seams = atlas.recorder().seam_tiles() > 0;
+        let seam = if has_seams { get(Shader::Seam { planes: self.rule.planes() })? } else { None };
+        let schedule = get(Shader::Schedule)?;
+        let report = get(Shader::Report)?;
+        let (Some((layout, step)), Some(schedule), Some(report)) = (step, schedule, report) else {
+            return Ok(None);
+        };
+        if has_seams && seam.is_none() {
+            return Ok(None);
+        }
+        Ok(Some((
+            layout,
+            PassShaders { schedule, step, seam, report, diagram: self.diagram.clone() },
+        )))
+    }
+
+    fn stride_at(&self, generation: u64, length: u64) -> Stride {
+        Stride { length, phase: u32::from(self.rule.alternates() && generation % 2 == 1) }
+    }
+
     /// An upper bound on the tiles that the next pass runs.
-    fn awake(&self, stride: Stride, ages: Ages) -> u64 {
-        let (all, totals) = (self.map.used() as u64, self.map.totals);
+    fn awake(&self, atlas: &Atlas, stride: Stride, ages: Ages) -> u64 {
+        let all = atlas.map().used() as u64;
+        let totals = atlas.map().totals;
         if self.stride != Some(stride) || !self.tuning.sleep {
             return all;
         }
         all.min(totals.wakings + if ages.is_on() { totals.draining } else { 0 })
     }
 
-    fn seam_tiles(&self) -> u64 {
-        self.seams.as_ref().map_or(0, |seams| seams.tiles.into())
-    }
-
-    fn plan(&mut self, slice: Slice) -> Plan {
-        let spare = if self.atlas.ages.is_some() && !slice.ages.is_on() { TAIL } else { 0 };
+    fn plan(&mut self, atlas: &Atlas, slice: Slice) -> Plan {
+        let lets_ages_go = atlas.textures().ages.is_some() && !slice.ages.is_on();
+        let spare = if lets_ages_go { TAIL } else { 0 };
         if let Some(split) = &self.split {
             return Plan { slice, length: split.pass.generations.into(), passes: 1, spare };
         }
-        let mut longest = self.tuning.longest_pass.min(self.map.topology.longest_pass());
+        let map = atlas.map();
+        let mut longest = self.tuning.longest_pass.min(map.topology.longest_pass());
         if longest == PASS && self.tuning.sleep && !slice.ages.is_on() {
-            let tiles = Wakefulness {
-                all: self.map.used() as u64,
-                awake: self.map.totals.wakings.min(self.map.used() as u64),
-            };
-            longest = self.rhythm.choose(slice.most, self.stride.map(|stride| stride.length), tiles);
+            let all = map.used() as u64;
+            let tiles = Wakefulness { all, awake: map.totals.wakings.min(all) };
+            longest =
+                self.rhythm.choose(slice.most, self.stride.map(|stride| stride.length), tiles);
         }
         let length = if longest == SHORT_PASS { longest } else { pass_length(slice.most, longest) };
-        let passes = if length == longest { slice.most / length } else { 1 };
-        Plan {
-            slice,
-            length,
-            passes: if self.rhythm.is_on_trial() { passes.min(TRIAL_PASSES) } else { passes },
-            spare,
+        let mut passes = if length == longest { slice.most / length } else { 1 };
+        if self.rhythm.is_on_trial() {
+            passes = passes.min(TRIAL_PASSES);
         }
+        Plan { slice, length, passes, spare }
     }
 
-    pub(super) async fn run_slice(&mut self, slice: Slice) -> Result<Progress> {
-        let plan @ Plan { length, .. } = self.plan(slice);
-        let stride = self.stride_at(slice.generation, length);
-        let awake = self.awake(stride, slice.ages);
-        if self.split.is_none() {
-            if awake == 0 && self.stride_at(slice.generation + length, length) == stride {
-                self.rhythm.record(length, 0, 0);
-                return Ok(Progress::Advanced(plan.passes * length));
-            }
-            self.prepare(length + plan.spare, slice.ages).await?;
-        }
-        // Shapes are timed on the work that most people want fastest.
-        let is_contest = self.tuning.shape.is_none()
-            && (self.rule, slice.ages, length) == (Rule::default(), Ages::Off, PASS)
-            && awake >= LARGE_JOB;
-        let Some((shape, stages)) = self.stages(slice.ages, is_contest)? else {
-            return Ok(Progress::Waiting);
-        };
-
-        let (started, affordable) =
-            (Instant::now(), self.pace[usize::from(slice.ages.is_on())].tiles_in(slice.time, length));
-        let done = if self.split.is_some() || affordable < awake + self.seam_tiles() {
-            self.run_piece(plan, &stages, affordable.min(DISPATCH_LIMIT.into()) as u32).await?
-        } else {
-            self.run_batches(plan, &stages).await?
-        };
-        // A piece counts however few its tiles, or a slow shape would never end its turn.
-        if is_contest && done.tiles > 0 {
-            Contest::with(&self.gpu, |contest| contest.record(shape, started.elapsed(), done.tiles));
-        }
-        if done.passes == 0 {
-            return Ok(Progress::Partial(length));
-        }
-        self.rhythm.record(length, done.tiles, self.awake(stride, Ages::Off));
-        Ok(Progress::Advanced(done.passes * length))
-    }
-
-    /// The passes in the next batch, after `sent` of the plan's and with `time` of the slice left.
-    fn batch_size(&self, plan: Plan, sent: u64, time: Duration, queued: &VecDeque<Batch>) -> (u64, u64) {
-        let Plan { slice, length, spare, .. } = plan;
-        let awake = self.awake(self.stride_at(slice.generation + sent * length, length), slice.ages);
-        let each = (awake + self.seam_tiles()).max(1);
-        let affordable = self.pace[usize::from(slice.ages.is_on())].tiles_in(time, length);
-        let affordable = affordable.saturating_sub(queued.iter().map(|batch| batch.tiles).sum()) / each;
-        // Half of the margin goes to each of two batches.
-        let room = match self.map.is_full() {
-            true => BATCH_PASSES.into(),
-            false => self.margin.saturating_sub(spare).min((MARGIN - spare) / 2) / length,
-        };
-        let passes = (plan.passes - sent).min(room).min(affordable.max((sent == 0).into()));
-        (if awake == 0 && sent > 0 { 0 } else { passes }, passes * each)
-    }
-
-    fn send_batch(
+    /// Describes pass number `entry` of a submission that starts from `slice`, and counts it as
+    /// made.
+    fn begin_pass(
         &mut self,
+        atlas: &mut Atlas,
         slice: Slice,
         length: u64,
-        passes: u32,
-        stages: &Stages,
-        buffer: usize,
-    ) -> Result<Sent> {
-        let passes: Vec<_> = (0..passes).map(|entry| self.begin_pass(slice, length, entry)).collect();
-        let (last, mut commands) = (passes[passes.len() - 1], self.gpu.commands());
-        self.upload_passes(&passes, true);
-        self.gpu.compute(&mut commands, |recorder| {
-            for pass in &passes {
-                self.record_opening(recorder, stages, pass);
-                self.ready_step(recorder, stages, pass);
-                recorder.dispatch_workgroups_indirect(
-                    &self.tables.work,
-                    u64::from(pass.entry) * size_of::<Work>() as u64,
-                );
-            }
-            self.record_report(recorder, stages, &last);
-        });
-        self.side = last.side as usize;
-        self.send(commands, buffer, last.slots)
+        entry: u32,
+    ) -> (Side, Pass) {
+        let stride = self.stride_at(slice.generation + u64::from(entry) * length, length);
+        let wakes_all = self.stride.replace(stride) != Some(stride) || !self.tuning.sleep;
+        let source = atlas.textures().cells.front_side().after(entry.into());
+        let slots = atlas.map().links.len() as u32;
+        atlas.use_margin(length);
+        let pass = Pass {
+            generations: length as u32,
+            phase: stride.phase,
+            side: source.after(1).number(),
+            wake_all: wakes_all.into(),
+            aged: slice.ages.is_on().into(),
+            slots,
+            entry,
+            first_job: 0,
+            // Short rows waste few idle workgroups in the last one.
+            columns: if slots <= DISPATCH_LIMIT { DISPATCH_LIMIT } else { 256 },
+        };
+        (source, pass)
     }
 
-    async fn run_batches(&mut self, plan: Plan, stages: &Stages) -> Result<Done> {
+    /// The size of the next batch, after `sent` of the plan's passes and with `time` of the slice
+    /// left.
+    fn batch_size(
+        &mut self,
+        atlas: &Atlas,
+        plan: Plan,
+        sent: u64,
+        time: Duration,
+        queued: &VecDeque<Batch>,
+    ) -> Amount {
+        let Plan { slice, length, spare, .. } = plan;
+        let awake =
+            self.awake(atlas, self.stride_at(slice.generation + sent * length, length), slice.ages);
+        if awake == 0 && sent > 0 {
+            return Amount::default();
+        }
+        let tiles_each = (awake + atlas.recorder().seam_tiles()).max(1);
+        let queued_tiles = queued.iter().map(|batch| batch.size.tiles).sum();
+        let in_time =
+            self.pace(slice).tiles_in(time, length).saturating_sub(queued_tiles) / tiles_each;
+        // A slice always makes one pass, however little time it has.
+        let in_time = if sent == 0 { in_time.max(1) } else { in_time };
+        // Half of the margin goes to each of the two batches that can be under way.
+        let in_margin = match atlas.map().is_full() {
+            true => BATCH_PASSES.into(),
+            false => atlas.margin().saturating_sub(spare).min((MARGIN - spare) / 2) / length,
+        };
+        let passes = (plan.passes - sent).min(in_margin).min(in_time);
+        Amount { passes, tiles: passes * tiles_each }
+    }
+
+    async fn run_batches(
+        &mut self,
+        atlas: &mut Atlas,
+        plan: Plan,
+        shaders: &PassShaders,
+    ) -> Result<Amount> {
         let Plan { slice, length, .. } = plan;
-        let (started, mut queued, mut done) = (Instant::now(), VecDeque::<Batch>::new(), Done::default());
-        let (mut sent, mut may_go_on) = (0, true);
+        let started = Instant::now();
+        let mut queued = VecDeque::<Batch>::new();
+        let mut sent_passes = 0;
+        let mut done = Amount::default();
+        let mut may_go_on = true;
         loop {
-            let (passes, tiles) =
-                self.batch_size(plan, sent, slice.time.saturating_sub(started.elapsed()), &queued);
-            if may_go_on && passes > 0 && queued.len() < 2 {
-                let buffer = queued.front().map_or(0, |other| 1 - other.sent.report.buffer);
-                let next = Slice { generation: slice.generation + sent * length, ..slice };
-                queued.push_back(Batch {
-                    sent: self.send_batch(next, length, passes as u32, stages, buffer)?,
-                    passes,
-                    tiles,
-                });
-                sent += passes;
+            let time_left = slice.time.saturating_sub(started.elapsed());
+            let size = self.batch_size(atlas, plan, sent_passes, time_left, &queued);
+            if may_go_on && size.passes > 0 && queued.len() < 2 {
+                let rest = Slice { generation: slice.generation + sent_passes * length, ..slice };
+                let entries = 0..size.passes as u32;
+                let passes = Vec::from_iter(
+                    entries.map(|entry| self.begin_pass(atlas, rest, length, entry)),
+                );
+                let free_buffer = queued.front().map_or(0, |other| 1 - other.sent.report.buffer);
+                let sent = atlas.recorder().send_batch(shaders, &passes, free_buffer)?;
+                atlas.swap_textures(size.passes);
+                queued.push_back(Batch { sent, size });
+                sent_passes += size.passes;
                 continue;
             }
+
             let Some(batch) = queued.pop_front() else { return Ok(done) };
-            let ended = batch.sent.receipt.wait_since(started).await?;
-            done.tiles += self.take_report(batch.sent.report)? + batch.passes * self.seam_tiles();
-            done.passes += batch.passes;
-            self.pace[usize::from(slice.ages.is_on())].record(
-                done.tiles,
-                length,
-                *ended.start() - started..=*ended.end() - started,
-            );
-            may_go_on = may_go_on
-                && sent < plan.passes
-                && started.elapsed() < slice.time
-                && self.keep_up((sent - done.passes) * length)
-                && (self.seams.is_none() || stages.seam.is_some());
+            let took = batch.sent.receipt.time_since(started).await?;
+            let scheduled_tiles = atlas.take_report(batch.sent.report)?;
+            done.tiles += scheduled_tiles + batch.size.passes * atlas.recorder().seam_tiles();
+            done.passes += batch.size.passes;
+            self.pace(slice).record(done.tiles, length, took);
+
+            let wants_more = sent_passes < plan.passes && started.elapsed() < slice.time;
+            may_go_on =
+                may_go_on && wants_more && atlas.keep_up((sent_passes - done.passes) * length);
+            // Keeping up may have made the first seam, whose shader is not among these.
+            may_go_on &= atlas.recorder().seam_tiles() == 0 || shaders.seam.is_some();
         }
     }
 
-    async fn run_piece(&mut self, plan: Plan, stages: &Stages, most_jobs: u32) -> Result<Done> {
-        let (Plan { slice, length, .. }, started, mut commands) = (plan, Instant::now(), self.gpu.commands());
-        let Some(Split { pass, jobs }) = self.split.take() else {
-            let pass = self.begin_pass(slice, length, 0);
-            self.upload_passes(&[pass], true);
-            self.gpu.compute(&mut commands, |recorder| self.record_opening(recorder, stages, &pass));
-            let Sent { receipt, report } = self.send(commands, 0, 0)?;
-            receipt.wait().await?;
-            self.split = Some(Split { pass, jobs: 0..self.take_report(report)? as u32 });
-            return Ok(Done::default());
-        };
+    /// Schedules a pass that is too long for one slice. Later slices run its jobs.
+    async fn begin_split(
+        &mut self,
+        atlas: &mut Atlas,
+        plan: Plan,
+        shaders: &PassShaders,
+    ) -> Result<Amount> {
+        let (source, pass) = self.begin_pass(atlas, plan.slice, plan.length, 0);
+        let Sent { receipt, report } = atlas.recorder().send_schedule(shaders, source, pass)?;
+        receipt.wait().await?;
+        let jobs = atlas.take_report(report)? as u32;
+        self.split = Some(Split { pass, jobs: 0..jobs });
+        Ok(Amount::default())
+    }
+
+    /// Runs as many jobs of a split pass as are `affordable`.
+    async fn run_piece(
+        &mut self,
+        atlas: &mut Atlas,
+        plan: Plan,
+        shaders: &PassShaders,
+        Split { pass, jobs }: Split,
+        affordable: u64,
+    ) -> Result<Amount> {
+        let started = Instant::now();
+        let most_jobs = affordable.min(DISPATCH_LIMIT.into()) as u32;
         let count = most_jobs.min(jobs.end - jobs.start);
-        let rest = jobs.start + count..jobs.end;
-        self.upload_passes(&[Pass { first_job: jobs.start, ..pass }], false);
-        self.gpu.compute(&mut commands, |recorder| {
-            self.ready_step(recorder, stages, &pass);
-            recorder.dispatch_workgroups(count, 1, 1);
-            if rest.is_empty() {
-                self.record_report(recorder, stages, &pass);
-            }
-        });
+        let piece = jobs.start..jobs.start + count;
+        let is_last = piece.end == jobs.end;
+        let source = atlas.textures().cells.front_side();
         let Sent { receipt, report } =
-            self.send(commands, 0, if rest.is_empty() { pass.slots } else { 0 })?;
-        let ended = receipt.wait_since(started).await?;
-        self.take_report(report)?;
+            atlas.recorder().send_piece(shaders, source, pass, piece.clone(), is_last)?;
+        let took = receipt.time_since(started).await?;
+        atlas.take_report(report)?;
         // A short last piece is mostly overhead, and says little about the pace.
         if count >= most_jobs / 4 {
-            self.pace[usize::from(slice.ages.is_on())].record(
-                count.into(),
-                length,
-                *ended.start() - started..=*ended.end() - started,
-            );
+            self.pace(plan.slice).record(count.into(), plan.length, took);
         }
-        let done = Done { passes: rest.is_empty().into(), tiles: count.into() };
-        if rest.is_empty() {
-            self.side = 1 - self.side;
+        if is_last {
+            atlas.swap_textures(1);
         } else {
-            self.split = Some(Split { pass, jobs: rest });
+            self.split = Some(Split { pass, jobs: piece.end..jobs.end });
         }
-        Ok(done)
+        Ok(Amount { passes: is_last.into(), tiles: count.into() })
     }
 }

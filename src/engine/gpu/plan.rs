@@ -4,6 +4,7 @@ use std::ops::{Range, RangeInclusive};
 use std::time::Duration;
 
 use super::layouts::Pass;
+use crate::engine::ages::Ages;
 use crate::engine::slice::{EVEN_JUMP, work_of};
 use crate::life::{Rule, TILE};
 
@@ -35,13 +36,15 @@ pub fn pass_length(generations: u64, longest: u64) -> u64 {
     (generations - 1) % longest + 1
 }
 
-/// A tile sleeps if its period divides the length of a pass. This length lets periods 3 and 6 sleep.
+/// A tile sleeps if its period divides the length of a pass. This length lets periods 3 and 6
+/// sleep.
 pub const SHORT_PASS: u64 = 12;
 
 /// Short passes that make a trial, which add up to whole long ones.
 pub const TRIAL_PASSES: u64 = 4;
 
-/// Chooses between long and short passes by trying each now and then. Every change wakes every tile once.
+/// Chooses between long and short passes by trying each now and then. Every change wakes every tile
+/// once.
 #[derive(Clone, Copy, Debug)]
 pub struct Rhythm {
     length: u64,
@@ -97,7 +100,8 @@ impl Rhythm {
                 ..*self
             };
         }
-        let is_worthwhile = self.is_on_trial() || last == Some(self.length) || outweighs_waking(self.saving);
+        let is_worthwhile =
+            self.is_on_trial() || last == Some(self.length) || outweighs_waking(self.saving);
         if is_worthwhile { self.length } else { PASS }
     }
 
@@ -105,7 +109,8 @@ impl Rhythm {
     pub fn record(&mut self, length: u64, tiles: u64, awake: u64) {
         self.worked = self.worked.saturating_add(tiles);
         let Some(rival) = self.rival.take_if(|_| length == self.length) else { return };
-        let cost = |tiles: u64, length: u64| tiles * (length + TRAFFIC) * (PASS * SHORT_PASS / length);
+        let cost =
+            |tiles: u64, length: u64| tiles * (length + TRAFFIC) * (PASS * SHORT_PASS / length);
         if cost(awake, length) > cost(rival, self.other()) {
             self.length = self.other();
         }
@@ -117,6 +122,23 @@ impl Rhythm {
 #[derive(Clone, Copy, Debug)]
 pub struct Pace {
     seconds_per_unit: f64,
+}
+
+/// The measured time for a tile, which is used to size a submission.
+#[derive(Clone, Copy, Debug)]
+pub struct Paces {
+    plain: Pace,
+    with_ages: Pace,
+}
+
+impl Paces {
+    pub fn guess(rule: Rule) -> Self {
+        Self { plain: Pace::guess(rule), with_ages: Pace::guess(rule) }
+    }
+
+    pub fn of(&mut self, ages: Ages) -> &mut Pace {
+        if ages.is_on() { &mut self.with_ages } else { &mut self.plain }
+    }
 }
 
 /// Loading and storing a tile costs about as much as this many generations.
@@ -134,8 +156,8 @@ impl Pace {
     }
 
     /// Believes a faster pace at once, and a slower one gradually: a slow slice may only have met a
-    /// shader being compiled or another program. A viewer learns late that work has ended, so it knows
-    /// only a range of times, and a pace that fits the range stands.
+    /// shader being compiled or another program. A viewer learns late that work has ended, so it
+    /// knows only a range of times, and a pace that fits the range stands.
     pub fn record(&mut self, tiles: u64, length: u64, took: RangeInclusive<Duration>) {
         if tiles > 0 {
             let [least, most] = [took.start(), took.end()]
@@ -158,7 +180,8 @@ mod tests {
 
     #[test]
     fn a_slice_is_sized_by_the_measured_pace_and_shrugs_off_one_stall() {
-        let (mut pace, frame) = (Pace::guess(Rule::default()), Duration::from_millis(10));
+        let mut pace = Pace::guess(Rule::default());
+        let frame = Duration::from_millis(10);
         pace.record(1000, 16, Duration::from_millis(5)..=Duration::from_millis(5));
         pace.record(1000, 16, Duration::ZERO..=Duration::from_secs(1));
         assert!((1999..=2000).contains(&pace.tiles_in(frame, 16)));

@@ -2,11 +2,11 @@
 
 use std::fmt::Write;
 
-use super::atlas::ATLAS_COLUMNS;
+use super::layout::WorkgroupLayout;
 use super::list::LIST_COLUMNS;
 use super::plan::{HALO, PASS};
 use super::ranged::{COUNT_LANES, Form, Layers, lives_wgsl};
-use super::shape::Shape;
+use super::textures::ATLAS_COLUMNS;
 use crate::engine::ages::{AGE_PLANES, FRESH};
 use crate::engine::circuit::Circuit;
 use crate::engine::samples::Raster;
@@ -22,7 +22,7 @@ macro_rules! file {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Step {
     pub rule: Rule,
-    pub shape: Shape,
+    pub layout: WorkgroupLayout,
     /// Whether the grid has dead edges, which must be masked after every generation.
     pub walls: bool,
     pub aged: bool,
@@ -66,7 +66,8 @@ impl Shader {
             ),
             Self::Unfold(rule) => {
                 let layers = Layers::of(rule);
-                let constants = [("LAYERS", layers.count()), ("CHECKERED", layers.is_checkered.into())];
+                let constants =
+                    [("LAYERS", layers.count()), ("CHECKERED", layers.is_checkered.into())];
                 assemble(
                     rule.planes(),
                     &constants,
@@ -77,7 +78,8 @@ impl Shader {
                 let mut constants = vec![("COUNT_LANES", COUNT_LANES), ("HEIGHT", height)];
                 let count = match square.and_then(|rule| rule.long_range()) {
                     Some(ranged) => {
-                        let (range, margin) = (ranged.area.range as u32, ranged.area.range as u32 / 32 + 1);
+                        let range = ranged.area.range as u32;
+                        let margin = ranged.area.range as u32 / 32 + 1;
                         constants.extend([
                             ("RANGE", range),
                             ("WORDS", words),
@@ -95,7 +97,11 @@ impl Shader {
             }
             Self::Settle { states, colours, aged } => assemble(
                 (states - 1).ilog2() as usize + 1,
-                &[("LAST_STATE", u32::from(states) - 1), ("COLOURS", colours), ("AGED", aged.into())],
+                &[
+                    ("LAST_STATE", u32::from(states) - 1),
+                    ("COLOURS", colours),
+                    ("AGED", aged.into()),
+                ],
                 &[
                     file!("lists"),
                     file!("lines"),
@@ -111,14 +117,15 @@ impl Shader {
 
 impl Step {
     fn wgsl(self) -> String {
-        let (shape, rows) = (self.shape, (TILE + 2 * HALO) as u32 / self.shape.lanes());
+        let layout = self.layout;
+        let rows = (TILE + 2 * HALO) as u32 / self.layout.lanes();
         let mut constants = vec![
-            ("LANES", shape.lanes()),
+            ("LANES", layout.lanes()),
             ("ROWS", rows),
-            ("KEEPS_LOADED", (shape == Shape::Tall).into()),
+            ("KEEPS_LOADED", (layout == WorkgroupLayout::Tall).into()),
             ("AGED", self.aged.into()),
             ("WALLS", self.walls.into()),
-            ("ALWAYS_FITS", (shape == Shape::Tall).into()),
+            ("ALWAYS_FITS", (layout == WorkgroupLayout::Tall).into()),
         ];
         let advance = match self.rule.method() {
             Method::Circuit(table) => {
@@ -133,9 +140,18 @@ impl Step {
                 circuit.wgsl() + file!("dying") + file!("step")
             }
             Method::Lookup(diagram) => {
-                constants.extend([("FIRST_ROW", diagram.first_row), ("LOOKS", diagram.order.len() as u32)]);
-                let order = Vec::from_iter(diagram.order.iter().map(|&place| format!("{}u", place as u32)));
-                format!("const ORDER = array({});\n{}{}", order.join(", "), file!("lists"), file!("lookup"))
+                constants.extend([
+                    ("FIRST_ROW", diagram.first_row),
+                    ("LOOKS", diagram.order.len() as u32),
+                ]);
+                let order =
+                    Vec::from_iter(diagram.order.iter().map(|&place| format!("{}u", place as u32)));
+                format!(
+                    "const ORDER = array({});\n{}{}",
+                    order.join(", "),
+                    file!("lists"),
+                    file!("lookup")
+                )
             }
             Method::Count(_) => unreachable!("a long range has stages of its own"),
         };
@@ -146,7 +162,7 @@ impl Step {
             if self.aged { file!("countdown") } else { "" },
             if self.aged { file!("ages") } else { "" },
             file!("exchange"),
-            if shape.shuffles() { file!("entry_subgroup") } else { file!("entry_portable") },
+            if layout.shuffles() { file!("entry_subgroup") } else { file!("entry_portable") },
         ];
         assemble(self.rule.planes(), &constants, &parts)
     }
@@ -174,8 +190,8 @@ fn assemble(planes: usize, own_constants: &[(&str, u32)], parts: &[&str]) -> Str
     text
 }
 
-/// Copies `lines`, writing out each `for (var i = 0u; i < N; i++) { // unrolled` once for each `i`, and
-/// each `if N == 1u { // constant` once or not at all.
+/// Copies `lines`, writing out each `for (var i = 0u; i < N; i++) { // unrolled` once for each `i`,
+/// and each `if N == 1u { // constant` once or not at all.
 fn unroll(mut lines: &[&str], constants: &[(&str, u32)], out: &mut String) {
     let value = |word: &str| {
         let word = word.trim_end_matches([';', 'u']);
@@ -185,11 +201,17 @@ fn unroll(mut lines: &[&str], constants: &[(&str, u32)], out: &mut String) {
     while let [line, rest @ ..] = lines {
         lines = rest;
         let openings: Vec<_> = match line.split_whitespace().collect::<Vec<_>>()[..] {
-            ["for", _, name, _, from, _, _, until, _, "{", "//", "unrolled"] => {
-                (value(from)..value(until)).map(|index| format!("{{ const {name} = {index}u;")).collect()
+            // This matches a line such as `for (var i = 0u; i < ROWS; i++) { // unrolled`.
+            ["for", "(var", name, "=", from, _name, "<", until, _step, "{", "//", "unrolled"] => {
+                let indices = value(from)..value(until);
+                indices.map(|index| format!("{{ const {name} = {index}u;")).collect()
             }
             ["if", left, "==", right, "{", "//", "constant"] => {
-                (value(left) == value(right)).then(|| "{".into()).into_iter().collect()
+                if value(left) == value(right) {
+                    vec!["{".into()]
+                } else {
+                    Vec::new()
+                }
             }
             [.., "//", "unrolled" | "constant"] => panic!("this cannot be unrolled: {line}"),
             _ => {
@@ -197,7 +219,9 @@ fn unroll(mut lines: &[&str], constants: &[(&str, u32)], out: &mut String) {
                 continue;
             }
         };
-        let closing = format!("{}}}", &line[..line.len() - line.trim_start().len()]);
+        // A block ends at the first closing brace with the same indentation.
+        let indent = &line[..line.len() - line.trim_start().len()];
+        let closing = indent.to_owned() + "}";
         let end = rest.iter().position(|line| *line == closing).expect("a marked block is closed");
         for opening in openings {
             let _ = writeln!(out, "{opening}");
@@ -210,9 +234,32 @@ fn unroll(mut lines: &[&str], constants: &[(&str, u32)], out: &mut String) {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
+    /// Run this with `REWRITE_SHADER=1` after changing a shader.
+    #[test]
+    fn the_checked_in_life_shader_is_the_one_that_runs() {
+        let step = Step {
+            rule: Rule::default(),
+            layout: WorkgroupLayout::Portable,
+            walls: false,
+            aged: false,
+        };
+        let heading =
+            "// The step shader for B3/S23, exactly as src/engine/gpu/shader.rs assembles it.\n\
+                       // It is here to be read. Edit its parts in shaders/, and see
+                       // CONTRIBUTING.md.\n\n";
+        let generated = heading.to_owned() + &step.wgsl();
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/generated/life.wgsl");
+        if std::env::var_os("REWRITE_SHADER").is_some() {
+            std::fs::write(path, &generated).unwrap();
+        }
+        assert!(std::fs::read_to_string(path).unwrap() == generated, "{path} is out of date");
+    }
+
     #[test]
     #[should_panic(expected = "cannot be unrolled")]
     fn a_malformed_marker_is_not_passed_over() {
-        super::unroll(&["for (var i=0u; i<2u; i++) { // unrolled", "}"], &[], &mut String::new());
+        unroll(&["for (var i=0u; i<2u; i++) { // unrolled", "}"], &[], &mut String::new());
     }
 }

@@ -25,8 +25,8 @@ impl Shuffle {
         let table = |byte: usize| {
             let mut table = [0; 256];
             for value in 1..256usize {
-                table[value] =
-                    table[value & (value - 1)] | 1 << destination(8 * byte + value.trailing_zeros() as usize);
+                table[value] = table[value & (value - 1)]
+                    | 1 << destination(8 * byte + value.trailing_zeros() as usize);
             }
             table
         };
@@ -37,6 +37,9 @@ impl Shuffle {
         if row == 0 {
             return 0;
         }
-        self.0.iter().zip(row.to_le_bytes()).fold(0, |bits, (table, byte)| bits | table[usize::from(byte)])
+        self.0
+            .iter()
+            .zip(row.to_le_bytes())
+            .fold(0, |bits, (table, byte)| bits | table[usize::from(byte)])
     }
 }

@@ -2,15 +2,16 @@
 
 use wgpu::{BindGroup, BindingResource, Buffer, BufferUsages as Usage};
 
-use super::atlas::{Atlas, Sheet};
-use super::kernels::Kernels;
 use super::layouts::{Links, News, Pass, Slot, Status};
 use super::list::List;
 use super::map::{STAGING_SLOTS, Seams};
+use super::ping_pong::BothWays;
+use super::pipelines::Pipelines;
 use super::plan::MARGIN;
+use super::textures::{AtlasTextures, PageTexture};
 use crate::device::Gpu;
+use crate::error::Result;
 use crate::life::{Method, Rule};
-use crate::messages::error::Result;
 
 /// The most passes in one submission. Each has an entry in the work buffer; seams have the next,
 /// and the report the last.
@@ -20,7 +21,8 @@ pub type Work = [u32; 4];
 pub const WORK_BYTES: u64 = (BATCH_PASSES as u64 + 2) * size_of::<Work>() as u64;
 /// The alignment of uniform offsets that every adapter accepts.
 pub const PASS_STRIDE: usize = 256;
-/// Table bytes for each slot: links, status, news and its two readable copies, and a place in the list.
+/// Table bytes for each slot: links, status, news and its two readable copies, and a place in the
+/// list.
 pub const SLOT_BYTES: u64 =
     (size_of::<Links>() + size_of::<Status>() + 3 * size_of::<News>() + size_of::<Slot>()) as u64;
 
@@ -36,36 +38,40 @@ pub struct Tables {
     list: Buffer,
 }
 
-/// Arrays are indexed by the side that a pass reads.
 pub struct Bindings {
     pub schedule: BindGroup,
     pub report: BindGroup,
-    pub step: [BindGroup; 2],
+    pub step: BothWays<BindGroup>,
     pub ages: Option<BindGroup>,
 }
 
 pub struct SeamBindings {
     pub tiles: u32,
-    pub assemble: [BindGroup; 2],
+    pub assemble: BothWays<BindGroup>,
     pub stretches: BindGroup,
-    pub step: [BindGroup; 2],
+    pub step: BothWays<BindGroup>,
 }
 
-fn view(sheet: &Sheet) -> BindingResource<'_> {
-    BindingResource::TextureView(&sheet.view)
+fn view(texture: &PageTexture) -> BindingResource<'_> {
+    BindingResource::TextureView(&texture.view)
 }
 
 impl Tables {
     pub fn new(gpu: &Gpu, slots: u32) -> Result<Self> {
         let rows = |size: usize| u64::from(slots) * size as u64;
         gpu.allocate(|| Self {
-            passes: gpu.buffer("passes", u64::from(BATCH_PASSES) * 2 * PASS_STRIDE as u64, Usage::UNIFORM),
+            passes: gpu.buffer(
+                "passes",
+                u64::from(BATCH_PASSES) * 2 * PASS_STRIDE as u64,
+                Usage::UNIFORM,
+            ),
             links: gpu.buffer("links", rows(size_of::<Links>()), Usage::STORAGE),
             status: gpu.buffer("status", rows(size_of::<Status>()), Usage::STORAGE),
             work: gpu.buffer("work", WORK_BYTES, Usage::STORAGE | Usage::INDIRECT),
             news: gpu.buffer("news", rows(size_of::<News>()), Usage::STORAGE),
-            reports: [(); 2]
-                .map(|()| gpu.buffer("report", WORK_BYTES + rows(size_of::<News>()), Usage::MAP_READ)),
+            reports: [(); 2].map(|()| {
+                gpu.buffer("report", WORK_BYTES + rows(size_of::<News>()), Usage::MAP_READ)
+            }),
             list: gpu.buffer("list", rows(size_of::<Slot>()), Usage::STORAGE),
         })
     }
@@ -75,53 +81,69 @@ impl Tables {
         gpu: &Gpu,
         layout: &wgpu::BindGroupLayout,
         [work, list]: [&Buffer; 2],
-        sheets: &[&Sheet],
+        sheets: &[&PageTexture],
     ) -> BindGroup {
         let size = wgpu::BufferSize::new(size_of::<Pass>() as u64);
-        let mut resources =
-            vec![BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.passes, offset: 0, size })];
+        let mut resources = vec![BindingResource::Buffer(wgpu::BufferBinding {
+            buffer: &self.passes,
+            offset: 0,
+            size,
+        })];
         resources.extend([&self.links, &self.status, work, list].map(Buffer::as_entire_binding));
-        resources.extend(sheets.iter().map(|sheet| view(sheet)));
+        resources.extend(sheets.iter().map(|texture| view(texture)));
         gpu.bind(layout, &resources)
     }
 
-    pub fn bind(&self, gpu: &Gpu, atlas: &Atlas) -> Bindings {
-        let (layouts, buffers) = (&Kernels::of(gpu).layouts, [&self.work, &self.list]);
+    pub fn bind(&self, gpu: &Gpu, atlas: &AtlasTextures) -> Bindings {
+        let layouts = &Pipelines::of(gpu).layouts;
+        let buffers = [&self.work, &self.list];
         Bindings {
             schedule: self.group(gpu, &layouts.schedule, buffers, &[]),
             report: self.group(gpu, &layouts.schedule, [&self.work, &self.news], &[]),
-            step: [0, 1].map(|side| {
-                self.group(gpu, &layouts.step, buffers, &[&atlas.cells[side], &atlas.cells[1 - side]])
+            step: atlas.cells.both_ways(|source, destination| {
+                self.group(gpu, &layouts.step, buffers, &[source, destination])
             }),
-            ages: atlas.ages.as_ref().map(|ages| gpu.bind(&layouts.ages, &ages.each_ref().map(view))),
+            ages: atlas
+                .ages
+                .as_ref()
+                .map(|ages| gpu.bind(&layouts.ages, &ages.each_ref().map(view))),
         }
     }
 
     /// The diagram of a rule that is looked up.
     pub fn bind_diagram(gpu: &Gpu, rule: Rule) -> Result<Option<BindGroup>> {
         let Method::Lookup(diagram) = rule.method() else { return Ok(None) };
-        Ok(Some(gpu.bind(&Kernels::of(gpu).layouts.diagram, &[List::of(gpu, &diagram.entries)?.binding()])))
+        Ok(Some(gpu.bind(
+            &Pipelines::of(gpu).layouts.diagram,
+            &[List::of(gpu, &diagram.entries)?.binding()],
+        )))
     }
 
-    pub fn bind_seams(&self, gpu: &Gpu, atlas: &Atlas, seams: &Seams, planes: usize) -> Result<SeamBindings> {
+    pub fn bind_seams(
+        &self,
+        gpu: &Gpu,
+        atlas: &AtlasTextures,
+        seams: &Seams,
+    ) -> Result<SeamBindings> {
         let tiles = seams.slots.len() as u32;
-        let staging = Sheet::cells(gpu, tiles * STAGING_SLOTS * planes as u32)?;
+        let staging = PageTexture::cells(gpu, tiles * STAGING_SLOTS * atlas.planes)?;
         let contents: [&[u8]; 3] = [
             bytemuck::cast_slice(&seams.slots),
             bytemuck::cast_slice(&seams.row_starts),
             bytemuck::cast_slice(&seams.stretches),
         ];
-        let layouts = &Kernels::of(gpu).layouts;
+        let layouts = &Pipelines::of(gpu).layouts;
         gpu.allocate(|| {
-            let [list, row_starts, stretches] = contents.map(|bytes| gpu.buffer_of(bytes, Usage::STORAGE));
+            let [list, row_starts, stretches] =
+                contents.map(|bytes| gpu.buffer_of(bytes, Usage::STORAGE));
             SeamBindings {
                 tiles,
-                assemble: [0, 1].map(|side| {
-                    self.group(gpu, &layouts.seam, [&row_starts, &list], &[&atlas.cells[side], &staging])
+                assemble: atlas.cells.both_ways(|source, _| {
+                    self.group(gpu, &layouts.seam, [&row_starts, &list], &[source, &staging])
                 }),
                 stretches: gpu.bind(&layouts.stretches, &[stretches.as_entire_binding()]),
-                step: [0, 1].map(|side| {
-                    self.group(gpu, &layouts.step, [&self.work, &list], &[&staging, &atlas.cells[1 - side]])
+                step: atlas.cells.both_ways(|_, destination| {
+                    self.group(gpu, &layouts.step, [&self.work, &list], &[&staging, destination])
                 }),
             }
         })

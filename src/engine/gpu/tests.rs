@@ -9,43 +9,59 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use super::layouts::{Links, News, Pass, Placed, Status, Stretch};
 use super::shader::{Shader, Step};
 use super::*;
-use crate::device::Blocking;
 use crate::device::Gpu;
-use crate::device::Task;
 use crate::engine::{AgedTile, Ages, Change, EngineConfig, Universe};
+use crate::error::Error;
+use crate::executor::Blocking;
+use crate::executor::Task;
 use crate::life::{Cells, Pattern, Rect, Rule, RuleSpec, Soup, TILE, Tile};
-use crate::messages::error::Error;
 
 fn parse(wgsl: String) -> naga::Module {
-    naga::front::wgsl::parse_str(&wgsl).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&wgsl)))
+    naga::front::wgsl::parse_str(&wgsl)
+        .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&wgsl)))
 }
 
 #[test]
 fn every_shader_variant_translates_to_spirv_msl_and_hlsl() {
     let mut shaders = vec![Shader::Schedule, Shader::Report, Shader::Ceiling];
-    for (rule, aged) in [("B3/S23", false), ("B3/S23", true), ("B03/S23", false), ("345/2/200", true)] {
+    for (rule, aged) in
+        [("B3/S23", false), ("B3/S23", true), ("B03/S23", false), ("345/2/200", true)]
+    {
         let rule: Rule = rule.parse().unwrap();
-        shaders
-            .extend([Shader::Seam { planes: rule.planes() }, Shader::Sample { planes: rule.planes(), aged }]);
+        shaders.extend([
+            Shader::Seam { planes: rule.planes() },
+            Shader::Sample { planes: rule.planes(), aged },
+        ]);
         shaders.extend(
-            [Shape::Tall, Shape::Wide, Shape::Portable, Shape::Flat, Shape::Thin]
-                .map(|shape| shape.fitted(rule, Ages::on_if(aged)))
-                .map(|shape| Shader::Step(Step { rule, shape, walls: aged, aged })),
+            [
+                WorkgroupLayout::Tall,
+                WorkgroupLayout::Wide,
+                WorkgroupLayout::Portable,
+                WorkgroupLayout::Flat,
+                WorkgroupLayout::Thin,
+            ]
+            .map(|layout| layout.fitted(rule, Ages::on_if(aged)))
+            .map(|layout| Shader::Step(Step { rule, layout, walls: aged, aged })),
         );
     }
     for (rule, aged) in [("LifeHistory", true), ("JvN29", false)] {
         shaders.push(Shader::Step(Step {
             rule: rule.parse().unwrap(),
-            shape: Shape::Thin,
+            layout: WorkgroupLayout::Thin,
             walls: aged,
             aged,
         }));
     }
-    let [square, checkered] = ["R40,C0,S9-20,B0,30", "R2,C4,S3,B4,NB"].map(|rule| rule.parse().ok());
+    let [square, checkered] =
+        ["R40,C0,S9-20,B0,30", "R2,C4,S3,B4,NB"].map(|rule| rule.parse().ok());
     for (rule, square, layers, colours) in [(square, square, 1, 1), (checkered, None, 3, 2)] {
         shaders.extend(rule.map(Shader::Unfold));
         shaders.push(Shader::Count(ranged::Form { layers, colours, height: 32, words: 1, square }));
-        shaders.push(Shader::Settle { states: 2 * colours as u16, colours, aged: square.is_some() });
+        shaders.push(Shader::Settle {
+            states: 2 * colours as u16,
+            colours,
+            aged: square.is_some(),
+        });
     }
     for wgsl in shaders
         .iter()
@@ -53,13 +69,22 @@ fn every_shader_variant_translates_to_spirv_msl_and_hlsl() {
         .chain([crate::render::DRAW_WGSL.into(), crate::device::SEAL_WGSL.into()])
     {
         let module = parse(wgsl);
-        let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).unwrap();
-        spv::write_vec(&module, &info, &spv::Options { lang_version: (1, 3), ..Default::default() }, None)
-            .unwrap();
+        let info =
+            Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).unwrap();
+        spv::write_vec(
+            &module,
+            &info,
+            &spv::Options { lang_version: (1, 3), ..Default::default() },
+            None,
+        )
+        .unwrap();
         let metal = msl::Options { lang_version: (2, 2), ..Default::default() };
         msl::write_string(&module, &info, &metal, &Default::default()).unwrap();
-        let direct3d = hlsl::Options { shader_model: hlsl::ShaderModel::V6_0, ..Default::default() };
-        hlsl::Writer::new(String::new(), &direct3d, &Default::default()).write(&module, &info, None).unwrap();
+        let direct3d =
+            hlsl::Options { shader_model: hlsl::ShaderModel::V6_0, ..Default::default() };
+        hlsl::Writer::new(String::new(), &direct3d, &Default::default())
+            .write(&module, &info, None)
+            .unwrap();
     }
 }
 
@@ -94,7 +119,9 @@ fn r_pentomino(gpu: &Gpu) -> Universe {
 #[test]
 fn the_default_limits_are_enough() {
     let mut universe = r_pentomino(
-        &Gpu::open(&Gpu::for_tests().adapter, wgpu::Limits::default(), &Default::default()).block().unwrap(),
+        &Gpu::open(&Gpu::for_tests().adapter, wgpu::Limits::default(), &Default::default())
+            .block()
+            .unwrap(),
     );
     universe.advance(1103).unwrap();
     assert_eq!(universe.population(), 116);
@@ -102,14 +129,18 @@ fn the_default_limits_are_enough() {
 
 #[test]
 fn a_world_too_large_for_the_adapter_is_an_error_that_loses_nothing() {
-    let config =
-        EngineConfig { budget: u64::MAX, ..EngineConfig::new(Some(Gpu::headless(None).unwrap()), Ages::On) };
+    let config = EngineConfig {
+        budget: u64::MAX,
+        ..EngineConfig::new(Some(Gpu::headless(None).unwrap()), Ages::On)
+    };
     let mut universe =
         Universe::of(&config, &r_pentomino(&Gpu::for_tests()).pattern().unwrap()).block().unwrap();
-    // A software adapter runs out of memory at the first size. Any adapter runs out of rows at the second.
+    // A software adapter runs out of memory at the first size. Any adapter runs out of rows at the
+    // second.
     let sides = [100_000, 200_000].into_iter().skip(usize::from(!Gpu::for_tests().is_software()));
     for side in sides {
-        let fill = Change::Soup { rect: Rect::centred(side, side), soup: Soup::new(0.5, 0).unwrap() };
+        let fill =
+            Change::Soup { rect: Rect::centred(side, side), soup: Soup::new(0.5, 0).unwrap() };
         assert!(matches!(universe.apply(&fill).block(), Err(Error::Unavailable(_))), "{side}");
     }
     universe.advance(1103).unwrap();
@@ -137,16 +168,20 @@ fn more_tiles_than_one_row_of_a_dispatch_holds_are_all_stepped() {
     let positions = Vec::from_iter(spec.grid.rect().tiles());
     let config = EngineConfig::new(Some(Gpu::for_tests()), Ages::Off);
     let tile = |_| Ok(AgedTile { cells: blinker.clone(), ..AgedTile::default() });
-    let mut universe = Universe::of_tiles(&config, (spec, 0), (&positions, Ages::Off), tile).block().unwrap();
+    let mut universe =
+        Universe::of_tiles(&config, spec, 0, &positions, Ages::Off, tile).block().unwrap();
     // Time enough for the whole pass in one dispatch, and then so little that it is cut up.
-    for (generation, time, height) in [(1, Duration::from_secs(3600), 3), (2, Duration::from_millis(20), 1)] {
+    for (generation, time, height) in
+        [(1, Duration::from_secs(3600), 3), (2, Duration::from_millis(20), 1)]
+    {
         universe.jump_to(generation);
         while !universe.is_settled() {
             universe.work(time).block().unwrap();
         }
         let mut right = 0;
         let count = |pos, tile: AgedTile| {
-            right += usize::from(tile.cells.bounds(pos).is_some_and(|bounds| bounds.height() == height));
+            right +=
+                usize::from(tile.cells.bounds(pos).is_some_and(|bounds| bounds.height() == height));
             Ok(())
         };
         universe.tiles().unwrap().visit(&positions, Ages::Off, count).block().unwrap();
@@ -208,10 +243,11 @@ fn a_shape_that_will_not_compile_or_computes_wrongly_gives_way_to_the_next() {
         universe.advance(1103).unwrap();
         assert_eq!(universe.population(), 116, "{wrong}");
         let config = EngineConfig {
-            tuning: Tuning { shape: Some(Shape::Flat), ..Tuning::default() },
+            tuning: Tuning { layout: Some(WorkgroupLayout::Flat), ..Tuning::default() },
             ..universe.config().clone()
         };
-        let mut unchecked = Universe::of(&config, &r_pentomino(&gpu).pattern().unwrap()).block().unwrap();
+        let mut unchecked =
+            Universe::of(&config, &r_pentomino(&gpu).pattern().unwrap()).block().unwrap();
         assert!(unchecked.advance(1103).is_err() || unchecked.population() != 116, "{wrong}");
     }
 }
@@ -226,7 +262,10 @@ fn a_small_card_stops_a_growing_world_whole() {
     );
     let mut reference = Universe::reference(&r_pentomino(&gpu).pattern().unwrap()).unwrap();
     reference.advance(universe.generation()).unwrap();
-    assert!(universe.bytes() <= gpu.memory && universe.pattern().unwrap() == reference.pattern().unwrap());
+    assert!(
+        universe.bytes() <= gpu.memory
+            && universe.pattern().unwrap() == reference.pattern().unwrap()
+    );
 }
 
 #[test]
@@ -240,7 +279,9 @@ fn period_3_oscillators_and_seam_tiles_fall_asleep() {
     for spec in ["B3/S23", "B3/S23:T300,200", "B3/S23:T70+9,40"] {
         let pattern = Pattern { spec: spec.parse().unwrap(), ..pulsar.clone() };
         let mut universe =
-            Universe::of(&EngineConfig::new(Some(Gpu::for_tests()), Ages::On), &pattern).block().unwrap();
+            Universe::of(&EngineConfig::new(Some(Gpu::for_tests()), Ages::On), &pattern)
+                .block()
+                .unwrap();
         universe.advance(3_000_000_000_000).unwrap();
         assert_eq!(universe.pattern().unwrap().cells, pulsar.cells, "{spec}");
     }
@@ -250,15 +291,16 @@ fn period_3_oscillators_and_seam_tiles_fall_asleep() {
 fn the_contest_ends_even_if_no_slice_holds_a_whole_pass() {
     let gpu = Gpu::for_tests().twin().unwrap();
     let spec: RuleSpec = "B3/S23:T4096".parse().unwrap();
-    let mut universe = Universe::empty(&EngineConfig::new(Some(gpu.clone()), Ages::Off), spec, 0).unwrap();
+    let mut universe =
+        Universe::empty(&EngineConfig::new(Some(gpu.clone()), Ages::Off), spec, 0).unwrap();
     universe
         .apply(&Change::Soup { rect: spec.grid.rect(), soup: Soup::new(0.5, 1).unwrap() })
         .block()
         .unwrap();
-    Contest::with(&gpu, Contest::hurry);
+    Autotuner::with(&gpu, Autotuner::hurry);
     universe.jump_to(1024);
     for _ in 0..100 {
         universe.work(Duration::from_millis(1)).block().unwrap();
     }
-    assert_eq!(Contest::with(&gpu, |contest| contest.entrant()), None);
+    assert_eq!(Autotuner::with(&gpu, |autotuner| autotuner.next_to_time()), None);
 }

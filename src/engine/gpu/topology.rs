@@ -32,7 +32,8 @@ impl Topology {
         }
     }
 
-    /// A halo copied across a twist would evolve in mirror image, so twisted grids go one at a time.
+    /// A halo copied across a twist would evolve in mirror image, so twisted grids go one at a
+    /// time.
     pub fn longest_pass(&self) -> u64 {
         if matches!(self.grid.edges(), Edges::Dead | Edges::Torus { .. }) { PASS } else { 1 }
     }
@@ -64,7 +65,8 @@ impl Topology {
         })
     }
 
-    /// Boxes that hold every cell which those at `pos` might reach, through a seam, within the margin.
+    /// Boxes that hold every cell which those at `pos` might reach, through a seam, within the
+    /// margin.
     pub fn reach_across_seams(&self, pos: TilePos) -> Vec<Rect> {
         if !self.near_seam(pos, MARGIN as i64) {
             return Vec::new();
@@ -89,7 +91,10 @@ impl Topology {
                 if let Some(part) =
                     rect.intersection(Rect { min: Point::new(x0, y0), max: Point::new(x1, y1) })
                 {
-                    unfolded.push(Rect::spanning(self.across(axis, part.min), self.across(axis, part.max)));
+                    unfolded.push(Rect::spanning(
+                        self.across(axis, part.min),
+                        self.across(axis, part.max),
+                    ));
                 }
             }
         }
@@ -125,9 +130,17 @@ impl Topology {
     }
 
     /// Appends the stretches that make up row `y` of a seam tile and its halo.
-    pub fn stretches(&self, pos: TilePos, y: i64, slot_of: impl Fn(TilePos) -> Slot, out: &mut Vec<Stretch>) {
+    pub fn stretches(
+        &self,
+        pos: TilePos,
+        y: i64,
+        slot_of: impl Fn(TilePos) -> Slot,
+        out: &mut Vec<Stretch>,
+    ) {
         let depth = self.longest_pass() as i64;
-        let Some(wanted) = pos.rect().intersection(self.rect).map(|own| own.grown(depth)) else { return };
+        let Some(wanted) = pos.rect().intersection(self.rect).map(|own| own.grown(depth)) else {
+            return;
+        };
         if !(wanted.min.y..=wanted.max.y).contains(&y) {
             return;
         }
@@ -136,13 +149,18 @@ impl Topology {
             let Some(from) = self.grid.source(Point::new(x, y)) else { return };
             let (column, row) = from.in_tile();
             let room = (TILE - column as i64).min(wanted.max.x + 1 - x);
-            let follows =
-                |&step: &i64| self.grid.source(Point::new(x + step, y)) == Some(from.offset(step, 0));
+            let follows = |&step: &i64| {
+                self.grid.source(Point::new(x + step, y)) == Some(from.offset(step, 0))
+            };
             let len = 1 + (1..room).take_while(follows).count();
             let slot = slot_of(from.tile());
             if slot != Slot::EMPTY {
                 let to = (x - pos.origin().x + HALO) as u32;
-                out.push(Stretch { slot, row_column_len: [row as u8, column as u8, len as u8, 0], to });
+                out.push(Stretch {
+                    slot,
+                    row_column_len: [row as u8, column as u8, len as u8, 0],
+                    to,
+                });
             }
             x += len as i64;
         }

@@ -2,13 +2,13 @@
 
 use wgpu::{BufferUsages, Extent3d, TexelCopyBufferInfo, TexelCopyTextureInfo};
 
-use super::atlas::{ATLAS_COLUMNS, Atlas, PAGE, Sheet};
 use super::layouts::Slot;
 use super::strands::{FROM_TEXEL, TO_TEXEL};
+use super::textures::{ATLAS_COLUMNS, AtlasTextures, PAGE, PageTexture};
 use crate::device::Gpu;
 use crate::engine::ages::{AGE_PLANES, AgedTile, Ages};
+use crate::error::Result;
 use crate::life::{Plane, TILE, Tile};
-use crate::messages::error::Result;
 
 const PAGE_ROWS: usize = PAGE.height as usize;
 
@@ -47,27 +47,30 @@ struct Transfer<'a> {
 }
 
 impl<'a> Transfer<'a> {
-    fn new(atlas: &'a Atlas, side: usize, slots: &[Slot], ages: Ages) -> Self {
+    fn new(atlas: &'a AtlasTextures, slots: &[Slot], ages: Ages) -> Self {
         let mut transfer = Self::default();
-        let pages =
-            |each: u32| Vec::from_iter(slots.iter().flat_map(|slot| slot.0 * each..(slot.0 + 1) * each));
-        transfer.cells = transfer.add(&atlas.cells[side], &pages(atlas.planes), 4);
+        let pages = |each: u32| {
+            Vec::from_iter(slots.iter().flat_map(|slot| slot.0 * each..(slot.0 + 1) * each))
+        };
+        transfer.cells = transfer.add(atlas.cells.front(), &pages(atlas.planes), 4);
         let ages = atlas.ages.iter().flatten().filter(|_| ages.is_on());
-        transfer.ages = ages.map(|sheet| transfer.add(sheet, &pages(1), 1)).collect();
+        transfer.ages = ages.map(|texture| transfer.add(texture, &pages(1), 1)).collect();
         transfer
     }
 
-    fn add(&mut self, sheet: &'a Sheet, pages: &[u32], texel_words: usize) -> Vec<Place> {
-        let (width, layers) = (PAGE.width as usize * texel_words, sheet.texture.depth_or_array_layers());
+    fn add(&mut self, texture: &'a PageTexture, pages: &[u32], texel_words: usize) -> Vec<Place> {
+        let width = PAGE.width as usize * texel_words;
+        let layers = texture.texture.depth_or_array_layers();
         let mut places = Vec::with_capacity(pages.len());
         for run in pages.chunk_by(|left, right| left + 1 == *right && right % ATLAS_COLUMNS != 0) {
-            let stride =
-                (run.len() * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize / 4);
-            let (x, y) = (run[0] % ATLAS_COLUMNS * PAGE.width, run[0] / ATLAS_COLUMNS * PAGE.height);
+            let stride = (run.len() * width)
+                .next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize / 4);
+            let (x, y) =
+                (run[0] % ATLAS_COLUMNS * PAGE.width, run[0] / ATLAS_COLUMNS * PAGE.height);
             self.runs.push(Run {
                 corner: TexelCopyTextureInfo {
                     origin: wgpu::Origin3d { x, y, z: 0 },
-                    ..sheet.texture.as_image_copy()
+                    ..texture.texture.as_image_copy()
                 },
                 size: Extent3d {
                     width: run.len() as u32 * PAGE.width,
@@ -76,7 +79,9 @@ impl<'a> Transfer<'a> {
                 },
                 place: Place { start: self.words, stride },
             });
-            places.extend((0..run.len()).map(|index| Place { start: self.words + index * width, stride }));
+            places.extend(
+                (0..run.len()).map(|index| Place { start: self.words + index * width, stride }),
+            );
             self.words += stride * PAGE_ROWS * layers as usize;
         }
         places
@@ -96,7 +101,8 @@ impl<'a> Transfer<'a> {
         })
     }
 
-    /// Where a row of a tile's countdown plane has the first of its 16 texels, for each of the four words.
+    /// Where a row of a tile's countdown plane has the first of its 16 texels, for each of the four
+    /// words.
     fn age_rows(&self, tile: usize, plane: usize, row: usize) -> [usize; 4] {
         std::array::from_fn(|word| self.ages[word / 2][tile].row(plane * 2 + word % 2, row))
     }
@@ -107,7 +113,8 @@ impl<'a> Transfer<'a> {
                 words[place.row(0, row)..][..ROW_WORDS].copy_from_slice(bits);
             }
         }
-        for (plane, countdown) in tile.countdown.planes().iter().enumerate().filter(|_| !self.ages.is_empty())
+        for (plane, countdown) in
+            tile.countdown.planes().iter().enumerate().filter(|_| !self.ages.is_empty())
         {
             for (row, bits) in rows(&to_texels(countdown)) {
                 for (word, start) in self.age_rows(index, plane, row).into_iter().enumerate() {
@@ -125,7 +132,8 @@ impl<'a> Transfer<'a> {
                 bits.copy_from_slice(&words[place.row(0, row)..][..ROW_WORDS]);
             }
         }
-        let mut countdown = vec![[0; TILE as usize]; if self.ages.is_empty() { 0 } else { AGE_PLANES }];
+        let mut countdown =
+            vec![[0; TILE as usize]; if self.ages.is_empty() { 0 } else { AGE_PLANES }];
         for (plane, countdown) in countdown.iter_mut().enumerate() {
             for (row, bits) in rows_mut(countdown) {
                 for (word, start) in self.age_rows(index, plane, row).into_iter().enumerate() {
@@ -158,35 +166,39 @@ fn rows_mut(plane: &mut Plane) -> impl Iterator<Item = (usize, &mut [u32])> {
     bytemuck::cast_slice_mut(plane).chunks_exact_mut(ROW_WORDS).enumerate()
 }
 
-impl Atlas {
-    pub async fn write(&self, gpu: &Gpu, side: usize, tiles: &[(Slot, &AgedTile)]) -> Result<()> {
-        let transfer = Transfer::new(self, side, &Vec::from_iter(tiles.iter().map(|tile| tile.0)), Ages::On);
+impl AtlasTextures {
+    pub async fn write(&self, gpu: &Gpu, tiles: &[(Slot, &AgedTile)]) -> Result<()> {
+        let transfer =
+            Transfer::new(self, &Vec::from_iter(tiles.iter().map(|tile| tile.0)), Ages::On);
         let mut words = vec![0; transfer.words];
         for (index, (_, tile)) in tiles.iter().enumerate() {
             transfer.pack(&mut words, self.planes as usize, index, tile);
         }
-        let buffer = gpu.allocate(|| gpu.buffer_of(bytemuck::cast_slice(&words), BufferUsages::empty()))?;
+        let buffer =
+            gpu.allocate(|| gpu.buffer_of(bytemuck::cast_slice(&words), BufferUsages::empty()))?;
         let mut commands = gpu.commands();
-        transfer
-            .copies(&buffer)
-            .for_each(|(place, pages, size)| commands.encoder.copy_buffer_to_texture(place, pages, size));
+        transfer.copies(&buffer).for_each(|(place, pages, size)| {
+            commands.encoder.copy_buffer_to_texture(place, pages, size)
+        });
 
         // Waiting releases the staging memory before the next batch takes more.
         gpu.run(commands).await
     }
 
-    pub async fn read(&self, gpu: &Gpu, side: usize, slots: &[Slot], ages: Ages) -> Result<Vec<AgedTile>> {
-        let transfer = Transfer::new(self, side, slots, ages);
+    pub async fn read(&self, gpu: &Gpu, slots: &[Slot], ages: Ages) -> Result<Vec<AgedTile>> {
+        let transfer = Transfer::new(self, slots, ages);
         let bytes = 4 * transfer.words as u64;
         let buffer = gpu.allocate(|| gpu.buffer("download", bytes, BufferUsages::MAP_READ))?;
         let mut commands = gpu.commands();
-        transfer
-            .copies(&buffer)
-            .for_each(|(place, pages, size)| commands.encoder.copy_texture_to_buffer(pages, place, size));
+        transfer.copies(&buffer).for_each(|(place, pages, size)| {
+            commands.encoder.copy_texture_to_buffer(pages, place, size)
+        });
         let unpack = |bytes: &[u8]| {
             // wgpu aligns mapped memory to 8 bytes.
             let words = bytemuck::cast_slice(bytes);
-            (0..slots.len()).map(|index| transfer.unpack(words, self.planes as usize, index)).collect()
+            (0..slots.len())
+                .map(|index| transfer.unpack(words, self.planes as usize, index))
+                .collect()
         };
         gpu.read(commands, &buffer, bytes, unpack).await
     }

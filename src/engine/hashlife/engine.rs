@@ -7,17 +7,18 @@ use web_time::Instant;
 
 use super::kernel::Kernel;
 use super::leap::{Leap, Leaper, Limits, Results};
+use super::recent::{RecentRoot, RecentRoots};
 use super::sampling;
-use super::trail::{Mark, Trail};
 use crate::engine::ages::{AgedCells, Ages, TAIL};
 use crate::engine::change::Change;
 use crate::engine::config::{Budget, EngineConfig};
-use crate::engine::samples::{Raster, Samples};
-use crate::engine::slice::{EVEN_JUMP, Progress, Slice, check_room};
-use crate::engine::tiled::Tiled;
+use crate::engine::interface::{Engine, EngineKind, Pending, ReplayStart, Workload, ready};
+use crate::engine::samples::{Detail, Raster, Samples};
+use crate::engine::slice::{EVEN_JUMP, Slice, SliceResult, check_room};
+use crate::engine::tiled::{Patch, Tiled};
+use crate::error::{Error, Result};
 use crate::life::tree::{Forest, Keep, NodeId, Root, Sums, TILE_LEVEL, Tree};
 use crate::life::{Blend, COORDINATE_LIMIT, Cells, PLANE_BYTES, Rect, RuleSpec};
-use crate::messages::error::{Error, Result};
 
 /// A forest is first collected at this size, however large the budget. A collection takes about a
 /// quarter of a second for each GiB, and the results that it frees may have to be worked out again.
@@ -26,6 +27,12 @@ const FIRST_COLLECTION: u64 = 1 << 30;
 /// A region of up to this many tiles is copied as tiles, and a larger one as a tree.
 const SMALL_REGION: u64 = 64;
 
+/// Zoomed out, a frame gets true ages only if at most this many tiles are in view.
+const TILES_IN_A_FRAME: u64 = 512;
+
+/// The least memory for the tiles that give a view its ages. They are not part of the world.
+const VIEW_BUDGET: u64 = 256 << 20;
+
 pub struct HashLife {
     leaper: Leaper,
     spec: RuleSpec,
@@ -33,10 +40,10 @@ pub struct HashLife {
     root: Root,
     /// The world before the last leap, at the level of `root`.
     before: Root,
-    trail: Trail,
+    recent: RecentRoots,
     ages: Ages,
-    /// The power of the longest leap to try. It grows by one with each that succeeds, so that a jump
-    /// shows progress from its start, and shrinks when a leap does not fit.
+    /// The power of the longest leap to try. It grows by one with each that succeeds, so that a
+    /// jump shows progress from its start, and shrinks when a leap does not fit.
     reach: u32,
     /// The generation that leaps are counted from.
     origin: u64,
@@ -56,7 +63,8 @@ impl HashLife {
                 spec.grid.describe()
             )));
         }
-        Kernel::new(spec.rule, planes, budget).ok_or_else(|| refusal("cannot run a long-range rule"))
+        Kernel::new(spec.rule, planes, budget)
+            .ok_or_else(|| refusal("cannot run a long-range rule"))
     }
 
     pub fn can_run(spec: RuleSpec) -> bool {
@@ -72,7 +80,7 @@ impl HashLife {
             generation: 0,
             root: Root::EMPTY,
             before: Root::EMPTY,
-            trail: Trail::default(),
+            recent: RecentRoots::default(),
             ages: config.ages,
             reach: EVEN_JUMP.ilog2(),
             origin: 0,
@@ -85,57 +93,39 @@ impl HashLife {
     /// Replaces the cells. What has been learnt of the rule is kept, which makes going back quick.
     pub fn load(&mut self, generation: u64, world: &AgedCells) -> Result<()> {
         let root = self.with_room(|engine| world.cells.plant_in(&mut engine.leaper.forest))?;
-        (self.generation, self.origin) = (generation, 0);
-        (self.reach, self.trail) = (EVEN_JUMP.ilog2(), Trail::default());
+        self.generation = generation;
+        self.origin = 0;
+        self.reach = EVEN_JUMP.ilog2();
+        self.recent = RecentRoots::default();
         self.replace_root(root, Root { id: NodeId::EMPTY, ..root });
         if let Some(countdowns) = world.countdowns.as_ref().filter(|_| self.ages.is_on()) {
-            self.trail.mark(generation, self.spec, root).countdowns = Some(Arc::new(countdowns.clone()));
+            self.recent.mark(generation, self.spec, root).countdowns =
+                Some(Arc::new(countdowns.clone()));
         }
         Ok(())
     }
 
-    pub fn spec(&self) -> RuleSpec {
-        self.spec
-    }
-
-    pub fn hold_to(&mut self, bytes: u64) {
-        self.leaper.forest.budget = bytes;
-    }
-
-    pub fn bytes(&self) -> u64 {
-        self.leaper.forest.bytes()
-    }
-
-    pub fn population(&self) -> u128 {
-        self.leaper.forest.population(self.root.id, &mut self.populations.borrow_mut())
-    }
-
-    pub fn population_in(&self, region: Rect) -> u128 {
-        self.leaper.forest.population_in(self.root, region, &mut self.populations.borrow_mut())
-    }
-
-    pub fn bounds(&self) -> Option<Rect> {
-        self.leaper.forest.bounds(self.root)
-    }
-
-    /// About how many tiles the cells would take.
-    pub fn tile_count(&self) -> u128 {
-        self.leaper.forest.tile_count(self.root)
-    }
-
-    /// The same for the cells in `region`.
-    pub fn tile_count_in(&self, region: Rect) -> u128 {
-        let edits = self.trail.edits().map(|edit| edit.tile_count_in(region));
-        let earlier = self.trail.0.front().map(|mark| mark.root);
+    /// About how many tiles the cells in `region` would take.
+    fn tile_count_in(&self, region: Rect) -> u128 {
+        let edits = self.recent.edits().map(|edit| edit.tile_count_in(region));
+        let earlier = self.recent.0.front().map(|mark| mark.root);
         let of_root = |root| match region {
             Rect::PLANE => self.leaper.forest.tile_count(root),
-            _ => Cells::from(Tree::copy_of(&self.leaper.forest, root).cropped(region)).tile_count().into(),
+            _ => Cells::from(Tree::copy_of(&self.leaper.forest, root).cropped(region))
+                .tile_count()
+                .into(),
         };
-        earlier.into_iter().chain([self.root]).map(of_root).chain(edits.map(u128::from)).max().unwrap_or(0)
+        earlier
+            .into_iter()
+            .chain([self.root])
+            .map(of_root)
+            .chain(edits.map(u128::from))
+            .max()
+            .unwrap_or(0)
     }
 
-    /// About how many of them the last leap changed. Before any leap, all of them.
-    pub fn busy_tile_count(&self) -> u128 {
+    /// About how many tiles the last leap changed. Before any leap, all of them.
+    fn busy_tile_count(&self) -> u128 {
         match self.leaper.forest.tiles_differing(
             [self.root.id, self.before.id],
             self.root.level,
@@ -147,21 +137,17 @@ impl HashLife {
     }
 
     /// Whether at most so many tiles would hold the cells in `region`.
-    pub fn fits_in_tiles(&self, region: Rect, tiles: usize) -> bool {
-        let first = self.trail.0.front().map(|mark| mark.root);
+    fn fits_in_tiles(&self, region: Rect, tiles: usize) -> bool {
+        let first = self.recent.0.front().map(|mark| mark.root);
         let fits = |root| self.leaper.forest.squares(root, region, TILE_LEVEL).nth(tiles).is_none();
         let edit_fits = |edit: &Change| edit.tile_count_in(region) <= tiles as u64;
-        fits(self.root) && first.is_none_or(fits) && self.trail.edits().all(edit_fits)
-    }
-
-    /// The generations in the leap that is paused.
-    pub fn unfinished(&self) -> u64 {
-        self.paused.map_or(0, |(leap, _)| 1 << leap.power)
+        fits(self.root) && first.is_none_or(fits) && self.recent.edits().all(edit_fits)
     }
 
     fn replace_root(&mut self, root: Root, before: Root) {
         let forest = &mut self.leaper.forest;
-        (self.root, self.before) = (forest.widened(root, before.level), forest.widened(before, root.level));
+        self.root = forest.widened(root, before.level);
+        self.before = forest.widened(before, root.level);
         self.paused = None;
         self.leaper.abandon();
         let populations = self.populations.get_mut();
@@ -171,24 +157,27 @@ impl HashLife {
     }
 
     /// Makes one leap, or as much of it as there is time for.
-    pub fn advance(&mut self, slice: Slice) -> Result<Progress> {
+    fn leap(&mut self, slice: Slice) -> Result<SliceResult> {
         let deadline = Instant::now() + slice.time;
         loop {
             let (from, start) = self.starting_point(slice);
             let most = slice.most.saturating_add(self.generation - from);
-            // A leap starts at a multiple of its length, so that a periodic pattern is met in the same phases.
-            let power = self.reach.min(most.ilog2()).min(from.wrapping_sub(self.origin).trailing_zeros());
+            // A leap starts at a multiple of its length, so that a periodic pattern is met in the
+            // same phases.
+            let power =
+                self.reach.min(most.ilog2()).min(from.wrapping_sub(self.origin).trailing_zeros());
             let leap = Leap { power, is_odd: self.spec.rule.alternates() && from % 2 == 1 };
-            let collections = self.paused.filter(|paused| paused.0 == leap).map_or(0, |paused| paused.1);
+            let collections =
+                self.paused.filter(|paused| paused.0 == leap).map_or(0, |paused| paused.1);
             let limits = Limits { deadline, bytes: self.collect_at.min(self.leaper.forest.room()) };
             let outcome = self.leaper.leap(start, leap, limits);
             self.paused = Some((leap, collections));
             let trouble = match outcome {
                 Some(root) => match self.check_limits(root) {
-                    Ok(root) => return Ok(self.land(root, (from, leap), slice.ages, collections)),
+                    Ok(root) => return Ok(self.land(root, from, leap, slice.ages, collections)),
                     Err(error) => error,
                 },
-                None if self.bytes() <= limits.bytes => return Ok(Progress::Waiting),
+                None if self.bytes() <= limits.bytes => return Ok(SliceResult::Waiting),
                 None => {
                     self.paused = Some((leap, collections + 1));
                     match self.make_room(None, collections) {
@@ -203,15 +192,18 @@ impl HashLife {
         }
     }
 
-    /// Where a leap sets out from. A viewer's jumps are powers of two that each end in a tail. Setting out
-    /// from the start of the last tail keeps them whole, where the present would need a leap for every bit.
+    /// Where a leap sets out from. A viewer's jumps are powers of two that each end in a tail.
+    /// Setting out from the start of the last tail keeps them whole, where the present would need a
+    /// leap for every bit.
     fn starting_point(&mut self, slice: Slice) -> (u64, Root) {
-        let is_long = slice.ages == Ages::Off && slice.most >= 4 * TAIL && self.reach > TAIL.ilog2() + 1;
-        let is_whole =
-            |mark: &&Mark| self.generation - mark.generation == TAIL && self.trail.edits().next().is_none();
+        let is_long =
+            slice.ages == Ages::Off && slice.most >= 4 * TAIL && self.reach > TAIL.ilog2() + 1;
+        let is_whole = |mark: &&RecentRoot| {
+            self.generation - mark.generation == TAIL && self.recent.edits().next().is_none()
+        };
         // An alternating rule leaps only from even generations.
         let is_even = !self.spec.rule.alternates() || self.generation.is_multiple_of(2);
-        match self.trail.0.front().filter(is_whole).filter(|_| is_long && is_even) {
+        match self.recent.0.front().filter(is_whole).filter(|_| is_long && is_even) {
             Some(mark) => {
                 self.origin = mark.generation;
                 (mark.generation, mark.root)
@@ -233,33 +225,42 @@ impl HashLife {
         Ok(root)
     }
 
-    fn land(&mut self, root: Root, (from, leap): (u64, Leap), ages: Ages, collections: u32) -> Progress {
+    fn land(
+        &mut self,
+        root: Root,
+        from: u64,
+        leap: Leap,
+        ages: Ages,
+        collections: u32,
+    ) -> SliceResult {
         if ages.is_on() {
-            self.trail.mark(self.generation, self.spec, self.root);
+            self.recent.mark(self.generation, self.spec, self.root);
         } else {
-            self.trail = Trail::default();
+            self.recent = RecentRoots::default();
         }
         let advanced = from + (1 << leap.power) - self.generation;
         self.generation += advanced;
-        self.trail.trim(self.generation);
+        self.recent.trim(self.generation);
         if collections == 0 || self.collect_at < self.leaper.forest.room() {
             self.reach = self.reach.max(leap.power + 1);
         }
         let before = self.leaper.forest.narrowed(self.root);
         self.replace_root(root, before);
-        Progress::Advanced(advanced)
+        SliceResult::Advanced(advanced)
     }
 
     fn collect(&mut self, extra: Option<&mut Root>, results: Results) {
-        let marks = self.trail.0.iter_mut().map(|mark| &mut mark.root);
-        let roots = marks.chain([&mut self.root, &mut self.before]).chain(extra.map(|root| &mut *root));
+        let marks = self.recent.0.iter_mut().map(|mark| &mut mark.root);
+        let roots =
+            marks.chain([&mut self.root, &mut self.before]).chain(extra.map(|root| &mut *root));
         self.leaper.collect(roots.map(|root| &mut root.id), results);
         self.populations = RefCell::default();
     }
 
     /// Collects the forest. It fails if so little comes free that collecting would be all the work.
     fn make_room(&mut self, mut extra: Option<&mut Root>, earlier_collections: u32) -> Result<()> {
-        let (needed, budget) = (self.bytes(), self.leaper.forest.room());
+        let needed = self.bytes();
+        let budget = self.leaper.forest.room();
         self.collect(extra.as_deref_mut(), Results::Keep);
         if self.collect_at < budget {
             if earlier_collections > 0 || self.bytes() > self.collect_at / 2 {
@@ -270,7 +271,11 @@ impl HashLife {
         if self.bytes() > budget / 2 {
             self.collect(extra, Results::Shed);
         }
-        if self.bytes() > budget - budget / 8 { Err(Error::MemoryBudget { needed, budget }) } else { Ok(()) }
+        if self.bytes() > budget - budget / 8 {
+            Err(Error::MemoryBudget { needed, budget })
+        } else {
+            Ok(())
+        }
     }
 
     /// Makes a new root, trying again after a collection if there is no room for it.
@@ -286,7 +291,7 @@ impl HashLife {
     }
 
     /// A refused change leaves the world as it was.
-    pub fn change(&mut self, change: &Change) -> Result<()> {
+    fn apply(&mut self, change: &Change) -> Result<()> {
         let mut successor = None;
         if let &Change::Rule(spec) = change {
             let planes = spec.rule.planes().max(self.leaper.forest.planes());
@@ -295,14 +300,18 @@ impl HashLife {
         }
         let root = self.with_room(|engine| engine.changed(change))?;
         if self.ages.is_on() {
-            self.trail.mark(self.generation, self.spec, self.root).edits.push(change.clone());
+            self.recent.mark(self.generation, self.spec, self.root).edits.push(change.clone());
         }
         if let Some((spec, kernel)) = successor {
-            (self.spec, self.origin) = (spec, 0);
+            self.spec = spec;
+            self.origin = 0;
             self.leaper.set_kernel(kernel);
         }
-        let before =
-            if self.before.centre == root.centre { self.before } else { Root { id: NodeId::EMPTY, ..root } };
+        let before = if self.before.centre == root.centre {
+            self.before
+        } else {
+            Root { id: NodeId::EMPTY, ..root }
+        };
         self.replace_root(root, before);
         Ok(())
     }
@@ -311,12 +320,14 @@ impl HashLife {
         let forest = &mut self.leaper.forest;
         let (under, over) = match change {
             Change::Draw { points, state: 0 } => {
-                let erase = |root, &cell| forest.cut(root, Rect::spanning(cell, cell), Keep::Outside);
+                let erase =
+                    |root, &cell| forest.cut(root, Rect::spanning(cell, cell), Keep::Outside);
                 return Ok(points.iter().fold(self.root, erase));
             }
-            Change::Draw { points, state } => {
-                (self.root, Cells::from_iter(points.iter().map(|&cell| (cell, *state))).plant_in(forest)?)
-            }
+            Change::Draw { points, state } => (
+                self.root,
+                Cells::from_iter(points.iter().map(|&cell| (cell, *state))).plant_in(forest)?,
+            ),
             Change::Stamp { clear, cells } => (
                 clear.map_or(self.root, |rect| forest.cut(self.root, rect, Keep::Outside)),
                 cells.plant_in(forest)?,
@@ -325,8 +336,10 @@ impl HashLife {
                 if soup.density() > 0.0 {
                     forest.afford(rect.tile_count().saturating_mul(PLANE_BYTES))?;
                 }
-                let tiles =
-                    rect.tiles().take_while(|_| soup.density() > 0.0).map(|pos| (pos, soup.tile(pos, rect)));
+                let tiles = rect
+                    .tiles()
+                    .take_while(|_| soup.density() > 0.0)
+                    .map(|pos| (pos, soup.tile(pos, rect)));
                 (forest.cut(self.root, rect, Keep::Outside), forest.of_tiles(tiles)?)
             }
             Change::Rule(spec) => {
@@ -336,23 +349,28 @@ impl HashLife {
         forest.overlaid(under, over, Blend::Or)
     }
 
-    /// Planes are never taken away, since the trail may still hold the old states.
+    /// Planes are never taken away, since the recent roots may still hold the old states.
     fn add_planes(&mut self, planes: usize) -> Result<()> {
         if planes > self.leaper.forest.planes() {
             let kernel = Self::kernel(self.spec, planes, self.leaper.forest.budget)?;
             let mut forest = Forest::new(planes, self.leaper.forest.budget);
-            for root in
-                self.trail.0.iter_mut().map(|mark| &mut mark.root).chain([&mut self.root, &mut self.before])
+            for root in self
+                .recent
+                .0
+                .iter_mut()
+                .map(|mark| &mut mark.root)
+                .chain([&mut self.root, &mut self.before])
             {
                 *root = forest.copy_of(&self.leaper.forest, *root);
             }
-            (self.leaper, self.populations) = (Leaper::new(forest, kernel), RefCell::default());
+            self.leaper = Leaper::new(forest, kernel);
+            self.populations = RefCell::default();
         }
         Ok(())
     }
 
     /// How many cells a change to `spec` would drop.
-    pub fn casualties(&self, spec: RuleSpec) -> u128 {
+    fn count_dropped(&self, spec: RuleSpec) -> u128 {
         let mut forest: Forest = Forest::new(self.leaper.forest.planes(), u64::MAX);
         let root = forest.copy_of(&self.leaper.forest, self.root);
         let root = forest.cut(root, spec.grid.rect(), Keep::Inside);
@@ -360,37 +378,171 @@ impl HashLife {
         self.population() - forest.population(root.id, &mut Sums::default())
     }
 
-    pub fn cells_in(&self, region: Rect) -> Cells {
+    fn cells_in(&self, region: Rect) -> Cells {
         if region.tile_count() <= SMALL_REGION {
             return self.leaper.forest.flatten(self.root, region).into();
         }
         Tree::copy_of(&self.leaper.forest, self.root).cropped(region).into()
     }
 
-    /// The world at the start of the trail, with its generation and the number of edits made since.
-    pub fn trail_start(&self) -> Option<(AgedCells, u64, usize)> {
-        let first = self.trail.0.front()?;
-        let cells = Tree::copy_of(&self.leaper.forest, first.root).into();
-        let countdowns = first.countdowns.as_deref().cloned();
-        Some((AgedCells { cells, countdowns }, first.generation, self.trail.edits().count()))
-    }
-
     /// A tile engine whose cells and ages in `region` are this world's.
-    pub async fn to_tiles(&self, region: Rect, config: &EngineConfig, budget: Budget) -> Result<Tiled> {
-        let present = Mark {
+    async fn replayed(&self, region: Rect, config: &EngineConfig, budget: Budget) -> Result<Tiled> {
+        let present = RecentRoot {
             generation: self.generation,
             spec: self.spec,
             root: self.root,
             countdowns: None,
             edits: Vec::new(),
         };
-        let start = self.trail.0.front().unwrap_or(&present);
-        self.trail.replay((&self.leaper.forest, start), (region, self.generation), (config, budget)).await
+        let start = self.recent.0.front().unwrap_or(&present);
+        self.recent
+            .replay(&self.leaper.forest, start, region, self.generation, config, budget)
+            .await
     }
 
-    /// Samples without ages.
-    pub fn sample(&self, raster: Raster) -> Samples {
+    /// The cells of `region` on a tile engine, only to read their ages.
+    async fn aged_view(&self, region: Rect, config: &EngineConfig) -> Result<Tiled> {
+        let config = EngineConfig { budget: config.budget.max(VIEW_BUDGET), ..config.clone() };
+        self.replayed(region, &config, Budget::Replay).await
+    }
+}
+
+impl Engine for HashLife {
+    fn kind(&self) -> EngineKind {
+        EngineKind::HashLife
+    }
+
+    fn advance(&mut self, slice: Slice) -> Pending<'_, SliceResult> {
+        ready(self.leap(slice))
+    }
+
+    fn change<'a>(&'a mut self, change: &'a Change) -> Pending<'a, Option<Patch>> {
+        ready(self.apply(change).map(|()| None))
+    }
+
+    fn snapshot<'a>(
+        &'a self,
+        region: Rect,
+        ages: Ages,
+        config: &'a EngineConfig,
+    ) -> Pending<'a, AgedCells> {
+        if !ages.is_on() {
+            return ready(Ok(AgedCells { cells: self.cells_in(region), countdowns: None }));
+        }
+        Box::pin(async move {
+            self.aged_view(region, config).await?.snapshot(region, ages, config).await
+        })
+    }
+
+    fn sample<'a>(
+        &'a self,
+        raster: Raster,
+        ages: Ages,
+        detail: Detail,
+        config: &'a EngineConfig,
+    ) -> Pending<'a, Samples> {
+        let most_tiles = match detail {
+            Detail::Frame => TILES_IN_A_FRAME,
+            Detail::Picture => {
+                config.budget.clamp(VIEW_BUDGET, 4 * VIEW_BUDGET) / (32 * PLANE_BYTES)
+            }
+        };
+        let region = raster.cells().intersection(Rect::PLANE).unwrap_or(raster.cells());
+        let wants_ages = ages.is_on() && !self.spec.rule.has_own_colours();
+        let is_affordable =
+            || config.gpu.is_some() && self.fits_in_tiles(region, most_tiles as usize);
+        if wants_ages && (raster.level == 0 || is_affordable()) {
+            return Box::pin(async move {
+                self.aged_view(region, config).await?.sample(raster, ages, detail, config).await
+            });
+        }
         let populations = &mut self.populations.borrow_mut();
-        Samples::Cpu(sampling::sample(&self.leaper.forest, [self.root, self.before], raster, populations))
+        let samples =
+            sampling::sample(&self.leaper.forest, [self.root, self.before], raster, populations);
+        ready(Ok(Samples::Cpu(samples)))
+    }
+
+    fn coarse_level(&self) -> u32 {
+        1
+    }
+
+    fn population(&self) -> u128 {
+        self.leaper.forest.population(self.root.id, &mut self.populations.borrow_mut())
+    }
+
+    fn population_in(&self, region: Rect) -> Pending<'_, u128> {
+        ready(Ok(self.leaper.forest.population_in(
+            self.root,
+            region,
+            &mut self.populations.borrow_mut(),
+        )))
+    }
+
+    fn bounds(&self) -> Pending<'_, Option<Rect>> {
+        ready(Ok(self.leaper.forest.bounds(self.root)))
+    }
+
+    fn dropped_cells(&self, spec: RuleSpec) -> Pending<'_, u128> {
+        ready(Ok(self.count_dropped(spec)))
+    }
+
+    fn tile_count(&self) -> u128 {
+        self.leaper.forest.tile_count(self.root)
+    }
+
+    fn workload(&self) -> Workload {
+        let tiles = self.tile_count();
+        let unfinished = self.paused.map_or(0, |(leap, _)| 1 << leap.power);
+        Workload {
+            tiles,
+            busy_tiles: self.busy_tile_count().min(tiles),
+            unfinished,
+            rule: self.spec.rule,
+        }
+    }
+
+    fn bytes(&self) -> u64 {
+        self.leaper.forest.bytes()
+    }
+
+    fn hold_to(&mut self, budget: Budget, config: &EngineConfig) {
+        self.leaper.forest.budget = config.limit(budget);
+    }
+
+    fn to_tiles<'a>(
+        &'a self,
+        region: Rect,
+        config: &'a EngineConfig,
+        budget: Budget,
+    ) -> Pending<'a, Tiled> {
+        Box::pin(async move {
+            config
+                .afford_tiles(self.tile_count_in(region).try_into().unwrap_or(u64::MAX), budget)?;
+            self.replayed(region, config, budget).await
+        })
+    }
+
+    fn skips_time(&self) -> bool {
+        true
+    }
+
+    fn replay_start(&self) -> Option<ReplayStart> {
+        let first = self.recent.0.front()?;
+        let cells = Tree::copy_of(&self.leaper.forest, first.root).into();
+        let world = AgedCells { cells, countdowns: first.countdowns.as_deref().cloned() };
+        Some(ReplayStart {
+            world,
+            generation: first.generation,
+            changes: self.recent.edits().count(),
+        })
+    }
+
+    fn reload(&mut self, spec: RuleSpec, generation: u64, world: &AgedCells) -> Result<bool> {
+        let suits =
+            spec == self.spec && (world.cells.as_tree().is_some() || world.cells.is_empty());
+        if suits {
+            self.load(generation, world)?;
+        }
+        Ok(suits)
     }
 }

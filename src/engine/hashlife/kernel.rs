@@ -22,7 +22,8 @@ use crate::life::{Method, Rule};
 
 type Square<S> = [u32x8<S>; 4];
 
-/// One value of the circuit for every cell. A vector that straddles two cache lines is slow to read back.
+/// One value of the circuit for every cell. A vector that straddles two cache lines is slow to read
+/// back.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
 struct Wire([[u32; 8]; 4]);
@@ -54,8 +55,8 @@ pub struct Gates {
 }
 
 impl Kernel {
-    /// There is none for a long range, which would outrun the square. It may take an eighth as much again as
-    /// the world's `budget`.
+    /// There is none for a long range, which would outrun the square. It may take an eighth as much
+    /// again as the world's `budget`.
     pub fn new(rule: Rule, planes: usize, budget: u64) -> Option<Self> {
         Some(match rule.method() {
             _ if rule == Rule::default() && planes == 1 => Self::Life(Level::new()),
@@ -78,11 +79,20 @@ impl Kernel {
         }
     }
 
-    /// Writes each plane of the result to `middle`. `first` is the generation to start from, or one as even.
+    /// Writes each plane of the result to `middle`. `first` is the generation to start from, or one
+    /// as even.
     #[inline]
-    pub fn advance(&mut self, leaves: [&[Rows]; 4], first: u64, generations: u64, middle: &mut [Rows]) {
+    pub fn advance(
+        &mut self,
+        leaves: [&[Rows]; 4],
+        first: u64,
+        generations: u64,
+        middle: &mut [Rows],
+    ) {
         match self {
-            Self::Life(level) => dispatch!(*level, simd => middle[0] = life(simd, leaves, generations)),
+            Self::Life(level) => {
+                dispatch!(*level, simd => middle[0] = life(simd, leaves, generations))
+            }
             Self::Gates(level, gates) => {
                 dispatch!(*level, simd => gates.advance(simd, leaves, first..first + generations, middle))
             }
@@ -100,7 +110,9 @@ impl Gates {
         generations: std::ops::Range<u64>,
         middle: &mut [Rows],
     ) {
-        let (circuit, zero, last_state) = (&self.circuit, u32x8::splat(simd, 0), self.last_state);
+        let circuit = &self.circuit;
+        let zero = u32x8::splat(simd, 0);
+        let last_state = self.last_state;
         let mut planes = [[zero; 4]; MOST_PLANES];
         let planes = &mut planes[..leaves[0].len()];
         for (index, plane) in planes.iter_mut().enumerate() {
@@ -109,7 +121,8 @@ impl Gates {
         let wires = &mut self.wires[..];
         wires[circuit::ALWAYS] = Wire([[!0; 8]; 4]);
         for generation in generations {
-            let (mut live, mut dying) = ([zero; 4], [zero; 4]);
+            let mut live = [zero; 4];
+            let mut dying = [zero; 4];
             for part in 0..4 {
                 for plane in &planes[1..] {
                     dying[part] |= plane[part];
@@ -123,10 +136,12 @@ impl Gates {
                 }
             }
             for (wire, (op, a, b)) in circuit.gates() {
-                let (a, b) = (wires[a].read(simd), wires[b].read(simd));
+                let a = wires[a].read(simd);
+                let b = wires[b].read(simd);
                 let [one, two, three, four] =
                     [op.of(a[0], b[0]), op.of(a[1], b[1]), op.of(a[2], b[2]), op.of(a[3], b[3])];
-                wires[wire] = Wire([one.to_array(), two.to_array(), three.to_array(), four.to_array()]);
+                wires[wire] =
+                    Wire([one.to_array(), two.to_array(), three.to_array(), four.to_array()]);
             }
             let by_rule = wires[circuit.output(generation)].read(simd);
             for part in 0..4 {
@@ -152,26 +167,28 @@ impl Gates {
 #[inline(always)]
 fn load<S: Simd>(simd: S, [nw, ne, sw, se]: [&[Rows]; 4], plane: usize) -> Square<S> {
     let mut rows = [0; 2 * LEAF];
-    for (half, (left, right)) in [(&nw[plane], &ne[plane]), (&sw[plane], &se[plane])].into_iter().enumerate()
+    for (half, (left, right)) in
+        [(&nw[plane], &ne[plane]), (&sw[plane], &se[plane])].into_iter().enumerate()
     {
         for row in 0..LEAF {
             rows[half * LEAF + row] = u32::from(left[row]) | u32::from(right[row]) << LEAF;
         }
     }
     let eight = |first: usize| u32x8::from_slice(simd, &rows[first..first + 8]);
-    let ((upper_even, upper_odd), (lower_even, lower_odd)) =
-        (eight(0).deinterleave(eight(8)), eight(16).deinterleave(eight(24)));
-    let ((first, third), (second, fourth)) =
-        (upper_even.deinterleave(lower_even), upper_odd.deinterleave(lower_odd));
+    let (upper_even, upper_odd) = eight(0).deinterleave(eight(8));
+    let (lower_even, lower_odd) = eight(16).deinterleave(eight(24));
+    let (first, third) = upper_even.deinterleave(lower_even);
+    let (second, fourth) = upper_odd.deinterleave(lower_odd);
     [first, second, third, fourth]
 }
 
 /// The middle 16 x 16 cells.
 #[inline(always)]
 fn store<S: Simd>([first, second, third, fourth]: Square<S>) -> Rows {
-    let ((upper_even, lower_even), (upper_odd, lower_odd)) =
-        (first.interleave(third), second.interleave(fourth));
-    let halves = [upper_even.zip_high(upper_odd).to_array(), lower_even.zip_low(lower_odd).to_array()];
+    let (upper_even, lower_even) = first.interleave(third);
+    let (upper_odd, lower_odd) = second.interleave(fourth);
+    let halves =
+        [upper_even.zip_high(upper_odd).to_array(), lower_even.zip_low(lower_odd).to_array()];
     let mut rows = [0; LEAF];
     for row in 0..LEAF {
         rows[row] = (halves[row / 8][row % 8] >> (LEAF / 2)) as u16;
@@ -182,7 +199,14 @@ fn store<S: Simd>([first, second, third, fourth]: Square<S>) -> Rows {
 /// The four vectors, after the rows above the first and before those below the last.
 #[inline(always)]
 fn with_ends<S: Simd>([first, second, third, fourth]: Square<S>) -> [u32x8<S>; 6] {
-    [fourth.rotate_elements_right::<1>(), first, second, third, fourth, first.rotate_elements_left::<1>()]
+    [
+        fourth.rotate_elements_right::<1>(),
+        first,
+        second,
+        third,
+        fourth,
+        first.rotate_elements_left::<1>(),
+    ]
 }
 
 /// Each cell's western neighbour, itself and its eastern neighbour.
@@ -203,8 +227,12 @@ fn sum<T: Copy + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T>>(
 fn life<S: Simd>(simd: S, leaves: [&[Rows]; 4], generations: u64) -> Rows {
     let mut cells = load(simd, leaves, 0);
     for _ in 0..generations {
-        let [a, b, c, d] =
-            [sum(beside(cells[0])), sum(beside(cells[1])), sum(beside(cells[2])), sum(beside(cells[3]))];
+        let [a, b, c, d] = [
+            sum(beside(cells[0])),
+            sum(beside(cells[1])),
+            sum(beside(cells[2])),
+            sum(beside(cells[3])),
+        ];
         let above = [d[0].rotate_elements_right::<1>(), d[1].rotate_elements_right::<1>()];
         let below = [a[0].rotate_elements_left::<1>(), a[1].rotate_elements_left::<1>()];
         // Life is the same upside down, which lets each pair of rows share four gates.

@@ -20,8 +20,8 @@ pub struct Leap {
 }
 
 impl Leap {
-    /// Tells the results of this leap from those of others. A small node can only leap so far, so its
-    /// result serves every longer leap.
+    /// Tells the results of this leap from those of others. A small node can only leap so far, so
+    /// its result serves every longer leap.
     #[inline(always)]
     fn tag(self, level: u32) -> u8 {
         if self.is_odd { u8::MAX } else { self.power.min(level - 2) as u8 + 1 }
@@ -57,8 +57,8 @@ pub struct Leaper {
     leap: Leap,
     limits: Limits,
     until_look: u32,
-    /// What a paused leap was working on at each level. Taken up again, it finds their results and is
-    /// soon back where it was.
+    /// What a paused leap was working on at each level. Taken up again, it finds their results and
+    /// is soon back where it was.
     in_hand: Vec<NodeId>,
     /// Scratch space, which is too large to clear for every node.
     result: Leaf,
@@ -86,7 +86,9 @@ impl Leaper {
 
     /// The world after the leap, or `None` if a limit came first.
     pub fn leap(&mut self, root: Root, leap: Leap, limits: Limits) -> Option<Root> {
-        (self.leap, self.limits, self.until_look) = (leap, limits, LOOK_EVERY);
+        self.leap = leap;
+        self.limits = limits;
+        self.until_look = LOOK_EVERY;
         self.in_hand.clear();
         // The result must have room for cells that spread at the speed of light.
         let root = self.forest.narrowed(root);
@@ -104,14 +106,21 @@ impl Leaper {
     }
 
     /// Frees whatever `roots` and the paused leap do not need.
-    pub fn collect<'a>(&'a mut self, roots: impl Iterator<Item = &'a mut NodeId>, results: Results) {
+    pub fn collect<'a>(
+        &'a mut self,
+        roots: impl Iterator<Item = &'a mut NodeId>,
+        results: Results,
+    ) {
         let mut in_hand_results: Vec<_> =
             self.in_hand.iter().map(|&id| self.forest.memo(id).result).collect();
-        let roots = roots.chain(&mut self.in_hand).map(|root| &mut *root).chain(&mut in_hand_results);
+        let roots =
+            roots.chain(&mut self.in_hand).map(|root| &mut *root).chain(&mut in_hand_results);
         self.forest.collect(
             roots,
             |memo| if results == Results::Keep { memo.result } else { NodeId::EMPTY },
-            |memo, moved| moved(memo.result).map_or(Memo::default(), |result| Memo { result, ..memo }),
+            |memo, moved| {
+                moved(memo.result).map_or(Memo::default(), |result| Memo { result, ..memo })
+            },
         );
     }
 
@@ -124,8 +133,11 @@ impl Leaper {
             results[i] = if memo.tag == tag || nodes[i].is_empty() {
                 memo.result
             } else {
-                let result =
-                    if level == BASE { Some(self.base(nodes[i])) } else { self.work_out(nodes[i], level) };
+                let result = if level == BASE {
+                    Some(self.base(nodes[i]))
+                } else {
+                    self.work_out(nodes[i], level)
+                };
                 let Some(result) = result else {
                     self.in_hand.extend(nodes);
                     return None;
@@ -139,7 +151,12 @@ impl Leaper {
 
     fn base(&mut self, node: NodeId) -> NodeId {
         let [nw, ne, sw, se] = self.forest.quarters(node);
-        let leaves = [self.forest.rows(nw), self.forest.rows(ne), self.forest.rows(sw), self.forest.rows(se)];
+        let leaves = [
+            self.forest.rows(nw),
+            self.forest.rows(ne),
+            self.forest.rows(sw),
+            self.forest.rows(se),
+        ];
         self.kernel.advance(
             leaves,
             self.leap.is_odd.into(),
@@ -157,7 +174,8 @@ impl Leaper {
             self.until_look = LOOK_EVERY;
         }
         let quarters @ [nw, ne, sw, se] = self.forest.quarters(node);
-        let [[a, b, c, d], [e, f, g, h], [i, j, k, l], [m, n, o, p]] = self.forest.sixteenths(quarters);
+        let [[a, b, c, d], [e, f, g, h], [i, j, k, l], [m, n, o, p]] =
+            self.forest.sixteenths(quarters);
         let between = [[b, c, f, g], [e, f, i, j], [f, g, j, k], [g, h, k, l], [j, k, n, o]];
         let (nine, [a, b, c, d, e, f, g, h, i]) = if self.leap.power >= level - 2 {
             let [north, west, middle, east, south] = self.forest.join_all(between);
@@ -166,8 +184,17 @@ impl Leaper {
         } else {
             // A short leap needs only the second half of the time.
             let [north, west, middle, east, south] = between;
-            let nine =
-                [[a, b, e, f], north, [c, d, g, h], west, middle, east, [i, j, m, n], south, [k, l, o, p]];
+            let nine = [
+                [a, b, e, f],
+                north,
+                [c, d, g, h],
+                west,
+                middle,
+                east,
+                [i, j, m, n],
+                south,
+                [k, l, o, p],
+            ];
             if level == BASE + 1 {
                 self.until_look -= 1;
                 return Some(self.step_briefly(nine));
@@ -183,8 +210,8 @@ impl Leaper {
         Some(self.forest.join(quarters))
     }
 
-    /// The result of 64 x 64 cells after a short leap, from its nine squares of leaves. Looking up the
-    /// squares in between would take longer than the kernel does.
+    /// The result of 64 x 64 cells after a short leap, from its nine squares of leaves. Looking up
+    /// the squares in between would take longer than the kernel does.
     #[inline(never)]
     fn step_briefly(&mut self, squares: [[NodeId; 4]; 9]) -> NodeId {
         let planes = self.forest.planes();
@@ -198,7 +225,12 @@ impl Leaper {
             if leaves.iter().all(|leaf| leaf.iter().all(|rows| *rows == [0; LEAF])) {
                 return NodeId::EMPTY;
             }
-            self.kernel.advance(leaves, self.leap.is_odd.into(), 1 << self.leap.power, &mut self.result);
+            self.kernel.advance(
+                leaves,
+                self.leap.is_odd.into(),
+                1 << self.leap.power,
+                &mut self.result,
+            );
             self.forest.grow_leaf(&self.result)
         });
         self.forest.join(quarters)
@@ -207,8 +239,9 @@ impl Leaper {
     /// The middles of squares that are each given by their quarters.
     #[inline(never)]
     fn middles(&mut self, squares: [[NodeId; 4]; 9]) -> [NodeId; 9] {
-        let inner = squares
-            .map(|quarters| std::array::from_fn(|index| self.forest.quarters(quarters[index])[3 - index]));
+        let inner = squares.map(|quarters| {
+            std::array::from_fn(|index| self.forest.quarters(quarters[index])[3 - index])
+        });
         self.forest.join_all(inner)
     }
 }

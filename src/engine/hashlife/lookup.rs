@@ -1,7 +1,8 @@
 //! The bottom of the recursion under a rule that is a diagram.
 //!
-//! Cells are looked up one at a time, which is slow, so the recursion goes one level below the leaves: 16 x 16 cells
-//! to their middle 8 x 8, four generations on. Those results are kept in a cache, where a new one replaces an old.
+//! Cells are looked up one at a time, which is slow, so the recursion goes one level below the
+//! leaves: 16 x 16 cells to their middle 8 x 8, four generations on. Those results are kept in a
+//! cache, where a new one replaces an old.
 
 use std::ops::BitXor;
 
@@ -36,7 +37,8 @@ fn hash<const P: usize>([a, b, c, d]: &[[Block; P]; 4]) -> u64 {
 pub struct Lookup {
     diagram: &'static Diagram,
     planes: usize,
-    /// Each entry is the planes of four blocks and then those of their result. A blank one is true of empty space.
+    /// Each entry is the planes of four blocks and then those of their result. A blank one is true
+    /// of empty space.
     cache: Vec<Block>,
     entries: usize,
     most_entries: usize,
@@ -49,7 +51,8 @@ impl Lookup {
     /// The cache stays within `bytes`.
     pub fn new(diagram: &'static Diagram, planes: usize, bytes: u64) -> Self {
         let most_entries = bytes.min(MOST_BYTES) as usize / (5 * planes * size_of::<Block>());
-        let (cache, changes) = (vec![0; FIRST_ENTRIES * 5 * planes], Box::new([(0, 0); _]));
+        let cache = vec![0; FIRST_ENTRIES * 5 * planes];
+        let changes = Box::new([(0, 0); _]);
         Self { diagram, planes, cache, entries: FIRST_ENTRIES, most_entries, misses: 0, changes }
     }
 
@@ -77,24 +80,33 @@ impl Lookup {
         for (quarter, leaf) in leaves.into_iter().enumerate() {
             for (plane, rows) in leaf[..P].iter().enumerate() {
                 for part in 0..4 {
-                    let bytes = std::array::from_fn(|row| (rows[part / 2 * 8 + row] >> (part % 2 * 8)) as u8);
+                    let bytes = std::array::from_fn(|row| {
+                        (rows[part / 2 * 8 + row] >> (part % 2 * 8)) as u8
+                    });
                     blocks[quarter / 2 * 2 + part / 2][quarter % 2 * 2 + part % 2][plane] =
                         Block::from_le_bytes(bytes);
                 }
             }
         }
-        // Each round takes up to four generations, and leaves one row and one column of blocks fewer.
+        // Each round takes up to four generations, and leaves one row and one column of blocks
+        // fewer.
         self.round::<P, 9>(&mut blocks, generations.min(4));
         self.round::<P, 4>(&mut blocks, generations.saturating_sub(4));
         for (plane, rows) in middle[..P].iter_mut().enumerate() {
-            let byte = |row: usize, half: usize| blocks[row / 8][half][plane].to_le_bytes()[row % 8];
+            let byte =
+                |row: usize, half: usize| blocks[row / 8][half][plane].to_le_bytes()[row % 8];
             *rows = std::array::from_fn(|row| u16::from_le_bytes([byte(row, 0), byte(row, 1)]));
         }
     }
 
-    /// Replaces each of the first `N` blocks in a square with the middle of the four that it starts.
+    /// Replaces each of the first `N` blocks in a square with the middle of the four that it
+    /// starts.
     #[inline(always)]
-    fn round<const P: usize, const N: usize>(&mut self, blocks: &mut [[[Block; P]; 4]; 4], generations: u64) {
+    fn round<const P: usize, const N: usize>(
+        &mut self,
+        blocks: &mut [[[Block; P]; 4]; 4],
+        generations: u64,
+    ) {
         let place = |index: usize| (index / N.isqrt(), index % N.isqrt());
         let fours: [_; N] = std::array::from_fn(|index| {
             let (y, x) = place(index);
@@ -128,7 +140,10 @@ impl Lookup {
     fn recall<const P: usize>(&mut self, four: [[Block; P]; 4], hash: u64) -> [Block; P] {
         let start = self.start(hash);
         let (key, known) = self.cache[start..][..5 * P].split_at(4 * P);
-        if key.iter().zip(four.as_flattened()).fold(0, |differences, (held, own)| differences | held ^ own)
+        if key
+            .iter()
+            .zip(four.as_flattened())
+            .fold(0, |differences, (held, own)| differences | held ^ own)
             == 0
         {
             return std::array::from_fn(|plane| known[plane]);
@@ -138,17 +153,20 @@ impl Lookup {
         self.cache[start + 4 * P..][..P].copy_from_slice(&result);
         self.misses += 1;
         if self.misses > self.entries / 2 && 2 * self.entries <= self.most_entries {
-            // One more bit of the hash picks the half, so every entry is still found in one of its two copies.
+            // One more bit of the hash picks the half, so every entry is still found in one of its
+            // two copies.
             self.cache.extend_from_within(..);
             self.entries *= 2;
         }
         result
     }
 
-    /// The same after up to four generations, cell by cell. Only those beside a change are looked at.
+    /// The same after up to four generations, cell by cell. Only those beside a change are looked
+    /// at.
     #[inline(never)]
     fn work_out<const P: usize>(&mut self, four: [[Block; P]; 4], generations: u64) -> [Block; P] {
-        let (mut eights, mut stirred) = ([0u64; LEAF * LEAF / 8], [0u16; LEAF]);
+        let mut eights = [0u64; LEAF * LEAF / 8];
+        let mut stirred = [0u16; LEAF];
         for (quarter, planes) in four.into_iter().enumerate() {
             for (plane, block) in planes.into_iter().enumerate() {
                 for (y, bits) in (quarter / 2 * 8..).zip(block.to_le_bytes()) {
@@ -173,7 +191,8 @@ impl Lookup {
         std::array::from_fn(|plane| Block::from_le_bytes(rows.map(|row| gather(row >> plane))))
     }
 
-    /// Advances the cells that are `margin` or more from the edge and beside a `stirred` one. Returns those that changed.
+    /// Advances the cells that are `margin` or more from the edge and beside a `stirred` one.
+    /// Returns those that changed.
     fn step<const LOOKS: usize>(
         &mut self,
         cells: &mut [u8; LEAF * LEAF],
@@ -183,20 +202,25 @@ impl Lookup {
         let Diagram { order, entries, first_row } = self.diagram;
         let offsets: [u8; LOOKS] =
             std::array::from_fn(|look| (order[look].row() * LEAF + order[look].column()) as u8);
-        let (mut changed, mut count) = ([0; LEAF], 0u8);
+        let mut changed = [0; LEAF];
+        let mut count = 0u8;
         for y in margin..LEAF - margin {
             let near = stirred[y - 1] | stirred[y] | stirred[y + 1];
             // With five looks or fewer, no corner is among them.
             let beside = if LOOKS <= 5 { stirred[y] } else { near };
-            let mut due = (beside << 1 | near | beside >> 1) & u16::MAX << margin & u16::MAX >> margin;
+            let mut due =
+                (beside << 1 | near | beside >> 1) & u16::MAX << margin & u16::MAX >> margin;
             while due != 0 {
                 let x = due.trailing_zeros() as usize;
                 due &= due - 1;
-                let (at, corner) = ((y * LEAF + x) as u8, ((y - 1) * LEAF + x - 1) as u8);
-                let state = |offset: u8| usize::from(cells[usize::from(corner.wrapping_add(offset))]);
-                let next =
-                    offsets.iter().fold(*first_row, |row, &offset| entries[row as usize + state(offset)])
-                        as u8;
+                let at = (y * LEAF + x) as u8;
+                let corner = ((y - 1) * LEAF + x - 1) as u8;
+                let state =
+                    |offset: u8| usize::from(cells[usize::from(corner.wrapping_add(offset))]);
+                let next = offsets
+                    .iter()
+                    .fold(*first_row, |row, &offset| entries[row as usize + state(offset)])
+                    as u8;
                 // Whether a cell changes is too hard to predict for a branch.
                 let differs = next != cells[usize::from(at)];
                 self.changes[usize::from(count)] = (at, next);

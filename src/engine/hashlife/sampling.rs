@@ -48,14 +48,16 @@ impl Sampler<'_> {
         } else if square.level == LEAF_LEVEL {
             self.add_cells(square, before);
         } else {
-            let (quarters, earlier) = (self.forest.quarters(square.id), self.forest.quarters(before));
+            let quarters = self.forest.quarters(square.id);
+            let earlier = self.forest.quarters(before);
             for index in 0..4 {
                 self.visit(square.quarter(index, quarters[index]), earlier[index]);
             }
         }
     }
 
-    /// A tree need not line up with the blocks. A square counts towards the block that holds its middle.
+    /// A tree need not line up with the blocks. A square counts towards the block that holds its
+    /// middle.
     fn add_block(&mut self, square: Square, before: NodeId) {
         let half = (square.side() / 2) as i64;
         if let Some(index) = self.raster.index(square.corner().offset(half, half)) {
@@ -72,10 +74,14 @@ impl Sampler<'_> {
             let is_young =
                 earlier[(cell.y - leaf.corner().y) as usize] >> (cell.x - leaf.corner().x) & 1 == 0;
             match self.raster.index(cell) {
-                Some(index) if self.raster.level == 0 => self.samples[index] = Sample::of_cell(state, 0),
-                Some(index) => {
-                    self.blocks.entry(index).or_default().add_cell(state, if is_young { FRESH } else { 0 })
+                Some(index) if self.raster.level == 0 => {
+                    self.samples[index] = Sample::of_cell(state, 0)
                 }
+                Some(index) => self
+                    .blocks
+                    .entry(index)
+                    .or_default()
+                    .add_cell(state, if is_young { FRESH } else { 0 }),
                 None => {}
             }
         }

@@ -2,15 +2,17 @@
 
 use std::time::Duration;
 
-use crate::device::{Blocking, Gpu};
+use crate::device::Gpu;
 use crate::engine::verify::compare;
-use crate::engine::{Ages, Change, Detail, EngineChoice, EngineConfig, EngineKind, Raster, Sample, Universe};
+use crate::engine::{
+    Ages, Change, Detail, EngineChoice, EngineConfig, EngineKind, Raster, Sample, Universe,
+};
+use crate::error::Error;
+use crate::executor::Blocking;
 use crate::life::{COORDINATE_LIMIT, Cells, Pattern, Point, Rect, Soup};
-use crate::messages::error::Error;
 
 const GLIDER: &str = ".O. ..O OOO";
-const GUN: &str =
-    "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!";
+const GUN: &str = "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!";
 
 /// With no adapter, so that the reference engine gives the ages.
 fn config(ages: Ages) -> EngineConfig {
@@ -24,20 +26,23 @@ fn world(config: &EngineConfig, rule: &str, cells: Cells) -> Universe {
 }
 
 fn soup(side: i64, seed: u64) -> Cells {
-    let (rect, soup) = (Rect::centred(side, side), Soup::new(0.4, seed).unwrap());
+    let rect = Rect::centred(side, side);
+    let soup = Soup::new(0.4, seed).unwrap();
     rect.tiles().map(|pos| (pos, soup.tile(pos, rect))).collect()
 }
 
 fn solid_square(level: u32) -> Pattern {
-    let nodes: String =
-        (4..=level).map(|level| format!("{level}{}\n", format!(" {}", level - 3).repeat(4))).collect();
+    let nodes: String = (4..=level)
+        .map(|level| format!("{level}{}\n", format!(" {}", level - 3).repeat(4)))
+        .collect();
     format!("[M2]\n{}\n{nodes}", "********$".repeat(8)).parse().unwrap()
 }
 
 #[test]
 fn random_rules_of_every_family_match_the_reference_at_even_and_odd_generations() {
     let mut rng = fastrand::Rng::with_seed(6);
-    let mut digits = |range: std::ops::RangeInclusive<char>| range.filter(|_| rng.bool()).collect::<String>();
+    let mut digits =
+        |range: std::ops::RangeInclusive<char>| range.filter(|_| rng.bool()).collect::<String>();
     let mut rules = vec![
         "B3/S23".into(),
         format!("B{}/S{}", digits('1'..='8'), digits('0'..='8')),
@@ -65,42 +70,52 @@ fn random_rules_of_every_family_match_the_reference_at_even_and_odd_generations(
 fn a_gun_goes_to_generation_10_to_the_12_and_keeps_its_ages() {
     let gun = GUN.parse::<Pattern>().unwrap().cells;
     let on_gpu = EngineConfig { gpu: Some(Gpu::for_tests()), ..config(Ages::On) };
-    let mut worlds =
-        [&on_gpu, &EngineConfig::new(None, Ages::On)].map(|config| world(config, "B3/S23", gun.clone()));
+    let mut worlds = [&on_gpu, &EngineConfig::new(None, Ages::On)]
+        .map(|config| world(config, "B3/S23", gun.clone()));
     let far = 1_000_000_000_000 / 30 * 30;
     worlds[0].advance(far).unwrap();
     worlds[1].advance(900).unwrap();
-    assert_eq!(worlds[0].population(), 36 + 5 * far / 30);
+    assert_eq!(worlds[0].population(), u128::from(36 + 5 * far / 30));
     for level in [0, 2] {
         let raster = Raster::covering(Rect::centred(200, 120), level);
-        let [leapt, stepped] = worlds
-            .each_ref()
-            .map(|world| world.sample(raster).block().unwrap().samples.into_vec(raster).block().unwrap());
-        assert!(leapt == stepped && leapt.iter().any(|&sample| sample != Sample::default()), "level {level}");
+        let [leapt, stepped] = worlds.each_ref().map(|world| {
+            world.sample(raster).block().unwrap().samples.into_vec(raster).block().unwrap()
+        });
+        assert!(
+            leapt == stepped && leapt.iter().any(|&sample| sample != Sample::default()),
+            "level {level}"
+        );
     }
 }
 
 #[test]
 fn a_solid_square_of_side_2_to_the_40_is_counted_stepped_edited_and_drawn() {
     let mut square = Universe::of(&config(Ages::On), &solid_square(40)).block().unwrap();
-    assert_eq!((square.wide_population(), square.population()), (1 << 80, u64::MAX));
+    assert_eq!(square.population(), 1 << 80);
     square.apply(&Change::clear(Rect::centred(1 << 30, 3))).block().unwrap();
-    assert_eq!(square.wide_population(), (1 << 80) - (3 << 30));
+    assert_eq!(square.population(), (1 << 80) - (3 << 30));
     let raster = Raster::covering(Rect::centred(1 << 42, 1 << 42), 39);
-    let samples =
-        square.sample_in(raster, Detail::Frame).block().unwrap().samples.into_vec(raster).block().unwrap();
+    let samples = square
+        .sample_in(raster, Detail::Frame)
+        .block()
+        .unwrap()
+        .samples
+        .into_vec(raster)
+        .block()
+        .unwrap();
     assert_eq!(samples.iter().filter(|sample| sample.density() == 1.0).count(), 4);
 
     let mut square = Universe::of(&config(Ages::Off), &solid_square(40)).block().unwrap();
     square.advance(1).unwrap();
     // The corners survive, and a line is born along each side.
-    assert_eq!(square.wide_population(), 4 + 4 * ((1 << 40) - 2));
+    assert_eq!(square.population(), 4 + 4 * ((1 << 40) - 2));
 }
 
 #[test]
 fn a_small_budget_makes_it_slower_but_not_wrong() {
     let tight = EngineConfig { budget: 150_000, ..config(Ages::Off) };
-    let mut worlds = [&tight, &config(Ages::Off)].map(|config| world(config, "B3/S23", soup(150, 2)));
+    let mut worlds =
+        [&tight, &config(Ages::Off)].map(|config| world(config, "B3/S23", soup(150, 2)));
     worlds.iter_mut().for_each(|universe| universe.advance(5000).unwrap());
     assert!(worlds[0].bytes() <= tight.budget && worlds[1].bytes() > 10 * tight.budget);
     assert_eq!(compare(&worlds[0], &worlds[1]).block().unwrap(), None);
@@ -109,8 +124,8 @@ fn a_small_budget_makes_it_slower_but_not_wrong() {
 #[test]
 fn a_tree_that_outgrows_the_budget_stops_whole() {
     let tight = EngineConfig { budget: 60_000, ..config(Ages::On) };
-    let mut worlds =
-        [&tight, &EngineConfig::new(None, Ages::On)].map(|config| world(config, "B2/S", soup(9, 3)));
+    let mut worlds = [&tight, &EngineConfig::new(None, Ages::On)]
+        .map(|config| world(config, "B2/S", soup(9, 3)));
     assert!(matches!(worlds[0].advance(100_000), Err(Error::MemoryBudget { budget: 60_000, .. })));
     let reached = worlds[0].generation();
     assert!(reached > 32 && worlds[0].has_exact_ages());
@@ -156,29 +171,36 @@ fn it_runs_to_the_last_generation_and_stops_at_the_coordinate_limit() {
 fn a_bounded_grid_is_refused_by_hash_and_taken_to_tiles_by_auto() {
     let torus = Change::Rule("B3/S23:T64,64".parse().unwrap());
     let mut tree = world(&config(Ages::On), "B3/S23", Cells::picture(GLIDER));
-    assert!(tree.apply(&torus).block().unwrap_err().to_string().contains("only on the unbounded plane"));
+    assert!(
+        tree.apply(&torus).block().unwrap_err().to_string().contains("only on the unbounded plane")
+    );
 
-    let mut auto =
-        Universe::of(&EngineConfig { choice: EngineChoice::Auto, ..config(Ages::On) }, &solid_square(40))
-            .block()
-            .unwrap();
-    assert_eq!(auto.engine(), EngineKind::HashLife);
+    let mut auto = Universe::of(
+        &EngineConfig { choice: EngineChoice::Auto, ..config(Ages::On) },
+        &solid_square(40),
+    )
+    .block()
+    .unwrap();
+    assert_eq!(auto.engine_kind(), EngineKind::HashLife);
     auto.apply(&torus).block().unwrap();
-    assert_eq!((auto.engine(), auto.population()), (EngineKind::Reference, 64 * 64));
+    assert_eq!((auto.engine_kind(), auto.population()), (EngineKind::Reference, 64 * 64));
 }
 
 #[test]
 fn auto_carries_on_with_the_tree_when_tiles_run_out_and_returns_to_the_gpu_to_be_watched() {
-    let auto =
-        EngineConfig { choice: EngineChoice::Auto, ..EngineConfig::new(Some(Gpu::for_tests()), Ages::On) };
+    let auto = EngineConfig {
+        choice: EngineChoice::Auto,
+        ..EngineConfig::new(Some(Gpu::for_tests()), Ages::On)
+    };
     let gun = GUN.parse::<Pattern>().unwrap().cells;
-    let mut cramped = world(&EngineConfig { budget: 400_000, ..auto.clone() }, "B3/S23", gun.clone());
-    assert_eq!(cramped.engine(), EngineKind::Gpu);
+    let mut cramped =
+        world(&EngineConfig { budget: 400_000, ..auto.clone() }, "B3/S23", gun.clone());
+    assert_eq!(cramped.engine_kind(), EngineKind::Gpu);
     cramped.advance(30_000_000).unwrap();
-    assert_eq!((cramped.engine(), cramped.population()), (EngineKind::HashLife, 5_000_036));
+    assert_eq!((cramped.engine_kind(), cramped.population()), (EngineKind::HashLife, 5_000_036));
 
     let mut watched = world(&auto, "B3/S23", gun);
     watched.hand_over().block().unwrap();
     watched.advance(1).unwrap();
-    assert_eq!(watched.engine(), EngineKind::Gpu);
+    assert_eq!(watched.engine_kind(), EngineKind::Gpu);
 }

@@ -32,12 +32,15 @@ impl Judge {
     pub fn next(&self, around: &[u8], frame: Rect) -> States {
         let corner = frame.grown(-self.spec.rule.range()).min;
         let nine = |cell: Point| {
-            std::array::from_fn(|i| around[frame.index(cell.offset(i as i64 % 3 - 1, i as i64 / 3 - 1))])
+            std::array::from_fn(|i| {
+                around[frame.index(cell.offset(i as i64 % 3 - 1, i as i64 / 3 - 1))]
+            })
         };
         match self.spec.rule.method() {
             Method::Circuit(_) => each_cell(corner, |cell| {
                 let cells: [u8; 9] = nine(cell);
-                let index = cells.into_iter().fold(0, |index, state| index * 2 + usize::from(state == 1));
+                let index =
+                    cells.into_iter().fold(0, |index, state| index * 2 + usize::from(state == 1));
                 self.aged(cells[4], self.table.as_ref().is_some_and(|table| table.get(index)))
             }),
             Method::Lookup(diagram) => each_cell(corner, |cell| diagram.next(nine(cell))),

@@ -6,11 +6,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::judge::{Judge, SIDE};
 use crate::engine::ages::{AgedTile, Ages, FRESH};
+use crate::engine::interface::Pending;
 use crate::engine::samples::{Raster, Samples, TileTotal};
-use crate::engine::slice::{Progress, Slice, check_room};
-use crate::engine::store::{Allowance, Reply, TileStore};
+use crate::engine::slice::{Slice, SliceResult, check_room};
+use crate::engine::store::{Allowance, TileStore};
+use crate::error::{Error, Result};
 use crate::life::{Axis, Edges, Grid, Point, Rect, Rule, RuleSpec, TILE, TilePos, span};
-use crate::messages::error::{Error, Result};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 struct Cell {
@@ -31,11 +32,16 @@ impl Cell {
     }
 }
 
-/// Where a cell finds its value. Only on a plain torus may it be more than one step outside the grid.
+/// Where a cell finds its value. Only on a plain torus may it be more than one step outside the
+/// grid.
 fn wrap(grid: &Grid, p: Point) -> Option<Point> {
     let rect = grid.rect();
-    let (w, h, u, v) = (rect.width(), rect.height(), p.x - rect.min.x, p.y - rect.min.y);
-    let (u_out, v_out) = (u < 0 || u >= w, v < 0 || v >= h);
+    let w = rect.width();
+    let h = rect.height();
+    let u = p.x - rect.min.x;
+    let v = p.y - rect.min.y;
+    let u_out = u < 0 || u >= w;
+    let v_out = v < 0 || v >= h;
     let (u, v) = match grid.edges() {
         _ if !u_out && !v_out => (u, v),
         Edges::Dead => return None,
@@ -46,7 +52,9 @@ fn wrap(grid: &Grid, p: Point) -> Option<Point> {
         Edges::Klein { twisted: Axis::X, shifted } if v_out => (w - 1 - i64::from(shifted) - u, v),
         Edges::Klein { twisted: Axis::Y, shifted } if u_out => (u, h - 1 - i64::from(shifted) - v),
         Edges::Torus { .. } | Edges::Klein { .. } => (u, v),
-        Edges::CrossSurface | Edges::Sphere if u_out && v_out => (u.clamp(0, w - 1), v.clamp(0, h - 1)),
+        Edges::CrossSurface | Edges::Sphere if u_out && v_out => {
+            (u.clamp(0, w - 1), v.clamp(0, h - 1))
+        }
         Edges::CrossSurface if u_out => (u, h - 1 - v),
         Edges::CrossSurface => (w - 1 - u, v),
         Edges::Sphere if u_out => (v, if u < 0 { 0 } else { h - 1 }),
@@ -83,7 +91,9 @@ impl Reference {
         let visible = self.spec.grid.rect().grown(self.spec.rule.range());
         let mut recent = (Point::new(1, 1), &BLANK);
         let state = |p: Point| {
-            let Some(p) = wrap(&self.spec.grid, p).filter(|_| visible.contains(p)) else { return 0 };
+            let Some(p) = wrap(&self.spec.grid, p).filter(|_| visible.contains(p)) else {
+                return 0;
+            };
             let at = corner(p);
             if recent.0 != at {
                 recent = (at, self.blocks.get(&at).map_or(&BLANK, |block| block));
@@ -100,14 +110,19 @@ impl Reference {
             let cells = square(SIDE)
                 .filter(|&(x, y)| block[y][x].state != 0)
                 .map(|(x, y)| at.offset(x as i64, y as i64));
-            let Some(held) = cells.map(|p| Rect::spanning(p, p)).reduce(Rect::union) else { continue };
+            let Some(held) = cells.map(|p| Rect::spanning(p, p)).reduce(Rect::union) else {
+                continue;
+            };
             let reached = held.grown(self.spec.rule.range());
             check_room(reached)?;
             if self.spec.grid.rect().encloses(reached) {
                 let blocks = Raster::covering(reached, SIDE.ilog2()).blocks.points();
-                corners.extend(blocks.map(|block| Point::new(block.x * SIDE as i64, block.y * SIDE as i64)));
+                corners.extend(
+                    blocks.map(|block| Point::new(block.x * SIDE as i64, block.y * SIDE as i64)),
+                );
             } else {
-                corners.extend(reached.points().filter_map(|p| wrap(&self.spec.grid, p)).map(corner));
+                corners
+                    .extend(reached.points().filter_map(|p| wrap(&self.spec.grid, p)).map(corner));
             }
             self.fits(corners.len() as u64)?;
         }
@@ -115,13 +130,17 @@ impl Reference {
     }
 
     fn step(&mut self, generation: u64) -> Result<()> {
-        let (judge, grid) = (Judge::new(self.spec, generation), self.spec.grid.rect());
+        let judge = Judge::new(self.spec, generation);
+        let grid = self.spec.grid.rect();
         let mut next = FxHashMap::default();
         for at in self.blocks_in_play()? {
             let old = self.blocks.get(&at).map_or(&BLANK, |block| block);
             let frame = Rect::sized(at, SIDE as i64, SIDE as i64).grown(self.spec.rule.range());
-            let (states, mut new) = (judge.next(&self.states_in(frame), frame), BLANK);
-            for (x, y) in square(SIDE).filter(|&(x, y)| grid.contains(at.offset(x as i64, y as i64))) {
+            let states = judge.next(&self.states_in(frame), frame);
+            let mut new = BLANK;
+            for (x, y) in
+                square(SIDE).filter(|&(x, y)| grid.contains(at.offset(x as i64, y as i64)))
+            {
                 new[y][x] = old[y][x].next(states[y][x]);
             }
             if new != BLANK {
@@ -144,8 +163,9 @@ const BLOCKS_ACROSS: usize = TILE as usize / SIDE;
 
 /// A tile's blocks: each one's corner, and its column and row in the tile.
 fn blocks_of(pos: TilePos) -> impl Iterator<Item = (Point, usize, usize)> {
-    square(BLOCKS_ACROSS)
-        .map(move |(x, y)| (pos.origin().offset((x * SIDE) as i64, (y * SIDE) as i64), x * SIDE, y * SIDE))
+    square(BLOCKS_ACROSS).map(move |(x, y)| {
+        (pos.origin().offset((x * SIDE) as i64, (y * SIDE) as i64), x * SIDE, y * SIDE)
+    })
 }
 
 /// Turns an age into a countdown, and back.
@@ -215,18 +235,22 @@ impl TileStore for Reference {
     }
 
     fn check_budget(&self, tiles: u64) -> Result<()> {
-        self.fits(tiles.saturating_mul(BLOCKS_ACROSS.pow(2) as u64).saturating_add(self.blocks.len() as u64))
+        self.fits(
+            tiles
+                .saturating_mul(BLOCKS_ACROSS.pow(2) as u64)
+                .saturating_add(self.blocks.len() as u64),
+        )
     }
 
-    fn reserve<'a>(&'a mut self, positions: &'a [TilePos]) -> Reply<'a, ()> {
+    fn reserve<'a>(&'a mut self, positions: &'a [TilePos]) -> Pending<'a, ()> {
         Box::pin(ready(self.check_budget(positions.len() as u64)))
     }
 
-    fn read<'a>(&'a self, positions: &'a [TilePos], ages: Ages) -> Reply<'a, Vec<AgedTile>> {
+    fn read<'a>(&'a self, positions: &'a [TilePos], ages: Ages) -> Pending<'a, Vec<AgedTile>> {
         Box::pin(ready(Ok(positions.iter().map(|&pos| self.tile(pos, ages)).collect())))
     }
 
-    fn write<'a>(&'a mut self, tiles: &'a [(TilePos, AgedTile)]) -> Reply<'a, ()> {
+    fn write<'a>(&'a mut self, tiles: &'a [(TilePos, AgedTile)]) -> Pending<'a, ()> {
         for (pos, tile) in tiles {
             self.put_tile(*pos, tile);
         }
@@ -241,13 +265,16 @@ impl TileStore for Reference {
         self.spec.rule = rule;
     }
 
-    fn advance(&mut self, slice: Slice) -> Reply<'_, Progress> {
-        let generations =
-            if self.blocks.is_empty() { Ok(slice.most) } else { self.step(slice.generation).map(|()| 1) };
-        Box::pin(ready(generations.map(Progress::Advanced)))
+    fn advance(&mut self, slice: Slice) -> Pending<'_, SliceResult> {
+        let generations = if self.blocks.is_empty() {
+            Ok(slice.most)
+        } else {
+            self.step(slice.generation).map(|()| 1)
+        };
+        Box::pin(ready(generations.map(SliceResult::Advanced)))
     }
 
-    fn sample(&self, raster: Raster, ages: Ages) -> Reply<'_, Samples> {
+    fn sample(&self, raster: Raster, ages: Ages) -> Pending<'_, Samples> {
         let seen = |pos: &TilePos| pos.rect().intersection(raster.cells()).is_some();
         let positions = FxHashSet::from_iter(self.blocks.keys().map(|at| at.tile()).filter(seen));
         let tiles = positions.into_iter().map(|pos| (pos, self.tile(pos, ages)));

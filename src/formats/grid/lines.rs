@@ -34,21 +34,26 @@ pub fn symbol(value: &str) -> Option<char> {
     }
 }
 
-/// How many of a line's values, or of its characters if they are joined, are cells, and how many there are.
+/// How many of a line's values, or of its characters if they are joined, are cells, and how many
+/// there are.
 fn tally(line: &str) -> (usize, usize) {
     match (values(line).next(), values(line).count()) {
-        (Some(joined), 1) if symbol(joined).is_none() => {
-            (joined.matches(|c: char| is_cell(c) && !c.is_alphabetic()).count(), joined.chars().count())
-        }
+        (Some(joined), 1) if symbol(joined).is_none() => (
+            joined.matches(|c: char| is_cell(c) && !c.is_alphabetic()).count(),
+            joined.chars().count(),
+        ),
         (_, count) => (values(line).filter_map(symbol).count(), count),
     }
 }
 
-/// Whether a line is meant as part of a grid. A stray value may be in it, to be named by the reader.
+/// Whether a line is meant as part of a grid. A stray value may be in it, to be named by the
+/// reader.
 pub fn is_row(line: &str) -> bool {
     let (cells, count) = tally(line);
-    let has_words = line.contains(|c: char| c.is_alphabetic() && !is_cell(c) || c.is_control() && c != '\t');
-    let has_list = ["[[", "{{", "([", "=[", ":["].iter().any(|start| line.replace(' ', "").contains(start));
+    let has_words =
+        line.contains(|c: char| c.is_alphabetic() && !is_cell(c) || c.is_control() && c != '\t');
+    let has_list =
+        ["[[", "{{", "([", "=[", ":["].iter().any(|start| line.replace(' ', "").contains(start));
     (!has_words && (count == 0 || line.contains(|c: char| is_cell(c) || c.is_ascii_digit())))
         || 2 * cells + usize::from(line.contains([',', ';', '\t'])) > count
         || has_list
@@ -76,15 +81,20 @@ pub fn is_hash_row(text: &Text) -> bool {
     }
 }
 
-/// The numbers in the current line, if it gives a size. `10` and `1 1` are rows wherever they can be.
+/// The numbers in the current line, if it gives a size. `10` and `1 1` are rows wherever they can
+/// be.
 pub fn size(text: &Text) -> Option<Vec<u64>> {
     let mut lines = text.lines();
     let line = lines.next()?;
-    let side = |word: &str| word.trim_end_matches(".0").parse().ok().filter(|_| !word.starts_with('0'));
-    let sides: Vec<u64> = values(&line.replace(['x', 'X'], " ")).take(3).map(side).collect::<Option<_>>()?;
+    let side =
+        |word: &str| word.trim_end_matches(".0").parse().ok().filter(|_| !word.starts_with('0'));
+    let sides: Vec<u64> =
+        values(&line.replace(['x', 'X'], " ")).take(3).map(side).collect::<Option<_>>()?;
     let (cells, count) = tally(&line);
     let mut below = lines.filter(|row| tally(row).1 > 0 && !is_note(row)).take(2);
     let is_size = cells < count
-        || below.any(|row| tally(&row).1 != count && (row.trim().len() == 1 || sides.iter().any(|&n| n > 1)));
+        || below.any(|row| {
+            tally(&row).1 != count && (row.trim().len() == 1 || sides.iter().any(|&n| n > 1))
+        });
     (matches!(sides.len(), 1 | 2) && is_size).then_some(sides)
 }

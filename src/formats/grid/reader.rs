@@ -1,10 +1,10 @@
 //! Reads the size and the rows, checks that they make a rectangle, and places it.
 
 use super::lines::{is_cell, is_dead, is_hash_row, is_note, is_row, is_separator, size, values};
-use super::table::{Row, Table};
+use super::table::{Row, RowTable};
+use crate::error::{Error, Result};
 use crate::formats::reader::Reader;
 use crate::life::{Edges, Grid, Point, Rect};
-use crate::messages::error::{Error, Result};
 
 /// Bytes that rows may take under even the smallest budget, while they wait for their place.
 const ALLOWANCE: usize = 128 << 20;
@@ -13,11 +13,14 @@ const ALLOWANCE: usize = 128 << 20;
 pub fn read(reader: &mut Reader, blank_rows: usize) -> Result<()> {
     let rule = reader.comments.small_r.take();
     let named = reader.set_spec(rule)?;
-    let mut table = Table::default();
-    let (mut sides, mut size_line, mut is_table) = (Vec::new(), 0, None);
+    let mut table = RowTable::default();
+    let mut sides = Vec::new();
+    let mut size_line = 0;
+    let mut is_table = None;
     loop {
         let may_be_size = sides.len() < 2 && table.dead.or(table.live).is_none();
-        let (number, text) = (reader.text.number, &mut reader.text);
+        let number = reader.text.number;
+        let text = &mut reader.text;
         let start = text.line();
         let is_cells = || match table.live {
             Some('#') => is_row(&start) && !start.contains('!'),
@@ -33,7 +36,8 @@ pub fn read(reader: &mut Reader, blank_rows: usize) -> Result<()> {
         } else if let Some(more) =
             may_be_size.then(|| size(text)).flatten().filter(|more| sides.len() + more.len() <= 2)
         {
-            (sides, size_line) = ([sides, more].concat(), number);
+            sides = [sides, more].concat();
+            size_line = number;
         } else if is_table.is_some() || !start.trim_matches(' ').is_empty() {
             is_table.get_or_insert_with(|| choose_delimiters(text.lines(), &mut table));
             table.row.line = number;
@@ -51,7 +55,8 @@ pub fn read(reader: &mut Reader, blank_rows: usize) -> Result<()> {
 
     let is_matrix = is_table == Some(true) || !sides.is_empty();
     let (indent, width) = settle(&mut table, is_matrix, reader)?;
-    let (height, mut corner) = (table.rows.len() as u64, Point::default());
+    let height = table.rows.len() as u64;
+    let mut corner = Point::default();
     if let (Some(&a), Some(&b)) = (sides.first(), sides.last())
         && ![(width, height), (height, width)].contains(&(a, b))
     {
@@ -76,9 +81,10 @@ pub fn read(reader: &mut Reader, blank_rows: usize) -> Result<()> {
 }
 
 /// Decides from the first lines what parts the cells. Returns whether they are more than a picture.
-fn choose_delimiters(mut lines: impl Iterator<Item = String>, table: &mut Table) -> bool {
+fn choose_delimiters(mut lines: impl Iterator<Item = String>, table: &mut RowTable) -> bool {
     let is_sampled = |line: &str| is_row(line) && (!is_note(line) || line.contains('.'));
-    let rows: Vec<_> = lines.next().into_iter().chain(lines.filter(|line| is_sampled(line))).collect();
+    let rows: Vec<_> =
+        lines.next().into_iter().chain(lines.filter(|line| is_sampled(line))).collect();
     let sample = rows.join(",");
     let has_dead = sample.contains(|c| is_dead(c) || c == 'f' || c == 'F');
     let is_spaced = values(&sample).all(|value| value.chars().count() == 1);
@@ -86,11 +92,14 @@ fn choose_delimiters(mut lines: impl Iterator<Item = String>, table: &mut Table)
     let is_plaintext = values(&sample).all(|value| value.chars().all(|c| "Oo*".contains(c)));
     let is_tabbed = !has_dead
         && rows.iter().any(|row| if is_plaintext { row.trim() } else { row }.contains('\t'))
-        && rows.iter().flat_map(|row| row.split('\t')).all(|field| !field.trim().contains([' ', ',', ';']));
-    let is_table = is_tabbed && is_spaced
-        || rows
+        && rows
             .iter()
-            .any(|row| row.contains(|c: char| c.is_ascii_digit() || !is_cell(c) && !c.is_whitespace()));
+            .flat_map(|row| row.split('\t'))
+            .all(|field| !field.trim().contains([' ', ',', ';']));
+    let is_table = is_tabbed && is_spaced
+        || rows.iter().any(|row| {
+            row.contains(|c: char| c.is_ascii_digit() || !is_cell(c) && !c.is_whitespace())
+        });
     table.may_mix = !is_table && sample.contains(['.', ' ']);
     table.delimiters = match (is_table || is_spaced && has_dead, is_tabbed) {
         (false, _) => &[],
@@ -100,30 +109,41 @@ fn choose_delimiters(mut lines: impl Iterator<Item = String>, table: &mut Table)
     is_table
 }
 
-/// Drops the lines that are no rows, and checks the others. Returns the left margin and the width.
-fn settle(table: &mut Table, is_matrix: bool, reader: &mut Reader) -> Result<(u64, u64)> {
+/// Drops the lines that are no rows, and checks the others. Returns the left margin and the width,
+/// which is 0 for a picture whose rows may differ in length.
+fn settle(table: &mut RowTable, is_matrix: bool, reader: &mut Reader) -> Result<(u64, u64)> {
     let rows = &mut table.rows;
-    while rows.pop_if(|row| row.cells == 0 && row.places < 2).is_some() {}
-    let written = || rows.iter().filter(|row| row.cells > 0 || row.places > 1);
+    while rows.pop_if(|row| row.is_blank()).is_some() {}
+    let written = || rows.iter().filter(|row| !row.is_blank());
     // A delimiter at the end of every row is no column.
     let has_empty_places = written().any(|row| row.places > row.cells)
-        && !written().all(|row| row.places == row.cells + 1 && row.indent == 0 && row.hole.is_none());
-    if table.dead.is_none() && (table.delimiters.is_empty() || has_empty_places) {
-        rows.retain(|row| table.delimiters.is_empty() || row.cells > 0 || row.places > 1);
+        && !written()
+            .all(|row| row.places == row.cells + 1 && row.indent == 0 && row.hole.is_none());
+    let blanks_are_dead = table.dead.is_none() && (table.delimiters.is_empty() || has_empty_places);
+    if blanks_are_dead {
+        rows.retain(|row| table.delimiters.is_empty() || !row.is_blank());
         return Ok((0, rows.iter().map(|row| row.places).max().unwrap_or(0)));
     }
     let filled = || rows.iter().filter(|row| row.cells > 0);
     // A picture may leave out the dead cells that end a row.
-    if !is_matrix && table.dead.is_some() {
+    let is_picture = !is_matrix && table.dead.is_some();
+    if is_picture {
         return Ok((filled().map(|row| row.indent).min().unwrap_or(0), 0));
     }
+    settle_matrix(rows, reader)
+}
+
+/// Checks that every row has the first one's margin and width, and returns those.
+fn settle_matrix(rows: &mut Vec<Row>, reader: &mut Reader) -> Result<(u64, u64)> {
+    let filled = || rows.iter().filter(|row| row.cells > 0);
     let (indent, width) = filled().next().map_or((0, 0), |row| (row.indent, row.cells));
     for row in filled() {
         let (column, cause) = match row.hole {
             Some(hole) => (hole, "an empty value, although dead cells have a symbol".into()),
-            None if row.indent != indent => {
-                (row.indent.min(indent), "this row and the one above start in different columns".into())
-            }
+            None if row.indent != indent => (
+                row.indent.min(indent),
+                "this row and the one above start in different columns".into(),
+            ),
             None if row.cells == width => continue,
             None => (
                 indent + row.cells.min(width),

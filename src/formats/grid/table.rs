@@ -1,8 +1,8 @@
 //! Splits lines into rows of cells, and holds them as bits until the last row is counted.
 
 use super::lines::{is_cell, is_dead, symbol, values};
+use crate::error::{Error, Result};
 use crate::formats::words::quote;
-use crate::messages::error::{Error, Result};
 
 /// Only the whole table shows whether a row's empty places are dead cells, a margin or a mistake.
 #[derive(Default)]
@@ -16,8 +16,15 @@ pub struct Row {
     pub hole: Option<u64>,
 }
 
+impl Row {
+    /// Whether the line has neither a cell nor a delimiter.
+    pub fn is_blank(&self) -> bool {
+        self.cells == 0 && self.places < 2
+    }
+}
+
 #[derive(Default)]
-pub struct Table {
+pub struct RowTable {
     pub rows: Vec<Row>,
     pub row: Row,
     pub bytes: usize,
@@ -33,13 +40,14 @@ pub struct Table {
     pub has_closed_grid: bool,
 }
 
-impl Table {
+impl RowTable {
     pub fn add_line(&mut self, line: &str) -> Result<()> {
         if self.open_brackets > 0 || line.contains(['[', '{']) {
             return self.add_brackets(line);
         }
         // Where semicolons or tabs part the values, `1,0` is a decimal.
-        let has_decimals = line.trim_matches([';', '\t', ' ']).replace(",\t", "").contains([';', '\t']);
+        let has_decimals =
+            line.trim_matches([';', '\t', ' ']).replace(",\t", "").contains([';', '\t']);
         let line = if has_decimals { &line.replace(',', ".") } else { line };
         let is_joined = values(line).nth(1).is_none();
         let delimiters = self.delimiters;
@@ -58,7 +66,8 @@ impl Table {
         let assigned =
             line.split_once('=').map(|(_, value)| value).filter(|value| value.contains(['[', '{']));
         for part in assigned.unwrap_or(line).split_inclusive(['[', '{', ']', '}', ';']) {
-            let (opens, closes) = (part.ends_with(['[', '{']), part.ends_with([']', '}']));
+            let opens = part.ends_with(['[', '{']);
+            let closes = part.ends_with([']', '}']);
             // As in `np.array(` and `dtype=int)`.
             let is_code = (opens || self.open_brackets == 0) && part.contains(['(', ')', ':']);
             let has_quotes = part.contains(['"', '\'']);
@@ -69,7 +78,8 @@ impl Table {
                     self.end_row();
                 }
             }
-            self.open_brackets = (self.open_brackets + u64::from(opens)).saturating_sub(closes.into());
+            self.open_brackets =
+                (self.open_brackets + u64::from(opens)).saturating_sub(closes.into());
             self.check_depth(closes)?;
             if closes || part.ends_with(';') || self.open_brackets < 2 {
                 self.end_row();
@@ -99,7 +109,9 @@ impl Table {
                 "{} is not 0 or 1; leave out row and column numbers, or start a list of positions with #Life 1.06",
                 quote(value.as_bytes())
             )),
-            None => Err(format!("it is unclear whether {} is dead or live", quote(value.as_bytes()))),
+            None => {
+                Err(format!("it is unclear whether {} is dead or live", quote(value.as_bytes())))
+            }
         };
         added.map_err(|cause| Error::invalid(format!("column {}: {cause}", self.row.places + 1)))
     }
@@ -107,12 +119,16 @@ impl Table {
     fn add_cell(&mut self, c: char) -> Result<(), String> {
         if Some(c) != self.dead && Some(c) != self.live {
             if !is_cell(c) {
-                return Err(format!("{c:?} is not a cell: it is unclear whether it is dead or live"));
+                return Err(format!(
+                    "{c:?} is not a cell: it is unclear whether it is dead or live"
+                ));
             }
             let seen = *if is_dead(c) { &mut self.dead } else { &mut self.live }.get_or_insert(c);
             // Plaintext has three spellings of live.
             if seen != c && !(self.may_mix && "Oo*".contains(seen) && "Oo*".contains(c)) {
-                return Err(format!("{c:?} as well as {seen:?} leaves it unclear which cells are live"));
+                return Err(format!(
+                    "{c:?} as well as {seen:?} leaves it unclear which cells are live"
+                ));
             }
         }
         let row = &mut self.row;
@@ -124,7 +140,8 @@ impl Table {
         let word = (row.places / 128) as usize;
         row.live.resize(word + 1, 0);
         row.live[word] |= u128::from(Some(c) != self.dead) << (row.places % 128);
-        (row.places, row.cells) = (row.places + 1, row.cells + 1);
+        row.places += 1;
+        row.cells += 1;
         Ok(())
     }
 

@@ -1,10 +1,11 @@
-//! Reads the nodes straight into a forest. Nothing is flattened, so any size costs what its file does.
+//! Reads the nodes straight into a forest. Nothing is flattened, so any size costs what its file
+//! does.
 
+use crate::error::{Error, Result};
 use crate::formats::reader::{Reader, States};
 use crate::formats::words::{is_comment, number, quote, quote_first, words};
 use crate::life::Point;
 use crate::life::tree::{Forest, LEAF, LEAF_LEVEL, MOST_PLANES, NodeId, Root};
-use crate::messages::error::{Error, Result};
 
 /// Keeps a corner's coordinates within an `i128`.
 const MAX_LEVEL: u8 = 126;
@@ -12,7 +13,8 @@ const MAX_LEVEL: u8 = 126;
 /// One line of the file.
 #[derive(Clone, Copy)]
 enum Line {
-    /// Smaller than a leaf of the forest: its level, and where its planes start in [`Nodes::small`].
+    /// Smaller than a leaf of the forest: its level, and where its planes start in
+    /// [`Nodes::small`].
     Small(u8, u32),
     Whole(u8, NodeId),
 }
@@ -71,7 +73,9 @@ pub fn read(reader: &mut Reader) -> Result<()> {
 fn take_comment(reader: &mut Reader) -> Result<()> {
     let line = reader.text.piece().trim_ascii();
     if line.starts_with(b"#FRAMES") {
-        return Err(Error::invalid("this is a Golly timeline, which is not supported; save one frame of it"));
+        return Err(Error::invalid(
+            "this is a Golly timeline, which is not supported; save one frame of it",
+        ));
     }
     if !line.is_empty() {
         reader.comments.take(&mut reader.text)?;
@@ -83,7 +87,9 @@ fn take_comment(reader: &mut Reader) -> Result<()> {
 }
 
 fn leaf(line: &[u8]) -> Result<[u8; 8]> {
-    let (mut rows, mut x, mut y) = ([0; 8], 0, 0);
+    let mut rows = [0; 8];
+    let mut x = 0;
+    let mut y = 0;
     for (i, &byte) in line.iter().enumerate() {
         match byte {
             b'$' => (x, y) = (0, y + 1),
@@ -93,7 +99,10 @@ fn leaf(line: &[u8]) -> Result<[u8; 8]> {
             }
             b'.' | b'*' => return Err(Error::invalid("a Macrocell leaf is at most 8 x 8 cells")),
             _ => {
-                return Err(Error::invalid(format!("{} is not a Macrocell symbol", quote_first(&line[i..]))));
+                return Err(Error::invalid(format!(
+                    "{} is not a Macrocell symbol",
+                    quote_first(&line[i..])
+                )));
             }
         }
     }
@@ -107,14 +116,21 @@ impl Nodes {
 
     fn add_small(&mut self, level: u8, planes: &[[u8; 8]]) {
         self.lines.push(Line::Small(level, self.small.len() as u32));
-        self.small
-            .extend((0..self.forest.planes()).map(|plane| planes.get(plane).copied().unwrap_or_default()));
+        self.small.extend(
+            (0..self.forest.planes()).map(|plane| planes.get(plane).copied().unwrap_or_default()),
+        );
     }
 
     fn add_node(&mut self, line: &[u8], states: &mut States) -> Result<()> {
         let mut numbers = words(line).map(number::<u32>);
-        let [Some(Some(level)), Some(Some(nw)), Some(Some(ne)), Some(Some(sw)), Some(Some(se)), None] =
-            std::array::from_fn(|_| numbers.next())
+        let [
+            Some(Some(level)),
+            Some(Some(nw)),
+            Some(Some(ne)),
+            Some(Some(sw)),
+            Some(Some(se)),
+            None,
+        ] = std::array::from_fn(|_| numbers.next())
         else {
             return Err(Error::invalid(format!(
                 "{} is not a Macrocell node: a level and four children",
@@ -123,16 +139,17 @@ impl Nodes {
         };
         let quarters = [nw, ne, sw, se];
         let level = u8::try_from(level).ok().filter(|level| (1..=MAX_LEVEL).contains(level));
-        let level = level
-            .ok_or_else(|| Error::invalid(format!("a node's level must be 1 to the limit of {MAX_LEVEL}")))?;
+        let level = level.ok_or_else(|| {
+            Error::invalid(format!("a node's level must be 1 to the limit of {MAX_LEVEL}"))
+        })?;
         let mut leaf = [[0u16; LEAF]; MOST_PLANES];
         let mut ids = [NodeId::EMPTY; 4];
         for (index, number) in quarters.into_iter().enumerate() {
             if level == 1 {
                 let state = u16::from(states.translate(number.into())?);
-                (0..)
-                    .zip(&mut leaf)
-                    .for_each(|(plane, rows)| rows[index / 2] |= (state >> plane & 1) << (index % 2));
+                (0..).zip(&mut leaf).for_each(|(plane, rows)| {
+                    rows[index / 2] |= (state >> plane & 1) << (index % 2)
+                });
                 continue;
             }
             match self.child(number, level)? {
@@ -144,7 +161,8 @@ impl Nodes {
                         leaf.iter_mut().zip(&self.small[start as usize..][..self.forest.planes()])
                     {
                         for row in 0..side {
-                            rows[index / 2 * side + row] |= u16::from(small[row]) << (index % 2 * side);
+                            rows[index / 2 * side + row] |=
+                                u16::from(small[row]) << (index % 2 * side);
                         }
                     }
                 }
@@ -162,7 +180,8 @@ impl Nodes {
 
     fn child(&self, number: u32, level: u8) -> Result<Line> {
         let child = self.lines.get(number as usize);
-        let child = *child.ok_or_else(|| Error::invalid(format!("child {number} is not defined yet")))?;
+        let child =
+            *child.ok_or_else(|| Error::invalid(format!("child {number} is not defined yet")))?;
         if number != 0 && child.level() != level - 1 {
             return Err(Error::invalid(format!(
                 "child {number} has level {}, not {}",
@@ -181,18 +200,22 @@ impl Nodes {
         let level = u32::from(last.level());
         let id = match last {
             Line::Whole(_, id) if level > LEAF_LEVEL => {
-                return Ok(self.forest.widened(Root { id, level, centre: Point::new(0, 1) }, Root::LOWEST));
+                return Ok(self
+                    .forest
+                    .widened(Root { id, level, centre: Point::new(0, 1) }, Root::LOWEST));
             }
             Line::Whole(_, id) => id,
             Line::Small(_, start) => {
                 let small = &self.small[start as usize..][..self.forest.planes()];
-                let widen =
-                    |small: &[u8; 8]| std::array::from_fn(|row| small.get(row).copied().unwrap_or(0).into());
+                let widen = |small: &[u8; 8]| {
+                    std::array::from_fn(|row| small.get(row).copied().unwrap_or(0).into())
+                };
                 self.forest.grow_leaf(&Vec::from_iter(small.iter().map(widen)))
             }
         };
         // A root that fits in one leaf becomes the south-east quarter of a larger one.
-        let (half, [nw, ne, sw]) = ((1 << level) / 2, [NodeId::EMPTY; 3]);
+        let half = (1 << level) / 2;
+        let [nw, ne, sw] = [NodeId::EMPTY; 3];
         let root = Root {
             id: self.forest.join([nw, ne, sw, id]),
             level: LEAF_LEVEL + 1,

@@ -8,8 +8,8 @@ use crate::formats::comments;
 use crate::life::tree::{Forest, LEAF_LEVEL, Leaf, NodeId};
 use crate::life::{Pattern, Point};
 
-/// Squares smaller than a leaf that are remembered, so as to be written once. A soup has millions, and
-/// few of them twice.
+/// Squares smaller than a leaf that are remembered, so as to be written once. A soup has millions,
+/// and few of them twice.
 const MOST_REMEMBERED: usize = 100_000;
 
 pub fn write(pattern: &Pattern, out: &mut impl Write) -> io::Result<()> {
@@ -20,7 +20,10 @@ pub fn write(pattern: &Pattern, out: &mut impl Write) -> io::Result<()> {
     comments::write(&pattern.notes, ["#N", "#O", "#C"], out)?;
 
     let mut forest: Forest = Forest::new(pattern.spec.rule.planes(), u64::MAX);
-    let root = pattern.cells.plant_in(&mut forest).and_then(|root| forest.recentred(root, Point::new(0, 1)));
+    let root = pattern
+        .cells
+        .plant_in(&mut forest)
+        .and_then(|root| forest.recentred(root, Point::new(0, 1)));
     let root = root.map_err(io::Error::other)?;
     let has_leaves = pattern.spec.rule.states() == 2 && pattern.spec.rule.file().is_none();
     let mut writer = Writer {
@@ -44,7 +47,8 @@ enum Line {
 struct Writer<'a, W> {
     out: &'a mut W,
     forest: &'a Forest,
-    /// Whether squares of 8 x 8 are written as pictures, which Golly wants under a rule of two states that is no rule file.
+    /// Whether squares of 8 x 8 are written as pictures, which Golly wants under a rule of two
+    /// states that is no rule file.
     has_leaves: bool,
     count: u32,
     whole: FxHashMap<NodeId, u32>,
@@ -63,7 +67,8 @@ impl<W: Write> Writer<'_, W> {
         let quarters = if id.is_leaf() {
             self.quarters(&self.forest.leaf(id), LEAF_LEVEL, 0, 0)?
         } else {
-            let [nw, ne, sw, se] = self.forest.quarters(id).map(|quarter| self.node(quarter, level - 1));
+            let [nw, ne, sw, se] =
+                self.forest.quarters(id).map(|quarter| self.node(quarter, level - 1));
             [nw?, ne?, sw?, se?]
         };
         let number = self.write(Line::Inner(level as u8, quarters))?;
@@ -81,8 +86,14 @@ impl<W: Write> Writer<'_, W> {
     /// The number for a square of a leaf, or the state of one cell.
     fn part(&mut self, leaf: &Leaf, level: u32, x: usize, y: usize) -> io::Result<u32> {
         let line = match level {
-            0 => return Ok(leaf.iter().rfold(0, |state, rows| state << 1 | u32::from(rows[y] >> x & 1))),
-            _ if self.has_leaves => Line::Leaf(std::array::from_fn(|row| (leaf[0][y + row] >> x) as u8)),
+            0 => {
+                return Ok(leaf
+                    .iter()
+                    .rfold(0, |state, rows| state << 1 | u32::from(rows[y] >> x & 1)));
+            }
+            _ if self.has_leaves => {
+                Line::Leaf(std::array::from_fn(|row| (leaf[0][y + row] >> x) as u8))
+            }
             _ => Line::Inner(level as u8, self.quarters(leaf, level, x, y)?),
         };
         if matches!(line, Line::Leaf([0, 0, 0, 0, 0, 0, 0, 0]) | Line::Inner(_, [0, 0, 0, 0])) {
@@ -101,10 +112,15 @@ impl<W: Write> Writer<'_, W> {
 
     fn write(&mut self, line: Line) -> io::Result<u32> {
         match line {
-            Line::Inner(level, [nw, ne, sw, se]) => writeln!(self.out, "{level} {nw} {ne} {sw} {se}")?,
+            Line::Inner(level, [nw, ne, sw, se]) => {
+                writeln!(self.out, "{level} {nw} {ne} {sw} {se}")?
+            }
             Line::Leaf(rows) => {
-                for &bits in &rows[..rows.iter().rposition(|&bits| bits != 0).map_or(0, |last| last + 1)] {
-                    let mut row: [u8; 9] = std::array::from_fn(|x| b".*"[usize::from(bits) >> x & 1]);
+                for &bits in
+                    &rows[..rows.iter().rposition(|&bits| bits != 0).map_or(0, |last| last + 1)]
+                {
+                    let mut row: [u8; 9] =
+                        std::array::from_fn(|x| b".*"[usize::from(bits) >> x & 1]);
                     let len = 8 - bits.leading_zeros() as usize;
                     row[len] = b'$';
                     self.out.write_all(&row[..=len])?;

@@ -1,13 +1,14 @@
 //! Decodes the runs of an RLE body. This loop is nearly all of a large file's loading time.
 
+use crate::error::{Error, Result};
 use crate::formats::canvas::Canvas;
 use crate::formats::reader::States;
 use crate::formats::words::quote_first;
 use crate::life::{Point, Rect};
-use crate::messages::error::{Error, Result};
 
 /// What a byte does, as masks of all ones or all zeros. In a soup, digits, `b` and `o` come in no
-/// order that a processor can predict, so the fast loop uses arithmetic where it would use branches.
+/// order that a processor can predict, so the fast loop uses arithmetic where it would use
+/// branches.
 #[derive(Clone, Copy)]
 struct Effect {
     is_digit: i8,
@@ -27,7 +28,9 @@ static EFFECTS: [Effect; 256] = {
     while byte < 128 {
         match byte {
             b'0'..=b'9' => effects[byte as usize].digit = byte - b'0',
-            b'b' | b'.' => effects[byte as usize] = Effect { is_digit: 0, is_cell: -1, is_live: 0, digit: 0 },
+            b'b' | b'.' => {
+                effects[byte as usize] = Effect { is_digit: 0, is_cell: -1, is_live: 0, digit: 0 }
+            }
             b'o' | b'A' => {
                 effects[byte as usize] = Effect { is_digit: 0, is_cell: -1, is_live: -1, digit: 0 }
             }
@@ -58,7 +61,12 @@ impl Pen {
     }
 
     /// Decodes part of the body. True once the closing `!` is reached.
-    pub fn draw(&mut self, mut bytes: &[u8], canvas: &mut Canvas, states: &mut States) -> Result<bool> {
+    pub fn draw(
+        &mut self,
+        mut bytes: &[u8],
+        canvas: &mut Canvas,
+        states: &mut States,
+    ) -> Result<bool> {
         loop {
             if self.prefix.is_none() && self.count < WORD {
                 bytes = &bytes[self.gather(bytes)..];
@@ -69,7 +77,10 @@ impl Pen {
                 self.flush(canvas)?;
                 continue;
             }
-            if !byte.is_ascii_uppercase() && !byte.is_ascii_whitespace() && self.prefix.take().is_some() {
+            if !byte.is_ascii_uppercase()
+                && !byte.is_ascii_whitespace()
+                && self.prefix.take().is_some()
+            {
                 self.run(1, canvas)?;
             }
             match *byte {
@@ -81,10 +92,17 @@ impl Pen {
                     let state = self.state(*byte, states)?;
                     self.run(state, canvas)?;
                 }
-                b'$' => self.at = Point::new(self.left, self.at.y.saturating_add(self.take_count())),
+                b'$' => {
+                    self.at = Point::new(self.left, self.at.y.saturating_add(self.take_count()))
+                }
                 b'!' => return Ok(true),
                 _ if byte.is_ascii_whitespace() => {}
-                _ => return Err(Error::invalid(format!("{} is not an RLE symbol", quote_first(bytes)))),
+                _ => {
+                    return Err(Error::invalid(format!(
+                        "{} is not an RLE symbol",
+                        quote_first(bytes)
+                    )));
+                }
             }
             bytes = rest;
         }
@@ -96,13 +114,17 @@ impl Pen {
         match (self.prefix, self.count) {
             (Some(_), _) => self.run(1, canvas),
             (None, 0) => Ok(()),
-            (None, count) => Err(Error::invalid(format!("the pattern is cut short after the count {count}"))),
+            (None, count) => {
+                Err(Error::invalid(format!("the pattern is cut short after the count {count}")))
+            }
         }
     }
 
     /// Takes short dead and live runs for as long as they fit in the word. Returns the bytes taken.
     fn gather(&mut self, bytes: &[u8]) -> usize {
-        let (mut word, mut filled, mut count) = (self.word, self.filled, self.count);
+        let mut word = self.word;
+        let mut filled = self.filled;
+        let mut count = self.count;
         let mut taken = 0;
         while let Some(&byte) = bytes.get(taken) {
             let effect = EFFECTS[usize::from(byte)];
@@ -112,9 +134,13 @@ impl Pen {
                 break;
             }
             word |= (((1 << len) - 1) & effect.is_live as u64) << filled;
-            (filled, count, taken) = (filled + len, next_count, taken + 1);
+            filled += len;
+            count = next_count;
+            taken += 1;
         }
-        (self.word, self.filled, self.count) = (word, filled, count);
+        self.word = word;
+        self.filled = filled;
+        self.count = count;
         taken
     }
 
@@ -140,7 +166,9 @@ impl Pen {
     fn state(&mut self, capital: u8, states: &mut States) -> Result<u8> {
         let base = self.prefix.take().map_or(0, |prefix| 24 * u64::from(prefix - b'o'));
         states.translate(base + u64::from(capital - b'A') + 1).map_err(|error| match capital {
-            b'B' | b'O' if base == 0 => Error::invalid(format!("{error} (dead and live are small b and o)")),
+            b'B' | b'O' if base == 0 => {
+                Error::invalid(format!("{error} (dead and live are small b and o)"))
+            }
             _ => error,
         })
     }

@@ -1,8 +1,8 @@
 //! The RLE header line, in any case and spacing.
 
+use crate::error::{Error, Result};
 use crate::formats::words::{after, number, quote};
 use crate::life::Rect;
-use crate::messages::error::{Error, Result};
 
 #[derive(Default)]
 pub struct Header {
@@ -25,7 +25,9 @@ fn skip_separators(text: &[u8]) -> &[u8] {
 
 /// Splits the number off the front of a size's value.
 fn split_size(value: &[u8]) -> (&[u8], &[u8]) {
-    value.split_at(value.iter().take_while(|byte| byte.is_ascii_digit() || b"+-".contains(byte)).count())
+    value.split_at(
+        value.iter().take_while(|byte| byte.is_ascii_digit() || b"+-".contains(byte)).count(),
+    )
 }
 
 /// Two of the header's fields are needed, as a lone `x = 3` could be a line of a program.
@@ -55,7 +57,10 @@ impl Header {
                 let rule = &rule[..rule.len() - rule.iter().rev().take_while(padding).count()];
                 header.rule = Some(rule.to_vec()).filter(|rule| !rule.is_empty());
             } else if rest.contains(&b'=') {
-                return Err(Error::invalid(format!("{} is not x, y or rule in the header", quote(rest))));
+                return Err(Error::invalid(format!(
+                    "{} is not x, y or rule in the header",
+                    quote(rest)
+                )));
             } else {
                 return Ok(Self { len: line.len() - rest.len(), ..header });
             }
@@ -66,18 +71,22 @@ impl Header {
 
 fn size(value: &[u8]) -> Result<(i64, &[u8])> {
     let (digits, rest) = split_size(value);
-    let size = number(digits).filter(|size| (0..=Rect::PLANE.width()).contains(size)).ok_or_else(|| {
-        Error::invalid(format!(
-            "the header's size {} is not a number from 0 to the limit of 2^61",
-            quote(digits)
-        ))
-    })?;
+    let size = number(digits).filter(|size| (0..=Rect::PLANE.width()).contains(size)).ok_or_else(
+        || {
+            Error::invalid(format!(
+                "the header's size {} is not a number from 0 to the limit of 2^61",
+                quote(digits)
+            ))
+        },
+    )?;
     Ok((size, rest))
 }
 
-/// A rule may hold blanks and commas, so it runs up to the next field, a joined body or the line's end.
+/// A rule may hold blanks and commas, so it runs up to the next field, a joined body or the line's
+/// end.
 fn rule_len(value: &[u8]) -> usize {
-    let starts_field = |at: usize| ["x", "y"].iter().any(|key| field(&value[at + 1..], key).is_some());
+    let starts_field =
+        |at: usize| ["x", "y"].iter().any(|key| field(&value[at + 1..], key).is_some());
     let has_body = value.iter().any(|byte| b"$!".contains(byte));
     let starts_body = |at: usize| {
         !value.get(at + 1).is_some_and(|next| b" \t/:,".contains(next))

@@ -2,13 +2,13 @@
 
 use super::body::Pen;
 use super::header::{Header, is_header};
+use crate::error::Result;
 use crate::formats::comments::Setting;
 use crate::formats::reader::Reader;
 use crate::life::{Grid, Point, Rect};
-use crate::messages::error::Result;
 
-/// Whether a line, followed by `ahead`, is a body that has lost its header. Stricter than the reader,
-/// so that words do not pass.
+/// Whether a line, followed by `ahead`, is a body that has lost its header. Stricter than the
+/// reader, so that words do not pass.
 pub fn is_body(line: &[u8], ahead: &[u8]) -> bool {
     let cells = line.split(|&byte| byte == b'!').next().unwrap_or_default();
     let is_symbol = |(i, byte): (usize, &u8)| match byte {
@@ -16,13 +16,15 @@ pub fn is_body(line: &[u8], ahead: &[u8]) -> bool {
         _ => matches!(byte, b'0'..=b'9' | b'b' | b'o' | b'.' | b'$' | b'A'..=b'X' | b' ' | b'\t'),
     };
     let has = |wanted: &[u8]| cells.iter().any(|byte| wanted.contains(byte));
-    let (ends, breaks) = (cells.len() < line.len(), has(b"$"));
+    let ends = cells.len() < line.len();
+    let breaks = has(b"$");
     let two_state = has(b"bo") && !cells.iter().any(u8::is_ascii_uppercase);
     cells.iter().enumerate().all(is_symbol)
         && if two_state {
             breaks || line.ends_with(b"!") || has(b"123456789") || !ends && ahead.contains(&b'$')
         } else {
-            cells.iter().any(u8::is_ascii_uppercase) && (breaks || ends && has(b"123456789") && !has(b" "))
+            cells.iter().any(u8::is_ascii_uppercase)
+                && (breaks || ends && has(b"123456789") && !has(b" "))
         }
 }
 
@@ -30,9 +32,12 @@ pub fn read(reader: &mut Reader) -> Result<()> {
     let line = reader.text.piece();
     let header = is_header(line).then(|| Header::parse(line)).transpose()?;
     let rule = header.as_ref().and_then(|header| header.rule.clone());
-    let rule = rule.map(|text| Setting { text, line: reader.text.number }).or(reader.comments.small_r.take());
+    let rule = rule
+        .map(|text| Setting { text, line: reader.text.number })
+        .or(reader.comments.small_r.take());
     let grid = reader.expect_spec(rule)?;
-    let start = reader.comments.use_position().or(header.as_ref().map(|header| corner(header, grid)));
+    let start =
+        reader.comments.use_position().or(header.as_ref().map(|header| corner(header, grid)));
     let start = start.unwrap_or_default();
     reader.canvas.clip(grid, start);
 
@@ -42,7 +47,9 @@ pub fn read(reader: &mut Reader) -> Result<()> {
         reader.states.line = reader.text.number;
         reader.text.allow_for(reader.canvas.bytes());
         let piece = &reader.text.piece()[std::mem::take(&mut skipped)..];
-        let more = if reader.text.starts_line() && reader.text.piece().trim_ascii_start().starts_with(b"#") {
+        let more = if reader.text.starts_line()
+            && reader.text.piece().trim_ascii_start().starts_with(b"#")
+        {
             reader.comments.take(&mut reader.text)?;
             reader.text.next_line()?
         } else if pen.draw(piece, &mut reader.canvas, &mut reader.states)? {
@@ -59,7 +66,8 @@ pub fn read(reader: &mut Reader) -> Result<()> {
 
 /// Where Golly starts a body that has no position: centred if the header fits the grid.
 fn corner(header: &Header, grid: Grid) -> Point {
-    let fits = |size: i64, side: Option<u64>| size > 0 && side.is_none_or(|side| size as u64 <= side);
+    let fits =
+        |size: i64, side: Option<u64>| size > 0 && side.is_none_or(|side| size as u64 <= side);
     if !grid.is_plane() && fits(header.width, grid.width()) && fits(header.height, grid.height()) {
         return Rect::centred(header.width, header.height).min;
     }

@@ -15,7 +15,8 @@ pub fn write(pattern: &Pattern, out: &mut impl Write) -> io::Result<()> {
     write_plain(pattern, out)
 }
 
-/// The header and the cells alone, as they are posted, and after them the rule file if it is not built in.
+/// The header and the cells alone, as they are posted, and after them the rule file if it is not
+/// built in.
 pub fn write_plain(pattern: &Pattern, out: &mut impl Write) -> io::Result<()> {
     let (corner, width, height) =
         pattern.cells.bounds().map_or((Point::default(), 0, 0), |b| (b.min, b.width(), b.height()));
@@ -33,14 +34,15 @@ pub fn write_plain(pattern: &Pattern, out: &mut impl Write) -> io::Result<()> {
             line.push(run.start.x - at.x, [dead])?;
         }
         at = run.start.offset(run.len, 0);
+        // States 1 to 24 are A to X. Each further 24 take a prefix, from p on.
         match run.state - 1 {
             0 => line.push(run.len, [live]),
             above @ ..24 => line.push(run.len, [b'A' + above]),
-            above => line.push(run.len, [b'o' + above / 24, b'A' + above % 24]),
+            above => line.push(run.len, [b'p' + (above / 24 - 1), b'A' + above % 24]),
         }
     })?;
     line.push(1, [b'!'])?;
-    line.wrap(line.len)?;
+    line.finish()?;
     pattern.spec.rule.needed_file().map_or(Ok(()), |text| write!(out, "\n{text}"))
 }
 
@@ -55,19 +57,25 @@ impl<W: Write> Line<'_, W> {
     fn push<const N: usize>(&mut self, count: i64, symbol: [u8; N]) -> io::Result<()> {
         let start = self.len;
         if count < 10 {
-            // The symbol overwrites a count of 1, which spares a branch that a soup makes unpredictable.
+            // The symbol overwrites a count of 1, which spares a branch that a soup makes
+            // unpredictable.
             self.bytes[start] = b'0' + count as u8;
             self.len += usize::from(count > 1);
         } else {
             self.len += count.ilog10() as usize + 1;
             let mut rest = count;
             for digit in self.bytes[start..self.len].iter_mut().rev() {
-                (*digit, rest) = (b'0' + (rest % 10) as u8, rest / 10);
+                *digit = b'0' + (rest % 10) as u8;
+                rest /= 10;
             }
         }
         self.bytes[self.len..self.len + N].copy_from_slice(&symbol);
         self.len += N;
         if self.len > LINE { self.wrap(start) } else { Ok(()) }
+    }
+
+    fn finish(&mut self) -> io::Result<()> {
+        self.wrap(self.len)
     }
 
     /// Ends the line at `end`. What lies beyond starts the next one.

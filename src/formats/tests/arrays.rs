@@ -3,11 +3,15 @@
 use super::*;
 
 fn array(header: &str, values: &[u8]) -> Vec<u8> {
-    [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), values].concat()
+    [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), values]
+        .concat()
 }
 
 fn of_shape(shape: &str, fortran_order: &str, values: &[u8]) -> Vec<u8> {
-    array(&format!("{{'descr': '|u1', 'fortran_order': {fortran_order}, 'shape': {shape}, }}\n"), values)
+    array(
+        &format!("{{'descr': '|u1', 'fortran_order': {fortran_order}, 'shape': {shape}, }}\n"),
+        values,
+    )
 }
 
 #[test]
@@ -23,7 +27,10 @@ fn the_last_frame_of_an_evolution_is_read_in_either_order() {
     ];
     for (bytes, notices) in arrays {
         let Loaded { pattern, warnings, .. } = load(bytes);
-        assert_eq!((at_origin(&pattern.cells), pattern.grid().to_string()), (last.clone(), "P3,2".into()));
+        assert_eq!(
+            (at_origin(&pattern.cells), pattern.grid().to_string()),
+            (last.clone(), "P3,2".into())
+        );
         assert_eq!(warnings.iter().filter(|warning| warning.contains("2 frames")).count(), notices);
     }
 }
@@ -35,6 +42,7 @@ fn a_bad_array_is_refused_before_it_costs_anything() {
     assert_refused(of_shape("(2, 2, 2, 2)", "False", &[0; 16]), "in: ", "shape");
     assert_refused(of_shape("(0, 2)", "False", &[]), "in: ", "shape");
     assert_refused(of_shape("(1, 2)", "False", &[0, 7]), "in: ", "holds 7");
-    // The largest array that is written is not refused for its size, but only because this one is cut short.
+    // The largest array that is written is not refused for its size, but only because this one is
+    // cut short.
     assert_refused(of_shape("(32768, 32768)", "False", &[0; 9]), "in: ", "cannot be read");
 }

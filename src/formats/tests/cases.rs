@@ -10,11 +10,17 @@ fn every_case_loads_as_its_clean_twin_or_is_refused_with_file_and_line() {
     let open = |name: &str| read_file(&cases_folder().join(name), &ReadOptions::default());
     assert!(table.lines().count() > 50);
     for row in table.lines().skip(1) {
-        let [file, expect, twin, why] = row.split('\t').collect::<Vec<_>>()[..] else { panic!("{row}") };
+        let [file, expect, twin, why] = row.split('\t').collect::<Vec<_>>()[..] else {
+            panic!("{row}")
+        };
         match (expect, open(file)) {
             ("ok", Ok(Loaded { pattern, .. })) => {
                 let clean = open(twin).unwrap().pattern;
-                assert_eq!(Pattern { notes: clean.notes.clone(), ..pattern }, clean, "{file}: {why}");
+                assert_eq!(
+                    Pattern { notes: clean.notes.clone(), ..pattern },
+                    clean,
+                    "{file}: {why}"
+                );
             }
             ("refuse", Err(Error::Invalid(message))) => {
                 let (_, after_name) = message.split_once(&format!("{file}:")).expect(&message);
@@ -28,7 +34,10 @@ fn every_case_loads_as_its_clean_twin_or_is_refused_with_file_and_line() {
 #[test]
 fn the_clean_twin_is_the_picture_it_spells() {
     let picture = ".OO...........O OO .O..OOOOOOOOOOOO . . ...O.O O";
-    assert_eq!(Pattern::open(cases_folder().join("clean_life.rle")).unwrap().cells, Cells::picture(picture));
+    assert_eq!(
+        Pattern::open(cases_folder().join("clean_life.rle")).unwrap().cells,
+        Cells::picture(picture)
+    );
 }
 
 #[test]

@@ -7,29 +7,39 @@ use super::*;
 use crate::formats::{AtomicFile, require_spec};
 
 fn names(folder: &Path) -> Vec<String> {
-    fs::read_dir(folder).unwrap().map(|file| file.unwrap().file_name().into_string().unwrap()).collect()
+    fs::read_dir(folder)
+        .unwrap()
+        .map(|file| file.unwrap().file_name().into_string().unwrap())
+        .collect()
 }
 
 #[test]
 fn the_extension_picks_the_format_and_gzip() {
     let folder = tempfile::tempdir().unwrap();
     let pattern = Pattern { cells: glider(), ..Pattern::default() };
-    for (name, start) in
-        [("a.rle", &b"#CX"[..]), ("a.CELLS", b"!"), ("a.life", b"#Life"), ("a.b.mc.GZ", b"\x1f\x8b")]
-    {
+    for (name, start) in [
+        ("a.rle", &b"#CX"[..]),
+        ("a.CELLS", b"!"),
+        ("a.life", b"#Life"),
+        ("a.b.mc.GZ", b"\x1f\x8b"),
+    ] {
         let path = folder.path().join(name);
         pattern.save(&path).unwrap();
         assert!(fs::read(&path).unwrap().starts_with(start), "{name}");
         assert_eq!(Pattern::open(&path).unwrap(), pattern);
     }
-    assert!(["a.gz", "rle", "a.png", ""].iter().all(|name| Format::of_path(name.as_ref()).is_none()));
+    assert!(
+        ["a.gz", "rle", "a.png", ""].iter().all(|name| Format::of_path(name.as_ref()).is_none())
+    );
 }
 
 #[test]
 fn a_save_that_would_lose_the_rule_grid_or_cells_leaves_no_file() {
     let folder = tempfile::tempdir().unwrap();
     let far = "x = 0, y = 0\no99999999$99999999bo!";
-    for (text, cause) in [("#r Seeds\no!", "the rule"), ("#r Life:T9\no!", "the grid"), (far, "PiB")] {
+    for (text, cause) in
+        [("#r Seeds\no!", "the rule"), ("#r Life:T9\no!", "the grid"), (far, "PiB")]
+    {
         let error = load(text).pattern.save(folder.path().join("a.cells")).unwrap_err();
         assert!(error.to_string().contains(cause), "{error}");
     }
@@ -78,7 +88,8 @@ fn the_longest_names_can_be_written_and_replaced() {
 #[test]
 fn a_missing_file_or_a_folder_is_bad_input() {
     let folder = tempfile::tempdir().unwrap();
-    for (path, cause) in [(folder.path().join("none.rle"), "no such file"), (folder.path().into(), "folder")]
+    for (path, cause) in
+        [(folder.path().join("none.rle"), "no such file"), (folder.path().into(), "folder")]
     {
         assert!(
             matches!(Pattern::open(path), Err(crate::Error::Invalid(message)) if message.contains(cause))
@@ -103,7 +114,10 @@ fn an_abandoned_file_leaves_the_old_one_and_nothing_else() {
     let mut file = AtomicFile::create(&path).unwrap();
     file.write_all(&[0; 100_000]).unwrap();
     drop(file);
-    assert_eq!((fs::read_to_string(&path).unwrap(), names(folder.path())), ("old".into(), vec!["a".into()]));
+    assert_eq!(
+        (fs::read_to_string(&path).unwrap(), names(folder.path())),
+        ("old".into(), vec!["a".into()])
+    );
     assert!(AtomicFile::create(folder.path()).is_err());
     assert!(AtomicFile::create(folder.path().join("none/a")).is_err());
 }
@@ -125,7 +139,8 @@ mod unix {
     #[test]
     fn replacing_follows_links_and_respects_permissions() {
         let folder = tempfile::tempdir().unwrap();
-        let (link, target) = (folder.path().join("link"), folder.path().join("target"));
+        let link = folder.path().join("link");
+        let target = folder.path().join("target");
         symlink("target", &link).unwrap();
         replace(&link).unwrap();
         fs::set_permissions(&target, PermissionsExt::from_mode(0o640)).unwrap();

@@ -57,8 +57,11 @@ fn mutated_files_are_refused_by_name_or_load_and_survive_a_round_trip() {
     let mut paths: Vec<_> =
         std::fs::read_dir(cases_folder()).unwrap().map(|file| file.unwrap().path()).collect();
     paths.sort();
-    let mut seeds: Vec<_> =
-        paths.iter().map(|path| std::fs::read(path).unwrap()).filter(|seed| seed.len() < 1000).collect();
+    let mut seeds: Vec<_> = paths
+        .iter()
+        .map(|path| std::fs::read(path).unwrap())
+        .filter(|seed| seed.len() < 1000)
+        .collect();
     let others = [
         "2 3\n0,1,0\n1.0,1,0\n",
         "10\n01\n",
@@ -89,7 +92,8 @@ fn mutated_files_are_refused_by_name_or_load_and_survive_a_round_trip() {
     let mut rng = fastrand::Rng::with_seed(rounds);
     let mut loaded = 0;
     for _ in 0..rounds {
-        let (mut bytes, other) = (rng.choice(&seeds).unwrap().clone(), rng.choice(&seeds).unwrap());
+        let mut bytes = rng.choice(&seeds).unwrap().clone();
+        let other = rng.choice(&seeds).unwrap();
         (0..rng.u8(1..4)).for_each(|_| mutate(&mut rng, &mut bytes, other));
         let shown = bytes.escape_ascii();
         let result = std::panic::catch_unwind(|| {
@@ -99,11 +103,18 @@ fn mutated_files_are_refused_by_name_or_load_and_survive_a_round_trip() {
             Ok(Loaded { pattern, .. }) => {
                 loaded += 1;
                 assert!(
-                    pattern.cells.bounds().is_none_or(|bounds| pattern.spec.grid.rect().encloses(bounds)),
+                    pattern.cells.bounds().is_none_or(|bounds| pattern
+                        .spec
+                        .grid
+                        .rect()
+                        .encloses(bounds)),
                     "{shown}"
                 );
                 // Only RLE carries a rule file, and only Macrocell can hold a huge tree.
-                let format = match (pattern.rule().needed_file().is_some(), pattern.population() > 1 << 20) {
+                let format = match (
+                    pattern.rule().needed_file().is_some(),
+                    pattern.population() > 1 << 20,
+                ) {
                     (true, true) => continue,
                     (carries, is_huge) if carries || !is_huge && rng.bool() => Format::Rle,
                     _ => Format::Macrocell,
@@ -111,7 +122,10 @@ fn mutated_files_are_refused_by_name_or_load_and_survive_a_round_trip() {
                 assert_eq!(load(written(&pattern, format).unwrap().0).pattern, pattern, "{shown}");
             }
             Err(Error::Invalid(message)) => {
-                assert!(message.starts_with("in") && !message.contains(char::is_control), "{message:?}");
+                assert!(
+                    message.starts_with("in") && !message.contains(char::is_control),
+                    "{message:?}"
+                );
             }
             Err(error) => assert!(matches!(error, Error::MemoryBudget { .. }), "{shown}"),
         }

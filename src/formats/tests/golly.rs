@@ -17,13 +17,15 @@ fn bgolly_reads_what_we_write() {
     ] {
         for name in names.repeat(2) {
             let pattern = random_pattern(&mut rng, spec);
-            let (ours, theirs) = (folder.path().join(name), folder.path().join("theirs.mc"));
+            let ours = folder.path().join(name);
+            let theirs = folder.path().join("theirs.mc");
             let (format, packing) = Format::of_path(&ours).unwrap();
             write_file(&pattern, format, packing, &ours).unwrap();
             // Of bgolly's outputs, only Macrocell keeps the position and the generation.
             bgolly(&["-a", algorithm, "-m", "0", "-o", theirs.to_str().unwrap()], &ours);
             let back = Pattern::open(&theirs).unwrap();
-            let cells = if format == Format::Cells { at_origin(&pattern.cells) } else { pattern.cells };
+            let cells =
+                if format == Format::Cells { at_origin(&pattern.cells) } else { pattern.cells };
             assert_eq!((back.cells, back.spec), (cells, pattern.spec), "{name} {spec}");
             if complete.contains(&name) {
                 assert_eq!(back.generation, pattern.generation, "{name} {spec}");
@@ -32,23 +34,30 @@ fn bgolly_reads_what_we_write() {
     }
 }
 
-/// The cells that Golly finds in a file, or `None` if it refuses it, and what we warned of when writing it.
+/// The cells that Golly finds in a file, or `None` if it refuses it, and what we warned of when
+/// writing it.
 fn through_golly(pattern: &Pattern, name: &str) -> (Option<Cells>, Vec<String>) {
     let folder = tempfile::tempdir().unwrap();
-    let (ours, theirs) = (folder.path().join(name), folder.path().join("theirs.mc"));
+    let ours = folder.path().join(name);
+    let theirs = folder.path().join("theirs.mc");
     let (format, packing) = Format::of_path(&ours).unwrap();
     let warnings = write_file(pattern, format, packing, &ours).unwrap();
-    let run =
-        Command::new("bgolly").args(["-a", "HashLife", "-m", "0", "-o"]).args([&theirs, &ours]).output();
+    let run = Command::new("bgolly")
+        .args(["-a", "HashLife", "-m", "0", "-o"])
+        .args([&theirs, &ours])
+        .output();
     (run.unwrap().status.success().then(|| Pattern::open(&theirs).unwrap().cells), warnings)
 }
 
 #[test]
 fn a_long_note_is_wrapped_so_that_golly_finds_no_cells_in_it() {
-    let (words, unbroken) = ("bob 2o ".repeat(4000), "oé".repeat(9000));
+    let words = "bob 2o ".repeat(4000);
+    let unbroken = "oé".repeat(9000);
     let notes = Notes { name: Some(words.clone()), author: None, comments: vec![unbroken.clone()] };
     let pattern = Pattern { cells: glider(), notes, ..Pattern::default() };
-    for (name, format) in [("a.rle", Format::Rle), ("a.mc", Format::Macrocell), ("a.cells", Format::Cells)] {
+    for (name, format) in
+        [("a.rle", Format::Rle), ("a.mc", Format::Macrocell), ("a.cells", Format::Cells)]
+    {
         assert_eq!(through_golly(&pattern, name), (Some(glider()), Vec::new()), "{name}");
         let back = load(written(&pattern, format).unwrap().0).pattern.notes;
         let text = back.name.unwrap() + &back.comments.concat();
@@ -89,16 +98,21 @@ fn every_pattern_of_gollys_collection_loads() {
     let files = files_under("/usr/share/golly/Patterns".into());
     assert!(files.len() > 300, "the tests need the golly package's patterns");
     let rules = Rulebook { golly: Some("/usr/share/golly/Rules".into()), ..Rulebook::default() };
-    for path in files.into_iter().filter(|path| path.extension().is_some_and(|extension| extension != "lua"))
+    for path in files
+        .into_iter()
+        .filter(|path| path.extension().is_some_and(|extension| extension != "lua"))
     {
         match read_file(&path, &ReadOptions { rules: Some(&rules), ..ReadOptions::default() }) {
             Ok(Loaded { pattern, warnings, .. }) => {
                 assert!(!pattern.cells.is_empty(), "{}", path.display());
-                let expected =
-                    |warning: &String| warning.contains(".zip: ") || warning.contains("first pattern");
+                let expected = |warning: &String| {
+                    warning.contains(".zip: ") || warning.contains("first pattern")
+                };
                 assert!(warnings.iter().all(expected), "{warnings:?}");
             }
-            Err(error) => assert!(error.to_string().contains("holds a script and no pattern"), "{error}"),
+            Err(error) => {
+                assert!(error.to_string().contains("holds a script and no pattern"), "{error}")
+            }
         }
     }
 }

@@ -170,7 +170,11 @@ fn an_unclear_live_symbol_is_named_and_prose_is_no_grid() {
 #[test]
 fn decoration_above_a_header_is_no_grid() {
     for above in ["#####\n#...#\n#####", "-----\n-----", "Hello\n0 1\n1 0", "[[ ZOOM 4 ]]"] {
-        assert_eq!(load(format!("{above}\nx = 3, y = 3\nbo$2bo$3o!")).pattern.cells, glider(), "{above}");
+        assert_eq!(
+            load(format!("{above}\nx = 3, y = 3\nbo$2bo$3o!")).pattern.cells,
+            glider(),
+            "{above}"
+        );
     }
 }
 

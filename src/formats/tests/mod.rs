@@ -16,10 +16,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::{Format, Loaded, ReadOptions, read, write};
+use crate::error::Result;
 use crate::life::{Cells, Notes, Pattern, Point, Rect};
-use crate::messages::error::Result;
 
-const FORMATS: [Format; 5] = [Format::Rle, Format::Cells, Format::Life106, Format::Macrocell, Format::Matrix];
+const FORMATS: [Format; 5] =
+    [Format::Rle, Format::Cells, Format::Life106, Format::Macrocell, Format::Matrix];
 
 fn cases_folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")
@@ -32,13 +33,17 @@ fn try_load(text: impl AsRef<[u8]>) -> Result<Loaded> {
 #[track_caller]
 fn load(text: impl AsRef<[u8]>) -> Loaded {
     let text = text.as_ref();
-    try_load(text).unwrap_or_else(|error| panic!("{error} in {:.200}", text.escape_ascii().to_string()))
+    try_load(text)
+        .unwrap_or_else(|error| panic!("{error} in {:.200}", text.escape_ascii().to_string()))
 }
 
 #[track_caller]
 fn assert_refused(text: impl AsRef<[u8]>, start: &str, cause: &str) {
     let message = try_load(text).expect_err(cause).to_string();
-    assert!(message.starts_with(start) && message.contains(cause), "wanted {start} {cause}, got {message}");
+    assert!(
+        message.starts_with(start) && message.contains(cause),
+        "wanted {start} {cause}, got {message}"
+    );
 }
 
 fn written(pattern: &Pattern, format: Format) -> Result<(String, Vec<String>)> {
@@ -57,10 +62,18 @@ fn at_origin(cells: &Cells) -> Cells {
 
 /// A patch of short and long runs near the origin, which usually crosses tile edges.
 fn random_pattern(rng: &mut fastrand::Rng, spec: &str) -> Pattern {
-    let mut pattern =
-        Pattern { spec: spec.parse().unwrap(), generation: rng.u64(..3) << 33, ..Pattern::default() };
-    let patch = Rect::sized(Point::new(rng.i64(-200..30), rng.i64(-20..5)), rng.i64(1..300), rng.i64(1..30));
-    let (change, mut state) = ([1.0, 0.3, 0.01][rng.usize(..3)], 1);
+    let mut pattern = Pattern {
+        spec: spec.parse().unwrap(),
+        generation: rng.u64(..3) << 33,
+        ..Pattern::default()
+    };
+    let patch = Rect::sized(
+        Point::new(rng.i64(-200..30), rng.i64(-20..5)),
+        rng.i64(1..300),
+        rng.i64(1..30),
+    );
+    let change = [1.0, 0.3, 0.01][rng.usize(..3)];
+    let mut state = 1;
     for y in patch.min.y..=patch.max.y {
         for p in (patch.min.x..=patch.max.x).map(|x| Point::new(x, y)) {
             if rng.f64() < change {
@@ -71,8 +84,10 @@ fn random_pattern(rng: &mut fastrand::Rng, spec: &str) -> Pattern {
     }
     pattern.cells.crop(pattern.spec.grid.rect());
     if rng.bool() {
-        let comments = ["größer", "", "  x = 1, y = 1 [code] `3o!`", "#R 1/1"].map(String::from).into();
-        pattern.notes = Notes { name: Some("A name".into()), author: Some("An author".into()), comments };
+        let comments =
+            ["größer", "", "  x = 1, y = 1 [code] `3o!`", "#R 1/1"].map(String::from).into();
+        pattern.notes =
+            Notes { name: Some("A name".into()), author: Some("An author".into()), comments };
     }
     pattern
 }

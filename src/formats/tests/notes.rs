@@ -8,8 +8,15 @@ fn comments(text: &str) -> Vec<String> {
 
 #[test]
 fn a_comment_that_only_looks_like_a_setting_is_kept_in_every_format_and_written_back() {
-    let lines =
-        ["#P30 gun", "#R-pentomino", "#GUN period 30", "#RLE by me", "#NOTE 1", "#C-heptomino", "#Life is"];
+    let lines = [
+        "#P30 gun",
+        "#R-pentomino",
+        "#GUN period 30",
+        "#RLE by me",
+        "#NOTE 1",
+        "#C-heptomino",
+        "#Life is",
+    ];
     for (before, after) in [
         ("", "x = 3, y = 3\nbo$2bo$3o!"),
         ("x = 3, y = 3\nbo$\n", "2bo$3o!"),
@@ -31,7 +38,11 @@ fn a_comment_that_only_looks_like_a_setting_is_kept_in_every_format_and_written_
                 "{text}"
             );
             for format in [Format::Rle, Format::Macrocell, Format::Cells] {
-                assert_eq!(load(written(&pattern, format).unwrap().0).pattern.notes, pattern.notes, "{text}");
+                assert_eq!(
+                    load(written(&pattern, format).unwrap().0).pattern.notes,
+                    pattern.notes,
+                    "{text}"
+                );
             }
         }
     }
@@ -66,11 +77,20 @@ fn what_follows_the_closing_mark_is_kept_and_written_back() {
     let glider = "x = 3, y = 3\nbo$2bo$3o!";
     for (text, kept) in [
         (format!("{glider}\n\n#C [[ STOP 8 ]]"), &["[[ STOP 8 ]]"][..]),
-        (format!("{glider} [[ STOP 8 ]]\nBy “someone”，`here`."), &["[[ STOP 8 ]]", "By “someone”，`here`."]),
-        (format!("#C First\n{glider}\nOne\n\n  Two\n#O Three"), &["First", "One", "", "  Two", "#O Three"]),
+        (
+            format!("{glider} [[ STOP 8 ]]\nBy “someone”，`here`."),
+            &["[[ STOP 8 ]]", "By “someone”，`here`."],
+        ),
+        (
+            format!("#C First\n{glider}\nOne\n\n  Two\n#O Three"),
+            &["First", "One", "", "  Two", "#O Three"],
+        ),
         (format!("Look:\n[code]\n{glider}[/code] Nice!\n```"), &["Look:", "Nice!"]),
         ("> x = 3, y = 3\n> bo$2bo$3o!\n> Quoted".into(), &["Quoted"]),
-        (format!("{glider}\nThe first\n#N Second\n#C Its own\nx = 1, y = 1\no!\nLast"), &["The first"]),
+        (
+            format!("{glider}\nThe first\n#N Second\n#C Its own\nx = 1, y = 1\no!\nLast"),
+            &["The first"],
+        ),
     ] {
         let pattern = load(&text).pattern;
         assert_eq!(
@@ -79,7 +99,11 @@ fn what_follows_the_closing_mark_is_kept_and_written_back() {
             "{text}"
         );
         for format in [Format::Rle, Format::Macrocell, Format::Cells] {
-            assert_eq!(load(written(&pattern, format).unwrap().0).pattern.notes, pattern.notes, "{text}");
+            assert_eq!(
+                load(written(&pattern, format).unwrap().0).pattern.notes,
+                pattern.notes,
+                "{text}"
+            );
         }
         for format in [Format::Life106, Format::Csv] {
             assert!(written(&pattern, format).unwrap().1[0].contains("comments"), "{text}");
@@ -109,7 +133,10 @@ fn a_second_pattern_is_never_merged_with_the_first() {
         let both = written(&named, format).unwrap().0 + &written(&other, format).unwrap().0;
         let Loaded { pattern, warnings, contents, .. } = load(&both);
         assert_eq!(at_origin(&pattern.cells), super::glider(), "{both}");
-        assert!(warnings[0].contains("ignored what follows") && contents.left_out.is_some(), "{both}");
+        assert!(
+            warnings[0].contains("ignored what follows") && contents.left_out.is_some(),
+            "{both}"
+        );
     }
     assert_refused("[[[0,1],[1,1]],[[1,0],[0,0]]]", "", "several grids");
     assert_eq!(load("[[[0,1],[1,1]]]").pattern.population(), 3);

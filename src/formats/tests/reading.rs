@@ -17,8 +17,9 @@ const GLIDERS: [&str; 8] = [
 #[test]
 fn every_format_survives_encodings_line_ends_and_wrappers() {
     for clean in GLIDERS {
-        let each_line =
-            |start: &str, end: &str| clean.lines().map(|line| format!("{start}{line}{end}")).collect();
+        let each_line = |start: &str, end: &str| {
+            clean.lines().map(|line| format!("{start}{line}{end}")).collect()
+        };
         let pastes: [String; 19] = [
             clean.into(),
             clean.trim_end().into(),
@@ -43,17 +44,14 @@ fn every_format_survives_encodings_line_ends_and_wrappers() {
         for paste in pastes {
             assert_eq!(load(&paste).pattern.cells, glider(), "{paste:?}");
         }
-        for mark in ["", "\u{feff}"] {
-            let text = format!("{mark}{clean}");
-            let encodings: [Vec<u8>; 4] = [
-                text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-                text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-                text.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect(),
-                text.chars().flat_map(|c| u32::from(c).to_be_bytes()).collect(),
-            ];
-            for bytes in encodings {
-                assert_eq!(load(bytes).pattern.cells, glider(), "{text:?}");
-            }
+        let marked = format!("\u{feff}{clean}");
+        for in_order in [u16::to_le_bytes, u16::to_be_bytes] {
+            let bytes = Vec::from_iter(marked.encode_utf16().flat_map(in_order));
+            assert_eq!(load(bytes).pattern.cells, glider(), "{clean:?}");
+            assert!(
+                try_load(Vec::from_iter(clean.encode_utf16().flat_map(in_order))).is_err(),
+                "{clean:?}"
+            );
         }
     }
 }
@@ -72,7 +70,11 @@ fn odd_headers_and_bodies_give_the_same_cells_and_rule() {
         "#r B36/S23\n O\n  O\nOOO",
     ] {
         let pattern = load(text).pattern;
-        assert_eq!((pattern.cells, pattern.spec.to_string()), (glider(), "B36/S23".into()), "{text}");
+        assert_eq!(
+            (pattern.cells, pattern.spec.to_string()),
+            (glider(), "B36/S23".into()),
+            "{text}"
+        );
     }
 }
 
@@ -116,7 +118,10 @@ fn junk_is_refused_with_its_line_and_cause() {
 #[test]
 fn whatever_is_left_out_is_warned_of() {
     for (text, warning) in [
-        ("#CXRLE Pos=0,0\nx = 3, y = 1, rule = B3/S23:P4,4\n3o!", "dropped 1 cell outside the 4 x 4 grid"),
+        (
+            "#CXRLE Pos=0,0\nx = 3, y = 1, rule = B3/S23:P4,4\n3o!",
+            "dropped 1 cell outside the 4 x 4 grid",
+        ),
         ("x = 0, y = 0, rule = B3/S23:T4,0\n1000000000000o!", "dropped 999999999996 cells"),
         ("#Life 1.06\n#R B3/S23:T4,4\n0 0\n9 9", "dropped 1 cell"),
         ("x = 1, y = 1\no", "no closing !"),
@@ -140,7 +145,11 @@ fn a_body_is_placed_in_a_bounded_grid_as_golly_places_it() {
         ("x = 3, y = 90, rule = B3/S23:T8,0", -1, -45),
         ("#r B3/S23:T8,7", 0, 0),
     ] {
-        assert_eq!(load(format!("{header}\nbo$2bo$3o!")).pattern.cells, glider().moved(x, y), "{header}");
+        assert_eq!(
+            load(format!("{header}\nbo$2bo$3o!")).pattern.cells,
+            glider().moved(x, y),
+            "{header}"
+        );
     }
 }
 
@@ -158,14 +167,18 @@ fn an_override_replaces_the_rule_but_never_moves_or_clips_cells() {
     assert_eq!(under("/2/3", "x = 2, y = 1\nAB!"), Ok(("/2/3".into(), Cells::picture("O2"))));
     assert_eq!(under("Seeds", "0 1\n0 0").unwrap().0, "B2/S:P2,2");
     assert!(
-        under("Life", "x = 2, y = 1, rule = /2/3\nAB!").unwrap_err().starts_with("in:2: a cell has state 2")
+        under("Life", "x = 2, y = 1, rule = /2/3\nAB!")
+            .unwrap_err()
+            .starts_with("in:2: a cell has state 2")
     );
 }
 
 #[test]
 fn lines_of_any_length_are_read_whole() {
     let row: Cells = (0..100_000).map(|i| (Point::new(3 * i + 2, 0), 1)).collect();
-    for (start, cells, end) in [("", "2bo", "!"), ("!\n", "..O", ""), ("", "0.0,0,1,", ""), ("", "001", "")] {
+    for (start, cells, end) in
+        [("", "2bo", "!"), ("!\n", "..O", ""), ("", "0.0,0,1,", ""), ("", "001", "")]
+    {
         let pattern = load(format!("{start}{}{end}", cells.repeat(100_000))).pattern;
         assert_eq!(at_origin(&pattern.cells), at_origin(&row), "{cells}");
     }
@@ -175,7 +188,10 @@ fn lines_of_any_length_are_read_whole() {
 fn notes_are_decoded_and_lose_their_control_characters() {
     let notes = load(b"#N a\x1b[2Jb\n#O Ren\xe9e\n#Period 4\n#C\n#C  kept\n#\no!").pattern.notes;
     let comments = ["Period 4", "", " kept"].map(String::from).into();
-    assert_eq!(notes, Notes { name: Some("a [2Jb".into()), author: Some("Renée".into()), comments });
+    assert_eq!(
+        notes,
+        Notes { name: Some("a [2Jb".into()), author: Some("Renée".into()), comments }
+    );
 }
 
 #[test]

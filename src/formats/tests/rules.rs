@@ -26,8 +26,11 @@ pub fn zipped(members: &[(&str, &str)]) -> Vec<u8> {
 fn a_named_rule_is_looked_for_in_each_place_in_turn() {
     let home = tempfile::tempdir().unwrap();
     let folders = ["beside", "given", "own", "golly"].map(|name| home.path().join(name));
-    let rules =
-        Rulebook { folders: folders[1..3].to_vec(), golly: Some(folders[3].clone()), ..Rulebook::default() };
+    let rules = Rulebook {
+        folders: folders[1..3].to_vec(),
+        golly: Some(folders[3].clone()),
+        ..Rulebook::default()
+    };
     for (states, folder) in (11..).zip(&folders) {
         fs::create_dir(folder).unwrap();
         for name in ["Own", "WireWorld"] {
@@ -37,7 +40,8 @@ fn a_named_rule_is_looked_for_in_each_place_in_turn() {
     let states = |name: &str, carried: &str| {
         let path = folders[0].join("a.rle");
         fs::write(&path, format!("x = 1, y = 1, rule = {name}\nA!\n{carried}")).unwrap();
-        let loaded = read_file(&path, &ReadOptions { rules: Some(&rules), ..ReadOptions::default() });
+        let loaded =
+            read_file(&path, &ReadOptions { rules: Some(&rules), ..ReadOptions::default() });
         loaded.map(|loaded| loaded.pattern.rule().states()).map_err(|error| error.to_string())
     };
     assert_eq!(states("Own", &rule_file("Own", 10)), Ok(10));
@@ -57,26 +61,45 @@ fn a_named_rule_is_looked_for_in_each_place_in_turn() {
 
 #[test]
 fn a_rule_travels_with_an_rle_unless_it_is_built_in() {
-    let (cells, rule) = ("x = 3, y = 1, rule = Own:T8,8\nABC!\n", rule_file("Own", 4));
+    let cells = "x = 3, y = 1, rule = Own:T8,8\nABC!\n";
+    let rule = rule_file("Own", 4);
     let pattern = load(format!("{cells}{rule}")).pattern;
     assert_eq!(load(format!("{rule}\n{cells}")).pattern, pattern, "the rule may come first");
     assert_eq!(load(format!("[code]{cells}{rule}[/code]").replace('\n', "\r\n")).pattern, pattern);
     let (text, warnings) = written(&pattern, Format::Rle).unwrap();
     assert!(text.ends_with(&rule) && warnings.is_empty() && load(text).pattern == pattern);
-    assert!(written(&pattern, Format::Macrocell).unwrap().1.concat().contains("keep Own.rule with it"));
-    assert!(load("x = 1, y = 1, rule = wireworld\nC!").pattern.to_rle().ends_with("rule = WireWorld\nC!\n"));
+    assert!(
+        written(&pattern, Format::Macrocell).unwrap().1.concat().contains("keep Own.rule with it")
+    );
+    assert!(
+        load("x = 1, y = 1, rule = wireworld\nC!")
+            .pattern
+            .to_rle()
+            .unwrap()
+            .ends_with("rule = WireWorld\nC!\n")
+    );
     assert_eq!(load(&rule).pattern.rule(), pattern.rule());
 
     assert_refused(format!("{cells}{}", rule.replace(",2\n", ",7\n")), "in:8: ", "no state 7");
-    assert_refused(format!("x = 1, y = 2, rule = Own\nA$\nD!\n{rule}"), "in:3: ", "a cell has state 4");
-    assert!(load(format!("o!\n{rule}")).warnings.concat().contains("ignored the rule Own on line 2"));
+    assert_refused(
+        format!("x = 1, y = 2, rule = Own\nA$\nD!\n{rule}"),
+        "in:3: ",
+        "a cell has state 4",
+    );
+    assert!(
+        load(format!("o!\n{rule}")).warnings.concat().contains("ignored the rule Own on line 2")
+    );
 }
 
 #[test]
 fn a_rule_and_its_pattern_are_told_apart_however_they_are_posted() {
-    let (cells, rule) = ("#CXRLE Pos=5,7\n#N Trio\nx = 3, y = 1, rule = Own\nABC!\n", rule_file("Own", 4));
+    let cells = "#CXRLE Pos=5,7\n#N Trio\nx = 3, y = 1, rule = Own\nABC!\n";
+    let rule = rule_file("Own", 4);
     let pattern = load(format!("{cells}{rule}")).pattern;
-    assert_eq!((pattern.bounds(), pattern.notes.name.as_deref()), (Some([5, 7, 7, 7]), Some("Trio")));
+    assert_eq!(
+        (pattern.bounds(), pattern.notes.name.as_deref()),
+        (Some([5, 7, 7, 7]), Some("Trio"))
+    );
     for post in [
         format!("{rule}\n{cells}"),
         format!("[code]{rule}[/code]\nand it runs this:\n[code]{cells}[/code]"),
@@ -84,7 +107,10 @@ fn a_rule_and_its_pattern_are_told_apart_however_they_are_posted() {
         format!("[code]{cells}[/code]\nunder\n[code]{rule}[/code]"),
     ] {
         let mut posted = load(&post).pattern;
-        posted.notes.comments.retain(|comment| !["and it runs this:", "under"].contains(&comment.as_str()));
+        posted
+            .notes
+            .comments
+            .retain(|comment| !["and it runs this:", "under"].contains(&comment.as_str()));
         assert_eq!(posted, pattern, "{post}");
     }
 
@@ -96,12 +122,15 @@ fn a_rule_and_its_pattern_are_told_apart_however_they_are_posted() {
 #[test]
 fn a_carried_rule_replaces_a_built_in_one_only_if_it_has_transitions() {
     let own = load(format!("x = 1, y = 1, rule = Life\nB!\n{}", rule_file("Life", 3))).pattern;
-    assert_eq!((own.rule().states(), &load(own.to_rle()).pattern), (3, &own));
+    assert_eq!((own.rule().states(), &load(own.to_rle().unwrap()).pattern), (3, &own));
     assert_refused(rule_file("W30", 3), "in:1: ", "already spells a rule");
 
-    let (cells, colours) = ("x = 1, y = 1, rule = WireWorld\nC!\n", "@RULE WireWorld\n@COLORS\n1 2 3 4\n");
+    let cells = "x = 1, y = 1, rule = WireWorld\nC!\n";
+    let colours = "@RULE WireWorld\n@COLORS\n1 2 3 4\n";
     let dressed = load(format!("{cells}{colours}"));
-    assert!(dressed.pattern == load(cells).pattern && dressed.warnings.concat().contains("no @TABLE"));
+    assert!(
+        dressed.pattern == load(cells).pattern && dressed.warnings.concat().contains("no @TABLE")
+    );
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("WireWorld.rule"), colours).unwrap();
     fs::write(folder.path().join("a.rle"), cells).unwrap();
@@ -112,9 +141,15 @@ fn a_carried_rule_replaces_a_built_in_one_only_if_it_has_transitions() {
 fn marks_are_kept_except_under_another_rule_or_in_a_format_of_two_states() {
     let text = "x = 5, y = 1, rule = LifeHistory\nABCDE!";
     let Loaded { pattern, warnings, .. } = load(text);
-    assert_eq!((&pattern.cells, pattern.population(), warnings.len()), (&Cells::picture("O2345"), 5, 0));
+    assert_eq!(
+        (&pattern.cells, pattern.population(), warnings.len()),
+        (&Cells::picture("O2345"), 5, 0)
+    );
     let (plain, warnings) = written(&pattern, Format::Cells).unwrap();
-    assert!(plain.ends_with("O.O.O\n") && warnings.concat().contains("marks"), "{plain} {warnings:?}");
+    assert!(
+        plain.ends_with("O.O.O\n") && warnings.concat().contains("marks"),
+        "{plain} {warnings:?}"
+    );
 
     let under_life = |text: &str| {
         read(
@@ -124,7 +159,9 @@ fn marks_are_kept_except_under_another_rule_or_in_a_format_of_two_states() {
         )
     };
     let live = under_life(text).unwrap();
-    assert!(live.pattern.cells == Cells::picture("O.O.O") && live.warnings.concat().contains("marks"));
+    assert!(
+        live.pattern.cells == Cells::picture("O.O.O") && live.warnings.concat().contains("marks")
+    );
     assert!(under_life(&text.replace('E', "F")).unwrap_err().to_string().contains("state 6"));
 }
 
@@ -137,14 +174,20 @@ fn hexagonal_shapes_are_written_as_a_map_that_golly_reads() {
     bgolly(&["-a", "HashLife", "-m", "1", "-o", theirs.to_str().unwrap()], &ours);
     // Each side of a triangle gives one birth.
     let next = Pattern::open(theirs).unwrap();
-    assert_eq!((next.rule(), next.cells), (pattern.rule(), Cells::picture("O.. OO. OOO").moved(0, -1)));
+    assert_eq!(
+        (next.rule(), next.cells),
+        (pattern.rule(), Cells::picture("O.. OO. OOO").moved(0, -1))
+    );
 }
 
 #[test]
 fn an_mcell_file_is_placed_on_its_board_as_in_golly() {
     let text = "#MCell 4.20\r\n#GAME Generations\r\n#RULE 345/2/40\r\n#BOARD 20x11\r\n#WRAP 1\r\n#D A note\r\n#L 2AB$\r\n#L .aB";
     let pattern = load(text).pattern;
-    assert_eq!((pattern.spec.to_string(), pattern.bounds()), ("345/2/40:T20,11".into(), Some([-1, 0, 1, 1])));
+    assert_eq!(
+        (pattern.spec.to_string(), pattern.bounds()),
+        ("345/2/40:T20,11".into(), Some([-1, 0, 1, 1]))
+    );
     assert_eq!((pattern.cell(0, 1), pattern.notes.comments), (26, vec!["A note".to_owned()]));
     assert_eq!(
         load("#MCell 2.0\n#L .A$C").pattern.cells,
@@ -157,7 +200,8 @@ fn an_mcell_file_is_placed_on_its_board_as_in_golly() {
 
 #[test]
 fn a_zip_gives_a_pattern_with_its_rule_and_never_runs_a_script() {
-    let (rule, cells) = (rule_file("Own", 3), "x = 2, y = 1, rule = Own\nAB!");
+    let rule = rule_file("Own", 3);
+    let cells = "x = 2, y = 1, rule = Own\nAB!";
     let members = [
         ("__MACOSX/._a.rle", "\0"),
         ("more/b.rle", "3o!"),

@@ -14,15 +14,26 @@ fn a_glider_is_written_plainly_in_each_format() {
     ];
     for (format, text) in FORMATS.into_iter().zip(texts) {
         let (found, _) = written(&pattern, format).unwrap();
-        assert!(if format == Format::Macrocell { found.starts_with(text) } else { found == text }, "{found}");
+        assert!(
+            if format == Format::Macrocell { found.starts_with(text) } else { found == text },
+            "{found}"
+        );
     }
 }
 
 #[test]
 fn random_patterns_read_back_whole_unless_a_warning_says_what_is_lost() {
     let mut rng = fastrand::Rng::with_seed(4);
-    let specs =
-        ["Life", "B2-a/S12", "B03/S23", "Life:P301,40", "B2/S34H:K64*+1,9", "Life:T0,9", "/2/3", "/2/256"];
+    let specs = [
+        "Life",
+        "B2-a/S12",
+        "B03/S23",
+        "Life:P301,40",
+        "B2/S34H:K64*+1,9",
+        "Life:T0,9",
+        "/2/3",
+        "/2/256",
+    ];
     for spec in specs.repeat(8) {
         let pattern = random_pattern(&mut rng, spec);
         for format in FORMATS {
@@ -42,7 +53,11 @@ fn random_patterns_read_back_whole_unless_a_warning_says_what_is_lost() {
                 ("the generation", back.generation != pattern.generation),
             ];
             for (what, differs) in differences {
-                assert_eq!(warnings.concat().contains(what), differs, "{what} in {format:?} {spec}");
+                assert_eq!(
+                    warnings.concat().contains(what),
+                    differs,
+                    "{what} in {format:?} {spec}"
+                );
             }
             let golly_refuses = format == Format::Macrocell && spec == "B03/S23";
             assert!(!is_complete || warnings.len() == usize::from(golly_refuses));
@@ -51,7 +66,8 @@ fn random_patterns_read_back_whole_unless_a_warning_says_what_is_lost() {
             }
             assert!(format != Format::Rle || text.lines().all(|line| line.len() <= 70));
             assert!(
-                format != Format::Life106 || crate::formats::life105::size(&pattern) == text.len() as u128
+                format != Format::Life106
+                    || crate::formats::life105::size(&pattern) == text.len() as u128
             );
         }
     }
@@ -67,7 +83,8 @@ fn an_empty_pattern_reads_back_in_every_format() {
 #[test]
 fn a_note_cannot_break_out_of_its_comment() {
     let notes = Notes { name: Some("a\n3o!".into()), ..Notes::default() };
-    let back: Pattern = Pattern { cells: glider(), notes, ..Pattern::default() }.to_rle().parse().unwrap();
+    let back: Pattern =
+        Pattern { cells: glider(), notes, ..Pattern::default() }.to_rle().unwrap().parse().unwrap();
     assert_eq!((back.name(), &back.cells), (Some("a 3o!"), &glider()));
 }
 

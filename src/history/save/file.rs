@@ -11,18 +11,17 @@ use super::header::{Form, Header};
 use super::record::Record;
 use super::tiles::{self, damaged, unreadable};
 use super::trees;
-use crate::device::in_background;
-use crate::engine::{AgedCells, Ages, Budget, Change, EngineConfig, Universe};
+use crate::engine::{AgedCells, Ages, Budget, EngineConfig, Universe};
+use crate::error::{Error, Result};
+use crate::executor::in_background;
 use crate::formats::AtomicFile;
 use crate::history::checkpoints::Checkpoint;
-use crate::history::log::Event;
 use crate::history::timeline::Timeline;
+use crate::life::Viewpoint;
 use crate::life::{Cells, Notes, Rect, RuleSpec};
-use crate::messages::error::{Error, Result};
-use crate::render::Viewpoint;
 
 const MAGIC: &[u8] = b"\x89EMBER\r\n";
-/// A save is written as the lowest version that can hold it, so that older releases open all that they can.
+/// The version that is written. Every earlier one is read too.
 const VERSION: u32 = 3;
 /// Limits what a damaged length can make the reader take.
 const HEADER_LIMIT: u64 = 1 << 30;
@@ -43,20 +42,17 @@ impl Record {
         in_background(move || file.commit()).await
     }
 
-    pub async fn write(&self, out: &mut dyn Write, present: Option<&Universe>, name: &str) -> Result<()> {
+    pub async fn write(
+        &self,
+        out: &mut dyn Write,
+        present: Option<&Universe>,
+        name: &str,
+    ) -> Result<()> {
         let failed = |error: io::Error| Error::write(name, error);
-        let present = present.filter(|universe| universe.has_exact_ages()).and_then(Universe::tiles);
+        let present =
+            present.filter(|universe| universe.has_exact_ages()).and_then(Universe::tiles);
         let (header, stamps) = Header::of(self, present.is_some());
-        let mut all_cells =
-            stamps.iter().map(|cells| &**cells).chain(self.checkpoints.iter().map(|copy| &copy.world.cells));
-        let is_beyond_tables =
-            |event: &Event| matches!(event.change, Change::Rule(spec) if spec.rule.table().is_none());
-        let version: u32 = match self.log.events.iter().any(is_beyond_tables) {
-            true => 3,
-            false if all_cells.any(|cells| cells.as_tree().is_some()) => 2,
-            false => 1,
-        };
-        out.write_all(&[MAGIC, &version.to_le_bytes()].concat()).map_err(failed)?;
+        out.write_all(&[MAGIC, &VERSION.to_le_bytes()].concat()).map_err(failed)?;
         let mut out = BufWriter::with_capacity(1 << 16, GzEncoder::new(out, Compression::fast()));
         let json = serde_json::to_vec(&header).map_err(|error| failed(error.into()))?;
         out.write_all(&[&(json.len() as u64).to_le_bytes()[..], &json].concat()).map_err(failed)?;
@@ -64,7 +60,9 @@ impl Record {
             write_world(&mut out, &cells, None).await.map_err(failed)?;
         }
         for copy in &self.checkpoints {
-            write_world(&mut out, &copy.world.cells, copy.world.countdowns.as_ref()).await.map_err(failed)?;
+            write_world(&mut out, &copy.world.cells, copy.world.countdowns.as_ref())
+                .await
+                .map_err(failed)?;
         }
         if let Some(engine) = present {
             let positions = engine.positions(Rect::PLANE, Ages::On);
@@ -75,12 +73,22 @@ impl Record {
                 })
                 .await?;
         }
-        out.into_inner().map_err(io::Error::from).and_then(GzEncoder::finish).map(drop).map_err(failed)
+        out.into_inner()
+            .map_err(io::Error::from)
+            .and_then(GzEncoder::finish)
+            .map(drop)
+            .map_err(failed)
     }
 }
 
-async fn write_world(out: &mut impl Write, cells: &Cells, countdowns: Option<&Cells>) -> io::Result<()> {
-    let Some(tree) = cells.as_tree() else { return tiles::write_tiles(out, cells, countdowns).await };
+async fn write_world(
+    out: &mut impl Write,
+    cells: &Cells,
+    countdowns: Option<&Cells>,
+) -> io::Result<()> {
+    let Some(tree) = cells.as_tree() else {
+        return tiles::write_tiles(out, cells, countdowns).await;
+    };
     trees::write_tree(out, tree)?;
     if countdowns.is_some() {
         tiles::write_tiles(out, &Cells::default(), countdowns).await?;
@@ -91,15 +99,19 @@ async fn write_world(out: &mut impl Write, cells: &Cells, countdowns: Option<&Ce
 async fn read_world(
     input: &mut impl Read,
     spec: RuleSpec,
-    (form, ages): (Form, Ages),
+    form: Form,
+    ages: Ages,
     budget: u64,
 ) -> Result<AgedCells> {
     if form == Form::Tiles {
         return tiles::read_aged(input, spec, ages, budget).await;
     }
     let cells = trees::read_tree(input, spec, budget)?;
-    let countdowns =
-        if ages.is_on() { tiles::read_aged(input, spec, ages, budget).await?.countdowns } else { None };
+    let countdowns = if ages.is_on() {
+        tiles::read_aged(input, spec, ages, budget).await?.countdowns
+    } else {
+        None
+    };
     Ok(AgedCells { cells, countdowns })
 }
 
@@ -114,7 +126,11 @@ impl Saved {
     }
 
     /// Reads a save onto `config`. The present cells stream straight to the engine.
-    pub async fn read(input: impl Read, config: &EngineConfig, history_budget: u64) -> Result<Saved> {
+    pub async fn read(
+        input: impl Read,
+        config: &EngineConfig,
+        history_budget: u64,
+    ) -> Result<Saved> {
         let mut input = BufReader::with_capacity(1 << 16, input);
         if tiles::read_array::<8>(&mut input)? != MAGIC {
             return Err(damaged("its signature is wrong"));
@@ -133,40 +149,59 @@ impl Saved {
         // The checksum comes last, and explains any other complaint if it is wrong.
         let excess = io::copy(&mut body, &mut io::sink()).map_err(unreadable)?;
         let saved = saved?;
-        if excess > 0 || !body.into_inner().into_inner().fill_buf().map_err(unreadable)?.is_empty() {
+        if excess > 0 || !body.into_inner().into_inner().fill_buf().map_err(unreadable)?.is_empty()
+        {
             return Err(damaged("there is data after its end"));
         }
         Ok(saved)
     }
 
-    async fn read_body(body: &mut impl Read, config: &EngineConfig, history_budget: u64) -> Result<Saved> {
+    async fn read_body(
+        body: &mut impl Read,
+        config: &EngineConfig,
+        history_budget: u64,
+    ) -> Result<Saved> {
         let length = u64::from_le_bytes(tiles::read_array(body)?);
-        let header: Header = serde_json::from_reader(BufReader::new(body.take(length.min(HEADER_LIMIT))))
-            .map_err(|error| if error.is_io() { unreadable(error.into()) } else { damaged(error) })?;
+        let header: Header = serde_json::from_reader(BufReader::new(
+            body.take(length.min(HEADER_LIMIT)),
+        ))
+        .map_err(|error| if error.is_io() { unreadable(error.into()) } else { damaged(error) })?;
         let log = header
-            .log(async |spec, form| Ok(read_world(body, spec, (form, Ages::Off), config.budget).await?.cells))
+            .log(async |spec, form| {
+                Ok(read_world(body, spec, form, Ages::Off, config.budget).await?.cells)
+            })
             .await?;
         let (place, undo) = header.places(&log)?;
         let snapshots = header.snapshots(&log)?;
         let mut copies = Vec::new();
         for (moment, ages, form) in header.checkpoints(&log)? {
-            let world =
-                read_world(body, log.spec_at(moment.event), (form, ages), config.limit(Budget::Replay))
-                    .await?;
+            let world = read_world(
+                body,
+                log.spec_at(moment.event),
+                form,
+                ages,
+                config.limit(Budget::Replay),
+            )
+            .await?;
             copies.push(Checkpoint { moment, world });
         }
         let from = if header.has_present { place.moment } else { log.origin() };
         let spec = log.spec_at(from.event);
-        let positions =
-            if header.has_present { tiles::read_positions(body, spec, config.budget)? } else { Vec::new() };
-        let universe = Universe::of_tiles(config, (spec, from.generation), (&positions, Ages::On), |pos| {
-            tiles::read_tile(body, spec, pos)
-        })
-        .await?;
+        let positions = if header.has_present {
+            tiles::read_positions(body, spec, config.budget)?
+        } else {
+            Vec::new()
+        };
+        let universe =
+            Universe::of_tiles(config, spec, from.generation, &positions, Ages::On, |pos| {
+                tiles::read_tile(body, spec, pos)
+            })
+            .await?;
 
         let mut timeline = Timeline::resume(universe, from.event, log, history_budget);
         let marked: Vec<_> = snapshots.iter().map(|snapshot| snapshot.moment).collect();
-        (timeline.snapshots, timeline.undo) = (snapshots, undo);
+        timeline.snapshots = snapshots;
+        timeline.undo = undo;
         copies.into_iter().for_each(|copy| timeline.checkpoints.add(copy, &marked));
         timeline.keep_checkpoint(Ages::On).await?;
         timeline.go(place).await?;

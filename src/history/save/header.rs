@@ -1,4 +1,5 @@
-//! A save's JSON header. These types are the file format. Without a new version they may only gain optional fields.
+//! A save's JSON header. These types are the file format. Without a new version they may only gain
+//! optional fields.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -8,11 +9,12 @@ use serde::{Deserialize, Serialize};
 use super::record::Record;
 use super::tiles::damaged;
 use crate::engine::{Ages, Change};
+use crate::error::Result;
 use crate::history::log::{Event, EventId, Log, Moment};
 use crate::history::timeline::{Place, Snapshot};
+use crate::life::Viewpoint;
 use crate::life::{Cells, Notes, Point, Rect, Rule, RuleSpec, Soup};
-use crate::messages::error::Result;
-use crate::render::{Camera, Viewpoint};
+use crate::render::Camera;
 
 #[derive(Serialize, Deserialize)]
 pub struct Header {
@@ -133,7 +135,8 @@ fn rect([x0, y0, x1, y1]: [i64; 4]) -> Result<Rect> {
 
 impl SavedMoment {
     fn within(self, log: &Log) -> Result<Moment> {
-        let exists = log.events.get(self.event).is_some_and(|event| event.generation <= self.generation);
+        let exists =
+            log.events.get(self.event).is_some_and(|event| event.generation <= self.generation);
         exists
             .then_some(Moment { event: EventId(self.event), generation: self.generation })
             .ok_or_else(|| damaged("it names a moment that never was"))
@@ -155,7 +158,10 @@ impl Header {
         }
         let kept = Vec::from_iter(kept);
         let number = |id: EventId| kept.partition_point(|&other| other < id);
-        let at = |moment: Moment| SavedMoment { event: number(moment.event), generation: moment.generation };
+        let at = |moment: Moment| SavedMoment {
+            event: number(moment.event),
+            generation: moment.generation,
+        };
         let saved_place = |place: Place| SavedPlace {
             at: at(place.moment),
             head: number(place.head),
@@ -163,7 +169,8 @@ impl Header {
             furthest: place.furthest,
             start: Some(place.start).filter(|&start| start != log.origin().generation),
         };
-        let (mut stamps, mut rule_files) = (Vec::new(), Vec::new());
+        let mut stamps = Vec::new();
+        let mut rule_files = Vec::new();
         let mut saved_event = |event: &Event| SavedEvent {
             parent: event.parent.map(number),
             generation: event.generation,
@@ -178,9 +185,10 @@ impl Header {
             },
             change: match &event.change {
                 Change::Rule(spec) => SavedChange::Rule(spec.for_golly()),
-                Change::Draw { points, state } => {
-                    SavedChange::Draw { cells: points.iter().map(|p| [p.x, p.y]).collect(), state: *state }
-                }
+                Change::Draw { points, state } => SavedChange::Draw {
+                    cells: points.iter().map(|p| [p.x, p.y]).collect(),
+                    state: *state,
+                },
                 Change::Soup { rect, soup } => SavedChange::Soup {
                     area: rect.corners(),
                     density: soup.density().to_string(),
@@ -202,7 +210,11 @@ impl Header {
             undo: undo.iter().copied().map(saved_place).collect(),
             snapshots: snapshots
                 .iter()
-                .map(|s| SavedSnapshot { name: s.name.clone(), at: at(s.moment), population: s.population })
+                .map(|s| SavedSnapshot {
+                    name: s.name.clone(),
+                    at: at(s.moment),
+                    population: s.population,
+                })
                 .collect(),
             checkpoints: checkpoints
                 .iter()
@@ -225,22 +237,33 @@ impl Header {
 
     fn spec(&self, text: &str, rule_file: Option<usize>) -> Result<RuleSpec> {
         let Some(index) = rule_file else { return text.parse() };
-        let file = self.rule_files.get(index).ok_or_else(|| damaged("it names a rule file that it lacks"))?;
+        let file = self
+            .rule_files
+            .get(index)
+            .ok_or_else(|| damaged("it names a rule file that it lacks"))?;
         let grid = RuleSpec::split(text).1.unwrap_or_default().parse()?;
         Ok(RuleSpec { rule: Rule::of_file(file, "its rule", 1)?, grid })
     }
 
     /// `read_stamp` yields each stamp's cells in turn, given the spec that they must fit.
-    pub async fn log(&self, mut read_stamp: impl AsyncFnMut(RuleSpec, Form) -> Result<Cells>) -> Result<Log> {
-        let [SavedEvent { parent: None, generation, change: SavedChange::Rule(spec), rule_file }, rest @ ..] =
-            &self.events[..]
+    pub async fn log(
+        &self,
+        mut read_stamp: impl AsyncFnMut(RuleSpec, Form) -> Result<Cells>,
+    ) -> Result<Log> {
+        let [
+            SavedEvent { parent: None, generation, change: SavedChange::Rule(spec), rule_file },
+            rest @ ..,
+        ] = &self.events[..]
         else {
             return Err(damaged("its history does not start with a rule"));
         };
         let mut log = Log::new(self.spec(spec, *rule_file)?, *generation);
         for event in rest {
-            let at = SavedMoment { event: event.parent.unwrap_or(usize::MAX), generation: event.generation }
-                .within(&log)?;
+            let at = SavedMoment {
+                event: event.parent.unwrap_or(usize::MAX),
+                generation: event.generation,
+            }
+            .within(&log)?;
             let change = match &event.change {
                 SavedChange::Rule(spec) => Change::Rule(self.spec(spec, event.rule_file)?),
                 SavedChange::Draw { cells, state } => Change::Draw {
@@ -285,7 +308,11 @@ impl Header {
         self.snapshots
             .iter()
             .map(|s| {
-                Ok(Snapshot { name: s.name.clone(), moment: s.at.within(log)?, population: s.population })
+                Ok(Snapshot {
+                    name: s.name.clone(),
+                    moment: s.at.within(log)?,
+                    population: s.population,
+                })
             })
             .collect()
     }
@@ -299,15 +326,17 @@ impl Header {
     }
 
     pub fn notes(&self) -> Notes {
-        Notes { name: self.name.clone(), author: self.author.clone(), comments: self.comments.clone() }
+        Notes {
+            name: self.name.clone(),
+            author: self.author.clone(),
+            comments: self.comments.clone(),
+        }
     }
 
     pub fn view(&self) -> Result<Option<Viewpoint>> {
         let view = |camera: &SavedCamera| {
-            let (fraction, zoom) = (
-                camera.fraction.map(|part| part.clamp(0.0, 1.0)),
-                camera.zoom.clamp(Camera::MIN_ZOOM, Camera::MAX_ZOOM),
-            );
+            let fraction = camera.fraction.map(|part| part.clamp(0.0, 1.0));
+            let zoom = camera.zoom.clamp(Camera::MIN_ZOOM, Camera::MAX_ZOOM);
             Ok(Viewpoint { centre: point(camera.centre)?, fraction, zoom })
         };
         self.camera.as_ref().map(view).transpose()

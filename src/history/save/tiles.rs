@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::io::{self, Read, Write};
 
-use crate::device::yield_now;
 use crate::engine::{AGE_PLANES, AgedCells, AgedTile, Ages, FRESH};
+use crate::error::{Error, Result};
+use crate::executor::yield_now;
 use crate::life::{Cells, PLANE_BYTES, Plane, Rect, RuleSpec, TILE, Tile, TilePos};
-use crate::messages::error::{Error, Result};
 
 pub fn damaged(cause: impl std::fmt::Display) -> Error {
     Error::invalid(format!("the save is damaged: {cause}"))
@@ -22,7 +22,9 @@ pub fn unreadable(error: io::Error) -> Error {
 
 pub fn write_positions(out: &mut impl Write, positions: &[TilePos]) -> io::Result<()> {
     out.write_all(&(positions.len() as u64).to_le_bytes())?;
-    positions.iter().try_for_each(|pos| out.write_all([pos.x, pos.y].map(i64::to_le_bytes).as_flattened()))
+    positions
+        .iter()
+        .try_for_each(|pos| out.write_all([pos.x, pos.y].map(i64::to_le_bytes).as_flattened()))
 }
 
 pub fn write_tile(out: &mut impl Write, cells: &Tile, countdown: &Tile) -> io::Result<()> {
@@ -40,9 +42,14 @@ pub fn write_tile(out: &mut impl Write, cells: &Tile, countdown: &Tile) -> io::R
     Ok(())
 }
 
-pub async fn write_tiles(out: &mut impl Write, cells: &Cells, countdowns: Option<&Cells>) -> io::Result<()> {
-    let positions =
-        Vec::from_iter(BTreeSet::from_iter(countdowns.into_iter().chain([cells]).flat_map(Cells::positions)));
+pub async fn write_tiles(
+    out: &mut impl Write,
+    cells: &Cells,
+    countdowns: Option<&Cells>,
+) -> io::Result<()> {
+    let positions = Vec::from_iter(BTreeSet::from_iter(
+        countdowns.into_iter().chain([cells]).flat_map(Cells::positions),
+    ));
     write_positions(out, &positions)?;
     for (index, &pos) in positions.iter().enumerate() {
         let countdown = countdowns.and_then(|countdowns| countdowns.tile(pos));
@@ -71,11 +78,14 @@ pub fn read_positions(input: &mut impl Read, spec: RuleSpec, budget: u64) -> Res
     if needed > budget {
         return Err(Error::MemoryBudget { needed, budget });
     }
-    let (first, last) = (spec.grid.rect().min.tile(), spec.grid.rect().max.tile());
+    let first = spec.grid.rect().min.tile();
+    let last = spec.grid.rect().max.tile();
     let mut positions = Vec::new();
     for _ in 0..count {
-        let pos =
-            TilePos { x: i64::from_le_bytes(read_array(input)?), y: i64::from_le_bytes(read_array(input)?) };
+        let pos = TilePos {
+            x: i64::from_le_bytes(read_array(input)?),
+            y: i64::from_le_bytes(read_array(input)?),
+        };
         let in_grid = (first.x..=last.x).contains(&pos.x) && (first.y..=last.y).contains(&pos.y);
         if !in_grid || positions.last().is_some_and(|&previous| previous >= pos) {
             return Err(damaged("a tile is out of place"));
@@ -101,7 +111,11 @@ fn read_planes(input: &mut impl Read, spec: RuleSpec, pos: TilePos, highest: u8)
     let too_high = |row: usize| {
         // Compares each cell with `highest`, from the lowest bit up.
         (0..width).fold(0, |above, bit| {
-            if highest >> bit & 1 == 1 { above & tile.plane(bit)[row] } else { above | tile.plane(bit)[row] }
+            if highest >> bit & 1 == 1 {
+                above & tile.plane(bit)[row]
+            } else {
+                above | tile.plane(bit)[row]
+            }
         })
     };
     if (0..TILE as usize).any(|row| too_high(row) != 0 || tile.occupied(row) & !inside[row] != 0) {
@@ -118,7 +132,12 @@ pub fn read_tile(input: &mut impl Read, spec: RuleSpec, pos: TilePos) -> Result<
     })
 }
 
-pub async fn read_aged(input: &mut impl Read, spec: RuleSpec, ages: Ages, budget: u64) -> Result<AgedCells> {
+pub async fn read_aged(
+    input: &mut impl Read,
+    spec: RuleSpec,
+    ages: Ages,
+    budget: u64,
+) -> Result<AgedCells> {
     let mut world = AgedCells::blank(ages);
     for (index, pos) in read_positions(input, spec, budget)?.into_iter().enumerate() {
         share_time(index).await;

@@ -5,9 +5,9 @@ use std::io::{self, Read, Write};
 use rustc_hash::FxHashMap;
 
 use super::tiles::{damaged, read_array};
+use crate::error::Result;
 use crate::life::tree::{Forest, LEAF, LEAF_LEVEL, MOST_PLANES, NodeId, Root, Tree};
 use crate::life::{COORDINATE_LIMIT, Cells, Point, RuleSpec};
-use crate::messages::error::Result;
 
 /// Above the level of any tree whose cells are within the coordinate limit.
 const LEVEL_LIMIT: u32 = 66;
@@ -16,7 +16,7 @@ pub fn write_tree(out: &mut impl Write, tree: &Tree) -> io::Result<()> {
     let Root { id, level, centre } = tree.root();
     out.write_all([centre.x, centre.y].map(i64::to_le_bytes).as_flattened())?;
     out.write_all(&[tree.forest().planes() as u8])?;
-    write_square(out, tree.forest(), (id, level), &mut FxHashMap::default())?;
+    write_square(out, tree.forest(), id, level, &mut FxHashMap::default())?;
     out.write_all(&[0])
 }
 
@@ -24,7 +24,8 @@ pub fn write_tree(out: &mut impl Write, tree: &Tree) -> io::Result<()> {
 fn write_square(
     out: &mut impl Write,
     forest: &Forest,
-    (id, level): (NodeId, u32),
+    id: NodeId,
+    level: u32,
     numbers: &mut FxHashMap<NodeId, u32>,
 ) -> io::Result<u32> {
     if id.is_empty() {
@@ -38,7 +39,7 @@ fn write_square(
         record.extend(forest.rows(id).iter().flatten().flat_map(|row| row.to_le_bytes()));
     } else {
         for quarter in forest.quarters(id) {
-            record.extend(write_square(out, forest, (quarter, level - 1), numbers)?.to_le_bytes());
+            record.extend(write_square(out, forest, quarter, level - 1, numbers)?.to_le_bytes());
         }
     }
     out.write_all(&record)?;
@@ -48,7 +49,8 @@ fn write_square(
 }
 
 pub fn read_tree(input: &mut impl Read, spec: RuleSpec, budget: u64) -> Result<Cells> {
-    let centre = Point::new(i64::from_le_bytes(read_array(input)?), i64::from_le_bytes(read_array(input)?));
+    let centre =
+        Point::new(i64::from_le_bytes(read_array(input)?), i64::from_le_bytes(read_array(input)?));
     let planes = usize::from(read_array::<1>(input)?[0]);
     if !(1..=MOST_PLANES).contains(&planes)
         || centre.x.unsigned_abs().max(centre.y.unsigned_abs()) > 4 * COORDINATE_LIMIT as u64
@@ -72,8 +74,11 @@ pub fn read_tree(input: &mut impl Read, spec: RuleSpec, budget: u64) -> Result<C
                 let mut quarters = [NodeId::EMPTY; 4];
                 for quarter in &mut quarters {
                     let number = u32::from_le_bytes(read_array(input)?) as usize;
-                    let square = squares.get(number).filter(|square| number == 0 || square.1 == level - 1);
-                    *quarter = square.ok_or_else(|| damaged("a node has a quarter that it cannot have"))?.0;
+                    let square =
+                        squares.get(number).filter(|square| number == 0 || square.1 == level - 1);
+                    *quarter = square
+                        .ok_or_else(|| damaged("a node has a quarter that it cannot have"))?
+                        .0;
                 }
                 forest.join(quarters)
             }
@@ -84,8 +89,9 @@ pub fn read_tree(input: &mut impl Read, spec: RuleSpec, budget: u64) -> Result<C
     }
     let (id, level) = squares[squares.len() - 1];
     let root = Root { id, level, centre };
-    let is_in_grid =
-        || id.is_empty() || forest.bounds(root).is_some_and(|bounds| spec.grid.rect().encloses(bounds));
+    let is_in_grid = || {
+        id.is_empty() || forest.bounds(root).is_some_and(|bounds| spec.grid.rect().encloses(bounds))
+    };
     let tree = (level >= Root::LOWEST && is_in_grid()).then(|| Tree::new(forest, root));
     let tree = tree.filter(|tree| u16::from(tree.highest_state()) < spec.rule.states());
     tree.map(Cells::from).ok_or_else(|| damaged("a cell is outside its grid or has no such state"))

@@ -10,23 +10,26 @@ use super::file::RuleFile;
 use super::marks::{Marked, Marks};
 use super::ranged::Ranged;
 use super::table::{Neighbourhood, Table};
-use crate::messages::error::{Error, Result};
+use crate::error::{Error, Result};
 
 /// How each cell's next state follows from its own and its neighbours'. The default is Life.
 ///
-/// A rule parses from any of Golly's spellings, such as `"B36/S23"`, `"23/3"`, `"B2-a/S12"`, `"345/2/4"`,
-/// `"LifeHistory"` and `"R5,C0,M1,S34..58,B34..45,NM"`, from a name such as `"HighLife"` or `"WireWorld"`, or from
-/// the whole text of a `.rule` file. Life-like and Generations rules that act alike are equal and print alike.
+/// A rule parses from any of Golly's spellings, such as `"B36/S23"`, `"23/3"`, `"B2-a/S12"`,
+/// `"345/2/4"`, `"LifeHistory"` and `"R5,C0,M1,S34..58,B34..45,NM"`, from a name such as
+/// `"HighLife"` or `"WireWorld"`, or from the whole text of a `.rule` file. Life-like and
+/// Generations rules that act alike are equal and print alike.
 #[derive(Clone, Copy)]
 pub struct Rule(&'static Definition);
 
-/// Kept once for the life of the process, so that a [`Rule`] is `Copy` however large its transition is.
+/// Kept once for the life of the process, so that a [`Rule`] is `Copy` however large its transition
+/// is.
 struct Definition {
     transition: Transition,
     states: u16,
 }
 
-/// Where the next state comes from. With a new kind, the compiler names each match that must learn it.
+/// Where the next state comes from. With a new kind, the compiler names each match that must learn
+/// it.
 pub enum Transition {
     /// Whether the middle of 3 x 3 cells is live, as written: it may give birth with no neighbours.
     /// States above 1 are dying.
@@ -66,8 +69,11 @@ impl Rule {
 
     pub(super) fn marked(table: Table, near: Neighbourhood, marks: Marks) -> Result<Self> {
         if table.alternates() {
-            let (suffix, most) = (marks.suffix(), near.size());
-            return Err(Error::invalid(format!("with {suffix}, a rule that has B0 needs S{most} too")));
+            let suffix = marks.suffix();
+            let most = near.size();
+            return Err(Error::invalid(format!(
+                "with {suffix}, a rule that has B0 needs S{most} too"
+            )));
         }
         let transition = Transition::Marked(Marked::new(table, near, marks));
         Self::interned(Key::Marked(table, near, marks), || {
@@ -82,10 +88,12 @@ impl Rule {
         })
     }
 
-    /// The rule in the text of a rule file. Errors start with `source` and a line, counted from `first_line`.
+    /// The rule in the text of a rule file. Errors start with `source` and a line, counted from
+    /// `first_line`.
     pub(crate) fn of_file(text: &str, source: &str, first_line: u64) -> Result<Self> {
         // The same file is the same rule, whatever its line ends and margins.
-        let text = String::from_iter(text.trim_end().lines().flat_map(|line| [line.trim_end(), "\n"]));
+        let text =
+            String::from_iter(text.trim_end().lines().flat_map(|line| [line.trim_end(), "\n"]));
         Self::interned(Key::Text(text.clone()), || {
             let file = RuleFile::parse(text, source, first_line)?;
             Ok(Definition { states: file.colours.len() as u16, transition: Transition::File(file) })
@@ -161,7 +169,8 @@ impl Rule {
         }
     }
 
-    /// The smallest of the usual neighbourhoods that the rule is written on. Of a long range, it tells the lattice.
+    /// The smallest of the usual neighbourhoods that the rule is written on. Of a long range, it
+    /// tells the lattice.
     pub(crate) fn neighbourhood(&self) -> Neighbourhood {
         match self.transition() {
             Transition::Table(table) => table.neighbourhood(),
@@ -192,8 +201,9 @@ impl Hash for Rule {
 impl Default for Rule {
     fn default() -> Self {
         static LIFE: LazyLock<Rule> = LazyLock::new(|| {
-            let table =
-                Table::from_fn(|index| index.count_ones() == 3 || (index & !Table::SELF).count_ones() == 3);
+            let table = Table::from_fn(|index| {
+                index.count_ones() == 3 || (index & !Table::SELF).count_ones() == 3
+            });
             Rule::new(table, 2).expect("Life is a rule")
         });
         *LIFE

@@ -1,13 +1,14 @@
 //! A rule of many states as a decision diagram, which Golly calls a rule tree.
 //!
-//! The cells round one are looked at in a fixed order. Each row has an entry for every state, which leads to the
-//! row for the next cell. The last cell's entry is the next state. Equal rows are kept once.
+//! The cells round one are looked at in a fixed order. Each row has an entry for every state, which
+//! leads to the row for the next cell. The last cell's entry is the next state. Equal rows are kept
+//! once.
 
 use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use crate::messages::error::{Error, Result, byte_size};
+use crate::error::{Error, Result, byte_size};
 
 /// The most entries in a diagram, also while it is being made.
 pub const MOST_ENTRIES: usize = 1 << 24;
@@ -53,7 +54,8 @@ pub struct Diagram {
     pub first_row: u32,
 }
 
-/// A rule given as a way of taking notes on one cell after another. The fewer notes differ, the less work it is.
+/// A rule given as a way of taking notes on one cell after another. The fewer notes differ, the
+/// less work it is.
 pub trait Reader {
     type Notes: Eq + Hash;
 
@@ -84,8 +86,9 @@ pub fn too_large() -> Error {
 impl Diagram {
     /// The next state of the middle one of `cells`, which are in reading order.
     pub fn next(&self, cells: [u8; 9]) -> u8 {
-        let follow =
-            |row: u32, &place: &Place| self.entries[row as usize + usize::from(cells[place as usize])];
+        let follow = |row: u32, &place: &Place| {
+            self.entries[row as usize + usize::from(cells[place as usize])]
+        };
         self.order.iter().fold(self.first_row, follow) as u8
     }
 
@@ -95,13 +98,16 @@ impl Diagram {
         states: usize,
         order: Vec<Place>,
     ) -> Result<Diagram> {
-        let (mut layer, mut layers, mut size) = (vec![blank], Vec::new(), 0);
+        let mut layer = vec![blank];
+        let mut layers = Vec::new();
+        let mut size = 0;
         for &place in &order {
             size += layer.len() * states;
             if size > MOST_ENTRIES {
                 return Err(too_large());
             }
-            let (mut numbers, mut rows) = (FxHashMap::default(), Vec::new());
+            let mut numbers = FxHashMap::default();
+            let mut rows = Vec::new();
             let mut words = 0;
             for notes in &layer {
                 let start = rows.len();
@@ -113,7 +119,9 @@ impl Diagram {
                     };
                     rows.push(match twin < state {
                         true => rows[start + usize::from(twin)],
-                        false => *numbers.entry(reader.see(notes, place, state)?).or_insert_with_key(number),
+                        false => *numbers
+                            .entry(reader.see(notes, place, state)?)
+                            .or_insert_with_key(number),
                     });
                 }
                 if words.max(numbers.len() * states) > MOST_ENTRIES {
@@ -126,7 +134,8 @@ impl Diagram {
             layers.push(rows);
         }
 
-        // From the last place back, each row's number is replaced by where the one copy of it starts.
+        // From the last place back, each row's number is replaced by where the one copy of it
+        // starts.
         let mut below = Vec::from_iter(layer.iter().map(|notes| u32::from(reader.decide(notes))));
         let mut entries = Vec::new();
         for mut rows in layers.into_iter().rev() {

@@ -1,10 +1,11 @@
-//! History, Super and Investigator: a rule of two states with more states on top, as Golly defines them.
+//! History, Super and Investigator: a rule of two states with more states on top, as Golly defines
+//! them.
 
 use std::sync::OnceLock;
 
 use super::diagram::{Diagram, Place, Reader};
 use super::table::{Neighbourhood, Table};
-use crate::messages::error::Result;
+use crate::error::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Marks {
@@ -115,10 +116,11 @@ struct Notes {
 
 const NO_TRAIL: States = States::of(&[7, 13, 15, 17, 19, 21, 23, 25]);
 
-/// Parents with which every later birth goes as with these. Parents that disagree lose their colour, except that
-/// one colour passes through a boundary.
+/// Parents with which every later birth goes as with these. Parents that disagree lose their
+/// colour, except that one colour passes through a boundary.
 fn pooled(parents: States) -> States {
-    let (lowest, highest) = (parents.0.trailing_zeros(), parents.0.ilog2());
+    let lowest = parents.0.trailing_zeros();
+    let highest = parents.0.ilog2();
     match (parents.0.count_ones(), lowest, highest) {
         (1, ..) | (2, 3, 13..) | (2, 7, 9 | 11) => parents,
         _ if parents.0 & !NO_TRAIL.0 == 0 => States::of(&[7, 13]),
@@ -149,7 +151,8 @@ impl Notes {
     }
 
     fn next_super(self) -> u8 {
-        let (own, lives) = (self.own, self.base == 1);
+        let own = self.own;
+        let lives = self.base == 1;
         match own {
             WALL => WALL,
             7 | 8 | 13.. if self.is_killed => 0,
@@ -210,7 +213,8 @@ impl Marked {
         Self { table, near, marks, diagram: OnceLock::new() }
     }
 
-    /// Whether the base rule takes a cell in `state` to be live, as a neighbour of one in state `own`.
+    /// Whether the base rule takes a cell in `state` to be live, as a neighbour of one in state
+    /// `own`.
     fn counts(&self, own: u8, state: u8) -> bool {
         match (self.marks, state) {
             (Marks::History | Marks::Super, _) => state % 2 == 1,
@@ -230,7 +234,8 @@ impl Marked {
         let order = Vec::from_iter([Place::Middle].into_iter().chain(ring));
         let base = Diagram::build(self.table.stored(0), 0, 2, order.clone()).expect(SMALL);
         let blank = Notes { base: base.first_row, ..Notes::default() };
-        Diagram::build(Marking { marked: self, base }, blank, self.marks.states().into(), order).expect(SMALL)
+        Diagram::build(Marking { marked: self, base }, blank, self.marks.states().into(), order)
+            .expect(SMALL)
     }
 }
 

@@ -1,4 +1,5 @@
-//! Rules: Life-like, isotropic, MAP and Generations; History and its kin; rule files; and long ranges.
+//! Rules: Life-like, isotropic, MAP and Generations; History and its kin; rule files; and long
+//! ranges.
 
 mod definition;
 mod diagram;

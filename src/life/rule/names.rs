@@ -96,8 +96,8 @@ pub fn all() -> &'static [(&'static str, Rule)] {
     &RULES
 }
 
-/// A name without its case, its blanks and apostrophes, and the hyphens between its words. Other marks
-/// count, because `Conway++` is not `Conway`.
+/// A name without its case, its blanks and apostrophes, and the hyphens between its words. Other
+/// marks count, because `Conway++` is not `Conway`.
 fn key(name: &str) -> String {
     let name = name.replace('&', "and").replace(['\'', '’'], "").to_lowercase();
     let letters = Vec::from_iter(name.chars().filter(|letter| !letter.is_whitespace()));
@@ -110,9 +110,12 @@ fn key(name: &str) -> String {
 
 pub fn find(name: &str) -> Option<Rule> {
     let wanted = key(name);
-    let wanted = ALIASES.iter().find(|alias| alias.0 == wanted).map_or(wanted.as_str(), |alias| alias.1);
+    let wanted =
+        ALIASES.iter().find(|alias| alias.0 == wanted).map_or(wanted.as_str(), |alias| alias.1);
     match FILES.iter().find(|(name, _)| key(name) == wanted) {
-        Some((name, text)) => Some(Rule::of_file(text, name, 1).expect("a built-in rule file parses")),
+        Some((name, text)) => {
+            Some(Rule::of_file(text, name, 1).expect("a built-in rule file parses"))
+        }
         None => all().iter().find(|(name, _)| key(name) == wanted).map(|&(_, rule)| rule),
     }
 }
@@ -121,12 +124,14 @@ pub fn find(name: &str) -> Option<Rule> {
 pub fn is_meant_as_notation(text: &str) -> bool {
     let lower = text.to_lowercase();
     let after_tag = lower.trim_start_matches(['b', 's', 'g', 'r', 'w']);
-    let starts_with_counts = after_tag.chars().next().is_none_or(|c| c.is_ascii_digit() || c == '/');
+    let starts_with_counts =
+        after_tag.chars().next().is_none_or(|c| c.is_ascii_digit() || c == '/');
     starts_with_counts || lower.starts_with("map") || lower.contains('|')
 }
 
 /// A built-in name that is one slip away.
 pub fn suggest(text: &str) -> Option<&'static str> {
-    let mut names = NAMES.iter().chain(&FILES).map(|known| known.0).chain(["LifeHistory", "LifeSuper"]);
+    let mut names =
+        NAMES.iter().chain(&FILES).map(|known| known.0).chain(["LifeHistory", "LifeSuper"]);
     names.find(|name| strsim::damerau_levenshtein(&key(name), &key(text)) <= 1)
 }

@@ -7,7 +7,7 @@ use super::definition::Rule;
 use super::ranged;
 use super::shapes::{letters, symmetries};
 use super::table::{Neighbourhood, Table};
-use crate::messages::error::{Error, Result};
+use crate::error::{Error, Result};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -23,7 +23,9 @@ type Condition = [bool; 512];
 /// Reads a rule that has no blanks and no grid suffix.
 pub fn parse(text: &str) -> Result<Rule> {
     if text.contains('|') {
-        return Err(Error::invalid("alternating rules, which take turns by generation, are not supported"));
+        return Err(Error::invalid(
+            "alternating rules, which take turns by generation, are not supported",
+        ));
     }
     if let Some(translated) = ranged::translate(text) {
         return Rule::ranged(ranged::parse(&translated)?);
@@ -36,7 +38,9 @@ pub fn parse(text: &str) -> Result<Rule> {
 
 /// Reads a rule on the 3 x 3 cells, and tells which neighbourhood it was written for.
 pub fn parse_near(text: &str) -> Result<(Rule, Neighbourhood)> {
-    if let Some(map) = text.get(..3).filter(|start| start.eq_ignore_ascii_case("map")).map(|_| &text[3..]) {
+    if let Some(map) =
+        text.get(..3).filter(|start| start.eq_ignore_ascii_case("map")).map(|_| &text[3..])
+    {
         return parse_map(map);
     }
     let text = text.to_ascii_lowercase();
@@ -44,8 +48,8 @@ pub fn parse_near(text: &str) -> Result<(Rule, Neighbourhood)> {
         text.strip_prefix('w').filter(|number| number.bytes().all(|byte| byte.is_ascii_digit()))
     {
         let number = number.parse().ok().filter(|number: &u8| number.is_multiple_of(2));
-        let number =
-            number.ok_or_else(|| Error::invalid("a Wolfram rule is an even number from 0 to 254"))?;
+        let number = number
+            .ok_or_else(|| Error::invalid("a Wolfram rule is an even number from 0 to 254"))?;
         return Ok((Rule::new(wolfram(number), 2)?, Neighbourhood::Moore));
     }
     refuse_lookalikes(&text)?;
@@ -56,17 +60,21 @@ pub fn parse_near(text: &str) -> Result<(Rule, Neighbourhood)> {
         _ => return Err(Error::invalid("a rule has one neighbourhood suffix at most")),
     };
     let [birth, survival, states] = fields(&text.replace(['h', 'v'], ""))?;
-    let conditions =
-        [condition(&birth.unwrap_or_default(), near)?, condition(&survival.unwrap_or_default(), near)?];
+    let conditions = [
+        condition(&birth.unwrap_or_default(), near)?,
+        condition(&survival.unwrap_or_default(), near)?,
+    ];
     Ok((Rule::new(table_of(&conditions, near), parse_states(states.as_deref())?)?, near))
 }
 
-/// Refuses lower-case text that would be misread as counts and letters, or refused for the wrong reason.
+/// Refuses lower-case text that would be misread as counts and letters, or refused for the wrong
+/// reason.
 fn refuse_lookalikes(text: &str) -> Result<()> {
     let is_triangular = ["l", "le", "lv", "li", "lo"].iter().any(|suffix| text.ends_with(suffix));
     let has_parts = text.contains(['/', '_']) || text.starts_with(['b', 's', 'g']);
     let mut after_suffixes = text.split(['h', 'v']).skip(1);
-    let has_stray_suffix = after_suffixes.any(|rest| !rest.is_empty() && !rest.starts_with(['/', '_']));
+    let has_stray_suffix =
+        after_suffixes.any(|rest| !rest.is_empty() && !rest.starts_with(['/', '_']));
     let cause = if text.is_empty() {
         "the rule is empty"
     } else if !has_parts {
@@ -81,7 +89,8 @@ fn refuse_lookalikes(text: &str) -> Result<()> {
     Err(Error::invalid(cause))
 }
 
-/// One of Wolfram's automata on a line. Each row is the next generation of the row above it, and stays.
+/// One of Wolfram's automata on a line. Each row is the next generation of the row above it, and
+/// stays.
 fn wolfram(number: u8) -> Table {
     Table::from_fn(|index| index & Table::SELF != 0 || number >> (index >> 6) & 1 == 1)
 }
@@ -90,13 +99,19 @@ fn wolfram(number: u8) -> Table {
 fn fields(text: &str) -> Result<[Option<String>; 3]> {
     let mut fields = [None, None, None];
     let mut untagged = Vec::new();
-    let parts =
-        text.replace("/c", "/g").replace("/b", "b").replace("_b", "b").replace("/s", "s").replace("_s", "s");
+    let parts = text
+        .replace("/c", "/g")
+        .replace("/b", "b")
+        .replace("_b", "b")
+        .replace("/s", "s")
+        .replace("_s", "s");
     let parts = parts.replace("/g", "g").replace('b', "/b").replace('s', "/s").replace('g', "/g");
     let skipped = usize::from(text.starts_with(['b', 's', 'g']));
     for part in parts.split(['/', '_']).skip(skipped) {
         match ['b', 's', 'g'].iter().position(|&tag| part.starts_with(tag)) {
-            Some(field) if fields[field].is_some() => return Err(Error::invalid("a part is given twice")),
+            Some(field) if fields[field].is_some() => {
+                return Err(Error::invalid("a part is given twice"));
+            }
             Some(field) => fields[field] = Some(part[1..].to_owned()),
             None => untagged.push(part.to_owned()),
         }
@@ -155,7 +170,8 @@ fn parse_map(text: &str) -> Result<(Rule, Neighbourhood)> {
         if !rest.is_empty() && states.is_none() {
             continue;
         }
-        let bytes = BASE64.decode(bits).map_err(|_| Error::invalid("the text after MAP is not base64"))?;
+        let bytes =
+            BASE64.decode(bits).map_err(|_| Error::invalid("the text after MAP is not base64"))?;
         let table = Table::from_fn(|index| {
             let weights = (0..9).rev().filter(|bit| (near.mask() | Table::SELF) >> bit & 1 == 1);
             let place = weights.fold(0, |place, bit| place << 1 | index >> bit & 1);
@@ -170,7 +186,8 @@ fn parse_map(text: &str) -> Result<(Rule, Neighbourhood)> {
 pub fn spell(table: &Table, states: u16) -> String {
     let number = (1..8).map(|above| u8::from(table.get(above << 6)) << above).sum();
     let by_counts = table.by_counts().map(|(near, _)| near);
-    let near = by_counts.or(Neighbourhood::ALL.into_iter().find(|&near| isotropic(table, near).is_some()));
+    let near =
+        by_counts.or(Neighbourhood::ALL.into_iter().find(|&near| isotropic(table, near).is_some()));
     match near {
         None if states == 2 && wolfram(number) == *table => format!("W{number}"),
         _ => spell_near(table, states, near.unwrap_or(Neighbourhood::Moore)),
@@ -189,8 +206,9 @@ pub fn spell_near(table: &Table, states: u16, near: Neighbourhood) -> String {
 pub fn spell_map(table: &Table, states: u16, near: Neighbourhood) -> String {
     let indices = (0..=Table::ALL).filter(|index| index & !(near.mask() | Table::SELF) == 0);
     let bits = Vec::from_iter(indices.map(|index| u8::from(table.get(index))));
-    let map = BASE64
-        .encode(Vec::from_iter(bits.chunks(8).map(|bits| bits.iter().fold(0, |byte, bit| byte << 1 | bit))));
+    let map = BASE64.encode(Vec::from_iter(
+        bits.chunks(8).map(|bits| bits.iter().fold(0, |byte, bit| byte << 1 | bit)),
+    ));
     if states == 2 { format!("MAP{map}") } else { format!("MAP{map}/{states}") }
 }
 
@@ -199,10 +217,15 @@ fn isotropic(table: &Table, near: Neighbourhood) -> Option<[String; 2]> {
     let term = |own: usize, count: u32| {
         let (with, without): (Vec<_>, Vec<_>) =
             letters(count, near).partition(|shape| table.get(shape.1 | own));
-        let text = |shapes: &[(char, usize)]| shapes.iter().map(|shape| shape.0).collect::<String>();
+        let text =
+            |shapes: &[(char, usize)]| shapes.iter().map(|shape| shape.0).collect::<String>();
         let is_example = |shape: &usize| shape & !near.mask() == 0 && shape.count_ones() == count;
         match (with.len(), without.len()) {
-            (0, 0) if (0..=Table::ALL).find(is_example).is_some_and(|shape| table.get(shape | own)) => {
+            (0, 0)
+                if (0..=Table::ALL)
+                    .find(is_example)
+                    .is_some_and(|shape| table.get(shape | own)) =>
+            {
                 count.to_string()
             }
             (0, _) => String::new(),

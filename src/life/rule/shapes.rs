@@ -21,7 +21,8 @@ const SHAPES: [&[(char, usize)]; 5] = [
     ],
 ];
 
-/// Callahan's letters for two and three of six neighbours: ortho, meta and para. Those of four are complements.
+/// Callahan's letters for two and three of six neighbours: ortho, meta and para. Those of four are
+/// complements.
 const HEXAGONAL_SHAPES: [&[(char, usize)]; 4] = [
     &[],
     &[],
@@ -30,7 +31,8 @@ const HEXAGONAL_SHAPES: [&[(char, usize)]; 4] = [
 ];
 const HEXAGON: [usize; 6] = [N, E, SE, S, W, NW];
 
-/// Each letter for `count` neighbours, in the order that they are written, with an example of its shape.
+/// Each letter for `count` neighbours, in the order that they are written, with an example of its
+/// shape.
 pub(super) fn letters(count: u32, near: Neighbourhood) -> impl Iterator<Item = (char, usize)> {
     let (complement, fewer) =
         if 2 * count > near.size() { (near.mask(), near.size() - count) } else { (0, count) };
@@ -66,7 +68,8 @@ fn square_symmetries(shape: usize) -> impl Iterator<Item = usize> {
     })
 }
 
-/// The letter for the shape of the neighbours in a [`Table`] index. None and all eight have no letter.
+/// The letter for the shape of the neighbours in a [`Table`] index. None and all eight have no
+/// letter.
 pub fn hensel_letter(index: usize) -> Option<char> {
     let shape = index & Neighbourhood::Moore.mask();
     letters(shape.count_ones(), Neighbourhood::Moore)

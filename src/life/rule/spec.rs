@@ -4,9 +4,9 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::definition::Rule;
+use crate::error::{Error, Result};
 use crate::life::coords::Rect;
 use crate::life::grid::{Edges, Grid};
-use crate::messages::error::{Error, Result};
 
 /// A rule with the grid it runs on, written as in Golly: `B3/S23:T64,64`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,7 +42,8 @@ impl RuleSpec {
         let Self { rule, grid } = self;
         if let Some(rect) = bounds.filter(|&rect| !grid.rect().encloses(rect)) {
             let [x0, y0, x1, y1] = rect.corners();
-            let room = if grid.is_plane() { "coordinate limit of 2^60".into() } else { grid.describe() };
+            let room =
+                if grid.is_plane() { "coordinate limit of 2^60".into() } else { grid.describe() };
             return Err(Error::invalid(format!(
                 "cells from ({x0}, {y0}) to ({x1}, {y1}) do not fit in the {room}"
             )));
@@ -75,7 +76,9 @@ impl RuleSpec {
             )));
         }
         let least = 2 * ranged.area.reach() as u64;
-        if !grid.is_plane() && [grid.width(), grid.height()].iter().any(|side| side.unwrap_or(0) < least) {
+        if !grid.is_plane()
+            && [grid.width(), grid.height()].iter().any(|side| side.unwrap_or(0) < least)
+        {
             return Err(Error::invalid(format!(
                 "under {rule} a grid needs two finite sides of at least {least} cells, twice its reach"
             )));

@@ -2,7 +2,7 @@
 
 use super::definition::{Rule, Transition};
 use super::marks::Marks;
-use crate::messages::error::{Error, Result};
+use crate::error::{Error, Result};
 
 /// For each state, the one that it becomes.
 pub type StateMap = [u8; 256];
@@ -35,7 +35,8 @@ impl Rule {
             Transition::Marked(marked) => marked.marks.colour(state),
             Transition::File(file) if self.has_own_colours() => {
                 file.colours.get(usize::from(state))?.or_else(|| {
-                    let (index, count) = (usize::from(state).checked_sub(1)?, SPARE_COLOURS.len());
+                    let index = usize::from(state).checked_sub(1)?;
+                    let count = SPARE_COLOURS.len();
                     Some(
                         SPARE_COLOURS[index % count]
                             .map(|part| (usize::from(part) * (5 - index / count % 3) / 5) as u8),
@@ -84,17 +85,21 @@ impl Rule {
                 )));
             }
         };
-        marks.map_or_else(|| Rule::new(table, 2), |marks| Rule::marked(table, self.neighbourhood(), marks))
+        marks.map_or_else(
+            || Rule::new(table, 2),
+            |marks| Rule::marked(table, self.neighbourhood(), marks),
+        )
     }
 
     /// Whether every state of `old` stays as it is when this rule takes over.
     pub(crate) fn keeps_states_of(&self, old: Rule) -> bool {
-        (0..old.states())
-            .eq(self.inherited_from(old)[..old.states().into()].iter().map(|&state| u16::from(state)))
+        (0..old.states()).eq(self.inherited_from(old)[..old.states().into()]
+            .iter()
+            .map(|&state| u16::from(state)))
     }
 
-    /// What the states of `old` become when this rule takes over. Marks keep whether they are live, and any other
-    /// state that this rule lacks is erased.
+    /// What the states of `old` become when this rule takes over. Marks keep whether they are live,
+    /// and any other state that this rule lacks is erased.
     pub(crate) fn inherited_from(&self, old: Rule) -> StateMap {
         let inherit = |state: u8| match (old.marks(), self.marks()) {
             (Some(Marks::Super), Some(Marks::History)) => match state {

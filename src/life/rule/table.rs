@@ -89,7 +89,9 @@ impl Table {
         match (self.get(0), self.get(Self::ALL)) {
             (false, _) => *self,
             (true, true) => Self::from_fn(|index| !self.get(index ^ Self::ALL)),
-            (true, false) if generation.is_multiple_of(2) => Self::from_fn(|index| !self.get(index)),
+            (true, false) if generation.is_multiple_of(2) => {
+                Self::from_fn(|index| !self.get(index))
+            }
             (true, false) => Self::from_fn(|index| self.get(index ^ Self::ALL)),
         }
     }
@@ -101,8 +103,9 @@ impl Table {
 
     /// The smallest of the usual neighbourhoods that holds the cells which matter.
     pub fn neighbourhood(&self) -> Neighbourhood {
-        let matters =
-            |weight: &usize| (0..=Self::ALL).any(|index| self.get(index) != self.get(index ^ weight));
+        let matters = |weight: &usize| {
+            (0..=Self::ALL).any(|index| self.get(index) != self.get(index ^ weight))
+        };
         Neighbourhood::of_mask((0..9).map(|bit| 1 << bit).filter(matters).sum())
     }
 
@@ -114,7 +117,9 @@ impl Table {
     /// The neighbour counts that give birth and survival, if nothing else matters.
     pub fn counts(&self, near: Neighbourhood) -> Option<[Vec<u32>; 2]> {
         let mut counts = [Vec::new(), Vec::new()];
-        let key = |index: usize| (usize::from(index & Self::SELF != 0), (index & near.mask()).count_ones());
+        let key = |index: usize| {
+            (usize::from(index & Self::SELF != 0), (index & near.mask()).count_ones())
+        };
         for (own, count) in (0..=Self::ALL).filter(|&index| self.get(index)).map(key) {
             if let Err(place) = counts[own].binary_search(&count) {
                 counts[own].insert(place, count);

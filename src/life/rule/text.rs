@@ -7,7 +7,7 @@ use super::definition::{Rule, Transition};
 use super::marks::{Marked, Marks};
 use super::table::Neighbourhood;
 use super::{file, names, notation};
-use crate::messages::error::{Error, Result};
+use crate::error::{Error, Result};
 
 fn tidy(text: &str) -> String {
     text.split_whitespace().collect()
@@ -48,8 +48,9 @@ impl Rule {
     /// The text that Golly or another machine would need, to know this rule by its name.
     pub(crate) fn needed_file(&self) -> Option<&'static str> {
         let file = self.file()?;
-        let is_built_in =
-            names::FILES.iter().any(|own| own.0 == file.name && own.1.lines().eq(file.text.lines()));
+        let is_built_in = names::FILES
+            .iter()
+            .any(|own| own.0 == file.name && own.1.lines().eq(file.text.lines()));
         (!is_built_in).then_some(&file.text)
     }
 
@@ -66,7 +67,8 @@ impl Rule {
 
     /// Says that no rule has a name. `places` are where it was looked for.
     pub(crate) fn not_found(name: &str, places: &[String]) -> Error {
-        let advice = names::suggest(name).map_or(String::new(), |known| format!("; did you mean {known}?"));
+        let advice =
+            names::suggest(name).map_or(String::new(), |known| format!("; did you mean {known}?"));
         let cause = match (names::meanings(name), places) {
             (Some(meanings), _) => format!("programs differ on this name; give {meanings}"),
             (None, []) => format!("no built-in rule has this name{advice}"),
@@ -143,10 +145,12 @@ mod tests {
 
     #[test]
     fn every_spelling_prints_in_one_form() {
-        let life_map =
-            "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA";
+        let life_map = "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA";
         let spellings = [
-            ("B3/S23", &["b3s23", "S23/B3", "s32b3", "B3/23", "23/3", "B3 / S23", "life", life_map][..]),
+            (
+                "B3/S23",
+                &["b3s23", "S23/B3", "s32b3", "B3/23", "23/3", "B3 / S23", "life", life_map][..],
+            ),
             ("B3/S", &["B3", "/3"]),
             ("B3678/S34678", &["Day & Night", "DayAndNight"]),
             ("B2/S34H", &["34/2h"]),
@@ -161,7 +165,10 @@ mod tests {
             ("LifeHistory", &["b3s23history", "23/3History", "Life History"]),
             ("B36/S23Super", &["HighLifeSuper"]),
             ("B2/S3VInvestigator", &["b2s3vinvestigator"]),
-            ("R5,C0,M1,S34..58,B34..45,NM", &["r5, c0, m1, s34..58, b34..45, nm", "5,34,45,34,58", "Bosco"]),
+            (
+                "R5,C0,M1,S34..58,B34..45,NM",
+                &["r5, c0, m1, s34..58, b34..45, nm", "5,34,45,34,58", "Bosco"],
+            ),
             ("R3,C0,S0,7-12,B8,12,N2", &["R3,C2,S7-10,11-12,0,B12,8,N2"]),
             ("R2,C0,M1,S10..19,B4..4,NM", &["r2b4t4s10t19", "2,4,4,10,19"]),
             ("R2,C4,M1,S10..19,B4..4,NM", &["g4r2b4t4s10t19"]),
@@ -228,8 +235,9 @@ mod tests {
 
     #[test]
     fn b0_is_rewritten_as_golly_rewrites_it() {
-        let table =
-            |text: &str, generation| text.parse::<Rule>().unwrap().table().unwrap().stored(generation);
+        let table = |text: &str, generation| {
+            text.parse::<Rule>().unwrap().table().unwrap().stored(generation)
+        };
         assert_eq!(table("B0123478/S01234678", 0), table("B3/S23", 0));
         assert_eq!(table("B03/S23", 0), table("B1245678/S0145678", 0));
         assert_eq!(table("B03/S23", 1), table("B56/S58", 0));

@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use super::forest::{Forest, LEAF, LEAF_LEVEL, Leaf, MOST_PLANES, NodeId, Rows};
 use super::reading::TILE_LEVEL;
 use super::root::{Root, Square};
+use crate::error::Result;
 use crate::life::coords::{Point, Rect, TilePos, Turn};
 use crate::life::rule::StateMap;
 use crate::life::tile::Tile;
-use crate::messages::error::Result;
 
 /// Which side of a cut stays.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,7 +76,10 @@ impl<M: Copy + Default> Forest<M> {
         for (pos, tile) in tiles {
             layer.push((
                 pos,
-                self.of_part(tile.borrow(), Square { id: NodeId::EMPTY, level: TILE_LEVEL, x: 0, y: 0 }),
+                self.of_part(
+                    tile.borrow(),
+                    Square { id: NodeId::EMPTY, level: TILE_LEVEL, x: 0, y: 0 },
+                ),
             ));
             self.afford(0)?;
         }
@@ -167,7 +170,8 @@ impl<M: Copy + Default> Forest<M> {
         }
         let mut column = [0; 2 * LEAF];
         for half in 0..2 {
-            let (left, right) = (&self.rows(four[2 * half])[plane], &self.rows(four[2 * half + 1])[plane]);
+            let left = &self.rows(four[2 * half])[plane];
+            let right = &self.rows(four[2 * half + 1])[plane];
             for row in 0..LEAF {
                 column[half * LEAF + row] =
                     ((u32::from(left[row]) | u32::from(right[row]) << LEAF) >> x) as u16;
@@ -199,7 +203,9 @@ impl<M: Copy + Default> Forest<M> {
             return Ok(if blend == Blend::And { NodeId::EMPTY } else { under.max(over) });
         }
         if under.is_leaf() {
-            let (below, above, covered) = (self.leaf(under), self.leaf(over), self.occupied(over));
+            let below = self.leaf(under);
+            let above = self.leaf(over);
+            let covered = self.occupied(over);
             let differing = |row: usize| {
                 (0..MOST_PLANES).fold(0, |any, plane| any | below[plane][row] ^ above[plane][row])
             };
@@ -216,8 +222,10 @@ impl<M: Copy + Default> Forest<M> {
             return Ok(id);
         }
         self.afford(0)?;
-        let (below, above) = (self.quarters(under), self.quarters(over));
-        let quarters = each_quarter(|index| self.overlay([below[index], above[index]], blend, done))?;
+        let below = self.quarters(under);
+        let above = self.quarters(over);
+        let quarters =
+            each_quarter(|index| self.overlay([below[index], above[index]], blend, done))?;
         Ok(*done.entry([under, over]).or_insert(self.join(quarters)))
     }
 
@@ -240,9 +248,14 @@ impl<M: Copy + Default> Forest<M> {
             return whole_if(Keep::Inside);
         }
         if square.id.is_leaf() {
-            let (leaf, [left, top, right, bottom]) = (self.leaf(square.id), part.map(|edge| edge as usize));
+            let leaf = self.leaf(square.id);
+            let [left, top, right, bottom] = part.map(|edge| edge as usize);
             let inside = |row| {
-                if (top..bottom).contains(&row) { u16::MAX >> (LEAF - (right - left)) << left } else { 0 }
+                if (top..bottom).contains(&row) {
+                    u16::MAX >> (LEAF - (right - left)) << left
+                } else {
+                    0
+                }
             };
             let flip = if keep == Keep::Inside { 0 } else { u16::MAX };
             return self.grow_leaf(&each_row(|plane, row| leaf[plane][row] & (inside(row) ^ flip)));
@@ -280,17 +293,21 @@ impl<M: Copy + Default> Forest<M> {
 
     /// The cells with each state replaced by the one that `map` gives, which must fit the planes.
     pub fn restated(&mut self, root: Root, map: &StateMap) -> Root {
-        let changing =
-            Vec::from_iter((1..1 << self.planes()).filter(|&state| usize::from(map[state]) != state));
+        let changing = Vec::from_iter(
+            (1..1 << self.planes()).filter(|&state| usize::from(map[state]) != state),
+        );
         let restate = |leaf: Leaf| {
             changing.iter().fold(leaf, |changed, &state| {
-                let has_bit = |state: usize, plane: usize| if state >> plane & 1 == 1 { u16::MAX } else { 0 };
+                let has_bit =
+                    |state: usize, plane: usize| if state >> plane & 1 == 1 { u16::MAX } else { 0 };
                 let cells: Rows = std::array::from_fn(|row| {
-                    (0..MOST_PLANES)
-                        .fold(u16::MAX, |all, plane| all & !(leaf[plane][row] ^ has_bit(state, plane)))
+                    (0..MOST_PLANES).fold(u16::MAX, |all, plane| {
+                        all & !(leaf[plane][row] ^ has_bit(state, plane))
+                    })
                 });
                 each_row(|plane, row| {
-                    changed[plane][row] & !cells[row] | cells[row] & has_bit(map[state].into(), plane)
+                    changed[plane][row] & !cells[row]
+                        | cells[row] & has_bit(map[state].into(), plane)
                 })
             })
         };

@@ -1,7 +1,7 @@
 //! The store of distinct squares, and the collection of those that are no longer wanted.
 
 use super::index::{Index, mix};
-use crate::messages::error::{Error, Result};
+use crate::error::{Error, Result};
 
 pub const LEAF_LEVEL: u32 = 4;
 /// Cells along a leaf's side.
@@ -38,7 +38,8 @@ impl NodeId {
     }
 }
 
-/// A forest stops here whatever the budget, while its ids and the index's tags still have bits enough.
+/// A forest stops here whatever the budget, while its ids and the index's tags still have bits
+/// enough.
 const MOST_BYTES: u64 = 1 << 34;
 
 #[derive(Clone, Copy, Default)]
@@ -47,7 +48,8 @@ struct Node<M> {
     memo: M,
 }
 
-/// `M` is what the owner remembers about each node. It lies in the node, and so costs no cache miss.
+/// `M` is what the owner remembers about each node. It lies in the node, and so costs no cache
+/// miss.
 #[derive(Clone)]
 pub struct Forest<M = ()> {
     nodes: Vec<Node<M>>,
@@ -76,7 +78,8 @@ fn hash_of_leaf(planes: &[Rows]) -> u64 {
 impl<M: Copy + Default> Forest<M> {
     pub fn new(planes: usize, budget: u64) -> Self {
         let index = || Index::of(std::iter::empty());
-        let (nodes, leaves) = (vec![Node::default()], vec![[0; LEAF]; planes]);
+        let nodes = vec![Node::default()];
+        let leaves = vec![[0; LEAF]; planes];
         Self { nodes, node_index: index(), leaves, leaf_index: index(), planes, budget }
     }
 
@@ -98,7 +101,11 @@ impl<M: Copy + Default> Forest<M> {
     /// Fails if `more` bytes would take the forest past its budget.
     pub fn afford(&self, more: u64) -> Result<()> {
         let needed = self.bytes().saturating_add(more);
-        if needed > self.room() { Err(Error::MemoryBudget { needed, budget: self.room() }) } else { Ok(()) }
+        if needed > self.room() {
+            Err(Error::MemoryBudget { needed, budget: self.room() })
+        } else {
+            Ok(())
+        }
     }
 
     /// North-west, north-east, south-west, south-east.
@@ -150,7 +157,8 @@ impl<M: Copy + Default> Forest<M> {
     /// As [`Self::join`] for each, but with their cache misses overlapped.
     #[inline(always)]
     pub fn join_all<const N: usize>(&mut self, squares: [[NodeId; 4]; N]) -> [NodeId; N] {
-        let (mut hashes, mut ids) = ([0; N], [NodeId::EMPTY; N]);
+        let mut hashes = [0; N];
+        let mut ids = [NodeId::EMPTY; N];
         for i in 0..N {
             hashes[i] = hash_of_node(squares[i]);
             ids[i] = NodeId(self.node_index.peek(hashes[i]));
@@ -172,7 +180,8 @@ impl<M: Copy + Default> Forest<M> {
         if quarters == [NodeId::EMPTY; 4] {
             return NodeId::EMPTY;
         }
-        match self.node_index.find(hash, |number| self.nodes[number as usize].quarters == quarters) {
+        match self.node_index.find(hash, |number| self.nodes[number as usize].quarters == quarters)
+        {
             Ok(number) => NodeId(number),
             Err(vacancy) => {
                 let number = self.nodes.len() as u32;
@@ -193,7 +202,8 @@ impl<M: Copy + Default> Forest<M> {
         if planes.iter().all(|rows| *rows == [0; LEAF]) {
             return NodeId::EMPTY;
         }
-        let is_it = |number| self.rows(NodeId(number)).iter().zip(planes).all(|(held, rows)| held == rows);
+        let is_it =
+            |number| self.rows(NodeId(number)).iter().zip(planes).all(|(held, rows)| held == rows);
         let number = self.leaf_index.find(hash_of_leaf(planes), is_it).unwrap_or_else(|vacancy| {
             let number = self.leaves.len() / self.planes;
             planes.iter().for_each(|&rows| self.leaves.push(rows));
@@ -219,9 +229,9 @@ impl<M: Copy + Default> Forest<M> {
         self.leaf_index = Index::of(self.leaves.chunks(self.planes).skip(1).map(hash_of_leaf));
     }
 
-    /// Frees every square that cannot be reached from `roots`, through quarters and through the square
-    /// that `linked` finds in a memo. The rest move up and get new ids, in `roots` too. `relink` gives
-    /// a memo's successor, knowing what became of each id.
+    /// Frees every square that cannot be reached from `roots`, through quarters and through the
+    /// square that `linked` finds in a memo. The rest move up and get new ids, in `roots` too.
+    /// `relink` gives a memo's successor, knowing what became of each id.
     pub fn collect<'a>(
         &mut self,
         roots: impl IntoIterator<Item = &'a mut NodeId>,

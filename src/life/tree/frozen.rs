@@ -32,7 +32,8 @@ impl Tree {
         let mut root = forest.narrowed(wide);
         forest.collect([&mut root.id], |()| NodeId::EMPTY, |(), _| ());
         forest.budget = u64::MAX;
-        let (population, bounds) = (forest.population(root.id, &mut Sums::default()), forest.bounds(root));
+        let population = forest.population(root.id, &mut Sums::default());
+        let bounds = forest.bounds(root);
         Self { forest: forest.into(), root, population, bounds }
     }
 
@@ -67,7 +68,9 @@ impl Tree {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Point, u8)> {
-        self.forest.squares(self.root, Rect::PLANE, LEAF_LEVEL).flat_map(|leaf| self.forest.cells_of(leaf))
+        self.forest
+            .squares(self.root, Rect::PLANE, LEAF_LEVEL)
+            .flat_map(|leaf| self.forest.cells_of(leaf))
     }
 
     pub fn get(&self, cell: Point) -> u8 {
@@ -103,7 +106,8 @@ impl Tree {
         let mut forest = Forest::clone(&self.forest);
         let root = forest.turned(self.root, turn);
         // The four cells round the centre stay round it.
-        let [a, b] = [root.centre, root.centre.offset(-1, -1)].map(|cell| turn.of_point(cell, frame));
+        let [a, b] =
+            [root.centre, root.centre.offset(-1, -1)].map(|cell| turn.of_point(cell, frame));
         Self::new(forest, Root { centre: Rect::spanning(a, b).max, ..root })
     }
 }
@@ -113,7 +117,8 @@ impl PartialEq for Tree {
         if (self.population, self.bounds) != (other.population, other.bounds) {
             return false;
         }
-        let mut forest: Forest = Forest::new(self.forest.planes().max(other.forest.planes()), u64::MAX);
+        let mut forest: Forest =
+            Forest::new(self.forest.planes().max(other.forest.planes()), u64::MAX);
         let [ours, theirs] = [self, other].map(|tree| forest.copy_of(&tree.forest, tree.root));
         forest.recentred(theirs, ours.centre).is_ok_and(|theirs| theirs.id == ours.id)
     }

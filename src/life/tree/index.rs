@@ -1,7 +1,7 @@
 //! Finds an item's number from its hash, by open addressing.
 //!
-//! There are more slots than items, so a slot has bits to spare above the number. They hold part of the
-//! hash, and a search that fails therefore almost never has to look at an item:
+//! There are more slots than items, so a slot has bits to spare above the number. They hold part of
+//! the hash, and a search that fails therefore almost never has to look at an item:
 //!
 //! ```text
 //! | tag: more hash bits | item number |      0 is a vacant slot
@@ -23,7 +23,8 @@ pub struct Vacancy {
 impl Index {
     /// An index of the items numbered from 1 that have these hashes, with room for as many again.
     pub fn of(hashes: impl ExactSizeIterator<Item = u64>) -> Self {
-        let mut index = Self { slots: vec![0; (3 * hashes.len()).next_power_of_two().max(FEWEST_SLOTS)] };
+        let mut index =
+            Self { slots: vec![0; (3 * hashes.len()).next_power_of_two().max(FEWEST_SLOTS)] };
         for (number, hash) in (1..).zip(hashes) {
             if let Err(vacancy) = index.find(hash, |_| false) {
                 index.fill(vacancy, number);
@@ -47,8 +48,8 @@ impl Index {
         (self.slots.len() - 1) as u32
     }
 
-    /// The number in the slot where a search would start. Reading those of several searches first lets
-    /// their cache misses overlap.
+    /// The number in the slot where a search would start. Reading those of several searches first
+    /// lets their cache misses overlap.
     #[inline(always)]
     pub fn peek(&self, hash: u64) -> u32 {
         let slot = self.slots[((hash >> 32) as u32 & self.mask()) as usize];
@@ -57,7 +58,8 @@ impl Index {
 
     #[inline(always)]
     pub fn find(&self, hash: u64, is_it: impl Fn(u32) -> bool) -> Result<u32, Vacancy> {
-        let (mask, tag) = (self.mask(), hash as u32 & !self.mask());
+        let mask = self.mask();
+        let tag = hash as u32 & !self.mask();
         let mut slot = (hash >> 32) as u32 & mask;
         loop {
             match self.slots[slot as usize] {

@@ -1,8 +1,8 @@
 //! Cells as a quadtree in which equal squares are one node.
 //!
 //! A square of side 2^level is either a *leaf* of 16 x 16 cells, or a *node* that names its four
-//! quarters. A [`Forest`] stores each distinct square once, so a pattern costs what is new in it and
-//! not its area, and two squares are equal exactly when their ids are.
+//! quarters. A [`Forest`] stores each distinct square once, so a pattern costs what is new in it
+//! and not its area, and two squares are equal exactly when their ids are.
 
 mod editing;
 mod forest;

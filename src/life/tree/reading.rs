@@ -1,4 +1,5 @@
-//! Questions about a tree. Each costs what the tree's distinct squares do, or what the answer holds.
+//! Questions about a tree. Each costs what the tree's distinct squares do, or what the answer
+//! holds.
 
 use rustc_hash::FxHashMap;
 
@@ -26,7 +27,10 @@ impl<M: Copy + Default> Forest<M> {
                     return Some(square);
                 }
                 stack.extend(
-                    (0..4).zip(self.quarters(square.id)).rev().map(|(index, id)| square.quarter(index, id)),
+                    (0..4)
+                        .zip(self.quarters(square.id))
+                        .rev()
+                        .map(|(index, id)| square.quarter(index, id)),
                 );
             }
         })
@@ -68,7 +72,9 @@ impl<M: Copy + Default> Forest<M> {
             self.cells_of(square).filter(|&(cell, _)| rect.contains(cell)).count() as u128
         } else {
             let quarters = (0..4).zip(self.quarters(square.id));
-            quarters.map(|(index, id)| self.count_part(square.quarter(index, id), rect, sums, parts)).sum()
+            quarters
+                .map(|(index, id)| self.count_part(square.quarter(index, id), rect, sums, parts))
+                .sum()
         };
         parts.insert((square.id, part), sum);
         sum
@@ -76,7 +82,12 @@ impl<M: Copy + Default> Forest<M> {
 
     /// How many squares of a tile's size differ between two squares of `level`. Against the empty
     /// square, that is about how many tiles the cells would take.
-    pub fn tiles_differing(&self, pair: [NodeId; 2], level: u32, sums: &mut Sums<[NodeId; 2]>) -> u128 {
+    pub fn tiles_differing(
+        &self,
+        pair: [NodeId; 2],
+        level: u32,
+        sums: &mut Sums<[NodeId; 2]>,
+    ) -> u128 {
         if pair[0] == pair[1] || level <= TILE_LEVEL {
             return (pair[0] != pair[1]).into();
         }
@@ -94,7 +105,8 @@ impl<M: Copy + Default> Forest<M> {
         self.tiles_differing([root.id, NodeId::EMPTY], root.level, &mut Sums::default())
     }
 
-    /// How many cells that are not dead have another on their left, given the square that lies there.
+    /// How many cells that are not dead have another on their left, given the square that lies
+    /// there.
     fn continuations(&self, [left, id]: [NodeId; 2], sums: &mut Sums<[NodeId; 2]>) -> u128 {
         if id.is_empty() {
             return 0;
@@ -108,7 +120,8 @@ impl<M: Copy + Default> Forest<M> {
         if let Some(&sum) = sums.get(&[left, id]) {
             return sum;
         }
-        let ([_, upper, _, lower], [nw, ne, sw, se]) = (self.quarters(left), self.quarters(id));
+        let [_, upper, _, lower] = self.quarters(left);
+        let [nw, ne, sw, se] = self.quarters(id);
         let pairs = [[upper, nw], [nw, ne], [lower, sw], [sw, se]];
         let sum = pairs.into_iter().map(|pair| self.continuations(pair, sums)).sum();
         sums.insert([left, id], sum);
@@ -125,12 +138,18 @@ impl<M: Copy + Default> Forest<M> {
     pub fn extent(&self, root: Root) -> Option<[i128; 4]> {
         let square = Some(root.square()).filter(|square| !square.id.is_empty())?;
         let columns = |id| self.occupied(id).into_iter().fold(0, |any, row| any | row);
-        let rows = |id| self.occupied(id).into_iter().rfold(0u16, |any, row| any << 1 | u16::from(row != 0));
+        let rows = |id| {
+            self.occupied(id).into_iter().rfold(0u16, |any, row| any << 1 | u16::from(row != 0))
+        };
         Some([
             square.x + self.gap(root, [0, 2, 1, 3], |id| columns(id).trailing_zeros()),
             square.y + self.gap(root, [0, 1, 2, 3], |id| rows(id).trailing_zeros()),
-            square.x + square.side() - 1 - self.gap(root, [1, 3, 0, 2], |id| columns(id).leading_zeros()),
-            square.y + square.side() - 1 - self.gap(root, [2, 3, 0, 1], |id| rows(id).leading_zeros()),
+            square.x + square.side()
+                - 1
+                - self.gap(root, [1, 3, 0, 2], |id| columns(id).leading_zeros()),
+            square.y + square.side()
+                - 1
+                - self.gap(root, [2, 3, 0, 1], |id| rows(id).leading_zeros()),
         ])
     }
 
@@ -143,11 +162,13 @@ impl<M: Copy + Default> Forest<M> {
 
     /// The empty lines along one side. `order` has the two quarters on that side first.
     fn gap(&self, root: Root, order: [usize; 4], in_leaf: impl Fn(NodeId) -> u32) -> i128 {
-        let (mut outermost, mut gap) = (vec![root.id], 0);
+        let mut outermost = vec![root.id];
+        let mut gap = 0;
         for level in (LEAF_LEVEL..root.level).rev() {
             let held = |side: &[usize]| -> Vec<_> {
-                let quarters =
-                    outermost.iter().flat_map(|&id| side.iter().map(move |&i| self.quarters(id)[i]));
+                let quarters = outermost
+                    .iter()
+                    .flat_map(|&id| side.iter().map(move |&i| self.quarters(id)[i]));
                 quarters.filter(|id| !id.is_empty()).collect()
             };
             let near = held(&order[..2]);
@@ -180,7 +201,8 @@ impl<M: Copy + Default> Forest<M> {
     fn draw(&self, square: Square, tile: &mut Tile) {
         if square.id.is_leaf() {
             for (plane, rows) in self.rows(square.id).iter().enumerate() {
-                for (row, &bits) in tile.plane_mut(plane)[square.y as usize..].iter_mut().zip(rows) {
+                for (row, &bits) in tile.plane_mut(plane)[square.y as usize..].iter_mut().zip(rows)
+                {
                     *row |= u128::from(bits) << square.x;
                 }
             }

@@ -11,7 +11,8 @@ pub struct Root {
     pub centre: Point,
 }
 
-/// A square in its place. A tree can overhang the coordinate limit many times, hence the wide numbers.
+/// A square in its place. A tree can overhang the coordinate limit many times, hence the wide
+/// numbers.
 #[derive(Clone, Copy, Debug)]
 pub struct Square {
     pub id: NodeId,
@@ -23,7 +24,8 @@ pub struct Square {
 impl Root {
     /// The least level at which a root's quarters have quarters.
     pub const LOWEST: u32 = LEAF_LEVEL + 2;
-    pub const EMPTY: Root = Root { id: NodeId::EMPTY, level: Self::LOWEST, centre: Point::new(0, 0) };
+    pub const EMPTY: Root =
+        Root { id: NodeId::EMPTY, level: Self::LOWEST, centre: Point::new(0, 0) };
 
     pub fn square(self) -> Square {
         let half = 1 << (self.level - 1);
@@ -52,7 +54,8 @@ impl Square {
         }
     }
 
-    /// The part of `rect` in this square, counted from its corner: left, top, and one past right and bottom.
+    /// The part of `rect` in this square, counted from its corner: left, top, and one past right
+    /// and bottom.
     pub fn overlap(self, rect: Rect) -> Option<[i128; 4]> {
         let [x0, y0, x1, y1] = rect.corners().map(i128::from);
         let part = [x0 - self.x, y0 - self.y, x1 + 1 - self.x, y1 + 1 - self.y]
@@ -97,7 +100,10 @@ impl<M: Copy + Default> Forest<M> {
     /// The sixteen quarters of four nodes' quarters, as four rows.
     #[inline(always)]
     pub fn sixteenths(&self, [nw, ne, sw, se]: [NodeId; 4]) -> [[NodeId; 4]; 4] {
-        let (a, b, c, d) = (self.quarters(nw), self.quarters(ne), self.quarters(sw), self.quarters(se));
+        let a = self.quarters(nw);
+        let b = self.quarters(ne);
+        let c = self.quarters(sw);
+        let d = self.quarters(se);
         [
             [a[0], a[1], b[0], b[1]],
             [a[2], a[3], b[2], b[3]],

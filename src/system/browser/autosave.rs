@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::control::effect::{Label, Origin, Work};
-use crate::device::{Blocking, Task};
+use crate::error::Result;
+use crate::executor::{Blocking, Task};
 use crate::files::open::Upload;
-use crate::messages::error::Result;
 use crate::page::{self, Slot};
 
 const NAME: &str = "the autosave";
@@ -83,7 +83,8 @@ impl Autosave {
 
     /// Forgets the work, which has been saved or given up.
     pub fn clear(&mut self) {
-        (self.writing, self.outcome) = (None, None);
+        self.writing = None;
+        self.outcome = None;
         if let Some(slot) = self.slot.take() {
             slot.discard();
         }

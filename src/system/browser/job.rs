@@ -1,4 +1,5 @@
-//! Long work done beside the viewer. Studies and searches go to a worker, and a film takes turns with the frames.
+//! Long work done beside the viewer. Studies and searches go to a worker, and an animation takes
+//! turns with the frames.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -9,16 +10,18 @@ use wasm_bindgen::closure::Closure;
 use super::wire::{Answer, News, Order, Series};
 use crate::control::effect::JobKind;
 use crate::control::report::{Finding, Subject};
-use crate::device::{Gpu, detach};
+use crate::device::Gpu;
 use crate::engine::EngineConfig;
+use crate::error::{Error, Result};
+use crate::executor::detach;
 use crate::files::open::Recipe;
 use crate::life::Pattern;
-use crate::messages::error::{Error, Result};
 use crate::page;
-use crate::system::work::{self, Filming, Gauge};
+use crate::progress::Progress;
+use crate::system::work::{self, AnimationExport};
 
 struct State {
-    gauge: Gauge,
+    progress: Progress,
     /// That of a search's first soup.
     recipe: Recipe,
     so_far: RefCell<Option<Answer>>,
@@ -28,7 +31,7 @@ struct State {
 impl State {
     fn new(total: u64, recipe: Recipe) -> Rc<Self> {
         Rc::new(Self {
-            gauge: Gauge::up_to(total),
+            progress: Progress::started(total),
             recipe,
             so_far: RefCell::default(),
             outcome: RefCell::default(),
@@ -36,16 +39,17 @@ impl State {
     }
 
     fn end(&self, answer: Result<Answer>) {
-        let finding = answer.map(|answer| Finding::Report(answer.report(self.recipe.clone()).into()));
+        let finding =
+            answer.map(|answer| Finding::Report(answer.report(self.recipe.clone()).into()));
         self.outcome.borrow_mut().get_or_insert(finding);
     }
 
     fn hear(&self, news: &str) {
         match serde_json::from_str(news) {
-            Ok(News::Reached(done)) => drop(self.gauge.reach(done)),
+            Ok(News::Reached(done)) => drop(self.progress.report(done)),
             Ok(News::SoFar(answer)) => {
                 if let Answer::Haul { soups, .. } = answer {
-                    drop(self.gauge.reach(soups));
+                    drop(self.progress.report(soups));
                 }
                 self.so_far.replace(Some(answer));
             }
@@ -74,27 +78,27 @@ pub struct Job {
 
 impl Job {
     fn hire(kind: JobKind, state: Rc<State>, order: Result<Order>) -> Self {
-        let (hearing, failing) = (state.clone(), state.clone());
+        let hearing = state.clone();
+        let failing = state.clone();
         let on_news = Closure::<dyn Fn(String)>::new(move |news: String| hearing.hear(&news));
         let on_failure = Closure::<dyn Fn(String)>::new(move |cause: String| {
             failing.end(Err(Error::Unavailable(format!("{} failed: {cause}", kind.label()))));
         });
-        let hired =
-            order.and_then(|order| serde_json::to_string(&order).map_err(Error::invalid)).map(|order| {
-                Hired {
-                    worker: page::start_worker(
-                        &order,
-                        on_news.as_ref().unchecked_ref(),
-                        on_failure.as_ref().unchecked_ref(),
-                    ),
-                    _listeners: [on_news, on_failure],
-                }
+        let hired = order
+            .and_then(|order| serde_json::to_string(&order).map_err(Error::invalid))
+            .map(|order| Hired {
+                worker: page::start_worker(
+                    &order,
+                    on_news.as_ref().unchecked_ref(),
+                    on_failure.as_ref().unchecked_ref(),
+                ),
+                _listeners: [on_news, on_failure],
             });
         Self { hired: hired.map_err(|error| state.end(Err(error))).ok(), state }
     }
 
     pub fn study(kind: JobKind, config: &EngineConfig, pattern: Pattern, subject: Subject) -> Self {
-        let state = State::new(work::study_length(kind, &config, &pattern), Recipe::default());
+        let state = State::new(work::study_length(kind, config, &pattern), Recipe::default());
         Self::hire(kind, state, Order::study(kind, subject, &pattern))
     }
 
@@ -104,13 +108,14 @@ impl Job {
         Self::hire(JobKind::Search, State::new(count, recipe), order)
     }
 
-    pub fn film(gpu: Option<&Gpu>, filming: Filming) -> Self {
-        let state = State::new(Filming::LENGTH, Recipe::default());
-        let (gpu, seen) = (gpu.cloned(), state.clone());
+    pub fn animation(gpu: Option<&Gpu>, export_job: AnimationExport) -> Self {
+        let state = State::new(AnimationExport::LENGTH, Recipe::default());
+        let gpu = gpu.cloned();
+        let seen = state.clone();
         detach(async move || {
             let outcome = match gpu {
-                Some(gpu) => filming.shoot(gpu, &seen.gauge).await,
-                None => Err(Error::Unavailable("a film needs the GPU".into())),
+                Some(gpu) => export_job.write(gpu, &seen.progress).await,
+                None => Err(Error::Unavailable("an animation needs the GPU".into())),
             };
             seen.outcome.replace(Some(outcome));
         });
@@ -118,11 +123,11 @@ impl Job {
     }
 
     pub fn progress(&self) -> f32 {
-        self.state.gauge.share()
+        self.state.progress.share()
     }
 
     pub fn cancel(&self) {
-        self.state.gauge.cancel();
+        self.state.progress.cancel();
         if self.hired.is_some() {
             self.state.end(self.state.so_far.take().ok_or(Error::Interrupted));
         }

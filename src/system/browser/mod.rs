@@ -10,7 +10,7 @@ use std::path::Path;
 pub use autosave::{Autosave, Claim};
 pub use job::Job;
 
-use crate::messages::error::Result;
+use crate::error::Result;
 use crate::page;
 
 /// A page that is allowed no storage has none.

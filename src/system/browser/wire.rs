@@ -8,10 +8,10 @@ use crate::analysis::identify::{Identity, Kind};
 use crate::analysis::search::{Find, Haul, Lifespan, Soups};
 use crate::control::effect::JobKind;
 use crate::control::report::{Report, Subject};
+use crate::error::{Error, Result};
 use crate::files::open::Recipe;
 use crate::formats::{self, Format};
 use crate::life::{Cell, Pattern, Point, Rect, Shape};
-use crate::messages::error::{Error, Result};
 
 type Corners = [i64; 4];
 type Picture = Vec<(i64, i64, u8)>;
@@ -78,7 +78,8 @@ impl Series {
 
     pub fn soups(self) -> Result<Soups> {
         let Self { overlay, rect, density, first_seed, count, max } = self;
-        let (overlay, rect) = (overlay.parse()?, Rect::from_corners(rect)?);
+        let overlay = overlay.parse()?;
+        let rect = Rect::from_corners(rect)?;
         Ok(Soups { overlay, rect, density: f64::from_bits(density), first_seed, count, max })
     }
 }
@@ -146,7 +147,13 @@ impl From<Haul> for Answer {
             (Sort { apgcode, count, picture: picture(&cells), places: Vec::new() }, seed)
         };
         let longest = longest.into_iter().map(|soup| (soup.seed, soup.lifespan)).collect();
-        Self::Haul { rule, soups, unsettled, longest, finds: objects.into_iter().map(find).collect() }
+        Self::Haul {
+            rule,
+            soups,
+            unsettled,
+            longest,
+            finds: objects.into_iter().map(find).collect(),
+        }
     }
 }
 
@@ -160,7 +167,10 @@ impl From<Report> for Answer {
         };
         match report {
             Report::Identity(subject, identity) => Self::Identity(subject, identity),
-            Report::Census(subject, Census { settled, reason, population, objects, generation }) => {
+            Report::Census(
+                subject,
+                Census { settled, reason, population, objects, generation },
+            ) => {
                 let objects = objects.into_iter().map(sort).collect();
                 Self::Census { subject, settled, reason, population, generation, objects }
             }
@@ -196,8 +206,10 @@ impl Answer {
                     seed,
                     picture: shape(picture),
                 };
-                let longest =
-                    longest.into_iter().map(|(seed, lifespan)| Lifespan { seed, lifespan }).collect();
+                let longest = longest
+                    .into_iter()
+                    .map(|(seed, lifespan)| Lifespan { seed, lifespan })
+                    .collect();
                 let density = recipe.soup.map_or(0.0, |soup| soup.density());
                 let objects = finds.into_iter().map(find).collect();
                 Report::Haul(recipe, Haul { rule, density, soups, unsettled, longest, objects })

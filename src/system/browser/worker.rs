@@ -8,7 +8,7 @@ use web_time::Instant;
 use super::wire::{Answer, News, Order};
 use crate::analysis::search::search;
 use crate::engine::{Ages, EngineChoice, EngineConfig};
-use crate::messages::error::{Error, Result};
+use crate::error::{Error, Result};
 use crate::page;
 use crate::system::work;
 
@@ -31,7 +31,7 @@ fn answer(order: &str) -> Result<Answer> {
     match serde_json::from_str(order).map_err(Error::invalid)? {
         Order::Study { kind, subject, pattern } => {
             let between = |done| tell(&|| News::Reached(done));
-            work::study((kind, subject), &config, &pattern.parse()?, between).map(Answer::from)
+            work::study(kind, subject, &config, &pattern.parse()?, between).map(Answer::from)
         }
         Order::Search(series) => {
             let (haul, ended) = search(

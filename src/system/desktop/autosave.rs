@@ -1,7 +1,8 @@
 //! Unsaved edits, written in the background so that a crash cannot lose them.
 //!
-//! Each viewer has a save of its own and holds a lock on a file beside it. The system drops the lock
-//! when the process ends, however it ends, so a save whose lock can be taken has been left behind.
+//! Each viewer has a save of its own and holds a lock on a file beside it. The system drops the
+//! lock when the process ends, however it ends, so a save whose lock can be taken has been left
+//! behind.
 
 use std::fs::{self, File};
 use std::io::{Read, Seek, Write};
@@ -10,9 +11,9 @@ use std::thread::JoinHandle;
 use std::time::{Duration, SystemTime};
 
 use crate::control::effect::{Label, Origin, Work};
-use crate::device::Blocking;
+use crate::error::{Error, Result};
+use crate::executor::Blocking;
 use crate::life::Soup;
-use crate::messages::error::{Error, Result};
 
 /// A save, and the lock that says whose it is. The lock file holds its label.
 pub struct Claim {
@@ -22,7 +23,11 @@ pub struct Claim {
 
 impl Claim {
     fn take(path: PathBuf) -> std::io::Result<Claim> {
-        let lock = File::options().create(true).read(true).append(true).open(path.with_extension("lock"))?;
+        let lock = File::options()
+            .create(true)
+            .read(true)
+            .append(true)
+            .open(path.with_extension("lock"))?;
         lock.try_lock()?;
         Ok(Claim { path, lock })
     }
@@ -30,8 +35,9 @@ impl Claim {
     /// The latest save in `folder` that no running viewer owns.
     pub fn orphan(folder: &Path) -> Option<Claim> {
         let files = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
-        let mut saves: Vec<_> =
-            files.filter(|path| path.extension().is_some_and(|extension| extension == "ember")).collect();
+        let mut saves: Vec<_> = files
+            .filter(|path| path.extension().is_some_and(|extension| extension == "ember"))
+            .collect();
         saves.sort_by_cached_key(|path| {
             std::cmp::Reverse(fs::metadata(path).and_then(|file| file.modified()).ok())
         });
@@ -43,14 +49,18 @@ impl Claim {
     }
 
     pub fn label(&self) -> Option<Label> {
-        let (mut lock, mut json) = (&self.lock, String::new());
+        let mut lock = &self.lock;
+        let mut json = String::new();
         lock.rewind().and_then(|()| lock.read_to_string(&mut json)).ok()?;
         serde_json::from_str(&json).ok()
     }
 
     pub fn age(&self) -> Duration {
         let modified = fs::metadata(&self.path).and_then(|file| file.modified());
-        modified.ok().and_then(|time| SystemTime::now().duration_since(time).ok()).unwrap_or_default()
+        modified
+            .ok()
+            .and_then(|time| SystemTime::now().duration_since(time).ok())
+            .unwrap_or_default()
     }
 
     pub fn discard(self) {
@@ -83,17 +93,22 @@ impl Autosave {
             return Ok(claim.path.clone());
         }
         let folder = self.folder.clone().unwrap_or_else(std::env::temp_dir);
-        let path = folder.join(format!("emberlife-{}-{}.ember", std::process::id(), Soup::fresh_seed()));
+        let path =
+            folder.join(format!("emberlife-{}-{}.ember", std::process::id(), Soup::fresh_seed()));
         let claim = fs::create_dir_all(&folder).and_then(|()| Claim::take(path.clone()));
-        let claim = self.claim.insert(claim.map_err(|error| Error::write(folder.display(), error))?);
-        let label = Label { path: label.path.and_then(|path| std::path::absolute(path).ok()), ..label };
+        let claim =
+            self.claim.insert(claim.map_err(|error| Error::write(folder.display(), error))?);
+        let label =
+            Label { path: label.path.and_then(|path| std::path::absolute(path).ok()), ..label };
         // Work without a label is still offered back.
         let _ = claim.lock.write_all(&serde_json::to_vec(&label).unwrap_or_default());
         Ok(path)
     }
 
     fn finish_writing(&mut self) -> Result<()> {
-        self.writing.take().map_or(Ok(()), |thread| thread.join().unwrap_or(Err(Error::Interrupted)))
+        self.writing
+            .take()
+            .map_or(Ok(()), |thread| thread.join().unwrap_or(Err(Error::Interrupted)))
     }
 
     /// Starts a write. [`Self::outcome`] tells how it went.

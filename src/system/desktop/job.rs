@@ -1,34 +1,34 @@
 //! Long work done beside the viewer, on a thread with a copy of the world.
 
-use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
 
 use crate::analysis::search::search;
 use crate::control::effect::JobKind;
 use crate::control::report::{Finding, Report, Subject};
-use crate::device::{Blocking, Gpu};
+use crate::device::Gpu;
 use crate::engine::{Ages, EngineChoice, EngineConfig};
+use crate::error::{Error, Result};
+use crate::executor::Blocking;
 use crate::files::open::Recipe;
 use crate::life::Pattern;
-use crate::messages::error::{Error, Result};
-use crate::system::work::{self, Filming, Gauge};
+use crate::progress::Progress;
+use crate::system::work::{self, AnimationExport};
 
 /// The engines for a job, which opens a device only if it comes to need one.
 fn own_config(viewer: &EngineConfig) -> EngineConfig {
-    let (adapter, opened) = (viewer.gpu.as_ref().map(Gpu::name), OnceLock::new());
-    let open = move || opened.get_or_init(|| Gpu::headless(Some(adapter.as_deref()?)).ok()).clone();
-    EngineConfig {
+    let adapter = viewer.gpu.as_ref().map(Gpu::name);
+    let config = EngineConfig {
         choice: EngineChoice::Auto,
         budget: viewer.budget,
-        opener: Some(Arc::new(open)),
         ..EngineConfig::new(None, Ages::Off)
-    }
+    };
+    config.with_lazy_gpu(move || Gpu::headless(Some(adapter.as_deref()?)).ok())
 }
 
 /// A job opens a device of its own, since a surface cannot be resized while another thread submits.
 pub struct Job {
     kind: JobKind,
-    gauge: Arc<Gauge>,
+    progress: Progress,
     thread: JoinHandle<Result<Finding>>,
 }
 
@@ -36,17 +36,18 @@ impl Job {
     fn spawn(
         kind: JobKind,
         total: u64,
-        work: impl FnOnce(&Gauge) -> Result<Finding> + Send + 'static,
+        work: impl FnOnce(&Progress) -> Result<Finding> + Send + 'static,
     ) -> Self {
-        let gauge = Arc::new(Gauge::up_to(total));
-        let seen = gauge.clone();
-        Self { kind, gauge, thread: std::thread::spawn(move || work(&seen)) }
+        let progress = Progress::started(total);
+        let seen = progress.clone();
+        Self { kind, progress, thread: std::thread::spawn(move || work(&seen)) }
     }
 
     pub fn study(kind: JobKind, config: &EngineConfig, pattern: Pattern, subject: Subject) -> Self {
         let config = own_config(config);
-        Self::spawn(kind, work::study_length(kind, &config, &pattern), move |gauge| {
-            let report = work::study((kind, subject), &config, &pattern, |done| gauge.reach(done))?;
+        Self::spawn(kind, work::study_length(kind, &config, &pattern), move |progress| {
+            let report =
+                work::study(kind, subject, &config, &pattern, |done| progress.report(done))?;
             Ok(Finding::Report(report.into()))
         })
     }
@@ -54,9 +55,13 @@ impl Job {
     /// Cancelled, it reports what it has.
     pub fn search(config: &EngineConfig, recipe: Recipe, count: u64) -> Self {
         let config = own_config(config);
-        Self::spawn(JobKind::Search, count, move |gauge| {
-            match search(&config, &work::soups(&recipe, count)?, |_| Ok(()), |tally| gauge.reach(tally.soups))
-            {
+        Self::spawn(JobKind::Search, count, move |progress| {
+            match search(
+                &config,
+                &work::soups(&recipe, count)?,
+                |_| Ok(()),
+                |tally| progress.report(tally.soups),
+            ) {
                 (haul, Ok(()) | Err(Error::Interrupted)) => {
                     Ok(Finding::Report(Report::Haul(recipe, haul).into()))
                 }
@@ -65,19 +70,19 @@ impl Job {
         })
     }
 
-    pub fn film(gpu: Option<&Gpu>, filming: Filming) -> Self {
+    pub fn animation(gpu: Option<&Gpu>, export_job: AnimationExport) -> Self {
         let adapter = gpu.map(Gpu::name);
-        Self::spawn(JobKind::Film, Filming::LENGTH, move |gauge| {
-            filming.shoot(Gpu::headless(adapter.as_deref())?, gauge).block()
+        Self::spawn(JobKind::Animation, AnimationExport::LENGTH, move |progress| {
+            export_job.write(Gpu::headless(adapter.as_deref())?, progress).block()
         })
     }
 
     pub fn progress(&self) -> f32 {
-        self.gauge.share()
+        self.progress.share()
     }
 
     pub fn cancel(&self) {
-        self.gauge.cancel();
+        self.progress.cancel();
     }
 
     /// Cancels it, and waits until it has removed what it was writing.

@@ -9,8 +9,8 @@ use std::path::Path;
 pub use autosave::{Autosave, Claim};
 pub use job::Job;
 
+use crate::error::{Error, Result};
 use crate::formats::AtomicFile;
-use crate::messages::error::{Error, Result};
 
 /// `None` if there are none yet.
 pub fn read_settings(path: &Path) -> Result<Option<String>> {

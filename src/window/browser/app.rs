@@ -14,23 +14,24 @@ use winit::window::{Window, WindowId};
 use crate::control::address::Address;
 use crate::control::effect::DocumentId;
 use crate::control::{Command, Settings, Tool};
-use crate::device::{POLL, Preference, Task, detach};
+use crate::device::Preference;
 use crate::engine::EngineChoice;
+use crate::error::{Error, Result};
+use crate::executor::{POLL, Task, detach};
 use crate::files::folders::Folders;
 use crate::files::open::{Recipe, Upload};
 use crate::life::{DEFAULT_BUDGET, Pattern};
-use crate::messages::error::{Error, Result};
-use crate::messages::wording::sentence;
 use crate::page;
 use crate::render::Size;
 use crate::system::{Ending, Launch};
 use crate::window::screen::Screen;
 use crate::window::viewer::{Arrival, Mailbox, Viewer};
+use crate::wording::sentence;
 
 /// A lost device blanks the canvas, so even an idle viewer looks this often.
 const LONGEST_SLEEP: Duration = Duration::from_secs(1);
 
-enum Stage {
+enum Startup {
     Waiting(Address),
     Opening(Task<Result<Viewer>>),
     /// With the settings as they were last stored.
@@ -39,7 +40,7 @@ enum Stage {
 }
 
 struct App {
-    stage: Stage,
+    startup: Startup,
     mailbox: Mailbox,
     /// The tab, and which of its worlds, that the address stands for.
     addressed: Option<(DocumentId, u64)>,
@@ -56,7 +57,11 @@ pub fn start(fragment: &str) {
     match EventLoop::with_user_event().build() {
         Ok(event_loop) => {
             let mailbox = Mailbox(event_loop.create_proxy());
-            event_loop.spawn_app(App { stage: Stage::Waiting(address), mailbox, addressed: None });
+            event_loop.spawn_app(App {
+                startup: Startup::Waiting(address),
+                mailbox,
+                addressed: None,
+            });
         }
         Err(error) => stop(error),
     }
@@ -64,7 +69,10 @@ pub fn start(fragment: &str) {
 
 fn stop(cause: impl ToString) {
     let advice = "Reload the page to go on. It will offer any unsaved edits back.";
-    page::announce("emberlife has stopped", &format!("{}\n\n{advice}", sentence(&cause.to_string())));
+    page::announce(
+        "emberlife has stopped",
+        &format!("{}\n\n{advice}", sentence(&cause.to_string())),
+    );
 }
 
 /// A link that cannot be opened gives an empty world and the reason.
@@ -76,8 +84,8 @@ async fn open(
 ) -> Result<Viewer> {
     let Address { source, run, pause, embed, mut warning, .. } = address;
     let refused = source.as_ref().and_then(|source| source.as_ref().err()).map(Error::to_string);
-    let world =
-        source.map(|source| (source.unwrap_or_else(|_| Pattern::default().into()), Recipe::default()));
+    let world = source
+        .map(|source| (source.unwrap_or_else(|_| Pattern::default().into()), Recipe::default()));
     // An embedded viewer looks the same to every reader, and has nothing to keep.
     let folders = if embed { Folders::default() } else { Folders::under("storage".into()) };
     let launch = |world, run| Launch {
@@ -121,14 +129,14 @@ async fn open(
 
 impl App {
     fn turn(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
-        if let Stage::Opening(task) = &mut self.stage {
+        if let Startup::Opening(task) = &mut self.startup {
             event_loop.set_control_flow(ControlFlow::wait_duration(POLL));
             if let Some(viewer) = task.poll().transpose()? {
-                let settings = viewer.runner().workspace.desk.preferences.settings.clone();
-                self.stage = Stage::Showing(viewer.into(), settings);
+                let settings = viewer.runner().workspace.shared.preferences.settings.clone();
+                self.startup = Startup::Showing(viewer.into(), settings);
             }
         }
-        let Stage::Showing(viewer, stored) = &mut self.stage else { return Ok(()) };
+        let Startup::Showing(viewer, stored) = &mut self.startup else { return Ok(()) };
         viewer.turn(event_loop)?;
         if !matches!(event_loop.control_flow(), ControlFlow::WaitUntil(next) if next < Instant::now() + LONGEST_SLEEP)
         {
@@ -140,11 +148,13 @@ impl App {
         let doc = workspace.front();
         let shown = (doc.id, doc.file.earlier_worlds);
         if self.addressed.replace(shown).is_some_and(|addressed| addressed != shown) {
-            page::set_fragment(&doc.file.entry.as_ref().map_or(String::new(), |id| format!("pattern={id}")));
+            page::set_fragment(
+                &doc.file.entry.as_ref().map_or(String::new(), |id| format!("pattern={id}")),
+            );
         }
         // A page is not reliably told that it is closing.
-        if workspace.desk.preferences.settings != *stored {
-            stored.clone_from(&workspace.desk.preferences.settings);
+        if workspace.shared.preferences.settings != *stored {
+            stored.clone_from(&workspace.shared.preferences.settings);
             if let Err(error) = viewer.runner().save_settings() {
                 viewer.arrive(Arrival::Complaint(error.to_string()));
             }
@@ -156,7 +166,7 @@ impl App {
 impl ApplicationHandler<Arrival> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         // A page that the Back button brings back is resumed again.
-        let Stage::Waiting(address) = &mut self.stage else { return };
+        let Startup::Waiting(address) = &mut self.startup else { return };
         // The page decides which keys the browser keeps, and whether the viewer takes the keyboard.
         let attributes = Window::default_attributes()
             .with_canvas(Some(page::canvas()))
@@ -164,21 +174,27 @@ impl ApplicationHandler<Arrival> for App {
             .with_active(false);
         match event_loop.create_window(attributes) {
             Ok(window) => {
-                let (display, address) = (event_loop.owned_display_handle(), std::mem::take(address));
-                self.stage = Stage::Opening(Task::new(open(display, window, address, self.mailbox.clone())));
+                let display = event_loop.owned_display_handle();
+                let address = std::mem::take(address);
+                self.startup = Startup::Opening(Task::new(open(
+                    display,
+                    window,
+                    address,
+                    self.mailbox.clone(),
+                )));
             }
             Err(error) => stop(error),
         }
     }
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        if let Stage::Showing(viewer, _) = &mut self.stage {
+        if let Startup::Showing(viewer, _) = &mut self.startup {
             viewer.receive(event);
         }
     }
 
     fn user_event(&mut self, _: &ActiveEventLoop, arrival: Arrival) {
-        if let Stage::Showing(viewer, _) = &mut self.stage {
+        if let Startup::Showing(viewer, _) = &mut self.startup {
             viewer.arrive(arrival);
         }
     }
@@ -186,7 +202,7 @@ impl ApplicationHandler<Arrival> for App {
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Err(error) = self.turn(event_loop) else { return };
         stop(error);
-        if let Stage::Showing(viewer, _) = std::mem::replace(&mut self.stage, Stage::Ended) {
+        if let Startup::Showing(viewer, _) = std::mem::replace(&mut self.startup, Startup::Ended) {
             // The page already says that it has stopped, and earlier autosaves remain.
             let _ = viewer.into_runner().leave(Ending::Failure);
         }

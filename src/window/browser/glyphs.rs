@@ -1,4 +1,5 @@
-//! Characters that the built-in font lacks, such as Chinese, drawn by the browser in the system's fonts.
+//! Characters that the built-in font lacks, such as Chinese, drawn by the browser in the system's
+//! fonts.
 
 use egui::epaint::text::{GlyphBitmap, GlyphRasterizer, GlyphRasterizerRequest, RasterizedGlyph};
 use egui::{ColorImage, vec2};

@@ -47,7 +47,8 @@ pub fn copy(_: &mut egui_winit::State, text: String, mailbox: &Mailbox) {
 }
 
 pub fn copy_link(fragment: &str, mailbox: &Mailbox) {
-    let (address, mailbox) = (page::set_fragment(fragment), mailbox.clone());
+    let address = page::set_fragment(fragment);
+    let mailbox = mailbox.clone();
     spawn_local(async move {
         mailbox.post(Arrival::Notice(match page::write_clipboard(&address).await {
             Ok(()) => "Copied the link. Add &run to start it, or &embed for a page of your own.",
@@ -57,11 +58,17 @@ pub fn copy_link(fragment: &str, mailbox: &Mailbox) {
 }
 
 /// What `wrap` makes of the clipboard's text comes later, by post.
-pub fn paste(_: &mut egui_winit::State, wrap: fn(String) -> Arrival, mailbox: &Mailbox) -> Option<Arrival> {
+pub fn paste(
+    _: &mut egui_winit::State,
+    wrap: fn(String) -> Arrival,
+    mailbox: &Mailbox,
+) -> Option<Arrival> {
     let mailbox = mailbox.clone();
     spawn_local(async move {
         mailbox.post(match page::read_clipboard().await.map(|text| text.as_string()) {
-            Ok(Some(text)) if text.is_empty() => Arrival::Complaint("the clipboard holds no text".into()),
+            Ok(Some(text)) if text.is_empty() => {
+                Arrival::Complaint("the clipboard holds no text".into())
+            }
             Ok(text) => text.map_or(Arrival::Wake, wrap),
             Err(_) => Arrival::Complaint(
                 "the browser does not let this page read the clipboard; press Ctrl+V".into(),

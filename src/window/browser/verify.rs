@@ -1,25 +1,27 @@
 //! `#verify`: the built-in suite, on the browser's shader compiler and driver.
 
 use crate::device::{Gpu, Preference};
-use crate::engine::verify::Verdict;
+use crate::engine::verify::Comparison;
 use crate::engine::{Ages, EngineChoice, EngineConfig};
-use crate::files::suite;
-use crate::messages::error::Result;
+use crate::error::Result;
 use crate::page;
+use crate::verify_suite;
 
 /// Returns whether every world agrees.
 async fn verify(log: &mut Vec<String>) -> Result<bool> {
     let gpu = Gpu::best(&Preference::default()).await?;
-    let config =
-        EngineConfig { choice: EngineChoice::Auto, ..EngineConfig::new(Some(gpu.clone()), Ages::On) };
+    let config = EngineConfig {
+        choice: EngineChoice::Auto,
+        ..EngineConfig::new(Some(gpu.clone()), Ages::On)
+    };
     log.push(format!("Verifying {} against the reference engine.", gpu.name()));
-    let cases = suite::cases();
+    let cases = verify_suite::cases();
     for (number, case) in (1..).zip(&cases) {
         page::announce(&format!("Checking world {number} of {}", cases.len()), &log.join("\n"));
         let name = format!("{} -g {}", case.arguments, case.generations);
-        match case.check((&config, &gpu), |_| Ok(())).await? {
-            Verdict::Agrees(subjects) => log.push(format!("ok  {name} ({subjects})")),
-            Verdict::Differs { report, .. } => {
+        match case.check(&config, &gpu, |_| Ok(())).await? {
+            Comparison::Agrees(subjects) => log.push(format!("ok  {name} ({subjects})")),
+            Comparison::Differs { report, .. } => {
                 log.push(format!("{name}\n{report}"));
                 return Ok(false);
             }
@@ -32,5 +34,8 @@ async fn verify(log: &mut Vec<String>) -> Result<bool> {
 pub async fn show() {
     let mut log = Vec::new();
     let agrees = verify(&mut log).await.map_err(|error| log.push(error.to_string()));
-    page::announce(if agrees == Ok(true) { "Verified" } else { "The check failed" }, &log.join("\n"));
+    page::announce(
+        if agrees == Ok(true) { "Verified" } else { "The check failed" },
+        &log.join("\n"),
+    );
 }

@@ -9,8 +9,9 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::{Window, WindowId};
 
-use crate::device::{Preference, sit_out};
-use crate::messages::error::{Error, Result};
+use crate::device::Preference;
+use crate::error::{Error, Result};
+use crate::executor::sit_out;
 use crate::render::Size;
 use crate::system::{Ending, Launch, settings};
 use crate::window::screen::{Hardware, Screen};
@@ -39,7 +40,8 @@ fn caught<T>(act: impl FnOnce() -> T) -> Result<T, String> {
     })
 }
 
-/// Keeps the panics of the display's libraries off standard error, since they are reported as errors.
+/// Keeps the panics of the display's libraries off standard error, since they are reported as
+/// errors.
 fn quieten_display_panics() {
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
@@ -80,7 +82,8 @@ fn event_loop() -> Result<EventLoop<Arrival>> {
     )))
 }
 
-/// Shows the window until it is closed. If no window can be had, `launch` is left for another viewer.
+/// Shows the window until it is closed. If no window can be had, `launch` is left for another
+/// viewer.
 pub fn run(launch: &mut Option<Launch>, hardware: Hardware) -> Result<()> {
     let event_loop = event_loop()?;
     let mailbox = Mailbox(event_loop.create_proxy());
@@ -88,7 +91,9 @@ pub fn run(launch: &mut Option<Launch>, hardware: Hardware) -> Result<()> {
     crate::system::interrupt::defer(move || on_signal.post(Arrival::Wake));
     let mut app = App { launch, hardware, mailbox, viewer: None, outcome: Ok(()) };
     let ended = match caught(|| event_loop.run_app(&mut app)) {
-        Ok(ended) => ended.map_err(|error| Error::Unavailable(format!("the display went away: {error}"))),
+        Ok(ended) => {
+            ended.map_err(|error| Error::Unavailable(format!("the display went away: {error}")))
+        }
         Err(_) if app.viewer.as_ref().is_some_and(is_destroyed) => Ok(()),
         Err(panic) => Err(window_failed(panic)),
     };
@@ -105,9 +110,11 @@ fn fitted([width, height]: [u32; 2], event_loop: &ActiveEventLoop) -> [u32; 2] {
     let displays = event_loop
         .available_monitors()
         .map(|display| display.size().to_logical::<u32>(display.scale_factor()));
-    let largest = displays.filter(|size| size.height > 4 * DECORATION_HEIGHT).max_by_key(|size| size.height);
-    largest
-        .map_or([width, height], |room| [width.min(room.width), height.min(room.height - DECORATION_HEIGHT)])
+    let largest =
+        displays.filter(|size| size.height > 4 * DECORATION_HEIGHT).max_by_key(|size| size.height);
+    largest.map_or([width, height], |room| {
+        [width.min(room.width), height.min(room.height - DECORATION_HEIGHT)]
+    })
 }
 
 impl App<'_> {
@@ -121,7 +128,11 @@ impl App<'_> {
             .create_window(attributes)
             .map_err(|error| Error::Unavailable(format!("cannot open a window: {error}")));
         let preference = Preference::named(self.hardware.adapter.as_deref());
-        let screen = sit_out(Screen::open(event_loop.owned_display_handle(), Arc::new(window?), preference))?;
+        let screen = sit_out(Screen::open(
+            event_loop.owned_display_handle(),
+            Arc::new(window?),
+            preference,
+        ))?;
         let launch = self.launch.take().ok_or(Error::Interrupted)?;
         sit_out(Viewer::open(
             screen,
@@ -138,8 +149,8 @@ impl App<'_> {
         self.outcome = std::mem::replace(&mut self.outcome, Ok(())).and(closed);
     }
 
-    /// Lets the viewer act, and ends it if that fails. A window can be destroyed at any moment, long
-    /// before the event that says so is read, and that is an ordinary end.
+    /// Lets the viewer act, and ends it if that fails. A window can be destroyed at any moment,
+    /// long before the event that says so is read, and that is an ordinary end.
     fn drive(&mut self, event_loop: &ActiveEventLoop, act: impl FnOnce(&mut Viewer) -> Result<()>) {
         let Some(viewer) = self.viewer.as_mut().filter(|_| !event_loop.exiting()) else { return };
         if let Err(error) = caught(|| act(viewer)).map_err(window_failed).flatten() {

@@ -29,8 +29,15 @@ pub fn copy(egui: &mut egui_winit::State, text: String, _: &Mailbox) {
 pub fn copy_link(_: &str, _: &Mailbox) {}
 
 /// What `wrap` makes of the clipboard's text.
-pub fn paste(egui: &mut egui_winit::State, wrap: fn(String) -> Arrival, _: &Mailbox) -> Option<Arrival> {
-    Some(egui.clipboard_text().map_or(Arrival::Complaint("the clipboard holds no text".into()), wrap))
+pub fn paste(
+    egui: &mut egui_winit::State,
+    wrap: fn(String) -> Arrival,
+    _: &Mailbox,
+) -> Option<Arrival> {
+    Some(
+        egui.clipboard_text()
+            .map_or(Arrival::Complaint("the clipboard holds no text".into()), wrap),
+    )
 }
 
 pub fn open_link(address: &str) -> std::io::Result<()> {

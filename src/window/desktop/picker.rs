@@ -23,14 +23,18 @@ impl Picker {
     pub fn open(what: PathUse, suggested: &Path, window: &Window, mailbox: Mailbox) -> Self {
         let dialog = rfd::AsyncFileDialog::new().set_title(what.title()).set_parent(window);
         // macOS needs the dialog to start on this thread; only the waiting moves to another.
-        let choice: Pin<Box<dyn Future<Output = Option<rfd::FileHandle>> + Send>> = if what == PathUse::Open {
-            Box::pin(dialog.set_directory(suggested).pick_file())
-        } else {
-            let name = suggested.file_name().unwrap_or_default().to_string_lossy();
-            Box::pin(
-                dialog.set_directory(suggested.parent().unwrap_or(suggested)).set_file_name(name).save_file(),
-            )
-        };
+        let choice: Pin<Box<dyn Future<Output = Option<rfd::FileHandle>> + Send>> =
+            if what == PathUse::Open {
+                Box::pin(dialog.set_directory(suggested).pick_file())
+            } else {
+                let name = suggested.file_name().unwrap_or_default().to_string_lossy();
+                Box::pin(
+                    dialog
+                        .set_directory(suggested.parent().unwrap_or(suggested))
+                        .set_file_name(name)
+                        .save_file(),
+                )
+            };
         let (sender, answer) = channel();
         std::thread::spawn(move || {
             let started = Instant::now();

@@ -1,44 +1,63 @@
-//! The cards that float over the world: the tour's, the buttons for a selection, and the states to draw.
+//! The cards that float over the world: the tour's, the buttons for a selection, and the states to
+//! draw.
 
 use egui::{Align2, Area, Button, ScrollArea, Stroke, Ui, vec2};
 
 use super::icons::{self, Icon};
-use super::stage::Stage;
+use super::panel::PanelContext;
 use super::theme::{PHONE, colour};
 use crate::control::{Command, PasteMode, Tool};
 use crate::engine::FRESH;
 use crate::files::open::Recipe;
 use crate::life::{Rect, Turn};
-use crate::messages::wording::{abridged, printable};
+use crate::wording::{abridged, printable};
 
-pub fn show(ui: &Ui, area: egui::Rect, stage: &mut Stage) {
-    let (doc, theme) = (stage.doc, stage.theme);
-    let mut card = |name: &str, pivot: Align2, margin: i8, contents: &dyn Fn(&mut Ui, &mut Stage)| {
-        let place =
-            Area::new(egui::Id::unique(name)).pivot(pivot).fixed_pos(pivot.pos_in_rect(&area.shrink(12.0)));
-        place.constrain_to(area).fade_in(false).show(ui.ctx(), |ui| {
-            theme.card().inner_margin(margin).show(ui, |ui| contents(ui, stage));
-        });
-    };
+pub fn show(ui: &Ui, area: egui::Rect, panel: &mut PanelContext) {
+    let doc = panel.doc;
+    let theme = panel.theme;
+    let mut card =
+        |name: &str, pivot: Align2, margin: i8, contents: &dyn Fn(&mut Ui, &mut PanelContext)| {
+            let place = Area::new(egui::Id::unique(name))
+                .pivot(pivot)
+                .fixed_pos(pivot.pos_in_rect(&area.shrink(12.0)));
+            place.constrain_to(area).fade_in(false).show(ui.ctx(), |ui| {
+                theme.card().inner_margin(margin).show(ui, |ui| contents(ui, panel));
+            });
+        };
     if doc.clock.tour.is_some() {
-        card("tour", Align2::LEFT_TOP, 12, &|ui, stage| tour(ui, stage, area));
+        card("tour", Align2::LEFT_TOP, 12, &|ui, panel| tour(ui, panel, area));
     }
     let selected = doc.editor.selection.map(|rect| {
-        (rect, doc.sight.survey.selected.filter(|counted| counted.0 == rect).map(|counted| counted.1))
+        (
+            rect,
+            doc.samples
+                .survey
+                .selected
+                .filter(|counted| counted.0 == rect)
+                .map(|counted| counted.1),
+        )
     });
     let floating =
         doc.editor.floating.as_ref().map(|floating| (floating.rect(), Some(floating.population())));
-    if let Some((rect, population)) = floating.or(selected).filter(|_| doc.editor.gesture.is_none()) {
-        card("part", Align2::CENTER_BOTTOM, 5, &|ui, stage| part(ui, stage, rect, population));
+    if let Some((rect, population)) = floating.or(selected).filter(|_| doc.editor.gesture.is_none())
+    {
+        card("part", Align2::CENTER_BOTTOM, 5, &|ui, panel| part(ui, panel, rect, population));
     }
-    if doc.status().spec.rule.states() > 2 && doc.editor.tool == Tool::Draw && doc.clock.tour.is_none() {
-        card("states", Align2::LEFT_TOP, 5, &|ui, stage| states(ui, stage, area.height() - 40.0));
+    if doc.status().spec.rule.states() > 2
+        && doc.editor.tool == Tool::Draw
+        && doc.clock.tour.is_none()
+    {
+        card("states", Align2::LEFT_TOP, 5, &|ui, panel| states(ui, panel, area.height() - 40.0));
     }
 }
 
-fn tour(ui: &mut Ui, stage: &mut Stage, area: egui::Rect) {
-    let Some((stop, stops)) = stage.doc.clock.tour.as_ref().map(|touring| touring.position()) else { return };
-    let (theme, name) = (stage.theme, printable(&stage.doc.file.name()));
+fn tour(ui: &mut Ui, panel: &mut PanelContext, area: egui::Rect) {
+    let Some((stop, stops)) = panel.doc.clock.tour.as_ref().map(|touring| touring.position())
+    else {
+        return;
+    };
+    let theme = panel.theme;
+    let name = printable(&panel.doc.file.name());
     ui.set_max_width((area.width() - 60.0).clamp(80.0, 280.0));
     ui.spacing_mut().item_spacing.y = 3.0;
     // In a low window the whole card would hide the pattern.
@@ -47,20 +66,25 @@ fn tour(ui: &mut Ui, stage: &mut Stage, area: egui::Rect) {
     } else {
         ui.label(theme.caption(&format!("Tour {stop} of {stops}")));
         ui.heading(name);
-        if let Some(comment) = stage.doc.file.notes.comments.first() {
+        if let Some(comment) = panel.doc.file.notes.comments.first() {
             ui.weak(printable(comment));
         }
     }
     ui.add_space(4.0);
     ui.horizontal(|ui| {
-        stage.wire(ui.button("Next"), "The tour's next pattern", Command::NextStop);
-        stage.wire(ui.button("Start your own"), "An empty world to draw in", Command::New(Recipe::default()));
+        panel.wire(ui.button("Next"), "The tour's next pattern", Command::NextStop);
+        panel.wire(
+            ui.button("Start your own"),
+            "An empty world to draw in",
+            Command::New(Recipe::default()),
+        );
     });
 }
 
 /// The buttons for the floating paste, or else the selection.
-fn part(ui: &mut Ui, stage: &mut Stage, rect: Rect, population: Option<u128>) {
-    let (theme, width) = (stage.theme, ui.ctx().content_rect().width());
+fn part(ui: &mut Ui, panel: &mut PanelContext, rect: Rect, population: Option<u128>) {
+    let theme = panel.theme;
+    let width = ui.ctx().content_rect().width();
     let wraps = width < PHONE;
     if wraps {
         ui.set_width(width - 36.0);
@@ -74,58 +98,69 @@ fn part(ui: &mut Ui, stage: &mut Stage, rect: Rect, population: Option<u128>) {
             Some(count) => format!("{} cells", abridged(count)),
             None => "… cells".to_owned(),
         };
-        // A steady width keeps the buttons under the pointer while they are clicked again and again.
+        // A steady width keeps the buttons under the pointer while they are clicked again and
+        // again.
         ui.add_sized(
             vec2(150.0, 26.0),
-            egui::Label::new(format!("{} × {}, {cells}", side(rect.width()), side(rect.height()))).extend(),
+            egui::Label::new(format!("{} × {}, {cells}", side(rect.width()), side(rect.height())))
+                .extend(),
         );
         icons::divider(ui, theme);
-        stage.action(ui, Icon::LEFT, "Move left", Command::Move(-1, 0));
-        stage.action(ui, Icon::UP, "Move up", Command::Move(0, -1));
-        stage.action(ui, Icon::DOWN, "Move down", Command::Move(0, 1));
-        stage.action(ui, Icon::RIGHT, "Move right", Command::Move(1, 0));
+        panel.action(ui, Icon::LEFT, "Move left", Command::Move(-1, 0));
+        panel.action(ui, Icon::UP, "Move up", Command::Move(0, -1));
+        panel.action(ui, Icon::DOWN, "Move down", Command::Move(0, 1));
+        panel.action(ui, Icon::RIGHT, "Move right", Command::Move(1, 0));
         icons::divider(ui, theme);
-        stage.action(ui, Icon::TURN_LEFT, "Rotate left", Command::Turn(Turn::Anticlockwise));
-        stage.action(ui, Icon::TURN_RIGHT, "Rotate right", Command::Turn(Turn::Clockwise));
-        stage.action(ui, Icon::FLIP_ACROSS, "Flip across", Command::Turn(Turn::FlipX));
-        stage.action(ui, Icon::FLIP_DOWN, "Flip down", Command::Turn(Turn::FlipY));
+        panel.action(ui, Icon::TURN_LEFT, "Rotate left", Command::Turn(Turn::Anticlockwise));
+        panel.action(ui, Icon::TURN_RIGHT, "Rotate right", Command::Turn(Turn::Clockwise));
+        panel.action(ui, Icon::FLIP_ACROSS, "Flip across", Command::Turn(Turn::FlipX));
+        panel.action(ui, Icon::FLIP_DOWN, "Flip down", Command::Turn(Turn::FlipY));
         icons::divider(ui, theme);
-        stage.action(ui, Icon::STEP, "Advance it alone by a generation", Command::Advance);
-        if stage.doc.editor.floating.is_none() {
-            stage.action(ui, Icon::DUPLICATE, "Duplicate", Command::Duplicate);
-            stage.action(ui, Icon::ERASE, "Erase", Command::Delete);
+        panel.action(ui, Icon::STEP, "Advance it alone by a generation", Command::Advance);
+        if panel.doc.editor.floating.is_none() {
+            panel.action(ui, Icon::DUPLICATE, "Duplicate", Command::Duplicate);
+            panel.action(ui, Icon::ERASE, "Erase", Command::Delete);
             return;
         }
         icons::divider(ui, theme);
         for mode in PasteMode::ALL {
             let (name, meaning) = mode.words();
             let button = Button::new(name)
-                .selected(mode == stage.desk.paste_mode)
-                .frame_when_inactive(mode == stage.desk.paste_mode);
-            stage.wire(ui.add(button), &format!("The paste {meaning}"), Command::SetPasteMode(mode));
+                .selected(mode == panel.shared.paste_mode)
+                .frame_when_inactive(mode == panel.shared.paste_mode);
+            panel.wire(
+                ui.add(button),
+                &format!("The paste {meaning}"),
+                Command::SetPasteMode(mode),
+            );
         }
     });
 }
 
-fn states(ui: &mut Ui, stage: &mut Stage, height: f32) {
-    let (rule, palette) = (stage.doc.status().spec.rule, stage.desk.preferences.palette());
+fn states(ui: &mut Ui, panel: &mut PanelContext, height: f32) {
+    let rule = panel.doc.status().spec.rule;
+    let palette = panel.shared.preferences.palette();
     ui.spacing_mut().item_spacing.y = 3.0;
     ui.spacing_mut().button_padding.x = 2.0;
-    ScrollArea::vertical().max_height(height.min(330.0)).min_scrolled_height(height.min(330.0)).show(
-        ui,
-        |ui| {
+    ScrollArea::vertical()
+        .max_height(height.min(330.0))
+        .min_scrolled_height(height.min(330.0))
+        .show(ui, |ui| {
             for state in 0..=(rule.states() - 1) as u8 {
                 let fill = palette.of_cell(state, if state == 0 { 0 } else { FRESH }, rule);
                 let ink = if fill.is_light() { egui::Color32::BLACK } else { egui::Color32::WHITE };
-                let edge = if state == stage.doc.editor.state { stage.theme.mark } else { stage.theme.line };
+                let edge = if state == panel.doc.editor.state {
+                    panel.theme.mark
+                } else {
+                    panel.theme.line
+                };
                 let text = egui::RichText::new(state.to_string()).small().color(ink);
                 let button = Button::new(text).fill(colour(fill)).stroke(Stroke::new(2.0, edge));
-                stage.wire(
+                panel.wire(
                     ui.add_sized(vec2(28.0, 24.0), button),
                     &format!("Draw state {}", rule.describe_state(state)),
                     Command::SetState(state),
                 );
             }
-        },
-    );
+        });
 }

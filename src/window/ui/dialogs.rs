@@ -3,15 +3,15 @@
 use egui::{Align, Context, Id, Key, Layout, Modal, RichText, ScrollArea, Ui, vec2};
 
 use super::fields::field;
+use super::panel::PanelContext;
 use super::search_form::SearchForm;
-use super::stage::Stage;
 use super::world_forms::WorldForm;
 use super::{export_form, help};
 use crate::IN_BROWSER;
 use crate::control::{Command, Dialog, PathUse, parse_generation, parse_position};
-use crate::messages::error::Result;
-use crate::messages::wording::sentence;
+use crate::error::Result;
 use crate::render::Size;
+use crate::wording::sentence;
 
 /// What the open dialog's fields hold.
 #[derive(Default)]
@@ -34,7 +34,7 @@ type Answer = (&'static str, Option<Command>);
 const BUTTONS_HEIGHT: f32 = 46.0;
 
 /// The buttons along the bottom. Enter presses the first, unless another has the keyboard.
-fn buttons(ui: &mut Ui, stage: &mut Stage, answers: Vec<Answer>) {
+fn buttons(ui: &mut Ui, panel: &mut PanelContext, answers: Vec<Answer>) {
     ui.add_space(8.0);
     let mut pressed = None;
     let default = answers.first().and_then(|answer| answer.1.clone());
@@ -43,7 +43,8 @@ fn buttons(ui: &mut Ui, stage: &mut Stage, answers: Vec<Answer>) {
         Layout::right_to_left(Align::Center),
         |ui| {
             for (index, (label, command)) in answers.into_iter().enumerate() {
-                let button = if index == 0 { stage.theme.primary(label) } else { egui::Button::new(label) };
+                let button =
+                    if index == 0 { panel.theme.primary(label) } else { egui::Button::new(label) };
                 if ui.add_enabled(command.is_some(), button).clicked() {
                     pressed = command.map(|command| Command::Answer(Box::new(command)));
                 }
@@ -54,24 +55,30 @@ fn buttons(ui: &mut Ui, stage: &mut Stage, answers: Vec<Answer>) {
         },
     );
     // A focused button has already taken its Enter as a click.
-    let entered = ui.input(|input| input.key_pressed(Key::Enter)) && !egui::Popup::is_any_open(ui.ctx());
+    let entered =
+        ui.input(|input| input.key_pressed(Key::Enter)) && !egui::Popup::is_any_open(ui.ctx());
     let default = default.filter(|_| entered).map(|command| Command::Answer(Box::new(command)));
     if let Some(command) = pressed.or(default) {
-        stage.send(command);
+        panel.send(command);
     }
 }
 
 /// Ends a form: shows what is wrong with it, or offers to carry it out.
-fn submit(ui: &mut Ui, stage: &Stage, label: &'static str, command: Result<Command>) -> Vec<Answer> {
+fn submit(
+    ui: &mut Ui,
+    panel: &PanelContext,
+    label: &'static str,
+    command: Result<Command>,
+) -> Vec<Answer> {
     if let Err(error) = &command {
-        ui.label(RichText::new(sentence(&error.to_string())).color(stage.theme.bad));
+        ui.label(RichText::new(sentence(&error.to_string())).color(panel.theme.bad));
     }
     vec![(label, command.ok())]
 }
 
-fn show_refusal(ui: &mut Ui, stage: &Stage) {
-    if let Some(refusal) = stage.desk.refusal() {
-        ui.label(RichText::new(refusal).color(stage.theme.bad));
+fn show_refusal(ui: &mut Ui, panel: &PanelContext) {
+    if let Some(refusal) = panel.shared.refusal() {
+        ui.label(RichText::new(refusal).color(panel.theme.bad));
     }
 }
 
@@ -84,31 +91,33 @@ impl Dialogs {
         self.showing.is_some()
     }
 
-    pub fn show(&mut self, context: &Context, stage: &mut Stage, types_paths: &mut bool) {
-        if self.showing != stage.desk.dialog {
-            self.showing.clone_from(&stage.desk.dialog);
+    pub fn show(&mut self, context: &Context, panel: &mut PanelContext, types_paths: &mut bool) {
+        if self.showing != panel.shared.dialog {
+            self.showing.clone_from(&panel.shared.dialog);
             self.fresh = true;
             self.search.seed = crate::life::Soup::fresh_seed();
             self.world = WorldForm::of(
-                stage.doc.status().spec,
-                stage.desk.dialog == Some(Dialog::NewWorld),
-                stage.doc.rulebook(stage.desk),
+                panel.doc.status().spec,
+                panel.shared.dialog == Some(Dialog::NewWorld),
+                panel.doc.rulebook(panel.shared),
             );
-            let centre = stage.doc.view.camera.at.centre;
-            self.text = match stage.desk.dialog {
-                Some(Dialog::Path(what)) => stage.workspace.suggested_path(what).display().to_string(),
+            let centre = panel.doc.view.camera.at.centre;
+            self.text = match panel.shared.dialog {
+                Some(Dialog::Path(what)) => {
+                    panel.workspace.suggested_path(what).display().to_string()
+                }
                 Some(Dialog::Locate) => format!("{}, {}", centre.x, centre.y),
-                _ => stage.doc.status().generation.to_string(),
+                _ => panel.doc.status().generation.to_string(),
             };
         }
-        let Some(dialog) = &stage.desk.dialog else { return };
+        let Some(dialog) = &panel.shared.dialog else { return };
         let room = context.content_rect().size() - vec2(64.0, 64.0);
         let width = if *dialog == Dialog::Help {
             if self.help_shows_keys { 1120.0 } else { 520.0 }
         } else {
             440.0_f32
         };
-        let frame = stage.theme.card().inner_margin(18);
+        let frame = panel.theme.card().inner_margin(18);
         let id = Id::unique(("dialog", std::mem::discriminant(dialog), self.help_shows_keys));
         let modal = Modal::new(id).frame(frame).show(context, |ui| {
             ui.set_width(width.min(room.x).max(100.0));
@@ -116,23 +125,24 @@ impl Dialogs {
             let answers = ScrollArea::vertical()
                 .max_height(height)
                 .min_scrolled_height(height)
-                .show(ui, |ui| self.contents(ui, stage, dialog, types_paths))
+                .show(ui, |ui| self.contents(ui, panel, dialog, types_paths))
                 .inner;
             if *dialog != Dialog::Help {
-                buttons(ui, stage, answers);
+                buttons(ui, panel, answers);
             }
             // egui lays a new dialog out once unseen, and a field cannot take the keyboard then.
-            self.fresh &= ui.is_sizing_pass() || (matches!(dialog, Dialog::Path(_)) && !*types_paths);
+            self.fresh &=
+                ui.is_sizing_pass() || (matches!(dialog, Dialog::Path(_)) && !*types_paths);
         });
         if modal.backdrop_response.clicked() && *dialog == Dialog::Help {
-            stage.send(Command::Cancel);
+            panel.send(Command::Cancel);
         }
     }
 
     fn contents(
         &mut self,
         ui: &mut Ui,
-        stage: &mut Stage,
+        panel: &mut PanelContext,
         dialog: &Dialog,
         types_paths: &mut bool,
     ) -> Vec<Answer> {
@@ -142,40 +152,45 @@ impl Dialogs {
         }
         match dialog {
             Dialog::Help => {
-                self.help(ui, stage);
+                self.help(ui, panel);
                 Vec::new()
             }
             Dialog::NewWorld => {
                 let recipe = self.world.new_world(ui, self.fresh);
-                submit(ui, stage, "Create", recipe.map(Command::New))
+                submit(ui, panel, "Create", recipe.map(Command::New))
             }
             Dialog::Rule => {
                 let spec = self.world.change_spec(ui, self.fresh);
-                submit(ui, stage, "Apply", spec.map(|spec| Command::SetRule { spec, confirmed: false }))
+                submit(
+                    ui,
+                    panel,
+                    "Apply",
+                    spec.map(|spec| Command::SetRule { spec, confirmed: false }),
+                )
             }
             Dialog::GoTo => {
                 field(ui, &mut self.text, "", f32::INFINITY, self.fresh);
                 ui.weak("Earlier or later. +100 and -100 count from the present.");
-                let generation = parse_generation(&self.text, stage.doc.status().generation);
-                submit(ui, stage, "Go", generation.map(Command::GoTo))
+                let generation = parse_generation(&self.text, panel.doc.status().generation);
+                submit(ui, panel, "Go", generation.map(Command::GoTo))
             }
             Dialog::Search => {
-                let search = self.search.show(ui, stage.doc.status().spec.rule, self.fresh);
-                submit(ui, stage, "Search", search)
+                let search = self.search.show(ui, panel.doc.status().spec.rule, self.fresh);
+                submit(ui, panel, "Search", search)
             }
             Dialog::Locate => {
                 field(ui, &mut self.text, "x, y", f32::INFINITY, self.fresh);
                 ui.weak("x counts to the right, and y downwards.");
-                submit(ui, stage, "Go", parse_position(&self.text).map(Command::LookAt))
+                submit(ui, panel, "Go", parse_position(&self.text).map(Command::LookAt))
             }
             Dialog::Path(_) if !*types_paths => {
                 ui.weak("Choose a file in the system's dialog.");
-                show_refusal(ui, stage);
+                show_refusal(ui, panel);
                 *types_paths = ui.button("Type the path instead").clicked();
                 Vec::new()
             }
-            &Dialog::Path(what @ (PathUse::Picture | PathUse::Film)) => {
-                let size = export_form::show(ui, stage, what);
+            &Dialog::Path(what @ (PathUse::Picture | PathUse::Animation)) => {
+                let size = export_form::show(ui, panel, what);
                 ui.add_space(4.0);
                 ui.horizontal(|ui| {
                     let room = if IN_BROWSER { 0.0 } else { 100.0 };
@@ -185,38 +200,42 @@ impl Dialogs {
                 if let Ok(Size { width, height }) = size {
                     ui.weak(format!("{} {width} × {height} pixels.", what.advice()));
                 }
-                show_refusal(ui, stage);
-                let mut answers = submit(ui, stage, "Export", size.map(|_| what.typed(&self.text)));
+                show_refusal(ui, panel);
+                let mut answers = submit(ui, panel, "Export", size.map(|_| what.typed(&self.text)));
                 answers[0].1.take_if(|_| self.text.trim().is_empty());
                 answers
             }
             Dialog::Path(what) => {
                 field(ui, &mut self.text, PATH, f32::INFINITY, self.fresh);
                 ui.weak(what.advice());
-                show_refusal(ui, stage);
+                show_refusal(ui, panel);
                 let label = if *what == PathUse::Open { "Open" } else { "Save" };
                 vec![(label, (!self.text.trim().is_empty()).then(|| what.typed(&self.text)))]
             }
             Dialog::Question(question) => {
                 ui.label(&question.text);
-                question.answers.iter().map(|(label, command)| (*label, Some(command.clone()))).collect()
+                question
+                    .answers
+                    .iter()
+                    .map(|(label, command)| (*label, Some(command.clone())))
+                    .collect()
             }
         }
     }
 
-    fn help(&mut self, ui: &mut Ui, stage: &mut Stage) {
-        self.help_shows_keys ^=
-            ui.input(|input| input.key_pressed(Key::ArrowLeft) || input.key_pressed(Key::ArrowRight));
+    fn help(&mut self, ui: &mut Ui, panel: &mut PanelContext) {
+        self.help_shows_keys ^= ui
+            .input(|input| input.key_pressed(Key::ArrowLeft) || input.key_pressed(Key::ArrowRight));
         ui.horizontal(|ui| {
             ui.heading("Help");
             ui.add_space(12.0);
             ui.selectable_value(&mut self.help_shows_keys, false, "Rule and colours");
             ui.selectable_value(&mut self.help_shows_keys, true, "Keys");
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                stage.wire(ui.button("Close"), "Close", Command::Cancel)
+                panel.wire(ui.button("Close"), "Close", Command::Cancel)
             });
         });
         ui.add_space(6.0);
-        if self.help_shows_keys { help::keys(ui, stage) } else { help::rule(ui, stage) }
+        if self.help_shows_keys { help::keys(ui, panel) } else { help::rule(ui, panel) }
     }
 }

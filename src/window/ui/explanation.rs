@@ -3,7 +3,7 @@
 use egui::{Align2, Color32, FontId, Stroke, vec2};
 
 use super::overlay::Overlay;
-use super::stage::Stage;
+use super::panel::PanelContext;
 use super::theme::colour;
 use crate::control::explain::{Fate, Verdict, neighbours};
 use crate::control::{Document, EXPLAIN_ZOOM};
@@ -11,14 +11,14 @@ use crate::life::{Method, Point, Rect};
 
 fn pointed(doc: &Document) -> Option<&Verdict> {
     let cell = doc.editor.cursor.or(doc.view.hovered())?;
-    doc.sight.verdicts.iter().find(|verdict| verdict.cell == cell)
+    doc.samples.verdicts.iter().find(|verdict| verdict.cell == cell)
 }
 
 /// What to say about the cell that is pointed at, or else about the view.
-pub fn words(stage: &Stage) -> String {
-    let rule = stage.doc.status().spec.rule;
-    match pointed(stage.doc) {
-        _ if stage.doc.view.camera.at.zoom < EXPLAIN_ZOOM => "Zoom in to see what each cell will do.".into(),
+pub fn words(panel: &PanelContext) -> String {
+    let rule = panel.doc.status().spec.rule;
+    match pointed(panel.doc) {
+        _ if panel.doc.view.camera.at.zoom < EXPLAIN_ZOOM => "Zoom in to see what each cell will do.".into(),
         Some(verdict) => verdict.reason(rule),
         None if matches!(rule.method(), Method::Lookup(_)) => {
             "A dot shows the state that a cell will turn to. Point at one for its name.".into()
@@ -27,15 +27,25 @@ pub fn words(stage: &Stage) -> String {
     }
 }
 
-pub fn show(overlay: &Overlay, stage: &Stage) {
-    let (doc, theme, side, painter) = (stage.doc, stage.theme, overlay.side(), &overlay.painter);
-    let (spec, palette) = (doc.status().spec, stage.desk.preferences.palette());
-    let digits =
-        doc.sight.verdicts.iter().map(|verdict| verdict.neighbours.to_string().len()).max().unwrap_or(1);
+pub fn show(overlay: &Overlay, panel: &PanelContext) {
+    let doc = panel.doc;
+    let theme = panel.theme;
+    let side = overlay.side();
+    let painter = &overlay.painter;
+    let spec = doc.status().spec;
+    let palette = panel.shared.preferences.palette();
+    let digits = doc
+        .samples
+        .verdicts
+        .iter()
+        .map(|verdict| verdict.neighbours.to_string().len())
+        .max()
+        .unwrap_or(1);
     let font = FontId::proportional((side / (1.3 + 0.5 * digits as f32).max(2.0)).round().max(1.0));
     let ground = colour(palette.ground(spec.rule));
     if let Some(verdict) = pointed(doc) {
-        let (Point { x, y }, seen) = (verdict.cell, doc.view.camera.visible());
+        let Point { x, y } = verdict.cell;
+        let seen = doc.view.camera.visible();
         let boxes = neighbours(spec, verdict.cell)
             .into_iter()
             .filter_map(|near| near.offset(x, y).intersection(seen));
@@ -44,8 +54,11 @@ pub fn show(overlay: &Overlay, stage: &Stage) {
         }
         overlay.cell(verdict.cell, Color32::TRANSPARENT, Stroke::new(2.0, theme.mark));
     }
-    for verdict in
-        doc.sight.verdicts.iter().filter(|verdict| verdict.neighbours != 0 || verdict.fate != Fate::StaysDead)
+    for verdict in doc
+        .samples
+        .verdicts
+        .iter()
+        .filter(|verdict| verdict.neighbours != 0 || verdict.fate != Fate::StaysDead)
     {
         let middle = overlay.middle(verdict.cell);
         // Births are rings and deaths are struck through, so that colour is not the only cue.
@@ -67,7 +80,10 @@ pub fn show(overlay: &Overlay, stage: &Stage) {
             }
             Fate::Lonely | Fate::Crowded | Fate::Dies => {
                 for arm in [vec2(0.5, 0.5) * side, vec2(0.5, -0.5) * side] {
-                    painter.line_segment([middle - arm, middle + arm], Stroke::new(side * 0.11, ground));
+                    painter.line_segment(
+                        [middle - arm, middle + arm],
+                        Stroke::new(side * 0.11, ground),
+                    );
                 }
                 painter.circle_filled(middle, side * 0.34, ground);
                 theme.bad

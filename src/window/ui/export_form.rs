@@ -1,16 +1,17 @@
-//! The choices in the dialog that exports a picture or a film.
+//! The choices in the dialog that exports a picture or an animation.
 
 use egui::{Checkbox, DragValue, Grid, Ui, vec2};
 
-use super::stage::Stage;
-use crate::control::{Command, Crop, Export, FILM_FRAMES, PathUse};
-use crate::messages::error::Result;
-use crate::render::export::FILM_RATES;
+use super::panel::PanelContext;
+use crate::control::{ANIMATION_FRAMES, Command, Crop, Export, PathUse};
+use crate::error::Result;
+use crate::render::export::FRAME_RATES;
 use crate::render::{Camera, Size};
 
 /// Returns the size of the picture, or why there can be none.
-pub fn show(ui: &mut Ui, stage: &mut Stage, what: PathUse) -> Result<Size> {
-    let (doc, before) = (stage.doc, stage.doc.export(stage.desk));
+pub fn show(ui: &mut Ui, panel: &mut PanelContext, what: PathUse) -> Result<Size> {
+    let doc = panel.doc;
+    let before = panel.doc.export(panel.shared);
     let mut export = before;
     Grid::new("export").spacing(vec2(14.0, 6.0)).show(ui, |ui| {
         ui.weak("Crop to");
@@ -28,7 +29,9 @@ pub fn show(ui: &mut Ui, stage: &mut Stage, what: PathUse) -> Result<Size> {
         ui.horizontal(|ui| {
             let pace = export.cell_size.min(4.0) / 40.0;
             ui.add(
-                DragValue::new(&mut export.cell_size).range(Camera::MIN_ZOOM..=Camera::MAX_ZOOM).speed(pace),
+                DragValue::new(&mut export.cell_size)
+                    .range(Camera::MIN_ZOOM..=Camera::MAX_ZOOM)
+                    .speed(pace),
             );
             ui.label("pixels");
             ui.add_space(12.0);
@@ -36,26 +39,29 @@ pub fn show(ui: &mut Ui, stage: &mut Stage, what: PathUse) -> Result<Size> {
                 export.cell_size >= Export::LEAST_RULED_SIZE,
                 Checkbox::new(&mut export.grid_lines, "Grid lines"),
             )
-            .on_disabled_hover_text(format!("They need cells of {} pixels", Export::LEAST_RULED_SIZE));
+            .on_disabled_hover_text(format!(
+                "They need cells of {} pixels",
+                Export::LEAST_RULED_SIZE
+            ));
         });
         ui.end_row();
-        if what == PathUse::Film {
-            film(ui, &mut export);
+        if what == PathUse::Animation {
+            animation(ui, &mut export);
         }
     });
     if export != before {
-        stage.send(Command::SetExport(export));
+        panel.send(Command::SetExport(export));
     }
     Ok(export.framing(doc.view.camera, doc.status().spec.grid.rect())?.size())
 }
 
-fn film(ui: &mut Ui, export: &mut Export) {
+fn animation(ui: &mut Ui, export: &mut Export) {
     ui.weak("Frames");
     ui.horizontal(|ui| {
         let mut is_periodic = export.frames.is_none();
         ui.checkbox(&mut is_periodic, "One period")
-            .on_hover_text(format!("Or {FILM_FRAMES} frames, if it does not repeat"));
-        export.frames = (!is_periodic).then(|| export.frames.unwrap_or(FILM_FRAMES));
+            .on_hover_text(format!("Or {ANIMATION_FRAMES} frames, if it does not repeat"));
+        export.frames = (!is_periodic).then(|| export.frames.unwrap_or(ANIMATION_FRAMES));
         if let Some(frames) = &mut export.frames {
             ui.add(DragValue::new(frames).range(1..=u32::MAX));
         }
@@ -69,7 +75,7 @@ fn film(ui: &mut Ui, export: &mut Export) {
     ui.end_row();
     ui.weak("Rate");
     ui.horizontal(|ui| {
-        ui.add(DragValue::new(&mut export.rate).range(FILM_RATES).speed(0.2));
+        ui.add(DragValue::new(&mut export.rate).range(FRAME_RATES).speed(0.2));
         ui.label("frames a second");
     });
     ui.end_row();

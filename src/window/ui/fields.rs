@@ -3,7 +3,13 @@
 use egui::{TextEdit, Ui, vec2};
 
 /// A one-line text box. With `focus` it takes the keyboard, with its text selected.
-pub fn field(ui: &mut Ui, text: &mut String, hint: &str, width: f32, focus: bool) -> egui::Response {
+pub fn field(
+    ui: &mut Ui,
+    text: &mut String,
+    hint: &str,
+    width: f32,
+    focus: bool,
+) -> egui::Response {
     let length = text.chars().count();
     let mut output = TextEdit::singleline(text)
         .hint_text(hint.to_owned())
@@ -12,8 +18,10 @@ pub fn field(ui: &mut Ui, text: &mut String, hint: &str, width: f32, focus: bool
         .return_key(None)
         .show(ui);
     if focus {
-        let all =
-            egui::text::CCursorRange::two(egui::text::CCursor::new(0), egui::text::CCursor::new(length));
+        let all = egui::text::CCursorRange::two(
+            egui::text::CCursor::new(0),
+            egui::text::CCursor::new(length),
+        );
         output.state.cursor.set_char_range(Some(all));
         output.state.store(ui.ctx(), output.response.id);
         output.response.request_focus();

@@ -1,9 +1,11 @@
 //! The panel with two pages: what this world is or settles into, and what the last search found.
 
-use egui::{Align, Grid, Label, Layout, Response, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2};
+use egui::{
+    Align, Grid, Label, Layout, Response, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2,
+};
 
 use super::icons::{self, Icon, Role};
-use super::stage::Stage;
+use super::panel::PanelContext;
 use super::theme::colour;
 use super::thumbnail::{THUMBNAIL, Thumbnail};
 use crate::analysis::census::Census;
@@ -12,7 +14,7 @@ use crate::control::report::{Report, Subject, open_soup};
 use crate::control::{Command, Dialog, PathUse};
 use crate::files::open::Recipe;
 use crate::life::Shape;
-use crate::messages::wording::{grouped, sentence};
+use crate::wording::{grouped, sentence};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Page {
@@ -30,9 +32,9 @@ fn title(report: &Report) -> &'static str {
 }
 
 /// The pages that have something on them.
-fn pages<'a>(stage: &Stage<'a>) -> Vec<(Page, &'a Report)> {
-    let finds = stage.desk.finds.as_ref().map(|report| (Page::Finds, report));
-    finds.into_iter().chain(stage.doc.answer().map(|report| (Page::Answer, report))).collect()
+fn pages<'a>(panel: &PanelContext<'a>) -> Vec<(Page, &'a Report)> {
+    let finds = panel.shared.finds.as_ref().map(|report| (Page::Finds, report));
+    finds.into_iter().chain(panel.doc.answer().map(|report| (Page::Answer, report))).collect()
 }
 
 #[derive(Default)]
@@ -40,24 +42,36 @@ pub struct FindingsPanel {
     pub open: bool,
     /// The page that is shown if both have something on them.
     pub page: Page,
-    /// The row that was last clicked and how often, so that each click finds another of its objects.
+    /// The row that was last clicked and how often, so that each click finds another of its
+    /// objects.
     clicked: (usize, usize),
 }
 
 /// An object with its picture and its count.
-fn row(ui: &mut Ui, stage: &Stage, picture: &Shape, [title, detail]: [&str; 2], count: u64) -> Response {
+fn row(
+    ui: &mut Ui,
+    panel: &PanelContext,
+    picture: &Shape,
+    [title, detail]: [&str; 2],
+    count: u64,
+) -> Response {
     let (rect, row) =
         ui.allocate_exact_size(vec2(ui.available_width(), THUMBNAIL as f32 + 8.0), Sense::CLICK);
     if !ui.is_rect_visible(rect) {
         return row;
     }
     if row.contains_pointer() {
-        ui.painter().rect_filled(rect, 6.0, stage.theme.raised);
+        ui.painter().rect_filled(rect, 6.0, panel.theme.raised);
     }
-    let palette = stage.desk.preferences.palette();
-    let (frame, words) = rect.shrink(4.0).split_left_right_at_x(rect.left() + 4.0 + THUMBNAIL as f32);
+    let palette = panel.shared.preferences.palette();
+    let (frame, words) =
+        rect.shrink(4.0).split_left_right_at_x(rect.left() + 4.0 + THUMBNAIL as f32);
     ui.painter().rect_filled(frame, 4.0, colour(palette.background));
-    Thumbnail::of(&picture.to_cells()).unwrap_or_default().paint(ui, frame, colour(palette.of_age(3)));
+    Thumbnail::of(&picture.to_cells()).unwrap_or_default().paint(
+        ui,
+        frame,
+        colour(palette.of_age(3)),
+    );
     let mut ui = ui.new_child(
         UiBuilder::new()
             .max_rect(words.shrink2(vec2(10.0, 0.0)))
@@ -67,18 +81,22 @@ fn row(ui: &mut Ui, stage: &Stage, picture: &Shape, [title, detail]: [&str; 2], 
     ui.with_layout(Layout::top_down(Align::Min), |ui| {
         ui.add_space(5.0);
         ui.add(Label::new(title).truncate().show_tooltip_when_elided(false));
-        ui.add(Label::new(RichText::new(detail).small().weak()).truncate().show_tooltip_when_elided(false));
+        ui.add(
+            Label::new(RichText::new(detail).small().weak())
+                .truncate()
+                .show_tooltip_when_elided(false),
+        );
     });
     row
 }
 
-fn haul(ui: &mut Ui, stage: &mut Stage, recipe: &Recipe, haul: &Haul) {
+fn haul(ui: &mut Ui, panel: &mut PanelContext, recipe: &Recipe, haul: &Haul) {
     ui.label(haul.headline());
     ui.add_space(6.0);
     ui.horizontal_wrapped(|ui| {
         ui.weak("Longest lived");
         for soup in haul.longest.iter().take(3) {
-            stage.wire(
+            panel.wire(
                 ui.button(grouped(soup.lifespan)),
                 &format!("Open the soup with seed {}", soup.seed),
                 open_soup(recipe, soup.seed),
@@ -90,28 +108,28 @@ fn haul(ui: &mut Ui, stage: &mut Stage, recipe: &Recipe, haul: &Haul) {
     for find in haul.objects.iter().rev() {
         let row = row(
             ui,
-            stage,
+            panel,
             &find.picture,
             [find.name.unwrap_or(&find.apgcode), &format!("seed {}", find.seed)],
             find.count,
         );
-        stage.wire(row, &find.apgcode, open_soup(recipe, find.seed));
+        panel.wire(row, &find.apgcode, open_soup(recipe, find.seed));
     }
 }
 
 impl FindingsPanel {
-    pub fn has_something_to_show(&self, stage: &Stage) -> bool {
-        self.open && !pages(stage).is_empty()
+    pub fn has_something_to_show(&self, panel: &PanelContext) -> bool {
+        self.open && !pages(panel).is_empty()
     }
 
-    pub fn show(&mut self, ui: &mut Ui, stage: &mut Stage) {
-        let pages = pages(stage);
+    pub fn show(&mut self, ui: &mut Ui, panel: &mut PanelContext) {
+        let pages = pages(panel);
         let chosen = pages.iter().find(|(page, _)| *page == self.page).or(pages.first());
         let Some(&(shown, report)) = chosen else { return };
         ui.horizontal(|ui| {
-            ui.label(stage.theme.caption(title(report)));
+            ui.label(panel.theme.caption(title(report)));
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                let close = icons::button(ui, stage.theme, Icon::CLOSE, "", Role::Action);
+                let close = icons::button(ui, panel.theme, Icon::CLOSE, "", Role::Action);
                 if close.on_hover_text("Close").clicked() {
                     self.open = false;
                 }
@@ -120,7 +138,7 @@ impl FindingsPanel {
                 }
                 if shown == Page::Finds {
                     let save = Command::Show(Dialog::Path(PathUse::Finds));
-                    stage.wire(ui.button("Save"), "Save the finds as JSON", save);
+                    panel.wire(ui.button("Save"), "Save the finds as JSON", save);
                 }
             });
         });
@@ -150,31 +168,32 @@ impl FindingsPanel {
                         }
                     });
                 }
-                Report::Census(subject, census) => self.census(ui, stage, *subject, census),
-                Report::Haul(recipe, found) => haul(ui, stage, recipe, found),
+                Report::Census(subject, census) => self.census(ui, panel, *subject, census),
+                Report::Haul(recipe, found) => haul(ui, panel, recipe, found),
             }
         });
     }
 
-    fn census(&mut self, ui: &mut Ui, stage: &mut Stage, subject: Subject, census: &Census) {
+    fn census(&mut self, ui: &mut Ui, panel: &mut PanelContext, subject: Subject, census: &Census) {
         ui.label(census.headline());
         ui.add_space(6.0);
         for (index, object) in census.objects.iter().enumerate() {
             let detail = if object.name.is_some() { &object.apgcode } else { "" };
             let row = row(
                 ui,
-                stage,
+                panel,
                 &object.picture,
                 [object.name.unwrap_or(&object.apgcode), detail],
                 object.count,
             );
             if row.on_hover_text("Click to find one, and again for the next").clicked() {
-                self.clicked = (index, if self.clicked.0 == index { self.clicked.1 + 1 } else { 0 });
+                self.clicked =
+                    (index, if self.clicked.0 == index { self.clicked.1 + 1 } else { 0 });
                 // A selection was run alone, so the world's own future may differ.
-                if subject == Subject::World && stage.doc.status().generation != census.generation {
-                    stage.send(Command::GoTo(census.generation));
+                if subject == Subject::World && panel.doc.status().generation != census.generation {
+                    panel.send(Command::GoTo(census.generation));
                 }
-                stage.send(Command::Find(object.places[self.clicked.1 % object.places.len()]));
+                panel.send(Command::Find(object.places[self.clicked.1 % object.places.len()]));
             }
         }
     }

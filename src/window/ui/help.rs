@@ -2,7 +2,7 @@
 
 use egui::{Color32, Grid, RichText, Sense, Stroke, Ui, vec2};
 
-use super::stage::Stage;
+use super::panel::PanelContext;
 use super::theme::colour;
 use crate::control::clauses::clauses;
 use crate::control::keys;
@@ -10,27 +10,40 @@ use crate::life::{Rule, Table};
 use crate::render::Palette;
 
 /// A 3 x 3 neighbourhood, an arrow, and what becomes of the middle cell.
-fn picture(ui: &mut Ui, stage: &Stage, (cells, lives): (usize, bool)) {
+fn picture(ui: &mut Ui, panel: &PanelContext, (cells, lives): (usize, bool)) {
     const SIDE: f32 = 13.0;
     let (rect, _) = ui.allocate_exact_size(vec2(6.6 * SIDE, 3.0 * SIDE), Sense::hover());
-    let (palette, theme, painter) = (stage.desk.preferences.palette(), stage.theme, ui.painter());
+    let palette = panel.shared.preferences.palette();
+    let theme = panel.theme;
+    let painter = ui.painter();
     let square = |column: f32, row: f32, ink: Option<Color32>| {
-        let place =
-            egui::Rect::from_min_size(rect.min + vec2(column, row) * SIDE, vec2(SIDE - 1.0, SIDE - 1.0));
+        let place = egui::Rect::from_min_size(
+            rect.min + vec2(column, row) * SIDE,
+            vec2(SIDE - 1.0, SIDE - 1.0),
+        );
         painter.rect_filled(place, 1.0, ink.unwrap_or(theme.raised));
     };
-    let (own, neighbour) = (colour(palette.of_age(6)), theme.weak);
+    let own = colour(palette.of_age(6));
+    let neighbour = theme.weak;
     for (dx, dy) in (0..9).map(|index| (index % 3 - 1, index / 3 - 1)) {
         let ink = if (dx, dy) == (0, 0) { own } else { neighbour };
-        square(dx as f32 + 1.0, dy as f32 + 1.0, (cells & Table::weight(dx, dy) != 0).then_some(ink));
+        square(
+            dx as f32 + 1.0,
+            dy as f32 + 1.0,
+            (cells & Table::weight(dx, dy) != 0).then_some(ink),
+        );
     }
-    painter.arrow(rect.min + vec2(3.4, 1.45) * SIDE, vec2(1.2 * SIDE, 0.0), Stroke::new(1.2, theme.weak));
+    painter.arrow(
+        rect.min + vec2(3.4, 1.45) * SIDE,
+        vec2(1.2 * SIDE, 0.0),
+        Stroke::new(1.2, theme.weak),
+    );
     square(5.0, 1.0, lives.then_some(own));
 }
 
-pub fn rule(ui: &mut Ui, stage: &Stage) {
-    let rule = stage.doc.status().spec.rule;
-    ui.label(stage.theme.caption("The rule"));
+pub fn rule(ui: &mut Ui, panel: &PanelContext) {
+    let rule = panel.doc.status().spec.rule;
+    ui.label(panel.theme.caption("The rule"));
     ui.add(
         egui::Label::new(
             rule.common_name().map_or(rule.to_string(), |name| format!("{name}, written {rule}")),
@@ -41,7 +54,7 @@ pub fn rule(ui: &mut Ui, stage: &Stage) {
         ui.add_space(4.0);
         ui.horizontal_top(|ui| {
             if let Some(example) = clause.example {
-                picture(ui, stage, example);
+                picture(ui, panel, example);
             }
             ui.vertical(|ui| {
                 ui.spacing_mut().item_spacing.y = 2.0;
@@ -51,26 +64,30 @@ pub fn rule(ui: &mut Ui, stage: &Stage) {
         });
     }
     ui.add_space(14.0);
-    let palette = stage.desk.preferences.palette();
-    if rule.has_own_colours() { states(ui, stage, palette, rule) } else { legend(ui, stage, palette) }
+    let palette = panel.shared.preferences.palette();
+    if rule.has_own_colours() {
+        states(ui, panel, palette, rule)
+    } else {
+        legend(ui, panel, palette)
+    }
 }
 
-fn states(ui: &mut Ui, stage: &Stage, palette: &Palette, rule: Rule) {
-    ui.label(stage.theme.caption("Colour shows state"));
+fn states(ui: &mut Ui, panel: &PanelContext, palette: &Palette, rule: Rule) {
+    ui.label(panel.theme.caption("Colour shows state"));
     ui.spacing_mut().item_spacing.y = 2.0;
     ui.spacing_mut().interact_size.y = 18.0;
     for (label, colours) in palette.legend(rule) {
         ui.horizontal(|ui| {
             let (swatch, _) = ui.allocate_exact_size(vec2(22.0, 14.0), Sense::hover());
-            let edge = Stroke::new(1.0, stage.theme.line);
+            let edge = Stroke::new(1.0, panel.theme.line);
             ui.painter().rect(swatch, 2.0, colour(colours[0]), edge, egui::StrokeKind::Outside);
-            ui.add(egui::Label::new(egui::RichText::new(label).color(stage.theme.weak)).truncate());
+            ui.add(egui::Label::new(egui::RichText::new(label).color(panel.theme.weak)).truncate());
         });
     }
 }
 
-fn legend(ui: &mut Ui, stage: &Stage, palette: &Palette) {
-    ui.label(stage.theme.caption("Colour shows age"));
+fn legend(ui: &mut Ui, panel: &PanelContext, palette: &Palette) {
+    ui.label(panel.theme.caption("Colour shows age"));
     ui.horizontal_wrapped(|ui| {
         for (label, colours) in palette.legend(Rule::default()) {
             let (rect, _) = ui.allocate_exact_size(vec2(62.0, 46.0), Sense::hover());
@@ -86,7 +103,7 @@ fn legend(ui: &mut Ui, stage: &Stage, palette: &Palette) {
             ui.painter().rect_stroke(
                 swatch,
                 0.0,
-                Stroke::new(1.0, stage.theme.line),
+                Stroke::new(1.0, panel.theme.line),
                 egui::StrokeKind::Outside,
             );
             ui.painter().text(
@@ -94,48 +111,54 @@ fn legend(ui: &mut Ui, stage: &Stage, palette: &Palette) {
                 egui::Align2::CENTER_CENTER,
                 label,
                 egui::FontId::proportional(13.0),
-                stage.theme.weak,
+                panel.theme.weak,
             );
         }
     });
     ui.weak("Age is the generations that a cell has lived. A cell that dies leaves a fading ghost. Zoomed out, brightness shows density.");
 }
 
-pub fn keys(ui: &mut Ui, stage: &Stage) {
-    let mut groups: Vec<(&str, Vec<(String, &str)>)> = (keys::table().chunk_by(|a, b| a.group == b.group))
-        .map(|rows| {
-            (
-                rows[0].group,
-                rows.iter()
-                    .map(|row| (row.labels(keys::Viewer::GRAPHICAL).join("  "), row.action))
-                    .filter(|row| !row.0.is_empty())
-                    .collect(),
-            )
-        })
-        .collect();
+pub fn keys(ui: &mut Ui, panel: &PanelContext) {
+    let mut groups: Vec<(&str, Vec<(String, &str)>)> = (keys::table()
+        .chunk_by(|a, b| a.group == b.group))
+    .map(|rows| {
+        (
+            rows[0].group,
+            rows.iter()
+                .map(|row| (row.labels(keys::Viewer::GRAPHICAL).join("  "), row.action))
+                .filter(|row| !row.0.is_empty())
+                .collect(),
+        )
+    })
+    .collect();
     let pointing = keys::MOUSE.into_iter().chain(keys::TOUCH);
-    groups.push(("Mouse and touch", pointing.map(|(input, action)| (input.to_owned(), action)).collect()));
+    groups.push((
+        "Mouse and touch",
+        pointing.map(|(input, action)| (input.to_owned(), action)).collect(),
+    ));
     let count = ((ui.available_width() / 350.0) as usize).clamp(1, 3);
     ui.spacing_mut().interact_size.y = 16.0;
     ui.columns(count, |columns| {
         for (group, rows) in groups {
-            let Some(ui) =
-                columns.iter_mut().min_by(|a, b| a.min_rect().height().total_cmp(&b.min_rect().height()))
+            let Some(ui) = columns
+                .iter_mut()
+                .min_by(|a, b| a.min_rect().height().total_cmp(&b.min_rect().height()))
             else {
                 return;
             };
-            ui.label(stage.theme.caption(group));
+            ui.label(panel.theme.caption(group));
             let widest = (ui.available_width() - 132.0).max(124.0);
-            Grid::new(group).spacing(vec2(8.0, 2.0)).min_col_width(124.0).max_col_width(widest).show(
-                ui,
-                |ui| {
+            Grid::new(group)
+                .spacing(vec2(8.0, 2.0))
+                .min_col_width(124.0)
+                .max_col_width(widest)
+                .show(ui, |ui| {
                     for (chords, action) in rows {
                         ui.label(RichText::new(chords).size(13.0));
                         ui.label(RichText::new(action).size(13.0).weak());
                         ui.end_row();
                     }
-                },
-            );
+                });
             ui.add_space(8.0);
         }
     });

@@ -3,11 +3,11 @@
 use egui::{Align, Button, CursorIcon, Key, Layout, RichText, ScrollArea, TextEdit, Ui, vec2};
 use egui_plot::{AxisHints, GridMark, Line, Plot, Points};
 
-use super::stage::Stage;
+use super::panel::PanelContext;
 use crate::control::Command;
+use crate::error::byte_size;
 use crate::history::Timeline;
-use crate::messages::error::byte_size;
-use crate::messages::wording::{grouped, printable};
+use crate::wording::{grouped, printable};
 
 #[derive(Default)]
 pub struct HistoryPanel {
@@ -27,8 +27,9 @@ fn tick_label(mark: GridMark, _: &std::ops::RangeInclusive<f64>) -> String {
 }
 
 /// Pointing at the graph reads it, and a click goes to that generation.
-fn graph(ui: &mut Ui, stage: &mut Stage) {
-    let (points, theme) = (stage.doc.graph.points(), stage.theme);
+fn graph(ui: &mut Ui, panel: &mut PanelContext) {
+    let points = panel.doc.graph.points();
+    let theme = panel.theme;
     let Some(&present) = points.last() else { return };
     let place = |&(generation, population): &(u64, u128)| [generation as f64, population as f64];
     let axis = |hints: AxisHints<'static>, spacing| {
@@ -58,28 +59,38 @@ fn graph(ui: &mut Ui, stage: &mut Stage) {
         .show_y(false);
     let shown = plot.show(ui, |plot| {
         let pointer = plot.pointer_coordinate().filter(|_| plot.response().hovered());
-        let nearest = |x: f64| points.iter().copied().min_by_key(|point| point.0.abs_diff(x.round() as u64));
+        let nearest =
+            |x: f64| points.iter().copied().min_by_key(|point| point.0.abs_diff(x.round() as u64));
         let marked = pointer.and_then(|pointer| nearest(pointer.x)).unwrap_or(present);
-        plot.line(Line::new("", points.iter().map(place).collect::<Vec<_>>()).color(theme.accent).width(1.2));
+        plot.line(
+            Line::new("", points.iter().map(place).collect::<Vec<_>>())
+                .color(theme.accent)
+                .width(1.2),
+        );
         plot.points(Points::new("", place(&marked)).color(theme.text).radius(3.0));
         marked
     });
     let (generation, population) = shown.inner;
     let peak = points.iter().map(|point| point.1).max().unwrap_or(0);
-    let reading =
-        format!("{} at generation {}. Peak {}.", grouped(population), grouped(generation), grouped(peak));
+    let reading = format!(
+        "{} at generation {}. Peak {}.",
+        grouped(population),
+        grouped(generation),
+        grouped(peak)
+    );
     ui.add(egui::Label::new(RichText::new(reading).small().weak()).truncate());
     if shown.response.on_hover_cursor(CursorIcon::PointingHand).clicked() {
-        stage.send(Command::GoTo(generation));
+        panel.send(Command::GoTo(generation));
     }
 }
 
 impl HistoryPanel {
-    pub fn show(&mut self, ui: &mut Ui, stage: &mut Stage) {
-        let (status, theme) = (stage.doc.status(), stage.theme);
+    pub fn show(&mut self, ui: &mut Ui, panel: &mut PanelContext) {
+        let status = panel.doc.status();
+        let theme = panel.theme;
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.label(theme.caption("Population"));
-            graph(ui, stage);
+            graph(ui, panel);
             ui.add_space(10.0);
             ui.label(theme.caption("Snapshots"));
             ui.horizontal(|ui| {
@@ -90,8 +101,9 @@ impl HistoryPanel {
                         .desired_width(180.0),
                 );
                 let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-                if ui.button("Take").on_hover_text("Mark this generation  (M)").clicked() || entered {
-                    stage.send(Command::Mark(std::mem::take(&mut self.name)));
+                if ui.button("Take").on_hover_text("Mark this generation  (M)").clicked() || entered
+                {
+                    panel.send(Command::Mark(std::mem::take(&mut self.name)));
                 }
             });
             if status.snapshots.is_empty() {
@@ -100,12 +112,16 @@ impl HistoryPanel {
             for snapshot in &status.snapshots {
                 ui.horizontal(|ui| {
                     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                        stage.wire(
+                        panel.wire(
                             ui.add(Button::new("×").frame_when_inactive(false)),
                             "Delete it",
                             Command::Unmark(snapshot.name.clone()),
                         );
-                        stage.wire(ui.button("Go"), "Return to it", Command::ReturnTo(snapshot.name.clone()));
+                        panel.wire(
+                            ui.button("Go"),
+                            "Return to it",
+                            Command::ReturnTo(snapshot.name.clone()),
+                        );
                         ui.with_layout(Layout::top_down(Align::Min), |ui| {
                             ui.spacing_mut().item_spacing.y = 0.0;
                             ui.add(egui::Label::new(printable(&snapshot.name)).truncate());

@@ -70,7 +70,9 @@ impl Icon {
         let stroke = Stroke::new(1.4, ink);
         ui.painter().extend(self.0.iter().map(|part| match part {
             Line(path) => Shape::line(path.iter().map(place).collect(), stroke),
-            Solid(path) => Shape::convex_polygon(path.iter().map(place).collect(), ink, Stroke::NONE),
+            Solid(path) => {
+                Shape::convex_polygon(path.iter().map(place).collect(), ink, Stroke::NONE)
+            }
             Ring(centre, radius) => Shape::circle_stroke(place(centre), *radius, stroke),
         }));
     }
@@ -106,7 +108,9 @@ pub fn button(ui: &mut Ui, theme: Theme, icon: Icon, label: &str, role: Role) ->
     let under_pointer = if response.hovered() { theme.raised } else { Color32::TRANSPARENT };
     let (fill, ink) = match role {
         Role::Primary => (theme.accent, theme.well),
-        Role::Switch { is_on: true } => (theme.panel.lerp_to_gamma(theme.accent, 0.24), theme.accent),
+        Role::Switch { is_on: true } => {
+            (theme.panel.lerp_to_gamma(theme.accent, 0.24), theme.accent)
+        }
         Role::Action | Role::Switch { is_on: false } | Role::Panel { is_open: true } => {
             (under_pointer, theme.text)
         }
@@ -114,7 +118,11 @@ pub fn button(ui: &mut Ui, theme: Theme, icon: Icon, label: &str, role: Role) ->
     };
     ui.painter().rect_filled(rect, 5.0, fill);
     if role == (Role::Panel { is_open: true }) {
-        ui.painter().hline(rect.x_range().shrink(4.0), rect.bottom(), Stroke::new(2.0, theme.accent));
+        ui.painter().hline(
+            rect.x_range().shrink(4.0),
+            rect.bottom(),
+            Stroke::new(2.0, theme.accent),
+        );
     }
     let start = rect.center() - vec2(content, 0.0) / 2.0;
     icon.paint(ui, start - vec2(0.0, SIDE / 2.0), ink);

@@ -2,16 +2,17 @@
 
 use egui::{Align, Layout, RichText, ScrollArea, TextEdit, Ui, vec2};
 
-use super::stage::Stage;
+use super::panel::PanelContext;
 use crate::control::{Command, links};
 use crate::life::Notes;
-use crate::messages::wording::printable;
+use crate::wording::printable;
 
 #[derive(Default)]
 pub struct InformationPanel {
     pub open: bool,
     is_editing: bool,
-    /// What the boxes hold while one of them has the keyboard. The document hears of each change a little later.
+    /// What the boxes hold while one of them has the keyboard. The document hears of each change a
+    /// little later.
     draft: Option<Draft>,
 }
 
@@ -31,7 +32,8 @@ impl Draft {
     }
 
     fn notes(&self) -> Notes {
-        let unless_blank = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
+        let unless_blank =
+            |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
         Notes {
             name: unless_blank(&self.name),
             author: unless_blank(&self.author),
@@ -41,9 +43,9 @@ impl Draft {
 }
 
 /// A line of text whose web links can be clicked.
-fn line(ui: &mut Ui, stage: &mut Stage, line: &str) {
-    let (line, styled) =
-        (printable(&line.replace('\t', "    ")), |text: &str| RichText::new(text).size(13.0));
+fn line(ui: &mut Ui, panel: &mut PanelContext, line: &str) {
+    let line = printable(&line.replace('\t', "    "));
+    let styled = |text: &str| RichText::new(text).size(13.0);
     let links = links::find(&line);
     if links.is_empty() {
         ui.add(egui::Label::new(styled(&line)).wrap().selectable(true));
@@ -54,7 +56,7 @@ fn line(ui: &mut Ui, stage: &mut Stage, line: &str) {
         for link in links {
             ui.label(styled(&line[done..link.start]));
             done = link.end;
-            stage.wire(
+            panel.wire(
                 ui.link(styled(&line[link.clone()])),
                 "Open in your browser",
                 Command::OpenLink(line[link].into()),
@@ -64,57 +66,63 @@ fn line(ui: &mut Ui, stage: &mut Stage, line: &str) {
     });
 }
 
-fn read(ui: &mut Ui, stage: &mut Stage) {
-    let (notes, ignored) = (&stage.doc.file.notes, &stage.doc.staging.script.ignored);
-    ui.heading(printable(&stage.doc.file.name()));
+fn read(ui: &mut Ui, panel: &mut PanelContext) {
+    let notes = &panel.doc.file.notes;
+    let ignored = &panel.doc.script_state.script.ignored;
+    ui.heading(printable(&panel.doc.file.name()));
     ui.spacing_mut().item_spacing = vec2(0.0, 2.0);
     ui.spacing_mut().interact_size.y = 15.0;
     if let Some(author) = &notes.author {
-        line(ui, stage, author);
+        line(ui, panel, author);
     }
     ui.add_space(8.0);
     if notes.comments.is_empty() {
         ui.weak("This pattern has no comments.");
     }
     for comment in &notes.comments {
-        line(ui, stage, comment);
+        line(ui, panel, comment);
     }
     if !ignored.is_empty() {
         ui.add_space(12.0);
         ui.label(
-            RichText::new(printable(&format!("Viewer commands that are ignored: {}", ignored.join(", "))))
-                .small()
-                .weak(),
+            RichText::new(printable(&format!(
+                "Viewer commands that are ignored: {}",
+                ignored.join(", ")
+            )))
+            .small()
+            .weak(),
         );
     }
 }
 
 impl InformationPanel {
-    pub fn show(&mut self, ui: &mut Ui, stage: &mut Stage) {
+    pub fn show(&mut self, ui: &mut Ui, panel: &mut PanelContext) {
         ui.horizontal(|ui| {
-            ui.label(stage.theme.caption("Pattern"));
+            ui.label(panel.theme.caption("Pattern"));
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                self.is_editing ^= ui.button(if self.is_editing { "Done" } else { "Edit" }).clicked();
+                self.is_editing ^=
+                    ui.button(if self.is_editing { "Done" } else { "Edit" }).clicked();
                 if ui.button("Copy").on_hover_text("Copy the comments").clicked() {
-                    ui.ctx().copy_text(stage.doc.file.notes.comments.join("\n"));
+                    ui.ctx().copy_text(panel.doc.file.notes.comments.join("\n"));
                 }
             });
         });
         ScrollArea::vertical()
             .auto_shrink(false)
-            .show(ui, |ui| if self.is_editing { self.edit(ui, stage) } else { read(ui, stage) });
+            .show(ui, |ui| if self.is_editing { self.edit(ui, panel) } else { read(ui, panel) });
     }
 
-    fn edit(&mut self, ui: &mut Ui, stage: &mut Stage) {
-        let mut draft = self.draft.take().unwrap_or_else(|| Draft::of(&stage.doc.file.notes));
+    fn edit(&mut self, ui: &mut Ui, panel: &mut PanelContext) {
+        let mut draft = self.draft.take().unwrap_or_else(|| Draft::of(&panel.doc.file.notes));
         let boxes = [
             TextEdit::singleline(&mut draft.name).hint_text("Name"),
             TextEdit::singleline(&mut draft.author).hint_text("Author"),
             TextEdit::multiline(&mut draft.comments).hint_text("Comments").desired_rows(12),
         ];
-        let boxes = boxes.map(|text| ui.add(text.margin(vec2(8.0, 4.0)).desired_width(f32::INFINITY)));
+        let boxes =
+            boxes.map(|text| ui.add(text.margin(vec2(8.0, 4.0)).desired_width(f32::INFINITY)));
         if boxes.iter().any(egui::Response::changed) {
-            stage.send(Command::SetNotes(draft.notes()));
+            panel.send(Command::SetNotes(draft.notes()));
         }
         self.draft = boxes.iter().any(egui::Response::has_focus).then_some(draft);
     }

@@ -2,10 +2,12 @@
 
 use egui::{Panel, Ui};
 
-use super::stage::Stage;
+use super::panel::PanelContext;
 use super::theme::{PHONE, Theme};
-use super::{canvas, cards, dialogs, findings, history, information, library, player, status, tabs, toolbar};
-use crate::control::{Command, Desk, Workspace};
+use super::{
+    canvas, cards, dialogs, findings, history, information, library, player, status, tabs, toolbar,
+};
+use crate::control::{Command, SharedState, Workspace};
 use crate::render::{Pixel, Size};
 
 /// In a window narrower than this many points, one side panel closes when the other opens.
@@ -78,7 +80,7 @@ impl Interface {
     pub fn route_key(&self, command: Command, workspace: &Workspace) -> Option<Command> {
         let editor = &workspace.front().editor;
         let edits_cells = match command {
-            Command::Nudge => editor.cursor.is_some(),
+            Command::StepOnce => editor.cursor.is_some(),
             Command::Play => editor.floating.is_some(),
             _ => command.edits_cells(),
         };
@@ -98,11 +100,12 @@ impl Interface {
     }
 
     /// Whether a dialog or the library has been asked for, but cannot take keys yet.
-    pub fn awaits_focus(&self, desk: &Desk) -> bool {
-        self.library.just_opened || !self.dialogs.is_ready_for(desk.dialog.as_ref())
+    pub fn awaits_focus(&self, shared: &SharedState) -> bool {
+        self.library.just_opened || !self.dialogs.is_ready_for(shared.dialog.as_ref())
     }
 
-    /// Whether a panel has the keyboard. A closed dialog's text box would seem to until the next frame.
+    /// Whether a panel has the keyboard. A closed dialog's text box would seem to until the next
+    /// frame.
     pub fn has_keyboard(&self, context: &egui::Context) -> bool {
         context.egui_wants_keyboard_input() && !self.dialogs.was_drawn()
     }
@@ -112,15 +115,15 @@ impl Interface {
     }
 
     pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        let theme = Theme::of(workspace.desk.preferences.palette());
+        let theme = Theme::of(workspace.shared.preferences.palette());
         if self.theme.replace(theme) != Some(theme) {
             theme.install(ui.ctx());
             ui.set_style(ui.ctx().global_style());
         }
         self.narrow = ui.available_width() < NARROW;
         if self.is_embedded {
-            let stage = &mut Stage::new(workspace, theme, &mut self.commands);
-            Panel::bottom("player").frame(theme.bar()).show(ui, |ui| player::show(ui, stage));
+            let panel = &mut PanelContext::new(workspace, theme, &mut self.commands);
+            Panel::bottom("player").frame(theme.bar()).show(ui, |ui| player::show(ui, panel));
         } else {
             let before = self.shown;
             self.panels(ui, workspace, theme);
@@ -128,10 +131,12 @@ impl Interface {
                 workspace.view_mut().hold_zoom();
             }
         }
-        let (area, scale) = (ui.available_rect_before_wrap(), ui.pixels_per_point());
+        let area = ui.available_rect_before_wrap();
+        let scale = ui.pixels_per_point();
         let pixels = |points: f32| (points * scale).round().max(0.0);
         self.corner = Pixel::new(pixels(area.min.x).into(), pixels(area.min.y).into());
-        // A view that a panel covers keeps its size, so that what is opened from there is fitted to it.
+        // A view that a panel covers keeps its size, so that what is opened from there is fitted to
+        // it.
         self.is_covered = area.width() < PHONE / 10.0;
         if !self.is_covered {
             workspace.view_mut().resize(Size {
@@ -140,34 +145,34 @@ impl Interface {
             });
         }
 
-        let stage = &mut Stage::new(workspace, theme, &mut self.commands);
+        let panel = &mut PanelContext::new(workspace, theme, &mut self.commands);
         if !self.is_covered {
-            canvas::show(ui, area, stage);
+            canvas::show(ui, area, panel);
             if !self.is_embedded {
-                cards::show(ui, area, stage);
+                cards::show(ui, area, panel);
             }
         }
-        self.dialogs.show(ui.ctx(), stage, &mut self.types_paths);
+        self.dialogs.show(ui.ctx(), panel, &mut self.types_paths);
     }
 
     fn panels(&mut self, ui: &mut Ui, workspace: &Workspace, theme: Theme) {
         let width = ui.available_width();
         // On a phone a side panel takes the whole width.
         let side = |points: f32| if width < PHONE { width } else { points };
-        let stage = &mut Stage::new(workspace, theme, &mut self.commands);
+        let panel = &mut PanelContext::new(workspace, theme, &mut self.commands);
         let open = toolbar::OpenPanels {
             library: self.library.open,
             information: self.information.open,
             history: self.history.open,
         };
-        Panel::top("toolbar").frame(theme.bar()).show(ui, |ui| toolbar::show(ui, stage, open));
-        if stage.workspace.documents().len() > 1 {
+        Panel::top("toolbar").frame(theme.bar()).show(ui, |ui| toolbar::show(ui, panel, open));
+        if panel.workspace.documents().len() > 1 {
             Panel::top("tabs")
                 .frame(theme.bar().inner_margin(egui::Margin::symmetric(10, 3)))
-                .show(ui, |ui| tabs::show(ui, stage));
+                .show(ui, |ui| tabs::show(ui, panel));
         }
         let status = Panel::bottom("status").frame(theme.bar()).show(ui, |ui| {
-            status::show(ui, stage, self.is_touched);
+            status::show(ui, panel, self.is_touched);
             ui.min_rect().height()
         });
         // egui places a panel by its height in the frame before.
@@ -176,21 +181,21 @@ impl Interface {
         }
         // The findings wait behind the other panels of the right side.
         let is_right_free = !self.history.open && !self.information.open;
-        let shows_findings = is_right_free && self.findings.has_something_to_show(stage);
+        let shows_findings = is_right_free && self.findings.has_something_to_show(panel);
         self.shown = [self.library.open, self.history.open, self.information.open, shows_findings];
         if self.library.open {
             Panel::left("library")
                 .frame(theme.side())
                 .resizable(false)
                 .exact_size(side(300.0))
-                .show(ui, |ui| self.library.show(ui, stage));
+                .show(ui, |ui| self.library.show(ui, panel));
         }
         if self.history.open {
             Panel::right("history")
                 .frame(theme.side())
                 .resizable(false)
                 .exact_size(side(270.0))
-                .show(ui, |ui| self.history.show(ui, stage));
+                .show(ui, |ui| self.history.show(ui, panel));
         }
 
         if self.information.open {
@@ -198,14 +203,14 @@ impl Interface {
                 .frame(theme.side())
                 .resizable(false)
                 .exact_size(side((ui.available_width() * 0.45).min(480.0)))
-                .show(ui, |ui| self.information.show(ui, stage));
+                .show(ui, |ui| self.information.show(ui, panel));
         }
         if shows_findings {
             Panel::right("findings")
                 .frame(theme.side())
                 .resizable(false)
                 .exact_size(side(310.0))
-                .show(ui, |ui| self.findings.show(ui, stage));
+                .show(ui, |ui| self.findings.show(ui, panel));
         }
         let picks = |command: &Command| {
             matches!(

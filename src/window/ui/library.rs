@@ -5,14 +5,14 @@ use std::collections::HashMap;
 use egui::{Align, Key, Label, Layout, Modifiers, ScrollArea, Sense, Ui, UiBuilder, vec2};
 
 use super::fields::field;
-use super::stage::Stage;
+use super::panel::PanelContext;
 use super::theme::colour;
 use super::thumbnail::{THUMBNAIL, Thumbnail};
 use crate::control::Command;
 use crate::formats::ReadOptions;
 use crate::library::{Entry, Kind, Library};
 
-use crate::messages::wording::printable;
+use crate::wording::printable;
 
 /// A user's file that needs more memory than this gets no thumbnail, which keeps scrolling smooth.
 const THUMBNAIL_BUDGET: u64 = 2 << 20;
@@ -31,10 +31,12 @@ struct Found {
 
 impl Found {
     fn of(library: &Library, query: &str) -> Self {
-        let (entries, mut kind, mut bottom) = (library.entries(), None, 0.0);
+        let entries = library.entries();
+        let mut kind = None;
+        let mut bottom = 0.0;
         let row = |entry: &Entry| {
-            bottom +=
-                ROW_HEIGHT + if kind.replace(entry.kind) == Some(entry.kind) { 0.0 } else { HEADING_HEIGHT };
+            bottom += ROW_HEIGHT
+                + if kind.replace(entry.kind) == Some(entry.kind) { 0.0 } else { HEADING_HEIGHT };
             Some((entries.element_offset(entry)?, bottom - ROW_HEIGHT))
         };
         Self {
@@ -64,30 +66,35 @@ impl LibraryPanel {
         self.found = Found::default();
     }
 
-    pub fn show(&mut self, ui: &mut Ui, stage: &mut Stage) {
+    pub fn show(&mut self, ui: &mut Ui, panel: &mut PanelContext) {
         let takes_focus = std::mem::take(&mut self.just_opened);
         let search = field(ui, &mut self.query, "Search patterns", f32::INFINITY, takes_focus);
         if search.lost_focus() && ui.input(|input| input.key_pressed(Key::Escape)) {
-            stage.send(Command::CloseLibrary);
+            panel.send(Command::CloseLibrary);
         }
-        let entries = stage.desk.library.entries();
+        let entries = panel.shared.library.entries();
         let mut found = std::mem::take(&mut self.found);
-        if stage.desk.is_listing || found.asked != Some((self.query.clone(), entries.len())) {
-            found = Found::of(&stage.desk.library, &self.query);
-            found.asked.take_if(|_| stage.desk.is_listing);
+        if panel.shared.is_listing || found.asked != Some((self.query.clone(), entries.len())) {
+            found = Found::of(&panel.shared.library, &self.query);
+            found.asked.take_if(|_| panel.shared.is_listing);
         }
         let matches = &found.rows;
 
-        let pressed =
-            |modifiers, key| search.has_focus() && ui.input_mut(|input| input.consume_key(modifiers, key));
-        let (up, down) = (pressed(Modifiers::NONE, Key::ArrowUp), pressed(Modifiers::NONE, Key::ArrowDown));
+        let pressed = |modifiers, key| {
+            search.has_focus() && ui.input_mut(|input| input.consume_key(modifiers, key))
+        };
+        let up = pressed(Modifiers::NONE, Key::ArrowUp);
+        let down = pressed(Modifiers::NONE, Key::ArrowDown);
         let moved = (self.chosen + usize::from(down)).saturating_sub(up.into());
         self.chosen = if search.changed() { 0 } else { moved.min(matches.len().saturating_sub(1)) };
-        for (modifiers, command) in
-            [(Modifiers::SHIFT, Command::Stamp as fn(_) -> _), (Modifiers::NONE, Command::OpenLibrary)]
-        {
-            if let Some(&(entry, _)) = matches.get(self.chosen).filter(|_| pressed(modifiers, Key::Enter)) {
-                stage.send(command(entries[entry].id.clone()));
+        for (modifiers, command) in [
+            (Modifiers::SHIFT, Command::Stamp as fn(_) -> _),
+            (Modifiers::NONE, Command::OpenLibrary),
+        ] {
+            if let Some(&(entry, _)) =
+                matches.get(self.chosen).filter(|_| pressed(modifiers, Key::Enter))
+            {
+                panel.send(command(entries[entry].id.clone()));
                 search.surrender_focus();
             }
         }
@@ -97,7 +104,10 @@ impl LibraryPanel {
             let height = matches.last().map_or(0.0, |row| row.1 + ROW_HEIGHT);
             let (_, list) = ui.allocate_space(vec2(ui.available_width(), height));
             let place = |top: f32| {
-                egui::Rect::from_min_size(list.min + vec2(0.0, top), vec2(list.width(), ROW_HEIGHT - 2.0))
+                egui::Rect::from_min_size(
+                    list.min + vec2(0.0, top),
+                    vec2(list.width(), ROW_HEIGHT - 2.0),
+                )
             };
             let seen = ui.clip_rect().expand(ROW_HEIGHT);
             let first = matches.partition_point(|row| place(row.1).top() < seen.top());
@@ -111,41 +121,52 @@ impl LibraryPanel {
                 if index == 0 || entries[matches[index - 1].0].kind != entry.kind {
                     let heading = place(top - HEADING_HEIGHT + 10.0);
                     ui.new_child(UiBuilder::new().max_rect(heading))
-                        .label(stage.theme.caption(entry.kind.title()));
+                        .label(panel.theme.caption(entry.kind.title()));
                 }
                 let chosen = search.has_focus() && index == self.chosen;
-                self.row(ui, stage, entry, place(top), chosen);
+                self.row(ui, panel, entry, place(top), chosen);
             }
             if let Some(row) = matches.get(self.chosen).filter(|_| up || down || search.changed()) {
                 ui.scroll_to_rect(place(row.1).expand2(vec2(0.0, HEADING_HEIGHT)), None);
             }
             ui.add_space(10.0);
-            if stage.desk.is_listing {
+            if panel.shared.is_listing {
                 ui.weak("Looking for more…");
             } else if matches.is_empty() {
                 ui.label("No pattern matches.");
             }
-            if let Some(folder) = &stage.desk.places.patterns {
+            if let Some(folder) = &panel.shared.places.patterns {
                 ui.label(
-                    egui::RichText::new(format!("Add your own files to {}", folder.display())).small().weak(),
+                    egui::RichText::new(format!("Add your own files to {}", folder.display()))
+                        .small()
+                        .weak(),
                 );
             }
         });
         self.found = found;
     }
 
-    fn row(&mut self, ui: &mut Ui, stage: &mut Stage, entry: &Entry, rect: egui::Rect, chosen: bool) {
+    fn row(
+        &mut self,
+        ui: &mut Ui,
+        panel: &mut PanelContext,
+        entry: &Entry,
+        rect: egui::Rect,
+        chosen: bool,
+    ) {
         let row = ui.interact(rect, egui::Id::unique(("pattern", &entry.id)), Sense::CLICK);
-        let (palette, lit) = (stage.desk.preferences.palette(), chosen || row.contains_pointer());
+        let palette = panel.shared.preferences.palette();
+        let lit = chosen || row.contains_pointer();
         if lit {
-            ui.painter().rect_filled(rect, 6.0, stage.theme.raised);
+            ui.painter().rect_filled(rect, 6.0, panel.theme.raised);
         }
-        let (picture, words) = rect.shrink(4.0).split_left_right_at_x(rect.left() + 4.0 + THUMBNAIL as f32);
+        let (picture, words) =
+            rect.shrink(4.0).split_left_right_at_x(rect.left() + 4.0 + THUMBNAIL as f32);
         ui.painter().rect_filled(picture, 4.0, colour(palette.background));
         let thumbnail = self.thumbnails.entry(entry.id.clone()).or_insert_with(|| {
             let loaded = entry.pattern(&ReadOptions {
                 budget: THUMBNAIL_BUDGET,
-                rules: Some(&stage.desk.places.rules),
+                rules: Some(&panel.shared.places.rules),
                 ..ReadOptions::default()
             });
             loaded.ok().and_then(|loaded| Thumbnail::of(&loaded.pattern.cells)).unwrap_or_default()
@@ -159,8 +180,12 @@ impl LibraryPanel {
                 .layout(Layout::right_to_left(Align::Center)),
         );
         if lit {
-            let stamp = ui.add(egui::Button::new("Stamp").fill(stage.theme.panel));
-            stage.wire(stamp, "Place it in this world  (Shift+Enter)", Command::Stamp(entry.id.clone()));
+            let stamp = ui.add(egui::Button::new("Stamp").fill(panel.theme.panel));
+            panel.wire(
+                stamp,
+                "Place it in this world  (Shift+Enter)",
+                Command::Stamp(entry.id.clone()),
+            );
         }
         ui.with_layout(Layout::top_down(Align::Min), |ui| {
             ui.add_space(5.0);
@@ -176,7 +201,7 @@ impl LibraryPanel {
                     .show_tooltip_when_elided(false),
             );
         });
-        stage.wire(
+        panel.wire(
             row,
             &format!("{}\nClick to open it  (Enter)", entry.description),
             Command::OpenLibrary(entry.id.clone()),

@@ -3,18 +3,19 @@
 use egui::{Align, Label, Layout, ProgressBar, RichText, Ui, vec2};
 
 use super::explanation;
-use super::stage::Stage;
+use super::panel::PanelContext;
 use crate::control::{Command, Tool};
 
 /// What can be done next.
-fn hint(stage: &Stage) -> String {
-    let (doc, editor) = (stage.doc, &stage.doc.editor);
+fn hint(panel: &PanelContext) -> String {
+    let doc = panel.doc;
+    let editor = &panel.doc.editor;
     let hint = match editor.tool {
         _ if editor.is_moving() => "Let go to put it down. Esc leaves it where it was.",
         _ if editor.floating.is_some() => {
             "Click or press Enter to place it. Arrows move it, < and > turn it, and Esc drops it."
         }
-        _ if doc.view.explain => return explanation::words(stage),
+        _ if doc.view.explain => return explanation::words(panel),
         _ if editor.cursor.is_some() => {
             "Arrows move the cursor, Space draws or erases, Shift+arrows select, and E puts it away."
         }
@@ -24,11 +25,15 @@ fn hint(stage: &Stage) -> String {
         _ if doc.view.heat => {
             "The brighter a place, the more it has changed since the heat map was turned on. A turns it off."
         }
-        _ if doc.clock.tour.is_some() => "Scroll to zoom, drag to look around, and press H for help.",
+        _ if doc.clock.tour.is_some() => {
+            "Scroll to zoom, drag to look around, and press H for help."
+        }
         _ if doc.figures().population == 0 => {
             "This world is empty. Draw on it, paste a pattern with Ctrl+V, or press P for the library."
         }
-        _ if doc.sight.survey.elsewhere.is_some() => "The pattern is out of view. F brings it back.",
+        _ if doc.samples.survey.elsewhere.is_some() => {
+            "The pattern is out of view. F brings it back."
+        }
         Tool::Draw if doc.view.camera.at.zoom < 1.0 => "Drag to look around. Zoom in to draw.",
         Tool::Draw => "Drag to draw, with Shift for a straight line. A right drag moves the view.",
         Tool::Select => "Drag to select. A right drag moves the view.",
@@ -38,11 +43,11 @@ fn hint(stage: &Stage) -> String {
 }
 
 /// The same for somebody with no keys and no mouse.
-fn touch_hint(stage: &Stage) -> String {
-    let doc = stage.doc;
+fn touch_hint(panel: &PanelContext) -> String {
+    let doc = panel.doc;
     let hint = match doc.editor.tool {
         _ if doc.editor.floating.is_some() && !doc.editor.is_moving() => "Tap to place it.",
-        _ if doc.view.explain => return explanation::words(stage),
+        _ if doc.view.explain => return explanation::words(panel),
         _ if doc.pans_from(doc.view.camera.at.centre) => "Drag to look around, and pinch to zoom.",
         Tool::Select => "Drag to select. Two fingers zoom and move.",
         _ => "Drag to draw. Two fingers zoom and move.",
@@ -50,28 +55,44 @@ fn touch_hint(stage: &Stage) -> String {
     hint.into()
 }
 
-pub fn show(ui: &mut Ui, stage: &mut Stage, is_touched: bool) {
+pub fn show(ui: &mut Ui, panel: &mut PanelContext, is_touched: bool) {
     let hint = if is_touched { touch_hint } else { hint };
-    let theme = stage.theme;
-    ui.allocate_ui_with_layout(vec2(ui.available_width(), 20.0), Layout::right_to_left(Align::Min), |ui| {
-        ui.set_min_height(20.0);
-        if let Some((label, share)) = stage.workspace.progress() {
-            stage.wire(ui.button("Cancel"), "Stop here", Command::Cancel);
-            ui.allocate_ui_with_layout(vec2(140.0, 18.0), Layout::right_to_left(Align::Center), |ui| {
-                ui.add(ProgressBar::new(share).desired_width(140.0).desired_height(6.0).fill(theme.accent));
-            });
-            ui.label(label);
-        }
-        // A dialog that asks for a path again shows the reason itself.
-        let label = match stage.desk.notice.as_ref().filter(|_| stage.desk.refused.is_none()) {
-            Some(notice) => Label::new(RichText::new(notice.sentence()).color(if notice.is_error {
-                theme.bad
-            } else {
-                theme.mark
-            }))
-            .wrap(),
-            None => Label::new(RichText::new(hint(stage)).weak()).truncate(),
-        };
-        ui.with_layout(Layout::top_down(Align::Min), |ui| ui.add(label));
-    });
+    let theme = panel.theme;
+    ui.allocate_ui_with_layout(
+        vec2(ui.available_width(), 20.0),
+        Layout::right_to_left(Align::Min),
+        |ui| {
+            ui.set_min_height(20.0);
+            if let Some((label, share)) = panel.workspace.progress() {
+                panel.wire(ui.button("Cancel"), "Stop here", Command::Cancel);
+                ui.allocate_ui_with_layout(
+                    vec2(140.0, 18.0),
+                    Layout::right_to_left(Align::Center),
+                    |ui| {
+                        ui.add(
+                            ProgressBar::new(share)
+                                .desired_width(140.0)
+                                .desired_height(6.0)
+                                .fill(theme.accent),
+                        );
+                    },
+                );
+                ui.label(label);
+            }
+            // A dialog that asks for a path again shows the reason itself.
+            let label =
+                match panel.shared.notice.as_ref().filter(|_| panel.shared.refused.is_none()) {
+                    Some(notice) => {
+                        Label::new(RichText::new(notice.sentence()).color(if notice.is_error {
+                            theme.bad
+                        } else {
+                            theme.mark
+                        }))
+                        .wrap()
+                    }
+                    None => Label::new(RichText::new(hint(panel)).weak()).truncate(),
+                };
+            ui.with_layout(Layout::top_down(Align::Min), |ui| ui.add(label));
+        },
+    );
 }

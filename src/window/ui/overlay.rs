@@ -33,21 +33,31 @@ impl Overlay {
         self.corner(cell).lerp(self.corner(cell.offset(1, 1)), 0.5)
     }
 
-    /// The corners of a box, clockwise. What lies far out of view is cut off, where `f32` would be inexact.
+    /// The corners of a box, clockwise. What lies far out of view is cut off, where `f32` would be
+    /// inexact.
     fn corners(&self, cells: Rect) -> Option<[Pos2; 4]> {
         let visible = self.camera.visible();
         let Rect { min, max } = cells.intersection(visible.grown(2 + visible.width() / 16))?;
         let max = max.offset(1, 1);
-        Some([min, Point::new(max.x, min.y), max, Point::new(min.x, max.y)].map(|cell| self.corner(cell)))
+        Some(
+            [min, Point::new(max.x, min.y), max, Point::new(min.x, max.y)]
+                .map(|cell| self.corner(cell)),
+        )
     }
 
     pub fn outline(&self, cells: Rect, fill: Color32, stroke: Stroke) {
         let Some(corners) = self.corners(cells) else { return };
         match self.camera.lattice {
-            Lattice::Square => {
-                self.painter.rect(egui::Rect::from_points(&corners), 0.0, fill, stroke, StrokeKind::Outside)
+            Lattice::Square => self.painter.rect(
+                egui::Rect::from_points(&corners),
+                0.0,
+                fill,
+                stroke,
+                StrokeKind::Outside,
+            ),
+            Lattice::Hexagonal => {
+                self.painter.add(Shape::convex_polygon(corners.into(), fill, stroke))
             }
-            Lattice::Hexagonal => self.painter.add(Shape::convex_polygon(corners.into(), fill, stroke)),
         };
     }
 
@@ -63,9 +73,11 @@ impl Overlay {
         self.painter.add(Shape::convex_polygon((0..6).map(corner).collect(), fill, stroke));
     }
 
-    /// Fills squares of `side` cells, given by their top-left cells. None is drawn smaller than a pixel.
+    /// Fills squares of `side` cells, given by their top-left cells. None is drawn smaller than a
+    /// pixel.
     pub fn blocks(&self, corners: impl Iterator<Item = Point>, side: i64, ink: Color32) {
-        let (mut mesh, least) = (Mesh::default(), egui::Vec2::splat(1.0 / self.scale));
+        let mut mesh = Mesh::default();
+        let least = egui::Vec2::splat(1.0 / self.scale);
         for cell in corners {
             let middle = self.corner(cell).lerp(self.corner(cell.offset(side, side)), 0.5);
             let size = vec2(1.0, self.camera.lattice.slant()[1] as f32) * self.side() * side as f32;

@@ -3,29 +3,29 @@
 use egui::{Align, Label, Layout, RichText, Ui};
 
 use super::icons::Icon;
-use super::stage::Stage;
+use super::panel::PanelContext;
 use super::theme::PHONE;
 use super::toolbar;
 use crate::control::Command;
-use crate::messages::wording::grouped;
+use crate::wording::grouped;
 
-pub fn show(ui: &mut Ui, stage: &mut Stage) {
-    if let Some(notice) = stage.desk.notice.as_ref().filter(|notice| notice.is_error) {
-        ui.label(RichText::new(notice.sentence()).color(stage.theme.bad));
+pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
+    if let Some(notice) = panel.shared.notice.as_ref().filter(|notice| notice.is_error) {
+        ui.label(RichText::new(notice.sentence()).color(panel.theme.bad));
     }
     let is_roomy = ui.available_width() >= PHONE;
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         ui.spacing_mut().interact_size.y = 26.0;
-        toolbar::transport(ui, stage);
+        toolbar::transport(ui, panel);
         if is_roomy {
-            toolbar::speed(ui, stage);
+            toolbar::speed(ui, panel);
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            stage.action(ui, Icon::FIT, "Frame the pattern", Command::Fit);
+            panel.action(ui, Icon::FIT, "Frame the pattern", Command::Fit);
             ui.add_space(6.0);
             let label = if is_roomy { "Generation" } else { "Gen" };
-            let generation = format!("{label} {}", grouped(stage.doc.figures().generation));
+            let generation = format!("{label} {}", grouped(panel.doc.figures().generation));
             ui.add(Label::new(RichText::new(generation).weak()).truncate());
         });
     });

@@ -5,10 +5,10 @@ use egui::{DragValue, Grid, Ui, vec2};
 use super::fields::field;
 use crate::analysis::search::Soups;
 use crate::control::Command;
+use crate::count::parse_count;
+use crate::error::Result;
 use crate::files::open::{EdgeKind, Recipe};
 use crate::life::{Rule, Soup};
-use crate::messages::count::parse_count;
-use crate::messages::error::Result;
 
 pub struct SearchForm {
     soups: String,
@@ -42,8 +42,12 @@ impl SearchForm {
         });
         ui.weak(format!("Each runs under {rule} on the plane until it settles. Esc stops the search and shows what it has."));
         let soup = Some(Soup::new(self.percent / 100.0, self.seed)?);
-        let recipe =
-            Recipe { rule: Some(rule.into()), size: Some([self.side; 2]), edges: Some(EdgeKind::Open), soup };
+        let recipe = Recipe {
+            rule: Some(rule.into()),
+            size: Some([self.side; 2]),
+            edges: Some(EdgeKind::Open),
+            soup,
+        };
         Ok(Command::Search(recipe, parse_count(self.soups.trim())?))
     }
 }

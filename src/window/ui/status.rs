@@ -3,15 +3,16 @@
 use egui::{Align, Button, Layout, RichText, Sense, Stroke, Ui, pos2, vec2};
 
 use super::message;
-use super::stage::Stage;
+use super::panel::PanelContext;
 use super::theme::PHONE;
 use crate::IN_BROWSER;
 use crate::control::{Command, Dialog, Phase};
-use crate::messages::wording::{abridged, grouped, rate};
+use crate::wording::{abridged, grouped, rate};
 
 /// A bar over the whole run, with a tick for each edit and snapshot. Dragging it moves in time.
-fn timeline(ui: &mut Ui, stage: &mut Stage) {
-    let (status, theme) = (stage.doc.status(), stage.theme);
+fn timeline(ui: &mut Ui, panel: &mut PanelContext) {
+    let status = panel.doc.status();
+    let theme = panel.theme;
     let (first, last) = status.span.clone().into_inner();
     let (rect, response) =
         ui.allocate_exact_size(vec2(ui.available_width(), 12.0), Sense::CLICK | Sense::DRAG);
@@ -20,16 +21,20 @@ fn timeline(ui: &mut Ui, stage: &mut Stage) {
         let share = generation.saturating_sub(first) as f64 / (last - first).max(1) as f64;
         pos2(rail.left() + rail.width() * share.min(1.0) as f32, rail.center().y)
     };
-    let (painter, present) = (ui.painter(), place(stage.doc.figures().generation));
+    let painter = ui.painter();
+    let present = place(panel.doc.figures().generation);
     painter.line_segment([rail.left_center(), rail.right_center()], Stroke::new(3.0, theme.raised));
     painter.line_segment(
         [rail.left_center(), present],
         Stroke::new(3.0, theme.panel.lerp_to_gamma(theme.accent, 0.55)),
     );
-    let mut edits: Vec<_> = status.edits.iter().copied().filter(|&generation| generation > first).collect();
+    let mut edits: Vec<_> =
+        status.edits.iter().copied().filter(|&generation| generation > first).collect();
     edits.dedup();
-    let snapshots = status.snapshots.iter().map(|snapshot| (snapshot.moment.generation, theme.mark));
-    for (generation, colour) in edits.into_iter().map(|generation| (generation, theme.weak)).chain(snapshots)
+    let snapshots =
+        status.snapshots.iter().map(|snapshot| (snapshot.moment.generation, theme.mark));
+    for (generation, colour) in
+        edits.into_iter().map(|generation| (generation, theme.weak)).chain(snapshots)
     {
         painter.vline(place(generation).x, rail.y_range().shrink(1.5), Stroke::new(1.5, colour));
     }
@@ -37,9 +42,10 @@ fn timeline(ui: &mut Ui, stage: &mut Stage) {
 
     if let Some(pointer) = response.interact_pointer_pos().or(response.hover_pos()) {
         let share = f64::from((pointer.x - rail.left()) / rail.width().max(1.0)).clamp(0.0, 1.0);
-        let generation = first.saturating_add((share * (last - first) as f64).round() as u64).min(last);
+        let generation =
+            first.saturating_add((share * (last - first) as f64).round() as u64).min(last);
         if (response.clicked() || response.dragged()) && generation != status.goal {
-            stage.send(Command::GoTo(generation));
+            panel.send(Command::GoTo(generation));
         }
         response.on_hover_text_at_pointer(format!("Generation {}", grouped(generation)));
     }
@@ -53,37 +59,47 @@ fn figure(ui: &mut Ui, label: &str, value: String, width: f32) {
     ui.add_space((start + width - ui.cursor().left()).max(10.0));
 }
 
-pub fn show(ui: &mut Ui, stage: &mut Stage, is_touched: bool) {
-    let (theme, is_phone) = (stage.theme, ui.available_width() < PHONE);
-    let (status, roomy) = (stage.doc.status(), ui.available_width() > 900.0);
+pub fn show(ui: &mut Ui, panel: &mut PanelContext, is_touched: bool) {
+    let theme = panel.theme;
+    let is_phone = ui.available_width() < PHONE;
+    let status = panel.doc.status();
+    let roomy = ui.available_width() > 900.0;
     ui.spacing_mut().item_spacing = vec2(5.0, 3.0);
     ui.spacing_mut().interact_size.y = 18.0;
     ui.spacing_mut().button_padding.y = 0.0;
-    message::show(ui, stage, is_touched || (IN_BROWSER && is_phone));
-    timeline(ui, stage);
+    message::show(ui, panel, is_touched || (IN_BROWSER && is_phone));
+    timeline(ui, panel);
     ui.horizontal(|ui| {
-        let running = stage.doc.clock.phase == Phase::Run;
+        let running = panel.doc.clock.phase == Phase::Run;
         let ink = if running { theme.accent } else { theme.weak };
         let (pill, _) = ui.allocate_exact_size(vec2(64.0, 18.0), Sense::hover());
         ui.painter().circle_filled(pill.left_center() + vec2(5.0, 0.0), 3.5, ink);
-        let (place, font) = (pill.left_center() + vec2(14.0, 0.0), egui::TextStyle::Body.resolve(ui.style()));
-        ui.painter().text(place, egui::Align2::LEFT_CENTER, stage.doc.clock.phase.name(), font, theme.text);
-        let [generation, population] = if roomy { ["Generation", "Population"] } else { ["Gen", "Pop"] };
+        let place = pill.left_center() + vec2(14.0, 0.0);
+        let font = egui::TextStyle::Body.resolve(ui.style());
+        ui.painter().text(
+            place,
+            egui::Align2::LEFT_CENTER,
+            panel.doc.clock.phase.name(),
+            font,
+            theme.text,
+        );
+        let [generation, population] =
+            if roomy { ["Generation", "Population"] } else { ["Gen", "Pop"] };
         let width = |points: f32| if roomy { points } else { points * 0.6 };
-        let figures = stage.doc.figures();
+        let figures = panel.doc.figures();
         figure(ui, generation, grouped(figures.generation), width(150.0));
         figure(ui, population, abridged(figures.population), width(150.0));
         if is_phone {
             return;
         }
-        figure(ui, "Gen/s", rate(stage.doc.clock.playback.achieved), width(100.0));
+        figure(ui, "Gen/s", rate(panel.doc.clock.playback.achieved), width(100.0));
         figure(ui, "On", figures.engine.name().into(), width(90.0));
-        figure(ui, "Zoom", stage.doc.view.describe_zoom(), width(100.0));
-        if let Some(cell) = stage.doc.editor.cursor.or(stage.doc.view.hovered()) {
+        figure(ui, "Zoom", panel.doc.view.describe_zoom(), width(100.0));
+        if let Some(cell) = panel.doc.editor.cursor.or(panel.doc.view.hovered()) {
             figure(ui, "Cell", format!("{}, {}", cell.x, cell.y), 0.0);
         }
         if let Some(selection) =
-            stage.doc.editor.selection.filter(|_| roomy && stage.doc.editor.gesture.is_some())
+            panel.doc.editor.selection.filter(|_| roomy && panel.doc.editor.gesture.is_some())
         {
             figure(ui, "Selected", format!("{} x {}", selection.width(), selection.height()), 0.0);
         }
@@ -94,9 +110,10 @@ pub fn show(ui: &mut Ui, stage: &mut Stage, is_touched: bool) {
                     .rule
                     .common_name()
                     .map_or(spec.rule.to_string(), |name| format!("{name} {}", spec.rule));
-                let text = RichText::new(format!("{rule}, {}", spec.grid.describe())).color(theme.weak);
+                let text =
+                    RichText::new(format!("{rule}, {}", spec.grid.describe())).color(theme.weak);
                 let button = ui.add(Button::new(text).frame_when_inactive(false).truncate());
-                stage.wire(button, "Change the rule or the grid", Command::Show(Dialog::Rule));
+                panel.wire(button, "Change the rule or the grid", Command::Show(Dialog::Rule));
             });
         }
     });

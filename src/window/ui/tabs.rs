@@ -3,20 +3,21 @@
 use egui::{Button, Frame, RichText, ScrollArea, Ui, vec2};
 
 use super::icons::Icon;
-use super::stage::Stage;
+use super::panel::PanelContext;
 use crate::control::Command;
-use crate::messages::wording::printable;
+use crate::wording::printable;
 
 /// The characters of a name that a tab has room for.
 const LONGEST_NAME: usize = 28;
 
-pub fn show(ui: &mut Ui, stage: &mut Stage) {
-    let theme = stage.theme;
+pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
+    let theme = panel.theme;
     ScrollArea::horizontal().show(ui, |ui| {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
-            for doc in stage.workspace.documents() {
-                let (name, is_front) = (printable(&doc.file.name()), doc.id == stage.doc.id);
+            for doc in panel.workspace.documents() {
+                let name = printable(&doc.file.name());
+                let is_front = doc.id == panel.doc.id;
                 let short: String = name.chars().take(LONGEST_NAME).collect();
                 let more = if short == name { "" } else { "…" };
                 let edited = if doc.has_unsaved_edits() { " •" } else { "" };
@@ -25,19 +26,20 @@ pub fn show(ui: &mut Ui, stage: &mut Stage) {
                 } else {
                     theme.weak
                 });
-                Frame::new().fill(if is_front { theme.raised } else { theme.well }).corner_radius(5).show(
-                    ui,
-                    |ui| {
-                        let tab =
-                            ui.add(Button::new(text).frame_when_inactive(false).min_size(vec2(80.0, 26.0)));
-                        stage.wire(tab, &name, Command::ShowTab(doc.id));
+                Frame::new()
+                    .fill(if is_front { theme.raised } else { theme.well })
+                    .corner_radius(5)
+                    .show(ui, |ui| {
+                        let tab = ui.add(
+                            Button::new(text).frame_when_inactive(false).min_size(vec2(80.0, 26.0)),
+                        );
+                        panel.wire(tab, &name, Command::ShowTab(doc.id));
                         if is_front {
-                            stage.action(ui, Icon::CLOSE, "Close this tab", Command::CloseTab);
+                            panel.action(ui, Icon::CLOSE, "Close this tab", Command::CloseTab);
                         }
-                    },
-                );
+                    });
             }
-            stage.action(ui, Icon::ADD, "New tab", Command::NewTab);
+            panel.action(ui, Icon::ADD, "New tab", Command::NewTab);
         });
     });
 }

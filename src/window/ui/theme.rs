@@ -1,6 +1,8 @@
 //! The interface's colours, type and spacing. It is dark or light to match the palette.
 
-use egui::{Button, Color32, CornerRadius, FontId, Frame, Margin, RichText, Stroke, TextStyle, vec2};
+use egui::{
+    Button, Color32, CornerRadius, FontId, Frame, Margin, RichText, Stroke, TextStyle, vec2,
+};
 
 use crate::render::{Colour, Palette};
 
@@ -61,7 +63,8 @@ impl Theme {
                 (TextStyle::Heading, 19.0),
             ];
             style.text_styles.extend(sizes.map(|(text, size)| (text, FontId::proportional(size))));
-            // A fade takes many frames, and on a slow adapter leaves a dialog see-through for a while.
+            // A fade takes many frames, and on a slow adapter leaves a dialog see-through for a
+            // while.
             style.animation_time = 0.0;
             style.interaction.selectable_labels = false;
             style.spacing.item_spacing = vec2(6.0, 6.0);
@@ -70,8 +73,9 @@ impl Theme {
             style.spacing.slider_rail_height = 4.0;
 
             let visuals = &mut style.visuals;
-            (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) =
-                (self.panel, self.panel, self.well);
+            visuals.panel_fill = self.panel;
+            visuals.window_fill = self.panel;
+            visuals.extreme_bg_color = self.well;
             visuals.window_stroke = Stroke::new(1.0, self.line);
             visuals.weak_text_color = Some(self.weak);
             visuals.hyperlink_color = self.mark;
@@ -81,7 +85,8 @@ impl Theme {
             visuals.handle_shape = egui::style::HandleShape::Circle;
             // A blinking caret would keep an idle window drawing.
             visuals.text_cursor.blink = false;
-            let (widgets, lit) = (&mut visuals.widgets, self.raised.lerp_to_gamma(self.text, 0.12));
+            let widgets = &mut visuals.widgets;
+            let lit = self.raised.lerp_to_gamma(self.text, 0.12);
             let states = [
                 &mut widgets.noninteractive,
                 &mut widgets.inactive,
@@ -90,8 +95,9 @@ impl Theme {
                 &mut widgets.open,
             ];
             for (state, fill) in states.into_iter().zip([self.panel, self.raised, lit, lit, lit]) {
-                (state.bg_fill, state.weak_bg_fill, state.corner_radius) =
-                    (fill, fill, CornerRadius::same(5));
+                state.bg_fill = fill;
+                state.weak_bg_fill = fill;
+                state.corner_radius = CornerRadius::same(5);
                 state.fg_stroke = Stroke::new(1.0, self.text);
             }
             widgets.noninteractive.bg_stroke = Stroke::new(1.0, self.line);
@@ -117,7 +123,9 @@ impl Theme {
 
     /// The button that Enter presses.
     pub fn primary(self, label: &str) -> Button<'static> {
-        Button::new(RichText::new(label).color(self.well)).fill(self.accent).min_size(vec2(64.0, 0.0))
+        Button::new(RichText::new(label).color(self.well))
+            .fill(self.accent)
+            .min_size(vec2(64.0, 0.0))
     }
 
     pub fn caption(self, text: &str) -> RichText {

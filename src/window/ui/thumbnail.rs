@@ -20,22 +20,29 @@ impl Thumbnail {
         let longest = bounds.width().max(bounds.height());
         let level = (((longest - 1) / (THUMBNAIL - 4) + 1) as u64).next_power_of_two().ilog2();
         let square = |p: Point| {
-            Point::new((p.x >> level) - (bounds.min.x >> level), (p.y >> level) - (bounds.min.y >> level))
+            Point::new(
+                (p.x >> level) - (bounds.min.x >> level),
+                (p.y >> level) - (bounds.min.y >> level),
+            )
         };
         let squares = cells
             .masses(level)
             .into_keys()
             .map(|block| square(Point::new(block.x << level, block.y << level)));
-        Some(Self { squares: squares.collect(), size: [square(bounds.max).x + 1, square(bounds.max).y + 1] })
+        Some(Self {
+            squares: squares.collect(),
+            size: [square(bounds.max).x + 1, square(bounds.max).y + 1],
+        })
     }
 
     pub fn paint(&self, ui: &Ui, rect: egui::Rect, ink: Color32) {
         let scale = ui.pixels_per_point();
         let fitting = (rect.width() - 4.0) * scale / self.size[0].max(self.size[1]).max(1) as f32;
         let side = fitting.min(7.0 * scale).floor().max(1.0) / scale;
-        let corner = ((rect.center() - vec2(self.size[0] as f32, self.size[1] as f32) * side / 2.0) * scale)
-            .round()
-            / scale;
+        let corner =
+            ((rect.center() - vec2(self.size[0] as f32, self.size[1] as f32) * side / 2.0) * scale)
+                .round()
+                / scale;
         let mut mesh = egui::Mesh::default();
         let drawn = if side >= 4.0 { side - 1.0 / scale } else { side };
         for square in &self.squares {

@@ -4,7 +4,7 @@ use egui::{Frame, Slider, Ui, vec2};
 
 use super::icons::{self, Icon, Role};
 use super::menus;
-use super::stage::Stage;
+use super::panel::PanelContext;
 use super::theme::PHONE;
 use crate::control::{Command, Phase, Speed, Tool};
 
@@ -26,8 +26,8 @@ fn position(speed: Speed) -> f64 {
     speed.notch().min(ordinary) as f64 + beyond.sqrt() + if speed == Speed::MAX { 2.0 } else { 0.0 }
 }
 
-pub fn speed(ui: &mut Ui, stage: &mut Stage) {
-    let speed = stage.doc.clock.playback.speed;
+pub fn speed(ui: &mut Ui, panel: &mut PanelContext) {
+    let speed = panel.doc.clock.playback.speed;
     ui.allocate_ui(vec2(176.0, 24.0), |ui| {
         ui.horizontal(|ui| {
             ui.set_min_width(176.0);
@@ -35,11 +35,12 @@ pub fn speed(ui: &mut Ui, stage: &mut Stage) {
             ui.spacing_mut().item_spacing.x = 6.0;
             ui.add_space(6.0);
             let mut place = position(speed);
-            let slider = ui.add(Slider::new(&mut place, 0.0..=position(Speed::MAX)).show_value(false));
+            let slider =
+                ui.add(Slider::new(&mut place, 0.0..=position(Speed::MAX)).show_value(false));
             if slider.on_hover_text("Generations a second  (+ and -)").changed() {
                 let speeds = (0..=Speed::MAX.notch()).map(Speed::from_notch);
                 let distance = |speed: &Speed| (position(*speed) - place).abs();
-                stage.send(Command::SetSpeed(
+                panel.send(Command::SetSpeed(
                     speeds.min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(speed),
                 ));
             }
@@ -48,19 +49,34 @@ pub fn speed(ui: &mut Ui, stage: &mut Stage) {
     });
 }
 
-pub fn transport(ui: &mut Ui, stage: &mut Stage) {
-    let (icon, label) =
-        if stage.doc.clock.phase == Phase::Run { (Icon::PAUSE, "Pause") } else { (Icon::RUN, "Run") };
-    stage.action(ui, Icon::RESET, "Return to the start", Command::Reset);
-    stage.action(ui, Icon::BACK, "Back one generation", Command::Back);
-    stage.wire(icons::button(ui, stage.theme, icon, label, Role::Primary), "Run or pause", Command::Play);
-    stage.action(ui, Icon::STEP, "One step at this speed", Command::Step);
+pub fn transport(ui: &mut Ui, panel: &mut PanelContext) {
+    let (icon, label) = if panel.doc.clock.phase == Phase::Run {
+        (Icon::PAUSE, "Pause")
+    } else {
+        (Icon::RUN, "Run")
+    };
+    panel.action(ui, Icon::RESET, "Return to the start", Command::Reset);
+    panel.action(ui, Icon::BACK, "Back one generation", Command::Back);
+    panel.wire(
+        icons::button(ui, panel.theme, icon, label, Role::Primary),
+        "Run or pause",
+        Command::Play,
+    );
+    panel.action(ui, Icon::STEP, "One step at this speed", Command::Step);
 }
 
-pub fn show(ui: &mut Ui, stage: &mut Stage, open: OpenPanels) {
-    let (theme, view, width) = (stage.theme, &stage.doc.view, ui.available_width());
+pub fn show(ui: &mut Ui, panel: &mut PanelContext, open: OpenPanels) {
+    let theme = panel.theme;
+    let view = &panel.doc.view;
+    let width = ui.available_width();
     let tool = |icon, label, tip, tool| {
-        (icon, label, tip, Role::Switch { is_on: stage.doc.editor.tool == tool }, Command::SetTool(tool))
+        (
+            icon,
+            label,
+            tip,
+            Role::Switch { is_on: panel.doc.editor.tool == tool },
+            Command::SetTool(tool),
+        )
     };
     let tools = [
         tool(Icon::DRAW, "Draw", "draw cells, or erase from a live one", Tool::Draw),
@@ -108,37 +124,38 @@ pub fn show(ui: &mut Ui, stage: &mut Stage, open: OpenPanels) {
         ),
     ];
     let group = |ui: &mut Ui,
-                 stage: &mut Stage,
+                 panel: &mut PanelContext,
                  buttons: [(Icon, &str, &str, Role, Command); 3],
                  labels_from: f32| {
         for (icon, label, tip, role, command) in buttons {
-            let button = icons::button(ui, theme, icon, if width >= labels_from { label } else { "" }, role);
-            stage.wire(button, &format!("{label}: {tip}"), command);
+            let button =
+                icons::button(ui, theme, icon, if width >= labels_from { label } else { "" }, role);
+            panel.wire(button, &format!("{label}: {tip}"), command);
         }
     };
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         ui.spacing_mut().button_padding.x = 6.0;
         ui.spacing_mut().interact_size.y = 26.0;
-        menus::show(ui, stage);
+        menus::show(ui, panel);
         if width < PHONE {
             ui.end_row();
         } else {
             icons::divider(ui, theme);
         }
-        transport(ui, stage);
-        speed(ui, stage);
+        transport(ui, panel);
+        speed(ui, panel);
         // A frame cannot wrap, so its room is asked for first.
         let room = vec2(if width >= LABELS_FROM[1] { 204.0 } else { 88.0 }, 26.0);
         ui.allocate_ui(room, |ui| {
             Frame::new()
                 .fill(theme.well)
                 .corner_radius(5)
-                .show(ui, |ui| ui.horizontal(|ui| group(ui, stage, tools, LABELS_FROM[1])));
+                .show(ui, |ui| ui.horizontal(|ui| group(ui, panel, tools, LABELS_FROM[1])));
         });
         icons::divider(ui, theme);
-        group(ui, stage, views, LABELS_FROM[1]);
+        group(ui, panel, views, LABELS_FROM[1]);
         icons::divider(ui, theme);
-        group(ui, stage, panels, LABELS_FROM[0]);
+        group(ui, panel, panels, LABELS_FROM[0]);
     });
 }

@@ -4,10 +4,10 @@ use egui::{ComboBox, Grid, Slider, Ui, vec2};
 
 use super::fields::field;
 use super::theme::PHONE;
+use crate::error::{Error, Result};
 use crate::files::open::{EdgeKind, Recipe, parse_size};
 use crate::formats::Rulebook;
 use crate::life::{Edges, Marks, Rule, RuleChoice, RuleSpec, Soup};
-use crate::messages::error::{Error, Result};
 
 const SIZES: [u64; 8] = [10, 30, 60, 256, 1024, 4096, 16_384, 65_536];
 
@@ -50,7 +50,8 @@ impl WorldForm {
             files: rulebook.names(),
             rulebook,
             found: None,
-            size: rect.map_or("256x256".into(), |rect| format!("{}x{}", rect.width(), rect.height())),
+            size: rect
+                .map_or("256x256".into(), |rect| format!("{}x{}", rect.width(), rect.height())),
             edges: match spec.grid.edges() {
                 _ if !plain => EdgeKind::Open,
                 Edges::Dead => EdgeKind::Dead,
@@ -68,8 +69,9 @@ impl WorldForm {
     /// Looks the rule up only when its text has changed.
     fn choice(&mut self) -> Result<RuleChoice> {
         self.found.take_if(|found| found.0 != self.rule);
-        let choose =
-            || (self.rule.clone(), self.rulebook.choose(&self.rule).map_err(|error| error.to_string()));
+        let choose = || {
+            (self.rule.clone(), self.rulebook.choose(&self.rule).map_err(|error| error.to_string()))
+        };
         self.found.get_or_insert_with(choose).1.clone().map_err(Error::invalid)
     }
 
@@ -77,10 +79,9 @@ impl WorldForm {
         label(ui, "Rule");
         ui.horizontal(|ui| {
             field(ui, &mut self.rule, "B3/S23", box_width(ui), fresh);
-            let known = self
-                .choice()
-                .ok()
-                .and_then(|RuleChoice { rule, .. }| rule.common_name().or(rule.file().map(|_| "Rule file")));
+            let known = self.choice().ok().and_then(|RuleChoice { rule, .. }| {
+                rule.common_name().or(rule.file().map(|_| "Rule file"))
+            });
             ComboBox::from_id_salt("rules")
                 .selected_text(known.unwrap_or("Other"))
                 .width(box_width(ui) - 30.0)
@@ -89,8 +90,10 @@ impl WorldForm {
                         ui.selectable_value(&mut self.rule, rule.to_string(), name);
                     }
                     ui.separator();
-                    for name in
-                        Marks::ALL.map(|marks| format!("Life{}", marks.suffix())).iter().chain(&self.files)
+                    for name in Marks::ALL
+                        .map(|marks| format!("Life{}", marks.suffix()))
+                        .iter()
+                        .chain(&self.files)
                     {
                         ui.selectable_value(
                             &mut self.rule,
@@ -122,10 +125,12 @@ impl WorldForm {
         label(ui, "Size");
         ui.add_enabled_ui(enabled, |ui| {
             ui.horizontal(|ui| {
-                let mut changed = field(ui, &mut self.size, "Width x height", box_width(ui), false).changed();
-                ComboBox::from_id_salt("sizes").selected_text("Presets").width(box_width(ui) - 30.0).show_ui(
-                    ui,
-                    |ui| {
+                let mut changed =
+                    field(ui, &mut self.size, "Width x height", box_width(ui), false).changed();
+                ComboBox::from_id_salt("sizes")
+                    .selected_text("Presets")
+                    .width(box_width(ui) - 30.0)
+                    .show_ui(ui, |ui| {
                         for side in SIZES {
                             changed |= ui
                                 .selectable_value(
@@ -135,8 +140,7 @@ impl WorldForm {
                                 )
                                 .clicked();
                         }
-                    },
-                );
+                    });
                 // Someone who picks a size for an empty world wants it to have edges.
                 if changed && self.edges == EdgeKind::Open && self.density == 0.0 {
                     self.edges = EdgeKind::Dead;
@@ -147,14 +151,18 @@ impl WorldForm {
     }
 
     fn rows(&mut self, ui: &mut Ui, contents: impl FnOnce(&mut Self, &mut Ui)) {
-        Grid::new("world").spacing(vec2(14.0, 10.0)).min_col_width(52.0).show(ui, |ui| contents(self, ui));
+        Grid::new("world")
+            .spacing(vec2(14.0, 10.0))
+            .min_col_width(52.0)
+            .show(ui, |ui| contents(self, ui));
     }
 
     pub fn change_spec(&mut self, ui: &mut Ui, fresh: bool) -> Result<RuleSpec> {
         self.rows(ui, |form, ui| form.spec_rows(ui, fresh));
         ui.weak("Any of Golly's spellings works, with a grid suffix such as :K60*,40 for twisted edges.");
         let RuleChoice { rule, grid } = self.choice()?;
-        RuleSpec { rule, grid: grid.map_or_else(|| self.edges.grid(parse_size(&self.size)?), Ok)? }.checked()
+        RuleSpec { rule, grid: grid.map_or_else(|| self.edges.grid(parse_size(&self.size)?), Ok)? }
+            .checked()
     }
 
     pub fn new_world(&mut self, ui: &mut Ui, fresh: bool) -> Result<Recipe> {
@@ -163,7 +171,12 @@ impl WorldForm {
             label(ui, "Density");
             ui.horizontal(|ui| {
                 ui.spacing_mut().slider_width = box_width(ui);
-                ui.add(Slider::new(&mut form.density, 0.0..=100.0).suffix("%").max_decimals(1).step_by(0.5));
+                ui.add(
+                    Slider::new(&mut form.density, 0.0..=100.0)
+                        .suffix("%")
+                        .max_decimals(1)
+                        .step_by(0.5),
+                );
                 ui.weak(if form.density == 0.0 { "empty" } else { "at random" });
             });
             ui.end_row();
@@ -183,7 +196,9 @@ impl WorldForm {
             rule,
             size: shaped.then(|| parse_size(&self.size)).transpose()?,
             edges: shaped.then_some(self.edges),
-            soup: (self.density > 0.0).then(|| Soup::new(self.density / 100.0, seed)).transpose()?,
+            soup: (self.density > 0.0)
+                .then(|| Soup::new(self.density / 100.0, seed))
+                .transpose()?,
         })
     }
 }

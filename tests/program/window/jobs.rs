@@ -22,7 +22,10 @@ fn a_nudged_and_rephased_glider_meets_another_and_makes_a_pond() {
     let desktop = open("glider");
     desktop.keys("ctrl+a ctrl+d x Return alt+Right alt+Up period");
     go_to(&desktop, 60);
-    assert_eq!(shape(&desktop.copied()), shape(&"x = 4, y = 4\nb2o$o2bo$o2bo$b2o!".parse().unwrap()));
+    assert_eq!(
+        shape(&desktop.copied()),
+        shape(&"x = 4, y = 4\nb2o$o2bo$o2bo$b2o!".parse().unwrap())
+    );
 }
 
 #[test]
@@ -53,18 +56,19 @@ fn a_part_is_copied_between_tabs_that_keep_their_own_history() {
 
 #[test]
 fn the_turing_machines_comments_can_be_read_and_changed() {
-    let desktop = open("/usr/share/golly/Patterns/Life/Signal-Circuitry/Turing-Machine-3-state.rle");
+    let desktop =
+        open("/usr/share/golly/Patterns/Life/Signal-Circuitry/Turing-Machine-3-state.rle");
     desktop.keys("shift+i");
     const LINK: [u8; 3] = [0x5c, 0xd0, 0xff];
-    let panel = |screen: Vec<[u8; 3]>| (60..200).flat_map(move |y| screen[y * 1920..][800..1280].to_vec());
+    let panel =
+        |screen: Vec<[u8; 3]>| (60..200).flat_map(move |y| screen[y * 1920..][800..1280].to_vec());
     wait_for("a link", || panel(desktop.still()).find(|&pixel| pixel == LINK));
-    desktop.xdo("mousemove 1190 62 click 1");
+    desktop.click("Copy");
     wait_for("the comments", || {
         desktop.clipboard().starts_with("3-state, 3-symbol Turing machine").then_some(())
     });
-    desktop.xdo("mousemove 1245 62 click 1");
-    desktop.still();
-    desktop.xdo("mousemove 1000 92 click 1");
+    desktop.click("Edit");
+    desktop.click("Name");
     desktop.still();
     desktop.answer("Tape");
     desktop.titled("*");
@@ -74,16 +78,19 @@ fn the_turing_machines_comments_can_be_read_and_changed() {
 }
 
 #[test]
-fn a_selected_gun_exports_as_a_film_of_one_period() {
+fn a_selected_gun_exports_as_an_animation_of_one_period() {
     let desktop = open("gosper-gun");
     desktop.keys("ctrl+a");
     go_to(&desktop, 60);
     desktop.keys("ctrl+g");
     desktop.answer("gun.gif");
-    let bytes = wait_for("the film", || std::fs::read(desktop.rig.path("gun.gif")).ok());
-    let film = gif::DecodeOptions::new().read_info(&bytes[..]).unwrap();
-    assert_eq!((film.width(), film.repeat()), (4 * film.height(), gif::Repeat::Infinite));
-    assert_eq!(film.into_iter().map(Result::unwrap).count(), 30);
+    let bytes = wait_for("the animation", || std::fs::read(desktop.rig.path("gun.gif")).ok());
+    let animation = gif::DecodeOptions::new().read_info(&bytes[..]).unwrap();
+    assert_eq!(
+        (animation.width(), animation.repeat()),
+        (4 * animation.height(), gif::Repeat::Infinite)
+    );
+    assert_eq!(animation.into_iter().map(Result::unwrap).count(), 30);
 }
 
 #[test]
@@ -91,9 +98,14 @@ fn a_selection_is_dragged_shift_draws_a_line_and_a_distant_drag_only_pans() {
     let desktop = open("block");
     desktop.keys("l");
     let [left, top, width, _] = white_box(&desktop.still());
-    let place =
-        |x: usize, y: usize| format!("mousemove {} {}", left + x * width / 2 + 4, top + y * width / 2 + 4);
-    desktop.xdo(&format!("key ctrl+a {} mousedown 1 {} mouseup 1 key Escape", place(0, 0), place(3, 1)));
+    let place = |x: usize, y: usize| {
+        format!("mousemove {} {}", left + x * width / 2 + 4, top + y * width / 2 + 4)
+    };
+    desktop.xdo(&format!(
+        "key ctrl+a {} mousedown 1 {} mouseup 1 key Escape",
+        place(0, 0),
+        place(3, 1)
+    ));
     desktop.xdo(&format!(
         "keydown shift {} mousedown 1 {} {} mouseup 1 keyup shift",
         place(0, 0),
@@ -106,14 +118,9 @@ fn a_selection_is_dragged_shift_draws_a_line_and_a_distant_drag_only_pans() {
     assert_eq!(shape(&desktop.copied()), shape(&"x = 5, y = 3\no$o2b2o$o2b2o!".parse().unwrap()));
 }
 
-/// Waits for the panel first, since a click where its Copy button will be would draw a cell.
 fn copy_findings(desktop: &Desktop, part: &str) {
-    wait_for("the panel", || (desktop.pixel(1277, 645) == desktop.pixel(2, 2)).then_some(()));
-    desktop.still();
-    wait_for(part, || {
-        desktop.xdo("mousemove 1208 64 click 1");
-        desktop.clipboard().contains(part).then_some(())
-    });
+    desktop.click("Copy");
+    wait_for(part, || desktop.clipboard().contains(part).then_some(()));
 }
 
 #[test]
@@ -121,23 +128,26 @@ fn a_census_is_copied_and_a_click_finds_an_object() {
     let desktop = open("r-pentomino");
     desktop.keys("shift+c");
     copy_findings(&desktop, "8  block");
-    desktop.xdo("mousemove 1100 190 click 1");
+    desktop.click("glider");
     desktop.titled("generation 1,103 ");
     wait_for("a glider", || {
         desktop.keys("ctrl+c");
-        desktop.clipboard().parse::<emberlife::Pattern>().ok().filter(|found| found.population() == 5)
+        desktop
+            .clipboard()
+            .parse::<emberlife::Pattern>()
+            .ok()
+            .filter(|found| found.population() == 5)
     });
 }
 
 #[test]
 fn a_search_opens_the_soup_of_a_find() {
     let desktop = open("glider");
-    for place in ["224 19", "260 268"] {
-        desktop.xdo(&format!("mousemove {place} click 1"));
-        desktop.still();
-    }
+    desktop.open_menu("World");
+    desktop.click("Search soups");
+    desktop.still();
     desktop.answer("5");
     copy_findings(&desktop, ": 5 soups");
-    desktop.xdo("mousemove 1100 200 click 1");
+    desktop.click("xs");
     desktop.titled("Soup ");
 }

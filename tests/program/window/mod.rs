@@ -12,10 +12,13 @@ const WHITE: [u8; 3] = [255; 3];
 /// The box round the pure white pixels, which are the new cells: left, top, width, height.
 fn white_box(screen: &[[u8; 3]]) -> [usize; 4] {
     let white = || {
-        (0..screen.len()).filter(|&index| screen[index] == WHITE).map(|index| [index % 1920, index / 1920])
+        (0..screen.len())
+            .filter(|&index| screen[index] == WHITE)
+            .map(|index| [index % 1920, index / 1920])
     };
-    let [[left, right], [top, bottom]] =
-        [0, 1].map(|axis| [white().map(|p| p[axis]).min().unwrap(), white().map(|p| p[axis]).max().unwrap()]);
+    let [[left, right], [top, bottom]] = [0, 1].map(|axis| {
+        [white().map(|p| p[axis]).min().unwrap(), white().map(|p| p[axis]).max().unwrap()]
+    });
     [left, top, right + 1 - left, bottom + 1 - top]
 }
 
@@ -57,7 +60,8 @@ fn after_zooming_at_150_percent_a_click_hits_the_cell_under_the_pointer() {
     desktop.xdo(&format!("mousemove {} {} click 4", left - 100, top + 50));
     let [left, top, side, _] = white_box(&desktop.still());
     assert!(side > fitted, "{side}");
-    // The last pixel of the cell two to the left and one up, then the first of the cell diagonally after.
+    // The last pixel of the cell two to the left and one up, then the first of the cell diagonally
+    // after.
     desktop.xdo(&format!(
         "mousemove {} {} click 1 mousemove {} {} click 1",
         left - side - 1,
@@ -76,7 +80,9 @@ fn a_fast_drag_and_back_leaves_40_cells_and_a_right_drag_pans() {
     let desktop = Desktop::open("--size 60x60");
     desktop.keys("l e space e");
     let [left, top, side, _] = white_box(&desktop.still());
-    let (from, to, y) = (left - 20 * side + 1, left + 19 * side + 1, top + 1);
+    let from = left - 20 * side + 1;
+    let to = left + 19 * side + 1;
+    let y = top + 1;
     desktop.xdo(&format!(
         "key ctrl+z mousemove {from} {y} mousedown 1 mousemove {to} {y} mousemove {from} {y} mouseup 1"
     ));
@@ -122,7 +128,10 @@ fn a_new_world_takes_effect_while_running_and_saves_by_typed_path() {
     desktop.answer("soup.rle");
     desktop.titled("soup.rle - Ready");
     let saved = desktop.rig.pattern("soup.rle");
-    assert_eq!((saved.grid().to_string(), shape(&saved)), ("T30,20".into(), shape(&desktop.copied())));
+    assert_eq!(
+        (saved.grid().to_string(), shape(&saved)),
+        ("T30,20".into(), shape(&desktop.copied()))
+    );
 }
 
 #[test]
@@ -154,7 +163,12 @@ fn a_destroyed_device_is_replaced_and_a_hopeless_one_leaves_a_recovery_file() {
         desktop.program.as_mut().unwrap().0.try_wait().unwrap()
     });
     assert_eq!(desktop.status(), Some(3), "{}", desktop.log());
-    let name = desktop.rig.files("home/autosave").into_iter().find(|name| name.ends_with(".ember")).unwrap();
+    let name = desktop
+        .rig
+        .files("home/autosave")
+        .into_iter()
+        .find(|name| name.ends_with(".ember"))
+        .unwrap();
     assert!(desktop.log().contains(&name));
     assert_eq!(desktop.rig.json(&format!("run home/autosave/{name}"))["population"], 116);
 }
@@ -175,7 +189,11 @@ fn tiny_oversized_and_hidden_windows_are_survived_and_an_idle_one_sleeps() {
     desktop.xdo("windowfocus --sync WINDOW key Escape r");
     desktop.titled("Ready, generation 0");
     let wakes = || {
-        desktop.process("status").lines().find(|line| line.starts_with("voluntary_ctxt")).map(str::to_owned)
+        desktop
+            .process("status")
+            .lines()
+            .find(|line| line.starts_with("voluntary_ctxt"))
+            .map(str::to_owned)
     };
     wait_for("a second without waking", || {
         let before = wakes();
@@ -198,8 +216,11 @@ fn a_remembered_size_is_cut_to_the_display() {
 fn a_missing_x11_library_falls_back_on_the_terminal() {
     let desktop = Desktop::new();
     // The loader stops at the first file of the right name, even an empty one.
-    ["libxkbcommon-x11.so.0", "libxkbcommon-x11.so"].iter().for_each(|name| desktop.rig.write(name, ""));
-    let outcome = Outcome::of(desktop.command("pulsar").env("LD_LIBRARY_PATH", desktop.rig.path(".")), "");
+    ["libxkbcommon-x11.so.0", "libxkbcommon-x11.so"]
+        .iter()
+        .for_each(|name| desktop.rig.write(name, ""));
+    let outcome =
+        Outcome::of(desktop.command("pulsar").env("LD_LIBRARY_PATH", desktop.rig.path(".")), "");
     assert!(outcome.err.contains("apt install libxkbcommon-x11-0"), "{}", outcome.err);
     assert!(outcome.ok().contains("Pulsar"));
 }
@@ -226,7 +247,9 @@ fn a_very_long_name_leaves_the_buttons_in_view() {
     desktop.rig.write("long.rle", format!("#N {}\n2o$2o!", "a long name ".repeat(300)));
     desktop.start(&mut desktop.command("long.rle"));
     desktop.keys("e space ctrl+q");
-    wait_for("the Save button", || desktop.screen()[100 * 1920..680 * 1920].contains(&BUTTON).then_some(()));
+    wait_for("the Save button", || {
+        desktop.screen()[100 * 1920..680 * 1920].contains(&BUTTON).then_some(())
+    });
 }
 
 #[test]
@@ -234,7 +257,8 @@ fn after_a_quick_cancel_the_system_dialog_is_still_used() {
     use std::os::unix::fs::PermissionsExt;
     let mut desktop = Desktop::new();
     let [dialog, asked] = ["zenity", "asked"].map(|name| desktop.rig.path(name));
-    let script = format!("#!/bin/sh\n[ -e {0} ] && echo pulsar && exit\n: > {0}\nexit 1\n", asked.display());
+    let script =
+        format!("#!/bin/sh\n[ -e {0} ] && echo pulsar && exit\n: > {0}\nexit 1\n", asked.display());
     desktop.rig.write("zenity", script);
     std::fs::set_permissions(dialog, PermissionsExt::from_mode(0o755)).unwrap();
     desktop.start(desktop.command("block").env("PATH", desktop.rig.path(".")));
@@ -268,7 +292,7 @@ fn a_gun_goes_to_a_trillion_and_steps_back() {
     desktop.keys("b");
     desktop.titled("generation 999,999,999,999 ");
     let expected = desktop.rig.json("run gosper-gun -g 999999999999")["population"].clone();
-    assert_eq!(desktop.copied().population(), expected);
+    assert_eq!(desktop.copied().population().to_string(), expected.to_string());
 }
 
 #[test]

@@ -9,20 +9,22 @@ const KEYS: &str = "Return Return space Tab b plus plus minus r m g bracketleft 
     alt+Left alt+shift+Down period ctrl+d ctrl+shift+v shift+m s shift+f shift+r shift+i o a 0 1 ctrl+Tab ctrl+t ctrl+w ctrl+w \
     shift+n h Escape Escape Escape Escape Escape ctrl+minus ctrl+equal";
 
-/// Three worlds (the present one, its replacement and one being identified), the history, and what the
-/// driver and its compiled shaders take.
+/// Three worlds (the present one, its replacement and one being identified), the history, and what
+/// the driver and its compiled shaders take.
 const MOST_MIB: u64 = 3 * 64 + 512 + 300;
 
 #[test]
 fn random_commands_neither_crash_it_nor_outgrow_the_budgets() {
     let seconds = std::env::var("SOAK_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
-    let (mut desktop, mut rng) = (Desktop::open("--memory 64M"), fastrand::Rng::with_seed(9));
+    let mut desktop = Desktop::open("--memory 64M");
+    let mut rng = fastrand::Rng::with_seed(9);
     let keys: Vec<_> = KEYS.split_whitespace().collect();
     let end = Instant::now() + Duration::from_secs(seconds);
     let memory = |desktop: &Desktop, field| desktop.program.as_ref().unwrap().mebibytes(field);
     for round in (0..).take_while(|&round| round < 300 || Instant::now() < end) {
         // The menus are left out, since Quit is among them.
-        let [from, to] = [0; 2].map(|_| format!("mousemove {} {}", rng.u32(0..1280), rng.u32(90..720)));
+        let [from, to] =
+            [0; 2].map(|_| format!("mousemove {} {}", rng.u32(0..1280), rng.u32(90..720)));
         desktop.xdo(&match rng.u8(0..10) {
             0 | 1 => format!("{from} mousedown 1 {to} mouseup 1 sleep 0.04"),
             2 => format!("{from} click {} sleep 0.04", rng.u8(2..6)),

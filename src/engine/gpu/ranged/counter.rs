@@ -1,46 +1,55 @@
 //! Plans the rounds of a long-range rule, and runs them.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use web_time::Instant;
-use wgpu::{BindGroup, BindingResource, Buffer, BufferUsages as Usage, ComputePass, ComputePipeline};
+use wgpu::{
+    BindGroup, BindingResource, Buffer, BufferUsages as Usage, ComputePass, ComputePipeline,
+};
 
 use super::COUNT_LANES;
 use super::lists::Lists;
 use super::sheets::{Sheets, seen_in};
 use crate::device::{Commands, Gpu};
 use crate::engine::ages::FRESH;
-use crate::engine::gpu::engine::{GpuEngine, Tuning};
-use crate::engine::gpu::kernels::Kernels;
+use crate::engine::gpu::atlas::Atlas;
+use crate::engine::gpu::engine::Tuning;
+use crate::engine::gpu::layout::WorkgroupLayout;
 use crate::engine::gpu::layouts::{Slot, Summary};
 use crate::engine::gpu::list::{LIST_COLUMNS, List};
+use crate::engine::gpu::ping_pong::Side;
+use crate::engine::gpu::pipelines::Pipelines;
+use crate::engine::gpu::plan::Paces;
 use crate::engine::gpu::shader::Shader;
-use crate::engine::gpu::shape::Shape;
-use crate::engine::slice::{Progress, Slice, check_room};
+use crate::engine::slice::{Slice, SliceResult, check_room};
+use crate::error::Result;
 use crate::life::{Ranged, Rect, RuleSpec, TILE, TilePos};
-use crate::messages::error::Result;
 
 /// The most generations in a round, which bounds the size of a submission.
 const LONGEST_ROUND: u64 = 64;
-/// The turns of count.wgsl's loops that take about as long as a unit of [`crate::engine::gpu::plan::Pace`].
+/// The turns of count.wgsl's loops that take about as long as a unit of
+/// [`crate::engine::gpu::plan::Pace`].
 const TURNS_A_UNIT: u64 = 2000;
 
-/// What stays the same for one rule on one grid.
-pub struct Counter {
+pub struct RangedStepper {
     spec: RuleSpec,
     lists: Lists,
     spans: List,
     intervals: List,
+    /// The round that the last slice interrupted.
+    round: Option<Round>,
+    paces: Paces,
 }
 
-impl Counter {
-    pub fn new(gpu: &Gpu, spec: RuleSpec, ranged: &Ranged, tuning: Tuning) -> Result<Arc<Self>> {
-        let is_software = tuning.shape.map_or(gpu.is_software(), |shape| shape == Shape::Tall);
+impl RangedStepper {
+    pub fn new(gpu: &Gpu, spec: RuleSpec, ranged: &Ranged, tuning: Tuning) -> Result<Self> {
+        let is_software =
+            tuning.layout.map_or(gpu.is_software(), |layout| layout == WorkgroupLayout::Tall);
         let lists = Lists::new(spec.rule, ranged, spec.grid.rect(), is_software);
-        let (spans, intervals) = (List::of(gpu, &lists.spans)?, List::of(gpu, &lists.intervals)?);
-        Ok(Self { spec, lists, spans, intervals }.into())
+        let spans = List::of(gpu, &lists.spans)?;
+        let intervals = List::of(gpu, &lists.intervals)?;
+        Ok(Self { spec, lists, spans, intervals, round: None, paces: Paces::guess(spec.rule) })
     }
 
     /// What one generation of one tile weighs, in the units of the pace.
@@ -49,7 +58,7 @@ impl Counter {
     }
 }
 
-pub struct Round {
+struct Round {
     generations: u64,
     /// Each job's slot, and whether a change could reach it. The others run only for their ages.
     slots: Vec<(Slot, bool)>,
@@ -92,31 +101,35 @@ impl<'a> Dispatch<'a> {
 
     fn record(&self, recorder: &mut ComputePass) {
         recorder.set_pipeline(self.pipeline);
-        (0..).zip(&self.bound).for_each(|(index, group)| recorder.set_bind_group(index, group, &[]));
-        recorder.dispatch_workgroups(self.groups.min(LIST_COLUMNS), self.groups.div_ceil(LIST_COLUMNS), 1);
+        (0..)
+            .zip(&self.bound)
+            .for_each(|(index, group)| recorder.set_bind_group(index, group, &[]));
+        recorder.dispatch_workgroups(
+            self.groups.min(LIST_COLUMNS),
+            self.groups.div_ceil(LIST_COLUMNS),
+            1,
+        );
     }
 }
 
-impl GpuEngine {
-    pub(in crate::engine::gpu) async fn count_slice(
-        &mut self,
-        counter: Arc<Counter>,
-        slice: Slice,
-    ) -> Result<Progress> {
-        let (form, aged) = (counter.lists.form, slice.ages.is_on());
-        let settle = Shader::Settle { states: self.rule.states(), colours: form.colours, aged };
-        let [unfold, count, settle] = [Shader::Unfold(self.rule), Shader::Count(form), settle]
-            .map(|shader| Kernels::get(&self.gpu, shader));
+impl RangedStepper {
+    pub async fn run_slice(&mut self, atlas: &mut Atlas, slice: Slice) -> Result<SliceResult> {
+        let form = self.lists.form;
+        let aged = slice.ages.is_on();
+        let settle =
+            Shader::Settle { states: self.spec.rule.states(), colours: form.colours, aged };
+        let [unfold, count, settle] = [Shader::Unfold(self.spec.rule), Shader::Count(form), settle]
+            .map(|shader| Pipelines::get(atlas.gpu(), shader));
         let (Some(unfold), Some(count), Some(settle)) = (unfold?, count?, settle?) else {
-            return Ok(Progress::Waiting);
+            return Ok(SliceResult::Waiting);
         };
 
-        let affordable = (self.pace[usize::from(aged)].tiles_in(slice.time, 1) / counter.weight()).max(1);
+        let affordable = (self.paces.of(slice.ages).tiles_in(slice.time, 1) / self.weight()).max(1);
         let mut round = match self.round.take() {
             Some(round) => round,
-            None => match self.plan_round(&counter, slice, affordable).await? {
+            None => match self.plan_round(atlas, slice, affordable).await? {
                 Some(round) => round,
-                None => return Ok(Progress::Advanced(slice.most)),
+                None => return Ok(SliceResult::Advanced(slice.most)),
             },
         };
         let all = round.slots.len() as u32;
@@ -125,51 +138,64 @@ impl GpuEngine {
         } else {
             (u64::from(round.counted) + affordable).min(all.into()) as u32
         };
-        let (started, jobs) = (Instant::now(), round.counted..end);
-        let readable =
-            self.gpu.allocate(|| self.gpu.buffer("totals", round.totals.size(), Usage::MAP_READ))?;
-        let mut commands =
-            self.record_round(&counter, &Stages { unfold, count, settle }, (&round, jobs.clone()), slice)?;
+        let started = Instant::now();
+        let jobs = round.counted..end;
+        let readable = atlas
+            .gpu()
+            .allocate(|| atlas.gpu().buffer("totals", round.totals.size(), Usage::MAP_READ))?;
+        let mut commands = self.record_round(
+            atlas,
+            &Stages { unfold, count, settle },
+            &round,
+            jobs.clone(),
+            slice,
+        )?;
         commands.encoder.copy_buffer_to_buffer(&round.totals, 0, &readable, 0, readable.size());
-        let ended = self.gpu.send(commands, Some((&readable, readable.size())))?.wait_since(started).await?;
-        let work = jobs.len() as u64 * round.generations * counter.weight();
-        self.pace[usize::from(aged)].record(work, 1, *ended.start() - started..=*ended.end() - started);
+        let took = atlas
+            .gpu()
+            .send(commands, Some((&readable, readable.size())))?
+            .time_since(started)
+            .await?;
+        let work = jobs.len() as u64 * round.generations * self.weight();
+        self.paces.of(slice.ages).record(work, 1, took);
         if end < all {
             round.counted = end;
             self.round = Some(round);
-            return Ok(Progress::Partial(1));
+            return Ok(SliceResult::Partial(1));
         }
 
         let totals: Vec<u32> =
             crate::device::take_mapped(&readable, readable.size(), bytemuck::pod_collect_to_vec)?;
         let drained = if aged { round.generations.min(FRESH.into()) as u8 } else { 0 };
+        let mut summaries = Vec::new();
         for (&(slot, is_disturbed), total) in round.slots.iter().zip(totals) {
             let undrained = if is_disturbed {
                 FRESH
             } else {
-                self.map.statuses()[slot.index()].undrained.saturating_sub(drained)
+                atlas.map().statuses()[slot.index()].undrained.saturating_sub(drained)
             };
-            self.map.rewrite_status(
-                slot,
-                Summary { population: total as u16, changes: (total >> 16 != 0).into(), undrained },
-            );
+            // The low half of a total is the tile's population, and the high half says whether it
+            // changed.
+            let changes = (total >> 16 != 0).into();
+            summaries.push((slot, Summary { population: total as u16, changes, undrained }));
         }
-        self.map.margin_is_whole();
-        self.side = (self.side + round.generations as usize) % 2;
-        Ok(Progress::Advanced(round.generations))
+        atlas.take_summaries(summaries);
+        atlas.swap_textures(round.generations);
+        Ok(SliceResult::Advanced(round.generations))
     }
 
     /// The tiles that a change could reach in so many `generations`, in reading order.
-    fn disturbed(&self, counter: &Counter, generations: u64) -> Result<Vec<TilePos>> {
-        let is_restless =
-            |tile: &(_, _, Summary)| tile.2.changes != 0 || tile.2.population > 0 && self.rule.alternates();
+    fn disturbed(&self, atlas: &Atlas, generations: u64) -> Result<Vec<TilePos>> {
+        let is_restless = |tile: &(_, _, Summary)| {
+            tile.2.changes != 0 || tile.2.population > 0 && self.spec.rule.alternates()
+        };
         let mut reached = FxHashSet::default();
-        for (_, pos, _) in self.map.tiles().filter(is_restless) {
-            let own = pos.rect().intersection(counter.spec.grid.rect()).unwrap_or(pos.rect());
-            let reach = own.grown(generations as i64 * self.rule.range());
+        for (_, pos, _) in atlas.map().tiles().filter(is_restless) {
+            let own = pos.rect().intersection(self.spec.grid.rect()).unwrap_or(pos.rect());
+            let reach = own.grown(generations as i64 * self.spec.rule.range());
             check_room(reach)?;
-            reached.extend(seen_in(counter.spec.grid, reach).flat_map(|(part, _)| Rect::tiles(part)));
-            self.afford(reached.len().saturating_sub(self.map.used()) as u64)?;
+            reached.extend(seen_in(self.spec.grid, reach).flat_map(|(part, _)| Rect::tiles(part)));
+            atlas.afford(reached.len().saturating_sub(atlas.map().used()) as u64)?;
         }
         let mut tiles = Vec::from_iter(reached);
         tiles.sort_unstable();
@@ -179,39 +205,46 @@ impl GpuEngine {
     /// `None` if nothing will ever change. So many generations of one tile are `affordable`.
     async fn plan_round(
         &mut self,
-        counter: &Counter,
+        atlas: &mut Atlas,
         slice: Slice,
         affordable: u64,
     ) -> Result<Option<Round>> {
-        if self.map.wants_sweep() {
-            self.sweep(slice.ages).await?;
+        if atlas.map().wants_sweep() {
+            atlas.sweep(slice.ages).await?;
         }
         // A change reaches the next ring of tiles at once, and takes this long to cross it.
-        let crossing = (TILE / self.rule.range()).max(1) as u64;
-        let disturbed = self.disturbed(counter, crossing)?;
-        let draining =
-            self.map.tiles().filter(|tile| slice.ages.is_on() && tile.2.undrained > 0).map(|tile| tile.1);
+        let crossing = (TILE / self.spec.rule.range()).max(1) as u64;
+        let disturbed = self.disturbed(atlas, crossing)?;
+        let draining = atlas
+            .map()
+            .tiles()
+            .filter(|tile| slice.ages.is_on() && tile.2.undrained > 0)
+            .map(|tile| tile.1);
         let tiles = Vec::from_iter(
             draining.filter(|pos| disturbed.binary_search(pos).is_err()).chain(disturbed.clone()),
         );
         if tiles.is_empty() {
             return Ok(None);
         }
-        let is_everywhere = disturbed.len() as u64 == self.map.topology.tile_count();
+        let is_everywhere = disturbed.len() as u64 == atlas.map().topology.tile_count();
         let longest = if is_everywhere { LONGEST_ROUND } else { crossing.min(LONGEST_ROUND) };
         let generations = (affordable / tiles.len() as u64).clamp(1, slice.most.min(longest));
-        self.add_tiles(&Vec::from_iter(
-            tiles.iter().copied().filter(|&pos| self.map.slot(pos) == Slot::EMPTY),
-        ))
-        .await?;
+        let missing = Vec::from_iter(
+            tiles.iter().copied().filter(|&pos| atlas.map().slot(pos) == Slot::EMPTY),
+        );
+        atlas.add_tiles(&missing).await?;
 
-        let (form, gpu) = (counter.lists.form, &self.gpu);
-        let is_disturbed = FxHashSet::from_iter(disturbed.iter().map(|&pos| self.map.slot(pos).index()));
+        let form = self.lists.form;
+        let gpu = atlas.gpu();
+        let is_disturbed =
+            FxHashSet::from_iter(disturbed.iter().map(|&pos| atlas.map().slot(pos).index()));
         let sheets =
-            Sheets::new(tiles, counter.spec.grid, (self.rule.range(), form.layers), |pos| self.map.slot(pos));
+            Sheets::new(tiles, self.spec.grid, (self.spec.rule.range(), form.layers), |pos| {
+                atlas.map().slot(pos)
+            });
         let count = sheets.jobs.len() as u64;
         let verdict_words = count * u64::from(form.colours) * (TILE * TILE / 32) as u64;
-        self.afford((4 * (sheets.words + verdict_words)).div_ceil(self.slot_bytes()))?;
+        atlas.afford((4 * (sheets.words + verdict_words)).div_ceil(atlas.slot_bytes()))?;
         Ok(Some(Round {
             generations,
             slots: sheets
@@ -233,37 +266,51 @@ impl GpuEngine {
     /// Counts some `jobs`. The first are unfolded before that, and the last settled after.
     fn record_round(
         &self,
-        counter: &Counter,
+        atlas: &Atlas,
         stages: &Stages,
-        (round, jobs): (&Round, Range<u32>),
+        round: &Round,
+        jobs: Range<u32>,
         slice: Slice,
     ) -> Result<Commands> {
-        let (gpu, form, all) = (&self.gpu, counter.lists.form, round.slots.len() as u32);
-        let cells = |side: usize| BindingResource::TextureView(&self.atlas.cells[side % 2].view);
-        let ages = self.atlas.ages.as_ref().filter(|_| slice.ages.is_on());
-        // Textures and the parity of the generation both take turns, so there are two sets of dispatches.
-        let [first, second] = [0, 1].map(|turn| -> Result<_> {
-            let (side, mut ranges) =
-                (self.side + turn, counter.lists.ranges[(slice.generation % 2) as usize ^ turn]);
+        let gpu = atlas.gpu();
+        let form = self.lists.form;
+        let all = round.slots.len() as u32;
+        let cells =
+            |side: Side| BindingResource::TextureView(&atlas.textures().cells.texture(side).view);
+        let ages = atlas.textures().ages.as_ref().filter(|_| slice.ages.is_on());
+        // Textures and the parity of the generation both take turns, so there are two sets of
+        // dispatches.
+        let [first, second] = [0, 1].map(|turn: usize| -> Result<_> {
+            let side = atlas.textures().cells.front_side().after(turn as u64);
+            let mut ranges = self.lists.ranges[(slice.generation % 2) as usize ^ turn];
             ranges.jobs = [jobs.start, jobs.end];
             let ranges = List::of::<[u32; 4]>(gpu, bytemuck::cast_slice(&[ranges]))?;
-            let unfolding =
-                vec![round.blocks.binding(), round.pieces.binding(), round.sheets.binding(), cells(side)];
-            let terms = [&counter.spans, &counter.intervals].into_iter().filter(|_| form.square.is_none());
-            let counting =
-                [&ranges].into_iter().chain(terms).chain([&round.jobs, &round.sheets, &round.verdicts]);
+            let unfolding = vec![
+                round.blocks.binding(),
+                round.pieces.binding(),
+                round.sheets.binding(),
+                cells(side),
+            ];
+            let terms =
+                [&self.spans, &self.intervals].into_iter().filter(|_| form.square.is_none());
+            let counting = [&ranges].into_iter().chain(terms).chain([
+                &round.jobs,
+                &round.sheets,
+                &round.verdicts,
+            ]);
             let totals = round.totals.as_entire_binding();
             let mut settling = vec![vec![
                 round.jobs.binding(),
                 round.verdicts.binding(),
                 totals,
                 cells(side),
-                cells(side + 1),
+                cells(side.after(1)),
             ]];
-            settling.extend(
-                ages.map(|ages| ages.iter().map(|sheet| BindingResource::TextureView(&sheet.view)).collect()),
-            );
-            let tasks = jobs.len() as u32 * form.colours * 4 * TILE as u32 / form.height / form.words;
+            settling.extend(ages.map(|ages| {
+                ages.iter().map(|texture| BindingResource::TextureView(&texture.view)).collect()
+            }));
+            let tasks =
+                jobs.len() as u32 * form.colours * 4 * TILE as u32 / form.height / form.words;
             Ok([
                 Dispatch::new(
                     gpu,
@@ -277,10 +324,16 @@ impl GpuEngine {
                     &[counting.map(List::binding).collect()],
                     tasks.div_ceil(COUNT_LANES),
                 ),
-                Dispatch::new(gpu, &stages.settle, &settling, if jobs.end == all { all } else { 0 }),
+                Dispatch::new(
+                    gpu,
+                    &stages.settle,
+                    &settling,
+                    if jobs.end == all { all } else { 0 },
+                ),
             ])
         });
-        let (turns, mut commands) = ([first?, second?], gpu.commands());
+        let turns = [first?, second?];
+        let mut commands = gpu.commands();
         for generations in [0..round.generations - 1, round.generations - 1..round.generations] {
             // Only the last generation's totals are wanted.
             commands.encoder.clear_buffer(&round.totals, 0, None);

@@ -1,4 +1,5 @@
-//! A long-range rule as the shaders take it: layers of cells, and the spans of them that a count adds up.
+//! A long-range rule as the shaders take it: layers of cells, and the spans of them that a count
+//! adds up.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -8,8 +9,8 @@ use crate::life::{Point, Ranged, Rect, Rule, Span, TILE};
 pub struct Layers {
     /// Each one's states, and what a cell of it weighs.
     layers: Vec<(Vec<u8>, i32)>,
-    /// Whether the other two are the live cells on even and on odd squares. A checkerboard is then a plain square of
-    /// one of them.
+    /// Whether the other two are the live cells on even and on odd squares. A checkerboard is then
+    /// a plain square of one of them.
     pub is_checkered: bool,
 }
 
@@ -20,8 +21,10 @@ impl Layers {
         let weights = rule.long_range().map_or(&[][..], |ranged| &ranged.state_weights);
         // A weight is the sum of its bits, of which the top one is negative.
         for (bit, worth) in [1, 2, 4, 8, -16].into_iter().enumerate() {
-            let states =
-                (0..=u8::MAX).zip(weights).filter(|(_, weight)| *weight >> bit & 1 == 1).map(|state| state.0);
+            let states = (0..=u8::MAX)
+                .zip(weights)
+                .filter(|(_, weight)| *weight >> bit & 1 == 1)
+                .map(|state| state.0);
             let states = Vec::from_iter(states);
             match layers.iter_mut().find(|layer| layer.0 == states) {
                 Some(layer) => layer.1 += worth,
@@ -39,7 +42,8 @@ impl Layers {
     /// The function `layers` of unfold.wgsl.
     pub fn wgsl(&self) -> String {
         let cells = |(states, _): &(Vec<u8>, i32)| {
-            Vec::from_iter(states.iter().map(|state| format!("in_state(cells, {state}u)"))).join(" | ")
+            Vec::from_iter(states.iter().map(|state| format!("in_state(cells, {state}u)")))
+                .join(" | ")
         };
         let each = Vec::from_iter(self.layers.iter().map(cells)).join(", ");
         format!(
@@ -60,7 +64,8 @@ pub struct Form {
     pub square: Option<Rule>,
 }
 
-/// The most intervals of counts, for even and odd generations together, that are written into a shader.
+/// The most intervals of counts, for even and odd generations together, that are written into a
+/// shader.
 const MOST_WRITTEN_OUT: usize = 12;
 
 /// The function `lives` of square.wgsl.
@@ -68,9 +73,14 @@ pub fn lives_wgsl(ranged: &Ranged) -> String {
     let [even, odd] = [0, 1].map(|generation| {
         let sides = (0..).zip(ranged.stored(generation)).map(|(own, side)| {
             let tests = side.iter().map(|counts| {
-                format!("count - {}u <= {}u", (counts.start() + own) as u32, counts.end() - counts.start())
+                format!(
+                    "count - {}u <= {}u",
+                    (counts.start() + own) as u32,
+                    counts.end() - counts.start()
+                )
             });
-            Vec::from_iter(tests.map(|test| format!("({test})")).chain(["false".into()])).join(" | ")
+            Vec::from_iter(tests.map(|test| format!("({test})")).chain(["false".into()]))
+                .join(" | ")
         });
         format!("vec2({})", Vec::from_iter(sides).join(", "))
     });
@@ -99,20 +109,29 @@ pub struct Lists {
     pub work: u64,
 }
 
-/// The spans of a cell of one colour, and those by which the cell below it would differ if it had the same colour's.
+/// The spans of a cell of one colour, and those by which the cell below it would differ if it had
+/// the same colour's.
 fn spans_of(ranged: &Ranged, layers: &Layers, grid: Rect, colour: i64) -> [Vec<Span>; 2] {
     let area = &ranged.area;
     let weight = |at: Point| match layers.is_checkered {
-        true => i32::from(area.extent().contains(at) && (at != Point::default() || area.kind == 'B')),
+        true => {
+            i32::from(area.extent().contains(at) && (at != Point::default() || area.kind == 'B'))
+        }
         false => area.weight_for(Point::new(colour, 0), grid, at),
     };
-    let seen =
-        |layer: usize| !layers.is_checkered || layer as i64 == 1 + (colour + i64::from(area.kind == 'B')) % 2;
+    let seen = |layer: usize| {
+        !layers.is_checkered || layer as i64 == 1 + (colour + i64::from(area.kind == 'B')) % 2
+    };
     let in_layers = |spans: Vec<Span>| {
-        let weighed = layers.layers.iter().enumerate().filter(|(index, layer)| layer.1 != 0 && seen(*index));
+        let weighed =
+            layers.layers.iter().enumerate().filter(|(index, layer)| layer.1 != 0 && seen(*index));
         let spans = weighed.flat_map(|(index, layer)| {
             let line = move |span: &Span| span.row * layers.count() as i32 + index as i32;
-            spans.iter().map(move |span| Span { row: line(span), weight: span.weight * layer.1, ..*span })
+            spans.iter().map(move |span| Span {
+                row: line(span),
+                weight: span.weight * layer.1,
+                ..*span
+            })
         });
         spans.collect()
     };
@@ -125,14 +144,18 @@ impl Lists {
     pub fn new(rule: Rule, ranged: &Ranged, grid: Rect, is_software: bool) -> Self {
         let layers = Layers::of(rule);
         let colours = 1 + u32::from(layers.is_checkered || ranged.area.is_triangular());
-        let (mut spans, mut intervals, mut ranges) = (Vec::new(), Vec::new(), [Ranges::default(); 2]);
+        let mut spans = Vec::new();
+        let mut intervals = Vec::new();
+        let mut ranges = [Ranges::default(); 2];
         let mut turns = [0; 2];
         for colour in 0..colours as usize {
-            for (list, own) in spans_of(ranged, &layers, grid, colour as i64).into_iter().enumerate() {
+            for (list, own) in
+                spans_of(ranged, &layers, grid, colour as i64).into_iter().enumerate()
+            {
                 let ends = [spans.len(), spans.len() + own.len()].map(|end| end as u32);
-                ranges
-                    .iter_mut()
-                    .for_each(|ranges| ranges.spans[colour][2 * list..][..2].copy_from_slice(&ends));
+                ranges.iter_mut().for_each(|ranges| {
+                    ranges.spans[colour][2 * list..][..2].copy_from_slice(&ends)
+                });
                 turns[list] = own.iter().map(Span::turns).sum();
                 spans.extend(own.iter().map(|span| [span.row, span.first, span.last, span.weight]));
             }
@@ -151,15 +174,16 @@ impl Lists {
         }
 
         if ranged.area.kind == 'M' && intervals.len() <= MOST_WRITTEN_OUT {
-            let (range, (words, rows)) =
-                (ranged.area.range as u32, if is_software { (4, 16) } else { (1, 2) });
+            let range = ranged.area.range as u32;
+            let (words, rows) = if is_software { (4, 16) } else { (1, 2) };
             let height = (rows * range).next_power_of_two().clamp(16, TILE as u32);
             let form = Form { layers: 1, colours, height, words, square: Some(rule) };
             let work = u64::from((height + 2 * range) * (2 + range / 32) * TILE as u32 / height);
             return Self { form, spans, intervals, ranges, work };
         }
-        let strip =
-            |height: u64| turns[0] + (height - 1) * turns[1] + height * (5 + intervals.len() as u64 / 2);
+        let strip = |height: u64| {
+            turns[0] + (height - 1) * turns[1] + height * (5 + intervals.len() as u64 / 2)
+        };
         let tile = |height: u64| strip(height) * 4 * u64::from(colours) * TILE as u64 / height;
         let heights = (0..=TILE.ilog2())
             .map(|power| 1 << power)
@@ -167,10 +191,9 @@ impl Lists {
         let least = heights.clone().map(tile).min().unwrap_or(0);
         let tolerated = least + if is_software { least / 8 } else { least };
         let height = heights.clone().find(|&height| tile(height) <= tolerated).unwrap_or(1);
-        let (form, work) = (
-            Form { layers: layers.count(), colours, height: height as u32, words: 1, square: None },
-            tile(height),
-        );
+        let form =
+            Form { layers: layers.count(), colours, height: height as u32, words: 1, square: None };
+        let work = tile(height);
         Self { form, spans, intervals, ranges, work }
     }
 }

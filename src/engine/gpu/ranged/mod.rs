@@ -1,8 +1,10 @@
 //! Long-range rules on the GPU.
 //!
-//! A neighbour may lie several tiles away, so no halo can hold it. Each generation is three dispatches:
+//! A neighbour may lie several tiles away, so no halo can hold it. Each generation is three
+//! dispatches:
 //!
-//! 1. *Unfold* copies the live cells near the busy tiles into *sheets*, which are plain arrays of bits.
+//! 1. *Unfold* copies the live cells near the busy tiles into *sheets*, which are plain arrays
+//!    of bits.
 //! 2. *Count* slides each cell's neighbourhood over a sheet, and says whether the cell lives.
 //! 3. *Settle* writes the next cells and ages to the other texture.
 //!
@@ -12,7 +14,7 @@ mod counter;
 mod lists;
 mod sheets;
 
-pub use counter::{Counter, Round};
+pub use counter::RangedStepper;
 pub use lists::{Form, Layers, lives_wgsl};
 
 /// Invocations in a workgroup that counts.

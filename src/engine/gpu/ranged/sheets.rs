@@ -5,8 +5,8 @@ use bytemuck::{Pod, Zeroable};
 use crate::engine::gpu::layouts::Slot;
 use crate::life::{Edges, Grid, Point, Rect, TILE, TilePos};
 
-/// The tiles along the side of the square that shares a sheet. Larger ones repeat less of their surroundings, and
-/// waste more where they are nearly empty.
+/// The tiles along the side of the square that shares a sheet. Larger ones repeat less of their
+/// surroundings, and waste more where they are nearly empty.
 const SHARED: i64 = 16;
 
 /// See `Job` in lines.wgsl.
@@ -48,6 +48,9 @@ pub struct Sheets {
 }
 
 /// The parts of the grid that are seen in `rect`, each with how far it is moved to be seen there.
+///
+/// A torus repeats across the plane, and a *lap* numbers one of its copies. Any other grid has only
+/// the copy (0, 0).
 pub fn seen_in(grid: Grid, rect: Rect) -> impl Iterator<Item = (Rect, Point)> {
     let whole = grid.rect();
     let lap = |cell: Point| {
@@ -62,8 +65,8 @@ pub fn seen_in(grid: Grid, rect: Rect) -> impl Iterator<Item = (Rect, Point)> {
         Rect::centred(1, 1)
     };
     laps.points().filter_map(move |lap| {
-        let by = Point::new(lap.x * whole.width(), lap.y * whole.height());
-        Some((rect.offset(-by.x, -by.y).intersection(whole)?, by))
+        let shift = Point::new(lap.x * whole.width(), lap.y * whole.height());
+        Some((rect.offset(-shift.x, -shift.y).intersection(whole)?, shift))
     })
 }
 
@@ -86,14 +89,16 @@ impl Sheets {
             let busy = tiles.iter().fold(tiles[0].rect(), |busy, pos| busy.union(pos.rect()));
             // Counting starts one cell early, and reads one word ahead.
             let frame = busy.grown((reach / TILE + 1) * TILE);
-            let (first, stride) = (sheets.words, (frame.width() / 32) as u64);
+            let first = sheets.words;
+            let stride = (frame.width() / 32) as u64;
             let corner_of = |pos: TilePos| {
                 let (column, row) = (pos.x - frame.min.tile().x, pos.origin().y - frame.min.y);
                 first + row as u64 * u64::from(layers) * stride + 4 * column as u64
             };
             sheets.words += stride * frame.height() as u64 * u64::from(layers);
             for &pos in tiles {
-                let [x0, y0, x1, y1] = grid.rect().offset(-pos.origin().x, -pos.origin().y).corners();
+                let [x0, y0, x1, y1] =
+                    grid.rect().offset(-pos.origin().x, -pos.origin().y).corners();
                 let inside = [x0, y0, x1 + 1, y1 + 1].map(|edge| edge.clamp(0, TILE) as u8);
                 sheets.jobs.push(Job {
                     slot: slot_of(pos),
@@ -103,7 +108,8 @@ impl Sheets {
                 });
             }
             let needed = busy.intersection(grid.rect()).unwrap_or(busy).grown(reach);
-            for (pos, part) in needed.tiles().filter_map(|pos| Some((pos, pos.rect().intersection(needed)?)))
+            for (pos, part) in
+                needed.tiles().filter_map(|pos| Some((pos, pos.rect().intersection(needed)?)))
             {
                 let first_piece = sheets.pieces.len() as u32;
                 sheets.add_pieces(grid, part, &slot_of);
@@ -125,9 +131,15 @@ impl Sheets {
             for (slot, source) in
                 seen.tiles().filter_map(|pos| Some((slot_of(pos), pos.rect().intersection(seen)?)))
             {
-                let (start, goal) = (in_tile(source.min), in_tile(source.min.offset(by.x, by.y)));
+                let start = in_tile(source.min);
+                let goal = in_tile(source.min.offset(by.x, by.y));
                 let size = [source.width() as u16, source.height() as u16];
-                self.pieces.extend((slot != Slot::EMPTY).then_some(Piece { slot, start, goal, size }));
+                self.pieces.extend((slot != Slot::EMPTY).then_some(Piece {
+                    slot,
+                    start,
+                    goal,
+                    size,
+                }));
             }
         }
     }

@@ -1,13 +1,13 @@
 //! Compiles a table's transitions into a diagram.
 //!
-//! What a transition still asks of the cells that have not been looked at is a *demand*. Equal demands are one,
-//! whichever transitions they are left from. After some cells, all that matters is the list of demands that
-//! can still be met, so those lists are the diagram's rows.
+//! What a transition still asks of the cells that have not been looked at is a *demand*. Equal
+//! demands are one, whichever transitions they are left from. After some cells, all that matters is
+//! the list of demands that can still be met, so those lists are the diagram's rows.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::error::Result;
 use crate::life::rule::diagram::{Diagram, Place, Reader, too_large};
-use crate::messages::error::Result;
 
 /// Limits that refuse a table within a few seconds and 300 MB.
 const MOST_DEMANDS: usize = 1 << 19;
@@ -55,7 +55,9 @@ impl Matcher {
         Self {
             states,
             every_state: StateSet::of(&Vec::from_iter(0..=(states - 1) as u8)),
-            demands: (0..=u8::MAX).map(|next| Demand { ways: Box::default(), next, is_sure: true }).collect(),
+            demands: (0..=u8::MAX)
+                .map(|next| Demand { ways: Box::default(), next, is_sure: true })
+                .collect(),
             in_order: FxHashMap::default(),
             in_any_order: FxHashMap::default(),
             transitions: Vec::new(),
@@ -112,7 +114,12 @@ impl Matcher {
         self.push(middle, ring)
     }
 
-    pub fn add_in_any_order(&mut self, middle: StateSet, ring: &[StateSet], next: u8) -> Result<()> {
+    pub fn add_in_any_order(
+        &mut self,
+        middle: StateSet,
+        ring: &[StateSet],
+        next: u8,
+    ) -> Result<()> {
         let mut sets = ring.to_vec();
         sets.sort_unstable();
         let ring = self.shuffled(sets, next);
@@ -142,7 +149,8 @@ impl Matcher {
 struct Narrowing<'a> {
     states: usize,
     demands: &'a [Demand],
-    /// The demands that have been looked at, and for each one how many that was when it was last listed.
+    /// The demands that have been looked at, and for each one how many that was when it was last
+    /// listed.
     looks: usize,
     listed_at: Vec<usize>,
 }
@@ -160,7 +168,8 @@ impl Reader for Narrowing<'_> {
         let mut left = Vec::new();
         for (_, rest) in demands.iter().flat_map(|id| &of(id).ways).filter(|way| way.0.has(state)) {
             if of(rest).is_sure {
-                // Nothing after it is ever tried, and nothing just before it with the same result matters.
+                // Nothing after it is ever tried, and nothing just before it with the same result
+                // matters.
                 while left.pop_if(|earlier| of(earlier).next == of(rest).next).is_some() {}
                 left.chunk_by_mut(|a, b| of(a).next == of(b).next).for_each(<[_]>::sort_unstable);
                 left.push(*rest);
@@ -186,7 +195,8 @@ impl Reader for Narrowing<'_> {
         for set in sets {
             let mut firsts = [[None; 2]; 256];
             for (state, twin) in (0..=(self.states - 1) as u8).zip(&mut twins) {
-                *twin = *firsts[usize::from(*twin)][usize::from(set.has(state))].get_or_insert(state);
+                *twin =
+                    *firsts[usize::from(*twin)][usize::from(set.has(state))].get_or_insert(state);
             }
         }
         twins

@@ -1,5 +1,7 @@
-//! Golly's `.rule` files: a name, a table or a tree of transitions, and the states' names and colours.
+//! Golly's `.rule` files: a name, a table or a tree of transitions, and the states' names and
+//! colours.
 
+mod lines;
 mod matching;
 mod sections;
 mod table;

@@ -1,11 +1,10 @@
 //! Splits a rule file into its sections, and reads those that describe the states.
 
-use std::str::FromStr;
-
+use super::lines::{Lines, number};
 use super::{table, tree};
+use crate::error::{Error, Result};
 use crate::life::Rule;
 use crate::life::rule::diagram::Diagram;
-use crate::messages::error::{Error, Result};
 
 pub struct RuleFile {
     pub name: String,
@@ -17,41 +16,21 @@ pub struct RuleFile {
     pub names: Vec<Option<String>>,
 }
 
-/// The lines of a section that say something, and which of them an error is blamed on.
-pub(super) struct Lines<'a> {
-    lines: std::vec::IntoIter<(u64, &'a str)>,
-    pub number: u64,
-}
-
-impl<'a> Iterator for Lines<'a> {
-    type Item = &'a str;
-
-    fn next(&mut self) -> Option<&'a str> {
-        let line;
-        (self.number, line) = self.lines.next()?;
-        Some(line)
-    }
-}
-
 /// The name that a line gives, if it starts a rule file.
 pub fn name_in(line: &str) -> Option<&str> {
     let mut words = line.split_whitespace();
-    words.next().filter(|first| first.eq_ignore_ascii_case("@RULE")).map(|_| words.next().unwrap_or_default())
-}
-
-pub(super) fn number<T: FromStr>(word: &str) -> Result<T> {
-    word.trim()
-        .parse()
-        .map_err(|_| Error::invalid(format!("{:?} is not a whole number in range", word.trim())))
-}
-
-pub(super) fn state_count(word: &str) -> Result<usize> {
-    let states = word.trim().parse().ok().filter(|states| (2..=256).contains(states));
-    states.ok_or_else(|| Error::invalid("the number of states must be 2 to 256"))
+    words
+        .next()
+        .filter(|first| first.eq_ignore_ascii_case("@RULE"))
+        .map(|_| words.next().unwrap_or_default())
 }
 
 /// The first section with one of the `titles`. The text's first line is number `first`.
-fn section<'a>(text: &'a str, first: u64, titles: &[&'static str]) -> Option<(&'static str, Lines<'a>)> {
+fn section<'a>(
+    text: &'a str,
+    first: u64,
+    titles: &[&'static str],
+) -> Option<(&'static str, Lines<'a>)> {
     let mut lines = (first..).zip(text.lines().map(str::trim));
     let (number, title) = lines.find_map(|(number, line)| {
         let word = line.split([' ', '\t', '#']).next()?;
@@ -69,30 +48,46 @@ pub fn has_transitions(text: &str) -> bool {
 impl RuleFile {
     /// The first paragraph under its name, if that is short.
     pub fn description(&self) -> Option<String> {
-        let lines = self.text.trim_start().lines().skip(1).map(str::trim).skip_while(|line| line.is_empty());
+        let lines = self
+            .text
+            .trim_start()
+            .lines()
+            .skip(1)
+            .map(str::trim)
+            .skip_while(|line| line.is_empty());
         let words =
-            Vec::from_iter(lines.take_while(|line| !line.is_empty() && !line.starts_with('@'))).join(" ");
+            Vec::from_iter(lines.take_while(|line| !line.is_empty() && !line.starts_with('@')))
+                .join(" ");
         (1..600).contains(&words.len()).then(|| words.replace(char::is_control, " "))
     }
 
     /// Errors start with `source` and the line, counted from `first` at the start of the text.
     pub fn parse(text: String, source: &str, first: u64) -> Result<Self> {
         let blame = |line: u64, error: Error| error.at(format_args!("{source}:{line}"));
-        let (line, opening) =
-            (first..).zip(text.lines()).find(|line| !line.1.trim().is_empty()).unwrap_or((first, ""));
+        let (line, opening) = (first..)
+            .zip(text.lines())
+            .find(|line| !line.1.trim().is_empty())
+            .unwrap_or((first, ""));
         let is_fit = |c: char| !c.is_control() && !":,=/\\".contains(c);
         let name = match name_in(opening) {
             Some(name) if Rule::of_notation(name).is_some() => {
-                let cause =
-                    format!("{name} already spells a rule, so a pattern could not name this file; rename it");
+                let cause = format!(
+                    "{name} already spells a rule, so a pattern could not name this file; rename it"
+                );
                 return Err(blame(line, Error::invalid(cause)));
             }
             Some(name) if !name.is_empty() && name.chars().all(is_fit) => name.to_owned(),
             Some(_) => {
-                return Err(blame(line, Error::invalid("@RULE needs a name, with none of : , = / \\")));
+                return Err(blame(
+                    line,
+                    Error::invalid("@RULE needs a name, with none of : , = / \\"),
+                ));
             }
             None => {
-                return Err(blame(line, Error::invalid("a rule file starts with @RULE and the rule's name")));
+                return Err(blame(
+                    line,
+                    Error::invalid("a rule file starts with @RULE and the rule's name"),
+                ));
             }
         };
         let (title, mut lines) = section(&text, first, &["@TABLE", "@TREE"])
@@ -101,11 +96,13 @@ impl RuleFile {
         let read = if title == "@TABLE" { table::read(&mut lines) } else { tree::read(&mut lines) };
         let (states, diagram) = read.map_err(|error| blame(lines.number, error))?;
         if let state @ 1.. = diagram.next([0; 9]) {
-            let cause = format!("empty space must stay empty, but this rule turns it to state {state}");
+            let cause =
+                format!("empty space must stay empty, but this rule turns it to state {state}");
             return Err(blame(heading, Error::invalid(cause)));
         }
 
-        let (mut colours, mut names) = (vec![None; states], vec![None; states]);
+        let mut colours = vec![None; states];
+        let mut names = vec![None; states];
         if let Some((_, mut lines)) = section(&text, first, &["@COLORS"]) {
             let read = lines.try_for_each(|line| read_colour(line, &mut colours));
             read.map_err(|error| blame(lines.number, error))?;
@@ -118,28 +115,41 @@ impl RuleFile {
     }
 }
 
-/// A state and its colour, or the two ends of a gradient over all states but 0. Words may follow. As in Golly, a
-/// line of words alone is a remark, and so is one for a state that the rule lacks.
+/// A state and its colour, or the two ends of a gradient over all states but 0. Words may follow.
+/// As in Golly, a line of words alone is a remark, and so is one for a state that the rule lacks.
 fn read_colour(line: &str, colours: &mut [Option<[u8; 3]>]) -> Result<()> {
-    let words =
-        line.split('#').next().unwrap_or_default().split([' ', '\t', ',']).filter(|word| !word.is_empty());
+    let words = line
+        .split('#')
+        .next()
+        .unwrap_or_default()
+        .split([' ', '\t', ','])
+        .filter(|word| !word.is_empty());
     let numbers = Vec::from_iter(words.map_while(|word| word.parse::<u32>().ok()));
-    let channel =
-        |value: u32| u8::try_from(value).map_err(|_| Error::invalid("a colour's parts are 0 to 255"));
-    let colour = |rgb: &[u32]| Ok::<_, Error>([channel(rgb[0])?, channel(rgb[1])?, channel(rgb[2])?]);
+    let channel = |value: u32| {
+        u8::try_from(value).map_err(|_| Error::invalid("a colour's parts are 0 to 255"))
+    };
+    let colour =
+        |rgb: &[u32]| Ok::<_, Error>([channel(rgb[0])?, channel(rgb[1])?, channel(rgb[2])?]);
     match numbers.len() {
         0 => {}
-        1..4 => return Err(Error::invalid("a colour takes four numbers: the state, red, green and blue")),
+        1..4 => {
+            return Err(Error::invalid(
+                "a colour takes four numbers: the state, red, green and blue",
+            ));
+        }
         4 | 5 => {
             if let Some(slot) = colours.get_mut(numbers[0] as usize) {
                 *slot = Some(colour(&numbers[1..])?);
             }
         }
         _ => {
-            let (from, to, steps) = (colour(&numbers)?, colour(&numbers[3..])?, colours.len().max(3) - 2);
+            let from = colour(&numbers)?;
+            let to = colour(&numbers[3..])?;
+            let steps = colours.len().max(3) - 2;
             for (step, slot) in colours[1..].iter_mut().enumerate() {
-                let mix =
-                    |i: usize| (usize::from(from[i]) * (steps - step) + usize::from(to[i]) * step) / steps;
+                let mix = |i: usize| {
+                    (usize::from(from[i]) * (steps - step) + usize::from(to[i]) * step) / steps
+                };
                 *slot = Some(std::array::from_fn(|i| mix(i) as u8));
             }
         }

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use super::lines::{Lines, state_count};
 use super::matching::{Matcher, StateSet};
-use super::sections::{Lines, state_count};
+use crate::error::{Error, Result};
 use crate::life::rule::diagram::{Diagram, Place, Place::*};
-use crate::messages::error::{Error, Result};
 
-/// Each neighbourhood's name, its cells in the order that a transition lists them, and its symmetries.
+/// Each neighbourhood's name, its cells in the order that a transition lists them, and its
+/// symmetries.
 #[rustfmt::skip]
 pub(super) const NEIGHBOURHOODS: [(&str, &[Place], &[&str]); 4] = [
     ("vonNeumann", &[North, East, South, West], &["rotate4", "rotate4reflect", "reflect_horizontal"]),
@@ -71,7 +72,11 @@ impl Settings {
                     .ok_or_else(|| Error::invalid("neighborhood must come before symmetries"))?;
                 self.symmetry = Some(Symmetry::named(&value.to_ascii_lowercase(), offered)?);
             }
-            _ => return Err(Error::invalid(format!("{key:?} is not n_states, neighborhood or symmetries"))),
+            _ => {
+                return Err(Error::invalid(format!(
+                    "{key:?} is not n_states, neighborhood or symmetries"
+                )));
+            }
         }
         Ok(())
     }
@@ -80,7 +85,9 @@ impl Settings {
         let (Some(states), Some((ring, _)), Some(symmetry)) =
             (self.states, self.neighbourhood, self.symmetry)
         else {
-            return Err(Error::invalid("n_states, neighborhood and symmetries must all come first"));
+            return Err(Error::invalid(
+                "n_states, neighborhood and symmetries must all come first",
+            ));
         };
         Ok((states, ring, symmetry))
     }
@@ -94,7 +101,9 @@ struct Table<'a> {
 }
 
 pub fn read(lines: &mut Lines) -> Result<(usize, Diagram)> {
-    let (mut settings, mut begun, heading) = (Settings::default(), None, lines.number);
+    let mut settings = Settings::default();
+    let mut begun = None;
+    let heading = lines.number;
     for line in lines.by_ref() {
         let line = line.split('#').next().unwrap_or_default().trim();
         if let Some((key, value)) = line.split_once(':') {
@@ -154,18 +163,25 @@ impl<'a> Table<'a> {
                     )));
                 }
                 (None, Err(_)) => {
-                    return Err(Error::invalid(format!("{word:?} is neither a state nor a variable")));
+                    return Err(Error::invalid(format!(
+                        "{word:?} is neither a state nor a variable"
+                    )));
                 }
             };
             let known = StateSet::of(&values);
             values.extend(more.into_iter().filter(|&state| !known.has(state)));
         }
-        if values.is_empty() { Err(Error::invalid("a set needs at least one state")) } else { Ok(values) }
+        if values.is_empty() {
+            Err(Error::invalid("a set needs at least one state"))
+        } else {
+            Ok(values)
+        }
     }
 
     fn define(&mut self, definition: &'a str) -> Result<()> {
         let parts = definition.split_once(['=', '{']).filter(|(name, _)| words(name).count() == 1);
-        let (name, list) = parts.ok_or_else(|| Error::invalid("a variable is written as var a={0,1}"))?;
+        let (name, list) =
+            parts.ok_or_else(|| Error::invalid("a variable is written as var a={0,1}"))?;
         self.variables.insert(name.trim(), self.values(list)?);
         Ok(())
     }
@@ -184,7 +200,8 @@ impl<'a> Table<'a> {
 
         // A variable that is used twice is bound: it stands for the same state each time.
         let is_bound = |term: &&str| {
-            self.variables.contains_key(term) && terms.iter().filter(|other| *other == term).count() > 1
+            self.variables.contains_key(term)
+                && terms.iter().filter(|other| *other == term).count() > 1
         };
         let bound: BTreeMap<&str, &Vec<u8>> =
             terms.iter().copied().zip(&values).filter(|term| is_bound(&term.0)).collect();
@@ -193,13 +210,16 @@ impl<'a> Table<'a> {
                 "the next state must be one state, or a variable that the transition uses",
             ));
         }
-        let combinations =
-            bound.values().fold(1u64, |product, values| product.saturating_mul(values.len() as u64));
+        let combinations = bound
+            .values()
+            .fold(1u64, |product, values| product.saturating_mul(values.len() as u64));
         self.matcher.foresee(combinations)?;
         let mut sets = Vec::from_iter(values.iter().map(|values| StateSet::of(values)));
         for combination in 0..combinations as usize {
-            // Where two combinations match, Golly takes the first, counting fastest in the alphabet's first name.
-            let (mut rest, mut next) = (combination, values[count - 1][0]);
+            // Where two combinations match, Golly takes the first, counting fastest in the
+            // alphabet's first name.
+            let mut rest = combination;
+            let mut next = values[count - 1][0];
             for (name, values) in &bound {
                 let state = values[rest % values.len()];
                 rest /= values.len();
@@ -213,7 +233,13 @@ impl<'a> Table<'a> {
         Ok(())
     }
 
-    fn add_forms(&mut self, middle: StateSet, ring: &[StateSet], next: u8, symmetry: Symmetry) -> Result<()> {
+    fn add_forms(
+        &mut self,
+        middle: StateSet,
+        ring: &[StateSet],
+        next: u8,
+        symmetry: Symmetry,
+    ) -> Result<()> {
         let Symmetry::Ring { turns, mirrored } = symmetry else {
             return self.matcher.add_in_any_order(middle, ring, next);
         };

@@ -1,4 +1,5 @@
-//! Rule files as people write them, and as they go wrong. `tests/program/families.rs` compares them with `bgolly`.
+//! Rule files as people write them, and as they go wrong. `tests/program/families.rs` compares them
+//! with `bgolly`.
 
 use crate::life::Rule;
 
@@ -8,17 +9,27 @@ const TREE: &str =
 
 /// The next state of a cell, given itself and its neighbours to the north, east, south and west.
 fn next(text: &str, [own, north, east, south, west]: [u8; 5]) -> u8 {
-    text.parse::<Rule>().unwrap().file().unwrap().diagram.next([0, north, 0, west, own, east, 0, south, 0])
+    text.parse::<Rule>()
+        .unwrap()
+        .file()
+        .unwrap()
+        .diagram
+        .next([0, north, 0, west, own, east, 0, south, 0])
 }
 
 #[test]
 fn the_first_transition_that_matches_is_applied_and_a_cell_with_none_stays() {
-    let text = format!("{HEAD}var a={{1,2}}\n0,1,0,0,0,3\n0,a,0,0,0,a # comment\n1,a,0,a,0,0\n200031\n");
+    let text =
+        format!("{HEAD}var a={{1,2}}\n0,1,0,0,0,3\n0,a,0,0,0,a # comment\n1,a,0,a,0,0\n200031\n");
     assert_eq!(
         [[0, 0, 1, 0, 0], [0, 0, 0, 2, 0], [3, 1, 1, 1, 1]].map(|cells| next(&text, cells)),
         [3, 2, 3]
     );
-    assert_eq!([[1, 2, 0, 2, 0], [1, 2, 0, 1, 0]].map(|cells| next(&text, cells)), [0, 1], "a is bound");
+    assert_eq!(
+        [[1, 2, 0, 2, 0], [1, 2, 0, 1, 0]].map(|cells| next(&text, cells)),
+        [0, 1],
+        "a is bound"
+    );
     assert_eq!(next(&text, [2, 3, 0, 0, 0]), 1, "commas are optional");
 }
 
@@ -34,7 +45,8 @@ fn a_file_as_people_type_it_acts_as_the_clean_one() {
             .replace("@TABLE", "@table # here"),
         format!("\n\n{HEAD}0,{{1, 2}},0,0,0,3,"),
     ];
-    let entries = |text: &str| text.parse::<Rule>().unwrap().file().unwrap().diagram.entries.clone();
+    let entries =
+        |text: &str| text.parse::<Rule>().unwrap().file().unwrap().diagram.entries.clone();
     typed.iter().for_each(|text| assert_eq!(entries(text), entries(&clean), "{text}"));
 }
 
@@ -88,14 +100,17 @@ fn a_malformed_file_is_refused_with_its_line_and_cause() {
 #[test]
 fn a_table_that_would_compile_to_something_huge_is_refused() {
     let every = Vec::from_iter((0..256).map(|state| state.to_string())).join(",");
-    let head =
-        format!("@RULE Huge\n@TABLE\nn_states:256\nneighborhood:Moore\nsymmetries:none\nvar a={{{every}}}\n");
+    let head = format!(
+        "@RULE Huge\n@TABLE\nn_states:256\nneighborhood:Moore\nsymmetries:none\nvar a={{{every}}}\n"
+    );
     let others = String::from_iter("bcdefgh".chars().map(|name| format!("var {name}={{a}}\n")));
-    // The first has too many transitions. The second has few, but must remember four cells to compare them.
+    // The first has too many transitions. The second has few, but must remember four cells to
+    // compare them.
     for transitions in
         ["1,a,b,c,d,a,b,c,d,2", "1,a,b,c,d,a,f,g,h,2\n1,a,b,c,d,e,b,g,h,3\n1,a,b,c,d,e,f,c,h,4"]
     {
-        let message = format!("{head}{others}{transitions}").parse::<Rule>().unwrap_err().to_string();
+        let message =
+            format!("{head}{others}{transitions}").parse::<Rule>().unwrap_err().to_string();
         assert!(message.contains("too intricate"), "{message}");
     }
 }

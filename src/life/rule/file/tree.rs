@@ -1,18 +1,24 @@
 //! The `@TREE` section, which is a diagram written out row by row.
 
-use super::sections::{Lines, number, state_count};
+use super::lines::{Lines, number, state_count};
+use crate::error::{Error, Result};
 use crate::life::rule::diagram::{Diagram, MOST_ENTRIES, Place, Place::*, too_large};
-use crate::messages::error::{Error, Result};
 
-const ORDER: [Place; 9] = [NorthWest, NorthEast, SouthWest, SouthEast, North, West, East, South, Middle];
+const ORDER: [Place; 9] =
+    [NorthWest, NorthEast, SouthWest, SouthEast, North, West, East, South, Middle];
 
 pub fn read(lines: &mut Lines) -> Result<(usize, Diagram)> {
-    let (mut states, mut neighbours, mut nodes) = (None, None, None);
-    let (mut depths, mut entries) = (Vec::new(), Vec::new());
+    let mut states = None;
+    let mut neighbours = None;
+    let mut nodes = None;
+    let mut depths = Vec::new();
+    let mut entries = Vec::new();
     for line in lines {
         let line = line.split('#').next().unwrap_or_default();
         match line.split_once('=').map(|(key, value)| (key.trim(), value)) {
-            Some(_) if !depths.is_empty() => return Err(Error::invalid("settings come before the nodes")),
+            Some(_) if !depths.is_empty() => {
+                return Err(Error::invalid("settings come before the nodes"));
+            }
             Some(("num_states", value)) => states = Some(state_count(value)?),
             Some(("num_neighbors", value)) => match number::<usize>(value)? {
                 count @ (4 | 8) => neighbours = Some(count),
@@ -20,7 +26,9 @@ pub fn read(lines: &mut Lines) -> Result<(usize, Diagram)> {
             },
             Some(("num_nodes", value)) => nodes = Some(number::<usize>(value)?),
             Some((key, _)) => {
-                return Err(Error::invalid(format!("{key:?} is not num_states, num_neighbors or num_nodes")));
+                return Err(Error::invalid(format!(
+                    "{key:?} is not num_states, num_neighbors or num_nodes"
+                )));
             }
             None => {
                 let (Some(states), Some(neighbours), Some(_)) = (states, neighbours, nodes) else {
@@ -28,7 +36,7 @@ pub fn read(lines: &mut Lines) -> Result<(usize, Diagram)> {
                         "num_states, num_neighbors and num_nodes must come before the nodes",
                     ));
                 };
-                let depth = read_node(line, (states, neighbours), &depths, &mut entries)?;
+                let depth = read_node(line, states, neighbours, &depths, &mut entries)?;
                 depths.push(depth);
             }
         }
@@ -39,7 +47,10 @@ pub fn read(lines: &mut Lines) -> Result<(usize, Diagram)> {
         return Err(Error::invalid("the tree has no nodes"));
     };
     if depths.len() != nodes {
-        return Err(Error::invalid(format!("num_nodes is {nodes}, but there are {}", depths.len())));
+        return Err(Error::invalid(format!(
+            "num_nodes is {nodes}, but there are {}",
+            depths.len()
+        )));
     }
     if depth != neighbours + 1 {
         return Err(Error::invalid(format!(
@@ -54,12 +65,14 @@ pub fn read(lines: &mut Lines) -> Result<(usize, Diagram)> {
 /// Appends a node's row, and returns its depth.
 fn read_node(
     line: &str,
-    (states, neighbours): (usize, usize),
+    states: usize,
+    neighbours: usize,
     depths: &[usize],
     entries: &mut Vec<u32>,
 ) -> Result<usize> {
     let numbers: Vec<usize> = line.split_whitespace().map(number).collect::<Result<_>>()?;
-    let Some((&depth, children)) = numbers.split_first().filter(|_| numbers.len() == states + 1) else {
+    let Some((&depth, children)) = numbers.split_first().filter(|_| numbers.len() == states + 1)
+    else {
         return Err(Error::invalid(format!(
             "a node is its depth and then {states} numbers, one for each state"
         )));
@@ -76,7 +89,10 @@ fn read_node(
             1 => return Err(Error::invalid(format!("there is no state {child}"))),
             _ if depths.get(child) == Some(&(depth - 1)) => (child * states) as u32,
             _ => {
-                return Err(Error::invalid(format!("{child} is not an earlier node of depth {}", depth - 1)));
+                return Err(Error::invalid(format!(
+                    "{child} is not an earlier node of depth {}",
+                    depth - 1
+                )));
             }
         });
     }

@@ -1,7 +1,7 @@
 //! Which cells a long-range rule counts, and how much each weighs.
 
+use crate::error::{Error, Result};
 use crate::life::coords::{Point, Rect};
-use crate::messages::error::{Error, Result};
 
 /// Each neighbourhood's letter, its name and its longest range.
 const KINDS: [(char, &str, i64); 17] = [
@@ -34,7 +34,8 @@ pub struct Span {
 }
 
 impl Span {
-    /// The most turns that a shader's loops may make. Software adapters silently end them after 65,535.
+    /// The most turns that a shader's loops may make. Software adapters silently end them after
+    /// 65,535.
     pub const MOST_TURNS: u64 = 60_000;
 
     /// The most turns that the GPU takes over it.
@@ -46,9 +47,12 @@ impl Span {
     pub fn all(extent: Rect, weight: impl Fn(Point) -> i32) -> Vec<Span> {
         let mut spans: Vec<Span> = Vec::new();
         for (at, weight) in extent.points().map(|at| (at, weight(at))).filter(|cell| cell.1 != 0) {
-            let (row, x) = (at.y as i32, at.x as i32);
+            let row = at.y as i32;
+            let x = at.x as i32;
             match spans.last_mut() {
-                Some(open) if (open.row, open.last + 1, open.weight) == (row, x, weight) => open.last = x,
+                Some(open) if (open.row, open.last + 1, open.weight) == (row, x, weight) => {
+                    open.last = x
+                }
                 _ => spans.push(Span { row, first: x, last: x, weight }),
             }
         }
@@ -68,8 +72,9 @@ pub struct Area {
 }
 
 fn digits(text: &str) -> Result<Vec<u8>> {
-    let digit =
-        |c: char| c.to_digit(16).ok_or_else(|| Error::invalid(format!("{c:?} is not a hexadecimal digit")));
+    let digit = |c: char| {
+        c.to_digit(16).ok_or_else(|| Error::invalid(format!("{c:?} is not a hexadecimal digit")))
+    };
     text.chars().map(|c| Ok(digit(c)? as u8)).collect()
 }
 
@@ -78,7 +83,9 @@ impl Area {
     pub(super) fn parse(text: &str, range: i64) -> Result<(Area, Option<Vec<u8>>)> {
         let unknown = || {
             let letters = Vec::from_iter(KINDS.iter().map(|kind| kind.0.to_string())).join(" ");
-            Error::invalid(format!("N{text} is not a neighbourhood; after N comes one of {letters}"))
+            Error::invalid(format!(
+                "N{text} is not a neighbourhood; after N comes one of {letters}"
+            ))
         };
         let &(kind, name, longest) =
             KINDS.iter().find(|kind| text.starts_with(kind.0)).ok_or_else(unknown)?;
@@ -88,7 +95,8 @@ impl Area {
         let rest = &text[1..];
         let suffix = rest.chars().next_back().filter(|last| "HL".contains(*last));
         let list = &rest[..rest.len() - usize::from(suffix.is_some())];
-        let (cells, mut state_weights) = ((2 * range as usize + 1).pow(2), None);
+        let cells = (2 * range as usize + 1).pow(2);
+        let mut state_weights = None;
         let listed = match kind {
             '@' if list.len() == cells / 4 => {
                 let bits = digits(list)?
@@ -108,15 +116,19 @@ impl Area {
                 let (list, of_states) =
                     list.split_once(',').map_or((list, None), |(list, more)| (list, Some(more)));
                 state_weights = of_states.map(digits).transpose()?;
-                let each = [1, 2].into_iter().find(|each| each * cells == list.len()).ok_or_else(|| {
-                    Error::invalid(format!(
-                        "at this range NW takes {cells} or {} hexadecimal digits",
-                        2 * cells
-                    ))
-                })?;
+                let each = [1, 2].into_iter().find(|each| each * cells == list.len()).ok_or_else(
+                    || {
+                        Error::invalid(format!(
+                            "at this range NW takes {cells} or {} hexadecimal digits",
+                            2 * cells
+                        ))
+                    },
+                )?;
                 // The top bit is the sign.
                 let signed = |digits: &[u8]| {
-                    let size = digits[1..].iter().fold(digits[0] & 7, |size, digit| size << 4 | digit) as i8;
+                    let size =
+                        digits[1..].iter().fold(digits[0] & 7, |size, digit| size << 4 | digit)
+                            as i8;
                     if digits[0] < 8 { size } else { -size }
                 };
                 digits(list)?.chunks(each).map(signed).collect()
@@ -135,7 +147,8 @@ impl Area {
         "HA3".contains(self.kind) || self.suffix == Some('H')
     }
 
-    /// Whether every other cell has the neighbourhood upside down: those an odd number of steps from the grid's first.
+    /// Whether every other cell has the neighbourhood upside down: those an odd number of steps
+    /// from the grid's first.
     pub fn is_triangular(&self) -> bool {
         self.kind == 'L' || self.suffix == Some('L')
     }
@@ -156,7 +169,8 @@ impl Area {
 
     /// The weight of the cell that lies at `at` from the middle.
     pub fn weight(&self, at: Point) -> i32 {
-        let (Point { x, y }, r) = (at, self.range);
+        let Point { x, y } = at;
+        let r = self.range;
         if !self.extent().contains(at) || at == Point::default() && !self.weighs_middle() {
             return 0;
         }

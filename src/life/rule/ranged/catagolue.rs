@@ -41,7 +41,11 @@ pub fn translate(name: &str) -> Option<String> {
         return None;
     }
     if birth.contains('t') {
-        return Some(format!("R{range},C{states},M1,S{},B{},NM", limits(survival)?, limits(birth)?));
+        return Some(format!(
+            "R{range},C{states},M1,S{},B{},NM",
+            limits(survival)?,
+            limits(birth)?
+        ));
     }
     let range = range.parse().ok()?;
     let mut survives = counts(survival.strip_suffix('z').unwrap_or(survival), range)?;

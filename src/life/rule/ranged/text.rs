@@ -10,7 +10,7 @@ use std::ops::RangeInclusive;
 
 use super::area::{Area, Span};
 use super::counts::{Intervals, Ranged, holds, without_b0};
-use crate::messages::error::{Error, Result};
+use crate::error::{Error, Result};
 
 pub fn is_notation(text: &str) -> bool {
     let first = text.split_once(',').map_or("", |(first, _)| first.trim_start_matches(['R', 'r']));
@@ -18,7 +18,9 @@ pub fn is_notation(text: &str) -> bool {
 }
 
 fn number(text: &str) -> Result<i64> {
-    text.parse::<u32>().map(i64::from).map_err(|_| Error::invalid(format!("{text:?} is not a whole number")))
+    text.parse::<u32>()
+        .map(i64::from)
+        .map_err(|_| Error::invalid(format!("{text:?} is not a whole number")))
 }
 
 fn interval(text: &str) -> Result<RangeInclusive<i64>> {
@@ -32,8 +34,11 @@ fn interval(text: &str) -> Result<RangeInclusive<i64>> {
 }
 
 fn intervals(list: &[&str]) -> Result<Intervals> {
-    let mut listed: Intervals =
-        list.iter().filter(|item| !item.is_empty()).map(|item| interval(item)).collect::<Result<_>>()?;
+    let mut listed: Intervals = list
+        .iter()
+        .filter(|item| !item.is_empty())
+        .map(|item| interval(item))
+        .collect::<Result<_>>()?;
     listed.sort_by_key(|interval| *interval.start());
     listed.dedup_by(|next, open| {
         let joins = *next.start() <= open.end() + 1;
@@ -80,7 +85,9 @@ pub fn parse(text: &str) -> Result<Ranged> {
     let (text, near) = text.split_once(",N").unwrap_or((&text, "M"));
     let [range, states, middle, survival, birth] = fields(text)?;
     if survival.is_empty() || birth.is_empty() {
-        return Err(Error::invalid("a long-range rule needs both S and B, as in R5,C0,S33-57,B34-45"));
+        return Err(Error::invalid(
+            "a long-range rule needs both S and B, as in R5,C0,S33-57,B34-45",
+        ));
     }
     let (area, listed_weights) = Area::parse(near, number(range[0])?)?;
     let written_states = states.first().map_or(Ok(0), |text| number(text))?;
@@ -97,12 +104,17 @@ pub fn parse(text: &str) -> Result<Ranged> {
     let state_weights =
         listed_weights.unwrap_or_else(|| (0..states).map(|state| u8::from(state == 1)).collect());
     if state_weights.len() != usize::from(states) {
-        return Err(Error::invalid(format!("the rule has {states} states, and needs a weight for each")));
+        return Err(Error::invalid(format!(
+            "the rule has {states} states, and needs a weight for each"
+        )));
     }
 
     let spans = Span::all(area.extent(), |at| area.weight(at));
     let total = |of: fn(i32) -> i32| -> i64 {
-        spans.iter().map(|span| i64::from(of(span.weight)) * i64::from(span.last - span.first + 1)).sum()
+        spans
+            .iter()
+            .map(|span| i64::from(of(span.weight)) * i64::from(span.last - span.first + 1))
+            .sum()
     };
     let heaviest = state_weights.iter().copied().max().unwrap_or(1).max(1);
     // Golly takes M1 to add exactly 1 under every neighbourhood but W, where it means nothing.
@@ -125,8 +137,10 @@ pub fn parse(text: &str) -> Result<Ranged> {
         ));
     }
 
-    let spelling = spell(area.range, if states == 2 { 0 } else { states }, middle, [&birth, &survival], near);
-    let (written, empty) = ([birth, survival], total(|weight| weight) * i64::from(state_weights[0]));
+    let spelling =
+        spell(area.range, if states == 2 { 0 } else { states }, middle, [&birth, &survival], near);
+    let written = [birth, survival];
+    let empty = total(|weight| weight) * i64::from(state_weights[0]);
     if states > 2 && holds(&written[0], 0) {
         return Err(Error::invalid("a rule with more than two states cannot have B0"));
     }
@@ -140,7 +154,8 @@ pub fn parse(text: &str) -> Result<Ranged> {
             "empty space must stay empty, but the weight of state 0 gives birth in it",
         ));
     }
-    let state_weights = state_weights.iter().map(|&weight| weight as i8 - state_weights[0] as i8).collect();
+    let state_weights =
+        state_weights.iter().map(|&weight| weight as i8 - state_weights[0] as i8).collect();
     Ok(Ranged {
         area,
         states,
@@ -162,14 +177,16 @@ fn spell(
     near: &str,
 ) -> String {
     let list = |intervals: &Intervals| {
-        let item = |interval: &RangeInclusive<i64>| match (interval.start(), interval.end(), middle) {
+        let item = |interval: &RangeInclusive<i64>| match (interval.start(), interval.end(), middle)
+        {
             (least, most, Some(_)) => format!("{least}..{most}"),
             (least, most, None) if least == most => least.to_string(),
             (least, most, None) => format!("{least}-{most}"),
         };
         Vec::from_iter(intervals.iter().map(item)).join(",")
     };
-    let (birth, survival) = (list(birth), list(survival));
+    let birth = list(birth);
+    let survival = list(survival);
     match middle {
         Some(middle) => format!("R{range},C{states},M{middle},S{survival},B{birth},N{near}"),
         None if near == "M" => format!("R{range},C{states},S{survival},B{birth}"),

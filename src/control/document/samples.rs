@@ -1,0 +1,130 @@
+//! What was last seen of the world: the samples to draw, and the verdicts that Explain shows.
+
+use std::time::Duration;
+
+use super::heat::Heat;
+use super::phase::Phase;
+use super::view::{Pixels, View};
+use super::world::Status;
+use crate::control::explain::{Verdict, verdicts};
+use crate::engine::{Colouring, EngineKind, Raster, Sampled, Samples, Universe};
+use crate::error::Result;
+use crate::life::Rect;
+
+/// The least zoom, in pixels a cell, at which a neighbour count can be read.
+pub const EXPLAIN_ZOOM: f64 = 14.0;
+
+/// All that decides the picture.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Aspect {
+    revision: u64,
+    raster: Raster,
+    explained: Option<Rect>,
+    /// Whether the samples are wanted on the CPU: for a terminal, and for the heat map.
+    is_read_back: bool,
+    is_heat: bool,
+}
+
+/// All that decides what is seen.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct SampleKey {
+    aspect: Aspect,
+    visible: Rect,
+    selection: Option<Rect>,
+    is_running: bool,
+}
+
+/// What is counted beside the picture.
+#[derive(Clone, Copy, Default)]
+pub struct Survey {
+    /// The selection, and its population.
+    pub selected: Option<(Rect, u128)>,
+    /// The box round the cells, if none of them is in view.
+    pub elsewhere: Option<Rect>,
+}
+
+impl SampleKey {
+    pub fn of(status: &Status, view: &View, selection: Option<Rect>, phase: Phase) -> Self {
+        let explains = view.explain && view.camera.at.zoom >= EXPLAIN_ZOOM && status.is_readable;
+        let aspect = Aspect {
+            revision: status.revision,
+            raster: view.drawing_camera().raster(status.spec.grid.rect()),
+            explained: explains.then(|| view.camera.visible()),
+            is_read_back: view.pixels() == Pixels::Coarse || view.heat,
+            is_heat: view.heat,
+        };
+        Self { aspect, visible: view.camera.visible(), selection, is_running: phase == Phase::Run }
+    }
+
+    pub fn has_picture_of(self, other: SampleKey) -> bool {
+        self.aspect == other.aspect
+    }
+
+    /// The samples, and any verdicts.
+    pub async fn see(self, universe: &Universe) -> Result<(Sampled, Option<Vec<Verdict>>)> {
+        let Aspect { raster, explained, is_read_back, .. } = self.aspect;
+        let verdicts = match explained {
+            Some(area) => Some(verdicts(universe, area).await?),
+            None => None,
+        };
+        let mut sampled = universe.sample(raster).await?;
+        if is_read_back {
+            sampled.samples = Samples::Cpu(sampled.samples.into_vec(raster).await?);
+        }
+        Ok((sampled, verdicts))
+    }
+
+    pub async fn survey(self, universe: &Universe) -> Result<Survey> {
+        let mut survey = Survey::default();
+        if let Some(rect) = self.selection {
+            survey.selected = Some((rect, universe.population_in(rect).await?));
+        }
+        if !universe.has_cells_in(self.visible).await? {
+            survey.elsewhere = universe.bounds().await?;
+        }
+        Ok(survey)
+    }
+}
+
+/// The figures that go with a picture.
+#[derive(Clone, Copy)]
+pub struct Figures {
+    pub generation: u64,
+    pub population: u128,
+    pub engine: EngineKind,
+}
+
+impl Figures {
+    pub fn of(&Status { generation, population, engine, .. }: &Status) -> Self {
+        Self { generation, population, engine }
+    }
+}
+
+#[derive(Default)]
+pub struct FrameSamples {
+    pub sampled: Option<Sampled>,
+    pub figures: Option<Figures>,
+    /// The tick at which they were taken.
+    pub taken_at: Duration,
+    pub verdicts: Vec<Verdict>,
+    /// What was last asked for. If that failed, it is not asked for again.
+    pub asked: Option<SampleKey>,
+    pub survey: Survey,
+    pub surveyed_at: Duration,
+    heat: Heat,
+}
+
+impl FrameSamples {
+    /// Takes in new samples, and turns them into the heat map if that is wanted.
+    pub fn take_in(&mut self, mut sampled: Sampled, sample_key: SampleKey, generation: u64) {
+        match &sampled.samples {
+            Samples::Cpu(samples) if sample_key.aspect.is_heat => {
+                self.heat.take_in(sampled.raster, samples, generation);
+                sampled.samples = Samples::Cpu(self.heat.map(sampled.raster, samples));
+                sampled.colouring = Colouring::Heat;
+            }
+            _ => self.heat = Heat::default(),
+        }
+        self.sampled = Some(sampled);
+    }
+}

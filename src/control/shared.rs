@@ -1,0 +1,196 @@
+//! What all the documents of a workspace share.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::command::{Command, PasteMode};
+use super::command::{Dialog, Question};
+use super::effect::{DocumentId, Effect, JobKind, Request};
+use super::export::Export;
+use super::report::Report;
+use super::settings::Preferences;
+use crate::error::{Error, Result};
+use crate::formats::Rulebook;
+use crate::library::Library;
+use crate::life::Point;
+use crate::wording;
+
+/// How long a notice stays. An error stays until Esc or the next notice.
+const NOTICE_TIME: Duration = Duration::from_secs(6);
+
+/// A device that is lost this many times, without the world running for `PROBATION` after it was
+/// restored, is given up on.
+const MOST_LOSSES: u32 = 3;
+const PROBATION: Duration = Duration::from_secs(20);
+
+pub struct Notice {
+    pub text: String,
+    pub is_error: bool,
+    /// Set by the first tick, so that slow work before it takes none of its time.
+    pub(super) until: Option<Duration>,
+}
+
+impl Notice {
+    pub fn sentence(&self) -> String {
+        wording::sentence(&self.text)
+    }
+
+    pub(super) fn has_expired(&mut self, now: Duration) -> bool {
+        !self.is_error && now >= *self.until.get_or_insert(now + NOTICE_TIME)
+    }
+}
+
+/// Long work that is being done beside the viewer.
+pub struct Job {
+    pub kind: JobKind,
+    /// The share that is done.
+    pub progress: f32,
+}
+
+/// Folders that the viewer speaks of.
+pub struct Places {
+    pub rules: Rulebook,
+    pub working: PathBuf,
+    pub patterns: Option<PathBuf>,
+}
+
+/// Whether the viewer can go on.
+#[derive(Default)]
+pub struct Health {
+    /// Why the GPU must be replaced.
+    pub lost_device: Option<String>,
+    /// How often it has lately been lost.
+    losses: u32,
+    /// When a world was last being restored.
+    pub(super) restoring_at: Duration,
+    /// Why the viewer must end.
+    pub fatal: Option<Error>,
+    /// Whether a user is watching. Until then errors are fatal, and worlds do not run.
+    pub is_attended: bool,
+}
+
+impl Health {
+    /// Counts a loss, and returns whether that is one too many.
+    pub(super) fn record_loss(&mut self, now: Duration) -> bool {
+        self.losses = if now < self.restoring_at + PROBATION { self.losses + 1 } else { 1 };
+        self.restoring_at = now;
+        self.losses >= MOST_LOSSES
+    }
+}
+
+/// A change to the tabs, which the workspace makes before the next command.
+#[derive(Clone, Copy)]
+pub enum TabChange {
+    New,
+    By(isize),
+    To(DocumentId),
+    Close,
+}
+
+/// What was last copied, which is posted without its position.
+pub struct Copied {
+    /// Of the text without its line ends, which a clipboard may change.
+    pub hash: u64,
+    pub corner: Point,
+}
+
+pub struct SharedState {
+    pub preferences: Preferences,
+    pub library: Library,
+    /// Whether its folders are being listed.
+    pub is_listing: bool,
+    pub places: Places,
+    pub dialog: Option<Dialog>,
+    /// The path that the open dialog asks for again, because the notice's error befell it.
+    pub refused: Option<PathBuf>,
+    pub notice: Option<Notice>,
+    pub job: Option<Job>,
+    /// What the last search found. It belongs to no world, and stays until the next search ends.
+    pub finds: Option<Report>,
+    pub paste_mode: PasteMode,
+    pub(super) copied: Option<Copied>,
+    /// What the export dialog has been told.
+    pub export: Option<Export>,
+    pub(super) tab_change: Option<TabChange>,
+    pub health: Health,
+    /// For the screen to take and carry out.
+    pub effects: Vec<Effect>,
+    /// For the system to take and carry out.
+    pub requests: Vec<(DocumentId, Request)>,
+}
+
+impl SharedState {
+    pub fn new(preferences: Preferences, library: Library, places: Places) -> Self {
+        Self {
+            preferences,
+            library,
+            is_listing: false,
+            places,
+            dialog: None,
+            refused: None,
+            notice: None,
+            job: None,
+            finds: None,
+            paste_mode: PasteMode::Or,
+            copied: None,
+            export: None,
+            tab_change: None,
+            health: Health::default(),
+            effects: Vec::new(),
+            requests: Vec::new(),
+        }
+    }
+
+    pub fn tell(&mut self, text: impl ToString) {
+        self.notice = Some(Notice { text: text.to_string(), is_error: false, until: None });
+    }
+
+    pub fn complain(&mut self, text: impl ToString) {
+        self.notice = Some(Notice { text: text.to_string(), is_error: true, until: None });
+    }
+
+    /// Shows an error, or notes that the device must be replaced.
+    pub fn report(&mut self, error: Error) {
+        match error {
+            error if !self.health.is_attended => self.health.fatal = Some(error),
+            Error::DeviceLost(cause) => self.health.lost_device = Some(cause),
+            error => self.complain(error.with_advice()),
+        }
+    }
+
+    /// Why the open dialog is asking for a path again.
+    pub fn refusal(&self) -> Option<String> {
+        self.refused.as_ref().and(self.notice.as_ref()).map(Notice::sentence)
+    }
+
+    /// Opens or closes a dialog, and returns the one that was open.
+    pub(super) fn show(&mut self, dialog: Option<Dialog>) -> Option<Dialog> {
+        if self.refused.take().is_some() {
+            self.notice = None;
+        }
+        std::mem::replace(&mut self.dialog, dialog)
+    }
+
+    pub(super) fn ask(
+        &mut self,
+        title: &'static str,
+        text: String,
+        answers: Vec<(&'static str, Command)>,
+    ) {
+        self.show(Some(Dialog::Question(Box::new(Question { title, text, answers }))));
+    }
+
+    pub(super) fn is_asking(&self) -> bool {
+        self.dialog.as_ref().is_some_and(|dialog| *dialog != Dialog::Help)
+    }
+
+    pub(super) fn require_no_job(&self) -> Result<()> {
+        match &self.job {
+            Some(job) => Err(Error::invalid(format!(
+                "{} is still under way; Esc cancels it",
+                job.kind.label()
+            ))),
+            None => Ok(()),
+        }
+    }
+}

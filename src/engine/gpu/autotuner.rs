@@ -1,0 +1,133 @@
+//! Which workgroup layout is fastest on an adapter. They are timed during its first large job.
+
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
+
+use super::layout::WorkgroupLayout;
+use crate::device::Gpu;
+
+/// Where winners are kept from one run of the program to the next.
+pub trait TuningCache: Send + Sync {
+    fn winner(&self, adapter: &str) -> Option<WorkgroupLayout>;
+    fn record(&self, adapter: &str, winner: WorkgroupLayout);
+}
+
+/// Without one, each device is tuned afresh.
+pub static TUNING_CACHE: OnceLock<Box<dyn TuningCache>> = OnceLock::new();
+
+/// Fewer awake tiles than this time the adapter's overhead and not the layout.
+pub const LARGE_JOB: u64 = 1024;
+
+/// How long large jobs run before the layouts are timed, which costs a compile for each layout. A
+/// software adapter's are slow.
+const HARDWARE_WAIT: Duration = Duration::from_secs(1);
+const SOFTWARE_WAIT: Duration = Duration::from_secs(30);
+
+/// Slices that each layout is timed on. Its best counts.
+const TIMINGS: usize = 3;
+
+pub struct Autotuner {
+    adapter: String,
+    /// The winner first, once there is one.
+    layouts: Vec<WorkgroupLayout>,
+    wait: Duration,
+    /// Seconds a tile in each timing so far.
+    timings: Vec<(WorkgroupLayout, f64)>,
+    is_over: bool,
+}
+
+impl Autotuner {
+    fn new(gpu: &Gpu) -> Self {
+        let info = gpu.adapter.get_info();
+        let adapter = format!("{} {} {}", gpu.name(), info.driver, info.driver_info);
+        let remembered = TUNING_CACHE.get().and_then(|cache| cache.winner(&adapter));
+        let wait = if gpu.is_software() { SOFTWARE_WAIT } else { HARDWARE_WAIT };
+        let mut autotuner = Self {
+            adapter,
+            layouts: WorkgroupLayout::offered(gpu),
+            wait,
+            timings: Vec::new(),
+            is_over: false,
+        };
+        if let Some(winner) = remembered.filter(|winner| autotuner.layouts.contains(winner)) {
+            autotuner.choose(winner);
+        }
+        autotuner
+    }
+
+    pub fn with<T>(gpu: &Gpu, act: impl FnOnce(&mut Self) -> T) -> T {
+        let autotuner = gpu.shared(|| Mutex::new(Self::new(gpu)));
+        let mut autotuner: MutexGuard<_> = autotuner.lock().unwrap_or_else(PoisonError::into_inner);
+        act(&mut autotuner)
+    }
+
+    fn choose(&mut self, winner: WorkgroupLayout) {
+        self.layouts.sort_by_key(|&layout| layout != winner);
+        self.is_over = true;
+    }
+
+    /// The adapter's layouts, with the fastest first.
+    pub fn ranking(&self) -> Vec<WorkgroupLayout> {
+        self.layouts.clone()
+    }
+
+    /// Has the next large job time the layouts, without waiting.
+    pub fn hurry(&mut self) {
+        self.wait = Duration::ZERO;
+    }
+
+    /// The layout that the next slice of a large job should time.
+    pub fn next_to_time(&self) -> Option<WorkgroupLayout> {
+        self.layouts
+            .get(self.timings.len() / TIMINGS)
+            .copied()
+            .filter(|_| !self.is_over && self.wait.is_zero())
+    }
+
+    /// Takes the result of a large job's slice. A layout that does not work takes for ever.
+    pub fn record(&mut self, layout: WorkgroupLayout, time: Duration, tiles: u64) {
+        if self.next_to_time() != Some(layout) {
+            self.wait = self.wait.saturating_sub(time);
+            return;
+        }
+        self.timings.push((layout, time.as_secs_f64() / tiles.max(1) as f64));
+        let best = self.timings.iter().min_by(|a, b| a.1.total_cmp(&b.1));
+        if let Some(&(winner, _)) = best.filter(|_| self.next_to_time().is_none()) {
+            self.choose(winner);
+            if let Some(cache) = TUNING_CACHE.get() {
+                cache.record(&self.adapter, winner);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn after_a_long_job_each_shape_is_timed_and_the_fastest_wins() {
+        let mut autotuner = Autotuner::new(&Gpu::for_tests());
+        let usual = autotuner.ranking()[0];
+        assert_eq!(autotuner.next_to_time(), None);
+        autotuner.record(usual, SOFTWARE_WAIT, 1);
+        let mut timed = Vec::new();
+        while let Some(layout) = autotuner.next_to_time() {
+            // A layout's first timing includes its compile.
+            let seconds = if timed.last() != Some(&layout) {
+                9
+            } else if layout == WorkgroupLayout::Flat {
+                1
+            } else {
+                2
+            };
+            autotuner.record(layout, Duration::from_secs(seconds), LARGE_JOB);
+            timed.push(layout);
+        }
+        timed.dedup();
+        assert_eq!(
+            (timed, autotuner.ranking()[0]),
+            (WorkgroupLayout::offered(&Gpu::for_tests()), WorkgroupLayout::Flat)
+        );
+    }
+}

@@ -1,0 +1,189 @@
+//! Choosing the step's shader. None is trusted with a world until it has compiled, and has advanced
+//! a small soup as the reference engine does.
+
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+use wgpu::ComputePipeline;
+
+use super::atlas::Atlas;
+use super::autotuner::Autotuner;
+use super::engine::{GpuEngine, Tuning};
+use super::layout::WorkgroupLayout;
+use super::pipelines::Pipelines;
+use super::plan::PASS;
+use super::shader::{Shader, Step};
+use crate::device::{BackgroundCache, Gpu, Waiting};
+use crate::engine::ages::{AgedTile, Ages};
+use crate::engine::reference::Reference;
+use crate::engine::samples::Raster;
+use crate::engine::slice::{HEADLESS_SLICE, Slice, SliceResult};
+use crate::engine::store::{Allowance, TileStore};
+use crate::error::{Error, Result};
+use crate::executor::yield_now;
+use crate::life::{Edges, Grid, Point, Rect, Rule, RuleSpec, Soup, TilePos};
+
+/// Tall with ages takes seconds to compile, which a world of fewer tiles than this never earns
+/// back.
+const SMALL_WORLD: usize = 200;
+
+/// A strip down the edge of a tile and one across it, which between them meet every lane, bit and
+/// halo.
+const STRIPS: [Rect; 2] = [
+    Rect { min: Point::new(-10, -20), max: Point::new(9, 124) },
+    Rect { min: Point::new(-20, 52), max: Point::new(124, 59) },
+];
+
+#[derive(Default)]
+struct SelfTests {
+    /// Why each step cannot be used, if it cannot.
+    verdicts: BackgroundCache<Step, Result<(), String>>,
+    /// A viewer's self-tests have a device of their own. A surface cannot be resized while another
+    /// thread submits, and a software adapter compiles at the first dispatch, which would hold up
+    /// the frames.
+    spare_device: OnceLock<Option<Gpu>>,
+}
+
+async fn run_soup(store: &mut dyn TileStore, area: Rect, ages: Ages) -> Result<Vec<AgedTile>> {
+    let soup = Soup::new(0.4, 1)?;
+    let tile = |pos: TilePos| {
+        let mut tile = AgedTile::default();
+        let mut cells = soup.tile(pos, STRIPS[0]);
+        cells.merge(soup.tile(pos, STRIPS[1]));
+        tile.edit(cells);
+        (pos, tile)
+    };
+    let positions = Vec::from_iter(area.tiles());
+    store.reserve(&positions).await?;
+    store.write(&Vec::from_iter(area.tiles().map(tile))).await?;
+    let mut generation = 0;
+    while generation < PASS {
+        let slice = Slice { generation, most: PASS - generation, ages, time: HEADLESS_SLICE };
+        match store.advance(slice).await? {
+            SliceResult::Advanced(generations) => generation += generations,
+            SliceResult::Partial(_) | SliceResult::Waiting => yield_now().await,
+        }
+    }
+    store.read(&positions, ages).await
+}
+
+async fn self_test(gpu: &Gpu, step: Step, is_for_viewer: bool) -> Result<()> {
+    let grid = if step.walls { Grid::new(250, 250, Edges::Dead)? } else { Grid::default() };
+    let spec = RuleSpec { rule: step.rule, grid };
+    let ages = Ages::on_if(step.aged);
+    let area = STRIPS[0].union(STRIPS[1]);
+    let allowance = Allowance { budget: u64::MAX, limit: u64::MAX };
+    let tuning = Tuning { layout: Some(step.layout), ..Tuning::default() };
+    let mut engine = GpuEngine::new(gpu, spec, ages, allowance, tuning)?;
+    if run_soup(&mut engine, area, ages).await?
+        != run_soup(&mut Reference::new(spec, allowance), area, ages).await?
+    {
+        return Err(Error::invalid("it computes wrong cells"));
+    }
+    if is_for_viewer {
+        // This leaves the sampler in the driver's cache too.
+        let raster = Raster::covering(area, 0);
+        engine.sample(raster, ages).await?.into_vec(raster).await?;
+    }
+    Ok(())
+}
+
+/// Why a step cannot be used, if it cannot. In a viewer, `None` while that is being found out.
+fn verdict(gpu: &Gpu, step: Step) -> Option<Result<(), String>> {
+    let own = gpu.for_background();
+    let is_for_viewer = gpu.waiting == Waiting::Poll;
+    let judge = async move || {
+        while Pipelines::attempt(&own, Shader::Step(step)).transpose()?.is_none() {
+            yield_now().await;
+        }
+        let self_tests = own.shared(SelfTests::default);
+        let twin = if is_for_viewer {
+            self_tests.spare_device.get_or_init(|| own.twin().ok()).as_ref()
+        } else {
+            None
+        };
+        match self_test(twin.unwrap_or(&own), step, is_for_viewer).await {
+            Err(Error::Invalid(cause)) => Err(cause),
+            // Any other trouble is the device's, and the world will meet it itself.
+            _ => Ok(()),
+        }
+    };
+    gpu.shared(SelfTests::default).verdicts.get(step, gpu.waiting, judge)
+}
+
+/// Chooses the step shader for one rule.
+pub struct StepChoice {
+    rule: Rule,
+    /// A layout that is used unchecked, for benchmarks and verification.
+    given: Option<WorkgroupLayout>,
+    /// What each layout becomes for this rule. Working that out builds the rule's circuit, which is
+    /// slow.
+    fitted: FxHashMap<(WorkgroupLayout, bool), WorkgroupLayout>,
+}
+
+impl StepChoice {
+    pub fn new(rule: Rule, given: Option<WorkgroupLayout>) -> Self {
+        Self { rule, given, fitted: FxHashMap::default() }
+    }
+
+    fn step(&self, atlas: &Atlas, layout: WorkgroupLayout, ages: Ages) -> Step {
+        Step {
+            rule: self.rule,
+            layout,
+            walls: atlas.map().topology.has_walls(),
+            aged: ages.is_on(),
+        }
+    }
+
+    /// The layouts to try, best first.
+    fn candidates(&self, atlas: &Atlas, ages: Ages) -> Vec<WorkgroupLayout> {
+        if let Some(given) = self.given {
+            return vec![given];
+        }
+        let mut ranking = Autotuner::with(atlas.gpu(), |tuner| tuner.ranking());
+        if ages.is_on() && atlas.map().used() < SMALL_WORLD {
+            ranking.retain(|&layout| layout != WorkgroupLayout::Tall);
+        }
+        ranking
+    }
+
+    /// The best layout that works and its shader, or in a viewer `None` while they are being
+    /// readied.
+    pub fn best(
+        &mut self,
+        atlas: &Atlas,
+        ages: Ages,
+    ) -> Result<Option<(WorkgroupLayout, ComputePipeline)>> {
+        let gpu = atlas.gpu();
+        let mut causes = Vec::new();
+        for asked in self.candidates(atlas, ages) {
+            let layout = *self
+                .fitted
+                .entry((asked, ages.is_on()))
+                .or_insert_with(|| asked.fitted(self.rule, ages));
+            let step = self.step(atlas, layout, ages);
+            let verdict = if self.given.is_some() { Some(Ok(())) } else { verdict(gpu, step) };
+            match verdict {
+                None => return Ok(None),
+                Some(Ok(())) => {
+                    let pipeline = Pipelines::get(gpu, Shader::Step(step))?;
+                    return Ok(pipeline.map(|pipeline| (layout, pipeline)));
+                }
+                Some(Err(cause)) => causes.push(cause),
+            }
+        }
+        Err(gpu.condemn(&format!("cannot run the step in any shape: {}", causes.swap_remove(0))))
+    }
+
+    /// The layout that the autotuner wants timed, if it is ready.
+    pub fn next_to_time(&self, atlas: &Atlas) -> Option<(WorkgroupLayout, ComputePipeline)> {
+        let gpu = atlas.gpu();
+        let layout = Autotuner::with(gpu, |tuner| tuner.next_to_time())?;
+        let step = self.step(atlas, layout, Ages::Off);
+        if verdict(gpu, step)?.is_err() {
+            Autotuner::with(gpu, |tuner| tuner.record(layout, std::time::Duration::MAX, 1));
+            return None;
+        }
+        Some((layout, Pipelines::attempt(gpu, Shader::Step(step))?.ok()?))
+    }
+}

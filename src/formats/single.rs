@@ -1,0 +1,157 @@
+//! Reads one input that is not a zip, by handing it to the reader of its format.
+
+use std::io::{Cursor, Read};
+
+use super::apgcode::read as read_apgcode;
+use super::contents::Contents;
+use super::reader::{ReadOptions, Reader};
+use super::recognise::{Body, is_announced_below, recognise};
+use super::rulebook::RuleText;
+use super::text::Text;
+use super::wrappers::Wrappers;
+use super::{carried, encoding, grid, life105, macrocell, mcell, npy, plaintext, rle, trailer};
+use crate::error::Result;
+use crate::life::{Notes, Pattern, Rule, RuleSpec};
+
+/// A pattern, and what the user should hear about how it was read.
+#[derive(Clone, Debug)]
+pub struct Loaded {
+    pub pattern: Pattern,
+    pub is_matrix: bool,
+    pub contents: Contents,
+    pub warnings: Vec<String>,
+}
+
+/// The first bytes of an input, and the whole of it.
+pub(super) fn peek(mut input: impl Read, name: &str) -> Result<(Vec<u8>, impl Read)> {
+    let mut start = Vec::new();
+    let peeked = input.by_ref().take(npy::SIGNATURE.len() as u64).read_to_end(&mut start);
+    peeked.map_err(|error| encoding::unreadable(error).at(name))?;
+    Ok((start.clone(), Cursor::new(start).chain(input)))
+}
+
+/// `name` stands for the input in errors and warnings.
+pub(super) fn read_plain(input: impl Read, name: &str, options: &ReadOptions) -> Result<Loaded> {
+    let (start, input) = peek(input, name)?;
+    if start == npy::SIGNATURE {
+        let mut reader = Reader::new(Text::new(std::io::empty())?, name, *options);
+        let frames = npy::read(input, &mut reader).map_err(|error| error.at(name))?;
+        return Ok(gather(reader, (frames > 1).then_some("its other frames")));
+    }
+    let text = Text::new(input).map_err(|error| error.at(name))?;
+    load(Reader::new(text, name, *options))
+}
+
+fn load(mut reader: Reader) -> Result<Loaded> {
+    let name = reader.name;
+    let left_out = read_body(&mut reader).map_err(|error| {
+        match error.to_string().starts_with(&format!("{name}:")) {
+            // A rule in the same text has named its own line.
+            true => error,
+            false => error.at(format_args!("{name}:{}", reader.text.number.max(1))),
+        }
+    })?;
+    Ok(gather(reader, left_out))
+}
+
+/// The pattern that has been read. `left_out` is what the file holds besides.
+fn gather(reader: Reader, mut left_out: Option<&'static str>) -> Loaded {
+    let (cells, dropped) = reader.canvas.finish();
+    let mut warnings = reader.warnings;
+    if dropped > 0 {
+        let cells = if dropped == 1 { "1 cell".into() } else { format!("{dropped} cells") };
+        warnings.push(format!("dropped {cells} outside the {}", reader.own.grid.describe()));
+        left_out.get_or_insert("the cells outside its grid");
+    }
+    if reader.states.marks_dropped {
+        warnings.push("loaded the live cells and dropped the History or Super marks".into());
+        left_out.get_or_insert("its marks");
+    }
+    if reader.comments.shortened {
+        warnings.push("the comments are too long to keep in full".into());
+        left_out.get_or_insert("some of its comments");
+    }
+    let generation = reader.comments.generation;
+    let notes = reader.comments.into_notes();
+    let contents = Contents {
+        left_out,
+        rule: reader.own.rule,
+        grid: reader.own.grid,
+        is_matrix: reader.is_matrix,
+        has_notes: notes != Notes::default(),
+        has_generation: generation > 0,
+        carries_rule: reader.rules.carried.iter().any(|rule| rule.source == reader.name),
+    };
+    Loaded {
+        pattern: Pattern { cells, spec: reader.spec, generation, notes },
+        is_matrix: reader.is_matrix,
+        contents,
+        warnings: warnings.iter().map(|warning| format!("{}: {warning}", reader.name)).collect(),
+    }
+}
+
+/// Returns what the file holds that is not in the pattern, if there is anything.
+fn read_body(reader: &mut Reader) -> Result<Option<&'static str>> {
+    let mut body = recognise(reader)?;
+    while body == Body::Rule {
+        if let Some(heading) = carried::read(reader)? {
+            for (number, comment) in heading {
+                reader.comments.take_line(comment.as_bytes(), number)?;
+            }
+            body = Body::Rle;
+            break;
+        }
+        // A forum post has the rule in one code block and the pattern in the next.
+        reader.text.wrappers = Wrappers::Outside;
+        if !is_announced_below(&reader.text) {
+            break;
+        }
+        body = recognise(reader)?;
+    }
+    match body {
+        Body::Rle => rle::read(reader),
+        Body::Plaintext { empty_rows } => plaintext::read(reader, empty_rows),
+        Body::Grid { blank_rows } => grid::read(reader, blank_rows),
+        Body::Life105 => life105::read(reader),
+        Body::Macrocell => macrocell::read(reader),
+        Body::MCell => mcell::read(reader),
+        Body::Rule => read_lone_rule(reader),
+        Body::Apgcode => read_apgcode(reader),
+    }?;
+    let has_rest = trailer::read(reader, body)?;
+    reader.settle_rule()?;
+    let own = reader
+        .rules
+        .carried(&reader.spec.rule.to_string())
+        .filter(|_| reader.spec.rule.file().is_some());
+    let is_unused = |rule: &&RuleText| {
+        rule.source == reader.name && own.is_none_or(|own| own.first_line != rule.first_line)
+    };
+    let unused = reader.rules.carried.iter().find(is_unused);
+    let left_out = match body {
+        _ if has_rest => Some("what follows its first pattern"),
+        _ if unused.is_some() => Some("its rule file"),
+        Body::Rule => Some("the rule file"),
+        Body::MCell => Some("its MCell settings"),
+        _ => None,
+    };
+    if let Some(rule) = unused.filter(|_| reader.options.rule.is_none()) {
+        let cause = match rule.only_dresses() {
+            true => "it has no @TABLE or @TREE".into(),
+            false => format!("the pattern's rule is {}", reader.spec.rule),
+        };
+        reader.warnings.push(format!(
+            "ignored the rule {} on line {}, since {cause}",
+            rule.name, rule.first_line
+        ));
+    }
+    Ok(left_out)
+}
+
+/// A rule file with no pattern opens as an empty world under that rule.
+fn read_lone_rule(reader: &mut Reader) -> Result<()> {
+    let own = reader.rules.carried.iter().find(|rule| rule.source == reader.name);
+    let rule = own.map_or(Ok(Rule::default()), RuleText::compile)?;
+    reader.adopt(RuleSpec { rule, ..RuleSpec::default() });
+    Ok(())
+}

@@ -1,0 +1,411 @@
+//! A world together with its history: edit it, run it, and return to any moment.
+
+mod replay;
+
+use std::time::Duration;
+
+use web_time::Instant;
+
+use super::checkpoints::Checkpoints;
+use super::log::{EventId, Log, Moment};
+use crate::engine::{Ages, Budget, Change, EngineConfig, Patch, Universe};
+use crate::error::{Error, Result};
+use crate::life::{Pattern, Rect, RuleSpec};
+
+/// The least work between checkpoints, and so about the longest that a small world takes to step
+/// back.
+const CHECKPOINT_SPACING: Duration = Duration::from_millis(40);
+
+const QUICK_REPLAY: Duration = Duration::from_secs(1);
+
+/// Tiles kept for quick undo: about 12 MiB. Older edits are undone by replaying.
+const PATCHED_TILES: usize = 1024;
+
+/// How a world begins.
+#[derive(Clone, Debug, Default)]
+pub struct Start {
+    pub spec: RuleSpec,
+    pub generation: u64,
+    pub changes: Vec<Change>,
+}
+
+impl From<Pattern> for Start {
+    fn from(pattern: Pattern) -> Self {
+        Self {
+            spec: pattern.spec,
+            generation: pattern.generation,
+            changes: vec![Change::stamp(pattern.cells)],
+        }
+    }
+}
+
+/// A moment that the user has named.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Snapshot {
+    pub name: String,
+    pub moment: Moment,
+    pub population: u128,
+}
+
+/// A place in the history, which undo and redo return to.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Place {
+    /// The last event of the line being followed. Running on replays that line's later edits.
+    pub head: EventId,
+    /// The last edit made. It differs from `head` once a reset has set that edit aside.
+    pub tip: EventId,
+    pub moment: Moment,
+    /// The latest generation reached on that line.
+    pub furthest: u64,
+    /// The generation that a reset returns to.
+    pub start: u64,
+}
+
+pub struct Timeline {
+    pub(super) universe: Universe,
+    pub(super) log: Log,
+    pub(super) checkpoints: Checkpoints,
+    pub(super) snapshots: Vec<Snapshot>,
+    /// Where the world is, or is on its way to.
+    pub(super) place: Place,
+    /// The last event that the universe has seen.
+    applied: EventId,
+    /// The events still to replay on the way, last first.
+    ahead: Vec<EventId>,
+    /// What the latest edits replaced, so that undoing them costs only their own size.
+    patches: Vec<(EventId, Patch)>,
+    pub(super) undo: Vec<Place>,
+    redo: Vec<Place>,
+    /// Work since the last checkpoint, and how much there should be before the next.
+    worked: Duration,
+    spacing: Duration,
+}
+
+impl Timeline {
+    pub const DEFAULT_BUDGET: u64 = crate::life::DEFAULT_BUDGET / 8;
+
+    pub const TOO_LARGE: &str =
+        "This world is too large to keep checkpoints of, so going back replays it from the start.";
+
+    /// `budget` is the bytes that checkpoints may take.
+    pub async fn new(config: &EngineConfig, start: Start, budget: u64) -> Result<Self> {
+        let mut timeline = Self::empty(config, start.spec, start.generation, budget)?;
+        for change in start.changes {
+            timeline.extend_edit(change).await?;
+        }
+        Ok(timeline)
+    }
+
+    pub fn empty(
+        config: &EngineConfig,
+        spec: RuleSpec,
+        generation: u64,
+        budget: u64,
+    ) -> Result<Self> {
+        let log = Log::new(spec, generation);
+        Ok(Self::resume(
+            Universe::empty(config, spec, generation)?,
+            log.origin().event,
+            log,
+            budget,
+        ))
+    }
+
+    /// A timeline whose universe has just seen `event`.
+    pub(super) fn resume(universe: Universe, event: EventId, log: Log, budget: u64) -> Self {
+        let generation = universe.generation();
+        let start = log.origin().generation;
+        Self {
+            universe,
+            log,
+            checkpoints: Checkpoints::new(budget),
+            snapshots: Vec::new(),
+            place: Place {
+                head: event,
+                tip: event,
+                moment: Moment { event, generation },
+                furthest: generation,
+                start,
+            },
+            applied: event,
+            ahead: Vec::new(),
+            patches: Vec::new(),
+            undo: Vec::new(),
+            redo: Vec::new(),
+            worked: Duration::ZERO,
+            spacing: CHECKPOINT_SPACING,
+        }
+    }
+
+    pub fn universe(&self) -> &Universe {
+        &self.universe
+    }
+
+    /// The generation that the world is at or on its way to.
+    pub fn goal(&self) -> u64 {
+        self.place.moment.generation
+    }
+
+    /// The first generation, and the latest one reached.
+    pub fn span(&self) -> std::ops::RangeInclusive<u64> {
+        self.log.origin().generation..=self.place.furthest
+    }
+
+    /// The generation that a reset returns to.
+    pub fn start(&self) -> u64 {
+        self.place.start
+    }
+
+    /// The box round the pattern that the world was opened with.
+    pub fn first_bounds(&self) -> Option<Rect> {
+        self.log.events.iter().find_map(|event| {
+            if let Change::Stamp { cells, .. } = &event.change {
+                Some(cells.bounds())
+            } else {
+                None
+            }
+        })?
+    }
+
+    /// Identifies the edits made so far.
+    pub fn last_edit(&self) -> EventId {
+        self.place.tip
+    }
+
+    /// The last edit that has happened at the goal.
+    pub fn line(&self) -> EventId {
+        self.place.moment.event
+    }
+
+    /// The first generation at which the way to the goal differs from an earlier [`Self::line`].
+    pub fn parting_from(&self, line: EventId) -> Option<u64> {
+        self.log.parting(line, self.line())
+    }
+
+    /// Whether the present cells show the edits since `kept` (or all of them) just as they were
+    /// made: none is earlier, later or set aside.
+    pub fn shows_edits_since(&self, kept: Option<EventId>) -> bool {
+        let first = self.parting_from(kept.unwrap_or(self.log.origin().event));
+        self.applied == self.place.tip && first.is_none_or(|first| first >= self.goal())
+    }
+
+    /// The generations at which the world was edited, latest first.
+    pub fn edits(&self) -> impl Iterator<Item = u64> {
+        self.log.lineage(self.place.head).map(|id| self.log.get(id).generation)
+    }
+
+    pub fn snapshots(&self) -> &[Snapshot] {
+        &self.snapshots
+    }
+
+    pub fn checkpoint_bytes(&self) -> u64 {
+        self.checkpoints.bytes()
+    }
+
+    /// Whether going back means replaying from the start, because no checkpoint would fit.
+    pub fn is_too_large_to_keep(&self) -> bool {
+        !self.checkpoints.can_hold(&self.universe, Ages::Off)
+    }
+
+    /// Whether going back a little takes only a moment.
+    pub fn is_quick_to_go_back(&self) -> bool {
+        self.spacing <= QUICK_REPLAY && !self.is_too_large_to_keep()
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.undo.is_empty()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.redo.is_empty()
+    }
+
+    /// Whether the world has arrived. Everything that changes it or its goal needs this.
+    pub fn is_settled(&self) -> bool {
+        self.now() == self.place.moment && self.universe.is_settled()
+    }
+
+    fn now(&self) -> Moment {
+        Moment { event: self.applied, generation: self.universe.generation() }
+    }
+
+    /// Makes a change, as a step of its own for undo.
+    pub async fn edit(&mut self, change: Change) -> Result<()> {
+        let before = self.place;
+        self.extend_edit(change).await?;
+        self.undo.push(before);
+        Ok(())
+    }
+
+    /// Makes a change that is undone together with the last.
+    pub async fn extend_edit(&mut self, change: Change) -> Result<()> {
+        debug_assert!(self.is_settled());
+        let started = Instant::now();
+        self.universe.hold_to(Budget::Strict);
+        let patch = match self.universe.apply(&change).await {
+            Ok(patch) => patch,
+            Err(error) => return self.mend(self.place).await.and(Err(error)),
+        };
+        self.worked += started.elapsed();
+        let event = self.log.push(self.now(), change);
+        self.note_applied(event, patch);
+        self.place = Place {
+            head: self.applied,
+            tip: self.applied,
+            moment: self.now(),
+            furthest: self.universe.generation(),
+            start: self.place.start.min(self.universe.generation()),
+        };
+        self.redo.clear();
+        Ok(())
+    }
+
+    /// Sets out for `place`, from a checkpoint if a change has failed half way.
+    async fn mend(&mut self, place: Place) -> Result<()> {
+        if self.universe.is_torn() {
+            // With no whole world to fall back on, only a new device can help.
+            let restored = self.restore(&self.universe.config().clone(), place.moment).await;
+            restored.map_err(|error| match error {
+                Error::DeviceLost(_) => error,
+                other => Error::DeviceLost(other.to_string()),
+            })?;
+        }
+        self.head_for(place);
+        Ok(())
+    }
+
+    fn note_applied(&mut self, event: EventId, patch: Option<Patch>) {
+        self.applied = event;
+        let generation = self.universe.generation();
+        self.patches
+            .retain(|(id, _)| patch.is_some() && self.log.get(*id).generation == generation);
+        self.patches.extend(patch.map(|patch| (event, patch)));
+        let mut tiles: usize = self.patches.iter().map(|(_, patch)| patch.len()).sum();
+        while tiles > PATCHED_TILES {
+            tiles -= self.patches.remove(0).1.len();
+        }
+    }
+
+    /// Takes back the edits made since `goal`, if no time has passed and their patches are all
+    /// there.
+    async fn revert_to(&mut self, goal: Moment) -> Result<()> {
+        let first = self.patches.iter().position(|(id, _)| {
+            let event = self.log.get(*id);
+            event.parent == Some(goal.event) && event.generation == goal.generation
+        });
+        if let Some(first) = first.filter(|_| {
+            goal.generation == self.universe.generation() && self.universe.takes_patches()
+        }) {
+            self.universe.hold_to(Budget::Replay);
+            for (_, patch) in self.patches.split_off(first).into_iter().rev() {
+                self.universe.revert(patch).await?;
+            }
+            self.applied = goal.event;
+        }
+        Ok(())
+    }
+
+    /// Sets out for a generation, forwards or backwards. [`Self::work`] gets there.
+    pub async fn seek(&mut self, generation: u64) -> Result<()> {
+        let first = *self.span().start();
+        if generation < first {
+            return Err(Error::invalid(format!(
+                "this world's history starts at generation {first}"
+            )));
+        }
+        self.go(Place { moment: self.log.moment_at(self.place.head, generation), ..self.place })
+            .await
+    }
+
+    /// Returns to the starting pattern. Later edits are set aside, and undo brings them back.
+    pub async fn reset(&mut self) -> Result<()> {
+        self.branch_to(self.log.moment_at(self.place.head, self.place.start), true).await
+    }
+
+    /// Makes the present generation the one that a reset returns to. The past stays, and so it is a
+    /// step for undo.
+    pub async fn make_start(&mut self) -> Result<()> {
+        self.undo.push(self.place);
+        self.redo.clear();
+        self.place.start = self.goal();
+        self.keep_checkpoint(Ages::On).await
+    }
+
+    /// Goes to `moment`. If that leaves the present line of edits, or `cut` ends the line there, it
+    /// is a step for undo.
+    async fn branch_to(&mut self, moment: Moment, cut: bool) -> Result<()> {
+        let before = self.place;
+        let on_line = self.log.moment_at(before.head, moment.generation) == moment;
+        if on_line && (!cut || moment.event == before.head) {
+            return self.go(Place { moment, ..before }).await;
+        }
+        self.go(Place {
+            head: moment.event,
+            tip: before.tip,
+            moment,
+            furthest: moment.generation,
+            start: before.start.min(moment.generation),
+        })
+        .await?;
+        self.undo.push(before);
+        self.redo.clear();
+        Ok(())
+    }
+
+    /// Returns to just before the last edit. Redo comes back here, so the run since is not lost.
+    pub async fn undo(&mut self) -> Result<()> {
+        let (from, Some(&to)) = (self.place, self.undo.last()) else { return Ok(()) };
+        self.go(to).await?;
+        self.undo.pop();
+        self.redo.push(from);
+        Ok(())
+    }
+
+    pub async fn redo(&mut self) -> Result<()> {
+        let (from, Some(&to)) = (self.place, self.redo.last()) else { return Ok(()) };
+        self.go(to).await?;
+        self.redo.pop();
+        self.undo.push(from);
+        Ok(())
+    }
+
+    /// Names the present moment. An older snapshot of that name is replaced.
+    pub async fn mark(&mut self, name: &str) -> Result<()> {
+        self.unmark(name);
+        self.snapshots.push(Snapshot {
+            name: name.into(),
+            moment: self.now(),
+            population: self.universe.population(),
+        });
+        self.keep_checkpoint(Ages::On).await
+    }
+
+    pub fn unmark(&mut self, name: &str) {
+        self.snapshots.retain(|snapshot| snapshot.name != name);
+    }
+
+    pub async fn return_to(&mut self, name: &str) -> Result<()> {
+        let Some(snapshot) = self.snapshots.iter().find(|snapshot| snapshot.name == name) else {
+            let names: Vec<_> =
+                self.snapshots.iter().map(|snapshot| format!("{:?}", snapshot.name)).collect();
+            let known = if names.is_empty() { "none".into() } else { names.join(", ") };
+            return Err(Error::invalid(format!(
+                "there is no snapshot {name:?}; this world has {known}"
+            )));
+        };
+        self.branch_to(snapshot.moment, false).await
+    }
+
+    /// Moves to another device after a lost device, and sets out for the generation last shown.
+    pub async fn rebuild(&mut self, config: &EngineConfig) -> Result<()> {
+        let shown = self.recordable();
+        self.restore(config, shown).await?;
+        self.head_for(Place { moment: shown, ..self.place });
+        Ok(())
+    }
+
+    /// The moment to record now: the goal, or on the way into the unknown, as far as it has got.
+    pub(super) fn recordable(&self) -> Moment {
+        self.log.moment_at(self.place.moment.event, self.goal().min(self.place.furthest))
+    }
+}

@@ -1,0 +1,73 @@
+//! The built-in worlds that are checked against the reference engine.
+
+use crate::device::Gpu;
+use crate::engine::EngineConfig;
+use crate::engine::verify::{Comparison, KernelChoice, check};
+use crate::error::{Error, Result};
+use crate::files::open::{EdgeKind, Recipe, Source, parse_size};
+use crate::formats::{ReadOptions, Rulebook};
+use crate::library::Library;
+use crate::life::{Pattern, Soup};
+
+/// One line of `verify.txt`.
+pub struct Case {
+    /// The world as `emberlife` is told of it, without the generations.
+    pub arguments: &'static str,
+    pub generations: u64,
+    kernels: KernelChoice,
+}
+
+pub fn cases() -> Vec<Case> {
+    let case = |line: &'static str| {
+        let (reach, rest) = line.split_once(' ')?;
+        let (arguments, generations) = rest.split_once(" -g ")?;
+        let kernels = if reach == "all" { KernelChoice::All } else { KernelChoice::Usual };
+        Some(Case { arguments, generations: generations.parse().ok()?, kernels })
+    };
+    let lines = include_str!("../assets/verify.txt").lines().filter(|line| !line.starts_with('#'));
+    lines.map(|line| case(line).expect("each line of the suite ends in -g")).collect()
+}
+
+impl Case {
+    fn option(&self, name: &str) -> Option<&'static str> {
+        self.arguments.split(' ').skip_while(|&word| word != name).nth(1)
+    }
+
+    pub async fn pattern(&self, config: &EngineConfig) -> Result<Pattern> {
+        let soup = |(density, seed): (&str, &str)| {
+            Soup::new(
+                density.parse().map_err(Error::invalid)?,
+                seed.parse().map_err(Error::invalid)?,
+            )
+        };
+        let recipe = Recipe {
+            rule: self.option("--rule").map(|rule| Rulebook::default().choose(rule)).transpose()?,
+            size: self.option("--size").map(parse_size).transpose()?,
+            edges: [EdgeKind::Wrap, EdgeKind::Open]
+                .into_iter()
+                .find(|edges| Some(edges.name()) == self.option("--edges")),
+            soup: self.option("--random").zip(self.option("--seed")).map(soup).transpose()?,
+        };
+        let source = match self.arguments.split(' ').next().filter(|word| !word.starts_with('-')) {
+            Some(id) => {
+                let library = Library::new(None);
+                let entry = library
+                    .find(id)
+                    .ok_or_else(|| Error::invalid(format!("the library has no {id}")))?;
+                Source::entry(entry, &ReadOptions::default())?
+            }
+            None => Pattern::default().into(),
+        };
+        source.open(&recipe, config, 0).await?.timeline.universe().to_pattern().await
+    }
+
+    pub async fn check(
+        &self,
+        config: &EngineConfig,
+        gpu: &Gpu,
+        between: impl FnMut(u64) -> Result<()>,
+    ) -> Result<Comparison> {
+        check(config, gpu, &self.pattern(config).await?, self.generations, self.kernels, between)
+            .await
+    }
+}

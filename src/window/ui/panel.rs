@@ -1,0 +1,39 @@
+//! What every panel is given: the workspace to read, and somewhere to put commands.
+
+use egui::{Response, Ui};
+
+use super::icons::{self, Icon, Role};
+use super::theme::Theme;
+use crate::control::{Command, Document, SharedState, Workspace, keys};
+
+pub struct PanelContext<'a> {
+    pub workspace: &'a Workspace,
+    /// The document in front.
+    pub doc: &'a Document,
+    pub shared: &'a SharedState,
+    pub theme: Theme,
+    commands: &'a mut Vec<Command>,
+}
+
+impl<'a> PanelContext<'a> {
+    pub fn new(workspace: &'a Workspace, theme: Theme, commands: &'a mut Vec<Command>) -> Self {
+        Self { workspace, doc: workspace.front(), shared: &workspace.shared, theme, commands }
+    }
+
+    pub fn send(&mut self, command: Command) {
+        self.commands.push(command);
+    }
+
+    /// Makes a widget send `command`, with a tooltip that shows its key.
+    pub fn wire(&mut self, response: Response, tip: &str, command: Command) {
+        let key = keys::shortcut(&command).map_or(String::new(), |key| format!("  ({key})"));
+        if response.on_hover_text(format!("{tip}{key}")).clicked() {
+            self.send(command);
+        }
+    }
+
+    /// An icon that sends `command`.
+    pub fn action(&mut self, ui: &mut Ui, icon: Icon, tip: &str, command: Command) {
+        self.wire(icons::button(ui, self.theme, icon, "", Role::Action), tip, command);
+    }
+}

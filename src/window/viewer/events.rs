@@ -1,0 +1,169 @@
+//! Turns the window's events into commands, in the order in which the user gave them.
+
+use std::time::Duration;
+
+use web_time::Instant;
+use winit::dpi::LogicalSize;
+use winit::event::{ElementState, KeyEvent, WindowEvent};
+use winit::keyboard::{Key, NamedKey};
+
+use super::{Arrival, Viewer};
+use crate::control::{Command, Dialog};
+use crate::render::Pixel;
+use crate::window::input;
+use crate::window::pointer::Stand;
+
+/// The longest that a key waits for earlier commands.
+const LONGEST_HOLD: Duration = Duration::from_millis(500);
+
+impl Viewer {
+    /// A key waits a moment for earlier commands, since one of those may yet open a dialog for it.
+    /// Later input waits behind it, to keep the order.
+    pub fn receive(&mut self, event: WindowEvent) {
+        use WindowEvent::*;
+        let waits = match &event {
+            KeyboardInput { event, .. } => {
+                !self.held_back.is_empty() || (!event.repeat && self.is_catching_up())
+            }
+            ModifiersChanged(_)
+            | Ime(_)
+            | CursorMoved { .. }
+            | MouseInput { .. }
+            | MouseWheel { .. }
+            | Touch(_)
+            | PinchGesture { .. } => !self.held_back.is_empty(),
+            _ => false,
+        };
+        if waits { self.held_back.push_back((Instant::now(), event)) } else { self.handle(&event) }
+    }
+
+    fn is_catching_up(&self) -> bool {
+        let doc = self.runner.workspace.front();
+        doc.is_behind() && !doc.is_seeking() && doc.slow_command().is_none()
+    }
+
+    pub(super) fn release_input(&mut self) {
+        while let Some((came, event)) = self.held_back.front() {
+            let is_key = matches!(event, WindowEvent::KeyboardInput { .. });
+            if is_key && self.is_catching_up() && came.elapsed() < LONGEST_HOLD {
+                return;
+            }
+            if let Some((_, event)) = self.held_back.pop_front() {
+                self.handle(&event);
+            }
+        }
+    }
+
+    fn handle(&mut self, event: &WindowEvent) {
+        let stand = Stand {
+            context: self.egui.egui_ctx(),
+            corner: self.interface.corner,
+            is_covered: self.interface.is_covered,
+        };
+        match event {
+            WindowEvent::RedrawRequested => return self.redraw(),
+            WindowEvent::KeyboardInput { is_synthetic: true, .. } => return,
+            WindowEvent::KeyboardInput { event, .. } => {
+                let is_taken = self.take_key(event);
+                if is_taken {
+                    return self.wake();
+                }
+            }
+            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
+            WindowEvent::CursorMoved { position, .. } => {
+                self.pointer.move_to(Pixel::new(position.x, position.y), stand, &mut self.runner)
+            }
+            WindowEvent::CursorLeft { .. } => self.pointer.leave(&mut self.runner),
+            WindowEvent::MouseInput { state: ElementState::Pressed, button, .. } => {
+                self.pointer.press(*button, self.modifiers, stand, &mut self.runner)
+            }
+            WindowEvent::MouseInput { button, .. } => {
+                self.pointer.release(*button, &mut self.runner)
+            }
+            WindowEvent::MouseWheel { delta, .. }
+                if self.pointer.on_world(stand, &self.runner.workspace).is_some() =>
+            {
+                self.runner
+                    .command(Command::Zoom(input::zoom_factor(*delta, self.window.scale_factor())));
+            }
+            WindowEvent::Touch(touch) => {
+                self.interface.is_touched = true;
+                self.fingers.take(touch, &mut self.pointer, stand, &mut self.runner);
+            }
+            WindowEvent::PinchGesture { delta, .. } if !stand.is_covered => {
+                self.runner.command(Command::Zoom(delta.exp()))
+            }
+            WindowEvent::DroppedFile(path) => self.runner.answer(Command::Open(path.clone())),
+            WindowEvent::Occluded(hidden) => self.hidden = *hidden,
+            WindowEvent::CloseRequested => self.runner.answer(Command::Quit),
+            WindowEvent::Resized(size)
+                if !crate::IN_BROWSER
+                    && !self.window.is_maximized()
+                    && self.window.fullscreen().is_none() =>
+            {
+                let size: LogicalSize<u32> = size.to_logical(self.window.scale_factor());
+                if size.width.min(size.height) >= 200 && size.width.max(size.height) <= 16384 {
+                    self.runner.workspace.shared.preferences.settings.window = size.into();
+                }
+            }
+            _ => {}
+        }
+        if self.egui.on_window_event(&self.window, event).repaint {
+            self.wake();
+        }
+    }
+
+    /// Returns whether the key belongs to the world, and so not to a dialog, a menu or a text box.
+    fn take_key(&mut self, event: &KeyEvent) -> bool {
+        let context = self.egui.egui_ctx();
+        // The key that a Mac calls delete is Backspace.
+        let is_delete = cfg!(target_os = "macos")
+            && event.logical_key == Key::Named(NamedKey::Backspace)
+            && self.runner.workspace.front().editor.selection.is_some();
+        let command = if is_delete {
+            Some(Command::Delete)
+        } else {
+            input::key_command(&event.logical_key, event.physical_key, self.modifiers)
+        };
+        let ours = match (&self.runner.workspace.shared.dialog, &command) {
+            (Some(_), Some(Command::Cancel)) => {
+                self.typed_ahead.clear();
+                !egui::Popup::is_any_open(context)
+            }
+            (Some(Dialog::Help), Some(Command::Show(Dialog::Help) | Command::Quit)) => true,
+            (Some(_), _) => false,
+            (None, _) => {
+                !self.interface.has_keyboard(context)
+                    && !self.interface.awaits_focus(&self.runner.workspace.shared)
+                    && !egui::Popup::is_any_open(context)
+            }
+        };
+        if event.state == ElementState::Released {
+            return false;
+        }
+        if !ours {
+            // egui cannot read a browser's clipboard by itself.
+            if crate::IN_BROWSER && command == Some(Command::Paste) {
+                self.with_clipboard(Arrival::Text);
+            }
+            return false;
+        }
+        let command =
+            command.and_then(|command| self.interface.route_key(command, &self.runner.workspace));
+        if event.logical_key == Key::Named(NamedKey::F12)
+            && std::env::var_os("EMBERLIFE_DRILL").is_some()
+            && let Some(screen) = &self.screen
+        {
+            screen.gpu.device.destroy();
+        }
+        // A held key repeats only while the world keeps up with it.
+        if let Some(command) = command.filter(|command| {
+            !event.repeat || (command.repeats() && !self.runner.workspace.front().is_behind())
+        }) {
+            self.runner.command(command);
+            self.carry_out_effects();
+            self.pick_path();
+        }
+        true
+    }
+}
