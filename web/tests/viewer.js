@@ -114,8 +114,9 @@ test("edits and settings survive a reload and a lost device", async (t) => {
   // The download may have been cancelled.
   await tab.download("Control+Shift+S", "kept.ember");
   await tab.titled(/^[^*]/);
-  await tab.page.reload();
-  await tab.titled(/^Glider.*generation 0 /);
+  // The restored world is not the library's glider, so the address no longer names that.
+  assert.doesNotMatch(tab.page.url(), /glider/);
+  await tab.go("pattern=glider", /^Glider.*generation 0 /);
   await tab.shows("restore", [280, 260, 400, 80], isPaper, (count) => count > 20_000);
   await tab.press("Enter");
   await tab.titled(/^\*.*generation 1 /);

@@ -101,10 +101,20 @@ impl Desktop {
         self.xdo(&format!("key {keys}"));
     }
 
+    /// The list is empty only while the window is rewriting it.
+    fn controls(&self) -> String {
+        let read = || std::fs::read_to_string(self.rig.path("controls")).ok();
+        wait_for("the list of controls", || read().filter(|list| !list.is_empty()))
+    }
+
+    pub fn shows(&self, name: &str) -> bool {
+        self.controls().contains(name)
+    }
+
     /// Waits for a control in `rows` whose name starts with `name`, and gives the highest one's place.
     fn control(&self, name: &str, rows: Range<u32>) -> (u32, u32) {
         let find = || {
-            let list = std::fs::read_to_string(self.rig.path("controls")).ok()?;
+            let list = self.controls();
             let places = list.lines().filter_map(|line| {
                 let (x, rest) = line.split_once(' ')?;
                 let (y, own_name) = rest.split_once(' ')?;

@@ -148,6 +148,6 @@ fn a_search_opens_the_soup_of_a_find() {
     desktop.still();
     desktop.answer("5");
     copy_findings(&desktop, ": 5 soups");
-    desktop.click("xs");
+    desktop.click("seed ");
     desktop.titled("Soup ");
 }

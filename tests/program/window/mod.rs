@@ -79,6 +79,7 @@ fn after_zooming_at_150_percent_a_click_hits_the_cell_under_the_pointer() {
 fn a_fast_drag_and_back_leaves_40_cells_and_a_right_drag_pans() {
     let desktop = Desktop::open("--size 60x60");
     desktop.keys("l e space e");
+    wait_for("the cell", || desktop.screen().contains(&WHITE).then_some(()));
     let [left, top, side, _] = white_box(&desktop.still());
     let from = left - 20 * side + 1;
     let to = left + 19 * side + 1;
@@ -298,16 +299,16 @@ fn a_gun_goes_to_a_trillion_and_steps_back() {
 #[test]
 fn p_returns_to_the_librarys_search_box_and_esc_closes_it() {
     let desktop = Desktop::open("block");
-    let closed = desktop.pixel(4, 400);
     for (query, title) in [("gosper", "Gosper glider gun - Ready"), ("eater", "Eater - Ready")] {
         desktop.keys("p");
         desktop.answer(query);
         desktop.titled(title);
     }
     let closes = || {
-        wait_for("the library", || (desktop.pixel(4, 400) != closed).then_some(()));
+        wait_for("the library", || desktop.shows("Search patterns").then_some(()));
+        desktop.still();
         desktop.keys("Escape");
-        wait_for("the library to close", || (desktop.pixel(4, 400) == closed).then_some(()));
+        wait_for("the library to close", || (!desktop.shows("Search patterns")).then_some(()));
     };
     // The first time the world has the keyboard, and the second time the search box has.
     closes();
