@@ -117,11 +117,7 @@ pub struct Tracked<T> {
 impl<T> Tracked<T> {
     fn count(&mut self, bytes: usize) -> io::Result<usize> {
         self.done += bytes as u64;
-        if self.progress.reach(self.done, self.total).is_err()
-            || self.progress.state().phase == Phase::Stopped
-        {
-            return Err(io::Error::other(Error::Interrupted));
-        }
+        self.progress.report_share(self.done, self.total).map_err(io::Error::other)?;
         Ok(bytes)
     }
 }

@@ -183,9 +183,8 @@ impl Samples {
                 has_ghosts && tile.cells.get(cell.in_tile().0, cell.in_tile().1) == 0
             };
             for (cell, _) in tile.cells.iter(pos).chain(tile.countdown.iter(pos).filter(is_ghost)) {
-                let (Some(index), (column, row)) = (raster.index(cell), cell.in_tile()) else {
-                    continue;
-                };
+                let Some(index) = raster.index(cell) else { continue };
+                let (column, row) = cell.in_tile();
                 let state = tile.cells.get(column, row);
                 let countdown = tile.countdown.get(column, row);
                 match raster.level {

@@ -77,12 +77,10 @@ impl Universe {
         self.target =
             end.ok_or_else(|| Error::invalid("generations are counted up to 2^64 - 1"))?;
         self.jump_length = generations;
-        let mut is_stopping = false;
         let mut outcome = progress.report_share(0, generations);
         while !self.is_settled() {
-            if outcome.is_err() && !is_stopping {
+            if outcome.is_err() {
                 self.stop_soon();
-                is_stopping = true;
             }
             self.work(Self::HEADLESS_SLICE).await?;
             outcome = progress.report_share(self.generation - first, generations);

@@ -21,6 +21,7 @@ impl ControlList {
 fn line(node: &Node) -> Option<String> {
     let name = node.placeholder().or(node.label()).or(node.value())?.lines().next()?;
     let bounds = node.bounds()?;
-    let (x, y) = ((bounds.x0 + bounds.x1) / 2.0, (bounds.y0 + bounds.y1) / 2.0);
+    let x = (bounds.x0 + bounds.x1) / 2.0;
+    let y = (bounds.y0 + bounds.y1) / 2.0;
     Some(format!("{x:.0} {y:.0} {name}\n"))
 }
