@@ -15,7 +15,8 @@ fn the_types_keep_their_traits() {
         T: Clone + Debug + Default + PartialEq + FromStr<Err = Error> + Send + Sync + 'static,
     >() {
     }
-    fn value<T: Copy + Eq + Display>() {}
+    fn value<T: Clone + Eq + Display>() {}
+    fn copied<T: Copy>() {}
     fn hashable<T: Hash>() {}
     fn movable<T: Send + Unpin + 'static>() {}
     fn unwinds<T: UnwindSafe + RefUnwindSafe + Unpin>() {}
@@ -27,6 +28,7 @@ fn the_types_keep_their_traits() {
     hashable::<Rule>();
     plain::<Grid>();
     value::<Grid>();
+    copied::<Grid>();
     unwinds::<Grid>();
     plain::<Pattern>();
     unwinds::<Pattern>();

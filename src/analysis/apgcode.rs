@@ -84,12 +84,12 @@ pub struct Coder {
 }
 
 impl Coder {
-    pub fn new(rule: Rule) -> Self {
+    pub fn new(rule: &Rule) -> Self {
         let near = rule.neighbourhood();
         let mut orientations = Orientation::all(near);
         orientations
             .retain(|way| rule.table().is_some_and(|table| way.keeps(table.stored(0), near)));
-        Self { rule, orientations }
+        Self { rule: rule.clone(), orientations }
     }
 
     /// With more than two states, each bit of the state is spelt in turn.

@@ -115,7 +115,7 @@ pub fn settle(
     let pattern = &*pattern.bare();
     check_fitness(config, pattern, max)?;
     Settling::new(SmallWorld::of(pattern), max, OnGrowth::RunOn)
-        .finish(&mut Lab::new(config, pattern.spec.rule), between)
+        .finish(&mut Lab::new(config, &pattern.spec.rule), between)
 }
 
 /// As [`settle`].
@@ -128,7 +128,7 @@ pub fn census(
     let mut ending = settle(config, pattern, max, between)?;
     if ending.settled().is_none() {
         (ending.groups, _) = sort_out(
-            &mut Lab::new(config, ending.world.spec.rule),
+            &mut Lab::new(config, &ending.world.spec.rule),
             &ending.world.shape(),
             ending.world.generation,
         )?;

@@ -82,7 +82,7 @@ fn split(
             let split = Split { engine: joined(&engine), output, bystanders: joined(&bystanders) };
             return Ok(Some(split).filter(|split| !split.output.is_empty()));
         }
-        let mut alone = SmallWorld::on_plane(lab.stepper.rule, world.generation, &joined(&engine));
+        let mut alone = SmallWorld::on_plane(&lab.stepper.rule, world.generation, &joined(&engine));
         alone.advance(&mut lab.stepper, repeat.period)?;
         result = FxHashSet::from_iter(pieces(lab, &alone)?);
     }
@@ -165,7 +165,7 @@ impl Future {
         allowance: &mut Allowance,
     ) -> Result<Contact> {
         let Repeat { period, shift } = self.repeat;
-        let mut world = SmallWorld::on_plane(lab.stepper.rule, self.start, engine);
+        let mut world = SmallWorld::on_plane(&lab.stepper.rule, self.start, engine);
         for phase in 0..period {
             (allowance.check)()?;
             let cells = world.shape();

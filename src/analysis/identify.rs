@@ -289,7 +289,7 @@ pub fn identify(
     mut between: impl FnMut(u64) -> Result<()>,
 ) -> Result<Identity> {
     let pattern = &*pattern.bare();
-    let lab = &mut Lab::new(config, pattern.spec.rule);
+    let lab = &mut Lab::new(config, &pattern.spec.rule);
     let config = &lab.stepper.config.clone();
     if check_fitness(config, pattern, max).is_err() {
         return fate(config, pattern, max, between).map(Identity::of_fate);

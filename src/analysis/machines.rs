@@ -58,7 +58,7 @@ fn patches(
     generation: u64,
     allowance: &mut Allowance,
 ) -> Result<Option<Patches>> {
-    let mut world = SmallWorld::on_plane(lab.stepper.rule, generation % 2, cells);
+    let mut world = SmallWorld::on_plane(&lab.stepper.rule, generation % 2, cells);
     let mut envelope = Envelope::default();
     let last_effort = lab.stepper.effort.saturating_add(allowance.effort);
     let mut steps = 0;

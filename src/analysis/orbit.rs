@@ -72,7 +72,7 @@ pub struct Lab {
 }
 
 impl Lab {
-    pub fn new(config: &EngineConfig, rule: Rule) -> Self {
+    pub fn new(config: &EngineConfig, rule: &Rule) -> Self {
         Self {
             stepper: Stepper::new(config, rule),
             coder: Coder::new(rule),
@@ -105,7 +105,7 @@ impl Lab {
     }
 
     fn alone(&self, cells: &Shape, generation: u64) -> SmallWorld {
-        SmallWorld::on_plane(self.stepper.rule, generation % 2, cells)
+        SmallWorld::on_plane(&self.stepper.rule, generation % 2, cells)
     }
 
     fn short_repeat(&mut self, cells: &Shape, generation: u64) -> Result<Option<Repeat>> {
@@ -231,8 +231,10 @@ impl Lab {
                 phases,
             }
         };
-        let parts =
-            separate(self.stepper.rule, &phases, generation, shift).into_iter().map(part).collect();
+        let parts = separate(&self.stepper.rule, &phases, generation, shift)
+            .into_iter()
+            .map(part)
+            .collect();
         let reach = bounds.union(bounds.offset(-shift.x, -shift.y));
         Some(Orbit { phases, shift, envelope: envelope.into_iter().collect(), reach, parts })
     }

@@ -50,8 +50,14 @@ impl Soups {
     pub const USUAL_SIZE: [u64; 2] = [16, 16];
 
     /// The series whose first soup is the world that `changes` make.
-    pub fn like(spec: RuleSpec, generation: u64, changes: &[Change], count: u64, max: u64) -> Self {
-        let overlay = Pattern { spec, generation, ..Pattern::default() };
+    pub fn like(
+        spec: &RuleSpec,
+        generation: u64,
+        changes: &[Change],
+        count: u64,
+        max: u64,
+    ) -> Self {
+        let overlay = Pattern { spec: spec.clone(), generation, ..Pattern::default() };
         let mut soups =
             Self { overlay, rect: Rect::centred(1, 1), density: 0.0, first_seed: 0, count, max };
         for change in changes {
@@ -79,7 +85,7 @@ impl Soups {
             );
         }
         let cells = cells.into_iter().map(|(at, state)| Cell::new(at, state)).collect();
-        Ok(SmallWorld::new(self.overlay.spec, self.overlay.generation, &cells))
+        Ok(SmallWorld::new(&self.overlay.spec, self.overlay.generation, &cells))
     }
 
     fn area(&self) -> u64 {
@@ -389,7 +395,7 @@ fn share_out(
     };
     let worker = || Worker {
         soups,
-        lab: Lab::new(config, soups.overlay.spec.rule),
+        lab: Lab::new(config, &soups.overlay.spec.rule),
         is_stopped: &is_stopped,
     };
     if crate::IN_BROWSER {

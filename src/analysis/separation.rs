@@ -11,7 +11,7 @@ use crate::life::{Point, Rect, Rule, Shape, Table};
 
 /// Each object's cells in each of the `phases`, of which the first is at generation `first` and
 /// comes round again moved by `shift`.
-pub fn separate(rule: Rule, phases: &[Shape], first: u64, shift: Point) -> Vec<Vec<Shape>> {
+pub fn separate(rule: &Rule, phases: &[Shape], first: u64, shift: Point) -> Vec<Vec<Shape>> {
     let mask = rule.neighbourhood().mask() | Table::SELF;
     let around = Vec::from_iter(
         Rect::centred(3, 3).points().filter(|near| mask & Table::weight(near.x, near.y) != 0),

@@ -56,7 +56,7 @@ struct Bench {
 fn soup(rule: &str, side: i64) -> Result<Start> {
     let spec: RuleSpec = format!("{rule}:T{side}").parse()?;
     Ok(Start {
-        spec,
+        spec: spec.clone(),
         generation: 0,
         changes: vec![Change::Soup { rect: spec.grid.rect(), soup: Soup::new(0.5, 1)? }],
     })

@@ -110,7 +110,7 @@ impl Args {
                 return Err(Error::invalid("--engine hash runs only on the unbounded plane"));
             }
             let soups =
-                Soups::like(start.spec, start.generation, &start.changes, self.soups, self.max);
+                Soups::like(&start.spec, start.generation, &start.changes, self.soups, self.max);
             series.extend(self.random.iter().map(|&density| Soups { density, ..soups.clone() }));
         }
         Ok(series)

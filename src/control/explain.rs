@@ -35,7 +35,7 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    pub fn reason(&self, rule: Rule) -> String {
+    pub fn reason(&self, rule: &Rule) -> String {
         let shape = self
             .letter
             .map_or(String::new(), |letter| format!(" (shape {}{letter})", self.neighbours));
@@ -111,7 +111,7 @@ fn fate(state: u8, lives: bool, neighbours: i64, survival: Option<(i64, i64)>) -
 }
 
 /// `states` are the rows of `area` with a margin as wide as the rule's range.
-fn judge(spec: RuleSpec, generation: u64, states: &[u8], area: Rect) -> Vec<Verdict> {
+fn judge(spec: &RuleSpec, generation: u64, states: &[u8], area: Rect) -> Vec<Verdict> {
     let frame = area.grown(spec.rule.range());
     let nine = |cell: Point| -> [u8; 9] {
         std::array::from_fn(|i| {
@@ -172,7 +172,7 @@ fn judge(spec: RuleSpec, generation: u64, states: &[u8], area: Rect) -> Vec<Verd
 }
 
 /// The cells that decide the fate of `cell`, as boxes counted from it.
-pub fn neighbours(spec: RuleSpec, cell: Point) -> Vec<Rect> {
+pub fn neighbours(spec: &RuleSpec, cell: Point) -> Vec<Rect> {
     let mask = spec.rule.neighbourhood().mask();
     let spans = match spec.rule.long_range() {
         Some(ranged) => Span::all(ranged.area.extent(), |at| {

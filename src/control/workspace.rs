@@ -68,7 +68,7 @@ impl Workspace {
         self.add(
             Timeline::empty(
                 &config,
-                RuleSpec { rule: status.spec.rule, ..RuleSpec::default() },
+                &RuleSpec { rule: status.spec.rule.clone(), ..RuleSpec::default() },
                 0,
                 Timeline::DEFAULT_BUDGET,
             )?,

@@ -65,7 +65,7 @@ impl Change {
     }
 
     /// Refuses cells that have no place or state under `spec`.
-    pub(super) fn check_fit(&self, spec: RuleSpec) -> Result<()> {
+    pub(super) fn check_fit(&self, spec: &RuleSpec) -> Result<()> {
         match self {
             Self::Draw { points, state } => spec.check_fit(
                 points.iter().map(|&p| Rect::spanning(p, p)).reduce(Rect::union),
@@ -73,7 +73,7 @@ impl Change {
             ),
             Self::Stamp { cells, .. } => spec.check_fit(cells.bounds(), cells.highest_state()),
             Self::Soup { rect, .. } => spec.check_fit(Some(*rect), 1),
-            Self::Rule(spec) => spec.checked().map(drop),
+            Self::Rule(spec) => spec.check(),
         }
     }
 }

@@ -319,7 +319,9 @@ mod tests {
                     .unwrap(),
             );
         }
-        for (rule, table) in rules.into_iter().filter_map(|rule| Some((rule, rule.table()?))) {
+        for (rule, table) in
+            rules.into_iter().filter_map(|rule| Some((rule.clone(), rule.table()?)))
+        {
             let circuit = Circuit::of(&table);
             for (generation, cells) in
                 [0, 1].into_iter().flat_map(|g| (0..=Table::ALL).map(move |cells| (g, cells)))

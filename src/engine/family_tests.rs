@@ -19,7 +19,7 @@ fn on_tree(ages: Ages) -> EngineConfig {
 }
 
 /// The reference engine first, and then the others that can run `spec`.
-fn worlds(spec: RuleSpec, ages: Ages, cells: &Cells) -> Vec<Universe> {
+fn worlds(spec: &RuleSpec, ages: Ages, cells: &Cells) -> Vec<Universe> {
     let as_on_a_card = Tuning { layout: Some(WorkgroupLayout::Portable), ..Tuning::default() };
     let mut configs = vec![EngineConfig::new(None, ages), on_gpu(ages)];
     match spec.rule.long_range() {
@@ -29,7 +29,7 @@ fn worlds(spec: RuleSpec, ages: Ages, cells: &Cells) -> Vec<Universe> {
         None if spec.grid.is_plane() => configs.push(on_tree(ages)),
         _ => {}
     }
-    let pattern = Pattern { cells: cells.clone(), spec, ..Pattern::default() };
+    let pattern = Pattern { cells: cells.clone(), spec: spec.clone(), ..Pattern::default() };
     configs.iter().map(|config| Universe::of(config, &pattern).block().unwrap()).collect()
 }
 
@@ -59,7 +59,7 @@ fn the_rules_that_golly_3_lacks_give_the_results_of_golly_5() {
         };
         let spec: RuleSpec = rule.parse().unwrap();
         let corner = spec.grid.finite_rect().map_or(Point::new(-4, -4), |grid| grid.min);
-        for mut world in worlds(spec, Ages::Off, &cells(soup).moved(corner.x, corner.y)) {
+        for mut world in worlds(&spec, Ages::Off, &cells(soup).moved(corner.x, corner.y)) {
             world.advance(generations.parse().unwrap()).unwrap();
             let ours = world.pattern().unwrap().cells;
             let min = ours.bounds().unwrap().min;
@@ -90,7 +90,7 @@ fn random_jumps_and_edits_match_the_reference_in_every_family() {
     for (seed, text) in (0..).zip(specs) {
         let mut rng = fastrand::Rng::with_seed(seed);
         let spec = text.parse::<RuleSpec>().unwrap();
-        let mut worlds = worlds(spec, Ages::On, &Cells::default());
+        let mut worlds = worlds(&spec, Ages::On, &Cells::default());
         let area = spec.grid.rect().intersection(Rect::centred(300, 280)).unwrap();
         for (round, jump) in [1, 17, 2, 40, 3].into_iter().enumerate() {
             let corner = if round % 2 == 0 { area.min } else { area.max };
@@ -116,7 +116,7 @@ fn random_jumps_and_edits_match_the_reference_in_every_family() {
 #[test]
 fn a_range_of_several_tiles_is_counted_a_piece_at_a_time() {
     let spec: RuleSpec = "R140,C3,S2-300,B3-5,N+".parse().unwrap();
-    let mut worlds = worlds(spec, Ages::On, &Cells::picture("OOO.O OO... O.2..").moved(-2, 126));
+    let mut worlds = worlds(&spec, Ages::On, &Cells::picture("OOO.O OO... O.2..").moved(-2, 126));
     worlds[0].advance(2).unwrap();
     worlds[1].jump_to(2);
     let mut slices = 0;
@@ -131,14 +131,14 @@ fn a_range_of_several_tiles_is_counted_a_piece_at_a_time() {
 #[test]
 fn a_still_world_under_a_long_range_takes_no_time() {
     let block: Cells = Rect::centred(6, 6).points().map(|cell| (cell, 1)).collect();
-    let mut world = worlds("Bosco".parse().unwrap(), Ages::On, &block).swap_remove(1);
+    let mut world = worlds(&"Bosco".parse().unwrap(), Ages::On, &block).swap_remove(1);
     world.advance(1 << 40).unwrap();
     assert_eq!(world.pattern().unwrap().cells, block);
 }
 
 #[test]
 fn a_world_goes_from_any_family_to_any_other() {
-    let mut worlds = worlds(RuleSpec::default(), Ages::On, &Cells::default());
+    let mut worlds = worlds(&RuleSpec::default(), Ages::On, &Cells::default());
     worlds.push(
         Universe::of(
             &EngineConfig { choice: EngineChoice::Auto, ..on_gpu(Ages::On) },

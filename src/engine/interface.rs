@@ -10,7 +10,7 @@ use super::samples::{Detail, Raster, Samples};
 use super::slice::{Slice, SliceResult};
 use super::tiled::{Patch, Tiled};
 use crate::error::{Error, Result};
-use crate::life::{Rect, Rule, RuleSpec};
+use crate::life::{Rect, RuleSpec};
 
 /// An answer that may have to wait for the GPU.
 pub type Pending<'a, T> = Pin<Box<dyn Future<Output = Result<T>> + 'a>>;
@@ -55,7 +55,9 @@ pub struct Workload {
     pub busy_tiles: u128,
     /// The generations of a leap that is only partly done.
     pub unfinished: u64,
-    pub rule: Rule,
+    /// About how long a tile takes under the rule, where Life takes 1.
+    pub rule_cost: f64,
+    pub planes: usize,
 }
 
 /// A copy of a world from a little earlier, from which replaying gives the present with its ages.
@@ -106,7 +108,7 @@ pub trait Engine: Send {
     fn bounds(&self) -> Pending<'_, Option<Rect>>;
 
     /// How many cells a change to `spec` would drop.
-    fn dropped_cells(&self, spec: RuleSpec) -> Pending<'_, u128>;
+    fn dropped_cells<'a>(&'a self, spec: &'a RuleSpec) -> Pending<'a, u128>;
 
     /// About how many tiles its cells take, or would take.
     fn tile_count(&self) -> u128;
@@ -155,7 +157,7 @@ pub trait Engine: Send {
     }
 
     /// Takes on other cells and keeps what it has learnt of the rule. It returns whether it could.
-    fn reload(&mut self, _spec: RuleSpec, _generation: u64, _world: &AgedCells) -> Result<bool> {
+    fn reload(&mut self, _spec: &RuleSpec, _generation: u64, _world: &AgedCells) -> Result<bool> {
         Ok(false)
     }
 }

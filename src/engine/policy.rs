@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 
 use super::ages::{Ages, TAIL};
 use super::interface::{EngineKind, Workload};
-use super::slice::{EVEN_JUMP, work_of};
+use super::slice::EVEN_JUMP;
 
 /// One generation of one tile. These costs were measured on a software adapter, and a turn corrects
 /// them.
@@ -129,7 +129,7 @@ fn standard_pace(workload: Workload, jump: Jump) -> f64 {
     let short_passes = traffic(length.min(EVEN_JUMP as f64)) / traffic(EVEN_JUMP as f64);
     // A generation that tracks ages takes three times as long.
     let aged_share = if jump.ages.is_on() { (TAIL as f64 / length).min(1.0) } else { 0.0 };
-    let tile = work_of(workload.rule) * TILE_GENERATION * short_passes * (1.0 + 2.0 * aged_share);
+    let tile = workload.rule_cost * TILE_GENERATION * short_passes * (1.0 + 2.0 * aged_share);
     workload.busy_tiles as f64 * tile + ROUND_TRIP / length.min(ROUND_TRIP_GENERATIONS)
 }
 
@@ -197,7 +197,7 @@ impl Policy {
         self.deficit = (self.deficit + lately.seconds - lately.generations * pace).max(0.0);
         // A leap that is under way gets its credit early.
         let lost = self.deficit - workload.unfinished as f64 * pace;
-        let switching_cost = moving_tiles * workload.rule.planes() as f64 + forecast.opening;
+        let switching_cost = moving_tiles * workload.planes as f64 + forecast.opening;
         let tolerated_loss = (LEAST_LOSS + switching_cost / 4.0).max(self.turn * TRIAL_SHARE);
         let trial_is_lost = lost > tolerated_loss;
 
@@ -280,7 +280,6 @@ impl Policy {
 mod tests {
     use super::EngineKind::{Gpu, HashLife, Reference};
     use super::*;
-    use crate::life::Rule;
 
     const TREE: Rival = Rival { kind: HashLife, forecast: None };
     const ADAPTER: Rival = Rival { kind: Gpu, forecast: Some(Forecast::SOFTWARE_ADAPTER) };
@@ -291,7 +290,7 @@ mod tests {
     const LONG_JUMP: Jump = Jump { length: 1 << 40, left: 1 << 40, ages: Ages::Off };
 
     fn workload() -> Workload {
-        Workload { tiles: 1000, busy_tiles: 1000, unfinished: 0, rule: Rule::default() }
+        Workload { tiles: 1000, busy_tiles: 1000, unfinished: 0, rule_cost: 1.0, planes: 1 }
     }
 
     /// Simulates a minute that starts on HashLife, and returns the share of it that `winner` had.

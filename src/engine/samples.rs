@@ -171,7 +171,7 @@ pub struct TileTotal {
 impl Samples {
     pub(super) fn of_tiles(
         raster: Raster,
-        rule: Rule,
+        rule: &Rule,
         tiles: impl Iterator<Item = (TilePos, AgedTile)>,
     ) -> Self {
         let mut samples = vec![Sample::default(); raster.len()];

@@ -36,7 +36,7 @@ pub enum SliceResult {
 
 /// About how long the GPU takes over a tile, where Life takes 1. A long range is weighed by its
 /// spans instead.
-pub fn work_of(rule: Rule) -> f64 {
+pub fn work_of(rule: &Rule) -> f64 {
     if matches!(rule.method(), Method::Lookup(_)) { 150.0 } else { rule.planes() as f64 }
 }
 

@@ -38,7 +38,7 @@ pub trait TileStore: Send {
     /// Replaces tiles that are held or reserved.
     fn write<'a>(&'a mut self, tiles: &'a [(TilePos, AgedTile)]) -> Pending<'a, ()>;
     /// Changes to another Life-like or Generations rule with the same number of states.
-    fn set_rule(&mut self, rule: Rule);
+    fn set_rule(&mut self, rule: &Rule);
     /// After an error other than a lost device, the cells are as they were.
     fn advance(&mut self, slice: Slice) -> Pending<'_, SliceResult>;
     /// Samples at a level where a block is smaller than a tile.

@@ -24,7 +24,7 @@ const LARGE_TREE: u64 = 2048;
 const TRIAL_SLICE: Duration = Duration::from_millis(6);
 
 /// What an engine must be told of a world, besides its cells.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct WorldState {
     pub spec: RuleSpec,
     pub generation: u64,
@@ -44,7 +44,7 @@ pub struct Switch {
 }
 
 /// Whether a world of about so many tiles starts on HashLife. That opens no adapter.
-fn starts_as_tree(config: &EngineConfig, spec: RuleSpec, tiles: u64) -> bool {
+fn starts_as_tree(config: &EngineConfig, spec: &RuleSpec, tiles: u64) -> bool {
     let is_watched = config.gpu.is_some() && config.ages.is_on();
     match config.choice {
         EngineChoice::Hash => true,
@@ -57,10 +57,10 @@ fn starts_as_tree(config: &EngineConfig, spec: RuleSpec, tiles: u64) -> bool {
 fn new_tree(
     config: &EngineConfig,
     budget: Budget,
-    state: WorldState,
+    state: &WorldState,
     world: &AgedCells,
 ) -> Result<Box<dyn Engine>> {
-    let mut tree = HashLife::new(config, state.spec, budget)?;
+    let mut tree = HashLife::new(config, &state.spec, budget)?;
     tree.load(state.generation, world)?;
     Ok(Box::new(tree))
 }
@@ -96,13 +96,13 @@ impl Switch {
         }
     }
 
-    pub fn empty(config: &EngineConfig, state: WorldState) -> Result<Self> {
+    pub fn empty(config: &EngineConfig, state: &WorldState) -> Result<Self> {
         let mut config = config.clone();
-        let engine = if starts_as_tree(&config, state.spec, 0) {
+        let engine = if starts_as_tree(&config, &state.spec, 0) {
             new_tree(&config, Budget::Strict, state, &AgedCells::blank(Ages::On))?
         } else {
             config.open_gpu();
-            Box::new(Tiled::new(&config, state.spec, Budget::Strict)?)
+            Box::new(Tiled::new(&config, &state.spec, Budget::Strict)?)
         };
         Ok(Self::new(engine, config, Budget::Strict))
     }
@@ -111,24 +111,24 @@ impl Switch {
     /// order.
     pub async fn of_tiles(
         config: &EngineConfig,
-        state: WorldState,
+        state: &WorldState,
         positions: &[TilePos],
         mut next_tile: impl FnMut(TilePos) -> Result<AgedTile>,
     ) -> Result<Self> {
         let mut config = config.clone();
         let tile_count = positions.len() as u64;
-        if !starts_as_tree(&config, state.spec, tile_count) {
+        if !starts_as_tree(&config, &state.spec, tile_count) {
             config.open_gpu();
         }
         // If there has turned out to be no adapter, the answer may now be different.
-        let engine = if starts_as_tree(&config, state.spec, tile_count) {
+        let engine = if starts_as_tree(&config, &state.spec, tile_count) {
             let mut world = AgedCells::blank(state.ages);
             for &pos in positions {
                 world.put_tile(pos, next_tile(pos)?, Rect::PLANE);
             }
             new_tree(&config, Budget::Replay, state, &world)?
         } else {
-            let mut tiles = Tiled::new(&config, state.spec, Budget::Replay)?;
+            let mut tiles = Tiled::new(&config, &state.spec, Budget::Replay)?;
             tiles.load(positions, next_tile).await?;
             Box::new(tiles)
         };
@@ -139,13 +139,13 @@ impl Switch {
     pub async fn restore(
         &mut self,
         config: &EngineConfig,
-        state: WorldState,
+        state: &WorldState,
         world: &AgedCells,
     ) -> Result<()> {
         let may_be_tree = config.choice == EngineChoice::Hash
-            || config.choice == EngineChoice::Auto && HashLife::can_run(state.spec);
+            || config.choice == EngineChoice::Auto && HashLife::can_run(&state.spec);
         self.hold_to(Budget::Replay);
-        if may_be_tree && self.engine.reload(state.spec, state.generation, world)? {
+        if may_be_tree && self.engine.reload(&state.spec, state.generation, world)? {
             self.config = config.clone();
         } else if may_be_tree && world.cells.as_tree().is_some() {
             let engine = new_tree(config, Budget::Replay, state, world)?;
@@ -175,7 +175,7 @@ impl Switch {
         self.engine.hold_to(budget, &self.config);
     }
 
-    fn is_free_to_move(&self, spec: RuleSpec) -> bool {
+    fn is_free_to_move(&self, spec: &RuleSpec) -> bool {
         self.config.choice == EngineChoice::Auto && HashLife::can_run(spec)
     }
 
@@ -196,7 +196,7 @@ impl Switch {
 
     /// Moves the cells of `region` to another engine. If that fails, the world stays where it was,
     /// whole.
-    async fn move_to(&mut self, kind: EngineKind, region: Rect, state: WorldState) -> Result<()> {
+    async fn move_to(&mut self, kind: EngineKind, region: Rect, state: &WorldState) -> Result<()> {
         match kind {
             EngineKind::HashLife => {
                 let world = self.engine.snapshot(region, state.ages, &self.config).await?;
@@ -215,14 +215,14 @@ impl Switch {
     }
 
     /// Moves the world between tiles and a tree now, whichever is faster. Checks use this.
-    pub async fn hand_over(&mut self, state: WorldState) -> Result<()> {
+    pub async fn hand_over(&mut self, state: &WorldState) -> Result<()> {
         let other =
             if self.engine.tiles().is_some() { EngineKind::HashLife } else { EngineKind::Gpu };
         self.move_to(other, Rect::PLANE, state).await
     }
 
     /// Hands over if `kind` can take the world, and tells whether it did.
-    async fn try_move_to(&mut self, kind: EngineKind, state: WorldState) -> Result<bool> {
+    async fn try_move_to(&mut self, kind: EngineKind, state: &WorldState) -> Result<bool> {
         let is_hopeless = match kind {
             EngineKind::HashLife => self.tree_outgrown_at == Some(state.generation),
             EngineKind::Gpu | EngineKind::Reference => {
@@ -241,7 +241,7 @@ impl Switch {
     }
 
     /// Hands over to the first rival that can take the world, and tells whether one did.
-    async fn try_any_rival(&mut self, state: WorldState) -> Result<bool> {
+    async fn try_any_rival(&mut self, state: &WorldState) -> Result<bool> {
         for rival in self.rivals() {
             if self.try_move_to(rival.kind, state).await? {
                 return Ok(true);
@@ -258,7 +258,7 @@ impl Switch {
     }
 
     /// Remembers that `kind`, which is not at work, had no room for the world.
-    fn note_outgrown(&mut self, kind: EngineKind, state: WorldState) {
+    fn note_outgrown(&mut self, kind: EngineKind, state: &WorldState) {
         if kind == EngineKind::HashLife {
             self.tree_outgrown_at = Some(state.generation);
             self.policy.begin_turn();
@@ -298,12 +298,12 @@ impl Switch {
         &mut self,
         mut slice: Slice,
         jump: Jump,
-        state: WorldState,
+        state: &WorldState,
         is_whole: bool,
     ) -> Result<SliceResult> {
         // Ages that are being caught up cannot be carried over.
         let is_catching_up = slice.ages.is_on() && !state.ages.is_on();
-        let may_move = self.is_free_to_move(state.spec) && is_whole && !is_catching_up;
+        let may_move = self.is_free_to_move(&state.spec) && is_whole && !is_catching_up;
         if may_move && let Some(faster) = self.faster_engine(jump) {
             self.try_move_to(faster, state).await?;
         }
@@ -334,10 +334,10 @@ impl Switch {
     }
 
     /// Moves the world beforehand, if a change would suit another engine far better.
-    async fn prepare_for(&mut self, change: &Change, state: WorldState) -> Result<()> {
+    async fn prepare_for(&mut self, change: &Change, state: &WorldState) -> Result<()> {
         let is_tree = self.engine.tiles().is_none();
         let suits_another = match change {
-            Change::Rule(spec) if is_tree && !HashLife::can_run(*spec) => {
+            Change::Rule(spec) if is_tree && !HashLife::can_run(spec) => {
                 return self.move_to(EngineKind::Gpu, spec.grid.rect(), state).await;
             }
             Change::Stamp { cells, .. } if !is_tree => {
@@ -356,8 +356,8 @@ impl Switch {
     }
 
     /// Makes a change, and returns what it replaced if the engine can tell cheaply.
-    pub async fn change(&mut self, change: &Change, state: WorldState) -> Result<Option<Patch>> {
-        let may_move = self.is_free_to_move(state.spec);
+    pub async fn change(&mut self, change: &Change, state: &WorldState) -> Result<Option<Patch>> {
+        let may_move = self.is_free_to_move(&state.spec);
         if may_move {
             self.prepare_for(change, state).await?;
         }

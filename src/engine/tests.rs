@@ -299,7 +299,7 @@ fn a_narrower_rule_drops_exactly_the_cells_it_warned_of() {
     for config in configs() {
         let mut universe = world(&config, "345/2/4", Cells::picture("O23O"));
         let spec: RuleSpec = "/2/3:T6,6".parse().unwrap();
-        assert_eq!(universe.dropped_cells(spec).block().unwrap(), 2);
+        assert_eq!(universe.dropped_cells(&spec).block().unwrap(), 2);
         universe.apply(&Change::Rule(spec)).block().unwrap();
         assert_eq!(universe.pattern().unwrap().cells, Cells::picture("O2"));
     }

@@ -9,7 +9,7 @@ use super::gpu::GpuEngine;
 use super::interface::{Engine, EngineKind, Pending, Workload, ready};
 use super::reference::Reference;
 use super::samples::{Detail, Raster, Samples};
-use super::slice::{Slice, SliceResult};
+use super::slice::{Slice, SliceResult, work_of};
 use super::store::TileStore;
 use crate::error::Result;
 use crate::executor::yield_now;
@@ -31,8 +31,8 @@ pub struct Tiled {
 }
 
 impl Tiled {
-    pub fn new(config: &EngineConfig, spec: RuleSpec, budget: Budget) -> Result<Self> {
-        let spec = spec.checked()?;
+    pub fn new(config: &EngineConfig, spec: &RuleSpec, budget: Budget) -> Result<Self> {
+        spec.check()?;
         let allowance = config.allowance(budget);
         let store: Box<dyn TileStore> = match &config.gpu {
             Some(gpu) => {
@@ -40,7 +40,7 @@ impl Tiled {
             }
             None => Box::new(Reference::new(spec, allowance)),
         };
-        Ok(Self { store, config: config.clone(), budget, spec, torn: false })
+        Ok(Self { store, config: config.clone(), budget, spec: spec.clone(), torn: false })
     }
 
     /// Fills an empty world with the tiles at `positions`, which `next_tile` yields in order.
@@ -170,15 +170,15 @@ impl Tiled {
     }
 
     /// How many cells a change to `spec` would drop.
-    async fn count_dropped(&self, spec: RuleSpec) -> Result<u128> {
+    async fn count_dropped(&self, spec: &RuleSpec) -> Result<u128> {
         let mut positions = self.positions(Rect::PLANE, Ages::Off);
         positions.retain(|pos| {
-            !spec.rule.keeps_states_of(self.spec.rule) || !spec.grid.rect().encloses(pos.rect())
+            !spec.rule.keeps_states_of(&self.spec.rule) || !spec.grid.rect().encloses(pos.rect())
         });
         let mut lost = 0;
         let count = |pos, mut tile: AgedTile| {
             lost += u64::from(tile.cells.population());
-            conform(spec, self.spec, pos, &mut tile);
+            conform(spec, &self.spec, pos, &mut tile);
             lost -= u64::from(tile.cells.population());
             Ok(())
         };
@@ -211,7 +211,7 @@ impl Tiled {
                 };
                 self.rewrite(rect.tiles().collect(), fill).await
             }
-            &Change::Rule(spec) => self.set_spec(spec).await.map(|()| None),
+            Change::Rule(spec) => self.set_spec(spec).await.map(|()| None),
         }
     }
 
@@ -284,13 +284,13 @@ impl Tiled {
         Ok(patch)
     }
 
-    async fn set_spec(&mut self, spec: RuleSpec) -> Result<()> {
+    async fn set_spec(&mut self, spec: &RuleSpec) -> Result<()> {
         let are_tables = spec.rule.table().is_some() && self.spec.rule.table().is_some();
         let is_alike = are_tables && spec.rule.states() == self.spec.rule.states()
             || spec.rule == self.spec.rule;
         if spec.grid == self.spec.grid && is_alike {
-            self.store.set_rule(spec.rule);
-            self.spec = spec;
+            self.store.set_rule(&spec.rule);
+            self.spec = spec.clone();
             return Ok(());
         }
         let positions = self.positions(spec.grid.rect(), self.config.ages);
@@ -303,7 +303,7 @@ impl Tiled {
                 .copied()
                 .zip(self.store.read(batch, self.config.ages).await?)
                 .collect();
-            tiles.iter_mut().for_each(|(pos, tile)| conform(spec, self.spec, *pos, tile));
+            tiles.iter_mut().for_each(|(pos, tile)| conform(spec, &self.spec, *pos, tile));
             next.store.write(&tiles).await?;
         }
         *self = next;
@@ -362,7 +362,7 @@ impl Engine for Tiled {
         Box::pin(self.find_bounds())
     }
 
-    fn dropped_cells(&self, spec: RuleSpec) -> Pending<'_, u128> {
+    fn dropped_cells<'a>(&'a self, spec: &'a RuleSpec) -> Pending<'a, u128> {
         Box::pin(self.count_dropped(spec))
     }
 
@@ -373,7 +373,13 @@ impl Engine for Tiled {
     fn workload(&self) -> Workload {
         let busy_tiles =
             self.store.tile_totals().iter().filter(|tile| tile.changing).count() as u128;
-        Workload { tiles: self.tile_count(), busy_tiles, unfinished: 0, rule: self.spec.rule }
+        Workload {
+            tiles: self.tile_count(),
+            busy_tiles,
+            unfinished: 0,
+            rule_cost: work_of(&self.spec.rule),
+            planes: self.spec.rule.planes(),
+        }
     }
 
     fn bytes(&self) -> u64 {
@@ -393,7 +399,7 @@ impl Engine for Tiled {
     ) -> Pending<'a, Tiled> {
         Box::pin(async move {
             let world = self.copy(region, config.ages).await?;
-            let mut tiles = Self::new(config, self.spec, budget)?;
+            let mut tiles = Self::new(config, &self.spec, budget)?;
             tiles.load(&world.positions(), |pos| Ok(world.tile(pos))).await?;
             Ok(tiles)
         })
@@ -413,8 +419,8 @@ impl Engine for Tiled {
 }
 
 /// Erases what has no place under `spec`, and gives the rest the states that they have there.
-fn conform(spec: RuleSpec, old: RuleSpec, pos: TilePos, tile: &mut AgedTile) {
-    tile.edit(tile.cells.restated(&spec.rule.inherited_from(old.rule)));
+fn conform(spec: &RuleSpec, old: &RuleSpec, pos: TilePos, tile: &mut AgedTile) {
+    tile.edit(tile.cells.restated(&spec.rule.inherited_from(&old.rule)));
     tile.cells.crop(pos, spec.grid.rect());
     tile.countdown.crop(pos, spec.grid.rect());
 }

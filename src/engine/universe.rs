@@ -116,15 +116,15 @@ impl Universe {
         let cells = self.cells_in(Rect::PLANE).await?;
         Ok(Pattern {
             cells,
-            spec: self.spec,
+            spec: self.spec.clone(),
             generation: self.generation,
             notes: self.notes.clone(),
         })
     }
 
-    pub(crate) fn empty(config: &EngineConfig, spec: RuleSpec, generation: u64) -> Result<Self> {
-        let state = WorldState { spec, generation, ages: Ages::On };
-        Ok(Self::on(Switch::empty(config, state)?, state))
+    pub(crate) fn empty(config: &EngineConfig, spec: &RuleSpec, generation: u64) -> Result<Self> {
+        let state = WorldState { spec: spec.clone(), generation, ages: Ages::On };
+        Ok(Self::on(Switch::empty(config, &state)?, state))
     }
 
     fn on(switch: Switch, WorldState { spec, generation, ages }: WorldState) -> Self {
@@ -144,7 +144,7 @@ impl Universe {
     }
 
     pub(crate) async fn of(config: &EngineConfig, pattern: &Pattern) -> Result<Self> {
-        let mut universe = Self::empty(config, pattern.spec, pattern.generation)?;
+        let mut universe = Self::empty(config, &pattern.spec, pattern.generation)?;
         universe.notes = pattern.notes.clone();
         universe.apply(&Change::stamp(pattern.cells.clone())).await?;
         Ok(universe)
@@ -157,15 +157,15 @@ impl Universe {
     /// generations.
     pub(crate) async fn of_tiles(
         config: &EngineConfig,
-        spec: RuleSpec,
+        spec: &RuleSpec,
         generation: u64,
         positions: &[TilePos],
         ages: Ages,
         next_tile: impl FnMut(TilePos) -> Result<AgedTile>,
     ) -> Result<Self> {
-        let state = WorldState { spec, generation, ages };
+        let state = WorldState { spec: spec.clone(), generation, ages };
         let mut universe =
-            Self::on(Switch::of_tiles(config, state, positions, next_tile).await?, state);
+            Self::on(Switch::of_tiles(config, &state, positions, next_tile).await?, state);
         universe.hold_to(Budget::Strict);
         Ok(universe)
     }
@@ -174,14 +174,18 @@ impl Universe {
     pub(crate) async fn restore(
         &mut self,
         config: &EngineConfig,
-        spec: RuleSpec,
+        spec: &RuleSpec,
         generation: u64,
         copy: &AgedCells,
     ) -> Result<()> {
         self.switch
-            .restore(config, WorldState { spec, generation, ages: copy.ages() }, copy)
+            .restore(
+                config,
+                &WorldState { spec: spec.clone(), generation, ages: copy.ages() },
+                copy,
+            )
             .await?;
-        self.spec = spec;
+        self.spec = spec.clone();
         self.generation = generation;
         self.target = generation;
         self.unfinished = None;
@@ -193,7 +197,7 @@ impl Universe {
 
     fn state(&self) -> WorldState {
         WorldState {
-            spec: self.spec,
+            spec: self.spec.clone(),
             generation: self.generation,
             ages: Ages::on_if(self.has_exact_ages()),
         }
@@ -201,7 +205,7 @@ impl Universe {
 
     /// Moves the world between tiles and the tree now, whichever is faster. It must be settled.
     pub(crate) async fn hand_over(&mut self) -> Result<()> {
-        self.switch.hand_over(self.state()).await
+        self.switch.hand_over(&self.state()).await
     }
 
     fn engine(&self) -> &dyn Engine {
@@ -238,11 +242,11 @@ impl Universe {
     /// leaves the world as it was, unless it [is torn](Self::is_torn).
     pub(crate) async fn apply(&mut self, change: &Change) -> Result<Option<Patch>> {
         debug_assert!(self.is_settled());
-        change.check_fit(self.spec)?;
+        change.check_fit(&self.spec)?;
         self.revision = next_revision();
-        let patch = self.switch.change(change, self.state()).await?;
+        let patch = self.switch.change(change, &self.state()).await?;
         if let Change::Rule(spec) = change {
-            self.spec = *spec;
+            self.spec = spec.clone();
         }
         Ok(patch)
     }
@@ -267,8 +271,8 @@ impl Universe {
         self.revision
     }
 
-    pub(crate) fn spec(&self) -> RuleSpec {
-        self.spec
+    pub(crate) fn spec(&self) -> &RuleSpec {
+        &self.spec
     }
 
     pub(crate) fn bytes(&self) -> u64 {
@@ -343,7 +347,8 @@ impl Universe {
             let slice = Slice { generation: self.generation, most, ages, time };
             let jump = Jump { length: self.jump_length, left, ages: self.config().ages };
             let started = Instant::now();
-            let progress = self.switch.advance(slice, jump, self.state(), self.is_readable()).await;
+            let progress =
+                self.switch.advance(slice, jump, &self.state(), self.is_readable()).await;
             if ages == Ages::Off {
                 self.leap_time += started.elapsed();
             }
@@ -423,7 +428,7 @@ impl Universe {
     }
 
     /// How many cells a change to `spec` would drop.
-    pub(crate) async fn dropped_cells(&self, spec: RuleSpec) -> Result<u128> {
+    pub(crate) async fn dropped_cells(&self, spec: &RuleSpec) -> Result<u128> {
         self.engine().dropped_cells(spec).await
     }
 
@@ -437,6 +442,6 @@ impl Universe {
         let is_coarse = raster.level >= self.engine().coarse_level();
         let colouring =
             if self.has_exact_ages() || is_coarse { Colouring::Ages } else { Colouring::Ageless };
-        Ok(Sampled { samples, raster, spec: self.spec, revision: self.revision, colouring })
+        Ok(Sampled { samples, raster, spec: self.spec.clone(), revision: self.revision, colouring })
     }
 }

@@ -82,7 +82,7 @@ pub enum KernelChoice {
 
 impl KernelChoice {
     /// The layouts that really run, each once.
-    fn layouts(self, gpu: &Gpu, rule: Rule) -> Vec<Option<WorkgroupLayout>> {
+    fn layouts(self, gpu: &Gpu, rule: &Rule) -> Vec<Option<WorkgroupLayout>> {
         match self {
             // These two stand for the ways in which software and a card count a square.
             Self::All if rule.long_range().is_some() => {
@@ -150,7 +150,7 @@ pub async fn check(
 ) -> Result<Comparison> {
     let mut subjects = Vec::new();
     if config.choice != EngineChoice::Hash {
-        subjects.extend(kernels.layouts(gpu, pattern.rule()).into_iter().map(Subject::Kernel));
+        subjects.extend(kernels.layouts(gpu, &pattern.rule()).into_iter().map(Subject::Kernel));
     }
     if config.choice != EngineChoice::Gpu
         && pattern.grid().is_plane()

@@ -115,9 +115,9 @@ impl Opened {
         let world = self.timeline.universe();
         let old = self.timeline.universe().spec();
         let spec = old.overridden(rule).checked()?;
-        if let lost @ 1.. = world.dropped_cells(spec).await? {
+        if let lost @ 1.. = world.dropped_cells(&spec).await? {
             if old.rule.unmarked().is_none()
-                || world.dropped_cells(RuleSpec { grid: spec.grid, ..old }).await? > 0
+                || world.dropped_cells(&RuleSpec { grid: spec.grid, ..old.clone() }).await? > 0
             {
                 return Err(Error::invalid(format!(
                     "{lost} cells have no place or state under {spec}"
@@ -207,7 +207,7 @@ impl Source {
                     Box::new(options.progress.cloned().unwrap_or_default().over(file, length)),
                     name,
                     Some(path.into()),
-                    &ReadOptions { rules: Some(&rules), ..*options },
+                    &ReadOptions { rules: Some(&rules), ..options.clone() },
                 )
             }
             // The pattern reader looks inside a zip, or words the failure.
@@ -296,8 +296,8 @@ impl Source {
                     is_rewritable: false,
                     warnings: Vec::new(),
                 };
-                if let Some(rule) = recipe.rule {
-                    opened.change_rule(rule).await.map_err(|error| error.at(name))?;
+                if let Some(rule) = &recipe.rule {
+                    opened.change_rule(rule.clone()).await.map_err(|error| error.at(name))?;
                 }
                 Ok(opened)
             }
@@ -326,7 +326,7 @@ impl Recipe {
     /// The grid that the options make of `own`, which is the rule's if that has a suffix, else the
     /// file's.
     fn grid(&self, own: Grid) -> Result<Grid> {
-        if self.rule.is_some_and(|rule| rule.grid.is_some()) {
+        if self.rule.as_ref().is_some_and(|rule| rule.grid.is_some()) {
             return self.agree_with_suffix(own).map(|()| own);
         }
         match (self.size, self.edges) {
@@ -366,7 +366,7 @@ impl Recipe {
         warnings: &mut Vec<String>,
     ) -> Result<Start> {
         let Pattern { mut cells, mut spec, generation, .. } = pattern;
-        spec = self.rule.map_or(spec, |rule| spec.overridden(rule));
+        spec = self.rule.clone().map_or(spec.clone(), |rule| spec.overridden(rule));
         let size = self.size.unwrap_or(sides(spec.grid));
         spec = RuleSpec { grid: self.grid(spec.grid)?, ..spec }.checked()?;
 

@@ -149,7 +149,7 @@ pub fn read(
 
     let mut rules = options.rules.cloned().unwrap_or_default();
     rules.carried.extend(read_rules(&mut zip, &members, name)?);
-    let options = ReadOptions { rules: Some(&rules), ..*options };
+    let options = ReadOptions { rules: Some(&rules), ..options.clone() };
     let member = zip.by_index(*index).map_err(|error| damaged(name, error))?;
     let mut loaded = read_plain(member, &format!("{name}/{path}"), &options)?;
     let others = Vec::from_iter(

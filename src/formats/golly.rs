@@ -16,7 +16,7 @@ const REACH: Rect = Rect {
 pub fn misreading(pattern: &Pattern, format: Format) -> Option<String> {
     match format {
         Format::Macrocell => {
-            let rule = pattern.spec.rule;
+            let rule = &pattern.spec.rule;
             (rule.alternates() || rule.long_range().is_some())
                 .then(|| format!("Golly cannot open Macrocell under {rule}; use .rle"))
         }

@@ -31,7 +31,7 @@ pub fn read_file(path: &Path, options: &ReadOptions) -> Result<Loaded> {
     }
     let file = File::open(path).map_err(|error| encoding::unreadable(error).at(&name))?;
     let rules = options.rules_beside(path);
-    let options = &ReadOptions { rules: Some(&rules), ..*options };
+    let options = &ReadOptions { rules: Some(&rules), ..options.clone() };
     match member {
         Some(member) => archive::read(file, &name, Some(&member), options),
         None => read(file, &name, options),

@@ -70,7 +70,7 @@ fn live_cells(pattern: &Pattern, format: Format) -> Option<(Pattern, bool)> {
 }
 
 fn needed_file(pattern: &Pattern, format: Format) -> Option<String> {
-    let rule = pattern.spec.rule;
+    let rule = &pattern.spec.rule;
     let is_needed = format == Format::Macrocell && rule.needed_file().is_some();
     is_needed.then(|| {
         format!("Macrocell only names its rule, so keep {rule}.rule with it; .rle and .ember carry the rule")
@@ -171,7 +171,7 @@ fn frame(pattern: &Pattern, format: Format) -> Rect {
 
 fn check(pattern: &Pattern, format: Format, frame: Rect) -> Result<()> {
     let highest = pattern.cells.highest_state();
-    let rule = pattern.spec.rule;
+    let rule = &pattern.spec.rule;
     if highest > 1 && !format.holds_everything() {
         let cells = if rule.has_dying_states() { "dying cells" } else { "states above 1" };
         return Err(Error::invalid(format!("{} cannot hold {cells}; {ADVICE}", format.title())));
@@ -226,8 +226,9 @@ fn check_flattening(cells: &Cells, format: Format) -> Result<()> {
 }
 
 fn lost_rule(pattern: &Pattern) -> Option<String> {
-    let rule = pattern.spec.rule;
-    (rule.unmarked().unwrap_or(rule) != Rule::default()).then(|| format!("the rule ({rule})"))
+    let rule = &pattern.spec.rule;
+    (rule.unmarked().unwrap_or(rule.clone()) != Rule::default())
+        .then(|| format!("the rule ({rule})"))
 }
 
 fn lost_spec(pattern: &Pattern, format: Format, frame: Rect) -> Vec<String> {

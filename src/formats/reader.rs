@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::life::{DEFAULT_BUDGET, Grid, Rule, RuleChoice, RuleSpec, StateMap, WALL};
 use crate::progress::Progress;
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct ReadOptions<'a> {
     /// Bytes that the cells may take.
     pub budget: u64,
@@ -81,13 +81,13 @@ impl<'a> Reader<'a> {
     /// grid.
     pub fn set_spec(&mut self, setting: Option<Setting>) -> Result<Grid> {
         let Some(setting) = setting.filter(|setting| !setting.text.is_empty()) else {
-            return Ok(self.adopt(RuleSpec::default()));
+            return Ok(self.adopt(&RuleSpec::default()));
         };
         let current = std::mem::replace(&mut self.text.number, setting.line);
         let spec = self.parse_spec(&encoding::to_string(&setting.text))?;
         self.text.number = current;
         self.comments.used(&setting);
-        Ok(self.adopt(spec))
+        Ok(self.adopt(&spec))
     }
 
     /// The same for a format that a rule file may follow. A name is then looked up by
@@ -100,7 +100,7 @@ impl<'a> Reader<'a> {
         let is_notation = Rule::of_notation(rule).is_some() || rule.contains(['/', ',']);
         let is_awaited = !rule.trim().is_empty() && !is_notation && self.options.rule.is_none();
         let (true, Ok(grid)) = (is_awaited, grid.parse()) else { return self.set_spec(setting) };
-        let grid = self.adopt(RuleSpec { grid, ..RuleSpec::default() });
+        let grid = self.adopt(&RuleSpec { grid, ..RuleSpec::default() });
         self.awaited = setting;
         self.states.awaited = Some(Box::new([0; 256]));
         Ok(grid)
@@ -121,7 +121,7 @@ impl<'a> Reader<'a> {
     /// Makes the pattern its own grid, whatever its comments say.
     pub fn set_grid(&mut self, grid: Grid) {
         self.is_matrix = true;
-        self.adopt(RuleSpec { grid, ..self.own });
+        self.adopt(&self.own.on(grid));
     }
 
     fn parse_spec(&self, text: &str) -> Result<RuleSpec> {
@@ -133,13 +133,13 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub fn adopt(&mut self, own: RuleSpec) -> Grid {
-        self.spec = self.options.rule.map_or(own, |choice| own.overridden(choice));
-        let rule = self.spec.rule;
-        self.states.rule = rule;
-        self.states.marks = (own.rule.unmarked().is_some() && !rule.keeps_states_of(own.rule))
-            .then(|| (own.rule, Box::new(rule.inherited_from(own.rule))));
-        self.own = own;
+    pub fn adopt(&mut self, own: &RuleSpec) -> Grid {
+        self.spec = self.options.rule.clone().map_or(own.clone(), |choice| own.overridden(choice));
+        let rule = self.spec.rule.clone();
+        self.states.rule = rule.clone();
+        self.states.marks = (own.rule.unmarked().is_some() && !rule.keeps_states_of(&own.rule))
+            .then(|| (own.rule.clone(), Box::new(rule.inherited_from(&own.rule))));
+        self.own = own.clone();
         self.canvas.clip(own.grid, own.grid.rect().min);
         own.grid
     }
@@ -168,7 +168,7 @@ impl States {
             *first = if *first == 0 { self.line } else { *first };
             return Ok(state);
         }
-        let rule = self.marks.as_ref().map_or(self.rule, |marks| marks.0);
+        let rule = self.marks.as_ref().map_or(self.rule.clone(), |marks| marks.0.clone());
         if state >= rule.states().into() {
             let last = rule.states() - 1;
             return Err(Error::invalid(format!(

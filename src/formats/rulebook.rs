@@ -118,8 +118,8 @@ impl Rulebook {
         Self { folders: folders.collect(), ..self.clone() }
     }
 
-    pub fn with_present(&self, rule: Rule) -> Self {
-        Self { present: Some(rule), ..self.clone() }
+    pub fn with_present(&self, rule: &Rule) -> Self {
+        Self { present: Some(rule.clone()), ..self.clone() }
     }
 
     pub(super) fn carried(&self, name: &str) -> Option<&RuleText> {
@@ -134,8 +134,11 @@ impl Rulebook {
         let nearby = || {
             let is_named =
                 |rule: &Rule| rule.file().is_some_and(|file| file.name.eq_ignore_ascii_case(name));
-            let known =
-                self.carried(name).map(RuleText::compile).or(self.present.filter(is_named).map(Ok));
+            let known = self.carried(name).map(RuleText::compile).or(self
+                .present
+                .clone()
+                .filter(is_named)
+                .map(Ok));
             known.or_else(|| self.folders.iter().find_map(|folder| self.look_in(folder, name)))
         };
         if let Some(found) = Rule::of_notation(name).map(Ok).or_else(nearby) {

@@ -34,12 +34,12 @@ pub(super) fn peek(mut input: impl Read, name: &str) -> Result<(Vec<u8>, impl Re
 pub(super) fn read_plain(input: impl Read, name: &str, options: &ReadOptions) -> Result<Loaded> {
     let (start, input) = peek(input, name)?;
     if start == npy::SIGNATURE {
-        let mut reader = Reader::new(Text::new(std::io::empty())?, name, *options);
+        let mut reader = Reader::new(Text::new(std::io::empty())?, name, options.clone());
         let frames = npy::read(input, &mut reader).map_err(|error| error.at(name))?;
         return Ok(gather(reader, (frames > 1).then_some("its other frames")));
     }
     let text = Text::new(input).map_err(|error| error.at(name))?;
-    load(Reader::new(text, name, *options))
+    load(Reader::new(text, name, options.clone()))
 }
 
 fn load(mut reader: Reader) -> Result<Loaded> {
@@ -152,6 +152,6 @@ fn read_body(reader: &mut Reader) -> Result<Option<&'static str>> {
 fn read_lone_rule(reader: &mut Reader) -> Result<()> {
     let own = reader.rules.carried.iter().find(|rule| rule.source == reader.name);
     let rule = own.map_or(Ok(Rule::default()), RuleText::compile)?;
-    reader.adopt(RuleSpec { rule, ..RuleSpec::default() });
+    reader.adopt(&RuleSpec { rule, ..RuleSpec::default() });
     Ok(())
 }

@@ -28,8 +28,10 @@ pub struct Log {
 }
 
 impl Log {
-    pub fn new(spec: RuleSpec, generation: u64) -> Self {
-        Self { events: vec![Event { parent: None, generation, change: Change::Rule(spec) }] }
+    pub fn new(spec: &RuleSpec, generation: u64) -> Self {
+        Self {
+            events: vec![Event { parent: None, generation, change: Change::Rule(spec.clone()) }],
+        }
     }
 
     pub fn origin(&self) -> Moment {
@@ -69,8 +71,8 @@ impl Log {
 
     pub fn spec_at(&self, id: EventId) -> RuleSpec {
         let spec =
-            |id| if let Change::Rule(spec) = self.get(id).change { Some(spec) } else { None };
-        self.lineage(id).find_map(spec).unwrap_or_default()
+            |id| if let Change::Rule(spec) = &self.get(id).change { Some(spec) } else { None };
+        self.lineage(id).find_map(spec).cloned().unwrap_or_default()
     }
 
     /// A test of whether a moment lies on the way to `goal`.

@@ -19,7 +19,7 @@ struct Story {
 impl Story {
     fn tell(&self) -> Universe {
         let mut world =
-            Universe::empty(&EngineConfig::new(None, Ages::On), spec("B3/S23"), 0).unwrap();
+            Universe::empty(&EngineConfig::new(None, Ages::On), &spec("B3/S23"), 0).unwrap();
         for (generation, change) in self.changes.iter().filter(|change| change.0 <= self.generation)
         {
             world.advance(generation - world.generation()).unwrap();

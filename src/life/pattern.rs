@@ -105,7 +105,7 @@ impl Pattern {
 
     /// Changes the grid, unless a cell lies outside the new one.
     pub fn set_grid(&mut self, grid: Grid) -> Result<()> {
-        self.set_spec(RuleSpec { grid, ..self.spec })
+        self.set_spec(self.spec.on(grid))
     }
 
     fn set_spec(&mut self, spec: RuleSpec) -> Result<()> {
@@ -118,7 +118,7 @@ impl Pattern {
     /// any marks.
     pub(crate) fn unmarked(&self) -> Option<(Pattern, bool)> {
         let rule = self.spec.rule.unmarked()?;
-        let cells = self.cells.restated(&rule.inherited_from(self.spec.rule));
+        let cells = self.cells.restated(&rule.inherited_from(&self.spec.rule));
         let pattern = Pattern {
             cells,
             spec: RuleSpec { rule, ..self.spec },
@@ -143,7 +143,7 @@ impl Pattern {
 
     /// The rule that the pattern evolves under.
     pub fn rule(&self) -> Rule {
-        self.spec.rule
+        self.spec.rule.clone()
     }
 
     /// The grid that the pattern lives on.

@@ -34,7 +34,7 @@ pub enum Lattice {
 }
 
 impl Lattice {
-    pub fn of(rule: Rule) -> Self {
+    pub fn of(rule: &Rule) -> Self {
         if rule.neighbourhood() == Neighbourhood::Hexagonal {
             Self::Hexagonal
         } else {

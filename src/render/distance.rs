@@ -37,7 +37,7 @@ fn ramp(stops: &[f32], halvings: f32) -> f32 {
 
 impl Distance {
     /// `zoom` is pixels a cell.
-    pub fn new(palette: &Palette, rule: Rule, colouring: Colouring, zoom: f64) -> Self {
+    pub fn new(palette: &Palette, rule: &Rule, colouring: Colouring, zoom: f64) -> Self {
         let halvings = (-zoom.log2()).max(0.0) as f32;
         let rise = |Colour(rgb): Colour| {
             std::array::from_fn(|i| {

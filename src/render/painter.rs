@@ -170,7 +170,7 @@ impl Painter {
     /// Takes the samples to draw from now on.
     pub fn show(
         &mut self,
-        &Sampled { ref samples, raster, spec, revision, colouring }: &Sampled,
+        &Sampled { ref samples, raster, ref spec, revision, colouring }: &Sampled,
     ) -> Result<()> {
         if self.shown.as_ref().is_some_and(|shown| {
             (shown.revision, shown.raster, shown.colouring) == (revision, raster, colouring)
@@ -189,7 +189,7 @@ impl Painter {
         self.shown = Some(Shown {
             revision,
             raster,
-            spec,
+            spec: spec.clone(),
             colouring,
             bound,
             _samples: samples,
@@ -211,7 +211,7 @@ impl Painter {
 
     /// Readies a frame. The camera may have moved since the samples were taken.
     pub fn prepare(&mut self, encoder: &mut wgpu::CommandEncoder, scene: &Scene) {
-        let Some(shown @ &Shown { raster, spec, colouring, .. }) = self.shown.as_ref() else {
+        let Some(shown @ &Shown { raster, ref spec, colouring, .. }) = self.shown.as_ref() else {
             return;
         };
         self.gpu.queue.write_buffer(
@@ -219,7 +219,8 @@ impl Painter {
             0,
             bytemuck::bytes_of(&Uniforms::new(scene, shown)),
         );
-        self.load_palette(scene.palette, spec.rule, colouring);
+        let rule = spec.rule.clone();
+        self.load_palette(scene.palette, &rule, colouring);
         self.chosen = match scene.camera.lattice {
             _ if raster.level > 0 && colouring != Colouring::Heat => Entry::Blocks,
             _ if scene.camera.at.zoom < LARGE_CELLS => Entry::SmallCells,
@@ -286,11 +287,11 @@ impl Painter {
         })
     }
 
-    fn load_palette(&mut self, palette: &Palette, rule: Rule, colouring: Colouring) {
+    fn load_palette(&mut self, palette: &Palette, rule: &Rule, colouring: Colouring) {
         if self
             .coloured_for
             .as_ref()
-            .is_some_and(|old| (&old.0, old.1, old.2) == (palette, rule, colouring))
+            .is_some_and(|old| (&old.0, &old.1, old.2) == (palette, rule, colouring))
         {
             return;
         }
@@ -305,12 +306,12 @@ impl Painter {
             ..Default::default()
         };
         self.gpu.queue.write_texture(self.colours.as_image_copy(), &bytes, layout, COLOURS);
-        self.coloured_for = Some((palette.clone(), rule, colouring));
+        self.coloured_for = Some((palette.clone(), rule.clone(), colouring));
     }
 }
 
 impl Uniforms {
-    fn new(scene: &Scene, &Shown { raster, spec, colouring, .. }: &Shown) -> Self {
+    fn new(scene: &Scene, &Shown { raster, ref spec, colouring, .. }: &Shown) -> Self {
         let Scene { camera, corner, palette, .. } = scene;
         let walls = if scene.walls { spec.grid.rect() } else { Rect::PLANE };
         let [slant_left, slant_down] = camera.lattice.slant();
@@ -336,13 +337,13 @@ impl Uniforms {
             size: [raster.blocks.width() as u32, raster.blocks.height() as u32],
             decade: [first.x, first.y].map(|coordinate| coordinate.rem_euclid(10) as u32),
             walls: [left, top, right, bottom].map(|pixels| pixels.clamp(-1e6, 1e6) as f32),
-            background: colour(palette.ground(spec.rule)),
+            background: colour(palette.ground(&spec.rule)),
             line_colour: colour(palette.lines()),
             outside: colour(palette.outside()),
             slant: [0.0, camera.middle().y + corner.y, slant_left, slant_down]
                 .map(|value| value as f32),
             crowd_corner: [crowd_x as i32, crowd_y as i32, 0, 0],
-            distance: Distance::new(palette, spec.rule, colouring, camera.at.zoom),
+            distance: Distance::new(palette, &spec.rule, colouring, camera.at.zoom),
         }
     }
 }

@@ -132,14 +132,14 @@ impl Palette {
 
     /// The colour of empty space. A rule's own colours are made for a dark one, unless it gives its
     /// own.
-    pub fn ground(&self, rule: Rule) -> Colour {
+    pub fn ground(&self, rule: &Rule) -> Colour {
         let is_unfit = rule.has_own_colours() && self.background.is_light();
         rule.colour(0)
             .map_or(if is_unfit { Colour([0x14, 0x14, 0x18]) } else { self.background }, Colour)
     }
 
     /// The colour of a cell under a rule. The rule's own colours come first.
-    pub fn of_cell(&self, state: u8, countdown: u8, rule: Rule) -> Colour {
+    pub fn of_cell(&self, state: u8, countdown: u8, rule: &Rule) -> Colour {
         if rule.has_own_colours() {
             return rule.colour(state).map_or(self.ground(rule), Colour);
         }
@@ -161,7 +161,7 @@ impl Palette {
 
     /// Each band of ages with its colour, and then the ghosts. If the rule has its own colours,
     /// each of its states.
-    pub fn legend(&self, rule: Rule) -> Vec<(String, Vec<Colour>)> {
+    pub fn legend(&self, rule: &Rule) -> Vec<(String, Vec<Colour>)> {
         if rule.has_own_colours() {
             let entry = |state| (rule.describe_state(state), vec![self.of_cell(state, 0, rule)]);
             return (0..=(rule.states() - 1) as u8).map(entry).collect();
@@ -183,12 +183,12 @@ impl Palette {
     }
 
     /// Zoomed out: the colours of a block whose cells are all old, half young, and all young.
-    pub(super) fn of_live(&self, age: u8, rule: Rule) -> Colour {
+    pub(super) fn of_live(&self, age: u8, rule: &Rule) -> Colour {
         self.of_cell(1, FRESH + 1 - age, rule)
     }
 
     /// The one colour that stands for every state above 1 in a block.
-    pub(super) fn of_faded(&self, rule: Rule) -> Colour {
+    pub(super) fn of_faded(&self, rule: &Rule) -> Colour {
         let last = (rule.states() - 1) as u8;
         match rule.file() {
             None if rule.marks().is_some() => self.of_cell(2, 0, rule),
@@ -203,7 +203,7 @@ impl Palette {
     }
 
     /// The oldest colour that would still stand out as a single pixel.
-    pub(super) fn of_distant_ash(&self, rule: Rule) -> Colour {
+    pub(super) fn of_distant_ash(&self, rule: &Rule) -> Colour {
         let mut colours = (1..=FRESH + 1).rev().map(|age| self.of_live(age, rule));
         colours
             .find(|colour| colour.contrast(self.background) >= 6.0)
@@ -211,7 +211,7 @@ impl Palette {
     }
 
     /// The colour of a cell's sample, or at any level of a sample of heat.
-    pub fn of_sample(&self, sample: Sample, rule: Rule, colouring: Colouring) -> Colour {
+    pub fn of_sample(&self, sample: Sample, rule: &Rule, colouring: Colouring) -> Colour {
         match (colouring, sample.state()) {
             (Colouring::Ages, state) => self.of_cell(state, sample.countdown(), rule),
             (Colouring::Ageless, state) => {
@@ -252,14 +252,14 @@ mod tests {
     #[test]
     fn the_default_palette_changes_colour_at_the_documented_ages() {
         let palette = Palette::default();
-        let colour = |age: u8| palette.of_cell(1, FRESH + 1 - age, Rule::default());
+        let colour = |age: u8| palette.of_cell(1, FRESH + 1 - age, &Rule::default());
         assert_eq!(colour(1), Colour([255; 3]));
         assert_eq!(
             (2..=26).filter(|&age| colour(age) != colour(age - 1)).collect::<Vec<_>>(),
             [3, 6, 13, 26]
         );
         let blues = [25, 24, 23, 22, 21]
-            .map(|countdown| palette.of_cell(0, countdown, Rule::default()).0[2]);
+            .map(|countdown| palette.of_cell(0, countdown, &Rule::default()).0[2]);
         assert!(blues.is_sorted_by(|a, b| a > b) && blues[4] == palette.background.0[2]);
     }
 
@@ -268,14 +268,14 @@ mod tests {
         let text = "@RULE Own\n@TABLE\nn_states:4\nneighborhood:Moore\nsymmetries:none\n@COLORS\n1 1 2 3 # 7 8 9\n2 4 5 6";
         let palette = Palette::default();
         let paper = Palette::find("paper").unwrap();
-        let own = text.parse().unwrap();
+        let own = &text.parse().unwrap();
         assert_eq!(
             [1, 2].map(|state| palette.of_cell(state, 9, own)),
             [Colour([1, 2, 3]), Colour([4, 5, 6])]
         );
         assert_eq!(palette.of_cell(0, FRESH, own), palette.background, "no ghosts");
         assert!(paper.of_cell(3, 0, own).contrast(paper.of_cell(0, 0, own)) > 3.0);
-        assert_eq!(palette.ground(format!("{text}\n0 9 9 9").parse().unwrap()), Colour([9; 3]));
+        assert_eq!(palette.ground(&format!("{text}\n0 9 9 9").parse().unwrap()), Colour([9; 3]));
     }
 
     #[test]

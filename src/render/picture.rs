@@ -218,7 +218,7 @@ mod tests {
         let gpu = Gpu::for_tests();
         let mut universe = Universe::empty(
             &EngineConfig::new(Some(gpu.clone()), Ages::On),
-            RuleSpec::default(),
+            &RuleSpec::default(),
             0,
         )
         .unwrap();

@@ -96,7 +96,7 @@ impl Runner {
         let mut runner = Self {
             workspace: Workspace::new(
                 shared,
-                Timeline::empty(&config, RuleSpec::default(), 0, 0)?,
+                Timeline::empty(&config, &RuleSpec::default(), 0, 0)?,
                 view,
             ),
             folders,

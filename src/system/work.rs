@@ -44,7 +44,7 @@ pub fn study(
 
 pub fn soups(recipe: &Recipe, count: u64) -> Result<Soups> {
     let start = recipe.start(Pattern::default(), false, &mut Vec::new())?;
-    Ok(Soups::like(start.spec, start.generation, &start.changes, count, DEFAULT_MAX))
+    Ok(Soups::like(&start.spec, start.generation, &start.changes, count, DEFAULT_MAX))
 }
 
 /// An animation that goes on from the world in `save`.

@@ -14,10 +14,10 @@ use crate::control::keys::{self, Viewer};
 const KEY_WIDTH: usize = 52;
 
 fn lines(workspace: &Workspace, width: u16) -> Vec<Line<'static>> {
-    let rule = workspace.front().status().spec.rule;
+    let rule = &workspace.front().status().spec.rule;
     let heading = format!("The rule: {} {rule}", rule.common_name().unwrap_or_default());
     let mut lines = vec![Line::from(ink(heading, ACCENT))];
-    for clause in clauses(&rule) {
+    for clause in clauses(rule) {
         lines.push(ink(format!("{:<17}", clause.title), TEXT) + ink(clause.text, WEAK));
     }
 

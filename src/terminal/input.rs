@@ -216,7 +216,7 @@ impl Keyboard {
             Dialog::NewWorld => {
                 let size = (!typed.is_empty()).then(|| parse_size(typed)).transpose()?;
                 Command::New(Recipe {
-                    rule: Some(status.spec.rule.into()),
+                    rule: Some(status.spec.rule.clone().into()),
                     size,
                     ..Recipe::default()
                 })

@@ -95,7 +95,7 @@ fn draw_title(frame: &mut Buffer, area: Rect, workspace: &Workspace) {
         .as_ref()
         .map(|touring| touring.position())
         .map_or(String::new(), |(stop, stops)| format!("tour {stop} of {stops}, "));
-    let spec = doc.status().spec;
+    let spec = &doc.status().spec;
     let about = ink(format!("  {tab}{tour}{}, {}", spec.rule, spec.grid.describe()), WEAK);
     let gap = usize::from(area.width).saturating_sub(name.width() + about.width());
     (name + ink(" ".repeat(gap), WEAK) + about).render(area, frame);

@@ -48,7 +48,7 @@ impl Dots<'_> {
             paste.cells.get(Point::new(cell.x - paste.at.x, cell.y - paste.at.y)) != 0
         });
         let sample = raster.index(cell).map(|index| self.samples[index]);
-        let rule = self.doc.status().spec.rule;
+        let rule = &self.doc.status().spec.rule;
         let ground = if sample.is_some() {
             palette.ground(rule)
         } else {
@@ -111,8 +111,12 @@ pub fn draw(frame: &mut Buffer, area: Rect, doc: &Document, shared: &SharedState
     else {
         return;
     };
-    let distance =
-        Distance::new(shared.preferences.palette(), spec.rule, *colouring, doc.view.camera.at.zoom);
+    let distance = Distance::new(
+        shared.preferences.palette(),
+        &spec.rule,
+        *colouring,
+        doc.view.camera.at.zoom,
+    );
     let dots = Dots {
         doc,
         shared,

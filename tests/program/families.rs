@@ -25,7 +25,7 @@ fn compare(rig: &Rig, rng: &mut fastrand::Rng, rule: &str, grid: &str, engines: 
         let live = if is_ranged { state(rng) } else { rng.u16(1..parsed.states()) as u8 };
         (index % 40 - 20, index / 40 - 20, if rng.bool() { live } else { 0 })
     };
-    let soup = Pattern::from_cells(parsed, grid, (0..1600).map(&mut cell)).unwrap();
+    let soup = Pattern::from_cells(parsed.clone(), grid, (0..1600).map(&mut cell)).unwrap();
     soup.save(rig.path("soup.rle")).unwrap();
     for engine in engines {
         assert_eq!(

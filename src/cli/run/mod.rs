@@ -45,8 +45,8 @@ fn open(args: &Args, plan: &Plan, recipe: &Recipe) -> Result<Opened> {
     )?;
     opened.timeline.return_to(snapshot).block()?;
     opened.timeline.finish(|_| Ok(())).block()?;
-    if let Some(rule) = recipe.rule {
-        opened.change_rule(rule).block()?;
+    if let Some(rule) = &recipe.rule {
+        opened.change_rule(rule.clone()).block()?;
         console::warn_all(opened.warnings.drain(..));
     }
     Ok(opened)

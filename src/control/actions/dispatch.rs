@@ -159,7 +159,7 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         Undo => shared.tell("Nothing to undo"),
         Redo => shared.tell("Nothing to redo"),
         SetRule { spec, .. } if spec == status.spec => {}
-        SetRule { spec, confirmed: true } => editing::set_spec(doc, spec),
+        SetRule { spec, confirmed: true } => editing::set_spec(doc, &spec),
         SetRule { spec, confirmed: false } => editing::propose_spec(doc, spec),
         ToggleHistory => editing::toggle_history(doc)?,
         CentreOn(spec) => editing::centre_on(doc, spec),

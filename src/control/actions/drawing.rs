@@ -24,7 +24,7 @@ pub fn set_state(doc: &mut Document, state: u8) -> Result<()> {
 
 /// Goes round the rule's states, which digits alone cannot all reach.
 pub fn next_state(doc: &mut Document, shared: &mut SharedState, by: i16) {
-    let rule = doc.status().spec.rule;
+    let rule = doc.status().spec.rule.clone();
     doc.editor.state = (i16::from(doc.editor.state) + by).rem_euclid(rule.states() as i16) as u8;
     shared.tell(format!("Drawing state {}", rule.describe_state(doc.editor.state)));
 }

@@ -76,16 +76,18 @@ pub fn random_fill(doc: &mut Document) -> Result<()> {
     Ok(())
 }
 
-pub fn set_spec(doc: &mut Document, spec: RuleSpec) {
-    apply(doc, Change::Rule(spec), |doc, _| doc.editor.place_cursor(doc.editor.cursor, grid(doc)));
+pub fn set_spec(doc: &mut Document, spec: &RuleSpec) {
+    apply(doc, Change::Rule(spec.clone()), |doc, _| {
+        doc.editor.place_cursor(doc.editor.cursor, grid(doc))
+    });
 }
 
 /// Goes from a Life-like rule to its History, and from any marks back to the live cells under the
 /// base rule.
 pub fn toggle_history(doc: &mut Document) -> Result<()> {
-    let old = doc.status().spec;
+    let old = doc.status().spec.clone();
     let rule = old.rule.with_marks(old.rule.marks().is_none().then_some(Marks::History))?;
-    let spec = RuleSpec { rule, ..old };
+    let spec = RuleSpec { rule: rule.clone(), ..old };
     // Investigator's states are more than marks.
     if old.rule.marks() == Some(Marks::Investigator) {
         propose_spec(doc, spec);
@@ -100,16 +102,17 @@ pub fn toggle_history(doc: &mut Document) -> Result<()> {
 
 /// Sets the rule and grid, but asks first if cells would be lost.
 pub fn propose_spec(doc: &mut Document, spec: RuleSpec) {
+    let proposed = spec.clone();
     doc.lend(
-        async move |timeline| match timeline.universe().dropped_cells(spec).await? {
+        async move |timeline| match timeline.universe().dropped_cells(&proposed).await? {
             0 => Ok(None),
             lost => Ok(Some((lost, timeline.universe().bounds().await?))),
         },
         move |doc, shared, losses| {
-            let Some((lost, cells)) = losses else { return set_spec(doc, spec) };
+            let Some((lost, cells)) = losses else { return set_spec(doc, &spec) };
             let lost = grouped(lost);
             let room = spec.grid.rect();
-            let remove = ("Remove", Command::SetRule { spec, confirmed: true });
+            let remove = ("Remove", Command::SetRule { spec: spec.clone(), confirmed: true });
             let would_fit = |cells: Rect| !room.encloses(cells) && room.has_room_for(cells);
             if cells.is_some_and(would_fit) {
                 let grid = spec.grid.describe();
@@ -117,7 +120,7 @@ pub fn propose_spec(doc: &mut Document, spec: RuleSpec) {
                     "The pattern fits the {grid} only if it is moved. \
                      Left in place, it loses {lost} cells."
                 );
-                let centre = ("Centre", Command::CentreOn(spec));
+                let centre = ("Centre", Command::CentreOn(spec.clone()));
                 shared.ask("Centre the pattern?", text, vec![centre, remove]);
             } else {
                 let text = format!(
@@ -141,6 +144,6 @@ pub fn centre_on(doc: &mut Document, spec: RuleSpec) {
         doc.editor.selection = None;
         doc.queue.waiting.push_front(Command::Fit);
         // This asks again if the new rule lacks some cells' states.
-        doc.queue.waiting.push_front(Command::SetRule { spec, confirmed: false });
+        doc.queue.waiting.push_front(Command::SetRule { spec: spec.clone(), confirmed: false });
     });
 }

@@ -114,7 +114,7 @@ pub fn take_world(
     };
     doc.script_state =
         ScriptState::new(Script::of(&notes), timeline.first_bounds(), timeline.goal());
-    doc.view.suit(timeline.universe().spec().rule);
+    doc.view.suit(&timeline.universe().spec().rule);
     studying::forget(doc, shared);
     let earlier_worlds = doc.file.earlier_worlds + 1;
     doc.file = File { notes, path, holds, earlier_worlds, ..File::untitled(timeline.last_edit()) };

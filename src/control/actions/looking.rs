@@ -64,7 +64,7 @@ pub fn look(doc: &mut Document) {
     if !doc.is_in_front || doc.keeps_last_picture() || is_too_soon {
         return;
     }
-    doc.view.suit(status.spec.rule);
+    doc.view.suit(&status.spec.rule);
     doc.script_state.track(&mut doc.view, status.generation);
     let sample_key = doc.sample_key();
     let before = doc.samples.asked.replace(sample_key);

@@ -22,7 +22,7 @@ impl Action {
             Self::Shift(by) => {
                 (in_background(move || cells.moved(by.x, by.y)).await, frame.offset(by.x, by.y))
             }
-            Self::Turn(turn) if Lattice::of(world.spec().rule) == Lattice::Hexagonal => {
+            Self::Turn(turn) if Lattice::of(&world.spec().rule) == Lattice::Hexagonal => {
                 in_background(move || hexagons::turned(&cells, turn, frame)).await?
             }
             Self::Turn(turn) => {
@@ -34,7 +34,7 @@ impl Action {
                     ages: Ages::Off,
                     ..world.config().clone()
                 };
-                let spec = RuleSpec { rule: world.spec().rule, ..RuleSpec::default() };
+                let spec = RuleSpec { rule: world.spec().rule.clone(), ..RuleSpec::default() };
                 let is_tree = cells.as_tree().is_some();
                 let mut alone = Universe::of(
                     &config,

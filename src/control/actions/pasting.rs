@@ -13,7 +13,7 @@ use crate::engine::{Change, Universe};
 use crate::error::{Error, Result};
 use crate::executor::in_background;
 use crate::formats::{self, Loaded};
-use crate::life::{Blend, Cells, Notes, Pattern, Point, Rect, Rule, RuleSpec};
+use crate::life::{Blend, Cells, Grid, Notes, Pattern, Point, Rect, Rule};
 use crate::wording::grouped;
 
 fn hash_of(text: &str) -> u64 {
@@ -27,7 +27,7 @@ pub fn copy(doc: &mut Document, then: fn(&mut Document, Rect)) -> Result<()> {
     let rect = doc.editor.selection_in(grid(doc))?;
     doc.lend(
         async move |timeline| {
-            let spec = RuleSpec { rule: timeline.universe().spec().rule, ..RuleSpec::default() };
+            let spec = timeline.universe().spec().on(Grid::default());
             let pattern = Pattern {
                 cells: selected_cells(timeline.universe(), rect).await?,
                 spec,
@@ -66,25 +66,25 @@ pub fn copy_link(doc: &mut Document) {
 }
 
 /// A rule without its History or Super marks.
-fn base(rule: Rule) -> Rule {
-    rule.unmarked().unwrap_or(rule)
+fn base(rule: &Rule) -> Rule {
+    rule.unmarked().unwrap_or(rule.clone())
 }
 
 /// Takes off marks that this world lacks. Returns what the user should hear before these cells join
 /// it.
 fn adapt(doc: &Document, Loaded { pattern, warnings, .. }: &mut Loaded) -> Vec<String> {
-    let theirs = pattern.spec.rule;
-    let ours = doc.status().spec.rule;
+    let theirs = pattern.spec.rule.clone();
+    let ours = doc.status().spec.rule.clone();
     let mut lines = warnings.clone();
-    if theirs.unmarked().is_some() && !ours.keeps_states_of(theirs) {
-        let kept = pattern.cells.restated(&ours.inherited_from(theirs));
+    if theirs.unmarked().is_some() && !ours.keeps_states_of(&theirs) {
+        let kept = pattern.cells.restated(&ours.inherited_from(&theirs));
         lines.extend(
             (kept != pattern.cells).then(|| format!("Left out the marks that {ours} lacks.")),
         );
         pattern.cells = kept;
     }
     lines.extend(
-        (base(theirs) != base(ours))
+        (base(&theirs) != base(&ours))
             .then(|| format!("This pattern is for {theirs}, and the world runs {ours}.")),
     );
     lines
@@ -93,8 +93,8 @@ fn adapt(doc: &Document, Loaded { pattern, warnings, .. }: &mut Loaded) -> Vec<S
 /// Whether a paste is meant as a world of its own, which would lose its rule or its comments as
 /// mere cells.
 fn opens_whole(doc: &Document, pattern: &Pattern) -> bool {
-    let ours = doc.status().spec;
-    let has_other_rule = ![base(ours.rule), Rule::default()].contains(&base(pattern.spec.rule));
+    let ours = doc.status().spec.clone();
+    let has_other_rule = ![base(&ours.rule), Rule::default()].contains(&base(&pattern.spec.rule));
     // A grid that the user has made is where they want the pattern.
     let has_notes = pattern.notes != Notes::default() && ours.grid.is_plane();
     doc.clock.tour.is_some() || doc.status().population == 0 && (has_other_rule || has_notes)

@@ -14,7 +14,7 @@ const SURROUNDINGS: i64 = 20;
 
 pub fn study(doc: &mut Document, shared: &SharedState, kind: JobKind) -> Result<()> {
     shared.require_no_job()?;
-    let spec = doc.status().spec;
+    let spec = doc.status().spec.clone();
     let (subject, rect, spec) = match doc.editor.selection_in(grid(doc)) {
         // A selection is taken on its own, away from the grid's edges.
         Ok(rect) => (Subject::Selection, rect, RuleSpec { rule: spec.rule, ..RuleSpec::default() }),

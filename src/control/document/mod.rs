@@ -91,7 +91,7 @@ impl Document {
 
     /// Where a rule that is typed or pasted here is looked for.
     pub fn rulebook(&self, shared: &SharedState) -> Rulebook {
-        let rules = shared.places.rules.with_present(self.status().spec.rule);
+        let rules = shared.places.rules.with_present(&self.status().spec.rule);
         self.file.path.as_ref().map_or_else(|| rules.clone(), |path| rules.beside(path))
     }
 

@@ -136,7 +136,7 @@ impl View {
     }
 
     /// Lays the cells out as the rule wants. A terminal has only squares.
-    pub fn suit(&mut self, rule: Rule) {
+    pub fn suit(&mut self, rule: &Rule) {
         self.camera.lattice = if self.is_coarse() { Lattice::Square } else { Lattice::of(rule) };
     }
 

@@ -44,7 +44,7 @@ impl Status {
         Self {
             generation: universe.generation(),
             population: universe.population(),
-            spec: universe.spec(),
+            spec: universe.spec().clone(),
             revision: universe.revision(),
             is_readable: universe.is_readable(),
             has_exact_ages: universe.has_exact_ages(),

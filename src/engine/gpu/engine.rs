@@ -47,14 +47,14 @@ pub struct GpuEngine {
 impl GpuEngine {
     pub fn new(
         gpu: &Gpu,
-        spec: RuleSpec,
+        spec: &RuleSpec,
         ages: Ages,
         allowance: Allowance,
         tuning: Tuning,
     ) -> Result<Self> {
         let Some(ranged) = spec.rule.long_range() else {
             let atlas = Atlas::new(gpu, spec.grid, spec.rule.planes(), ages, allowance)?;
-            let stepper = PassStepper::new(gpu, spec.rule, tuning)?;
+            let stepper = PassStepper::new(gpu, &spec.rule, tuning)?;
             return Ok(Self { atlas, stepper: Stepper::Passes(stepper.into()) });
         };
         // The long-range stepper joins a torus's edges itself, so its atlas has dead ones.
@@ -125,7 +125,7 @@ impl TileStore for GpuEngine {
         Box::pin(self.atlas.write(tiles))
     }
 
-    fn set_rule(&mut self, rule: Rule) {
+    fn set_rule(&mut self, rule: &Rule) {
         if let Stepper::Passes(stepper) = &mut self.stepper {
             stepper.set_rule(rule);
         }

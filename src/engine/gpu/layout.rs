@@ -57,7 +57,7 @@ impl WorkgroupLayout {
 
     /// The layout that runs when this one is asked for. More bit planes get fewer rows a lane, so
     /// that a lane needs at most 128 registers, which is all that some GPUs have.
-    pub fn fitted(self, rule: Rule, ages: Ages) -> WorkgroupLayout {
+    pub fn fitted(self, rule: &Rule, ages: Ages) -> WorkgroupLayout {
         let planes = rule.planes() + if ages.is_on() { AGE_PLANES } else { 0 };
         let Some(table) = rule.table() else { return Self::Thin };
         match self {

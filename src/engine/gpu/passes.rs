@@ -71,9 +71,9 @@ pub struct PassStepper {
 }
 
 impl PassStepper {
-    pub fn new(gpu: &Gpu, rule: Rule, tuning: Tuning) -> Result<Self> {
+    pub fn new(gpu: &Gpu, rule: &Rule, tuning: Tuning) -> Result<Self> {
         Ok(Self {
-            rule,
+            rule: rule.clone(),
             tuning,
             step_choice: StepChoice::new(rule, tuning.layout),
             diagram: Tables::bind_diagram(gpu, rule)?,
@@ -84,8 +84,8 @@ impl PassStepper {
         })
     }
 
-    pub fn set_rule(&mut self, rule: Rule) {
-        self.rule = rule;
+    pub fn set_rule(&mut self, rule: &Rule) {
+        self.rule = rule.clone();
         self.step_choice = StepChoice::new(rule, self.tuning.layout);
         self.stride = None;
         self.paces = Paces::guess(rule);
@@ -107,8 +107,7 @@ impl PassStepper {
         }
 
         // Layouts are timed on the work that most people want fastest.
-        let is_plain_life =
-            self.rule == Rule::default() && slice.ages == Ages::Off && length == PASS;
+        let is_plain_life = self.rule.is_life() && slice.ages == Ages::Off && length == PASS;
         let is_timed = is_plain_life && self.tuning.layout.is_none() && awake >= LARGE_JOB;
         let Some((layout, shaders)) = self.shaders(atlas, slice.ages, is_timed)? else {
             return Ok(SliceResult::Waiting);

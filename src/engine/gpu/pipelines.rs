@@ -34,7 +34,7 @@ impl Pipelines {
     pub fn attempt(gpu: &Gpu, shader: Shader) -> Option<Result<ComputePipeline, String>> {
         let waiting = gpu.waiting;
         let gpu = gpu.for_background();
-        Self::of(&gpu).pipelines.get(shader, waiting, async move || {
+        Self::of(&gpu).pipelines.get(shader.clone(), waiting, async move || {
             gpu.compile(shader.wgsl(), Self::of(&gpu).layout(&gpu.device, shader).as_ref()).await
         })
     }
@@ -68,7 +68,7 @@ impl Pipelines {
 
     pub async fn compiled(gpu: &Gpu, shader: Shader) -> Result<ComputePipeline> {
         loop {
-            match Self::get(gpu, shader)? {
+            match Self::get(gpu, shader.clone())? {
                 Some(pipeline) => return Ok(pipeline),
                 None => yield_now().await,
             }

@@ -132,7 +132,7 @@ pub struct Paces {
 }
 
 impl Paces {
-    pub fn guess(rule: Rule) -> Self {
+    pub fn guess(rule: &Rule) -> Self {
         Self { plain: Pace::guess(rule), with_ages: Pace::guess(rule) }
     }
 
@@ -146,7 +146,7 @@ const TRAFFIC: u64 = 6;
 
 impl Pace {
     /// A cautious guess, which the first measurement replaces.
-    pub fn guess(rule: Rule) -> Pace {
+    pub fn guess(rule: &Rule) -> Pace {
         Pace { seconds_per_unit: 5e-6 * (work_of(rule) / 8.0).max(1.0) }
     }
 
@@ -180,7 +180,7 @@ mod tests {
 
     #[test]
     fn a_slice_is_sized_by_the_measured_pace_and_shrugs_off_one_stall() {
-        let mut pace = Pace::guess(Rule::default());
+        let mut pace = Pace::guess(&Rule::default());
         let frame = Duration::from_millis(10);
         pace.record(1000, 16, Duration::from_millis(5)..=Duration::from_millis(5));
         pace.record(1000, 16, Duration::ZERO..=Duration::from_secs(1));

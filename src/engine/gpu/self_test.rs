@@ -74,9 +74,9 @@ async fn self_test(gpu: &Gpu, step: Step, is_for_viewer: bool) -> Result<()> {
     let area = STRIPS[0].union(STRIPS[1]);
     let allowance = Allowance { budget: u64::MAX, limit: u64::MAX };
     let tuning = Tuning { layout: Some(step.layout), ..Tuning::default() };
-    let mut engine = GpuEngine::new(gpu, spec, ages, allowance, tuning)?;
+    let mut engine = GpuEngine::new(gpu, &spec, ages, allowance, tuning)?;
     if run_soup(&mut engine, area, ages).await?
-        != run_soup(&mut Reference::new(spec, allowance), area, ages).await?
+        != run_soup(&mut Reference::new(&spec, allowance), area, ages).await?
     {
         return Err(Error::invalid("it computes wrong cells"));
     }
@@ -90,10 +90,11 @@ async fn self_test(gpu: &Gpu, step: Step, is_for_viewer: bool) -> Result<()> {
 
 /// Why a step cannot be used, if it cannot. In a viewer, `None` while that is being found out.
 fn verdict(gpu: &Gpu, step: Step) -> Option<Result<(), String>> {
+    let key = step.clone();
     let own = gpu.for_background();
     let is_for_viewer = gpu.waiting == Waiting::Poll;
     let judge = async move || {
-        while Pipelines::attempt(&own, Shader::Step(step)).transpose()?.is_none() {
+        while Pipelines::attempt(&own, Shader::Step(step.clone())).transpose()?.is_none() {
             yield_now().await;
         }
         let self_tests = own.shared(SelfTests::default);
@@ -108,7 +109,7 @@ fn verdict(gpu: &Gpu, step: Step) -> Option<Result<(), String>> {
             _ => Ok(()),
         }
     };
-    gpu.shared(SelfTests::default).verdicts.get(step, gpu.waiting, judge)
+    gpu.shared(SelfTests::default).verdicts.get(key, gpu.waiting, judge)
 }
 
 /// Chooses the step shader for one rule.
@@ -122,13 +123,13 @@ pub struct StepChoice {
 }
 
 impl StepChoice {
-    pub fn new(rule: Rule, given: Option<WorkgroupLayout>) -> Self {
-        Self { rule, given, fitted: FxHashMap::default() }
+    pub fn new(rule: &Rule, given: Option<WorkgroupLayout>) -> Self {
+        Self { rule: rule.clone(), given, fitted: FxHashMap::default() }
     }
 
     fn step(&self, atlas: &Atlas, layout: WorkgroupLayout, ages: Ages) -> Step {
         Step {
-            rule: self.rule,
+            rule: self.rule.clone(),
             layout,
             walls: atlas.map().topology.has_walls(),
             aged: ages.is_on(),
@@ -160,9 +161,10 @@ impl StepChoice {
             let layout = *self
                 .fitted
                 .entry((asked, ages.is_on()))
-                .or_insert_with(|| asked.fitted(self.rule, ages));
+                .or_insert_with(|| asked.fitted(&self.rule, ages));
             let step = self.step(atlas, layout, ages);
-            let verdict = if self.given.is_some() { Some(Ok(())) } else { verdict(gpu, step) };
+            let verdict =
+                if self.given.is_some() { Some(Ok(())) } else { verdict(gpu, step.clone()) };
             match verdict {
                 None => return Ok(None),
                 Some(Ok(())) => {
@@ -180,7 +182,7 @@ impl StepChoice {
         let gpu = atlas.gpu();
         let layout = Autotuner::with(gpu, |tuner| tuner.next_to_time())?;
         let step = self.step(atlas, layout, Ages::Off);
-        if verdict(gpu, step)?.is_err() {
+        if verdict(gpu, step.clone())?.is_err() {
             Autotuner::with(gpu, |tuner| tuner.record(layout, std::time::Duration::MAX, 1));
             return None;
         }

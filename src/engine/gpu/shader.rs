@@ -19,7 +19,7 @@ macro_rules! file {
 }
 
 /// Everything that one compiled step depends on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Step {
     pub rule: Rule,
     pub layout: WorkgroupLayout,
@@ -29,7 +29,7 @@ pub struct Step {
 }
 
 /// A compute shader. Those that read cells depend on the number of state planes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Shader {
     Step(Step),
     Schedule,
@@ -55,7 +55,7 @@ pub enum Shader {
 impl Shader {
     pub fn wgsl(&self) -> String {
         match *self {
-            Self::Step(step) => step.wgsl(),
+            Self::Step(ref step) => step.wgsl(),
             Self::Schedule => assemble(1, &[], &[file!("pass"), file!("schedule")]),
             Self::Report => assemble(1, &[], &[file!("pass"), file!("report")]),
             Self::Seam { planes } => assemble(planes, &[], &[file!("pass"), file!("seam")]),
@@ -64,7 +64,7 @@ impl Shader {
                 &[("AGED", aged.into()), ("GHOST_LEVELS", Raster::GHOST_LEVELS), ("ACROSS", 8)],
                 &[file!("sample")],
             ),
-            Self::Unfold(rule) => {
+            Self::Unfold(ref rule) => {
                 let layers = Layers::of(rule);
                 let constants =
                     [("LAYERS", layers.count()), ("CHECKERED", layers.is_checkered.into())];
@@ -74,9 +74,9 @@ impl Shader {
                     &[file!("lists"), file!("lines"), &layers.wgsl(), file!("unfold")],
                 )
             }
-            Self::Count(Form { layers, colours, height, words, square }) => {
+            Self::Count(Form { layers, colours, height, words, ref square }) => {
                 let mut constants = vec![("COUNT_LANES", COUNT_LANES), ("HEIGHT", height)];
-                let count = match square.and_then(|rule| rule.long_range()) {
+                let count = match square.as_ref().and_then(Rule::long_range) {
                     Some(ranged) => {
                         let range = ranged.area.range as u32;
                         let margin = ranged.area.range as u32 / 32 + 1;
@@ -116,7 +116,7 @@ impl Shader {
 }
 
 impl Step {
-    fn wgsl(self) -> String {
+    fn wgsl(&self) -> String {
         let layout = self.layout;
         let rows = (TILE + 2 * HALO) as u32 / self.layout.lanes();
         let mut constants = vec![

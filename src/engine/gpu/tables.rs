@@ -111,7 +111,7 @@ impl Tables {
     }
 
     /// The diagram of a rule that is looked up.
-    pub fn bind_diagram(gpu: &Gpu, rule: Rule) -> Result<Option<BindGroup>> {
+    pub fn bind_diagram(gpu: &Gpu, rule: &Rule) -> Result<Option<BindGroup>> {
         let Method::Lookup(diagram) = rule.method() else { return Ok(None) };
         Ok(Some(gpu.bind(
             &Pipelines::of(gpu).layouts.diagram,

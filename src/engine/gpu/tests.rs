@@ -40,8 +40,8 @@ fn every_shader_variant_translates_to_spirv_msl_and_hlsl() {
                 WorkgroupLayout::Flat,
                 WorkgroupLayout::Thin,
             ]
-            .map(|layout| layout.fitted(rule, Ages::on_if(aged)))
-            .map(|layout| Shader::Step(Step { rule, layout, walls: aged, aged })),
+            .map(|layout| layout.fitted(&rule, Ages::on_if(aged)))
+            .map(|layout| Shader::Step(Step { rule: rule.clone(), layout, walls: aged, aged })),
         );
     }
     for (rule, aged) in [("LifeHistory", true), ("JvN29", false)] {
@@ -54,9 +54,16 @@ fn every_shader_variant_translates_to_spirv_msl_and_hlsl() {
     }
     let [square, checkered] =
         ["R40,C0,S9-20,B0,30", "R2,C4,S3,B4,NB"].map(|rule| rule.parse().ok());
-    for (rule, square, layers, colours) in [(square, square, 1, 1), (checkered, None, 3, 2)] {
+    for (rule, square, layers, colours) in [(square.clone(), square, 1, 1), (checkered, None, 3, 2)]
+    {
         shaders.extend(rule.map(Shader::Unfold));
-        shaders.push(Shader::Count(ranged::Form { layers, colours, height: 32, words: 1, square }));
+        shaders.push(Shader::Count(ranged::Form {
+            layers,
+            colours,
+            height: 32,
+            words: 1,
+            square: square.clone(),
+        }));
         shaders.push(Shader::Settle {
             states: 2 * colours as u16,
             colours,
@@ -169,7 +176,7 @@ fn more_tiles_than_one_row_of_a_dispatch_holds_are_all_stepped() {
     let config = EngineConfig::new(Some(Gpu::for_tests()), Ages::Off);
     let tile = |_| Ok(AgedTile { cells: blinker.clone(), ..AgedTile::default() });
     let mut universe =
-        Universe::of_tiles(&config, spec, 0, &positions, Ages::Off, tile).block().unwrap();
+        Universe::of_tiles(&config, &spec, 0, &positions, Ages::Off, tile).block().unwrap();
     // Time enough for the whole pass in one dispatch, and then so little that it is cut up.
     for (generation, time, height) in
         [(1, Duration::from_secs(3600), 3), (2, Duration::from_millis(20), 1)]
@@ -292,7 +299,7 @@ fn the_contest_ends_even_if_no_slice_holds_a_whole_pass() {
     let gpu = Gpu::for_tests().twin().unwrap();
     let spec: RuleSpec = "B3/S23:T4096".parse().unwrap();
     let mut universe =
-        Universe::empty(&EngineConfig::new(Some(gpu.clone()), Ages::Off), spec, 0).unwrap();
+        Universe::empty(&EngineConfig::new(Some(gpu.clone()), Ages::Off), &spec, 0).unwrap();
     universe
         .apply(&Change::Soup { rect: spec.grid.rect(), soup: Soup::new(0.5, 1).unwrap() })
         .block()

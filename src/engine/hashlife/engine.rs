@@ -14,7 +14,7 @@ use crate::engine::change::Change;
 use crate::engine::config::{Budget, EngineConfig};
 use crate::engine::interface::{Engine, EngineKind, Pending, ReplayStart, Workload, ready};
 use crate::engine::samples::{Detail, Raster, Samples};
-use crate::engine::slice::{EVEN_JUMP, Slice, SliceResult, check_room};
+use crate::engine::slice::{EVEN_JUMP, Slice, SliceResult, check_room, work_of};
 use crate::engine::tiled::{Patch, Tiled};
 use crate::error::{Error, Result};
 use crate::life::tree::{Forest, Keep, NodeId, Root, Sums, TILE_LEVEL, Tree};
@@ -55,7 +55,7 @@ pub struct HashLife {
 
 impl HashLife {
     /// The kernel for a world whose forest has so many planes, or why it cannot be run.
-    fn kernel(spec: RuleSpec, planes: usize, budget: u64) -> Result<Kernel> {
+    fn kernel(spec: &RuleSpec, planes: usize, budget: u64) -> Result<Kernel> {
         let refusal = |cause: &str| Error::invalid(format!("HashLife {cause}; use --engine auto"));
         if !spec.grid.is_plane() {
             return Err(refusal(&format!(
@@ -63,20 +63,20 @@ impl HashLife {
                 spec.grid.describe()
             )));
         }
-        Kernel::new(spec.rule, planes, budget)
+        Kernel::new(&spec.rule, planes, budget)
             .ok_or_else(|| refusal("cannot run a long-range rule"))
     }
 
-    pub fn can_run(spec: RuleSpec) -> bool {
+    pub fn can_run(spec: &RuleSpec) -> bool {
         spec.grid.is_plane() && spec.rule.long_range().is_none()
     }
 
     /// An empty world.
-    pub fn new(config: &EngineConfig, spec: RuleSpec, budget: Budget) -> Result<Self> {
+    pub fn new(config: &EngineConfig, spec: &RuleSpec, budget: Budget) -> Result<Self> {
         let kernel = Self::kernel(spec, spec.rule.planes(), config.budget)?;
         Ok(Self {
             leaper: Leaper::new(Forest::new(spec.rule.planes(), config.limit(budget)), kernel),
-            spec,
+            spec: spec.clone(),
             generation: 0,
             root: Root::EMPTY,
             before: Root::EMPTY,
@@ -99,7 +99,7 @@ impl HashLife {
         self.recent = RecentRoots::default();
         self.replace_root(root, Root { id: NodeId::EMPTY, ..root });
         if let Some(countdowns) = world.countdowns.as_ref().filter(|_| self.ages.is_on()) {
-            self.recent.mark(generation, self.spec, root).countdowns =
+            self.recent.mark(generation, &self.spec, root).countdowns =
                 Some(Arc::new(countdowns.clone()));
         }
         Ok(())
@@ -234,7 +234,7 @@ impl HashLife {
         collections: u32,
     ) -> SliceResult {
         if ages.is_on() {
-            self.recent.mark(self.generation, self.spec, self.root);
+            self.recent.mark(self.generation, &self.spec, self.root);
         } else {
             self.recent = RecentRoots::default();
         }
@@ -293,14 +293,15 @@ impl HashLife {
     /// A refused change leaves the world as it was.
     fn apply(&mut self, change: &Change) -> Result<()> {
         let mut successor = None;
-        if let &Change::Rule(spec) = change {
+        if let Change::Rule(spec) = change {
             let planes = spec.rule.planes().max(self.leaper.forest.planes());
-            successor = Some((spec, Self::kernel(spec, planes, self.leaper.forest.budget)?));
+            successor =
+                Some((spec.clone(), Self::kernel(spec, planes, self.leaper.forest.budget)?));
             self.add_planes(planes)?;
         }
         let root = self.with_room(|engine| engine.changed(change))?;
         if self.ages.is_on() {
-            self.recent.mark(self.generation, self.spec, self.root).edits.push(change.clone());
+            self.recent.mark(self.generation, &self.spec, self.root).edits.push(change.clone());
         }
         if let Some((spec, kernel)) = successor {
             self.spec = spec;
@@ -343,7 +344,7 @@ impl HashLife {
                 (forest.cut(self.root, rect, Keep::Outside), forest.of_tiles(tiles)?)
             }
             Change::Rule(spec) => {
-                return Ok(forest.restated(self.root, &spec.rule.inherited_from(self.spec.rule)));
+                return Ok(forest.restated(self.root, &spec.rule.inherited_from(&self.spec.rule)));
             }
         };
         forest.overlaid(under, over, Blend::Or)
@@ -352,7 +353,7 @@ impl HashLife {
     /// Planes are never taken away, since the recent roots may still hold the old states.
     fn add_planes(&mut self, planes: usize) -> Result<()> {
         if planes > self.leaper.forest.planes() {
-            let kernel = Self::kernel(self.spec, planes, self.leaper.forest.budget)?;
+            let kernel = Self::kernel(&self.spec, planes, self.leaper.forest.budget)?;
             let mut forest = Forest::new(planes, self.leaper.forest.budget);
             for root in self
                 .recent
@@ -370,11 +371,11 @@ impl HashLife {
     }
 
     /// How many cells a change to `spec` would drop.
-    fn count_dropped(&self, spec: RuleSpec) -> u128 {
+    fn count_dropped(&self, spec: &RuleSpec) -> u128 {
         let mut forest: Forest = Forest::new(self.leaper.forest.planes(), u64::MAX);
         let root = forest.copy_of(&self.leaper.forest, self.root);
         let root = forest.cut(root, spec.grid.rect(), Keep::Inside);
-        let root = forest.restated(root, &spec.rule.inherited_from(self.spec.rule));
+        let root = forest.restated(root, &spec.rule.inherited_from(&self.spec.rule));
         self.population() - forest.population(root.id, &mut Sums::default())
     }
 
@@ -389,7 +390,7 @@ impl HashLife {
     async fn replayed(&self, region: Rect, config: &EngineConfig, budget: Budget) -> Result<Tiled> {
         let present = RecentRoot {
             generation: self.generation,
-            spec: self.spec,
+            spec: self.spec.clone(),
             root: self.root,
             countdowns: None,
             edits: Vec::new(),
@@ -482,7 +483,7 @@ impl Engine for HashLife {
         ready(Ok(self.leaper.forest.bounds(self.root)))
     }
 
-    fn dropped_cells(&self, spec: RuleSpec) -> Pending<'_, u128> {
+    fn dropped_cells<'a>(&'a self, spec: &'a RuleSpec) -> Pending<'a, u128> {
         ready(Ok(self.count_dropped(spec)))
     }
 
@@ -497,7 +498,8 @@ impl Engine for HashLife {
             tiles,
             busy_tiles: self.busy_tile_count().min(tiles),
             unfinished,
-            rule: self.spec.rule,
+            rule_cost: work_of(&self.spec.rule),
+            planes: self.spec.rule.planes(),
         }
     }
 
@@ -537,9 +539,9 @@ impl Engine for HashLife {
         })
     }
 
-    fn reload(&mut self, spec: RuleSpec, generation: u64, world: &AgedCells) -> Result<bool> {
+    fn reload(&mut self, spec: &RuleSpec, generation: u64, world: &AgedCells) -> Result<bool> {
         let suits =
-            spec == self.spec && (world.cells.as_tree().is_some() || world.cells.is_empty());
+            *spec == self.spec && (world.cells.as_tree().is_some() || world.cells.is_empty());
         if suits {
             self.load(generation, world)?;
         }

@@ -57,15 +57,17 @@ pub struct Gates {
 impl Kernel {
     /// There is none for a long range, which would outrun the square. It may take an eighth as much
     /// again as the world's `budget`.
-    pub fn new(rule: Rule, planes: usize, budget: u64) -> Option<Self> {
+    pub fn new(rule: &Rule, planes: usize, budget: u64) -> Option<Self> {
         Some(match rule.method() {
-            _ if rule == Rule::default() && planes == 1 => Self::Life(Level::new()),
+            _ if rule.is_life() && planes == 1 => Self::Life(Level::new()),
             Method::Circuit(table) => {
                 let circuit = Circuit::of(table).pruned();
                 let wires = vec![Wire::default(); circuit.wires()];
                 Self::Gates(Level::new(), Gates { circuit, last_state: rule.states() - 1, wires })
             }
-            Method::Lookup(diagram) => Self::Lookup(Lookup::new(diagram, planes, budget / 8)),
+            Method::Lookup(diagram) => {
+                Self::Lookup(Lookup::new(diagram.clone(), planes, budget / 8))
+            }
             Method::Count(_) => return None,
         })
     }

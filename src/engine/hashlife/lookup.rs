@@ -5,6 +5,7 @@
 //! cache, where a new one replaces an old.
 
 use std::ops::BitXor;
+use std::sync::Arc;
 
 use crate::life::Diagram;
 use crate::life::tree::{LEAF, MOST_PLANES, Rows, mix};
@@ -35,7 +36,7 @@ fn hash<const P: usize>([a, b, c, d]: &[[Block; P]; 4]) -> u64 {
 }
 
 pub struct Lookup {
-    diagram: &'static Diagram,
+    diagram: Arc<Diagram>,
     planes: usize,
     /// Each entry is the planes of four blocks and then those of their result. A blank one is true
     /// of empty space.
@@ -49,7 +50,7 @@ pub struct Lookup {
 
 impl Lookup {
     /// The cache stays within `bytes`.
-    pub fn new(diagram: &'static Diagram, planes: usize, bytes: u64) -> Self {
+    pub fn new(diagram: Arc<Diagram>, planes: usize, bytes: u64) -> Self {
         let most_entries = bytes.min(MOST_BYTES) as usize / (5 * planes * size_of::<Block>());
         let cache = vec![0; FIRST_ENTRIES * 5 * planes];
         let changes = Box::new([(0, 0); _]);
@@ -199,7 +200,7 @@ impl Lookup {
         stirred: &Rows,
         margin: usize,
     ) -> Rows {
-        let Diagram { order, entries, first_row } = self.diagram;
+        let Diagram { order, entries, first_row } = &*self.diagram;
         let offsets: [u8; LOOKS] =
             std::array::from_fn(|look| (order[look].row() * LEAF + order[look].column()) as u8);
         let mut changed = [0; LEAF];

@@ -34,11 +34,11 @@ pub struct RecentRoots(pub VecDeque<RecentRoot>);
 
 impl RecentRoots {
     /// The mark for the present, which is made if need be.
-    pub fn mark(&mut self, generation: u64, spec: RuleSpec, root: Root) -> &mut RecentRoot {
+    pub fn mark(&mut self, generation: u64, spec: &RuleSpec, root: Root) -> &mut RecentRoot {
         if self.0.back().is_none_or(|last| last.generation != generation) {
             self.0.push_back(RecentRoot {
                 generation,
-                spec,
+                spec: spec.clone(),
                 root,
                 countdowns: None,
                 edits: Vec::new(),
@@ -78,7 +78,7 @@ impl RecentRoots {
             cells: forest.flatten(start.root, region).into(),
             countdowns: start.countdowns.as_ref().map(|countdowns| countdowns.cropped(region)),
         };
-        let mut engine = Tiled::new(config, start.spec, budget)?;
+        let mut engine = Tiled::new(config, &start.spec, budget)?;
         engine.load(&world.positions(), |pos| Ok(world.tile(pos))).await?;
         drop(world);
         let mut reached = start.generation;

@@ -15,8 +15,12 @@ pub struct Judge {
 }
 
 impl Judge {
-    pub fn new(spec: RuleSpec, generation: u64) -> Self {
-        Self { spec, generation, table: spec.rule.table().map(|table| table.stored(generation)) }
+    pub fn new(spec: &RuleSpec, generation: u64) -> Self {
+        Self {
+            spec: spec.clone(),
+            generation,
+            table: spec.rule.table().map(|table| table.stored(generation)),
+        }
     }
 
     /// A cell that is neither dead nor staying live counts up through the dying states.

@@ -82,8 +82,8 @@ pub struct Reference {
 }
 
 impl Reference {
-    pub fn new(spec: RuleSpec, allowance: Allowance) -> Self {
-        Self { spec, allowance, blocks: FxHashMap::default() }
+    pub fn new(spec: &RuleSpec, allowance: Allowance) -> Self {
+        Self { spec: spec.clone(), allowance, blocks: FxHashMap::default() }
     }
 
     /// The states in `rect`, row by row, as they are seen from inside the grid.
@@ -130,7 +130,7 @@ impl Reference {
     }
 
     fn step(&mut self, generation: u64) -> Result<()> {
-        let judge = Judge::new(self.spec, generation);
+        let judge = Judge::new(&self.spec, generation);
         let grid = self.spec.grid.rect();
         let mut next = FxHashMap::default();
         for at in self.blocks_in_play()? {
@@ -261,8 +261,8 @@ impl TileStore for Reference {
         self.allowance = allowance;
     }
 
-    fn set_rule(&mut self, rule: Rule) {
-        self.spec.rule = rule;
+    fn set_rule(&mut self, rule: &Rule) {
+        self.spec.rule = rule.clone();
     }
 
     fn advance(&mut self, slice: Slice) -> Pending<'_, SliceResult> {
@@ -278,6 +278,6 @@ impl TileStore for Reference {
         let seen = |pos: &TilePos| pos.rect().intersection(raster.cells()).is_some();
         let positions = FxHashSet::from_iter(self.blocks.keys().map(|at| at.tile()).filter(seen));
         let tiles = positions.into_iter().map(|pos| (pos, self.tile(pos, ages)));
-        Box::pin(ready(Ok(Samples::of_tiles(raster, self.spec.rule, tiles))))
+        Box::pin(ready(Ok(Samples::of_tiles(raster, &self.spec.rule, tiles))))
     }
 }

@@ -17,9 +17,9 @@ pub fn advance_together(
     small_worlds: &mut [&mut SmallWorld],
     generations: u64,
 ) -> Result<()> {
-    let Some(&&mut SmallWorld { spec, generation, .. }) = small_worlds.first() else {
-        return Ok(());
-    };
+    let Some(first) = small_worlds.first() else { return Ok(()) };
+    let spec = first.spec.clone();
+    let generation = first.generation;
     // A soup starts in the middle of a tile, where it keeps the fewest awake.
     let origin = |index: usize| Point::new(index as i64 * SPACING + TILE / 2, TILE / 2);
     let room = Rect::centred(SPACING / 2, SPACING / 2);
@@ -32,7 +32,7 @@ pub fn advance_together(
             .try_for_each(|small_world| small_world.advance_on_engine(config, generations));
     }
 
-    let mut pattern = Pattern { spec, generation, ..Pattern::default() };
+    let mut pattern = Pattern { spec: spec.clone(), generation, ..Pattern::default() };
     for (index, shape) in shapes.iter().enumerate() {
         for cell in shape.iter() {
             pattern.cells.set(cell.moved(origin(index)).at(), cell.state);
@@ -47,7 +47,7 @@ pub fn advance_together(
     }
     for (small_world, cells) in small_worlds.iter_mut().zip(results) {
         **small_world =
-            SmallWorld::new(spec, generation + generations, &cells.into_iter().collect());
+            SmallWorld::new(&spec, generation + generations, &cells.into_iter().collect());
     }
     Ok(())
 }

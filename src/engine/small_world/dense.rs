@@ -34,7 +34,7 @@ impl Layout {
             + (cell.x - self.frame.min.x) as usize
     }
 
-    fn new(spec: RuleSpec) -> Self {
+    fn new(spec: &RuleSpec) -> Self {
         let grid = spec.grid.rect();
         let frame = spec.grid.rect().grown(1);
         let words_a_row = (frame.width() as usize).div_ceil(64);
@@ -74,7 +74,7 @@ fn run_of(word: impl Fn(usize) -> u64) -> Run {
 }
 
 impl Dense {
-    pub fn new(cells: &[Cell], spec: RuleSpec) -> Self {
+    pub fn new(cells: &[Cell], spec: &RuleSpec) -> Self {
         let layout = Arc::new(Layout::new(spec));
         let mut planes = vec![vec![0; layout.inside.len()]; spec.rule.planes()];
         for cell in cells {

@@ -25,7 +25,7 @@ fn every_rule_family_on_every_kind_of_grid_matches_the_reference() {
         for grid in ["", ":P21,20", ":T62,20", ":T70+3,23", ":K20*,21", ":C22,20", ":S20", ":T0,20"]
         {
             let pattern = soup(&format!("{rule}{grid}"), rng.u64(..));
-            let mut stepper = Stepper::new(&EngineConfig::new(None, Ages::Off), pattern.rule());
+            let mut stepper = Stepper::new(&EngineConfig::new(None, Ages::Off), &pattern.rule());
             let mut small_world = SmallWorld::of(&pattern);
             for stride in [1, 1, 1, rng.u64(2..30), 24, 3, 3, 3] {
                 small_world.advance(&mut stepper, stride).unwrap();

@@ -32,9 +32,9 @@ pub struct Stepper {
 }
 
 impl Stepper {
-    pub fn new(config: &EngineConfig, rule: Rule) -> Self {
+    pub fn new(config: &EngineConfig, rule: &Rule) -> Self {
         Self {
-            rule,
+            rule: rule.clone(),
             config: EngineConfig { ages: Ages::Off, ..config.clone() },
             effort: 0,
             kernel: Kernel::new(rule, rule.planes(), config.budget),
@@ -62,7 +62,7 @@ pub struct SmallWorld {
 
 impl SmallWorld {
     /// The cells must have places and states under `spec`.
-    pub fn new(spec: RuleSpec, generation: u64, cells: &Shape) -> Self {
+    pub fn new(spec: &RuleSpec, generation: u64, cells: &Shape) -> Self {
         let store = match spec.grid.finite_rect() {
             _ if HashLife::can_run(spec) => {
                 Store::Sparse(Sparse::new(cells, spec.rule.planes()).into())
@@ -75,15 +75,15 @@ impl SmallWorld {
             }
             _ => Store::Listed(cells.clone()),
         };
-        Self { spec, generation, store }
+        Self { spec: spec.clone(), generation, store }
     }
 
-    pub fn on_plane(rule: Rule, generation: u64, cells: &Shape) -> Self {
-        Self::new(RuleSpec { rule, ..RuleSpec::default() }, generation, cells)
+    pub fn on_plane(rule: &Rule, generation: u64, cells: &Shape) -> Self {
+        Self::new(&RuleSpec { rule: rule.clone(), ..RuleSpec::default() }, generation, cells)
     }
 
     pub fn of(pattern: &Pattern) -> Self {
-        Self::new(pattern.spec, pattern.generation, &Shape::of(&pattern.cells))
+        Self::new(&pattern.spec, pattern.generation, &Shape::of(&pattern.cells))
     }
 
     pub fn population(&self) -> u64 {
@@ -158,7 +158,7 @@ impl SmallWorld {
     pub fn advance_on_engine(&mut self, config: &EngineConfig, generations: u64) -> Result<()> {
         let pattern = Pattern {
             cells: self.shape().to_cells(),
-            spec: self.spec,
+            spec: self.spec.clone(),
             generation: self.generation,
             ..Pattern::default()
         };

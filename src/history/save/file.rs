@@ -98,7 +98,7 @@ async fn write_world(
 
 async fn read_world(
     input: &mut impl Read,
-    spec: RuleSpec,
+    spec: &RuleSpec,
     form: Form,
     ages: Ages,
     budget: u64,
@@ -168,7 +168,7 @@ impl Saved {
         .map_err(|error| if error.is_io() { unreadable(error.into()) } else { damaged(error) })?;
         let log = header
             .log(async |spec, form| {
-                Ok(read_world(body, spec, form, Ages::Off, config.budget).await?.cells)
+                Ok(read_world(body, &spec, form, Ages::Off, config.budget).await?.cells)
             })
             .await?;
         let (place, undo) = header.places(&log)?;
@@ -177,7 +177,7 @@ impl Saved {
         for (moment, ages, form) in header.checkpoints(&log)? {
             let world = read_world(
                 body,
-                log.spec_at(moment.event),
+                &log.spec_at(moment.event),
                 form,
                 ages,
                 config.limit(Budget::Replay),
@@ -188,13 +188,13 @@ impl Saved {
         let from = if header.has_present { place.moment } else { log.origin() };
         let spec = log.spec_at(from.event);
         let positions = if header.has_present {
-            tiles::read_positions(body, spec, config.budget)?
+            tiles::read_positions(body, &spec, config.budget)?
         } else {
             Vec::new()
         };
         let universe =
-            Universe::of_tiles(config, spec, from.generation, &positions, Ages::On, |pos| {
-                tiles::read_tile(body, spec, pos)
+            Universe::of_tiles(config, &spec, from.generation, &positions, Ages::On, |pos| {
+                tiles::read_tile(body, &spec, pos)
             })
             .await?;
 

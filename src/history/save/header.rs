@@ -257,7 +257,7 @@ impl Header {
         else {
             return Err(damaged("its history does not start with a rule"));
         };
-        let mut log = Log::new(self.spec(spec, *rule_file)?, *generation);
+        let mut log = Log::new(&self.spec(spec, *rule_file)?, *generation);
         for event in rest {
             let at = SavedMoment {
                 event: event.parent.unwrap_or(usize::MAX),

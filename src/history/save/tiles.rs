@@ -72,7 +72,7 @@ pub fn read_array<const N: usize>(input: &mut impl Read) -> Result<[u8; N]> {
     Ok(bytes)
 }
 
-pub fn read_positions(input: &mut impl Read, spec: RuleSpec, budget: u64) -> Result<Vec<TilePos>> {
+pub fn read_positions(input: &mut impl Read, spec: &RuleSpec, budget: u64) -> Result<Vec<TilePos>> {
     let count = u64::from_le_bytes(read_array(input)?);
     let needed = count.saturating_mul(PLANE_BYTES);
     if needed > budget {
@@ -96,7 +96,7 @@ pub fn read_positions(input: &mut impl Read, spec: RuleSpec, budget: u64) -> Res
 }
 
 /// Reads planes that hold numbers up to `highest`, all inside the grid.
-fn read_planes(input: &mut impl Read, spec: RuleSpec, pos: TilePos, highest: u8) -> Result<Tile> {
+fn read_planes(input: &mut impl Read, spec: &RuleSpec, pos: TilePos, highest: u8) -> Result<Tile> {
     let [count] = read_array(input)?;
     let width = 8 - highest.leading_zeros() as usize;
     if usize::from(count) > width {
@@ -124,7 +124,7 @@ fn read_planes(input: &mut impl Read, spec: RuleSpec, pos: TilePos, highest: u8)
     Ok(tile)
 }
 
-pub fn read_tile(input: &mut impl Read, spec: RuleSpec, pos: TilePos) -> Result<AgedTile> {
+pub fn read_tile(input: &mut impl Read, spec: &RuleSpec, pos: TilePos) -> Result<AgedTile> {
     const { assert!(FRESH.ilog2() as usize + 1 == AGE_PLANES) };
     Ok(AgedTile {
         cells: read_planes(input, spec, pos, (spec.rule.states() - 1) as u8)?,
@@ -134,7 +134,7 @@ pub fn read_tile(input: &mut impl Read, spec: RuleSpec, pos: TilePos) -> Result<
 
 pub async fn read_aged(
     input: &mut impl Read,
-    spec: RuleSpec,
+    spec: &RuleSpec,
     ages: Ages,
     budget: u64,
 ) -> Result<AgedCells> {

@@ -48,7 +48,7 @@ fn write_square(
     Ok(number)
 }
 
-pub fn read_tree(input: &mut impl Read, spec: RuleSpec, budget: u64) -> Result<Cells> {
+pub fn read_tree(input: &mut impl Read, spec: &RuleSpec, budget: u64) -> Result<Cells> {
     let centre =
         Point::new(i64::from_le_bytes(read_array(input)?), i64::from_le_bytes(read_array(input)?));
     let planes = usize::from(read_array::<1>(input)?[0]);

@@ -89,7 +89,7 @@ impl Timeline {
 
     /// `budget` is the bytes that checkpoints may take.
     pub async fn new(config: &EngineConfig, start: Start, budget: u64) -> Result<Self> {
-        let mut timeline = Self::empty(config, start.spec, start.generation, budget)?;
+        let mut timeline = Self::empty(config, &start.spec, start.generation, budget)?;
         for change in start.changes {
             timeline.extend_edit(change).await?;
         }
@@ -98,7 +98,7 @@ impl Timeline {
 
     pub fn empty(
         config: &EngineConfig,
-        spec: RuleSpec,
+        spec: &RuleSpec,
         generation: u64,
         budget: u64,
     ) -> Result<Self> {

@@ -46,7 +46,7 @@ impl Timeline {
         let Checkpoint { moment, world } =
             self.checkpoints.best_for(&self.log, goal).map_or(&origin, |copy| copy);
         self.universe
-            .restore(config, self.log.spec_at(moment.event), moment.generation, world)
+            .restore(config, &self.log.spec_at(moment.event), moment.generation, world)
             .await?;
         self.applied = moment.event;
         self.worked = Duration::ZERO;

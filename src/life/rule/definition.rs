@@ -1,7 +1,7 @@
 //! What a rule is, apart from how it is written.
 
 use std::hash::{Hash, Hasher};
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError, Weak};
 
 use rustc_hash::FxHashMap;
 
@@ -18,11 +18,10 @@ use crate::error::{Error, Result};
 /// `"345/2/4"`, `"LifeHistory"` and `"R5,C0,M1,S34..58,B34..45,NM"`, from a name such as
 /// `"HighLife"` or `"WireWorld"`, or from the whole text of a `.rule` file. Life-like and
 /// Generations rules that act alike are equal and print alike.
-#[derive(Clone, Copy)]
-pub struct Rule(&'static Definition);
+#[derive(Clone)]
+pub struct Rule(Arc<Definition>);
 
-/// Kept once for the life of the process, so that a [`Rule`] is `Copy` however large its transition
-/// is.
+/// Equal rules share one definition, which is freed with the last of them.
 struct Definition {
     transition: Transition,
     states: u16,
@@ -37,16 +36,16 @@ pub enum Transition {
     Marked(Marked),
     File(RuleFile),
     /// States above 1 are dying here too.
-    Ranged(Ranged),
+    Ranged(Box<Ranged>),
 }
 
 /// How an engine steps a rule.
 #[derive(Clone, Copy)]
-pub enum Method {
+pub enum Method<'a> {
     /// By a boolean circuit, made from [`Table::stored`].
-    Circuit(&'static Table),
-    Lookup(&'static Diagram),
-    Count(&'static Ranged),
+    Circuit(&'a Table),
+    Lookup(&'a Arc<Diagram>),
+    Count(&'a Ranged),
 }
 
 /// All that a definition is made from.
@@ -84,7 +83,7 @@ impl Rule {
     pub(super) fn ranged(ranged: Ranged) -> Result<Self> {
         let key = Key::Text(ranged.spelling.clone());
         Self::interned(key, || {
-            Ok(Definition { states: ranged.states, transition: Transition::Ranged(ranged) })
+            Ok(Definition { states: ranged.states, transition: Transition::Ranged(ranged.into()) })
         })
     }
 
@@ -101,13 +100,24 @@ impl Rule {
     }
 
     fn interned(key: Key, define: impl FnOnce() -> Result<Definition>) -> Result<Self> {
-        static KNOWN: LazyLock<Mutex<FxHashMap<Key, Rule>>> = LazyLock::new(Mutex::default);
-        let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(&rule) = known().get(&key) {
-            return Ok(rule);
+        static KNOWN: LazyLock<Mutex<FxHashMap<Key, Weak<Definition>>>> =
+            LazyLock::new(Mutex::default);
+        let lock = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(definition) = lock().get(&key).and_then(Weak::upgrade) {
+            return Ok(Self(definition));
         }
-        let definition = define()?;
-        Ok(*known().entry(key).or_insert_with(|| Self(Box::leak(definition.into()))))
+        // A rule file can take seconds to compile, so the lock is not held meanwhile.
+        let definition = Arc::new(define()?);
+        let mut known = lock();
+        if let Some(made_meanwhile) = known.get(&key).and_then(Weak::upgrade) {
+            return Ok(Self(made_meanwhile));
+        }
+        let is_about_to_grow = known.len() == known.capacity();
+        if is_about_to_grow || !matches!(key, Key::Table(..)) {
+            known.retain(|_, definition| definition.strong_count() > 0);
+        }
+        known.insert(key, Arc::downgrade(&definition));
+        Ok(Self(definition))
     }
 
     /// How many states a cell can be in, from 2 to 256.
@@ -120,11 +130,11 @@ impl Rule {
         (self.states() - 1).ilog2() as usize + 1
     }
 
-    pub(crate) fn transition(&self) -> &'static Transition {
+    pub(crate) fn transition(&self) -> &Transition {
         &self.0.transition
     }
 
-    pub(crate) fn method(&self) -> Method {
+    pub(crate) fn method(&self) -> Method<'_> {
         match self.transition() {
             Transition::Table(table) => Method::Circuit(table),
             Transition::Marked(marked) => Method::Lookup(marked.diagram()),
@@ -138,17 +148,21 @@ impl Rule {
         if let Transition::Table(table) = self.transition() { Some(*table) } else { None }
     }
 
-    pub(crate) fn file(&self) -> Option<&'static RuleFile> {
+    pub(crate) fn file(&self) -> Option<&RuleFile> {
         if let Transition::File(file) = self.transition() { Some(file) } else { None }
     }
 
-    pub(crate) fn long_range(&self) -> Option<&'static Ranged> {
+    pub(crate) fn long_range(&self) -> Option<&Ranged> {
         if let Transition::Ranged(ranged) = self.transition() { Some(ranged) } else { None }
     }
 
     /// How far a cell's influence can spread in a generation.
     pub(crate) fn range(&self) -> i64 {
         self.long_range().map_or(1, |ranged| ranged.area.reach())
+    }
+
+    pub(crate) fn is_life(&self) -> bool {
+        *self == Self::default()
     }
 
     /// Whether the rule has B0.
@@ -186,7 +200,7 @@ impl Rule {
 
 impl PartialEq for Rule {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.0, other.0)
+        Arc::ptr_eq(&self.0, &other.0)
     }
 }
 
@@ -194,7 +208,7 @@ impl Eq for Rule {}
 
 impl Hash for Rule {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        std::ptr::hash(self.0, hasher);
+        Arc::as_ptr(&self.0).hash(hasher);
     }
 }
 
@@ -206,6 +220,24 @@ impl Default for Rule {
             });
             Rule::new(table, 2).expect("Life is a rule")
         });
-        *LIFE
+        LIFE.clone()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rule_is_freed_with_its_last_use() {
+        let parse = || "R7,C0,S31-77,B29-41".parse::<Rule>().unwrap();
+        let first = parse();
+        let second = parse();
+        assert_eq!(first, second);
+        let definition = Arc::downgrade(&first.0);
+        drop(first);
+        assert!(definition.upgrade().is_some());
+        drop(second);
+        assert!(definition.upgrade().is_none());
     }
 }

@@ -1,7 +1,7 @@
 //! History, Super and Investigator: a rule of two states with more states on top, as Golly defines
 //! them.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::diagram::{Diagram, Place, Reader};
 use super::table::{Neighbourhood, Table};
@@ -205,7 +205,7 @@ pub struct Marked {
     /// Marks act on these neighbours, even where the table ignores some.
     pub near: Neighbourhood,
     pub marks: Marks,
-    diagram: OnceLock<Diagram>,
+    diagram: OnceLock<Arc<Diagram>>,
 }
 
 impl Marked {
@@ -224,8 +224,8 @@ impl Marked {
         }
     }
 
-    pub fn diagram(&self) -> &Diagram {
-        self.diagram.get_or_init(|| self.compile())
+    pub fn diagram(&self) -> &Arc<Diagram> {
+        self.diagram.get_or_init(|| self.compile().into())
     }
 
     fn compile(&self) -> Diagram {

@@ -116,7 +116,7 @@ pub fn find(name: &str) -> Option<Rule> {
         Some((name, text)) => {
             Some(Rule::of_file(text, name, 1).expect("a built-in rule file parses"))
         }
-        None => all().iter().find(|(name, _)| key(name) == wanted).map(|&(_, rule)| rule),
+        None => all().iter().find(|(name, _)| key(name) == wanted).map(|(_, rule)| rule.clone()),
     }
 }
 

@@ -9,14 +9,14 @@ use crate::life::coords::Rect;
 use crate::life::grid::{Edges, Grid};
 
 /// A rule with the grid it runs on, written as in Golly: `B3/S23:T64,64`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct RuleSpec {
     pub rule: Rule,
     pub grid: Grid,
 }
 
 /// A rule as it is asked for, which leaves the grid as it is unless it has a suffix.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RuleChoice {
     pub rule: Rule,
     pub grid: Option<Grid>,
@@ -25,7 +25,7 @@ pub struct RuleChoice {
 impl RuleChoice {
     pub fn new(rule: Rule, suffix: Option<&str>) -> Result<Self> {
         let grid = suffix.map(str::parse).transpose()?;
-        RuleSpec { rule, grid: grid.unwrap_or_default() }.checked()?;
+        RuleSpec { rule: rule.clone(), grid: grid.unwrap_or_default() }.check()?;
         Ok(Self { rule, grid })
     }
 }
@@ -38,7 +38,7 @@ impl From<Rule> for RuleChoice {
 
 impl RuleSpec {
     /// Refuses cells that have no place or state here.
-    pub fn check_fit(self, bounds: Option<Rect>, highest_state: u8) -> Result<()> {
+    pub fn check_fit(&self, bounds: Option<Rect>, highest_state: u8) -> Result<()> {
         let Self { rule, grid } = self;
         if let Some(rect) = bounds.filter(|&rect| !grid.rect().encloses(rect)) {
             let [x0, y0, x1, y1] = rect.corners();
@@ -55,7 +55,7 @@ impl RuleSpec {
     }
 
     /// This spec with the rule that was chosen, and its grid too if it had a suffix.
-    pub fn overridden(self, choice: RuleChoice) -> RuleSpec {
+    pub fn overridden(&self, choice: RuleChoice) -> RuleSpec {
         RuleSpec { rule: choice.rule, grid: choice.grid.unwrap_or(self.grid) }
     }
 
@@ -67,8 +67,13 @@ impl RuleSpec {
 
     /// Refuses a grid that the rule cannot run on.
     pub fn checked(self) -> Result<RuleSpec> {
+        self.check().map(|()| self)
+    }
+
+    /// As [`Self::checked`], for a spec that is borrowed.
+    pub fn check(&self) -> Result<()> {
         let Self { rule, grid } = self;
-        let Some(ranged) = rule.long_range() else { return Ok(self) };
+        let Some(ranged) = rule.long_range() else { return Ok(()) };
         if !matches!(grid.edges(), Edges::Dead | Edges::WRAP) {
             let grid = grid.describe();
             return Err(Error::invalid(format!(
@@ -83,15 +88,20 @@ impl RuleSpec {
                 "under {rule} a grid needs two finite sides of at least {least} cells, twice its reach"
             )));
         }
-        Ok(self)
+        Ok(())
+    }
+
+    /// This rule on another grid.
+    pub fn on(&self, grid: Grid) -> RuleSpec {
+        RuleSpec { rule: self.rule.clone(), grid }
     }
 
     /// As a file should spell it.
-    pub fn for_golly(self) -> String {
+    pub fn for_golly(&self) -> String {
         self.spelt(self.rule.for_golly())
     }
 
-    fn spelt(self, rule: String) -> String {
+    fn spelt(&self, rule: String) -> String {
         if self.grid.is_plane() { rule } else { format!("{rule}:{}", self.grid) }
     }
 }

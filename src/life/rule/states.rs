@@ -47,7 +47,7 @@ impl Rule {
         }
     }
 
-    pub(crate) fn state_name(&self, state: u8) -> Option<&'static str> {
+    pub(crate) fn state_name(&self, state: u8) -> Option<&str> {
         match self.transition() {
             Transition::Marked(marked) => marked.marks.name(state),
             Transition::File(file) => file.names.get(usize::from(state))?.as_deref(),
@@ -92,7 +92,7 @@ impl Rule {
     }
 
     /// Whether every state of `old` stays as it is when this rule takes over.
-    pub(crate) fn keeps_states_of(&self, old: Rule) -> bool {
+    pub(crate) fn keeps_states_of(&self, old: &Rule) -> bool {
         (0..old.states()).eq(self.inherited_from(old)[..old.states().into()]
             .iter()
             .map(|&state| u16::from(state)))
@@ -100,7 +100,7 @@ impl Rule {
 
     /// What the states of `old` become when this rule takes over. Marks keep whether they are live,
     /// and any other state that this rule lacks is erased.
-    pub(crate) fn inherited_from(&self, old: Rule) -> StateMap {
+    pub(crate) fn inherited_from(&self, old: &Rule) -> StateMap {
         let inherit = |state: u8| match (old.marks(), self.marks()) {
             (Some(Marks::Super), Some(Marks::History)) => match state {
                 ..=6 => state,

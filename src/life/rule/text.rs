@@ -37,7 +37,7 @@ impl Rule {
 
     /// Every notation that has a common name.
     pub(crate) fn named() -> impl Iterator<Item = (&'static str, Rule)> {
-        names::all().iter().copied()
+        names::all().iter().cloned()
     }
 
     /// The names of the rule files that are built in.
@@ -46,7 +46,7 @@ impl Rule {
     }
 
     /// The text that Golly or another machine would need, to know this rule by its name.
-    pub(crate) fn needed_file(&self) -> Option<&'static str> {
+    pub(crate) fn needed_file(&self) -> Option<&str> {
         let file = self.file()?;
         let is_built_in = names::FILES
             .iter()

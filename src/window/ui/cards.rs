@@ -138,7 +138,7 @@ fn part(ui: &mut Ui, panel: &mut PanelContext, rect: Rect, population: Option<u1
 }
 
 fn states(ui: &mut Ui, panel: &mut PanelContext, height: f32) {
-    let rule = panel.doc.status().spec.rule;
+    let rule = &panel.doc.status().spec.rule;
     let palette = panel.shared.preferences.palette();
     ui.spacing_mut().item_spacing.y = 3.0;
     ui.spacing_mut().button_padding.x = 2.0;

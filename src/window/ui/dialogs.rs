@@ -97,7 +97,7 @@ impl Dialogs {
             self.fresh = true;
             self.search.seed = crate::life::Soup::fresh_seed();
             self.world = WorldForm::of(
-                panel.doc.status().spec,
+                &panel.doc.status().spec,
                 panel.shared.dialog == Some(Dialog::NewWorld),
                 panel.doc.rulebook(panel.shared),
             );
@@ -175,7 +175,7 @@ impl Dialogs {
                 submit(ui, panel, "Go", generation.map(Command::GoTo))
             }
             Dialog::Search => {
-                let search = self.search.show(ui, panel.doc.status().spec.rule, self.fresh);
+                let search = self.search.show(ui, &panel.doc.status().spec.rule, self.fresh);
                 submit(ui, panel, "Search", search)
             }
             Dialog::Locate => {

@@ -16,7 +16,7 @@ fn pointed(doc: &Document) -> Option<&Verdict> {
 
 /// What to say about the cell that is pointed at, or else about the view.
 pub fn words(panel: &PanelContext) -> String {
-    let rule = panel.doc.status().spec.rule;
+    let rule = &panel.doc.status().spec.rule;
     match pointed(panel.doc) {
         _ if panel.doc.view.camera.at.zoom < EXPLAIN_ZOOM => "Zoom in to see what each cell will do.".into(),
         Some(verdict) => verdict.reason(rule),
@@ -32,7 +32,7 @@ pub fn show(overlay: &Overlay, panel: &PanelContext) {
     let theme = panel.theme;
     let side = overlay.side();
     let painter = &overlay.painter;
-    let spec = doc.status().spec;
+    let spec = &doc.status().spec;
     let palette = panel.shared.preferences.palette();
     let digits = doc
         .samples
@@ -42,7 +42,7 @@ pub fn show(overlay: &Overlay, panel: &PanelContext) {
         .max()
         .unwrap_or(1);
     let font = FontId::proportional((side / (1.3 + 0.5 * digits as f32).max(2.0)).round().max(1.0));
-    let ground = colour(palette.ground(spec.rule));
+    let ground = colour(palette.ground(&spec.rule));
     if let Some(verdict) = pointed(doc) {
         let Point { x, y } = verdict.cell;
         let seen = doc.view.camera.visible();
@@ -65,7 +65,7 @@ pub fn show(overlay: &Overlay, panel: &PanelContext) {
         let ink = match verdict.fate {
             Fate::Turns { from, to } if from == to => continue,
             Fate::Turns { to, .. } => {
-                let fill = colour(palette.of_cell(to, 0, spec.rule));
+                let fill = colour(palette.of_cell(to, 0, &spec.rule));
                 painter.circle(middle, side * 0.26, fill, Stroke::new(side * 0.05, theme.text));
                 continue;
             }

@@ -42,7 +42,7 @@ fn picture(ui: &mut Ui, panel: &PanelContext, (cells, lives): (usize, bool)) {
 }
 
 pub fn rule(ui: &mut Ui, panel: &PanelContext) {
-    let rule = panel.doc.status().spec.rule;
+    let rule = &panel.doc.status().spec.rule;
     ui.label(panel.theme.caption("The rule"));
     ui.add(
         egui::Label::new(
@@ -50,7 +50,7 @@ pub fn rule(ui: &mut Ui, panel: &PanelContext) {
         )
         .wrap(),
     );
-    for clause in clauses(&rule) {
+    for clause in clauses(rule) {
         ui.add_space(4.0);
         ui.horizontal_top(|ui| {
             if let Some(example) = clause.example {
@@ -72,7 +72,7 @@ pub fn rule(ui: &mut Ui, panel: &PanelContext) {
     }
 }
 
-fn states(ui: &mut Ui, panel: &PanelContext, palette: &Palette, rule: Rule) {
+fn states(ui: &mut Ui, panel: &PanelContext, palette: &Palette, rule: &Rule) {
     ui.label(panel.theme.caption("Colour shows state"));
     ui.spacing_mut().item_spacing.y = 2.0;
     ui.spacing_mut().interact_size.y = 18.0;
@@ -89,7 +89,7 @@ fn states(ui: &mut Ui, panel: &PanelContext, palette: &Palette, rule: Rule) {
 fn legend(ui: &mut Ui, panel: &PanelContext, palette: &Palette) {
     ui.label(panel.theme.caption("Colour shows age"));
     ui.horizontal_wrapped(|ui| {
-        for (label, colours) in palette.legend(Rule::default()) {
+        for (label, colours) in palette.legend(&Rule::default()) {
             let (rect, _) = ui.allocate_exact_size(vec2(62.0, 46.0), Sense::hover());
             let (swatch, words) = rect.split_top_bottom_at_y(rect.top() + 24.0);
             for (index, &ink) in colours.iter().enumerate() {

@@ -157,7 +157,7 @@ fn view(ui: &mut Ui, panel: &mut PanelContext) {
 
 fn world(ui: &mut Ui, panel: &mut PanelContext) {
     item(ui, panel, "Rule and grid…", true, Command::Show(Dialog::Rule));
-    let rule = panel.doc.status().spec.rule;
+    let rule = &panel.doc.status().spec.rule;
     match rule.marks() {
         Some(_) => item(ui, panel, "Remove the marks", true, Command::ToggleHistory),
         None => item(

@@ -24,7 +24,7 @@ impl Default for SearchForm {
 }
 
 impl SearchForm {
-    pub fn show(&mut self, ui: &mut Ui, rule: Rule, focus: bool) -> Result<Command> {
+    pub fn show(&mut self, ui: &mut Ui, rule: &Rule, focus: bool) -> Result<Command> {
         Grid::new("search").spacing(vec2(14.0, 6.0)).num_columns(2).show(ui, |ui| {
             ui.weak("Soups");
             field(ui, &mut self.soups, "", 120.0, focus);
@@ -43,7 +43,7 @@ impl SearchForm {
         ui.weak(format!("Each runs under {rule} on the plane until it settles. Esc stops the search and shows what it has."));
         let soup = Some(Soup::new(self.percent / 100.0, self.seed)?);
         let recipe = Recipe {
-            rule: Some(rule.into()),
+            rule: Some(rule.clone().into()),
             size: Some([self.side; 2]),
             edges: Some(EdgeKind::Open),
             soup,

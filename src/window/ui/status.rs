@@ -105,7 +105,7 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, is_touched: bool) {
         }
         if ui.available_width() > 80.0 {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                let spec = status.spec;
+                let spec = status.spec.clone();
                 let rule = spec
                     .rule
                     .common_name()

@@ -41,7 +41,7 @@ pub struct WorldForm {
 }
 
 impl WorldForm {
-    pub fn of(spec: RuleSpec, is_new: bool, rulebook: Rulebook) -> Self {
+    pub fn of(spec: &RuleSpec, is_new: bool, rulebook: Rulebook) -> Self {
         let rect = spec.grid.finite_rect();
         let plain = rect.is_some() && matches!(spec.grid.edges(), Edges::Dead | Edges::WRAP);
         Self {

@@ -43,13 +43,20 @@ pub struct RangedStepper {
 }
 
 impl RangedStepper {
-    pub fn new(gpu: &Gpu, spec: RuleSpec, ranged: &Ranged, tuning: Tuning) -> Result<Self> {
+    pub fn new(gpu: &Gpu, spec: &RuleSpec, ranged: &Ranged, tuning: Tuning) -> Result<Self> {
         let is_software =
             tuning.layout.map_or(gpu.is_software(), |layout| layout == WorkgroupLayout::Tall);
-        let lists = Lists::new(spec.rule, ranged, spec.grid.rect(), is_software);
+        let lists = Lists::new(&spec.rule, ranged, spec.grid.rect(), is_software);
         let spans = List::of(gpu, &lists.spans)?;
         let intervals = List::of(gpu, &lists.intervals)?;
-        Ok(Self { spec, lists, spans, intervals, round: None, paces: Paces::guess(spec.rule) })
+        Ok(Self {
+            spec: spec.clone(),
+            lists,
+            spans,
+            intervals,
+            round: None,
+            paces: Paces::guess(&spec.rule),
+        })
     }
 
     /// What one generation of one tile weighs, in the units of the pace.
@@ -114,12 +121,13 @@ impl<'a> Dispatch<'a> {
 
 impl RangedStepper {
     pub async fn run_slice(&mut self, atlas: &mut Atlas, slice: Slice) -> Result<SliceResult> {
-        let form = self.lists.form;
+        let form = self.lists.form.clone();
         let aged = slice.ages.is_on();
         let settle =
             Shader::Settle { states: self.spec.rule.states(), colours: form.colours, aged };
-        let [unfold, count, settle] = [Shader::Unfold(self.spec.rule), Shader::Count(form), settle]
-            .map(|shader| Pipelines::get(atlas.gpu(), shader));
+        let [unfold, count, settle] =
+            [Shader::Unfold(self.spec.rule.clone()), Shader::Count(form), settle]
+                .map(|shader| Pipelines::get(atlas.gpu(), shader));
         let (Some(unfold), Some(count), Some(settle)) = (unfold?, count?, settle?) else {
             return Ok(SliceResult::Waiting);
         };
@@ -234,7 +242,7 @@ impl RangedStepper {
         );
         atlas.add_tiles(&missing).await?;
 
-        let form = self.lists.form;
+        let form = self.lists.form.clone();
         let gpu = atlas.gpu();
         let is_disturbed =
             FxHashSet::from_iter(disturbed.iter().map(|&pos| atlas.map().slot(pos).index()));
@@ -273,7 +281,7 @@ impl RangedStepper {
         slice: Slice,
     ) -> Result<Commands> {
         let gpu = atlas.gpu();
-        let form = self.lists.form;
+        let form = self.lists.form.clone();
         let all = round.slots.len() as u32;
         let cells =
             |side: Side| BindingResource::TextureView(&atlas.textures().cells.texture(side).view);

@@ -15,7 +15,7 @@ pub struct Layers {
 }
 
 impl Layers {
-    pub fn of(rule: Rule) -> Self {
+    pub fn of(rule: &Rule) -> Self {
         let mut layers = vec![(vec![1], 0)];
         let is_checkered = rule.long_range().is_some_and(|ranged| ranged.area.is_checkered());
         let weights = rule.long_range().map_or(&[][..], |ranged| &ranged.state_weights);
@@ -53,7 +53,7 @@ impl Layers {
 }
 
 /// What count.wgsl or square.wgsl is compiled for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Form {
     pub layers: u32,
     pub colours: u32,
@@ -141,7 +141,7 @@ fn spans_of(ranged: &Ranged, layers: &Layers, grid: Rect, colour: i64) -> [Vec<S
 
 impl Lists {
     /// A software adapter has few lanes to keep busy, so there an invocation takes more cells.
-    pub fn new(rule: Rule, ranged: &Ranged, grid: Rect, is_software: bool) -> Self {
+    pub fn new(rule: &Rule, ranged: &Ranged, grid: Rect, is_software: bool) -> Self {
         let layers = Layers::of(rule);
         let colours = 1 + u32::from(layers.is_checkered || ranged.area.is_triangular());
         let mut spans = Vec::new();
@@ -177,7 +177,7 @@ impl Lists {
             let range = ranged.area.range as u32;
             let (words, rows) = if is_software { (4, 16) } else { (1, 2) };
             let height = (rows * range).next_power_of_two().clamp(16, TILE as u32);
-            let form = Form { layers: 1, colours, height, words, square: Some(rule) };
+            let form = Form { layers: 1, colours, height, words, square: Some(rule.clone()) };
             let work = u64::from((height + 2 * range) * (2 + range / 32) * TILE as u32 / height);
             return Self { form, spans, intervals, ranges, work };
         }

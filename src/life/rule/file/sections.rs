@@ -1,5 +1,7 @@
 //! Splits a rule file into its sections, and reads those that describe the states.
 
+use std::sync::Arc;
+
 use super::lines::{Lines, number};
 use super::{table, tree};
 use crate::error::{Error, Result};
@@ -10,7 +12,7 @@ pub struct RuleFile {
     pub name: String,
     /// The whole file, which saves and RLE carry.
     pub text: String,
-    pub diagram: Diagram,
+    pub diagram: Arc<Diagram>,
     /// One for each state.
     pub colours: Vec<Option<[u8; 3]>>,
     pub names: Vec<Option<String>>,
@@ -111,7 +113,7 @@ impl RuleFile {
             let read = lines.try_for_each(|line| read_name(line, &mut names));
             read.map_err(|error| blame(lines.number, error))?;
         }
-        Ok(Self { name, text, diagram, colours, names })
+        Ok(Self { name, text, diagram: diagram.into(), colours, names })
     }
 }
 
