@@ -25,6 +25,7 @@
 )]
 
 mod analysis;
+mod api;
 #[cfg(feature = "cli")]
 mod cli;
 mod control;
@@ -42,10 +43,10 @@ mod life;
 mod page;
 mod progress;
 mod render;
-mod runtime;
 mod system;
 #[cfg(feature = "terminal")]
 mod terminal;
+mod threads;
 mod verify_suite;
 #[cfg(feature = "window")]
 mod window;
@@ -55,11 +56,10 @@ pub use analysis::census::{Census, Object};
 pub use analysis::identify::{Identity, Kind};
 #[cfg(feature = "cli")]
 pub use cli::main;
-pub use engine::{EngineChoice as Engine, Universe};
+pub use engine::{EngineChoice as Engine, Runtime, Universe};
 pub use error::Error;
 pub use life::{Grid, Pattern, Rule};
 pub use progress::Progress;
-pub use runtime::Runtime;
 
 /// Whether this is the build for a web page, which has one thread and no disk.
 const IN_BROWSER: bool = cfg!(target_family = "wasm");

@@ -23,6 +23,11 @@ extern "C" {
     /// Puts this after the `#` of the address, and returns the whole address.
     #[wasm_bindgen(js_name = setFragment)]
     pub fn set_fragment(fragment: &str) -> String;
+    /// Whether a test has asked for the controls' names and places.
+    #[wasm_bindgen(js_name = wantsControlList)]
+    pub fn wants_control_list() -> bool;
+    #[wasm_bindgen(js_name = setControlList)]
+    pub fn set_control_list(lines: &str);
     #[wasm_bindgen(js_name = openLink)]
     pub fn open_link(address: &str);
     #[wasm_bindgen(js_name = chooseFile)]

@@ -20,47 +20,54 @@ enum Phase {
 struct State {
     phase: Phase,
     share: f32,
-    /// What [`Progress::report`] counts up to.
-    total: u64,
 }
+
+/// Hears how much is done, in the work's own units.
+type Listener = Arc<dyn Fn(u64) + Send + Sync>;
 
 /// A token that tells how far a piece of work has come, and cancels it. Clones share it, so one
 /// thread can work while another follows.
 #[derive(Clone)]
-pub struct Progress(Arc<Mutex<State>>);
+pub struct Progress {
+    state: Arc<Mutex<State>>,
+    listener: Option<Listener>,
+}
 
 impl Default for Progress {
     fn default() -> Self {
-        Self::started(0)
+        let progress = Self::idle();
+        progress.begin();
+        progress
     }
 }
 
 impl Progress {
     fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// A token for work that has not begun, which ignores a cancel until it does.
     pub(crate) fn idle() -> Self {
-        Self(Arc::default())
+        Self { state: Arc::default(), listener: None }
     }
 
-    /// The token of a job that is under way and counts up to `total`.
-    pub(crate) fn started(total: u64) -> Self {
-        Self(Arc::new(Mutex::new(State { phase: Phase::Running, share: 0.0, total })))
+    /// The same token, with a listener for the reports that are made through it.
+    pub(crate) fn with_listener(&self, listener: impl Fn(u64) + Send + Sync + 'static) -> Self {
+        Self { state: self.state.clone(), listener: Some(Arc::new(listener)) }
     }
 
-    /// Notes how far a job that was [`started`](Self::started) has come. Once it has been
-    /// cancelled, every call fails.
-    pub(crate) fn report(&self, done: u64) -> Result<()> {
-        let total = self.state().total;
-        self.report_share(done, total)
+    /// Notes how far the work has come, and then does as [`Self::check`].
+    pub(crate) fn report(&self, done: u64, total: u64) -> Result<()> {
+        self.report_edit(done, total)?;
+        self.check()
     }
 
-    /// As [`Self::report`], for work that knows its own total.
-    pub(crate) fn report_share(&self, done: u64, total: u64) -> Result<()> {
-        self.reach(done, total)?;
-        if self.state().phase == Phase::Stopped { Err(Error::Interrupted) } else { Ok(()) }
+    /// Fails if the work has been cancelled.
+    pub(crate) fn check(&self) -> Result<()> {
+        match self.state().phase {
+            Phase::Idle | Phase::Running => Ok(()),
+            Phase::AskedToStop | Phase::Stopped => Err(Error::Interrupted),
+        }
     }
 
     pub(crate) fn begin(&self) {
@@ -84,8 +91,12 @@ impl Progress {
         self.state().share
     }
 
-    /// Notes progress. It fails once, if the work has been cancelled.
-    pub(crate) fn reach(&self, done: u64, total: u64) -> Result<()> {
+    /// As [`Self::report`], but it fails only once, so that an edit which is cancelled half way can
+    /// still be taken back.
+    pub(crate) fn report_edit(&self, done: u64, total: u64) -> Result<()> {
+        if let Some(listener) = &self.listener {
+            listener(done);
+        }
         let mut state = self.state();
         state.share = (done as f32 / total.max(1) as f32).min(1.0);
         if state.phase == Phase::AskedToStop {
@@ -117,7 +128,7 @@ pub struct Tracked<T> {
 impl<T> Tracked<T> {
     fn count(&mut self, bytes: usize) -> io::Result<usize> {
         self.done += bytes as u64;
-        self.progress.report_share(self.done, self.total).map_err(io::Error::other)?;
+        self.progress.report(self.done, self.total).map_err(io::Error::other)?;
         Ok(bytes)
     }
 }

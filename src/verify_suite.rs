@@ -1,13 +1,13 @@
 //! The built-in worlds that are checked against the reference engine.
 
-use crate::device::Gpu;
-use crate::engine::EngineConfig;
+use crate::engine::Runtime;
 use crate::engine::verify::{Comparison, KernelChoice, check};
 use crate::error::{Error, Result};
 use crate::files::open::{EdgeKind, Recipe, Source, parse_size};
 use crate::formats::{ReadOptions, Rulebook};
 use crate::library::Library;
 use crate::life::{Pattern, Soup};
+use crate::progress::Progress;
 
 /// One line of `verify.txt`.
 pub struct Case {
@@ -33,7 +33,7 @@ impl Case {
         self.arguments.split(' ').skip_while(|&word| word != name).nth(1)
     }
 
-    pub async fn pattern(&self, config: &EngineConfig) -> Result<Pattern> {
+    pub async fn pattern(&self, runtime: &Runtime) -> Result<Pattern> {
         let soup = |(density, seed): (&str, &str)| {
             Soup::new(
                 density.parse().map_err(Error::invalid)?,
@@ -58,16 +58,11 @@ impl Case {
             }
             None => Pattern::default().into(),
         };
-        source.open(&recipe, config, 0).await?.timeline.universe().to_pattern().await
+        source.open(&recipe, runtime, 0).await?.timeline.universe().to_pattern().await
     }
 
-    pub async fn check(
-        &self,
-        config: &EngineConfig,
-        gpu: &Gpu,
-        between: impl FnMut(u64) -> Result<()>,
-    ) -> Result<Comparison> {
-        check(config, gpu, &self.pattern(config).await?, self.generations, self.kernels, between)
+    pub async fn check(&self, runtime: &Runtime, progress: &Progress) -> Result<Comparison> {
+        check(runtime, &self.pattern(runtime).await?, self.generations, self.kernels, progress)
             .await
     }
 }

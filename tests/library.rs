@@ -135,7 +135,7 @@ fn r_pentomino() -> Pattern {
 #[test]
 fn a_runtime_gives_the_same_answers_on_every_engine() {
     let glider: Pattern = "bo$2bo$3o!".parse().unwrap();
-    for engine in [Engine::Auto, Engine::Gpu, Engine::Hash, Engine::Cpu] {
+    for engine in [Engine::Auto, Engine::Gpu, Engine::Hash, Engine::Cpu, Engine::Reference] {
         let runtime = Runtime::new(engine);
         let mut universe = runtime.universe(&r_pentomino()).unwrap();
         universe.advance(1103).unwrap();

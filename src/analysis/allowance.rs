@@ -1,6 +1,6 @@
 //! How much one thorough look at a world may do.
 
-use crate::error::Result;
+use crate::progress::Progress;
 
 /// The limits of a look. They grow with the run so far, so a longer run finds longer periods.
 pub struct Allowance<'a> {
@@ -10,6 +10,6 @@ pub struct Allowance<'a> {
     pub most_cells: u64,
     /// The stepper's effort that may go into one run of single generations.
     pub effort: u64,
-    /// This is called every so often, and fails if the user has cancelled.
-    pub check: &'a mut dyn FnMut() -> Result<()>,
+    /// This is checked every so often, in case the user has cancelled.
+    pub progress: &'a Progress,
 }

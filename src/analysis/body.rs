@@ -74,16 +74,15 @@ pub fn body(cells: &Cells) -> Option<Rect> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::{Ages, EngineChoice, EngineConfig, Universe};
+    use crate::engine::{Ages, EngineChoice, Runtime, Universe};
     use crate::executor::Blocking;
     use crate::life::Pattern;
 
     #[test]
     fn the_r_pentominos_body_is_its_ash_however_far_its_gliders_have_flown() {
-        let config =
-            EngineConfig { choice: EngineChoice::Hash, ..EngineConfig::new(None, Ages::Off) };
+        let runtime = Runtime::without_gpu(EngineChoice::Hash, Ages::Off);
         let mut universe =
-            Universe::of(&config, &"b2o$2o$bo!".parse::<Pattern>().unwrap()).block().unwrap();
+            Universe::of(&runtime, &"b2o$2o$bo!".parse::<Pattern>().unwrap()).block().unwrap();
         for jump in [3000, 1 << 40] {
             universe.advance(jump).unwrap();
             let tree = universe.pattern().unwrap().cells;

@@ -16,6 +16,7 @@ use super::settling::ROUND;
 use crate::engine::small_world::SmallWorld;
 use crate::error::Result;
 use crate::life::{Cell, Edges, Point, Rect, Shape};
+use crate::progress::Progress;
 
 /// On a twisted grid, a world is tried as a ship at this many moments of its journey.
 const SHIP_TRIES: u64 = 16;
@@ -35,7 +36,7 @@ impl RepeatWatch {
         lab: &mut Lab,
         world: &SmallWorld,
         is_thorough: bool,
-        check: &mut dyn FnMut() -> Result<()>,
+        progress: &Progress,
     ) -> Result<Option<Repeat>> {
         self.populations.insert(world.population());
         let first = *self.seen.entry(small_world_fingerprint(world)).or_insert(world.generation);
@@ -45,7 +46,7 @@ impl RepeatWatch {
         }
         let mut later = world.clone();
         while repeat.is_none() && later.generation < world.generation + ROUND {
-            check()?;
+            progress.check()?;
             later.advance(&mut lab.stepper, 1)?;
             if self.populations.contains(&later.population())
                 && let Some(&first) = self.seen.get(&small_world_fingerprint(&later))

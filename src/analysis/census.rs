@@ -10,10 +10,11 @@ use super::judgement::Ending;
 use super::objects::sort_out;
 use super::orbit::Lab;
 use super::settling::{OnGrowth, Settling, check_fitness};
-use crate::engine::EngineConfig;
+use crate::engine::Runtime;
 use crate::engine::small_world::SmallWorld;
 use crate::error::Result;
 use crate::life::{Pattern, Rect, Shape};
+use crate::progress::Progress;
 use crate::wording::grouped;
 
 /// The objects that a pattern settles into.
@@ -105,30 +106,30 @@ impl fmt::Display for Census {
     }
 }
 
-/// Runs for up to `max` generations. `between` hears how many have passed, and may stop it.
+/// Runs for up to `max` generations.
 pub fn settle(
-    config: &EngineConfig,
+    runtime: &Runtime,
     pattern: &Pattern,
     max: u64,
-    between: impl FnMut(u64) -> Result<()>,
+    progress: &Progress,
 ) -> Result<Ending> {
     let pattern = &*pattern.bare();
-    check_fitness(config, pattern, max)?;
+    check_fitness(runtime, pattern, max)?;
     Settling::new(SmallWorld::of(pattern), max, OnGrowth::RunOn)
-        .finish(&mut Lab::new(config, &pattern.spec.rule), between)
+        .finish(&mut Lab::new(runtime, &pattern.spec.rule), progress)
 }
 
 /// As [`settle`].
 pub fn census(
-    config: &EngineConfig,
+    runtime: &Runtime,
     pattern: &Pattern,
     max: u64,
-    between: impl FnMut(u64) -> Result<()>,
+    progress: &Progress,
 ) -> Result<Census> {
-    let mut ending = settle(config, pattern, max, between)?;
+    let mut ending = settle(runtime, pattern, max, progress)?;
     if ending.settled().is_none() {
         (ending.groups, _) = sort_out(
-            &mut Lab::new(config, &ending.world.spec.rule),
+            &mut Lab::new(runtime, &ending.world.spec.rule),
             &ending.world.shape(),
             ending.world.generation,
         )?;

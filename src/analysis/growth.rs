@@ -60,7 +60,7 @@ impl GunWatch {
         let mut later = world.clone();
         let mut periods = BTreeSet::new();
         for step in 1..=ROUND {
-            (allowance.check)()?;
+            allowance.progress.check()?;
             later.advance(&mut lab.stepper, 1)?;
             let period =
                 self.seen.get(&self.fingerprint(&later)).map(|earlier| later.generation - earlier);
@@ -110,7 +110,7 @@ fn populations(lab: &mut Lab, world: &SmallWorld, allowance: &mut Allowance) -> 
     let mut populations = Vec::new();
     let last_effort = lab.stepper.effort + allowance.effort;
     while (populations.len() as u64) < allowance.generations && lab.stepper.effort <= last_effort {
-        (allowance.check)()?;
+        allowance.progress.check()?;
         populations.push(later.population() as i64);
         later.advance(&mut lab.stepper, 1)?;
         if later.population() > allowance.most_cells || later.is_asleep() {
@@ -238,7 +238,7 @@ fn find_growth(
     let mut unproved = None;
     let mut later = world.clone();
     for period in possible_periods(period_of_gain as u64) {
-        (allowance.check)()?;
+        allowance.progress.check()?;
         if !lab.may_repeat_after(period) {
             continue;
         }

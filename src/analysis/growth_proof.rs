@@ -167,7 +167,7 @@ impl Future {
         let Repeat { period, shift } = self.repeat;
         let mut world = SmallWorld::on_plane(&lab.stepper.rule, self.start, engine);
         for phase in 0..period {
-            (allowance.check)()?;
+            allowance.progress.check()?;
             let cells = world.shape();
             let Some(rect) = cells.bounds() else { return Ok(Contact::Unknown) };
             let course = Course { rect, shift, period };
@@ -256,7 +256,7 @@ impl Future {
             return Ok(contact);
         }
         for output in &self.output {
-            (allowance.check)()?;
+            allowance.progress.check()?;
             // The groups of one copy are already known to keep apart.
             let copies = self.output.iter().map(|other| self.output_contact(output, other, 1));
             let bystanders =
@@ -283,7 +283,7 @@ pub fn prove_growth(
     let Some(split) = split(lab, world, later, repeat)? else { return Ok(Proof::Fails) };
     let start = world.generation;
     let generations = repeat.period.max(LEAST_FOLLOWED);
-    let allowance = &mut Allowance { generations, check: allowance.check, ..*allowance };
+    let allowance = &mut Allowance { generations, ..*allowance };
     let Sought::Found(output) =
         take_apart_thoroughly(lab, &split.output, later.generation, allowance)?
     else {

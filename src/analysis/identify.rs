@@ -11,10 +11,11 @@ use super::objects::{Group, greatest_common_divisor};
 use super::orbit::Lab;
 use super::repeats::{Fate, fate};
 use super::settling::{DEFAULT_MAX, OnGrowth, Settling, check_fitness};
-use crate::engine::EngineConfig;
+use crate::engine::Runtime;
 use crate::engine::small_world::SmallWorld;
 use crate::error::Result;
 use crate::life::{Pattern, Point, Shape};
+use crate::progress::Progress;
 
 /// A pattern of more cells than this is often one great ship, which is quicker to follow whole than
 /// to take apart. It is first followed whole for so many generations.
@@ -277,35 +278,35 @@ impl fmt::Display for Identity {
 }
 
 /// The generations that [`identify`] looks at, unless the user says otherwise.
-pub fn default_max(config: &EngineConfig, pattern: &Pattern) -> u64 {
-    if check_fitness(config, &pattern.bare(), 0).is_ok() { DEFAULT_MAX } else { STEPWISE_MAX }
+pub fn default_max(runtime: &Runtime, pattern: &Pattern) -> u64 {
+    if check_fitness(runtime, &pattern.bare(), 0).is_ok() { DEFAULT_MAX } else { STEPWISE_MAX }
 }
 
-/// Runs for up to `max` generations. `between` hears how many have passed, and may stop it.
+/// Runs for up to `max` generations.
 pub fn identify(
-    config: &EngineConfig,
+    runtime: &Runtime,
     pattern: &Pattern,
     max: u64,
-    mut between: impl FnMut(u64) -> Result<()>,
+    progress: &Progress,
 ) -> Result<Identity> {
     let pattern = &*pattern.bare();
-    let lab = &mut Lab::new(config, &pattern.spec.rule);
-    let config = &lab.stepper.config.clone();
-    if check_fitness(config, pattern, max).is_err() {
-        return fate(config, pattern, max, between).map(Identity::of_fate);
+    let lab = &mut Lab::new(runtime, &pattern.spec.rule);
+    let runtime = &lab.stepper.runtime.clone();
+    if check_fitness(runtime, pattern, max).is_err() {
+        return fate(runtime, pattern, max, progress).map(Identity::of_fate);
     }
     if pattern.population() > LARGE_PATTERN && pattern.spec.grid.is_plane() {
-        let trial = fate(config, pattern, max.min(LARGE_PATTERN_TRIAL), |_| between(0))?;
+        let trial = fate(runtime, pattern, max.min(LARGE_PATTERN_TRIAL), progress)?;
         if !matches!(trial, Fate::Unknown(_)) {
             return Ok(Identity::of_fate(trial));
         }
     }
     let ending =
-        Settling::new(SmallWorld::of(pattern), max, OnGrowth::Stop).finish(lab, &mut between)?;
+        Settling::new(SmallWorld::of(pattern), max, OnGrowth::Stop).finish(lab, progress)?;
     if let Judgement::Unknown(GivenUp::TooLarge { period }) = ending.judgement {
         // The object may be the whole pattern, whose phases need not be kept.
         let limit = ending.world.generation - pattern.generation + period;
-        if let whole @ Fate::Repeats { .. } = fate(config, pattern, limit, between)? {
+        if let whole @ Fate::Repeats { .. } = fate(runtime, pattern, limit, progress)? {
             return Ok(Identity::of_fate(whole));
         }
     }

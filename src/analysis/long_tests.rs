@@ -3,10 +3,11 @@
 use super::census::{Census, census};
 use super::identify::{Identity, Kind, identify};
 use super::objects::least_common_multiple;
-use crate::engine::{Ages, EngineChoice, EngineConfig, Universe};
+use crate::engine::{Ages, EngineChoice, Runtime, Universe};
 use crate::executor::Blocking;
 use crate::library::Library;
 use crate::life::{Cells, Pattern, Point, Rect, Turn};
+use crate::progress::Progress;
 
 const PENTADECATHLON: &str = "2bo4bo$2ob4ob2o$2bo4bo!";
 const BLOCK: &str = "2o$2o!";
@@ -16,16 +17,16 @@ const GLIDER: &str = "bo$2bo$3o!";
 const QUARTER_OF_P177: &str =
     "16bo$9b2o$8b3o3b2o$14b2ob2o$16bo4$2bo$b2o$b2o4$2b2o$2b2o$o3bo$3bo$3bo!";
 
-fn config() -> EngineConfig {
-    EngineConfig { choice: EngineChoice::Auto, ..EngineConfig::new(None, Ages::Off) }
+fn runtime() -> Runtime {
+    Runtime::without_gpu(EngineChoice::Auto, Ages::Off)
 }
 
 fn identity(pattern: &Pattern, max: u64) -> Identity {
-    identify(&config(), pattern, max, |_| Ok(())).unwrap()
+    identify(&runtime(), pattern, max, &Progress::idle()).unwrap()
 }
 
 fn counted(pattern: &Pattern, max: u64) -> Census {
-    census(&config(), pattern, max, |_| Ok(())).unwrap()
+    census(&runtime(), pattern, max, &Progress::idle()).unwrap()
 }
 
 fn cells(rle: &str) -> Cells {
@@ -45,8 +46,8 @@ fn world(parts: impl IntoIterator<Item = Cells>) -> Pattern {
 }
 
 fn evolved(pattern: &Pattern, generations: u64) -> Pattern {
-    let config = EngineConfig { choice: EngineChoice::Hash, ..config() };
-    let mut universe = Universe::of(&config, pattern).block().unwrap();
+    let runtime = Runtime { choice: EngineChoice::Hash, ..runtime() };
+    let mut universe = Universe::of(&runtime, pattern).block().unwrap();
     universe.advance(generations).unwrap();
     universe.pattern().unwrap()
 }
@@ -129,7 +130,7 @@ fn a_glider_is_a_spaceship_on_a_twisted_grid() {
                 .parse()
                 .unwrap();
         // By now it lies across an edge.
-        let mut universe = Universe::of(&config(), &glider).block().unwrap();
+        let mut universe = Universe::of(&runtime(), &glider).block().unwrap();
         universe.advance(10).unwrap();
         for pattern in [glider, universe.pattern().unwrap()] {
             assert_eq!(

@@ -8,6 +8,7 @@ use crate::engine::{FRESH, Universe};
 use crate::error::Result;
 use crate::executor::yield_now;
 use crate::life::{Blend, Cells, Rect};
+use crate::progress::Progress;
 
 /// The most generations that are looked through, and the most tiles that are read in all of them.
 const LONGEST_SEARCH: u64 = 4000;
@@ -32,11 +33,11 @@ fn fingerprint(cells: &Cells) -> u64 {
 }
 
 /// Runs `universe` on to find the period of the cells in `crop`. Cells that would first have to
-/// turn into something else have none. `between` may stop the search.
+/// turn into something else have none.
 pub async fn find_loop(
     universe: &mut Universe,
     crop: Rect,
-    mut between: impl FnMut() -> Result<()>,
+    progress: &Progress,
 ) -> Result<Option<Loop>> {
     let first = universe.cells_in(crop).await?;
     let mut seen = FxHashMap::default();
@@ -48,7 +49,7 @@ pub async fn find_loop(
         if tiles > MOST_TILES || cells.is_empty() {
             break;
         }
-        between()?;
+        progress.check()?;
         if now % 64 == 0 {
             yield_now().await;
         }

@@ -12,6 +12,7 @@ use super::sets::Sets;
 use crate::engine::small_world::{Envelope, SmallWorld};
 use crate::error::Result;
 use crate::life::{Cell, Point, Shape};
+use crate::progress::Progress;
 
 /// A ship has left once it is this far from all that stays behind, and heading away.
 const CLEARANCE: i64 = 64;
@@ -63,7 +64,7 @@ fn patches(
     let last_effort = lab.stepper.effort.saturating_add(allowance.effort);
     let mut steps = 0;
     while steps < allowance.generations && lab.stepper.effort <= last_effort && !world.is_asleep() {
-        (allowance.check)()?;
+        allowance.progress.check()?;
         world.advance(&mut lab.stepper, 1)?;
         if world.population() > allowance.most_cells {
             return Ok(None);
@@ -85,9 +86,9 @@ fn patches(
 /// The sets of cells that keep out of each other's way for the next few generations. Common
 /// oscillators that come close in any phase are in one set.
 pub fn pieces(lab: &mut Lab, world: &SmallWorld) -> Result<Vec<Shape>> {
-    let check = &mut || Ok(());
+    let progress = &Progress::idle();
     let allowance =
-        &mut Allowance { generations: 4, most_cells: u64::MAX, effort: u64::MAX, check };
+        &mut Allowance { generations: 4, most_cells: u64::MAX, effort: u64::MAX, progress };
     let patches = patches(lab, &world.shape(), world.generation, allowance)?;
     Ok(patches.map(|patches| patches.cells).unwrap_or_default())
 }

@@ -9,7 +9,7 @@ use super::allowance::Allowance;
 use super::apgcode::Coder;
 use super::judgement::Repeat;
 use super::separation::separate;
-use crate::engine::EngineConfig;
+use crate::engine::Runtime;
 use crate::engine::small_world::{SmallWorld, Stepper};
 use crate::error::Result;
 use crate::life::{Point, Rect, Rule, Shape};
@@ -72,9 +72,9 @@ pub struct Lab {
 }
 
 impl Lab {
-    pub fn new(config: &EngineConfig, rule: &Rule) -> Self {
+    pub fn new(runtime: &Runtime, rule: &Rule) -> Self {
         Self {
-            stepper: Stepper::new(config, rule),
+            stepper: Stepper::new(runtime, rule),
             coder: Coder::new(rule),
             known: FxHashMap::default(),
             remembered: 0,
@@ -145,7 +145,7 @@ impl Lab {
         while passed < allowance.generations + SHORT_PERIOD
             && small_world.population() <= allowance.most_cells
         {
-            (allowance.check)()?;
+            allowance.progress.check()?;
             if self.may_repeat_after(passed) {
                 if populations.contains(&small_world.population())
                     && let Some(&phase) = phases.get(&hash(&small_world))
@@ -180,7 +180,7 @@ impl Lab {
         let Some(repeat) = self.long_repeat(cells, generation, allowance)? else {
             return Ok(Sought::Missing);
         };
-        let most_cells = self.stepper.config.budget / BYTES_A_CELL;
+        let most_cells = self.stepper.runtime.budget / BYTES_A_CELL;
         let Some(phases) = self.phases(cells, generation, repeat.period, most_cells)? else {
             return Ok(Sought::TooLarge { period: repeat.period });
         };

@@ -9,10 +9,11 @@ use super::explosion::ExplosionWatch;
 use super::judgement::{GivenUp, Repeat};
 use super::torus::Torus;
 use crate::engine::small_world::SmallWorld;
-use crate::engine::{EngineConfig, Universe};
+use crate::engine::{Runtime, Universe};
 use crate::error::Result;
 use crate::executor::Blocking;
 use crate::life::{Cells, Grid, Pattern, Point, Rect};
+use crate::progress::Progress;
 
 #[derive(Clone, Copy)]
 pub enum Fate {
@@ -111,21 +112,16 @@ pub fn repeat_between(earlier: &SmallWorld, later: &SmallWorld) -> Option<Repeat
     Some(Repeat { period, shift })
 }
 
-/// Runs for up to `limit` generations. `between` hears how many have passed, and may stop it.
-pub fn fate(
-    config: &EngineConfig,
-    pattern: &Pattern,
-    limit: u64,
-    mut between: impl FnMut(u64) -> Result<()>,
-) -> Result<Fate> {
+/// Runs for up to `limit` generations.
+pub fn fate(runtime: &Runtime, pattern: &Pattern, limit: u64, progress: &Progress) -> Result<Fate> {
     let grid = pattern.spec.grid;
     let phases = if pattern.spec.rule.alternates() { 2 } else { 1 };
-    let mut universe = Universe::of(config, pattern).block()?;
+    let mut universe = Universe::of(runtime, pattern).block()?;
     let mut explosion = ExplosionWatch::new(grid, pattern.population());
     let mut seen: FxHashMap<(u64, u64), Vec<u64>> = FxHashMap::default();
     for now in pattern.generation..=pattern.generation.saturating_add(limit) {
         let generations = now - pattern.generation;
-        between(generations)?;
+        progress.report(generations, limit)?;
         let cells = cells_at(&mut universe, now)?;
         if cells.is_empty() {
             return Ok(Fate::Dies { generation: now });
@@ -133,7 +129,7 @@ pub fn fate(
         let suspects = seen.entry((fingerprint(&cells, grid), now % phases)).or_default();
         if !suspects.is_empty() {
             // A hash only suggests a match. The earlier generations are made again to be sure.
-            let mut earlier = Universe::of(config, pattern).block()?;
+            let mut earlier = Universe::of(runtime, pattern).block()?;
             for &generation in &*suspects {
                 let period = now - generation;
                 let furthest = period * pattern.spec.rule.range() as u64;

@@ -1,27 +1,26 @@
 //! Runs many soups until they settle, and tallies what they leave.
 //!
-//! Each thread takes a block of seeds at a time. On the GPU, a block's soups share each round's
-//! dispatches. Settling and the census are the same code either way, so a soup gives what `census`
-//! gives for its seed.
+//! Each thread takes a block of seeds at a time. Settling and the census are the same code as for
+//! one pattern, so a soup gives what `census` gives for its seed.
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, sync_channel};
 use std::time::Duration;
 
 use serde::Serialize;
-use web_time::Instant;
 
 use super::apgcode::{PATHOLOGICAL, common_name};
 use super::judgement::Ending;
 use super::orbit::Lab;
 use super::settling::{OnGrowth, Settling, check_fitness};
-use crate::engine::small_world::{SmallWorld, advance_together};
-use crate::engine::{Change, EngineChoice, EngineConfig};
+use crate::engine::small_world::SmallWorld;
+use crate::engine::{Change, Runtime};
 use crate::error::{Error, Result};
 use crate::life::{Cell, Pattern, Rect, RuleSpec, Shape, Soup};
+use crate::progress::Progress;
 use crate::wording::grouped;
 
 /// The longest lifespans that are kept.
@@ -29,9 +28,6 @@ const LONGEST_KEPT: usize = 10;
 /// The most soups in a block, and the most cells that they may fill.
 const LARGEST_BLOCK: u64 = 512;
 const BLOCK_CELLS: u64 = 1 << 20;
-/// Under `auto`, a thread that has worked this long times a block on the GPU, and keeps the faster
-/// way.
-const GPU_TRIAL_AFTER: Duration = Duration::from_secs(3);
 
 /// A series of soups.
 #[derive(Clone)]
@@ -209,49 +205,18 @@ impl Block {
 struct Worker<'a> {
     soups: &'a Soups,
     lab: Lab,
-    is_stopped: &'a AtomicBool,
+    /// This is cancelled when the search ends.
+    progress: &'a Progress,
 }
 
 impl Worker<'_> {
-    fn check(is_stopped: &AtomicBool) -> Result<()> {
-        if is_stopped.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
-    }
-
-    fn one_by_one(&mut self, seeds: Range<u64>) -> Result<Block> {
+    fn run_block(&mut self, seeds: Range<u64>) -> Result<Block> {
         let mut block = Block::default();
         for seed in seeds {
             let settling =
                 Settling::new(self.soups.small_world(seed)?, self.soups.max, OnGrowth::Ignore);
-            block.add(seed, &settling.finish(&mut self.lab, |_| Self::check(self.is_stopped))?);
+            block.add(seed, &settling.finish(&mut self.lab, self.progress)?);
         }
-        Ok(block)
-    }
-
-    fn together(&mut self, config: &EngineConfig, seeds: Range<u64>) -> Result<Block> {
-        let start = |seed| {
-            Ok((
-                seed,
-                Settling::new(self.soups.small_world(seed)?, self.soups.max, OnGrowth::Ignore),
-            ))
-        };
-        let mut running = seeds.map(start).collect::<Result<Vec<_>>>()?;
-        let mut block = Block::default();
-        while !running.is_empty() {
-            Self::check(self.is_stopped)?;
-            for (seed, mut settling) in std::mem::take(&mut running) {
-                match settling.look(&mut self.lab, &mut || Self::check(self.is_stopped))? {
-                    Some(ending) => block.add(seed, &ending),
-                    None => running.push((seed, settling)),
-                }
-            }
-            let stride = running.first().map_or(0, |soup| soup.1.stride());
-            advance_together(
-                config,
-                &mut Vec::from_iter(running.iter_mut().map(|soup| &mut soup.1.world)),
-                stride,
-            )?;
-        }
-        block.outcomes.sort_by_key(|outcome| outcome.seed);
         Ok(block)
     }
 
@@ -262,35 +227,11 @@ impl Worker<'_> {
         blocks: impl Fn(u64) -> Option<Range<u64>>,
         mut send: impl FnMut(Result<Block>) -> bool,
     ) {
-        let mut config = self.lab.stepper.config.clone();
-        let mut on_gpu = config.choice == EngineChoice::Gpu;
-        let mut may_try = config.choice == EngineChoice::Auto;
-        let started = Instant::now();
         let mut done = 0;
-        loop {
-            let before = started.elapsed();
-            let is_due = before > GPU_TRIAL_AFTER && std::mem::take(&mut may_try);
-            // A software adapter would only take the same cores by a longer road.
-            let is_trial = is_due && config.open_gpu().is_some_and(|gpu| !gpu.is_software());
-            // On the CPU blocks start small, so that a slow search shows progress and an interrupt
-            // loses little.
-            let Some(seeds) =
-                blocks(if on_gpu || is_trial { LARGEST_BLOCK } else { 1 + done / 32 })
-            else {
-                return;
-            };
-            let begun = Instant::now();
-            let count = seeds.end - seeds.start;
-            let block = match on_gpu || is_trial {
-                true => self
-                    .together(&EngineConfig { choice: EngineChoice::Gpu, ..config.clone() }, seeds),
-                false => self.one_by_one(seeds),
-            };
-            on_gpu |= is_trial
-                && begun.elapsed().as_secs_f64() / (count as f64)
-                    < before.as_secs_f64() / done as f64;
-            done += count;
-            if !send(block) {
+        // Blocks start small, so that a slow search shows progress and an interrupt loses little.
+        while let Some(seeds) = blocks(1 + done / 32) {
+            done += seeds.end - seeds.start;
+            if !send(self.run_block(seeds)) {
                 return;
             }
         }
@@ -341,14 +282,15 @@ impl Tally<'_> {
     }
 }
 
-/// `each` is given the soups in the order of their seeds. `between` hears how it is going, and may
-/// stop the search. Returns the haul of those that were given to `each`, with the error if one
+/// `each` is given the soups in the order of their seeds. `on_tally` sees the totals every so often.
+/// Returns the haul of those that were given to `each`, with the error if one
 /// ended it early.
 pub fn search(
-    config: &EngineConfig,
+    runtime: &Runtime,
     soups: &Soups,
+    progress: &Progress,
     mut each: impl FnMut(&Outcome) -> Result<()>,
-    mut between: impl FnMut(&Tally) -> Result<()>,
+    mut on_tally: impl FnMut(&Tally),
 ) -> (Haul, Result<()>) {
     let mut tally = Tally {
         series: soups,
@@ -357,18 +299,19 @@ pub fn search(
         longest: Vec::new(),
         finds: BTreeMap::new(),
     };
-    let ended = share_out(config, soups, |block| {
+    let ended = share_out(runtime, soups, |block| {
         if let Some(block) = block {
             tally.add(block, &mut each)?;
         }
-        between(&tally)
+        on_tally(&tally);
+        progress.report(tally.soups, soups.count)
     });
     (tally.haul(), ended)
 }
 
 /// Gives `take` each block in order, or `None` when there has been none for a moment.
 fn share_out(
-    config: &EngineConfig,
+    runtime: &Runtime,
     soups: &Soups,
     mut take: impl FnMut(Option<Block>) -> Result<()>,
 ) -> Result<()> {
@@ -376,18 +319,18 @@ fn share_out(
         .first_seed
         .checked_add(soups.count)
         .ok_or_else(|| Error::invalid("seeds are counted up to 2^64 - 1"))?;
-    check_fitness(config, &soups.overlay, soups.max)?;
+    check_fitness(runtime, &soups.overlay, soups.max)?;
     // A listed cell takes 24 bytes, and each thread holds a few copies of a soup.
     let needed = soups.area().saturating_mul(64);
-    let cores = std::thread::available_parallelism().map_or(1, usize::from) as u64;
-    let threads = cores.min(config.budget / needed);
+    let threads = (runtime.threads.count() as u64).min(runtime.budget / needed);
     if threads == 0 {
-        return Err(Error::MemoryBudget { needed, budget: config.budget });
+        return Err(Error::MemoryBudget { needed, budget: runtime.budget });
     }
     let largest =
         soups.count.div_ceil(4 * threads).min(LARGEST_BLOCK).min(BLOCK_CELLS / soups.area()).max(1);
     let next = AtomicU64::new(0);
-    let is_stopped = AtomicBool::new(false);
+    let workers_progress = Progress::default();
+    let one_thread = runtime.clone().with_threads(1);
     let blocks = |wanted: u64| {
         let size = wanted.min(largest);
         let first = soups.first_seed.saturating_add(next.fetch_add(size, Ordering::Relaxed));
@@ -395,8 +338,8 @@ fn share_out(
     };
     let worker = || Worker {
         soups,
-        lab: Lab::new(config, &soups.overlay.spec.rule),
-        is_stopped: &is_stopped,
+        lab: Lab::new(&one_thread, &soups.overlay.spec.rule),
+        progress: &workers_progress,
     };
     if crate::IN_BROWSER {
         let mut ended = Ok(());
@@ -430,7 +373,7 @@ fn share_out(
             }
         };
         let ended = receive();
-        is_stopped.store(true, Ordering::Relaxed);
+        workers_progress.cancel();
         drop(receive);
         ended
     })

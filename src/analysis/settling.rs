@@ -16,10 +16,11 @@ use super::machines::take_apart_thoroughly;
 use super::objects::{Group, ships_escape, take_apart};
 use super::orbit::{BYTES_A_CELL, Lab, Sought};
 use super::repeats::repeat_between;
-use crate::engine::small_world::{SmallWorld, advance_together};
-use crate::engine::{EngineChoice, EngineConfig};
+use crate::engine::Runtime;
+use crate::engine::small_world::SmallWorld;
 use crate::error::{Error, Result};
 use crate::life::Pattern;
+use crate::progress::Progress;
 
 /// The generations that a world is given, unless the user says otherwise.
 pub const DEFAULT_MAX: u64 = 100_000;
@@ -71,7 +72,7 @@ pub struct Settling {
 }
 
 /// Refuses a pattern that could not be studied within the budget or the limits.
-pub fn check_fitness(config: &EngineConfig, pattern: &Pattern, max: u64) -> Result<()> {
+pub fn check_fitness(runtime: &Runtime, pattern: &Pattern, max: u64) -> Result<()> {
     if pattern.spec.rule.table().is_none() {
         let walls = if pattern.has_walls() { " with cells in state 6" } else { "" };
         return Err(Error::invalid(format!(
@@ -81,8 +82,8 @@ pub fn check_fitness(config: &EngineConfig, pattern: &Pattern, max: u64) -> Resu
     }
     let needed =
         u64::try_from(pattern.population()).unwrap_or(u64::MAX).saturating_mul(BYTES_A_CELL);
-    if needed > config.budget {
-        return Err(Error::MemoryBudget { needed, budget: config.budget });
+    if needed > runtime.budget {
+        return Err(Error::MemoryBudget { needed, budget: runtime.budget });
     }
     if pattern.generation.checked_add(max).is_none_or(|last| last > u64::MAX - (1 << 32)) {
         return Err(Error::invalid("generations are counted up to 2^64 - 1"));
@@ -119,49 +120,34 @@ impl Settling {
         ROUND.min(self.last - self.world.generation)
     }
 
-    /// `between` hears how many generations have passed, and may stop it.
-    pub fn finish(
-        mut self,
-        lab: &mut Lab,
-        mut between: impl FnMut(u64) -> Result<()>,
-    ) -> Result<Ending> {
+    /// Runs the world to its ending. `progress` counts generations.
+    pub fn finish(mut self, lab: &mut Lab, progress: &Progress) -> Result<Ending> {
         loop {
             let passed = self.passed();
-            between(passed)?;
-            if let Some(ending) = self.look(lab, &mut || between(passed))? {
+            progress.report(passed, passed + (self.last - self.world.generation))?;
+            if let Some(ending) = self.look(lab, progress)? {
                 return Ok(ending);
             }
             if self.growth.is_some() {
-                self.leap(&lab.stepper.config)?;
+                self.leap(&lab.stepper.runtime)?;
                 continue;
             }
             let stride = self.stride();
             let effort_before = lab.stepper.effort;
-            match lab.stepper.config.choice {
-                EngineChoice::Gpu => {
-                    advance_together(&lab.stepper.config, &mut [&mut self.world], stride)?
-                }
-                _ => self.world.advance(&mut lab.stepper, stride)?,
-            }
+            self.world.advance_round(&mut lab.stepper, stride)?;
             self.round_effort = lab.stepper.effort - effort_before;
             self.effort += self.round_effort;
         }
     }
 
     /// Doubles the generations that have passed, on HashLife. Proved growth needs no more looks.
-    fn leap(&mut self, config: &EngineConfig) -> Result<()> {
+    fn leap(&mut self, runtime: &Runtime) -> Result<()> {
         let generations = self.passed().max(ROUND).min(self.last - self.world.generation);
-        let on_hashlife = EngineConfig { choice: EngineChoice::Hash, ..config.clone() };
-        self.world.advance_on_engine(&on_hashlife, generations)
+        self.world.leap(runtime, generations)
     }
 
-    /// Call this at the start and after each stride, until it answers. `check` may cancel a long
-    /// look.
-    pub fn look(
-        &mut self,
-        lab: &mut Lab,
-        check: &mut dyn FnMut() -> Result<()>,
-    ) -> Result<Option<Ending>> {
+    /// Call this at the start and after each stride, until it answers.
+    fn look(&mut self, lab: &mut Lab, progress: &Progress) -> Result<Option<Ending>> {
         let population = self.world.population();
         self.peak = self.peak.max(population);
 
@@ -170,8 +156,8 @@ impl Settling {
         let ending = match self.growth {
             Some(_) => None,
             None if self.trend.is_some() => None,
-            None if self.world.spec.grid.is_plane() => self.look_at_plane(lab, check)?,
-            None => self.look_at_grid(lab, check)?,
+            None if self.world.spec.grid.is_plane() => self.look_at_plane(lab, progress)?,
+            None => self.look_at_grid(lab, progress)?,
         };
         if ending.is_some() {
             return Ok(ending);
@@ -184,7 +170,7 @@ impl Settling {
         } else {
             (self.stride() == 0).then_some(GivenUp::Limit { generations })
         };
-        let growth = self.look_for_growth(lab, given_up.is_some(), check)?;
+        let growth = self.look_for_growth(lab, given_up.is_some(), progress)?;
         self.growth = growth.filter(|growth| growth.is_proved);
         let judgement = match (growth, given_up) {
             (Some(growth), Some(_)) => Judgement::Grows(growth),
@@ -211,13 +197,13 @@ impl Settling {
         &self,
         generations: u64,
         spare_effort: u64,
-        check: &'a mut dyn FnMut() -> Result<()>,
+        progress: &'a Progress,
     ) -> Allowance<'a> {
         Allowance {
             generations,
             most_cells: 10_000 + 4 * self.peak,
             effort: spare_effort + self.effort / 2,
-            check,
+            progress,
         }
     }
 
@@ -225,11 +211,11 @@ impl Settling {
         &mut self,
         lab: &mut Lab,
         is_last: bool,
-        check: &mut dyn FnMut() -> Result<()>,
+        progress: &Progress,
     ) -> Result<Option<Growth>> {
         let spare = if is_last { LAST_SPARE_EFFORT } else { SPARE_EFFORT };
         let passed = self.passed();
-        let allowance = &mut self.allowance(4 * passed.max(ROUND), spare, check);
+        let allowance = &mut self.allowance(4 * passed.max(ROUND), spare, progress);
         // A look takes a round of single generations or more, and each costs what a stride of 8
         // does.
         let is_affordable = 8 * self.round_effort <= allowance.effort;
@@ -257,17 +243,13 @@ impl Settling {
             && is_as_now(&self.world.advanced(&mut lab.stepper, ROUND / 2)?))
     }
 
-    fn look_at_plane(
-        &self,
-        lab: &mut Lab,
-        check: &mut dyn FnMut() -> Result<()>,
-    ) -> Result<Option<Ending>> {
+    fn look_at_plane(&self, lab: &mut Lab, progress: &Progress) -> Result<Option<Ending>> {
         let is_last = self.stride() == 0;
         let generation = self.world.generation;
         let groups = if is_last || self.has_doubled(FIRST_THOROUGH_LOOK) {
             let longest = if is_last { self.passed().max(ROUND) } else { self.passed() / 8 };
             let spare = if is_last { LAST_SPARE_EFFORT } else { SPARE_EFFORT };
-            let allowance = &mut self.allowance(longest, spare, check);
+            let allowance = &mut self.allowance(longest, spare, progress);
             match take_apart_thoroughly(lab, &self.world.shape(), generation, allowance)? {
                 Sought::Found(groups) => Some(groups),
                 Sought::Missing => None,
@@ -286,21 +268,17 @@ impl Settling {
         Ok(Some(Ending { groups, ..Ending::new(Judgement::Objects, world) }))
     }
 
-    fn look_at_grid(
-        &mut self,
-        lab: &mut Lab,
-        check: &mut dyn FnMut() -> Result<()>,
-    ) -> Result<Option<Ending>> {
+    fn look_at_grid(&mut self, lab: &mut Lab, progress: &Progress) -> Result<Option<Ending>> {
         let is_thorough = self.stride() == 0 || self.has_doubled(FIRST_THOROUGH_LOOK);
-        let Some(repeat) = self.repeats.look(lab, &self.world, is_thorough, check)? else {
+        let Some(repeat) = self.repeats.look(lab, &self.world, is_thorough, progress)? else {
             return Ok(None);
         };
         let world = self.earliest(lab, |lab, world| {
-            check()?;
+            progress.check()?;
             let later = world.advanced(&mut lab.stepper, repeat.period)?;
             Ok(repeat_between(world, &later).is_some())
         })?;
-        let allowance = &mut self.allowance(repeat.period, LAST_SPARE_EFFORT, check);
+        let allowance = &mut self.allowance(repeat.period, LAST_SPARE_EFFORT, progress);
         objects_on_grid(lab, world, repeat, allowance).map(Some)
     }
 

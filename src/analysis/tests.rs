@@ -6,13 +6,14 @@ use super::identify::{Identity, Kind, identify};
 use super::search::{Soups, search};
 use super::settling::DEFAULT_MAX;
 use crate::device::Gpu;
-use crate::engine::{Ages, EngineChoice, EngineConfig, Universe};
+use crate::engine::{Ages, EngineChoice, Runtime, Universe};
 use crate::executor::Blocking;
 use crate::library::{self, Library};
 use crate::life::{Pattern, Rect, RuleSpec};
+use crate::progress::Progress;
 
-fn config() -> EngineConfig {
-    EngineConfig { choice: EngineChoice::Auto, ..EngineConfig::new(None, Ages::Off) }
+fn runtime() -> Runtime {
+    Runtime::without_gpu(EngineChoice::Auto, Ages::Off)
 }
 
 fn known(id: &str) -> Pattern {
@@ -20,11 +21,11 @@ fn known(id: &str) -> Pattern {
 }
 
 fn identity(pattern: &Pattern) -> Identity {
-    identify(&config(), pattern, DEFAULT_MAX, |_| Ok(())).unwrap()
+    identify(&runtime(), pattern, DEFAULT_MAX, &Progress::idle()).unwrap()
 }
 
 fn counted(pattern: &Pattern, max: u64) -> Census {
-    census(&config(), pattern, max, |_| Ok(())).unwrap()
+    census(&runtime(), pattern, max, &Progress::idle()).unwrap()
 }
 
 fn objects(census: &Census) -> String {
@@ -160,7 +161,7 @@ fn each_soup_of_a_search_equals_its_census_on_either_engine() {
     for (spec, count) in
         [("B3/S23", 30), ("B3/S23:T16", 8), ("B2/S", 2), ("B3-k/S23", 6), ("23/3/3", 6)]
     {
-        for config in [config(), EngineConfig::new(Some(Gpu::for_tests()), Ages::Off)] {
+        for runtime in [runtime(), Runtime::on_gpu(Gpu::for_tests(), Ages::Off)] {
             let soups = soups(spec, count);
             let mut counts = std::collections::BTreeMap::new();
             let mut unsettled = 0;
@@ -178,7 +179,7 @@ fn each_soup_of_a_search_equals_its_census_on_either_engine() {
                 }
                 Ok(())
             };
-            let (haul, ended) = search(&config, &soups, compare, |_| Ok(()));
+            let (haul, ended) = search(&runtime, &soups, &Progress::idle(), compare, |_| ());
             ended.unwrap();
             let found = haul
                 .objects
@@ -202,7 +203,7 @@ fn a_soup_is_its_objects_from_the_generation_given_and_no_sooner() {
         else {
             panic!("seed {seed}")
         };
-        let mut universe = Universe::of(&config(), &pattern).block().unwrap();
+        let mut universe = Universe::of(&runtime(), &pattern).block().unwrap();
         universe.advance(settled - 1).unwrap();
         assert_eq!(counted(&universe.pattern().unwrap(), 0).settled, None, "seed {seed}");
         universe.advance(1).unwrap();

@@ -8,9 +8,10 @@ use super::console;
 use super::world::History;
 use crate::device::Gpu;
 use crate::engine::gpu::{self, Autotuner, Tuning, WorkgroupLayout};
-use crate::engine::{Ages, Change, EVEN_JUMP, EngineConfig, Universe};
+use crate::engine::{Ages, Change, EVEN_JUMP, Runtime, Universe};
 use crate::error::{Error, Result};
 use crate::executor::Blocking;
+use crate::files::tuning::TuningFile;
 use crate::formats::ReadOptions;
 use crate::history::{Start, Timeline};
 use crate::library::Library;
@@ -80,7 +81,7 @@ fn ash(side: i64) -> Result<Start> {
 fn time_jump(timeline: &mut Timeline, generations: u64) -> Result<f64> {
     let started = Instant::now();
     timeline.seek(timeline.goal() + generations).block()?;
-    timeline.finish(|_| Ok(())).block()?;
+    timeline.finish().block()?;
     Ok(started.elapsed().as_secs_f64())
 }
 
@@ -90,14 +91,14 @@ fn percentile_95(mut times: Vec<Duration>) -> f64 {
 }
 
 impl Bench {
-    fn config(&self, ages: Ages) -> EngineConfig {
-        EngineConfig::new(Some(self.gpu.clone()), ages)
+    fn runtime(&self, ages: Ages) -> Runtime {
+        Runtime::on_gpu(self.gpu.clone(), ages)
     }
 
-    /// The best rate over repeated jumps. No tile may sleep unless `config` allows it.
-    fn rate(&self, config: &EngineConfig, start: Start, jump: u64) -> Result<f64> {
+    /// The best rate over repeated jumps. No tile may sleep unless `runtime` allows it.
+    fn rate(&self, runtime: &Runtime, start: Start, jump: u64) -> Result<f64> {
         let cells = start.spec.grid.rect().width().pow(2) as f64;
-        let mut timeline = Timeline::new(config, start, History::Off.budget()).block()?;
+        let mut timeline = Timeline::new(runtime, start, History::Off.budget()).block()?;
         time_jump(&mut timeline, jump)?;
         let started = Instant::now();
         let mut best = f64::INFINITY;
@@ -108,23 +109,23 @@ impl Bench {
     }
 
     fn dense(&self, rule: &str, side: i64, ages: Ages, longest_pass: u64) -> Result<f64> {
-        let config = EngineConfig {
+        let runtime = Runtime {
             tuning: Tuning { sleep: false, longest_pass, layout: None },
-            ..self.config(ages)
+            ..self.runtime(ages)
         };
-        self.rate(&config, soup(rule, side)?, if ages.is_on() { 32 } else { 4 * longest_pass })
+        self.rate(&runtime, soup(rule, side)?, if ages.is_on() { 32 } else { 4 * longest_pass })
     }
 
     /// Has the autotuner time the layouts, if it has not done so and the worlds are large
     /// enough for it.
     fn fastest_layout(&self) -> Result<WorkgroupLayout> {
         Autotuner::with(&self.gpu, Autotuner::hurry);
-        let config = EngineConfig {
+        let runtime = Runtime {
             tuning: Tuning { sleep: false, ..Tuning::default() },
-            ..self.config(Ages::Off)
+            ..self.runtime(Ages::Off)
         };
         let mut timeline =
-            Timeline::new(&config, soup("B3/S23", self.side)?, History::Off.budget()).block()?;
+            Timeline::new(&runtime, soup("B3/S23", self.side)?, History::Off.budget()).block()?;
         while self.side >= 4096
             && Autotuner::with(&self.gpu, |autotuner| autotuner.next_to_time()).is_some()
         {
@@ -145,7 +146,7 @@ impl Bench {
             clear: Some(lane),
             cells: ship.map(|ship| ship.pattern.cells).unwrap_or_default().into(),
         });
-        self.rate(&self.config(Ages::Off), start, 256)
+        self.rate(&self.runtime(Ages::Off), start, 256)
     }
 
     fn methuselah(&self) -> Result<f64> {
@@ -153,7 +154,7 @@ impl Bench {
         let lidka =
             library.find("lidka").ok_or_else(|| Error::invalid("the library lacks Lidka"))?;
         let mut timeline = Timeline::new(
-            &self.config(Ages::Off),
+            &self.runtime(Ages::Off),
             lidka.pattern(&ReadOptions::default())?.pattern.into(),
             History::Off.budget(),
         )
@@ -165,14 +166,14 @@ impl Bench {
     /// The time that checkpoints add, in percent. The two worlds take turns, so that noise hits
     /// both.
     fn history_cost(&self) -> Result<f64> {
-        let config = EngineConfig {
+        let runtime = Runtime {
             tuning: Tuning { sleep: false, ..Tuning::default() },
-            ..self.config(Ages::Off)
+            ..self.runtime(Ages::Off)
         };
         let mut worlds = Vec::new();
         for history in [History::Off, History::On] {
             worlds.push((
-                Timeline::new(&config, soup("B3/S23", self.side)?, history.budget()).block()?,
+                Timeline::new(&runtime, soup("B3/S23", self.side)?, history.budget()).block()?,
                 0.0,
             ));
         }
@@ -188,7 +189,7 @@ impl Bench {
     /// Frame times paused and at full speed, worked as the window works them, and bits a cell.
     fn frames(&self, side: i64) -> Result<[f64; 3]> {
         let mut timeline =
-            Timeline::new(&self.config(Ages::On), soup("B3/S23", side)?, History::On.budget())
+            Timeline::new(&self.runtime(Ages::On), soup("B3/S23", side)?, History::On.budget())
                 .block()?;
         let mut camera = Camera::new(Size { width: 1280, height: 720 });
         camera.fit(timeline.universe().spec().grid.rect());
@@ -280,6 +281,7 @@ impl Bench {
 }
 
 pub fn execute(args: &Args) -> Result<()> {
+    TuningFile::install();
     let gpu = Gpu::headless(args.adapter.as_deref())?;
     let side = args.size.unwrap_or(if gpu.is_software() { 4096 } else { 16384 }).into();
 

@@ -20,10 +20,7 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args) -> Result<()> {
-    let (config, pattern) = args.world.for_study("census")?;
-    let mut progress = ProgressLine::new(args.max);
-    console::answer(
-        &census(&config, &pattern, args.max, move |passed| progress.reach(passed))?,
-        args.json,
-    )
+    let (runtime, pattern) = args.world.for_study("census")?;
+    let answer = census(&runtime, &pattern, args.max, &ProgressLine::new(args.max).progress())?;
+    console::answer(&answer, args.json)
 }

@@ -2,11 +2,14 @@
 
 use std::fmt::Display;
 use std::io::Write;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::error::{Error, Result};
+use crate::progress::Progress;
+use crate::system::interrupt;
 pub use crate::wording::{note, warn};
 
 pub const STDOUT: &str = "standard output";
@@ -41,7 +44,16 @@ pub struct ProgressLine {
     total: u64,
     unit: &'static str,
     started: Instant,
-    bar: Option<ProgressBar>,
+    bar: Arc<OnceLock<ProgressBar>>,
+}
+
+fn new_bar(total: u64, unit: &'static str) -> ProgressBar {
+    let template = "{wide_bar} {human_pos}/{human_len} {msg}, {rate}/s, {eta} left";
+    let rate = |state: &indicatif::ProgressState, out: &mut dyn std::fmt::Write| {
+        let _ = out.write_str(&crate::wording::rate(state.per_sec()));
+    };
+    let style = ProgressStyle::with_template(template).expect("the template is valid");
+    ProgressBar::new(total).with_style(style.with_key("rate", rate)).with_message(unit)
 }
 
 impl ProgressLine {
@@ -50,33 +62,28 @@ impl ProgressLine {
     }
 
     pub fn of(total: u64, unit: &'static str) -> Self {
-        Self { total, unit, started: Instant::now(), bar: None }
+        Self { total, unit, started: Instant::now(), bar: Arc::default() }
     }
 
-    /// Fails if the user has interrupted.
-    pub fn reach(&mut self, done: u64) -> Result<()> {
-        if self.started.elapsed() > Duration::from_millis(500) {
-            let style = || {
-                let template = "{wide_bar} {human_pos}/{human_len} {msg}, {rate}/s, {eta} left";
-                let rate = |state: &indicatif::ProgressState, out: &mut dyn std::fmt::Write| {
-                    let _ = out.write_str(&crate::wording::rate(state.per_sec()));
-                };
-                ProgressStyle::with_template(template)
-                    .expect("the template is valid")
-                    .with_key("rate", rate)
-            };
-            self.bar
-                .get_or_insert_with(|| {
-                    ProgressBar::new(self.total).with_style(style()).with_message(self.unit)
-                })
-                .set_position(done);
-        }
-        crate::system::interrupt::check()
+    /// The token for the work. Its reports move the bar, and Ctrl+C cancels it.
+    pub fn progress(&self) -> Progress {
+        self.progress_after(0)
+    }
+
+    /// The same for a part of the work, when so much was done before it.
+    pub fn progress_after(&self, earlier: u64) -> Progress {
+        let Self { total, unit, started, .. } = *self;
+        let bar = self.bar.clone();
+        interrupt::PROGRAM.with_listener(move |done| {
+            if started.elapsed() > Duration::from_millis(500) {
+                bar.get_or_init(|| new_bar(total, unit)).set_position(earlier + done);
+            }
+        })
     }
 
     /// Runs `print` with the bar out of the way.
     pub fn aside<T>(&self, print: impl FnOnce() -> T) -> T {
-        match &self.bar {
+        match self.bar.get() {
             Some(bar) => bar.suspend(print),
             None => print(),
         }
@@ -85,7 +92,7 @@ impl ProgressLine {
 
 impl Drop for ProgressLine {
     fn drop(&mut self) {
-        if let Some(bar) = &self.bar {
+        if let Some(bar) = self.bar.get() {
             bar.finish_and_clear();
         }
     }

@@ -20,9 +20,8 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args) -> Result<()> {
-    let (config, pattern) = args.world.for_study("identify")?;
-    let max = args.max.unwrap_or(default_max(&config, &pattern));
-    let mut progress = ProgressLine::new(max);
-    let identity = identify(&config, &pattern, max, move |passed| progress.reach(passed))?;
+    let (runtime, pattern) = args.world.for_study("identify")?;
+    let max = args.max.unwrap_or(default_max(&runtime, &pattern));
+    let identity = identify(&runtime, &pattern, max, &ProgressLine::new(max).progress())?;
     console::answer(&identity, args.json)
 }

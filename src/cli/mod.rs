@@ -21,10 +21,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use self::world::WorldArgs;
 use crate::count::parse_count;
-use crate::engine::gpu::TUNING_CACHE;
 use crate::error::{Error, Result};
-use crate::files::folders::Folders;
-use crate::files::tuning::TuningFile;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,7 +31,7 @@ Examples:
   emberlife run acorn -g 5206 -o end.rle     advance without a window
   emberlife census r-pentomino               what it settles into
   emberlife term pulsar                      watch in this terminal
-  emberlife --verify                         check the GPU against the reference engine
+  emberlife --verify                         check the engines against the reference
 
 Exit status: 0 done, 1 --verify found a difference, 2 bad usage or input,
 3 this machine cannot, 130 interrupted.";
@@ -50,8 +47,7 @@ struct Cli {
     /// Start running at once
     #[arg(long, conflicts_with = "verify")]
     run: bool,
-    /// Compare the GPU and HashLife with the CPU reference engine, on the given world or a built-in
-    /// suite
+    /// Compare every engine with the reference engine, on the given world or a built-in suite
     #[arg(long)]
     verify: bool,
     /// With --verify: how many generations to compare
@@ -116,9 +112,6 @@ impl Cli {
 /// Runs the `emberlife` program with this process's arguments.
 pub fn main() -> ExitCode {
     crate::system::interrupt::install();
-    if let Some(path) = Folders::find().kernels() {
-        TUNING_CACHE.get_or_init(|| Box::new(TuningFile(path)));
-    }
     let error = match Cli::read().and_then(Cli::execute) {
         Ok(status) => return status,
         Err(_) if crate::system::interrupt::check().is_err() => Error::Interrupted,

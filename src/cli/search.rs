@@ -9,7 +9,7 @@ use super::world::{Drawing, MachineArgs, WorldArgs, parse_density, parse_folder}
 use crate::analysis::search::{Outcome, Soups, search};
 use crate::analysis::settling::DEFAULT_MAX;
 use crate::count::parse_count;
-use crate::engine::{Ages, EngineChoice};
+use crate::engine::EngineChoice;
 use crate::error::{Error, Result};
 use crate::files::open::{EdgeKind, Recipe, Source, parse_size};
 use crate::formats::{AtomicFile, FilesRead};
@@ -133,16 +133,11 @@ pub fn execute(args: &Args) -> Result<()> {
     let series = args.series()?;
     let world = args.world(None);
     world.warn_of_idle_options(Drawing::Nothing);
-    let is_wanted = args.machine.engine == EngineChoice::Gpu || args.machine.adapter.is_some();
-    let config = if is_wanted {
-        world.config(world.gpu()?, Ages::Off)
-    } else {
-        world.lazy_config(Ages::Off)
-    };
+    let runtime = args.machine.runtime(Drawing::Nothing)?;
     interrupt::defer(|| {});
     let mut stats = args.stats_file(&world)?;
     let name = args.stats.clone().unwrap_or_default().display().to_string();
-    let mut progress = ProgressLine::of(args.soups.saturating_mul(series.len() as u64), "soups");
+    let line = ProgressLine::of(args.soups.saturating_mul(series.len() as u64), "soups");
     let mut ended = Ok(());
     for (done, soups) in (0..).zip(&series) {
         let rule = soups.overlay.spec.to_string();
@@ -153,10 +148,10 @@ pub fn execute(args: &Args) -> Result<()> {
             writeln!(file, "{rule},{},{seed},{settled},{population}", soups.density)
                 .map_err(|error| Error::write(&name, error))
         };
-        let (haul, outcome) =
-            search(&config, soups, row, |tally| progress.reach(done * args.soups + tally.soups));
+        let progress = line.progress_after(done * args.soups);
+        let (haul, outcome) = search(&runtime, soups, &progress, row, |_| ());
         if outcome.is_ok() || haul.soups > 0 || matches!(outcome, Err(Error::Interrupted)) {
-            progress.aside(|| console::answer(&haul, args.json))?;
+            line.aside(|| console::answer(&haul, args.json))?;
         }
         ended = outcome;
         if ended.is_err() {

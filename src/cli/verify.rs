@@ -1,12 +1,11 @@
-//! `emberlife --verify`: the GPU and HashLife against the CPU reference engine.
+//! `emberlife --verify`: every engine against the reference engine.
 
 use std::process::ExitCode;
 
 use super::console::{self, ProgressLine};
 use super::world::{self, Drawing, History, WorldArgs};
-use crate::device::Gpu;
 use crate::engine::verify::{Comparison, KernelChoice, check};
-use crate::engine::{Ages, EngineChoice, EngineConfig};
+use crate::engine::{EngineChoice, Runtime};
 use crate::error::{Error, Result};
 use crate::executor::Blocking;
 use crate::life::DEFAULT_BUDGET;
@@ -32,26 +31,28 @@ fn tell(
 
 /// Checks the given world, or else the suite.
 fn verify(
-    gpu: &Gpu,
+    runtime: &Runtime,
     world: &WorldArgs,
     generations: Option<u64>,
     mut say: impl FnMut(String) -> Result<()>,
 ) -> Result<ExitCode> {
-    say(format!("Verifying {} against the reference engine.", gpu.name()))?;
-    let config = world.config(Some(gpu.clone()), Ages::On);
+    let subject = match runtime.choice {
+        EngineChoice::Cpu => "the CPU engine".into(),
+        EngineChoice::Hash => "HashLife".into(),
+        _ => runtime.gpu.open()?.name(),
+    };
+    say(format!("Verifying {subject} against the reference engine."))?;
     let worlds = if world.is_given() {
         let recipe = world.recipe()?;
         let generations = generations.unwrap_or(DEFAULT_GENERATIONS);
-        let opened = world::open(world.source()?, &recipe, &config, History::Off)?;
+        let opened = world::open(world.source()?, &recipe, runtime, History::Off)?;
         console::warn_all(opened.later_edits_warning("--verify"));
         let pattern = opened.timeline.universe().pattern()?;
         drop(opened);
-        let mut progress = ProgressLine::new(generations);
+        let line = ProgressLine::new(generations);
         let comparison =
-            check(&config, gpu, &pattern, generations, KernelChoice::All, move |done| {
-                progress.reach(done)
-            })
-            .block()?;
+            check(runtime, &pattern, generations, KernelChoice::All, &line.progress()).block()?;
+        drop(line);
         if !tell(
             comparison,
             &format!("{generations} generations"),
@@ -62,15 +63,16 @@ fn verify(
         }
         "this world".into()
     } else {
-        let config = EngineConfig { budget: DEFAULT_BUDGET, ..config };
+        let runtime = runtime.clone().with_budget(DEFAULT_BUDGET);
         let adapter =
             world.machine.adapter.iter().flat_map(|name| ["--adapter".into(), name.clone()]);
         let mut cases = verify_suite::cases();
         for case in &mut cases {
             let name = format!("{} -g {}", case.arguments, case.generations);
             case.generations = generations.unwrap_or(case.generations);
-            let mut progress = ProgressLine::new(case.generations);
-            let comparison = case.check(&config, gpu, move |done| progress.reach(done)).block()?;
+            let line = ProgressLine::new(case.generations);
+            let comparison = case.check(&runtime, &line.progress()).block()?;
+            drop(line);
             let words =
                 Vec::from_iter(case.arguments.split(' ').map(String::from).chain(adapter.clone()));
             if !tell(comparison, &name, &console::command_line(&words), &mut say)? {
@@ -83,9 +85,9 @@ fn verify(
 }
 
 pub fn execute(world: &WorldArgs, generations: Option<u64>) -> Result<ExitCode> {
-    if world.machine.engine == EngineChoice::Cpu {
+    if world.machine.engine == EngineChoice::Reference {
         return Err(Error::invalid(
-            "--verify compares the GPU with the CPU, so it cannot take --engine cpu",
+            "--verify compares engines with the reference, so it cannot take --engine reference",
         ));
     }
     if world.machine.engine == EngineChoice::Hash && !world.is_given() {
@@ -97,7 +99,7 @@ pub fn execute(world: &WorldArgs, generations: Option<u64>) -> Result<ExitCode> 
     if world.machine.memory != DEFAULT_BUDGET && !world.is_given() {
         console::warn("--memory has no effect on the built-in suite");
     }
-    verify(&Gpu::headless(world.machine.adapter.as_deref())?, world, generations, console::say)
+    verify(&world.machine.runtime(Drawing::Nothing)?.with_ages(), world, generations, console::say)
 }
 
 #[cfg(test)]
@@ -105,6 +107,8 @@ mod tests {
     use clap::Parser;
 
     use super::*;
+    use crate::device::Gpu;
+    use crate::engine::Ages;
 
     #[derive(Parser)]
     #[command(no_binary_name = true)]
@@ -117,17 +121,17 @@ mod tests {
 
     #[test]
     fn each_line_of_the_suite_makes_the_world_that_its_arguments_do() {
-        let config = EngineConfig::new(None, Ages::Off);
+        let runtime = Runtime::reference(Ages::Off);
         for case in verify_suite::cases() {
             let world = Line::parse_from(case.arguments.split(' ')).world;
             let typed = world::open(
                 world.source().unwrap(),
                 &world.recipe().unwrap(),
-                &config,
+                &runtime,
                 History::Off,
             );
             let typed = typed.unwrap().timeline.universe().pattern().unwrap();
-            assert!(typed == case.pattern(&config).block().unwrap(), "{}", case.arguments);
+            assert!(typed == case.pattern(&runtime).block().unwrap(), "{}", case.arguments);
         }
     }
 
@@ -139,7 +143,9 @@ mod tests {
             printed = line;
             Ok(())
         };
-        (verify(gpu, &line.world, line.generations, keep).unwrap(), printed)
+        let runtime =
+            Runtime::without_gpu(line.world.machine.engine, Ages::On).with_gpu(gpu.clone());
+        (verify(&runtime, &line.world, line.generations, keep).unwrap(), printed)
     }
 
     #[test]

@@ -4,6 +4,7 @@ use std::io::IsTerminal;
 
 use super::console;
 use super::world::{Drawing, WorldArgs};
+use crate::engine::EngineChoice;
 use crate::error::{Error, Result};
 use crate::system::Launch;
 
@@ -22,8 +23,7 @@ fn launch(args: &WorldArgs, run: bool) -> Result<Launch> {
         world,
         run,
         palette: args.palette.clone(),
-        engine: args.machine.engine,
-        budget: args.machine.memory,
+        runtime: args.machine.unopened_runtime(),
         folders: args.folders(),
     })
 }
@@ -36,11 +36,7 @@ fn missing(feature: &str) -> Error {
 /// If no window can be had, `launch` is left for the terminal.
 #[cfg(feature = "window")]
 fn show_window(launch: &mut Option<Launch>, args: &WorldArgs) -> Result<()> {
-    let compute = args.machine.engine != crate::engine::EngineChoice::Cpu;
-    crate::window::run(
-        launch,
-        crate::window::Hardware { adapter: args.machine.adapter.clone(), compute },
-    )
+    crate::window::run(launch, args.machine.adapter.clone())
 }
 
 #[cfg(not(feature = "window"))]
@@ -50,7 +46,11 @@ fn show_window(_: &mut Option<Launch>, _: &WorldArgs) -> Result<()> {
 
 #[cfg(feature = "terminal")]
 fn show_terminal(launch: Launch, args: &WorldArgs) -> Result<()> {
-    crate::terminal::run(launch, args.gpu()?)
+    let runtime = args.machine.runtime(Drawing::InTerminal)?;
+    if args.machine.engine == EngineChoice::Auto {
+        runtime.gpu.look_for_card();
+    }
+    crate::terminal::run(Launch { runtime, ..launch })
 }
 
 #[cfg(not(feature = "terminal"))]
@@ -59,7 +59,7 @@ fn show_terminal(_: Launch, _: &WorldArgs) -> Result<()> {
 }
 
 pub fn window(args: &WorldArgs, run: bool) -> Result<()> {
-    args.warn_of_idle_options(Drawing::OnAdapter);
+    args.warn_of_idle_options(Drawing::Pictures);
     let mut launch = Some(launch(args, run)?);
     match (show_window(&mut launch, args), launch) {
         (Err(error @ Error::Unavailable(_)), Some(launch)) if cfg!(feature = "terminal") => {

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::PossibleValue;
 
 use super::console;
-use crate::device::Gpu;
-use crate::engine::{Ages, EngineChoice, EngineConfig};
+use crate::engine::{Ages, EngineChoice, Runtime};
 use crate::error::{Error, Result};
 use crate::executor::Blocking;
 use crate::files::folders::Folders;
@@ -15,22 +14,22 @@ use crate::formats::{self, FilesRead, ReadOptions, Rulebook};
 use crate::history::Timeline;
 use crate::life::{DEFAULT_BUDGET, Pattern, Rule, RuleChoice, RuleSpec, Soup};
 use crate::render::Palette;
-
-/// Opening an adapter takes about as long as reading a pattern file of this many bytes.
-const LARGE_FILE: u64 = 4 << 20;
+use crate::threads::Threads;
 
 impl clap::ValueEnum for EngineChoice {
     fn value_variants<'a>() -> &'a [Self] {
-        &[Self::Auto, Self::Gpu, Self::Hash, Self::Cpu]
+        &[Self::Auto, Self::Gpu, Self::Cpu, Self::Hash, Self::Reference]
     }
 
     fn to_possible_value(&self) -> Option<PossibleValue> {
         Some(match self {
             Self::Auto => PossibleValue::new("auto")
-                .help("The GPU or HashLife, whichever is faster at the time"),
-            Self::Gpu => PossibleValue::new("gpu").help("A GPU adapter, or fail"),
+                .help("Whichever of the next three is fastest at the time"),
+            Self::Gpu => PossibleValue::new("gpu").help("The compute shader, or fail"),
             Self::Hash => PossibleValue::new("hash").help("HashLife, on the unbounded plane"),
-            Self::Cpu => PossibleValue::new("cpu").help("The plain reference engine"),
+            Self::Cpu => PossibleValue::new("cpu").help("SIMD on every core"),
+            Self::Reference => PossibleValue::new("reference")
+                .help("The plain, slow engine that checks the others"),
         })
     }
 }
@@ -72,7 +71,8 @@ impl History {
 pub enum Drawing {
     Nothing,
     InTerminal,
-    OnAdapter,
+    /// The window, or files.
+    Pictures,
 }
 
 #[derive(Clone, Debug, clap::Args)]
@@ -117,6 +117,45 @@ pub struct MachineArgs {
     /// The memory budget for the world, e.g. 512M or 8G
     #[arg(long, value_name = "SIZE", help_heading = "World", default_value = "4G", value_parser = parse_bytes)]
     pub memory: u64,
+    /// Use this many threads; results are the same [default: one for each core]
+    #[arg(long, value_name = "N", help_heading = "World")]
+    #[arg(value_parser = parse_threads, allow_negative_numbers = true)]
+    pub threads: Option<usize>,
+}
+
+impl MachineArgs {
+    /// Whether an adapter would have work to do.
+    fn can_use_adapter(&self, drawing: Drawing) -> bool {
+        matches!(self.engine, EngineChoice::Auto | EngineChoice::Gpu)
+            || drawing == Drawing::Pictures
+    }
+
+    /// The runtime that these options ask for, but for its adapter.
+    pub fn unopened_runtime(&self) -> Runtime {
+        let runtime = Runtime::new(self.engine).with_budget(self.memory);
+        match self.threads {
+            Some(count) => runtime.with_threads(count),
+            None => runtime,
+        }
+    }
+
+    /// The runtime that these options ask for. An adapter that they name or need is opened now.
+    pub fn runtime(&self, drawing: Drawing) -> Result<Runtime> {
+        let mut runtime = self.unopened_runtime();
+        if let Some(name) = self.adapter.as_ref().filter(|_| self.can_use_adapter(drawing)) {
+            runtime = runtime.with_adapter(name)?;
+        }
+        if self.engine == EngineChoice::Gpu {
+            runtime.gpu.open()?;
+        }
+        Ok(runtime)
+    }
+}
+
+pub fn parse_threads(text: &str) -> Result<usize> {
+    let most = Threads::MOST;
+    let count = text.trim().parse().ok().filter(|count| (1..=most).contains(count));
+    count.ok_or_else(|| Error::invalid(format!("the threads are a whole number from 1 to {most}")))
 }
 
 pub fn parse_folder(text: &str) -> Result<PathBuf> {
@@ -157,17 +196,8 @@ impl WorldArgs {
         if self.palette.is_some() && drawing == Drawing::Nothing {
             console::warn("--palette has no effect, since nothing is drawn in colour");
         }
-        if self.machine.adapter.is_some()
-            && self.machine.engine == EngineChoice::Cpu
-            && drawing != Drawing::OnAdapter
-        {
-            console::warn("--adapter has no effect, since --engine cpu needs none");
-        }
-        if self.machine.adapter.is_some()
-            && self.machine.engine == EngineChoice::Hash
-            && drawing == Drawing::Nothing
-        {
-            console::warn("--adapter has no effect, since --engine hash needs one only to draw");
+        if self.machine.adapter.is_some() && !self.machine.can_use_adapter(drawing) {
+            console::warn("--adapter has no effect, since this engine needs none");
         }
         if self.size.is_some() && self.edges == Some(EdgeKind::Open) && self.random.is_none() {
             console::warn(
@@ -250,42 +280,8 @@ impl WorldArgs {
         }
     }
 
-    /// The GPU that `--engine` and `--adapter` ask for. `None` leaves the work to the CPU.
-    pub fn gpu(&self) -> Result<Option<Gpu>> {
-        if self.machine.engine == EngineChoice::Cpu {
-            return Ok(None);
-        }
-        match Gpu::headless(self.machine.adapter.as_deref()) {
-            Err(error @ Error::Unavailable(_))
-                if self.machine.engine != EngineChoice::Gpu && self.machine.adapter.is_none() =>
-            {
-                console::warn(format_args!("{error}. Using the CPU."));
-                Ok(None)
-            }
-            opened => opened.map(Some),
-        }
-    }
-
-    pub fn config(&self, gpu: Option<Gpu>, ages: Ages) -> EngineConfig {
-        EngineConfig {
-            choice: self.machine.engine,
-            budget: self.machine.memory,
-            ..EngineConfig::new(gpu, ages)
-        }
-    }
-
-    /// Under `auto`, an adapter is opened when one is first wanted.
-    pub fn lazy_config(&self, ages: Ages) -> EngineConfig {
-        let config = self.config(None, ages);
-        if self.machine.engine != EngineChoice::Auto {
-            return config;
-        }
-        let args = self.clone();
-        config.with_lazy_gpu(move || args.gpu().ok().flatten())
-    }
-
     /// The world's present pattern, for a `command` that only asks about it.
-    pub fn for_study(&self, command: &str) -> Result<(EngineConfig, Pattern)> {
+    pub fn for_study(&self, command: &str) -> Result<(Runtime, Pattern)> {
         if !self.is_given() {
             return Err(Error::invalid(format!(
                 "{command} needs a pattern: a file, a library name, an apgcode, or - for standard input"
@@ -305,11 +301,11 @@ impl WorldArgs {
                 "{command} takes the live cells and leaves out the History or Super marks"
             ));
         }
-        Ok((universe.config().clone(), pattern))
+        Ok((universe.runtime().clone(), pattern))
     }
 
-    /// Opens the world at its present moment. An adapter is opened only when it is wanted, or while
-    /// the pattern is read if it is sure to be.
+    /// Opens the world at its present moment. If an adapter is needed, it is opened while the
+    /// pattern is read.
     pub fn open_headless(
         &self,
         recipe: &Recipe,
@@ -317,27 +313,15 @@ impl WorldArgs {
         history: History,
         drawing: Drawing,
     ) -> Result<Opened> {
-        let is_large = self
-            .pattern
-            .as_ref()
-            .and_then(|path| path.metadata().ok())
-            .is_some_and(|file| file.len() > LARGE_FILE);
-        let is_wanted = match self.machine.engine {
-            EngineChoice::Auto => {
-                self.machine.adapter.is_some() || is_large || drawing == Drawing::OnAdapter
-            }
-            EngineChoice::Hash => drawing == Drawing::OnAdapter,
-            EngineChoice::Gpu | EngineChoice::Cpu => true,
-        };
-        let (source, gpu) = std::thread::scope(|scope| {
+        let (source, runtime) = std::thread::scope(|scope| {
             let reading = scope.spawn(|| self.source());
-            let gpu = if is_wanted { self.gpu() } else { Ok(None) };
-            (reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), gpu)
+            let runtime = self.machine.runtime(drawing);
+            (reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), runtime)
         });
         let source = source?;
         let ages = if matches!(source, Source::Save { .. }) { Ages::On } else { ages };
-        let config = if is_wanted { self.config(gpu?, ages) } else { self.lazy_config(ages) };
-        open(source, recipe, &config, history)
+        let runtime = Runtime { ages, ..runtime? };
+        open(source, recipe, &runtime, history)
     }
 
     /// The options again as they would be typed, with the seed that `recipe` settled on.
@@ -349,6 +333,7 @@ impl WorldArgs {
             ("--random", recipe.soup.map(|soup| soup.density().to_string())),
             ("--seed", recipe.soup.map(|soup| soup.seed().to_string())),
             ("--adapter", self.machine.adapter.clone()),
+            ("--threads", self.machine.threads.map(|count| count.to_string())),
             (
                 "--memory",
                 (self.machine.memory != DEFAULT_BUDGET).then(|| self.machine.memory.to_string()),
@@ -371,12 +356,12 @@ impl WorldArgs {
 pub fn open(
     source: Source,
     recipe: &Recipe,
-    config: &EngineConfig,
+    runtime: &Runtime,
     history: History,
 ) -> Result<Opened> {
-    let mut opened = source.open(recipe, config, history.budget()).block()?;
+    let mut opened = source.open(recipe, runtime, history.budget()).block()?;
     console::warn_all(opened.warnings.drain(..));
-    opened.timeline.finish(|_| Ok(())).block()?;
+    opened.timeline.finish().block()?;
     Ok(opened)
 }
 

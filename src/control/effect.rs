@@ -10,7 +10,7 @@ use super::dialog::PathUse;
 use super::export::Export;
 use super::report::{Finding, Subject};
 use super::tour::{Stop, Tour, Touring};
-use crate::engine::EngineConfig;
+use crate::engine::Runtime;
 use crate::error::Result;
 use crate::files::open::{Opened, Recipe, Source, Upload};
 use crate::formats::Loaded;
@@ -60,12 +60,12 @@ pub enum Request {
     /// `kind` is `Identify` or `Census`.
     Study {
         kind: JobKind,
-        config: EngineConfig,
+        runtime: Runtime,
         pattern: Box<Pattern>,
         subject: Subject,
     },
     Search {
-        config: EngineConfig,
+        runtime: Runtime,
         recipe: Recipe,
         soups: u64,
     },
@@ -100,7 +100,7 @@ pub enum Reply {
 pub struct Opening {
     pub origin: Origin,
     pub recipe: Recipe,
-    pub config: EngineConfig,
+    pub runtime: Runtime,
     pub after_open: AfterOpen,
 }
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use linkify::{LinkFinder, LinkKind};
+
 /// The address to open for some text, if it is a web link. Comments come from strangers, so no
 /// other kind is.
 pub fn address(text: &str) -> Option<String> {
@@ -20,20 +22,10 @@ pub fn address(text: &str) -> Option<String> {
 
 /// Where the links in a line are. The punctuation of the sentence round one is no part of it.
 pub fn find(line: &str) -> Vec<Range<usize>> {
-    let mut found = Vec::new();
-    let mut start = 0;
-    let ends_word = |c: char| c.is_whitespace() || "\"<>".contains(c);
-    for piece in line.split_inclusive(ends_word) {
-        let word = piece.trim_start_matches(['(', '[', '\'']);
-        let mut link = word.trim_end_matches(|c: char| ends_word(c) || ".,;:!?]'".contains(c));
-        while link.ends_with(')') && link.matches(')').count() > link.matches('(').count() {
-            link = &link[..link.len() - 1];
-        }
-        let first = start + piece.len() - word.len();
-        found.extend(address(link).map(|_| first..first + link.len()));
-        start += piece.len();
-    }
-    found
+    let mut finder = LinkFinder::new();
+    finder.kinds(&[LinkKind::Url]).url_must_have_scheme(false);
+    let web_links = finder.links(line).filter(|link| address(link.as_str()).is_some());
+    web_links.map(|link| link.start()..link.end()).collect()
 }
 
 #[cfg(test)]

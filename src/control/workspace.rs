@@ -10,7 +10,7 @@ use super::document::{Document, Phase, View};
 use super::effect::{DocumentId, Origin, Reply, Request};
 use super::shared::{SharedState, TabChange};
 use crate::device::Gpu;
-use crate::engine::EngineConfig;
+use crate::engine::Runtime;
 use crate::error::{Error, Result};
 use crate::files::open::{Recipe, Source};
 use crate::history::Timeline;
@@ -63,11 +63,11 @@ impl Workspace {
     fn add_empty(&mut self) -> Result<()> {
         let status = self.front().status();
         let mut view = self.front().view.fresh();
-        let config = EngineConfig { progress: Progress::idle(), ..status.config.clone() };
+        let runtime = Runtime { progress: Progress::idle(), ..status.runtime.clone() };
         view.introduce(None, None);
         self.add(
             Timeline::empty(
-                &config,
+                &runtime,
                 &RuleSpec { rule: status.spec.rule.clone(), ..RuleSpec::default() },
                 0,
                 Timeline::DEFAULT_BUDGET,

@@ -82,18 +82,22 @@ fn rank(kind: DeviceType, backend: wgpu::Backend) -> (usize, bool) {
     )
 }
 
+/// Whether the machine may have a real GPU. Only Linux can say that it has none without loading the
+/// drivers, which takes as long as a small job.
+pub(super) fn may_have_card() -> bool {
+    let device_files = ["/dev/dri", "/dev/nvidiactl", "/dev/dxg", "/dev/mali0", "/dev/kgsl-3d0"];
+    !cfg!(target_os = "linux")
+        || device_files.iter().any(|path| std::path::Path::new(path).exists())
+}
+
 /// The candidates for work without a window. Starting GL takes as long as a small job, so it is
 /// tried only if it may have a better adapter than the other backends do.
 pub async fn headless_candidates(preference: &Preference) -> Result<Vec<wgpu::Adapter>> {
     let descriptor = wgpu::InstanceDescriptor::new_without_display_handle;
     let primary =
         instance(wgpu::InstanceDescriptor { backends: wgpu::Backends::PRIMARY, ..descriptor() });
-    let may_have_card = !cfg!(target_os = "linux")
-        || ["/dev/dri", "/dev/nvidiactl", "/dev/dxg"]
-            .iter()
-            .any(|path| std::path::Path::new(path).exists());
     match candidates(&primary, preference).await {
-        Ok(found) if found[0].get_info().device_type != DeviceType::Cpu || !may_have_card => {
+        Ok(found) if found[0].get_info().device_type != DeviceType::Cpu || !may_have_card() => {
             Ok(found)
         }
         _ => candidates(&instance(descriptor()), preference).await,

@@ -4,6 +4,7 @@ mod adapter;
 mod cache;
 mod commands;
 mod gpu;
+mod lazy;
 
 pub use adapter::{Preference, candidates, describe, first_working, instance};
 pub use cache::{BackgroundCache, group_layout};
@@ -11,3 +12,4 @@ pub use cache::{BackgroundCache, group_layout};
 pub use commands::SEAL_WGSL;
 pub use commands::{Commands, Receipt, take_mapped};
 pub use gpu::{Gpu, Waiting};
+pub use lazy::LazyGpu;

@@ -74,6 +74,16 @@ struct RowSum {
     twos: Wire,
 }
 
+/// The live cells among three, as ones and twos.
+#[inline(always)]
+pub fn sum_of_three<T>([first, second, third]: [T; 3]) -> [T; 2]
+where
+    T: Copy + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T>,
+{
+    let outer = first ^ third;
+    [outer ^ second, first & third | outer & second]
+}
+
 /// B3/S23 in 14 gates after the row sums, found by random search. Four of them read only the
 /// last two rows, so a pair of rows shares them.
 #[inline(always)]
@@ -96,19 +106,50 @@ pub fn life<T: Copy>(sums: [[T; 2]; 3], centre: T, mut gate: impl FnMut(Op, T, T
 }
 
 impl Circuit {
-    pub fn of(table: &Table) -> Circuit {
+    /// A circuit that only adds up each row of three.
+    fn of_row_sums() -> (Circuit, [RowSum; 3]) {
         let cell = |index: usize| truth(Table::from_fn(|cells| cells >> (8 - index) & 1 == 1));
         let truths = (0..9).map(cell).chain([[0; 4], [u128::MAX; 4]]).collect();
         let mut base = Circuit { gates: Vec::new(), truths, outputs: [CENTRE; 2] };
         let rows = [0, 3, 6].map(|first| base.add(Wire(first + 1), Wire(first + 2), Wire(first)));
-        let wanted = [0, 1].map(|generation| truth(table.stored(generation)));
-        if Some(wanted) == Rule::default().table().map(|life| [truth(life); 2]) {
-            base.outputs = [life(rows.map(|row| [row.ones, row.twos]), CENTRE, |op, a, b| {
-                base.gate(op, a, b)
-            }); 2];
+        (base, rows)
+    }
+
+    pub fn of(table: &Table) -> Circuit {
+        let (mut base, rows) = Self::of_row_sums();
+        if Some(*table) == Rule::default().table() {
+            let sums = rows.map(|row| [row.ones, row.twos]);
+            base.outputs = [life(sums, CENTRE, |op, a, b| base.gate(op, a, b)); 2];
             return base;
         }
-        let [ones, twos, fours, eights] = base.total(rows);
+        let totals = base.total(rows);
+        base.completed(table, totals)
+    }
+
+    /// A circuit for an engine that counts the live cells in a way of its own, with the wires of
+    /// that count's four bits. No later gate reads the steps of the counting.
+    pub fn over_totals(table: &Table) -> (Circuit, [usize; 4]) {
+        let (mut base, rows) = Self::of_row_sums();
+        let totals = base.total(rows);
+        for wire in INPUTS.len()..base.truths.len() {
+            if !totals.contains(&Wire(wire)) {
+                // The search always finds the constant 0 before a later wire that looks like it.
+                base.truths[wire] = [0; 4];
+            }
+        }
+        (base.completed(table, totals), totals.map(|wire| wire.0))
+    }
+
+    /// The gates that an output needs once the `totals` are known, as [`Self::gates`] gives them.
+    pub fn gates_after(&self, totals: [usize; 4]) -> Vec<(usize, (Op, usize, usize))> {
+        let used = self.used();
+        let is_later = |wire: usize| totals.iter().all(|&total| wire > total);
+        self.gates().filter(|&(wire, _)| is_later(wire) && used.contains(&Wire(wire))).collect()
+    }
+
+    /// The smallest of several circuits that go on from this one to the rule's results.
+    fn completed(self, table: &Table, [ones, twos, fours, eights]: [Wire; 4]) -> Circuit {
+        let wanted = [0, 1].map(|generation| truth(table.stored(generation)));
         let cells = |order: [usize; 9]| order.map(Wire).to_vec();
         let edges_first = cells([4, 1, 7, 3, 5, 0, 2, 6, 8]);
         let plans = [
@@ -121,11 +162,11 @@ impl Circuit {
         ];
         let mut best: Option<Circuit> = None;
         for splits in plans {
-            let mut circuit = base.clone();
+            let mut circuit = self.clone();
             circuit.outputs = wanted.map(|wanted| circuit.build(wanted, [u128::MAX; 4], &splits));
             best = best.filter(|best| best.size() <= circuit.size()).or(Some(circuit));
         }
-        best.unwrap_or(base)
+        best.unwrap_or(self)
     }
 
     fn gate(&mut self, op: Op, a: Wire, b: Wire) -> Wire {

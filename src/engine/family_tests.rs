@@ -10,27 +10,31 @@ use crate::device::Gpu;
 use crate::executor::Blocking;
 use crate::life::{Cells, Pattern, Point, Rect, RuleSpec, Soup};
 
-fn on_gpu(ages: Ages) -> EngineConfig {
-    EngineConfig::new(Some(Gpu::for_tests()), ages)
+fn on_gpu(ages: Ages) -> Runtime {
+    Runtime::on_gpu(Gpu::for_tests(), ages)
 }
 
-fn on_tree(ages: Ages) -> EngineConfig {
-    EngineConfig { choice: EngineChoice::Hash, ..on_gpu(ages) }
+fn on_cpu(ages: Ages) -> Runtime {
+    Runtime::without_gpu(EngineChoice::Cpu, ages)
+}
+
+fn on_tree(ages: Ages) -> Runtime {
+    Runtime { choice: EngineChoice::Hash, ..on_gpu(ages) }
 }
 
 /// The reference engine first, and then the others that can run `spec`.
 fn worlds(spec: &RuleSpec, ages: Ages, cells: &Cells) -> Vec<Universe> {
     let as_on_a_card = Tuning { layout: Some(WorkgroupLayout::Portable), ..Tuning::default() };
-    let mut configs = vec![EngineConfig::new(None, ages), on_gpu(ages)];
+    let mut runtimes = vec![Runtime::reference(ages), on_gpu(ages), on_cpu(ages)];
     match spec.rule.long_range() {
         Some(ranged) if ranged.area.kind == 'M' => {
-            configs.push(EngineConfig { tuning: as_on_a_card, ..on_gpu(ages) })
+            runtimes.push(Runtime { tuning: as_on_a_card, ..on_gpu(ages) })
         }
-        None if spec.grid.is_plane() => configs.push(on_tree(ages)),
+        None if spec.grid.is_plane() => runtimes.push(on_tree(ages)),
         _ => {}
     }
     let pattern = Pattern { cells: cells.clone(), spec: spec.clone(), ..Pattern::default() };
-    configs.iter().map(|config| Universe::of(config, &pattern).block().unwrap()).collect()
+    runtimes.iter().map(|runtime| Universe::of(runtime, &pattern).block().unwrap()).collect()
 }
 
 #[track_caller]
@@ -118,22 +122,25 @@ fn a_range_of_several_tiles_is_counted_a_piece_at_a_time() {
     let spec: RuleSpec = "R140,C3,S2-300,B3-5,N+".parse().unwrap();
     let mut worlds = worlds(&spec, Ages::On, &Cells::picture("OOO.O OO... O.2..").moved(-2, 126));
     worlds[0].advance(2).unwrap();
-    worlds[1].jump_to(2);
-    let mut slices = 0;
-    while !worlds[1].is_settled() {
-        worlds[1].work(Duration::ZERO).block().unwrap();
-        slices += 1;
+    for world in &mut worlds[1..] {
+        world.jump_to(2);
+        let mut slices = 0;
+        while !world.is_settled() {
+            world.work(Duration::ZERO).block().unwrap();
+            slices += 1;
+        }
+        assert!(slices > 25 && world.bounds().block().unwrap().unwrap().width() > 2 * 140);
     }
-    assert!(slices > 25 && worlds[0].bounds().block().unwrap().unwrap().width() > 2 * 140);
     assert_same(&worlds, "range 140");
 }
 
 #[test]
 fn a_still_world_under_a_long_range_takes_no_time() {
     let block: Cells = Rect::centred(6, 6).points().map(|cell| (cell, 1)).collect();
-    let mut world = worlds(&"Bosco".parse().unwrap(), Ages::On, &block).swap_remove(1);
-    world.advance(1 << 40).unwrap();
-    assert_eq!(world.pattern().unwrap().cells, block);
+    for world in &mut worlds(&"Bosco".parse().unwrap(), Ages::On, &block)[1..] {
+        world.advance(1 << 40).unwrap();
+        assert_eq!(world.pattern().unwrap().cells, block);
+    }
 }
 
 #[test]
@@ -141,13 +148,13 @@ fn a_world_goes_from_any_family_to_any_other() {
     let mut worlds = worlds(&RuleSpec::default(), Ages::On, &Cells::default());
     worlds.push(
         Universe::of(
-            &EngineConfig { choice: EngineChoice::Auto, ..on_gpu(Ages::On) },
+            &Runtime { choice: EngineChoice::Auto, ..on_gpu(Ages::On) },
             &Pattern::default(),
         )
         .block()
         .unwrap(),
     );
-    worlds[3].hand_over().block().unwrap();
+    worlds[4].hand_over(EngineKind::HashLife).block().unwrap();
     let soup = Change::Soup { rect: Rect::centred(40, 40), soup: Soup::new(0.45, 3).unwrap() };
     for rule in [
         "LifeHistory",
@@ -163,7 +170,7 @@ fn a_world_goes_from_any_family_to_any_other() {
         if rule.starts_with('R') {
             assert!(
                 worlds
-                    .remove(2)
+                    .remove(3)
                     .apply(&change)
                     .block()
                     .unwrap_err()

@@ -5,7 +5,7 @@ use std::pin::Pin;
 
 use super::ages::{AgedCells, Ages};
 use super::change::Change;
-use super::config::{Budget, EngineConfig};
+use super::runtime::{Budget, Runtime};
 use super::samples::{Detail, Raster, Samples};
 use super::slice::{Slice, SliceResult};
 use super::tiled::{Patch, Tiled};
@@ -23,6 +23,7 @@ pub fn ready<'a, T: 'a>(answer: Result<T>) -> Pending<'a, T> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum EngineKind {
     Gpu,
+    Cpu,
     HashLife,
     Reference,
 }
@@ -33,7 +34,8 @@ impl EngineKind {
         match self {
             Self::Gpu => "GPU",
             Self::HashLife => "HashLife",
-            Self::Reference => "CPU",
+            Self::Cpu => "CPU",
+            Self::Reference => "Reference",
         }
     }
 
@@ -42,7 +44,8 @@ impl EngineKind {
         match self {
             Self::Gpu => "gpu",
             Self::HashLife => "hash",
-            Self::Reference => "cpu",
+            Self::Cpu => "cpu",
+            Self::Reference => "reference",
         }
     }
 }
@@ -68,7 +71,7 @@ pub struct ReplayStart {
     pub changes: usize,
 }
 
-pub trait Engine: Send {
+pub trait Engine: Send + Sync {
     fn kind(&self) -> EngineKind;
 
     /// Does one slice of a jump. After an error other than a lost device, the cells are as they
@@ -78,12 +81,12 @@ pub trait Engine: Send {
     /// Makes an edit or changes the rule. It returns what was replaced, if that is cheap to keep.
     fn change<'a>(&'a mut self, change: &'a Change) -> Pending<'a, Option<Patch>>;
 
-    /// Copies the cells of `region`. `config` supplies a second engine, if the ages need one.
+    /// Copies the cells of `region`. `runtime` supplies a second engine, if the ages need one.
     fn snapshot<'a>(
         &'a self,
         region: Rect,
         ages: Ages,
-        config: &'a EngineConfig,
+        runtime: &'a Runtime,
     ) -> Pending<'a, AgedCells>;
 
     /// Gives one number for each cell or block of `raster`, which the fragment shader turns into a
@@ -93,7 +96,7 @@ pub trait Engine: Send {
         raster: Raster,
         ages: Ages,
         detail: Detail,
-        config: &'a EngineConfig,
+        runtime: &'a Runtime,
     ) -> Pending<'a, Samples>;
 
     /// From this level of zoom on, samples tell a block's youth by whether it changes, and need no
@@ -118,14 +121,15 @@ pub trait Engine: Send {
     /// The bytes that are counted against the memory budget.
     fn bytes(&self) -> u64;
 
-    fn hold_to(&mut self, budget: Budget, config: &EngineConfig);
+    fn hold_to(&mut self, budget: Budget, runtime: &Runtime);
 
-    /// A tile engine for `config` that has the cells and ages of `region`, and perhaps some round
+    /// A tile engine of some `kind` that has the cells and ages of `region`, and perhaps some round
     /// it.
     fn to_tiles<'a>(
         &'a self,
+        kind: EngineKind,
         region: Rect,
-        config: &'a EngineConfig,
+        runtime: &'a Runtime,
         budget: Budget,
     ) -> Pending<'a, Tiled>;
 

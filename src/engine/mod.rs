@@ -3,7 +3,7 @@
 mod ages;
 mod change;
 mod circuit;
-mod config;
+mod cpu;
 #[cfg(test)]
 mod family_tests;
 pub(crate) mod gpu;
@@ -11,6 +11,7 @@ mod hashlife;
 mod interface;
 mod policy;
 mod reference;
+mod runtime;
 mod samples;
 mod slice;
 pub mod small_world;
@@ -18,15 +19,17 @@ mod store;
 mod switch;
 #[cfg(test)]
 mod tests;
+mod tile_samples;
 mod tiled;
+mod tiling;
 mod universe;
 pub(crate) mod verify;
 
 pub(crate) use ages::{AGE_PLANES, AgedCells, AgedTile, Ages, FRESH, TAIL};
 pub(crate) use change::Change;
-pub use config::EngineChoice;
-pub(crate) use config::{Budget, EngineConfig};
 pub(crate) use interface::{EngineKind, ReplayStart};
+pub(crate) use runtime::Budget;
+pub use runtime::{EngineChoice, Runtime};
 pub(crate) use samples::{Colouring, Detail, Raster, Sample, Sampled, Samples};
 pub(crate) use slice::EVEN_JUMP;
 pub(crate) use tiled::Patch;

@@ -10,6 +10,8 @@
 //! behind. Lost trials therefore cost little, and a pattern that has become regular is soon
 //! noticed.
 //!
+//! A world that is being watched runs on the GPU, whichever is faster, as long as that keeps up.
+//!
 //! All times are in seconds.
 
 use std::time::Duration;
@@ -20,30 +22,25 @@ use super::ages::{Ages, TAIL};
 use super::interface::{EngineKind, Workload};
 use super::slice::EVEN_JUMP;
 
-/// One generation of one tile. These costs were measured on a software adapter, and a turn corrects
-/// them.
-const TILE_GENERATION: f64 = 0.4e-6;
-/// A round trip to the GPU, which is made once in every [`ROUND_TRIP_GENERATIONS`] or shorter jump.
-const ROUND_TRIP: f64 = 0.6e-3;
+/// One generation of one tile of Life, on one core with AVX-512. A turn corrects such costs.
+const CPU_TILE_GENERATION: f64 = 0.25e-6;
+/// An engine is waited for once in every this many generations, or in each shorter jump.
 const ROUND_TRIP_GENERATIONS: f64 = 128.0;
 /// Loading and storing a tile costs as much as this many generations of it.
 const TRAFFIC_GENERATIONS: f64 = 6.0;
 /// Turning one tile into nodes and back.
 const TILE_HAND_OVER: f64 = 25e-6;
-/// Opening an adapter and loading its shaders.
-const OPENING: f64 = 0.25;
 
-/// A guess at a real GPU's share of those times, which errs towards giving it a turn.
-const HARDWARE_SHARE: f64 = 0.02;
-/// Once a trial has lasted this long, an adapter is opened in case it is a real GPU.
-const OPEN_ADAPTER_AFTER: f64 = 12.0 * OPENING;
-const FIRST_TURN: f64 = 0.15;
+/// Opening an adapter and loading its shaders takes a quarter of a second or more. So a real GPU is
+/// looked for only once a world has worked this long.
+const LOOK_FOR_CARD_AFTER: f64 = 1.5;
+const FIRST_TURN: f64 = 0.06;
 /// The share of a turn that the trial after it may lose.
 const TRIAL_SHARE: f64 = 0.12;
 /// A trial is not judged on less work than this, and may always lose the second amount.
 const SHORTEST_TRIAL: f64 = 0.005;
 const LEAST_LOSS: f64 = 0.01;
-/// A trial works for this many times as long as judging it took, before it is judged again.
+/// An engine works for this many times as long as judging it took, before it is judged again.
 const WORK_FOR_EACH_JUDGING: f64 = 30.0;
 /// A jump that takes no longer than this can be watched.
 const WATCHABLE: f64 = 0.04;
@@ -62,7 +59,7 @@ pub struct Jump {
 
 impl Jump {
     /// Whether it is one of a viewer's small steps, all of whose generations track ages.
-    fn is_watched(self) -> bool {
+    pub fn is_watched(self) -> bool {
         self.ages.is_on() && self.length <= TAIL
     }
 }
@@ -70,19 +67,44 @@ impl Jump {
 /// What is known beforehand of an engine's cost.
 #[derive(Clone, Copy)]
 pub struct Forecast {
-    /// Its time as a share of a software adapter's, until it has been measured.
-    pub share: f64,
-    /// What it costs to get ready.
-    pub opening: f64,
+    /// One generation of one tile of Life.
+    tile_generation: f64,
+    /// The least that it takes to hear back from the engine.
+    round_trip: f64,
+    /// Whether a world that is being watched should run on it.
+    is_for_watching: bool,
 }
 
 impl Forecast {
-    pub const UNOPENED_ADAPTER: Self = Self { share: 1.0, opening: OPENING };
-    pub const SOFTWARE_ADAPTER: Self = Self { share: 1.0, opening: 0.0 };
-    pub const HARDWARE_ADAPTER: Self = Self { share: HARDWARE_SHARE, opening: 0.0 };
+    /// As measured on lavapipe, with two cores.
+    pub const SOFTWARE_ADAPTER: Self =
+        Self { tile_generation: 0.8e-6, round_trip: 0.6e-3, is_for_watching: true };
+    /// A guess at a real GPU, which errs towards giving it a turn.
+    pub const CARD: Self =
+        Self { tile_generation: 0.004e-6, round_trip: 0.1e-3, is_for_watching: true };
+
+    /// `relative_time` is what its vectors take, where those of AVX-512 take 1.
+    pub fn of_cpu(relative_time: f64, threads: usize) -> Self {
+        // Few worlds are large enough to keep every one of many threads busy.
+        let speed_up = (threads as f64).powf(0.8);
+        let tile_generation = CPU_TILE_GENERATION * relative_time / speed_up;
+        Self { tile_generation, round_trip: 10e-6, is_for_watching: false }
+    }
+
+    /// Seconds for each generation.
+    fn pace(self, workload: Workload, jump: Jump) -> f64 {
+        let length = jump.length.max(1) as f64;
+        let traffic = |pass_length: f64| 1.0 + TRAFFIC_GENERATIONS / pass_length;
+        let short_passes = traffic(length.min(EVEN_JUMP as f64)) / traffic(EVEN_JUMP as f64);
+        // A generation that tracks ages takes three times as long.
+        let aged_share = if jump.ages.is_on() { (TAIL as f64 / length).min(1.0) } else { 0.0 };
+        let tile =
+            workload.rule_cost * self.tile_generation * short_passes * (1.0 + 2.0 * aged_share);
+        workload.busy_tiles as f64 * tile + self.round_trip / length.min(ROUND_TRIP_GENERATIONS)
+    }
 }
 
-/// An engine that could take the world over.
+/// An engine that could run the world.
 #[derive(Clone, Copy)]
 pub struct Rival {
     pub kind: EngineKind,
@@ -111,26 +133,39 @@ pub struct Policy {
     lately: Work,
     /// The time that the present trial has lost against the forecast.
     deficit: f64,
-    /// How long the trial works before it is next judged.
+    /// The work that must still be done before the next judging.
     respite: f64,
     /// The length of the present turn, or of the last.
     turn: f64,
+    /// The time that all engines have worked.
+    worked: f64,
     /// The engine that had the last turn and its pace, until the next trial has said what workload
     /// that was.
     measured_pace: Option<(EngineKind, f64)>,
-    /// Each measured engine's true time for one second of [`standard_pace`].
-    shares: FxHashMap<EngineKind, f64>,
+    /// Each measured engine's true time for one second of its forecast.
+    corrections: FxHashMap<EngineKind, f64>,
 }
 
-/// Seconds for each generation on a software adapter.
-fn standard_pace(workload: Workload, jump: Jump) -> f64 {
-    let length = jump.length.max(1) as f64;
-    let traffic = |pass_length: f64| 1.0 + TRAFFIC_GENERATIONS / pass_length;
-    let short_passes = traffic(length.min(EVEN_JUMP as f64)) / traffic(EVEN_JUMP as f64);
-    // A generation that tracks ages takes three times as long.
-    let aged_share = if jump.ages.is_on() { (TAIL as f64 / length).min(1.0) } else { 0.0 };
-    let tile = workload.rule_cost * TILE_GENERATION * short_passes * (1.0 + 2.0 * aged_share);
-    workload.busy_tiles as f64 * tile + ROUND_TRIP / length.min(ROUND_TRIP_GENERATIONS)
+/// The question that is put to the policy.
+struct Case<'a> {
+    working: EngineKind,
+    rivals: &'a [Rival],
+    workload: Workload,
+    jump: Jump,
+}
+
+impl Case<'_> {
+    fn forecast(&self, kind: EngineKind) -> Option<Forecast> {
+        self.rivals.iter().find(|rival| rival.kind == kind)?.forecast
+    }
+
+    fn others(&self) -> impl Iterator<Item = &Rival> {
+        self.rivals.iter().filter(|rival| rival.kind != self.working)
+    }
+
+    fn switching_cost(&self) -> f64 {
+        self.workload.tiles as f64 * self.workload.planes as f64 * TILE_HAND_OVER
+    }
 }
 
 impl Policy {
@@ -139,65 +174,123 @@ impl Policy {
             work.seconds += time.as_secs_f64();
             work.generations += generations as f64;
         }
+        self.worked += time.as_secs_f64();
+        self.respite -= time.as_secs_f64();
     }
 
-    /// The rival that should be fastest of those with a forecast, and its seconds for each
-    /// generation.
-    fn fastest(&self, rivals: &[Rival], standard_pace: f64) -> Option<(EngineKind, Forecast, f64)> {
-        let paces = rivals.iter().filter_map(|&Rival { kind, forecast }| {
-            let share = self.shares.get(&kind).copied().unwrap_or(forecast?.share);
-            Some((kind, forecast?, share * standard_pace))
-        });
-        paces.min_by(|one, other| one.2.total_cmp(&other.2))
+    pub fn wants_card(&self) -> bool {
+        self.worked > LOOK_FOR_CARD_AFTER
     }
 
     /// Call this when an engine with no forecast takes over.
     pub fn begin_trial(&mut self) {
+        self.restart();
+        self.deficit = 0.0;
+    }
+
+    /// Call this when an engine with a forecast takes over.
+    pub fn begin_turn(&mut self) {
+        let earned_by_trial = self.stretch.seconds / TRIAL_SHARE;
+        self.turn = (2.0 * self.turn.min(earned_by_trial)).max(FIRST_TURN);
+        self.restart();
+    }
+
+    fn restart(&mut self) {
         self.stretch = Work::default();
         self.lately = Work::default();
-        self.deficit = 0.0;
         self.respite = 0.0;
     }
 
-    /// Whether the trial has worked long enough to be judged. A jump that is being watched is
-    /// judged at once.
-    pub fn is_trial_due(&self, jump: Jump) -> bool {
-        let has_rested = self.lately.seconds >= self.respite;
-        has_rested && (self.lately.seconds > SHORTEST_TRIAL || jump.is_watched())
+    /// Call this with the time that it took to count the workload.
+    pub fn rest_after(&mut self, judging: Duration) {
+        self.respite = WORK_FOR_EACH_JUDGING * judging.as_secs_f64();
     }
 
-    pub fn wants_adapter(&self) -> bool {
-        self.stretch.seconds > OPEN_ADAPTER_AFTER
+    /// About how long the engine may work before it is next judged.
+    pub fn until_due(&self, is_on_trial: bool) -> Duration {
+        let least =
+            if is_on_trial { 1.2 * SHORTEST_TRIAL } else { self.turn.max(FIRST_TURN) / 3.0 };
+        Duration::from_secs_f64(least.max(self.respite))
     }
 
-    /// The engine that should take over from the one on trial. `judging` is how long the workload
-    /// took to count.
-    pub fn judge_trial(
+    /// Whether the engine has worked long enough to be judged. A world that `may_be_watched` on
+    /// another engine is judged at once.
+    pub fn is_due(&mut self, is_on_trial: bool, may_be_watched: bool) -> bool {
+        let has_run_its_length =
+            if is_on_trial { self.lately.seconds > SHORTEST_TRIAL } else { self.is_turn_over() };
+        self.respite <= 0.0 && (has_run_its_length || may_be_watched)
+    }
+
+    fn is_turn_over(&mut self) -> bool {
+        let turn = self.turn.max(FIRST_TURN);
+        // The first slices may have waited for a shader, so the pace is taken from the second half.
+        let is_in_first_half = self.lately.seconds == self.stretch.seconds;
+        if is_in_first_half && self.lately.seconds > turn / 2.0 {
+            self.lately = Work::default();
+        }
+        self.stretch.seconds > turn && self.lately.pace().is_some()
+    }
+
+    /// The engine that should take over from `working`, which is among the `rivals`.
+    pub fn judge(
         &mut self,
+        working: EngineKind,
         rivals: &[Rival],
         workload: Workload,
         jump: Jump,
-        judging: Duration,
     ) -> Option<EngineKind> {
-        let standard_pace = standard_pace(workload, jump);
+        let case = Case { working, rivals, workload, jump };
         if let Some((kind, pace)) = self.measured_pace.take() {
-            self.shares.insert(kind, pace / standard_pace);
+            self.correct(&case, kind, pace);
         }
-        let lately = std::mem::take(&mut self.lately);
-        self.respite = WORK_FOR_EACH_JUDGING * judging.as_secs_f64();
-        let (rival, forecast, pace) = self.fastest(rivals, standard_pace)?;
+        if let Some(kind) = self.engine_for_watching(&case) {
+            return Some(kind);
+        }
+        match case.forecast(working) {
+            None => self.judge_trial(&case),
+            Some(_) if self.is_turn_over() => self.judge_turn(&case),
+            Some(_) => None,
+        }
+    }
 
-        // A watched world goes where its ages are kept. The hand-over is paid off over 20 frames.
-        let moving_tiles = workload.tiles as f64 * TILE_HAND_OVER;
-        let frame_time = pace * jump.length as f64 + moving_tiles / 20.0;
-        if jump.is_watched() && forecast.opening == 0.0 && frame_time < WATCHABLE {
-            return Some(rival);
+    /// Learns that `kind` takes so many seconds for each generation of this case.
+    fn correct(&mut self, case: &Case, kind: EngineKind, pace: f64) {
+        if let Some(forecast) = case.forecast(kind) {
+            self.corrections.insert(kind, pace / forecast.pace(case.workload, case.jump));
         }
+    }
+
+    /// The seconds that `kind` should take for each generation, if it has a forecast.
+    fn expected_pace(&self, case: &Case, kind: EngineKind) -> Option<f64> {
+        let correction = self.corrections.get(&kind).copied().unwrap_or(1.0);
+        Some(correction * case.forecast(kind)?.pace(case.workload, case.jump))
+    }
+
+    /// The other engine that should be fastest of those with a forecast, and its pace.
+    fn fastest_other(&self, case: &Case) -> Option<(EngineKind, f64)> {
+        let with_pace = |rival: &Rival| Some((rival.kind, self.expected_pace(case, rival.kind)?));
+        case.others().filter_map(with_pace).min_by(|one, other| one.1.total_cmp(&other.1))
+    }
+
+    /// A world that is being watched goes to the compute shader, if that can keep up.
+    fn engine_for_watching(&self, case: &Case) -> Option<EngineKind> {
+        let is_for_watching = |rival: &&Rival| rival.forecast.is_some_and(|it| it.is_for_watching);
+        let kind = case.others().find(is_for_watching)?.kind;
+        // The hand-over is paid off over 20 frames.
+        let frame_time = self.expected_pace(case, kind)? * case.jump.length as f64
+            + case.switching_cost() / 20.0;
+        (case.jump.is_watched() && frame_time < WATCHABLE).then_some(kind)
+    }
+
+    fn judge_trial(&mut self, case: &Case) -> Option<EngineKind> {
+        let Case { workload, jump, .. } = *case;
+        let lately = std::mem::take(&mut self.lately);
+        let (rival, pace) = self.fastest_other(case)?;
 
         self.deficit = (self.deficit + lately.seconds - lately.generations * pace).max(0.0);
         // A leap that is under way gets its credit early.
         let lost = self.deficit - workload.unfinished as f64 * pace;
-        let switching_cost = moving_tiles * workload.planes as f64 + forecast.opening;
+        let switching_cost = case.switching_cost();
         let tolerated_loss = (LEAST_LOSS + switching_cost / 4.0).max(self.turn * TRIAL_SHARE);
         let trial_is_lost = lost > tolerated_loss;
 
@@ -216,59 +309,33 @@ impl Policy {
         later.max(jump.left as f64)
     }
 
-    /// Call this when an engine with a forecast takes over.
-    pub fn begin_turn(&mut self) {
-        let earned_by_trial = self.stretch.seconds / TRIAL_SHARE;
-        self.turn = (2.0 * self.turn.min(earned_by_trial)).max(FIRST_TURN);
-        self.stretch = Work::default();
-        self.lately = Work::default();
-    }
-
-    /// Whether the turn has run its length, so that it should be judged.
-    pub fn is_turn_due(&mut self) -> bool {
-        let turn = self.turn.max(FIRST_TURN);
-        // The first slices may have waited for a shader, so the pace is taken from the second half.
-        let is_in_first_half = self.lately.seconds == self.stretch.seconds;
-        if is_in_first_half && self.lately.seconds > turn / 2.0 {
-            self.lately = Work::default();
-        }
-        self.stretch.seconds > turn && self.lately.pace().is_some()
-    }
-
-    /// The engine that should take over from `working`, whose turn is due.
-    pub fn judge_turn(
-        &mut self,
-        working: EngineKind,
-        rivals: &[Rival],
-        workload: Workload,
-        jump: Jump,
-    ) -> Option<EngineKind> {
+    fn judge_turn(&mut self, case: &Case) -> Option<EngineKind> {
+        let Case { working, jump, .. } = *case;
         let pace = self.lately.pace()?;
+        let is_in_view = jump.ages.is_on() && jump.length <= 4 * TAIL;
         let is_smooth = pace * (jump.length as f64) < 2.0 * WATCHABLE;
-        if jump.ages.is_on() && jump.length <= 4 * TAIL && is_smooth {
-            self.stretch = Work::default();
-            self.lately = Work::default();
+        if is_in_view && is_smooth && case.forecast(working)?.is_for_watching {
+            self.restart();
             return None;
         }
 
-        let switching_cost = workload.tiles as f64 * TILE_HAND_OVER;
-        let has_earned_a_switch = self.stretch.seconds >= 12.0 * switching_cost;
+        let switching_cost = case.switching_cost();
         let time_ahead =
             pace * self.generations_ahead(jump, jump.length < SHORT_JUMP || jump.ages.is_on());
         let has_time_to_gain = time_ahead >= 4.0 * switching_cost + self.turn.max(FIRST_TURN) / 4.0;
+        let faster = self.fastest_other(case).filter(|&(_, theirs)| theirs < CLEAR_LEAD * pace);
 
-        let fastest = self.fastest(rivals, standard_pace(workload, jump));
-        let faster =
-            fastest.filter(|&(_, _, theirs)| theirs < CLEAR_LEAD * pace).map(|(kind, ..)| kind);
-        let untried = rivals.iter().find(|rival| rival.forecast.is_none()).map(|rival| rival.kind);
-        let next = faster.or(untried).filter(|_| has_earned_a_switch && has_time_to_gain);
-        if next.is_none() {
+        // A trial may well be lost, so it must first be earned. It cannot keep a view's ages.
+        let has_earned_a_trial = self.stretch.seconds >= 12.0 * switching_cost && !is_in_view;
+        let untried = case.others().find(|rival| rival.forecast.is_none() && has_earned_a_trial);
+        let next = faster.map(|(kind, _)| kind).or(untried.map(|rival| rival.kind));
+        if next.is_none() || !has_time_to_gain {
             self.turn = 1.25 * self.stretch.seconds;
             return None;
         }
         self.turn = self.stretch.seconds;
         if faster.is_some() {
-            self.shares.insert(working, pace / standard_pace(workload, jump));
+            self.correct(case, working, pace);
         } else {
             self.measured_pace = Some((working, pace));
         }
@@ -278,50 +345,47 @@ impl Policy {
 
 #[cfg(test)]
 mod tests {
-    use super::EngineKind::{Gpu, HashLife, Reference};
+    use super::EngineKind::{Cpu, Gpu, HashLife};
     use super::*;
 
-    const TREE: Rival = Rival { kind: HashLife, forecast: None };
-    const ADAPTER: Rival = Rival { kind: Gpu, forecast: Some(Forecast::SOFTWARE_ADAPTER) };
-    /// A third engine, which is thought to be three times as fast as the adapter.
-    const THIRD: Rival =
-        Rival { kind: Reference, forecast: Some(Forecast { share: 0.3, opening: 0.0 }) };
-
     const LONG_JUMP: Jump = Jump { length: 1 << 40, left: 1 << 40, ages: Ages::Off };
+    const WORKLOAD: Workload =
+        Workload { tiles: 1000, busy_tiles: 1000, unfinished: 0, rule_cost: 1.0, planes: 1 };
 
-    fn workload() -> Workload {
-        Workload { tiles: 1000, busy_tiles: 1000, unfinished: 0, rule_cost: 1.0, planes: 1 }
+    fn rival(kind: EngineKind, on_gpu: Forecast) -> Rival {
+        let forecast = match kind {
+            Gpu => Some(on_gpu),
+            Cpu => Some(Forecast::of_cpu(1.0, 2)),
+            _ => None,
+        };
+        Rival { kind, forecast }
     }
 
-    /// Simulates a minute that starts on HashLife, and returns the share of it that `winner` had.
-    /// Each engine comes with its true time as a share of the standard.
-    fn share_of_a_minute(engines: &[(Rival, f64)], winner: EngineKind) -> f64 {
+    /// Simulates a minute that starts on the first engine, and returns the share of it that `winner`
+    /// had. Each engine comes with its true time as a share of a software adapter's forecast.
+    fn share_of_a_minute(
+        engines: &[(EngineKind, f64)],
+        on_gpu: Forecast,
+        winner: EngineKind,
+    ) -> f64 {
         let slice = Duration::from_millis(10);
+        let rivals = Vec::from_iter(engines.iter().map(|&(kind, _)| rival(kind, on_gpu)));
         let mut policy = Policy::default();
-        let mut working = HashLife;
+        let mut working = engines[0].0;
         let mut slices_won = 0;
         for _ in 0..6000 {
-            let rivals = Vec::from_iter(
-                engines.iter().map(|engine| engine.0).filter(|rival| rival.kind != working),
-            );
-            let next = match working {
-                HashLife if policy.is_trial_due(LONG_JUMP) => {
-                    policy.judge_trial(&rivals, workload(), LONG_JUMP, Duration::ZERO)
-                }
-                Gpu | Reference if policy.is_turn_due() => {
-                    policy.judge_turn(working, &rivals, workload(), LONG_JUMP)
-                }
-                _ => None,
-            };
+            let is_due = policy.is_due(working == HashLife, false);
+            let next =
+                is_due.then(|| policy.judge(working, &rivals, WORKLOAD, LONG_JUMP)).flatten();
             match next {
                 Some(HashLife) => policy.begin_trial(),
                 Some(_) => policy.begin_turn(),
                 None => {}
             }
             working = next.unwrap_or(working);
-            let share = engines.iter().find(|engine| engine.0.kind == working).unwrap().1;
-            let generations = slice.as_secs_f64() / (share * standard_pace(workload(), LONG_JUMP));
-            policy.record(slice, generations as u64);
+            let share = engines.iter().find(|engine| engine.0 == working).unwrap().1;
+            let pace = share * Forecast::SOFTWARE_ADAPTER.pace(WORKLOAD, LONG_JUMP);
+            policy.record(slice, (slice.as_secs_f64() / pace) as u64);
             slices_won += u32::from(working == winner);
         }
         f64::from(slices_won) / 6000.0
@@ -329,26 +393,38 @@ mod tests {
 
     #[test]
     fn the_fastest_of_any_number_of_engines_gets_most_of_the_time() {
-        let cases: [(&[(Rival, f64)], EngineKind); 5] = [
-            (&[(TREE, 0.1), (ADAPTER, 1.0)], HashLife),
-            (&[(TREE, 10.0), (ADAPTER, 1.0)], Gpu),
-            (&[(TREE, 0.1), (ADAPTER, 1.0), (THIRD, 0.3)], HashLife),
-            (&[(TREE, 10.0), (ADAPTER, 1.0), (THIRD, 0.3)], Reference),
-            // The third engine turns out slower than its forecast.
-            (&[(TREE, 10.0), (ADAPTER, 1.0), (THIRD, 3.0)], Gpu),
+        let software = Forecast::SOFTWARE_ADAPTER;
+        let cases: [(&[(EngineKind, f64)], Forecast, EngineKind); 9] = [
+            (&[(HashLife, 0.1), (Gpu, 1.0)], software, HashLife),
+            (&[(HashLife, 10.0), (Gpu, 1.0)], software, Gpu),
+            (&[(HashLife, 0.1), (Gpu, 1.0), (Cpu, 0.3)], software, HashLife),
+            (&[(HashLife, 10.0), (Gpu, 1.0), (Cpu, 0.3)], software, Cpu),
+            // The CPU turns out slower than its forecast.
+            (&[(HashLife, 10.0), (Gpu, 1.0), (Cpu, 3.0)], software, Gpu),
+            // A bounded grid has no HashLife.
+            (&[(Gpu, 1.0), (Cpu, 0.2)], software, Cpu),
+            (&[(Cpu, 0.2), (Gpu, 0.001)], Forecast::CARD, Gpu),
+            (&[(HashLife, 10.0), (Cpu, 0.2), (Gpu, 0.001)], Forecast::CARD, Gpu),
+            // The card turns out slower than the CPU.
+            (&[(Cpu, 0.2), (Gpu, 0.6)], Forecast::CARD, Cpu),
         ];
-        for (engines, winner) in cases {
-            let share = share_of_a_minute(engines, winner);
-            assert!(share > 0.8, "{winner:?} had {share}");
+        for (engines, on_gpu, winner) in cases {
+            let share = share_of_a_minute(engines, on_gpu, winner);
+            assert!(share > 0.8, "{engines:?}: {winner:?} had {share}");
         }
     }
 
     #[test]
-    fn a_watched_world_goes_to_an_open_adapter_at_once() {
+    fn a_watched_world_goes_to_an_open_adapter_at_once_if_that_can_keep_up() {
         let frame = Jump { length: 1, left: 1, ages: Ages::On };
-        let unopened = Rival { forecast: Some(Forecast::UNOPENED_ADAPTER), ..ADAPTER };
-        let judge =
-            |rival| Policy::default().judge_trial(&[rival], workload(), frame, Duration::ZERO);
-        assert_eq!([judge(ADAPTER), judge(unopened)], [Some(Gpu), None]);
+        let judge = |kinds: &[EngineKind], busy_tiles| {
+            let rivals = kinds.iter().map(|&kind| rival(kind, Forecast::SOFTWARE_ADAPTER));
+            let workload = Workload { busy_tiles, ..WORKLOAD };
+            Policy::default().judge(kinds[0], &Vec::from_iter(rivals), workload, frame)
+        };
+        assert_eq!(judge(&[HashLife, Cpu, Gpu], 1000), Some(Gpu));
+        assert_eq!(judge(&[Cpu, Gpu], 1000), Some(Gpu));
+        assert_eq!(judge(&[Cpu, Gpu], 100_000), None);
+        assert_eq!(judge(&[HashLife, Cpu], 1000), None);
     }
 }

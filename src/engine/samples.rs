@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::ages::{AgedTile, FRESH};
+use super::ages::FRESH;
 use crate::device::Gpu;
 use crate::error::Result;
-use crate::life::{Point, Rect, Rule, RuleSpec, TILE, TilePos};
+use crate::life::{Point, Rect, RuleSpec, TILE, TilePos};
 
 /// Which blocks to sample. Blocks are aligned to the world, so a picture does not shimmer as it
 /// pans.
@@ -58,6 +58,7 @@ impl Raster {
 pub struct Sample(u32);
 
 impl Sample {
+    pub const BLANK: Self = Self(0);
     const WHOLE: u32 = 0x2000;
 
     pub fn of_cell(state: u8, countdown: u8) -> Self {
@@ -74,6 +75,21 @@ impl Sample {
                 | share(newborn, occupied) << 14
                 | share(young, occupied) << 20
                 | share(faded, area) << 26,
+        )
+    }
+
+    /// As [`Self::of_block`], from the exact counts of a block that is smaller than a tile.
+    pub(super) fn of_counts(
+        level: u32,
+        occupied: u32,
+        newborn: u32,
+        young: u32,
+        faded: u32,
+    ) -> Self {
+        let share = |part: u32| if part == 0 { 0 } else { part * 63 / occupied };
+        let density = occupied * (Self::WHOLE >> (2 * level));
+        Self(
+            density | share(newborn) << 14 | share(young) << 20 | (faded * 63) >> (2 * level) << 26,
         )
     }
 
@@ -169,36 +185,6 @@ pub struct TileTotal {
 }
 
 impl Samples {
-    pub(super) fn of_tiles(
-        raster: Raster,
-        rule: &Rule,
-        tiles: impl Iterator<Item = (TilePos, AgedTile)>,
-    ) -> Self {
-        let mut samples = vec![Sample::default(); raster.len()];
-        let has_ghosts =
-            raster.level == 0 || rule.planes() == 1 && raster.level < Raster::GHOST_LEVELS;
-        for (pos, tile) in tiles {
-            let mut blocks: FxHashMap<usize, Block> = FxHashMap::default();
-            let is_ghost = |(cell, _): &(Point, u8)| {
-                has_ghosts && tile.cells.get(cell.in_tile().0, cell.in_tile().1) == 0
-            };
-            for (cell, _) in tile.cells.iter(pos).chain(tile.countdown.iter(pos).filter(is_ghost)) {
-                let Some(index) = raster.index(cell) else { continue };
-                let (column, row) = cell.in_tile();
-                let state = tile.cells.get(column, row);
-                let countdown = tile.countdown.get(column, row);
-                match raster.level {
-                    0 => samples[index] = Sample::of_cell(state, countdown),
-                    _ => blocks.entry(index).or_default().add_cell(state, countdown),
-                }
-            }
-            for (index, block) in blocks {
-                samples[index] = Sample::of_block(raster.level, block);
-            }
-        }
-        Self::Cpu(samples)
-    }
-
     /// Blocks of whole tiles need only the tiles' populations.
     pub(super) fn of_tile_totals(raster: Raster, tile_totals: &[TileTotal]) -> Self {
         let mut totals: FxHashMap<usize, Block> = FxHashMap::default();

@@ -34,10 +34,14 @@ pub enum SliceResult {
     Waiting,
 }
 
-/// About how long the GPU takes over a tile, where Life takes 1. A long range is weighed by its
-/// spans instead.
+/// About how long a tile takes, where Life's takes 1. An engine that knows more uses its own figure.
 pub fn work_of(rule: &Rule) -> f64 {
-    if matches!(rule.method(), Method::Lookup(_)) { 150.0 } else { rule.planes() as f64 }
+    match rule.method() {
+        _ if rule.is_life() => 1.0,
+        Method::Circuit(_) => 1.0 + rule.planes() as f64,
+        Method::Count(_) => 50.0,
+        Method::Lookup(_) => 150.0,
+    }
 }
 
 /// Fails if cells in `rect` could reach the coordinate limit before an engine next looks.

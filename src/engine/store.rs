@@ -17,7 +17,7 @@ pub struct Allowance {
     pub limit: u64,
 }
 
-pub trait TileStore: Send {
+pub trait TileStore: Send + Sync {
     /// Every tile that may hold a cell or a countdown.
     fn tile_totals(&self) -> Vec<TileTotal>;
     fn holds(&self, pos: TilePos) -> bool;

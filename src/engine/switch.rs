@@ -1,27 +1,25 @@
 //! Holds the engine that a world is on, and hands the world to another when the [`Policy`] says so
 //! or when the first runs out of room.
 
-use std::time::Duration;
-
+use rustc_hash::FxHashMap;
 use web_time::Instant;
 
 use super::ages::{AGE_PLANES, AgedCells, AgedTile, Ages, TAIL};
 use super::change::Change;
-use super::config::{Budget, EngineChoice, EngineConfig};
 use super::hashlife::HashLife;
 use super::interface::{Engine, EngineKind};
 use super::policy::{Forecast, Jump, Policy, Rival};
+use super::runtime::{Budget, EngineChoice, Runtime};
 use super::slice::{Slice, SliceResult};
 use super::tiled::{Patch, Tiled};
 use crate::error::{Error, Result};
 use crate::life::{PLANE_BYTES, Rect, RuleSpec, TILE, TilePos};
 
-/// A soup of more tiles than this goes straight to the GPU. HashLife would only lose its trial.
+/// A soup of more tiles than this goes straight to a tile engine. HashLife would only lose its
+/// trial.
 const LARGE_SOUP: u64 = 100;
 /// A tree of more tiles than this is not flattened just to be opened or pasted.
 const LARGE_TREE: u64 = 2048;
-/// How long an engine on trial works between chances to be judged.
-const TRIAL_SLICE: Duration = Duration::from_millis(6);
 
 /// What an engine must be told of a world, besides its cells.
 #[derive(Clone)]
@@ -34,33 +32,32 @@ pub struct WorldState {
 
 pub struct Switch {
     engine: Box<dyn Engine>,
-    config: EngineConfig,
+    runtime: Runtime,
     budget: Budget,
     policy: Policy,
-    /// A number of tiles that the GPU could not hold.
-    too_many_tiles: u128,
+    /// For each tile engine that has run out of room, the number of tiles that it could not hold.
+    too_many_tiles: FxHashMap<EngineKind, u128>,
     /// The generation at which HashLife last ran out of room.
     tree_outgrown_at: Option<u64>,
 }
 
-/// Whether a world of about so many tiles starts on HashLife. That opens no adapter.
-fn starts_as_tree(config: &EngineConfig, spec: &RuleSpec, tiles: u64) -> bool {
-    let is_watched = config.gpu.is_some() && config.ages.is_on();
-    match config.choice {
-        EngineChoice::Hash => true,
-        EngineChoice::Auto if !config.may_have_gpu() => HashLife::can_run(spec),
-        EngineChoice::Auto => HashLife::can_run(spec) && !is_watched && tiles <= LARGE_SOUP,
-        EngineChoice::Gpu | EngineChoice::Cpu => false,
+/// The engine that a world of about so many tiles starts on.
+fn first_engine(runtime: &Runtime, spec: &RuleSpec, tiles: u64) -> EngineKind {
+    let suits_tree = HashLife::can_run(spec) && !runtime.is_watched() && tiles <= LARGE_SOUP;
+    match runtime.choice {
+        EngineChoice::Hash => EngineKind::HashLife,
+        EngineChoice::Auto if suits_tree => EngineKind::HashLife,
+        _ => runtime.first_tile_engine(),
     }
 }
 
 fn new_tree(
-    config: &EngineConfig,
+    runtime: &Runtime,
     budget: Budget,
     state: &WorldState,
     world: &AgedCells,
 ) -> Result<Box<dyn Engine>> {
-    let mut tree = HashLife::new(config, &state.spec, budget)?;
+    let mut tree = HashLife::new(runtime, &state.spec, budget)?;
     tree.load(state.generation, world)?;
     Ok(Box::new(tree))
 }
@@ -85,74 +82,71 @@ fn lacks_room<T>(outcome: &Result<T>) -> bool {
 }
 
 impl Switch {
-    fn new(engine: Box<dyn Engine>, config: EngineConfig, budget: Budget) -> Self {
+    fn new(engine: Box<dyn Engine>, runtime: &Runtime, budget: Budget) -> Self {
         Self {
             engine,
-            config,
+            runtime: runtime.clone(),
             budget,
             policy: Policy::default(),
-            too_many_tiles: u128::MAX,
+            too_many_tiles: FxHashMap::default(),
             tree_outgrown_at: None,
         }
     }
 
-    pub fn empty(config: &EngineConfig, state: &WorldState) -> Result<Self> {
-        let mut config = config.clone();
-        let engine = if starts_as_tree(&config, &state.spec, 0) {
-            new_tree(&config, Budget::Strict, state, &AgedCells::blank(Ages::On))?
-        } else {
-            config.open_gpu();
-            Box::new(Tiled::new(&config, &state.spec, Budget::Strict)?)
+    pub fn empty(runtime: &Runtime, state: &WorldState) -> Result<Self> {
+        let engine = match first_engine(runtime, &state.spec, 0) {
+            EngineKind::HashLife => {
+                new_tree(runtime, Budget::Strict, state, &AgedCells::blank(Ages::On))?
+            }
+            kind => Box::new(Tiled::new(kind, runtime, &state.spec, Budget::Strict)?),
         };
-        Ok(Self::new(engine, config, Budget::Strict))
+        Ok(Self::new(engine, runtime, Budget::Strict))
     }
 
     /// A world that was there before, made of the tiles at `positions`, which `next_tile` yields in
     /// order.
     pub async fn of_tiles(
-        config: &EngineConfig,
+        runtime: &Runtime,
         state: &WorldState,
         positions: &[TilePos],
         mut next_tile: impl FnMut(TilePos) -> Result<AgedTile>,
     ) -> Result<Self> {
-        let mut config = config.clone();
-        let tile_count = positions.len() as u64;
-        if !starts_as_tree(&config, &state.spec, tile_count) {
-            config.open_gpu();
-        }
-        // If there has turned out to be no adapter, the answer may now be different.
-        let engine = if starts_as_tree(&config, &state.spec, tile_count) {
-            let mut world = AgedCells::blank(state.ages);
-            for &pos in positions {
-                world.put_tile(pos, next_tile(pos)?, Rect::PLANE);
+        let engine = match first_engine(runtime, &state.spec, positions.len() as u64) {
+            EngineKind::HashLife => {
+                let mut world = AgedCells::blank(state.ages);
+                for &pos in positions {
+                    world.put_tile(pos, next_tile(pos)?, Rect::PLANE);
+                }
+                new_tree(runtime, Budget::Replay, state, &world)?
             }
-            new_tree(&config, Budget::Replay, state, &world)?
-        } else {
-            let mut tiles = Tiled::new(&config, &state.spec, Budget::Replay)?;
-            tiles.load(positions, next_tile).await?;
-            Box::new(tiles)
+            kind => {
+                let mut tiles = Tiled::new(kind, runtime, &state.spec, Budget::Replay)?;
+                tiles.load(positions, next_tile).await?;
+                Box::new(tiles)
+            }
         };
-        Ok(Self::new(engine, config, Budget::Replay))
+        Ok(Self::new(engine, runtime, Budget::Replay))
     }
 
-    /// Becomes the world that `world` is a copy of, under `config`. If that fails, it is unchanged.
+    /// Becomes the world that `world` is a copy of, under `runtime`. If that fails, it is
+    /// unchanged.
     pub async fn restore(
         &mut self,
-        config: &EngineConfig,
+        runtime: &Runtime,
         state: &WorldState,
         world: &AgedCells,
     ) -> Result<()> {
-        let may_be_tree = config.choice == EngineChoice::Hash
-            || config.choice == EngineChoice::Auto && HashLife::can_run(&state.spec);
+        let may_be_tree = runtime.choice == EngineChoice::Hash
+            || runtime.choice == EngineChoice::Auto && HashLife::can_run(&state.spec);
         self.hold_to(Budget::Replay);
         if may_be_tree && self.engine.reload(&state.spec, state.generation, world)? {
-            self.config = config.clone();
+            self.runtime = runtime.clone();
         } else if may_be_tree && world.cells.as_tree().is_some() {
-            let engine = new_tree(config, Budget::Replay, state, world)?;
-            *self = Self::new(engine, config.clone(), Budget::Replay);
+            let engine = new_tree(runtime, Budget::Replay, state, world)?;
+            *self = Self::new(engine, runtime, Budget::Replay);
         } else {
-            config.afford_tiles(world.cells.tile_count(), Budget::Replay)?;
-            *self = Self::of_tiles(config, state, &world.positions(), |pos| Ok(world.tile(pos)))
+            runtime.afford_tiles(world.cells.tile_count(), Budget::Replay)?;
+            *self = Self::of_tiles(runtime, state, &world.positions(), |pos| Ok(world.tile(pos)))
                 .await?;
         }
         Ok(())
@@ -166,83 +160,67 @@ impl Switch {
         &mut *self.engine
     }
 
-    pub fn config(&self) -> &EngineConfig {
-        &self.config
+    pub fn runtime(&self) -> &Runtime {
+        &self.runtime
     }
 
     pub fn hold_to(&mut self, budget: Budget) {
         self.budget = budget;
-        self.engine.hold_to(budget, &self.config);
+        self.engine.hold_to(budget, &self.runtime);
     }
 
-    fn is_free_to_move(&self, spec: &RuleSpec) -> bool {
-        self.config.choice == EngineChoice::Auto && HashLife::can_run(spec)
-    }
-
-    /// The other engines that `auto` may hand the world to.
-    fn rivals(&self) -> Vec<Rival> {
-        let forecast = match &self.config.gpu {
-            Some(gpu) if gpu.is_software() => Forecast::SOFTWARE_ADAPTER,
-            Some(_) => Forecast::HARDWARE_ADAPTER,
-            None => Forecast::UNOPENED_ADAPTER,
-        };
-        let tree = Rival { kind: EngineKind::HashLife, forecast: None };
-        let gpu = self
-            .config
-            .may_have_gpu()
-            .then_some(Rival { kind: EngineKind::Gpu, forecast: Some(forecast) });
-        gpu.into_iter().chain([tree]).filter(|rival| rival.kind != self.engine.kind()).collect()
+    /// The engines that `auto` chooses among for a world under `spec`, the one at work included.
+    fn rivals(&self, spec: &RuleSpec) -> Vec<Rival> {
+        let Runtime { gpu, threads, vectors, .. } = &self.runtime;
+        let on_cpu = Forecast::of_cpu(vectors.relative_time(), threads.count());
+        let mut rivals = vec![Rival { kind: EngineKind::Cpu, forecast: Some(on_cpu) }];
+        if gpu.opened().is_some() {
+            let on_gpu = if gpu.is_card() { Forecast::CARD } else { Forecast::SOFTWARE_ADAPTER };
+            rivals.push(Rival { kind: EngineKind::Gpu, forecast: Some(on_gpu) });
+        }
+        if HashLife::can_run(spec) {
+            rivals.push(Rival { kind: EngineKind::HashLife, forecast: None });
+        }
+        rivals
     }
 
     /// Moves the cells of `region` to another engine. If that fails, the world stays where it was,
     /// whole.
-    async fn move_to(&mut self, kind: EngineKind, region: Rect, state: &WorldState) -> Result<()> {
-        match kind {
-            EngineKind::HashLife => {
-                let world = self.engine.snapshot(region, state.ages, &self.config).await?;
-                self.engine = new_tree(&self.config, self.budget, state, &world)?;
-                self.policy.begin_trial();
-            }
-            // The config decides which store the tiles get.
-            EngineKind::Gpu | EngineKind::Reference => {
-                self.config.open_gpu();
-                self.engine =
-                    Box::new(self.engine.to_tiles(region, &self.config, self.budget).await?);
-                self.policy.begin_turn();
-            }
+    pub async fn move_to(
+        &mut self,
+        kind: EngineKind,
+        region: Rect,
+        state: &WorldState,
+    ) -> Result<()> {
+        if kind == EngineKind::HashLife {
+            let world = self.engine.snapshot(region, state.ages, &self.runtime).await?;
+            self.engine = new_tree(&self.runtime, self.budget, state, &world)?;
+            self.policy.begin_trial();
+        } else {
+            let tiles = self.engine.to_tiles(kind, region, &self.runtime, self.budget).await?;
+            self.engine = Box::new(tiles);
+            self.policy.begin_turn();
         }
         Ok(())
     }
 
-    /// Moves the world between tiles and a tree now, whichever is faster. Checks use this.
-    pub async fn hand_over(&mut self, state: &WorldState) -> Result<()> {
-        let other =
-            if self.engine.tiles().is_some() { EngineKind::HashLife } else { EngineKind::Gpu };
-        self.move_to(other, Rect::PLANE, state).await
-    }
-
     /// Hands over if `kind` can take the world, and tells whether it did.
     async fn try_move_to(&mut self, kind: EngineKind, state: &WorldState) -> Result<bool> {
-        let is_hopeless = match kind {
-            EngineKind::HashLife => self.tree_outgrown_at == Some(state.generation),
-            EngineKind::Gpu | EngineKind::Reference => {
-                !self.has_room_for(self.engine.tile_count()) || self.config.open_gpu().is_none()
-            }
-        };
-        if is_hopeless {
+        if kind == self.engine.kind() || !self.may_fit(kind, self.engine.tile_count(), state) {
             return Ok(false);
         }
         match self.move_to(kind, Rect::PLANE, state).await {
             Ok(()) => return Ok(true),
-            Err(lost @ Error::DeviceLost(_)) => return Err(lost),
+            Err(error @ (Error::DeviceLost(_) | Error::Interrupted)) => return Err(error),
             Err(_) => self.note_outgrown(kind, state),
         }
         Ok(false)
     }
 
-    /// Hands over to the first rival that can take the world, and tells whether one did.
+    /// Hands over to the first engine that can take the world, and tells whether one did. A tree
+    /// comes first, since tiles that have run out of room would take as much on another engine.
     async fn try_any_rival(&mut self, state: &WorldState) -> Result<bool> {
-        for rival in self.rivals() {
+        for rival in self.rivals(&state.spec).into_iter().rev() {
             if self.try_move_to(rival.kind, state).await? {
                 return Ok(true);
             }
@@ -250,11 +228,16 @@ impl Switch {
         Ok(false)
     }
 
-    /// Whether the GPU could hold so many tiles with a ring of empty ones round each.
-    fn has_room_for(&self, tiles: u128) -> bool {
-        let planes = if self.config.ages.is_on() { 2 + AGE_PLANES as u128 } else { 2 };
+    /// Whether `kind` may have room for a world of so many tiles.
+    fn may_fit(&self, kind: EngineKind, tiles: u128, state: &WorldState) -> bool {
+        if kind == EngineKind::HashLife {
+            return self.tree_outgrown_at != Some(state.generation);
+        }
+        // The margin may double the tiles.
+        let planes = if self.runtime.ages.is_on() { 2 + AGE_PLANES as u128 } else { 2 };
         let bytes = tiles.saturating_mul(2 * planes * u128::from(PLANE_BYTES));
-        tiles < self.too_many_tiles / 2 && bytes <= self.config.budget.into()
+        let has_failed = self.too_many_tiles.get(&kind).is_some_and(|many| tiles >= many / 2);
+        !has_failed && bytes <= self.runtime.budget.into()
     }
 
     /// Remembers that `kind`, which is not at work, had no room for the world.
@@ -263,34 +246,27 @@ impl Switch {
             self.tree_outgrown_at = Some(state.generation);
             self.policy.begin_turn();
         } else {
-            self.too_many_tiles = self.engine.tile_count();
+            self.too_many_tiles.insert(kind, self.engine.tile_count());
         }
     }
 
     /// The engine that timing says should work next, if that is another.
-    fn faster_engine(&mut self, jump: Jump) -> Option<EngineKind> {
-        if !self.engine.skips_time() {
-            if !self.policy.is_turn_due() {
-                return None;
-            }
-            return self.policy.judge_turn(
-                self.engine.kind(),
-                &self.rivals(),
-                self.engine.workload(),
-                jump,
-            );
+    fn better_engine(&mut self, jump: Jump, state: &WorldState) -> Option<EngineKind> {
+        let working = self.engine.kind();
+        let is_on_trial = self.engine.skips_time();
+        if self.policy.wants_card() {
+            self.runtime.gpu.look_for_card();
         }
-        if !self.config.may_have_gpu() || !self.policy.is_trial_due(jump) {
+        let may_be_watched = self.runtime.is_watched() && working != EngineKind::Gpu;
+        if !self.policy.is_due(is_on_trial, may_be_watched && jump.is_watched()) {
             return None;
         }
         let started = Instant::now();
         let workload = self.engine.workload();
-        let judging = started.elapsed();
-        let fits = self.has_room_for(workload.tiles);
-        if fits && self.policy.wants_adapter() {
-            self.config.open_gpu();
-        }
-        self.policy.judge_trial(&self.rivals(), workload, jump, judging).filter(|_| fits)
+        self.policy.rest_after(started.elapsed());
+        let mut rivals = self.rivals(&state.spec);
+        rivals.retain(|it| it.kind == working || self.may_fit(it.kind, workload.tiles, state));
+        self.policy.judge(working, &rivals, workload, jump)
     }
 
     /// Does one slice. `is_whole` is false in the middle of a slice that an engine has begun.
@@ -303,16 +279,16 @@ impl Switch {
     ) -> Result<SliceResult> {
         // Ages that are being caught up cannot be carried over.
         let is_catching_up = slice.ages.is_on() && !state.ages.is_on();
-        let may_move = self.is_free_to_move(&state.spec) && is_whole && !is_catching_up;
-        if may_move && let Some(faster) = self.faster_engine(jump) {
-            self.try_move_to(faster, state).await?;
+        let may_move = self.runtime.choice == EngineChoice::Auto && is_whole && !is_catching_up;
+        if may_move && let Some(better) = self.better_engine(jump, state) {
+            self.try_move_to(better, state).await?;
         }
         if self.engine.skips_time() {
             // A leap shows nothing until it lands, so a jump takes eight or more.
             slice.most = slice.most.min((jump.length / 8).max(4 * TAIL));
-            if may_move {
-                slice.time = slice.time.min(TRIAL_SLICE);
-            }
+        }
+        if may_move {
+            slice.time = slice.time.min(self.policy.until_due(self.engine.skips_time()));
         }
 
         let started = Instant::now();
@@ -335,29 +311,31 @@ impl Switch {
 
     /// Moves the world beforehand, if a change would suit another engine far better.
     async fn prepare_for(&mut self, change: &Change, state: &WorldState) -> Result<()> {
-        let is_tree = self.engine.tiles().is_none();
-        let suits_another = match change {
+        let is_tree = self.engine.kind() == EngineKind::HashLife;
+        let tile_engine = self.runtime.first_tile_engine();
+        match change {
             Change::Rule(spec) if is_tree && !HashLife::can_run(spec) => {
-                return self.move_to(EngineKind::Gpu, spec.grid.rect(), state).await;
+                self.move_to(tile_engine, spec.grid.rect(), state).await?;
             }
-            Change::Stamp { cells, .. } if !is_tree => {
-                cells.as_tree().is_some() && cells.tile_count() > LARGE_TREE
+            Change::Stamp { cells, .. } if !is_tree && HashLife::can_run(&state.spec) => {
+                if cells.as_tree().is_some() && cells.tile_count() > LARGE_TREE {
+                    self.try_move_to(EngineKind::HashLife, state).await?;
+                }
             }
             _ if is_tree => {
                 let soup = soup_tiles(change);
-                soup > LARGE_SOUP && u128::from(soup) > self.engine.tile_count()
+                if soup > LARGE_SOUP && u128::from(soup) > self.engine.tile_count() {
+                    self.try_move_to(tile_engine, state).await?;
+                }
             }
-            _ => false,
-        };
-        if suits_another {
-            self.try_any_rival(state).await?;
+            _ => {}
         }
         Ok(())
     }
 
     /// Makes a change, and returns what it replaced if the engine can tell cheaply.
     pub async fn change(&mut self, change: &Change, state: &WorldState) -> Result<Option<Patch>> {
-        let may_move = self.is_free_to_move(&state.spec);
+        let may_move = self.runtime.choice == EngineChoice::Auto;
         if may_move {
             self.prepare_for(change, state).await?;
         }

@@ -1,4 +1,4 @@
-//! The GPU engine against the reference engine, and both against results that can be checked by
+//! The GPU and CPU engines against the reference engine, and all three against results that can be checked by
 //! eye.
 
 use std::time::Duration;
@@ -13,12 +13,17 @@ use crate::life::{Cells, Pattern, Point, Rect, RuleSpec, Soup};
 
 const GLIDER: &str = ".O. ..O OOO";
 
-fn configs() -> [EngineConfig; 2] {
-    [Some(Gpu::for_tests()), None].map(|gpu| EngineConfig::new(gpu, Ages::On))
+/// The reference engine comes last.
+fn runtimes() -> [Runtime; 3] {
+    [
+        Runtime::on_gpu(Gpu::for_tests(), Ages::On),
+        Runtime::without_gpu(EngineChoice::Cpu, Ages::On),
+        Runtime::reference(Ages::On),
+    ]
 }
 
-fn world(config: &EngineConfig, spec: &str, cells: Cells) -> Universe {
-    Universe::of(config, &Pattern { cells, spec: spec.parse().unwrap(), ..Pattern::default() })
+fn world(runtime: &Runtime, spec: &str, cells: Cells) -> Universe {
+    Universe::of(runtime, &Pattern { cells, spec: spec.parse().unwrap(), ..Pattern::default() })
         .block()
         .unwrap()
 }
@@ -28,9 +33,13 @@ fn soup(rect: Rect, seed: u64) -> Change {
 }
 
 #[track_caller]
-fn assert_same([gpu, reference]: &[Universe; 2], context: &str) {
-    assert_eq!(compare(gpu, reference).block().unwrap(), None, "{context}");
-    assert_eq!(gpu.population(), reference.population(), "{context}");
+fn assert_same(worlds: &[Universe], context: &str) {
+    let (reference, others) = worlds.split_last().unwrap();
+    for world in others {
+        let context = format!("{context} on {:?}", world.engine_kind());
+        assert_eq!(compare(world, reference).block().unwrap(), None, "{context}");
+        assert_eq!(world.population(), reference.population(), "{context}");
+    }
 }
 
 /// Each cell of a row as its state and countdown.
@@ -43,8 +52,8 @@ fn row(universe: &Universe, from: Point, len: i64) -> Vec<(u8, u8)> {
 
 #[test]
 fn cells_age_and_leave_ghosts() {
-    for config in configs() {
-        let mut blinker = world(&config, "B3/S23", Cells::picture("OOO...O"));
+    for runtime in runtimes() {
+        let mut blinker = world(&runtime, "B3/S23", Cells::picture("OOO...O"));
         assert_eq!(
             row(&blinker, Point::new(0, 0), 7),
             [(1, 25), (1, 25), (1, 25), (0, 0), (0, 0), (0, 0), (1, 25)]
@@ -64,8 +73,8 @@ fn cells_age_and_leave_ghosts() {
 
 #[test]
 fn drawn_cells_are_new_and_erased_ones_leave_no_ghost() {
-    for config in configs() {
-        let mut block = world(&config, "B3/S23", Cells::picture("OO OO"));
+    for runtime in runtimes() {
+        let mut block = world(&runtime, "B3/S23", Cells::picture("OO OO"));
         block.advance(10).unwrap();
         block
             .apply(&Change::Draw { points: vec![Point::new(1, 0), Point::new(2, 0)], state: 1 })
@@ -104,7 +113,7 @@ fn random_jumps_and_edits_match_the_reference_on_every_grid() {
     for (seed, grid) in (0..).zip(grids) {
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut worlds =
-            configs().map(|config| world(&config, &format!("B3/S23{grid}"), Cells::default()));
+            runtimes().map(|runtime| world(&runtime, &format!("B3/S23{grid}"), Cells::default()));
         let area = worlds[0].spec().grid.rect().intersection(Rect::centred(600, 300)).unwrap();
         for round in 0..9 {
             let mut point =
@@ -147,7 +156,7 @@ fn random_rules_of_every_family_match_the_reference() {
     // The first grid has seams, and the second has none.
     for (rule, grid) in rules.iter().flat_map(|rule| [(rule, "T90,70"), (rule, "T256,256")]) {
         let mut worlds =
-            configs().map(|config| world(&config, &format!("{rule}:{grid}"), Cells::default()));
+            runtimes().map(|runtime| world(&runtime, &format!("{rule}:{grid}"), Cells::default()));
         worlds.iter_mut().for_each(|universe| {
             drop(universe.apply(&soup(Rect::centred(60, 60), 1)).block().unwrap())
         });
@@ -161,8 +170,8 @@ fn random_rules_of_every_family_match_the_reference() {
 #[test]
 fn fronts_at_the_speed_of_light_never_outrun_the_margin() {
     for spec in ["B2/S", "B2/S:T700,0"] {
-        let mut worlds = configs()
-            .map(|config| world(&config, spec, Cells::picture("OO O. .. O. O.").moved(126, 125)));
+        let mut worlds = runtimes()
+            .map(|runtime| world(&runtime, spec, Cells::picture("OO O. .. O. O.").moved(126, 125)));
         worlds.iter_mut().for_each(|universe| universe.advance(400).unwrap());
         assert_same(&worlds, spec);
     }
@@ -192,8 +201,8 @@ fn a_few_cells_cost_little_on_any_grid_and_cross_its_seams_at_the_speed_of_light
         ];
         for at in corners {
             let seed = Cells::picture("OO O. .O").moved(at.x, at.y.min(max.y - 2));
-            let mut worlds = configs().map(|config| {
-                world(&EngineConfig { budget: 16 << 20, ..config }, &spec, seed.clone())
+            let mut worlds = runtimes().map(|runtime| {
+                world(&Runtime { budget: 16 << 20, ..runtime }, &spec, seed.clone())
             });
             worlds.iter_mut().for_each(|universe| universe.advance(127).unwrap());
             assert_same(&worlds, &format!("{grid} from {at:?}"));
@@ -204,39 +213,50 @@ fn a_few_cells_cost_little_on_any_grid_and_cross_its_seams_at_the_speed_of_light
 #[test]
 fn a_travelling_glider_frees_its_trail_and_keeps_exact_ghosts() {
     for spec in ["B3/S23", "B3/S23:T0,50"] {
-        let mut worlds = configs().map(|config| world(&config, spec, Cells::picture(GLIDER)));
+        let mut worlds = runtimes().map(|runtime| world(&runtime, spec, Cells::picture(GLIDER)));
         for jump in [20_000, 7].into_iter().chain([32; 200]).chain([10_000]) {
             worlds.iter_mut().for_each(|universe| universe.advance(jump).unwrap());
         }
         assert_same(&worlds, spec);
-        assert!(worlds[0].tiles().unwrap().occupied(Ages::On).count() < 70, "{spec}");
+        for world in &worlds {
+            assert!(world.tiles().unwrap().occupied(Ages::On).count() < 70, "{spec}");
+        }
     }
 }
 
 #[test]
 fn a_settled_world_skips_any_number_of_generations() {
-    let mut ash = world(&configs()[0], "B3/S23", Cells::picture("OOO...OO ......OO"));
-    ash.advance(1_000_000_000_000_001).unwrap();
-    assert_eq!(ash.pattern().unwrap().cells, Cells::picture(".O .O....OO .O....OO").moved(0, -1));
+    for runtime in &runtimes()[..2] {
+        let mut ash = world(runtime, "B3/S23", Cells::picture("OOO...OO ......OO"));
+        ash.advance(1_000_000_000_000_001).unwrap();
+        let expected = Cells::picture(".O .O....OO .O....OO").moved(0, -1);
+        assert_eq!(ash.pattern().unwrap().cells, expected);
+    }
 }
 
 #[test]
 fn tiny_slices_and_cancelled_jumps_stay_exact() {
-    let mut worlds = configs().map(|config| world(&config, "B3/S23:T300,520", Cells::default()));
-    worlds.iter_mut().for_each(|universe| {
-        drop(universe.apply(&soup(Rect::centred(300, 200), 3)).block().unwrap())
-    });
-    for slices in [1, 2, 3, 9, 20] {
-        let [gpu, reference] = &mut worlds;
-        gpu.jump_to(u64::MAX);
-        (0..slices).for_each(|_| gpu.work(Duration::ZERO).block().unwrap());
-        assert!(gpu.stop_soon() < gpu.generation() + 50);
-        while !gpu.is_settled() {
-            gpu.work(Duration::ZERO).block().unwrap();
+    let [gpu, cpu, reference] = runtimes();
+    for runtime in [gpu, cpu] {
+        let mut worlds = [&runtime, &reference]
+            .map(|runtime| world(runtime, "B3/S23:T300,520", Cells::default()));
+        for universe in &mut worlds {
+            universe.apply(&soup(Rect::centred(300, 200), 3)).block().unwrap();
         }
-        assert!(gpu.has_exact_ages());
-        reference.advance(gpu.generation() - reference.generation()).unwrap();
-        assert_same(&worlds, &format!("after {slices} slices"));
+        for slices in [1, 2, 3, 9, 20] {
+            let [fast, reference] = &mut worlds;
+            fast.jump_to(u64::MAX);
+            for _ in 0..slices {
+                fast.work(Duration::ZERO).block().unwrap();
+            }
+            assert!(fast.stop_soon() < fast.generation() + 50);
+            while !fast.is_settled() {
+                fast.work(Duration::ZERO).block().unwrap();
+            }
+            assert!(fast.has_exact_ages());
+            reference.advance(fast.generation() - reference.generation()).unwrap();
+            assert_same(&worlds, &format!("after {slices} slices"));
+        }
     }
 }
 
@@ -247,25 +267,30 @@ fn sleeping_and_pass_length_change_nothing() {
         Tuning { sleep: false, ..Tuning::default() },
         Tuning { longest_pass: 1, ..Tuning::default() },
     ];
-    let [first, rest @ ..] = tunings.map(|tuning| {
-        let mut universe =
-            world(&EngineConfig { tuning, ..configs()[0].clone() }, "B3/S23", Cells::default());
-        universe.apply(&soup(Rect::centred(200, 200), 8)).block().unwrap();
-        [2500, 16, 16, 16, 1, 1, 48].into_iter().for_each(|jump| universe.advance(jump).unwrap());
-        universe
-    });
-    rest.iter().for_each(|other| assert_eq!(compare(&first, other).block().unwrap(), None));
+    let mut worlds = Vec::new();
+    for runtime in &runtimes()[..2] {
+        for tuning in tunings {
+            let mut universe =
+                world(&Runtime { tuning, ..runtime.clone() }, "B3/S23", Cells::default());
+            universe.apply(&soup(Rect::centred(200, 200), 8)).block().unwrap();
+            for jump in [2500, 16, 16, 16, 1, 1, 48] {
+                universe.advance(jump).unwrap();
+            }
+            worlds.push(universe);
+        }
+    }
+    assert_same(&worlds, "some tuning");
 }
 
 #[test]
 fn outgrowing_the_budget_stops_with_every_cell_and_age_intact() {
-    for config in configs() {
-        let config = EngineConfig { budget: 500_000, ..config };
-        let mut worlds = [&config, &configs()[1]]
-            .map(|config| world(config, "B2/S", Cells::picture("OO O. .. O. O.")));
+    for runtime in runtimes() {
+        let runtime = Runtime { budget: 500_000, ..runtime };
+        let mut worlds = [&runtime, &runtimes()[2]]
+            .map(|runtime| world(runtime, "B2/S", Cells::picture("OO O. .. O. O.")));
         assert!(matches!(worlds[0].advance(10_000), Err(Error::MemoryBudget { .. })));
         let reached = worlds[0].generation();
-        assert!(reached > 0 && worlds[0].bytes() <= config.budget);
+        assert!(reached > 0 && worlds[0].bytes() <= runtime.budget);
         worlds[1].advance(reached).unwrap();
         assert_same(&worlds, "at the budget");
     }
@@ -273,8 +298,8 @@ fn outgrowing_the_budget_stops_with_every_cell_and_age_intact() {
 
 #[test]
 fn a_refused_change_leaves_the_world_alone() {
-    for config in configs() {
-        let mut universe = world(&config, "B3/S23:P10,10", Cells::picture(GLIDER));
+    for runtime in runtimes() {
+        let mut universe = world(&runtime, "B3/S23:P10,10", Cells::picture(GLIDER));
         let outside = Change::stamp(Cells::picture("OOOOOO"));
         assert!(
             universe
@@ -296,8 +321,8 @@ fn a_refused_change_leaves_the_world_alone() {
 
 #[test]
 fn a_narrower_rule_drops_exactly_the_cells_it_warned_of() {
-    for config in configs() {
-        let mut universe = world(&config, "345/2/4", Cells::picture("O23O"));
+    for runtime in runtimes() {
+        let mut universe = world(&runtime, "345/2/4", Cells::picture("O23O"));
         let spec: RuleSpec = "/2/3:T6,6".parse().unwrap();
         assert_eq!(universe.dropped_cells(&spec).block().unwrap(), 2);
         universe.apply(&Change::Rule(spec)).block().unwrap();
@@ -307,29 +332,31 @@ fn a_narrower_rule_drops_exactly_the_cells_it_warned_of() {
 
 #[test]
 fn the_coordinate_limit_is_an_error_and_not_a_wall() {
-    for config in configs() {
+    for runtime in runtimes() {
         let far = crate::life::COORDINATE_LIMIT - 400;
-        let mut universe = world(&config, "B3/S23", Cells::picture(GLIDER).moved(far, 0));
+        let mut universe = world(&runtime, "B3/S23", Cells::picture(GLIDER).moved(far, 0));
         assert!(universe.advance(4000).unwrap_err().to_string().contains("coordinate limit"));
         assert_eq!(universe.population(), 5);
     }
 }
 
 #[test]
-fn both_engines_sample_alike_at_every_level() {
+fn the_tile_engines_sample_alike_at_every_level() {
     for spec in ["B3/S23", "345/2/4"] {
-        let mut worlds = configs().map(|config| world(&config, spec, Cells::default()));
+        let mut worlds = runtimes().map(|runtime| world(&runtime, spec, Cells::default()));
         for universe in &mut worlds {
             universe.apply(&soup(Rect::centred(300, 200), 4)).block().unwrap();
             universe.advance(20).unwrap();
         }
         for level in 0..Raster::TILE_LEVEL {
             let raster = Raster::covering(Rect::centred(333, 190).offset(40, -30), level);
-            let [gpu, reference] = worlds.each_ref().map(|world| {
+            let [gpu, cpu, reference] = worlds.each_ref().map(|world| {
                 world.sample(raster).block().unwrap().samples.into_vec(raster).block().unwrap()
             });
             assert!(
-                gpu == reference && gpu.iter().any(|&sample| sample != Sample::default()),
+                gpu == reference
+                    && cpu == reference
+                    && gpu.iter().any(|&sample| sample != Sample::default()),
                 "{spec}, level {level}"
             );
         }

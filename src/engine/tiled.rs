@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use super::ages::{AgedCells, AgedTile, Ages};
 use super::change::Change;
-use super::config::{Budget, EngineConfig};
+use super::cpu::CpuEngine;
 use super::gpu::GpuEngine;
 use super::interface::{Engine, EngineKind, Pending, Workload, ready};
 use super::reference::Reference;
+use super::runtime::{Budget, Runtime};
 use super::samples::{Detail, Raster, Samples};
 use super::slice::{Slice, SliceResult, work_of};
 use super::store::TileStore;
@@ -22,8 +23,9 @@ const BATCH: usize = 256;
 pub type Patch = Vec<(TilePos, AgedTile)>;
 
 pub struct Tiled {
+    kind: EngineKind,
     store: Box<dyn TileStore>,
-    config: EngineConfig,
+    runtime: Runtime,
     budget: Budget,
     spec: RuleSpec,
     /// Set while an edit is half done, and so for good if it fails there.
@@ -31,16 +33,24 @@ pub struct Tiled {
 }
 
 impl Tiled {
-    pub fn new(config: &EngineConfig, spec: &RuleSpec, budget: Budget) -> Result<Self> {
+    pub fn new(
+        kind: EngineKind,
+        runtime: &Runtime,
+        spec: &RuleSpec,
+        budget: Budget,
+    ) -> Result<Self> {
         spec.check()?;
-        let allowance = config.allowance(budget);
-        let store: Box<dyn TileStore> = match &config.gpu {
-            Some(gpu) => {
-                Box::new(GpuEngine::new(gpu, spec, config.ages, allowance, config.tuning)?)
+        let allowance = runtime.allowance(budget);
+        let store: Box<dyn TileStore> = match kind {
+            EngineKind::Gpu => {
+                let gpu = runtime.gpu.open()?;
+                Box::new(GpuEngine::new(gpu, spec, runtime.ages, allowance, runtime.tuning)?)
             }
-            None => Box::new(Reference::new(spec, allowance)),
+            EngineKind::Cpu => Box::new(CpuEngine::new(runtime, spec, budget)?),
+            EngineKind::Reference => Box::new(Reference::new(spec, allowance)),
+            EngineKind::HashLife => unreachable!("HashLife keeps no tiles"),
         };
-        Ok(Self { store, config: config.clone(), budget, spec: spec.clone(), torn: false })
+        Ok(Self { kind, store, runtime: runtime.clone(), budget, spec: spec.clone(), torn: false })
     }
 
     /// Fills an empty world with the tiles at `positions`, which `next_tile` yields in order.
@@ -51,7 +61,7 @@ impl Tiled {
     ) -> Result<()> {
         self.store.reserve(positions).await?;
         for (index, batch) in positions.chunks(BATCH).enumerate() {
-            Self::reach(&self.config, index, positions.len()).await?;
+            Self::reach(&self.runtime, index, positions.len()).await?;
             let tiles: Result<Vec<_>> =
                 batch.iter().map(|&pos| Ok((pos, next_tile(pos)?))).collect();
             self.store.write(&tiles?).await?;
@@ -60,12 +70,12 @@ impl Tiled {
     }
 
     /// Comes before each batch. Between two, a viewer gets a turn and the user may stop the work.
-    async fn reach(config: &EngineConfig, batch: usize, tiles: usize) -> Result<()> {
+    async fn reach(runtime: &Runtime, batch: usize, tiles: usize) -> Result<()> {
         if batch == 0 {
             return Ok(());
         }
         yield_now().await;
-        config.progress.reach((batch * BATCH) as u64, tiles as u64)
+        runtime.progress.report_edit((batch * BATCH) as u64, tiles as u64)
     }
 
     /// How many tiles hold cells, or with `ages` may hold a ghost too.
@@ -99,7 +109,7 @@ impl Tiled {
         mut visit: impl FnMut(TilePos, AgedTile) -> Result<()>,
     ) -> Result<()> {
         for (index, batch) in positions.chunks(BATCH).enumerate() {
-            Self::reach(&self.config, index, positions.len()).await?;
+            Self::reach(&self.runtime, index, positions.len()).await?;
             for (&pos, tile) in batch.iter().zip(self.store.read(batch, ages).await?) {
                 visit(pos, tile)?;
             }
@@ -227,7 +237,7 @@ impl Tiled {
     }
 
     async fn stamp(&mut self, clear: Option<Rect>, cells: &Cells) -> Result<Option<Patch>> {
-        self.config.afford_tiles(cells.tile_count(), self.budget)?;
+        self.runtime.afford_tiles(cells.tile_count(), self.budget)?;
         let mut positions = clear.map_or(Vec::new(), |rect| self.positions(rect, Ages::Off));
         positions.extend(cells.positions());
         positions.sort_unstable();
@@ -248,7 +258,7 @@ impl Tiled {
         positions: Vec<TilePos>,
         edit: impl Fn(TilePos, &mut Tile),
     ) -> Result<Option<Patch>> {
-        let ages = self.config.ages;
+        let ages = self.runtime.ages;
         let mut patch = (ages.is_on() && (1..=BATCH).contains(&positions.len())).then(Patch::new);
         let (held, new): (Vec<_>, Vec<_>) =
             positions.into_iter().partition(|&pos| self.store.holds(pos));
@@ -258,7 +268,7 @@ impl Tiled {
             .map(|batch| (batch, true))
             .chain(new.chunks(BATCH).map(|batch| (batch, false)));
         for (index, (batch, is_held)) in batches.enumerate() {
-            Self::reach(&self.config, index, held.len() + new.len()).await?;
+            Self::reach(&self.runtime, index, held.len() + new.len()).await?;
             let old = if is_held {
                 self.store.read(batch, ages).await?
             } else {
@@ -293,15 +303,15 @@ impl Tiled {
             self.spec = spec.clone();
             return Ok(());
         }
-        let positions = self.positions(spec.grid.rect(), self.config.ages);
-        let mut next = Self::new(&self.config, spec, self.budget)?;
+        let positions = self.positions(spec.grid.rect(), self.runtime.ages);
+        let mut next = Self::new(self.kind, &self.runtime, spec, self.budget)?;
         next.store.reserve(&positions).await?;
         for (index, batch) in positions.chunks(BATCH).enumerate() {
-            Self::reach(&self.config, index, positions.len()).await?;
+            Self::reach(&self.runtime, index, positions.len()).await?;
             let mut tiles: Vec<_> = batch
                 .iter()
                 .copied()
-                .zip(self.store.read(batch, self.config.ages).await?)
+                .zip(self.store.read(batch, self.runtime.ages).await?)
                 .collect();
             tiles.iter_mut().for_each(|(pos, tile)| conform(spec, &self.spec, *pos, tile));
             next.store.write(&tiles).await?;
@@ -313,7 +323,7 @@ impl Tiled {
 
 impl Engine for Tiled {
     fn kind(&self) -> EngineKind {
-        if self.config.gpu.is_some() { EngineKind::Gpu } else { EngineKind::Reference }
+        self.kind
     }
 
     fn advance(&mut self, slice: Slice) -> Pending<'_, SliceResult> {
@@ -324,12 +334,7 @@ impl Engine for Tiled {
         Box::pin(self.apply(change))
     }
 
-    fn snapshot<'a>(
-        &'a self,
-        region: Rect,
-        ages: Ages,
-        _: &'a EngineConfig,
-    ) -> Pending<'a, AgedCells> {
+    fn snapshot<'a>(&'a self, region: Rect, ages: Ages, _: &'a Runtime) -> Pending<'a, AgedCells> {
         Box::pin(self.copy(region, ages))
     }
 
@@ -338,7 +343,7 @@ impl Engine for Tiled {
         raster: Raster,
         ages: Ages,
         _: Detail,
-        _: &'a EngineConfig,
+        _: &'a Runtime,
     ) -> Pending<'a, Samples> {
         if raster.level >= Raster::TILE_LEVEL {
             return ready(Ok(Samples::of_tile_totals(raster, &self.store.tile_totals())));
@@ -386,20 +391,21 @@ impl Engine for Tiled {
         self.store.bytes()
     }
 
-    fn hold_to(&mut self, budget: Budget, config: &EngineConfig) {
+    fn hold_to(&mut self, budget: Budget, runtime: &Runtime) {
         self.budget = budget;
-        self.store.allow(config.allowance(budget));
+        self.store.allow(runtime.allowance(budget));
     }
 
     fn to_tiles<'a>(
         &'a self,
+        kind: EngineKind,
         region: Rect,
-        config: &'a EngineConfig,
+        runtime: &'a Runtime,
         budget: Budget,
     ) -> Pending<'a, Tiled> {
         Box::pin(async move {
-            let world = self.copy(region, config.ages).await?;
-            let mut tiles = Self::new(config, &self.spec, budget)?;
+            let world = self.copy(region, runtime.ages).await?;
+            let mut tiles = Self::new(kind, runtime, &self.spec, budget)?;
             tiles.load(&world.positions(), |pos| Ok(world.tile(pos))).await?;
             Ok(tiles)
         })

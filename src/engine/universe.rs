@@ -7,9 +7,9 @@ use web_time::Instant;
 
 use super::ages::{AGE_PLANES, AgedCells, AgedTile, Ages, FRESH, TAIL};
 use super::change::Change;
-use super::config::{Budget, EngineConfig};
 use super::interface::{Engine, EngineKind, ReplayStart};
 use super::policy::Jump;
+use super::runtime::{Budget, Runtime};
 use super::samples::{Colouring, Detail, Raster, Sampled};
 use super::slice::{self, Slice, SliceResult};
 use super::switch::{Switch, WorldState};
@@ -51,7 +51,7 @@ impl Universe {
 
     /// Puts a pattern on the plain reference engine, which is slow but runs anywhere.
     pub fn reference(pattern: &Pattern) -> Result<Self> {
-        block_on(Self::of(&EngineConfig::new(None, Ages::Off), pattern))
+        block_on(Self::of(&Runtime::reference(Ages::Off), pattern))
     }
 
     /// Advances by `generations`. If the memory budget stops it early, every cell is intact at
@@ -77,13 +77,13 @@ impl Universe {
         self.target =
             end.ok_or_else(|| Error::invalid("generations are counted up to 2^64 - 1"))?;
         self.jump_length = generations;
-        let mut outcome = progress.report_share(0, generations);
+        let mut outcome = progress.report(0, generations);
         while !self.is_settled() {
             if outcome.is_err() {
                 self.stop_soon();
             }
             self.work(Self::HEADLESS_SLICE).await?;
-            outcome = progress.report_share(self.generation - first, generations);
+            outcome = progress.report(self.generation - first, generations);
             if !self.is_settled() {
                 yield_now().await;
             }
@@ -122,9 +122,9 @@ impl Universe {
         })
     }
 
-    pub(crate) fn empty(config: &EngineConfig, spec: &RuleSpec, generation: u64) -> Result<Self> {
+    pub(crate) fn empty(runtime: &Runtime, spec: &RuleSpec, generation: u64) -> Result<Self> {
         let state = WorldState { spec: spec.clone(), generation, ages: Ages::On };
-        Ok(Self::on(Switch::empty(config, &state)?, state))
+        Ok(Self::on(Switch::empty(runtime, &state)?, state))
     }
 
     fn on(switch: Switch, WorldState { spec, generation, ages }: WorldState) -> Self {
@@ -143,8 +143,8 @@ impl Universe {
         }
     }
 
-    pub(crate) async fn of(config: &EngineConfig, pattern: &Pattern) -> Result<Self> {
-        let mut universe = Self::empty(config, &pattern.spec, pattern.generation)?;
+    pub(crate) async fn of(runtime: &Runtime, pattern: &Pattern) -> Result<Self> {
+        let mut universe = Self::empty(runtime, &pattern.spec, pattern.generation)?;
         universe.notes = pattern.notes.clone();
         universe.apply(&Change::stamp(pattern.cells.clone())).await?;
         Ok(universe)
@@ -156,7 +156,7 @@ impl Universe {
     /// Without `ages` the tiles' countdowns mean nothing, and ages are exact only after 25 more
     /// generations.
     pub(crate) async fn of_tiles(
-        config: &EngineConfig,
+        runtime: &Runtime,
         spec: &RuleSpec,
         generation: u64,
         positions: &[TilePos],
@@ -165,22 +165,22 @@ impl Universe {
     ) -> Result<Self> {
         let state = WorldState { spec: spec.clone(), generation, ages };
         let mut universe =
-            Self::on(Switch::of_tiles(config, &state, positions, next_tile).await?, state);
+            Self::on(Switch::of_tiles(runtime, &state, positions, next_tile).await?, state);
         universe.hold_to(Budget::Strict);
         Ok(universe)
     }
 
-    /// Becomes the world that `copy` was taken of, under `config`. If that fails, it is unchanged.
+    /// Becomes the world that `copy` was taken of, under `runtime`. If that fails, it is unchanged.
     pub(crate) async fn restore(
         &mut self,
-        config: &EngineConfig,
+        runtime: &Runtime,
         spec: &RuleSpec,
         generation: u64,
         copy: &AgedCells,
     ) -> Result<()> {
         self.switch
             .restore(
-                config,
+                runtime,
                 &WorldState { spec: spec.clone(), generation, ages: copy.ages() },
                 copy,
             )
@@ -203,9 +203,9 @@ impl Universe {
         }
     }
 
-    /// Moves the world between tiles and the tree now, whichever is faster. It must be settled.
-    pub(crate) async fn hand_over(&mut self) -> Result<()> {
-        self.switch.hand_over(&self.state()).await
+    /// Moves the world to another engine now, as checks do. It must be settled.
+    pub(crate) async fn hand_over(&mut self, kind: EngineKind) -> Result<()> {
+        self.switch.move_to(kind, Rect::PLANE, &self.state()).await
     }
 
     fn engine(&self) -> &dyn Engine {
@@ -262,8 +262,8 @@ impl Universe {
         self.engine().is_torn()
     }
 
-    pub(crate) fn config(&self) -> &EngineConfig {
-        self.switch.config()
+    pub(crate) fn runtime(&self) -> &Runtime {
+        self.switch.runtime()
     }
 
     /// A number that changes whenever the cells may have, and that no other world ever has.
@@ -290,7 +290,7 @@ impl Universe {
     }
 
     pub(crate) fn has_exact_ages(&self) -> bool {
-        self.config().ages.is_on() && self.age_debt == 0
+        self.runtime().ages.is_on() && self.age_debt == 0
     }
 
     /// Sets where the jump ends; [`Self::work`] carries it out. The world must be settled.
@@ -308,7 +308,7 @@ impl Universe {
 
     /// Whether some generations must still be tracked before the ages are exact.
     fn owes_ages(&self) -> bool {
-        self.config().ages.is_on()
+        self.runtime().ages.is_on()
             && (self.age_debt > 0
                 || self.unfinished.is_some_and(|(slice, _)| slice.ages == Ages::Off))
     }
@@ -340,12 +340,12 @@ impl Universe {
             let left = self.target - self.generation;
             let (most, ages) = match self.unfinished {
                 Some((slice, _)) => (slice.most, slice.ages),
-                None if self.config().ages.is_on() && left > TAIL => (left - TAIL, Ages::Off),
-                None => (left, self.config().ages),
+                None if self.runtime().ages.is_on() && left > TAIL => (left - TAIL, Ages::Off),
+                None => (left, self.runtime().ages),
             };
             let time = deadline.saturating_duration_since(Instant::now()).max(time / 4);
             let slice = Slice { generation: self.generation, most, ages, time };
-            let jump = Jump { length: self.jump_length, left, ages: self.config().ages };
+            let jump = Jump { length: self.jump_length, left, ages: self.runtime().ages };
             let started = Instant::now();
             let progress =
                 self.switch.advance(slice, jump, &self.state(), self.is_readable()).await;
@@ -371,7 +371,7 @@ impl Universe {
                 Err(error) => {
                     // Engines keep room for the tail, so that the world stops with exact colours.
                     let owes_tail =
-                        self.config().ages.is_on() && ages == Ages::Off && self.age_debt > 0;
+                        self.runtime().ages.is_on() && ages == Ages::Off && self.age_debt > 0;
                     self.target = self.generation + if owes_tail { TAIL } else { 0 };
                     self.setback = Some(error);
                 }
@@ -389,7 +389,7 @@ impl Universe {
 
     pub(crate) async fn snapshot(&self, region: Rect, ages: Ages) -> Result<AgedCells> {
         debug_assert!(self.is_readable());
-        self.engine().snapshot(region, ages, self.config()).await
+        self.engine().snapshot(region, ages, self.runtime()).await
     }
 
     /// The engine, if its cells are in tiles. A save streams those, where a snapshot would need
@@ -438,7 +438,7 @@ impl Universe {
 
     pub(crate) async fn sample_in(&self, raster: Raster, detail: Detail) -> Result<Sampled> {
         let samples =
-            self.engine().sample(raster, self.state().ages, detail, self.config()).await?;
+            self.engine().sample(raster, self.state().ages, detail, self.runtime()).await?;
         let is_coarse = raster.level >= self.engine().coarse_level();
         let colouring =
             if self.has_exact_ages() || is_coarse { Colouring::Ages } else { Colouring::Ageless };

@@ -3,12 +3,16 @@
 use std::fmt;
 
 use super::ages::{Ages, FRESH};
-use super::config::{EngineChoice, EngineConfig};
+use super::cpu::Vectors;
 use super::gpu::{Tuning, WorkgroupLayout};
+use super::hashlife::HashLife;
+use super::interface::EngineKind;
+use super::runtime::{EngineChoice, Runtime};
 use super::universe::Universe;
 use crate::device::Gpu;
 use crate::error::Result;
-use crate::life::{Pattern, Point, Rect, Rule, TILE};
+use crate::life::{Pattern, Point, Rect, Rule, RuleSpec, TILE};
+use crate::progress::Progress;
 
 /// The first cell, in reading order of tiles, on which two worlds disagree.
 #[derive(Debug, PartialEq, Eq)]
@@ -44,7 +48,7 @@ impl fmt::Display for Difference {
 
 /// Ages are compared if `subject` keeps them.
 pub async fn compare(subject: &Universe, reference: &Universe) -> Result<Option<Difference>> {
-    let ages = subject.config().ages;
+    let ages = subject.runtime().ages;
     let worlds =
         [subject.snapshot(Rect::PLANE, ages).await?, reference.snapshot(Rect::PLANE, ages).await?];
     let mut positions = [worlds[0].positions(), worlds[1].positions()].concat();
@@ -101,31 +105,67 @@ impl KernelChoice {
 }
 
 /// What is checked against the reference.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum Subject {
     /// The GPU, with a workgroup layout or its usual choice of them.
     Kernel(Option<WorkgroupLayout>),
+    Cpu(Vectors),
     HashLife,
-    /// The two in turn, changing after every jump.
+    /// All of them in turn, changing after every jump.
     HandOvers,
 }
 
+/// The order of hand-overs, in which each engine takes over from each other one.
+const RELAY: [EngineKind; 6] = {
+    use EngineKind::{Cpu, Gpu, HashLife};
+    [Gpu, HashLife, Cpu, HashLife, Gpu, Cpu]
+};
+
 impl Subject {
+    /// Those that `runtime` allows and that can run `spec`.
+    fn all(runtime: &Runtime, spec: &RuleSpec, kernels: KernelChoice) -> Result<Vec<Self>> {
+        let allows = |choice| [choice, EngineChoice::Auto].contains(&runtime.choice);
+        let mut subjects = Vec::new();
+        if allows(EngineChoice::Gpu) {
+            let layouts = kernels.layouts(runtime.gpu.open()?, &spec.rule);
+            subjects.extend(layouts.into_iter().map(Self::Kernel));
+        }
+        if allows(EngineChoice::Cpu) {
+            subjects.extend(Vectors::available().into_iter().map(Self::Cpu));
+        }
+        // If HashLife was asked for, it says itself why it cannot run the world.
+        if runtime.choice == EngineChoice::Hash
+            || allows(EngineChoice::Hash) && HashLife::can_run(spec)
+        {
+            subjects.push(Self::HashLife);
+        }
+        if runtime.choice == EngineChoice::Auto {
+            subjects.push(Self::HandOvers);
+        }
+        Ok(subjects)
+    }
+
     fn name(self) -> String {
         match self {
             Self::Kernel(Some(layout)) => format!("{layout} kernel"),
             Self::Kernel(None) => "usual kernel".into(),
+            Self::Cpu(vectors) => format!("CPU {vectors}"),
             Self::HashLife => "HashLife".into(),
             Self::HandOvers => "hand-overs".into(),
         }
     }
 
-    fn config(self, base: &EngineConfig) -> EngineConfig {
-        let (choice, layout) = match self {
-            Self::Kernel(layout) => (EngineChoice::Gpu, layout),
-            Self::HashLife | Self::HandOvers => (EngineChoice::Hash, None),
-        };
-        EngineConfig { choice, tuning: Tuning { layout, ..Tuning::default() }, ..base.clone() }
+    fn runtime(self, base: &Runtime) -> Runtime {
+        let base = base.clone();
+        match self {
+            Self::Kernel(layout) => {
+                let tuning = Tuning { layout, ..Tuning::default() };
+                Runtime { choice: EngineChoice::Gpu, tuning, ..base }
+            }
+            Self::Cpu(vectors) => Runtime { choice: EngineChoice::Cpu, vectors, ..base },
+            Self::HashLife => Runtime { choice: EngineChoice::Hash, ..base },
+            Self::HandOvers => Runtime { choice: EngineChoice::Cpu, ..base },
+        }
     }
 }
 
@@ -138,32 +178,23 @@ pub enum Comparison {
     },
 }
 
-/// Runs a pattern on each engine that `config` allows, beside the reference. `between` hears the
-/// generations done.
+/// Runs a pattern on each engine that `runtime` allows, beside the reference.
 pub async fn check(
-    config: &EngineConfig,
-    gpu: &Gpu,
+    runtime: &Runtime,
     pattern: &Pattern,
     generations: u64,
     kernels: KernelChoice,
-    mut between: impl FnMut(u64) -> Result<()>,
+    progress: &Progress,
 ) -> Result<Comparison> {
-    let mut subjects = Vec::new();
-    if config.choice != EngineChoice::Hash {
-        subjects.extend(kernels.layouts(gpu, &pattern.rule()).into_iter().map(Subject::Kernel));
-    }
-    if config.choice != EngineChoice::Gpu
-        && pattern.grid().is_plane()
-        && pattern.rule().long_range().is_none()
-    {
-        subjects.push(Subject::HashLife);
-        subjects.extend((config.choice == EngineChoice::Auto).then_some(Subject::HandOvers));
-    }
-    let on_cpu = EngineConfig { choice: EngineChoice::Cpu, gpu: None, ..config.clone() };
-    let mut reference = Universe::of(&on_cpu, pattern).await?;
+    let subjects = Subject::all(runtime, &pattern.spec, kernels)?;
+    let can_run =
+        |kind: &EngineKind| *kind != EngineKind::HashLife || HashLife::can_run(&pattern.spec);
+    let mut relay = RELAY.into_iter().filter(can_run).cycle();
+    let plain = Runtime { choice: EngineChoice::Reference, ..runtime.clone() };
+    let mut reference = Universe::of(&plain, pattern).await?;
     let mut worlds = Vec::new();
     for subject in &subjects {
-        worlds.push(Universe::of(&subject.config(config), pattern).await?);
+        worlds.push(Universe::of(&subject.runtime(runtime), pattern).await?);
     }
     let mut done = 0;
     for jump in JUMPS.into_iter().chain(std::iter::repeat(JUMPS[JUMPS.len() - 1])) {
@@ -171,8 +202,10 @@ pub async fn check(
         reference.run(jump).await?;
         done += jump;
         for (universe, subject) in worlds.iter_mut().zip(&subjects) {
-            if *subject == Subject::HandOvers {
-                universe.hand_over().await?;
+            if let Subject::HandOvers = subject
+                && let Some(kind) = relay.next()
+            {
+                universe.hand_over(kind).await?;
             }
             universe.run(jump).await?;
             let ours = universe.population();
@@ -188,7 +221,7 @@ pub async fn check(
                 return Ok(Comparison::Differs { generation: done, report });
             }
         }
-        between(done)?;
+        progress.report(done, generations)?;
         if done == generations {
             break;
         }

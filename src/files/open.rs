@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::engine::{Change, EngineConfig};
+use crate::engine::{Change, Runtime};
 use crate::error::{Error, Result};
 use crate::executor::in_background;
 use crate::formats::{self, Contents, Format, Loaded, ReadOptions};
@@ -111,7 +111,7 @@ impl Opened {
     /// Gives a save another rule from its present moment on. It is refused if any cell would be
     /// lost.
     pub async fn change_rule(&mut self, rule: RuleChoice) -> Result<()> {
-        self.timeline.finish(|_| Ok(())).await?;
+        self.timeline.finish().await?;
         let world = self.timeline.universe();
         let old = self.timeline.universe().spec();
         let spec = old.overridden(rule).checked()?;
@@ -240,7 +240,7 @@ impl Source {
     pub async fn open(
         self,
         recipe: &Recipe,
-        config: &EngineConfig,
+        runtime: &Runtime,
         history_budget: u64,
     ) -> Result<Opened> {
         match self {
@@ -261,7 +261,8 @@ impl Source {
                 })
                 .await;
                 let start = start.map_err(named)?;
-                let timeline = Timeline::new(config, start, history_budget).await.map_err(named)?;
+                let timeline =
+                    Timeline::new(runtime, start, history_budget).await.map_err(named)?;
                 Ok(Opened {
                     timeline,
                     notes,
@@ -282,7 +283,7 @@ impl Source {
                     .at(name));
                 }
                 let Saved { timeline, notes, view, graph } =
-                    Saved::read(input, config, history_budget)
+                    Saved::read(input, runtime, history_budget)
                         .await
                         .map_err(|error| error.at(&name))?;
                 let mut opened = Opened {

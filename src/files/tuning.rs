@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::PathBuf;
 
-use crate::engine::gpu::{TuningCache, WorkgroupLayout};
+use super::folders::Folders;
+use crate::engine::gpu::{TUNING_CACHE, TuningCache, WorkgroupLayout};
 use crate::formats::AtomicFile;
 
 /// It only saves time, so one that cannot be read or written means that the layouts are timed
@@ -12,6 +13,15 @@ use crate::formats::AtomicFile;
 pub struct TuningFile(pub PathBuf);
 
 impl TuningFile {
+    /// Has every adapter's autotuner use the file in the user's folders from now on.
+    pub fn install() {
+        if TUNING_CACHE.get().is_none()
+            && let Some(path) = Folders::find().kernels()
+        {
+            TUNING_CACHE.get_or_init(|| Box::new(Self(path)));
+        }
+    }
+
     fn read(&self) -> Option<BTreeMap<String, WorkgroupLayout>> {
         toml::from_str(&std::fs::read_to_string(&self.0).ok()?).ok()
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::*;
 use crate::device::Gpu;
 use crate::engine::verify::compare;
-use crate::engine::{Ages, Change, EngineChoice, EngineConfig, Universe};
+use crate::engine::{Ages, Change, EngineChoice, EngineKind, Runtime, Universe};
 use crate::executor::Blocking;
 use crate::life::{Cells, Notes, Point, Rect, RuleSpec, Soup};
 
@@ -18,8 +18,7 @@ struct Story {
 
 impl Story {
     fn tell(&self) -> Universe {
-        let mut world =
-            Universe::empty(&EngineConfig::new(None, Ages::On), &spec("B3/S23"), 0).unwrap();
+        let mut world = Universe::empty(&Runtime::reference(Ages::On), &spec("B3/S23"), 0).unwrap();
         for (generation, change) in self.changes.iter().filter(|change| change.0 <= self.generation)
         {
             world.advance(generation - world.generation()).unwrap();
@@ -38,27 +37,27 @@ fn spec(rule: &str) -> RuleSpec {
     format!("{rule}:T40,30").parse().unwrap()
 }
 
-fn config() -> EngineConfig {
-    EngineConfig::new(Some(Gpu::for_tests()), Ages::On)
+fn runtime() -> Runtime {
+    Runtime::on_gpu(Gpu::for_tests(), Ages::On)
 }
 
 fn soup_timeline(budget: u64) -> (Timeline, Story) {
     let soup = Change::Soup { rect: Rect::centred(40, 30), soup: Soup::new(0.35, 1).unwrap() };
     let start = Start { spec: spec("B3/S23"), generation: 0, changes: vec![soup.clone()] };
     (
-        Timeline::new(&config(), start, budget).block().unwrap(),
+        Timeline::new(&runtime(), start, budget).block().unwrap(),
         Story { changes: vec![(0, soup)], generation: 0 },
     )
 }
 
 fn run_to(timeline: &mut Timeline, generation: u64) {
     timeline.seek(generation).block().unwrap();
-    timeline.finish(|_| Ok(())).block().unwrap();
+    timeline.finish().block().unwrap();
 }
 
 #[track_caller]
 fn assert_tells(timeline: &mut Timeline, story: &Story, context: &str) {
-    timeline.finish(|_| Ok(())).block().unwrap();
+    timeline.finish().block().unwrap();
     assert_eq!(timeline.universe().generation(), story.generation, "{context}");
     assert_eq!(compare(timeline.universe(), &story.tell()).block().unwrap(), None, "{context}");
 }
@@ -71,7 +70,7 @@ fn bytes_of(timeline: &Timeline, with_present: bool) -> Vec<u8> {
 }
 
 fn reopen(bytes: &[u8]) -> crate::error::Result<Timeline> {
-    Saved::read(bytes, &config(), Timeline::DEFAULT_BUDGET).block().map(|saved| saved.timeline)
+    Saved::read(bytes, &runtime(), Timeline::DEFAULT_BUDGET).block().map(|saved| saved.timeline)
 }
 
 #[test]
@@ -168,11 +167,11 @@ fn any_mix_of_leaps_hand_overs_edits_seeks_and_collections_matches_the_reference
         // So small a budget has the tree collected again and again. Tiles need a larger one.
         let (choice, budget) =
             [(EngineChoice::Hash, 40_000), (EngineChoice::Auto, 4 << 20)][seed as usize % 2];
-        let config = EngineConfig { choice, budget, ..config() };
+        let runtime = Runtime { choice, budget, ..runtime() };
         let mut story =
             Story { changes: vec![(0, Change::Rule(RuleSpec::default()))], generation: 0 };
         let mut timeline =
-            Timeline::new(&config, Start::default(), Timeline::DEFAULT_BUDGET).block().unwrap();
+            Timeline::new(&runtime, Start::default(), Timeline::DEFAULT_BUDGET).block().unwrap();
         let mut undo = Vec::new();
         for round in 0..40 {
             let action = if round == 0 { 0 } else { rng.usize(0..14) };
@@ -222,12 +221,14 @@ fn any_mix_of_leaps_hand_overs_edits_seeks_and_collections_matches_the_reference
                     story = undo.pop().unwrap_or(story);
                 }
                 10 | 11 if choice == EngineChoice::Auto => {
-                    timeline.universe.hand_over().block().unwrap()
+                    let mut kinds = vec![EngineKind::Gpu, EngineKind::Cpu, EngineKind::HashLife];
+                    kinds.retain(|&kind| kind != timeline.universe.engine_kind());
+                    timeline.universe.hand_over(kinds[rng.usize(..2)]).block().unwrap()
                 }
                 12 => {
                     timeline = Saved::read(
                         &bytes_of(&timeline, rng.bool())[..],
-                        &config,
+                        &runtime,
                         Timeline::DEFAULT_BUDGET,
                     )
                     .block()
@@ -257,7 +258,7 @@ fn reset_sets_later_edits_aside_and_undo_brings_them_back() {
     untouched.generation = 40;
 
     timeline.reset().block().unwrap();
-    timeline.finish(|_| Ok(())).block().unwrap();
+    timeline.finish().block().unwrap();
     timeline.seek(40).block().unwrap();
     assert_tells(&mut timeline, &untouched, "after the reset");
     let mut timeline = reopen(&bytes_of(&timeline, true)).unwrap();
@@ -270,7 +271,7 @@ fn a_version_1_save_can_be_undone() {
     let mut timeline = reopen(include_bytes!("../../tests/saves/version-1.ember")).unwrap();
     let mut steps = 0;
     while timeline.can_undo() {
-        timeline.undo().block().and_then(|()| timeline.finish(|_| Ok(())).block()).unwrap();
+        timeline.undo().block().and_then(|()| timeline.finish().block()).unwrap();
         steps += 1;
     }
     assert_eq!((steps, timeline.goal(), timeline.universe().population()), (3, 100, 121));
@@ -316,8 +317,8 @@ fn checkpoints_stay_within_their_budget_and_thin_towards_the_past() {
 fn a_destroyed_device_loses_nothing() {
     let gpu = Gpu::headless(None).unwrap();
     let (mut timeline, mut story) = soup_timeline(Timeline::DEFAULT_BUDGET);
-    timeline.rebuild(&EngineConfig::new(Some(gpu.clone()), Ages::On)).block().unwrap();
-    timeline.finish(|_| Ok(())).block().unwrap();
+    timeline.rebuild(&Runtime::on_gpu(gpu.clone(), Ages::On)).block().unwrap();
+    timeline.finish().block().unwrap();
     run_to(&mut timeline, 70);
     timeline.edit(Change::clear(Rect::centred(9, 9))).block().unwrap();
     run_to(&mut timeline, 75);
@@ -326,13 +327,13 @@ fn a_destroyed_device_loses_nothing() {
 
     gpu.device.destroy();
     timeline.seek(500).block().unwrap();
-    assert!(matches!(timeline.finish(|_| Ok(())).block(), Err(crate::Error::DeviceLost(_))));
+    assert!(matches!(timeline.finish().block(), Err(crate::Error::DeviceLost(_))));
     assert_tells(
         &mut reopen(&bytes_of(&timeline, false)).unwrap(),
         &story,
         "from the recovery file",
     );
-    timeline.rebuild(&config()).block().unwrap();
+    timeline.rebuild(&runtime()).block().unwrap();
     assert_tells(&mut timeline, &story, "on a new device");
 }
 
@@ -343,9 +344,7 @@ fn every_cut_and_every_flipped_bit_is_refused_or_harmless() {
     story.generation = 9;
     let bytes = bytes_of(&timeline, true);
     let open = |bytes: &[u8]| {
-        Saved::read(bytes, &EngineConfig::new(None, Ages::On), 0)
-            .block()
-            .map(|saved| saved.timeline)
+        Saved::read(bytes, &Runtime::reference(Ages::On), 0).block().map(|saved| saved.timeline)
     };
     for length in (0..bytes.len()).step_by(7).chain(bytes.len() - 9..bytes.len()) {
         assert!(matches!(open(&bytes[..length]), Err(crate::Error::Invalid(_))), "cut at {length}");
@@ -368,14 +367,11 @@ fn whatever_was_reached_once_can_be_reached_again() {
         let seeds = Change::Soup { rect: Rect::centred(64, 64), soup: Soup::new(0.3, 1).unwrap() };
         let start = Start { spec: "B2/S".parse().unwrap(), generation: 0, changes: vec![seeds] };
         let mut timeline =
-            Timeline::new(&EngineConfig { budget, ..config() }, start, Timeline::DEFAULT_BUDGET)
+            Timeline::new(&Runtime { budget, ..runtime() }, start, Timeline::DEFAULT_BUDGET)
                 .block()
                 .unwrap();
         timeline.seek(100_000).block().unwrap();
-        assert!(matches!(
-            timeline.finish(|_| Ok(())).block(),
-            Err(crate::Error::MemoryBudget { .. })
-        ));
+        assert!(matches!(timeline.finish().block(), Err(crate::Error::MemoryBudget { .. })));
         let stop = timeline.goal();
         timeline.edit(Change::clear(Rect::centred(9, 9))).block().unwrap();
         timeline.keep_checkpoint(Ages::On).block().unwrap();
@@ -396,7 +392,7 @@ fn an_edit_that_runs_out_of_memory_half_way_is_refused_and_the_world_is_whole() 
     let start =
         Start { changes: vec![Change::stamp(Cells::picture(".OO OO. .O."))], ..Start::default() };
     let mut timeline =
-        Timeline::new(&EngineConfig::new(Some(gpu.clone()), Ages::On), start, 0).block().unwrap();
+        Timeline::new(&Runtime::on_gpu(gpu.clone(), Ages::On), start, 0).block().unwrap();
     let before = timeline.universe().pattern().unwrap();
     let fill = Change::Soup { rect: Rect::centred(2200, 2200), soup: Soup::new(0.5, 1).unwrap() };
     let mut refusals = 0;
@@ -414,7 +410,7 @@ fn an_edit_that_runs_out_of_memory_half_way_is_refused_and_the_world_is_whole() 
                 refusals += 1;
             }
         }
-        timeline.finish(|_| Ok(())).block().unwrap();
+        timeline.finish().block().unwrap();
         assert_eq!(timeline.universe().pattern().unwrap(), before, "allocation {allocation}");
     }
     assert!(refusals >= 3, "{refusals}");

@@ -13,7 +13,7 @@ pub struct Crowd {
 }
 
 impl Crowd {
-    pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R8Unorm;
+    pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R16Float;
 
     pub fn layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
         let texture = BindingType::Texture {

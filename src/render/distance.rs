@@ -14,18 +14,18 @@ use crate::life::Rule;
 #[repr(C)]
 pub struct Distance {
     /// What newborn, young, old and faded cells add to the background, in the mean.
-    near: [[f32; 4]; 4],
+    pub near: [[f32; 4]; 4],
     /// The bright colours that stand for them, also less the background.
-    far: [[f32; 4]; 4],
+    pub far: [[f32; 4]; 4],
     /// The saturated colours that they pass through as they dim.
-    deep: [[f32; 4]; 4],
+    pub deep: [[f32; 4]; 4],
     /// 1 if faded cells are among the occupied, and 0 if they are ghosts.
-    dying: f32,
-    exposure: f32,
+    pub dying: f32,
+    pub exposure: f32,
     /// How far the hue has gone from near to far.
-    lean: f32,
+    pub lean: f32,
     /// The most that glow may add to the mean brightness of a region.
-    glow: f32,
+    pub glow: f32,
 }
 
 /// A value that runs through `stops`, which are one halving of the scale apart.

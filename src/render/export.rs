@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::camera::Size;
 use super::palette::Palette;
-use super::picture::{Framing, Offscreen};
+use super::picture::{Darkroom, Framing};
 use crate::engine::Universe;
 use crate::error::{Error, Result};
 
@@ -18,12 +18,16 @@ pub const DEFAULT_RATE: f64 = 20.0;
 
 /// Draws a world the same way each time.
 pub struct Exporter {
-    pub offscreen: Offscreen,
+    darkroom: Darkroom,
     pub framing: Framing,
     pub palette: Palette,
 }
 
 impl Exporter {
+    pub fn new(framing: Framing, palette: Palette) -> Self {
+        Self { darkroom: Darkroom::default(), framing, palette }
+    }
+
     /// `name` stands for the output in errors.
     pub async fn png(&mut self, universe: &Universe, out: impl Write, name: &str) -> Result<()> {
         let failed = |error: png::EncodingError| Error::write(name, error.into());
@@ -32,7 +36,7 @@ impl Exporter {
         encoder.set_color(png::ColorType::Rgb);
         let mut writer = encoder.write_header().map_err(failed)?;
         let mut rows = writer.stream_writer().map_err(failed)?;
-        self.offscreen
+        self.darkroom
             .capture(universe, self.framing, &self.palette, |strip| {
                 rows.write_all(strip).map_err(|error| Error::write(name, error))
             })
@@ -73,7 +77,7 @@ impl<W: Write> Animation<W> {
     pub async fn add(&mut self, exporter: &mut Exporter, universe: &Universe) -> Result<()> {
         let mut pixels = Vec::new();
         exporter
-            .offscreen
+            .darkroom
             .capture(universe, exporter.framing, &exporter.palette, |strip| {
                 pixels.extend_from_slice(strip);
                 Ok(())

@@ -4,14 +4,19 @@ mod camera;
 mod crowd;
 mod distance;
 pub mod export;
+mod offscreen;
 mod painter;
 mod palette;
 mod picture;
+mod scene;
+mod software;
 
 pub use camera::{Camera, Lattice, Pixel, Size};
 pub use distance::Distance;
+pub use offscreen::Offscreen;
+pub use painter::Painter;
 #[cfg(test)]
 pub use painter::WGSL as DRAW_WGSL;
-pub use painter::{Painter, Scene};
 pub use palette::{Colour, Palette};
-pub use picture::{Framing, Offscreen};
+pub use picture::Framing;
+pub use scene::Scene;

@@ -2,65 +2,23 @@
 
 use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable};
 use rustc_hash::FxHashMap;
 use wgpu::{BindingType, BufferBindingType, BufferUsages};
 
-use super::camera::{Camera, Lattice, Pixel};
+use super::camera::Camera;
 use super::crowd::Crowd;
-use super::distance::Distance;
 use super::palette::{Colour, Palette};
+use super::scene::{COUNTDOWNS, Entry, Scene, Uniforms, colour_table};
 use crate::device::{Gpu, group_layout};
-use crate::engine::{Colouring, Detail, Raster, Sample, Sampled, Samples, Universe};
+use crate::engine::{Colouring, Detail, Raster, Sampled, Samples, Universe};
 use crate::error::Result;
-use crate::life::{Rect, Rule, RuleSpec};
+use crate::life::{Rule, RuleSpec};
 
 pub const WGSL: &str = include_str!("../../shaders/draw.wgsl");
 
-/// From this zoom on, a cell's edges snap to pixels and grid lines start to fade in.
-const LARGE_CELLS: f64 = 5.0;
-
 /// The palette texture: a column for each countdown and a row for each state.
-const COLOURS: wgpu::Extent3d = wgpu::Extent3d { width: 32, height: 256, depth_or_array_layers: 1 };
-
-/// What to draw, apart from the cells.
-pub struct Scene<'a> {
-    pub camera: Camera,
-    /// Where the camera's view starts in the target.
-    pub corner: Pixel,
-    pub palette: &'a Palette,
-    pub grid_lines: bool,
-    /// Whether a bounded grid shows its edge.
-    pub walls: bool,
-}
-
-/// See `Scene` in draw.wgsl.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Uniforms {
-    origin: [f32; 2],
-    step: f32,
-    lines: f32,
-    size: [u32; 2],
-    decade: [u32; 2],
-    walls: [f32; 4],
-    background: [f32; 4],
-    line_colour: [f32; 4],
-    outside: [f32; 4],
-    slant: [f32; 4],
-    crowd_corner: [i32; 4],
-    distance: Distance,
-}
-
-/// The fragment shaders of draw.wgsl.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Entry {
-    SmallCells,
-    LargeCells,
-    Hexagons,
-    Blocks,
-    Crowd,
-}
+const COLOURS: wgpu::Extent3d =
+    wgpu::Extent3d { width: COUNTDOWNS as u32, height: 256, depth_or_array_layers: 1 };
 
 /// The samples in use, and where they came from.
 struct Shown {
@@ -211,22 +169,17 @@ impl Painter {
 
     /// Readies a frame. The camera may have moved since the samples were taken.
     pub fn prepare(&mut self, encoder: &mut wgpu::CommandEncoder, scene: &Scene) {
-        let Some(shown @ &Shown { raster, ref spec, colouring, .. }) = self.shown.as_ref() else {
+        let Some(&Shown { raster, ref spec, colouring, .. }) = self.shown.as_ref() else {
             return;
         };
         self.gpu.queue.write_buffer(
             &self.uniforms,
             0,
-            bytemuck::bytes_of(&Uniforms::new(scene, shown)),
+            bytemuck::bytes_of(&Uniforms::new(scene, raster, spec, colouring)),
         );
         let rule = spec.rule.clone();
         self.load_palette(scene.palette, &rule, colouring);
-        self.chosen = match scene.camera.lattice {
-            _ if raster.level > 0 && colouring != Colouring::Heat => Entry::Blocks,
-            _ if scene.camera.at.zoom < LARGE_CELLS => Entry::SmallCells,
-            Lattice::Square => Entry::LargeCells,
-            Lattice::Hexagonal => Entry::Hexagons,
-        };
+        self.chosen = Entry::choose(scene.camera, raster, colouring);
         self.compile(self.chosen);
         if self.chosen == Entry::Blocks {
             self.measure_crowd(encoder);
@@ -295,11 +248,7 @@ impl Painter {
         {
             return;
         }
-        let cells = (0..=u8::MAX)
-            .flat_map(|state| (0..COLOURS.width as u8).map(move |countdown| (state, countdown)));
-        let colours = cells.map(|(state, countdown)| {
-            palette.of_sample(Sample::of_cell(state, countdown), rule, colouring)
-        });
+        let colours = colour_table(palette, rule, colouring).into_iter();
         let bytes: Vec<u8> = colours.flat_map(|Colour([r, g, b])| [r, g, b, u8::MAX]).collect();
         let layout = wgpu::TexelCopyBufferLayout {
             bytes_per_row: Some(4 * COLOURS.width),
@@ -307,43 +256,5 @@ impl Painter {
         };
         self.gpu.queue.write_texture(self.colours.as_image_copy(), &bytes, layout, COLOURS);
         self.coloured_for = Some((palette.clone(), rule.clone(), colouring));
-    }
-}
-
-impl Uniforms {
-    fn new(scene: &Scene, &Shown { raster, ref spec, colouring, .. }: &Shown) -> Self {
-        let Scene { camera, corner, palette, .. } = scene;
-        let walls = if scene.walls { spec.grid.rect() } else { Rect::PLANE };
-        let [slant_left, slant_down] = camera.lattice.slant();
-        let [crowd_x, crowd_y] = Crowd::corner(raster);
-        let in_target = |cell| {
-            let pixel = Camera { lattice: Lattice::Square, ..*camera }.pixel_of(cell);
-            [pixel.x + corner.x, pixel.y + corner.y]
-        };
-        let step = 1.0 / (camera.at.zoom * f64::from(raster.level).exp2());
-        let first = raster.cells().min;
-        let [left, top] = in_target(walls.min);
-        let [right, bottom] = in_target(walls.max.offset(1, 1));
-        let colour =
-            |Colour([r, g, b])| [r, g, b, u8::MAX].map(|channel| f32::from(channel) / 255.0);
-        Self {
-            origin: in_target(first).map(|pixels| (-pixels * step).clamp(-1e6, 1e6) as f32),
-            step: step as f32,
-            lines: if scene.grid_lines {
-                (camera.at.zoom / LARGE_CELLS - 1.0).clamp(0.0, 1.0) as f32
-            } else {
-                0.0
-            },
-            size: [raster.blocks.width() as u32, raster.blocks.height() as u32],
-            decade: [first.x, first.y].map(|coordinate| coordinate.rem_euclid(10) as u32),
-            walls: [left, top, right, bottom].map(|pixels| pixels.clamp(-1e6, 1e6) as f32),
-            background: colour(palette.ground(&spec.rule)),
-            line_colour: colour(palette.lines()),
-            outside: colour(palette.outside()),
-            slant: [0.0, camera.middle().y + corner.y, slant_left, slant_down]
-                .map(|value| value as f32),
-            crowd_corner: [crowd_x as i32, crowd_y as i32, 0, 0],
-            distance: Distance::new(palette, &spec.rule, colouring, camera.at.zoom),
-        }
     }
 }

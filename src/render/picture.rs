@@ -1,15 +1,14 @@
-//! Pictures of a world at any size, drawn piece by piece with the window's shader.
+//! Pictures of a world at any size, drawn piece by piece in the window's colours.
 
 use super::camera::{Camera, Lattice, Pixel, Size};
-use super::painter::{Painter, Scene};
+use super::offscreen::Offscreen;
 use super::palette::Palette;
-use crate::device::{Commands, Gpu};
-use crate::engine::Universe;
+use super::scene::Scene;
+use super::software;
+use crate::engine::{Detail, Samples, Universe};
 use crate::error::{Error, Result};
 use crate::life::Rect;
 use crate::life::Viewpoint;
-
-const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
 /// The largest piece drawn at once. A row of pieces is held in memory.
 const PIECE: Size = Size { width: 2048, height: 1024 };
@@ -109,36 +108,27 @@ impl Framing {
     }
 }
 
-/// Draws off screen.
-pub struct Offscreen {
-    gpu: Gpu,
-    painter: Painter,
-    target: Option<wgpu::Texture>,
+/// Draws pictures with the fragment shader if their world has a GPU open, and otherwise with its
+/// twin on the CPU.
+#[derive(Default)]
+pub struct Darkroom {
+    offscreen: Option<Offscreen>,
 }
 
-impl Offscreen {
-    pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), painter: Painter::new(gpu, FORMAT), target: None }
-    }
-
-    /// Draws the scene, without reading it back. The commands are still to be submitted.
-    pub async fn draw(
-        &mut self,
-        universe: &Universe,
-        scene: &Scene<'_>,
-    ) -> Result<(Commands, wgpu::Texture)> {
-        let Size { width, height } = scene.camera.size;
-        let extent = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
-        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
-        let target = match self.target.take().filter(|target| target.size() == extent) {
-            Some(target) => target,
-            None => self.gpu.allocate(|| self.gpu.texture(extent, FORMAT, usage))?,
-        };
-        self.painter.refresh(universe, scene.camera).await?;
-        let mut commands = self.gpu.commands();
-        self.painter.prepare(&mut commands.encoder, scene);
-        self.painter.draw(&mut Painter::begin(&mut commands.encoder, &target));
-        Ok((commands, self.target.insert(target).clone()))
+impl Darkroom {
+    /// The scene as rows of RGB bytes.
+    async fn draw(&mut self, universe: &Universe, scene: &Scene<'_>) -> Result<Vec<u8>> {
+        let runtime = universe.runtime();
+        if let Some(gpu) = runtime.gpu.opened() {
+            // The world may have moved to another adapter.
+            self.offscreen.take_if(|offscreen| !offscreen.is_on(gpu));
+            let offscreen = self.offscreen.get_or_insert_with(|| Offscreen::new(gpu));
+            return offscreen.pixels(universe, scene).await;
+        }
+        let raster = scene.camera.raster(universe.spec().grid.rect());
+        let mut sampled = universe.sample_in(raster, Detail::Picture).await?;
+        let samples = std::mem::replace(&mut sampled.samples, Samples::Cpu(Vec::new()));
+        Ok(software::draw(scene, &sampled, &samples.into_vec(raster).await?, &runtime.threads))
     }
 
     /// Hands the picture to `rows` from the top down, as whole rows of RGB bytes.
@@ -149,56 +139,24 @@ impl Offscreen {
         palette: &Palette,
         mut rows: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
-        // The world may have moved to another adapter.
-        if let Some(gpu) =
-            universe.config().gpu.as_ref().filter(|gpu| gpu.device != self.gpu.device)
-        {
-            *self = Self::new(gpu);
-        }
         let whole = framing.size();
         for top in (0..whole.height).step_by(PIECE.height as usize) {
             let height = PIECE.height.min(whole.height - top);
             let mut strip = vec![0; 3 * (whole.width * height) as usize];
             for left in (0..whole.width).step_by(PIECE.width as usize) {
                 let width = PIECE.width.min(whole.width - left);
-                let camera = framing.piece(left, top, Size { width, height });
                 let scene = Scene {
-                    camera,
+                    camera: framing.piece(left, top, Size { width, height }),
                     corner: Pixel::default(),
                     palette,
                     grid_lines: framing.grid_lines,
                     walls: false,
                 };
-                let (mut commands, target) = self.draw(universe, &scene).await?;
-
-                let stride = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-                let size = u64::from(stride * height);
-                let buffer = &self
-                    .gpu
-                    .allocate(|| self.gpu.buffer("picture", size, wgpu::BufferUsages::MAP_READ))?;
-                let layout = wgpu::TexelCopyBufferLayout {
-                    bytes_per_row: Some(stride),
-                    ..Default::default()
-                };
-                commands.encoder.copy_texture_to_buffer(
-                    target.as_image_copy(),
-                    wgpu::TexelCopyBufferInfo { buffer, layout },
-                    target.size(),
-                );
-                self.gpu
-                    .read(commands, buffer, size, |bytes| {
-                        for (from, to) in bytes
-                            .chunks(stride as usize)
-                            .zip(strip.chunks_mut(3 * whole.width as usize))
-                        {
-                            let pixels = from
-                                .chunks(4)
-                                .zip(to[3 * left as usize..].chunks_mut(3))
-                                .take(width as usize);
-                            pixels.for_each(|(rgba, rgb)| rgb.copy_from_slice(&rgba[..3]));
-                        }
-                    })
-                    .await?;
+                let piece = self.draw(universe, &scene).await?;
+                let strip_rows = strip.chunks_mut(3 * whole.width as usize);
+                for (from, to) in piece.chunks(3 * width as usize).zip(strip_rows) {
+                    to[3 * left as usize..][..from.len()].copy_from_slice(from);
+                }
             }
             rows(&strip)?;
         }
@@ -209,19 +167,17 @@ impl Offscreen {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::{Ages, Change, EngineConfig};
+    use crate::device::Gpu;
+    use crate::engine::{Ages, Change, EngineChoice, Runtime};
     use crate::executor::Blocking;
     use crate::life::{Cells, Point, RuleSpec, Soup};
     use crate::render::Colour;
 
     fn picture(change: Change, generations: u64, view: Rect, scale: f64) -> Vec<[u8; 3]> {
         let gpu = Gpu::for_tests();
-        let mut universe = Universe::empty(
-            &EngineConfig::new(Some(gpu.clone()), Ages::On),
-            &RuleSpec::default(),
-            0,
-        )
-        .unwrap();
+        let mut universe =
+            Universe::empty(&Runtime::on_gpu(gpu.clone(), Ages::On), &RuleSpec::default(), 0)
+                .unwrap();
         universe.apply(&change).block().unwrap();
         universe.advance(generations).unwrap();
         let mut pixels = Vec::new();
@@ -229,11 +185,59 @@ mod tests {
             pixels.extend_from_slice(rows.as_chunks().0);
             Ok(())
         };
-        Offscreen::new(&gpu)
+        Darkroom::default()
             .capture(&universe, Framing::new(view, Some(scale)).unwrap(), &Palette::default(), keep)
             .block()
             .unwrap();
         pixels
+    }
+
+    #[test]
+    fn pictures_without_an_adapter_equal_the_fragment_shaders() {
+        let runtimes = [
+            Runtime::on_gpu(Gpu::for_tests(), Ages::On),
+            Runtime::without_gpu(EngineChoice::Cpu, Ages::On),
+        ];
+        let soup = Change::Soup { rect: Rect::centred(200, 150), soup: Soup::new(0.3, 1).unwrap() };
+        for (rule, palette) in [
+            ("Life", "ember"),
+            ("345/2/4", "paper"),
+            ("B2/S34H", "clear"),
+            ("LifeHistory", "ember"),
+        ] {
+            let spec: RuleSpec = rule.parse().unwrap();
+            let palette = Palette::find(palette).unwrap();
+            let worlds = runtimes.each_ref().map(|runtime| {
+                let mut universe = Universe::empty(runtime, &spec, 0).unwrap();
+                universe.apply(&soup).block().unwrap();
+                universe.advance(40).unwrap();
+                universe
+            });
+            for scale in [12.0f64, 7.3, 5.0, 3.0, 2.5, 1.0, 0.7, 0.5, 0.3, 0.125, 0.05, 1.0 / 64.0]
+            {
+                let side = (240.0 / scale) as i64;
+                let view = Rect::centred(side, side - 3).offset(5, -7);
+                let lattice = Lattice::of(&spec.rule);
+                let framing =
+                    Framing { grid_lines: true, ..Framing::on(lattice, view, scale).unwrap() };
+                let [by_shader, by_cpu] = worlds.each_ref().map(|universe| {
+                    let mut bytes = Vec::new();
+                    let keep = |rows: &[u8]| {
+                        bytes.extend_from_slice(rows);
+                        Ok(())
+                    };
+                    Darkroom::default().capture(universe, framing, &palette, keep).block().unwrap();
+                    bytes
+                });
+                // A blend may be rounded either way, as it may between two adapters.
+                let has_blends = scale.fract() != 0.0 || scale > 5.0 || lattice != Lattice::Square;
+                let differences =
+                    by_shader.iter().zip(&by_cpu).map(|(one, other)| one.abs_diff(*other));
+                let worst = differences.max().unwrap();
+                assert!(worst <= u8::from(has_blends), "{rule} at {scale}: {worst}");
+                assert!(by_cpu.chunks(3).any(|pixel| pixel != &by_cpu[..3]), "{rule} at {scale}");
+            }
+        }
     }
 
     fn glider_at(offset: i64) -> Change {

@@ -6,7 +6,6 @@ use std::path::Path;
 
 use crate::control::effect::{Content, FileVersion, OnDisk, Origin, Replace, Writing, Written};
 use crate::control::{Stop, Tour};
-use crate::device::Gpu;
 use crate::engine::Universe;
 use crate::error::{Error, Result};
 use crate::executor::in_background;
@@ -16,7 +15,6 @@ use crate::formats::{self, AtomicFile, Format, Loaded, ReadOptions, Rulebook, pa
 use crate::library::Library;
 use crate::life::{DEFAULT_BUDGET, Pattern};
 use crate::progress::Progress;
-use crate::render::Offscreen;
 use crate::render::export::Exporter;
 
 /// The file at `path` as it is now. A device or a pipe has no version.
@@ -123,20 +121,14 @@ pub async fn write(writing: &Writing, universe: &Universe, copy: &mut Vec<u8>) -
         Content::Pattern(notes) => {
             let pattern = Pattern { notes: notes.clone(), ..universe.to_pattern().await? };
             let path = path.clone();
-            let progress = universe.config().progress.clone();
+            let progress = universe.runtime().progress.clone();
             in_background(move || {
                 write_pattern(&pattern, &path, &progress).map_err(|error| progress.explain(error))
             })
             .await
         }
         Content::Picture(framing, palette) => {
-            let gpu =
-                universe.config().gpu.clone().map_or_else(|| Gpu::headless(None), Ok)?.polled();
-            let mut exporter = Exporter {
-                offscreen: Offscreen::new(&gpu),
-                framing: *framing,
-                palette: palette.clone(),
-            };
+            let mut exporter = Exporter::new(*framing, palette.clone());
             let mut file = AtomicFile::create(path)?;
             exporter.png(universe, &mut file, &name).await?;
             file.commit().map(|()| Written::Exported)

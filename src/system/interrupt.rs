@@ -1,17 +1,19 @@
 //! Ctrl+C and termination. They end the program at once, unless something must be tidied up first.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::progress::Progress;
 
 pub const STATUS: u8 = 130;
 
 /// How long [`defer_briefly`] waits: several slices of work, but not long for a person.
 const GRACE: Duration = Duration::from_secs(1);
 
-static ASKED: AtomicBool = AtomicBool::new(false);
+/// The token of the whole program, which the first signal cancels.
+pub static PROGRAM: LazyLock<Progress> = LazyLock::new(Progress::default);
+
 type Wake = Box<dyn Fn() + Send>;
 static DEFERRED: Mutex<Option<Wake>> = Mutex::new(None);
 static LAST_ACT: OnceLock<fn()> = OnceLock::new();
@@ -20,7 +22,8 @@ static LAST_ACT: OnceLock<fn()> = OnceLock::new();
 pub fn install() {
     // Without a handler the signal still ends the program, only less tidily.
     let _ = ctrlc::set_handler(|| {
-        let again = ASKED.swap(true, Ordering::Relaxed);
+        let again = check().is_err();
+        PROGRAM.cancel();
         match &*DEFERRED.lock().unwrap_or_else(PoisonError::into_inner) {
             Some(wake) if !again => wake(),
             _ => exit(),
@@ -35,7 +38,7 @@ fn exit() -> ! {
     std::process::exit(STATUS.into())
 }
 
-/// From now on the first signal only calls `wake` and makes [`check`] fail.
+/// From now on the first signal only calls `wake` and cancels [`PROGRAM`].
 pub fn defer(wake: impl Fn() + Send + 'static) {
     *DEFERRED.lock().unwrap_or_else(PoisonError::into_inner) = Some(Box::new(wake));
 }
@@ -57,5 +60,5 @@ pub fn before_exit(act: fn()) {
 }
 
 pub fn check() -> Result<()> {
-    if ASKED.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
+    PROGRAM.check()
 }

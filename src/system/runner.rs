@@ -11,8 +11,7 @@ use crate::control::effect::{
     Content, DocumentId, Opening, Origin, Reply, Request, Writing, Written,
 };
 use crate::control::{Command, Phase, Places, Preferences, SharedState, View, Workspace};
-use crate::device::Gpu;
-use crate::engine::{Ages, EngineChoice, EngineConfig};
+use crate::engine::Runtime;
 use crate::error::{Error, Result};
 use crate::executor::{Task, in_background, sit_out, yield_now};
 use crate::files::folders::Folders;
@@ -30,8 +29,7 @@ pub struct Launch {
     pub run: bool,
     /// Overrides the remembered palette.
     pub palette: Option<Palette>,
-    pub engine: EngineChoice,
-    pub budget: u64,
+    pub runtime: Runtime,
     pub folders: Folders,
 }
 
@@ -72,8 +70,8 @@ pub struct Runner {
 impl Runner {
     /// Returns once the first world is open. Errors are fatal until [`Workspace::attend`] is
     /// called.
-    pub async fn start(launch: Launch, gpu: Option<Gpu>, view: View) -> Result<Self> {
-        let Launch { world, run, palette, engine, budget, folders } = launch;
+    pub async fn start(launch: Launch, view: View) -> Result<Self> {
+        let Launch { world, run, palette, runtime, folders } = launch;
         let (store, settings, mut warning) = settings::Store::load(folders.settings());
         let palette = palette.map_or_else(|| Palette::find(&settings.palette), Ok);
         if let Err(error) = &palette {
@@ -87,16 +85,11 @@ impl Runner {
         let shared =
             SharedState::new(Preferences::new(settings, palette.ok()), Library::new(None), places);
 
-        let config = EngineConfig {
-            choice: engine,
-            budget,
-            ..EngineConfig::new(gpu.map(Gpu::polled), Ages::On)
-        };
-
+        let runtime = runtime.for_viewer();
         let mut runner = Self {
             workspace: Workspace::new(
                 shared,
-                Timeline::empty(&config, &RuleSpec::default(), 0, 0)?,
+                Timeline::empty(&runtime, &RuleSpec::default(), 0, 0)?,
                 view,
             ),
             folders,
@@ -213,11 +206,11 @@ impl Runner {
                 };
                 self.tasks.push((id, Task::new(listing)));
             }
-            Request::Study { kind, config, pattern, subject } => {
-                self.set_job(id, Job::study(kind, &config, *pattern, subject))
+            Request::Study { kind, runtime, pattern, subject } => {
+                self.set_job(id, Job::study(kind, &runtime, *pattern, subject))
             }
-            Request::Search { config, recipe, soups } => {
-                self.set_job(id, Job::search(&config, recipe, soups))
+            Request::Search { runtime, recipe, soups } => {
+                self.set_job(id, Job::search(&runtime, recipe, soups))
             }
             Request::CancelJob => self.job.as_ref()?.1.cancel(),
             Request::Autosave(work) => self.autosave(id).write(*work),
@@ -235,20 +228,20 @@ impl Runner {
         None
     }
 
-    fn open(&mut self, id: DocumentId, Opening { origin, recipe, config, after_open }: Opening) {
+    fn open(&mut self, id: DocumentId, Opening { origin, recipe, runtime, after_open }: Opening) {
         let orphan = self.orphan.as_ref().filter(|_| matches!(origin, Origin::Orphan));
         let label = orphan.map(Claim::label);
         let origin = orphan.map_or(origin, Claim::origin);
         let folders = self.folders.clone();
-        let budget = config.budget;
-        let progress = config.progress.clone();
+        let budget = runtime.budget;
+        let progress = runtime.progress.clone();
         let task = async move {
             let source =
                 in_background(move || disk::source(origin, &folders, budget, &progress)).await;
             let file = source.as_ref().ok().and_then(Source::path).and_then(disk::on_disk);
-            let opened = async { source?.open(&recipe, &config, Timeline::DEFAULT_BUDGET).await };
+            let opened = async { source?.open(&recipe, &runtime, Timeline::DEFAULT_BUDGET).await };
             match (
-                opened.await.map(Box::new).map_err(|error| config.progress.explain(error)),
+                opened.await.map(Box::new).map_err(|error| runtime.progress.explain(error)),
                 label,
             ) {
                 (Ok(mut opened), Some(label)) => {
@@ -335,17 +328,15 @@ async fn write(timeline: Box<Timeline>, writing: Box<Writing>) -> Done {
     let outcome = disk::write(&writing, timeline.universe(), &mut copy).await;
     match (&outcome, &writing.content) {
         (Ok(Written::AnimationExport), Content::Animation { framing, palette, export, .. }) => {
-            let config = timeline.universe().config();
             let export_job = AnimationExport {
                 save: copy,
-                choice: config.choice,
-                budget: config.budget,
+                runtime: timeline.universe().runtime().for_job(),
                 framing: *framing,
                 palette: palette.clone(),
                 export: *export,
                 path: writing.path.clone(),
             };
-            let job = Job::animation(config.gpu.as_ref(), export_job);
+            let job = Job::animation(export_job);
             Done::AnimationExport(Reply::Written(timeline, writing, outcome), job)
         }
         _ => Done::Reply(Reply::Written(timeline, writing, outcome)),

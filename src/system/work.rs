@@ -10,8 +10,7 @@ use crate::analysis::settling::DEFAULT_MAX;
 use crate::control::effect::JobKind;
 use crate::control::report::{Finding, Report, Subject};
 use crate::control::{ANIMATION_FRAMES, Export};
-use crate::device::Gpu;
-use crate::engine::{Ages, EngineChoice, EngineConfig, Universe};
+use crate::engine::{Runtime, Universe};
 use crate::error::Result;
 use crate::files::open::Recipe;
 use crate::formats::AtomicFile;
@@ -19,25 +18,22 @@ use crate::history::Saved;
 use crate::life::Pattern;
 use crate::progress::Progress;
 use crate::render::export::{Animation, Exporter};
-use crate::render::{Framing, Offscreen, Palette};
-
-/// The generations that a study may take.
-pub fn study_length(kind: JobKind, config: &EngineConfig, pattern: &Pattern) -> u64 {
-    if kind == JobKind::Census { DEFAULT_MAX } else { default_max(config, pattern) }
-}
+use crate::render::{Framing, Palette};
 
 pub fn study(
     kind: JobKind,
     subject: Subject,
-    config: &EngineConfig,
+    runtime: &Runtime,
     pattern: &Pattern,
-    between: impl FnMut(u64) -> Result<()>,
+    progress: &Progress,
 ) -> Result<Report> {
     Ok(match kind {
-        JobKind::Census => Report::Census(subject, census(config, pattern, DEFAULT_MAX, between)?),
+        JobKind::Census => {
+            Report::Census(subject, census(runtime, pattern, DEFAULT_MAX, progress)?)
+        }
         _ => Report::Identity(
             subject,
-            identify(config, pattern, default_max(config, pattern), between)?,
+            identify(runtime, pattern, default_max(runtime, pattern), progress)?,
         ),
     })
 }
@@ -50,8 +46,7 @@ pub fn soups(recipe: &Recipe, count: u64) -> Result<Soups> {
 /// An animation that goes on from the world in `save`.
 pub struct AnimationExport {
     pub save: Vec<u8>,
-    pub choice: EngineChoice,
-    pub budget: u64,
+    pub runtime: Runtime,
     pub framing: Framing,
     pub palette: Palette,
     pub export: Export,
@@ -59,35 +54,33 @@ pub struct AnimationExport {
 }
 
 impl AnimationExport {
-    /// What its progress counts up to.
-    pub const LENGTH: u64 = 1000;
-
-    pub async fn write(self, gpu: Gpu, progress: &Progress) -> Result<Finding> {
-        let Self { save, choice, budget, framing, palette, export, path } = self;
+    pub async fn write(self, progress: &Progress) -> Result<Finding> {
+        let Self { save, runtime, framing, palette, export, path } = self;
         let name = path.display().to_string();
-        let mut exporter = Exporter { offscreen: Offscreen::new(&gpu), framing, palette };
-        let config = EngineConfig { choice, budget, ..EngineConfig::new(Some(gpu), Ages::On) };
-        let mut timeline = Saved::read(&save[..], &config, 0).await?.timeline;
+        let mut exporter = Exporter::new(framing, palette);
+        let mut timeline = Saved::read(&save[..], &runtime, 0).await?.timeline;
         let mut file = AtomicFile::create(&path)?;
         let mut animation = Animation::new(&mut file, framing.size(), export.rate, &name)?;
-        timeline.finish(|_| progress.report(0)).await?;
+        timeline.finish_with(progress, u64::MAX..u64::MAX).await?;
         let mut found = None;
         if export.frames.is_none() {
-            let config = EngineConfig { choice: EngineChoice::Auto, ages: Ages::Off, ..config };
-            let mut scout = Universe::of(&config, &timeline.universe().to_pattern().await?).await?;
-            found = find_loop(&mut scout, framing.view, || progress.report(0)).await?;
+            let runtime = runtime.for_scouting();
+            let mut scout =
+                Universe::of(&runtime, &timeline.universe().to_pattern().await?).await?;
+            found = find_loop(&mut scout, framing.view, progress).await?;
         }
         let whole_periods = |Loop { period, .. }| {
             (1..=period).find(|&frames| (frames * (export.step % period)).is_multiple_of(period))
         };
         let frames = export.frames.or(found.and_then(whole_periods)).unwrap_or(ANIMATION_FRAMES);
+        let lead_in = found.map_or(0, |found| found.lead_in);
+        let first = timeline.goal();
+        let last = first.saturating_add(lead_in).saturating_add(export.step.saturating_mul(frames));
         for frame in 0..frames {
-            let step =
-                if frame == 0 { found.map_or(0, |found| found.lead_in) } else { export.step };
+            let step = if frame == 0 { lead_in } else { export.step };
             timeline.seek(timeline.goal().saturating_add(step)).await?;
-            let done = Self::LENGTH * frame / frames;
-            progress.report(done)?;
-            timeline.finish(|_| progress.report(done)).await?;
+            progress.check()?;
+            timeline.finish_with(progress, first..last).await?;
             animation.add(&mut exporter, timeline.universe()).await?;
         }
         animation.finish()?;

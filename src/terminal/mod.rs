@@ -37,10 +37,9 @@ fn failed(error: std::io::Error) -> Error {
 }
 
 /// Shows the viewer until the user quits, or prints still frames if the output is not a terminal.
-pub fn run(launch: Launch, gpu: Option<Gpu>) -> Result<()> {
-    let start = |size| {
-        sit_out(Runner::start(launch, gpu, View::new(layout::view_size(size), Pixels::Coarse)))
-    };
+pub fn run(launch: Launch) -> Result<()> {
+    let start =
+        |size| sit_out(Runner::start(launch, View::new(layout::view_size(size), Pixels::Coarse)));
     if !std::io::stdout().is_terminal() {
         return print_frames(start(PLAIN_SIZE)?);
     }
@@ -81,7 +80,7 @@ fn interact(runner: &mut Runner, mut screen: Screen, mut size: (u16, u16)) -> Re
         if runner.workspace.is_over() || keyboard.wants_out {
             return Ok(());
         }
-        let gpu = runner.workspace.front().status().config.gpu.clone();
+        let gpu = runner.workspace.front().status().runtime.gpu.opened().cloned();
         runner
             .workspace
             .recover(|| gpu.map(|lost| Gpu::preferred(&lost.successor())).transpose())?;

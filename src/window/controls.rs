@@ -1,20 +1,47 @@
-//! Lists the controls on screen in a file, so that a test can find one by its name.
+//! Lists the controls on screen, so that a test can find one by its name.
 
-use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use egui::accesskit::{Node, TreeUpdate};
 
-/// The file that `EMBERLIFE_CONTROLS` names. Each line is `x y name`, in points.
-pub struct ControlList(PathBuf);
+/// Where the list goes: to the file that `EMBERLIFE_CONTROLS` names, or to a web page that has a
+/// `controlList` of its own. Each line is `x y name`, in points.
+pub struct ControlList {
+    #[cfg(not(target_family = "wasm"))]
+    file: std::path::PathBuf,
+}
 
 impl ControlList {
-    pub fn from_environment() -> Option<Self> {
-        std::env::var_os("EMBERLIFE_CONTROLS").map(|path| Self(path.into()))
+    pub fn wanted() -> Option<&'static Self> {
+        static WANTED: LazyLock<Option<ControlList>> = LazyLock::new(ControlList::find);
+        WANTED.as_ref()
     }
 
     pub fn write(&self, tree: &TreeUpdate) -> std::io::Result<()> {
-        let lines = tree.nodes.iter().filter_map(|(_, node)| line(node));
-        std::fs::write(&self.0, String::from_iter(lines))
+        self.publish(String::from_iter(tree.nodes.iter().filter_map(|(_, node)| line(node))))
+    }
+}
+
+#[cfg(not(target_family = "wasm"))]
+impl ControlList {
+    fn find() -> Option<Self> {
+        std::env::var_os("EMBERLIFE_CONTROLS").map(|path| Self { file: path.into() })
+    }
+
+    fn publish(&self, lines: String) -> std::io::Result<()> {
+        std::fs::write(&self.file, lines)
+    }
+}
+
+#[cfg(target_family = "wasm")]
+impl ControlList {
+    fn find() -> Option<Self> {
+        crate::page::wants_control_list().then_some(Self {})
+    }
+
+    fn publish(&self, lines: String) -> std::io::Result<()> {
+        crate::page::set_control_list(&lines);
+        Ok(())
     }
 }
 

@@ -14,4 +14,3 @@ mod viewer;
 
 #[cfg(not(target_family = "wasm"))]
 pub use self::host::run;
-pub use self::screen::Hardware;

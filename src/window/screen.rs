@@ -11,13 +11,6 @@ use crate::engine::Sampled;
 use crate::error::{Error, Result};
 use crate::render::{Painter, Scene};
 
-/// Which adapter draws, and whether it also computes.
-#[derive(Clone)]
-pub struct Hardware {
-    pub adapter: Option<String>,
-    pub compute: bool,
-}
-
 pub struct Screen {
     pub gpu: Gpu,
     pub window: Arc<Window>,

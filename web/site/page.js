@@ -138,3 +138,9 @@ export function listen(isEmbedded) {
   });
   on("beforeunload", (event) => isAtRisk && event.preventDefault());
 }
+
+export const wantsControlList = () => "controlList" in globalThis;
+
+export function setControlList(lines) {
+  globalThis.controlList = lines;
+}

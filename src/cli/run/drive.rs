@@ -1,18 +1,20 @@
 //! Runs a world from one report to the next, for real or as a rehearsal.
 
 use std::num::NonZeroU64;
+use std::ops::Range;
 
 use super::args::View;
 use crate::analysis::body::body;
 use crate::cli::console::{self, ProgressLine};
 use crate::cli::world::History;
 use crate::device::Gpu;
-use crate::engine::{Ages, EngineConfig, Universe};
+use crate::engine::{Ages, Runtime, Universe};
 use crate::error::{Error, Result};
 use crate::executor::Blocking;
 use crate::files::open::Opened;
 use crate::history::{Saved, Timeline};
 use crate::life::Rect;
+use crate::progress::Progress;
 use crate::render::Framing;
 
 /// How far to run, and how often to stop on the way.
@@ -46,52 +48,53 @@ pub fn drive(
     let last = first
         .checked_add(generations)
         .ok_or_else(|| Error::invalid("generations are counted up to 2^64 - 1"))?;
-    let mut progress = ProgressLine::new(generations);
+    let line = ProgressLine::new(generations);
+    let progress = line.progress();
     let mut reported = None;
     let mut setback = None;
     while timeline.goal() < last && setback.is_none() {
         let mut next = last;
         if let Some(every) = every {
-            progress.aside(|| report(timeline, Stop::OnTheWay))?;
+            line.aside(|| report(timeline, Stop::OnTheWay))?;
             reported = Some(timeline.goal());
             next = timeline.goal().saturating_add(every.get()).min(last);
         }
         let mut outcome = Ok(());
-        let mut between = |generation: u64| progress.reach(generation.saturating_sub(first));
         if looks_back && next - 1 > timeline.goal() {
-            outcome = reach(timeline, next - 1, &mut between);
+            outcome = reach(timeline, next - 1, &progress, first..last);
             report(timeline, Stop::Eve)?;
         }
-        setback = match outcome.and_then(|()| reach(timeline, next, between)) {
+        setback = match outcome.and_then(|()| reach(timeline, next, &progress, first..last)) {
             Err(error @ (Error::DeviceLost(_) | Error::Interrupted)) => return Err(error),
             finished => finished.err(),
         };
     }
     let stop = if reported == Some(timeline.goal()) { Stop::Stuck } else { Stop::End };
-    progress.aside(|| report(timeline, stop))?;
+    line.aside(|| report(timeline, stop))?;
     Ok(setback)
 }
 
-/// Goes to a generation. An adapter that cannot run the shaders gives way to the next, if there is
+/// Goes to a generation, as part of a run through `generations`. An adapter that cannot run the shaders gives way to the next, if there is
 /// one.
 fn reach(
     timeline: &mut Timeline,
     goal: u64,
-    mut between: impl FnMut(u64) -> Result<()>,
+    progress: &Progress,
+    generations: Range<u64>,
 ) -> Result<()> {
     loop {
         timeline.seek(goal).block()?;
-        let outcome = timeline.finish(|universe| between(universe.generation())).block();
-        let config = timeline.universe().config();
-        let condemned = config.gpu.as_ref().filter(|gpu| gpu.is_condemned());
+        let outcome = timeline.finish_with(progress, generations.clone()).block();
+        let runtime = timeline.universe().runtime();
+        let condemned = runtime.gpu.opened().filter(|gpu| gpu.is_condemned());
         let (Err(error), Some(Ok(gpu))) =
             (&outcome, condemned.map(|gpu| Gpu::preferred(&gpu.successor())))
         else {
             return outcome;
         };
         console::warn(format_args!("{error}. Using {}.", gpu.name()));
-        timeline.rebuild(&EngineConfig { gpu: Some(gpu), ..config.clone() }).block()?;
-        timeline.finish(|_| between(0)).block()?;
+        timeline.rebuild(&runtime.clone().with_gpu(gpu)).block()?;
+        timeline.finish_with(progress, generations.clone()).block()?;
     }
 }
 
@@ -99,15 +102,15 @@ fn reach(
 fn second_world(opened: &Opened) -> Result<Timeline> {
     let universe = opened.timeline.universe();
     if !opened.has_later_edits() {
-        let config = EngineConfig { ages: Ages::Off, ..universe.config().clone() };
-        return Timeline::new(&config, universe.pattern()?.into(), History::Off.budget()).block();
+        let runtime = Runtime { ages: Ages::Off, ..universe.runtime().clone() };
+        return Timeline::new(&runtime, universe.pattern()?.into(), History::Off.budget()).block();
     }
     let mut save = Vec::new();
     let record = opened.timeline.record(&opened.notes, None, false);
     record.write(&mut save, Some(universe), "the rehearsal").block()?;
     let mut timeline =
-        Saved::read(&save[..], universe.config(), History::Off.budget()).block()?.timeline;
-    timeline.finish(|_| Ok(())).block()?;
+        Saved::read(&save[..], universe.runtime(), History::Off.budget()).block()?.timeline;
+    timeline.finish().block()?;
     Ok(timeline)
 }
 
@@ -164,11 +167,11 @@ mod tests {
             Some(("band[0][row][word] = by_rule;", "band[0][row][word] = by_rule & own.y;"));
         let pattern = Pattern { cells: Cells::picture(".OO OO. .O."), ..Pattern::default() };
         let mut timeline =
-            Timeline::new(&EngineConfig::new(Some(gpu.clone()), Ages::Off), pattern.into(), 0)
+            Timeline::new(&Runtime::on_gpu(gpu.clone(), Ages::Off), pattern.into(), 0)
                 .block()
                 .unwrap();
-        reach(&mut timeline, 1103, |_| Ok(())).unwrap();
+        reach(&mut timeline, 1103, &Progress::idle(), 0..1103).unwrap();
         assert_eq!(timeline.universe().population(), 116);
-        assert_ne!(timeline.universe().config().gpu.as_ref().unwrap().name(), gpu.name());
+        assert_ne!(timeline.universe().runtime().gpu.opened().unwrap().name(), gpu.name());
     }
 }

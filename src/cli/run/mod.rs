@@ -44,7 +44,7 @@ fn open(args: &Args, plan: &Plan, recipe: &Recipe) -> Result<Opened> {
         plan.drawing(),
     )?;
     opened.timeline.return_to(snapshot).block()?;
-    opened.timeline.finish(|_| Ok(())).block()?;
+    opened.timeline.finish().block()?;
     if let Some(rule) = &recipe.rule {
         opened.change_rule(rule.clone()).block()?;
         console::warn_all(opened.warnings.drain(..));
@@ -64,9 +64,8 @@ fn length(args: &Args, opened: &Opened) -> Result<u64> {
     }
     let universe = opened.timeline.universe();
     let max = args.generations.unwrap_or(DEFAULT_MAX);
-    let mut progress = ProgressLine::new(max);
     let ending =
-        settle(universe.config(), &universe.pattern()?, max, move |passed| progress.reach(passed))?;
+        settle(universe.runtime(), &universe.pattern()?, max, &ProgressLine::new(max).progress())?;
     let passed = ending.world.generation - universe.generation();
     if let Some(reason) = ending.reason() {
         console::warn(format_args!("it has not settled after {passed} generations: {reason}"));

@@ -10,7 +10,6 @@ use super::plan::{Kind, Plan};
 use super::sink::Sink;
 use super::stats::Stats;
 use crate::cli::console;
-use crate::device::Gpu;
 use crate::engine::Universe;
 use crate::error::{Error, Result};
 use crate::executor::Blocking;
@@ -19,8 +18,8 @@ use crate::formats::{self, Format};
 use crate::history::Timeline;
 use crate::life::Viewpoint;
 use crate::life::{Edges, Grid, Notes, Pattern, Rect};
+use crate::render::Framing;
 use crate::render::export::{Animation, DEFAULT_RATE, Exporter};
-use crate::render::{Framing, Offscreen};
 
 pub struct Outputs<'a> {
     args: &'a Args,
@@ -69,27 +68,13 @@ impl<'a> Outputs<'a> {
             printed: false,
         };
         if plan.draws() {
-            let gpu = universe
-                .config()
-                .gpu
-                .clone()
-                .map_or_else(|| Gpu::headless(args.world.machine.adapter.as_deref()), Ok)?;
             let palette = args.world.palette.clone().unwrap_or_default();
             let given = if let Some(View::Cells(rect)) = args.view { Some(rect) } else { None };
             let view =
                 animation_view.or(given).unwrap_or_else(|| Framing::default_view(universe, None));
-            outputs.exporter = Some(Exporter {
-                offscreen: Offscreen::new(&gpu),
-                framing: Framing::new(
-                    if animation_view.is_none() && args.view == Some(View::Body) {
-                        Rect::centred(1, 1)
-                    } else {
-                        view
-                    },
-                    args.scale,
-                )?,
-                palette,
-            });
+            let follows_body = animation_view.is_none() && args.view == Some(View::Body);
+            let view = if follows_body { Rect::centred(1, 1) } else { view };
+            outputs.exporter = Some(Exporter::new(Framing::new(view, args.scale)?, palette));
         }
         for (sequence, _) in &plan.sequences {
             let folder = sequence.folder();

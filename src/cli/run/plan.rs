@@ -191,7 +191,7 @@ impl Plan {
     }
 
     pub fn drawing(&self) -> Drawing {
-        if self.draws() { Drawing::OnAdapter } else { Drawing::Nothing }
+        if self.draws() { Drawing::Pictures } else { Drawing::Nothing }
     }
 
     pub fn draws(&self) -> bool {

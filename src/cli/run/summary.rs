@@ -27,7 +27,7 @@ pub struct Summary {
 
 impl Summary {
     pub fn of(universe: &Universe, elapsed: Duration, soup: Option<Soup>) -> Result<Self> {
-        let adapter = universe.config().gpu.as_ref().map(Gpu::name);
+        let adapter = universe.runtime().gpu.opened().map(Gpu::name);
         Ok(Self {
             generation: universe.generation(),
             population: universe.population(),
@@ -53,8 +53,9 @@ impl fmt::Display for Summary {
         });
         let engine = match (self.engine, &self.adapter) {
             ("hash", _) => "HashLife",
-            (_, Some(adapter)) => adapter,
-            (_, None) => "the reference engine",
+            ("reference", _) => "the reference engine",
+            ("gpu", Some(adapter)) => adapter,
+            _ => "the CPU",
         };
         write!(
             f,

@@ -18,7 +18,7 @@ use crate::life::{Pattern, Point};
 pub fn accept(doc: &mut Document, shared: &mut SharedState, command: Command) {
     if command == Command::Cancel && shared.dialog.is_none() && doc.slow_command().is_some() {
         doc.queue.waiting.clear();
-        return doc.status().config.progress.cancel();
+        return doc.status().runtime.progress.cancel();
     }
     let interrupts =
         shared.dialog.is_some() || shared.job.is_some() || doc.is_seeking() || !doc.is_behind();
@@ -149,7 +149,7 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         NextPasteMode => pasting::set_mode(shared, shared.paste_mode.next()),
         SetPasteMode(mode) => pasting::set_mode(shared, mode),
         Stamp(id) => {
-            doc.await_reply(shared, Request::ReadEntry { id, budget: status.config.budget })
+            doc.await_reply(shared, Request::ReadEntry { id, budget: status.runtime.budget })
         }
         Delete => editing::clear(doc, doc.editor.selection_in(grid)?),
         Turn(turn) => parts::turn(doc, turn)?,

@@ -36,7 +36,7 @@ pub fn read_clipboard(doc: &Document, shared: &SharedState, text: &str) -> Resul
     }
     let rules = doc.rulebook(shared);
     let options = ReadOptions {
-        budget: doc.status().config.budget,
+        budget: doc.status().runtime.budget,
         rules: Some(&rules),
         ..ReadOptions::default()
     };
@@ -51,10 +51,10 @@ pub fn open(doc: &mut Document, shared: &mut SharedState, origin: Origin, recipe
         (Origin::Entry(id), _) => AfterOpen::Entry(id.clone()),
         _ => AfterOpen::Show,
     };
-    let config = doc.status().config.clone();
+    let runtime = doc.status().runtime.clone();
     doc.await_reply(
         shared,
-        Request::Open(Box::new(Opening { origin, recipe, config, after_open })),
+        Request::Open(Box::new(Opening { origin, recipe, runtime, after_open })),
     );
 }
 
@@ -65,7 +65,7 @@ pub fn open_text(doc: &mut Document, shared: &mut SharedState, text: &str) -> Re
     let opening = Opening {
         origin,
         recipe: Recipe::default(),
-        config: doc.status().config.clone(),
+        runtime: doc.status().runtime.clone(),
         after_open,
     };
     doc.await_reply(shared, Request::Open(Box::new(opening)));
@@ -92,9 +92,13 @@ pub fn next_stop(doc: &mut Document, shared: &mut SharedState) {
 
 fn visit(doc: &mut Document, shared: &mut SharedState, touring: Touring) {
     let origin = Origin::Stop(touring.stop().clone());
-    let config = doc.status().config.clone();
-    let opening =
-        Opening { origin, recipe: Recipe::default(), config, after_open: AfterOpen::Tour(touring) };
+    let runtime = doc.status().runtime.clone();
+    let opening = Opening {
+        origin,
+        recipe: Recipe::default(),
+        runtime,
+        after_open: AfterOpen::Tour(touring),
+    };
     doc.await_reply(shared, Request::Open(Box::new(opening)));
 }
 

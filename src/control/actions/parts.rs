@@ -2,7 +2,7 @@
 
 use super::editing::{edit, grid};
 use crate::control::document::{Carried, Document, Floating};
-use crate::engine::{Ages, Change, EngineChoice, EngineConfig, Universe};
+use crate::engine::{Change, Universe};
 use crate::error::{Error, Result};
 use crate::executor::in_background;
 use crate::life::{Blend, Cells, Pattern, Point, Rect, RuleSpec, Turn, hexagons};
@@ -29,15 +29,11 @@ impl Action {
                 (in_background(move || cells.turned(turn, frame)).await, turn.of_rect(frame))
             }
             Self::Advance => {
-                let config = EngineConfig {
-                    choice: EngineChoice::Auto,
-                    ages: Ages::Off,
-                    ..world.config().clone()
-                };
+                let runtime = world.runtime().for_scouting();
                 let spec = RuleSpec { rule: world.spec().rule.clone(), ..RuleSpec::default() };
                 let is_tree = cells.as_tree().is_some();
                 let mut alone = Universe::of(
-                    &config,
+                    &runtime,
                     &Pattern {
                         cells,
                         spec,

@@ -24,9 +24,9 @@ pub fn study(doc: &mut Document, shared: &SharedState, kind: JobKind) -> Result<
         async move |timeline| selected_cells(timeline.universe(), rect).await,
         move |doc, shared, cells| {
             let generation = doc.status().generation;
-            let config = doc.status().config.clone();
+            let runtime = doc.status().runtime.clone();
             let pattern = Box::new(Pattern { cells, spec, generation, ..Pattern::default() });
-            shared.requests.push((doc.id, Request::Study { kind, config, pattern, subject }));
+            shared.requests.push((doc.id, Request::Study { kind, runtime, pattern, subject }));
             shared.job = Some(Job { kind, progress: 0.0 });
             doc.study = Some(Study { line: doc.status().line, report: None });
         },
@@ -38,7 +38,7 @@ pub fn search(doc: &Document, shared: &mut SharedState, recipe: Recipe, soups: u
     shared.require_no_job()?;
     shared
         .requests
-        .push((doc.id, Request::Search { config: doc.status().config.clone(), recipe, soups }));
+        .push((doc.id, Request::Search { runtime: doc.status().runtime.clone(), recipe, soups }));
     shared.job = Some(Job { kind: JobKind::Search, progress: 0.0 });
     Ok(())
 }

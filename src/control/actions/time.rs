@@ -6,8 +6,8 @@ use super::files;
 use crate::control::command::Command;
 use crate::control::document::{Document, Figures, FrameSamples, Phase, Pixels, Trigger};
 use crate::control::shared::SharedState;
-use crate::device::Gpu;
-use crate::engine::{EngineConfig, Universe};
+use crate::device::{Gpu, LazyGpu};
+use crate::engine::{Runtime, Universe};
 use crate::error::{Error, Result};
 use crate::life::Rect;
 use crate::wording::grouped;
@@ -117,11 +117,12 @@ pub fn failed_recovery(cause: &str, error: Error) -> Error {
 
 /// Moves the world to another device, after its own was lost for `cause`.
 pub fn rebuild(doc: &mut Document, gpu: Option<Gpu>, cause: String) {
-    let config = EngineConfig { gpu, ..doc.status().config.clone() };
+    let gpu = gpu.map_or_else(LazyGpu::none, LazyGpu::from);
+    let runtime = Runtime { gpu, ..doc.status().runtime.clone() };
     doc.samples = FrameSamples::default();
     doc.world.is_restoring = true;
     doc.lend(
-        async move |timeline| Ok(timeline.rebuild(&config).await),
+        async move |timeline| Ok(timeline.rebuild(&runtime).await),
         move |doc, shared, rebuilt| match rebuilt {
             Ok(()) => {
                 doc.clock.set_out_from(doc.status().generation);

@@ -22,7 +22,7 @@ pub fn proceed(doc: &mut Document, shared: &mut SharedState) {
 /// Starts whatever is next. Returns whether there was anything.
 fn take_turn(doc: &mut Document, shared: &mut SharedState) -> bool {
     doc.queue.finish();
-    doc.status().config.progress.end();
+    doc.status().runtime.progress.end();
     if u16::from(doc.editor.state) >= doc.status().spec.rule.states() {
         doc.editor.state = 1;
     }
@@ -36,7 +36,7 @@ fn take_turn(doc: &mut Document, shared: &mut SharedState) -> bool {
             doc.clock.is_running_on &= !doc.status().is_settled;
             doc.queue.current = Some(command.clone());
             doc.clock.begin_command();
-            doc.status().config.progress.begin();
+            doc.status().runtime.progress.begin();
             dispatch::execute_guarded(doc, shared, command)
         }
         (Frame::Due, None) => {

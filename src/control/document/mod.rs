@@ -193,7 +193,7 @@ impl Document {
     /// done.
     pub(super) fn progress(&self) -> Option<(String, f32)> {
         if let Some(command) = self.slow_command() {
-            return Some((command.activity().into(), self.status().config.progress.share()));
+            return Some((command.activity().into(), self.status().runtime.progress.share()));
         }
         let status = self.status();
         let start = self.clock.jump_start;

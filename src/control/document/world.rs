@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use crate::engine::{EngineConfig, EngineKind};
+use crate::engine::{EngineKind, Runtime};
 use crate::executor::Task;
 use crate::history::{EventId, Snapshot, Timeline};
 use crate::life::RuleSpec;
@@ -19,7 +19,7 @@ pub struct Status {
     pub engine: EngineKind,
     pub skips_time: bool,
     pub leap_time: Duration,
-    pub config: EngineConfig,
+    pub runtime: Runtime,
 
     pub goal: u64,
     pub start: u64,
@@ -51,7 +51,7 @@ impl Status {
             engine: universe.engine_kind(),
             skips_time: universe.skips_time(),
             leap_time: universe.leap_time(),
-            config: universe.config().clone(),
+            runtime: universe.runtime().clone(),
             goal: timeline.goal(),
             start: timeline.start(),
             span: timeline.span(),

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use super::keys::{Chord, Viewer};
 use super::*;
 use crate::device::Gpu;
-use crate::engine::{EngineChoice, Universe};
+use crate::engine::{Ages, EngineChoice, Runtime, Universe};
 use crate::files::folders::Folders;
 use crate::files::open::{Recipe, Source};
 use crate::formats::ReadOptions;
@@ -104,12 +104,10 @@ impl Rig {
             world: pattern.map(|name| (source(name), Recipe::default())),
             run: false,
             palette: None,
-            engine,
-            budget,
+            runtime: Runtime::without_gpu(engine, Ages::On).with_gpu(gpu).with_budget(budget),
             folders,
         };
-        let mut runner =
-            crate::executor::sit_out(Runner::start(launch, Some(gpu), view())).unwrap();
+        let mut runner = crate::executor::sit_out(Runner::start(launch, view())).unwrap();
         runner.workspace.attend();
         runner.poll();
         Self { runner, now: Duration::ZERO, home }

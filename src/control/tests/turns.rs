@@ -63,7 +63,7 @@ fn only_the_tab_in_front_runs_and_quitting_asks_about_each() {
     let mut rig = Rig::new(Some("glider"));
     rig.stroke(&[(10, 0), (12, 0)]);
     rig.keys("Enter");
-    let second = Timeline::new(&rig.status().config, Start::default(), 0).block().unwrap();
+    let second = Timeline::new(&rig.status().runtime, Start::default(), 0).block().unwrap();
     rig.runner.workspace.add(second, view());
     rig.stroke(&[(0, 0)]);
     rig.wait(1.0);

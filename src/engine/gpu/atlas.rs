@@ -1,16 +1,16 @@
 //! A world's tiles on the GPU: where each lies in the textures, and making room for more within the
 //! budget.
 
-use super::layouts::{Slot, Summary};
-use super::map::TileMap;
-use super::plan::MARGIN;
 use super::recorder::{Recorder, Report};
 use super::tables::{self, Tables};
 use super::textures::AtlasTextures;
-use super::topology::Topology;
 use crate::device::Gpu;
 use crate::engine::ages::{AgedTile, Ages};
 use crate::engine::store::Allowance;
+use crate::engine::tiling::MARGIN;
+use crate::engine::tiling::TileMap;
+use crate::engine::tiling::Topology;
+use crate::engine::tiling::{Slot, Summary};
 use crate::error::{Error, Result, byte_size};
 use crate::life::{Grid, TilePos};
 

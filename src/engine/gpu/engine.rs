@@ -2,9 +2,7 @@
 
 use super::atlas::Atlas;
 use super::layout::WorkgroupLayout;
-use super::layouts::{Slot, Summary};
 use super::passes::PassStepper;
-use super::plan::PASS;
 use super::ranged::RangedStepper;
 use super::sampler::sample_tiles;
 use crate::device::Gpu;
@@ -13,6 +11,8 @@ use crate::engine::interface::Pending;
 use crate::engine::samples::{Raster, Samples, TileTotal};
 use crate::engine::slice::{Slice, SliceResult};
 use crate::engine::store::{Allowance, TileStore};
+use crate::engine::tiling::PASS;
+use crate::engine::tiling::Slot;
 use crate::error::Result;
 use crate::life::{Edges, Grid, Rule, RuleSpec, TilePos};
 
@@ -79,12 +79,7 @@ impl TileStore for GpuEngine {
     }
 
     fn tile_totals(&self) -> Vec<TileTotal> {
-        let total = |(_, pos, status): (Slot, TilePos, Summary)| TileTotal {
-            pos,
-            population: status.population.into(),
-            changing: status.changes != 0,
-        };
-        self.atlas.map().tiles().map(total).collect()
+        self.atlas.map().tile_totals()
     }
 
     fn holds(&self, pos: TilePos) -> bool {
@@ -96,9 +91,7 @@ impl TileStore for GpuEngine {
     }
 
     fn tile_count(&self, ages: Ages) -> u64 {
-        let map = self.atlas.map();
-        // Slot 0 is the empty tile, which is no part of the world.
-        if ages.is_on() { map.used() as u64 - 1 } else { map.totals.occupied }
+        self.atlas.map().tile_count(ages)
     }
 
     fn bytes(&self) -> u64 {

@@ -1,6 +1,7 @@
 //! What the shaders bind, and the Rust twins of their structs.
 
 use crate::device::group_layout;
+use crate::engine::tiling::{Slot, Summary};
 use bytemuck::{Pod, Zeroable};
 use wgpu::{
     BindGroupLayout, BindingType, BufferBindingType, StorageTextureAccess, TextureFormat,
@@ -22,15 +23,6 @@ pub struct Pass {
     pub columns: u32,
 }
 
-/// See `Links` in atlas.wgsl.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Links {
-    pub around: [Slot; 9],
-    pub inside: [u8; 4],
-    pub scheduled: u32,
-}
-
 /// See `Status` in pass.wgsl.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -47,14 +39,6 @@ pub struct Status {
 pub struct News {
     pub slot: Slot,
     pub summary: u32,
-}
-
-/// What the CPU knows of a tile's status after the last pass.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Summary {
-    pub population: u16,
-    pub changes: u16,
-    pub undrained: u8,
 }
 
 impl From<u32> for Summary {
@@ -80,15 +64,6 @@ impl From<Summary> for Status {
     }
 }
 
-/// See `Stretch` in seam.wgsl.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Stretch {
-    pub slot: Slot,
-    pub row_column_len: [u8; 4],
-    pub to: u32,
-}
-
 /// See `Placed` in sample.wgsl.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -96,20 +71,6 @@ pub struct Placed {
     pub at: [i32; 2],
     pub slot: Slot,
     pub padding: u32,
-}
-
-/// A tile's place in the atlas.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
-#[repr(transparent)]
-pub struct Slot(pub u32);
-
-impl Slot {
-    /// Never written, so that a missing neighbour reads as dead cells.
-    pub const EMPTY: Slot = Slot(0);
-
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
 }
 
 #[derive(Clone)]

@@ -4,9 +4,8 @@
 //! [`ping_pong::PingPong`] owns those textures, an [`atlas::Atlas`] says which tile is where in
 //! them, and a [`passes::PassStepper`] runs the compute shader from one to the other.
 //!
-//! A *pass* advances the awake tiles by up to 16 generations. The CPU keeps a *margin* of empty
-//! tiles round the live cells, which lasts for 128 generations. It extends that behind one batch of
-//! passes while the next is running.
+//! [`tiling`](super::tiling) explains passes and the margin. The CPU extends the margin behind one
+//! batch of passes while the next is running.
 
 mod atlas;
 mod autotuner;
@@ -15,7 +14,6 @@ mod engine;
 mod layout;
 mod layouts;
 mod list;
-mod map;
 mod passes;
 mod ping_pong;
 mod pipelines;
@@ -30,7 +28,6 @@ mod tables;
 #[cfg(test)]
 mod tests;
 mod textures;
-mod topology;
 mod transfer;
 
 pub use autotuner::{Autotuner, TUNING_CACHE, TuningCache};

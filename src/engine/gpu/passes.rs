@@ -16,10 +16,7 @@ use super::layout::WorkgroupLayout;
 use super::layouts::Pass;
 use super::ping_pong::Side;
 use super::pipelines::Pipelines;
-use super::plan::{
-    MARGIN, PASS, Pace, Paces, Rhythm, SHORT_PASS, Split, Stride, TRIAL_PASSES, Wakefulness,
-    pass_length,
-};
+use super::plan::{Pace, Paces, Split};
 use super::recorder::{DISPATCH_LIMIT, PassShaders, Sent};
 use super::self_test::StepChoice;
 use super::shader::Shader;
@@ -27,6 +24,7 @@ use super::tables::{BATCH_PASSES, Tables};
 use crate::device::Gpu;
 use crate::engine::ages::{Ages, TAIL};
 use crate::engine::slice::{Slice, SliceResult};
+use crate::engine::tiling::{MARGIN, PASS, Passes, Rhythm, Stride};
 use crate::error::Result;
 use crate::life::Rule;
 
@@ -170,7 +168,7 @@ impl PassStepper {
     }
 
     fn stride_at(&self, generation: u64, length: u64) -> Stride {
-        Stride { length, phase: u32::from(self.rule.alternates() && generation % 2 == 1) }
+        Stride::of(&self.rule, generation, length)
     }
 
     /// An upper bound on the tiles that the next pass runs.
@@ -190,19 +188,10 @@ impl PassStepper {
             return Plan { slice, length: split.pass.generations.into(), passes: 1, spare };
         }
         let map = atlas.map();
-        let mut longest = self.tuning.longest_pass.min(map.topology.longest_pass());
-        if longest == PASS && self.tuning.sleep && !slice.ages.is_on() {
-            let all = map.used() as u64;
-            let tiles = Wakefulness { all, awake: map.totals.wakings.min(all) };
-            longest =
-                self.rhythm.choose(slice.most, self.stride.map(|stride| stride.length), tiles);
-        }
-        let length = if longest == SHORT_PASS { longest } else { pass_length(slice.most, longest) };
-        let mut passes = if length == longest { slice.most / length } else { 1 };
-        if self.rhythm.is_on_trial() {
-            passes = passes.min(TRIAL_PASSES);
-        }
-        Plan { slice, length, passes, spare }
+        let longest = self.tuning.longest_pass.min(map.topology.longest_pass());
+        let Passes { length, count } =
+            self.rhythm.plan(slice, longest, self.tuning.sleep, self.stride, map);
+        Plan { slice, length, passes: count, spare }
     }
 
     /// Describes pass number `entry` of a submission that starts from `slice`, and counts it as

@@ -8,12 +8,13 @@ use std::ops::Range;
 
 use wgpu::{BindGroup, ComputePass, ComputePipeline};
 
-use super::layouts::{Links, News, Pass, Status};
-use super::map::TileMap;
+use super::layouts::{News, Pass, Status};
 use super::ping_pong::Side;
 use super::tables::{BATCH_PASSES, Bindings, PASS_STRIDE, SeamBindings, Tables, WORK_BYTES, Work};
 use super::textures::AtlasTextures;
 use crate::device::{Commands, Gpu, Receipt, take_mapped};
+use crate::engine::tiling::Links;
+use crate::engine::tiling::TileMap;
 use crate::error::Result;
 
 /// The most workgroups along one dimension of a dispatch.
@@ -169,7 +170,9 @@ impl Recorder {
             let work: &[Work] = bytemuck::cast_slice(work);
             let jobs_of = |&[_, _, _, jobs]: &Work| jobs;
             let news_count = jobs_of(&work[work.len() - 1]) as usize;
-            map.update(bytemuck::cast_slice(news).iter().copied().take(news_count));
+            for news in bytemuck::cast_slice::<_, News>(news).iter().copied().take(news_count) {
+                map.set_status(news.slot, news.summary.into());
+            }
             work[..BATCH_PASSES as usize].iter().map(jobs_of).map(u64::from).sum()
         })
     }

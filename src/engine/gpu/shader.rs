@@ -4,12 +4,12 @@ use std::fmt::Write;
 
 use super::layout::WorkgroupLayout;
 use super::list::LIST_COLUMNS;
-use super::plan::{HALO, PASS};
 use super::ranged::{COUNT_LANES, Form, Layers, lives_wgsl};
 use super::textures::ATLAS_COLUMNS;
 use crate::engine::ages::{AGE_PLANES, FRESH};
 use crate::engine::circuit::Circuit;
 use crate::engine::samples::Raster;
+use crate::engine::tiling::{HALO, PASS};
 use crate::life::{Axis, Method, Rule, TILE};
 
 macro_rules! file {

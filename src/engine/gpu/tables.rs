@@ -2,14 +2,16 @@
 
 use wgpu::{BindGroup, BindingResource, Buffer, BufferUsages as Usage};
 
-use super::layouts::{Links, News, Pass, Slot, Status};
+use super::layouts::{News, Pass, Status};
 use super::list::List;
-use super::map::{STAGING_SLOTS, Seams};
 use super::ping_pong::BothWays;
 use super::pipelines::Pipelines;
-use super::plan::MARGIN;
 use super::textures::{AtlasTextures, PageTexture};
 use crate::device::Gpu;
+use crate::engine::tiling::MARGIN;
+use crate::engine::tiling::STAGING_SLOTS;
+use crate::engine::tiling::Seams;
+use crate::engine::tiling::{Links, Slot};
 use crate::error::Result;
 use crate::life::{Method, Rule};
 

@@ -6,11 +6,12 @@ use std::time::Duration;
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-use super::layouts::{Links, News, Pass, Placed, Status, Stretch};
+use super::layouts::{News, Pass, Placed, Status};
 use super::shader::{Shader, Step};
 use super::*;
 use crate::device::Gpu;
-use crate::engine::{AgedTile, Ages, Change, EngineConfig, Universe};
+use crate::engine::tiling::{Links, Stretch};
+use crate::engine::{AgedTile, Ages, Change, Runtime, Universe};
 use crate::error::Error;
 use crate::executor::Blocking;
 use crate::executor::Task;
@@ -120,7 +121,7 @@ fn shader_structs_are_laid_out_as_their_rust_twins() {
 
 fn r_pentomino(gpu: &Gpu) -> Universe {
     let pattern = Pattern { cells: Cells::picture(".OO OO. .O."), ..Pattern::default() };
-    Universe::of(&EngineConfig::new(Some(gpu.clone()), Ages::On), &pattern).block().unwrap()
+    Universe::of(&Runtime::on_gpu(gpu.clone(), Ages::On), &pattern).block().unwrap()
 }
 
 #[test]
@@ -136,12 +137,10 @@ fn the_default_limits_are_enough() {
 
 #[test]
 fn a_world_too_large_for_the_adapter_is_an_error_that_loses_nothing() {
-    let config = EngineConfig {
-        budget: u64::MAX,
-        ..EngineConfig::new(Some(Gpu::headless(None).unwrap()), Ages::On)
-    };
+    let runtime =
+        Runtime { budget: u64::MAX, ..Runtime::on_gpu(Gpu::headless(None).unwrap(), Ages::On) };
     let mut universe =
-        Universe::of(&config, &r_pentomino(&Gpu::for_tests()).pattern().unwrap()).block().unwrap();
+        Universe::of(&runtime, &r_pentomino(&Gpu::for_tests()).pattern().unwrap()).block().unwrap();
     // A software adapter runs out of memory at the first size. Any adapter runs out of rows at the
     // second.
     let sides = [100_000, 200_000].into_iter().skip(usize::from(!Gpu::for_tests().is_software()));
@@ -173,10 +172,10 @@ fn more_tiles_than_one_row_of_a_dispatch_holds_are_all_stepped() {
     blinker.paint(5, 0b1110, 1);
     let spec: RuleSpec = format!("B3/S23:T{SIDE}").parse().unwrap();
     let positions = Vec::from_iter(spec.grid.rect().tiles());
-    let config = EngineConfig::new(Some(Gpu::for_tests()), Ages::Off);
+    let runtime = Runtime::on_gpu(Gpu::for_tests(), Ages::Off);
     let tile = |_| Ok(AgedTile { cells: blinker.clone(), ..AgedTile::default() });
     let mut universe =
-        Universe::of_tiles(&config, &spec, 0, &positions, Ages::Off, tile).block().unwrap();
+        Universe::of_tiles(&runtime, &spec, 0, &positions, Ages::Off, tile).block().unwrap();
     // Time enough for the whole pass in one dispatch, and then so little that it is cut up.
     for (generation, time, height) in
         [(1, Duration::from_secs(3600), 3), (2, Duration::from_millis(20), 1)]
@@ -221,7 +220,7 @@ fn whichever_submission_is_dropped_the_device_counts_as_lost() {
     let pattern = r_pentomino(&Gpu::for_tests()).pattern().unwrap();
     let attempt = |gpu: &Gpu| {
         let mut universe =
-            Universe::of(&EngineConfig::new(Some(gpu.clone()), Ages::Off), &pattern).block()?;
+            Universe::of(&Runtime::on_gpu(gpu.clone(), Ages::Off), &pattern).block()?;
         universe.advance(40)?;
         universe.pattern()
     };
@@ -249,12 +248,12 @@ fn a_shape_that_will_not_compile_or_computes_wrongly_gives_way_to_the_next() {
         let mut universe = r_pentomino(&gpu);
         universe.advance(1103).unwrap();
         assert_eq!(universe.population(), 116, "{wrong}");
-        let config = EngineConfig {
+        let runtime = Runtime {
             tuning: Tuning { layout: Some(WorkgroupLayout::Flat), ..Tuning::default() },
-            ..universe.config().clone()
+            ..universe.runtime().clone()
         };
         let mut unchecked =
-            Universe::of(&config, &r_pentomino(&gpu).pattern().unwrap()).block().unwrap();
+            Universe::of(&runtime, &r_pentomino(&gpu).pattern().unwrap()).block().unwrap();
         assert!(unchecked.advance(1103).is_err() || unchecked.population() != 116, "{wrong}");
     }
 }
@@ -286,9 +285,7 @@ fn period_3_oscillators_and_seam_tiles_fall_asleep() {
     for spec in ["B3/S23", "B3/S23:T300,200", "B3/S23:T70+9,40"] {
         let pattern = Pattern { spec: spec.parse().unwrap(), ..pulsar.clone() };
         let mut universe =
-            Universe::of(&EngineConfig::new(Some(Gpu::for_tests()), Ages::On), &pattern)
-                .block()
-                .unwrap();
+            Universe::of(&Runtime::on_gpu(Gpu::for_tests(), Ages::On), &pattern).block().unwrap();
         universe.advance(3_000_000_000_000).unwrap();
         assert_eq!(universe.pattern().unwrap().cells, pulsar.cells, "{spec}");
     }
@@ -298,8 +295,7 @@ fn period_3_oscillators_and_seam_tiles_fall_asleep() {
 fn the_contest_ends_even_if_no_slice_holds_a_whole_pass() {
     let gpu = Gpu::for_tests().twin().unwrap();
     let spec: RuleSpec = "B3/S23:T4096".parse().unwrap();
-    let mut universe =
-        Universe::empty(&EngineConfig::new(Some(gpu.clone()), Ages::Off), &spec, 0).unwrap();
+    let mut universe = Universe::empty(&Runtime::on_gpu(gpu.clone(), Ages::Off), &spec, 0).unwrap();
     universe
         .apply(&Change::Soup { rect: spec.grid.rect(), soup: Soup::new(0.5, 1).unwrap() })
         .block()

@@ -2,11 +2,11 @@
 
 use wgpu::{BufferUsages, Extent3d, TexelCopyBufferInfo, TexelCopyTextureInfo};
 
-use super::layouts::Slot;
 use super::strands::{FROM_TEXEL, TO_TEXEL};
 use super::textures::{ATLAS_COLUMNS, AtlasTextures, PAGE, PageTexture};
 use crate::device::Gpu;
 use crate::engine::ages::{AGE_PLANES, AgedTile, Ages};
+use crate::engine::tiling::Slot;
 use crate::error::Result;
 use crate::life::{Plane, TILE, Tile};
 

@@ -1,7 +1,6 @@
 //! A world that is a tree: its leaps, its memory, its edits and its copies.
 
-use std::cell::RefCell;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use web_time::Instant;
 
@@ -11,8 +10,8 @@ use super::recent::{RecentRoot, RecentRoots};
 use super::sampling;
 use crate::engine::ages::{AgedCells, Ages, TAIL};
 use crate::engine::change::Change;
-use crate::engine::config::{Budget, EngineConfig};
 use crate::engine::interface::{Engine, EngineKind, Pending, ReplayStart, Workload, ready};
+use crate::engine::runtime::{Budget, Runtime};
 use crate::engine::samples::{Detail, Raster, Samples};
 use crate::engine::slice::{EVEN_JUMP, Slice, SliceResult, check_room, work_of};
 use crate::engine::tiled::{Patch, Tiled};
@@ -50,7 +49,7 @@ pub struct HashLife {
     collect_at: u64,
     /// The leap that is paused, and how often the forest has been collected in the course of it.
     paused: Option<(Leap, u32)>,
-    populations: RefCell<Sums>,
+    populations: Mutex<Sums>,
 }
 
 impl HashLife {
@@ -72,21 +71,21 @@ impl HashLife {
     }
 
     /// An empty world.
-    pub fn new(config: &EngineConfig, spec: &RuleSpec, budget: Budget) -> Result<Self> {
-        let kernel = Self::kernel(spec, spec.rule.planes(), config.budget)?;
+    pub fn new(runtime: &Runtime, spec: &RuleSpec, budget: Budget) -> Result<Self> {
+        let kernel = Self::kernel(spec, spec.rule.planes(), runtime.budget)?;
         Ok(Self {
-            leaper: Leaper::new(Forest::new(spec.rule.planes(), config.limit(budget)), kernel),
+            leaper: Leaper::new(Forest::new(spec.rule.planes(), runtime.limit(budget)), kernel),
             spec: spec.clone(),
             generation: 0,
             root: Root::EMPTY,
             before: Root::EMPTY,
             recent: RecentRoots::default(),
-            ages: config.ages,
+            ages: runtime.ages,
             reach: EVEN_JUMP.ilog2(),
             origin: 0,
             collect_at: FIRST_COLLECTION,
             paused: None,
-            populations: RefCell::default(),
+            populations: Mutex::default(),
         })
     }
 
@@ -150,10 +149,13 @@ impl HashLife {
         self.before = forest.widened(before, root.level);
         self.paused = None;
         self.leaper.abandon();
-        let populations = self.populations.get_mut();
-        if populations.len() as u64 > self.leaper.forest.bytes() / 128 {
-            *populations = Sums::default();
+        if self.populations().len() as u64 > self.leaper.forest.bytes() / 128 {
+            self.populations = Mutex::default();
         }
+    }
+
+    fn populations(&self) -> MutexGuard<'_, Sums> {
+        self.populations.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Makes one leap, or as much of it as there is time for.
@@ -254,7 +256,7 @@ impl HashLife {
         let roots =
             marks.chain([&mut self.root, &mut self.before]).chain(extra.map(|root| &mut *root));
         self.leaper.collect(roots.map(|root| &mut root.id), results);
-        self.populations = RefCell::default();
+        self.populations = Mutex::default();
     }
 
     /// Collects the forest. It fails if so little comes free that collecting would be all the work.
@@ -365,7 +367,7 @@ impl HashLife {
                 *root = forest.copy_of(&self.leaper.forest, *root);
             }
             self.leaper = Leaper::new(forest, kernel);
-            self.populations = RefCell::default();
+            self.populations = Mutex::default();
         }
         Ok(())
     }
@@ -387,7 +389,13 @@ impl HashLife {
     }
 
     /// A tile engine whose cells and ages in `region` are this world's.
-    async fn replayed(&self, region: Rect, config: &EngineConfig, budget: Budget) -> Result<Tiled> {
+    async fn replayed(
+        &self,
+        kind: EngineKind,
+        region: Rect,
+        runtime: &Runtime,
+        budget: Budget,
+    ) -> Result<Tiled> {
         let present = RecentRoot {
             generation: self.generation,
             spec: self.spec.clone(),
@@ -395,16 +403,14 @@ impl HashLife {
             countdowns: None,
             edits: Vec::new(),
         };
-        let start = self.recent.0.front().unwrap_or(&present);
-        self.recent
-            .replay(&self.leaper.forest, start, region, self.generation, config, budget)
-            .await
+        let new_engine = |spec: &RuleSpec| Tiled::new(kind, runtime, spec, budget);
+        self.recent.replay(&self.leaper.forest, &present, region, new_engine).await
     }
 
     /// The cells of `region` on a tile engine, only to read their ages.
-    async fn aged_view(&self, region: Rect, config: &EngineConfig) -> Result<Tiled> {
-        let config = EngineConfig { budget: config.budget.max(VIEW_BUDGET), ..config.clone() };
-        self.replayed(region, &config, Budget::Replay).await
+    async fn aged_view(&self, region: Rect, runtime: &Runtime) -> Result<Tiled> {
+        let runtime = Runtime { budget: runtime.budget.max(VIEW_BUDGET), ..runtime.clone() };
+        self.replayed(runtime.fastest_tile_engine(), region, &runtime, Budget::Replay).await
     }
 }
 
@@ -425,13 +431,13 @@ impl Engine for HashLife {
         &'a self,
         region: Rect,
         ages: Ages,
-        config: &'a EngineConfig,
+        runtime: &'a Runtime,
     ) -> Pending<'a, AgedCells> {
         if !ages.is_on() {
             return ready(Ok(AgedCells { cells: self.cells_in(region), countdowns: None }));
         }
         Box::pin(async move {
-            self.aged_view(region, config).await?.snapshot(region, ages, config).await
+            self.aged_view(region, runtime).await?.snapshot(region, ages, runtime).await
         })
     }
 
@@ -440,24 +446,23 @@ impl Engine for HashLife {
         raster: Raster,
         ages: Ages,
         detail: Detail,
-        config: &'a EngineConfig,
+        runtime: &'a Runtime,
     ) -> Pending<'a, Samples> {
         let most_tiles = match detail {
             Detail::Frame => TILES_IN_A_FRAME,
             Detail::Picture => {
-                config.budget.clamp(VIEW_BUDGET, 4 * VIEW_BUDGET) / (32 * PLANE_BYTES)
+                runtime.budget.clamp(VIEW_BUDGET, 4 * VIEW_BUDGET) / (32 * PLANE_BYTES)
             }
         };
         let region = raster.cells().intersection(Rect::PLANE).unwrap_or(raster.cells());
         let wants_ages = ages.is_on() && !self.spec.rule.has_own_colours();
-        let is_affordable =
-            || config.gpu.is_some() && self.fits_in_tiles(region, most_tiles as usize);
+        let is_affordable = || self.fits_in_tiles(region, most_tiles as usize);
         if wants_ages && (raster.level == 0 || is_affordable()) {
             return Box::pin(async move {
-                self.aged_view(region, config).await?.sample(raster, ages, detail, config).await
+                self.aged_view(region, runtime).await?.sample(raster, ages, detail, runtime).await
             });
         }
-        let populations = &mut self.populations.borrow_mut();
+        let populations = &mut self.populations();
         let samples =
             sampling::sample(&self.leaper.forest, [self.root, self.before], raster, populations);
         ready(Ok(Samples::Cpu(samples)))
@@ -468,15 +473,11 @@ impl Engine for HashLife {
     }
 
     fn population(&self) -> u128 {
-        self.leaper.forest.population(self.root.id, &mut self.populations.borrow_mut())
+        self.leaper.forest.population(self.root.id, &mut self.populations())
     }
 
     fn population_in(&self, region: Rect) -> Pending<'_, u128> {
-        ready(Ok(self.leaper.forest.population_in(
-            self.root,
-            region,
-            &mut self.populations.borrow_mut(),
-        )))
+        ready(Ok(self.leaper.forest.population_in(self.root, region, &mut self.populations())))
     }
 
     fn bounds(&self) -> Pending<'_, Option<Rect>> {
@@ -507,20 +508,21 @@ impl Engine for HashLife {
         self.leaper.forest.bytes()
     }
 
-    fn hold_to(&mut self, budget: Budget, config: &EngineConfig) {
-        self.leaper.forest.budget = config.limit(budget);
+    fn hold_to(&mut self, budget: Budget, runtime: &Runtime) {
+        self.leaper.forest.budget = runtime.limit(budget);
     }
 
     fn to_tiles<'a>(
         &'a self,
+        kind: EngineKind,
         region: Rect,
-        config: &'a EngineConfig,
+        runtime: &'a Runtime,
         budget: Budget,
     ) -> Pending<'a, Tiled> {
         Box::pin(async move {
-            config
+            runtime
                 .afford_tiles(self.tile_count_in(region).try_into().unwrap_or(u64::MAX), budget)?;
-            self.replayed(region, config, budget).await
+            self.replayed(kind, region, runtime, budget).await
         })
     }
 

@@ -10,13 +10,11 @@
 //!
 //! Whatever comes in from beyond the edges is wrong, but it cannot reach the middle in time.
 
-use std::ops::{BitAnd, BitOr, BitXor};
-
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u32x8};
 
 use super::lookup::Lookup;
-use crate::engine::circuit::{self, Circuit};
+use crate::engine::circuit::{self, Circuit, sum_of_three};
 use crate::life::tree::{LEAF, MOST_PLANES, Rows};
 use crate::life::{Method, Rule};
 
@@ -217,23 +215,15 @@ fn beside<S: Simd>(rows: u32x8<S>) -> [u32x8<S>; 3] {
     [rows << 1, rows, rows >> 1]
 }
 
-/// The live cells among three, as ones and twos.
-#[inline(always)]
-fn sum<T: Copy + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T>>(
-    [west, own, east]: [T; 3],
-) -> [T; 2] {
-    [west ^ east ^ own, west & east | (west ^ east) & own]
-}
-
 #[inline(always)]
 fn life<S: Simd>(simd: S, leaves: [&[Rows]; 4], generations: u64) -> Rows {
     let mut cells = load(simd, leaves, 0);
     for _ in 0..generations {
         let [a, b, c, d] = [
-            sum(beside(cells[0])),
-            sum(beside(cells[1])),
-            sum(beside(cells[2])),
-            sum(beside(cells[3])),
+            sum_of_three(beside(cells[0])),
+            sum_of_three(beside(cells[1])),
+            sum_of_three(beside(cells[2])),
+            sum_of_three(beside(cells[3])),
         ];
         let above = [d[0].rotate_elements_right::<1>(), d[1].rotate_elements_right::<1>()];
         let below = [a[0].rotate_elements_left::<1>(), a[1].rotate_elements_left::<1>()];

@@ -9,7 +9,6 @@ use std::sync::Arc;
 use super::leap::Memo;
 use crate::engine::ages::{AgedCells, Ages, FRESH};
 use crate::engine::change::Change;
-use crate::engine::config::{Budget, EngineConfig};
 use crate::engine::interface::Engine;
 use crate::engine::slice::{HEADLESS_SLICE, Slice, SliceResult};
 use crate::engine::tiled::Tiled;
@@ -59,17 +58,16 @@ impl RecentRoots {
         self.0.iter().flat_map(|mark| &mark.edits)
     }
 
-    /// A tile engine whose cells and ages in `region` are those at `generation`. `start` is the
-    /// first mark, or with none the present.
+    /// A tile engine whose cells and ages in `region` are those of the `present`.
     pub async fn replay(
         &self,
         forest: &Forest<Memo>,
-        start: &RecentRoot,
+        present: &RecentRoot,
         region: Rect,
-        generation: u64,
-        config: &EngineConfig,
-        budget: Budget,
+        new_engine: impl FnOnce(&RuleSpec) -> Result<Tiled>,
     ) -> Result<Tiled> {
+        let generation = present.generation;
+        let start = self.0.front().unwrap_or(present);
         let region = region
             .grown((generation - start.generation) as i64)
             .intersection(Rect::PLANE)
@@ -78,7 +76,7 @@ impl RecentRoots {
             cells: forest.flatten(start.root, region).into(),
             countdowns: start.countdowns.as_ref().map(|countdowns| countdowns.cropped(region)),
         };
-        let mut engine = Tiled::new(config, &start.spec, budget)?;
+        let mut engine = new_engine(&start.spec)?;
         engine.load(&world.positions(), |pos| Ok(world.tile(pos))).await?;
         drop(world);
         let mut reached = start.generation;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::device::Gpu;
 use crate::engine::verify::compare;
 use crate::engine::{
-    Ages, Change, Detail, EngineChoice, EngineConfig, EngineKind, Raster, Sample, Universe,
+    Ages, Change, Detail, EngineChoice, EngineKind, Raster, Runtime, Sample, Universe,
 };
 use crate::error::Error;
 use crate::executor::Blocking;
@@ -15,12 +15,12 @@ const GLIDER: &str = ".O. ..O OOO";
 const GUN: &str = "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!";
 
 /// With no adapter, so that the reference engine gives the ages.
-fn config(ages: Ages) -> EngineConfig {
-    EngineConfig { choice: EngineChoice::Hash, ..EngineConfig::new(None, ages) }
+fn runtime(ages: Ages) -> Runtime {
+    Runtime::without_gpu(EngineChoice::Hash, ages)
 }
 
-fn world(config: &EngineConfig, rule: &str, cells: Cells) -> Universe {
-    Universe::of(config, &Pattern { cells, spec: rule.parse().unwrap(), ..Pattern::default() })
+fn world(runtime: &Runtime, rule: &str, cells: Cells) -> Universe {
+    Universe::of(runtime, &Pattern { cells, spec: rule.parse().unwrap(), ..Pattern::default() })
         .block()
         .unwrap()
 }
@@ -57,8 +57,8 @@ fn random_rules_of_every_family_match_the_reference_at_even_and_odd_generations(
     ];
     rules.push(format!("MAPA{}", (1..86).map(|_| rng.alphanumeric()).collect::<String>()));
     for rule in rules {
-        let mut worlds = [config(Ages::Off), EngineConfig::new(None, Ages::Off)]
-            .map(|config| world(&config, &rule, soup(20, 1)));
+        let mut worlds = [runtime(Ages::Off), Runtime::reference(Ages::Off)]
+            .map(|runtime| world(&runtime, &rule, soup(20, 1)));
         for jump in [1, 3, 49, 2, 9, 65] {
             worlds.iter_mut().for_each(|universe| universe.advance(jump).unwrap());
             assert_eq!(compare(&worlds[0], &worlds[1]).block().unwrap(), None, "{rule}");
@@ -69,9 +69,9 @@ fn random_rules_of_every_family_match_the_reference_at_even_and_odd_generations(
 #[test]
 fn a_gun_goes_to_generation_10_to_the_12_and_keeps_its_ages() {
     let gun = GUN.parse::<Pattern>().unwrap().cells;
-    let on_gpu = EngineConfig { gpu: Some(Gpu::for_tests()), ..config(Ages::On) };
-    let mut worlds = [&on_gpu, &EngineConfig::new(None, Ages::On)]
-        .map(|config| world(config, "B3/S23", gun.clone()));
+    let on_gpu = runtime(Ages::On).with_gpu(Gpu::for_tests());
+    let mut worlds = [&on_gpu, &Runtime::reference(Ages::On)]
+        .map(|runtime| world(runtime, "B3/S23", gun.clone()));
     let far = 1_000_000_000_000 / 30 * 30;
     worlds[0].advance(far).unwrap();
     worlds[1].advance(900).unwrap();
@@ -90,7 +90,7 @@ fn a_gun_goes_to_generation_10_to_the_12_and_keeps_its_ages() {
 
 #[test]
 fn a_solid_square_of_side_2_to_the_40_is_counted_stepped_edited_and_drawn() {
-    let mut square = Universe::of(&config(Ages::On), &solid_square(40)).block().unwrap();
+    let mut square = Universe::of(&runtime(Ages::On), &solid_square(40)).block().unwrap();
     assert_eq!(square.population(), 1 << 80);
     square.apply(&Change::clear(Rect::centred(1 << 30, 3))).block().unwrap();
     assert_eq!(square.population(), (1 << 80) - (3 << 30));
@@ -105,7 +105,7 @@ fn a_solid_square_of_side_2_to_the_40_is_counted_stepped_edited_and_drawn() {
         .unwrap();
     assert_eq!(samples.iter().filter(|sample| sample.density() == 1.0).count(), 4);
 
-    let mut square = Universe::of(&config(Ages::Off), &solid_square(40)).block().unwrap();
+    let mut square = Universe::of(&runtime(Ages::Off), &solid_square(40)).block().unwrap();
     square.advance(1).unwrap();
     // The corners survive, and a line is born along each side.
     assert_eq!(square.population(), 4 + 4 * ((1 << 40) - 2));
@@ -113,9 +113,9 @@ fn a_solid_square_of_side_2_to_the_40_is_counted_stepped_edited_and_drawn() {
 
 #[test]
 fn a_small_budget_makes_it_slower_but_not_wrong() {
-    let tight = EngineConfig { budget: 150_000, ..config(Ages::Off) };
+    let tight = Runtime { budget: 150_000, ..runtime(Ages::Off) };
     let mut worlds =
-        [&tight, &config(Ages::Off)].map(|config| world(config, "B3/S23", soup(150, 2)));
+        [&tight, &runtime(Ages::Off)].map(|runtime| world(runtime, "B3/S23", soup(150, 2)));
     worlds.iter_mut().for_each(|universe| universe.advance(5000).unwrap());
     assert!(worlds[0].bytes() <= tight.budget && worlds[1].bytes() > 10 * tight.budget);
     assert_eq!(compare(&worlds[0], &worlds[1]).block().unwrap(), None);
@@ -123,9 +123,9 @@ fn a_small_budget_makes_it_slower_but_not_wrong() {
 
 #[test]
 fn a_tree_that_outgrows_the_budget_stops_whole() {
-    let tight = EngineConfig { budget: 60_000, ..config(Ages::On) };
-    let mut worlds = [&tight, &EngineConfig::new(None, Ages::On)]
-        .map(|config| world(config, "B2/S", soup(9, 3)));
+    let tight = Runtime { budget: 60_000, ..runtime(Ages::On) };
+    let mut worlds =
+        [&tight, &Runtime::reference(Ages::On)].map(|runtime| world(runtime, "B2/S", soup(9, 3)));
     assert!(matches!(worlds[0].advance(100_000), Err(Error::MemoryBudget { budget: 60_000, .. })));
     let reached = worlds[0].generation();
     assert!(reached > 32 && worlds[0].has_exact_ages());
@@ -135,8 +135,8 @@ fn a_tree_that_outgrows_the_budget_stops_whole() {
 
 #[test]
 fn a_leap_that_is_paused_goes_on_and_one_that_is_cancelled_leaves_exact_ages() {
-    let mut worlds = [config(Ages::On), EngineConfig::new(None, Ages::On)]
-        .map(|config| world(&config, "B3/S23", soup(200, 4)));
+    let mut worlds = [runtime(Ages::On), Runtime::reference(Ages::On)]
+        .map(|runtime| world(&runtime, "B3/S23", soup(200, 4)));
     for slices in [1, 5, 30] {
         let [tree, reference] = &mut worlds;
         tree.jump_to(u64::MAX);
@@ -152,11 +152,11 @@ fn a_leap_that_is_paused_goes_on_and_one_that_is_cancelled_leaves_exact_ages() {
 
 #[test]
 fn it_runs_to_the_last_generation_and_stops_at_the_coordinate_limit() {
-    let mut blinker = world(&config(Ages::Off), "B3/S23", Cells::picture("OOO"));
+    let mut blinker = world(&runtime(Ages::Off), "B3/S23", Cells::picture("OOO"));
     blinker.advance(u64::MAX).unwrap();
     assert_eq!(blinker.pattern().unwrap().bounds(), Some([1, -1, 1, 1]));
 
-    let mut glider = world(&config(Ages::Off), "B3/S23", Cells::picture(GLIDER));
+    let mut glider = world(&runtime(Ages::Off), "B3/S23", Cells::picture(GLIDER));
     assert!(glider.advance(u64::MAX).unwrap_err().to_string().contains("coordinate limit"));
     let corner = glider.bounds().block().unwrap().unwrap().max;
     assert!(
@@ -170,37 +170,34 @@ fn it_runs_to_the_last_generation_and_stops_at_the_coordinate_limit() {
 #[test]
 fn a_bounded_grid_is_refused_by_hash_and_taken_to_tiles_by_auto() {
     let torus = Change::Rule("B3/S23:T64,64".parse().unwrap());
-    let mut tree = world(&config(Ages::On), "B3/S23", Cells::picture(GLIDER));
+    let mut tree = world(&runtime(Ages::On), "B3/S23", Cells::picture(GLIDER));
     assert!(
         tree.apply(&torus).block().unwrap_err().to_string().contains("only on the unbounded plane")
     );
 
     let mut auto = Universe::of(
-        &EngineConfig { choice: EngineChoice::Auto, ..config(Ages::On) },
+        &Runtime { choice: EngineChoice::Auto, ..runtime(Ages::On) },
         &solid_square(40),
     )
     .block()
     .unwrap();
     assert_eq!(auto.engine_kind(), EngineKind::HashLife);
     auto.apply(&torus).block().unwrap();
-    assert_eq!((auto.engine_kind(), auto.population()), (EngineKind::Reference, 64 * 64));
+    assert_eq!((auto.engine_kind(), auto.population()), (EngineKind::Cpu, 64 * 64));
 }
 
 #[test]
 fn auto_carries_on_with_the_tree_when_tiles_run_out_and_returns_to_the_gpu_to_be_watched() {
-    let auto = EngineConfig {
-        choice: EngineChoice::Auto,
-        ..EngineConfig::new(Some(Gpu::for_tests()), Ages::On)
-    };
+    let auto =
+        Runtime { choice: EngineChoice::Auto, ..Runtime::on_gpu(Gpu::for_tests(), Ages::On) };
     let gun = GUN.parse::<Pattern>().unwrap().cells;
-    let mut cramped =
-        world(&EngineConfig { budget: 400_000, ..auto.clone() }, "B3/S23", gun.clone());
+    let mut cramped = world(&Runtime { budget: 400_000, ..auto.clone() }, "B3/S23", gun.clone());
     assert_eq!(cramped.engine_kind(), EngineKind::Gpu);
     cramped.advance(30_000_000).unwrap();
     assert_eq!((cramped.engine_kind(), cramped.population()), (EngineKind::HashLife, 5_000_036));
 
     let mut watched = world(&auto, "B3/S23", gun);
-    watched.hand_over().block().unwrap();
+    watched.hand_over(EngineKind::HashLife).block().unwrap();
     watched.advance(1).unwrap();
     assert_eq!(watched.engine_kind(), EngineKind::Gpu);
 }

@@ -12,6 +12,7 @@ use crate::engine::slice::{Slice, SliceResult, check_room};
 use crate::engine::store::{Allowance, TileStore};
 use crate::error::{Error, Result};
 use crate::life::{Axis, Edges, Grid, Point, Rect, Rule, RuleSpec, TILE, TilePos, span};
+use crate::threads::Threads;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 struct Cell {
@@ -277,7 +278,9 @@ impl TileStore for Reference {
     fn sample(&self, raster: Raster, ages: Ages) -> Pending<'_, Samples> {
         let seen = |pos: &TilePos| pos.rect().intersection(raster.cells()).is_some();
         let positions = FxHashSet::from_iter(self.blocks.keys().map(|at| at.tile()).filter(seen));
-        let tiles = positions.into_iter().map(|pos| (pos, self.tile(pos, ages)));
-        Box::pin(ready(Ok(Samples::of_tiles(raster, &self.spec.rule, tiles))))
+        let read = |pos| self.tile(pos, ages);
+        let samples =
+            Samples::of_tiles(raster, &self.spec.rule, &Threads::ONE, positions.into_iter(), read);
+        Box::pin(ready(Ok(samples)))
     }
 }

@@ -1,8 +1,7 @@
 //! Small worlds against the reference engine.
 
 use super::*;
-use crate::device::Gpu;
-use crate::engine::{Ages, EngineConfig, Universe};
+use crate::engine::{Ages, EngineChoice, Runtime, Universe};
 use crate::life::{Pattern, RuleSpec, Shape};
 
 fn soup(spec: &str, seed: u64) -> Pattern {
@@ -25,7 +24,8 @@ fn every_rule_family_on_every_kind_of_grid_matches_the_reference() {
         for grid in ["", ":P21,20", ":T62,20", ":T70+3,23", ":K20*,21", ":C22,20", ":S20", ":T0,20"]
         {
             let pattern = soup(&format!("{rule}{grid}"), rng.u64(..));
-            let mut stepper = Stepper::new(&EngineConfig::new(None, Ages::Off), &pattern.rule());
+            let mut stepper =
+                Stepper::new(&Runtime::without_gpu(EngineChoice::Auto, Ages::Off), &pattern.rule());
             let mut small_world = SmallWorld::of(&pattern);
             for stride in [1, 1, 1, rng.u64(2..30), 24, 3, 3, 3] {
                 small_world.advance(&mut stepper, stride).unwrap();
@@ -38,20 +38,4 @@ fn every_rule_family_on_every_kind_of_grid_matches_the_reference() {
             );
         }
     }
-}
-
-#[test]
-fn a_batch_keeps_its_worlds_apart() {
-    let patterns = [1, 2, 3].map(|seed| soup("B3/S23", seed));
-    let mut small_worlds = patterns.each_ref().map(SmallWorld::of);
-    advance_together(
-        &EngineConfig::new(Some(Gpu::for_tests()), Ages::Off),
-        &mut small_worlds.each_mut(),
-        300,
-    )
-    .unwrap();
-    assert_eq!(
-        small_worlds.map(|small_world| small_world.shape()),
-        patterns.map(|pattern| by_reference(&pattern, 300))
-    );
 }

@@ -4,52 +4,61 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use rustc_hash::FxHashSet;
 
-use super::dense::Dense;
 use super::sparse::{Envelope, LeafPos, Sparse};
-use crate::engine::ages::Ages;
-use crate::engine::circuit::Circuit;
-use crate::engine::config::EngineConfig;
+use crate::engine::ages::{AgedTile, Ages};
+use crate::engine::cpu::CpuEngine;
 use crate::engine::hashlife::{HashLife, Kernel};
+use crate::engine::runtime::{Budget, EngineChoice, Runtime};
+use crate::engine::store::TileStore;
 use crate::engine::universe::Universe;
 use crate::error::Result;
 use crate::executor::Blocking;
 use crate::life::{Pattern, Rect, Rule, RuleSpec, Shape};
 
-/// The most cells in a grid that is kept as one array.
-const LARGEST_DENSE: i64 = 1 << 24;
-
 /// What advances the small worlds of one rule. It is slow to make, so each thread keeps one.
 pub struct Stepper {
     pub rule: Rule,
-    /// For the grids that need a whole engine.
-    pub config: EngineConfig,
+    pub runtime: Runtime,
     /// The leaves computed so far, each at its cost: a measure of effort that is the same on every
     /// machine.
     pub effort: u64,
     kernel: Option<Kernel>,
-    circuit: Option<Circuit>,
+    /// An empty world, to be copied for each world under the same rule and grid.
+    blank: Option<(RuleSpec, CpuEngine)>,
     due: FxHashSet<LeafPos>,
 }
 
 impl Stepper {
-    pub fn new(config: &EngineConfig, rule: &Rule) -> Self {
+    pub fn new(runtime: &Runtime, rule: &Rule) -> Self {
         Self {
             rule: rule.clone(),
-            config: EngineConfig { ages: Ages::Off, ..config.clone() },
+            runtime: Runtime { ages: Ages::Off, ..runtime.clone() },
             effort: 0,
-            kernel: Kernel::new(rule, rule.planes(), config.budget),
-            circuit: rule.table().map(|table| Circuit::of(&table).pruned()),
+            kernel: Kernel::new(rule, rule.planes(), runtime.budget),
+            blank: None,
             due: FxHashSet::default(),
         }
+    }
+
+    fn tiles_of(&mut self, spec: &RuleSpec, shape: &Shape) -> Result<CpuEngine> {
+        let blank = match self.blank.take().filter(|(known, _)| known == spec) {
+            Some((_, blank)) => blank,
+            None => CpuEngine::new(&self.runtime, spec, Budget::Strict)?,
+        };
+        let mut engine = blank.clone();
+        self.blank = Some((spec.clone(), blank));
+        for (pos, tile) in shape.to_cells().tiles() {
+            engine.put_tile(pos, &AgedTile { cells: tile.into_owned(), ..AgedTile::default() })?;
+        }
+        Ok(engine)
     }
 }
 
 #[derive(Clone)]
 enum Store {
     Sparse(Box<Sparse>),
-    Dense(Dense),
-    /// On a strip or a very large grid, or under a rule that neither of those can step, an engine
-    /// is borrowed for each advance.
+    Tiles(Box<CpuEngine>),
+    /// Cells that are to become tiles when they are first advanced.
     Listed(Shape),
 }
 
@@ -63,17 +72,10 @@ pub struct SmallWorld {
 impl SmallWorld {
     /// The cells must have places and states under `spec`.
     pub fn new(spec: &RuleSpec, generation: u64, cells: &Shape) -> Self {
-        let store = match spec.grid.finite_rect() {
-            _ if HashLife::can_run(spec) => {
-                Store::Sparse(Sparse::new(cells, spec.rule.planes()).into())
-            }
-            Some(rect)
-                if spec.rule.table().is_some()
-                    && (rect.width() + 64) * rect.height() <= LARGEST_DENSE =>
-            {
-                Store::Dense(Dense::new(cells, spec))
-            }
-            _ => Store::Listed(cells.clone()),
+        let store = if HashLife::can_run(spec) {
+            Store::Sparse(Sparse::new(cells, spec.rule.planes()).into())
+        } else {
+            Store::Listed(cells.clone())
         };
         Self { spec: spec.clone(), generation, store }
     }
@@ -89,7 +91,7 @@ impl SmallWorld {
     pub fn population(&self) -> u64 {
         match &self.store {
             Store::Sparse(sparse) => sparse.population(),
-            Store::Dense(dense) => dense.population(),
+            Store::Tiles(engine) => engine.population(),
             Store::Listed(shape) => shape.len() as u64,
         }
     }
@@ -103,7 +105,7 @@ impl SmallWorld {
     pub fn shape(&self) -> Shape {
         match &self.store {
             Store::Sparse(sparse) => sparse.shape(),
-            Store::Dense(dense) => dense.shape(),
+            Store::Tiles(engine) => Shape::of(&engine.cells()),
             Store::Listed(shape) => shape.clone(),
         }
     }
@@ -126,24 +128,40 @@ impl SmallWorld {
 
     /// A hash of its cells where they are.
     pub fn fingerprint(&self) -> u64 {
-        let hasher = BuildHasherDefault::<DefaultHasher>::default();
-        match &self.store {
-            Store::Dense(dense) => hasher.hash_one(dense.planes()),
-            _ => hasher.hash_one(self.shape()),
+        BuildHasherDefault::<DefaultHasher>::default().hash_one(self.shape())
+    }
+
+    /// Advances by one of the rounds between two looks, on the engine that the user has named.
+    pub fn advance_round(&mut self, stepper: &mut Stepper, generations: u64) -> Result<()> {
+        match stepper.runtime.choice {
+            EngineChoice::Gpu | EngineChoice::Reference => {
+                self.advance_on_engine(&stepper.runtime, generations)
+            }
+            _ => self.advance(stepper, generations),
         }
+    }
+
+    /// Advances a regular pattern on the plane by many generations.
+    pub fn leap(&mut self, runtime: &Runtime, generations: u64) -> Result<()> {
+        self.advance_on_engine(
+            &Runtime { choice: EngineChoice::Hash, ..runtime.clone() },
+            generations,
+        )
     }
 
     pub fn advance(&mut self, stepper: &mut Stepper, generations: u64) -> Result<()> {
         let first = self.generation;
-        match (&mut self.store, &mut stepper.kernel, &stepper.circuit) {
-            (Store::Sparse(sparse), Some(kernel), _) => {
-                stepper.effort +=
-                    kernel.cost() * sparse.advance(kernel, &mut stepper.due, first, generations)
+        match &mut self.store {
+            Store::Sparse(sparse) => {
+                let kernel = stepper.kernel.as_mut().expect("HashLife has a kernel for this rule");
+                let leaves = sparse.advance(kernel, &mut stepper.due, first, generations);
+                stepper.effort += kernel.cost() * leaves;
             }
-            (Store::Dense(dense), _, Some(circuit)) => {
-                dense.advance(circuit, first..first + generations)
+            Store::Tiles(engine) => engine.run(first..first + generations)?,
+            Store::Listed(shape) => {
+                self.store = Store::Tiles(stepper.tiles_of(&self.spec, shape)?.into());
+                return self.advance(stepper, generations);
             }
-            _ => return self.advance_on_engine(&stepper.config, generations),
         }
         self.generation += generations;
         Ok(())
@@ -155,14 +173,14 @@ impl SmallWorld {
         Ok(later)
     }
 
-    pub fn advance_on_engine(&mut self, config: &EngineConfig, generations: u64) -> Result<()> {
+    fn advance_on_engine(&mut self, runtime: &Runtime, generations: u64) -> Result<()> {
         let pattern = Pattern {
             cells: self.shape().to_cells(),
             spec: self.spec.clone(),
             generation: self.generation,
             ..Pattern::default()
         };
-        let mut universe = Universe::of(config, &pattern).block()?;
+        let mut universe = Universe::of(runtime, &pattern).block()?;
         universe.advance(generations)?;
         *self = Self::of(&universe.pattern()?);
         Ok(())

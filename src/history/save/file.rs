@@ -11,7 +11,7 @@ use super::header::{Form, Header};
 use super::record::Record;
 use super::tiles::{self, damaged, unreadable};
 use super::trees;
-use crate::engine::{AgedCells, Ages, Budget, EngineConfig, Universe};
+use crate::engine::{AgedCells, Ages, Budget, Runtime, Universe};
 use crate::error::{Error, Result};
 use crate::executor::in_background;
 use crate::formats::AtomicFile;
@@ -125,12 +125,8 @@ impl Saved {
         !start.is_empty() && wrong <= usize::from(start.len() >= MAGIC.len())
     }
 
-    /// Reads a save onto `config`. The present cells stream straight to the engine.
-    pub async fn read(
-        input: impl Read,
-        config: &EngineConfig,
-        history_budget: u64,
-    ) -> Result<Saved> {
+    /// Reads a save onto `runtime`. The present cells stream straight to the engine.
+    pub async fn read(input: impl Read, runtime: &Runtime, history_budget: u64) -> Result<Saved> {
         let mut input = BufReader::with_capacity(1 << 16, input);
         if tiles::read_array::<8>(&mut input)? != MAGIC {
             return Err(damaged("its signature is wrong"));
@@ -145,7 +141,7 @@ impl Saved {
             }
         }
         let mut body = BufReader::with_capacity(1 << 16, GzDecoder::new(input));
-        let saved = Self::read_body(&mut body, config, history_budget).await;
+        let saved = Self::read_body(&mut body, runtime, history_budget).await;
         // The checksum comes last, and explains any other complaint if it is wrong.
         let excess = io::copy(&mut body, &mut io::sink()).map_err(unreadable)?;
         let saved = saved?;
@@ -158,7 +154,7 @@ impl Saved {
 
     async fn read_body(
         body: &mut impl Read,
-        config: &EngineConfig,
+        runtime: &Runtime,
         history_budget: u64,
     ) -> Result<Saved> {
         let length = u64::from_le_bytes(tiles::read_array(body)?);
@@ -168,7 +164,7 @@ impl Saved {
         .map_err(|error| if error.is_io() { unreadable(error.into()) } else { damaged(error) })?;
         let log = header
             .log(async |spec, form| {
-                Ok(read_world(body, &spec, form, Ages::Off, config.budget).await?.cells)
+                Ok(read_world(body, &spec, form, Ages::Off, runtime.budget).await?.cells)
             })
             .await?;
         let (place, undo) = header.places(&log)?;
@@ -180,7 +176,7 @@ impl Saved {
                 &log.spec_at(moment.event),
                 form,
                 ages,
-                config.limit(Budget::Replay),
+                runtime.limit(Budget::Replay),
             )
             .await?;
             copies.push(Checkpoint { moment, world });
@@ -188,12 +184,12 @@ impl Saved {
         let from = if header.has_present { place.moment } else { log.origin() };
         let spec = log.spec_at(from.event);
         let positions = if header.has_present {
-            tiles::read_positions(body, &spec, config.budget)?
+            tiles::read_positions(body, &spec, runtime.budget)?
         } else {
             Vec::new()
         };
         let universe =
-            Universe::of_tiles(config, &spec, from.generation, &positions, Ages::On, |pos| {
+            Universe::of_tiles(runtime, &spec, from.generation, &positions, Ages::On, |pos| {
                 tiles::read_tile(body, &spec, pos)
             })
             .await?;

@@ -8,7 +8,7 @@ use web_time::Instant;
 
 use super::checkpoints::Checkpoints;
 use super::log::{EventId, Log, Moment};
-use crate::engine::{Ages, Budget, Change, EngineConfig, Patch, Universe};
+use crate::engine::{Ages, Budget, Change, Patch, Runtime, Universe};
 use crate::error::{Error, Result};
 use crate::life::{Pattern, Rect, RuleSpec};
 
@@ -88,23 +88,18 @@ impl Timeline {
         "This world is too large to keep checkpoints of, so going back replays it from the start.";
 
     /// `budget` is the bytes that checkpoints may take.
-    pub async fn new(config: &EngineConfig, start: Start, budget: u64) -> Result<Self> {
-        let mut timeline = Self::empty(config, &start.spec, start.generation, budget)?;
+    pub async fn new(runtime: &Runtime, start: Start, budget: u64) -> Result<Self> {
+        let mut timeline = Self::empty(runtime, &start.spec, start.generation, budget)?;
         for change in start.changes {
             timeline.extend_edit(change).await?;
         }
         Ok(timeline)
     }
 
-    pub fn empty(
-        config: &EngineConfig,
-        spec: &RuleSpec,
-        generation: u64,
-        budget: u64,
-    ) -> Result<Self> {
+    pub fn empty(runtime: &Runtime, spec: &RuleSpec, generation: u64, budget: u64) -> Result<Self> {
         let log = Log::new(spec, generation);
         Ok(Self::resume(
-            Universe::empty(config, spec, generation)?,
+            Universe::empty(runtime, spec, generation)?,
             log.origin().event,
             log,
             budget,
@@ -264,7 +259,7 @@ impl Timeline {
     async fn mend(&mut self, place: Place) -> Result<()> {
         if self.universe.is_torn() {
             // With no whole world to fall back on, only a new device can help.
-            let restored = self.restore(&self.universe.config().clone(), place.moment).await;
+            let restored = self.restore(&self.universe.runtime().clone(), place.moment).await;
             restored.map_err(|error| match error {
                 Error::DeviceLost(_) => error,
                 other => Error::DeviceLost(other.to_string()),
@@ -397,9 +392,9 @@ impl Timeline {
     }
 
     /// Moves to another device after a lost device, and sets out for the generation last shown.
-    pub async fn rebuild(&mut self, config: &EngineConfig) -> Result<()> {
+    pub async fn rebuild(&mut self, runtime: &Runtime) -> Result<()> {
         let shown = self.recordable();
-        self.restore(config, shown).await?;
+        self.restore(runtime, shown).await?;
         self.head_for(Place { moment: shown, ..self.place });
         Ok(())
     }

@@ -1,16 +1,18 @@
 //! How a timeline reaches its goal: it restores a checkpoint if it must, and works forwards.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use web_time::Instant;
 
 use super::{CHECKPOINT_SPACING, Place, Timeline};
-use crate::engine::{AgedCells, Ages, Budget, EngineConfig, FRESH, ReplayStart, Universe};
+use crate::engine::{AgedCells, Ages, Budget, FRESH, ReplayStart, Runtime, Universe};
 use crate::error::{Error, Result};
 use crate::executor::yield_now;
 use crate::history::checkpoints::Checkpoint;
 use crate::history::log::Moment;
 use crate::life::Rect;
+use crate::progress::Progress;
 
 /// The work between checkpoints is also this many times what the last one cost.
 const CHECKPOINT_RATIO: u32 = 25;
@@ -34,19 +36,19 @@ impl Timeline {
             {
                 self.keep_checkpoint(Ages::On).await?;
             }
-            self.restore(&self.universe.config().clone(), goal).await?;
+            self.restore(&self.universe.runtime().clone(), goal).await?;
         }
         self.head_for(place);
         Ok(())
     }
 
     /// Puts the universe at the best starting point for `goal`.
-    pub(super) async fn restore(&mut self, config: &EngineConfig, goal: Moment) -> Result<()> {
+    pub(super) async fn restore(&mut self, runtime: &Runtime, goal: Moment) -> Result<()> {
         let origin = Checkpoint { moment: self.log.origin(), world: AgedCells::blank(Ages::On) };
         let Checkpoint { moment, world } =
             self.checkpoints.best_for(&self.log, goal).map_or(&origin, |copy| copy);
         self.universe
-            .restore(config, &self.log.spec_at(moment.event), moment.generation, world)
+            .restore(runtime, &self.log.spec_at(moment.event), moment.generation, world)
             .await?;
         self.applied = moment.event;
         self.worked = Duration::ZERO;
@@ -159,12 +161,22 @@ impl Timeline {
         })
     }
 
-    /// Works until the goal is reached, calling `between` after each slice. An error from it
-    /// abandons the world.
-    pub async fn finish(&mut self, mut between: impl FnMut(&Universe) -> Result<()>) -> Result<()> {
+    /// Works until the goal is reached.
+    pub async fn finish(&mut self) -> Result<()> {
+        self.finish_with(&Progress::idle(), 0..0).await
+    }
+
+    /// The same, as part of a longer run through `generations`, which `progress` follows. If that is
+    /// cancelled, the world is abandoned.
+    pub async fn finish_with(
+        &mut self,
+        progress: &Progress,
+        generations: Range<u64>,
+    ) -> Result<()> {
         while !self.is_settled() {
             self.work(Universe::HEADLESS_SLICE).await?;
-            between(&self.universe)?;
+            let done = self.universe.generation().saturating_sub(generations.start);
+            progress.report(done, generations.end - generations.start)?;
             yield_now().await;
         }
         Ok(())

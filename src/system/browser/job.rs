@@ -4,14 +4,14 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
 
 use super::wire::{Answer, News, Order, Series};
+use crate::analysis::identify::default_max;
+use crate::analysis::settling::DEFAULT_MAX;
 use crate::control::effect::JobKind;
 use crate::control::report::{Finding, Subject};
-use crate::device::Gpu;
-use crate::engine::EngineConfig;
+use crate::engine::Runtime;
 use crate::error::{Error, Result};
 use crate::executor::detach;
 use crate::files::open::Recipe;
@@ -22,6 +22,8 @@ use crate::system::work::{self, AnimationExport};
 
 struct State {
     progress: Progress,
+    /// What a worker's news counts up to.
+    total: u64,
     /// That of a search's first soup.
     recipe: Recipe,
     so_far: RefCell<Option<Answer>>,
@@ -31,7 +33,8 @@ struct State {
 impl State {
     fn new(total: u64, recipe: Recipe) -> Rc<Self> {
         Rc::new(Self {
-            progress: Progress::started(total),
+            progress: Progress::default(),
+            total,
             recipe,
             so_far: RefCell::default(),
             outcome: RefCell::default(),
@@ -46,10 +49,10 @@ impl State {
 
     fn hear(&self, news: &str) {
         match serde_json::from_str(news) {
-            Ok(News::Reached(done)) => drop(self.progress.report(done)),
+            Ok(News::Reached(done)) => drop(self.progress.report(done, self.total)),
             Ok(News::SoFar(answer)) => {
                 if let Answer::Haul { soups, .. } = answer {
-                    drop(self.progress.report(soups));
+                    drop(self.progress.report(soups, self.total));
                 }
                 self.so_far.replace(Some(answer));
             }
@@ -97,26 +100,24 @@ impl Job {
         Self { hired: hired.map_err(|error| state.end(Err(error))).ok(), state }
     }
 
-    pub fn study(kind: JobKind, config: &EngineConfig, pattern: Pattern, subject: Subject) -> Self {
-        let state = State::new(work::study_length(kind, config, &pattern), Recipe::default());
+    pub fn study(kind: JobKind, runtime: &Runtime, pattern: Pattern, subject: Subject) -> Self {
+        let length =
+            if kind == JobKind::Census { DEFAULT_MAX } else { default_max(runtime, &pattern) };
+        let state = State::new(length, Recipe::default());
         Self::hire(kind, state, Order::study(kind, subject, &pattern))
     }
 
     /// Cancelled, it reports what it has.
-    pub fn search(_: &EngineConfig, recipe: Recipe, count: u64) -> Self {
+    pub fn search(_: &Runtime, recipe: Recipe, count: u64) -> Self {
         let order = work::soups(&recipe, count).and_then(Series::of).map(Order::Search);
         Self::hire(JobKind::Search, State::new(count, recipe), order)
     }
 
-    pub fn animation(gpu: Option<&Gpu>, export_job: AnimationExport) -> Self {
-        let state = State::new(AnimationExport::LENGTH, Recipe::default());
-        let gpu = gpu.cloned();
+    pub fn animation(export_job: AnimationExport) -> Self {
+        let state = State::new(0, Recipe::default());
         let seen = state.clone();
         detach(async move || {
-            let outcome = match gpu {
-                Some(gpu) => export_job.write(gpu, &seen.progress).await,
-                None => Err(Error::Unavailable("an animation needs the GPU".into())),
-            };
+            let outcome = export_job.write(&seen.progress).await;
             seen.outcome.replace(Some(outcome));
         });
         Self { state, hired: None }

@@ -1,15 +1,17 @@
 //! What a web worker does: one study or search, on the CPU.
 
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use wasm_bindgen::prelude::wasm_bindgen;
 use web_time::Instant;
 
 use super::wire::{Answer, News, Order};
-use crate::analysis::search::search;
-use crate::engine::{Ages, EngineChoice, EngineConfig};
+use crate::analysis::search::{Tally, search};
+use crate::engine::{Ages, EngineChoice, Runtime};
 use crate::error::{Error, Result};
 use crate::page;
+use crate::progress::Progress;
 use crate::system::work;
 
 const NEWS_INTERVAL: Duration = Duration::from_millis(200);
@@ -18,28 +20,28 @@ fn post(news: &News) {
     page::post(&serde_json::to_string(news).expect("the news has no maps"));
 }
 
+/// Posts news, unless some went out a moment ago.
+fn post_now_and_then(news: impl FnOnce() -> News) {
+    static LAST: Mutex<Option<Instant>> = Mutex::new(None);
+    let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
+    if last.get_or_insert_with(Instant::now).elapsed() >= NEWS_INTERVAL {
+        post(&news());
+        *last = Some(Instant::now());
+    }
+}
+
 fn answer(order: &str) -> Result<Answer> {
-    let config = EngineConfig { choice: EngineChoice::Auto, ..EngineConfig::new(None, Ages::Off) };
-    let mut last = Instant::now();
-    let mut tell = |news: &dyn Fn() -> News| {
-        if last.elapsed() >= NEWS_INTERVAL {
-            post(&news());
-            last = Instant::now();
-        }
-        Ok(())
-    };
+    let runtime = Runtime::without_gpu(EngineChoice::Auto, Ages::Off);
     match serde_json::from_str(order).map_err(Error::invalid)? {
         Order::Study { kind, subject, pattern } => {
-            let between = |done| tell(&|| News::Reached(done));
-            work::study(kind, subject, &config, &pattern.parse()?, between).map(Answer::from)
+            let progress =
+                Progress::idle().with_listener(|done| post_now_and_then(|| News::Reached(done)));
+            work::study(kind, subject, &runtime, &pattern.parse()?, &progress).map(Answer::from)
         }
         Order::Search(series) => {
-            let (haul, ended) = search(
-                &config,
-                &series.soups()?,
-                |_| Ok(()),
-                |tally| tell(&|| News::SoFar(tally.haul().into())),
-            );
+            let on_tally = |tally: &Tally| post_now_and_then(|| News::SoFar(tally.haul().into()));
+            let (haul, ended) =
+                search(&runtime, &series.soups()?, &Progress::idle(), |_| Ok(()), on_tally);
             ended.map(|()| haul.into())
         }
     }

@@ -5,8 +5,7 @@ use std::thread::JoinHandle;
 use crate::analysis::search::search;
 use crate::control::effect::JobKind;
 use crate::control::report::{Finding, Report, Subject};
-use crate::device::Gpu;
-use crate::engine::{Ages, EngineChoice, EngineConfig};
+use crate::engine::Runtime;
 use crate::error::{Error, Result};
 use crate::executor::Blocking;
 use crate::files::open::Recipe;
@@ -14,18 +13,6 @@ use crate::life::Pattern;
 use crate::progress::Progress;
 use crate::system::work::{self, AnimationExport};
 
-/// The engines for a job, which opens a device only if it comes to need one.
-fn own_config(viewer: &EngineConfig) -> EngineConfig {
-    let adapter = viewer.gpu.as_ref().map(Gpu::name);
-    let config = EngineConfig {
-        choice: EngineChoice::Auto,
-        budget: viewer.budget,
-        ..EngineConfig::new(None, Ages::Off)
-    };
-    config.with_lazy_gpu(move || Gpu::headless(Some(adapter.as_deref()?)).ok())
-}
-
-/// A job opens a device of its own, since a surface cannot be resized while another thread submits.
 pub struct Job {
     kind: JobKind,
     progress: Progress,
@@ -35,33 +22,27 @@ pub struct Job {
 impl Job {
     fn spawn(
         kind: JobKind,
-        total: u64,
         work: impl FnOnce(&Progress) -> Result<Finding> + Send + 'static,
     ) -> Self {
-        let progress = Progress::started(total);
+        let progress = Progress::default();
         let seen = progress.clone();
         Self { kind, progress, thread: std::thread::spawn(move || work(&seen)) }
     }
 
-    pub fn study(kind: JobKind, config: &EngineConfig, pattern: Pattern, subject: Subject) -> Self {
-        let config = own_config(config);
-        Self::spawn(kind, work::study_length(kind, &config, &pattern), move |progress| {
-            let report =
-                work::study(kind, subject, &config, &pattern, |done| progress.report(done))?;
+    pub fn study(kind: JobKind, runtime: &Runtime, pattern: Pattern, subject: Subject) -> Self {
+        let runtime = runtime.for_job().for_scouting();
+        Self::spawn(kind, move |progress| {
+            let report = work::study(kind, subject, &runtime, &pattern, progress)?;
             Ok(Finding::Report(report.into()))
         })
     }
 
     /// Cancelled, it reports what it has.
-    pub fn search(config: &EngineConfig, recipe: Recipe, count: u64) -> Self {
-        let config = own_config(config);
-        Self::spawn(JobKind::Search, count, move |progress| {
-            match search(
-                &config,
-                &work::soups(&recipe, count)?,
-                |_| Ok(()),
-                |tally| progress.report(tally.soups),
-            ) {
+    pub fn search(runtime: &Runtime, recipe: Recipe, count: u64) -> Self {
+        let runtime = runtime.for_job().for_scouting();
+        Self::spawn(JobKind::Search, move |progress| {
+            let soups = work::soups(&recipe, count)?;
+            match search(&runtime, &soups, progress, |_| Ok(()), |_| ()) {
                 (haul, Ok(()) | Err(Error::Interrupted)) => {
                     Ok(Finding::Report(Report::Haul(recipe, haul).into()))
                 }
@@ -70,11 +51,8 @@ impl Job {
         })
     }
 
-    pub fn animation(gpu: Option<&Gpu>, export_job: AnimationExport) -> Self {
-        let adapter = gpu.map(Gpu::name);
-        Self::spawn(JobKind::Animation, AnimationExport::LENGTH, move |progress| {
-            export_job.write(Gpu::headless(adapter.as_deref())?, progress).block()
-        })
+    pub fn animation(export_job: AnimationExport) -> Self {
+        Self::spawn(JobKind::Animation, move |progress| export_job.write(progress).block())
     }
 
     pub fn progress(&self) -> f32 {

@@ -15,12 +15,12 @@ use crate::control::address::Address;
 use crate::control::effect::DocumentId;
 use crate::control::{Command, Settings, Tool};
 use crate::device::Preference;
-use crate::engine::EngineChoice;
+use crate::engine::{EngineChoice, Runtime};
 use crate::error::{Error, Result};
 use crate::executor::{POLL, Task, detach};
 use crate::files::folders::Folders;
 use crate::files::open::{Recipe, Upload};
-use crate::life::{DEFAULT_BUDGET, Pattern};
+use crate::life::Pattern;
 use crate::page;
 use crate::render::Size;
 use crate::system::{Ending, Launch};
@@ -92,15 +92,14 @@ async fn open(
         world,
         run,
         palette: None,
-        engine: EngineChoice::Auto,
-        budget: DEFAULT_BUDGET,
+        runtime: Runtime::new(EngineChoice::Auto),
         folders: folders.clone(),
     };
     let window = Arc::new(window);
     let open = async |launch| {
         let screen = Screen::open(display.clone(), window.clone(), Preference::default()).await?;
         let [width, height] = screen.size().map(|side| side.max(1));
-        Viewer::open(screen, Size { width, height }, launch, true, mailbox.clone()).await
+        Viewer::open(screen, Size { width, height }, launch, mailbox.clone()).await
     };
     let mut viewer = match open(launch(world, run && refused.is_none())).await {
         Err(error @ (Error::Invalid(_) | Error::MemoryBudget { .. })) => {

@@ -2,24 +2,22 @@
 
 use crate::device::{Gpu, Preference};
 use crate::engine::verify::Comparison;
-use crate::engine::{Ages, EngineChoice, EngineConfig};
+use crate::engine::{EngineChoice, Runtime};
 use crate::error::Result;
 use crate::page;
+use crate::progress::Progress;
 use crate::verify_suite;
 
 /// Returns whether every world agrees.
 async fn verify(log: &mut Vec<String>) -> Result<bool> {
     let gpu = Gpu::best(&Preference::default()).await?;
-    let config = EngineConfig {
-        choice: EngineChoice::Auto,
-        ..EngineConfig::new(Some(gpu.clone()), Ages::On)
-    };
+    let runtime = Runtime::new(EngineChoice::Auto).with_gpu(gpu.clone()).with_ages();
     log.push(format!("Verifying {} against the reference engine.", gpu.name()));
     let cases = verify_suite::cases();
     for (number, case) in (1..).zip(&cases) {
         page::announce(&format!("Checking world {number} of {}", cases.len()), &log.join("\n"));
         let name = format!("{} -g {}", case.arguments, case.generations);
-        match case.check(&config, &gpu, |_| Ok(())).await? {
+        match case.check(&runtime, &Progress::idle()).await? {
             Comparison::Agrees(subjects) => log.push(format!("ok  {name} ({subjects})")),
             Comparison::Differs { report, .. } => {
                 log.push(format!("{name}\n{report}"));

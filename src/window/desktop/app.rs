@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::executor::sit_out;
 use crate::render::Size;
 use crate::system::{Ending, Launch, settings};
-use crate::window::screen::{Hardware, Screen};
+use crate::window::screen::Screen;
 use crate::window::viewer::{Arrival, Mailbox, Viewer};
 
 /// Points left free for a title bar and the desktop's panel.
@@ -22,7 +22,8 @@ const DECORATION_HEIGHT: u32 = 80;
 
 struct App<'a> {
     launch: &'a mut Option<Launch>,
-    hardware: Hardware,
+    /// Part of the name of the adapter to draw with.
+    adapter: Option<String>,
     mailbox: Mailbox,
     viewer: Option<Viewer>,
     outcome: Result<()>,
@@ -84,12 +85,12 @@ fn event_loop() -> Result<EventLoop<Arrival>> {
 
 /// Shows the window until it is closed. If no window can be had, `launch` is left for another
 /// viewer.
-pub fn run(launch: &mut Option<Launch>, hardware: Hardware) -> Result<()> {
+pub fn run(launch: &mut Option<Launch>, adapter: Option<String>) -> Result<()> {
     let event_loop = event_loop()?;
     let mailbox = Mailbox(event_loop.create_proxy());
     let on_signal = mailbox.clone();
     crate::system::interrupt::defer(move || on_signal.post(Arrival::Wake));
-    let mut app = App { launch, hardware, mailbox, viewer: None, outcome: Ok(()) };
+    let mut app = App { launch, adapter, mailbox, viewer: None, outcome: Ok(()) };
     let ended = match caught(|| event_loop.run_app(&mut app)) {
         Ok(ended) => {
             ended.map_err(|error| Error::Unavailable(format!("the display went away: {error}")))
@@ -127,20 +128,14 @@ impl App<'_> {
         let window = event_loop
             .create_window(attributes)
             .map_err(|error| Error::Unavailable(format!("cannot open a window: {error}")));
-        let preference = Preference::named(self.hardware.adapter.as_deref());
+        let preference = Preference::named(self.adapter.as_deref());
         let screen = sit_out(Screen::open(
             event_loop.owned_display_handle(),
             Arc::new(window?),
             preference,
         ))?;
         let launch = self.launch.take().ok_or(Error::Interrupted)?;
-        sit_out(Viewer::open(
-            screen,
-            Size { width, height },
-            launch,
-            self.hardware.compute,
-            self.mailbox.clone(),
-        ))
+        sit_out(Viewer::open(screen, Size { width, height }, launch, self.mailbox.clone()))
     }
 
     fn close(&mut self) {

@@ -73,7 +73,6 @@ pub struct Viewer {
     reopening: Option<Task<Result<Screen>>>,
     window: Arc<Window>,
     /// Whether the screen's device also runs the worlds.
-    computes: bool,
     mailbox: Mailbox,
     picker: Option<Picker>,
     path_wanted: Option<PathUse>,
@@ -108,12 +107,12 @@ impl Viewer {
         screen: Screen,
         size: Size,
         launch: Launch,
-        computes: bool,
         mailbox: Mailbox,
     ) -> Result<Self> {
         let window = screen.window.clone();
         let view = View::new(size, Pixels::Fine);
-        let mut runner = Runner::start(launch, computes.then(|| screen.gpu.clone()), view).await?;
+        let launch = Launch { runtime: launch.runtime.with_gpu(screen.gpu.clone()), ..launch };
+        let mut runner = Runner::start(launch, view).await?;
         runner.workspace.attend();
         let hertz = window
             .current_monitor()
@@ -127,7 +126,6 @@ impl Viewer {
             screen: Some(screen),
             reopening: None,
             window,
-            computes,
             mailbox,
             picker: None,
             path_wanted: None,
@@ -328,7 +326,7 @@ impl Viewer {
                 )
             }));
         }
-        let controls = ControlList::from_environment();
+        let controls = ControlList::wanted();
         if controls.is_some() {
             context.enable_accesskit();
         }
@@ -425,7 +423,7 @@ impl Viewer {
             // egui's textures went with the device, and a new context sends them again.
             self.egui = egui_state(&self.window, screen);
             self.interface.forget_theme();
-            Ok(self.computes.then(|| screen.gpu.clone()))
+            Ok(Some(screen.gpu.clone()))
         })
     }
 }

@@ -16,13 +16,13 @@ use crate::engine::ages::FRESH;
 use crate::engine::gpu::atlas::Atlas;
 use crate::engine::gpu::engine::Tuning;
 use crate::engine::gpu::layout::WorkgroupLayout;
-use crate::engine::gpu::layouts::{Slot, Summary};
 use crate::engine::gpu::list::{LIST_COLUMNS, List};
 use crate::engine::gpu::ping_pong::Side;
 use crate::engine::gpu::pipelines::Pipelines;
 use crate::engine::gpu::plan::Paces;
 use crate::engine::gpu::shader::Shader;
 use crate::engine::slice::{Slice, SliceResult, check_room};
+use crate::engine::tiling::{Slot, Summary};
 use crate::error::Result;
 use crate::life::{Ranged, Rect, RuleSpec, TILE, TilePos};
 

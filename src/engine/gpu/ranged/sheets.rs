@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::engine::gpu::layouts::Slot;
+use crate::engine::tiling::Slot;
 use crate::life::{Edges, Grid, Point, Rect, TILE, TilePos};
 
 /// The tiles along the side of the square that shares a sheet. Larger ones repeat less of their

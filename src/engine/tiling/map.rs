@@ -1,14 +1,15 @@
-//! Which tile lies in which slot. The CPU owns this map and mirrors its tables to the GPU.
+//! Which tile lies in which slot. The GPU engine mirrors the tables of this map to its device.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::layouts::{Links, News, Slot, Stretch, Summary};
-use super::plan::HALO;
-use super::topology::Topology;
+use super::HALO;
+use super::slot::{Links, Slot, Stretch, Summary};
+use super::topology::{Run, Topology};
 use crate::engine::ages::{Ages, FRESH};
+use crate::engine::samples::TileTotal;
 use crate::engine::slice::check_room;
 use crate::error::Result;
 use crate::life::{Rect, TILE, TilePos};
@@ -49,7 +50,7 @@ impl Totals {
 }
 
 /// The rows of a table that the GPU has yet to see.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Stale(BTreeSet<usize>);
 
 impl Stale {
@@ -65,6 +66,7 @@ impl Stale {
     }
 }
 
+#[derive(Clone)]
 pub struct TileMap {
     pub topology: Topology,
     slots: FxHashMap<TilePos, Slot>,
@@ -120,6 +122,39 @@ impl TileMap {
             .filter_map(|((slot, pos), status)| Some((Slot(slot), (*pos)?, *status)))
     }
 
+    /// The place of the tile in a slot that is in use.
+    pub fn position(&self, slot: Slot) -> TilePos {
+        self.positions[slot.index()].expect("the slot is in use")
+    }
+
+    /// The 3 x 3 tiles round one, in reading order. None of them lies across a seam.
+    pub fn neighbours(&self, slot: Slot) -> [Slot; 9] {
+        let links = &self.links[slot.index()];
+        if links.is_at_seam() {
+            return self.position(slot).around().map(|pos| self.slot(pos));
+        }
+        links.around
+    }
+
+    pub fn tile_totals(&self) -> Vec<TileTotal> {
+        let total = |(_, pos, status): (Slot, TilePos, Summary)| TileTotal {
+            pos,
+            population: status.population.into(),
+            changing: status.changes != 0,
+        };
+        self.tiles().map(total).collect()
+    }
+
+    /// How many tiles hold cells, or with `ages` may hold a ghost too.
+    pub fn tile_count(&self, ages: Ages) -> u64 {
+        if ages.is_on() { self.slots.len() as u64 } else { self.totals.occupied }
+    }
+
+    /// An upper bound on the tiles that the last pass has woken.
+    pub fn awake(&self) -> u64 {
+        self.totals.wakings.min(self.used() as u64)
+    }
+
     pub fn statuses(&self) -> &[Summary] {
         &self.status
     }
@@ -133,7 +168,8 @@ impl TileMap {
         self.churn > 32 + self.used() / 8
     }
 
-    fn set_status(&mut self, slot: Slot, new: Summary) {
+    /// Takes in what a pass has made of a tile.
+    pub fn set_status(&mut self, slot: Slot, new: Summary) {
         let old = std::mem::replace(&mut self.status[slot.index()], new);
         self.totals.replace(old, new);
         self.churn += usize::from(old.population > 0 && new.population == 0);
@@ -142,6 +178,7 @@ impl TileMap {
         }
     }
 
+    /// As [`Self::set_status`], for a status that the GPU does not know yet.
     pub fn rewrite_status(&mut self, slot: Slot, new: Summary) {
         self.set_status(slot, new);
         self.stale_statuses.add(slot);
@@ -207,11 +244,6 @@ impl TileMap {
             slot,
             Summary { changes: 0x1ff, population: population as u16, undrained: FRESH },
         );
-    }
-
-    /// Takes in what the GPU reports after a batch.
-    pub fn update(&mut self, news: impl Iterator<Item = News>) {
-        news.for_each(|news| self.set_status(news.slot, news.summary.into()));
     }
 
     /// The tiles that cells in `from` could reach within the margin and that pass `keep`.
@@ -297,12 +329,14 @@ impl TileMap {
             seams.slots.push(slot);
             for row in -HALO..TILE + HALO {
                 seams.row_starts.push(seams.stretches.len() as u32);
-                self.topology.stretches(
-                    pos,
-                    pos.origin().y + row,
-                    |pos| self.slot(pos),
-                    &mut seams.stretches,
-                );
+                for Run { from, to, len } in self.topology.runs(pos, pos.origin().y + row) {
+                    let slot = self.slot(from.tile());
+                    let (column, row) = from.in_tile();
+                    let row_column_len = [row as u8, column as u8, len as u8, 0];
+                    if slot != Slot::EMPTY {
+                        seams.stretches.push(Stretch { slot, row_column_len, to: to as u32 });
+                    }
+                }
             }
         }
         seams.row_starts.push(seams.stretches.len() as u32);

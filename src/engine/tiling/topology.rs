@@ -1,11 +1,18 @@
 //! How a grid's edges look to tiles: who neighbours whom, and where the seams are.
 
-use super::layouts::{Slot, Stretch};
-use super::plan::{HALO, MARGIN, PASS};
+use super::{HALO, MARGIN, PASS};
 use crate::life::{Axis, Edges, Grid, Point, Rect, TILE, TilePos};
 
 /// Tiles this close to a joined edge form the rim. It holds every cell that a seam tile reads.
 const RIM: i64 = TILE + 2 * HALO;
+
+/// Cells side by side in one tile, which are copied together into a row of a seam tile and its halo.
+pub struct Run {
+    pub from: Point,
+    /// The first column that they go to, counted from the halo's first.
+    pub to: usize,
+    pub len: usize,
+}
 
 #[derive(Clone, Copy)]
 pub struct Topology {
@@ -129,40 +136,33 @@ impl Topology {
         [x0, y0, x1 + 1, y1 + 1].map(|edge| edge.clamp(0, TILE + 2 * HALO) as u8)
     }
 
-    /// Appends the stretches that make up row `y` of a seam tile and its halo.
-    pub fn stretches(
-        &self,
-        pos: TilePos,
-        y: i64,
-        slot_of: impl Fn(TilePos) -> Slot,
-        out: &mut Vec<Stretch>,
-    ) {
+    /// The runs that make up row `y` of a seam tile and its halo.
+    pub fn runs(&self, pos: TilePos, y: i64) -> Vec<Run> {
+        let mut runs = Vec::new();
         let depth = self.longest_pass() as i64;
-        let Some(wanted) = pos.rect().intersection(self.rect).map(|own| own.grown(depth)) else {
-            return;
+        let wanted = pos.rect().intersection(self.rect).map(|own| own.grown(depth));
+        let Some(wanted) = wanted.filter(|rect| (rect.min.y..=rect.max.y).contains(&y)) else {
+            return runs;
         };
-        if !(wanted.min.y..=wanted.max.y).contains(&y) {
-            return;
-        }
-        let mut x = wanted.min.x;
-        while x <= wanted.max.x {
-            let Some(from) = self.grid.source(Point::new(x, y)) else { return };
-            let (column, row) = from.in_tile();
-            let room = (TILE - column as i64).min(wanted.max.x + 1 - x);
-            let follows = |&step: &i64| {
-                self.grid.source(Point::new(x + step, y)) == Some(from.offset(step, 0))
+        let is_torus = matches!(self.grid.edges(), Edges::Torus { .. });
+        let mut at = Point::new(wanted.min.x, y);
+        while at.x <= wanted.max.x
+            && let Some(from) = self.grid.source(at)
+        {
+            let (column, _) = from.in_tile();
+            let room = (TILE - column as i64).min(wanted.max.x + 1 - at.x);
+            let len = if is_torus || from == at {
+                room.min(self.rect.max.x + 1 - from.x) as usize
+            } else {
+                // Beyond a twist, the cells may come backwards or from a column.
+                let follows = |&step: &i64| {
+                    self.grid.source(at.offset(step, 0)) == Some(from.offset(step, 0))
+                };
+                1 + (1..room).take_while(follows).count()
             };
-            let len = 1 + (1..room).take_while(follows).count();
-            let slot = slot_of(from.tile());
-            if slot != Slot::EMPTY {
-                let to = (x - pos.origin().x + HALO) as u32;
-                out.push(Stretch {
-                    slot,
-                    row_column_len: [row as u8, column as u8, len as u8, 0],
-                    to,
-                });
-            }
-            x += len as i64;
+            runs.push(Run { from, to: (at.x - pos.origin().x + HALO) as usize, len });
+            at.x += len as i64;
         }
+        runs
     }
 }

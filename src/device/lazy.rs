@@ -1,0 +1,62 @@
+//! A device that is opened when it is first needed, which for most jobs is never.
+
+use std::sync::{Arc, OnceLock};
+
+use super::Gpu;
+use super::adapter::may_have_card;
+use crate::error::{Error, Result};
+
+/// Clones share the device.
+#[derive(Clone, Default)]
+pub struct LazyGpu {
+    /// Part of the adapter's name. Without one, the best adapter is opened.
+    wanted: Option<String>,
+    /// The device, or why there is none.
+    outcome: Arc<OnceLock<Result<Gpu, String>>>,
+}
+
+impl From<Gpu> for LazyGpu {
+    fn from(gpu: Gpu) -> Self {
+        Self { wanted: None, outcome: Arc::new(Ok(gpu).into()) }
+    }
+}
+
+impl LazyGpu {
+    /// One that never opens.
+    pub fn none() -> Self {
+        let refusal = Err("this work was given no GPU".into());
+        Self { wanted: None, outcome: Arc::new(refusal.into()) }
+    }
+
+    /// A second device on the same adapter, for work beside a viewer. A surface cannot be resized
+    /// while another thread submits to its device. A browser has no other threads.
+    pub fn twin(&self) -> Self {
+        match self.opened() {
+            Some(gpu) if !crate::IN_BROWSER => Self { wanted: Some(gpu.name()), ..Self::default() },
+            _ => self.clone(),
+        }
+    }
+
+    pub fn open(&self) -> Result<&Gpu> {
+        let open = || Gpu::headless(self.wanted.as_deref()).map_err(|error| error.to_string());
+        self.outcome.get_or_init(open).as_ref().map_err(|cause| Error::Unavailable(cause.clone()))
+    }
+
+    /// Opens the device, unless it is sure to be a software adapter. That would only be a longer
+    /// road to the same cores.
+    pub fn look_for_card(&self) {
+        if may_have_card() {
+            self.open().ok();
+        }
+    }
+
+    /// The device, if it is open already.
+    pub fn opened(&self) -> Option<&Gpu> {
+        self.outcome.get()?.as_ref().ok()
+    }
+
+    /// Whether a real GPU is open.
+    pub fn is_card(&self) -> bool {
+        self.opened().is_some_and(|gpu| !gpu.is_software())
+    }
+}

@@ -1,0 +1,27 @@
+//! The CPU engine: the GPU engine's tiles and passes, in vector registers on every core.
+//!
+//! In a pass, each awake tile is a *job* for some thread. The job copies the tile and its halo into
+//! a [`frame::Frame`], which stays in the first-level cache while it is advanced up to 16
+//! generations, and then copies the middle out. The new tiles replace the old when every job is
+//! done.
+//!
+//! The loops here are plain loops over words. [`Vectors`] has the compiler build them once for each
+//! width of vector, and chooses at run time.
+
+mod countdowns;
+mod engine;
+mod frame;
+mod gates;
+mod job;
+mod life;
+mod lookup;
+mod ranged;
+mod strands;
+#[cfg(test)]
+mod tests;
+mod tiles;
+mod vectors;
+mod waking;
+
+pub use engine::CpuEngine;
+pub use vectors::Vectors;

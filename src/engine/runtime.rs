@@ -1,0 +1,169 @@
+//! Where worlds run and what they may use. Every world is made from a [`Runtime`], in the library,
+//! on the command line and in the viewers.
+
+use super::ages::Ages;
+use super::cpu::Vectors;
+use super::gpu::Tuning;
+use super::interface::EngineKind;
+use super::store::Allowance;
+use crate::device::{Gpu, LazyGpu};
+use crate::error::{Error, Result};
+use crate::life::{DEFAULT_BUDGET, PLANE_BYTES};
+use crate::progress::Progress;
+use crate::threads::Threads;
+
+/// Which engines may work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EngineChoice {
+    /// The GPU, the CPU or HashLife, whichever is fastest at the time.
+    Auto,
+    /// The compute shader.
+    Gpu,
+    /// HashLife, on the unbounded plane.
+    Hash,
+    /// The SIMD tile engine, on every core.
+    Cpu,
+    /// The plain engine that checks the others. It is slow.
+    Reference,
+}
+
+/// An engine, a memory budget, threads and a GPU device for many worlds to share. The device is
+/// opened when it is first needed, and clones share it.
+///
+/// ```
+/// use emberlife::{Engine, Pattern, Runtime};
+///
+/// let census = Runtime::new(Engine::Auto).census(&"b2o$2o$bo!".parse::<Pattern>()?, 10_000)?;
+/// assert_eq!((census.settled, census.objects[0].name), (Some(1103), Some("block")));
+/// # Ok::<(), emberlife::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Runtime {
+    pub(crate) choice: EngineChoice,
+    pub(crate) gpu: LazyGpu,
+    pub(crate) threads: Threads,
+    pub(crate) vectors: Vectors,
+    pub(crate) budget: u64,
+    pub(crate) ages: Ages,
+    pub(crate) tuning: Tuning,
+    /// Follows edits and copies of many tiles.
+    pub(crate) progress: Progress,
+}
+
+/// How strictly the memory budget is held to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Budget {
+    Strict,
+    /// For going where the world has been. How much room an engine wants there depends on where it
+    /// set out from, so a replay may need more than the first run did.
+    Replay,
+}
+
+impl Runtime {
+    /// Opens the adapter whose name contains `name`, in place of the best.
+    pub fn with_adapter(self, name: &str) -> Result<Self> {
+        Ok(self.with_gpu(Gpu::headless(Some(name))?))
+    }
+
+    /// Sets the bytes that each world may take.
+    pub fn with_budget(self, bytes: u64) -> Self {
+        Self { budget: bytes, ..self }
+    }
+
+    /// Has its worlds keep each cell's age, so that pictures show it.
+    pub fn with_ages(self) -> Self {
+        Self { ages: Ages::On, ..self }
+    }
+
+    /// Uses `count` threads, and at least one, in place of one for each core. Results do not depend
+    /// on it.
+    pub fn with_threads(self, count: usize) -> Self {
+        Self { threads: Threads::new(count), ..self }
+    }
+
+    pub(crate) fn with_gpu(self, gpu: Gpu) -> Self {
+        Self { gpu: gpu.into(), ..self }
+    }
+
+    /// A runtime that never opens an adapter.
+    pub(crate) fn without_gpu(choice: EngineChoice, ages: Ages) -> Self {
+        Self {
+            choice,
+            gpu: LazyGpu::none(),
+            threads: Threads::all(),
+            vectors: Vectors::widest(),
+            budget: DEFAULT_BUDGET,
+            ages,
+            tuning: Tuning::default(),
+            progress: Progress::idle(),
+        }
+    }
+
+    /// A runtime for the compute shader alone.
+    pub(crate) fn on_gpu(gpu: Gpu, ages: Ages) -> Self {
+        Self::without_gpu(EngineChoice::Gpu, ages).with_gpu(gpu)
+    }
+
+    /// A runtime for the reference engine alone.
+    pub(crate) fn reference(ages: Ages) -> Self {
+        Self::without_gpu(EngineChoice::Reference, ages)
+    }
+
+    /// For a second world that is only asked a question. It keeps no ages and may use any engine.
+    pub(crate) fn for_scouting(&self) -> Self {
+        Self { choice: EngineChoice::Auto, ages: Ages::Off, ..self.clone() }
+    }
+
+    /// For a viewer, which shows ages and never waits. It uses a device only if that is open.
+    pub(crate) fn for_viewer(self) -> Self {
+        let polled = self.gpu.opened().map(|gpu| gpu.clone().polled());
+        Self { gpu: polled.map_or_else(LazyGpu::none, LazyGpu::from), ages: Ages::On, ..self }
+    }
+
+    /// For a job that goes on beside a viewer, with a device of its own.
+    pub(crate) fn for_job(&self) -> Self {
+        Self { gpu: self.gpu.twin(), progress: Progress::idle(), ..self.clone() }
+    }
+
+    /// Whether a viewer shows its worlds and has a GPU to run them on.
+    pub(super) fn is_watched(&self) -> bool {
+        self.ages.is_on() && self.gpu.opened().is_some()
+    }
+
+    /// The engine that a world gets when it is to be kept as tiles and nothing has been measured.
+    pub(super) fn first_tile_engine(&self) -> EngineKind {
+        match self.choice {
+            EngineChoice::Gpu => EngineKind::Gpu,
+            EngineChoice::Cpu => EngineKind::Cpu,
+            EngineChoice::Reference => EngineKind::Reference,
+            EngineChoice::Auto if self.is_watched() => EngineKind::Gpu,
+            EngineChoice::Auto | EngineChoice::Hash => self.fastest_tile_engine(),
+        }
+    }
+
+    pub(super) fn fastest_tile_engine(&self) -> EngineKind {
+        if self.gpu.is_card() { EngineKind::Gpu } else { EngineKind::Cpu }
+    }
+
+    /// The most bytes that a world may take.
+    pub(crate) fn limit(&self, budget: Budget) -> u64 {
+        // At worst a ring of empty tiles is wanted round each group of nine: 25 tiles for 9.
+        let spare = self.budget.saturating_mul(3).min(1 << 30);
+        self.budget.saturating_add(if budget == Budget::Replay { spare } else { 0 })
+    }
+
+    /// Refuses to flatten a tree into more tiles than any tile engine could hold.
+    pub(super) fn afford_tiles(&self, tiles: u64, budget: Budget) -> Result<()> {
+        let needed = tiles.saturating_mul(2 * PLANE_BYTES);
+        if needed > self.limit(budget) {
+            Err(Error::MemoryBudget { needed, budget: self.budget })
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn allowance(&self, budget: Budget) -> Allowance {
+        Allowance { budget: self.budget, limit: self.limit(budget) }
+    }
+}

@@ -1,0 +1,39 @@
+//! Reorders a row's cells, between reading order and the order in which an engine keeps them.
+
+/// A rearrangement of a row's bits: where each value of each of its bytes goes.
+pub struct Shuffle(Box<[[u128; 256]]>);
+
+impl Shuffle {
+    /// Moves each bit to its `destination`.
+    pub fn new(destination: impl Fn(usize) -> usize) -> Self {
+        let table = |byte: usize| {
+            let mut table = [0; 256];
+            for value in 1..256usize {
+                table[value] = table[value & (value - 1)]
+                    | 1 << destination(8 * byte + value.trailing_zeros() as usize);
+            }
+            table
+        };
+        Self((0..16).map(table).collect())
+    }
+
+    /// Moves each bit back from its `destination`.
+    pub fn reverse_of(destination: impl Fn(usize) -> usize) -> Self {
+        let mut sources = [0; 128];
+        for bit in 0..128 {
+            sources[destination(bit)] = bit;
+        }
+        Self::new(|bit| sources[bit])
+    }
+
+    #[inline]
+    pub fn of(&self, row: u128) -> u128 {
+        if row == 0 {
+            return 0;
+        }
+        self.0
+            .iter()
+            .zip(row.to_le_bytes())
+            .fold(0, |bits, (table, byte)| bits | table[usize::from(byte)])
+    }
+}

@@ -1,0 +1,112 @@
+//! What a frame or picture shows, in the terms that draw.wgsl needs.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::camera::{Camera, Lattice, Pixel};
+use super::crowd::Crowd;
+use super::distance::Distance;
+use super::palette::{Colour, Palette};
+use crate::engine::{Colouring, Raster, Sample};
+use crate::life::{Rect, Rule, RuleSpec};
+
+/// From this zoom on, a cell's edges snap to pixels and grid lines start to fade in.
+const LARGE_CELLS: f64 = 5.0;
+
+/// The entries for each state in a [`colour_table`].
+pub const COUNTDOWNS: usize = 32;
+
+/// What to draw, apart from the cells.
+pub struct Scene<'a> {
+    pub camera: Camera,
+    /// Where the camera's view starts in the target.
+    pub corner: Pixel,
+    pub palette: &'a Palette,
+    pub grid_lines: bool,
+    /// Whether a bounded grid shows its edge.
+    pub walls: bool,
+}
+
+/// See `Scene` in draw.wgsl.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Uniforms {
+    pub origin: [f32; 2],
+    pub step: f32,
+    pub lines: f32,
+    pub size: [u32; 2],
+    pub decade: [u32; 2],
+    pub walls: [f32; 4],
+    pub background: [f32; 4],
+    pub line_colour: [f32; 4],
+    pub outside: [f32; 4],
+    pub slant: [f32; 4],
+    pub crowd_corner: [i32; 4],
+    pub distance: Distance,
+}
+
+/// The fragment shaders of draw.wgsl.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Entry {
+    SmallCells,
+    LargeCells,
+    Hexagons,
+    Blocks,
+    Crowd,
+}
+
+impl Entry {
+    pub fn choose(camera: Camera, raster: Raster, colouring: Colouring) -> Self {
+        match camera.lattice {
+            _ if raster.level > 0 && colouring != Colouring::Heat => Self::Blocks,
+            _ if camera.at.zoom < LARGE_CELLS => Self::SmallCells,
+            Lattice::Square => Self::LargeCells,
+            Lattice::Hexagonal => Self::Hexagons,
+        }
+    }
+}
+
+/// The colour of each countdown in each of the 256 states.
+pub fn colour_table(palette: &Palette, rule: &Rule, colouring: Colouring) -> Vec<Colour> {
+    let of_state =
+        |state| (0..COUNTDOWNS as u8).map(move |countdown| Sample::of_cell(state, countdown));
+    let samples = (0..=u8::MAX).flat_map(of_state);
+    samples.map(|sample| palette.of_sample(sample, rule, colouring)).collect()
+}
+
+impl Uniforms {
+    pub fn new(scene: &Scene, raster: Raster, spec: &RuleSpec, colouring: Colouring) -> Self {
+        let Scene { camera, corner, palette, .. } = scene;
+        let walls = if scene.walls { spec.grid.rect() } else { Rect::PLANE };
+        let [slant_left, slant_down] = camera.lattice.slant();
+        let [crowd_x, crowd_y] = Crowd::corner(raster);
+        let in_target = |cell| {
+            let pixel = Camera { lattice: Lattice::Square, ..*camera }.pixel_of(cell);
+            [pixel.x + corner.x, pixel.y + corner.y]
+        };
+        let step = 1.0 / (camera.at.zoom * f64::from(raster.level).exp2());
+        let first = raster.cells().min;
+        let [left, top] = in_target(walls.min);
+        let [right, bottom] = in_target(walls.max.offset(1, 1));
+        let colour =
+            |Colour([r, g, b])| [r, g, b, u8::MAX].map(|channel| f32::from(channel) / 255.0);
+        Self {
+            origin: in_target(first).map(|pixels| (-pixels * step).clamp(-1e6, 1e6) as f32),
+            step: step as f32,
+            lines: if scene.grid_lines {
+                (camera.at.zoom / LARGE_CELLS - 1.0).clamp(0.0, 1.0) as f32
+            } else {
+                0.0
+            },
+            size: [raster.blocks.width() as u32, raster.blocks.height() as u32],
+            decade: [first.x, first.y].map(|coordinate| coordinate.rem_euclid(10) as u32),
+            walls: [left, top, right, bottom].map(|pixels| pixels.clamp(-1e6, 1e6) as f32),
+            background: colour(palette.ground(&spec.rule)),
+            line_colour: colour(palette.lines()),
+            outside: colour(palette.outside()),
+            slant: [0.0, camera.middle().y + corner.y, slant_left, slant_down]
+                .map(|value| value as f32),
+            crowd_corner: [crowd_x as i32, crowd_y as i32, 0, 0],
+            distance: Distance::new(palette, &spec.rule, colouring, camera.at.zoom),
+        }
+    }
+}

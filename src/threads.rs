@@ -1,0 +1,83 @@
+//! The threads that one piece of work may use.
+
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// A number of threads. They are started when they are first needed, and clones share them.
+#[derive(Clone)]
+pub struct Threads {
+    count: usize,
+    /// The inner value is `None` if the system would not start them.
+    pool: Option<Arc<OnceLock<Option<ThreadPool>>>>,
+}
+
+impl Threads {
+    /// The caller's own thread and no other.
+    pub const ONE: Self = Self { count: 1, pool: None };
+
+    /// The most that may be asked for.
+    pub const MOST: usize = 1024;
+
+    pub fn new(count: usize) -> Self {
+        if count <= 1 || crate::IN_BROWSER {
+            return Self::ONE;
+        }
+        Self { count: count.min(Self::MOST), pool: Some(Arc::default()) }
+    }
+
+    /// One thread for each core.
+    pub fn all() -> Self {
+        static ALL: LazyLock<Threads> = LazyLock::new(|| {
+            Threads::new(std::thread::available_parallelism().map_or(1, usize::from))
+        });
+        ALL.clone()
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    fn pool(&self) -> Option<&ThreadPool> {
+        if crate::IN_BROWSER {
+            return None;
+        }
+        let start = || ThreadPoolBuilder::new().num_threads(self.count).build().ok();
+        self.pool.as_ref()?.get_or_init(start).as_ref()
+    }
+
+    /// Does `work` on one of the threads. Calls of [`Self::for_each`] cost far less from there,
+    /// since no thread has to sleep and be woken between them.
+    pub fn enter<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
+        match self.pool() {
+            Some(pool) => pool.install(work),
+            None => work(),
+        }
+    }
+
+    /// Does `work` on every item, in no order.
+    pub fn for_each<T: Send>(&self, items: &mut [T], work: impl Fn(&mut T) + Send + Sync) {
+        self.for_each_with(items, || (), |(), item| work(item));
+    }
+
+    /// As [`Self::for_each`], with scratch space that a thread reuses from one item to the next.
+    pub fn for_each_with<T: Send, S>(
+        &self,
+        items: &mut [T],
+        new_scratch: impl Fn() -> S + Send + Sync,
+        work: impl Fn(&mut S, &mut T) + Send + Sync,
+    ) {
+        // Small shares keep every thread busy to the end, however the items' costs differ.
+        let share = items.len().div_ceil(16 * self.count);
+        let pool = if items.len() > 1 { self.pool() } else { None };
+        if let Some(pool) = pool {
+            let items = items.par_iter_mut().with_max_len(share.max(8));
+            return pool.install(|| items.for_each_init(new_scratch, work));
+        }
+        let mut scratch = new_scratch();
+        for item in items {
+            work(&mut scratch, item);
+        }
+    }
+}
