@@ -61,6 +61,31 @@ impl Threads {
         self.for_each_with(items, || (), |(), item| work(item));
     }
 
+    /// Does `work` on a few items, each of which can have a thread to itself.
+    pub fn each_on_its_own<T: Send, R: Send>(
+        &self,
+        items: &mut [T],
+        work: impl Fn(&mut T) -> R + Send + Sync,
+    ) -> Vec<R> {
+        match self.pool() {
+            Some(pool) => pool.install(|| items.par_iter_mut().with_max_len(1).map(work).collect()),
+            None => items.iter_mut().map(work).collect(),
+        }
+    }
+
+    /// Lengthens `items` to `len`. Most of that time goes to the system's finding the memory, which
+    /// threads can share.
+    pub fn grow<T: Default + Send>(&self, items: &mut Vec<T>, len: usize) {
+        let more = len.saturating_sub(items.len());
+        let is_large = more * size_of::<T>() >= 1 << 18;
+        match is_large.then(|| self.pool()).flatten() {
+            Some(pool) => {
+                pool.install(|| items.par_extend((0..more).into_par_iter().map(|_| T::default())))
+            }
+            None => items.resize_with(items.len() + more, T::default),
+        }
+    }
+
     /// As [`Self::for_each`], with scratch space that a thread reuses from one item to the next.
     pub fn for_each_with<T: Send, S>(
         &self,
@@ -72,7 +97,7 @@ impl Threads {
         let share = items.len().div_ceil(16 * self.count);
         let pool = if items.len() > 1 { self.pool() } else { None };
         if let Some(pool) = pool {
-            let items = items.par_iter_mut().with_max_len(share.max(8));
+            let items = items.par_iter_mut().with_max_len(share.max(4));
             return pool.install(|| items.for_each_init(new_scratch, work));
         }
         let mut scratch = new_scratch();

@@ -81,7 +81,7 @@ where
     T: Copy + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T>,
 {
     let outer = first ^ third;
-    [outer ^ second, first & third | outer & second]
+    [outer ^ second, (first ^ second) & outer ^ first]
 }
 
 /// B3/S23 in 14 gates after the row sums, found by random search. Four of them read only the

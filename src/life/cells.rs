@@ -83,7 +83,7 @@ impl Cells {
     }
 
     /// Adds the cells to a forest that has planes enough for their states.
-    pub fn plant_in<M: Copy + Default>(&self, forest: &mut Forest<M>) -> Result<Root> {
+    pub fn plant_in<M: Default + Send + Sync>(&self, forest: &mut Forest<M>) -> Result<Root> {
         match &self.0 {
             Form::Tiles(tiles) => forest.of_tiles(tiles.iter().map(|(&pos, tile)| (pos, tile))),
             Form::Tree(tree) => {

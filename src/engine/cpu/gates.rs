@@ -11,7 +11,20 @@ use crate::life::Table;
 /// The values of one wire in all the rows of a strand.
 #[derive(Clone)]
 #[repr(align(64))]
-pub struct Register([u32; ROWS]);
+struct Register([u32; ROWS]);
+
+impl Register {
+    const ZERO: Self = Self([0; ROWS]);
+}
+
+/// One thread's scratch space.
+#[derive(Default)]
+pub struct Registers {
+    wires: Vec<Register>,
+    /// The live cells among each three in a column, as ones and twos. There is a pair for each
+    /// strand, after one for the columns west of the first and before one for those east of the last.
+    column_sums: Vec<[Register; 2]>,
+}
 
 /// The first registers hold the circuit's inputs: the nine cells, the constants 0 and 1, and the
 /// four bits of the number of live cells among the nine.
@@ -19,11 +32,51 @@ const CELLS: usize = 9;
 const FIRST_TOTAL: usize = ALWAYS + 1;
 const INPUTS: usize = FIRST_TOTAL + 4;
 
-/// A gate, in terms of registers.
+/// What is done with a gate's result and a third input, before anything is stored.
+#[derive(Clone, Copy)]
+enum Then {
+    Nothing,
+    Gate(Op),
+    /// `AndNot` with the third input first.
+    NotAnd,
+}
+
+/// One gate or two. Storing a result costs more than a gate does, so a gate that only feeds one
+/// other is joined to it.
+#[derive(Clone, Copy)]
 struct Instruction {
     op: Op,
-    inputs: [usize; 2],
+    then: Then,
+    /// These are wires at first, and registers once those have been given out.
+    inputs: [usize; 3],
     output: usize,
+}
+
+/// The instructions for some gates. `results` are the wires that are wanted at the end.
+fn instructions_for(
+    gates: &[(usize, (Op, usize, usize))],
+    results: [usize; 2],
+) -> Vec<Instruction> {
+    let read_wires = gates.iter().flat_map(|&(_, (_, a, b))| [a, b]).chain(results);
+    let is_read_once = |wire: usize| read_wires.clone().filter(|&read| read == wire).count() == 1;
+    let mut instructions = Vec::<Instruction>::new();
+    for &(output, (op, a, b)) in gates {
+        let can_join = |earlier: &Instruction| {
+            let is_single = matches!(earlier.then, Then::Nothing);
+            is_single && [a, b].contains(&earlier.output) && is_read_once(earlier.output)
+        };
+        let Some(index) = instructions.iter().rposition(can_join) else {
+            instructions.push(Instruction { op, then: Then::Nothing, inputs: [a, b, b], output });
+            continue;
+        };
+        let mut joined = instructions.remove(index);
+        let is_first_input = joined.output == a;
+        joined.then =
+            if op == Op::AndNot && !is_first_input { Then::NotAnd } else { Then::Gate(op) };
+        joined.inputs[2] = if is_first_input { b } else { a };
+        instructions.push(Instruction { output, ..joined });
+    }
+    instructions
 }
 
 /// A circuit whose wires share as few registers as they can, so that they stay in the cache.
@@ -39,12 +92,13 @@ pub struct Program {
 impl Program {
     pub fn of(table: &Table) -> Self {
         let (circuit, totals) = Circuit::over_totals(table);
-        let gates = circuit.gates_after(totals);
         let outputs = [circuit.output(0), circuit.output(1)];
+        let mut instructions = instructions_for(&circuit.gates_after(totals), outputs);
         let mut last_reader = vec![None; circuit.wires()];
-        for &(wire, (_, a, b)) in &gates {
-            last_reader[a] = Some(wire);
-            last_reader[b] = Some(wire);
+        for (index, instruction) in instructions.iter().enumerate() {
+            for input in instruction.inputs {
+                last_reader[input] = Some(index);
+            }
         }
         for output in outputs {
             last_reader[output] = Some(usize::MAX);
@@ -56,18 +110,18 @@ impl Program {
         }
         let mut registers = INPUTS;
         let mut free = Vec::new();
-        let mut instructions = Vec::new();
-        for (wire, (op, a, b)) in gates {
-            let output = free.pop().unwrap_or(registers);
-            registers = registers.max(output + 1);
-            register_of[wire] = output;
-            instructions.push(Instruction { op, inputs: [register_of[a], register_of[b]], output });
-            for input in [a, b] {
-                let is_spent = last_reader[input] == Some(wire);
-                if is_spent && register_of[input] >= INPUTS {
-                    free.push(register_of[input]);
+        for (index, instruction) in instructions.iter_mut().enumerate() {
+            for input in &mut instruction.inputs {
+                let is_spent = last_reader[*input] == Some(index);
+                *input = register_of[*input];
+                if is_spent && *input >= INPUTS && !free.contains(input) {
+                    free.push(*input);
                 }
             }
+            let register = free.pop().unwrap_or(registers);
+            registers = registers.max(register + 1);
+            register_of[instruction.output] = register;
+            instruction.output = register;
         }
         let cells_read = (0..CELLS).filter(|&cell| last_reader[cell].is_some()).collect();
         Self { instructions, cells_read, results: outputs.map(|wire| register_of[wire]), registers }
@@ -75,93 +129,83 @@ impl Program {
 
     /// About how long a tile takes, where Life's takes 1.
     pub fn cost(&self) -> f64 {
-        2.0 + self.instructions.len() as f64 / 8.0
+        2.0 + self.instructions.len() as f64 / 3.0
     }
 
-    pub fn new_registers(&self) -> Vec<Register> {
-        let mut registers = vec![Register([0; ROWS]); self.registers];
-        registers[ALWAYS] = Register([u32::MAX; ROWS]);
-        registers
+    pub fn new_registers(&self) -> Registers {
+        let mut wires = vec![Register::ZERO; self.registers];
+        wires[ALWAYS] = Register([u32::MAX; ROWS]);
+        Registers { wires, column_sums: vec![[Register::ZERO; 2]; STRANDS + 2] }
     }
 
     /// Writes to `by_rule` the cells that the rule has live after `generation`.
     #[inline(always)]
     pub fn step(
         &self,
-        registers: &mut [Register],
+        registers: &mut Registers,
         generation: u64,
         live: &Frame,
         by_rule: &mut Frame,
     ) {
+        let Registers { wires, column_sums } = registers;
         let rows = live.with_rows_beside();
+        add_columns(rows, column_sums);
         for strand in 0..STRANDS {
-            let columns = Columns::beside(strand);
-            count_neighbours(rows, &columns, &mut registers[FIRST_TOTAL..INPUTS]);
+            count_neighbours(&column_sums[strand..strand + 3], &mut wires[FIRST_TOTAL..INPUTS]);
             for &cell in &self.cells_read {
-                let column = &columns[cell % 3];
-                let words = column.of(rows[cell / 3]);
-                for (to, &from) in registers[cell].0.iter_mut().zip(words) {
-                    *to = column.aligned(from);
-                }
+                copy_cells(rows[cell / 3], strand + cell % 3, &mut wires[cell]);
             }
             for instruction in &self.instructions {
-                instruction.run(registers);
+                instruction.run(wires);
             }
-            *by_rule.strand_mut(strand) = registers[self.results[(generation % 2) as usize]].0;
+            let result = &wires[self.results[(generation % 2) as usize]];
+            for (to, from) in by_rule.strand_mut(strand).iter_mut().zip(&result.0) {
+                *to = *from;
+            }
         }
     }
 }
 
-/// Where the cells on one side of a strand's own are found.
-struct Columns {
-    strand: usize,
-    /// The first and last strands find them a bit away, which is a rotation by 1 or by 31.
-    rotation: u32,
+/// Copies one of seven sets of columns: those west of the first strand, each strand's own, or those
+/// east of the last.
+#[inline(always)]
+fn copy_cells(words: &Words, columns: usize, register: &mut Register) {
+    let strand = (columns + STRANDS - 1) % STRANDS;
+    let rotation = match columns {
+        0 => 1,
+        1..=STRANDS => 0,
+        _ => u32::BITS - 1,
+    };
+    for (to, from) in register.0.iter_mut().zip(&words[strand * ROWS..][..ROWS]) {
+        *to = from.rotate_left(rotation);
+    }
 }
 
-impl Columns {
-    /// Those to the west, the strand's own, and those to the east.
-    #[inline(always)]
-    fn beside(strand: usize) -> [Self; 3] {
-        let last = STRANDS - 1;
-        let west_rotation = if strand == 0 { 1 } else { 0 };
-        let east_rotation = if strand == last { 31 } else { 0 };
-        [
-            Self { strand: (strand + last) % STRANDS, rotation: west_rotation },
-            Self { strand, rotation: 0 },
-            Self { strand: (strand + 1) % STRANDS, rotation: east_rotation },
-        ]
+#[inline(always)]
+fn add_columns([above, own, below]: [&Words; 3], sums: &mut [[Register; 2]]) {
+    for (strand, [ones, twos]) in sums[1..=STRANDS].iter_mut().enumerate() {
+        for row in 0..ROWS {
+            let index = strand * ROWS + row;
+            [ones.0[row], twos.0[row]] = sum_of_three([above[index], own[index], below[index]]);
+        }
     }
-
-    #[inline(always)]
-    fn of<'a>(&self, words: &'a Words) -> &'a [u32; ROWS] {
-        &words.as_chunks().0[self.strand]
-    }
-
-    #[inline(always)]
-    fn aligned(&self, word: u32) -> u32 {
-        word.rotate_left(self.rotation)
-    }
-
-    /// The live cells among three in a column, as ones and twos.
-    #[inline(always)]
-    fn sum(&self, [above, own, below]: [&Words; 3], row: usize) -> [u32; 2] {
-        let [ones, twos] =
-            sum_of_three([self.of(above)[row], self.of(own)[row], self.of(below)[row]]);
-        [self.aligned(ones), self.aligned(twos)]
+    let [west, first, _, _, _, last, east] = sums else { unreachable!("there are five strands") };
+    for bit in 0..2 {
+        for row in 0..ROWS {
+            west[bit].0[row] = last[bit].0[row] << 1;
+            east[bit].0[row] = first[bit].0[row] >> 1;
+        }
     }
 }
 
 /// Writes the four bits of the number of live cells among each nine, the lowest first.
 #[inline(always)]
-fn count_neighbours(rows: [&Words; 3], columns: &[Columns; 3], totals: &mut [Register]) {
+fn count_neighbours(sums: &[[Register; 2]], totals: &mut [Register]) {
+    let [west, own, east] = sums else { unreachable!("nine cells are three columns") };
     let [ones, twos, fours, eights] = totals else { unreachable!("a total has four bits") };
     for row in 0..ROWS {
-        let west = columns[0].sum(rows, row);
-        let own = columns[1].sum(rows, row);
-        let east = columns[2].sum(rows, row);
-        let [low_ones, low_twos] = sum_of_three([west[0], own[0], east[0]]);
-        let [high_twos, high_fours] = sum_of_three([west[1], own[1], east[1]]);
+        let [low_ones, low_twos] = sum_of_three([west[0].0[row], own[0].0[row], east[0].0[row]]);
+        let [high_twos, high_fours] = sum_of_three([west[1].0[row], own[1].0[row], east[1].0[row]]);
         let carry = low_twos & high_twos;
         ones.0[row] = low_ones;
         twos.0[row] = low_twos ^ high_twos;
@@ -171,24 +215,45 @@ fn count_neighbours(rows: [&Words; 3], columns: &[Columns; 3], totals: &mut [Reg
 }
 
 impl Instruction {
+    /// Each pair of gates gets a loop of its own, with no choice left inside it.
     #[inline(always)]
-    fn run(&self, registers: &mut [Register]) {
-        let [a, b, output] = registers
-            .get_disjoint_mut([self.inputs[0], self.inputs[1], self.output])
-            .expect("a gate has three registers of its own");
-        // Each arm is a loop of its own, with no choice left inside it.
+    fn run(self, registers: &mut [Register]) {
         match self.op {
-            Op::And => combine(Op::And, a, b, output),
-            Op::Or => combine(Op::Or, a, b, output),
-            Op::Xor => combine(Op::Xor, a, b, output),
-            Op::AndNot => combine(Op::AndNot, a, b, output),
+            Op::And => self.run_with(Op::And, registers),
+            Op::Or => self.run_with(Op::Or, registers),
+            Op::Xor => self.run_with(Op::Xor, registers),
+            Op::AndNot => self.run_with(Op::AndNot, registers),
         }
     }
-}
 
-#[inline(always)]
-fn combine(op: Op, a: &Register, b: &Register, output: &mut Register) {
-    for row in 0..ROWS {
-        output.0[row] = op.of(a.0[row], b.0[row]);
+    #[inline(always)]
+    fn run_with(self, op: Op, registers: &mut [Register]) {
+        match self.then {
+            Then::Nothing => self.combine(op, Then::Nothing, registers),
+            Then::Gate(Op::And) => self.combine(op, Then::Gate(Op::And), registers),
+            Then::Gate(Op::Or) => self.combine(op, Then::Gate(Op::Or), registers),
+            Then::Gate(Op::Xor) => self.combine(op, Then::Gate(Op::Xor), registers),
+            Then::Gate(Op::AndNot) => self.combine(op, Then::Gate(Op::AndNot), registers),
+            Then::NotAnd => self.combine(op, Then::NotAnd, registers),
+        }
+    }
+
+    #[inline(always)]
+    fn combine(self, op: Op, then: Then, registers: &mut [Register]) {
+        // A few vectors are read before any is written, so the output may be one of the inputs.
+        const GROUP: usize = 32;
+        let [a, b, c] = self.inputs;
+        for first in (0..ROWS / GROUP).map(|group| group * GROUP) {
+            let mut words = [0; GROUP];
+            for (row, word) in (first..).zip(&mut words) {
+                let result = op.of(registers[a].0[row], registers[b].0[row]);
+                *word = match then {
+                    Then::Nothing => result,
+                    Then::Gate(second) => second.of(result, registers[c].0[row]),
+                    Then::NotAnd => registers[c].0[row] & !result,
+                };
+            }
+            registers[self.output].0[first..first + GROUP].copy_from_slice(&words);
+        }
     }
 }

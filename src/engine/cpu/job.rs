@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use super::countdowns::{count_down, note_changes};
-use super::frame::{Frame, ROWS, WORDS};
-use super::gates::{Program, Register};
+use super::counter::Counter;
+use super::fading::Fading;
+use super::frame::{Frame, ROWS};
+use super::gates::{Program, Registers};
 use super::life;
 use super::lookup::Lookup;
-use super::ranged::{Counter, Window};
+use super::ranged::{Subject, Windows};
 use super::strands::{HALO, OWN_COLUMNS, SIDE, STRANDS, Strands, column_masks, plane_of};
 use super::tiles::Tiles;
 use super::vectors::Vectors;
@@ -79,11 +81,11 @@ pub struct Scratch {
     /// The planes before and after a generation, which take turns.
     cells: Vec<Frame>,
     next: Vec<Frame>,
-    /// Under a rule with dying states, the cells in those and the cells in state 1.
-    dying_and_live: Vec<Frame>,
-    registers: Vec<Register>,
+    /// Under a rule with more than two states.
+    fading: Option<Box<Fading>>,
+    registers: Registers,
     lookup: Option<Box<Lookup>>,
-    window: Window,
+    windows: Windows,
 }
 
 impl Pass<'_> {
@@ -91,15 +93,15 @@ impl Pass<'_> {
         let planes = self.tiles.planes;
         let registers = match self.kernel {
             Kernel::Gates(program) => program.new_registers(),
-            _ => Vec::new(),
+            _ => Registers::default(),
         };
         Scratch {
             cells: vec![Frame::BLANK; planes],
             next: vec![Frame::BLANK; planes],
-            dying_and_live: if planes > 1 { vec![Frame::BLANK; 2] } else { Vec::new() },
+            fading: (planes > 1).then(|| Fading::new(self.last_state).into()),
             registers,
             lookup: None,
-            window: Window::default(),
+            windows: Windows::default(),
         }
     }
 
@@ -206,31 +208,29 @@ impl Pass<'_> {
     /// Makes `scratch.next` from `scratch.cells`, when so many generations of the pass are `done`.
     #[inline(always)]
     fn step(&self, scratch: &mut Scratch, slot: Slot, done: u64, walls: Option<&Frame>) {
-        let Scratch { cells, next, dying_and_live, registers, lookup, window } = scratch;
+        let Scratch { cells, next, fading, registers, lookup, windows } = scratch;
         let generation = self.first_generation + done;
         if let (Kernel::Lookup(diagram), Some(lookup)) = (self.kernel, lookup) {
             next.clone_from_slice(cells);
             return lookup.step(diagram, (self.length - 1 - done) as usize, walls, next);
         }
 
-        if let [dying, live] = &mut dying_and_live[..] {
-            dying.set_to_union(&cells[1..]);
-            for index in 0..WORDS {
-                live.words_mut()[index] = cells[0].words()[index] & !dying.words()[index];
-            }
-        }
-        let live = dying_and_live.get(1).unwrap_or(&cells[0]);
+        let live = match fading {
+            Some(fading) => fading.live_cells(cells),
+            None => &cells[0],
+        };
         match self.kernel {
             Kernel::Life => life::step(live, &mut next[0]),
             Kernel::Gates(program) => program.step(registers, generation, live, &mut next[0]),
             Kernel::Count(counter) => {
                 let pos = self.tiles.map.position(slot);
-                counter.step(window, self.tiles, pos, generation, live, &mut next[0]);
+                let subject = Subject { counter, tiles: self.tiles, pos, generation, live };
+                windows.step(&subject, &mut next[0]);
             }
             Kernel::Lookup(_) => unreachable!("a diagram gives every state itself"),
         }
-        if let Some(dying) = dying_and_live.first() {
-            fade(cells, dying, self.last_state, next);
+        if let Some(fading) = fading {
+            fading.finish(cells, next);
         }
     }
 
@@ -251,39 +251,6 @@ impl Pass<'_> {
             frame.store(plane);
         }
         Outcome { changes, population: population(&job.cells) }
-    }
-}
-
-/// Completes a generation under a rule with dying states. `next[0]` comes with the cells that the
-/// rule has live. Every other cell that is not dead goes up a state, and from the last state to 0.
-#[inline(always)]
-fn fade(cells: &[Frame], dying: &Frame, last_state: u16, next: &mut [Frame]) {
-    for strand in 0..STRANDS {
-        let dying = dying.strand(strand);
-        let mut lives = *next[0].strand(strand);
-        let mut carry = *cells[0].strand(strand);
-        for row in 0..ROWS {
-            lives[row] &= !dying[row];
-            carry[row] = (carry[row] | dying[row]) & !lives[row];
-        }
-        let mut ends = carry;
-        for (bit, plane) in cells.iter().enumerate() {
-            let inversion = if last_state >> bit & 1 == 1 { 0 } else { u32::MAX };
-            for (ends, word) in ends.iter_mut().zip(plane.strand(strand)) {
-                *ends &= word ^ inversion;
-            }
-        }
-        for (plane, next) in cells.iter().zip(&mut *next) {
-            let plane = plane.strand(strand);
-            let next = next.strand_mut(strand);
-            for row in 0..ROWS {
-                next[row] = (plane[row] ^ carry[row]) & !ends[row];
-                carry[row] &= plane[row];
-            }
-        }
-        for (word, lives) in next[0].strand_mut(strand).iter_mut().zip(&lives) {
-            *word |= lives;
-        }
     }
 }
 

@@ -9,7 +9,9 @@
 //! width of vector, and chooses at run time.
 
 mod countdowns;
+mod counter;
 mod engine;
+mod fading;
 mod frame;
 mod gates;
 mod job;

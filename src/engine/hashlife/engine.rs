@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use web_time::Instant;
 
 use super::kernel::Kernel;
-use super::leap::{Leap, Leaper, Limits, Results};
+use super::leap::{Leaper, Limits, Results};
+use super::memo::Leap;
 use super::recent::{RecentRoot, RecentRoots};
 use super::sampling;
 use crate::engine::ages::{AgedCells, Ages, TAIL};
@@ -74,7 +75,11 @@ impl HashLife {
     pub fn new(runtime: &Runtime, spec: &RuleSpec, budget: Budget) -> Result<Self> {
         let kernel = Self::kernel(spec, spec.rule.planes(), runtime.budget)?;
         Ok(Self {
-            leaper: Leaper::new(Forest::new(spec.rule.planes(), runtime.limit(budget)), kernel),
+            leaper: Leaper::new(
+                Forest::new(spec.rule.planes(), runtime.limit(budget)),
+                kernel,
+                runtime.threads.clone(),
+            ),
             spec: spec.clone(),
             generation: 0,
             root: Root::EMPTY,
@@ -366,7 +371,7 @@ impl HashLife {
             {
                 *root = forest.copy_of(&self.leaper.forest, *root);
             }
-            self.leaper = Leaper::new(forest, kernel);
+            self.leaper = Leaper::new(forest, kernel, self.leaper.threads().clone());
             self.populations = Mutex::default();
         }
         Ok(())

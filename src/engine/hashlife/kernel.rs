@@ -46,6 +46,7 @@ pub enum Kernel {
     Lookup(Lookup),
 }
 
+#[derive(Clone)]
 pub struct Gates {
     circuit: Circuit,
     last_state: u16,
@@ -68,6 +69,15 @@ impl Kernel {
             }
             Method::Count(_) => return None,
         })
+    }
+
+    /// The same kernel for another thread, when there are to be so many `threads` in all.
+    pub fn twin(&mut self, threads: usize) -> Self {
+        match self {
+            Self::Life(level) => Self::Life(*level),
+            Self::Gates(level, gates) => Self::Gates(*level, gates.clone()),
+            Self::Lookup(lookup) => Self::Lookup(lookup.twin(threads)),
+        }
     }
 
     /// About how long a leaf takes, where Life's takes 1.

@@ -43,6 +43,8 @@ pub struct Lookup {
     cache: Vec<Block>,
     entries: usize,
     most_entries: usize,
+    /// The caches among which `most_entries` are divided.
+    sharers: usize,
     misses: usize,
     /// Scratch space for one generation's changes.
     changes: Box<[(u8, u8); LEAF * LEAF]>,
@@ -54,7 +56,23 @@ impl Lookup {
         let most_entries = bytes.min(MOST_BYTES) as usize / (5 * planes * size_of::<Block>());
         let cache = vec![0; FIRST_ENTRIES * 5 * planes];
         let changes = Box::new([(0, 0); _]);
-        Self { diagram, planes, cache, entries: FIRST_ENTRIES, most_entries, misses: 0, changes }
+        Self {
+            diagram,
+            planes,
+            cache,
+            entries: FIRST_ENTRIES,
+            most_entries,
+            sharers: 1,
+            misses: 0,
+            changes,
+        }
+    }
+
+    /// An empty cache for another thread. So many `threads` will share the bytes of this one.
+    pub fn twin(&mut self, threads: usize) -> Self {
+        self.sharers = threads;
+        let empty = Self::new(self.diagram.clone(), self.planes, 0);
+        Self { most_entries: self.most_entries, sharers: threads, ..empty }
     }
 
     /// Writes each plane of the four leaves' middle, up to 8 generations on.
@@ -153,7 +171,7 @@ impl Lookup {
         self.cache[start..][..4 * P].copy_from_slice(four.as_flattened());
         self.cache[start + 4 * P..][..P].copy_from_slice(&result);
         self.misses += 1;
-        if self.misses > self.entries / 2 && 2 * self.entries <= self.most_entries {
+        if self.misses > self.entries / 2 && 2 * self.entries * self.sharers <= self.most_entries {
             // One more bit of the hash picks the half, so every entry is still found in one of its
             // two copies.
             self.cache.extend_from_within(..);

@@ -24,10 +24,12 @@ mod engine;
 mod kernel;
 mod leap;
 mod lookup;
+mod memo;
 mod recent;
 mod sampling;
 #[cfg(test)]
 mod tests;
+mod worker;
 
 pub use engine::HashLife;
 pub(super) use kernel::Kernel;

@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::leap::Memo;
+use super::memo::Memo;
 use crate::engine::ages::{AgedCells, Ages, FRESH};
 use crate::engine::change::Change;
 use crate::engine::interface::Engine;

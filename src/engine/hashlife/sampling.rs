@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::leap::Memo;
+use super::memo::Memo;
 use crate::engine::ages::FRESH;
 use crate::engine::samples::{Block, Raster, Sample};
 use crate::life::tree::{Forest, LEAF_LEVEL, NodeId, Root, Square, Sums};

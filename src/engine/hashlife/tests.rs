@@ -201,3 +201,27 @@ fn auto_carries_on_with_the_tree_when_tiles_run_out_and_returns_to_the_gpu_to_be
     watched.advance(1).unwrap();
     assert_eq!(watched.engine_kind(), EngineKind::Gpu);
 }
+
+#[test]
+fn any_number_of_threads_gives_the_same_cells_within_any_budget() {
+    let soup = Change::Soup { rect: Rect::centred(300, 300), soup: Soup::new(0.4, 9).unwrap() };
+    for (rule, generations) in
+        [("B3/S23", 1500), ("B03/S23", 301), ("345/2/4", 130), ("LifeHistory", 200)]
+    {
+        let run = |runtime: &Runtime| {
+            let mut universe = world(runtime, rule, Cells::default());
+            universe.apply(&soup).block().unwrap();
+            universe.advance(generations).unwrap();
+            assert!(universe.bytes() <= runtime.budget);
+            universe
+        };
+        let expected = run(&Runtime::without_gpu(EngineChoice::Cpu, Ages::Off));
+        for (threads, budget) in
+            [(2, 1 << 30), (3, 3 << 20), (16, 1 << 30), (16, 2 << 20), (40, 3 << 20)]
+        {
+            let leapt = run(&runtime(Ages::Off).with_threads(threads).with_budget(budget));
+            let context = format!("{rule}, {threads} threads, {budget} bytes");
+            assert_eq!(compare(&leapt, &expected).block().unwrap(), None, "{context}");
+        }
+    }
+}

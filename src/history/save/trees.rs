@@ -36,7 +36,7 @@ fn write_square(
     }
     let mut record = vec![level as u8];
     if id.is_leaf() {
-        record.extend(forest.rows(id).iter().flatten().flat_map(|row| row.to_le_bytes()));
+        record.extend(forest.rows(id).flatten().flat_map(|row| row.to_le_bytes()));
     } else {
         for quarter in forest.quarters(id) {
             record.extend(write_square(out, forest, quarter, level - 1, numbers)?.to_le_bytes());

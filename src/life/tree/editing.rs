@@ -41,24 +41,20 @@ fn each_row(make: impl Fn(usize, usize) -> u16) -> Leaf {
     std::array::from_fn(|plane| std::array::from_fn(|row| make(plane, row)))
 }
 
-impl<M: Copy + Default> Forest<M> {
+impl<M: Default + Send + Sync> Forest<M> {
     /// A tree from another forest, whose states must fit this one's planes.
-    pub fn copy_of<N: Copy + Default>(&mut self, other: &Forest<N>, root: Root) -> Root {
+    pub fn copy_of<N: Default + Send + Sync>(&mut self, other: &Forest<N>, root: Root) -> Root {
         Root { id: self.copied(other, root.id, &mut Done::default()), ..root }
     }
 
-    fn copied<N: Copy + Default>(
+    fn copied<N: Default + Send + Sync>(
         &mut self,
         other: &Forest<N>,
         id: NodeId,
         done: &mut Done<NodeId>,
     ) -> NodeId {
         if id.is_empty() || id.is_leaf() {
-            return if other.planes() >= self.planes() {
-                self.grow_leaf(other.rows(id))
-            } else {
-                self.grow_leaf(&other.leaf(id))
-            };
+            return self.grow_leaf(&other.leaf(id));
         }
         if let Some(&copy) = done.get(&id) {
             return copy;
@@ -170,8 +166,8 @@ impl<M: Copy + Default> Forest<M> {
         }
         let mut column = [0; 2 * LEAF];
         for half in 0..2 {
-            let left = &self.rows(four[2 * half])[plane];
-            let right = &self.rows(four[2 * half + 1])[plane];
+            let left = self.plane(four[2 * half], plane);
+            let right = self.plane(four[2 * half + 1], plane);
             for row in 0..LEAF {
                 column[half * LEAF + row] =
                     ((u32::from(left[row]) | u32::from(right[row]) << LEAF) >> x) as u16;

@@ -1,7 +1,10 @@
-//! The store of distinct squares, and the collection of those that are no longer wanted.
+//! The store of distinct squares.
 
-use super::index::{Index, mix};
+use super::index::{Company, Index, Vacancy, mix};
+use super::planter::Tally;
+use super::words::Words;
 use crate::error::{Error, Result};
+use crate::threads::Threads;
 
 pub const LEAF_LEVEL: u32 = 4;
 /// Cells along a leaf's side.
@@ -15,7 +18,20 @@ pub type Rows = [u16; LEAF];
 pub type Leaf = [Rows; MOST_PLANES];
 
 /// A square in a forest. Only the empty square's id is shared between levels.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    bytemuck::Pod,
+    bytemuck::Zeroable,
+)]
+#[repr(transparent)]
 pub struct NodeId(u32);
 
 impl NodeId {
@@ -33,7 +49,17 @@ impl NodeId {
     }
 
     #[inline(always)]
-    fn number(self) -> usize {
+    pub(super) fn of_node(number: usize) -> Self {
+        Self(number as u32)
+    }
+
+    #[inline(always)]
+    pub(super) fn of_leaf(number: usize) -> Self {
+        Self(number as u32 | Self::LEAF_BIT)
+    }
+
+    #[inline(always)]
+    pub(super) fn number(self) -> usize {
         (self.0 & !Self::LEAF_BIT) as usize
     }
 }
@@ -42,45 +68,58 @@ impl NodeId {
 /// enough.
 const MOST_BYTES: u64 = 1 << 34;
 
-#[derive(Clone, Copy, Default)]
-struct Node<M> {
-    quarters: [NodeId; 4],
-    memo: M,
+#[derive(Clone, Default)]
+pub(super) struct Node<M> {
+    pub quarters: Words<2>,
+    pub memo: M,
 }
 
 /// `M` is what the owner remembers about each node. It lies in the node, and so costs no cache
 /// miss.
 #[derive(Clone)]
 pub struct Forest<M = ()> {
-    nodes: Vec<Node<M>>,
-    node_index: Index,
+    /// Those that are not in use are blank. They lie beyond the count, or a thread has claimed them.
+    pub(super) nodes: Vec<Node<M>>,
+    pub(super) node_count: Tally,
+    pub(super) node_index: Index,
     /// Each leaf's planes in turn.
-    leaves: Vec<Rows>,
-    leaf_index: Index,
+    pub(super) leaves: Vec<Words<4>>,
+    pub(super) leaf_count: Tally,
+    pub(super) leaf_index: Index,
     planes: usize,
     /// The bytes beyond which an operation that can multiply nodes gives up.
     pub budget: u64,
 }
 
 #[inline(always)]
-fn hash_of_node([nw, ne, sw, se]: [NodeId; 4]) -> u64 {
-    mix(u64::from(nw.0) | u64::from(ne.0) << 32, u64::from(sw.0) | u64::from(se.0) << 32)
+pub(super) fn hash_of_node([north, south]: [u64; 2]) -> u64 {
+    mix(north, south)
 }
 
 #[inline(always)]
-fn hash_of_leaf(planes: &[Rows]) -> u64 {
-    planes.iter().fold(0, |hash, &rows| {
-        let [a, b, c, d]: [u64; 4] = bytemuck::cast(rows);
-        mix(mix(a ^ hash, b), mix(c, d))
-    })
+pub(super) fn hash_of_leaf(planes: impl Iterator<Item = [u64; 4]>) -> u64 {
+    planes.fold(0, |hash, [a, b, c, d]| mix(mix(a ^ hash, b), mix(c, d)))
 }
 
-impl<M: Copy + Default> Forest<M> {
+#[inline(always)]
+pub(super) fn is_blank(planes: &[Rows]) -> bool {
+    planes.iter().all(|rows| *rows == [0; LEAF])
+}
+
+impl<M: Default + Send + Sync> Forest<M> {
     pub fn new(planes: usize, budget: u64) -> Self {
-        let index = || Index::of(std::iter::empty());
-        let nodes = vec![Node::default()];
-        let leaves = vec![[0; LEAF]; planes];
-        Self { nodes, node_index: index(), leaves, leaf_index: index(), planes, budget }
+        let empty_index = || Index::of(0..0, |_| None, &Threads::ONE);
+        // Number 0 is the empty square.
+        Self {
+            nodes: vec![Node::default()],
+            node_count: Tally::new(1),
+            node_index: empty_index(),
+            leaves: vec![Words::default(); planes],
+            leaf_count: Tally::new(1),
+            leaf_index: empty_index(),
+            planes,
+            budget,
+        }
     }
 
     #[inline(always)]
@@ -89,8 +128,9 @@ impl<M: Copy + Default> Forest<M> {
     }
 
     pub fn bytes(&self) -> u64 {
-        let squares = size_of_val(&self.nodes[..]) + size_of_val(&self.leaves[..]);
-        squares as u64 + self.node_index.bytes() + self.leaf_index.bytes()
+        let nodes = self.node_count.get() * size_of::<Node<M>>();
+        let leaves = self.leaf_count.get() * self.planes * size_of::<Rows>();
+        (nodes + leaves) as u64 + self.node_index.bytes() + self.leaf_index.bytes()
     }
 
     /// The bytes that the forest may grow to.
@@ -111,200 +151,133 @@ impl<M: Copy + Default> Forest<M> {
     /// North-west, north-east, south-west, south-east.
     #[inline(always)]
     pub fn quarters(&self, node: NodeId) -> [NodeId; 4] {
-        self.nodes[node.0 as usize].quarters
+        bytemuck::cast(self.nodes[node.0 as usize].quarters.get())
     }
 
     #[inline(always)]
-    pub fn memo(&self, node: NodeId) -> M {
-        self.nodes[node.0 as usize].memo
-    }
-
-    #[inline(always)]
-    pub fn remember(&mut self, node: NodeId, memo: M) {
-        self.nodes[node.0 as usize].memo = memo;
+    pub fn memo(&self, node: NodeId) -> &M {
+        &self.nodes[node.0 as usize].memo
     }
 
     pub fn forget_all(&mut self) {
-        self.nodes.iter_mut().for_each(|node| node.memo = M::default());
+        for node in &mut self.nodes {
+            node.memo = M::default();
+        }
     }
 
-    /// A leaf's planes.
     #[inline(always)]
-    pub fn rows(&self, leaf: NodeId) -> &[Rows] {
-        &self.leaves[leaf.number() * self.planes..][..self.planes]
+    pub(super) fn leaf_words(&self, number: usize) -> &[Words<4>] {
+        &self.leaves[number * self.planes..][..self.planes]
+    }
+
+    /// Each of a leaf's planes.
+    #[inline(always)]
+    pub fn rows(&self, leaf: NodeId) -> impl DoubleEndedIterator<Item = Rows> {
+        self.leaf_words(leaf.number()).iter().map(|words| bytemuck::cast(words.get()))
+    }
+
+    /// One of a leaf's planes.
+    #[inline(always)]
+    pub fn plane(&self, leaf: NodeId, plane: usize) -> Rows {
+        bytemuck::cast(self.leaves[leaf.number() * self.planes + plane].get())
+    }
+
+    /// Writes as many planes as the forest has.
+    #[inline(always)]
+    pub fn copy_leaf(&self, leaf: NodeId, copy: &mut Leaf) {
+        for (to, rows) in copy.iter_mut().zip(self.rows(leaf)) {
+            *to = rows;
+        }
     }
 
     pub fn leaf(&self, leaf: NodeId) -> Leaf {
-        std::array::from_fn(|plane| self.rows(leaf).get(plane).copied().unwrap_or_default())
+        let mut copy = Leaf::default();
+        self.copy_leaf(leaf, &mut copy);
+        copy
     }
 
-    /// Every leaf's planes.
-    pub fn leaves(&self) -> impl Iterator<Item = &[Rows]> {
-        self.leaves.chunks(self.planes)
+    pub fn leaf_ids(&self) -> impl Iterator<Item = NodeId> {
+        (0..self.leaf_count.get()).map(NodeId::of_leaf)
     }
 
     /// The cells of a leaf that are not dead.
     pub fn occupied(&self, leaf: NodeId) -> Rows {
-        std::array::from_fn(|row| self.rows(leaf).iter().fold(0, |any, plane| any | plane[row]))
+        let union = |any: Rows, rows: Rows| std::array::from_fn(|row| any[row] | rows[row]);
+        self.rows(leaf).fold([0; LEAF], union)
+    }
+
+    #[inline(always)]
+    pub(super) fn find_node(&self, quarters: [u64; 2], hash: u64) -> Result<NodeId, Vacancy> {
+        if quarters == [0; 2] {
+            return Ok(NodeId::EMPTY);
+        }
+        let is_it = |number: u32| self.nodes[number as usize].quarters.holds(quarters);
+        self.node_index.find(hash, is_it).map(NodeId)
+    }
+
+    #[inline(always)]
+    pub(super) fn find_leaf(&self, planes: &[Rows], hash: u64) -> Result<NodeId, Vacancy> {
+        let is_it = |number: u32| {
+            let mut pairs = self.leaf_words(number as usize).iter().zip(planes);
+            pairs.all(|(held, &rows)| held.holds(bytemuck::cast(rows)))
+        };
+        self.leaf_index.find(hash, is_it).map(|number| NodeId::of_leaf(number as usize))
     }
 
     /// The node with these quarters.
-    #[inline(always)]
     pub fn join(&mut self, quarters: [NodeId; 4]) -> NodeId {
-        self.join_hashed(quarters, hash_of_node(quarters))
-    }
-
-    /// As [`Self::join`] for each, but with their cache misses overlapped.
-    #[inline(always)]
-    pub fn join_all<const N: usize>(&mut self, squares: [[NodeId; 4]; N]) -> [NodeId; N] {
-        let mut hashes = [0; N];
-        let mut ids = [NodeId::EMPTY; N];
-        for i in 0..N {
-            hashes[i] = hash_of_node(squares[i]);
-            ids[i] = NodeId(self.node_index.peek(hashes[i]));
+        if self.node_count.get() >= self.node_index.capacity() {
+            self.index_nodes(&Threads::ONE);
         }
-        let mut guessed = [false; N];
-        for i in 0..N {
-            guessed[i] = self.quarters(ids[i]) == squares[i];
-        }
-        for i in 0..N {
-            if !guessed[i] {
-                ids[i] = self.join_hashed(squares[i], hashes[i]);
-            }
-        }
-        ids
-    }
-
-    #[inline(always)]
-    fn join_hashed(&mut self, quarters: [NodeId; 4], hash: u64) -> NodeId {
-        if quarters == [NodeId::EMPTY; 4] {
-            return NodeId::EMPTY;
-        }
-        match self.node_index.find(hash, |number| self.nodes[number as usize].quarters == quarters)
-        {
-            Ok(number) => NodeId(number),
-            Err(vacancy) => {
-                let number = self.nodes.len() as u32;
-                self.nodes.push(Node { quarters, memo: M::default() });
-                self.node_index.fill(vacancy, number);
-                if self.node_index.is_crowded_by(self.nodes.len()) {
-                    self.index_nodes();
-                }
-                NodeId(number)
-            }
-        }
+        let quarters = bytemuck::cast(quarters);
+        self.find_node(quarters, hash_of_node(quarters)).unwrap_or_else(|vacancy| {
+            let number = self.node_count.next();
+            Threads::ONE.grow(&mut self.nodes, number + 1);
+            self.nodes[number].quarters.set(quarters);
+            self.node_index.fill(vacancy, number as u32, Company::Alone);
+            NodeId::of_node(number)
+        })
     }
 
     /// The leaf with these planes. Those beyond the forest's own must be blank.
-    #[inline(always)]
     pub fn grow_leaf(&mut self, planes: &[Rows]) -> NodeId {
         let planes = &planes[..self.planes];
-        if planes.iter().all(|rows| *rows == [0; LEAF]) {
+        if is_blank(planes) {
             return NodeId::EMPTY;
         }
-        let is_it =
-            |number| self.rows(NodeId(number)).iter().zip(planes).all(|(held, rows)| held == rows);
-        let number = self.leaf_index.find(hash_of_leaf(planes), is_it).unwrap_or_else(|vacancy| {
-            let number = self.leaves.len() / self.planes;
-            planes.iter().for_each(|&rows| self.leaves.push(rows));
-            self.leaf_index.fill(vacancy, number as u32);
-            if self.leaf_index.is_crowded_by(number + 1) {
-                self.index_leaves();
+        if self.leaf_count.get() >= self.leaf_index.capacity() {
+            self.index_leaves(&Threads::ONE);
+        }
+        let hash = hash_of_leaf(planes.iter().map(|&rows| bytemuck::cast(rows)));
+        self.find_leaf(planes, hash).unwrap_or_else(|vacancy| {
+            let number = self.leaf_count.next();
+            Threads::ONE.grow(&mut self.leaves, (number + 1) * self.planes);
+            for (held, &rows) in self.leaf_words(number).iter().zip(planes) {
+                held.set(bytemuck::cast(rows));
             }
-            number as u32
-        });
-        NodeId(number | NodeId::LEAF_BIT)
+            self.leaf_index.fill(vacancy, number as u32, Company::Alone);
+            NodeId::of_leaf(number)
+        })
     }
 
     #[cold]
-    fn index_nodes(&mut self) {
+    pub(super) fn index_nodes(&mut self, threads: &Threads) {
         // The old index goes first, so that the two never both exist.
-        self.node_index = Index::of(std::iter::empty());
-        self.node_index = Index::of(self.nodes[1..].iter().map(|node| hash_of_node(node.quarters)));
+        self.node_index = Index::default();
+        let hash_of = |number: usize| {
+            let quarters = self.nodes[number].quarters.get();
+            (quarters != [0; 2]).then(|| hash_of_node(quarters))
+        };
+        self.node_index = Index::of(1..self.node_count.get(), hash_of, threads);
     }
 
     #[cold]
-    fn index_leaves(&mut self) {
-        self.leaf_index = Index::of(std::iter::empty());
-        self.leaf_index = Index::of(self.leaves.chunks(self.planes).skip(1).map(hash_of_leaf));
-    }
-
-    /// Frees every square that cannot be reached from `roots`, through quarters and through the
-    /// square that `linked` finds in a memo. The rest move up and get new ids, in `roots` too.
-    /// `relink` gives a memo's successor, knowing what became of each id.
-    pub fn collect<'a>(
-        &mut self,
-        roots: impl IntoIterator<Item = &'a mut NodeId>,
-        linked: impl Fn(M) -> NodeId,
-        relink: impl Fn(M, &dyn Fn(NodeId) -> Option<NodeId>) -> M,
-    ) {
-        let roots = Vec::from_iter(roots);
-        let leaf_count = self.leaves.len() / self.planes;
-        let mut marks = [self.nodes.len(), leaf_count].map(Marks::new);
-        let mut stack: Vec<_> = roots.iter().map(|root| **root).collect();
-        while let Some(id) = stack.pop() {
-            if marks[usize::from(id.is_leaf())].mark(id.number()) && !id.is_leaf() {
-                stack.extend(self.quarters(id));
-                stack.push(linked(self.memo(id)));
-            }
-        }
-        marks.iter_mut().for_each(Marks::count);
-        let moved = |id: NodeId| {
-            let number = marks[usize::from(id.is_leaf())].rank(id.number())?;
-            Some(NodeId(number | id.0 & NodeId::LEAF_BIT))
+    pub(super) fn index_leaves(&mut self, threads: &Threads) {
+        self.leaf_index = Index::default();
+        let hash_of = |number: usize| {
+            let planes = self.leaf_words(number).iter().map(Words::get);
+            planes.clone().any(|words| words != [0; 4]).then(|| hash_of_leaf(planes))
         };
-        let kept = |id| moved(id).expect("whatever a kept node is made of is kept");
-        let mut numbers = 0..;
-        self.nodes.retain_mut(|node| {
-            let is_kept = numbers.next().is_some_and(|number| marks[0].has(number));
-            if is_kept {
-                *node = Node { quarters: node.quarters.map(kept), memo: relink(node.memo, &moved) };
-            }
-            is_kept
-        });
-        let mut owners = (0..).map(|plane| plane / self.planes);
-        self.leaves.retain(|_| owners.next().is_some_and(|number| marks[1].has(number)));
-        roots.into_iter().for_each(|root| *root = kept(*root));
-        self.index_nodes();
-        self.index_leaves();
-    }
-}
-
-/// A bit for each square. A marked square's new number is the count of those before it.
-struct Marks {
-    words: Vec<u64>,
-    before: Vec<u32>,
-}
-
-impl Marks {
-    /// The empty square is always kept.
-    fn new(squares: usize) -> Self {
-        let mut marks = Self { words: vec![0; squares.div_ceil(64)], before: Vec::new() };
-        marks.mark(0);
-        marks
-    }
-
-    fn has(&self, number: usize) -> bool {
-        self.words[number / 64] >> (number % 64) & 1 == 1
-    }
-
-    /// Returns whether the mark is new.
-    fn mark(&mut self, number: usize) -> bool {
-        let is_new = !self.has(number);
-        self.words[number / 64] |= 1 << (number % 64);
-        is_new
-    }
-
-    fn count(&mut self) {
-        let mut total = 0;
-        for word in &self.words {
-            self.before.push(total);
-            total += word.count_ones();
-        }
-    }
-
-    fn rank(&self, number: usize) -> Option<u32> {
-        let earlier = self.words[number / 64] & ((1 << (number % 64)) - 1);
-        self.has(number).then(|| self.before[number / 64] + earlier.count_ones())
+        self.leaf_index = Index::of(1..self.leaf_count.get(), hash_of, threads);
     }
 }

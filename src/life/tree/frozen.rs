@@ -8,6 +8,7 @@ use super::reading::Sums;
 use super::root::Root;
 use crate::life::coords::{Point, Rect, Turn};
 use crate::life::rule::StateMap;
+use crate::threads::Threads;
 
 #[derive(Clone)]
 pub struct Tree {
@@ -20,7 +21,7 @@ pub struct Tree {
 
 impl Tree {
     /// A copy of one tree of a forest. Its cells must lie within the coordinate limit.
-    pub fn copy_of<M: Copy + Default>(other: &Forest<M>, root: Root) -> Self {
+    pub fn copy_of<M: Default + Send + Sync>(other: &Forest<M>, root: Root) -> Self {
         let mut forest = Forest::new(other.planes(), u64::MAX);
         let root = forest.copy_of(other, root);
         Self::new(forest, root)
@@ -30,7 +31,7 @@ impl Tree {
     pub fn new(mut forest: Forest, root: Root) -> Self {
         let wide = forest.widened(root, Root::LOWEST);
         let mut root = forest.narrowed(wide);
-        forest.collect([&mut root.id], |()| NodeId::EMPTY, |(), _| ());
+        forest.collect([&mut root.id], |()| NodeId::EMPTY, |(), _| (), &Threads::ONE);
         forest.budget = u64::MAX;
         let population = forest.population(root.id, &mut Sums::default());
         let bounds = forest.bounds(root);
@@ -54,17 +55,17 @@ impl Tree {
     }
 
     pub fn highest_state(&self) -> u8 {
-        let of_leaf = |planes: &[[u16; LEAF]]| {
+        let of_leaf = |leaf: NodeId| {
             // Narrows the cells down to the highest, from the highest bit down.
             let mut contenders = [u16::MAX; LEAF];
-            planes.iter().rfold(0, |state, rows| {
+            self.forest.rows(leaf).rfold(0, |state, rows| {
                 let higher = std::array::from_fn(|row| contenders[row] & rows[row]);
                 let any = higher != [0; LEAF];
                 contenders = if any { higher } else { contenders };
                 state << 1 | u8::from(any)
             })
         };
-        self.forest.leaves().map(of_leaf).max().unwrap_or(0)
+        self.forest.leaf_ids().map(of_leaf).max().unwrap_or(0)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Point, u8)> {

@@ -4,18 +4,22 @@
 //! quarters. A [`Forest`] stores each distinct square once, so a pattern costs what is new in it
 //! and not its area, and two squares are equal exactly when their ids are.
 
+mod collection;
 mod editing;
 mod forest;
 mod frozen;
 mod index;
+mod planter;
 mod reading;
 mod root;
 #[cfg(test)]
 mod tests;
+mod words;
 
 pub use editing::{Blend, Keep};
 pub use forest::{Forest, LEAF, LEAF_LEVEL, Leaf, MOST_PLANES, NodeId, Rows};
 pub use frozen::Tree;
-pub use index::mix;
+pub use index::{Company, mix};
+pub use planter::{Claims, Planter};
 pub use reading::{Sums, TILE_LEVEL};
 pub use root::{Root, Square};

@@ -13,7 +13,7 @@ pub const TILE_LEVEL: u32 = TILE.ilog2();
 /// What has been counted in each node so far.
 pub type Sums<K = NodeId> = FxHashMap<K, u128>;
 
-impl<M: Copy + Default> Forest<M> {
+impl<M: Default + Send + Sync> Forest<M> {
     /// The squares of `level` that hold cells and touch `rect`. A smaller root stands for itself.
     pub fn squares(&self, root: Root, rect: Rect, level: u32) -> impl Iterator<Item = Square> {
         let mut stack = vec![root.square()];
@@ -200,9 +200,8 @@ impl<M: Copy + Default> Forest<M> {
     /// Draws a square that lies within a tile.
     fn draw(&self, square: Square, tile: &mut Tile) {
         if square.id.is_leaf() {
-            for (plane, rows) in self.rows(square.id).iter().enumerate() {
-                for (row, &bits) in tile.plane_mut(plane)[square.y as usize..].iter_mut().zip(rows)
-                {
+            for (plane, rows) in self.rows(square.id).enumerate() {
+                for (row, bits) in tile.plane_mut(plane)[square.y as usize..].iter_mut().zip(rows) {
                     *row |= u128::from(bits) << square.x;
                 }
             }
@@ -216,7 +215,7 @@ impl<M: Copy + Default> Forest<M> {
     /// The cells of one leaf that are not dead.
     pub fn cells_of(&self, leaf: Square) -> impl Iterator<Item = (Point, u8)> {
         let state = move |x: usize, y: usize| {
-            self.rows(leaf.id).iter().rfold(0, |state, rows| state << 1 | (rows[y] >> x) as u8 & 1)
+            self.rows(leaf.id).rfold(0, |state, rows| state << 1 | (rows[y] >> x) as u8 & 1)
         };
         (0..).zip(self.occupied(leaf.id)).flat_map(move |(y, mut rest)| {
             std::iter::from_fn(move || {

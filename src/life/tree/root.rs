@@ -69,7 +69,7 @@ impl Square {
     }
 }
 
-impl<M: Copy + Default> Forest<M> {
+impl<M: Default + Send + Sync> Forest<M> {
     /// The same cells in a root of at least `level`.
     pub fn widened(&mut self, mut root: Root, level: u32) -> Root {
         while root.level < level {
