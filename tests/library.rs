@@ -18,7 +18,7 @@ fn the_types_keep_their_traits() {
     fn value<T: Clone + Eq + Display>() {}
     fn copied<T: Copy>() {}
     fn hashable<T: Hash>() {}
-    fn movable<T: Send + Unpin + 'static>() {}
+    fn movable<T: Send + Sync + Unpin + 'static>() {}
     fn unwinds<T: UnwindSafe + RefUnwindSafe + Unpin>() {}
     fn error<T: std::error::Error + Send + Sync + 'static>() {}
 
@@ -146,6 +146,20 @@ fn a_runtime_gives_the_same_answers_on_every_engine() {
 
         let census = runtime.census(&r_pentomino(), 10_000).unwrap();
         assert_eq!((census.settled, census.population), (Some(1103), 116), "{engine:?}");
+    }
+}
+
+#[test]
+fn the_number_of_threads_changes_no_result() {
+    let mut soup = Pattern::new(Rule::default(), Grid::default());
+    soup.fill([0, 0, 599, 599], 0.4, 1).unwrap();
+    for engine in [Engine::Cpu, Engine::Hash] {
+        let [none, one, many] = [0, 1, 9].map(|threads| {
+            let mut universe = Runtime::new(engine).with_threads(threads).universe(&soup).unwrap();
+            universe.advance(300).unwrap();
+            universe.pattern().unwrap()
+        });
+        assert!(none == one && one == many && one != soup, "{engine:?}");
     }
 }
 

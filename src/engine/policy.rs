@@ -22,8 +22,9 @@ use super::ages::{Ages, TAIL};
 use super::interface::{EngineKind, Workload};
 use super::slice::EVEN_JUMP;
 
-/// One generation of one tile of Life, on one core with AVX-512. A turn corrects such costs.
-const CPU_TILE_GENERATION: f64 = 0.25e-6;
+/// One generation of a busy tile of Life, and of its share of the neighbours that it wakes, on one
+/// core with AVX-512. A turn corrects such costs.
+const CPU_TILE_GENERATION: f64 = 0.35e-6;
 /// An engine is waited for once in every this many generations, or in each shorter jump.
 const ROUND_TRIP_GENERATIONS: f64 = 128.0;
 /// Loading and storing a tile costs as much as this many generations of it.
@@ -291,7 +292,9 @@ impl Policy {
         // A leap that is under way gets its credit early.
         let lost = self.deficit - workload.unfinished as f64 * pace;
         let switching_cost = case.switching_cost();
-        let tolerated_loss = (LEAST_LOSS + switching_cost / 4.0).max(self.turn * TRIAL_SHARE);
+        // A large machine is slow on HashLife until its parts have been met, which a long jump repays.
+        let patience = (TRIAL_SHARE * pace * jump.left as f64).min(4.0 * switching_cost);
+        let tolerated_loss = (LEAST_LOSS + patience).max(self.turn * TRIAL_SHARE);
         let trial_is_lost = lost > tolerated_loss;
 
         let loss_each_generation =

@@ -26,7 +26,9 @@ fn bad_usage_names_its_cause() {
         ("run acorn -o a.png --view 0,0,0,5", "at least 1"),
         ("run acorn -o a.png --scale 60000", "limit is 65535"),
         ("run acorn --every 0", "zero"),
-        ("--verify --engine cpu", "cannot take"),
+        ("--verify --engine reference", "cannot take"),
+        ("run acorn --threads 0", "from 1 to"),
+        ("census acorn --threads -2", "from 1 to"),
         ("--size 10 run acorn -g 4", "goes first: emberlife run --size 10 acorn -g 4"),
         ("acorn identify", "goes first: emberlife identify acorn"),
         ("rnu acorn", "did you mean run?"),
@@ -44,12 +46,15 @@ fn with_no_adapter_only_what_needs_one_fails() {
     let rig = Rig::new();
     let run = |arguments: &str| Outcome::of(rig.command(arguments).env("WGPU_BACKEND", "none"), "");
     for arguments in
-        ["--verify", "run acorn --engine gpu", "run acorn -o a.png", "adapters", "bench"]
+        ["--verify", "run acorn --engine gpu", "adapters", "bench"]
     {
         run(arguments).fails(3, "install");
     }
     let fallback = run("run diehard --size 99 -g 129 --json");
-    assert!(fallback.err.contains("install") && fallback.ok().contains(r#""population":2,"#));
+    assert!(fallback.err.is_empty() && fallback.ok().contains(r#""population":2,"#));
+    run("run acorn -g 40 --every 8 -o a.png -o a.gif").ok();
+    assert!(rig.read("a.png").starts_with(b"\x89PNG") && rig.read("a.gif").starts_with(b"GIF89a"));
+    assert!(run("--verify acorn -g 40 --engine cpu").ok().contains("agrees"));
     assert!(run("").ok().contains("Pulsar"));
 }
 

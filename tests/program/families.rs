@@ -16,7 +16,8 @@ const NEIGHBOURHOODS: [(&str, usize, &[&str]); 4] = [
 
 /// Runs a soup of every state under `rule` on each engine, and in `bgolly`.
 fn compare(rig: &Rig, rng: &mut fastrand::Rng, rule: &str, grid: &str, engines: &[&str]) {
-    let (parsed, grid): (Rule, Grid) = (rule.parse().unwrap(), grid.parse().unwrap());
+    let parsed: Rule = rule.parse().unwrap();
+    let grid: Grid = grid.parse().unwrap();
     let state = |rng: &mut fastrand::Rng| {
         if rng.u8(..4) > 0 { 1 } else { rng.u16(1..parsed.states()) as u8 }
     };
@@ -38,7 +39,9 @@ fn compare(rig: &Rig, rng: &mut fastrand::Rng, rule: &str, grid: &str, engines: 
 
 fn random_table(
     rng: &mut fastrand::Rng,
-    (name, neighbours, symmetry): (&str, usize, &str),
+    name: &str,
+    neighbours: usize,
+    symmetry: &str,
 ) -> String {
     let states = rng.usize(2..=5);
     let mut text = format!(
@@ -97,10 +100,12 @@ fn random_tree(rng: &mut fastrand::Rng, states: usize, neighbours: usize) -> Str
 fn random_tables_and_trees_equal_bgolly() {
     let rig = Rig::new();
     let mut rng = fastrand::Rng::with_seed(17);
-    let kinds = NEIGHBOURHOODS
-        .iter()
-        .flat_map(|&(name, count, all)| all.iter().map(move |&symmetry| (name, count, symmetry)));
-    let mut rules = Vec::from_iter(kinds.map(|kind| random_table(&mut rng, kind)));
+    let mut rules = Vec::new();
+    for (name, neighbours, symmetries) in NEIGHBOURHOODS {
+        for symmetry in symmetries {
+            rules.push(random_table(&mut rng, name, neighbours, symmetry));
+        }
+    }
     rules.extend(
         [(2, 8), (3, 4), (17, 8), (256, 4)]
             .map(|(states, neighbours)| random_tree(&mut rng, states, neighbours)),
@@ -113,7 +118,7 @@ fn random_tables_and_trees_equal_bgolly() {
             &mut rng,
             rule,
             ["", "T45,40", "P40,41", "K42*,40"][index % 4],
-            &[["gpu", "cpu"][index % 3 / 2]],
+            &[["gpu", "reference"][index % 3 / 2], "cpu"],
         );
     }
 }
@@ -150,7 +155,7 @@ fn random_long_ranges_equal_bgolly() {
         );
         ["", "T47,40", "P40,45"]
             .iter()
-            .for_each(|grid| compare(&rig, &mut rng, &rule, grid, &["gpu"]));
+            .for_each(|grid| compare(&rig, &mut rng, &rule, grid, &["gpu", "cpu"]));
     }
 }
 

@@ -109,7 +109,7 @@ fn soups_of_every_rule_family_on_every_kind_of_grid_equal_bgolly() {
         .ok();
         let law = if grid.is_empty() { rule.into() } else { format!("{rule}:{grid}") };
         rig.run(&format!("run --engine cpu soup.rle --rule {law} -o start.rle")).ok();
-        for engine in if grid.is_empty() { &["gpu", "hash"][..] } else { &["gpu"] } {
+        for engine in if grid.is_empty() { &["gpu", "cpu", "hash"][..] } else { &["gpu", "cpu"] } {
             let found = difference(&rig, &rig.path("start.rle"), 67, engine);
             assert_eq!(found.map_err(|refusal| refusal.err), Ok(None), "{law}");
         }

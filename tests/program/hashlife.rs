@@ -13,9 +13,10 @@ fn a_small_job_opens_no_adapter_and_each_engine_names_itself() {
     for (options, engine, has_adapter) in [
         ("", "hash", false),
         ("--engine hash", "hash", false),
-        ("--engine hash -o a.png", "hash", true),
+        ("--engine hash -o a.png", "hash", false),
         ("--engine gpu", "gpu", true),
-        ("--size 99", "gpu", true),
+        ("--size 99", "cpu", false),
+        ("--engine reference", "reference", false),
         ("--engine cpu", "cpu", false),
     ] {
         let summary = rig.json(&format!("run glider -g 100 {options}"));
@@ -32,7 +33,7 @@ fn a_small_job_opens_no_adapter_and_each_engine_names_itself() {
 fn every_engine_draws_the_same_pictures_and_animations() {
     let rig = Rig::new();
     for options in ["-g 1500 --scale 1", "-g 1500 --scale 0.25", "-g 200 --every 40 --scale 2"] {
-        for engine in ["gpu", "hash", "auto"] {
+        for engine in ["gpu", "cpu", "hash", "auto"] {
             let animation =
                 if options.contains("every") { format!("-o {engine}.gif") } else { String::new() };
             rig.run(&format!("run acorn {options} --engine {engine} -o {engine}.png {animation}"))

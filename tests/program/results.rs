@@ -8,23 +8,23 @@ use crate::rig::{Outcome, Rig};
 fn the_classics_end_as_they_do_in_golly() {
     let known = [
         ("r-pentomino -g 1103", 116, json!([-240, -258, 260, 266])),
-        ("r-pentomino -g 1103 --engine cpu", 116, json!([-240, -258, 260, 266])),
+        ("r-pentomino -g 1103 --engine reference", 116, json!([-240, -258, 260, 266])),
         ("acorn -g 5206", 633, json!([-1123, -1247, 1201, 1249])),
         ("diehard -g 130", 0, json!(null)),
         ("rabbits -g 17331", 1744, json!([-4299, -4306, 4294, 4031])),
         ("xq4_153 -g 0", 5, json!([0, 0, 2, 2])),
     ];
     for ((arguments, population, bounds), engine) in
-        known.iter().flat_map(|case| [(case, "gpu"), (case, "hash")])
+        known.iter().flat_map(|case| [(case, "gpu"), (case, "cpu"), (case, "hash")])
     {
         let option =
-            if arguments.ends_with("cpu") { String::new() } else { format!("--engine {engine}") };
+            if arguments.ends_with("reference") { String::new() } else { format!("--engine {engine}") };
         let summary = Rig::new().json(&format!("run {arguments} {option}"));
         assert_eq!(
             (&summary["population"], &summary["bounds"], &summary["rule"]),
             (&json!(population), bounds, &json!("B3/S23"))
         );
-        assert_eq!(summary["engine"], if arguments.ends_with("cpu") { "cpu" } else { engine });
+        assert_eq!(summary["engine"], if arguments.ends_with("reference") { "reference" } else { engine });
     }
 }
 

@@ -1,104 +1,29 @@
-//! `cargo bench`: the release binary against `bgolly`, and `auto` against its two engines, as whole
-//! processes.
+//! `cargo bench`: the release binary against `bgolly` and against itself, as whole processes.
 //!
-//! `cargo bench -- WORD` runs only the tables whose titles contain the word.
+//! `cargo bench -- WORD` runs only the tables whose titles contain the word. `--large FOLDER` adds
+//! the large machines, which are not in Golly's collection. That folder has `gemini.mc.gz`,
+//! `caterpillar.mc.gz`, `waterbear.mc.gz` and `centipede.mc.gz`.
+
+mod timing;
+mod window;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Instant;
 
-const PROGRAM: &str = env!("CARGO_BIN_EXE_emberlife");
-const RULES: &str = "/usr/share/golly/Rules/";
+use timing::{Outcome, PATIENCE, PROGRAM, Work, ours, theirs};
+
 const PATTERNS: &str = "/usr/share/golly/Patterns";
 
-/// Each program's best time counts, so the first run may fill the shader cache.
-const RUNS: usize = 3;
-/// A run that takes longer is given up, and not repeated.
-const PATIENCE: f64 = 60.0;
+/// Hides every driver.
+const NO_DRIVER: &str = "WGPU_BACKEND=none";
 
-struct Work {
-    name: String,
-    file: PathBuf,
-    generations: u64,
-}
-
-struct Outcome {
-    seconds: f64,
-    mebibytes: u64,
-    /// `None` if the run was given up or ran out of memory.
-    population: Option<u128>,
-}
-
-/// The best of several runs. `population` finds it in what the program prints.
-fn measure(
-    words: &[&str],
-    file: &Path,
-    patience: f64,
-    population: fn(&str) -> Option<u128>,
-) -> Outcome {
-    let mut best = Outcome { seconds: f64::INFINITY, mebibytes: 0, population: None };
-    for _ in 0..RUNS {
-        let mut command = Command::new("timeout");
-        command.args(["-sKILL", &patience.to_string(), "time", "-f", "%M"]).args(words).arg(file);
-        let started = Instant::now();
-        let output =
-            command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
-        best.seconds = best.seconds.min(started.elapsed().as_secs_f64());
-        let [out, err] =
-            [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-        if !output.status.success() {
-            assert!(best.seconds >= patience || err.contains("memory"), "{command:?}: {out}{err}");
-            break;
-        }
-        best.mebibytes =
-            err.lines().last().and_then(|line| line.parse::<u64>().ok()).unwrap() >> 10;
-        best.population =
-            Some(population(&out).unwrap_or_else(|| panic!("{command:?} printed {out}")));
-    }
-    best
-}
-
-fn ours(work: &Work, engine: &str, patience: f64) -> Outcome {
-    let words = [PROGRAM, "run", "--engine", engine, "-g", &work.generations.to_string()];
-    measure(&words, &work.file, patience, |out| {
-        out.split_once("population ")?.1.split(',').next()?.parse().ok()
-    })
-}
-
-/// With one step of the whole length, so that it counts its cells only at the start and the end.
-fn theirs(work: &Work, algorithm: &str) -> Outcome {
-    let end = work.generations.to_string();
-    let step = work.generations.max(1).to_string();
-    let words = ["bgolly", "-a", algorithm, "-s", RULES, "-M", "3000", "-m", &end, "-i", &step];
-    measure(&words, &work.file, PATIENCE, |out| {
-        out.lines().last()?.split_once(": ")?.1.replace(',', "").parse().ok()
-    })
-}
-
-impl Outcome {
-    fn time(&self) -> String {
-        format!("{}{:.3} s", if self.population.is_some() { "" } else { "over " }, self.seconds)
-    }
-
-    fn check_against(&self, other: &Outcome, work: &Work) {
-        assert!(self.population.is_some(), "{}: auto did not finish", work.name);
-        assert!(
-            other.population.is_none() || other.population == self.population,
-            "{}: the populations differ",
-            work.name
-        );
-    }
-}
-
-fn against_golly(algorithm: &str, works: &[Work]) {
-    println!(
-        "{:<44} {:>10} {:>14} {:>8} {:>7} {:>7}",
-        "", "emberlife", "bgolly", "ratio", "MiB", "MiB"
-    );
+/// Prints how many times as fast emberlife is with some `settings` as a rival is.
+fn race(works: &[Work], settings: &str, rival: &str, of_rival: impl Fn(&Work) -> Outcome) {
+    println!("{:<44} {:>10} {rival:>14} {:>8} {:>7} {:>7}", "", "emberlife", "ratio", "MiB", "MiB");
     let mut product = 1.0;
     for work in works {
-        let ours = ours(work, "auto", PATIENCE);
-        let theirs = theirs(work, algorithm);
+        let ours = ours(work, settings, PATIENCE);
+        let theirs = of_rival(work);
         ours.check_against(&theirs, work);
         let ratio = theirs.seconds / ours.seconds;
         println!(
@@ -114,29 +39,68 @@ fn against_golly(algorithm: &str, works: &[Work]) {
     println!("{:<70} {:>8.2}", "Geometric mean", product.powf(1.0 / works.len() as f64));
 }
 
-fn against_each_engine<'a>(works: impl Iterator<Item = &'a Work>) {
-    println!("{:<44} {:>10} {:>14} {:>14} {:>8}", "", "auto", "gpu", "hash", "ratio");
+fn against_golly(algorithm: &str, works: &[Work]) {
+    race(works, "", "bgolly", |work| theirs(work, algorithm));
+}
+
+fn against_itself(works: &[Work], settings: &str, rival_settings: &str) {
+    race(works, settings, rival_settings, |work| ours(work, rival_settings, PATIENCE));
+}
+
+fn against_each_engine(works: &[Work]) {
+    println!("{:<44} {:>10} {:>14} {:>14} {:>14} {:>8}", "", "auto", "gpu", "cpu", "hash", "ratio");
     for work in works {
-        let auto = ours(work, "auto", PATIENCE);
-        // An engine that is this much slower is not the better one.
-        let [gpu, hash] =
-            ["gpu", "hash"].map(|engine| ours(work, engine, 2.0 * auto.seconds + 1.0));
-        let finished = [&gpu, &hash].into_iter().filter(|outcome| outcome.population.is_some());
-        finished.clone().for_each(|outcome| auto.check_against(outcome, work));
-        let better =
-            finished.map(|outcome| outcome.seconds).fold(2.0 * auto.seconds + 1.0, f64::min);
-        println!(
-            "{:<44} {:>10} {:>14} {:>14} {:>8.2}",
-            work.name,
-            auto.time(),
-            gpu.time(),
-            hash.time(),
-            auto.seconds / better
-        );
+        let auto = ours(work, "", PATIENCE);
+        // An engine that is this much slower is not the best one.
+        let patience = 1.1 * auto.seconds + 0.3;
+        let singles =
+            ["gpu", "cpu", "hash"].map(|engine| ours(work, &format!("--engine {engine}"), patience));
+        let mut best = patience;
+        for single in singles.iter().filter(|outcome| outcome.population.is_some()) {
+            auto.check_against(single, work);
+            best = best.min(single.seconds);
+        }
+        let [gpu, cpu, hash] = singles.each_ref().map(Outcome::time);
+        let ratio = auto.seconds / best;
+        println!("{:<44} {:>10} {gpu:>14} {cpu:>14} {hash:>14} {ratio:>8.2}", work.name, auto.time());
     }
 }
 
+fn window_against_run(work: &Work) {
+    println!("{:<44} {:>10} {:>14} {:>8}", "Generations a second", "window", "run", "ratio");
+    for engine in ["gpu", "auto"] {
+        let [window, run] = window::rates(&work.file, engine);
+        println!("{engine:<44} {window:>10.0} {run:>14.0} {:>8.2}", window / run);
+    }
+}
+
+fn work_in(file: PathBuf, generations: u64) -> Work {
+    let name = file.file_prefix().unwrap().display().to_string();
+    let count = match generations.is_power_of_two() {
+        true => format!("2^{}", generations.ilog2()),
+        false => generations.to_string(),
+    };
+    Work { name: format!("{name}, {count}"), file, generations }
+}
+
+fn large_machines(folder: &Path) -> Vec<Work> {
+    let machines = [("gemini", 17), ("caterpillar", 8), ("waterbear", 12), ("centipede", 8)];
+    let work = |(name, power): (&str, u32)| work_in(folder.join(format!("{name}.mc.gz")), 1 << power);
+    machines.map(work).into()
+}
+
 fn main() {
+    let mut wanted = String::new();
+    let mut large = Vec::new();
+    let mut words = std::env::args().skip(1);
+    while let Some(word) = words.next() {
+        match word.as_str() {
+            "--large" => large = large_machines(words.next().expect("--large takes a folder").as_ref()),
+            "--bench" => {}
+            _ => wanted = word,
+        }
+    }
+
     let scratch = tempfile::tempdir().unwrap();
     let made = |name: &str, world: &str, generations| {
         let file = scratch.path().join(world.replace(['/', ' '], "_") + ".rle");
@@ -152,15 +116,7 @@ fn main() {
     };
     let soup =
         |side: u32, rest: &str| format!("--random 0.5 --seed 1 --size {side} --edges {rest}");
-    let golly = |path: &str, generations: u64| {
-        let name = path.rsplit('/').next().unwrap().split('.').next().unwrap();
-        let count = if generations.is_power_of_two() {
-            format!("2^{}", generations.ilog2())
-        } else {
-            generations.to_string()
-        };
-        Work { name: format!("{name}, {count}"), file: Path::new(PATTERNS).join(path), generations }
-    };
+    let golly = |path: &str, generations| work_in(Path::new(PATTERNS).join(path), generations);
     let turing = "Life/Signal-Circuitry/Turing-Machine-3-state.rle";
     let lidka = "Life/Methuselahs/lidka-predecessor.rle";
     let regular = [
@@ -180,6 +136,8 @@ fn main() {
         made("glider", "glider", 100),
     ];
     let bounded = [made("4096 x 4096 soup, torus", &soup(4096, "wrap"), 1024)];
+    let dense = |rule: &str| made(rule, &soup(4096, &format!("wrap --rule {rule}")), 1024);
+    let dense_rules = ["B3/S23", "B36/S23", "B3678/S34678", "B3/S2-i34q", "/2/3", "345/2/4"].map(dense);
     let exploding = [
         made("Seeds, 64 x 64", &soup(64, "open --rule B2/S"), 2000),
         made("B34/S34, 512 x 512", &soup(512, "open --rule B34/S34"), 4000),
@@ -207,7 +165,6 @@ fn main() {
         ranged(10, "N", 16),
     ];
 
-    let wanted = std::env::args().skip(1).find(|word| !word.starts_with('-')).unwrap_or_default();
     let table = |title: &str, run: &dyn Fn()| {
         if title.contains(&wanted) {
             println!("\n{title}");
@@ -222,7 +179,29 @@ fn main() {
     table("Larger than Life, on a 2048 x 2048 torus", &|| {
         against_golly("Larger than Life", &ranges)
     });
-    table("auto, against the better engine", &|| {
-        against_each_engine(regular.iter().chain(&settling).chain(&short).chain(&exploding))
+    table("The CPU with no driver, against lavapipe on a 4096 x 4096 torus", &|| {
+        against_itself(&dense_rules, NO_DRIVER, "--engine gpu")
+    });
+    table("The CPU held to AVX2, against the same", &|| {
+        against_itself(&dense_rules, &format!("{NO_DRIVER} EMBERLIFE_VECTORS=AVX2"), "--engine gpu")
+    });
+    table("Two threads against one, on the CPU engine", &|| {
+        against_itself(&[dense_rules[0].clone(), ranges[0].clone()], "--threads 2", "--threads 1")
+    });
+    table("Two threads against one, on small patterns", &|| {
+        against_itself(&[&regular[..], &tables].concat(), "--threads 2", "--threads 1")
+    });
+    if !large.is_empty() {
+        table("HashLife, on large machines", &|| against_golly("HashLife", &large));
+        table("Two threads against one, on large machines", &|| {
+            against_itself(&large, "--engine hash --threads 2", "--engine hash --threads 1")
+        });
+    }
+    table("The window at Max, against run on a 4096 x 4096 torus", &|| {
+        window_against_run(&bounded[0])
+    });
+    table("auto, against the best engine", &|| {
+        let kinds = [&regular[..], &settling, &short, &bounded, &exploding, &tables, &ranges[..1], &large];
+        against_each_engine(&kinds.concat())
     });
 }

@@ -50,6 +50,7 @@ class Tab {
     const permissions = ["clipboard-read", "clipboard-write"];
     const context = await browser.newContext({ viewport: { width: 960, height: 600 }, permissions, ...options });
     const tab = Object.assign(new Tab(), { page: await context.newPage(), site });
+    await context.addInitScript(() => (globalThis.controlList = ""));
     const troubles = [];
     context.on("request", (request) => request.url().startsWith(site) || troubles.push(request.url()));
     context.on("weberror", (error) => troubles.push(error.error().stack));
@@ -86,6 +87,23 @@ class Tab {
 
   async press(...keys) {
     for (const key of keys) await this.page.keyboard.press(key);
+  }
+
+  /** Waits for the control whose name starts so, and returns its middle once it has stopped moving. */
+  async control(name) {
+    const list = () => this.page.evaluate(() => globalThis.controlList);
+    let line;
+    const hasSettled = async () => {
+      const earlier = line;
+      line = (await list()).split("\n").find((line) => line.replace(/^\S+ \S+ /, "").startsWith(name));
+      return line !== undefined && line === earlier;
+    };
+    await until(hasSettled, async () => `"${name}" among ${await list()}`);
+    return line.split(" ", 2).map(Number);
+  }
+
+  async click(name) {
+    await this.page.mouse.click(...(await this.control(name)));
   }
 
   /** Waits for a screenshot in which `judge` accepts the number of pixels in the box that `counts`. */

@@ -10,9 +10,6 @@ const { PNG, SOFTWARE_WEBGPU, Tab, launch, serve } = require("./rig.js");
 const WORLD = [0, 80, 960, 440];
 const MESSAGE = [0, 500, 960, 60];
 
-const COPY_FINDINGS = { x: 888, y: 65 };
-const COPY_LINK = { x: 60, y: 335 };
-
 const isLive = (red) => red > 200;
 const isError = (red, green, blue) => red > 150 && green < 0.6 * red && Math.abs(green - blue) < 12;
 const saved = (name) => path.join(__dirname, "../../tests/saves", name);
@@ -35,7 +32,7 @@ test("a link opens its pattern, and keys run it to the known result", async (t) 
 
   await tab.press("Shift+C");
   await tab.shows("census", [660, 100, 80, 400], (red, green) => Math.min(red, green) > 200, (count) => count > 200);
-  await tab.copies(() => tab.page.mouse.click(COPY_FINDINGS.x, COPY_FINDINGS.y), /generation 1,103.*\n +8 +block +xs4_33/);
+  await tab.copies(() => tab.click("Copy"), /generation 1,103.*\n +8 +block +xs4_33/);
 
   await tab.press("Alt+t");
   await tab.titled(/^Untitled/);
@@ -129,9 +126,9 @@ test("a copied link opens the same cells, and a link's text stays text", async (
   await tab.press("Space");
   await tab.titled(/generation 1 /);
   const cells = await tab.cells();
-  await tab.page.mouse.click(25, 19);
+  await tab.click("File");
   await tab.shows("menu", [20, 325, 80, 20], (red) => red > 120, (count) => count > 50);
-  const link = await tab.copies(() => tab.page.mouse.click(COPY_LINK.x, COPY_LINK.y), /#rle=.*B36/);
+  const link = await tab.copies(() => tab.click("Copy link"), /#rle=.*B36/);
   assert.equal(link, tab.page.url());
   await tab.go(link.split("#")[1], /generation 1 /);
   assert.ok((await tab.page.title()).startsWith(name));

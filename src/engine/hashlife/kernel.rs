@@ -43,7 +43,7 @@ pub enum Kernel {
     /// Life's circuit is compiled in.
     Life(Level),
     Gates(Level, Gates),
-    Lookup(Lookup),
+    Lookup(Box<Lookup>),
 }
 
 #[derive(Clone)]
@@ -65,7 +65,7 @@ impl Kernel {
                 Self::Gates(Level::new(), Gates { circuit, last_state: rule.states() - 1, wires })
             }
             Method::Lookup(diagram) => {
-                Self::Lookup(Lookup::new(diagram.clone(), planes, budget / 8))
+                Self::Lookup(Lookup::new(diagram.clone(), planes, budget / 8).into())
             }
             Method::Count(_) => return None,
         })
@@ -76,7 +76,7 @@ impl Kernel {
         match self {
             Self::Life(level) => Self::Life(*level),
             Self::Gates(level, gates) => Self::Gates(*level, gates.clone()),
-            Self::Lookup(lookup) => Self::Lookup(lookup.twin(threads)),
+            Self::Lookup(lookup) => Self::Lookup(lookup.twin(threads).into()),
         }
     }
 

@@ -1,23 +1,157 @@
 //! The bottom of the recursion under a rule that is a diagram.
 //!
-//! Cells are looked up one at a time, which is slow, so the recursion goes one level below the
-//! leaves: 16 x 16 cells to their middle 8 x 8, four generations on. Those results are kept in a
-//! cache, where a new one replaces an old.
+//! Cells are looked up one at a time, which is slow, so the recursion goes two levels below the
+//! leaves. Four *blocks* of 8 x 8 cells give their middle block four generations on, and four
+//! *quads* of 4 x 4 cells give their middle quad two generations on. Those results are kept in
+//! caches.
 
-use std::ops::BitXor;
 use std::sync::Arc;
 
-use crate::life::Diagram;
-use crate::life::tree::{LEAF, MOST_PLANES, Rows, mix};
+use bytemuck::Pod;
 
-/// One plane of 8 x 8 cells, a byte for each row.
-type Block = u64;
+use super::cache::Cache;
+use crate::life::Diagram;
+use crate::life::tree::Rows;
+
+/// The most bytes in the caches of all threads. They start small, and double as they fill.
+const MOST_BYTES: u64 = 256 << 20;
+
+/// 4 x 4 cells, with 16 bits in reading order for each plane.
+pub trait Quad: Pod + Eq + Default {
+    /// The planes that it has room for.
+    const PLANES: usize = size_of::<Self>() / 2;
+
+    fn planes(&self) -> &[u16] {
+        bytemuck::cast_slice(std::slice::from_ref(self))
+    }
+
+    fn planes_mut(&mut self) -> &mut [u16] {
+        bytemuck::cast_slice_mut(std::slice::from_mut(self))
+    }
+}
+
+impl Quad for u32 {}
+impl Quad for u64 {}
+impl Quad for u128 {}
+
+/// North-west, north-east, south-west, south-east.
+type Four<T> = [T; 4];
+
+/// The smallest kind of quad that holds a rule's planes.
+pub enum Lookup {
+    Narrow(Levels<u32>),
+    Medium(Levels<u64>),
+    Wide(Levels<u128>),
+}
+
+impl Lookup {
+    /// The caches stay within `bytes`.
+    pub fn new(diagram: Arc<Diagram>, planes: usize, bytes: u64) -> Self {
+        let bytes = bytes.min(MOST_BYTES) as usize;
+        match planes {
+            ..=2 => Self::Narrow(Levels::new(diagram, bytes)),
+            3..=4 => Self::Medium(Levels::new(diagram, bytes)),
+            _ => Self::Wide(Levels::new(diagram, bytes)),
+        }
+    }
+
+    /// Empty caches for another thread. So many `threads` will share the bytes of these.
+    pub fn twin(&mut self, threads: usize) -> Self {
+        match self {
+            Self::Narrow(levels) => Self::Narrow(levels.twin(threads)),
+            Self::Medium(levels) => Self::Medium(levels.twin(threads)),
+            Self::Wide(levels) => Self::Wide(levels.twin(threads)),
+        }
+    }
+
+    /// Writes each plane of the four leaves' middle, up to 8 generations on.
+    pub fn advance(&mut self, leaves: [&[Rows]; 4], generations: u64, middle: &mut [Rows]) {
+        match self {
+            Self::Narrow(levels) => levels.advance(leaves, generations, middle),
+            Self::Medium(levels) => levels.advance(leaves, generations, middle),
+            Self::Wide(levels) => levels.advance(leaves, generations, middle),
+        }
+    }
+}
+
+pub struct Levels<Q> {
+    diagram: Arc<Diagram>,
+    of_blocks: Cache<Four<Q>>,
+    of_quads: Cache<Q>,
+}
+
+impl<Q: Quad> Levels<Q> {
+    fn new(diagram: Arc<Diagram>, bytes: usize) -> Self {
+        Self { diagram, of_blocks: Cache::new(bytes / 2), of_quads: Cache::new(bytes / 2) }
+    }
+
+    fn twin(&mut self, threads: usize) -> Self {
+        let of_blocks = self.of_blocks.twin(threads);
+        Self { diagram: self.diagram.clone(), of_blocks, of_quads: self.of_quads.twin(threads) }
+    }
+
+    fn advance(&mut self, leaves: [&[Rows]; 4], generations: u64, middle: &mut [Rows]) {
+        let mut blocks = [[[Q::default(); 4]; 4]; 4];
+        for (blocks, leaf) in blocks.iter_mut().zip(leaves) {
+            split_leaf(leaf, blocks);
+        }
+        let Self { diagram, of_blocks, of_quads } = self;
+        let mut of_cells = |quads: &Four<Q>, generations| step_cells(diagram, quads, generations);
+        let mut of_block = |blocks: &Four<Four<Q>>, generations| match generations {
+            0 => [blocks[0][3], blocks[1][2], blocks[2][1], blocks[3][0]],
+            _ => of_quads.advance(blocks, generations, 2, &mut of_cells),
+        };
+        let result = of_blocks.advance(&blocks, generations, 4, &mut of_block);
+        join_leaf(&result, &mut middle[..leaves[0].len()]);
+    }
+}
+
+/// Swaps the rows and columns of 4 x 4 groups of four bits. That turns four rows of a leaf into
+/// four quads side by side, and back.
+#[inline(always)]
+fn transposed(words: [u16; 4]) -> [u16; 4] {
+    let mut bits = words.into_iter().rfold(0, |bits, word| bits << 16 | u64::from(word));
+    for (distance, mask) in [(12, 0x0000_f0f0_0000_f0f0), (24, 0x0000_0000_ff00_ff00)] {
+        let difference = (bits ^ bits >> distance) & mask;
+        bits ^= difference | difference << distance;
+    }
+    [bits as u16, (bits >> 16) as u16, (bits >> 32) as u16, (bits >> 48) as u16]
+}
+
+/// The block that holds a leaf's quad, and the quad's place in that block.
+#[inline(always)]
+fn place_in_leaf(column: usize, row: usize) -> [usize; 2] {
+    [row / 2 * 2 + column / 2, row % 2 * 2 + column % 2]
+}
+
+#[inline(always)]
+fn split_leaf<Q: Quad>(leaf: &[Rows], blocks: &mut Four<Four<Q>>) {
+    for (plane, rows) in leaf.iter().enumerate().take(Q::PLANES) {
+        for (row, &four_rows) in rows.as_chunks().0.iter().enumerate() {
+            for (column, bits) in transposed(four_rows).into_iter().enumerate() {
+                let [block, quad] = place_in_leaf(column, row);
+                blocks[block][quad].planes_mut()[plane] = bits;
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn join_leaf<Q: Quad>(blocks: &Four<Four<Q>>, leaf: &mut [Rows]) {
+    for (plane, rows) in leaf.iter_mut().enumerate().take(Q::PLANES) {
+        for (row, four_rows) in rows.as_chunks_mut().0.iter_mut().enumerate() {
+            let mut quads = [0; 4];
+            for (column, bits) in quads.iter_mut().enumerate() {
+                let [block, quad] = place_in_leaf(column, row);
+                *bits = blocks[block][quad].planes()[plane];
+            }
+            *four_rows = transposed(quads);
+        }
+    }
+}
+
 /// The lowest bit of each of eight bytes.
 const ONES: u64 = u64::MAX / 255;
-
-const FIRST_ENTRIES: usize = 1 << 10;
-/// The most bytes in the cache. It starts small, and doubles as it fills.
-const MOST_BYTES: u64 = 256 << 20;
 
 /// Eight bits to the lowest bits of eight bytes.
 fn spread(bits: u8) -> u64 {
@@ -30,224 +164,56 @@ fn gather(bytes: u64) -> u8 {
     ((bytes & ONES).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
 }
 
-#[inline(always)]
-fn hash<const P: usize>([a, b, c, d]: &[[Block; P]; 4]) -> u64 {
-    (0..P).fold(0, |hash, plane| mix(mix(a[plane], b[plane]) ^ hash, mix(c[plane], d[plane])))
+/// The middle of four quads after up to two generations, cell by cell.
+#[inline(never)]
+fn step_cells<Q: Quad>(diagram: &Diagram, quads: &Four<Q>, generations: u64) -> Q {
+    if *quads == [Q::default(); 4] {
+        return Q::default();
+    }
+    let mut rows = [0; 8];
+    for plane in 0..Q::PLANES {
+        for (y, row) in rows.iter_mut().enumerate() {
+            let bits = |quad: &Q| (quad.planes()[plane] >> (y % 4 * 4)) as u8 & 0xf;
+            *row |= spread(bits(&quads[y / 4 * 2]) | bits(&quads[y / 4 * 2 + 1]) << 4) << plane;
+        }
+    }
+    let mut cells: [u8; 64] = bytemuck::cast(rows.map(u64::to_le));
+    for still_to_come in (0..generations as usize).rev() {
+        let margin = 2 - still_to_come;
+        cells = match diagram.order.len() {
+            3 => step::<3>(diagram, &cells, margin),
+            5 => step::<5>(diagram, &cells, margin),
+            7 => step::<7>(diagram, &cells, margin),
+            _ => step::<9>(diagram, &cells, margin),
+        };
+    }
+    let two_rows = |top: usize| {
+        u64::from_le_bytes(std::array::from_fn(|i| cells[(top + i / 4) * 8 + 2 + i % 4]))
+    };
+    let halves = [two_rows(2), two_rows(4)];
+    let mut middle = Q::default();
+    for (plane, bits) in middle.planes_mut().iter_mut().enumerate() {
+        *bits = u16::from_le_bytes(halves.map(|half| gather(half >> plane)));
+    }
+    middle
 }
 
-pub struct Lookup {
-    diagram: Arc<Diagram>,
-    planes: usize,
-    /// Each entry is the planes of four blocks and then those of their result. A blank one is true
-    /// of empty space.
-    cache: Vec<Block>,
-    entries: usize,
-    most_entries: usize,
-    /// The caches among which `most_entries` are divided.
-    sharers: usize,
-    misses: usize,
-    /// Scratch space for one generation's changes.
-    changes: Box<[(u8, u8); LEAF * LEAF]>,
-}
-
-impl Lookup {
-    /// The cache stays within `bytes`.
-    pub fn new(diagram: Arc<Diagram>, planes: usize, bytes: u64) -> Self {
-        let most_entries = bytes.min(MOST_BYTES) as usize / (5 * planes * size_of::<Block>());
-        let cache = vec![0; FIRST_ENTRIES * 5 * planes];
-        let changes = Box::new([(0, 0); _]);
-        Self {
-            diagram,
-            planes,
-            cache,
-            entries: FIRST_ENTRIES,
-            most_entries,
-            sharers: 1,
-            misses: 0,
-            changes,
-        }
-    }
-
-    /// An empty cache for another thread. So many `threads` will share the bytes of this one.
-    pub fn twin(&mut self, threads: usize) -> Self {
-        self.sharers = threads;
-        let empty = Self::new(self.diagram.clone(), self.planes, 0);
-        Self { most_entries: self.most_entries, sharers: threads, ..empty }
-    }
-
-    /// Writes each plane of the four leaves' middle, up to 8 generations on.
-    pub fn advance(&mut self, leaves: [&[Rows]; 4], generations: u64, middle: &mut [Rows]) {
-        match self.planes {
-            1 => self.advance_planes::<1>(leaves, generations, middle),
-            2 => self.advance_planes::<2>(leaves, generations, middle),
-            3 => self.advance_planes::<3>(leaves, generations, middle),
-            4 => self.advance_planes::<4>(leaves, generations, middle),
-            5 => self.advance_planes::<5>(leaves, generations, middle),
-            6 => self.advance_planes::<6>(leaves, generations, middle),
-            7 => self.advance_planes::<7>(leaves, generations, middle),
-            _ => self.advance_planes::<MOST_PLANES>(leaves, generations, middle),
-        }
-    }
-
-    fn advance_planes<const P: usize>(
-        &mut self,
-        leaves: [&[Rows]; 4],
-        generations: u64,
-        middle: &mut [Rows],
-    ) {
-        let mut blocks = [[[0; P]; 4]; 4];
-        for (quarter, leaf) in leaves.into_iter().enumerate() {
-            for (plane, rows) in leaf[..P].iter().enumerate() {
-                for part in 0..4 {
-                    let bytes = std::array::from_fn(|row| {
-                        (rows[part / 2 * 8 + row] >> (part % 2 * 8)) as u8
-                    });
-                    blocks[quarter / 2 * 2 + part / 2][quarter % 2 * 2 + part % 2][plane] =
-                        Block::from_le_bytes(bytes);
-                }
+/// Advances those of 8 x 8 cells that are `margin` or more from the edge, under a diagram that
+/// looks at `LOOKS` cells.
+fn step<const LOOKS: usize>(diagram: &Diagram, cells: &[u8; 64], margin: usize) -> [u8; 64] {
+    let Diagram { order, entries, first_row } = diagram;
+    let offsets: [usize; LOOKS] =
+        std::array::from_fn(|look| order[look].row() * 8 + order[look].column());
+    let mut next = [0; 64];
+    for y in margin..8 - margin {
+        for x in margin..8 - margin {
+            let corner = (y - 1) * 8 + x - 1;
+            let mut row = *first_row;
+            for offset in offsets {
+                row = entries[row as usize + usize::from(cells[(corner + offset) % 64])];
             }
-        }
-        // Each round takes up to four generations, and leaves one row and one column of blocks
-        // fewer.
-        self.round::<P, 9>(&mut blocks, generations.min(4));
-        self.round::<P, 4>(&mut blocks, generations.saturating_sub(4));
-        for (plane, rows) in middle[..P].iter_mut().enumerate() {
-            let byte =
-                |row: usize, half: usize| blocks[row / 8][half][plane].to_le_bytes()[row % 8];
-            *rows = std::array::from_fn(|row| u16::from_le_bytes([byte(row, 0), byte(row, 1)]));
+            next[y * 8 + x] = row as u8;
         }
     }
-
-    /// Replaces each of the first `N` blocks in a square with the middle of the four that it
-    /// starts.
-    #[inline(always)]
-    fn round<const P: usize, const N: usize>(
-        &mut self,
-        blocks: &mut [[[Block; P]; 4]; 4],
-        generations: u64,
-    ) {
-        let place = |index: usize| (index / N.isqrt(), index % N.isqrt());
-        let fours: [_; N] = std::array::from_fn(|index| {
-            let (y, x) = place(index);
-            [blocks[y][x], blocks[y][x + 1], blocks[y + 1][x], blocks[y + 1][x + 1]]
-        });
-        let hashes = fours.each_ref().map(hash);
-        if generations == 4 {
-            // Reading each entry's ends first lets their cache misses overlap.
-            let ends = |&hash: &u64| {
-                let entry = &self.cache[self.start(hash)..][..5 * P];
-                entry[0] ^ entry[5 * P / 2] ^ entry[5 * P - 1]
-            };
-            std::hint::black_box(hashes.iter().map(ends).fold(0, BitXor::bitxor));
-        }
-        for (index, four) in fours.into_iter().enumerate() {
-            let (y, x) = place(index);
-            blocks[y][x] = if generations == 4 {
-                self.recall(four, hashes[index])
-            } else {
-                self.work_out(four, generations)
-            };
-        }
-    }
-
-    fn start(&self, hash: u64) -> usize {
-        (hash as usize & (self.entries - 1)) * 5 * self.planes
-    }
-
-    /// The middle of four blocks, four generations on.
-    #[inline(always)]
-    fn recall<const P: usize>(&mut self, four: [[Block; P]; 4], hash: u64) -> [Block; P] {
-        let start = self.start(hash);
-        let (key, known) = self.cache[start..][..5 * P].split_at(4 * P);
-        if key
-            .iter()
-            .zip(four.as_flattened())
-            .fold(0, |differences, (held, own)| differences | held ^ own)
-            == 0
-        {
-            return std::array::from_fn(|plane| known[plane]);
-        }
-        let result = self.work_out(four, 4);
-        self.cache[start..][..4 * P].copy_from_slice(four.as_flattened());
-        self.cache[start + 4 * P..][..P].copy_from_slice(&result);
-        self.misses += 1;
-        if self.misses > self.entries / 2 && 2 * self.entries * self.sharers <= self.most_entries {
-            // One more bit of the hash picks the half, so every entry is still found in one of its
-            // two copies.
-            self.cache.extend_from_within(..);
-            self.entries *= 2;
-        }
-        result
-    }
-
-    /// The same after up to four generations, cell by cell. Only those beside a change are looked
-    /// at.
-    #[inline(never)]
-    fn work_out<const P: usize>(&mut self, four: [[Block; P]; 4], generations: u64) -> [Block; P] {
-        let mut eights = [0u64; LEAF * LEAF / 8];
-        let mut stirred = [0u16; LEAF];
-        for (quarter, planes) in four.into_iter().enumerate() {
-            for (plane, block) in planes.into_iter().enumerate() {
-                for (y, bits) in (quarter / 2 * 8..).zip(block.to_le_bytes()) {
-                    eights[2 * y + quarter % 2] |= spread(bits) << plane;
-                    stirred[y] |= u16::from(bits) << (quarter % 2 * 8);
-                }
-            }
-        }
-        let mut cells: [u8; LEAF * LEAF] = bytemuck::cast(eights.map(u64::to_le));
-        for ahead in (0..generations as usize).rev() {
-            let margin = LEAF / 4 - ahead;
-            stirred = match self.diagram.order.len() {
-                3 => self.step::<3>(&mut cells, &stirred, margin),
-                5 => self.step::<5>(&mut cells, &stirred, margin),
-                7 => self.step::<7>(&mut cells, &stirred, margin),
-                _ => self.step::<9>(&mut cells, &stirred, margin),
-            };
-        }
-        let rows: [u64; 8] = std::array::from_fn(|row| {
-            u64::from_le_bytes(std::array::from_fn(|x| cells[(row + 4) * LEAF + 4 + x]))
-        });
-        std::array::from_fn(|plane| Block::from_le_bytes(rows.map(|row| gather(row >> plane))))
-    }
-
-    /// Advances the cells that are `margin` or more from the edge and beside a `stirred` one.
-    /// Returns those that changed.
-    fn step<const LOOKS: usize>(
-        &mut self,
-        cells: &mut [u8; LEAF * LEAF],
-        stirred: &Rows,
-        margin: usize,
-    ) -> Rows {
-        let Diagram { order, entries, first_row } = &*self.diagram;
-        let offsets: [u8; LOOKS] =
-            std::array::from_fn(|look| (order[look].row() * LEAF + order[look].column()) as u8);
-        let mut changed = [0; LEAF];
-        let mut count = 0u8;
-        for y in margin..LEAF - margin {
-            let near = stirred[y - 1] | stirred[y] | stirred[y + 1];
-            // With five looks or fewer, no corner is among them.
-            let beside = if LOOKS <= 5 { stirred[y] } else { near };
-            let mut due =
-                (beside << 1 | near | beside >> 1) & u16::MAX << margin & u16::MAX >> margin;
-            while due != 0 {
-                let x = due.trailing_zeros() as usize;
-                due &= due - 1;
-                let at = (y * LEAF + x) as u8;
-                let corner = ((y - 1) * LEAF + x - 1) as u8;
-                let state =
-                    |offset: u8| usize::from(cells[usize::from(corner.wrapping_add(offset))]);
-                let next = offsets
-                    .iter()
-                    .fold(*first_row, |row, &offset| entries[row as usize + state(offset)])
-                    as u8;
-                // Whether a cell changes is too hard to predict for a branch.
-                let differs = next != cells[usize::from(at)];
-                self.changes[usize::from(count)] = (at, next);
-                count += u8::from(differs);
-                changed[y] |= u16::from(differs) << x;
-            }
-        }
-        self.changes[..count.into()].iter().for_each(|&(at, next)| cells[usize::from(at)] = next);
-        changed
-    }
+    next
 }

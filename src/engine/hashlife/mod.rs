@@ -20,6 +20,7 @@
 //! for any power of two of generations; other jumps are several leaps. Ages are not part of a node,
 //! or no two would be equal: `recent` recovers them for the cells in view.
 
+mod cache;
 mod engine;
 mod kernel;
 mod leap;
