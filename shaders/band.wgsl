@@ -37,7 +37,8 @@ fn load_band(slot: u32, lane: u32) {
         var lower: array<vec2u, 3>;
         for (var i = 0u; i < 3u; i++) { // unrolled
             upper[i] = page_origin(links[slot].around[top / TILE * 3u + i] * PLANES + plane);
-            lower[i] = page_origin(links[slot].around[(top + ROWS - 1u) / TILE * 3u + i] * PLANES + plane);
+            lower[i] = page_origin(links[slot].around[(top + ROWS - 1u) / TILE * 3u + i] * PLANES
+                + plane);
         }
         for (var row = 0u; row < ROWS; row++) { // unrolled
             let crossed = top % TILE + row >= TILE;
@@ -82,7 +83,8 @@ fn store_band(slot: u32, lane: u32) {
         var occupied = vec4u(0u);
         for (var plane = 0u; plane < PLANES; plane++) { // unrolled
             if KEEPS_LOADED == 0u { // constant
-                loaded[plane][row] = textureLoad(source, texel_of(links[slot].around[4] * PLANES + plane, y % TILE), 0);
+                loaded[plane][row] = textureLoad(source,
+                    texel_of(links[slot].around[4] * PLANES + plane, y % TILE), 0);
             }
             let cells = own_texel(band[plane][row]) & inside;
             changed |= cells ^ (loaded[plane][row] & inside);
@@ -99,7 +101,8 @@ fn store_band(slot: u32, lane: u32) {
             store_ages(slot, row, y, inside);
         }
     }
-    let reach = reach_across(changes[0]) | (reach_across(changes[1]) << 3u) | (reach_across(changes[2]) << 6u);
+    let reach = reach_across(changes[0]) | (reach_across(changes[1]) << 3u)
+        | (reach_across(changes[2]) << 6u);
     atomicOr(&status[slot].changes[this_pass.side], reach);
     atomicAdd(&status[slot].population, population);
 }

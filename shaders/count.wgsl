@@ -93,6 +93,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         }
         let live = textureLoad(sheets, place_in_list(own)).x;
         let lives = (within(conditions.xy) & ~live) | (within(conditions.zw) & live);
-        textureStore(verdicts, place_in_list(((number * COLOURS + colour) * TILE + row) * 4u + word), vec4u(lives));
+        textureStore(verdicts,
+            place_in_list(((number * COLOURS + colour) * TILE + row) * 4u + word), vec4u(lives));
     }
 }

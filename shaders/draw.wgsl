@@ -73,7 +73,8 @@ fn taps(pixel: vec2f) -> Taps {
     let far = saturate((fract(start) + width - 1.0) / width);
     let near = 1.0 - far;
     return Taps(
-        vec4u(sample_at(first), sample_at(first + vec2i(1, 0)), sample_at(first + vec2i(0, 1)), sample_at(first + 1)),
+        vec4u(sample_at(first), sample_at(first + vec2i(1, 0)), sample_at(first + vec2i(0, 1)),
+            sample_at(first + 1)),
         vec4f(near.x * near.y, far.x * near.y, near.x * far.y, far.x * far.y),
     );
 }
@@ -111,7 +112,8 @@ fn large_cells(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let on_line = fract(at) < vec2f(scene.step);
     let bold = on_line & (fract((vec2f(cell) + vec2f(scene.decade) + 0.5) / 10.0) < vec2f(0.1));
     let line = mix(scene.background.rgb, scene.line_colour.rgb, select(0.11, 0.22, any(bold)));
-    return within_walls(pixel.xy, mix(colour_by_age(sample_at(cell)), line, scene.lines * f32(any(on_line))));
+    return within_walls(pixel.xy,
+        mix(colour_by_age(sample_at(cell)), line, scene.lines * f32(any(on_line))));
 }
 
 // The hexagon that a place lies in. Its three axes are rounded, and the one that was furthest out
@@ -134,7 +136,8 @@ fn hexagons(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let across = abs(vec3f(off.x - 0.5 * off.y, off.y - 0.5 * off.x, 0.5 * (off.x + off.y)));
     let to_edge = (0.5 - max(across.x, max(across.y, across.z))) / scene.step;
     let line = mix(scene.background.rgb, scene.line_colour.rgb, 0.2 * scene.lines);
-    let colour = mix(line, colour_by_age(sample_at(vec2i(cell))), saturate(to_edge + 1.0 - scene.lines));
+    let colour =
+        mix(line, colour_by_age(sample_at(vec2i(cell))), saturate(to_edge + 1.0 - scene.lines));
     return within_walls((cell + 0.5 - scene.origin) / scene.step, colour);
 }
 
@@ -177,7 +180,8 @@ fn blocks(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let bright = (look.far * mixture).rgb;
 
     let square = (scene.origin + pixel * scene.step + vec2f(scene.crowd_corner.xy)) / f32(CROWD);
-    let crowded = textureSampleLevel(crowds, smoothly, square / vec2f(textureDimensions(crowds)), 0.0).x;
+    let crowded =
+        textureSampleLevel(crowds, smoothly, square / vec2f(textureDimensions(crowds)), 0.0).x;
     let presence = saturate(4.0 * dot(sign(densities), vec4f(under.weights)));
     let glow = presence * min(look.glow * (1.0 - 0.7 * crowded) / max(crowded, 0.01), 0.9);
 

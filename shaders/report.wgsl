@@ -18,7 +18,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let changes = atomicLoad(&status[slot].changes[this_pass.side]);
-    let summary = atomicLoad(&status[slot].population) | (changes << 16u) | (status[slot].undrained << 25u);
+    let summary =
+        atomicLoad(&status[slot].population) | (changes << 16u) | (status[slot].undrained << 25u);
     if summary != status[slot].reported {
         status[slot].reported = summary;
         news[atomicAdd(&work[arrayLength(&work) - 1u], 1u)] = News(slot, summary);

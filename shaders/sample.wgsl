@@ -85,7 +85,8 @@ var<workgroup> parts: array<Counts, ACROSS * ACROSS>;
 fn count_blocks(slot: u32, first: vec2u, side: u32) -> array<Counts, ACROSS> {
     var masks: array<vec4u, ACROSS>;
     for (var i = 0u; i < ACROSS; i++) { // unrolled
-        masks[i] = packed(first_cells((first.x + i + 1u) * side)) & ~packed(first_cells((first.x + i) * side));
+        masks[i] = packed(first_cells((first.x + i + 1u) * side))
+            & ~packed(first_cells((first.x + i) * side));
     }
     var counts: array<Counts, ACROSS>;
     for (var row = first.y * side; row < (first.y + 1u) * side; row++) {
@@ -98,10 +99,12 @@ fn count_blocks(slot: u32, first: vec2u, side: u32) -> array<Counts, ACROSS> {
         let fresh = recent & countdown_bits(slot, row, AGE_PLANES - 2u);
         let young = occupied & ~dying & recent & ~fresh;
         let newborn = occupied & ~dying & fresh;
-        let faded = dying | (fresh & ~occupied & vec4u(mask_if(PLANES == 1u && raster.level < GHOST_LEVELS)));
+        let faded = dying
+            | (fresh & ~occupied & vec4u(mask_if(PLANES == 1u && raster.level < GHOST_LEVELS)));
         for (var i = 0u; i < ACROSS; i++) { // unrolled
             let living = count_bits(occupied & masks[i]) | (count_bits(newborn & masks[i]) << 16u);
-            counts[i] += vec2u(living, count_bits(faded & masks[i]) | (count_bits(young & masks[i]) << 16u));
+            counts[i] += vec2u(living,
+                count_bits(faded & masks[i]) | (count_bits(young & masks[i]) << 16u));
         }
     }
     return counts;
@@ -119,7 +122,8 @@ fn sample_blocks(tile: Placed, lane: u32) {
     let level = min(raster.level, TOP_LEVEL);
     let blocks = TILE >> level;
     for (var task = lane; task < blocks * blocks / ACROSS; task += LANES) {
-        let first = vec2u((task * ACROSS) & (blocks - 1u), (task * ACROSS) >> countTrailingZeros(blocks));
+        let first =
+            vec2u((task * ACROSS) & (blocks - 1u), (task * ACROSS) >> countTrailingZeros(blocks));
         let counts = count_blocks(tile.slot, first, 1u << level);
         for (var i = 0u; i < ACROSS; i++) { // unrolled
             if raster.level > TOP_LEVEL {

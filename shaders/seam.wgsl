@@ -94,7 +94,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) bl
             let column = (stretch.row_column_len >> 8u) & 0xffu;
             let wanted = packed(cells_between(column, column + (stretch.row_column_len >> 16u)));
             let texel = texel_of(stretch.slot * PLANES + plane, stretch.row_column_len & 0xffu);
-            let cells = moved(strands(textureLoad(source, texel, 0) & wanted), i32(stretch.to) - i32(column));
+            let cells = moved(strands(textureLoad(source, texel, 0) & wanted),
+                i32(stretch.to) - i32(column));
             for (var k = 0u; k < 5u; k++) { // unrolled
                 window[k] |= cells[k];
             }

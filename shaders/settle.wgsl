@@ -28,7 +28,8 @@ fn settle_row(number: u32, job: Job, row: u32) -> u32 {
         verdict = (verdict & even) | (verdict_of((number * COLOURS + 1u) * TILE + row) & ~even);
     }
     let edges = (vec4u(job.inside) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(0xffu);
-    let inside = packed(cells_between(edges.x, edges.z)) & vec4u(mask_if(row >= edges.y && row < edges.w));
+    let inside =
+        packed(cells_between(edges.x, edges.z)) & vec4u(mask_if(row >= edges.y && row < edges.w));
     let by_rule = texel_of_line(verdict) & inside;
 
     var cells: array<vec4u, PLANES>;

@@ -59,7 +59,8 @@ fn exchange(coming: Slide, going: Slide) {
         var steps: array<u32, 4>;
         for (var k = 0u; k < 4u; k++) { // unrolled
             let up = ((coming.gains[i] >> k) & FOURTHS) + ((going.losses[i] >> k) & FOURTHS);
-            steps[k] = up + ((~coming.losses[i] >> k) & FOURTHS) + ((~going.gains[i] >> k) & FOURTHS);
+            steps[k] = up + ((~coming.losses[i] >> k) & FOURTHS)
+                + ((~going.gains[i] >> k) & FOURTHS);
         }
         for (var cell = 0u; cell < 32u; cell++) { // unrolled
             change += ((steps[cell % 4u] >> (cell & 28u)) & 15u) - 2u;
@@ -89,11 +90,13 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         for (var i = 0u; i < WORDS; i++) { // unrolled
             var by_rule = vec2u(0u);
             for (var cell = 0u; cell < 32u; cell++) { // unrolled
-                by_rule |= select(vec2u(0u), vec2u(1u << cell), lives(counts[i][cell], request.z == 1u));
+                by_rule |= select(vec2u(0u), vec2u(1u << cell),
+                    lives(counts[i][cell], request.z == 1u));
             }
             let live = textureLoad(sheets, place_in_list(own + i)).x;
             let at = (number * TILE + top + row) * 4u + first_word + i;
-            textureStore(verdicts, place_in_list(at), vec4u((by_rule.x & ~live) | (by_rule.y & live)));
+            textureStore(verdicts, place_in_list(at),
+                vec4u((by_rule.x & ~live) | (by_rule.y & live)));
         }
         exchange(slide(own + reach + job.stride), slide(own - reach));
     }

@@ -31,7 +31,8 @@ fn advance(lane: u32, generation: u32) {
     var trios: array<array<vec3u, 5>, ROWS + 2u>;
     for (var row = 0u; row < WITH_BESIDE; row++) { // unrolled
         let cells = live[row];
-        let ring = array(cells[4] << 1u, cells[0], cells[1], cells[2], cells[3], cells[4], cells[0] >> 1u);
+        let ring = array(cells[4] << 1u, cells[0], cells[1], cells[2], cells[3], cells[4],
+            cells[0] >> 1u);
         for (var word = 0u; word < 5u; word++) { // unrolled
             const turn = 2u * FLIPS_ACROSS * (word % 2u);
             trios[row][word] = vec3u(ring[word + turn], ring[word + 1u], ring[word + 2u - turn]);
@@ -41,7 +42,8 @@ fn advance(lane: u32, generation: u32) {
         for (var row = 0u; row < ROWS; row++) { // unrolled
             const turn = 2u * FLIPS_DOWN * (row % 2u);
             let own = trios[row + 1u][word];
-            var by_rule = next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
+            var by_rule =
+                next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
             if WALLS == 1u { // constant
                 by_rule &= inside_columns[word] & inside_rows[row];
             }

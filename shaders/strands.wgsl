@@ -26,12 +26,14 @@ fn strands(texel: vec4u) -> Row {
 
 // Cells from 128 on are dropped.
 fn packed(row: Row) -> vec4u {
-    return (vec4u(row[0], row[1], row[2], row[3]) & OWN_MASKS) | ((vec4u(row[4]) >> PIECES) << OWN_BITS);
+    return (vec4u(row[0], row[1], row[2], row[3]) & OWN_MASKS)
+        | ((vec4u(row[4]) >> PIECES) << OWN_BITS);
 }
 
 // The column of the cell at one bit of each of a texel's words.
 fn columns_at(bit: u32) -> vec4u {
-    return select(5u * (PIECES + bit - OWN_BITS) + 4u, 5u * bit + vec4u(0u, 1u, 2u, 3u), vec4u(bit) < OWN_BITS);
+    return select(5u * (PIECES + bit - OWN_BITS) + 4u, 5u * bit + vec4u(0u, 1u, 2u, 3u),
+        vec4u(bit) < OWN_BITS);
 }
 
 // The cells before `count`, which is at most 160.
@@ -69,5 +71,6 @@ fn windowed(west_texel: vec4u, middle_texel: vec4u, east_texel: vec4u) -> Row {
 
 // The tile's own cells of a window.
 fn own_texel(window: Row) -> vec4u {
-    return packed(Row(window[1] >> 3u, window[2] >> 3u, window[3] >> 3u, window[4] >> 3u, window[0] >> 4u));
+    return packed(Row(window[1] >> 3u, window[2] >> 3u, window[3] >> 3u, window[4] >> 3u,
+        window[0] >> 4u));
 }

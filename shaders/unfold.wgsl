@@ -66,12 +66,15 @@ fn unfold_row(block: Block, row: u32) {
         let down = row - piece.goal.y;
         var cells: array<vec4u, PLANES>;
         for (var plane = 0u; plane < PLANES; plane++) { // unrolled
-            cells[plane] = textureLoad(source, texel_of(piece.slot * PLANES + plane, (piece.start.y + down) % TILE));
+            cells[plane] = textureLoad(source,
+                texel_of(piece.slot * PLANES + plane, (piece.start.y + down) % TILE));
         }
-        let wanted = first_of_line(piece.goal.x + piece.size.x) & ~first_of_line(piece.goal.x) & vec4u(mask_if(down < piece.size.y));
+        let wanted = first_of_line(piece.goal.x + piece.size.x) & ~first_of_line(piece.goal.x)
+            & vec4u(mask_if(down < piece.size.y));
         let counted = layers(cells);
         for (var layer = 0u; layer < LAYERS; layer++) { // unrolled
-            lines[layer] |= turned(line_of(counted[layer]), (piece.goal.x - piece.start.x) % TILE) & wanted;
+            lines[layer] |= turned(line_of(counted[layer]), (piece.goal.x - piece.start.x) % TILE)
+                & wanted;
         }
         index++;
         if index >= block.end_piece {

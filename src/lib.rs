@@ -1,4 +1,5 @@
-//! A fast, exact Game of Life on the GPU, or on every core where there is none. Results equal Golly's.
+//! A fast, exact Game of Life on the GPU, or on every core where there is none. Results equal
+//! Golly's.
 //!
 //! ```
 //! use emberlife::{Pattern, Universe};
@@ -11,8 +12,8 @@
 //! # Ok::<(), emberlife::Error>(())
 //! ```
 //!
-//! A [`Runtime`] shares one device between worlds, chooses their engine, threads and budget, identifies,
-//! takes a census and draws.
+//! A [`Runtime`] shares one device between worlds, chooses their engine, threads and budget,
+//! identifies, takes a census and draws.
 //!
 //! The features `cli`, `window` and `terminal` make up the `emberlife` program, and are on by
 //! default. With `default-features = false` you get all of the library but `main`, and none of

@@ -86,9 +86,16 @@ pub struct Coder {
 impl Coder {
     pub fn new(rule: &Rule) -> Self {
         let near = rule.neighbourhood();
-        let mut orientations = Orientation::all(near);
-        orientations
-            .retain(|way| rule.table().is_some_and(|table| way.keeps(table.stored(0), near)));
+        let orientations = match rule.table() {
+            Some(table) => {
+                let without_b0 = table.stored(0);
+                let mut ways = Orientation::all(near);
+                ways.retain(|way| way.keeps(without_b0, near));
+                ways
+            }
+            // Objects are told apart only under rules that have tables, so no other is ever coded.
+            None => Vec::new(),
+        };
         Self { rule: rule.clone(), orientations }
     }
 

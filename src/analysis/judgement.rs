@@ -31,7 +31,8 @@ impl Growth {
 
     /// Why the growth is not certain, if it is not.
     pub fn doubt(&self) -> Option<String> {
-        let doubt = "it has grown steadily so far, but what it makes lies too close together to be followed";
+        let doubt = "it has grown steadily so far, but what it makes lies too close together to \
+            be followed";
         (!self.is_proved).then(|| doubt.into())
     }
 }

@@ -282,9 +282,9 @@ impl Tally<'_> {
     }
 }
 
-/// `each` is given the soups in the order of their seeds. `on_tally` sees the totals every so often.
-/// Returns the haul of those that were given to `each`, with the error if one
-/// ended it early.
+/// `each` is given the soups in the order of their seeds. `on_tally` sees the totals every so
+/// often. Returns the haul of those that were given to `each`, with the error if one ended it
+/// early.
 pub fn search(
     runtime: &Runtime,
     soups: &Soups,

@@ -76,7 +76,8 @@ pub fn check_fitness(runtime: &Runtime, pattern: &Pattern, max: u64) -> Result<(
     if pattern.spec.rule.table().is_none() {
         let walls = if pattern.has_walls() { " with cells in state 6" } else { "" };
         return Err(Error::invalid(format!(
-            "objects can be told apart only under Life-like and Generations rules, not under {}{walls}; identify finds a whole pattern's period",
+            "objects can be told apart only under Life-like and Generations rules, not under \
+             {}{walls}; identify finds a whole pattern's period",
             pattern.spec.rule
         )));
     }

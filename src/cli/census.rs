@@ -10,7 +10,8 @@ use crate::error::Result;
 #[derive(clap::Args)]
 pub struct Args {
     /// Give up after this many generations
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX, value_parser = parse_count, allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX, value_parser = parse_count)]
+    #[arg(allow_negative_numbers = true)]
     max: u64,
     /// Print the census as JSON
     #[arg(long)]

@@ -40,7 +40,8 @@ Exit status: 0 done, 1 --verify found a difference, 2 bad usage or input,
 ///
 /// With no command it opens a window; with no pattern either, it plays the tour.
 #[derive(Parser)]
-#[command(name = "emberlife", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true, max_term_width = 110)]
+#[command(name = "emberlife", version, after_help = EXAMPLES)]
+#[command(args_conflicts_with_subcommands = true, max_term_width = 110)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -51,7 +52,8 @@ struct Cli {
     #[arg(long)]
     verify: bool,
     /// With --verify: how many generations to compare
-    #[arg(short, long, value_name = "N", requires = "verify", value_parser = parse_count, allow_negative_numbers = true)]
+    #[arg(short, long, value_name = "N", requires = "verify", value_parser = parse_count)]
+    #[arg(allow_negative_numbers = true)]
     generations: Option<u64>,
     #[command(flatten)]
     world: WorldArgs,

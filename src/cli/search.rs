@@ -31,7 +31,8 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
     soups: u64,
     /// Count a soup as unsettled after this many generations
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX, value_parser = parse_count, allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX, value_parser = parse_count)]
+    #[arg(allow_negative_numbers = true)]
     max: u64,
     /// Print one line of JSON for each rule and density
     #[arg(long)]
@@ -52,7 +53,8 @@ pub struct Args {
     #[arg(long, help_heading = "World")]
     edges: Option<EdgeKind>,
     /// The share of live cells, or a list such as 0.1,0.2
-    #[arg(long, value_name = "DENSITY", help_heading = "World", default_value = "0.5", value_delimiter = ',', value_parser = parse_density, allow_negative_numbers = true)]
+    #[arg(long, value_name = "DENSITY", help_heading = "World", default_value = "0.5")]
+    #[arg(value_delimiter = ',', value_parser = parse_density, allow_negative_numbers = true)]
     random: Vec<f64>,
     /// The first soup's seed; the others count up from it
     #[arg(long, value_name = "N", help_heading = "World")]

@@ -42,46 +42,62 @@ fn verify(
         _ => runtime.gpu.open()?.name(),
     };
     say(format!("Verifying {subject} against the reference engine."))?;
-    let worlds = if world.is_given() {
-        let recipe = world.recipe()?;
-        let generations = generations.unwrap_or(DEFAULT_GENERATIONS);
-        let opened = world::open(world.source()?, &recipe, runtime, History::Off)?;
-        console::warn_all(opened.later_edits_warning("--verify"));
-        let pattern = opened.timeline.universe().pattern()?;
-        drop(opened);
-        let line = ProgressLine::new(generations);
-        let comparison =
-            check(runtime, &pattern, generations, KernelChoice::All, &line.progress()).block()?;
-        drop(line);
-        if !tell(
-            comparison,
-            &format!("{generations} generations"),
-            &world.spelt(&recipe),
-            &mut say,
-        )? {
-            return Ok(ExitCode::FAILURE);
-        }
-        "this world".into()
+    let (agrees, checked) = if world.is_given() {
+        (verify_world(runtime, world, generations, &mut say)?, "this world".into())
     } else {
-        let runtime = runtime.clone().with_budget(DEFAULT_BUDGET);
-        let adapter =
-            world.machine.adapter.iter().flat_map(|name| ["--adapter".into(), name.clone()]);
-        let mut cases = verify_suite::cases();
-        for case in &mut cases {
-            let name = format!("{} -g {}", case.arguments, case.generations);
-            case.generations = generations.unwrap_or(case.generations);
-            let line = ProgressLine::new(case.generations);
-            let comparison = case.check(&runtime, &line.progress()).block()?;
-            drop(line);
-            let words =
-                Vec::from_iter(case.arguments.split(' ').map(String::from).chain(adapter.clone()));
-            if !tell(comparison, &name, &console::command_line(&words), &mut say)? {
-                return Ok(ExitCode::FAILURE);
-            }
-        }
-        format!("all {} worlds", cases.len())
+        let count = verify_suite::cases().len();
+        (verify_suite(runtime, world, generations, &mut say)?, format!("all {count} worlds"))
     };
-    say(format!("Every cell, age and ghost agrees in {worlds}.")).map(|()| ExitCode::SUCCESS)
+    if !agrees {
+        return Ok(ExitCode::FAILURE);
+    }
+    say(format!("Every cell, age and ghost agrees in {checked}.")).map(|()| ExitCode::SUCCESS)
+}
+
+/// Returns whether the engines agree on the world that the user has given.
+fn verify_world(
+    runtime: &Runtime,
+    world: &WorldArgs,
+    generations: Option<u64>,
+    say: &mut impl FnMut(String) -> Result<()>,
+) -> Result<bool> {
+    let recipe = world.recipe()?;
+    let generations = generations.unwrap_or(DEFAULT_GENERATIONS);
+    let opened = world::open(world.source()?, &recipe, runtime, History::Off)?;
+    console::warn_all(opened.later_edits_warning("--verify"));
+    let pattern = opened.timeline.universe().pattern()?;
+    drop(opened);
+    let line = ProgressLine::new(generations);
+    let comparison =
+        check(runtime, &pattern, generations, KernelChoice::All, &line.progress()).block()?;
+    drop(line);
+    tell(comparison, &format!("{generations} generations"), &world.spelt(&recipe), say)
+}
+
+/// Returns whether the engines agree on every built-in world. It stops at the first difference.
+fn verify_suite(
+    runtime: &Runtime,
+    world: &WorldArgs,
+    generations: Option<u64>,
+    say: &mut impl FnMut(String) -> Result<()>,
+) -> Result<bool> {
+    let runtime = runtime.clone().with_budget(DEFAULT_BUDGET);
+    for mut case in verify_suite::cases() {
+        case.generations = generations.unwrap_or(case.generations);
+        let line = ProgressLine::new(case.generations);
+        let comparison = case.check(&runtime, &line.progress()).block()?;
+        drop(line);
+
+        let name = format!("{} -g {}", case.arguments, case.generations);
+        let mut words = Vec::from_iter(case.arguments.split(' ').map(String::from));
+        if let Some(adapter) = &world.machine.adapter {
+            words.extend(["--adapter".into(), adapter.clone()]);
+        }
+        if !tell(comparison, &name, &console::command_line(&words), say)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 pub fn execute(world: &WorldArgs, generations: Option<u64>) -> Result<ExitCode> {

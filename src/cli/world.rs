@@ -92,7 +92,8 @@ pub struct WorldArgs {
     #[arg(long, help_heading = "World")]
     pub edges: Option<EdgeKind>,
     /// Fill the world at random, with this share of live cells (0 to 1)
-    #[arg(long, value_name = "DENSITY", help_heading = "World", value_parser = parse_density, allow_negative_numbers = true)]
+    #[arg(long, value_name = "DENSITY", help_heading = "World", value_parser = parse_density)]
+    #[arg(allow_negative_numbers = true)]
     pub random: Option<f64>,
     /// The seed for --random
     #[arg(long, value_name = "N", help_heading = "World", requires = "random")]
@@ -115,7 +116,8 @@ pub struct MachineArgs {
     #[arg(long, value_name = "NAME", help_heading = "World")]
     pub adapter: Option<String>,
     /// The memory budget for the world, e.g. 512M or 8G
-    #[arg(long, value_name = "SIZE", help_heading = "World", default_value = "4G", value_parser = parse_bytes)]
+    #[arg(long, value_name = "SIZE", help_heading = "World", default_value = "4G")]
+    #[arg(value_parser = parse_bytes)]
     pub memory: u64,
     /// Use this many threads; results are the same [default: one for each core]
     #[arg(long, value_name = "N", help_heading = "World")]
@@ -201,7 +203,8 @@ impl WorldArgs {
         }
         if self.size.is_some() && self.edges == Some(EdgeKind::Open) && self.random.is_none() {
             console::warn(
-                "--size bounds nothing with --edges open and no --random; it only centres the pattern",
+                "--size bounds nothing with --edges open and no --random; it only centres the \
+                 pattern",
             );
         }
     }
@@ -284,7 +287,8 @@ impl WorldArgs {
     pub fn for_study(&self, command: &str) -> Result<(Runtime, Pattern)> {
         if !self.is_given() {
             return Err(Error::invalid(format!(
-                "{command} needs a pattern: a file, a library name, an apgcode, or - for standard input"
+                "{command} needs a pattern: a file, a library name, an apgcode, or - for \
+                 standard input"
             )));
         }
         self.warn_of_idle_options(Drawing::Nothing);

@@ -118,7 +118,8 @@ mod tests {
 
     #[test]
     fn a_copied_link_opens_the_same_pattern() {
-        let text = "#CXRLE Pos=-3,4 Gen=77\n#N A & B = 100% <b>é</b>\nx = 3, y = 2, rule = B36/S23:T30+1,20\n3o$bo!";
+        let text = "#CXRLE Pos=-3,4 Gen=77\n#N A & B = 100% <b>é</b>\nx = 3, y = 2, rule = \
+            B36/S23:T30+1,20\n3o$bo!";
         let pattern: Pattern = text.parse().unwrap();
         let link = format!("{}&run", fragment(&pattern).unwrap());
         let again = opened(&link).unwrap();

@@ -86,7 +86,8 @@ fn of_table(table: &Table) -> Vec<Clause> {
             Neighbourhood::Moore => None,
             Neighbourhood::Hexagonal => Some(plain(
                 "Neighbours",
-                "Each cell has six: on a square grid, all but those to the north-east and south-west.",
+                "Each cell has six: on a square grid, all but those to the north-east and \
+                 south-west.",
             )),
             Neighbourhood::VonNeumann => {
                 Some(plain("Neighbours", "Only the four cells that share a side count."))
@@ -95,7 +96,8 @@ fn of_table(table: &Table) -> Vec<Clause> {
     } else {
         clauses.push(plain(
             "Shapes",
-            "Birth and survival depend on where a cell's live neighbours lie, as well as on their number.",
+            "Birth and survival depend on where a cell's live neighbours lie, as well as on \
+             their number.",
         ));
     }
     clauses
@@ -128,10 +130,12 @@ fn of_range(ranged: &Ranged) -> Vec<Clause> {
 fn of_marks(marks: Marks) -> Clause {
     let text = match marks {
         Marks::History | Marks::Super => {
-            "Odd states are live and even states dead. The rest only marks where cells have been, except that a wall kills its neighbours."
+            "Odd states are live and even states dead. The rest only marks where cells have \
+             been, except that a wall kills its neighbours."
         }
         Marks::Investigator => {
-            "States above 1 stay or blink. Killers kill the live cells beside them, and eggs give birth there."
+            "States above 1 stay or blink. Killers kill the live cells beside them, and eggs \
+             give birth there."
         }
     };
     plain(marks.suffix(), text)
@@ -147,7 +151,8 @@ pub fn clauses(rule: &Rule) -> Vec<Clause> {
             let states = rule.states();
             let neighbours = file.diagram.order.len() - 1;
             let text = format!(
-                "A rule file gives each cell one of {states} states, from its own and its {neighbours} neighbours'."
+                "A rule file gives each cell one of {states} states, from its own and its \
+                 {neighbours} neighbours'."
             );
             [plain("Rule file", &text)]
                 .into_iter()
@@ -158,7 +163,8 @@ pub fn clauses(rule: &Rule) -> Vec<Clause> {
     };
     if rule.has_dying_states() {
         let text = format!(
-            "A cell that dies stays for {} more, neither counting as a neighbour nor making room for a birth.",
+            "A cell that dies stays for {} more, neither counting as a neighbour nor making room \
+             for a birth.",
             rule.states() - 2
         );
         clauses.push(plain(
@@ -173,7 +179,8 @@ pub fn clauses(rule: &Rule) -> Vec<Clause> {
     if rule.fills_empty_space() {
         clauses.push(plain(
             "Background",
-            "Empty space comes alive under this rule, so the cells shown are those that differ from it.",
+            "Empty space comes alive under this rule, so the cells shown are those that differ \
+             from it.",
         ));
     }
     clauses

@@ -63,7 +63,9 @@ impl PathUse {
         match self {
             Self::Open => "A pattern file, a save, a library name or an apgcode.".into(),
             Self::Save => {
-                ".ember keeps everything. .rle, .mc, .cells and .lif keep this generation's cells, and .txt and .csv write them as a matrix.".into()
+                ".ember keeps everything. .rle, .mc, .cells and .lif keep this generation's \
+                 cells, and .txt and .csv write them as a matrix."
+                    .into()
             }
             Self::Picture => "A .png file.".into(),
             Self::Animation => "A looping .gif file.".into(),

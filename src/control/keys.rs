@@ -202,86 +202,143 @@ pub fn table() -> &'static [Row] {
     &TABLE
 }
 
-#[rustfmt::skip]
 fn build() -> Vec<Row> {
     use Command::*;
     use Key::{Backspace, Del, Down, Enter, Esc, Function, Left, Right, Space, Tab, Up};
-    use Works::{Everywhere, InWindow};
     let directions = [(Left, -1, 0), (Right, 1, 0), (Up, 0, -1), (Down, 0, 1)];
-    let arrows = |select| directions.map(|(key, dx, dy)| (Chord { shift: select, ..plain(key) }, Arrow { dx, dy, select })).to_vec();
-    let nudges = |by: i64| directions.map(|(key, dx, dy)| (Chord { shift: by > 1, ..alt(key) }, Move(by * dx, by * dy))).to_vec();
+    let arrows = |select| {
+        directions
+            .map(|(key, dx, dy)| (Chord { shift: select, ..plain(key) }, Arrow { dx, dy, select }))
+            .to_vec()
+    };
+    let nudges = |by: i64| {
+        directions
+            .map(|(key, dx, dy)| (Chord { shift: by > 1, ..alt(key) }, Move(by * dx, by * dy)))
+            .to_vec()
+    };
     let states = (0..=9).map(|state| (plain(char::from(b'0' + state)), SetState(state))).collect();
     let capital = |letter, other| [shift(plain(letter)), alt(other)];
-    let any = |chords: &[Chord], command: Command| chords.iter().map(|&chord| (chord, command.clone())).collect::<Vec<_>>();
+    let any = |chords: &[Chord], command: Command| {
+        chords.iter().map(|&chord| (chord, command.clone())).collect::<Vec<_>>()
+    };
     let path = |what| Show(Dialog::Path(what));
     let tool = |number, tool| (plain(Function(number)), SetTool(tool));
     let turn = |symbol, turn| (plain(symbol), Turn(turn));
-    let rows = [
-        ("Time", "Run, or pause", any(&[plain(Enter)], Play), Everywhere),
-        ("Time", "Pause, or go on one generation", any(&[plain(Space)], StepOnce), Everywhere),
-        ("Time", "Go on one frame at this speed", any(&[plain(Tab), plain('\\')], Step), Everywhere),
-        ("Time", "Go back one generation", any(&[plain('B'), plain(Backspace)], Back), Everywhere),
-        ("Time", "Run faster", any(&[plain('+'), plain('=')], Faster), Everywhere),
-        ("Time", "Run slower", any(&[plain('-')], Slower), Everywhere),
-        ("Time", "Return to the start", any(&[plain('R'), ctrl('R')], Reset), Everywhere),
-        ("Time", "Make this generation the start", any(&capital('R', 'S'), MakeStart), Everywhere),
-        ("Time", "Go to a generation", any(&[shift(plain('N'))], Show(Dialog::GoTo)), Everywhere),
-        ("Time", "Mark this generation to return to", any(&[plain('M')], Mark(String::new())), Everywhere),
-        ("Time", "Show the graph and the snapshots", any(&[plain('G')], Snapshots), Everywhere),
-        ("View", "Zoom out, in", vec![(plain('['), Zoom(0.5)), (plain(']'), Zoom(2.0))], Everywhere),
-        ("View", "Move the view, cursor or paste", arrows(false), Everywhere),
-        ("View", "Fit the pattern; again, all of it", any(&[plain('F')], Fit), Everywhere),
-        ("View", "Fit the selection", any(&capital('F', 'F'), FitSelection), Everywhere),
-        ("View", "Go to a cell by its position", any(&capital('G', 'G'), Show(Dialog::Locate)), Everywhere),
-        ("View", "Keep the pattern in view", any(&[plain('T')], Follow), Everywhere),
-        ("View", "Show or hide grid lines", any(&[plain('L')], GridLines), InWindow),
-        ("View", "Change the colours", any(&[plain('C')], NextPalette), Everywhere),
-        ("View", "Show or hide cells that just died", any(&[plain('O')], Ghosts), Everywhere),
-        ("View", "Show where activity has been", any(&[plain('A')], Heat), Everywhere),
-        ("View", "Explain what each cell will do", any(&[plain('W')], Explain), InWindow),
-        ("View", "Make the interface smaller, larger", vec![(ctrl('-'), Scale(-1)), (ctrl('='), Scale(1))], InWindow),
-        ("View", "Fill the screen", any(&[plain(Function(11))], FullScreen), InWindow),
-        ("Edit", "Choose the draw, select or pan tool", vec![tool(2, Tool::Draw), tool(4, Tool::Select), tool(5, Tool::Pan)], InWindow),
-        ("Edit", "Choose the state to draw", states, Everywhere),
-        ("Edit", "Draw the state before, after", vec![(plain('{'), NextState(-1)), (plain('}'), NextState(1))], Everywhere),
-        ("Edit", "Use a cursor; Space then draws", any(&[plain('E')], KeyboardEditing), Everywhere),
-        ("Edit", "Copy the selection", any(&[ctrl('C')], Copy), InWindow),
-        ("Edit", "Cut, paste", vec![(ctrl('X'), Cut), (ctrl('V'), Paste)], Everywhere),
-        ("Edit", "Paste where it was copied from", any(&[shift(ctrl('V')), alt('V')], PasteInPlace), Everywhere),
-        ("Edit", "Paste by or, copy, xor or and", any(&capital('M', 'M'), NextPasteMode), Everywhere),
-        ("Edit", "Undo", any(&[ctrl('Z')], Undo), Everywhere),
-        ("Edit", "Redo", any(&[ctrl('Y'), shift(ctrl('Z'))], Redo), Everywhere),
-        ("Selection", "Select with the cursor", arrows(true), Everywhere),
-        ("Selection", "Select every cell", any(&[ctrl('A')], SelectAll), Everywhere),
-        ("Selection", "Shrink the selection to its cells", any(&[plain('S')], Shrink), Everywhere),
-        ("Selection", "Move the selection one cell", nudges(1), Everywhere),
-        ("Selection", "Move it eight cells", nudges(8), Everywhere),
-        ("Selection", "Advance it alone one generation", any(&[ctrl(Space), plain('.')], Advance), Everywhere),
-        ("Selection", "Duplicate it", any(&[ctrl('D')], Duplicate), Everywhere),
-        ("Selection", "Rotate it left, right", vec![turn('<', self::Turn::Anticlockwise), turn('>', self::Turn::Clockwise)], Everywhere),
-        ("Selection", "Flip it across, down", vec![turn('X', self::Turn::FlipX), turn('Y', self::Turn::FlipY)], Everywhere),
-        ("Selection", "Erase it", any(&[plain(Del)], Delete), Everywhere),
-        ("Selection", "Fill it, or the world, at random", any(&[ctrl('5')], RandomFill), Everywhere),
-        ("World", "Start a new world", any(&[ctrl('N')], Show(Dialog::NewWorld)), Everywhere),
-        ("World", "Open a file", any(&[ctrl('O')], path(PathUse::Open)), Everywhere),
-        ("World", "Open what is on the clipboard", any(&[shift(ctrl('O'))], OpenClipboard), InWindow),
-        ("World", "Save", any(&[ctrl('S')], Save), Everywhere),
-        ("World", "Save under another name", any(&[shift(ctrl('S'))], path(PathUse::Save)), InWindow),
-        ("World", "Export a picture, an animation", vec![(ctrl('E'), path(PathUse::Picture)), (ctrl('G'), path(PathUse::Animation))], InWindow),
-        ("World", "Open a tab, close this one", vec![(ctrl('T'), NewTab), (ctrl('W'), CloseTab)], Everywhere),
-        ("World", "Go to the next tab", any(&[ctrl(Tab), plain(';')], NextTab(1)), Everywhere),
-        ("World", "Go to the tab before", any(&[shift(ctrl(Tab))], NextTab(-1)), InWindow),
-        ("World", "Browse the pattern library", any(&[plain('P')], Library), Everywhere),
-        ("World", "Read the pattern's comments", any(&capital('I', 'I'), Information), Everywhere),
-        ("World", "Say what kind of pattern it is", any(&[plain('I')], Identify), Everywhere),
-        ("World", "Count the objects it settles into", any(&capital('C', 'C'), Census), Everywhere),
-        ("World", "Change the rule or the grid", any(&[alt('R')], Show(Dialog::Rule)), Everywhere),
-        ("World", "Convert to LifeHistory, or back", any(&[alt('H'), alt('J')], ToggleHistory), Everywhere),
-        ("World", "Show this help", any(&[plain('H'), plain(Function(1))], Show(Dialog::Help)), Everywhere),
-        ("World", "Stop, close or deselect", any(&[plain(Esc)], Cancel), Everywhere),
-        ("World", "Quit", any(&[ctrl('Q')], Quit), Everywhere),
+    let everywhere = |action, keys| (action, keys, Works::Everywhere);
+    let in_window = |action, keys| (action, keys, Works::InWindow);
+
+    let time = vec![
+        everywhere("Run, or pause", any(&[plain(Enter)], Play)),
+        everywhere("Pause, or go on one generation", any(&[plain(Space)], StepOnce)),
+        everywhere("Go on one frame at this speed", any(&[plain(Tab), plain('\\')], Step)),
+        everywhere("Go back one generation", any(&[plain('B'), plain(Backspace)], Back)),
+        everywhere("Run faster", any(&[plain('+'), plain('=')], Faster)),
+        everywhere("Run slower", any(&[plain('-')], Slower)),
+        everywhere("Return to the start", any(&[plain('R'), ctrl('R')], Reset)),
+        everywhere("Make this generation the start", any(&capital('R', 'S'), MakeStart)),
+        everywhere("Go to a generation", any(&[shift(plain('N'))], Show(Dialog::GoTo))),
+        everywhere("Mark this generation to return to", any(&[plain('M')], Mark(String::new()))),
+        everywhere("Show the graph and the snapshots", any(&[plain('G')], Snapshots)),
     ];
-    rows.into_iter().map(|(group, action, keys, works)| Row { group, action, keys, works }).collect()
+    let view = vec![
+        everywhere("Zoom out, in", vec![(plain('['), Zoom(0.5)), (plain(']'), Zoom(2.0))]),
+        everywhere("Move the view, cursor or paste", arrows(false)),
+        everywhere("Fit the pattern; again, all of it", any(&[plain('F')], Fit)),
+        everywhere("Fit the selection", any(&capital('F', 'F'), FitSelection)),
+        everywhere("Go to a cell by its position", any(&capital('G', 'G'), Show(Dialog::Locate))),
+        everywhere("Keep the pattern in view", any(&[plain('T')], Follow)),
+        in_window("Show or hide grid lines", any(&[plain('L')], GridLines)),
+        everywhere("Change the colours", any(&[plain('C')], NextPalette)),
+        everywhere("Show or hide cells that just died", any(&[plain('O')], Ghosts)),
+        everywhere("Show where activity has been", any(&[plain('A')], Heat)),
+        in_window("Explain what each cell will do", any(&[plain('W')], Explain)),
+        in_window(
+            "Make the interface smaller, larger",
+            vec![(ctrl('-'), Scale(-1)), (ctrl('='), Scale(1))],
+        ),
+        in_window("Fill the screen", any(&[plain(Function(11))], FullScreen)),
+    ];
+    let edit = vec![
+        in_window(
+            "Choose the draw, select or pan tool",
+            vec![tool(2, Tool::Draw), tool(4, Tool::Select), tool(5, Tool::Pan)],
+        ),
+        everywhere("Choose the state to draw", states),
+        everywhere(
+            "Draw the state before, after",
+            vec![(plain('{'), NextState(-1)), (plain('}'), NextState(1))],
+        ),
+        everywhere("Use a cursor; Space then draws", any(&[plain('E')], KeyboardEditing)),
+        in_window("Copy the selection", any(&[ctrl('C')], Copy)),
+        everywhere("Cut, paste", vec![(ctrl('X'), Cut), (ctrl('V'), Paste)]),
+        everywhere(
+            "Paste where it was copied from",
+            any(&[shift(ctrl('V')), alt('V')], PasteInPlace),
+        ),
+        everywhere("Paste by or, copy, xor or and", any(&capital('M', 'M'), NextPasteMode)),
+        everywhere("Undo", any(&[ctrl('Z')], Undo)),
+        everywhere("Redo", any(&[ctrl('Y'), shift(ctrl('Z'))], Redo)),
+    ];
+    let selection = vec![
+        everywhere("Select with the cursor", arrows(true)),
+        everywhere("Select every cell", any(&[ctrl('A')], SelectAll)),
+        everywhere("Shrink the selection to its cells", any(&[plain('S')], Shrink)),
+        everywhere("Move the selection one cell", nudges(1)),
+        everywhere("Move it eight cells", nudges(8)),
+        everywhere("Advance it alone one generation", any(&[ctrl(Space), plain('.')], Advance)),
+        everywhere("Duplicate it", any(&[ctrl('D')], Duplicate)),
+        everywhere(
+            "Rotate it left, right",
+            vec![turn('<', self::Turn::Anticlockwise), turn('>', self::Turn::Clockwise)],
+        ),
+        everywhere(
+            "Flip it across, down",
+            vec![turn('X', self::Turn::FlipX), turn('Y', self::Turn::FlipY)],
+        ),
+        everywhere("Erase it", any(&[plain(Del)], Delete)),
+        everywhere("Fill it, or the world, at random", any(&[ctrl('5')], RandomFill)),
+    ];
+    let world = vec![
+        everywhere("Start a new world", any(&[ctrl('N')], Show(Dialog::NewWorld))),
+        everywhere("Open a file", any(&[ctrl('O')], path(PathUse::Open))),
+        in_window("Open what is on the clipboard", any(&[shift(ctrl('O'))], OpenClipboard)),
+        everywhere("Save", any(&[ctrl('S')], Save)),
+        in_window("Save under another name", any(&[shift(ctrl('S'))], path(PathUse::Save))),
+        in_window(
+            "Export a picture, an animation",
+            vec![(ctrl('E'), path(PathUse::Picture)), (ctrl('G'), path(PathUse::Animation))],
+        ),
+        everywhere("Open a tab, close this one", vec![(ctrl('T'), NewTab), (ctrl('W'), CloseTab)]),
+        everywhere("Go to the next tab", any(&[ctrl(Tab), plain(';')], NextTab(1))),
+        in_window("Go to the tab before", any(&[shift(ctrl(Tab))], NextTab(-1))),
+        everywhere("Browse the pattern library", any(&[plain('P')], Library)),
+        everywhere("Read the pattern's comments", any(&capital('I', 'I'), Information)),
+        everywhere("Say what kind of pattern it is", any(&[plain('I')], Identify)),
+        everywhere("Count the objects it settles into", any(&capital('C', 'C'), Census)),
+        everywhere("Change the rule or the grid", any(&[alt('R')], Show(Dialog::Rule))),
+        everywhere("Convert to LifeHistory, or back", any(&[alt('H'), alt('J')], ToggleHistory)),
+        everywhere("Show this help", any(&[plain('H'), plain(Function(1))], Show(Dialog::Help))),
+        everywhere("Stop, close or deselect", any(&[plain(Esc)], Cancel)),
+        everywhere("Quit", any(&[ctrl('Q')], Quit)),
+    ];
+
+    let groups = [
+        ("Time", time),
+        ("View", view),
+        ("Edit", edit),
+        ("Selection", selection),
+        ("World", world),
+    ];
+    let mut table = Vec::new();
+    for (group, rows) in groups {
+        table.extend(rows.into_iter().map(|(action, keys, works)| Row {
+            group,
+            action,
+            keys,
+            works,
+        }));
+    }
+    table
 }
 
 #[cfg(test)]

@@ -34,7 +34,8 @@ mod tests {
 
     #[test]
     fn only_web_links_are_found() {
-        let line = "Sée (https://a.org/x_(y)?z=1), <HTTP://b.org>. www.c.org/d. file:///etc javascript:http://e ftp://f http://";
+        let line = "Sée (https://a.org/x_(y)?z=1), <HTTP://b.org>. www.c.org/d. file:///etc \
+            javascript:http://e ftp://f http://";
         let links =
             Vec::from_iter(find(line).into_iter().filter_map(|range| address(&line[range])));
         assert_eq!(links, ["https://a.org/x_(y)?z=1", "HTTP://b.org", "https://www.c.org/d"]);

@@ -292,7 +292,8 @@ impl Policy {
         // A leap that is under way gets its credit early.
         let lost = self.deficit - workload.unfinished as f64 * pace;
         let switching_cost = case.switching_cost();
-        // A large machine is slow on HashLife until its parts have been met, which a long jump repays.
+        // A large machine is slow on HashLife until its parts have been met, which a long jump
+        // repays.
         let patience = (TRIAL_SHARE * pace * jump.left as f64).min(4.0 * switching_cost);
         let tolerated_loss = (LEAST_LOSS + patience).max(self.turn * TRIAL_SHARE);
         let trial_is_lost = lost > tolerated_loss;
@@ -364,8 +365,9 @@ mod tests {
         Rival { kind, forecast }
     }
 
-    /// Simulates a minute that starts on the first engine, and returns the share of it that `winner`
-    /// had. Each engine comes with its true time as a share of a software adapter's forecast.
+    /// Simulates a minute that starts on the first engine, and returns the share of it that
+    /// `winner` had. Each engine comes with its true time as a share of a software adapter's
+    /// forecast.
     fn share_of_a_minute(
         engines: &[(EngineKind, f64)],
         on_gpu: Forecast,

@@ -34,7 +34,8 @@ pub enum SliceResult {
     Waiting,
 }
 
-/// About how long a tile takes, where Life's takes 1. An engine that knows more uses its own figure.
+/// About how long a tile takes, where Life's takes 1. An engine that knows more uses its own
+/// figure.
 pub fn work_of(rule: &Rule) -> f64 {
     match rule.method() {
         _ if rule.is_life() => 1.0,

@@ -1,5 +1,5 @@
-//! The GPU and CPU engines against the reference engine, and all three against results that can be checked by
-//! eye.
+//! The GPU and CPU engines against the reference engine, and all three against results that can be
+//! checked by eye.
 
 use std::time::Duration;
 

@@ -317,7 +317,8 @@ fn resized(own: Grid, [width, height]: [u64; 2]) -> Result<Grid> {
         Grid::new(width, height, own.edges()).ok().filter(|grid| grid.edges() == own.edges());
     kept.ok_or_else(|| {
         Error::invalid(format!(
-            "the {} ({own}) cannot keep its edges at --size {width}x{height}; add --edges, or give --rule a grid suffix",
+            "the {} ({own}) cannot keep its edges at --size {width}x{height}; add --edges, or \
+             give --rule a grid suffix",
             own.describe()
         ))
     })

@@ -37,7 +37,8 @@ impl Pattern {
         let path = path.as_ref();
         let (format, packing) = Format::of_path(path).ok_or_else(|| {
             Error::invalid(
-                "the name must end in .rle, .mc, .cells, .lif, .txt, .csv or .tsv, with or without .gz, or in .npy",
+                "the name must end in .rle, .mc, .cells, .lif, .txt, .csv or .tsv, with or \
+                 without .gz, or in .npy",
             )
             .at(path.display())
         })?;

@@ -58,7 +58,8 @@ impl Canvas {
             let needed = byte_size(needed);
             let limit = byte_size(MEMORY_LIMIT);
             return Err(Error::invalid(format!(
-                "the cells would take at least {needed}, beyond any memory budget (the limit is {limit})"
+                "the cells would take at least {needed}, beyond any memory budget (the limit is \
+                 {limit})"
             )));
         }
         if needed > self.budget.into() {

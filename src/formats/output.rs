@@ -73,7 +73,10 @@ fn needed_file(pattern: &Pattern, format: Format) -> Option<String> {
     let rule = &pattern.spec.rule;
     let is_needed = format == Format::Macrocell && rule.needed_file().is_some();
     is_needed.then(|| {
-        format!("Macrocell only names its rule, so keep {rule}.rule with it; .rle and .ember carry the rule")
+        format!(
+            "Macrocell only names its rule, so keep {rule}.rule with it; .rle and .ember \
+            carry the rule"
+        )
     })
 }
 
@@ -217,7 +220,8 @@ fn check_flattening(cells: &Cells, format: Format) -> Result<()> {
         let title = format.title();
         let count = tree.population();
         return Err(Error::invalid(format!(
-            "as {title} these {count} cells would take at least {}, over the limit of {}; use .mc or .ember",
+            "as {title} these {count} cells would take at least {}, over the limit of {}; use \
+             .mc or .ember",
             byte_size(size),
             byte_size(limit),
         )));

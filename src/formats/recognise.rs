@@ -215,7 +215,8 @@ fn not_a_pattern(text: &Text) -> Error {
         ));
     }
     Error::invalid(format!(
-        "{} is not the start of a pattern (RLE, plaintext, Life 1.05 or 1.06, Macrocell, MCell, apgcode or 0/1 matrix)",
+        "{} is not the start of a pattern (RLE, plaintext, Life 1.05 or 1.06, Macrocell, MCell, \
+         apgcode or 0/1 matrix)",
         quote(line)
     ))
 }

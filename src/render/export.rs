@@ -65,7 +65,8 @@ impl<W: Write> Animation<W> {
     pub fn new(out: W, Size { width, height }: Size, rate: f64, name: &str) -> Result<Self> {
         if u64::from(width) * u64::from(height) > MOST_FRAME_PIXELS {
             return Err(Error::invalid(format!(
-                "{name}: frames of {width} x {height} pixels are over the limit of {MOST_FRAME_PIXELS} pixels; lower the scale or narrow the view"
+                "{name}: frames of {width} x {height} pixels are over the limit of \
+                 {MOST_FRAME_PIXELS} pixels; lower the scale or narrow the view"
             )));
         }
         let mut encoder = gif::Encoder::new(out, width as u16, height as u16, &[])

@@ -44,7 +44,8 @@ impl Framing {
             .map(|cells| (cells as f64 * scale - 1e-6).ceil().max(1.0));
         if width.max(height) > MAX_SIDE {
             return Err(Error::invalid(format!(
-                "the picture would be {width} x {height} pixels and the limit is {MAX_SIDE} a side; lower the scale or narrow the view"
+                "the picture would be {width} x {height} pixels and the limit is {MAX_SIDE} a \
+                 side; lower the scale or narrow the view"
             )));
         }
         let size = Size { width: width as u32, height: height as u32 };

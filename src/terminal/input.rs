@@ -240,11 +240,14 @@ impl Keyboard {
                 Effect::Copy(text) => self.clipboard = text,
                 Effect::Paste | Effect::PasteInPlace if self.clipboard.is_empty() => {
                     runner.workspace.shared.complain(
-                        "nothing has been cut yet; the terminal's own paste takes a pattern from outside",
+                        "nothing has been cut yet; the terminal's own paste takes a pattern from \
+                         outside",
                     )
                 }
                 Effect::Paste => runner.command(Command::PasteText(self.clipboard.clone())),
-                Effect::PasteInPlace => runner.command(Command::PasteTextInPlace(self.clipboard.clone())),
+                Effect::PasteInPlace => {
+                    runner.command(Command::PasteTextInPlace(self.clipboard.clone()))
+                }
                 Effect::Information => self.toggle(Listing::Information),
                 Effect::Library => self.toggle(Listing::Library),
                 Effect::Snapshots => self.toggle(Listing::Snapshots),

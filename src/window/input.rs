@@ -73,7 +73,8 @@ pub fn key_command(
     let ctrl = modifiers.control_key()
         || (cfg!(target_os = "macos") || crate::IN_BROWSER) && modifiers.super_key();
     // On a Mac, some layouts need Option to type a symbol such as `[`.
-    let types_symbol = matches!(logical, Key::Character(text) if text.bytes().all(|byte| byte.is_ascii_punctuation()));
+    let is_symbol = |text: &str| text.bytes().all(|byte| byte.is_ascii_punctuation());
+    let types_symbol = matches!(logical, Key::Character(text) if is_symbol(text));
     let alt = modifiers.alt_key() && !types_symbol;
     let shift = modifiers.shift_key();
     let command = |key: keys::Key| Chord { key, ctrl, alt, shift }.command(Viewer::GRAPHICAL);

@@ -53,7 +53,9 @@ fn each_pixel_is_its_cells_colour_after_a_long_jump() {
     rig.run("run r-pentomino -o start.rle").ok();
     let past = generations(&rig.pattern("start.rle"), 300);
     // The last picture is drawn in several pieces.
-    for (scale, engine) in [(1, "gpu"), (1, "reference"), (3, "gpu"), (3, "hash"), (21, "gpu"), (21, "cpu")] {
+    for (scale, engine) in
+        [(1, "gpu"), (1, "reference"), (3, "gpu"), (3, "hash"), (21, "gpu"), (21, "cpu")]
+    {
         rig.run(&format!(
             "run start.rle -g 300 --view -50,-30,110,60 --scale {scale} --engine {engine} -o a.png"
         ))

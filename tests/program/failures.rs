@@ -45,16 +45,15 @@ fn bad_usage_names_its_cause() {
 fn with_no_adapter_only_what_needs_one_fails() {
     let rig = Rig::new();
     let run = |arguments: &str| Outcome::of(rig.command(arguments).env("WGPU_BACKEND", "none"), "");
-    for arguments in
-        ["--verify", "run acorn --engine gpu", "adapters", "bench"]
-    {
+    for arguments in ["--verify", "run acorn --engine gpu", "adapters", "bench"] {
         run(arguments).fails(3, "install");
     }
     let fallback = run("run diehard --size 99 -g 129 --json");
     assert!(fallback.err.is_empty() && fallback.ok().contains(r#""population":2,"#));
     run("run acorn -g 40 --every 8 -o a.png -o a.gif").ok();
     assert!(rig.read("a.png").starts_with(b"\x89PNG") && rig.read("a.gif").starts_with(b"GIF89a"));
-    assert!(run("--verify acorn -g 40 --engine cpu").ok().contains("agrees"));
+    let verified = run("--verify -g 3 --engine cpu").ok();
+    assert!(verified.contains("ok  r-pentomino -g 3 (CPU") && verified.contains("agrees"));
     assert!(run("").ok().contains("Pulsar"));
 }
 
@@ -160,7 +159,8 @@ fn an_interrupt_or_a_kill_in_mid_write_leaves_the_old_files_whole() {
         let rig = Rig::new();
         let names = ["a.csv", "a.ember", "a.gif", "a.rle"];
         names.iter().for_each(|name| rig.write(name, "old"));
-        let arguments = "run --random 0.4 --seed 1 --size 300 --edges wrap -g 99999999 -o a.gif -o a.rle -o a.ember --stats a.csv";
+        let arguments = "run --random 0.4 --seed 1 --size 300 --edges wrap -g 99999999 -o a.gif \
+            -o a.rle -o a.ember --stats a.csv";
         let mut program = Running(rig.command(arguments).stderr(Stdio::null()).spawn().unwrap());
         let is_growing =
             |name: &String| rig.path(name).metadata().is_ok_and(|file| file.len() > 100_000);

@@ -37,12 +37,7 @@ fn compare(rig: &Rig, rng: &mut fastrand::Rng, rule: &str, grid: &str, engines: 
     }
 }
 
-fn random_table(
-    rng: &mut fastrand::Rng,
-    name: &str,
-    neighbours: usize,
-    symmetry: &str,
-) -> String {
+fn random_table(rng: &mut fastrand::Rng, name: &str, neighbours: usize, symmetry: &str) -> String {
     let states = rng.usize(2..=5);
     let mut text = format!(
         "@RULE Random\n@TABLE\nn_states:{states}\nneighborhood:{name}\nsymmetries:{symmetry}\n"

@@ -92,7 +92,8 @@ fn with_no_adapter_a_gun_still_goes_far_and_a_long_leap_can_be_interrupted() {
     assert!(far.contains("population 500000000036,"), "{far}");
 
     let mut command = rig.command(
-        "run --random 0.5 --seed 1 --size 500 --edges open --rule B34/S34 --engine hash -g 2^40 --every 2^39",
+        "run --random 0.5 --seed 1 --size 500 --edges open --rule B34/S34 --engine hash -g 2^40 \
+         --every 2^39",
     );
     let mut program =
         Running(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());

@@ -17,14 +17,20 @@ fn the_classics_end_as_they_do_in_golly() {
     for ((arguments, population, bounds), engine) in
         known.iter().flat_map(|case| [(case, "gpu"), (case, "cpu"), (case, "hash")])
     {
-        let option =
-            if arguments.ends_with("reference") { String::new() } else { format!("--engine {engine}") };
+        let option = if arguments.ends_with("reference") {
+            String::new()
+        } else {
+            format!("--engine {engine}")
+        };
         let summary = Rig::new().json(&format!("run {arguments} {option}"));
         assert_eq!(
             (&summary["population"], &summary["bounds"], &summary["rule"]),
             (&json!(population), bounds, &json!("B3/S23"))
         );
-        assert_eq!(summary["engine"], if arguments.ends_with("reference") { "reference" } else { engine });
+        assert_eq!(
+            summary["engine"],
+            if arguments.ends_with("reference") { "reference" } else { engine }
+        );
     }
 }
 
@@ -94,12 +100,14 @@ fn rle_output_keeps_position_generation_and_notes() {
     let rig = Rig::new();
     rig.write(
         "glider",
-        "#CXRLE Pos=5,-7 Gen=100\n#N Mine\n#C A file wins over the library.\nx = 3, y = 3\nbo$2bo$3o!",
+        "#CXRLE Pos=5,-7 Gen=100\n#N Mine\n#C A file wins over the library.\nx = 3, y = \
+         3\nbo$2bo$3o!",
     );
     let rle = rig.run("run glider -g 8 -o -").ok();
     assert_eq!(
         rle,
-        "#CXRLE Pos=7,-5 Gen=108\n#N Mine\n#C A file wins over the library.\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n"
+        "#CXRLE Pos=7,-5 Gen=108\n#N Mine\n#C A file wins over the library.\nx = 3, y = 3, rule \
+         = B3/S23\nbo$2bo$3o!\n"
     );
 }
 

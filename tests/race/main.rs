@@ -53,8 +53,8 @@ fn against_each_engine(works: &[Work]) {
         let auto = ours(work, "", PATIENCE);
         // An engine that is this much slower is not the best one.
         let patience = 1.1 * auto.seconds + 0.3;
-        let singles =
-            ["gpu", "cpu", "hash"].map(|engine| ours(work, &format!("--engine {engine}"), patience));
+        let singles = ["gpu", "cpu", "hash"]
+            .map(|engine| ours(work, &format!("--engine {engine}"), patience));
         let mut best = patience;
         for single in singles.iter().filter(|outcome| outcome.population.is_some()) {
             auto.check_against(single, work);
@@ -62,7 +62,12 @@ fn against_each_engine(works: &[Work]) {
         }
         let [gpu, cpu, hash] = singles.each_ref().map(Outcome::time);
         let ratio = auto.seconds / best;
-        println!("{:<44} {:>10} {gpu:>14} {cpu:>14} {hash:>14} {ratio:>8.2}", work.name, auto.time());
+        println!(
+            "{:<44} {:>10} {gpu:>14} {cpu:>14} {hash:>14} \
+            {ratio:>8.2}",
+            work.name,
+            auto.time()
+        );
     }
 }
 
@@ -85,7 +90,8 @@ fn work_in(file: PathBuf, generations: u64) -> Work {
 
 fn large_machines(folder: &Path) -> Vec<Work> {
     let machines = [("gemini", 17), ("caterpillar", 8), ("waterbear", 12), ("centipede", 8)];
-    let work = |(name, power): (&str, u32)| work_in(folder.join(format!("{name}.mc.gz")), 1 << power);
+    let work =
+        |(name, power): (&str, u32)| work_in(folder.join(format!("{name}.mc.gz")), 1 << power);
     machines.map(work).into()
 }
 
@@ -95,7 +101,9 @@ fn main() {
     let mut words = std::env::args().skip(1);
     while let Some(word) = words.next() {
         match word.as_str() {
-            "--large" => large = large_machines(words.next().expect("--large takes a folder").as_ref()),
+            "--large" => {
+                large = large_machines(words.next().expect("--large takes a folder").as_ref())
+            }
             "--bench" => {}
             _ => wanted = word,
         }
@@ -137,7 +145,8 @@ fn main() {
     ];
     let bounded = [made("4096 x 4096 soup, torus", &soup(4096, "wrap"), 1024)];
     let dense = |rule: &str| made(rule, &soup(4096, &format!("wrap --rule {rule}")), 1024);
-    let dense_rules = ["B3/S23", "B36/S23", "B3678/S34678", "B3/S2-i34q", "/2/3", "345/2/4"].map(dense);
+    let dense_rules =
+        ["B3/S23", "B36/S23", "B3678/S34678", "B3/S2-i34q", "/2/3", "345/2/4"].map(dense);
     let exploding = [
         made("Seeds, 64 x 64", &soup(64, "open --rule B2/S"), 2000),
         made("B34/S34, 512 x 512", &soup(512, "open --rule B34/S34"), 4000),
@@ -201,7 +210,8 @@ fn main() {
         window_against_run(&bounded[0])
     });
     table("auto, against the best engine", &|| {
-        let kinds = [&regular[..], &settling, &short, &bounded, &exploding, &tables, &ranges[..1], &large];
+        let kinds =
+            [&regular[..], &settling, &short, &bounded, &exploding, &tables, &ranges[..1], &large];
         against_each_engine(&kinds.concat())
     });
 }

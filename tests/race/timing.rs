@@ -69,7 +69,8 @@ pub fn ours(work: &Work, settings: &str, patience: f64) -> Outcome {
     let (variables, options): (Vec<_>, Vec<_>) =
         settings.split_whitespace().partition(|word| word.contains('='));
     let generations = work.generations.to_string();
-    let words = [&["env"], &variables[..], &[PROGRAM, "run", "-g", &generations], &options].concat();
+    let words =
+        [&["env"], &variables[..], &[PROGRAM, "run", "-g", &generations], &options].concat();
     measure(&words, work, patience, |out| {
         out.split_once("population ")?.1.split(',').next()?.parse().ok()
     })

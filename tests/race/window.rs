@@ -28,7 +28,8 @@ impl Desktop {
     fn new() -> Self {
         let mut xvfb = Command::new("Xvfb");
         xvfb.args("-displayfd 1 -noreset -nolisten tcp -screen 0 1920x1080x24".split(' '));
-        let mut server = Running(xvfb.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+        let mut server =
+            Running(xvfb.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next();
         Self { display: format!(":{}", number.unwrap().unwrap()), _server: server }
     }

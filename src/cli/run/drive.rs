@@ -74,8 +74,8 @@ pub fn drive(
     Ok(setback)
 }
 
-/// Goes to a generation, as part of a run through `generations`. An adapter that cannot run the shaders gives way to the next, if there is
-/// one.
+/// Goes to a generation, as part of a run through `generations`. An adapter that cannot run the
+/// shaders gives way to the next, if there is one.
 fn reach(
     timeline: &mut Timeline,
     goal: u64,

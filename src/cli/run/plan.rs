@@ -38,7 +38,8 @@ fn kind_of(path: &Path, format: Option<Format>) -> Result<Kind> {
         (_, Some(format), _) => Ok(Kind::Pattern { format, packing: Packing::of_path(path) }),
         (_, None, Some((format, packing))) => Ok(Kind::Pattern { format, packing }),
         _ => Err(Error::invalid(format!(
-            "{}: the name must end in .rle, .cells, .lif, .mc, .txt, .csv, .npy, .ember, .png or .gif, or --format must say what to write",
+            "{}: the name must end in .rle, .cells, .lif, .mc, .txt, .csv, .npy, .ember, .png or \
+             .gif, or --format must say what to write",
             path.display()
         ))),
     }
@@ -154,7 +155,8 @@ impl Plan {
                 }
             };
             return Err(Error::invalid(format!(
-                "{names}: frames from a longer run would follow these; delete them, or write to another folder"
+                "{names}: frames from a longer run would follow these; delete them, or write to \
+                 another folder"
             )));
         }
         Ok(())

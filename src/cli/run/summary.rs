@@ -59,7 +59,8 @@ impl fmt::Display for Summary {
         };
         write!(
             f,
-            "generation {generation}, population {population}{bounds}, rule {rule}, {seconds:.2} s on {engine}"
+            "generation {generation}, population {population}{bounds}, rule {rule}, {seconds:.2} \
+             s on {engine}"
         )
     }
 }

@@ -312,7 +312,9 @@ pub fn take_written(
                 doc.file.saved = Some((doc.status().last_edit, doc.file.marks));
             } else {
                 warnings.push(
-                    "Snapshots, and edits made at other generations, are kept only in .ember files.".into(),
+                    "Snapshots, and edits made at other generations, are kept only in .ember \
+                     files."
+                        .into(),
                 );
             }
             doc.file.is_download = IN_BROWSER && (doc.file.is_download || doc.autosave.has_file);

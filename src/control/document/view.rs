@@ -118,14 +118,17 @@ impl View {
     /// looks different.
     pub fn fit_next(&mut self, boxes: &[Rect]) {
         let before = self.camera;
-        let present = boxes.iter().rposition(|&rect| {
+        // Each box is tried on the camera. Several may give the present view, and the next box to
+        // look different comes after the last of those.
+        let mut next = 0;
+        for (index, &rect) in boxes.iter().enumerate() {
             self.fit(rect);
-            self.camera == before
-        });
-        self.introduce(
-            boxes.get(present.map_or(0, |present| (present + 1) % boxes.len())).copied(),
-            None,
-        );
+            if self.camera == before {
+                next = (index + 1) % boxes.len();
+            }
+        }
+        let empty_view = Rect::centred(EMPTY_VIEW[0], EMPTY_VIEW[1]);
+        self.fit(boxes.get(next).copied().unwrap_or(empty_view));
         self.hold_zoom();
     }
 

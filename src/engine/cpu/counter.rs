@@ -118,7 +118,8 @@ impl Counter {
     }
 
     /// Cuts the columns or rows within reach of a tile into stripes. The tile starts at `origin`
-    /// along that axis, and the grid has the lines in `grid`. Those beyond a dead edge are left out.
+    /// along that axis, and the grid has the lines in `grid`. Those beyond a dead edge are left
+    /// out.
     pub fn stripes(&self, origin: i64, grid: RangeInclusive<i64>) -> Vec<Stripe> {
         let wraps = self.grid.edges() == Edges::WRAP;
         let grid_len = grid.end() - grid.start() + 1;

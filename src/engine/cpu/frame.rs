@@ -97,7 +97,8 @@ impl Frame {
     #[inline(always)]
     fn load_rows<const N: usize>(&mut self, to: usize, tiles: &[&Strands], from: usize) {
         for strand in 0..STRANDS {
-            // A tile is 128 columns wide, which is 3 strands and 25 bits, or 26 bits less 2 strands.
+            // A tile is 128 columns wide, which is 3 strands and 25 bits, or 26 bits less 2
+            // strands.
             let west_shift = 25 + (strand + 3) / STRANDS;
             let east_shift = 26 - (strand + 2) / STRANDS;
             let west = &tiles[0].words[(strand + 3) % STRANDS][from..from + N];

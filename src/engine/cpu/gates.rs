@@ -22,7 +22,8 @@ impl Register {
 pub struct Registers {
     wires: Vec<Register>,
     /// The live cells among each three in a column, as ones and twos. There is a pair for each
-    /// strand, after one for the columns west of the first and before one for those east of the last.
+    /// strand, after one for the columns west of the first and before one for those east of the
+    /// last.
     column_sums: Vec<[Register; 2]>,
 }
 

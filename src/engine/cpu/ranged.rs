@@ -248,8 +248,8 @@ impl<T: Count> Window<T> {
             *span = end - start;
         }
 
-        // Each entry of the stack is the sum of `depth` spans. The depth doubles, and the box is put
-        // together from the stacks that the binary digits of its height name.
+        // Each entry of the stack is the sum of `depth` spans. The depth doubles, and the box is
+        // put together from the stacks that the binary digits of its height name.
         let mut depth = 1;
         let mut counted = 0;
         loop {
@@ -269,8 +269,8 @@ impl<T: Count> Window<T> {
         }
     }
 
-    /// On a triangular lattice, every other cell has its neighbourhood upside down. The tile's first
-    /// cell is so many `steps` from the grid's.
+    /// On a triangular lattice, every other cell has its neighbourhood upside down. The tile's
+    /// first cell is so many `steps` from the grid's.
     #[inline(always)]
     fn take_flipped_counts(&mut self, steps: i64) {
         let [counts, flipped] = &mut self.counts;

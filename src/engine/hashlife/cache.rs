@@ -96,20 +96,32 @@ impl<T: Pod> Cache<T> {
             }
             return middles;
         }
-        // Every entry is read before any is judged, which lets their cache misses overlap.
         let mut hashes = [0; N];
-        let mut is_known = [false; N];
         for i in 0..N {
             hashes[i] = hash(&fours[i]);
-            let entry = &self.entries[hashes[i] & (self.entries.len() - 1)];
-            is_known[i] = are_equal(&entry.squares, &fours[i]);
-            middles[i] = entry.middle;
         }
-        for i in (0..N).filter(|&i| !is_known[i]) {
-            middles[i] = work_out(&fours[i], round);
-            self.remember(hashes[i], Entry { squares: fours[i], middle: middles[i] });
+        // Touching each entry's cache lines first lets their misses overlap.
+        let mut touched = 0;
+        for hash in hashes {
+            let entry = self.entry(hash);
+            let parts = [&entry.squares[0], &entry.squares[2], &entry.middle];
+            touched ^= parts.into_iter().fold(0, |any, part| any ^ bytemuck::bytes_of(part)[3]);
+        }
+        std::hint::black_box(touched);
+        for i in 0..N {
+            let entry = self.entry(hashes[i]);
+            middles[i] = entry.middle;
+            if !are_equal(&entry.squares, &fours[i]) {
+                middles[i] = work_out(&fours[i], round);
+                self.remember(hashes[i], Entry { squares: fours[i], middle: middles[i] });
+            }
         }
         middles
+    }
+
+    #[inline(always)]
+    fn entry(&self, hash: usize) -> &Entry<T> {
+        &self.entries[hash & (self.entries.len() - 1)]
     }
 
     fn remember(&mut self, hash: usize, entry: Entry<T>) {

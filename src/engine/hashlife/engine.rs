@@ -153,7 +153,7 @@ impl HashLife {
         self.root = forest.widened(root, before.level);
         self.before = forest.widened(before, root.level);
         self.paused = None;
-        self.leaper.abandon();
+        self.leaper.forget_progress();
         if self.populations().len() as u64 > self.leaper.forest.bytes() / 128 {
             self.populations = Mutex::default();
         }
@@ -194,7 +194,7 @@ impl HashLife {
                 }
             };
             self.paused = None;
-            self.leaper.abandon();
+            self.leaper.forget_progress();
             self.reach = power.checked_sub(1).ok_or(trouble)?;
         }
     }
@@ -291,7 +291,7 @@ impl HashLife {
             self.collect(None, Results::Keep);
         }
         make(self).or_else(|_| {
-            self.leaper.abandon();
+            self.leaper.forget_progress();
             self.collect(None, Results::Shed);
             make(self).inspect_err(|_| self.collect(None, Results::Shed))
         })

@@ -104,7 +104,8 @@ impl Kernel {
                 dispatch!(*level, simd => middle[0] = life(simd, leaves, generations))
             }
             Self::Gates(level, gates) => {
-                dispatch!(*level, simd => gates.advance(simd, leaves, first..first + generations, middle))
+                let generations = first..first + generations;
+                dispatch!(*level, simd => gates.advance(simd, leaves, generations, middle))
             }
             Self::Lookup(lookup) => lookup.advance(leaves, generations, middle),
         }

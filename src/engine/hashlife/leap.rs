@@ -1,4 +1,5 @@
-//! Carries out a leap on one thread or on all of them, and collects the nodes that it leaves behind.
+//! Carries out a leap on one thread or on all of them, and collects the nodes that it leaves
+//! behind.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -70,7 +71,7 @@ impl Leaper {
             let most_effort = if is_large { u64::MAX } else { LARGE_LEAP - self.effort };
             match self.work(root, leap, limits, most_effort, &threads) {
                 Ok(id) => {
-                    self.abandon();
+                    self.forget_progress();
                     return Some(self.forest.narrowed(Root { id, level: root.level - 1, ..root }));
                 }
                 Err(Pause::AtLimit) => return None,
@@ -116,8 +117,8 @@ impl Leaper {
         outcomes.into_iter().min().expect("there is at least one thread")
     }
 
-    /// Gives up the paused leap.
-    pub fn abandon(&mut self) {
+    /// Ends the leap under way, whether it is finished or given up.
+    pub fn forget_progress(&mut self) {
         self.effort = 0;
         for worker in &mut self.workers {
             worker.in_hand.clear();

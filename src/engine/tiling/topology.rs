@@ -6,7 +6,8 @@ use crate::life::{Axis, Edges, Grid, Point, Rect, TILE, TilePos};
 /// Tiles this close to a joined edge form the rim. It holds every cell that a seam tile reads.
 const RIM: i64 = TILE + 2 * HALO;
 
-/// Cells side by side in one tile, which are copied together into a row of a seam tile and its halo.
+/// Cells side by side in one tile, which are copied together into a row of a seam tile and its
+/// halo.
 pub struct Run {
     pub from: Point,
     /// The first column that they go to, counted from the halo's first.

@@ -106,7 +106,8 @@ impl RowTable {
             Some(c) => self.add_cell(c),
             None if is_joined => value.chars().try_for_each(|c| self.add_cell(c)),
             None if value.parse::<i64>().is_ok() => Err(format!(
-                "{} is not 0 or 1; leave out row and column numbers, or start a list of positions with #Life 1.06",
+                "{} is not 0 or 1; leave out row and column numbers, or start a list of \
+                 positions with #Life 1.06",
                 quote(value.as_bytes())
             )),
             None => {

@@ -73,8 +73,10 @@ fn mutated_files_are_refused_by_name_or_load_and_survive_a_round_trip() {
     ];
     seeds.extend(others.repeat(4).into_iter().map(Vec::from));
     let families = [
-        "x = 2, y = 1, rule = Own\nAB!\n@RULE Own\n@TABLE\nn_states:3\nneighborhood:hexagonal\nsymmetries:rotate6\nvar a={1,2}\n0,a,a,0,0,0,0,a\n@COLORS\n1 2 3 4\n@NAMES\n1 one",
-        "@RULE Own\n@TREE\nnum_states=2\nnum_neighbors=4\nnum_nodes=5\n1 0 1\n2 0 0\n3 1 1\n4 2 2\n5 3 3\n",
+        "x = 2, y = 1, rule = Own\nAB!\n@RULE \
+         Own\n@TABLE\nn_states:3\nneighborhood:hexagonal\nsymmetries:rotate6\nvar a={1,2}\n0,a,a,0,0,0,0,a\n@COLORS\n1 2 3 4\n@NAMES\n1 one",
+        "@RULE Own\n@TREE\nnum_states=2\nnum_neighbors=4\nnum_nodes=5\n1 0 1\n2 0 0\n3 1 1\n4 2 \
+         2\n5 3 3\n",
         "#MCell 4.20\n#GAME Generations\n#RULE 345/2/40\n#BOARD 20x11\n#WRAP 1\n#L 2AB$.aB",
         "x = 1, y = 1, rule = R2,C3,M1,S3..9,B4..6,NC:T9,9\nA!",
         "x = 1, y = 1, rule = R1,C3,S2,4-6,B3,NW1234f1323,012H\nA!",

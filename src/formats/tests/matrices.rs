@@ -85,7 +85,8 @@ fn any_two_symbols_in_any_dress_give_the_same_grid() {
         "[0, 1, 0, 0]\n[0, 0, 1, 0]\n[1, 1, 1, 0]",
         "[[0. 1. 0.\n  0.]\n [0. 0. 1.\n  0.]\n [1. 1. 1.\n  0.]]",
         "array([[0, 1, 0, 0],\n       [0, 0, 1, 0],\n       [1, 1, 1, 0]], dtype=int8)",
-        "grid = [\n  [False, True, False, False],\n  [False, False, True, False],\n  [True, True, True, False],\n]",
+        "grid = [\n  [False, True, False, False],\n  [False, False, True, False],\n  [True, \
+         True, True, False],\n]",
         "{\n \"cells\": [\n  [\n   0,\n   1,\n   0,\n   0\n  ],\n  [0, 0, 1, 0],\n  [1, 1, 1, 0]\n ]\n}",
         "[\".#..\", \"..#.\", \"###.\"]",
         "int a[3][4] = {{0,1,0,0},{0,0,1,0},{1,1,1,0}};",

@@ -182,7 +182,8 @@ fn hexagonal_shapes_are_written_as_a_map_that_golly_reads() {
 
 #[test]
 fn an_mcell_file_is_placed_on_its_board_as_in_golly() {
-    let text = "#MCell 4.20\r\n#GAME Generations\r\n#RULE 345/2/40\r\n#BOARD 20x11\r\n#WRAP 1\r\n#D A note\r\n#L 2AB$\r\n#L .aB";
+    let text = "#MCell 4.20\r\n#GAME Generations\r\n#RULE 345/2/40\r\n#BOARD 20x11\r\n#WRAP \
+        1\r\n#D A note\r\n#L 2AB$\r\n#L .aB";
     let pattern = load(text).pattern;
     assert_eq!(
         (pattern.spec.to_string(), pattern.bounds()),

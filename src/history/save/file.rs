@@ -136,7 +136,8 @@ impl Saved {
             0 => return Err(damaged("its version is 0")),
             newer => {
                 return Err(Error::invalid(format!(
-                    "the save has format version {newer}, and this emberlife reads up to {VERSION}; a newer emberlife can open it"
+                    "the save has format version {newer}, and this emberlife reads up to \
+                     {VERSION}; a newer emberlife can open it"
                 )));
             }
         }

@@ -166,8 +166,8 @@ impl Timeline {
         self.finish_with(&Progress::idle(), 0..0).await
     }
 
-    /// The same, as part of a longer run through `generations`, which `progress` follows. If that is
-    /// cancelled, the world is abandoned.
+    /// The same, as part of a longer run through `generations`, which `progress` follows. If that
+    /// is cancelled, the world is abandoned.
     pub async fn finish_with(
         &mut self,
         progress: &Progress,

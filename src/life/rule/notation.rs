@@ -78,7 +78,8 @@ fn refuse_lookalikes(text: &str) -> Result<()> {
     let cause = if text.is_empty() {
         "the rule is empty"
     } else if !has_parts {
-        "counts need a slash or the letters B and S, as in 23/3 or B3/S23, and no rule has this name"
+        "counts need a slash or the letters B and S, as in 23/3 or B3/S23, and no rule has \
+         this name"
     } else if is_triangular {
         "the suffix L means a triangular grid, which is not supported"
     } else if has_stray_suffix {

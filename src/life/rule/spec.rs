@@ -85,7 +85,8 @@ impl RuleSpec {
             && [grid.width(), grid.height()].iter().any(|side| side.unwrap_or(0) < least)
         {
             return Err(Error::invalid(format!(
-                "under {rule} a grid needs two finite sides of at least {least} cells, twice its reach"
+                "under {rule} a grid needs two finite sides of at least {least} cells, twice its \
+                 reach"
             )));
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! What a rule's states are called and how they look, and what becomes of them under another rule.
 
 use super::definition::{Rule, Transition};
-use super::marks::Marks;
+use super::marks::{Marks, WALL};
 use crate::error::{Error, Result};
 
 /// For each state, the one that it becomes.
@@ -13,6 +13,24 @@ const SPARE_COLOURS: [[u8; 3]; 11] = [
     [0, 230, 120], [90, 140, 255], [255, 80, 80], [255, 220, 60], [230, 100, 255], [60, 220, 240],
     [255, 150, 50], [235, 235, 235], [160, 220, 60], [255, 150, 190], [170, 140, 255],
 ];
+
+/// The state of History that is nearest in meaning to one of Super.
+fn super_as_history(state: u8) -> u8 {
+    const WAS_ON: u8 = 2;
+    const MARKED_ON: u8 = 3;
+    const MARKED_OFF: u8 = 4;
+    match state {
+        // The two rules share their first states.
+        ..=WALL => state,
+        // These are the live and dead cells of a no-trail boundary.
+        7 => MARKED_ON,
+        8 => MARKED_OFF,
+        // These are the dead cells of the second and third trails.
+        10 | 12 => WAS_ON,
+        // Of the rest, the odd states are live.
+        _ => state % 2,
+    }
+}
 
 impl Rule {
     /// Whether states above 1 are cells that are dying, as under a Generations rule.
@@ -101,15 +119,13 @@ impl Rule {
     /// What the states of `old` become when this rule takes over. Marks keep whether they are live,
     /// and any other state that this rule lacks is erased.
     pub(crate) fn inherited_from(&self, old: &Rule) -> StateMap {
+        // A rule file with colours of its own gives meanings to its states, so it keeps the numbers.
+        let has_one_live_state = !self.has_own_colours();
         let inherit = |state: u8| match (old.marks(), self.marks()) {
-            (Some(Marks::Super), Some(Marks::History)) => match state {
-                ..=6 => state,
-                7 | 8 => state - 4,
-                10 | 12 => 2,
-                _ => state % 2,
-            },
+            (Some(Marks::Super), Some(Marks::History)) => super_as_history(state),
+            // Under History and Super, the odd states are the live ones.
             (Some(Marks::History | Marks::Super), Some(Marks::Investigator)) => state % 2,
-            (Some(Marks::History | Marks::Super), None) if !self.has_own_colours() => state % 2,
+            (Some(Marks::History | Marks::Super), None) if has_one_live_state => state % 2,
             _ if u16::from(state) < self.states() => state,
             _ => 0,
         };

@@ -78,7 +78,8 @@ pub(super) struct Node<M> {
 /// miss.
 #[derive(Clone)]
 pub struct Forest<M = ()> {
-    /// Those that are not in use are blank. They lie beyond the count, or a thread has claimed them.
+    /// Those that are not in use are blank. They lie beyond the count, or a thread has claimed
+    /// them.
     pub(super) nodes: Vec<Node<M>>,
     pub(super) node_count: Tally,
     pub(super) node_index: Index,

@@ -62,7 +62,11 @@ fn event_loop() -> Result<EventLoop<Arrival>> {
         .iter()
         .any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
     if cfg!(all(unix, not(target_os = "macos"))) && !has_display {
-        return Err(Error::Unavailable("there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set. A window needs a desktop, or ssh -X".into()));
+        return Err(Error::Unavailable(
+            "there is no display: neither DISPLAY nor WAYLAND_DISPLAY \
+            is set. A window needs a desktop, or ssh -X"
+                .into(),
+        ));
     }
     quieten_display_panics();
     let mut builder = EventLoop::with_user_event();

@@ -18,12 +18,16 @@ fn pointed(doc: &Document) -> Option<&Verdict> {
 pub fn words(panel: &PanelContext) -> String {
     let rule = &panel.doc.status().spec.rule;
     match pointed(panel.doc) {
-        _ if panel.doc.view.camera.at.zoom < EXPLAIN_ZOOM => "Zoom in to see what each cell will do.".into(),
+        _ if panel.doc.view.camera.at.zoom < EXPLAIN_ZOOM => {
+            "Zoom in to see what each cell will do.".into()
+        }
         Some(verdict) => verdict.reason(rule),
         None if matches!(rule.method(), Method::Lookup(_)) => {
             "A dot shows the state that a cell will turn to. Point at one for its name.".into()
         }
-        None => "Numbers count live neighbours. Ringed cells will be born and crossed cells will die. Point at one to see why.".into(),
+        None => "Numbers count live neighbours. Ringed cells will be born and crossed cells will \
+            die. Point at one to see why."
+            .into(),
     }
 }
 

@@ -115,7 +115,10 @@ fn legend(ui: &mut Ui, panel: &PanelContext, palette: &Palette) {
             );
         }
     });
-    ui.weak("Age is the generations that a cell has lived. A cell that dies leaves a fading ghost. Zoomed out, brightness shows density.");
+    ui.weak(
+        "Age is the generations that a cell has lived. A cell that dies leaves a fading \
+        ghost. Zoomed out, brightness shows density.",
+    );
 }
 
 pub fn keys(ui: &mut Ui, panel: &PanelContext) {

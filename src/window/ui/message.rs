@@ -17,19 +17,23 @@ fn hint(panel: &PanelContext) -> String {
         }
         _ if doc.view.explain => return explanation::words(panel),
         _ if editor.cursor.is_some() => {
-            "Arrows move the cursor, Space draws or erases, Shift+arrows select, and E puts it away."
+            "Arrows move the cursor, Space draws or erases, Shift+arrows select, and E puts it \
+             away."
         }
         _ if editor.selection.is_some() => {
-            "Drag the selection to move it, or nudge it with Alt+arrows. Ctrl+Space advances it alone."
+            "Drag the selection to move it, or nudge it with Alt+arrows. Ctrl+Space advances it \
+             alone."
         }
         _ if doc.view.heat => {
-            "The brighter a place, the more it has changed since the heat map was turned on. A turns it off."
+            "The brighter a place, the more it has changed since the heat map was turned on. A \
+             turns it off."
         }
         _ if doc.clock.tour.is_some() => {
             "Scroll to zoom, drag to look around, and press H for help."
         }
         _ if doc.figures().population == 0 => {
-            "This world is empty. Draw on it, paste a pattern with Ctrl+V, or press P for the library."
+            "This world is empty. Draw on it, paste a pattern with Ctrl+V, or press P for the \
+             library."
         }
         _ if doc.samples.survey.elsewhere.is_some() => {
             "The pattern is out of view. F brings it back."

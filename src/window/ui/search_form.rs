@@ -40,7 +40,10 @@ impl SearchForm {
                 ui.end_row();
             }
         });
-        ui.weak(format!("Each runs under {rule} on the plane until it settles. Esc stops the search and shows what it has."));
+        ui.weak(format!(
+            "Each runs under {rule} on the plane until it settles. Esc stops the \
+            search and shows what it has."
+        ));
         let soup = Some(Soup::new(self.percent / 100.0, self.seed)?);
         let recipe = Recipe {
             rule: Some(rule.clone().into()),

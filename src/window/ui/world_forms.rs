@@ -159,7 +159,10 @@ impl WorldForm {
 
     pub fn change_spec(&mut self, ui: &mut Ui, fresh: bool) -> Result<RuleSpec> {
         self.rows(ui, |form, ui| form.spec_rows(ui, fresh));
-        ui.weak("Any of Golly's spellings works, with a grid suffix such as :K60*,40 for twisted edges.");
+        ui.weak(
+            "Any of Golly's spellings works, with a grid suffix such as :K60*,40 for twisted \
+            edges.",
+        );
         let RuleChoice { rule, grid } = self.choice()?;
         RuleSpec { rule, grid: grid.map_or_else(|| self.edges.grid(parse_size(&self.size)?), Ok)? }
             .checked()

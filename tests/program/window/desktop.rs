@@ -111,7 +111,8 @@ impl Desktop {
         self.controls().contains(name)
     }
 
-    /// Waits for a control in `rows` whose name starts with `name`, and gives the highest one's place.
+    /// Waits for a control in `rows` whose name starts with `name`, and gives the highest one's
+    /// place.
     fn control(&self, name: &str, rows: Range<u32>) -> (u32, u32) {
         let find = || {
             let list = self.controls();

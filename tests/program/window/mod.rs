@@ -85,7 +85,8 @@ fn a_fast_drag_and_back_leaves_40_cells_and_a_right_drag_pans() {
     let to = left + 19 * side + 1;
     let y = top + 1;
     desktop.xdo(&format!(
-        "key ctrl+z mousemove {from} {y} mousedown 1 mousemove {to} {y} mousemove {from} {y} mouseup 1"
+        "key ctrl+z mousemove {from} {y} mousedown 1 mousemove {to} {y} mousemove {from} {y} \
+         mouseup 1"
     ));
     desktop.xdo(&format!("mousedown 3 mousemove {} {} mouseup 3", from + 30, y - 50));
     assert_eq!(white_box(&desktop.still()), [left - 20 * side + 30, top - 50, 40 * side, side]);

@@ -47,7 +47,8 @@ impl Layers {
         };
         let each = Vec::from_iter(self.layers.iter().map(cells)).join(", ");
         format!(
-            "fn layers(cells: array<vec4u, PLANES>) -> array<vec4u, LAYERS> {{ return array({each}); }}\n"
+            "fn layers(cells: array<vec4u, PLANES>) -> array<vec4u, LAYERS> \
+             {{ return array({each}); }}\n"
         )
     }
 }

@@ -61,7 +61,8 @@ impl Settings {
                 let known = NEIGHBOURHOODS.iter().find(|known| known.0.eq_ignore_ascii_case(value));
                 let &(_, ring, symmetries) = known.ok_or_else(|| {
                     Error::invalid(format!(
-                        "the neighborhood is vonNeumann, Moore, hexagonal or oneDimensional, not {value:?}"
+                        "the neighborhood is vonNeumann, Moore, hexagonal or oneDimensional, not \
+                         {value:?}"
                     ))
                 })?;
                 self.neighbourhood = Some((ring, symmetries));
@@ -191,7 +192,8 @@ impl<'a> Table<'a> {
         let terms = terms(line, count);
         if terms.len() != count {
             return Err(Error::invalid(format!(
-                "a transition has {count} parts (the cell, {} neighbours and the next state), not {}",
+                "a transition has {count} parts (the cell, {} neighbours and the next state), \
+                 not {}",
                 self.ring.len(),
                 terms.len()
             )));

@@ -53,7 +53,8 @@ fn a_file_as_people_type_it_acts_as_the_clean_one() {
 #[test]
 fn colours_and_names_come_from_their_sections() {
     let text = format!(
-        "{HEAD}@NAMES\n2 copper wire\n9 lacking\n@COLORS\n0 0 200 200 0 0 blue to red\n3 1 2 3 dark\n@ICONS\ncircles"
+        "{HEAD}@NAMES\n2 copper wire\n9 lacking\n@COLORS\n0 0 200 200 0 0 blue to red\n3 1 2 3 \
+         dark\n@ICONS\ncircles"
     );
     let rule: Rule = text.parse().unwrap();
     assert_eq!(

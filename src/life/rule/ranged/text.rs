@@ -77,7 +77,8 @@ pub fn parse(text: &str) -> Result<Ranged> {
         let numbers: Vec<_> = text.split(',').map(number).collect::<Result<_>>()?;
         let [range, b0, b1, s0, s1] = numbers[..] else {
             return Err(Error::invalid(
-                "Evans's notation has five numbers: the range, and the limits of birth and survival",
+                "Evans's notation has five numbers: the range, and the limits of birth and \
+                 survival",
             ));
         };
         return parse(&format!("R{range},C0,M1,S{s0}..{s1},B{b0}..{b1},NM"));
