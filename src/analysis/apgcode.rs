@@ -10,7 +10,8 @@ const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 
 #[derive(Clone, Copy)]
 enum Orientation {
-    /// One of the eight ways to lay a square down.
+    /// One of the eight ways to lay a square down. Bit 2 swaps the axes, and then bits 0 and 1
+    /// negate x and y.
     Square(u8),
     /// So many turns of 60 degrees, after a mirror or none.
     Hexagonal { turns: u8, is_mirrored: bool },
@@ -39,6 +40,7 @@ impl Orientation {
         }
     }
 
+    /// Whether the rule in `table` is symmetric under this orientation.
     fn keeps(self, table: Table, near: Neighbourhood) -> bool {
         let turned = |index: usize| {
             let matters = index & (near.mask() | Table::SELF);
@@ -65,6 +67,7 @@ fn strips(cells: impl Iterator<Item = Point>) -> String {
             next = 0;
         }
         let gap = (x - next) as usize;
+        // `0`, `w` and `x` stand for 1 to 3 empty columns, and `y` with a digit for 4 to 39.
         text.push_str(&"yz".repeat(gap / 39));
         match gap % 39 {
             rest @ 0..4 => text.push_str(["", "0", "w", "x"][rest]),
@@ -118,13 +121,15 @@ impl Coder {
             1 => format!("s{}", phases[0].len()),
             period => format!("p{period}"),
         };
-        // A digit holds five cells, or skips five rows or up to 39 columns.
+        // A character holds at most five cells, and two skip at most 39 columns, so a phase beyond
+        // these bounds need not be spelt to know that its code is too long.
         let may_fit = |phase: &&Shape| {
             phase.len() <= 5 * LONGEST
                 && phase.bounds().is_some_and(|bounds| {
                     bounds.width().max(bounds.height()) <= 20 * LONGEST as i64
                 })
         };
+        // Under a rule that alternates, only the phases of even generations are spelt.
         let is_shown = |index: usize| !self.rule.alternates() || index as u64 % 2 == first % 2;
         let shown = phases
             .iter()

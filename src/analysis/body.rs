@@ -23,6 +23,7 @@ fn thinned(masses: FxHashMap<Point, u128>) -> FxHashMap<Point, u128> {
     let total = sorted.iter().sum::<u128>();
     let heaviest = sorted.last().copied().unwrap_or(0);
     let mut dropped = 0;
+    // At most an eighth of the cells go, and no block with over an eighth of the greatest mass.
     let lightest = sorted.into_iter().find(|&mass| {
         dropped += mass;
         dropped > total / 8 || mass > heaviest / 8
@@ -64,6 +65,8 @@ pub fn body(cells: &Cells) -> Option<Rect> {
     loop {
         let smaller = trimmed(rest.as_ref().unwrap_or(cells), bounds);
         rest = smaller.filter(|smaller| 2 * smaller.population() >= cells.population());
+        // A trim counts only if it shortens the box by a third. The next one weighs the smaller
+        // box, so its blocks may be finer.
         match rest.as_ref().and_then(Cells::bounds) {
             Some(inner) if longer_side(inner) <= longer_side(bounds) * 2 / 3 => bounds = inner,
             _ => return Some(bounds),

@@ -151,6 +151,8 @@ fn unwrapped(lab: &mut Lab, world: &SmallWorld, period: u64) -> Result<Shape> {
         envelope.extend(later.shape().iter().map(|cell| cell.at()));
         later.advance(&mut lab.stepper, 1)?;
     }
+    // A flood fill follows each object's envelope across the edges without wrapping, and maps each
+    // cell of the grid to the place on the plane where the fill reached it.
     let mut places = FxHashMap::default();
     for cell in cells.iter() {
         let mut reached = vec![cell.at()];

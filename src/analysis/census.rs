@@ -127,6 +127,7 @@ pub fn census(
     progress: &Progress,
 ) -> Result<Census> {
     let mut ending = settle(runtime, pattern, max, progress)?;
+    // An unsettled ending has no groups, so the clusters that would repeat alone are counted.
     if ending.settled().is_none() {
         (ending.groups, _) = sort_out(
             &mut Lab::new(runtime, &ending.world.spec.rule),

@@ -89,7 +89,8 @@ impl GunWatch {
         if !is_gun(longest)? {
             return Ok(None);
         }
-        // Oscillators in the box can make its period a multiple of the gun's.
+        // Oscillators in the box can make its period a multiple of the gun's, so each prime factor
+        // is divided out for as long as the proof holds. `rest` is the part not yet factorised.
         let mut period = longest;
         let mut rest = longest;
         for factor in 2..=longest {
@@ -120,6 +121,7 @@ fn populations(lab: &mut Lab, world: &SmallWorld, allowance: &mut Allowance) -> 
     Ok(populations)
 }
 
+/// The shortest period over which the population always rises by the same amount.
 fn period_of_gain(populations: &[i64]) -> Option<usize> {
     let gains_steadily = |&period: &usize| {
         let gain = populations[period] - populations[0];

@@ -77,6 +77,7 @@ fn split(
         // What is left in `result` after this is the output.
         bystanders
             .extend(engine.extract_if(.., |piece| !result.remove(&piece.moved(repeat.shift))));
+        // The first `result` is of the whole world. Only later ones are of the engine run alone.
         if trims > 0 && engine.len() == count {
             let output = joined(&result);
             let split = Split { engine: joined(&engine), output, bystanders: joined(&bystanders) };
@@ -92,6 +93,7 @@ fn split(
 /// Whether `shape` has a cell within reach of `at`.
 fn is_near(shape: &Shape, at: Point) -> bool {
     (at.y - REACH..=at.y + REACH).any(|y| {
+        // A shape is sorted in reading order, so each row takes one binary search.
         let first = shape.partition_point(|cell| (cell.y, cell.x) < (y, at.x - REACH));
         shape.get(first).is_some_and(|cell| cell.y == y && cell.x <= at.x + REACH)
     })
@@ -113,6 +115,7 @@ fn passing(
         true => *meeting.end() as u64 + 1,
         false => least_common_multiple(one.period, other.period)?,
     };
+    // The meeting's ends are fractions, so each is widened to a whole generation outside it.
     let first = (*meeting.start() as u64).saturating_sub(1);
     (last - first <= LONGEST_PASSING).then_some(first..=last)
 }
@@ -171,6 +174,7 @@ impl Future {
             let cells = world.shape();
             let Some(rect) = cells.bounds() else { return Ok(Contact::Unknown) };
             let course = Course { rect, shift, period };
+            // Bystanders are there from lap 0, but the output exists only from lap 1.
             let bystanders = self.bystanders.iter().map(|group| (group, 0));
             for (group, first_lap) in bystanders.chain(self.output.iter().map(|group| (group, 1))) {
                 let other = group.course_at(world.generation);

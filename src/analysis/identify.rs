@@ -174,6 +174,7 @@ impl Identity {
         let envelope = FxHashSet::from_iter(
             phases.iter().flat_map(|phase| phase.iter().map(|cell| cell.at())),
         );
+        // A lone object has its code already. Several are coded together as one pattern.
         let parts = Vec::from_iter(groups.iter().flat_map(|group| &group.orbit.parts));
         let code = match parts[..] {
             [only] => only.code.to_string(),

@@ -55,6 +55,8 @@ pub async fn find_loop(
         }
         let print = fingerprint(&cells);
         history.push(print);
+        // A repeat counts only a whole number of periods from the start, where the cells are in the
+        // same phase as `first`.
         if let Some(earlier) =
             seen.insert(print, now).filter(|&earlier| now.is_multiple_of(now - earlier))
         {

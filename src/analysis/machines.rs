@@ -134,6 +134,7 @@ pub fn take_apart_thoroughly(
         return Ok(Sought::Missing);
     };
     match recognise_all(lab, &patches.cells, escaping.clone(), generation, allowance)? {
+        // Patches that were not followed long enough may be parts of one machine.
         Sought::Missing if patches.is_cut_short && patches.cells.len() > 1 => {
             recognise_all(lab, &[rest], escaping, generation, allowance)
         }

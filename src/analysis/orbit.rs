@@ -99,11 +99,14 @@ impl Lab {
         if self.remembered > MOST_REMEMBERED {
             (self.known, self.remembered) = Default::default();
         }
+        // An orbit holds its cells up to three times: in its phases, its parts and its envelope.
         self.remembered += key.0.len() * orbit.as_ref().map_or(1, |orbit| 3 * orbit.phases.len());
         self.known.insert(key, orbit.clone());
         Ok(orbit)
     }
 
+    /// The cells by themselves on the plane. Only the generation's parity is kept, which is all
+    /// that a rule can depend on.
     fn alone(&self, cells: &Shape, generation: u64) -> SmallWorld {
         SmallWorld::on_plane(&self.stepper.rule, generation % 2, cells)
     }
@@ -219,6 +222,7 @@ impl Lab {
             phases.iter().flat_map(|phase| phase.iter().map(|cell| cell.at())).collect();
         let bounds = phases.iter().filter_map(Shape::bounds).reduce(Rect::union)?;
         let part = |phases: Vec<Shape>| {
+            // A part may repeat sooner than the whole orbit, and its code names its own period.
             let is_period = |&own: &usize| {
                 self.may_repeat_after(own as u64)
                     && phases[0]
@@ -235,6 +239,7 @@ impl Lab {
             .into_iter()
             .map(part)
             .collect();
+        // The box glides forward by up to `shift` in a period, so it starts that far back too.
         let reach = bounds.union(bounds.offset(-shift.x, -shift.y));
         Some(Orbit { phases, shift, envelope: envelope.into_iter().collect(), reach, parts })
     }

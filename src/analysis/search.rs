@@ -263,6 +263,7 @@ impl Tally<'_> {
         self.longest.sort_by_key(|soup| std::cmp::Reverse(soup.lifespan));
         self.longest.truncate(LONGEST_KEPT);
         for (code, find) in block.finds {
+            // Blocks come in the order of their seeds, so a known find already has its first seed.
             self.finds.entry(code).and_modify(|known| known.count += find.count).or_insert(find);
         }
         Ok(())
@@ -356,6 +357,7 @@ fn share_out(
             scope.spawn(move || worker().work(blocks, |block| sender.send(block).is_ok()));
         }
         drop(sender);
+        // A block that finishes out of turn waits here, by its first seed, until that seed is due.
         let mut early = BTreeMap::new();
         let mut due = soups.first_seed;
         let mut receive = move || loop {
@@ -373,6 +375,8 @@ fn share_out(
             }
         };
         let ended = receive();
+        // The scope waits for every worker. Cancelling stops those in a soup, and dropping
+        // `receive`, which owns the receiver, frees those that are blocked on a full channel.
         workers_progress.cancel();
         drop(receive);
         ended

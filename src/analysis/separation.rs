@@ -41,6 +41,7 @@ pub fn separate(rule: &Rule, phases: &[Shape], first: u64, shift: Point) -> Vec<
         for (cell, &(number, state)) in cells {
             for near in &around {
                 let at = cell.offset(-near.x, -near.y);
+                // Only state 1 counts as a neighbour, so a dying cell is the parent of no birth.
                 match cells.get(&at).or(next(phase, at).filter(|_| state == 1)) {
                     Some(other) => sets.join(number, other.0),
                     None if state == 1 => {
@@ -63,6 +64,8 @@ pub fn separate(rule: &Rule, phases: &[Shape], first: u64, shift: Point) -> Vec<
                 .map(|neighbours| (table, neighbours)),
         );
     }
+    // A join changes the parts round other gaps, so the sweep repeats until it joins nothing.
+    // Unlike `any`, `count` visits every gap in a sweep.
     while gaps
         .iter()
         .filter(|(table, neighbours)| hold_back_birth(&mut sets, *table, neighbours))
@@ -97,7 +100,8 @@ fn hold_back_birth(sets: &mut Sets, table: Table, neighbours: &[(usize, usize)])
     }
     parts.sort_unstable();
     let Some(&(parent, index)) = parts.iter().find(|part| table.get(part.1)) else { return false };
-    // A part that is not enough by itself is tried last, and the next round adds another.
+    // A neighbouring part that prevents the birth by itself is preferred. Failing that, any is
+    // joined, and the next sweep adds another.
     let others = parts.iter().filter(|other| other.0 != parent);
     let Some(other) = others.min_by_key(|other| table.get(index | other.1)) else { return false };
     sets.join(parent, other.0);

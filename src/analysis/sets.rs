@@ -23,6 +23,7 @@ impl Sets {
         member
     }
 
+    /// The lower root wins, so a set's root is always its first member. `gather` relies on that.
     pub fn join(&mut self, one: usize, other: usize) {
         let one = self.root(one);
         let other = self.root(other);
@@ -39,6 +40,7 @@ impl Sets {
             }
         }
         for (cell, &owner) in &owners {
+            // Looking only at the cells that come later in reading order meets each pair once.
             for dy in 0..=REACH {
                 for dx in if dy == 0 { 1 } else { -REACH }..=REACH {
                     if let Some(&other) = owners.get(&cell.offset(dx, dy)) {

@@ -86,6 +86,7 @@ pub fn check_fitness(runtime: &Runtime, pattern: &Pattern, max: u64) -> Result<(
     if needed > runtime.budget {
         return Err(Error::MemoryBudget { needed, budget: runtime.budget });
     }
+    // The margin leaves room for the looks, which run copies of the world past its last generation.
     if pattern.generation.checked_add(max).is_none_or(|last| last > u64::MAX - (1 << 32)) {
         return Err(Error::invalid("generations are counted up to 2^64 - 1"));
     }
@@ -238,6 +239,7 @@ impl Settling {
         Ok(self.trend.as_ref().and_then(|trend| trend.growth))
     }
 
+    /// Whether the population is the same a round ago, now, and half a round from now.
     fn is_level(&self, lab: &mut Lab) -> Result<bool> {
         let is_as_now = |other: &SmallWorld| other.population() == self.world.population();
         Ok(self.earlier.front().is_some_and(is_as_now)

@@ -93,6 +93,7 @@ impl Torus {
         // Going further only comes round to the same places.
         let furthest = self.height.map_or(i64::MAX, |height| height.max(self.width));
         let reach = reach.min(furthest as u64) as i64;
+        // Any move that fits takes the anchor to a cell of `to`, so only those moves are tried.
         let mut moves = Vec::new();
         for dy in -reach..=reach {
             let start = self.moved(anchor, Point::new(0, dy));

@@ -36,6 +36,7 @@ pub fn read(reader: &mut Reader) -> Result<()> {
     let mut population = 0;
     while let Some(symbol) = strips.split_off_first() {
         match value(symbol) {
+            // The digits `0` to `v` are columns of five cells, with the top cell in the lowest bit.
             Some(column @ ..32) => {
                 for row in (0..5).filter(|row| column >> row & 1 == 1) {
                     reader.canvas.run(at.offset(0, row), 1, 1)?;

@@ -121,10 +121,12 @@ pub fn read(
     let refusal = |cause: String| Error::invalid(cause).at(name);
     let (mut zip, mut members) = open(input, name, options.budget)?;
     let is_namesake = |member: &str| Path::new(member).file_stem() == Path::new(name).file_stem();
+    // Within a kind, the zip's namesake comes first, and then the member in the fewest folders.
     members.sort_by_key(|(kind, path, _)| {
         (*kind, !is_namesake(path), path.matches('/').count(), path.clone())
     });
     let has = |wanted: Kind| members.iter().any(|member| member.0 == wanted);
+    // Unless it is named, a text or rule file is opened only if the zip has no script.
     let chosen = match wanted {
         Some(wanted) => members.iter().find(|member| member.1 == wanted),
         None => members

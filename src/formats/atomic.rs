@@ -84,6 +84,7 @@ fn open(path: &Path) -> io::Result<Sink> {
         if target.starts_with("/proc/self/fd") || target.starts_with("/dev/fd") {
             return direct();
         }
+        // Links are followed so that the rename replaces the file and not the link to it.
         let Ok(link) = fs::read_link(&target) else { break };
         target.pop();
         target.push(link);

@@ -71,6 +71,7 @@ impl Canvas {
     /// Gives `state`, which is not 0, to `len` cells from `start` rightwards.
     pub fn run(&mut self, start: Point, len: i64, state: u8) -> Result<()> {
         let kept = self.kept(start, len);
+        // The whole run is counted as dropped, and the part that is kept is taken off again.
         self.dropped += len as u128;
         let Some(kept) = kept else { return Ok(()) };
         if !Rect::PLANE.encloses(kept) {
@@ -94,6 +95,8 @@ impl Canvas {
     pub fn bits(&mut self, start: Point, bits: u128, state: u8) -> Result<()> {
         let Some(last) = bits.checked_ilog2().map(i64::from) else { return Ok(()) };
         let whole = |kept: Rect| Rect::PLANE.encloses(kept) && kept.width() == last + 1;
+        // Bits that cross the grid's edge or the coordinate limit go singly through `run`, which
+        // counts or refuses them.
         if !self.kept(start, last + 1).is_some_and(whole) {
             let mut cells = (0..=last).filter(|i| bits >> i & 1 == 1);
             return cells.try_for_each(|i| {
@@ -161,6 +164,7 @@ impl Canvas {
     }
 }
 
+/// The cells of `grid` if its top-left cell were `corner`. An unbounded side spans all of `i64`.
 fn extent(grid: Grid, corner: Point) -> Rect {
     let side = |first: i64, cells: Option<u64>| {
         cells.map_or((i64::MIN, i64::MAX), |n| (first, first + n as i64 - 1))

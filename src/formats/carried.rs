@@ -19,6 +19,7 @@ pub fn read(reader: &mut Reader) -> Result<Option<Heading>> {
     // A rule's description may show a pattern, so one is looked for only from its first section on.
     let mut in_section = false;
     let mut heading = Heading::new();
+    // This is the length of the rule's text without the comments at its end, which may head an RLE.
     let mut rule_end = 0;
     loop {
         let piece = reader.text.piece();
@@ -51,6 +52,8 @@ pub fn read(reader: &mut Reader) -> Result<Option<Heading>> {
                 }
             }
         }
+        // Each line costs a little more than its text, so that empty lines and tiny rules count
+        // too.
         reader.carried_bytes += line.len() + size_of::<RuleText>() / 8;
         check_size(reader.carried_bytes)?;
         if !reader.text.next_line()? {

@@ -124,6 +124,7 @@ impl Comments {
             [_, b'G', value @ ..] if is_apart(value) || is_numbers(value, 1) => {
                 self.capital_g = setting(value)
             }
+            // A letter that only starts a word is no marker, so it stays in the note.
             [_, _, rest @ ..] if continues_word(rest) => {}
             [_, b'N' | b'n', name @ ..] if fill(&mut self.name, name) => return Ok(()),
             [_, b'O' | b'o', author @ ..] if fill(&mut self.author, author) => return Ok(()),
@@ -138,6 +139,7 @@ impl Comments {
         let mut words = fields.split(|&byte| byte == b'=').flat_map(words);
         let mut position = None;
         let mut has_generation = false;
+        // A line with any other word must stay among the notes, so its number is then not recorded.
         let mut line = Some(number);
         while let Some(key) = words.next() {
             if key.eq_ignore_ascii_case(b"Pos") {
@@ -201,6 +203,7 @@ impl Comments {
     }
 }
 
+/// The bytes that a note counts for. Its entry is included, so that empty notes are limited too.
 fn weight(note: &str) -> usize {
     note.len() + size_of::<(u64, String)>()
 }

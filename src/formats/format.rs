@@ -61,6 +61,7 @@ impl Format {
         }
     }
 
+    /// Whether the format keeps every state, the rule, the grid, the position and the generation.
     pub(super) fn holds_everything(self) -> bool {
         matches!(self, Self::Rle | Self::Macrocell)
     }

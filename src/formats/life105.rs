@@ -16,6 +16,8 @@ pub fn read(reader: &mut Reader) -> Result<()> {
     let mut has_cells = false;
     loop {
         if let Some(block) = reader.comments.block.take() {
+            // An error in the position is blamed on its `#P` line, so the number is put back only
+            // on success.
             let current = std::mem::replace(&mut reader.text.number, block.line);
             row = Row::new(if block.text.is_empty() {
                 Point::default()
@@ -102,6 +104,8 @@ pub fn size(pattern: &Pattern) -> u128 {
     for (pos, tile) in pattern.cells.tiles() {
         let min = pos.rect().min;
         let max = pos.rect().max;
+        // Where a tile's corners have as many digits as each other, so do all its cells. The 2 is a
+        // blank and a line end.
         bytes += if (digits(min.x), digits(min.y)) == (digits(max.x), digits(max.y)) {
             u128::from(tile.population()) * (digits(min.x) + digits(min.y) + 2)
         } else {

@@ -25,6 +25,7 @@ fn header(input: &mut impl Read) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut read_more =
         |bytes: &mut Vec<u8>, count: u64| input.take(count).read_to_end(bytes).map_err(unreadable);
+    // Two bytes of version follow the signature, and then the header's length, little-endian.
     read_more(&mut bytes, SIGNATURE.len() as u64 + 2)?;
     let length_start = bytes.len();
     let is_first_version = bytes.get(SIGNATURE.len()) == Some(&1);

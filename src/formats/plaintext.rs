@@ -92,6 +92,7 @@ impl Row {
                     }
                 }
                 (_, None) => {
+                    // Cells without a count go to the canvas together, as many as fit in a `u128`.
                     taken = bytes.iter().take(128).take_while(|&&byte| is_cell(byte)).count();
                     let bits = bytes[..taken]
                         .iter()

@@ -83,6 +83,7 @@ impl<'a> Reader<'a> {
         let Some(setting) = setting.filter(|setting| !setting.text.is_empty()) else {
             return Ok(self.adopt(&RuleSpec::default()));
         };
+        // An error is blamed on the setting's line, so the number is put back only on success.
         let current = std::mem::replace(&mut self.text.number, setting.line);
         let spec = self.parse_spec(&encoding::to_string(&setting.text))?;
         self.text.number = current;
@@ -114,6 +115,7 @@ impl<'a> Reader<'a> {
         let lacking =
             (0..).zip(*first_lines).skip(self.spec.rule.states().into()).filter(|seen| seen.1 > 0);
         let Some((state, line)) = lacking.min_by_key(|seen| seen.1) else { return Ok(()) };
+        // The state is one that the rule lacks, so translating it gives the error for that line.
         self.text.number = line;
         self.states.translate(state).map(drop)
     }
@@ -133,6 +135,8 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Takes `own` as the file's spec, with the caller's rule in its place if there is one. Returns
+    /// the file's own grid, to which the cells are clipped.
     pub fn adopt(&mut self, own: &RuleSpec) -> Grid {
         self.spec = self.options.rule.clone().map_or(own.clone(), |choice| own.overridden(choice));
         let rule = self.spec.rule.clone();

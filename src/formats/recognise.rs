@@ -39,6 +39,7 @@ pub enum Body {
 
 /// Leaves the reader on the line that gave the format away.
 pub fn recognise(reader: &mut Reader) -> Result<Body> {
+    // This is `Some` from the first `!` comment on, after which empty lines are plaintext rows.
     let mut empty_rows = None;
     let mut has_comments = false;
     let mut blank_rows = 0;

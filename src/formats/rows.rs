@@ -25,6 +25,7 @@ pub fn write_rows<const N: usize>(
                 *symbol = symbols[bits as usize & 1];
                 bits >>= 1;
             }
+            // The first cell of a row has no separator before it.
             let separator = if at.x == frame.min.x { N - 1 } else { 0 };
             out.write_all(&text[..len as usize].as_flattened()[separator..])?;
             at.x += len;

@@ -131,6 +131,8 @@ impl Rulebook {
     /// The rule that a notation or a name stands for.
     pub fn find(&self, text: &str) -> Result<Rule> {
         let name = text.trim();
+        // A notation wins over any file. Then come the carried rules, the present rule, the
+        // folders, the built-in names and Golly's folder, in that order.
         let nearby = || {
             let is_named =
                 |rule: &Rule| rule.file().is_some_and(|file| file.name.eq_ignore_ascii_case(name));

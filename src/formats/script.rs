@@ -101,6 +101,8 @@ impl Script {
         script
     }
 
+    /// Returns `None` if the command is unknown or cannot be used. `arguments` is all the words
+    /// after it, and none is consumed.
     fn obey(&mut self, command: &str, arguments: &[&str]) -> Option<()> {
         let argument = |index: usize| number(arguments.get(index)?);
         let count = || argument(0).filter(|&value| value >= 1.0).map(|value| value as u64);

@@ -189,7 +189,8 @@ impl<'a> Text<'a> {
             Some(len) if ahead[len..].starts_with(b"\r\r\n") => (len, Some(3)),
             Some(len) => (len, Some(1)),
             None if ahead.len() <= PIECE => (ahead.len(), Some(0)),
-            // Never inside a UTF-8 character.
+            // A piece never ends inside a UTF-8 character, which has at most three continuation
+            // bytes. Their top bits are `10`.
             None => {
                 ((PIECE - 3..=PIECE).rfind(|&i| ahead[i] & 0xc0 != 0x80).unwrap_or(PIECE), None)
             }

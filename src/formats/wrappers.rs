@@ -24,6 +24,8 @@ impl Wrappers {
     /// Tidies a piece of a line. False if it held nothing but a wrapper, and so is not even an
     /// empty row.
     pub fn strip(&mut self, piece: &mut Vec<u8>, starts_line: bool) -> bool {
+        // A piece with none of these bytes needs no tidying. The range from `~` takes in all that
+        // is not ASCII, and 0x1a is Ctrl+Z, which ends a DOS file.
         let suspect =
             |byte: u8| matches!(byte, b'[' | b'<' | b'>' | b'`' | b'~'..) | (byte == 0x1a);
         let mut wrapped = false;
@@ -126,6 +128,7 @@ fn margin(line: &[u8]) -> usize {
     }
 }
 
+/// Skips blanks, tabs and no-break spaces, which are `c2 a0` in UTF-8 and `a0` in Latin-1.
 fn skip_blanks(line: &[u8]) -> &[u8] {
     &line[line.iter().take_while(|byte| b" \t\xc2\xa0".contains(byte)).count()..]
 }
@@ -158,10 +161,12 @@ fn tag<'a>(text: &'a [u8], name: &str) -> Option<&'a [u8]> {
 /// The ASCII that a typographic character stands for, or nothing if it is invisible.
 fn plain(c: char) -> Option<char> {
     match c {
+        // These are Ctrl+Z, the soft hyphen, and marks of no width.
         '\u{1a}' | '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => None,
         '\u{2010}'..='\u{2013}' | '\u{2212}' => Some('-'),
         '\u{201c}' | '\u{201d}' => Some('"'),
         '×' => Some('x'),
+        // The full-width forms are in ASCII's order, at a fixed offset.
         '\u{ff01}'..='\u{ff5e}' => char::from_u32(u32::from(c) - 0xfee0),
         _ if c.is_whitespace() && !c.is_ascii() => Some(' '),
         _ => Some(c),

@@ -70,8 +70,11 @@ impl Checkpoints {
                 let copy = &self.kept[index].0;
                 let before = index.checked_sub(1).and_then(generation).unwrap_or(0);
                 let gap = generation(index + 1).unwrap_or(u64::MAX) - before;
+                // This is the gap that dropping the copy would leave, over its distance from the
+                // present. Dropping the lowest makes the gaps grow in step with that distance.
                 let closeness =
                     gap as f64 / (copy.moment.generation.abs_diff(present) as f64 + 1.0);
+                // A tree has no ages, so its copy for a mark is from a little earlier.
                 let is_just_before = |moment: &Moment| {
                     moment
                         .generation

@@ -62,6 +62,7 @@ impl Log {
     pub fn parting(&self, mut one: EventId, mut other: EventId) -> Option<u64> {
         let mut first = None;
         while one != other {
+            // Parents have lower ids, so the higher id cannot be on the other line.
             let later = self.get(one.max(other));
             first = first.into_iter().chain([later.generation]).min();
             (one, other) = (one.min(other), later.parent?);
@@ -77,6 +78,8 @@ impl Log {
 
     /// A test of whether a moment lies on the way to `goal`.
     pub fn leads_to(&self, goal: Moment) -> impl Fn(Moment) -> bool + use<> {
+        // Each event on the way lasts until the generation of the next, and the last until the
+        // goal.
         let mut until = goal.generation;
         let spans: rustc_hash::FxHashMap<_, _> = self
             .lineage(goal.event)

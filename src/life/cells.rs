@@ -174,6 +174,7 @@ impl Cells {
     }
 
     pub fn highest_state(&self) -> u8 {
+        // No tile is empty, so a tile of one plane has a cell in state 1.
         let of_tile = |(&pos, tile): (&TilePos, &Tile)| match tile.planes().len() {
             1 => 1,
             _ => tile.iter(pos).map(|(_, state)| state).max().unwrap_or(0),

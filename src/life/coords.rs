@@ -28,6 +28,7 @@ impl Point {
     pub fn line_to(self, to: Point) -> impl Iterator<Item = Point> {
         let (dx, dy) = (to.x - self.x, to.y - self.y);
         let steps = dx.abs().max(dy.abs());
+        // This is `distance * step / steps`, rounded to the nearest cell.
         let along =
             move |distance: i64, step: i64| (2 * distance * step + steps).div_euclid(2 * steps);
         (1..=steps).map(move |step| self.offset(along(dx, step), along(dy, step)))

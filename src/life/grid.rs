@@ -125,6 +125,7 @@ impl Grid {
         let laps_x = u.div_euclid(w);
         let laps_y = v.div_euclid(h);
         let mirror = |crossed: i64, side: i64, t: i64| if crossed == 0 { t } else { side - 1 - t };
+        // A coordinate that lies outside the grid after this is wrapped at the end.
         let (u, v) = match self.edges {
             Edges::Dead => return None,
             Edges::Torus { shift_x, shift_y } => (u + laps_y * shift_x, v + laps_x * shift_y),
@@ -134,10 +135,12 @@ impl Grid {
             Edges::Klein { twisted: Axis::Y, shifted } => {
                 (u, mirror(laps_x, h - i64::from(shifted), v))
             }
+            // Diagonally beyond a corner, these grids show the corner cell itself.
             Edges::CrossSurface | Edges::Sphere if laps_x != 0 && laps_y != 0 => {
                 (u.clamp(0, w - 1), v.clamp(0, h - 1))
             }
             Edges::CrossSurface => (mirror(laps_y, w, u), mirror(laps_x, h, v)),
+            // A sphere joins its top to its left and its bottom to its right, so the axes swap.
             Edges::Sphere => (v.clamp(0, h - 1), u.clamp(0, w - 1)),
         };
         Some(rect.min.offset(u.rem_euclid(w), v.rem_euclid(h)))

@@ -21,6 +21,7 @@ pub fn span(first: usize, len: usize) -> u128 {
 /// on.
 fn transpose(plane: &mut Plane) {
     for half in [64, 32, 16, 8, 4, 2, 1] {
+        // The quotient has `half` ones and `half` zeros in turn, from bit 0 up.
         let west = u128::MAX / ((1 << half) + 1);
         for row in (0..TILE as usize).filter(|row| row & half == 0) {
             let difference = (plane[row] >> half ^ plane[row + half]) & west;

@@ -27,6 +27,7 @@ pub fn symbol(value: &str) -> Option<char> {
         return Some(c).filter(|&c| is_cell(c));
     }
     let word = value.to_ascii_lowercase();
+    // A number needs a point or an exponent, since `01` and `000` are cells joined together.
     match (word.as_str(), word.parse::<f64>().ok().filter(|_| word.contains(['.', 'e']))) {
         ("false" | "dead", _) | (_, Some(0.0)) => Some('0'),
         ("true" | "live" | "alive", _) | (_, Some(1.0)) => Some('1'),
@@ -54,6 +55,7 @@ pub fn is_row(line: &str) -> bool {
         line.contains(|c: char| c.is_alphabetic() && !is_cell(c) || c.is_control() && c != '\t');
     let has_list =
         ["[[", "{{", "([", "=[", ":["].iter().any(|start| line.replace(' ', "").contains(start));
+    // More than half of the values being cells makes a row. Exactly half does with a delimiter.
     (!has_words && (count == 0 || line.contains(|c: char| is_cell(c) || c.is_ascii_digit())))
         || 2 * cells + usize::from(line.contains([',', ';', '\t'])) > count
         || has_list
@@ -92,6 +94,7 @@ pub fn size(text: &Text) -> Option<Vec<u64>> {
         values(&line.replace(['x', 'X'], " ")).take(3).map(side).collect::<Option<_>>()?;
     let (cells, count) = tally(&line);
     let mut below = lines.filter(|row| tally(row).1 > 0 && !is_note(row)).take(2);
+    // A line that could also be a row is a size only if a row below has another number of values.
     let is_size = cells < count
         || below.any(|row| {
             tally(&row).1 != count && (row.trim().len() == 1 || sides.iter().any(|&n| n > 1))

@@ -22,6 +22,7 @@ pub fn read(reader: &mut Reader, blank_rows: usize) -> Result<()> {
         let number = reader.text.number;
         let text = &mut reader.text;
         let start = text.line();
+        // A line that starts with `#` may be a row in which `#` is live, and not a comment.
         let is_cells = || match table.live {
             Some('#') => is_row(&start) && !start.contains('!'),
             Some(_) => start.contains('.') && is_hash_row(text),
@@ -50,6 +51,7 @@ pub fn read(reader: &mut Reader, blank_rows: usize) -> Result<()> {
     }
     table.end_row();
     if is_table == Some(true) {
+        // Two places keep such a row from counting as a blank line.
         table.rows.splice(..0, (0..blank_rows).map(|_| Row { places: 2, ..Row::default() }));
     }
 
@@ -86,6 +88,7 @@ fn choose_delimiters(mut lines: impl Iterator<Item = String>, table: &mut RowTab
     let rows: Vec<_> =
         lines.next().into_iter().chain(lines.filter(|line| is_sampled(line))).collect();
     let sample = rows.join(",");
+    // An `f` is taken for the start of `false`.
     let has_dead = sample.contains(|c| is_dead(c) || c == 'f' || c == 'F');
     let is_spaced = values(&sample).all(|value| value.chars().count() == 1);
     // Tabs may only indent, and commonly do in plaintext.

@@ -32,6 +32,7 @@ pub struct RowTable {
     pub live: Option<char>,
     /// What parts the places. With none, each character is a place.
     pub delimiters: &'static [char],
+    /// Whether `O`, `o` and `*` may all stand for live in one picture.
     pub may_mix: bool,
     pub open_brackets: u64,
     /// The brackets that are open between two rows.
@@ -54,8 +55,10 @@ impl RowTable {
         for field in line.split_inclusive(|c| delimiters.is_empty() || delimiters.contains(&c)) {
             let place = self.row.places;
             values(field).try_for_each(|value| self.add_value(value, is_joined))?;
+            // A field with no value still takes a place.
             self.row.places = self.row.places.max(place + 1);
         }
+        // `split_inclusive` yields no empty last field, so its place is added here.
         self.row.places += u64::from(line.is_empty() || line.ends_with(delimiters));
         self.end_row();
         Ok(())

@@ -145,6 +145,7 @@ impl Nodes {
         let mut leaf = [[0u16; LEAF]; MOST_PLANES];
         let mut ids = [NodeId::EMPTY; 4];
         for (index, number) in quarters.into_iter().enumerate() {
+            // At level 1 the four numbers are states, and not the numbers of nodes.
             if level == 1 {
                 let state = u16::from(states.translate(number.into())?);
                 (0..).zip(&mut leaf).for_each(|(plane, rows)| {
@@ -154,6 +155,7 @@ impl Nodes {
             }
             match self.child(number, level)? {
                 Line::Whole(_, id) => ids[index] = id,
+                // Only node 0, which is empty space, has level 0.
                 Line::Small(0, _) => {}
                 Line::Small(below, start) => {
                     let side = 1 << below;

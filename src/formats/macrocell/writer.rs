@@ -119,6 +119,8 @@ impl<W: Write> Writer<'_, W> {
                 for &bits in
                     &rows[..rows.iter().rposition(|&bits| bits != 0).map_or(0, |last| last + 1)]
                 {
+                    // A row ends at its last live cell. The ninth byte is room for a full row's
+                    // `$`.
                     let mut row: [u8; 9] =
                         std::array::from_fn(|x| b".*"[usize::from(bits) >> x & 1]);
                     let len = 8 - bits.leading_zeros() as usize;

@@ -77,6 +77,7 @@ impl Pen {
                 self.flush(canvas)?;
                 continue;
             }
+            // A letter from `p` to `y` with no capital after it is no prefix, but a live cell.
             if !byte.is_ascii_uppercase()
                 && !byte.is_ascii_whitespace()
                 && self.prefix.take().is_some()
@@ -130,6 +131,8 @@ impl Pen {
             let effect = EFFECTS[usize::from(byte)];
             let len = (count + u64::from(count == 0)) & effect.is_cell as u64;
             let next_count = (count * 10 + u64::from(effect.digit)) & effect.is_digit as u64;
+            // `WORD` is a power of two, so one comparison tests both numbers. A byte that this loop
+            // does not handle has the digit `SLOW`, and so ends it too.
             if (filled + len) | next_count >= WORD {
                 break;
             }
@@ -164,6 +167,7 @@ impl Pen {
     }
 
     fn state(&mut self, capital: u8, states: &mut States) -> Result<u8> {
+        // `A` to `X` are states 1 to 24. The prefix `p` adds 24, `q` adds 48, and so on.
         let base = self.prefix.take().map_or(0, |prefix| 24 * u64::from(prefix - b'o'));
         states.translate(base + u64::from(capital - b'A') + 1).map_err(|error| match capital {
             b'B' | b'O' if base == 0 => {

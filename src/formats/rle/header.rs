@@ -88,6 +88,7 @@ fn rule_len(value: &[u8]) -> usize {
     let starts_field =
         |at: usize| ["x", "y"].iter().any(|key| field(&value[at + 1..], key).is_some());
     let has_body = value.iter().any(|byte| b"$!".contains(byte));
+    // A blank beside `/`, `:` or `,` is inside the rule, as in `B3 / S23`.
     let starts_body = |at: usize| {
         !value.get(at + 1).is_some_and(|next| b" \t/:,".contains(next))
             && !value[..at].trim_ascii_end().last().is_some_and(|before| b"/:,".contains(before))

@@ -42,6 +42,7 @@ pub fn read(reader: &mut Reader) -> Result<()> {
     reader.canvas.clip(grid, start);
 
     let mut pen = Pen::new(start);
+    // The body may start on the header's line, so the first piece is read from the header's end.
     let mut skipped = header.map_or(0, |header| header.len);
     loop {
         reader.states.line = reader.text.number;

@@ -121,6 +121,8 @@ impl Saved {
 
     /// Whether a file that starts with these bytes is a save, or what is left of one.
     pub fn is_save(start: &[u8]) -> bool {
+        // A whole signature may have one wrong byte, and a shorter start none. Such a file is then
+        // reported as a damaged save, and not as an unknown format.
         let wrong = start.iter().zip(MAGIC).filter(|(a, b)| a != b).count();
         !start.is_empty() && wrong <= usize::from(start.len() >= MAGIC.len())
     }

@@ -157,6 +157,8 @@ impl Header {
             kept.extend(unseen);
         }
         let kept = Vec::from_iter(kept);
+        // The kept events are renumbered by their rank, so parents still come before their
+        // children.
         let number = |id: EventId| kept.partition_point(|&other| other < id);
         let at = |moment: Moment| SavedMoment {
             event: number(moment.event),
@@ -260,6 +262,8 @@ impl Header {
         let mut log = Log::new(&self.spec(spec, *rule_file)?, *generation);
         for event in rest {
             let at = SavedMoment {
+                // Only the first event may lack a parent. No event has this number, so `within`
+                // refuses it.
                 event: event.parent.unwrap_or(usize::MAX),
                 generation: event.generation,
             }
@@ -287,6 +291,8 @@ impl Header {
     /// The present, and the places that undo returns to.
     pub fn places(&self, log: &Log) -> Result<(Place, Vec<Place>)> {
         let place = |saved: &SavedPlace| {
+            // Every event comes before the last generation, so this checks only that the event
+            // exists.
             let last = |event| SavedMoment { event, generation: u64::MAX }.within(log);
             let end = last(saved.head)?;
             let moment = saved.at.within(log)?;

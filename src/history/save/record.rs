@@ -43,6 +43,8 @@ impl Timeline {
             .filter_map(|moment| self.checkpoints.best_for(&self.log, moment).cloned())
             .collect();
         checkpoints.extend(recent.map(Arc::new));
+        // Several moments may share a checkpoint, and sorting by address brings the repeats
+        // together.
         checkpoints.sort_by_key(Arc::as_ptr);
         checkpoints.dedup_by_key(|copy| Arc::as_ptr(copy));
         checkpoints.sort_by_key(|copy| (copy.moment.event, copy.moment.generation));

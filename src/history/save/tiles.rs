@@ -29,6 +29,7 @@ pub fn write_positions(out: &mut impl Write, positions: &[TilePos]) -> io::Resul
 
 pub fn write_tile(out: &mut impl Write, cells: &Tile, countdown: &Tile) -> io::Result<()> {
     for tile in [cells, countdown] {
+        // Empty planes at the top are left out.
         let planes = tile
             .planes()
             .iter()

@@ -17,6 +17,7 @@ pub fn write_tree(out: &mut impl Write, tree: &Tree) -> io::Result<()> {
     out.write_all([centre.x, centre.y].map(i64::to_le_bytes).as_flattened())?;
     out.write_all(&[tree.forest().planes() as u8])?;
     write_square(out, tree.forest(), id, level, &mut FxHashMap::default())?;
+    // A level of 0 ends the squares.
     out.write_all(&[0])
 }
 

@@ -269,6 +269,9 @@ impl Timeline {
         Ok(())
     }
 
+    /// Records that the universe has seen `event`. Patches undo only an unbroken run of the latest
+    /// edits in one generation, so a change with no patch, or in a later generation, drops the
+    /// rest.
     fn note_applied(&mut self, event: EventId, patch: Option<Patch>) {
         self.applied = event;
         let generation = self.universe.generation();

@@ -20,6 +20,8 @@ const CHECKPOINT_RATIO: u32 = 25;
 impl Timeline {
     pub(in crate::history) async fn go(&mut self, place: Place) -> Result<()> {
         debug_assert!(self.is_settled());
+        // Patches are only a shortcut. If one fails, a checkpoint and a replay still reach the
+        // place.
         if self.revert_to(place.moment).await.is_err() {
             return self.mend(place).await;
         }
@@ -144,6 +146,7 @@ impl Timeline {
                 self.checkpoints.add(copy, &marked);
             }
         }
+        // Only the routine checkpoints are without ages, and only they set the pace of the next.
         if ages == Ages::Off {
             self.worked = Duration::ZERO;
             self.spacing = CHECKPOINT_SPACING.max(started.elapsed() * CHECKPOINT_RATIO);

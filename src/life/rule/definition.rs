@@ -112,6 +112,8 @@ impl Rule {
         if let Some(made_meanwhile) = known.get(&key).and_then(Weak::upgrade) {
             return Ok(Self(made_meanwhile));
         }
+        // The keys of freed rules are swept out before the map grows, and whenever the new rule is
+        // not a plain table, since a key may hold a whole rule file.
         let is_about_to_grow = known.len() == known.capacity();
         if is_about_to_grow || !matches!(key, Key::Table(..)) {
             known.retain(|_, definition| definition.strong_count() > 0);
@@ -215,6 +217,8 @@ impl Hash for Rule {
 impl Default for Rule {
     fn default() -> Self {
         static LIFE: LazyLock<Rule> = LazyLock::new(|| {
+            // Three live cells of the nine are a birth or survival on two. Three neighbours always
+            // give a live cell.
             let table = Table::from_fn(|index| {
                 index.count_ones() == 3 || (index & !Table::SELF).count_ones() == 3
             });

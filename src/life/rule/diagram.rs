@@ -98,6 +98,8 @@ impl Diagram {
         states: usize,
         order: Vec<Place>,
     ) -> Result<Diagram> {
+        // A layer is the distinct notes after some places. Each of them makes a row, whose entries
+        // are at first the numbers of notes in the next layer.
         let mut layer = vec![blank];
         let mut layers = Vec::new();
         let mut size = 0;

@@ -116,8 +116,10 @@ struct Notes {
 
 const NO_TRAIL: States = States::of(&[7, 13, 15, 17, 19, 21, 23, 25]);
 
-/// Parents with which every later birth goes as with these. Parents that disagree lose their
-/// colour, except that one colour passes through a boundary.
+/// A smaller set of parents that gives the same births as `parents`, whatever joins it later. This
+/// keeps the diagram small. Parents that disagree give state 13 if none leaves a trail, and
+/// otherwise state 1. The exceptions are state 3 with one no-trail colour, and state 7 with state 9
+/// or 11, where the higher state is born.
 fn pooled(parents: States) -> States {
     let lowest = parents.0.trailing_zeros();
     let highest = parents.0.ilog2();
@@ -129,6 +131,7 @@ fn pooled(parents: States) -> States {
 }
 
 impl Notes {
+    /// Notes a neighbour under History or Super. The numbers are states, which `SUPER` names.
     fn see_super(self, state: u8) -> Self {
         let is_live = state % 2 == 1;
         let prompts = match self.own {
@@ -150,6 +153,8 @@ impl Notes {
         }
     }
 
+    /// The next state under History or Super, whose states `SUPER` names. The order of the arms
+    /// matters: walls come first, then survival, death, birth and the labels.
     fn next_super(self) -> u8 {
         let own = self.own;
         let lives = self.base == 1;
@@ -174,6 +179,7 @@ impl Notes {
         }
     }
 
+    /// Notes a neighbour under Investigator. The numbers are states, which `INVESTIGATOR` names.
     fn see_investigator(self, state: u8) -> Self {
         const KILLERS: States = States::of(&[2, 3, 6, 7, 14, 16]);
         const EGGS: States = States::of(&[8, 9, 12, 13, 14]);
@@ -192,6 +198,7 @@ impl Notes {
         match self.own {
             0 => u8::from(self.is_prompted || self.base == 1 && !has_only_catalysts),
             1 => u8::from(self.base == 1 && !self.is_killed),
+            // The blinking states come in pairs, which swap in every generation.
             6 | 10 | 12 | 19 => self.own + 1,
             7 | 11 | 13 | 20 => self.own - 1,
             own => own,
@@ -231,6 +238,8 @@ impl Marked {
     fn compile(&self) -> Diagram {
         const SMALL: &str = "any base rule leaves a few thousand rows";
         let ring = Place::ALL.into_iter().filter(|place| self.near.mask() & place.weight() != 0);
+        // The middle comes first, since what is noted of a neighbour depends on the cell's own
+        // state.
         let order = Vec::from_iter([Place::Middle].into_iter().chain(ring));
         let base = Diagram::build(self.table.stored(0), 0, 2, order.clone()).expect(SMALL);
         let blank = Notes { base: base.first_row, ..Notes::default() };

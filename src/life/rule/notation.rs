@@ -93,6 +93,7 @@ fn refuse_lookalikes(text: &str) -> Result<()> {
 /// One of Wolfram's automata on a line. Each row is the next generation of the row above it, and
 /// stays.
 fn wolfram(number: u8) -> Table {
+    // The top three bits of an index are the row above, which picks a bit of the rule's number.
     Table::from_fn(|index| index & Table::SELF != 0 || number >> (index >> 6) & 1 == 1)
 }
 
@@ -100,6 +101,8 @@ fn wolfram(number: u8) -> Table {
 fn fields(text: &str) -> Result<[Option<String>; 3]> {
     let mut fields = [None, None, None];
     let mut untagged = Vec::new();
+    // Each tag gets exactly one slash before it, so `b3s23` and `b3/s23` split alike. A tag at the
+    // start then makes an empty first part, which is skipped.
     let parts = text
         .replace("/c", "/g")
         .replace("/b", "b")
@@ -164,6 +167,7 @@ fn condition(text: &str, near: Neighbourhood) -> Result<Condition> {
 
 /// Reads base64 output bits, then optionally `/states`. The base64 may itself hold slashes.
 fn parse_map(text: &str) -> Result<(Rule, Neighbourhood)> {
+    // At six bits a character, these lengths hold tables of 512, 128 and 32 bits.
     for (near, length) in Neighbourhood::ALL.into_iter().zip([86, 22, 6]) {
         let Some((bits, rest)) = text.split_at_checked(length) else { continue };
         let rest = rest.trim_start_matches('=');
@@ -174,6 +178,8 @@ fn parse_map(text: &str) -> Result<(Rule, Neighbourhood)> {
         let bytes =
             BASE64.decode(bits).map_err(|_| Error::invalid("the text after MAP is not base64"))?;
         let table = Table::from_fn(|index| {
+            // The bits of the cells that matter are packed into a place in the map, whose bytes are
+            // read from the top bit down.
             let weights = (0..9).rev().filter(|bit| (near.mask() | Table::SELF) >> bit & 1 == 1);
             let place = weights.fold(0, |place, bit| place << 1 | index >> bit & 1);
             bytes[place / 8] << (place % 8) & 0x80 != 0
@@ -185,6 +191,7 @@ fn parse_map(text: &str) -> Result<(Rule, Neighbourhood)> {
 
 /// The shortest notation that describes a table, in the form that Golly writes.
 pub fn spell(table: &Table, states: u16) -> String {
+    // If the table is a Wolfram rule, this is its number: a bit for each state of the row above.
     let number = (1..8).map(|above| u8::from(table.get(above << 6)) << above).sum();
     let by_counts = table.by_counts().map(|(near, _)| near);
     let near =
@@ -215,6 +222,8 @@ pub fn spell_map(table: &Table, states: u16, near: Neighbourhood) -> String {
 
 /// Birth and survival in counts and letters, if those can tell the table.
 fn isotropic(table: &Table, near: Neighbourhood) -> Option<[String; 2]> {
+    // A count with no letters is decided by any one shape. The letters are read from examples too,
+    // so the result is checked against the whole table at the end.
     let term = |own: usize, count: u32| {
         let (with, without): (Vec<_>, Vec<_>) =
             letters(count, near).partition(|shape| table.get(shape.1 | own));

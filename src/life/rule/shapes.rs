@@ -49,6 +49,7 @@ pub(super) fn symmetries(shape: usize, near: Neighbourhood) -> Vec<usize> {
     if near != Neighbourhood::Hexagonal {
         return square_symmetries(shape).collect();
     }
+    // Ways 0 to 5 turn the hexagon, and ways 6 to 11 mirror it.
     let moved = |way: usize| {
         let sides = (0..6).filter(|&side| shape & HEXAGON[side] != 0);
         sides.map(|side| HEXAGON[if way < 6 { way + side } else { way - side } % 6]).sum::<usize>()
@@ -59,6 +60,7 @@ pub(super) fn symmetries(shape: usize, near: Neighbourhood) -> Vec<usize> {
 fn square_symmetries(shape: usize) -> impl Iterator<Item = usize> {
     (0..8).map(move |symmetry| {
         let cells = (-1..=1).flat_map(|dy| (-1..=1).map(move |dx| (dx, dy)));
+        // Bit 2 of `symmetry` swaps the axes, and then bits 0 and 1 negate x and y.
         let sign = |bit: u8| if symmetry & bit == 0 { 1 } else { -1 };
         cells
             .filter(|&(dx, dy)| shape & Table::weight(dx, dy) != 0)

@@ -54,6 +54,8 @@ impl Rule {
             Transition::File(file) if self.has_own_colours() => {
                 file.colours.get(usize::from(state))?.or_else(|| {
                     let index = usize::from(state).checked_sub(1)?;
+                    // Each round of the spare colours is a fifth dimmer, and the fourth starts
+                    // again.
                     let count = SPARE_COLOURS.len();
                     Some(
                         SPARE_COLOURS[index % count]

@@ -120,8 +120,10 @@ impl<M: Default + Send + Sync> Forest<M> {
             i128::from(centre.x) - i128::from(root.centre.x),
             i128::from(centre.y) - i128::from(root.centre.y),
         ];
+        // A square of this level about the new centre holds the whole of the old root.
         let level = ((root.square().side() / 2 + shift[0].abs().max(shift[1].abs())).ilog2()) + 2;
         let round_it = self.widened(root, level + 1);
+        // The new root's corner is counted from the top-left cell of `round_it`.
         let corner = shift.map(|shift| shift + (1 << (level - 1)));
         let id = self.window(self.quarters(round_it.id), level, corner, &mut Done::default())?;
         Ok(self.narrowed(Root { id, level, centre }))
@@ -135,6 +137,7 @@ impl<M: Default + Send + Sync> Forest<M> {
         corner: [i128; 2],
         done: &mut Done<[NodeId; 4]>,
     ) -> Result<NodeId> {
+        // The offset is the same for every square of a level, so `four` alone is the key in `done`.
         let [x, y] = corner.map(|at| at & ((1 << level) - 1));
         if (x, y) == (0, 0) || four == [NodeId::EMPTY; 4] {
             return Ok(four[0]);
@@ -195,6 +198,7 @@ impl<M: Default + Send + Sync> Forest<M> {
         if under == over {
             return Ok(if blend == Blend::Xor { NodeId::EMPTY } else { under });
         }
+        // The empty id is the lowest, so `max` picks the square that has cells.
         if under.is_empty() || over.is_empty() {
             return Ok(if blend == Blend::And { NodeId::EMPTY } else { under.max(over) });
         }

@@ -55,6 +55,7 @@ impl Tree {
     }
 
     pub fn highest_state(&self) -> u8 {
+        // The forest holds nothing but this tree, so its leaves can be read without a walk.
         let of_leaf = |leaf: NodeId| {
             // Narrows the cells down to the highest, from the highest bit down.
             let mut contenders = [u16::MAX; LEAF];

@@ -76,6 +76,7 @@ impl<M: Default + Send + Sync> Forest<M> {
             let quarters = self.quarters(root.id);
             let padded = std::array::from_fn(|index| {
                 let mut corner = [NodeId::EMPTY; 4];
+                // Each quarter goes in the opposite corner of a larger one, which is by the centre.
                 corner[3 - index] = quarters[index];
                 self.join(corner)
             });
@@ -88,6 +89,7 @@ impl<M: Default + Send + Sync> Forest<M> {
     pub fn narrowed(&mut self, mut root: Root) -> Root {
         while root.level > Root::LOWEST {
             let parts = self.quarters(root.id).map(|quarter| self.quarters(quarter));
+            // Part `3 - index` of each quarter touches the centre. The other twelve must be empty.
             if (0..16).any(|i| i / 4 + i % 4 != 3 && !parts[i / 4][i % 4].is_empty()) {
                 break;
             }

@@ -79,13 +79,15 @@ impl Matcher {
         DemandId(self.demands.len() as u32 - 1)
     }
 
+    /// The demand that the next cell is in `set`, and that the cells after it meet `rest`.
     fn before(&mut self, set: StateSet, rest: DemandId) -> DemandId {
         let known = self.in_order.get(&(set, rest)).copied();
         let id = known.unwrap_or_else(|| self.demand(vec![(set, rest)]));
         *self.in_order.entry((set, rest)).or_insert(id)
     }
 
-    /// `sets` are sorted.
+    /// The demand that the cells left match `sets` in any order. `sets` must be sorted, so that
+    /// equal lists share a demand and equal sets lie side by side.
     fn shuffled(&mut self, sets: Vec<StateSet>, next: u8) -> DemandId {
         let key = (sets, next);
         if key.0.is_empty() {
@@ -175,6 +177,8 @@ impl Reader for Narrowing<'_> {
                 left.push(*rest);
                 break;
             }
+            // `looks` is different in each call, so it marks the demands that are in `left`
+            // already.
             if std::mem::replace(&mut self.listed_at[rest.0 as usize], self.looks) != self.looks {
                 left.push(*rest);
             }
@@ -183,6 +187,7 @@ impl Reader for Narrowing<'_> {
     }
 
     fn decide(&self, left: &Self::Notes) -> u8 {
+        // The first match wins. A demand that asks nothing more has its next state as its id.
         left[0].0 as u8
     }
 
@@ -193,6 +198,8 @@ impl Reader for Narrowing<'_> {
         );
         let mut twins = [0; 256];
         for set in sets {
+            // Each set splits every class of twins in two, and each half is named by its lowest
+            // state.
             let mut firsts = [[None; 2]; 256];
             for (state, twin) in (0..=(self.states - 1) as u8).zip(&mut twins) {
                 *twin =

@@ -147,6 +147,8 @@ fn read_colour(line: &str, colours: &mut [Option<[u8; 3]>]) -> Result<()> {
         _ => {
             let from = colour(&numbers)?;
             let to = colour(&numbers[3..])?;
+            // The gradient runs from state 1 to the last. With two states it still has one step,
+            // which avoids dividing by 0.
             let steps = colours.len().max(3) - 2;
             for (step, slot) in colours[1..].iter_mut().enumerate() {
                 let mix = |i: usize| {

@@ -31,9 +31,11 @@ enum Symmetry {
 
 impl Symmetry {
     fn named(name: &str, offered: &[&str]) -> Result<Self> {
+        // The number in a name such as `rotate4reflect` counts its turns.
         let turns = name.matches(char::is_numeric).collect::<String>().parse().unwrap_or(1);
         match name {
             "permute" => Ok(Self::AnyOrder),
+            // A cell on a line has two neighbours, so reflecting them gives every order.
             "reflect" if offered == ["reflect"] => Ok(Self::AnyOrder),
             _ if name == "none" || offered.contains(&name) => {
                 Ok(Self::Ring { turns, mirrored: name.contains("reflect") })
@@ -252,6 +254,7 @@ impl<'a> Table<'a> {
                 self.matcher.add(middle, &ring, next)?;
                 ring.rotate_left(step);
             }
+            // The ring starts at north, so reversing the rest mirrors it left to right.
             ring[1..].reverse();
         }
         Ok(())

@@ -4,6 +4,7 @@ use super::lines::{Lines, number, state_count};
 use crate::error::{Error, Result};
 use crate::life::rule::diagram::{Diagram, MOST_ENTRIES, Place, Place::*, too_large};
 
+/// The order in which Golly's trees look at the cells. A tree of four neighbours skips the corners.
 const ORDER: [Place; 9] =
     [NorthWest, NorthEast, SouthWest, SouthEast, North, West, East, South, Middle];
 

@@ -98,6 +98,7 @@ impl Area {
         let cells = (2 * range as usize + 1).pow(2);
         let mut state_weights = None;
         let listed = match kind {
+            // The digits give one bit to each cell but the middle one.
             '@' if list.len() == cells / 4 => {
                 let bits = digits(list)?
                     .into_iter()

@@ -18,6 +18,7 @@ fn limits(text: &str) -> Option<String> {
 
 /// The counts in a mask whose lowest bit stands for 1 neighbour. It has a bit for every neighbour.
 fn counts(mask: &str, range: usize) -> Option<Vec<String>> {
+    // A square of range r has 4r(r + 1) neighbours, and a digit holds four of them.
     if Some(mask.len()) != range.checked_mul(range.checked_add(1)?) {
         return None;
     }

@@ -43,6 +43,7 @@ pub(super) fn without_b0(written: &Conditions, full: i64) -> [Conditions; 2] {
     if !holds(birth, 0) {
         return [written.clone(), written.clone()];
     }
+    // These are the counts from 0 to `full` that the intervals leave out.
     let others = |intervals: &Intervals| -> Intervals {
         let starts = [0].into_iter().chain(intervals.iter().map(|interval| interval.end() + 1));
         let ends = intervals.iter().map(|interval| interval.start() - 1).chain([full]);
@@ -52,6 +53,7 @@ pub(super) fn without_b0(written: &Conditions, full: i64) -> [Conditions; 2] {
             .filter(|gap| !gap.is_empty())
             .collect()
     };
+    // Swapping live and dead cells turns a count of n into `full` - n.
     let inverted = |intervals: &Intervals| -> Intervals {
         let each = intervals
             .iter()
@@ -59,6 +61,7 @@ pub(super) fn without_b0(written: &Conditions, full: i64) -> [Conditions; 2] {
             .map(|interval| (full - interval.end()).max(0)..=full - interval.start());
         each.filter(|interval| !interval.is_empty()).collect()
     };
+    // A cell that counts itself can reach `full` + 1, which keeps its survival as written.
     let with_top = |mut intervals: Intervals| {
         intervals.extend(holds(survival, full + 1).then_some(full + 1..=full + 1));
         intervals

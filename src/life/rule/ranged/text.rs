@@ -60,6 +60,7 @@ fn fields(text: &str) -> Result<[Vec<&str>; 5]> {
                 open = field;
             }
             Some(_) => return Err(Error::invalid("a part is given twice")),
+            // Only S and B, the last two fields, take lists.
             None if open >= 3 => fields[open].push(item),
             None => {
                 return Err(Error::invalid(format!(
