@@ -23,6 +23,7 @@ fn list(counts: &[u32]) -> String {
 
 /// A neighbourhood with `count` live neighbours, spread round the middle.
 fn example(near: Neighbourhood, count: u32, live: bool) -> usize {
+    // These are the `Table` weights of the neighbours NW, E, S, NE, W, SE, N and SW.
     let order =
         [256, 8, 2, 64, 32, 1, 128, 4].into_iter().filter(|weight| near.mask() & weight != 0);
     order.take(count as usize).sum::<usize>() + if live { Table::SELF } else { 0 }
@@ -38,6 +39,8 @@ fn of_table(table: &Table) -> Vec<Clause> {
         let least = survival.first().copied().unwrap_or(0);
         let most = survival.last().copied().unwrap_or(near.size());
         let gaps: Vec<_> = (least..=most).filter(|count| !survival.contains(count)).collect();
+        // Each part has a title, a text, an example's neighbour count, and whether its cell is live
+        // before and after. A part with no such count does not apply to the rule.
         let parts = [
             (
                 "Underpopulation",
@@ -149,6 +152,7 @@ pub fn clauses(rule: &Rule) -> Vec<Clause> {
         }
         Transition::File(file) => {
             let states = rule.states();
+            // The diagram also looks at the cell itself.
             let neighbours = file.diagram.order.len() - 1;
             let text = format!(
                 "A rule file gives each cell one of {states} states, from its own and its \

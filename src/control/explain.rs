@@ -91,6 +91,7 @@ pub async fn verdicts(universe: &Universe, area: Rect) -> Result<Vec<Verdict>> {
     for (_, rect) in regions {
         parts.push(universe.cells_in(rect).await?);
     }
+    // A part reads 0 outside its own region, and parts agree where they overlap.
     let state = |p: Point| parts.iter().map(|cells| cells.get(p)).max().unwrap_or(0);
 
     let states = Vec::from_iter(frame.points().map(|p| spec.grid.source(p).map_or(0, state)));
@@ -113,6 +114,7 @@ fn fate(state: u8, lives: bool, neighbours: i64, survival: Option<(i64, i64)>) -
 /// `states` are the rows of `area` with a margin as wide as the rule's range.
 fn judge(spec: &RuleSpec, generation: u64, states: &[u8], area: Rect) -> Vec<Verdict> {
     let frame = area.grown(spec.rule.range());
+    // The 3 x 3 cells are in reading order, so the middle one has index 4.
     let nine = |cell: Point| -> [u8; 9] {
         std::array::from_fn(|i| {
             states[frame.index(cell.offset(i as i64 % 3 - 1, i as i64 / 3 - 1))]
@@ -126,6 +128,7 @@ fn judge(spec: &RuleSpec, generation: u64, states: &[u8], area: Rect) -> Vec<Ver
                 Some((i64::from(*counts.first()?), i64::from(*counts.last()?)))
             });
             let verdict = |cell: Point| {
+                // The top-left cell is the highest bit of a `Table` index.
                 let index = nine(cell)
                     .into_iter()
                     .fold(0, |index, state| index * 2 + usize::from(state == 1));

@@ -151,6 +151,7 @@ impl Row {
             Viewer::Window => Some(chord),
             Viewer::Browser => chord.in_browser(),
             Viewer::Terminal => {
+                // Shift+N is kept, because N alone has no command for Caps Lock to turn into it.
                 let is_capital =
                     chord.shift && matches!(chord.key, Key::Char(letter) if letter != 'N');
                 let is_lost =
@@ -217,6 +218,7 @@ fn build() -> Vec<Row> {
             .to_vec()
     };
     let states = (0..=9).map(|state| (plain(char::from(b'0' + state)), SetState(state))).collect();
+    // A command on a capital also has a chord with Alt, which works in a terminal.
     let capital = |letter, other| [shift(plain(letter)), alt(other)];
     let any = |chords: &[Chord], command: Command| {
         chords.iter().map(|&chord| (chord, command.clone())).collect::<Vec<_>>()

@@ -22,6 +22,7 @@ pub struct Speed {
 
 impl Speed {
     pub const MAX: Speed = Speed::at(RATES.len() + POWERS.end - POWERS.start);
+    /// The default is 30 generations a second.
     pub const DEFAULT: Speed = Speed::at(5);
 
     const fn at(notch: usize) -> Self {
@@ -71,6 +72,7 @@ impl Speed {
         match RATES.get(self.notch) {
             _ if let Some((_, generations)) = self.scripted => generations,
             Some(rate) => (rate / 60).max(1),
+            // The last speed has no step of its own, but Step and exports need one.
             None if self == Self::MAX => 4096,
             None => 1 << (self.notch - RATES.len() + POWERS.start),
         }

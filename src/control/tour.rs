@@ -81,6 +81,7 @@ impl Touring {
         self.last = generation.saturating_add(self.stop().generations);
     }
 
+    /// Whether the stop has ended and lingered. The first call after its end starts the lingering.
     pub(super) fn is_time_to_leave(&mut self, generation: u64, now: Duration) -> bool {
         generation >= self.last && now >= *self.leaves.get_or_insert(now + LINGER)
     }

@@ -56,6 +56,7 @@ impl Workspace {
                 doc.samples.asked = None;
             }
         }
+        // The time that the tab spent behind others is not made up for.
         self.documents[index].clock.playback.rest();
     }
 
@@ -93,6 +94,7 @@ impl Workspace {
             TabChange::To(id) => self
                 .bring_forward(self.documents.iter().position(|doc| doc.id == id).unwrap_or(old)),
             TabChange::Close => {
+                // There is always a tab, so an empty one replaces the last.
                 if count == 1 {
                     self.add_empty()?;
                 }
@@ -177,6 +179,7 @@ impl Workspace {
         self.shared.notice.take_if(|notice| notice.has_expired(now));
         for doc in &mut self.documents {
             if doc.is_seeking() {
+                // A replay may take long, so the device's probation counts from its end.
                 self.shared.health.restoring_at = now;
             }
             time::tick(doc, now);

@@ -116,6 +116,7 @@ impl Opened {
         let old = self.timeline.universe().spec();
         let spec = old.overridden(rule).checked()?;
         if let lost @ 1.. = world.dropped_cells(&spec).await? {
+            // Only History or Super marks may be lost, and only if every cell fits the new grid.
             if old.rule.unmarked().is_none()
                 || world.dropped_cells(&RuleSpec { grid: spec.grid, ..old.clone() }).await? > 0
             {
@@ -165,6 +166,7 @@ impl Source {
         if text == "-" {
             return Self::read(Box::new(std::io::stdin()), "standard input".into(), None, options);
         }
+        // A folder does not hide the library pattern that has its name.
         if name.exists() && !(name.is_dir() && library.find(&text).is_some())
             || formats::split_zip_path(name).is_some()
         {
@@ -397,6 +399,7 @@ impl Recipe {
 
         let [width, height] = size.map(|side| if side == 0 { SOUP_SIDE } else { side } as i64);
         let fill = self.soup.map(|soup| Change::Soup { rect: Rect::centred(width, height), soup });
+        // The pattern clears its own box in a random fill.
         let stamp = Change::Stamp { clear: fill.as_ref().and(cells.bounds()), cells: cells.into() };
         Ok(Start { spec, generation, changes: fill.into_iter().chain([stamp]).collect() })
     }

@@ -84,6 +84,7 @@ impl Facts {
             _ if near == far => "diagonal",
             _ => return Some(format!("({far},{near})c/{period} oblique")),
         };
+        // The speed is reduced by the greatest common divisor. A pattern that stays put has none.
         let common = (1..=far).rfind(|n| far % n == 0 && period.is_multiple_of(*n))?;
         let cells = if far == common { String::new() } else { (far / common).to_string() };
         let generations =
@@ -216,6 +217,7 @@ impl Library {
         let mut found: Vec<_> =
             self.entries().iter().filter(|entry| entry.matches(&words)).collect();
         found.sort_by_cached_key(|entry| distance(entry));
+        // Kinds come in the order of their best matches. The sort keeps the order within each.
         let mut kinds = Vec::new();
         for entry in &found {
             if !kinds.contains(&entry.kind) {
@@ -230,6 +232,7 @@ impl Library {
     pub fn find(&self, name: &str) -> Option<&Entry> {
         let wanted = key(name);
         let is_wanted = |entry: &&Entry| entry.names.contains(&wanted);
+        // A built-in name is found without listing the folders.
         let at_hand = self.entries.get().unwrap_or(&BUILT_IN);
         at_hand.iter().find(is_wanted).or_else(|| self.entries().iter().find(is_wanted))
     }
@@ -239,6 +242,8 @@ impl Library {
         let wanted = key(name);
         let distance = |known: &String| {
             let slips = strsim::damerau_levenshtein(known, &wanted);
+            // A name is close if it contains four or more bytes that were typed, or differs by at
+            // most one slip in three characters and three in all.
             let is_part = wanted.len() >= 4 && known.contains(&wanted);
             (is_part || slips <= (wanted.chars().count() / 3).min(3)).then_some(slips)
         };

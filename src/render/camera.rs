@@ -97,6 +97,7 @@ impl Camera {
         camera
     }
 
+    /// The middle of the view, rounded down to a whole pixel.
     pub fn middle(&self) -> Pixel {
         Pixel::new(f64::from(self.size.width / 2), f64::from(self.size.height / 2))
     }
@@ -186,6 +187,7 @@ impl Camera {
 
     /// The cells that are at least partly in view.
     pub fn visible(&self) -> Rect {
+        // The far edge itself belongs to the first pixel that is out of view.
         let last = |pixels: u32| f64::from(pixels) - 1e-3;
         let far = Pixel::new(last(self.size.width), last(self.size.height));
         Rect::spanning(self.cell_at(Pixel::default()), self.cell_at(far))
@@ -197,6 +199,7 @@ impl Camera {
         // A block's brightness depends on how crowded its surroundings are.
         let margin = if level == 0 { 1 } else { (2 * Self::CROWD) << level };
         let seen = self.visible().grown(margin).intersection(world);
+        // A raster cannot be empty, so with none of the world in view it has one block.
         Raster::covering(seen.unwrap_or(Rect::spanning(world.min, world.min)), level)
     }
 }

@@ -57,6 +57,8 @@ impl Distance {
             // Only the first two ghosts are counted, and not in large blocks, so they are made to
             // stand for all.
             false => {
+                // This falls to 0 at the zoom where the raster's level, which is rounded, reaches
+                // `GHOST_LEVELS`.
                 let gone = (Raster::GHOST_LEVELS as f32 - 0.5 - halvings).clamp(0.0, 1.0);
                 let ghosts = palette.ghosts.iter().take(4).zip([0.55, 0.45, 0.3, 0.2]);
                 ghosts.fold([0.0; 4], |sum: [f32; 4], (&ghost, weight)| {
@@ -70,8 +72,10 @@ impl Distance {
             .first()
             .filter(|_| !has_dying && !rule.has_own_colours())
             .map_or(rise(live(1)), |&ghost| rise(ghost));
+        // An active block has the first ghost's hue, at the strength of a newborn cell.
         let active = ghost.map(|channel| channel * strongest(rise(live(1))) / strongest(ghost));
         Self {
+            // Newborn cells have ages 1 and 2, young ones 3 to 10, and old ones the rest.
             near: [
                 rise(live(1)),
                 rise(live(4).mix(live(7), 0.3)),

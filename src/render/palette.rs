@@ -51,6 +51,7 @@ impl Colour {
 
     pub fn is_light(self) -> bool {
         let [r, g, b] = self.0.map(u32::from);
+        // The weights are those of luma in tenths, so 1280 is middle grey.
         3 * r + 6 * g + b > 1280
     }
 }
@@ -151,6 +152,7 @@ impl Palette {
                 let [first, last] = self
                     .dying
                     .unwrap_or([0.3, 0.7].map(|share| self.of_age(1).mix(self.background, share)));
+                // The dying states run from 2 to the last. `max` avoids 0 / 0 if there is only one.
                 first.mix(
                     last,
                     (f32::from(state - 2) / f32::from(rule.states().max(4) - 3)).min(1.0),
@@ -182,7 +184,7 @@ impl Palette {
             .collect()
     }
 
-    /// Zoomed out: the colours of a block whose cells are all old, half young, and all young.
+    /// The colour of a live cell whose age is from 1 to 26.
     pub(super) fn of_live(&self, age: u8, rule: &Rule) -> Colour {
         self.of_cell(1, FRESH + 1 - age, rule)
     }
@@ -194,6 +196,7 @@ impl Palette {
             None if rule.marks().is_some() => self.of_cell(2, 0, rule),
             None => self.of_cell(2, 0, rule).mix(self.of_cell(last, 0, rule), 0.3),
             Some(_) => {
+                // This is a running mean, whose first step replaces the background entirely.
                 let add = |mean: Colour, state| {
                     mean.mix(self.of_cell(state, 0, rule), 1.0 / f32::from(state - 1))
                 };
@@ -234,6 +237,7 @@ impl Palette {
         if self.background.is_light() {
             ramp.reverse();
         }
+        // The five colours have four gaps, each of which spans 64 of the 256 heats.
         let place = f32::from(heat) / 64.0;
         Colour(ramp[place as usize]).mix(Colour(ramp[place as usize + 1]), place.fract())
     }

@@ -31,8 +31,10 @@ fn lines(workspace: &Workspace, width: u16) -> Vec<Line<'static>> {
     lines.extend([Line::default(), legend, Line::default(), ink("Keys", ACCENT).into()]);
 
     let rows = keys::table().iter().map(|row| (row.labels(Viewer::Terminal).join(" "), row.action));
+    // A terminal has keys for quitting that the table lacks, so that row is replaced.
     let rows = rows.filter(|(keys, action)| !keys.is_empty() && *action != "Quit");
     let rows: Vec<_> = rows.chain([("Q Ctrl+Q Ctrl+C".into(), "Quit")]).collect();
+    // The keys run down one column and then the next.
     let height = rows.len().div_ceil((usize::from(width) / KEY_WIDTH).max(1));
     for first in 0..height {
         let across = rows.iter().skip(first).step_by(height);

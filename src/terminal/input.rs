@@ -129,6 +129,7 @@ impl Keyboard {
     }
 
     fn escape(&mut self, runner: &mut Runner) {
+        // Esc closes a dialog first, then a panel, and only then goes to the world.
         if runner.workspace.shared.dialog.is_some() || self.panel.take().is_none() {
             self.help_page = 0;
             self.objection = None;

@@ -15,6 +15,7 @@ use crate::wording::{grouped, rate, sentence};
 
 /// The world's pixels, which are half characters, in a terminal of so many columns and rows.
 pub fn view_size((columns, rows): (u16, u16)) -> Size {
+    // The title, the status line and the message take three rows.
     Size { width: columns.max(1).into(), height: 2 * u32::from(rows.saturating_sub(3).max(1)) }
 }
 
@@ -176,6 +177,7 @@ pub fn text(frame: &Buffer) -> impl Iterator<Item = String> {
         let mut column = 0;
         while let Some(cell) = row.get(column) {
             text.push_str(cell.symbol());
+            // A wide character covers the next cell too.
             column += Line::raw(cell.symbol()).width().max(1);
         }
         text.trim_end().into()

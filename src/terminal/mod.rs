@@ -49,6 +49,7 @@ pub fn run(launch: Launch) -> Result<()> {
         .unwrap_or(PLAIN_SIZE);
     let mut runner = start(size)?;
     runner.workspace.attend();
+    // The loop looks for a signal at least every `LONGEST_REST`, so nothing need wake it.
     interrupt::defer(|| {});
     let outcome =
         Screen::enter().map_err(failed).and_then(|screen| interact(&mut runner, screen, size));

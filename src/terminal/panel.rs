@@ -158,6 +158,7 @@ fn draw_graph(frame: &mut Buffer, area: Rect, points: &[(u64, u128)]) {
     let span =
         format!("  generations {} to {}, peak {}", grouped(first), grouped(last), grouped(peak));
     (ink("Population", ACCENT) + ink(span, WEAK)).render(heading, frame);
+    // A column shows the latest point at or before its right edge.
     let population = |column: u16| {
         let along = u128::from(last - first) * u128::from(column + 1) / u128::from(bars.width);
         points[points.partition_point(|point| point.0 <= first + along as u64) - 1].1 as f64

@@ -59,11 +59,13 @@ fn indexed(Colour(rgb): Colour) -> u8 {
     const LEVELS: [u8; 6] = [0, 95, 135, 175, 215, 255];
     let least = rgb[0].min(rgb[1]).min(rgb[2]);
     let most = rgb[0].max(rgb[1]).max(rgb[2]);
+    // Colours 232 to 255 are the greys 8, 18, ... 238. Black and white come from the cube.
     if most - least < 40 && (5..=243).contains(&most) {
         return 232
             + ((u16::from(least) + u16::from(most)) / 2).saturating_sub(3).min(239) as u8 / 10;
     }
-    // The first step is so tall that rounding a faint channel up to it would turn red into orange.
+    // Colours 16 to 231 are a cube of `LEVELS`. Its first step is so tall that rounding a faint
+    // channel up to it would turn red into orange.
     let level = |channel: u8| match channel {
         faint if faint < most / 4 => 0,
         _ => (0..6).min_by_key(|&level| LEVELS[level].abs_diff(channel)).unwrap_or(0) as u8,

@@ -126,6 +126,7 @@ pub fn draw(frame: &mut Buffer, area: Rect, doc: &Document, shared: &SharedState
         colouring: *colouring,
         distance,
     };
+    // The cameras differ only when zoomed out, where each pixel is drawn as four dots.
     let is_dense = dots.camera != doc.view.camera;
     for place in area.positions() {
         let (column, row) = (place.x - area.x, place.y - area.y);

@@ -106,6 +106,7 @@ impl Screen {
             })??;
         }
         let acquired = self.gpu.guard(|| current.get_current_texture())?;
+        // Any other outcome, even a suboptimal frame, has the surface configured again next time.
         self.configured = matches!(
             acquired,
             CurrentSurfaceTexture::Success(_)
@@ -143,6 +144,7 @@ impl Screen {
             }
         })?;
         let frame = self.acquire()?;
+        // A window of no size is not retried, since it has nothing to draw on until it is resized.
         let retry = frame.is_none() && !self.size().contains(&0);
         let mut prepared = Ok(());
         if let Some(frame) = frame {

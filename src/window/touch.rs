@@ -58,6 +58,7 @@ impl Fingers {
         match touch.phase {
             TouchPhase::Started => {
                 self.down.push((touch.id, at));
+                // A second finger makes a pinch, so whatever the first has drawn is taken back.
                 pointer.retract(runner);
                 self.gesture = match self.gesture {
                     _ if self.down.len() == 1
@@ -86,6 +87,7 @@ impl Fingers {
                     }
                     (Gesture::Undecided(start), _) if distance(start, at) > slop => {
                         self.gesture = Gesture::Drag;
+                        // The pointer is still where the finger landed, so the drag starts there.
                         press(pointer, runner);
                         pointer.move_to(at, stand, runner);
                     }

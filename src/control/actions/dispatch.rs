@@ -16,10 +16,13 @@ use crate::life::{Pattern, Point};
 
 /// Carries out a command that need not wait its turn, and queues any other.
 pub fn accept(doc: &mut Document, shared: &mut SharedState, command: Command) {
+    // Cancel stops a slow command, and drops the commands that wait behind it.
     if command == Command::Cancel && shared.dialog.is_none() && doc.slow_command().is_some() {
         doc.queue.waiting.clear();
         return doc.status().runtime.progress.cancel();
     }
+    // Cancel acts at once on a dialog, a job or a long jump. Otherwise it waits behind earlier
+    // commands, since it may be meant for what they begin.
     let interrupts =
         shared.dialog.is_some() || shared.job.is_some() || doc.is_seeking() || !doc.is_behind();
     if command.is_cosmetic() || (command == Command::Cancel && interrupts) {
@@ -40,6 +43,7 @@ pub fn accept(doc: &mut Document, shared: &mut SharedState, command: Command) {
     }
     let travels = matches!(command, Command::GoTo(_) | Command::Reset);
     let supersedes = command.leaves_world() || travels;
+    // A replay after a lost device may be cut short only if its goal is no longer wanted.
     if travels || (command.leaves_world() && !doc.has_unsaved_edits()) {
         doc.world.is_restoring = false;
     }
@@ -67,6 +71,7 @@ pub fn execute_guarded(
         let text = "An animation is being exported, and quitting would discard it.".into();
         shared.ask("Stop the export?", text, vec![("Quit", Command::QuitExporting)]);
     } else if command == Command::Recover(true) && doc.has_unsaved_edits() {
+        // The waiting commands move to the new tab, so the recovered work opens there.
         doc.queue.waiting.push_front(command);
         shared.tab_change = Some(TabChange::New);
     } else if command.leaves_world() && doc.has_unsaved_edits() {
@@ -236,6 +241,8 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
     Ok(())
 }
 
+/// Backs out of the first of these that there is: a dialog, a job, a long jump, an error notice,
+/// whatever the editor has begun, and running.
 fn cancel(doc: &mut Document, shared: &mut SharedState) {
     if shared.show(None).is_some() {
         doc.file.after_save = None;

@@ -108,6 +108,7 @@ pub fn drag(doc: &mut Document, cell: Point) {
 
 pub fn release(doc: &mut Document) -> Result<()> {
     let gesture = doc.editor.gesture;
+    // A dragged selection floats at its offset, which `Editor::release` discards.
     let moved = doc.editor.floating.as_ref().map(|floating| floating.at);
     doc.editor.release();
     match (gesture, moved) {
@@ -161,6 +162,7 @@ fn extend_stroke(doc: &mut Document, from: Point, to: Point, state: u8) {
         last = cell;
         drags += 1;
     }
+    // The first drag was longer than `LONGEST_LINE`, so the pen lifts.
     if drags == 0 {
         return doc.editor.release();
     }
@@ -174,6 +176,7 @@ fn extend_stroke(doc: &mut Document, from: Point, to: Point, state: u8) {
         },
         move |doc, _, ()| {
             doc.editor.gesture = Some(Gesture::Stroke { last, state });
+            // The first drag is this command. The others are still in the queue.
             for _ in 1..drags {
                 doc.queue.waiting.pop_front_if(|command| matches!(command, Command::Drag(_)));
             }

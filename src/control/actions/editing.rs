@@ -65,6 +65,7 @@ pub fn clear(doc: &mut Document, rect: Rect) {
 }
 
 pub fn random_fill(doc: &mut Document) -> Result<()> {
+    // With nothing selected, the fill covers a finite grid, or else the part in view.
     let whole =
         doc.status().spec.grid.finite_rect().or(doc.view.camera.visible().intersection(grid(doc)));
     let rect = doc.editor.selection_in(grid(doc)).or_else(|error| whole.ok_or(error))?;
@@ -78,6 +79,7 @@ pub fn random_fill(doc: &mut Document) -> Result<()> {
 
 pub fn set_spec(doc: &mut Document, spec: &RuleSpec) {
     apply(doc, Change::Rule(spec.clone()), |doc, _| {
+        // A smaller grid may have left the cursor outside.
         doc.editor.place_cursor(doc.editor.cursor, grid(doc))
     });
 }

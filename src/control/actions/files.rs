@@ -150,6 +150,7 @@ pub fn take_world(
     if !warnings.is_empty() {
         shared.tell(warnings.join("\n"));
     }
+    // The file of recovered work has become this document's autosave, so it must stay.
     if !matches!(after_open, AfterOpen::Recovered) {
         forget_autosave(doc, shared);
     }
@@ -317,6 +318,7 @@ pub fn take_written(
                         .into(),
                 );
             }
+            // A download may have been cancelled, so a browser keeps the autosave that it has.
             doc.file.is_download = IN_BROWSER && (doc.file.is_download || doc.autosave.has_file);
             warnings
                 .insert(0, format!("{} {name}", if IN_BROWSER { "Downloaded" } else { "Saved" }));

@@ -71,6 +71,7 @@ pub fn look(doc: &mut Document) {
     if before == Some(sample_key) {
         return;
     }
+    // A change of selection or phase needs only a new survey.
     let wants_picture = !before.is_some_and(|before| sample_key.has_picture_of(before));
     // The arrow to the pattern must go as soon as cells come into view.
     let is_due = doc.clock.phase != Phase::Run

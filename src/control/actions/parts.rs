@@ -37,6 +37,7 @@ impl Action {
                     &Pattern {
                         cells,
                         spec,
+                        // A rule with B0 may treat odd and even generations differently.
                         generation: world.generation() % 2,
                         ..Pattern::default()
                     },
@@ -75,6 +76,8 @@ fn act_on_selection(doc: &mut Document, action: Action) -> Result<()> {
         if !room.encloses(to) {
             return Err(Error::invalid("the selection would not fit in the grid"));
         }
+        // The part will cover the cells at `to` outside its old frame, and those inside that frame
+        // which it has just uncovered.
         let there = if to == rect { Cells::default() } else { universe.cells_in(to).await? };
         in_background(move || {
             let under = there.without(rect)?.blended(&uncovered.cropped(to), Blend::Or)?;
@@ -102,6 +105,7 @@ pub fn shift(doc: &mut Document, by: Point) -> Result<()> {
 /// Acts on the floating paste if there is one, and otherwise on the selection.
 fn act_on_part(doc: &mut Document, action: Action) -> Result<()> {
     match &doc.editor.floating {
+        // In the middle of a drag the floating cells may be the selection on its way.
         _ if doc.editor.gesture.is_some() => {}
         Some(floating) => {
             let cells = Cells::clone(&floating.cells);

@@ -16,6 +16,7 @@ use crate::formats::{self, Loaded};
 use crate::life::{Blend, Cells, Grid, Notes, Pattern, Point, Rect, Rule};
 use crate::wording::grouped;
 
+/// Hashes the text without its line ends, which a clipboard may change.
 fn hash_of(text: &str) -> u64 {
     let mut hasher = DefaultHasher::new();
     text.trim().lines().for_each(|line| line.hash(&mut hasher));
@@ -94,6 +95,7 @@ fn adapt(doc: &Document, Loaded { pattern, warnings, .. }: &mut Loaded) -> Vec<S
 /// mere cells.
 fn opens_whole(doc: &Document, pattern: &Pattern) -> bool {
     let ours = doc.status().spec.clone();
+    // A pattern that names no rule is read as Life, so Life never counts as another rule.
     let has_other_rule = ![base(&ours.rule), Rule::default()].contains(&base(&pattern.spec.rule));
     // A grid that the user has made is where they want the pattern.
     let has_notes = pattern.notes != Notes::default() && ours.grid.is_plane();
@@ -105,6 +107,7 @@ pub fn paste(doc: &mut Document, shared: &mut SharedState, text: String) -> Resu
     let mut loaded = read_clipboard(doc, shared, &text)?;
     if Address::in_link(&text).is_some() || opens_whole(doc, &loaded.pattern) {
         doc.world.stop_soon();
+        // Going through the queue lets the command ask about unsaved edits.
         doc.queue.waiting.push_front(Command::OpenText(text));
         return Ok(());
     }

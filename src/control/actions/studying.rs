@@ -64,6 +64,7 @@ pub fn take_outcome(
     outcome: Result<Finding>,
 ) {
     shared.job = None;
+    // The tab no longer waits for an answer if its world has been replaced meanwhile.
     let mut asking =
         doc.filter(|doc| doc.study.as_ref().is_some_and(|study| study.report.is_none()));
     let study = asking.as_mut().and_then(|doc| doc.study.take());

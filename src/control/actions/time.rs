@@ -52,6 +52,7 @@ pub fn travel(doc: &mut Document, trip: Trip) {
             doc.clock.set_out_from(doc.status().generation);
             doc.clock.trigger(match trip {
                 Trip::Reset => Trigger::Restart,
+                // A world that is Ready stays so if the trip ends at its start.
                 _ if doc.status().goal == doc.status().start => Trigger::Hold,
                 _ => Trigger::Halt,
             });
@@ -67,6 +68,7 @@ pub fn travel(doc: &mut Document, trip: Trip) {
 pub fn pause(doc: &mut Document) {
     let status = doc.status();
     let is_ahead = doc.is_lent() || !status.is_settled;
+    // Going back must not pass an edit that lies between the picture and the goal.
     let may_return = |shown: &Figures| {
         is_ahead
             && status.is_quick_to_go_back
@@ -244,6 +246,7 @@ fn measure(doc: &mut Document) {
 
 fn keep_in_view(doc: &mut Document, cells: Rect, elapsed: Duration) {
     if doc.view.follow {
+        // A world at rest has no more frames to drift in, so the view goes all the way.
         doc.view.chase(cells, if doc.clock.phase == Phase::Run { elapsed } else { Duration::MAX });
     } else if let Some(stage) = doc.clock.tour.as_ref().and_then(|touring| touring.stop().view()) {
         doc.view.widen(cells, stage);

@@ -23,6 +23,7 @@ pub fn proceed(doc: &mut Document, shared: &mut SharedState) {
 fn take_turn(doc: &mut Document, shared: &mut SharedState) -> bool {
     doc.queue.finish();
     doc.status().runtime.progress.end();
+    // A change of rule may have removed the state that is drawn.
     if u16::from(doc.editor.state) >= doc.status().spec.rule.states() {
         doc.editor.state = 1;
     }
@@ -85,6 +86,8 @@ fn next_command(doc: &mut Document, shared: &SharedState) -> Option<Command> {
     doc.queue.waiting.pop_front_if(|_| is_ready)
 }
 
+/// Reports an error. A command that met a lost device is queued again, and a world that failed to
+/// advance is paused.
 fn fail(doc: &mut Document, shared: &mut SharedState, error: Error) {
     match (&error, &doc.queue.current) {
         (Error::DeviceLost(_), Some(command)) => doc.queue.waiting.push_front(command.clone()),
@@ -97,6 +100,7 @@ fn fail(doc: &mut Document, shared: &mut SharedState, error: Error) {
 }
 
 pub fn take_reply(doc: &mut Document, shared: &mut SharedState, reply: Reply) {
+    // These are the replies to the requests that `Document::await_reply` makes.
     if matches!(reply, Reply::Opened(..) | Reply::Entry(_) | Reply::Written(..) | Reply::Tour(..)) {
         doc.queue.awaits_reply = false;
     }

@@ -41,6 +41,7 @@ impl Schedule {
             Some(written) if written.edits == version.edits => AFTER_RUNNING,
             _ => AFTER_EDIT,
         };
+        // A deadline is only ever brought forward, so that steady editing cannot put it off.
         let due = self.due.map_or(now + wait, |due| due.min(now + wait)).max(self.resting_until);
         self.is_writing = now >= due;
         self.due = Some(if self.is_writing { now + AFTER_EDIT } else { due });

@@ -60,12 +60,14 @@ impl Clock {
         self.now.saturating_sub(std::mem::replace(&mut self.advanced_at, self.now))
     }
 
+    /// Notes the start of a jump that was asked for.
     pub fn set_out_from(&mut self, generation: u64) {
         self.is_running_on = false;
         self.jump_start = generation;
         self.jump_began = None;
     }
 
+    /// Notes the start of a jump that is due only because the world is running.
     pub fn run_on(&mut self) {
         self.is_running_on = true;
         self.jump_began = Some(self.now);

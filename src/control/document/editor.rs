@@ -142,6 +142,7 @@ impl Editor {
         } else {
             let size = view.camera.size;
             let zoom = view.camera.at.zoom.max(1.0);
+            // The view moves by a tenth of its shorter side, rounded up to whole cells.
             let stride = (f64::from(size.width.min(size.height)) / 10.0 / zoom).ceil() * zoom;
             view.pan(by.x as f64 * stride, by.y as f64 * stride);
         }

@@ -57,6 +57,7 @@ impl Floating {
     /// What to draw of the cells where `visible` is seen at `zoom`, before they are moved.
     pub fn preview(&self, visible: Rect, zoom: f64) -> Option<Rc<Preview>> {
         let seen = visible.offset(-self.at.x, -self.at.y).intersection(self.frame)?;
+        // Blocks are at least a pixel wide, and larger if there could be too many to draw.
         let mut level = (-zoom.log2()).ceil().max(0.0) as u32;
         let blocks = |level: u32| {
             ((visible.width().min(self.frame.width()) >> level) + 1)
@@ -68,7 +69,9 @@ impl Floating {
         let mut known = self.preview.borrow_mut();
         known.take_if(|known| known.level != level || !known.region.encloses(seen));
         let make = || {
+            // The margin lets one preview last while the paste or the view moves a little.
             let region = seen.grown(seen.width().max(seen.height()) / 2);
+            // Above a leaf's level `masses` counts a tree by its nodes, so there it stays a tree.
             let part = if level <= LEAF_LEVEL {
                 self.cells.flattened(region)
             } else {

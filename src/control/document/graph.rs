@@ -35,11 +35,13 @@ impl Graph {
         self.forget_from(generation);
         match self.points[..] {
             [] => self.spacing = 0,
+            // The last point was only the present, and is too close to the one before to be kept.
             [.., before, last] if last.0 - before.0 < self.spacing => drop(self.points.pop()),
             _ => {}
         }
         self.points.push((generation, population));
         if self.points.len() > MOST_POINTS {
+            // The number of points is odd here, so the first and the present both stay.
             self.points = self.points.iter().copied().step_by(2).collect();
             self.spacing = (generation - self.points[0].0) / self.points.len() as u64;
         }

@@ -50,6 +50,8 @@ impl Heat {
             });
         }
         for (block, sample) in raster.blocks.points().zip(samples) {
+            // A cell's countdown tells whether it changed in the generations that have passed. A
+            // block's activity is the geometric mean of its density and its share of newborn cells.
             let activity = match raster.level {
                 0 => f32::from(sample.countdown() > FRESH - passed),
                 _ => (sample.shares()[0] * sample.density()).sqrt(),
@@ -82,10 +84,13 @@ impl Heat {
                 }
             }
         }
+        // The scale is logarithmic. Its top is at least 4 changes, so that a cell which has changed
+        // once is not drawn as the hottest.
         let hottest = heats.iter().copied().fold(4.0, f32::max).ln_1p();
         let of = |(heat, sample): (f32, &Sample)| {
             let is_occupied =
                 if raster.level == 0 { sample.state() > 0 } else { sample.density() > 0.0 };
+            // A sample of heat has the heat as its state, and 1 as its countdown if occupied.
             Sample::of_cell(
                 if heat > 0.0 { (255.0 * heat.ln_1p() / hottest).ceil() as u8 } else { 0 },
                 is_occupied.into(),

@@ -170,6 +170,7 @@ impl Document {
             Some(&Command::GoTo(generation)) => generation,
             _ => status.goal,
         };
+        // The picture already shows the generation that the world is on its way to.
         let is_returning = self
             .samples
             .figures

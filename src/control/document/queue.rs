@@ -52,6 +52,7 @@ impl Queue {
 
     /// Ends the command under way, if there is one.
     pub fn finish(&mut self) {
+        // A frame that is still due will show what the command did.
         if self.current.take().is_some() && self.frame != Frame::Due {
             self.has_news = true;
         }

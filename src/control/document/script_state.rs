@@ -27,6 +27,7 @@ impl ScriptState {
 
     pub fn speed(&self) -> Option<Speed> {
         let Script { gps, step, .. } = self.script;
+        // A script that gives only one of the two gets 60 steps a second, or steps of 1.
         gps.or(step).map(|_| Speed::scripted(gps.unwrap_or(60), step.unwrap_or(1)))
     }
 

@@ -180,6 +180,8 @@ impl View {
         self.fit(both_ways.offset(middle.x, middle.y));
     }
 
+    /// The zoom to settle at. It is a power of two in a terminal, and a whole number once cells are
+    /// large enough for uneven widths to show.
     fn rounded(&self) -> f64 {
         match self.wanted {
             zoom if self.is_coarse() => zoom.log2().floor().exp2(),
@@ -191,6 +193,8 @@ impl View {
     /// `extent` is the world's longer side, which limits how far out the view goes.
     pub fn zoom(&mut self, factor: f64, extent: i64) {
         let pixels = f64::from(self.camera.size.width.min(self.camera.size.height).max(1));
+        // The view may draw back until the world spans an eighth of its shorter side, and always as
+        // far as 1:16. A view that is further out already is not pulled in.
         let least =
             (pixels / 8.0 / extent as f64).clamp(Camera::MIN_ZOOM, 1.0 / 16.0).min(self.wanted);
         if factor.is_finite() && factor > 0.0 {
@@ -210,6 +214,7 @@ impl View {
     pub fn reveal(&mut self, cell: Point) {
         let Pixel { x, y } = self.camera.pixel_of(cell);
         let zoom = self.camera.at.zoom;
+        // This is how many pixels the cell sticks out by, negative at the left or the top.
         let beyond = |at: f64, pixels: u32| at.min(0.0) + (at + zoom - f64::from(pixels)).max(0.0);
         let (dx, dy) = (beyond(x, self.camera.size.width), beyond(y, self.camera.size.height));
         if (dx, dy) != (0.0, 0.0) {
@@ -219,6 +224,7 @@ impl View {
 
     pub fn glide(&mut self, time: Duration) {
         let Some(anchor) = self.anchor else { return };
+        // What remains is the logarithm of a ratio of zooms, so the glide ends within 0.5%.
         let remaining =
             (self.rounded() / self.camera.at.zoom).ln() * (-time.as_secs_f64() / GLIDE).exp();
         let arrived = self.is_coarse() || remaining.abs() < 0.005;
@@ -238,6 +244,7 @@ impl View {
         let target = self.camera.pixel_of(cells.centre());
         let middle = self.camera.middle();
         let in_view = self.camera.visible().contains(cells.centre());
+        // A drift covers about two thirds of its way in 0.3 seconds.
         let share = if self.is_coarse() || !in_view {
             1.0
         } else {

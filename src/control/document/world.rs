@@ -140,6 +140,7 @@ impl<T: 'static> TimelineSlot<T> {
     /// Gives up the goal for the nearest generation at which cells and ages are exact.
     pub fn stop_soon(&mut self) {
         self.stops = !self.is_restoring;
+        // `put_back` does the stopping, now or when the timeline returns.
         if let Some(timeline) = self.timeline.take() {
             self.put_back(timeline);
         }

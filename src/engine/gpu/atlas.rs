@@ -104,6 +104,7 @@ impl Atlas {
         for (slot, tile) in placed {
             self.map.edited(slot, tile.cells.population());
         }
+        // The new cells may lie beside tiles that have no slots.
         self.margin = 0;
         Ok(())
     }
@@ -116,6 +117,8 @@ impl Atlas {
         (bytes / self.slot_bytes()).min(u32::MAX.into())
     }
 
+    /// Fails unless so many more `tiles` fit. The error names the adapter's memory if only that is
+    /// too small, and otherwise the budget.
     pub fn afford(&self, tiles: u64) -> Result<()> {
         let slots = tiles.saturating_add(self.map.used() as u64);
         let Allowance { budget, limit } = self.allowance;
@@ -147,6 +150,7 @@ impl Atlas {
         // Growing copies the atlas, so leave room for a margin at once and grow by half thereafter.
         let roomy =
             (needed + 8 * needed.isqrt() + 64).max(u64::from(self.textures.capacity) * 3 / 2);
+        // A bounded grid needs at most a slot for each tile, and slot 0, which is always empty.
         let roomy = roomy
             .min(self.slots_in(self.allowance.budget.min(self.gpu.memory)))
             .min(self.map.topology.tile_count().saturating_add(1))
@@ -175,6 +179,7 @@ impl Atlas {
         }
         if self.margin < MARGIN {
             let mut extended = self.extend_margin().await;
+            // Freeing the emptied tiles may make room for the margin.
             if extended.is_err() {
                 self.sweep(ages).await?;
                 extended = self.extend_margin().await;
@@ -182,6 +187,7 @@ impl Atlas {
             match extended {
                 Ok(()) => self.margin = MARGIN,
                 Err(error) if self.margin < needed => return Err(error),
+                // What is left of the margin is enough for now.
                 Err(_) => {}
             }
         }
@@ -227,6 +233,8 @@ impl Atlas {
                     idle.push(slot);
                 }
             }
+            // Without ages a tile is freed before its countdowns have drained. They are cleared, or
+            // the slot's next tile would inherit them.
             let blank = AgedTile::default();
             for slots in idle.chunks(256).filter(|_| !aged) {
                 self.textures

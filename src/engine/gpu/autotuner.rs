@@ -62,6 +62,7 @@ impl Autotuner {
     }
 
     fn choose(&mut self, winner: WorkgroupLayout) {
+        // The winner moves to the front, and the others keep their order.
         self.layouts.sort_by_key(|&layout| layout != winner);
         self.is_over = true;
     }
@@ -86,6 +87,7 @@ impl Autotuner {
 
     /// Takes the result of a large job's slice. A layout that does not work takes for ever.
     pub fn record(&mut self, layout: WorkgroupLayout, time: Duration, tiles: u64) {
+        // A slice that is not a timing only counts towards the wait.
         if self.next_to_time() != Some(layout) {
             self.wait = self.wait.saturating_sub(time);
             return;

@@ -34,6 +34,8 @@ pub async fn ceiling(gpu: &Gpu, time: Duration) -> Result<f64> {
         best = f64::max(best, f64::from(256 * rows) * CELLS_PER_GROUP / took.as_secs_f64());
         // The first dispatch may include compiling.
         spent += if rows == 1 { Duration::ZERO } else { took };
+        // The dispatch doubles until it is long enough to time, or would pass the limit of 65,535
+        // workgroups a side.
         if rows == 1 || (took < Duration::from_millis(40) && rows < 1 << 15) {
             rows *= 2;
         }

@@ -41,6 +41,7 @@ pub struct News {
     pub summary: u32,
 }
 
+/// Unpacks `News::summary`: 16 bits of population, 9 of changes, and the undrained generations.
 impl From<u32> for Summary {
     fn from(bits: u32) -> Self {
         Self {
@@ -56,6 +57,7 @@ impl From<Summary> for Status {
         let [population, changes, undrained] =
             [summary.population, summary.changes, summary.undrained.into()].map(u32::from);
         Self {
+            // The next pass may read either mask.
             changes: [changes; 2],
             population,
             undrained,

@@ -95,6 +95,7 @@ impl PassStepper {
         let stride = self.stride_at(slice.generation, length);
         let awake = self.awake(atlas, stride, slice.ages);
         if self.split.is_none() {
+            // Under a rule that alternates, passes of odd length start on different parities.
             let passes_are_alike = self.stride_at(slice.generation + length, length) == stride;
             if awake == 0 && passes_are_alike {
                 // Every tile is asleep, so any number of passes would leave the cells as they are.
@@ -217,7 +218,8 @@ impl PassStepper {
             slots,
             entry,
             first_job: 0,
-            // Short rows waste few idle workgroups in the last one.
+            // If the jobs may need several rows of workgroups, the rows are short, so that the last
+            // has few idle ones.
             columns: if slots <= DISPATCH_LIMIT { DISPATCH_LIMIT } else { 256 },
         };
         (source, pass)
@@ -236,6 +238,7 @@ impl PassStepper {
         let Plan { slice, length, spare, .. } = plan;
         let awake =
             self.awake(atlas, self.stride_at(slice.generation + sent * length, length), slice.ages);
+        // The world has fallen asleep, and the next slice skips the remaining passes.
         if awake == 0 && sent > 0 {
             return Amount::default();
         }

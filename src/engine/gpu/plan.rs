@@ -18,6 +18,8 @@ pub struct Split {
 /// A running estimate of how long one tile takes.
 #[derive(Clone, Copy, Debug)]
 pub struct Pace {
+    /// A unit is one generation of one tile, or a part of that under a long range. Each pass costs
+    /// a tile `TRAFFIC` more units.
     seconds_per_unit: f64,
 }
 

@@ -169,6 +169,7 @@ impl Recorder {
             let (work, news) = bytes.split_at(WORK_BYTES as usize);
             let work: &[Work] = bytemuck::cast_slice(work);
             let jobs_of = |&[_, _, _, jobs]: &Work| jobs;
+            // The last entry of the work buffer counts the news.
             let news_count = jobs_of(&work[work.len() - 1]) as usize;
             for news in bytemuck::cast_slice::<_, News>(news).iter().copied().take(news_count) {
                 map.set_status(news.slot, news.summary.into());
@@ -194,6 +195,7 @@ impl Recorder {
 
     /// Empties the job lists of the passes and of the report. The seams' list is always full.
     fn clear_work(&self) {
+        // The schedule raises a pass's x, y and jobs from 0, and leaves its z at 1.
         let mut work: Vec<Work> = vec![[0, 0, 1, 0]; BATCH_PASSES as usize];
         work.push([0, 0, 0, self.seam_tiles() as u32]);
         work.push([0; 4]);

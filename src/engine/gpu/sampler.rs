@@ -21,6 +21,7 @@ pub async fn sample_tiles(atlas: &Atlas, raster: Raster, ages: Ages) -> Result<S
         .map()
         .tiles()
         .filter(|(_, pos, status)| {
+            // An empty tile may still have ghosts, which only the closer levels show.
             (status.population > 0 || raster.level < Raster::GHOST_LEVELS)
                 && pos.rect().intersection(seen).is_some()
         })
@@ -35,6 +36,7 @@ pub async fn sample_tiles(atlas: &Atlas, raster: Raster, ages: Ages) -> Result<S
     let [west, east] = match &atlas.textures().ages {
         Some(ages) => ages.each_ref(),
         None => {
+            // The bind group needs age textures even if the shader does not read them.
             unused = PageTexture::ages(gpu, 1)?;
             [&unused; 2]
         }

@@ -68,6 +68,7 @@ async fn run_soup(store: &mut dyn TileStore, area: Rect, ages: Ages) -> Result<V
 }
 
 async fn self_test(gpu: &Gpu, step: Step, is_for_viewer: bool) -> Result<()> {
+    // The walls of this grid fall inside tiles, just where the strips end.
     let grid = if step.walls { Grid::new(250, 250, Edges::Dead)? } else { Grid::default() };
     let spec = RuleSpec { rule: step.rule, grid };
     let ages = Ages::on_if(step.aged);

@@ -58,10 +58,12 @@ impl<'a> Transfer<'a> {
         transfer
     }
 
+    /// Makes room in the buffer for some pages of a texture, and returns where each one lies.
     fn add(&mut self, texture: &'a PageTexture, pages: &[u32], texel_words: usize) -> Vec<Place> {
         let width = PAGE.width as usize * texel_words;
         let layers = texture.texture.depth_or_array_layers();
         let mut places = Vec::with_capacity(pages.len());
+        // A run of consecutive pages ends where the texture's row does.
         for run in pages.chunk_by(|left, right| left + 1 == *right && right % ATLAS_COLUMNS != 0) {
             let stride = (run.len() * width)
                 .next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize / 4);

@@ -163,6 +163,7 @@ impl Sparse {
     /// The cells of the leaves that may reach into `rect`, in no order.
     pub fn cells_near(&self, rect: Rect) -> Vec<Cell> {
         let layer = &self.layers[self.side];
+        // In layer 1 a leaf's cells lie up to a leaf and a half beyond the corner that is tested.
         let corners = rect.grown(2 * SIDE);
         let mut cells = Vec::new();
         for &pos in layer
@@ -215,7 +216,11 @@ impl Sparse {
             self.streak = 0;
         }
         let [even, odd] = &mut self.layers;
+        // Leaf x of layer 1 is the middle of leaves x and x + 1 of layer 0, and leaf x of layer 0
+        // is the middle of leaves x - 1 and x of layer 1. `back` is that difference.
         let (from, to, back) = if self.side == 0 { (&*even, odd, 0) } else { (&*odd, even, 1) };
+        // Until two steps have had this length, `changed` does not say which leaves may sleep.
+        // Every leaf of `to` is computed too, so that stale ones are emptied.
         if self.streak < 2 {
             self.changed.clear();
             self.changed.extend(from.starts.keys());

@@ -108,6 +108,7 @@ async fn open(
         }
         opened => opened?,
     };
+    // Reset stops a world that its script has started.
     if pause && !run {
         viewer.arrive(Arrival::Command(Command::Reset));
     }

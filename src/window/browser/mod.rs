@@ -28,6 +28,7 @@ impl Picker {
         Self { what }
     }
 
+    /// Answers at once. The dialog for opening is closed, and any other asks for a name as text.
     pub fn answer(&self) -> Option<Picked> {
         Some(if self.what == PathUse::Open { Picked::Cancelled } else { Picked::NoDialog })
     }

@@ -163,6 +163,7 @@ impl App<'_> {
 
 impl ApplicationHandler<Arrival> for App<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        // winit may resume more than once, and opening the viewer takes the launch.
         if self.launch.is_some() {
             match self.open(event_loop) {
                 Ok(viewer) => self.viewer = Some(viewer),

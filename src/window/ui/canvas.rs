@@ -68,6 +68,7 @@ fn labels(overlay: &Overlay, panel: &PanelContext) {
         let place = overlay.middle(script_state.corner.offset(x.round() as i64, y.round() as i64));
         if LABEL_SIZES.contains(&size) && overlay.area.expand(200.0).contains(place) {
             let text = label.text.lines().map(printable).collect::<Vec<_>>().join("\n");
+            // A shadow in the background's colour keeps the text legible over cells.
             for (shift, ink) in [(vec2(1.0, 1.0), ground), (vec2(0.0, 0.0), panel.theme.text)] {
                 overlay.painter.text(
                     place + shift,
@@ -85,6 +86,7 @@ fn labels(overlay: &Overlay, panel: &PanelContext) {
 fn point_towards(overlay: &Overlay, panel: &PanelContext, cells: Rect) {
     let room = overlay.area.shrink(24.0);
     let way = (overlay.middle(cells.centre()) - room.center()).normalized();
+    // This is the distance along `way` to the edge of the room.
     let reach = (room.size() / 2.0 / way.abs()).min_elem();
     if reach.is_finite() && reach > 0.0 {
         let tip = room.center() + way * reach;

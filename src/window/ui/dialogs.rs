@@ -83,6 +83,7 @@ fn show_refusal(ui: &mut Ui, panel: &PanelContext) {
 }
 
 impl Dialogs {
+    /// Whether keys can go to `dialog`: there is none, or it is shown and has taken the keyboard.
     pub fn is_ready_for(&self, dialog: Option<&Dialog>) -> bool {
         dialog.is_none() || (self.showing.as_ref() == dialog && !self.fresh)
     }
@@ -202,6 +203,7 @@ impl Dialogs {
                 }
                 show_refusal(ui, panel);
                 let mut answers = submit(ui, panel, "Export", size.map(|_| what.typed(&self.text)));
+                // Export is disabled while the path is blank.
                 answers[0].1.take_if(|_| self.text.trim().is_empty());
                 answers
             }

@@ -45,6 +45,7 @@ pub fn show(overlay: &Overlay, panel: &PanelContext) {
         .map(|verdict| verdict.neighbours.to_string().len())
         .max()
         .unwrap_or(1);
+    // The font shrinks so that the longest count fits in a cell.
     let font = FontId::proportional((side / (1.3 + 0.5 * digits as f32).max(2.0)).round().max(1.0));
     let ground = colour(palette.ground(&spec.rule));
     if let Some(verdict) = pointed(doc) {

@@ -47,6 +47,7 @@ fn graph(ui: &mut Ui, panel: &mut PanelContext) {
         .custom_x_axes(axis(AxisHints::new_x(), 36.0..=37.0))
         .custom_y_axes(axis(AxisHints::new_y(), 11.0..=12.0))
         .grid_color(theme.weak)
+        // Each axis spans at least 1, even for a single point or a level population.
         .include_x(points[0].0 as f64 + 1.0)
         .include_y(present.1 as f64 + 1.0)
         .include_y((present.1 as f64 - 1.0).max(0.0))

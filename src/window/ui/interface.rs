@@ -127,6 +127,7 @@ impl Interface {
         } else {
             let before = self.shown;
             self.panels(ui, workspace, theme);
+            // Opening or closing a panel resizes the view, which must not fit the world again.
             if self.shown != before {
                 workspace.view_mut().hold_zoom();
             }
@@ -218,6 +219,7 @@ impl Interface {
                 Command::OpenLibrary(_) | Command::Stamp(_) | Command::Find(_) | Command::New(_)
             )
         };
+        // On a phone the panel covers the world, so it closes to show what was picked.
         if width < PHONE && self.commands.iter().any(picks) {
             self.library.open = false;
             self.findings.open = false;

@@ -76,6 +76,7 @@ impl LibraryPanel {
         let mut found = std::mem::take(&mut self.found);
         if panel.shared.is_listing || found.asked != Some((self.query.clone(), entries.len())) {
             found = Found::of(&panel.shared.library, &self.query);
+            // A search made while the folders are being listed is repeated once they have been.
             found.asked.take_if(|_| panel.shared.is_listing);
         }
         let matches = &found.rows;
@@ -87,6 +88,7 @@ impl LibraryPanel {
         let down = pressed(Modifiers::NONE, Key::ArrowDown);
         let moved = (self.chosen + usize::from(down)).saturating_sub(up.into());
         self.chosen = if search.changed() { 0 } else { moved.min(matches.len().saturating_sub(1)) };
+        // Shift+Enter comes first, because egui's test for plain Enter ignores Shift.
         for (modifiers, command) in [
             (Modifiers::SHIFT, Command::Stamp as fn(_) -> _),
             (Modifiers::NONE, Command::OpenLibrary),
@@ -109,6 +111,7 @@ impl LibraryPanel {
                     vec2(list.width(), ROW_HEIGHT - 2.0),
                 )
             };
+            // Only the rows in view are built, since each reads its pattern for a thumbnail.
             let seen = ui.clip_rect().expand(ROW_HEIGHT);
             let first = matches.partition_point(|row| place(row.1).top() < seen.top());
             for (index, &(entry, top)) in matches

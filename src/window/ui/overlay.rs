@@ -66,6 +66,7 @@ impl Overlay {
         if self.camera.lattice == Lattice::Square {
             return self.outline(Rect::spanning(cell, cell), fill, stroke);
         }
+        // A hexagon stands on a corner, and its radius is its width over the square root of 3.
         let corner = |sixth: u8| {
             let angle = (f32::from(sixth) + 0.5) * std::f32::consts::FRAC_PI_3;
             self.middle(cell) + egui::Vec2::angled(angle) * self.side() / 3f32.sqrt()

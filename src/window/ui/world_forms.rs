@@ -194,6 +194,7 @@ impl WorldForm {
             "" => Soup::fresh_seed(),
             text => text.parse().map_err(|_| Error::invalid("a seed is a whole number"))?,
         };
+        // A grid suffix on the rule takes the place of the fields for size and edges.
         let shaped = !self.has_suffix();
         Ok(Recipe {
             rule,

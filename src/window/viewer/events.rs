@@ -37,6 +37,8 @@ impl Viewer {
         if waits { self.held_back.push_back((Instant::now(), event)) } else { self.handle(&event) }
     }
 
+    /// Whether commands are waiting that should be done in a moment. Keys are not held back for a
+    /// long jump or a slow command, which Esc must be able to cancel.
     fn is_catching_up(&self) -> bool {
         let doc = self.runner.workspace.front();
         doc.is_behind() && !doc.is_seeking() && doc.slow_command().is_none()
@@ -62,6 +64,7 @@ impl Viewer {
         };
         match event {
             WindowEvent::RedrawRequested => return self.redraw(),
+            // winit makes these up for keys that are down when the window gains or loses focus.
             WindowEvent::KeyboardInput { is_synthetic: true, .. } => return,
             WindowEvent::KeyboardInput { event, .. } => {
                 let is_taken = self.take_key(event);
@@ -102,6 +105,7 @@ impl Viewer {
                     && self.window.fullscreen().is_none() =>
             {
                 let size: LogicalSize<u32> = size.to_logical(self.window.scale_factor());
+                // A tiny window is not remembered, nor one that the settings would refuse to load.
                 if size.width.min(size.height) >= 200 && size.width.max(size.height) <= 16384 {
                     self.runner.workspace.shared.preferences.settings.window = size.into();
                 }
@@ -138,6 +142,7 @@ impl Viewer {
                     && !egui::Popup::is_any_open(context)
             }
         };
+        // egui is told of every release, so that it never takes a key to be still down.
         if event.state == ElementState::Released {
             return false;
         }

@@ -72,7 +72,6 @@ pub struct Viewer {
     screen: Option<Screen>,
     reopening: Option<Task<Result<Screen>>>,
     window: Arc<Window>,
-    /// Whether the screen's device also runs the worlds.
     mailbox: Mailbox,
     picker: Option<Picker>,
     path_wanted: Option<PathUse>,
@@ -88,6 +87,7 @@ pub struct Viewer {
 
 fn egui_state(window: &Window, screen: &Screen) -> egui_winit::State {
     let context = egui::Context::default();
+    // The key table has the keys that scale the interface, and the settings keep the scale.
     context.options_mut(|options| options.zoom_with_keyboard = false);
     host::use_system_fonts(&context);
     let most = screen.gpu.device.limits().max_texture_dimension_2d as usize;
@@ -248,6 +248,7 @@ impl Viewer {
         let Some(answer) = picker.answer() else { return };
         self.picker = None;
         self.wake();
+        // Keys that were typed ahead are wanted only if a text box stands in for the dialog.
         if !matches!(answer, Picked::NoDialog) {
             self.typed_ahead.clear();
         }
@@ -305,6 +306,7 @@ impl Viewer {
         let [width, height] = screen
             .size()
             .map(|pixels| pixels as f32 / egui_winit::pixels_per_point(&context, &self.window));
+        // The surface may be smaller than the window, if the adapter cannot draw one so large.
         input.screen_rect = input
             .screen_rect
             .map(|_| egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(width, height)));
@@ -398,6 +400,7 @@ impl Viewer {
     }
 
     fn replace_lost_device(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
+        // This error is never seen, since `recover` asks for a screen only after one is awaited.
         let mut reopened = Err(Error::Interrupted);
         if let Some(Err(error)) = self.screen.as_ref().map(|screen| screen.gpu.check()) {
             self.runner.workspace.shared.report(error);

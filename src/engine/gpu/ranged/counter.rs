@@ -44,6 +44,7 @@ pub struct RangedStepper {
 
 impl RangedStepper {
     pub fn new(gpu: &Gpu, spec: &RuleSpec, ranged: &Ranged, tuning: Tuning) -> Result<Self> {
+        // Asking for the tall layout selects the software adapter's form on any adapter.
         let is_software =
             tuning.layout.map_or(gpu.is_software(), |layout| layout == WorkgroupLayout::Tall);
         let lists = Lists::new(&spec.rule, ranged, spec.grid.rect(), is_software);
@@ -141,6 +142,7 @@ impl RangedStepper {
             },
         };
         let all = round.slots.len() as u32;
+        // Only a round of one generation can be split between slices.
         let end = if round.generations > 1 {
             all
         } else {
@@ -194,6 +196,7 @@ impl RangedStepper {
 
     /// The tiles that a change could reach in so many `generations`, in reading order.
     fn disturbed(&self, atlas: &Atlas, generations: u64) -> Result<Vec<TilePos>> {
+        // Under a rule that alternates, live cells that have just stayed may yet change.
         let is_restless = |tile: &(_, _, Summary)| {
             tile.2.changes != 0 || tile.2.population > 0 && self.spec.rule.alternates()
         };
@@ -235,6 +238,7 @@ impl RangedStepper {
             return Ok(None);
         }
         let is_everywhere = disturbed.len() as u64 == atlas.map().topology.tile_count();
+        // A change cannot leave the round's tiles if they are the whole grid.
         let longest = if is_everywhere { LONGEST_ROUND } else { crossing.min(LONGEST_ROUND) };
         let generations = (affordable / tiles.len() as u64).clamp(1, slice.most.min(longest));
         let missing = Vec::from_iter(
@@ -252,6 +256,7 @@ impl RangedStepper {
             });
         let count = sheets.jobs.len() as u64;
         let verdict_words = count * u64::from(form.colours) * (TILE * TILE / 32) as u64;
+        // The sheets and verdicts are charged to the budget as the slots that they would fill.
         atlas.afford((4 * (sheets.words + verdict_words)).div_ceil(atlas.slot_bytes()))?;
         Ok(Some(Round {
             generations,
@@ -299,6 +304,7 @@ impl RangedStepper {
                 round.sheets.binding(),
                 cells(side),
             ];
+            // square.wgsl has its rule compiled in, and binds neither list.
             let terms =
                 [&self.spans, &self.intervals].into_iter().filter(|_| form.square.is_none());
             let counting = [&ranges].into_iter().chain(terms).chain([
@@ -317,6 +323,7 @@ impl RangedStepper {
             settling.extend(ages.map(|ages| {
                 ages.iter().map(|texture| BindingResource::TextureView(&texture.view)).collect()
             }));
+            // A tile is 4 words wide, and an invocation takes `words` of them down `height` rows.
             let tasks =
                 jobs.len() as u32 * form.colours * 4 * TILE as u32 / form.height / form.words;
             Ok([

@@ -71,6 +71,8 @@ const MOST_WRITTEN_OUT: usize = 12;
 
 /// The function `lives` of square.wgsl.
 pub fn lives_wgsl(ranged: &Ranged) -> String {
+    // The shader's count includes the cell itself, so `own` moves the survival intervals up by 1. A
+    // count below an interval wraps round, so one unsigned comparison tests both ends.
     let [even, odd] = [0, 1].map(|generation| {
         let sides = (0..).zip(ranged.stored(generation)).map(|(own, side)| {
             let tests = side.iter().map(|counts| {
@@ -114,6 +116,8 @@ pub struct Lists {
 /// the same colour's.
 fn spans_of(ranged: &Ranged, layers: &Layers, grid: Rect, colour: i64) -> [Vec<Span>; 2] {
     let area = &ranged.area;
+    // A checkerboard counts a square of one colour's layer: the other colour's for kind B, and the
+    // cell's own for kind D. Under B the middle is empty there, and so need not break a span.
     let weight = |at: Point| match layers.is_checkered {
         true => {
             i32::from(area.extent().contains(at) && (at != Point::default() || area.kind == 'B'))
@@ -127,6 +131,7 @@ fn spans_of(ranged: &Ranged, layers: &Layers, grid: Rect, colour: i64) -> [Vec<S
         let weighed =
             layers.layers.iter().enumerate().filter(|(index, layer)| layer.1 != 0 && seen(*index));
         let spans = weighed.flat_map(|(index, layer)| {
+            // A sheet interleaves its layers, with one line of each for every row.
             let line = move |span: &Span| span.row * layers.count() as i32 + index as i32;
             spans.iter().map(move |span| Span {
                 row: line(span),
@@ -174,6 +179,7 @@ impl Lists {
             });
         }
 
+        // Kind M is the square neighbourhood, for which square.wgsl is faster.
         if ranged.area.kind == 'M' && intervals.len() <= MOST_WRITTEN_OUT {
             let range = ranged.area.range as u32;
             let (words, rows) = if is_software { (4, 16) } else { (1, 2) };
@@ -182,6 +188,8 @@ impl Lists {
             let work = u64::from((height + 2 * range) * (2 + range / 32) * TILE as u32 / height);
             return Self { form, spans, intervals, ranges, work };
         }
+        // These are the loop turns of one invocation. It counts its first row whole, and for each
+        // later row only the spans that come and go.
         let strip = |height: u64| {
             turns[0] + (height - 1) * turns[1] + height * (5 + intervals.len() as u64 / 2)
         };
@@ -190,6 +198,8 @@ impl Lists {
             .map(|power| 1 << power)
             .filter(|&height| height == 1 || strip(height) <= Span::MOST_TURNS);
         let least = heights.clone().map(tile).min().unwrap_or(0);
+        // Short strips repeat more work but keep more lanes busy, so the shortest is taken whose
+        // work is close enough to the least.
         let tolerated = least + if is_software { least / 8 } else { least };
         let height = heights.clone().find(|&height| tile(height) <= tolerated).unwrap_or(1);
         let form =

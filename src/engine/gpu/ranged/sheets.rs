@@ -91,6 +91,8 @@ impl Sheets {
             let frame = busy.grown((reach / TILE + 1) * TILE);
             let first = sheets.words;
             let stride = (frame.width() / 32) as u64;
+            // This is the word at which a tile starts. A row has a line of `stride` words for each
+            // layer, and a tile is 4 words wide.
             let corner_of = |pos: TilePos| {
                 let (column, row) = (pos.x - frame.min.tile().x, pos.origin().y - frame.min.y);
                 first + row as u64 * u64::from(layers) * stride + 4 * column as u64
@@ -99,6 +101,7 @@ impl Sheets {
             for &pos in tiles {
                 let [x0, y0, x1, y1] =
                     grid.rect().offset(-pos.origin().x, -pos.origin().y).corners();
+                // This is the part of the tile that lies in the grid. Its far edges are exclusive.
                 let inside = [x0, y0, x1 + 1, y1 + 1].map(|edge| edge.clamp(0, TILE) as u8);
                 sheets.jobs.push(Job {
                     slot: slot_of(pos),
