@@ -86,8 +86,9 @@ fn rank(kind: DeviceType, backend: wgpu::Backend) -> (usize, bool) {
 /// drivers, which takes as long as a small job.
 pub(super) fn may_have_card() -> bool {
     let device_files = ["/dev/dri", "/dev/nvidiactl", "/dev/dxg", "/dev/mali0", "/dev/kgsl-3d0"];
-    !cfg!(target_os = "linux")
-        || device_files.iter().any(|path| std::path::Path::new(path).exists())
+    let has_device_file = || device_files.iter().any(|path| std::path::Path::new(path).exists());
+    static ANSWER: std::sync::OnceLock<bool> = std::sync::OnceLock::new();
+    *ANSWER.get_or_init(|| !cfg!(target_os = "linux") || has_device_file())
 }
 
 /// The candidates for work without a window. Starting GL takes as long as a small job, so it is

@@ -217,15 +217,17 @@ impl Switch {
         Ok(false)
     }
 
-    /// Hands over to the first engine that can take the world, and tells whether one did. A tree
-    /// comes first, since tiles that have run out of room would take as much on another engine.
+    /// Hands over to the first engine that can take the world, and tells whether one did.
     async fn try_any_rival(&mut self, state: &WorldState) -> Result<bool> {
-        for rival in self.rivals(&state.spec).into_iter().rev() {
-            if self.try_move_to(rival.kind, state).await? {
-                return Ok(true);
-            }
+        if HashLife::can_run(&state.spec) && self.try_move_to(EngineKind::HashLife, state).await? {
+            return Ok(true);
         }
-        Ok(false)
+        if self.try_move_to(EngineKind::Cpu, state).await? {
+            return Ok(true);
+        }
+        // Tiles take a fifth less room on any adapter, so one is now worth opening.
+        let has_gpu = self.runtime.gpu.open().is_ok();
+        Ok(has_gpu && self.try_move_to(EngineKind::Gpu, state).await?)
     }
 
     /// Whether `kind` may have room for a world of so many tiles.

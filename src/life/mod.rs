@@ -21,8 +21,8 @@ pub(crate) use pattern::Notes;
 pub use pattern::Pattern;
 pub use rule::Rule;
 pub(crate) use rule::{
-    Diagram, Marks, Method, Neighbourhood, Ranged, RuleChoice, RuleSpec, Span, StateMap, Table,
-    Transition, WALL, hensel_letter,
+    Area, Diagram, Marks, Method, Neighbourhood, Ranged, RuleChoice, RuleSpec, Span, StateMap,
+    Table, Transition, WALL, hensel_letter,
 };
 pub use shape::{Cell, Shape};
 pub(crate) use soup::Soup;

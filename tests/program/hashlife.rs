@@ -26,6 +26,9 @@ fn a_small_job_opens_no_adapter_and_each_engine_names_itself() {
             "{options}"
         );
     }
+    let too_large_for_cpu =
+        "run --size 2048 --edges wrap --random 0.5 --seed 1 --memory 1300K -g 1";
+    assert_eq!(rig.json(too_large_for_cpu)["engine"], "gpu");
     rig.run("run glider --size 99 --engine hash").fails(2, "only on the unbounded plane");
 }
 

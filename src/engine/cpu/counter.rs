@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use rustc_hash::FxHashMap;
 
 use super::strands::SIDE;
-use crate::life::{Edges, Grid, Point, Ranged, Span, TILE};
+use crate::life::{Area, Edges, Grid, Point, Ranged, Rect, Span, TILE};
 
 /// Equal spans in consecutive rows.
 pub struct SpanBox {
@@ -22,11 +22,21 @@ pub enum CountWidth {
     U32,
 }
 
+/// One way of counting a cell's neighbours.
+pub struct Way {
+    pub boxes: Vec<SpanBox>,
+    /// If this is 0 or 1, only the cells count whose column and row add up to an even or an odd
+    /// number.
+    pub parity: Option<usize>,
+}
+
 pub struct Counter {
     pub grid: Grid,
     pub reach: usize,
-    /// The neighbourhood. A triangular one comes a second time, upside down.
-    pub neighbourhoods: Vec<Vec<SpanBox>>,
+    /// How cells are counted. If there are two ways, they take turns like a chessboard's squares.
+    pub ways: Vec<Way>,
+    /// Whether those turns are counted from the grid's first cell, and not from each tile's.
+    pub turns_follow_grid: bool,
     /// The states that count, and what each adds.
     pub weights: Vec<(u8, i32)>,
     /// The counts that give birth and survival, on even and on odd generations.
@@ -42,22 +52,41 @@ pub struct Stripe {
     pub len: usize,
 }
 
-/// Cuts a neighbourhood into few boxes. `down` is 1, or -1 to turn it upside down.
-fn boxes_of(ranged: &Ranged, down: i64) -> Vec<SpanBox> {
+fn ways_of(area: &Area) -> Vec<Way> {
+    let everywhere = |down: i64| Way {
+        boxes: boxes_of(area.extent(), |at| area.weight(Point::new(at.x, down * at.y))),
+        parity: None,
+    };
+    if area.is_triangular() {
+        // Every other cell has its neighbourhood upside down.
+        return vec![everywhere(1), everywhere(-1)];
+    }
+    if !area.is_checkered() {
+        return vec![everywhere(1)];
+    }
+    // A checkerboard would be a box for each cell. It is counted as a square in which only the
+    // cells of one parity count: that of the middle cell, or the other.
+    let counts_own_parity = area.weight(Point::new(1, 1)) != 0;
+    let square = |own_parity: usize| Way {
+        boxes: boxes_of(area.extent(), |at| i32::from(at != Point::default())),
+        parity: Some(if counts_own_parity { own_parity } else { 1 - own_parity }),
+    };
+    vec![square(0), square(1)]
+}
+
+/// Cuts the weights in `extent` into few boxes.
+fn boxes_of(extent: Rect, weight_at: impl Fn(Point) -> i32) -> Vec<SpanBox> {
     // The hole in the middle would cut a square into four boxes. It is filled, and a box of one
     // cell takes the filling away again.
     let middle = Point::default();
-    let filling = ranged.area.weight(Point::new(1, 0));
-    let weight = |at: Point| match at == middle {
-        true => filling,
-        false => ranged.area.weight(Point::new(at.x, down * at.y)),
-    };
-    let correction = ranged.area.weight(middle) - filling;
+    let filling = weight_at(Point::new(1, 0));
+    let weight = |at: Point| if at == middle { filling } else { weight_at(at) };
+    let correction = weight_at(middle) - filling;
     let mut boxes =
         vec![SpanBox { top: Span { row: 0, first: 0, last: 0, weight: correction }, height: 1 }];
     // Each box is listed under the span that would make it a row taller.
     let mut awaited = FxHashMap::<[i32; 4], usize>::default();
-    for span in Span::all(ranged.area.extent(), weight) {
+    for span in Span::all(extent, weight) {
         let Span { row, first, last, weight } = span;
         let index = awaited.remove(&[row, first, last, weight]).unwrap_or_else(|| {
             boxes.push(SpanBox { top: span, height: 0 });
@@ -94,12 +123,12 @@ impl Counter {
             let sides = ranged.stored(generation).each_ref();
             sides.map(|intervals| intervals.iter().filter_map(possible_part).collect())
         };
-        let ways_up: &[i64] = if ranged.area.is_triangular() { &[1, -1] } else { &[1] };
         let weights = (0..=u8::MAX).zip(&ranged.state_weights).filter(|(_, weight)| **weight != 0);
         Self {
             grid,
             reach: ranged.area.reach() as usize,
-            neighbourhoods: ways_up.iter().map(|&down| boxes_of(ranged, down)).collect(),
+            ways: ways_of(&ranged.area),
+            turns_follow_grid: ranged.area.is_triangular(),
             weights: weights.map(|(state, &weight)| (state, weight.into())).collect(),
             conditions: [conditions(0), conditions(1)],
             width: match most - least {
@@ -113,7 +142,7 @@ impl Counter {
     /// About how long a tile takes, where Life's takes 1.
     pub fn cost(&self) -> f64 {
         let window = (1.0 + 2.0 * self.reach as f64 / SIDE as f64).powi(2);
-        let boxes = self.neighbourhoods.iter().map(Vec::len).sum::<usize>();
+        let boxes = self.ways.iter().map(|way| way.boxes.len()).sum::<usize>();
         20.0 + 15.0 * window + 5.0 * boxes as f64
     }
 

@@ -41,6 +41,8 @@ pub struct CpuEngine {
     may_sleep: bool,
     /// The last pass's stride, or `None` if no tile may sleep in the next.
     stride: Option<Stride>,
+    /// Whether the last pass tracked ages, so that ghosts are still exact.
+    last_ages: Ages,
     rhythm: Rhythm,
     /// The tiles that may have changed in the last pass, or whose ages may not have settled.
     restless: Vec<Slot>,
@@ -65,6 +67,7 @@ impl CpuEngine {
             vectors: runtime.vectors,
             may_sleep: runtime.tuning.sleep,
             stride: None,
+            last_ages: runtime.ages,
             rhythm: Rhythm::default(),
             restless: Vec::new(),
             roster: Roster::default(),
@@ -154,7 +157,8 @@ impl CpuEngine {
                 },
             };
             let next_stride = Stride::of(&self.spec.rule, generation + length, length);
-            if pass.jobs.is_empty() && self.stride == Some(next_stride) {
+            let stays_asleep = self.stride == Some(next_stride) || self.population() == 0;
+            if pass.jobs.is_empty() && stays_asleep {
                 // Every tile is asleep, so any number of passes would leave the cells as they are.
                 done = count;
                 break;
@@ -186,15 +190,17 @@ impl CpuEngine {
     fn begin_pass(&mut self, generation: u64, length: u64, ages: Ages) -> Result<OpenPass> {
         let stride = Stride::of(&self.spec.rule, generation, length);
         let wakes_all = self.stride != Some(stride) || !self.may_sleep;
+        // If there is no room for this pass, the world stops with the ghosts of the last.
+        let ghosts = Ages::on_if(ages.is_on() || self.last_ages.is_on());
         if self.tiles.map.wants_sweep() {
-            self.tiles.sweep(ages);
+            self.tiles.sweep(ghosts);
         }
         if let Kernel::Count(_) = *self.kernel {
-            self.wake_under_long_range(wakes_all, ages)?;
+            self.wake_under_long_range(wakes_all, ghosts)?;
         } else {
             // While ages are let go, enough of the margin is kept to catch them up.
             let spare = if self.tiles.ages.is_on() && !ages.is_on() { TAIL } else { 0 };
-            self.tiles.make_margin(length, spare, ages)?;
+            self.tiles.make_margin(length, spare, ghosts)?;
             if wakes_all {
                 self.roster.wake(&self.tiles, self.tiles.map.tiles().map(|(slot, ..)| slot));
             } else {
@@ -281,6 +287,7 @@ impl CpuEngine {
 
     /// Replaces the tiles that have changed.
     fn end_pass(&mut self, pass: OpenPass, ages: Ages) {
+        self.last_ages = ages;
         self.restless.clear();
         for Job { slot, cause, mut cells, outcome, .. } in pass.jobs {
             let Outcome { changes, population } = outcome.unwrap_or_default();

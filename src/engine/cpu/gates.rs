@@ -3,6 +3,8 @@
 //! Counting the neighbours is compiled in. The rule's own gates are interpreted, each over a whole
 //! strand, so that choosing a gate costs little beside running it.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use super::frame::{Frame, ROWS, Words};
 use super::strands::STRANDS;
 use crate::engine::circuit::{ALWAYS, Circuit, Op, sum_of_three};
@@ -91,7 +93,18 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn of(table: &Table) -> Self {
+    /// Finding a circuit can take a tenth of a second, and HashLife makes a new engine for the ages
+    /// of every frame. So the last program is kept.
+    pub fn of(table: &Table) -> Arc<Self> {
+        static LAST: Mutex<Option<(Table, Arc<Program>)>> = Mutex::new(None);
+        let lock = || LAST.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = lock().clone().filter(|(last, _)| last == table);
+        let program = known.map_or_else(|| Arc::new(Self::compile(table)), |(_, program)| program);
+        *lock() = Some((*table, program.clone()));
+        program
+    }
+
+    fn compile(table: &Table) -> Self {
         let (circuit, totals) = Circuit::over_totals(table);
         let outputs = [circuit.output(0), circuit.output(1)];
         let mut instructions = instructions_for(&circuit.gates_after(totals), outputs);

@@ -21,7 +21,7 @@ use crate::life::{Diagram, Method, RuleSpec};
 /// A rule, made ready for the CPU.
 pub enum Kernel {
     Life,
-    Gates(Program),
+    Gates(Arc<Program>),
     Lookup(Arc<Diagram>),
     Count(Counter),
 }

@@ -112,7 +112,7 @@ struct Window<T> {
     sums: Vec<T>,
     /// Sums of spans that lie one on another, and room for stacks that are twice as deep.
     stacks: [Vec<T>; 2],
-    /// The count of each cell of the tile, in each way up of the neighbourhood.
+    /// The count of each cell of the tile, in each way of counting.
     counts: [Vec<T>; 2],
 }
 
@@ -128,38 +128,62 @@ impl<T: Count> Window<T> {
             return;
         }
 
-        let width = SIDE + 2 * counter.reach;
-        self.make_room(counter, width);
-        let mut columns_done = 0;
-        for x in &columns {
-            self.skip_columns(columns_done..x.first_in_window);
-            self.words.fill(0);
-            for y in &rows {
-                self.copy_counted_cells(counter, tile_at(x, y), y);
+        self.make_room(counter);
+        for (number, way) in counter.ways.iter().enumerate() {
+            if number == 0 || way.parity.is_some() {
+                self.add_up(subject, &columns, &rows, way.parity);
             }
-            self.cut_words();
-            for column in 0..x.len {
-                self.add_column(counter, x.first_in_window + column, x.first_in_tile + column);
-            }
-            columns_done = x.first_in_window + x.len;
-        }
-        self.skip_columns(columns_done..width);
-
-        for (way_up, boxes) in counter.neighbourhoods.iter().enumerate() {
-            self.counts[way_up].fill(T::default());
+            self.counts[number].fill(T::default());
             for first_column in (0..SIDE).step_by(COLUMN_GROUP) {
-                for span_box in boxes {
-                    self.count_box(counter.reach, span_box, way_up, first_column);
+                for span_box in &way.boxes {
+                    self.count_box(counter.reach, span_box, number, first_column);
                 }
             }
         }
-        if counter.neighbourhoods.len() == 2 {
-            self.take_flipped_counts(pos.origin().x - grid.min.x + pos.origin().y - grid.min.y);
+        if counter.ways.len() == 2 {
+            let from_grid = pos.origin().x - grid.min.x + pos.origin().y - grid.min.y;
+            self.take_turns(if counter.turns_follow_grid { from_grid } else { 0 });
         }
         self.decide(subject, by_rule);
     }
 
-    fn make_room(&mut self, counter: &Counter, width: usize) {
+    /// Fills the sums from the tiles that the window's `columns` and `rows` cross.
+    #[inline(always)]
+    fn add_up(
+        &mut self,
+        subject: &Subject,
+        columns: &[Stripe],
+        rows: &[Stripe],
+        parity: Option<usize>,
+    ) {
+        let Subject { counter, tiles, .. } = *subject;
+        let mut columns_done = 0;
+        for x in columns {
+            self.skip_columns(columns_done..x.first_in_window);
+            self.words.fill(0);
+            for y in rows {
+                self.copy_counted_cells(
+                    counter,
+                    tiles.cells_at(TilePos { x: x.tile, y: y.tile }),
+                    y,
+                );
+            }
+            self.cut_words();
+            for column in 0..x.len {
+                self.add_column(
+                    counter,
+                    x.first_in_window + column,
+                    x.first_in_tile + column,
+                    parity,
+                );
+            }
+            columns_done = x.first_in_window + x.len;
+        }
+        self.skip_columns(columns_done..SIDE + 2 * counter.reach);
+    }
+
+    fn make_room(&mut self, counter: &Counter) {
+        let width = SIDE + 2 * counter.reach;
         let height = width.next_multiple_of(ROW_GROUP);
         self.height = height;
         self.words.resize(counter.weights.len() * STRANDS * height, 0);
@@ -169,7 +193,7 @@ impl<T: Count> Window<T> {
         for stack in &mut self.stacks {
             stack.resize((COLUMN_GROUP + 1) * height, T::default());
         }
-        for counts in &mut self.counts[..counter.neighbourhoods.len()] {
+        for counts in &mut self.counts[..counter.ways.len()] {
             counts.resize(SIDE * height, T::default());
         }
     }
@@ -216,9 +240,21 @@ impl<T: Count> Window<T> {
 
     /// Makes the sums that end with one column, from those that end before it.
     #[inline(always)]
-    fn add_column(&mut self, counter: &Counter, in_window: usize, in_tile: usize) {
+    fn add_column(
+        &mut self,
+        counter: &Counter,
+        in_window: usize,
+        in_tile: usize,
+        parity: Option<usize>,
+    ) {
         let height = self.height;
         let (part, bit) = T::place_of(in_tile);
+        let mut bits = [bit; ROW_GROUP];
+        if let Some(parity) = parity {
+            for left_out in ((in_window + parity + 1) % 2..ROW_GROUP).step_by(2) {
+                bits[left_out] = T::default();
+            }
+        }
         let (before, after) = self.sums[in_window * height..].split_at_mut(height);
         for (index, &(_, weight)) in counter.weights.iter().enumerate() {
             let weight = T::of(weight as u32);
@@ -226,17 +262,17 @@ impl<T: Count> Window<T> {
             let groups = after.as_chunks_mut::<ROW_GROUP>().0.iter_mut().zip(cells.as_chunks().0);
             for (group, (sums, cells)) in groups.enumerate() {
                 let earlier = if index == 0 { &before.as_chunks().0[group] } else { &*sums };
-                *sums = add_where_set(earlier, cells, bit, weight);
+                *sums = add_where_set(earlier, cells, &bits, weight);
             }
         }
     }
 
     /// Adds one box of the neighbourhood to the counts of a group of columns.
     #[inline(always)]
-    fn count_box(&mut self, reach: usize, span_box: &SpanBox, way_up: usize, first_column: usize) {
+    fn count_box(&mut self, reach: usize, span_box: &SpanBox, way: usize, first_column: usize) {
         let SpanBox { top, height: box_height } = *span_box;
         let len = COLUMN_GROUP * self.height;
-        let counts = &mut self.counts[way_up][first_column * self.height..][..len];
+        let counts = &mut self.counts[way][first_column * self.height..][..len];
         let first_row = reach.wrapping_add_signed(top.row as isize);
         let sums_before = |dx: i32| {
             let column = (reach + first_column).wrapping_add_signed(dx as isize);
@@ -269,15 +305,15 @@ impl<T: Count> Window<T> {
         }
     }
 
-    /// On a triangular lattice, every other cell has its neighbourhood upside down. The tile's
-    /// first cell is so many `steps` from the grid's.
+    /// Gives every other cell its count by the second way. The first cell of the tile is so many
+    /// `steps` from one that takes the first way.
     #[inline(always)]
-    fn take_flipped_counts(&mut self, steps: i64) {
-        let [counts, flipped] = &mut self.counts;
+    fn take_turns(&mut self, steps: i64) {
+        let [counts, second] = &mut self.counts;
         for column in 0..SIDE {
             let first_row = (steps + column as i64 + 1).rem_euclid(2) as usize;
             for row in (first_row..SIDE).step_by(2) {
-                counts[column * self.height + row] = flipped[column * self.height + row];
+                counts[column * self.height + row] = second[column * self.height + row];
             }
         }
     }
@@ -313,12 +349,12 @@ impl<T: Count> Window<T> {
     }
 }
 
-/// Adds `weight` to the sums of the `cells` that have `bit` set.
+/// Adds `weight` to the sums of the `cells` that have their row's bit set.
 #[inline(always)]
 fn add_where_set<T: Count>(
     sums: &[T; ROW_GROUP],
     cells: &[T; ROW_GROUP],
-    bit: T,
+    bits: &[T; ROW_GROUP],
     weight: T,
 ) -> [T; ROW_GROUP] {
     // This makes each group a vector of its own. The compiler would otherwise put one row of many
@@ -327,7 +363,7 @@ fn add_where_set<T: Count>(
     let zero = T::default();
     let mut added = *sums;
     for row in 0..ROW_GROUP {
-        added[row] = added[row] + if cells[row] & bit == zero { zero } else { weight };
+        added[row] = added[row] + if cells[row] & bits[row] == zero { zero } else { weight };
     }
     added
 }

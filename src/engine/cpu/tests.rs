@@ -148,3 +148,12 @@ fn more_threads_than_cores_in_tiny_slices_and_a_tiny_budget_change_nothing() {
         assert_eq!(compare(world, &unhindered).block().unwrap(), None);
     }
 }
+
+#[test]
+fn an_empty_world_skips_any_number_of_generations_under_an_alternating_rule() {
+    for text in ["R2,C0,S5-9,B0-3,N@891891", "B03/S23:K40*,30"] {
+        let mut world = Universe::empty(&runtimes(Ages::On)[0], &text.parse().unwrap(), 0).unwrap();
+        world.advance(1 << 50).unwrap();
+        assert_eq!((world.generation(), world.population()), (1 << 50, 0));
+    }
+}

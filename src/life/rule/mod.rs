@@ -17,7 +17,7 @@ mod text;
 pub use definition::{Method, Rule, Transition};
 pub use diagram::Diagram;
 pub use marks::{Marks, WALL};
-pub use ranged::{Ranged, Span};
+pub use ranged::{Area, Ranged, Span};
 pub use shapes::hensel_letter;
 pub use spec::{RuleChoice, RuleSpec};
 pub use states::StateMap;

@@ -5,7 +5,7 @@ mod catagolue;
 mod counts;
 mod text;
 
-pub use area::Span;
+pub use area::{Area, Span};
 pub use catagolue::translate;
 pub use counts::Ranged;
 pub(super) use text::{is_notation, parse};
