@@ -92,12 +92,14 @@ fn strands(texel: vec4u) -> Row {
 
 // Cells from 128 on are dropped.
 fn packed(row: Row) -> vec4u {
-    return (vec4u(row[0], row[1], row[2], row[3]) & OWN_MASKS) | ((vec4u(row[4]) >> PIECES) << OWN_BITS);
+    return (vec4u(row[0], row[1], row[2], row[3]) & OWN_MASKS)
+        | ((vec4u(row[4]) >> PIECES) << OWN_BITS);
 }
 
 // The column of the cell at one bit of each of a texel's words.
 fn columns_at(bit: u32) -> vec4u {
-    return select(5u * (PIECES + bit - OWN_BITS) + 4u, 5u * bit + vec4u(0u, 1u, 2u, 3u), vec4u(bit) < OWN_BITS);
+    return select(5u * (PIECES + bit - OWN_BITS) + 4u, 5u * bit + vec4u(0u, 1u, 2u, 3u),
+        vec4u(bit) < OWN_BITS);
 }
 
 // The cells before `count`, which is at most 160.
@@ -163,7 +165,8 @@ fn windowed(west_texel: vec4u, middle_texel: vec4u, east_texel: vec4u) -> Row {
 
 // The tile's own cells of a window.
 fn own_texel(window: Row) -> vec4u {
-    return packed(Row(window[1] >> 3u, window[2] >> 3u, window[3] >> 3u, window[4] >> 3u, window[0] >> 4u));
+    return packed(Row(window[1] >> 3u, window[2] >> 3u, window[3] >> 3u, window[4] >> 3u,
+        window[0] >> 4u));
 }
 // What the schedule and the step know about the pass that they belong to.
 
@@ -247,15 +250,18 @@ fn load_band(slot: u32, lane: u32) {
         var lower: array<vec2u, 3>;
 { const i = 0u;
             upper[i] = page_origin(links[slot].around[top / TILE * 3u + i] * PLANES + plane);
-            lower[i] = page_origin(links[slot].around[(top + ROWS - 1u) / TILE * 3u + i] * PLANES + plane);
+            lower[i] = page_origin(links[slot].around[(top + ROWS - 1u) / TILE * 3u + i] * PLANES
+                + plane);
 }
 { const i = 1u;
             upper[i] = page_origin(links[slot].around[top / TILE * 3u + i] * PLANES + plane);
-            lower[i] = page_origin(links[slot].around[(top + ROWS - 1u) / TILE * 3u + i] * PLANES + plane);
+            lower[i] = page_origin(links[slot].around[(top + ROWS - 1u) / TILE * 3u + i] * PLANES
+                + plane);
 }
 { const i = 2u;
             upper[i] = page_origin(links[slot].around[top / TILE * 3u + i] * PLANES + plane);
-            lower[i] = page_origin(links[slot].around[(top + ROWS - 1u) / TILE * 3u + i] * PLANES + plane);
+            lower[i] = page_origin(links[slot].around[(top + ROWS - 1u) / TILE * 3u + i] * PLANES
+                + plane);
 }
 { const row = 0u;
             let crossed = top % TILE + row >= TILE;
@@ -341,7 +347,8 @@ fn store_band(slot: u32, lane: u32) {
         var occupied = vec4u(0u);
 { const plane = 0u;
 {
-                loaded[plane][row] = textureLoad(source, texel_of(links[slot].around[4] * PLANES + plane, y % TILE), 0);
+                loaded[plane][row] = textureLoad(source,
+                    texel_of(links[slot].around[4] * PLANES + plane, y % TILE), 0);
 }
             let cells = own_texel(band[plane][row]) & inside;
             changed |= cells ^ (loaded[plane][row] & inside);
@@ -362,7 +369,8 @@ fn store_band(slot: u32, lane: u32) {
         var occupied = vec4u(0u);
 { const plane = 0u;
 {
-                loaded[plane][row] = textureLoad(source, texel_of(links[slot].around[4] * PLANES + plane, y % TILE), 0);
+                loaded[plane][row] = textureLoad(source,
+                    texel_of(links[slot].around[4] * PLANES + plane, y % TILE), 0);
 }
             let cells = own_texel(band[plane][row]) & inside;
             changed |= cells ^ (loaded[plane][row] & inside);
@@ -383,7 +391,8 @@ fn store_band(slot: u32, lane: u32) {
         var occupied = vec4u(0u);
 { const plane = 0u;
 {
-                loaded[plane][row] = textureLoad(source, texel_of(links[slot].around[4] * PLANES + plane, y % TILE), 0);
+                loaded[plane][row] = textureLoad(source,
+                    texel_of(links[slot].around[4] * PLANES + plane, y % TILE), 0);
 }
             let cells = own_texel(band[plane][row]) & inside;
             changed |= cells ^ (loaded[plane][row] & inside);
@@ -404,7 +413,8 @@ fn store_band(slot: u32, lane: u32) {
         var occupied = vec4u(0u);
 { const plane = 0u;
 {
-                loaded[plane][row] = textureLoad(source, texel_of(links[slot].around[4] * PLANES + plane, y % TILE), 0);
+                loaded[plane][row] = textureLoad(source,
+                    texel_of(links[slot].around[4] * PLANES + plane, y % TILE), 0);
 }
             let cells = own_texel(band[plane][row]) & inside;
             changed |= cells ^ (loaded[plane][row] & inside);
@@ -425,7 +435,8 @@ fn store_band(slot: u32, lane: u32) {
         var occupied = vec4u(0u);
 { const plane = 0u;
 {
-                loaded[plane][row] = textureLoad(source, texel_of(links[slot].around[4] * PLANES + plane, y % TILE), 0);
+                loaded[plane][row] = textureLoad(source,
+                    texel_of(links[slot].around[4] * PLANES + plane, y % TILE), 0);
 }
             let cells = own_texel(band[plane][row]) & inside;
             changed |= cells ^ (loaded[plane][row] & inside);
@@ -439,7 +450,8 @@ fn store_band(slot: u32, lane: u32) {
         changes[2] |= changed & vec4u(mask_if(y >= TILE - HALO));
         population += count_bits(occupied);
 }
-    let reach = reach_across(changes[0]) | (reach_across(changes[1]) << 3u) | (reach_across(changes[2]) << 6u);
+    let reach = reach_across(changes[0]) | (reach_across(changes[1]) << 3u)
+        | (reach_across(changes[2]) << 6u);
     atomicOr(&status[slot].changes[this_pass.side], reach);
     atomicAdd(&status[slot].population, population);
 }
@@ -556,7 +568,8 @@ fn advance(lane: u32, generation: u32) {
     var trios: array<array<vec3u, 5>, ROWS + 2u>;
 { const row = 0u;
         let cells = live[row];
-        let ring = array(cells[4] << 1u, cells[0], cells[1], cells[2], cells[3], cells[4], cells[0] >> 1u);
+        let ring = array(cells[4] << 1u, cells[0], cells[1], cells[2], cells[3], cells[4],
+            cells[0] >> 1u);
 { const word = 0u;
             const turn = 2u * FLIPS_ACROSS * (word % 2u);
             trios[row][word] = vec3u(ring[word + turn], ring[word + 1u], ring[word + 2u - turn]);
@@ -580,7 +593,8 @@ fn advance(lane: u32, generation: u32) {
 }
 { const row = 1u;
         let cells = live[row];
-        let ring = array(cells[4] << 1u, cells[0], cells[1], cells[2], cells[3], cells[4], cells[0] >> 1u);
+        let ring = array(cells[4] << 1u, cells[0], cells[1], cells[2], cells[3], cells[4],
+            cells[0] >> 1u);
 { const word = 0u;
             const turn = 2u * FLIPS_ACROSS * (word % 2u);
             trios[row][word] = vec3u(ring[word + turn], ring[word + 1u], ring[word + 2u - turn]);
@@ -604,7 +618,8 @@ fn advance(lane: u32, generation: u32) {
 }
 { const row = 2u;
         let cells = live[row];
-        let ring = array(cells[4] << 1u, cells[0], cells[1], cells[2], cells[3], cells[4], cells[0] >> 1u);
+        let ring = array(cells[4] << 1u, cells[0], cells[1], cells[2], cells[3], cells[4],
+            cells[0] >> 1u);
 { const word = 0u;
             const turn = 2u * FLIPS_ACROSS * (word % 2u);
             trios[row][word] = vec3u(ring[word + turn], ring[word + 1u], ring[word + 2u - turn]);
@@ -628,7 +643,8 @@ fn advance(lane: u32, generation: u32) {
 }
 { const row = 3u;
         let cells = live[row];
-        let ring = array(cells[4] << 1u, cells[0], cells[1], cells[2], cells[3], cells[4], cells[0] >> 1u);
+        let ring = array(cells[4] << 1u, cells[0], cells[1], cells[2], cells[3], cells[4],
+            cells[0] >> 1u);
 { const word = 0u;
             const turn = 2u * FLIPS_ACROSS * (word % 2u);
             trios[row][word] = vec3u(ring[word + turn], ring[word + 1u], ring[word + 2u - turn]);
@@ -652,7 +668,8 @@ fn advance(lane: u32, generation: u32) {
 }
 { const row = 4u;
         let cells = live[row];
-        let ring = array(cells[4] << 1u, cells[0], cells[1], cells[2], cells[3], cells[4], cells[0] >> 1u);
+        let ring = array(cells[4] << 1u, cells[0], cells[1], cells[2], cells[3], cells[4],
+            cells[0] >> 1u);
 { const word = 0u;
             const turn = 2u * FLIPS_ACROSS * (word % 2u);
             trios[row][word] = vec3u(ring[word + turn], ring[word + 1u], ring[word + 2u - turn]);
@@ -676,7 +693,8 @@ fn advance(lane: u32, generation: u32) {
 }
 { const row = 5u;
         let cells = live[row];
-        let ring = array(cells[4] << 1u, cells[0], cells[1], cells[2], cells[3], cells[4], cells[0] >> 1u);
+        let ring = array(cells[4] << 1u, cells[0], cells[1], cells[2], cells[3], cells[4],
+            cells[0] >> 1u);
 { const word = 0u;
             const turn = 2u * FLIPS_ACROSS * (word % 2u);
             trios[row][word] = vec3u(ring[word + turn], ring[word + 1u], ring[word + 2u - turn]);
@@ -700,7 +718,8 @@ fn advance(lane: u32, generation: u32) {
 }
 { const row = 6u;
         let cells = live[row];
-        let ring = array(cells[4] << 1u, cells[0], cells[1], cells[2], cells[3], cells[4], cells[0] >> 1u);
+        let ring = array(cells[4] << 1u, cells[0], cells[1], cells[2], cells[3], cells[4],
+            cells[0] >> 1u);
 { const word = 0u;
             const turn = 2u * FLIPS_ACROSS * (word % 2u);
             trios[row][word] = vec3u(ring[word + turn], ring[word + 1u], ring[word + 2u - turn]);
@@ -726,7 +745,8 @@ fn advance(lane: u32, generation: u32) {
 { const row = 0u;
             const turn = 2u * FLIPS_DOWN * (row % 2u);
             let own = trios[row + 1u][word];
-            var by_rule = next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
+            var by_rule =
+                next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
 {
                 band[0][row][word] = by_rule;
 }
@@ -734,7 +754,8 @@ fn advance(lane: u32, generation: u32) {
 { const row = 1u;
             const turn = 2u * FLIPS_DOWN * (row % 2u);
             let own = trios[row + 1u][word];
-            var by_rule = next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
+            var by_rule =
+                next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
 {
                 band[0][row][word] = by_rule;
 }
@@ -742,7 +763,8 @@ fn advance(lane: u32, generation: u32) {
 { const row = 2u;
             const turn = 2u * FLIPS_DOWN * (row % 2u);
             let own = trios[row + 1u][word];
-            var by_rule = next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
+            var by_rule =
+                next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
 {
                 band[0][row][word] = by_rule;
 }
@@ -750,7 +772,8 @@ fn advance(lane: u32, generation: u32) {
 { const row = 3u;
             const turn = 2u * FLIPS_DOWN * (row % 2u);
             let own = trios[row + 1u][word];
-            var by_rule = next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
+            var by_rule =
+                next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
 {
                 band[0][row][word] = by_rule;
 }
@@ -758,7 +781,8 @@ fn advance(lane: u32, generation: u32) {
 { const row = 4u;
             const turn = 2u * FLIPS_DOWN * (row % 2u);
             let own = trios[row + 1u][word];
-            var by_rule = next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
+            var by_rule =
+                next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
 {
                 band[0][row][word] = by_rule;
 }
@@ -768,7 +792,8 @@ fn advance(lane: u32, generation: u32) {
 { const row = 0u;
             const turn = 2u * FLIPS_DOWN * (row % 2u);
             let own = trios[row + 1u][word];
-            var by_rule = next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
+            var by_rule =
+                next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
 {
                 band[0][row][word] = by_rule;
 }
@@ -776,7 +801,8 @@ fn advance(lane: u32, generation: u32) {
 { const row = 1u;
             const turn = 2u * FLIPS_DOWN * (row % 2u);
             let own = trios[row + 1u][word];
-            var by_rule = next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
+            var by_rule =
+                next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
 {
                 band[0][row][word] = by_rule;
 }
@@ -784,7 +810,8 @@ fn advance(lane: u32, generation: u32) {
 { const row = 2u;
             const turn = 2u * FLIPS_DOWN * (row % 2u);
             let own = trios[row + 1u][word];
-            var by_rule = next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
+            var by_rule =
+                next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
 {
                 band[0][row][word] = by_rule;
 }
@@ -792,7 +819,8 @@ fn advance(lane: u32, generation: u32) {
 { const row = 3u;
             const turn = 2u * FLIPS_DOWN * (row % 2u);
             let own = trios[row + 1u][word];
-            var by_rule = next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
+            var by_rule =
+                next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
 {
                 band[0][row][word] = by_rule;
 }
@@ -800,7 +828,8 @@ fn advance(lane: u32, generation: u32) {
 { const row = 4u;
             const turn = 2u * FLIPS_DOWN * (row % 2u);
             let own = trios[row + 1u][word];
-            var by_rule = next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
+            var by_rule =
+                next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
 {
                 band[0][row][word] = by_rule;
 }
@@ -810,7 +839,8 @@ fn advance(lane: u32, generation: u32) {
 { const row = 0u;
             const turn = 2u * FLIPS_DOWN * (row % 2u);
             let own = trios[row + 1u][word];
-            var by_rule = next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
+            var by_rule =
+                next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
 {
                 band[0][row][word] = by_rule;
 }
@@ -818,7 +848,8 @@ fn advance(lane: u32, generation: u32) {
 { const row = 1u;
             const turn = 2u * FLIPS_DOWN * (row % 2u);
             let own = trios[row + 1u][word];
-            var by_rule = next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
+            var by_rule =
+                next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
 {
                 band[0][row][word] = by_rule;
 }
@@ -826,7 +857,8 @@ fn advance(lane: u32, generation: u32) {
 { const row = 2u;
             const turn = 2u * FLIPS_DOWN * (row % 2u);
             let own = trios[row + 1u][word];
-            var by_rule = next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
+            var by_rule =
+                next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
 {
                 band[0][row][word] = by_rule;
 }
@@ -834,7 +866,8 @@ fn advance(lane: u32, generation: u32) {
 { const row = 3u;
             const turn = 2u * FLIPS_DOWN * (row % 2u);
             let own = trios[row + 1u][word];
-            var by_rule = next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
+            var by_rule =
+                next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
 {
                 band[0][row][word] = by_rule;
 }
@@ -842,7 +875,8 @@ fn advance(lane: u32, generation: u32) {
 { const row = 4u;
             const turn = 2u * FLIPS_DOWN * (row % 2u);
             let own = trios[row + 1u][word];
-            var by_rule = next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
+            var by_rule =
+                next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
 {
                 band[0][row][word] = by_rule;
 }
@@ -852,7 +886,8 @@ fn advance(lane: u32, generation: u32) {
 { const row = 0u;
             const turn = 2u * FLIPS_DOWN * (row % 2u);
             let own = trios[row + 1u][word];
-            var by_rule = next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
+            var by_rule =
+                next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
 {
                 band[0][row][word] = by_rule;
 }
@@ -860,7 +895,8 @@ fn advance(lane: u32, generation: u32) {
 { const row = 1u;
             const turn = 2u * FLIPS_DOWN * (row % 2u);
             let own = trios[row + 1u][word];
-            var by_rule = next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
+            var by_rule =
+                next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
 {
                 band[0][row][word] = by_rule;
 }
@@ -868,7 +904,8 @@ fn advance(lane: u32, generation: u32) {
 { const row = 2u;
             const turn = 2u * FLIPS_DOWN * (row % 2u);
             let own = trios[row + 1u][word];
-            var by_rule = next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
+            var by_rule =
+                next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
 {
                 band[0][row][word] = by_rule;
 }
@@ -876,7 +913,8 @@ fn advance(lane: u32, generation: u32) {
 { const row = 3u;
             const turn = 2u * FLIPS_DOWN * (row % 2u);
             let own = trios[row + 1u][word];
-            var by_rule = next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
+            var by_rule =
+                next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
 {
                 band[0][row][word] = by_rule;
 }
@@ -884,7 +922,8 @@ fn advance(lane: u32, generation: u32) {
 { const row = 4u;
             const turn = 2u * FLIPS_DOWN * (row % 2u);
             let own = trios[row + 1u][word];
-            var by_rule = next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
+            var by_rule =
+                next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
 {
                 band[0][row][word] = by_rule;
 }
@@ -894,7 +933,8 @@ fn advance(lane: u32, generation: u32) {
 { const row = 0u;
             const turn = 2u * FLIPS_DOWN * (row % 2u);
             let own = trios[row + 1u][word];
-            var by_rule = next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
+            var by_rule =
+                next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
 {
                 band[0][row][word] = by_rule;
 }
@@ -902,7 +942,8 @@ fn advance(lane: u32, generation: u32) {
 { const row = 1u;
             const turn = 2u * FLIPS_DOWN * (row % 2u);
             let own = trios[row + 1u][word];
-            var by_rule = next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
+            var by_rule =
+                next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
 {
                 band[0][row][word] = by_rule;
 }
@@ -910,7 +951,8 @@ fn advance(lane: u32, generation: u32) {
 { const row = 2u;
             const turn = 2u * FLIPS_DOWN * (row % 2u);
             let own = trios[row + 1u][word];
-            var by_rule = next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
+            var by_rule =
+                next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
 {
                 band[0][row][word] = by_rule;
 }
@@ -918,7 +960,8 @@ fn advance(lane: u32, generation: u32) {
 { const row = 3u;
             const turn = 2u * FLIPS_DOWN * (row % 2u);
             let own = trios[row + 1u][word];
-            var by_rule = next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
+            var by_rule =
+                next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
 {
                 band[0][row][word] = by_rule;
 }
@@ -926,7 +969,8 @@ fn advance(lane: u32, generation: u32) {
 { const row = 4u;
             const turn = 2u * FLIPS_DOWN * (row % 2u);
             let own = trios[row + 1u][word];
-            var by_rule = next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
+            var by_rule =
+                next_live(trios[row + turn][word], own, trios[row + 2u - turn][word], odd);
 {
                 band[0][row][word] = by_rule;
 }

@@ -24,7 +24,9 @@ pub fn address(text: &str) -> Option<String> {
 pub fn find(line: &str) -> Vec<Range<usize>> {
     let mut finder = LinkFinder::new();
     finder.kinds(&[LinkKind::Url]).url_must_have_scheme(false);
-    let web_links = finder.links(line).filter(|link| address(link.as_str()).is_some());
+    // The finder takes the tail of `javascript:http://…` for a link of its own.
+    let whole_links = finder.links(line).filter(|link| !line[..link.start()].ends_with("script:"));
+    let web_links = whole_links.filter(|link| address(link.as_str()).is_some());
     web_links.map(|link| link.start()..link.end()).collect()
 }
 

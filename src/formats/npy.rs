@@ -10,9 +10,9 @@ use crate::life::{Cells, Edges, Grid, Point, Rect};
 
 pub const SIGNATURE: &[u8] = b"\x93NUMPY";
 
-/// A header of numbers has a dictionary and the tuple of its shape, and one of records has a list
-/// of tuples too.
-const DEEPEST_HEADER: usize = 3;
+/// A header of numbers opens two brackets: its dictionary and the tuple of its shape. The rest are
+/// allowed so that a small array of records gets its own message.
+const MOST_BRACKETS: usize = 8;
 const LONGEST_HEADER: u64 = 1 << 16;
 
 fn unreadable(error: impl std::fmt::Display) -> Error {
@@ -37,16 +37,9 @@ fn header(input: &mut impl Read) -> Result<Vec<u8>> {
     }
     let text_start = bytes.len();
     read_more(&mut bytes, length)?;
-    let mut depth: usize = 0;
-    for byte in &bytes[text_start..] {
-        match byte {
-            b'(' | b'[' | b'{' if depth == DEEPEST_HEADER => {
-                return Err(unreadable("its header is nested too deeply"));
-            }
-            b'(' | b'[' | b'{' => depth += 1,
-            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
+    let brackets = bytes[text_start..].iter().filter(|byte| b"([{".contains(byte)).count();
+    if brackets > MOST_BRACKETS {
+        return Err(unreadable("its header is nested too deeply for an array of numbers"));
     }
     Ok(bytes)
 }

@@ -3,7 +3,7 @@
 use crate::engine::Change;
 use crate::life::RuleSpec;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct EventId(pub(super) usize);
 
 #[derive(Clone, Debug)]

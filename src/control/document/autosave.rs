@@ -23,6 +23,8 @@ pub struct Schedule {
     written: Option<Version>,
     /// After a failure, the time before which it is not tried again.
     resting_until: Duration,
+    /// When the work that is not yet written must be.
+    deadline: Option<Duration>,
     /// When to look again.
     pub due: Option<Duration>,
 }
@@ -35,6 +37,7 @@ impl Schedule {
         }
         let wait = match self.written {
             Some(written) if written == version => {
+                self.deadline = None;
                 self.due = None;
                 return false;
             }
@@ -42,9 +45,11 @@ impl Schedule {
             _ => AFTER_EDIT,
         };
         // A deadline is only ever brought forward, so that steady editing cannot put it off.
-        let due = self.due.map_or(now + wait, |due| due.min(now + wait)).max(self.resting_until);
-        self.is_writing = now >= due;
-        self.due = Some(if self.is_writing { now + AFTER_EDIT } else { due });
+        let deadline = self.deadline.map_or(now + wait, |deadline| deadline.min(now + wait));
+        let deadline = deadline.max(self.resting_until);
+        self.is_writing = now >= deadline;
+        self.deadline = (!self.is_writing).then_some(deadline);
+        self.due = self.deadline.or(Some(now + AFTER_EDIT));
         if self.is_writing {
             self.written = Some(version);
             self.has_file = true;
@@ -65,5 +70,24 @@ impl Schedule {
         self.is_writing = false;
         self.written = None;
         self.resting_until = now + AFTER_RUNNING;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_world_that_only_runs_is_written_every_twenty_seconds() {
+        let mut schedule = Schedule::default();
+        let mut written_at = Vec::new();
+        for tenth in 0..500 {
+            let version = Version { edits: (EventId::default(), 1), generation: tenth };
+            if schedule.is_due(Duration::from_millis(100 * tenth), version) {
+                written_at.push(tenth / 10);
+                schedule.succeeded();
+            }
+        }
+        assert_eq!(written_at, [0, 20, 40]);
     }
 }

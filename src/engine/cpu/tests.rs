@@ -77,7 +77,7 @@ fn every_family_of_near_rules_matches_the_reference_on_every_kind_of_grid() {
         "23/3/21",
         "LifeHistory",
         "WireWorld",
-        "Langtons-Loops",
+        "JvN29",
         "W110",
     ];
     let grids = [
@@ -109,11 +109,13 @@ fn every_long_range_neighbourhood_matches_the_reference_on_every_grid_that_it_al
     let mut rules = Vec::from_iter("MNC2BD+X*#HA3LG".chars().map(|letter| {
         let range = rng.u32(1..7);
         let states = rng.choice([0, 3, 6]).unwrap();
-        format!("R{range},C{states},S2,{range}{range}-99,B4-{},N{letter}", 4 + 2 * range)
+        // Every neighbourhood has at least three cells for each step of its range.
+        let most = 3 * range;
+        format!("R{range},C{states},S1,{}-{most},B{}-{},N{letter}", range + 2, range + 1, most - 1)
     }));
     rules.extend(
         [
-            "R2,C0,S5-9,B0-3,N@891891",
+            "R2,C0,S5-7,B0-3,N@891891",
             "R1,C3,S3-9,B4-8,NW1A3204512,021",
             "R18,C0,M1,S300..700,B350..520,NM",
         ]
@@ -151,7 +153,7 @@ fn more_threads_than_cores_in_tiny_slices_and_a_tiny_budget_change_nothing() {
 
 #[test]
 fn an_empty_world_skips_any_number_of_generations_under_an_alternating_rule() {
-    for text in ["R2,C0,S5-9,B0-3,N@891891", "B03/S23:K40*,30"] {
+    for text in ["R2,C0,S5-7,B0-3,N@891891", "B03/S23:K40*,30"] {
         let mut world = Universe::empty(&runtimes(Ages::On)[0], &text.parse().unwrap(), 0).unwrap();
         world.advance(1 << 50).unwrap();
         assert_eq!((world.generation(), world.population()), (1 << 50, 0));

@@ -28,17 +28,23 @@ impl Judge {
         match state {
             0 | 1 if lives => 1,
             0 => 0,
-            dying => ((u16::from(dying) + 1) % self.spec.rule.states()) as u8,
+            dying if u16::from(dying) + 1 == self.spec.rule.states() => 0,
+            dying => dying + 1,
         }
     }
 
     /// `around` is the rows of `frame`, which is a block with a margin as wide as the rule's range.
     pub fn next(&self, around: &[u8], frame: Rect) -> States {
         let corner = frame.grown(-self.spec.rule.range()).min;
+        let width = frame.width() as usize;
         let nine = |cell: Point| {
-            std::array::from_fn(|i| {
-                around[frame.index(cell.offset(i as i64 % 3 - 1, i as i64 / 3 - 1))]
-            })
+            let north_west = frame.index(cell.offset(-1, -1));
+            let row = |y: usize| &around[north_west + y * width..][..3];
+            let [north, middle, south] = [row(0), row(1), row(2)];
+            [
+                north[0], north[1], north[2], middle[0], middle[1], middle[2], south[0], south[1],
+                south[2],
+            ]
         };
         match self.spec.rule.method() {
             Method::Circuit(_) => each_cell(corner, |cell| {

@@ -35,8 +35,12 @@ impl Cell {
 
 /// Where a cell finds its value. Only on a plain torus may it be more than one step outside the
 /// grid.
+#[inline]
 fn wrap(grid: &Grid, p: Point) -> Option<Point> {
     let rect = grid.rect();
+    if rect.contains(p) {
+        return Some(p);
+    }
     let w = rect.width();
     let h = rect.height();
     let u = p.x - rect.min.x;
@@ -44,7 +48,6 @@ fn wrap(grid: &Grid, p: Point) -> Option<Point> {
     let u_out = u < 0 || u >= w;
     let v_out = v < 0 || v >= h;
     let (u, v) = match grid.edges() {
-        _ if !u_out && !v_out => (u, v),
         Edges::Dead => return None,
         Edges::Torus { shift_x, .. } if v_out && shift_x != 0 => {
             (if v < 0 { u - shift_x } else { u + shift_x }, v)
@@ -90,18 +93,25 @@ impl Reference {
     /// The states in `rect`, row by row, as they are seen from inside the grid.
     fn states_in(&self, rect: Rect) -> Vec<u8> {
         let visible = self.spec.grid.rect().grown(self.spec.rule.range());
-        let mut recent = (Point::new(1, 1), &BLANK);
-        let state = |p: Point| {
-            let Some(p) = wrap(&self.spec.grid, p).filter(|_| visible.contains(p)) else {
-                return 0;
-            };
-            let at = corner(p);
-            if recent.0 != at {
-                recent = (at, self.blocks.get(&at).map_or(&BLANK, |block| block));
+        let mut states = Vec::with_capacity((rect.width() * rect.height()) as usize);
+        // Most cells are in the same block as the one before.
+        let mut recent_corner = None;
+        let mut recent_block = &BLANK;
+        for y in rect.min.y..rect.max.y + 1 {
+            for x in rect.min.x..rect.max.x + 1 {
+                let seen = Point::new(x, y);
+                let source = wrap(&self.spec.grid, seen).filter(|_| visible.contains(seen));
+                states.push(source.map_or(0, |p| {
+                    let at = corner(p);
+                    if recent_corner != Some(at) {
+                        recent_corner = Some(at);
+                        recent_block = self.blocks.get(&at).map_or(&BLANK, |block| block);
+                    }
+                    recent_block[(p.y - at.y) as usize][(p.x - at.x) as usize].state
+                }));
             }
-            recent.1[(p.y - at.y) as usize][(p.x - at.x) as usize].state
-        };
-        rect.points().map(state).collect()
+        }
+        states
     }
 
     /// The blocks that hold something, or hold a neighbour of a cell that is not dead.

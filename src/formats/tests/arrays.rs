@@ -39,6 +39,8 @@ fn the_last_frame_of_an_evolution_is_read_in_either_order() {
 fn a_bad_array_is_refused_before_it_costs_anything() {
     let nested = format!("{{'descr': {}{}, }}\n", "[".repeat(60), "]".repeat(60));
     assert_refused(array(&nested, &[]), "in: ", "nested too deeply");
+    let disguised = format!("{{'descr': {}{}, }}\n", "[']', ".repeat(60), "]".repeat(60));
+    assert_refused(array(&disguised, &[]), "in: ", "nested too deeply");
     assert_refused(of_shape("(2, 2, 2, 2)", "False", &[0; 16]), "in: ", "shape");
     assert_refused(of_shape("(0, 2)", "False", &[]), "in: ", "shape");
     assert_refused(of_shape("(1, 2)", "False", &[0, 7]), "in: ", "holds 7");

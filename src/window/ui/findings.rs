@@ -42,9 +42,9 @@ pub struct FindingsPanel {
     pub open: bool,
     /// The page that is shown if both have something on them.
     pub page: Page,
-    /// The row that was last clicked and how often, so that each click finds another of its
-    /// objects.
-    clicked: (usize, usize),
+    /// The code of the object that was last clicked, and which of its places was shown. Each click
+    /// finds another.
+    last_found: Option<(String, usize)>,
 }
 
 /// An object with its picture and its count.
@@ -177,7 +177,7 @@ impl FindingsPanel {
     fn census(&mut self, ui: &mut Ui, panel: &mut PanelContext, subject: Subject, census: &Census) {
         ui.label(census.headline());
         ui.add_space(6.0);
-        for (index, object) in census.objects.iter().enumerate() {
+        for object in &census.objects {
             let detail = if object.name.is_some() { &object.apgcode } else { "" };
             let row = row(
                 ui,
@@ -187,13 +187,16 @@ impl FindingsPanel {
                 object.count,
             );
             if row.on_hover_text("Click to find one, and again for the next").clicked() {
-                self.clicked =
-                    (index, if self.clicked.0 == index { self.clicked.1 + 1 } else { 0 });
+                let nth = match &self.last_found {
+                    Some((apgcode, nth)) if *apgcode == object.apgcode => nth + 1,
+                    _ => 0,
+                };
+                self.last_found = Some((object.apgcode.clone(), nth));
                 // A selection was run alone, so the world's own future may differ.
                 if subject == Subject::World && panel.doc.status().generation != census.generation {
                     panel.send(Command::GoTo(census.generation));
                 }
-                panel.send(Command::Find(object.places[self.clicked.1 % object.places.len()]));
+                panel.send(Command::Find(object.places[nth % object.places.len()]));
             }
         }
     }
