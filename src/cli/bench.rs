@@ -1,5 +1,6 @@
 //! `emberlife bench`: how fast this adapter is.
 
+use std::num::NonZero;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
@@ -8,7 +9,7 @@ use super::console;
 use super::world::History;
 use crate::device::Gpu;
 use crate::engine::gpu::{self, Autotuner, Tuning, WorkgroupLayout};
-use crate::engine::{Ages, Change, EVEN_JUMP, Runtime, Universe};
+use crate::engine::{Ages, Change, EVEN_JUMP, EngineChoice, Runtime, Universe};
 use crate::error::{Error, Result};
 use crate::executor::Blocking;
 use crate::files::tuning::TuningFile;
@@ -17,6 +18,7 @@ use crate::history::{Start, Timeline};
 use crate::library::Library;
 use crate::life::{Cells, Rect, RuleSpec, Soup, Tile};
 use crate::render::{Camera, Offscreen, Palette, Pixel, Scene, Size};
+use crate::threads::Threads;
 use crate::wording;
 
 #[derive(clap::Args)]
@@ -31,6 +33,9 @@ pub struct Args {
     /// adapter, else 16384]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(256..=16384))]
     size: Option<u32>,
+    /// The threads of the CPU engine [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZero<usize>>,
 }
 
 /// Scripts depend on these names.
@@ -49,6 +54,7 @@ const ROUNDS: usize = 4;
 
 struct Bench {
     gpu: Gpu,
+    threads: Threads,
     side: i64,
     /// How long each measurement lasts.
     time: Duration,
@@ -114,6 +120,15 @@ impl Bench {
             ..self.runtime(ages)
         };
         self.rate(&runtime, soup(rule, side)?, if ages.is_on() { 32 } else { 4 * longest_pass })
+    }
+
+    fn dense_on_cpu(&self) -> Result<f64> {
+        let runtime = Runtime {
+            tuning: Tuning { sleep: false, ..Tuning::default() },
+            threads: self.threads.clone(),
+            ..Runtime::without_gpu(EngineChoice::Cpu, Ages::Off)
+        };
+        self.rate(&runtime, soup("B3/S23", self.side)?, 64)
     }
 
     /// Has the autotuner time the layouts, if it has not done so and the worlds are large
@@ -237,7 +252,7 @@ impl Bench {
         let side = self.side;
         let large = 4 * self.side;
         let pass = Tuning::default().longest_pass;
-        let [ceiling, dense, single, aged, dense_large, isotropic, brain, ash, methuselah] =
+        let [ceiling, dense, single, aged, dense_large, isotropic, brain, on_cpu, ash, methuselah] =
             Self::best_of([
                 &|| gpu::ceiling(&self.gpu, self.time).block(),
                 &|| self.dense("B3/S23", side, Ages::Off, pass),
@@ -246,6 +261,7 @@ impl Bench {
                 &|| self.dense("B3/S23", large, Ages::Off, pass),
                 &|| self.dense("B3/S2-i34q", side, Ages::Off, pass),
                 &|| self.dense("/2/3", side, Ages::Off, pass),
+                &|| self.dense_on_cpu(),
                 &|| self.ash(),
                 &|| self.methuselah(),
             ])?;
@@ -265,6 +281,7 @@ impl Bench {
             figure("dense_large", &format!("  at {large} x {large}"), dense_large, UPDATES),
             figure("non_totalistic", "  rule B3/S2-i34q", isotropic, UPDATES),
             figure("generations", "  Brian's Brain", brain, UPDATES),
+            figure("dense_cpu", "  Life on the CPU engine", on_cpu, UPDATES),
             figure("history_cost", "  time added by keeping history", self.history_cost()?, "%"),
             figure("ash", "Blocks, blinkers and one spaceship", ash, UPDATES),
             figure("methuselah", "Lidka, 30,000 generations", methuselah, "generations/s"),
@@ -285,8 +302,9 @@ pub fn execute(args: &Args) -> Result<()> {
     let gpu = Gpu::headless(args.adapter.as_deref())?;
     let side = args.size.unwrap_or(if gpu.is_software() { 4096 } else { 16384 }).into();
 
-    let bench =
-        Bench { gpu, side, time: Duration::from_millis(if side < 1024 { 50 } else { 600 }) };
+    let threads = args.threads.map_or_else(Threads::all, |count| Threads::new(count.get()));
+    let time = Duration::from_millis(if side < 1024 { 50 } else { 600 });
+    let bench = Bench { gpu, threads, side, time };
     let adapter = bench.gpu.name();
     let layout = bench.fastest_layout()?.to_string();
     if args.json {

@@ -207,7 +207,8 @@ fn main() {
         });
     }
     table("The window at Max, against run on a 4096 x 4096 torus", &|| {
-        window_against_run(&bounded[0])
+        // A soup under Life would settle within the time, and then cost `run` nothing.
+        window_against_run(&dense("B34/S34"))
     });
     table("auto, against the best engine", &|| {
         let kinds =

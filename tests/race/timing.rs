@@ -1,7 +1,9 @@
 //! Times whole processes of emberlife and of `bgolly`.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::Mutex;
 use std::time::Instant;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_emberlife");
@@ -10,7 +12,7 @@ const RULES: &str = "/usr/share/golly/Rules/";
 /// Each program's best time counts, so the first run may fill the shader cache.
 const RUNS: usize = 3;
 /// A program is not run again once it has had this many seconds in all.
-const ENOUGH: f64 = 8.0;
+const ENOUGH: f64 = 2.5;
 /// A run that takes longer is given up.
 pub const PATIENCE: f64 = 120.0;
 
@@ -21,6 +23,7 @@ pub struct Work {
     pub generations: u64,
 }
 
+#[derive(Clone, Copy)]
 pub struct Outcome {
     pub seconds: f64,
     pub mebibytes: u64,
@@ -71,9 +74,20 @@ pub fn ours(work: &Work, settings: &str, patience: f64) -> Outcome {
     let generations = work.generations.to_string();
     let words =
         [&["env"], &variables[..], &[PROGRAM, "run", "-g", &generations], &options].concat();
-    measure(&words, work, patience, |out| {
+    // Several tables have the same run.
+    static FINISHED: Mutex<BTreeMap<String, Outcome>> = Mutex::new(BTreeMap::new());
+    let mut finished = FINISHED.lock().unwrap();
+    let command = format!("{words:?} {}", work.file.display());
+    if let Some(&outcome) = finished.get(&command) {
+        return outcome;
+    }
+    let outcome = measure(&words, work, patience, |out| {
         out.split_once("population ")?.1.split(',').next()?.parse().ok()
-    })
+    });
+    if outcome.population.is_some() {
+        finished.insert(command, outcome);
+    }
+    outcome
 }
 
 /// With one step of the whole length, so that it counts its cells only at the start and the end.

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use crate::timing::PROGRAM;
 
 /// The first stretch at Max lets the driver compile its shaders, and the second is timed.
-const STRETCH: Duration = Duration::from_secs(6);
+const STRETCH: Duration = Duration::from_secs(4);
 
 struct Running(Child);
 
