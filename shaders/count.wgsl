@@ -23,7 +23,7 @@ struct Span {
 // The least count of each, and how many more there are.
 @group(0) @binding(2) var intervals: texture_2d<u32>;
 @group(0) @binding(3) var jobs: texture_2d<u32>;
-@group(0) @binding(4) var sheets: texture_storage_2d<r32uint, read>;
+@group(0) @binding(4) var sheets: texture_2d<u32>;
 // For each job and colour, the lines of the cells that the rule would have live.
 @group(0) @binding(5) var verdicts: texture_storage_2d<r32uint, write>;
 
@@ -37,13 +37,13 @@ fn add_span(own: i32, stride: i32, span: Span) {
     let head = u32(span.last) % 32u;
     var at = own + span.line * stride + ((span.first - 1) >> 5u);
     let last = own + span.line * stride + (span.last >> 5u);
-    var word = textureLoad(sheets, place_in_list(u32(at))).x;
+    var word = item(sheets, u32(at)).x;
     var sum = -i32(countOneBits(word & ((1u << tail) - 1u)));
     var leaving = 0u;
     var entering = 0u;
     let first = at;
     loop {
-        let next = textureLoad(sheets, place_in_list(u32(at + 1))).x;
+        let next = item(sheets, u32(at + 1)).x;
         leaving = select(leaving, funnel(word, next, tail), at == first);
         entering = funnel(word, next, head);
         sum += i32(countOneBits(word & select(~0u, (1u << head) - 1u, at == last)));
@@ -91,7 +91,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
             let span = vec4i(textureLoad(spans, place_in_list(i)));
             add_span(i32(own), i32(job.stride), Span(span.x, span.y, span.z, span.w));
         }
-        let live = textureLoad(sheets, place_in_list(own)).x;
+        let live = item(sheets, own).x;
         let lives = (within(conditions.xy) & ~live) | (within(conditions.zw) & live);
         textureStore(verdicts,
             place_in_list(((number * COLOURS + colour) * TILE + row) * 4u + word), vec4u(lives));

@@ -33,7 +33,8 @@ struct Scene {
 }
 
 @group(0) @binding(0) var<uniform> scene: Scene;
-@group(0) @binding(1) var<storage, read> samples: array<u32>;
+// The samples in reading order, wrapped at SAMPLE_COLUMNS. WebGL2 has no storage buffers.
+@group(0) @binding(1) var samples: texture_2d<u32>;
 // The colour of each countdown (x) in each state (y).
 @group(0) @binding(2) var palette: texture_2d<f32>;
 
@@ -43,6 +44,7 @@ struct Scene {
 
 const WHOLE = 8192.0;
 const CROWD = 8;
+const SAMPLE_COLUMNS = 4096u;
 
 @vertex
 fn cover(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
@@ -51,7 +53,9 @@ fn cover(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
 
 fn sample_at(at: vec2i) -> u32 {
     let inside = all(vec2u(at) < scene.size);
-    return select(0u, samples[select(0u, u32(at.y) * scene.size.x + u32(at.x), inside)], inside);
+    let index = select(0u, u32(at.y) * scene.size.x + u32(at.x), inside);
+    let texel = vec2u(index % SAMPLE_COLUMNS, index / SAMPLE_COLUMNS);
+    return select(0u, textureLoad(samples, texel, 0).x, inside);
 }
 
 // Where a pixel would be if the cells were square.

@@ -88,7 +88,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) bl
     let y = block_row - HALO;
     let first_slot = job * 6u + select(3u, 0u, y < TILE);
     for (var plane = 0u; plane < PLANES; plane++) {
-        var window = Row();
+        var window = array<u32, 5>();
         for (var i = listed.first; i < listed.end; i++) {
             let stretch = stretches[i];
             let column = (stretch.row_column_len >> 8u) & 0xffu;

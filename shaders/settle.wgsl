@@ -4,7 +4,7 @@
 // Supplied by the program: COLOURS, AGED, and the functions of dying.wgsl and countdown.wgsl.
 
 @group(0) @binding(0) var jobs: texture_2d<u32>;
-@group(0) @binding(1) var verdicts: texture_storage_2d<r32uint, read>;
+@group(0) @binding(1) var verdicts: texture_2d<u32>;
 // For each job, `population | rows that changed << 16`, added to what is there.
 @group(0) @binding(2) var<storage, read_write> totals: array<atomic<u32>>;
 @group(0) @binding(3) var source: texture_2d<u32>;
@@ -15,7 +15,7 @@ const LANES = 16u;
 fn verdict_of(line: u32) -> vec4u {
     var cells: vec4u;
     for (var word = 0u; word < 4u; word++) { // unrolled
-        cells[word] = textureLoad(verdicts, place_in_list(4u * line + word)).x;
+        cells[word] = item(verdicts, 4u * line + word).x;
     }
     return cells;
 }

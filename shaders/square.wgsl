@@ -11,7 +11,7 @@
 // As in count.wgsl. The third word of the first item is the parity of the generation.
 @group(0) @binding(0) var ranges: texture_2d<u32>;
 @group(0) @binding(1) var jobs: texture_2d<u32>;
-@group(0) @binding(2) var sheets: texture_storage_2d<r32uint, read>;
+@group(0) @binding(2) var sheets: texture_2d<u32>;
 @group(0) @binding(3) var verdicts: texture_storage_2d<r32uint, write>;
 
 const ACROSS = 4u / WORDS;
@@ -42,7 +42,7 @@ fn slide(own: u32) -> Slide {
     var words: array<u32, SEEN>;
     var row: Slide;
     for (var i = 0u; i < SEEN; i++) { // unrolled
-        words[i] = textureLoad(sheets, place_in_list(own + i - MARGIN)).x;
+        words[i] = item(sheets, own + i - MARGIN).x;
         row.start += countOneBits(words[i] & before(32u * i, HEAD) & ~before(32u * i, TAIL));
     }
     for (var i = 0u; i < WORDS; i++) { // unrolled
@@ -93,7 +93,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
                 by_rule |= select(vec2u(0u), vec2u(1u << cell),
                     lives(counts[i][cell], request.z == 1u));
             }
-            let live = textureLoad(sheets, place_in_list(own + i)).x;
+            let live = item(sheets, own + i).x;
             let at = (number * TILE + top + row) * 4u + first_word + i;
             textureStore(verdicts, place_in_list(at),
                 vec4u((by_rule.x & ~live) | (by_rule.y & live)));

@@ -26,7 +26,7 @@ struct Piece {
 @group(0) @binding(0) var blocks: texture_2d<u32>;
 @group(0) @binding(1) var pieces: texture_storage_2d<rgba32uint, read>;
 @group(0) @binding(2) var sheets: texture_storage_2d<r32uint, write>;
-@group(0) @binding(3) var source: texture_storage_2d<rgba32uint, read>;
+@group(0) @binding(3) var source: texture_2d<u32>;
 
 fn in_state(cells: array<vec4u, PLANES>, state: u32) -> vec4u {
     var found = vec4u(~0u);
@@ -67,7 +67,7 @@ fn unfold_row(block: Block, row: u32) {
         var cells: array<vec4u, PLANES>;
         for (var plane = 0u; plane < PLANES; plane++) { // unrolled
             cells[plane] = textureLoad(source,
-                texel_of(piece.slot * PLANES + plane, (piece.start.y + down) % TILE));
+                texel_of(piece.slot * PLANES + plane, (piece.start.y + down) % TILE), 0);
         }
         let wanted = first_of_line(piece.goal.x + piece.size.x) & ~first_of_line(piece.goal.x)
             & vec4u(mask_if(down < piece.size.y));

@@ -77,6 +77,7 @@ fn count_bits(words: vec4u) -> u32 {
 // A *window* is a tile's row with its halos: 160 cells, which fill the five words. A texel holds
 // only the tile's own 128, as strands 0 to 3 with strand 4 cut up into their spare top bits.
 
+// Safari miscompiles a constructor that is called by an alias, so rows are built by their full type.
 alias Row = array<u32, 5>;
 
 const OWN_BITS = vec4u(26u, 26u, 26u, 25u);
@@ -87,7 +88,7 @@ const PIECES = vec4u(0u, 6u, 12u, 18u);
 fn strands(texel: vec4u) -> Row {
     let own = texel & OWN_MASKS;
     let pieces = (texel >> OWN_BITS) << PIECES;
-    return Row(own.x, own.y, own.z, own.w, pieces.x | pieces.y | pieces.z | pieces.w);
+    return array<u32, 5>(own.x, own.y, own.z, own.w, pieces.x | pieces.y | pieces.z | pieces.w);
 }
 
 // Cells from 128 on are dropped.
@@ -154,7 +155,7 @@ fn windowed(west_texel: vec4u, middle_texel: vec4u, east_texel: vec4u) -> Row {
     let west = strands(west_texel);
     let own = strands(middle_texel);
     let east = strands(east_texel);
-    return Row(
+    return array<u32, 5>(
         (west[2] >> 22u) | (own[4] << 4u) | (east[1] << 29u),
         (west[3] >> 22u) | (own[0] << 3u) | (east[2] << 29u),
         (west[4] >> 22u) | (own[1] << 3u) | (east[3] << 29u),
@@ -165,7 +166,8 @@ fn windowed(west_texel: vec4u, middle_texel: vec4u, east_texel: vec4u) -> Row {
 
 // The tile's own cells of a window.
 fn own_texel(window: Row) -> vec4u {
-    return packed(Row(window[1] >> 3u, window[2] >> 3u, window[3] >> 3u, window[4] >> 3u,
+    return packed(array<u32, 5>(window[1] >> 3u, window[2] >> 3u, window[3] >> 3u,
+        window[4] >> 3u,
         window[0] >> 4u));
 }
 // What the schedule and the step know about the pass that they belong to.

@@ -32,9 +32,18 @@ pub fn instance(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
     // The schedule bounds its own dispatch sizes, and checking them would add a dispatch to each
     // pass.
     descriptor.flags = wgpu::InstanceFlags::empty();
-    // A card that is full then refuses a texture, where its driver would swap or give up.
-    descriptor.memory_budget_thresholds.for_resource_creation = Some(95);
+    // No memory threshold is set, and error scopes catch a card that is full. Under Vulkan a
+    // threshold also holds staging buffers to a heap that may have only 256 MB, and refusing one of
+    // those loses the device.
     wgpu::Instance::new(descriptor.with_env())
+}
+
+/// The same, but in a browser whose WebGPU has no adapter it uses WebGL2.
+pub async fn instance_for_window(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
+    if crate::IN_BROWSER && !wgpu::util::is_browser_webgpu_supported().await {
+        descriptor.backends = wgpu::Backends::GL;
+    }
+    instance(descriptor)
 }
 
 pub fn describe(adapter: &wgpu::Adapter) -> String {
@@ -44,27 +53,46 @@ pub fn describe(adapter: &wgpu::Adapter) -> String {
     format!("{name} ({:?})", info.backend)
 }
 
-/// The adapters that can run the engine, best first.
-async fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
+/// What an adapter is wanted for.
+#[derive(Clone, Copy)]
+pub enum Purpose<'a> {
+    Engine,
+    /// One that can only draw will do, and the world then runs on the CPU.
+    Window(Option<&'a wgpu::Surface<'static>>),
+}
+
+pub(super) fn can_compute(adapter: &wgpu::Adapter) -> bool {
+    let limits = adapter.limits();
+    let needed = wgpu::DownlevelFlags::COMPUTE_SHADERS | wgpu::DownlevelFlags::INDIRECT_EXECUTION;
+    adapter.get_downlevel_capabilities().flags.contains(needed)
+        && limits.max_texture_dimension_2d >= 8192
+        && limits.max_storage_buffers_per_shader_stage >= 5
+}
+
+/// The adapters that serve a purpose, best first.
+async fn adapters(instance: &wgpu::Instance, purpose: Purpose<'_>) -> Vec<wgpu::Adapter> {
+    let surface = match purpose {
+        Purpose::Engine => None,
+        Purpose::Window(surface) => surface,
+    };
     let mut adapters = if crate::IN_BROWSER {
         // A browser shows only the one that is asked for.
-        let power_preference = wgpu::PowerPreference::HighPerformance;
-        let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::HighPerformance,
+            compatible_surface: surface,
+            ..Default::default()
+        };
         Vec::from_iter(instance.request_adapter(&options).await)
     } else {
         instance.enumerate_adapters(wgpu::Backends::all()).await
     };
-    adapters.retain(|adapter| {
-        let limits = adapter.limits();
-        adapter.get_downlevel_capabilities().flags.contains(
-            wgpu::DownlevelFlags::COMPUTE_SHADERS
-                | wgpu::DownlevelFlags::INDIRECT_EXECUTION
-                | wgpu::DownlevelFlags::FRAGMENT_STORAGE,
-        ) && limits.max_texture_dimension_2d >= 8192
-            && limits.max_storage_buffers_per_shader_stage >= 5
+    let is_for_window = matches!(purpose, Purpose::Window(_));
+    let can_draw = |adapter: &wgpu::Adapter| adapter.limits().max_texture_dimension_2d >= 4096;
+    adapters.retain(|adapter| can_compute(adapter) || is_for_window && can_draw(adapter));
+    adapters.sort_by_key(|adapter| {
+        let info = adapter.get_info();
+        (!can_compute(adapter), rank(info.device_type, info.backend))
     });
-    adapters
-        .sort_by_key(|adapter| rank(adapter.get_info().device_type, adapter.get_info().backend));
     adapters
 }
 
@@ -97,11 +125,11 @@ pub async fn headless_candidates(preference: &Preference) -> Result<Vec<wgpu::Ad
     let descriptor = wgpu::InstanceDescriptor::new_without_display_handle;
     let primary =
         instance(wgpu::InstanceDescriptor { backends: wgpu::Backends::PRIMARY, ..descriptor() });
-    match candidates(&primary, preference).await {
+    match candidates(&primary, preference, Purpose::Engine).await {
         Ok(found) if found[0].get_info().device_type != DeviceType::Cpu || !may_have_card() => {
             Ok(found)
         }
-        _ => candidates(&instance(descriptor()), preference).await,
+        _ => candidates(&instance(descriptor()), preference, Purpose::Engine).await,
     }
 }
 
@@ -122,8 +150,9 @@ pub(super) fn card_memory() -> u64 {
 pub async fn candidates(
     instance: &wgpu::Instance,
     preference: &Preference,
+    purpose: Purpose<'_>,
 ) -> Result<Vec<wgpu::Adapter>> {
-    let mut found = adapters(instance).await;
+    let mut found = adapters(instance, purpose).await;
     if found.is_empty() {
         return Err(Error::Unavailable(format!("no GPU adapter was found; {INSTALL_ADVICE}")));
     }

@@ -15,8 +15,8 @@ use std::time::Duration;
 use web_time::Instant;
 use wgpu::{Buffer, BufferUsages, CommandEncoder, ComputePass, MapMode, PollType};
 
-use super::gpu::Gpu;
-use super::gpu::Waiting;
+use super::gpu::{Gpu, Waiting};
+use super::owned::Owned;
 use crate::error::{Error, Result};
 
 pub const SEAL_WGSL: &str = include_str!("../../shaders/seal.wgsl");
@@ -30,7 +30,7 @@ pub struct Commands {
 struct Tally {
     pipeline: wgpu::ComputePipeline,
     bound: wgpu::BindGroup,
-    count: Buffer,
+    count: Owned<Buffer>,
     /// What `count` will be once everything submitted is done.
     expected: Mutex<u32>,
 }
@@ -39,11 +39,16 @@ struct Tally {
 pub struct Receipt {
     gpu: Gpu,
     index: wgpu::SubmissionIndex,
-    tally: Buffer,
+    tally: Owned<Buffer>,
     expected: u32,
     /// Filled once the last of its buffers has been mapped.
     mapped: Arc<OnceLock<()>>,
+    sent_at: Instant,
 }
+
+/// A device's latency, once it has been measured.
+#[derive(Default)]
+struct Latency(OnceLock<Duration>);
 
 impl Gpu {
     fn tally(&self) -> Arc<Tally> {
@@ -102,15 +107,35 @@ impl Gpu {
     ) -> Result<Receipt> {
         let tally = self.buffer("tally", 4, BufferUsages::MAP_READ);
         commands.encoder.copy_buffer_to_buffer(&self.tally().count, 0, &tally, 0, 4);
+        let sent_at = Instant::now();
         let (index, expected) = self.enqueue(commands)?;
         let mapped = Arc::new(OnceLock::new());
         let last = Arc::new(SetOnDrop(mapped.clone()));
-        for (buffer, size) in readable.into_iter().chain([(&tally, 4)]) {
+        for (buffer, size) in readable.into_iter().chain([(&*tally, 4)]) {
             let share = last.clone();
             buffer.map_async(MapMode::Read, ..size, move |_| drop(share));
         }
 
-        Ok(Receipt { gpu: self.clone(), index, tally, expected, mapped })
+        Ok(Receipt { gpu: self.clone(), index, tally, expected, mapped, sent_at })
+    }
+
+    /// How long it takes to hear back from the device when there is no work to wait for. That is a
+    /// tenth of a millisecond on most, and 100 ms in a browser that looks for answers on a timer.
+    pub async fn latency(&self) -> Result<Duration> {
+        if let Some(latency) = self.known_latency() {
+            return Ok(latency);
+        }
+        // The first answer waits behind earlier work, or comes early in the period of a timer.
+        self.run(self.commands()).await?;
+        let mut least = Duration::MAX;
+        for _ in 0..3 {
+            least = least.min(*self.send(self.commands(), None)?.time().await?.end());
+        }
+        Ok(*self.shared(Latency::default).0.get_or_init(|| least))
+    }
+
+    pub fn known_latency(&self) -> Option<Duration> {
+        self.shared(Latency::default).0.get().copied()
     }
 
     /// Submits work and waits until it is done.
@@ -153,27 +178,38 @@ pub fn take_mapped<T>(buffer: &Buffer, size: u64, with: impl FnOnce(&[u8]) -> T)
 }
 
 impl Receipt {
-    /// Waits until the work is done. Returns the least and the most time after `since` at which it
-    /// can have ended. They differ if the device is polled.
-    pub async fn time_since(self, since: Instant) -> Result<RangeInclusive<Duration>> {
-        let mut still_busy = since;
+    fn is_done_after(&self, patience: PollType) -> Result<bool> {
+        let polled = self.gpu.guard(|| self.gpu.device.poll(patience))?;
+        polled.map_err(|error| Error::DeviceLost(error.to_string()))?;
+        #[cfg(test)]
+        if self.sent_at.elapsed().as_millis() < self.gpu.lateness.load(Ordering::Relaxed).into() {
+            return Ok(false);
+        }
+        Ok(self.mapped.get().is_some())
+    }
+
+    /// Whether waiting would take no time.
+    pub fn has_arrived(&self) -> Result<bool> {
+        self.is_done_after(PollType::Poll)
+    }
+
+    /// Waits until the work is done. Returns the least and the most time after its submission at
+    /// which the answer can have come. They differ if the device is polled.
+    pub async fn time(self) -> Result<RangeInclusive<Duration>> {
+        let mut still_busy = Duration::ZERO;
         let ended = poll_fn(|context| {
-            let patience = match self.gpu.waiting {
+            let is_done = self.is_done_after(match self.gpu.waiting {
                 Waiting::Block => {
                     PollType::Wait { submission_index: Some(self.index.clone()), timeout: None }
                 }
                 Waiting::Poll => PollType::Poll,
-            };
-            self.gpu
-                .guard(|| self.gpu.device.poll(patience))?
-                .map_err(|error| Error::DeviceLost(error.to_string()))?;
-            let now = Instant::now();
-            let is_done = self.mapped.get().is_some();
+            })?;
+            let elapsed = self.sent_at.elapsed();
             if self.gpu.waiting == Waiting::Block || !is_done {
-                still_busy = now;
+                still_busy = elapsed;
             }
             if is_done {
-                return Poll::Ready(Ok::<_, Error>(still_busy - since..=now - since));
+                return Poll::Ready(Ok::<_, Error>(still_busy..=elapsed));
             }
             context.waker().wake_by_ref();
             Poll::Pending
@@ -186,6 +222,6 @@ impl Receipt {
     }
 
     pub async fn wait(self) -> Result<()> {
-        self.time_since(Instant::now()).await.map(drop)
+        self.time().await.map(drop)
     }
 }

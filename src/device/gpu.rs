@@ -1,16 +1,18 @@
 //! An open device: its resources, and its failures as errors.
 
 use std::any::{Any, TypeId};
-
 use std::panic::{AssertUnwindSafe, catch_unwind};
 #[cfg(test)]
-use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::atomic::{AtomicI64, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 use wgpu::{Buffer, BufferUsages, ComputePipeline, DeviceType, Features};
 
-use super::adapter::{Preference, card_memory, describe, first_working, headless_candidates};
+use super::adapter::{
+    Preference, can_compute, card_memory, describe, first_working, headless_candidates,
+};
+use super::owned::Owned;
 use crate::error::{Error, Result};
 use crate::executor::{block_on, ready};
 
@@ -53,6 +55,9 @@ pub struct Gpu {
     /// Counts down with each allocation. The one that finds it at 1 runs out of memory.
     #[cfg(test)]
     pub allocations_left: Arc<AtomicI64>,
+    /// The milliseconds after its submission before which no work is known to be done.
+    #[cfg(test)]
+    pub lateness: Arc<AtomicU64>,
 }
 
 impl Gpu {
@@ -112,6 +117,8 @@ impl Gpu {
             sabotage: None,
             #[cfg(test)]
             allocations_left: Arc::default(),
+            #[cfg(test)]
+            lateness: Arc::default(),
         })
     }
 
@@ -127,6 +134,11 @@ impl Gpu {
 
     pub fn name(&self) -> String {
         describe(&self.adapter)
+    }
+
+    /// Whether it can run the engine. Otherwise it can only draw.
+    pub fn can_compute(&self) -> bool {
+        can_compute(&self.adapter)
     }
 
     pub fn is_software(&self) -> bool {
@@ -212,19 +224,19 @@ impl Gpu {
     }
 
     /// A buffer that can be copied to and, unless it is for mapping, from.
-    pub fn buffer(&self, label: &str, size: u64, usage: BufferUsages) -> Buffer {
+    pub fn buffer(&self, label: &str, size: u64, usage: BufferUsages) -> Owned<Buffer> {
         let copied_from =
             if usage == BufferUsages::MAP_READ { usage } else { BufferUsages::COPY_SRC };
         let usage = usage | copied_from | BufferUsages::COPY_DST;
-        self.device.create_buffer(&wgpu::BufferDescriptor {
+        Owned(self.device.create_buffer(&wgpu::BufferDescriptor {
             label: Some(label),
             size,
             usage,
             mapped_at_creation: false,
-        })
+        }))
     }
 
-    pub fn buffer_of(&self, bytes: &[u8], usage: BufferUsages) -> Buffer {
+    pub fn buffer_of(&self, bytes: &[u8], usage: BufferUsages) -> Owned<Buffer> {
         // An empty buffer cannot be bound.
         let buffer = self.buffer("contents", bytes.len().max(16) as u64, usage);
         self.queue.write_buffer(&buffer, 0, bytes);
@@ -233,10 +245,10 @@ impl Gpu {
 
     /// A storage buffer of at least `size` bytes, with anything in it. It is handed out again once
     /// it is let go.
-    pub fn recycled(&self, size: u64) -> Result<Arc<Buffer>> {
+    pub fn recycled(&self, size: u64) -> Result<Arc<Owned<Buffer>>> {
         // One being drawn, one being filled, and one for a picture.
         const MOST_KEPT: usize = 3;
-        let pool = self.shared(Mutex::<Vec<Arc<Buffer>>>::default);
+        let pool = self.shared(Mutex::<Vec<Arc<Owned<Buffer>>>>::default);
         let mut pool = pool.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(free) =
             pool.iter().find(|buffer| Arc::strong_count(buffer) == 1 && buffer.size() >= size)
@@ -256,8 +268,8 @@ impl Gpu {
         size: wgpu::Extent3d,
         format: wgpu::TextureFormat,
         usage: wgpu::TextureUsages,
-    ) -> wgpu::Texture {
-        self.device.create_texture(&wgpu::TextureDescriptor {
+    ) -> Owned<wgpu::Texture> {
+        Owned(self.device.create_texture(&wgpu::TextureDescriptor {
             label: None,
             size,
             mip_level_count: 1,
@@ -266,7 +278,7 @@ impl Gpu {
             format,
             usage,
             view_formats: &[],
-        })
+        }))
     }
 
     /// Compiles a shader whose entry point is `main`. `None` leaves wgpu to work the layout out. A

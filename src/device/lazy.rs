@@ -24,7 +24,7 @@ impl From<Gpu> for LazyGpu {
 impl LazyGpu {
     /// One that never opens.
     pub fn none() -> Self {
-        let refusal = Err("this work was given no GPU".into());
+        let refusal = Err("there is no GPU here that runs compute shaders".into());
         Self { wanted: None, outcome: Arc::new(refusal.into()) }
     }
 

@@ -5,11 +5,15 @@ mod cache;
 mod commands;
 mod gpu;
 mod lazy;
+mod owned;
 
-pub use adapter::{Preference, candidates, describe, first_working, instance};
+pub use adapter::{
+    Preference, Purpose, candidates, describe, first_working, instance, instance_for_window,
+};
 pub use cache::{BackgroundCache, group_layout};
 #[cfg(test)]
 pub use commands::SEAL_WGSL;
 pub use commands::{Commands, Receipt, take_mapped};
 pub use gpu::{Gpu, Waiting};
 pub use lazy::LazyGpu;
+pub use owned::Owned;

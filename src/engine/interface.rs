@@ -78,6 +78,17 @@ pub trait Engine: Send + Sync {
     /// were.
     fn advance(&mut self, slice: Slice) -> Pending<'_, SliceResult>;
 
+    /// By how many generations the totals are behind the cells. It is 0 unless a slice has
+    /// [let its report be late](super::slice::Reports::MayBeLate).
+    fn lag(&self) -> u64 {
+        0
+    }
+
+    /// Waits until the totals are those of the present cells.
+    fn catch_up(&mut self) -> Pending<'_, ()> {
+        ready(Ok(()))
+    }
+
     /// Makes an edit or changes the rule. It returns what was replaced, if that is cheap to keep.
     fn change<'a>(&'a mut self, change: &'a Change) -> Pending<'a, Option<Patch>>;
 

@@ -6,6 +6,7 @@ mod circuit;
 mod cpu;
 #[cfg(test)]
 mod family_tests;
+mod glance;
 pub(crate) mod gpu;
 mod hashlife;
 mod interface;
@@ -27,10 +28,11 @@ pub(crate) mod verify;
 
 pub(crate) use ages::{AGE_PLANES, AgedCells, AgedTile, Ages, FRESH, TAIL};
 pub(crate) use change::Change;
+pub(crate) use glance::Glance;
 pub(crate) use interface::{EngineKind, ReplayStart};
 pub(crate) use runtime::Budget;
 pub use runtime::{EngineChoice, Runtime};
 pub(crate) use samples::{Colouring, Detail, Raster, Sample, Sampled, Samples};
-pub(crate) use slice::EVEN_JUMP;
+pub(crate) use slice::{EVEN_JUMP, Reports};
 pub(crate) use tiled::Patch;
 pub use universe::Universe;

@@ -27,6 +27,8 @@ use super::slice::EVEN_JUMP;
 const CPU_TILE_GENERATION: f64 = 0.35e-6;
 /// An engine is waited for once in every this many generations, or in each shorter jump.
 const ROUND_TRIP_GENERATIONS: f64 = 128.0;
+/// Handing the GPU a frame's work, which is not waited for.
+const SUBMISSION: f64 = 0.2e-3;
 /// Loading and storing a tile costs as much as this many generations of it.
 const TRAFFIC_GENERATIONS: f64 = 6.0;
 /// Turning one tile into nodes and back.
@@ -92,8 +94,12 @@ impl Forecast {
         Self { tile_generation, round_trip: 10e-6, is_for_watching: false }
     }
 
-    /// Seconds for each generation.
-    fn pace(self, workload: Workload, jump: Jump) -> f64 {
+    /// The same for a device that has been found to take so long over an answer.
+    pub fn with_latency(self, latency: Duration) -> Self {
+        Self { round_trip: self.round_trip.max(latency.as_secs_f64()), ..self }
+    }
+
+    fn pace(self, workload: Workload, jump: Jump) -> Pace {
         let length = jump.length.max(1) as f64;
         let traffic = |pass_length: f64| 1.0 + TRAFFIC_GENERATIONS / pass_length;
         let short_passes = traffic(length.min(EVEN_JUMP as f64)) / traffic(EVEN_JUMP as f64);
@@ -101,7 +107,34 @@ impl Forecast {
         let aged_share = if jump.ages.is_on() { (TAIL as f64 / length).min(1.0) } else { 0.0 };
         let tile =
             workload.rule_cost * self.tile_generation * short_passes * (1.0 + 2.0 * aged_share);
-        workload.busy_tiles as f64 * tile + self.round_trip / length.min(ROUND_TRIP_GENERATIONS)
+        let round_trip =
+            if jump.is_watched() { self.round_trip.min(SUBMISSION) } else { self.round_trip };
+        Pace {
+            work: workload.busy_tiles as f64 * tile,
+            waiting: round_trip / length.min(ROUND_TRIP_GENERATIONS),
+        }
+    }
+}
+
+/// The two parts of the seconds that a generation takes. A faster card shortens only the first.
+#[derive(Clone, Copy)]
+struct Pace {
+    work: f64,
+    waiting: f64,
+}
+
+/// An engine's true time for one second of each part of its forecast.
+#[derive(Clone, Copy)]
+struct Correction {
+    work: f64,
+    waiting: f64,
+}
+
+impl Correction {
+    const NONE: Self = Self { work: 1.0, waiting: 1.0 };
+
+    fn apply(self, forecast: Pace) -> Pace {
+        Pace { work: self.work * forecast.work, waiting: self.waiting * forecast.waiting }
     }
 }
 
@@ -143,8 +176,7 @@ pub struct Policy {
     /// The engine that had the last turn and its pace, until the next trial has said what workload
     /// that was.
     measured_pace: Option<(EngineKind, f64)>,
-    /// Each measured engine's true time for one second of its forecast.
-    corrections: FxHashMap<EngineKind, f64>,
+    corrections: FxHashMap<EngineKind, Correction>,
 }
 
 /// The question that is put to the policy.
@@ -254,17 +286,25 @@ impl Policy {
         }
     }
 
-    /// Learns that `kind` takes so many seconds for each generation of this case.
-    fn correct(&mut self, case: &Case, kind: EngineKind, pace: f64) {
-        if let Some(forecast) = case.forecast(kind) {
-            self.corrections.insert(kind, pace / forecast.pace(case.workload, case.jump));
+    /// Learns that `kind` takes so many seconds for each generation of this case. That says much
+    /// of the larger part of its time, and nothing of the smaller.
+    fn correct(&mut self, case: &Case, kind: EngineKind, measured: f64) {
+        let Some(forecast) = case.forecast(kind) else { return };
+        let correction = self.corrections.entry(kind).or_insert(Correction::NONE);
+        let expected = correction.apply(forecast.pace(case.workload, case.jump));
+        let error = measured / (expected.work + expected.waiting);
+        if expected.work > expected.waiting {
+            correction.work *= error;
+        } else {
+            correction.waiting *= error;
         }
     }
 
     /// The seconds that `kind` should take for each generation, if it has a forecast.
     fn expected_pace(&self, case: &Case, kind: EngineKind) -> Option<f64> {
-        let correction = self.corrections.get(&kind).copied().unwrap_or(1.0);
-        Some(correction * case.forecast(kind)?.pace(case.workload, case.jump))
+        let correction = self.corrections.get(&kind).copied().unwrap_or(Correction::NONE);
+        let expected = correction.apply(case.forecast(kind)?.pace(case.workload, case.jump));
+        Some(expected.work + expected.waiting)
     }
 
     /// The other engine that should be fastest of those with a forecast, and its pace.
@@ -335,6 +375,8 @@ impl Policy {
         let next = faster.map(|(kind, _)| kind).or(untried.map(|rival| rival.kind));
         if next.is_none() || !has_time_to_gain {
             self.turn = 1.25 * self.stretch.seconds;
+            // The world may grow, so the next judging goes only by the work after this one.
+            self.lately = Work::default();
             return None;
         }
         self.turn = self.stretch.seconds;
@@ -389,7 +431,7 @@ mod tests {
             }
             working = next.unwrap_or(working);
             let share = engines.iter().find(|engine| engine.0 == working).unwrap().1;
-            let pace = share * Forecast::SOFTWARE_ADAPTER.pace(WORKLOAD, LONG_JUMP);
+            let pace = share * Forecast::SOFTWARE_ADAPTER.pace(WORKLOAD, LONG_JUMP).work;
             policy.record(slice, (slice.as_secs_f64() / pace) as u64);
             slices_won += u32::from(working == winner);
         }
@@ -399,7 +441,7 @@ mod tests {
     #[test]
     fn the_fastest_of_any_number_of_engines_gets_most_of_the_time() {
         let software = Forecast::SOFTWARE_ADAPTER;
-        let cases: [(&[(EngineKind, f64)], Forecast, EngineKind); 9] = [
+        let cases: [(&[_], _, _); 9] = [
             (&[(HashLife, 0.1), (Gpu, 1.0)], software, HashLife),
             (&[(HashLife, 10.0), (Gpu, 1.0)], software, Gpu),
             (&[(HashLife, 0.1), (Gpu, 1.0), (Cpu, 0.3)], software, HashLife),
@@ -416,6 +458,33 @@ mod tests {
         for (engines, on_gpu, winner) in cases {
             let share = share_of_a_minute(engines, on_gpu, winner);
             assert!(share > 0.8, "{engines:?}: {winner:?} had {share}");
+        }
+    }
+
+    #[test]
+    fn a_card_that_lost_on_a_small_world_by_its_latency_wins_once_the_world_is_large() {
+        let rivals = [Cpu, Gpu].map(|kind| rival(kind, Forecast::CARD));
+        let software = Forecast::SOFTWARE_ADAPTER;
+        let card = Forecast { tile_generation: software.tile_generation / 1000.0, ..software };
+        let slice = Duration::from_millis(10);
+        let mut policy = Policy::default();
+        let mut working = Gpu;
+        for (busy_tiles, winner) in [(8, Cpu), (400, Gpu), (8, Cpu), (100_000, Gpu)] {
+            let workload = Workload { tiles: busy_tiles, busy_tiles, ..WORKLOAD };
+            let mut slices_won = 0;
+            for _ in 0..6000 {
+                let is_due = policy.is_due(false, false);
+                let next = is_due.then(|| policy.judge(working, &rivals, workload, LONG_JUMP));
+                if let Some(Some(next)) = next {
+                    policy.begin_turn();
+                    working = next;
+                }
+                let truth = if working == Gpu { card } else { Forecast::of_cpu(1.0, 2) };
+                let Pace { work, waiting } = truth.pace(workload, LONG_JUMP);
+                policy.record(slice, (slice.as_secs_f64() / (work + waiting)) as u64);
+                slices_won += u32::from(working == winner);
+            }
+            assert!(slices_won > 4000, "{busy_tiles} tiles: {winner:?} had {slices_won}");
         }
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::ages::FRESH;
-use crate::device::Gpu;
+use crate::device::{Gpu, Owned};
 use crate::error::Result;
 use crate::life::{Point, Rect, RuleSpec, TILE, TilePos};
 
@@ -145,7 +145,7 @@ impl Block {
 /// A raster's samples in reading order, wherever they were made.
 pub enum Samples {
     Cpu(Vec<Sample>),
-    Gpu(Box<Gpu>, Arc<wgpu::Buffer>),
+    Gpu(Box<Gpu>, Arc<Owned<wgpu::Buffer>>),
 }
 
 /// How much work the ages of a zoomed-out tree are worth.

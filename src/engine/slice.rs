@@ -21,6 +21,16 @@ pub struct Slice {
     pub ages: Ages,
     /// About how long it may take.
     pub time: Duration,
+    pub reports: Reports,
+}
+
+/// Whether a slice waits for the GPU to say what has become of the tiles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reports {
+    Awaited,
+    /// A small slice may end as soon as it is submitted. The cells can be sampled and copied at
+    /// once, but the population and the bounds lag until the engine catches up.
+    MayBeLate,
 }
 
 /// What a slice achieved.

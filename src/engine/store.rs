@@ -2,7 +2,7 @@
 //! the rest.
 
 use super::ages::{AgedTile, Ages};
-use super::interface::Pending;
+use super::interface::{Pending, ready};
 use super::samples::{Raster, Samples, TileTotal};
 use super::slice::{Slice, SliceResult};
 use crate::error::Result;
@@ -34,7 +34,8 @@ pub trait TileStore: Send + Sync {
     fn check_budget(&self, tiles: u64) -> Result<()>;
     /// Makes room for tiles that are not held yet, for all of them or for none.
     fn reserve<'a>(&'a mut self, positions: &'a [TilePos]) -> Pending<'a, ()>;
-    fn read<'a>(&'a self, positions: &'a [TilePos], ages: Ages) -> Pending<'a, Vec<AgedTile>>;
+    /// The tiles as they are now, however much later the answer is waited for.
+    fn read(&self, positions: &[TilePos], ages: Ages) -> Pending<'static, Vec<AgedTile>>;
     /// Replaces tiles that are held or reserved.
     fn write<'a>(&'a mut self, tiles: &'a [(TilePos, AgedTile)]) -> Pending<'a, ()>;
     /// Changes to another Life-like or Generations rule with the same number of states.
@@ -43,4 +44,15 @@ pub trait TileStore: Send + Sync {
     fn advance(&mut self, slice: Slice) -> Pending<'_, SliceResult>;
     /// Samples at a level where a block is smaller than a tile.
     fn sample(&self, raster: Raster, ages: Ages) -> Pending<'_, Samples>;
+
+    /// By how many generations the totals are behind the cells. It is 0 unless a slice has
+    /// [let its report be late](super::slice::Reports::MayBeLate).
+    fn lag(&self) -> u64 {
+        0
+    }
+
+    /// Waits until the totals are those of the present cells.
+    fn catch_up(&mut self) -> Pending<'_, ()> {
+        ready(Ok(()))
+    }
 }

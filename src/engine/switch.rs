@@ -13,7 +13,7 @@ use super::runtime::{Budget, EngineChoice, Runtime};
 use super::slice::{Slice, SliceResult};
 use super::tiled::{Patch, Tiled};
 use crate::error::{Error, Result};
-use crate::life::{PLANE_BYTES, Rect, RuleSpec, TILE, TilePos};
+use crate::life::{Cells, PLANE_BYTES, Rect, RuleSpec, TILE, TilePos};
 
 /// A soup of more tiles than this goes straight to a tile engine. HashLife would only lose its
 /// trial.
@@ -174,8 +174,9 @@ impl Switch {
         let Runtime { gpu, threads, vectors, .. } = &self.runtime;
         let on_cpu = Forecast::of_cpu(vectors.relative_time(), threads.count());
         let mut rivals = vec![Rival { kind: EngineKind::Cpu, forecast: Some(on_cpu) }];
-        if gpu.opened().is_some() {
-            let on_gpu = if gpu.is_card() { Forecast::CARD } else { Forecast::SOFTWARE_ADAPTER };
+        if let Some(gpu) = gpu.opened() {
+            let usual = if gpu.is_software() { Forecast::SOFTWARE_ADAPTER } else { Forecast::CARD };
+            let on_gpu = usual.with_latency(gpu.known_latency().unwrap_or_default());
             rivals.push(Rival { kind: EngineKind::Gpu, forecast: Some(on_gpu) });
         }
         if HashLife::can_run(spec) {
@@ -192,6 +193,7 @@ impl Switch {
         region: Rect,
         state: &WorldState,
     ) -> Result<()> {
+        self.engine.catch_up().await?;
         if kind == EngineKind::HashLife {
             let world = self.engine.snapshot(region, state.ages, &self.runtime).await?;
             self.engine = new_tree(&self.runtime, self.budget, state, &world)?;
@@ -314,15 +316,16 @@ impl Switch {
     /// Moves the world beforehand, if a change would suit another engine far better.
     async fn prepare_for(&mut self, change: &Change, state: &WorldState) -> Result<()> {
         let is_tree = self.engine.kind() == EngineKind::HashLife;
+        let may_become_tree = !is_tree && HashLife::can_run(&state.spec);
+        let is_large_tree =
+            |cells: &Cells| cells.as_tree().is_some() && cells.tile_count() > LARGE_TREE;
         let tile_engine = self.runtime.first_tile_engine();
         match change {
             Change::Rule(spec) if is_tree && !HashLife::can_run(spec) => {
                 self.move_to(tile_engine, spec.grid.rect(), state).await?;
             }
-            Change::Stamp { cells, .. } if !is_tree && HashLife::can_run(&state.spec) => {
-                if cells.as_tree().is_some() && cells.tile_count() > LARGE_TREE {
-                    self.try_move_to(EngineKind::HashLife, state).await?;
-                }
+            Change::Stamp { cells, .. } if may_become_tree && is_large_tree(cells) => {
+                self.try_move_to(EngineKind::HashLife, state).await?;
             }
             _ if is_tree => {
                 let soup = soup_tiles(change);
@@ -337,6 +340,7 @@ impl Switch {
 
     /// Makes a change, and returns what it replaced if the engine can tell cheaply.
     pub async fn change(&mut self, change: &Change, state: &WorldState) -> Result<Option<Patch>> {
+        self.engine.catch_up().await?;
         let may_move = self.runtime.choice == EngineChoice::Auto;
         if may_move {
             self.prepare_for(change, state).await?;

@@ -71,6 +71,7 @@ fn sample_cells(tile: &AgedTile) -> Vec<Sample> {
 
 fn sample_blocks(tile: &AgedTile, level: u32, has_ghosts: bool) -> Vec<Sample> {
     let mut kinds: [Plane; 4] = [[0; SIDE]; 4];
+    let [all, newborn, young, faded] = &mut kinds;
     for row in 0..SIDE {
         let occupied = tile.cells.occupied(row);
         let live = tile.cells.matching(row, 1);
@@ -78,10 +79,10 @@ fn sample_blocks(tile: &AgedTile, level: u32, has_ghosts: bool) -> Vec<Sample> {
         let recent = tile.countdown.plane(AGE_PLANES - 1)[row];
         let fresh = recent & tile.countdown.plane(AGE_PLANES - 2)[row];
         let ghosts = if has_ghosts { fresh & !occupied } else { 0 };
-        kinds[0][row] = occupied;
-        kinds[1][row] = live & fresh;
-        kinds[2][row] = live & recent & !fresh;
-        kinds[3][row] = occupied & !live | ghosts;
+        all[row] = occupied;
+        newborn[row] = live & fresh;
+        young[row] = live & recent & !fresh;
+        faded[row] = occupied & !live | ghosts;
     }
     let [occupied, newborn, young, faded] =
         kinds.each_ref().map(|cells| count_blocks(cells, level));

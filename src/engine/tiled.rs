@@ -86,7 +86,9 @@ impl Tiled {
     /// The tiles that hold cells, or with `ages` that may hold a ghost too, in no order.
     pub fn occupied(&self, ages: Ages) -> impl Iterator<Item = TilePos> + use<> {
         let totals = self.store.tile_totals().into_iter();
-        totals.filter(move |tile| ages.is_on() || tile.population > 0).map(|tile| tile.pos)
+        // While the totals lag, any tile may have gained cells.
+        let wants_all = ages.is_on() || self.store.lag() > 0;
+        totals.filter(move |tile| wants_all || tile.population > 0).map(|tile| tile.pos)
     }
 
     /// The tiles that may hold something in `rect`, in reading order, at a cost that follows the
@@ -163,13 +165,24 @@ impl Tiled {
         Ok(population.into())
     }
 
-    /// Only the outermost tiles are read.
+    /// The occupied tiles that decide the bounds, in reading order.
+    pub fn outermost(&self) -> Vec<TilePos> {
+        let occupied = self.store.tile_totals().into_iter().filter(|tile| tile.population > 0);
+        let mut positions = Vec::from_iter(occupied.map(|tile| tile.pos));
+        if let Some(outer) = positions.iter().map(|pos| pos.rect()).reduce(Rect::union) {
+            positions.retain(|pos| !outer.grown(-TILE).contains(pos.origin()));
+        }
+        positions.sort_unstable();
+        positions
+    }
+
+    /// Starts to copy the cells of some tiles. The world may move on before they arrive.
+    pub fn read_later(&self, positions: &[TilePos]) -> Pending<'static, Vec<AgedTile>> {
+        self.store.read(positions, Ages::Off)
+    }
+
     async fn find_bounds(&self) -> Result<Option<Rect>> {
-        let mut positions = self.positions(Rect::PLANE, Ages::Off);
-        let Some(outer) = positions.iter().map(|pos| pos.rect()).reduce(Rect::union) else {
-            return Ok(None);
-        };
-        positions.retain(|pos| !outer.grown(-TILE).contains(pos.origin()));
+        let positions = self.outermost();
         let mut bounds = None;
         let widen = |pos, tile: AgedTile| {
             bounds = bounds.into_iter().chain(tile.cells.bounds(pos)).reduce(Rect::union);
@@ -328,6 +341,14 @@ impl Engine for Tiled {
 
     fn advance(&mut self, slice: Slice) -> Pending<'_, SliceResult> {
         self.store.advance(slice)
+    }
+
+    fn lag(&self) -> u64 {
+        self.store.lag()
+    }
+
+    fn catch_up(&mut self) -> Pending<'_, ()> {
+        self.store.catch_up()
     }
 
     fn change<'a>(&'a mut self, change: &'a Change) -> Pending<'a, Option<Patch>> {

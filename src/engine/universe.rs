@@ -11,7 +11,7 @@ use super::interface::{Engine, EngineKind, ReplayStart};
 use super::policy::Jump;
 use super::runtime::{Budget, Runtime};
 use super::samples::{Colouring, Detail, Raster, Sampled};
-use super::slice::{self, Slice, SliceResult};
+use super::slice::{self, Reports, Slice, SliceResult};
 use super::switch::{Switch, WorldState};
 use super::tiled::{Patch, Tiled};
 use crate::error::{Error, Result};
@@ -331,6 +331,24 @@ impl Universe {
 
     /// Works on the jump for about `time`.
     pub(crate) async fn work(&mut self, time: Duration) -> Result<()> {
+        self.work_with(time, Reports::Awaited).await
+    }
+
+    /// By how many generations the population and the bounds are behind the cells.
+    pub(crate) fn lag(&self) -> u64 {
+        self.engine().lag()
+    }
+
+    pub(crate) async fn catch_up(&mut self) -> Result<()> {
+        if self.lag() > 0 {
+            // A distant view is drawn from the totals.
+            self.revision = next_revision();
+        }
+        self.switch.engine_mut().catch_up().await
+    }
+
+    /// As [`Self::work`]. Only a jump that is short enough to be watched has late `reports`.
+    pub(crate) async fn work_with(&mut self, time: Duration, reports: Reports) -> Result<()> {
         let deadline = Instant::now() + time;
         while !self.is_settled() {
             if self.setback.is_some() && !self.stores_ages() {
@@ -344,8 +362,9 @@ impl Universe {
                 None => (left, self.runtime().ages),
             };
             let time = deadline.saturating_duration_since(Instant::now()).max(time / 4);
-            let slice = Slice { generation: self.generation, most, ages, time };
             let jump = Jump { length: self.jump_length, left, ages: self.runtime().ages };
+            let reports = if jump.is_watched() { reports } else { Reports::Awaited };
+            let slice = Slice { generation: self.generation, most, ages, time, reports };
             let started = Instant::now();
             let progress =
                 self.switch.advance(slice, jump, &self.state(), self.is_readable()).await;

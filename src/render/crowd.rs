@@ -4,11 +4,11 @@
 use wgpu::{BindingResource, BindingType, TextureUsages};
 
 use super::camera::Camera;
-use crate::device::{Gpu, group_layout};
+use crate::device::{Gpu, Owned, group_layout};
 use crate::engine::Raster;
 
 pub struct Crowd {
-    pub texture: wgpu::Texture,
+    pub texture: Owned<wgpu::Texture>,
     pub bound: wgpu::BindGroup,
 }
 

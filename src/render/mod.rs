@@ -8,6 +8,7 @@ mod offscreen;
 mod painter;
 mod palette;
 mod picture;
+mod sample_texture;
 mod scene;
 mod software;
 

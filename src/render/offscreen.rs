@@ -3,7 +3,7 @@
 use super::camera::Size;
 use super::painter::Painter;
 use super::scene::Scene;
-use crate::device::{Commands, Gpu};
+use crate::device::{Commands, Gpu, Owned};
 use crate::engine::Universe;
 use crate::error::Result;
 
@@ -12,7 +12,7 @@ const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 pub struct Offscreen {
     gpu: Gpu,
     painter: Painter,
-    target: Option<wgpu::Texture>,
+    target: Option<Owned<wgpu::Texture>>,
 }
 
 impl Offscreen {
@@ -37,7 +37,7 @@ impl Offscreen {
         let mut commands = self.gpu.commands();
         self.painter.prepare(&mut commands.encoder, scene);
         self.painter.draw(&mut Painter::begin(&mut commands.encoder, &target));
-        Ok((commands, self.target.insert(target).clone()))
+        Ok((commands, wgpu::Texture::clone(self.target.insert(target))))
     }
 
     pub fn is_on(&self, gpu: &Gpu) -> bool {

@@ -1,16 +1,15 @@
 //! Draws samples into a render pass with draw.wgsl.
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashMap;
 use wgpu::{BindingType, BufferBindingType, BufferUsages};
 
 use super::camera::Camera;
 use super::crowd::Crowd;
 use super::palette::{Colour, Palette};
+use super::sample_texture::SampleTexture;
 use super::scene::{COUNTDOWNS, Entry, Scene, Uniforms, colour_table};
-use crate::device::{Gpu, group_layout};
-use crate::engine::{Colouring, Detail, Raster, Sampled, Samples, Universe};
+use crate::device::{Gpu, Owned, group_layout};
+use crate::engine::{Colouring, Detail, Raster, Sampled, Universe};
 use crate::error::Result;
 use crate::life::{Rule, RuleSpec};
 
@@ -27,8 +26,7 @@ struct Shown {
     spec: RuleSpec,
     colouring: Colouring,
     bound: wgpu::BindGroup,
-    /// Holds their buffer, which would otherwise be used again.
-    _samples: Arc<wgpu::Buffer>,
+    texture: SampleTexture,
     has_crowd: bool,
 }
 
@@ -40,8 +38,8 @@ pub struct Painter {
     layouts: [wgpu::BindGroupLayout; 2],
     pipelines: FxHashMap<Entry, wgpu::RenderPipeline>,
     chosen: Entry,
-    uniforms: wgpu::Buffer,
-    colours: wgpu::Texture,
+    uniforms: Owned<wgpu::Buffer>,
+    colours: Owned<wgpu::Texture>,
     /// What `colours` holds.
     coloured_for: Option<(Palette, Rule, Colouring)>,
     shown: Option<Shown>,
@@ -52,16 +50,19 @@ impl Painter {
     /// `format` must not be an sRGB format: palette colours are written as they are.
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
         let device = &gpu.device;
-        let buffer =
-            |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        let texture = |sample_type| BindingType::Texture {
+            sample_type,
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
         let types = [
-            buffer(BufferBindingType::Uniform),
-            buffer(BufferBindingType::Storage { read_only: true }),
-            BindingType::Texture {
-                sample_type: wgpu::TextureSampleType::Float { filterable: false },
-                view_dimension: wgpu::TextureViewDimension::D2,
-                multisampled: false,
+            BindingType::Buffer {
+                ty: BufferBindingType::Uniform,
+                has_dynamic_offset: false,
+                min_binding_size: None,
             },
+            texture(wgpu::TextureSampleType::Uint),
+            texture(wgpu::TextureSampleType::Float { filterable: false }),
         ];
         let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
         Self {
@@ -135,22 +136,22 @@ impl Painter {
         }) {
             return Ok(());
         }
-        let samples = match samples {
-            Samples::Gpu(_, buffer) => buffer.clone(),
-            Samples::Cpu(samples) => {
-                let buffer = self.gpu.recycled(size_of_val(&samples[..]) as u64)?;
-                self.gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(samples));
-                buffer
+        let (texture, bound) = match self.shown.take_if(|old| old.texture.holds(raster.len())) {
+            Some(old) => (old.texture, old.bound),
+            None => {
+                let texture = SampleTexture::new(&self.gpu, raster.len())?;
+                let bound = self.bind(&texture)?;
+                (texture, bound)
             }
         };
-        let bound = self.bind(&samples)?;
+        self.gpu.guard(|| texture.load(&self.gpu, samples, raster.len()))?;
         self.shown = Some(Shown {
             revision,
             raster,
             spec: spec.clone(),
             colouring,
             bound,
-            _samples: samples,
+            texture,
             has_crowd: false,
         });
         Ok(())
@@ -228,15 +229,11 @@ impl Painter {
         })
     }
 
-    fn bind(&self, samples: &wgpu::Buffer) -> Result<wgpu::BindGroup> {
-        let gpu = &self.gpu;
-        let colours = self.colours.create_view(&Default::default());
-        gpu.allocate(|| {
-            let colours = wgpu::BindingResource::TextureView(&colours);
-            gpu.bind(
-                &self.layouts[0],
-                &[self.uniforms.as_entire_binding(), samples.as_entire_binding(), colours],
-            )
+    fn bind(&self, samples: &SampleTexture) -> Result<wgpu::BindGroup> {
+        self.gpu.allocate(|| {
+            let views = [&samples.0, &self.colours].map(|it| it.create_view(&Default::default()));
+            let [samples, colours] = views.each_ref().map(wgpu::BindingResource::TextureView);
+            self.gpu.bind(&self.layouts[0], &[self.uniforms.as_entire_binding(), samples, colours])
         })
     }
 

@@ -15,7 +15,7 @@ use crate::engine::ages::{AgedTile, Ages, FRESH, TAIL};
 use crate::engine::interface::{Pending, ready};
 use crate::engine::runtime::{Budget, Runtime};
 use crate::engine::samples::{Raster, Samples, TileTotal};
-use crate::engine::slice::{HEADLESS_SLICE, Slice, SliceResult};
+use crate::engine::slice::{HEADLESS_SLICE, Reports, Slice, SliceResult};
 use crate::engine::store::{Allowance, TileStore};
 use crate::engine::tiling::{Passes, Rhythm, Slot, Stride, Summary};
 use crate::error::Result;
@@ -98,6 +98,7 @@ impl CpuEngine {
         while !generations.is_empty() {
             let Range { start, end } = generations;
             let slice = Slice {
+                reports: Reports::Awaited,
                 generation: start,
                 most: end - start,
                 ages: Ages::Off,
@@ -374,7 +375,7 @@ impl TileStore for CpuEngine {
         ready(self.tiles.add(positions))
     }
 
-    fn read<'a>(&'a self, positions: &'a [TilePos], ages: Ages) -> Pending<'a, Vec<AgedTile>> {
+    fn read(&self, positions: &[TilePos], ages: Ages) -> Pending<'static, Vec<AgedTile>> {
         ready(Ok(positions.iter().map(|&pos| self.tiles.read(pos, ages)).collect()))
     }
 

@@ -1,18 +1,23 @@
 //! A world's tiles on the GPU: where each lies in the textures, and making room for more within the
 //! budget.
 
-use super::recorder::{Recorder, Report};
+use std::collections::VecDeque;
+
+use super::recorder::{Recorder, Report, Sent};
 use super::tables::{self, Tables};
 use super::textures::AtlasTextures;
 use crate::device::Gpu;
 use crate::engine::ages::{AgedTile, Ages};
+use crate::engine::interface::Pending;
 use crate::engine::store::Allowance;
-use crate::engine::tiling::MARGIN;
-use crate::engine::tiling::TileMap;
-use crate::engine::tiling::Topology;
-use crate::engine::tiling::{Slot, Summary};
+use crate::engine::tiling::{Slot, Summary, TileMap, Topology};
 use crate::error::{Error, Result, byte_size};
 use crate::life::{Grid, TilePos};
+
+/// The most rings of tiles in the margin, and the most slots that a world may have if it is to get
+/// more of them. They trade memory for fewer round trips.
+const MOST_RINGS: u64 = 8;
+const MOST_WIDENED: usize = 4096;
 
 pub struct Atlas {
     gpu: Gpu,
@@ -22,6 +27,8 @@ pub struct Atlas {
     recorder: Recorder,
     /// The generations for which live cells are sure to stay in tiles that have slots.
     margin: u64,
+    /// The batches that nothing has waited for, oldest first, each with its generations.
+    unreported: VecDeque<(Sent, u64)>,
 }
 
 impl Atlas {
@@ -41,6 +48,7 @@ impl Atlas {
             textures,
             recorder,
             margin: 0,
+            unreported: VecDeque::new(),
         })
     }
 
@@ -85,6 +93,49 @@ impl Atlas {
         self.recorder.take_report(report, &mut self.map)
     }
 
+    /// Keeps a batch of so many `generations`, whose report is taken in whenever it arrives.
+    pub fn expect_report(&mut self, sent: Sent, generations: u64) {
+        self.unreported.push_back((sent, generations));
+    }
+
+    /// By how many generations the map's statuses are behind the cells.
+    pub fn lag(&self) -> u64 {
+        self.unreported.iter().map(|(_, generations)| generations).sum()
+    }
+
+    async fn take_oldest_report(&mut self) -> Result<()> {
+        let Some((sent, _)) = self.unreported.pop_front() else { return Ok(()) };
+        sent.receipt.wait().await?;
+        self.take_report(sent.report).map(drop)
+    }
+
+    /// Takes in the reports that need no waiting for.
+    pub async fn take_arrived_reports(&mut self) -> Result<()> {
+        while let Some((oldest, _)) = self.unreported.front()
+            && oldest.receipt.has_arrived()?
+        {
+            self.take_oldest_report().await?;
+        }
+        Ok(())
+    }
+
+    pub async fn catch_up(&mut self) -> Result<()> {
+        while !self.unreported.is_empty() {
+            self.take_oldest_report().await?;
+        }
+        Ok(())
+    }
+
+    /// Has the next [`Self::prepare`] double the margin, so that batches can be twice as long. A
+    /// world with ages never does, since its empty tiles would be copied into every snapshot.
+    pub fn widen_margin(&mut self) {
+        let room = self.slots_in(self.allowance.budget.min(self.gpu.memory)) as usize;
+        let is_small = self.map.used() <= MOST_WIDENED.min(room / 16);
+        if is_small && self.textures.ages.is_none() && self.map.rings() < MOST_RINGS {
+            self.map.set_rings(2 * self.map.rings());
+        }
+    }
+
     /// Takes in what a long-range round has made of its tiles. Such a round keeps its own margin.
     pub fn take_summaries(&mut self, summaries: Vec<(Slot, Summary)>) {
         for (slot, summary) in summaries {
@@ -93,12 +144,13 @@ impl Atlas {
         self.map.margin_is_whole();
     }
 
-    pub async fn read(&self, positions: &[TilePos], ages: Ages) -> Result<Vec<AgedTile>> {
+    pub fn read(&self, positions: &[TilePos], ages: Ages) -> Pending<'static, Vec<AgedTile>> {
         let slots = Vec::from_iter(positions.iter().map(|&pos| self.map.slot(pos)));
-        self.textures.read(&self.gpu, &slots, ages).await
+        self.textures.read(&self.gpu, &slots, ages)
     }
 
     pub async fn write(&mut self, tiles: &[(TilePos, AgedTile)]) -> Result<()> {
+        self.catch_up().await?;
         let placed = Vec::from_iter(tiles.iter().map(|(pos, tile)| (self.map.slot(*pos), tile)));
         self.textures.write(&self.gpu, &placed).await?;
         for (slot, tile) in placed {
@@ -136,6 +188,7 @@ impl Atlas {
     }
 
     pub async fn add_tiles(&mut self, positions: &[TilePos]) -> Result<()> {
+        self.catch_up().await?;
         self.afford(positions.len() as u64)?;
         self.make_room((self.map.used() + positions.len()) as u64).await?;
         positions.iter().for_each(|&pos| self.map.add(pos));
@@ -177,15 +230,17 @@ impl Atlas {
         if self.map.wants_sweep() {
             self.sweep(ages).await?;
         }
-        if self.margin < MARGIN {
+        if self.margin < self.map.whole_margin() {
             let mut extended = self.extend_margin().await;
-            // Freeing the emptied tiles may make room for the margin.
+            // Freeing the emptied tiles and the outer rings may make room for the margin.
             if extended.is_err() {
+                self.map.set_rings(1);
+                self.margin = self.margin.min(self.map.whole_margin());
                 self.sweep(ages).await?;
                 extended = self.extend_margin().await;
             }
             match extended {
-                Ok(()) => self.margin = MARGIN,
+                Ok(()) => self.margin = self.map.whole_margin(),
                 Err(error) if self.margin < needed => return Err(error),
                 // What is left of the margin is enough for now.
                 Err(_) => {}
@@ -208,7 +263,8 @@ impl Atlas {
         let Some(gaps) = gaps else { return false };
         gaps.into_iter().for_each(|pos| self.map.add(pos));
         self.map.margin_is_whole();
-        self.margin = if self.map.is_full() { MARGIN } else { MARGIN.saturating_sub(ahead) };
+        let spent = if self.map.is_full() { 0 } else { ahead };
+        self.margin = self.map.whole_margin().saturating_sub(spent);
         self.recorder.upload_map(&mut self.map, &self.textures).is_ok()
     }
 

@@ -15,8 +15,11 @@ pub trait TuningCache: Send + Sync {
 /// Without one, each device is tuned afresh.
 pub static TUNING_CACHE: OnceLock<Box<dyn TuningCache>> = OnceLock::new();
 
-/// Fewer awake tiles than this time the adapter's overhead and not the layout.
+/// Fewer awake tiles than this cannot keep a card busy.
 pub const LARGE_JOB: u64 = 1024;
+
+/// Less work than this times the adapter's overhead and not the layout.
+pub const SHORTEST_TIMING: Duration = Duration::from_millis(3);
 
 /// How long large jobs run before the layouts are timed, which costs a compile for each layout. A
 /// software adapter's are slow.
@@ -85,11 +88,14 @@ impl Autotuner {
             .filter(|_| !self.is_over && self.wait.is_zero())
     }
 
-    /// Takes the result of a large job's slice. A layout that does not work takes for ever.
+    /// Counts the time of a large job's slice towards the wait.
+    pub fn note_slice(&mut self, time: Duration) {
+        self.wait = self.wait.saturating_sub(time);
+    }
+
+    /// Takes the time of the work in one submission. A layout that does not work takes for ever.
     pub fn record(&mut self, layout: WorkgroupLayout, time: Duration, tiles: u64) {
-        // A slice that is not a timing only counts towards the wait.
-        if self.next_to_time() != Some(layout) {
-            self.wait = self.wait.saturating_sub(time);
+        if self.next_to_time() != Some(layout) || time < SHORTEST_TIMING {
             return;
         }
         self.timings.push((layout, time.as_secs_f64() / tiles.max(1) as f64));
@@ -108,11 +114,30 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_card_a_thousand_times_as_fast_is_judged_only_on_milliseconds_of_work() {
+        let mut autotuner = Autotuner::new(&Gpu::for_tests());
+        autotuner.hurry();
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut time_jobs = |autotuner: &mut Autotuner, tiles: u64| {
+            for _ in 0..100 {
+                let Some(layout) = autotuner.next_to_time() else { break };
+                let tile_nanos = if layout == WorkgroupLayout::Flat { 8 } else { 10 };
+                let jitter_nanos = rng.u64(..300_000);
+                let time = Duration::from_nanos(tiles * tile_nanos + jitter_nanos);
+                autotuner.record(layout, time, tiles);
+            }
+        };
+        time_jobs(&mut autotuner, LARGE_JOB);
+        assert!(autotuner.timings.is_empty());
+        time_jobs(&mut autotuner, 1000 * LARGE_JOB);
+        assert_eq!(autotuner.ranking()[0], WorkgroupLayout::Flat);
+    }
+
+    #[test]
     fn after_a_long_job_each_shape_is_timed_and_the_fastest_wins() {
         let mut autotuner = Autotuner::new(&Gpu::for_tests());
-        let usual = autotuner.ranking()[0];
         assert_eq!(autotuner.next_to_time(), None);
-        autotuner.record(usual, SOFTWARE_WAIT, 1);
+        autotuner.note_slice(SOFTWARE_WAIT);
         let mut timed = Vec::new();
         while let Some(layout) = autotuner.next_to_time() {
             // A layout's first timing includes its compile.

@@ -74,6 +74,14 @@ impl TileStore for GpuEngine {
         }
     }
 
+    fn lag(&self) -> u64 {
+        self.atlas.lag()
+    }
+
+    fn catch_up(&mut self) -> Pending<'_, ()> {
+        Box::pin(self.atlas.catch_up())
+    }
+
     fn sample(&self, raster: Raster, ages: Ages) -> Pending<'_, Samples> {
         Box::pin(sample_tiles(&self.atlas, raster, ages))
     }
@@ -110,8 +118,8 @@ impl TileStore for GpuEngine {
         Box::pin(self.atlas.add_tiles(positions))
     }
 
-    fn read<'a>(&'a self, positions: &'a [TilePos], ages: Ages) -> Pending<'a, Vec<AgedTile>> {
-        Box::pin(self.atlas.read(positions, ages))
+    fn read(&self, positions: &[TilePos], ages: Ages) -> Pending<'static, Vec<AgedTile>> {
+        self.atlas.read(positions, ages)
     }
 
     fn write<'a>(&'a mut self, tiles: &'a [(TilePos, AgedTile)]) -> Pending<'a, ()> {

@@ -2,15 +2,18 @@
 
 use wgpu::{BindingResource, Extent3d, TextureFormat, TextureUsages as Usage, TextureView};
 
-use crate::device::Gpu;
+use crate::device::{Gpu, Owned};
 use crate::error::{Error, Result};
 
 pub const LIST_COLUMNS: u32 = 8192;
 
-pub struct List(TextureView);
+pub struct List {
+    texture: Owned<wgpu::Texture>,
+    view: TextureView,
+}
 
 impl List {
-    fn texture(gpu: &Gpu, len: u64, format: TextureFormat) -> Result<wgpu::Texture> {
+    fn new(gpu: &Gpu, len: u64, format: TextureFormat) -> Result<Self> {
         let rows = len.div_ceil(LIST_COLUMNS.into()).max(1);
         if rows > gpu.device.limits().max_texture_dimension_2d.into() {
             return Err(Error::Unavailable(format!(
@@ -20,19 +23,16 @@ impl List {
         }
         let width = len.clamp(1, LIST_COLUMNS.into()) as u32;
         let size = Extent3d { width, height: rows as u32, depth_or_array_layers: 1 };
+        let usage = Usage::STORAGE_BINDING | Usage::TEXTURE_BINDING | Usage::COPY_DST;
         gpu.allocate(|| {
-            gpu.texture(
-                size,
-                format,
-                Usage::STORAGE_BINDING | Usage::TEXTURE_BINDING | Usage::COPY_DST,
-            )
+            let texture = gpu.texture(size, format, usage);
+            Self { view: texture.create_view(&Default::default()), texture }
         })
     }
 
     /// So many words of 0, which a shader may write.
     pub fn blank(gpu: &Gpu, words: u64) -> Result<Self> {
-        let texture = Self::texture(gpu, words, TextureFormat::R32Uint)?;
-        gpu.allocate(|| Self(texture.create_view(&Default::default())))
+        Self::new(gpu, words, TextureFormat::R32Uint)
     }
 
     /// Each item is one word or four. The last row is filled up with zeros.
@@ -40,7 +40,8 @@ impl List {
         const { assert!(matches!(size_of::<T>(), 4 | 16)) };
         let format =
             if size_of::<T>() == 4 { TextureFormat::R32Uint } else { TextureFormat::Rgba32Uint };
-        let texture = Self::texture(gpu, items.len() as u64, format)?;
+        let list = Self::new(gpu, items.len() as u64, format)?;
+        let texture = &list.texture;
         let mut items = items.to_vec();
         items.resize((texture.width() * texture.height()) as usize, T::zeroed());
         let bytes_per_row = Some(texture.width() * size_of::<T>() as u32);
@@ -52,11 +53,11 @@ impl List {
                 layout,
                 texture.size(),
             );
-            Self(texture.create_view(&Default::default()))
-        })
+        })?;
+        Ok(list)
     }
 
     pub fn binding(&self) -> BindingResource<'_> {
-        BindingResource::TextureView(&self.0)
+        BindingResource::TextureView(&self.view)
     }
 }

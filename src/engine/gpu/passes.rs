@@ -2,7 +2,8 @@
 //! other.
 //!
 //! Short passes are submitted in batches, and the next batch is queued before the last one's report
-//! is waited for. A pass that would take longer than a slice is submitted in pieces.
+//! is waited for. A pass that would take longer than a slice is submitted in pieces. A viewer's
+//! small steps do not wait for their reports at all.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -10,23 +11,27 @@ use std::time::Duration;
 use web_time::Instant;
 
 use super::atlas::Atlas;
-use super::autotuner::{Autotuner, LARGE_JOB};
+use super::autotuner::{Autotuner, LARGE_JOB, SHORTEST_TIMING};
 use super::engine::Tuning;
 use super::layout::WorkgroupLayout;
 use super::layouts::Pass;
 use super::ping_pong::Side;
 use super::pipelines::Pipelines;
-use super::plan::{Pace, Paces, Split};
+use super::plan::{Pace, Paces, Split, WorkTime, shortest_slice};
 use super::recorder::{DISPATCH_LIMIT, PassShaders, Sent};
 use super::self_test::StepChoice;
 use super::shader::Shader;
-use super::tables::{BATCH_PASSES, Tables};
+use super::tables::{BATCH_PASSES, BoundDiagram, Tables};
 use crate::device::Gpu;
 use crate::engine::ages::{Ages, TAIL};
-use crate::engine::slice::{Slice, SliceResult};
-use crate::engine::tiling::{MARGIN, PASS, Passes, Rhythm, Stride};
+use crate::engine::slice::{Reports, Slice, SliceResult};
+use crate::engine::tiling::{PASS, Passes, Rhythm, Stride};
 use crate::error::Result;
 use crate::life::Rule;
+
+/// The most generations that a viewer runs ahead of its reports. More would leave too little margin,
+/// and would pile up on a GPU that cannot keep pace.
+const MOST_LAG: u64 = 64;
 
 /// The passes that a slice may make, which are all alike.
 #[derive(Clone, Copy)]
@@ -58,14 +63,15 @@ pub struct PassStepper {
     rule: Rule,
     tuning: Tuning,
     step_choice: StepChoice,
-    /// The decision diagram of a rule that is looked up.
-    diagram: Option<wgpu::BindGroup>,
+    diagram: Option<BoundDiagram>,
     /// The last pass's stride, or `None` if no tile may sleep in the next.
     stride: Option<Stride>,
     /// The pass that the last slice interrupted.
     split: Option<Split>,
     rhythm: Rhythm,
     paces: Paces,
+    /// The work that the present slice has timed, and its tiles.
+    timing: Option<(WorkTime, u64)>,
 }
 
 impl PassStepper {
@@ -79,6 +85,7 @@ impl PassStepper {
             split: None,
             rhythm: Rhythm::default(),
             paces: Paces::guess(rule),
+            timing: None,
         })
     }
 
@@ -90,7 +97,50 @@ impl PassStepper {
     }
 
     pub async fn run_slice(&mut self, atlas: &mut Atlas, slice: Slice) -> Result<SliceResult> {
-        let plan = self.plan(atlas, slice);
+        atlas.take_arrived_reports().await?;
+        if slice.reports == Reports::MayBeLate
+            && let Some(result) = self.run_ahead(atlas, slice).await?
+        {
+            return Ok(result);
+        }
+        atlas.catch_up().await?;
+        self.run_and_wait(atlas, slice).await
+    }
+
+    /// Submits the slice's passes and does not wait for their report. It returns `None` if they are
+    /// too much work for that, or if the atlas needs the reports that are still out.
+    async fn run_ahead(&mut self, atlas: &mut Atlas, slice: Slice) -> Result<Option<SliceResult>> {
+        let Plan { length, passes, spare, .. } = self.plan(atlas, slice);
+        let generations = passes * length;
+        let lag = atlas.lag();
+        // With reports still out, this is only an estimate.
+        let awake = self.awake(atlas, self.stride_at(slice.generation, length), slice.ages);
+        let tiles = passes * (awake + atlas.recorder().seam_tiles());
+        let is_asleep = awake == 0 && lag == 0;
+        let is_small =
+            self.split.is_none() && tiles <= self.pace(slice).tiles_in(slice.time, length);
+        if is_asleep || !is_small || lag + generations > MOST_LAG {
+            return Ok(None);
+        }
+
+        if lag == 0 {
+            atlas.prepare(length + spare, slice.ages).await?;
+        } else if !atlas.keep_up(lag) {
+            return Ok(None);
+        }
+        if atlas.margin() < generations + spare {
+            return Ok(None);
+        }
+        let Some((_, shaders)) = self.shaders(atlas, slice.ages, false)? else {
+            return Ok(Some(SliceResult::Waiting));
+        };
+        let sent = self.send_batch(atlas, slice, length, passes, &shaders)?;
+        atlas.expect_report(sent, generations);
+        Ok(Some(SliceResult::Advanced(generations)))
+    }
+
+    async fn run_and_wait(&mut self, atlas: &mut Atlas, slice: Slice) -> Result<SliceResult> {
+        let mut plan = self.plan(atlas, slice);
         let length = plan.length;
         let stride = self.stride_at(slice.generation, length);
         let awake = self.awake(atlas, stride, slice.ages);
@@ -112,8 +162,11 @@ impl PassStepper {
             return Ok(SliceResult::Waiting);
         };
 
+        let shortest = shortest_slice(atlas.gpu().latency().await?);
+        let for_timing = if is_timed { 3 * SHORTEST_TIMING } else { Duration::ZERO };
+        plan.slice.time = slice.time.max(shortest).max(for_timing);
         let started = Instant::now();
-        let affordable = self.pace(slice).tiles_in(slice.time, length);
+        let affordable = self.pace(slice).tiles_in(plan.slice.time, length);
         let done = match self.split.take() {
             Some(split) => self.run_piece(atlas, plan, &shaders, split, affordable).await?,
             None if affordable < awake + atlas.recorder().seam_tiles() => {
@@ -121,10 +174,10 @@ impl PassStepper {
             }
             None => self.run_batches(atlas, plan, &shaders).await?,
         };
-        // A piece counts however few its tiles, or the timing of a slow layout would never end.
-        if is_timed && done.tiles > 0 {
+        if let Some((work, tiles)) = self.timing.take().filter(|_| is_timed) {
             Autotuner::with(atlas.gpu(), |tuner| {
-                tuner.record(layout, started.elapsed(), done.tiles)
+                tuner.record(layout, work.most, tiles);
+                tuner.note_slice(started.elapsed());
             });
         }
         if done.passes == 0 {
@@ -136,6 +189,12 @@ impl PassStepper {
 
     fn pace(&mut self, slice: Slice) -> &mut Pace {
         self.paces.of(slice.ages)
+    }
+
+    /// Learns from a submission that had the device to itself.
+    fn record(&mut self, plan: Plan, tiles: u64, work: WorkTime) {
+        self.pace(plan.slice).record(tiles, plan.length, work);
+        self.timing = Some((work, tiles));
     }
 
     /// The shaders of a pass and the step's layout, or in a viewer `None` while one of them
@@ -162,10 +221,8 @@ impl PassStepper {
         if has_seams && seam.is_none() {
             return Ok(None);
         }
-        Ok(Some((
-            layout,
-            PassShaders { schedule, step, seam, report, diagram: self.diagram.clone() },
-        )))
+        let diagram = self.diagram.as_ref().map(|diagram| diagram.group.clone());
+        Ok(Some((layout, PassShaders { schedule, step, seam, report, diagram })))
     }
 
     fn stride_at(&self, generation: u64, length: u64) -> Stride {
@@ -225,6 +282,23 @@ impl PassStepper {
         (source, pass)
     }
 
+    /// Submits so many passes, the first of which starts from `slice`.
+    fn send_batch(
+        &mut self,
+        atlas: &mut Atlas,
+        slice: Slice,
+        length: u64,
+        count: u64,
+        shaders: &PassShaders,
+    ) -> Result<Sent> {
+        let entries = 0..count as u32;
+        let passes =
+            Vec::from_iter(entries.map(|entry| self.begin_pass(atlas, slice, length, entry)));
+        let sent = atlas.recorder().send_batch(shaders, &passes)?;
+        atlas.swap_textures(count);
+        Ok(sent)
+    }
+
     /// The size of the next batch, after `sent` of the plan's passes and with `time` of the slice
     /// left.
     fn batch_size(
@@ -249,11 +323,12 @@ impl PassStepper {
         // A slice always makes one pass, however little time it has.
         let in_time = if sent == 0 { in_time.max(1) } else { in_time };
         // Half of the margin goes to each of the two batches that can be under way.
+        let half_margin = (atlas.map().whole_margin() - spare) / 2;
         let in_margin = match atlas.map().is_full() {
             true => BATCH_PASSES.into(),
-            false => atlas.margin().saturating_sub(spare).min((MARGIN - spare) / 2) / length,
+            false => atlas.margin().saturating_sub(spare).min(half_margin) / length,
         };
-        let passes = (plan.passes - sent).min(in_margin).min(in_time);
+        let passes = (plan.passes - sent).min(in_margin).min(in_time).min(BATCH_PASSES.into());
         Amount { passes, tiles: passes * tiles_each }
     }
 
@@ -269,29 +344,30 @@ impl PassStepper {
         let mut sent_passes = 0;
         let mut done = Amount::default();
         let mut may_go_on = true;
+        let latency = atlas.gpu().latency().await?;
+        let mut is_mostly_waiting = false;
         loop {
             let time_left = slice.time.saturating_sub(started.elapsed());
             let size = self.batch_size(atlas, plan, sent_passes, time_left, &queued);
             if may_go_on && size.passes > 0 && queued.len() < 2 {
                 let rest = Slice { generation: slice.generation + sent_passes * length, ..slice };
-                let entries = 0..size.passes as u32;
-                let passes = Vec::from_iter(
-                    entries.map(|entry| self.begin_pass(atlas, rest, length, entry)),
-                );
-                let free_buffer = queued.front().map_or(0, |other| 1 - other.sent.report.buffer);
-                let sent = atlas.recorder().send_batch(shaders, &passes, free_buffer)?;
-                atlas.swap_textures(size.passes);
+                let sent = self.send_batch(atlas, rest, length, size.passes, shaders)?;
                 queued.push_back(Batch { sent, size });
                 sent_passes += size.passes;
                 continue;
             }
 
-            let Some(batch) = queued.pop_front() else { return Ok(done) };
-            let took = batch.sent.receipt.time_since(started).await?;
-            let scheduled_tiles = atlas.take_report(batch.sent.report)?;
-            done.tiles += scheduled_tiles + batch.size.passes * atlas.recorder().seam_tiles();
+            let Some(batch) = queued.pop_front() else { break };
+            let work = WorkTime::new(batch.sent.receipt.time().await?, latency);
+            let seam_tiles = batch.size.passes * atlas.recorder().seam_tiles();
+            let tiles = atlas.take_report(batch.sent.report)? + seam_tiles;
+            // The later batches have queued behind another, so only the first is timed.
+            if done.passes == 0 {
+                self.record(plan, tiles, work);
+                is_mostly_waiting = work.most < latency;
+            }
+            done.tiles += tiles;
             done.passes += batch.size.passes;
-            self.pace(slice).record(done.tiles, length, took);
 
             let wants_more = sent_passes < plan.passes && started.elapsed() < slice.time;
             may_go_on =
@@ -299,6 +375,11 @@ impl PassStepper {
             // Keeping up may have made the first seam, whose shader is not among these.
             may_go_on &= atlas.recorder().seam_tiles() == 0 || shaders.seam.is_some();
         }
+        let has_far_to_go = (plan.passes - done.passes) * length > 8 * atlas.map().whole_margin();
+        if is_mostly_waiting && has_far_to_go && !atlas.map().is_full() {
+            atlas.widen_margin();
+        }
+        Ok(done)
     }
 
     /// Schedules a pass that is too long for one slice. Later slices run its jobs.
@@ -325,7 +406,7 @@ impl PassStepper {
         Split { pass, jobs }: Split,
         affordable: u64,
     ) -> Result<Amount> {
-        let started = Instant::now();
+        let latency = atlas.gpu().latency().await?;
         let most_jobs = affordable.min(DISPATCH_LIMIT.into()) as u32;
         let count = most_jobs.min(jobs.end - jobs.start);
         let piece = jobs.start..jobs.start + count;
@@ -333,11 +414,11 @@ impl PassStepper {
         let source = atlas.textures().cells.front_side();
         let Sent { receipt, report } =
             atlas.recorder().send_piece(shaders, source, pass, piece.clone(), is_last)?;
-        let took = receipt.time_since(started).await?;
+        let work = WorkTime::new(receipt.time().await?, latency);
         atlas.take_report(report)?;
         // A short last piece is mostly overhead, and says little about the pace.
         if count >= most_jobs / 4 {
-            self.pace(plan.slice).record(count.into(), plan.length, took);
+            self.record(plan, count.into(), work);
         }
         if is_last {
             atlas.swap_textures(1);

@@ -12,7 +12,7 @@ use super::layouts::{News, Pass, Status};
 use super::ping_pong::Side;
 use super::tables::{BATCH_PASSES, Bindings, PASS_STRIDE, SeamBindings, Tables, WORK_BYTES, Work};
 use super::textures::AtlasTextures;
-use crate::device::{Commands, Gpu, Receipt, take_mapped};
+use crate::device::{Commands, Gpu, Owned, Receipt, take_mapped};
 use crate::engine::tiling::Links;
 use crate::engine::tiling::TileMap;
 use crate::error::Result;
@@ -38,12 +38,8 @@ pub struct Sent {
     pub report: Report,
 }
 
-#[derive(Clone, Copy)]
-pub struct Report {
-    /// Which of the two readable buffers it is in.
-    pub buffer: usize,
-    bytes: u64,
-}
+/// A readable copy of the work buffer, and then of the news.
+pub struct Report(Owned<wgpu::Buffer>);
 
 /// Where a pass's description lies in the uniform buffer. That of its seam tiles comes next.
 fn offset_of(pass: &Pass) -> u32 {
@@ -104,14 +100,8 @@ impl Recorder {
         Ok(())
     }
 
-    /// Submits whole passes, each with the side that it reads. The report goes to readable buffer
-    /// `buffer`.
-    pub fn send_batch(
-        &self,
-        shaders: &PassShaders,
-        passes: &[(Side, Pass)],
-        buffer: usize,
-    ) -> Result<Sent> {
+    /// Submits whole passes, each with the side that it reads.
+    pub fn send_batch(&self, shaders: &PassShaders, passes: &[(Side, Pass)]) -> Result<Sent> {
         self.upload_passes(passes.iter().map(|&(_, pass)| pass));
         self.clear_work();
         let (_, last) = passes[passes.len() - 1];
@@ -127,7 +117,7 @@ impl Recorder {
             }
             self.record_report(compute, shaders, &last);
         });
-        self.send(commands, buffer, last.slots)
+        self.send(commands, last.slots)
     }
 
     /// Submits only the start of a pass: its schedule and its seam tiles.
@@ -139,7 +129,7 @@ impl Recorder {
             self.record_schedule(compute, shaders, &pass);
             self.record_seams(compute, shaders, source, &pass);
         });
-        self.send(commands, 0, 0)
+        self.send(commands, 0)
     }
 
     /// Submits some `jobs` of a pass that has been scheduled.
@@ -160,12 +150,12 @@ impl Recorder {
                 self.record_report(compute, shaders, &pass);
             }
         });
-        self.send(commands, 0, if is_last { pass.slots } else { 0 })
+        self.send(commands, if is_last { pass.slots } else { 0 })
     }
 
     /// Takes a report that has arrived into the map. Returns the jobs that its passes scheduled.
     pub fn take_report(&self, report: Report, map: &mut TileMap) -> Result<u64> {
-        take_mapped(&self.tables.reports[report.buffer], report.bytes, |bytes| {
+        take_mapped(&report.0, report.0.size(), |bytes| {
             let (work, news) = bytes.split_at(WORK_BYTES as usize);
             let work: &[Work] = bytemuck::cast_slice(work);
             let jobs_of = |&[_, _, _, jobs]: &Work| jobs;
@@ -254,18 +244,14 @@ impl Recorder {
     }
 
     /// Submits, and asks for the jobs of each pass and for the news of up to so many `slots`.
-    fn send(&self, mut commands: Commands, buffer: usize, slots: u32) -> Result<Sent> {
-        let readable = &self.tables.reports[buffer];
+    fn send(&self, mut commands: Commands, slots: u32) -> Result<Sent> {
         let news_bytes = u64::from(slots) * size_of::<News>() as u64;
-        commands.encoder.copy_buffer_to_buffer(&self.tables.work, 0, readable, 0, WORK_BYTES);
-        commands.encoder.copy_buffer_to_buffer(
-            &self.tables.news,
-            0,
-            readable,
-            WORK_BYTES,
-            news_bytes,
-        );
-        let report = Report { buffer, bytes: WORK_BYTES + news_bytes };
-        Ok(Sent { receipt: self.gpu.send(commands, Some((readable, report.bytes)))?, report })
+        let bytes = WORK_BYTES + news_bytes;
+        let readable = self.gpu.buffer("report", bytes, wgpu::BufferUsages::MAP_READ);
+        let encoder = &mut commands.encoder;
+        encoder.copy_buffer_to_buffer(&self.tables.work, 0, &readable, 0, WORK_BYTES);
+        encoder.copy_buffer_to_buffer(&self.tables.news, 0, &readable, WORK_BYTES, news_bytes);
+        let receipt = self.gpu.send(commands, Some((&readable, bytes)))?;
+        Ok(Sent { receipt, report: Report(readable) })
     }
 }

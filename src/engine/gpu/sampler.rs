@@ -1,6 +1,6 @@
 //! Runs sample.wgsl over the tiles in view.
 
-use wgpu::{BindingResource, Buffer, BufferUsages};
+use wgpu::{BindingResource, BufferUsages};
 
 use super::atlas::Atlas;
 use super::layouts::Placed;
@@ -21,8 +21,9 @@ pub async fn sample_tiles(atlas: &Atlas, raster: Raster, ages: Ages) -> Result<S
         .map()
         .tiles()
         .filter(|(_, pos, status)| {
+            let may_have_cells = status.population > 0 || atlas.lag() > 0;
             // An empty tile may still have ghosts, which only the closer levels show.
-            (status.population > 0 || raster.level < Raster::GHOST_LEVELS)
+            (may_have_cells || raster.level < Raster::GHOST_LEVELS)
                 && pos.rect().intersection(seen).is_some()
         })
         .map(|(slot, pos, _)| {
@@ -54,7 +55,7 @@ pub async fn sample_tiles(atlas: &Atlas, raster: Raster, ages: Ages) -> Result<S
         let header = [raster.blocks.width() as u32, raster.blocks.height() as u32, raster.level, 0];
         let header = gpu.buffer_of(bytemuck::cast_slice(&header), BufferUsages::STORAGE);
         let tile_list = gpu.buffer_of(bytemuck::cast_slice(tiles), BufferUsages::STORAGE);
-        let buffers = [&header, &tile_list, &*samples].map(Buffer::as_entire_binding);
+        let buffers = [&header, &tile_list, &*samples].map(|it| it.as_entire_binding());
         let sheets = [atlas.textures().cells.front(), west, east]
             .map(|texture| BindingResource::TextureView(&texture.view));
         let bound = gpu.bind(&Pipelines::of(gpu).layouts.sample, &[buffers, sheets].concat());

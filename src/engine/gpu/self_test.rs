@@ -1,5 +1,5 @@
-//! Choosing the step's shader. None is trusted with a world until it has compiled, and has advanced
-//! a small soup as the reference engine does.
+//! No shader is trusted with a world until it has compiled, and has advanced a small soup as the
+//! reference engine does. The step's layout is the best that passes.
 
 use std::sync::OnceLock;
 
@@ -16,12 +16,12 @@ use crate::device::{BackgroundCache, Gpu, Waiting};
 use crate::engine::ages::{AgedTile, Ages};
 use crate::engine::reference::Reference;
 use crate::engine::samples::Raster;
-use crate::engine::slice::{HEADLESS_SLICE, Slice, SliceResult};
+use crate::engine::slice::{HEADLESS_SLICE, Reports, Slice, SliceResult};
 use crate::engine::store::{Allowance, TileStore};
 use crate::engine::tiling::PASS;
 use crate::error::{Error, Result};
 use crate::executor::yield_now;
-use crate::life::{Edges, Grid, Point, Rect, Rule, RuleSpec, Soup, TilePos};
+use crate::life::{Edges, Grid, Point, Rect, Rule, RuleSpec, Soup, TILE, TilePos};
 
 /// Tall with ages takes seconds to compile, which a world of fewer tiles than this never earns
 /// back.
@@ -34,31 +34,59 @@ const STRIPS: [Rect; 2] = [
     Rect { min: Point::new(-20, 52), max: Point::new(124, 59) },
 ];
 
+/// What is tested.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Subject {
+    Step(Step),
+    /// The three stages of a long-range rule.
+    LongRange {
+        rule: Rule,
+        aged: bool,
+    },
+}
+
 #[derive(Default)]
 struct SelfTests {
-    /// Why each step cannot be used, if it cannot.
-    verdicts: BackgroundCache<Step, Result<(), String>>,
+    /// Why each subject cannot be used, if it cannot.
+    verdicts: BackgroundCache<Subject, Result<(), String>>,
     /// A viewer's self-tests have a device of their own. A surface cannot be resized while another
     /// thread submits, and a software adapter compiles at the first dispatch, which would hold up
     /// the frames.
     spare_device: OnceLock<Option<Gpu>>,
 }
 
-async fn run_soup(store: &mut dyn TileStore, area: Rect, ages: Ages) -> Result<Vec<AgedTile>> {
+/// The soup's part of a tile. Every third row of it is in one of the rule's higher states.
+fn soup_tile(spec: &RuleSpec, pos: TilePos) -> Result<(TilePos, AgedTile)> {
     let soup = Soup::new(0.4, 1)?;
-    let tile = |pos: TilePos| {
-        let mut tile = AgedTile::default();
-        let mut cells = soup.tile(pos, STRIPS[0]);
-        cells.merge(soup.tile(pos, STRIPS[1]));
-        tile.edit(cells);
-        (pos, tile)
-    };
+    let mut cells = soup.tile(pos, STRIPS[0]);
+    cells.merge(soup.tile(pos, STRIPS[1]));
+    cells.crop(pos, spec.grid.rect());
+    let live_states = usize::from(spec.rule.states() - 1);
+    for row in (0..TILE as usize).step_by(3) {
+        cells.paint(row, cells.occupied(row), (1 + row / 3 % live_states) as u8);
+    }
+    let mut tile = AgedTile::default();
+    tile.edit(cells);
+    Ok((pos, tile))
+}
+
+async fn run_soup(
+    store: &mut dyn TileStore,
+    spec: &RuleSpec,
+    area: Rect,
+    ages: Ages,
+) -> Result<Vec<AgedTile>> {
     let positions = Vec::from_iter(area.tiles());
+    let tiles: Result<Vec<_>> = area.tiles().map(|pos| soup_tile(spec, pos)).collect();
     store.reserve(&positions).await?;
-    store.write(&Vec::from_iter(area.tiles().map(tile))).await?;
+    store.write(&tiles?).await?;
+    // Under a long range, two generations have each stage read what the one before it wrote.
+    let end = if spec.rule.long_range().is_some() { 2 } else { PASS };
     let mut generation = 0;
-    while generation < PASS {
-        let slice = Slice { generation, most: PASS - generation, ages, time: HEADLESS_SLICE };
+    while generation < end {
+        let most = end - generation;
+        let slice =
+            Slice { generation, most, ages, time: HEADLESS_SLICE, reports: Reports::Awaited };
         match store.advance(slice).await? {
             SliceResult::Advanced(generations) => generation += generations,
             SliceResult::Partial(_) | SliceResult::Waiting => yield_now().await,
@@ -67,18 +95,28 @@ async fn run_soup(store: &mut dyn TileStore, area: Rect, ages: Ages) -> Result<V
     store.read(&positions, ages).await
 }
 
-async fn self_test(gpu: &Gpu, step: Step, is_for_viewer: bool) -> Result<()> {
-    // The walls of this grid fall inside tiles, just where the strips end.
-    let grid = if step.walls { Grid::new(250, 250, Edges::Dead)? } else { Grid::default() };
-    let spec = RuleSpec { rule: step.rule, grid };
-    let ages = Ages::on_if(step.aged);
+async fn self_test(gpu: &Gpu, subject: Subject, is_for_viewer: bool) -> Result<()> {
+    let (spec, aged, layout) = match subject {
+        Subject::Step(Step { rule, layout, walls, aged }) => {
+            // The walls of this grid fall inside tiles, just where the strips end.
+            let grid = if walls { Grid::new(250, 250, Edges::Dead)? } else { Grid::default() };
+            (RuleSpec { rule, grid }, aged, layout)
+        }
+        Subject::LongRange { rule, aged } => {
+            // A small grid keeps the reference quick at any range.
+            let grid = Grid::new(48, 120, Edges::Dead)?;
+            let usual =
+                if gpu.is_software() { WorkgroupLayout::Tall } else { WorkgroupLayout::Portable };
+            (RuleSpec { rule, grid }, aged, usual)
+        }
+    };
+    let ages = Ages::on_if(aged);
     let area = STRIPS[0].union(STRIPS[1]);
     let allowance = Allowance { budget: u64::MAX, limit: u64::MAX };
-    let tuning = Tuning { layout: Some(step.layout), ..Tuning::default() };
+    let tuning = Tuning { layout: Some(layout), ..Tuning::default() };
     let mut engine = GpuEngine::new(gpu, &spec, ages, allowance, tuning)?;
-    if run_soup(&mut engine, area, ages).await?
-        != run_soup(&mut Reference::new(&spec, allowance), area, ages).await?
-    {
+    let found = run_soup(&mut engine, &spec, area, ages).await?;
+    if found != run_soup(&mut Reference::new(&spec, allowance), &spec, area, ages).await? {
         return Err(Error::invalid("it computes wrong cells"));
     }
     if is_for_viewer {
@@ -89,13 +127,15 @@ async fn self_test(gpu: &Gpu, step: Step, is_for_viewer: bool) -> Result<()> {
     Ok(())
 }
 
-/// Why a step cannot be used, if it cannot. In a viewer, `None` while that is being found out.
-fn verdict(gpu: &Gpu, step: Step) -> Option<Result<(), String>> {
-    let key = step.clone();
+/// Why a subject cannot be used, if it cannot. In a viewer, `None` while that is being found out.
+fn verdict(gpu: &Gpu, subject: Subject) -> Option<Result<(), String>> {
+    let key = subject.clone();
     let own = gpu.for_background();
     let is_for_viewer = gpu.waiting == Waiting::Poll;
     let judge = async move || {
-        while Pipelines::attempt(&own, Shader::Step(step.clone())).transpose()?.is_none() {
+        while let Subject::Step(step) = &subject
+            && Pipelines::attempt(&own, Shader::Step(step.clone())).transpose()?.is_none()
+        {
             yield_now().await;
         }
         let self_tests = own.shared(SelfTests::default);
@@ -104,13 +144,21 @@ fn verdict(gpu: &Gpu, step: Step) -> Option<Result<(), String>> {
         } else {
             None
         };
-        match self_test(twin.unwrap_or(&own), step, is_for_viewer).await {
+        match self_test(twin.unwrap_or(&own), subject, is_for_viewer).await {
             Err(Error::Invalid(cause)) => Err(cause),
             // Any other trouble is the device's, and the world will meet it itself.
             _ => Ok(()),
         }
     };
     gpu.shared(SelfTests::default).verdicts.get(key, gpu.waiting, judge)
+}
+
+/// Whether a long-range rule's stages have passed. In a viewer it is false while they are tested.
+pub fn long_range_works(gpu: &Gpu, rule: &Rule, ages: Ages) -> Result<bool> {
+    let subject = Subject::LongRange { rule: rule.clone(), aged: ages.is_on() };
+    let passed = verdict(gpu, subject).transpose();
+    let condemn = |cause| gpu.condemn(&format!("cannot run long-range rules: {cause}"));
+    Ok(passed.map_err(condemn)?.is_some())
 }
 
 /// Chooses the step shader for one rule.
@@ -164,8 +212,11 @@ impl StepChoice {
                 .entry((asked, ages.is_on()))
                 .or_insert_with(|| asked.fitted(&self.rule, ages));
             let step = self.step(atlas, layout, ages);
-            let verdict =
-                if self.given.is_some() { Some(Ok(())) } else { verdict(gpu, step.clone()) };
+            let verdict = if self.given.is_some() {
+                Some(Ok(()))
+            } else {
+                verdict(gpu, Subject::Step(step.clone()))
+            };
             match verdict {
                 None => return Ok(None),
                 Some(Ok(())) => {
@@ -183,7 +234,7 @@ impl StepChoice {
         let gpu = atlas.gpu();
         let layout = Autotuner::with(gpu, |tuner| tuner.next_to_time())?;
         let step = self.step(atlas, layout, Ages::Off);
-        if verdict(gpu, step.clone())?.is_err() {
+        if verdict(gpu, Subject::Step(step.clone()))?.is_err() {
             Autotuner::with(gpu, |tuner| tuner.record(layout, std::time::Duration::MAX, 1));
             return None;
         }

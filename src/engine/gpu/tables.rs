@@ -7,7 +7,7 @@ use super::list::List;
 use super::ping_pong::BothWays;
 use super::pipelines::Pipelines;
 use super::textures::{AtlasTextures, PageTexture};
-use crate::device::Gpu;
+use crate::device::{Gpu, Owned};
 use crate::engine::tiling::MARGIN;
 use crate::engine::tiling::STAGING_SLOTS;
 use crate::engine::tiling::Seams;
@@ -30,14 +30,12 @@ pub const SLOT_BYTES: u64 =
 
 pub struct Tables {
     /// Two [`Pass`] values for each pass: its own and its seams'.
-    pub passes: Buffer,
-    pub links: Buffer,
-    pub status: Buffer,
-    pub work: Buffer,
-    pub news: Buffer,
-    /// The work buffer and then the news, for each of the two batches that may be under way.
-    pub reports: [Buffer; 2],
-    list: Buffer,
+    pub passes: Owned<Buffer>,
+    pub links: Owned<Buffer>,
+    pub status: Owned<Buffer>,
+    pub work: Owned<Buffer>,
+    pub news: Owned<Buffer>,
+    list: Owned<Buffer>,
 }
 
 pub struct Bindings {
@@ -52,6 +50,15 @@ pub struct SeamBindings {
     pub assemble: BothWays<BindGroup>,
     pub stretches: BindGroup,
     pub step: BothWays<BindGroup>,
+    /// What those groups bind.
+    _staging: PageTexture,
+    _buffers: [Owned<Buffer>; 3],
+}
+
+/// The decision diagram of a rule that is looked up.
+pub struct BoundDiagram {
+    pub group: BindGroup,
+    _entries: List,
 }
 
 fn view(texture: &PageTexture) -> BindingResource<'_> {
@@ -71,9 +78,6 @@ impl Tables {
             status: gpu.buffer("status", rows(size_of::<Status>()), Usage::STORAGE),
             work: gpu.buffer("work", WORK_BYTES, Usage::STORAGE | Usage::INDIRECT),
             news: gpu.buffer("news", rows(size_of::<News>()), Usage::STORAGE),
-            reports: [(); 2].map(|()| {
-                gpu.buffer("report", WORK_BYTES + rows(size_of::<News>()), Usage::MAP_READ)
-            }),
             list: gpu.buffer("list", rows(size_of::<Slot>()), Usage::STORAGE),
         })
     }
@@ -82,7 +86,7 @@ impl Tables {
         &self,
         gpu: &Gpu,
         layout: &wgpu::BindGroupLayout,
-        [work, list]: [&Buffer; 2],
+        [work, list]: [&Owned<Buffer>; 2],
         sheets: &[&PageTexture],
     ) -> BindGroup {
         let size = wgpu::BufferSize::new(size_of::<Pass>() as u64);
@@ -91,7 +95,7 @@ impl Tables {
             offset: 0,
             size,
         })];
-        resources.extend([&self.links, &self.status, work, list].map(Buffer::as_entire_binding));
+        resources.extend([&self.links, &self.status, work, list].map(|it| it.as_entire_binding()));
         resources.extend(sheets.iter().map(|texture| view(texture)));
         gpu.bind(layout, &resources)
     }
@@ -112,13 +116,11 @@ impl Tables {
         }
     }
 
-    /// The diagram of a rule that is looked up.
-    pub fn bind_diagram(gpu: &Gpu, rule: &Rule) -> Result<Option<BindGroup>> {
+    pub fn bind_diagram(gpu: &Gpu, rule: &Rule) -> Result<Option<BoundDiagram>> {
         let Method::Lookup(diagram) = rule.method() else { return Ok(None) };
-        Ok(Some(gpu.bind(
-            &Pipelines::of(gpu).layouts.diagram,
-            &[List::of(gpu, &diagram.entries)?.binding()],
-        )))
+        let entries = List::of(gpu, &diagram.entries)?;
+        let group = gpu.bind(&Pipelines::of(gpu).layouts.diagram, &[entries.binding()]);
+        Ok(Some(BoundDiagram { group, _entries: entries }))
     }
 
     pub fn bind_seams(
@@ -147,6 +149,8 @@ impl Tables {
                 step: atlas.cells.both_ways(|_, destination| {
                     self.group(gpu, &layouts.step, [&self.work, &list], &[&staging, destination])
                 }),
+                _staging: staging,
+                _buffers: [list, row_starts, stretches],
             }
         })
     }

@@ -76,6 +76,11 @@ fn every_shader_variant_translates_to_spirv_msl_and_hlsl() {
         .map(Shader::wgsl)
         .chain([crate::render::DRAW_WGSL.into(), crate::device::SEAL_WGSL.into()])
     {
+        assert!(!wgsl.contains("Row("), "Safari cannot construct through an alias");
+        // Under Direct3D, only what the CPU has written may be read as a storage texture.
+        for line in wgsl.lines().filter(|line| line.contains("uint, read>")) {
+            assert!(["spans", "pieces", "diagram"].iter().any(|it| line.contains(it)), "{line}");
+        }
         let module = parse(wgsl);
         let info =
             Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).unwrap();
@@ -292,7 +297,7 @@ fn period_3_oscillators_and_seam_tiles_fall_asleep() {
 }
 
 #[test]
-fn the_contest_ends_even_if_no_slice_holds_a_whole_pass() {
+fn the_autotuner_ends_even_if_no_slice_holds_a_whole_pass() {
     let gpu = Gpu::for_tests().twin().unwrap();
     let spec: RuleSpec = "B3/S23:T4096".parse().unwrap();
     let mut universe = Universe::empty(&Runtime::on_gpu(gpu.clone(), Ages::Off), &spec, 0).unwrap();
@@ -306,4 +311,39 @@ fn the_contest_ends_even_if_no_slice_holds_a_whole_pass() {
         universe.work(Duration::from_millis(1)).block().unwrap();
     }
     assert_eq!(Autotuner::with(&gpu, |autotuner| autotuner.next_to_time()), None);
+}
+
+#[test]
+fn a_wrong_long_range_or_lookup_stage_is_caught_before_it_touches_a_world() {
+    let faults = [
+        ("R3,C0,S8-20,B9-14,NN", "item(verdicts, 4u * line + word)", "item(verdicts, 4u * line)"),
+        ("WireWorld", "place_in_list(entry)).x", "place_in_list(entry ^ 1u)).x"),
+    ];
+    for (rule, right, wrong) in faults {
+        let mut gpu = Gpu::headless(None).unwrap();
+        gpu.sabotage = Some((right, wrong));
+        let cells = Cells::picture(".OO OO. .O.");
+        let pattern = Pattern { cells, spec: rule.parse().unwrap(), ..Pattern::default() };
+        let mut universe =
+            Universe::of(&Runtime::on_gpu(gpu.clone(), Ages::Off), &pattern).block().unwrap();
+        let error = universe.advance(1).unwrap_err().to_string();
+        assert!(error.contains("wrong cells") && gpu.is_condemned(), "{rule}: {error}");
+    }
+}
+
+#[test]
+fn a_card_that_mostly_waits_gets_a_wider_margin_and_fewer_round_trips() {
+    const GENERATIONS: u64 = 8192;
+    let pattern = r_pentomino(&Gpu::for_tests()).pattern().unwrap();
+    let mut expected = Universe::new(&pattern).unwrap();
+    expected.advance(GENERATIONS).unwrap();
+    let gpu = Gpu::headless(None).unwrap();
+    gpu.lateness.store(150, Ordering::Relaxed);
+    let mut universe =
+        Universe::of(&Runtime::on_gpu(gpu.clone(), Ages::Off), &pattern).block().unwrap();
+    universe.advance(GENERATIONS).unwrap();
+    assert!(universe.pattern().unwrap() == expected.pattern().unwrap());
+    // With one ring of tiles, a batch has 64 generations.
+    let submissions = gpu.submissions_left.load(Ordering::Relaxed).unsigned_abs();
+    assert!(submissions < GENERATIONS / 64 * 3 / 4, "{submissions}");
 }

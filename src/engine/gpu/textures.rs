@@ -3,7 +3,7 @@
 use wgpu::{Extent3d, Texture, TextureFormat, TextureView};
 
 use super::ping_pong::PingPong;
-use crate::device::Gpu;
+use crate::device::{Gpu, Owned};
 use crate::engine::ages::{AGE_PLANES, Ages};
 use crate::error::{Error, Result};
 use crate::life::PLANE_BYTES;
@@ -18,7 +18,7 @@ const AGE_LAYERS: u32 = 2 * AGE_PLANES as u32;
 
 /// A texture that is divided into pages. A page holds one bit of each cell of one tile.
 pub struct PageTexture {
-    pub texture: Texture,
+    pub texture: Owned<Texture>,
     pub view: TextureView,
 }
 

@@ -4,8 +4,9 @@ use wgpu::{BufferUsages, Extent3d, TexelCopyBufferInfo, TexelCopyTextureInfo};
 
 use super::strands::{FROM_TEXEL, TO_TEXEL};
 use super::textures::{ATLAS_COLUMNS, AtlasTextures, PAGE, PageTexture};
-use crate::device::Gpu;
+use crate::device::{Gpu, Owned, take_mapped};
 use crate::engine::ages::{AGE_PLANES, AgedTile, Ages};
+use crate::engine::interface::{Pending, ready};
 use crate::engine::tiling::Slot;
 use crate::error::Result;
 use crate::life::{Plane, TILE, Tile};
@@ -29,16 +30,17 @@ impl Place {
 }
 
 /// Pages that lie side by side, and so are copied as one rectangle.
-struct Run<'a> {
-    corner: TexelCopyTextureInfo<'a>,
+struct Run {
+    texture: wgpu::Texture,
+    origin: wgpu::Origin3d,
     size: Extent3d,
     place: Place,
 }
 
 /// The layout of a buffer that holds some tiles.
 #[derive(Default)]
-struct Transfer<'a> {
-    runs: Vec<Run<'a>>,
+struct Transfer {
+    runs: Vec<Run>,
     words: usize,
     /// Each tile's cell planes.
     cells: Vec<Place>,
@@ -46,8 +48,8 @@ struct Transfer<'a> {
     ages: Vec<Vec<Place>>,
 }
 
-impl<'a> Transfer<'a> {
-    fn new(atlas: &'a AtlasTextures, slots: &[Slot], ages: Ages) -> Self {
+impl Transfer {
+    fn new(atlas: &AtlasTextures, slots: &[Slot], ages: Ages) -> Self {
         let mut transfer = Self::default();
         let pages = |each: u32| {
             Vec::from_iter(slots.iter().flat_map(|slot| slot.0 * each..(slot.0 + 1) * each))
@@ -59,7 +61,7 @@ impl<'a> Transfer<'a> {
     }
 
     /// Makes room in the buffer for some pages of a texture, and returns where each one lies.
-    fn add(&mut self, texture: &'a PageTexture, pages: &[u32], texel_words: usize) -> Vec<Place> {
+    fn add(&mut self, texture: &PageTexture, pages: &[u32], texel_words: usize) -> Vec<Place> {
         let width = PAGE.width as usize * texel_words;
         let layers = texture.texture.depth_or_array_layers();
         let mut places = Vec::with_capacity(pages.len());
@@ -70,10 +72,8 @@ impl<'a> Transfer<'a> {
             let (x, y) =
                 (run[0] % ATLAS_COLUMNS * PAGE.width, run[0] / ATLAS_COLUMNS * PAGE.height);
             self.runs.push(Run {
-                corner: TexelCopyTextureInfo {
-                    origin: wgpu::Origin3d { x, y, z: 0 },
-                    ..texture.texture.as_image_copy()
-                },
+                texture: wgpu::Texture::clone(&texture.texture),
+                origin: wgpu::Origin3d { x, y, z: 0 },
                 size: Extent3d {
                     width: run.len() as u32 * PAGE.width,
                     depth_or_array_layers: layers,
@@ -90,16 +90,17 @@ impl<'a> Transfer<'a> {
     }
 
     fn copies<'b>(
-        &self,
+        &'b self,
         buffer: &'b wgpu::Buffer,
-    ) -> impl Iterator<Item = (TexelCopyBufferInfo<'b>, TexelCopyTextureInfo<'a>, Extent3d)> {
+    ) -> impl Iterator<Item = (TexelCopyBufferInfo<'b>, TexelCopyTextureInfo<'b>, Extent3d)> {
         self.runs.iter().map(move |run| {
             let layout = wgpu::TexelCopyBufferLayout {
                 offset: 4 * run.place.start as u64,
                 bytes_per_row: Some(4 * run.place.stride as u32),
                 rows_per_image: Some(PAGE.height),
             };
-            (TexelCopyBufferInfo { buffer, layout }, run.corner, run.size)
+            let corner = TexelCopyTextureInfo { origin: run.origin, ..run.texture.as_image_copy() };
+            (TexelCopyBufferInfo { buffer, layout }, corner, run.size)
         })
     }
 
@@ -187,21 +188,32 @@ impl AtlasTextures {
         gpu.run(commands).await
     }
 
-    pub async fn read(&self, gpu: &Gpu, slots: &[Slot], ages: Ages) -> Result<Vec<AgedTile>> {
+    /// Submits the copy at once, so that the atlas can move on while the answer is on its way.
+    pub fn read(&self, gpu: &Gpu, slots: &[Slot], ages: Ages) -> Pending<'static, Vec<AgedTile>> {
+        if slots.is_empty() {
+            return ready(Ok(Vec::new()));
+        }
         let transfer = Transfer::new(self, slots, ages);
         let bytes = 4 * transfer.words as u64;
-        let buffer = gpu.allocate(|| gpu.buffer("download", bytes, BufferUsages::MAP_READ))?;
-        let mut commands = gpu.commands();
-        transfer.copies(&buffer).for_each(|(place, pages, size)| {
-            commands.encoder.copy_texture_to_buffer(pages, place, size)
-        });
-        let unpack = |bytes: &[u8]| {
-            // wgpu aligns mapped memory to 8 bytes.
-            let words = bytemuck::cast_slice(bytes);
-            (0..slots.len())
-                .map(|index| transfer.unpack(words, self.planes as usize, index))
-                .collect()
+        let submit = |buffer: Owned<wgpu::Buffer>| {
+            let mut commands = gpu.commands();
+            transfer.copies(&buffer).for_each(|(place, pages, size)| {
+                commands.encoder.copy_texture_to_buffer(pages, place, size)
+            });
+            Ok((gpu.send(commands, Some((&buffer, bytes)))?, buffer))
         };
-        gpu.read(commands, &buffer, bytes, unpack).await
+        let buffer = gpu.allocate(|| gpu.buffer("download", bytes, BufferUsages::MAP_READ));
+        let submitted = buffer.and_then(submit);
+        let tiles = 0..slots.len();
+        let planes = self.planes as usize;
+        Box::pin(async move {
+            let (receipt, buffer) = submitted?;
+            receipt.wait().await?;
+            take_mapped(&buffer, bytes, |bytes| {
+                // wgpu aligns mapped memory to 8 bytes.
+                let words = bytemuck::cast_slice(bytes);
+                tiles.map(|index| transfer.unpack(words, planes, index)).collect()
+            })
+        })
     }
 }

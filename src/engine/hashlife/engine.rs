@@ -412,10 +412,11 @@ impl HashLife {
         self.recent.replay(&self.leaper.forest, &present, region, new_engine).await
     }
 
-    /// The cells of `region` on a tile engine, only to read their ages.
+    /// The cells of `region` on the CPU engine, only to read their ages. On a GPU, every frame
+    /// would make a new atlas and wait for it.
     async fn aged_view(&self, region: Rect, runtime: &Runtime) -> Result<Tiled> {
         let runtime = Runtime { budget: runtime.budget.max(VIEW_BUDGET), ..runtime.clone() };
-        self.replayed(runtime.fastest_tile_engine(), region, &runtime, Budget::Replay).await
+        self.replayed(EngineKind::Cpu, region, &runtime, Budget::Replay).await
     }
 }
 

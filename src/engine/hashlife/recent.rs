@@ -10,7 +10,7 @@ use super::memo::Memo;
 use crate::engine::ages::{AgedCells, Ages, FRESH};
 use crate::engine::change::Change;
 use crate::engine::interface::Engine;
-use crate::engine::slice::{HEADLESS_SLICE, Slice, SliceResult};
+use crate::engine::slice::{HEADLESS_SLICE, Reports, Slice, SliceResult};
 use crate::engine::tiled::Tiled;
 use crate::error::Result;
 use crate::executor::yield_now;
@@ -115,6 +115,7 @@ async fn run(engine: &mut Tiled, mut generation: u64, end: u64) -> Result<()> {
                 most: end - generation,
                 ages: Ages::On,
                 time: HEADLESS_SLICE,
+                reports: Reports::Awaited,
             })
             .await?
         {

@@ -257,7 +257,7 @@ impl TileStore for Reference {
         Box::pin(ready(self.check_budget(positions.len() as u64)))
     }
 
-    fn read<'a>(&'a self, positions: &'a [TilePos], ages: Ages) -> Pending<'a, Vec<AgedTile>> {
+    fn read(&self, positions: &[TilePos], ages: Ages) -> Pending<'static, Vec<AgedTile>> {
         Box::pin(ready(Ok(positions.iter().map(|&pos| self.tile(pos, ages)).collect())))
     }
 

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::HALO;
 use super::slot::{Links, Slot, Stretch, Summary};
 use super::topology::{Run, Topology};
+use super::{HALO, MARGIN};
 use crate::engine::ages::{Ages, FRESH};
 use crate::engine::samples::TileTotal;
 use crate::engine::slice::check_room;
@@ -76,6 +76,8 @@ pub struct TileMap {
     /// Exact while no batch is under way.
     status: Vec<Summary>,
     pub totals: Totals,
+    /// How many tiles wide the margin is.
+    rings: u64,
     /// Whether every tile within the margin of this one has a slot.
     surrounded: Vec<bool>,
     /// The tiles that have gained cells and are not yet surrounded.
@@ -96,6 +98,7 @@ impl TileMap {
             free: Vec::new(),
             links: vec![Links::default()],
             status: vec![Summary::default()],
+            rings: 1,
             surrounded: vec![false],
             totals: Totals::default(),
             exposed: Vec::new(),
@@ -162,6 +165,24 @@ impl TileMap {
     /// Whether every tile of the grid has a slot, so that no margin is needed.
     pub fn is_full(&self) -> bool {
         self.slots.len() as u64 == self.topology.tile_count()
+    }
+
+    pub fn rings(&self) -> u64 {
+        self.rings
+    }
+
+    /// The generations for which a whole margin lasts.
+    pub fn whole_margin(&self) -> u64 {
+        self.rings * MARGIN
+    }
+
+    pub fn set_rings(&mut self, rings: u64) {
+        if rings > self.rings {
+            self.surrounded.fill(false);
+            let occupied = self.tiles().filter(|(_, _, status)| status.population > 0);
+            self.exposed = occupied.map(|(slot, ..)| slot).collect();
+        }
+        self.rings = rings;
     }
 
     pub fn wants_sweep(&self) -> bool {
@@ -246,7 +267,15 @@ impl TileMap {
         );
     }
 
-    /// The tiles that cells in `from` could reach within the margin and that pass `keep`.
+    /// Some tiles, with all the rings of their margin but the last.
+    fn with_inner_rings(&self, mut tiles: Vec<TilePos>) -> Vec<TilePos> {
+        for _ in 1..self.rings {
+            tiles = Vec::from_iter(self.reach(&tiles, usize::MAX, |_| true));
+        }
+        tiles
+    }
+
+    /// The tiles in `from` and in one ring round them that pass `keep`.
     /// It stops early once it has found more than `most`.
     fn reach(
         &self,
@@ -278,7 +307,8 @@ impl TileMap {
     /// Call [`Self::margin_is_whole`] once they have them.
     pub fn margin_gaps(&self, most: usize) -> Result<Vec<TilePos>> {
         let exposed = self.exposed.iter().filter(|slot| self.status[slot.index()].population > 0);
-        let exposed: Vec<_> = exposed.filter_map(|slot| self.positions[slot.index()]).collect();
+        let exposed = exposed.filter_map(|slot| self.positions[slot.index()]);
+        let exposed = self.with_inner_rings(exposed.collect());
         exposed.iter().try_for_each(|pos| check_room(pos.rect()))?;
         let mut gaps =
             Vec::from_iter(self.reach(&exposed, most, |pos| !self.slots.contains_key(&pos)));
@@ -297,7 +327,7 @@ impl TileMap {
     pub fn idle(&mut self, ages: Ages) -> Vec<Slot> {
         let occupied: Vec<_> =
             self.tiles().filter(|tile| tile.2.population > 0).map(|tile| tile.1).collect();
-        let wanted = self.reach(&occupied, usize::MAX, |pos| {
+        let wanted = self.reach(&self.with_inner_rings(occupied), usize::MAX, |pos| {
             self.slots.get(&pos).is_some_and(|slot| self.status[slot.index()].population == 0)
         });
         self.surrounded

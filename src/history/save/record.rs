@@ -27,18 +27,32 @@ pub struct Record {
 }
 
 impl Timeline {
+    /// The last steps, and any more that undo needs to reach the edits that a reset has set aside.
+    fn undo_to_save(&self) -> &[Place] {
+        let Place { head, tip, .. } = self.place;
+        let mut first = self.undo.len().saturating_sub(UNDO_STEPS);
+        if tip != head
+            && let Some(before_reset) = self.undo.iter().rposition(|old| old.head == tip)
+        {
+            first = first.min(before_reset);
+        }
+        &self.undo[first..]
+    }
+
     /// What to save. `with_shortcut` adds a checkpoint near the present, for saves without its
     /// cells.
     pub fn record(&self, notes: &Notes, view: Option<Viewpoint>, with_shortcut: bool) -> Record {
         let place = Place { moment: self.recordable(), ..self.place };
-        // A tree has no present cells to save, only those that it is replayed from.
+        // HashLife stores no ages, so its present is saved as an earlier world whose replay gives
+        // them. Without that world, the nearest checkpoint has to serve.
         let recent = if with_shortcut { None } else { self.replay_start() };
-        let with_shortcut = with_shortcut || !self.universe.stores_ages() && recent.is_none();
+        let cannot_save_present = !self.universe.stores_ages() && recent.is_none();
+        let needs_checkpoint = with_shortcut || cannot_save_present;
         let wanted = self
             .snapshots
             .iter()
             .map(|snapshot| snapshot.moment)
-            .chain(with_shortcut.then_some(place.moment));
+            .chain(needs_checkpoint.then_some(place.moment));
         let mut checkpoints: Vec<_> = wanted
             .filter_map(|moment| self.checkpoints.best_for(&self.log, moment).cloned())
             .collect();
@@ -48,12 +62,8 @@ impl Timeline {
         checkpoints.sort_by_key(Arc::as_ptr);
         checkpoints.dedup_by_key(|copy| Arc::as_ptr(copy));
         checkpoints.sort_by_key(|copy| (copy.moment.event, copy.moment.generation));
-        // However long ago a reset set edits aside, undo must still reach them.
-        let aside =
-            self.undo.iter().rposition(|old| old.head == place.tip && place.tip != place.head);
-        let first = self.undo.len().saturating_sub(UNDO_STEPS).min(aside.unwrap_or(usize::MAX));
         Record {
-            undo: self.undo[first..].to_vec(),
+            undo: self.undo_to_save().to_vec(),
             log: self.log.clone(),
             place,
             snapshots: self.snapshots.clone(),

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use super::{CHECKPOINT_SPACING, Place, Timeline};
-use crate::engine::{AgedCells, Ages, Budget, FRESH, ReplayStart, Runtime, Universe};
+use super::{CHECKPOINT_SPACING, Place, QUICK_REPLAY, Timeline};
+use crate::engine::{AgedCells, Ages, Budget, FRESH, ReplayStart, Reports, Runtime, Universe};
 use crate::error::{Error, Result};
 use crate::executor::yield_now;
 use crate::history::checkpoints::Checkpoint;
@@ -78,7 +78,12 @@ impl Timeline {
     /// Works towards the goal for about `time`; see [`Universe::work`]. After an error other than a
     /// lost device, the goal is where the world stopped.
     pub async fn work(&mut self, time: Duration) -> Result<()> {
-        let result = self.replay(time).await;
+        self.work_with(time, Reports::Awaited).await
+    }
+
+    /// The same. After late `reports`, call [`Self::catch_up`] before anything but running on.
+    pub async fn work_with(&mut self, time: Duration, reports: Reports) -> Result<()> {
+        let result = self.replay(time, reports).await;
         if !matches!(result, Ok(()) | Err(Error::DeviceLost(_))) {
             self.mend(Place { moment: self.now(), ..self.place }).await?;
         }
@@ -86,7 +91,7 @@ impl Timeline {
         result
     }
 
-    async fn replay(&mut self, time: Duration) -> Result<()> {
+    async fn replay(&mut self, time: Duration, reports: Reports) -> Result<()> {
         let started = Instant::now();
         while !self.is_settled() {
             let has_been_there = self.goal() <= self.place.furthest || !self.ahead.is_empty();
@@ -106,7 +111,9 @@ impl Timeline {
                         self.universe
                             .jump_to(next.map_or(self.goal(), |(_, event)| event.generation));
                     }
-                    self.universe.work(time.saturating_sub(started.elapsed())).await?;
+                    self.universe
+                        .work_with(time.saturating_sub(started.elapsed()), reports)
+                        .await?;
                     if !self.universe.is_settled() {
                         break;
                     }
@@ -117,6 +124,16 @@ impl Timeline {
             }
         }
         self.worked += started.elapsed();
+        // A checkpoint waits for the GPU, so a world that runs ahead takes one only seldom.
+        if self.universe.lag() > 0 && self.worked < self.spacing.max(QUICK_REPLAY) {
+            return Ok(());
+        }
+        self.catch_up().await
+    }
+
+    /// Waits for the reports that are late, and takes a checkpoint if one is due.
+    pub async fn catch_up(&mut self) -> Result<()> {
+        self.universe.catch_up().await?;
         if self.worked >= self.spacing && self.universe.is_readable() {
             // A checkpoint only saves time, so the world goes on without one that cannot be had.
             if let Err(lost @ Error::DeviceLost(_)) = self.keep_checkpoint(Ages::Off).await {

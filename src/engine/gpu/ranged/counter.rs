@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
-use web_time::Instant;
 use wgpu::{
     BindGroup, BindingResource, Buffer, BufferUsages as Usage, ComputePass, ComputePipeline,
 };
@@ -11,7 +10,7 @@ use wgpu::{
 use super::COUNT_LANES;
 use super::lists::Lists;
 use super::sheets::{Sheets, seen_in};
-use crate::device::{Commands, Gpu};
+use crate::device::{Commands, Gpu, Owned};
 use crate::engine::ages::FRESH;
 use crate::engine::gpu::atlas::Atlas;
 use crate::engine::gpu::engine::Tuning;
@@ -19,7 +18,8 @@ use crate::engine::gpu::layout::WorkgroupLayout;
 use crate::engine::gpu::list::{LIST_COLUMNS, List};
 use crate::engine::gpu::ping_pong::Side;
 use crate::engine::gpu::pipelines::Pipelines;
-use crate::engine::gpu::plan::Paces;
+use crate::engine::gpu::plan::{Paces, WorkTime, shortest_slice};
+use crate::engine::gpu::self_test::long_range_works;
 use crate::engine::gpu::shader::Shader;
 use crate::engine::slice::{Slice, SliceResult, check_room};
 use crate::engine::tiling::{Slot, Summary};
@@ -40,6 +40,8 @@ pub struct RangedStepper {
     /// The round that the last slice interrupted.
     round: Option<Round>,
     paces: Paces,
+    /// Whether its stages may be used without a self-test.
+    is_trusted: bool,
 }
 
 impl RangedStepper {
@@ -57,6 +59,7 @@ impl RangedStepper {
             intervals,
             round: None,
             paces: Paces::guess(&spec.rule),
+            is_trusted: tuning.layout.is_some(),
         })
     }
 
@@ -78,13 +81,15 @@ struct Round {
     sheets: List,
     jobs: List,
     verdicts: List,
-    totals: Buffer,
+    totals: Owned<Buffer>,
 }
 
 struct Stages {
     unfold: ComputePipeline,
     count: ComputePipeline,
     settle: ComputePipeline,
+    /// What the count is told, in the slice's first generation and in its second.
+    parameters: [List; 2],
 }
 
 /// A stage with its resources, ready to be recorded.
@@ -133,7 +138,13 @@ impl RangedStepper {
             return Ok(SliceResult::Waiting);
         };
 
-        let affordable = (self.paces.of(slice.ages).tiles_in(slice.time, 1) / self.weight()).max(1);
+        if !self.is_trusted && !long_range_works(atlas.gpu(), &self.spec.rule, slice.ages)? {
+            return Ok(SliceResult::Waiting);
+        }
+
+        let latency = atlas.gpu().latency().await?;
+        let time = slice.time.max(shortest_slice(latency));
+        let affordable = (self.paces.of(slice.ages).tiles_in(time, 1) / self.weight()).max(1);
         let mut round = match self.round.take() {
             Some(round) => round,
             None => match self.plan_round(atlas, slice, affordable).await? {
@@ -148,26 +159,18 @@ impl RangedStepper {
         } else {
             (u64::from(round.counted) + affordable).min(all.into()) as u32
         };
-        let started = Instant::now();
         let jobs = round.counted..end;
         let readable = atlas
             .gpu()
             .allocate(|| atlas.gpu().buffer("totals", round.totals.size(), Usage::MAP_READ))?;
-        let mut commands = self.record_round(
-            atlas,
-            &Stages { unfold, count, settle },
-            &round,
-            jobs.clone(),
-            slice,
-        )?;
+        let parameters = self.parameters(atlas.gpu(), slice, jobs.clone())?;
+        let stages = Stages { unfold, count, settle, parameters };
+        let mut commands = self.record_round(atlas, &stages, &round, jobs.clone(), slice);
         commands.encoder.copy_buffer_to_buffer(&round.totals, 0, &readable, 0, readable.size());
-        let took = atlas
-            .gpu()
-            .send(commands, Some((&readable, readable.size())))?
-            .time_since(started)
-            .await?;
-        let work = jobs.len() as u64 * round.generations * self.weight();
-        self.paces.of(slice.ages).record(work, 1, took);
+        let receipt = atlas.gpu().send(commands, Some((&readable, readable.size())))?;
+        let work = WorkTime::new(receipt.time().await?, latency);
+        let units = jobs.len() as u64 * round.generations * self.weight();
+        self.paces.of(slice.ages).record(units, 1, work);
         if end < all {
             round.counted = end;
             self.round = Some(round);
@@ -276,6 +279,15 @@ impl RangedStepper {
         }))
     }
 
+    fn parameters(&self, gpu: &Gpu, slice: Slice, jobs: Range<u32>) -> Result<[List; 2]> {
+        let for_turn = |turn: usize| {
+            let mut ranges = self.lists.ranges[(slice.generation % 2) as usize ^ turn];
+            ranges.jobs = [jobs.start, jobs.end];
+            List::of::<[u32; 4]>(gpu, bytemuck::cast_slice(&[ranges]))
+        };
+        Ok([for_turn(0)?, for_turn(1)?])
+    }
+
     /// Counts some `jobs`. The first are unfolded before that, and the last settled after.
     fn record_round(
         &self,
@@ -284,7 +296,7 @@ impl RangedStepper {
         round: &Round,
         jobs: Range<u32>,
         slice: Slice,
-    ) -> Result<Commands> {
+    ) -> Commands {
         let gpu = atlas.gpu();
         let form = self.lists.form.clone();
         let all = round.slots.len() as u32;
@@ -293,11 +305,8 @@ impl RangedStepper {
         let ages = atlas.textures().ages.as_ref().filter(|_| slice.ages.is_on());
         // Textures and the parity of the generation both take turns, so there are two sets of
         // dispatches.
-        let [first, second] = [0, 1].map(|turn: usize| -> Result<_> {
+        let turns = [0, 1].map(|turn: usize| {
             let side = atlas.textures().cells.front_side().after(turn as u64);
-            let mut ranges = self.lists.ranges[(slice.generation % 2) as usize ^ turn];
-            ranges.jobs = [jobs.start, jobs.end];
-            let ranges = List::of::<[u32; 4]>(gpu, bytemuck::cast_slice(&[ranges]))?;
             let unfolding = vec![
                 round.blocks.binding(),
                 round.pieces.binding(),
@@ -307,7 +316,7 @@ impl RangedStepper {
             // square.wgsl has its rule compiled in, and binds neither list.
             let terms =
                 [&self.spans, &self.intervals].into_iter().filter(|_| form.square.is_none());
-            let counting = [&ranges].into_iter().chain(terms).chain([
+            let counting = [&stages.parameters[turn]].into_iter().chain(terms).chain([
                 &round.jobs,
                 &round.sheets,
                 &round.verdicts,
@@ -326,7 +335,7 @@ impl RangedStepper {
             // A tile is 4 words wide, and an invocation takes `words` of them down `height` rows.
             let tasks =
                 jobs.len() as u32 * form.colours * 4 * TILE as u32 / form.height / form.words;
-            Ok([
+            [
                 Dispatch::new(
                     gpu,
                     &stages.unfold,
@@ -345,9 +354,8 @@ impl RangedStepper {
                     &settling,
                     if jobs.end == all { all } else { 0 },
                 ),
-            ])
+            ]
         });
-        let turns = [first?, second?];
         let mut commands = gpu.commands();
         for generations in [0..round.generations - 1, round.generations - 1..round.generations] {
             // Only the last generation's totals are wanted.
@@ -359,6 +367,6 @@ impl RangedStepper {
                     .for_each(|dispatch| dispatch.record(recorder));
             });
         }
-        Ok(commands)
+        commands
     }
 }
