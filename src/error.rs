@@ -16,10 +16,7 @@ pub enum Error {
     #[error("{0}")]
     Invalid(String),
     /// The world would outgrow its memory budget. Every cell is still intact.
-    #[error(
-        "the world needs at least {} and the memory budget is {}",
-        byte_size(*needed), byte_size(*budget)
-    )]
+    #[error("{}", over_budget(*needed, *budget))]
     #[non_exhaustive]
     MemoryBudget {
         /// Bytes that the world would take.
@@ -48,6 +45,17 @@ pub enum Error {
 }
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+fn over_budget(needed: u64, budget: u64) -> String {
+    match [needed, budget].map(byte_size) {
+        [needed, budget] if needed == budget => {
+            format!("the world needs more than its memory budget of {budget}")
+        }
+        [needed, budget] => {
+            format!("the world needs at least {needed} and the memory budget is {budget}")
+        }
+    }
+}
 
 impl Error {
     /// The message as the `emberlife` program shows it, with the remedy that only its users have.

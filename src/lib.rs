@@ -57,6 +57,8 @@ pub use analysis::census::{Census, Object};
 pub use analysis::identify::{Identity, Kind};
 #[cfg(feature = "cli")]
 pub use cli::main;
+#[cfg(all(feature = "cli", feature = "window"))]
+pub use cli::main_with_dialogs;
 pub use engine::{EngineChoice as Engine, Runtime, Universe};
 pub use error::Error;
 pub use life::{Grid, Pattern, Rule};

@@ -1,4 +1,4 @@
-//! What the web page does for the program. Each of these is in `web/site/page.js`.
+//! What the web page does for the program. Each block names its file in `web/site/`.
 
 use js_sys::Function;
 use wasm_bindgen::prelude::*;
@@ -23,24 +23,19 @@ extern "C" {
     /// Puts this after the `#` of the address, and returns the whole address.
     #[wasm_bindgen(js_name = setFragment)]
     pub fn set_fragment(fragment: &str) -> String;
-    /// Whether a test has asked for the controls' names and places.
-    #[wasm_bindgen(js_name = wantsControlList)]
-    pub fn wants_control_list() -> bool;
-    #[wasm_bindgen(js_name = setControlList)]
-    pub fn set_control_list(lines: &str);
+    /// Whether the main pointer is a finger.
+    #[wasm_bindgen(js_name = isTouchScreen)]
+    pub fn is_touch_screen() -> bool;
+    #[wasm_bindgen(js_name = reducesMotion)]
+    pub fn reduces_motion() -> bool;
+    /// Opens this address without `embed`, in a new tab.
+    #[wasm_bindgen(js_name = openEditor)]
+    pub fn open_editor();
     #[wasm_bindgen(js_name = openLink)]
     pub fn open_link(address: &str);
     #[wasm_bindgen(js_name = chooseFile)]
     pub fn choose_file();
     pub fn download(name: &str, bytes: &[u8]);
-    /// Asks for a line of text in a way that brings up a phone's keyboard.
-    #[wasm_bindgen(js_name = askForText)]
-    pub fn ask_for_text() -> Option<String>;
-    #[wasm_bindgen(catch, js_name = writeClipboard)]
-    pub async fn write_clipboard(text: &str) -> Result<(), JsValue>;
-    /// A string, or nothing if what was pasted is a file.
-    #[wasm_bindgen(catch, js_name = readClipboard)]
-    pub async fn read_clipboard() -> Result<JsValue, JsValue>;
 
     /// Draws one character in white, in the system's fonts, at so many pixels.
     #[wasm_bindgen(js_name = drawGlyph)]
@@ -73,6 +68,36 @@ extern "C" {
     pub fn post(news: &str);
 }
 
+#[wasm_bindgen(raw_module = "./clipboard.js")]
+extern "C" {
+    /// Asks now for leave to write the text that [`write_clipboard`] will bring.
+    #[wasm_bindgen(js_name = expectCopy)]
+    pub fn expect_copy();
+    #[wasm_bindgen(catch, js_name = writeClipboard)]
+    pub async fn write_clipboard(text: &str) -> Result<(), JsValue>;
+    /// A string, or nothing if what was pasted is a file.
+    #[wasm_bindgen(catch, js_name = readClipboard)]
+    pub async fn read_clipboard() -> Result<JsValue, JsValue>;
+}
+
+#[wasm_bindgen(raw_module = "./outline.js")]
+extern "C" {
+    /// Takes the JSON of `window/browser/outline.rs`.
+    pub fn describe(outline: &str);
+    /// `on_press` gets a control's id, and whether it is a text box.
+    #[wasm_bindgen(js_name = listenToOutline)]
+    pub fn listen_to_outline(on_press: &Function);
+    /// `on_text` gets the edited text, unless the user cancels.
+    #[wasm_bindgen(js_name = askForText)]
+    pub fn ask_for_text(name: &str, text: &str, has_many_lines: bool, on_text: &Function);
+}
+
+#[wasm_bindgen(raw_module = "./graphics.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = listenForLostContext)]
+    pub fn listen_for_lost_context(on_loss: &Function);
+}
+
 #[wasm_bindgen(raw_module = "./storage.js")]
 extern "C" {
     #[wasm_bindgen(catch, js_name = readSettings)]
@@ -85,9 +110,9 @@ extern "C" {
     pub type Slot;
     #[wasm_bindgen(constructor)]
     pub fn new() -> Slot;
-    /// The latest that a closed page has left behind.
-    #[wasm_bindgen(js_name = latestOrphan)]
-    pub fn latest_orphan() -> Option<Slot>;
+    /// Those that closed pages have left behind.
+    #[wasm_bindgen(js_name = listOrphans)]
+    pub fn orphans() -> Vec<Slot>;
     #[wasm_bindgen(method, getter)]
     pub fn label(slot: &Slot) -> String;
     #[wasm_bindgen(method, getter)]

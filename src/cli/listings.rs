@@ -31,8 +31,11 @@ pub fn patterns() -> Result<()> {
 
 pub fn adapters() -> Result<()> {
     let instance = device::instance(wgpu::InstanceDescriptor::new_without_display_handle());
-    device::candidates(&instance, &device::Preference::default()).block()?.iter().try_for_each(
-        |adapter| {
+    let preference = device::Preference::default();
+    device::candidates(&instance, &preference, device::Purpose::Engine)
+        .block()?
+        .iter()
+        .try_for_each(|adapter| {
             let info = adapter.get_info();
             say(format!(
                 "{}: {:?}, {} {}",
@@ -42,8 +45,7 @@ pub fn adapters() -> Result<()> {
                 info.driver_info
             )
             .trim_end())
-        },
-    )
+        })
 }
 
 pub fn completions(shell: clap_complete::Shell, mut program: clap::Command) -> Result<()> {

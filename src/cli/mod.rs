@@ -114,7 +114,24 @@ impl Cli {
 /// Runs the `emberlife` program with this process's arguments.
 pub fn main() -> ExitCode {
     crate::system::interrupt::install();
-    let error = match Cli::read().and_then(Cli::execute) {
+    let outcome = Cli::read().and_then(Cli::execute);
+    conclude(outcome, |message| console::note(format_args!("emberlife: {message}")))
+}
+
+/// Runs the window with this process's arguments, and shows an error in a dialog. It is for a
+/// program that has no console.
+#[cfg(feature = "window")]
+pub fn main_with_dialogs() -> ExitCode {
+    crate::system::interrupt::install();
+    let outcome = view::WindowArgs::try_parse()
+        .map_err(|refusal| Error::invalid(refusal.to_string().trim_start_matches("error: ")))
+        .and_then(|args| view::window_alone(&args));
+    conclude(outcome.map(|()| ExitCode::SUCCESS), crate::window::show_error)
+}
+
+/// Has any error told, and gives the exit status.
+fn conclude(outcome: Result<ExitCode>, tell: impl FnOnce(&str)) -> ExitCode {
+    let error = match outcome {
         Ok(status) => return status,
         Err(_) if crate::system::interrupt::check().is_err() => Error::Interrupted,
         Err(error) => error,
@@ -127,6 +144,6 @@ pub fn main() -> ExitCode {
         Error::Interrupted => crate::system::interrupt::STATUS,
         _ => 3,
     };
-    console::note(format_args!("emberlife: {}", error.with_advice()));
+    tell(&error.with_advice());
     ExitCode::from(status)
 }

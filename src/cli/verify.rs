@@ -39,7 +39,10 @@ fn verify(
     let subject = match runtime.choice {
         EngineChoice::Cpu => "the CPU engine".into(),
         EngineChoice::Hash => "HashLife".into(),
-        _ => runtime.gpu.open()?.name(),
+        _ => {
+            let advise = |error| format!("{error}, or check the CPU alone with --engine cpu");
+            runtime.gpu.open().map_err(|error| Error::Unavailable(advise(error)))?.name()
+        }
     };
     say(format!("Verifying {subject} against the reference engine."))?;
     let (agrees, checked) = if world.is_given() {

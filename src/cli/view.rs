@@ -17,6 +17,14 @@ pub struct TermArgs {
     pub world: WorldArgs,
 }
 
+/// The emberlife window, for starting from an icon. Errors are shown in a dialog.
+#[derive(clap::Parser)]
+#[command(name = "emberlife-window")]
+pub struct WindowArgs {
+    #[command(flatten)]
+    viewer: TermArgs,
+}
+
 fn launch(args: &WorldArgs, run: bool) -> Result<Launch> {
     let world = if args.is_given() { Some((args.source()?, args.recipe()?)) } else { None };
     Ok(Launch {
@@ -68,6 +76,11 @@ pub fn window(args: &WorldArgs, run: bool) -> Result<()> {
         }
         (outcome, _) => outcome,
     }
+}
+
+/// Shows the window, with no terminal to fall back on.
+pub fn window_alone(WindowArgs { viewer }: &WindowArgs) -> Result<()> {
+    show_window(&mut Some(launch(&viewer.world, viewer.run)?), &viewer.world)
 }
 
 pub fn terminal(args: &WorldArgs, run: bool) -> Result<()> {

@@ -148,7 +148,8 @@ impl MachineArgs {
             runtime = runtime.with_adapter(name)?;
         }
         if self.engine == EngineChoice::Gpu {
-            runtime.gpu.open()?;
+            let advise = |error| Error::Unavailable(format!("{error}, or leave out --engine gpu"));
+            runtime.gpu.open().map_err(advise)?;
         }
         Ok(runtime)
     }
@@ -237,26 +238,21 @@ impl WorldArgs {
         Rulebook { files_read: self.rule_files.clone(), ..self.folders().rulebook() }
     }
 
-    /// What `--rule` asks for.
+    /// What `--rule` asks for. It may name a rule file that lies beside the pattern or inside it.
     pub fn rule_choice(&self) -> Result<Option<RuleChoice>> {
-        let choose = |text: &String| {
-            let mut rules = self.rulebook();
-            if let Some(path) = self.pattern_file() {
-                rules = rules.beside(&path);
-                // A large file is not read twice for a rule such as Life. What is wrong with it is
-                // said later.
-                let may_be_file = RuleSpec::split(text)
-                    .0
-                    .parse()
-                    .ok()
-                    .is_none_or(|rule: Rule| rule.file().is_some());
-                if may_be_file && path.is_file() {
-                    rules.carried = formats::rules_in(&path).unwrap_or_default();
-                }
+        let Some(text) = &self.rule else { return Ok(None) };
+        let mut rules = self.rulebook();
+        if let Some(path) = self.pattern_file() {
+            rules = rules.beside(&path);
+            // Finding the rules inside a pattern reads it once more, which B3/S23 does not need.
+            let (name, _grid) = RuleSpec::split(text);
+            let needs_no_rule_file = name.parse::<Rule>().is_ok_and(|rule| rule.file().is_none());
+            if !needs_no_rule_file && path.is_file() {
+                // A pattern that cannot be read is reported when it is opened.
+                rules.carried = formats::rules_in(&path).unwrap_or_default();
             }
-            rules.choose(text)
-        };
-        self.rule.as_ref().map(choose).transpose()
+        }
+        rules.choose(text).map(Some)
     }
 
     /// Picks a seed if one is needed and none was given, and says which.

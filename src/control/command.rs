@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::dialog::PathUse;
 use super::export::Export;
 use super::speed::Speed;
+use super::thumbnail::Thumbnail;
 use crate::files::open::{Recipe, Upload};
 use crate::life::{Notes, Point, Rect, RuleSpec, Turn};
 use crate::render::Pixel;
@@ -93,6 +94,7 @@ pub enum Command {
     Ghosts,
     Heat,
     Explain,
+    ReduceMotion,
     NextPalette,
     SetPalette(usize),
     /// Makes the interface larger or smaller by so many steps.
@@ -178,7 +180,7 @@ pub enum Command {
         what: PathUse,
         replace: bool,
     },
-    /// Opens, or deletes, the work that a crash left behind.
+    /// Opens, or deletes, all the work that a crash left behind.
     Recover(bool),
     SaveThen(Box<Command>),
     /// Carries out a command without asking about unsaved edits.
@@ -195,6 +197,8 @@ pub enum Command {
     Snapshots,
     Information,
     FullScreen,
+    Menus,
+    OpenEditor,
     /// Backs out of one thing: a dialog, a paste, a long jump, a selection.
     Cancel,
     Quit,
@@ -232,6 +236,9 @@ impl Command {
                 | Finds
                 | Snapshots
                 | FullScreen
+                | Menus
+                | OpenEditor
+                | ReduceMotion
                 | Show(_)
                 | Answer(_)
         )
@@ -387,8 +394,17 @@ impl Dialog {
 pub struct Question {
     pub title: &'static str,
     pub text: String,
+    /// What the question is about.
+    pub list: Vec<Listed>,
     /// The first is the default, and their initials differ.
     pub answers: Vec<(&'static str, Command)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Listed {
+    pub name: String,
+    pub detail: String,
+    pub thumbnail: Thumbnail,
 }
 
 impl PathUse {

@@ -9,6 +9,7 @@ pub use super::command::DocumentId;
 use super::dialog::PathUse;
 use super::export::Export;
 use super::report::{Finding, Subject};
+use super::thumbnail::Thumbnail;
 use super::tour::{Stop, Tour, Touring};
 use crate::engine::Runtime;
 use crate::error::Result;
@@ -42,6 +43,10 @@ pub enum Effect {
     /// Shows what the last search found.
     Finds,
     FullScreen,
+    /// Gives the menus the keyboard.
+    Menus,
+    /// Opens an embedded viewer's pattern in a page of its own.
+    OpenEditor,
 }
 
 /// Something that needs a disk or a thread.
@@ -73,11 +78,11 @@ pub enum Request {
 
     Autosave(Box<Work>),
     DeleteAutosave,
-    /// Claims the latest work that a crashed viewer left behind.
-    FindOrphan,
-    DeleteOrphan,
+    /// Claims all the work that crashed viewers have left behind.
+    FindOrphans,
+    DeleteOrphans,
     /// Leaves that work for another time.
-    ReleaseOrphan,
+    ReleaseOrphans,
 }
 
 pub enum Reply {
@@ -91,10 +96,8 @@ pub enum Reply {
     JobProgress(f32),
     JobEnded(Result<Finding>),
     Autosaved(Result<()>),
-    Orphan {
-        label: Option<Label>,
-        age: Duration,
-    },
+    /// In the order of their tabs, each with the time since it was written.
+    Orphans(Vec<(Label, Duration)>),
 }
 
 pub struct Opening {
@@ -111,7 +114,7 @@ pub enum Origin {
     Upload(Upload),
     Entry(String),
     Stop(Stop),
-    /// The work that has been claimed. Its file becomes the document's autosave.
+    /// The first of the work that has been claimed. Its file becomes the document's autosave.
     Orphan,
 }
 
@@ -152,7 +155,7 @@ pub enum Content {
     Picture(Framing, Palette),
     /// A search's finds, as JSON.
     Finds(String),
-    /// Starts a job, which animations a copy of the world.
+    /// Starts a job, which animates a copy of the world.
     Animation {
         record: Box<Record>,
         framing: Framing,
@@ -216,9 +219,14 @@ pub struct Work {
     pub record: Record,
 }
 
-/// What the work is called and which file it belongs to.
-#[derive(Serialize, Deserialize)]
+/// What the work is called and which file it belongs to. Earlier releases stored only those two.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Label {
     pub name: String,
     pub path: Option<PathBuf>,
+    /// When its viewer started, in milliseconds since 1970, and its place among that viewer's tabs.
+    pub viewer: u64,
+    pub tab: u64,
+    pub thumbnail: Thumbnail,
 }

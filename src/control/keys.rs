@@ -116,8 +116,10 @@ impl Chord {
     }
 
     fn label(self, viewer: Viewer) -> String {
-        let ctrl =
-            if cfg!(target_os = "macos") && viewer == Viewer::Window { "Cmd+" } else { "Ctrl+" };
+        // macOS keeps Cmd+Tab and Cmd+Space for itself, so there those two take Control.
+        let is_on_mac = cfg!(target_os = "macos") && viewer == Viewer::Window;
+        let is_command = is_on_mac && !matches!(self.key, Key::Tab | Key::Space);
+        let ctrl = if is_command { "Cmd+" } else { "Ctrl+" };
         let held = |held, name| if held { name } else { "" };
         format!(
             "{}{}{}{}",
@@ -319,6 +321,7 @@ fn build() -> Vec<Row> {
         everywhere("Count the objects it settles into", any(&capital('C', 'C'), Census)),
         everywhere("Change the rule or the grid", any(&[alt('R')], Show(Dialog::Rule))),
         everywhere("Convert to LifeHistory, or back", any(&[alt('H'), alt('J')], ToggleHistory)),
+        in_window("Go to the menus", any(&[plain(Function(10))], Menus)),
         everywhere("Show this help", any(&[plain('H'), plain(Function(1))], Show(Dialog::Help))),
         everywhere("Stop, close or deselect", any(&[plain(Esc)], Cancel)),
         everywhere("Quit", any(&[ctrl('Q')], Quit)),

@@ -18,11 +18,12 @@ mod shared;
 mod speed;
 #[cfg(test)]
 mod tests;
+mod thumbnail;
 mod tour;
 mod workspace;
 
 pub use command::{Command, PasteMode, Tool};
-pub use command::{Dialog, Question};
+pub use command::{Dialog, Listed, Question};
 pub use dialog::{PathUse, parse_generation, parse_position};
 pub use document::{Document, EXPLAIN_ZOOM, Floating, Gesture, Phase, Pixels, View};
 pub use effect::Effect;
@@ -30,5 +31,6 @@ pub use export::{ANIMATION_FRAMES, Crop, Export};
 pub use settings::{Preferences, Settings};
 pub use shared::{Places, SharedState};
 pub use speed::Speed;
+pub use thumbnail::Thumbnail;
 pub use tour::{Stop, Tour};
 pub use workspace::Workspace;

@@ -14,6 +14,7 @@ pub struct Settings {
     /// A built-in name or a path.
     pub palette: String,
     pub ghosts: bool,
+    pub reduce_motion: bool,
     /// The size of the interface, on top of the display's own scale.
     pub scale: f32,
     /// In logical pixels.
@@ -30,6 +31,7 @@ impl Default for Settings {
         Self {
             palette: "ember".into(),
             ghosts: true,
+            reduce_motion: false,
             scale: 1.0,
             window: [1280, 720],
             recent: Vec::new(),

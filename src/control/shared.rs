@@ -112,6 +112,12 @@ pub struct SharedState {
     /// What the export dialog has been told.
     pub export: Option<Export>,
     pub(super) tab_change: Option<TabChange>,
+    /// How many worlds that a crash left behind are still to be restored.
+    pub(super) orphans: usize,
+    /// Whether the system asks for less motion, whatever the settings say.
+    pub system_reduces_motion: bool,
+    /// Whether an embedded viewer has been scrolled away from, and so rests.
+    pub is_out_of_sight: bool,
     pub health: Health,
     /// For the screen to take and carry out.
     pub effects: Vec<Effect>,
@@ -135,10 +141,18 @@ impl SharedState {
             copied: None,
             export: None,
             tab_change: None,
+            orphans: 0,
+            system_reduces_motion: false,
+            is_out_of_sight: false,
             health: Health::default(),
             effects: Vec::new(),
             requests: Vec::new(),
         }
+    }
+
+    /// Whether the tour waits to be started and moved on, and zooming does not glide.
+    pub fn reduces_motion(&self) -> bool {
+        self.system_reduces_motion || self.preferences.settings.reduce_motion
     }
 
     pub fn tell(&mut self, text: impl ToString) {
@@ -177,7 +191,12 @@ impl SharedState {
         text: String,
         answers: Vec<(&'static str, Command)>,
     ) {
-        self.show(Some(Dialog::Question(Box::new(Question { title, text, answers }))));
+        self.show(Some(Dialog::Question(Box::new(Question {
+            title,
+            text,
+            list: Vec::new(),
+            answers,
+        }))));
     }
 
     pub(super) fn is_asking(&self) -> bool {

@@ -143,7 +143,7 @@ impl Workspace {
     /// From now on errors are shown, and work that a crashed viewer left behind is offered.
     pub fn attend(&mut self) {
         self.shared.health.is_attended = true;
-        self.shared.requests.push((self.front().id, Request::FindOrphan));
+        self.shared.requests.push((self.front().id, Request::FindOrphans));
     }
 
     /// Carries out a command, at once or as soon as the world is ready for it.
@@ -182,7 +182,7 @@ impl Workspace {
                 // A replay may take long, so the device's probation counts from its end.
                 self.shared.health.restoring_at = now;
             }
-            time::tick(doc, now);
+            time::tick(doc, &self.shared, now);
         }
     }
 

@@ -1,14 +1,16 @@
 //! Carries out a workspace's requests, for the window and the terminal alike.
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
+use web_time::SystemTime;
 
-use super::host::{Autosave, Claim, Job};
+use super::host::{self, Autosave, Claim, Job};
 use super::work::AnimationExport;
 use super::{disk, settings};
 use crate::control::effect::{
-    Content, DocumentId, Opening, Origin, Reply, Request, Writing, Written,
+    Content, DocumentId, Opening, Origin, Reply, Request, Work, Writing, Written,
 };
 use crate::control::{Command, Phase, Places, Preferences, SharedState, View, Workspace};
 use crate::engine::Runtime;
@@ -51,7 +53,7 @@ impl Ending {
 /// A reply, and what the runner keeps of the work that led to it.
 enum Done {
     Reply(Reply),
-    Recovered(Reply),
+    Recovered(Reply, Claim),
     AnimationExport(Reply, Job),
 }
 
@@ -64,7 +66,9 @@ pub struct Runner {
     job: Option<(DocumentId, Job)>,
     autosaves: FxHashMap<DocumentId, Autosave>,
     /// Work that a crash left behind, while it is on offer.
-    orphan: Option<Claim>,
+    orphans: VecDeque<Claim>,
+    /// In milliseconds since 1970.
+    started: u64,
 }
 
 impl Runner {
@@ -82,8 +86,9 @@ impl Runner {
             patterns: folders.patterns(),
             rules: folders.rulebook(),
         };
-        let shared =
+        let mut shared =
             SharedState::new(Preferences::new(settings, palette.ok()), Library::new(None), places);
+        shared.system_reduces_motion = host::reduces_motion();
 
         let runtime = runtime.for_viewer();
         let mut runner = Self {
@@ -97,7 +102,8 @@ impl Runner {
             tasks: Vec::new(),
             job: None,
             autosaves: FxHashMap::default(),
-            orphan: None,
+            orphans: VecDeque::new(),
+            started: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64,
         };
         runner.workspace.launch(world);
         runner.finish().await?;
@@ -213,25 +219,30 @@ impl Runner {
                 self.set_job(id, Job::search(&runtime, recipe, soups))
             }
             Request::CancelJob => self.job.as_ref()?.1.cancel(),
-            Request::Autosave(work) => self.autosave(id).write(*work),
-            Request::DeleteAutosave => self.autosave(id).clear(),
-            Request::FindOrphan => {
-                self.orphan = Claim::orphan(&self.folders.autosaves()?);
-                return self
-                    .orphan
-                    .as_ref()
-                    .map(|claim| Reply::Orphan { label: claim.label(), age: claim.age() });
+            Request::Autosave(work) => {
+                let work = self.dated(*work);
+                self.autosave(id).write(work)
             }
-            Request::DeleteOrphan => self.orphan.take()?.discard(),
-            Request::ReleaseOrphan => self.orphan = None,
+            Request::DeleteAutosave => self.autosave(id).clear(),
+            Request::FindOrphans => {
+                let mut claims = Claim::orphans(&self.folders.autosaves()?);
+                claims.sort_by_cached_key(|claim| {
+                    let label = claim.label();
+                    (label.viewer, label.tab)
+                });
+                let orphans = claims.iter().map(|claim| (claim.label(), claim.age())).collect();
+                self.orphans = claims.into();
+                return Some(Reply::Orphans(orphans));
+            }
+            Request::DeleteOrphans => self.orphans.drain(..).for_each(Claim::discard),
+            Request::ReleaseOrphans => self.orphans.clear(),
         }
         None
     }
 
     fn open(&mut self, id: DocumentId, Opening { origin, recipe, runtime, after_open }: Opening) {
-        let orphan = self.orphan.as_ref().filter(|_| matches!(origin, Origin::Orphan));
-        let label = orphan.map(Claim::label);
-        let origin = orphan.map_or(origin, Claim::origin);
+        let orphan = self.orphans.pop_front_if(|_| matches!(origin, Origin::Orphan));
+        let origin = orphan.as_ref().map_or(origin, Claim::origin);
         let folders = self.folders.clone();
         let budget = runtime.budget;
         let progress = runtime.progress.clone();
@@ -242,11 +253,11 @@ impl Runner {
             let opened = async { source?.open(&recipe, &runtime, Timeline::DEFAULT_BUDGET).await };
             match (
                 opened.await.map(Box::new).map_err(|error| runtime.progress.explain(error)),
-                label,
+                orphan,
             ) {
-                (Ok(mut opened), Some(label)) => {
-                    opened.path = label.and_then(|label| label.path);
-                    Done::Recovered(Reply::Opened(after_open, Ok((opened, None))))
+                (Ok(mut opened), Some(claim)) => {
+                    opened.path = claim.label().path;
+                    Done::Recovered(Reply::Opened(after_open, Ok((opened, None))), claim)
                 }
                 (opened, _) => {
                     Done::Reply(Reply::Opened(after_open, opened.map(|opened| (opened, file))))
@@ -259,10 +270,8 @@ impl Runner {
     fn conclude(&mut self, id: DocumentId, done: Done) {
         let reply = match done {
             Done::Reply(reply) => reply,
-            Done::Recovered(reply) => {
-                if let Some(claim) = self.orphan.take() {
-                    self.autosave(id).adopt(claim);
-                }
+            Done::Recovered(reply, claim) => {
+                self.autosave(id).adopt(claim);
                 reply
             }
             Done::AnimationExport(reply, job) => {
@@ -277,6 +286,12 @@ impl Runner {
         if let Some((_, earlier)) = self.job.replace((id, job)) {
             earlier.abandon();
         }
+    }
+
+    /// Notes which viewer some work is from, so that its tabs are restored together.
+    fn dated(&self, mut work: Work) -> Work {
+        work.label.viewer = self.started;
+        work
     }
 
     fn autosave(&mut self, id: DocumentId) -> &mut Autosave {
@@ -310,7 +325,7 @@ impl Runner {
             {
                 autosave.clear();
             } else if let Some(work) = doc.work() {
-                match autosave.rescue(work) {
+                match autosave.rescue(self.dated(work)) {
                     Ok(path) => wording::note(format_args!(
                         "emberlife: your unsaved work is in {}",
                         path.display()

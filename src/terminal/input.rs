@@ -256,6 +256,8 @@ impl Keyboard {
                 | Effect::CopyLink(_)
                 | Effect::OpenLink(_)
                 | Effect::FullScreen
+                | Effect::Menus
+                | Effect::OpenEditor
                 | Effect::CloseLibrary
                 | Effect::Answer
                 | Effect::Finds => {}

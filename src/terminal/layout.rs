@@ -67,7 +67,9 @@ fn message(workspace: &Workspace, keyboard: &Keyboard) -> Vec<Line<'static>> {
                 .iter()
                 .map(|(label, _)| format!("[{}]{}", &label[..1], &label[1..]))
                 .collect();
-            lines(&format!("{} {} or Esc?", question.text, answers.join(", ")), ACCENT)
+            let names = Vec::from_iter(question.list.iter().map(|listed| listed.name.as_str()));
+            let list = if names.len() > 1 { format!(" ({})", names.join(", ")) } else { "".into() };
+            lines(&format!("{}{list} {} or Esc?", question.text, answers.join(", ")), ACCENT)
         }
         Some(Dialog::Help | Dialog::Search) | None => {
             match (&shared.notice, workspace.progress()) {

@@ -21,11 +21,17 @@ pub fn zoom_factor(delta: MouseScrollDelta, display_scale: f64) -> f64 {
     (notches.clamp(-NOTCHES_TO_DOUBLE, NOTCHES_TO_DOUBLE) / NOTCHES_TO_DOUBLE).exp2()
 }
 
-/// What selects the contents of the text box that has the keyboard.
-pub fn select_all() -> egui::Event {
-    let key = egui::Key::A;
-    let modifiers = egui::Modifiers::COMMAND;
-    egui::Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers }
+/// What replaces the contents of the text box that has the keyboard.
+pub fn replacement(text: String) -> [egui::Event; 3] {
+    let press = |key, modifiers| egui::Event::Key {
+        key,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers,
+    };
+    let select_all = press(egui::Key::A, egui::Modifiers::COMMAND);
+    [select_all, press(egui::Key::Backspace, egui::Modifiers::NONE), egui::Event::Paste(text)]
 }
 
 fn named(key: NamedKey) -> Option<keys::Key> {

@@ -1,7 +1,6 @@
 //! The window, on a desktop or in a web page: turns winit's events into commands, and shows the
 //! workspace with egui panels round it.
 
-mod controls;
 #[cfg_attr(target_family = "wasm", path = "browser/mod.rs")]
 #[cfg_attr(not(target_family = "wasm"), path = "desktop/mod.rs")]
 mod host;
@@ -13,4 +12,4 @@ mod ui;
 mod viewer;
 
 #[cfg(not(target_family = "wasm"))]
-pub use self::host::run;
+pub use self::host::{run, show_error};

@@ -6,7 +6,7 @@ use wgpu::CurrentSurfaceTexture;
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
-use crate::device::{self, Gpu, Preference};
+use crate::device::{self, Gpu, Preference, Purpose};
 use crate::engine::Sampled;
 use crate::error::{Error, Result};
 use crate::render::{Painter, Scene};
@@ -44,12 +44,17 @@ impl Screen {
         window: Arc<Window>,
         preference: Preference,
     ) -> Result<Self> {
-        let instance =
-            device::instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(display)));
+        let descriptor = wgpu::InstanceDescriptor::new_with_display_handle(Box::new(display));
+        let instance = device::instance_for_window(descriptor).await;
+        // A browser finds its WebGL adapter through the surface.
+        let probe = crate::IN_BROWSER.then(|| surface(&instance, &window)).transpose()?;
+        let purpose = Purpose::Window(probe.as_ref());
+        let adapters = device::candidates(&instance, &preference, purpose).await?;
+        drop(probe);
         let open = async |adapter: &wgpu::Adapter| {
             Self::on(&instance, &window, adapter, &preference).await
         };
-        device::first_working(device::candidates(&instance, &preference).await?, open).await
+        device::first_working(adapters, open).await
     }
 
     async fn on(
@@ -80,6 +85,11 @@ impl Screen {
             config,
             configured: false,
         })
+    }
+
+    /// The device, if it can run the engine as well as draw.
+    pub fn engine_gpu(&self) -> Option<Gpu> {
+        self.gpu.can_compute().then(|| self.gpu.clone())
     }
 
     /// The window's size in pixels, cut to what the adapter can draw.

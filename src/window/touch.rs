@@ -19,7 +19,7 @@ enum Gesture {
     /// Nothing is drawn until it is clear that no second finger is coming.
     Undecided(Pixel),
     Drag,
-    /// It moves a floating paste, which is placed when the finger lifts.
+    /// It moves a floating paste, which has a button to place it.
     Carry,
     Pinch,
 }
@@ -102,16 +102,23 @@ impl Fingers {
             }
             TouchPhase::Ended | TouchPhase::Cancelled => {
                 self.down.retain(|finger| finger.0 != touch.id);
+                let doc = runner.workspace.front();
+                // Such a tap only points: at a cell to explain, or where the paste is to hang.
+                let only_points = doc.view.explain || doc.editor.floating.is_some();
+                let is_tap = matches!(self.gesture, Gesture::Undecided(_));
+                let keeps_pointing = is_tap && doc.view.explain;
                 if touch.phase == TouchPhase::Cancelled {
                     pointer.retract(runner);
-                } else if matches!(self.gesture, Gesture::Undecided(_) | Gesture::Carry) {
+                } else if is_tap && !only_points {
                     press(pointer, runner);
                 }
                 pointer.release(MouseButton::Left, runner);
                 if self.down.is_empty() {
                     self.gesture = Gesture::Nothing;
                     self.lifted = Some(at);
-                    pointer.leave(runner);
+                    if !keeps_pointing {
+                        pointer.leave(runner);
+                    }
                 }
             }
         }

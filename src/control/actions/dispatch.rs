@@ -2,7 +2,7 @@
 
 use super::studying;
 use super::time::Trip;
-use super::{drawing, editing, files, looking, parts, pasting, time};
+use super::{drawing, editing, files, looking, parts, pasting, recovery, time};
 use crate::control::command::Command;
 use crate::control::document::{Document, Phase, Trigger};
 use crate::control::effect::{Effect, JobKind, Origin, Request};
@@ -121,6 +121,7 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         Follow => doc.view.follow ^= true,
         GridLines => doc.view.grid_lines ^= true,
         Ghosts => shared.preferences.toggle_ghosts(),
+        ReduceMotion => shared.preferences.settings.reduce_motion ^= true,
         Heat => doc.view.heat ^= true,
         Explain => doc.view.explain ^= true,
         NextPalette => shared.preferences.next_palette(),
@@ -195,17 +196,15 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         ShowTab(id) => shared.tab_change = Some(TabChange::To(id)),
         CloseTab => {
             studying::forget(doc, shared);
-            files::forget_autosave(doc, shared);
+            recovery::forget_autosave(doc, shared);
             shared.tab_change = Some(TabChange::Close);
         }
         SetExport(export) => shared.export = Some(export),
         Save => files::save(doc, shared, None)?,
         SaveThen(next) => files::save(doc, shared, Some(*next))?,
         Write { path, what, replace } => files::write_named(doc, shared, path, what, replace)?,
-        Recover(true) => files::open(doc, shared, Origin::Orphan, Recipe::default()),
-        Recover(false) => {
-            shared.requests.extend([(doc.id, Request::DeleteOrphan), (doc.id, Request::FindOrphan)])
-        }
+        Recover(true) => recovery::restore_next(doc, shared),
+        Recover(false) => shared.requests.push((doc.id, Request::DeleteOrphans)),
         Discarding(next) => execute(doc, shared, *next)?,
 
         Show(dialog) => {
@@ -226,6 +225,8 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         Finds => shared.effects.push(Effect::Finds),
         Snapshots => shared.effects.push(Effect::Snapshots),
         Information => shared.effects.push(Effect::Information),
+        Menus => shared.effects.push(Effect::Menus),
+        OpenEditor => shared.effects.push(Effect::OpenEditor),
         FullScreen => shared.effects.push(Effect::FullScreen),
         Cancel => cancel(doc, shared),
         QuitExporting => {
@@ -234,7 +235,7 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
             execute_guarded(doc, shared, Quit)?;
         }
         Quit => {
-            files::forget_autosave(doc, shared);
+            recovery::forget_autosave(doc, shared);
             doc.clock.trigger(Trigger::Quit);
         }
     }
@@ -246,7 +247,9 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
 fn cancel(doc: &mut Document, shared: &mut SharedState) {
     if shared.show(None).is_some() {
         doc.file.after_save = None;
-        shared.requests.push((doc.id, Request::ReleaseOrphan));
+        if std::mem::take(&mut shared.orphans) > 0 {
+            shared.requests.push((doc.id, Request::ReleaseOrphans));
+        }
     } else if shared.job.is_some() {
         shared.requests.push((doc.id, Request::CancelJob));
     } else if doc.is_seeking() {

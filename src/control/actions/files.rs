@@ -1,20 +1,17 @@
-//! Opening, saving, exporting and recovering: what to request, and what to make of the reply.
+//! Opening, saving and exporting: what to request, and what to make of the reply.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
-use super::studying;
+use super::{recovery, studying};
 use crate::IN_BROWSER;
 use crate::control::address::Address;
-use crate::control::command::Command;
-use crate::control::command::Dialog;
+use crate::control::command::{Command, Dialog, Tool};
 use crate::control::dialog::{PathUse, is_save_name};
 use crate::control::document::{
     Document, Editor, File, FrameSamples, Graph, Holds, Phase, ScriptState, TimelineSlot, Trigger,
-    Version,
 };
 use crate::control::effect::{
-    AfterOpen, Content, JobKind, Label, OnDisk, Opening, Origin, Replace, Request, Writing, Written,
+    AfterOpen, Content, JobKind, OnDisk, Opening, Origin, Replace, Request, Writing, Written,
 };
 use crate::control::report::Report;
 use crate::control::shared::{Job, SharedState};
@@ -25,7 +22,6 @@ use crate::formats::script::Script;
 use crate::formats::{self, Loaded, ReadOptions};
 use crate::history::Timeline;
 use crate::life::Notes;
-use crate::wording;
 
 /// The pattern that some text spells, or that a link to the browser's viewer holds.
 pub fn read_clipboard(doc: &Document, shared: &SharedState, text: &str) -> Result<Loaded> {
@@ -123,7 +119,9 @@ pub fn take_world(
     let earlier_worlds = doc.file.earlier_worlds + 1;
     doc.file = File { notes, path, holds, earlier_worlds, ..File::untitled(timeline.last_edit()) };
     doc.world = TimelineSlot::new(timeline);
-    doc.editor = Editor::with_tool(doc.editor.tool);
+    // An empty world has nothing to look round, so it is ready to be drawn on.
+    let is_for_drawing = doc.status().population == 0 && doc.editor.tool == Tool::Pan;
+    doc.editor = Editor::with_tool(if is_for_drawing { Tool::Draw } else { doc.editor.tool });
     doc.graph = Graph::of(&graph);
     doc.samples = FrameSamples::default();
     doc.clock.tour = None;
@@ -152,7 +150,7 @@ pub fn take_world(
     }
     // The file of recovered work has become this document's autosave, so it must stay.
     if !matches!(after_open, AfterOpen::Recovered) {
-        forget_autosave(doc, shared);
+        recovery::forget_autosave(doc, shared);
     }
     match after_open {
         AfterOpen::Show | AfterOpen::Paused => {}
@@ -160,7 +158,7 @@ pub fn take_world(
         AfterOpen::Soup(seed) => drop(doc.file.notes.name.get_or_insert(format!("Soup {seed}"))),
         AfterOpen::Tour(mut touring) => {
             touring.arrive(doc.status().goal);
-            doc.clock.phase = Phase::Run;
+            doc.clock.phase = if shared.reduces_motion() { Phase::Enter } else { Phase::Run };
             doc.clock.playback.borrow_speed(touring.stop().speed());
             doc.clock.tour = Some(touring);
             shared.notice = error;
@@ -171,8 +169,6 @@ pub fn take_world(
             doc.file.saved = None;
             doc.autosave = Default::default();
             doc.autosave.has_file = true;
-            // Each tab of the viewer that crashed left work of its own.
-            shared.requests.push((doc.id, Request::FindOrphan));
         }
     }
     let stage = doc.clock.tour.as_ref().and_then(|touring| touring.stop().view());
@@ -339,37 +335,6 @@ fn shows_all_edits(doc: &Document) -> bool {
     let kept = doc.file.saved.map(|(edit, _)| edit);
     doc.status().snapshots.is_empty()
         && doc.world.timeline().is_some_and(|timeline| timeline.shows_edits_since(kept))
-}
-
-/// Has unsaved work written when that is due, and its autosave deleted once it is saved.
-pub fn keep_safe(doc: &mut Document, shared: &mut SharedState) {
-    if !doc.has_unsaved_edits() && !doc.file.is_download {
-        return forget_autosave(doc, shared);
-    }
-    let version =
-        Version { edits: (doc.status().last_edit, doc.file.marks), generation: doc.status().goal };
-    if doc.autosave.is_due(doc.clock.now, version)
-        && let Some(work) = doc.work()
-    {
-        shared.requests.push((doc.id, Request::Autosave(Box::new(work))));
-    }
-}
-
-pub fn forget_autosave(doc: &mut Document, shared: &mut SharedState) {
-    if std::mem::take(&mut doc.autosave).has_file {
-        shared.requests.push((doc.id, Request::DeleteAutosave));
-    }
-}
-
-pub fn offer_orphan(shared: &mut SharedState, label: Option<Label>, age: Duration) {
-    let subject = label.map_or(String::new(), |label| format!(" on {}", label.name));
-    let text =
-        format!("emberlife closed with unsaved work{subject} {} ago.", wording::duration(age));
-    shared.ask(
-        "Restore your work?",
-        text,
-        vec![("Restore", Command::Recover(true)), ("Discard", Command::Recover(false))],
-    );
 }
 
 pub fn set_notes(doc: &mut Document, notes: Notes) {

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use super::editing::grid;
 use crate::analysis::body::body;
-use crate::control::document::{Document, Figures, Phase, Pixels};
-use crate::engine::Ages;
+use crate::control::document::{Document, Figures, Phase, Pixels, Survey};
+use crate::engine::{Ages, Glance};
 use crate::error::{Error, Result};
-use crate::executor::in_background;
+use crate::executor::{Task, in_background};
 use crate::life::Viewpoint;
 use crate::life::{Point, Rect};
 
@@ -56,6 +56,27 @@ pub fn look_at(doc: &mut Document, cell: Point) -> Result<()> {
     Ok(())
 }
 
+/// Surveys a world that runs ahead of its reports: takes in the last glance if it has arrived, and
+/// begins another if one is due.
+pub fn glance(doc: &mut Document) -> Result<()> {
+    let samples = &mut doc.samples;
+    if let Some(answer) = samples.glance.as_mut().and_then(Task::poll) {
+        samples.glance = None;
+        let Glance { bounds, has_cells_in_view, selected } = answer?;
+        samples.survey = Survey { selected, elsewhere: bounds.filter(|_| !has_cells_in_view) };
+        samples.surveyed_at = doc.clock.now;
+        samples.glanced_bounds = bounds;
+    }
+    let is_steering = doc.view.follow || samples.survey.elsewhere.is_some();
+    let is_due = is_steering || doc.clock.now >= samples.surveyed_at + SELDOM;
+    let world = doc.world.timeline().and_then(|timeline| timeline.universe().tiles());
+    if let Some(world) = world.filter(|_| is_due && samples.glance.is_none()) {
+        let glance = Glance::begin(world, doc.view.camera.visible(), doc.editor.selection);
+        samples.glance = Some(Task::new(glance));
+    }
+    Ok(())
+}
+
 /// Samples and surveys the view, if what it shows has changed.
 pub fn look(doc: &mut Document) {
     let status = doc.world.status();
@@ -77,7 +98,8 @@ pub fn look(doc: &mut Document) {
     let is_due = doc.clock.phase != Phase::Run
         || doc.samples.survey.elsewhere.is_some()
         || now >= doc.samples.surveyed_at + SELDOM;
-    let wants_survey = is_due && doc.status().is_settled && doc.view.pixels() == Pixels::Fine;
+    let is_exact = doc.status().is_settled && doc.status().lag == 0;
+    let wants_survey = is_due && is_exact && doc.view.pixels() == Pixels::Fine;
     doc.lend(
         async move |timeline| {
             let seen =
@@ -101,6 +123,8 @@ pub fn look(doc: &mut Document) {
                 }
             }
             if let Some(survey) = survey {
+                doc.samples.glance = None;
+                doc.samples.glanced_bounds = None;
                 doc.samples.survey = survey;
                 doc.samples.surveyed_at = doc.clock.now;
             }

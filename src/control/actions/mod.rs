@@ -7,6 +7,7 @@ pub mod files;
 mod looking;
 mod parts;
 mod pasting;
+mod recovery;
 pub(super) mod studying;
 pub mod time;
 mod turns;

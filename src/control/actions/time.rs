@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use super::files;
+use super::{files, looking};
 use crate::control::command::Command;
 use crate::control::document::{Document, Figures, FrameSamples, Phase, Pixels, Trigger};
 use crate::control::shared::SharedState;
 use crate::device::{Gpu, LazyGpu};
-use crate::engine::{Runtime, Universe};
+use crate::engine::{Reports, Runtime, Universe};
 use crate::error::{Error, Result};
 use crate::life::Rect;
 use crate::wording::grouped;
@@ -137,13 +137,16 @@ pub fn rebuild(doc: &mut Document, gpu: Option<Gpu>, cause: String) {
 
 /// Whether time is passing. A stroke of the pen holds it, so that the line comes out as drawn.
 fn is_playing(doc: &Document, shared: &SharedState) -> bool {
-    let is_watched = doc.is_in_front && shared.health.is_attended && !shared.is_asking();
+    let is_seen = doc.is_in_front && !shared.is_out_of_sight;
+    let is_watched = is_seen && shared.health.is_attended && !shared.is_asking();
     doc.clock.phase == Phase::Run && is_watched && !doc.editor.is_drawing() && !doc.is_behind()
 }
 
-pub fn tick(doc: &mut Document, now: Duration) {
+pub fn tick(doc: &mut Document, shared: &SharedState, now: Duration) {
     let elapsed = doc.clock.tick(now);
-    doc.view.glide(elapsed.min(LONGEST_GLIDE_STEP));
+    let glide =
+        if shared.reduces_motion() { Duration::MAX } else { elapsed.min(LONGEST_GLIDE_STEP) };
+    doc.view.glide(glide);
     doc.queue.tick();
 }
 
@@ -156,6 +159,11 @@ pub fn advance(doc: &mut Document, shared: &mut SharedState) -> Result<()> {
         doc.clock.playback.elapse(elapsed);
         if doc.status().is_settled {
             let now = doc.clock.now;
+            let has_ended = doc.clock.tour.as_ref().is_some_and(|touring| from >= touring.last);
+            if has_ended && shared.reduces_motion() {
+                doc.clock.trigger(Trigger::Halt);
+                return Ok(());
+            }
             if doc.clock.tour.as_mut().is_some_and(|touring| touring.is_time_to_leave(from, now)) {
                 files::next_stop(doc, shared);
                 return Ok(());
@@ -170,24 +178,44 @@ pub fn advance(doc: &mut Document, shared: &mut SharedState) -> Result<()> {
         doc.view.follow || (doc.clock.tour.is_some() && doc.view.pixels() == Pixels::Coarse);
     let wants_bounds = is_framed && !doc.editor.is_drawing();
     let chase_time = doc.clock.now.saturating_sub(doc.samples.taken_at);
+    // These pictures are read back anyway.
+    let waits_anyway = doc.view.explain || doc.view.heat || doc.view.pixels() == Pixels::Coarse;
+    let may_run_ahead = doc.clock.phase == Phase::Run && !waits_anyway;
+    let reports = if may_run_ahead { Reports::MayBeLate } else { Reports::Awaited };
     doc.lend(
         async move |timeline| {
             if goal != from {
                 timeline.seek(goal).await?;
             }
-            timeline.work(Universe::FRAME_SLICE).await?;
+            timeline.work_with(Universe::FRAME_SLICE, reports).await?;
             let universe = timeline.universe();
-            if wants_bounds && timeline.is_settled() { universe.bounds().await } else { Ok(None) }
+            let has_bounds = timeline.is_settled() && universe.lag() == 0;
+            if wants_bounds && has_bounds { universe.bounds().await } else { Ok(None) }
         },
-        move |doc, _, cells| {
+        move |doc, shared, mut cells| {
             doc.queue.is_held = was_seeking && doc.is_behind();
             measure(doc);
+            if doc.status().lag > 0 {
+                looking::glance(doc).unwrap_or_else(|error| shared.report(error));
+                cells = doc.samples.glanced_bounds.filter(|_| wants_bounds);
+            }
             if let Some(cells) = cells {
                 keep_in_view(doc, cells, chase_time.max(elapsed));
             }
         },
     );
     Ok(())
+}
+
+/// Waits for the reports of a world that has run ahead, so that its figures are exact.
+pub fn catch_up(doc: &mut Document) {
+    doc.lend(
+        async |timeline| timeline.catch_up().await,
+        |doc, _, ()| {
+            doc.queue.has_news = true;
+            measure(doc);
+        },
+    );
 }
 
 /// Where the jump that is due ends. A script may stop the world there, or send it back to the
@@ -240,7 +268,7 @@ fn measure(doc: &mut Document) {
     }
     // A replay passes through generations that the graph already has in more detail.
     if status.is_settled || (status.is_readable && !doc.graph.covers(status.generation)) {
-        doc.graph.record(status.generation, status.population);
+        doc.graph.record(status.generation - status.lag, status.population);
     }
 }
 

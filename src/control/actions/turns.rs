@@ -1,6 +1,6 @@
 //! The order in which commands and frames get the world, and what becomes of their failures.
 
-use super::{dispatch, files, looking, pasting, time};
+use super::{dispatch, files, looking, pasting, recovery, time};
 use crate::control::command::Command;
 use crate::control::document::{Document, Frame, Phase, Trigger};
 use crate::control::effect::Reply;
@@ -32,6 +32,12 @@ fn take_turn(doc: &mut Document, shared: &mut SharedState) -> bool {
         doc.queue.frame = Frame::Ready;
         return false;
     }
+    let is_between_frames = matches!(doc.queue.frame, Frame::Ready | Frame::Due);
+    let only_runs_on = doc.clock.phase == Phase::Run && doc.queue.waiting.is_empty();
+    if doc.status().lag > 0 && is_between_frames && !only_runs_on {
+        time::catch_up(doc);
+        return true;
+    }
     let outcome = match (doc.queue.frame, next_command(doc, shared)) {
         (_, Some(command)) => {
             doc.clock.is_running_on &= !doc.status().is_settled;
@@ -45,8 +51,12 @@ fn take_turn(doc: &mut Document, shared: &mut SharedState) -> bool {
             time::advance(doc, shared)
         }
         (Frame::Advancing, None) => {
+            doc.queue.frame = Frame::Autosaving;
+            recovery::keep_safe(doc, shared);
+            Ok(())
+        }
+        (Frame::Autosaving, None) => {
             doc.queue.frame = Frame::Sampling;
-            files::keep_safe(doc, shared);
             looking::look(doc);
             Ok(())
         }
@@ -66,7 +76,7 @@ fn take_turn(doc: &mut Document, shared: &mut SharedState) -> bool {
 fn next_command(doc: &mut Document, shared: &SharedState) -> Option<Command> {
     if doc.queue.is_held
         || shared.tab_change.is_some()
-        || matches!(doc.queue.frame, Frame::Advancing | Frame::Sampling)
+        || matches!(doc.queue.frame, Frame::Advancing | Frame::Autosaving | Frame::Sampling)
     {
         return None;
     }
@@ -126,7 +136,7 @@ fn apply_reply(doc: &mut Document, shared: &mut SharedState, reply: Reply) -> Re
             doc.autosave.failed(doc.clock.now);
             shared.complain(format!("Autosave failed: {error}"));
         }
-        Reply::Orphan { label, age } => files::offer_orphan(shared, label, age),
+        Reply::Orphans(orphans) => recovery::offer(shared, orphans),
         Reply::Library(_) | Reply::JobProgress(_) | Reply::JobEnded(_) => {}
     }
     Ok(())

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::control::command::Command;
 use crate::control::dialog::{PathUse, is_save_name};
 use crate::control::effect::FileVersion;
+use crate::control::thumbnail::Thumbnail;
 use crate::formats::Format;
 use crate::history::EventId;
 use crate::life::Notes;
@@ -39,6 +40,8 @@ pub struct File {
     pub entry: Option<String>,
     /// Counts the worlds that this tab has shown before.
     pub earlier_worlds: u64,
+    /// The picture that went with the last autosave.
+    pub thumbnail: Thumbnail,
     /// What to do once the save that the user is naming is written.
     pub after_save: Option<Command>,
 }
@@ -55,6 +58,7 @@ impl File {
             is_download: false,
             entry: None,
             earlier_worlds: 0,
+            thumbnail: Thumbnail::default(),
             after_save: None,
         }
     }

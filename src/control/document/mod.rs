@@ -25,7 +25,7 @@ pub use self::graph::Graph;
 pub use self::phase::{Phase, Trigger};
 pub use self::queue::Frame;
 use self::queue::Queue;
-pub use self::samples::{EXPLAIN_ZOOM, Figures, FrameSamples, SampleKey};
+pub use self::samples::{EXPLAIN_ZOOM, Figures, FrameSamples, SampleKey, Survey};
 pub use self::script_state::ScriptState;
 pub use self::view::{Pixels, View};
 use self::world::Status;
@@ -258,6 +258,14 @@ impl Document {
     /// What an autosave keeps, unless the timeline is away.
     pub fn work(&self) -> Option<Work> {
         let record = self.record(self.world.timeline()?, true);
-        Some(Work { label: Label { name: self.file.name(), path: self.file.path.clone() }, record })
+        let label = Label {
+            name: self.file.name(),
+            path: self.file.path.clone(),
+            viewer: 0,
+            // Tabs are only ever added at the right, so their numbers are in order.
+            tab: self.id.0,
+            thumbnail: self.file.thumbnail.clone(),
+        };
+        Some(Work { label, record })
     }
 }

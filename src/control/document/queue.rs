@@ -11,6 +11,7 @@ pub enum Frame {
     Ready,
     Due,
     Advancing,
+    Autosaving,
     Sampling,
 }
 

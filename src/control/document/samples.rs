@@ -7,8 +7,9 @@ use super::phase::Phase;
 use super::view::{Pixels, View};
 use super::world::Status;
 use crate::control::explain::{Verdict, verdicts};
-use crate::engine::{Colouring, EngineKind, Raster, Sampled, Samples, Universe};
+use crate::engine::{Colouring, EngineKind, Glance, Raster, Sampled, Samples, Universe};
 use crate::error::Result;
+use crate::executor::Task;
 use crate::life::Rect;
 
 /// The least zoom, in pixels a cell, at which a neighbour count can be read.
@@ -111,6 +112,10 @@ pub struct FrameSamples {
     pub asked: Option<SampleKey>,
     pub survey: Survey,
     pub surveyed_at: Duration,
+    /// A survey of a world that runs ahead, whose answer is on its way.
+    pub glance: Option<Task<Result<Glance>>>,
+    /// The box round the cells at the last glance.
+    pub glanced_bounds: Option<Rect>,
     heat: Heat,
 }
 

@@ -12,6 +12,8 @@ use crate::life::RuleSpec;
 pub struct Status {
     pub generation: u64,
     pub population: u128,
+    /// How many generations ago the population was that.
+    pub lag: u64,
     pub spec: RuleSpec,
     pub revision: u64,
     pub is_readable: bool,
@@ -44,6 +46,7 @@ impl Status {
         Self {
             generation: universe.generation(),
             population: universe.population(),
+            lag: universe.lag(),
             spec: universe.spec().clone(),
             revision: universe.revision(),
             is_readable: universe.is_readable(),

@@ -219,27 +219,36 @@ fn pictures_and_animations_are_exported() {
 }
 
 #[test]
-fn two_viewers_keep_separate_autosaves_and_each_is_offered_back_after_a_crash() {
-    let first = autosaved(edited(), 1);
+fn the_tabs_of_crashed_viewers_are_offered_together_and_restored_in_order() {
+    let mut first = Rig::empty();
+    first.keys("Ctrl+T");
+    first.stroke(&[(0, 0), (1, 0)]);
+    first.keys(";");
+    first.stroke(&[(0, 0)]);
+    let first = autosaved(first, 2);
     let mut second = first.sibling(Some("block"));
     assert_eq!(second.question(), None);
     second.stroke(&[(9, 9)]);
-    let second = autosaved(second, 2);
-    let home = first.home.clone();
-    let mut lost = vec![first.cells(), second.cells()];
-    drop((first, second));
+    let home = autosaved(second, 3).home;
+    drop(first);
 
-    let next = [0, 1]
-        .map(|_| Rig::in_home(home.clone(), None, Gpu::for_tests(), crate::life::DEFAULT_BUDGET));
-    for mut rig in next {
-        rig.choose("Restore");
-        assert!(rig.has_unsaved_edits());
-        lost.retain(|cells| *cells != rig.cells());
-        rig.keys("Ctrl+Q");
-        rig.choose("Discard");
-    }
-    assert!(lost.is_empty());
+    let mut rig = Rig::in_home(home.clone(), None, Gpu::for_tests(), crate::life::DEFAULT_BUDGET);
+    let Some(Dialog::Question(asked)) = &rig.shared().dialog else { panic!("nothing is asked") };
+    let squares = Vec::from_iter(asked.list.iter().map(|listed| listed.thumbnail.squares.len()));
+    assert_eq!(squares, [1, 2, 5]);
+    rig.choose("Restore");
+    let documents = rig.runner.workspace.documents();
+    assert_eq!(Vec::from_iter(documents.iter().map(|doc| doc.status().population)), [1, 2, 5]);
+    assert!(documents.iter().all(Document::has_unsaved_edits));
+    rig.keys("Ctrl+Q");
+    (0..3).for_each(|_| rig.choose("Discard"));
     assert_eq!(fs::read_dir(home.path().join("autosave")).unwrap().count(), 0);
+}
+
+#[test]
+fn the_label_of_an_earlier_releases_autosave_is_read() {
+    let label: effect::Label = serde_json::from_str(r#"{"name":"Gun","path":"/a.rle"}"#).unwrap();
+    assert_eq!((label.name.as_str(), label.path), ("Gun", Some("/a.rle".into())));
 }
 
 #[test]

@@ -279,3 +279,67 @@ fn in_a_small_terminal_the_tour_starts_close_and_ends_with_its_whole_stage() {
         rig.poll_until_idle();
     }
 }
+
+#[test]
+fn a_watched_world_runs_and_is_drawn_while_no_readback_arrives() {
+    use std::sync::atomic::Ordering::Relaxed;
+    let torus = Recipe {
+        size: Some([512; 2]),
+        edges: Some(crate::files::open::EdgeKind::Wrap),
+        soup: Some(crate::life::Soup::new(0.4, 1).unwrap()),
+        ..Recipe::default()
+    };
+    for opening in [Command::OpenLibrary("gosper-gun".into()), Command::New(torus)] {
+        let gpu = Gpu::headless(None).unwrap();
+        let home = tempfile::tempdir().unwrap().into();
+        let mut rig = Rig::in_home(home, Some("block"), gpu.clone(), crate::life::DEFAULT_BUDGET);
+        rig.send(opening);
+        let mut expected = Universe::reference(&rig.universe().pattern().unwrap()).unwrap();
+        // One step leaves the shaders compiled. Following and a selection both want readbacks.
+        rig.keys("Space T Ctrl+A Enter");
+
+        gpu.lateness.store(u64::MAX, Relaxed);
+        let mut pictures = std::collections::BTreeSet::new();
+        for _ in 0..50 {
+            rig.wait(0.02);
+            pictures.insert(rig.samples.figures.unwrap().generation);
+        }
+        assert!(pictures.len() >= 27 && rig.status().lag >= 27, "{pictures:?}");
+
+        gpu.lateness.store(0, Relaxed);
+        rig.keys("Enter");
+        expected.advance(rig.status().generation).unwrap();
+        assert_eq!(rig.figures().population, expected.population());
+        assert_eq!(rig.cells(), expected.pattern().unwrap().cells);
+    }
+}
+
+#[test]
+fn ships_that_run_ahead_of_their_reports_never_leave_the_margin() {
+    let gpu = Gpu::headless(None).unwrap();
+    let home = tempfile::tempdir().unwrap().into();
+    let mut rig = Rig::in_home(home, Some("block"), gpu.clone(), crate::life::DEFAULT_BUDGET);
+    rig.send(Command::OpenText("x = 2, y = 9, rule = /2/3\n2A$2B6$2B$2A!".into()));
+    let mut expected = Universe::reference(&rig.universe().pattern().unwrap()).unwrap();
+    gpu.lateness.store(20, std::sync::atomic::Ordering::Relaxed);
+    rig.send(Command::SetSpeed(Speed::near(480)));
+    rig.keys("Enter");
+    rig.wait(3.0);
+    rig.keys("Enter");
+    expected.advance(rig.status().generation).unwrap();
+    assert!(expected.generation() > 1000);
+    assert_eq!(rig.cells(), expected.pattern().unwrap().cells);
+}
+
+#[test]
+fn with_reduced_motion_the_tour_waits_to_be_started_and_moved_on() {
+    let mut rig = Rig::new(Some("block"));
+    rig.send(Command::ReduceMotion);
+    rig.send(Command::Tour);
+    rig.wait(0.2);
+    assert_eq!((rig.at(), rig.tour_stop().unwrap().0), ((Phase::Enter, 0), 1));
+    rig.send(Command::SetSpeed(Speed::MAX));
+    rig.keys("Enter");
+    rig.wait(4.0);
+    assert!(rig.at().0 == Phase::Pause && rig.at().1 > 0 && rig.tour_stop().unwrap().0 == 1);
+}

@@ -15,16 +15,16 @@ const NAME: &str = "the autosave";
 pub struct Claim(Slot);
 
 impl Claim {
-    pub fn orphan(_: &Path) -> Option<Claim> {
-        page::latest_orphan().map(Self)
+    pub fn orphans(_: &Path) -> Vec<Claim> {
+        page::orphans().into_iter().map(Self).collect()
     }
 
     pub fn origin(&self) -> Origin {
         Origin::Upload(Upload { name: NAME.into(), bytes: self.0.bytes().into() })
     }
 
-    pub fn label(&self) -> Option<Label> {
-        serde_json::from_str(&self.0.label()).ok()
+    pub fn label(&self) -> Label {
+        serde_json::from_str(&self.0.label()).unwrap_or_default()
     }
 
     pub fn age(&self) -> Duration {

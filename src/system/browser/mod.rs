@@ -12,6 +12,7 @@ pub use job::Job;
 
 use crate::error::Result;
 use crate::page;
+pub use crate::page::reduces_motion;
 
 /// A page that is allowed no storage has none.
 pub fn read_settings(_: &Path) -> Result<Option<String>> {

@@ -26,33 +26,38 @@ impl Claim {
         let lock = File::options()
             .create(true)
             .read(true)
-            .append(true)
+            .write(true)
+            .truncate(false)
             .open(path.with_extension("lock"))?;
         lock.try_lock()?;
         Ok(Claim { path, lock })
     }
 
-    /// The latest save in `folder` that no running viewer owns.
-    pub fn orphan(folder: &Path) -> Option<Claim> {
-        let files = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
-        let mut saves: Vec<_> = files
-            .filter(|path| path.extension().is_some_and(|extension| extension == "ember"))
-            .collect();
-        saves.sort_by_cached_key(|path| {
-            std::cmp::Reverse(fs::metadata(path).and_then(|file| file.modified()).ok())
-        });
-        saves.into_iter().find_map(|path| Self::take(path).ok())
+    /// The saves in `folder` that no running viewer owns.
+    pub fn orphans(folder: &Path) -> Vec<Claim> {
+        let files = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let saves = files.filter(|path| path.extension().is_some_and(|ending| ending == "ember"));
+        saves.filter_map(|path| Self::take(path).ok()).collect()
     }
 
     pub fn origin(&self) -> Origin {
         Origin::Named(self.path.clone())
     }
 
-    pub fn label(&self) -> Option<Label> {
+    /// Work whose label is lost is still offered back.
+    pub fn label(&self) -> Label {
         let mut lock = &self.lock;
         let mut json = String::new();
-        lock.rewind().and_then(|()| lock.read_to_string(&mut json)).ok()?;
-        serde_json::from_str(&json).ok()
+        let read = lock.rewind().and_then(|()| lock.read_to_string(&mut json));
+        read.ok().and_then(|_| serde_json::from_str(&json).ok()).unwrap_or_default()
+    }
+
+    fn set_label(&mut self, label: Label) -> std::io::Result<()> {
+        let path = label.path.and_then(|path| std::path::absolute(path).ok());
+        let json = serde_json::to_vec(&Label { path, ..label })?;
+        self.lock.rewind()?;
+        self.lock.write_all(&json)?;
+        self.lock.set_len(json.len() as u64)
     }
 
     pub fn age(&self) -> Duration {
@@ -88,21 +93,21 @@ impl Autosave {
         self.claim = Some(claim);
     }
 
-    fn path(&mut self, label: Label) -> Result<PathBuf> {
-        if let Some(claim) = &self.claim {
-            return Ok(claim.path.clone());
-        }
+    fn new_claim(&self) -> Result<Claim> {
         let folder = self.folder.clone().unwrap_or_else(std::env::temp_dir);
         let path =
             folder.join(format!("emberlife-{}-{}.ember", std::process::id(), Soup::fresh_seed()));
-        let claim = fs::create_dir_all(&folder).and_then(|()| Claim::take(path.clone()));
-        let claim =
-            self.claim.insert(claim.map_err(|error| Error::write(folder.display(), error))?);
-        let label =
-            Label { path: label.path.and_then(|path| std::path::absolute(path).ok()), ..label };
-        // Work without a label is still offered back.
-        let _ = claim.lock.write_all(&serde_json::to_vec(&label).unwrap_or_default());
-        Ok(path)
+        let claim = fs::create_dir_all(&folder).and_then(|()| Claim::take(path));
+        claim.map_err(|error| Error::write(folder.display(), error))
+    }
+
+    /// Labels the save, and returns where it goes.
+    fn path(&mut self, label: Label) -> Result<PathBuf> {
+        let claim = self.claim.take().map_or_else(|| self.new_claim(), Ok)?;
+        let claim = self.claim.insert(claim);
+        // The work matters more than its label.
+        let _ = claim.set_label(label);
+        Ok(claim.path.clone())
     }
 
     fn finish_writing(&mut self) -> Result<()> {

@@ -27,3 +27,8 @@ pub fn write_settings(path: &Path, text: &str) -> Result<()> {
     file.write_all(text.as_bytes()).map_err(failed)?;
     file.commit()
 }
+
+/// winit does not pass on a desktop's wish for less motion, so there only the setting counts.
+pub fn reduces_motion() -> bool {
+    false
+}

@@ -11,6 +11,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, OwnedDisplayHan
 use winit::platform::web::{EventLoopExtWebSys, WindowAttributesExtWebSys};
 use winit::window::{Window, WindowId};
 
+use super::outline;
 use crate::control::address::Address;
 use crate::control::effect::DocumentId;
 use crate::control::{Command, Settings, Tool};
@@ -114,17 +115,34 @@ async fn open(
     }
     if embed {
         viewer.embed();
+    }
+    // A finger that is only looking round must not draw.
+    let has_cells = viewer.runner().workspace.front().status().population > 0;
+    if embed || page::is_touch_screen() && has_cells {
         viewer.arrive(Arrival::Command(Command::SetTool(Tool::Pan)));
     }
     if let Some(complaint) = refused.or(warning) {
         viewer.arrive(Arrival::Complaint(complaint));
     }
+    listen(mailbox);
+    Ok(viewer)
+}
+
+/// Has the page post what does not come through winit.
+fn listen(mailbox: Mailbox) {
+    let for_controls = mailbox.clone();
+    let on_press = Closure::<dyn Fn(String, bool)>::new(move |id: String, is_text_box| {
+        for_controls.post(outline::action(&id, is_text_box).map_or(Arrival::Wake, Arrival::Action));
+    });
+    page::listen_to_outline(on_press.into_js_value().unchecked_ref());
+    let for_context = mailbox.clone();
+    let on_loss = Closure::<dyn Fn()>::new(move || for_context.post(Arrival::ContextLost));
+    page::listen_for_lost_context(on_loss.into_js_value().unchecked_ref());
     let on_file = Closure::<dyn Fn(String, Vec<u8>)>::new(move |name, bytes: Vec<u8>| {
         let command = Command::OpenUpload(Upload { name, bytes: bytes.into() });
         mailbox.post(Arrival::Command(Command::Answer(command.into())));
     });
     page::ready(on_file.into_js_value().unchecked_ref());
-    Ok(viewer)
 }
 
 impl App {

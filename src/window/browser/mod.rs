@@ -2,18 +2,22 @@
 
 mod app;
 mod glyphs;
+mod outline;
 mod verify;
 
 use std::path::Path;
 
+use egui::accesskit::{Node, Role};
+use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 use winit::window::Window;
 
 pub use self::glyphs::use_system_fonts;
+pub use self::outline::describe;
 use super::viewer::{Arrival, Mailbox, Picked};
 use crate::control::PathUse;
 use crate::page;
-pub use crate::page::ask_for_text;
+pub use crate::page::{expect_copy, is_touch_screen, open_editor};
 
 /// A chosen file arrives as a dropped one does, and a download needs only a name.
 pub struct Picker {
@@ -83,3 +87,23 @@ pub fn open_link(address: &str) -> std::io::Result<()> {
     page::open_link(address);
     Ok(())
 }
+
+/// Lets the text of a box be edited in a way that brings up a phone's keyboard.
+pub fn ask_for_text(text_box: &Node, mailbox: &Mailbox) {
+    let mailbox = mailbox.clone();
+    let on_text =
+        Closure::once_into_js(move |text: String| mailbox.post(Arrival::Replacement(text)));
+    page::ask_for_text(
+        text_box.label().or(text_box.placeholder()).unwrap_or("Text"),
+        text_box.value().unwrap_or_default(),
+        text_box.role() == Role::MultilineTextInput,
+        on_text.unchecked_ref(),
+    );
+}
+
+/// A page cannot know whether a screen reader is listening.
+pub fn wants_description() -> bool {
+    true
+}
+
+pub fn carry_over(_: &mut egui_winit::State, _: &mut egui_winit::State) {}

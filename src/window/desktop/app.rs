@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use egui_winit::accesskit_winit;
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
@@ -27,6 +28,16 @@ struct App<'a> {
     mailbox: Mailbox,
     viewer: Option<Viewer>,
     outcome: Result<()>,
+}
+
+impl From<accesskit_winit::Event> for Arrival {
+    fn from(event: accesskit_winit::Event) -> Self {
+        match event.window_event {
+            accesskit_winit::WindowEvent::InitialTreeRequested => Self::ScreenReader(true),
+            accesskit_winit::WindowEvent::AccessibilityDeactivated => Self::ScreenReader(false),
+            accesskit_winit::WindowEvent::ActionRequested(request) => Self::Action(request),
+        }
+    }
 }
 
 const LIBRARY_ADVICE: &str =
@@ -129,17 +140,29 @@ impl App<'_> {
         let attributes = Window::default_attributes()
             .with_title("emberlife")
             .with_inner_size(LogicalSize::new(width, height));
+        // This is the name of the desktop entry, which gives the window its icon.
+        #[cfg(target_os = "linux")]
+        let attributes = winit::platform::x11::WindowAttributesExtX11::with_name(
+            attributes,
+            "emberlife",
+            "emberlife",
+        );
+        // AccessKit must meet the window before it is first shown.
         let window = event_loop
-            .create_window(attributes)
-            .map_err(|error| Error::Unavailable(format!("cannot open a window: {error}")));
+            .create_window(attributes.with_visible(false))
+            .map_err(|error| Error::Unavailable(format!("cannot open a window: {error}")))?;
+        let proxy = self.mailbox.0.clone();
+        let accesskit = accesskit_winit::Adapter::with_event_loop_proxy(event_loop, &window, proxy);
+        window.set_visible(true);
+
         let preference = Preference::named(self.adapter.as_deref());
-        let screen = sit_out(Screen::open(
-            event_loop.owned_display_handle(),
-            Arc::new(window?),
-            preference,
-        ))?;
+        let display = event_loop.owned_display_handle();
+        let screen = sit_out(Screen::open(display, Arc::new(window), preference))?;
         let launch = self.launch.take().ok_or(Error::Interrupted)?;
-        sit_out(Viewer::open(screen, Size { width, height }, launch, self.mailbox.clone()))
+        let size = Size { width, height };
+        let mut viewer = sit_out(Viewer::open(screen, size, launch, self.mailbox.clone()))?;
+        viewer.connect(accesskit);
+        Ok(viewer)
     }
 
     fn close(&mut self) {
@@ -178,6 +201,11 @@ impl ApplicationHandler<Arrival> for App<'_> {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         if event == WindowEvent::Destroyed {
             event_loop.exit();
+        }
+        #[cfg(target_os = "macos")]
+        if self.viewer.as_ref().is_some_and(|viewer| viewer.is_hide_key(&event)) {
+            use winit::platform::macos::ActiveEventLoopExtMacOS;
+            return event_loop.hide_application();
         }
         self.drive(event_loop, |viewer| {
             viewer.receive(event);

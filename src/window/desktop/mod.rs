@@ -1,16 +1,20 @@
 //! What the window needs of a desktop.
 
 mod app;
+mod controls;
 mod picker;
 
 use std::sync::Arc;
 
 pub use app::run;
+use egui::accesskit::{Node, TreeUpdate};
 use egui_system_font_provider::SystemFontProvider;
 pub use picker::Picker;
 use winit::window::Window;
 
 use super::viewer::{Arrival, Mailbox};
+use crate::control::Workspace;
+use crate::wording::sentence;
 
 pub fn set_title(window: &Window, title: &str) {
     window.set_title(title);
@@ -45,6 +49,38 @@ pub fn open_link(address: &str) -> std::io::Result<()> {
 }
 
 /// A desktop brings up its own keyboard for a finger.
-pub fn ask_for_text() -> Option<String> {
-    None
+pub fn ask_for_text(_: &Node, _: &Mailbox) {}
+
+/// A desktop's clipboard can be written at any time.
+pub fn expect_copy() {}
+
+/// Only a web page is embedded.
+pub fn open_editor() {}
+
+/// Whether the layout is for fingers. A desktop has a mouse, even if its screen can be touched.
+pub fn is_touch_screen() -> bool {
+    false
+}
+
+/// Whether egui must describe its controls, even if no screen reader has asked it to.
+pub fn wants_description() -> bool {
+    controls::CONTROL_LIST.is_some()
+}
+
+/// AccessKit takes the description to a screen reader by itself, so this is only for tests.
+pub fn describe(tree: &TreeUpdate, _: &Workspace) -> std::io::Result<()> {
+    controls::write(tree)
+}
+
+/// Keeps the link to the screen reader when egui starts afresh.
+pub fn carry_over(old: &mut egui_winit::State, new: &mut egui_winit::State) {
+    new.accesskit = old.accesskit.take();
+}
+
+pub fn show_error(message: &str) {
+    rfd::MessageDialog::new()
+        .set_level(rfd::MessageLevel::Error)
+        .set_title("emberlife")
+        .set_description(sentence(message))
+        .show();
 }

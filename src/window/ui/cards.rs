@@ -4,9 +4,10 @@
 use egui::{Align2, Area, Button, ScrollArea, Stroke, Ui, vec2};
 
 use super::icons::{self, Icon};
+use super::menus;
 use super::panel::PanelContext;
 use super::theme::{PHONE, colour};
-use crate::control::{Command, PasteMode, Tool};
+use crate::control::{Command, Tool};
 use crate::engine::FRESH;
 use crate::files::open::Recipe;
 use crate::life::{Rect, Turn};
@@ -85,56 +86,65 @@ fn tour(ui: &mut Ui, panel: &mut PanelContext, area: egui::Rect) {
 fn part(ui: &mut Ui, panel: &mut PanelContext, rect: Rect, population: Option<u128>) {
     let theme = panel.theme;
     let width = ui.ctx().content_rect().width();
-    let wraps = width < PHONE;
+    let is_floating = panel.doc.editor.floating.is_some();
+    let wraps = theme.is_compact(width) || width < PHONE + 200.0;
     if wraps {
-        ui.set_width(width - 36.0);
+        ui.set_width((width - 36.0).min(PHONE));
     }
     let row = egui::Layout::left_to_right(egui::Align::Center).with_main_wrap(wraps);
-    ui.allocate_ui_with_layout(vec2(ui.available_width(), 26.0), row, |ui| {
-        ui.spacing_mut().item_spacing.x = 1.0;
-        let side = |cells: i64| abridged(cells as u128);
-        let cells = match population {
-            Some(1) => "1 cell".into(),
-            Some(count) => format!("{} cells", abridged(count)),
-            None => "… cells".to_owned(),
-        };
-        // A steady width keeps the buttons under the pointer while they are clicked again and
-        // again.
-        ui.add_sized(
-            vec2(150.0, 26.0),
-            egui::Label::new(format!("{} × {}, {cells}", side(rect.width()), side(rect.height())))
-                .extend(),
-        );
-        icons::divider(ui, theme);
-        panel.action(ui, Icon::LEFT, "Move left", Command::Move(-1, 0));
-        panel.action(ui, Icon::UP, "Move up", Command::Move(0, -1));
-        panel.action(ui, Icon::DOWN, "Move down", Command::Move(0, 1));
-        panel.action(ui, Icon::RIGHT, "Move right", Command::Move(1, 0));
-        icons::divider(ui, theme);
-        panel.action(ui, Icon::TURN_LEFT, "Rotate left", Command::Turn(Turn::Anticlockwise));
-        panel.action(ui, Icon::TURN_RIGHT, "Rotate right", Command::Turn(Turn::Clockwise));
-        panel.action(ui, Icon::FLIP_ACROSS, "Flip across", Command::Turn(Turn::FlipX));
-        panel.action(ui, Icon::FLIP_DOWN, "Flip down", Command::Turn(Turn::FlipY));
-        icons::divider(ui, theme);
+    ui.allocate_ui_with_layout(vec2(ui.available_width(), theme.control().y), row, |ui| {
+        ui.spacing_mut().item_spacing = vec2(1.0, 1.0);
+        if is_floating {
+            panel.wire(ui.add(theme.primary("Place")), "Put it down here", Command::Play);
+            ui.add_space(4.0);
+            panel.wire(ui.button("Cancel"), "Drop it", Command::Cancel);
+        }
+        if !wraps || !is_floating {
+            size_label(ui, rect, population, wraps);
+        }
+        let moves = [
+            (Icon::LEFT, "Move left", Command::Move(-1, 0)),
+            (Icon::UP, "Move up", Command::Move(0, -1)),
+            (Icon::DOWN, "Move down", Command::Move(0, 1)),
+            (Icon::RIGHT, "Move right", Command::Move(1, 0)),
+        ];
+        let turns = [
+            (Icon::TURN_LEFT, "Rotate left", Command::Turn(Turn::Anticlockwise)),
+            (Icon::TURN_RIGHT, "Rotate right", Command::Turn(Turn::Clockwise)),
+            (Icon::FLIP_ACROSS, "Flip across", Command::Turn(Turn::FlipX)),
+            (Icon::FLIP_DOWN, "Flip down", Command::Turn(Turn::FlipY)),
+        ];
+        for group in [moves, turns] {
+            if !wraps {
+                icons::divider(ui, theme);
+            }
+            for (icon, tip, command) in group {
+                panel.action(ui, icon, tip, command);
+            }
+        }
         panel.action(ui, Icon::STEP, "Advance it alone by a generation", Command::Advance);
-        if panel.doc.editor.floating.is_none() {
+        if !is_floating {
             panel.action(ui, Icon::DUPLICATE, "Duplicate", Command::Duplicate);
             panel.action(ui, Icon::ERASE, "Erase", Command::Delete);
-            return;
-        }
-        icons::divider(ui, theme);
-        for mode in PasteMode::ALL {
-            let (name, meaning) = mode.words();
-            let button = Button::new(name)
-                .selected(mode == panel.shared.paste_mode)
-                .frame_when_inactive(mode == panel.shared.paste_mode);
-            panel.wire(
-                ui.add(button),
-                &format!("The paste {meaning}"),
-                Command::SetPasteMode(mode),
-            );
+            panel.action(ui, Icon::CLOSE, "Deselect", Command::Cancel);
+        } else if !wraps {
+            let (mode, _) = panel.shared.paste_mode.words();
+            menus::popup(ui, &format!("Mode: {mode}"), |ui| menus::paste_modes(ui, panel));
         }
     });
+}
+
+fn size_label(ui: &mut Ui, rect: Rect, population: Option<u128>, has_own_row: bool) {
+    let side = |cells: i64| abridged(cells as u128);
+    let cells = match population {
+        Some(1) => "1 cell".into(),
+        Some(count) => format!("{} cells", abridged(count)),
+        None => "… cells".to_owned(),
+    };
+    let text = format!("{} × {}, {cells}", side(rect.width()), side(rect.height()));
+    // A steady width keeps the buttons under the pointer while they are clicked again and again.
+    let width = if has_own_row { ui.available_size_before_wrap().x } else { 150.0 };
+    ui.add_sized(vec2(width, 20.0), egui::Label::new(text).extend());
 }
 
 fn states(ui: &mut Ui, panel: &mut PanelContext, height: f32) {
@@ -157,7 +167,7 @@ fn states(ui: &mut Ui, panel: &mut PanelContext, height: f32) {
                 let text = egui::RichText::new(state.to_string()).small().color(ink);
                 let button = Button::new(text).fill(colour(fill)).stroke(Stroke::new(2.0, edge));
                 panel.wire(
-                    ui.add_sized(vec2(28.0, 24.0), button),
+                    ui.add_sized(panel.theme.control(), button),
                     &format!("Draw state {}", rule.describe_state(state)),
                     Command::SetState(state),
                 );

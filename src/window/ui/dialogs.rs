@@ -1,17 +1,19 @@
 //! Modal dialogs: what they have in common, and the small ones.
 
-use egui::{Align, Context, Id, Key, Layout, Modal, RichText, ScrollArea, Ui, vec2};
+use egui::{Align, Context, Id, Key, Layout, Modal, RichText, ScrollArea, Sense, Ui, Vec2, vec2};
 
 use super::fields::field;
 use super::panel::PanelContext;
 use super::search_form::SearchForm;
+use super::theme::PHONE;
+use super::thumbnail::Row;
 use super::world_forms::WorldForm;
 use super::{export_form, help};
 use crate::IN_BROWSER;
-use crate::control::{Command, Dialog, PathUse, parse_generation, parse_position};
+use crate::control::{Command, Dialog, Listed, PathUse, parse_generation, parse_position};
 use crate::error::Result;
 use crate::render::Size;
-use crate::wording::sentence;
+use crate::wording::{printable, sentence};
 
 /// What the open dialog's fields hold.
 #[derive(Default)]
@@ -30,16 +32,13 @@ const PATH: &str = if IN_BROWSER { "Name" } else { "Path" };
 /// A button's label, and its command unless it is disabled.
 type Answer = (&'static str, Option<Command>);
 
-/// Points that the buttons take, which the rest of a dialog must leave them.
-const BUTTONS_HEIGHT: f32 = 46.0;
-
 /// The buttons along the bottom. Enter presses the first, unless another has the keyboard.
 fn buttons(ui: &mut Ui, panel: &mut PanelContext, answers: Vec<Answer>) {
     ui.add_space(8.0);
     let mut pressed = None;
     let default = answers.first().and_then(|answer| answer.1.clone());
     ui.allocate_ui_with_layout(
-        vec2(ui.available_width(), 26.0),
+        vec2(ui.available_width(), panel.theme.control().y),
         Layout::right_to_left(Align::Center),
         |ui| {
             for (index, (label, command)) in answers.into_iter().enumerate() {
@@ -112,17 +111,25 @@ impl Dialogs {
             };
         }
         let Some(dialog) = &panel.shared.dialog else { return };
-        let room = context.content_rect().size() - vec2(64.0, 64.0);
+        let is_phone = context.content_rect().width() < PHONE;
+        let margin = if is_phone { 10 } else { 18 };
+        let room = context.content_rect().size() - Vec2::splat(3.5 * f32::from(margin));
         let width = if *dialog == Dialog::Help {
             if self.help_shows_keys { 1120.0 } else { 520.0 }
         } else {
             440.0_f32
         };
-        let frame = panel.theme.card().inner_margin(18);
+        let frame = panel.theme.card().inner_margin(margin);
         let id = Id::unique(("dialog", std::mem::discriminant(dialog), self.help_shows_keys));
         let modal = Modal::new(id).frame(frame).show(context, |ui| {
             ui.set_width(width.min(room.x).max(100.0));
-            let height = if *dialog == Dialog::Help { room.y } else { room.y - BUTTONS_HEIGHT };
+            ui.ctx().accesskit_node_builder(ui.unique_id(), |node| {
+                node.set_role(egui::Role::Dialog);
+                node.set_label(dialog.title());
+                node.set_modal();
+            });
+            let for_buttons = panel.theme.control().y + 20.0;
+            let height = if *dialog == Dialog::Help { room.y } else { room.y - for_buttons };
             let answers = ScrollArea::vertical()
                 .max_height(height)
                 .min_scrolled_height(height)
@@ -170,7 +177,7 @@ impl Dialogs {
                 )
             }
             Dialog::GoTo => {
-                field(ui, &mut self.text, "", f32::INFINITY, self.fresh);
+                field(ui, &mut self.text, "Generation", f32::INFINITY, self.fresh);
                 ui.weak("Earlier or later. +100 and -100 count from the present.");
                 let generation = parse_generation(&self.text, panel.doc.status().generation);
                 submit(ui, panel, "Go", generation.map(Command::GoTo))
@@ -216,6 +223,11 @@ impl Dialogs {
             }
             Dialog::Question(question) => {
                 ui.label(&question.text);
+                for Listed { name, detail, thumbnail } in &question.list {
+                    let title = &printable(name);
+                    let row = Row { title, detail, figure: "", sense: Sense::hover() };
+                    row.show(ui, panel, || thumbnail.clone());
+                }
                 question
                     .answers
                     .iter()
@@ -229,8 +241,10 @@ impl Dialogs {
         self.help_shows_keys ^= ui
             .input(|input| input.key_pressed(Key::ArrowLeft) || input.key_pressed(Key::ArrowRight));
         ui.horizontal(|ui| {
-            ui.heading("Help");
-            ui.add_space(12.0);
+            if ui.available_width() > PHONE - 100.0 {
+                ui.heading("Help");
+                ui.add_space(12.0);
+            }
             ui.selectable_value(&mut self.help_shows_keys, false, "Rule and colours");
             ui.selectable_value(&mut self.help_shows_keys, true, "Keys");
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {

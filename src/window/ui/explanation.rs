@@ -26,7 +26,7 @@ pub fn words(panel: &PanelContext) -> String {
             "A dot shows the state that a cell will turn to. Point at one for its name.".into()
         }
         None => "Numbers count live neighbours. Ringed cells will be born and crossed cells will \
-            die. Point at one to see why."
+            die. Point at or tap one to see why."
             .into(),
     }
 }

@@ -2,6 +2,11 @@
 
 use egui::{TextEdit, Ui, vec2};
 
+/// The margin that makes a line of text as tall as a button.
+pub fn margin(ui: &Ui) -> egui::Vec2 {
+    vec2(8.0, ((ui.spacing().interact_size.y - 16.0) / 2.0).max(4.0))
+}
+
 /// A one-line text box. With `focus` it takes the keyboard, with its text selected.
 pub fn field(
     ui: &mut Ui,
@@ -13,7 +18,7 @@ pub fn field(
     let length = text.chars().count();
     let mut output = TextEdit::singleline(text)
         .hint_text(hint.to_owned())
-        .margin(vec2(8.0, 4.0))
+        .margin(margin(ui))
         .desired_width(width)
         .return_key(None)
         .show(ui);

@@ -1,15 +1,13 @@
 //! The panel with two pages: what this world is or settles into, and what the last search found.
 
-use egui::{
-    Align, Grid, Label, Layout, Response, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2,
-};
+use egui::{Align, Grid, Label, Layout, Response, ScrollArea, Sense, Ui, vec2};
 
 use super::icons::{self, Icon, Role};
 use super::panel::PanelContext;
-use super::theme::colour;
-use super::thumbnail::{THUMBNAIL, Thumbnail};
+use super::thumbnail::Row;
 use crate::analysis::census::Census;
 use crate::analysis::search::Haul;
+use crate::control::Thumbnail;
 use crate::control::report::{Report, Subject, open_soup};
 use crate::control::{Command, Dialog, PathUse};
 use crate::files::open::Recipe;
@@ -55,39 +53,8 @@ fn row(
     [title, detail]: [&str; 2],
     count: u64,
 ) -> Response {
-    let (rect, row) =
-        ui.allocate_exact_size(vec2(ui.available_width(), THUMBNAIL as f32 + 8.0), Sense::CLICK);
-    if !ui.is_rect_visible(rect) {
-        return row;
-    }
-    if row.contains_pointer() {
-        ui.painter().rect_filled(rect, 6.0, panel.theme.raised);
-    }
-    let palette = panel.shared.preferences.palette();
-    let (frame, words) =
-        rect.shrink(4.0).split_left_right_at_x(rect.left() + 4.0 + THUMBNAIL as f32);
-    ui.painter().rect_filled(frame, 4.0, colour(palette.background));
-    Thumbnail::of(&picture.to_cells()).unwrap_or_default().paint(
-        ui,
-        frame,
-        colour(palette.of_age(3)),
-    );
-    let mut ui = ui.new_child(
-        UiBuilder::new()
-            .max_rect(words.shrink2(vec2(10.0, 0.0)))
-            .layout(Layout::right_to_left(Align::Center)),
-    );
-    ui.label(grouped(count));
-    ui.with_layout(Layout::top_down(Align::Min), |ui| {
-        ui.add_space(5.0);
-        ui.add(Label::new(title).truncate().show_tooltip_when_elided(false));
-        ui.add(
-            Label::new(RichText::new(detail).small().weak())
-                .truncate()
-                .show_tooltip_when_elided(false),
-        );
-    });
-    row
+    let row = Row { title, detail, figure: &grouped(count), sense: Sense::click() };
+    row.show(ui, panel, || Thumbnail::of(&picture.to_cells()))
 }
 
 fn haul(ui: &mut Ui, panel: &mut PanelContext, recipe: &Recipe, haul: &Haul) {
@@ -130,7 +97,7 @@ impl FindingsPanel {
             ui.label(panel.theme.caption(title(report)));
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 let close = icons::button(ui, panel.theme, Icon::CLOSE, "", Role::Action);
-                if close.on_hover_text("Close").clicked() {
+                if close.accessible_name("Close").on_hover_text("Close").clicked() {
                     self.open = false;
                 }
                 if ui.button("Copy").clicked() {

@@ -1,8 +1,10 @@
 //! The population graph and the snapshots.
 
-use egui::{Align, Button, CursorIcon, Key, Layout, RichText, ScrollArea, TextEdit, Ui, vec2};
+use egui::{Align, CursorIcon, Key, Layout, RichText, ScrollArea, TextEdit, Ui};
 use egui_plot::{AxisHints, GridMark, Line, Plot, Points};
 
+use super::fields;
+use super::icons::Icon;
 use super::panel::PanelContext;
 use crate::control::Command;
 use crate::error::byte_size;
@@ -98,8 +100,8 @@ impl HistoryPanel {
                 let field = ui.add(
                     TextEdit::singleline(&mut self.name)
                         .hint_text("Name")
-                        .margin(vec2(8.0, 4.0))
-                        .desired_width(180.0),
+                        .margin(fields::margin(ui))
+                        .desired_width(ui.available_width() - 70.0),
                 );
                 let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
                 if ui.button("Take").on_hover_text("Mark this generation  (M)").clicked() || entered
@@ -113,11 +115,8 @@ impl HistoryPanel {
             for snapshot in &status.snapshots {
                 ui.horizontal(|ui| {
                     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                        panel.wire(
-                            ui.add(Button::new("×").frame_when_inactive(false)),
-                            "Delete it",
-                            Command::Unmark(snapshot.name.clone()),
-                        );
+                        let delete = Command::Unmark(snapshot.name.clone());
+                        panel.action(ui, Icon::CLOSE, "Delete this snapshot", delete);
                         panel.wire(
                             ui.button("Go"),
                             "Return to it",

@@ -130,6 +130,11 @@ impl Icon {
     ]);
     pub const CLOSE: Self =
         Self(&[Line(&[[4.5, 4.5], [11.5, 11.5]]), Line(&[[11.5, 4.5], [4.5, 11.5]])]);
+    pub const OPEN: Self = Self(&[
+        Line(&[[7., 3.5], [2.5, 3.5], [2.5, 13.5], [12.5, 13.5], [12.5, 9.]]),
+        Line(&[[10., 1.5], [14.5, 1.5], [14.5, 6.]]),
+        Line(&[[14.5, 1.5], [7.5, 8.5]]),
+    ]);
     pub const ADD: Self = Self(&[Line(&[[8., 3.], [8., 13.]]), Line(&[[3., 8.], [13., 8.]])]);
 }
 
@@ -173,10 +178,17 @@ pub fn button(ui: &mut Ui, theme: Theme, icon: Icon, label: &str, role: Role) ->
         Color32::PLACEHOLDER,
     );
     let content = SIDE + if label.is_empty() { 0.0 } else { 6.0 + text.size().x };
-    let width = if role == Role::Primary { 76.0 } else { content + 12.0 };
-    let (rect, response) = ui.allocate_exact_size(vec2(width, 26.0), Sense::CLICK);
-    response.widget_info(|| WidgetInfo::labeled(egui::Role::Button, ui.is_enabled(), label));
-    let under_pointer = if response.hovered() { theme.raised } else { Color32::TRANSPARENT };
+    let width = if role == Role::Primary { 72.0 } else { content + 12.0 };
+    let size = vec2(width, 0.0).max(theme.control());
+    let (rect, response) = ui.allocate_exact_size(size, Sense::click());
+    response.widget_info(|| match role {
+        Role::Switch { is_on } | Role::Panel { is_open: is_on } => {
+            WidgetInfo::selected(egui::Role::Button, ui.is_enabled(), is_on, label)
+        }
+        _ => WidgetInfo::labeled(egui::Role::Button, ui.is_enabled(), label),
+    });
+    let is_pointed_at = response.hovered() || response.has_focus();
+    let under_pointer = if is_pointed_at { theme.raised } else { Color32::TRANSPARENT };
     let (fill, ink) = match role {
         Role::Primary => (theme.accent, theme.well),
         Role::Switch { is_on: true } => {

@@ -2,6 +2,7 @@
 
 use egui::{Align, Layout, RichText, ScrollArea, TextEdit, Ui, vec2};
 
+use super::fields;
 use super::panel::PanelContext;
 use crate::control::{Command, links};
 use crate::life::Notes;
@@ -120,7 +121,7 @@ impl InformationPanel {
             TextEdit::multiline(&mut draft.comments).hint_text("Comments").desired_rows(12),
         ];
         let boxes =
-            boxes.map(|text| ui.add(text.margin(vec2(8.0, 4.0)).desired_width(f32::INFINITY)));
+            boxes.map(|text| ui.add(text.margin(fields::margin(ui)).desired_width(f32::INFINITY)));
         if boxes.iter().any(egui::Response::changed) {
             panel.send(Command::SetNotes(draft.notes()));
         }

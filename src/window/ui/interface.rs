@@ -2,6 +2,7 @@
 
 use egui::{Panel, Ui};
 
+use super::menu_bar::MenuBar;
 use super::panel::PanelContext;
 use super::theme::{PHONE, Theme};
 use super::{
@@ -17,6 +18,8 @@ const NARROW: f32 = 900.0;
 pub struct Interface {
     /// Whether it is only the world and its play controls, in somebody else's page.
     pub is_embedded: bool,
+    /// Whether fingers are all that there is to point with.
+    is_touch_screen: bool,
     /// Whether a finger has been used.
     pub is_touched: bool,
     /// Where the world's view starts, in the window's pixels.
@@ -30,6 +33,7 @@ pub struct Interface {
     status_height: f32,
     /// Which of the side panels the last frame had.
     shown: [bool; 4],
+    menu_bar: MenuBar,
     library: library::LibraryPanel,
     history: history::HistoryPanel,
     information: information::InformationPanel,
@@ -39,6 +43,14 @@ pub struct Interface {
 }
 
 impl Interface {
+    pub fn new(is_touch_screen: bool) -> Self {
+        Self { is_touch_screen, is_touched: is_touch_screen, ..Self::default() }
+    }
+
+    pub fn focus_menus(&mut self) {
+        self.menu_bar.wants_focus = true;
+    }
+
     pub fn open_library(&mut self) {
         self.library.open_search();
         if self.narrow {
@@ -101,7 +113,9 @@ impl Interface {
 
     /// Whether a dialog or the library has been asked for, but cannot take keys yet.
     pub fn awaits_focus(&self, shared: &SharedState) -> bool {
-        self.library.just_opened || !self.dialogs.is_ready_for(shared.dialog.as_ref())
+        self.library.just_opened
+            || self.menu_bar.wants_focus
+            || !self.dialogs.is_ready_for(shared.dialog.as_ref())
     }
 
     /// Whether a panel has the keyboard. A closed dialog's text box would seem to until the next
@@ -115,7 +129,7 @@ impl Interface {
     }
 
     pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        let theme = Theme::of(workspace.shared.preferences.palette());
+        let theme = Theme::of(workspace.shared.preferences.palette(), self.is_touch_screen);
         if self.theme.replace(theme) != Some(theme) {
             theme.install(ui.ctx());
             ui.set_style(ui.ctx().global_style());
@@ -166,7 +180,9 @@ impl Interface {
             information: self.information.open,
             history: self.history.open,
         };
-        Panel::top("toolbar").frame(theme.bar()).show(ui, |ui| toolbar::show(ui, panel, open));
+        Panel::top("toolbar")
+            .frame(theme.bar())
+            .show(ui, |ui| toolbar::show(ui, panel, open, &mut self.menu_bar));
         if panel.workspace.documents().len() > 1 {
             Panel::top("tabs")
                 .frame(theme.bar().inner_margin(egui::Margin::symmetric(10, 3)))
@@ -184,6 +200,15 @@ impl Interface {
         let is_right_free = !self.history.open && !self.information.open;
         let shows_findings = is_right_free && self.findings.has_something_to_show(panel);
         self.shown = [self.library.open, self.history.open, self.information.open, shows_findings];
+        let hides_world = self.history.open || self.information.open;
+        if width < PHONE && hides_world {
+            Panel::top("way back").frame(theme.bar()).show(ui, |ui| {
+                if ui.button("Back to the world").clicked() {
+                    self.history.open = false;
+                    self.information.open = false;
+                }
+            });
+        }
         if self.library.open {
             Panel::left("library")
                 .frame(theme.side())

@@ -6,9 +6,8 @@ use egui::{Align, Key, Label, Layout, Modifiers, ScrollArea, Sense, Ui, UiBuilde
 
 use super::fields::field;
 use super::panel::PanelContext;
-use super::theme::colour;
-use super::thumbnail::{THUMBNAIL, Thumbnail};
-use crate::control::Command;
+use super::thumbnail::{self, THUMBNAIL};
+use crate::control::{Command, Thumbnail};
 use crate::formats::ReadOptions;
 use crate::library::{Entry, Kind, Library};
 
@@ -17,7 +16,7 @@ use crate::wording::printable;
 /// A user's file that needs more memory than this gets no thumbnail, which keeps scrolling smooth.
 const THUMBNAIL_BUDGET: u64 = 2 << 20;
 
-const ROW_HEIGHT: f32 = THUMBNAIL as f32 + 10.0;
+const ROW_HEIGHT: f32 = THUMBNAIL + 10.0;
 const HEADING_HEIGHT: f32 = 28.0;
 
 /// A search, kept so that a large library is not searched again in every frame.
@@ -158,23 +157,22 @@ impl LibraryPanel {
         chosen: bool,
     ) {
         let row = ui.interact(rect, egui::Id::unique(("pattern", &entry.id)), Sense::CLICK);
-        let palette = panel.shared.preferences.palette();
+        row.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, &entry.name));
         let lit = chosen || row.contains_pointer();
         if lit {
             ui.painter().rect_filled(rect, 6.0, panel.theme.raised);
         }
         let (picture, words) =
-            rect.shrink(4.0).split_left_right_at_x(rect.left() + 4.0 + THUMBNAIL as f32);
-        ui.painter().rect_filled(picture, 4.0, colour(palette.background));
+            rect.shrink(4.0).split_left_right_at_x(rect.left() + 4.0 + THUMBNAIL);
         let thumbnail = self.thumbnails.entry(entry.id.clone()).or_insert_with(|| {
             let loaded = entry.pattern(&ReadOptions {
                 budget: THUMBNAIL_BUDGET,
                 rules: Some(&panel.shared.places.rules),
                 ..ReadOptions::default()
             });
-            loaded.ok().and_then(|loaded| Thumbnail::of(&loaded.pattern.cells)).unwrap_or_default()
+            loaded.map(|loaded| Thumbnail::of(&loaded.pattern.cells)).unwrap_or_default()
         });
-        thumbnail.paint(ui, picture, colour(palette.of_age(3)));
+        thumbnail::paint(ui, panel, thumbnail, picture);
 
         let mut ui = ui.new_child(
             UiBuilder::new()
@@ -182,8 +180,11 @@ impl LibraryPanel {
                 .max_rect(words.shrink2(vec2(10.0, 0.0)))
                 .layout(Layout::right_to_left(Align::Center)),
         );
-        if lit {
-            let stamp = ui.add(egui::Button::new("Stamp").fill(panel.theme.panel));
+        // A finger cannot hover.
+        if lit || panel.theme.is_touch {
+            let fill = if lit { panel.theme.panel } else { panel.theme.raised };
+            let stamp = ui.add(egui::Button::new("Stamp").fill(fill));
+            let stamp = stamp.accessible_name(format!("Stamp {}", entry.name));
             panel.wire(
                 stamp,
                 "Place it in this world  (Shift+Enter)",

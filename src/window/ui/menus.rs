@@ -1,26 +1,73 @@
-//! The menus, through which every command can be found with the mouse.
+//! The menus, through which every command can be found.
 
-use egui::{Button, Ui};
+use egui::containers::menu::{MenuButton, MenuConfig};
+use egui::{Button, PopupCloseBehavior, Response, ScrollArea, Ui};
 
 use super::panel::PanelContext;
 use crate::IN_BROWSER;
 use crate::control::{Command, Dialog, PasteMode, PathUse, keys};
 use crate::life::Turn;
 
-fn item(ui: &mut Ui, panel: &mut PanelContext, label: &str, enabled: bool, command: Command) {
-    let button = Button::new(label).shortcut_text(keys::shortcut(&command).unwrap_or_default());
-    if ui.add_enabled(enabled, button).clicked() {
-        panel.send(command);
+pub type Contents = fn(&mut Ui, &mut PanelContext);
+
+pub const MENUS: [(&str, Contents); 5] =
+    [("File", file), ("Edit", edit), ("Selection", selection), ("View", view), ("World", world)];
+
+/// A flat button that opens a menu, which scrolls if the window is too low for it.
+pub fn popup(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) -> Response {
+    let window = ui.ctx().content_rect();
+    let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+    let menu = MenuButton::from_button(Button::new(title).frame_when_inactive(false));
+    let (button, _) = menu.config(config).ui(ui, |ui| {
+        ui.set_max_width(window.width() - 24.0);
+        ScrollArea::vertical().max_height(window.height() - 80.0).show(ui, |ui| {
+            ui.set_min_width(220.0);
+            ui.spacing_mut().item_spacing.y = 2.0;
+            ui.spacing_mut().button_padding.x = 8.0;
+            contents(ui);
+        });
+    });
+    button
+}
+
+/// Where there is no room at the side, it unfolds in place.
+fn submenu(
+    ui: &mut Ui,
+    panel: &mut PanelContext,
+    title: &str,
+    contents: impl FnOnce(&mut Ui, &mut PanelContext),
+) {
+    if panel.theme.is_compact(ui.ctx().content_rect().width()) {
+        ui.collapsing(title, |ui| contents(ui, panel));
+    } else {
+        ui.menu_button(title, |ui| {
+            ScrollArea::vertical().max_height(320.0).show(ui, |ui| contents(ui, panel));
+        });
     }
 }
 
-fn choice(ui: &mut Ui, panel: &mut PanelContext, label: &str, chosen: bool, command: Command) {
-    let button = Button::new(label)
-        .selected(chosen)
-        .shortcut_text(keys::shortcut(&command).unwrap_or_default());
-    if ui.add(button).clicked() {
-        panel.send(command);
+fn add(ui: &mut Ui, panel: &mut PanelContext, button: Button, enabled: bool, command: Command) {
+    let shortcut = keys::shortcut(&command).filter(|_| !panel.theme.is_touch);
+    let button = match shortcut {
+        Some(shortcut) => button.shortcut_text(shortcut),
+        None => button.wrap_mode(egui::TextWrapMode::Truncate),
+    };
+    let response = ui.add_enabled(enabled, button);
+    if response.gained_focus() {
+        response.scroll_to_me(None);
     }
+    if response.clicked() {
+        panel.send(command);
+        egui::Popup::close_all(ui.ctx());
+    }
+}
+
+pub fn item(ui: &mut Ui, panel: &mut PanelContext, label: &str, enabled: bool, command: Command) {
+    add(ui, panel, Button::new(label), enabled, command);
+}
+
+fn choice(ui: &mut Ui, panel: &mut PanelContext, label: &str, chosen: bool, command: Command) {
+    add(ui, panel, Button::new(label).selected(chosen), true, command);
 }
 
 fn file(ui: &mut Ui, panel: &mut PanelContext) {
@@ -30,14 +77,10 @@ fn file(ui: &mut Ui, panel: &mut PanelContext) {
     item(ui, panel, "Open…", true, path(PathUse::Open));
     if !IN_BROWSER {
         ui.add_enabled_ui(!recent.is_empty(), |ui| {
-            ui.menu_button("Open recent", |ui| {
+            submenu(ui, panel, "Open recent", |ui, panel| {
                 for file in recent {
                     let name = file.file_name().unwrap_or_default().to_string_lossy();
-                    panel.wire(
-                        ui.button(name),
-                        &file.to_string_lossy(),
-                        Command::Open(file.clone()),
-                    );
+                    item(ui, panel, &name, true, Command::Open(file.clone()));
                 }
             })
         });
@@ -60,6 +103,14 @@ fn file(ui: &mut Ui, panel: &mut PanelContext) {
     }
 }
 
+pub fn paste_modes(ui: &mut Ui, panel: &mut PanelContext) {
+    for mode in PasteMode::ALL {
+        let (name, meaning) = mode.words();
+        let is_chosen = mode == panel.shared.paste_mode;
+        choice(ui, panel, &format!("{name}: {meaning}"), is_chosen, Command::SetPasteMode(mode));
+    }
+}
+
 fn edit(ui: &mut Ui, panel: &mut PanelContext) {
     let editor = &panel.doc.editor;
     let status = panel.doc.status();
@@ -71,31 +122,18 @@ fn edit(ui: &mut Ui, panel: &mut PanelContext) {
     item(ui, panel, "Copy", selected, Command::Copy);
     item(ui, panel, "Paste", true, Command::Paste);
     item(ui, panel, "Paste in place", true, Command::PasteInPlace);
-    ui.menu_button("Paste mode", |ui| {
-        for mode in PasteMode::ALL {
-            let (name, meaning) = mode.words();
+    submenu(ui, panel, "Paste mode", paste_modes);
+    ui.separator();
+    submenu(ui, panel, "State to draw", |ui, panel| {
+        for state in 0..=(status.spec.rule.states() - 1) as u8 {
             choice(
                 ui,
                 panel,
-                &format!("{name}: {meaning}"),
-                mode == panel.shared.paste_mode,
-                Command::SetPasteMode(mode),
+                &format!("State {}", status.spec.rule.describe_state(state)),
+                state == editor.state,
+                Command::SetState(state),
             );
         }
-    });
-    ui.separator();
-    ui.menu_button("State to draw", |ui| {
-        egui::ScrollArea::vertical().max_height(320.0).show(ui, |ui| {
-            for state in 0..=(status.spec.rule.states() - 1) as u8 {
-                choice(
-                    ui,
-                    panel,
-                    &format!("State {}", status.spec.rule.describe_state(state)),
-                    state == editor.state,
-                    Command::SetState(state),
-                );
-            }
-        });
     });
     item(ui, panel, "Random fill", true, Command::RandomFill);
     choice(ui, panel, "Edit with the keyboard", editor.cursor.is_some(), Command::KeyboardEditing);
@@ -107,7 +145,7 @@ fn selection(ui: &mut Ui, panel: &mut PanelContext) {
     item(ui, panel, "Select all", true, Command::SelectAll);
     item(ui, panel, "Shrink to its cells", selected, Command::Shrink);
     ui.separator();
-    ui.menu_button("Move", |ui| {
+    submenu(ui, panel, "Move", |ui, panel| {
         for (label, dx, dy) in [("Left", -1, 0), ("Right", 1, 0), ("Up", 0, -1), ("Down", 0, 1)] {
             item(ui, panel, label, movable, Command::Move(dx, dy));
         }
@@ -135,10 +173,12 @@ fn view(ui: &mut Ui, panel: &mut PanelContext) {
     );
     item(ui, panel, "Go to a cell…", true, Command::Show(Dialog::Locate));
     ui.separator();
+    choice(ui, panel, "Follow the pattern", panel.doc.view.follow, Command::Follow);
+    choice(ui, panel, "Explain", panel.doc.view.explain, Command::Explain);
     choice(ui, panel, "Ghosts", panel.shared.preferences.settings.ghosts, Command::Ghosts);
     choice(ui, panel, "Heat map", panel.doc.view.heat, Command::Heat);
     choice(ui, panel, "Grid lines", panel.doc.view.grid_lines, Command::GridLines);
-    ui.menu_button("Palette", |ui| {
+    submenu(ui, panel, "Palette", |ui, panel| {
         for (index, palette) in panel.shared.preferences.palettes.iter().enumerate() {
             choice(
                 ui,
@@ -152,6 +192,7 @@ fn view(ui: &mut Ui, panel: &mut PanelContext) {
     ui.separator();
     item(ui, panel, "Larger interface", true, Command::Scale(1));
     item(ui, panel, "Smaller interface", true, Command::Scale(-1));
+    choice(ui, panel, "Reduce motion", panel.shared.reduces_motion(), Command::ReduceMotion);
     item(ui, panel, "Full screen", true, Command::FullScreen);
 }
 
@@ -172,6 +213,8 @@ fn world(ui: &mut Ui, panel: &mut PanelContext) {
     item(ui, panel, "Make this generation the start", true, Command::MakeStart);
     item(ui, panel, "Take a snapshot", true, Command::Mark(String::new()));
     ui.separator();
+    item(ui, panel, "Library", true, Command::Library);
+    item(ui, panel, "Graph and snapshots", true, Command::Snapshots);
     item(ui, panel, "Pattern information", true, Command::Information);
     item(ui, panel, "Identify", true, Command::Identify);
     item(ui, panel, "Census", true, Command::Census);
@@ -179,32 +222,4 @@ fn world(ui: &mut Ui, panel: &mut PanelContext) {
     item(ui, panel, "Show the last search", panel.shared.finds.is_some(), Command::Finds);
     ui.separator();
     item(ui, panel, "Play the tour", true, Command::Tour);
-}
-
-pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
-    let flat = |label| Button::new(label).frame_when_inactive(false);
-    for (title, contents) in [
-        ("File", file as fn(&mut Ui, &mut PanelContext)),
-        ("Edit", edit),
-        ("Selection", selection),
-        ("View", view),
-        ("World", world),
-    ] {
-        egui::containers::menu::MenuButton::from_button(flat(title)).ui(ui, |ui| {
-            egui::ScrollArea::vertical().max_height(ui.ctx().content_rect().height() - 60.0).show(
-                ui,
-                |ui| {
-                    ui.set_min_width(220.0);
-                    ui.spacing_mut().item_spacing.y = 2.0;
-                    ui.spacing_mut().button_padding.x = 8.0;
-                    contents(ui, panel);
-                },
-            );
-        });
-    }
-    panel.wire(
-        ui.add(flat("Help")),
-        "The rules, the colours and the keys",
-        Command::Show(Dialog::Help),
-    );
 }

@@ -1,5 +1,6 @@
 //! The line under the world: a notice or else a hint, and the progress of long work.
 
+use egui::accesskit::Live;
 use egui::{Align, Label, Layout, ProgressBar, RichText, Ui, vec2};
 
 use super::explanation;
@@ -50,7 +51,9 @@ fn hint(panel: &PanelContext) -> String {
 fn touch_hint(panel: &PanelContext) -> String {
     let doc = panel.doc;
     let hint = match doc.editor.tool {
-        _ if doc.editor.floating.is_some() && !doc.editor.is_moving() => "Tap to place it.",
+        _ if doc.editor.floating.is_some() && !doc.editor.is_moving() => {
+            "Tap or drag to move it, then press Place."
+        }
         _ if doc.view.explain => return explanation::words(panel),
         _ if doc.pans_from(doc.view.camera.at.centre) => "Drag to look around, and pinch to zoom.",
         Tool::Select => "Drag to select. Two fingers zoom and move.",
@@ -94,9 +97,16 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, is_touched: bool) {
                         }))
                         .wrap()
                     }
+                    // A finger gets no tooltip with the rest of an explanation.
+                    None if is_touched && panel.doc.view.explain => {
+                        Label::new(RichText::new(hint(panel)).weak()).wrap()
+                    }
                     None => Label::new(RichText::new(hint(panel)).weak()).truncate(),
                 };
-            ui.with_layout(Layout::top_down(Align::Min), |ui| ui.add(label));
+            let line = ui.with_layout(Layout::top_down(Align::Min), |ui| ui.add(label)).inner;
+            if panel.shared.notice.is_some() {
+                ui.ctx().accesskit_node_builder(line.id, |node| node.set_live(Live::Polite));
+            }
         },
     );
 }

@@ -13,6 +13,7 @@ mod icons;
 mod information;
 mod interface;
 mod library;
+mod menu_bar;
 mod menus;
 mod message;
 mod overlay;

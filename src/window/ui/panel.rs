@@ -34,6 +34,7 @@ impl<'a> PanelContext<'a> {
 
     /// An icon that sends `command`.
     pub fn action(&mut self, ui: &mut Ui, icon: Icon, tip: &str, command: Command) {
-        self.wire(icons::button(ui, self.theme, icon, "", Role::Action), tip, command);
+        let button = icons::button(ui, self.theme, icon, "", Role::Action);
+        self.wire(button.accessible_name(tip), tip, command);
     }
 }

@@ -27,7 +27,7 @@ impl SearchForm {
     pub fn show(&mut self, ui: &mut Ui, rule: &Rule, focus: bool) -> Result<Command> {
         Grid::new("search").spacing(vec2(14.0, 6.0)).num_columns(2).show(ui, |ui| {
             ui.weak("Soups");
-            field(ui, &mut self.soups, "", 120.0, focus);
+            field(ui, &mut self.soups, "Soups", 120.0, focus);
             ui.end_row();
             let numbers = [
                 ("Side", DragValue::new(&mut self.side).range(1..=1024).suffix(" cells")),

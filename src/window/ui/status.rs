@@ -1,22 +1,25 @@
 //! The timeline and the status line along the bottom.
 
-use egui::{Align, Button, Layout, RichText, Sense, Stroke, Ui, pos2, vec2};
+use egui::{Align, Button, Layout, RichText, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
 
-use super::message;
+use super::icons::Icon;
 use super::panel::PanelContext;
-use super::theme::PHONE;
-use crate::IN_BROWSER;
+use super::{message, toolbar};
 use crate::control::{Command, Dialog, Phase};
 use crate::wording::{abridged, grouped, rate};
 
+/// The height of the timeline as it is drawn, in points.
+const RAIL: f32 = 12.0;
+
 /// A bar over the whole run, with a tick for each edit and snapshot. Dragging it moves in time.
-fn timeline(ui: &mut Ui, panel: &mut PanelContext) {
+/// It takes the whole of `area` to be dragged by, and is drawn along its bottom.
+fn timeline(ui: &mut Ui, panel: &mut PanelContext, area: egui::Rect) {
     let status = panel.doc.status();
     let theme = panel.theme;
     let (first, last) = status.span.clone().into_inner();
-    let (rect, response) =
-        ui.allocate_exact_size(vec2(ui.available_width(), 12.0), Sense::CLICK | Sense::DRAG);
-    let rail = rect.shrink2(vec2(5.0, 0.0));
+    let response = ui.interact(area, egui::Id::unique("timeline"), Sense::CLICK | Sense::DRAG);
+    response.widget_info(|| WidgetInfo::slider(true, status.generation as f64, "Timeline"));
+    let rail = area.with_min_y(area.bottom() - RAIL).shrink2(vec2(5.0, 0.0));
     let place = |generation: u64| {
         let share = generation.saturating_sub(first) as f64 / (last - first).max(1) as f64;
         pos2(rail.left() + rail.width() * share.min(1.0) as f32, rail.center().y)
@@ -59,16 +62,52 @@ fn figure(ui: &mut Ui, label: &str, value: String, width: f32) {
     ui.add_space((start + width - ui.cursor().left()).max(10.0));
 }
 
+/// The timeline with the main figures over it, which together are tall enough for a finger.
+fn figured_timeline(ui: &mut Ui, panel: &mut PanelContext) {
+    let size = vec2(ui.available_width(), panel.theme.control().y.max(32.0));
+    let (area, _) = ui.allocate_exact_size(size, Sense::hover());
+    let figures = panel.doc.figures();
+    let text =
+        format!("Gen {}   Pop {}", grouped(figures.generation), abridged(figures.population));
+    let above = area.with_max_y(area.bottom() - RAIL).shrink2(vec2(4.0, 0.0));
+    let above = egui::UiBuilder::new().max_rect(above).layout(Layout::left_to_right(Align::Center));
+    ui.new_child(above).add(egui::Label::new(text).truncate());
+    timeline(ui, panel, area);
+}
+
+/// A phone has its play controls here, under the thumb.
+fn compact(ui: &mut Ui, panel: &mut PanelContext) {
+    let has_one_row = ui.available_width() >= 480.0;
+    if !has_one_row {
+        figured_timeline(ui, panel);
+    }
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 1.0;
+        toolbar::transport(ui, panel);
+        toolbar::speed_menu(ui, panel);
+        panel.action(ui, Icon::FIT, "Fit the pattern", Command::Fit);
+        if has_one_row {
+            figured_timeline(ui, panel);
+        }
+    });
+}
+
 pub fn show(ui: &mut Ui, panel: &mut PanelContext, is_touched: bool) {
     let theme = panel.theme;
-    let is_phone = ui.available_width() < PHONE;
     let status = panel.doc.status();
     let roomy = ui.available_width() > 900.0;
     ui.spacing_mut().item_spacing = vec2(5.0, 3.0);
-    ui.spacing_mut().interact_size.y = 18.0;
-    ui.spacing_mut().button_padding.y = 0.0;
-    message::show(ui, panel, is_touched || (IN_BROWSER && is_phone));
-    timeline(ui, panel);
+    if !theme.is_touch {
+        ui.spacing_mut().interact_size.y = 18.0;
+        ui.spacing_mut().button_padding.y = 0.0;
+    }
+    message::show(ui, panel, is_touched);
+    if theme.is_compact(ui.ctx().content_rect().width()) {
+        return compact(ui, panel);
+    }
+    let height = if theme.is_touch { theme.control().y } else { RAIL };
+    let (area, _) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
+    timeline(ui, panel, area);
     ui.horizontal(|ui| {
         let running = panel.doc.clock.phase == Phase::Run;
         let ink = if running { theme.accent } else { theme.weak };
@@ -89,9 +128,6 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, is_touched: bool) {
         let figures = panel.doc.figures();
         figure(ui, generation, grouped(figures.generation), width(150.0));
         figure(ui, population, abridged(figures.population), width(150.0));
-        if is_phone {
-            return;
-        }
         figure(ui, "Gen/s", rate(panel.doc.clock.playback.achieved), width(100.0));
         figure(ui, "On", figures.engine.name().into(), width(90.0));
         figure(ui, "Zoom", panel.doc.view.describe_zoom(), width(100.0));

@@ -31,7 +31,9 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
                     .corner_radius(5)
                     .show(ui, |ui| {
                         let tab = ui.add(
-                            Button::new(text).frame_when_inactive(false).min_size(vec2(80.0, 26.0)),
+                            Button::new(text)
+                                .frame_when_inactive(false)
+                                .min_size(vec2(80.0, theme.control().y)),
                         );
                         panel.wire(tab, &name, Command::ShowTab(doc.id));
                         if is_front {

@@ -9,6 +9,9 @@ use crate::render::{Colour, Palette};
 /// Narrower than this many points, the interface is laid out for a phone.
 pub const PHONE: f32 = 520.0;
 
+/// The least side of a control that is pressed by a finger, in points.
+const FINGER: f32 = 44.0;
+
 pub fn colour(Colour([r, g, b]): Colour) -> Color32 {
     Color32::from_rgb(r, g, b)
 }
@@ -21,6 +24,8 @@ const fn hex(rgb: u32) -> Color32 {
 #[derive(Clone, Copy, PartialEq)]
 pub struct Theme {
     light: bool,
+    /// Whether controls are sized for fingers.
+    pub is_touch: bool,
     pub panel: Color32,
     pub well: Color32,
     pub raised: Color32,
@@ -35,11 +40,12 @@ pub struct Theme {
 }
 
 impl Theme {
-    pub fn of(palette: &Palette) -> Self {
+    pub fn of(palette: &Palette, is_touch: bool) -> Self {
         let light = palette.background.is_light();
         let pick = |on_dark, on_light| hex(if light { on_light } else { on_dark });
         Self {
             light,
+            is_touch,
             panel: pick(0x17171e, 0xf0eee8),
             well: pick(0x0d0d12, 0xffffff),
             raised: pick(0x272731, 0xdfdcd3),
@@ -51,6 +57,16 @@ impl Theme {
             good: pick(0x4fe08a, 0x08803a),
             bad: pick(0xff7070, 0xc01818),
         }
+    }
+
+    /// The size of a button with only an icon.
+    pub fn control(self) -> egui::Vec2 {
+        if self.is_touch { vec2(FINGER, FINGER) } else { vec2(28.0, 26.0) }
+    }
+
+    /// Whether a window of this width has one menu, and its play controls along the bottom.
+    pub fn is_compact(self, width: f32) -> bool {
+        width < if self.is_touch { 2.0 * PHONE } else { PHONE }
     }
 
     pub fn install(self, context: &egui::Context) {
@@ -68,8 +84,13 @@ impl Theme {
             style.animation_time = 0.0;
             style.interaction.selectable_labels = false;
             style.spacing.item_spacing = vec2(6.0, 6.0);
-            style.spacing.button_padding = vec2(9.0, 4.0);
-            style.spacing.interact_size.y = 24.0;
+            style.spacing.button_padding = vec2(if self.is_touch { 15.0 } else { 9.0 }, 4.0);
+            style.spacing.interact_size =
+                if self.is_touch { self.control() } else { vec2(40.0, 24.0) };
+            // A bar that shows only under the pointer would hide that there is more to see.
+            style.spacing.scroll = egui::style::ScrollStyle::solid();
+            style.spacing.scroll.foreground_color = true;
+            style.spacing.scroll.bar_width = 4.0;
             style.spacing.slider_rail_height = 4.0;
 
             let visuals = &mut style.visuals;
@@ -105,7 +126,8 @@ impl Theme {
     }
 
     pub fn bar(self) -> Frame {
-        Frame::new().fill(self.panel).inner_margin(Margin::symmetric(10, 6))
+        let margin = if self.is_touch { Margin::symmetric(6, 2) } else { Margin::symmetric(10, 6) };
+        Frame::new().fill(self.panel).inner_margin(margin)
     }
 
     pub fn side(self) -> Frame {

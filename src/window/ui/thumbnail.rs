@@ -1,62 +1,73 @@
-//! A small picture of a pattern, for a list.
+//! Paints a thumbnail, and the rows of a list that have one.
 
-use egui::{Color32, Ui, vec2};
+use egui::{Align, Label, Layout, Response, RichText, Sense, Ui, UiBuilder, WidgetInfo, vec2};
 
-use crate::life::{Cells, Point};
+use super::panel::PanelContext;
+use super::theme::colour;
+use crate::control::Thumbnail;
 
-/// Its side, in points and at most in cells.
-pub const THUMBNAIL: i64 = 44;
+/// A thumbnail's side, in points.
+pub const THUMBNAIL: f32 = 44.0;
 
-#[derive(Default)]
-pub struct Thumbnail {
-    /// The occupied squares, and how many fit across and down.
-    squares: Vec<Point>,
-    size: [i64; 2],
+pub fn paint(ui: &Ui, panel: &PanelContext, thumbnail: &Thumbnail, rect: egui::Rect) {
+    let palette = panel.shared.preferences.palette();
+    ui.painter().rect_filled(rect, 4.0, colour(palette.background));
+    let scale = ui.pixels_per_point();
+    let size = egui::Vec2::from(thumbnail.size.map(f32::from));
+    let fitting = (rect.width() - 4.0) * scale / size.max_elem().max(1.0);
+    // Squares are a whole number of pixels wide and start on a pixel, so that they are sharp.
+    let side = fitting.min(7.0 * scale).floor().max(1.0) / scale;
+    let corner = ((rect.center() - size * side / 2.0) * scale).round() / scale;
+    // Large squares have a pixel's gap between them.
+    let drawn = if side >= 4.0 { side - 1.0 / scale } else { side };
+    let mut mesh = egui::Mesh::default();
+    for square in &thumbnail.squares {
+        let place = corner + egui::Vec2::from(square.map(f32::from)) * side;
+        let ink = colour(palette.of_age(3));
+        mesh.add_colored_rect(egui::Rect::from_min_size(place, vec2(drawn, drawn)), ink);
+    }
+    ui.painter().add(mesh);
 }
 
-impl Thumbnail {
-    pub fn of(cells: &Cells) -> Option<Self> {
-        let bounds = cells.bounds()?;
-        let longest = bounds.width().max(bounds.height());
-        // A square stands for 2^`level` cells a side, the fewest that leave a border of 2 points.
-        let level = (((longest - 1) / (THUMBNAIL - 4) + 1) as u64).next_power_of_two().ilog2();
-        let square = |p: Point| {
-            Point::new(
-                (p.x >> level) - (bounds.min.x >> level),
-                (p.y >> level) - (bounds.min.y >> level),
-            )
-        };
-        let squares = cells
-            .masses(level)
-            .into_keys()
-            .map(|block| square(Point::new(block.x << level, block.y << level)));
-        Some(Self {
-            squares: squares.collect(),
-            size: [square(bounds.max).x + 1, square(bounds.max).y + 1],
-        })
-    }
+/// What a row of a list says: a title with a detail under it, and a figure at the right.
+pub struct Row<'a> {
+    pub title: &'a str,
+    pub detail: &'a str,
+    pub figure: &'a str,
+    pub sense: Sense,
+}
 
-    pub fn paint(&self, ui: &Ui, rect: egui::Rect, ink: Color32) {
-        let scale = ui.pixels_per_point();
-        let fitting = (rect.width() - 4.0) * scale / self.size[0].max(self.size[1]).max(1) as f32;
-        // Squares are a whole number of pixels wide and start on a pixel, so that they are sharp.
-        let side = fitting.min(7.0 * scale).floor().max(1.0) / scale;
-        let corner =
-            ((rect.center() - vec2(self.size[0] as f32, self.size[1] as f32) * side / 2.0) * scale)
-                .round()
-                / scale;
-        let mut mesh = egui::Mesh::default();
-        // Large squares have a pixel's gap between them.
-        let drawn = if side >= 4.0 { side - 1.0 / scale } else { side };
-        for square in &self.squares {
-            mesh.add_colored_rect(
-                egui::Rect::from_min_size(
-                    corner + vec2(square.x as f32, square.y as f32) * side,
-                    vec2(drawn, drawn),
-                ),
-                ink,
-            );
+impl Row<'_> {
+    /// `picture` is asked for only if the row is in view.
+    pub fn show(
+        self,
+        ui: &mut Ui,
+        panel: &PanelContext,
+        picture: impl FnOnce() -> Thumbnail,
+    ) -> Response {
+        let size = vec2(ui.available_width(), THUMBNAIL + 8.0);
+        let (rect, row) = ui.allocate_exact_size(size, self.sense);
+        if !ui.is_rect_visible(rect) {
+            return row;
         }
-        ui.painter().add(mesh);
+        if self.sense.senses_click() {
+            row.widget_info(|| WidgetInfo::labeled(egui::Role::Button, true, self.title));
+            if row.contains_pointer() || row.has_focus() {
+                ui.painter().rect_filled(rect, 6.0, panel.theme.raised);
+            }
+        }
+        let (frame, words) = rect.shrink(4.0).split_left_right_at_x(rect.left() + 4.0 + THUMBNAIL);
+        paint(ui, panel, &picture(), frame);
+        let words = UiBuilder::new().max_rect(words.shrink2(vec2(10.0, 0.0)));
+        let mut ui = ui.new_child(words.layout(Layout::right_to_left(Align::Center)));
+        ui.label(self.figure);
+        ui.with_layout(Layout::top_down(Align::Min), |ui| {
+            ui.spacing_mut().item_spacing.y = 2.0;
+            ui.add_space(5.0);
+            for text in [RichText::new(self.title), RichText::new(self.detail).small().weak()] {
+                ui.add(Label::new(text).truncate().show_tooltip_when_elided(false));
+            }
+        });
+        row
     }
 }

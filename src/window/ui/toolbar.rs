@@ -3,13 +3,16 @@
 use egui::{Frame, Slider, Ui, vec2};
 
 use super::icons::{self, Icon, Role};
+use super::menu_bar::MenuBar;
 use super::menus;
 use super::panel::PanelContext;
-use super::theme::PHONE;
 use crate::control::{Command, Phase, Speed, Tool};
 
 /// The points of width from which the panels' buttons, and then all of them, have room for labels.
 const LABELS_FROM: [f32; 2] = [1150.0, 1420.0];
+
+/// A button's icon, name, tooltip, look and command.
+type Entry = (Icon, &'static str, &'static str, Role, Command);
 
 /// Which panels are showing.
 #[derive(Clone, Copy)]
@@ -28,7 +31,7 @@ fn position(speed: Speed) -> f64 {
 
 pub fn speed(ui: &mut Ui, panel: &mut PanelContext) {
     let speed = panel.doc.clock.playback.speed;
-    ui.allocate_ui(vec2(176.0, 24.0), |ui| {
+    ui.allocate_ui(vec2(176.0, panel.theme.control().y), |ui| {
         ui.horizontal(|ui| {
             ui.set_min_width(176.0);
             ui.spacing_mut().slider_width = 92.0;
@@ -37,7 +40,11 @@ pub fn speed(ui: &mut Ui, panel: &mut PanelContext) {
             let mut place = position(speed);
             let slider =
                 ui.add(Slider::new(&mut place, 0.0..=position(Speed::MAX)).show_value(false));
-            if slider.on_hover_text("Generations a second  (+ and -)").changed() {
+            if slider
+                .accessible_name("Speed")
+                .on_hover_text("Generations a second  (+ and -)")
+                .changed()
+            {
                 let speeds = (0..=Speed::MAX.notch()).map(Speed::from_notch);
                 let distance = |speed: &Speed| (position(*speed) - place).abs();
                 panel.send(Command::SetSpeed(
@@ -47,6 +54,12 @@ pub fn speed(ui: &mut Ui, panel: &mut PanelContext) {
             ui.label(speed.to_string());
         });
     });
+}
+
+/// A button that opens the slider, where there is no room for it.
+pub fn speed_menu(ui: &mut Ui, panel: &mut PanelContext) {
+    ui.spacing_mut().button_padding.x = 4.0;
+    menus::popup(ui, "Speed", |ui| speed(ui, panel));
 }
 
 pub fn transport(ui: &mut Ui, panel: &mut PanelContext) {
@@ -65,7 +78,7 @@ pub fn transport(ui: &mut Ui, panel: &mut PanelContext) {
     panel.action(ui, Icon::STEP, "One step at this speed", Command::Step);
 }
 
-pub fn show(ui: &mut Ui, panel: &mut PanelContext, open: OpenPanels) {
+pub fn show(ui: &mut Ui, panel: &mut PanelContext, open: OpenPanels, menu_bar: &mut MenuBar) {
     let theme = panel.theme;
     let view = &panel.doc.view;
     let width = ui.available_width();
@@ -123,39 +136,43 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, open: OpenPanels) {
             Command::Snapshots,
         ),
     ];
-    let group = |ui: &mut Ui,
-                 panel: &mut PanelContext,
-                 buttons: [(Icon, &str, &str, Role, Command); 3],
-                 labels_from: f32| {
-        for (icon, label, tip, role, command) in buttons {
-            let button =
-                icons::button(ui, theme, icon, if width >= labels_from { label } else { "" }, role);
-            panel.wire(button, &format!("{label}: {tip}"), command);
+    let group = |ui: &mut Ui, panel: &mut PanelContext, buttons: &[Entry], labels_from: f32| {
+        for (icon, name, tip, role, command) in buttons {
+            let label = if width >= labels_from { name } else { "" };
+            let button = icons::button(ui, theme, *icon, label, *role).accessible_name(*name);
+            panel.wire(button, &format!("{name}: {tip}"), command.clone());
         }
+    };
+    let tool_well = |ui: &mut Ui, panel: &mut PanelContext| {
+        // A frame cannot wrap, so its room is asked for first.
+        let room = if width >= LABELS_FROM[1] { 204.0 } else { 3.0 * theme.control().x + 4.0 };
+        ui.allocate_ui(vec2(room, theme.control().y), |ui| {
+            let well = Frame::new().fill(theme.well).corner_radius(5);
+            well.show(ui, |ui| ui.horizontal(|ui| group(ui, panel, &tools, LABELS_FROM[1])));
+        });
     };
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
-        ui.spacing_mut().button_padding.x = 6.0;
-        ui.spacing_mut().interact_size.y = 26.0;
-        menus::show(ui, panel);
-        if width < PHONE {
-            ui.end_row();
-        } else {
-            icons::divider(ui, theme);
+        ui.spacing_mut().button_padding.x = if theme.is_touch { 11.0 } else { 6.0 };
+        ui.spacing_mut().interact_size.y = theme.control().y;
+        menu_bar.show(ui, panel);
+        if theme.is_compact(width) {
+            tool_well(ui, panel);
+            // The menu has whatever finds no room here.
+            let [_, follow, explain] = views;
+            let [library, information, history] = panels;
+            let by_importance = [explain, library, information, history, follow];
+            let room = (ui.available_size_before_wrap().x + 2.0) / (theme.control().x + 2.0);
+            let count = (room as usize).min(by_importance.len());
+            return group(ui, panel, &by_importance[..count], f32::INFINITY);
         }
+        icons::divider(ui, theme);
         transport(ui, panel);
         speed(ui, panel);
-        // A frame cannot wrap, so its room is asked for first.
-        let room = vec2(if width >= LABELS_FROM[1] { 204.0 } else { 88.0 }, 26.0);
-        ui.allocate_ui(room, |ui| {
-            Frame::new()
-                .fill(theme.well)
-                .corner_radius(5)
-                .show(ui, |ui| ui.horizontal(|ui| group(ui, panel, tools, LABELS_FROM[1])));
-        });
+        tool_well(ui, panel);
         icons::divider(ui, theme);
-        group(ui, panel, views, LABELS_FROM[1]);
+        group(ui, panel, &views, LABELS_FROM[1]);
         icons::divider(ui, theme);
-        group(ui, panel, panels, LABELS_FROM[0]);
+        group(ui, panel, &panels, LABELS_FROM[0]);
     });
 }

@@ -24,7 +24,7 @@ fn label(ui: &mut Ui, text: &str) {
 }
 
 fn box_width(ui: &Ui) -> f32 {
-    if is_phone(ui) { 160.0 } else { 190.0 }
+    if is_phone(ui) { 140.0 } else { 190.0 }
 }
 
 #[derive(Default)]
@@ -109,6 +109,7 @@ impl WorldForm {
         label(ui, "Edges");
         ui.add_enabled_ui(enabled, |ui| {
             ui.horizontal(|ui| {
+                ui.spacing_mut().button_padding.x = 6.0;
                 for (edges, name) in [
                     (EdgeKind::Open, "Unbounded"),
                     (EdgeKind::Dead, "Dead edges"),
@@ -180,7 +181,9 @@ impl WorldForm {
                         .max_decimals(1)
                         .step_by(0.5),
                 );
-                ui.weak(if form.density == 0.0 { "empty" } else { "at random" });
+                if !is_phone(ui) {
+                    ui.weak(if form.density == 0.0 { "empty" } else { "at random" });
+                }
             });
             ui.end_row();
             label(ui, "Seed");

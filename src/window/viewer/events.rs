@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use web_time::Instant;
 use winit::dpi::LogicalSize;
-use winit::event::{ElementState, KeyEvent, WindowEvent};
+use winit::event::{ElementState, KeyEvent, TouchPhase, WindowEvent};
 use winit::keyboard::{Key, NamedKey};
 
 use super::{Arrival, Viewer};
@@ -97,7 +97,11 @@ impl Viewer {
                 self.runner.command(Command::Zoom(delta.exp()))
             }
             WindowEvent::DroppedFile(path) => self.runner.answer(Command::Open(path.clone())),
-            WindowEvent::Occluded(hidden) => self.hidden = *hidden,
+            WindowEvent::Occluded(hidden) => {
+                self.hidden = *hidden;
+                self.runner.workspace.shared.is_out_of_sight =
+                    *hidden && self.interface.is_embedded;
+            }
             WindowEvent::CloseRequested => self.runner.answer(Command::Quit),
             WindowEvent::Resized(size)
                 if !crate::IN_BROWSER
@@ -114,6 +118,17 @@ impl Viewer {
         }
         if self.egui.on_window_event(&self.window, event).repaint {
             self.wake();
+        }
+        let ends_click = match event {
+            WindowEvent::MouseInput { state, .. } => !state.is_pressed(),
+            WindowEvent::Touch(touch) => touch.phase == TouchPhase::Ended,
+            WindowEvent::KeyboardInput { event, .. } => {
+                event.state.is_pressed() && event.logical_key == Key::Named(NamedKey::Enter)
+            }
+            _ => false,
+        };
+        if ends_click {
+            self.answer_gesture();
         }
     }
 
@@ -165,7 +180,7 @@ impl Viewer {
         if let Some(command) = command.filter(|command| {
             !event.repeat || (command.repeats() && !self.runner.workspace.front().is_behind())
         }) {
-            self.runner.command(command);
+            self.command(command);
             self.carry_out_effects();
             self.pick_path();
         }

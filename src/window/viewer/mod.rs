@@ -1,6 +1,7 @@
-//! An open window: its events, its frames, and recovery when its device is lost.
+//! An open window: its loop, what it does for the workspace, and recovery when its device is lost.
 
 mod events;
+mod frame;
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
@@ -13,26 +14,20 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
 use winit::keyboard::ModifiersState;
 use winit::window::{Fullscreen, Window};
 
-use super::controls::ControlList;
 use super::host::{self, Picker};
 use super::input;
 use super::pointer::Pointer;
-use super::screen::{Panels, Screen};
+use super::screen::Screen;
 use super::touch::Fingers;
 use super::ui::{Interface, Page};
 use crate::control::{Command, Dialog, Effect, PathUse, Phase, Pixels, View};
+use crate::device::LazyGpu;
+use crate::engine::Runtime;
 use crate::error::{Error, Result};
 use crate::executor::Task;
-use crate::render::{Scene, Size};
+use crate::render::Size;
 use crate::system::{FramePacer, Launch, Runner};
 use crate::wording::{grouped, printable};
-
-/// Points. A taller text box holds several lines.
-const TALLEST_LINE: f32 = 40.0;
-
-/// Bytes that a text box takes at once. Laying out a whole pattern's RLE there would take
-/// gigabytes.
-const LONGEST_PASTE: usize = 10_000;
 
 /// Something that comes from outside the window's own events.
 #[allow(dead_code, reason = "each host sends only some")]
@@ -41,6 +36,14 @@ pub enum Arrival {
     Command(Command),
     /// The clipboard's text, for a text box.
     Text(String),
+    /// What the text box with the keyboard is to hold in place of its text.
+    Replacement(String),
+    /// Whether a screen reader is listening.
+    ScreenReader(bool),
+    /// What a screen reader does to a control.
+    Action(egui::accesskit::ActionRequest),
+    /// The browser took the drawing context away, and has one to give again.
+    ContextLost,
     Notice(&'static str),
     Complaint(String),
 }
@@ -82,6 +85,7 @@ pub struct Viewer {
     pointer: Pointer,
     fingers: Fingers,
     hidden: bool,
+    has_screen_reader: bool,
     title: String,
 }
 
@@ -111,7 +115,8 @@ impl Viewer {
     ) -> Result<Self> {
         let window = screen.window.clone();
         let view = View::new(size, Pixels::Fine);
-        let launch = Launch { runtime: launch.runtime.with_gpu(screen.gpu.clone()), ..launch };
+        let gpu = screen.engine_gpu().map_or_else(LazyGpu::none, LazyGpu::from);
+        let launch = Launch { runtime: Runtime { gpu, ..launch.runtime }, ..launch };
         let mut runner = Runner::start(launch, view).await?;
         runner.workspace.attend();
         let hertz = window
@@ -121,7 +126,7 @@ impl Viewer {
         Ok(Self {
             runner,
             pacer: FramePacer::new(Duration::from_secs(1) / hertz.clamp(60, 240)),
-            interface: Interface::default(),
+            interface: Interface::new(host::is_touch_screen()),
             egui: egui_state(&window, &screen),
             screen: Some(screen),
             reopening: None,
@@ -135,8 +140,22 @@ impl Viewer {
             pointer: Pointer::default(),
             fingers: Fingers::default(),
             hidden: false,
+            has_screen_reader: false,
             title: String::new(),
         })
+    }
+
+    #[cfg(not(target_family = "wasm"))]
+    pub fn connect(&mut self, accesskit: egui_winit::accesskit_winit::Adapter) {
+        self.egui.accesskit = Some(accesskit);
+    }
+
+    /// Whether this is Cmd+H, which macOS leaves to the menu that emberlife does without.
+    #[cfg(target_os = "macos")]
+    pub fn is_hide_key(&self, event: &WindowEvent) -> bool {
+        let WindowEvent::KeyboardInput { event, .. } = event else { return false };
+        let is_h = event.state.is_pressed() && event.logical_key.to_text() == Some("h");
+        is_h && self.modifiers == ModifiersState::SUPER
     }
 
     pub fn window(&self) -> &Window {
@@ -167,10 +186,40 @@ impl Viewer {
             Arrival::Wake => {}
             Arrival::Command(command) => self.runner.command(command),
             Arrival::Text(text) => self.egui.egui_input_mut().events.push(egui::Event::Paste(text)),
+            Arrival::Replacement(text) => self.typed_ahead.extend(input::replacement(text)),
+            Arrival::ScreenReader(is_listening) => self.has_screen_reader = is_listening,
+            Arrival::Action(request) => {
+                let event = egui::Event::AccessKitActionRequest(request);
+                self.egui.egui_input_mut().events.push(event);
+                self.answer_gesture();
+            }
+            Arrival::ContextLost => {
+                if let Some(screen) = &self.screen {
+                    screen.gpu.lose("the browser took it away");
+                }
+            }
             Arrival::Notice(text) => self.runner.workspace.shared.tell(text),
             Arrival::Complaint(text) => self.runner.workspace.shared.complain(text),
         }
         self.wake();
+    }
+
+    /// Gives a command that the user has just asked for.
+    fn command(&mut self, command: Command) {
+        if matches!(command, Command::Copy | Command::Cut | Command::CopyLink) {
+            host::expect_copy();
+        }
+        self.runner.command(command);
+    }
+
+    /// Safari allows the clipboard, the file picker and new tabs only while it is handling the
+    /// user's click. So in a browser a click is answered at once, and not in the next frame.
+    fn answer_gesture(&mut self) {
+        if crate::IN_BROWSER {
+            self.redraw();
+            self.carry_out_effects();
+            self.pick_path();
+        }
     }
 
     fn carry_out_effects(&mut self) {
@@ -202,6 +251,8 @@ impl Viewer {
                 Effect::Library => self.interface.open_library(),
                 Effect::CloseLibrary => self.interface.close_library(),
                 Effect::Snapshots => self.interface.toggle_history(),
+                Effect::Menus => self.interface.focus_menus(),
+                Effect::OpenEditor => host::open_editor(),
                 Effect::FullScreen => {
                     self.window.set_fullscreen(
                         self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)),
@@ -295,110 +346,6 @@ impl Viewer {
         }
     }
 
-    fn redraw(&mut self) {
-        let showable = self.runner.workspace.shared.health.lost_device.is_none();
-        let Some(screen) = self.screen.as_mut().filter(|_| showable) else { return };
-        let context = self.egui.egui_ctx().clone();
-        if context.zoom_factor() != self.runner.workspace.shared.preferences.settings.scale {
-            context.set_zoom_factor(self.runner.workspace.shared.preferences.settings.scale);
-        }
-        let mut input = self.egui.take_egui_input(&self.window);
-        let [width, height] = screen
-            .size()
-            .map(|pixels| pixels as f32 / egui_winit::pixels_per_point(&context, &self.window));
-        // The surface may be smaller than the window, if the adapter cannot draw one so large.
-        input.screen_rect = input
-            .screen_rect
-            .map(|_| egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(width, height)));
-        let too_long =
-            |event: &mut _| matches!(event, egui::Event::Paste(text) if text.len() > LONGEST_PASTE);
-        if input.events.extract_if(.., too_long).count() > 0 {
-            self.runner
-                .workspace
-                .shared
-                .complain("the clipboard's text is too long for a text box");
-        }
-        // What is typed before a new text box can take it is kept for the frame in which it can.
-        input.events.splice(..0, self.typed_ahead.drain(..));
-        if self.interface.awaits_focus(&self.runner.workspace.shared) {
-            self.typed_ahead.extend(input.events.extract_if(.., |event| {
-                matches!(
-                    event,
-                    egui::Event::Key { .. } | egui::Event::Text(_) | egui::Event::Paste(_)
-                )
-            }));
-        }
-        let controls = ControlList::wanted();
-        if controls.is_some() {
-            context.enable_accesskit();
-        }
-        let mut output =
-            context.run_ui(input, |ui| self.interface.show(ui, &mut self.runner.workspace));
-        if let Some((controls, tree)) = controls.zip(output.platform_output.accesskit_update.take())
-            && let Err(error) = controls.write(&tree)
-        {
-            self.runner.workspace.shared.complain(format!("cannot list the controls: {error}"));
-        }
-        for command in output.platform_output.commands.drain(..) {
-            if let egui::OutputCommand::CopyText(text) = command {
-                host::copy(&mut self.egui, text, &self.mailbox);
-            }
-        }
-        self.egui.handle_platform_output(&self.window, output.platform_output);
-
-        let view = &self.runner.workspace.front().view;
-        let pixels_per_point = output.pixels_per_point;
-        let palette = self.runner.workspace.shared.preferences.palette();
-        let corner = self.interface.corner;
-        let scene = Scene {
-            camera: view.camera,
-            corner,
-            palette,
-            grid_lines: view.grid_lines,
-            walls: true,
-        };
-        let panels = Panels {
-            shapes: context.tessellate(output.shapes, pixels_per_point),
-            textures: output.textures_delta,
-            pixels_per_point,
-        };
-        let drawn =
-            screen.draw(self.runner.workspace.front().samples.sampled.as_ref(), &scene, panels);
-
-        self.offer_keyboard(&context);
-        let commands = self.interface.take_commands();
-        let can_type = !self.interface.awaits_focus(&self.runner.workspace.shared)
-            && !self.typed_ahead.is_empty();
-        if matches!(drawn, Ok(true)) || can_type || !commands.is_empty() {
-            self.wake();
-        }
-        if let Err(error) = drawn {
-            self.runner.workspace.shared.report(error);
-        }
-        for command in commands {
-            self.runner.command(command);
-        }
-        if let Some(viewport) = output.viewport_output.get(&egui::ViewportId::ROOT) {
-            self.pacer.want(viewport.repaint_delay);
-        }
-    }
-
-    /// A phone shows no keyboard for a canvas, so the host asks for the text of a tapped box.
-    fn offer_keyboard(&mut self, context: &egui::Context) {
-        let focused = context.memory(egui::Memory::focused).filter(|_| context.text_edit_focused());
-        let text_box =
-            focused.and_then(|id| context.read_response(id)).map(|response| response.rect);
-        if self.fingers.has_tapped(text_box.map(|rect| rect * context.pixels_per_point()))
-            && let Some(text) = host::ask_for_text()
-        {
-            // One line replaces a line, and is added to a box of several.
-            if text_box.is_some_and(|rect| rect.height() < TALLEST_LINE) {
-                self.typed_ahead.push(input::select_all());
-            }
-            self.typed_ahead.push(egui::Event::Paste(text));
-        }
-    }
-
     fn replace_lost_device(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
         // This error is never seen, since `recover` asks for a screen only after one is awaited.
         let mut reopened = Err(Error::Interrupted);
@@ -424,9 +371,10 @@ impl Viewer {
         self.runner.workspace.recover(|| {
             let screen = self.screen.insert(reopened?);
             // egui's textures went with the device, and a new context sends them again.
-            self.egui = egui_state(&self.window, screen);
+            let fresh = egui_state(&self.window, screen);
+            host::carry_over(&mut std::mem::replace(&mut self.egui, fresh), &mut self.egui);
             self.interface.forget_theme();
-            Ok(Some(screen.gpu.clone()))
+            Ok(screen.engine_gpu())
         })
     }
 }

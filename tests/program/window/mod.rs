@@ -329,3 +329,56 @@ fn comments_in_chinese_are_drawn_in_a_system_font() {
     // Without such a font, both would be three empty boxes.
     assert!(screens[0] != screens[1]);
 }
+
+#[test]
+fn the_keyboard_reaches_the_menus_and_every_button_has_a_name() {
+    let desktop = Desktop::open("glider");
+    desktop.keys("ctrl+a p Escape g");
+    wait_for("the selection's buttons", || desktop.shows("Rotate left").then_some(()));
+    assert!(!desktop.shows("with no name"));
+    desktop.keys("F10");
+    wait_for("the File menu", || desktop.shows("New world").then_some(()));
+    desktop.keys("Right");
+    wait_for("the Edit menu", || desktop.shows("Paste in place").then_some(()));
+    // Undo and Redo are disabled, so the first item is Cut.
+    desktop.keys("Down");
+    desktop.still();
+    desktop.keys("Return");
+    desktop.titled("*Glider");
+    wait_for("the menu to close", || (!desktop.shows("Paste in place")).then_some(()));
+    desktop.still();
+    desktop.keys("space");
+    desktop.titled("generation 1 ");
+}
+
+#[test]
+fn a_gl_without_compute_shaders_draws_the_same_window_from_the_cpu_engine() {
+    let screens = ["GPU", "CPU"].map(|engine| {
+        let mut desktop = Desktop::new();
+        let mut command = desktop.command("r-pentomino");
+        if engine == "CPU" {
+            command.env("WGPU_BACKEND", "gl").env("MESA_GL_VERSION_OVERRIDE", "3.3");
+            command.env("MESA_GLES_VERSION_OVERRIDE", "3.0");
+            command.env("MESA_EXTENSION_OVERRIDE", "-GL_ARB_compute_shader");
+        }
+        desktop.start(&mut command);
+        desktop.keys("space space space");
+        desktop.titled("generation 3 ");
+        let screen = desktop.still();
+        assert!(desktop.shows(&format!(" {engine}\n")), "{}", desktop.log());
+        screen[100 * 1920..600 * 1920].to_vec()
+    });
+    assert!(screens[0].contains(&WHITE) && screens[0] == screens[1]);
+}
+
+#[test]
+fn the_program_without_a_console_shows_its_error_in_a_dialog() {
+    use std::os::unix::fs::PermissionsExt;
+    let rig = crate::rig::Rig::new();
+    rig.write("zenity", format!("#!/bin/sh\necho \"$@\" > {}\n", rig.path("said").display()));
+    std::fs::set_permissions(rig.path("zenity"), PermissionsExt::from_mode(0o755)).unwrap();
+    let mut command = rig.tool(env!("CARGO_BIN_EXE_emberlife-window"));
+    let outcome = Outcome::of(command.arg("missing.rle").env("PATH", rig.path(".")), "");
+    assert_eq!(outcome.status, 2);
+    assert!(String::from_utf8_lossy(&rig.read("said")).to_lowercase().contains("missing.rle"));
+}

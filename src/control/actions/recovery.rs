@@ -1,0 +1,74 @@
+//! Autosaving unsaved work, and offering it back after a crash.
+
+use std::time::Duration;
+
+use super::files;
+use crate::control::command::{Command, Dialog, Listed, Question};
+use crate::control::document::{Document, Version};
+use crate::control::effect::{Label, Origin, Request};
+use crate::control::shared::SharedState;
+use crate::control::thumbnail::Thumbnail;
+use crate::files::open::Recipe;
+use crate::wording;
+
+/// Has unsaved work written when that is due, and its autosave deleted once it is saved.
+pub fn keep_safe(doc: &mut Document, shared: &mut SharedState) {
+    if !doc.has_unsaved_edits() && !doc.file.is_download {
+        return forget_autosave(doc, shared);
+    }
+    let status = doc.world.status();
+    let version = Version { edits: (status.last_edit, doc.file.marks), generation: status.goal };
+    if !doc.autosave.is_due(doc.clock.now, version) {
+        return;
+    }
+    // A picture is not worth holding up a running world for, so that keeps the one that it has.
+    let wants_picture = status.is_settled && status.lag == 0;
+    doc.lend(
+        async move |timeline| match wants_picture {
+            true => Ok(Thumbnail::of_world(timeline.universe()).await.ok()),
+            false => Ok(None),
+        },
+        |doc, shared, picture| {
+            if let Some(picture) = picture {
+                doc.file.thumbnail = picture;
+            }
+            if let Some(work) = doc.work() {
+                shared.requests.push((doc.id, Request::Autosave(Box::new(work))));
+            }
+        },
+    );
+}
+
+pub fn forget_autosave(doc: &mut Document, shared: &mut SharedState) {
+    if std::mem::take(&mut doc.autosave).has_file {
+        shared.requests.push((doc.id, Request::DeleteAutosave));
+    }
+}
+
+/// Asks one question about all the worlds that were left behind.
+pub fn offer(shared: &mut SharedState, orphans: Vec<(Label, Duration)>) {
+    shared.orphans = orphans.len();
+    let listed = |(label, age): (Label, Duration)| Listed {
+        name: if label.name.is_empty() { "Untitled".into() } else { label.name },
+        detail: format!("{} ago", wording::duration(age)),
+        thumbnail: label.thumbnail,
+    };
+    let list = Vec::from_iter(orphans.into_iter().map(listed));
+    let text = match &list[..] {
+        [] => return,
+        [only] => format!("emberlife closed with unsaved work on {}.", only.name),
+        all => format!("emberlife closed with unsaved work in {} tabs.", all.len()),
+    };
+    let answers = vec![("Restore", Command::Recover(true)), ("Discard", Command::Recover(false))];
+    let question = Question { title: "Restore your work?", text, list, answers };
+    shared.show(Some(Dialog::Question(question.into())));
+}
+
+/// Opens the first of the worlds that were left behind. Each of the others follows in a new tab.
+pub fn restore_next(doc: &mut Document, shared: &mut SharedState) {
+    shared.orphans = shared.orphans.saturating_sub(1);
+    if shared.orphans > 0 {
+        doc.queue.waiting.push_front(Command::Recover(true));
+    }
+    files::open(doc, shared, Origin::Orphan, Recipe::default());
+}
