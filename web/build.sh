@@ -14,24 +14,15 @@ target=wasm32-unknown-unknown
 work=$PWD/target/web
 most_bytes=4000000
 
-has_target() { [[ -d $(rustc --print target-libdir --target $target 2>/dev/null) ]]; }
+targets=("$target")
+source .ci/toolchain
 
-# The standard library for wasm comes from rustup, or with its own compiler from conda-forge.
-PATH=$work/toolchain/bin:$PATH
-if ! has_target && ! timeout 120 rustup target add $target 2>/dev/null; then
-    if ! command -v micromamba >/dev/null; then
-        echo "Rust cannot build for the web yet. Install rustup from https://rustup.rs, then: rustup target add $target" >&2
-        exit 1
-    fi
-    micromamba create --quiet --yes --prefix "$work/toolchain" --channel conda-forge rust=1.96 rust-std-$target
-    hash -r
-fi
-
+# Little is inlined, which keeps the download short. Optimising for size would not vectorise loops.
 export CARGO_TARGET_DIR=$work/build
 CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="-C target-feature=+simd128 -C link-arg=-zstack-size=8388608 \
     --remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}=cargo" \
     cargo rustc --locked --lib --crate-type cdylib --profile web --target $target --no-default-features --features window \
-    -- -C link-arg=--keep-section=target_features
+    -- -C link-arg=--keep-section=target_features -C llvm-args=-inline-threshold=25
 cargo run --locked --manifest-path web/bind/Cargo.toml -- "$CARGO_TARGET_DIR/$target/web/emberlife.wasm" "$site"
 cp web/site/* "$site"
 

@@ -1,16 +1,8 @@
 // Starts the viewer, or says why it cannot.
 
+import { guardWebGpu, hasWebGl2 } from "./graphics.js";
 import { announce, canvas, listen } from "./page.js";
 import { openStorage } from "./storage.js";
-
-const BROWSERS = `These have it:
-Chrome and Edge 113 or later, on Windows, macOS and ChromeOS
-Chrome 121 or later, on Android
-Safari 26 or later
-Firefox 141 or later, on Windows
-
-Where yours is one of them, turn on its graphics acceleration.
-On Linux it may need WebGPU turned on too.`;
 
 /** Where Chromium emulates a phone it misreports the canvas's pixels. Without that report, winit works them out. */
 async function checkPixels() {
@@ -23,12 +15,10 @@ async function checkPixels() {
 }
 
 async function main() {
-  if (!isSecureContext) {
-    return announce("emberlife needs WebGPU", "Browsers give that only to pages served over https, or from localhost.");
+  if (!(await navigator.gpu?.requestAdapter()) && !hasWebGl2()) {
+    return announce("emberlife cannot draw here", "It needs WebGPU or WebGL2. Turn on the browser's graphics acceleration.");
   }
-  if (!(await navigator.gpu?.requestAdapter())) {
-    return announce("emberlife needs WebGPU", `This browser does not offer it. ${BROWSERS}`);
-  }
+  guardWebGpu();
   const fragment = location.hash.slice(1);
   const isEmbedded = fragment.split("&").includes("embed");
   const program = await import("./emberlife.js");

@@ -1,13 +1,12 @@
 // What the program asks of the page, as declared in src/page.rs. A worker loads this too, and has no document.
 
+import { notePaste, notePasteKey } from "./clipboard.js";
+
 /** Bytes. A larger file would not fit in wasm's memory beside its world. */
 const LARGEST_FILE = 512 * 2 ** 20;
-/** Milliseconds for which a paste answers the program's call for the clipboard. */
-const PASTE_LIFE = 2000;
 
 const find = (selector) => document.querySelector(selector);
 let deliver = () => {};
-let pasted = null;
 let isAtRisk = false;
 
 export const pause = () => new Promise((resume) => setTimeout(resume));
@@ -15,9 +14,9 @@ export const canvas = () => find("canvas");
 export const setTitle = (title) => (document.title = title);
 export const setAtRisk = (value) => (isAtRisk = value);
 export const openLink = (address) => open(address, "_blank", "noopener,noreferrer");
-export const chooseFile = () => find("input").click();
-export const askForText = () => prompt("Type here") ?? undefined;
-export const writeClipboard = async (text) => navigator.clipboard.writeText(text);
+export const chooseFile = () => find("input[type=file]").click();
+export const isTouchScreen = () => matchMedia("(pointer: coarse)").matches;
+export const reducesMotion = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 export const post = (news) => postMessage(news);
 
 export function ready(onFile) {
@@ -62,12 +61,9 @@ export function download(name, bytes) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** Ctrl+V brings the clipboard with it, just after its key. Reading it in any other way needs the user's leave. */
-export async function readClipboard() {
-  await pause();
-  const last = pasted;
-  pasted = null;
-  return last && performance.now() - last.at < PASTE_LIFE ? last.text : navigator.clipboard.readText();
+export function openEditor() {
+  const parts = location.hash.slice(1).split("&").filter((part) => part !== "embed");
+  openLink(new URL(`#${parts.join("&")}`, location.href));
 }
 
 export function startWorker(order, onNews, onFailure) {
@@ -104,6 +100,7 @@ export function listen(isEmbedded) {
   const onWorld = (type, listener) => on(type, (event) => event.target === canvas() && listener(event));
   onWorld("keydown", (event) => {
     const isPaste = (event.ctrlKey || event.metaKey) && (event.key.toUpperCase() === "V" || event.code === "KeyV");
+    if (isPaste) notePasteKey();
     if (isBrowsers(event) || (isEmbedded && isReaders(event))) event.stopPropagation();
     else if (!isPaste) event.preventDefault();
   });
@@ -115,14 +112,16 @@ export function listen(isEmbedded) {
   const focus = () => canvas().focus({ preventScroll: true });
   onWorld("pointerdown", (event) => (isEmbedded && event.pointerType === "touch") || focus());
   onWorld("pointerup", focus);
+  // The click that ends a tap would take the keyboard back from a text box that the tap has opened.
+  onWorld("touchend", (event) => event.cancelable && event.preventDefault());
   onWorld("contextmenu", (event) => event.preventDefault());
-  if (isEmbedded) return canvas().classList.add("embedded");
+  if (isEmbedded) return document.documentElement.classList.add("embedded");
 
   on("paste", ({ clipboardData }) => {
     // A spreadsheet copies a picture of its cells along with their text.
     const text = clipboardData.getData("text/plain");
     const file = [...clipboardData.files].find((file) => !(text && file.type.startsWith("image/")));
-    pasted = { text: file ? undefined : text, at: performance.now() };
+    notePaste(file ? undefined : text);
     if (file) bring(file);
   });
   on("dragover", (event) => event.preventDefault());
@@ -132,15 +131,9 @@ export function listen(isEmbedded) {
     bring(file ?? new File([event.dataTransfer.getData("text/plain")], "dropped text"));
     canvas().focus();
   });
-  on("change", ({ target }) => {
+  find("input[type=file]").addEventListener("change", ({ target }) => {
     bring(target.files[0]);
     target.value = "";
   });
   on("beforeunload", (event) => isAtRisk && event.preventDefault());
-}
-
-export const wantsControlList = () => "controlList" in globalThis;
-
-export function setControlList(lines) {
-  globalThis.controlList = lines;
 }

@@ -14,7 +14,9 @@ let orphans = [];
 
 export const readSettings = () => localStorage.getItem(SETTINGS) ?? undefined;
 export const writeSettings = (text) => localStorage.setItem(SETTINGS, text);
-export const latestOrphan = () => orphans.at(-1);
+export const listOrphans = () => orphans;
+
+const freshId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 /** Resolves once the transaction is on disk. Transactions take effect in the order of these calls. */
 function transact(act) {
@@ -29,7 +31,7 @@ function transact(act) {
 
 /** One document's autosave. `bytes` is an .ember file. */
 export class Slot {
-  id = crypto.randomUUID();
+  id = freshId();
 
   get age() {
     return Date.now() - this.time;
@@ -45,7 +47,7 @@ export class Slot {
     orphans = orphans.filter((slot) => slot !== this);
     // Another page may be offering the same work, and must not be able to delete or replace this copy.
     const former = this.id;
-    this.id = crypto.randomUUID();
+    this.id = freshId();
     const record = { id: this.id, owner, label: this.label, time: Date.now(), bytes: this.bytes };
     // At worst the work stays where it was, and is offered once more.
     transact((store) => (store.delete(former), store.put(record))).catch(() => {});

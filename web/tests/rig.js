@@ -18,8 +18,9 @@ const SOFTWARE_WEBGPU = [
   "--enable-features=Vulkan",
   "--use-vulkan=swiftshader",
 ];
+const SOFTWARE_WEBGL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"];
 /** Milliseconds. A software adapter compiles slowly. */
-const PATIENCE = 90_000;
+const PATIENCE = Number(process.env.PATIENCE ?? 90_000);
 
 /** The site is served from a folder, as it is on most hosts. */
 async function serve() {
@@ -50,7 +51,6 @@ class Tab {
     const permissions = ["clipboard-read", "clipboard-write"];
     const context = await browser.newContext({ viewport: { width: 960, height: 600 }, permissions, ...options });
     const tab = Object.assign(new Tab(), { page: await context.newPage(), site });
-    await context.addInitScript(() => (globalThis.controlList = ""));
     const troubles = [];
     context.on("request", (request) => request.url().startsWith(site) || troubles.push(request.url()));
     context.on("weberror", (error) => troubles.push(error.error().stack));
@@ -91,15 +91,35 @@ class Tab {
 
   /** Waits for the control whose name starts so, and returns its middle once it has stopped moving. */
   async control(name) {
-    const list = () => this.page.evaluate(() => globalThis.controlList);
-    let line;
+    let box;
     const hasSettled = async () => {
-      const earlier = line;
-      line = (await list()).split("\n").find((line) => line.replace(/^\S+ \S+ /, "").startsWith(name));
-      return line !== undefined && line === earlier;
+      const earlier = JSON.stringify(box);
+      box = (await this.controls()).find((control) => control.name.startsWith(name));
+      return box !== undefined && JSON.stringify(box) === earlier;
     };
-    await until(hasSettled, async () => `"${name}" among ${await list()}`);
-    return line.split(" ", 2).map(Number);
+    await until(hasSettled, async () => `"${name}" among ${(await this.controls()).map((control) => control.name)}`);
+    return [box.x + box.width / 2, box.y + box.height / 2];
+  }
+
+  /** The names and boxes of the controls, as a screen reader gets them. */
+  controls() {
+    return this.page.locator("#controls button").evaluateAll((buttons) =>
+      buttons.map((button) => ({ name: button.textContent, ...button.getBoundingClientRect().toJSON() })),
+    );
+  }
+
+  async tap(name) {
+    await this.page.touchscreen.tap(...(await this.control(name)));
+  }
+
+  /** Waits until what a screen reader is told of the world matches. */
+  async says(wanted, where = "#status") {
+    const words = () => this.page.locator(where).textContent();
+    await until(async () => wanted.test(await words()), async () => `${wanted} in "${await words()}"`);
+  }
+
+  shoot(name) {
+    return this.page.screenshot({ path: path.join(WORK, "shots", `${name}.png`) });
   }
 
   async click(name) {
@@ -158,4 +178,4 @@ class Tab {
   }
 }
 
-module.exports = { PNG, SOFTWARE_WEBGPU, Tab, launch, serve, until };
+module.exports = { PNG, SOFTWARE_WEBGL, SOFTWARE_WEBGPU, Tab, WORK, launch, serve, until };

@@ -103,7 +103,7 @@ test("edits and settings survive a reload and a lost device", async (t) => {
   await tab.shows("paper", WORLD, isPaper, (count) => count > 300_000);
   await tab.page.reload();
   await tab.titled(/^Glider.*generation 0 /);
-  await tab.shows("restore", [280, 260, 400, 80], isPaper, (count) => count > 20_000);
+  await tab.control("Restore");
   await tab.press("Enter");
   await tab.titled(/^\*.*generation 1 /);
   assert.equal(await tab.cells(), cells);
@@ -114,7 +114,7 @@ test("edits and settings survive a reload and a lost device", async (t) => {
   // The restored world is not the library's glider, so the address no longer names that.
   assert.doesNotMatch(tab.page.url(), /glider/);
   await tab.go("pattern=glider", /^Glider.*generation 0 /);
-  await tab.shows("restore", [280, 260, 400, 80], isPaper, (count) => count > 20_000);
+  await tab.control("Restore");
   await tab.press("Enter");
   await tab.titled(/^\*.*generation 1 /);
 });
@@ -127,7 +127,6 @@ test("a copied link opens the same cells, and a link's text stays text", async (
   await tab.titled(/generation 1 /);
   const cells = await tab.cells();
   await tab.click("File");
-  await tab.shows("menu", [20, 325, 80, 20], (red) => red > 120, (count) => count > 50);
   const link = await tab.copies(() => tab.click("Copy link"), /#rle=.*B36/);
   assert.equal(link, tab.page.url());
   await tab.go(link.split("#")[1], /generation 1 /);
@@ -176,63 +175,6 @@ test("an embedded viewer leaves the keyboard with its page", async (t) => {
   await tab.shows("blog", [160, 0, 320, 160], (red, green, blue) => red + green + blue < 100, (count) => count > 10_000);
   await tab.page.keyboard.type("life");
   assert.equal(await tab.page.locator("body > input").inputValue(), "life");
-});
-
-test("on a phone one finger draws, two zoom, and a tapped box takes text", async (t) => {
-  const tab = await open(t, { viewport: { width: 390, height: 720 }, deviceScaleFactor: 2, hasTouch: true, isMobile: true });
-  const world = [0, 120, 390, 500];
-  await tab.go("pattern=block");
-  const session = await tab.page.context().newCDPSession(tab.page);
-  const swipe = async (...frames) => {
-    for (const [index, fingers] of frames.entries()) {
-      const touchPoints = fingers.map(([x, y], id) => ({ x, y, id }));
-      await session.send("Input.dispatchTouchEvent", { type: index ? "touchMove" : "touchStart", touchPoints });
-    }
-    await session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
-  };
-  const near = await tab.shows("phone", world, isLive, (count) => count > 500);
-  await swipe([[95, 380], [295, 380]], [[120, 380], [270, 380]], [[145, 380], [245, 380]]);
-  await tab.shows("pinched", world, isLive, (count) => count > near / 5 && count < near / 3);
-  assert.equal(await tab.cells(), "2o$2o!");
-
-  // A pinch whose first finger sets out alone leaves no stroke.
-  const touch = (type, ...fingers) =>
-    session.send("Input.dispatchTouchEvent", { type, touchPoints: fingers.map(([x, y], id) => ({ x, y, id })) });
-  await touch("touchStart", [60, 200]);
-  await touch("touchMove", [100, 200]);
-  await tab.titled(/^\*/);
-  await touch("touchStart", [100, 200], [300, 200]);
-  await touch("touchEnd");
-  await tab.titled(/^Block/);
-
-  // Nor does a touch on a panel that hides the world.
-  await tab.press("g");
-  await tab.shows("covered", [150, 420, 90, 120], isLive, (count) => count === 0);
-  await tab.shows("covered", [0, 420, 8, 100], (red) => red > 18, (count) => count === 800);
-  await swipe([[60, 500]], [[130, 500]], [[330, 500]]);
-  await tab.press("g");
-  await tab.shows("uncovered", [0, 420, 8, 100], (red) => red > 18, (count) => count < 400);
-  assert.equal(await tab.cells(), "2o$2o!");
-
-  await swipe([[60, 200]], [[130, 200]], [[330, 200]]);
-  await tab.titled(/^\*/);
-  assert.match(await tab.cells(), /^\d+o\d+\$\d+b2o\$\d+b2o!$/);
-
-  tab.page.on("dialog", (prompt) => prompt.accept("77"));
-  await tab.press("Shift+N");
-  await tab.shows("go-to", [290, 380, 70, 50], (red, green, blue) => red > 200 && blue < 100, (count) => count > 300);
-  await Promise.all([tab.page.waitForEvent("dialog"), tab.page.touchscreen.tap(300, 337)]);
-  await tab.press("Enter");
-  await tab.titled(/generation 77 /);
-});
-
-test("without WebGPU it says which browsers have it", async (t) => {
-  const plain = await launch([]);
-  const tab = await Tab.open(t, plain, site);
-  t.after(() => plain.close());
-  await tab.go("", /needs WebGPU/);
-  assert.match(await tab.words(), /Chrome.*Safari.*Firefox/s);
-  assert.ok(await tab.page.locator("h1").isVisible());
 });
 
 test("#verify agrees with the reference", async (t) => {

@@ -2,7 +2,7 @@
 //! fonts.
 
 use egui::epaint::text::{GlyphBitmap, GlyphRasterizer, GlyphRasterizerRequest, RasterizedGlyph};
-use egui::{ColorImage, vec2};
+use egui::{ColorImage, FontData, FontDefinitions, FontFamily, vec2};
 
 use crate::page;
 
@@ -18,5 +18,13 @@ fn rasterize(request: &GlyphRasterizerRequest) -> Option<RasterizedGlyph> {
 }
 
 pub fn use_system_fonts(context: &egui::Context) {
+    // The page carries only one of egui's fonts, to keep its download short.
+    let mut fonts = FontDefinitions::empty();
+    let font = FontData::from_static(epaint_default_fonts::UBUNTU_LIGHT);
+    fonts.font_data.insert("Ubuntu".into(), font.into());
+    for family in [FontFamily::Proportional, FontFamily::Monospace] {
+        fonts.families.insert(family, vec!["Ubuntu".into()]);
+    }
+    context.set_fonts(fonts);
     context.add_glyph_rasterizer(GlyphRasterizer::new("browser", rasterize));
 }

@@ -48,7 +48,7 @@ impl Interface {
     }
 
     pub fn focus_menus(&mut self) {
-        self.menu_bar.wants_focus = true;
+        self.menu_bar.wanted = Some(0);
     }
 
     pub fn open_library(&mut self) {
@@ -114,7 +114,7 @@ impl Interface {
     /// Whether a dialog or the library has been asked for, but cannot take keys yet.
     pub fn awaits_focus(&self, shared: &SharedState) -> bool {
         self.library.just_opened
-            || self.menu_bar.wants_focus
+            || self.menu_bar.wanted.is_some()
             || !self.dialogs.is_ready_for(shared.dialog.as_ref())
     }
 

@@ -8,49 +8,56 @@ use crate::control::{Command, Dialog};
 
 #[derive(Default)]
 pub struct MenuBar {
-    /// Whether the first title is to take the keyboard.
-    pub wants_focus: bool,
-    /// Whether a title had the keyboard in the last frame.
-    had_focus: bool,
+    /// The title that is to take the keyboard, counted from the left.
+    pub wanted: Option<usize>,
+    /// The title that had the keyboard in the last frame.
+    focused: Option<usize>,
 }
 
 impl MenuBar {
-    pub fn show(&mut self, ui: &mut Ui, panel: &mut PanelContext) {
-        // egui would move to whatever is nearest below, which need not be in the menu.
-        if std::mem::take(&mut self.had_focus) && ui.input(|it| it.key_pressed(Key::ArrowDown)) {
+    /// egui would move to whatever lies nearest in an arrow's direction, in the menus or not.
+    fn take_arrows(&mut self, ui: &Ui, titles: usize) {
+        let Some(focused) = self.focused.take() else { return };
+        let pressed = |key| ui.input(|input| input.key_pressed(key));
+        for (key, steps) in [(Key::ArrowRight, 1), (Key::ArrowLeft, titles - 1)] {
+            if pressed(key) {
+                self.wanted = Some((focused + steps) % titles);
+                ui.memory_mut(|memory| memory.move_focus(FocusDirection::None));
+            }
+        }
+        if pressed(Key::ArrowDown) {
             ui.memory_mut(|memory| memory.move_focus(FocusDirection::Next));
         }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, panel: &mut PanelContext) {
+        let is_compact = panel.theme.is_compact(ui.ctx().content_rect().width());
+        self.take_arrows(ui, if is_compact { 1 } else { MENUS.len() });
         let help = Command::Show(Dialog::Help);
-        if panel.theme.is_compact(ui.ctx().content_rect().width()) {
+        if is_compact {
             let title = menus::popup(ui, "Menu", |ui| {
                 for (title, contents) in MENUS {
                     ui.collapsing(title, |ui| contents(ui, panel));
                 }
                 menus::item(ui, panel, "Help", true, help);
             });
-            return self.follow_keyboard(&title);
+            return self.follow_keyboard(0, &title);
         }
-        for (title, contents) in MENUS {
-            self.follow_keyboard(&menus::popup(ui, title, |ui| contents(ui, panel)));
+        for (index, (title, contents)) in MENUS.into_iter().enumerate() {
+            self.follow_keyboard(index, &menus::popup(ui, title, |ui| contents(ui, panel)));
         }
         let button = ui.add(Button::new("Help").frame_when_inactive(false));
-        if button.gained_focus() {
-            Popup::close_all(ui.ctx());
-        }
-        if button.clicked() {
-            button.surrender_focus();
-        }
         panel.wire(button, "The rules, the colours and the keys", help);
     }
 
     /// A title that has the keyboard shows its menu.
-    fn follow_keyboard(&mut self, title: &Response) {
-        if std::mem::take(&mut self.wants_focus) {
+    fn follow_keyboard(&mut self, index: usize, title: &Response) {
+        if self.wanted.take_if(|wanted| *wanted == index).is_some() {
             title.request_focus();
         }
         let menu = Popup::default_response_id(title);
         if title.has_focus() {
-            self.had_focus = true;
+            self.focused = Some(index);
             if !Popup::is_id_open(&title.ctx, menu) {
                 Popup::open_id(&title.ctx, menu);
                 title.ctx.request_repaint();

@@ -20,7 +20,8 @@ pub fn popup(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) -> Respon
     let menu = MenuButton::from_button(Button::new(title).frame_when_inactive(false));
     let (button, _) = menu.config(config).ui(ui, |ui| {
         ui.set_max_width(window.width() - 24.0);
-        ScrollArea::vertical().max_height(window.height() - 80.0).show(ui, |ui| {
+        let height = window.height() - 80.0;
+        ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
             ui.set_min_width(220.0);
             ui.spacing_mut().item_spacing.y = 2.0;
             ui.spacing_mut().button_padding.x = 8.0;

@@ -352,11 +352,11 @@ fn the_keyboard_reaches_the_menus_and_every_button_has_a_name() {
 }
 
 #[test]
-fn a_gl_without_compute_shaders_draws_the_same_window_from_the_cpu_engine() {
-    let screens = ["GPU", "CPU"].map(|engine| {
+fn a_gl_without_compute_shaders_draws_the_same_window_from_the_cpu() {
+    let screens = ["GPU", "HashLife"].map(|engine| {
         let mut desktop = Desktop::new();
         let mut command = desktop.command("r-pentomino");
-        if engine == "CPU" {
+        if engine != "GPU" {
             command.env("WGPU_BACKEND", "gl").env("MESA_GL_VERSION_OVERRIDE", "3.3");
             command.env("MESA_GLES_VERSION_OVERRIDE", "3.0");
             command.env("MESA_EXTENSION_OVERRIDE", "-GL_ARB_compute_shader");

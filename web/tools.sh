@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# Installs Node and the packages that check and test the page.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+command -v npm >/dev/null || ../tests/install.sh nodejs npm
+npm install --silent --ignore-scripts --no-package-lock --no-audit --no-fund
