@@ -32,6 +32,7 @@ mod cli;
 mod control;
 mod count;
 mod device;
+mod divisors;
 mod engine;
 mod error;
 mod executor;
@@ -44,6 +45,7 @@ mod life;
 mod page;
 mod progress;
 mod render;
+mod script;
 mod system;
 #[cfg(feature = "terminal")]
 mod terminal;

@@ -2,6 +2,9 @@
 
 use std::io::{self, Read, Write};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use crate::error::{Error, Result};
 
@@ -31,6 +34,7 @@ type Listener = Arc<dyn Fn(u64) + Send + Sync>;
 pub struct Progress {
     state: Arc<Mutex<State>>,
     listener: Option<Listener>,
+    deadline: Option<Instant>,
 }
 
 impl Default for Progress {
@@ -48,12 +52,17 @@ impl Progress {
 
     /// A token for work that has not begun, which ignores a cancel until it does.
     pub(crate) fn idle() -> Self {
-        Self { state: Arc::default(), listener: None }
+        Self { state: Arc::default(), listener: None, deadline: None }
     }
 
     /// The same token, with a listener for the reports that are made through it.
     pub(crate) fn with_listener(&self, listener: impl Fn(u64) + Send + Sync + 'static) -> Self {
-        Self { state: self.state.clone(), listener: Some(Arc::new(listener)) }
+        Self { listener: Some(Arc::new(listener)), ..self.clone() }
+    }
+
+    /// The same token, through which the work also counts as cancelled after `time`.
+    pub(crate) fn for_at_most(&self, time: Duration) -> Self {
+        Self { deadline: Some(Instant::now() + time), ..self.clone() }
     }
 
     /// Notes how far the work has come, and then does as [`Self::check`].
@@ -64,6 +73,9 @@ impl Progress {
 
     /// Fails if the work has been cancelled.
     pub(crate) fn check(&self) -> Result<()> {
+        if self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
+            return Err(Error::Interrupted);
+        }
         match self.state().phase {
             Phase::Idle | Phase::Running => Ok(()),
             Phase::AskedToStop | Phase::Stopped => Err(Error::Interrupted),

@@ -40,6 +40,10 @@ impl Orientation {
         }
     }
 
+    fn of_shape(self, shape: &Shape) -> Shape {
+        shape.iter().map(|cell| Cell::new(self.of(cell.at()), cell.state)).collect()
+    }
+
     /// Whether the rule in `table` is symmetric under this orientation.
     fn keeps(self, table: Table, near: Neighbourhood) -> bool {
         let turned = |index: usize| {
@@ -102,11 +106,15 @@ impl Coder {
         Self { rule: rule.clone(), orientations }
     }
 
+    /// Whether one shape is another, moved and perhaps turned in a way that the rule keeps.
+    pub fn are_congruent(&self, one: &Shape, other: &Shape) -> bool {
+        let fits = |way: &Orientation| way.of_shape(one).displacement(other).is_some();
+        one.len() == other.len() && self.orientations.iter().any(fits)
+    }
+
     /// With more than two states, each bit of the state is spelt in turn.
     fn spell(&self, phase: &Shape, way: Orientation) -> String {
-        let turned: Shape =
-            phase.iter().map(|cell| Cell::new(way.of(cell.at()), cell.state)).collect();
-        let (cells, _) = turned.anchored();
+        let (cells, _) = way.of_shape(phase).anchored();
         let plane = |bit: usize| {
             strips(cells.iter().filter(|cell| cell.state >> bit & 1 == 1).map(|cell| cell.at()))
         };
@@ -159,4 +167,17 @@ pub fn names() -> impl Iterator<Item = (&'static str, &'static str)> {
 
 pub fn common_name(code: &str) -> Option<&'static str> {
     names().find(|known| known.0 == code).map(|known| known.1)
+}
+
+/// An object's common name, or else a few words on what its code says.
+pub fn describe(code: &str) -> String {
+    let head = code.strip_prefix("ov_").or(code.strip_prefix('x')).unwrap_or_default();
+    let head = head.split('_').next().unwrap_or_default();
+    match (common_name(code), head.split_at_checked(1)) {
+        (Some(name), _) => name.into(),
+        (None, Some(("s", cells))) => format!("{cells}-cell still life"),
+        (None, Some(("p", period))) => format!("period-{period} oscillator"),
+        (None, Some(("q", period))) => format!("period-{period} spaceship"),
+        _ => code.into(),
+    }
 }

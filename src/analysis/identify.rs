@@ -7,10 +7,12 @@ use serde::Serialize;
 
 use super::apgcode::common_name;
 use super::judgement::{Ending, GivenUp, Growth, Judgement, Repeat};
-use super::objects::{Group, greatest_common_divisor};
+use super::measures::{box_size, period_map, rule_range};
+use super::objects::Group;
 use super::orbit::Lab;
 use super::repeats::{Fate, fate};
 use super::settling::{DEFAULT_MAX, OnGrowth, Settling, check_fitness};
+use crate::divisors::greatest_common_divisor;
 use crate::engine::Runtime;
 use crate::engine::small_world::SmallWorld;
 use crate::error::Result;
@@ -54,6 +56,7 @@ pub enum Kind {
 
 /// What kind of pattern something is. A figure that does not apply is `None`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(serde::Deserialize))]
 #[non_exhaustive]
 pub struct Identity {
     /// What it does in the long run.
@@ -69,6 +72,7 @@ pub struct Identity {
     /// Catagolue's name for it, such as `xq4_153`.
     pub apgcode: Option<String>,
     /// Its common name, such as `glider`.
+    #[serde(skip_deserializing)]
     pub name: Option<&'static str>,
     /// Such as `c/4 diagonal`.
     pub speed: Option<String>,
@@ -80,6 +84,22 @@ pub struct Identity {
     pub min_population: Option<u64>,
     /// The most cells in any phase.
     pub max_population: Option<u64>,
+    /// The generations after which it first comes back, perhaps rotated or reflected.
+    #[serde(rename = "mod")]
+    pub modulus: Option<u64>,
+    /// The width and height of the box that an oscillator stays in, or of a spaceship's widest and
+    /// highest phases.
+    #[serde(rename = "box")]
+    pub box_size: Option<[i64; 2]>,
+    /// Of the cells that an oscillator uses, the share that have its full period.
+    pub strict_volatility: Option<f64>,
+    /// The isotropic rule with the fewest conditions under which it does the same.
+    pub min_rule: Option<String>,
+    /// The one with the most. It does the same under every rule between the two.
+    pub max_rule: Option<String>,
+    /// Each cell that an oscillator uses, with that cell's own period.
+    #[serde(skip)]
+    pub(crate) period_map: Vec<(Point, u64)>,
     /// Whether the kind and the period are certain to hold for ever.
     pub proved: bool,
     /// Why they are not, if they are not.
@@ -188,7 +208,28 @@ impl Identity {
             Some(if moves { 1.0 } else { rotor.len() as f64 / envelope.len() as f64 });
         self.name = common_name(&code);
         self.apgcode = Some(code);
+        self.measure_shape(lab, &phases, generation, moves);
         Ok(())
+    }
+
+    fn measure_shape(&mut self, lab: &Lab, phases: &[Shape], generation: u64, moves: bool) {
+        let period = phases.len() as u64;
+        let comes_back_after = |&passed: &u64| {
+            period.is_multiple_of(passed)
+                && lab.may_repeat_after(passed)
+                && lab.coder.are_congruent(&phases[0], &phases[passed as usize])
+        };
+        self.modulus = Some((1..period).find(comes_back_after).unwrap_or(period));
+        self.box_size = box_size(phases, moves);
+        if let Some([least, most]) = rule_range(&lab.stepper.rule, phases, generation) {
+            self.min_rule = Some(least.to_string());
+            self.max_rule = Some(most.to_string());
+        }
+        if !moves {
+            self.period_map = period_map(phases);
+            let strict = self.period_map.iter().filter(|&&(_, own)| own == period && own > 1);
+            self.strict_volatility = Some(strict.count() as f64 / self.period_map.len() as f64);
+        }
     }
 
     fn of_ending(
@@ -259,6 +300,7 @@ impl Identity {
         let changing = |figure: Option<f64>| {
             figure.filter(|_| self.kind != Kind::StillLife).map(|figure| format!("{figure:.2}"))
         };
+        let modulus = self.modulus.filter(|_| self.kind != Kind::StillLife);
         let facts = [
             ("name", self.name.map(String::from)),
             ("apgcode", self.apgcode.clone()),
@@ -266,6 +308,11 @@ impl Identity {
             ("population", self.min_population.zip(self.max_population).map(range)),
             ("heat", changing(self.heat)),
             ("volatility", changing(self.volatility)),
+            ("strict vol.", changing(self.strict_volatility)),
+            ("mod", modulus.map(|modulus| modulus.to_string())),
+            ("box", self.box_size.map(|[width, height]| format!("{width} x {height}"))),
+            ("min rule", self.min_rule.clone()),
+            ("max rule", self.max_rule.clone()),
         ];
         facts.into_iter().filter_map(|(label, value)| Some((label, value?))).collect()
     }

@@ -2,7 +2,7 @@
 
 use super::census::{Census, census};
 use super::identify::{Identity, Kind, identify};
-use super::objects::least_common_multiple;
+use crate::divisors::least_common_multiple;
 use crate::engine::{Ages, EngineChoice, Runtime, Universe};
 use crate::executor::Blocking;
 use crate::library::Library;

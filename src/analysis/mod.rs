@@ -15,13 +15,17 @@ mod judgement;
 mod long_tests;
 pub mod loops;
 mod machines;
+mod measures;
 mod objects;
-mod orbit;
+pub mod orbit;
+pub mod outcome;
 mod repeats;
+pub mod rewind;
 pub mod search;
 mod separation;
 mod sets;
 pub mod settling;
+pub mod sweep;
 #[cfg(test)]
 mod tests;
 mod torus;

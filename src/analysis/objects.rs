@@ -6,6 +6,7 @@ use super::courses::{Course, Traffic};
 use super::judgement::Repeat;
 use super::orbit::{Lab, Orbit};
 use super::sets::Sets;
+use crate::divisors::least_common_multiple;
 use crate::error::Result;
 use crate::life::{Cell, Point, Rect, Shape};
 
@@ -87,14 +88,6 @@ impl Group {
         let along = |cells: i64| i64::try_from(laps * i128::from(cells)).ok();
         Some(Repeat { period, shift: Point::new(along(first.shift.x)?, along(first.shift.y)?) })
     }
-}
-
-pub fn greatest_common_divisor(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
-}
-
-pub fn least_common_multiple(a: u64, b: u64) -> Option<u64> {
-    a.checked_mul(b / greatest_common_divisor(a, b))
 }
 
 fn ships(groups: &[Group]) -> impl Iterator<Item = (usize, Course)> {

@@ -38,6 +38,7 @@ const TILE_HAND_OVER: f64 = 25e-6;
 /// looked for only once a world has worked this long.
 const LOOK_FOR_CARD_AFTER: f64 = 1.5;
 const FIRST_TURN: f64 = 0.06;
+const LONGEST_TURN_AFTER_A_LEAD: f64 = 1.0;
 /// The share of a turn that the trial after it may lose.
 const TRIAL_SHARE: f64 = 0.12;
 /// A trial is not judged on less work than this, and may always lose the second amount.
@@ -381,6 +382,8 @@ impl Policy {
         }
         self.turn = self.stretch.seconds;
         if faster.is_some() {
+            // A long turn would be slow to notice that the world has changed again.
+            self.turn = self.turn.min(LONGEST_TURN_AFTER_A_LEAD);
             self.correct(case, working, pace);
         } else {
             self.measured_pace = Some((working, pace));

@@ -115,6 +115,11 @@ impl Runtime {
         Self { choice: EngineChoice::Auto, ages: Ages::Off, ..self.clone() }
     }
 
+    /// For a small question that a viewer asks on the side. It needs no device, so it may block.
+    pub(crate) fn for_quick_study(&self) -> Self {
+        Self { gpu: LazyGpu::none(), progress: Progress::idle(), ..self.for_scouting() }
+    }
+
     /// For a viewer, which shows ages and never waits. It uses a device only if that is open.
     pub(crate) fn for_viewer(self) -> Self {
         let polled = self.gpu.opened().map(|gpu| gpu.clone().polled());

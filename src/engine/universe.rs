@@ -436,11 +436,6 @@ impl Universe {
         self.engine().population_in(rect).await
     }
 
-    pub(crate) async fn has_cells_in(&self, rect: Rect) -> Result<bool> {
-        Ok(self.tiles().is_some_and(|tiles| tiles.split_by(rect).0 > 0)
-            || self.population_in(rect).await? > 0)
-    }
-
     /// The box round every cell.
     pub(crate) async fn bounds(&self) -> Result<Option<Rect>> {
         self.engine().bounds().await

@@ -5,6 +5,7 @@ mod cells;
 mod coords;
 mod grid;
 pub(crate) mod hexagons;
+mod painting;
 mod pattern;
 pub(crate) mod rule;
 mod shape;
@@ -21,8 +22,8 @@ pub(crate) use pattern::Notes;
 pub use pattern::Pattern;
 pub use rule::Rule;
 pub(crate) use rule::{
-    Area, Diagram, Marks, Method, Neighbourhood, Ranged, RuleChoice, RuleSpec, Span, StateMap,
-    Table, Transition, WALL, hensel_letter,
+    Area, Condition, Diagram, Marks, Method, Neighbourhood, Ranged, RuleChoice, RuleSpec, Span,
+    StateMap, Table, Transition, WALL, hensel_letter,
 };
 pub use shape::{Cell, Shape};
 pub(crate) use soup::Soup;

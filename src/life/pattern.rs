@@ -32,6 +32,9 @@ pub struct Notes {
     pub author: Option<String>,
     /// One line each, without the format's comment marker.
     pub comments: Vec<String>,
+    /// The box that the RLE's header gave, if the comments have a script. The script's positions
+    /// are counted from it.
+    pub frame: Option<Rect>,
 }
 
 impl Pattern {
@@ -133,6 +136,13 @@ impl Pattern {
         self.unmarked()
             .filter(|_| !self.has_walls())
             .map_or(Cow::Borrowed(self), |(live, _)| Cow::Owned(live))
+    }
+
+    /// The box that its RLE's header gives. That includes a script's frame, since the script's
+    /// positions are counted from there.
+    pub(crate) fn frame(&self) -> Option<Rect> {
+        let of_script = self.notes.frame.filter(|&frame| self.spec.grid.rect().encloses(frame));
+        self.cells.bounds().into_iter().chain(of_script).reduce(Rect::union)
     }
 
     /// Whether some cell is the one mark that changes what live cells do.

@@ -4,6 +4,7 @@
 mod definition;
 mod diagram;
 pub(crate) mod file;
+mod isotropic;
 mod marks;
 mod names;
 mod notation;
@@ -16,6 +17,7 @@ mod text;
 
 pub use definition::{Method, Rule, Transition};
 pub use diagram::Diagram;
+pub use isotropic::Condition;
 pub use marks::{Marks, WALL};
 pub use ranged::{Area, Ranged, Span};
 pub use shapes::hensel_letter;

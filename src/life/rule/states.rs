@@ -39,6 +39,11 @@ impl Rule {
     }
 
     /// Whether cells are coloured by their states alone, and not by their ages.
+    pub(crate) fn is_coloured_by_state(&self) -> bool {
+        self.states() > 2 || self.has_own_colours()
+    }
+
+    /// Whether the rule gives the colours of its states, and not the palette.
     pub(crate) fn has_own_colours(&self) -> bool {
         match self.transition() {
             Transition::Table(_) | Transition::Ranged(_) => false,
@@ -71,7 +76,10 @@ impl Rule {
         match self.transition() {
             Transition::Marked(marked) => marked.marks.name(state),
             Transition::File(file) => file.names.get(usize::from(state))?.as_deref(),
-            Transition::Table(_) | Transition::Ranged(_) => None,
+            Transition::Table(_) | Transition::Ranged(_) => {
+                Some(["dead", "live", "dying"][usize::from(state.min(2))])
+                    .filter(|_| self.states() > 2)
+            }
         }
     }
 
