@@ -3,4 +3,5 @@
 pub mod folders;
 pub mod open;
 mod pattern;
+pub mod recipe;
 pub mod tuning;

@@ -5,80 +5,22 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::recipe::Recipe;
 use crate::engine::{Change, Runtime};
 use crate::error::{Error, Result};
 use crate::executor::in_background;
 use crate::formats::{self, Contents, Format, Loaded, ReadOptions};
-use crate::history::{Saved, Start, Timeline};
+use crate::history::{Saved, Timeline};
 use crate::library::{Entry, Library};
-use crate::life::Viewpoint;
-use crate::life::{Edges, Grid, Notes, Pattern, Rect, RuleChoice, RuleSpec, Soup};
-
-/// What lies beyond a given size.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum EdgeKind {
-    #[default]
-    Dead,
-    Wrap,
-    /// The unbounded plane.
-    Open,
-}
-
-impl EdgeKind {
-    pub fn grid(self, [width, height]: [u64; 2]) -> Result<Grid> {
-        match self {
-            Self::Dead => Grid::new(width, height, Edges::Dead),
-            Self::Wrap => Grid::new(width, height, Edges::WRAP),
-            Self::Open => Ok(Grid::default()),
-        }
-    }
-
-    /// The word for it on the command line.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Dead => "dead",
-            Self::Wrap => "wrap",
-            Self::Open => "open",
-        }
-    }
-
-    /// The kind that `grid` has, unless it is twisted.
-    fn of(grid: Grid) -> Option<Self> {
-        match grid.edges() {
-            _ if grid.is_plane() => Some(Self::Open),
-            Edges::Dead => Some(Self::Dead),
-            Edges::Torus { .. } => Some(Self::Wrap),
-            Edges::Klein { .. } | Edges::CrossSurface | Edges::Sphere => None,
-        }
-    }
-}
-
-/// Options that shape a world.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Recipe {
-    pub rule: Option<RuleChoice>,
-    pub size: Option<[u64; 2]>,
-    pub edges: Option<EdgeKind>,
-    pub soup: Option<Soup>,
-}
-
-/// The side of a random fill on the unbounded plane, where no size is given.
-const SOUP_SIDE: u64 = 1024;
-
-/// Reads `64x48`, or `64` for a square.
-pub fn parse_size(text: &str) -> Result<[u64; 2]> {
-    let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
-    let side = |text: &str| text.trim().parse().ok().filter(|&side| side > 0);
-    let size = side(width).zip(side(height)).map(<[u64; 2]>::from);
-    let size =
-        size.ok_or_else(|| Error::invalid("a size is WIDTHxHEIGHT or one number, and at least 1"))?;
-    EdgeKind::Dead.grid(size).map(|_| size)
-}
+use crate::life::{Notes, Pattern, RuleChoice, RuleSpec, Viewpoint};
+use crate::script::{Pastes, Show};
 
 /// A world, and what is known of where it came from.
 pub struct Opened {
     pub timeline: Timeline,
     pub notes: Notes,
+    /// It has no script if that is being ignored.
+    pub show: Show,
     pub view: Option<Viewpoint>,
     pub graph: Vec<(u64, u128)>,
     /// The file that it was read from.
@@ -99,6 +41,11 @@ impl Opened {
     /// Whether running on would replay edits, as in a save made after going back.
     pub fn has_later_edits(&self) -> bool {
         self.timeline.edits().next().is_some_and(|latest| latest > self.timeline.goal())
+    }
+
+    /// Whether its script pastes cells after the present generation.
+    pub fn has_later_pastes(&self) -> bool {
+        self.timeline.pastes().next_after(self.timeline.goal()).is_some()
     }
 
     /// What to say if there are such edits, and `culprit` goes on without them.
@@ -147,15 +94,7 @@ pub enum Source {
 
 impl From<Pattern> for Source {
     fn from(pattern: Pattern) -> Self {
-        Self::Pattern(
-            Box::new(Loaded {
-                pattern,
-                is_matrix: false,
-                contents: Contents::default(),
-                warnings: Vec::new(),
-            }),
-            None,
-        )
+        Self::Pattern(Box::new(pattern.into()), None)
     }
 }
 
@@ -247,160 +186,103 @@ impl Source {
     ) -> Result<Opened> {
         match self {
             Self::Pattern(loaded, path) => {
-                let Loaded { pattern, is_matrix, contents, mut warnings } = *loaded;
-                let format = path.as_deref().and_then(Format::of_path);
-                let loses_nothing =
-                    format.is_some_and(|(format, _)| contents.lost_as(format).is_none());
-                let is_rewritable =
-                    loses_nothing && warnings.is_empty() && *recipe == Recipe::default();
-                let notes = pattern.notes.clone();
-                let named = |error: Error| {
-                    if let Some(path) = &path { error.at(path.display()) } else { error }
-                };
-                let recipe = recipe.clone();
-                let (start, warnings) = in_background(move || {
-                    (recipe.start(pattern, is_matrix, &mut warnings), warnings)
-                })
-                .await;
-                let start = start.map_err(named)?;
-                let timeline =
-                    Timeline::new(runtime, start, history_budget).await.map_err(named)?;
-                Ok(Opened {
-                    timeline,
-                    notes,
-                    view: None,
-                    graph: Vec::new(),
-                    path,
-                    contents: Some(contents),
-                    is_matrix,
-                    is_rewritable,
-                    warnings,
-                })
+                let name = path.as_ref().map(|path| path.display().to_string());
+                let opened = open_pattern(*loaded, path, recipe, runtime, history_budget).await;
+                opened.map_err(|error| if let Some(name) = name { error.at(name) } else { error })
             }
             Self::Save { input, name, path } => {
-                if (Recipe { rule: None, ..recipe.clone() }) != Recipe::default() {
-                    return Err(Error::invalid(
-                        "a save has its own world, so --size, --edges and --random do not apply",
-                    )
-                    .at(name));
-                }
-                let Saved { timeline, notes, view, graph } =
-                    Saved::read(input, runtime, history_budget)
-                        .await
-                        .map_err(|error| error.at(&name))?;
-                let mut opened = Opened {
-                    timeline,
-                    notes,
-                    view,
-                    graph,
-                    path,
-                    contents: None,
-                    is_matrix: false,
-                    is_rewritable: false,
-                    warnings: Vec::new(),
-                };
-                if let Some(rule) = &recipe.rule {
-                    opened.change_rule(rule.clone()).await.map_err(|error| error.at(name))?;
-                }
-                Ok(opened)
+                let opened = open_save(input, path, recipe, runtime, history_budget).await;
+                opened.map_err(|error| error.at(name))
             }
         }
     }
 }
 
-/// Width and height, with 0 for a side that has no end.
-fn sides(grid: Grid) -> [u64; 2] {
-    [grid.width(), grid.height()].map(|side| side.unwrap_or(0))
-}
+async fn open_pattern(
+    loaded: Loaded,
+    path: Option<PathBuf>,
+    recipe: &Recipe,
+    runtime: &Runtime,
+    history_budget: u64,
+) -> Result<Opened> {
+    let Loaded { pattern, is_matrix, contents, mut warnings, comment_lines, .. } = loaded;
+    let format = path.as_deref().and_then(Format::of_path);
+    let loses_nothing = format.is_some_and(|(format, _)| contents.lost_as(format).is_none());
+    let is_as_written = loses_nothing && warnings.is_empty() && !recipe.shapes_the_world();
+    let mut notes = pattern.notes.clone();
+    let as_read = notes.frame.and_then(|_| pattern.cells.bounds());
+    let own_recipe = recipe.clone();
+    let (start, mut warnings) =
+        in_background(move || (own_recipe.start(pattern, is_matrix, &mut warnings), warnings))
+            .await;
+    let start = start?;
+    // A script's frame goes with its pattern, if that has been centred on a new grid.
+    if let (Some(frame), Some(before), Some(Change::Stamp { cells, .. })) =
+        (&mut notes.frame, as_read, start.changes.last())
+    {
+        let after = cells.bounds().unwrap_or(before);
+        *frame = frame.offset(after.min.x - before.min.x, after.min.y - before.min.y);
+    }
+    let mut timeline = Timeline::new(runtime, start, history_budget).await?;
 
-/// A grid of another size whose edges join as those of `own` do.
-fn resized(own: Grid, [width, height]: [u64; 2]) -> Result<Grid> {
-    let kept =
-        Grid::new(width, height, own.edges()).ok().filter(|grid| grid.edges() == own.edges());
-    kept.ok_or_else(|| {
-        Error::invalid(format!(
-            "the {} ({own}) cannot keep its edges at --size {width}x{height}; add --edges, or \
-             give --rule a grid suffix",
-            own.describe()
-        ))
+    let show = if recipe.ignores_script { Show::default() } else { timeline.show(&notes) };
+    timeline.set_pastes(show.pastes()).await?;
+    timeline.finish().await?;
+    let file = path.as_ref().map_or("line ".into(), |path| format!("{}:", path.display()));
+    for fault in &show.script.faults {
+        let line = comment_lines.get(fault.comment).copied().unwrap_or(fault.comment as u64 + 1);
+        warnings.push(format!("{file}{line}: in the script, {}", fault.cause));
+    }
+    let has_pastes = !timeline.pastes().is_empty();
+    if has_pastes {
+        warnings.push("the script pastes cells into the world, which Golly would ignore".into());
+    }
+    Ok(Opened {
+        timeline,
+        notes,
+        show,
+        view: None,
+        graph: Vec::new(),
+        path,
+        contents: Some(contents),
+        is_matrix,
+        is_rewritable: is_as_written && !has_pastes,
+        warnings,
     })
 }
 
-impl Recipe {
-    /// The grid that the options make of `own`, which is the rule's if that has a suffix, else the
-    /// file's.
-    fn grid(&self, own: Grid) -> Result<Grid> {
-        if self.rule.as_ref().is_some_and(|rule| rule.grid.is_some()) {
-            return self.agree_with_suffix(own).map(|()| own);
-        }
-        match (self.size, self.edges) {
-            (Some(size), Some(edges)) => edges.grid(size),
-            (Some(size), None) => resized(own, size),
-            (None, Some(EdgeKind::Dead | EdgeKind::Wrap)) if own.is_plane() => {
-                Err(Error::invalid("--edges dead and --edges wrap need a --size"))
-            }
-            (None, Some(edges)) => edges.grid(sides(own)),
-            (None, None) => Ok(own),
-        }
+async fn open_save(
+    input: impl Read,
+    path: Option<PathBuf>,
+    recipe: &Recipe,
+    runtime: &Runtime,
+    history_budget: u64,
+) -> Result<Opened> {
+    if (Recipe { rule: None, ..recipe.clone() }).shapes_the_world() {
+        return Err(Error::invalid(
+            "a save has its own world, so --size, --edges and --random do not apply",
+        ));
     }
-
-    fn agree_with_suffix(&self, grid: Grid) -> Result<()> {
-        let option = match (self.size, self.edges) {
-            (_, Some(edges)) if Some(edges) != EdgeKind::of(grid) => {
-                format!("--edges {}", edges.name())
-            }
-            // With open edges a size is only that of the random fill.
-            (Some(size @ [width, height]), edges)
-                if size != sides(grid) && edges != Some(EdgeKind::Open) =>
-            {
-                format!("--size {width}x{height}")
-            }
-            _ => return Ok(()),
-        };
-        Err(Error::invalid(format!(
-            "{option} contradicts the {} that the rule's suffix gives; leave one of them out",
-            grid.describe()
-        )))
+    let Saved { mut timeline, notes, view, graph } =
+        Saved::read(input, runtime, history_budget).await?;
+    if recipe.ignores_script && !timeline.pastes().is_empty() {
+        timeline.finish().await?;
+        timeline.set_pastes(Pastes::default()).await?;
     }
-
-    pub fn start(
-        &self,
-        pattern: Pattern,
-        is_matrix: bool,
-        warnings: &mut Vec<String>,
-    ) -> Result<Start> {
-        let Pattern { mut cells, mut spec, generation, .. } = pattern;
-        spec = self.rule.clone().map_or(spec.clone(), |rule| spec.overridden(rule));
-        let size = self.size.unwrap_or(sides(spec.grid));
-        spec = RuleSpec { grid: self.grid(spec.grid)?, ..spec }.checked()?;
-
-        if let Some(bounds) = cells.bounds() {
-            let room = spec.grid.rect();
-            let centre = bounds.centre();
-            if !room.has_room_for(bounds) {
-                let width = bounds.width();
-                let height = bounds.height();
-                let grid = spec.grid.describe();
-                return Err(Error::invalid(format!(
-                    "the pattern is {width} x {height} cells and does not fit in the {grid}"
-                )));
-            }
-            // A matrix is centred as a whole, empty border and all.
-            if !room.encloses(bounds) || (self.size.is_some() && !is_matrix) {
-                cells = cells.moved(-centre.x, -centre.y);
-                if self.size.is_none() {
-                    warnings.push(format!(
-                        "the pattern was centred to fit the {}",
-                        spec.grid.describe()
-                    ));
-                }
-            }
-        }
-
-        let [width, height] = size.map(|side| if side == 0 { SOUP_SIDE } else { side } as i64);
-        let fill = self.soup.map(|soup| Change::Soup { rect: Rect::centred(width, height), soup });
-        // The pattern clears its own box in a random fill.
-        let stamp = Change::Stamp { clear: fill.as_ref().and(cells.bounds()), cells: cells.into() };
-        Ok(Start { spec, generation, changes: fill.into_iter().chain([stamp]).collect() })
+    let mut opened = Opened {
+        show: if recipe.ignores_script { Show::default() } else { timeline.show(&notes) },
+        timeline,
+        notes,
+        view,
+        graph,
+        path,
+        contents: None,
+        is_matrix: false,
+        is_rewritable: false,
+        warnings: Vec::new(),
+    };
+    if let Some(rule) = &recipe.rule {
+        opened.change_rule(rule.clone()).await?;
     }
+    Ok(opened)
 }

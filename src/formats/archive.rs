@@ -110,6 +110,14 @@ pub fn rules(input: impl Read, name: &str) -> Result<Vec<RuleText>> {
     read_rules(&mut zip, &members, name)
 }
 
+/// The path of each member that is named as a pattern is, in order.
+pub fn pattern_names(input: impl Read, name: &str) -> Result<Vec<String>> {
+    let (_, mut members) = open(input, name, TEXT_LIMIT)?;
+    members.retain(|member| member.0 == Kind::Pattern);
+    members.sort();
+    Ok(members.into_iter().map(|(_, path, _)| path).collect())
+}
+
 /// Reads the pattern that is `wanted`, or else the one that is named as the zip is, or else the
 /// first.
 pub fn read(

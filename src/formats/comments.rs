@@ -38,6 +38,8 @@ pub struct Comments {
     /// From `#CXRLE`, which counts only before any other comment.
     position: Option<Point>,
     pub generation: u64,
+    /// The box that an RLE's header and position give.
+    pub frame: Option<Rect>,
     past_cxrle: bool,
     /// The lines that say the position, or the generation alone, and have no other words.
     position_line: Option<u64>,
@@ -195,11 +197,15 @@ impl Comments {
         }
     }
 
-    pub fn into_notes(mut self) -> Notes {
+    /// The notes, and the number of each comment's line.
+    pub fn into_notes(mut self) -> (Notes, Vec<u64>) {
         self.forget(self.generation_line);
-        let mut comments: Vec<_> = self.lines.into_values().skip_while(String::is_empty).collect();
-        while comments.pop_if(|comment| comment.is_empty()).is_some() {}
-        Notes { name: self.name, author: self.author, comments }
+        let mut lines = Vec::from_iter(self.lines.into_iter().skip_while(|line| line.1.is_empty()));
+        while lines.pop_if(|line| line.1.is_empty()).is_some() {}
+        let (numbers, comments): (_, Vec<String>) = lines.into_iter().unzip();
+        let has_script = comments.iter().any(|line| line.split_whitespace().any(|it| it == "[["));
+        let frame = self.frame.filter(|_| has_script);
+        (Notes { name: self.name, author: self.author, comments, frame }, numbers)
     }
 }
 

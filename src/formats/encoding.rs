@@ -14,9 +14,9 @@ const GZIP: &[u8] = b"\x1f\x8b";
 /// How other kinds of file start, and what to say about them.
 const FOREIGN: [(&[u8], &str); 7] = [
     (b"PK\x03\x04", "this is a zip inside another archive; unpack it first"),
-    (b"\x89PNG", "this is a PNG image, not a pattern"),
-    (b"GIF8", "this is a GIF image, not a pattern"),
-    (b"\xff\xd8\xff", "this is a JPEG image, not a pattern"),
+    (b"\x89PNG", "this is a gzipped PNG image; unpack it first"),
+    (b"GIF8", "this is a GIF image, and only a PNG can be read as a pattern"),
+    (b"\xff\xd8\xff", "this is a JPEG image, and only a PNG can be read as a pattern"),
     (b"%PDF", "this is a PDF document, not a pattern"),
     (b"{\\rtf", "this is rich text; save it as plain text"),
     (GZIP, "this is gzipped more than twice; unpack it first"),

@@ -21,13 +21,14 @@ mod macrocell;
 mod mcell;
 mod npy;
 mod output;
+mod picture;
 mod plaintext;
 mod reader;
 mod recognise;
 mod rle;
 mod rows;
 mod rulebook;
-pub(crate) mod script;
+mod several;
 mod single;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -43,9 +44,12 @@ pub(crate) use contents::Contents;
 pub(crate) use format::{Format, Packing};
 pub(crate) use input::{apgcode, read, read_file, rules_in};
 pub(crate) use output::{
-    clipboard_text, require_exact_spec, require_spec, write, write_file, write_packed,
+    clipboard_text, posting_text, require_exact_spec, require_spec, write, write_file, write_packed,
 };
+pub(crate) use picture::{Image, SCALE_KEY};
 pub(crate) use reader::ReadOptions;
 pub(crate) use rulebook::{FilesRead, Rulebook};
+pub(crate) use several::read_each;
 pub(crate) use single::Loaded;
+pub(crate) use text::TEXT_LIMIT;
 pub(crate) use toml_text::parse_toml;

@@ -128,6 +128,17 @@ pub fn clipboard_text(pattern: &Pattern) -> Result<String> {
     String::from_utf8(bytes).map_err(Error::invalid)
 }
 
+/// A pattern as it is posted: RLE with its notes. Its position and generation are left out, unless
+/// the grid or the rule gives them a meaning.
+pub fn posting_text(pattern: &Pattern) -> Result<String> {
+    let mut bytes = Vec::new();
+    write(pattern, Format::Rle, &mut bytes, "the clipboard")?;
+    let text = String::from_utf8(bytes).map_err(Error::invalid)?;
+    let needs_place = !pattern.spec.grid.is_plane() || pattern.spec.rule.alternates();
+    let without_place = text.split_once('\n').filter(|_| !needs_place).map(|(_, rest)| rest.into());
+    Ok(without_place.unwrap_or(text))
+}
+
 /// Refuses a format that would lose the rule or the grid.
 pub fn require_exact_spec(pattern: &Pattern, format: Format) -> Result<()> {
     if let Some((live, _)) = live_cells(pattern, format) {

@@ -56,6 +56,8 @@ pub struct Reader<'a> {
     pub own: RuleSpec,
     /// Whether the rows that were read are the grid.
     pub is_matrix: bool,
+    /// The lines on which further patterns start.
+    pub later_patterns: Vec<u64>,
 }
 
 impl<'a> Reader<'a> {
@@ -74,6 +76,7 @@ impl<'a> Reader<'a> {
             spec: RuleSpec::default(),
             own: RuleSpec::default(),
             is_matrix: false,
+            later_patterns: Vec::new(),
         }
     }
 

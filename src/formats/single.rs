@@ -9,17 +9,29 @@ use super::recognise::{Body, is_announced_below, recognise};
 use super::rulebook::RuleText;
 use super::text::Text;
 use super::wrappers::Wrappers;
-use super::{carried, encoding, grid, life105, macrocell, mcell, npy, plaintext, rle, trailer};
+use super::{
+    carried, encoding, grid, life105, macrocell, mcell, npy, picture, plaintext, rle, trailer,
+};
 use crate::error::Result;
 use crate::life::{Notes, Pattern, Rule, RuleSpec};
 
 /// A pattern, and what the user should hear about how it was read.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Loaded {
     pub pattern: Pattern,
     pub is_matrix: bool,
     pub contents: Contents,
     pub warnings: Vec<String>,
+    /// The line of the input that each comment is from.
+    pub comment_lines: Vec<u64>,
+    /// The lines on which further patterns start.
+    pub(super) later_patterns: Vec<u64>,
+}
+
+impl From<Pattern> for Loaded {
+    fn from(pattern: Pattern) -> Self {
+        Self { pattern, ..Self::default() }
+    }
 }
 
 /// The first bytes of an input, and the whole of it.
@@ -38,7 +50,23 @@ pub(super) fn read_plain(input: impl Read, name: &str, options: &ReadOptions) ->
         let frames = npy::read(input, &mut reader).map_err(|error| error.at(name))?;
         return Ok(gather(reader, (frames > 1).then_some("its other frames")));
     }
-    let text = Text::new(input).map_err(|error| error.at(name))?;
+    if start.starts_with(picture::SIGNATURE) {
+        let mut reader = Reader::new(Text::new(std::io::empty())?, name, options.clone());
+        picture::read(input, &mut reader).map_err(|error| error.at(name))?;
+        return Ok(gather(reader, Some("its picture")));
+    }
+    read_text(input, 1, name, options)
+}
+
+/// Reads text that starts on the line `first_line` of its input.
+pub(super) fn read_text(
+    input: impl Read,
+    first_line: u64,
+    name: &str,
+    options: &ReadOptions,
+) -> Result<Loaded> {
+    let mut text = Text::new(input).map_err(|error| error.at(name))?;
+    text.number = first_line - 1;
     load(Reader::new(text, name, options.clone()))
 }
 
@@ -72,7 +100,7 @@ fn gather(reader: Reader, mut left_out: Option<&'static str>) -> Loaded {
         left_out.get_or_insert("some of its comments");
     }
     let generation = reader.comments.generation;
-    let notes = reader.comments.into_notes();
+    let (notes, comment_lines) = reader.comments.into_notes();
     let contents = Contents {
         left_out,
         rule: reader.own.rule,
@@ -87,6 +115,8 @@ fn gather(reader: Reader, mut left_out: Option<&'static str>) -> Loaded {
         is_matrix: reader.is_matrix,
         contents,
         warnings: warnings.iter().map(|warning| format!("{}: {warning}", reader.name)).collect(),
+        comment_lines,
+        later_patterns: reader.later_patterns,
     }
 }
 

@@ -4,8 +4,10 @@ use super::reader::Reader;
 use super::recognise::{Body, announced};
 use super::words::is_comment;
 use super::wrappers::{Wrappers, prose};
-use super::{carried, rle};
+use super::{apgcode, carried, rle};
 use crate::error::Result;
+
+pub const IGNORED: &str = "ignored what follows the first pattern";
 
 /// What follows the `!` on an RLE's last line, as it was written.
 fn after_closing_mark(reader: &Reader) -> Vec<u8> {
@@ -34,7 +36,6 @@ pub fn read(reader: &mut Reader, body: Body) -> Result<bool> {
             reader.comments.take_prose(rest.trim_ascii_start(), reader.text.number);
         }
     }
-    let mut second_pattern = None;
     // The first of the comment lines that have come in a row, which may head another pattern.
     let mut heading = None;
     reader.text.wrappers = Wrappers::Outside;
@@ -42,24 +43,35 @@ pub fn read(reader: &mut Reader, body: Body) -> Result<bool> {
         let is_rule = carried::starts_rule(reader.text.piece());
         let ends_with_rule = is_rule && carried::read(reader)?.is_none();
         reader.text.wrappers = Wrappers::Outside;
-        if ends_with_rule || second_pattern.is_some() {
+        if ends_with_rule {
             continue;
         }
         let number = reader.text.number;
         let line = reader.text.piece().trim_ascii();
-        let is_other_pattern =
-            if body == Body::Rle { starts_pattern(line) } else { !line.is_empty() };
+        let is_first_trailer = reader.later_patterns.is_empty();
+        let is_other_pattern = match body {
+            Body::Rle => starts_pattern(line),
+            Body::Apgcode if apgcode::is_code(line) => true,
+            _ => starts_pattern(line) || (is_first_trailer && !line.is_empty()),
+        };
         if is_other_pattern {
-            second_pattern =
-                Some(reader.comments.forget_heading(heading.unwrap_or(number), number));
+            let first = heading.take().unwrap_or(number);
+            let start = if is_first_trailer {
+                reader.comments.forget_heading(first, number)
+            } else {
+                first
+            };
+            reader.later_patterns.push(start);
         } else if body == Body::Rle {
             heading = is_comment(line).then(|| heading.unwrap_or(number));
-            let written = reader.text.piece_as_written().to_vec();
-            reader.comments.take_prose(&reader.text.with_rest_of_line(written)?, number);
+            if is_first_trailer {
+                let written = reader.text.piece_as_written().to_vec();
+                reader.comments.take_prose(&reader.text.with_rest_of_line(written)?, number);
+            }
         }
     }
-    if let Some(number) = second_pattern {
-        reader.warnings.push(format!("ignored what follows the first pattern, from line {number}"));
+    if let Some(number) = reader.later_patterns.first() {
+        reader.warnings.push(format!("{IGNORED}, from line {number}"));
     }
-    Ok(second_pattern.is_some())
+    Ok(!reader.later_patterns.is_empty())
 }

@@ -5,7 +5,7 @@ use super::header::{Header, is_header};
 use crate::error::Result;
 use crate::formats::comments::Setting;
 use crate::formats::reader::Reader;
-use crate::life::{Grid, Point, Rect};
+use crate::life::{COORDINATE_LIMIT, Grid, Point, Rect};
 
 /// Whether a line, followed by `ahead`, is a body that has lost its header. Stricter than the
 /// reader, so that words do not pass.
@@ -40,6 +40,10 @@ pub fn read(reader: &mut Reader) -> Result<()> {
         reader.comments.use_position().or(header.as_ref().map(|header| corner(header, grid)));
     let start = start.unwrap_or_default();
     reader.canvas.clip(grid, start);
+    let [width, height] = header.as_ref().map_or([1, 1], |header| {
+        [header.width, header.height].map(|side| side.clamp(1, COORDINATE_LIMIT))
+    });
+    reader.comments.frame = Rect::sized(start, width, height).intersection(Rect::PLANE);
 
     let mut pen = Pen::new(start);
     // The body may start on the header's line, so the first piece is read from the header's end.

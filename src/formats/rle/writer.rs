@@ -9,7 +9,7 @@ use crate::life::{Pattern, Point};
 const LINE: usize = 70;
 
 pub fn write(pattern: &Pattern, out: &mut impl Write) -> io::Result<()> {
-    let corner = pattern.cells.bounds().map_or(Point::default(), |bounds| bounds.min);
+    let corner = pattern.frame().map_or(Point::default(), |frame| frame.min);
     writeln!(out, "#CXRLE Pos={},{} Gen={}", corner.x, corner.y, pattern.generation)?;
     comments::write(&pattern.notes, ["#N", "#O", "#C"], out)?;
     write_plain(pattern, out)
@@ -19,7 +19,7 @@ pub fn write(pattern: &Pattern, out: &mut impl Write) -> io::Result<()> {
 /// built in.
 pub fn write_plain(pattern: &Pattern, out: &mut impl Write) -> io::Result<()> {
     let (corner, width, height) =
-        pattern.cells.bounds().map_or((Point::default(), 0, 0), |b| (b.min, b.width(), b.height()));
+        pattern.frame().map_or((Point::default(), 0, 0), |b| (b.min, b.width(), b.height()));
     writeln!(out, "x = {width}, y = {height}, rule = {}", pattern.spec.for_golly())?;
 
     let (dead, live) = if pattern.spec.rule.states() == 2 { (b'b', b'o') } else { (b'.', b'A') };

@@ -53,7 +53,8 @@ fn through_golly(pattern: &Pattern, name: &str) -> (Option<Cells>, Vec<String>) 
 fn a_long_note_is_wrapped_so_that_golly_finds_no_cells_in_it() {
     let words = "bob 2o ".repeat(4000);
     let unbroken = "oé".repeat(9000);
-    let notes = Notes { name: Some(words.clone()), author: None, comments: vec![unbroken.clone()] };
+    let notes =
+        Notes { name: Some(words.clone()), comments: vec![unbroken.clone()], ..Notes::default() };
     let pattern = Pattern { cells: glider(), notes, ..Pattern::default() };
     for (name, format) in
         [("a.rle", Format::Rle), ("a.mc", Format::Macrocell), ("a.cells", Format::Cells)]

@@ -86,8 +86,12 @@ fn random_pattern(rng: &mut fastrand::Rng, spec: &str) -> Pattern {
     if rng.bool() {
         let comments =
             ["größer", "", "  x = 1, y = 1 [code] `3o!`", "#R 1/1"].map(String::from).into();
-        pattern.notes =
-            Notes { name: Some("A name".into()), author: Some("An author".into()), comments };
+        pattern.notes = Notes {
+            name: Some("A name".into()),
+            author: Some("An author".into()),
+            comments,
+            frame: None,
+        };
     }
     pattern
 }

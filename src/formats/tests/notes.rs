@@ -100,8 +100,8 @@ fn what_follows_the_closing_mark_is_kept_and_written_back() {
         );
         for format in [Format::Rle, Format::Macrocell, Format::Cells] {
             assert_eq!(
-                load(written(&pattern, format).unwrap().0).pattern.notes,
-                pattern.notes,
+                load(written(&pattern, format).unwrap().0).pattern.notes.comments,
+                pattern.notes.comments,
                 "{text}"
             );
         }

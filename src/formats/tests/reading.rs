@@ -190,7 +190,7 @@ fn notes_are_decoded_and_lose_their_control_characters() {
     let comments = ["Period 4", "", " kept"].map(String::from).into();
     assert_eq!(
         notes,
-        Notes { name: Some("a [2Jb".into()), author: Some("Renée".into()), comments }
+        Notes { name: Some("a [2Jb".into()), author: Some("Renée".into()), comments, frame: None }
     );
 }
 

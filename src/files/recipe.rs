@@ -1,0 +1,171 @@
+//! The options that shape a world: its rule, its size and edges, and a random fill.
+
+use crate::engine::Change;
+use crate::error::{Error, Result};
+use crate::history::Start;
+use crate::life::{Edges, Grid, Pattern, Rect, RuleChoice, RuleSpec, Soup};
+
+/// What lies beyond a given size.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum EdgeKind {
+    #[default]
+    Dead,
+    Wrap,
+    /// The unbounded plane.
+    Open,
+}
+
+impl EdgeKind {
+    pub fn grid(self, [width, height]: [u64; 2]) -> Result<Grid> {
+        match self {
+            Self::Dead => Grid::new(width, height, Edges::Dead),
+            Self::Wrap => Grid::new(width, height, Edges::WRAP),
+            Self::Open => Ok(Grid::default()),
+        }
+    }
+
+    /// The word for it on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Dead => "dead",
+            Self::Wrap => "wrap",
+            Self::Open => "open",
+        }
+    }
+
+    /// The kind that `grid` has, unless it is twisted.
+    fn of(grid: Grid) -> Option<Self> {
+        match grid.edges() {
+            _ if grid.is_plane() => Some(Self::Open),
+            Edges::Dead => Some(Self::Dead),
+            Edges::Torus { .. } => Some(Self::Wrap),
+            Edges::Klein { .. } | Edges::CrossSurface | Edges::Sphere => None,
+        }
+    }
+}
+
+/// Options that shape a world.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Recipe {
+    pub rule: Option<RuleChoice>,
+    pub size: Option<[u64; 2]>,
+    pub edges: Option<EdgeKind>,
+    pub soup: Option<Soup>,
+    /// Whether the pattern's `[[ ]]` commands are left out, as Golly leaves them.
+    pub ignores_script: bool,
+}
+
+/// The side of a random fill on the unbounded plane, where no size is given.
+const SOUP_SIDE: u64 = 1024;
+
+/// Reads `64x48`, or `64` for a square.
+pub fn parse_size(text: &str) -> Result<[u64; 2]> {
+    let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+    let side = |text: &str| text.trim().parse().ok().filter(|&side| side > 0);
+    let size = side(width).zip(side(height)).map(<[u64; 2]>::from);
+    let size =
+        size.ok_or_else(|| Error::invalid("a size is WIDTHxHEIGHT or one number, and at least 1"))?;
+    EdgeKind::Dead.grid(size).map(|_| size)
+}
+
+/// Width and height, with 0 for a side that has no end.
+fn sides(grid: Grid) -> [u64; 2] {
+    [grid.width(), grid.height()].map(|side| side.unwrap_or(0))
+}
+
+/// A grid of another size whose edges join as those of `own` do.
+fn resized(own: Grid, [width, height]: [u64; 2]) -> Result<Grid> {
+    let kept =
+        Grid::new(width, height, own.edges()).ok().filter(|grid| grid.edges() == own.edges());
+    kept.ok_or_else(|| {
+        Error::invalid(format!(
+            "the {} ({own}) cannot keep its edges at --size {width}x{height}; add --edges, or \
+             give --rule a grid suffix",
+            own.describe()
+        ))
+    })
+}
+
+impl Recipe {
+    /// Whether it changes the rule, the grid or the cells.
+    pub fn shapes_the_world(&self) -> bool {
+        *self != Self { ignores_script: self.ignores_script, ..Self::default() }
+    }
+
+    /// The grid that the options make of `own`, which is the rule's if that has a suffix, else the
+    /// file's.
+    fn grid(&self, own: Grid) -> Result<Grid> {
+        if self.rule.as_ref().is_some_and(|rule| rule.grid.is_some()) {
+            return self.agree_with_suffix(own).map(|()| own);
+        }
+        match (self.size, self.edges) {
+            (Some(size), Some(edges)) => edges.grid(size),
+            (Some(size), None) => resized(own, size),
+            (None, Some(EdgeKind::Dead | EdgeKind::Wrap)) if own.is_plane() => {
+                Err(Error::invalid("--edges dead and --edges wrap need a --size"))
+            }
+            (None, Some(edges)) => edges.grid(sides(own)),
+            (None, None) => Ok(own),
+        }
+    }
+
+    fn agree_with_suffix(&self, grid: Grid) -> Result<()> {
+        let option = match (self.size, self.edges) {
+            (_, Some(edges)) if Some(edges) != EdgeKind::of(grid) => {
+                format!("--edges {}", edges.name())
+            }
+            // With open edges a size is only that of the random fill.
+            (Some(size @ [width, height]), edges)
+                if size != sides(grid) && edges != Some(EdgeKind::Open) =>
+            {
+                format!("--size {width}x{height}")
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::invalid(format!(
+            "{option} contradicts the {} that the rule's suffix gives; leave one of them out",
+            grid.describe()
+        )))
+    }
+
+    pub fn start(
+        &self,
+        pattern: Pattern,
+        is_matrix: bool,
+        warnings: &mut Vec<String>,
+    ) -> Result<Start> {
+        let Pattern { mut cells, mut spec, generation, .. } = pattern;
+        spec = self.rule.clone().map_or(spec.clone(), |rule| spec.overridden(rule));
+        let size = self.size.unwrap_or(sides(spec.grid));
+        spec = RuleSpec { grid: self.grid(spec.grid)?, ..spec }.checked()?;
+
+        if let Some(bounds) = cells.bounds() {
+            let room = spec.grid.rect();
+            let centre = bounds.centre();
+            if !room.has_room_for(bounds) {
+                let width = bounds.width();
+                let height = bounds.height();
+                let grid = spec.grid.describe();
+                return Err(Error::invalid(format!(
+                    "the pattern is {width} x {height} cells and does not fit in the {grid}"
+                )));
+            }
+            // A matrix is centred as a whole, empty border and all.
+            if !room.encloses(bounds) || (self.size.is_some() && !is_matrix) {
+                cells = cells.moved(-centre.x, -centre.y);
+                if self.size.is_none() {
+                    warnings.push(format!(
+                        "the pattern was centred to fit the {}",
+                        spec.grid.describe()
+                    ));
+                }
+            }
+        }
+
+        let [width, height] = size.map(|side| if side == 0 { SOUP_SIDE } else { side } as i64);
+        let fill = self.soup.map(|soup| Change::Soup { rect: Rect::centred(width, height), soup });
+        // The pattern clears its own box in a random fill.
+        let stamp = Change::Stamp { clear: fill.as_ref().and(cells.bounds()), cells: cells.into() };
+        Ok(Start { spec, generation, changes: fill.into_iter().chain([stamp]).collect() })
+    }
+}
