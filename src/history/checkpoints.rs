@@ -28,6 +28,10 @@ impl Checkpoints {
         Self { kept: Vec::new(), budget }
     }
 
+    pub fn clear(&mut self) {
+        self.kept.clear();
+    }
+
     pub fn bytes(&self) -> u64 {
         self.kept.iter().map(|kept| kept.1).sum()
     }

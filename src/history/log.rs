@@ -1,7 +1,7 @@
 //! Every change ever made, as a tree: an edit made in the past starts a new line and keeps the old.
 
 use crate::engine::Change;
-use crate::life::RuleSpec;
+use crate::life::{Cells, RuleSpec};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct EventId(pub(super) usize);
@@ -36,6 +36,16 @@ impl Log {
 
     pub fn origin(&self) -> Moment {
         Moment { event: EventId(0), generation: self.events[0].generation }
+    }
+
+    /// The event that laid down the pattern which the world was opened with, and its cells.
+    pub fn opening(&self) -> Option<(EventId, &Cells)> {
+        let at_start =
+            self.events.iter().take_while(|it| it.generation == self.origin().generation);
+        at_start.enumerate().find_map(|(index, event)| match &event.change {
+            Change::Stamp { cells, .. } => Some((EventId(index), &**cells)),
+            _ => None,
+        })
     }
 
     pub fn get(&self, id: EventId) -> &Event {

@@ -123,7 +123,7 @@ fn any_mix_of_runs_edits_undos_seeks_and_saves_matches_the_reference() {
                     undo.extend(redo.pop().map(|after| std::mem::replace(&mut story, after)));
                 }
                 10 => {
-                    timeline.mark("here").block().unwrap();
+                    timeline.mark("here", None).block().unwrap();
                     marked = Some(story.clone());
                 }
                 11 => {

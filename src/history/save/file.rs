@@ -201,9 +201,10 @@ impl Saved {
         let marked: Vec<_> = snapshots.iter().map(|snapshot| snapshot.moment).collect();
         timeline.snapshots = snapshots;
         timeline.undo = undo;
+        timeline.pastes = header.pastes()?;
         copies.into_iter().for_each(|copy| timeline.checkpoints.add(copy, &marked));
         timeline.keep_checkpoint(Ages::On).await?;
         timeline.go(place).await?;
-        Ok(Saved { timeline, notes: header.notes(), view: header.view()?, graph: header.graph })
+        Ok(Saved { timeline, notes: header.notes()?, view: header.view()?, graph: header.graph })
     }
 }

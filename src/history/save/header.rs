@@ -15,12 +15,18 @@ use crate::history::timeline::{Place, Snapshot};
 use crate::life::Viewpoint;
 use crate::life::{Cells, Notes, Point, Rect, Rule, RuleSpec, Soup};
 use crate::render::Camera;
+use crate::script::Pastes;
 
 #[derive(Serialize, Deserialize)]
 pub struct Header {
     name: Option<String>,
     author: Option<String>,
     comments: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    frame: Option<[i64; 4]>,
+    /// The pastes that the history was made with, as lines of script.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pastes: Vec<String>,
     events: Vec<SavedEvent>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     rule_files: Vec<String>,
@@ -87,6 +93,8 @@ struct SavedSnapshot {
     name: String,
     at: SavedMoment,
     population: u128,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    camera: Option<SavedCamera>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -116,7 +124,7 @@ impl Form {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct SavedCamera {
     centre: [i64; 2],
     fraction: [f64; 2],
@@ -133,6 +141,18 @@ fn rect([x0, y0, x1, y1]: [i64; 4]) -> Result<Rect> {
     Ok(Rect::spanning(point([x0, y0])?, point([x1, y1])?))
 }
 
+impl SavedCamera {
+    fn of(Viewpoint { centre, fraction, zoom }: Viewpoint) -> Self {
+        Self { centre: [centre.x, centre.y], fraction, zoom }
+    }
+
+    fn viewpoint(self) -> Result<Viewpoint> {
+        let fraction = self.fraction.map(|part| part.clamp(0.0, 1.0));
+        let zoom = self.zoom.clamp(Camera::MIN_ZOOM, Camera::MAX_ZOOM);
+        Ok(Viewpoint { centre: point(self.centre)?, fraction, zoom })
+    }
+}
+
 impl SavedMoment {
     fn within(self, log: &Log) -> Result<Moment> {
         let exists =
@@ -146,7 +166,8 @@ impl SavedMoment {
 impl Header {
     /// The header, and the cells of its stamps in order. Edits that were undone are left out.
     pub fn of(record: &Record, has_present: bool) -> (Header, Vec<Arc<Cells>>) {
-        let Record { log, place, undo, snapshots, checkpoints, notes, view, graph } = record;
+        let Record { log, place, undo, snapshots, checkpoints, pastes, notes, view, graph } =
+            record;
         let tips = snapshots
             .iter()
             .map(|snapshot| snapshot.moment.event)
@@ -206,6 +227,8 @@ impl Header {
             name: notes.name.clone(),
             author: notes.author.clone(),
             comments: notes.comments.clone(),
+            frame: notes.frame.map(Rect::corners),
+            pastes: pastes.commands(Point::default(), 0, 0),
             events: kept.iter().map(|&id| saved_event(log.get(id))).collect(),
             rule_files,
             present: saved_place(*place),
@@ -216,6 +239,7 @@ impl Header {
                     name: s.name.clone(),
                     at: at(s.moment),
                     population: s.population,
+                    camera: s.view.map(SavedCamera::of),
                 })
                 .collect(),
             checkpoints: checkpoints
@@ -228,11 +252,7 @@ impl Header {
                 .collect(),
             has_present,
             graph: graph.clone(),
-            camera: view.map(|view| SavedCamera {
-                centre: [view.centre.x, view.centre.y],
-                fraction: view.fraction,
-                zoom: view.zoom,
-            }),
+            camera: view.map(SavedCamera::of),
         };
         (header, stamps)
     }
@@ -318,6 +338,7 @@ impl Header {
                     name: s.name.clone(),
                     moment: s.at.within(log)?,
                     population: s.population,
+                    view: s.camera.map(SavedCamera::viewpoint).transpose()?,
                 })
             })
             .collect()
@@ -331,20 +352,20 @@ impl Header {
             .collect()
     }
 
-    pub fn notes(&self) -> Notes {
-        Notes {
+    pub fn notes(&self) -> Result<Notes> {
+        Ok(Notes {
             name: self.name.clone(),
             author: self.author.clone(),
             comments: self.comments.clone(),
-        }
+            frame: self.frame.map(rect).transpose()?,
+        })
+    }
+
+    pub fn pastes(&self) -> Result<Pastes> {
+        Pastes::of_commands(&self.pastes).map_err(damaged)
     }
 
     pub fn view(&self) -> Result<Option<Viewpoint>> {
-        let view = |camera: &SavedCamera| {
-            let fraction = camera.fraction.map(|part| part.clamp(0.0, 1.0));
-            let zoom = camera.zoom.clamp(Camera::MIN_ZOOM, Camera::MAX_ZOOM);
-            Ok(Viewpoint { centre: point(camera.centre)?, fraction, zoom })
-        };
-        self.camera.as_ref().map(view).transpose()
+        self.camera.map(SavedCamera::viewpoint).transpose()
     }
 }

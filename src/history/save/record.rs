@@ -7,6 +7,7 @@ use crate::history::log::Log;
 use crate::history::timeline::{Place, Snapshot, Timeline};
 use crate::life::Notes;
 use crate::life::Viewpoint;
+use crate::script::Pastes;
 
 /// Opening checks each step against the whole history, so their number is limited.
 const UNDO_STEPS: usize = 100;
@@ -20,6 +21,7 @@ pub struct Record {
     pub(super) undo: Vec<Place>,
     pub(super) snapshots: Vec<Snapshot>,
     pub(super) checkpoints: Vec<Arc<Checkpoint>>,
+    pub(super) pastes: Pastes,
     pub(super) notes: Notes,
     pub(super) view: Option<Viewpoint>,
     /// Generations and their populations, in order.
@@ -68,6 +70,7 @@ impl Timeline {
             place,
             snapshots: self.snapshots.clone(),
             checkpoints,
+            pastes: self.pastes.clone(),
             notes: notes.clone(),
             view,
             graph: Vec::new(),

@@ -10,7 +10,8 @@ use super::checkpoints::Checkpoints;
 use super::log::{EventId, Log, Moment};
 use crate::engine::{Ages, Budget, Change, Patch, Runtime, Universe};
 use crate::error::{Error, Result};
-use crate::life::{Pattern, Rect, RuleSpec};
+use crate::life::{Notes, Pattern, RuleSpec, Viewpoint};
+use crate::script::{Pastes, Show, posting};
 
 /// The least work between checkpoints, and so about the longest that a small world takes to step
 /// back.
@@ -40,11 +41,13 @@ impl From<Pattern> for Start {
 }
 
 /// A moment that the user has named.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Snapshot {
     pub name: String,
     pub moment: Moment,
     pub population: u128,
+    /// Where the camera was, if that was to be kept.
+    pub view: Option<Viewpoint>,
 }
 
 /// A place in the history, which undo and redo return to.
@@ -68,6 +71,11 @@ pub struct Timeline {
     pub(super) snapshots: Vec<Snapshot>,
     /// Where the world is, or is on its way to.
     pub(super) place: Place,
+    /// A script's pastes. They are not in the log: each is made whenever its generation arrives,
+    /// before that generation's edits, and at the start just after the opening pattern.
+    pub(super) pastes: Pastes,
+    /// If the present generation's pastes are not all made, how far down the list they have come.
+    pasting: Option<usize>,
     /// The last event that the universe has seen.
     applied: EventId,
     /// The events still to replay on the way, last first.
@@ -122,6 +130,8 @@ impl Timeline {
                 furthest: generation,
                 start,
             },
+            pastes: Pastes::default(),
+            pasting: None,
             applied: event,
             ahead: Vec::new(),
             patches: Vec::new(),
@@ -151,15 +161,33 @@ impl Timeline {
         self.place.start
     }
 
-    /// The box round the pattern that the world was opened with.
-    pub fn first_bounds(&self) -> Option<Rect> {
-        self.log.events.iter().find_map(|event| {
-            if let Change::Stamp { cells, .. } = &event.change {
-                Some(cells.bounds())
-            } else {
-                None
-            }
-        })?
+    /// The script in `notes`, on this world as it was opened.
+    pub fn show(&self, notes: &Notes) -> Show {
+        let cells = self.log.opening().and_then(|(_, cells)| cells.bounds());
+        let origin = self.log.origin();
+        Show::new(notes, &self.log.spec_at(origin.event), cells, origin.generation)
+    }
+
+    pub fn pastes(&self) -> &Pastes {
+        &self.pastes
+    }
+
+    /// Sets out for the goal again from the start, with other pastes.
+    pub async fn set_pastes(&mut self, pastes: Pastes) -> Result<()> {
+        if pastes != self.pastes {
+            self.pastes = pastes;
+            self.checkpoints.clear();
+            self.restore(&self.universe.runtime().clone(), self.place.moment).await?;
+            self.head_for(self.place);
+        }
+        Ok(())
+    }
+
+    /// The present cells with `notes`, as a pattern that goes on as this world would.
+    pub async fn pattern(&self, notes: &Notes) -> Result<Pattern> {
+        let mut pattern = Pattern { notes: notes.clone(), ..self.universe.to_pattern().await? };
+        posting::carry_on(&mut pattern, &self.pastes);
+        Ok(pattern)
     }
 
     /// Identifies the edits made so far.
@@ -232,6 +260,19 @@ impl Timeline {
         Ok(())
     }
 
+    /// Makes several changes as one step. If one is refused, it sets out for the world before them.
+    pub async fn edit_together(&mut self, changes: Vec<Change>) -> Result<()> {
+        let before = self.place;
+        for change in changes {
+            if let Err(error) = self.extend_edit(change).await {
+                self.finish().await?;
+                return self.go(before).await.and(Err(error));
+            }
+        }
+        self.undo.push(before);
+        Ok(())
+    }
+
     /// Makes a change that is undone together with the last.
     pub async fn extend_edit(&mut self, change: Change) -> Result<()> {
         debug_assert!(self.is_settled());
@@ -252,6 +293,21 @@ impl Timeline {
             start: self.place.start.min(self.universe.generation()),
         };
         self.redo.clear();
+        self.finish_pasting().await
+    }
+
+    /// Notes that the universe has come to a generation, whose pastes are then owed.
+    fn note_arrival(&mut self) {
+        self.pasting = self.pastes.is_due(self.universe.generation()).then_some(0);
+    }
+
+    async fn finish_pasting(&mut self) -> Result<()> {
+        if let Some(done) = &mut self.pasting {
+            self.patches.clear();
+            self.universe.catch_up().await?;
+            self.pastes.make(&mut self.universe, done).await?;
+            self.pasting = None;
+        }
         Ok(())
     }
 
@@ -274,6 +330,9 @@ impl Timeline {
     /// rest.
     fn note_applied(&mut self, event: EventId, patch: Option<Patch>) {
         self.applied = event;
+        if !self.pastes.is_empty() && self.log.opening().is_some_and(|(id, _)| id == event) {
+            self.note_arrival();
+        }
         let generation = self.universe.generation();
         self.patches
             .retain(|(id, _)| patch.is_some() && self.log.get(*id).generation == generation);
@@ -368,12 +427,13 @@ impl Timeline {
     }
 
     /// Names the present moment. An older snapshot of that name is replaced.
-    pub async fn mark(&mut self, name: &str) -> Result<()> {
+    pub async fn mark(&mut self, name: &str, view: Option<Viewpoint>) -> Result<()> {
         self.unmark(name);
         self.snapshots.push(Snapshot {
             name: name.into(),
             moment: self.now(),
             population: self.universe.population(),
+            view,
         });
         self.keep_checkpoint(Ages::On).await
     }

@@ -53,6 +53,7 @@ impl Timeline {
             .restore(runtime, &self.log.spec_at(moment.event), moment.generation, world)
             .await?;
         self.applied = moment.event;
+        self.pasting = None;
         self.worked = Duration::ZERO;
         self.patches.clear();
         Ok(())
@@ -96,6 +97,8 @@ impl Timeline {
         while !self.is_settled() {
             let has_been_there = self.goal() <= self.place.furthest || !self.ahead.is_empty();
             self.universe.hold_to(if has_been_there { Budget::Replay } else { Budget::Strict });
+            // A paste that the budget refused is tried again before the world goes on.
+            self.finish_pasting().await?;
             let next = self.ahead.last().map(|&id| (id, self.log.get(id)));
             match next {
                 Some((id, event))
@@ -108,17 +111,23 @@ impl Timeline {
                 }
                 _ => {
                     if self.universe.is_settled() {
-                        self.universe
-                            .jump_to(next.map_or(self.goal(), |(_, event)| event.generation));
+                        let end = next.map_or(self.goal(), |(_, event)| event.generation);
+                        let paste = self.pastes.next_after(self.universe.generation());
+                        self.universe.jump_to(paste.map_or(end, |paste| paste.min(end)));
                     }
-                    self.universe
-                        .work_with(time.saturating_sub(started.elapsed()), reports)
-                        .await?;
+                    let from = self.universe.generation();
+                    let time_left = time.saturating_sub(started.elapsed());
+                    let worked = self.universe.work_with(time_left, reports).await;
+                    if self.universe.generation() > from {
+                        self.note_arrival();
+                    }
+                    worked?;
                     if !self.universe.is_settled() {
                         break;
                     }
                 }
             }
+            self.finish_pasting().await?;
             if started.elapsed() >= time {
                 break;
             }
@@ -146,6 +155,7 @@ impl Timeline {
     pub(in crate::history) async fn keep_checkpoint(&mut self, ages: Ages) -> Result<()> {
         let started = Instant::now();
         if self.checkpoints.can_hold(&self.universe, ages)
+            && self.pasting.is_none()
             && (ages == Ages::Off || self.universe.has_exact_ages())
         {
             let marked: Vec<_> = self.snapshots.iter().map(|snapshot| snapshot.moment).collect();
@@ -174,7 +184,9 @@ impl Timeline {
     /// If the engine stores no ages, the nearest checkpoint from which the present can be had with
     /// its ages.
     pub(in crate::history) fn replay_start(&self) -> Option<Checkpoint> {
-        let ReplayStart { world, generation, changes } = self.universe.replay_start()?;
+        // The engine counts pastes among its changes, and the log does not have them.
+        let start = self.universe.replay_start().filter(|_| self.pastes.is_empty());
+        let ReplayStart { world, generation, changes } = start?;
         Some(Checkpoint {
             moment: Moment { event: self.log.lineage(self.applied).nth(changes)?, generation },
             world,

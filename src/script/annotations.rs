@@ -1,0 +1,298 @@
+//! A script's labels, arrows and polygons, and the figures that they make on a screen.
+
+use super::words::{Arguments, as_zoom};
+use crate::error::{Error, Result};
+use crate::life::Point;
+use crate::render::figures::{Alignment, Figure, Outline, Text};
+use crate::render::{Camera, Colour, Pixel};
+use crate::wording::printable;
+
+/// Each is looked at in every frame, so their number and their sizes are limited.
+const MOST_ANNOTATIONS: usize = 2000;
+const MOST_CORNERS: usize = 1000;
+const LONGEST_LABEL: usize = 2000;
+/// No font or line is drawn larger than this many pixels.
+const LARGEST: f64 = 400.0;
+/// An annotation is seen from this many times nearer and further than its own zoom.
+const ZOOM_LATITUDE: f64 = 4.0;
+/// The angle between an arrow and each barb of its head, in radians.
+const BARB_ANGLE: f64 = 0.52;
+
+/// The start of the names of the commands for each family, which has a style of its own.
+const FAMILIES: [&str; 3] = ["LABEL", "ARROW", "POLY"];
+
+#[derive(Clone, Debug)]
+struct Style {
+    /// `None` stands out from the background.
+    colour: Option<Colour>,
+    /// The font's height or the line's width, in points, at the annotation's own zoom.
+    size: f64,
+    is_size_fixed: bool,
+    /// The share of an arrow's length that its head takes.
+    head: f64,
+    opacity: f64,
+    /// The first and last generations, and those that it takes to fade in and out.
+    generations: Option<[f64; 3]>,
+    degrees: f64,
+    zooms: Option<[f64; 2]>,
+    /// It is seen only so many cells from the middle of the view.
+    view_distance: Option<f64>,
+    /// Cells a generation.
+    velocity: [f64; 2],
+    has_shadow: bool,
+    alignment: Alignment,
+}
+
+impl Style {
+    fn of_size(size: f64) -> Self {
+        Self {
+            colour: None,
+            size,
+            is_size_fixed: false,
+            head: 0.1,
+            opacity: 1.0,
+            generations: None,
+            degrees: 0.0,
+            zooms: None,
+            view_distance: None,
+            velocity: [0.0; 2],
+            has_shadow: true,
+            alignment: Alignment::Centre,
+        }
+    }
+
+    /// `setting` is a command's name without its family's. Returns whether it is one.
+    fn obey(&mut self, setting: &str, arguments: &mut Arguments) -> Result<bool> {
+        match setting {
+            "SIZE" => {
+                self.size = arguments.within(1.0..=128.0)?;
+                self.head = arguments.optional_number().unwrap_or(self.head).clamp(0.0, 1.0);
+                self.is_size_fixed = arguments.takes("FIXED");
+            }
+            "ALPHA" => self.opacity = arguments.within(0.0..=1.0)?,
+            "T" if arguments.takes("ALL") => self.generations = None,
+            "T" => {
+                let [first, last] = arguments.pair()?;
+                self.generations = Some([first, last, arguments.number()?]);
+            }
+            "ANGLE" => {
+                self.degrees = arguments.number()?;
+                // The camera never turns, so every angle is fixed.
+                arguments.takes("FIXED");
+            }
+            "ZOOMRANGE" if arguments.takes("OFF") => self.zooms = None,
+            "ZOOMRANGE" => self.zooms = Some([arguments.zoom()?, arguments.zoom()?]),
+            "VIEWDIST" if arguments.takes("OFF") => self.view_distance = None,
+            "VIEWDIST" => self.view_distance = Some(arguments.number()?),
+            "TRACK" if arguments.takes("FIXED") => self.velocity = [0.0; 2],
+            "TRACK" => self.velocity = arguments.pair()?,
+            "SHADOW" => self.has_shadow = arguments.switch(),
+            "ALIGN" => {
+                self.alignment =
+                    arguments.required("LEFT, CENTER or RIGHT", |word| match word {
+                        "LEFT" => Some(Alignment::Left),
+                        "RIGHT" => Some(Alignment::Right),
+                        _ => (word == "CENTER").then_some(Alignment::Centre),
+                    })?;
+            }
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// From 0 to 1, how far it has faded in.
+    fn presence(&self, generation: f64) -> f64 {
+        let Some([first, last, fade]) = self.generations else { return 1.0 };
+        let inside = (generation - first).min(last - generation.floor());
+        if inside < 0.0 { 0.0 } else { ((inside + 1.0) / (fade + 1.0)).min(1.0) }
+    }
+}
+
+#[derive(Clone, Debug)]
+enum Form {
+    Label(String),
+    Arrow,
+    Line,
+    Polygon,
+}
+
+#[derive(Clone, Debug)]
+struct Annotation {
+    form: Form,
+    /// In cells from the anchor.
+    points: Vec<[f64; 2]>,
+    /// The zoom at which it has its style's size.
+    zoom: f64,
+    style: Style,
+}
+
+/// Where and when annotations are seen.
+pub struct Setting<'a> {
+    pub camera: Camera,
+    /// Pixels a point.
+    pub density: f64,
+    pub anchor: Point,
+    pub generation: f64,
+    /// What the annotations lie on.
+    pub ground: Colour,
+    /// Fills in the variables of a label.
+    pub expand: &'a dyn Fn(&str) -> String,
+}
+
+impl Annotation {
+    fn opacity(&self, setting: &Setting, first: Pixel) -> f64 {
+        let Setting { camera, density, .. } = *setting;
+        let usual = [self.zoom / ZOOM_LATITUDE, self.zoom * ZOOM_LATITUDE];
+        let usual = if self.style.is_size_fixed { [0.0, f64::INFINITY] } else { usual };
+        let [furthest, nearest] = self.style.zooms.unwrap_or(usual);
+        let off_centre = (first.x - camera.middle().x).hypot(first.y - camera.middle().y);
+        let is_seen = (furthest..=nearest).contains(&(camera.at.zoom / density))
+            && self.style.view_distance.is_none_or(|most| off_centre / camera.at.zoom <= most);
+        if is_seen { self.style.opacity * self.style.presence(setting.generation) } else { 0.0 }
+    }
+
+    /// Its points on the screen. All but a label are turned about their first.
+    fn pixels(&self, setting: &Setting) -> Vec<Pixel> {
+        let Style { velocity, generations, degrees, .. } = self.style;
+        let passed = setting.generation - generations.map_or(0.0, |[first, ..]| first);
+        let corner = setting.camera.pixel_of(setting.anchor);
+        let [slant, row_height] = setting.camera.lattice.slant();
+        let zoom = setting.camera.at.zoom;
+        let (sine, cosine) = degrees.to_radians().sin_cos();
+        let [first_x, first_y] = self.points[0];
+        let place = |&[x, y]: &[f64; 2]| {
+            let [across, down] = [x - first_x, y - first_y];
+            // A position names the middle of a cell.
+            let x = first_x + across * cosine - down * sine + velocity[0] * passed + 0.5;
+            let y = first_y + across * sine + down * cosine + velocity[1] * passed + 0.5;
+            Pixel::new(corner.x + (x - slant * y) * zoom, corner.y + row_height * y * zoom)
+        };
+        self.points.iter().map(place).collect()
+    }
+
+    fn outline(&self, setting: &Setting, mut points: Vec<Pixel>) -> Outline {
+        let Style { size, is_size_fixed, head, degrees, alignment, .. } = self.style;
+        let scale =
+            if is_size_fixed { setting.density } else { setting.camera.at.zoom / self.zoom };
+        let size = (size * scale).clamp(1.0, LARGEST);
+        match (&self.form, &points[..]) {
+            (Form::Label(text), _) => Outline::Text(Text {
+                text: (setting.expand)(text),
+                at: points[0],
+                size,
+                angle: degrees.to_radians(),
+                alignment,
+            }),
+            (Form::Arrow, &[tail, tip]) if head > 0.0 => {
+                let back = (tail.y - tip.y).atan2(tail.x - tip.x);
+                let length = head * (tail.x - tip.x).hypot(tail.y - tip.y);
+                let barb = |angle: f64| {
+                    Pixel::new(tip.x + length * angle.cos(), tip.y + length * angle.sin())
+                };
+                points.extend([barb(back + BARB_ANGLE), tip, barb(back - BARB_ANGLE)]);
+                Outline::Line { points, width: size }
+            }
+            (Form::Arrow | Form::Line, _) => Outline::Line { points, width: size },
+            (Form::Polygon, _) => Outline::Polygon(points),
+        }
+    }
+}
+
+/// The colour for something that the script has left without one.
+pub fn ink_on(ground: Colour) -> Colour {
+    Colour(if ground.is_light() { [20, 20, 28] } else { [240, 255, 255] })
+}
+
+/// The colour of a shadow that keeps `ink` legible over cells.
+pub fn shadow_of(ink: Colour, ground: Colour) -> Colour {
+    if ink.contrast(ground) >= 3.0 { ground } else { ink_on(ink) }
+}
+
+pub fn printable_lines(text: &str) -> String {
+    let text = String::from_iter(text.chars().take(LONGEST_LABEL));
+    Vec::from_iter(text.lines().map(printable)).join("\n")
+}
+
+pub struct Annotations {
+    list: Vec<Annotation>,
+    /// What the next of each of the [`FAMILIES`] will look like.
+    styles: [Style; 3],
+}
+
+impl Default for Annotations {
+    fn default() -> Self {
+        Self { list: Vec::new(), styles: [18.0, 2.0, 2.0].map(Style::of_size) }
+    }
+}
+
+impl Annotations {
+    /// Returns whether `target` is a family's name.
+    pub fn set_colour(&mut self, target: &str, colour: Colour) -> bool {
+        let family = FAMILIES.iter().position(|&family| family == target);
+        family.inspect(|&family| self.styles[family].colour = Some(colour)).is_some()
+    }
+
+    /// Returns whether the command is about annotations.
+    pub fn obey(&mut self, name: &str, arguments: &mut Arguments) -> Result<bool> {
+        let Some(family) = FAMILIES.iter().position(|family| name.starts_with(family)) else {
+            return Ok(false);
+        };
+        let (form, corners, wanted) = match name {
+            "LABEL" => (None, 1..=1, "X, Y and a zoom"),
+            "ARROW" => (Some(Form::Arrow), 2..=2, "two points and a zoom"),
+            "POLYLINE" => (Some(Form::Line), 2..=MOST_CORNERS, "some points and a zoom"),
+            "POLYFILL" => (Some(Form::Polygon), 2..=MOST_CORNERS, "some points and a zoom"),
+            _ => return self.styles[family].obey(&name[FAMILIES[family].len()..], arguments),
+        };
+        let numbers = Vec::from_iter(std::iter::from_fn(|| arguments.optional_number()));
+        let (points, rest) = numbers.as_chunks();
+        let zoom = rest.first().copied().and_then(as_zoom);
+        let Some(zoom) = zoom.filter(|_| corners.contains(&points.len())) else {
+            return Err(Error::invalid(format!("needs {wanted}")));
+        };
+        arguments.takes("FIXED");
+        let form = match form {
+            Some(form) => form,
+            None => Form::Label(arguments.text()?),
+        };
+        if self.list.len() == MOST_ANNOTATIONS {
+            return Err(Error::invalid(format!("is over the limit of {MOST_ANNOTATIONS}")));
+        }
+        let style = self.styles[family].clone();
+        self.list.push(Annotation { form, points: points.into(), zoom, style });
+        Ok(true)
+    }
+
+    /// The figures that are in sight, each after its shadow.
+    pub fn figures(&self, setting: &Setting) -> Vec<Figure> {
+        let size = setting.camera.size;
+        // A label's text reaches beyond its place.
+        let margin = f64::from(size.width.max(size.height));
+        let is_near = |values: Vec<f64>, length: u32| {
+            values.iter().any(|&it| it > -margin)
+                && values.iter().any(|&it| it < f64::from(length) + margin)
+        };
+        let mut figures = Vec::new();
+        for annotation in &self.list {
+            let points = annotation.pixels(setting);
+            let opacity = annotation.opacity(setting, points[0]) as f32;
+            let (xs, ys) = points.iter().map(|point| (point.x, point.y)).unzip();
+            if opacity == 0.0 || !is_near(xs, size.width) || !is_near(ys, size.height) {
+                continue;
+            }
+            let colour = annotation.style.colour.unwrap_or(ink_on(setting.ground));
+            if annotation.style.has_shadow && !matches!(annotation.form, Form::Polygon) {
+                let by = setting.density;
+                let moved = points.iter().map(|it| Pixel::new(it.x + by, it.y + by)).collect();
+                let outline = annotation.outline(setting, moved);
+                figures.push(Figure {
+                    outline,
+                    colour: shadow_of(colour, setting.ground),
+                    opacity,
+                });
+            }
+            figures.push(Figure { outline: annotation.outline(setting, points), colour, opacity });
+        }
+        figures
+    }
+}

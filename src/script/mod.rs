@@ -1,0 +1,163 @@
+//! LifeViewer's `[[ ]]` commands, which a pattern carries in its comments.
+//!
+//! A [`Script`] is the list of those commands and what they add up to. A [`Show`] is a script on
+//! one world, and is a pure function from [`Time`] to the camera, the speed, the colours and the
+//! figures. The viewers and the exports all ask it, so going back in time shows what was seen
+//! before. [`Pastes`] change the cells, and so belong to the world's timeline.
+
+mod annotations;
+mod colours;
+mod director;
+mod pastes;
+pub mod posting;
+mod show;
+#[cfg(test)]
+mod tests;
+mod waypoints;
+mod words;
+
+use std::ops::Range;
+
+use self::annotations::Annotations;
+use self::colours::Colours;
+pub use self::director::Director;
+use self::pastes::PasteReader;
+pub use self::pastes::Pastes;
+pub use self::show::{Caption, Lens, Show};
+use self::waypoints::Route;
+pub use self::waypoints::Time;
+use self::words::{Arguments, words};
+use crate::error::{Error, Result};
+
+/// Commands that shape the page round LifeViewer, its menus or its inner workings. None changes
+/// what is seen of the pattern.
+const LAYOUT: &str = "AUTOHIDEGUI DELETERANGE DEPTH EXCLUSIVEPLAY EXTENDEDTIMING FASTLOOKUP \
+    HARDRESET HEXCELLS HEXDISPLAY IGNOREEXCLUSIVE MAXGRIDSIZE MAXIMIZE NOCOPY NOGRAPH NOGUI \
+    NOPERFWARNING NOREPORT NOSOURCE NOSTEPBACK NOTHROTTLE PLAYTIME POITRANS POPUPHEIGHT POPUPWIDTH \
+    QUALITY SHOWGENSTATS SHOWINFOBAR SHOWTIMING STRICT SUPPRESS THUMBLAUNCH THUMBNAIL THUMBSIZE \
+    THUMBSTART THUMBZOOM TIME VIEWONLY";
+
+/// The most faults, and the most ignored commands, that are named.
+const MOST_NAMED: usize = 20;
+
+/// What a command is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Topic {
+    /// The camera or the speed, before the first waypoint.
+    OpeningView,
+    Paste,
+    Other,
+}
+
+#[derive(Clone, Debug)]
+struct Command {
+    topic: Topic,
+    /// Which of the script's words are its name and its arguments.
+    words: Range<usize>,
+}
+
+/// A command that could not be read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    /// Which of the comments it is in, from 0.
+    pub comment: usize,
+    pub cause: String,
+}
+
+#[derive(Default)]
+pub struct Script {
+    commands: Vec<Command>,
+    pub autostart: bool,
+    /// These count generations from the one at which the pattern was opened.
+    pub stop: Option<u64>,
+    pub loop_at: Option<u64>,
+    /// The viewer's width and height, which pictures take.
+    size: [Option<u32>; 2],
+    route: Route,
+    colours: Colours,
+    annotations: Annotations,
+    pastes: PasteReader,
+    /// The commands that are not obeyed, each once.
+    pub ignored: Vec<String>,
+    pub faults: Vec<Fault>,
+}
+
+impl Script {
+    pub fn of(comments: &[String]) -> Self {
+        let words = words(comments);
+        let mut script = Self::default();
+        let mut arguments = Arguments::new(&words);
+        while let Some(word) = arguments.next_word() {
+            let first = arguments.position() - 1;
+            let outcome = match word.is_quoted {
+                true => script.route.set_message(word).map(|()| Some(Topic::Other)),
+                false => script.obey(word.text, &mut arguments),
+            };
+            match &outcome {
+                Ok(Some(_)) => {}
+                Ok(None) => {
+                    arguments.skip_values();
+                    script.ignore(word.text);
+                }
+                Err(cause) => {
+                    arguments.skip_to_a_command();
+                    if script.faults.len() < MOST_NAMED {
+                        let cause = format!("{:.40} {cause}", word.text);
+                        script.faults.push(Fault { comment: word.comment, cause });
+                    }
+                }
+            }
+            let topic = outcome.ok().flatten().unwrap_or(Topic::Other);
+            script.commands.push(Command { topic, words: first..arguments.position() });
+        }
+        script
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.commands.is_empty()
+    }
+
+    fn ignore(&mut self, name: &str) {
+        if self.ignored.len() < MOST_NAMED && !self.ignored.iter().any(|known| known == name) {
+            self.ignored.push(name.chars().take(40).collect());
+        }
+    }
+
+    /// Takes in one command. Returns `None` if it is one that is not obeyed.
+    fn obey(&mut self, name: &str, arguments: &mut Arguments) -> Result<Option<Topic>> {
+        let generation_or_off = |arguments: &mut Arguments| match arguments.takes("OFF") {
+            true => Ok(None),
+            false => arguments.count(1).map(Some),
+        };
+        match name {
+            "AUTOSTART" => self.autostart = arguments.switch(),
+            "STOP" => self.stop = generation_or_off(arguments)?,
+            "LOOP" => self.loop_at = generation_or_off(arguments)?,
+            "TRACKLOOP" => {
+                self.loop_at = Some(arguments.count(1)?);
+                return self.route.obey("TRACK", arguments);
+            }
+            "WIDTH" => self.size[0] = Some(arguments.within(16.0..=4096.0)? as u32),
+            "HEIGHT" => self.size[1] = Some(arguments.within(16.0..=4096.0)? as u32),
+            "TITLE" => drop(arguments.text()?),
+            "THEME" => self.route.set_theme(colours::read_theme(arguments)?),
+            "COLOR" | "COLOUR" => {
+                let target = arguments.word("something to colour")?;
+                let colour = colours::read_colour(arguments)?;
+                if !self.annotations.set_colour(target, colour) {
+                    self.colours.set(target, colour)?;
+                }
+            }
+            // These values ask for the flat, upright view that there is anyway.
+            "ANGLE" | "TILT" | "XOFFSET" | "YOFFSET" if arguments.takes("0") => {}
+            "LAYERS" if arguments.takes("1") => {}
+            _ if LAYOUT.split(' ').any(|known| known == name) => arguments.skip_values(),
+            _ if !words::is_command(name) => return Err(Error::invalid("is not a command")),
+            _ if self.colours.obey(name, arguments)? => {}
+            _ if self.annotations.obey(name, arguments)? => {}
+            _ if self.pastes.obey(name, arguments)? => return Ok(Some(Topic::Paste)),
+            _ => return self.route.obey(name, arguments),
+        }
+        Ok(Some(Topic::Other))
+    }
+}

@@ -1,0 +1,193 @@
+//! The route that a script's camera and speed take through time.
+
+use super::Topic;
+use super::colours::Theme;
+use super::words::{Arguments, Word};
+use crate::error::{Error, Result};
+
+const MOST_WAYPOINTS: usize = 10_000;
+const LONGEST_PAUSE: f64 = 600.0;
+/// Steps a second, where a script gives none.
+const USUAL_RATE: f64 = 60.0;
+
+/// A moment of a show.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Time {
+    /// Generations since the pattern was opened. A fraction lets the camera glide between two.
+    pub generation: f64,
+    /// Seconds that have been spent in the pauses of that generation.
+    pub held: f64,
+}
+
+/// How things stand when a generation has been reached, or a pause has ended. What a waypoint does
+/// not give, it keeps from the one before.
+#[derive(Clone, Debug, Default)]
+pub struct Waypoint {
+    pub generation: u64,
+    /// If this is above 0, the way here takes so many seconds and no generations.
+    pub pause: f64,
+    /// The camera's x and y from the middle of the pattern, and its zoom. `None` is as it would be
+    /// to fit the opening pattern.
+    pub camera: [Option<f64>; 3],
+    /// For each of those three, whether it moves at an even pace and not with a gentle start and
+    /// end.
+    pub is_linear: [bool; 3],
+    /// Whether the camera fits the pattern of the moment instead.
+    pub fits: bool,
+    /// Steps a second, and generations a step.
+    pub rate: Option<f64>,
+    pub step: Option<f64>,
+    pub theme: Option<Theme>,
+    pub message: String,
+}
+
+impl Waypoint {
+    pub fn speed(&self) -> [f64; 2] {
+        [self.rate.unwrap_or(USUAL_RATE), self.step.unwrap_or(1.0)]
+    }
+}
+
+/// The way from one waypoint to the next, and the share of it that has been covered.
+pub struct Leg<'a> {
+    pub from: &'a Waypoint,
+    pub to: &'a Waypoint,
+    pub share: f64,
+}
+
+impl<'a> Leg<'a> {
+    /// The waypoint whose theme and message are shown. They change as soon as its leg has begun.
+    pub fn current(&self) -> &'a Waypoint {
+        if self.share > 0.0 { self.to } else { self.from }
+    }
+}
+
+pub struct Route {
+    /// In order, starting with the opening view.
+    pub waypoints: Vec<Waypoint>,
+    /// Points of interest, which the user may go to.
+    pub sights: Vec<Waypoint>,
+    /// Whether the commands that follow are about the last of those.
+    is_at_sight: bool,
+    /// The cells a generation by which the pattern's east, south, west and north sides move.
+    pub track: Option<[f64; 4]>,
+    /// Whether a fit includes the opening pattern.
+    pub fits_history: bool,
+}
+
+impl Default for Route {
+    fn default() -> Self {
+        Self {
+            waypoints: vec![Waypoint::default()],
+            sights: Vec::new(),
+            is_at_sight: false,
+            track: None,
+            fits_history: false,
+        }
+    }
+}
+
+impl Route {
+    fn last(&self) -> &Waypoint {
+        &self.waypoints[self.waypoints.len() - 1]
+    }
+
+    /// The waypoint or the point of interest that is being described.
+    fn open(&mut self) -> &mut Waypoint {
+        let list = if self.is_at_sight { &mut self.sights } else { &mut self.waypoints };
+        list.last_mut().expect("neither list is read while it is empty")
+    }
+
+    pub fn set_message(&mut self, word: &Word) -> Result<()> {
+        self.open().message = word.quoted()?;
+        Ok(())
+    }
+
+    pub fn set_theme(&mut self, theme: Theme) {
+        self.open().theme = Some(theme);
+    }
+
+    fn add(&mut self, generation: u64, pause: f64) -> Result<()> {
+        if self.waypoints.len() + self.sights.len() > MOST_WAYPOINTS {
+            return Err(Error::invalid(format!("is over the limit of {MOST_WAYPOINTS} waypoints")));
+        }
+        self.is_at_sight = false;
+        if generation > self.last().generation || pause > 0.0 {
+            self.waypoints.push(Waypoint { generation, pause, ..self.last().clone() });
+        }
+        Ok(())
+    }
+
+    fn aim(&mut self, axis: usize, value: f64) {
+        let is_opening = self.waypoints.len() == 1;
+        let waypoint = self.open();
+        waypoint.camera[axis] = Some(value);
+        waypoint.fits &= is_opening;
+    }
+
+    /// Returns `None` if the command is not one of the route's.
+    pub(super) fn obey(&mut self, name: &str, arguments: &mut Arguments) -> Result<Option<Topic>> {
+        let is_opening = self.waypoints.len() == 1 && !self.is_at_sight;
+        let last = self.last().generation;
+        match name {
+            "T" => self.add(arguments.count(last)?, 0.0)?,
+            "PAUSE" => self.add(last, arguments.within(0.0..=LONGEST_PAUSE)?)?,
+            "POI" => {
+                self.add(last, 0.0)?;
+                let before = self.sights.last().unwrap_or(&self.waypoints[0]);
+                self.sights.push(Waypoint { camera: before.camera, ..Waypoint::default() });
+                self.is_at_sight = true;
+            }
+            "X" => self.aim(0, arguments.number()?),
+            "Y" => self.aim(1, arguments.number()?),
+            "ZOOM" | "Z" => self.aim(2, arguments.zoom()?),
+            "GPS" => self.open().rate = Some(arguments.count(1)? as f64),
+            "STEP" => self.open().step = Some(arguments.count(1)? as f64),
+            "AUTOFIT" => self.open().fits = arguments.switch(),
+            "HISTORYFIT" => self.fits_history = arguments.switch(),
+            "LINEAR" | "BEZIER" => {
+                let axes = arguments.required("ALL, X, Y or ZOOM", |word| match word {
+                    "X" => Some(0..1),
+                    "Y" => Some(1..2),
+                    "ZOOM" | "Z" => Some(2..3),
+                    _ => (word == "ALL").then_some(0..3),
+                })?;
+                self.open().is_linear[axes].fill(name == "LINEAR");
+            }
+            "TRACK" => {
+                let [x, y] = arguments.pair()?;
+                self.track = Some([x, y, x, y]);
+            }
+            "TRACKBOX" => {
+                let [east, south] = arguments.pair()?;
+                let [west, north] = arguments.pair()?;
+                self.track = Some([east, south, west, north]);
+            }
+            _ => return Ok(None),
+        }
+        let is_view = matches!(name, "X" | "Y" | "ZOOM" | "Z" | "GPS" | "STEP" | "AUTOFIT");
+        Ok(Some(if is_opening && is_view { Topic::OpeningView } else { Topic::Other }))
+    }
+
+    pub fn leg(&self, time: Time) -> Leg<'_> {
+        let mut held = time.held;
+        for [from, to] in self.waypoints.array_windows() {
+            let [start, end] = [from, to].map(|waypoint| waypoint.generation as f64);
+            if time.generation < end {
+                return Leg { from, to, share: (time.generation - start) / (end - start) };
+            }
+            if time.generation == end {
+                if held < to.pause {
+                    return Leg { from, to, share: held / to.pause };
+                }
+                held -= to.pause;
+            }
+        }
+        Leg { from: self.last(), to: self.last(), share: 1.0 }
+    }
+
+    /// The seconds for which a generation is held.
+    pub fn pause_at(&self, generation: u64) -> f64 {
+        let there = self.waypoints.iter().filter(|waypoint| waypoint.generation == generation);
+        there.map(|waypoint| waypoint.pause).sum()
+    }
+}
