@@ -9,6 +9,7 @@ struct Distance {
     exposure: f32,
     lean: f32,
     glow: f32,
+    crisp: vec4f,
 }
 
 struct Scene {
@@ -18,13 +19,16 @@ struct Scene {
     // How strongly grid lines show, from 0 to 1.
     lines: f32,
     size: vec2u,
-    // The first sample's cell modulo 10, since every tenth line is bolder.
-    decade: vec2u,
+    // How many cells the first sample lies past a major grid line.
+    past_major: vec2u,
     // A bounded grid's left, top, right and bottom, in pixels.
     walls: vec4f,
     background: vec4f,
     line_colour: vec4f,
     outside: vec4f,
+    // The colours of the grid lines. The last number is the cells between major ones.
+    minor: vec4f,
+    major: vec4f,
     // The pixel that the lattice slants about, and how far left and down each row is from the last.
     slant: vec4f,
     // Where the first sample lies in the first square of the crowd texture.
@@ -70,11 +74,17 @@ struct Taps {
     weights: vec4f,
 }
 
-fn taps(pixel: vec2f) -> Taps {
-    let width = min(scene.step, 1.0);
-    let start = scene.origin + pixel * scene.step - width / 2.0;
+// Keeps a sample's middle off the edge between two pixels, where rounding would decide.
+const OFF_THE_EDGE = 0.013;
+
+// Crisp taps give each sample to the pixel that holds its middle, or each pixel its nearest sample.
+fn taps(pixel: vec2f, is_crisp: bool) -> Taps {
+    let width = select(min(scene.step, 1.0), max(scene.step, 1.0), is_crisp);
+    let start = scene.origin + pixel * scene.step - width / 2.0
+        + select(0.0, 0.5 + OFF_THE_EDGE, is_crisp);
     let first = vec2i(floor(start));
-    let far = saturate((fract(start) + width - 1.0) / width);
+    let overhang = fract(start) + width - 1.0;
+    let far = select(saturate(overhang / width), 0.5 * step(vec2f(1.0), overhang), is_crisp);
     let near = 1.0 - far;
     return Taps(
         vec4u(sample_at(first), sample_at(first + vec2i(1, 0)), sample_at(first + vec2i(0, 1)),
@@ -98,7 +108,12 @@ fn within_walls(pixel: vec2f, colour: vec3f) -> vec4f {
 @fragment
 fn small_cells(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let pixel = upright(position);
-    let under = taps(pixel);
+    let under = taps(pixel, scene.step > 1.0);
+    if scene.step > 1.0 {
+        // Of cells that share a pixel, the highest state shows, and then the youngest.
+        let shown = select(vec4u(), under.values, under.weights > vec4f());
+        return within_walls(pixel, colour_by_age(max(max(shown.x, shown.y), max(shown.z, shown.w))));
+    }
     let colours = mat4x3f(
         colour_by_age(under.values.x),
         colour_by_age(under.values.y),
@@ -114,8 +129,9 @@ fn large_cells(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let at = scene.origin + pixel.xy * scene.step;
     let cell = vec2i(floor(at));
     let on_line = fract(at) < vec2f(scene.step);
-    let bold = on_line & (fract((vec2f(cell) + vec2f(scene.decade) + 0.5) / 10.0) < vec2f(0.1));
-    let line = mix(scene.background.rgb, scene.line_colour.rgb, select(0.11, 0.22, any(bold)));
+    let majors = (vec2f(cell) + vec2f(scene.past_major) + 0.5) / scene.major.w;
+    let is_major = on_line & (fract(majors) * scene.major.w < vec2f(1.0));
+    let line = select(scene.minor.rgb, scene.major.rgb, any(is_major));
     return within_walls(pixel.xy,
         mix(colour_by_age(sample_at(cell)), line, scene.lines * f32(any(on_line))));
 }
@@ -139,7 +155,7 @@ fn hexagons(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let off = at - cell;
     let across = abs(vec3f(off.x - 0.5 * off.y, off.y - 0.5 * off.x, 0.5 * (off.x + off.y)));
     let to_edge = (0.5 - max(across.x, max(across.y, across.z))) / scene.step;
-    let line = mix(scene.background.rgb, scene.line_colour.rgb, 0.2 * scene.lines);
+    let line = mix(scene.background.rgb, scene.major.rgb, scene.lines);
     let colour =
         mix(line, colour_by_age(sample_at(vec2i(cell))), saturate(to_edge + 1.0 - scene.lines));
     return within_walls((cell + 0.5 - scene.origin) / scene.step, colour);
@@ -164,8 +180,8 @@ fn share(values: vec4u, shift: u32) -> vec4f {
 @fragment
 fn blocks(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let pixel = upright(position);
-    let under = taps(pixel);
     let look = scene.distance;
+    let under = taps(pixel, look.crisp.x > 0.5);
 
     // The shares of the pixel that are newborn, young, old and faded.
     let densities = vec4f(under.values & vec4u(0x3fffu)) / WHOLE * under.weights;
@@ -187,7 +203,9 @@ fn blocks(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let crowded =
         textureSampleLevel(crowds, smoothly, square / vec2f(textureDimensions(crowds)), 0.0).x;
     let presence = saturate(4.0 * dot(sign(densities), vec4f(under.weights)));
-    let glow = presence * min(look.glow * (1.0 - 0.7 * crowded) / max(crowded, 0.01), 0.9);
+    let soft_glow = min(look.glow * (1.0 - 0.7 * crowded) / max(crowded, 0.01), 0.9);
+    let crisp_glow = min((1.0 - crowded) / max(crowded, 0.01), 1.0);
+    let glow = presence * mix(soft_glow, crisp_glow, look.crisp.x);
 
     let near = mix(gain * (look.near * shares).rgb, bright, glow);
     // A Bezier curve from the background, by way of the deep colour, to the bright one.

@@ -1,9 +1,10 @@
 //! How blocks of cells are coloured as the view draws back.
 //!
-//! Near 1:1 a block is the mean of its cells' colours, so zooming has no step in it. With distance
-//! two things grow. *Exposure* brightens thin blocks, and *glow* lights a block that is nearly
-//! alone. A dimmed white or yellow is only mud, so far out a dim block takes a *deep* colour
-//! instead: the ghosts' where it is active, and that of old age where it is still.
+//! A crowded block is the mean of its cells' colours, so that brightness shows density. With
+//! distance two things grow. *Exposure* brightens thin blocks, and *glow* lights a block that is
+//! nearly alone. As far out as 1:4 the view is *crisp*: a block with room round it gets a whole
+//! pixel in a colour of the legend, so that a machine's parts can be read. A dimmed yellow is only
+//! mud, so further out a dim block takes a *deep* colour instead.
 
 use super::palette::{Colour, Palette};
 use crate::engine::{Colouring, Raster, Sample};
@@ -26,6 +27,8 @@ pub struct Distance {
     pub lean: f32,
     /// The most that glow may add to the mean brightness of a region.
     pub glow: f32,
+    /// From 0 to 1, and then padding.
+    pub crisp: [f32; 4],
 }
 
 /// A value that runs through `stops`, which are one halving of the scale apart.
@@ -66,14 +69,6 @@ impl Distance {
                 })
             }
         };
-        let strongest = |rise: [f32; 4]| rise.into_iter().map(f32::abs).fold(1e-3, f32::max);
-        let ghost = palette
-            .ghosts
-            .first()
-            .filter(|_| !has_dying && !rule.has_own_colours())
-            .map_or(rise(live(1)), |&ghost| rise(ghost));
-        // An active block has the first ghost's hue, at the strength of a newborn cell.
-        let active = ghost.map(|channel| channel * strongest(rise(live(1))) / strongest(ghost));
         Self {
             // Newborn cells have ages 1 and 2, young ones 3 to 10, and old ones the rest.
             near: [
@@ -83,11 +78,17 @@ impl Distance {
                 faded,
             ],
             far: [rise(live(1)), rise(live(3)), rise(palette.of_distant_ash(rule)), faded],
-            deep: [active, rise(live(7)), rise(live(13)), faded],
+            deep: [
+                rise(live(1)).map(|channel| channel / 2.0),
+                rise(live(7)),
+                rise(live(13)),
+                faded,
+            ],
             dying: has_dying.into(),
             exposure: ramp(&[1.0, 1.02, 1.05, 2.6, 6.0, 15.0, 40.0, 64.0], halvings),
-            lean: ramp(&[0.0, 0.1, 0.18, 0.8, 1.0], halvings),
+            lean: ramp(&[0.0, 0.0, 0.0, 0.8, 1.0], halvings),
             glow: ramp(&[0.0, 0.055, 0.087, 0.24, 0.24, 0.2, 0.14], halvings),
+            crisp: [ramp(&[1.0, 1.0, 1.0, 0.4, 0.0], halvings), 0.0, 0.0, 0.0],
         }
     }
 

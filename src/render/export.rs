@@ -1,101 +1,75 @@
-//! PNG pictures and GIF animations, in the window's colours.
+//! Pictures of a world in the window's colours, with any figures over them, and their PNG files.
 
-use std::io::{self, Write};
+use std::io::Write;
 
-use super::camera::Size;
-use super::palette::Palette;
+use super::camera::Lattice;
+use super::figures::{self, Figure};
+use super::palette::{Colour, Palette};
 use super::picture::{Darkroom, Framing};
 use crate::engine::Universe;
 use crate::error::{Error, Result};
+use crate::formats::SCALE_KEY;
 
-/// A frame is held whole while it is encoded.
-const MOST_FRAME_PIXELS: u64 = 1 << 25;
-
-/// Frames a second. A GIF counts in hundredths of a second, and browsers slow down a frame that has
-/// only one.
-pub const FRAME_RATES: std::ops::RangeInclusive<f64> = 0.1..=50.0;
-pub const DEFAULT_RATE: f64 = 20.0;
-
-/// Draws a world the same way each time.
+/// Draws a world. Its fields may be changed between one picture and the next.
 pub struct Exporter {
     darkroom: Darkroom,
     pub framing: Framing,
     pub palette: Palette,
+    pub figures: Vec<Figure>,
 }
 
 impl Exporter {
     pub fn new(framing: Framing, palette: Palette) -> Self {
-        Self { darkroom: Darkroom::default(), framing, palette }
+        Self { darkroom: Darkroom::default(), framing, palette, figures: Vec::new() }
+    }
+
+    /// For a single small picture.
+    pub fn for_preview(framing: Framing, palette: Palette) -> Self {
+        Self { darkroom: Darkroom::on_cpu(), ..Self::new(framing, palette) }
+    }
+
+    /// Hands the picture to `rows` from the top down, as whole rows of RGB bytes.
+    async fn capture(
+        &mut self,
+        universe: &Universe,
+        mut rows: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let width = self.framing.size().width as usize;
+        let mut top = 0;
+        let decorate = |strip: &mut [u8]| {
+            figures::paint(&self.figures, strip, width, top);
+            top += strip.len() / 3 / width;
+            rows(strip)
+        };
+        self.darkroom.capture(universe, self.framing, &self.palette, decorate).await
+    }
+
+    /// The whole picture, as rows of RGB bytes.
+    pub async fn pixels(&mut self, universe: &Universe) -> Result<Vec<u8>> {
+        let mut pixels = Vec::new();
+        let keep = |strip: &[u8]| {
+            pixels.extend_from_slice(strip);
+            Ok(())
+        };
+        self.capture(universe, keep).await?;
+        Ok(pixels)
     }
 
     /// `name` stands for the output in errors.
     pub async fn png(&mut self, universe: &Universe, out: impl Write, name: &str) -> Result<()> {
         let failed = |error: png::EncodingError| Error::write(name, error.into());
-        let mut encoder =
-            png::Encoder::new(out, self.framing.size().width, self.framing.size().height);
+        let camera = self.framing.camera();
+        let mut encoder = png::Encoder::new(out, camera.size.width, camera.size.height);
         encoder.set_color(png::ColorType::Rgb);
+        if camera.lattice == Lattice::Square && self.figures.is_empty() {
+            let Colour([red, green, blue]) = self.palette.ground(&universe.spec().rule);
+            let legend = format!("{} #{red:02x}{green:02x}{blue:02x}", camera.at.zoom);
+            encoder.add_text_chunk(SCALE_KEY.into(), legend).map_err(failed)?;
+        }
         let mut writer = encoder.write_header().map_err(failed)?;
         let mut rows = writer.stream_writer().map_err(failed)?;
-        self.darkroom
-            .capture(universe, self.framing, &self.palette, |strip| {
-                rows.write_all(strip).map_err(|error| Error::write(name, error))
-            })
-            .await?;
+        let write = |strip: &[u8]| rows.write_all(strip).map_err(|error| Error::write(name, error));
+        self.capture(universe, write).await?;
         rows.finish().and_then(|()| writer.finish()).map_err(failed)
-    }
-}
-
-/// A looping GIF, written frame by frame.
-pub struct Animation<W: Write> {
-    encoder: gif::Encoder<W>,
-    name: String,
-    /// Hundredths of a second for each frame, and how many frames there have been.
-    delay: f64,
-    frames: f64,
-}
-
-fn gif_error(name: &str, error: gif::EncodingError) -> Error {
-    Error::write(
-        name,
-        if let gif::EncodingError::Io(error) = error { error } else { io::Error::other(error) },
-    )
-}
-
-impl<W: Write> Animation<W> {
-    pub fn new(out: W, Size { width, height }: Size, rate: f64, name: &str) -> Result<Self> {
-        if u64::from(width) * u64::from(height) > MOST_FRAME_PIXELS {
-            return Err(Error::invalid(format!(
-                "{name}: frames of {width} x {height} pixels are over the limit of \
-                 {MOST_FRAME_PIXELS} pixels; lower the scale or narrow the view"
-            )));
-        }
-        let mut encoder = gif::Encoder::new(out, width as u16, height as u16, &[])
-            .map_err(|error| gif_error(name, error))?;
-        encoder.set_repeat(gif::Repeat::Infinite).map_err(|error| gif_error(name, error))?;
-        Ok(Self { encoder, name: name.into(), delay: 100.0 / rate, frames: 0.0 })
-    }
-
-    pub async fn add(&mut self, exporter: &mut Exporter, universe: &Universe) -> Result<()> {
-        let mut pixels = Vec::new();
-        exporter
-            .darkroom
-            .capture(universe, exporter.framing, &exporter.palette, |strip| {
-                pixels.extend_from_slice(strip);
-                Ok(())
-            })
-            .await?;
-        // Up to 256 colours are kept exactly, which covers every picture with whole cells.
-        let Size { width, height } = exporter.framing.size();
-        self.frames += 1.0;
-        let delay = (self.frames * self.delay).round() - ((self.frames - 1.0) * self.delay).round();
-        let frame = gif::Frame {
-            delay: delay as u16,
-            ..gif::Frame::from_rgb_speed(width as u16, height as u16, &pixels, 10)
-        };
-        self.encoder.write_frame(&frame).map_err(|error| gif_error(&self.name, error))
-    }
-
-    pub fn finish(self) -> Result<W> {
-        self.encoder.into_inner().map_err(|error| gif_error(&self.name, error))
     }
 }

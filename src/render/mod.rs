@@ -1,9 +1,12 @@
 //! Turning worlds into pixels: the camera, the palette, and drawing to a window or a picture.
 
+pub mod animation;
 mod camera;
 mod crowd;
 mod distance;
 pub mod export;
+pub mod figures;
+mod lettering;
 mod offscreen;
 mod painter;
 mod palette;
@@ -11,6 +14,8 @@ mod picture;
 mod sample_texture;
 mod scene;
 mod software;
+#[cfg(not(target_family = "wasm"))]
+mod video;
 
 pub use camera::{Camera, Lattice, Pixel, Size};
 pub use distance::Distance;
@@ -18,6 +23,6 @@ pub use offscreen::Offscreen;
 pub use painter::Painter;
 #[cfg(test)]
 pub use painter::WGSL as DRAW_WGSL;
-pub use palette::{Colour, Palette};
+pub use palette::{Band, Colour, Palette, Ruling};
 pub use picture::Framing;
 pub use scene::Scene;

@@ -72,11 +72,25 @@ pub struct Palette {
     pub name: String,
     pub background: Colour,
     lines: Option<Colour>,
-    outside: Option<Colour>,
+    pub outside: Option<Colour>,
     pub ages: Vec<Band>,
     #[serde(default)]
     pub ghosts: Vec<Colour>,
-    dying: Option<[Colour; 2]>,
+    pub dying: Option<[Colour; 2]>,
+    /// Colours that a script gives to single states, in place of the rule's own.
+    #[serde(skip)]
+    pub states: Vec<(u8, Colour)>,
+    #[serde(skip)]
+    pub ruling: Ruling,
+}
+
+/// How a script wants the grid lines.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Ruling {
+    pub minor: Option<Colour>,
+    pub major: Option<Colour>,
+    /// The cells from one major line to the next, or 0 for none.
+    pub interval: Option<u32>,
 }
 
 impl Palette {
@@ -127,6 +141,16 @@ impl Palette {
         self.outside.unwrap_or(self.background.mix(self.lines(), 0.1))
     }
 
+    /// The colours of the minor and the major grid lines.
+    pub fn grid_lines(&self, rule: &Rule) -> [Colour; 2] {
+        let faint = |strength| self.ground(rule).mix(self.lines(), strength);
+        [self.ruling.minor.unwrap_or(faint(0.11)), self.ruling.major.unwrap_or(faint(0.22))]
+    }
+
+    fn of_state(&self, state: u8) -> Option<Colour> {
+        self.states.iter().rfind(|own| own.0 == state).map(|own| own.1)
+    }
+
     pub fn of_age(&self, age: u8) -> Colour {
         self.ages.iter().rfind(|band| band.from <= age).map_or(self.background, |band| band.colour)
     }
@@ -134,6 +158,9 @@ impl Palette {
     /// The colour of empty space. A rule's own colours are made for a dark one, unless it gives its
     /// own.
     pub fn ground(&self, rule: &Rule) -> Colour {
+        if let Some(colour) = self.of_state(0) {
+            return colour;
+        }
         let is_unfit = rule.has_own_colours() && self.background.is_light();
         rule.colour(0)
             .map_or(if is_unfit { Colour([0x14, 0x14, 0x18]) } else { self.background }, Colour)
@@ -141,11 +168,16 @@ impl Palette {
 
     /// The colour of a cell under a rule. The rule's own colours come first.
     pub fn of_cell(&self, state: u8, countdown: u8, rule: &Rule) -> Colour {
+        if let Some(colour) = self.of_state(state).filter(|_| rule.is_coloured_by_state()) {
+            return colour;
+        }
         if rule.has_own_colours() {
             return rule.colour(state).map_or(self.ground(rule), Colour);
         }
         let age = FRESH + 1 - countdown.min(FRESH);
         match state {
+            0 if rule.has_dying_states() => self.background,
+            1 if rule.has_dying_states() => self.of_age(1),
             0 => self.ghosts.get(usize::from(age) - 1).copied().unwrap_or(self.background),
             1 => self.of_age(age),
             _ => {
@@ -161,10 +193,10 @@ impl Palette {
         }
     }
 
-    /// Each band of ages with its colour, and then the ghosts. If the rule has its own colours,
+    /// Each band of ages with its colour, and then the ghosts. Under a rule that is coloured by state,
     /// each of its states.
     pub fn legend(&self, rule: &Rule) -> Vec<(String, Vec<Colour>)> {
-        if rule.has_own_colours() {
+        if rule.is_coloured_by_state() {
             let entry = |state| (rule.describe_state(state), vec![self.of_cell(state, 0, rule)]);
             return (0..=(rule.states() - 1) as u8).map(entry).collect();
         }
@@ -209,7 +241,7 @@ impl Palette {
     pub(super) fn of_distant_ash(&self, rule: &Rule) -> Colour {
         let mut colours = (1..=FRESH + 1).rev().map(|age| self.of_live(age, rule));
         colours
-            .find(|colour| colour.contrast(self.background) >= 6.0)
+            .find(|colour| colour.contrast(self.background) >= 5.5)
             .unwrap_or(self.of_live(1, rule))
     }
 
@@ -265,6 +297,25 @@ mod tests {
         let blues = [25, 24, 23, 22, 21]
             .map(|countdown| palette.of_cell(0, countdown, &Rule::default()).0[2]);
         assert!(blues.is_sorted_by(|a, b| a > b) && blues[4] == palette.background.0[2]);
+    }
+
+    #[test]
+    fn in_the_default_palette_the_oldest_cell_outshines_the_newest_ghost() {
+        let Palette { background, ages, ghosts, .. } = Palette::default();
+        assert!(ages.iter().all(|band| band.colour.contrast(background) >= 3.5));
+        assert!(ghosts.iter().all(|ghost| ghost.contrast(background) <= 1.6));
+    }
+
+    #[test]
+    fn a_generations_rule_shows_just_the_colours_of_its_legend() {
+        let rule = &"345/2/4".parse().unwrap();
+        for palette in Palette::built_in() {
+            let legend = palette.legend(rule);
+            assert_eq!(legend.len(), 4);
+            for (state, (_, colours)) in (0..).zip(legend) {
+                assert!((0..=FRESH).all(|age| [palette.of_cell(state, age, rule)] == *colours));
+            }
+        }
     }
 
     #[test]

@@ -12,6 +12,9 @@ use crate::life::{Rect, Rule, RuleSpec};
 /// From this zoom on, a cell's edges snap to pixels and grid lines start to fade in.
 const LARGE_CELLS: f64 = 5.0;
 
+/// The cells from one major grid line to the next, unless a script says otherwise.
+const MAJOR_INTERVAL: u32 = 10;
+
 /// The entries for each state in a [`colour_table`].
 pub const COUNTDOWNS: usize = 32;
 
@@ -34,11 +37,13 @@ pub struct Uniforms {
     pub step: f32,
     pub lines: f32,
     pub size: [u32; 2],
-    pub decade: [u32; 2],
+    pub past_major: [u32; 2],
     pub walls: [f32; 4],
     pub background: [f32; 4],
     pub line_colour: [f32; 4],
     pub outside: [f32; 4],
+    pub minor: [f32; 4],
+    pub major: [f32; 4],
     pub slant: [f32; 4],
     pub crowd_corner: [i32; 4],
     pub distance: Distance,
@@ -89,20 +94,28 @@ impl Uniforms {
         let [right, bottom] = in_target(walls.max.offset(1, 1));
         let colour =
             |Colour([r, g, b])| [r, g, b, u8::MAX].map(|channel| f32::from(channel) / 255.0);
+        let interval = palette.ruling.interval.unwrap_or(MAJOR_INTERVAL);
+        let [minor, major] = palette.grid_lines(&spec.rule).map(colour);
+        let [red, green, blue, _] = if interval == 0 { minor } else { major };
+        let interval = interval.max(1);
         Self {
             origin: in_target(first).map(|pixels| (-pixels * step).clamp(-1e6, 1e6) as f32),
             step: step as f32,
             lines: if scene.grid_lines {
-                (camera.at.zoom / LARGE_CELLS - 1.0).clamp(0.0, 1.0) as f32
+                // Lines that a script has coloured are meant to be seen as soon as they can be.
+                let head_start = if palette.ruling.minor.is_some() { 1.0 } else { 0.0 };
+                (camera.at.zoom / LARGE_CELLS - 1.0 + head_start).clamp(0.0, 1.0) as f32
             } else {
                 0.0
             },
             size: [raster.blocks.width() as u32, raster.blocks.height() as u32],
-            decade: [first.x, first.y].map(|coordinate| coordinate.rem_euclid(10) as u32),
+            past_major: [first.x, first.y].map(|cell| cell.rem_euclid(interval.into()) as u32),
             walls: [left, top, right, bottom].map(|pixels| pixels.clamp(-1e6, 1e6) as f32),
             background: colour(palette.ground(&spec.rule)),
             line_colour: colour(palette.lines()),
             outside: colour(palette.outside()),
+            minor,
+            major: [red, green, blue, interval as f32],
             slant: [0.0, camera.middle().y + corner.y, slant_left, slant_down]
                 .map(|value| value as f32),
             crowd_corner: [crowd_x as i32, crowd_y as i32, 0, 0],

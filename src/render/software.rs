@@ -12,6 +12,7 @@ use crate::threads::Threads;
 type Rgb = [f32; 3];
 
 const CROWD: i32 = Camera::CROWD as i32;
+const OFF_THE_EDGE: f32 = 0.013;
 
 fn mix(from: Rgb, to: Rgb, share: f32) -> Rgb {
     std::array::from_fn(|channel| from[channel] + (to[channel] - from[channel]) * share)
@@ -120,11 +121,15 @@ impl Shader<'_> {
         [0, 1].map(|axis| self.scene.origin[axis] + pixel[axis] * self.scene.step)
     }
 
-    fn taps(&self, pixel: [f32; 2]) -> ([Sample; 4], [f32; 4]) {
-        let width = self.scene.step.min(1.0);
-        let start = self.place(pixel).map(|middle| middle - width / 2.0);
+    fn taps(&self, pixel: [f32; 2], is_crisp: bool) -> ([Sample; 4], [f32; 4]) {
+        let width = if is_crisp { self.scene.step.max(1.0) } else { self.scene.step.min(1.0) };
+        let nudge = if is_crisp { 0.5 + OFF_THE_EDGE } else { 0.0 };
+        let start = self.place(pixel).map(|middle| middle - width / 2.0 + nudge);
         let [x, y] = start.map(|start| start.floor() as i32);
-        let far = start.map(|start| saturate((fract(start) + width - 1.0) / width));
+        let far = start.map(|start| {
+            let overhang = fract(start) + width - 1.0;
+            if is_crisp { 0.5 * f32::from(overhang >= 1.0) } else { saturate(overhang / width) }
+        });
         (square_from(x, y).map(|at| self.sample_at(at)), bilinear(far))
     }
 
@@ -133,12 +138,13 @@ impl Shader<'_> {
         self.palette[index].0.map(|channel| f32::from(channel) / 255.0)
     }
 
-    fn line_colour(&self, strength: f32) -> Rgb {
-        mix(rgb(self.scene.background), rgb(self.scene.line_colour), strength)
-    }
-
     fn small_cells(&self, position: [f32; 2]) -> Rgb {
-        let (samples, weights) = self.taps(self.upright(position));
+        let (samples, weights) = self.taps(self.upright(position), self.scene.step > 1.0);
+        if self.scene.step > 1.0 {
+            let shown = (0..4).filter(|&tap| weights[tap] > 0.0).map(|tap| samples[tap]);
+            let highest = shown.max_by_key(|sample| (sample.state(), sample.countdown()));
+            return self.colour_by_age(highest.unwrap_or_default());
+        }
         blend(samples.map(|sample| self.colour_by_age(sample)), weights)
     }
 
@@ -146,9 +152,10 @@ impl Shader<'_> {
         let at = self.place(pixel);
         let cell = at.map(|at| at.floor() as i32);
         let on_line = at.map(|at| fract(at) < self.scene.step);
-        let is_tenth = |axis: usize| (cell[axis] + self.scene.decade[axis] as i32) % 10 == 0;
-        let is_bold = (0..2).any(|axis| on_line[axis] && is_tenth(axis));
-        let line = self.line_colour(if is_bold { 0.22 } else { 0.11 });
+        let interval = self.scene.major[3] as i32;
+        let past_major = |axis: usize| (cell[axis] + self.scene.past_major[axis] as i32) % interval;
+        let is_major = (0..2).any(|axis| on_line[axis] && past_major(axis) == 0);
+        let line = rgb(if is_major { self.scene.major } else { self.scene.minor });
         let strength = if on_line.contains(&true) { self.scene.lines } else { 0.0 };
         mix(self.colour_by_age(self.sample_at(cell)), line, strength)
     }
@@ -162,7 +169,7 @@ impl Shader<'_> {
         let furthest = across.into_iter().map(f32::abs).fold(0.0, f32::max);
         let to_edge = (0.5 - furthest) / self.scene.step;
         let colour = self.colour_by_age(self.sample_at(cell.map(|cell| cell as i32)));
-        let line = self.line_colour(0.2 * self.scene.lines);
+        let line = mix(rgb(self.scene.background), rgb(self.scene.major), self.scene.lines);
         mix(line, colour, saturate(to_edge + 1.0 - self.scene.lines))
     }
 
@@ -195,12 +202,12 @@ impl Shader<'_> {
 
     fn blocks(&self, position: [f32; 2]) -> Rgb {
         let pixel = self.upright(position);
-        let (samples, weights) = self.taps(pixel);
+        let look = &self.scene.distance;
+        let (samples, weights) = self.taps(pixel, look.crisp[0] > 0.5);
         let background = rgb(self.scene.background);
         if samples == [Sample::BLANK; 4] {
             return background;
         }
-        let look = &self.scene.distance;
 
         let densities: [f32; 4] = std::array::from_fn(|tap| samples[tap].density() * weights[tap]);
         let share = |kind: usize| samples.map(|sample| sample.shares()[kind]);
@@ -219,7 +226,9 @@ impl Shader<'_> {
         let crowded = self.crowding(pixel);
         let is_occupied = densities.map(|density| f32::from(density > 0.0));
         let presence = saturate(4.0 * dot(is_occupied, weights));
-        let glow = presence * (look.glow * (1.0 - 0.7 * crowded) / crowded.max(0.01)).min(0.9);
+        let soft_glow = (look.glow * (1.0 - 0.7 * crowded) / crowded.max(0.01)).min(0.9);
+        let crisp_glow = ((1.0 - crowded) / crowded.max(0.01)).min(1.0);
+        let glow = presence * (soft_glow + (crisp_glow - soft_glow) * look.crisp[0]);
 
         let mean = blend(look.near.map(rgb), [newborn, young, old, faded]);
         let near = mix(mean.map(|channel| gain * channel), bright, glow);

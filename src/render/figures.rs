@@ -1,0 +1,164 @@
+//! Text, lines and polygons that lie over a world, and how they are painted into an export. The
+//! window paints the same figures with egui.
+
+use super::camera::Pixel;
+use super::lettering;
+use super::palette::Colour;
+
+/// Each row of pixels is sampled along so many lines, for smooth edges.
+const LINES_A_ROW: usize = 4;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Alignment {
+    Left,
+    #[default]
+    Centre,
+    Right,
+}
+
+/// Lines of text whose middle is at `at`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Text {
+    pub text: String,
+    pub at: Pixel,
+    /// The height of the font, in pixels.
+    pub size: f64,
+    /// Clockwise, in radians.
+    pub angle: f64,
+    pub alignment: Alignment,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outline {
+    Text(Text),
+    Line { points: Vec<Pixel>, width: f64 },
+    Polygon(Vec<Pixel>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Figure {
+    pub outline: Outline,
+    pub colour: Colour,
+    pub opacity: f32,
+}
+
+/// Each side of a closed polygon.
+fn sides(polygon: &[Pixel]) -> impl Iterator<Item = (Pixel, Pixel)> {
+    polygon.iter().copied().zip(polygon.iter().copied().cycle().skip(1))
+}
+
+/// Where a side, carried on if need be, is at the height `y`.
+fn x_at((from, to): (Pixel, Pixel), y: f64) -> f64 {
+    from.x + (to.x - from.x) * (y - from.y) / (to.y - from.y)
+}
+
+fn crosses((from, to): (Pixel, Pixel), y: f64) -> bool {
+    (from.y <= y) != (to.y <= y)
+}
+
+/// A polygon cut into trapezoids at the height of each corner, for a painter that can fill only
+/// convex shapes.
+pub fn trapezoids(polygon: &[Pixel]) -> Vec<[Pixel; 4]> {
+    let mut heights = Vec::from_iter(polygon.iter().map(|corner| corner.y));
+    heights.sort_by(f64::total_cmp);
+    heights.dedup();
+    let mut pieces = Vec::new();
+    for &[top, bottom] in heights.array_windows() {
+        let middle = (top + bottom) / 2.0;
+        let mut walls = Vec::from_iter(sides(polygon).filter(|&side| crosses(side, middle)));
+        walls.sort_by(|&one, &other| x_at(one, middle).total_cmp(&x_at(other, middle)));
+        for &[left, right] in walls.as_chunks().0 {
+            let corners = [(left, top), (right, top), (right, bottom), (left, bottom)];
+            pieces.push(corners.map(|(side, y)| Pixel::new(x_at(side, y), y)));
+        }
+    }
+    pieces
+}
+
+/// A rectangle round one stretch of a line. It overshoots both ends, which closes the corners.
+fn stretch(from: Pixel, to: Pixel, width: f64) -> Vec<Pixel> {
+    let (down, across) = (to.y - from.y).atan2(to.x - from.x).sin_cos();
+    let x = across * width / 2.0;
+    let y = down * width / 2.0;
+    vec![
+        Pixel::new(from.x - x + y, from.y - y - x),
+        Pixel::new(to.x + x + y, to.y + y - x),
+        Pixel::new(to.x + x - y, to.y + y + x),
+        Pixel::new(from.x - x - y, from.y - y + x),
+    ]
+}
+
+impl Outline {
+    /// Polygons that wind round every point of it.
+    fn polygons(&self) -> Vec<Vec<Pixel>> {
+        match self {
+            Self::Text(text) => lettering::polygons(text),
+            Self::Line { points, width } => {
+                points.array_windows().map(|&[from, to]| stretch(from, to, *width)).collect()
+            }
+            Self::Polygon(corners) => vec![corners.clone()],
+        }
+    }
+}
+
+/// Adds to each pixel of a row its share of the line at the height `y` that is wound round.
+fn cover(sides: &[(Pixel, Pixel)], y: f64, coverage: &mut [f32]) {
+    let crossing = |&side: &(Pixel, Pixel)| {
+        crosses(side, y).then(|| (x_at(side, y), if side.0.y < side.1.y { 1 } else { -1 }))
+    };
+    let mut crossings = Vec::from_iter(sides.iter().filter_map(crossing));
+    crossings.sort_by(|one, other| one.0.total_cmp(&other.0));
+    let mut winding = 0;
+    for &[(left, turn), (right, _)] in crossings.array_windows() {
+        winding += turn;
+        if winding != 0 {
+            let columns = coverage.iter_mut().enumerate().take(right.ceil() as usize);
+            for (column, covered) in columns.skip(left as usize) {
+                let share = right.min(column as f64 + 1.0) - left.max(column as f64);
+                *covered += share as f32 / LINES_A_ROW as f32;
+            }
+        }
+    }
+}
+
+/// Paints into rows of RGB bytes, of which the first is the picture's row `top`.
+pub(super) fn paint(figures: &[Figure], strip: &mut [u8], width: usize, top: usize) {
+    for figure in figures {
+        let polygons = figure.outline.polygons();
+        let sides = Vec::from_iter(polygons.iter().flat_map(|polygon| sides(polygon)));
+        let highest = sides.iter().map(|side| side.0.y).fold(f64::INFINITY, f64::min);
+        let lowest = sides.iter().map(|side| side.0.y).fold(f64::NEG_INFINITY, f64::max);
+        for (y, row) in (top..).map(|y| y as f64).zip(strip.chunks_mut(3 * width)) {
+            if y + 1.0 < highest || y > lowest {
+                continue;
+            }
+            let mut coverage = vec![0.0; width];
+            for line in 0..LINES_A_ROW {
+                cover(&sides, y + (line as f64 + 0.5) / LINES_A_ROW as f64, &mut coverage);
+            }
+            for (pixel, covered) in row.as_chunks_mut().0.iter_mut().zip(coverage) {
+                if covered > 0.0 {
+                    *pixel = Colour(*pixel).mix(figure.colour, covered * figure.opacity).0;
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_concave_polygon_covers_its_own_area_in_both_painters() {
+        let corners = [(-2, 0), (4, 0), (4, 4), (2, 4), (2, 2), (-2, 2)];
+        let polygon = Vec::from_iter(corners.map(|(x, y)| Pixel::new(x.into(), y.into())));
+        let area = |[a, b, c, d]: [Pixel; 4]| (b.x - a.x + c.x - d.x) / 2.0 * (d.y - a.y);
+        assert_eq!(trapezoids(&polygon).into_iter().map(area).sum::<f64>(), 16.0);
+
+        let outline = Outline::Polygon(polygon);
+        let mut strip = [0; 3 * 5 * 2];
+        paint(&[Figure { outline, colour: Colour([1; 3]), opacity: 1.0 }], &mut strip, 5, 1);
+        assert_eq!(Vec::from_iter(strip.into_iter().step_by(3)), [1, 1, 1, 1, 0, 0, 0, 1, 1, 0]);
+    }
+}
