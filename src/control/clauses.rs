@@ -144,6 +144,17 @@ fn of_marks(marks: Marks) -> Clause {
     plain(marks.suffix(), text)
 }
 
+/// The rule in one sentence, if counts alone decide it.
+pub fn sentence(rule: &Rule) -> Option<String> {
+    let (_, [birth, survival]) = rule.table()?.by_counts()?;
+    let lives_on = match &survival[..] {
+        [] => "and never lives on".into(),
+        counts => format!("lives on with {}, and otherwise dies", list(counts)),
+    };
+    let birth = Some(list(&birth)).filter(|counts| !counts.is_empty())?;
+    Some(format!("A cell is born with {birth} live neighbours, {lives_on}."))
+}
+
 pub fn clauses(rule: &Rule) -> Vec<Clause> {
     let mut clauses = match rule.transition() {
         Transition::Table(table) => of_table(table),

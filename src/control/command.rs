@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
-use super::dialog::PathUse;
+use super::dialog::{Numbers, PathUse, parse_position};
 use super::export::Export;
 use super::speed::Speed;
 use super::thumbnail::Thumbnail;
-use crate::files::open::{Recipe, Upload};
-use crate::life::{Notes, Point, Rect, RuleSpec, Turn};
+use crate::error::{Error, Result};
+use crate::files::open::Upload;
+use crate::files::recipe::Recipe;
+use crate::life::{Notes, Point, Rect, Rule, RuleSpec, Turn, Viewpoint};
 use crate::render::Pixel;
 
 /// What dragging with the left button does.
@@ -17,6 +19,10 @@ pub enum Tool {
     Draw,
     Select,
     Pan,
+    /// Takes the state to draw from a cell.
+    Pick,
+    /// Floods an area with the state to draw.
+    Fill,
 }
 
 /// Names a document: its tab, where a request comes from, and where the reply goes.
@@ -89,6 +95,9 @@ pub enum Command {
     Fit,
     FitSelection,
     LookAt(Point),
+    Look(Viewpoint),
+    /// Returns to where the camera last rested.
+    PreviousView,
     Follow,
     GridLines,
     Ghosts,
@@ -119,8 +128,14 @@ pub enum Command {
     Move(i64, i64),
     /// Advances the floating paste or the selection alone, by one generation.
     Advance,
+    /// Takes a floating or selected spaceship or oscillator back one generation.
+    Rewind,
     Duplicate,
     Copy,
+    /// Copies the world with its comments and script, and perhaps the view and the speed.
+    CopyForPosting {
+        with_view: bool,
+    },
     /// Copies the address of a page that opens this generation.
     CopyLink,
     Cut,
@@ -133,6 +148,16 @@ pub enum Command {
     /// Floats a library pattern, as a paste.
     Stamp(String),
     Delete,
+    ClearOutside,
+    Invert,
+    /// Fills the selection with copies of its cells, with this gap between them.
+    Tile(Point),
+    ChangeState {
+        from: u8,
+        to: u8,
+    },
+    /// Makes the selection the whole world, wrapped round.
+    MakeTorus,
     Turn(Turn),
     RandomFill,
     Undo,
@@ -146,6 +171,16 @@ pub enum Command {
     ToggleHistory,
     /// Moves the cells to the middle, and then sets the rule and grid.
     CentreOn(RuleSpec),
+    /// Runs the starting pattern again under another rule.
+    TryRule(Rule),
+    /// Replaces the starting pattern with a small soup, and runs it.
+    NewSoup,
+    /// Tries the floating or selected spaceship on other lanes and at other timings.
+    Sweep,
+    /// Puts that ship where one of the sweep's trials had it.
+    TakeTrial(usize),
+    /// Turns patterns' scripts off, or on again.
+    ToggleScripts,
     Identify,
     Census,
     /// Runs so many soups like the recipe's.
@@ -156,6 +191,8 @@ pub enum Command {
     OpenLink(String),
     /// An empty name stands for the generation.
     Mark(String),
+    /// The same, for a snapshot that brings the view back too.
+    MarkWithView(String),
     ReturnTo(String),
     Unmark(String),
 
@@ -196,6 +233,9 @@ pub enum Command {
     Finds,
     Snapshots,
     Information,
+    /// Shows or hides what the world becomes.
+    Outcome,
+    RuleEditor,
     FullScreen,
     Menus,
     OpenEditor,
@@ -224,6 +264,10 @@ impl Command {
                 | SetExport(_)
                 | OpenLink(_)
                 | Information
+                | Outcome
+                | RuleEditor
+                | Look(_)
+                | PreviousView
                 | Explain
                 | NextPalette
                 | SetPalette(_)
@@ -258,6 +302,7 @@ impl Command {
                 | Arrow { .. }
                 | Move(..)
                 | Advance
+                | Rewind
                 | Undo
                 | Redo
         )
@@ -290,6 +335,9 @@ impl Command {
             KeyboardEditing
                 | Move(..)
                 | Advance
+                | Rewind
+                | ClearOutside
+                | Invert
                 | Duplicate
                 | Cut
                 | Paste
@@ -318,7 +366,6 @@ impl Command {
                     | PasteInPlace
                     | SetState(_)
                     | NextState(_)
-                    | SetNotes(_)
                     | Fit
                     | FitSelection
                     | LookAt(_)
@@ -354,7 +401,7 @@ impl Command {
             RandomFill | New(_) => "Filling",
             Turn(_) => "Turning",
             Move(..) | Release => "Moving",
-            Mark(_) => "Taking a snapshot",
+            Mark(_) | MarkWithView(_) => "Taking a snapshot",
             command if command.leaves_world() => "Opening",
             _ => "Working",
         }
@@ -370,6 +417,9 @@ pub enum Dialog {
     GoTo,
     Locate,
     Search,
+    /// The population graph, enlarged.
+    Graph,
+    Numbers(Numbers),
     Path(PathUse),
     Question(Box<Question>),
 }
@@ -383,6 +433,8 @@ impl Dialog {
             Self::GoTo => "Go to generation",
             Self::Locate => "Go to a cell",
             Self::Search => "Search soups",
+            Self::Graph => "Population",
+            Self::Numbers(numbers) => numbers.title(),
             Self::Path(what) => what.title(),
             Self::Question(question) => question.title,
         }
@@ -423,5 +475,20 @@ impl PathUse {
         let in_home =
             text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
         self.command(in_home.unwrap_or_else(|| text.into()), false)
+    }
+}
+
+impl Numbers {
+    /// The command for what has been typed.
+    pub fn command(self, text: &str) -> Result<Command> {
+        let pair = parse_position(text).ok();
+        let command = pair.and_then(|Point { x, y }| match self {
+            Self::Shift => Some(Command::Move(x, y)),
+            Self::Tile => (x >= 0 && y >= 0).then_some(Command::Tile(Point::new(x, y))),
+            Self::ChangeState => {
+                Some(Command::ChangeState { from: x.try_into().ok()?, to: y.try_into().ok()? })
+            }
+        });
+        command.ok_or_else(|| Error::invalid(format!("type {}", self.hint())))
     }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, Result};
 use crate::formats::Format;
 use crate::life::{Point, Rect};
+use crate::render::animation::Container;
 
 fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
@@ -23,6 +24,8 @@ pub enum PathUse {
     Picture,
     Animation,
     Finds,
+    Selection,
+    Graph,
 }
 
 impl PathUse {
@@ -33,13 +36,16 @@ impl PathUse {
             Self::Picture => "Export picture",
             Self::Animation => "Export animation",
             Self::Finds => "Save the finds",
+            Self::Selection => "Save the selection",
+            Self::Graph => "Export the graph",
         }
     }
 
     /// The extension that a name without one gets.
     pub fn extension(self) -> &'static str {
         match self {
-            Self::Open => "rle",
+            Self::Open | Self::Selection => "rle",
+            Self::Graph => "csv",
             Self::Save => "ember",
             Self::Picture => "png",
             Self::Animation => "gif",
@@ -52,7 +58,12 @@ impl PathUse {
         let endings = match self {
             _ if path.extension().is_none() => return Ok(path.with_extension(self.extension())),
             _ if has_extension(path, self.extension()) => return Ok(path.into()),
-            Self::Save if Format::of_path(path).is_some() => return Ok(path.into()),
+            Self::Save | Self::Selection if Format::of_path(path).is_some() => {
+                return Ok(path.into());
+            }
+            Self::Animation if Container::of_path(path).is_some() => return Ok(path.into()),
+            Self::Animation if !crate::IN_BROWSER => "gif, .mp4 or .webm",
+            Self::Selection => "rle, .mc, .cells, .lif, .txt or .csv",
             Self::Save => "ember, .rle, .mc, .cells, .lif, .txt or .csv",
             _ => self.extension(),
         };
@@ -68,8 +79,47 @@ impl PathUse {
                     .into()
             }
             Self::Picture => "A .png file.".into(),
-            Self::Animation => "A looping .gif file.".into(),
+            Self::Animation if crate::IN_BROWSER => "A looping .gif file.".into(),
+            Self::Animation => "A looping .gif, or with ffmpeg an .mp4 or .webm.".into(),
+            Self::Selection => {
+                "An .rle, .mc, .cells or .lif file, or a .txt or .csv matrix.".into()
+            }
+            Self::Graph => "A .csv file with the generation and population of each point.".into(),
             Self::Finds => "A .json file, as `emberlife search --json` prints it.".into(),
+        }
+    }
+}
+
+/// A dialog that asks for two whole numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Numbers {
+    Shift,
+    Tile,
+    ChangeState,
+}
+
+impl Numbers {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Shift => "Shift the selection",
+            Self::Tile => "Tile the selection",
+            Self::ChangeState => "Change a state in the selection",
+        }
+    }
+
+    pub fn hint(self) -> &'static str {
+        match self {
+            Self::Shift => "the cells to move right and down, such as 12, -5",
+            Self::Tile => "the gap between copies, across and down, such as 2, 2",
+            Self::ChangeState => "the state to replace and the new one, such as 1, 3",
+        }
+    }
+
+    pub fn proposed(self) -> &'static str {
+        match self {
+            Self::Shift => "0, 0",
+            Self::Tile => "2, 2",
+            Self::ChangeState => "1, 3",
         }
     }
 }

@@ -13,12 +13,14 @@ use super::thumbnail::Thumbnail;
 use super::tour::{Stop, Tour, Touring};
 use crate::engine::Runtime;
 use crate::error::Result;
-use crate::files::open::{Opened, Recipe, Source, Upload};
+use crate::files::open::{Opened, Source, Upload};
+use crate::files::recipe::Recipe;
 use crate::formats::Loaded;
 use crate::history::{Record, Timeline};
 use crate::library::Library;
-use crate::life::{Notes, Pattern};
-use crate::render::{Framing, Palette};
+use crate::life::{Notes, Pattern, Rect};
+use crate::render::Framing;
+use crate::script::{Director, Time};
 
 /// Something that only the screen can do.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,6 +40,8 @@ pub enum Effect {
     CloseLibrary,
     Snapshots,
     Information,
+    Outcome,
+    RuleEditor,
     /// Shows what Identify or Census has said of the world in front.
     Answer,
     /// Shows what the last search found.
@@ -152,14 +156,16 @@ pub enum Content {
     Everything(Box<Record>),
     /// This generation's cells, in the format that the name ends in.
     Pattern(Notes),
-    Picture(Framing, Palette),
-    /// A search's finds, as JSON.
-    Finds(String),
+    /// The same for the cells of one box, on the plane.
+    Selection(Rect),
+    Picture(Framing, Box<Director>, Time),
+    /// A search's finds, or the graph.
+    Text(PathUse, String),
     /// Starts a job, which animates a copy of the world.
     Animation {
         record: Box<Record>,
         framing: Framing,
-        palette: Palette,
+        director: Box<Director>,
         export: Export,
     },
 }
@@ -169,7 +175,8 @@ impl Content {
         match self {
             Self::Everything(_) | Self::Pattern(_) => PathUse::Save,
             Self::Picture(..) => PathUse::Picture,
-            Self::Finds(_) => PathUse::Finds,
+            Self::Selection(_) => PathUse::Selection,
+            Self::Text(what, _) => *what,
             Self::Animation { .. } => PathUse::Animation,
         }
     }

@@ -1,9 +1,9 @@
-//! What the export dialog asks.
+//! What the export dialog asks, and the preview that it shows.
 
 use crate::error::Result;
 use crate::life::Rect;
-use crate::render::export::DEFAULT_RATE;
-use crate::render::{Camera, Framing, Lattice};
+use crate::render::animation::DEFAULT_RATE;
+use crate::render::{Camera, Framing, Lattice, Size};
 
 /// The frames of an animation that has no period.
 pub const ANIMATION_FRAMES: u64 = 120;
@@ -55,4 +55,18 @@ impl Export {
         framing.grid_lines = self.grid_lines && self.cell_size >= Self::LEAST_RULED_SIZE;
         Ok(framing)
     }
+}
+
+/// A small copy of an export's first picture.
+pub struct Preview {
+    /// What it was drawn for: the export's framing, and the world's revision.
+    pub(super) subject: (Framing, u64),
+    pub size: Size,
+    /// Rows of RGB bytes.
+    pub pixels: Vec<u8>,
+}
+
+impl Preview {
+    /// The most room that it takes, in points.
+    pub const ROOM: [f64; 2] = [380.0, 200.0];
 }

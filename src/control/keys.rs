@@ -108,6 +108,8 @@ impl Chord {
     fn in_browser(self) -> Option<Chord> {
         match (self.ctrl, self.key) {
             (true, Key::Char(letter @ ('N' | 'T' | 'W'))) => Some(alt(letter)),
+            (true, Key::Char('C')) if self.shift => Some(shift(alt('C'))),
+            (false, Key::Function(6)) => Some(alt('B')),
             (true, Key::Tab) if self.shift => Some(plain(':')),
             (true, Key::Tab | Key::Char('Q' | 'R')) => None,
             (false, Key::Function(5)) => Some(alt('P')),
@@ -146,8 +148,8 @@ pub struct Row {
 }
 
 impl Row {
-    /// The keys that work in `viewer`. A terminal sends Ctrl+Shift+Z as it does Ctrl+Z, and there a
-    /// capital is its letter.
+    /// The keys that work in `viewer`. A terminal sends Ctrl+Shift+Z as it does Ctrl+Z and Ctrl+I
+    /// as Tab, and there a capital is its letter.
     fn keys(&self, viewer: Viewer) -> impl Iterator<Item = (Chord, &Command)> {
         let works = move |chord: Chord| match viewer {
             Viewer::Window => Some(chord),
@@ -156,8 +158,8 @@ impl Row {
                 // Shift+N is kept, because N alone has no command for Caps Lock to turn into it.
                 let is_capital =
                     chord.shift && matches!(chord.key, Key::Char(letter) if letter != 'N');
-                let is_lost =
-                    chord.ctrl && (chord.shift || matches!(chord.key, Key::Tab | Key::Space));
+                let is_lost = chord.ctrl
+                    && (chord.shift || matches!(chord.key, Key::Tab | Key::Space | Key::Char('I')));
                 (self.works == Works::Everywhere && !is_capital && !is_lost).then_some(chord)
             }
         };
@@ -250,6 +252,7 @@ fn build() -> Vec<Row> {
         everywhere("Fit the pattern; again, all of it", any(&[plain('F')], Fit)),
         everywhere("Fit the selection", any(&capital('F', 'F'), FitSelection)),
         everywhere("Go to a cell by its position", any(&capital('G', 'G'), Show(Dialog::Locate))),
+        everywhere("Return to the previous view", any(&[plain('V')], PreviousView)),
         everywhere("Keep the pattern in view", any(&[plain('T')], Follow)),
         in_window("Show or hide grid lines", any(&[plain('L')], GridLines)),
         everywhere("Change the colours", any(&[plain('C')], NextPalette)),
@@ -267,6 +270,10 @@ fn build() -> Vec<Row> {
             "Choose the draw, select or pan tool",
             vec![tool(2, Tool::Draw), tool(4, Tool::Select), tool(5, Tool::Pan)],
         ),
+        in_window(
+            "Choose the state picker, flood fill",
+            vec![tool(3, Tool::Pick), tool(6, Tool::Fill)],
+        ),
         everywhere("Choose the state to draw", states),
         everywhere(
             "Draw the state before, after",
@@ -274,6 +281,10 @@ fn build() -> Vec<Row> {
         ),
         everywhere("Use a cursor; Space then draws", any(&[plain('E')], KeyboardEditing)),
         in_window("Copy the selection", any(&[ctrl('C')], Copy)),
+        in_window(
+            "Copy the world for posting",
+            any(&[shift(ctrl('C'))], CopyForPosting { with_view: false }),
+        ),
         everywhere("Cut, paste", vec![(ctrl('X'), Cut), (ctrl('V'), Paste)]),
         everywhere(
             "Paste where it was copied from",
@@ -290,6 +301,7 @@ fn build() -> Vec<Row> {
         everywhere("Move the selection one cell", nudges(1)),
         everywhere("Move it eight cells", nudges(8)),
         everywhere("Advance it alone one generation", any(&[ctrl(Space), plain('.')], Advance)),
+        everywhere("Rewind a ship or an oscillator", any(&[plain(',')], Rewind)),
         everywhere("Duplicate it", any(&[ctrl('D')], Duplicate)),
         everywhere(
             "Rotate it left, right",
@@ -300,6 +312,8 @@ fn build() -> Vec<Row> {
             vec![turn('X', self::Turn::FlipX), turn('Y', self::Turn::FlipY)],
         ),
         everywhere("Erase it", any(&[plain(Del)], Delete)),
+        everywhere("Erase all but it", any(&[shift(plain(Del))], ClearOutside)),
+        everywhere("Invert it", any(&[ctrl('I'), alt('U')], Invert)),
         everywhere("Fill it, or the world, at random", any(&[ctrl('5')], RandomFill)),
     ];
     let world = vec![
@@ -319,6 +333,8 @@ fn build() -> Vec<Row> {
         everywhere("Read the pattern's comments", any(&capital('I', 'I'), Information)),
         everywhere("Say what kind of pattern it is", any(&[plain('I')], Identify)),
         everywhere("Count the objects it settles into", any(&capital('C', 'C'), Census)),
+        in_window("Show what it becomes as you edit", any(&[shift(plain('O'))], Outcome)),
+        in_window("Explore rules", any(&[plain('U')], RuleEditor)),
         everywhere("Change the rule or the grid", any(&[alt('R')], Show(Dialog::Rule))),
         everywhere("Convert to LifeHistory, or back", any(&[alt('H'), alt('J')], ToggleHistory)),
         in_window("Go to the menus", any(&[plain(Function(10))], Menus)),

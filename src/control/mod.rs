@@ -24,10 +24,10 @@ mod workspace;
 
 pub use command::{Command, PasteMode, Tool};
 pub use command::{Dialog, Listed, Question};
-pub use dialog::{PathUse, parse_generation, parse_position};
-pub use document::{Document, EXPLAIN_ZOOM, Floating, Gesture, Phase, Pixels, View};
+pub use dialog::{Numbers, PathUse, parse_generation, parse_position};
+pub use document::{Document, EXPLAIN_ZOOM, Floating, Gesture, Minimap, Phase, Pixels, View};
 pub use effect::Effect;
-pub use export::{ANIMATION_FRAMES, Crop, Export};
+pub use export::{ANIMATION_FRAMES, Crop, Export, Preview};
 pub use settings::{Preferences, Settings};
 pub use shared::{Places, SharedState};
 pub use speed::Speed;

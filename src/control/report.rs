@@ -4,7 +4,7 @@ use super::command::Command;
 use crate::analysis::census::Census;
 use crate::analysis::identify::Identity;
 use crate::analysis::search::Haul;
-use crate::files::open::Recipe;
+use crate::files::recipe::Recipe;
 use crate::history::EventId;
 use crate::life::Soup;
 

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::life::Rule;
 use crate::render::Palette;
 
 const MOST_RECENT: usize = 10;
@@ -21,6 +22,7 @@ pub struct Settings {
     pub window: [u32; 2],
     /// Latest first.
     pub recent: Vec<PathBuf>,
+    pub recent_rules: Vec<String>,
     /// Keys from a newer emberlife, which are written back as they are.
     #[serde(flatten)]
     unknown: toml::Table,
@@ -35,6 +37,7 @@ impl Default for Settings {
             scale: 1.0,
             window: [1280, 720],
             recent: Vec::new(),
+            recent_rules: Vec::new(),
             unknown: toml::Table::new(),
         }
     }
@@ -51,11 +54,19 @@ impl Settings {
     pub(super) fn remember(&mut self, path: PathBuf) {
         // TOML cannot hold a path that is not Unicode.
         if path.to_str().is_some() {
-            self.recent.retain(|known| *known != path);
-            self.recent.insert(0, path);
-            self.recent.truncate(MOST_RECENT);
+            put_first(&mut self.recent, path);
         }
     }
+
+    pub(super) fn remember_rule(&mut self, rule: &Rule) {
+        put_first(&mut self.recent_rules, rule.to_string());
+    }
+}
+
+fn put_first<T: PartialEq>(recent: &mut Vec<T>, latest: T) {
+    recent.retain(|known| *known != latest);
+    recent.insert(0, latest);
+    recent.truncate(MOST_RECENT);
 }
 
 /// The settings, and the palettes among which they choose.

@@ -118,6 +118,11 @@ pub struct SharedState {
     pub system_reduces_motion: bool,
     /// Whether an embedded viewer has been scrolled away from, and so rests.
     pub is_out_of_sight: bool,
+    /// Whether a panel shows what the world becomes, so that it must be worked out.
+    pub wants_outcome: bool,
+    pub ignores_scripts: bool,
+    /// Whether a palette was named at the start, which scripts then leave alone.
+    pub insists_on_palette: bool,
     pub health: Health,
     /// For the screen to take and carry out.
     pub effects: Vec<Effect>,
@@ -144,6 +149,9 @@ impl SharedState {
             orphans: 0,
             system_reduces_motion: false,
             is_out_of_sight: false,
+            wants_outcome: false,
+            ignores_scripts: false,
+            insists_on_palette: false,
             health: Health::default(),
             effects: Vec::new(),
             requests: Vec::new(),

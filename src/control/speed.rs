@@ -36,6 +36,12 @@ impl Speed {
         }
     }
 
+    /// Steps a second, and generations a step.
+    pub(super) fn as_script(self) -> [u64; 2] {
+        let steps = self.rate().map_or(60, |rate| (rate / self.step() as f64) as u64);
+        [steps, self.step()]
+    }
+
     pub(super) fn is_scripted(self) -> bool {
         self.scripted.is_some()
     }

@@ -17,10 +17,10 @@ pub struct Thumbnail {
     pub size: [u8; 2],
 }
 
-/// The finest raster of `bounds` that fits.
-fn raster(bounds: Rect) -> Raster {
+/// The finest raster of `bounds` that has about `side` squares at most along a side.
+pub(super) fn raster(bounds: Rect, side: i64) -> Raster {
     let longest = bounds.width().max(bounds.height());
-    let cells_a_square = (longest as u64).div_ceil(SIDE as u64).next_power_of_two();
+    let cells_a_square = (longest as u64).div_ceil(side as u64).next_power_of_two();
     Raster::covering(bounds, cells_a_square.ilog2())
 }
 
@@ -34,13 +34,19 @@ impl Thumbnail {
     }
 
     pub fn of(cells: &Cells) -> Self {
-        let Some(raster) = cells.bounds().map(raster) else { return Self::default() };
+        let Some(raster) = cells.bounds().map(|it| raster(it, SIDE)) else {
+            return Self::default();
+        };
         Self::of_blocks(raster, cells.masses(raster.level).into_keys())
     }
 
     /// This reads only samples, so it is quick however large the world is.
     pub async fn of_world(universe: &Universe) -> Result<Self> {
-        let Some(raster) = universe.bounds().await?.map(raster) else { return Ok(Self::default()) };
+        let Some(bounds) = universe.bounds().await? else { return Ok(Self::default()) };
+        Self::of_raster(universe, raster(bounds, SIDE)).await
+    }
+
+    pub(super) async fn of_raster(universe: &Universe, raster: Raster) -> Result<Self> {
         let samples = universe.sample(raster).await?.samples.into_vec(raster).await?;
         let occupied = raster.blocks.points().zip(samples).filter(|(_, sample)| {
             if raster.level == 0 { sample.state() > 0 } else { sample.density() > 0.0 }

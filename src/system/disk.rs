@@ -6,14 +6,14 @@ use std::path::Path;
 
 use crate::control::effect::{Content, FileVersion, OnDisk, Origin, Replace, Writing, Written};
 use crate::control::{Stop, Tour};
-use crate::engine::Universe;
 use crate::error::{Error, Result};
 use crate::executor::in_background;
 use crate::files::folders::Folders;
 use crate::files::open::Source;
 use crate::formats::{self, AtomicFile, Format, Loaded, ReadOptions, Rulebook, parse_toml};
+use crate::history::Timeline;
 use crate::library::Library;
-use crate::life::{DEFAULT_BUDGET, Pattern};
+use crate::life::{DEFAULT_BUDGET, Grid, Pattern};
 use crate::progress::Progress;
 use crate::render::export::Exporter;
 
@@ -107,35 +107,45 @@ fn is_blocked(Writing { path, replace, .. }: &Writing) -> bool {
 }
 
 /// An animation is only prepared: `copy` gets a save of the world for its job to start from.
-pub async fn write(writing: &Writing, universe: &Universe, copy: &mut Vec<u8>) -> Result<Written> {
+pub async fn write(writing: &Writing, timeline: &Timeline, copy: &mut Vec<u8>) -> Result<Written> {
+    let universe = timeline.universe();
     if is_blocked(writing) {
         return Ok(Written::Blocked);
     }
     let path = &writing.path;
     let name = writing.path.display().to_string();
+    let save = |pattern: Pattern| {
+        let path = path.clone();
+        let progress = universe.runtime().progress.clone();
+        in_background(move || {
+            write_pattern(&pattern, &path, &progress).map_err(|error| progress.explain(error))
+        })
+    };
     match &writing.content {
         Content::Everything(record) => {
             record.save(path, Some(universe)).await?;
             Ok(Written::Saved { file: on_disk(path), warnings: Vec::new() })
         }
-        Content::Pattern(notes) => {
-            let pattern = Pattern { notes: notes.clone(), ..universe.to_pattern().await? };
-            let path = path.clone();
-            let progress = universe.runtime().progress.clone();
-            in_background(move || {
-                write_pattern(&pattern, &path, &progress).map_err(|error| progress.explain(error))
-            })
-            .await
+        Content::Pattern(notes) => save(timeline.pattern(notes).await?).await,
+        Content::Selection(rect) => {
+            let pattern = Pattern {
+                cells: universe.cells_in(*rect).await?,
+                spec: universe.spec().on(Grid::default()),
+                generation: universe.generation(),
+                ..Pattern::default()
+            };
+            save(pattern).await.map(|_| Written::Exported)
         }
-        Content::Picture(framing, palette) => {
-            let mut exporter = Exporter::new(*framing, palette.clone());
+        Content::Picture(framing, director, time) => {
+            let mut exporter = Exporter::new(*framing, director.palette.clone());
+            director.prepare(&mut exporter, universe, *time).await?;
             let mut file = AtomicFile::create(path)?;
             exporter.png(universe, &mut file, &name).await?;
             file.commit().map(|()| Written::Exported)
         }
-        Content::Finds(json) => {
+        Content::Text(_, text) => {
             let mut file = AtomicFile::create(path)?;
-            writeln!(file, "{json}").map_err(|error| Error::write(&name, error))?;
+            writeln!(file, "{text}").map_err(|error| Error::write(&name, error))?;
             file.commit().map(|()| Written::Exported)
         }
         Content::Animation { record, .. } => {

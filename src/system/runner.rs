@@ -17,7 +17,8 @@ use crate::engine::Runtime;
 use crate::error::{Error, Result};
 use crate::executor::{Task, in_background, sit_out, yield_now};
 use crate::files::folders::Folders;
-use crate::files::open::{Recipe, Source};
+use crate::files::open::Source;
+use crate::files::recipe::Recipe;
 use crate::history::Timeline;
 use crate::library::Library;
 use crate::life::RuleSpec;
@@ -31,6 +32,7 @@ pub struct Launch {
     pub run: bool,
     /// Overrides the remembered palette.
     pub palette: Option<Palette>,
+    pub ignores_scripts: bool,
     pub runtime: Runtime,
     pub folders: Folders,
 }
@@ -75,7 +77,8 @@ impl Runner {
     /// Returns once the first world is open. Errors are fatal until [`Workspace::attend`] is
     /// called.
     pub async fn start(launch: Launch, view: View) -> Result<Self> {
-        let Launch { world, run, palette, runtime, folders } = launch;
+        let Launch { world, run, palette, ignores_scripts, runtime, folders } = launch;
+        let insists_on_palette = palette.is_some();
         let (store, settings, mut warning) = settings::Store::load(folders.settings());
         let palette = palette.map_or_else(|| Palette::find(&settings.palette), Ok);
         if let Err(error) = &palette {
@@ -89,6 +92,8 @@ impl Runner {
         let mut shared =
             SharedState::new(Preferences::new(settings, palette.ok()), Library::new(None), places);
         shared.system_reduces_motion = host::reduces_motion();
+        shared.ignores_scripts = ignores_scripts;
+        shared.insists_on_palette = insists_on_palette;
 
         let runtime = runtime.for_viewer();
         let mut runner = Self {
@@ -242,6 +247,9 @@ impl Runner {
 
     fn open(&mut self, id: DocumentId, Opening { origin, recipe, runtime, after_open }: Opening) {
         let orphan = self.orphans.pop_front_if(|_| matches!(origin, Origin::Orphan));
+        // Recovered work comes back just as it was.
+        let ignores_script = self.workspace.shared.ignores_scripts && orphan.is_none();
+        let recipe = Recipe { ignores_script, ..recipe };
         let origin = orphan.as_ref().map_or(origin, Claim::origin);
         let folders = self.folders.clone();
         let budget = runtime.budget;
@@ -340,14 +348,14 @@ impl Runner {
 
 async fn write(timeline: Box<Timeline>, writing: Box<Writing>) -> Done {
     let mut copy = Vec::new();
-    let outcome = disk::write(&writing, timeline.universe(), &mut copy).await;
+    let outcome = disk::write(&writing, &timeline, &mut copy).await;
     match (&outcome, &writing.content) {
-        (Ok(Written::AnimationExport), Content::Animation { framing, palette, export, .. }) => {
+        (Ok(Written::AnimationExport), Content::Animation { framing, director, export, .. }) => {
             let export_job = AnimationExport {
                 save: copy,
                 runtime: timeline.universe().runtime().for_job(),
                 framing: *framing,
-                palette: palette.clone(),
+                director: (**director).clone(),
                 export: *export,
                 path: writing.path.clone(),
             };

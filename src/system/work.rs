@@ -12,13 +12,15 @@ use crate::control::report::{Finding, Report, Subject};
 use crate::control::{ANIMATION_FRAMES, Export};
 use crate::engine::{Runtime, Universe};
 use crate::error::Result;
-use crate::files::open::Recipe;
+use crate::files::recipe::Recipe;
 use crate::formats::AtomicFile;
 use crate::history::Saved;
 use crate::life::Pattern;
 use crate::progress::Progress;
-use crate::render::export::{Animation, Exporter};
-use crate::render::{Framing, Palette};
+use crate::render::Framing;
+use crate::render::animation::{Animation, Container};
+use crate::render::export::Exporter;
+use crate::script::Director;
 
 pub fn study(
     kind: JobKind,
@@ -48,22 +50,28 @@ pub struct AnimationExport {
     pub save: Vec<u8>,
     pub runtime: Runtime,
     pub framing: Framing,
-    pub palette: Palette,
+    pub director: Director,
     pub export: Export,
     pub path: PathBuf,
 }
 
 impl AnimationExport {
     pub async fn write(self, progress: &Progress) -> Result<Finding> {
-        let Self { save, runtime, framing, palette, export, path } = self;
+        let Self { save, runtime, framing, mut director, export, path } = self;
         let name = path.display().to_string();
-        let mut exporter = Exporter::new(framing, palette);
+        let mut exporter = Exporter::new(framing, director.palette.clone());
         let mut timeline = Saved::read(&save[..], &runtime, 0).await?.timeline;
         let mut file = AtomicFile::create(&path)?;
-        let mut animation = Animation::new(&mut file, framing.size(), export.rate, &name)?;
+        let container = Container::of_path(&path).unwrap_or(Container::Gif);
+        let mut animation =
+            Animation::new(&mut file, container, framing.size(), export.rate, &name)?;
         timeline.finish_with(progress, u64::MAX..u64::MAX).await?;
         let mut found = None;
-        if export.frames.is_none() {
+        let passed = director.show.time(timeline.goal()).generation as u64;
+        let rest_of_show = director.show.length().and_then(|length| length.checked_sub(passed));
+        let of_show = rest_of_show.filter(|&rest| rest > 0).map(|rest| rest / export.step + 1);
+        let frames = export.frames.or(of_show);
+        if frames.is_none() && !director.steers && timeline.pastes().is_empty() {
             let runtime = runtime.for_scouting();
             let mut scout =
                 Universe::of(&runtime, &timeline.universe().to_pattern().await?).await?;
@@ -72,7 +80,7 @@ impl AnimationExport {
         let whole_periods = |Loop { period, .. }| {
             (1..=period).find(|&frames| (frames * (export.step % period)).is_multiple_of(period))
         };
-        let frames = export.frames.or(found.and_then(whole_periods)).unwrap_or(ANIMATION_FRAMES);
+        let frames = frames.or(found.and_then(whole_periods)).unwrap_or(ANIMATION_FRAMES);
         let lead_in = found.map_or(0, |found| found.lead_in);
         let first = timeline.goal();
         let last = first.saturating_add(lead_in).saturating_add(export.step.saturating_mul(frames));
@@ -81,8 +89,13 @@ impl AnimationExport {
             timeline.seek(timeline.goal().saturating_add(step)).await?;
             progress.check()?;
             timeline.finish_with(progress, first..last).await?;
-            animation.add(&mut exporter, timeline.universe()).await?;
+            for time in director.frames(timeline.goal(), export.step, export.rate) {
+                progress.check()?;
+                director.prepare(&mut exporter, timeline.universe(), time).await?;
+                animation.add(&exporter.pixels(timeline.universe()).await?)?;
+            }
         }
+        let frames = animation.frames;
         animation.finish()?;
         let period = found
             .map_or(String::new(), |found| format!(", which loop with period {}", found.period));

@@ -2,7 +2,8 @@
 
 use super::studying;
 use super::time::Trip;
-use super::{drawing, editing, files, looking, parts, pasting, recovery, time};
+use super::{drawing, editing, files, forecasting, looking, painting, parts, pasting};
+use super::{recovery, rules, scripts, time};
 use crate::control::command::Command;
 use crate::control::document::{Document, Phase, Trigger};
 use crate::control::effect::{Effect, JobKind, Origin, Request};
@@ -11,7 +12,7 @@ use crate::control::shared::{SharedState, TabChange};
 use super::drawing::Pen;
 use crate::control::links;
 use crate::error::{Error, Result};
-use crate::files::open::Recipe;
+use crate::files::recipe::Recipe;
 use crate::life::{Pattern, Point};
 
 /// Carries out a command that need not wait its turn, and queues any other.
@@ -118,14 +119,29 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         Fit => looking::fit(doc),
         FitSelection => looking::fit_selection(doc)?,
         LookAt(cell) => looking::look_at(doc, cell)?,
+        Look(at) => looking::look_from(doc, at),
+        PreviousView => looking::go_back(doc, shared),
         Follow => doc.view.follow ^= true,
-        GridLines => doc.view.grid_lines ^= true,
+        GridLines => {
+            doc.view.grid_lines = !doc.shows_grid_lines();
+            doc.script_state.grid_lines = None;
+        }
         Ghosts => shared.preferences.toggle_ghosts(),
         ReduceMotion => shared.preferences.settings.reduce_motion ^= true,
         Heat => doc.view.heat ^= true,
         Explain => doc.view.explain ^= true,
-        NextPalette => shared.preferences.next_palette(),
-        SetPalette(index) => shared.preferences.choose_palette(index),
+        // The first change of colours only takes them back from a script that has its own.
+        NextPalette if doc.palette(shared) != shared.preferences.palette() => {
+            doc.script_state.give_up_colours()
+        }
+        NextPalette => {
+            doc.script_state.give_up_colours();
+            shared.preferences.next_palette();
+        }
+        SetPalette(index) => {
+            doc.script_state.give_up_colours();
+            shared.preferences.choose_palette(index);
+        }
         Scale(steps) => shared.preferences.settings.rescale(steps),
 
         SetTool(tool) => doc.editor.tool = tool,
@@ -140,12 +156,14 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         Shrink => parts::shrink(doc)?,
         Move(dx, dy) => parts::shift(doc, Point::new(dx, dy))?,
         Advance => parts::advance(doc)?,
+        Rewind => parts::rewind(doc)?,
         Duplicate => parts::duplicate(doc)?,
         SelectAll => doc.lend(
             async |timeline| timeline.universe().bounds().await,
             |doc, _, cells| doc.editor.selection = cells,
         ),
         Copy => pasting::copy(doc, |_, _| {})?,
+        CopyForPosting { with_view } => scripts::copy_for_posting(doc, with_view),
         CopyLink => pasting::copy_link(doc),
         Cut => pasting::copy(doc, editing::clear)?,
         Paste => shared.effects.push(Effect::Paste),
@@ -158,6 +176,11 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
             doc.await_reply(shared, Request::ReadEntry { id, budget: status.runtime.budget })
         }
         Delete => editing::clear(doc, doc.editor.selection_in(grid)?),
+        ClearOutside => painting::clear_outside(doc)?,
+        Invert => painting::invert(doc)?,
+        Tile(gap) => painting::tile(doc, gap)?,
+        ChangeState { from, to } => painting::change_state(doc, from, to)?,
+        MakeTorus => rules::make_torus(doc)?,
         Turn(turn) => parts::turn(doc, turn)?,
         RandomFill => editing::random_fill(doc)?,
         Undo if status.can_undo => time::travel(doc, Trip::Undo),
@@ -169,16 +192,22 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         SetRule { spec, confirmed: false } => editing::propose_spec(doc, spec),
         ToggleHistory => editing::toggle_history(doc)?,
         CentreOn(spec) => editing::centre_on(doc, spec),
+        TryRule(rule) => rules::try_rule(doc, rule)?,
+        NewSoup => rules::new_soup(doc)?,
+        Sweep => forecasting::sweep(doc, shared)?,
+        TakeTrial(index) => forecasting::take_trial(doc, index)?,
+        ToggleScripts => scripts::toggle(doc, shared),
         Identify => studying::study(doc, shared, JobKind::Identify)?,
         Census => studying::study(doc, shared, JobKind::Census)?,
         Search(recipe, soups) => studying::search(doc, shared, recipe, soups)?,
         Find(cells) => studying::find(doc, cells),
-        SetNotes(notes) => files::set_notes(doc, notes),
+        SetNotes(notes) => scripts::set_notes(doc, shared, notes),
         OpenLink(text) => shared.effects.push(Effect::OpenLink(
             links::address(&text)
                 .ok_or_else(|| Error::invalid("only http and https links are opened"))?,
         )),
-        Mark(name) => time::mark(doc, &name),
+        Mark(name) => time::mark(doc, &name, None),
+        MarkWithView(name) => time::mark(doc, &name, Some(doc.view.camera.at)),
         ReturnTo(name) => time::travel(doc, Trip::Snapshot(name)),
         Unmark(name) => time::unmark(doc, name),
 
@@ -225,6 +254,8 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         Finds => shared.effects.push(Effect::Finds),
         Snapshots => shared.effects.push(Effect::Snapshots),
         Information => shared.effects.push(Effect::Information),
+        Outcome => shared.effects.push(Effect::Outcome),
+        RuleEditor => shared.effects.push(Effect::RuleEditor),
         Menus => shared.effects.push(Effect::Menus),
         OpenEditor => shared.effects.push(Effect::OpenEditor),
         FullScreen => shared.effects.push(Effect::FullScreen),
@@ -242,8 +273,8 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
     Ok(())
 }
 
-/// Backs out of the first of these that there is: a dialog, a job, a long jump, an error notice,
-/// whatever the editor has begun, and running.
+/// Backs out of the first of these that there is: a dialog, a job, a sweep, a long jump, an error
+/// notice, whatever the editor has begun, and running.
 fn cancel(doc: &mut Document, shared: &mut SharedState) {
     if shared.show(None).is_some() {
         doc.file.after_save = None;
@@ -252,6 +283,8 @@ fn cancel(doc: &mut Document, shared: &mut SharedState) {
         }
     } else if shared.job.is_some() {
         shared.requests.push((doc.id, Request::CancelJob));
+    } else if doc.forecast.sweep.take().is_some() {
+        shared.tell("Cancelled");
     } else if doc.is_seeking() {
         doc.editor.release();
         doc.world.stop_soon();

@@ -1,7 +1,7 @@
 //! What the left button and the cell cursor do.
 
 use super::editing::{apply, edit, grid};
-use super::{parts, pasting};
+use super::{painting, parts, pasting};
 use crate::control::command::{Command, Tool};
 use crate::control::document::{Document, Gesture, Trigger};
 use crate::control::shared::SharedState;
@@ -12,6 +12,8 @@ use crate::life::{Point, Rect};
 /// The view can jump in the middle of a stroke. The pen lifts rather than cover more cells than
 /// this.
 const LONGEST_LINE: i64 = 1 << 20;
+
+const OUTSIDE: &str = "That is outside the grid";
 
 pub fn set_state(doc: &mut Document, state: u8) -> Result<()> {
     let states = doc.status().spec.rule.states();
@@ -67,6 +69,9 @@ pub fn press(doc: &mut Document, shared: &mut SharedState, cell: Point, pen: Pen
     let is_selected = doc.editor.selection.is_some_and(|rect| rect.contains(cell));
     match doc.editor.tool {
         Tool::Pan => {}
+        Tool::Pick | Tool::Fill if !grid(doc).contains(cell) => shared.tell(OUTSIDE),
+        Tool::Pick => painting::pick(doc, cell),
+        Tool::Fill => painting::flood(doc, cell),
         Tool::Draw if doc.view.camera.at.zoom < 1.0 => shared.tell("Zoom in to draw"),
         Tool::Draw if doc.pans_from(cell) => {
             shared.tell("This is the tour. Pause it to draw here, or start your own world.")
@@ -74,7 +79,7 @@ pub fn press(doc: &mut Document, shared: &mut SharedState, cell: Point, pen: Pen
         _ if is_selected && pen == Pen::Free => {
             doc.editor.gesture = Some(Gesture::Moving { anchor: cell })
         }
-        Tool::Draw if !grid(doc).contains(cell) => shared.tell("That is outside the grid"),
+        Tool::Draw if !grid(doc).contains(cell) => shared.tell(OUTSIDE),
         Tool::Draw if pen == Pen::Straight => {
             doc.editor.gesture = Some(Gesture::Line { from: cell, to: cell })
         }

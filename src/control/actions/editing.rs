@@ -78,7 +78,8 @@ pub fn random_fill(doc: &mut Document) -> Result<()> {
 }
 
 pub fn set_spec(doc: &mut Document, spec: &RuleSpec) {
-    apply(doc, Change::Rule(spec.clone()), |doc, _| {
+    apply(doc, Change::Rule(spec.clone()), |doc, shared| {
+        shared.preferences.settings.remember_rule(&doc.status().spec.rule);
         // A smaller grid may have left the cursor outside.
         doc.editor.place_cursor(doc.editor.cursor, grid(doc))
     });

@@ -2,26 +2,26 @@
 
 use std::path::PathBuf;
 
-use super::{recovery, studying};
+use super::{recovery, scripts, studying};
 use crate::IN_BROWSER;
 use crate::control::address::Address;
 use crate::control::command::{Command, Dialog, Tool};
 use crate::control::dialog::{PathUse, is_save_name};
 use crate::control::document::{
-    Document, Editor, File, FrameSamples, Graph, Holds, Phase, ScriptState, TimelineSlot, Trigger,
+    Document, Editor, File, Forecast, FrameSamples, Graph, Holds, Phase, TimelineSlot, Trigger,
 };
 use crate::control::effect::{
     AfterOpen, Content, JobKind, OnDisk, Opening, Origin, Replace, Request, Writing, Written,
 };
+use crate::control::export::Crop;
 use crate::control::report::Report;
 use crate::control::shared::{Job, SharedState};
 use crate::control::tour::{Tour, Touring};
 use crate::error::{Error, Result};
-use crate::files::open::{Opened, Recipe, Source};
-use crate::formats::script::Script;
+use crate::files::open::{Opened, Source};
+use crate::files::recipe::Recipe;
 use crate::formats::{self, Loaded, ReadOptions};
 use crate::history::Timeline;
-use crate::life::Notes;
 
 /// The pattern that some text spells, or that a link to the browser's viewer holds.
 pub fn read_clipboard(doc: &Document, shared: &SharedState, text: &str) -> Result<Loaded> {
@@ -106,14 +106,13 @@ pub fn take_world(
     after_open: AfterOpen,
 ) {
     let is_save = opened.is_save();
-    let Opened { timeline, notes, view, graph, path, is_rewritable, mut warnings, .. } = opened;
+    let Opened { timeline, notes, show, view, graph, path, is_rewritable, mut warnings, .. } =
+        opened;
     let holds = match (is_save, is_rewritable) {
         (true, _) => Holds::Everything,
         (false, true) => Holds::Generation(timeline.goal()),
         (false, false) => Holds::SomethingElse,
     };
-    doc.script_state =
-        ScriptState::new(Script::of(&notes), timeline.first_bounds(), timeline.goal());
     doc.view.suit(&timeline.universe().spec().rule);
     studying::forget(doc, shared);
     let earlier_worlds = doc.file.earlier_worlds + 1;
@@ -128,11 +127,10 @@ pub fn take_world(
     doc.clock.set_out_from(doc.status().generation);
     doc.clock.trigger(Trigger::Restart);
     doc.view.follow = false;
-    doc.clock.playback.return_speed();
-    if let Some(speed) = doc.script_state.speed() {
-        doc.clock.playback.borrow_speed(speed);
-    }
-    if doc.script_state.starts_itself_at(doc.status().goal)
+    doc.view.forget_earlier_views();
+    doc.forecast = Forecast::default();
+    scripts::begin(doc, shared, show);
+    if doc.script_state.show.script.autostart
         && !is_save
         && !matches!(after_open, AfterOpen::Paused)
     {
@@ -182,7 +180,7 @@ pub fn take_world(
             move |doc, _, cells| {
                 doc.view.introduce(cells, stage);
                 if stage.is_none() {
-                    doc.script_state.aim(&mut doc.view);
+                    doc.script_state.take_camera();
                 }
             },
         ),
@@ -246,12 +244,12 @@ fn write(
 ) -> Result<()> {
     let Some(timeline) = doc.world.timeline() else { return Ok(()) };
     let camera = doc.view.camera;
-    let palette = shared.preferences.palette().clone();
+    let mut director = Box::new(doc.director(shared));
     let record = || doc.record(timeline, false);
     let export = doc.export(shared);
     let framing = export.framing(camera, doc.status().spec.grid.rect());
     let content = match what {
-        PathUse::Picture => Content::Picture(framing?, palette),
+        PathUse::Picture => Content::Picture(framing?, director, doc.script_state.time()),
         PathUse::Animation if doc.status().is_too_large_to_keep => {
             return Err(Error::invalid(
                 "this world is too large to copy for an animation; save it and use `emberlife run`",
@@ -259,11 +257,18 @@ fn write(
         }
         PathUse::Animation => {
             shared.require_no_job()?;
-            Content::Animation { record: record().into(), framing: framing?, palette, export }
+            let script = &doc.script_state;
+            director.steers =
+                script.steers && script.show.is_animated() && export.crop == Crop::View;
+            Content::Animation { record: record().into(), framing: framing?, director, export }
         }
         PathUse::Finds => {
             let Some(Report::Haul(_, haul)) = &shared.finds else { return Ok(()) };
-            Content::Finds(serde_json::to_string(haul).map_err(Error::invalid)?)
+            Content::Text(what, serde_json::to_string(haul).map_err(Error::invalid)?)
+        }
+        PathUse::Graph => Content::Text(what, doc.graph.to_csv()),
+        PathUse::Selection => {
+            Content::Selection(doc.editor.selection_in(doc.status().spec.grid.rect())?)
         }
         _ if is_save_name(&path) => Content::Everything(record().into()),
         _ => Content::Pattern(doc.file.notes.clone()),
@@ -335,13 +340,4 @@ fn shows_all_edits(doc: &Document) -> bool {
     let kept = doc.file.saved.map(|(edit, _)| edit);
     doc.status().snapshots.is_empty()
         && doc.world.timeline().is_some_and(|timeline| timeline.shows_edits_since(kept))
-}
-
-pub fn set_notes(doc: &mut Document, notes: Notes) {
-    if doc.file.notes != notes {
-        doc.script_state.script = Script::of(&notes);
-        doc.file.notes = notes;
-        doc.file.marks += 1;
-        doc.clock.tour = None;
-    }
 }

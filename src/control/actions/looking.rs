@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use super::editing::grid;
 use crate::analysis::body::body;
-use crate::control::document::{Document, Figures, Phase, Pixels, Survey};
+use crate::control::document::{Document, Figures, Minimap, Phase, Pixels, Survey};
+use crate::control::shared::SharedState;
 use crate::engine::{Ages, Glance};
 use crate::error::{Error, Result};
 use crate::executor::{Task, in_background};
@@ -41,6 +42,17 @@ pub fn fit_selection(doc: &mut Document) -> Result<()> {
     Ok(())
 }
 
+pub fn go_back(doc: &mut Document, shared: &mut SharedState) {
+    if !doc.view.go_back() {
+        shared.tell("There is no earlier view");
+    }
+}
+
+pub fn look_from(doc: &mut Document, at: Viewpoint) {
+    doc.view.follow = false;
+    doc.view.look(at);
+}
+
 pub fn look_at(doc: &mut Document, cell: Point) -> Result<()> {
     if !grid(doc).contains(cell) {
         return Err(Error::invalid(format!(
@@ -50,8 +62,7 @@ pub fn look_at(doc: &mut Document, cell: Point) -> Result<()> {
             doc.status().spec.grid.describe()
         )));
     }
-    doc.view.follow = false;
-    doc.view.look(Viewpoint { centre: cell, fraction: [0.5; 2], ..doc.view.camera.at });
+    look_from(doc, Viewpoint { centre: cell, fraction: [0.5; 2], ..doc.view.camera.at });
     doc.editor.cursor = doc.editor.cursor.map(|_| cell);
     Ok(())
 }
@@ -63,7 +74,14 @@ pub fn glance(doc: &mut Document) -> Result<()> {
     if let Some(answer) = samples.glance.as_mut().and_then(Task::poll) {
         samples.glance = None;
         let Glance { bounds, has_cells_in_view, selected } = answer?;
-        samples.survey = Survey { selected, elsewhere: bounds.filter(|_| !has_cells_in_view) };
+        // A glance does not count the cells in view, so a minimap stays until they all are.
+        let is_lost = |bounds: &Rect| {
+            !has_cells_in_view
+                || samples.survey.minimap.is_some() && !doc.view.camera.visible().encloses(*bounds)
+        };
+        let minimap = bounds.filter(is_lost).map(Minimap::of_bounds);
+        let elsewhere = bounds.filter(|_| !has_cells_in_view);
+        samples.survey = Survey { selected, elsewhere, minimap };
         samples.surveyed_at = doc.clock.now;
         samples.glanced_bounds = bounds;
     }
@@ -78,7 +96,7 @@ pub fn glance(doc: &mut Document) -> Result<()> {
 }
 
 /// Samples and surveys the view, if what it shows has changed.
-pub fn look(doc: &mut Document) {
+pub fn look(doc: &mut Document, shared: &SharedState) {
     let status = doc.world.status();
     let now = doc.clock.now;
     let is_too_soon = !status.is_settled && now < doc.samples.taken_at + SELDOM;
@@ -86,7 +104,10 @@ pub fn look(doc: &mut Document) {
         return;
     }
     doc.view.suit(&status.spec.rule);
-    doc.script_state.track(&mut doc.view, status.generation);
+    let owed = (doc.clock.phase == Phase::Run).then(|| doc.clock.playback.owed());
+    let palette = shared.preferences.palette();
+    doc.script_state.follow(status.generation, owed, palette, &status.spec.rule);
+    doc.script_state.aim(&mut doc.view, now, owed.is_some());
     let sample_key = doc.sample_key();
     let before = doc.samples.asked.replace(sample_key);
     if before == Some(sample_key) {
@@ -100,6 +121,7 @@ pub fn look(doc: &mut Document) {
         || now >= doc.samples.surveyed_at + SELDOM;
     let is_exact = doc.status().is_settled && doc.status().lag == 0;
     let wants_survey = is_due && is_exact && doc.view.pixels() == Pixels::Fine;
+    let minimap = doc.samples.survey.minimap.clone();
     doc.lend(
         async move |timeline| {
             let seen =
@@ -107,7 +129,7 @@ pub fn look(doc: &mut Document) {
             Ok((
                 seen,
                 if wants_survey {
-                    Some(sample_key.survey(timeline.universe()).await?)
+                    Some(sample_key.survey(timeline.universe(), minimap).await?)
                 } else {
                     None
                 },

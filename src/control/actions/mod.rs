@@ -3,11 +3,16 @@
 mod dispatch;
 mod drawing;
 mod editing;
+mod exporting;
 pub mod files;
+mod forecasting;
 mod looking;
+mod painting;
 mod parts;
 mod pasting;
 mod recovery;
+mod rules;
+mod scripts;
 pub(super) mod studying;
 pub mod time;
 mod turns;

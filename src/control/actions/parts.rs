@@ -1,18 +1,30 @@
-//! Moving, turning and advancing a part of the world alone: the selection, or a floating paste.
+//! Moving, turning, advancing and rewinding a part of the world alone: the selection, or a floating paste.
 
 use super::editing::{edit, grid};
+use super::forecasting::PATIENCE;
+use crate::analysis::rewind::Cycle;
 use crate::control::document::{Carried, Document, Floating};
 use crate::engine::{Change, Universe};
 use crate::error::{Error, Result};
 use crate::executor::in_background;
 use crate::life::{Blend, Cells, Pattern, Point, Rect, RuleSpec, Turn, hexagons};
+use crate::progress::Progress;
 use crate::render::Lattice;
 
-#[derive(Clone, Copy)]
 enum Action {
     Shift(Point),
     Turn(Turn),
     Advance,
+    Rewind,
+    /// Puts other cells in its place.
+    Replace(Cells),
+}
+
+/// Some cells of `world` by themselves on the plane.
+fn alone(cells: Cells, world: &Universe) -> Pattern {
+    let spec = RuleSpec { rule: world.spec().rule.clone(), ..RuleSpec::default() };
+    // A rule with B0 may treat odd and even generations differently.
+    Pattern { cells, spec, generation: world.generation() % 2, ..Pattern::default() }
 }
 
 impl Action {
@@ -29,27 +41,34 @@ impl Action {
                 (in_background(move || cells.turned(turn, frame)).await, turn.of_rect(frame))
             }
             Self::Advance => {
-                let runtime = world.runtime().for_scouting();
-                let spec = RuleSpec { rule: world.spec().rule.clone(), ..RuleSpec::default() };
                 let is_tree = cells.as_tree().is_some();
-                let mut alone = Universe::of(
-                    &runtime,
-                    &Pattern {
-                        cells,
-                        spec,
-                        // A rule with B0 may treat odd and even generations differently.
-                        generation: world.generation() % 2,
-                        ..Pattern::default()
-                    },
-                )
-                .await?;
+                let runtime = world.runtime().for_scouting();
+                let mut alone = Universe::of(&runtime, &alone(cells, world)).await?;
                 alone.run(1).await?;
-                let cells = alone.cells_in(Rect::PLANE).await?;
-                let frame = cells.bounds().map_or(frame, |bounds| bounds.union(frame));
-                (if is_tree { cells } else { cells.flattened(frame) }, frame)
+                reframed(alone.cells_in(Rect::PLANE).await?, frame, is_tree)
+            }
+            Self::Rewind => {
+                let is_tree = cells.as_tree().is_some();
+                let runtime = world.runtime().for_quick_study();
+                let pattern = alone(cells, world);
+                let rewind = move || {
+                    let progress = Progress::idle().for_at_most(PATIENCE);
+                    Cycle::of(&runtime, &pattern, &progress)?.rewound(&runtime, 1)
+                };
+                reframed(in_background(rewind).await?, frame, is_tree)
+            }
+            Self::Replace(cells) => {
+                let frame = cells.bounds().unwrap_or(frame);
+                reframed(cells, frame, false)
             }
         })
     }
+}
+
+/// The cells, as a tree or as tiles, in a frame that has grown to hold them.
+fn reframed(cells: Cells, frame: Rect, is_tree: bool) -> (Cells, Rect) {
+    let frame = cells.bounds().map_or(frame, |bounds| bounds.union(frame));
+    (if is_tree { cells } else { cells.flattened(frame) }, frame)
 }
 
 /// The part that the last edit left selected, if it still is.
@@ -86,12 +105,32 @@ fn act_on_selection(doc: &mut Document, action: Action) -> Result<()> {
         })
         .await
     };
-    edit(doc, plan, |doc, _, (own, under, rect)| {
-        doc.editor.selection = Some(rect);
-        doc.editor.carried =
-            Some(Carried { own, under, rect, moment: (doc.status().last_edit, doc.status().goal) });
-    });
+    edit(doc, plan, |doc, _, (own, under, rect)| select_part(doc, own, under, rect));
     Ok(())
+}
+
+/// Selects a part that has just been put down, so that it can move on without what it covers.
+pub(super) fn select_part(doc: &mut Document, own: Cells, under: Cells, rect: Rect) {
+    let moment = (doc.status().last_edit, doc.status().goal);
+    doc.editor.selection = Some(rect);
+    doc.editor.carried = Some(Carried { own, under, rect, moment });
+}
+
+/// What reads the floating paste or else the selection's own cells, and then the rest of the world.
+pub(super) fn split(
+    doc: &Document,
+) -> Result<impl AsyncFnOnce(&Universe) -> Result<[Cells; 2]> + use<>> {
+    let floating = doc.editor.floating.as_ref().map(|it| it.cells.moved(it.at.x, it.at.y));
+    let rect = if floating.is_some() { Rect::PLANE } else { doc.editor.selection_in(grid(doc))? };
+    let carried = carried(doc, rect);
+    Ok(async move |universe: &Universe| {
+        let world = universe.cells_in(Rect::PLANE).await?;
+        if let Some(floating) = floating {
+            return Ok([floating, world]);
+        }
+        let (own, under) = lift(universe, rect, carried).await?;
+        Ok([own, world.without(rect)?.blended(&under, Blend::Or)?])
+    })
 }
 
 pub fn shift(doc: &mut Document, by: Point) -> Result<()> {
@@ -129,6 +168,16 @@ pub fn turn(doc: &mut Document, turn: Turn) -> Result<()> {
 
 pub fn advance(doc: &mut Document) -> Result<()> {
     act_on_part(doc, Action::Advance)
+}
+
+pub fn rewind(doc: &mut Document) -> Result<()> {
+    act_on_part(doc, Action::Rewind)
+}
+
+/// `cells` are where they are to lie in the world.
+pub fn replace(doc: &mut Document, cells: Cells) -> Result<()> {
+    let at = doc.editor.floating.as_ref().map_or(Point::default(), |floating| floating.at);
+    act_on_part(doc, Action::Replace(cells.moved(-at.x, -at.y)))
 }
 
 /// Shows the selection's cells moved `by` so much. They are moved when the button is let go.

@@ -4,6 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::editing::{edit, grid, selected_cells};
 use super::files::read_clipboard;
+use super::parts;
 use crate::control::address::{self, Address};
 use crate::control::command::{Command, PasteMode};
 use crate::control::document::{Document, Floating, Phase, Pixels};
@@ -56,12 +57,10 @@ pub fn copy(doc: &mut Document, then: fn(&mut Document, Rect)) -> Result<()> {
 
 pub fn copy_link(doc: &mut Document) {
     let notes = doc.file.notes.clone();
-    let would_run_on = doc.script_state.script.autostart && doc.clock.phase != Phase::Run;
+    let would_run_on = doc.script_state.show.script.autostart && doc.clock.phase != Phase::Run;
     let ending = if would_run_on { "&pause" } else { "" };
     doc.lend(
-        async |timeline| {
-            address::fragment(&Pattern { notes, ..timeline.universe().to_pattern().await? })
-        },
+        async move |timeline| address::fragment(&timeline.pattern(&notes).await?),
         move |_, shared, fragment| shared.effects.push(Effect::CopyLink(fragment + ending)),
     );
 }
@@ -135,43 +134,53 @@ pub fn float(doc: &mut Document, shared: &mut SharedState, mut loaded: Loaded) -
     Ok(())
 }
 
-/// Lays `cells`, moved `by` so much, on the world within `frame`.
+/// What a paste in `frame` makes of the cells `under` it.
+pub(super) fn laid_on(under: &Cells, cells: &Cells, frame: Rect, mode: PasteMode) -> Result<Cells> {
+    let outside = || under.without(frame);
+    match mode {
+        PasteMode::Or => under.blended(cells, Blend::Or),
+        PasteMode::Xor => under.blended(cells, Blend::Xor),
+        PasteMode::Copy => outside()?.blended(cells, Blend::Or),
+        PasteMode::And => outside()?.blended(&under.blended(cells, Blend::And)?, Blend::Or),
+    }
+}
+
+/// Lays `cells`, moved `by` so much, on the world within `frame`, and selects them.
 fn lay(
     doc: &mut Document,
     mode: PasteMode,
     (cells, by): (std::sync::Arc<Cells>, Point),
     frame: Rect,
-    then: impl FnOnce(&mut Document, &mut SharedState) + 'static,
+    then: impl FnOnce(&mut SharedState) + 'static,
 ) {
     let plan = async move |universe: &Universe| {
-        let cells = in_background(move || cells.moved(by.x, by.y)).await;
-        let blend = match mode {
-            PasteMode::Or => return Ok((Change::stamp(cells), ())),
-            PasteMode::Copy => {
-                return Ok((Change::Stamp { clear: Some(frame), cells: cells.into() }, ()));
-            }
-            PasteMode::Xor => Blend::Xor,
-            PasteMode::And => Blend::And,
-        };
         let under = universe.cells_in(frame).await?;
-        let cells = in_background(move || under.blended(&cells, blend)).await?;
-        Ok((Change::Stamp { clear: Some(frame), cells: cells.into() }, ()))
+        in_background(move || {
+            let own = cells.moved(by.x, by.y);
+            if mode == PasteMode::Or {
+                return Ok((Change::stamp(own.clone()), Some((own, under))));
+            }
+            let cells = laid_on(&under, &own, frame, mode)?.into();
+            Ok((Change::Stamp { clear: Some(frame), cells }, None))
+        })
+        .await
     };
-    edit(doc, plan, |doc, shared, ()| then(doc, shared));
+    edit(doc, plan, move |doc, shared, part| {
+        doc.editor.floating = None;
+        doc.editor.selection = Some(frame);
+        if let Some((own, under)) = part {
+            parts::select_part(doc, own, under, frame);
+        }
+        then(shared);
+    });
 }
 
-/// If there is a selection, it moves to what has been placed.
 pub fn place(doc: &mut Document, shared: &SharedState) {
     let Some(floating) = doc.editor.floating.as_ref().filter(|_| !doc.editor.is_moving()) else {
         return;
     };
     let cells = (floating.cells.clone(), floating.at);
-    let frame = floating.rect();
-    lay(doc, shared.paste_mode, cells, frame, move |doc, shared| {
-        doc.editor.floating = None;
-        doc.editor.selection = doc.editor.selection.map(|_| frame);
-        shared.notice = None;
-    });
+    lay(doc, shared.paste_mode, cells, floating.rect(), |shared| shared.notice = None);
 }
 
 /// Text that was copied elsewhere lands where its own file would put it.
@@ -188,9 +197,7 @@ pub fn paste_in_place(doc: &mut Document, shared: &mut SharedState, text: &str) 
     let mut lines = adapt(doc, &mut loaded);
     let frame = bounds.offset(by.x, by.y);
     lines.push(format!("Pasted at {}, {}", corner.x, corner.y));
-    lay(doc, shared.paste_mode, (loaded.pattern.cells.into(), by), frame, move |doc, shared| {
-        doc.editor.selection = Some(frame);
-        doc.editor.floating = None;
+    lay(doc, shared.paste_mode, (loaded.pattern.cells.into(), by), frame, move |shared| {
         shared.tell(lines.join("\n"));
     });
     Ok(())

@@ -8,7 +8,7 @@ use crate::control::document::{Document, Version};
 use crate::control::effect::{Label, Origin, Request};
 use crate::control::shared::SharedState;
 use crate::control::thumbnail::Thumbnail;
-use crate::files::open::Recipe;
+use crate::files::recipe::Recipe;
 use crate::wording;
 
 /// Has unsaved work written when that is due, and its autosave deleted once it is saved.

@@ -6,7 +6,7 @@ use crate::control::effect::{Effect, JobKind, Request};
 use crate::control::report::{Finding, Report, Study, Subject};
 use crate::control::shared::{Job, SharedState};
 use crate::error::{Error, Result};
-use crate::files::open::Recipe;
+use crate::files::recipe::Recipe;
 use crate::life::{Pattern, Rect, RuleSpec};
 
 /// The cells of the surroundings that are shown on each side of an object that has been found.

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use super::{files, looking};
+use super::{files, forecasting, looking};
 use crate::control::command::Command;
 use crate::control::document::{Document, Figures, FrameSamples, Phase, Pixels, Trigger};
 use crate::control::shared::SharedState;
 use crate::device::{Gpu, LazyGpu};
 use crate::engine::{Reports, Runtime, Universe};
 use crate::error::{Error, Result};
-use crate::life::Rect;
+use crate::life::{Rect, Viewpoint};
 use crate::wording::grouped;
 
 /// After an idle spell a glide starts from its beginning, not as far on as the time would take it.
@@ -17,6 +17,9 @@ const LONGEST_GLIDE_STEP: Duration = Duration::from_millis(40);
 
 /// How often an autosave that is being written is looked in on.
 const AUTOSAVE_POLL: Duration = Duration::from_millis(100);
+
+/// How often an outcome or a sweep that is being worked out is looked in on.
+const FORECAST_POLL: Duration = Duration::from_millis(10);
 
 /// A way to another moment.
 #[derive(Clone)]
@@ -56,6 +59,16 @@ pub fn travel(doc: &mut Document, trip: Trip) {
                 _ if doc.status().goal == doc.status().start => Trigger::Hold,
                 _ => Trigger::Halt,
             });
+            match &trip {
+                Trip::Reset => doc.script_state.restart(doc.status().goal, &mut doc.clock.playback),
+                Trip::Snapshot(name) => {
+                    let snapshot = doc.status().snapshots.iter().find(|it| it.name == *name);
+                    if let Some(at) = snapshot.and_then(|snapshot| snapshot.view) {
+                        looking::look_from(doc, at);
+                    }
+                }
+                _ => {}
+            }
             if matches!(trip, Trip::Reset | Trip::Snapshot(_)) {
                 mention_edits_set_aside(doc, shared, &edits);
             }
@@ -88,7 +101,7 @@ pub fn mention_edits_set_aside(doc: &Document, shared: &mut SharedState, before:
     }
 }
 
-pub fn mark(doc: &mut Document, name: &str) {
+pub fn mark(doc: &mut Document, name: &str, view: Option<Viewpoint>) {
     let default = format!("Generation {}", grouped(doc.status().goal));
     let stem = if name.trim().is_empty() { &default } else { name.trim() };
     let mut names =
@@ -97,7 +110,7 @@ pub fn mark(doc: &mut Document, name: &str) {
         .find(|name| doc.status().snapshots.iter().all(|known| known.name != *name))
         .unwrap_or_default();
     doc.lend(
-        async move |timeline| timeline.mark(&name).await.map(|()| name),
+        async move |timeline| timeline.mark(&name, view).await.map(|()| name),
         |doc, shared, name| {
             doc.file.marks += 1;
             doc.clock.tour = None;
@@ -147,6 +160,10 @@ pub fn tick(doc: &mut Document, shared: &SharedState, now: Duration) {
     let glide =
         if shared.reduces_motion() { Duration::MAX } else { elapsed.min(LONGEST_GLIDE_STEP) };
     doc.view.glide(glide);
+    if !doc.script_state.steers {
+        doc.view.note_rest(now);
+    }
+    doc.forecast.poll();
     doc.queue.tick();
 }
 
@@ -155,7 +172,7 @@ pub fn advance(doc: &mut Document, shared: &mut SharedState) -> Result<()> {
     let elapsed = doc.clock.begin_frame();
     let from = doc.status().goal;
     let mut goal = from;
-    if is_playing(doc, shared) {
+    if is_playing(doc, shared) && !doc.script_state.holds(from, elapsed, &mut doc.clock.playback) {
         doc.clock.playback.elapse(elapsed);
         if doc.status().is_settled {
             let now = doc.clock.now;
@@ -176,7 +193,8 @@ pub fn advance(doc: &mut Document, shared: &mut SharedState) -> Result<()> {
     let was_seeking = doc.is_seeking();
     let is_framed =
         doc.view.follow || (doc.clock.tour.is_some() && doc.view.pixels() == Pixels::Coarse);
-    let wants_bounds = is_framed && !doc.editor.is_drawing();
+    let is_fitted = doc.script_state.steers && doc.script_state.show.fits();
+    let wants_bounds = (is_framed || is_fitted) && !doc.editor.is_drawing();
     let chase_time = doc.clock.now.saturating_sub(doc.samples.taken_at);
     // These pictures are read back anyway.
     let waits_anyway = doc.view.explain || doc.view.heat || doc.view.pixels() == Pixels::Coarse;
@@ -200,6 +218,7 @@ pub fn advance(doc: &mut Document, shared: &mut SharedState) -> Result<()> {
                 cells = doc.samples.glanced_bounds.filter(|_| wants_bounds);
             }
             if let Some(cells) = cells {
+                doc.script_state.cells = Some(cells);
                 keep_in_view(doc, cells, chase_time.max(elapsed));
             }
         },
@@ -227,11 +246,11 @@ fn next_goal(doc: &mut Document) -> Result<u64> {
         None if from == u64::MAX => {
             return Err(Error::invalid("generations are counted up to 2^64 - 1"));
         }
-        None => doc.script_state.next_halt(from).unwrap_or(u64::MAX),
+        None => doc.script_state.show.next_halt(from).unwrap_or(u64::MAX),
     };
     let status = doc.world.status();
     let clock = &mut doc.clock;
-    let script = &doc.script_state.script;
+    let show = &doc.script_state.show;
     clock.playback.learn(clock.now, status.generation, status.leap_time, status.skips_time);
     let jump =
         clock.playback.take_due(clock.now, status.generation, status.skips_time).min(last - from);
@@ -239,10 +258,10 @@ fn next_goal(doc: &mut Document) -> Result<u64> {
         return Ok(from);
     }
     clock.run_on();
-    if clock.tour.is_none() && script.loop_at == Some(from) && status.start < from {
+    if clock.tour.is_none() && show.loops_at(from) && status.start < from {
         return Ok(status.start);
     }
-    if clock.tour.is_none() && script.stop == Some(from + jump) {
+    if clock.tour.is_none() && show.stops_at(from + jump) {
         clock.trigger(Trigger::Halt);
     }
     Ok(from + jump)
@@ -285,7 +304,11 @@ fn keep_in_view(doc: &mut Document, cells: Rect, elapsed: Duration) {
 pub fn rest(doc: &Document, shared: &SharedState) -> Option<Duration> {
     let is_stale =
         doc.queue.has_news || doc.is_in_front && doc.samples.asked != Some(doc.sample_key());
-    if is_stale || !doc.status().is_settled || doc.is_behind() || doc.view.is_gliding() {
+    let script = &doc.script_state;
+    let is_acting = (script.steers && script.show.is_animated()) || script.is_holding();
+    let is_moving = doc.view.is_gliding() || (is_acting && is_playing(doc, shared));
+    let is_unfinished = !doc.status().is_settled || doc.is_behind();
+    if is_stale || is_unfinished || is_moving || forecasting::is_stale(doc, shared) {
         return Some(Duration::ZERO);
     }
     let until = |time: Duration| time.saturating_sub(doc.clock.now);
@@ -293,5 +316,6 @@ pub fn rest(doc: &Document, shared: &SharedState) -> Option<Duration> {
     let step =
         is_playing(doc, shared).then(|| leaves.map_or(doc.clock.playback.until_due(), until));
     let autosave = doc.autosave.due.map(|due| until(due).max(AUTOSAVE_POLL));
-    [step, autosave].into_iter().flatten().min()
+    let forecast = doc.forecast.is_working().then_some(FORECAST_POLL);
+    [step, autosave, forecast].into_iter().flatten().min()
 }

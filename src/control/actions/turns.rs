@@ -1,6 +1,6 @@
 //! The order in which commands and frames get the world, and what becomes of their failures.
 
-use super::{dispatch, files, looking, pasting, recovery, time};
+use super::{dispatch, exporting, files, forecasting, looking, pasting, recovery, time};
 use crate::control::command::Command;
 use crate::control::document::{Document, Frame, Phase, Trigger};
 use crate::control::effect::Reply;
@@ -51,13 +51,23 @@ fn take_turn(doc: &mut Document, shared: &mut SharedState) -> bool {
             time::advance(doc, shared)
         }
         (Frame::Advancing, None) => {
+            doc.queue.frame = Frame::Forecasting;
+            forecasting::refresh(doc, shared);
+            Ok(())
+        }
+        (Frame::Forecasting, None) => {
+            doc.queue.frame = Frame::Previewing;
+            exporting::refresh_preview(doc, shared);
+            Ok(())
+        }
+        (Frame::Previewing, None) => {
             doc.queue.frame = Frame::Autosaving;
             recovery::keep_safe(doc, shared);
             Ok(())
         }
         (Frame::Autosaving, None) => {
             doc.queue.frame = Frame::Sampling;
-            looking::look(doc);
+            looking::look(doc, shared);
             Ok(())
         }
         (Frame::Sampling, None) => {
@@ -76,7 +86,7 @@ fn take_turn(doc: &mut Document, shared: &mut SharedState) -> bool {
 fn next_command(doc: &mut Document, shared: &SharedState) -> Option<Command> {
     if doc.queue.is_held
         || shared.tab_change.is_some()
-        || matches!(doc.queue.frame, Frame::Advancing | Frame::Autosaving | Frame::Sampling)
+        || !matches!(doc.queue.frame, Frame::Ready | Frame::Due)
     {
         return None;
     }

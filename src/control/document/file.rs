@@ -90,6 +90,8 @@ impl File {
         folder.unwrap_or(working_folder).join(match what {
             PathUse::Open => String::new(),
             PathUse::Finds => "finds.json".into(),
+            PathUse::Selection => "selection.rle".into(),
+            PathUse::Graph => "population.csv".into(),
             _ => format!("{}.{}", stem.to_lowercase(), what.extension()),
         })
     }

@@ -22,6 +22,11 @@ impl Graph {
         &self.points
     }
 
+    pub fn to_csv(&self) -> String {
+        let row = |(generation, population): &(u64, u128)| format!("\n{generation},{population}");
+        format!("generation,population{}", String::from_iter(self.points.iter().map(row)))
+    }
+
     pub fn forget_from(&mut self, generation: u64) {
         self.points.truncate(self.points.partition_point(|point| point.0 < generation));
     }

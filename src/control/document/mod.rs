@@ -5,8 +5,10 @@ mod clock;
 mod editor;
 mod file;
 mod floating;
+mod forecast;
 mod graph;
 mod heat;
+mod minimap;
 mod phase;
 mod playback;
 mod queue;
@@ -21,7 +23,9 @@ use self::clock::Clock;
 pub use self::editor::{Carried, Editor, Gesture};
 pub use self::file::{File, Holds};
 pub use self::floating::Floating;
+pub use self::forecast::{Forecast, Pending, Situation};
 pub use self::graph::Graph;
+pub use self::minimap::Minimap;
 pub use self::phase::{Phase, Trigger};
 pub use self::queue::Frame;
 use self::queue::Queue;
@@ -32,13 +36,16 @@ use self::world::Status;
 pub use self::world::TimelineSlot;
 use super::command::{Command, Tool};
 use super::effect::{DocumentId, Label, Request, Work};
-use super::export::Export;
+use super::export::{Crop, Export, Preview};
 use super::report::{Report, Study};
 use super::shared::SharedState;
 use crate::error::Result;
 use crate::formats::Rulebook;
 use crate::history::{Record, Timeline};
 use crate::life::Point;
+use crate::render::Palette;
+use crate::render::figures::Figure;
+use crate::script::{Caption, Director};
 use crate::wording::grouped;
 
 /// What is left to do once the timeline is back.
@@ -55,6 +62,9 @@ pub struct Document {
     pub graph: Graph,
     pub file: File,
     pub script_state: ScriptState,
+    pub forecast: Forecast,
+    /// What an export would look like, while its dialog is open.
+    pub preview: Option<Preview>,
     pub(super) study: Option<Study>,
     /// Only the tab in front runs and is looked at.
     pub(super) is_in_front: bool,
@@ -73,6 +83,8 @@ impl Document {
             samples: FrameSamples::default(),
             editor: Editor::with_tool(Tool::default()),
             script_state: ScriptState::default(),
+            forecast: Forecast::default(),
+            preview: None,
             study: None,
             is_in_front: true,
             graph: Graph::default(),
@@ -233,11 +245,55 @@ impl Document {
     }
 
     pub fn export(&self, shared: &SharedState) -> Export {
-        shared.export.unwrap_or(Export::proposed(
-            self.view.camera,
-            self.editor.selection,
-            self.clock.playback.speed.step(),
-        ))
+        let step = self.clock.playback.speed.step();
+        let proposed = Export::proposed(self.view.camera, self.editor.selection, step);
+        let grid_lines = self.script_state.grid_lines == Some(true);
+        shared.export.unwrap_or(Export { grid_lines, ..proposed })
+    }
+
+    /// The colours that this tab is drawn in.
+    pub fn palette<'a>(&'a self, shared: &'a SharedState) -> &'a Palette {
+        self.script_state.palette.as_ref().unwrap_or(shared.preferences.palette())
+    }
+
+    pub fn shows_grid_lines(&self) -> bool {
+        self.script_state.grid_lines.unwrap_or(self.view.grid_lines)
+    }
+
+    /// What the variables in a script's text stand for.
+    pub fn caption(&self) -> Caption<'_> {
+        let Figures { generation, population, .. } = self.figures();
+        Caption { generation, population, rule: &self.status().spec.rule }
+    }
+
+    /// What the script lays over the world.
+    pub fn script_figures(&self, shared: &SharedState) -> Vec<Figure> {
+        let caption = self.caption();
+        let ground = self.palette(shared).ground(caption.rule);
+        self.script_state.show.figures(self.script_state.time(), self.view.lens(), ground, &caption)
+    }
+
+    /// What has an export show the script as this tab does.
+    pub(super) fn director(&self, shared: &SharedState) -> Director {
+        let export = self.export(shared);
+        let state = &self.script_state;
+        let mut director = Director::new(state.show.clone(), shared.preferences.palette().clone());
+        director.sets_colours = state.sets_colours;
+        director.density = self.view.density;
+        if export.crop == Crop::View {
+            director.density *= export.cell_size / self.view.camera.at.zoom;
+        }
+        director
+    }
+
+    pub(super) fn situation(&self, shared: &SharedState) -> Situation {
+        let floating = self.editor.floating.as_ref();
+        Situation {
+            line: self.status().line,
+            generation: (self.clock.phase != Phase::Run).then_some(self.status().goal),
+            floating: floating.map(|it| (it.cells.clone(), it.at, shared.paste_mode)),
+            selection: self.editor.selection,
+        }
     }
 
     /// Whether a drag with the left button from `cell` moves the view, and not cells.
@@ -250,7 +306,7 @@ impl Document {
                         || is_touring
                             && !self.editor.selection.is_some_and(|rect| rect.contains(cell))
                 }
-                Tool::Select => false,
+                Tool::Select | Tool::Pick | Tool::Fill => false,
                 Tool::Pan => true,
             }
     }

@@ -96,9 +96,19 @@ impl Playback {
         };
     }
 
+    /// The part of the time since the last frame that was spent running. Until the first
+    /// measurement begins, that is none.
+    pub fn running_time(&self, time: Duration) -> Duration {
+        if self.meter.is_some() { time } else { Duration::ZERO }
+    }
+
+    /// The generations that are due but not yet begun.
+    pub fn owed(&self) -> f64 {
+        self.owed
+    }
+
     pub fn elapse(&mut self, time: Duration) {
-        // Until the first measurement begins, the time that has passed was spent at rest.
-        let time = if self.meter.is_some() { time } else { Duration::ZERO };
+        let time = self.running_time(time);
         // A world that cannot keep up runs slower, and never hurries to catch up.
         let owed = |rate: f64| {
             (self.owed + rate * time.as_secs_f64())

@@ -11,6 +11,8 @@ pub enum Frame {
     Ready,
     Due,
     Advancing,
+    Forecasting,
+    Previewing,
     Autosaving,
     Sampling,
 }
@@ -36,7 +38,9 @@ impl Queue {
         self.waiting.pop_back_if(|last| {
             matches!(
                 (&*last, &command),
-                (Command::GoTo(_), Command::GoTo(_)) | (Command::SetNotes(_), Command::SetNotes(_))
+                (Command::GoTo(_), Command::GoTo(_))
+                    | (Command::SetNotes(_), Command::SetNotes(_))
+                    | (Command::TryRule(_), Command::TryRule(_))
             )
         });
         self.waiting.push_back(command);

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::heat::Heat;
+use super::minimap::Minimap;
 use super::phase::Phase;
 use super::view::{Pixels, View};
 use super::world::Status;
@@ -36,12 +37,14 @@ pub struct SampleKey {
 }
 
 /// What is counted beside the picture.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct Survey {
     /// The selection, and its population.
     pub selected: Option<(Rect, u128)>,
     /// The box round the cells, if none of them is in view.
     pub elsewhere: Option<Rect>,
+    /// It is there while fewer than half of the cells are in view.
+    pub minimap: Option<Minimap>,
 }
 
 impl SampleKey {
@@ -75,13 +78,15 @@ impl SampleKey {
         Ok((sampled, verdicts))
     }
 
-    pub async fn survey(self, universe: &Universe) -> Result<Survey> {
+    pub async fn survey(self, universe: &Universe, minimap: Option<Minimap>) -> Result<Survey> {
         let mut survey = Survey::default();
         if let Some(rect) = self.selection {
             survey.selected = Some((rect, universe.population_in(rect).await?));
         }
-        if !universe.has_cells_in(self.visible).await? {
-            survey.elsewhere = universe.bounds().await?;
+        let in_view = universe.population_in(self.visible).await?;
+        if in_view < universe.population().div_ceil(2) {
+            survey.minimap = Minimap::of(universe, minimap).await?;
+            survey.elsewhere = survey.minimap.as_ref().filter(|_| in_view == 0).map(|it| it.bounds);
         }
         Ok(survey)
     }

@@ -1,70 +1,148 @@
-//! What a pattern's own `[[ ]]` commands ask of the viewer.
+//! How far a tab has come in its pattern's script, and what the user has taken back from it.
 
-use super::view::View;
+use std::time::Duration;
+
+use super::playback::Playback;
+use super::view::{Pixels, View};
 use crate::control::speed::Speed;
-use crate::formats::script::Script;
-use crate::life::Viewpoint;
-use crate::life::{Point, Rect};
-use crate::render::Camera;
+use crate::life::{Rect, Rule, Viewpoint};
+use crate::render::{Palette, Pixel};
+use crate::script::{Show, Time};
+
+/// While the world runs, a camera that fits it covers two thirds of its way in so many seconds.
+/// The box round the cells changes in jerks.
+const FITTING_TIME: f64 = 0.3;
+/// A terminal has little use for cells larger than this many of its pixels.
+const LARGEST_COARSE_ZOOM: f64 = 2.0;
 
 #[derive(Default)]
 pub struct ScriptState {
-    pub script: Script,
-    /// The top-left corner of the starting pattern, which labels are placed from.
-    pub corner: Point,
-    /// The generation that the camera has been moved on to.
-    tracked: u64,
+    pub show: Show,
+    /// The generation that has been reached, and the seconds spent in its pauses.
+    generation: u64,
+    held: f64,
+    /// The generations by which a running camera is ahead of the world, so that it glides.
+    lead: f64,
+    /// Whether the script has the camera, and where it last put it.
+    pub steers: bool,
+    aimed: Option<(Viewpoint, Duration)>,
+    /// The speed that it last set. Once the user has chosen another, it sets no more.
+    paced: Option<Speed>,
+    pub sets_colours: bool,
+    /// The script's colours at this moment, if it sets them.
+    pub palette: Option<Palette>,
+    /// Whether it shows grid lines, until the user says otherwise.
+    pub grid_lines: Option<bool>,
+    /// The box round the cells, if the show fits them.
+    pub cells: Option<Rect>,
 }
 
 impl ScriptState {
-    pub fn new(script: Script, cells: Option<Rect>, generation: u64) -> Self {
+    pub fn new(show: Show, generation: u64) -> Self {
         Self {
-            script,
-            corner: cells.map_or(Point::default(), |cells| cells.min),
-            tracked: generation,
+            generation,
+            sets_colours: !show.script.is_empty(),
+            grid_lines: show.has_grid(),
+            show,
+            ..Self::default()
         }
     }
 
-    pub fn speed(&self) -> Option<Speed> {
-        let Script { gps, step, .. } = self.script;
-        // A script that gives only one of the two gets 60 steps a second, or steps of 1.
-        gps.or(step).map(|_| Speed::scripted(gps.unwrap_or(60), step.unwrap_or(1)))
+    pub fn time(&self) -> Time {
+        let Time { generation, .. } = self.show.time(self.generation);
+        Time { generation: generation + self.lead, held: self.held }
     }
 
-    /// Whether a world that opens at `generation` should run. One that was saved at its stop stays
-    /// there.
-    pub fn starts_itself_at(&self, generation: u64) -> bool {
-        self.script.autostart && self.script.stop != Some(generation)
+    fn arrive(&mut self, generation: u64) {
+        if std::mem::replace(&mut self.generation, generation) != generation {
+            self.held = 0.0;
+        }
     }
 
-    /// Adjusts a view that has been fitted to the pattern.
-    pub fn aim(&self, view: &mut View) {
-        let Script { zoom, x, y, .. } = self.script;
-        if zoom.or(x).or(y).is_some() {
+    fn speed(&self) -> Option<Speed> {
+        let [steps, generations] = self.show.speed(self.time())?.map(|it| it.round() as u64);
+        Some(Speed::scripted(steps, generations))
+    }
+
+    pub fn give_up_colours(&mut self) {
+        self.sets_colours = false;
+        self.palette = None;
+    }
+
+    /// Gives the script the speed.
+    pub fn take_speed(&mut self, playback: &mut Playback) {
+        self.paced = self.speed();
+        if let Some(speed) = self.paced {
+            playback.borrow_speed(speed);
+        }
+    }
+
+    /// Gives the script the camera.
+    pub fn take_camera(&mut self) {
+        self.steers = self.show.has_camera();
+        self.aimed = None;
+    }
+
+    /// Plays an animated script from its beginning, with the camera and the speed its own again.
+    pub fn restart(&mut self, generation: u64, playback: &mut Playback) {
+        self.generation = generation;
+        self.held = 0.0;
+        self.lead = 0.0;
+        if self.show.is_animated() {
+            self.take_camera();
+            self.take_speed(playback);
+        }
+    }
+
+    /// Lets `time` pass in a running world. Returns whether a pause holds it at `generation`.
+    pub fn holds(&mut self, generation: u64, time: Duration, playback: &mut Playback) -> bool {
+        self.arrive(generation);
+        let pause = self.show.pause_at(generation);
+        self.held = (self.held + playback.running_time(time).as_secs_f64()).min(pause);
+        if self.paced == Some(playback.speed) {
+            self.take_speed(playback);
+        }
+        self.is_holding()
+    }
+
+    pub fn is_holding(&self) -> bool {
+        self.held < self.show.pause_at(self.generation)
+    }
+
+    /// Moves the script on to the generation on screen. `owed` is how much of the next step is due
+    /// already, if the world is running.
+    pub fn follow(&mut self, generation: u64, owed: Option<f64>, base: &Palette, rule: &Rule) {
+        self.arrive(generation);
+        let room = self.show.next_halt(generation).map_or(u64::MAX, |halt| halt - generation);
+        let may_lead = !self.is_holding() && !self.show.loops_at(generation);
+        let step = self.paced.map_or(1, Speed::step).min(room) as f64;
+        self.lead = owed.filter(|_| may_lead).map_or(0.0, |owed| owed.min(0.999 * step));
+        self.palette = self.sets_colours.then(|| self.show.palette(self.time(), base, rule));
+    }
+
+    /// Points the camera, unless the user has moved it since the last time.
+    pub fn aim(&mut self, view: &mut View, now: Duration, is_running: bool) {
+        let is_moved = self.aimed.is_some_and(|(at, _)| at != view.camera.at);
+        self.steers &= !is_moved && !view.is_gliding() && !view.follow;
+        if !self.steers {
+            return;
+        }
+        let mut at = self.show.viewpoint(self.time(), view.lens(), self.cells);
+        if view.pixels() == Pixels::Coarse {
+            at.zoom = at.zoom.min(LARGEST_COARSE_ZOOM);
+        } else if let Some((_, then)) = self.aimed.filter(|_| is_running && self.show.fits()) {
+            let share = 1.0 - (-now.saturating_sub(then).as_secs_f64() / FITTING_TIME).exp();
             let mut camera = view.camera;
-            camera.shift([x, y].map(Option::unwrap_or_default));
-            view.look(Viewpoint {
-                zoom: zoom.unwrap_or(camera.at.zoom).clamp(Camera::MIN_ZOOM, Camera::MAX_ZOOM),
+            let Pixel { x, y } = camera.pixel_of(at.centre);
+            let [across, down] = at.fraction.map(|fraction| fraction * camera.at.zoom);
+            let middle = camera.middle();
+            camera.pan((x + across - middle.x) * share, (y + down - middle.y) * share);
+            at = Viewpoint {
+                zoom: camera.at.zoom * (at.zoom / camera.at.zoom).powf(share),
                 ..camera.at
-            });
+            };
         }
-    }
-
-    pub fn track(&mut self, view: &mut View, generation: u64) {
-        let passed = (i128::from(generation)
-            - i128::from(std::mem::replace(&mut self.tracked, generation)))
-            as f64;
-        if let Some(velocity) = self.script.track.filter(|_| passed != 0.0 && !view.follow) {
-            view.shift(velocity.map(|speed| speed * passed));
-        }
-    }
-
-    /// The next generation after `from` at which a running world stops or loops.
-    pub fn next_halt(&self, from: u64) -> Option<u64> {
-        [self.script.stop, self.script.loop_at]
-            .into_iter()
-            .flatten()
-            .filter(|&halt| halt > from)
-            .min()
+        view.look(at);
+        self.aimed = Some((view.camera.at, now));
     }
 }

@@ -5,9 +5,14 @@ use std::time::Duration;
 use crate::life::Viewpoint;
 use crate::life::{Point, Rect, Rule};
 use crate::render::{Camera, Lattice, Pixel, Size};
+use crate::script::Lens;
 
 /// The time in which a gliding zoom covers about two thirds of its way.
 const GLIDE: f64 = 0.045;
+
+/// A view that has stood for this long is one to come back to, and so many are remembered.
+const RESTING_TIME: Duration = Duration::from_millis(700);
+const MOST_REMEMBERED: usize = 50;
 
 /// What to show of a world that has no cells.
 const EMPTY_VIEW: [i64; 2] = [64, 36];
@@ -26,6 +31,8 @@ pub struct View {
     pub grid_lines: bool,
     pub explain: bool,
     pub heat: bool,
+    /// Pixels a point.
+    pub density: f64,
     pixels: Pixels,
     /// The zoom asked for, before it is rounded to even cells. Small trackpad steps add up here.
     wanted: f64,
@@ -33,6 +40,10 @@ pub struct View {
     anchor: Option<Pixel>,
     /// What to fit again if the view is resized before the user moves it.
     fitted: Option<Rect>,
+    /// Where the camera was at the last tick, and since when.
+    resting: Option<(Viewpoint, Duration)>,
+    /// Where it has rested before, with the latest last.
+    earlier: Vec<Viewpoint>,
 }
 
 impl View {
@@ -50,6 +61,9 @@ impl View {
             wanted,
             anchor: None,
             fitted: None,
+            density: 1.0,
+            resting: None,
+            earlier: Vec::new(),
         }
     }
 
@@ -148,13 +162,39 @@ impl View {
         Self {
             pointer: self.pointer,
             grid_lines: self.grid_lines,
+            density: self.density,
             ..Self::new(self.camera.size, self.pixels)
         }
     }
 
-    pub fn shift(&mut self, cells: [f64; 2]) {
-        self.camera.shift(cells);
-        self.fitted = None;
+    pub fn lens(&self) -> Lens {
+        Lens { camera: self.camera, density: self.density }
+    }
+
+    /// Call this at each tick. It notes where the camera has rested, once that moves on.
+    pub fn note_rest(&mut self, now: Duration) {
+        let moved_from = self.resting.take_if(|(at, _)| *at != self.camera.at);
+        if let Some((at, _)) = moved_from.filter(|&(_, since)| now >= since + RESTING_TIME) {
+            self.earlier.drain(..self.earlier.len().saturating_sub(MOST_REMEMBERED));
+            self.earlier.push(at);
+        }
+        self.resting.get_or_insert((self.camera.at, now));
+    }
+
+    /// Returns whether there was an earlier view.
+    pub fn go_back(&mut self) -> bool {
+        let earlier = self.earlier.pop();
+        if let Some(at) = earlier {
+            self.follow = false;
+            self.resting = None;
+            self.look(at);
+        }
+        earlier.is_some()
+    }
+
+    pub fn forget_earlier_views(&mut self) {
+        self.resting = None;
+        self.earlier.clear();
     }
 
     /// Fits a new world's `cells`, or the `stage` that they will fill. Coarse pixels would blur a

@@ -44,8 +44,8 @@ fn an_answer_goes_with_its_world_and_waits_for_an_edit_to_be_undone() {
 fn a_searchs_finds_outlast_a_census_and_can_be_saved() {
     let mut rig = Rig::new(Some("glider"));
     let soup = crate::life::Soup::new(0.5, 1).ok();
-    let edges = Some(crate::files::open::EdgeKind::Open);
-    let recipe = Recipe { rule: None, size: Some([8, 8]), edges, soup };
+    let edges = Some(crate::files::recipe::EdgeKind::Open);
+    let recipe = Recipe { rule: None, size: Some([8, 8]), edges, soup, ..Recipe::default() };
     rig.send(Command::Search(recipe.clone(), 5));
     rig.send(report::open_soup(&recipe, 2));
     rig.send(Command::Census);
@@ -85,7 +85,7 @@ fn a_script_after_the_cells_is_obeyed_and_a_pasted_link_shows_what_was_copied() 
         other.send(Command::PasteText(link));
         other.wait(0.5);
         assert_eq!((other.at().1, other.cells()), (generation, rig.cells()));
-        assert_eq!(other.file.notes, rig.file.notes);
+        assert_eq!(other.file.notes.comments, rig.file.notes.comments);
     }
 }
 

@@ -121,7 +121,8 @@ fn no_tab_with_unsaved_edits_closes_unasked() {
 #[test]
 fn the_start_the_notes_and_the_graph_survive_a_save() {
     let mut rig = Rig::new(Some("acorn"));
-    let notes = Notes { name: Some("Oak".into()), author: None, comments: vec!["Grown.".into()] };
+    let notes =
+        Notes { name: Some("Oak".into()), comments: vec!["Grown.".into()], ..Notes::default() };
     rig.send(Command::GoTo(10));
     rig.keys("Shift+R Space Space Space");
     rig.send(Command::SetNotes(notes.clone()));
@@ -162,14 +163,12 @@ fn fit_frames_the_body_and_then_the_escaped_gliders() {
 #[test]
 fn a_patterns_own_commands_set_the_view_and_stop_the_run() {
     let mut rig = Rig::empty();
-    let script = "#C [[ ZOOM 4 GPS 30 STEP 2 AUTOSTART STOP 21 THEME 6 LABEL 1 1 8 \"A glider\" ]]";
+    let script = "#C [[ ZOOM 4 GPS 30 STEP 2 AUTOSTART STOP 21 STARS LABEL 1 1 8 \"A glider\" ]]";
     rig.send(Command::OpenText(format!("{script}\nx = 3, y = 3\nbo$2bo$3o!")));
     rig.wait(1.0);
     assert_eq!((rig.at(), rig.view.camera.at.zoom), ((Phase::Pause, 21), 4.0));
-    assert_eq!(
-        (&rig.script_state.script.ignored[..], &*rig.script_state.script.labels[0].text),
-        (&["THEME".to_owned()][..], "A glider")
-    );
+    assert_eq!(rig.script_state.show.script.ignored, ["STARS"]);
+    assert!(format!("{:?}", rig.script_figures(rig.shared())).contains("A glider"));
     rig.send(Command::OpenText(
         "#C [[ AUTOSTART LOOP 8 TRACK 1/4 1/4 ]]\nx = 3, y = 3\nbo$2bo$3o!".into(),
     ));

@@ -5,9 +5,11 @@ mod building;
 mod editing;
 mod files;
 mod rules;
+mod scripts;
 mod time;
 mod trees;
 mod turns;
+mod workbench;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -17,7 +19,8 @@ use super::*;
 use crate::device::Gpu;
 use crate::engine::{Ages, EngineChoice, Runtime, Universe};
 use crate::files::folders::Folders;
-use crate::files::open::{Recipe, Source};
+use crate::files::open::Source;
+use crate::files::recipe::Recipe;
 use crate::formats::ReadOptions;
 use crate::history::Timeline;
 use crate::life::{Cells, Point};
@@ -104,6 +107,7 @@ impl Rig {
             world: pattern.map(|name| (source(name), Recipe::default())),
             run: false,
             palette: None,
+            ignores_scripts: false,
             runtime: Runtime::without_gpu(engine, Ages::On).with_gpu(gpu).with_budget(budget),
             folders,
         };

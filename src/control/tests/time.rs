@@ -285,7 +285,7 @@ fn a_watched_world_runs_and_is_drawn_while_no_readback_arrives() {
     use std::sync::atomic::Ordering::Relaxed;
     let torus = Recipe {
         size: Some([512; 2]),
-        edges: Some(crate::files::open::EdgeKind::Wrap),
+        edges: Some(crate::files::recipe::EdgeKind::Wrap),
         soup: Some(crate::life::Soup::new(0.4, 1).unwrap()),
         ..Recipe::default()
     };

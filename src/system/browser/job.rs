@@ -15,7 +15,7 @@ use crate::control::report::{Finding, Subject};
 use crate::engine::Runtime;
 use crate::error::{Error, Result};
 use crate::executor::detach;
-use crate::files::open::Recipe;
+use crate::files::recipe::Recipe;
 use crate::life::Pattern;
 use crate::page;
 use crate::progress::Progress;

@@ -4,12 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::analysis::apgcode::common_name;
 use crate::analysis::census::{Census, Object};
-use crate::analysis::identify::{Identity, Kind};
+use crate::analysis::identify::Identity;
 use crate::analysis::search::{Find, Haul, Lifespan, Soups};
 use crate::control::effect::JobKind;
 use crate::control::report::{Report, Subject};
 use crate::error::{Error, Result};
-use crate::files::open::Recipe;
+use crate::files::recipe::Recipe;
 use crate::formats::{self, Format};
 use crate::life::{Cell, Pattern, Point, Rect, Shape};
 
@@ -95,7 +95,8 @@ pub enum News {
 /// A [`Report`] without the common names, which follow from the apgcodes.
 #[derive(Serialize, Deserialize)]
 pub enum Answer {
-    Identity(Subject, #[serde(with = "Figures")] Identity),
+    /// With its period map.
+    Identity(Subject, Box<Identity>, Vec<(i64, i64, u64)>),
     Census {
         subject: Subject,
         settled: Option<u64>,
@@ -119,26 +120,6 @@ pub struct Sort {
     count: u64,
     picture: Picture,
     places: Vec<Corners>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Identity")]
-struct Figures {
-    kind: Kind,
-    period: Option<u64>,
-    dx: Option<i64>,
-    dy: Option<i64>,
-    generation: Option<u64>,
-    apgcode: Option<String>,
-    #[serde(skip)]
-    name: Option<&'static str>,
-    speed: Option<String>,
-    heat: Option<f64>,
-    volatility: Option<f64>,
-    min_population: Option<u64>,
-    max_population: Option<u64>,
-    proved: bool,
-    reason: Option<String>,
 }
 
 impl From<Haul> for Answer {
@@ -166,7 +147,11 @@ impl From<Report> for Answer {
             places: places.into_iter().map(corners).collect(),
         };
         match report {
-            Report::Identity(subject, identity) => Self::Identity(subject, identity),
+            Report::Identity(subject, identity) => {
+                let map =
+                    identity.period_map.iter().map(|&(at, period)| (at.x, at.y, period)).collect();
+                Self::Identity(subject, identity.into(), map)
+            }
             Report::Census(
                 subject,
                 Census { settled, reason, population, objects, generation },
@@ -183,9 +168,11 @@ impl Answer {
     /// `recipe` is that of a search's first soup.
     pub fn report(self, recipe: Recipe) -> Report {
         match self {
-            Self::Identity(subject, identity) => {
+            Self::Identity(subject, identity, map) => {
+                let period_map =
+                    map.into_iter().map(|(x, y, period)| (Point::new(x, y), period)).collect();
                 let name = identity.apgcode.as_deref().and_then(common_name);
-                Report::Identity(subject, Identity { name, ..identity })
+                Report::Identity(subject, Identity { name, period_map, ..*identity })
             }
             Self::Census { subject, settled, reason, population, generation, objects } => {
                 let object = |Sort { apgcode, count, picture, places }| Object {

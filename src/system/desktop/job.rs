@@ -8,7 +8,7 @@ use crate::control::report::{Finding, Report, Subject};
 use crate::engine::Runtime;
 use crate::error::{Error, Result};
 use crate::executor::Blocking;
-use crate::files::open::Recipe;
+use crate::files::recipe::Recipe;
 use crate::life::Pattern;
 use crate::progress::Progress;
 use crate::system::work::{self, AnimationExport};

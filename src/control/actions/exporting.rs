@@ -1,0 +1,39 @@
+//! The preview in an export's dialog.
+
+use crate::control::command::Dialog;
+use crate::control::dialog::PathUse;
+use crate::control::document::Document;
+use crate::control::export::Preview;
+use crate::control::shared::SharedState;
+use crate::history::Timeline;
+use crate::render::Size;
+use crate::render::export::Exporter;
+
+/// Draws the preview again if the dialog is open and what it would export has changed.
+pub fn refresh_preview(doc: &mut Document, shared: &SharedState) {
+    let is_open =
+        matches!(shared.dialog, Some(Dialog::Path(PathUse::Picture | PathUse::Animation)));
+    let framing = doc.export(shared).framing(doc.view.camera, doc.status().spec.grid.rect());
+    let Some(whole) = framing.ok().filter(|_| is_open && doc.is_in_front) else {
+        doc.preview = None;
+        return;
+    };
+    let subject = (whole, doc.status().revision);
+    if !doc.status().is_settled || doc.preview.as_ref().is_some_and(|it| it.subject == subject) {
+        return;
+    }
+    let [width, height] = Preview::ROOM.map(|points| (points * doc.view.density) as u32);
+    let framing = whole.within(Size { width, height });
+    let mut director = doc.director(shared);
+    director.density *= framing.camera().at.zoom / whole.camera().at.zoom;
+    let time = doc.script_state.time();
+    let draw = async move |timeline: &mut Timeline| {
+        timeline.catch_up().await?;
+        let mut exporter = Exporter::for_preview(framing, director.palette.clone());
+        director.prepare(&mut exporter, timeline.universe(), time).await?;
+        exporter.pixels(timeline.universe()).await
+    };
+    doc.lend(draw, move |doc, _, pixels| {
+        doc.preview = Some(Preview { subject, size: framing.size(), pixels });
+    });
+}

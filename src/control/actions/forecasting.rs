@@ -1,0 +1,143 @@
+//! Keeping the world's outcome up to date while it is edited, and sweeping a ship across it.
+
+use std::time::Duration;
+
+use super::{parts, pasting};
+use crate::IN_BROWSER;
+use crate::analysis::orbit::Lab;
+use crate::analysis::outcome::Outcome;
+use crate::analysis::sweep::{Gallery, Sweep};
+use crate::control::document::{Document, Pending, Situation, Trigger};
+use crate::control::shared::SharedState;
+use crate::engine::Runtime;
+use crate::error::{Error, Result};
+use crate::executor::{in_background, yield_now};
+use crate::history::Timeline;
+use crate::life::{Cells, Pattern, Rect, RuleSpec};
+use crate::progress::Progress;
+use crate::wording::grouped;
+
+/// A world of more cells than this is not copied at every edit.
+const MOST_CELLS: u128 = 200_000;
+
+/// The time that an answer may take. A browser has one thread, and stands still meanwhile.
+pub(super) const PATIENCE: Duration = Duration::from_millis(if IN_BROWSER { 300 } else { 5000 });
+
+fn check_size(doc: &Document) -> Result<()> {
+    let floating = doc.editor.floating.as_ref().map_or(0, |floating| floating.population());
+    if doc.status().population + floating <= MOST_CELLS {
+        return Ok(());
+    }
+    let most = grouped(MOST_CELLS);
+    Err(Error::invalid(format!("a world of more than {most} cells is left to Census")))
+}
+
+fn too_slow(error: Error) -> Error {
+    match error {
+        Error::Interrupted => Error::invalid("it has not settled yet; Census waits longer"),
+        other => other,
+    }
+}
+
+/// An empty pattern under the world's rule, at its generation.
+fn stage(doc: &Document) -> Pattern {
+    let status = doc.status();
+    Pattern { spec: status.spec.clone(), generation: status.generation, ..Pattern::default() }
+}
+
+/// Whether the outcome that is shown is not that of the world as it stands.
+pub fn is_stale(doc: &Document, shared: &SharedState) -> bool {
+    shared.wants_outcome
+        && doc.is_in_front
+        && doc.forecast.situation.as_ref() != Some(&doc.situation(shared))
+}
+
+/// Starts working out the outcome, if that is wanted and the world has changed.
+pub fn refresh(doc: &mut Document, shared: &SharedState) {
+    if !is_stale(doc, shared) || !doc.status().is_settled {
+        return;
+    }
+    let situation = doc.situation(shared);
+    doc.forecast.situation = Some(situation.clone());
+    doc.forecast.next_outcome = None;
+    if !std::mem::take(&mut doc.forecast.keeps_gallery) {
+        doc.forecast.gallery = None;
+        doc.forecast.sweep = None;
+    }
+    if let Err(error) = check_size(doc) {
+        doc.forecast.outcome = Some(Err(error.to_string()));
+        return;
+    }
+    let Situation { floating, selection, .. } = situation;
+    let lifted = selection.filter(|_| doc.editor.is_moving());
+    let frame = doc.editor.floating.as_ref().map(|floating| floating.rect());
+    let read = async move |timeline: &mut Timeline| {
+        timeline.catch_up().await?;
+        let world = timeline.universe().cells_in(Rect::PLANE).await?;
+        let (Some((cells, at, mode)), Some(frame)) = (floating, frame) else { return Ok(world) };
+        let world = if let Some(rect) = lifted { world.without(rect)? } else { world };
+        pasting::laid_on(&world, &cells.moved(at.x, at.y), frame, mode)
+    };
+    doc.lend(read, |doc, _, cells| {
+        let runtime = doc.status().runtime.for_quick_study();
+        let pattern = Pattern { cells: cells.cropped(doc.status().spec.grid.rect()), ..stage(doc) };
+        doc.forecast.next_outcome = Some(Pending::start(async move |progress| {
+            let work = move || {
+                let lab = &mut Lab::new(&runtime, &pattern.bare().spec.rule);
+                Outcome::of(lab, &pattern, &progress.for_at_most(PATIENCE))
+            };
+            in_background(work).await.map_err(too_slow)
+        }));
+        doc.forecast.poll();
+    });
+}
+
+async fn run_sweep(
+    runtime: Runtime,
+    ship: Pattern,
+    rest: Pattern,
+    progress: Progress,
+) -> Result<Gallery> {
+    let patience = progress.for_at_most(PATIENCE);
+    let begin = move || Sweep::new(&runtime, &ship, &rest, &patience);
+    let mut sweep = in_background(begin).await.map_err(too_slow)?;
+    for lane in 0..Sweep::LANES {
+        progress.report(lane as u64, Sweep::LANES as u64)?;
+        let progress = progress.clone();
+        sweep = in_background(move || sweep.try_lane(lane, &progress).map(|()| sweep)).await?;
+        if IN_BROWSER {
+            yield_now().await;
+        }
+    }
+    Ok(sweep.gallery)
+}
+
+pub fn sweep(doc: &mut Document, shared: &SharedState) -> Result<()> {
+    check_size(doc)?;
+    let split = parts::split(doc)?;
+    doc.clock.trigger(Trigger::Hold);
+    // Pausing changes the situation, which must not cost the gallery.
+    doc.forecast.keeps_gallery = is_stale(doc, shared);
+    doc.lend(
+        async move |timeline| split(timeline.universe()).await,
+        |doc, _, [ship, rest]: [Cells; 2]| {
+            let runtime = doc.status().runtime.for_quick_study();
+            let spec = RuleSpec { rule: doc.status().spec.rule.clone(), ..RuleSpec::default() };
+            let ship = Pattern { cells: ship, spec, ..stage(doc) };
+            let rest = Pattern { cells: rest, ..stage(doc) };
+            doc.forecast.gallery = None;
+            doc.forecast.sweep = Some(Pending::start(async |progress| {
+                run_sweep(runtime, ship, rest, progress).await
+            }));
+        },
+    );
+    Ok(())
+}
+
+pub fn take_trial(doc: &mut Document, index: usize) -> Result<()> {
+    let gallery = doc.forecast.gallery.as_ref().and_then(|gallery| gallery.as_ref().ok());
+    let Some(trial) = gallery.and_then(|gallery| gallery.trials.get(index)) else { return Ok(()) };
+    let ship = trial.ship.clone();
+    doc.forecast.keeps_gallery = true;
+    parts::replace(doc, ship)
+}

@@ -1,0 +1,87 @@
+//! Edits that repaint the selection or an area. Each is one step for undo.
+
+use super::editing::{edit, grid};
+use crate::control::command::Tool;
+use crate::control::document::Document;
+use crate::engine::{Change, Universe};
+use crate::error::Result;
+use crate::executor::in_background;
+use crate::life::{Cells, Point, Rect};
+
+/// Replaces the selection's cells with what `paint` makes of them and of their box.
+fn repaint(
+    doc: &mut Document,
+    paint: impl FnOnce(Cells, Rect) -> Result<Cells> + Send + 'static,
+) -> Result<()> {
+    let rect = doc.editor.selection_in(grid(doc))?;
+    let plan = async move |universe: &Universe| {
+        let cells = universe.cells_in(rect).await?;
+        let cells = in_background(move || paint(cells, rect)).await?;
+        Ok((Change::Stamp { clear: Some(rect), cells: cells.into() }, ()))
+    };
+    edit(doc, plan, |_, _, ()| {});
+    Ok(())
+}
+
+/// Refuses a selection that is too large to fill, before any of it is read.
+fn check_selection(doc: &Document) -> Result<()> {
+    Cells::check_paintable(doc.editor.selection_in(grid(doc))?)
+}
+
+pub fn invert(doc: &mut Document) -> Result<()> {
+    check_selection(doc)?;
+    let state = doc.editor.state.max(1);
+    repaint(doc, move |cells, rect| cells.inverted(rect, state))
+}
+
+pub fn tile(doc: &mut Document, gap: Point) -> Result<()> {
+    check_selection(doc)?;
+    repaint(doc, move |cells, rect| cells.tiled(rect, gap))
+}
+
+pub fn change_state(doc: &mut Document, from: u8, to: u8) -> Result<()> {
+    doc.status().spec.check_fit(None, from.max(to))?;
+    repaint(doc, move |cells, rect| cells.with_state_changed(rect, from, to))
+}
+
+pub fn clear_outside(doc: &mut Document) -> Result<()> {
+    let rect = doc.editor.selection_in(grid(doc))?;
+    let plan = async move |universe: &Universe| {
+        let cells = universe.cells_in(rect).await?.into();
+        Ok((Change::Stamp { clear: universe.bounds().await?, cells }, ()))
+    };
+    edit(doc, plan, |_, _, ()| {});
+    Ok(())
+}
+
+/// Floods with the state in hand, or erases an area that has it already. A selection round the cell
+/// holds the flood in.
+pub fn flood(doc: &mut Document, cell: Point) {
+    let selection = doc.editor.selection_in(grid(doc)).ok().filter(|rect| rect.contains(cell));
+    let walls = selection.unwrap_or(grid(doc));
+    let wanted = doc.editor.state;
+    let plan = async move |universe: &Universe| {
+        let limits = Cells::flood_limits(cell);
+        let mut cells = universe.cells_in(limits).await?.flattened(limits);
+        in_background(move || {
+            let state = if cells.get(cell) == wanted { 0 } else { wanted };
+            let covered = cells.flood(cell, walls, state)?;
+            Ok((Change::Stamp { clear: Some(covered), cells: cells.cropped(covered).into() }, ()))
+        })
+        .await
+    };
+    edit(doc, plan, |_, _, ()| {});
+}
+
+/// Takes a cell's state as the one to draw, and returns to drawing.
+pub fn pick(doc: &mut Document, cell: Point) {
+    doc.lend(
+        async move |timeline| timeline.universe().cells_in(Rect::spanning(cell, cell)).await,
+        move |doc, shared, cells| {
+            doc.editor.state = cells.get(cell);
+            doc.editor.tool = Tool::Draw;
+            let state = doc.status().spec.rule.describe_state(doc.editor.state);
+            shared.tell(format!("Drawing state {state}"));
+        },
+    );
+}

@@ -1,0 +1,86 @@
+//! A pattern's script in a tab: starting it, changing it, turning it off and posting it.
+
+use crate::control::document::{Document, Graph, ScriptState};
+use crate::control::effect::Effect;
+use crate::control::shared::SharedState;
+use crate::executor::in_background;
+use crate::formats;
+use crate::history::Timeline;
+use crate::life::Notes;
+use crate::script::{Show, posting};
+use crate::wording::grouped;
+
+/// Gives the tab a script, with the colours and the speed that it asks for.
+pub fn begin(doc: &mut Document, shared: &SharedState, show: Show) {
+    doc.script_state = ScriptState::new(show, doc.status().goal);
+    doc.script_state.sets_colours &= !shared.insists_on_palette;
+    doc.clock.playback.return_speed();
+    doc.script_state.take_speed(&mut doc.clock.playback);
+}
+
+/// Reads the script afresh. If its pastes are not what they were, the world is replayed with them.
+fn reread(doc: &mut Document, shared: &SharedState) {
+    let notes = if shared.ignores_scripts { Notes::default() } else { doc.file.notes.clone() };
+    let before = doc.script_state.show.pastes();
+    let work = async move |timeline: &mut Timeline| {
+        let show = timeline.show(&notes);
+        let has_other_pastes = show.pastes() != before;
+        if has_other_pastes {
+            timeline.set_pastes(show.pastes()).await?;
+        }
+        Ok((show, has_other_pastes))
+    };
+    doc.lend(work, |doc, shared, (show, has_other_pastes)| {
+        if has_other_pastes {
+            doc.graph = Graph::default();
+            doc.study = None;
+            doc.clock.set_out_from(doc.status().generation);
+        }
+        if !(show.script.is_empty() && doc.script_state.show.script.is_empty()) {
+            begin(doc, shared, show);
+            doc.script_state.take_camera();
+        }
+    });
+}
+
+pub fn toggle(doc: &mut Document, shared: &mut SharedState) {
+    shared.ignores_scripts ^= true;
+    reread(doc, shared);
+}
+
+pub fn set_notes(doc: &mut Document, shared: &SharedState, notes: Notes) {
+    let notes = Notes { frame: doc.file.notes.frame, ..notes };
+    if doc.file.notes != notes {
+        doc.file.notes = notes;
+        doc.file.marks += 1;
+        doc.clock.tour = None;
+        reread(doc, shared);
+    }
+}
+
+/// A number as a script would give it.
+fn plain(number: f64) -> f64 {
+    (number * 100.0).round() / 100.0 + 0.0
+}
+
+pub fn copy_for_posting(doc: &mut Document, with_view: bool) {
+    let notes = doc.file.notes.clone();
+    let at = doc.view.camera.at;
+    let zoom = at.zoom / doc.view.density;
+    let [steps, generations] = doc.clock.playback.speed.as_script();
+    let work = async move |timeline: &mut Timeline| {
+        let mut pattern = timeline.pattern(&notes).await?;
+        if with_view {
+            posting::settle_frame(&mut pattern);
+            let [x, y] = Show::new(&pattern.notes, &pattern.spec, None, 0).offset_of(at).map(plain);
+            let zoom = plain(if zoom < 1.0 { -1.0 / zoom } else { zoom });
+            let commands = format!("X {x} Y {y} ZOOM {zoom} GPS {steps} STEP {generations}");
+            posting::set_opening_view(&mut pattern.notes, &commands);
+        }
+        in_background(move || Ok((formats::posting_text(&pattern)?, pattern.population()))).await
+    };
+    doc.lend(work, |_, shared, (text, population)| {
+        shared.tell(format!("Copied {} cells with their comments", grouped(population)));
+        shared.effects.push(Effect::Copy(text));
+    });
+}

@@ -1,0 +1,92 @@
+//! What the world becomes as it stands, and a sweep's gallery. Both are worked out on the side, and
+//! dropped as soon as they are out of date.
+
+use std::sync::Arc;
+
+use crate::analysis::outcome::Outcome;
+use crate::analysis::sweep::Gallery;
+use crate::control::command::PasteMode;
+use crate::error::Result;
+use crate::executor::Task;
+use crate::history::EventId;
+use crate::life::{Cells, Point, Rect};
+use crate::progress::Progress;
+
+/// All that decides an outcome, and which ship a sweep is about.
+#[derive(Clone)]
+pub struct Situation {
+    pub line: EventId,
+    /// A world that only runs on has the same outcome, so then its generation is left out.
+    pub generation: Option<u64>,
+    pub floating: Option<(Arc<Cells>, Point, PasteMode)>,
+    pub selection: Option<Rect>,
+}
+
+impl PartialEq for Situation {
+    fn eq(&self, other: &Self) -> bool {
+        let key = |it: &Self| {
+            let floating =
+                it.floating.as_ref().map(|(cells, at, mode)| (Arc::as_ptr(cells), *at, *mode));
+            (it.line, it.generation, floating, it.selection)
+        };
+        key(self) == key(other)
+    }
+}
+
+/// Work that is cancelled when it is dropped.
+pub struct Pending<T> {
+    task: Task<Result<T>>,
+    progress: Progress,
+}
+
+impl<T: 'static> Pending<T> {
+    pub fn start(work: impl AsyncFnOnce(Progress) -> Result<T> + 'static) -> Self {
+        let progress = Progress::default();
+        Self { task: Task::new(work(progress.clone())), progress }
+    }
+}
+
+impl<T> Drop for Pending<T> {
+    fn drop(&mut self) {
+        self.progress.cancel();
+    }
+}
+
+/// The answer of some work, if it has just ended.
+fn finished<T>(pending: &mut Option<Pending<T>>) -> Option<Result<T, String>> {
+    let answer = pending.as_mut()?.task.poll()?;
+    *pending = None;
+    Some(answer.map_err(|error| error.to_string()))
+}
+
+#[derive(Default)]
+pub struct Forecast {
+    pub(in crate::control) situation: Option<Situation>,
+    /// The last outcome, or why there is none. It stays until the next is known.
+    pub outcome: Option<Result<Outcome, String>>,
+    pub(in crate::control) next_outcome: Option<Pending<Outcome>>,
+    pub gallery: Option<Result<Gallery, String>>,
+    pub(in crate::control) sweep: Option<Pending<Gallery>>,
+    /// Whether the next change is one of the gallery's own trials, which leaves it good.
+    pub(in crate::control) keeps_gallery: bool,
+}
+
+impl Forecast {
+    pub fn poll(&mut self) {
+        if let Some(outcome) = finished(&mut self.next_outcome) {
+            self.outcome = Some(outcome);
+        }
+        if let Some(gallery) = finished(&mut self.sweep) {
+            self.gallery = Some(gallery);
+        }
+    }
+
+    pub fn is_working(&self) -> bool {
+        self.next_outcome.is_some() || self.sweep.is_some()
+    }
+
+    /// The share of a sweep that is done, while there is one.
+    pub fn sweep_progress(&self) -> Option<f32> {
+        self.sweep.as_ref().map(|sweep| sweep.progress.share())
+    }
+}
