@@ -22,7 +22,7 @@ fn lines(workspace: &Workspace, width: u16) -> Vec<Line<'static>> {
     }
 
     let mut legend = Line::from(ink(if rule.has_own_colours() { "State" } else { "Age" }, ACCENT));
-    for (label, colours) in workspace.shared.preferences.palette().legend(rule) {
+    for (label, colours) in workspace.front().palette(&workspace.shared).legend(rule) {
         let swatch = if colours.len() == 1 { "██" } else { "█" };
         legend.push_span("  ");
         legend.extend(colours.iter().map(|&shade| ink(swatch, colour(shade))));

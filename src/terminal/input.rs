@@ -10,7 +10,7 @@ use crate::control::{
     Command, Dialog, Effect, Question, Workspace, parse_generation, parse_position,
 };
 use crate::error::Result;
-use crate::files::open::{Recipe, parse_size};
+use crate::files::recipe::{Recipe, parse_size};
 use crate::system::Runner;
 
 /// A key held down on a slow world adds no more than this.
@@ -120,7 +120,14 @@ impl Keyboard {
             self.waiting.drain(..escape);
         } else if !matches!(
             workspace.shared.dialog,
-            Some(Dialog::NewWorld | Dialog::Rule | Dialog::GoTo | Dialog::Locate | Dialog::Path(_))
+            Some(
+                Dialog::NewWorld
+                    | Dialog::Rule
+                    | Dialog::GoTo
+                    | Dialog::Locate
+                    | Dialog::Numbers(_)
+                    | Dialog::Path(_)
+            )
         ) {
             // Until now a prompt might have come back, to have its text corrected.
             self.typed.clear();
@@ -223,7 +230,8 @@ impl Keyboard {
                 })
             }
             Dialog::Locate => Command::LookAt(parse_position(typed)?),
-            Dialog::GoTo | Dialog::Help | Dialog::Search | Dialog::Question(_) => {
+            Dialog::Numbers(numbers) => numbers.command(typed)?,
+            Dialog::GoTo | Dialog::Help | Dialog::Search | Dialog::Graph | Dialog::Question(_) => {
                 Command::GoTo(parse_generation(typed, status.generation)?)
             }
         })
@@ -257,6 +265,8 @@ impl Keyboard {
                 | Effect::OpenLink(_)
                 | Effect::FullScreen
                 | Effect::Menus
+                | Effect::Outcome
+                | Effect::RuleEditor
                 | Effect::OpenEditor
                 | Effect::CloseLibrary
                 | Effect::Answer

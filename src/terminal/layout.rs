@@ -57,6 +57,7 @@ fn message(workspace: &Workspace, keyboard: &Keyboard) -> Vec<Line<'static>> {
         Some(Dialog::Rule) => prompt("such as B36/S23 or Life:T60,40"),
         Some(Dialog::GoTo) => prompt("or +N, -N"),
         Some(Dialog::Locate) => prompt("x, y"),
+        Some(Dialog::Numbers(numbers)) => prompt(numbers.hint()),
         Some(Dialog::Path(PathUse::Open)) => prompt("a file or a library name"),
         Some(Dialog::Path(what)) => prompt(
             &workspace.suggested_path(*what).file_name().unwrap_or_default().to_string_lossy(),
@@ -71,7 +72,9 @@ fn message(workspace: &Workspace, keyboard: &Keyboard) -> Vec<Line<'static>> {
             let list = if names.len() > 1 { format!(" ({})", names.join(", ")) } else { "".into() };
             lines(&format!("{}{list} {} or Esc?", question.text, answers.join(", ")), ACCENT)
         }
-        Some(Dialog::Help | Dialog::Search) | None => {
+        Some(Dialog::Help | Dialog::Search | Dialog::Graph) | None => {
+            let script = &doc.script_state;
+            let narration = script.show.message(script.time(), &doc.caption());
             match (&shared.notice, workspace.progress()) {
                 (_, Some((label, share))) => {
                     lines(&format!("{label}: {:.0}%. Esc cancels.", share * 100.0), ACCENT)
@@ -79,6 +82,7 @@ fn message(workspace: &Workspace, keyboard: &Keyboard) -> Vec<Line<'static>> {
                 (Some(notice), _) => {
                     lines(&notice.sentence(), if notice.is_error { BAD } else { TEXT })
                 }
+                _ if !narration.is_empty() => lines(&narration, TEXT),
                 _ => lines(&hints(doc), WEAK),
             }
         }

@@ -92,11 +92,11 @@ mod tests {
         let palette = Palette::default();
         assert_eq!(
             [1, 3, 6, 13, 26].map(|age| indexed(palette.of_age(age))),
-            [231, 221, 208, 196, 124]
+            [231, 221, 208, 202, 160]
         );
         assert_eq!(
             palette.ghosts.iter().map(|&ghost| indexed(ghost)).collect::<Vec<_>>(),
-            [19, 18, 17, 234]
+            [17, 17, 235, 233]
         );
     }
 }

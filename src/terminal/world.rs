@@ -38,7 +38,7 @@ struct Dots<'a> {
 
 impl Dots<'_> {
     fn at(&self, x: u16, y: u16) -> Dot {
-        let palette = self.shared.preferences.palette();
+        let palette = self.doc.palette(self.shared);
         let editor = &self.doc.editor;
         let raster = self.raster;
         let cell = self.camera.cell_at(Pixel::new(f64::from(x) + 0.5, f64::from(y) + 0.5));
@@ -111,12 +111,8 @@ pub fn draw(frame: &mut Buffer, area: Rect, doc: &Document, shared: &SharedState
     else {
         return;
     };
-    let distance = Distance::new(
-        shared.preferences.palette(),
-        &spec.rule,
-        *colouring,
-        doc.view.camera.at.zoom,
-    );
+    let distance =
+        Distance::new(doc.palette(shared), &spec.rule, *colouring, doc.view.camera.at.zoom);
     let dots = Dots {
         doc,
         shared,

@@ -20,7 +20,8 @@ use crate::engine::{EngineChoice, Runtime};
 use crate::error::{Error, Result};
 use crate::executor::{POLL, Task, detach};
 use crate::files::folders::Folders;
-use crate::files::open::{Recipe, Upload};
+use crate::files::open::Upload;
+use crate::files::recipe::Recipe;
 use crate::life::Pattern;
 use crate::page;
 use crate::render::Size;
@@ -93,6 +94,7 @@ async fn open(
         world,
         run,
         palette: None,
+        ignores_scripts: false,
         runtime: Runtime::new(EngineChoice::Auto),
         folders: folders.clone(),
     };

@@ -14,6 +14,9 @@ use winit::window::Window;
 
 use super::viewer::{Arrival, Mailbox};
 use crate::control::Workspace;
+use crate::error::{Error, Result};
+use crate::formats::{self, Image};
+use crate::life::Pattern;
 use crate::wording::sentence;
 
 pub fn set_title(window: &Window, title: &str) {
@@ -32,16 +35,23 @@ pub fn copy(egui: &mut egui_winit::State, text: String, _: &Mailbox) {
 /// Only a web page has an address, and only there is this offered.
 pub fn copy_link(_: &str, _: &Mailbox) {}
 
-/// What `wrap` makes of the clipboard's text.
+/// The pattern in the picture that is on the clipboard, as RLE.
+fn pictured_pattern() -> Result<String> {
+    let picture = arboard::Clipboard::new().and_then(|mut clipboard| clipboard.get_image());
+    let picture = picture.map_err(|_| Error::invalid("the clipboard holds no text or picture"))?;
+    let image = Image { width: picture.width, pixels: picture.bytes.as_chunks().0.into() };
+    let (cells, _) = image.cells().map_err(|error| error.at("the clipboard's picture"))?;
+    formats::clipboard_text(&Pattern { cells, ..Pattern::default() })
+}
+
+/// What `wrap` makes of the clipboard's text, or else of its picture.
 pub fn paste(
     egui: &mut egui_winit::State,
     wrap: fn(String) -> Arrival,
     _: &Mailbox,
 ) -> Option<Arrival> {
-    Some(
-        egui.clipboard_text()
-            .map_or(Arrival::Complaint("the clipboard holds no text".into()), wrap),
-    )
+    let text = egui.clipboard_text().map_or_else(pictured_pattern, Ok);
+    Some(text.map_or_else(|error| Arrival::Complaint(error.to_string()), wrap))
 }
 
 pub fn open_link(address: &str) -> std::io::Result<()> {

@@ -1,23 +1,26 @@
 //! What is drawn over the world: the selection, the cursor, a floating paste, labels and signposts.
 
-use egui::{Align2, Color32, CursorIcon, FontId, Shape, Stroke, Ui, vec2};
+use egui::{Color32, CursorIcon, Shape, Stroke, Ui, vec2};
 
-use super::explanation;
 use super::overlay::Overlay;
 use super::panel::PanelContext;
-use super::theme::colour;
+use super::theme::{Theme, colour};
+use super::{explanation, figures};
 use crate::control::{Document, Floating, Gesture};
 use crate::life::{Point, Rect};
-use crate::wording::printable;
-
-/// The points that a script's label measures at its own zoom, and the range in which it is shown.
-const LABEL_SIZE: f32 = 18.0;
-const LABEL_SIZES: std::ops::RangeInclusive<f32> = 4.5..=72.0;
 
 pub fn show(ui: &mut Ui, area: egui::Rect, panel: &mut PanelContext) {
+    // A script may have given the world a light background under dark panels, or the reverse.
+    let on_world = Theme::of(panel.doc.palette(panel.shared), panel.theme.is_touch);
+    let of_panels = std::mem::replace(&mut panel.theme, on_world);
+    paint(ui, area, panel);
+    panel.theme = of_panels;
+}
+
+fn paint(ui: &Ui, area: egui::Rect, panel: &PanelContext) {
     let overlay = Overlay::new(ui, area, panel.doc.view.camera);
     mark_origin(&overlay, panel);
-    labels(&overlay, panel);
+    figures::paint(&overlay, panel.doc.script_figures(panel.shared));
     if panel.doc.view.explain {
         explanation::show(&overlay, panel);
     }
@@ -46,6 +49,7 @@ fn pointer_shape(doc: &Document, cell: Point) -> CursorIcon {
 /// lines.
 fn mark_origin(overlay: &Overlay, panel: &PanelContext) {
     if !panel.doc.view.grid_lines
+        || !panel.doc.script_state.show.script.is_empty()
         || panel.doc.clock.tour.is_some()
         || !overlay.camera.visible().contains(Point::default())
     {
@@ -56,29 +60,6 @@ fn mark_origin(overlay: &Overlay, panel: &PanelContext) {
     for way in [vec2(1.0, 0.0), vec2(-1.0, 0.0), vec2(0.0, 1.0), vec2(0.0, -1.0)] {
         let stroke = Stroke::new(1.0, panel.theme.weak.gamma_multiply(0.8));
         overlay.painter.line_segment([middle + way * gap, middle + way * (gap + 5.0)], stroke);
-    }
-}
-
-fn labels(overlay: &Overlay, panel: &PanelContext) {
-    let script_state = &panel.doc.script_state;
-    let ground = colour(panel.shared.preferences.palette().background);
-    for label in &script_state.script.labels {
-        let size = LABEL_SIZE * overlay.side() / label.zoom as f32;
-        let [x, y] = label.at;
-        let place = overlay.middle(script_state.corner.offset(x.round() as i64, y.round() as i64));
-        if LABEL_SIZES.contains(&size) && overlay.area.expand(200.0).contains(place) {
-            let text = label.text.lines().map(printable).collect::<Vec<_>>().join("\n");
-            // A shadow in the background's colour keeps the text legible over cells.
-            for (shift, ink) in [(vec2(1.0, 1.0), ground), (vec2(0.0, 0.0), panel.theme.text)] {
-                overlay.painter.text(
-                    place + shift,
-                    Align2::CENTER_CENTER,
-                    &text,
-                    FontId::proportional(size.round()),
-                    ink,
-                );
-            }
-        }
     }
 }
 
@@ -104,7 +85,7 @@ fn mark_editing(overlay: &Overlay, panel: &PanelContext) {
         Some(source) if editor.is_moving() && editor.floating.is_some() => {
             overlay.outline(
                 source,
-                colour(panel.shared.preferences.palette().background).gamma_multiply(0.75),
+                colour(panel.doc.palette(panel.shared).background).gamma_multiply(0.75),
                 Stroke::NONE,
             );
         }

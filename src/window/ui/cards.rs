@@ -1,19 +1,19 @@
-//! The cards that float over the world: the tour's, the buttons for a selection, and the states to
-//! draw.
+//! The cards that float over the world: the buttons for a selection, the states to draw, the
+//! minimap, and in a low window the message.
 
 use egui::{Align2, Area, Button, ScrollArea, Stroke, Ui, vec2};
 
 use super::icons::{self, Icon};
-use super::menus;
 use super::panel::PanelContext;
 use super::theme::{PHONE, colour};
+use super::{menus, message, minimap};
 use crate::control::{Command, Tool};
 use crate::engine::FRESH;
-use crate::files::open::Recipe;
 use crate::life::{Rect, Turn};
-use crate::wording::{abridged, printable};
+use crate::wording::abridged;
 
-pub fn show(ui: &Ui, area: egui::Rect, panel: &mut PanelContext) {
+/// `message` is there if the message is to float, and says whether a finger has been used.
+pub fn show(ui: &Ui, area: egui::Rect, panel: &mut PanelContext, message: Option<bool>) {
     let doc = panel.doc;
     let theme = panel.theme;
     let mut card =
@@ -25,8 +25,17 @@ pub fn show(ui: &Ui, area: egui::Rect, panel: &mut PanelContext) {
                 theme.card().inner_margin(margin).show(ui, |ui| contents(ui, panel));
             });
         };
-    if doc.clock.tour.is_some() {
-        card("tour", Align2::LEFT_TOP, 12, &|ui, panel| tour(ui, panel, area));
+    // A tour or a script that frames a part of the pattern does so on purpose.
+    let is_directed = doc.clock.tour.is_some() || doc.script_state.steers;
+    let has_room = area.size().min_elem() > 220.0;
+    if let Some(map) = doc.samples.survey.minimap.as_ref().filter(|_| !is_directed && has_room) {
+        card("minimap", Align2::RIGHT_TOP, 3, &|ui, panel| minimap::show(ui, panel, map));
+    }
+    if let Some(is_touched) = message {
+        card("message", Align2::CENTER_TOP, 5, &|ui, panel| {
+            ui.set_width((area.width() - 48.0).clamp(80.0, 520.0));
+            message::show(ui, panel, is_touched);
+        });
     }
     let selected = doc.editor.selection.map(|rect| {
         (
@@ -45,41 +54,11 @@ pub fn show(ui: &Ui, area: egui::Rect, panel: &mut PanelContext) {
         card("part", Align2::CENTER_BOTTOM, 5, &|ui, panel| part(ui, panel, rect, population));
     }
     if doc.status().spec.rule.states() > 2
-        && doc.editor.tool == Tool::Draw
+        && matches!(doc.editor.tool, Tool::Draw | Tool::Fill)
         && doc.clock.tour.is_none()
     {
         card("states", Align2::LEFT_TOP, 5, &|ui, panel| states(ui, panel, area.height() - 40.0));
     }
-}
-
-fn tour(ui: &mut Ui, panel: &mut PanelContext, area: egui::Rect) {
-    let Some((stop, stops)) = panel.doc.clock.tour.as_ref().map(|touring| touring.position())
-    else {
-        return;
-    };
-    let theme = panel.theme;
-    let name = printable(&panel.doc.file.name());
-    ui.set_max_width((area.width() - 60.0).clamp(80.0, 280.0));
-    ui.spacing_mut().item_spacing.y = 3.0;
-    // In a low window the whole card would hide the pattern.
-    if area.height() < 400.0 {
-        ui.label(theme.caption(&format!("Tour: {name}")));
-    } else {
-        ui.label(theme.caption(&format!("Tour {stop} of {stops}")));
-        ui.heading(name);
-        if let Some(comment) = panel.doc.file.notes.comments.first() {
-            ui.weak(printable(comment));
-        }
-    }
-    ui.add_space(4.0);
-    ui.horizontal(|ui| {
-        panel.wire(ui.button("Next"), "The tour's next pattern", Command::NextStop);
-        panel.wire(
-            ui.button("Start your own"),
-            "An empty world to draw in",
-            Command::New(Recipe::default()),
-        );
-    });
 }
 
 /// The buttons for the floating paste, or else the selection.
@@ -122,6 +101,7 @@ fn part(ui: &mut Ui, panel: &mut PanelContext, rect: Rect, population: Option<u1
                 panel.action(ui, icon, tip, command);
             }
         }
+        panel.action(ui, Icon::BACK, "Rewind it by a generation", Command::Rewind);
         panel.action(ui, Icon::STEP, "Advance it alone by a generation", Command::Advance);
         if !is_floating {
             panel.action(ui, Icon::DUPLICATE, "Duplicate", Command::Duplicate);
@@ -149,7 +129,7 @@ fn size_label(ui: &mut Ui, rect: Rect, population: Option<u128>, has_own_row: bo
 
 fn states(ui: &mut Ui, panel: &mut PanelContext, height: f32) {
     let rule = &panel.doc.status().spec.rule;
-    let palette = panel.shared.preferences.palette();
+    let palette = panel.doc.palette(panel.shared);
     ui.spacing_mut().item_spacing.y = 3.0;
     ui.spacing_mut().button_padding.x = 2.0;
     ScrollArea::vertical()

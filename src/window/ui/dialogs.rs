@@ -1,6 +1,8 @@
 //! Modal dialogs: what they have in common, and the small ones.
 
-use egui::{Align, Context, Id, Key, Layout, Modal, RichText, ScrollArea, Sense, Ui, Vec2, vec2};
+use egui::{
+    Align, Align2, Context, Id, Key, Layout, Modal, RichText, ScrollArea, Sense, Ui, Vec2, vec2,
+};
 
 use super::fields::field;
 use super::panel::PanelContext;
@@ -8,7 +10,7 @@ use super::search_form::SearchForm;
 use super::theme::PHONE;
 use super::thumbnail::Row;
 use super::world_forms::WorldForm;
-use super::{export_form, help};
+use super::{export_form, graph, help};
 use crate::IN_BROWSER;
 use crate::control::{Command, Dialog, Listed, PathUse, parse_generation, parse_position};
 use crate::error::Result;
@@ -25,9 +27,18 @@ pub struct Dialogs {
     /// The dialog has just appeared, and its first field should take the keyboard.
     fresh: bool,
     help_shows_keys: bool,
+    /// What Go to generation was last told.
+    last_goal: Option<String>,
 }
 
 const PATH: &str = if IN_BROWSER { "Name" } else { "Path" };
+
+/// The points that the window keeps free for an export's dialog, if it has the room.
+pub fn room_beside_world(context: &Context, dialog: Option<&Dialog>) -> Option<f32> {
+    const ROOM: f32 = 440.0;
+    let is_export = matches!(dialog, Some(Dialog::Path(PathUse::Picture | PathUse::Animation)));
+    (is_export && context.content_rect().width() >= 2.0 * ROOM).then_some(ROOM)
+}
 
 /// A button's label, and its command unless it is disabled.
 type Answer = (&'static str, Option<Command>);
@@ -107,21 +118,29 @@ impl Dialogs {
                     panel.workspace.suggested_path(what).display().to_string()
                 }
                 Some(Dialog::Locate) => format!("{}, {}", centre.x, centre.y),
-                _ => panel.doc.status().generation.to_string(),
+                Some(Dialog::Numbers(numbers)) => numbers.proposed().into(),
+                _ => self.last_goal.clone().unwrap_or(panel.doc.status().generation.to_string()),
             };
         }
         let Some(dialog) = &panel.shared.dialog else { return };
         let is_phone = context.content_rect().width() < PHONE;
         let margin = if is_phone { 10 } else { 18 };
         let room = context.content_rect().size() - Vec2::splat(3.5 * f32::from(margin));
-        let width = if *dialog == Dialog::Help {
-            if self.help_shows_keys { 1120.0 } else { 520.0 }
-        } else {
-            440.0_f32
+        let beside = room_beside_world(context, Some(dialog));
+        let width: f32 = match dialog {
+            Dialog::Help if self.help_shows_keys => 1120.0,
+            Dialog::Help => 520.0,
+            Dialog::Graph => 1120.0,
+            _ => beside.map_or(440.0, |room| room - 3.0 * f32::from(margin)),
         };
         let frame = panel.theme.card().inner_margin(margin);
         let id = Id::unique(("dialog", std::mem::discriminant(dialog), self.help_shows_keys));
-        let modal = Modal::new(id).frame(frame).show(context, |ui| {
+        let mut modal = Modal::new(id).frame(frame);
+        if beside.is_some() {
+            let area = Modal::default_area(id).anchor(Align2::RIGHT_CENTER, vec2(-8.0, 0.0));
+            modal = modal.area(area).backdrop_color(egui::Color32::TRANSPARENT);
+        }
+        let modal = modal.show(context, |ui| {
             ui.set_width(width.min(room.x).max(100.0));
             ui.ctx().accesskit_node_builder(ui.unique_id(), |node| {
                 node.set_role(egui::Role::Dialog);
@@ -180,7 +199,19 @@ impl Dialogs {
                 field(ui, &mut self.text, "Generation", f32::INFINITY, self.fresh);
                 ui.weak("Earlier or later. +100 and -100 count from the present.");
                 let generation = parse_generation(&self.text, panel.doc.status().generation);
+                if generation.is_ok() && !self.fresh {
+                    self.last_goal = Some(self.text.clone());
+                }
                 submit(ui, panel, "Go", generation.map(Command::GoTo))
+            }
+            Dialog::Numbers(numbers) => {
+                field(ui, &mut self.text, "Two numbers", f32::INFINITY, self.fresh);
+                ui.weak(format!("{}.", sentence(numbers.hint())));
+                submit(ui, panel, "Apply", numbers.command(&self.text))
+            }
+            Dialog::Graph => {
+                graph::show(ui, panel, (ui.ctx().content_rect().height() - 220.0).max(80.0));
+                vec![("Export", Some(Command::Show(Dialog::Path(PathUse::Graph))))]
             }
             Dialog::Search => {
                 let search = self.search.show(ui, &panel.doc.status().spec.rule, self.fresh);

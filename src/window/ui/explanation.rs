@@ -37,7 +37,7 @@ pub fn show(overlay: &Overlay, panel: &PanelContext) {
     let side = overlay.side();
     let painter = &overlay.painter;
     let spec = &doc.status().spec;
-    let palette = panel.shared.preferences.palette();
+    let palette = panel.doc.palette(panel.shared);
     let digits = doc
         .samples
         .verdicts

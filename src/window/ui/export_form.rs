@@ -1,18 +1,41 @@
 //! The choices in the dialog that exports a picture or an animation.
 
-use egui::{Checkbox, DragValue, Grid, Ui, vec2};
+use std::hash::{BuildHasher, BuildHasherDefault};
+
+use egui::{Checkbox, ColorImage, DragValue, Grid, Id, Sense, TextureHandle, Ui, vec2};
+use rustc_hash::FxHasher;
 
 use super::panel::PanelContext;
-use crate::control::{ANIMATION_FRAMES, Command, Crop, Export, PathUse};
+use crate::control::{ANIMATION_FRAMES, Command, Crop, Export, PathUse, Preview};
 use crate::error::Result;
-use crate::render::export::FRAME_RATES;
+use crate::render::animation::FRAME_RATES;
 use crate::render::{Camera, Size};
+
+/// The first picture, in a box whose size never changes.
+fn preview(ui: &mut Ui, panel: &PanelContext) {
+    let room = vec2(ui.available_width(), Preview::ROOM[1] as f32);
+    let (area, _) = ui.allocate_exact_size(room, Sense::hover());
+    ui.painter().rect_filled(area, 4.0, panel.theme.raised);
+    let Some(Preview { size, pixels, .. }) = &panel.doc.preview else { return };
+    let id = Id::unique("preview");
+    let hash = BuildHasherDefault::<FxHasher>::default().hash_one(pixels);
+    let known = ui.data(|data| data.get_temp::<(u64, TextureHandle)>(id)).filter(|it| it.0 == hash);
+    let (_, texture) = known.unwrap_or_else(|| {
+        let image = ColorImage::from_rgb([size.width as usize, size.height as usize], pixels);
+        (hash, ui.ctx().load_texture("preview", image, Default::default()))
+    });
+    let points = texture.resolution_vec2() / ui.pixels_per_point();
+    let place = egui::Rect::from_center_size(area.center(), points * (room.x / points.x).min(1.0));
+    egui::Image::new(&texture).paint_at(ui, place);
+    ui.data_mut(|data| data.insert_temp(id, (hash, texture)));
+}
 
 /// Returns the size of the picture, or why there can be none.
 pub fn show(ui: &mut Ui, panel: &mut PanelContext, what: PathUse) -> Result<Size> {
     let doc = panel.doc;
     let before = panel.doc.export(panel.shared);
     let mut export = before;
+    preview(ui, panel);
     Grid::new("export").spacing(vec2(14.0, 6.0)).show(ui, |ui| {
         ui.weak("Crop to");
         ui.horizontal(|ui| {
@@ -46,7 +69,7 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, what: PathUse) -> Result<Size
         });
         ui.end_row();
         if what == PathUse::Animation {
-            animation(ui, &mut export);
+            animation(ui, &mut export, doc.script_state.show.length().is_some());
         }
     });
     if export != before {
@@ -55,11 +78,11 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, what: PathUse) -> Result<Size
     Ok(export.framing(doc.view.camera, doc.status().spec.grid.rect())?.size())
 }
 
-fn animation(ui: &mut Ui, export: &mut Export) {
+fn animation(ui: &mut Ui, export: &mut Export, has_show: bool) {
     ui.weak("Frames");
     ui.horizontal(|ui| {
         let mut is_periodic = export.frames.is_none();
-        ui.checkbox(&mut is_periodic, "One period")
+        ui.checkbox(&mut is_periodic, if has_show { "As the script says" } else { "One period" })
             .on_hover_text(format!("Or {ANIMATION_FRAMES} frames, if it does not repeat"));
         export.frames = (!is_periodic).then(|| export.frames.unwrap_or(ANIMATION_FRAMES));
         if let Some(frames) = &mut export.frames {

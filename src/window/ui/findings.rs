@@ -1,16 +1,18 @@
 //! The panel with two pages: what this world is or settles into, and what the last search found.
 
-use egui::{Align, Grid, Label, Layout, Response, ScrollArea, Sense, Ui, vec2};
+use egui::{Grid, Label, Response, ScrollArea, Sense, Ui, vec2};
 
-use super::icons::{self, Icon, Role};
 use super::panel::PanelContext;
+use super::period_map;
 use super::thumbnail::Row;
+use crate::analysis::apgcode::describe;
 use crate::analysis::census::Census;
+use crate::analysis::identify::Identity;
 use crate::analysis::search::Haul;
 use crate::control::Thumbnail;
 use crate::control::report::{Report, Subject, open_soup};
 use crate::control::{Command, Dialog, PathUse};
-use crate::files::open::Recipe;
+use crate::files::recipe::Recipe;
 use crate::life::Shape;
 use crate::wording::{grouped, sentence};
 
@@ -57,6 +59,31 @@ fn row(
     row.show(ui, panel, || Thumbnail::of(&picture.to_cells()))
 }
 
+fn identity(ui: &mut Ui, panel: &mut PanelContext, identity: &Identity) {
+    ui.heading(identity.finding());
+    if let Some(reason) = &identity.reason {
+        ui.label(sentence(reason));
+    }
+    ui.add_space(6.0);
+    Grid::new("facts").spacing(vec2(14.0, 4.0)).num_columns(2).show(ui, |ui| {
+        for (label, value) in identity.facts() {
+            ui.weak(label);
+            ui.add(Label::new(value).wrap().selectable(true));
+            ui.end_row();
+        }
+    });
+    ui.horizontal_wrapped(|ui| {
+        for (label, rule) in
+            [("Copy min rule", &identity.min_rule), ("Copy max rule", &identity.max_rule)]
+        {
+            if let Some(rule) = rule.clone().filter(|_| ui.button(label).clicked()) {
+                ui.ctx().copy_text(rule);
+            }
+        }
+    });
+    period_map::show(ui, panel, &identity.period_map);
+}
+
 fn haul(ui: &mut Ui, panel: &mut PanelContext, recipe: &Recipe, haul: &Haul) {
     ui.label(haul.headline());
     ui.add_space(6.0);
@@ -93,21 +120,14 @@ impl FindingsPanel {
         let pages = pages(panel);
         let chosen = pages.iter().find(|(page, _)| *page == self.page).or(pages.first());
         let Some(&(shown, report)) = chosen else { return };
-        ui.horizontal(|ui| {
-            ui.label(panel.theme.caption(title(report)));
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                let close = icons::button(ui, panel.theme, Icon::CLOSE, "", Role::Action);
-                if close.accessible_name("Close").on_hover_text("Close").clicked() {
-                    self.open = false;
-                }
-                if ui.button("Copy").clicked() {
-                    ui.ctx().copy_text(report.text());
-                }
-                if shown == Page::Finds {
-                    let save = Command::Show(Dialog::Path(PathUse::Finds));
-                    panel.wire(ui.button("Save"), "Save the finds as JSON", save);
-                }
-            });
+        self.open &= !panel.title_row(ui, title(report), |ui, panel| {
+            if ui.button("Copy").clicked() {
+                ui.ctx().copy_text(report.text());
+            }
+            if shown == Page::Finds {
+                let save = Command::Show(Dialog::Path(PathUse::Finds));
+                panel.wire(ui.button("Save"), "Save the finds as JSON", save);
+            }
         });
         if pages.len() > 1 {
             ui.horizontal(|ui| {
@@ -121,20 +141,7 @@ impl FindingsPanel {
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 2.0;
             match report {
-                Report::Identity(_, identity) => {
-                    ui.heading(identity.finding());
-                    if let Some(reason) = &identity.reason {
-                        ui.label(sentence(reason));
-                    }
-                    ui.add_space(6.0);
-                    Grid::new("facts").spacing(vec2(14.0, 6.0)).num_columns(2).show(ui, |ui| {
-                        for (label, value) in identity.facts() {
-                            ui.weak(label);
-                            ui.add(Label::new(value).wrap().selectable(true));
-                            ui.end_row();
-                        }
-                    });
-                }
+                Report::Identity(_, found) => identity(ui, panel, found),
                 Report::Census(subject, census) => self.census(ui, panel, *subject, census),
                 Report::Haul(recipe, found) => haul(ui, panel, recipe, found),
             }
@@ -145,12 +152,11 @@ impl FindingsPanel {
         ui.label(census.headline());
         ui.add_space(6.0);
         for object in &census.objects {
-            let detail = if object.name.is_some() { &object.apgcode } else { "" };
             let row = row(
                 ui,
                 panel,
                 &object.picture,
-                [object.name.unwrap_or(&object.apgcode), detail],
+                [&describe(&object.apgcode), &object.apgcode],
                 object.count,
             );
             if row.on_hover_text("Click to find one, and again for the next").clicked() {

@@ -10,10 +10,10 @@ use crate::life::{Rule, Table};
 use crate::render::Palette;
 
 /// A 3 x 3 neighbourhood, an arrow, and what becomes of the middle cell.
-fn picture(ui: &mut Ui, panel: &PanelContext, (cells, lives): (usize, bool)) {
+pub fn picture(ui: &mut Ui, panel: &PanelContext, (cells, lives): (usize, bool)) {
     const SIDE: f32 = 13.0;
     let (rect, _) = ui.allocate_exact_size(vec2(6.6 * SIDE, 3.0 * SIDE), Sense::hover());
-    let palette = panel.shared.preferences.palette();
+    let palette = panel.doc.palette(panel.shared);
     let theme = panel.theme;
     let painter = ui.painter();
     let square = |column: f32, row: f32, ink: Option<Color32>| {
@@ -64,8 +64,14 @@ pub fn rule(ui: &mut Ui, panel: &PanelContext) {
         });
     }
     ui.add_space(14.0);
-    let palette = panel.shared.preferences.palette();
-    if rule.has_own_colours() {
+    colours(ui, panel);
+}
+
+/// What the colours mean under the present rule.
+pub fn colours(ui: &mut Ui, panel: &PanelContext) {
+    let rule = &panel.doc.status().spec.rule;
+    let palette = panel.doc.palette(panel.shared);
+    if rule.is_coloured_by_state() {
         states(ui, panel, palette, rule)
     } else {
         legend(ui, panel, palette)
@@ -88,10 +94,11 @@ fn states(ui: &mut Ui, panel: &PanelContext, palette: &Palette, rule: &Rule) {
 
 fn legend(ui: &mut Ui, panel: &PanelContext, palette: &Palette) {
     ui.label(panel.theme.caption("Colour shows age"));
+    let width = (ui.available_width() / 6.0 - ui.spacing().item_spacing.x).clamp(34.0, 62.0);
     ui.horizontal_wrapped(|ui| {
         for (label, colours) in palette.legend(&Rule::default()) {
-            let (rect, _) = ui.allocate_exact_size(vec2(62.0, 46.0), Sense::hover());
-            let (swatch, words) = rect.split_top_bottom_at_y(rect.top() + 24.0);
+            let (rect, _) = ui.allocate_exact_size(vec2(width, 38.0), Sense::hover());
+            let (swatch, words) = rect.split_top_bottom_at_y(rect.top() + 18.0);
             for (index, &ink) in colours.iter().enumerate() {
                 let width = swatch.width() / colours.len() as f32;
                 let part = egui::Rect::from_min_size(
@@ -110,7 +117,7 @@ fn legend(ui: &mut Ui, panel: &PanelContext, palette: &Palette) {
                 words.center(),
                 egui::Align2::CENTER_CENTER,
                 label,
-                egui::FontId::proportional(13.0),
+                egui::FontId::proportional(12.0),
                 panel.theme.weak,
             );
         }

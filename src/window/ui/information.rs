@@ -10,7 +10,6 @@ use crate::wording::printable;
 
 #[derive(Default)]
 pub struct InformationPanel {
-    pub open: bool,
     is_editing: bool,
     /// What the boxes hold while one of them has the keyboard. The document hears of each change a
     /// little later.
@@ -39,6 +38,7 @@ impl Draft {
             name: unless_blank(&self.name),
             author: unless_blank(&self.author),
             comments: self.comments.lines().map(String::from).collect(),
+            frame: None,
         }
     }
 }
@@ -69,7 +69,6 @@ fn line(ui: &mut Ui, panel: &mut PanelContext, line: &str) {
 
 fn read(ui: &mut Ui, panel: &mut PanelContext) {
     let notes = &panel.doc.file.notes;
-    let ignored = &panel.doc.script_state.script.ignored;
     ui.heading(printable(&panel.doc.file.name()));
     ui.spacing_mut().item_spacing = vec2(0.0, 2.0);
     ui.spacing_mut().interact_size.y = 15.0;
@@ -77,23 +76,33 @@ fn read(ui: &mut Ui, panel: &mut PanelContext) {
         line(ui, panel, author);
     }
     ui.add_space(8.0);
+    script(ui, panel);
     if notes.comments.is_empty() {
         ui.weak("This pattern has no comments.");
     }
     for comment in &notes.comments {
         line(ui, panel, comment);
     }
-    if !ignored.is_empty() {
-        ui.add_space(12.0);
-        ui.label(
-            RichText::new(printable(&format!(
-                "Viewer commands that are ignored: {}",
-                ignored.join(", ")
-            )))
-            .small()
-            .weak(),
-        );
+}
+
+/// What is not obeyed of the script, and the points of interest that it offers.
+fn script(ui: &mut Ui, panel: &mut PanelContext) {
+    let show = &panel.doc.script_state.show;
+    for fault in &show.script.faults {
+        let text = format!("Line {} of the comments: {}", fault.comment + 1, fault.cause);
+        ui.label(RichText::new(printable(&text)).small().color(panel.theme.bad));
     }
+    if !show.script.ignored.is_empty() {
+        let text = format!("Viewer commands that are ignored: {}", show.script.ignored.join(", "));
+        ui.label(RichText::new(printable(&text)).small().weak());
+    }
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing = vec2(4.0, 4.0);
+        for (number, (at, message)) in (1..).zip(show.sights(panel.doc.view.lens())) {
+            let tip = format!("A point of interest. {}", printable(message));
+            panel.wire(ui.button(format!("Point {number}")), &tip, Command::Look(at));
+        }
+    });
 }
 
 impl InformationPanel {

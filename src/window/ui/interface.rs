@@ -5,14 +5,25 @@ use egui::{Panel, Ui};
 use super::menu_bar::MenuBar;
 use super::panel::PanelContext;
 use super::theme::{PHONE, Theme};
-use super::{
-    canvas, cards, dialogs, findings, history, information, library, player, status, tabs, toolbar,
-};
+use super::{canvas, cards, dialogs, findings, history, information, library, message, outcome};
+use super::{player, rule_editor, status, tabs, toolbar, tour};
 use crate::control::{Command, SharedState, Workspace};
 use crate::render::{Pixel, Size};
 
 /// In a window narrower than this many points, one side panel closes when the other opens.
 const NARROW: f32 = 900.0;
+
+/// In a window lower than this many points, as one enlarged for a projector is, the line for hints
+/// is left out, and notices float over the world.
+const LOW: f32 = 520.0;
+
+/// The panels that take turns at the right. The findings show while none of them does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum RightPanel {
+    History,
+    Information,
+    Outcome,
+}
 
 #[derive(Default)]
 pub struct Interface {
@@ -31,8 +42,10 @@ pub struct Interface {
     theme: Option<Theme>,
     narrow: bool,
     status_height: f32,
-    /// Which of the side panels the last frame had.
-    shown: [bool; 4],
+    /// The room that the last frame's side panels took.
+    side_room: f32,
+    right: Option<RightPanel>,
+    rule_editor: rule_editor::RuleEditor,
     menu_bar: MenuBar,
     library: library::LibraryPanel,
     history: history::HistoryPanel,
@@ -53,39 +66,42 @@ impl Interface {
 
     pub fn open_library(&mut self) {
         self.library.open_search();
-        if self.narrow {
-            self.history.open = false;
-            self.information.open = false;
-            self.findings.open = false;
-        }
+        self.rule_editor.open = false;
+        self.make_room_on_the_left();
     }
 
     pub fn close_library(&mut self) {
         self.library.open = false;
     }
 
-    pub fn toggle_history(&mut self) {
-        self.history.open ^= true;
-        self.information.open = false;
-        self.make_room_on_the_right();
+    pub fn toggle_rule_editor(&mut self) {
+        self.rule_editor.open ^= true;
+        self.library.open = false;
+        self.make_room_on_the_left();
     }
 
-    pub fn toggle_information(&mut self) {
-        self.information.open ^= true;
-        self.history.open = false;
+    pub fn toggle(&mut self, panel: RightPanel) {
+        self.right = (self.right != Some(panel)).then_some(panel);
         self.make_room_on_the_right();
     }
 
     pub fn show_findings(&mut self, page: findings::Page) {
         self.findings.open = true;
         self.findings.page = page;
-        self.history.open = false;
-        self.information.open = false;
+        self.right = None;
         self.make_room_on_the_right();
+    }
+
+    fn make_room_on_the_left(&mut self) {
+        if self.narrow {
+            self.right = None;
+            self.findings.open = false;
+        }
     }
 
     fn make_room_on_the_right(&mut self) {
         self.library.open &= !self.narrow;
+        self.rule_editor.open &= !self.narrow;
     }
 
     /// What a key's command becomes, given what the user can see.
@@ -135,16 +151,23 @@ impl Interface {
             ui.set_style(ui.ctx().global_style());
         }
         self.narrow = ui.available_width() < NARROW;
+        let is_low = ui.available_height() < LOW;
+        let mut commands = std::mem::take(&mut self.commands);
         if self.is_embedded {
-            let panel = &mut PanelContext::new(workspace, theme, &mut self.commands);
+            let panel = &mut PanelContext::new(workspace, theme, &mut commands);
             Panel::bottom("player").frame(theme.bar()).show(ui, |ui| player::show(ui, panel));
         } else {
-            let before = self.shown;
-            self.panels(ui, workspace, theme);
-            // Opening or closing a panel resizes the view, which must not fit the world again.
-            if self.shown != before {
+            let width = ui.available_width();
+            workspace.shared.wants_outcome = self.right == Some(RightPanel::Outcome);
+            self.bars(ui, &mut PanelContext::new(workspace, theme, &mut commands), is_low);
+            self.side_panels(ui, &mut PanelContext::new(workspace, theme, &mut commands));
+            // Opening or closing a panel resizes the view, which must not fit the world again. The
+            // tour's panel comes and goes with a world, which must be fitted.
+            let side_room = (width - ui.available_width()).round();
+            if std::mem::replace(&mut self.side_room, side_room) != side_room {
                 workspace.view_mut().hold_zoom();
             }
+            self.tour_panel(ui, &mut PanelContext::new(workspace, theme, &mut commands), is_low);
         }
         let area = ui.available_rect_before_wrap();
         let scale = ui.pixels_per_point();
@@ -153,6 +176,7 @@ impl Interface {
         // A view that a panel covers keeps its size, so that what is opened from there is fitted to
         // it.
         self.is_covered = area.width() < PHONE / 10.0;
+        workspace.view_mut().density = scale.into();
         if !self.is_covered {
             workspace.view_mut().resize(Size {
                 width: pixels(area.width()).max(1.0) as u32,
@@ -160,25 +184,29 @@ impl Interface {
             });
         }
 
-        let panel = &mut PanelContext::new(workspace, theme, &mut self.commands);
+        let panel = &mut PanelContext::new(workspace, theme, &mut commands);
         if !self.is_covered {
             canvas::show(ui, area, panel);
             if !self.is_embedded {
-                cards::show(ui, area, panel);
+                let floats = is_low && message::is_pressing(panel);
+                cards::show(ui, area, panel, floats.then_some(self.is_touched));
             }
         }
         self.dialogs.show(ui.ctx(), panel, &mut self.types_paths);
+        // On a phone a panel covers the world, so it closes to show what was picked.
+        if self.is_covered && commands.iter().any(picks) {
+            self.library.open = false;
+            self.findings.open = false;
+        }
+        self.commands = commands;
     }
 
-    fn panels(&mut self, ui: &mut Ui, workspace: &Workspace, theme: Theme) {
-        let width = ui.available_width();
-        // On a phone a side panel takes the whole width.
-        let side = |points: f32| if width < PHONE { width } else { points };
-        let panel = &mut PanelContext::new(workspace, theme, &mut self.commands);
+    fn bars(&mut self, ui: &mut Ui, panel: &mut PanelContext, is_low: bool) {
+        let theme = panel.theme;
         let open = toolbar::OpenPanels {
             library: self.library.open,
-            information: self.information.open,
-            history: self.history.open,
+            information: self.right == Some(RightPanel::Information),
+            history: self.right == Some(RightPanel::History),
         };
         Panel::top("toolbar")
             .frame(theme.bar())
@@ -188,66 +216,82 @@ impl Interface {
                 .frame(theme.bar().inner_margin(egui::Margin::symmetric(10, 3)))
                 .show(ui, |ui| tabs::show(ui, panel));
         }
-        let status = Panel::bottom("status").frame(theme.bar()).show(ui, |ui| {
-            status::show(ui, panel, self.is_touched);
+        let message = (!is_low || self.is_covered).then_some(self.is_touched);
+        let status = Panel::bottom("status").frame(theme.low_bar()).show(ui, |ui| {
+            status::show(ui, panel, message);
             ui.min_rect().height()
         });
         // egui places a panel by its height in the frame before.
         if std::mem::replace(&mut self.status_height, status.inner) != status.inner {
             ui.ctx().request_repaint();
         }
-        // The findings wait behind the other panels of the right side.
-        let is_right_free = !self.history.open && !self.information.open;
-        let shows_findings = is_right_free && self.findings.has_something_to_show(panel);
-        self.shown = [self.library.open, self.history.open, self.information.open, shows_findings];
-        let hides_world = self.history.open || self.information.open;
-        if width < PHONE && hides_world {
+    }
+
+    fn tour_panel(&self, ui: &mut Ui, panel: &mut PanelContext, is_low: bool) {
+        let theme = panel.theme;
+        if panel.doc.clock.tour.is_none() || self.side_room > 0.0 {
+            return;
+        }
+        if ui.available_width() >= PHONE + 120.0 {
+            side_panel(ui, Panel::left("tour"), theme, 276.0, |ui| tour::beside(ui, panel));
+        } else {
+            Panel::top("tour above")
+                .frame(theme.bar())
+                .show(ui, |ui| tour::above(ui, panel, is_low));
+        }
+    }
+
+    fn side_panels(&mut self, ui: &mut Ui, panel: &mut PanelContext) {
+        let theme = panel.theme;
+        if let Some(room) = dialogs::room_beside_world(ui.ctx(), panel.shared.dialog.as_ref()) {
+            return side_panel(ui, Panel::right("export"), theme, room, |_| {});
+        }
+        let needs_way_back =
+            matches!(self.right, Some(RightPanel::History | RightPanel::Information));
+        if ui.available_width() < PHONE && needs_way_back {
             Panel::top("way back").frame(theme.bar()).show(ui, |ui| {
                 if ui.button("Back to the world").clicked() {
-                    self.history.open = false;
-                    self.information.open = false;
+                    self.right = None;
                 }
             });
         }
         if self.library.open {
-            Panel::left("library")
-                .frame(theme.side())
-                .resizable(false)
-                .exact_size(side(300.0))
-                .show(ui, |ui| self.library.show(ui, panel));
+            side_panel(ui, Panel::left("library"), theme, 300.0, |ui| self.library.show(ui, panel));
         }
-        if self.history.open {
-            Panel::right("history")
-                .frame(theme.side())
-                .resizable(false)
-                .exact_size(side(270.0))
-                .show(ui, |ui| self.history.show(ui, panel));
+        if self.rule_editor.open {
+            side_panel(ui, Panel::left("rules"), theme, 290.0, |ui| {
+                self.rule_editor.show(ui, panel)
+            });
         }
-
-        if self.information.open {
-            Panel::right("information")
-                .frame(theme.side())
-                .resizable(false)
-                .exact_size(side((ui.available_width() * 0.45).min(480.0)))
-                .show(ui, |ui| self.information.show(ui, panel));
-        }
-        if shows_findings {
-            Panel::right("findings")
-                .frame(theme.side())
-                .resizable(false)
-                .exact_size(side(310.0))
-                .show(ui, |ui| self.findings.show(ui, panel));
-        }
-        let picks = |command: &Command| {
-            matches!(
-                command,
-                Command::OpenLibrary(_) | Command::Stamp(_) | Command::Find(_) | Command::New(_)
-            )
+        let (name, width) = match self.right {
+            Some(RightPanel::History) => ("history", 270.0),
+            Some(RightPanel::Information) => {
+                ("information", (ui.available_width() * 0.45).min(480.0))
+            }
+            Some(RightPanel::Outcome) => ("outcome", 320.0),
+            None if self.findings.has_something_to_show(panel) => ("findings", 310.0),
+            None => return,
         };
-        // On a phone the panel covers the world, so it closes to show what was picked.
-        if width < PHONE && self.commands.iter().any(picks) {
-            self.library.open = false;
-            self.findings.open = false;
-        }
+        side_panel(ui, Panel::right(name), theme, width, |ui| match self.right {
+            Some(RightPanel::History) => self.history.show(ui, panel),
+            Some(RightPanel::Information) => self.information.show(ui, panel),
+            Some(RightPanel::Outcome) => outcome::show(ui, panel),
+            None => self.findings.show(ui, panel),
+        });
     }
+}
+
+/// Whether a command opens, floats or finds something that was chosen from a list.
+fn picks(command: &Command) -> bool {
+    matches!(
+        command,
+        Command::OpenLibrary(_) | Command::Stamp(_) | Command::Find(_) | Command::New(_)
+    )
+}
+
+/// On a phone it takes the whole width.
+fn side_panel(ui: &mut Ui, panel: Panel, theme: Theme, width: f32, contents: impl FnOnce(&mut Ui)) {
+    let whole = ui.ctx().content_rect().width();
+    let width = if whole < PHONE { whole } else { width };
+    panel.frame(theme.side()).resizable(false).exact_size(width).show(ui, contents);
 }

@@ -5,7 +5,7 @@ use egui::{Button, PopupCloseBehavior, Response, ScrollArea, Ui};
 
 use super::panel::PanelContext;
 use crate::IN_BROWSER;
-use crate::control::{Command, Dialog, PasteMode, PathUse, keys};
+use crate::control::{Command, Dialog, Numbers, PasteMode, PathUse, Tool, keys};
 use crate::life::Turn;
 
 pub type Contents = fn(&mut Ui, &mut PanelContext);
@@ -19,7 +19,7 @@ pub fn popup(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) -> Respon
     let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
     let menu = MenuButton::from_button(Button::new(title).frame_when_inactive(false));
     let (button, _) = menu.config(config).ui(ui, |ui| {
-        ui.set_max_width(window.width() - 24.0);
+        ui.set_max_width(ui.max_rect().width().min(window.width() - 24.0));
         let height = window.height() - 80.0;
         ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
             ui.set_min_width(220.0);
@@ -121,6 +121,9 @@ fn edit(ui: &mut Ui, panel: &mut PanelContext) {
     ui.separator();
     item(ui, panel, "Cut", selected, Command::Cut);
     item(ui, panel, "Copy", selected, Command::Copy);
+    item(ui, panel, "Copy for posting", true, Command::CopyForPosting { with_view: false });
+    let with_view = Command::CopyForPosting { with_view: true };
+    item(ui, panel, "Copy for posting, with this view", true, with_view);
     item(ui, panel, "Paste", true, Command::Paste);
     item(ui, panel, "Paste in place", true, Command::PasteInPlace);
     submenu(ui, panel, "Paste mode", paste_modes);
@@ -136,6 +139,9 @@ fn edit(ui: &mut Ui, panel: &mut PanelContext) {
             );
         }
     });
+    for (label, tool) in [("Pick a state from a cell", Tool::Pick), ("Flood fill", Tool::Fill)] {
+        choice(ui, panel, label, editor.tool == tool, Command::SetTool(tool));
+    }
     item(ui, panel, "Random fill", true, Command::RandomFill);
     choice(ui, panel, "Edit with the keyboard", editor.cursor.is_some(), Command::KeyboardEditing);
 }
@@ -151,14 +157,25 @@ fn selection(ui: &mut Ui, panel: &mut PanelContext) {
             item(ui, panel, label, movable, Command::Move(dx, dy));
         }
     });
+    let ask = |numbers| Command::Show(Dialog::Numbers(numbers));
+    item(ui, panel, "Shift by x and y…", movable, ask(Numbers::Shift));
     item(ui, panel, "Rotate left", movable, Command::Turn(Turn::Anticlockwise));
     item(ui, panel, "Rotate right", movable, Command::Turn(Turn::Clockwise));
     item(ui, panel, "Flip across", movable, Command::Turn(Turn::FlipX));
     item(ui, panel, "Flip down", movable, Command::Turn(Turn::FlipY));
     item(ui, panel, "Advance alone", movable, Command::Advance);
+    item(ui, panel, "Rewind", movable, Command::Rewind);
     ui.separator();
     item(ui, panel, "Duplicate", selected, Command::Duplicate);
     item(ui, panel, "Erase", selected, Command::Delete);
+    item(ui, panel, "Clear outside", selected, Command::ClearOutside);
+    item(ui, panel, "Invert", selected, Command::Invert);
+    item(ui, panel, "Tile…", selected, ask(Numbers::Tile));
+    item(ui, panel, "Change a state…", selected, ask(Numbers::ChangeState));
+    ui.separator();
+    item(ui, panel, "Make it a torus", selected, Command::MakeTorus);
+    let save = Command::Show(Dialog::Path(PathUse::Selection));
+    item(ui, panel, "Save the selection…", selected, save);
 }
 
 fn view(ui: &mut Ui, panel: &mut PanelContext) {
@@ -173,12 +190,14 @@ fn view(ui: &mut Ui, panel: &mut PanelContext) {
         Command::FitSelection,
     );
     item(ui, panel, "Go to a cell…", true, Command::Show(Dialog::Locate));
+    item(ui, panel, "Previous view", true, Command::PreviousView);
     ui.separator();
     choice(ui, panel, "Follow the pattern", panel.doc.view.follow, Command::Follow);
     choice(ui, panel, "Explain", panel.doc.view.explain, Command::Explain);
     choice(ui, panel, "Ghosts", panel.shared.preferences.settings.ghosts, Command::Ghosts);
     choice(ui, panel, "Heat map", panel.doc.view.heat, Command::Heat);
-    choice(ui, panel, "Grid lines", panel.doc.view.grid_lines, Command::GridLines);
+    choice(ui, panel, "Grid lines", panel.doc.shows_grid_lines(), Command::GridLines);
+    choice(ui, panel, "Obey viewer scripts", !panel.shared.ignores_scripts, Command::ToggleScripts);
     submenu(ui, panel, "Palette", |ui, panel| {
         for (index, palette) in panel.shared.preferences.palettes.iter().enumerate() {
             choice(
@@ -199,6 +218,7 @@ fn view(ui: &mut Ui, panel: &mut PanelContext) {
 
 fn world(ui: &mut Ui, panel: &mut PanelContext) {
     item(ui, panel, "Rule and grid…", true, Command::Show(Dialog::Rule));
+    item(ui, panel, "Explore rules", true, Command::RuleEditor);
     let rule = &panel.doc.status().spec.rule;
     match rule.marks() {
         Some(_) => item(ui, panel, "Remove the marks", true, Command::ToggleHistory),
@@ -217,6 +237,7 @@ fn world(ui: &mut Ui, panel: &mut PanelContext) {
     item(ui, panel, "Library", true, Command::Library);
     item(ui, panel, "Graph and snapshots", true, Command::Snapshots);
     item(ui, panel, "Pattern information", true, Command::Information);
+    choice(ui, panel, "Outcome", panel.shared.wants_outcome, Command::Outcome);
     item(ui, panel, "Identify", true, Command::Identify);
     item(ui, panel, "Census", true, Command::Census);
     item(ui, panel, "Search soups…", true, Command::Show(Dialog::Search));

@@ -21,6 +21,8 @@ fn hint(panel: &PanelContext) -> String {
             "Arrows move the cursor, Space draws or erases, Shift+arrows select, and E puts it \
              away."
         }
+        Tool::Pick => "Click a cell to draw in its state.",
+        Tool::Fill => "Click to flood a closed area, or a part of the selection. F2 draws again.",
         _ if editor.selection.is_some() => {
             "Drag the selection to move it, or nudge it with Alt+arrows. Ctrl+Space advances it \
              alone."
@@ -56,20 +58,28 @@ fn touch_hint(panel: &PanelContext) -> String {
         }
         _ if doc.view.explain => return explanation::words(panel),
         _ if doc.pans_from(doc.view.camera.at.centre) => "Drag to look around, and pinch to zoom.",
+        Tool::Pick => "Tap a cell to draw in its state.",
+        Tool::Fill => "Tap to flood a closed area.",
         Tool::Select => "Drag to select. Two fingers zoom and move.",
         _ => "Drag to draw. Two fingers zoom and move.",
     };
     hint.into()
 }
 
+/// Whether there is more to say than a hint.
+pub fn is_pressing(panel: &PanelContext) -> bool {
+    let has_notice = panel.shared.notice.is_some() && panel.shared.refused.is_none();
+    has_notice || panel.workspace.progress().is_some() || panel.doc.view.explain
+}
+
 pub fn show(ui: &mut Ui, panel: &mut PanelContext, is_touched: bool) {
     let hint = if is_touched { touch_hint } else { hint };
     let theme = panel.theme;
     ui.allocate_ui_with_layout(
-        vec2(ui.available_width(), 20.0),
+        vec2(ui.available_width(), 18.0),
         Layout::right_to_left(Align::Min),
         |ui| {
-            ui.set_min_height(20.0);
+            ui.set_min_height(18.0);
             if let Some((label, share)) = panel.workspace.progress() {
                 panel.wire(ui.button("Cancel"), "Stop here", Command::Cancel);
                 ui.allocate_ui_with_layout(

@@ -1,6 +1,6 @@
 //! What every panel is given: the workspace to read, and somewhere to put commands.
 
-use egui::{Response, Ui};
+use egui::{Align, Layout, Response, Ui};
 
 use super::icons::{self, Icon, Role};
 use super::theme::Theme;
@@ -30,6 +30,26 @@ impl<'a> PanelContext<'a> {
         if response.on_hover_text(format!("{tip}{key}")).clicked() {
             self.send(command);
         }
+    }
+
+    /// A side panel's caption and its button to close it, with `more` buttons before that one.
+    /// Returns whether it was pressed.
+    pub fn title_row(
+        &mut self,
+        ui: &mut Ui,
+        caption: &str,
+        more: impl FnOnce(&mut Ui, &mut Self),
+    ) -> bool {
+        let row = ui.horizontal(|ui| {
+            ui.label(self.theme.caption(caption));
+            let buttons = ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                let close = icons::button(ui, self.theme, Icon::CLOSE, "", Role::Action);
+                more(ui, self);
+                close.accessible_name("Close").on_hover_text("Close").clicked()
+            });
+            buttons.inner
+        });
+        row.inner
     }
 
     /// An icon that sends `command`.

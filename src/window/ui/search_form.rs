@@ -7,7 +7,7 @@ use crate::analysis::search::Soups;
 use crate::control::Command;
 use crate::count::parse_count;
 use crate::error::Result;
-use crate::files::open::{EdgeKind, Recipe};
+use crate::files::recipe::{EdgeKind, Recipe};
 use crate::life::{Rule, Soup};
 
 pub struct SearchForm {
@@ -50,6 +50,7 @@ impl SearchForm {
             size: Some([self.side; 2]),
             edges: Some(EdgeKind::Open),
             soup,
+            ..Recipe::default()
         };
         Ok(Command::Search(recipe, parse_count(self.soups.trim())?))
     }

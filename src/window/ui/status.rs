@@ -9,7 +9,7 @@ use crate::control::{Command, Dialog, Phase};
 use crate::wording::{abridged, grouped, rate};
 
 /// The height of the timeline as it is drawn, in points.
-const RAIL: f32 = 12.0;
+const RAIL: f32 = 10.0;
 
 /// A bar over the whole run, with a tick for each edit and snapshot. Dragging it moves in time.
 /// It takes the whole of `area` to be dragged by, and is drawn along its bottom.
@@ -92,16 +92,20 @@ fn compact(ui: &mut Ui, panel: &mut PanelContext) {
     });
 }
 
-pub fn show(ui: &mut Ui, panel: &mut PanelContext, is_touched: bool) {
+/// `message` is there if the message is to have its line here, and says whether a finger has been
+/// used.
+pub fn show(ui: &mut Ui, panel: &mut PanelContext, message: Option<bool>) {
     let theme = panel.theme;
     let status = panel.doc.status();
     let roomy = ui.available_width() > 900.0;
-    ui.spacing_mut().item_spacing = vec2(5.0, 3.0);
+    ui.spacing_mut().item_spacing = vec2(5.0, if theme.is_touch { 3.0 } else { 0.0 });
     if !theme.is_touch {
         ui.spacing_mut().interact_size.y = 18.0;
         ui.spacing_mut().button_padding.y = 0.0;
     }
-    message::show(ui, panel, is_touched);
+    if let Some(is_touched) = message {
+        message::show(ui, panel, is_touched);
+    }
     if theme.is_compact(ui.ctx().content_rect().width()) {
         return compact(ui, panel);
     }

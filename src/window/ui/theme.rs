@@ -130,6 +130,11 @@ impl Theme {
         Frame::new().fill(self.panel).inner_margin(margin)
     }
 
+    /// The bar along the bottom, which has only text and a timeline unless it is for fingers.
+    pub fn low_bar(self) -> Frame {
+        if self.is_touch { self.bar() } else { self.bar().inner_margin(Margin::symmetric(10, 3)) }
+    }
+
     pub fn side(self) -> Frame {
         Frame::new().fill(self.panel).inner_margin(12)
     }

@@ -5,7 +5,7 @@ use egui::{ComboBox, Grid, Slider, Ui, vec2};
 use super::fields::field;
 use super::theme::PHONE;
 use crate::error::{Error, Result};
-use crate::files::open::{EdgeKind, Recipe, parse_size};
+use crate::files::recipe::{EdgeKind, Recipe, parse_size};
 use crate::formats::Rulebook;
 use crate::life::{Edges, Marks, Rule, RuleChoice, RuleSpec, Soup};
 
@@ -206,6 +206,7 @@ impl WorldForm {
             soup: (self.density > 0.0)
                 .then(|| Soup::new(self.density / 100.0, seed))
                 .transpose()?,
+            ..Recipe::default()
         })
     }
 }

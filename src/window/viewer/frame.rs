@@ -88,8 +88,8 @@ impl Viewer {
         let scene = Scene {
             camera: doc.view.camera,
             corner: self.interface.corner,
-            palette: self.runner.workspace.shared.preferences.palette(),
-            grid_lines: doc.view.grid_lines,
+            palette: doc.palette(&self.runner.workspace.shared),
+            grid_lines: doc.shows_grid_lines(),
             walls: true,
         };
         let panels = Panels {

@@ -19,7 +19,7 @@ use super::input;
 use super::pointer::Pointer;
 use super::screen::Screen;
 use super::touch::Fingers;
-use super::ui::{Interface, Page};
+use super::ui::{Interface, Page, RightPanel};
 use crate::control::{Command, Dialog, Effect, PathUse, Phase, Pixels, View};
 use crate::device::LazyGpu;
 use crate::engine::Runtime;
@@ -206,7 +206,10 @@ impl Viewer {
 
     /// Gives a command that the user has just asked for.
     fn command(&mut self, command: Command) {
-        if matches!(command, Command::Copy | Command::Cut | Command::CopyLink) {
+        if matches!(
+            command,
+            Command::Copy | Command::Cut | Command::CopyLink | Command::CopyForPosting { .. }
+        ) {
             host::expect_copy();
         }
         self.runner.command(command);
@@ -247,10 +250,12 @@ impl Viewer {
                 }
                 Effect::Answer => self.interface.show_findings(Page::Answer),
                 Effect::Finds => self.interface.show_findings(Page::Finds),
-                Effect::Information => self.interface.toggle_information(),
+                Effect::Information => self.interface.toggle(RightPanel::Information),
+                Effect::Outcome => self.interface.toggle(RightPanel::Outcome),
+                Effect::RuleEditor => self.interface.toggle_rule_editor(),
                 Effect::Library => self.interface.open_library(),
                 Effect::CloseLibrary => self.interface.close_library(),
-                Effect::Snapshots => self.interface.toggle_history(),
+                Effect::Snapshots => self.interface.toggle(RightPanel::History),
                 Effect::Menus => self.interface.focus_menus(),
                 Effect::OpenEditor => host::open_editor(),
                 Effect::FullScreen => {

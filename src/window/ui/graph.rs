@@ -1,0 +1,78 @@
+//! The population graph.
+
+use egui::{CursorIcon, RichText, Ui};
+use egui_plot::{AxisHints, GridMark, Line, Plot, Points};
+
+use super::panel::PanelContext;
+use crate::control::Command;
+use crate::wording::grouped;
+
+/// An axis's label: `950`, `12k`, `1.5M`, `2e15`. Marks between whole numbers have none.
+fn tick_label(mark: GridMark, _: &std::ops::RangeInclusive<f64>) -> String {
+    match mark.value {
+        value if value < 0.0 || value.fract() != 0.0 => String::new(),
+        value if value < 1e4 => value.to_string(),
+        value if value < 1e6 => format!("{}k", value / 1e3),
+        value if value < 1e9 => format!("{}M", value / 1e6),
+        value => format!("{value:e}"),
+    }
+}
+
+/// Pointing at the graph reads it, and a click goes to that generation.
+pub fn show(ui: &mut Ui, panel: &mut PanelContext, height: f32) {
+    let points = panel.doc.graph.points();
+    let theme = panel.theme;
+    let Some(&present) = points.last() else { return };
+    let place = |&(generation, population): &(u64, u128)| [generation as f64, population as f64];
+    let axis = |hints: AxisHints<'static>, spacing| {
+        let font = egui::FontId::proportional(11.0);
+        vec![
+            hints
+                .formatter(tick_label)
+                .label_spacing(spacing)
+                .tick_label_color(theme.weak)
+                .tick_label_font(font),
+        ]
+    };
+    let plot = Plot::new(("population", height.to_bits()))
+        .height(height)
+        .custom_x_axes(axis(AxisHints::new_x(), 36.0..=37.0))
+        .custom_y_axes(axis(AxisHints::new_y(), 11.0..=12.0))
+        .grid_color(theme.weak)
+        // Each axis spans at least 1, even for a single point or a level population.
+        .include_x(points[0].0 as f64 + 1.0)
+        .include_y(present.1 as f64 + 1.0)
+        .include_y((present.1 as f64 - 1.0).max(0.0))
+        .allow_zoom(false)
+        .allow_scroll(false)
+        .allow_drag(false)
+        .allow_boxed_zoom(false)
+        .allow_axis_zoom_drag(false)
+        .show_x(false)
+        .show_y(false);
+    let shown = plot.show(ui, |plot| {
+        let pointer = plot.pointer_coordinate().filter(|_| plot.response().hovered());
+        let nearest =
+            |x: f64| points.iter().copied().min_by_key(|point| point.0.abs_diff(x.round() as u64));
+        let marked = pointer.and_then(|pointer| nearest(pointer.x)).unwrap_or(present);
+        plot.line(
+            Line::new("", points.iter().map(place).collect::<Vec<_>>())
+                .color(theme.accent)
+                .width(1.2),
+        );
+        plot.points(Points::new("", place(&marked)).color(theme.text).radius(3.0));
+        marked
+    });
+    let (generation, population) = shown.inner;
+    let peak = points.iter().map(|point| point.1).max().unwrap_or(0);
+    let reading = format!(
+        "{} at generation {}. Peak {}.",
+        grouped(population),
+        grouped(generation),
+        grouped(peak)
+    );
+    ui.add(egui::Label::new(RichText::new(reading).small().weak()).truncate());
+    if shown.response.on_hover_cursor(CursorIcon::PointingHand).clicked() {
+        panel.send(Command::GoTo(generation));
+    }
+}

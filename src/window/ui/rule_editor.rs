@@ -1,0 +1,170 @@
+//! The panel for exploring rules. Each change runs the starting pattern again.
+
+use egui::{Button, Grid, RichText, ScrollArea, TextEdit, Ui, Vec2, vec2};
+
+use super::panel::PanelContext;
+use super::{fields, help};
+use crate::control::Command;
+use crate::life::{Condition, Rule, Soup, Table};
+use crate::wording::{printable, sentence};
+
+#[derive(Default)]
+pub struct RuleEditor {
+    pub open: bool,
+    /// What the box holds while it has the keyboard.
+    draft: Option<String>,
+    /// Why the last change gave no rule.
+    objection: Option<String>,
+}
+
+/// A square button that is lit if the rule has all of some conditions, and outlined if some.
+fn switch(
+    ui: &mut Ui,
+    panel: &PanelContext,
+    label: &str,
+    name: String,
+    on: [bool; 2],
+) -> egui::Response {
+    let [has_all, has_some] = on;
+    let ink = if has_some { panel.theme.accent } else { panel.theme.weak };
+    let button = Button::new(RichText::new(label).color(ink)).selected(has_all);
+    let size = if panel.theme.is_touch { panel.theme.control() } else { Vec2::splat(25.0) };
+    ui.add_sized(size, button).accessible_name(name)
+}
+
+impl RuleEditor {
+    fn propose(&mut self, panel: &mut PanelContext, rule: crate::error::Result<Rule>) {
+        self.objection = rule.as_ref().err().map(|error| sentence(&error.to_string()));
+        if let Some(rule) = rule.ok().filter(|rule| *rule != panel.doc.status().spec.rule) {
+            panel.send(Command::TryRule(rule));
+        }
+    }
+
+    fn propose_text(&mut self, panel: &mut PanelContext, text: &str) {
+        let rule = panel.doc.rulebook(panel.shared).choose(text).map(|choice| choice.rule);
+        self.propose(panel, rule);
+    }
+
+    fn text_box(&mut self, ui: &mut Ui, panel: &mut PanelContext) {
+        let rule = &panel.doc.status().spec.rule;
+        let mut text = self.draft.take().unwrap_or_else(|| rule.to_string());
+        let edit =
+            TextEdit::multiline(&mut text).hint_text("Rule").desired_rows(2).return_key(None);
+        let response = ui.add(edit.margin(fields::margin(ui)).desired_width(f32::INFINITY));
+        if response.changed() {
+            self.propose_text(panel, &text);
+        }
+        if response.has_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
+            response.surrender_focus();
+        }
+        self.draft = response.has_focus().then_some(text);
+        // The line is always there, so that the buttons keep their places.
+        let line = match &self.objection {
+            Some(objection) => RichText::new(objection).color(panel.theme.bad),
+            None => RichText::new(rule.common_name().unwrap_or(" ")).weak(),
+        };
+        ui.add(egui::Label::new(line.small()).truncate());
+    }
+
+    /// Switches off the conditions that `is_meant` picks if the rule has them all, and else on.
+    fn toggle(
+        &mut self,
+        panel: &mut PanelContext,
+        table: Table,
+        is_meant: impl Fn(Condition) -> bool,
+    ) {
+        let has = |condition: Condition| table.get(condition.example);
+        let had_all = Condition::all().iter().all(|&it| !is_meant(it) || has(it));
+        let rule = &panel.doc.status().spec.rule;
+        self.propose(
+            panel,
+            rule.with_conditions(|it| if is_meant(it) { !had_all } else { has(it) }),
+        );
+    }
+
+    fn counts(&mut self, ui: &mut Ui, panel: &mut PanelContext, table: Table) {
+        for (title, side) in ["Birth", "Survival"]
+            .into_iter()
+            .zip(Condition::all().chunk_by(|one, other| one.is_survival == other.is_survival))
+        {
+            ui.label(panel.theme.caption(title));
+            ui.horizontal_wrapped(|ui| {
+                for shapes in side.chunk_by(|one, other| one.has_count_of(*other)) {
+                    let first = shapes[0];
+                    let held = shapes.iter().filter(|shape| table.get(shape.example)).count();
+                    let name = Condition { letter: None, ..first }.to_string();
+                    let on = [held == shapes.len(), held > 0];
+                    if switch(ui, panel, &first.count.to_string(), name, on).clicked() {
+                        self.toggle(panel, table, |other| other.has_count_of(first));
+                    }
+                }
+            });
+        }
+    }
+
+    /// Every shape of every count, with the count's name at the left.
+    fn letters(&mut self, ui: &mut Ui, panel: &mut PanelContext, table: Table) {
+        let counts = Condition::all().chunk_by(|one, other| one.has_count_of(*other));
+        Grid::new("letters").num_columns(2).min_col_width(20.0).show(ui, |ui| {
+            for shapes in counts.filter(|shapes| shapes.len() > 1) {
+                ui.weak(Condition { letter: None, ..shapes[0] }.to_string());
+                ui.horizontal_wrapped(|ui| {
+                    for &shape in shapes {
+                        let is_held = table.get(shape.example);
+                        let label = String::from_iter(shape.letter);
+                        let button = switch(ui, panel, &label, shape.to_string(), [is_held; 2]);
+                        let example = (shape.example, is_held);
+                        if button.on_hover_ui(|ui| help::picture(ui, panel, example)).clicked() {
+                            self.toggle(panel, table, |other| other == shape);
+                        }
+                    }
+                });
+                ui.end_row();
+            }
+        });
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, panel: &mut PanelContext) {
+        self.open &= !panel.title_row(ui, "Rule", |_, _| {});
+        let rule = &panel.doc.status().spec.rule;
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            self.text_box(ui, panel);
+            ui.horizontal_wrapped(|ui| {
+                if ui.button("Random").on_hover_text("Try a random rule with B3").clicked() {
+                    self.propose(panel, rule.at_random(Soup::fresh_seed()));
+                }
+                let is_isotropic = rule.isotropic_table().is_some();
+                let nearby = ui.add_enabled(is_isotropic, Button::new("Neighbour"));
+                if nearby.on_hover_text("Change one transition at random").clicked()
+                    && let Some(neighbour) = rule.neighbour(Soup::fresh_seed())
+                {
+                    self.propose(panel, Ok(neighbour));
+                }
+                panel.wire(
+                    ui.button("New soup"),
+                    "Replace the pattern with a soup",
+                    Command::NewSoup,
+                );
+            });
+            ui.add_space(4.0);
+            ui.spacing_mut().item_spacing = vec2(3.0, 3.0);
+            ui.spacing_mut().button_padding.x = 2.0;
+            match rule.isotropic_table() {
+                Some(table) => {
+                    self.counts(ui, panel, table);
+                    ui.add_space(4.0);
+                    ui.collapsing("Isotropic transitions", |ui| self.letters(ui, panel, table));
+                }
+                None => drop(ui.weak("Only an isotropic rule on the square grid has switches.")),
+            }
+            ui.add_space(8.0);
+            ui.label(panel.theme.caption("Recent"));
+            for text in &panel.shared.preferences.settings.recent_rules {
+                let button = Button::new(printable(text)).frame_when_inactive(false).truncate();
+                if ui.add(button).clicked() {
+                    self.propose_text(panel, text);
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,74 @@
+//! The tour's panel, which is the first thing that a newcomer sees. It stands beside the world, or
+//! above it where the window is narrow, and its buttons come first so that they keep their places.
+
+use egui::{Label, RichText, ScrollArea, Ui};
+
+use super::help;
+use super::panel::PanelContext;
+use crate::control::{Command, EXPLAIN_ZOOM, Phase, clauses};
+use crate::files::recipe::Recipe;
+use crate::wording::printable;
+
+fn buttons(ui: &mut Ui, panel: &mut PanelContext) {
+    ui.horizontal(|ui| {
+        ui.spacing_mut().button_padding.x = 8.0;
+        panel.wire(ui.button("Next"), "The tour's next pattern", Command::NextStop);
+        let view = &panel.doc.view;
+        let explain = ui.add(egui::Button::new("Explain").selected(view.explain));
+        if explain.clicked() && !view.explain {
+            // The numbers can be read only in a world that is close and at rest.
+            if panel.doc.clock.phase == Phase::Run {
+                panel.send(Command::Play);
+            }
+            panel.send(Command::Zoom((2.0 * EXPLAIN_ZOOM / view.camera.at.zoom).max(1.0)));
+        }
+        panel.wire(explain, "Show what each cell will do, and why", Command::Explain);
+        let own = ui.button("Start your own");
+        panel.wire(own, "An empty world to draw in", Command::New(Recipe::default()));
+    });
+}
+
+fn caption(panel: &PanelContext) -> String {
+    let position = panel.doc.clock.tour.as_ref().map(|touring| touring.position());
+    position.map_or(String::new(), |(stop, stops)| format!("Tour {stop} of {stops}"))
+}
+
+pub fn beside(ui: &mut Ui, panel: &mut PanelContext) {
+    ui.label(panel.theme.caption(&caption(panel)));
+    buttons(ui, panel);
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        ui.add_space(6.0);
+        ui.heading(printable(&panel.doc.file.name()));
+        if let Some(comment) = panel.doc.file.notes.comments.first() {
+            ui.weak(printable(comment));
+        }
+        if let Some(sentence) = clauses::sentence(&panel.doc.status().spec.rule) {
+            ui.add_space(12.0);
+            ui.label(panel.theme.caption("The rule"));
+            ui.label(sentence);
+        }
+        ui.add_space(12.0);
+        help::colours(ui, panel);
+    });
+}
+
+/// `is_brief` leaves only the name and the buttons, for a window that is low as well.
+pub fn above(ui: &mut Ui, panel: &mut PanelContext, is_brief: bool) {
+    ui.spacing_mut().item_spacing.y = 3.0;
+    let title = format!("{}: {}", caption(panel), printable(&panel.doc.file.name()));
+    let title = Label::new(panel.theme.caption(&title)).truncate();
+    if is_brief {
+        ui.horizontal(|ui| {
+            buttons(ui, panel);
+            ui.add(title);
+        });
+        return;
+    }
+    buttons(ui, panel);
+    ui.add(title);
+    let rule = &panel.doc.status().spec.rule;
+    let colours =
+        if rule.is_coloured_by_state() { "state" } else { "age, and ghosts have just died" };
+    let sentence = clauses::sentence(rule).unwrap_or_default();
+    ui.label(RichText::new(format!("{sentence} Colour shows {colours}.")).small().weak());
+}
