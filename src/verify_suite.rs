@@ -3,7 +3,8 @@
 use crate::engine::Runtime;
 use crate::engine::verify::{Comparison, KernelChoice, check};
 use crate::error::{Error, Result};
-use crate::files::open::{EdgeKind, Recipe, Source, parse_size};
+use crate::files::open::Source;
+use crate::files::recipe::{EdgeKind, Recipe, parse_size};
 use crate::formats::{ReadOptions, Rulebook};
 use crate::library::Library;
 use crate::life::{Pattern, Soup};
@@ -47,6 +48,7 @@ impl Case {
                 .into_iter()
                 .find(|edges| Some(edges.name()) == self.option("--edges")),
             soup: self.option("--random").zip(self.option("--seed")).map(soup).transpose()?,
+            ..Recipe::default()
         };
         let source = match self.arguments.split(' ').next().filter(|word| !word.starts_with('-')) {
             Some(id) => {

@@ -1,6 +1,7 @@
 //! `emberlife census`.
 
-use super::console::{self, ProgressLine};
+use super::console::ProgressLine;
+use super::study::Study;
 use super::world::WorldArgs;
 use crate::analysis::census::census;
 use crate::analysis::settling::DEFAULT_MAX;
@@ -21,7 +22,8 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args) -> Result<()> {
-    let (runtime, pattern) = args.world.for_study("census")?;
-    let answer = census(&runtime, &pattern, args.max, &ProgressLine::new(args.max).progress())?;
-    console::answer(&answer, args.json)
+    let study = Study { command: "census", world: &args.world, as_json: args.json };
+    study.ask(|runtime, pattern| {
+        census(runtime, pattern, args.max, &ProgressLine::new(args.max).progress())
+    })
 }

@@ -1,6 +1,7 @@
 //! `emberlife identify`.
 
-use super::console::{self, ProgressLine};
+use super::console::ProgressLine;
+use super::study::Study;
 use super::world::WorldArgs;
 use crate::analysis::identify::{default_max, identify};
 use crate::count::parse_count;
@@ -20,8 +21,9 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args) -> Result<()> {
-    let (runtime, pattern) = args.world.for_study("identify")?;
-    let max = args.max.unwrap_or(default_max(&runtime, &pattern));
-    let identity = identify(&runtime, &pattern, max, &ProgressLine::new(max).progress())?;
-    console::answer(&identity, args.json)
+    let study = Study { command: "identify", world: &args.world, as_json: args.json };
+    study.ask(|runtime, pattern| {
+        let max = args.max.unwrap_or(default_max(runtime, pattern));
+        identify(runtime, pattern, max, &ProgressLine::new(max).progress())
+    })
 }

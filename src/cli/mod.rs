@@ -9,6 +9,7 @@ mod inputs;
 mod listings;
 mod run;
 mod search;
+mod study;
 mod usage;
 mod verify;
 mod view;

@@ -11,7 +11,8 @@ use crate::analysis::settling::DEFAULT_MAX;
 use crate::count::parse_count;
 use crate::engine::EngineChoice;
 use crate::error::{Error, Result};
-use crate::files::open::{EdgeKind, Recipe, Source, parse_size};
+use crate::files::open::Source;
+use crate::files::recipe::{EdgeKind, Recipe, parse_size};
 use crate::formats::{AtomicFile, FilesRead};
 use crate::life::Soup;
 use crate::system::interrupt;
@@ -80,6 +81,7 @@ impl Args {
             seed: self.seed,
             machine: self.machine.clone(),
             palette: None,
+            no_script: true,
             rule_files: self.rule_files.clone(),
         }
     }
@@ -105,6 +107,7 @@ impl Args {
                 size: world.size,
                 edges: world.edges,
                 soup: first_soup,
+                ignores_script: true,
             };
             let start = recipe.start(loaded.pattern, loaded.is_matrix, &mut loaded.warnings)?;
             console::warn_all(loaded.warnings);

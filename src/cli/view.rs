@@ -31,6 +31,7 @@ fn launch(args: &WorldArgs, run: bool) -> Result<Launch> {
         world,
         run,
         palette: args.palette.clone(),
+        ignores_scripts: args.no_script,
         runtime: args.machine.unopened_runtime(),
         folders: args.folders(),
     })

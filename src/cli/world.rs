@@ -9,7 +9,8 @@ use crate::engine::{Ages, EngineChoice, Runtime};
 use crate::error::{Error, Result};
 use crate::executor::Blocking;
 use crate::files::folders::Folders;
-use crate::files::open::{EdgeKind, Opened, Recipe, Source, parse_size};
+use crate::files::open::{Opened, Source};
+use crate::files::recipe::{EdgeKind, Recipe, parse_size};
 use crate::formats::{self, FilesRead, ReadOptions, Rulebook};
 use crate::history::Timeline;
 use crate::life::{DEFAULT_BUDGET, Pattern, Rule, RuleChoice, RuleSpec, Soup};
@@ -103,6 +104,9 @@ pub struct WorldArgs {
     /// Colours: ember, clear, paper, plain, or a palette file
     #[arg(long, value_name = "NAME|FILE", help_heading = "World", value_parser = Palette::find)]
     pub palette: Option<Palette>,
+    /// Ignore the pattern's [[ ]] commands, as Golly does
+    #[arg(long, help_heading = "World")]
+    pub no_script: bool,
     #[arg(skip)]
     pub rule_files: FilesRead,
 }
@@ -234,7 +238,7 @@ impl WorldArgs {
         folders
     }
 
-    fn rulebook(&self) -> Rulebook {
+    pub fn rulebook(&self) -> Rulebook {
         Rulebook { files_read: self.rule_files.clone(), ..self.folders().rulebook() }
     }
 
@@ -265,43 +269,27 @@ impl WorldArgs {
             })
         };
         let soup = self.random.map(|density| Soup::new(density, seed())).transpose()?;
-        Ok(Recipe { rule: self.rule_choice()?, size: self.size, edges: self.edges, soup })
+        Ok(Recipe {
+            rule: self.rule_choice()?,
+            size: self.size,
+            edges: self.edges,
+            soup,
+            ignores_script: self.no_script,
+        })
+    }
+
+    pub fn read_options<'a>(&self, rules: &'a Rulebook) -> Result<ReadOptions<'a>> {
+        let rule = self.rule_choice()?;
+        Ok(ReadOptions { budget: self.machine.memory, rule, rules: Some(rules), progress: None })
     }
 
     pub fn source(&self) -> Result<Source> {
         let rules = self.rulebook();
-        let rule = self.rule_choice()?;
-        let options =
-            ReadOptions { budget: self.machine.memory, rule, rules: Some(&rules), progress: None };
+        let options = self.read_options(&rules)?;
         match &self.pattern {
             Some(name) => Source::named(name, &Folders::find().library(), &options),
             None => Ok(Pattern::default().into()),
         }
-    }
-
-    /// The world's present pattern, for a `command` that only asks about it.
-    pub fn for_study(&self, command: &str) -> Result<(Runtime, Pattern)> {
-        if !self.is_given() {
-            return Err(Error::invalid(format!(
-                "{command} needs a pattern: a file, a library name, an apgcode, or - for \
-                 standard input"
-            )));
-        }
-        self.warn_of_idle_options(Drawing::Nothing);
-        let opened =
-            self.open_headless(&self.recipe()?, Ages::Off, History::Off, Drawing::Nothing)?;
-        console::warn_all(opened.later_edits_warning(command));
-        let universe = opened.timeline.universe();
-        let pattern = universe.pattern()?;
-        if pattern.spec.rule.unmarked().is_some()
-            && pattern.cells.highest_state() > 1
-            && !pattern.has_walls()
-        {
-            console::warn(format_args!(
-                "{command} takes the live cells and leaves out the History or Super marks"
-            ));
-        }
-        Ok((universe.runtime().clone(), pattern))
     }
 
     /// Opens the world at its present moment. If an adapter is needed, it is opened while the

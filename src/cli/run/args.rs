@@ -11,7 +11,7 @@ use crate::count::parse_count;
 use crate::error::{Error, Result};
 use crate::formats::Format;
 use crate::life::{Point, Rect};
-use crate::render::export::FRAME_RATES;
+use crate::render::animation::FRAME_RATES;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -52,8 +52,8 @@ pub struct Args {
     /// Stop when only periodic objects and escaping ships remain, or at -g [default -g: 100,000]
     #[arg(long)]
     pub until_settled: bool,
-    /// Write .rle, .cells, .lif, .mc, .txt or .csv (each also with .gz), .npy, .ember, .png, .gif
-    /// or numbered frames such as %05d.png; - is standard output
+    /// Write .rle, .cells, .lif, .mc, .txt or .csv (each also with .gz), .npy, .ember, .png, .gif,
+    /// .mp4, .webm or numbered frames such as %05d.png; - is standard output
     #[arg(short, long = "output", value_name = "FILE")]
     pub outputs: Vec<PathBuf>,
     /// The pattern format for -o -, or in place of a file's extension
@@ -71,7 +71,7 @@ pub struct Args {
     /// More columns for --stats
     #[arg(long, value_name = "LIST", value_delimiter = ',', requires = "stats")]
     pub columns: Vec<Column>,
-    /// A GIF's frames a second [default: 20]
+    /// An animation's frames a second [default: 20, or as the script says]
     #[arg(long, value_name = "N", value_parser = parse_rate, allow_negative_numbers = true)]
     pub fps: Option<f64>,
     /// The cells to picture or to write as a matrix, or body for the pattern without its escaped
@@ -129,7 +129,7 @@ fn parse_scale(text: &str) -> Result<f64> {
 fn parse_rate(text: &str) -> Result<f64> {
     text.parse().ok().filter(|rate| FRAME_RATES.contains(rate)).ok_or_else(|| {
         Error::invalid(format!(
-            "a GIF shows {} to {} frames a second",
+            "an animation shows {} to {} frames a second",
             FRAME_RATES.start(),
             FRAME_RATES.end()
         ))

@@ -101,7 +101,7 @@ fn reach(
 /// A second world with the same future.
 fn second_world(opened: &Opened) -> Result<Timeline> {
     let universe = opened.timeline.universe();
-    if !opened.has_later_edits() {
+    if !opened.has_later_edits() && !opened.has_later_pastes() {
         let runtime = Runtime { ages: Ages::Off, ..universe.runtime().clone() };
         return Timeline::new(&runtime, universe.pattern()?.into(), History::Off.budget()).block();
     }

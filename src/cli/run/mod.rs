@@ -4,6 +4,7 @@ mod args;
 mod drive;
 mod frames;
 mod outputs;
+mod pictures;
 mod plan;
 mod sink;
 mod stats;
@@ -13,8 +14,9 @@ use std::num::NonZeroU64;
 use std::time::Instant;
 
 pub use self::args::Args;
-use self::drive::{Schedule, Stop, animation_view, drive};
+use self::drive::{Schedule, Stop, drive};
 use self::outputs::Outputs;
+use self::pictures::Pictures;
 use self::plan::{Kind, Plan};
 use self::summary::Summary;
 use super::console::{self, ProgressLine};
@@ -25,7 +27,8 @@ use crate::analysis::settling::DEFAULT_MAX;
 use crate::engine::Ages;
 use crate::error::{Error, Result};
 use crate::executor::Blocking;
-use crate::files::open::{Opened, Recipe};
+use crate::files::open::Opened;
+use crate::files::recipe::Recipe;
 use crate::system::interrupt;
 
 /// The world at the moment that the run starts from.
@@ -53,9 +56,15 @@ fn open(args: &Args, plan: &Plan, recipe: &Recipe) -> Result<Opened> {
 }
 
 /// The generations to run.
-fn length(args: &Args, opened: &Opened) -> Result<u64> {
+fn length(args: &Args, plan: &Plan, opened: &Opened) -> Result<u64> {
     if !args.until_settled {
-        return Ok(args.generations.unwrap_or(0));
+        let of_script = opened.show.length().filter(|_| plan.is_moving());
+        return Ok(args.generations.or(of_script).unwrap_or(0));
+    }
+    if opened.has_later_pastes() {
+        return Err(Error::invalid(
+            "--until-settled cannot foresee the script's pastes; --no-script leaves them out",
+        ));
     }
     if opened.has_later_edits() {
         return Err(Error::invalid(
@@ -84,17 +93,20 @@ pub fn execute(args: &Args) -> Result<()> {
     let mut opened = open(args, &plan, &recipe)?;
     plan.keep_inputs_safe(&Inputs::of(&args.world, opened.contents.as_ref()))?;
 
-    let each_generation = plan.follows_the_run().then_some(NonZeroU64::MIN);
+    // An animation alone goes by the script's steps.
+    let is_only_animated = !plan.has(Kind::Stats) && plan.sequences.is_empty();
+    let step = if is_only_animated { opened.show.least_step() } else { 1 };
+    let each_step = NonZeroU64::new(step).filter(|_| plan.follows_the_run());
     let mut schedule = Schedule {
-        generations: length(args, &opened)?,
-        every: args.every.or(each_generation),
+        generations: length(args, &plan, &opened)?,
+        every: args.every.or(each_step),
         looks_back: false,
     };
     plan.refuse_stale_frames(schedule)?;
-    let view =
-        plan.is_moving().then(|| animation_view(&opened, schedule, args.view)).transpose()?;
+    let pictures =
+        plan.draws().then(|| Pictures::new(args, &plan, &opened, schedule)).transpose()?;
     interrupt::defer_briefly();
-    let mut outputs = Outputs::open(plan, args, &opened, view)?;
+    let mut outputs = Outputs::open(plan, args, &opened, pictures)?;
     schedule.looks_back = outputs.stats.looks_back();
 
     let started = Instant::now();
@@ -104,7 +116,7 @@ pub fn execute(args: &Args) -> Result<()> {
             return outputs.stats.remember(universe);
         }
         if stop != Stop::Stuck {
-            outputs.frame(universe)?;
+            outputs.frame(timeline)?;
         }
         if stop != Stop::OnTheWay {
             outputs.finish(timeline)?;
@@ -125,7 +137,7 @@ pub fn execute(args: &Args) -> Result<()> {
             (true, false) => {}
             (true, true) => console::note(summary()?.json()),
         }
-        outputs.print(universe)
+        outputs.print(timeline)
     })?;
     let Some(error) = setback else { return Ok(()) };
     let generation = opened.timeline.goal();

@@ -3,23 +3,22 @@
 
 use std::io::Write;
 
-use super::args::{Args, View};
+use super::args::Args;
 use super::drive::picture_view;
 use super::frames::Sequence;
+use super::pictures::Pictures;
 use super::plan::{Kind, Plan};
 use super::sink::Sink;
 use super::stats::Stats;
 use crate::cli::console;
-use crate::engine::Universe;
 use crate::error::{Error, Result};
 use crate::executor::Blocking;
 use crate::files::open::Opened;
 use crate::formats::{self, Format};
 use crate::history::Timeline;
 use crate::life::Viewpoint;
-use crate::life::{Edges, Grid, Notes, Pattern, Rect};
-use crate::render::Framing;
-use crate::render::export::{Animation, DEFAULT_RATE, Exporter};
+use crate::life::{Edges, Grid, Notes, Pattern};
+use crate::render::animation::{Animation, Container};
 
 pub struct Outputs<'a> {
     args: &'a Args,
@@ -33,21 +32,19 @@ pub struct Outputs<'a> {
     sequences: Vec<(Sequence, Kind)>,
     frames: u64,
     pub stats: Stats,
-    exporter: Option<Exporter>,
+    pictures: Option<Pictures>,
     stdout: Option<Format>,
     from_matrix: bool,
     printed: bool,
 }
 
 impl<'a> Outputs<'a> {
-    /// `animation_view` is the cells that the animations show.
     pub fn open(
         plan: Plan,
         args: &'a Args,
         opened: &Opened,
-        animation_view: Option<Rect>,
+        pictures: Option<Pictures>,
     ) -> Result<Self> {
-        let universe = opened.timeline.universe();
         let mut outputs = Self {
             args,
             notes: opened.notes.clone(),
@@ -58,7 +55,7 @@ impl<'a> Outputs<'a> {
             sequences: Vec::new(),
             frames: 0,
             stats: Stats::new(&args.columns),
-            exporter: None,
+            pictures,
             stdout: plan.stdout.then_some(args.format.unwrap_or(if opened.is_matrix {
                 Format::Matrix
             } else {
@@ -67,15 +64,6 @@ impl<'a> Outputs<'a> {
             from_matrix: opened.is_matrix,
             printed: false,
         };
-        if plan.draws() {
-            let palette = args.world.palette.clone().unwrap_or_default();
-            let given = if let Some(View::Cells(rect)) = args.view { Some(rect) } else { None };
-            let view =
-                animation_view.or(given).unwrap_or_else(|| Framing::default_view(universe, None));
-            let follows_body = animation_view.is_none() && args.view == Some(View::Body);
-            let view = if follows_body { Rect::centred(1, 1) } else { view };
-            outputs.exporter = Some(Exporter::new(Framing::new(view, args.scale)?, palette));
-        }
         for (sequence, _) in &plan.sequences {
             let folder = sequence.folder();
             std::fs::create_dir_all(folder)
@@ -89,14 +77,11 @@ impl<'a> Outputs<'a> {
                 writeln!(sink, "{}", outputs.stats.header())
                     .map_err(|error| Error::write(&name, error))?;
             }
-            match &outputs.exporter {
-                Some(exporter) if kind == Kind::Animation => {
-                    outputs.animations.push(Animation::new(
-                        sink,
-                        exporter.framing.size(),
-                        args.fps.unwrap_or(DEFAULT_RATE),
-                        &name,
-                    )?)
+            match (&outputs.pictures, Container::of_path(&path)) {
+                (Some(pictures), Some(container)) if kind == Kind::Animation => {
+                    let animation =
+                        Animation::new(sink, container, pictures.size(), pictures.rate, &name)?;
+                    outputs.animations.push(animation);
                 }
                 _ => outputs.files.push((name, kind, sink)),
             }
@@ -105,10 +90,10 @@ impl<'a> Outputs<'a> {
     }
 
     /// A matrix of a view is that part alone, as a grid of its own.
-    fn pattern(&self, universe: &Universe, format: Format) -> Result<Pattern> {
-        let mut pattern = Pattern { notes: self.notes.clone(), ..universe.pattern()? };
+    fn pattern(&self, timeline: &Timeline, format: Format) -> Result<Pattern> {
+        let mut pattern = timeline.pattern(&self.notes).block()?;
         if let Some(asked) = self.args.view.filter(|_| format.is_matrix())
-            && let Some(view) = picture_view(universe, Some(asked))?
+            && let Some(view) = picture_view(timeline.universe(), Some(asked))?
         {
             pattern.spec.grid = Grid::new(view.width() as u64, view.height() as u64, Edges::Dead)?;
             let corner = pattern.spec.grid.rect().min;
@@ -123,7 +108,7 @@ impl<'a> Outputs<'a> {
     }
 
     /// Writes the pattern on standard output. An empty line parts the rows of one from the next.
-    pub fn print(&mut self, universe: &Universe) -> Result<()> {
+    pub fn print(&mut self, timeline: &Timeline) -> Result<()> {
         let Some(format) = self.stdout else { return Ok(()) };
         let first = !std::mem::replace(&mut self.printed, true);
         if !first && matches!(format, Format::Matrix | Format::Cells) {
@@ -131,7 +116,7 @@ impl<'a> Outputs<'a> {
         }
         let mut out = std::io::stdout().lock();
         let warnings =
-            formats::write(&self.pattern(universe, format)?, format, &mut out, console::STDOUT)?;
+            formats::write(&self.pattern(timeline, format)?, format, &mut out, console::STDOUT)?;
         // Someone who gave a matrix and gets one back expects nothing else of it.
         if first && !(self.from_matrix && format == Format::Matrix) {
             console::warn_all(warnings);
@@ -140,27 +125,26 @@ impl<'a> Outputs<'a> {
     }
 
     /// Adds a row to the statistics and a frame to the animations.
-    pub fn frame(&mut self, universe: &Universe) -> Result<()> {
+    pub fn frame(&mut self, timeline: &Timeline) -> Result<()> {
+        let universe = timeline.universe();
         for (name, _, sink) in self.files.iter_mut().filter(|file| file.1 == Kind::Stats) {
             writeln!(sink, "{}", self.stats.row(universe)?)
                 .map_err(|error| Error::write(name, error))?;
         }
-        if let Some(exporter) = &mut self.exporter {
-            for animation in &mut self.animations {
-                animation.add(exporter, universe).block()?;
-            }
+        if let Some(pictures) = &mut self.pictures {
+            pictures.animate(universe, &mut self.animations)?;
         }
         for (sequence, kind) in &self.sequences {
             let path = sequence.frame(self.frames);
             let name = path.display().to_string();
             let mut sink = Sink::create(&path)?;
             if let Kind::Pattern { format, packing } = *kind {
-                let pattern = self.pattern(universe, format)?;
+                let pattern = self.pattern(timeline, format)?;
                 let warnings = formats::write_packed(&pattern, format, packing, &mut sink, &name)?;
                 // Each later frame would only say the same again.
                 console::warn_all(warnings.into_iter().filter(|_| self.frames == 0));
-            } else if let Some(exporter) = &mut self.exporter {
-                exporter.png(universe, &mut sink, &name).block()?;
+            } else if let Some(pictures) = &mut self.pictures {
+                pictures.frame(universe, &mut sink, &name)?;
             }
             sink.commit()?;
         }
@@ -191,7 +175,7 @@ impl<'a> Outputs<'a> {
         match kind {
             Kind::Pattern { format, packing } => {
                 console::warn_all(formats::write_packed(
-                    &self.pattern(universe, format)?,
+                    &self.pattern(timeline, format)?,
                     format,
                     packing,
                     sink,
@@ -205,12 +189,7 @@ impl<'a> Outputs<'a> {
                 record.write(sink, Some(universe), name).block()
             }
             Kind::Picture => {
-                let view = picture_view(universe, self.args.view)?
-                    .unwrap_or_else(|| Framing::default_view(universe, None));
-                let exporter = self.exporter.as_mut().expect("a picture was planned");
-                exporter.framing =
-                    Framing::new(view, self.args.scale).map_err(|error| error.at(name))?;
-                exporter.png(universe, sink, name).block()
+                self.pictures.as_mut().expect("a picture was planned").last(universe, sink, name)
             }
             Kind::Animation | Kind::Stats => Ok(()),
         }

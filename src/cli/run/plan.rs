@@ -11,6 +11,7 @@ use crate::cli::inputs::{Inputs, Replacement};
 use crate::cli::world::Drawing;
 use crate::error::{Error, Result};
 use crate::formats::{Format, Packing};
+use crate::render::animation::Container;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -34,12 +35,12 @@ fn kind_of(path: &Path, format: Option<Format>) -> Result<Kind> {
     match (extension.as_str(), format, Format::of_path(path)) {
         ("ember", ..) => Ok(Kind::Save),
         ("png", ..) => Ok(Kind::Picture),
-        ("gif", ..) => Ok(Kind::Animation),
+        _ if Container::of_path(path).is_some() => Ok(Kind::Animation),
         (_, Some(format), _) => Ok(Kind::Pattern { format, packing: Packing::of_path(path) }),
         (_, None, Some((format, packing))) => Ok(Kind::Pattern { format, packing }),
         _ => Err(Error::invalid(format!(
-            "{}: the name must end in .rle, .cells, .lif, .mc, .txt, .csv, .npy, .ember, .png or \
-             .gif, or --format must say what to write",
+            "{}: the name must end in .rle, .cells, .lif, .mc, .txt, .csv, .npy, .ember, .png, \
+             .gif, .mp4 or .webm, or --format must say what to write",
             path.display()
         ))),
     }
@@ -176,10 +177,10 @@ impl Plan {
             console::warn("--view applies only to pictures, animations and matrices");
         }
         if !self.draws() && args.scale.is_some() {
-            console::warn("--scale applies only to .png and .gif output");
+            console::warn("--scale applies only to pictures and animations");
         }
         if args.fps.is_some() && !self.has(Kind::Animation) {
-            console::warn("--fps applies only to .gif output");
+            console::warn("--fps applies only to animations");
         }
         let writes_pattern =
             self.stdout || self.kinds().any(|kind| matches!(kind, Kind::Pattern { .. }));

@@ -1,0 +1,139 @@
+//! What `identify` and `census` share: a question that is put to each pattern of the input.
+
+use std::fmt::Display;
+use std::io::Read;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::console;
+use super::world::{Drawing, History, WorldArgs, open};
+use crate::engine::Runtime;
+use crate::error::{Error, Result};
+use crate::files::open::{Source, Upload};
+use crate::files::recipe::Recipe;
+use crate::formats::{self, ReadOptions};
+use crate::history::Saved;
+use crate::life::Pattern;
+
+/// An answer about one of several patterns.
+#[derive(Serialize)]
+struct Labelled<'a, T> {
+    /// Where it is in the input.
+    pattern: &'a str,
+    /// The name that its comments give it.
+    title: Option<&'a str>,
+    #[serde(flatten)]
+    answer: T,
+}
+
+impl<T: Display> Display for Labelled<'_, T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let title = self.title.map_or(String::new(), |title| format!(" ({title})"));
+        let heading = crate::wording::printable(&format!("{}{title}", self.pattern));
+        writeln!(f, "{heading}\n{}", self.answer)
+    }
+}
+
+pub struct Study<'a> {
+    pub command: &'static str,
+    pub world: &'a WorldArgs,
+    pub as_json: bool,
+}
+
+impl Study<'_> {
+    /// The pattern that a source opens as.
+    fn pattern(&self, source: Source, recipe: &Recipe, runtime: &Runtime) -> Result<Pattern> {
+        let command = self.command;
+        let is_save = matches!(source, Source::Save { .. });
+        let runtime = if is_save { &runtime.clone().with_ages() } else { runtime };
+        let opened = open(source, recipe, runtime, History::Off)?;
+        console::warn_all(opened.later_edits_warning(command));
+        if opened.has_later_pastes() {
+            console::warn(format_args!("{command} leaves out the script's later pastes"));
+        }
+        let pattern = Pattern { notes: opened.notes, ..opened.timeline.universe().pattern()? };
+        let has_marks = pattern.spec.rule.unmarked().is_some() && pattern.cells.highest_state() > 1;
+        if has_marks && !pattern.has_walls() {
+            console::warn(format_args!(
+                "{command} takes the live cells and leaves out the History or Super marks"
+            ));
+        }
+        Ok(pattern)
+    }
+
+    /// The name and the bytes of the input, if that is a file or standard input.
+    fn input(&self) -> Result<Option<Upload>> {
+        let Some(path) = &self.world.pattern else { return Ok(None) };
+        let (name, input): (_, std::io::Result<Box<dyn Read>>) = match path.to_str() {
+            Some("-") => ("standard input".into(), Ok(Box::new(std::io::stdin()))),
+            _ if path.is_file() => {
+                (path.display().to_string(), std::fs::File::open(path).map(|it| Box::new(it) as _))
+            }
+            _ => return Ok(None),
+        };
+        let budget = self.world.machine.memory.max(formats::TEXT_LIMIT);
+        let mut bytes = Vec::new();
+        let read = input.and_then(|input| input.take(budget + 1).read_to_end(&mut bytes));
+        match read.map_err(|error| Error::invalid(format!("{name}: cannot be read: {error}")))? {
+            needed if needed as u64 > budget => {
+                Err(Error::MemoryBudget { needed: needed as u64, budget })
+            }
+            _ => Ok(Some(Upload { name, bytes: Arc::from(bytes) })),
+        }
+    }
+
+    /// Prints the answer for each pattern. One that fails does not cost the others theirs.
+    pub fn ask<T: Display + Serialize>(
+        &self,
+        question: impl Fn(&Runtime, &Pattern) -> Result<T>,
+    ) -> Result<()> {
+        let Self { command, world, as_json } = *self;
+        if !world.is_given() {
+            return Err(Error::invalid(format!(
+                "{command} needs a pattern: a file, a library name, an apgcode, or - for \
+                 standard input"
+            )));
+        }
+        world.warn_of_idle_options(Drawing::Nothing);
+        let recipe = &world.recipe()?;
+        let runtime = &world.machine.runtime(Drawing::Nothing)?;
+        let answer_one = |source| {
+            console::answer(&question(runtime, &self.pattern(source, recipe, runtime)?)?, as_json)
+        };
+        let rules = world.rulebook();
+        let options = world.read_options(&rules)?;
+        let Some(input) = self.input()? else { return answer_one(world.source()?) };
+        if Saved::is_save(&input.bytes[..input.bytes.len().min(Saved::SIGNATURE_LEN)]) {
+            return answer_one(Source::upload(input, &options)?);
+        }
+        let path = world.pattern.clone().filter(|path| path.is_file());
+        let rules = path.as_ref().map_or(rules.clone(), |path| rules.beside(path));
+        let options = ReadOptions { rules: Some(&rules), ..options };
+        let mut failures = 0;
+        formats::read_each(&input.bytes, &input.name, &options, |place, loaded| {
+            let source = loaded.map(|loaded| Source::Pattern(loaded.into(), path.clone()));
+            let Some(place) = place else { return answer_one(source?) };
+            let answered = source.and_then(|source| {
+                let pattern = self.pattern(source, recipe, runtime)?;
+                let answer = question(runtime, &pattern).map_err(|error| error.at(&place))?;
+                console::answer(
+                    &Labelled { pattern: &place, title: pattern.name(), answer },
+                    as_json,
+                )
+            });
+            match answered {
+                Err(error @ Error::Invalid(_)) => {
+                    console::warn(error);
+                    failures += 1;
+                    Ok(())
+                }
+                other => other,
+            }
+        })?;
+        match failures {
+            0 => Ok(()),
+            _ => Err(Error::invalid(format!("{failures} of the patterns could not be answered"))),
+        }
+    }
+}
