@@ -8,6 +8,7 @@ packages=(
     libx11-6 libx11-xcb1 libxcursor1 libxi6 libxkbcommon0 libxkbcommon-x11-0     # the window
     fonts-wqy-microhei libfontconfig1                                            # a system font with Chinese
     xvfb xdotool xclip tmux bsdutils                                             # driving the viewers
+    ffmpeg                                                                       # videos
     golly time                                                                   # bgolly, its patterns, and peak memory
 )
 

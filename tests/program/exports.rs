@@ -28,11 +28,11 @@ fn colour(past: &[HashSet<(i64, i64)>], cell: (i64, i64)) -> [u8; 3] {
     let rgb: u32 = match (live, unchanged) {
         (true, 1..=2) => 0xffffff,
         (true, 3..=5) => 0xffe14a,
-        (true, 6..=12) => 0xff9420,
-        (true, 13..=25) => 0xec3323,
-        (true, _) => 0x9c1616,
+        (true, 6..=12) => 0xff9a26,
+        (true, 13..=25) => 0xff4d33,
+        (true, _) => 0xc92626,
         (false, 1..=4) if unchanged < past.len() => {
-            [0x1c2f9e, 0x172575, 0x121b50, 0x0d122e][unchanged - 1]
+            [0x182455, 0x141d45, 0x101733, 0x0c1021][unchanged - 1]
         }
         (false, _) => 0x08080c,
     };

@@ -11,5 +11,6 @@ mod research;
 mod results;
 mod rig;
 mod saves;
+mod scripts;
 mod terminal;
 mod window;

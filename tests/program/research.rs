@@ -115,3 +115,48 @@ fn numbered_frames_are_the_pictures_of_their_generations() {
     rig.run(&format!("{world} -o last.png")).ok();
     assert_eq!(rig.read("frames/002.png"), rig.read("last.png"));
 }
+
+#[test]
+fn identify_gives_the_figures_of_life_wiki() {
+    let rig = Rig::new();
+    let known = [
+        ("glider", 2, [3, 3], None),
+        ("lwss", 2, [5, 4], None),
+        ("blinker", 1, [3, 3], Some(0.8)),
+        ("pulsar", 3, [15, 15], Some(0.73)),
+        ("pentadecathlon", 15, [16, 9], Some(1.0)),
+    ];
+    for (name, modulus, size, strict) in known {
+        let identity = rig.json(&format!("identify {name}"));
+        let mut sides = [0, 1].map(|axis| identity["box"][axis].as_u64().unwrap());
+        sides.sort_by_key(|&side| std::cmp::Reverse(side));
+        let rounded = identity["strict_volatility"].as_f64().map(|it| (it * 100.0).round() / 100.0);
+        assert_eq!(
+            (identity["mod"].as_u64(), sides, rounded),
+            (Some(modulus), size, strict),
+            "{name}"
+        );
+        for end in ["min_rule", "max_rule"] {
+            let rule = identity[end].as_str().unwrap();
+            let again = rig.json(&format!("identify {name} --rule {rule}"));
+            assert_eq!(again["apgcode"], identity["apgcode"], "{name} under {rule}");
+        }
+    }
+}
+
+#[test]
+fn each_pattern_of_a_file_gets_its_own_answer() {
+    let rig = Rig::new();
+    let text = "#N A\nx = 3, y = 3\nbo$2bo$3o!\n#N B\nx = 1, y = 1, rule = B9\no!\n\n#N C\nx = 3, y = 1\n3o!";
+    rig.write("three.rle", text);
+    rig.write("codes.txt", "xs4_33\r\nxp2_7\r\nxq4_153\r\n");
+    let names = |out: &str| {
+        let answers =
+            out.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+        Vec::from_iter(answers.map(|answer| format!("{} {}", answer["pattern"], answer["name"])))
+    };
+    let run = rig.run("identify three.rle --json");
+    run.fails(2, "three.rle:5:");
+    assert_eq!(names(&run.out), [r#""three.rle:1" "glider""#, r#""three.rle:8" "blinker""#]);
+    assert_eq!(rig.run("census codes.txt --json").ok().lines().count(), 3);
+}

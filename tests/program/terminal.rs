@@ -77,7 +77,7 @@ fn it_steps_goes_back_edits_saves_and_loads() {
     terminal.keys("b");
     let screen = terminal.shows("Pause  gen 2  pop 3");
     let has = |colour: u8| screen.contains(&format!("8;5;{colour}m"));
-    assert!(has(231) && has(221) && has(19), "white, yellow and a ghost: {screen}");
+    assert!(has(231) && has(221) && has(17), "white, yellow and a ghost: {screen}");
     terminal.keys("e Down Down Down Space C-s mine.rle Enter");
     terminal.shows("Saved mine.rle");
     assert_eq!(terminal.rig.pattern("mine.rle").population(), 4);

@@ -84,6 +84,7 @@ test("without WebGPU the page draws the same pictures, and outlives its context"
     (red) => red > 90,
     (count) => count > 20 && count < 2000,
   );
+  await tab.go("pattern=blinker");
   assert.equal((await tab.download("Control+g", "a.gif")).toString("latin1", 0, 6), "GIF89a");
 });
 

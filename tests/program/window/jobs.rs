@@ -151,3 +151,62 @@ fn a_search_opens_the_soup_of_a_find() {
     desktop.click("seed ");
     desktop.titled("Soup ");
 }
+
+#[test]
+fn a_sweep_finds_the_two_glider_collision_that_makes_a_pond() {
+    let desktop = open("glider");
+    desktop.keys("ctrl+a ctrl+d x Return alt+shift+Right shift+o");
+    desktop.click("Sweep the selected ship");
+    desktop.click("pond");
+    wait_for("the outcome", || desktop.shows("pond, generation").then_some(()));
+    go_to(&desktop, 200);
+    assert_eq!(shape(&desktop.copied()), shape(&"b2o$o2bo$o2bo$b2o!".parse().unwrap()));
+}
+
+#[test]
+fn the_outcome_tells_when_a_nudged_eater_stops_a_guns_stream() {
+    let desktop = open("gosper-gun");
+    desktop.keys("shift+o");
+    wait_for("a gun", || desktop.shows("it is a gun of period 30").then_some(()));
+    desktop.set_clipboard("#CXRLE Pos=33,21\nx = 4, y = 4\n2o$obo$2bo$2b2o!");
+    desktop.keys("ctrl+shift+v");
+    desktop.titled("*");
+    let is_eaten = (0..5).any(|_| {
+        desktop.keys("alt+Right");
+        desktop.still();
+        desktop.shows("period-30 oscillator")
+    });
+    assert!(is_eaten);
+}
+
+#[test]
+fn a_reaction_is_marked_in_life_history() {
+    let desktop = open("r-pentomino");
+    desktop.keys("alt+h ctrl+a");
+    desktop.open_menu("Selection");
+    desktop.click("Change a state");
+    wait_for("the dialog", || desktop.shows("Apply").then_some(()));
+    desktop.still();
+    desktop.answer("1,3");
+    desktop.titled("*");
+    go_to(&desktop, 30);
+    let marked = desktop.saved("marked.rle");
+    assert_eq!(marked.cells().filter(|cell| matches!(cell.2, 3 | 4)).count(), 5);
+}
+
+#[test]
+fn a_rules_natural_spaceship_is_found_and_its_rules_are_copied() {
+    let desktop = open("r-pentomino");
+    desktop.keys("u");
+    desktop.click("B8");
+    wait_for("the rule", || desktop.shows("B38/S23").then_some(()));
+    desktop.keys("r shift+c");
+    desktop.click("glider");
+    desktop.keys("i");
+    for (button, rule) in
+        [("Copy min", "B3aijn/S2ae3jnr"), ("Copy max", "B2ikn34-r5-n678/S0234-k5678")]
+    {
+        desktop.click(button);
+        wait_for(rule, || (desktop.clipboard() == rule).then_some(()));
+    }
+}

@@ -1,0 +1,77 @@
+//! Scripts in `run`, pictures as patterns, and videos.
+
+use crate::rig::{Outcome, Rig, cells};
+
+fn scripted(script: &str) -> Rig {
+    let rig = Rig::new();
+    rig.write("a.rle", format!("#N A\nx = 3, y = 3\nbo$2bo$3o!\n[[ {script} ]]"));
+    rig
+}
+
+fn picture(rig: &Rig, name: &str) -> (u32, Vec<[u8; 3]>) {
+    let mut frames = png::Decoder::new(std::io::Cursor::new(rig.read(name))).read_info().unwrap();
+    let mut bytes = vec![0; frames.output_buffer_size().unwrap()];
+    (frames.next_frame(&mut bytes).unwrap().width, bytes.as_chunks().0.into())
+}
+
+#[test]
+fn pastes_apply_in_run_with_a_notice_and_a_fault_names_its_line() {
+    let rig = scripted("PASTET EVERY 30 30 PASTE bo$2bo$3o! ZOOM big");
+    let run = rig.run("run a.rle -g 90");
+    assert!(run.err.contains("a.rle:4: in the script, ZOOM needs a zoom"), "{}", run.err);
+    assert!(run.err.contains("Golly would ignore") && run.out.contains("population 20"));
+    assert_eq!(rig.json("run a.rle -g 90 --no-script")["population"], 5);
+    rig.run("run a.rle -g 45 -o b.rle").ok();
+    assert_eq!(rig.json("run b.rle -g 45")["population"], 20);
+}
+
+#[test]
+fn pastes_without_end_stop_at_the_memory_budget() {
+    let rig = scripted("PASTEDELTA 1000 1000 PASTET EVERY 1 PASTE 2o$2o!");
+    rig.run("run a.rle -g 1e9 --memory 4M --engine cpu").fails(3, "budget");
+}
+
+#[test]
+fn pictures_take_the_scripts_camera_colours_and_labels_unless_options_say_otherwise() {
+    let rig =
+        scripted("WIDTH 200 HEIGHT 100 ZOOM 10 THEME Inverse COLOR LABEL Red LABEL 1 -3 5 \"HI\"");
+    let count =
+        |name: &str, colour| picture(&rig, name).1.iter().filter(|&&it| it == colour).count();
+    rig.run("run a.rle -o a.png").ok();
+    assert_eq!((picture(&rig, "a.png").0, count("a.png", [0; 3])), (200, 500));
+    assert!(count("a.png", [255, 0, 0]) > 40);
+    rig.run("run a.rle -o b.png --palette plain --view 0,0,3,3 --scale 2").ok();
+    assert_eq!((picture(&rig, "b.png").0, count("b.png", [255; 3])), (6, 20));
+}
+
+#[test]
+fn an_animation_lasts_as_long_as_its_script_and_becomes_a_video() {
+    let rig = scripted("WIDTH 65 HEIGHT 48 ZOOM 4 GPS 10 PAUSE 1 T 20 X 5");
+    rig.run("run a.rle -o a.mp4 -o a.webm").ok();
+    for name in ["a.mp4", "a.webm"] {
+        let mut probe = rig.tool("ffprobe");
+        probe.args("-v error -show_entries format=duration -of csv=p=0".split(' ')).arg(name);
+        let seconds: f64 = Outcome::of(&mut probe, "").ok().trim().parse().unwrap();
+        assert!((3.0..3.2).contains(&seconds), "{name}: {seconds}");
+    }
+    Outcome::of(rig.command("run a.rle -o b.mp4").env("PATH", ""), "").fails(3, "install it");
+    assert!(!rig.path("b.mp4").exists());
+}
+
+#[test]
+fn an_export_at_a_whole_scale_reads_back_as_its_cells() {
+    let rig = Rig::new();
+    for (world, scale) in
+        [("block", 8), ("acorn -g 300", 3), ("--size 20 --random 0.8 --seed 1", 1)]
+    {
+        rig.run(&format!("run {world} -o a.rle -o a.png --palette plain --scale {scale}")).ok();
+        let [pictured, written] = ["a.png", "a.rle"].map(|name| {
+            let pattern = rig.pattern(name);
+            let [left, top, ..] = pattern.bounds().unwrap();
+            Vec::from_iter(cells(&pattern).into_iter().map(|(x, y, _)| (x - left, y - top)))
+        });
+        assert_eq!(pictured, written, "{world}");
+    }
+    rig.run("run acorn -g 300 -o far.png --scale 0.5").ok();
+    rig.run("run far.png").fails(2, "only a whole scale");
+}
