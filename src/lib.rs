@@ -55,8 +55,10 @@ mod verify_suite;
 mod window;
 mod wording;
 
+pub use analysis::apgcode::ObjectKind;
 pub use analysis::census::{Census, Object};
 pub use analysis::identify::{Identity, Kind};
+pub use analysis::search::{Find, Haul, Record, Seeds};
 #[cfg(feature = "cli")]
 pub use cli::main;
 #[cfg(all(feature = "cli", feature = "window"))]

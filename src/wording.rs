@@ -69,6 +69,11 @@ pub fn warn(text: impl Display) {
     note(format_args!("emberlife: warning: {text}"));
 }
 
+/// Bytes as two small hexadecimal digits each.
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,5 +1,6 @@
 //! An object's apgcode, which is Catagolue's name for it, and its common name.
 
+use crate::error::{Error, Result};
 use crate::life::{Cell, Neighbourhood, Point, Rect, Rule, Shape, Table, Turn, hexagons};
 
 /// Catagolue's name for cells that cannot be taken apart into objects.
@@ -169,6 +170,53 @@ pub fn common_name(code: &str) -> Option<&'static str> {
     names().find(|known| known.0 == code).map(|known| known.1)
 }
 
+/// What sort of object a code stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ObjectKind {
+    /// It moves.
+    Ships,
+    /// It comes back in place.
+    Oscillators,
+    /// It never changes.
+    StillLifes,
+    /// It grows for ever, as a gun, a puffer or a replicator does.
+    Growth,
+}
+
+impl ObjectKind {
+    /// Every kind, with its name in `--only`.
+    pub(crate) const ALL: [(Self, &str); 4] = [
+        (Self::Ships, "ships"),
+        (Self::Oscillators, "oscillators"),
+        (Self::StillLifes, "still-lifes"),
+        (Self::Growth, "growth"),
+    ];
+
+    /// The kind of an apgcode.
+    pub fn of(code: &str) -> Option<Self> {
+        match code.strip_prefix("ov_").or(code.strip_prefix('x')).unwrap_or(code).get(..1)? {
+            "q" => Some(Self::Ships),
+            "p" => Some(Self::Oscillators),
+            "s" => Some(Self::StillLifes),
+            "y" | "z" => Some(Self::Growth),
+            _ => None,
+        }
+    }
+}
+
+impl std::str::FromStr for ObjectKind {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let known = Self::ALL.iter().find(|(_, name)| name.eq_ignore_ascii_case(text.trim()));
+        known.map(|&(kind, _)| kind).ok_or_else(|| {
+            let kinds = "ships, oscillators, still-lifes and growth";
+            Error::invalid(format!("{text:?} is not a kind of object; they are {kinds}"))
+        })
+    }
+}
+
 /// An object's common name, or else a few words on what its code says.
 pub fn describe(code: &str) -> String {
     let head = code.strip_prefix("ov_").or(code.strip_prefix('x')).unwrap_or_default();
@@ -178,6 +226,11 @@ pub fn describe(code: &str) -> String {
         (None, Some(("s", cells))) => format!("{cells}-cell still life"),
         (None, Some(("p", period))) => format!("period-{period} oscillator"),
         (None, Some(("q", period))) => format!("period-{period} spaceship"),
-        _ => code.into(),
+        _ => match code.split('_').collect::<Vec<_>>()[..] {
+            ["zz", "REPLICATOR"] => "replicator".into(),
+            ["zz", how] => format!("{} growth with no period", how.to_lowercase()),
+            [head, ..] if head.starts_with("yl") => format!("period-{} growth", &head[2..]),
+            _ => code.into(),
+        },
     }
 }

@@ -84,7 +84,7 @@ pub fn objects_on_grid(
     }
     let cells = unwrapped(lab, &world, repeat.period)?;
     let (groups, others) = objects_among(lab, &cells, world.generation, allowance)?;
-    Ok(Ending { judgement: Judgement::Repeats(repeat), world, groups, others })
+    Ok(Ending { judgement: Judgement::Repeats(repeat), world, groups, others, rise: None })
 }
 
 /// The groups that would repeat on the plane, and the clusters that would not.

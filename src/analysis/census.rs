@@ -6,6 +6,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::apgcode::{PATHOLOGICAL, common_name};
+use super::growth_codes::{Sorted, sort_growth};
 use super::judgement::Ending;
 use super::objects::sort_out;
 use super::orbit::Lab;
@@ -22,8 +23,9 @@ use crate::wording::grouped;
 #[non_exhaustive]
 pub struct Census {
     /// The first generation from which only periodic objects and escaping ships remain, or `None`
-    /// if the pattern reached the limit or exploded first. The objects are then those that could be
-    /// told in its last generation.
+    /// if the pattern reached the limit or exploded first. What grows for ever is then counted by
+    /// its `yl` or `zz` code, without what it makes. If nothing does, the objects are those that
+    /// could be told in the last generation.
     pub settled: Option<u64>,
     /// Why it has not settled, if it has not.
     pub reason: Option<String>,
@@ -53,14 +55,32 @@ pub struct Object {
 }
 
 impl Census {
+    /// The census of a world, whether or not it has settled.
+    pub(super) fn of_any(lab: &mut Lab, mut ending: Ending, progress: &Progress) -> Result<Self> {
+        let mut growths = Vec::new();
+        if let Some(rise) = &ending.rise {
+            Sorted { growths, rest: ending.groups } =
+                sort_growth(lab, &ending.world, rise, progress)?;
+        } else if ending.settled().is_none() {
+            (ending.groups, _) = sort_out(lab, &ending.world.shape(), ending.world.generation)?;
+        }
+        Ok(Self::with_growths(&ending, &growths))
+    }
+
     pub(super) fn of(ending: &Ending) -> Self {
+        Self::with_growths(ending, &[])
+    }
+
+    fn with_growths(ending: &Ending, growths: &[(String, Shape)]) -> Self {
         let Ending { world, groups, others, .. } = ending;
         let mut kinds: BTreeMap<&str, Object> = BTreeMap::new();
         let parts = groups.iter().flat_map(|group| {
             let (phase, by) = group.at(world.generation);
             group.orbit.parts.iter().map(move |part| (&*part.code, part.phases[phase].moved(by)))
         });
-        for (code, cells) in parts.chain(others.iter().map(|cells| (PATHOLOGICAL, cells.clone()))) {
+        let others = others.iter().map(|cells| (PATHOLOGICAL, cells.clone()));
+        let growths = growths.iter().map(|(code, cells)| (code.as_str(), cells.clone()));
+        for (code, cells) in parts.chain(others).chain(growths) {
             let place = cells.bounds();
             let new = || Object {
                 apgcode: code.into(),
@@ -126,14 +146,6 @@ pub fn census(
     max: u64,
     progress: &Progress,
 ) -> Result<Census> {
-    let mut ending = settle(runtime, pattern, max, progress)?;
-    // An unsettled ending has no groups, so the clusters that would repeat alone are counted.
-    if ending.settled().is_none() {
-        (ending.groups, _) = sort_out(
-            &mut Lab::new(runtime, &ending.world.spec.rule),
-            &ending.world.shape(),
-            ending.world.generation,
-        )?;
-    }
-    Ok(Census::of(&ending))
+    let ending = settle(runtime, pattern, max, progress)?;
+    Census::of_any(&mut Lab::new(runtime, &ending.world.spec.rule), ending, progress)
 }

@@ -6,7 +6,7 @@ use crate::life::Grid;
 const GROWTH_FACTOR: u128 = 10;
 /// It may have so many more cells if it fills an area, and so many if it only draws a line as a
 /// puffer does.
-const SPARE_FOR_AN_AREA: u128 = 10_000;
+pub const SPARE_FOR_AN_AREA: u128 = 10_000;
 const SPARE_FOR_A_LINE: u128 = 100_000;
 
 /// Watches the population of one run.
@@ -37,5 +37,22 @@ impl ExplosionWatch {
             self.samples.get(halfway).is_some_and(|&(_, earlier)| population / 3 > earlier);
         let spare = if has_tripled { SPARE_FOR_AN_AREA } else { SPARE_FOR_A_LINE };
         population > floor.saturating_add(spare)
+    }
+
+    /// The power of the time by which the sum of all populations has grown over the last three
+    /// quarters of the run. It is 1 for a level population, and 2 for one that rises in a line.
+    pub fn power(&self) -> f64 {
+        let mut sum = 0.0;
+        let mut sums = Vec::new();
+        for (&(start, before), &(end, after)) in self.samples.iter().zip(&self.samples[1..]) {
+            sum += (end - start) as f64 * (before as f64 + after as f64) / 2.0;
+            sums.push((end as f64, sum));
+        }
+        let end = sums.last().map_or(0.0, |&(end, _)| end);
+        match sums.iter().rfind(|&&(time, _)| time <= end / 4.0).or(sums.first()) {
+            Some(&(start, early_sum)) if start < end => (sum / early_sum).log(end / start),
+            // It exploded at once.
+            _ => f64::INFINITY,
+        }
     }
 }

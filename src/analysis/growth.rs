@@ -121,12 +121,14 @@ fn populations(lab: &mut Lab, world: &SmallWorld, allowance: &mut Allowance) -> 
     Ok(populations)
 }
 
-/// The shortest period over which the population always rises by the same amount.
+/// The shortest period over which the population rises by the same amount each time. The amount
+/// may depend on the phase, if what is made has more cells in some phases than in others.
 fn period_of_gain(populations: &[i64]) -> Option<usize> {
     let gains_steadily = |&period: &usize| {
-        let gain = populations[period] - populations[0];
-        let mut pairs = populations.iter().zip(&populations[period..]);
-        gain > 0 && pairs.all(|(before, after)| after - before == gain)
+        let gain = |start: usize| populations[start + period] - populations[start];
+        let is_seen_twice = populations.len() > PERIODS_FOR_A_PROOF * period + period;
+        let expected = |start: usize| gain(if is_seen_twice { start % period } else { 0 });
+        (0..populations.len() - period).all(|at| gain(at) > 0 && gain(at) == expected(at))
     };
     (1..=populations.len() / PERIODS_FOR_A_PROOF).find(gains_steadily)
 }
@@ -198,20 +200,27 @@ fn comes_back_twice(
 /// A population that gains the same amount in every period.
 pub struct Trend {
     start: u64,
-    /// The populations of one period, and of the generation after it.
+    /// The populations of two periods.
     populations: Vec<i64>,
     /// The gun or puffer that accounts for it, if one was found.
     pub growth: Option<Growth>,
 }
 
 impl Trend {
+    pub fn period(&self) -> usize {
+        self.populations.len() / 2
+    }
+
+    pub fn population_after(&self, generations: u64) -> i64 {
+        let laps = (generations / self.period() as u64) as i64;
+        let phase = (generations % self.period() as u64) as usize;
+        let gain = self.populations[phase + self.period()] - self.populations[phase];
+        self.populations[phase] + gain * laps
+    }
+
     /// Whether a later world has the population that the trend foretells.
     pub fn holds_for(&self, world: &SmallWorld) -> bool {
-        let period = self.populations.len() as u64 - 1;
-        let passed = world.generation - self.start;
-        let gain = self.populations[period as usize] - self.populations[0];
-        self.populations[(passed % period) as usize] + gain * (passed / period) as i64
-            == world.population() as i64
+        self.population_after(world.generation - self.start) == world.population() as i64
     }
 }
 
@@ -226,7 +235,7 @@ pub fn find_trend(
     let is_well_seen = populations.len() >= PERIODS_WITHOUT_PROOF * period;
     let growth = find_growth(lab, world, period, allowance)?
         .filter(|growth| growth.is_proved || is_well_seen);
-    populations.truncate(period + 1);
+    populations.truncate(2 * period);
     Ok(Some(Trend { start: world.generation, populations, growth }))
 }
 

@@ -234,7 +234,7 @@ impl Identity {
 
     fn of_ending(
         lab: &mut Lab,
-        Ending { judgement, world, groups, others }: Ending,
+        Ending { judgement, world, groups, others, .. }: Ending,
     ) -> Result<Self> {
         let generation = world.generation;
         let of_groups = Group::common_repeat(&groups).filter(|_| others.is_empty());

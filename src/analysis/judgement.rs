@@ -84,6 +84,14 @@ pub enum Judgement {
     Unknown(GivenUp),
 }
 
+/// How the population of a world that never settled was rising.
+pub enum Rise {
+    /// It has gained the same in each `period` from the world `since` on.
+    Steady { since: Box<SmallWorld>, period: u64 },
+    /// The sum of its populations grew with this power of the time.
+    Unsteady { power: f64 },
+}
+
 /// How a world ended.
 pub struct Ending {
     pub judgement: Judgement,
@@ -92,11 +100,13 @@ pub struct Ending {
     pub groups: Vec<Group>,
     /// Clusters of a bounded world that repeat only because of its edges.
     pub others: Vec<Shape>,
+    /// This is there if the world grows for ever, as far as can be told.
+    pub rise: Option<Rise>,
 }
 
 impl Ending {
     pub fn new(judgement: Judgement, world: SmallWorld) -> Self {
-        Self { judgement, world, groups: Vec::new(), others: Vec::new() }
+        Self { judgement, world, groups: Vec::new(), others: Vec::new(), rise: None }
     }
 
     /// The generation at which the world settled, if it did.

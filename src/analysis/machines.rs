@@ -46,14 +46,14 @@ fn without_escaping_ships(
 }
 
 /// The sets of cells that keep out of each other's way for as long as they are followed.
-struct Patches {
-    cells: Vec<Shape>,
+pub struct Patches {
+    pub cells: Vec<Shape>,
     /// Whether the allowance of work ran out first, so that some may yet meet.
     is_cut_short: bool,
 }
 
 /// Returns `None` if the cells grow too much to be repeating.
-fn patches(
+pub fn patches(
     lab: &mut Lab,
     cells: &Shape,
     generation: u64,

@@ -8,6 +8,7 @@ pub mod census;
 mod courses;
 mod explosion;
 mod growth;
+mod growth_codes;
 mod growth_proof;
 pub mod identify;
 mod judgement;

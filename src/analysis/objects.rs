@@ -27,7 +27,12 @@ pub struct Group {
 
 impl Group {
     pub fn new(orbit: Orbit, generation: u64) -> Self {
-        Self { orbit: orbit.into(), origin: Point::default(), generation }
+        Self::placed(orbit.into(), Point::default(), generation)
+    }
+
+    /// An orbit whose first phase is moved by `origin` at `generation`.
+    pub fn placed(orbit: Arc<Orbit>, origin: Point, generation: u64) -> Self {
+        Self { orbit, origin, generation }
     }
 
     /// Its phase at any generation, earlier or later, and how far that phase is moved.

@@ -11,7 +11,7 @@ use super::allowance::Allowance;
 use super::bounded::{RepeatWatch, objects_on_grid};
 use super::explosion::ExplosionWatch;
 use super::growth::{GunWatch, Trend, find_trend};
-use super::judgement::{Ending, GivenUp, Growth, Judgement};
+use super::judgement::{Ending, GivenUp, Growth, Judgement, Rise};
 use super::machines::take_apart_thoroughly;
 use super::objects::{Group, ships_escape, take_apart};
 use super::orbit::{BYTES_A_CELL, Lab, Sought};
@@ -36,13 +36,15 @@ const KEPT_ROUNDS: usize = 3;
 /// The effort that a look may take beyond its share of the run: about 0.05 s, and 2 s for the last
 /// look.
 const SPARE_EFFORT: u64 = 400_000;
-const LAST_SPARE_EFFORT: u64 = 16_000_000;
+pub const LAST_SPARE_EFFORT: u64 = 16_000_000;
+/// No soup is known to take this long to settle, so a population that is still rising then grows
+/// for ever. It is rising if the sum of its populations grows with a higher power of the time.
+const LONGEST_LIFE: u64 = 1 << 16;
+const POWER_OF_GROWTH: f64 = 1.15;
 
-/// What to do about a gun or a puffer. None of these changes whether a world settles, or when.
+/// What to do about a gun or a puffer. Neither changes whether a world settles, or when.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum OnGrowth {
-    /// Do not look for one.
-    Ignore,
     /// Say that there is one, at the end of the run.
     RunOn,
     /// End the run once one is proved.
@@ -58,6 +60,8 @@ pub struct Settling {
     growth: Option<Growth>,
     /// While the population keeps to a rising trend, the world has not settled and needs no look.
     trend: Option<Trend>,
+    /// The first world that had the growth or the trend, and its period.
+    steady: Option<(SmallWorld, u64)>,
     /// The highest population that has been seen.
     peak: u64,
     /// The stepper's effort for the whole run so far, and for its last round.
@@ -95,7 +99,7 @@ pub fn check_fitness(runtime: &Runtime, pattern: &Pattern, max: u64) -> Result<(
 
 impl Settling {
     pub fn new(world: SmallWorld, max: u64, on_growth: OnGrowth) -> Self {
-        let seeks_growth = on_growth != OnGrowth::Ignore && world.spec.grid.is_plane();
+        let seeks_growth = world.spec.grid.is_plane();
         Self {
             guns: seeks_growth.then(|| world.shape().bounds()).flatten().map(GunWatch::new),
             start: world.clone(),
@@ -103,6 +107,7 @@ impl Settling {
             on_growth,
             growth: None,
             trend: None,
+            steady: None,
             peak: 0,
             effort: 0,
             round_effort: 0,
@@ -130,7 +135,8 @@ impl Settling {
             if let Some(ending) = self.look(lab, progress)? {
                 return Ok(ending);
             }
-            if self.growth.is_some() {
+            let is_regular = self.trend.is_some() && self.has_doubled(2 * FIRST_THOROUGH_LOOK);
+            if self.growth.is_some() || is_regular {
                 self.leap(&lab.stepper.runtime)?;
                 continue;
             }
@@ -142,7 +148,8 @@ impl Settling {
         }
     }
 
-    /// Doubles the generations that have passed, on HashLife. Proved growth needs no more looks.
+    /// Doubles the generations that have passed, on HashLife. Proved growth needs no more looks,
+    /// and a trend only to be checked.
     fn leap(&mut self, runtime: &Runtime) -> Result<()> {
         let generations = self.passed().max(ROUND).min(self.last - self.world.generation);
         self.world.leap(runtime, generations)
@@ -153,7 +160,9 @@ impl Settling {
         let population = self.world.population();
         self.peak = self.peak.max(population);
 
-        self.trend.take_if(|trend| !trend.holds_for(&self.world));
+        if self.trend.take_if(|trend| !trend.holds_for(&self.world)).is_some() {
+            self.steady.take_if(|_| self.growth.is_none());
+        }
 
         let ending = match self.growth {
             Some(_) => None,
@@ -174,6 +183,11 @@ impl Settling {
         };
         let growth = self.look_for_growth(lab, given_up.is_some(), progress)?;
         self.growth = growth.filter(|growth| growth.is_proved);
+        let period = self.trend.as_ref().map(|trend| trend.period() as u64);
+        match period.max(growth.map(|growth| growth.engine.period)) {
+            Some(period) => drop(self.steady.get_or_insert_with(|| (self.world.clone(), period))),
+            None => self.steady = None,
+        }
         let judgement = match (growth, given_up) {
             (Some(growth), Some(_)) => Judgement::Grows(growth),
             (Some(growth), None) if growth.is_proved && self.on_growth == OnGrowth::Stop => {
@@ -186,7 +200,19 @@ impl Settling {
                 return Ok(None);
             }
         };
-        Ok(Some(Ending::new(judgement, self.world.clone())))
+        let rise = self.rise(given_up);
+        Ok(Some(Ending { rise, ..Ending::new(judgement, self.world.clone()) }))
+    }
+
+    /// How the population was rising when the run ended, if it was.
+    fn rise(&mut self, given_up: Option<GivenUp>) -> Option<Rise> {
+        if let Some((since, period)) = self.steady.take() {
+            return Some(Rise::Steady { since: since.into(), period });
+        }
+        let power = self.explosion.power();
+        let is_old = self.world.spec.grid.is_plane() && self.passed() >= LONGEST_LIFE;
+        let has_exploded = matches!(given_up, Some(GivenUp::Explodes { .. }));
+        (has_exploded || is_old && power > POWER_OF_GROWTH).then_some(Rise::Unsteady { power })
     }
 
     /// Whether the rounds so far are a power of two, and at least `first`.

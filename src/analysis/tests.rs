@@ -3,13 +3,11 @@
 use super::apgcode::names;
 use super::census::{Census, census};
 use super::identify::{Identity, Kind, identify};
-use super::search::{Soups, search};
 use super::settling::DEFAULT_MAX;
-use crate::device::Gpu;
 use crate::engine::{Ages, EngineChoice, Runtime, Universe};
 use crate::executor::Blocking;
 use crate::library::{self, Library};
-use crate::life::{Pattern, Rect, RuleSpec};
+use crate::life::Pattern;
 use crate::progress::Progress;
 
 fn runtime() -> Runtime {
@@ -73,7 +71,7 @@ fn the_librarys_facts_are_found() {
 
 #[test]
 fn every_named_code_is_one_object_that_spells_itself() {
-    for (code, name) in names() {
+    for (code, name) in names().filter(|(code, _)| code.starts_with('x')) {
         let pattern = code.parse().unwrap();
         assert_eq!(identity(&pattern).apgcode.as_deref(), Some(code));
         assert_eq!(objects(&counted(&pattern, 1000)), format!("1 {name}"));
@@ -138,66 +136,13 @@ fn an_object_across_the_edges_of_a_torus_is_whole() {
     );
 }
 
-fn soups(spec: &str, count: u64) -> Soups {
-    let RuleSpec { rule, grid } = spec.parse().unwrap();
-    Soups {
-        overlay: Pattern::new(rule, grid),
-        rect: Rect::centred(16, 16),
-        density: 0.5,
-        first_seed: 70,
-        count,
-        max: 1500,
-    }
-}
-
-fn soup(soups: &Soups, seed: u64) -> Pattern {
-    let mut pattern = soups.overlay.clone();
-    pattern.fill(soups.rect.corners(), soups.density, seed).unwrap();
-    pattern
-}
-
-#[test]
-fn each_soup_of_a_search_equals_its_census_on_either_engine() {
-    for (spec, count) in
-        [("B3/S23", 30), ("B3/S23:T16", 8), ("B2/S", 2), ("B3-k/S23", 6), ("23/3/3", 6)]
-    {
-        for runtime in [runtime(), Runtime::on_gpu(Gpu::for_tests(), Ages::Off)] {
-            let soups = soups(spec, count);
-            let mut counts = std::collections::BTreeMap::new();
-            let mut unsettled = 0;
-            let compare = |outcome: &super::search::Outcome| {
-                let census = counted(&soup(&soups, outcome.seed), soups.max);
-                assert_eq!(
-                    (outcome.settled, outcome.population),
-                    (census.settled, census.population),
-                    "{spec}, seed {}",
-                    outcome.seed
-                );
-                unsettled += u64::from(census.settled.is_none());
-                for object in census.objects.into_iter().filter(|_| census.settled.is_some()) {
-                    counts.entry(object.apgcode).or_insert((0, outcome.seed)).0 += object.count;
-                }
-                Ok(())
-            };
-            let (haul, ended) = search(&runtime, &soups, &Progress::idle(), compare, |_| ());
-            ended.unwrap();
-            let found = haul
-                .objects
-                .into_iter()
-                .map(|find| (find.apgcode, (find.count, find.seed)))
-                .collect();
-            assert_eq!((haul.soups, haul.unsettled, counts), (count, unsettled, found), "{spec}");
-        }
-    }
-}
-
 /// The objects' cells must be all of the world's, and the generation before must hold something
 /// else.
 #[test]
 fn a_soup_is_its_objects_from_the_generation_given_and_no_sooner() {
-    let soups = soups("B3/S23", 0);
     for seed in 0..40 {
-        let pattern = soup(&soups, seed);
+        let mut pattern = Pattern::default();
+        pattern.fill([-8, -8, 7, 7], 0.5, seed).unwrap();
         let Census { settled: Some(settled @ 1..), population, objects, .. } =
             counted(&pattern, 20_000)
         else {

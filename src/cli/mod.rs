@@ -4,6 +4,7 @@ mod bench;
 mod census;
 mod console;
 mod file_identity;
+mod hauls;
 mod identify;
 mod inputs;
 mod listings;
@@ -72,6 +73,8 @@ enum Command {
     Census(census::Args),
     /// Run many soups, and tally their objects and lifespans
     Search(search::Args),
+    /// Add together what searches of different seeds have found
+    Merge(hauls::MergeArgs),
     /// Measure this adapter's speed
     Bench(bench::Args),
     /// List the pattern library
@@ -103,6 +106,7 @@ impl Cli {
             Some(Command::Identify(args)) => identify::execute(&args),
             Some(Command::Census(args)) => census::execute(&args),
             Some(Command::Search(args)) => search::execute(&args),
+            Some(Command::Merge(args)) => hauls::merge(&args),
             Some(Command::Bench(args)) => bench::execute(&args),
             Some(Command::Patterns) => listings::patterns(),
             Some(Command::Adapters) => listings::adapters(),

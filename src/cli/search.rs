@@ -1,27 +1,35 @@
 //! `emberlife search`.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use super::console::{self, ProgressLine};
+use super::hauls::{self, Listing};
 use super::inputs::{Inputs, Replacement};
 use super::world::{Drawing, MachineArgs, WorldArgs, parse_density, parse_folder};
-use crate::analysis::search::{Outcome, Soups, search};
+use crate::analysis::search::{EachSoup, Fate, Haul, Mix, Searched, Soups, Tally, search};
 use crate::analysis::settling::DEFAULT_MAX;
 use crate::count::parse_count;
-use crate::engine::EngineChoice;
+use crate::engine::{EngineChoice, Runtime};
 use crate::error::{Error, Result};
 use crate::files::open::Source;
 use crate::files::recipe::{EdgeKind, Recipe, parse_size};
 use crate::formats::{AtomicFile, FilesRead};
-use crate::life::Soup;
+use crate::life::{Soup, Symmetry};
 use crate::system::interrupt;
 
 const EXAMPLES: &str = "\
 Examples:
-  emberlife search --soups 10000
+  emberlife search --soups 100000
+  emberlife search --soups 10000000 --symmetry D8_1 --haul d8.json --only ships,growth
   emberlife search --soups 1000 --rule B36/S23 --rule B38/S23 --json
   emberlife search --soups 10 --size 256 --edges wrap --random 0.1,0.2,0.3 --max 2000 --stats sweep.csv";
+
+/// A search with a haul file loses no more than this to a crash.
+const SAVE_INTERVAL: Duration = Duration::from_secs(30);
+/// The options that Catagolue's soups have no use for.
+const OF_OTHER_SOUPS: [&str; 4] = ["pattern", "size", "edges", "random"];
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -35,10 +43,18 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX, value_parser = parse_count)]
     #[arg(allow_negative_numbers = true)]
     max: u64,
-    /// Print one line of JSON for each rule and density
-    #[arg(long)]
-    json: bool,
-    /// Write a row of CSV for each soup
+    #[command(flatten)]
+    listing: Listing,
+    /// Keep the results in this file, and go on from those that it has
+    #[arg(long, value_name = "FILE", conflicts_with = "stats")]
+    haul: Option<PathBuf>,
+    /// Search Catagolue's soups in a symmetry such as C1, D8_1, 1x256 or iC1
+    #[arg(long, value_name = "NAME", help_heading = "World", conflicts_with_all = OF_OTHER_SOUPS)]
+    symmetry: Option<Symmetry>,
+    /// Search Catagolue's soups whose seeds are this text and a number [default: a new one]
+    #[arg(long, value_name = "TEXT", help_heading = "World", conflicts_with_all = OF_OTHER_SOUPS)]
+    root: Option<String>,
+    /// Write a row of CSV for each soup, which makes a search several times slower
     #[arg(long, value_name = "FILE")]
     stats: Option<PathBuf>,
     /// A rule to search; give it again for more [default: B3/S23]
@@ -57,7 +73,7 @@ pub struct Args {
     #[arg(long, value_name = "DENSITY", help_heading = "World", default_value = "0.5")]
     #[arg(value_delimiter = ',', value_parser = parse_density, allow_negative_numbers = true)]
     random: Vec<f64>,
-    /// The first soup's seed; the others count up from it
+    /// The first soup's seed; the others count up from it [default: 0 after a root, or a new one]
     #[arg(long, value_name = "N", help_heading = "World")]
     seed: Option<u64>,
     #[command(flatten)]
@@ -86,8 +102,14 @@ impl Args {
         }
     }
 
-    /// Every series, so that a bad one is refused before any is run.
-    fn series(&self) -> Result<Vec<Soups>> {
+    /// Every series, so that a bad one is refused before any is run. What the options leave to
+    /// chance is taken from the `earlier` haul, if there is one.
+    fn series(&self, earlier: Option<&Haul>) -> Result<Vec<Soups>> {
+        let earlier_seeds = earlier.and_then(|haul| haul.seeds.first());
+        let root = self.root.as_deref().or(earlier_seeds.and_then(|seeds| seeds.root.as_deref()));
+        let catagolue = (self.symmetry.is_some() || self.root.is_some())
+            .then(|| Mix::catagolue(self.symmetry.unwrap_or_default(), root))
+            .transpose()?;
         let rules =
             if self.rule.is_empty() { vec![None] } else { self.rule.iter().map(Some).collect() };
         let mut series = Vec::new();
@@ -114,10 +136,18 @@ impl Args {
             if self.machine.engine == EngineChoice::Hash && !start.spec.grid.is_plane() {
                 return Err(Error::invalid("--engine hash runs only on the unbounded plane"));
             }
-            let soups =
+            let mut soups =
                 Soups::like(&start.spec, start.generation, &start.changes, self.soups, self.max);
-            series.extend(self.random.iter().map(|&density| Soups { density, ..soups.clone() }));
+            if let Some(mix) = catagolue.clone() {
+                series.push(Soups { mix, first_seed: self.seed.unwrap_or(0), ..soups });
+            } else if let Mix::Fill { rect, .. } = soups.mix {
+                let earlier_seed = earlier_seeds.map(|seeds| seeds.first);
+                soups.first_seed = self.seed.or(earlier_seed).unwrap_or(soups.first_seed);
+                let mixes = self.random.iter().map(|&density| Mix::Fill { rect, density });
+                series.extend(mixes.map(|mix| Soups { mix, ..soups.clone() }));
+            }
         }
+        series.iter().try_for_each(Soups::check)?;
         Ok(series)
     }
 
@@ -134,37 +164,77 @@ impl Args {
     }
 }
 
-pub fn execute(args: &Args) -> Result<()> {
-    let series = args.series()?;
-    let world = args.world(None);
-    world.warn_of_idle_options(Drawing::Nothing);
-    let runtime = args.machine.runtime(Drawing::Nothing)?;
-    interrupt::defer(|| {});
-    let mut stats = args.stats_file(&world)?;
+/// Runs the soups that the file does not have yet, and keeps the sum there.
+fn search_into(args: &Args, runtime: &Runtime, path: &Path) -> Result<()> {
+    let mut saved = if path.exists() { hauls::read(path)? } else { Vec::new() };
+    let mut series = args.series(saved.first())?;
+    let (Some(soups), None, None) = (series.pop(), series.pop(), saved.get(1)) else {
+        return Err(Error::invalid("--haul keeps a search of one rule at one density"));
+    };
+    let earlier = saved.pop().unwrap_or_else(|| Haul::empty(&soups));
+    let rest = earlier.still_to_run(&soups).map_err(|error| error.at(path.display()))?;
+    let save = |haul: Haul| -> Result<Haul> {
+        let mut sum = earlier.clone();
+        sum.add(haul)?;
+        hauls::write(&sum, path).map(|()| sum)
+    };
+    // A file that cannot be written is found out before the work is done.
+    save(Haul::empty(&rest))?;
+
+    let line = ProgressLine::of(soups.count, "soups");
+    let progress = line.progress_after(soups.count - rest.count);
+    let mut last_saved = Instant::now();
+    let save_now_and_then = |tally: &mut Tally| {
+        if last_saved.elapsed() > SAVE_INTERVAL {
+            save(tally.haul()?)?;
+            last_saved = Instant::now();
+        }
+        Ok(())
+    };
+    let Searched { haul, is_cut_short } =
+        search(runtime, &rest, &progress, None, save_now_and_then)?;
+    let sum = save(haul)?;
+    line.aside(|| args.listing.print(&sum))?;
+    if is_cut_short { Err(Error::Interrupted) } else { Ok(()) }
+}
+
+/// Writes one soup's row of `--stats`.
+fn write_row(file: &mut AtomicFile, soups: &Soups, fate: &Fate) -> std::io::Result<()> {
+    let rule = soups.overlay.spec.to_string();
+    let rule = if rule.contains(',') { format!("\"{rule}\"") } else { rule };
+    let settled = fate.lifespan.map(|lifespan| soups.overlay.generation + lifespan);
+    let settled = settled.map_or(String::new(), |generation| generation.to_string());
+    writeln!(file, "{rule},{},{},{settled},{}", soups.mix.density(), fate.seed, fate.population)
+}
+
+fn search_each(args: &Args, runtime: &Runtime) -> Result<()> {
+    let series = args.series(None)?;
+    let mut stats = args.stats_file(&args.world(None))?;
     let name = args.stats.clone().unwrap_or_default().display().to_string();
     let line = ProgressLine::of(args.soups.saturating_mul(series.len() as u64), "soups");
     let mut ended = Ok(());
     for (done, soups) in (0..).zip(&series) {
-        let rule = soups.overlay.spec.to_string();
-        let rule = if rule.contains(',') { format!("\"{rule}\"") } else { rule };
-        let row = |Outcome { seed, settled, population }: &Outcome| {
-            let Some(file) = &mut stats else { return Ok(()) };
-            let settled = settled.map_or(String::new(), |generation| generation.to_string());
-            writeln!(file, "{rule},{},{seed},{settled},{population}", soups.density)
-                .map_err(|error| Error::write(&name, error))
-        };
+        let mut row = stats.as_mut().map(|file| {
+            |fate: &Fate| write_row(file, soups, fate).map_err(|error| Error::write(&name, error))
+        });
+        let row = row.as_mut().map(|row| row as EachSoup);
         let progress = line.progress_after(done * args.soups);
-        let (haul, outcome) = search(&runtime, soups, &progress, row, |_| ());
-        if outcome.is_ok() || haul.soups > 0 || matches!(outcome, Err(Error::Interrupted)) {
-            line.aside(|| console::answer(&haul, args.json))?;
-        }
-        ended = outcome;
-        if ended.is_err() {
+        let Searched { haul, is_cut_short } = search(runtime, soups, &progress, row, |_| Ok(()))?;
+        line.aside(|| args.listing.print(&haul))?;
+        if is_cut_short {
+            ended = Err(Error::Interrupted);
             break;
         }
     }
-    if let (Some(file), Ok(()) | Err(Error::Interrupted)) = (stats, &ended) {
-        file.commit()?;
+    stats.map_or(Ok(()), AtomicFile::commit).and(ended)
+}
+
+pub fn execute(args: &Args) -> Result<()> {
+    args.world(None).warn_of_idle_options(Drawing::Nothing);
+    let runtime = args.machine.runtime(Drawing::Nothing)?;
+    interrupt::defer(|| {});
+    match &args.haul {
+        Some(path) => search_into(args, &runtime, path),
+        None => search_each(args, &runtime),
     }
-    ended
 }

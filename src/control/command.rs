@@ -6,6 +6,7 @@ use super::dialog::{Numbers, PathUse, parse_position};
 use super::export::Export;
 use super::speed::Speed;
 use super::thumbnail::Thumbnail;
+use crate::analysis::search::Soups;
 use crate::error::{Error, Result};
 use crate::files::open::Upload;
 use crate::files::recipe::Recipe;
@@ -184,7 +185,7 @@ pub enum Command {
     Identify,
     Census,
     /// Runs so many soups like the recipe's.
-    Search(Recipe, u64),
+    Search(Box<Soups>),
     /// Selects some cells and brings them into view.
     Find(Rect),
     SetNotes(Notes),

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 pub use super::command::DocumentId;
 use super::dialog::PathUse;
 use super::export::Export;
-use super::report::{Finding, Subject};
+use super::report::{Finding, Report, Subject};
 use super::thumbnail::Thumbnail;
 use super::tour::{Stop, Tour, Touring};
+use crate::analysis::search::Soups;
 use crate::engine::Runtime;
 use crate::error::Result;
 use crate::files::open::{Opened, Source, Upload};
@@ -75,8 +76,7 @@ pub enum Request {
     },
     Search {
         runtime: Runtime,
-        recipe: Recipe,
-        soups: u64,
+        soups: Box<Soups>,
     },
     CancelJob,
 
@@ -98,6 +98,8 @@ pub enum Reply {
     Library(Library),
     /// The share of the job that is done.
     JobProgress(f32),
+    /// What a search has found so far.
+    Finds(Box<Report>),
     JobEnded(Result<Finding>),
     Autosaved(Result<()>),
     /// In the order of their tabs, each with the time since it was written.

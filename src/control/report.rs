@@ -1,12 +1,14 @@
 //! What a question about a pattern came to, kept for a panel.
 
 use super::command::Command;
+use crate::analysis::apgcode::describe;
 use crate::analysis::census::Census;
 use crate::analysis::identify::Identity;
-use crate::analysis::search::Haul;
-use crate::files::recipe::Recipe;
+use crate::analysis::search::{Find, Haul, Mix, Soups, seed_name};
+use crate::files::recipe::{EdgeKind, Recipe};
+use crate::formats::posting_text;
 use crate::history::EventId;
-use crate::life::Soup;
+use crate::life::{Notes, Pattern, Soup};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Subject {
@@ -26,8 +28,7 @@ impl Subject {
 pub enum Report {
     Identity(Subject, Identity),
     Census(Subject, Census),
-    /// With the recipe of the first soup.
-    Haul(Recipe, Haul),
+    Haul(Soups, Haul),
 }
 
 impl Report {
@@ -59,12 +60,32 @@ impl Report {
     }
 }
 
-/// The command that opens another soup of a search.
-pub fn open_soup(first: &Recipe, seed: u64) -> Command {
+/// The command that opens a soup of a search.
+pub fn open_soup(soups: &Soups, seed: u64) -> Command {
+    let Mix::Fill { rect, density } = soups.mix else {
+        return Command::OpenText(soups.address(seed).unwrap_or_default());
+    };
     Command::New(Recipe {
-        soup: first.soup.and_then(|soup| Soup::new(soup.density(), seed).ok()),
-        ..first.clone()
+        rule: Some(soups.overlay.rule().into()),
+        size: Some([rect.width() as u64, rect.height() as u64]),
+        edges: Some(EdgeKind::Open),
+        soup: Soup::new(density, seed).ok(),
+        ..Recipe::default()
     })
+}
+
+/// The command that opens what a search has found, by itself.
+pub fn open_find(soups: &Soups, find: &Find) -> Command {
+    let seed = seed_name(find.seed, &find.soup);
+    let comments = [format!("{}, from the soup with seed {seed}", find.apgcode)];
+    let notes = Notes {
+        name: Some(describe(&find.apgcode)),
+        comments: comments.into_iter().chain(find.soup.clone()).collect(),
+        ..Notes::default()
+    };
+    let cells = find.picture.anchored().0.to_cells();
+    let pattern = Pattern { cells, notes, spec: soups.overlay.spec.clone(), generation: 0 };
+    posting_text(&pattern).map_or_else(|_| open_soup(soups, find.seed), Command::OpenText)
 }
 
 /// How a job ended well.

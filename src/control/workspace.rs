@@ -166,6 +166,7 @@ impl Workspace {
                     job.progress = share;
                 }
             }
+            (Reply::Finds(finds), _) => studying::take_finds(&mut self.shared, *finds),
             (Reply::JobEnded(outcome), doc) => {
                 studying::take_outcome(doc, &mut self.shared, outcome)
             }

@@ -99,7 +99,8 @@ impl From<Pattern> for Source {
 }
 
 impl Source {
-    /// A file, `-` for standard input, a library name or an apgcode. A file of that name wins.
+    /// A file, `-` for standard input, a library name, an apgcode or one of Catagolue's
+    /// addresses. A file of that name wins.
     pub fn named(name: &Path, library: &Library, options: &ReadOptions) -> Result<Source> {
         let text = name.to_string_lossy();
         if text == "-" {

@@ -50,9 +50,10 @@ pub fn rules_in(path: &Path) -> Result<Vec<RuleText>> {
     }
 }
 
-/// The pattern that an apgcode spells, or `None` if the text does not look like one.
+/// The pattern that an apgcode or one of Catagolue's addresses spells, or `None` if the text looks
+/// like neither.
 pub fn apgcode(text: &str) -> Option<Result<Pattern>> {
     let code = text.trim();
     let decode = || Ok(read(code.as_bytes(), code, &ReadOptions::default())?.pattern);
-    is_code(code.as_bytes()).then(decode)
+    (is_code(code.as_bytes()) || super::is_address(code)).then(decode)
 }

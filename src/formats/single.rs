@@ -3,6 +3,7 @@
 use std::io::{Cursor, Read};
 
 use super::apgcode::read as read_apgcode;
+use super::catagolue;
 use super::contents::Contents;
 use super::reader::{ReadOptions, Reader};
 use super::recognise::{Body, is_announced_below, recognise};
@@ -55,7 +56,21 @@ pub(super) fn read_plain(input: impl Read, name: &str, options: &ReadOptions) ->
         picture::read(input, &mut reader).map_err(|error| error.at(name))?;
         return Ok(gather(reader, Some("its picture")));
     }
+    if [&b"http"[..], b"catago"].iter().any(|word| start.starts_with(word)) {
+        return read_address(input, name, options);
+    }
     read_text(input, 1, name, options)
+}
+
+/// Reads text that may be nothing but one of Catagolue's addresses.
+fn read_address(mut input: impl Read, name: &str, options: &ReadOptions) -> Result<Loaded> {
+    let mut start = Vec::new();
+    let read = input.by_ref().take(catagolue::LONGEST_ADDRESS).read_to_end(&mut start);
+    read.map_err(|error| encoding::unreadable(error).at(name))?;
+    match catagolue::pattern_text(&String::from_utf8_lossy(&start)) {
+        Some(text) => read_text(text.map_err(|error| error.at(name))?.as_bytes(), 1, name, options),
+        None => read_text(Cursor::new(start).chain(input), 1, name, options),
+    }
 }
 
 /// Reads text that starts on the line `first_line` of its input.

@@ -10,6 +10,7 @@ mod pattern;
 pub(crate) mod rule;
 mod shape;
 mod soup;
+mod symmetry;
 mod tile;
 pub(crate) mod tree;
 mod viewpoint;
@@ -27,6 +28,7 @@ pub(crate) use rule::{
 };
 pub use shape::{Cell, Shape};
 pub(crate) use soup::Soup;
+pub(crate) use symmetry::Symmetry;
 pub(crate) use tile::{PLANE_BYTES, Plane, Tile, span};
 pub(crate) use tree::Blend;
 pub use viewpoint::Viewpoint;

@@ -137,6 +137,9 @@ impl Runner {
             self.workspace.reply(id, Reply::JobEnded(job.outcome()));
         } else if let Some((id, job)) = &self.job {
             self.workspace.reply(*id, Reply::JobProgress(job.progress()));
+            if let Some(finds) = job.take_finds() {
+                self.workspace.reply(*id, Reply::Finds(finds.into()));
+            }
         }
         for (&id, autosave) in &mut self.autosaves {
             if let Some(outcome) = autosave.outcome() {
@@ -220,9 +223,7 @@ impl Runner {
             Request::Study { kind, runtime, pattern, subject } => {
                 self.set_job(id, Job::study(kind, &runtime, *pattern, subject))
             }
-            Request::Search { runtime, recipe, soups } => {
-                self.set_job(id, Job::search(&runtime, recipe, soups))
-            }
+            Request::Search { runtime, soups } => self.set_job(id, Job::search(&runtime, *soups)),
             Request::CancelJob => self.job.as_ref()?.1.cancel(),
             Request::Autosave(work) => {
                 let work = self.dated(*work);

@@ -1,18 +1,20 @@
 //! What each job does, wherever it runs: studying, searching and exporting animations.
 
 use std::path::PathBuf;
+use std::time::Duration;
+
+use web_time::Instant;
 
 use crate::analysis::census::census;
 use crate::analysis::identify::{default_max, identify};
 use crate::analysis::loops::{Loop, find_loop};
-use crate::analysis::search::Soups;
+use crate::analysis::search::{Haul, Soups, Tally, search};
 use crate::analysis::settling::DEFAULT_MAX;
 use crate::control::effect::JobKind;
 use crate::control::report::{Finding, Report, Subject};
 use crate::control::{ANIMATION_FRAMES, Export};
 use crate::engine::{Runtime, Universe};
 use crate::error::Result;
-use crate::files::recipe::Recipe;
 use crate::formats::AtomicFile;
 use crate::history::Saved;
 use crate::life::Pattern;
@@ -40,9 +42,25 @@ pub fn study(
     })
 }
 
-pub fn soups(recipe: &Recipe, count: u64) -> Result<Soups> {
-    let start = recipe.start(Pattern::default(), false, &mut Vec::new())?;
-    Ok(Soups::like(&start.spec, start.generation, &start.changes, count, DEFAULT_MAX))
+/// How often a search tells what it has found so far.
+const FINDS_INTERVAL: Duration = Duration::from_millis(400);
+
+/// Returns what it has found, even if it is cancelled. `tell` is given that every so often.
+pub fn search_soups(
+    runtime: &Runtime,
+    soups: &Soups,
+    progress: &Progress,
+    mut tell: impl FnMut(Haul),
+) -> Result<Haul> {
+    let mut last_told = Instant::now();
+    let tell_now_and_then = |tally: &mut Tally| {
+        if last_told.elapsed() > FINDS_INTERVAL {
+            tell(tally.haul()?);
+            last_told = Instant::now();
+        }
+        Ok(())
+    };
+    Ok(search(runtime, soups, progress, None, tell_now_and_then)?.haul)
 }
 
 /// An animation that goes on from the world in `save`.

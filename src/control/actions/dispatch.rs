@@ -199,7 +199,7 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         ToggleScripts => scripts::toggle(doc, shared),
         Identify => studying::study(doc, shared, JobKind::Identify)?,
         Census => studying::study(doc, shared, JobKind::Census)?,
-        Search(recipe, soups) => studying::search(doc, shared, recipe, soups)?,
+        Search(soups) => studying::search(doc, shared, soups)?,
         Find(cells) => studying::find(doc, cells),
         SetNotes(notes) => scripts::set_notes(doc, shared, notes),
         OpenLink(text) => shared.effects.push(Effect::OpenLink(

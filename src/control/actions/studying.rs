@@ -1,12 +1,12 @@
 //! Asking about the world: identifying, the census and the search. Each is a job.
 
 use super::editing::{grid, selected_cells};
+use crate::analysis::search::Soups;
 use crate::control::document::Document;
 use crate::control::effect::{Effect, JobKind, Request};
 use crate::control::report::{Finding, Report, Study, Subject};
 use crate::control::shared::{Job, SharedState};
 use crate::error::{Error, Result};
-use crate::files::recipe::Recipe;
 use crate::life::{Pattern, Rect, RuleSpec};
 
 /// The cells of the surroundings that are shown on each side of an object that has been found.
@@ -34,13 +34,21 @@ pub fn study(doc: &mut Document, shared: &SharedState, kind: JobKind) -> Result<
     Ok(())
 }
 
-pub fn search(doc: &Document, shared: &mut SharedState, recipe: Recipe, soups: u64) -> Result<()> {
+pub fn search(doc: &Document, shared: &mut SharedState, soups: Box<Soups>) -> Result<()> {
     shared.require_no_job()?;
     shared
         .requests
-        .push((doc.id, Request::Search { runtime: doc.status().runtime.clone(), recipe, soups }));
+        .push((doc.id, Request::Search { runtime: doc.status().runtime.clone(), soups }));
     shared.job = Some(Job { kind: JobKind::Search, progress: 0.0 });
+    shared.finds = None;
     Ok(())
+}
+
+/// Takes in what a search has found so far. Only its first news opens the panel.
+pub fn take_finds(shared: &mut SharedState, finds: Report) {
+    if shared.finds.replace(finds).is_none() {
+        shared.effects.push(Effect::Finds);
+    }
 }
 
 pub fn find(doc: &mut Document, cells: Rect) {

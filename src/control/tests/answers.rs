@@ -1,6 +1,7 @@
 //! Answers that belong to their world, pastes that open, and a view that holds.
 
 use super::*;
+use crate::analysis::search::{Mix, Soups};
 use crate::control::report::Report;
 use crate::life::Turn;
 
@@ -43,11 +44,15 @@ fn an_answer_goes_with_its_world_and_waits_for_an_edit_to_be_undone() {
 #[test]
 fn a_searchs_finds_outlast_a_census_and_can_be_saved() {
     let mut rig = Rig::new(Some("glider"));
-    let soup = crate::life::Soup::new(0.5, 1).ok();
-    let edges = Some(crate::files::recipe::EdgeKind::Open);
-    let recipe = Recipe { rule: None, size: Some([8, 8]), edges, soup, ..Recipe::default() };
-    rig.send(Command::Search(recipe.clone(), 5));
-    rig.send(report::open_soup(&recipe, 2));
+    let mix = Mix::catagolue("D2_+1".parse().unwrap(), Some("k_test")).unwrap();
+    let soups = Soups { overlay: Default::default(), mix, first_seed: 0, count: 5, max: 50_000 };
+    rig.send(Command::Search(soups.clone().into()));
+    let Some(Report::Haul(_, haul)) = &rig.runner.workspace.shared.finds else { panic!() };
+    let block = haul.objects.iter().find(|find| find.apgcode == "xs4_33").unwrap().clone();
+    rig.send(report::open_find(&soups, &block));
+    assert_eq!(rig.cells().population(), 4);
+    rig.send(report::open_soup(&soups, 2));
+    assert_eq!(rig.cells(), soups.cells(2).unwrap().to_cells());
     rig.send(Command::Census);
     assert!(matches!(rig.answer(), Some(Report::Census(..))));
     rig.send(Command::Show(Dialog::Path(PathUse::Finds)));

@@ -16,9 +16,9 @@ use fearless_simd::{Level, dispatch, u32x8};
 use super::lookup::Lookup;
 use crate::engine::circuit::{self, Circuit, sum_of_three};
 use crate::life::tree::{LEAF, MOST_PLANES, Rows};
-use crate::life::{Method, Rule};
+use crate::life::{Method, Rule, Table};
 
-type Square<S> = [u32x8<S>; 4];
+pub type Square<S> = [u32x8<S>; 4];
 
 /// One value of the circuit for every cell. A vector that straddles two cache lines is slow to read
 /// back.
@@ -59,11 +59,7 @@ impl Kernel {
     pub fn new(rule: &Rule, planes: usize, budget: u64) -> Option<Self> {
         Some(match rule.method() {
             _ if rule.is_life() && planes == 1 => Self::Life(Level::new()),
-            Method::Circuit(table) => {
-                let circuit = Circuit::of(table).pruned();
-                let wires = vec![Wire::default(); circuit.wires()];
-                Self::Gates(Level::new(), Gates { circuit, last_state: rule.states() - 1, wires })
-            }
+            Method::Circuit(table) => Self::Gates(Level::new(), Gates::new(table, rule.states())),
             Method::Lookup(diagram) => {
                 Self::Lookup(Lookup::new(diagram.clone(), planes, budget / 8).into())
             }
@@ -113,6 +109,33 @@ impl Kernel {
 }
 
 impl Gates {
+    pub fn new(table: &Table, states: u16) -> Self {
+        let circuit = Circuit::of(table).pruned();
+        let mut wires = vec![Wire::default(); circuit.wires()];
+        wires[circuit::ALWAYS] = Wire([[!0; 8]; 4]);
+        Self { circuit, last_state: states - 1, wires }
+    }
+
+    /// The cells that the rule's table makes live, from those that are.
+    #[inline(always)]
+    pub fn by_rule<S: Simd>(&mut self, simd: S, live: Square<S>, generation: u64) -> Square<S> {
+        let wires = &mut self.wires[..];
+        let rows = with_ends(live);
+        for input in 0..9 {
+            for part in 0..4 {
+                wires[input].0[part] = beside(rows[part + input / 3])[input % 3].to_array();
+            }
+        }
+        for (wire, (op, a, b)) in self.circuit.gates() {
+            let a = wires[a].read(simd);
+            let b = wires[b].read(simd);
+            let [one, two, three, four] =
+                [op.of(a[0], b[0]), op.of(a[1], b[1]), op.of(a[2], b[2]), op.of(a[3], b[3])];
+            wires[wire] = Wire([one.to_array(), two.to_array(), three.to_array(), four.to_array()]);
+        }
+        wires[self.circuit.output(generation)].read(simd)
+    }
+
     #[inline(always)]
     fn advance<S: Simd>(
         &mut self,
@@ -121,7 +144,6 @@ impl Gates {
         generations: std::ops::Range<u64>,
         middle: &mut [Rows],
     ) {
-        let circuit = &self.circuit;
         let zero = u32x8::splat(simd, 0);
         let last_state = self.last_state;
         let mut planes = [[zero; 4]; MOST_PLANES];
@@ -129,8 +151,6 @@ impl Gates {
         for (index, plane) in planes.iter_mut().enumerate() {
             *plane = load(simd, leaves, index);
         }
-        let wires = &mut self.wires[..];
-        wires[circuit::ALWAYS] = Wire([[!0; 8]; 4]);
         for generation in generations {
             let mut live = [zero; 4];
             let mut dying = [zero; 4];
@@ -140,21 +160,7 @@ impl Gates {
                 }
                 live[part] = planes[0][part] & !dying[part];
             }
-            let rows = with_ends(live);
-            for input in 0..9 {
-                for part in 0..4 {
-                    wires[input].0[part] = beside(rows[part + input / 3])[input % 3].to_array();
-                }
-            }
-            for (wire, (op, a, b)) in circuit.gates() {
-                let a = wires[a].read(simd);
-                let b = wires[b].read(simd);
-                let [one, two, three, four] =
-                    [op.of(a[0], b[0]), op.of(a[1], b[1]), op.of(a[2], b[2]), op.of(a[3], b[3])];
-                wires[wire] =
-                    Wire([one.to_array(), two.to_array(), three.to_array(), four.to_array()]);
-            }
-            let by_rule = wires[circuit.output(generation)].read(simd);
+            let by_rule = self.by_rule(simd, live, generation);
             for part in 0..4 {
                 let lives = by_rule[part] & !dying[part];
                 // Every other cell that is not dead goes up a state, and from the last state to 0.
@@ -226,25 +232,38 @@ fn beside<S: Simd>(rows: u32x8<S>) -> [u32x8<S>; 3] {
     [rows << 1, rows, rows >> 1]
 }
 
+/// The two bits of the live cells among each three side by side. The four vectors come after the
+/// rows above the first and before those below the last.
+#[inline(always)]
+pub fn row_sums<S: Simd>(cells: Square<S>) -> [[u32x8<S>; 2]; 6] {
+    let [a, b, c, d] = [
+        sum_of_three(beside(cells[0])),
+        sum_of_three(beside(cells[1])),
+        sum_of_three(beside(cells[2])),
+        sum_of_three(beside(cells[3])),
+    ];
+    let above = [d[0].rotate_elements_right::<1>(), d[1].rotate_elements_right::<1>()];
+    let below = [a[0].rotate_elements_left::<1>(), a[1].rotate_elements_left::<1>()];
+    [above, a, b, c, d, below]
+}
+
+#[inline(always)]
+pub fn life_generation<S: Simd>(cells: Square<S>) -> Square<S> {
+    let [above, a, b, c, d, below] = row_sums(cells);
+    // Life is the same upside down, which lets each pair of rows share four gates.
+    [
+        circuit::life([above, a, b], cells[0], circuit::Op::of),
+        circuit::life([c, b, a], cells[1], circuit::Op::of),
+        circuit::life([b, c, d], cells[2], circuit::Op::of),
+        circuit::life([below, d, c], cells[3], circuit::Op::of),
+    ]
+}
+
 #[inline(always)]
 fn life<S: Simd>(simd: S, leaves: [&[Rows]; 4], generations: u64) -> Rows {
     let mut cells = load(simd, leaves, 0);
     for _ in 0..generations {
-        let [a, b, c, d] = [
-            sum_of_three(beside(cells[0])),
-            sum_of_three(beside(cells[1])),
-            sum_of_three(beside(cells[2])),
-            sum_of_three(beside(cells[3])),
-        ];
-        let above = [d[0].rotate_elements_right::<1>(), d[1].rotate_elements_right::<1>()];
-        let below = [a[0].rotate_elements_left::<1>(), a[1].rotate_elements_left::<1>()];
-        // Life is the same upside down, which lets each pair of rows share four gates.
-        cells = [
-            circuit::life([above, a, b], cells[0], circuit::Op::of),
-            circuit::life([c, b, a], cells[1], circuit::Op::of),
-            circuit::life([b, c, d], cells[2], circuit::Op::of),
-            circuit::life([below, d, c], cells[3], circuit::Op::of),
-        ];
+        cells = life_generation(cells);
     }
     store(cells)
 }

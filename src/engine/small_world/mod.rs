@@ -2,8 +2,11 @@
 //! second.
 //!
 //! A [`Universe`](super::Universe) is too heavy for that, so a small world keeps its cells on the
-//! CPU: as HashLife's leaves on the plane, and elsewhere in the CPU engine's tiles.
+//! CPU: as HashLife's leaves on the plane, and elsewhere in the CPU engine's tiles. A search
+//! runs most of its soups in the `arena`, which is faster still and does less.
 
+pub mod arena;
+mod logic;
 mod sparse;
 #[cfg(test)]
 mod tests;

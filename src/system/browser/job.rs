@@ -1,7 +1,7 @@
 //! Long work done beside the viewer. Studies and searches go to a worker, and an animation takes
 //! turns with the frames.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use wasm_bindgen::JsCast;
@@ -9,34 +9,37 @@ use wasm_bindgen::closure::Closure;
 
 use super::wire::{Answer, News, Order, Series};
 use crate::analysis::identify::default_max;
+use crate::analysis::search::Soups;
 use crate::analysis::settling::DEFAULT_MAX;
 use crate::control::effect::JobKind;
-use crate::control::report::{Finding, Subject};
+use crate::control::report::{Finding, Report, Subject};
 use crate::engine::Runtime;
 use crate::error::{Error, Result};
 use crate::executor::detach;
-use crate::files::recipe::Recipe;
 use crate::life::Pattern;
 use crate::page;
 use crate::progress::Progress;
-use crate::system::work::{self, AnimationExport};
+use crate::system::work::AnimationExport;
 
 struct State {
     progress: Progress,
     /// What a worker's news counts up to.
     total: u64,
-    /// That of a search's first soup.
-    recipe: Recipe,
+    /// The soups of a search.
+    soups: Option<Soups>,
     so_far: RefCell<Option<Answer>>,
+    /// Whether the viewer has yet to be given `so_far`.
+    has_news: Cell<bool>,
     outcome: RefCell<Option<Result<Finding>>>,
 }
 
 impl State {
-    fn new(total: u64, recipe: Recipe) -> Rc<Self> {
+    fn new(total: u64, soups: Option<Soups>) -> Rc<Self> {
         Rc::new(Self {
             progress: Progress::default(),
             total,
-            recipe,
+            soups,
+            has_news: Cell::new(false),
             so_far: RefCell::default(),
             outcome: RefCell::default(),
         })
@@ -44,7 +47,7 @@ impl State {
 
     fn end(&self, answer: Result<Answer>) {
         let finding =
-            answer.map(|answer| Finding::Report(answer.report(self.recipe.clone()).into()));
+            answer.map(|answer| Finding::Report(answer.report(self.soups.as_ref()).into()));
         self.outcome.borrow_mut().get_or_insert(finding);
     }
 
@@ -52,9 +55,10 @@ impl State {
         match serde_json::from_str(news) {
             Ok(News::Reached(done)) => drop(self.progress.report(done, self.total)),
             Ok(News::SoFar(answer)) => {
-                if let Answer::Haul { soups, .. } = answer {
-                    drop(self.progress.report(soups, self.total));
+                if let Answer::Haul(haul, _) = &answer {
+                    drop(self.progress.report(haul.soups, self.total));
                 }
+                self.has_news.set(true);
                 self.so_far.replace(Some(answer));
             }
             Ok(News::Ended(answer)) => self.end(answer.map_err(Error::Invalid)),
@@ -104,18 +108,24 @@ impl Job {
     pub fn study(kind: JobKind, runtime: &Runtime, pattern: Pattern, subject: Subject) -> Self {
         let length =
             if kind == JobKind::Census { DEFAULT_MAX } else { default_max(runtime, &pattern) };
-        let state = State::new(length, Recipe::default());
+        let state = State::new(length, None);
         Self::hire(kind, state, Order::study(kind, subject, &pattern))
     }
 
     /// Cancelled, it reports what it has.
-    pub fn search(_: &Runtime, recipe: Recipe, count: u64) -> Self {
-        let order = work::soups(&recipe, count).and_then(Series::of).map(Order::Search);
-        Self::hire(JobKind::Search, State::new(count, recipe), order)
+    pub fn search(_: &Runtime, soups: Soups) -> Self {
+        let order = Series::of(&soups).map(Order::Search);
+        Self::hire(JobKind::Search, State::new(soups.count, Some(soups)), order)
+    }
+
+    /// What a search has found so far, if there is news of that.
+    pub fn take_finds(&self) -> Option<Report> {
+        let so_far = self.state.has_news.take().then(|| self.state.so_far.borrow().clone())??;
+        Some(so_far.report(self.state.soups.as_ref()))
     }
 
     pub fn animation(export_job: AnimationExport) -> Self {
-        let state = State::new(0, Recipe::default());
+        let state = State::new(0, None);
         let seen = state.clone();
         detach(async move || {
             let outcome = export_job.write(&seen.progress).await;

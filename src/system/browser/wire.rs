@@ -5,11 +5,10 @@ use serde::{Deserialize, Serialize};
 use crate::analysis::apgcode::common_name;
 use crate::analysis::census::{Census, Object};
 use crate::analysis::identify::Identity;
-use crate::analysis::search::{Find, Haul, Lifespan, Soups};
+use crate::analysis::search::{Haul, Mix, Soups};
 use crate::control::effect::JobKind;
 use crate::control::report::{Report, Subject};
 use crate::error::{Error, Result};
-use crate::files::recipe::Recipe;
 use crate::formats::{self, Format};
 use crate::life::{Cell, Pattern, Point, Rect, Shape};
 
@@ -54,33 +53,43 @@ impl Order {
 }
 
 #[derive(Serialize, Deserialize)]
+enum SeriesMix {
+    Fill { rect: Corners, density: f64 },
+    Catagolue { symmetry: String, root: String },
+}
+
+#[derive(Serialize, Deserialize)]
 pub struct Series {
     overlay: String,
-    rect: Corners,
-    /// As bits, which come back exactly.
-    density: u64,
+    mix: SeriesMix,
     first_seed: u64,
     count: u64,
     max: u64,
 }
 
 impl Series {
-    pub fn of(Soups { overlay, rect, density, first_seed, count, max }: Soups) -> Result<Self> {
-        Ok(Self {
-            overlay: text(&overlay)?,
-            rect: corners(rect),
-            density: density.to_bits(),
-            first_seed,
-            count,
-            max,
-        })
+    pub fn of(soups: &Soups) -> Result<Self> {
+        let Soups { overlay, mix, first_seed, count, max } = soups.clone();
+        let mix = match mix {
+            Mix::Fill { rect, density } => SeriesMix::Fill { rect: corners(rect), density },
+            Mix::Catagolue { symmetry, root } => {
+                SeriesMix::Catagolue { symmetry: symmetry.to_string(), root }
+            }
+        };
+        Ok(Self { overlay: text(&overlay)?, mix, first_seed, count, max })
     }
 
     pub fn soups(self) -> Result<Soups> {
-        let Self { overlay, rect, density, first_seed, count, max } = self;
-        let overlay = overlay.parse()?;
-        let rect = Rect::from_corners(rect)?;
-        Ok(Soups { overlay, rect, density: f64::from_bits(density), first_seed, count, max })
+        let Self { overlay, mix, first_seed, count, max } = self;
+        let mix = match mix {
+            SeriesMix::Fill { rect, density } => {
+                Mix::Fill { rect: Rect::from_corners(rect)?, density }
+            }
+            SeriesMix::Catagolue { symmetry, root } => {
+                Mix::Catagolue { symmetry: symmetry.parse()?, root }
+            }
+        };
+        Ok(Soups { overlay: overlay.parse()?, mix, first_seed, count, max })
     }
 }
 
@@ -93,7 +102,7 @@ pub enum News {
 }
 
 /// A [`Report`] without the common names, which follow from the apgcodes.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Answer {
     /// With its period map.
     Identity(Subject, Box<Identity>, Vec<(i64, i64, u64)>),
@@ -105,16 +114,11 @@ pub enum Answer {
         generation: u64,
         objects: Vec<Sort>,
     },
-    Haul {
-        rule: String,
-        soups: u64,
-        unsettled: u64,
-        longest: Vec<(u64, u64)>,
-        finds: Vec<(Sort, u64)>,
-    },
+    /// With the picture of each find.
+    Haul(Box<Haul>, Vec<Picture>),
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Sort {
     apgcode: String,
     count: u64,
@@ -123,18 +127,9 @@ pub struct Sort {
 }
 
 impl From<Haul> for Answer {
-    fn from(Haul { rule, soups, unsettled, longest, objects, .. }: Haul) -> Self {
-        let find = |Find { apgcode, count, seed, picture: cells, .. }| {
-            (Sort { apgcode, count, picture: picture(&cells), places: Vec::new() }, seed)
-        };
-        let longest = longest.into_iter().map(|soup| (soup.seed, soup.lifespan)).collect();
-        Self::Haul {
-            rule,
-            soups,
-            unsettled,
-            longest,
-            finds: objects.into_iter().map(find).collect(),
-        }
+    fn from(haul: Haul) -> Self {
+        let pictures = haul.objects.iter().map(|find| picture(&find.picture)).collect();
+        Self::Haul(haul.into(), pictures)
     }
 }
 
@@ -165,8 +160,8 @@ impl From<Report> for Answer {
 }
 
 impl Answer {
-    /// `recipe` is that of a search's first soup.
-    pub fn report(self, recipe: Recipe) -> Report {
+    /// `soups` are those of the search, if this is the answer to one.
+    pub fn report(self, soups: Option<&Soups>) -> Report {
         match self {
             Self::Identity(subject, identity, map) => {
                 let period_map =
@@ -185,21 +180,11 @@ impl Answer {
                 let objects = objects.into_iter().map(object).collect();
                 Report::Census(subject, Census { settled, reason, population, objects, generation })
             }
-            Self::Haul { rule, soups, unsettled, longest, finds } => {
-                let find = |(Sort { apgcode, count, picture, .. }, seed)| Find {
-                    name: common_name(&apgcode),
-                    apgcode,
-                    count,
-                    seed,
-                    picture: shape(picture),
-                };
-                let longest = longest
-                    .into_iter()
-                    .map(|(seed, lifespan)| Lifespan { seed, lifespan })
-                    .collect();
-                let density = recipe.soup.map_or(0.0, |soup| soup.density());
-                let objects = finds.into_iter().map(find).collect();
-                Report::Haul(recipe, Haul { rule, density, soups, unsettled, longest, objects })
+            Self::Haul(mut haul, pictures) => {
+                for (find, picture) in haul.objects.iter_mut().zip(pictures) {
+                    find.picture = shape(picture);
+                }
+                Report::Haul(soups.expect("only a search has a haul").clone(), *haul)
             }
         }
     }

@@ -7,7 +7,7 @@ use wasm_bindgen::prelude::wasm_bindgen;
 use web_time::Instant;
 
 use super::wire::{Answer, News, Order};
-use crate::analysis::search::{Tally, search};
+use crate::analysis::search::Haul;
 use crate::engine::{Ages, EngineChoice, Runtime};
 use crate::error::{Error, Result};
 use crate::page;
@@ -39,10 +39,9 @@ fn answer(order: &str) -> Result<Answer> {
             work::study(kind, subject, &runtime, &pattern.parse()?, &progress).map(Answer::from)
         }
         Order::Search(series) => {
-            let on_tally = |tally: &Tally| post_now_and_then(|| News::SoFar(tally.haul().into()));
-            let (haul, ended) =
-                search(&runtime, &series.soups()?, &Progress::idle(), |_| Ok(()), on_tally);
-            ended.map(|()| haul.into())
+            let tell = |haul: Haul| post(&News::SoFar(haul.into()));
+            work::search_soups(&runtime, &series.soups()?, &Progress::idle(), tell)
+                .map(Answer::from)
         }
     }
 }

@@ -1,14 +1,14 @@
 //! Long work done beside the viewer, on a thread with a copy of the world.
 
+use std::sync::mpsc::{Receiver, sync_channel};
 use std::thread::JoinHandle;
 
-use crate::analysis::search::search;
+use crate::analysis::search::Soups;
 use crate::control::effect::JobKind;
 use crate::control::report::{Finding, Report, Subject};
 use crate::engine::Runtime;
 use crate::error::{Error, Result};
 use crate::executor::Blocking;
-use crate::files::recipe::Recipe;
 use crate::life::Pattern;
 use crate::progress::Progress;
 use crate::system::work::{self, AnimationExport};
@@ -17,6 +17,7 @@ pub struct Job {
     kind: JobKind,
     progress: Progress,
     thread: JoinHandle<Result<Finding>>,
+    finds: Option<Receiver<Report>>,
 }
 
 impl Job {
@@ -26,7 +27,7 @@ impl Job {
     ) -> Self {
         let progress = Progress::default();
         let seen = progress.clone();
-        Self { kind, progress, thread: std::thread::spawn(move || work(&seen)) }
+        Self { kind, progress, thread: std::thread::spawn(move || work(&seen)), finds: None }
     }
 
     pub fn study(kind: JobKind, runtime: &Runtime, pattern: Pattern, subject: Subject) -> Self {
@@ -38,17 +39,21 @@ impl Job {
     }
 
     /// Cancelled, it reports what it has.
-    pub fn search(runtime: &Runtime, recipe: Recipe, count: u64) -> Self {
+    pub fn search(runtime: &Runtime, soups: Soups) -> Self {
         let runtime = runtime.for_job().for_scouting();
-        Self::spawn(JobKind::Search, move |progress| {
-            let soups = work::soups(&recipe, count)?;
-            match search(&runtime, &soups, progress, |_| Ok(()), |_| ()) {
-                (haul, Ok(()) | Err(Error::Interrupted)) => {
-                    Ok(Finding::Report(Report::Haul(recipe, haul).into()))
-                }
-                (_, Err(error)) => Err(error),
-            }
-        })
+        let (sender, receiver) = sync_channel(1);
+        let job = Self::spawn(JobKind::Search, move |progress| {
+            // A viewer that has not taken the last news gets none.
+            let tell = |haul| drop(sender.try_send(Report::Haul(soups.clone(), haul)));
+            let haul = work::search_soups(&runtime, &soups, progress, tell)?;
+            Ok(Finding::Report(Report::Haul(soups, haul).into()))
+        });
+        Self { finds: Some(receiver), ..job }
+    }
+
+    /// What a search has found so far, if there is news of that.
+    pub fn take_finds(&self) -> Option<Report> {
+        self.finds.as_ref()?.try_recv().ok()
     }
 
     pub fn animation(export_job: AnimationExport) -> Self {

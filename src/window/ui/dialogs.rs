@@ -106,7 +106,7 @@ impl Dialogs {
         if self.showing != panel.shared.dialog {
             self.showing.clone_from(&panel.shared.dialog);
             self.fresh = true;
-            self.search.seed = crate::life::Soup::fresh_seed();
+            self.search.reseed();
             self.world = WorldForm::of(
                 &panel.doc.status().spec,
                 panel.shared.dialog == Some(Dialog::NewWorld),

@@ -1,19 +1,17 @@
 //! The panel with two pages: what this world is or settles into, and what the last search found.
 
-use egui::{Grid, Label, Response, ScrollArea, Sense, Ui, vec2};
+use egui::{Grid, Label, ScrollArea, Sense, Ui, vec2};
 
+use super::finds::FindsPage;
 use super::panel::PanelContext;
 use super::period_map;
 use super::thumbnail::Row;
 use crate::analysis::apgcode::describe;
 use crate::analysis::census::Census;
 use crate::analysis::identify::Identity;
-use crate::analysis::search::Haul;
 use crate::control::Thumbnail;
-use crate::control::report::{Report, Subject, open_soup};
+use crate::control::report::{Report, Subject};
 use crate::control::{Command, Dialog, PathUse};
-use crate::files::recipe::Recipe;
-use crate::life::Shape;
 use crate::wording::{grouped, sentence};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -45,18 +43,7 @@ pub struct FindingsPanel {
     /// The code of the object that was last clicked, and which of its places was shown. Each click
     /// finds another.
     last_found: Option<(String, usize)>,
-}
-
-/// An object with its picture and its count.
-fn row(
-    ui: &mut Ui,
-    panel: &PanelContext,
-    picture: &Shape,
-    [title, detail]: [&str; 2],
-    count: u64,
-) -> Response {
-    let row = Row { title, detail, figure: &grouped(count), sense: Sense::click() };
-    row.show(ui, panel, || Thumbnail::of(&picture.to_cells()))
+    finds: FindsPage,
 }
 
 fn identity(ui: &mut Ui, panel: &mut PanelContext, identity: &Identity) {
@@ -82,33 +69,6 @@ fn identity(ui: &mut Ui, panel: &mut PanelContext, identity: &Identity) {
         }
     });
     period_map::show(ui, panel, &identity.period_map);
-}
-
-fn haul(ui: &mut Ui, panel: &mut PanelContext, recipe: &Recipe, haul: &Haul) {
-    ui.label(haul.headline());
-    ui.add_space(6.0);
-    ui.horizontal_wrapped(|ui| {
-        ui.weak("Longest lived");
-        for soup in haul.longest.iter().take(3) {
-            panel.wire(
-                ui.button(grouped(soup.lifespan)),
-                &format!("Open the soup with seed {}", soup.seed),
-                open_soup(recipe, soup.seed),
-            );
-        }
-    });
-    ui.add_space(6.0);
-    ui.weak("Rarest first. Click one to open its soup.");
-    for find in haul.objects.iter().rev() {
-        let row = row(
-            ui,
-            panel,
-            &find.picture,
-            [find.name.unwrap_or(&find.apgcode), &format!("seed {}", find.seed)],
-            find.count,
-        );
-        panel.wire(row, &find.apgcode, open_soup(recipe, find.seed));
-    }
 }
 
 impl FindingsPanel {
@@ -143,7 +103,7 @@ impl FindingsPanel {
             match report {
                 Report::Identity(_, found) => identity(ui, panel, found),
                 Report::Census(subject, census) => self.census(ui, panel, *subject, census),
-                Report::Haul(recipe, found) => haul(ui, panel, recipe, found),
+                Report::Haul(soups, haul) => self.finds.show(ui, panel, soups, haul),
             }
         });
     }
@@ -152,13 +112,13 @@ impl FindingsPanel {
         ui.label(census.headline());
         ui.add_space(6.0);
         for object in &census.objects {
-            let row = row(
-                ui,
-                panel,
-                &object.picture,
-                [&describe(&object.apgcode), &object.apgcode],
-                object.count,
-            );
+            let row = Row {
+                title: &describe(&object.apgcode),
+                detail: &object.apgcode,
+                figure: &grouped(object.count),
+                sense: Sense::click(),
+            };
+            let row = row.show(ui, panel, || Thumbnail::of(&object.picture.to_cells()));
             if row.on_hover_text("Click to find one, and again for the next").clicked() {
                 let nth = match &self.last_found {
                     Some((apgcode, nth)) if *apgcode == object.apgcode => nth + 1,
@@ -169,7 +129,9 @@ impl FindingsPanel {
                 if subject == Subject::World && panel.doc.status().generation != census.generation {
                     panel.send(Command::GoTo(census.generation));
                 }
-                panel.send(Command::Find(object.places[nth % object.places.len()]));
+                if let Some(&place) = object.places.get(nth % object.places.len().max(1)) {
+                    panel.send(Command::Find(place));
+                }
             }
         }
     }

@@ -8,6 +8,7 @@ mod export_form;
 mod fields;
 mod figures;
 mod findings;
+mod finds;
 mod graph;
 mod help;
 mod history;

@@ -1,34 +1,71 @@
 //! The dialog that starts a soup search.
 
-use egui::{DragValue, Grid, Ui, vec2};
+use egui::{ComboBox, DragValue, Grid, Ui, vec2};
 
 use super::fields::field;
-use crate::analysis::search::Soups;
+use crate::analysis::search::{Mix, Soups};
+use crate::analysis::settling::DEFAULT_MAX;
 use crate::control::Command;
 use crate::count::parse_count;
 use crate::error::Result;
-use crate::files::recipe::{EdgeKind, Recipe};
-use crate::life::{Rule, Soup};
+use crate::life::{Pattern, Rect, Rule, Soup, Symmetry};
+
+const RANDOM_FILL: &str = "Any size and density";
 
 pub struct SearchForm {
     soups: String,
+    /// `None` stands for soups like those of Random fill.
+    symmetry: Option<Symmetry>,
+    root: String,
     side: u64,
     percent: f64,
-    pub seed: u64,
+    seed: u64,
 }
 
 impl Default for SearchForm {
     fn default() -> Self {
-        Self { soups: "10,000".into(), side: Soups::USUAL_SIZE[0], percent: 50.0, seed: 0 }
+        Self {
+            soups: "100,000".into(),
+            symmetry: Some(Symmetry::default()),
+            root: String::new(),
+            side: Soups::USUAL_SIZE[0],
+            percent: 50.0,
+            seed: 0,
+        }
     }
 }
 
 impl SearchForm {
+    /// Chooses soups that no search has had before.
+    pub fn reseed(&mut self) {
+        self.seed = Soup::fresh_seed();
+        self.root = Mix::fresh_root();
+    }
+
+    fn choose_symmetry(&mut self, ui: &mut Ui, rule: &Rule) {
+        let name = self.symmetry.map_or(RANDOM_FILL.into(), |symmetry| symmetry.to_string());
+        ComboBox::from_id_salt("symmetry").selected_text(name).width(160.0).show_ui(ui, |ui| {
+            ui.selectable_value(&mut self.symmetry, None, RANDOM_FILL);
+            for symmetry in Symmetry::all().filter(|symmetry| symmetry.check(rule).is_ok()) {
+                ui.selectable_value(&mut self.symmetry, Some(symmetry), symmetry.to_string());
+            }
+        });
+    }
+
     pub fn show(&mut self, ui: &mut Ui, rule: &Rule, focus: bool) -> Result<Command> {
         Grid::new("search").spacing(vec2(14.0, 6.0)).num_columns(2).show(ui, |ui| {
             ui.weak("Soups");
-            field(ui, &mut self.soups, "Soups", 120.0, focus);
+            field(ui, &mut self.soups, "Soups", 160.0, focus);
             ui.end_row();
+            ui.weak("Symmetry");
+            self.choose_symmetry(ui, rule);
+            ui.end_row();
+            if self.symmetry.is_some() {
+                ui.weak("Seeds start");
+                field(ui, &mut self.root, "Root", 160.0, false);
+                ui.end_row();
+                return;
+            }
             let numbers = [
                 ("Side", DragValue::new(&mut self.side).range(1..=1024).suffix(" cells")),
                 ("Density", DragValue::new(&mut self.percent).range(0.0..=100.0).suffix("%")),
@@ -41,17 +78,20 @@ impl SearchForm {
             }
         });
         ui.weak(format!(
-            "Each runs under {rule} on the plane until it settles. Esc stops the \
-            search and shows what it has."
+            "Each runs under {rule} on the plane until it settles. Finds appear as they are made, \
+            and Esc stops the search."
         ));
-        let soup = Some(Soup::new(self.percent / 100.0, self.seed)?);
-        let recipe = Recipe {
-            rule: Some(rule.clone().into()),
-            size: Some([self.side; 2]),
-            edges: Some(EdgeKind::Open),
-            soup,
-            ..Recipe::default()
+        let (mix, first_seed) = match self.symmetry {
+            Some(symmetry) => (Mix::catagolue(symmetry, Some(self.root.trim()))?, 0),
+            None => {
+                let rect = Rect::centred(self.side as _, self.side as _);
+                (Mix::Fill { rect, density: self.percent / 100.0 }, self.seed)
+            }
         };
-        Ok(Command::Search(recipe, parse_count(self.soups.trim())?))
+        let overlay = Pattern::new(rule.clone(), Default::default());
+        let count = parse_count(self.soups.trim())?;
+        let soups = Soups { overlay, mix, first_seed, count, max: DEFAULT_MAX };
+        soups.check()?;
+        Ok(Command::Search(soups.into()))
     }
 }

@@ -1,0 +1,146 @@
+use std::collections::BTreeMap;
+
+use super::*;
+use crate::analysis::apgcode::ObjectKind;
+use crate::analysis::census::Census;
+use crate::device::Gpu;
+use crate::engine::{Ages, EngineChoice};
+use crate::life::{Pattern, Rect, RuleSpec, Symmetry};
+
+fn runtime() -> Runtime {
+    Runtime::without_gpu(EngineChoice::Auto, Ages::Off)
+}
+
+fn series(spec: &str, symmetry: &str, count: u64, max: u64) -> Soups {
+    let RuleSpec { rule, grid } = spec.parse().unwrap();
+    let mix = match symmetry {
+        "" => Mix::Fill { rect: Rect::centred(16, 16), density: 0.5 },
+        name => Mix::catagolue(name.parse().unwrap(), Some("k_test")).unwrap(),
+    };
+    Soups { overlay: Pattern::new(rule, grid), mix, first_seed: 70, count, max }
+}
+
+fn haul(runtime: &Runtime, soups: &Soups) -> Haul {
+    search(runtime, soups, &Progress::idle(), None, |_| Ok(())).unwrap().haul
+}
+
+fn pattern(soups: &Soups, seed: u64) -> Pattern {
+    Pattern { cells: soups.cells(seed).unwrap().to_cells(), ..soups.overlay.clone() }
+}
+
+fn census(soups: &Soups, seed: u64) -> Census {
+    runtime().census(&pattern(soups, seed), soups.max).unwrap()
+}
+
+/// Compares a search with a census of each of its soups.
+fn compare(runtime: &Runtime, soups: &Soups) {
+    let name = format!("{} {:?}", soups.overlay.spec, soups.mix);
+    let mut counts = BTreeMap::new();
+    let mut fates = Vec::new();
+    for seed in soups.first_seed..soups.first_seed + soups.count {
+        let Census { settled, population, objects, .. } = census(soups, seed);
+        fates.push((seed, settled, population));
+        let grows =
+            objects.iter().any(|it| ObjectKind::of(&it.apgcode) == Some(ObjectKind::Growth));
+        for object in objects.into_iter().filter(|_| settled.is_some() || grows) {
+            counts.entry(object.apgcode).or_insert((0, seed)).0 += object.count;
+        }
+    }
+
+    let quick = haul(runtime, soups);
+    let found = quick.objects.iter().map(|find| (find.apgcode.clone(), (find.count, find.seed)));
+    assert_eq!(BTreeMap::from_iter(found), counts, "{name}");
+    let longest = fates.iter().filter_map(|&(_, settled, _)| settled).max();
+    assert_eq!(quick.longest.first().map(|soup| soup.lifespan), longest, "{name}");
+
+    let mut seen = Vec::new();
+    let mut note = |fate: &Fate| {
+        seen.push((fate.seed, fate.lifespan, fate.population));
+        Ok(())
+    };
+    let exact = search(runtime, soups, &Progress::idle(), Some(&mut note), |_| Ok(())).unwrap();
+    assert_eq!((exact.haul, seen), (quick, fates), "{name}");
+}
+
+#[test]
+fn each_soup_of_a_search_equals_its_census() {
+    for (spec, symmetry, count, max) in [
+        ("B3/S23", "C1", 1500, 100_000),
+        ("B3/S23", "", 100, 500),
+        ("B3/S23", "D8_1", 200, 100_000),
+        ("B3/S23", "1x256", 50, 100_000),
+        ("B36/S23", "C2_4", 200, 20_000),
+        ("B38/S238", "C1", 100, 20_000),
+        ("B3678/S34678", "iC1", 40, 20_000),
+        ("B3-k/S23", "D4_x1", 60, 20_000),
+        ("B2/S34H", "C2_1", 40, 20_000),
+        ("B2/S", "", 2, 1500),
+        ("23/3/3", "", 6, 1500),
+    ] {
+        compare(&runtime(), &series(spec, symmetry, count, max));
+    }
+}
+
+#[test]
+fn a_search_through_the_compute_shader_finds_the_same() {
+    for spec in ["B3/S23", "B3/S23:T16", "23/3/3"] {
+        compare(&Runtime::on_gpu(Gpu::for_tests(), Ages::Off), &series(spec, "", 6, 1500));
+    }
+}
+
+/// Ships that were taken out of the arena, and put back, are where they would have been.
+#[test]
+fn the_arena_equals_exact_evolution() {
+    for spec in ["B3/S23", "B36/S23", "B368/S245", "B3/S2-i34q"] {
+        let soups = series(spec, "D2_+1", 0, 100_000);
+        let mut lab = crate::analysis::orbit::Lab::new(&runtime(), &soups.overlay.spec.rule);
+        let mut quick = quick::Quick::new(&soups.overlay.spec).unwrap();
+        for seed in 0..40 {
+            let start = soups.cells(seed).unwrap();
+            quick.settle(&mut lab, &start, 3000, &Progress::idle()).unwrap();
+            let Some(cells) = quick.cells_after(&start, 3000) else { continue };
+            let mut universe = runtime().universe(&pattern(&soups, seed)).unwrap();
+            universe.advance(quick.passed).unwrap();
+            assert_eq!(cells.to_cells(), universe.pattern().unwrap().cells, "{spec}, seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn hauls_of_two_ranges_add_up_to_the_haul_of_both() {
+    let all = series("B3/S23", "C1", 900, 100_000);
+    let part = |first_seed, count| haul(&runtime(), &Soups { first_seed, count, ..all.clone() });
+    let mut sum = Haul::from_json(&part(470, 500).to_json()).unwrap();
+    assert_eq!(sum.still_to_run(&Soups { first_seed: 900, ..all.clone() }).unwrap().count, 830);
+    let overlap = sum.add(part(70, 401)).unwrap_err().to_string();
+    assert!(overlap.contains("k_test470"), "{overlap}");
+    sum.add(part(70, 400)).unwrap();
+    assert_eq!(sum, haul(&runtime().with_threads(1), &all));
+    let other = sum.add(haul(&runtime(), &series("B3/S23", "C2_1", 1, 100_000))).unwrap_err();
+    assert!(other.to_string().contains("symmetries"), "{other}");
+}
+
+#[test]
+fn a_symmetry_needs_a_rule_that_keeps_it() {
+    let is_kept = |rule: &str, symmetry: &str| series(rule, symmetry, 1, 1).check().is_ok();
+    assert!(Symmetry::all().all(|symmetry| is_kept("B3/S23-c", &symmetry.to_string())));
+    assert!(is_kept("B2/S34H", "C2_4") && is_kept("B2/S34H", "D2_x"));
+    assert!(!is_kept("B2/S34H", "C4_1") && !is_kept("B2/S34H", "D2_+1"));
+}
+
+#[test]
+fn growth_has_catagolues_codes_and_what_lies_beside_it_is_counted() {
+    let codes = |text: &str| {
+        let census = runtime().census(&text.parse().unwrap(), 100_000).unwrap();
+        Vec::from_iter(census.objects.into_iter().map(|it| (it.apgcode, it.count)))
+    };
+    let switch_engine = codes("6bo$4bob2o$4bobo$4bo$2bo$obo!");
+    assert!(switch_engine.contains(&("yl144_1_16_afb5f3db909e60548f086e22ee3353ac".into(), 1)));
+    assert!(switch_engine.iter().map(|(_, count)| count).sum::<u64>() < 60, "{switch_engine:?}");
+    let replicator = codes("x = 5, y = 5, rule = B36/S23\n2b3o$bo2bo$o3bo$o2bo$3o!");
+    assert_eq!(replicator, [("zz_REPLICATOR".into(), 1)]);
+
+    let puffers =
+        haul(&runtime(), &Soups { first_seed: 0, ..series("B3/S23-c", "C1", 100, 100_000) });
+    assert!(puffers.objects.iter().any(|find| find.apgcode.starts_with("yl60_")), "{puffers}");
+}
