@@ -13,7 +13,7 @@
 //! ```
 //!
 //! A [`Runtime`] shares one device between worlds, chooses their engine, threads and budget,
-//! identifies, takes a census and draws.
+//! advances patterns, identifies, takes a census, searches [`Soups`] and draws.
 //!
 //! The features `cli`, `window` and `terminal` make up the `emberlife` program, and are on by
 //! default. With `default-features = false` you get all of the library but `main`, and none of
@@ -58,13 +58,15 @@ mod wording;
 pub use analysis::apgcode::ObjectKind;
 pub use analysis::census::{Census, Object};
 pub use analysis::identify::{Identity, Kind};
-pub use analysis::search::{Find, Haul, Record, Seeds};
-#[cfg(feature = "cli")]
-pub use cli::main;
+pub use analysis::search::{Find, Haul, Record, Seeds, Soups};
+pub use api::Film;
 #[cfg(all(feature = "cli", feature = "window"))]
 pub use cli::main_with_dialogs;
+#[cfg(feature = "cli")]
+pub use cli::{main, run_program};
 pub use engine::{EngineChoice as Engine, Runtime, Universe};
 pub use error::Error;
+pub use files::folders::{golly_folder, rules_folder};
 pub use life::{Grid, Pattern, Rule};
 pub use progress::Progress;
 

@@ -23,7 +23,13 @@ enum Phase {
 struct State {
     phase: Phase,
     share: f32,
+    /// When the watcher was last called, or the work was first checked.
+    last_watched: Option<Instant>,
 }
+
+/// Is told the share that is done, and says whether to go on.
+type Watcher = Arc<dyn Fn(f32) -> bool + Send + Sync>;
+const WATCH_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Hears how much is done, in the work's own units.
 type Listener = Arc<dyn Fn(u64) + Send + Sync>;
@@ -34,6 +40,7 @@ type Listener = Arc<dyn Fn(u64) + Send + Sync>;
 pub struct Progress {
     state: Arc<Mutex<State>>,
     listener: Option<Listener>,
+    watcher: Option<Watcher>,
     deadline: Option<Instant>,
 }
 
@@ -50,9 +57,31 @@ impl Progress {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// A token whose work calls `watcher` about ten times a second, on the thread that asked for the
+    /// work. It is told the share that is done, and returns false to cancel.
+    pub fn watched(watcher: impl Fn(f32) -> bool + Send + Sync + 'static) -> Self {
+        Self { watcher: Some(Arc::new(watcher)), ..Self::default() }
+    }
+
+    fn call_watcher(&self) {
+        let Some(watcher) = &self.watcher else { return };
+        let now = Instant::now();
+        let mut state = self.state();
+        if state.phase == Phase::Running
+            && now > *state.last_watched.get_or_insert(now) + WATCH_INTERVAL
+        {
+            state.last_watched = Some(now);
+            let share = state.share;
+            drop(state);
+            if !watcher(share) {
+                self.cancel();
+            }
+        }
+    }
+
     /// A token for work that has not begun, which ignores a cancel until it does.
     pub(crate) fn idle() -> Self {
-        Self { state: Arc::default(), listener: None, deadline: None }
+        Self { state: Arc::default(), listener: None, watcher: None, deadline: None }
     }
 
     /// The same token, with a listener for the reports that are made through it.
@@ -73,6 +102,7 @@ impl Progress {
 
     /// Fails if the work has been cancelled.
     pub(crate) fn check(&self) -> Result<()> {
+        self.call_watcher();
         if self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
             return Err(Error::Interrupted);
         }

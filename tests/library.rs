@@ -7,7 +7,9 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::Path;
 use std::str::FromStr;
 
-use emberlife::{Engine, Error, Grid, Kind, Pattern, Progress, Rule, Runtime, Universe};
+use emberlife::{
+    Engine, Error, Film, Grid, Kind, Pattern, Progress, Rule, Runtime, Soups, Universe,
+};
 
 #[test]
 fn the_types_keep_their_traits() {
@@ -232,4 +234,32 @@ fn a_cancelled_advance_leaves_an_exact_world() {
     let mut uninterrupted = runtime.universe(&soup).unwrap();
     uninterrupted.advance(universe.generation()).unwrap();
     assert_eq!(universe.pattern().unwrap(), uninterrupted.pattern().unwrap());
+}
+
+#[test]
+fn a_runtime_advances_searches_and_draws_patterns() {
+    let runtime = Runtime::new(Engine::Auto).without_adapter();
+    let (glider, _) = Pattern::named("glider", None).unwrap();
+    let later = runtime.advance(&glider, 400).unwrap();
+    assert!(later.is_same_world(&glider.shifted(100, 100).unwrap()));
+    assert_eq!(later.union(&glider).unwrap().find(&glider).unwrap(), [(0, 0), (100, 100)]);
+
+    let mut blinkers = [0, 0, 0, 1, 1, 1, 0, 0, 0].repeat(5);
+    runtime.advance_arrays(&glider, [0, 0, 2, 2], &mut blinkers, 1).unwrap();
+    assert_eq!(blinkers, [0, 1, 0].repeat(15));
+
+    let soups = Soups::catagolue(&glider, "C1", "k_test").unwrap().with_seeds(0, 50);
+    let best = &runtime.search(&soups).unwrap().longest[0];
+    let census = runtime.census(&soups.soup(best.seed).unwrap(), 100_000).unwrap();
+    assert_eq!(census.settled, Some(best.lifespan));
+
+    let film = Film { generations: 4, ..Film::default() };
+    assert!(runtime.gif(&glider, &film).unwrap().starts_with(b"GIF"));
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("glider.png");
+    runtime.save(&glider, &path, &film).unwrap();
+    assert_eq!(std::fs::read(path).unwrap(), runtime.png(&glider, &film).unwrap());
+
+    let refusing = runtime.with_progress(Progress::watched(|_| false));
+    assert!(matches!(refusing.search(&soups.with_seeds(0, 1 << 40)), Err(Error::Interrupted)));
 }

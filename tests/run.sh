@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs every test, after installing the system packages that they need. Arguments go to `cargo test`.
+# Runs every test, after installing the system packages that they need. Arguments go to `cargo test`,
+# and then the tests of the package for Python are left out.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -14,4 +15,14 @@ packages=(
 
 tests/install.sh "${packages[@]}"
 
-exec cargo test --locked "$@"
+python/install.sh
+
+# This one build serves the Rust tests and the package for Python, which is tested in place.
+cargo build --locked --workspace --all-targets
+cp "$(ls target/debug/libemberlife_native.{so,dylib} 2>/dev/null)" python/emberlife/_native.abi3.so
+export EMBERLIFE_PYTHON=$PWD/target/venv/bin/python PYTHONPATH=$PWD/python
+
+cargo test --locked --workspace "$@"
+if (($# == 0)); then
+    "$EMBERLIFE_PYTHON" -m pytest --quiet
+fi

@@ -1,4 +1,4 @@
-# Builds the program for three systems and the site, and checks each binary with --verify.
+# Builds the program and its wheel for three systems, and the site, and checks each binary with --verify.
 # A tag such as v0.2.0 also makes a draft release of them.
 name: Release
 
@@ -58,6 +58,31 @@ jobs:
           name: ${{ matrix.name }}
           path: dist
 
+  wheel:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.10"
+      - uses: PyO3/maturin-action@v1
+        with:
+          args: --release --out dist
+          manylinux: "2_28"
+      - name: Install it and use it
+        run: |
+          python -m pip install dist/*.whl
+          python -c 'import emberlife; assert emberlife.Pattern("acorn")[5206].population == 633'
+          emberlife identify glider
+      - uses: actions/upload-artifact@v4
+        with:
+          name: wheel-${{ matrix.os }}
+          path: dist
+
   site:
     runs-on: ubuntu-latest
     steps:
@@ -76,7 +101,7 @@ jobs:
 
   draft:
     if: github.ref_type == 'tag'
-    needs: [program, site]
+    needs: [program, wheel, site]
     runs-on: ubuntu-latest
     permissions:
       contents: write

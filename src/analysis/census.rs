@@ -10,7 +10,7 @@ use super::growth_codes::{Sorted, sort_growth};
 use super::judgement::Ending;
 use super::objects::sort_out;
 use super::orbit::Lab;
-use super::settling::{OnGrowth, Settling, check_fitness};
+use super::settling::{Aim, Settling, check_fitness};
 use crate::engine::Runtime;
 use crate::engine::small_world::SmallWorld;
 use crate::error::Result;
@@ -120,7 +120,7 @@ impl fmt::Display for Census {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.headline())?;
         for Object { apgcode, name, count, .. } in &self.objects {
-            write!(f, "\n{:>9}  {:<24}{apgcode}", grouped(*count), name.unwrap_or(""))?;
+            write!(f, "\n{:>9}  {:<23} {apgcode}", grouped(*count), name.unwrap_or(""))?;
         }
         Ok(())
     }
@@ -135,8 +135,8 @@ pub fn settle(
 ) -> Result<Ending> {
     let pattern = &*pattern.bare();
     check_fitness(runtime, pattern, max)?;
-    Settling::new(SmallWorld::of(pattern), max, OnGrowth::RunOn)
-        .finish(&mut Lab::new(runtime, &pattern.spec.rule), progress)
+    let settling = Settling::new(SmallWorld::of(pattern), max, Aim::Census);
+    Lab::lend(runtime, &pattern.spec.rule, |lab| settling.finish(lab, progress))
 }
 
 /// As [`settle`].
@@ -147,5 +147,6 @@ pub fn census(
     progress: &Progress,
 ) -> Result<Census> {
     let ending = settle(runtime, pattern, max, progress)?;
-    Census::of_any(&mut Lab::new(runtime, &ending.world.spec.rule), ending, progress)
+    let rule = ending.world.spec.rule.clone();
+    Lab::lend(runtime, &rule, |lab| Census::of_any(lab, ending, progress))
 }

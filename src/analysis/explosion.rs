@@ -39,8 +39,8 @@ impl ExplosionWatch {
         population > floor.saturating_add(spare)
     }
 
-    /// The power of the time by which the sum of all populations has grown over the last three
-    /// quarters of the run. It is 1 for a level population, and 2 for one that rises in a line.
+    /// The power of the time by which the sum of all populations has grown since the first
+    /// sixteenth of the run. It is 1 for a level population, and 2 for one that rises in a line.
     pub fn power(&self) -> f64 {
         let mut sum = 0.0;
         let mut sums = Vec::new();
@@ -49,7 +49,7 @@ impl ExplosionWatch {
             sums.push((end as f64, sum));
         }
         let end = sums.last().map_or(0.0, |&(end, _)| end);
-        match sums.iter().rfind(|&&(time, _)| time <= end / 4.0).or(sums.first()) {
+        match sums.iter().rfind(|&&(time, _)| time <= end / 16.0).or(sums.first()) {
             Some(&(start, early_sum)) if start < end => (sum / early_sum).log(end / start),
             // It exploded at once.
             _ => f64::INFINITY,

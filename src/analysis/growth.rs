@@ -26,6 +26,8 @@ const MOST_MULTIPLES: u64 = 8;
 /// one.
 const PERIODS_FOR_A_PROOF: usize = 2;
 const PERIODS_WITHOUT_PROOF: usize = 4;
+/// The least effort that goes into a trend once it has been seen: about 0.05 s.
+const EFFORT_FOR_A_TREND: u64 = 400_000;
 /// The likeliest moves that are tried for each period.
 const MOVES_TRIED: usize = 3;
 
@@ -232,7 +234,18 @@ pub fn find_trend(
 ) -> Result<Option<Trend>> {
     let mut populations = populations(lab, world, allowance)?;
     let Some(period) = period_of_gain(&populations) else { return Ok(None) };
-    let is_well_seen = populations.len() >= PERIODS_WITHOUT_PROOF * period;
+    // A trend is rare, and so worth more effort than the look for one.
+    let allowance =
+        &mut Allowance { effort: allowance.effort.max(EFFORT_FOR_A_TREND), ..*allowance };
+    let wanted = PERIODS_WITHOUT_PROOF * period;
+    if populations.len() < wanted {
+        let generations = allowance.generations.min(wanted as u64);
+        populations = self::populations(lab, world, &mut Allowance { generations, ..*allowance })?;
+        if period_of_gain(&populations) != Some(period) {
+            return Ok(None);
+        }
+    }
+    let is_well_seen = populations.len() >= wanted;
     let growth = find_growth(lab, world, period, allowance)?
         .filter(|growth| growth.is_proved || is_well_seen);
     populations.truncate(2 * period);

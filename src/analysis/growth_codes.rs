@@ -7,7 +7,7 @@ use super::allowance::Allowance;
 use super::growth::{Trend, find_trend};
 use super::judgement::{Repeat, Rise};
 use super::machines::patches;
-use super::objects::{Group, sort_out, take_apart};
+use super::objects::{Group, clusters, recognise, take_apart};
 use super::orbit::{Lab, Sought};
 use super::settling::{LAST_SPARE_EFFORT, ROUND};
 use crate::engine::small_world::SmallWorld;
@@ -130,14 +130,27 @@ fn sort_steady(
 /// Takes apart a world that grows with no period.
 fn sort_unsteady(lab: &mut Lab, world: &SmallWorld, power: f64) -> Result<Sorted> {
     let rank = POWERS.iter().position(|&(_, limit)| power < limit).unwrap_or(POWERS.len() - 1);
-    let (mut rest, active) = sort_out(lab, &world.shape(), world.generation)?;
-    let active: Shape = active.iter().flat_map(|cluster| cluster.iter().copied()).collect();
     // Only a replicator leaves nothing behind. What lies amid other growth is part of it.
-    if let Some(bounds) = active.bounds().filter(|_| rank > 0) {
-        let is_outside = |place: Rect| bounds.intersection(place).is_none();
-        rest.retain(|group| is_outside(group.course().rect));
+    let is_amid = |growth: Option<Rect>, place: Option<Rect>| {
+        rank > 0 && growth.zip(place).is_some_and(|(all, one)| all.intersection(one).is_some())
+    };
+    let mut clusters = clusters(&world.shape());
+    clusters.sort_by_key(|cluster| std::cmp::Reverse(cluster.len()));
+    let mut bounds = None;
+    let mut active = Vec::new();
+    let mut rest = Vec::new();
+    for cluster in clusters {
+        let is_part = is_amid(bounds, cluster.bounds());
+        match if is_part { None } else { recognise(lab, &cluster, world.generation)? } {
+            Some(group) => rest.push(group),
+            None => {
+                bounds = bounds.into_iter().chain(cluster.bounds()).reduce(Rect::union);
+                active.extend_from_slice(&cluster);
+            }
+        }
     }
-    Ok(Sorted { growths: vec![(POWERS[rank].0.into(), active)], rest })
+    rest.retain(|group| !is_amid(bounds, Some(group.course().rect)));
+    Ok(Sorted { growths: vec![(POWERS[rank].0.into(), active.into_iter().collect())], rest })
 }
 
 /// `last` is the world at the end of its run.

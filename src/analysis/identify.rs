@@ -11,7 +11,7 @@ use super::measures::{box_size, period_map, rule_range};
 use super::objects::Group;
 use super::orbit::Lab;
 use super::repeats::{Fate, fate};
-use super::settling::{DEFAULT_MAX, OnGrowth, Settling, check_fitness};
+use super::settling::{Aim, DEFAULT_MAX, Settling, check_fitness};
 use crate::divisors::greatest_common_divisor;
 use crate::engine::Runtime;
 use crate::engine::small_world::SmallWorld;
@@ -338,7 +338,15 @@ pub fn identify(
     progress: &Progress,
 ) -> Result<Identity> {
     let pattern = &*pattern.bare();
-    let lab = &mut Lab::new(runtime, &pattern.spec.rule);
+    Lab::lend(runtime, &pattern.spec.rule, |lab| identify_in(lab, pattern, max, progress))
+}
+
+fn identify_in(
+    lab: &mut Lab,
+    pattern: &Pattern,
+    max: u64,
+    progress: &Progress,
+) -> Result<Identity> {
     let runtime = &lab.stepper.runtime.clone();
     if check_fitness(runtime, pattern, max).is_err() {
         return fate(runtime, pattern, max, progress).map(Identity::of_fate);
@@ -349,8 +357,7 @@ pub fn identify(
             return Ok(Identity::of_fate(trial));
         }
     }
-    let ending =
-        Settling::new(SmallWorld::of(pattern), max, OnGrowth::Stop).finish(lab, progress)?;
+    let ending = Settling::new(SmallWorld::of(pattern), max, Aim::Kind).finish(lab, progress)?;
     if let Judgement::Unknown(GivenUp::TooLarge { period }) = ending.judgement {
         // The object may be the whole pattern, whose phases need not be kept.
         let limit = ending.world.generation - pattern.generation + period;

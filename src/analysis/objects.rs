@@ -132,13 +132,13 @@ pub fn are_independent(groups: &[Group]) -> bool {
 }
 
 /// The sets of cells that could affect each other in the next generation.
-fn clusters(cells: &Shape) -> Vec<Shape> {
+pub fn clusters(cells: &Shape) -> Vec<Shape> {
     let mut sets = Sets::new(cells.len());
     sets.join_near(cells.iter().enumerate().map(|(index, cell)| (cell.at(), index)));
     sets.gather(cells.iter().copied()).into_iter().map(Shape::from_iter).collect()
 }
 
-fn recognise(lab: &mut Lab, cells: &Shape, generation: u64) -> Result<Option<Group>> {
+pub fn recognise(lab: &mut Lab, cells: &Shape, generation: u64) -> Result<Option<Group>> {
     let (anchored, origin) = cells.anchored();
     Ok(lab.recall(anchored, generation)?.map(|orbit| Group { orbit, origin, generation }))
 }

@@ -1,7 +1,7 @@
 //! Cells that come back alone on the plane, and the laboratory that finds and remembers them.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -62,12 +62,14 @@ impl Orbit {
     }
 }
 
+/// Orbits by their anchored cells and the parity of their generation.
+type Known = FxHashMap<(Shape, bool), Option<Arc<Orbit>>>;
+
 /// What one thread needs to study the patterns of one rule.
 pub struct Lab {
     pub stepper: Stepper,
     pub coder: Coder,
-    /// By anchored cells and the parity of their generation.
-    known: FxHashMap<(Shape, bool), Option<Arc<Orbit>>>,
+    known: Known,
     remembered: usize,
 }
 
@@ -79,6 +81,25 @@ impl Lab {
             known: FxHashMap::default(),
             remembered: 0,
         }
+    }
+
+    /// Lends `study` a lab that knows what the last one to be lent found out, if that had the same
+    /// rule. A program may ask about thousands of patterns that end in the same few objects.
+    pub fn lend<T>(runtime: &Runtime, rule: &Rule, study: impl FnOnce(&mut Self) -> T) -> T {
+        static LAST: Mutex<Option<(Rule, Coder, Known, usize)>> = Mutex::new(None);
+        // Nothing waits for the lock, which a forked process may find taken for ever.
+        let last = LAST.try_lock().ok().and_then(|mut last| last.take());
+        let mut lab = match last.filter(|(known_rule, ..)| known_rule == rule) {
+            Some((_, coder, known, remembered)) => {
+                Self { stepper: Stepper::new(runtime, rule), coder, known, remembered }
+            }
+            None => Self::new(runtime, rule),
+        };
+        let answer = study(&mut lab);
+        if let Ok(mut last) = LAST.try_lock() {
+            *last = Some((rule.clone(), lab.coder, lab.known, lab.remembered));
+        }
+        answer
     }
 
     /// Whether empty space looks the same so many generations apart.

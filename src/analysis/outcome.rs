@@ -4,7 +4,7 @@ use super::apgcode::describe;
 use super::body::body;
 use super::census::Census;
 use super::orbit::Lab;
-use super::settling::{DEFAULT_MAX, OnGrowth, Settling, check_fitness};
+use super::settling::{Aim, DEFAULT_MAX, Settling, check_fitness};
 use crate::engine::small_world::SmallWorld;
 use crate::error::Result;
 use crate::life::{Cells, Pattern};
@@ -24,7 +24,7 @@ impl Outcome {
     pub fn of(lab: &mut Lab, pattern: &Pattern, progress: &Progress) -> Result<Self> {
         let pattern = &*pattern.bare();
         check_fitness(&lab.stepper.runtime, pattern, DEFAULT_MAX)?;
-        let settling = Settling::new(SmallWorld::of(pattern), DEFAULT_MAX, OnGrowth::Stop);
+        let settling = Settling::new(SmallWorld::of(pattern), DEFAULT_MAX, Aim::Kind);
         let ending = settling.finish(lab, progress)?;
         let cells = ending.world.shape().to_cells();
         let body = body(&cells).map_or_else(Cells::default, |rect| cells.cropped(rect));

@@ -37,25 +37,35 @@ const KEPT_ROUNDS: usize = 3;
 /// look.
 const SPARE_EFFORT: u64 = 400_000;
 pub const LAST_SPARE_EFFORT: u64 = 16_000_000;
+/// What takes the place of those for a look that is made thousands of times, and will seldom find
+/// anything: about 3 ms.
+const SLIGHT_EFFORT: u64 = 20_000;
+/// The longest period that is looked for in a soup.
+const LONGEST_SOUP_PERIOD: u64 = 2048;
+/// From this round on, a world of few cells doubles its time on HashLife between looks.
+const FIRST_LEAP: u64 = 32;
+const FEW_CELLS: u64 = 5000;
 /// No soup is known to take this long to settle, so a population that is still rising then grows
 /// for ever. It is rising if the sum of its populations grows with a higher power of the time.
 const LONGEST_LIFE: u64 = 1 << 16;
 const POWER_OF_GROWTH: f64 = 1.15;
 
-/// What to do about a gun or a puffer. Neither changes whether a world settles, or when.
+/// What a world is run for. That decides how hard a gun or a puffer is looked for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum OnGrowth {
-    /// Say that there is one, at the end of the run.
-    RunOn,
-    /// End the run once one is proved.
-    Stop,
+pub enum Aim {
+    /// To tell its kind. The run ends once growth is proved.
+    Kind,
+    /// To count its objects. Growth is reported at the end of the run.
+    Census,
+    /// The same for one soup of many, whose last look must not hold up the others.
+    Search,
 }
 
 pub struct Settling {
     pub world: SmallWorld,
     start: SmallWorld,
     last: u64,
-    on_growth: OnGrowth,
+    aim: Aim,
     /// The growth that has been proved, after which the world cannot settle.
     growth: Option<Growth>,
     /// While the population keeps to a rising trend, the world has not settled and needs no look.
@@ -69,6 +79,9 @@ pub struct Settling {
     round_effort: u64,
     /// The last few rounds, with the latest first.
     earlier: VecDeque<SmallWorld>,
+    /// Whether the time between looks is leapt over, and whether the world exploded in a leap.
+    is_leaping: bool,
+    has_exploded: bool,
     explosion: ExplosionWatch,
     repeats: RepeatWatch,
     /// `None` if growth is not looked for.
@@ -98,13 +111,13 @@ pub fn check_fitness(runtime: &Runtime, pattern: &Pattern, max: u64) -> Result<(
 }
 
 impl Settling {
-    pub fn new(world: SmallWorld, max: u64, on_growth: OnGrowth) -> Self {
+    pub fn new(world: SmallWorld, max: u64, aim: Aim) -> Self {
         let seeks_growth = world.spec.grid.is_plane();
         Self {
             guns: seeks_growth.then(|| world.shape().bounds()).flatten().map(GunWatch::new),
             start: world.clone(),
             last: world.generation + max,
-            on_growth,
+            aim,
             growth: None,
             trend: None,
             steady: None,
@@ -112,6 +125,8 @@ impl Settling {
             effort: 0,
             round_effort: 0,
             earlier: VecDeque::new(),
+            is_leaping: false,
+            has_exploded: false,
             explosion: ExplosionWatch::new(world.spec.grid, world.population().into()),
             repeats: RepeatWatch::default(),
             world,
@@ -135,10 +150,17 @@ impl Settling {
             if let Some(ending) = self.look(lab, progress)? {
                 return Ok(ending);
             }
-            let is_regular = self.trend.is_some() && self.has_doubled(2 * FIRST_THOROUGH_LOOK);
-            if self.growth.is_some() || is_regular {
-                self.leap(&lab.stepper.runtime)?;
+            let runtime = &lab.stepper.runtime;
+            let may_leap = self.has_doubled(FIRST_LEAP);
+            if self.growth.is_some() || self.trend.is_some() && may_leap {
+                self.leap(runtime)?;
                 continue;
+            }
+            if self.passed() == FIRST_LEAP * ROUND && self.aim != Aim::Kind {
+                self.is_leaping = self.world.spec.grid.is_plane() && self.peak <= FEW_CELLS;
+            }
+            if may_leap && self.is_leaping {
+                self.leap_watching(runtime, progress)?;
             }
             let stride = self.stride();
             let effort_before = lab.stepper.effort;
@@ -153,6 +175,37 @@ impl Settling {
     fn leap(&mut self, runtime: &Runtime) -> Result<()> {
         let generations = self.passed().max(ROUND).min(self.last - self.world.generation);
         self.world.leap(runtime, generations)
+    }
+
+    /// As [`Self::leap`], but it stops a round short, or if the world explodes. It goes in pieces,
+    /// after each of which the population is noted.
+    fn leap_watching(&mut self, runtime: &Runtime, progress: &Progress) -> Result<()> {
+        let length = self.passed().min(self.last - self.world.generation);
+        let end = self.world.generation + length.saturating_sub(ROUND);
+        // A replicator is at its smallest after a power of two, so the pieces are odd.
+        let piece = ROUND * ((self.passed() / ROUND / 32) | 1);
+        let mut universe = self.world.on_hashlife(runtime)?;
+        while universe.generation() < end {
+            progress.check()?;
+            universe.advance(piece.min(end - universe.generation()))?;
+            self.peak = self.peak.max(universe.population() as u64);
+            let passed = universe.generation() - self.start.generation;
+            if self.explosion.has_exploded(passed, universe.population()) {
+                self.has_exploded = true;
+                break;
+            }
+        }
+        self.world = SmallWorld::of(&universe.pattern()?);
+        Ok(())
+    }
+
+    /// The effort that a look may take beyond its share of the run.
+    fn spare_effort(&self, is_last: bool) -> u64 {
+        match self.aim {
+            Aim::Search => SLIGHT_EFFORT,
+            _ if is_last => LAST_SPARE_EFFORT,
+            _ => SPARE_EFFORT,
+        }
     }
 
     /// Call this at the start and after each stride, until it answers.
@@ -176,7 +229,8 @@ impl Settling {
 
         let generations = self.passed();
         let population = u128::from(population);
-        let given_up = if self.explosion.has_exploded(generations, population) {
+        let given_up = if self.explosion.has_exploded(generations, population) || self.has_exploded
+        {
             Some(GivenUp::Explodes { generations, population })
         } else {
             (self.stride() == 0).then_some(GivenUp::Limit { generations })
@@ -190,7 +244,7 @@ impl Settling {
         }
         let judgement = match (growth, given_up) {
             (Some(growth), Some(_)) => Judgement::Grows(growth),
-            (Some(growth), None) if growth.is_proved && self.on_growth == OnGrowth::Stop => {
+            (Some(growth), None) if growth.is_proved && self.aim == Aim::Kind => {
                 Judgement::Grows(growth)
             }
             (None, Some(given_up)) => Judgement::Unknown(given_up),
@@ -241,13 +295,16 @@ impl Settling {
         is_last: bool,
         progress: &Progress,
     ) -> Result<Option<Growth>> {
-        let spare = if is_last { LAST_SPARE_EFFORT } else { SPARE_EFFORT };
+        // A census and a search look alike before the end, so that they find growth at one time.
+        let is_eager = is_last || self.aim == Aim::Kind;
+        let spare = if is_eager { self.spare_effort(is_last) } else { SLIGHT_EFFORT };
+        let first_look = if is_eager { FIRST_GROWTH_LOOK } else { FIRST_THOROUGH_LOOK };
         let passed = self.passed();
         let allowance = &mut self.allowance(4 * passed.max(ROUND), spare, progress);
         // A look takes a round of single generations or more, and each costs what a stride of 8
         // does.
         let is_affordable = 8 * self.round_effort <= allowance.effort;
-        let is_due = is_affordable && (is_last || self.has_doubled(FIRST_GROWTH_LOOK));
+        let is_due = is_affordable && (is_last || self.has_doubled(first_look));
         let Some(guns) = self.guns.as_mut().filter(|_| self.growth.is_none()) else {
             return Ok(self.growth);
         };
@@ -277,8 +334,11 @@ impl Settling {
         let generation = self.world.generation;
         let groups = if is_last || self.has_doubled(FIRST_THOROUGH_LOOK) {
             let longest = if is_last { self.passed().max(ROUND) } else { self.passed() / 8 };
-            let spare = if is_last { LAST_SPARE_EFFORT } else { SPARE_EFFORT };
-            let allowance = &mut self.allowance(longest, spare, progress);
+            let allowance = &mut self.allowance(longest, self.spare_effort(is_last), progress);
+            if self.aim == Aim::Search {
+                let affordable = ROUND * allowance.effort / (8 * self.round_effort).max(1);
+                allowance.generations = longest.min(affordable).min(LONGEST_SOUP_PERIOD);
+            }
             match take_apart_thoroughly(lab, &self.world.shape(), generation, allowance)? {
                 Sought::Found(groups) => Some(groups),
                 Sought::Missing => None,
@@ -326,24 +386,35 @@ impl Settling {
             }
             settled_at = world.generation;
         }
-        let Some(mut world) = unsettled else { return Ok(self.start.clone()) };
-        while settled_at - world.generation > 1 {
-            // The stepper is quickest in whole strides of 8 generations.
-            let half = (settled_at - world.generation) / 2;
-            let middle =
-                world.advanced(&mut lab.stepper, if half >= 8 { half / 8 * 8 } else { half })?;
-            if has_settled(lab, &middle)? {
-                settled_at = middle.generation;
-            } else {
-                world = middle;
-            }
-        }
-        world.advanced(&mut lab.stepper, 1)
+        let Some(world) = unsettled else { return Ok(self.start.clone()) };
+        first_settled(lab, world, settled_at, has_settled)
     }
 }
 
+/// The world at the first generation from which `has_settled` holds. That is later than `world`, and
+/// no later than `settled_at`.
+pub fn first_settled(
+    lab: &mut Lab,
+    mut world: SmallWorld,
+    mut settled_at: u64,
+    mut has_settled: impl FnMut(&mut Lab, &SmallWorld) -> Result<bool>,
+) -> Result<SmallWorld> {
+    while settled_at - world.generation > 1 {
+        // The stepper is quickest in whole strides of 8 generations.
+        let half = (settled_at - world.generation) / 2;
+        let middle =
+            world.advanced(&mut lab.stepper, if half >= 8 { half / 8 * 8 } else { half })?;
+        if has_settled(lab, &middle)? {
+            settled_at = middle.generation;
+        } else {
+            world = middle;
+        }
+    }
+    world.advanced(&mut lab.stepper, 1)
+}
+
 /// Whether the world's cells are those of the groups, run back to its generation.
-fn is_made_of(world: &SmallWorld, groups: &[Group]) -> bool {
+pub fn is_made_of(world: &SmallWorld, groups: &[Group]) -> bool {
     let population: usize = groups.iter().map(|group| group.cells(world.generation).len()).sum();
     population as u64 == world.population()
         && world.shape() == groups.iter().flat_map(|group| group.cells(world.generation)).collect()

@@ -16,6 +16,7 @@ mod verify;
 mod view;
 mod world;
 
+use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
@@ -89,15 +90,15 @@ enum Command {
 }
 
 impl Cli {
-    fn read() -> Result<Self> {
-        Self::try_parse().map_err(|refusal| {
+    fn read(arguments: &[OsString]) -> Result<Self> {
+        Self::try_parse_from(arguments).map_err(|refusal| {
             let words: Vec<_> =
-                std::env::args_os().skip(1).map(|word| word.display().to_string()).collect();
+                arguments.iter().skip(1).map(|word| word.display().to_string()).collect();
             usage::explain(&refusal, &Self::command(), &words).unwrap_or_else(|| refusal.exit())
         })
     }
 
-    fn execute(self) -> Result<ExitCode> {
+    fn execute(self) -> Result<u8> {
         match self.command {
             None if self.verify => return verify::execute(&self.world, self.generations),
             None => view::window(&self.world, self.run),
@@ -112,14 +113,20 @@ impl Cli {
             Some(Command::Adapters) => listings::adapters(),
             Some(Command::Completions { shell }) => listings::completions(shell, Self::command()),
         }
-        .map(|()| ExitCode::SUCCESS)
+        .map(|()| 0)
     }
 }
 
 /// Runs the `emberlife` program with this process's arguments.
 pub fn main() -> ExitCode {
+    run_program(std::env::args_os().collect()).into()
+}
+
+/// Runs the program with other arguments, of which the first is its name, and returns its exit
+/// status. It takes over Ctrl+C, and may end the process.
+pub fn run_program(arguments: Vec<OsString>) -> u8 {
     crate::system::interrupt::install();
-    let outcome = Cli::read().and_then(Cli::execute);
+    let outcome = Cli::read(&arguments).and_then(Cli::execute);
     conclude(outcome, |message| console::note(format_args!("emberlife: {message}")))
 }
 
@@ -131,11 +138,11 @@ pub fn main_with_dialogs() -> ExitCode {
     let outcome = view::WindowArgs::try_parse()
         .map_err(|refusal| Error::invalid(refusal.to_string().trim_start_matches("error: ")))
         .and_then(|args| view::window_alone(&args));
-    conclude(outcome.map(|()| ExitCode::SUCCESS), crate::window::show_error)
+    conclude(outcome.map(|()| 0), crate::window::show_error).into()
 }
 
 /// Has any error told, and gives the exit status.
-fn conclude(outcome: Result<ExitCode>, tell: impl FnOnce(&str)) -> ExitCode {
+fn conclude(outcome: Result<u8>, tell: impl FnOnce(&str)) -> u8 {
     let error = match outcome {
         Ok(status) => return status,
         Err(_) if crate::system::interrupt::check().is_err() => Error::Interrupted,
@@ -143,12 +150,12 @@ fn conclude(outcome: Result<ExitCode>, tell: impl FnOnce(&str)) -> ExitCode {
     };
     let status = match &error {
         Error::Write { source, .. } if source.kind() == ErrorKind::BrokenPipe => {
-            return ExitCode::SUCCESS;
+            return 0;
         }
         Error::Invalid(_) => 2,
         Error::Interrupted => crate::system::interrupt::STATUS,
         _ => 3,
     };
     tell(&error.with_advice());
-    ExitCode::from(status)
+    status
 }

@@ -83,6 +83,10 @@ pub struct Args {
 }
 
 impl Args {
+    fn is_catagolue(&self) -> bool {
+        self.symmetry.is_some() || self.root.is_some()
+    }
+
     fn world(&self, rule: Option<&String>) -> WorldArgs {
         let is_bounded = rule
             .and_then(|rule| rule.parse::<crate::life::RuleSpec>().ok())
@@ -94,7 +98,7 @@ impl Args {
             size: self.size.or((!is_bounded).then_some(Soups::USUAL_SIZE)),
             edges: self.edges.or((!is_bounded).then_some(EdgeKind::Open)),
             random: self.random.first().copied(),
-            seed: self.seed,
+            seed: self.seed.or(self.is_catagolue().then_some(0)),
             machine: self.machine.clone(),
             palette: None,
             no_script: true,
@@ -107,14 +111,16 @@ impl Args {
     fn series(&self, earlier: Option<&Haul>) -> Result<Vec<Soups>> {
         let earlier_seeds = earlier.and_then(|haul| haul.seeds.first());
         let root = self.root.as_deref().or(earlier_seeds.and_then(|seeds| seeds.root.as_deref()));
-        let catagolue = (self.symmetry.is_some() || self.root.is_some())
+        let catagolue = self
+            .is_catagolue()
             .then(|| Mix::catagolue(self.symmetry.unwrap_or_default(), root))
             .transpose()?;
         let rules =
             if self.rule.is_empty() { vec![None] } else { self.rule.iter().map(Some).collect() };
         let mut series = Vec::new();
         let mut first_soup = None;
-        for world in rules.into_iter().map(|rule| self.world(rule)) {
+        for mut world in rules.into_iter().map(|rule| self.world(rule)) {
+            world.seed = world.seed.or(earlier_seeds.map(|seeds| seeds.first));
             let Source::Pattern(mut loaded, _) = world.source()? else {
                 return Err(Error::invalid(
                     "a save has its own world, so it cannot be laid over soups",
@@ -136,13 +142,11 @@ impl Args {
             if self.machine.engine == EngineChoice::Hash && !start.spec.grid.is_plane() {
                 return Err(Error::invalid("--engine hash runs only on the unbounded plane"));
             }
-            let mut soups =
+            let soups =
                 Soups::like(&start.spec, start.generation, &start.changes, self.soups, self.max);
             if let Some(mix) = catagolue.clone() {
                 series.push(Soups { mix, first_seed: self.seed.unwrap_or(0), ..soups });
             } else if let Mix::Fill { rect, .. } = soups.mix {
-                let earlier_seed = earlier_seeds.map(|seeds| seeds.first);
-                soups.first_seed = self.seed.or(earlier_seed).unwrap_or(soups.first_seed);
                 let mixes = self.random.iter().map(|&density| Mix::Fill { rect, density });
                 series.extend(mixes.map(|mix| Soups { mix, ..soups.clone() }));
             }

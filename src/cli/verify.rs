@@ -1,7 +1,5 @@
 //! `emberlife --verify`: every engine against the reference engine.
 
-use std::process::ExitCode;
-
 use super::console::{self, ProgressLine};
 use super::world::{self, Drawing, History, WorldArgs};
 use crate::engine::verify::{Comparison, KernelChoice, check};
@@ -10,6 +8,9 @@ use crate::error::{Error, Result};
 use crate::executor::Blocking;
 use crate::life::DEFAULT_BUDGET;
 use crate::verify_suite;
+
+/// The exit status when an engine differs from the reference engine.
+const DIFFERS: u8 = 1;
 
 const DEFAULT_GENERATIONS: u64 = 400;
 
@@ -35,7 +36,7 @@ fn verify(
     world: &WorldArgs,
     generations: Option<u64>,
     mut say: impl FnMut(String) -> Result<()>,
-) -> Result<ExitCode> {
+) -> Result<u8> {
     let subject = match runtime.choice {
         EngineChoice::Cpu => "the CPU engine".into(),
         EngineChoice::Hash => "HashLife".into(),
@@ -52,9 +53,9 @@ fn verify(
         (verify_suite(runtime, world, generations, &mut say)?, format!("all {count} worlds"))
     };
     if !agrees {
-        return Ok(ExitCode::FAILURE);
+        return Ok(DIFFERS);
     }
-    say(format!("Every cell, age and ghost agrees in {checked}.")).map(|()| ExitCode::SUCCESS)
+    say(format!("Every cell, age and ghost agrees in {checked}.")).map(|()| 0)
 }
 
 /// Returns whether the engines agree on the world that the user has given.
@@ -103,7 +104,7 @@ fn verify_suite(
     Ok(true)
 }
 
-pub fn execute(world: &WorldArgs, generations: Option<u64>) -> Result<ExitCode> {
+pub fn execute(world: &WorldArgs, generations: Option<u64>) -> Result<u8> {
     if world.machine.engine == EngineChoice::Reference {
         return Err(Error::invalid(
             "--verify compares engines with the reference, so it cannot take --engine reference",
@@ -154,7 +155,7 @@ mod tests {
         }
     }
 
-    fn comparison(gpu: &Gpu, command: &str) -> (ExitCode, String) {
+    fn comparison(gpu: &Gpu, command: &str) -> (u8, String) {
         let words = shlex::split(command.strip_prefix("emberlife --verify").unwrap()).unwrap();
         let line = Line::try_parse_from(words).unwrap();
         let mut printed = String::new();
@@ -179,9 +180,9 @@ mod tests {
             let mut gpu = Gpu::headless(None).unwrap();
             gpu.sabotage = Some((right, wrong));
             let (status, report) = comparison(&gpu, "emberlife --verify");
-            assert!(status == ExitCode::FAILURE && report.contains("cell ("), "{report}");
+            assert!(status == DIFFERS && report.contains("cell ("), "{report}");
             let (_, command) = report.split_once("Reproduce with: ").unwrap();
-            assert_eq!(comparison(&gpu, command), (ExitCode::FAILURE, report.clone()));
+            assert_eq!(comparison(&gpu, command), (DIFFERS, report.clone()));
         }
     }
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::dialog::{Numbers, PathUse, parse_position};
 use super::export::Export;
+use super::report::ScriptEnding;
 use super::speed::Speed;
 use super::thumbnail::Thumbnail;
 use crate::analysis::search::Soups;
@@ -186,6 +187,10 @@ pub enum Command {
     Census,
     /// Runs so many soups like the recipe's.
     Search(Box<Soups>),
+    /// Starts one of Golly's Python scripts.
+    RunScript(PathBuf),
+    AnswerScript(String),
+    ApplyScript(Box<ScriptEnding>),
     /// Selects some cells and brings them into view.
     Find(Rect),
     SetNotes(Notes),
@@ -373,6 +378,7 @@ impl Command {
                     | NewTab
                     | NextTab(_)
                     | ShowTab(_)
+                    | AnswerScript(_)
                     | Cancel
             )
     }
@@ -423,6 +429,9 @@ pub enum Dialog {
     Numbers(Numbers),
     Path(PathUse),
     Question(Box<Question>),
+    Prompt(Prompt),
+    /// Why a script failed.
+    Traceback(String),
 }
 
 impl Dialog {
@@ -438,8 +447,19 @@ impl Dialog {
             Self::Numbers(numbers) => numbers.title(),
             Self::Path(what) => what.title(),
             Self::Question(question) => question.title,
+            Self::Prompt(Prompt { initial: Some(_), .. }) => "The script asks",
+            Self::Prompt(_) => "The script says",
+            Self::Traceback(_) => "The script failed",
         }
     }
+}
+
+/// What a running script asks or says. It waits for an answer.
+#[derive(Clone, Debug, PartialEq, serde::Deserialize)]
+pub struct Prompt {
+    pub text: String,
+    /// The answer that it proposes, or `None` if it wants only to be read.
+    pub initial: Option<String>,
 }
 
 /// Besides its answers, a question can always be cancelled.
@@ -463,10 +483,10 @@ pub struct Listed {
 impl PathUse {
     /// `confirmed` says that the user has already agreed to replace a file that is there.
     pub fn command(self, path: PathBuf, confirmed: bool) -> Command {
-        if self == Self::Open {
-            Command::Open(path)
-        } else {
-            Command::Write { path, what: self, replace: confirmed }
+        match self {
+            Self::Open => Command::Open(path),
+            Self::Script => Command::RunScript(path),
+            _ => Command::Write { path, what: self, replace: confirmed },
         }
     }
 

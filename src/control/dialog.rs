@@ -26,6 +26,7 @@ pub enum PathUse {
     Finds,
     Selection,
     Graph,
+    Script,
 }
 
 impl PathUse {
@@ -38,6 +39,7 @@ impl PathUse {
             Self::Finds => "Save the finds",
             Self::Selection => "Save the selection",
             Self::Graph => "Export the graph",
+            Self::Script => "Run a Golly script",
         }
     }
 
@@ -50,6 +52,7 @@ impl PathUse {
             Self::Picture => "png",
             Self::Animation => "gif",
             Self::Finds => "json",
+            Self::Script => "py",
         }
     }
 
@@ -86,6 +89,10 @@ impl PathUse {
             }
             Self::Graph => "A .csv file with the generation and population of each point.".into(),
             Self::Finds => "A .json file, as `emberlife search --json` prints it.".into(),
+            Self::Script => {
+                "A .py file. It can do anything that you can, so run only one that you trust."
+                    .into()
+            }
         }
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 pub use super::command::DocumentId;
 use super::dialog::PathUse;
 use super::export::Export;
-use super::report::{Finding, Report, Subject};
+use super::report::{Errand, Finding, News, Subject};
 use super::thumbnail::Thumbnail;
 use super::tour::{Stop, Tour, Touring};
 use crate::analysis::search::Soups;
@@ -78,6 +78,8 @@ pub enum Request {
         runtime: Runtime,
         soups: Box<Soups>,
     },
+    RunScript(Box<Errand>),
+    AnswerScript(String),
     CancelJob,
 
     Autosave(Box<Work>),
@@ -98,8 +100,7 @@ pub enum Reply {
     Library(Library),
     /// The share of the job that is done.
     JobProgress(f32),
-    /// What a search has found so far.
-    Finds(Box<Report>),
+    JobNews(News),
     JobEnded(Result<Finding>),
     Autosaved(Result<()>),
     /// In the order of their tabs, each with the time since it was written.
@@ -209,6 +210,7 @@ pub enum JobKind {
     Census,
     Search,
     Animation,
+    Script,
 }
 
 impl JobKind {
@@ -218,6 +220,7 @@ impl JobKind {
             Self::Census => "Counting",
             Self::Search => "Searching",
             Self::Animation => "Exporting",
+            Self::Script => "Running the script",
         }
     }
 }

@@ -23,7 +23,7 @@ mod tour;
 mod workspace;
 
 pub use command::{Command, PasteMode, Tool};
-pub use command::{Dialog, Listed, Question};
+pub use command::{Dialog, Listed, Prompt, Question};
 pub use dialog::{Numbers, PathUse, parse_generation, parse_position};
 pub use document::{Document, EXPLAIN_ZOOM, Floating, Gesture, Minimap, Phase, Pixels, View};
 pub use effect::Effect;

@@ -1,6 +1,8 @@
 //! What a question about a pattern came to, kept for a panel.
 
-use super::command::Command;
+use std::path::PathBuf;
+
+use super::command::{Command, Prompt};
 use crate::analysis::apgcode::describe;
 use crate::analysis::census::Census;
 use crate::analysis::identify::Identity;
@@ -8,7 +10,7 @@ use crate::analysis::search::{Find, Haul, Mix, Soups, seed_name};
 use crate::files::recipe::{EdgeKind, Recipe};
 use crate::formats::posting_text;
 use crate::history::EventId;
-use crate::life::{Notes, Pattern, Soup};
+use crate::life::{Notes, Pattern, Rect, Soup};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Subject {
@@ -28,7 +30,7 @@ impl Subject {
 pub enum Report {
     Identity(Subject, Identity),
     Census(Subject, Census),
-    Haul(Soups, Haul),
+    Haul(Box<Soups>, Haul),
 }
 
 impl Report {
@@ -92,6 +94,39 @@ pub fn open_find(soups: &Soups, find: &Find) -> Command {
 pub enum Finding {
     Done(String),
     Report(Box<Report>),
+    Script(Box<ScriptEnding>),
+    /// A script has raised an exception, and this is its traceback.
+    Traceback(String),
+}
+
+/// What a job says while it runs.
+pub enum News {
+    /// What a search has found so far.
+    Finds(Box<Report>),
+    Message(String),
+    Prompt(Prompt),
+}
+
+/// One of Golly's scripts, and what it is to work on.
+pub struct Errand {
+    pub script: PathBuf,
+    pub world: Pattern,
+    pub selection: Option<Rect>,
+    pub name: String,
+}
+
+/// What a script has left.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ScriptEnding {
+    /// This is there if it changed the cells or the rule.
+    pub world: Option<Pattern>,
+    /// This is there if all that it did to the world was to run it.
+    pub generation: Option<u64>,
+    pub selection: Option<Rect>,
+    pub clipboard: Option<String>,
+    pub message: String,
+    /// Whether it asked for the view to be fitted.
+    pub fits: bool,
 }
 
 /// A question that was put about a world.

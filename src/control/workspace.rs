@@ -166,7 +166,7 @@ impl Workspace {
                     job.progress = share;
                 }
             }
-            (Reply::Finds(finds), _) => studying::take_finds(&mut self.shared, *finds),
+            (Reply::JobNews(news), _) => studying::take_news(&mut self.shared, news),
             (Reply::JobEnded(outcome), doc) => {
                 studying::take_outcome(doc, &mut self.shared, outcome)
             }

@@ -82,6 +82,17 @@ impl Runtime {
         Self { threads: Threads::new(count), ..self }
     }
 
+    /// Has `progress` follow the calls that are made on it, which fail with
+    /// [`Error::Interrupted`](crate::Error::Interrupted) if that is cancelled.
+    pub fn with_progress(self, progress: Progress) -> Self {
+        Self { progress, ..self }
+    }
+
+    /// Keeps to the processor, and never opens an adapter.
+    pub fn without_adapter(self) -> Self {
+        Self { gpu: LazyGpu::none(), ..self }
+    }
+
     pub(crate) fn with_gpu(self, gpu: Gpu) -> Self {
         Self { gpu: gpu.into(), ..self }
     }

@@ -36,6 +36,16 @@ fn find_golly() -> Option<PathBuf> {
     named.find(|folder| folder.path().join("Patterns").is_dir()).map(|folder| folder.path())
 }
 
+/// Where the user's own rule files are kept, unless the user has no home. It may not exist yet.
+pub fn rules_folder() -> Option<PathBuf> {
+    Folders::find().for_user("rules")
+}
+
+/// The folder of an installed Golly, whose patterns and rules are used if there is one.
+pub fn golly_folder() -> Option<PathBuf> {
+    find_golly()
+}
+
 impl Folders {
     /// The platform's usual places, or one folder named by `EMBERLIFE_HOME`.
     pub fn find() -> Self {

@@ -4,9 +4,15 @@ use std::path::Path;
 use std::str::FromStr;
 
 use super::folders::Folders;
+use super::open::{Source, Upload};
+use super::recipe::Recipe;
+use crate::engine::{Ages, EngineChoice, Runtime};
 use crate::error::{Error, Result};
-use crate::formats::{Format, ReadOptions, read, read_file, require_exact_spec, write, write_file};
-use crate::life::Pattern;
+use crate::executor::Blocking;
+use crate::formats::{
+    Format, ReadOptions, Rulebook, read, read_file, require_exact_spec, write, write_file,
+};
+use crate::life::{Pattern, Rule, RuleSpec};
 
 impl Pattern {
     /// Reads an RLE, plaintext, Life 1.05 or 1.06, Macrocell, MCell, apgcode or matrix file,
@@ -27,6 +33,65 @@ impl Pattern {
             &ReadOptions { rules: Some(&rules), ..ReadOptions::default() },
         )?;
         Ok((loaded.pattern, loaded.warnings))
+    }
+
+    /// Opens whatever the program takes as a pattern: a file, a save, a library name, an apgcode or
+    /// one of Catagolue's addresses. `rule` is as `--rule`. Any warnings come with the pattern.
+    pub fn named(name: impl AsRef<Path>, rule: Option<&str>) -> Result<(Pattern, Vec<String>)> {
+        let folders = Folders::find();
+        Self::from_source(&folders, rule, |options| {
+            Source::named(name.as_ref(), &folders.library(), options)
+        })
+    }
+
+    /// As [`Self::named`], from the bytes of a file.
+    pub fn read(bytes: &[u8], rule: Option<&str>) -> Result<(Pattern, Vec<String>)> {
+        let upload = Upload { name: "text".into(), bytes: bytes.into() };
+        Self::from_source(&Folders::find(), rule, |options| Source::upload(upload, options))
+    }
+
+    fn from_source(
+        folders: &Folders,
+        rule: Option<&str>,
+        source: impl FnOnce(&ReadOptions) -> Result<Source>,
+    ) -> Result<(Pattern, Vec<String>)> {
+        let rules = folders.rulebook();
+        let rule = rule.map(|rule| rules.choose(rule)).transpose()?;
+        let options = ReadOptions { rule: rule.clone(), rules: Some(&rules), ..Default::default() };
+        let recipe = Recipe { rule, ignores_script: true, ..Recipe::default() };
+        match source(&options)? {
+            Source::Pattern(loaded, _) if recipe.rule.is_none() => {
+                Ok((loaded.pattern, loaded.warnings))
+            }
+            source => {
+                let runtime = Runtime::without_gpu(EngineChoice::Auto, Ages::Off);
+                let mut opened = source.open(&recipe, &runtime, 0).block()?;
+                opened.timeline.finish().block()?;
+                let pattern = opened.timeline.universe().pattern()?;
+                Ok((Pattern { notes: opened.notes, ..pattern }, opened.warnings))
+            }
+        }
+    }
+
+    /// Changes the rule to any that `--rule` takes, and the grid too if the text has a suffix. It is
+    /// refused if a cell would lose its place or its state.
+    pub fn set_rule_and_grid(&mut self, text: &str) -> Result<()> {
+        // Looking for the folders of rule files takes far longer than reading a notation.
+        let rules = match Rule::of_notation(RuleSpec::split(text).0) {
+            Some(_) => Rulebook::default(),
+            None => Folders::find().rulebook().with_present(&self.spec.rule),
+        };
+        self.set_spec(self.spec.overridden(rules.choose(text)?).checked()?)
+    }
+
+    /// Text that reads back as this very pattern: RLE, or Macrocell where that is far shorter.
+    pub fn to_text(&self) -> Result<String> {
+        // Only RLE carries a rule file.
+        let is_tree = self.cells.as_tree().is_some() && self.spec.rule.needed_file().is_none();
+        let mut bytes = Vec::new();
+        let format = if is_tree { Format::Macrocell } else { Format::Rle };
+        write(self, format, &mut bytes, "the pattern")?;
+        String::from_utf8(bytes).map_err(Error::invalid)
     }
 
     /// Writes a `.rle`, `.mc`, `.cells` or `.lif` file, or a matrix as `.npy`, `.txt`, `.csv` or

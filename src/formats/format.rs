@@ -66,7 +66,7 @@ impl Format {
         matches!(self, Self::Rle | Self::Macrocell)
     }
 
-    pub(super) fn holds_notes(self) -> bool {
+    pub(crate) fn holds_notes(self) -> bool {
         self.holds_everything() || self == Self::Cells
     }
 

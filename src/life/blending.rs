@@ -22,17 +22,37 @@ impl Cells {
             });
         }
         let highest = self.highest_state().max(over.highest_state());
+        let is_tree = self.as_tree().is_some() || over.as_tree().is_some();
+        if highest == 1 && !is_tree {
+            return Ok(self.blended_tiles(over, blend));
+        }
         let mut forest =
             Forest::new(MOST_PLANES - highest.max(1).leading_zeros() as usize, u64::MAX);
         let below = self.plant_in(&mut forest)?;
         let above = over.plant_in(&mut forest)?;
         let root = forest.overlaid(below, above, blend)?;
-        let is_tree = self.as_tree().is_some() || over.as_tree().is_some();
         Ok(if is_tree {
             Tree::new(forest, root).into()
         } else {
             forest.flatten(root, Rect::PLANE).into()
         })
+    }
+
+    /// As [`Self::blended`], for tiles with two states, which need no tree.
+    fn blended_tiles(&self, over: &Cells, blend: Blend) -> Cells {
+        let mut cells = if blend == Blend::And { Cells::default() } else { self.clone() };
+        for (pos, upper) in over.tiles() {
+            let mut tile = self.tile(pos).unwrap_or_default().into_owned();
+            for (row, upper) in tile.plane_mut(0).iter_mut().zip(upper.plane(0)) {
+                *row = match blend {
+                    Blend::Or => *row | upper,
+                    Blend::Xor => *row ^ upper,
+                    Blend::And => *row & upper,
+                };
+            }
+            cells.put_tile(pos, tile);
+        }
+        cells
     }
 
     /// The cells outside `rect`.

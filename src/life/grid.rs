@@ -90,6 +90,11 @@ impl Grid {
         (self.height > 0).then_some(self.height.into())
     }
 
+    /// The inclusive box `[x0, y0, x1, y1]` of the places that it has.
+    pub fn bounds(&self) -> [i64; 4] {
+        self.rect().corners()
+    }
+
     pub(crate) fn edges(&self) -> Edges {
         self.edges
     }

@@ -1,5 +1,6 @@
 //! The vocabulary of Life: coordinates, cells, rules, grids and soups. No GPU and no files.
 
+mod algebra;
 mod blending;
 mod cells;
 mod coords;
@@ -10,6 +11,7 @@ mod pattern;
 pub(crate) mod rule;
 mod shape;
 mod soup;
+mod states;
 mod symmetry;
 mod tile;
 pub(crate) mod tree;

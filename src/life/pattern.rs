@@ -52,10 +52,7 @@ impl Pattern {
         cells: impl IntoIterator<Item = (i64, i64, u8)>,
     ) -> Result<Self> {
         let mut pattern = Self::new(rule, grid);
-        for (x, y, state) in cells {
-            pattern.set_cell(x, y, state)?;
-        }
-        Ok(pattern)
+        pattern.set_cells(cells).map(|()| pattern)
     }
 
     /// The state of a cell. It is 0 outside the grid.
@@ -69,16 +66,33 @@ impl Pattern {
 
     /// Gives a cell a state that the rule has, at a place that the grid has.
     pub fn set_cell(&mut self, x: i64, y: i64, state: u8) -> Result<()> {
-        let cell = Point::new(x, y);
-        let rect = Rect::spanning(cell, cell);
-        self.spec.check_fit(Some(rect), state)?;
-        if self.cells.as_tree().is_some() && self.cells.tile_count() > MOST_TILES_FLATTENED {
-            self.cells =
-                self.cells.without(rect)?.blended(&Cells::from_iter([(cell, state)]), Blend::Or)?;
-        } else {
-            self.cells.set(cell, state);
+        self.set_cells([(x, y, state)])
+    }
+
+    /// As [`Self::set_cell`] for each `(x, y, state)`. If one is refused, none is set.
+    pub fn set_cells(&mut self, cells: impl IntoIterator<Item = (i64, i64, u8)>) -> Result<()> {
+        let cells =
+            Vec::from_iter(cells.into_iter().map(|(x, y, state)| (Point::new(x, y), state)));
+        for &(at, state) in &cells {
+            self.spec.check_fit(Some(Rect::spanning(at, at)), state)?;
         }
+        if self.cells.as_tree().is_none() || self.cells.tile_count() <= MOST_TILES_FLATTENED {
+            cells.iter().for_each(|&(at, state)| self.cells.set(at, state));
+            return Ok(());
+        }
+        let mut old = Cells::default();
+        let mut new = Cells::default();
+        for (at, state) in cells {
+            old.set(at, self.cells.get(at));
+            new.set(at, state);
+        }
+        self.cells = self.cells.blended(&old, Blend::Xor)?.blended(&new, Blend::Or)?;
         Ok(())
+    }
+
+    /// Gives the cells another generation's number. They do not change.
+    pub fn set_generation(&mut self, generation: u64) {
+        self.generation = generation;
     }
 
     /// Replaces the cells of the inclusive box `[x0, y0, x1, y1]` with a soup. Each cell depends
@@ -111,7 +125,7 @@ impl Pattern {
         self.set_spec(self.spec.on(grid))
     }
 
-    fn set_spec(&mut self, spec: RuleSpec) -> Result<()> {
+    pub(crate) fn set_spec(&mut self, spec: RuleSpec) -> Result<()> {
         spec.check_fit(self.cells.bounds(), self.cells.highest_state())?;
         self.spec = spec;
         Ok(())
@@ -159,6 +173,16 @@ impl Pattern {
     /// The grid that the pattern lives on.
     pub fn grid(&self) -> Grid {
         self.spec.grid
+    }
+
+    /// The rule with its grid's suffix, such as `B3/S23:T64,64`.
+    pub fn rule_and_grid(&self) -> String {
+        self.spec.to_string()
+    }
+
+    /// The lines of comment that its file had.
+    pub fn comments(&self) -> &[String] {
+        &self.notes.comments
     }
 
     /// The generation that the cells belong to.

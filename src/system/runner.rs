@@ -137,8 +137,8 @@ impl Runner {
             self.workspace.reply(id, Reply::JobEnded(job.outcome()));
         } else if let Some((id, job)) = &self.job {
             self.workspace.reply(*id, Reply::JobProgress(job.progress()));
-            if let Some(finds) = job.take_finds() {
-                self.workspace.reply(*id, Reply::Finds(finds.into()));
+            while let Some(news) = job.take_news() {
+                self.workspace.reply(*id, Reply::JobNews(news));
             }
         }
         for (&id, autosave) in &mut self.autosaves {
@@ -224,6 +224,8 @@ impl Runner {
                 self.set_job(id, Job::study(kind, &runtime, *pattern, subject))
             }
             Request::Search { runtime, soups } => self.set_job(id, Job::search(&runtime, *soups)),
+            Request::RunScript(errand) => self.set_job(id, Job::script(*errand)),
+            Request::AnswerScript(text) => self.job.as_ref()?.1.answer(text),
             Request::CancelJob => self.job.as_ref()?.1.cancel(),
             Request::Autosave(work) => {
                 let work = self.dated(*work);

@@ -231,9 +231,7 @@ impl Keyboard {
             }
             Dialog::Locate => Command::LookAt(parse_position(typed)?),
             Dialog::Numbers(numbers) => numbers.command(typed)?,
-            Dialog::GoTo | Dialog::Help | Dialog::Search | Dialog::Graph | Dialog::Question(_) => {
-                Command::GoTo(parse_generation(typed, status.generation)?)
-            }
+            _ => Command::GoTo(parse_generation(typed, status.generation)?),
         })
     }
 

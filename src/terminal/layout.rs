@@ -72,7 +72,7 @@ fn message(workspace: &Workspace, keyboard: &Keyboard) -> Vec<Line<'static>> {
             let list = if names.len() > 1 { format!(" ({})", names.join(", ")) } else { "".into() };
             lines(&format!("{}{list} {} or Esc?", question.text, answers.join(", ")), ACCENT)
         }
-        Some(Dialog::Help | Dialog::Search | Dialog::Graph) | None => {
+        Some(_) | None => {
             let script = &doc.script_state;
             let narration = script.show.message(script.time(), &doc.caption());
             match (&shared.notice, workspace.progress()) {

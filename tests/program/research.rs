@@ -160,3 +160,40 @@ fn each_pattern_of_a_file_gets_its_own_answer() {
     assert_eq!(names(&run.out), [r#""three.rle:1" "glider""#, r#""three.rle:8" "blinker""#]);
     assert_eq!(rig.run("census codes.txt --json").ok().lines().count(), 3);
 }
+
+#[test]
+fn catagolues_addresses_open_as_patterns() {
+    let rig = Rig::new();
+    let site = "https://catagolue.hatsya.com";
+    rig.run(&format!("run {site}/hashsoup/C1/k_emberlife0/b3s23 -o soup.cells")).ok();
+    assert!(text(&rig, "soup.cells").lines().any(|row| row == "O...O.OOO...OOO"));
+    let ship = rig.json(&format!("identify {site}/object/xq4_153/b36s23"));
+    assert_eq!(ship["kind"], "spaceship");
+    let soup = rig.json(&format!("run {site}/hashsoup/D4_%2B2/x/g4b2s345"));
+    assert_eq!(soup["rule"], "345/2/4");
+    rig.run(&format!("run {site}/hashsoup/C3/x/b3s23")).fails(2, "is not a symmetry");
+    rig.run("search --soups 1 --symmetry D8_1 --rule B2/S34H").fails(2, "does not keep");
+}
+
+#[test]
+fn a_search_is_continued_and_merged_to_what_one_search_finds() {
+    let rig = Rig::new();
+    let search = |options: &str| rig.json(&format!("search --root k_fixture {options}"));
+    let whole = search("--soups 300");
+    rig.write("haul.json", include_str!("../saves/haul.json"));
+    search("--soups 100 --haul haul.json");
+    search("--soups 200 --seed 100 --haul rest.json");
+    assert_eq!(rig.json("merge rest.json haul.json"), whole);
+    assert_eq!(rig.json("search --symmetry C1 --soups 300 --haul haul.json"), whole);
+    rig.run("merge haul.json rest.json").fails(2, "counted twice");
+
+    let ships = search("--soups 300 --only ships");
+    assert_eq!(ships["objects"][0]["name"], "glider");
+    let longest = &ships["longest"][0];
+    let soup = longest["soup"].as_str().unwrap();
+    assert_eq!(rig.json(&format!("census {soup}"))["settled"], longest["lifespan"]);
+
+    rig.write("notes.json", "{}");
+    rig.run("search --soups 1 --haul notes.json").fails(2, "not the haul of a search");
+    assert_eq!(text(&rig, "notes.json"), "{}");
+}

@@ -2,8 +2,10 @@
 //!
 //! `cargo bench -- WORD` runs only the tables whose titles contain the word. `--large FOLDER` adds
 //! the large machines, which are not in Golly's collection. That folder has `gemini.mc.gz`,
-//! `caterpillar.mc.gz`, `waterbear.mc.gz` and `centipede.mc.gz`.
+//! `caterpillar.mc.gz`, `waterbear.mc.gz` and `centipede.mc.gz`. `--apgluxe FILE` races the search
+//! against an apgluxe that you have built, and may be given once for each rule and symmetry.
 
+mod search;
 mod timing;
 mod window;
 
@@ -98,16 +100,31 @@ fn large_machines(folder: &Path) -> Vec<Work> {
 fn main() {
     let mut wanted = String::new();
     let mut large = Vec::new();
+    let mut apgluxes = Vec::new();
     let mut words = std::env::args().skip(1);
     while let Some(word) = words.next() {
         match word.as_str() {
             "--large" => {
                 large = large_machines(words.next().expect("--large takes a folder").as_ref())
             }
+            "--apgluxe" => apgluxes.push(words.next().expect("--apgluxe takes a program")),
             "--bench" => {}
             _ => wanted = word,
         }
     }
+
+    let table = |title: &str, run: &dyn Fn()| {
+        if title.contains(&wanted) {
+            println!("\n{title}");
+            run();
+        }
+    };
+    if !apgluxes.is_empty() {
+        table("Search, in soups a second against apgluxe", &|| {
+            apgluxes.iter().for_each(|apgluxe| search::against_apgluxe(apgluxe.as_ref()))
+        });
+    }
+    table("Search, on two threads against one", &search::two_threads_against_one);
 
     let scratch = tempfile::tempdir().unwrap();
     let made = |name: &str, world: &str, generations| {
@@ -174,12 +191,6 @@ fn main() {
         ranged(10, "N", 16),
     ];
 
-    let table = |title: &str, run: &dyn Fn()| {
-        if title.contains(&wanted) {
-            println!("\n{title}");
-            run();
-        }
-    };
     table("HashLife, on regular patterns", &|| against_golly("HashLife", &regular));
     table("HashLife, on a soup that settles", &|| against_golly("HashLife", &settling));
     table("QuickLife, on short runs", &|| against_golly("QuickLife", &short));

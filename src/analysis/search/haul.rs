@@ -321,7 +321,7 @@ impl fmt::Display for Haul {
             let share = 100.0 * *count as f64 / all;
             let name = name.as_deref().unwrap_or("");
             let count = grouped(*count);
-            write!(f, "\n{count:>12} {share:>7.3}%  {seed:<width$} {name:<24}{apgcode}")?;
+            write!(f, "\n{count:>12} {share:>7.3}%  {seed:<width$} {name:<23} {apgcode}")?;
         }
         Ok(())
     }

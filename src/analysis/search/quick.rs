@@ -8,9 +8,10 @@ use std::sync::Arc;
 use super::ash::AshSorter;
 use super::ships::Ships;
 use crate::analysis::explosion::SPARE_FOR_AN_AREA;
-use crate::analysis::objects::{ships_escape, take_apart};
+use crate::analysis::objects::{Group, ships_escape, sort_out, take_apart};
 use crate::analysis::orbit::{Lab, Orbit};
-use crate::analysis::settling::{DEFAULT_MAX, ROUND};
+use crate::analysis::settling::{DEFAULT_MAX, ROUND, first_settled, is_made_of};
+use crate::engine::small_world::SmallWorld;
 use crate::engine::small_world::arena::{Arena, STRIDE};
 use crate::error::Result;
 use crate::life::{Cell, RuleSpec, Shape};
@@ -56,34 +57,51 @@ impl Quick {
         true
     }
 
+    /// Every ship in the arena, whatever its kind and its neighbours. This is slow.
+    fn all_ships(&mut self, lab: &mut Lab) -> Result<Vec<Group>> {
+        let (mut ships, _) = sort_out(lab, &self.arena_cells().into_iter().collect(), self.passed)?;
+        ships.retain(|group| group.orbit.moves());
+        ships.iter().try_for_each(|ship| self.ships.learn(lab, &ship.orbit))?;
+        Ok(ships)
+    }
+
     /// Runs to the generation `last`, or until the arena is asleep. Returns false if it is overrun.
-    fn run_to(&mut self, last: u64) -> bool {
+    fn run_to(&mut self, lab: &mut Lab, last: u64) -> Result<bool> {
         while self.passed + STRIDE <= last && !self.arena.is_asleep() {
             let next_look = (self.passed + 1).next_multiple_of(SHIP_INTERVAL);
-            let mut territory = self.arena.territory();
-            self.passed +=
-                STRIDE * self.arena.advance((next_look.min(last) - self.passed) / STRIDE);
-            if self.passed == next_look && self.ships.take_out(&mut self.arena, self.passed) {
-                territory = None;
-            }
-            let has_changed = self.arena.territory() != territory;
-            if self.arena.is_overrun()
-                || has_changed && !self.ships.put_back(&mut self.arena, self.passed)
-            {
-                return false;
+            let territory = self.arena.territory();
+            let strides = (next_look.min(last) - self.passed) / STRIDE;
+            self.passed += STRIDE * self.arena.advance(strides);
+            let ships = if self.arena.is_overrun() {
+                self.all_ships(lab)?
+            } else if self.passed == next_look {
+                self.ships.lone_ships(&self.arena, self.passed)
+            } else {
+                Vec::new()
+            };
+            let has_changed = self.ships.take_out(&mut self.arena, ships, self.passed)
+                || self.arena.territory() != territory;
+            let is_lost = has_changed && !self.ships.put_back(&mut self.arena, self.passed);
+            if is_lost || self.arena.is_overrun() {
+                return Ok(false);
             }
         }
-        true
+        Ok(true)
+    }
+
+    fn arena_cells(&mut self) -> Vec<Cell> {
+        let mut cells = Vec::new();
+        self.arena.for_each_cell(|at, phases| {
+            cells.extend((phases & 1 != 0).then_some(Cell::new(at, 1)));
+        });
+        cells
     }
 
     /// All the cells, with those of the ships that were taken out.
     fn cells(&mut self) -> Shape {
-        let ships = self.ships.escaping.iter();
-        let mut cells = Vec::from_iter(ships.flat_map(|ship| ship.cells(self.passed)));
-        self.arena.for_each_cell(|at, phases| {
-            cells.extend((phases & 1 != 0).then_some(Cell::new(at, 1)));
-        });
-        cells.into_iter().collect()
+        let staying = self.arena_cells();
+        let ships = self.ships.escaping.iter().flat_map(|ship| ship.cells(self.passed));
+        ships.chain(staying).collect()
     }
 
     fn sort_ash(&mut self, lab: &mut Lab) -> Result<bool> {
@@ -118,7 +136,7 @@ impl Quick {
         let last = max.min(DEFAULT_MAX) / STRIDE * STRIDE;
         let mut population = 0;
         let mut level_rounds = 0;
-        while self.passed < last && self.run_to(last.min(self.passed + ROUND)) {
+        while self.passed < last && self.run_to(lab, last.min(self.passed + ROUND))? {
             if self.arena.is_asleep() {
                 return Ok(self.sort_ash(lab)? || self.take_apart(lab)?);
             }
@@ -138,8 +156,42 @@ impl Quick {
         Ok(false)
     }
 
-    /// The cells after about so many generations. [`Self::passed`] says how many it was.
-    pub fn cells_after(&mut self, soup: &Shape, generations: u64) -> Option<Shape> {
-        (self.start(soup) && self.run_to(generations)).then(|| self.cells())
+    /// The soup at its start, at `last`, and at times between that draw closer towards the end. The
+    /// last is earlier if the arena falls asleep, and there are none if it is overrun.
+    pub fn history(&mut self, lab: &mut Lab, soup: &Shape, last: u64) -> Result<Vec<SmallWorld>> {
+        let rule = lab.stepper.rule.clone();
+        let mut worlds = vec![SmallWorld::on_plane(&rule, 0, soup)];
+        let gaps = (0..10).rev().map(|doublings| ROUND << doublings).filter(|&gap| gap < last);
+        if !self.start(soup) {
+            return Ok(Vec::new());
+        }
+        for gap in gaps.chain([0]) {
+            if !self.run_to(lab, last - gap)? {
+                return Ok(Vec::new());
+            }
+            worlds.push(SmallWorld::on_plane(&rule, self.passed, &self.cells()));
+        }
+        Ok(worlds)
+    }
+
+    /// The world at the very generation at which a soup settled, given one by which it had.
+    pub fn when_settled(
+        &mut self,
+        lab: &mut Lab,
+        soup: &Shape,
+        latest: u64,
+    ) -> Result<Option<SmallWorld>> {
+        let mut history = self.history(lab, soup, latest)?;
+        let Some(mut settled) = history.pop() else { return Ok(None) };
+        let groups = take_apart(lab, &settled.shape(), settled.generation)?;
+        let Some(groups) = groups.filter(|groups| ships_escape(groups)) else { return Ok(None) };
+        while let Some(world) = history.pop() {
+            if !is_made_of(&world, &groups) {
+                let has_settled = |_: &mut Lab, world: &SmallWorld| Ok(is_made_of(world, &groups));
+                return first_settled(lab, world, settled.generation, has_settled).map(Some);
+            }
+            settled = world;
+        }
+        Ok(Some(settled))
     }
 }

@@ -72,7 +72,7 @@ impl Ships {
     }
 
     /// The known ships that have a window to themselves.
-    fn lone_ships(&self, arena: &Arena, generation: u64) -> Vec<Group> {
+    pub fn lone_ships(&self, arena: &Arena, generation: u64) -> Vec<Group> {
         let mut found: Vec<(Point, &Arc<Orbit>)> = Vec::new();
         arena.for_each_island(MOST_CELLS, |island| {
             // Windows overlap, so a ship may be seen twice.
@@ -89,9 +89,14 @@ impl Ships {
         found.into_iter().map(group).collect()
     }
 
-    /// Takes out the ships that have left everything else behind. Returns whether there were any.
-    pub fn take_out(&mut self, arena: &mut Arena, generation: u64) -> bool {
-        let mut leaving = self.lone_ships(arena, generation);
+    /// Takes out those of the ships that have left everything else behind. Returns whether there
+    /// were any.
+    pub fn take_out(
+        &mut self,
+        arena: &mut Arena,
+        mut leaving: Vec<Group>,
+        generation: u64,
+    ) -> bool {
         if leaving.is_empty() {
             return false;
         }

@@ -1,9 +1,10 @@
 //! The soups that a search goes through.
 
+use crate::analysis::settling::DEFAULT_MAX;
 use crate::engine::Change;
 use crate::error::{Error, Result};
 use crate::formats::soup_address;
-use crate::life::{Cell, Pattern, Rect, RuleSpec, Shape, Soup, Symmetry};
+use crate::life::{Cell, Edges, Grid, Pattern, Rect, RuleSpec, Shape, Soup, Symmetry};
 
 /// How a seed becomes a soup.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,15 +23,9 @@ impl Mix {
         }
     }
 
-    /// A root like those of apgsearch, which nobody has used before.
-    pub fn fresh_root() -> String {
-        let mut random = fastrand::Rng::with_seed(Soup::fresh_seed() << 32 ^ Soup::fresh_seed());
-        format!("k_{}", String::from_iter((0..12).map(|_| random.alphanumeric())))
-    }
-
     /// Without a root, a fresh one is made up.
     pub fn catagolue(symmetry: Symmetry, root: Option<&str>) -> Result<Self> {
-        let root = root.map_or_else(Self::fresh_root, String::from);
+        let root = root.map_or_else(Soups::fresh_root, String::from);
         let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "_-.".contains(letter);
         if !root.chars().all(is_plain) {
             return Err(Error::invalid(format!(
@@ -42,23 +37,64 @@ impl Mix {
     }
 }
 
-/// A series of soups.
+/// A series of soups, for [`Runtime::search`](crate::Runtime::search). At first it has the seeds 0
+/// to 999, and each soup is given 100,000 generations.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Soups {
     /// The rule, the grid, and cells that are laid over each soup with their box cleared.
-    pub overlay: Pattern,
-    pub mix: Mix,
-    pub first_seed: u64,
-    pub count: u64,
+    pub(crate) overlay: Pattern,
+    pub(crate) mix: Mix,
+    pub(crate) first_seed: u64,
+    pub(crate) count: u64,
     /// The generations that each is given.
-    pub max: u64,
+    pub(crate) max: u64,
 }
 
 impl Soups {
-    pub const USUAL_SIZE: [u64; 2] = [16, 16];
+    pub(crate) const USUAL_SIZE: [u64; 2] = [16, 16];
+
+    /// A root like those of apgsearch, which nobody has used before.
+    pub fn fresh_root() -> String {
+        let mut random = fastrand::Rng::with_seed(Soup::fresh_seed() << 32 ^ Soup::fresh_seed());
+        format!("k_{}", String::from_iter((0..12).map(|_| random.alphanumeric())))
+    }
+
+    fn of(overlay: Pattern, mix: Mix) -> Result<Self> {
+        let soups = Self { overlay, mix, first_seed: 0, count: 1000, max: DEFAULT_MAX };
+        soups.check().map(|()| soups)
+    }
+
+    /// Catagolue's soups in a symmetry such as `C1`, under the rule of `like`. Each one's whole seed
+    /// is `root` followed by its number.
+    pub fn catagolue(like: &Pattern, symmetry: &str, root: &str) -> Result<Self> {
+        Self::of(like.cleared(), Mix::catagolue(symmetry.parse()?, Some(root))?)
+    }
+
+    /// Random fills of a width and a height, as [`Pattern::fill`] makes them round the origin. They
+    /// have the rule and grid of `overlay`, whose cells are laid over each.
+    pub fn random(overlay: &Pattern, size: [u64; 2], density: f64) -> Result<Self> {
+        let rect = Grid::new(size[0].max(1), size[1].max(1), Edges::Dead)?.rect();
+        overlay.spec.check_fit(Some(rect), 1)?;
+        Self::of(overlay.clone(), Mix::Fill { rect, density })
+    }
+
+    /// The same kind of soups, with `count` seeds from `first`.
+    pub fn with_seeds(self, first: u64, count: u64) -> Self {
+        Self { first_seed: first, count, ..self }
+    }
+
+    /// Counts a soup as unsettled after `max` generations.
+    pub fn with_max(self, max: u64) -> Self {
+        Self { max, ..self }
+    }
+
+    /// The soup that has a seed.
+    pub fn soup(&self, seed: u64) -> Result<Pattern> {
+        Ok(Pattern { cells: self.cells(seed)?.to_cells(), ..self.overlay.cleared() })
+    }
 
     /// The series whose first soup is the world that `changes` make.
-    pub fn like(
+    pub(crate) fn like(
         spec: &RuleSpec,
         generation: u64,
         changes: &[Change],
@@ -82,7 +118,7 @@ impl Soups {
     }
 
     /// Refuses a series that cannot be run as it says.
-    pub fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         if self.first_seed.checked_add(self.count).is_none() {
             return Err(Error::invalid("seeds are counted up to 2^64 - 1"));
         }
@@ -95,7 +131,7 @@ impl Soups {
         }
     }
 
-    pub fn cells(&self, seed: u64) -> Result<Shape> {
+    pub(crate) fn cells(&self, seed: u64) -> Result<Shape> {
         let (rect, soup) = match &self.mix {
             Mix::Catagolue { symmetry, root } => return Ok(symmetry.soup(&format!("{root}{seed}"))),
             Mix::Fill { rect, density } => (*rect, Soup::new(*density, seed)?),
@@ -111,13 +147,13 @@ impl Soups {
     }
 
     /// The address that opens one of Catagolue's soups.
-    pub fn address(&self, seed: u64) -> Option<String> {
+    pub(crate) fn address(&self, seed: u64) -> Option<String> {
         let Mix::Catagolue { symmetry, root } = &self.mix else { return None };
         Some(soup_address(*symmetry, &format!("{root}{seed}"), &self.overlay.spec))
     }
 
     /// The most cells that a soup has.
-    pub fn area(&self) -> u64 {
+    pub(crate) fn area(&self) -> u64 {
         match &self.mix {
             Mix::Fill { rect, .. } => (rect.width() as u64).saturating_mul(rect.height() as u64),
             Mix::Catagolue { symmetry, .. } => symmetry.area(),

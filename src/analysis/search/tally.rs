@@ -15,7 +15,7 @@ use crate::engine::Runtime;
 use crate::error::Result;
 
 /// The contenders are thinned out when there are so many.
-const MOST_CONTENDERS: usize = 8192;
+const MOST_CONTENDERS: usize = 1 << 16;
 
 struct Contender {
     soup: Record,

@@ -24,12 +24,8 @@ fn haul(runtime: &Runtime, soups: &Soups) -> Haul {
     search(runtime, soups, &Progress::idle(), None, |_| Ok(())).unwrap().haul
 }
 
-fn pattern(soups: &Soups, seed: u64) -> Pattern {
-    Pattern { cells: soups.cells(seed).unwrap().to_cells(), ..soups.overlay.clone() }
-}
-
 fn census(soups: &Soups, seed: u64) -> Census {
-    runtime().census(&pattern(soups, seed), soups.max).unwrap()
+    runtime().census(&soups.soup(seed).unwrap(), soups.max).unwrap()
 }
 
 /// Compares a search with a census of each of its soups.
@@ -91,19 +87,21 @@ fn a_search_through_the_compute_shader_finds_the_same() {
 /// Ships that were taken out of the arena, and put back, are where they would have been.
 #[test]
 fn the_arena_equals_exact_evolution() {
+    let mut compared = 0;
     for spec in ["B3/S23", "B36/S23", "B368/S245", "B3/S2-i34q"] {
         let soups = series(spec, "D2_+1", 0, 100_000);
         let mut lab = crate::analysis::orbit::Lab::new(&runtime(), &soups.overlay.spec.rule);
         let mut quick = quick::Quick::new(&soups.overlay.spec).unwrap();
         for seed in 0..40 {
             let start = soups.cells(seed).unwrap();
-            quick.settle(&mut lab, &start, 3000, &Progress::idle()).unwrap();
-            let Some(cells) = quick.cells_after(&start, 3000) else { continue };
-            let mut universe = runtime().universe(&pattern(&soups, seed)).unwrap();
-            universe.advance(quick.passed).unwrap();
-            assert_eq!(cells.to_cells(), universe.pattern().unwrap().cells, "{spec}, seed {seed}");
+            let history = quick.history(&mut lab, &start, 4000).unwrap();
+            let Some(world) = history.last() else { continue };
+            let exact = runtime().advance(&soups.soup(seed).unwrap(), world.generation).unwrap();
+            assert_eq!(world.shape().to_cells(), exact.cells, "{spec}, seed {seed}");
+            compared += 1;
         }
     }
+    assert!(compared > 120, "{compared}");
 }
 
 #[test]

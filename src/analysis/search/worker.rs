@@ -11,7 +11,7 @@ use crate::analysis::apgcode::common_name;
 use crate::analysis::census::Census;
 use crate::analysis::judgement::Ending;
 use crate::analysis::orbit::{Lab, Orbit};
-use crate::analysis::settling::{OnGrowth, ROUND, Settling};
+use crate::analysis::settling::{Aim, Settling};
 use crate::engine::small_world::SmallWorld;
 use crate::engine::{EngineChoice, Runtime};
 use crate::error::Result;
@@ -62,11 +62,10 @@ impl<'a> Worker<'a> {
         Self { soups, lab: Lab::new(&runtime.clone().with_threads(1), &spec.rule), quick }
     }
 
-    /// Runs the cells that a soup has after `passed` generations to their ending.
-    fn settle(&mut self, cells: &Shape, passed: u64, progress: &Progress) -> Result<Ending> {
+    fn settle(&mut self, cells: &Shape, progress: &Progress) -> Result<Ending> {
         let Soups { overlay, max, .. } = self.soups;
-        let world = SmallWorld::new(&overlay.spec, overlay.generation + passed, cells);
-        Settling::new(world, max - passed, OnGrowth::RunOn).finish(&mut self.lab, progress)
+        let world = SmallWorld::new(&overlay.spec, overlay.generation, cells);
+        Settling::new(world, *max, Aim::Search).finish(&mut self.lab, progress)
     }
 
     fn run(&mut self, seed: u64, block: &mut Block, progress: &Progress) -> Result<Fate> {
@@ -83,7 +82,7 @@ impl<'a> Worker<'a> {
             return Ok(Fate { seed, lifespan, population: population as u64, is_exact: false });
         }
 
-        let ending = self.settle(&cells, 0, progress)?;
+        let ending = self.settle(&cells, progress)?;
         let lifespan = ending.settled().map(|settled| settled - self.soups.overlay.generation);
         let population = ending.world.population();
         // A soup that was only cut short has not made its objects yet.
@@ -104,27 +103,18 @@ impl<'a> Worker<'a> {
         Ok(block)
     }
 
-    /// Gives a soup that went the quick way its exact figures. Only the end of its life is run
-    /// slowly.
+    /// Gives a soup that went the quick way its exact figures.
     pub fn make_exact(&mut self, soup: &mut Record) -> Result<()> {
-        let first = self.soups.overlay.generation;
-        let start = self.soups.cells(soup.seed)?;
-        let mut look_back = 2 * ROUND;
-        loop {
-            let wanted = soup.lifespan.saturating_sub(look_back);
-            let later = self.quick.as_mut().and_then(|quick| {
-                quick.cells_after(&start, wanted).map(|cells| (cells, quick.passed))
-            });
-            let (cells, passed) = later.unwrap_or_else(|| (start.clone(), 0));
-            let ending = self.settle(&cells, passed, &Progress::idle())?;
-            // Cells that have settled already may have done so sooner.
-            if passed == 0 || ending.settled().is_some_and(|settled| settled > first + passed) {
-                soup.lifespan = ending.world.generation - first;
-                soup.population = ending.world.population();
-                return Ok(());
-            }
-            look_back *= 4;
-        }
+        let cells = self.soups.cells(soup.seed)?;
+        let quick = self.quick.as_mut();
+        let found = quick.map(|quick| quick.when_settled(&mut self.lab, &cells, soup.lifespan));
+        let (world, first) = match found.transpose()?.flatten() {
+            Some(world) => (world, 0),
+            None => (self.settle(&cells, &Progress::idle())?.world, self.soups.overlay.generation),
+        };
+        soup.lifespan = world.generation - first;
+        soup.population = world.population();
+        Ok(())
     }
 
     /// Gives a find its common name and its soup's address.

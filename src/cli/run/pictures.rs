@@ -6,6 +6,7 @@ use std::num::NonZeroU64;
 use super::args::{Args, View};
 use super::drive::{Schedule, animation_view, picture_view};
 use super::plan::Plan;
+use crate::cli::console;
 use crate::engine::Universe;
 use crate::error::Result;
 use crate::executor::Blocking;
@@ -15,6 +16,7 @@ use crate::render::animation::{Animation, DEFAULT_RATE, FRAME_RATES};
 use crate::render::export::Exporter;
 use crate::render::{Camera, Framing, Lattice, Size};
 use crate::script::Director;
+use crate::wording::printable;
 
 pub struct Pictures {
     exporter: Exporter,
@@ -30,6 +32,10 @@ impl Pictures {
     pub fn new(args: &Args, plan: &Plan, opened: &Opened, schedule: Schedule) -> Result<Self> {
         let universe = opened.timeline.universe();
         let show = &opened.show;
+        if !show.script.ignored.is_empty() {
+            let names = printable(&show.script.ignored.join(", "));
+            console::warn(format_args!("these viewer commands are ignored: {names}"));
+        }
         let mut director =
             Director::new(show.clone(), args.world.palette.clone().unwrap_or_default());
         director.sets_colours = args.world.palette.is_none();

@@ -199,6 +199,9 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         ToggleScripts => scripts::toggle(doc, shared),
         Identify => studying::study(doc, shared, JobKind::Identify)?,
         Census => studying::study(doc, shared, JobKind::Census)?,
+        RunScript(script) => super::golly::start(doc, shared, script)?,
+        AnswerScript(text) => shared.requests.push((doc.id, Request::AnswerScript(text))),
+        ApplyScript(ending) => super::golly::apply(doc, *ending),
         Search(soups) => studying::search(doc, shared, soups)?,
         Find(cells) => studying::find(doc, cells),
         SetNotes(notes) => scripts::set_notes(doc, shared, notes),
@@ -276,6 +279,8 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
 /// Backs out of the first of these that there is: a dialog, a job, a sweep, a long jump, an error
 /// notice, whatever the editor has begun, and running.
 fn cancel(doc: &mut Document, shared: &mut SharedState) {
+    // Refusing a script's prompt stops the script.
+    super::golly::close_prompt(shared);
     if shared.show(None).is_some() {
         doc.file.after_save = None;
         if std::mem::take(&mut shared.orphans) > 0 {

@@ -6,6 +6,7 @@ mod editing;
 mod exporting;
 pub mod files;
 mod forecasting;
+mod golly;
 mod looking;
 mod painting;
 mod parts;

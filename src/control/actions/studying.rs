@@ -2,9 +2,10 @@
 
 use super::editing::{grid, selected_cells};
 use crate::analysis::search::Soups;
+use crate::control::command::{Command, Dialog};
 use crate::control::document::Document;
 use crate::control::effect::{Effect, JobKind, Request};
-use crate::control::report::{Finding, Report, Study, Subject};
+use crate::control::report::{Finding, News, Report, Study, Subject};
 use crate::control::shared::{Job, SharedState};
 use crate::error::{Error, Result};
 use crate::life::{Pattern, Rect, RuleSpec};
@@ -44,10 +45,15 @@ pub fn search(doc: &Document, shared: &mut SharedState, soups: Box<Soups>) -> Re
     Ok(())
 }
 
-/// Takes in what a search has found so far. Only its first news opens the panel.
-pub fn take_finds(shared: &mut SharedState, finds: Report) {
-    if shared.finds.replace(finds).is_none() {
-        shared.effects.push(Effect::Finds);
+pub fn take_news(shared: &mut SharedState, news: News) {
+    match news {
+        // Only a search's first news opens the panel.
+        News::Finds(finds) => {
+            let is_first = shared.finds.replace(*finds).is_none();
+            shared.effects.extend(is_first.then_some(Effect::Finds));
+        }
+        News::Message(text) => shared.tell(text),
+        News::Prompt(prompt) => drop(shared.show(Some(Dialog::Prompt(prompt)))),
     }
 }
 
@@ -67,17 +73,23 @@ pub fn forget(doc: &mut Document, shared: &mut SharedState) {
 
 /// Takes in how a job ended. `doc` is the tab that started it, if that is still open.
 pub fn take_outcome(
-    doc: Option<&mut Document>,
+    mut doc: Option<&mut Document>,
     shared: &mut SharedState,
     outcome: Result<Finding>,
 ) {
     shared.job = None;
+    super::golly::close_prompt(shared);
+    if let (Ok(Finding::Script(ending)), Some(doc)) = (&outcome, &mut doc) {
+        doc.queue.waiting.push_back(Command::ApplyScript(ending.clone()));
+    }
     // The tab no longer waits for an answer if its world has been replaced meanwhile.
     let mut asking =
         doc.filter(|doc| doc.study.as_ref().is_some_and(|study| study.report.is_none()));
     let study = asking.as_mut().and_then(|doc| doc.study.take());
     match outcome {
         Ok(Finding::Done(text)) => shared.tell(text),
+        Ok(Finding::Script(_)) => {}
+        Ok(Finding::Traceback(text)) => drop(shared.show(Some(Dialog::Traceback(text)))),
         Ok(Finding::Report(report)) if matches!(*report, Report::Haul(..)) => {
             shared.tell(report.summary());
             shared.finds = Some(*report);

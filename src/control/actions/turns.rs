@@ -147,7 +147,7 @@ fn apply_reply(doc: &mut Document, shared: &mut SharedState, reply: Reply) -> Re
             shared.complain(format!("Autosave failed: {error}"));
         }
         Reply::Orphans(orphans) => recovery::offer(shared, orphans),
-        Reply::Library(_) | Reply::JobProgress(_) | Reply::Finds(_) | Reply::JobEnded(_) => {}
+        Reply::Library(_) | Reply::JobProgress(_) | Reply::JobNews(_) | Reply::JobEnded(_) => {}
     }
     Ok(())
 }

@@ -88,7 +88,7 @@ impl File {
         let folder =
             self.path.as_deref().and_then(Path::parent).filter(|folder| folder.is_absolute());
         folder.unwrap_or(working_folder).join(match what {
-            PathUse::Open => String::new(),
+            PathUse::Open | PathUse::Script => String::new(),
             PathUse::Finds => "finds.json".into(),
             PathUse::Selection => "selection.rle".into(),
             PathUse::Graph => "population.csv".into(),

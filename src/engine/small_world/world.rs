@@ -135,7 +135,7 @@ impl SmallWorld {
     pub fn advance_round(&mut self, stepper: &mut Stepper, generations: u64) -> Result<()> {
         match stepper.runtime.choice {
             EngineChoice::Gpu | EngineChoice::Reference => {
-                self.advance_on_engine(&stepper.runtime, generations)
+                self.advance_on(self.universe(&stepper.runtime)?, generations)
             }
             _ => self.advance(stepper, generations),
         }
@@ -143,10 +143,11 @@ impl SmallWorld {
 
     /// Advances a regular pattern on the plane by many generations.
     pub fn leap(&mut self, runtime: &Runtime, generations: u64) -> Result<()> {
-        self.advance_on_engine(
-            &Runtime { choice: EngineChoice::Hash, ..runtime.clone() },
-            generations,
-        )
+        self.advance_on(self.on_hashlife(runtime)?, generations)
+    }
+
+    pub fn on_hashlife(&self, runtime: &Runtime) -> Result<Universe> {
+        self.universe(&Runtime { choice: EngineChoice::Hash, ..runtime.clone() })
     }
 
     pub fn advance(&mut self, stepper: &mut Stepper, generations: u64) -> Result<()> {
@@ -173,15 +174,19 @@ impl SmallWorld {
         Ok(later)
     }
 
-    fn advance_on_engine(&mut self, runtime: &Runtime, generations: u64) -> Result<()> {
+    fn universe(&self, runtime: &Runtime) -> Result<Universe> {
         let pattern = Pattern {
             cells: self.shape().to_cells(),
             spec: self.spec.clone(),
             generation: self.generation,
             ..Pattern::default()
         };
-        let mut universe = Universe::of(runtime, &pattern).block()?;
-        universe.advance(generations)?;
+        Universe::of(runtime, &pattern).block()
+    }
+
+    fn advance_on(&mut self, mut universe: Universe, generations: u64) -> Result<()> {
+        let progress = universe.runtime().progress.clone();
+        universe.advance_with(generations, &progress)?;
         *self = Self::of(&universe.pattern()?);
         Ok(())
     }

@@ -12,7 +12,7 @@ use crate::analysis::identify::default_max;
 use crate::analysis::search::Soups;
 use crate::analysis::settling::DEFAULT_MAX;
 use crate::control::effect::JobKind;
-use crate::control::report::{Finding, Report, Subject};
+use crate::control::report::{self, Errand, Finding, Subject};
 use crate::engine::Runtime;
 use crate::error::{Error, Result};
 use crate::executor::detach;
@@ -118,11 +118,19 @@ impl Job {
         Self::hire(JobKind::Search, State::new(soups.count, Some(soups)), order)
     }
 
-    /// What a search has found so far, if there is news of that.
-    pub fn take_finds(&self) -> Option<Report> {
+    pub fn take_news(&self) -> Option<report::News> {
         let so_far = self.state.has_news.take().then(|| self.state.so_far.borrow().clone())??;
-        Some(so_far.report(self.state.soups.as_ref()))
+        Some(report::News::Finds(so_far.report(self.state.soups.as_ref()).into()))
     }
+
+    /// A page has no Python, so its menu never asks for this.
+    pub fn script(_: Errand) -> Self {
+        let state = State::new(0, None);
+        state.end(Err(Error::Unavailable("scripts need the installed emberlife".into())));
+        Self { state, hired: None }
+    }
+
+    pub fn answer(&self, _: String) {}
 
     pub fn animation(export_job: AnimationExport) -> Self {
         let state = State::new(0, None);

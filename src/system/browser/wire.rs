@@ -8,8 +8,7 @@ use crate::analysis::identify::Identity;
 use crate::analysis::search::{Haul, Mix, Soups};
 use crate::control::effect::JobKind;
 use crate::control::report::{Report, Subject};
-use crate::error::{Error, Result};
-use crate::formats::{self, Format};
+use crate::error::Result;
 use crate::life::{Cell, Pattern, Point, Rect, Shape};
 
 type Corners = [i64; 4];
@@ -27,19 +26,6 @@ fn shape(picture: Picture) -> Shape {
     picture.into_iter().map(|(x, y, state)| Cell::new(Point::new(x, y), state)).collect()
 }
 
-/// A large tree's RLE could be endless, and only RLE carries a rule file.
-fn text(pattern: &Pattern) -> Result<String> {
-    let is_tree = pattern.cells.as_tree().is_some() && pattern.spec.rule.needed_file().is_none();
-    let mut bytes = Vec::new();
-    formats::write(
-        pattern,
-        if is_tree { Format::Macrocell } else { Format::Rle },
-        &mut bytes,
-        "the pattern",
-    )?;
-    String::from_utf8(bytes).map_err(Error::invalid)
-}
-
 #[derive(Serialize, Deserialize)]
 pub enum Order {
     Study { kind: JobKind, subject: Subject, pattern: String },
@@ -48,7 +34,7 @@ pub enum Order {
 
 impl Order {
     pub fn study(kind: JobKind, subject: Subject, pattern: &Pattern) -> Result<Self> {
-        Ok(Self::Study { kind, subject, pattern: text(pattern)? })
+        Ok(Self::Study { kind, subject, pattern: pattern.to_text()? })
     }
 }
 
@@ -76,7 +62,7 @@ impl Series {
                 SeriesMix::Catagolue { symmetry: symmetry.to_string(), root }
             }
         };
-        Ok(Self { overlay: text(&overlay)?, mix, first_seed, count, max })
+        Ok(Self { overlay: overlay.to_text()?, mix, first_seed, count, max })
     }
 
     pub fn soups(self) -> Result<Soups> {
@@ -184,7 +170,7 @@ impl Answer {
                 for (find, picture) in haul.objects.iter_mut().zip(pictures) {
                     find.picture = shape(picture);
                 }
-                Report::Haul(soups.expect("only a search has a haul").clone(), *haul)
+                Report::Haul(soups.expect("only a search has a haul").clone().into(), *haul)
             }
         }
     }

@@ -1,11 +1,12 @@
 //! Long work done beside the viewer, on a thread with a copy of the world.
 
-use std::sync::mpsc::{Receiver, sync_channel};
+use std::sync::mpsc::{Receiver, Sender, channel, sync_channel};
 use std::thread::JoinHandle;
 
+use super::python;
 use crate::analysis::search::Soups;
 use crate::control::effect::JobKind;
-use crate::control::report::{Finding, Report, Subject};
+use crate::control::report::{Errand, Finding, News, Report, Subject};
 use crate::engine::Runtime;
 use crate::error::{Error, Result};
 use crate::executor::Blocking;
@@ -17,7 +18,8 @@ pub struct Job {
     kind: JobKind,
     progress: Progress,
     thread: JoinHandle<Result<Finding>>,
-    finds: Option<Receiver<Report>>,
+    news: Option<Receiver<News>>,
+    answers: Option<Sender<String>>,
 }
 
 impl Job {
@@ -27,7 +29,13 @@ impl Job {
     ) -> Self {
         let progress = Progress::default();
         let seen = progress.clone();
-        Self { kind, progress, thread: std::thread::spawn(move || work(&seen)), finds: None }
+        Self {
+            kind,
+            progress,
+            thread: std::thread::spawn(move || work(&seen)),
+            news: None,
+            answers: None,
+        }
     }
 
     pub fn study(kind: JobKind, runtime: &Runtime, pattern: Pattern, subject: Subject) -> Self {
@@ -41,19 +49,33 @@ impl Job {
     /// Cancelled, it reports what it has.
     pub fn search(runtime: &Runtime, soups: Soups) -> Self {
         let runtime = runtime.for_job().for_scouting();
-        let (sender, receiver) = sync_channel(1);
+        let (sender, news) = sync_channel(1);
         let job = Self::spawn(JobKind::Search, move |progress| {
+            let report = |haul| Box::new(Report::Haul(soups.clone().into(), haul));
             // A viewer that has not taken the last news gets none.
-            let tell = |haul| drop(sender.try_send(Report::Haul(soups.clone(), haul)));
-            let haul = work::search_soups(&runtime, &soups, progress, tell)?;
-            Ok(Finding::Report(Report::Haul(soups, haul).into()))
+            let tell = |haul| drop(sender.try_send(News::Finds(report(haul))));
+            work::search_soups(&runtime, &soups, progress, tell).map(report).map(Finding::Report)
         });
-        Self { finds: Some(receiver), ..job }
+        Self { news: Some(news), ..job }
     }
 
-    /// What a search has found so far, if there is news of that.
-    pub fn take_finds(&self) -> Option<Report> {
-        self.finds.as_ref()?.try_recv().ok()
+    pub fn script(errand: Errand) -> Self {
+        let (sender, news) = channel();
+        let (answers, receiver) = channel();
+        let job = Self::spawn(JobKind::Script, move |progress| {
+            let ended = python::run(&errand, progress, |news| drop(sender.send(news)), &receiver)?;
+            Ok(ended.map_or_else(Finding::Traceback, |ending| Finding::Script(ending.into())))
+        });
+        Self { news: Some(news), answers: Some(answers), ..job }
+    }
+
+    pub fn take_news(&self) -> Option<News> {
+        self.news.as_ref()?.try_recv().ok()
+    }
+
+    /// Answers a script's prompt, unless the script has ended meanwhile.
+    pub fn answer(&self, text: String) {
+        let _ = self.answers.as_ref().map(|answers| answers.send(text));
     }
 
     pub fn animation(export_job: AnimationExport) -> Self {

@@ -2,6 +2,7 @@
 
 mod autosave;
 mod job;
+mod python;
 
 use std::io::{ErrorKind, Write};
 use std::path::Path;

@@ -24,7 +24,7 @@ impl Picker {
         let dialog = rfd::AsyncFileDialog::new().set_title(what.title()).set_parent(window);
         // macOS needs the dialog to start on this thread; only the waiting moves to another.
         let choice: Pin<Box<dyn Future<Output = Option<rfd::FileHandle>> + Send>> =
-            if what == PathUse::Open {
+            if matches!(what, PathUse::Open | PathUse::Script) {
                 Box::pin(dialog.set_directory(suggested).pick_file())
             } else {
                 let name = suggested.file_name().unwrap_or_default().to_string_lossy();

@@ -47,6 +47,7 @@ type Answer = (&'static str, Option<Command>);
 fn buttons(ui: &mut Ui, panel: &mut PanelContext, answers: Vec<Answer>) {
     ui.add_space(8.0);
     let mut pressed = None;
+    let has_answers = !answers.is_empty() || matches!(panel.shared.dialog, Some(Dialog::Path(_)));
     let default = answers.first().and_then(|answer| answer.1.clone());
     ui.allocate_ui_with_layout(
         vec2(ui.available_width(), panel.theme.control().y),
@@ -59,7 +60,7 @@ fn buttons(ui: &mut Ui, panel: &mut PanelContext, answers: Vec<Answer>) {
                     pressed = command.map(|command| Command::Answer(Box::new(command)));
                 }
             }
-            if ui.button("Cancel").clicked() {
+            if ui.button(if has_answers { "Cancel" } else { "Close" }).clicked() {
                 pressed = Some(Command::Cancel);
             }
         },
@@ -118,6 +119,7 @@ impl Dialogs {
                     panel.workspace.suggested_path(what).display().to_string()
                 }
                 Some(Dialog::Locate) => format!("{}, {}", centre.x, centre.y),
+                Some(Dialog::Prompt(ref prompt)) => prompt.initial.clone().unwrap_or_default(),
                 Some(Dialog::Numbers(numbers)) => numbers.proposed().into(),
                 _ => self.last_goal.clone().unwrap_or(panel.doc.status().generation.to_string()),
             };
@@ -131,6 +133,7 @@ impl Dialogs {
             Dialog::Help if self.help_shows_keys => 1120.0,
             Dialog::Help => 520.0,
             Dialog::Graph => 1120.0,
+            Dialog::Traceback(_) => 760.0,
             _ => beside.map_or(440.0, |room| room - 3.0 * f32::from(margin)),
         };
         let frame = panel.theme.card().inner_margin(margin);
@@ -249,8 +252,24 @@ impl Dialogs {
                 field(ui, &mut self.text, PATH, f32::INFINITY, self.fresh);
                 ui.weak(what.advice());
                 show_refusal(ui, panel);
-                let label = if *what == PathUse::Open { "Open" } else { "Save" };
+                let label = match what {
+                    PathUse::Open => "Open",
+                    PathUse::Script => "Run",
+                    _ => "Save",
+                };
                 vec![(label, (!self.text.trim().is_empty()).then(|| what.typed(&self.text)))]
+            }
+            Dialog::Prompt(prompt) => {
+                ui.label(prompt.text.trim());
+                if prompt.initial.is_some() {
+                    field(ui, &mut self.text, "Answer", f32::INFINITY, self.fresh);
+                }
+                vec![("OK", Some(Command::AnswerScript(self.text.clone())))]
+            }
+            Dialog::Traceback(text) => {
+                ui.add(egui::Label::new(RichText::new(text).monospace()).wrap().selectable(true));
+                ui.weak("The world is as it was.");
+                Vec::new()
             }
             Dialog::Question(question) => {
                 ui.label(&question.text);

@@ -87,6 +87,9 @@ fn file(ui: &mut Ui, panel: &mut PanelContext) {
         });
     }
     item(ui, panel, "Open the clipboard", true, Command::OpenClipboard);
+    if !IN_BROWSER {
+        item(ui, panel, "Run a Golly script…", true, path(PathUse::Script));
+    }
     ui.separator();
     item(ui, panel, "New tab", true, Command::NewTab);
     item(ui, panel, "Next tab", panel.workspace.documents().len() > 1, Command::NextTab(1));

@@ -158,7 +158,9 @@ impl RuleEditor {
                 None => drop(ui.weak("Only an isotropic rule on the square grid has switches.")),
             }
             ui.add_space(8.0);
-            ui.label(panel.theme.caption("Recent"));
+            if !panel.shared.preferences.settings.recent_rules.is_empty() {
+                ui.label(panel.theme.caption("Recent"));
+            }
             for text in &panel.shared.preferences.settings.recent_rules {
                 let button = Button::new(printable(text)).frame_when_inactive(false).truncate();
                 if ui.add(button).clicked() {

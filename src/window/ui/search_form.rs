@@ -39,7 +39,7 @@ impl SearchForm {
     /// Chooses soups that no search has had before.
     pub fn reseed(&mut self) {
         self.seed = Soup::fresh_seed();
-        self.root = Mix::fresh_root();
+        self.root = Soups::fresh_root();
     }
 
     fn choose_symmetry(&mut self, ui: &mut Ui, rule: &Rule) {

@@ -141,15 +141,61 @@ fn a_census_is_copied_and_a_click_finds_an_object() {
 }
 
 #[test]
-fn a_search_opens_the_soup_of_a_find() {
+fn a_search_opens_a_find_and_then_its_soup() {
     let desktop = open("glider");
     desktop.open_menu("World");
     desktop.click("Search soups");
     desktop.still();
     desktop.answer("5");
     copy_findings(&desktop, ": 5 soups");
-    desktop.click("seed ");
-    desktop.titled("Soup ");
+    desktop.click("Oscillators");
+    desktop.click("blinker");
+    desktop.titled("blinker");
+    desktop.click("Open its soup");
+    desktop.titled("C1 soup k_");
+}
+
+/// `tests/run.sh` builds the package for Python, and names a Python that has it.
+fn run_script(script: &str) -> Desktop {
+    let mut desktop = Desktop::new();
+    desktop.rig.write("script.py", format!("import golly as g\n{script}"));
+    let python = std::env::var("EMBERLIFE_PYTHON").expect("tests/run.sh names a Python");
+    let mut command = desktop.command("glider");
+    desktop.start(command.env("EMBERLIFE_PYTHON", python));
+    desktop.open_menu("File");
+    desktop.click("Run a Golly script");
+    wait_for("the path", || desktop.shows("Path").then_some(()));
+    desktop.still();
+    desktop.answer("script.py");
+    desktop
+}
+
+#[test]
+fn a_golly_script_asks_in_a_dialog_and_its_result_is_one_undo_step() {
+    let desktop = run_script(
+        "g.setrule('B36/S23')\nfor x in range(int(g.getstring('How many?'))): g.setcell(x, 9, 1)",
+    );
+    wait_for("the prompt", || desktop.shows("Answer").then_some(()));
+    desktop.still();
+    desktop.answer("7");
+    desktop.titled("*Glider");
+    let result = desktop.saved("result.rle");
+    assert_eq!((result.population(), result.rule_and_grid()), (12, "B36/S23".into()));
+    desktop.keys("ctrl+z");
+    wait_for("the old rule", || desktop.shows("B3/S23").then_some(()));
+    assert_eq!(desktop.copied().population(), 5);
+}
+
+#[test]
+fn a_golly_script_that_fails_or_is_stopped_leaves_the_world() {
+    for (ending, shown) in [("1 / 0", "ZeroDivisionError"), ("while True: g.show('busy')", "busy")]
+    {
+        let desktop = run_script(&format!("g.new('')\n{ending}"));
+        wait_for(shown, || desktop.shows(shown).then_some(()));
+        desktop.keys("Escape");
+        wait_for("the end", || (!desktop.shows(shown)).then_some(()));
+        assert_eq!(desktop.copied().population(), 5);
+    }
 }
 
 #[test]

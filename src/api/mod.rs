@@ -1,9 +1,15 @@
 //! What a program can do with a [`Runtime`]: make worlds, study them and draw them.
 
+mod advancing;
+mod pictures;
+
 use std::path::Path;
+
+pub use pictures::Film;
 
 use crate::analysis::census::{Census, census};
 use crate::analysis::identify::{Identity, identify};
+use crate::analysis::search::{Haul, Searched, Soups, search};
 use crate::device::LazyGpu;
 use crate::engine::{Ages, EngineChoice, Runtime, Universe};
 use crate::error::{Error, Result};
@@ -11,7 +17,6 @@ use crate::executor::Blocking;
 use crate::files::tuning::TuningFile;
 use crate::formats::AtomicFile;
 use crate::life::{Pattern, Rect};
-use crate::progress::Progress;
 use crate::render::export::Exporter;
 use crate::render::{Framing, Palette};
 
@@ -29,12 +34,19 @@ impl Runtime {
 
     /// What kind of pattern this is, as far as `max` generations show.
     pub fn identify(&self, pattern: &Pattern, max: u64) -> Result<Identity> {
-        identify(self, pattern, max, &Progress::idle())
+        identify(self, pattern, max, &self.progress)
     }
 
     /// Runs a pattern until it settles, or for `max` generations, and counts its objects.
     pub fn census(&self, pattern: &Pattern, max: u64) -> Result<Census> {
-        census(self, pattern, max, &Progress::idle())
+        census(self, pattern, max, &self.progress)
+    }
+
+    /// Runs soups until they settle, on every thread, and tallies what they leave.
+    pub fn search(&self, soups: &Soups) -> Result<Haul> {
+        let Searched { haul, is_cut_short } =
+            search(self, soups, &self.progress, None, |_| Ok(()))?;
+        if is_cut_short { Err(Error::Interrupted) } else { Ok(haul) }
     }
 
     /// Writes a PNG of the inclusive box `[x0, y0, x1, y1]`, at `scale` pixels a cell.

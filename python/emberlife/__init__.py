@@ -1,0 +1,33 @@
+"""A fast, exact Game of Life.
+
+>>> import emberlife as el
+>>> el.Pattern("r-pentomino")[1103].population
+116
+"""
+
+from ._native import VERSION as __version__
+from .arrays import evolve
+from .errors import Error, InputError, TooLargeError, WriteError
+from .pattern import Animation, Pattern
+from .results import Census, Find, Haul, Identity, Object, Record
+from .runtime import configure
+from .soups import search
+
+__all__ = [
+    "Animation",
+    "Census",
+    "Error",
+    "Find",
+    "Haul",
+    "Identity",
+    "InputError",
+    "Object",
+    "Pattern",
+    "Record",
+    "TooLargeError",
+    "WriteError",
+    "__version__",
+    "configure",
+    "evolve",
+    "search",
+]

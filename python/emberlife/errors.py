@@ -1,0 +1,39 @@
+"""The package's exceptions, and the checks on numbers that raise them."""
+
+import operator
+from typing import SupportsIndex
+
+# No coordinate reaches this, so it serves as the open end of a slice.
+FAR = 2**62
+
+
+class Error(Exception):
+    """Something could not be done. The message names the cause."""
+
+
+class InputError(Error, ValueError):
+    """A pattern, a rule or an argument is wrong."""
+
+
+class TooLargeError(InputError, MemoryError):
+    """The result would not fit in the memory budget, which `configure` can raise."""
+
+
+class WriteError(Error, OSError):
+    """A file could not be written."""
+
+
+def whole(value: SupportsIndex, name: str, least: int = 0, most: int = 2**64 - 1) -> int:
+    """Returns `value` as an int, if it is a whole number in the range."""
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise InputError(f"{name} must be a whole number, not {value!r}") from None
+    if not least <= number <= most:
+        raise InputError(f"{name} must be from {least} to {most}, not {number}")
+    return number
+
+
+def coordinate(value: SupportsIndex, name: str = "a coordinate") -> int:
+    """Returns `value` as an int, if it could be a place or a distance."""
+    return whole(value, name, -FAR, FAR)

@@ -1,0 +1,362 @@
+"""Patterns, which never change."""
+
+from __future__ import annotations
+
+import base64
+import json
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, SupportsIndex, overload
+
+from . import _native, arrays, runtime
+from .errors import FAR, Error, InputError, coordinate, whole
+from .results import Census, Identity
+from .runtime import Progress, Watching
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+Bounds = tuple[int, int, int, int]
+Film = tuple[int, int, float, Bounds | None, float | None]
+
+DEFAULT_MAX = 100_000
+# A notebook shows a pattern about this many pixels long.
+SHOWN_SIDE = 480
+
+# The matrices (a, b, c, d) take a cell to (a x + b y, c x + d y). The names are those of glife.
+TRANSFORMS = {
+    "identity": (1, 0, 0, 1),
+    "flip": (-1, 0, 0, -1),
+    "flip_x": (-1, 0, 0, 1),
+    "flip_y": (1, 0, 0, -1),
+    "swap_xy": (0, 1, 1, 0),
+    "swap_xy_flip": (0, -1, -1, 0),
+    "rcw": (0, -1, 1, 0),
+    "rccw": (0, 1, -1, 0),
+}
+
+
+@dataclass(frozen=True)
+class Animation:
+    """A looping GIF, which plays in a notebook."""
+
+    gif: bytes = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        source = f"data:image/gif;base64,{base64.b64encode(self.gif).decode()}"
+        return f'<img src="{source}" alt="A pattern as it evolves" style="max-height: 480px">'
+
+
+def _checked_bounds(bounds: Sequence[int]) -> Bounds:
+    if len(bounds) != 4:
+        raise InputError(f"a box is (x0, y0, x1, y1), not {bounds!r}")
+    left, top, right, bottom = map(coordinate, bounds)
+    return left, top, right, bottom
+
+
+def _film(
+    generations: int, every: int, fps: float, view: Sequence[int] | None, scale: float | None
+) -> Film:
+    box = None if view is None else _checked_bounds(view)
+    return whole(generations, "generations"), whole(every, "every", 1), fps, box, scale
+
+
+def _span(part: slice | SupportsIndex) -> tuple[int, int]:
+    """The first and last coordinate of a slice."""
+    if not isinstance(part, slice):
+        return coordinate(part), coordinate(part)
+    if part.step not in (None, 1):
+        raise InputError("a slice of a pattern has no step")
+    first = -FAR if part.start is None else coordinate(part.start)
+    return first, FAR if part.stop is None else coordinate(part.stop) - 1
+
+
+def _is_text(source: str) -> bool:
+    """Whether a string is a pattern's text, and not a name."""
+    return ("\n" in source or source.rstrip().endswith("!")) and not os.path.exists(source)
+
+
+class Pattern:
+    """Cells under a rule, on a grid, at a generation. x counts to the right and y downwards.
+
+    `source` is a file, a library name such as "glider", an apgcode, one of Catagolue's addresses,
+    or the text of a pattern in any format. `rule` replaces its rule, and may end in a grid such
+    as ":T64,64".
+
+    `pattern[100]` is the pattern 100 generations on, `pattern[x, y]` is a cell's state, and
+    `pattern[x0:x1, y0:y1]` has the cells of that box. `+ - & ^` combine patterns of one rule.
+    Two patterns are equal if they have the same cells, rule and grid.
+    """
+
+    __slots__ = ("_cells",)
+    _cells: _native.Pattern
+
+    def __new__(
+        cls, source: str | bytes | os.PathLike[str] | Pattern = "", rule: str | None = None
+    ) -> Pattern:
+        notes: list[str] = []
+        if isinstance(source, Pattern) or source == "":
+            cells = source._cells if isinstance(source, Pattern) else _native.Pattern()
+            cells = cells if rule is None else cells.with_rule(rule)
+        elif isinstance(source, bytes):
+            cells, notes = _native.Pattern.read(source, rule)
+        elif isinstance(source, str) and _is_text(source):
+            cells, notes = _native.Pattern.read(source.encode(errors="replace"), rule)
+        elif isinstance(source, str | os.PathLike):
+            cells, notes = _native.Pattern.named(source, rule)
+        else:
+            kind = type(source).__name__
+            raise InputError(f"a pattern is not made from {kind}; try from_array or from_cells")
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
+        return _wrap(cells)
+
+    @staticmethod
+    def from_array(array: ArrayLike, rule: str = "B3/S23", edges: str = "open") -> Pattern:
+        """The pattern whose states are `array[y, x]`.
+
+        With "open" edges it lies on the plane, from (0, 0). With "wrap" or "dead" it fills a torus
+        or a box of its own size.
+        """
+        states = arrays.as_states(array)
+        if states.ndim != 2:
+            raise InputError(f"the shape is (height, width), not {states.shape}")
+        world, bounds = arrays.frame(states.shape[1], states.shape[0], rule, edges)
+        return _wrap(world.with_states(bounds, states.tobytes()))
+
+    @staticmethod
+    def from_cells(cells: Iterable[Sequence[int]], rule: str = "B3/S23") -> Pattern:
+        """The pattern with a cell for each (x, y) or (x, y, state)."""
+        listed = []
+        for cell in cells:
+            if len(cell) not in (2, 3):
+                raise InputError(f"a cell is (x, y) or (x, y, state), not {cell!r}")
+            state = whole(cell[2], "a state", 0, 255) if len(cell) == 3 else 1
+            listed.append((coordinate(cell[0]), coordinate(cell[1]), state))
+        return _wrap(_native.Pattern().with_rule(rule).with_cells(listed))
+
+    @staticmethod
+    def soup(size: int, seed: int, density: float = 0.5, rule: str = "B3/S23") -> Pattern:
+        """The random square that `search` and `--random` make from a seed."""
+        first = -(whole(size, "size", 1, FAR) // 2)
+        bounds = [first, first, first + size - 1, first + size - 1]
+        world = _native.Pattern().with_rule(rule)
+        return _wrap(world.filled(bounds, density, whole(seed, "seed")))
+
+    @property
+    def population(self) -> int:
+        """The number of cells in any state but dead."""
+        return self._cells.population
+
+    @property
+    def bounds(self) -> Bounds | None:
+        """The inclusive box (x0, y0, x1, y1) round the cells, or None if there are none."""
+        box = self._cells.bounds
+        return None if box is None else (box[0], box[1], box[2], box[3])
+
+    @property
+    def rule(self) -> str:
+        """The rule, with its grid's suffix if the grid is bounded."""
+        return self._cells.rule
+
+    @property
+    def generation(self) -> int:
+        """The generation that the cells belong to."""
+        return self._cells.generation
+
+    @property
+    def name(self) -> str | None:
+        """The name that its file gave it."""
+        return self._cells.name
+
+    def cells(self) -> list[tuple[int, int, int]]:
+        """(x, y, state) for each cell that is not dead, in reading order."""
+        return self._cells.cells()
+
+    def to_array(self, bounds: Sequence[int] | None = None) -> arrays.States:
+        """The states of an inclusive box, indexed [y, x].
+
+        The box is the whole of a finite grid, or else the one round the cells.
+        """
+        if bounds is None:
+            is_finite = None not in self._cells.grid_size
+            bounds = self._cells.grid_bounds if is_finite else self._cells.bounds
+        if bounds is None:
+            return arrays.as_array(bytearray(), (0, 0))
+        left, top, right, bottom = box = _checked_bounds(bounds)
+        return arrays.as_array(self._cells.to_states(box), (bottom - top + 1, right - left + 1))
+
+    def advance(self, generations: int, *, progress: Progress = False) -> Pattern:
+        """The pattern so many generations on.
+
+        `progress=True` prints how far a long call has come, and a function is told that share.
+        """
+        count = whole(generations, "generations")
+        with Watching(progress) as watcher:
+            return _wrap(runtime.current().advance(self._cells, count, watcher))
+
+    @overload
+    def __getitem__(self, key: int) -> Pattern: ...
+    @overload
+    def __getitem__(self, key: tuple[int, int]) -> int: ...
+    @overload
+    def __getitem__(self, key: tuple[slice, slice | int] | tuple[int, slice]) -> Pattern: ...
+    def __getitem__(self, key: Any) -> Pattern | int:
+        if not isinstance(key, tuple):
+            return _wrap(runtime.current().advance(self._cells, whole(key, "generations"), None))
+        if len(key) != 2:
+            raise InputError(f"a place is [x, y], not {key!r}")
+        (left, right), (top, bottom) = map(_span, key)
+        if not any(isinstance(part, slice) for part in key):
+            return self._cells.cell(left, top)
+        if left > right or top > bottom:
+            return _wrap(self._cells.cleared())
+        return _wrap(self._cells.cropped((left, top, right, bottom)))
+
+    # Without this, Python would iterate through the generations for ever.
+    __iter__ = None
+
+    def shift(self, dx: int, dy: int) -> Pattern:
+        """The pattern moved right and down."""
+        return _wrap(self._cells.shifted(coordinate(dx, "dx"), coordinate(dy, "dy")))
+
+    def transform(self, name: str) -> Pattern:
+        """The pattern turned or mirrored about the cell (0, 0).
+
+        `name` is "rcw", "rccw", "flip", "flip_x", "flip_y", "swap_xy", "swap_xy_flip" or
+        "identity".
+        """
+        if name not in TRANSFORMS:
+            raise InputError(f"{name!r} is not a transform; they are {', '.join(TRANSFORMS)}")
+        return _wrap(self._cells.transformed(TRANSFORMS[name]))
+
+    def __add__(self, other: Pattern) -> Pattern:
+        if not isinstance(other, Pattern):
+            return NotImplemented
+        return _wrap(self._cells.union(other._cells))
+
+    __or__ = __add__
+
+    def __sub__(self, other: Pattern) -> Pattern:
+        if not isinstance(other, Pattern):
+            return NotImplemented
+        return _wrap(self._cells.difference(other._cells))
+
+    def __and__(self, other: Pattern) -> Pattern:
+        if not isinstance(other, Pattern):
+            return NotImplemented
+        return _wrap(self._cells.intersection(other._cells))
+
+    def __xor__(self, other: Pattern) -> Pattern:
+        if not isinstance(other, Pattern):
+            return NotImplemented
+        return _wrap(self._cells.symmetric_difference(other._cells))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Pattern) and self._cells.equals(other._cells)
+
+    def __hash__(self) -> int:
+        cells = tuple(self.cells()) if self.population <= 10_000 else self.population
+        return hash((self.bounds, cells))
+
+    def __bool__(self) -> bool:
+        return self.population > 0
+
+    def components(self) -> list[Pattern]:
+        """The sets of cells that touch, at a side or a corner, each in its place."""
+        return [_wrap(part) for part in self._cells.components()]
+
+    def find(self, part: Pattern) -> list[tuple[int, int]]:
+        """Each (dx, dy) for which `part.shift(dx, dy)` is in this pattern.
+
+        The dead cells in the part's box must match as well as the live ones.
+        """
+        if not isinstance(part, Pattern):
+            raise InputError(f"the part to find is a Pattern, not {type(part).__name__}")
+        return self._cells.find(part._cells)
+
+    def identify(self, max: int = DEFAULT_MAX, *, progress: Progress = False) -> Identity:
+        """What kind of pattern this is, as far as `max` generations show."""
+        with Watching(progress) as watcher:
+            answer = runtime.current().identify(self._cells, whole(max, "max"), watcher)
+        return Identity(**json.loads(answer))
+
+    def census(self, max: int = DEFAULT_MAX, *, progress: Progress = False) -> Census:
+        """Runs the pattern until it settles, or for `max` generations, and counts its objects."""
+        with Watching(progress) as watcher:
+            answer = runtime.current().census(self._cells, whole(max, "max"), watcher)
+        return Census.from_json(answer)
+
+    def rle(self) -> str:
+        """The pattern as RLE, with its place, generation, rule and comments."""
+        return self._cells.rle()
+
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        view: Sequence[int] | None = None,
+        scale: float | None = None,
+        generations: int = 100,
+        every: int = 1,
+        fps: float = 20,
+    ) -> None:
+        """Writes any format that `emberlife run -o` writes, by the path's ending.
+
+        A picture shows the box `view` at `scale` pixels a cell. An animation goes on for
+        `generations`, with a frame for `every` so many.
+        """
+        film = _film(generations, every, fps, view, scale)
+        for note in runtime.current().save(self._cells, path, film):
+            warnings.warn(note, stacklevel=2)
+
+    def animate(
+        self,
+        generations: int = 100,
+        *,
+        every: int = 1,
+        fps: float = 20,
+        view: Sequence[int] | None = None,
+        scale: float | None = None,
+    ) -> Animation:
+        """The next generations as a GIF, which plays in a notebook."""
+        film = _film(generations, every, fps, view, scale)
+        return Animation(runtime.current().gif(self._cells, film))
+
+    def show(self) -> None:
+        """Opens the pattern in the window, and waits until that is closed."""
+        import subprocess
+
+        command = [sys.executable, "-m", "emberlife", "-"]
+        ended = subprocess.run(command, input=self._cells.text().encode(), stderr=subprocess.PIPE)
+        if ended.returncode != 0:
+            raise Error(ended.stderr.decode(errors="replace").strip())
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        png = runtime.current().png(self._cells, (0, 1, 1, None, None))
+        # A PNG's width and height are the first two numbers of its header.
+        width, height = (int.from_bytes(png[at : at + 4], "big") for at in (16, 20))
+        shrink = max(1, max(width, height) / SHOWN_SIDE)
+        return png, {"width": round(width / shrink), "height": round(height / shrink)}
+
+    def __repr__(self) -> str:
+        name = "" if self.name is None else f" {self.name!r}"
+        figures = f"{self.population:,} cells, {self.rule}, generation {self.generation:,}"
+        return f"<Pattern{name}: {figures}>"
+
+    def __reduce__(self) -> tuple[Callable[[str], Pattern], tuple[str]]:
+        return _unpickle, (self._cells.text(),)
+
+
+def _wrap(cells: _native.Pattern) -> Pattern:
+    pattern = object.__new__(Pattern)
+    pattern._cells = cells
+    return pattern
+
+
+def _unpickle(text: str) -> Pattern:
+    """Stored pickles name this function, so it must stay here."""
+    return _wrap(_native.Pattern.read(text.encode(), None)[0])

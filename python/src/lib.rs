@@ -1,0 +1,63 @@
+//! `emberlife._native`: the Rust library's public API, as Python sees it.
+//!
+//! This half only converts values and lets go of the interpreter's lock. The names, defaults and
+//! docstrings that users meet are in the Python files beside it.
+
+mod errors;
+mod pattern;
+mod runtime;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use emberlife::{Haul, Soups};
+use pyo3::prelude::*;
+
+use errors::OrRaise;
+
+/// Runs the `emberlife` program, and returns its exit status.
+#[pyfunction]
+fn run_program(py: Python, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| emberlife::run_program(arguments))
+}
+
+/// The sum of two hauls, all three as JSON.
+#[pyfunction]
+fn add_hauls(one: &str, other: &str) -> PyResult<String> {
+    let mut sum = Haul::from_json(one).or_raise()?;
+    sum.add(Haul::from_json(other).or_raise()?).or_raise()?;
+    Ok(sum.to_json())
+}
+
+/// A haul as the program prints it.
+#[pyfunction]
+fn haul_table(json: &str) -> PyResult<String> {
+    Ok(Haul::from_json(json).or_raise()?.to_string())
+}
+
+#[pyfunction]
+fn fresh_root() -> String {
+    Soups::fresh_root()
+}
+
+#[pyfunction]
+fn rules_folder() -> Option<PathBuf> {
+    emberlife::rules_folder()
+}
+
+#[pyfunction]
+fn golly_folder() -> Option<PathBuf> {
+    emberlife::golly_folder()
+}
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::{
+        add_hauls, fresh_root, golly_folder, haul_table, pattern::Pattern, rules_folder,
+        run_program, runtime::Runtime, runtime::Soups,
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,62 @@
+//! Scripts written for Golly. One runs in another process, on a copy of the world, and its result
+//! comes back as one edit.
+
+use std::path::PathBuf;
+
+use super::editing::grid;
+use crate::control::command::{Command, Dialog};
+use crate::control::document::{Document, Trigger};
+use crate::control::effect::{Effect, JobKind, Request};
+use crate::control::report::{Errand, ScriptEnding};
+use crate::control::shared::{Job, SharedState};
+use crate::engine::Change;
+use crate::error::Result;
+use crate::life::{Pattern, Rect};
+
+pub fn start(doc: &mut Document, shared: &SharedState, script: PathBuf) -> Result<()> {
+    shared.require_no_job()?;
+    doc.clock.trigger(Trigger::Halt);
+    let notes = doc.file.notes.clone();
+    doc.lend(
+        async move |timeline| Ok(Pattern { notes, ..timeline.universe().to_pattern().await? }),
+        move |doc, shared, world| {
+            let selection = doc.editor.selection_in(grid(doc)).ok();
+            let errand = Errand { script, world, selection, name: doc.file.name().to_string() };
+            shared.requests.push((doc.id, Request::RunScript(errand.into())));
+            shared.job = Some(Job { kind: JobKind::Script, progress: 0.0 });
+        },
+    );
+    Ok(())
+}
+
+/// Takes away a prompt that nothing waits for any more.
+pub fn close_prompt(shared: &mut SharedState) {
+    if matches!(shared.dialog, Some(Dialog::Prompt(_))) {
+        shared.show(None);
+    }
+}
+
+/// Gives the world what a script has made of its copy.
+pub fn apply(doc: &mut Document, ending: ScriptEnding) {
+    let ScriptEnding { world, generation, selection, clipboard, message, fits } = ending;
+    doc.lend(
+        async move |timeline| {
+            let Some(Pattern { cells, spec, .. }) = world else { return Ok(()) };
+            let universe = timeline.universe();
+            // The old cells go first, since the new rule or grid may have no place for them.
+            let mut changes = Vec::from_iter(universe.bounds().await?.map(Change::clear));
+            changes.extend((spec != *universe.spec()).then_some(Change::Rule(spec)));
+            changes.push(Change::stamp(cells));
+            timeline.edit_together(changes).await
+        },
+        move |doc, shared, ()| {
+            doc.clock.tour = None;
+            doc.editor.selection = selection.and_then(|rect: Rect| rect.intersection(grid(doc)));
+            doc.editor.place_cursor(doc.editor.cursor, grid(doc));
+            shared.effects.extend(clipboard.map(Effect::Copy));
+            doc.queue.waiting.extend(generation.map(Command::GoTo));
+            doc.queue.waiting.extend(fits.then_some(Command::Fit));
+            shared.tell(if message.trim().is_empty() { "The script has ended" } else { &message });
+        },
+    );
+}
