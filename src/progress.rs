@@ -57,8 +57,8 @@ impl Progress {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// A token whose work calls `watcher` about ten times a second, on the thread that asked for the
-    /// work. It is told the share that is done, and returns false to cancel.
+    /// A token whose work calls `watcher` about ten times a second, on the thread that asked for
+    /// the work. It is told the share that is done, and returns false to cancel.
     pub fn watched(watcher: impl Fn(f32) -> bool + Send + Sync + 'static) -> Self {
         Self { watcher: Some(Arc::new(watcher)), ..Self::default() }
     }

@@ -37,11 +37,19 @@ def identify_with_lifelib(pattern):
     return pattern.empty() or pattern.oscar(maxexp=8, verbose=False, return_apgcode=True) or True
 
 
-def evolve_with_numpy(tori):
+def evolve_with_four_rolls(tori):
     for _ in range(300):
         rows = tori + np.roll(tori, 1, 1) + np.roll(tori, -1, 1)
         near = rows + np.roll(rows, 1, 2) + np.roll(rows, -1, 2)
         tori = ((near == 3) | (near == 4) & (tori == 1)).view(np.uint8)
+    return tori
+
+
+def evolve_with_eight_rolls(tori):
+    steps = [(dy, dx) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if dy or dx]
+    for _ in range(300):
+        near = sum(np.roll(tori, step, (1, 2)) for step in steps)
+        tori = ((near == 3) | (near == 2) & (tori == 1)).view(np.uint8)
     return tori
 
 
@@ -55,7 +63,8 @@ def main():
     tree = lifelib.load_rules("b3s23").lifetree()
     race("10,000 collisions", collide_with_emberlife, lambda: collide_with_lifelib(tree))
     tori = (np.random.default_rng(1).random((40, 200, 300)) < 0.4).view(np.uint8)
-    race("40 tori", lambda: el.evolve(tori, 300), lambda: evolve_with_numpy(tori))
+    race("40 tori", lambda: el.evolve(tori, 300), lambda: evolve_with_eight_rolls(tori))
+    race("The same, rows first", lambda: el.evolve(tori, 300), lambda: evolve_with_four_rolls(tori))
     first = "import emberlife; emberlife.Pattern('glider', 'B3-k/S23-c4i')[100]"
     seconds, _ = timed(lambda: subprocess.run([sys.executable, "-c", first], check=True))
     print(f"Starting Python, importing, and a first pattern under a new rule: {seconds:.3f} s")

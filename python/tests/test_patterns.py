@@ -98,7 +98,7 @@ def test_a_huge_pattern_pickles_but_is_never_spelt_out():
         (lambda: el.Pattern("glider", rule="B9/S"), "B9"),
         (lambda: GLIDER[-1], "generations"),
         (lambda: GLIDER[1.5], "whole number"),
-        (lambda: GLIDER.shift(2**62, 0), ""),
+        (lambda: GLIDER.shift(2**62, 0), "coordinate limit"),
         (lambda: GLIDER.transform("left"), "rcw"),
         (lambda: GLIDER.save("glider.doc"), ".png"),
         (lambda: el.Pattern.from_array([[0, 2]]), "state 2"),

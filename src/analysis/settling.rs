@@ -391,8 +391,8 @@ impl Settling {
     }
 }
 
-/// The world at the first generation from which `has_settled` holds. That is later than `world`, and
-/// no later than `settled_at`.
+/// The world at the first generation from which `has_settled` holds. That is later than `world`,
+/// and no later than `settled_at`.
 pub fn first_settled(
     lab: &mut Lab,
     mut world: SmallWorld,

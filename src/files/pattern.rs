@@ -73,8 +73,8 @@ impl Pattern {
         }
     }
 
-    /// Changes the rule to any that `--rule` takes, and the grid too if the text has a suffix. It is
-    /// refused if a cell would lose its place or its state.
+    /// Changes the rule to any that `--rule` takes, and the grid too if the text has a suffix. It
+    /// is refused if a cell would lose its place or its state.
     pub fn set_rule_and_grid(&mut self, text: &str) -> Result<()> {
         // Looking for the folders of rule files takes far longer than reading a notation.
         let rules = match Rule::of_notation(RuleSpec::split(text).0) {

@@ -193,8 +193,8 @@ impl Palette {
         }
     }
 
-    /// Each band of ages with its colour, and then the ghosts. Under a rule that is coloured by state,
-    /// each of its states.
+    /// Each band of ages with its colour, and then the ghosts. Under a rule that is coloured by
+    /// state, each of its states.
     pub fn legend(&self, rule: &Rule) -> Vec<(String, Vec<Colour>)> {
         if rule.is_coloured_by_state() {
             let entry = |state| (rule.describe_state(state), vec![self.of_cell(state, 0, rule)]);

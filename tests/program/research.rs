@@ -166,7 +166,7 @@ fn catagolues_addresses_open_as_patterns() {
     let rig = Rig::new();
     let site = "https://catagolue.hatsya.com";
     rig.run(&format!("run {site}/hashsoup/C1/k_emberlife0/b3s23 -o soup.cells")).ok();
-    assert!(text(&rig, "soup.cells").lines().any(|row| row == "O...O.OOO...OOO"));
+    assert!(text(&rig, "soup.cells").lines().any(|row| row == "O...O.OOO...OOO."));
     let ship = rig.json(&format!("identify {site}/object/xq4_153/b36s23"));
     assert_eq!(ship["kind"], "spaceship");
     let soup = rig.json(&format!("run {site}/hashsoup/D4_%2B2/x/g4b2s345"));

@@ -20,7 +20,15 @@ use crate::progress::Progress;
 /// The generations between looks for escaping ships. It divides a round.
 const SHIP_INTERVAL: u64 = 48;
 /// A population that has been level for so many rounds is worth taking apart.
-const LEVEL_ROUNDS: u64 = 2;
+const LEVEL_ROUNDS: usize = 2;
+/// From this round on, each doubling of the time gets a look for periods that do not divide a
+/// round.
+const FIRST_LONG_LOOK: usize = 16;
+
+/// Whether some numbers go through the same cycle at least twice.
+fn repeats(numbers: &[u64]) -> bool {
+    (1..=numbers.len() / 2).any(|period| numbers[period..] == numbers[..numbers.len() - period])
+}
 
 pub struct Quick {
     arena: Arena,
@@ -134,23 +142,25 @@ impl Quick {
             return Ok(false);
         }
         let last = max.min(DEFAULT_MAX) / STRIDE * STRIDE;
-        let mut population = 0;
-        let mut level_rounds = 0;
+        let mut populations = Vec::new();
         while self.passed < last && self.run_to(lab, last.min(self.passed + ROUND))? {
             if self.arena.is_asleep() {
                 return Ok(self.sort_ash(lab)? || self.take_apart(lab)?);
             }
-            let before = std::mem::replace(&mut population, self.arena.population());
-            if u128::from(population) > SPARE_FOR_AN_AREA {
-                break;
-            }
-            level_rounds = if population == before { level_rounds + 1 } else { 0 };
-            let is_due = level_rounds >= LEVEL_ROUNDS && level_rounds.is_power_of_two();
-            if is_due && self.take_apart(lab)? {
+            let population = self.arena.population();
+            populations.push(population);
+            let level = populations.iter().rev().take_while(|&&other| other == population).count();
+            if level > LEVEL_ROUNDS && (level - 1).is_power_of_two() && self.take_apart(lab)? {
                 return Ok(true);
             }
-            if self.passed.is_multiple_of(16 * ROUND) {
+            if populations.len() >= FIRST_LONG_LOOK && populations.len().is_power_of_two() {
                 progress.check()?;
+                if repeats(&populations[populations.len() / 2..]) {
+                    return self.take_apart(lab);
+                }
+            }
+            if u128::from(population) > SPARE_FOR_AN_AREA {
+                break;
             }
         }
         Ok(false)

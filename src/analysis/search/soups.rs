@@ -64,8 +64,8 @@ impl Soups {
         soups.check().map(|()| soups)
     }
 
-    /// Catagolue's soups in a symmetry such as `C1`, under the rule of `like`. Each one's whole seed
-    /// is `root` followed by its number.
+    /// Catagolue's soups in a symmetry such as `C1`, under the rule of `like`. Each one's whole
+    /// seed is `root` followed by its number.
     pub fn catagolue(like: &Pattern, symmetry: &str, root: &str) -> Result<Self> {
         Self::of(like.cleared(), Mix::catagolue(symmetry.parse()?, Some(root))?)
     }

@@ -1,4 +1,5 @@
-//! Moving, turning, advancing and rewinding a part of the world alone: the selection, or a floating paste.
+//! Moving, turning, advancing and rewinding a part of the world alone: the selection, or a floating
+//! paste.
 
 use super::editing::{edit, grid};
 use super::forecasting::PATIENCE;

@@ -29,8 +29,8 @@ use crate::engine::tiling::{PASS, Passes, Rhythm, Stride};
 use crate::error::Result;
 use crate::life::Rule;
 
-/// The most generations that a viewer runs ahead of its reports. More would leave too little margin,
-/// and would pile up on a GPU that cannot keep pace.
+/// The most generations that a viewer runs ahead of its reports. More would leave too little
+/// margin, and would pile up on a GPU that cannot keep pace.
 const MOST_LAG: u64 = 64;
 
 /// The passes that a slice may make, which are all alike.

@@ -129,7 +129,8 @@ impl Rule {
     /// What the states of `old` become when this rule takes over. Marks keep whether they are live,
     /// and any other state that this rule lacks is erased.
     pub(crate) fn inherited_from(&self, old: &Rule) -> StateMap {
-        // A rule file with colours of its own gives meanings to its states, so it keeps the numbers.
+        // A rule file with colours of its own gives meanings to its states, so it keeps the
+        // numbers.
         let has_one_live_state = !self.has_own_colours();
         let inherit = |state: u8| match (old.marks(), self.marks()) {
             (Some(Marks::Super), Some(Marks::History)) => super_as_history(state),

@@ -71,7 +71,7 @@ fn the_turing_machines_comments_can_be_read_and_changed() {
     desktop.click("Name");
     desktop.still();
     desktop.answer("Tape");
-    desktop.titled("*");
+    wait_for("the dialog to close", || (!desktop.shows("Apply")).then_some(()));
     desktop.saved("named.rle");
     let text = String::from_utf8(desktop.rig.read("named.rle")).unwrap();
     assert!(text.contains("#N Tape\n") && text.contains("#C http://rendell"), "{}", &text[..300]);
@@ -188,7 +188,7 @@ fn a_golly_script_asks_in_a_dialog_and_its_result_is_one_undo_step() {
 
 #[test]
 fn a_golly_script_that_fails_or_is_stopped_leaves_the_world() {
-    for (ending, shown) in [("1 / 0", "ZeroDivisionError"), ("while True: g.show('busy')", "busy")]
+    for (ending, shown) in [("1 / 0", "ZeroDivisionError"), ("while True: g.show('Busy')", "Busy")]
     {
         let desktop = run_script(&format!("g.new('')\n{ending}"));
         wait_for(shown, || desktop.shows(shown).then_some(()));
@@ -216,7 +216,7 @@ fn the_outcome_tells_when_a_nudged_eater_stops_a_guns_stream() {
     wait_for("a gun", || desktop.shows("it is a gun of period 30").then_some(()));
     desktop.set_clipboard("#CXRLE Pos=33,21\nx = 4, y = 4\n2o$obo$2bo$2b2o!");
     desktop.keys("ctrl+shift+v");
-    desktop.titled("*");
+    wait_for("the dialog to close", || (!desktop.shows("Apply")).then_some(()));
     let is_eaten = (0..5).any(|_| {
         desktop.keys("alt+Right");
         desktop.still();
@@ -234,7 +234,7 @@ fn a_reaction_is_marked_in_life_history() {
     wait_for("the dialog", || desktop.shows("Apply").then_some(()));
     desktop.still();
     desktop.answer("1,3");
-    desktop.titled("*");
+    wait_for("the dialog to close", || (!desktop.shows("Apply")).then_some(()));
     go_to(&desktop, 30);
     let marked = desktop.saved("marked.rle");
     assert_eq!(marked.cells().filter(|cell| matches!(cell.2, 3 | 4)).count(), 5);

@@ -336,6 +336,8 @@ fn the_keyboard_reaches_the_menus_and_every_button_has_a_name() {
     desktop.keys("ctrl+a p Escape g");
     wait_for("the selection's buttons", || desktop.shows("Rotate left").then_some(()));
     assert!(!desktop.shows("with no name"));
+    // An Escape in the same frame would close the menu again.
+    desktop.still();
     desktop.keys("F10");
     wait_for("the File menu", || desktop.shows("New world").then_some(()));
     desktop.keys("Right");
