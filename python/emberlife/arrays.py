@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from . import _native, runtime
-from .errors import InputError, whole
+from .errors import InputError, text, whole
 from .runtime import Progress, Watching
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def frame(width: int, height: int, rule: str, edges: str) -> tuple[_native.Patte
         raise InputError(f'edges are "wrap", "dead" or "open", not {edges!r}')
     if width == 0 or height == 0:
         raise InputError(f"an array of {height} rows and {width} columns has no cells")
-    world = _native.Pattern().with_rule(rule)
+    world = _native.Pattern().with_rule(text(rule, "rule"))
     if world.grid_size == (None, None):
         world = world.with_rule(rule + SUFFIXES[edges].format(width, height))
     elif world.grid_size != (width, height):
@@ -69,6 +69,7 @@ def evolve(
 
     Returns a new array of the same shape. `edges` is "wrap" for a torus, "dead" for a box, or
     "open" for a window on the unbounded plane. A grid in the rule's suffix takes their place.
+    Under B0 the arrays hold the true states, and not each cell XOR the background.
     """
     states = as_states(arrays)
     if states.ndim not in (2, 3):

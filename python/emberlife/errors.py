@@ -4,7 +4,7 @@ import operator
 from typing import SupportsIndex
 
 # No coordinate reaches this, so it serves as the open end of a slice.
-FAR = 2**62
+FAR = 2**61
 
 
 class Error(Exception):
@@ -36,4 +36,11 @@ def whole(value: SupportsIndex, name: str, least: int = 0, most: int = 2**64 - 1
 
 def coordinate(value: SupportsIndex, name: str = "a coordinate") -> int:
     """Returns `value` as an int, if it could be a place or a distance."""
-    return whole(value, name, -FAR, FAR)
+    return whole(value, name, -FAR // 2, FAR // 2)
+
+
+def text(value: object, name: str) -> str:
+    """Returns `value`, if it is a string."""
+    if not isinstance(value, str):
+        raise InputError(f"{name} must be a string, not {value!r}")
+    return value

@@ -7,12 +7,12 @@ import json
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Sized
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, SupportsIndex, overload
 
 from . import _native, arrays, runtime
-from .errors import FAR, Error, InputError, coordinate, whole
+from .errors import FAR, Error, InputError, coordinate, text, whole
 from .results import Census, Identity
 from .runtime import Progress, Watching
 
@@ -44,6 +44,11 @@ class Animation:
     """A looping GIF, which plays in a notebook."""
 
     gif: bytes = field(repr=False)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the GIF."""
+        with open(path, "wb") as file:
+            file.write(self.gif)
 
     def _repr_html_(self) -> str:
         source = f"data:image/gif;base64,{base64.b64encode(self.gif).decode()}"
@@ -87,7 +92,7 @@ class Pattern:
     as ":T64,64".
 
     `pattern[100]` is the pattern 100 generations on, `pattern[x, y]` is a cell's state, and
-    `pattern[x0:x1, y0:y1]` has the cells of that box. `+ - & ^` combine patterns of one rule.
+    `pattern[x0:x1, y0:y1]` has the cells of that box. `+ - & ^` combine under the left one's rule.
     Two patterns are equal if they have the same cells, rule and grid.
     """
 
@@ -98,7 +103,8 @@ class Pattern:
         cls, source: str | bytes | os.PathLike[str] | Pattern = "", rule: str | None = None
     ) -> Pattern:
         notes: list[str] = []
-        if isinstance(source, Pattern) or source == "":
+        rule = None if rule is None else text(rule, "rule")
+        if isinstance(source, Pattern) or (isinstance(source, str) and not source):
             cells = source._cells if isinstance(source, Pattern) else _native.Pattern()
             cells = cells if rule is None else cells.with_rule(rule)
         elif isinstance(source, bytes):
@@ -132,7 +138,7 @@ class Pattern:
         """The pattern with a cell for each (x, y) or (x, y, state)."""
         listed = []
         for cell in cells:
-            if len(cell) not in (2, 3):
+            if not isinstance(cell, Sized) or len(cell) not in (2, 3):
                 raise InputError(f"a cell is (x, y) or (x, y, state), not {cell!r}")
             state = whole(cell[2], "a state", 0, 255) if len(cell) == 3 else 1
             listed.append((coordinate(cell[0]), coordinate(cell[1]), state))
@@ -189,6 +195,9 @@ class Pattern:
         left, top, right, bottom = box = _checked_bounds(bounds)
         return arrays.as_array(self._cells.to_states(box), (bottom - top + 1, right - left + 1))
 
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> arrays.States:
+        return self.to_array() if dtype is None else self.to_array().astype(dtype)
+
     def advance(self, generations: int, *, progress: Progress = False) -> Pattern:
         """The pattern so many generations on.
 
@@ -205,6 +214,8 @@ class Pattern:
     @overload
     def __getitem__(self, key: tuple[slice, slice | int] | tuple[int, slice]) -> Pattern: ...
     def __getitem__(self, key: Any) -> Pattern | int:
+        if isinstance(key, slice):
+            raise InputError("a slice of a pattern is [x0:x1, y0:y1]")
         if not isinstance(key, tuple):
             return _wrap(runtime.current().advance(self._cells, whole(key, "generations"), None))
         if len(key) != 2:
@@ -344,7 +355,7 @@ class Pattern:
 
     def __repr__(self) -> str:
         name = "" if self.name is None else f" {self.name!r}"
-        figures = f"{self.population:,} cells, {self.rule}, generation {self.generation:,}"
+        figures = f"population {self.population:,}, {self.rule}, generation {self.generation:,}"
         return f"<Pattern{name}: {figures}>"
 
     def __reduce__(self) -> tuple[Callable[[str], Pattern], tuple[str]]:
@@ -357,6 +368,6 @@ def _wrap(cells: _native.Pattern) -> Pattern:
     return pattern
 
 
-def _unpickle(text: str) -> Pattern:
+def _unpickle(stored: str) -> Pattern:
     """Stored pickles name this function, so it must stay here."""
-    return _wrap(_native.Pattern.read(text.encode(), None)[0])
+    return _wrap(_native.Pattern.read(stored.encode(), None)[0])

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from . import _native, runtime
-from .errors import InputError, whole
+from .errors import InputError, text, whole
 from .pattern import DEFAULT_MAX, Pattern
 from .results import Haul
 from .runtime import Progress, Watcher, Watching
@@ -16,9 +16,10 @@ from .runtime import Progress, Watcher, Watching
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
-# An executor gets at least so many parts, and more if they would be larger than this.
+# An executor gets at least so many parts, and more if they would be larger than this. A part that
+# has begun cannot be stopped, and one of this size takes about a second under Life.
 LEAST_PARTS = 16
-LARGEST_PART = 100_000
+LARGEST_PART = 10_000
 # So many parts are handed out at a time, which keeps the memory of a long search level.
 PARTS_IN_FLIGHT = 1024
 
@@ -101,13 +102,13 @@ def search(
     if size is None:
         grid_width, grid_height = world._cells.grid_size
         size = (grid_width or 16, grid_height or 16)
-    width, height = size if isinstance(size, tuple | list) else (size, size)
+    width, height = size if isinstance(size, tuple | list) and len(size) == 2 else (size, size)
     if seed is None:
         seed = 0 if is_catagolue else random.SystemRandom().randrange(10**9)
     everything = Part(
         world=world,
-        symmetry=(symmetry or "C1") if is_catagolue else None,
-        root=_native.fresh_root() if root is None else root,
+        symmetry=text(symmetry or "C1", "symmetry") if is_catagolue else None,
+        root=_native.fresh_root() if root is None else text(root, "root"),
         size=(whole(width, "size", 1), whole(height, "size", 1)),
         density=0.5 if density is None else density,
         first=whole(seed, "seed"),

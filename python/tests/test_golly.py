@@ -90,7 +90,7 @@ g.show("Done")
         ("g.exit('There is no selection.')", 1, "no selection"),
     ],
 )
-def test_a_script_that_fails_says_why_and_writes_nothing(script, status, cause):
+def test_a_script_that_fails_says_why(script, status, cause):
     ended = run(script, "glider", "-o", "out.rle")
     assert ended.returncode == status and cause in ended.stderr
-    assert not Path("out.rle").exists()
+    assert Path("out.rle").exists() == (status == 1)

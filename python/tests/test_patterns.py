@@ -72,6 +72,16 @@ def test_arrays_evolve_as_numpy_evolves_them():
     assert (el.Pattern.from_array(start[1], edges="wrap")[30].to_array() == expected[1]).all()
 
 
+@pytest.mark.parametrize(("birth", "survival"), [("03", "23"), ("0123478", "34678")])
+def test_arrays_under_b0_hold_the_true_states(birth, survival):
+    start = cells = np.random.default_rng(3).integers(0, 2, (20, 30))
+    for generations in range(1, 4):
+        near = sum(np.roll(cells, (dy, dx), (0, 1)) for dy in (-1, 0, 1) for dx in (-1, 0, 1))
+        born, survives = (np.isin(near - cells, list(map(int, own))) for own in (birth, survival))
+        cells = np.where(cells, survives, born).astype(int)
+        assert (el.evolve(start, generations, f"B{birth}/S{survival}") == cells).all()
+
+
 @pytest.mark.parametrize("rule", ["345/2/4", "WireWorld", "LifeHistory", "Bosco", "B2/S34H"])
 def test_other_families_keep_their_states_in_arrays_and_pickles(rule):
     states = el.Pattern(rule=rule)._cells.states
@@ -98,7 +108,9 @@ def test_a_huge_pattern_pickles_but_is_never_spelt_out():
         (lambda: el.Pattern("glider", rule="B9/S"), "B9"),
         (lambda: GLIDER[-1], "generations"),
         (lambda: GLIDER[1.5], "whole number"),
-        (lambda: GLIDER.shift(2**62, 0), "coordinate limit"),
+        (lambda: GLIDER.shift(2**60, 0), "coordinate limit"),
+        (lambda: el.Pattern(np.ones((3, 3))), "from_array"),
+        (lambda: el.Pattern.from_cells([1, 2, 3, 4]), "a cell is"),
         (lambda: GLIDER.transform("left"), "rcw"),
         (lambda: GLIDER.save("glider.doc"), ".png"),
         (lambda: el.Pattern.from_array([[0, 2]]), "state 2"),

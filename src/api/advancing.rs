@@ -16,6 +16,13 @@ const FEW_GENERATIONS: u64 = 2048;
 /// The generations between looks at whether the cells are still few.
 const LOOK_INTERVAL: u64 = 64;
 
+/// Turns true states into stored ones at the generation of `world`, or back.
+fn xor_background(world: &Pattern, states: &mut [u8]) {
+    if world.spec.rule.has_live_background(world.generation) {
+        states.iter_mut().for_each(|state| *state ^= 1);
+    }
+}
+
 impl Runtime {
     /// Advances a small pattern for as long as it stays small, or returns `None`.
     fn advance_small(&self, pattern: &Pattern, generations: u64) -> Result<Option<Pattern>> {
@@ -54,6 +61,7 @@ impl Runtime {
 
     /// Advances many worlds, which lie one after another in `states`. Each is the inclusive box
     /// `bounds` of a world with the rule and grid of `like`, as [`Pattern::to_states`] gives it.
+    /// Under B0 these are the true states, though a pattern has each cell XOR the background.
     pub fn advance_arrays(
         &self,
         like: &Pattern,
@@ -68,8 +76,11 @@ impl Runtime {
         }
         let advance = |runtime: &Runtime, array: &mut [u8]| {
             let mut pattern = like.cleared();
+            xor_background(&pattern, array);
             pattern.set_states(bounds, array)?;
-            array.copy_from_slice(&runtime.advance(&pattern, generations)?.to_states(bounds)?);
+            let later = runtime.advance(&pattern, generations)?;
+            array.copy_from_slice(&later.to_states(bounds)?);
+            xor_background(&later, array);
             Ok(())
         };
         let count = states.len() / area;

@@ -117,7 +117,7 @@ impl Numbers {
     pub fn hint(self) -> &'static str {
         match self {
             Self::Shift => "the cells to move right and down, such as 12, -5",
-            Self::Tile => "the gap between copies, across and down, such as 2, 2",
+            Self::Tile => "the gap between the copies that are to fill it, such as 2, 2",
             Self::ChangeState => "the state to replace and the new one, such as 1, 3",
         }
     }

@@ -10,9 +10,11 @@ use super::figures::{Alignment, Text};
 /// The straight pieces that stand for one curve of a letter.
 const PIECES: usize = 5;
 
-static FONT: LazyLock<FontRef<'static>> = LazyLock::new(|| {
-    FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT).expect("the built-in font is sound")
-});
+/// The built-in font. As a static, it is in the program only once, however many use it.
+pub static FONT_FILE: &[u8] = epaint_default_fonts::UBUNTU_LIGHT;
+
+static FONT: LazyLock<FontRef<'static>> =
+    LazyLock::new(|| FontRef::try_from_slice(FONT_FILE).expect("the built-in font is sound"));
 
 /// The point that is `share` of the way along a Bezier curve.
 fn along(controls: &[Point], share: f32) -> Point {

@@ -6,7 +6,7 @@ mod crowd;
 mod distance;
 pub mod export;
 pub mod figures;
-mod lettering;
+pub mod lettering;
 mod offscreen;
 mod painter;
 mod palette;

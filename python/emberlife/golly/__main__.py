@@ -49,16 +49,14 @@ def run(arguments: argparse.Namespace) -> int:
     complaint = run_script(arguments.script)
 
     result = _wrap(session.layer.pattern)
-    if complaint and result == start:
-        print(complaint, file=sys.stderr)
-        return 1
+    has_given_up = bool(complaint) and result == start
     if session.message.strip():
-        print(session.message)
+        print(session.message, file=sys.stderr if has_given_up else sys.stdout)
     if session.clipboard != clipboard:
         print(session.clipboard)
     if arguments.output:
         result.save(arguments.output)
-    return 0
+    return int(has_given_up)
 
 
 def main() -> int:

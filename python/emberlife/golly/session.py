@@ -45,7 +45,7 @@ class Console:
         if self.answers:
             return self.answers.pop(0)
         if not sys.stdin.isatty():
-            raise InputError(f"the script asks {prompt!r}; give it another --answer")
+            raise InputError(f"the script asks {prompt!r}; give it --answer, such as {initial!r}")
         return input(f"{prompt} [{initial}] ") or initial
 
 

@@ -10,7 +10,7 @@ use super::soups::{Mix, Soups};
 use crate::analysis::apgcode::ObjectKind;
 use crate::error::{Error, Result};
 use crate::life::Shape;
-use crate::wording::{grouped, hex};
+use crate::wording::{grouped, hex, printable};
 
 /// The soups that are kept in each list of records.
 pub const RECORDS_KEPT: usize = 10;
@@ -188,7 +188,7 @@ impl Haul {
             ("sizes", self.size != other.size),
             ("patterns over their soups", self.overlay != other.overlay),
             ("limits of generations", self.max != other.max),
-            ("kinds of object listed", self.only != other.only),
+            ("kinds listed by --only", self.only != other.only),
         ];
         if let Some((what, _)) = differences.into_iter().find(|&(_, differs)| differs) {
             return Err(Error::invalid(format!("the two searches have different {what}")));
@@ -274,8 +274,12 @@ impl Haul {
             Some(symmetry) => format!("in {symmetry} from the root {}", roots.join(", ")),
             None => format!("at density {}", self.density),
         };
+        let mut objects = String::from(if self.object_count() == 1 { "object" } else { "objects" });
+        if !self.only.is_empty() {
+            objects += &format!(" among {}", self.only.join(" and "));
+        }
         format!(
-            "{} {soups}: {} {}, {} unsettled, {} objects",
+            "{} {soups}: {} {}, {} unsettled, {} {objects}",
             self.rule,
             grouped(self.soups),
             if self.soups == 1 { "soup" } else { "soups" },
@@ -292,12 +296,13 @@ fn pairs<'a>(one: &'a Seeds, others: &'a [Seeds]) -> impl Iterator<Item = (&'a S
 /// Catagolue's whole seed, from a soup's address, or else the plain seed.
 pub fn seed_name(seed: u64, address: &Option<String>) -> String {
     let whole = address.as_ref().and_then(|address| address.split('/').nth(5));
-    whole.map_or_else(|| seed.to_string(), String::from)
+    whole.map_or_else(|| seed.to_string(), printable)
 }
 
 impl fmt::Display for Haul {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.headline())?;
+        // A haul may come from a stranger, so none of its text may steer the terminal.
+        write!(f, "{}", printable(&self.headline()))?;
         let name = |soup: &Record| seed_name(soup.seed, &soup.soup);
         for soup in self.longest.iter().take(3) {
             write!(f, "\n  seed {} lasts {} generations", name(soup), grouped(soup.lifespan))?;
@@ -310,7 +315,7 @@ impl fmt::Display for Haul {
             write!(f, "\n  seed {} ends with {} cells", name(soup), grouped(soup.population))?;
         }
         if let Some(address) = self.longest.first().and_then(|soup| soup.soup.as_ref()) {
-            write!(f, "\n  A soup opens by its address: emberlife {address}")?;
+            write!(f, "\n  A soup opens by its address: emberlife {}", printable(address))?;
         }
 
         let seeds = Vec::from_iter(self.objects.iter().map(|it| seed_name(it.seed, &it.soup)));
@@ -319,7 +324,7 @@ impl fmt::Display for Haul {
         let all = self.object_count() as f64;
         for (Find { apgcode, name, count, .. }, seed) in self.objects.iter().zip(seeds) {
             let share = 100.0 * *count as f64 / all;
-            let name = name.as_deref().unwrap_or("");
+            let [name, apgcode] = [name.as_deref().unwrap_or(""), apgcode].map(printable);
             let count = grouped(*count);
             write!(f, "\n{count:>12} {share:>7.3}%  {seed:<width$} {name:<23} {apgcode}")?;
         }

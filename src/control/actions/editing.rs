@@ -8,6 +8,7 @@ use crate::control::shared::SharedState;
 use crate::engine::{Change, Universe};
 use crate::error::{Error, Result};
 use crate::executor::in_background;
+use crate::history::EventId;
 use crate::life::{Cells, Marks, Rect, RuleSpec, Soup};
 use crate::wording::grouped;
 
@@ -30,6 +31,13 @@ pub(super) async fn selected_cells(universe: &Universe, rect: Rect) -> Result<Ce
     universe.cells_in(rect).await
 }
 
+/// Keeps the selection with the present edit. Returns that edit.
+pub(super) fn note_selection(doc: &mut Document) -> EventId {
+    let edit = doc.status().last_edit;
+    doc.editor.selections.extend(doc.editor.selection.map(|selection| (edit, selection)));
+    edit
+}
+
 /// Makes the change that `plan` works out, as a step for undo. An edit ends the tour.
 pub(super) fn edit<T: 'static>(
     doc: &mut Document,
@@ -37,6 +45,7 @@ pub(super) fn edit<T: 'static>(
     then: impl FnOnce(&mut Document, &mut SharedState, T) + 'static,
 ) {
     let edits = doc.status().edits.clone();
+    note_selection(doc);
     doc.lend(
         async move |timeline| {
             let (change, answer) = plan(timeline.universe()).await?;

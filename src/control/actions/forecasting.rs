@@ -139,5 +139,9 @@ pub fn take_trial(doc: &mut Document, index: usize) -> Result<()> {
     let Some(trial) = gallery.and_then(|gallery| gallery.trials.get(index)) else { return Ok(()) };
     let ship = trial.ship.clone();
     doc.forecast.keeps_gallery = true;
+    let visible = doc.view.camera.visible();
+    if let Some(place) = ship.bounds().filter(|&place| !visible.encloses(place)) {
+        doc.view.fit(visible.union(place));
+    }
     parts::replace(doc, ship)
 }

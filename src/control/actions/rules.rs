@@ -21,8 +21,10 @@ fn run_again(doc: &mut Document, plan: impl FnOnce(Option<Rect>) -> Vec<Change> 
         let cells = timeline.universe().bounds().await?;
         timeline.edit_together(plan(cells)).await.map(|()| cells)
     };
-    doc.lend(work, |doc, shared, cells| {
+    let old_rule = doc.status().spec.rule.clone();
+    doc.lend(work, move |doc, shared, cells| {
         shared.notice = None;
+        shared.preferences.settings.remember_rule(&old_rule);
         shared.preferences.settings.remember_rule(&doc.status().spec.rule);
         doc.graph = Graph::default();
         doc.clock.tour = None;
@@ -65,12 +67,18 @@ pub fn make_torus(doc: &mut Document) -> Result<()> {
     let spec = doc.status().spec.on(torus).checked()?;
     let work = async move |timeline: &mut Timeline| {
         let cells = timeline.universe().cells_in(rect).await?;
+        let outside = timeline.universe().population() - cells.population();
         let middle = rect.centre();
         let cells = in_background(move || cells.moved(-middle.x, -middle.y)).await.into();
         let stamp = Change::Stamp { clear: timeline.universe().bounds().await?, cells };
-        timeline.edit_together(vec![stamp, Change::Rule(spec)]).await
+        timeline.edit_together(vec![stamp, Change::Rule(spec)]).await.map(|()| outside)
     };
-    doc.lend(work, |doc, _, ()| {
+    super::editing::note_selection(doc);
+    doc.lend(work, |doc, shared, outside| {
+        if outside > 0 {
+            let outside = crate::wording::grouped(outside);
+            shared.tell(format!("Left out the {outside} cells outside it. Undo brings them back."));
+        }
         doc.clock.tour = None;
         doc.editor.selection = None;
         doc.editor.place_cursor(doc.editor.cursor, grid(doc));

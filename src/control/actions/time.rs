@@ -34,6 +34,7 @@ pub enum Trip {
 /// Pauses and sets out for another moment.
 pub fn travel(doc: &mut Document, trip: Trip) {
     let route = trip.clone();
+    let last_edit = super::editing::note_selection(doc);
     let edits = doc.status().edits.clone();
     doc.lend(
         async move |timeline| {
@@ -61,6 +62,10 @@ pub fn travel(doc: &mut Document, trip: Trip) {
             });
             match &trip {
                 Trip::Reset => doc.script_state.restart(doc.status().goal, &mut doc.clock.playback),
+                Trip::Undo | Trip::Redo if doc.status().last_edit != last_edit => {
+                    let then = doc.editor.selections.get(&doc.status().last_edit).copied();
+                    doc.editor.selection = then.or(doc.editor.selection);
+                }
                 Trip::Snapshot(name) => {
                     let snapshot = doc.status().snapshots.iter().find(|it| it.name == *name);
                     if let Some(at) = snapshot.and_then(|snapshot| snapshot.view) {

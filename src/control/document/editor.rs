@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::history::EventId;
 use crate::life::{Cells, Point, Rect};
 use crate::render::Pixel;
+use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy)]
 pub enum Gesture {
@@ -47,6 +48,8 @@ pub struct Editor {
     /// The cell cursor, while the keyboard edits.
     pub cursor: Option<Point>,
     pub selection: Option<Rect>,
+    /// What was selected while each edit was the latest, for Undo and Redo to bring back.
+    pub(in crate::control) selections: FxHashMap<EventId, Rect>,
     pub floating: Option<Floating>,
     pub gesture: Option<Gesture>,
     /// Where a selection by keyboard began.
@@ -61,6 +64,7 @@ impl Editor {
             carried: None,
             cursor: None,
             selection: None,
+            selections: FxHashMap::default(),
             floating: None,
             gesture: None,
             anchor: None,

@@ -238,7 +238,11 @@ impl View {
         let least =
             (pixels / 8.0 / extent as f64).clamp(Camera::MIN_ZOOM, 1.0 / 16.0).min(self.wanted);
         if factor.is_finite() && factor > 0.0 {
-            self.wanted = (self.wanted * factor).clamp(least, Camera::MAX_ZOOM);
+            // A key's doubling lands on a power of two, at which all cells are drawn alike.
+            let wanted = self.wanted * factor;
+            let is_doubling = factor == 2.0 || factor == 0.5;
+            let wanted = if is_doubling { wanted.log2().round().exp2() } else { wanted };
+            self.wanted = wanted.clamp(least, Camera::MAX_ZOOM);
             self.anchor = Some(self.pointer.unwrap_or(self.camera.middle()));
             self.fitted = None;
         }

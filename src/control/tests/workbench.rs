@@ -154,3 +154,17 @@ fn trying_a_rule_runs_the_same_soup_again() {
     assert!(soups[0] == soups[1] && soups[0].population() > 1000);
     assert_eq!(rig.shared().preferences.settings.recent_rules, ["B3/S23-a", "B36/S23"]);
 }
+
+#[test]
+fn undo_and_redo_take_the_selection_with_its_cells() {
+    let mut rig = Rig::new(Some("glider"));
+    select(&mut rig, (0, 0), (2, 2));
+    let before = rig.editor.selection;
+    rig.send(Command::Move(8, 0));
+    let after = rig.editor.selection;
+    assert_ne!(before, after);
+    rig.send(Command::Undo);
+    assert_eq!(rig.editor.selection, before);
+    rig.send(Command::Redo);
+    assert_eq!(rig.editor.selection, after);
+}

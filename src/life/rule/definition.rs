@@ -185,6 +185,13 @@ impl Rule {
         }
     }
 
+    /// Whether a stored cell is the opposite of the true one at this generation, as under B0.
+    pub(crate) fn has_live_background(&self, generation: u64) -> bool {
+        self.states() == 2
+            && self.fills_empty_space()
+            && !(self.alternates() && generation.is_multiple_of(2))
+    }
+
     /// The smallest of the usual neighbourhoods that the rule is written on. Of a long range, it
     /// tells the lattice.
     pub(crate) fn neighbourhood(&self) -> Neighbourhood {

@@ -20,7 +20,7 @@ fn rasterize(request: &GlyphRasterizerRequest) -> Option<RasterizedGlyph> {
 pub fn use_system_fonts(context: &egui::Context) {
     // The page carries only one of egui's fonts, to keep its download short.
     let mut fonts = FontDefinitions::empty();
-    let font = FontData::from_static(epaint_default_fonts::UBUNTU_LIGHT);
+    let font = FontData::from_static(crate::render::lettering::FONT_FILE);
     fonts.font_data.insert("Ubuntu".into(), font.into());
     for family in [FontFamily::Proportional, FontFamily::Monospace] {
         fonts.families.insert(family, vec!["Ubuntu".into()]);

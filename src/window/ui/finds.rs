@@ -14,7 +14,7 @@ const FILTERS: [(Option<ObjectKind>, &str); 5] = [
     (None, "All"),
     (Some(ObjectKind::Ships), "Ships"),
     (Some(ObjectKind::Oscillators), "Oscillators"),
-    (Some(ObjectKind::StillLifes), "Still lifes"),
+    (Some(ObjectKind::StillLifes), "Still"),
     (Some(ObjectKind::Growth), "Growth"),
 ];
 /// A long search has thousands of rare still lifes, and only the rarest are listed.
@@ -53,6 +53,7 @@ impl FindsPage {
         records(ui, panel, soups, haul);
         ui.add_space(6.0);
         ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
             for (kind, name) in FILTERS {
                 ui.selectable_value(&mut self.only, kind, name);
             }

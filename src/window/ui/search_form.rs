@@ -61,7 +61,7 @@ impl SearchForm {
             self.choose_symmetry(ui, rule);
             ui.end_row();
             if self.symmetry.is_some() {
-                ui.weak("Seeds start");
+                ui.weak("Root");
                 field(ui, &mut self.root, "Root", 160.0, false);
                 ui.end_row();
                 return;
