@@ -1,5 +1,6 @@
 //! Tries a spaceship against the rest of a world, on each nearby lane and at each timing.
 
+use std::cmp::Ordering;
 use std::time::Duration;
 
 use super::identify::identify;
@@ -60,8 +61,8 @@ pub struct Sweep {
     rest: Pattern,
     /// The ship at each delay.
     timings: Vec<Cells>,
-    /// The step from one lane to the next.
-    sideways: Point,
+    /// How far the ship moves in a period.
+    heading: Point,
     pub gallery: Gallery,
 }
 
@@ -85,23 +86,34 @@ impl Sweep {
         let stride = if rest.spec.rule.alternates() { 2 } else { 1 };
         let count = least_common_multiple(cycle.period, rest_period).unwrap_or(u64::MAX);
         let delays = (0..count.min(MOST_TIMINGS)).step_by(stride);
-        let is_level = cycle.shift.x.abs() > cycle.shift.y.abs();
         Ok(Self {
             lab: Lab::new(runtime, &rest.spec.rule),
             timings: delays.map(|delay| cycle.rewound(runtime, delay)).collect::<Result<_>>()?,
             rest,
-            sideways: if is_level { Point::new(0, 1) } else { Point::new(1, 0) },
+            heading: cycle.shift,
             gallery: Gallery::default(),
         })
+    }
+
+    /// The move to another lane. A diagonal ship goes there across and down by turns, at a right
+    /// angle to its course. Moved along one axis, it would always meet a crossing ship alike.
+    fn way_to(&self, lane: i64) -> Point {
+        let Point { x, y } = self.heading;
+        match x.abs().cmp(&y.abs()) {
+            Ordering::Greater => Point::new(0, lane),
+            Ordering::Less => Point::new(lane, 0),
+            Ordering::Equal => Point::new(lane - lane / 2, -(x * y).signum() * (lane / 2)),
+        }
     }
 
     /// Tries every timing on one lane. Lanes are numbered outwards from the ship's own.
     pub fn try_lane(&mut self, number: usize, progress: &Progress) -> Result<()> {
         let distance = number.div_ceil(2) as i64;
         let lane = if number.is_multiple_of(2) { -distance } else { distance };
+        let sideways = self.way_to(lane);
         let stride = if self.rest.spec.rule.alternates() { 2 } else { 1 };
         for (delay, ship) in (0..).step_by(stride).zip(&self.timings) {
-            let ship = ship.moved(lane * self.sideways.x, lane * self.sideways.y);
+            let ship = ship.moved(sideways.x, sideways.y);
             if !self.has_room_for(&ship) {
                 continue;
             }

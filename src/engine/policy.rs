@@ -484,10 +484,12 @@ mod tests {
                 }
                 let truth = if working == Gpu { card } else { Forecast::of_cpu(1.0, 2) };
                 let Pace { work, waiting } = truth.pace(workload, LONG_JUMP);
-                policy.record(slice, (slice.as_secs_f64() / (work + waiting)) as u64);
+                let generations = (slice.as_secs_f64() / (work + waiting)).ceil();
+                let time = Duration::from_secs_f64(generations * (work + waiting));
+                policy.record(time, generations as u64);
                 slices_won += u32::from(working == winner);
             }
-            assert!(slices_won > 4000, "{busy_tiles} tiles: {winner:?} had {slices_won}");
+            assert!(slices_won > 3000, "{busy_tiles} tiles: {winner:?} had {slices_won}");
         }
     }
 

@@ -152,7 +152,7 @@ fn trying_a_rule_runs_the_same_soup_again() {
         rig.cells()
     });
     assert!(soups[0] == soups[1] && soups[0].population() > 1000);
-    assert_eq!(rig.shared().preferences.settings.recent_rules, ["B3/S23-a", "B36/S23"]);
+    assert_eq!(rig.shared().preferences.settings.recent_rules, ["B3/S23-a", "B36/S23", "B3/S23"]);
 }
 
 #[test]
@@ -167,4 +167,15 @@ fn undo_and_redo_take_the_selection_with_its_cells() {
     assert_eq!(rig.editor.selection, before);
     rig.send(Command::Redo);
     assert_eq!(rig.editor.selection, after);
+}
+
+#[test]
+fn a_sweep_finds_the_many_ways_in_which_gliders_meet_at_right_angles() {
+    let mut rig = with_cells("bo19bo$2bo17bo$3o17b3o!");
+    select(&mut rig, (20, 0), (22, 2));
+    rig.outcome();
+    rig.send(Command::Sweep);
+    rig.outcome();
+    let trials = &rig.forecast.gallery.as_ref().unwrap().as_ref().unwrap().trials;
+    assert!(trials.len() > 15, "{}", trials.len());
 }
