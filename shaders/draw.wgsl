@@ -111,7 +111,8 @@ fn small_cells(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let under = taps(pixel, scene.step > 1.0);
     if scene.step > 1.0 {
         // Of cells that share a pixel, the highest state shows, and then the youngest.
-        let shown = select(vec4u(), under.values, under.weights > vec4f());
+        // WebGL2 cannot `select` within vectors of integers, so this multiplies by 0 or 1.
+        let shown = under.values * vec4u(under.weights > vec4f());
         return within_walls(pixel, colour_by_age(max(max(shown.x, shown.y), max(shown.z, shown.w))));
     }
     let colours = mat4x3f(

@@ -249,6 +249,7 @@ impl Workspace {
         }
         let Some(cause) = health.lost_device.take_if(|_| !is_busy) else { return Ok(()) };
         if health.record_loss(self.now) {
+            let cause = cause.trim_end();
             return Err(Error::DeviceLost(format!("{cause}, and it keeps happening")));
         }
         let gpu = reopen().map_err(|error| time::failed_recovery(&cause, error))?;

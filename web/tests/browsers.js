@@ -88,6 +88,30 @@ test("without WebGPU the page draws the same pictures, and outlives its context"
   assert.equal((await tab.download("Control+g", "a.gif")).toString("latin1", 0, 6), "GIF89a");
 });
 
+test("every fragment shader compiles for WebGL2, and draws what WebGPU does", async (t) => {
+  const views = [
+    { shader: "large_cells", rule: "B3/S23", zoom: 16 },
+    { shader: "hexagons", rule: "B2/S34H", zoom: 16 },
+    { shader: "small_cells", rule: "B3/S23", zoom: 2 },
+    { shader: "small_cells-crisp", rule: "B3/S23", zoom: -2 },
+    { shader: "blocks", rule: "B3/S23", zoom: -16 },
+  ];
+  const tabs = [await Tab.open(t, withWebGpu, site), await Tab.open(t, withWebGl, site)];
+  const [x, y, width, height] = WORLD;
+  for (const { shader, rule, zoom } of views) {
+    const rle = `#C [[ ZOOM ${zoom} ]]\nx = 64, y = 64, rule = ${rule}\n${"64o$".repeat(64)}!`;
+    const pictures = [];
+    for (const tab of tabs) {
+      await tab.go(`rle=${encodeURIComponent(rle)}`);
+      await tab.shows(shader, WORLD, isLive, (count) => count > 8);
+      const shot = await tab.page.screenshot({ clip: { x, y, width, height } });
+      pictures.push(PNG.sync.read(shot).data);
+    }
+    const isSame = pictures[0].every((value, at) => Math.abs(value - pictures[1][at]) <= 2);
+    assert.ok(isSame, shader);
+  }
+});
+
 test("frames do not wait for readbacks, and late ones give the same cells", async (t) => {
   const tab = await Tab.open(t, withWebGpu, site);
   await tab.page.addInitScript(watchGpu);
