@@ -11,6 +11,8 @@ use crate::engine::{EVEN_JUMP, TAIL};
 
 /// The furthest apart that frames are put for the sake of speed, in seconds.
 const LONGEST_FRAME: f64 = 0.17;
+/// The same at Max, where the user has chosen speed over smoothness.
+const LONGEST_FRAME_AT_MAX: f64 = 0.5;
 
 /// The least that a frame is taken to cost, in seconds.
 const LEAST_COST: f64 = 0.004;
@@ -151,7 +153,8 @@ impl Playback {
         let length = generation.saturating_sub(from);
         let leaping = leaping.as_secs_f64();
         self.cost = (now.saturating_sub(began).as_secs_f64() - leaping).max(LEAST_COST);
-        let mut time = (3.0 * self.cost).min(LONGEST_FRAME - self.cost);
+        let longest = if self.speed == Speed::MAX { LONGEST_FRAME_AT_MAX } else { LONGEST_FRAME };
+        let mut time = (3.0 * self.cost).min(longest - self.cost);
         if skips_time {
             // A tree's long leap may take no longer than its short one, so it always gets to try.
             time = time.max(self.cost);
@@ -161,7 +164,8 @@ impl Playback {
             0 => EVEN_JUMP,
             leap => TAIL.saturating_add((leap as f64 * time / leaping.max(1e-6)) as u64),
         };
-        let mut most = length.saturating_mul(2);
+        let is_setting_out = self.speed == Speed::MAX && length <= FREE_REACH / 4;
+        let mut most = length.saturating_mul(if is_setting_out { 4 } else { 2 });
         if self.speed == Speed::MAX && most > FREE_REACH && fitting > self.reach {
             if now < self.geared_at + GEAR_TIME {
                 most = most.min(self.reach.max(FREE_REACH));
@@ -220,9 +224,9 @@ mod tests {
 
     #[test]
     fn max_gives_the_engine_most_of_the_time_and_keeps_frames_coming() {
-        for (cost, pace, least_frames) in [(0.07, 1.0 / 3000.0, 5.0), (0.004, 1e-5, 60.0)] {
+        for (cost, pace, least_frames) in [(0.11, 1.0 / 3000.0, 2.0), (0.004, 1e-5, 60.0)] {
             let (generations, frames) = settled_rates(cost, pace, false);
-            assert!(generations * pace > 0.55 && frames > least_frames, "{generations} {frames}");
+            assert!(generations * pace > 0.7 && frames > least_frames, "{generations} {frames}");
         }
     }
 
