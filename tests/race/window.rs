@@ -7,8 +7,10 @@ use std::time::{Duration, Instant};
 
 use crate::timing::PROGRAM;
 
-/// The first stretch at Max lets the driver compile its shaders, and the second is timed.
+/// The window runs at Max for this long at a time, from a standing start.
 const STRETCH: Duration = Duration::from_secs(4);
+/// The window and `run` each get the best of this many tries.
+const TRIES: usize = 4;
 
 struct Running(Child);
 
@@ -84,11 +86,22 @@ pub fn rates(file: &Path, engine: &str) -> [f64; 2] {
 
     desktop.generation_after(None);
     desktop.xdo("search --name generation windowfocus --sync");
+    // With a cold cache the driver takes longer than a stretch to compile its shaders.
+    desktop.xdo("key shift+n sleep 1 key 2 5 6 Return");
+    let mut generation = desktop.generation_after(Some(0));
     desktop.xdo("key --repeat 70 plus");
-    let (first, _) = desktop.run_at_max(0);
-    let (last, seconds) = desktop.run_at_max(first);
+    let mut in_window: f64 = 0.0;
+    for _ in 0..TRIES {
+        let (reached, seconds) = desktop.run_at_max(generation);
+        in_window = in_window.max((reached - generation) as f64 / seconds);
+        generation = reached;
+    }
     drop(viewer);
 
-    let headless = seconds_of_run(file, engine, last) - seconds_of_run(file, engine, first);
-    [seconds, headless].map(|seconds| (last - first) as f64 / seconds)
+    let length = generation / TRIES as u64;
+    let rate_of_run = |_| {
+        let seconds = seconds_of_run(file, engine, length) - seconds_of_run(file, engine, 0);
+        length as f64 / seconds
+    };
+    [in_window, (0..TRIES).map(rate_of_run).fold(0.0, f64::max)]
 }
