@@ -26,6 +26,8 @@ const MOST_MULTIPLES: u64 = 8;
 /// one.
 const PERIODS_FOR_A_PROOF: usize = 2;
 const PERIODS_WITHOUT_PROOF: usize = 4;
+/// The gains that must come again to hint at a trend.
+const GAINS_FOR_A_HINT: usize = 4;
 /// The least effort that goes into a trend once it has been seen: about 0.05 s.
 const EFFORT_FOR_A_TREND: u64 = 400_000;
 /// The likeliest moves that are tried for each period.
@@ -133,6 +135,16 @@ fn period_of_gain(populations: &[i64]) -> Option<usize> {
         (0..populations.len() - period).all(|at| gain(at) > 0 && gain(at) == expected(at))
     };
     (1..=populations.len() / PERIODS_FOR_A_PROOF).find(gains_steadily)
+}
+
+/// Whether some evenly spaced populations rise, by amounts that start over again. That is only a
+/// hint of a trend, but it costs nothing.
+pub fn gains_repeat(populations: &[i64]) -> bool {
+    let gains = Vec::from_iter(populations.windows(2).map(|pair| pair[1] - pair[0]));
+    let starts_over = |period: usize| {
+        gains[period..] == gains[..gains.len() - period] && populations[period] > populations[0]
+    };
+    (1..=gains.len().saturating_sub(GAINS_FOR_A_HINT)).any(starts_over)
 }
 
 /// The periods that the cells may have, shortest first. They can be shorter than the population's,

@@ -10,7 +10,7 @@ use std::collections::VecDeque;
 use super::allowance::Allowance;
 use super::bounded::{RepeatWatch, objects_on_grid};
 use super::explosion::ExplosionWatch;
-use super::growth::{GunWatch, Trend, find_trend};
+use super::growth::{GunWatch, Trend, find_trend, gains_repeat};
 use super::judgement::{Ending, GivenUp, Growth, Judgement, Rise};
 use super::machines::take_apart_thoroughly;
 use super::objects::{Group, ships_escape, take_apart};
@@ -40,6 +40,8 @@ pub const LAST_SPARE_EFFORT: u64 = 16_000_000;
 /// What takes the place of those for a look that is made thousands of times, and will seldom find
 /// anything: about 3 ms.
 const SLIGHT_EFFORT: u64 = 20_000;
+/// A look for a trend that a leap has hinted at can afford so many rounds of single generations.
+const ROUNDS_FOR_A_HINT: u64 = 32;
 /// The longest period that is looked for in a soup.
 const LONGEST_SOUP_PERIOD: u64 = 2048;
 /// From this round on, a world of few cells doubles its time on HashLife between looks.
@@ -82,6 +84,8 @@ pub struct Settling {
     /// Whether the time between looks is leapt over, and whether the world exploded in a leap.
     is_leaping: bool,
     has_exploded: bool,
+    /// Whether the population rose through the last leap as that of a gun or a puffer does.
+    hints_at_trend: bool,
     explosion: ExplosionWatch,
     repeats: RepeatWatch,
     /// `None` if growth is not looked for.
@@ -127,6 +131,7 @@ impl Settling {
             earlier: VecDeque::new(),
             is_leaping: false,
             has_exploded: false,
+            hints_at_trend: false,
             explosion: ExplosionWatch::new(world.spec.grid, world.population().into()),
             repeats: RepeatWatch::default(),
             world,
@@ -185,9 +190,14 @@ impl Settling {
         // A replicator is at its smallest after a power of two, so the pieces are odd.
         let piece = ROUND * ((self.passed() / ROUND / 32) | 1);
         let mut universe = self.world.on_hashlife(runtime)?;
+        let mut populations = vec![self.world.population() as i64];
         while universe.generation() < end {
             progress.check()?;
-            universe.advance(piece.min(end - universe.generation()))?;
+            let stride = piece.min(end - universe.generation());
+            universe.advance(stride)?;
+            if stride == piece {
+                populations.push(universe.population() as i64);
+            }
             self.peak = self.peak.max(universe.population() as u64);
             let passed = universe.generation() - self.start.generation;
             if self.explosion.has_exploded(passed, universe.population()) {
@@ -195,6 +205,7 @@ impl Settling {
                 break;
             }
         }
+        self.hints_at_trend = gains_repeat(&populations);
         self.world = SmallWorld::of(&universe.pattern()?);
         Ok(())
     }
@@ -297,13 +308,16 @@ impl Settling {
     ) -> Result<Option<Growth>> {
         // A census and a search look alike before the end, so that they find growth at one time.
         let is_eager = is_last || self.aim == Aim::Kind;
-        let spare = if is_eager { self.spare_effort(is_last) } else { SLIGHT_EFFORT };
+        let mut spare = if is_eager { self.spare_effort(is_last) } else { SLIGHT_EFFORT };
+        // A look goes by single generations, and each costs what a stride of 8 does.
+        let slow_round_effort = 8 * self.round_effort;
+        if self.hints_at_trend {
+            spare = (ROUNDS_FOR_A_HINT * slow_round_effort).clamp(spare, LAST_SPARE_EFFORT);
+        }
         let first_look = if is_eager { FIRST_GROWTH_LOOK } else { FIRST_THOROUGH_LOOK };
         let passed = self.passed();
         let allowance = &mut self.allowance(4 * passed.max(ROUND), spare, progress);
-        // A look takes a round of single generations or more, and each costs what a stride of 8
-        // does.
-        let is_affordable = 8 * self.round_effort <= allowance.effort;
+        let is_affordable = slow_round_effort <= allowance.effort;
         let is_due = is_affordable && (is_last || self.has_doubled(first_look));
         let Some(guns) = self.guns.as_mut().filter(|_| self.growth.is_none()) else {
             return Ok(self.growth);
@@ -335,9 +349,14 @@ impl Settling {
         let groups = if is_last || self.has_doubled(FIRST_THOROUGH_LOOK) {
             let longest = if is_last { self.passed().max(ROUND) } else { self.passed() / 8 };
             let allowance = &mut self.allowance(longest, self.spare_effort(is_last), progress);
+            let affordable = ROUND * allowance.effort / (8 * self.round_effort).max(1);
+            // To follow a replicator in the hope of a long period would take minutes.
+            let is_rising =
+                self.passed() > FIRST_LEAP * ROUND && self.explosion.power() > POWER_OF_GROWTH;
             if self.aim == Aim::Search {
-                let affordable = ROUND * allowance.effort / (8 * self.round_effort).max(1);
                 allowance.generations = longest.min(affordable).min(LONGEST_SOUP_PERIOD);
+            } else if is_rising {
+                allowance.generations = longest.min(affordable);
             }
             match take_apart_thoroughly(lab, &self.world.shape(), generation, allowance)? {
                 Sought::Found(groups) => Some(groups),

@@ -15,8 +15,8 @@ use crate::life::{Cell, Point, Shape};
 /// The length of a row of marks. It is no multiple of a page, so that rows spread over the cache.
 const PITCH: usize = arena::SIDE + 72;
 const ORIGIN: usize = arena::SIDE / 2 * (PITCH + 1);
-/// So many clusters are remembered, which keeps a search's memory level.
-const MOST_KNOWN: usize = 1 << 16;
+/// So many clusters are remembered, at about 4 KiB each, which keeps a search's memory level.
+const MOST_KNOWN: usize = 1 << 12;
 /// The marks of five cells in a row, out of eight.
 const FIVE_MARKS: u64 = (1 << 40) - 1;
 

@@ -3,7 +3,10 @@ use std::collections::BTreeMap;
 use super::*;
 use crate::analysis::apgcode::ObjectKind;
 use crate::analysis::census::Census;
+use crate::analysis::orbit::Lab;
+use crate::analysis::settling::{Aim, LAST_SPARE_EFFORT, Settling};
 use crate::device::Gpu;
+use crate::engine::small_world::SmallWorld;
 use crate::engine::{Ages, EngineChoice};
 use crate::life::{Pattern, Rect, RuleSpec, Symmetry};
 
@@ -90,7 +93,7 @@ fn the_arena_equals_exact_evolution() {
     let mut compared = 0;
     for spec in ["B3/S23", "B36/S23", "B368/S245", "B3/S2-i34q"] {
         let soups = series(spec, "D2_+1", 0, 100_000);
-        let mut lab = crate::analysis::orbit::Lab::new(&runtime(), &soups.overlay.spec.rule);
+        let mut lab = Lab::new(&runtime(), &soups.overlay.spec.rule);
         let mut quick = quick::Quick::new(&soups.overlay.spec).unwrap();
         for seed in 0..40 {
             let start = soups.cells(seed).unwrap();
@@ -141,4 +144,25 @@ fn growth_has_catagolues_codes_and_what_lies_beside_it_is_counted() {
     let puffers =
         haul(&runtime(), &Soups { first_seed: 0, ..series("B3/S23-c", "C1", 100, 100_000) });
     assert!(puffers.objects.iter().any(|find| find.apgcode.starts_with("yl60_")), "{puffers}");
+}
+
+/// The gliders make each look dearer than the last, and the period is long.
+#[test]
+fn a_search_names_the_glider_producing_switch_engine_as_a_census_does() {
+    let mix = Mix::catagolue("C1".parse().unwrap(), Some("k_a")).unwrap();
+    let soups = Soups { mix, first_seed: 106_374, ..series("B3/S23", "C1", 1, 100_000) };
+    let finds = haul(&runtime(), &soups).objects;
+    let code = "yl384_1_59_7aeb1999980c43b4945fb7fcdb023326";
+    assert!(finds.iter().any(|find| find.apgcode == code), "{finds:?}");
+    compare(&runtime(), &soups);
+}
+
+#[test]
+fn a_census_does_not_follow_a_soups_replicators_in_the_hope_of_a_period() {
+    let mix = Mix::catagolue("C1".parse().unwrap(), Some("k_a")).unwrap();
+    let soup = Soups { mix, ..series("B36/S23", "C1", 1, 100_000) }.soup(382).unwrap();
+    let mut lab = Lab::new(&runtime(), &soup.spec.rule);
+    let settling = Settling::new(SmallWorld::of(&soup), 100_000, Aim::Census);
+    assert!(settling.finish(&mut lab, &Progress::idle()).unwrap().rise.is_some());
+    assert!(lab.stepper.effort < 5 * LAST_SPARE_EFFORT, "{}", lab.stepper.effort);
 }
