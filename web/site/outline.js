@@ -17,6 +17,8 @@ const find = (selector) => /** @type {HTMLElement} */ (document.querySelector(se
 /** @type {(id: string, isTextBox: boolean) => void} */
 let press = () => {};
 let lastOutline = "";
+/** Whether a menu, a text box or a dialog on the canvas has the keyboard. */
+export let isKeyboardTaken = false;
 /** Each control keeps its element, so that a screen reader keeps its place. */
 const buttons = /** @type {Map<string, HTMLButtonElement>} */ (new Map());
 
@@ -54,11 +56,15 @@ function buttonFor({ id, name, value, pressed, disabled, place }) {
 export function describe(json) {
   if (json === lastOutline) return;
   lastOutline = json;
-  /** @type {{ status: string, notice: string, dialog: string | null, text: string[], controls: Control[] }} */
-  const { status, notice, dialog, text, controls } = JSON.parse(json);
+  /** @type {{ status: string, notice: string, focus: string, dialog: string | null, text: string[], controls: Control[] }} */
+  const { status, notice, focus, dialog, text, controls } = JSON.parse(json);
   say(find("#status"), status);
   say(find("#notice"), notice);
   say(find("#question"), text.join(" "));
+  // The page's own focus stays on the canvas, so a move within it has to be said.
+  const focused = controls.find((control) => control.id === focus);
+  say(find("#focus"), focused ? `${focused.name}${focused.pressed ? ", on" : ""}` : "");
+  isKeyboardTaken = focused !== undefined || dialog !== null;
   const group = find("#group");
   group.role = dialog ? "alertdialog" : "group";
   group.ariaLabel = dialog ?? "Controls";

@@ -1,6 +1,7 @@
 // What the program asks of the page, as declared in src/page.rs. A worker loads this too, and has no document.
 
 import { notePaste, notePasteKey } from "./clipboard.js";
+import { isKeyboardTaken } from "./outline.js";
 
 /** Bytes. A larger file would not fit in wasm's memory beside its world. */
 const LARGEST_FILE = 512 * 2 ** 20;
@@ -101,7 +102,9 @@ export function listen(isEmbedded) {
   onWorld("keydown", (event) => {
     const isPaste = (event.ctrlKey || event.metaKey) && (event.key.toUpperCase() === "V" || event.code === "KeyV");
     if (isPaste) notePasteKey();
-    if (isBrowsers(event) || (isEmbedded && isReaders(event))) event.stopPropagation();
+    // Tab steps the world, so Shift+Tab is the keyboard's way out of the canvas.
+    const isLeaving = event.key === "Tab" && event.shiftKey && !isKeyboardTaken;
+    if (isLeaving || isBrowsers(event) || (isEmbedded && isReaders(event))) event.stopPropagation();
     else if (!isPaste) event.preventDefault();
   });
   onWorld("wheel", (event) => {

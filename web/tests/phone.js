@@ -159,3 +159,31 @@ test("the text of a tapped box can be corrected", async (t) => {
   await tab.control("Comments: one\ntwo");
   await tab.titled(/^\*/);
 });
+
+test("on its side a phone shows a stamp's buttons in one row", async (t) => {
+  const tab = await phone(t, "pattern=pulsar", [667, 375]);
+  await tab.tap("Library");
+  await tab.tap("Stamp Block");
+  const [, row] = await tab.control("Place");
+  await checkLayout(tab, "landscape-paste");
+  assert.equal((await tab.control("Flip down"))[1], row);
+  await tab.tap("Place");
+  await tab.titled(/^\*/);
+});
+
+test("a menu's rows answer across their width, and the front tab stays in sight", async (t) => {
+  const tab = await phone(t, "pattern=block");
+  await tab.press("Alt+t", "Alt+t", "Alt+t", "Alt+t");
+  const seen = async () => (await tab.controls()).map((control) => control.name);
+  await until(async () => (await seen()).filter((name) => name === "Untitled").length === 4, seen);
+  const [x] = await tab.control("Close this tab");
+  assert.ok(x > 22 && x < 298, `${x}`);
+
+  await tab.tap("Menu");
+  for (const name of ["File", "New world"]) {
+    const [, y] = await tab.control(name);
+    await tab.shoot("phone-rows");
+    await tab.page.touchscreen.tap(260, y);
+  }
+  await tab.control("Rule: B3/S23");
+});

@@ -119,3 +119,19 @@ test("the tour waits for someone who wants less motion", async (t) => {
   await tab.says(/R-pentomino, generation 0,/);
   await tab.control("Run");
 });
+
+test("a screen reader follows the keyboard through a menu, and out of the canvas", async (t) => {
+  const tab = await Tab.open(t, browser, site);
+  await tab.go("pattern=block");
+  await tab.press("Shift+Tab");
+  assert.equal(await tab.page.locator("canvas:focus").count(), 0);
+  await tab.page.locator("canvas").focus();
+  await tab.press("w");
+  await tab.says(/Numbers count live neighbours/, "#notice");
+  await tab.press("F10");
+  await tab.says(/^File/, "#focus");
+  await tab.control("New world");
+  await tab.press("ArrowDown");
+  await tab.says(/^New world/, "#focus");
+  await tab.shoot("menu-focus");
+});

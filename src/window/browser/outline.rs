@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::control::{Phase, Workspace};
 use crate::page;
+use crate::window::ui::explanation;
 use crate::wording::grouped;
 
 #[derive(Serialize)]
@@ -26,6 +27,8 @@ struct Control<'a> {
 struct Outline<'a> {
     status: String,
     notice: String,
+    /// The id of what has the keyboard within the canvas, which may be no control.
+    focus: String,
     /// The title of the dialog that is open. The rest is then only what that dialog has.
     dialog: Option<&'a str>,
     text: Vec<&'a str>,
@@ -61,12 +64,23 @@ fn status(workspace: &Workspace) -> String {
     format!("{name}, generation {generation}, population {}.", grouped(doc.status().population))
 }
 
+/// The notice, or else what Explain says of a world at rest.
+fn notice(workspace: &Workspace) -> String {
+    let doc = workspace.front();
+    match &workspace.shared.notice {
+        Some(notice) => notice.sentence(),
+        None if doc.view.explain && doc.clock.phase != Phase::Run => explanation::words(doc),
+        None => String::new(),
+    }
+}
+
 pub fn describe(tree: &TreeUpdate, workspace: &Workspace) -> std::io::Result<()> {
     let nodes = FxHashMap::from_iter(tree.nodes.iter().map(|(id, node)| (*id, node)));
     let shared = &workspace.shared;
     let mut outline = Outline {
         status: status(workspace),
-        notice: shared.notice.as_ref().map(|notice| notice.sentence()).unwrap_or_default(),
+        notice: notice(workspace),
+        focus: tree.focus.0.to_string(),
         ..Outline::default()
     };
     let dialog = tree.nodes.iter().find(|(_, node)| node.role() == Role::Dialog);

@@ -1,7 +1,7 @@
 //! The cards that float over the world: the buttons for a selection, the states to draw, the
 //! minimap, and in a low window the message.
 
-use egui::{Align2, Area, Button, ScrollArea, Stroke, Ui, vec2};
+use egui::{Align2, Area, Button, ScrollArea, Stroke, Ui, Vec2, vec2};
 
 use super::icons::{self, Icon};
 use super::panel::PanelContext;
@@ -11,6 +11,12 @@ use crate::control::{Command, Tool};
 use crate::engine::FRESH;
 use crate::life::{Rect, Turn};
 use crate::wording::abridged;
+
+/// The points of width that the buttons for a selection, and for a floating paste, take in one row.
+const SELECTION_ROW: f32 = 600.0;
+const PASTE_ROW: f32 = 720.0;
+/// A view lower than this many points has no room for a row with the selection's size.
+const LOW_VIEW: f32 = 300.0;
 
 /// `message` is there if the message is to float, and says whether a finger has been used.
 pub fn show(ui: &Ui, area: egui::Rect, panel: &mut PanelContext, message: Option<bool>) {
@@ -51,7 +57,9 @@ pub fn show(ui: &Ui, area: egui::Rect, panel: &mut PanelContext, message: Option
         doc.editor.floating.as_ref().map(|floating| (floating.rect(), Some(floating.population())));
     if let Some((rect, population)) = floating.or(selected).filter(|_| doc.editor.gesture.is_none())
     {
-        card("part", Align2::CENTER_BOTTOM, 5, &|ui, panel| part(ui, panel, rect, population));
+        card("part", Align2::CENTER_BOTTOM, 5, &|ui, panel| {
+            part(ui, panel, area.size(), rect, population)
+        });
     }
     if doc.status().spec.rule.states() > 2
         && matches!(doc.editor.tool, Tool::Draw | Tool::Fill)
@@ -61,14 +69,14 @@ pub fn show(ui: &Ui, area: egui::Rect, panel: &mut PanelContext, message: Option
     }
 }
 
-/// The buttons for the floating paste, or else the selection.
-fn part(ui: &mut Ui, panel: &mut PanelContext, rect: Rect, population: Option<u128>) {
+/// The buttons for the floating paste, or else the selection, in a view of the size `room`.
+fn part(ui: &mut Ui, panel: &mut PanelContext, room: Vec2, rect: Rect, population: Option<u128>) {
     let theme = panel.theme;
-    let width = ui.ctx().content_rect().width();
     let is_floating = panel.doc.editor.floating.is_some();
-    let wraps = theme.is_compact(width) || width < PHONE + 200.0;
+    let is_compact = theme.is_compact(ui.ctx().content_rect().width());
+    let wraps = is_compact || room.x < if is_floating { PASTE_ROW } else { SELECTION_ROW };
     if wraps {
-        ui.set_width((width - 36.0).min(PHONE));
+        ui.set_width((room.x - 36.0).clamp(80.0, PHONE));
     }
     let row = egui::Layout::left_to_right(egui::Align::Center).with_main_wrap(wraps);
     ui.allocate_ui_with_layout(vec2(ui.available_width(), theme.control().y), row, |ui| {
@@ -78,7 +86,7 @@ fn part(ui: &mut Ui, panel: &mut PanelContext, rect: Rect, population: Option<u1
             ui.add_space(4.0);
             panel.wire(ui.button("Cancel"), "Drop it", Command::Cancel);
         }
-        if !wraps || !is_floating {
+        if !wraps || (!is_floating && room.y >= LOW_VIEW) {
             size_label(ui, rect, population, wraps);
         }
         let moves = [
@@ -101,8 +109,11 @@ fn part(ui: &mut Ui, panel: &mut PanelContext, rect: Rect, population: Option<u1
                 panel.action(ui, icon, tip, command);
             }
         }
-        panel.action(ui, Icon::BACK, "Rewind it by a generation", Command::Rewind);
-        panel.action(ui, Icon::STEP, "Advance it alone by a generation", Command::Advance);
+        // On a phone these two would take another row, so they are left to the menu.
+        if !(is_compact && theme.is_touch) {
+            panel.action(ui, Icon::BACK, "Rewind it by a generation", Command::Rewind);
+            panel.action(ui, Icon::STEP, "Advance it alone by a generation", Command::Advance);
+        }
         if !is_floating {
             panel.action(ui, Icon::DUPLICATE, "Duplicate", Command::Duplicate);
             panel.action(ui, Icon::ERASE, "Erase", Command::Delete);

@@ -15,10 +15,10 @@ fn pointed(doc: &Document) -> Option<&Verdict> {
 }
 
 /// What to say about the cell that is pointed at, or else about the view.
-pub fn words(panel: &PanelContext) -> String {
-    let rule = &panel.doc.status().spec.rule;
-    match pointed(panel.doc) {
-        _ if panel.doc.view.camera.at.zoom < EXPLAIN_ZOOM => {
+pub fn words(doc: &Document) -> String {
+    let rule = &doc.status().spec.rule;
+    match pointed(doc) {
+        _ if doc.view.camera.at.zoom < EXPLAIN_ZOOM => {
             "Zoom in to see what each cell will do.".into()
         }
         Some(verdict) => verdict.reason(rule),

@@ -198,6 +198,11 @@ impl Interface {
             self.library.open = false;
             self.findings.open = false;
         }
+        // On its side a phone shows both, but leaves too little of the world to place a paste in.
+        let stamps = commands.iter().any(|command| matches!(command, Command::Stamp(_)));
+        if stamps && theme.is_touch && self.narrow {
+            self.library.open = false;
+        }
         self.commands = commands;
     }
 

@@ -6,6 +6,9 @@ use super::menus::{self, MENUS};
 use super::panel::PanelContext;
 use crate::control::{Command, Dialog};
 
+/// The width of a phone's one menu, in points.
+const COMPACT_WIDTH: f32 = 300.0;
+
 #[derive(Default)]
 pub struct MenuBar {
     /// The title that is to take the keyboard, counted from the left.
@@ -36,8 +39,9 @@ impl MenuBar {
         let help = Command::Show(Dialog::Help);
         if is_compact {
             let title = menus::popup(ui, "Menu", |ui| {
+                ui.set_width(COMPACT_WIDTH.min(ui.ctx().content_rect().width() - 36.0));
                 for (title, contents) in MENUS {
-                    ui.collapsing(title, |ui| contents(ui, panel));
+                    menus::folded(ui, title, |ui| contents(ui, panel));
                 }
                 menus::item(ui, panel, "Help", true, help);
             });

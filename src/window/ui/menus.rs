@@ -1,7 +1,9 @@
 //! The menus, through which every command can be found.
 
 use egui::containers::menu::{MenuButton, MenuConfig};
-use egui::{Button, PopupCloseBehavior, Response, ScrollArea, Ui};
+use egui::{
+    Align, Button, Layout, PopupCloseBehavior, Response, ScrollArea, Stroke, StrokeKind, Ui,
+};
 
 use super::panel::PanelContext;
 use crate::IN_BROWSER;
@@ -31,6 +33,12 @@ pub fn popup(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) -> Respon
     button
 }
 
+/// A row that unfolds in place. It and its items can be pressed anywhere along their width.
+pub fn folded(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
+    ui.visuals_mut().collapsing_header_frame = true;
+    ui.collapsing(title, |ui| ui.with_layout(Layout::top_down_justified(Align::Min), contents));
+}
+
 /// Where there is no room at the side, it unfolds in place.
 fn submenu(
     ui: &mut Ui,
@@ -39,7 +47,7 @@ fn submenu(
     contents: impl FnOnce(&mut Ui, &mut PanelContext),
 ) {
     if panel.theme.is_compact(ui.ctx().content_rect().width()) {
-        ui.collapsing(title, |ui| contents(ui, panel));
+        folded(ui, title, |ui| contents(ui, panel));
     } else {
         ui.menu_button(title, |ui| {
             ScrollArea::vertical().max_height(320.0).show(ui, |ui| contents(ui, panel));
@@ -56,6 +64,11 @@ fn add(ui: &mut Ui, panel: &mut PanelContext, button: Button, enabled: bool, com
     let response = ui.add_enabled(enabled, button);
     if response.gained_focus() {
         response.scroll_to_me(None);
+    }
+    // An item that is switched on looks the same with the keyboard as without.
+    if response.has_focus() {
+        let ring = Stroke::new(1.0, panel.theme.text);
+        ui.painter().rect_stroke(response.rect, 5, ring, StrokeKind::Inside);
     }
     if response.clicked() {
         panel.send(command);

@@ -16,7 +16,7 @@ fn hint(panel: &PanelContext) -> String {
         _ if editor.floating.is_some() => {
             "Click or press Enter to place it. Arrows move it, < and > turn it, and Esc drops it."
         }
-        _ if doc.view.explain => return explanation::words(panel),
+        _ if doc.view.explain => return explanation::words(doc),
         _ if editor.cursor.is_some() => {
             "Arrows move the cursor, Space draws or erases, Shift+arrows select, and E puts it \
              away."
@@ -56,7 +56,7 @@ fn touch_hint(panel: &PanelContext) -> String {
         _ if doc.editor.floating.is_some() && !doc.editor.is_moving() => {
             "Tap or drag to move it, then press Place."
         }
-        _ if doc.view.explain => return explanation::words(panel),
+        _ if doc.view.explain => return explanation::words(doc),
         _ if doc.pans_from(doc.view.camera.at.centre) => "Drag to look around, and pinch to zoom.",
         Tool::Pick => "Tap a cell to draw in its state.",
         Tool::Fill => "Tap to flood a closed area.",

@@ -3,7 +3,7 @@
 mod canvas;
 mod cards;
 mod dialogs;
-mod explanation;
+pub mod explanation;
 mod export_form;
 mod fields;
 mod figures;

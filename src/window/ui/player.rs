@@ -24,7 +24,7 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             panel.action(ui, Icon::OPEN, "Open in the editor", Command::OpenEditor);
             if ui.available_width() >= panel.theme.control().x {
-                panel.action(ui, Icon::FIT, "Frame the pattern", Command::Fit);
+                panel.action(ui, Icon::FIT, "Fit the pattern", Command::Fit);
             }
             if ui.available_width() >= 60.0 {
                 ui.add_space(6.0);

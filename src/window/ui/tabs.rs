@@ -1,5 +1,6 @@
 //! The row of tabs, which shows once there is more than one.
 
+use egui::style::ScrollAnimation;
 use egui::{Button, Frame, RichText, ScrollArea, Ui, vec2};
 
 use super::icons::Icon;
@@ -12,6 +13,9 @@ const LONGEST_NAME: usize = 28;
 
 pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
     let theme = panel.theme;
+    let memory = egui::Id::unique("front tab");
+    let has_changed_tab = ui.data(|data| data.get_temp(memory)) != Some(panel.doc.id);
+    ui.data_mut(|data| data.insert_temp(memory, panel.doc.id));
     ScrollArea::horizontal().show(ui, |ui| {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
@@ -26,7 +30,7 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
                 } else {
                     theme.weak
                 });
-                Frame::new()
+                let frame = Frame::new()
                     .fill(if is_front { theme.raised } else { theme.well })
                     .corner_radius(5)
                     .show(ui, |ui| {
@@ -40,6 +44,12 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
                             panel.action(ui, Icon::CLOSE, "Close this tab", Command::CloseTab);
                         }
                     });
+                if is_front && has_changed_tab {
+                    // The button for a new tab may come next.
+                    let place = frame.response.rect.expand2(vec2(theme.control().x + 2.0, 0.0));
+                    ui.scroll_to_rect_animation(place, None, ScrollAnimation::none());
+                    ui.ctx().request_repaint();
+                }
             }
             panel.action(ui, Icon::ADD, "New tab", Command::NewTab);
         });

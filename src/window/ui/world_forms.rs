@@ -78,7 +78,7 @@ impl WorldForm {
     fn spec_rows(&mut self, ui: &mut Ui, fresh: bool) {
         label(ui, "Rule");
         ui.horizontal(|ui| {
-            field(ui, &mut self.rule, "B3/S23", box_width(ui), fresh);
+            field(ui, &mut self.rule, "B3/S23", box_width(ui), fresh).accessible_name("Rule");
             let known = self.choice().ok().and_then(|RuleChoice { rule, .. }| {
                 rule.common_name().or(rule.file().map(|_| "Rule file"))
             });
@@ -126,8 +126,8 @@ impl WorldForm {
         label(ui, "Size");
         ui.add_enabled_ui(enabled, |ui| {
             ui.horizontal(|ui| {
-                let mut changed =
-                    field(ui, &mut self.size, "Width x height", box_width(ui), false).changed();
+                let size = field(ui, &mut self.size, "Width x height", box_width(ui), false);
+                let mut changed = size.accessible_name("Size").changed();
                 ComboBox::from_id_salt("sizes")
                     .selected_text("Presets")
                     .width(box_width(ui) - 30.0)
@@ -180,7 +180,8 @@ impl WorldForm {
                         .suffix("%")
                         .max_decimals(1)
                         .step_by(0.5),
-                );
+                )
+                .accessible_name("Density");
                 if !is_phone(ui) {
                     ui.weak(if form.density == 0.0 { "empty" } else { "at random" });
                 }
@@ -188,7 +189,7 @@ impl WorldForm {
             ui.end_row();
             label(ui, "Seed");
             ui.add_enabled_ui(form.density > 0.0, |ui| {
-                field(ui, &mut form.seed, "Any", box_width(ui), false)
+                field(ui, &mut form.seed, "Any", box_width(ui), false).accessible_name("Seed")
             });
             ui.end_row();
         });
