@@ -23,7 +23,8 @@ impl Viewer {
         use WindowEvent::*;
         let waits = match &event {
             KeyboardInput { event, .. } => {
-                !self.held_back.is_empty() || (!event.repeat && self.is_catching_up())
+                let may_change_hands = self.is_catching_up() || self.has_unread_enter();
+                !self.held_back.is_empty() || (!event.repeat && may_change_hands)
             }
             ModifiersChanged(_)
             | Ime(_)
@@ -44,10 +45,20 @@ impl Viewer {
         doc.is_behind() && !doc.is_seeking() && doc.slow_command().is_none()
     }
 
+    /// Whether the next frame has an Enter to read. That may close a text box or a dialog, so until
+    /// then it is not known whose the next key is.
+    fn has_unread_enter(&self) -> bool {
+        let is_enter = |event: &egui::Event| {
+            matches!(event, egui::Event::Key { key: egui::Key::Enter, pressed: true, .. })
+        };
+        !self.hidden && self.egui.egui_input().events.iter().any(is_enter)
+    }
+
     pub(super) fn release_input(&mut self) {
         while let Some((came, event)) = self.held_back.front() {
             let is_key = matches!(event, WindowEvent::KeyboardInput { .. });
-            if is_key && self.is_catching_up() && came.elapsed() < LONGEST_HOLD {
+            let awaits_commands = self.is_catching_up() && came.elapsed() < LONGEST_HOLD;
+            if is_key && (awaits_commands || self.has_unread_enter()) {
                 return;
             }
             if let Some((_, event)) = self.held_back.pop_front() {

@@ -70,10 +70,11 @@ fn the_turing_machines_comments_can_be_read_and_changed() {
     desktop.click("Edit");
     desktop.click("Name");
     desktop.still();
-    desktop.answer("Tape");
-    wait_for("the dialog to close", || (!desktop.shows("Apply")).then_some(()));
-    desktop.saved("named.rle");
-    let text = String::from_utf8(desktop.rig.read("named.rle")).unwrap();
+    desktop.xdo("type Tape");
+    // The shortcut comes before the frame in which Enter closes the text box.
+    desktop.keys("--delay 0 Return ctrl+shift+s");
+    desktop.answer("named.rle");
+    let text = wait_for("the file", || std::fs::read_to_string(desktop.rig.path("named.rle")).ok());
     assert!(text.contains("#N Tape\n") && text.contains("#C http://rendell"), "{}", &text[..300]);
 }
 
