@@ -238,10 +238,12 @@ impl Trend {
     }
 }
 
-/// The trend that `world` has from its present generation on, if it has one.
+/// The trend that `world` has from its present generation on, if it has one. No more proofs are
+/// tried once they have taken `proof_effort`: a world with several engines fails them all.
 pub fn find_trend(
     lab: &mut Lab,
     world: &SmallWorld,
+    proof_effort: u64,
     allowance: &mut Allowance,
 ) -> Result<Option<Trend>> {
     let mut populations = populations(lab, world, allowance)?;
@@ -258,7 +260,7 @@ pub fn find_trend(
         }
     }
     let is_well_seen = populations.len() >= wanted;
-    let growth = find_growth(lab, world, period, allowance)?
+    let growth = find_growth(lab, world, period, proof_effort, allowance)?
         .filter(|growth| growth.is_proved || is_well_seen);
     populations.truncate(2 * period);
     Ok(Some(Trend { start: world.generation, populations, growth }))
@@ -268,8 +270,10 @@ fn find_growth(
     lab: &mut Lab,
     world: &SmallWorld,
     period_of_gain: usize,
+    effort: u64,
     allowance: &mut Allowance,
 ) -> Result<Option<Growth>> {
+    let last_effort = lab.stepper.effort.saturating_add(effort);
     let active = active_clusters(lab, world)?;
     let mut unproved = None;
     let mut later = world.clone();
@@ -280,6 +284,9 @@ fn find_growth(
         }
         later.advance(&mut lab.stepper, world.generation + period - later.generation)?;
         for shift in likely_moves(&active, &active_clusters(lab, &later)?, period) {
+            if lab.stepper.effort > last_effort {
+                return Ok(unproved);
+            }
             let engine = Repeat { period, shift };
             match prove_growth(lab, world, &later, engine, allowance)? {
                 Proof::Holds => return Ok(Some(Growth { engine, is_proved: true })),

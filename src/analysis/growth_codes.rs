@@ -59,7 +59,7 @@ fn trend_alone(
     for generations in [span, 4 * span] {
         alone.advance(&mut lab.stepper, generations / 2)?;
         let allowance = &mut Allowance { generations, ..*allowance };
-        if let Some(trend) = find_trend(lab, &alone, allowance)? {
+        if let Some(trend) = find_trend(lab, &alone, LAST_SPARE_EFFORT, allowance)? {
             return Ok(Some(trend));
         }
     }

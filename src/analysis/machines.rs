@@ -16,6 +16,10 @@ use crate::progress::Progress;
 
 /// A ship has left once it is this far from all that stays behind, and heading away.
 const CLEARANCE: i64 = 64;
+/// The marks that may be made, beyond so many for each cell. A fleet of ships would make them
+/// without end, and each takes about 100 bytes to sort.
+const SPARE_MARKS: usize = 1 << 20;
+const MARKS_A_CELL: usize = 16;
 
 /// The ships that have left and will meet nothing, and the rest of the cells.
 fn without_escaping_ships(
@@ -62,8 +66,10 @@ pub fn patches(
     let mut world = SmallWorld::on_plane(&lab.stepper.rule, generation % 2, cells);
     let mut envelope = Envelope::default();
     let last_effort = lab.stepper.effort.saturating_add(allowance.effort);
+    let most_marks = SPARE_MARKS + MARKS_A_CELL * cells.len();
     let mut steps = 0;
-    while steps < allowance.generations && lab.stepper.effort <= last_effort && !world.is_asleep() {
+    let mut is_cut_short = false;
+    while steps < allowance.generations && !is_cut_short && !world.is_asleep() {
         allowance.progress.check()?;
         world.advance(&mut lab.stepper, 1)?;
         if world.population() > allowance.most_cells {
@@ -71,16 +77,14 @@ pub fn patches(
         }
         world.mark_changes(&mut envelope);
         steps += 1;
+        is_cut_short = lab.stepper.effort > last_effort || envelope.count > most_marks;
     }
     // The cells come first, so each has the number of its place in `cells`.
     let marks = Vec::from_iter(cells.iter().map(|cell| cell.at()).chain(envelope.points()));
     let mut sets = Sets::new(marks.len());
     sets.join_near(marks.into_iter().zip(0..));
     let patches: Vec<Vec<Cell>> = sets.gather(cells.iter().copied());
-    Ok(Some(Patches {
-        cells: patches.into_iter().map(Shape::from_iter).collect(),
-        is_cut_short: lab.stepper.effort > last_effort,
-    }))
+    Ok(Some(Patches { cells: patches.into_iter().map(Shape::from_iter).collect(), is_cut_short }))
 }
 
 /// The sets of cells that keep out of each other's way for the next few generations. Common

@@ -161,10 +161,8 @@ impl Settling {
                 self.leap(runtime)?;
                 continue;
             }
-            if self.passed() == FIRST_LEAP * ROUND && self.aim != Aim::Kind {
-                self.is_leaping = self.world.spec.grid.is_plane() && self.peak <= FEW_CELLS;
-            }
-            if may_leap && self.is_leaping {
+            if self.has_doubled(FIRST_THOROUGH_LOOK) && self.should_leap() {
+                self.is_leaping = true;
                 self.leap_watching(runtime, progress)?;
             }
             let stride = self.stride();
@@ -173,6 +171,25 @@ impl Settling {
             self.round_effort = lab.stepper.effort - effort_before;
             self.effort += self.round_effort;
         }
+    }
+
+    /// Whether the population has been rising all through the run.
+    fn is_rising(&self) -> bool {
+        self.explosion.power() > POWER_OF_GROWTH
+    }
+
+    /// Whether the world has grown to many times its start, and still grows. Each round then costs
+    /// more than the last.
+    fn sprawls(&self) -> bool {
+        self.world.population() > FEW_CELLS.max(10 * self.start.population()) && self.is_rising()
+    }
+
+    /// Whether to cover the time until the next thorough look on HashLife.
+    fn should_leap(&self) -> bool {
+        let is_small_and_old =
+            self.passed() == FIRST_LEAP * ROUND && self.peak <= FEW_CELLS && self.aim != Aim::Kind;
+        let sprawls_freely = self.trend.is_none() && self.sprawls();
+        self.world.spec.grid.is_plane() && (self.is_leaping || is_small_and_old || sprawls_freely)
     }
 
     /// Doubles the generations that have passed, on HashLife. Proved growth needs no more looks,
@@ -277,7 +294,7 @@ impl Settling {
         let power = self.explosion.power();
         let is_old = self.world.spec.grid.is_plane() && self.passed() >= LONGEST_LIFE;
         let has_exploded = matches!(given_up, Some(GivenUp::Explodes { .. }));
-        (has_exploded || is_old && power > POWER_OF_GROWTH).then_some(Rise::Unsteady { power })
+        (has_exploded || is_old && self.is_rising()).then_some(Rise::Unsteady { power })
     }
 
     /// Whether the rounds so far are a power of two, and at least `first`.
@@ -332,7 +349,9 @@ impl Settling {
         if let Some(gun) = guns.find_gun(lab, &self.world, allowance)? {
             return Ok(Some(gun));
         }
-        self.trend = find_trend(lab, &self.world, allowance)?;
+        // Only the kind needs a proof. A census can name growth by its trend.
+        let proof_effort = if self.aim == Aim::Kind { u64::MAX } else { LAST_SPARE_EFFORT };
+        self.trend = find_trend(lab, &self.world, proof_effort, allowance)?;
         Ok(self.trend.as_ref().and_then(|trend| trend.growth))
     }
 
@@ -351,11 +370,10 @@ impl Settling {
             let allowance = &mut self.allowance(longest, self.spare_effort(is_last), progress);
             let affordable = ROUND * allowance.effort / (8 * self.round_effort).max(1);
             // To follow a replicator in the hope of a long period would take minutes.
-            let is_rising =
-                self.passed() > FIRST_LEAP * ROUND && self.explosion.power() > POWER_OF_GROWTH;
+            let is_old = self.passed() > FIRST_LEAP * ROUND;
             if self.aim == Aim::Search {
                 allowance.generations = longest.min(affordable).min(LONGEST_SOUP_PERIOD);
-            } else if is_rising {
+            } else if self.sprawls() || is_old && self.is_rising() {
                 allowance.generations = longest.min(affordable);
             }
             match take_apart_thoroughly(lab, &self.world.shape(), generation, allowance)? {

@@ -82,6 +82,28 @@ impl Seeds {
     pub(crate) fn end(&self) -> u64 {
         self.first.saturating_add(self.count)
     }
+
+    /// One of our numbers that makes a seed which `other` has too. Its root may be ours with digits
+    /// after it: `k_a` with 10 and `k_a1` with 0 are one seed.
+    fn number_shared_with(&self, other: &Seeds) -> Option<u64> {
+        let first_within = |first: u128, end: u128| {
+            let number = u64::try_from(first).ok()?.max(self.first);
+            (u128::from(number) < end && number < self.end()).then_some(number)
+        };
+        let [first, end] = [other.first, other.end()].map(u128::from);
+        if self.root == other.root {
+            return first_within(first, end);
+        }
+        let digits = other.root.as_deref()?.strip_prefix(self.root.as_deref()?)?;
+        // A seed's number is written with no sign and no leading zero.
+        let lead: u64 = digits.parse().ok().filter(|_| !digits.starts_with(['0', '+']))?;
+        (1..=u64::MAX.ilog10()).find_map(|length| {
+            let scale = 10u128.pow(length);
+            let least = if length == 1 { 0 } else { scale / 10 };
+            let base = u128::from(lead) * scale;
+            first_within(base + first.max(least), base + end.min(scale))
+        })
+    }
 }
 
 /// What a search found. As JSON it has the same names.
@@ -194,12 +216,13 @@ impl Haul {
             return Err(Error::invalid(format!("the two searches have different {what}")));
         }
         for (ours, theirs) in self.seeds.iter().flat_map(|ours| pairs(ours, &other.seeds)) {
-            let first = ours.first.max(theirs.first);
-            if ours.root == theirs.root && first < ours.end().min(theirs.end()) {
-                let root = ours.root.as_deref().unwrap_or_default();
-                return Err(Error::invalid(format!(
-                    "both searches have the seed {root}{first}, which would be counted twice"
-                )));
+            for (one, other) in [(ours, theirs), (theirs, ours)] {
+                if let Some(number) = one.number_shared_with(other) {
+                    let root = one.root.as_deref().unwrap_or_default();
+                    return Err(Error::invalid(format!(
+                        "both searches have the seed {root}{number}, which would be counted twice"
+                    )));
+                }
             }
         }
         Ok(())

@@ -166,3 +166,37 @@ fn a_census_does_not_follow_a_soups_replicators_in_the_hope_of_a_period() {
     assert!(settling.finish(&mut lab, &Progress::idle()).unwrap().rise.is_some());
     assert!(lab.stepper.effort < 5 * LAST_SPARE_EFFORT, "{}", lab.stepper.effort);
 }
+
+#[test]
+fn hauls_are_refused_exactly_when_they_spell_a_seed_alike() {
+    let mut random = fastrand::Rng::with_seed(8);
+    let empty = Haul::empty(&series("B3/S23", "C1", 1, 100));
+    let mut refusals = 0;
+    for _ in 0..1000 {
+        let [(mut ours, our_seeds), (theirs, their_seeds)] = [(); 2].map(|()| {
+            let root = random.choice(["k", "k1", "k0", "k11", "k2", "k+1", "j"]).unwrap();
+            let (first, count) = (random.u64(0..200) >> random.u8(0..8), random.u64(1..60));
+            let seeds = vec![Seeds { root: Some(root.into()), first, count }];
+            let names = Vec::from_iter((first..first + count).map(|it| format!("{root}{it}")));
+            (Haul { seeds, ..empty.clone() }, names)
+        });
+        let is_shared = our_seeds.iter().any(|seed| their_seeds.contains(seed));
+        assert_eq!(ours.add(theirs).is_err(), is_shared, "{our_seeds:?} {their_seeds:?}");
+        refusals += usize::from(is_shared);
+    }
+    assert!(refusals > 100, "{refusals}");
+}
+
+/// Soup 0 has no period, and soup 14 has several engines, so that no proof holds.
+#[test]
+fn a_soup_that_sprawls_takes_a_bounded_effort() {
+    let mix = Mix::catagolue("C1".parse().unwrap(), Some("k_u29")).unwrap();
+    let soups = Soups { mix, ..series("/2/3", "C1", 1, 100_000) };
+    for seed in [0, 14] {
+        let soup = soups.soup(seed).unwrap();
+        let mut lab = Lab::new(&runtime(), &soup.spec.rule);
+        let settling = Settling::new(SmallWorld::of(&soup), 100_000, Aim::Search);
+        assert!(settling.finish(&mut lab, &Progress::idle()).unwrap().rise.is_some());
+        assert!(lab.stepper.effort < 8 * LAST_SPARE_EFFORT, "{seed}: {}", lab.stepper.effort);
+    }
+}

@@ -94,6 +94,8 @@ fn list_cells(leaf: &[Rows], pos: LeafPos, side: usize, cells: &mut Vec<Cell>) {
 #[derive(Default)]
 pub struct Envelope {
     layers: [FxHashMap<LeafPos, Rows>; 2],
+    /// How many [`Self::points`] there are.
+    pub count: usize,
 }
 
 impl Envelope {
@@ -182,7 +184,10 @@ impl Sparse {
         for &pos in &self.changed {
             let marks = envelope.layers[self.side].entry(pos).or_default();
             for plane in self.layers[self.side].leaf(pos) {
-                marks.iter_mut().zip(plane).for_each(|(marks, cells)| *marks |= cells);
+                for (marks, cells) in marks.iter_mut().zip(plane) {
+                    envelope.count += (cells & !*marks).count_ones() as usize;
+                    *marks |= cells;
+                }
             }
         }
     }
