@@ -20,8 +20,19 @@ static LAST_ACT: OnceLock<fn()> = OnceLock::new();
 
 #[cfg(feature = "cli")]
 pub fn install() {
+    use std::time::Instant;
+
+    /// A second signal ends the program without tidying up. One that comes as soon as this is no
+    /// second request: `timeout` signals both its child and the child's group.
+    const ECHO: Duration = Duration::from_millis(100);
+
     // Without a handler the signal still ends the program, only less tidily.
-    let _ = ctrlc::set_handler(|| {
+    let mut first_came: Option<Instant> = None;
+    let _ = ctrlc::set_handler(move || {
+        if first_came.is_some_and(|came| came.elapsed() < ECHO) {
+            return;
+        }
+        first_came.get_or_insert_with(Instant::now);
         let again = check().is_err();
         PROGRAM.cancel();
         match &*DEFERRED.lock().unwrap_or_else(PoisonError::into_inner) {

@@ -59,6 +59,16 @@ fn an_animation_lasts_as_long_as_its_script_and_becomes_a_video() {
 }
 
 #[test]
+fn a_looping_script_shows_each_moment_once() {
+    let rig = scripted("WIDTH 64 HEIGHT 48 ZOOM 4 GPS 4 TRACKLOOP 4 1/4 1/4");
+    rig.run("run a.rle -o a.gif").ok();
+    let bytes = rig.read("a.gif");
+    let frames = gif::DecodeOptions::new().read_info(&bytes[..]).unwrap().into_iter();
+    let hundredths: u16 = frames.map(|frame| frame.unwrap().delay).sum();
+    assert_eq!(hundredths, 100);
+}
+
+#[test]
 fn an_export_at_a_whole_scale_reads_back_as_its_cells() {
     let rig = Rig::new();
     for (world, scale) in

@@ -24,6 +24,9 @@ pub struct Pictures {
     view: Option<View>,
     /// Generations from one report to the next.
     step: u64,
+    /// The generation at which the script starts again, if the run ends there. An animation's first
+    /// frame stands for it.
+    seam: Option<u64>,
     /// An animation's frames a second.
     pub rate: f64,
 }
@@ -61,11 +64,15 @@ impl Pictures {
         let steady =
             show.speed(show.time(0)).filter(|_| director.keeps_time && !show.is_animated());
         let of_script = steady.map(|[steps, _]| steps.min(*FRAME_RATES.end()));
+        let last = universe.generation().saturating_add(schedule.generations);
+        let is_seam =
+            args.generations.is_none() && show.loops_at(last) && show.pause_at(last) == 0.0;
         Ok(Self {
             exporter: Exporter::new(framing, director.palette.clone()),
             director,
             view: args.view,
             step: schedule.every.map_or(1, NonZeroU64::get),
+            seam: is_seam.then_some(last),
             rate: args.fps.or(of_script).unwrap_or(DEFAULT_RATE),
         })
     }
@@ -80,7 +87,7 @@ impl Pictures {
         universe: &Universe,
         animations: &mut [Animation<impl Write>],
     ) -> Result<()> {
-        if animations.is_empty() {
+        if animations.is_empty() || self.seam == Some(universe.generation()) {
             return Ok(());
         }
         for time in self.director.frames(universe.generation(), self.step, self.rate) {

@@ -59,7 +59,7 @@ impl HashLife {
         let refusal = |cause: &str| Error::invalid(format!("HashLife {cause}; use --engine auto"));
         if !spec.grid.is_plane() {
             return Err(refusal(&format!(
-                "runs only on the unbounded plane, not on a {}",
+                "runs only on the unbounded plane, not on the {}",
                 spec.grid.describe()
             )));
         }

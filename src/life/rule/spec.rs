@@ -77,7 +77,7 @@ impl RuleSpec {
         if !matches!(grid.edges(), Edges::Dead | Edges::WRAP) {
             let grid = grid.describe();
             return Err(Error::invalid(format!(
-                "a long-range rule needs dead edges or a plain torus, not a {grid}"
+                "a long-range rule needs dead edges or a plain torus, not the {grid}"
             )));
         }
         let least = 2 * ranged.area.reach() as u64;
