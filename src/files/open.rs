@@ -238,6 +238,9 @@ async fn open_pattern(
     if has_pastes {
         warnings.push("the script pastes cells into the world, which Golly would ignore".into());
     }
+    if timeline.pastes().reach_outside(timeline.universe().spec().grid.rect()) {
+        warnings.push("a paste reaches outside the grid, and that part is left out".into());
+    }
     Ok(Opened {
         timeline,
         notes,

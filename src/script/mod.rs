@@ -26,7 +26,7 @@ pub use self::pastes::Pastes;
 pub use self::show::{Caption, Lens, Show};
 use self::waypoints::Route;
 pub use self::waypoints::Time;
-use self::words::{Arguments, words};
+use self::words::{Arguments, Scan, scan};
 use crate::error::{Error, Result};
 
 /// Commands that shape the page round LifeViewer, its menus or its inner workings. None changes
@@ -84,9 +84,10 @@ pub struct Script {
 
 impl Script {
     pub fn of(comments: &[String]) -> Self {
-        let words = words(comments);
+        let scan = scan(comments);
         let mut script = Self::default();
-        let mut arguments = Arguments::new(&words);
+        script.check_brackets(&scan);
+        let mut arguments = Arguments::new(&scan.words);
         while let Some(word) = arguments.next_word() {
             let first = arguments.position() - 1;
             let outcome = match word.is_quoted {
@@ -101,10 +102,7 @@ impl Script {
                 }
                 Err(cause) => {
                     arguments.skip_to_a_command();
-                    if script.faults.len() < MOST_NAMED {
-                        let cause = format!("{:.40} {cause}", word.text);
-                        script.faults.push(Fault { comment: word.comment, cause });
-                    }
+                    script.report(word.comment, format!("{:.40} {cause}", word.text));
                 }
             }
             let topic = outcome.ok().flatten().unwrap_or(Topic::Other);
@@ -115,6 +113,29 @@ impl Script {
 
     pub fn is_empty(&self) -> bool {
         self.commands.is_empty()
+    }
+
+    fn check_brackets(&mut self, scan: &Scan) {
+        // A wiki link such as `[[LWSS]]` is prose, so only the commands that we know are reported.
+        for &(comment, word) in scan.joined.iter().filter(|(_, word)| Self::knows(word)) {
+            self.report(comment, format!("[[ needs a blank before {word:.40}"));
+        }
+        if let Some(comment) = scan.open_since {
+            self.report(comment, "[[ is never closed by a ]] that stands alone".into());
+        }
+    }
+
+    /// Whether a word is a command that is obeyed or quietly accepted.
+    fn knows(word: &str) -> bool {
+        let is_ignored =
+            || matches!(Self::default().obey(word, &mut Arguments::new(&[])), Ok(None));
+        words::is_command(word) && !is_ignored()
+    }
+
+    fn report(&mut self, comment: usize, cause: String) {
+        if self.faults.len() < MOST_NAMED {
+            self.faults.push(Fault { comment, cause });
+        }
     }
 
     fn ignore(&mut self, name: &str) {

@@ -63,6 +63,11 @@ impl Placed {
         turned(self.turn, cell).offset(self.at.x, self.at.y)
     }
 
+    /// The box that the snippet covers in the world.
+    fn frame(&self) -> Rect {
+        Rect::spanning(self.place(self.snippet.frame.min), self.place(self.snippet.frame.max))
+    }
+
     /// The same, with the position and the turn that may follow it in a command.
     fn adjusted(self, arguments: &mut Arguments) -> Result<Self> {
         let coordinate = |word: &str| {
@@ -125,10 +130,9 @@ impl Paste {
     /// What it does to the world now. Cells that have no place or state there are left out.
     async fn change(&self, universe: &Universe) -> Result<Option<Change>> {
         let Some(placed) = self.at(universe.generation()) else { return Ok(None) };
-        let Snippet { cells, frame, .. } = &*placed.snippet;
+        let cells = &placed.snippet.cells;
         let spec = universe.spec();
-        let frame = Rect::spanning(placed.place(frame.min), placed.place(frame.max));
-        let Some(frame) = frame.intersection(spec.grid.rect()) else { return Ok(None) };
+        let Some(frame) = placed.frame().intersection(spec.grid.rect()) else { return Ok(None) };
         let fits =
             |cell: &Cell| frame.contains(cell.at()) && u16::from(cell.state) < spec.rule.states();
         let cells = cells.iter().map(|cell| Cell::new(placed.place(cell.at()), cell.state));
@@ -170,6 +174,11 @@ impl Pastes {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// Whether any paste reaches outside `grid` the first time that it is made.
+    pub fn reach_outside(&self, grid: Rect) -> bool {
+        self.0.iter().any(|paste| !grid.encloses(paste.placed.frame()))
     }
 
     /// The first generation after this one at which something is pasted.

@@ -1,13 +1,13 @@
 //! Rewrites a script for a pattern that is written out or posted.
 
-use super::words::words;
+use super::words::scan;
 use super::{Pastes, Script, Topic};
 use crate::life::{Notes, Pattern, Rect};
 
 /// Takes the commands on one topic out of the comments. A line that held nothing else goes too.
 fn remove(comments: &mut Vec<String>, topic: Topic) {
     let script = Script::of(comments);
-    let words = words(comments);
+    let words = scan(comments).words;
     let commands = script.commands.iter().filter(|command| command.topic == topic);
     let unwanted = commands.flat_map(|command| &words[command.words.clone()]);
     let places = Vec::from_iter(unwanted.map(|word| (word.comment, word.bytes.clone())));

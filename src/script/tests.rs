@@ -58,6 +58,21 @@ fn faults_are_named_with_their_lines_and_the_rest_is_obeyed() {
 }
 
 #[test]
+fn brackets_that_touch_a_command_or_stay_open_are_named() {
+    let faults = |text: &str| {
+        let script = Script::of(&Vec::from_iter(text.lines().map(String::from)));
+        Vec::from_iter(script.faults.iter().map(|it| format!("{}: {}", it.comment, it.cause)))
+    };
+    assert_eq!(faults("Prose\n[[ZOOM 4]]"), ["1: [[ needs a blank before ZOOM"]);
+    assert_eq!(faults("[[AUTOSTART]]"), ["0: [[ needs a blank before AUTOSTART"]);
+    assert_eq!(
+        faults("[[ GRID ]]\n[[ X 1\nY 2"),
+        ["1: [[ is never closed by a ]] that stands alone"]
+    );
+    assert!(faults("See [[LWSS]], [[HWSS]] and [[Gosper glider gun]]. [[ X 1\nY 2 ]]").is_empty());
+}
+
+#[test]
 fn the_camera_and_the_speed_glide_from_waypoint_to_waypoint() {
     let show = show("T 0 X 0 Y 0 Z 4 GPS 10 PAUSE 2 X 8 T 100 Y -20 Z 16 GPS 30 LINEAR Y");
     assert_eq!(camera(&show, 0.0, 0.0), [0.0, 0.0, 4.0]);

@@ -26,12 +26,22 @@ fn closing_quote(text: &str) -> Option<usize> {
     text.match_indices('"').map(|(index, _)| index).find(ends_word)
 }
 
-pub fn words(comments: &[String]) -> Vec<Word<'_>> {
-    let mut words = Vec::new();
-    let mut is_inside = false;
+/// What a pattern's comments hold in the way of a script.
+#[derive(Default)]
+pub struct Scan<'a> {
+    pub words: Vec<Word<'a>>,
+    /// The words that follow a `[[` with no blank between, each with the number of its comment.
+    pub joined: Vec<(usize, &'a str)>,
+    /// The comment with a `[[` that no `]]` has closed.
+    pub open_since: Option<usize>,
+}
+
+pub fn scan(comments: &[String]) -> Scan<'_> {
+    let mut scan = Scan::default();
     for (comment, line) in comments.iter().enumerate() {
         let mut rest = line.trim_start();
         while !rest.is_empty() {
+            let is_inside = scan.open_since.is_some();
             let is_quoted = is_inside && rest.starts_with('"');
             let closed = is_quoted.then(|| closing_quote(&rest[1..])).flatten();
             let length = match closed {
@@ -40,21 +50,24 @@ pub fn words(comments: &[String]) -> Vec<Word<'_>> {
             };
             let start = line.len() - rest.len();
             match &rest[..length] {
-                "[[" => is_inside = true,
-                "]]" => is_inside = false,
-                written if is_inside => words.push(Word {
+                "[[" => scan.open_since = Some(comment),
+                "]]" => scan.open_since = None,
+                written if is_inside => scan.words.push(Word {
                     text: if closed.is_some() { &written[1..length - 1] } else { written },
                     is_quoted,
                     is_unclosed: is_quoted && closed.is_none(),
                     comment,
                     bytes: start..start + length,
                 }),
+                written if let Some(word) = written.strip_prefix("[[") => {
+                    scan.joined.push((comment, word.trim_end_matches(']')));
+                }
                 _ => {}
             }
             rest = rest[length..].trim_start();
         }
     }
-    words
+    scan
 }
 
 impl Word<'_> {

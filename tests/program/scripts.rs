@@ -26,6 +26,18 @@ fn pastes_apply_in_run_with_a_notice_and_a_fault_names_its_line() {
 }
 
 #[test]
+fn a_paste_beyond_the_edge_of_a_grid_is_reported() {
+    let rig = Rig::new();
+    for (x, population, is_reported) in [(5, 8, false), (50, 4, true)] {
+        let text = format!("x = 2, y = 2, rule = B3/S23:T20,20\n2o$2o!\n[[ PASTE 2o$2o! {x} 0 ]]");
+        rig.write("a.rle", text);
+        let run = rig.run("run a.rle -g 1");
+        assert_eq!(run.err.contains("outside the grid"), is_reported, "{}", run.err);
+        assert_eq!(rig.json("run a.rle -g 1")["population"], population);
+    }
+}
+
+#[test]
 fn pastes_without_end_stop_at_the_memory_budget() {
     let rig = scripted("PASTEDELTA 1000 1000 PASTET EVERY 1 PASTE 2o$2o!");
     rig.run("run a.rle -g 1e9 --memory 4M --engine cpu").fails(3, "budget");
