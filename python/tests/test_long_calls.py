@@ -12,6 +12,15 @@ import emberlife as el
 NOISE = np.random.default_rng(1).random((4, 256, 256)) < 0.4
 
 
+@pytest.fixture
+def ctrl_c_raises():
+    """A shell starts a background job with Ctrl+C ignored, and there the call would never end."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("ctrl_c_raises")
 @pytest.mark.parametrize(
     "call",
     [
