@@ -185,6 +185,8 @@ test("the clipboard and the file picker are reached within the user's click", as
       ]),
     ];
     globalThis.calls = [];
+    // The test's own looks at the clipboard must not count as the page's.
+    globalThis.peek = navigator.clipboard?.readText.bind(navigator.clipboard);
     for (const [type, name] of guarded) {
       const original = type[name];
       type[name] = function (...given) {
@@ -195,15 +197,19 @@ test("the clipboard and the file picker are reached within the user's click", as
   });
   await tab.go("pattern=glider");
   await tab.press("Control+a");
-  for (const [menu, item] of [
-    ["Edit", "Copy"],
-    ["Edit", "Paste"],
-    ["File", "Open…"],
-  ]) {
-    await tab.click(menu);
-    await tab.click(item);
-    if (item === "Paste") await tab.control("Place");
-  }
+  await tab.control("Deselect");
+
+  await tab.click("Edit");
+  await tab.click("Copy");
+  const copied = () => tab.page.evaluate(() => globalThis.peek());
+  await until(async () => (await copied()).includes("bo$2bo$3o!"), copied);
+
+  await tab.click("Edit");
+  await tab.click("Paste");
+  await tab.control("Place");
+
+  await tab.click("File");
+  await tab.click("Open…");
   const calls = await tab.page.evaluate(() => globalThis.calls);
   assert.deepEqual(calls, ["write in pointerup", "readText in pointerup", "click in pointerup"]);
 });

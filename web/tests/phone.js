@@ -176,8 +176,9 @@ test("a menu's rows answer across their width, and the front tab stays in sight"
   await tab.press("Alt+t", "Alt+t", "Alt+t", "Alt+t");
   const seen = async () => (await tab.controls()).map((control) => control.name);
   await until(async () => (await seen()).filter((name) => name === "Untitled").length === 4, seen);
-  const [x] = await tab.control("Close this tab");
-  assert.ok(x > 22 && x < 298, `${x}`);
+  const isInSight = ([x]) => x > 22 && x < 298;
+  const closer = () => tab.control("Close this tab");
+  await until(async () => isInSight(await closer()), closer);
 
   await tab.tap("Menu");
   for (const name of ["File", "New world"]) {

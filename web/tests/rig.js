@@ -89,13 +89,22 @@ class Tab {
     for (const key of keys) await this.page.keyboard.press(key);
   }
 
-  /** Waits for the control whose name starts so, and returns its middle once it has stopped moving. */
+  /** Waits until the browser has drawn twice, however long a software adapter takes over that. */
+  twoFrames() {
+    return this.page.evaluate(async () => {
+      await new Promise(requestAnimationFrame);
+      await new Promise(requestAnimationFrame);
+    });
+  }
+
+  /** Waits for the enabled control whose name starts so, and returns its middle once it has stopped moving. */
   async control(name) {
     let box;
     const hasSettled = async () => {
       const earlier = JSON.stringify(box);
+      await this.twoFrames();
       box = (await this.controls()).find((control) => control.name.startsWith(name));
-      return box !== undefined && JSON.stringify(box) === earlier;
+      return box !== undefined && !box.disabled && JSON.stringify(box) === earlier;
     };
     await until(hasSettled, async () => `"${name}" among ${(await this.controls()).map((control) => control.name)}`);
     return [box.x + box.width / 2, box.y + box.height / 2];
@@ -104,7 +113,7 @@ class Tab {
   /** The names and boxes of the controls, as a screen reader gets them. */
   controls() {
     return this.page.locator("#controls button").evaluateAll((buttons) =>
-      buttons.map((button) => ({ name: button.textContent, ...button.getBoundingClientRect().toJSON() })),
+      buttons.map((button) => ({ name: button.textContent, disabled: button.disabled, ...button.getBoundingClientRect().toJSON() })),
     );
   }
 
