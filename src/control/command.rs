@@ -435,6 +435,11 @@ pub enum Dialog {
 }
 
 impl Dialog {
+    /// Whether it asks for a picture or an animation.
+    pub fn is_export(&self) -> bool {
+        matches!(self, Self::Path(PathUse::Picture | PathUse::Animation))
+    }
+
     pub fn title(&self) -> &'static str {
         match self {
             Self::Help => "Help",

@@ -48,7 +48,9 @@ test("files come by picker, drop and paste, and go as downloads", async (t) => {
   const tab = await open(t);
   await tab.go("pattern=blinker");
   const picture = PNG.sync.read(await tab.download("Control+e", "blinker.png"));
-  assert.ok(picture.width > 900 && picture.data.some((value, at) => at % 4 === 0 && value > 200));
+  // The picture is the view beside the dialog, 520 pixels wide, rounded up to whole cells of 32.
+  assert.equal(picture.width, 544);
+  assert.ok(picture.data.some((value, at) => at % 4 === 0 && value > 200));
   assert.equal((await tab.download("Control+g", "blinker.gif")).toString("latin1", 0, 6), "GIF89a");
 
   for (const [version, generation] of [[1, 150], [3, 30]]) {

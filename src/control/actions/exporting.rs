@@ -1,7 +1,6 @@
 //! The preview in an export's dialog.
 
 use crate::control::command::Dialog;
-use crate::control::dialog::PathUse;
 use crate::control::document::Document;
 use crate::control::export::Preview;
 use crate::control::shared::SharedState;
@@ -11,8 +10,7 @@ use crate::render::export::Exporter;
 
 /// Draws the preview again if the dialog is open and what it would export has changed.
 pub fn refresh_preview(doc: &mut Document, shared: &SharedState) {
-    let is_open =
-        matches!(shared.dialog, Some(Dialog::Path(PathUse::Picture | PathUse::Animation)));
+    let is_open = shared.dialog.as_ref().is_some_and(Dialog::is_export);
     let framing = doc.export(shared).framing(doc.view.camera, doc.status().spec.grid.rect());
     let Some(whole) = framing.ok().filter(|_| is_open && doc.is_in_front) else {
         doc.preview = None;

@@ -243,7 +243,7 @@ fn write(
     replace: Replace,
 ) -> Result<()> {
     let Some(timeline) = doc.world.timeline() else { return Ok(()) };
-    let camera = doc.view.camera;
+    let camera = doc.export_camera(shared);
     let mut director = Box::new(doc.director(shared));
     let record = || doc.record(timeline, false);
     let export = doc.export(shared);

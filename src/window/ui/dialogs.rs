@@ -36,7 +36,7 @@ const PATH: &str = if IN_BROWSER { "Name" } else { "Path" };
 /// The points that the window keeps free for an export's dialog, if it has the room.
 pub fn room_beside_world(context: &Context, dialog: Option<&Dialog>) -> Option<f32> {
     const ROOM: f32 = 440.0;
-    let is_export = matches!(dialog, Some(Dialog::Path(PathUse::Picture | PathUse::Animation)));
+    let is_export = dialog.is_some_and(Dialog::is_export);
     (is_export && context.content_rect().width() >= 2.0 * ROOM).then_some(ROOM)
 }
 
