@@ -1,6 +1,5 @@
 // The step shader for B3/S23, exactly as src/engine/gpu/shader.rs assembles it.
-// It is here to be read. Edit its parts in shaders/, and see
-                       // CONTRIBUTING.md.
+// It is here to be read. Edit its parts in shaders/, and see CONTRIBUTING.md.
 
 const TILE = 128u;
 const HALO = 16u;

@@ -245,10 +245,8 @@ mod tests {
             walls: false,
             aged: false,
         };
-        let heading =
-            "// The step shader for B3/S23, exactly as src/engine/gpu/shader.rs assembles it.\n\
-                       // It is here to be read. Edit its parts in shaders/, and see
-                       // CONTRIBUTING.md.\n\n";
+        let heading = "// The step shader for B3/S23, exactly as src/engine/gpu/shader.rs assembles it.\n\
+             // It is here to be read. Edit its parts in shaders/, and see CONTRIBUTING.md.\n\n";
         let generated = heading.to_owned() + &step.wgsl();
         let path = concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/generated/life.wgsl");
         if std::env::var_os("REWRITE_SHADER").is_some() {
