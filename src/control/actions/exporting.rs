@@ -11,8 +11,8 @@ use crate::render::export::Exporter;
 /// Draws the preview again if the dialog is open and what it would export has changed.
 pub fn refresh_preview(doc: &mut Document, shared: &SharedState) {
     let is_open = shared.dialog.as_ref().is_some_and(Dialog::is_export);
-    let framing = doc.export(shared).framing(doc.view.camera, doc.status().spec.grid.rect());
-    let Some(whole) = framing.ok().filter(|_| is_open && doc.is_in_front) else {
+    let is_shown = is_open && doc.is_in_front;
+    let Some(Ok(whole)) = is_shown.then(|| doc.export_framing(shared)) else {
         doc.preview = None;
         return;
     };

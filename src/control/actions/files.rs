@@ -243,11 +243,10 @@ fn write(
     replace: Replace,
 ) -> Result<()> {
     let Some(timeline) = doc.world.timeline() else { return Ok(()) };
-    let camera = doc.export_camera(shared);
     let mut director = Box::new(doc.director(shared));
     let record = || doc.record(timeline, false);
     let export = doc.export(shared);
-    let framing = export.framing(camera, doc.status().spec.grid.rect());
+    let framing = doc.export_framing(shared);
     let content = match what {
         PathUse::Picture => Content::Picture(framing?, director, doc.script_state.time()),
         PathUse::Animation if doc.status().is_too_large_to_keep => {

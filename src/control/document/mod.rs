@@ -44,7 +44,7 @@ use crate::formats::Rulebook;
 use crate::history::{Record, Timeline};
 use crate::life::Point;
 use crate::render::figures::Figure;
-use crate::render::{Camera, Palette};
+use crate::render::{Camera, Framing, Palette};
 use crate::script::{Caption, Director};
 use crate::wording::grouped;
 
@@ -251,10 +251,16 @@ impl Document {
         shared.export.unwrap_or(Export { grid_lines, ..proposed })
     }
 
+    /// The cells that an export shows, and their size. The preview and the file both use it.
+    pub(super) fn export_framing(&self, shared: &SharedState) -> Result<Framing> {
+        let grid = self.status().spec.grid.rect();
+        self.export(shared).framing(self.export_camera(shared), grid)
+    }
+
     /// The camera that an export of the view looks through. The view widens when the export's
     /// dialog closes, so this keeps the size and zoom that the dialog showed. Its centre is the
     /// view's own, which may be following a running pattern.
-    pub(super) fn export_camera(&self, shared: &SharedState) -> Camera {
+    fn export_camera(&self, shared: &SharedState) -> Camera {
         let mut camera = self.view.camera;
         if let Some(shown) = shared.camera_at_export {
             camera.size = shown.size;

@@ -167,7 +167,8 @@ fn an_export_has_the_size_that_its_dialog_showed() {
             fs::write(rig.path(name), "an older file").unwrap();
             rig.keys(key);
             resize(&mut rig, width);
-            let (doc, shared) = (rig.runner.workspace.front(), rig.shared());
+            let doc = rig.runner.workspace.front();
+            let shared = rig.shared();
             let shown = doc.export(shared).framing(doc.view.camera, doc.status().spec.grid.rect());
             let shown = shown.unwrap().size();
 

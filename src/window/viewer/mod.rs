@@ -287,7 +287,7 @@ impl Viewer {
         }
         // An export has choices to make first. Otherwise each request tries the system's dialog
         // afresh, since a quick Cancel looks like a missing dialog.
-        let is_export = matches!(wanted, Some(PathUse::Picture | PathUse::Animation));
+        let is_export = self.runner.workspace.shared.dialog.as_ref().is_some_and(Dialog::is_export);
         if self.path_wanted != wanted {
             self.path_wanted = wanted;
             self.interface.types_paths = is_export;
