@@ -302,6 +302,10 @@ pub fn take_written(
             shared.job = Some(Job { kind: JobKind::Animation, progress: 0.0 })
         }
         Written::Saved { file, mut warnings } => {
+            // A download may have been cancelled, so a browser goes on autosaving these edits.
+            if IN_BROWSER && doc.has_unsaved_edits() {
+                doc.file.is_download = true;
+            }
             let keeps_history = matches!(content, Content::Everything(_));
             let keeps_edits = keeps_history || shows_all_edits(doc);
             doc.file.holds = match (keeps_history, keeps_edits) {
@@ -318,8 +322,6 @@ pub fn take_written(
                         .into(),
                 );
             }
-            // A download may have been cancelled, so a browser keeps the autosave that it has.
-            doc.file.is_download = IN_BROWSER && (doc.file.is_download || doc.autosave.has_file);
             warnings
                 .insert(0, format!("{} {name}", if IN_BROWSER { "Downloaded" } else { "Saved" }));
             shared.tell(warnings.join("\n"));
