@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::pipes::MayClose;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::system::interrupt;
@@ -14,9 +15,13 @@ pub use crate::wording::{note, warn};
 
 pub const STDOUT: &str = "standard output";
 
+pub fn stdout() -> impl Write {
+    MayClose(std::io::stdout().lock())
+}
+
 /// Prints a line on standard output.
 pub fn say(line: impl Display) -> Result<()> {
-    writeln!(std::io::stdout(), "{line}").map_err(|error| Error::write(STDOUT, error))
+    writeln!(stdout(), "{line}").map_err(|error| Error::write(STDOUT, error))
 }
 
 /// Prints something for a person, or as one line of JSON.

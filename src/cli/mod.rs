@@ -8,6 +8,7 @@ mod hauls;
 mod identify;
 mod inputs;
 mod listings;
+mod pipes;
 mod run;
 mod search;
 mod study;
@@ -17,7 +18,6 @@ mod view;
 mod world;
 
 use std::ffi::OsString;
-use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -149,9 +149,7 @@ fn conclude(outcome: Result<u8>, tell: impl FnOnce(&str)) -> u8 {
         Err(error) => error,
     };
     let status = match &error {
-        Error::Write { source, .. } if source.kind() == ErrorKind::BrokenPipe => {
-            return 0;
-        }
+        _ if pipes::ends_quietly(&error) => return 0,
         Error::Invalid(_) => 2,
         Error::Interrupted => crate::system::interrupt::STATUS,
         _ => 3,

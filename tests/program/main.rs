@@ -1,5 +1,6 @@
 //! The real binary, used as people and scripts use it.
 
+mod closed_pipes;
 mod collisions;
 mod exports;
 mod failures;

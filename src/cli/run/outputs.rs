@@ -114,7 +114,7 @@ impl<'a> Outputs<'a> {
         if !first && matches!(format, Format::Matrix | Format::Cells) {
             console::say("")?;
         }
-        let mut out = std::io::stdout().lock();
+        let mut out = console::stdout();
         let warnings =
             formats::write(&self.pattern(timeline, format)?, format, &mut out, console::STDOUT)?;
         // Someone who gave a matrix and gets one back expects nothing else of it.

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use crate::cli::pipes::{self, MayClose};
 use crate::error::{Error, Result};
 use crate::formats::AtomicFile;
 use crate::system::interrupt;
@@ -37,8 +38,9 @@ pub struct Sink(Slot);
 impl Sink {
     pub fn create(path: &Path) -> Result<Self> {
         interrupt::before_exit(discard_all);
+        pipes::expect_output(path);
         let slot = Arc::new(Mutex::new(Some(AtomicFile::create(path)?)));
-        if path.is_file() || !path.exists() {
+        if pipes::is_on_disk(path) {
             let mut temporary = locked(&TEMPORARY);
             temporary.retain(|slot| Arc::strong_count(slot) > 1);
             temporary.push(slot.clone());
@@ -48,7 +50,7 @@ impl Sink {
 
     pub fn commit(self) -> Result<()> {
         let mut file = locked(&self.0);
-        file.take().ok_or(Error::Interrupted)?.commit()
+        pipes::unless_closed(file.take().ok_or(Error::Interrupted)?.commit())
     }
 
     fn with_file<T>(&self, act: impl FnOnce(&mut AtomicFile) -> io::Result<T>) -> io::Result<T> {
@@ -61,11 +63,11 @@ impl Sink {
 
 impl Write for Sink {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.with_file(|file| file.write(bytes))
+        self.with_file(|file| MayClose(file).write(bytes))
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.with_file(AtomicFile::flush)
+        self.with_file(|file| MayClose(file).flush())
     }
 }
 
