@@ -59,6 +59,7 @@ pub use analysis::apgcode::ObjectKind;
 pub use analysis::census::{Census, Object};
 pub use analysis::identify::{Identity, Kind};
 pub use analysis::search::{Find, Haul, Record, Seeds, Soups};
+pub use analysis::settling::DEFAULT_MAX;
 pub use api::Film;
 #[cfg(all(feature = "cli", feature = "window"))]
 pub use cli::main_with_dialogs;

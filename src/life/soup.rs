@@ -20,6 +20,9 @@ fn mix(value: u64) -> u64 {
 }
 
 impl Soup {
+    /// The side of a random fill along an axis that has no end, where no size is given.
+    pub const ENDLESS_SIDE: u64 = 1024;
+
     pub fn new(density: f64, seed: u64) -> Result<Self> {
         if !(0.0..=1.0).contains(&density) {
             return Err(Error::invalid(format!("density {density} is not between 0 and 1")));

@@ -53,6 +53,14 @@ pub struct Soups {
 impl Soups {
     pub(crate) const USUAL_SIZE: [u64; 2] = [16, 16];
 
+    /// The width and height of random soups where none is given. They fill a bounded grid.
+    pub fn usual_size(grid: Grid) -> [u64; 2] {
+        if grid.is_plane() {
+            return Self::USUAL_SIZE;
+        }
+        [grid.width(), grid.height()].map(|side| side.unwrap_or(Soup::ENDLESS_SIDE))
+    }
+
     /// A root like those of apgsearch, which nobody has used before.
     pub fn fresh_root() -> String {
         let mut random = fastrand::Rng::with_seed(Soup::fresh_seed() << 32 ^ Soup::fresh_seed());
