@@ -13,7 +13,6 @@ use crate::error::{Error, Result};
 use crate::formats::Rulebook;
 use crate::library::Library;
 use crate::life::Point;
-use crate::render::Camera;
 use crate::wording;
 
 /// How long a notice stays. An error stays until Esc or the next notice.
@@ -112,8 +111,6 @@ pub struct SharedState {
     pub(super) copied: Option<Copied>,
     /// What the export dialog has been told.
     pub export: Option<Export>,
-    /// The camera at the moment when the export dialog was answered.
-    pub(super) camera_at_export: Option<Camera>,
     pub(super) tab_change: Option<TabChange>,
     /// How many worlds that a crash left behind are still to be restored.
     pub(super) orphans: usize,
@@ -148,7 +145,6 @@ impl SharedState {
             paste_mode: PasteMode::Or,
             copied: None,
             export: None,
-            camera_at_export: None,
             tab_change: None,
             orphans: 0,
             system_reduces_motion: false,
@@ -193,9 +189,6 @@ impl SharedState {
     pub(super) fn show(&mut self, dialog: Option<Dialog>) -> Option<Dialog> {
         if self.refused.take().is_some() {
             self.notice = None;
-        }
-        if dialog.as_ref().is_some_and(Dialog::is_export) {
-            self.camera_at_export = None;
         }
         std::mem::replace(&mut self.dialog, dialog)
     }

@@ -48,8 +48,8 @@ test("files come by picker, drop and paste, and go as downloads", async (t) => {
   const tab = await open(t);
   await tab.go("pattern=blinker");
   const picture = PNG.sync.read(await tab.download("Control+e", "blinker.png"));
-  // The picture is the view beside the dialog, 520 pixels wide, rounded up to whole cells of 32.
-  assert.equal(picture.width, 544);
+  // The picture is the whole view, 960 pixels wide, rounded up to whole cells of 32.
+  assert.equal(picture.width, 992);
   assert.ok(picture.data.some((value, at) => at % 4 === 0 && value > 200));
   assert.equal((await tab.download("Control+g", "blinker.gif")).toString("latin1", 0, 6), "GIF89a");
 

@@ -245,10 +245,7 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
             doc.file.after_save = None;
         }
         Answer(command) => {
-            let answered = shared.show(None);
-            if answered.is_some_and(|dialog| dialog.is_export()) {
-                shared.camera_at_export = Some(doc.view.camera);
-            }
+            shared.show(None);
             accept(doc, shared, *command);
         }
         Library => {

@@ -44,7 +44,7 @@ use crate::formats::Rulebook;
 use crate::history::{Record, Timeline};
 use crate::life::Point;
 use crate::render::figures::Figure;
-use crate::render::{Camera, Framing, Palette};
+use crate::render::{Framing, Palette};
 use crate::script::{Caption, Director};
 use crate::wording::grouped;
 
@@ -246,27 +246,15 @@ impl Document {
 
     pub fn export(&self, shared: &SharedState) -> Export {
         let step = self.clock.playback.speed.step();
-        let proposed = Export::proposed(self.export_camera(shared), self.editor.selection, step);
+        let proposed = Export::proposed(self.view.camera, self.editor.selection, step);
         let grid_lines = self.script_state.grid_lines == Some(true);
         shared.export.unwrap_or(Export { grid_lines, ..proposed })
     }
 
     /// The cells that an export shows, and their size. The preview and the file both use it.
-    pub(super) fn export_framing(&self, shared: &SharedState) -> Result<Framing> {
+    pub fn export_framing(&self, shared: &SharedState) -> Result<Framing> {
         let grid = self.status().spec.grid.rect();
-        self.export(shared).framing(self.export_camera(shared), grid)
-    }
-
-    /// The camera that an export of the view looks through. The view widens when the export's
-    /// dialog closes, so this keeps the size and zoom that the dialog showed. Its centre is the
-    /// view's own, which may be following a running pattern.
-    fn export_camera(&self, shared: &SharedState) -> Camera {
-        let mut camera = self.view.camera;
-        if let Some(shown) = shared.camera_at_export {
-            camera.size = shown.size;
-            camera.at.zoom = shown.at.zoom;
-        }
-        camera
+        self.export(shared).framing(self.view.camera, grid)
     }
 
     /// The colours that this tab is drawn in.
@@ -299,7 +287,7 @@ impl Document {
         director.sets_colours = state.sets_colours;
         director.density = self.view.density;
         if export.crop == Crop::View {
-            director.density *= export.cell_size / self.export_camera(shared).at.zoom;
+            director.density *= export.cell_size / self.view.camera.at.zoom;
         }
         director
     }

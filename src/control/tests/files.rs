@@ -156,37 +156,6 @@ fn saving_asks_before_replacing_a_file_that_says_more_than_would_be_written() {
 }
 
 #[test]
-fn an_export_has_the_size_that_its_dialog_showed() {
-    let mut rig = Rig::new(Some("blinker"));
-    // The window narrows the view while the dialog is open, and widens it afterwards.
-    let resize = |rig: &mut Rig, width| {
-        rig.runner.workspace.view_mut().resize(Size { width, height: 500 });
-    };
-    for (key, name) in [("Ctrl+E", "a.png"), ("Ctrl+G", "a.gif")] {
-        for width in [200, 520] {
-            fs::write(rig.path(name), "an older file").unwrap();
-            rig.keys(key);
-            resize(&mut rig, width);
-            let doc = rig.runner.workspace.front();
-            let shared = rig.shared();
-            let shown = doc.export(shared).framing(doc.view.camera, doc.status().spec.grid.rect());
-            let shown = shown.unwrap().size();
-
-            rig.type_path(name);
-            resize(&mut rig, 960);
-            rig.choose("Replace");
-
-            let bytes = fs::read(rig.path(name)).unwrap();
-            let written = match name {
-                "a.png" => u32::from_be_bytes(bytes[16..20].try_into().unwrap()),
-                _ => u16::from_le_bytes([bytes[6], bytes[7]]).into(),
-            };
-            assert_eq!(written, shown.width, "{name} from a view {width} wide");
-        }
-    }
-}
-
-#[test]
 fn quitting_asks_before_it_discards_an_animation() {
     let mut rig = Rig::new(Some("glider"));
     rig.command(PathUse::Animation.command(rig.path("a.gif"), false));

@@ -1,8 +1,6 @@
 //! Modal dialogs: what they have in common, and the small ones.
 
-use egui::{
-    Align, Align2, Context, Id, Key, Layout, Modal, RichText, ScrollArea, Sense, Ui, Vec2, vec2,
-};
+use egui::{Align, Context, Id, Key, Layout, Modal, RichText, ScrollArea, Sense, Ui, Vec2, vec2};
 
 use super::fields::field;
 use super::panel::PanelContext;
@@ -32,13 +30,6 @@ pub struct Dialogs {
 }
 
 const PATH: &str = if IN_BROWSER { "Name" } else { "Path" };
-
-/// The points that the window keeps free for an export's dialog, if it has the room.
-pub fn room_beside_world(context: &Context, dialog: Option<&Dialog>) -> Option<f32> {
-    const ROOM: f32 = 440.0;
-    let is_export = dialog.is_some_and(Dialog::is_export);
-    (is_export && context.content_rect().width() >= 2.0 * ROOM).then_some(ROOM)
-}
 
 /// A button's label, and its command unless it is disabled.
 type Answer = (&'static str, Option<Command>);
@@ -128,22 +119,16 @@ impl Dialogs {
         let is_phone = context.content_rect().width() < PHONE;
         let margin = if is_phone { 10 } else { 18 };
         let room = context.content_rect().size() - Vec2::splat(3.5 * f32::from(margin));
-        let beside = room_beside_world(context, Some(dialog));
         let width: f32 = match dialog {
             Dialog::Help if self.help_shows_keys => 1120.0,
             Dialog::Help => 520.0,
             Dialog::Graph => 1120.0,
             Dialog::Traceback(_) => 760.0,
-            _ => beside.map_or(440.0, |room| room - 3.0 * f32::from(margin)),
+            _ => 440.0,
         };
         let frame = panel.theme.card().inner_margin(margin);
         let id = Id::unique(("dialog", std::mem::discriminant(dialog), self.help_shows_keys));
-        let mut modal = Modal::new(id).frame(frame);
-        if beside.is_some() {
-            let area = Modal::default_area(id).anchor(Align2::RIGHT_CENTER, vec2(-8.0, 0.0));
-            modal = modal.area(area).backdrop_color(egui::Color32::TRANSPARENT);
-        }
-        let modal = modal.show(context, |ui| {
+        let modal = Modal::new(id).frame(frame).show(context, |ui| {
             ui.set_width(width.min(room.x).max(100.0));
             ui.ctx().accesskit_node_builder(ui.unique_id(), |node| {
                 node.set_role(egui::Role::Dialog);

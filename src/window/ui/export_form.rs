@@ -75,7 +75,7 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, what: PathUse) -> Result<Size
     if export != before {
         panel.send(Command::SetExport(export));
     }
-    Ok(export.framing(doc.view.camera, doc.status().spec.grid.rect())?.size())
+    Ok(doc.export_framing(panel.shared)?.size())
 }
 
 fn animation(ui: &mut Ui, export: &mut Export, has_show: bool) {

@@ -248,9 +248,6 @@ impl Interface {
 
     fn side_panels(&mut self, ui: &mut Ui, panel: &mut PanelContext) {
         let theme = panel.theme;
-        if let Some(room) = dialogs::room_beside_world(ui.ctx(), panel.shared.dialog.as_ref()) {
-            return side_panel(ui, Panel::right("export"), theme, room, |_| {});
-        }
         let needs_way_back =
             matches!(self.right, Some(RightPanel::History | RightPanel::Information));
         if ui.available_width() < PHONE && needs_way_back {

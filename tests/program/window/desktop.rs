@@ -102,7 +102,7 @@ impl Desktop {
     }
 
     /// The list is empty only while the window is rewriting it.
-    fn controls(&self) -> String {
+    pub fn controls(&self) -> String {
         let read = || std::fs::read_to_string(self.rig.path("controls")).ok();
         wait_for("the list of controls", || read().filter(|list| !list.is_empty()))
     }

@@ -1,6 +1,7 @@
 //! The real window under Xvfb.
 
 mod desktop;
+mod exports;
 mod jobs;
 mod soak;
 
