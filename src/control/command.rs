@@ -11,7 +11,7 @@ use crate::analysis::search::Soups;
 use crate::error::{Error, Result};
 use crate::files::open::Upload;
 use crate::files::recipe::Recipe;
-use crate::life::{Notes, Point, Rect, Rule, RuleSpec, Turn, Viewpoint};
+use crate::life::{Notes, Point, Rect, RuleChoice, RuleSpec, Turn, Viewpoint};
 use crate::render::Pixel;
 
 /// What dragging with the left button does.
@@ -158,8 +158,11 @@ pub enum Command {
         from: u8,
         to: u8,
     },
-    /// Makes the selection the whole world, wrapped round.
-    MakeTorus,
+    /// Makes the selection the whole world, wrapped round. Asks first if cells would be lost,
+    /// unless `confirmed`.
+    MakeTorus {
+        confirmed: bool,
+    },
     Turn(Turn),
     RandomFill,
     Undo,
@@ -173,8 +176,12 @@ pub enum Command {
     ToggleHistory,
     /// Moves the cells to the middle, and then sets the rule and grid.
     CentreOn(RuleSpec),
-    /// Runs the starting pattern again under another rule.
-    TryRule(Rule),
+    /// Runs the pattern again under another rule. Asks first if cells would be lost, unless
+    /// `confirmed`.
+    TryRule {
+        rule: RuleChoice,
+        confirmed: bool,
+    },
     /// Replaces the starting pattern with a small soup, and runs it.
     NewSoup,
     /// Tries the floating or selected spaceship on other lanes and at other timings.

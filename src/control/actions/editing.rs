@@ -122,26 +122,36 @@ pub fn propose_spec(doc: &mut Document, spec: RuleSpec) {
         },
         move |doc, shared, losses| {
             let Some((lost, cells)) = losses else { return set_spec(doc, &spec) };
-            let lost = grouped(lost);
             let room = spec.grid.rect();
-            let remove = ("Remove", Command::SetRule { spec: spec.clone(), confirmed: true });
+            let remove = Command::SetRule { spec: spec.clone(), confirmed: true };
             let would_fit = |cells: Rect| !room.encloses(cells) && room.has_room_for(cells);
             if cells.is_some_and(would_fit) {
                 let grid = spec.grid.describe();
+                let lost = grouped(lost);
                 let text = format!(
                     "The pattern fits the {grid} only if it is moved. \
                      Left in place, it loses {lost} cells."
                 );
                 let centre = ("Centre", Command::CentreOn(spec.clone()));
-                shared.ask("Centre the pattern?", text, vec![centre, remove]);
+                shared.ask("Centre the pattern?", text, vec![centre, ("Remove", remove)]);
             } else {
-                let text = format!(
-                    "{lost} cells have no place or state under {spec}. Undo can bring them back."
-                );
-                shared.ask("Remove cells?", text, vec![remove]);
+                ask_to_remove(shared, lost, &spec, remove);
             }
         },
     );
+}
+
+/// Asks whether to go on with `remove`, which drops the `lost` cells that do not fit `spec`.
+pub(super) fn ask_to_remove(
+    shared: &mut SharedState,
+    lost: u128,
+    spec: &RuleSpec,
+    remove: Command,
+) {
+    let lost = grouped(lost);
+    let text =
+        format!("{lost} cells have no place or state under {spec}. Undo can bring them back.");
+    shared.ask("Remove cells?", text, vec![("Remove", remove)]);
 }
 
 pub fn centre_on(doc: &mut Document, spec: RuleSpec) {

@@ -1,63 +1,139 @@
-//! Exploring rules: running the starting pattern under another, and making a torus to run it on.
+//! Exploring rules: running the pattern again under another, and making a torus to run it on.
 
-use super::editing::grid;
+use super::editing::{ask_to_remove, grid};
+use super::time::mention_edits_set_aside;
 use crate::control::command::Command;
-use crate::control::document::{Document, Graph, Trigger};
+use crate::control::document::{Document, Trigger};
+use crate::control::shared::SharedState;
 use crate::engine::Change;
 use crate::error::Result;
 use crate::executor::in_background;
 use crate::history::Timeline;
-use crate::life::{Edges, Grid, Rect, Rule, RuleSpec, Soup};
+use crate::life::{Edges, Grid, Rect, Rule, RuleChoice, RuleSpec, Soup};
+use crate::wording::grouped;
 
 /// The side and the density of a soup to try rules on.
 const SOUP_SIDE: i64 = 64;
 const SOUP_DENSITY: f64 = 0.4;
 
-/// Goes back to the start, makes the changes that `plan` gives for the cells there, and runs.
-fn run_again(doc: &mut Document, plan: impl FnOnce(Option<Rect>) -> Vec<Change> + 'static) {
-    let work = async move |timeline: &mut Timeline| {
-        timeline.reset().await?;
-        timeline.finish().await?;
-        let cells = timeline.universe().bounds().await?;
-        timeline.edit_together(plan(cells)).await.map(|()| cells)
-    };
-    let old_rule = doc.status().spec.rule.clone();
-    doc.lend(work, move |doc, shared, cells| {
-        shared.notice = None;
-        shared.preferences.settings.remember_rule(&old_rule);
-        shared.preferences.settings.remember_rule(&doc.status().spec.rule);
-        doc.graph = Graph::default();
-        doc.clock.tour = None;
-        doc.clock.trigger(Trigger::Restart);
-        doc.clock.trigger(Trigger::Toggle);
-        if cells.is_none_or(|cells| cells.intersection(doc.view.camera.visible()).is_none()) {
-            doc.view.fit(soup_box(grid(doc)).grown(SOUP_SIDE));
-        }
-    });
+/// How an attempt to run the pattern under another rule ended.
+enum Attempt {
+    /// The rule is set. This is the box round the cells that were there.
+    Made(Option<Rect>),
+    /// Nothing has changed, because so many cells have no place or state under that rule.
+    WouldDrop(u128, RuleSpec),
 }
 
 fn soup_box(grid: Rect) -> Rect {
     Rect::centred(SOUP_SIDE, SOUP_SIDE).intersection(grid).unwrap_or(grid)
 }
 
-fn fresh_soup(doc: &Document) -> Result<Change> {
+fn fresh_soup(spec: &RuleSpec) -> Result<Change> {
     let soup = Soup::new(SOUP_DENSITY, Soup::fresh_seed())?;
-    Ok(Change::Soup { rect: soup_box(grid(doc)), soup })
+    Ok(Change::Soup { rect: soup_box(spec.grid.rect()), soup })
 }
 
-/// An empty world gets a soup, since it would show nothing of the rule.
-pub fn try_rule(doc: &mut Document, rule: Rule) -> Result<()> {
-    let change = Change::Rule(RuleSpec { rule, grid: doc.status().spec.grid }.checked()?);
-    let soup = fresh_soup(doc)?;
-    run_again(doc, |cells| if cells.is_some() { vec![change] } else { vec![change, soup] });
+/// Runs a world that has just been changed, and looks at the soup unless `cells` are in view.
+fn run_again(doc: &mut Document, shared: &mut SharedState, old_rule: &Rule, cells: Option<Rect>) {
+    shared.notice = None;
+    shared.preferences.settings.remember_rule(old_rule);
+    shared.preferences.settings.remember_rule(&doc.status().spec.rule);
+    doc.graph.forget_from(doc.status().generation);
+    doc.editor.place_cursor(doc.editor.cursor, grid(doc));
+    doc.clock.tour = None;
+    doc.clock.set_out_from(doc.status().generation);
+    doc.clock.trigger(Trigger::Restart);
+    doc.clock.trigger(Trigger::Toggle);
+    if cells.is_none_or(|cells| cells.intersection(doc.view.camera.visible()).is_none()) {
+        doc.view.fit(soup_box(grid(doc)).grown(SOUP_SIDE));
+    }
+}
+
+/// Runs the pattern again under another rule, as one step for undo. The run begins at the start,
+/// or at the last edit if that is later, so that it has everything that the user has made.
+pub fn try_rule(doc: &mut Document, rule: RuleChoice, confirmed: bool) -> Result<()> {
+    let status = doc.status();
+    status.spec.overridden(rule.clone()).checked()?;
+    let old_rule = status.spec.rule.clone();
+    let present = status.goal;
+    let last_edit = status.edits.first().copied().unwrap_or(status.start);
+    let from = last_edit.max(status.start);
+    let retry = Command::TryRule { rule: rule.clone(), confirmed: true };
+    let work = async move |timeline: &mut Timeline| {
+        timeline.seek(from).await?;
+        timeline.finish().await?;
+        let spec = timeline.universe().spec().overridden(rule).checked()?;
+        let dropped = timeline.universe().dropped_cells(&spec).await?;
+        if dropped > 0 && !confirmed {
+            timeline.seek(present).await?;
+            return Ok(Attempt::WouldDrop(dropped, spec));
+        }
+        let cells = timeline.universe().bounds().await?;
+        let mut changes = vec![Change::Rule(spec.clone())];
+        // An empty world gets a soup, since it would show nothing of the rule.
+        if cells.is_none() {
+            changes.push(fresh_soup(&spec)?);
+        }
+        timeline.edit_together(changes).await?;
+        Ok(Attempt::Made(cells))
+    };
+    doc.lend(work, move |doc, shared, attempt| match attempt {
+        Attempt::WouldDrop(dropped, spec) => {
+            doc.clock.set_out_from(doc.status().generation);
+            ask_to_remove(shared, dropped, &spec, retry);
+        }
+        Attempt::Made(cells) => {
+            run_again(doc, shared, &old_rule, cells);
+            if from > doc.status().start {
+                let from = grouped(from);
+                shared.tell(format!("Running again from your last edit, at generation {from}"));
+            }
+        }
+    });
     Ok(())
 }
 
+/// Replaces the starting pattern with a soup, as one step for undo.
 pub fn new_soup(doc: &mut Document) -> Result<()> {
     // The rule may have been changed since the start.
-    let rule = Change::Rule(doc.status().spec.clone());
-    let soup = fresh_soup(doc)?;
-    run_again(doc, |cells| cells.map(Change::clear).into_iter().chain([rule, soup]).collect());
+    let spec = doc.status().spec.clone();
+    let rule = spec.rule.clone();
+    let edits = doc.status().edits.clone();
+    let soup = fresh_soup(&spec)?;
+    let work = async move |timeline: &mut Timeline| {
+        timeline.seek(timeline.start()).await?;
+        timeline.finish().await?;
+        let cells = timeline.universe().bounds().await?;
+        let mut changes = Vec::from_iter(cells.map(Change::clear));
+        changes.extend([Change::Rule(spec), soup]);
+        timeline.edit_together(changes).await?;
+        Ok(cells)
+    };
+    doc.lend(work, move |doc, shared, cells| {
+        run_again(doc, shared, &rule, cells);
+        mention_edits_set_aside(doc, shared, &edits);
+    });
+    Ok(())
+}
+
+/// Makes the selection a torus, but asks first if there are cells outside it.
+pub fn propose_torus(doc: &mut Document) -> Result<()> {
+    let rect = doc.editor.selection_in(grid(doc))?;
+    let count = async move |timeline: &mut Timeline| timeline.universe().population_in(rect).await;
+    doc.lend(count, |doc, shared, inside| {
+        let make = Command::MakeTorus { confirmed: true };
+        let all = doc.status().population;
+        if inside == all {
+            return doc.queue.waiting.push_front(make);
+        }
+        let text = format!(
+            "The selection has {} of the {} cells, and the torus has no place for the rest. \
+             Undo can bring them back.",
+            grouped(inside),
+            grouped(all)
+        );
+        shared.ask("Remove cells?", text, vec![("Remove", make)]);
+    });
     Ok(())
 }
 
@@ -67,18 +143,13 @@ pub fn make_torus(doc: &mut Document) -> Result<()> {
     let spec = doc.status().spec.on(torus).checked()?;
     let work = async move |timeline: &mut Timeline| {
         let cells = timeline.universe().cells_in(rect).await?;
-        let outside = timeline.universe().population() - cells.population();
         let middle = rect.centre();
         let cells = in_background(move || cells.moved(-middle.x, -middle.y)).await.into();
         let stamp = Change::Stamp { clear: timeline.universe().bounds().await?, cells };
-        timeline.edit_together(vec![stamp, Change::Rule(spec)]).await.map(|()| outside)
+        timeline.edit_together(vec![stamp, Change::Rule(spec)]).await
     };
     super::editing::note_selection(doc);
-    doc.lend(work, |doc, shared, outside| {
-        if outside > 0 {
-            let outside = crate::wording::grouped(outside);
-            shared.tell(format!("Left out the {outside} cells outside it. Undo brings them back."));
-        }
+    doc.lend(work, |doc, _, ()| {
         doc.clock.tour = None;
         doc.editor.selection = None;
         doc.editor.place_cursor(doc.editor.cursor, grid(doc));

@@ -38,9 +38,7 @@ impl Queue {
         self.waiting.pop_back_if(|last| {
             matches!(
                 (&*last, &command),
-                (Command::GoTo(_), Command::GoTo(_))
-                    | (Command::SetNotes(_), Command::SetNotes(_))
-                    | (Command::TryRule(_), Command::TryRule(_))
+                (Command::GoTo(_), Command::GoTo(_)) | (Command::SetNotes(_), Command::SetNotes(_))
             )
         });
         self.waiting.push_back(command);

@@ -8,6 +8,7 @@ mod rules;
 mod scripts;
 mod time;
 mod trees;
+mod trying_rules;
 mod turns;
 mod workbench;
 

@@ -100,7 +100,8 @@ fn each_repainting_is_one_step_for_undo() {
         replace: false,
     });
     assert_eq!(crate::Pattern::open(rig.path("part.rle")).unwrap().population(), 10);
-    rig.send(Command::MakeTorus);
+    rig.send(Command::MakeTorus { confirmed: false });
+    rig.choose("Remove");
     assert_eq!(rig.status().spec.to_string(), "LifeHistory:T5,2");
     rig.keys("Ctrl+Z");
     assert!(rig.status().spec.grid.is_plane() && rig.cells().population() == 11);
@@ -144,7 +145,7 @@ fn views_come_back_by_key_and_with_snapshots_and_a_lost_user_gets_a_map() {
 fn trying_a_rule_runs_the_same_soup_again() {
     let mut rig = Rig::empty();
     let soups = ["B36/S23", "B3/S23-a"].map(|rule| {
-        rig.send(Command::TryRule(rule.parse().unwrap()));
+        rig.try_rule(rule);
         rig.wait(0.3);
         assert!(rig.at().0 == Phase::Run && (5..20).contains(&rig.at().1), "{:?}", rig.at());
         rig.send(Command::GoTo(0));

@@ -189,7 +189,7 @@ fn selection(ui: &mut Ui, panel: &mut PanelContext) {
     item(ui, panel, "Tile…", selected, ask(Numbers::Tile));
     item(ui, panel, "Change a state…", selected, ask(Numbers::ChangeState));
     ui.separator();
-    item(ui, panel, "Make it a torus", selected, Command::MakeTorus);
+    item(ui, panel, "Make it a torus", selected, Command::MakeTorus { confirmed: false });
     let save = Command::Show(Dialog::Path(PathUse::Selection));
     item(ui, panel, "Save the selection…", selected, save);
 }

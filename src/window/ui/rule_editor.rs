@@ -1,20 +1,28 @@
-//! The panel for exploring rules. Each change runs the starting pattern again.
+//! The panel for exploring rules. Each change runs the pattern again.
 
-use egui::{Button, Grid, RichText, ScrollArea, TextEdit, Ui, Vec2, vec2};
+use egui::{Align, Button, Grid, Key, Layout, RichText, ScrollArea, TextEdit, Ui, Vec2, vec2};
 
 use super::panel::PanelContext;
 use super::{fields, help};
 use crate::control::Command;
-use crate::life::{Condition, Rule, Soup, Table};
+use crate::error::Result;
+use crate::life::{Condition, Rule, RuleChoice, Soup, Table};
 use crate::wording::{printable, sentence};
 
 #[derive(Default)]
 pub struct RuleEditor {
     pub open: bool,
-    /// What the box holds while it has the keyboard.
-    draft: Option<String>,
+    draft: Option<Draft>,
     /// Why the last change gave no rule.
     objection: Option<String>,
+}
+
+/// Text that has been typed and not yet tried. Many of a rule's prefixes are rules too, so nothing
+/// is tried until the user says that it is finished.
+struct Draft {
+    text: String,
+    /// The rule that it was typed over. The draft lapses when the world has another.
+    over: Rule,
 }
 
 /// A square button that is lit if the rule has all of some conditions, and outlined if some.
@@ -33,35 +41,64 @@ fn switch(
 }
 
 impl RuleEditor {
-    fn propose(&mut self, panel: &mut PanelContext, rule: crate::error::Result<Rule>) {
-        self.objection = rule.as_ref().err().map(|error| sentence(&error.to_string()));
-        if let Some(rule) = rule.ok().filter(|rule| *rule != panel.doc.status().spec.rule) {
-            panel.send(Command::TryRule(rule));
+    fn propose(&mut self, panel: &mut PanelContext, rule: Result<impl Into<RuleChoice>>) {
+        let rule = match rule {
+            Ok(rule) => rule.into(),
+            Err(error) => {
+                self.objection = Some(sentence(&error.to_string()));
+                return;
+            }
+        };
+        self.draft = None;
+        self.objection = None;
+        let spec = &panel.doc.status().spec;
+        if spec.overridden(rule.clone()) != *spec {
+            panel.send(Command::TryRule { rule, confirmed: false });
         }
     }
 
     fn propose_text(&mut self, panel: &mut PanelContext, text: &str) {
-        let rule = panel.doc.rulebook(panel.shared).choose(text).map(|choice| choice.rule);
+        let rule = panel.doc.rulebook(panel.shared).choose(text.trim());
         self.propose(panel, rule);
     }
 
     fn text_box(&mut self, ui: &mut Ui, panel: &mut PanelContext) {
         let rule = &panel.doc.status().spec.rule;
-        let mut text = self.draft.take().unwrap_or_else(|| rule.to_string());
-        let edit =
-            TextEdit::multiline(&mut text).hint_text("Rule").desired_rows(2).return_key(None);
-        let response = ui.add(edit.margin(fields::margin(ui)).desired_width(f32::INFINITY));
-        if response.changed() {
+        if self.draft.take_if(|draft| draft.over != *rule).is_some() {
+            self.objection = None;
+        }
+        let mut text = match &self.draft {
+            Some(draft) => draft.text.clone(),
+            None => rule.to_string(),
+        };
+        // The button is for those who have no Enter key, as on a phone.
+        let row = ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
+            let button = ui.add_enabled(self.draft.is_some(), Button::new("Try"));
+            let edit =
+                TextEdit::multiline(&mut text).hint_text("Rule").desired_rows(2).return_key(None);
+            (ui.add(edit.margin(fields::margin(ui)).desired_width(f32::INFINITY)), button)
+        });
+        let (field, button) = row.inner;
+        if field.changed() {
+            self.draft = Some(Draft { text: text.clone(), over: rule.clone() });
+            self.objection = None;
+        }
+        let is_pressed = |key| ui.input(|input| input.key_pressed(key));
+        if button.clicked() || (field.has_focus() && is_pressed(Key::Enter)) {
             self.propose_text(panel, &text);
+            // Text that is no rule keeps the keyboard, so that it can be corrected.
+            if self.objection.is_none() {
+                field.surrender_focus();
+            }
+        } else if field.lost_focus() && is_pressed(Key::Escape) {
+            self.draft = None;
+            self.objection = None;
         }
-        if response.has_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
-            response.surrender_focus();
-        }
-        self.draft = response.has_focus().then_some(text);
         // The line is always there, so that the buttons keep their places.
-        let line = match &self.objection {
-            Some(objection) => RichText::new(objection).color(panel.theme.bad),
-            None => RichText::new(rule.common_name().unwrap_or(" ")).weak(),
+        let line = match (&self.objection, &self.draft) {
+            (Some(objection), _) => RichText::new(objection).color(panel.theme.bad),
+            (None, Some(_)) => RichText::new("Press Enter or Try to run it").weak(),
+            (None, None) => RichText::new(rule.common_name().unwrap_or(" ")).weak(),
         };
         ui.add(egui::Label::new(line.small()).truncate());
     }

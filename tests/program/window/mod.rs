@@ -3,6 +3,7 @@
 mod desktop;
 mod exports;
 mod jobs;
+mod rule_editor;
 mod soak;
 
 use self::desktop::Desktop;
