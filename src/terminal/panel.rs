@@ -7,7 +7,7 @@ use ratatui::widgets::{Row, Sparkline, StatefulWidget, Table, TableState, Widget
 
 use super::style::{ACCENT, RAISED, TEXT, WEAK, ink};
 use crate::control::keys::Key;
-use crate::control::{Command, Workspace};
+use crate::control::{Command, Document, Workspace};
 use crate::wording::grouped;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -101,7 +101,7 @@ impl Panel {
         let heights =
             [Constraint::Length(graph_height), Constraint::Length(2), Constraint::Fill(1)];
         let [graph, heading, list] = Layout::vertical(heights).areas(area.inner(Margin::new(1, 1)));
-        draw_graph(frame, graph, workspace.front().graph.points());
+        draw_graph(frame, graph, workspace.front());
 
         let items = self.items(workspace);
         let (title, keys) = match (self.listing, items.is_empty()) {
@@ -150,7 +150,8 @@ impl Panel {
 }
 
 /// The population, with the generations that have been seen spread over the columns.
-fn draw_graph(frame: &mut Buffer, area: Rect, points: &[(u64, u128)]) {
+fn draw_graph(frame: &mut Buffer, area: Rect, doc: &Document) {
+    let points = doc.graph.points();
     let (Some(&(first, _)), Some(&(last, _))) = (points.first(), points.last()) else { return };
     let heights = [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1)];
     let [heading, bars, _] = Layout::vertical(heights).areas(area);
@@ -158,13 +159,21 @@ fn draw_graph(frame: &mut Buffer, area: Rect, points: &[(u64, u128)]) {
     let span =
         format!("  generations {} to {}, peak {}", grouped(first), grouped(last), grouped(peak));
     (ink("Population", ACCENT) + ink(span, WEAK)).render(heading, frame);
-    // A column shows the latest point at or before its right edge.
+    let generation_at = |column: u16| {
+        let along = u128::from(last - first) * u128::from(column) / u128::from(bars.width);
+        first + along as u64
+    };
+    // A column shows the latest point at or before its right edge, unless it lies in a gap.
     let population = |column: u16| {
-        let along = u128::from(last - first) * u128::from(column + 1) / u128::from(bars.width);
-        points[points.partition_point(|point| point.0 <= first + along as u64) - 1].1 as f64
+        let (left, right) = (generation_at(column), generation_at(column + 1));
+        let stretch = doc.graph.stretches().take_while(|stretch| stretch[0].0 <= right).last()?;
+        if stretch.last()?.0 < left {
+            return None;
+        }
+        Some(stretch[stretch.partition_point(|point| point.0 <= right) - 1].1)
     };
     // In thousandths of the peak, since the widget multiplies what it is given.
-    let shares =
-        (0..bars.width).map(|column| (1000.0 * population(column) / peak.max(1) as f64) as u64);
+    let share = |population: u128| (1000.0 * population as f64 / peak.max(1) as f64) as u64;
+    let shares = (0..bars.width).map(|column| population(column).map(share));
     Sparkline::default().data(shares).max(1000).fg(ACCENT).render(bars, frame);
 }

@@ -198,6 +198,19 @@ fn the_library_and_the_snapshots_are_lists() {
 }
 
 #[test]
+fn the_graph_leaves_skipped_generations_blank() {
+    let terminal = Terminal::open(Rig::new(), "NO_COLOR=1 $E term block");
+    terminal.shows("pop 4");
+    terminal.keys("Space Space N 18 Enter");
+    terminal.shows("gen 18 ");
+    terminal.keys("Space Space g");
+    let screen = terminal.shows("generations 0 to 20");
+    let bars = screen.lines().find(|line| line.contains('█')).unwrap();
+    let widths = Vec::from_iter(bars.split_whitespace().map(|run| run.chars().count()));
+    assert!(widths.len() == 2 && widths.iter().all(|&width| width < 16), "{screen}");
+}
+
+#[test]
 fn a_mistake_at_a_prompt_can_be_corrected() {
     let terminal = Terminal::open(Rig::new(), "$E term glider");
     terminal.shows("pop 5");

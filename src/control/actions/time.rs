@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{files, forecasting, looking};
 use crate::control::command::Command;
-use crate::control::document::{Document, Figures, FrameSamples, Phase, Pixels, Trigger};
+use crate::control::document::{Document, Figures, FrameSamples, Phase, Pixels, Reached, Trigger};
 use crate::control::shared::SharedState;
 use crate::device::{Gpu, LazyGpu};
 use crate::engine::{Reports, Runtime, Universe};
@@ -190,6 +190,8 @@ pub fn advance(doc: &mut Document, shared: &mut SharedState) -> Result<()> {
                 files::next_stop(doc, shared);
                 return Ok(());
             }
+            // The graph's line begins here, even if no frame has shown this generation yet.
+            plot(doc);
             goal = next_goal(doc)?;
         } else if doc.clock.is_running_on && doc.clock.playback.is_overdue(doc.status().leap_time) {
             doc.world.stop_soon();
@@ -290,9 +292,18 @@ fn measure(doc: &mut Document) {
     if clock.phase == Phase::Run {
         clock.playback.measure(clock.now, status.generation);
     }
+    plot(doc);
+}
+
+/// Adds the present to the graph. Of a jump that was asked for, only the end is plotted.
+fn plot(doc: &mut Document) {
+    let status = doc.world.status();
+    let is_running_on = doc.clock.is_running_on;
     // A replay passes through generations that the graph already has in more detail.
-    if status.is_settled || (status.is_readable && !doc.graph.covers(status.generation)) {
-        doc.graph.record(status.generation - status.lag, status.population);
+    let is_new_ground = status.is_readable && !doc.graph.covers(status.generation);
+    if status.is_settled || (is_running_on && is_new_ground) {
+        let reached = if is_running_on { Reached::ByRunning } else { Reached::ByJumping };
+        doc.graph.record(status.generation - status.lag, status.population, reached);
     }
 }
 

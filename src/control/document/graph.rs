@@ -3,41 +3,86 @@
 /// When there are more points than this, every other one is dropped.
 const MOST_POINTS: usize = 1024;
 
+/// A generation, and the population then.
+type Point = (u64, u128);
+
+/// How the world came to a generation.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reached {
+    /// It was watched on the way, so a line joins this point to the last.
+    ByRunning,
+    /// Nothing is known of the generations that it skipped, so they are a gap.
+    ByJumping,
+}
+
 #[derive(Default)]
 pub struct Graph {
-    /// Generation and population, in order. The last is the present.
-    points: Vec<(u64, u128)>,
+    /// They are in order, and the last is the present.
+    points: Vec<Point>,
     /// The least distance between the points that are kept.
     spacing: u64,
+    /// The first generation of each gap, in order.
+    gaps: Vec<u64>,
+    /// The first generation that the world has neither run through nor jumped over.
+    frontier: u64,
 }
 
 impl Graph {
-    /// A graph from a save. Points that are out of order are left out.
-    pub fn of(points: &[(u64, u128)]) -> Self {
+    /// Reads what [`Self::to_saved`] gives. Points that are out of order are left out.
+    pub fn of(saved: &[Point]) -> Self {
         let mut graph = Self::default();
-        points.iter().for_each(|&(generation, population)| graph.record(generation, population));
+        for copies in saved.chunk_by(Point::eq) {
+            let (generation, population) = copies[0];
+            let reached = if copies.len() > 1 { Reached::ByJumping } else { Reached::ByRunning };
+            graph.record(generation, population, reached);
+        }
         graph
     }
-    pub fn points(&self) -> &[(u64, u128)] {
+
+    /// The points as a save has them, where each one that follows a gap is given twice.
+    pub fn to_saved(&self) -> Vec<Point> {
+        let mut saved = Vec::new();
+        for stretch in self.stretches() {
+            if !saved.is_empty() {
+                saved.push(stretch[0]);
+            }
+            saved.extend(stretch);
+        }
+        saved
+    }
+
+    pub fn points(&self) -> &[Point] {
         &self.points
     }
 
+    /// The points, split at the gaps. No stretch is empty.
+    pub fn stretches(&self) -> impl Iterator<Item = &[Point]> {
+        let gaps_before = |point: &Point| self.gaps.partition_point(|&gap| gap < point.0);
+        self.points.chunk_by(move |one, next| gaps_before(one) == gaps_before(next))
+    }
+
     pub fn to_csv(&self) -> String {
-        let row = |(generation, population): &(u64, u128)| format!("\n{generation},{population}");
+        let row = |(generation, population): &Point| format!("\n{generation},{population}");
         format!("generation,population{}", String::from_iter(self.points.iter().map(row)))
     }
 
     pub fn forget_from(&mut self, generation: u64) {
         self.points.truncate(self.points.partition_point(|point| point.0 < generation));
+        self.gaps.truncate(self.gaps.partition_point(|&gap| gap < generation));
+        self.frontier = self.frontier.min(generation);
     }
 
     pub fn covers(&self, generation: u64) -> bool {
-        self.points.last().is_some_and(|last| generation <= last.0)
+        generation < self.frontier
     }
 
     /// Records the present, and forgets whatever lay after it.
-    pub fn record(&mut self, generation: u64, population: u128) {
+    pub fn record(&mut self, generation: u64, population: u128, reached: Reached) {
         self.forget_from(generation);
+        if reached == Reached::ByJumping && generation > self.frontier {
+            self.gaps.push(self.frontier);
+        }
+        self.frontier = generation.saturating_add(1);
         match self.points[..] {
             [] => self.spacing = 0,
             // The last point was only the present, and is too close to the one before to be kept.

@@ -24,7 +24,7 @@ pub use self::editor::{Carried, Editor, Gesture};
 pub use self::file::{File, Holds};
 pub use self::floating::Floating;
 pub use self::forecast::{Forecast, Pending, Situation};
-pub use self::graph::Graph;
+pub use self::graph::{Graph, Reached};
 pub use self::minimap::Minimap;
 pub use self::phase::{Phase, Trigger};
 pub use self::queue::Frame;
@@ -236,7 +236,7 @@ impl Document {
     pub(super) fn record(&self, timeline: &Timeline, with_shortcut: bool) -> Record {
         let mut record =
             timeline.record(&self.file.notes, Some(self.view.camera.at), with_shortcut);
-        record.graph = self.graph.points().into();
+        record.graph = self.graph.to_saved();
         record
     }
 

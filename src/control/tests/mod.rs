@@ -4,6 +4,7 @@ mod answers;
 mod building;
 mod editing;
 mod files;
+mod graph;
 mod rules;
 mod scripts;
 mod time;

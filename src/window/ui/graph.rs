@@ -55,11 +55,12 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, height: f32) {
         let nearest =
             |x: f64| points.iter().copied().min_by_key(|point| point.0.abs_diff(x.round() as u64));
         let marked = pointer.and_then(|pointer| nearest(pointer.x)).unwrap_or(present);
-        plot.line(
-            Line::new("", points.iter().map(place).collect::<Vec<_>>())
-                .color(theme.accent)
-                .width(1.2),
-        );
+        for stretch in panel.doc.graph.stretches() {
+            let places = Vec::from_iter(stretch.iter().map(place));
+            // A stretch that is too short to show as a line still has this dot.
+            plot.points(Points::new("", places[0]).color(theme.accent).radius(1.5));
+            plot.line(Line::new("", places).color(theme.accent).width(1.2));
+        }
         plot.points(Points::new("", place(&marked)).color(theme.text).radius(3.0));
         marked
     });

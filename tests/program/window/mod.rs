@@ -2,6 +2,7 @@
 
 mod desktop;
 mod exports;
+mod graph;
 mod jobs;
 mod rule_editor;
 mod soak;
