@@ -11,4 +11,4 @@ web/tools.sh
 web/build.sh target/web/site
 mkdir -p target/web/shots
 CHROMIUM=$(command -v chromium) FIREFOX=$(command -v firefox-esr) \
-    xvfb-run -a node --test --test-concurrency=2 --test-reporter=spec "$@" web/tests/{viewer,browsers,phone,readers}.js
+    xvfb-run -a node --test --test-concurrency=2 --test-reporter=spec "$@" web/tests/{viewer,browsers,phone,readers,autosaves}.js

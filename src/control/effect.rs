@@ -84,6 +84,8 @@ pub enum Request {
 
     Autosave(Box<Work>),
     DeleteAutosave,
+    /// Writes the autosave for the last time, and leaves it for the next start to offer.
+    LeaveAutosave(Box<Work>),
     /// Claims all the work that crashed viewers have left behind.
     FindOrphans,
     DeleteOrphans,

@@ -232,6 +232,13 @@ impl Runner {
                 self.autosave(id).write(work)
             }
             Request::DeleteAutosave => self.autosave(id).clear(),
+            Request::LeaveAutosave(work) => {
+                let work = self.dated(*work);
+                if let Err(error) = self.autosave(id).rescue(work) {
+                    self.workspace.shared.report(error);
+                }
+                self.autosaves.remove(&id);
+            }
             Request::FindOrphans => {
                 let mut claims = Claim::orphans(&self.folders.autosaves()?);
                 claims.sort_by_cached_key(|claim| {

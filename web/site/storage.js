@@ -1,11 +1,14 @@
 // Settings and autosaves, as declared in src/page.rs. Later releases must go on reading these names and fields.
 //
 // Each page holds a lock that is named after it. The browser drops the lock when the page ends, however it ends,
-// so an autosave whose owner holds none has been left behind.
+// so an autosave whose owner holds none has been left behind. Plain http has no locks, so there the pages answer a roll call.
 
 const SETTINGS = "emberlife-settings";
 const DATABASE = "emberlife";
 const AUTOSAVES = "autosaves";
+const ROLL_CALL = "emberlife-roll-call";
+/** Milliseconds that the other pages get to answer. */
+const ROLL_CALL_TIME = 500;
 
 const owner = `emberlife-${Math.random()}`;
 let database = null;
@@ -60,10 +63,29 @@ export class Slot {
   }
 }
 
+/** Shows the other pages that this one is open. Returns a function that lists the owners that are. */
+function joinOwners() {
+  if (navigator.locks) {
+    navigator.locks.request(owner, () => new Promise(() => {})).catch(() => {});
+    return async () => (await navigator.locks.query()).held.map((lock) => lock.name);
+  }
+  const channel = new BroadcastChannel(ROLL_CALL);
+  const present = [];
+  channel.onmessage = ({ data }) => {
+    if (data === ROLL_CALL) channel.postMessage(owner);
+    else present.push(data);
+  };
+  return async () => {
+    channel.postMessage(ROLL_CALL);
+    await new Promise((resume) => setTimeout(resume, ROLL_CALL_TIME));
+    return present;
+  };
+}
+
 /** Where storage is refused the viewer still starts, and says so at the first autosave. */
 export async function openStorage() {
   try {
-    navigator.locks.request(owner, () => new Promise(() => {})).catch(() => {});
+    const listOwners = joinOwners();
     database = await new Promise((resolve, reject) => {
       const request = indexedDB.open(DATABASE, 1);
       request.onupgradeneeded = () => request.result.createObjectStore(AUTOSAVES, { keyPath: "id" });
@@ -71,9 +93,10 @@ export async function openStorage() {
       request.onerror = () => reject(request.error);
     });
     const records = await transact((store) => store.getAll());
-    const { held } = await navigator.locks.query();
+    if (records.length === 0) return;
+    const owners = await listOwners();
     orphans = records
-      .filter((record) => !held.some((lock) => lock.name === record.owner))
+      .filter((record) => !owners.includes(record.owner))
       .sort((a, b) => a.time - b.time)
       .map((record) => Object.assign(new Slot(), record));
   } catch (error) {

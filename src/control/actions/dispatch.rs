@@ -88,6 +88,9 @@ pub fn execute_guarded(
 
 fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Result<()> {
     use Command::*;
+    if command.leaves_world() {
+        recovery::keep_download(doc, shared);
+    }
     let status = doc.status();
     let speed = doc.clock.playback.speed;
     let goal = status.goal;

@@ -13,7 +13,7 @@ use crate::wording;
 
 /// Has unsaved work written when that is due, and its autosave deleted once it is saved.
 pub fn keep_safe(doc: &mut Document, shared: &mut SharedState) {
-    if !doc.has_unsaved_edits() && !doc.file.is_download {
+    if !doc.needs_autosave() {
         return forget_autosave(doc, shared);
     }
     let status = doc.world.status();
@@ -42,6 +42,18 @@ pub fn keep_safe(doc: &mut Document, shared: &mut SharedState) {
 pub fn forget_autosave(doc: &mut Document, shared: &mut SharedState) {
     if std::mem::take(&mut doc.autosave).has_file {
         shared.requests.push((doc.id, Request::DeleteAutosave));
+    }
+}
+
+/// Call this before a world is closed or replaced. If its edits went to a download, which may have
+/// been cancelled, they stay behind to be offered at the next start.
+pub fn keep_download(doc: &mut Document, shared: &mut SharedState) {
+    if doc.file.is_download
+        && let Some(work) = doc.work()
+    {
+        doc.file.is_download = false;
+        doc.autosave = Default::default();
+        shared.requests.push((doc.id, Request::LeaveAutosave(Box::new(work))));
     }
 }
 

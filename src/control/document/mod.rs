@@ -227,10 +227,15 @@ impl Document {
         self.file.saved != Some((self.status().last_edit, self.file.marks))
     }
 
-    /// Whether some edit is in neither a file nor the autosave.
+    /// Whether some edit may be in no file, as after a download that the user could have cancelled.
+    pub(super) fn needs_autosave(&self) -> bool {
+        self.has_unsaved_edits() || self.file.is_download
+    }
+
+    /// Whether such an edit is not in the autosave either.
     #[cfg_attr(not(target_family = "wasm"), allow(dead_code))]
     pub fn is_at_risk(&self) -> bool {
-        self.has_unsaved_edits() && !self.autosave.holds((self.status().last_edit, self.file.marks))
+        self.needs_autosave() && !self.autosave.holds((self.status().last_edit, self.file.marks))
     }
 
     pub(super) fn record(&self, timeline: &Timeline, with_shortcut: bool) -> Record {
