@@ -12,8 +12,8 @@ use crate::executor::in_background;
 use crate::formats::{self, Contents, Format, Loaded, ReadOptions};
 use crate::history::{Saved, Timeline};
 use crate::library::{Entry, Library};
-use crate::life::{Notes, Pattern, RuleChoice, RuleSpec, Viewpoint};
-use crate::script::{Pastes, Show};
+use crate::life::{Notes, Pattern, Point, RuleChoice, RuleSpec, Viewpoint};
+use crate::script::{Fault, Pastes, Script, Show, placement};
 
 /// A world, and what is known of where it came from.
 pub struct Opened {
@@ -46,6 +46,12 @@ impl Opened {
     /// Whether its script pastes cells after the present generation.
     pub fn has_later_pastes(&self) -> bool {
         self.timeline.pastes().next_after(self.timeline.goal()).is_some()
+    }
+
+    /// The generations that are left of its script's showing, if that has an end.
+    pub fn rest_of_show(&self) -> Option<u64> {
+        let passed = self.timeline.goal() - self.timeline.span().start();
+        self.show.length().map(|length| length.saturating_sub(passed))
     }
 
     /// What to say if there are such edits, and `culprit` goes on without them.
@@ -199,6 +205,16 @@ impl Source {
     }
 }
 
+/// What to say if the script has commands that would change the cells, and are not obeyed.
+fn ignored_changes(show: &Show) -> Option<String> {
+    let ignored = show.script.ignored.iter().map(String::as_str);
+    let names = Vec::from_iter(ignored.filter(|name| Script::changes_cells(name))).join(", ");
+    if names.is_empty() {
+        return None;
+    }
+    Some(format!("these viewer commands are ignored, so LifeViewer's cells may differ: {names}"))
+}
+
 async fn open_pattern(
     loaded: Loaded,
     path: Option<PathBuf>,
@@ -210,30 +226,46 @@ async fn open_pattern(
     let format = path.as_deref().and_then(Format::of_path);
     let loses_nothing = format.is_some_and(|(format, _)| contents.lost_as(format).is_none());
     let is_as_written = loses_nothing && warnings.is_empty() && !recipe.shapes_the_world();
-    let mut notes = pattern.notes.clone();
+    let mut notes = placement::for_world(&pattern);
     let as_read = notes.frame.and_then(|_| pattern.cells.bounds());
+    let own_grid = pattern.spec.grid;
     let own_recipe = recipe.clone();
     let (start, mut warnings) =
         in_background(move || (own_recipe.start(pattern, is_matrix, &mut warnings), warnings))
             .await;
     let start = start?;
-    // A script's frame goes with its pattern, if that has been centred on a new grid.
-    if let (Some(frame), Some(before), Some(Change::Stamp { cells, .. })) =
-        (&mut notes.frame, as_read, start.changes.last())
-    {
-        let after = cells.bounds().unwrap_or(before);
-        *frame = frame.offset(after.min.x - before.min.x, after.min.y - before.min.y);
+    if let Some(frame) = &mut notes.frame {
+        // A script goes with its pattern, if that has been centred on a new grid.
+        if let (Some(before), Some(Change::Stamp { cells, .. })) = (as_read, start.changes.last()) {
+            let after = cells.bounds().unwrap_or(before);
+            *frame =
+                frame.moved(Point::new(after.min.x - before.min.x, after.min.y - before.min.y));
+        }
+        if start.spec.grid != own_grid {
+            frame.opening = start.spec.grid.finite_rect().unwrap_or(frame.opening);
+        }
     }
     let mut timeline = Timeline::new(runtime, start, history_budget).await?;
 
     let show = if recipe.ignores_script { Show::default() } else { timeline.show(&notes) };
+    let line_of = |fault: &Fault| {
+        comment_lines.get(fault.comment).copied().unwrap_or(fault.comment as u64 + 1)
+    };
+    if let Some(fault) = &show.script.refusal {
+        return Err(Error::invalid(format!(
+            "line {}: in the script, {}; to open the pattern without its script, use --no-script \
+            or turn off View > Obey viewer scripts",
+            line_of(fault),
+            fault.cause
+        )));
+    }
     timeline.set_pastes(show.pastes()).await?;
     timeline.finish().await?;
     let file = path.as_ref().map_or("line ".into(), |path| format!("{}:", path.display()));
     for fault in &show.script.faults {
-        let line = comment_lines.get(fault.comment).copied().unwrap_or(fault.comment as u64 + 1);
-        warnings.push(format!("{file}{line}: in the script, {}", fault.cause));
+        warnings.push(format!("{file}{}: in the script, {}", line_of(fault), fault.cause));
     }
+    warnings.extend(ignored_changes(&show));
     let has_pastes = !timeline.pastes().is_empty();
     if has_pastes {
         warnings.push("the script pastes cells into the world, which Golly would ignore".into());
@@ -285,6 +317,7 @@ async fn open_save(
         is_rewritable: false,
         warnings: Vec::new(),
     };
+    opened.warnings.extend(ignored_changes(&opened.show));
     if let Some(rule) = &recipe.rule {
         opened.change_rule(rule.clone()).await?;
     }

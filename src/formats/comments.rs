@@ -203,9 +203,7 @@ impl Comments {
         let mut lines = Vec::from_iter(self.lines.into_iter().skip_while(|line| line.1.is_empty()));
         while lines.pop_if(|line| line.1.is_empty()).is_some() {}
         let (numbers, comments): (_, Vec<String>) = lines.into_iter().unzip();
-        let has_script = comments.iter().any(|line| line.split_whitespace().any(|it| it == "[["));
-        let frame = self.frame.filter(|_| has_script);
-        (Notes { name: self.name, author: self.author, comments, frame }, numbers)
+        (Notes { name: self.name, author: self.author, comments, frame: None }, numbers)
     }
 }
 

@@ -10,9 +10,10 @@ use super::atomic::AtomicFile;
 use super::format::{Format, Packing};
 use super::rows::write_rows;
 use super::text::TEXT_LIMIT;
-use super::{golly, life105, macrocell, npy, plaintext, rle};
+use super::{comments, golly, life105, macrocell, npy, plaintext, rle};
 use crate::error::{Error, Result, byte_size};
 use crate::life::{Cells, Edges, Grid, Notes, PLANE_BYTES, Pattern, Point, Rect, Rule};
+use crate::script::placement::{self, Layout};
 
 const ADVICE: &str = "use .rle or .mc";
 
@@ -37,6 +38,7 @@ pub fn write(
         });
         return Ok(marks.into_iter().chain(write(&live, format, out, name)?).collect());
     }
+    let pattern = &*placement::for_file(pattern, Layout::of(format));
     let frame = frame(pattern, format);
     check(pattern, format, frame).map_err(|error| error.at(name))?;
     let mut out = BufWriter::with_capacity(1 << 16, out);
@@ -131,12 +133,18 @@ pub fn clipboard_text(pattern: &Pattern) -> Result<String> {
 /// A pattern as it is posted: RLE with its notes. Its position and generation are left out, unless
 /// the grid or the rule gives them a meaning.
 pub fn posting_text(pattern: &Pattern) -> Result<String> {
+    let name = "the clipboard";
     let mut bytes = Vec::new();
-    write(pattern, Format::Rle, &mut bytes, "the clipboard")?;
-    let text = String::from_utf8(bytes).map_err(Error::invalid)?;
-    let needs_place = !pattern.spec.grid.is_plane() || pattern.spec.rule.alternates();
-    let without_place = text.split_once('\n').filter(|_| !needs_place).map(|(_, rest)| rest.into());
-    Ok(without_place.unwrap_or(text))
+    if !pattern.spec.grid.is_plane() || pattern.spec.rule.alternates() {
+        write(pattern, Format::Rle, &mut bytes, name)?;
+    } else {
+        let pattern = &*placement::for_file(pattern, Layout::RleWithoutPosition);
+        check(pattern, Format::Rle, frame(pattern, Format::Rle)).map_err(|it| it.at(name))?;
+        let written = comments::write(&pattern.notes, ["#N", "#O", "#C"], &mut bytes)
+            .and_then(|()| rle::write_plain(pattern, &mut bytes));
+        written.map_err(|error| Error::write(name, error))?;
+    }
+    String::from_utf8(bytes).map_err(Error::invalid)
 }
 
 /// Refuses a format that would lose the rule or the grid.

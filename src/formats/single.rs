@@ -15,6 +15,7 @@ use super::{
 };
 use crate::error::Result;
 use crate::life::{Notes, Pattern, Rule, RuleSpec};
+use crate::script::placement;
 
 /// A pattern, and what the user should hear about how it was read.
 #[derive(Clone, Debug, Default)]
@@ -115,7 +116,8 @@ fn gather(reader: Reader, mut left_out: Option<&'static str>) -> Loaded {
         left_out.get_or_insert("some of its comments");
     }
     let generation = reader.comments.generation;
-    let (notes, comment_lines) = reader.comments.into_notes();
+    let header = reader.comments.frame;
+    let (notes, mut comment_lines) = reader.comments.into_notes();
     let contents = Contents {
         left_out,
         rule: reader.own.rule,
@@ -125,8 +127,10 @@ fn gather(reader: Reader, mut left_out: Option<&'static str>) -> Loaded {
         has_generation: generation > 0,
         carries_rule: reader.rules.carried.iter().any(|rule| rule.source == reader.name),
     };
+    let mut pattern = Pattern { cells, spec: reader.spec, generation, notes };
+    placement::read_in(&mut pattern, header, &mut comment_lines);
     Loaded {
-        pattern: Pattern { cells, spec: reader.spec, generation, notes },
+        pattern,
         is_matrix: reader.is_matrix,
         contents,
         warnings: warnings.iter().map(|warning| format!("{}: {warning}", reader.name)).collect(),

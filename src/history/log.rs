@@ -1,7 +1,8 @@
 //! Every change ever made, as a tree: an edit made in the past starts a new line and keeps the old.
 
 use crate::engine::Change;
-use crate::life::{Cells, RuleSpec};
+use crate::life::script_frame::ScriptFrame;
+use crate::life::{Cells, Point, Rect, RuleSpec};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct EventId(pub(super) usize);
@@ -11,6 +12,8 @@ pub struct Event {
     pub parent: Option<EventId>,
     pub generation: u64,
     pub change: Change,
+    /// How far this and the earlier edits have moved the world as a whole. A script goes with it.
+    pub shift: Point,
 }
 
 /// One state of the world: `event` and all before it have happened, and time has run to
@@ -30,7 +33,12 @@ pub struct Log {
 impl Log {
     pub fn new(spec: &RuleSpec, generation: u64) -> Self {
         Self {
-            events: vec![Event { parent: None, generation, change: Change::Rule(spec.clone()) }],
+            events: vec![Event {
+                parent: None,
+                generation,
+                change: Change::Rule(spec.clone()),
+                shift: Point::default(),
+            }],
         }
     }
 
@@ -48,13 +56,31 @@ impl Log {
         })
     }
 
+    /// The frame of a script on the world as it was opened. `header` is the box that its file gave.
+    pub fn script_frame(&self, header: Option<Rect>) -> ScriptFrame {
+        let Moment { event, generation } = self.origin();
+        let cells = self.opening().and_then(|(_, cells)| cells.bounds());
+        ScriptFrame::new(header, self.spec_at(event).grid, cells, generation)
+    }
+
     pub fn get(&self, id: EventId) -> &Event {
         &self.events[id.0]
     }
 
     pub fn push(&mut self, at: Moment, change: Change) -> EventId {
-        self.events.push(Event { parent: Some(at.event), generation: at.generation, change });
+        let shift = self.get(at.event).shift;
+        self.events.push(Event {
+            parent: Some(at.event),
+            generation: at.generation,
+            change,
+            shift,
+        });
         EventId(self.events.len() - 1)
+    }
+
+    /// Whether an event moved the world as a whole.
+    pub fn is_move(&self, event: &Event) -> bool {
+        event.parent.is_some_and(|parent| self.get(parent).shift != event.shift)
     }
 
     /// `id` and its ancestors, latest first.

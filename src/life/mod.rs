@@ -9,6 +9,7 @@ pub(crate) mod hexagons;
 mod painting;
 mod pattern;
 pub(crate) mod rule;
+pub(crate) mod script_frame;
 mod shape;
 mod soup;
 mod states;

@@ -7,6 +7,7 @@ use super::cells::Cells;
 use super::coords::{Point, Rect, TILE};
 use super::grid::Grid;
 use super::rule::{Rule, RuleSpec, WALL};
+use super::script_frame::ScriptFrame;
 use super::soup::Soup;
 use super::tile::Tile;
 use super::tree::Blend;
@@ -32,9 +33,20 @@ pub struct Notes {
     pub author: Option<String>,
     /// One line each, without the format's comment marker.
     pub comments: Vec<String>,
-    /// The box that the RLE's header gave, if the comments have a script. The script's positions
-    /// are counted from it.
-    pub frame: Option<Rect>,
+    /// What the places and times count from, if the comments have a script.
+    pub frame: Option<ScriptFrame>,
+}
+
+impl Notes {
+    /// The first comment that opens a script.
+    pub fn script_start(&self) -> Option<usize> {
+        self.comments.iter().position(|line| line.split_whitespace().any(|word| word == "[["))
+    }
+
+    /// The notes for the same cells, once they have all been moved.
+    pub fn moved(&self, by: Point) -> Notes {
+        Notes { frame: self.frame.map(|frame| frame.moved(by)), ..self.clone() }
+    }
 }
 
 impl Pattern {
@@ -90,8 +102,12 @@ impl Pattern {
         Ok(())
     }
 
-    /// Gives the cells another generation's number. They do not change.
+    /// Gives the cells another generation's number. They do not change, and nor does the point that
+    /// their script has reached.
     pub fn set_generation(&mut self, generation: u64) {
+        if let Some(frame) = &mut self.notes.frame {
+            frame.generation += i128::from(generation) - i128::from(self.generation);
+        }
         self.generation = generation;
     }
 
@@ -150,13 +166,6 @@ impl Pattern {
         self.unmarked()
             .filter(|_| !self.has_walls())
             .map_or(Cow::Borrowed(self), |(live, _)| Cow::Owned(live))
-    }
-
-    /// The box that its RLE's header gives. That includes a script's frame, since the script's
-    /// positions are counted from there.
-    pub(crate) fn frame(&self) -> Option<Rect> {
-        let of_script = self.notes.frame.filter(|&frame| self.spec.grid.rect().encloses(frame));
-        self.cells.bounds().into_iter().chain(of_script).reduce(Rect::union)
     }
 
     /// Whether some cell is the one mark that changes what live cells do.

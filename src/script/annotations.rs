@@ -1,6 +1,7 @@
 //! A script's labels, arrows and polygons, and the figures that they make on a screen.
 
-use super::words::{Arguments, as_zoom};
+use super::Topic;
+use super::words::{Arguments, as_zoom, spelt};
 use crate::error::{Error, Result};
 use crate::life::Point;
 use crate::render::figures::{Alignment, Figure, Outline, Text};
@@ -17,6 +18,9 @@ const LARGEST: f64 = 400.0;
 const ZOOM_LATITUDE: f64 = 4.0;
 /// The angle between an arrow and each barb of its head, in radians.
 const BARB_ANGLE: f64 = 0.52;
+
+/// The most steps that a fade is written in, where it has to be written step by step.
+const MOST_FADE_STEPS: f64 = 64.0;
 
 /// The start of the names of the commands for each family, which has a style of its own.
 const FAMILIES: [&str; 3] = ["LABEL", "ARROW", "POLY"];
@@ -118,6 +122,8 @@ enum Form {
 
 #[derive(Clone, Debug)]
 struct Annotation {
+    /// Which of the [`FAMILIES`] it is in.
+    family: usize,
     form: Form,
     /// In cells from the anchor.
     points: Vec<[f64; 2]>,
@@ -232,17 +238,27 @@ impl Annotations {
         family.inspect(|&family| self.styles[family].colour = Some(colour)).is_some()
     }
 
-    /// Returns whether the command is about annotations.
-    pub fn obey(&mut self, name: &str, arguments: &mut Arguments) -> Result<bool> {
+    /// Returns `None` if the command is not about annotations.
+    pub(super) fn obey(&mut self, name: &str, arguments: &mut Arguments) -> Result<Option<Topic>> {
         let Some(family) = FAMILIES.iter().position(|family| name.starts_with(family)) else {
-            return Ok(false);
+            return Ok(None);
         };
         let (form, corners, wanted) = match name {
             "LABEL" => (None, 1..=1, "X, Y and a zoom"),
             "ARROW" => (Some(Form::Arrow), 2..=2, "two points and a zoom"),
             "POLYLINE" => (Some(Form::Line), 2..=MOST_CORNERS, "some points and a zoom"),
             "POLYFILL" => (Some(Form::Polygon), 2..=MOST_CORNERS, "some points and a zoom"),
-            _ => return self.styles[family].obey(&name[FAMILIES[family].len()..], arguments),
+            _ => {
+                let setting = &name[FAMILIES[family].len()..];
+                if !self.styles[family].obey(setting, arguments)? {
+                    return Ok(None);
+                }
+                return Ok(Some(if setting == "T" {
+                    Topic::AnnotationTimes
+                } else {
+                    Topic::Other
+                }));
+            }
         };
         let numbers = Vec::from_iter(std::iter::from_fn(|| arguments.optional_number()));
         let (points, rest) = numbers.as_chunks();
@@ -259,8 +275,8 @@ impl Annotations {
             return Err(Error::invalid(format!("is over the limit of {MOST_ANNOTATIONS}")));
         }
         let style = self.styles[family].clone();
-        self.list.push(Annotation { form, points: points.into(), zoom, style });
-        Ok(true)
+        self.list.push(Annotation { family, form, points: points.into(), zoom, style });
+        Ok(Some(Topic::Annotation(self.list.len() - 1)))
     }
 
     /// The figures that are in sight, each after its shadow.
@@ -294,5 +310,97 @@ impl Annotations {
             figures.push(Figure { outline: annotation.outline(setting, points), colour, opacity });
         }
         figures
+    }
+}
+
+/// A run of a copy's generations in which an annotation is seen.
+#[derive(Clone, Copy)]
+struct Spell {
+    /// As a style's.
+    generations: Option<[f64; 3]>,
+    /// The share of the style's opacity that it has.
+    presence: f64,
+}
+
+impl Style {
+    /// When it is seen in a copy that starts `elapsed` generations on.
+    ///
+    /// A script has one length for fading in and out, and no times before 0. So what has already
+    /// begun to fade in becomes a spell for each step of its fades, if it `may_split`.
+    fn spells_after(&self, elapsed: f64, may_split: bool) -> Vec<Spell> {
+        let whole = |generations| Spell { generations, presence: 1.0 };
+        let Some([first, last, fade]) = self.generations else { return vec![whole(None)] };
+        if first >= elapsed {
+            return vec![whole(Some([first - elapsed, last - elapsed, fade]))];
+        }
+        if last < elapsed {
+            return Vec::new();
+        }
+        if fade <= 0.0 || !may_split {
+            return vec![whole(Some([0.0, last - elapsed, 0.0]))];
+        }
+        let stride = (fade / MOST_FADE_STEPS).ceil();
+        let mut spells = Vec::new();
+        let mut start = elapsed;
+        while start <= last {
+            let presence = self.presence(start);
+            let end = if presence == 1.0 { last - fade } else { start + stride - 1.0 };
+            let end = end.floor().min(last).max(start);
+            spells
+                .push(Spell { generations: Some([start - elapsed, end - elapsed, 0.0]), presence });
+            start = end + 1.0;
+        }
+        spells
+    }
+}
+
+/// Writes a script's annotations, in order, for a copy with another origin and first generation.
+pub struct Recounter<'a> {
+    annotations: &'a Annotations,
+    /// The old origin, in cells from the new one.
+    shift: Point,
+    elapsed: f64,
+    may_split: bool,
+    /// The generations that each family's commands have given so far.
+    generations: [Option<[f64; 3]>; 3],
+}
+
+impl<'a> Recounter<'a> {
+    pub fn new(annotations: &'a Annotations, shift: Point, elapsed: u64) -> Self {
+        let elapsed = elapsed as f64;
+        let spells = annotations.list.iter().map(|it| it.style.spells_after(elapsed, true).len());
+        let may_split = spells.sum::<usize>() <= MOST_ANNOTATIONS;
+        Self { annotations, shift, elapsed, may_split, generations: [None; 3] }
+    }
+
+    /// The commands for one annotation, with its times. `written` is the words of its old command.
+    pub fn commands(&mut self, number: usize, written: &[&str]) -> String {
+        let Annotation { family, points, style, .. } = &self.annotations.list[number];
+        let prefix = FAMILIES[*family];
+        let mut lines = Vec::new();
+        for Spell { generations, presence } in style.spells_after(self.elapsed, self.may_split) {
+            let mut words = Vec::new();
+            if std::mem::replace(&mut self.generations[*family], generations) != generations {
+                let times = generations.map_or("ALL".into(), |times| times.map(spelt).join(" "));
+                words.push(format!("{prefix}T {times}"));
+            }
+            if presence < 1.0 {
+                words.push(format!("{prefix}ALPHA {}", spelt(style.opacity * presence)));
+            }
+            // An annotation that moves sets out at the first of its generations.
+            let start = |times: Option<[f64; 3]>| times.map_or(0.0, |[first, ..]| first);
+            let travelled = self.elapsed + start(generations) - start(style.generations);
+            words.push(written[0].into());
+            for [x, y] in points {
+                words.push(spelt(x + self.shift.x as f64 + style.velocity[0] * travelled));
+                words.push(spelt(y + self.shift.y as f64 + style.velocity[1] * travelled));
+            }
+            words.push(written[1 + 2 * points.len()..].join(" "));
+            if presence < 1.0 {
+                words.push(format!("{prefix}ALPHA {}", spelt(style.opacity)));
+            }
+            lines.push(words.join(" "));
+        }
+        lines.join("\n")
     }
 }

@@ -61,6 +61,16 @@ pub enum Theme {
     Custom,
 }
 
+impl Theme {
+    /// Its name in a script.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Numbered(number) => THEMES[number].0,
+            Self::Custom => "Custom",
+        }
+    }
+}
+
 pub fn read_theme(arguments: &mut Arguments) -> Result<Theme> {
     arguments.required("a theme's name, or a number from 0 to 19", |word| {
         let by_name = THEMES.iter().position(|theme| theme.0.eq_ignore_ascii_case(word));

@@ -3,16 +3,23 @@
 //! A [`Script`] is the list of those commands and what they add up to. A [`Show`] is a script on
 //! one world, and is a pure function from [`Time`] to the camera, the speed, the colours and the
 //! figures. The viewers and the exports all ask it, so going back in time shows what was seen
-//! before. [`Pastes`] change the cells, and so belong to the world's timeline.
+//! before. [`Pastes`] change the cells, and so belong to the world's timeline. [`placement`]
+//! keeps a script's places and times on their cells and generations from one file to the next.
 
 mod annotations;
 mod colours;
 mod director;
+mod paste_reader;
 mod pastes;
-pub mod posting;
+pub mod placement;
+mod recounted_route;
+#[cfg(test)]
+mod round_trips;
 mod show;
+mod snippet;
 #[cfg(test)]
 mod tests;
+mod text;
 mod waypoints;
 mod words;
 
@@ -21,9 +28,9 @@ use std::ops::Range;
 use self::annotations::Annotations;
 use self::colours::Colours;
 pub use self::director::Director;
-use self::pastes::PasteReader;
-pub use self::pastes::Pastes;
-pub use self::show::{Caption, Lens, Show};
+use self::paste_reader::PasteReader;
+pub use self::pastes::{PasteQueue, Pastes};
+pub use self::show::{Caption, Lens, Move, Show};
 use self::waypoints::Route;
 pub use self::waypoints::Time;
 use self::words::{Arguments, Scan, scan};
@@ -31,20 +38,40 @@ use crate::error::{Error, Result};
 
 /// Commands that shape the page round LifeViewer, its menus or its inner workings. None changes
 /// what is seen of the pattern.
-const LAYOUT: &str = "AUTOHIDEGUI DELETERANGE DEPTH EXCLUSIVEPLAY EXTENDEDTIMING FASTLOOKUP \
-    HARDRESET HEXCELLS HEXDISPLAY IGNOREEXCLUSIVE MAXGRIDSIZE MAXIMIZE NOCOPY NOGRAPH NOGUI \
+const LAYOUT: &str = "AUTOHIDEGUI EXCLUSIVEPLAY EXTENDEDTIMING FASTLOOKUP \
+    HARDRESET HEXCELLS HEXDISPLAY IGNOREEXCLUSIVE MAXIMIZE NOCOPY NOGRAPH NOGUI \
     NOPERFWARNING NOREPORT NOSOURCE NOSTEPBACK NOTHROTTLE PLAYTIME POITRANS POPUPHEIGHT POPUPWIDTH \
     QUALITY SHOWGENSTATS SHOWINFOBAR SHOWTIMING STRICT SUPPRESS THUMBLAUNCH THUMBNAIL THUMBSIZE \
     THUMBSTART THUMBZOOM TIME VIEWONLY";
 
+/// Commands that are not obeyed, though they change the cells in LifeViewer.
+const CHANGE_CELLS: &str = "DELETERANGE KILLGLIDERS MAXGRIDSIZE RANDCELLS RANDOMIZE RANDOMIZE2 \
+    REVERSESTART STARTFROM XOFFSET YOFFSET";
+
 /// The most faults, and the most ignored commands, that are named.
 const MOST_NAMED: usize = 20;
 
-/// What a command is about.
+/// What a command is about, which decides how it is rewritten for another file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Topic {
-    /// The camera or the speed, before the first waypoint.
-    OpeningView,
+    /// The `T` or `PAUSE` that starts the waypoint with this number.
+    Waypoint(usize),
+    /// The camera or the speed at that waypoint. The opening view is number 0.
+    View(usize),
+    /// Its message, its theme, or the way that the camera glides to it.
+    Manner(usize),
+    /// A setting of that waypoint that LifeViewer has and we lack.
+    Foreign(usize),
+    /// The `POI` that starts the point of interest with this number.
+    Sight(usize),
+    /// The camera at a point of interest.
+    SightCamera,
+    /// The label, arrow or polygon with this number.
+    Annotation(usize),
+    /// The generations in which the next annotations are seen.
+    AnnotationTimes,
+    /// Something that happens at this generation, such as a `STOP`.
+    Event(u64),
     Paste,
     Other,
 }
@@ -80,6 +107,13 @@ pub struct Script {
     /// The commands that are not obeyed, each once.
     pub ignored: Vec<String>,
     pub faults: Vec<Fault>,
+    /// The fault that took the pastes over a limit. The rest of them are then missing, so the
+    /// script must not be run.
+    pub refusal: Option<Fault>,
+}
+
+fn is_among(names: &str, name: &str) -> bool {
+    names.split(' ').any(|known| known == name)
 }
 
 impl Script {
@@ -91,24 +125,33 @@ impl Script {
         while let Some(word) = arguments.next_word() {
             let first = arguments.position() - 1;
             let outcome = match word.is_quoted {
-                true => script.route.set_message(word).map(|()| Some(Topic::Other)),
+                true => script.route.set_message(word).map(Some),
                 false => script.obey(word.text, &mut arguments),
             };
-            match &outcome {
-                Ok(Some(_)) => {}
+            let topic = match outcome {
+                Ok(Some(topic)) => topic,
                 Ok(None) => {
                     arguments.skip_values();
                     script.ignore(word.text);
+                    Topic::Other
                 }
                 Err(cause) => {
                     arguments.skip_to_a_command();
                     script.report(word.comment, format!("{:.40} {cause}", word.text));
+                    Topic::Other
                 }
-            }
-            let topic = outcome.ok().flatten().unwrap_or(Topic::Other);
+            };
             script.commands.push(Command { topic, words: first..arguments.position() });
         }
+        if script.pastes.has_random_cells {
+            script.ignore("RANDCELLS");
+        }
         script
+    }
+
+    /// Whether an ignored command would change the cells, and not only how they look.
+    pub fn changes_cells(name: &str) -> bool {
+        is_among(CHANGE_CELLS, name)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -133,13 +176,17 @@ impl Script {
     }
 
     fn report(&mut self, comment: usize, cause: String) {
+        if self.pastes.is_over_limit && self.refusal.is_none() {
+            self.refusal = Some(Fault { comment, cause: cause.clone() });
+        }
         if self.faults.len() < MOST_NAMED {
             self.faults.push(Fault { comment, cause });
         }
     }
 
     fn ignore(&mut self, name: &str) {
-        if self.ignored.len() < MOST_NAMED && !self.ignored.iter().any(|known| known == name) {
+        let has_room = self.ignored.len() < MOST_NAMED || Self::changes_cells(name);
+        if has_room && !self.ignored.iter().any(|known| known == name) {
             self.ignored.push(name.chars().take(40).collect());
         }
     }
@@ -152,8 +199,17 @@ impl Script {
         };
         match name {
             "AUTOSTART" => self.autostart = arguments.switch(),
-            "STOP" => self.stop = generation_or_off(arguments)?,
-            "LOOP" => self.loop_at = generation_or_off(arguments)?,
+            "STOP" | "LOOP" => {
+                let generation = generation_or_off(arguments)?;
+                let field = if name == "STOP" { &mut self.stop } else { &mut self.loop_at };
+                *field = generation;
+                return Ok(Some(generation.map_or(Topic::Other, Topic::Event)));
+            }
+            "STARTFROM" | "POIT" if let Some(generation) = arguments.optional_count() => {
+                self.ignore(name);
+                return Ok(Some(Topic::Event(generation)));
+            }
+            // Its number is a period, which is the same from any generation.
             "TRACKLOOP" => {
                 self.loop_at = Some(arguments.count(1)?);
                 return self.route.obey("TRACK", arguments);
@@ -161,7 +217,7 @@ impl Script {
             "WIDTH" => self.size[0] = Some(arguments.within(16.0..=4096.0)? as u32),
             "HEIGHT" => self.size[1] = Some(arguments.within(16.0..=4096.0)? as u32),
             "TITLE" => drop(arguments.text()?),
-            "THEME" => self.route.set_theme(colours::read_theme(arguments)?),
+            "THEME" => return Ok(Some(self.route.set_theme(colours::read_theme(arguments)?))),
             "COLOR" | "COLOUR" => {
                 let target = arguments.word("something to colour")?;
                 let colour = colours::read_colour(arguments)?;
@@ -169,13 +225,22 @@ impl Script {
                     self.colours.set(target, colour)?;
                 }
             }
-            // These values ask for the flat, upright view that there is anyway.
-            "ANGLE" | "TILT" | "XOFFSET" | "YOFFSET" if arguments.takes("0") => {}
-            "LAYERS" if arguments.takes("1") => {}
-            _ if LAYOUT.split(' ').any(|known| known == name) => arguments.skip_values(),
+            "ANGLE" | "TILT" | "LAYERS" | "DEPTH" => {
+                // These values ask for the flat, upright view that there is anyway.
+                let flat = if name == "LAYERS" { "1" } else { "0" };
+                if !arguments.takes(flat) && name != "DEPTH" {
+                    self.ignore(name);
+                }
+                arguments.skip_values();
+                return Ok(Some(self.route.topic(Topic::Foreign)));
+            }
+            "XOFFSET" | "YOFFSET" if arguments.takes("0") => {}
+            _ if is_among(LAYOUT, name) => arguments.skip_values(),
             _ if !words::is_command(name) => return Err(Error::invalid("is not a command")),
             _ if self.colours.obey(name, arguments)? => {}
-            _ if self.annotations.obey(name, arguments)? => {}
+            _ if let Some(topic) = self.annotations.obey(name, arguments)? => {
+                return Ok(Some(topic));
+            }
             _ if self.pastes.obey(name, arguments)? => return Ok(Some(Topic::Paste)),
             _ => return self.route.obey(name, arguments),
         }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::annotations::{Setting, ink_on, printable_lines, shadow_of};
 use super::waypoints::{Leg, Time, Waypoint};
 use super::{Pastes, Script};
-use crate::life::{Notes, Point, Rect, Rule, RuleSpec, Viewpoint};
+use crate::life::script_frame::ScriptFrame;
+use crate::life::{Grid, Notes, Point, Rect, Rule, Viewpoint};
 use crate::render::figures::{Alignment, Figure, Outline, Text};
 use crate::render::{Camera, Colour, Palette, Pixel, Size};
 use crate::wording::grouped;
@@ -32,46 +33,58 @@ pub struct Caption<'a> {
 }
 
 /// The camera's x and y from the middle of the frame, and the logarithm of its zoom in pixels.
-type Aim = [f64; 3];
+pub(super) type Aim = [f64; 3];
+
+/// An edit that moved all of a world's cells, as making a torus does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Move {
+    pub generation: u64,
+    /// How far this and the earlier moves have taken the cells.
+    pub shift: Point,
+}
 
 #[derive(Clone)]
 pub struct Show {
     pub script: Arc<Script>,
     name: String,
     author: String,
-    /// The box that the script's positions are counted from.
-    frame: Rect,
-    /// What the opening view fits, if anything: a bounded grid, or else the first cells.
-    opening: Option<Rect>,
-    is_bounded: bool,
+    frame: ScriptFrame,
     /// The generation at which the pattern was opened.
     first: u64,
+    /// The world's moves, latest first. The script's places go with them.
+    pub moves: Vec<Move>,
 }
 
 impl Default for Show {
     /// A show with no script.
     fn default() -> Self {
-        Self::new(&Notes::default(), &RuleSpec::default(), None, 0)
+        Self::new(&Notes::default(), ScriptFrame::new(None, Grid::default(), None, 0))
     }
 }
 
 impl Show {
-    /// `cells` is the box round the pattern as it was opened, at the generation `first`.
-    pub fn new(notes: &Notes, spec: &RuleSpec, cells: Option<Rect>, first: u64) -> Self {
-        let grid = spec.grid.finite_rect();
+    pub fn new(notes: &Notes, frame: ScriptFrame) -> Self {
         Self {
             script: Script::of(&notes.comments).into(),
             name: notes.name.clone().unwrap_or_default(),
             author: notes.author.clone().unwrap_or_default(),
-            frame: notes.frame.or(cells).unwrap_or(Rect::centred(1, 1)),
-            opening: grid.or(cells),
-            is_bounded: grid.is_some(),
-            first,
+            frame,
+            first: u64::try_from(frame.generation).unwrap_or(0),
+            moves: Vec::new(),
         }
     }
 
     pub fn pastes(&self) -> Pastes {
-        self.script.pastes.counted_from(self.frame.min, self.first)
+        self.script.pastes.counted_from(self.frame.rect.min, self.first)
+    }
+
+    /// Where the script's places count from at a moment.
+    fn frame_at(&self, time: Time) -> ScriptFrame {
+        let now = self.first.saturating_add(time.generation as u64);
+        match self.moves.iter().find(|it| it.generation <= now) {
+            Some(latest) => self.frame.moved(latest.shift),
+            None => self.frame,
+        }
     }
 
     /// The moment at which a generation of the world arrives.
@@ -111,15 +124,16 @@ impl Show {
 
     /// Steps a second and generations a step, if the script has a say in them.
     pub fn speed(&self, time: Time) -> Option<[f64; 2]> {
-        let Leg { from, to, share } = self.script.route.leg(time);
-        let is_given = self.waypoints().len() > 1 || from.rate.or(from.step).is_some();
-        let between = |part: usize| from.speed()[part] * (1.0 - share) + to.speed()[part] * share;
-        is_given.then(|| [between(0), between(1)])
+        let to = self.script.route.leg(time).to;
+        if self.waypoints().len() == 1 && to.rate.or(to.step).is_none() {
+            return None;
+        }
+        Some(to.speed().map(|part| part as f64))
     }
 
     /// The fewest generations in any of its steps.
     pub fn least_step(&self) -> u64 {
-        self.waypoints().iter().map(|it| it.speed()[1] as u64).min().unwrap_or(1)
+        self.waypoints().iter().map(|it| it.speed()[1]).min().unwrap_or(1)
     }
 
     /// Whether the camera depends on the box round the cells of the moment.
@@ -146,67 +160,66 @@ impl Show {
         Size { width, height }
     }
 
-    /// Where a viewpoint is, in cells from the middle of the frame.
-    pub fn offset_of(&self, at: Viewpoint) -> [f64; 2] {
-        let Rect { min, .. } = self.frame;
-        let x = (at.centre.x - min.x) as f64 + at.fraction[0] - self.frame.width() as f64 / 2.0;
-        let y = (at.centre.y - min.y) as f64 + at.fraction[1] - self.frame.height() as f64 / 2.0;
-        [x, y]
-    }
-
-    fn fit(&self, cells: Rect, Lens { mut camera, .. }: Lens) -> Aim {
-        camera.fit(cells);
-        let [x, y] = self.offset_of(camera.at);
-        [x, y, camera.at.zoom.ln()]
-    }
-
-    fn aim_of(&self, waypoint: &Waypoint, lens: Lens, cells: Option<Rect>) -> Aim {
-        let opening = self.opening.unwrap_or(self.frame);
-        if let Some(cells) = cells.filter(|_| waypoint.fits) {
-            let history = if self.script.route.fits_history { opening } else { cells };
-            return self.fit(cells.union(history), lens);
+    pub(super) fn aim_of(
+        &self,
+        waypoint: &Waypoint,
+        lens: Lens,
+        frame: ScriptFrame,
+        cells: Option<Rect>,
+    ) -> Aim {
+        if let Some(cells) = cells
+            && waypoint.fits
+        {
+            let history = if self.script.route.fits_history { frame.opening } else { cells };
+            return fit(cells.union(history), lens, frame.rect);
         }
-        let fit = self.fit(opening, lens);
+        let fit = fit(frame.opening, lens, frame.rect);
         let [x, y, zoom] = waypoint.camera;
         let zoom = zoom.map(|zoom| (zoom * lens.density).ln());
         [x.unwrap_or(fit[0]), y.unwrap_or(fit[1]), zoom.unwrap_or(fit[2])]
     }
 
-    fn viewpoint_of(&self, [x, y, log_zoom]: Aim, Lens { mut camera, .. }: Lens) -> Viewpoint {
-        // A whole zoom comes back from its logarithm a little off.
-        let zoom = f64::from(log_zoom.exp() as f32).clamp(Camera::MIN_ZOOM, Camera::MAX_ZOOM);
-        camera.at = Viewpoint { centre: self.frame.min, fraction: [0.0; 2], zoom };
-        let middle = [self.frame.width(), self.frame.height()].map(|side| side as f64 / 2.0);
-        camera.shift([middle[0] + x, middle[1] + y]);
-        camera.at
+    /// Where the waypoints alone put the camera.
+    pub(super) fn aim_on_route(&self, time: Time, lens: Lens, cells: Option<Rect>) -> Aim {
+        let Leg { from, to, share } = self.script.route.leg(time);
+        let frame = self.frame_at(time);
+        let [start, end] = [from, to].map(|waypoint| self.aim_of(waypoint, lens, frame, cells));
+        let eased = share * share * (3.0 - 2.0 * share);
+        std::array::from_fn(|axis| {
+            start[axis] + (end[axis] - start[axis]) * if to.is_linear[axis] { share } else { eased }
+        })
+    }
+
+    /// Where the script's tracking takes an aim in so many generations.
+    pub(super) fn tracked(&self, mut aim: Aim, generations: f64, lens: Lens) -> Aim {
+        let Some(sides) = self.script.route.track else { return aim };
+        let [east, south, west, north] = sides.map(|speed| speed * generations);
+        aim[0] += (east + west) / 2.0;
+        aim[1] += (south + north) / 2.0;
+        // The view draws back as the box grows, so that it keeps its margin.
+        let zoom = aim[2].exp();
+        let growth = |pixels: u32, cells: f64| 1.0 + cells.abs() * zoom / f64::from(pixels);
+        let Size { width, height } = lens.camera.size;
+        aim[2] -= growth(width, east - west).max(growth(height, south - north)).ln();
+        aim
     }
 
     /// Where the camera looks. `cells` is the box round the cells of that moment, which matters
     /// only if the show [fits](Self::fits) them.
     pub fn viewpoint(&self, time: Time, lens: Lens, cells: Option<Rect>) -> Viewpoint {
-        let Leg { from, to, share } = self.script.route.leg(time);
-        let [start, end] = [from, to].map(|waypoint| self.aim_of(waypoint, lens, cells));
-        let eased = share * share * (3.0 - 2.0 * share);
-        let mut aim: Aim = std::array::from_fn(|axis| {
-            start[axis] + (end[axis] - start[axis]) * if to.is_linear[axis] { share } else { eased }
-        });
-        if let Some(sides) = self.script.route.track.filter(|_| !to.fits) {
-            let [east, south, west, north] = sides.map(|speed| speed * time.generation);
-            aim[0] += (east + west) / 2.0;
-            aim[1] += (south + north) / 2.0;
-            // The view draws back as the box grows, so that it keeps its margin.
-            let zoom = aim[2].exp();
-            let growth = |pixels: u32, cells: f64| 1.0 + cells.abs() * zoom / f64::from(pixels);
-            let Size { width, height } = lens.camera.size;
-            aim[2] -= growth(width, east - west).max(growth(height, south - north)).ln();
+        let mut aim = self.aim_on_route(time, lens, cells);
+        if !self.script.route.leg(time).to.fits {
+            aim = self.tracked(aim, time.generation, lens);
         }
-        self.viewpoint_of(aim, lens)
+        viewpoint_of(aim, lens, self.frame_at(time).rect)
     }
 
     /// Each point of interest, with its message.
     pub fn sights(&self, lens: Lens) -> impl Iterator<Item = (Viewpoint, &str)> {
+        let frame = self.frame_at(self.time(u64::MAX));
         self.script.route.sights.iter().map(move |sight| {
-            (self.viewpoint_of(self.aim_of(sight, lens, None), lens), sight.message.as_str())
+            let aim = self.aim_of(sight, lens, frame, None);
+            (viewpoint_of(aim, lens, frame.rect), sight.message.as_str())
         })
     }
 
@@ -256,7 +269,7 @@ impl Show {
         let mut figures = self.script.annotations.figures(&Setting {
             camera,
             density,
-            anchor: if self.is_bounded { Point::default() } else { self.frame.min },
+            anchor: self.frame_at(time).label_origin,
             generation: time.generation,
             ground,
             expand: &|text| self.expand(text, caption),
@@ -277,4 +290,26 @@ impl Show {
         }
         figures
     }
+}
+
+/// Where a viewpoint is, in cells from the middle of `frame`.
+pub(super) fn offset_of(at: Viewpoint, frame: Rect) -> [f64; 2] {
+    let x = (at.centre.x - frame.min.x) as f64 + at.fraction[0] - frame.width() as f64 / 2.0;
+    let y = (at.centre.y - frame.min.y) as f64 + at.fraction[1] - frame.height() as f64 / 2.0;
+    [x, y]
+}
+
+fn fit(cells: Rect, Lens { mut camera, .. }: Lens, frame: Rect) -> Aim {
+    camera.fit(cells);
+    let [x, y] = offset_of(camera.at, frame);
+    [x, y, camera.at.zoom.ln()]
+}
+
+fn viewpoint_of([x, y, log_zoom]: Aim, Lens { mut camera, .. }: Lens, frame: Rect) -> Viewpoint {
+    // A whole zoom comes back from its logarithm a little off.
+    let zoom = f64::from(log_zoom.exp() as f32).clamp(Camera::MIN_ZOOM, Camera::MAX_ZOOM);
+    camera.at = Viewpoint { centre: frame.min, fraction: [0.0; 2], zoom };
+    let middle = [frame.width(), frame.height()].map(|side| side as f64 / 2.0);
+    camera.shift([middle[0] + x, middle[1] + y]);
+    camera.at
 }

@@ -1,5 +1,6 @@
 //! Scripts of our own, and what they show.
 
+use super::show::offset_of;
 use super::*;
 use crate::engine::{Ages, EngineChoice, Runtime};
 use crate::executor::Blocking;
@@ -14,7 +15,7 @@ fn pattern(script: &str) -> Pattern {
 }
 
 fn show_of(pattern: &Pattern) -> Show {
-    Show::new(&pattern.notes, &pattern.spec, pattern.cells.bounds(), pattern.generation)
+    Show::new(&pattern.notes, pattern.notes.frame.unwrap())
 }
 
 fn show(script: &str) -> Show {
@@ -30,7 +31,7 @@ fn lens() -> Lens {
 /// The camera's x, y and zoom, as a script would give them.
 fn camera(show: &Show, generation: f64, held: f64) -> [f64; 3] {
     let at = show.viewpoint(Time { generation, held }, lens(), None);
-    let [x, y] = show.offset_of(at);
+    let [x, y] = offset_of(at, Rect::sized(Point::default(), 4, 4));
     [x, y, at.zoom]
 }
 
@@ -73,14 +74,14 @@ fn brackets_that_touch_a_command_or_stay_open_are_named() {
 }
 
 #[test]
-fn the_camera_and_the_speed_glide_from_waypoint_to_waypoint() {
+fn the_camera_glides_from_waypoint_to_waypoint() {
     let show = show("T 0 X 0 Y 0 Z 4 GPS 10 PAUSE 2 X 8 T 100 Y -20 Z 16 GPS 30 LINEAR Y");
     assert_eq!(camera(&show, 0.0, 0.0), [0.0, 0.0, 4.0]);
     assert_eq!(camera(&show, 0.0, 1.0), [4.0, 0.0, 4.0]);
     assert_eq!(camera(&show, 50.0, 0.0), [8.0, -10.0, 8.0]);
     assert_eq!(camera(&show, 25.0, 0.0)[1], -5.0);
     assert_eq!(camera(&show, 1e6, 0.0), [8.0, -20.0, 16.0]);
-    assert_eq!(show.speed(show.time(50)), Some([20.0, 1.0]));
+    assert_eq!(show.speed(show.time(50)), Some([30.0, 1.0]));
     assert_eq!((show.pause_at(0), show.next_halt(0), show.length()), (2.0, Some(100), Some(100)));
 }
 
@@ -182,9 +183,68 @@ fn a_world_with_pastes_is_the_same_going_back_saved_and_written_out() {
 }
 
 #[test]
+fn a_message_lasts_for_its_own_leg() {
+    let show = show("T 10 \"Hello\" T 20 T 30");
+    let caption = Caption { generation: 0, population: 0, rule: &Rule::default() };
+    let messages = [5, 10, 15, 40].map(|generation| show.message(show.time(generation), &caption));
+    assert_eq!(messages, ["Hello", "Hello", "", ""]);
+}
+
+#[test]
+fn a_step_runs_sixty_times_a_second_and_a_later_gps_ends_it() {
+    for script in ["GPS 5 STEP 4", "STEP 4 GPS 5"] {
+        assert_eq!(show(script).speed(Time::default()), Some([60.0, 4.0]));
+    }
+    assert_eq!(show("GPS 5 STEP 1").speed(Time::default()), Some([5.0, 1.0]));
+    let show = show("STEP 4 T 100 T 200 GPS 5 T 300");
+    let speeds = [50, 150, 250].map(|generation| show.speed(show.time(generation)).unwrap());
+    assert_eq!(speeds, [[60.0, 4.0], [5.0, 1.0], [5.0, 1.0]]);
+}
+
+/// The cells at a generation of a world that is empty but for its script.
+fn pasted(script: &str, generation: u64) -> Cells {
+    let pattern = format!("x = 1, y = 1\nb!\n[[ {script} ]]").parse().unwrap();
+    assert_eq!(show_of(&pattern).script.faults, []);
+    cells_at(&mut timeline(&pattern, EngineChoice::Cpu), generation)
+}
+
+#[test]
+fn a_salvo_pastes_along_its_axis_and_later_pastes_wait_for_it() {
+    let salvo = "RLE g bo$2bo$3o! PASTET 2 PASTE g 0 0 XT 10 5 -30 7 PASTE g 0 20 YT 9 3";
+    let spelt_out = "RLE g bo$2bo$3o! PASTET 2 PASTE g 0 0 PASTET 7 PASTE g 10 0 \
+        PASTET 14 PASTE g -20 0 PASTE g 0 20 PASTET 17 PASTE g 0 29";
+    assert_eq!(pasted(salvo, 20), pasted(spelt_out, 20));
+    assert_eq!(pasted(salvo, 20).population(), 25);
+}
+
+#[test]
+fn a_snippet_is_evolved_by_the_number_in_its_brackets() {
+    let expected = pasted("RLE g bo$2bo$3o! PASTE g 5 7 RCW", 6);
+    assert_eq!(pasted("RLE g bo$2bo$3o! PASTE g[6] 5 7 RCW", 0), expected);
+    assert_eq!(pasted("PASTE bo$2bo$3o![6] 5 7 RCW", 0), expected);
+}
+
+#[test]
+fn an_rle_without_its_closing_mark_ends_at_the_next_number_or_command() {
+    assert_eq!(pasted("PASTE 2o 0 0 PASTE o$ o! 3 0", 0), Cells::picture("OO.O ...O"));
+}
+
+#[test]
+fn modes_mix_the_bits_of_a_rule_files_states() {
+    for (mode, expected) in
+        [("OR", [3, 3, 1, 2]), ("XOR", [3, 2, 1, 2]), ("AND", [0, 1, 0, 0]), ("NOR", [0, 0, 2, 1])]
+    {
+        let text =
+            format!("x = 4, y = 1, rule = WireWorld\nBC.B!\n[[ PASTEMODE {mode} PASTE 3A.! ]]");
+        let cells = cells_at(&mut timeline(&text.parse().unwrap(), EngineChoice::Cpu), 0);
+        assert_eq!([0, 1, 2, 3].map(|x| cells.get(Point::new(x, 0))), expected, "{mode}");
+    }
+}
+
+#[test]
 fn any_words_at_all_make_a_script_that_can_be_shown() {
     let words = "T PAUSE POI X ZOOM LABEL ARROW POLYFILL ARROWSIZE LABELT PASTE PASTET EVERY RLE \
-        RECIPE COLOR THEME TRACKBOX AUTOFIT GRIDMAJOR 0 1 -1 3 1/0 9e14 18446744073709551615 o$o! \
+        XT o![2] RANDCELLS XOFFSET STOP RECIPE COLOR THEME TRACKBOX AUTOFIT GRIDMAJOR 0 1 -1 3 1/0 9e14 18446744073709551615 o$o! \
         \"a\" \" é FIXED";
     let words = Vec::from_iter(words.split(' '));
     let mut random = fastrand::Rng::with_seed(1);
@@ -201,5 +261,10 @@ fn any_words_at_all_make_a_script_that_can_be_shown() {
         let commands = show.pastes().commands(Point::default(), 0, 0);
         let again = Pastes::of_commands(&commands).unwrap();
         assert_eq!(again.commands(Point::default(), 0, 0), commands, "{script}");
+        let mut later = pattern(&script);
+        later.generation = 2;
+        later.cells.set(Point::new(-3, -2), 1);
+        let copy: Pattern = later.to_rle().unwrap().parse().unwrap();
+        assert_eq!(copy.cells, later.cells, "{script}");
     }
 }

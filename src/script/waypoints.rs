@@ -7,8 +7,8 @@ use crate::error::{Error, Result};
 
 const MOST_WAYPOINTS: usize = 10_000;
 const LONGEST_PAUSE: f64 = 600.0;
-/// Steps a second, where a script gives none.
-const USUAL_RATE: f64 = 60.0;
+/// Steps a second, where a script gives none or has several generations in a step.
+const USUAL_RATE: u64 = 60;
 
 /// A moment of a show.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -20,7 +20,7 @@ pub struct Time {
 }
 
 /// How things stand when a generation has been reached, or a pause has ended. What a waypoint does
-/// not give, it keeps from the one before.
+/// not give, it keeps from the one before, except for its message.
 #[derive(Clone, Debug, Default)]
 pub struct Waypoint {
     pub generation: u64,
@@ -34,16 +34,20 @@ pub struct Waypoint {
     pub is_linear: [bool; 3],
     /// Whether the camera fits the pattern of the moment instead.
     pub fits: bool,
-    /// Steps a second, and generations a step.
-    pub rate: Option<f64>,
-    pub step: Option<f64>,
+    /// The `GPS` and the `STEP` on the way here. A waypoint that gives either keeps neither.
+    pub rate: Option<u64>,
+    pub step: Option<u64>,
     pub theme: Option<Theme>,
     pub message: String,
 }
 
 impl Waypoint {
-    pub fn speed(&self) -> [f64; 2] {
-        [self.rate.unwrap_or(USUAL_RATE), self.step.unwrap_or(1.0)]
+    /// Steps a second, and generations a step.
+    pub fn speed(&self) -> [u64; 2] {
+        match self.step {
+            Some(step @ 2..) => [USUAL_RATE, step],
+            _ => [self.rate.unwrap_or(USUAL_RATE), 1],
+        }
     }
 }
 
@@ -68,6 +72,8 @@ pub struct Route {
     pub sights: Vec<Waypoint>,
     /// Whether the commands that follow are about the last of those.
     is_at_sight: bool,
+    /// Whether the last waypoint has given a speed of its own.
+    has_own_speed: bool,
     /// The cells a generation by which the pattern's east, south, west and north sides move.
     pub track: Option<[f64; 4]>,
     /// Whether a fit includes the opening pattern.
@@ -80,6 +86,7 @@ impl Default for Route {
             waypoints: vec![Waypoint::default()],
             sights: Vec::new(),
             is_at_sight: false,
+            has_own_speed: false,
             track: None,
             fits_history: false,
         }
@@ -97,24 +104,45 @@ impl Route {
         list.last_mut().expect("neither list is read while it is empty")
     }
 
-    pub fn set_message(&mut self, word: &Word) -> Result<()> {
+    /// The topic of a setting, which is the last waypoint's unless it is a point of interest's.
+    pub(super) fn topic(&self, of_waypoint: fn(usize) -> Topic) -> Topic {
+        if self.is_at_sight { Topic::Other } else { of_waypoint(self.waypoints.len() - 1) }
+    }
+
+    pub(super) fn set_message(&mut self, word: &Word) -> Result<Topic> {
         self.open().message = word.quoted()?;
-        Ok(())
+        Ok(self.topic(Topic::Manner))
     }
 
-    pub fn set_theme(&mut self, theme: Theme) {
+    pub(super) fn set_theme(&mut self, theme: Theme) -> Topic {
         self.open().theme = Some(theme);
+        self.topic(Topic::Manner)
     }
 
-    fn add(&mut self, generation: u64, pause: f64) -> Result<()> {
+    fn set_speed(&mut self, name: &str, value: u64) {
+        let is_first = !self.is_at_sight && !std::mem::replace(&mut self.has_own_speed, true);
+        let waypoint = self.open();
+        if is_first {
+            waypoint.rate = None;
+            waypoint.step = None;
+        }
+        let field = if name == "GPS" { &mut waypoint.rate } else { &mut waypoint.step };
+        *field = Some(value);
+    }
+
+    fn add(&mut self, generation: u64, pause: f64) -> Result<Topic> {
         if self.waypoints.len() + self.sights.len() > MOST_WAYPOINTS {
             return Err(Error::invalid(format!("is over the limit of {MOST_WAYPOINTS} waypoints")));
         }
         self.is_at_sight = false;
-        if generation > self.last().generation || pause > 0.0 {
-            self.waypoints.push(Waypoint { generation, pause, ..self.last().clone() });
+        if generation == self.last().generation && pause == 0.0 {
+            // Such a command starts nothing, so what follows still describes the last waypoint.
+            return Ok(self.topic(Topic::Manner));
         }
-        Ok(())
+        let message = String::new();
+        self.waypoints.push(Waypoint { generation, pause, message, ..self.last().clone() });
+        self.has_own_speed = false;
+        Ok(self.topic(Topic::Waypoint))
     }
 
     fn aim(&mut self, axis: usize, value: f64) {
@@ -126,11 +154,10 @@ impl Route {
 
     /// Returns `None` if the command is not one of the route's.
     pub(super) fn obey(&mut self, name: &str, arguments: &mut Arguments) -> Result<Option<Topic>> {
-        let is_opening = self.waypoints.len() == 1 && !self.is_at_sight;
         let last = self.last().generation;
         match name {
-            "T" => self.add(arguments.count(last)?, 0.0)?,
-            "PAUSE" => self.add(last, arguments.within(0.0..=LONGEST_PAUSE)?)?,
+            "T" => return self.add(arguments.count(last)?, 0.0).map(Some),
+            "PAUSE" => return self.add(last, arguments.within(0.0..=LONGEST_PAUSE)?).map(Some),
             "POI" => {
                 self.add(last, 0.0)?;
                 let before = self.sights.last().unwrap_or(&self.waypoints[0]);
@@ -140,8 +167,7 @@ impl Route {
             "X" => self.aim(0, arguments.number()?),
             "Y" => self.aim(1, arguments.number()?),
             "ZOOM" | "Z" => self.aim(2, arguments.zoom()?),
-            "GPS" => self.open().rate = Some(arguments.count(1)? as f64),
-            "STEP" => self.open().step = Some(arguments.count(1)? as f64),
+            "GPS" | "STEP" => self.set_speed(name, arguments.count(1)?),
             "AUTOFIT" => self.open().fits = arguments.switch(),
             "HISTORYFIT" => self.fits_history = arguments.switch(),
             "LINEAR" | "BEZIER" => {
@@ -164,8 +190,13 @@ impl Route {
             }
             _ => return Ok(None),
         }
-        let is_view = matches!(name, "X" | "Y" | "ZOOM" | "Z" | "GPS" | "STEP" | "AUTOFIT");
-        Ok(Some(if is_opening && is_view { Topic::OpeningView } else { Topic::Other }))
+        Ok(Some(match name {
+            "POI" => Topic::Sight(self.sights.len() - 1),
+            "X" | "Y" | "ZOOM" | "Z" if self.is_at_sight => Topic::SightCamera,
+            "X" | "Y" | "ZOOM" | "Z" | "GPS" | "STEP" | "AUTOFIT" => self.topic(Topic::View),
+            "LINEAR" | "BEZIER" => self.topic(Topic::Manner),
+            _ => Topic::Other,
+        }))
     }
 
     pub fn leg(&self, time: Time) -> Leg<'_> {

@@ -200,6 +200,23 @@ impl<'a> Arguments<'a> {
     }
 }
 
+/// A number as a script gives it, to a millionth.
+pub fn spelt(number: f64) -> String {
+    let digits = format!("{number:.6}");
+    let digits = digits.trim_end_matches('0').trim_end_matches('.');
+    if digits == "-0" { "0".into() } else { digits.into() }
+}
+
+/// The number that a script gives for a zoom.
+pub fn zoom_number(zoom: f64) -> f64 {
+    if zoom < 1.0 { -1.0 / zoom } else { zoom }
+}
+
+/// The word that [`Word::quoted`] reads as `text`.
+pub fn in_quotes(text: &str) -> String {
+    format!("\"{}\"", text.replace('\n', "\\n").replace('"', "\\\""))
+}
+
 pub fn as_zoom(written: f64) -> Option<f64> {
     let zoom = if written < 0.0 { -1.0 / written } else { written };
     (zoom > 0.0).then_some(zoom)

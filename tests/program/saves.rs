@@ -134,7 +134,7 @@ fn a_cut_damaged_or_newer_save_is_refused() {
         (VERSION_1[..middle].to_vec(), "cut short"),
         (VERSION_1[..5].to_vec(), "cut short"),
         (altered(VERSION_1.len() - 6, !VERSION_1[VERSION_1.len() - 6]), "damaged"),
-        (altered(8, 4), "format version 4"),
+        (altered(8, 5), "format version 5"),
     ] {
         rig.write("bad.ember", bytes);
         rig.run("run bad.ember").fails(2, cause);

@@ -15,7 +15,7 @@ use crate::life::Rect;
 use crate::render::animation::{Animation, DEFAULT_RATE, FRAME_RATES};
 use crate::render::export::Exporter;
 use crate::render::{Camera, Framing, Lattice, Size};
-use crate::script::Director;
+use crate::script::{Director, Script};
 use crate::wording::printable;
 
 pub struct Pictures {
@@ -35,8 +35,11 @@ impl Pictures {
     pub fn new(args: &Args, plan: &Plan, opened: &Opened, schedule: Schedule) -> Result<Self> {
         let universe = opened.timeline.universe();
         let show = &opened.show;
-        if !show.script.ignored.is_empty() {
-            let names = printable(&show.script.ignored.join(", "));
+        // Those that would change the cells were named when the pattern was opened.
+        let mut ignored = show.script.ignored.clone();
+        ignored.retain(|name| !Script::changes_cells(name));
+        if !ignored.is_empty() {
+            let names = printable(&ignored.join(", "));
             console::warn(format_args!("these viewer commands are ignored: {names}"));
         }
         let mut director =

@@ -18,7 +18,7 @@ pub fn start(doc: &mut Document, shared: &SharedState, script: PathBuf) -> Resul
     doc.clock.trigger(Trigger::Halt);
     let notes = doc.file.notes.clone();
     doc.lend(
-        async move |timeline| Ok(Pattern { notes, ..timeline.universe().to_pattern().await? }),
+        async move |timeline| timeline.pattern(&notes).await,
         move |doc, shared, world| {
             let selection = doc.editor.selection_in(grid(doc)).ok();
             let errand = Errand { script, world, selection, name: doc.file.name().to_string() };

@@ -106,6 +106,7 @@ pub fn look(doc: &mut Document, shared: &SharedState) {
     doc.view.suit(&status.spec.rule);
     let owed = (doc.clock.phase == Phase::Run).then(|| doc.clock.playback.owed());
     let palette = shared.preferences.palette();
+    doc.script_state.show.moves.clone_from(&status.moves);
     doc.script_state.follow(status.generation, owed, palette, &status.spec.rule);
     doc.script_state.aim(&mut doc.view, now, owed.is_some());
     let sample_key = doc.sample_key();

@@ -3,11 +3,12 @@
 use crate::control::document::{Document, Graph, ScriptState};
 use crate::control::effect::Effect;
 use crate::control::shared::SharedState;
+use crate::error::Error;
 use crate::executor::in_background;
 use crate::formats;
 use crate::history::Timeline;
 use crate::life::Notes;
-use crate::script::{Show, posting};
+use crate::script::{Show, placement};
 use crate::wording::grouped;
 
 /// Gives the tab a script, with the colours and the speed that it asks for.
@@ -24,6 +25,9 @@ fn reread(doc: &mut Document, shared: &SharedState) {
     let before = doc.script_state.show.pastes();
     let work = async move |timeline: &mut Timeline| {
         let show = timeline.show(&notes);
+        if let Some(fault) = &show.script.refusal {
+            return Err(Error::invalid(format!("the script is not obeyed, since {}", fault.cause)));
+        }
         let has_other_pastes = show.pastes() != before;
         if has_other_pastes {
             timeline.set_pastes(show.pastes()).await?;
@@ -58,24 +62,15 @@ pub fn set_notes(doc: &mut Document, shared: &SharedState, notes: Notes) {
     }
 }
 
-/// A number as a script would give it.
-fn plain(number: f64) -> f64 {
-    (number * 100.0).round() / 100.0 + 0.0
-}
-
 pub fn copy_for_posting(doc: &mut Document, with_view: bool) {
     let notes = doc.file.notes.clone();
-    let at = doc.view.camera.at;
-    let zoom = at.zoom / doc.view.density;
-    let [steps, generations] = doc.clock.playback.speed.as_script();
+    let mut view = doc.view.camera.at;
+    view.zoom /= doc.view.density;
+    let speed = doc.clock.playback.speed.as_script();
     let work = async move |timeline: &mut Timeline| {
         let mut pattern = timeline.pattern(&notes).await?;
         if with_view {
-            posting::settle_frame(&mut pattern);
-            let [x, y] = Show::new(&pattern.notes, &pattern.spec, None, 0).offset_of(at).map(plain);
-            let zoom = plain(if zoom < 1.0 { -1.0 / zoom } else { zoom });
-            let commands = format!("X {x} Y {y} ZOOM {zoom} GPS {steps} STEP {generations}");
-            posting::set_opening_view(&mut pattern.notes, &commands);
+            placement::set_opening_view(&mut pattern, view, speed);
         }
         in_background(move || Ok((formats::posting_text(&pattern)?, pattern.population()))).await
     };

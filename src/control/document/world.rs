@@ -7,6 +7,7 @@ use crate::engine::{EngineKind, Runtime};
 use crate::executor::Task;
 use crate::history::{EventId, Snapshot, Timeline};
 use crate::life::RuleSpec;
+use crate::script::Move;
 
 /// The timeline and its universe as they were when last at home.
 pub struct Status {
@@ -32,6 +33,7 @@ pub struct Status {
     pub line: EventId,
     /// The generations at which the world was edited, latest first.
     pub edits: Vec<u64>,
+    pub moves: Vec<Move>,
     pub snapshots: Vec<Snapshot>,
     pub can_undo: bool,
     pub can_redo: bool,
@@ -62,6 +64,7 @@ impl Status {
             last_edit: timeline.last_edit(),
             line: timeline.line(),
             edits: timeline.edits().collect(),
+            moves: timeline.moves(),
             snapshots: timeline.snapshots().to_vec(),
             can_undo: timeline.can_undo(),
             can_redo: timeline.can_redo(),

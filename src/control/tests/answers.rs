@@ -90,7 +90,8 @@ fn a_script_after_the_cells_is_obeyed_and_a_pasted_link_shows_what_was_copied() 
         other.send(Command::PasteText(link));
         other.wait(0.5);
         assert_eq!((other.at().1, other.cells()), (generation, rig.cells()));
-        assert_eq!(other.file.notes.comments, rig.file.notes.comments);
+        // The copy starts at the STOP, which is then behind it.
+        assert_eq!(other.file.notes.comments, ["[[ AUTOSTART GPS 60 ]]"]);
     }
 }
 

@@ -2,14 +2,22 @@
 
 use std::io::{self, Write};
 
+use crate::error::Error;
 use crate::formats::comments;
-use crate::life::{Pattern, Point};
+use crate::life::{Pattern, Point, Rect};
 
 /// The format's longest line.
 const LINE: usize = 70;
 
+/// The box that the header gives. A script's places count from it, so it is the script's frame if
+/// there is one.
+fn header_box(pattern: &Pattern) -> Option<Rect> {
+    let of_script = pattern.notes.frame.map(|frame| frame.rect);
+    pattern.cells.bounds().into_iter().chain(of_script).reduce(Rect::union)
+}
+
 pub fn write(pattern: &Pattern, out: &mut impl Write) -> io::Result<()> {
-    let corner = pattern.frame().map_or(Point::default(), |frame| frame.min);
+    let corner = header_box(pattern).map_or(Point::default(), |frame| frame.min);
     writeln!(out, "#CXRLE Pos={},{} Gen={}", corner.x, corner.y, pattern.generation)?;
     comments::write(&pattern.notes, ["#N", "#O", "#C"], out)?;
     write_plain(pattern, out)
@@ -18,8 +26,25 @@ pub fn write(pattern: &Pattern, out: &mut impl Write) -> io::Result<()> {
 /// The header and the cells alone, as they are posted, and after them the rule file if it is not
 /// built in.
 pub fn write_plain(pattern: &Pattern, out: &mut impl Write) -> io::Result<()> {
+    write_in(pattern, header_box(pattern), out)
+}
+
+impl Pattern {
+    /// The cells in the inclusive box `[x0, y0, x1, y1]` as plain RLE, whose header and margins are
+    /// those of the box.
+    pub fn to_rle_in(&self, bounds: [i64; 4]) -> crate::error::Result<String> {
+        let mut bytes = Vec::new();
+        let written =
+            write_in(&self.cropped(bounds)?, Some(Rect::from_corners(bounds)?), &mut bytes);
+        written.map_err(|error| Error::write("RLE", error))?;
+        String::from_utf8(bytes).map_err(Error::invalid)
+    }
+}
+
+/// As [`write_plain`], in a box that encloses the cells.
+fn write_in(pattern: &Pattern, frame: Option<Rect>, out: &mut impl Write) -> io::Result<()> {
     let (corner, width, height) =
-        pattern.frame().map_or((Point::default(), 0, 0), |b| (b.min, b.width(), b.height()));
+        frame.map_or((Point::default(), 0, 0), |b| (b.min, b.width(), b.height()));
     writeln!(out, "x = {width}, y = {height}, rule = {}", pattern.spec.for_golly())?;
 
     let (dead, live) = if pattern.spec.rule.states() == 2 { (b'b', b'o') } else { (b'.', b'A') };
@@ -41,6 +66,20 @@ pub fn write_plain(pattern: &Pattern, out: &mut impl Write) -> io::Result<()> {
             above => line.push(run.len, [b'p' + (above / 24 - 1), b'A' + above % 24]),
         }
     })?;
+    // LifeViewer measures a script's box from the body and not from the header, so the body is
+    // spelt out to the box's last cell.
+    if let Some(Rect { max, .. }) = frame
+        && pattern.notes.frame.is_some()
+        && pattern.cells.bounds().is_none_or(|cells| cells.max != max)
+    {
+        if max.y > at.y {
+            line.push(max.y - at.y, [b'$'])?;
+            at.x = corner.x;
+        }
+        if max.x >= at.x {
+            line.push(max.x + 1 - at.x, [dead])?;
+        }
+    }
     line.push(1, [b'!'])?;
     line.finish()?;
     pattern.spec.rule.needed_file().map_or(Ok(()), |text| write!(out, "\n{text}"))

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::Error;
+use crate::script::placement::{self, Layout};
 
 const SPLINTERS: [&str; 32] = [
     "\n",
@@ -121,9 +122,14 @@ fn mutated_files_are_refused_by_name_or_load_and_survive_a_round_trip() {
                     (carries, is_huge) if carries || !is_huge && rng.bool() => Format::Rle,
                     _ => Format::Macrocell,
                 };
-                let mut read_back = load(written(&pattern, format).unwrap().0).pattern;
-                // A script's frame is the header's box, which grows to hold the cells.
-                read_back.notes.frame = pattern.notes.frame;
+                let read_back = load(written(&pattern, format).unwrap().0).pattern;
+                // A script is recounted from the box of the file that it is written in.
+                let layout = if format == Format::Rle {
+                    Layout::RleWithoutPosition
+                } else {
+                    Layout::Macrocell
+                };
+                let pattern = placement::for_file(&pattern, layout).into_owned();
                 assert_eq!(read_back, pattern, "{shown}");
             }
             Err(Error::Invalid(message)) => {

@@ -22,7 +22,9 @@ use crate::life::{Cells, Notes, Rect, RuleSpec};
 
 const MAGIC: &[u8] = b"\x89EMBER\r\n";
 /// The version that is written. Every earlier one is read too.
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
+/// From this version on, pastes under a rule file mix the bits of states.
+const BITWISE_PASTES: u32 = 4;
 /// Limits what a damaged length can make the reader take.
 const HEADER_LIMIT: u64 = 1 << 30;
 /// A save, opened.
@@ -133,7 +135,8 @@ impl Saved {
         if tiles::read_array::<8>(&mut input)? != MAGIC {
             return Err(damaged("its signature is wrong"));
         }
-        match u32::from_le_bytes(tiles::read_array(&mut input)?) {
+        let version = u32::from_le_bytes(tiles::read_array(&mut input)?);
+        match version {
             1..=VERSION => {}
             0 => return Err(damaged("its version is 0")),
             newer => {
@@ -144,7 +147,7 @@ impl Saved {
             }
         }
         let mut body = BufReader::with_capacity(1 << 16, GzDecoder::new(input));
-        let saved = Self::read_body(&mut body, runtime, history_budget).await;
+        let saved = Self::read_body(&mut body, version, runtime, history_budget).await;
         // The checksum comes last, and explains any other complaint if it is wrong.
         let excess = io::copy(&mut body, &mut io::sink()).map_err(unreadable)?;
         let saved = saved?;
@@ -157,6 +160,7 @@ impl Saved {
 
     async fn read_body(
         body: &mut impl Read,
+        version: u32,
         runtime: &Runtime,
         history_budget: u64,
     ) -> Result<Saved> {
@@ -202,9 +206,12 @@ impl Saved {
         timeline.snapshots = snapshots;
         timeline.undo = undo;
         timeline.pastes = header.pastes()?;
+        timeline.pastes.mix_by_life |= version < BITWISE_PASTES && !timeline.pastes.is_empty();
+        timeline.queue_later_pastes();
         copies.into_iter().for_each(|copy| timeline.checkpoints.add(copy, &marked));
         timeline.keep_checkpoint(Ages::On).await?;
         timeline.go(place).await?;
-        Ok(Saved { timeline, notes: header.notes()?, view: header.view()?, graph: header.graph })
+        let notes = header.notes(&timeline.log)?;
+        Ok(Saved { timeline, notes, view: header.view()?, graph: header.graph })
     }
 }

@@ -1,5 +1,5 @@
 //! A save's JSON header. These types are the file format. Without a new version they may only gain
-//! optional fields.
+//! optional fields that an older reader can do without.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -24,9 +24,17 @@ pub struct Header {
     comments: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     frame: Option<[i64; 4]>,
+    /// Without these two, labels count from where they would in a file with that frame, and the
+    /// camera fits what it would there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    label_origin: Option<[i64; 2]>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    opening: Option<[i64; 4]>,
     /// The pastes that the history was made with, as lines of script.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pastes: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pastes_mix_by_life: bool,
     events: Vec<SavedEvent>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     rule_files: Vec<String>,
@@ -48,6 +56,9 @@ struct SavedEvent {
     /// For a change to the rule of a rule file, which of the header's that is.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     rule_file: Option<usize>,
+    /// For an edit that moved all the cells, how far they have been moved since the start.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    shift: Option<[i64; 2]>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -197,6 +208,7 @@ impl Header {
         let mut saved_event = |event: &Event| SavedEvent {
             parent: event.parent.map(number),
             generation: event.generation,
+            shift: if log.is_move(event) { Some([event.shift.x, event.shift.y]) } else { None },
             rule_file: match &event.change {
                 Change::Rule(spec) => spec.rule.file().map(|file| {
                     rule_files.iter().position(|text| *text == file.text).unwrap_or_else(|| {
@@ -227,7 +239,10 @@ impl Header {
             name: notes.name.clone(),
             author: notes.author.clone(),
             comments: notes.comments.clone(),
-            frame: notes.frame.map(Rect::corners),
+            frame: notes.frame.map(|frame| frame.rect.corners()),
+            label_origin: notes.frame.map(|frame| [frame.label_origin.x, frame.label_origin.y]),
+            opening: notes.frame.map(|frame| frame.opening.corners()),
+            pastes_mix_by_life: pastes.mix_by_life,
             pastes: pastes.commands(Point::default(), 0, 0),
             events: kept.iter().map(|&id| saved_event(log.get(id))).collect(),
             rule_files,
@@ -273,7 +288,9 @@ impl Header {
         mut read_stamp: impl AsyncFnMut(RuleSpec, Form) -> Result<Cells>,
     ) -> Result<Log> {
         let [
-            SavedEvent { parent: None, generation, change: SavedChange::Rule(spec), rule_file },
+            SavedEvent {
+                parent: None, generation, change: SavedChange::Rule(spec), rule_file, ..
+            },
             rest @ ..,
         ] = &self.events[..]
         else {
@@ -303,7 +320,10 @@ impl Header {
                     soup: Soup::new(density.parse().map_err(damaged)?, *seed)?,
                 },
             };
-            log.push(at, change);
+            let id = log.push(at, change);
+            if let Some(shift) = event.shift {
+                log.events[id.0].shift = point(shift)?;
+            }
         }
         Ok(log)
     }
@@ -352,17 +372,26 @@ impl Header {
             .collect()
     }
 
-    pub fn notes(&self) -> Result<Notes> {
-        Ok(Notes {
+    pub fn notes(&self, log: &Log) -> Result<Notes> {
+        let mut notes = Notes {
             name: self.name.clone(),
             author: self.author.clone(),
             comments: self.comments.clone(),
-            frame: self.frame.map(rect).transpose()?,
-        })
+            frame: None,
+        };
+        if self.frame.is_some() || notes.script_start().is_some() {
+            let mut frame = log.script_frame(self.frame.map(rect).transpose()?);
+            frame.label_origin = self.label_origin.map_or(Ok(frame.label_origin), point)?;
+            frame.opening = self.opening.map_or(Ok(frame.opening), rect)?;
+            notes.frame = Some(frame);
+        }
+        Ok(notes)
     }
 
     pub fn pastes(&self) -> Result<Pastes> {
-        Pastes::of_commands(&self.pastes).map_err(damaged)
+        let mut pastes = Pastes::of_commands(&self.pastes).map_err(damaged)?;
+        pastes.mix_by_life = self.pastes_mix_by_life;
+        Ok(pastes)
     }
 
     pub fn view(&self) -> Result<Option<Viewpoint>> {

@@ -1,6 +1,7 @@
 //! A world together with its history: edit it, run it, and return to any moment.
 
 mod replay;
+mod script;
 
 use std::time::Duration;
 
@@ -10,8 +11,8 @@ use super::checkpoints::Checkpoints;
 use super::log::{EventId, Log, Moment};
 use crate::engine::{Ages, Budget, Change, Patch, Runtime, Universe};
 use crate::error::{Error, Result};
-use crate::life::{Notes, Pattern, RuleSpec, Viewpoint};
-use crate::script::{Pastes, Show, posting};
+use crate::life::{Pattern, RuleSpec, Viewpoint};
+use crate::script::{PasteQueue, Pastes};
 
 /// The least work between checkpoints, and so about the longest that a small world takes to step
 /// back.
@@ -74,8 +75,8 @@ pub struct Timeline {
     /// A script's pastes. They are not in the log: each is made whenever its generation arrives,
     /// before that generation's edits, and at the start just after the opening pattern.
     pub(super) pastes: Pastes,
-    /// If the present generation's pastes are not all made, how far down the list they have come.
-    pasting: Option<usize>,
+    /// Those of them that the universe has not had yet.
+    paste_queue: PasteQueue,
     /// The last event that the universe has seen.
     applied: EventId,
     /// The events still to replay on the way, last first.
@@ -131,7 +132,7 @@ impl Timeline {
                 start,
             },
             pastes: Pastes::default(),
-            pasting: None,
+            paste_queue: PasteQueue::default(),
             applied: event,
             ahead: Vec::new(),
             patches: Vec::new(),
@@ -159,35 +160,6 @@ impl Timeline {
     /// The generation that a reset returns to.
     pub fn start(&self) -> u64 {
         self.place.start
-    }
-
-    /// The script in `notes`, on this world as it was opened.
-    pub fn show(&self, notes: &Notes) -> Show {
-        let cells = self.log.opening().and_then(|(_, cells)| cells.bounds());
-        let origin = self.log.origin();
-        Show::new(notes, &self.log.spec_at(origin.event), cells, origin.generation)
-    }
-
-    pub fn pastes(&self) -> &Pastes {
-        &self.pastes
-    }
-
-    /// Sets out for the goal again from the start, with other pastes.
-    pub async fn set_pastes(&mut self, pastes: Pastes) -> Result<()> {
-        if pastes != self.pastes {
-            self.pastes = pastes;
-            self.checkpoints.clear();
-            self.restore(&self.universe.runtime().clone(), self.place.moment).await?;
-            self.head_for(self.place);
-        }
-        Ok(())
-    }
-
-    /// The present cells with `notes`, as a pattern that goes on as this world would.
-    pub async fn pattern(&self, notes: &Notes) -> Result<Pattern> {
-        let mut pattern = Pattern { notes: notes.clone(), ..self.universe.to_pattern().await? };
-        posting::carry_on(&mut pattern, &self.pastes);
-        Ok(pattern)
     }
 
     /// Identifies the edits made so far.
@@ -296,21 +268,6 @@ impl Timeline {
         self.finish_pasting().await
     }
 
-    /// Notes that the universe has come to a generation, whose pastes are then owed.
-    fn note_arrival(&mut self) {
-        self.pasting = self.pastes.is_due(self.universe.generation()).then_some(0);
-    }
-
-    async fn finish_pasting(&mut self) -> Result<()> {
-        if let Some(done) = &mut self.pasting {
-            self.patches.clear();
-            self.universe.catch_up().await?;
-            self.pastes.make(&mut self.universe, done).await?;
-            self.pasting = None;
-        }
-        Ok(())
-    }
-
     /// Sets out for `place`, from a checkpoint if a change has failed half way.
     async fn mend(&mut self, place: Place) -> Result<()> {
         if self.universe.is_torn() {
@@ -331,7 +288,7 @@ impl Timeline {
     fn note_applied(&mut self, event: EventId, patch: Option<Patch>) {
         self.applied = event;
         if !self.pastes.is_empty() && self.log.opening().is_some_and(|(id, _)| id == event) {
-            self.note_arrival();
+            self.paste_queue = PasteQueue::starting_at(&self.pastes, self.universe.generation());
         }
         let generation = self.universe.generation();
         self.patches

@@ -53,7 +53,7 @@ impl Timeline {
             .restore(runtime, &self.log.spec_at(moment.event), moment.generation, world)
             .await?;
         self.applied = moment.event;
-        self.pasting = None;
+        self.queue_later_pastes();
         self.worked = Duration::ZERO;
         self.patches.clear();
         Ok(())
@@ -112,16 +112,11 @@ impl Timeline {
                 _ => {
                     if self.universe.is_settled() {
                         let end = next.map_or(self.goal(), |(_, event)| event.generation);
-                        let paste = self.pastes.next_after(self.universe.generation());
+                        let paste = self.paste_queue.next_due();
                         self.universe.jump_to(paste.map_or(end, |paste| paste.min(end)));
                     }
-                    let from = self.universe.generation();
                     let time_left = time.saturating_sub(started.elapsed());
-                    let worked = self.universe.work_with(time_left, reports).await;
-                    if self.universe.generation() > from {
-                        self.note_arrival();
-                    }
-                    worked?;
+                    self.universe.work_with(time_left, reports).await?;
                     if !self.universe.is_settled() {
                         break;
                     }
@@ -155,7 +150,7 @@ impl Timeline {
     pub(in crate::history) async fn keep_checkpoint(&mut self, ages: Ages) -> Result<()> {
         let started = Instant::now();
         if self.checkpoints.can_hold(&self.universe, ages)
-            && self.pasting.is_none()
+            && !self.owes_pastes()
             && (ages == Ages::Off || self.universe.has_exact_ages())
         {
             let marked: Vec<_> = self.snapshots.iter().map(|snapshot| snapshot.moment).collect();

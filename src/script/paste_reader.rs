@@ -1,0 +1,278 @@
+//! Reads the commands that define snippets and say where, when and how they are pasted.
+
+use rustc_hash::FxHashMap;
+
+use super::Script;
+use super::pastes::{MODES, OR, Paste, Pastes, Times};
+use super::snippet::{MOST_CELLS, Placed, Snippet, TURNS, coordinate};
+use super::words::Arguments;
+use crate::error::{Error, Result};
+use crate::formats::{self, ReadOptions};
+use crate::life::{Point, Rect, Shape};
+
+/// A few words of recipes can ask for any number of pastes, so this bounds their memory.
+const MOST_PASTES: usize = 20_000;
+/// A snippet evolves each time that it is pasted, and the world waits for that.
+const LONGEST_EVOLUTION: u64 = 10_000;
+
+/// When a paste is made again, after its first time.
+enum Repeats {
+    /// After each of these intervals in turn.
+    After(Vec<u64>),
+    Every {
+        interval: u64,
+        last: u64,
+    },
+}
+
+/// What the paste commands have said so far.
+pub struct PasteReader {
+    list: Vec<Paste>,
+    snippets: FxHashMap<String, Placed>,
+    /// Named lists of the generations between one paste and the next.
+    recipes: FxHashMap<String, Vec<u64>>,
+    generation: u64,
+    repeats: Repeats,
+    mode: u8,
+    drift: Point,
+    cells_spelt: u128,
+    pub is_over_limit: bool,
+    pub has_random_cells: bool,
+}
+
+impl Default for PasteReader {
+    fn default() -> Self {
+        Self {
+            list: Vec::new(),
+            snippets: FxHashMap::default(),
+            recipes: FxHashMap::default(),
+            generation: 0,
+            repeats: Repeats::After(Vec::new()),
+            mode: OR,
+            drift: Point::default(),
+            cells_spelt: 0,
+            is_over_limit: false,
+            has_random_cells: false,
+        }
+    }
+}
+
+/// Parts `name[N]` into the name and the generations by which its snippet is evolved.
+fn split_evolution(word: &str) -> (&str, u64) {
+    let split = || {
+        let (name, generations) = word.strip_suffix(']')?.split_once('[')?;
+        Some((name, generations.parse().ok()?))
+    };
+    split().unwrap_or((word, 0))
+}
+
+fn is_rle(word: &str) -> bool {
+    word.bytes().all(
+        |byte| matches!(byte, b'0'..=b'9' | b'A'..=b'X' | b'o'..=b'y' | b'b' | b'.' | b'$' | b'!'),
+    )
+}
+
+/// Whether a word can be a later piece of an RLE. Numbers and many commands are spelt with the
+/// same letters.
+fn continues_rle(word: &str) -> bool {
+    let is_keyword = word == "XT" || TURNS.iter().any(|turn| turn.0 == word) || Script::knows(word);
+    is_rle(word) && coordinate(word).is_none() && !is_keyword
+}
+
+/// Reads an RLE with no header, which may have been broken into several words. Returns it with the
+/// generations of its evolution.
+fn read_rle(arguments: &mut Arguments) -> Result<(String, u64)> {
+    let words = arguments.ahead().iter().map(|word| split_evolution(word.text).0);
+    let mut pieces =
+        words.enumerate().take_while(|&(index, word)| index == 0 || continues_rle(word));
+    let count = pieces.position(|(_, word)| word.ends_with('!')).map_or(1, |last| last + 1);
+    let mut rle = String::new();
+    let mut evolution = 0;
+    for _ in 0..count {
+        let wanted = "an RLE, or the name of one that has been defined";
+        let read = |word| Some(split_evolution(word)).filter(|(piece, _)| is_rle(piece));
+        let (piece, generations) = arguments.required(wanted, read)?;
+        rle += piece;
+        evolution = generations;
+    }
+    Ok((format!("{}!", rle.trim_end_matches('!')), evolution))
+}
+
+impl PasteReader {
+    /// The pastes for a pattern whose corner is at `corner`, and which opens at `generation`.
+    pub fn counted_from(&self, corner: Point, generation: u64) -> Pastes {
+        let mut list = self.list.clone();
+        for Paste { placed, times, .. } in &mut list {
+            placed.at = placed.at.offset(corner.x, corner.y);
+            times.first = times.first.saturating_add(generation);
+            times.last = times.last.saturating_add(generation);
+        }
+        Pastes::new(list)
+    }
+
+    /// Refuses an amount that is over its limit. `what` names the things that are counted.
+    fn limit(&mut self, amount: u128, most: u128, what: &str) -> Result<()> {
+        if amount <= most {
+            return Ok(());
+        }
+        self.is_over_limit = true;
+        Err(Error::invalid(format!("is over the limit of {most} {what}")))
+    }
+
+    /// Reads an RLE, or a box of random cells.
+    fn snippet(&mut self, arguments: &mut Arguments) -> Result<Placed> {
+        if arguments.takes("RANDCELLS") {
+            self.has_random_cells = true;
+            let text = format!("RANDCELLS {} {}", arguments.count(1)?, arguments.count(1)?);
+            return Ok(Placed::new(Snippet { text, cells: None, frame: Rect::centred(1, 1) }));
+        }
+        let (text, evolution) = read_rle(arguments)?;
+        let read = |rle: &str| {
+            let text = format!("x = 0, y = 0, rule = //256\n{rle}");
+            let options = ReadOptions { budget: 64 << 20, ..ReadOptions::default() };
+            let loaded = formats::read(text.as_bytes(), "its RLE", &options);
+            loaded.map(|it| it.pattern.cells)
+        };
+        // The box of an RLE that is too large to read is far over the limit.
+        let spelt = match read(&text.replace(['b', '.'], "o")) {
+            Err(Error::MemoryBudget { .. }) => Some(Rect::PLANE),
+            cells => cells.map_err(|it| Error::invalid(format!("fails: {it}")))?.bounds(),
+        };
+        let frame = Rect::spanning(Point::default(), spelt.map_or(Point::default(), |it| it.max));
+        let area = frame.width() as u128 * frame.height() as u128;
+        self.cells_spelt = self.cells_spelt.saturating_add(area);
+        self.limit(self.cells_spelt, MOST_CELLS, "pasted cells")?;
+        let cells = Some(Shape::of(&read(&text)?));
+        Ok(Placed { evolution, ..Placed::new(Snippet { text, cells, frame }) })
+    }
+
+    /// Reads numbers and the names of recipes, for as long as there are any.
+    fn intervals(&mut self, arguments: &mut Arguments) -> Result<Vec<u64>> {
+        let mut intervals = Vec::new();
+        loop {
+            if let Some(interval) = arguments.optional_count() {
+                intervals.push(interval);
+            } else if let Some(recipe) = arguments.optional(|word| self.recipes.get(word)) {
+                intervals.extend(recipe);
+            } else {
+                return Ok(intervals);
+            }
+            self.limit(intervals.len() as u128, MOST_PASTES as u128, "pastes")?;
+        }
+    }
+
+    fn read_times(&mut self, arguments: &mut Arguments) -> Result<()> {
+        if arguments.takes("EVERY") {
+            let interval = arguments.count(1)?;
+            self.generation = arguments.optional_count().unwrap_or(0);
+            let last = arguments.optional_count().unwrap_or(u64::MAX);
+            self.repeats = Repeats::Every { interval, last };
+        } else {
+            self.generation = arguments.count(0)?;
+            self.repeats = Repeats::After(self.intervals(arguments)?);
+        }
+        Ok(())
+    }
+
+    fn times(&self) -> Vec<Times> {
+        let mut generation = self.generation;
+        match self.repeats {
+            Repeats::Every { interval, last } => vec![Times { first: generation, last, interval }],
+            Repeats::After(ref intervals) => {
+                let mut times = vec![Times::once(generation)];
+                for &interval in intervals {
+                    generation = generation.saturating_add(interval);
+                    times.push(Times::once(generation));
+                }
+                times
+            }
+        }
+    }
+
+    fn add(&mut self, placed: &Placed, times: Times) -> Result<()> {
+        self.limit(self.list.len() as u128 + 1, MOST_PASTES as u128, "pastes")?;
+        self.list.push(Paste { placed: placed.clone(), mode: self.mode, times, drift: self.drift });
+        Ok(())
+    }
+
+    fn read_paste(&mut self, arguments: &mut Arguments) -> Result<()> {
+        let named = arguments.optional(|word| {
+            let (name, evolution) = split_evolution(word);
+            Some(Placed { evolution, ..self.snippets.get(name)?.clone() })
+        });
+        let placed = match named {
+            Some(placed) => placed,
+            None => self.snippet(arguments)?,
+        };
+        let placed = placed.adjusted(arguments)?;
+        self.limit(placed.evolution.into(), LONGEST_EVOLUTION.into(), "generations for a snippet")?;
+        if self.is_over_limit {
+            // The script is refused already, and a long recipe would be gone through in vain.
+            arguments.skip_values();
+            return Ok(());
+        }
+        for times in self.times() {
+            self.add(&placed, times)?;
+        }
+        if arguments.takes("XT") {
+            self.read_salvo(placed, Point::new(1, 0), arguments)?;
+        } else if arguments.takes("YT") {
+            self.read_salvo(placed, Point::new(0, 1), arguments)?;
+        }
+        Ok(())
+    }
+
+    /// Reads pairs of a distance along `axis` and a delay. Each pastes the snippet once more, that
+    /// far from the last and that much later. Later commands go on from the last generation.
+    fn read_salvo(
+        &mut self,
+        mut placed: Placed,
+        axis: Point,
+        arguments: &mut Arguments,
+    ) -> Result<()> {
+        let wanted = "pairs of a distance and a delay";
+        let mut next = Some(arguments.required(wanted, coordinate)?);
+        while let Some(distance) = next {
+            let delayed = |word| self.generation.checked_add_signed(coordinate(word)?);
+            self.generation = arguments.required(wanted, delayed)?;
+            placed.at = placed.at.offset(axis.x * distance, axis.y * distance);
+            if !Rect::PLANE.contains(placed.at) {
+                return Err(Error::invalid("goes beyond the coordinate limit of ±2^60"));
+            }
+            self.add(&placed, Times::once(self.generation))?;
+            next = arguments.optional(coordinate);
+        }
+        Ok(())
+    }
+
+    /// Returns whether the command is about pastes.
+    pub fn obey(&mut self, name: &str, arguments: &mut Arguments) -> Result<bool> {
+        match name {
+            "RLE" => {
+                let name = arguments.word("a name")?;
+                let placed = self.snippet(arguments)?.adjusted(arguments)?;
+                self.snippets.insert(name.into(), placed);
+            }
+            "RECIPE" => {
+                let name = arguments.word("a name")?;
+                let intervals = self.intervals(arguments)?;
+                self.recipes.insert(name.into(), intervals);
+            }
+            "PASTET" => self.read_times(arguments)?,
+            "PASTEDELTA" => {
+                let [x, y] = arguments.pair()?;
+                self.drift = Point::new(x as i64, y as i64);
+            }
+            "PASTEMODE" => {
+                self.mode = arguments.required("a mode such as OR, XOR, COPY or AND", |word| {
+                    let name = if word == "X" { "COPY" } else { word };
+                    let number = MODES.iter().position(|&mode| mode == name).or(word.parse().ok());
+                    number.filter(|&number| number < MODES.len()).map(|number| number as u8)
+                })?;
+            }
+            "PASTE" => self.read_paste(arguments)?,
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,204 @@
+//! A script's waypoints as commands for a copy, which has another frame and may start later.
+//!
+//! The waypoints that have been passed give way to an opening view, which is where the camera has
+//! got to. Whatever the script left to be fitted is spelt out, since the copy would fit other cells.
+
+use super::show::{Aim, Lens, Show};
+use super::waypoints::{Time, Waypoint};
+use super::words::{in_quotes, spelt, zoom_number};
+use crate::life::Rect;
+use crate::life::script_frame::ScriptFrame;
+
+/// The most straight pieces that the rest of a glide is written in. They keep within a 5,000th of
+/// its length.
+const MOST_PIECES: u64 = 64;
+
+/// The names of the camera's three parts.
+const AXES: [&str; 3] = ["X", "Y", "ZOOM"];
+
+pub struct RecountedRoute {
+    /// The commands for the opening view, which go before all others.
+    pub opening: String,
+    /// The number of the old waypoint that the copy's first leg sets out from.
+    pub last_passed: usize,
+    /// The commands for each old waypoint, by its number. Those that have been passed have none.
+    pub waypoints: Vec<String>,
+    /// The commands that start each point of interest.
+    pub sights: Vec<String>,
+}
+
+/// A show, and the copy of it that is being made.
+pub struct Recounting<'a> {
+    pub show: &'a Show,
+    pub lens: Lens,
+    pub old: ScriptFrame,
+    pub new: ScriptFrame,
+    /// The box round the copy's cells.
+    pub cells: Option<Rect>,
+    /// The generation of the show at which the copy starts.
+    pub elapsed: u64,
+}
+
+impl Recounting<'_> {
+    /// An aim of the old frame as the camera of a waypoint in the new.
+    fn camera(&self, [x, y, log_zoom]: Aim) -> [Option<f64>; 3] {
+        let [old, new] = [self.old.rect, self.new.rect];
+        let x = x + (old.min.x - new.min.x) as f64 + (old.width() - new.width()) as f64 / 2.0;
+        let y = y + (old.min.y - new.min.y) as f64 + (old.height() - new.height()) as f64 / 2.0;
+        [x, y, log_zoom.exp()].map(Some)
+    }
+
+    /// The same for an aim on the route, which the tracking so far has moved.
+    fn camera_on_route(&self, aim: Aim, is_tracked: bool) -> [Option<f64>; 3] {
+        if !self.show.has_camera() {
+            return [None; 3];
+        }
+        let generations = if is_tracked { self.elapsed as f64 } else { 0.0 };
+        self.camera(self.show.tracked(aim, generations, self.lens))
+    }
+
+    fn recounted(&self, waypoint: &Waypoint) -> Waypoint {
+        let aim = self.show.aim_of(waypoint, self.lens, self.old, None);
+        Waypoint {
+            generation: waypoint.generation.saturating_sub(self.elapsed),
+            camera: self.camera_on_route(aim, true),
+            ..waypoint.clone()
+        }
+    }
+
+    /// A waypoint for how things stand at a generation that is part of the way from `from` to `to`.
+    fn on_the_way(&self, generation: u64, from: &Waypoint, to: &Waypoint) -> Waypoint {
+        let time = Time { generation: generation as f64, held: 0.0 };
+        let aim = self.show.aim_on_route(time, self.lens, self.cells);
+        Waypoint {
+            generation: generation - self.elapsed,
+            camera: self.camera_on_route(aim, !to.fits),
+            is_linear: [true; 3],
+            fits: from.fits && to.fits,
+            ..to.clone()
+        }
+    }
+
+    /// The copy's opening view, and the waypoints that it needs on the way to the old route's next.
+    ///
+    /// A script's glides start and end at rest, so the rest of one that is under way is no glide.
+    /// It is written as short straight pieces.
+    fn first_leg(&self, from: &Waypoint, to: Option<&Waypoint>) -> Vec<Waypoint> {
+        let to = match to {
+            Some(to) if from.generation < self.elapsed => to,
+            _ => return vec![self.recounted(from)],
+        };
+        let mut leg = vec![self.on_the_way(self.elapsed, from, to)];
+        let [start, end] =
+            [from, to].map(|it| self.show.aim_of(it, self.lens, self.old, self.cells));
+        let is_eased = (0..3).any(|axis| start[axis] != end[axis] && !to.is_linear[axis]);
+        // Where a fit will be cannot be told yet, so a glide to one starts afresh.
+        if is_eased && !to.fits {
+            let left = to.generation - self.elapsed;
+            // Running halts at each waypoint, so a piece is a whole number of steps.
+            let step = to.speed()[1];
+            let stride = left.div_ceil(MOST_PIECES).div_ceil(step).saturating_mul(step);
+            for piece in 1..left.div_ceil(stride) {
+                leg.push(self.on_the_way(self.elapsed + piece * stride, from, to));
+            }
+        }
+        leg
+    }
+
+    pub fn route(&self) -> RecountedRoute {
+        let route = &self.show.script.route;
+        let old = &route.waypoints;
+        // A copy opens before the pauses of its first generation.
+        let is_passed = |it: &&Waypoint| {
+            it.generation < self.elapsed || it.generation == self.elapsed && it.pause == 0.0
+        };
+        let last_passed = old.iter().take_while(is_passed).count() - 1;
+        let mut leg = self.first_leg(&old[last_passed], old.get(last_passed + 1));
+        if old.len() > 1 && last_passed + 1 == old.len() {
+            // Waypoints set a speed even if they give none, and the copy has none left to do that.
+            leg[0].rate = Some(leg[0].speed()[0]);
+        }
+        let opening = settings(&leg[0], &Waypoint::default());
+
+        let mut waypoints = vec![String::new(); last_passed + 1];
+        let mut before = leg[0].clone();
+        let mut pieces = leg.split_off(1);
+        for waypoint in &old[last_passed + 1..] {
+            let mut next = self.recounted(waypoint);
+            if !pieces.is_empty() {
+                next.is_linear = [true; 3];
+            }
+            let mut lines = Vec::new();
+            for waypoint in pieces.drain(..).chain([next]) {
+                let start = if waypoint.pause > 0.0 {
+                    format!("PAUSE {}", waypoint.pause)
+                } else {
+                    format!("T {}", waypoint.generation)
+                };
+                lines.push(
+                    format!("{start} {}", settings(&waypoint, &before)).trim_end().to_owned(),
+                );
+                before = waypoint;
+            }
+            waypoints.push(lines.join("\n"));
+        }
+
+        let sight = |sight: &Waypoint| {
+            let camera = self.camera(self.show.aim_of(sight, self.lens, self.old, None));
+            format!("POI {}", camera_commands(camera, [None; 3]).join(" "))
+        };
+        RecountedRoute {
+            opening,
+            last_passed,
+            waypoints,
+            sights: route.sights.iter().map(sight).collect(),
+        }
+    }
+}
+
+/// The commands for those parts of a camera that are not as they were `before`.
+pub fn camera_commands(camera: [Option<f64>; 3], before: [Option<f64>; 3]) -> Vec<String> {
+    let mut commands = Vec::new();
+    for (axis, name) in AXES.into_iter().enumerate() {
+        if let Some(value) = camera[axis]
+            && camera[axis] != before[axis]
+        {
+            let number = if name == "ZOOM" { zoom_number(value) } else { value };
+            commands.push(format!("{name} {}", spelt(number)));
+        }
+    }
+    commands
+}
+
+/// The commands for what a waypoint does not keep from the one before.
+fn settings(waypoint: &Waypoint, before: &Waypoint) -> String {
+    let mut commands = if waypoint.fits {
+        vec!["AUTOFIT".into()]
+    } else if before.fits {
+        camera_commands(waypoint.camera, [None; 3])
+    } else {
+        camera_commands(waypoint.camera, before.camera)
+    };
+    let manner = |is_linear: bool| if is_linear { "LINEAR" } else { "BEZIER" };
+    if waypoint.is_linear != before.is_linear {
+        match waypoint.is_linear {
+            [x, y, zoom] if x == y && y == zoom => commands.push(format!("{} ALL", manner(x))),
+            each => commands.extend((0..3).map(|it| format!("{} {}", manner(each[it]), AXES[it]))),
+        }
+    }
+    if (waypoint.rate, waypoint.step) != (before.rate, before.step) {
+        commands.push(match waypoint.speed() {
+            [rate, 1] => format!("GPS {rate}"),
+            [_, step] => format!("STEP {step}"),
+        });
+    }
+    if let Some(theme) = waypoint.theme
+        && waypoint.theme != before.theme
+    {
+        commands.push(format!("THEME {}", theme.name()));
+    }
+    if !waypoint.message.is_empty() {
+        commands.push(in_quotes(&waypoint.message));
+    }
+    commands.join(" ")
+}
