@@ -83,15 +83,16 @@ fn a_script_after_the_cells_is_obeyed_and_a_pasted_link_shows_what_was_copied() 
     rig.send(Command::OpenText(SCRIPTED.into()));
     rig.wait(1.0);
     assert_eq!(rig.at(), (Phase::Pause, 8));
-    for generation in [8, 3] {
+    for (generation, script) in
+        [(8, "[[ AUTOSTART GPS 60 ]]"), (3, "[[ AUTOSTART GPS 60 STOP 5 ]]")]
+    {
         rig.send(Command::GoTo(generation));
         let link = rig.copied_link();
         let mut other = Rig::new(Some("block"));
         other.send(Command::PasteText(link));
         other.wait(0.5);
         assert_eq!((other.at().1, other.cells()), (generation, rig.cells()));
-        // The copy starts at the STOP, which is then behind it.
-        assert_eq!(other.file.notes.comments, ["[[ AUTOSTART GPS 60 ]]"]);
+        assert_eq!(other.file.notes.comments, [script]);
     }
 }
 
