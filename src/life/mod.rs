@@ -4,6 +4,7 @@ mod algebra;
 mod blending;
 mod cells;
 mod coords;
+mod digest;
 mod grid;
 pub(crate) mod hexagons;
 mod painting;
@@ -15,6 +16,7 @@ mod soup;
 mod states;
 mod symmetry;
 mod tile;
+mod torus;
 pub(crate) mod tree;
 mod viewpoint;
 
