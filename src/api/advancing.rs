@@ -7,7 +7,7 @@ use std::time::Duration;
 use crate::engine::small_world::{SmallWorld, Stepper};
 use crate::engine::{EngineChoice, Runtime};
 use crate::error::{Error, Result};
-use crate::life::{Pattern, Rect};
+use crate::life::{Pattern, Rect, Rule};
 use crate::progress::Progress;
 
 /// So few cells, for so few generations, are advanced sooner than an engine can be set up.
@@ -21,6 +21,11 @@ fn xor_background(world: &Pattern, states: &mut [u8]) {
     if world.spec.rule.has_live_background(world.generation) {
         states.iter_mut().for_each(|state| *state ^= 1);
     }
+}
+
+/// Whether the rule is one of Wolfram's, such as `W30`.
+fn is_wolfram(rule: &Rule) -> bool {
+    rule.table().is_some() && rule.to_string().starts_with('W')
 }
 
 impl Runtime {
@@ -73,6 +78,14 @@ impl Runtime {
         let area = (rect.width() as usize).saturating_mul(rect.height() as usize);
         if !states.len().is_multiple_of(area) {
             return Err(Error::invalid(format!("the states do not fill boxes of {area} cells")));
+        }
+        if rect.height() == 1 && is_wolfram(&like.spec.rule) {
+            return Err(Error::invalid(format!(
+                "{} draws each generation in the next row down, and the array has only one row; \
+                 put that at the top of {} rows, and read the last",
+                like.spec.rule,
+                generations.saturating_add(1)
+            )));
         }
         let advance = |runtime: &Runtime, array: &mut [u8]| {
             let mut pattern = like.cleared();

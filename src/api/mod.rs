@@ -1,6 +1,7 @@
 //! What a program can do with a [`Runtime`]: make worlds, study them and draw them.
 
 mod advancing;
+mod golly;
 mod pictures;
 
 use std::path::Path;
@@ -25,6 +26,11 @@ impl Runtime {
     pub fn new(engine: EngineChoice) -> Self {
         TuningFile::install();
         Self { gpu: LazyGpu::default(), ..Self::without_gpu(engine, Ages::Off) }
+    }
+
+    /// The threads that its work may use.
+    pub fn threads(&self) -> usize {
+        self.threads.count()
     }
 
     /// A world that starts as `pattern`.

@@ -105,8 +105,7 @@ impl Runtime {
     }
 
     fn write_save(&self, pattern: &Pattern, out: &mut dyn Write, name: &str) -> Result<()> {
-        let recipe = Recipe { ignores_script: true, ..Recipe::default() };
-        let opened = Source::from(pattern.clone()).open(&recipe, self, 0).block()?;
+        let opened = Source::from(pattern.clone()).open(&Recipe::default(), self, 0).block()?;
         let record = opened.timeline.record(&opened.notes, None, false);
         record.write(out, Some(opened.timeline.universe()), name).block()
     }

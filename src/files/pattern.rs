@@ -12,7 +12,8 @@ use crate::executor::Blocking;
 use crate::formats::{
     Format, ReadOptions, Rulebook, read, read_file, require_exact_spec, write, write_file,
 };
-use crate::life::{Pattern, Rule, RuleSpec};
+use crate::life::{Pattern, Rule, RuleSpec, WALL};
+use crate::script::{Script, Show, placement};
 
 impl Pattern {
     /// Reads an RLE, plaintext, Life 1.05 or 1.06, Macrocell, MCell, apgcode or matrix file,
@@ -58,30 +59,63 @@ impl Pattern {
         let rules = folders.rulebook();
         let rule = rule.map(|rule| rules.choose(rule)).transpose()?;
         let options = ReadOptions { rule: rule.clone(), rules: Some(&rules), ..Default::default() };
-        let recipe = Recipe { rule, ignores_script: true, ..Recipe::default() };
-        match source(&options)? {
+        let source = source(&options)?;
+        // A save's cells come from its history, in which a script's pastes have already been made.
+        let ignores_script = matches!(source, Source::Pattern(..));
+        let recipe = Recipe { rule, ignores_script, ..Recipe::default() };
+        let (pattern, mut warnings) = match source {
             Source::Pattern(loaded, _) if recipe.rule.is_none() => {
-                Ok((loaded.pattern, loaded.warnings))
+                (loaded.pattern, loaded.warnings)
             }
             source => {
                 let runtime = Runtime::without_gpu(EngineChoice::Auto, Ages::Off);
                 let mut opened = source.open(&recipe, &runtime, 0).block()?;
                 opened.timeline.finish().block()?;
-                let pattern = opened.timeline.universe().pattern()?;
-                Ok((Pattern { notes: opened.notes, ..pattern }, opened.warnings))
+                (opened.timeline.pattern(&opened.notes).block()?, opened.warnings)
             }
+        };
+        if pattern.script_changes_cells() {
+            let warning = "its LifeViewer script changes cells, and is left out here as in Golly; \
+                           `emberlife run` makes its pastes";
+            warnings.push(warning.into());
         }
+        Ok((pattern, warnings))
+    }
+
+    fn script_changes_cells(&self) -> bool {
+        let notes = placement::for_world(self);
+        let Some(frame) = notes.frame else { return false };
+        let show = Show::new(&notes, frame);
+        !show.pastes().is_empty()
+            || show.script.ignored.iter().any(|name| Script::changes_cells(name))
     }
 
     /// Changes the rule to any that `--rule` takes, and the grid too if the text has a suffix. It
-    /// is refused if a cell would lose its place or its state.
+    /// is refused if a cell would lose its place or its state. As with `--rule`, the marks of
+    /// History and Super give way to the live cells that they stand for.
     pub fn set_rule_and_grid(&mut self, text: &str) -> Result<()> {
         // Looking for the folders of rule files takes far longer than reading a notation.
         let rules = match Rule::of_notation(RuleSpec::split(text).0) {
             Some(_) => Rulebook::default(),
             None => Folders::find().rulebook().with_present(&self.spec.rule),
         };
-        self.set_spec(self.spec.overridden(rules.choose(text)?).checked()?)
+        let spec = self.spec.overridden(rules.choose(text)?).checked()?;
+        let old = &self.spec.rule;
+        if old.unmarked().is_none() || spec.rule.keeps_states_of(old) {
+            return self.set_spec(spec);
+        }
+        let states = spec.rule.inherited_from(old);
+        if self.has_walls() && states[usize::from(WALL)] != WALL {
+            return Err(Error::invalid(format!(
+                "state {WALL} kills its neighbours, which no state of {} does",
+                spec.rule
+            )));
+        }
+        let cells = self.cells.restated(&states);
+        spec.check_fit(cells.bounds(), cells.highest_state())?;
+        self.cells = cells;
+        self.spec = spec;
+        Ok(())
     }
 
     /// Text that reads back as this very pattern: RLE, or Macrocell where that is far shorter.
