@@ -69,8 +69,15 @@ def evolve(
 
     Returns a new array of the same shape. `edges` is "wrap" for a torus, "dead" for a box, or
     "open" for a window on the unbounded plane. A grid in the rule's suffix takes their place.
-    Under B0 the arrays hold the true states, and not each cell XOR the background.
+    Under B0 the arrays hold the true states, and not each cell XOR the background. A Wolfram
+    rule such as "W30" draws each generation in the next row down.
     """
+    # That module imports this one.
+    from .pattern import Pattern
+
+    given = arrays if isinstance(arrays, list | tuple) else [arrays]
+    if any(isinstance(array, Pattern) for array in given):
+        raise InputError(f"evolve takes arrays; advance a Pattern p with p[{generations}]")
     states = as_states(arrays)
     if states.ndim not in (2, 3):
         raise InputError(f"the shape is (height, width) or (n, height, width), not {states.shape}")

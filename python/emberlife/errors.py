@@ -7,7 +7,7 @@ from typing import SupportsIndex
 FAR = 2**61
 
 
-class Error(Exception):
+class Error(RuntimeError):
     """Something could not be done. The message names the cause."""
 
 
@@ -32,6 +32,11 @@ def whole(value: SupportsIndex, name: str, least: int = 0, most: int = 2**64 - 1
     if not least <= number <= most:
         raise InputError(f"{name} must be from {least} to {most}, not {number}")
     return number
+
+
+def whole_or_none(value: SupportsIndex | None, name: str) -> int | None:
+    """As `whole`, for an argument whose default is kept in Rust."""
+    return None if value is None else whole(value, name)
 
 
 def coordinate(value: SupportsIndex, name: str = "a coordinate") -> int:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, SupportsIndex, overload
 
 from . import _native, arrays, runtime
-from .errors import FAR, Error, InputError, coordinate, text, whole
+from .errors import FAR, Error, InputError, coordinate, text, whole, whole_or_none
 from .results import Census, Identity
 from .runtime import Progress, Watching
 
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 Bounds = tuple[int, int, int, int]
 Film = tuple[int, int, float, Bounds | None, float | None]
 
-DEFAULT_MAX = 100_000
 # A notebook shows a pattern about this many pixels long.
 SHOWN_SIDE = 480
 
@@ -125,7 +124,8 @@ class Pattern:
         """The pattern whose states are `array[y, x]`.
 
         With "open" edges it lies on the plane, from (0, 0). With "wrap" or "dead" it fills a torus
-        or a box of its own size.
+        or a box of its own size. Such a grid is centred on (0, 0), so there `array[y, x]` is
+        `pattern[x - width // 2, y - height // 2]`. `to_array()` gives the array back.
         """
         states = arrays.as_states(array)
         if states.ndim != 2:
@@ -231,11 +231,11 @@ class Pattern:
     __iter__ = None
 
     def shift(self, dx: int, dy: int) -> Pattern:
-        """The pattern moved right and down."""
+        """The pattern moved right and down. Cells wrap round a torus."""
         return _wrap(self._cells.shifted(coordinate(dx, "dx"), coordinate(dy, "dy")))
 
     def transform(self, name: str) -> Pattern:
-        """The pattern turned or mirrored about the cell (0, 0).
+        """The pattern turned or mirrored about the cell (0, 0). Cells wrap round a torus.
 
         `name` is "rcw", "rccw", "flip", "flip_x", "flip_y", "swap_xy", "swap_xy_flip" or
         "identity".
@@ -270,35 +270,38 @@ class Pattern:
         return isinstance(other, Pattern) and self._cells.equals(other._cells)
 
     def __hash__(self) -> int:
-        cells = tuple(self.cells()) if self.population <= 10_000 else self.population
-        return hash((self.bounds, cells))
+        return hash(self._cells.digest())
 
     def __bool__(self) -> bool:
         return self.population > 0
 
     def components(self) -> list[Pattern]:
-        """The sets of cells that touch, at a side or a corner, each in its place."""
+        """The sets of cells that touch, at a side, a corner or a joined edge, each in its place."""
         return [_wrap(part) for part in self._cells.components()]
 
     def find(self, part: Pattern) -> list[tuple[int, int]]:
         """Each (dx, dy) for which `part.shift(dx, dy)` is in this pattern.
 
-        The dead cells in the part's box must match as well as the live ones.
+        The dead cells in the part's box must match as well as the live ones. On a torus the box may
+        cross the seams.
         """
         if not isinstance(part, Pattern):
             raise InputError(f"the part to find is a Pattern, not {type(part).__name__}")
         return self._cells.find(part._cells)
 
-    def identify(self, max: int = DEFAULT_MAX, *, progress: Progress = False) -> Identity:
-        """What kind of pattern this is, as far as `max` generations show."""
+    def identify(self, max: int | None = None, *, progress: Progress = False) -> Identity:
+        """What kind of pattern this is, as far as `max` generations show.
+
+        Here and in `census`, the default is that of the command's `--max`.
+        """
         with Watching(progress) as watcher:
-            answer = runtime.current().identify(self._cells, whole(max, "max"), watcher)
+            answer = runtime.current().identify(self._cells, whole_or_none(max, "max"), watcher)
         return Identity(**json.loads(answer))
 
-    def census(self, max: int = DEFAULT_MAX, *, progress: Progress = False) -> Census:
+    def census(self, max: int | None = None, *, progress: Progress = False) -> Census:
         """Runs the pattern until it settles, or for `max` generations, and counts its objects."""
         with Watching(progress) as watcher:
-            answer = runtime.current().census(self._cells, whole(max, "max"), watcher)
+            answer = runtime.current().census(self._cells, whole_or_none(max, "max"), watcher)
         return Census.from_json(answer)
 
     def rle(self) -> str:

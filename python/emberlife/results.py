@@ -112,8 +112,8 @@ class Haul:
     @staticmethod
     def from_json(text: str) -> Haul:
         """Reads what `emberlife search --json` prints, or a file of its `--haul`."""
-        # This refuses any other text, with the cause.
-        _native.haul_table(text)
+        # This brings an older haul up to date, and refuses any other text with the cause.
+        text = _native.read_haul(text)
         fields = json.loads(text)
 
         def records(name: str) -> tuple[Record, ...]:

@@ -15,9 +15,11 @@ Progress = bool | Watcher
 
 @dataclass(frozen=True)
 class Settings:
+    """None stands for the command's own default."""
+
     engine: str = "auto"
-    threads: int = os.cpu_count() or 1
-    memory: int = 4 << 30
+    threads: int | None = None
+    memory: int | None = None
     may_use_gpu: bool = True
 
     def runtime(self) -> _native.Runtime:
@@ -43,8 +45,8 @@ def configure(
 ) -> None:
     """Chooses how later calls do their work. Results do not depend on it.
 
-    `engine` is "auto", "gpu", "cpu", "hash" or "reference". `threads` is one for each core at
-    first, and `memory`, the bytes that one world may take, is 4 GiB.
+    `engine` is "auto", "gpu", "cpu", "hash" or "reference". At first `threads` is one for each
+    core that the process may use, and `memory`, the bytes that one world may take, is 4 GiB.
     """
     global _settings, _runtime
     settings = replace(

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from . import _native, runtime
-from .errors import InputError, text, whole
-from .pattern import DEFAULT_MAX, Pattern
+from .errors import InputError, text, whole, whole_or_none
+from .pattern import Pattern
 from .results import Haul
 from .runtime import Progress, Watcher, Watching
 
@@ -31,11 +31,11 @@ class Part:
     world: Pattern
     symmetry: str | None
     root: str
-    size: tuple[int, int]
+    size: tuple[int, int] | None
     density: float
     first: int
     count: int
-    max: int
+    max: int | None
 
     def soups(self) -> _native.Soups:
         if self.symmetry is None:
@@ -82,15 +82,15 @@ def search(
     seed: int | None = None,
     size: int | tuple[int, int] | None = None,
     density: float | None = None,
-    max: int = DEFAULT_MAX,
+    max: int | None = None,
     executor: Executor | None = None,
     progress: Progress = False,
 ) -> Haul:
     """Runs soups until they settle, and tallies what they leave, as `emberlife search` does.
 
     With `symmetry` or `root` the soups are Catagolue's, and soup i has the seed `root` followed
-    by i. Otherwise they are random fills of `size` 16 at `density` 0.5. `seed` is the first
-    soup's number. Each soup is given `max` generations.
+    by i. Otherwise they are random fills of `size` at `density` 0.5. `seed` is the first soup's
+    number. Each soup is given `max` generations. `size` and `max` have the command's defaults.
 
     `executor` is any `concurrent.futures.Executor`, such as that of a Dask cluster. The haul is
     the same with it or without.
@@ -99,21 +99,20 @@ def search(
     if is_catagolue and (size is not None or density is not None):
         raise InputError("Catagolue's soups have their own size and density")
     world = Pattern(rule=rule)
-    if size is None:
-        grid_width, grid_height = world._cells.grid_size
-        size = (grid_width or 16, grid_height or 16)
-    width, height = size if isinstance(size, tuple | list) and len(size) == 2 else (size, size)
+    if size is not None:
+        width, height = size if isinstance(size, tuple | list) and len(size) == 2 else (size, size)
+        size = (whole(width, "size", 1), whole(height, "size", 1))
     if seed is None:
         seed = 0 if is_catagolue else random.SystemRandom().randrange(10**9)
     everything = Part(
         world=world,
         symmetry=text(symmetry or "C1", "symmetry") if is_catagolue else None,
         root=_native.fresh_root() if root is None else text(root, "root"),
-        size=(whole(width, "size", 1), whole(height, "size", 1)),
+        size=size,
         density=0.5 if density is None else density,
         first=whole(seed, "seed"),
         count=whole(soups, "soups"),
-        max=whole(max, "max"),
+        max=whole_or_none(max, "max"),
     )
     with Watching(progress) as watcher:
         if executor is None:

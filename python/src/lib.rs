@@ -1,6 +1,6 @@
 //! `emberlife._native`: the Rust library's public API, as Python sees it.
 //!
-//! This half only converts values and lets go of the interpreter's lock. The names, defaults and
+//! This half only converts values and lets go of the interpreter's lock. The names and
 //! docstrings that users meet are in the Python files beside it.
 
 mod errors;
@@ -29,6 +29,12 @@ fn add_hauls(one: &str, other: &str) -> PyResult<String> {
     Ok(sum.to_json())
 }
 
+/// A haul of any release, as this one writes it.
+#[pyfunction]
+fn read_haul(json: &str) -> PyResult<String> {
+    Ok(Haul::from_json(json).or_raise()?.to_json())
+}
+
 /// A haul as the program prints it.
 #[pyfunction]
 fn haul_table(json: &str) -> PyResult<String> {
@@ -54,7 +60,7 @@ fn golly_folder() -> Option<PathBuf> {
 mod _native {
     #[pymodule_export]
     use super::{
-        add_hauls, fresh_root, golly_folder, haul_table, pattern::Pattern, rules_folder,
+        add_hauls, fresh_root, golly_folder, haul_table, pattern::Pattern, read_haul, rules_folder,
         run_program, runtime::Runtime, runtime::Soups,
     };
 

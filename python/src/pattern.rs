@@ -57,6 +57,17 @@ impl Pattern {
         Ok((Self(pattern), warnings))
     }
 
+    /// As `read`, with no look at the disk for rule files.
+    #[staticmethod]
+    fn parse(py: Python, text: &str) -> PyResult<Self> {
+        Self::made(py, || text.parse())
+    }
+
+    #[getter]
+    fn golly_algorithms(&self) -> Vec<&'static str> {
+        self.0.rule().golly_algorithms().to_vec()
+    }
+
     #[getter]
     fn population(&self) -> u128 {
         self.0.population()
@@ -122,6 +133,10 @@ impl Pattern {
 
     fn equals(&self, other: &Self) -> bool {
         self.0.is_same_world(&other.0)
+    }
+
+    fn digest(&self, py: Python) -> u64 {
+        py.detach(|| self.0.digest())
     }
 
     fn with_rule(&self, py: Python, rule: &str) -> PyResult<Self> {
@@ -192,6 +207,10 @@ impl Pattern {
 
     fn rle(&self, py: Python) -> PyResult<String> {
         py.detach(|| self.0.to_rle()).or_raise()
+    }
+
+    fn rle_in(&self, py: Python, bounds: Bounds) -> PyResult<String> {
+        py.detach(|| self.0.to_rle_in(bounds)).or_raise()
     }
 
     fn text(&self, py: Python) -> PyResult<String> {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use emberlife::{Engine, Error, Film, Progress};
+use emberlife::{DEFAULT_MAX, Engine, Error, Film, Progress};
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 
@@ -24,12 +24,13 @@ impl Soups {
     }
 
     #[staticmethod]
-    fn random(world: &Pattern, size: [u64; 2], density: f64) -> PyResult<Self> {
+    fn random(world: &Pattern, size: Option<[u64; 2]>, density: f64) -> PyResult<Self> {
+        let size = size.unwrap_or(emberlife::Soups::usual_size(world.0.grid()));
         emberlife::Soups::random(&world.0, size, density).map(Self).or_raise()
     }
 
-    fn part(&self, first: u64, count: u64, max: u64) -> Self {
-        Self(self.0.clone().with_seeds(first, count).with_max(max))
+    fn part(&self, first: u64, count: u64, max: Option<u64>) -> Self {
+        Self(self.0.clone().with_seeds(first, count).with_max(max.unwrap_or(DEFAULT_MAX)))
     }
 }
 
@@ -70,7 +71,12 @@ fn film((generations, every, rate, view, scale): FilmFields) -> Film {
 #[pymethods]
 impl Runtime {
     #[new]
-    fn new(engine: &str, threads: usize, memory: u64, may_use_gpu: bool) -> PyResult<Self> {
+    fn new(
+        engine: &str,
+        threads: Option<usize>,
+        memory: Option<u64>,
+        may_use_gpu: bool,
+    ) -> PyResult<Self> {
         let engine = match engine {
             "auto" => Engine::Auto,
             "gpu" => Engine::Gpu,
@@ -82,7 +88,13 @@ impl Runtime {
                 return Err(InputError::new_err(format!("{engine:?} is not among {known}")));
             }
         };
-        let runtime = emberlife::Runtime::new(engine).with_threads(threads).with_budget(memory);
+        let usual = emberlife::Runtime::new(engine);
+        // Even the usual threads are asked for afresh, since a forked child has lost its parent's.
+        let threads = threads.unwrap_or(usual.threads());
+        let mut runtime = usual.with_threads(threads);
+        if let Some(memory) = memory {
+            runtime = runtime.with_budget(memory);
+        }
         Ok(Self(if may_use_gpu { runtime } else { runtime.without_adapter() }))
     }
 
@@ -118,9 +130,10 @@ impl Runtime {
         &self,
         py: Python,
         pattern: &Pattern,
-        max: u64,
+        max: Option<u64>,
         watcher: Watcher,
     ) -> PyResult<String> {
+        let max = max.unwrap_or(DEFAULT_MAX);
         let identity = self.watched(py, watcher, |runtime| runtime.identify(&pattern.0, max))?;
         Ok(serde_json::to_string(&identity).expect("an identity has no maps"))
     }
@@ -130,9 +143,10 @@ impl Runtime {
         &self,
         py: Python,
         pattern: &Pattern,
-        max: u64,
+        max: Option<u64>,
         watcher: Watcher,
     ) -> PyResult<String> {
+        let max = max.unwrap_or(DEFAULT_MAX);
         let census = self.watched(py, watcher, |runtime| runtime.census(&pattern.0, max))?;
         Ok(serde_json::to_string(&census).expect("a census has no maps"))
     }

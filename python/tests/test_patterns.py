@@ -33,6 +33,21 @@ def test_patterns_are_equal_by_cells_and_rule():
     assert (blinker[7].generation, blinker.generation) == (7, 0)
 
 
+def test_a_hash_depends_on_every_cell_and_not_on_how_they_are_held():
+    soup = el.Pattern.soup(200, 1)
+    dead = [(x, 0) for x in range(-90, 90) if not soup[x, 0]]
+    assert len({hash(soup + el.Pattern.from_cells([cell])) for cell in dead}) == len(dead) > 50
+    soup.save("soup.mc")
+    assert hash(el.Pattern("soup.mc")) == hash(soup)
+
+
+def test_another_rule_keeps_the_live_cells_of_history():
+    history = el.Pattern("glider", rule="LifeHistory")[8]
+    assert el.Pattern(history, rule="B3/S23") == GLIDER[8]
+    with pytest.raises(el.InputError, match="state 6"):
+        el.Pattern(el.Pattern.from_cells([(0, 0, 6)], "LifeHistory"), rule="B3/S23")
+
+
 def test_algebra_agrees_with_sets():
     rng = random.Random(1)
     for _ in range(30):
@@ -82,6 +97,12 @@ def test_arrays_under_b0_hold_the_true_states(birth, survival):
         assert (el.evolve(start, generations, f"B{birth}/S{survival}") == cells).all()
 
 
+def test_a_wolfram_rule_fills_the_rows_below():
+    rows = np.zeros((3, 5))
+    rows[0, 2] = 1
+    assert el.evolve(rows, 2, "W30")[-1].tolist() == [1, 1, 0, 0, 1]
+
+
 @pytest.mark.parametrize("rule", ["345/2/4", "WireWorld", "LifeHistory", "Bosco", "B2/S34H"])
 def test_other_families_keep_their_states_in_arrays_and_pickles(rule):
     states = el.Pattern(rule=rule)._cells.states
@@ -94,7 +115,7 @@ def test_other_families_keep_their_states_in_arrays_and_pickles(rule):
 
 def test_a_huge_pattern_pickles_but_is_never_spelt_out():
     huge = el.Pattern("gosper-gun")[2**40]
-    assert pickle.loads(pickle.dumps(huge)) == huge
+    assert pickle.loads(pickle.dumps(huge)) in {huge}
     for call in (huge.to_array, huge.cells, huge.rle, huge.components):
         with pytest.raises(el.Error):
             call()
@@ -117,6 +138,9 @@ def test_a_huge_pattern_pickles_but_is_never_spelt_out():
         (lambda: el.Pattern.from_array([[0, 0.5]]), "0.5"),
         (lambda: el.evolve([[256, 1]], 1), "256"),
         (lambda: el.evolve([1, 0], 1), "shape"),
+        (lambda: el.evolve(GLIDER, 4), r"p\[4\]"),
+        (lambda: el.evolve([GLIDER, GLIDER], 4), r"p\[4\]"),
+        (lambda: el.evolve([[0, 0, 1, 0, 0]], 2, "W30"), "top of 3 rows"),
         (lambda: el.search(1, symmetry="C3"), "symmetry"),
         (lambda: el.configure(engine="fast"), "fast"),
     ],
