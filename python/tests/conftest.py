@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from emberlife.golly.session import Session, session
+
 
 @pytest.fixture(autouse=True)
 def elsewhere(tmp_path, monkeypatch):
@@ -11,3 +13,8 @@ def elsewhere(tmp_path, monkeypatch):
     monkeypatch.setenv("EMBERLIFE_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[1]), prepend=os.pathsep)
     monkeypatch.setenv("MPLBACKEND", "agg")
+
+
+@pytest.fixture(autouse=True)
+def fresh_golly_session():
+    vars(session).update(vars(Session()))

@@ -6,12 +6,6 @@ import pytest
 
 import emberlife as el
 from emberlife import golly as g
-from emberlife.golly.session import Session, session
-
-
-@pytest.fixture(autouse=True)
-def fresh_session():
-    vars(session).update(vars(Session()))
 
 
 def run(script, *arguments):
@@ -84,7 +78,7 @@ g.show("Done")
 @pytest.mark.parametrize(
     ("script", "status", "cause"),
     [
-        ("g.getevent()", 2, "getevent"),
+        ("g.clone()", 2, "clone"),
         ("g.new('')\n1 / 0", 2, 'script.py", line 3'),
         ("g.getstring('How many?')", 2, "--answer"),
         ("g.exit('There is no selection.')", 1, "no selection"),

@@ -7,6 +7,7 @@ from pathlib import Path
 from ..errors import Error
 from ..pattern import Pattern, _wrap
 from .editing import select
+from .files import name_layer_after
 from .runner import run_script
 from .session import Console, Layer, session
 
@@ -41,7 +42,9 @@ def parse_arguments() -> argparse.Namespace:
 def run(arguments: argparse.Namespace) -> int:
     start = Pattern(arguments.pattern or "")
     session.user = Console(arguments.answer)
-    session.layers = [Layer(start._cells, Path(arguments.pattern or "untitled").name)]
+    session.layer = Layer(start._cells)
+    if arguments.pattern:
+        name_layer_after(arguments.pattern)
     clipboard = arguments.clipboard.read_text("utf-8-sig") if arguments.clipboard else ""
     session.clipboard = clipboard
     select(arguments.select)

@@ -4,13 +4,14 @@ is [x, y, state, ...], with a 0 at its end if that is needed to make its length 
 import re
 from collections.abc import Iterable, Sequence
 
-from .. import runtime
+from .. import _native, runtime
 from ..errors import InputError, whole
 from .session import Cell, session
 
 __all__ = ["evolve", "join", "parse", "transform"]
 
-RUN = re.compile(r"(\d*)([p-y]?[A-X]|[bo.$])")
+# Under this header, RLE may have any state.
+ANY_STATES = "x = 0, y = 0, rule = /2/256\n"
 
 
 def has_states(cell_list: Sequence[int]) -> bool:
@@ -65,25 +66,14 @@ def evolve(cell_list: Sequence[int], numgens: int) -> list[int]:
     return pack(later.cells(), later.states > 2)
 
 
-def state_of(symbol: str) -> int:
-    if symbol in "bo.":
-        return int(symbol == "o")
-    prefix = 24 * (ord(symbol[0]) - ord("o")) if len(symbol) == 2 else 0
-    return prefix + ord(symbol[-1]) - ord("A") + 1
-
-
 def parse_runs(text: str) -> list[Cell]:
-    cells: list[Cell] = []
-    x = y = 0
-    for digits, symbol in RUN.findall("".join(text.partition("!")[0].split())):
-        count = int(digits or 1)
-        if symbol == "$":
-            x, y = 0, y + count
-            continue
-        if state := state_of(symbol):
-            cells.extend((x + step, y, state) for step in range(count))
-        x += count
-    return cells
+    """Golly's `parse` is more forgiving than any file's reader, so the text is tidied first."""
+    body = text.partition("!")[0]
+    # A prefix with no capital straight after it is a live cell.
+    body = re.sub(r"[p-y](?![A-X])", "o", body)
+    # Any other character is passed over, even white space, and takes its count with it.
+    body = re.sub(r"[0-9]*([^0-9bo.$p-yA-X]|\Z)", "", body)
+    return _native.Pattern.parse(f"{ANY_STATES}{body}!").cells()
 
 
 def parse(
@@ -93,9 +83,9 @@ def parse(
     if not isinstance(string, str):
         raise InputError(f"parse takes a string, not {type(string).__name__}")
     if "*" in string:
-        rows = filter(None, (re.sub(r"[^.*]", "", line) for line in string.splitlines()))
+        rows = filter(None, (re.sub(r"[^.*]", "", line) for line in string.split("\n")))
         cells = [(x, y, 1) for y, row in enumerate(rows) for x, c in enumerate(row) if c == "*"]
     else:
         cells = parse_runs(string)
-    with_states = "*" not in string and re.search("[A-X]", string.partition("!")[0]) is not None
+    with_states = "*" not in string and re.search("[.p-yA-X]", string) is not None
     return pack(moved(cells, x0, y0, axx, axy, ayx, ayy), with_states)

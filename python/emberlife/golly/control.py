@@ -1,10 +1,11 @@
 """Golly's commands for running a world and choosing its rule."""
 
+import os
 import re
 
-from .. import runtime
+from .. import _native, runtime
 from ..errors import InputError, whole
-from .session import session
+from .session import ALGORITHMS, session
 
 __all__ = [
     "advance",
@@ -29,34 +30,37 @@ __all__ = [
     "step",
 ]
 
-# The engine is chosen by measurement, so an algorithm is only a name with its first base step.
-ALGORITHMS = {
-    "QuickLife": 10,
-    "HashLife": 8,
-    "Generations": 8,
-    "Larger than Life": 10,
-    "JvN": 8,
-    "Super": 8,
-    "RuleLoader": 8,
-}
+LEAST_EXPONENT = -4
+MOST_BASE = 2_000_000_000
+# Golly does not raise a larger base than this to any power.
+MOST_RAISED_BASE = 10_000
+# A step may be any power of two, times an odd number up to this.
+MOST_ODD_FACTOR = 2**31 - 1
 
 
-def spelt(number: int, separator: str) -> str:
-    return f"{number:,}".replace(",", separator.strip("\0"))
+def spelt(number: int, separator: str | bytes) -> str:
+    text = separator.decode() if isinstance(separator, bytes) else separator
+    return f"{number:,}".replace(",", text.strip("\0"))
 
 
 def number_in(text: str) -> int:
-    """The number in text such as "-1,234"."""
-    digits = re.sub(r"\D", "", text)
-    if not digits or re.search("[A-Za-z]", text):
+    """The number in text such as "-1,234" or "2^40"."""
+    if re.search("[A-Za-z]", text):
         raise InputError(f"{text!r} is not a number")
-    return -int(digits) if text.lstrip().startswith("-") else int(digits)
+    if power := re.match(r"2\^(\d+)", text):
+        return 1 << whole(int(power[1]), "the power of 2", 0, 63)
+    number = int(re.sub(r"\D", "", text) or "0")
+    return -number if text.startswith("-") else number
 
 
 def run(numgens: int) -> None:
-    """Advances the world."""
+    """Advances the world, unless it is empty."""
     layer = session.layer
-    layer.start = layer.start or layer.pattern
+    if numgens <= 0 or empty():
+        return
+    if layer.pattern.generation == layer.start_generation:
+        layer.start = None
+        layer.start = layer.copy()
     layer.pattern = runtime.current().advance(layer.pattern, whole(numgens, "numgens"), None)
 
 
@@ -66,28 +70,44 @@ def step() -> None:
 
 
 def advance(where: int, numgens: int) -> None:
-    """Advances only the selection if `where` is 0, and only the rest if it is 1."""
+    """Advances only the selection if `where` is 0, and only the rest if it is 1.
+
+    A cell that is born on the other side of the selection's edge is lost at once.
+    """
+    if numgens <= 0:
+        return
     layer = session.layer
     box = layer.selected_box()
-    inside = layer.pattern.cropped(box)
-    outside = layer.pattern.difference(inside)
-    moving, resting = (outside, inside) if where else (inside, outside)
-    for _ in range(whole(numgens, "numgens")):
-        moving = runtime.current().advance(moving, 1, None)
-    within = moving.cropped(box)
-    layer.pattern = resting.union(moving.difference(within) if where else within)
+
+    def own_side(pattern: _native.Pattern) -> _native.Pattern:
+        inside = pattern.cropped(box)
+        return pattern.difference(inside) if where else inside
+
+    moving = own_side(layer.pattern)
+    resting = layer.pattern.difference(moving)
+    # Golly steps from the same generation each time, which matters to a rule with B0.
+    generation = moving.generation if where else 0
+    for _ in range(numgens):
+        moving = own_side(runtime.current().advance(moving.with_generation(generation), 1, None))
+    layer.pattern = resting.union(moving)
 
 
 def reset() -> None:
-    """Goes back to the world as it was before it ran."""
+    """Goes back to the world, its selection and its step, as they were before it ran."""
     layer = session.layer
-    layer.pattern = layer.start or layer.pattern
-    layer.start = None
+    if layer.start is not None and layer.pattern.generation != layer.start_generation:
+        session.layer = layer.start.copy()
 
 
 def setstep(exp: int) -> None:
-    """Sets the exponent of `step`."""
-    session.layer.exponent = exp
+    """Sets the exponent of `step`, within Golly's limits."""
+    layer = session.layer
+    odd_factor = layer.base // (layer.base & -layer.base)
+    if layer.base > MOST_RAISED_BASE:
+        exp = min(exp, 1)
+    elif odd_factor > 1:
+        exp = min(exp, max(power for power in range(32) if odd_factor**power <= MOST_ODD_FACTOR))
+    layer.exponent = max(exp, LEAST_EXPONENT)
 
 
 def getstep() -> int:
@@ -97,7 +117,8 @@ def getstep() -> int:
 
 def setbase(base: int) -> None:
     """Sets the base of `step`."""
-    session.layer.base = max(2, base)
+    session.layer.base = min(max(base, 2), MOST_BASE)
+    setstep(getstep())
 
 
 def getbase() -> int:
@@ -107,24 +128,27 @@ def getbase() -> int:
 
 def setgen(gen: str) -> None:
     """Sets the generation, or moves it if `gen` has a sign."""
-    pattern = session.layer.pattern
-    generation = number_in(gen) + (pattern.generation if gen.lstrip()[0] in "+-" else 0)
-    session.layer.pattern = pattern.with_generation(whole(max(0, generation), "the generation"))
+    layer = session.layer
+    old = layer.pattern.generation
+    new = max(0, old + number_in(gen)) if gen.startswith(("+", "-")) else number_in(gen)
+    layer.pattern = layer.pattern.with_generation(whole(new, "the generation"))
+    if old == layer.start_generation or new <= layer.start_generation:
+        layer.start_generation = new
 
 
-def getgen(sepchar: str = "\0") -> str:
+def getgen(sepchar: str | bytes = "\0") -> str:
     """The generation."""
     return spelt(session.layer.pattern.generation, sepchar)
 
 
-def getpop(sepchar: str = "\0") -> str:
+def getpop(sepchar: str | bytes = "\0") -> str:
     """The population."""
     return spelt(session.layer.pattern.population, sepchar)
 
 
-def empty() -> bool:
-    """Whether every cell is dead."""
-    return session.layer.pattern.population == 0
+def empty() -> int:
+    """1 if every cell is dead, or else 0."""
+    return int(session.layer.pattern.bounds is None)
 
 
 def numstates() -> int:
@@ -138,17 +162,28 @@ def numalgos() -> int:
 
 
 def setalgo(string: str) -> None:
-    """Notes the name of one of Golly's algorithms, and starts the step afresh."""
+    """Changes to one of Golly's algorithms. If that cannot run the rule, its own takes over."""
     name = "RuleLoader" if string in ("RuleTable", "RuleTree") else string
     if name not in ALGORITHMS:
         raise InputError(f"{string!r} is not an algorithm; they are {', '.join(ALGORITHMS)}")
     layer = session.layer
-    layer.algorithm, layer.base, layer.exponent = name, ALGORITHMS[name], 0
+    if name == layer.algorithm:
+        return
+    if name not in layer.pattern.golly_algorithms:
+        _, rule = ALGORITHMS[name]
+        try:
+            setrule(rule + "".join(getrule().partition(":")[1:]))
+        except InputError:
+            # The new rule cannot run on the old grid.
+            setrule(rule)
+    layer.use_algorithm(name)
 
 
 def getalgo(index: int | None = None) -> str:
-    """The name of an algorithm, or of the last one that was set."""
-    return session.layer.algorithm if index is None else list(ALGORITHMS)[index]
+    """The name of an algorithm, or of the present one."""
+    if index is None:
+        return session.layer.algorithm
+    return list(ALGORITHMS)[whole(index, "an algorithm's index", 0, numalgos() - 1)]
 
 
 def setrule(string: str) -> None:
@@ -156,14 +191,24 @@ def setrule(string: str) -> None:
     layer = session.layer
     rule = string.strip() or "B3/S23"
     # A rule with no suffix is on the plane, whatever the grid was.
-    rule = rule if ":" in rule else f"{rule}:P0,0"
-    world = layer.pattern.cleared().with_rule(rule)
+    rule, grid = rule.rsplit(":", 1) if ":" in rule else (rule, "P0,0")
+    if "rules" in session.folders:
+        # The script may have moved the folder with `setdir`.
+        file = os.path.join(session.folders["rules"], f"{rule}.rule")
+        if os.path.isfile(file):
+            rule = file
+    world = layer.pattern.cleared().with_rule(f"{rule}:{grid}")
     kept = layer.pattern.cropped(world.grid_bounds)
     try:
-        layer.pattern = kept.with_rule(rule)
+        layer.pattern = world.union(kept)
     except InputError:
         highest = world.states - 1
         layer.pattern = world.with_cells([(x, y, min(s, highest)) for x, y, s in kept.cells()])
+    if layer.selection:
+        layer.selection = layer.within_grid(layer.selection)
+    if layer.algorithm not in world.golly_algorithms:
+        layer.use_algorithm(world.golly_algorithms[0])
+    layer.colours = {}
 
 
 def getrule() -> str:

@@ -1,14 +1,14 @@
 """Golly's editing commands."""
 
-import builtins
+import ctypes
 import random
 import re
 from collections.abc import Sequence
 
 from .. import _native
 from ..errors import InputError, whole
-from .cell_lists import moved, pack, unpack
-from .session import corners, rectangle, session
+from .cell_lists import has_states, moved, pack, unpack
+from .session import Layer, corners, rectangle, session
 
 __all__ = [
     "clear",
@@ -33,15 +33,18 @@ __all__ = [
     "shrink",
 ]
 
-HEADER = re.compile(r"^x\s*=\s*(\d+)\s*,\s*y\s*=\s*(\d+)", re.MULTILINE)
+HEADER = re.compile(r"^\s*x\s*=\s*(\d+)\s*,\s*y\s*=\s*(\d+)", re.MULTILINE)
+# Scripts hold hashes as constants, so these are Golly's numbers.
+HASH_START = 31415962
+HASH_FACTOR = 1000003
 
 
 def new(title: str) -> None:
     """Empties the world, and keeps its rule."""
-    layer = session.layer
-    layer.pattern = layer.pattern.cleared().with_generation(0)
-    layer.name = title or layer.name
-    layer.selection, layer.start, layer.exponent, layer.path = [], None, 0, ""
+    old = session.layer
+    empty = old.pattern.cleared().with_generation(0)
+    session.layer = Layer(empty, title or old.name, old.algorithm)
+    session.cursor = "Draw"
     session.has_fitted = True
 
 
@@ -67,7 +70,8 @@ def getselrect() -> list[int]:
 
 def select(rect_list: Sequence[int]) -> None:
     """Selects a rectangle, or nothing if the list is empty."""
-    session.layer.selection = rectangle(corners(rect_list)) if len(rect_list) > 0 else []
+    layer = session.layer
+    layer.selection = rectangle(layer.box_of(rect_list)) if len(rect_list) > 0 else []
 
 
 def getcells(rect_list: Sequence[int]) -> list[int]:
@@ -75,24 +79,29 @@ def getcells(rect_list: Sequence[int]) -> list[int]:
     if len(rect_list) == 0:
         return []
     layer = session.layer
-    return pack(layer.pattern.cropped(corners(rect_list)).cells(), layer.states > 2)
+    return pack(layer.pattern.cropped(layer.box_of(rect_list)).cells(), layer.states > 2)
 
 
 def hash(rect_list: Sequence[int]) -> int:
     """A number that is the same for the same cells, wherever their rectangle lies."""
-    left, top, *_ = box = corners(rect_list)
-    cells = session.layer.pattern.cropped(box).cells()
-    return builtins.hash(tuple((x - left, y - top, state) for x, y, state in cells)) % 2**31
+    layer = session.layer
+    left, top, *_ = box = layer.box_of(rect_list)
+    value = HASH_START
+    for x, y, state in layer.pattern.cropped(box).cells():
+        numbers = (y - top, x - left, state) if layer.states > 2 else (y - top, x - left)
+        for number in numbers:
+            value = (value * HASH_FACTOR ^ number) % 2**32
+    return ctypes.c_int32(value).value
 
 
 def blended(mode: str, old: int, new: int, states: int) -> int:
     """The state that a cell gets when `new` is put on `old`."""
     if mode == "xor":
-        return old ^ new if old ^ new < states else 0
+        return old ^ new if old ^ new < states else old
     if mode == "and":
         return old if old == new else 0
     if mode == "not":
-        return 0 if new else old
+        return states - 1 - new
     return new if new or mode == "copy" else old
 
 
@@ -115,9 +124,17 @@ def putcells(
     """Puts cells into the world, after transforming them."""
     mode = checked_mode(mode, ["and", "copy", "not", "or", "xor"])
     layer = session.layer
+    with_states = has_states(cell_list)
     for x, y, state in moved(unpack(cell_list), x0, y0, axx, axy, ayx, ayy):
-        is_plain = mode == "or" and state > 0
-        layer.put(x, y, state if is_plain else blended(mode, layer.get(x, y), state, layer.states))
+        if mode == "or" and state != 0:
+            layer.put(x, y, state)
+        elif mode == "not" and not with_states:
+            layer.put(x, y, 0)
+        elif mode == "xor" and not with_states:
+            # Golly refuses this too, where the cell is in a higher state.
+            layer.put(x, y, 1 - layer.get(x, y))
+        else:
+            layer.put(x, y, blended(mode, layer.get(x, y), state, layer.states))
 
 
 def clear(where: int) -> None:
@@ -140,7 +157,7 @@ def randfill(percentage: int) -> None:
     layer = session.layer
     density = whole(percentage, "the percentage", 1, 100) / 100
     layer.pattern = layer.pattern.filled(layer.selected_box(), density, random.getrandbits(32))
-    if layer.states > 2:
+    if layer.states > 2 and layer.algorithm != "Larger than Life":
         for x, y, _ in layer.pattern.cropped(layer.selected_box()).cells():
             layer.put(x, y, random.randrange(1, layer.states))
 
@@ -164,13 +181,18 @@ def flip(direction: int) -> None:
 
 
 def rotate(direction: int) -> None:
-    """Turns the selection: clockwise if `direction` is 0, and anticlockwise if it is 1."""
+    """Turns the selection: clockwise if `direction` is 0, and anticlockwise if it is 1.
+
+    Nothing happens if the selection would leave the grid.
+    """
     left, top, right, bottom = session.layer.selected_box()
     middle_x = left + (right - left) // 2
     middle_y = top + (bottom - top) // 2
     new_left = middle_x + top - middle_y
     new_top = middle_y + left - middle_x
     selection = [new_left, new_top, bottom - top + 1, right - left + 1]
+    if session.layer.within_grid(selection) != selection:
+        return
     if direction:
         replace_selection(new_left - top, new_top + right, (0, 1, -1, 0), selection)
     else:
@@ -189,20 +211,7 @@ def setclipstr(string: str) -> None:
 
 def copy() -> None:
     """Puts the selection on the clipboard, as RLE of the selection's own size."""
-    layer = session.layer
-    left, top, right, bottom = box = layer.selected_box()
-    cells = layer.pattern.cropped(box).cells()
-    # The plane has room for the cells wherever their corner is put.
-    world = _native.Pattern().with_rule(layer.pattern.rule.partition(":")[0])
-    pattern = world.with_cells(moved(cells, -left, -top, 1, 0, 0, 1))
-    first_x, first_y, *_ = pattern.bounds or (0, 0)
-    header, *rows = (line for line in pattern.rle().splitlines() if not line.startswith("#"))
-    header = HEADER.sub(f"x = {right - left + 1}, y = {bottom - top + 1}", header)
-    # RLE starts at the box round the cells, so each row gets the empty columns before that.
-    body, _, rule_file = "\n".join(rows).partition("!")
-    indent = f"{first_x}{'.' if layer.states > 2 else 'b'}" if first_x else ""
-    body = (f"{first_y}$" if first_y else "") + indent + body.replace("$", "$" + indent)
-    session.clipboard = f"{header}\n{body}!{rule_file}\n"
+    session.clipboard = session.layer.pattern.rle_in(session.layer.selected_box())
 
 
 def cut() -> None:
@@ -212,14 +221,26 @@ def cut() -> None:
 
 
 def read_clipboard() -> tuple[_native.Pattern, int, int]:
-    """The clipboard's pattern from (0, 0), with its width and height."""
+    """The clipboard's pattern from (0, 0), with its width and height, margins included."""
+    if not session.clipboard.strip():
+        raise InputError("there is no pattern on the clipboard")
+    # A position or a grid would move the cells away from the corner of their header's box.
     text = re.sub(r"(?m)^#CXRLE.*\n", "", session.clipboard)
-    pattern, _ = _native.Pattern.read(text.encode(), session.layer.pattern.rule.partition(":")[0])
-    left, top, right, bottom = pattern.bounds or (0, 0, -1, -1)
-    header = HEADER.search(text)
-    if header is None or min(left, top) < 0:
+    text = re.sub(r"(?m)^(\s*x\s*=.*rule\s*=[^:\n]*):\S*", r"\1", text)
+    try:
+        pattern, _ = _native.Pattern.read(text.encode(), None)
+    except InputError:
+        # The text may have the world's states, and not name their rule.
+        rule = session.layer.pattern.rule.partition(":")[0]
+        pattern, _ = _native.Pattern.read(text.encode(), rule)
+    left, top, right, bottom = pattern.bounds or (0, 0, 0, 0)
+    if header := HEADER.search(text):
+        width, height = int(header[1]), int(header[2])
+    elif re.fullmatch(r"[.oO*\s]+", text):
+        width, height = max(map(len, text.split())), len(text.strip().splitlines())
+    else:
         return pattern.shifted(-left, -top), right - left + 1, bottom - top + 1
-    return pattern, max(int(header[1]), right + 1), max(int(header[2]), bottom + 1)
+    return pattern, max(width, right + 1), max(height, bottom + 1)
 
 
 def getclip() -> list[int]:
@@ -229,13 +250,21 @@ def getclip() -> list[int]:
 
 
 def paste(x: int, y: int, mode: str) -> None:
-    """Pastes the clipboard with its corner at (x, y)."""
+    """Pastes the clipboard with its corner at (x, y).
+
+    Cells beyond the grid are left out, and a state that the rule lacks becomes its highest.
+    """
     mode = checked_mode(mode, ["and", "copy", "or", "xor"])
-    pattern, width, height = read_clipboard()
     layer = session.layer
-    cells = moved(pattern.cells(), x, y, 1, 0, 0, 1)
-    if mode in ("and", "copy") and width > 0 and height > 0:
-        under = layer.pattern.cropped(corners([x, y, width, height]))
+    layer.check_place(x, y)
+    pattern, width, height = read_clipboard()
+    left, top, right, bottom = box = corners(layer.within_grid([x, y, width, height]))
+    cells = moved(pattern.cropped([0, 0, right - left, bottom - top]).cells(), x, y, 1, 0, 0, 1)
+    under = layer.pattern.cropped(box)
+    if mode in ("and", "copy"):
         layer.pattern = layer.pattern.difference(under)
-        cells = [cell for cell in cells if mode == "copy" or under.cell(*cell[:2]) == cell[2]]
-    putcells(pack(cells, True), mode="xor" if mode == "xor" else "or")
+    for cell_x, cell_y, state in cells:
+        old = under.cell(cell_x, cell_y)
+        if old != 0 or mode == "and":
+            state = blended(mode, old, state, layer.states)
+        layer.put(cell_x, cell_y, min(state, layer.states - 1))

@@ -21,23 +21,27 @@ def checked(index: int | None) -> int:
     return session.index if index is None else whole(index, "a layer", 0, numlayers() - 1)
 
 
-def duplicate() -> int:
-    """Adds a copy of the current layer, and makes it current."""
+def insert(layer: Layer) -> int:
     if numlayers() == maxlayers():
         raise Error(f"there can be only {maxlayers()} layers")
-    copy = Layer(session.layer.pattern, session.layer.name)
-    copy.selection = list(session.layer.selection)
     session.index += 1
-    session.layers.insert(session.index, copy)
+    session.layers.insert(session.index, layer)
     return session.index
+
+
+def duplicate() -> int:
+    """Adds a copy of the current layer, and makes it current."""
+    return insert(session.layer.copy())
 
 
 def addlayer() -> int:
-    """Adds an empty layer with the present rule, and makes it current."""
-    empty = session.layer.pattern.cleared().with_generation(0)
-    session.layers[duplicate()] = Layer(empty)
+    """Adds an empty layer with the present rule, algorithm and view, and makes it current."""
+    old = session.layer
+    layer = Layer(old.pattern.cleared().with_generation(0), algorithm=old.algorithm)
+    layer.position = old.position
+    layer.magnification = old.magnification
     session.has_fitted = True
-    return session.index
+    return insert(layer)
 
 
 def dellayer() -> None:
@@ -49,9 +53,10 @@ def dellayer() -> None:
 
 
 def movelayer(fromindex: int, toindex: int) -> None:
-    """Moves a layer, and makes it current."""
-    session.index = checked(toindex)
-    session.layers.insert(session.index, session.layers.pop(checked(fromindex)))
+    """Moves a layer to another place, and makes it current."""
+    if checked(fromindex) != checked(toindex):
+        session.layers.insert(toindex, session.layers.pop(fromindex))
+        session.index = toindex
 
 
 def setlayer(index: int) -> None:
@@ -75,8 +80,9 @@ def maxlayers() -> int:
 
 
 def setname(string: str, index: int | None = None) -> None:
-    """Names a layer."""
-    session.layers[checked(index)].name = string
+    """Names a layer, unless the name is empty."""
+    layer = session.layers[checked(index)]
+    layer.name = string or layer.name
 
 
 def getname(index: int | None = None) -> str:

@@ -1,47 +1,37 @@
-"""Golly's commands for the view. A script is not watched as it runs, so these only remember what
-they are told. The window fits its view afterwards if the script has asked for that."""
+"""Golly's commands for the view. A script is not watched as it runs, so these only keep account of
+a view. The window fits its own afterwards if the script has asked for that."""
 
 from collections.abc import Sequence
 
 from .control import number_in, spelt
-from .session import corners, session
+from .session import MOST_MAGNIFICATION, session
 
 __all__ = [
     "autoupdate",
-    "check",
-    "dokey",
     "fit",
     "fitsel",
-    "getcolor",
-    "getcolors",
-    "getcursor",
-    "getkey",
     "getmag",
-    "getoption",
     "getpos",
     "getview",
-    "setcolor",
-    "setcolors",
-    "setcursor",
     "setmag",
-    "setoption",
     "setpos",
     "setview",
     "update",
     "visrect",
 ]
 
-VIEW = (1280, 720)
-WHITE = (255, 255, 255)
-OPTIONS = {"boldspacing": 10, "drawingstate": 1, "opacity": 80, "savexrle": 1, "showgrid": 1}
+# At this magnification the whole plane is less than a pixel.
+LEAST_MAGNIFICATION = -64
 
 
 def setpos(x: str, y: str) -> None:
     """Notes the middle of the view."""
-    session.layer.position = (number_in(x), number_in(y))
+    position = (number_in(x), number_in(y))
+    session.layer.check_place(*position)
+    session.layer.position = position
 
 
-def getpos(sepchar: str = "\0") -> tuple[str, str]:
+def getpos(sepchar: str | bytes = "\0") -> tuple[str, str]:
     """The middle of the view."""
     x, y = session.layer.position
     return spelt(x, sepchar), spelt(y, sepchar)
@@ -49,80 +39,59 @@ def getpos(sepchar: str = "\0") -> tuple[str, str]:
 
 def setmag(mag: int) -> None:
     """Notes the magnification."""
-    session.layer.magnification = mag
+    session.layer.magnification = min(max(mag, LEAST_MAGNIFICATION), MOST_MAGNIFICATION)
 
 
 def getmag() -> int:
-    """The magnification."""
+    """The magnification: a cell is 2 to this power pixels wide."""
     return session.layer.magnification
 
 
-def fit() -> None:
-    """Has the window fit the pattern when the script ends."""
+def is_in_view(box: Sequence[int]) -> bool:
+    layer = session.layer
+    for first, last, middle, pixels in zip(
+        box[:2], box[2:], layer.position, session.view, strict=True
+    ):
+        cells = pixels / 2.0**layer.magnification
+        edge = middle - int(cells) // 2
+        if first < edge or last - edge >= cells:
+            return False
+    return True
+
+
+def fit_to(box: Sequence[int]) -> None:
+    layer = session.layer
+    left, top, right, bottom = box
+    layer.position = ((left + right + 1) // 2, (top + bottom + 1) // 2)
+    layer.magnification = MOST_MAGNIFICATION
+    while layer.magnification > LEAST_MAGNIFICATION and not is_in_view(box):
+        layer.magnification -= 1
     session.has_fitted = True
 
 
+def fit() -> None:
+    """Fits the view to the pattern."""
+    fit_to(session.layer.pattern.bounds or [0, 0, 0, 0])
+
+
 def fitsel() -> None:
-    """As `fit`, if there is a selection."""
-    session.layer.selected_box()
-    fit()
+    """Fits the view to the selection."""
+    fit_to(session.layer.selected_box())
 
 
-def visrect(rect_list: Sequence[int]) -> bool:
-    """Every rectangle counts as visible."""
-    return bool(corners(rect_list))
+def visrect(rect_list: Sequence[int]) -> int:
+    """1 if the whole rectangle is in view, or else 0."""
+    return int(is_in_view(session.layer.box_of(rect_list)))
 
 
 def getview(index: int = -1) -> tuple[int, int]:
-    """The size of a usual window."""
-    return VIEW
-
-
-def setoption(name: str, value: int) -> int:
-    """Notes an option, and returns what it was."""
-    old = getoption(name)
-    session.options[name] = int(value)
-    return old
-
-
-def getoption(name: str) -> int:
-    """An option."""
-    return session.options.get(name, OPTIONS.get(name, 0))
-
-
-def setcursor(string: str) -> str:
-    """Notes the cursor, and returns what it was."""
-    old, session.cursor = session.cursor, string
-    return old
-
-
-def getcursor() -> str:
-    """The cursor."""
-    return session.cursor
-
-
-def getcolors(state: int = -1) -> list[int]:
-    """Each state, followed by its red, green and blue. Dead cells are black and others white."""
-    states = range(session.layer.states) if state < 0 else [state]
-    return [number for own in states for number in (own, *(WHITE if own else (0, 0, 0)))]
-
-
-def getcolor(name: str) -> tuple[int, int, int]:
-    """Every part of the interface counts as white."""
-    return WHITE
-
-
-def setcolor(name: str, r: int, g: int, b: int) -> tuple[int, int, int]:
-    """The user's colours are kept."""
-    return WHITE
-
-
-def setcolors(color_list: Sequence[int]) -> None:
-    """The user's colours are kept."""
+    """The view's size in pixels, which is at first that of a usual window."""
+    return session.view
 
 
 def setview(wd: int, ht: int) -> None:
-    """The window keeps its size."""
+    """Notes the view's size. The window keeps its own."""
+    session.view = (max(wd, 0), max(ht, 0))
 
 
 def update() -> None:
@@ -131,16 +100,3 @@ def update() -> None:
 
 def autoupdate(is_on: bool) -> None:
     """The world is shown when the script ends."""
-
-
-def check(is_on: bool) -> None:
-    """A script can always be stopped."""
-
-
-def getkey() -> str:
-    """No key ever reaches a script."""
-    return ""
-
-
-def dokey(key: str) -> None:
-    """The window has had every key already."""

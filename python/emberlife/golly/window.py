@@ -50,7 +50,8 @@ class Window:
 def is_evolution(start: _native.Pattern, end: _native.Pattern) -> bool:
     """Whether a script has only run the world, so that the window can go there by itself."""
     passed = end.generation - start.generation
-    if passed <= 0 or session.layer.start is None or not session.layer.start.equals(start):
+    first = session.layer.start
+    if passed <= 0 or first is None or not first.pattern.equals(start):
         return False
     return runtime.current().advance(start, passed, None).equals(end)
 
