@@ -55,9 +55,6 @@ pub struct Recipe {
     pub ignores_script: bool,
 }
 
-/// The side of a random fill on the unbounded plane, where no size is given.
-const SOUP_SIDE: u64 = 1024;
-
 /// Reads `64x48`, or `64` for a square.
 pub fn parse_size(text: &str) -> Result<[u64; 2]> {
     let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
@@ -162,7 +159,8 @@ impl Recipe {
             }
         }
 
-        let [width, height] = size.map(|side| if side == 0 { SOUP_SIDE } else { side } as i64);
+        let [width, height] =
+            size.map(|side| if side == 0 { Soup::ENDLESS_SIDE } else { side } as i64);
         let fill = self.soup.map(|soup| Change::Soup { rect: Rect::centred(width, height), soup });
         // The pattern clears its own box in a random fill.
         let stamp = Change::Stamp { clear: fill.as_ref().and(cells.bounds()), cells: cells.into() };

@@ -167,6 +167,12 @@ impl Pastes {
         self.list.iter().any(|paste| !grid.encloses(paste.placed.frame()))
     }
 
+    /// A generation after which nothing is pasted, unless some paste recurs for ever.
+    pub fn end(&self) -> Option<u64> {
+        let last = self.list.iter().map(|paste| paste.times.last).max().unwrap_or(0);
+        if last == u64::MAX { None } else { Some(last) }
+    }
+
     /// The first generation after this one at which something is pasted.
     pub fn next_after(&self, generation: u64) -> Option<u64> {
         let next = generation.checked_add(1)?;

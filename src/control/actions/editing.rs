@@ -8,8 +8,8 @@ use crate::control::shared::SharedState;
 use crate::engine::{Change, Universe};
 use crate::error::{Error, Result};
 use crate::executor::in_background;
-use crate::history::EventId;
-use crate::life::{Cells, Marks, Rect, RuleSpec, Soup};
+use crate::history::{EventId, Timeline};
+use crate::life::{Cells, Marks, Point, Rect, RuleSpec, Soup};
 use crate::wording::grouped;
 
 /// The most cells that are spelt out for the clipboard, or identified.
@@ -44,20 +44,27 @@ pub(super) fn edit<T: 'static>(
     plan: impl AsyncFnOnce(&Universe) -> Result<(Change, T)> + 'static,
     then: impl FnOnce(&mut Document, &mut SharedState, T) + 'static,
 ) {
+    let work = async move |timeline: &mut Timeline| {
+        let (change, answer) = plan(timeline.universe()).await?;
+        timeline.edit(change).await.map(|()| answer)
+    };
+    edit_with(doc, work, then);
+}
+
+/// [`edit`], for work that makes its own change to the timeline.
+fn edit_with<T: 'static>(
+    doc: &mut Document,
+    work: impl AsyncFnOnce(&mut Timeline) -> Result<T> + 'static,
+    then: impl FnOnce(&mut Document, &mut SharedState, T) + 'static,
+) {
     let edits = doc.status().edits.clone();
     note_selection(doc);
-    doc.lend(
-        async move |timeline| {
-            let (change, answer) = plan(timeline.universe()).await?;
-            timeline.edit(change).await.map(|()| answer)
-        },
-        move |doc, shared, answer| {
-            doc.clock.tour = None;
-            shared.notice.take_if(|notice| notice.is_error);
-            then(doc, shared, answer);
-            mention_edits_set_aside(doc, shared, &edits);
-        },
-    );
+    doc.lend(work, move |doc, shared, answer| {
+        doc.clock.tour = None;
+        shared.notice.take_if(|notice| notice.is_error);
+        then(doc, shared, answer);
+        mention_edits_set_aside(doc, shared, &edits);
+    });
 }
 
 /// [`edit`], for a change that does not depend on the cells.
@@ -155,14 +162,16 @@ pub(super) fn ask_to_remove(
 }
 
 pub fn centre_on(doc: &mut Document, spec: RuleSpec) {
-    let centred = async |universe: &Universe| {
-        let bounds = universe.bounds().await?.unwrap_or(Rect::centred(1, 1));
-        let cells = universe.cells_in(bounds).await?;
-        let cells =
-            in_background(move || cells.moved(-bounds.centre().x, -bounds.centre().y)).await;
-        Ok((Change::Stamp { clear: Some(bounds), cells: cells.into() }, ()))
+    let centre = async |timeline: &mut Timeline| {
+        let bounds = timeline.universe().bounds().await?.unwrap_or(Rect::centred(1, 1));
+        let cells = timeline.universe().cells_in(bounds).await?;
+        let by = Point::new(-bounds.centre().x, -bounds.centre().y);
+        let cells = in_background(move || cells.moved(by.x, by.y)).await;
+        timeline.edit(Change::Stamp { clear: Some(bounds), cells: cells.into() }).await?;
+        timeline.note_move(by);
+        Ok(())
     };
-    edit(doc, centred, move |doc, _, ()| {
+    edit_with(doc, centre, move |doc, _, ()| {
         doc.editor.selection = None;
         doc.queue.waiting.push_front(Command::Fit);
         // This asks again if the new rule lacks some cells' states.

@@ -9,7 +9,7 @@ use crate::engine::Change;
 use crate::error::Result;
 use crate::executor::in_background;
 use crate::history::Timeline;
-use crate::life::{Edges, Grid, Rect, Rule, RuleChoice, RuleSpec, Soup};
+use crate::life::{Edges, Grid, Point, Rect, Rule, RuleChoice, RuleSpec, Soup};
 use crate::wording::grouped;
 
 /// The side and the density of a soup to try rules on.
@@ -146,7 +146,9 @@ pub fn make_torus(doc: &mut Document) -> Result<()> {
         let middle = rect.centre();
         let cells = in_background(move || cells.moved(-middle.x, -middle.y)).await.into();
         let stamp = Change::Stamp { clear: timeline.universe().bounds().await?, cells };
-        timeline.edit_together(vec![stamp, Change::Rule(spec)]).await
+        timeline.edit_together(vec![stamp, Change::Rule(spec)]).await?;
+        timeline.note_move(Point::new(-middle.x, -middle.y));
+        Ok(())
     };
     super::editing::note_selection(doc);
     doc.lend(work, |doc, _, ()| {

@@ -1,7 +1,8 @@
 //! A pattern's script in a tab.
 
 use super::*;
-use crate::life::Pattern;
+use crate::life::{Pattern, Rect};
+use crate::render::figures::Outline;
 
 fn opened(script: &str) -> Rig {
     let mut rig = Rig::empty();
@@ -59,4 +60,33 @@ fn what_is_copied_for_posting_opens_with_the_same_view_and_speed() {
     let before = rig.view.camera.at;
     rig.send(Command::OpenText(text));
     assert_eq!(rig.view.camera.at, before);
+}
+
+/// The cell that the tab's only label is on.
+fn labelled_cell(rig: &Rig) -> Point {
+    let figure = rig.script_figures(rig.shared()).pop().unwrap();
+    let Outline::Text(label) = figure.outline else { panic!("there is no label") };
+    rig.view.camera.cell_at(label.at)
+}
+
+#[test]
+fn a_label_and_a_later_paste_go_with_the_cells_onto_a_torus_and_back() {
+    let mut rig = opened("LABELSIZE 12 FIXED LABEL 1 0 8 \"top\" PASTET 8 PASTE 2o$2o! 12 0");
+    rig.send(Command::Find(Rect::sized(Point::new(-4, -4), 30, 20)));
+    rig.send(Command::MakeTorus { confirmed: false });
+    rig.send(Command::GoTo(0));
+    let top = rig.cells().bounds().unwrap().min.offset(1, 0);
+    assert_eq!((top, labelled_cell(&rig)), (Point::new(-10, -6), top));
+    rig.send(Command::GoTo(8));
+    assert_eq!(rig.cells().get(top.offset(11, 0)), 1);
+    rig.send(Command::Undo);
+    assert_eq!(labelled_cell(&rig), Point::new(1, 0));
+}
+
+#[test]
+fn a_label_goes_with_cells_that_are_centred_on_a_new_grid() {
+    let mut rig = opened("LABELSIZE 12 FIXED LABEL 1 0 8 \"top\"");
+    rig.send(Command::CentreOn("B3/S23:T20,20".parse().unwrap()));
+    assert_eq!(labelled_cell(&rig), Point::new(0, -1));
+    assert_eq!(rig.cells().get(Point::new(0, -1)), 1);
 }
