@@ -9,7 +9,7 @@ from ._native import VERSION as __version__
 from .arrays import evolve
 from .errors import Error, InputError, TooLargeError, WriteError
 from .pattern import Animation, Pattern
-from .results import Census, Find, Haul, Identity, Object, Record
+from .results import Census, Find, Haul, Identity, Object, Record, UnsettledSeed
 from .runtime import configure
 from .soups import search
 
@@ -25,6 +25,7 @@ __all__ = [
     "Pattern",
     "Record",
     "TooLargeError",
+    "UnsettledSeed",
     "WriteError",
     "__version__",
     "configure",

@@ -95,8 +95,19 @@ class Record:
 
 
 @dataclass(frozen=True)
+class UnsettledSeed:
+    """A soup that had not settled when its generations ran out."""
+
+    seed: int
+    soup: str | None = None
+
+
+@dataclass(frozen=True)
 class Haul:
-    """What a search found. Hauls of different seeds can be added with `+`."""
+    """What a search found. Hauls of different seeds can be added with `+`.
+
+    `unsettled` counts the soups that did not settle, and `unsettled_seeds` has the first of them.
+    """
 
     rule: str
     density: float
@@ -108,6 +119,8 @@ class Haul:
     largest: tuple[Record, ...]
     objects: tuple[Find, ...]
     _json: str = field(repr=False, compare=False)
+    # The default serves the pickles of releases that lacked this field.
+    unsettled_seeds: tuple[UnsettledSeed, ...] = ()
 
     @staticmethod
     def from_json(text: str) -> Haul:
@@ -130,6 +143,9 @@ class Haul:
             largest=records("largest"),
             objects=tuple(Find(**found) for found in fields["objects"]),
             _json=text,
+            unsettled_seeds=tuple(
+                UnsettledSeed(**soup) for soup in fields.get("unsettled_seeds", [])
+            ),
         )
 
     def to_json(self) -> str:
