@@ -160,6 +160,18 @@ test("the text of a tapped box can be corrected", async (t) => {
   await tab.titled(/^\*/);
 });
 
+test("a typed rule is tried without an Enter key", async (t) => {
+  const tab = await phone(t, "pattern=block");
+  await tab.press("u");
+  await tab.tap("Rule");
+  await tab.page.locator("dialog textarea").fill("B36/S23");
+  await tab.page.locator("dialog").getByText("Done").tap();
+  await tab.control("Try");
+  await tab.shoot("rule");
+  await tab.tap("Try");
+  await tab.titled(/^\*Block - Run/);
+});
+
 test("on its side a phone shows a stamp's buttons in one row", async (t) => {
   const tab = await phone(t, "pattern=pulsar", [667, 375]);
   await tab.tap("Library");

@@ -73,7 +73,8 @@ impl RuleEditor {
         };
         // The button is for those who have no Enter key, as on a phone.
         let row = ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
-            let button = ui.add_enabled(self.draft.is_some(), Button::new("Try"));
+            let add_button = |ui: &mut Ui| ui.add_sized(panel.theme.control(), Button::new("Try"));
+            let button = ui.add_enabled_ui(self.draft.is_some(), add_button).inner;
             let edit =
                 TextEdit::multiline(&mut text).hint_text("Rule").desired_rows(2).return_key(None);
             (ui.add(edit.margin(fields::margin(ui)).desired_width(f32::INFINITY)), button)
