@@ -284,9 +284,10 @@ fn a_later_copy_counts_from_its_own_corner_and_generation() {
 }
 
 #[test]
-fn a_pattern_that_the_library_advances_and_renumbers_keeps_its_script_in_place() {
+fn a_pattern_that_the_library_advances_moves_and_renumbers_keeps_its_script_in_place() {
     let runtime = Runtime::without_gpu(EngineChoice::Auto, Ages::Off);
     let mut later = runtime.advance(&LABELLED.parse().unwrap(), 9).unwrap();
+    later = later.shifted(-40, 7).unwrap();
     later.set_generation(2);
     let mut world = open(source(LABELLED.as_bytes()));
     run(&mut world, 9);

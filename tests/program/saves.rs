@@ -19,6 +19,14 @@ const VERSION_2: &[u8] = include_bytes!("../saves/version-2.ember");
 /// later release.
 const VERSION_3: &[u8] = include_bytes!("../saves/version-3.ember");
 
+/// A wire under WireWorld, saved at generation 6, whose script pastes an electron over it at 4 and
+/// another at 9. It must open in every later release.
+const VERSION_3_PASTES: &[u8] = include_bytes!("../saves/version-3-pastes.ember");
+
+/// A glider with a label and a block to paste at generation 20, moved by (-7, -3) onto a torus at
+/// generation 4 and saved at 8. It must open in every later release.
+const VERSION_4: &[u8] = include_bytes!("../saves/version-4.ember");
+
 /// A save made after going back: a block at generation 0, then at 5 `changes` and a block 40 cells
 /// right.
 pub fn with_later_edits(rule: &str, changes: &[Value]) -> Vec<u8> {
@@ -122,6 +130,39 @@ fn a_version_3_save_opens_whole() {
         rig.run(&format!("run {save} -g 10 -o later.rle")).ok();
         assert_eq!(rig.pattern("later.rle").population(), 764, "{save}");
     }
+}
+
+#[test]
+fn a_version_3_save_keeps_its_pastes_and_the_way_that_they_were_mixed() {
+    let rig = Rig::new();
+    rig.write("old.ember", VERSION_3_PASTES);
+    rig.run("run old.ember -o again.ember").ok();
+    for save in ["old.ember", "again.ember"] {
+        rig.run(&format!("run {save} -g 6 -o later.rle")).ok();
+        let heads = cells(&rig.pattern("later.rle")).into_iter().filter(|cell| cell.2 == 1);
+        assert_eq!(Vec::from_iter(heads), [(4, 0, 1), (11, 0, 1)], "{save}");
+    }
+}
+
+#[test]
+fn a_version_4_save_opens_whole() {
+    let rig = Rig::new();
+    rig.write("old.ember", VERSION_4);
+    rig.run("run old.ember -o now.rle -o again.ember").ok();
+    assert_eq!(rig.read("now.rle"), include_bytes!("../saves/version-4.rle"));
+    for save in ["old.ember", "again.ember"] {
+        rig.run(&format!("run {save} -g 12 -o later.rle")).ok();
+        let block = rig.pattern("later.rle").cropped([10, -9, 30, 9]).unwrap();
+        assert_eq!(block.bounds(), Some([13, -3, 14, -2]), "{save}");
+    }
+}
+
+#[test]
+fn a_save_with_pastes_has_a_version_that_readers_without_them_refuse() {
+    let rig = Rig::new();
+    rig.write("a.rle", "x = 1, y = 1\no!\n[[ PASTET 5 PASTE 2o$2o! ]]");
+    rig.run("run a.rle -o a.ember").ok();
+    assert!(rig.read("a.ember")[8] > VERSION_3[8]);
 }
 
 #[test]

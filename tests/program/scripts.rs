@@ -26,6 +26,75 @@ fn pastes_apply_in_run_with_a_notice_and_a_fault_names_its_line() {
 }
 
 #[test]
+fn a_later_copy_in_any_format_draws_the_pictures_that_the_original_would() {
+    let rig = scripted(
+        "WIDTH 240 HEIGHT 160 THEME Mono ZOOM 6 LABELT 15 35 4 LABEL 11 -2 6 \"here\" \
+        ARROW 0 0 9 2 6 PASTET 20 PASTE 2o$2o! 19 11 T 20 X 8 Y 6 ZOOM 8 \"First\" \
+        T 40 X 10 Y 10 ZOOM 5 \"Second\" STOP 40",
+    );
+    rig.run("run a.rle -g 10 -o b.rle -o b.mc -o b.cells -o b.ember").ok();
+    for later in [0, 7, 24] {
+        rig.run(&format!("run a.rle -g {} -o a.png", 10 + later)).ok();
+        for copy in ["b.rle", "b.mc", "b.cells", "b.ember"] {
+            rig.run(&format!("run {copy} -g {later} -o b.png")).ok();
+            assert!(picture(&rig, "a.png") == picture(&rig, "b.png"), "{copy} after {later}");
+        }
+    }
+    for copy in ["b.rle", "b.ember"] {
+        assert_eq!(rig.json(&format!("run {copy} -o b.gif"))["generation"], 40, "{copy}");
+    }
+}
+
+#[test]
+fn a_paste_lands_in_its_place_after_a_stop_in_macrocell() {
+    let rig = scripted("PASTET 20 PASTE 2o$2o! 30 0");
+    rig.run("run a.rle -g 8 -o half.mc").ok();
+    rig.run("run half.mc -g 20 -o end.rle").ok();
+    let block = rig.pattern("end.rle").cropped([20, -9, 40, 9]).unwrap();
+    assert_eq!(block.bounds(), Some([30, 0, 31, 1]));
+}
+
+#[test]
+fn a_label_goes_with_its_pattern_onto_a_grid() {
+    let rig = scripted("WIDTH 99 HEIGHT 99 X 0 Y 0 ZOOM 8 LABEL 3 -2 8 \"here\"");
+    rig.run("run a.rle -o a.png").ok();
+    rig.run("run a.rle --size 64 --edges wrap -o b.png -o b.rle").ok();
+    rig.run("run b.rle -o c.png").ok();
+    assert!(picture(&rig, "a.png") == picture(&rig, "b.png"));
+    assert!(picture(&rig, "a.png") == picture(&rig, "c.png"));
+}
+
+#[test]
+fn ignored_commands_that_would_change_cells_are_named_though_nothing_is_drawn() {
+    let others = String::from_iter((0..30).map(|number| format!("OTHER{number} ")));
+    let rig = scripted(&format!("{others} RANDOMIZE KILLGLIDERS PASTE RANDCELLS 8 8 20 0"));
+    rig.run("run a.rle -g 4 -o b.rle -o b.ember").ok();
+    for command in ["run a.rle -g 1", "identify a.rle", "run b.ember"] {
+        let said = rig.run(command).err;
+        assert!(said.contains("RANDOMIZE, KILLGLIDERS, RANDCELLS"), "{command}: {said}");
+        assert!(!said.contains("OTHER"), "{command}: {said}");
+    }
+}
+
+#[test]
+fn pastes_up_to_their_limit_are_all_made_and_one_more_is_refused() {
+    let salvo =
+        |count: usize| format!("PASTET 1 PASTE 2o$2o! 0 -9 XT {}", "4 1 ".repeat(count - 1));
+    assert_eq!(scripted(&salvo(20_000)).json("run a.rle -g 20000")["population"], 80_005);
+    for (script, cause) in [
+        (salvo(20_001), "limit of 20000 pastes"),
+        (format!("PASTET 0 {} PASTE o!", "1 ".repeat(30_000)), "limit of 20000 pastes"),
+        ("PASTE 2000o2000$o!".into(), "pasted cells"),
+        ("PASTE 3o![10001]".into(), "limit of 10000 generations"),
+    ] {
+        let rig = scripted(&script);
+        rig.run("run a.rle -g 1").fails(2, cause);
+        rig.run("run a.rle -g 4 --no-script -o b.rle").ok();
+        rig.run("run b.rle").fails(2, cause);
+    }
+}
+
+#[test]
 fn a_paste_beyond_the_edge_of_a_grid_is_reported() {
     let rig = Rig::new();
     for (x, population, is_reported) in [(5, 8, false), (50, 4, true)] {
