@@ -37,7 +37,7 @@ pub fn read(reader: &mut Reader) -> Result<Option<Heading>> {
                 name: name.into(),
                 text: String::new(),
                 source: reader.name.into(),
-                first_line: number,
+                first_line: number as i64,
             });
         }
         if let Some(rule) = carried.last_mut() {

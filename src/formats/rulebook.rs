@@ -21,7 +21,23 @@ pub struct RuleText {
     pub text: String,
     /// Where it is, for errors.
     pub source: String,
-    pub first_line: u64,
+    /// The number there of the text's first line. A heading that was added lies before line 1.
+    pub first_line: i64,
+}
+
+/// The extension of a rule file.
+const RULE: &str = "rule";
+/// Golly's older files hold one section with no heading. These are their extensions, in the order
+/// of the search, and the sections' titles.
+const BARE_SECTIONS: [(&str, &str); 2] = [("table", "@TABLE"), ("tree", "@TREE")];
+
+fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+/// The extension of every kind of file that holds a rule.
+fn extensions() -> impl Iterator<Item = &'static str> {
+    std::iter::once(RULE).chain(BARE_SECTIONS.map(|(extension, _)| extension))
 }
 
 impl RuleText {
@@ -36,9 +52,19 @@ impl RuleText {
             }
             Ok(text.trim_start_matches('\u{feff}').to_owned())
         };
-        let text = whole().map_err(|error: Error| error.at(source))?;
-        let name = Path::new(source).file_stem().unwrap_or_default().to_string_lossy().into();
-        Ok(Self { name, text, source: source.into(), first_line: 1 })
+        let mut text = whole().map_err(|error: Error| error.at(source))?;
+        let path = Path::new(source);
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let mut first_line = 1;
+        let section = BARE_SECTIONS.iter().find(|(extension, _)| has_extension(path, extension));
+        if let Some((_, title)) = section
+            && !has_transitions(&text)
+        {
+            let heading = format!("@RULE {name}\n{title}\n");
+            first_line -= heading.lines().count() as i64;
+            text.insert_str(0, &heading);
+        }
+        Ok(Self { name, text, source: source.into(), first_line })
     }
 
     /// Whether it has no transitions, and in Golly gives colours and icons to a rule that is built
@@ -87,13 +113,17 @@ pub struct Rulebook {
     pub files_read: FilesRead,
 }
 
-fn rule_files(folder: &Path) -> impl Iterator<Item = (String, PathBuf)> {
+fn rule_files(folder: &Path, extension: &str) -> impl Iterator<Item = (String, PathBuf)> {
     let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
     let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let rules = paths.filter(|path| {
-        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rule"))
-    });
+    let rules = paths.filter(move |path| has_extension(path, extension));
     rules.filter_map(|path| Some((path.file_stem()?.to_str()?.to_owned(), path)))
+}
+
+/// A name in another case will do, but the exact one is preferred.
+fn file_in(folder: &Path, name: &str, extension: &str) -> Option<PathBuf> {
+    let files = rule_files(folder, extension).filter(|file| file.0.eq_ignore_ascii_case(name));
+    Some(files.min_by_key(|file| (file.0 != name, file.1.clone()))?.1)
 }
 
 impl Rulebook {
@@ -104,11 +134,40 @@ impl Rulebook {
         RuleText::read(file, &source)
     }
 
-    /// A name in another case will do, but the exact one is preferred.
+    /// The `.rule` file in a folder, unless it only gives colours to a rule that is elsewhere.
     fn look_in(&self, folder: &Path, name: &str) -> Option<Result<Rule>> {
-        let files = rule_files(folder).filter(|file| file.0.eq_ignore_ascii_case(name));
-        let text = self.open(&files.min_by_key(|file| (file.0 != name, file.1.clone()))?.1);
-        (!text.as_ref().is_ok_and(RuleText::only_dresses)).then(|| text?.compile())
+        let text = match self.open(&file_in(folder, name, RULE)?) {
+            Ok(text) => text,
+            Err(error) => return Some(Err(error)),
+        };
+        let is_elsewhere =
+            text.only_dresses() || (!has_transitions(&text.text) && self.bare_file(name).is_some());
+        if is_elsewhere { None } else { Some(text.compile()) }
+    }
+
+    fn all_folders(&self) -> impl Iterator<Item = &PathBuf> {
+        self.folders.iter().chain(&self.golly)
+    }
+
+    /// A rule's `.table` file, or else its `.tree` file.
+    fn bare_file(&self, name: &str) -> Option<PathBuf> {
+        BARE_SECTIONS.iter().find_map(|(extension, _)| {
+            self.all_folders().find_map(|folder| file_in(folder, name, extension))
+        })
+    }
+
+    /// Whether a name has a file of any kind, be it sound or not.
+    pub(super) fn has_file(&self, name: &str) -> bool {
+        let is_in = |folder: &PathBuf| extensions().any(|end| file_in(folder, name, end).is_some());
+        self.carried(name).is_some()
+            || self.present(name).is_some()
+            || self.all_folders().any(is_in)
+    }
+
+    fn present(&self, name: &str) -> Option<Rule> {
+        let is_named =
+            |rule: &Rule| rule.file().is_some_and(|file| file.name.eq_ignore_ascii_case(name));
+        self.present.clone().filter(is_named)
     }
 
     /// The same, but looking first in the folder of a pattern's file.
@@ -123,32 +182,29 @@ impl Rulebook {
     }
 
     pub(super) fn carried(&self, name: &str) -> Option<&RuleText> {
-        self.carried
-            .iter()
-            .find(|own| own.name.eq_ignore_ascii_case(name.trim()) && !own.only_dresses())
+        let named = self.carried.iter().filter(|own| own.name.eq_ignore_ascii_case(name.trim()));
+        // A zip may have a rule's colours in one file and its table in another.
+        named.filter(|own| !own.only_dresses()).min_by_key(|own| !has_transitions(&own.text))
     }
 
     /// The rule that a notation or a name stands for.
     pub fn find(&self, text: &str) -> Result<Rule> {
         let name = text.trim();
         // A notation wins over any file. Then come the carried rules, the present rule, the
-        // folders, the built-in names and Golly's folder, in that order.
+        // folders, the built-in names, Golly's folder and the older kinds of file, in that order.
         let nearby = || {
-            let is_named =
-                |rule: &Rule| rule.file().is_some_and(|file| file.name.eq_ignore_ascii_case(name));
-            let known = self.carried(name).map(RuleText::compile).or(self
-                .present
-                .clone()
-                .filter(is_named)
-                .map(Ok));
+            let known = self.carried(name).map(RuleText::compile).or(self.present(name).map(Ok));
             known.or_else(|| self.folders.iter().find_map(|folder| self.look_in(folder, name)))
         };
         if let Some(found) = Rule::of_notation(name).map(Ok).or_else(nearby) {
             return found;
         }
         name.parse().or_else(|error| {
-            match self.golly.as_ref().and_then(|folder| self.look_in(folder, name)) {
-                Some(found) => found,
+            if let Some(found) = self.golly.as_ref().and_then(|folder| self.look_in(folder, name)) {
+                return found;
+            }
+            match self.bare_file(name) {
+                Some(path) => self.open(&path)?.compile(),
                 None if Rule::is_unknown_name(name) => Err(Rule::not_found(name, &self.places())),
                 None => Err(error),
             }
@@ -160,14 +216,15 @@ impl Rulebook {
             true => "the working folder".into(),
             false => folder.display().to_string(),
         };
-        self.folders.iter().chain(&self.golly).map(place).collect()
+        self.all_folders().map(place).collect()
     }
 
     /// A rule as the user typed it, perhaps with a grid suffix. It may also be the path of a rule
     /// file.
     pub fn choose(&self, text: &str) -> Result<RuleChoice> {
         let (rule, grid) = RuleSpec::split(text);
-        let is_path = rule.trim().to_ascii_lowercase().ends_with(".rule");
+        let is_path =
+            extensions().any(|extension| has_extension(Path::new(rule.trim()), extension));
         RuleChoice::new(
             if is_path { self.open(Path::new(rule.trim()))?.compile() } else { self.find(rule) }?,
             grid,
@@ -176,7 +233,9 @@ impl Rulebook {
 
     /// The name of every rule file that can be found, in alphabetical order.
     pub fn names(&self) -> Vec<String> {
-        let files = self.folders.iter().chain(&self.golly).flat_map(|folder| rule_files(folder));
+        let files = self
+            .all_folders()
+            .flat_map(|folder| extensions().flat_map(|extension| rule_files(folder, extension)));
         let mut names = Vec::from_iter(
             files.map(|file| file.0).chain(Rule::built_in_files().map(String::from)),
         );

@@ -234,3 +234,31 @@ fn a_zip_gives_a_pattern_with_its_rule_and_never_runs_a_script() {
     assert_refused(zipped(&[("a.rle3", "3D version=1 size=4")]), "in/a.rle3:1: ", "3D");
     assert_refused(&zipped(&members)[..200], "in: ", "zip cannot be read");
 }
+
+#[test]
+fn a_bare_table_or_tree_is_found_beside_its_pattern_and_in_its_zip() {
+    let table = "n_states:3\nneighborhood:vonNeumann\nsymmetries:none\n1,0,0,0,0,2\n";
+    let tree = "num_states=2\nnum_neighbors=4\nnum_nodes=5\n1 0 1\n2 0 0\n3 1 1\n4 2 2\n5 3 3\n";
+    let cells = "x = 1, y = 1, rule = Old\no!";
+    let colours = "@RULE Old\n@COLORS\n1 2 3 4\n";
+    let preferred = rule_file("Old", 4);
+    for (files, states) in [
+        (&[("Old.table", table)][..], 3),
+        (&[("Old.tree", tree)], 2),
+        (&[("Old.tree", tree), ("Old.table", table)], 3),
+        (&[("Old.table", table), ("Old.rule", &preferred)], 4),
+        (&[("Old.table", table), ("Old.rule", colours)], 3),
+    ] {
+        let files = [files, &[("a.rle", cells)]].concat();
+        let folder = tempfile::tempdir().unwrap();
+        for (name, text) in &files {
+            fs::write(folder.path().join(name), text).unwrap();
+        }
+        let pattern = Pattern::open(folder.path().join("a.rle")).unwrap();
+        assert_eq!(pattern.rule().states(), states, "{files:?}");
+        assert_eq!(load(zipped(&files)).pattern, pattern);
+        assert_eq!(load(pattern.to_rle().unwrap()).pattern, pattern, "it travels with an RLE");
+    }
+    let wrong = table.replace(",2\n", ",7\n");
+    assert_refused(zipped(&[("a.rle", cells), ("Old.table", &wrong)]), "in/a.rle", "Old.table:4: ");
+}

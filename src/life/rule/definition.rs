@@ -89,7 +89,7 @@ impl Rule {
 
     /// The rule in the text of a rule file. Errors start with `source` and a line, counted from
     /// `first_line`.
-    pub(crate) fn of_file(text: &str, source: &str, first_line: u64) -> Result<Self> {
+    pub(crate) fn of_file(text: &str, source: &str, first_line: i64) -> Result<Self> {
         // The same file is the same rule, whatever its line ends and margins.
         let text =
             String::from_iter(text.trim_end().lines().flat_map(|line| [line.trim_end(), "\n"]));

@@ -13,6 +13,26 @@ fn tidy(text: &str) -> String {
     text.split_whitespace().collect()
 }
 
+/// Why a rule in one of LifeViewer's or MCell's other families cannot be run, if it is in one.
+fn unsupported(text: &str) -> Option<&'static str> {
+    let text = text.to_ascii_lowercase();
+    let is_list = |numbers: &str| {
+        let mut numbers = numbers.split([',', ';']);
+        numbers.clone().count() > 1 && numbers.all(|number| number.parse::<u8>().is_ok())
+    };
+    let is_list_after = |start: &str| text.strip_prefix(start).is_some_and(is_list);
+    let is_rule = |base: &str| notation::parse(base).is_ok() || names::find(base).is_some();
+    if ["m", "ms,d"].into_iter().any(is_list_after) {
+        Some("Margolus rules, which change blocks of 2 x 2 cells, are not supported")
+    } else if is_list_after("2pca4,") {
+        Some("partitioned automata (PCA) are not supported")
+    } else if text.strip_suffix("deficient").is_some_and(is_rule) {
+        Some("Deficient rules are not supported")
+    } else {
+        None
+    }
+}
+
 /// A rule such as `LifeHistory`, or `None` if the text is not a base rule and such a suffix.
 fn marked(text: &str) -> Option<Result<Rule>> {
     let (base, marks) = Marks::ALL.into_iter().find_map(|marks| {
@@ -62,7 +82,9 @@ impl Rule {
     /// Whether text that does not parse may yet be the name of a rule file.
     pub(crate) fn is_unknown_name(text: &str) -> bool {
         let text = tidy(text);
-        !names::is_meant_as_notation(&text) && marked(&text).is_none()
+        !names::is_meant_as_notation(&text)
+            && marked(&text).is_none()
+            && unsupported(&text).is_none()
     }
 
     /// Says that no rule has a name. `places` are where it was looked for.
@@ -105,6 +127,7 @@ impl FromStr for Rule {
         }
         let tidy = tidy(text);
         let parsed = match notation::parse(&tidy) {
+            Err(_) if let Some(cause) = unsupported(&tidy) => Err(Error::invalid(cause)),
             Err(error) => match marked(&tidy).or_else(|| names::find(&tidy).map(Ok)) {
                 Some(named) => named,
                 None if names::is_meant_as_notation(&tidy) => Err(error),
@@ -226,6 +249,11 @@ mod tests {
             ("B4/S345L", "triangular"),
             ("B3/S23|B36/S23", "alternating"),
             ("Life|HighLife", "alternating"),
+            ("B3/S23Deficient", "Deficient rules are not supported"),
+            ("LifeDeficient", "Deficient rules are not supported"),
+            ("M0,8,4,3,2,5,9,7,1,6,10,11,12,13,14,15", "Margolus"),
+            ("MS,D0;8;4;3;2;5;9;7;1;6;10;11;12;13;14;15", "Margolus"),
+            ("2PCA4,0,2,4,12,8,5,9,7,1,6,10,11,3,13,14,15", "PCA"),
         ];
         for (text, cause) in refusals {
             let message = text.parse::<Rule>().unwrap_err().to_string();

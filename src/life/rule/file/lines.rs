@@ -6,8 +6,8 @@ use crate::error::{Error, Result};
 
 /// The lines of a section that say something, and which of them an error is blamed on.
 pub(super) struct Lines<'a> {
-    pub lines: std::vec::IntoIter<(u64, &'a str)>,
-    pub number: u64,
+    pub lines: std::vec::IntoIter<(i64, &'a str)>,
+    pub number: i64,
 }
 
 impl<'a> Iterator for Lines<'a> {

@@ -30,7 +30,7 @@ pub fn name_in(line: &str) -> Option<&str> {
 /// The first section with one of the `titles`. The text's first line is number `first`.
 fn section<'a>(
     text: &'a str,
-    first: u64,
+    first: i64,
     titles: &[&'static str],
 ) -> Option<(&'static str, Lines<'a>)> {
     let mut lines = (first..).zip(text.lines().map(str::trim));
@@ -64,8 +64,8 @@ impl RuleFile {
     }
 
     /// Errors start with `source` and the line, counted from `first` at the start of the text.
-    pub fn parse(text: String, source: &str, first: u64) -> Result<Self> {
-        let blame = |line: u64, error: Error| error.at(format_args!("{source}:{line}"));
+    pub fn parse(text: String, source: &str, first: i64) -> Result<Self> {
+        let blame = |line: i64, error: Error| error.at(format_args!("{source}:{}", line.max(1)));
         let (line, opening) = (first..)
             .zip(text.lines())
             .find(|line| !line.1.trim().is_empty())
