@@ -66,6 +66,10 @@ impl Format {
         matches!(self, Self::Rle | Self::Macrocell)
     }
 
+    pub(super) fn holds_states(self) -> bool {
+        self.holds_everything() || self == Self::Npy
+    }
+
     pub(crate) fn holds_notes(self) -> bool {
         self.holds_everything() || self == Self::Cells
     }

@@ -1,4 +1,4 @@
-//! NumPy's `.npy` files, holding a matrix of 0 and 1.
+//! NumPy's `.npy` files, holding a matrix of states.
 
 use std::io::{self, BufReader, Cursor, Read, Write};
 
@@ -58,6 +58,19 @@ fn sides(shape: &[u64]) -> Result<[u64; 3]> {
     })
 }
 
+fn state_of(value: f64, reader: &Reader) -> Result<u8> {
+    let rule = &reader.spec.rule;
+    let last = rule.states() - 1;
+    let is_state = value.fract() == 0.0 && (0.0..=f64::from(u8::MAX)).contains(&value);
+    if is_state && value <= f64::from(last) {
+        return Ok(value as u8);
+    }
+    let advice = if is_state { "; open it under a rule that has that state" } else { "" };
+    Err(Error::invalid(format!(
+        "the array holds {value}, but rule {rule} has states 0 to {last}{advice}"
+    )))
+}
+
 /// Draws the last frame, with its top-left cell at `corner`.
 fn draw<T: npyz::Deserialize>(
     file: NpyFile<impl Read>,
@@ -68,21 +81,17 @@ fn draw<T: npyz::Deserialize>(
     let [frames, height, width] = sides(file.shape())?;
     let is_by_rows = file.order() == Order::C;
     for (index, value) in (0..).zip(file.data().map_err(unreadable)?) {
-        match number(value.map_err(unreadable)?) {
-            0.0 => continue,
-            1.0 => {}
-            other => {
-                return Err(Error::invalid(format!(
-                    "the array holds {other}, and a cell is 0 or 1"
-                )));
-            }
+        let value = number(value.map_err(unreadable)?);
+        if value == 0.0 {
+            continue;
         }
+        let state = state_of(value, reader)?;
         let [frame, y, x] = match is_by_rows {
             true => [index / (width * height), index / width % height, index % width],
             false => [index % frames, index / frames % height, index / (frames * height)],
         };
         if frame == frames - 1 {
-            reader.canvas.run(corner.offset(x as i64, y as i64), 1, 1)?;
+            reader.canvas.run(corner.offset(x as i64, y as i64), 1, state)?;
         }
     }
     Ok(())

@@ -68,7 +68,7 @@ pub fn write(
 /// What a format of two states takes from a History or Super pattern, and whether that leaves out
 /// any marks.
 fn live_cells(pattern: &Pattern, format: Format) -> Option<(Pattern, bool)> {
-    if format.holds_everything() { None } else { pattern.unmarked() }
+    if format.holds_states() { None } else { pattern.unmarked() }
 }
 
 fn needed_file(pattern: &Pattern, format: Format) -> Option<String> {
@@ -194,7 +194,7 @@ fn frame(pattern: &Pattern, format: Format) -> Rect {
 fn check(pattern: &Pattern, format: Format, frame: Rect) -> Result<()> {
     let highest = pattern.cells.highest_state();
     let rule = &pattern.spec.rule;
-    if highest > 1 && !format.holds_everything() {
+    if highest > 1 && !format.holds_states() {
         let cells = if rule.has_dying_states() { "dying cells" } else { "states above 1" };
         return Err(Error::invalid(format!("{} cannot hold {cells}; {ADVICE}", format.title())));
     }
@@ -250,8 +250,10 @@ fn check_flattening(cells: &Cells, format: Format) -> Result<()> {
 
 fn lost_rule(pattern: &Pattern) -> Option<String> {
     let rule = &pattern.spec.rule;
-    (rule.unmarked().unwrap_or(rule.clone()) != Rule::default())
-        .then(|| format!("the rule ({rule})"))
+    // Marks are left only in an array, which then needs their rule.
+    let is_life = rule.unmarked().unwrap_or(rule.clone()) == Rule::default()
+        && pattern.cells.highest_state() <= 1;
+    if is_life { None } else { Some(format!("the rule ({rule})")) }
 }
 
 fn lost_spec(pattern: &Pattern, format: Format, frame: Rect) -> Vec<String> {

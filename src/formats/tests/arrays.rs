@@ -48,3 +48,22 @@ fn a_bad_array_is_refused_before_it_costs_anything() {
     // cut short.
     assert_refused(of_shape("(32768, 32768)", "False", &[0; 9]), "in: ", "cannot be read");
 }
+
+#[test]
+fn an_array_holds_the_states_of_its_rule_in_and_out() {
+    for (rule, highest) in [("WireWorld", 3), ("345/2/4", 3), ("LifeHistory", 6)] {
+        let values = [2, 1, highest, 0, 0, 3];
+        let options = ReadOptions {
+            rule: Some(rule.parse::<crate::Rule>().unwrap().into()),
+            ..ReadOptions::default()
+        };
+        let bytes = of_shape("(2, 3)", "False", &values);
+        let pattern = read(&bytes[..], "in", &options).unwrap().pattern;
+        assert_eq!(at_origin(&pattern.cells), Cells::picture(&format!("2O{highest} ..3")));
+
+        let mut array = Vec::new();
+        let warnings = write(&pattern, Format::Npy, &mut array, "out").unwrap();
+        assert!(array.ends_with(&values), "{rule}");
+        assert!(warnings.concat().contains(&format!("the rule ({rule})")), "{warnings:?}");
+    }
+}
