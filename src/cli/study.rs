@@ -1,7 +1,9 @@
 //! What `identify` and `census` share: a question that is put to each pattern of the input.
 
 use std::fmt::Display;
+use std::fs::File;
 use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -62,15 +64,11 @@ impl Study<'_> {
         Ok(pattern)
     }
 
-    /// The name and the bytes of the input, if that is a file or standard input.
-    fn input(&self) -> Result<Option<Upload>> {
-        let Some(path) = &self.world.pattern else { return Ok(None) };
+    /// The name and the bytes of a file or of standard input.
+    fn input(&self, path: &Path) -> Result<Upload> {
         let (name, input): (_, std::io::Result<Box<dyn Read>>) = match path.to_str() {
             Some("-") => ("standard input".into(), Ok(Box::new(std::io::stdin()))),
-            _ if path.is_file() => {
-                (path.display().to_string(), std::fs::File::open(path).map(|it| Box::new(it) as _))
-            }
-            _ => return Ok(None),
+            _ => (path.display().to_string(), File::open(path).map(|it| Box::new(it) as _)),
         };
         let budget = self.world.machine.memory.max(formats::TEXT_LIMIT);
         let mut bytes = Vec::new();
@@ -79,7 +77,7 @@ impl Study<'_> {
             needed if needed as u64 > budget => {
                 Err(Error::MemoryBudget { needed: needed as u64, budget })
             }
-            _ => Ok(Some(Upload { name, bytes: Arc::from(bytes) })),
+            _ => Ok(Upload { name, bytes: Arc::from(bytes) }),
         }
     }
 
@@ -103,15 +101,20 @@ impl Study<'_> {
         };
         let rules = world.rulebook();
         let options = world.read_options(&rules)?;
-        let Some(input) = self.input()? else { return answer_one(world.source()?) };
+        let is_pipe = |path: &PathBuf| path.exists() && !path.is_dir();
+        let file = world.pattern_file().or_else(|| world.pattern.clone().filter(is_pipe));
+        let Some(file) = file else { return answer_one(world.source()?) };
+        let input = self.input(&file)?;
         if Saved::is_save(&input.bytes[..input.bytes.len().min(Saved::SIGNATURE_LEN)]) {
             return answer_one(Source::upload(input, &options)?);
         }
-        let path = world.pattern.clone().filter(|path| path.is_file());
+        let member = world.pattern.as_deref().and_then(formats::split_zip_path);
+        let member = member.as_ref().map(|(_, member)| member.as_str());
+        let path = Some(file).filter(|file| file.as_os_str() != "-");
         let rules = path.as_ref().map_or(rules.clone(), |path| rules.beside(path));
         let options = ReadOptions { rules: Some(&rules), ..options };
         let mut failures = 0;
-        formats::read_each(&input.bytes, &input.name, &options, |place, loaded| {
+        formats::read_each(&input.bytes, &input.name, member, &options, &mut |place, loaded| {
             let source = loaded.map(|loaded| Source::Pattern(loaded.into(), path.clone()));
             let Some(place) = place else { return answer_one(source?) };
             let answered = source.and_then(|source| {

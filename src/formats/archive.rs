@@ -1,4 +1,4 @@
-//! Zip files: one of their patterns, with their rule files. Nothing is unpacked to disk, and no
+//! Zip files: their patterns, with their rule files. Nothing is unpacked to disk, and no
 //! script is run.
 
 use std::io::{Cursor, Read};
@@ -8,7 +8,7 @@ use zip::ZipArchive;
 
 use super::encoding;
 use super::reader::ReadOptions;
-use super::rulebook::{RuleText, check_size};
+use super::rulebook::{RuleText, Rulebook, check_size};
 use super::single::{Loaded, read_plain};
 use super::text::TEXT_LIMIT;
 use crate::IN_BROWSER;
@@ -28,6 +28,7 @@ enum Kind {
     Nameless,
     Text,
     Rule,
+    BareRule,
     Script,
     Other,
 }
@@ -39,10 +40,11 @@ impl Kind {
         match name.strip_suffix(".gz").unwrap_or(name).rsplit_once('.').map(|parts| parts.1) {
             _ if name.is_empty() || name.starts_with('.') || name.contains("readme") => Self::Other,
             None | Some("txt") if PAPERS.contains(&name.trim_end_matches(".txt")) => Self::Other,
-            Some("rle" | "rle3" | "mc" | "mcl" | "lif" | "life" | "cells") => Self::Pattern,
+            Some("rle" | "rle3" | "mc" | "mcl" | "lif" | "life" | "cells" | "sss") => Self::Pattern,
             None => Self::Nameless,
             Some("txt" | "csv" | "tsv" | "npy") => Self::Text,
             Some("rule") => Self::Rule,
+            Some("table" | "tree") => Self::BareRule,
             Some("lua" | "py" | "pl") => Self::Script,
             Some(_) => Self::Other,
         }
@@ -54,16 +56,26 @@ pub fn is_zip(start: &[u8]) -> bool {
     start.starts_with(b"PK\x03\x04") || start.starts_with(b"PK\x05\x06")
 }
 
-type Zip = ZipArchive<Cursor<Vec<u8>>>;
+#[derive(Clone)]
+pub struct Member {
+    pub path: String,
+    kind: Kind,
+    index: usize,
+}
 
-/// A member's kind, path and index.
-type Member = (Kind, String, usize);
+pub struct Archive<'a> {
+    name: &'a str,
+    zip: ZipArchive<Cursor<Vec<u8>>>,
+    /// The likeliest to be wanted comes first.
+    members: Vec<Member>,
+}
 
 fn damaged(name: &str, error: zip::result::ZipError) -> Error {
     Error::invalid(format!("the zip cannot be read: {error}")).at(name)
 }
 
-fn open(input: impl Read, name: &str, budget: u64) -> Result<(Zip, Vec<Member>)> {
+/// All of an input, which must be within the budget and the limit on text.
+fn read_whole(input: impl Read, name: &str, budget: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let limit = budget.min(TEXT_LIMIT);
     input
@@ -72,113 +84,144 @@ fn open(input: impl Read, name: &str, budget: u64) -> Result<(Zip, Vec<Member>)>
         .map_err(|error| encoding::unreadable(error).at(name))?;
     match bytes.len() as u64 {
         needed if needed > TEXT_LIMIT => {
-            return Err(Error::invalid(format!(
-                "the zip is over the limit of {}",
-                byte_size(limit)
-            ))
-            .at(name));
+            Err(Error::invalid(format!("it is over the limit of {}", byte_size(limit))).at(name))
         }
-        needed if needed > limit => return Err(Error::MemoryBudget { needed, budget: limit }),
-        _ => {}
+        needed if needed > limit => Err(Error::MemoryBudget { needed, budget: limit }),
+        _ => Ok(bytes),
     }
-    let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(name, error))?;
-    let mut members = Vec::new();
-    for index in 0..zip.len() {
-        let member = zip.by_index_raw(index).map_err(|error| damaged(name, error))?;
-        let path = String::from_utf8_lossy(member.name_raw()).replace(char::is_control, " ");
-        members.push((Kind::of(&path), path, index));
+}
+
+impl<'a> Archive<'a> {
+    pub fn open(input: impl Read, name: &'a str, budget: u64) -> Result<Self> {
+        #[cfg(test)]
+        super::tests::several::ZIPS_OPENED.with(|count| count.set(count.get() + 1));
+        let bytes = Cursor::new(read_whole(input, name, budget)?);
+        let mut zip = ZipArchive::new(bytes).map_err(|error| damaged(name, error))?;
+        let mut members = Vec::new();
+        for index in 0..zip.len() {
+            let member = zip.by_index_raw(index).map_err(|error| damaged(name, error))?;
+            let path = String::from_utf8_lossy(member.name_raw()).replace(char::is_control, " ");
+            members.push(Member { kind: Kind::of(&path), path, index });
+        }
+        let is_namesake = |path: &str| Path::new(path).file_stem() == Path::new(name).file_stem();
+        // Within a kind, the zip's namesake comes first, and then the member in the fewest folders.
+        members.sort_by_cached_key(|Member { kind, path, .. }| {
+            (*kind, !is_namesake(path), path.matches('/').count(), path.clone())
+        });
+        Ok(Self { name, zip, members })
     }
-    Ok((zip, members))
-}
 
-fn read_rules(zip: &mut Zip, members: &[Member], name: &str) -> Result<Vec<RuleText>> {
-    let mut rules = Vec::new();
-    let mut size = 0;
-    for (_, path, index) in members.iter().filter(|member| member.0 == Kind::Rule) {
-        let member = zip.by_index(*index).map_err(|error| damaged(name, error))?;
-        let rule = RuleText::read(member, &format!("{name}/{path}"))?;
-        size += rule.text.len();
-        check_size(size).map_err(|error| error.at(name))?;
-        rules.push(rule);
+    fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Member> {
+        self.members.iter().filter(move |member| member.kind == kind)
     }
-    Ok(rules)
+
+    fn has_script(&self) -> bool {
+        self.of_kind(Kind::Script).next().is_some()
+    }
+
+    /// Each member that is named as a pattern is, in the order of their paths.
+    pub fn patterns(&self) -> Vec<Member> {
+        let mut patterns = Vec::from_iter(self.of_kind(Kind::Pattern).cloned());
+        patterns.sort_by(|one, other| one.path.cmp(&other.path));
+        patterns
+    }
+
+    pub fn rules(&mut self) -> Result<Vec<RuleText>> {
+        let name = self.name;
+        let files = self.of_kind(Kind::Rule).chain(self.of_kind(Kind::BareRule));
+        let mut rules = Vec::new();
+        let mut size = 0;
+        for Member { path, index, .. } in Vec::from_iter(files.cloned()) {
+            let member = self.zip.by_index(index).map_err(|error| damaged(name, error))?;
+            let rule = RuleText::read(member, &format!("{name}/{path}"))?;
+            size += rule.text.len();
+            check_size(size).map_err(|error| error.at(name))?;
+            rules.push(rule);
+        }
+        Ok(rules)
+    }
+
+    /// Where the rules of its patterns are looked for.
+    pub fn rulebook(&mut self, options: &ReadOptions) -> Result<Rulebook> {
+        let mut rules = options.rules.cloned().unwrap_or_default();
+        rules.carried.extend(self.rules()?);
+        Ok(rules)
+    }
+
+    /// The member that is `wanted`, or else the pattern that is named as the zip is, or else the
+    /// first.
+    pub fn choose(&self, wanted: Option<&str>) -> Result<Member> {
+        let has = |path: &str| self.members.iter().any(|member| member.path == path);
+        // Unless it is named, a text or rule file is opened only if the zip has no script.
+        let is_openable = |member: &&Member| {
+            member.kind < Kind::Text || member.kind <= Kind::Rule && !self.has_script()
+        };
+        let chosen = match wanted {
+            Some(wanted) => self.members.iter().find(|member| member.path == wanted),
+            None => self.members.first().filter(is_openable),
+        };
+        if let Some(member) = chosen {
+            return Ok(member.clone());
+        }
+        let cause = match wanted {
+            Some(wanted) => format!("the zip holds no {wanted}"),
+            None if self.has_script() => {
+                "the zip holds a script and no pattern, and scripts are never run".into()
+            }
+            None if has("[Content_Types].xml") || has("content.xml") => {
+                "this is a workbook or a document; save the sheet as CSV".into()
+            }
+            None => "the zip holds no pattern".into(),
+        };
+        Err(Error::invalid(cause).at(self.name))
+    }
+
+    pub fn bytes(&mut self, member: &Member, budget: u64) -> Result<Vec<u8>> {
+        let input = self.zip.by_index(member.index).map_err(|error| damaged(self.name, error))?;
+        read_whole(input, &format!("{}/{}", self.name, member.path), budget)
+    }
+
+    /// What the zip holds that was not read. Other patterns are named unless the user `has_chosen`.
+    pub fn warnings(&self, opened: &Member, has_chosen: bool) -> Vec<String> {
+        let name = self.name;
+        let mut warnings = Vec::new();
+        let others = self.of_kind(opened.kind).filter(|other| other.index != opened.index);
+        let others = Vec::from_iter(others.map(|other| other.path.as_str()));
+        if !has_chosen && let Some(example) = others.first() {
+            let mut listed = others[..others.len().min(MOST_LISTED)].join(", ");
+            if others.len() > MOST_LISTED {
+                listed += &format!(" and {} more", others.len() - MOST_LISTED);
+            }
+            let advice = if IN_BROWSER {
+                "unzip it to open one".into()
+            } else {
+                format!("open one as {name}/{example}")
+            };
+            let path = &opened.path;
+            warnings.push(format!("{name}: opened {path}. It also holds {listed}; {advice}"));
+        }
+        if self.has_script() {
+            warnings.push(format!("{name}: its scripts were not run"));
+        }
+        warnings
+    }
 }
 
-/// Its rule files alone.
-pub fn rules(input: impl Read, name: &str) -> Result<Vec<RuleText>> {
-    let (mut zip, members) = open(input, name, TEXT_LIMIT)?;
-    read_rules(&mut zip, &members, name)
-}
-
-/// The path of each member that is named as a pattern is, in order.
-pub fn pattern_names(input: impl Read, name: &str) -> Result<Vec<String>> {
-    let (_, mut members) = open(input, name, TEXT_LIMIT)?;
-    members.retain(|member| member.0 == Kind::Pattern);
-    members.sort();
-    Ok(members.into_iter().map(|(_, path, _)| path).collect())
-}
-
-/// Reads the pattern that is `wanted`, or else the one that is named as the zip is, or else the
-/// first.
+/// Reads the pattern that [`Archive::choose`] picks.
 pub fn read(
     input: impl Read,
     name: &str,
     wanted: Option<&str>,
     options: &ReadOptions,
 ) -> Result<Loaded> {
-    let refusal = |cause: String| Error::invalid(cause).at(name);
-    let (mut zip, mut members) = open(input, name, options.budget)?;
-    let is_namesake = |member: &str| Path::new(member).file_stem() == Path::new(name).file_stem();
-    // Within a kind, the zip's namesake comes first, and then the member in the fewest folders.
-    members.sort_by_key(|(kind, path, _)| {
-        (*kind, !is_namesake(path), path.matches('/').count(), path.clone())
-    });
-    let has = |wanted: Kind| members.iter().any(|member| member.0 == wanted);
-    // Unless it is named, a text or rule file is opened only if the zip has no script.
-    let chosen = match wanted {
-        Some(wanted) => members.iter().find(|member| member.1 == wanted),
-        None => members
-            .first()
-            .filter(|first| first.0 < Kind::Text || first.0 <= Kind::Rule && !has(Kind::Script)),
-    };
-    let Some((kind, path, index)) = chosen else {
-        return Err(refusal(match wanted {
-            Some(wanted) => format!("the zip holds no {wanted}"),
-            None if has(Kind::Script) => {
-                "the zip holds a script and no pattern, and scripts are never run".into()
-            }
-            None if members
-                .iter()
-                .any(|member| member.1 == "[Content_Types].xml" || member.1 == "content.xml") =>
-            {
-                "this is a workbook or a document; save the sheet as CSV".into()
-            }
-            None => "the zip holds no pattern".into(),
-        }));
-    };
-
-    let mut rules = options.rules.cloned().unwrap_or_default();
-    rules.carried.extend(read_rules(&mut zip, &members, name)?);
+    let mut archive = Archive::open(input, name, options.budget)?;
+    let member = archive.choose(wanted)?;
+    let rules = archive.rulebook(options)?;
     let options = ReadOptions { rules: Some(&rules), ..options.clone() };
-    let member = zip.by_index(*index).map_err(|error| damaged(name, error))?;
-    let mut loaded = read_plain(member, &format!("{name}/{path}"), &options)?;
-    let others = Vec::from_iter(
-        members.iter().filter(|other| other.0 == *kind && other.2 != *index).map(|other| &*other.1),
-    );
-    if let Some(example) = others.first().filter(|_| wanted.is_none()) {
-        let more = others.len().checked_sub(MOST_LISTED).filter(|&more| more > 0);
-        let listed = others[..others.len().min(MOST_LISTED)].join(", ")
-            + &more.map_or(String::new(), |more| format!(" and {more} more"));
-        let advice = if IN_BROWSER {
-            "unzip it to open one".into()
-        } else {
-            format!("open one as {name}/{example}")
-        };
-        loaded.warnings.push(format!("{name}: opened {path}. It also holds {listed}; {advice}"));
-    }
-    if has(Kind::Script) {
-        loaded.warnings.push(format!("{name}: its scripts were not run"));
-    }
+    let warnings = archive.warnings(&member, wanted.is_some());
+    let input = archive.zip.by_index(member.index).map_err(|error| damaged(name, error))?;
+    let mut loaded = read_plain(input, &format!("{name}/{}", member.path), &options)?;
+    loaded.warnings.extend(warnings);
     loaded.contents.left_out = Some("the rest of the zip");
     Ok(loaded)
 }

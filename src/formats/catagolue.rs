@@ -5,7 +5,8 @@ use super::apgcode::is_code;
 use crate::error::{Error, Result};
 use crate::life::{RuleSpec, Shape, Symmetry};
 
-const HOSTS: [&str; 2] = ["catagolue.hatsya.com", "catagolue.appspot.com"];
+/// The present host, and those that old links have.
+const HOSTS: [&str; 3] = ["catagolue.hatsya.com", "catagolue.appspot.com", "gol.hatsya.co.uk"];
 /// No address is longer, though an apgcode takes up to 1,280 characters.
 pub const LONGEST_ADDRESS: u64 = 4096;
 

@@ -8,6 +8,7 @@ use super::apgcode::is_code;
 use super::reader::ReadOptions;
 use super::rulebook::RuleText;
 use super::single::{Loaded, peek, read_plain};
+use super::text::TEXT_LIMIT;
 use super::{archive, carried, encoding};
 use crate::error::{Error, Result};
 use crate::life::Pattern;
@@ -45,7 +46,7 @@ pub fn rules_in(path: &Path) -> Result<Vec<RuleText>> {
     let file = File::open(path).map_err(|error| encoding::unreadable(error).at(&name))?;
     let (start, input) = peek(file, &name)?;
     match archive::is_zip(&start) {
-        true => archive::rules(input, &name),
+        true => archive::Archive::open(input, &name, TEXT_LIMIT)?.rules(),
         false => carried::all(input, &name),
     }
 }

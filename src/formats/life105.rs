@@ -7,6 +7,7 @@ use std::io::{self, Write};
 use super::comments::point;
 use super::plaintext::Row;
 use super::reader::Reader;
+use super::recognise::starts_another;
 use super::words::{after, is_comment, words};
 use crate::error::{Error, Result};
 use crate::life::{Pattern, Point};
@@ -29,7 +30,7 @@ pub fn read(reader: &mut Reader) -> Result<()> {
         }
         let starts_line = reader.text.starts_line();
         let line = reader.text.piece().trim_ascii();
-        if has_cells && starts_line && is_version(line) {
+        if has_cells && starts_line && (is_version(line) || starts_another(line)) {
             reader.text.put_back();
             return Ok(());
         }

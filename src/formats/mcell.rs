@@ -3,6 +3,7 @@
 use super::canvas::Canvas;
 use super::comments::Setting;
 use super::reader::Reader;
+use super::recognise::starts_another;
 use super::words::{after, number, quote, quote_first};
 use crate::error::{Error, Result};
 use crate::life::{Cells, Edges, Grid, Point, Rect};
@@ -80,6 +81,10 @@ pub fn read(reader: &mut Reader) -> Result<()> {
     while reader.text.next_line()? {
         let number = reader.text.number;
         let line = reader.text.piece().trim_ascii();
+        if starts_another(line) {
+            reader.text.put_back();
+            break;
+        }
         let (key, value) =
             line.split_at(line.iter().position(u8::is_ascii_whitespace).unwrap_or(line.len()));
         let setting = || Some(Setting { text: value.trim_ascii().to_vec(), line: number });
@@ -123,7 +128,7 @@ pub fn read(reader: &mut Reader) -> Result<()> {
         reader.text.number = game.line;
         let game = quote(&game.text);
         return Err(Error::invalid(format!(
-            "MCell's game {game} needs a #GOLLY line that names a rule file"
+            "MCell's game {game} is not supported, unless a #GOLLY line names a rule file for it"
         )));
     }
     let mut rule = golly_rule.or(rule).unwrap_or(Setting { text: b"B3/S23".to_vec(), line: 1 });

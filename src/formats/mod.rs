@@ -31,6 +31,7 @@ mod rows;
 mod rulebook;
 mod several;
 mod single;
+mod starts;
 #[cfg(test)]
 pub(crate) mod tests;
 mod text;
@@ -52,6 +53,6 @@ pub(crate) use picture::{Image, SCALE_KEY};
 pub(crate) use reader::ReadOptions;
 pub(crate) use rulebook::{FilesRead, Rulebook};
 pub(crate) use several::read_each;
-pub(crate) use single::Loaded;
+pub(crate) use single::{Loaded, refuse_foreign_script};
 pub(crate) use text::TEXT_LIMIT;
 pub(crate) use toml_text::parse_toml;

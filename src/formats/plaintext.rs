@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use super::canvas::Canvas;
 use super::comments::{self, beyond_limit};
 use super::reader::Reader;
+use super::recognise::starts_another;
 use super::rows::write_rows;
-use super::words::{after, quote_first};
+use super::words::quote_first;
 use crate::error::{Error, Result};
 use crate::life::{Notes, Pattern, Point, Rect};
 
@@ -20,11 +21,9 @@ pub fn read(reader: &mut Reader, empty_rows: i64) -> Result<()> {
     loop {
         let text = &reader.text;
         let line = reader.text.piece().trim_ascii();
-        if has_rows
-            && text.starts_line()
-            && after(line, "!Name:").is_some()
-            && reader.comments.has_name()
-        {
+        // A plaintext pattern's own name may come late.
+        let is_own_name = line.starts_with(b"!") && !reader.comments.has_name();
+        if has_rows && text.starts_line() && starts_another(line) && !is_own_name {
             reader.text.put_back();
             return Ok(());
         }

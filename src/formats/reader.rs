@@ -11,6 +11,10 @@ use crate::error::{Error, Result};
 use crate::life::{DEFAULT_BUDGET, Grid, Rule, RuleChoice, RuleSpec, StateMap, WALL};
 use crate::progress::Progress;
 
+const BELLMAN: &str = "LifeBellman";
+/// Its states under Life: dead, live, once live, a catalyst's live and dead cells, and undecided.
+const BELLMAN_STATES: [u8; 6] = [0, 1, 0, 1, 0, 0];
+
 #[derive(Clone)]
 pub struct ReadOptions<'a> {
     /// Bytes that the cells may take.
@@ -37,6 +41,15 @@ impl ReadOptions<'_> {
     }
 }
 
+/// The rule that heads a list of bare patterns, and holds for each one that names none.
+#[derive(Clone, Debug)]
+pub struct ListRule {
+    pub text: Vec<u8>,
+    pub line: u64,
+    /// Whether it is on a line such as `Rule = B36/S23`, as a search program prints it.
+    pub is_printed: bool,
+}
+
 pub struct Reader<'a> {
     pub text: Text<'a>,
     /// What stands for the input in messages.
@@ -58,6 +71,7 @@ pub struct Reader<'a> {
     pub is_matrix: bool,
     /// The lines on which further patterns start.
     pub later_patterns: Vec<u64>,
+    pub list_rule: Option<ListRule>,
 }
 
 impl<'a> Reader<'a> {
@@ -77,6 +91,7 @@ impl<'a> Reader<'a> {
             own: RuleSpec::default(),
             is_matrix: false,
             later_patterns: Vec::new(),
+            list_rule: None,
         }
     }
 
@@ -114,6 +129,9 @@ impl<'a> Reader<'a> {
     pub fn settle_rule(&mut self) -> Result<()> {
         let Some(first_lines) = self.states.awaited.take() else { return Ok(()) };
         let setting = self.awaited.take();
+        if self.takes_bellman_for_life(setting.as_ref(), &first_lines[..]) {
+            return Ok(());
+        }
         self.set_spec(setting)?;
         let lacking =
             (0..).zip(*first_lines).skip(self.spec.rule.states().into()).filter(|seen| seen.1 > 0);
@@ -121,6 +139,24 @@ impl<'a> Reader<'a> {
         // The state is one that the rule lacks, so translating it gives the error for that line.
         self.text.number = line;
         self.states.translate(state).map(drop)
+    }
+
+    /// Bellman and Barrister draw a catalyst for Life in a rule file that few people have. Without
+    /// that file its live cells are kept, and the pattern stays under Life.
+    fn takes_bellman_for_life(&mut self, setting: Option<&Setting>, first_lines: &[u64]) -> bool {
+        let is_bellman = setting.is_some_and(|rule| rule.text == BELLMAN.as_bytes())
+            && first_lines[BELLMAN_STATES.len()..].iter().all(|&line| line == 0);
+        if !is_bellman || self.rules.has_file(BELLMAN) {
+            return false;
+        }
+        let mut live = [0; 256];
+        live[..BELLMAN_STATES.len()].copy_from_slice(&BELLMAN_STATES);
+        self.states.at_the_end = Some(Box::new(live));
+        self.warnings.push(format!(
+            "there is no {BELLMAN}.rule, so its live cells were taken under Life, and its undecided \
+             cells for dead"
+        ));
+        true
     }
 
     /// Makes the pattern its own grid, whatever its comments say.
@@ -160,6 +196,8 @@ pub struct States {
     /// states.
     marks: Option<(Rule, Box<StateMap>)>,
     pub marks_dropped: bool,
+    /// What becomes of the states once all are read, if the rule was settled only then.
+    pub at_the_end: Option<Box<StateMap>>,
     /// While the rule is not known, the first line that has each state, or 0. `line` is the present
     /// one.
     awaited: Option<Box<[u64; 256]>>,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::comments::Setting;
-use super::reader::Reader;
+use super::reader::{ListRule, Reader};
 use super::text::Text;
 use super::words::{after, is_comment, quote};
 use super::wrappers::Wrappers;
@@ -65,6 +65,10 @@ pub fn recognise(reader: &mut Reader) -> Result<Body> {
             blank_rows += usize::from(!line.is_empty() || text.piece().contains(&b'\t'));
             empty_rows = empty_rows.map(|rows| rows + i64::from(text.ends_line()));
             continue;
+        } else if let Some(rule) = rule_above_matrix(text) {
+            reader.list_rule = Some(rule);
+            reader.text.next_line()?;
+            Some(Body::Grid { blank_rows: 0 })
         } else if let Some(body) = announced(line) {
             Some(body)
         } else if is_comment(line) && !grid::is_hash_row(text) {
@@ -85,6 +89,7 @@ pub fn recognise(reader: &mut Reader) -> Result<Body> {
         } else {
             guessed(text, reader.comments.block.as_ref(), blank_rows)
         };
+        let text = &reader.text;
         if body.is_none() {
             titles.push((text.number, text.line()));
             message.push((text.number, text.piece_as_written().to_vec()));
@@ -131,6 +136,23 @@ pub fn announced(line: &[u8]) -> Option<Body> {
     } else {
         rle::is_header(line).then_some(Body::Rle)
     }
+}
+
+/// Whether a line among a pattern's cells is the start of another pattern, or of a rule file.
+pub fn starts_another(line: &[u8]) -> bool {
+    let line = line.trim_ascii_start();
+    announced(line).is_some() || after(line, "!Name:").is_some()
+}
+
+/// The rule in the current line, if a matrix follows it, as Logic Life Search prints one.
+fn rule_above_matrix(text: &Text) -> Option<ListRule> {
+    let rule = rle::lone_rule(text.piece())?;
+    let row = text.lines().skip(1).find(|line| !line.trim().is_empty())?;
+    let is_matrix = grid::values(&row).all(|value| value.chars().all(|c| c == '0' || c == '1'));
+    if !is_matrix {
+        return None;
+    }
+    Some(ListRule { text: rule, line: text.number, is_printed: true })
 }
 
 /// The format that a body with no header seems to be in.
@@ -184,7 +206,7 @@ fn refuse_foreign(line: &[u8]) -> Result<()> {
         (&["3D version"], "this is a 3D pattern, and only two dimensions are supported"),
         (
             &["n_states:", "num_states="],
-            "this is a bare rule table or tree; put @RULE, a name, and @TABLE or @TREE above it",
+            "this is a rule's table or tree, not a pattern; give its path as the rule",
         ),
         (
             &["<!doctype", "<html", "<head", "<body", "<?xml"],

@@ -4,8 +4,9 @@ use std::io::{Cursor, Read};
 
 use super::apgcode::read as read_apgcode;
 use super::catagolue;
+use super::comments::Setting;
 use super::contents::Contents;
-use super::reader::{ReadOptions, Reader};
+use super::reader::{ListRule, ReadOptions, Reader};
 use super::recognise::{Body, is_announced_below, recognise};
 use super::rulebook::RuleText;
 use super::text::Text;
@@ -13,9 +14,11 @@ use super::wrappers::Wrappers;
 use super::{
     carried, encoding, grid, life105, macrocell, mcell, npy, picture, plaintext, rle, trailer,
 };
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::life::{Notes, Pattern, Rule, RuleSpec};
 use crate::script::placement;
+
+pub(super) const UNUSED_RULE: &str = "ignored the rule";
 
 /// A pattern, and what the user should hear about how it was read.
 #[derive(Clone, Debug, Default)]
@@ -28,6 +31,7 @@ pub struct Loaded {
     pub comment_lines: Vec<u64>,
     /// The lines on which further patterns start.
     pub(super) later_patterns: Vec<u64>,
+    pub(super) list_rule: Option<ListRule>,
 }
 
 impl From<Pattern> for Loaded {
@@ -57,10 +61,24 @@ pub(super) fn read_plain(input: impl Read, name: &str, options: &ReadOptions) ->
         picture::read(input, &mut reader).map_err(|error| error.at(name))?;
         return Ok(gather(reader, Some("its picture")));
     }
-    if [&b"http"[..], b"catago"].iter().any(|word| start.starts_with(word)) {
+    if [&b"http"[..], b"catago", b"gol.ha"].iter().any(|word| start.starts_with(word)) {
         return read_address(input, name, options);
     }
-    read_text(input, 1, name, options)
+    read_text(input, name, options).or_else(|error| {
+        refuse_foreign_script(name)?;
+        Err(error)
+    })
+}
+
+/// Refuses the name of a script in one of Golly's other languages.
+pub fn refuse_foreign_script(name: &str) -> Result<()> {
+    let language = match name.rsplit_once('.').map(|(_, end)| end.to_ascii_lowercase()).as_deref() {
+        Some("lua") => "Lua",
+        Some("pl") => "Perl",
+        _ => return Ok(()),
+    };
+    let cause = format!("{language} scripts are not supported, only Golly's Python scripts");
+    Err(Error::invalid(cause).at(name))
 }
 
 /// Reads text that may be nothing but one of Catagolue's addresses.
@@ -69,21 +87,28 @@ fn read_address(mut input: impl Read, name: &str, options: &ReadOptions) -> Resu
     let read = input.by_ref().take(catagolue::LONGEST_ADDRESS).read_to_end(&mut start);
     read.map_err(|error| encoding::unreadable(error).at(name))?;
     match catagolue::pattern_text(&String::from_utf8_lossy(&start)) {
-        Some(text) => read_text(text.map_err(|error| error.at(name))?.as_bytes(), 1, name, options),
-        None => read_text(Cursor::new(start).chain(input), 1, name, options),
+        Some(text) => read_text(text.map_err(|error| error.at(name))?.as_bytes(), name, options),
+        None => read_text(Cursor::new(start).chain(input), name, options),
     }
 }
 
+fn read_text(input: impl Read, name: &str, options: &ReadOptions) -> Result<Loaded> {
+    read_part(input, 1, None, name, options)
+}
+
 /// Reads text that starts on the line `first_line` of its input.
-pub(super) fn read_text(
+pub(super) fn read_part(
     input: impl Read,
     first_line: u64,
+    list_rule: Option<ListRule>,
     name: &str,
     options: &ReadOptions,
 ) -> Result<Loaded> {
     let mut text = Text::new(input).map_err(|error| error.at(name))?;
     text.number = first_line - 1;
-    load(Reader::new(text, name, options.clone()))
+    let mut reader = Reader::new(text, name, options.clone());
+    reader.list_rule = list_rule;
+    load(reader)
 }
 
 fn load(mut reader: Reader) -> Result<Loaded> {
@@ -100,7 +125,11 @@ fn load(mut reader: Reader) -> Result<Loaded> {
 
 /// The pattern that has been read. `left_out` is what the file holds besides.
 fn gather(reader: Reader, mut left_out: Option<&'static str>) -> Loaded {
-    let (cells, dropped) = reader.canvas.finish();
+    let (mut cells, dropped) = reader.canvas.finish();
+    if let Some(states) = &reader.states.at_the_end {
+        cells = cells.restated(states);
+        left_out.get_or_insert("its marks");
+    }
     let mut warnings = reader.warnings;
     if dropped > 0 {
         let cells = if dropped == 1 { "1 cell".into() } else { format!("{dropped} cells") };
@@ -136,6 +165,7 @@ fn gather(reader: Reader, mut left_out: Option<&'static str>) -> Loaded {
         warnings: warnings.iter().map(|warning| format!("{}: {warning}", reader.name)).collect(),
         comment_lines,
         later_patterns: reader.later_patterns,
+        list_rule: reader.list_rule,
     }
 }
 
@@ -157,6 +187,7 @@ fn read_body(reader: &mut Reader) -> Result<Option<&'static str>> {
         }
         body = recognise(reader)?;
     }
+    share_list_rule(reader, body);
     match body {
         Body::Rle => rle::read(reader),
         Body::Plaintext { empty_rows } => plaintext::read(reader, empty_rows),
@@ -190,11 +221,27 @@ fn read_body(reader: &mut Reader) -> Result<Option<&'static str>> {
             false => format!("the pattern's rule is {}", reader.spec.rule),
         };
         reader.warnings.push(format!(
-            "ignored the rule {} on line {}, since {cause}",
+            "{UNUSED_RULE} {} on line {}, since {cause}",
             rule.name, rule.first_line
         ));
     }
     Ok(left_out)
+}
+
+/// A bare pattern that names a rule starts a list under it, and one that names none is in the list.
+fn share_list_rule(reader: &mut Reader, body: Body) {
+    let is_bare = match body {
+        Body::Rle => !rle::is_header(reader.text.piece()),
+        Body::Apgcode | Body::Grid { .. } => true,
+        _ => false,
+    };
+    if !is_bare {
+        reader.list_rule = None;
+    } else if let Some(Setting { text, line }) = reader.comments.small_r.clone() {
+        reader.list_rule = Some(ListRule { text, line, is_printed: false });
+    } else if let Some(ListRule { text, line, .. }) = reader.list_rule.clone() {
+        reader.comments.small_r = Some(Setting { text, line });
+    }
 }
 
 /// A rule file with no pattern opens as an empty world under that rule.

@@ -169,6 +169,10 @@ impl<'a> Text<'a> {
         self.is_put_back = true;
     }
 
+    pub fn is_put_back(&self) -> bool {
+        self.is_put_back
+    }
+
     /// Moves to the next piece, and leaves it as it is written.
     pub fn advance_raw(&mut self) -> Result<bool> {
         self.cut_piece()
@@ -184,10 +188,7 @@ impl<'a> Text<'a> {
             return Ok(false);
         }
         let (len, line_end) = match find_line_end(&ahead[..ahead.len().min(PIECE + 1)]) {
-            Some(len) if ahead[len..].starts_with(b"\r\n") => (len, Some(2)),
-            // What CRLF becomes when Windows converts it a second time.
-            Some(len) if ahead[len..].starts_with(b"\r\r\n") => (len, Some(3)),
-            Some(len) => (len, Some(1)),
+            Some(len) => (len, Some(line_end_len(&ahead[len..]))),
             None if ahead.len() <= PIECE => (ahead.len(), Some(0)),
             // A piece never ends inside a UTF-8 character, which has at most three continuation
             // bytes. Their top bits are `10`.
@@ -219,6 +220,16 @@ impl<'a> Text<'a> {
             )));
         }
         Ok(())
+    }
+}
+
+/// The length of the line end that some text starts with.
+pub fn line_end_len(text: &[u8]) -> usize {
+    match text {
+        [b'\r', b'\n', ..] => 2,
+        // What CRLF becomes when Windows converts it a second time.
+        [b'\r', b'\r', b'\n', ..] => 3,
+        _ => 1,
     }
 }
 

@@ -1,10 +1,9 @@
 //! Reads what follows a pattern: credits, scripts, rule files, or another pattern.
 
 use super::reader::Reader;
-use super::recognise::{Body, announced};
-use super::words::is_comment;
-use super::wrappers::{Wrappers, prose};
-use super::{apgcode, carried, rle};
+use super::recognise::Body;
+use super::starts::{self, Starts};
+use super::wrappers::prose;
 use crate::error::Result;
 
 pub const IGNORED: &str = "ignored what follows the first pattern";
@@ -22,56 +21,42 @@ fn after_closing_mark(reader: &Reader) -> Vec<u8> {
     }
 }
 
-fn starts_pattern(line: &[u8]) -> bool {
-    rle::is_header(line) || announced(line).is_some()
-}
-
 /// Reads to the very end, where gzip keeps its checksum. Text after an RLE joins its comments.
 /// Returns whether anything was left out.
 pub fn read(reader: &mut Reader, body: Body) -> Result<bool> {
-    if body == Body::Rle {
+    let mut starts = Starts::after(Some(body));
+    if body == Body::Rle && !reader.text.is_put_back() {
         let rest = after_closing_mark(reader);
         let rest = prose(&reader.text.with_rest_of_line(rest)?);
         if !rest.is_empty() {
             reader.comments.take_prose(rest.trim_ascii_start(), reader.text.number);
         }
+        starts.follow_scripts(&rest);
     }
-    // The first of the comment lines that have come in a row, which may head another pattern.
-    let mut heading = None;
-    reader.text.wrappers = Wrappers::Outside;
-    while reader.text.next_line_as_written()? {
-        let is_rule = carried::starts_rule(reader.text.piece());
-        let ends_with_rule = is_rule && carried::read(reader)?.is_none();
-        reader.text.wrappers = Wrappers::Outside;
-        if ends_with_rule {
-            continue;
-        }
+    let mut first_left_out = reader.later_patterns.first().copied();
+    while starts::next_line(reader)? {
         let number = reader.text.number;
-        let line = reader.text.piece().trim_ascii();
-        let is_first_trailer = reader.later_patterns.is_empty();
-        let is_other_pattern = match body {
-            Body::Rle => starts_pattern(line),
-            Body::Apgcode if apgcode::is_code(line) => true,
-            _ => starts_pattern(line) || (is_first_trailer && !line.is_empty()),
-        };
-        if is_other_pattern {
-            let first = heading.take().unwrap_or(number);
-            let start = if is_first_trailer {
-                reader.comments.forget_heading(first, number)
-            } else {
-                first
-            };
-            reader.later_patterns.push(start);
-        } else if body == Body::Rle {
-            heading = is_comment(line).then(|| heading.unwrap_or(number));
-            if is_first_trailer {
+        match starts.take(&reader.text) {
+            Some(start) if body == Body::Rle && first_left_out.is_none() => {
+                let first = reader.comments.forget_heading(start.heading, start.body);
+                reader.later_patterns.push(first);
+                first_left_out = Some(first);
+            }
+            Some(start) => {
+                reader.later_patterns.push(start.heading);
+                first_left_out.get_or_insert(start.heading);
+            }
+            None if first_left_out.is_some() => {}
+            None if body == Body::Rle => {
                 let written = reader.text.piece_as_written().to_vec();
                 reader.comments.take_prose(&reader.text.with_rest_of_line(written)?, number);
             }
+            None if reader.text.piece().trim_ascii().is_empty() => {}
+            None => first_left_out = Some(number),
         }
     }
-    if let Some(number) = reader.later_patterns.first() {
+    if let Some(number) = first_left_out {
         reader.warnings.push(format!("{IGNORED}, from line {number}"));
     }
-    Ok(!reader.later_patterns.is_empty())
+    Ok(first_left_out.is_some())
 }

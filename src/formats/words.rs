@@ -13,6 +13,15 @@ pub fn is_spreadsheet_error(line: &[u8]) -> bool {
     ERRORS.iter().any(|error| line.trim_ascii_start().starts_with(error.as_bytes()))
 }
 
+/// Whether a line is a program's words about its patterns, such as `Completed:`. It starts with a
+/// word that no format could take for cells.
+pub fn is_remark(line: &[u8]) -> bool {
+    let [b'A'..=b'Z', rest @ ..] = line.trim_ascii_start() else { return false };
+    let mut letters = rest.iter().take_while(|byte| byte.is_ascii_lowercase());
+    let is_word = letters.clone().count() >= 2 && letters.any(|byte| !b"bo".contains(byte));
+    is_word && !line.contains(&b'$')
+}
+
 /// Whether a comment line is meant for programs, not people.
 pub fn is_setting(line: &[u8]) -> bool {
     let ends_word = |rest: &[u8]| !rest.first().is_some_and(u8::is_ascii_lowercase);

@@ -4,15 +4,21 @@ use super::lines::{is_cell, is_dead, is_hash_row, is_note, is_row, is_separator,
 use super::table::{Row, RowTable};
 use crate::error::{Error, Result};
 use crate::formats::reader::Reader;
+use crate::formats::recognise::announced;
+use crate::formats::words::is_remark;
 use crate::life::{Edges, Grid, Point, Rect};
 
 /// Bytes that rows may take under even the smallest budget, while they wait for their place.
 const ALLOWANCE: usize = 128 << 20;
 
+/// Fewer rows than this between empty lines are part of one matrix, and not a matrix each.
+const FEWEST_LISTED_ROWS: usize = 3;
+
 /// Reads from the current line on, below `blank_rows` of delimiters alone.
 pub fn read(reader: &mut Reader, blank_rows: usize) -> Result<()> {
     let rule = reader.comments.small_r.take();
     let named = reader.set_spec(rule)?;
+    let is_printed = reader.list_rule.as_ref().is_some_and(|rule| rule.is_printed);
     let mut table = RowTable::default();
     let mut sides = Vec::new();
     let mut size_line = 0;
@@ -22,6 +28,11 @@ pub fn read(reader: &mut Reader, blank_rows: usize) -> Result<()> {
         let number = reader.text.number;
         let text = &mut reader.text;
         let start = text.line();
+        let is_programs_remark = is_printed && is_remark(text.piece());
+        if is_programs_remark || announced(text.piece().trim_ascii()).is_some() {
+            text.put_back();
+            break;
+        }
         // A line that starts with `#` may be a row in which `#` is live, and not a comment.
         let is_cells = || match table.live {
             Some('#') => is_row(&start) && !start.contains('!'),
@@ -50,6 +61,9 @@ pub fn read(reader: &mut Reader, blank_rows: usize) -> Result<()> {
         }
     }
     table.end_row();
+    if is_table == Some(true) && sides.is_empty() {
+        reader.later_patterns = split_off_later_matrices(&mut table.rows);
+    }
     if is_table == Some(true) {
         // Two places keep such a row from counting as a blank line.
         table.rows.splice(..0, (0..blank_rows).map(|_| Row { places: 2, ..Row::default() }));
@@ -68,6 +82,8 @@ pub fn read(reader: &mut Reader, blank_rows: usize) -> Result<()> {
         )));
     } else if table.dead.or(table.live).is_none() {
         return Err(Error::invalid("the matrix has no rows"));
+    } else if is_printed && named.is_plane() {
+        // A search program prints the box that it has searched, which bounds nothing.
     } else if is_matrix && !named.is_plane() {
         return Err(Error::invalid("a matrix is its own grid, so its rule cannot name one"));
     } else if is_matrix {
@@ -80,6 +96,21 @@ pub fn read(reader: &mut Reader, blank_rows: usize) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Keeps the first of several matrices of one height that empty lines part, as the generations of a
+/// run are printed. Returns the lines on which the others start.
+fn split_off_later_matrices(rows: &mut Vec<Row>) -> Vec<u64> {
+    let blocks = Vec::from_iter(rows.split(Row::is_blank).filter(|block| !block.is_empty()));
+    let Some((first, later)) = blocks.split_first() else { return Vec::new() };
+    if first.len() < FEWEST_LISTED_ROWS || later.iter().any(|block| block.len() != first.len()) {
+        return Vec::new();
+    }
+    let lines = Vec::from_iter(later.iter().map(|block| block[0].line));
+    if let Some(&second) = lines.first() {
+        rows.retain(|row| row.line < second);
+    }
+    lines
 }
 
 /// Decides from the first lines what parts the cells. Returns whether they are more than a picture.

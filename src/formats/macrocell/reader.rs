@@ -3,6 +3,7 @@
 
 use crate::error::{Error, Result};
 use crate::formats::reader::{Reader, States};
+use crate::formats::recognise::starts_another;
 use crate::formats::words::{is_comment, number, quote, quote_first, words};
 use crate::life::Point;
 use crate::life::tree::{Forest, LEAF, LEAF_LEVEL, MOST_PLANES, NodeId, Root};
@@ -51,11 +52,11 @@ pub fn read(reader: &mut Reader) -> Result<()> {
     };
     while more {
         match reader.text.piece().trim_ascii_start() {
-            [] | [b'#' | b'!', ..] => take_comment(reader)?,
-            [b'[', b'M', b'2', b']', ..] => {
+            line if starts_another(line) => {
                 reader.text.put_back();
                 break;
             }
+            [] | [b'#' | b'!', ..] => take_comment(reader)?,
             [b'0'..=b'9', ..] => nodes.add_node(reader.text.short_line()?, &mut reader.states)?,
             _ => nodes.add_small(3, &[leaf(reader.text.short_line()?)?]),
         }

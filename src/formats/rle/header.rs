@@ -1,4 +1,4 @@
-//! The RLE header line, in any case and spacing.
+//! The RLE header line, in any case and spacing, or the fields that stand for it in a list of ships.
 
 use crate::error::{Error, Result};
 use crate::formats::words::{after, number, quote};
@@ -30,11 +30,41 @@ fn split_size(value: &[u8]) -> (&[u8], &[u8]) {
     )
 }
 
+/// The header of a line in an `.sss` list of ships, as in `5, B3/S23, 1, 1, 4, bo$2bo$3o!`. The
+/// numbers are the population, the two displacements and the period.
+fn of_listed_ship(line: &[u8]) -> Option<Header> {
+    let is_number = |field: &[u8]| number::<i64>(field.trim_ascii()).is_some();
+    if !line.trim_ascii_start().first()?.is_ascii_digit() {
+        return None;
+    }
+    // A rule may hold commas, so the other fields are taken from both ends.
+    let (population, rest) = line.split_at(line.iter().position(|&byte| byte == b',')?);
+    let fields = Vec::from_iter(rest[1..].rsplitn(5, |&byte| byte == b','));
+    let [body, period, dy, dx, rule] = fields[..] else { return None };
+    let is_body = body.iter().any(|byte| b"$!".contains(byte)) && !body.contains(&b'#');
+    if !is_body || is_number(rule) || ![population, dx, dy, period].into_iter().all(is_number) {
+        return None;
+    }
+    let rule = Some(rule.trim_ascii().to_vec());
+    Some(Header { rule, len: line.len() - body.len(), ..Header::default() })
+}
+
+/// The rule in a header that says nothing else, such as `Rule = B36/S23`.
+pub fn lone_rule(line: &[u8]) -> Option<Vec<u8>> {
+    field(line.trim_ascii_start(), "rule")?;
+    let header = Header::parse(line).ok()?;
+    if header.len < line.len() || header.width > 0 {
+        return None;
+    }
+    header.rule
+}
+
 /// Two of the header's fields are needed, as a lone `x = 3` could be a line of a program.
 pub fn is_header(line: &[u8]) -> bool {
     let line = line.trim_ascii_start();
     let Some(value) = field(line, "x").or(field(line, "y")) else {
-        return field(line, "rule").is_some_and(|rule| rule.contains(&b'/'));
+        let names_rule = field(line, "rule").is_some_and(|rule| rule.contains(&b'/'));
+        return names_rule || of_listed_ship(line).is_some();
     };
     let rest = skip_separators(split_size(value).1);
     ["x", "y", "rule"].iter().any(|key| field(rest, key).is_some())
@@ -42,6 +72,9 @@ pub fn is_header(line: &[u8]) -> bool {
 
 impl Header {
     pub fn parse(line: &[u8]) -> Result<Self> {
+        if let Some(header) = of_listed_ship(line) {
+            return Ok(header);
+        }
         let mut header = Self::default();
         let mut rest = skip_separators(line);
         loop {

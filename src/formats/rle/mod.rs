@@ -5,6 +5,6 @@ mod header;
 mod reader;
 mod writer;
 
-pub use header::is_header;
-pub use reader::{is_body, read};
+pub use header::{is_header, lone_rule};
+pub use reader::{is_body, read, starts_bare_body};
 pub use writer::{write, write_plain};

@@ -5,7 +5,11 @@ use super::header::{Header, is_header};
 use crate::error::Result;
 use crate::formats::comments::Setting;
 use crate::formats::reader::Reader;
+use crate::formats::words::is_remark;
 use crate::life::{COORDINATE_LIMIT, Grid, Point, Rect};
+
+/// A line of runs this long is no word, even if it ends no row.
+const LONG_LINE: usize = 40;
 
 /// Whether a line, followed by `ahead`, is a body that has lost its header. Stricter than the
 /// reader, so that words do not pass.
@@ -28,6 +32,16 @@ pub fn is_body(line: &[u8], ahead: &[u8]) -> bool {
         }
 }
 
+/// Whether a line starts a body with no header, in the text that follows another pattern. It is
+/// stricter again than [`is_body`], since most of such text is prose.
+pub fn starts_bare_body(line: &[u8]) -> bool {
+    let cells = line.split(|&byte| byte == b'!').next().unwrap_or_default();
+    let is_closed = cells.len() < line.len();
+    let has_runs = cells.iter().any(|byte| b"bo.".contains(byte));
+    let goes_on = has_runs && (cells.contains(&b'$') || cells.len() >= LONG_LINE);
+    (is_closed || goes_on) && !cells.contains(&b' ') && is_body(line, b"$")
+}
+
 pub fn read(reader: &mut Reader) -> Result<()> {
     let line = reader.text.piece();
     let header = is_header(line).then(|| Header::parse(line)).transpose()?;
@@ -47,8 +61,9 @@ pub fn read(reader: &mut Reader) -> Result<()> {
 
     let mut pen = Pen::new(start);
     // The body may start on the header's line, so the first piece is read from the header's end.
-    let mut skipped = header.map_or(0, |header| header.len);
-    loop {
+    let mut skipped = header.as_ref().map_or(0, |header| header.len);
+    let mut ends_row = false;
+    let has_more_text = loop {
         reader.states.line = reader.text.number;
         reader.text.allow_for(reader.canvas.bytes());
         let piece = &reader.text.piece()[std::mem::take(&mut skipped)..];
@@ -60,13 +75,27 @@ pub fn read(reader: &mut Reader) -> Result<()> {
         } else if pen.draw(piece, &mut reader.canvas, &mut reader.states)? {
             return Ok(());
         } else {
+            ends_row = piece.trim_ascii_end().last().map_or(ends_row, |&last| last == b'$');
             reader.text.advance()?
         };
         if !more {
-            reader.warnings.push("there is no closing !, so the pattern may be cut short".into());
-            return pen.finish(&mut reader.canvas);
+            break false;
         }
+        let line = reader.text.piece();
+        if reader.text.starts_line() && (is_header(line) || (ends_row && is_remark(line))) {
+            reader.text.put_back();
+            break true;
+        }
+    };
+    // Search programs such as Barrister give no size, and end a pattern with its last row's `$`.
+    let is_open_ended = match header {
+        Some(header) => header.width == 0 && header.height == 0,
+        None => has_more_text,
+    };
+    if !(is_open_ended && ends_row) {
+        reader.warnings.push("there is no closing !, so the pattern may be cut short".into());
     }
+    pen.finish(&mut reader.canvas)
 }
 
 /// Where Golly starts a body that has no position: centred if the header fits the grid.

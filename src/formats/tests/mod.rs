@@ -10,6 +10,7 @@ mod matrices;
 mod notes;
 mod reading;
 mod rules;
+pub(super) mod several;
 mod writing;
 
 use std::path::{Path, PathBuf};

@@ -221,3 +221,18 @@ fn a_nested_list_with_very_long_rows_is_read_in_one_pass() {
     let row = format!("[{}1]", "0, ".repeat(299_999));
     assert_eq!(load(format!("[{row},\n{row}]")).pattern.bounds(), Some([149_999, -1, 149_999, 0]));
 }
+
+#[test]
+fn an_address_on_any_of_catagolues_hosts_spells_its_object() {
+    for host in ["https://gol.hatsya.co.uk", "gol.hatsya.co.uk", "http://catagolue.appspot.com"] {
+        let toad = apgcode(&format!("{host}/object/xp2_7e/b3s23")).unwrap().unwrap();
+        assert_eq!(toad.cells, Cells::picture("O. OO OO .O"), "{host}");
+    }
+}
+
+#[test]
+fn a_lua_script_is_named_as_unsupported() {
+    let script = b"local g = golly()\ng.run(4)\n";
+    let refusal = read(&script[..], "go.lua", &ReadOptions::default()).unwrap_err().to_string();
+    assert!(refusal.starts_with("go.lua: Lua scripts are not supported"), "{refusal}");
+}

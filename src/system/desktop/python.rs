@@ -108,6 +108,7 @@ pub fn run(
     tell: impl Fn(News),
     answers: &Receiver<String>,
 ) -> Result<Result<ScriptEnding, String>> {
+    crate::formats::refuse_foreign_script(&errand.script.display().to_string())?;
     let unwritable = |error| Error::write("the script's copy of the world", error);
     let folder = tempfile::tempdir().map_err(unwritable)?;
     let [world, result, log] = ["world", "result", "log"].map(|name| folder.path().join(name));
