@@ -100,6 +100,7 @@ impl Args {
             random: self.random.first().copied(),
             seed: self.seed.or(self.is_catagolue().then_some(0)),
             machine: self.machine.clone(),
+            cell_size: None,
             palette: None,
             no_script: true,
             rule_files: self.rule_files.clone(),

@@ -99,6 +99,10 @@ pub struct WorldArgs {
     /// The seed for --random
     #[arg(long, value_name = "N", help_heading = "World", requires = "random")]
     pub seed: Option<u64>,
+    /// The pixels from one cell of a PNG to the next, where the picture alone does not settle it
+    #[arg(long, value_name = "N", help_heading = "World", value_parser = parse_cell_size)]
+    #[arg(allow_negative_numbers = true)]
+    pub cell_size: Option<f64>,
     #[command(flatten)]
     pub machine: MachineArgs,
     /// Colours: ember, clear, paper, plain, or a palette file
@@ -176,6 +180,13 @@ pub fn parse_density(text: &str) -> Result<f64> {
     let density: f64 =
         number.trim().parse().map_err(|_| Error::invalid("a density is a number from 0 to 1"))?;
     Soup::new(density / scale, 0).map(|soup| soup.density())
+}
+
+fn parse_cell_size(text: &str) -> Result<f64> {
+    match text.trim().parse::<f64>() {
+        Ok(size) if size.is_finite() && size >= 1.0 => Ok(size),
+        _ => Err(Error::invalid("a cell's size is a number of pixels, from 1 up")),
+    }
 }
 
 /// Reads `4G`, `1.5GiB`, `512 MB` or a number of bytes. Every unit is a power of 1024.
@@ -280,7 +291,13 @@ impl WorldArgs {
 
     pub fn read_options<'a>(&self, rules: &'a Rulebook) -> Result<ReadOptions<'a>> {
         let rule = self.rule_choice()?;
-        Ok(ReadOptions { budget: self.machine.memory, rule, rules: Some(rules), progress: None })
+        Ok(ReadOptions {
+            budget: self.machine.memory,
+            rule,
+            rules: Some(rules),
+            cell_size: self.cell_size,
+            progress: None,
+        })
     }
 
     pub fn source(&self) -> Result<Source> {
@@ -320,6 +337,7 @@ impl WorldArgs {
             ("--edges", self.edges.map(|edges| edges.name().into())),
             ("--random", recipe.soup.map(|soup| soup.density().to_string())),
             ("--seed", recipe.soup.map(|soup| soup.seed().to_string())),
+            ("--cell-size", self.cell_size.map(|size| size.to_string())),
             ("--adapter", self.machine.adapter.clone()),
             ("--threads", self.machine.threads.map(|count| count.to_string())),
             (

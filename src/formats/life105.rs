@@ -30,7 +30,7 @@ pub fn read(reader: &mut Reader) -> Result<()> {
         }
         let starts_line = reader.text.starts_line();
         let line = reader.text.piece().trim_ascii();
-        if has_cells && starts_line && (is_version(line) || starts_another(line)) {
+        if has_cells && starts_line && starts_another(&reader.text) {
             reader.text.put_back();
             return Ok(());
         }

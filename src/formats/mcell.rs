@@ -78,10 +78,11 @@ pub fn read(reader: &mut Reader) -> Result<()> {
     let mut game = None;
     let mut size = None;
     let mut wraps = false;
+    let mut has_cells = false;
     while reader.text.next_line()? {
         let number = reader.text.number;
         let line = reader.text.piece().trim_ascii();
-        if starts_another(line) {
+        if has_cells && starts_another(&reader.text) {
             reader.text.put_back();
             break;
         }
@@ -90,6 +91,7 @@ pub fn read(reader: &mut Reader) -> Result<()> {
         let setting = || Some(Setting { text: value.trim_ascii().to_vec(), line: number });
         match &key.to_ascii_uppercase()[..] {
             b"#L" => {
+                has_cells = true;
                 pen.draw(value)?;
                 while !reader.text.ends_line() && reader.text.advance()? {
                     pen.draw(reader.text.piece())?;

@@ -23,7 +23,7 @@ pub fn read(reader: &mut Reader, empty_rows: i64) -> Result<()> {
         let line = reader.text.piece().trim_ascii();
         // A plaintext pattern's own name may come late.
         let is_own_name = line.starts_with(b"!") && !reader.comments.has_name();
-        if has_rows && text.starts_line() && starts_another(line) && !is_own_name {
+        if has_rows && text.starts_line() && starts_another(text) && !is_own_name {
             reader.text.put_back();
             return Ok(());
         }

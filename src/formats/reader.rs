@@ -24,13 +24,15 @@ pub struct ReadOptions<'a> {
     pub rule: Option<RuleChoice>,
     /// Where rule files are, besides those that are built in or come with the pattern.
     pub rules: Option<&'a Rulebook>,
+    /// The pixels from one cell of a picture to the next.
+    pub cell_size: Option<f64>,
     /// Follows the reading of a file.
     pub progress: Option<&'a Progress>,
 }
 
 impl Default for ReadOptions<'_> {
     fn default() -> Self {
-        Self { budget: DEFAULT_BUDGET, rule: None, rules: None, progress: None }
+        Self { budget: DEFAULT_BUDGET, rule: None, rules: None, cell_size: None, progress: None }
     }
 }
 

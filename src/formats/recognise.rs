@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::comments::Setting;
 use super::reader::{ListRule, Reader};
 use super::text::Text;
-use super::words::{after, is_comment, quote};
+use super::words::{after, is_comment, is_mcell_cells, quote};
 use super::wrappers::Wrappers;
 use super::{apgcode, carried, grid, rle};
 use crate::error::{Error, Result};
@@ -138,10 +138,20 @@ pub fn announced(line: &[u8]) -> Option<Body> {
     }
 }
 
-/// Whether a line among a pattern's cells is the start of another pattern, or of a rule file.
-pub fn starts_another(line: &[u8]) -> bool {
-    let line = line.trim_ascii_start();
-    announced(line).is_some() || after(line, "!Name:").is_some()
+/// Whether the current line, which follows some of a pattern's cells, starts another pattern or a
+/// rule file. So do the comments above an RLE's header.
+pub fn starts_another(text: &Text) -> bool {
+    let line = text.piece().trim_ascii_start();
+    if announced(line).is_some() || after(line, "!Name:").is_some() {
+        return true;
+    }
+    let may_head_rle =
+        |line: &[u8]| line.starts_with(b"#") && !is_mcell_cells(line) && announced(line).is_none();
+    if !may_head_rle(line) {
+        return false;
+    }
+    let mut below = text.lines_ahead().take(PROSE_LINES as usize).map(|(line, _)| line);
+    below.find(|line| !may_head_rle(line)).is_some_and(|line| rle::is_header(&line))
 }
 
 /// The rule in the current line, if a matrix follows it, as Logic Life Search prints one.

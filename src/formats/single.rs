@@ -200,6 +200,9 @@ fn read_body(reader: &mut Reader) -> Result<Option<&'static str>> {
     }?;
     let has_rest = trailer::read(reader, body)?;
     reader.settle_rule()?;
+    if reader.options.cell_size.is_some() {
+        reader.warnings.push("--cell-size has no effect, since this is no picture".into());
+    }
     let own = reader
         .rules
         .carried(&reader.spec.rule.to_string())

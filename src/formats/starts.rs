@@ -8,7 +8,7 @@ use std::io::Read;
 use super::reader::{ReadOptions, Reader};
 use super::recognise::{Body, announced};
 use super::text::Text;
-use super::words::{after, is_comment, is_remark};
+use super::words::{after, is_comment, is_mcell_cells, is_remark};
 use super::wrappers::Wrappers;
 use super::{apgcode, carried, grid, rle};
 use crate::error::Result;
@@ -58,7 +58,7 @@ impl Starts {
         // An RLE's closing mark may stand alone on a line, where it looks like a comment.
         let closes_rle = self.place == Place::Rle && line.starts_with(b"!");
         let body = self.body_started_by(text);
-        if body.is_none() && is_comment(line) && !closes_rle {
+        if body.is_none() && is_comment(line) && !closes_rle && !is_mcell_cells(line) {
             self.heading = Some(start.heading);
             return None;
         }
@@ -66,6 +66,10 @@ impl Starts {
         let Some(body) = body else {
             self.place = self.place_after(text);
             self.follow_scripts(line);
+            // Rows end only where their code block does, so they are read from its opening.
+            if is_wrapper(text) && self.follows_rows() {
+                self.heading = Some(text.number);
+            }
             return None;
         };
         self.latest = Some(body);
@@ -93,6 +97,10 @@ impl Starts {
         }
     }
 
+    fn follows_rows(&self) -> bool {
+        matches!(self.latest, Some(Body::Grid { .. } | Body::Plaintext { .. }))
+    }
+
     fn body_started_by(&self, text: &Text) -> Option<Body> {
         let line = text.piece().trim_ascii();
         if let Some(body) = announced(line) {
@@ -107,7 +115,7 @@ impl Starts {
         match self.latest {
             None | Some(Body::Apgcode) if apgcode::is_code(line) => Some(Body::Apgcode),
             _ if rle::starts_bare_body(line) => Some(Body::Rle),
-            Some(Body::Grid { .. } | Body::Plaintext { .. }) if grid::is_row(&text.line()) => {
+            _ if self.follows_rows() && grid::is_row(&text.line()) => {
                 Some(Body::Grid { blank_rows: 0 })
             }
             _ => None,
@@ -117,15 +125,21 @@ impl Starts {
     /// Where a line that starts no pattern leaves the text.
     fn place_after(&self, text: &Text) -> Place {
         let line = text.piece().trim_ascii();
-        let is_wrapper = line.is_empty() && !text.piece_as_written().trim_ascii().is_empty();
         match self.place {
             Place::BetweenPatterns if line == OTHER_GENERATIONS => Place::Enclosed,
             Place::PlaintextHeading if !line.is_empty() => Place::Rows,
             Place::Rle if line.contains(&b'!') => Place::BetweenPatterns,
-            Place::Rle | Place::Rows if is_wrapper || is_remark(line) => Place::BetweenPatterns,
+            Place::Rle | Place::Rows if is_wrapper(text) || is_remark(line) => {
+                Place::BetweenPatterns
+            }
             place => place,
         }
     }
+}
+
+/// Whether the current line holds nothing but a fence or a tag.
+fn is_wrapper(text: &Text) -> bool {
+    text.piece().trim_ascii().is_empty() && !text.piece_as_written().trim_ascii().is_empty()
 }
 
 /// Moves to the next line that is no part of a rule file. The rule files on the way are taken in.

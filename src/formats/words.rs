@@ -13,6 +13,11 @@ pub fn is_spreadsheet_error(line: &[u8]) -> bool {
     ERRORS.iter().any(|error| line.trim_ascii_start().starts_with(error.as_bytes()))
 }
 
+/// MCell's cells are on lines that look like comments.
+pub fn is_mcell_cells(line: &[u8]) -> bool {
+    after(line, "#L ").is_some()
+}
+
 /// Whether a line is a program's words about its patterns, such as `Completed:`. It starts with a
 /// word that no format could take for cells.
 pub fn is_remark(line: &[u8]) -> bool {

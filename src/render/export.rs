@@ -8,7 +8,7 @@ use super::palette::{Colour, Palette};
 use super::picture::{Darkroom, Framing};
 use crate::engine::Universe;
 use crate::error::{Error, Result};
-use crate::formats::SCALE_KEY;
+use crate::formats::{GHOSTS_KEY, SCALE_KEY};
 
 /// Draws a world. Its fields may be changed between one picture and the next.
 pub struct Exporter {
@@ -62,9 +62,15 @@ impl Exporter {
         let mut encoder = png::Encoder::new(out, camera.size.width, camera.size.height);
         encoder.set_color(png::ColorType::Rgb);
         if camera.lattice == Lattice::Square && self.figures.is_empty() {
-            let Colour([red, green, blue]) = self.palette.ground(&universe.spec().rule);
-            let legend = format!("{} #{red:02x}{green:02x}{blue:02x}", camera.at.zoom);
+            let hex = |Colour(channels): Colour| format!("#{}", crate::wording::hex(&channels));
+            let rule = &universe.spec().rule;
+            let legend = format!("{} {}", camera.at.zoom, hex(self.palette.ground(rule)));
             encoder.add_text_chunk(SCALE_KEY.into(), legend).map_err(failed)?;
+            let is_only_dead =
+                |ghost: &Colour| self.palette.ages.iter().all(|band| band.colour != *ghost);
+            let ghosts = self.palette.ghosts.iter().copied().filter(is_only_dead);
+            let ghosts = Vec::from_iter(ghosts.map(hex)).join(" ");
+            encoder.add_text_chunk(GHOSTS_KEY.into(), ghosts).map_err(failed)?;
         }
         let mut writer = encoder.write_header().map_err(failed)?;
         let mut rows = writer.stream_writer().map_err(failed)?;

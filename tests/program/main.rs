@@ -8,6 +8,7 @@ mod families;
 mod golly;
 mod hashlife;
 mod options;
+mod readers;
 mod research;
 mod results;
 mod rig;

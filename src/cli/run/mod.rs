@@ -58,7 +58,7 @@ fn open(args: &Args, plan: &Plan, recipe: &Recipe) -> Result<Opened> {
 /// The generations to run.
 fn length(args: &Args, plan: &Plan, opened: &Opened) -> Result<u64> {
     if !args.until_settled {
-        let of_script = opened.show.length().filter(|_| plan.is_moving());
+        let of_script = opened.rest_of_show().filter(|_| plan.is_moving());
         return Ok(args.generations.or(of_script).unwrap_or(0));
     }
     if opened.has_later_pastes() {

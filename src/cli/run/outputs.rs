@@ -45,6 +45,10 @@ impl<'a> Outputs<'a> {
         opened: &Opened,
         pictures: Option<Pictures>,
     ) -> Result<Self> {
+        let rule = &opened.timeline.universe().spec().rule;
+        let fits_matrix = rule.states() == 2 || rule.unmarked().is_some();
+        let usual_format =
+            if opened.is_matrix && fits_matrix { Format::Matrix } else { Format::Rle };
         let mut outputs = Self {
             args,
             notes: opened.notes.clone(),
@@ -56,11 +60,7 @@ impl<'a> Outputs<'a> {
             frames: 0,
             stats: Stats::new(&args.columns),
             pictures,
-            stdout: plan.stdout.then_some(args.format.unwrap_or(if opened.is_matrix {
-                Format::Matrix
-            } else {
-                Format::Rle
-            })),
+            stdout: plan.stdout.then_some(args.format.unwrap_or(usual_format)),
             from_matrix: opened.is_matrix,
             printed: false,
         };

@@ -4,7 +4,7 @@ use super::lines::{is_cell, is_dead, is_hash_row, is_note, is_row, is_separator,
 use super::table::{Row, RowTable};
 use crate::error::{Error, Result};
 use crate::formats::reader::Reader;
-use crate::formats::recognise::announced;
+use crate::formats::recognise::starts_another;
 use crate::formats::words::is_remark;
 use crate::life::{Edges, Grid, Point, Rect};
 
@@ -29,7 +29,8 @@ pub fn read(reader: &mut Reader, blank_rows: usize) -> Result<()> {
         let text = &mut reader.text;
         let start = text.line();
         let is_programs_remark = is_printed && is_remark(text.piece());
-        if is_programs_remark || announced(text.piece().trim_ascii()).is_some() {
+        let has_rows = is_table.is_some();
+        if is_programs_remark || (has_rows && starts_another(text)) {
             text.put_back();
             break;
         }

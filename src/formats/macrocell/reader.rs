@@ -52,7 +52,7 @@ pub fn read(reader: &mut Reader) -> Result<()> {
     };
     while more {
         match reader.text.piece().trim_ascii_start() {
-            line if starts_another(line) => {
+            _ if starts_another(&reader.text) => {
                 reader.text.put_back();
                 break;
             }

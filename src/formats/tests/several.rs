@@ -66,7 +66,7 @@ fn bare_patterns_are_listed_under_the_rule_that_heads_them() {
     );
     assert_eq!(
         listed("```\n.O\nOO\n```\nAnd then:\n```\nOO\nOO\n```\nEnjoy!"),
-        ["in:1 B3/S23 3", "in:7 B3/S23 4"]
+        ["in:1 B3/S23 3", "in:6 B3/S23 4"]
     );
 }
 

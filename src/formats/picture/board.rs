@@ -1,0 +1,87 @@
+//! The rectangle that holds the cells in a figure with axes, a title or a thick border.
+
+use super::image::{Image, LEAST_CONTRAST};
+use super::mask::{Area, Blob, Mask, places};
+
+/// A board takes at least this share of its picture.
+const SMALLEST: f64 = 0.1;
+/// A side of a board takes at least this share of its box, which also holds the ticks of its axes.
+const SHORTEST_SIDE: f64 = 0.85;
+/// The share of a side that is drawn. Its corners may be too faint.
+const CLOSED_SIDE: f64 = 0.97;
+/// The share of the rest of that box which ticks may fill.
+const MOST_TICKS: f64 = 0.35;
+/// The least pixels across a board.
+const NARROWEST: usize = 8;
+/// Something this share of the board's size may be a second board.
+const SMALLEST_RIVAL: f64 = 0.25;
+/// No stroke of a letter is as many pixels thick.
+const LEAST_STRAY_CELL: usize = 4;
+
+pub struct Board {
+    pub area: Area,
+    /// The pixels that are not in the colour of the page.
+    drawn: Mask,
+    outside: Vec<Blob>,
+}
+
+fn pixel_count(area: &Area) -> f64 {
+    (area[0].len() * area[1].len()) as f64
+}
+
+impl Board {
+    /// The largest thing on the page, if that is a closed rectangle and has no rival.
+    pub fn find(image: &Image) -> Option<Self> {
+        let drawn = image.unlike(*image.pixels.first()?, LEAST_CONTRAST);
+        let size = |blob: &Blob| blob.area[0].len() * blob.area[1].len();
+        let largest = drawn.blobs().max_by_key(size)?;
+        let totals = drawn.totals(&largest.area);
+        let [columns, rows] = [0, 1].map(|axis| {
+            let is_side = |&total: &usize| {
+                total as f64 >= SHORTEST_SIDE * largest.area[1 - axis].len() as f64
+            };
+            Some(
+                totals[axis].iter().position(is_side)?..totals[axis].iter().rposition(is_side)? + 1,
+            )
+        });
+        let area = [columns?, rows?];
+        let totals = drawn.totals(&area);
+        let is_closed = [0, 1].iter().all(|&axis| {
+            let length = area[1 - axis].len() as f64;
+            let sides = [area[axis].start, area[axis].end - 1];
+            sides.iter().all(|&side| totals[axis][side] as f64 >= CLOSED_SIDE * length)
+        });
+        let is_small = area.iter().any(|span| span.len() < NARROWEST);
+        let count_in = |area: &Area| places(area.clone()).filter(|&at| drawn.get(at)).count();
+        let ticks = (count_in(&largest.area) - count_in(&area)) as f64;
+        let room_for_ticks = pixel_count(&largest.area) - pixel_count(&area);
+        if is_small || !is_closed || ticks > MOST_TICKS * room_for_ticks {
+            return None;
+        }
+        let is_inside = |blob: &Blob| {
+            let mut spans = blob.area.iter().zip(&largest.area);
+            spans.all(|(span, outer)| span.start >= outer.start && span.end <= outer.end)
+        };
+        let outside = Vec::from_iter(drawn.blobs().filter(|blob| !is_inside(blob)));
+        let is_rival = |blob: &Blob| pixel_count(&blob.area) > SMALLEST_RIVAL * pixel_count(&area);
+        if outside.iter().any(is_rival) {
+            return None;
+        }
+        Some(Self { area, drawn, outside })
+    }
+
+    /// Whether what is outside may matter: it is most of the picture, or may hold a cell of this
+    /// size. A colour bar is too long for one.
+    pub fn leaves_out_cells(&self, pitch: f64) -> bool {
+        if pixel_count(&self.area) < SMALLEST * pixel_count(&self.drawn.area()) {
+            return true;
+        }
+        let side = LEAST_STRAY_CELL.max(pitch as usize / 2);
+        self.outside.iter().any(|blob| {
+            let is_bar =
+                blob.area.iter().zip(&self.area).any(|(own, board)| 2 * own.len() > board.len());
+            !is_bar
+                && places(blob.area.clone()).any(|corner| self.drawn.has_square_at(corner, side))
+        })
+    }
+}
