@@ -6,7 +6,7 @@ use super::mask::{Area, Blob, Mask, places};
 /// A board takes at least this share of its picture.
 const SMALLEST: f64 = 0.1;
 /// A side of a board takes at least this share of its box, which also holds the ticks of its axes.
-const SHORTEST_SIDE: f64 = 0.85;
+const SHORTEST_SIDE: f64 = 0.75;
 /// The share of a side that is drawn. Its corners may be too faint.
 const CLOSED_SIDE: f64 = 0.97;
 /// The share of the rest of that box which ticks may fill.

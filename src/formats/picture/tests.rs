@@ -198,7 +198,7 @@ fn a_picture_in_any_style_is_read_rightly_or_refused() {
     let mut rng = fastrand::Rng::with_seed(1);
     let mut read_rightly = 0;
     let mut misread = Vec::new();
-    let rounds = std::env::var("R").map_or(200, |r| r.parse().unwrap());
+    let rounds = 500;
     for _ in 0..rounds {
         let patch = Rect::sized(Point::default(), rng.i64(5..12), rng.i64(5..12));
         let cells =
