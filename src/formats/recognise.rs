@@ -156,9 +156,12 @@ pub fn starts_another(text: &Text) -> bool {
 
 /// The rule in the current line, if a matrix follows it, as Logic Life Search prints one.
 fn rule_above_matrix(text: &Text) -> Option<ListRule> {
-    let rule = rle::lone_rule(text.piece())?;
-    let row = text.lines().skip(1).find(|line| !line.trim().is_empty())?;
-    let is_matrix = grid::values(&row).all(|value| value.chars().all(|c| c == '0' || c == '1'));
+    // A spreadsheet puts the line in quotes, or pads it with delimiters.
+    let rule = rle::lone_rule(text.line().trim_matches(grid::is_separator).as_bytes())?;
+    let row = text.lines().skip(1).find(|line| !line.trim().is_empty() && !grid::is_note(line))?;
+    let has_only_bits = grid::values(&row).flat_map(str::chars).all(|c| c == '0' || c == '1');
+    let has_delimiters = row.trim().contains([',', ';', '\t']) && !row.contains(['$', '!', '=']);
+    let is_matrix = has_only_bits || has_delimiters;
     if !is_matrix {
         return None;
     }

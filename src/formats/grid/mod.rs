@@ -6,5 +6,5 @@ mod lines;
 mod reader;
 mod table;
 
-pub use lines::{is_hash_row, is_note, is_row, values};
+pub use lines::{is_hash_row, is_note, is_row, is_separator, values};
 pub use reader::read;

@@ -121,6 +121,13 @@ fn logic_life_search_gives_its_solutions_on_the_plane() {
     let Loaded { pattern, warnings, .. } = load(matrix);
     assert_eq!((pattern.spec.to_string(), pattern.cells), ("B36/S23".into(), glider()));
     assert!(warnings.is_empty(), "{warnings:?}");
+    let from_spreadsheets = [
+        "\"Rule = B36/S23\",\"\",\"\"\n\"0\",\"1\",\"0\"\n\"0\",\"0\",\"1\"\n\"1\",\"1\",\"1\"",
+        "Rule = B36/S23;;\n0.0;1.0;0.0\n0.0;0.0;1.0\n1.0;1.0;1.0",
+    ];
+    for text in from_spreadsheets {
+        assert_eq!(load(text).pattern, load(matrix).pattern, "{text}");
+    }
     assert_eq!(
         listed(format!("{matrix}\n0,0,0\n1,0,1\n0,1,1\n\nTime taken: 2 seconds\n{matrix}")),
         ["in:1 B36/S23 5", "in:6 B36/S23 4", "in:11 B36/S23 5"]
