@@ -107,7 +107,9 @@ fn by_size(ink: &Ink, size: f64, is_export: bool) -> Result<Sample, Doubt> {
     let read = |lattice: Lattice| sample(ink, lattice, false, is_export);
     let as_given = read(Lattice::of_pitch(&ink.edge_counts(), size));
     let spots = ink.spots().filter(|spots| spots.side as f64 <= size + EDGE_SLACK);
-    let mut sample = if as_given.is_ok() || size < LEAST_INEXACT_PITCH {
+    let longest_side = ink.mask.size[0].max(ink.mask.size[1]) as f64;
+    let can_be_fitted = (LEAST_INEXACT_PITCH..=longest_side).contains(&size);
+    let mut sample = if as_given.is_ok() || !can_be_fitted {
         as_given
     } else {
         let by_spots = spots.as_ref().and_then(|it| Lattice::fit(&it.middles, size, MIDDLE_SLACK));

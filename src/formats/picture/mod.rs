@@ -131,7 +131,7 @@ impl Image {
             // A rectangle with nothing on it is a cell, or several.
             Err(Doubt::Blank) => None,
             Ok(sample) if board.leaves_out_cells(sample.pitch) => Some(Err(Doubt::NoLattice)),
-            explained => Some(explained.map_err(|doubt| doubt.from_corner(corner))),
+            explained => Some(explained.map_err(|doubt| doubt.moved_by(corner))),
         }
     }
 }

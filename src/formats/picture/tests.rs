@@ -177,7 +177,7 @@ fn a_picture_with_more_than_cells_in_it_is_refused() {
     assert!(refusal(&scribbled, None).contains("--cell-size"));
     assert!(refusal(&scribbled, Some(16.0)).contains("at pixel (5, 20)"));
     assert!(refusal(&repainted([16..32, 16..32], grey(150)), None).contains("its shade"));
-    for wrong_size in [12.0, 32.0, 48.0] {
+    for wrong_size in [12.0, 32.0, 48.0, 1e300] {
         assert!(refusal(&drawn, Some(wrong_size)).contains("check the size"), "{wrong_size}");
     }
     let mut rng = fastrand::Rng::with_seed(1);
@@ -224,4 +224,27 @@ fn a_picture_in_any_style_is_read_rightly_or_refused() {
     }
     assert!(misread.is_empty(), "{}", misread.join("\n"));
     assert!(read_rightly > rounds * 2 / 3, "{read_rightly}");
+}
+
+#[test]
+fn no_scribble_of_any_size_makes_the_reader_panic() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let colours = [WHITE, BLACK, grey(200), [0; 4]];
+    for _ in 0..1000 {
+        let size = [rng.usize(1..30), rng.usize(1..30)];
+        let mut drawn = image(size, |_| WHITE);
+        for _ in 0..rng.usize(..8) {
+            let area = size.map(|side| {
+                let start = rng.usize(..side);
+                start..rng.usize(start..=side)
+            });
+            let colour = colours[rng.usize(..colours.len())];
+            mask::places(area).for_each(|[x, y]| drawn.pixels[y * size[0] + x] = colour);
+        }
+        for cell_size in [None, Some(1.0 + 40.0 * rng.f64().powi(2))] {
+            if let Ok((cells, _)) = drawn.cells_of_size(cell_size) {
+                assert!(cells.population() <= drawn.pixels.len() as u128);
+            }
+        }
+    }
 }
