@@ -51,6 +51,24 @@ impl Settings {
             .clamp(*Self::SCALES.start(), *Self::SCALES.end());
     }
 
+    /// These settings, with the changes that have turned `before` into `after`. Another viewer may
+    /// have made changes of its own meanwhile, and those are kept.
+    pub fn with_changes(&self, before: &Self, after: &Self) -> Self {
+        fn latest<T: Clone + PartialEq>(own: &T, before: &T, after: &T) -> T {
+            if before == after { own.clone() } else { after.clone() }
+        }
+        Self {
+            palette: latest(&self.palette, &before.palette, &after.palette),
+            ghosts: latest(&self.ghosts, &before.ghosts, &after.ghosts),
+            reduce_motion: latest(&self.reduce_motion, &before.reduce_motion, &after.reduce_motion),
+            scale: latest(&self.scale, &before.scale, &after.scale),
+            window: latest(&self.window, &before.window, &after.window),
+            recent: joined(&self.recent, &before.recent, &after.recent),
+            recent_rules: joined(&self.recent_rules, &before.recent_rules, &after.recent_rules),
+            unknown: self.unknown.clone(),
+        }
+    }
+
     pub(super) fn remember(&mut self, path: PathBuf) {
         // TOML cannot hold a path that is not Unicode.
         if path.to_str().is_some() {
@@ -67,6 +85,18 @@ fn put_first<T: PartialEq>(recent: &mut Vec<T>, latest: T) {
     recent.retain(|known| *known != latest);
     recent.insert(0, latest);
     recent.truncate(MOST_RECENT);
+}
+
+/// The list `own`, with those in front that have been put first in turning `before` into `after`.
+fn joined<T: Clone + PartialEq>(own: &[T], before: &[T], after: &[T]) -> Vec<T> {
+    // What has not been used again is at the end of the list, still in its old order.
+    let mut older = before.iter().rev();
+    let unused = after.iter().rev().take_while(|&entry| older.any(|old| old == entry)).count();
+    let mut list = own.to_vec();
+    for entry in after[..after.len() - unused].iter().rev() {
+        put_first(&mut list, entry.clone());
+    }
+    list
 }
 
 /// The settings, and the palettes among which they choose.

@@ -316,7 +316,7 @@ impl Runner {
         self.autosaves.entry(id).or_insert_with(|| Autosave::new(self.folders.autosaves()))
     }
 
-    pub fn save_settings(&self) -> Result<()> {
+    pub fn save_settings(&mut self) -> Result<()> {
         self.settings.save(&self.workspace.shared.preferences.settings)
     }
 

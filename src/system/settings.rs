@@ -7,8 +7,12 @@ use crate::control::Settings;
 use crate::error::{Error, Result};
 use crate::formats::parse_toml;
 
-/// Where the settings are written. `None` if the file could not be read, and so must be left alone.
-pub struct Store(Option<PathBuf>);
+pub struct Store {
+    /// `None` if the file could not be read, and so must be left alone.
+    path: Option<PathBuf>,
+    /// This viewer's settings when it last read or wrote the file.
+    known: Settings,
+}
 
 fn read(path: &Path) -> Result<Settings> {
     let settings =
@@ -24,27 +28,32 @@ fn read(path: &Path) -> Result<Settings> {
 impl Store {
     /// The settings, or the defaults and a warning.
     pub fn load(path: Option<PathBuf>) -> (Store, Settings, Option<String>) {
-        let Some(path) = path else { return (Store(None), Settings::default(), None) };
+        let nowhere = Store { path: None, known: Settings::default() };
+        let Some(path) = path else { return (nowhere, Settings::default(), None) };
         match read(&path) {
-            Ok(settings) => (Store(Some(path)), settings, None),
+            Ok(settings) => (Store { path: Some(path), known: settings.clone() }, settings, None),
             Err(error) => {
                 let warning = format!(
                     "{}: {error}. Using the defaults, and leaving the file as it is.",
                     path.display()
                 );
-                (Store(None), Settings::default(), Some(warning))
+                (nowhere, Settings::default(), Some(warning))
             }
         }
     }
 
-    /// Writes the settings, unless they are as the file has them or the file has since been broken.
-    pub fn save(&self, settings: &Settings) -> Result<()> {
-        let Some(path) = &self.0 else { return Ok(()) };
-        if read(path).map_or(true, |stored| stored == *settings) {
-            return Ok(());
+    /// Writes what this viewer has changed, unless the file has since been broken. What another
+    /// has written meanwhile is kept.
+    pub fn save(&mut self, settings: &Settings) -> Result<()> {
+        let Some(path) = &self.path else { return Ok(()) };
+        let Ok(stored) = read(path) else { return Ok(()) };
+        let changed = stored.with_changes(&self.known, settings);
+        if changed != stored {
+            let text = toml::to_string(&changed)
+                .map_err(|error| Error::write(path.display(), std::io::Error::other(error)))?;
+            write_settings(path, &text)?;
         }
-        let text = toml::to_string(settings)
-            .map_err(|error| Error::write(path.display(), std::io::Error::other(error)))?;
-        write_settings(path, &text)
+        self.known = settings.clone();
+        Ok(())
     }
 }

@@ -300,6 +300,24 @@ fn settings_are_remembered_and_a_broken_file_is_left_alone() {
 }
 
 #[test]
+fn two_viewers_keep_each_others_settings() {
+    let keeper = Rig::new(Some("glider"));
+    let viewers = [("C C", "B36/S23"), ("Ctrl+=", "B38/S23")].map(|(keys, rule)| {
+        let mut viewer = keeper.sibling(Some("block"));
+        viewer.keys(keys);
+        viewer.send(Command::SetRule { spec: rule.parse().unwrap(), confirmed: false });
+        viewer
+    });
+    for viewer in viewers {
+        viewer.runner.close(Ending::Ordinary).unwrap();
+    }
+    let next = keeper.sibling(None);
+    let settings = &next.shared().preferences.settings;
+    assert_eq!((settings.palette.as_str(), settings.scale), ("paper", 1.25));
+    assert_eq!(settings.recent_rules, ["B38/S23", "B36/S23"]);
+}
+
+#[test]
 fn saving_asks_when_the_file_has_changed_on_disk() {
     for name in ["shared.rle", "shared.ember"] {
         let mut first = edited();
