@@ -56,10 +56,10 @@ mod window;
 mod wording;
 
 pub use analysis::apgcode::ObjectKind;
+pub use analysis::budgets::DEFAULT_MAX;
 pub use analysis::census::{Census, Object};
 pub use analysis::identify::{Identity, Kind};
-pub use analysis::search::{Find, Haul, Record, Seeds, Soups};
-pub use analysis::settling::DEFAULT_MAX;
+pub use analysis::search::{Find, Haul, Record, Seeds, Soups, Unsettled};
 pub use api::Film;
 #[cfg(all(feature = "cli", feature = "window"))]
 pub use cli::main_with_dialogs;

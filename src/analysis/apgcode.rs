@@ -1,12 +1,20 @@
 //! An object's apgcode, which is Catagolue's name for it, and its common name.
 
+use super::phases::Phases;
 use crate::error::{Error, Result};
+use crate::formats::apgcode::layers;
 use crate::life::{Cell, Neighbourhood, Point, Rect, Rule, Shape, Table, Turn, hexagons};
+use crate::progress::Progress;
 
 /// Catagolue's name for cells that cannot be taken apart into objects.
 pub const PATHOLOGICAL: &str = "PATHOLOGICAL";
-/// An object whose code would be longer goes by its kind and number alone, after `ov_`.
+/// Catagolue spells a phase only if that takes at most so many characters, and if its box with a
+/// border of one has at most this area. An object with no such phase goes by its kind and number
+/// alone, after `ov_`.
 const LONGEST: usize = 1280;
+const LARGEST_AREA: i64 = 40_000;
+/// A character holds at most five cells, so a phase with more than these cannot be spelt.
+pub const MOST_CELLS_SPELT: usize = 5 * LONGEST;
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 
 #[derive(Clone, Copy)]
@@ -113,48 +121,63 @@ impl Coder {
         one.len() == other.len() && self.orientations.iter().any(fits)
     }
 
-    /// With more than two states, each bit of the state is spelt in turn.
+    /// Under a Generations rule each layer is spelt in turn, up to the last that has any cells.
     fn spell(&self, phase: &Shape, way: Orientation) -> String {
-        let (cells, _) = way.of_shape(phase).anchored();
-        let plane = |bit: usize| {
-            strips(cells.iter().filter(|cell| cell.state >> bit & 1 == 1).map(|cell| cell.at()))
+        let cells =
+            Vec::from_iter(phase.iter().map(|cell| Cell::new(way.of(cell.at()), cell.state)));
+        let left = cells.iter().map(|cell| cell.x).min().unwrap_or(0);
+        let top = cells.iter().map(|cell| cell.y).min().unwrap_or(0);
+        let layers_of = |cell: &Cell| layers(cell.state, self.rule.states());
+        let used = cells.iter().fold(0, |used, cell| used | layers_of(cell));
+        let layer = |index: u32| {
+            let members = cells.iter().filter(|cell| layers_of(cell) >> index & 1 == 1);
+            let text = strips(members.map(|cell| cell.at().offset(-left, -top)));
+            if text.is_empty() { "0".into() } else { text }
         };
-        Vec::from_iter((0..self.rule.planes()).map(plane)).join("_").trim_end_matches('_').into()
+        Vec::from_iter((0..=used.ilog2()).map(layer)).join("_")
     }
 
-    /// The shortest spelling of any phase, and of those the first in ASCII order. `first` is the
-    /// first phase's generation.
-    pub fn code(&self, phases: &[Shape], first: u64, moves: bool) -> String {
-        let kind = match phases.len() {
-            period if moves => format!("q{period}"),
-            1 => format!("s{}", phases[0].len()),
+    /// The shortest spelling of any phase, and of those the first in ASCII order.
+    pub fn code(&self, phases: &Phases, progress: &Progress) -> Result<String> {
+        let kind = match phases.period() {
+            period if phases.moves() => format!("q{period}"),
+            1 => format!("s{}", phases.get(0).len()),
             period => format!("p{period}"),
         };
-        // A character holds at most five cells, and two skip at most 39 columns, so a phase beyond
-        // these bounds need not be spelt to know that its code is too long.
-        let may_fit = |phase: &&Shape| {
-            phase.len() <= 5 * LONGEST
-                && phase.bounds().is_some_and(|bounds| {
-                    bounds.width().max(bounds.height()) <= 20 * LONGEST as i64
-                })
-        };
-        // Under a rule that alternates, only the phases of even generations are spelt.
-        let is_shown = |index: usize| !self.rule.alternates() || index as u64 % 2 == first % 2;
-        let shown = phases
-            .iter()
-            .enumerate()
-            .filter(|phase| is_shown(phase.0))
-            .map(|phase| phase.1)
-            .filter(may_fit);
-        let spellings =
-            shown.flat_map(|phase| self.orientations.iter().map(|&way| self.spell(phase, way)));
-        match spellings
-            .min_by(|a, b| (a.len(), a).cmp(&(b.len(), b)))
-            .filter(|best| best.len() <= LONGEST)
-        {
-            Some(best) => format!("x{kind}_{best}"),
-            None => format!("ov_{kind}"),
+        let mut best: Option<String> = None;
+        for (index, phase) in (0..).zip(phases.iter()) {
+            progress.check()?;
+            // Under a rule that alternates, only the phases of even generations are spelt.
+            let is_shown = !self.rule.alternates() || phases.parity(index) == 0;
+            if is_shown && may_be_spelt(&phase) {
+                let spellings = self.orientations.iter().map(|&way| self.spell(&phase, way));
+                best = spellings.chain(best).min_by(|one, other| order(one, other));
+            }
         }
+        Ok(match best {
+            Some(best) if best.len() <= LONGEST => format!("x{kind}_{best}"),
+            _ => format!("ov_{kind}"),
+        })
+    }
+}
+
+/// The shorter code comes first, and then the first in ASCII order.
+pub fn order(one: &str, other: &str) -> std::cmp::Ordering {
+    (one.len(), one).cmp(&(other.len(), other))
+}
+
+/// Whether a phase is small enough for its spelling to be worth making.
+pub fn may_be_spelt(phase: &Shape) -> bool {
+    let area = |bounds: Rect| (bounds.width() + 2).saturating_mul(bounds.height() + 2);
+    phase.len() <= MOST_CELLS_SPELT && phase.bounds().is_some_and(|it| area(it) <= LARGEST_AREA)
+}
+
+/// The period that an object's code names.
+pub fn period_in(code: &str) -> Option<u64> {
+    let head = code.strip_prefix("ov_").or(code.strip_prefix('x'))?.split('_').next()?;
+    match head.split_at_checked(1)? {
+        ("s", _) => Some(1),
+        (_, period) => period.parse().ok(),
     }
 }
 

@@ -1,83 +1,62 @@
-//! Finds when the whole of a bounded world repeats, and what objects it then holds.
-//!
-//! The world's fingerprint is kept once a round. A thorough look also makes each generation of the
-//! next round, so that any period shows as the distance from a kept generation to one of those.
+//! Judges a world on a bounded grid, and tells what objects it holds once it repeats.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
-use super::allowance::Allowance;
-use super::judgement::{Ending, Judgement, Repeat};
+use rustc_hash::FxHashMap;
+
+use super::budgets::{Allowance, Occasion, Quest, ROUND, most_cells};
+use super::judgement::{Ending, GivenUp, Judgement, Repeat, Rise};
 use super::machines::take_apart_thoroughly;
 use super::objects::{Group, sort_out, take_apart};
 use super::orbit::{Lab, Sought};
-use super::repeats::{repeat_between, small_world_fingerprint};
 use super::sets::REACH;
-use super::settling::ROUND;
+use super::whole::{Whole, judge_whole};
 use crate::engine::small_world::SmallWorld;
 use crate::error::Result;
-use crate::life::{Cell, Edges, Point, Rect, Shape};
+use crate::life::{Cell, Edges, Grid, Point, Rect, Shape};
 use crate::progress::Progress;
 
 /// On a twisted grid, a world is tried as a ship at this many moments of its journey.
 const SHIP_TRIES: u64 = 16;
 
-#[derive(Default)]
-pub struct RepeatWatch {
-    /// The first generation at which the world had each fingerprint.
-    seen: FxHashMap<u64, u64>,
-    /// The populations of those generations, which are quicker to compare.
-    populations: FxHashSet<u64>,
-}
-
-impl RepeatWatch {
-    /// How `world` repeats, if it is found to do so from its present generation.
-    pub fn look(
-        &mut self,
-        lab: &mut Lab,
-        world: &SmallWorld,
-        is_thorough: bool,
-        progress: &Progress,
-    ) -> Result<Option<Repeat>> {
-        self.populations.insert(world.population());
-        let first = *self.seen.entry(small_world_fingerprint(world)).or_insert(world.generation);
-        let mut repeat = shortest_repeat(lab, world, world.generation - first)?;
-        if !is_thorough {
-            return Ok(repeat);
+pub fn judge_on_grid(
+    lab: &mut Lab,
+    world: SmallWorld,
+    max: u64,
+    progress: &Progress,
+) -> Result<Ending> {
+    let most_cells = most_cells(&lab.stepper.runtime).into();
+    let Whole { ending, world, populations } =
+        judge_whole(&mut lab.stepper, world, max, most_cells, progress)?;
+    match ending {
+        Ok(repeat) => {
+            let occasion = Occasion {
+                passed: repeat.period,
+                effort: 0,
+                peak: populations.peak as u64,
+                is_last: true,
+                is_hopeful: true,
+            };
+            let allowance = Allowance::of(Quest::LongPeriods, occasion, progress);
+            objects_on_grid(lab, world, repeat, &allowance)
         }
-        let mut later = world.clone();
-        while repeat.is_none() && later.generation < world.generation + ROUND {
-            progress.check()?;
-            later.advance(&mut lab.stepper, 1)?;
-            if self.populations.contains(&later.population())
-                && let Some(&first) = self.seen.get(&small_world_fingerprint(&later))
-            {
-                repeat = shortest_repeat(lab, world, later.generation - first)?;
+        Err(given_up) => {
+            let mut ending = Ending::new(Judgement::Unknown(given_up), world);
+            if matches!(given_up, GivenUp::Explodes { .. }) {
+                ending.rise = Some(Rise::Unsteady { power: populations.power() });
             }
-        }
-        Ok(repeat)
-    }
-}
-
-/// The shortest period of `world` that divides `cycle`. A fingerprint only suggests the cycle.
-fn shortest_repeat(lab: &mut Lab, world: &SmallWorld, cycle: u64) -> Result<Option<Repeat>> {
-    let mut later = None;
-    for period in (1..=cycle).filter(|&period| cycle.is_multiple_of(period)) {
-        let later = later.get_or_insert_with(|| world.clone());
-        later.advance(&mut lab.stepper, world.generation + period - later.generation)?;
-        if let Some(repeat) = repeat_between(world, later).filter(|_| lab.may_repeat_after(period))
-        {
-            return Ok(Some(repeat));
+            Ok(ending)
         }
     }
-    Ok(None)
 }
 
 /// The ending of a world that repeats from its present generation.
-pub fn objects_on_grid(
+fn objects_on_grid(
     lab: &mut Lab,
     world: SmallWorld,
     repeat: Repeat,
-    allowance: &mut Allowance,
+    allowance: &Allowance,
 ) -> Result<Ending> {
     if let Some((repeat, groups)) = ships_on_twisted_grid(lab, &world, repeat.period)? {
         return Ok(Ending { groups, ..Ending::new(Judgement::Repeats(repeat), world) });
@@ -92,7 +71,7 @@ fn objects_among(
     lab: &mut Lab,
     cells: &Shape,
     generation: u64,
-    allowance: &mut Allowance,
+    allowance: &Allowance,
 ) -> Result<(Vec<Group>, Vec<Shape>)> {
     if let Sought::Found(groups) = take_apart_thoroughly(lab, cells, generation, allowance)? {
         return Ok((groups, Vec::new()));
@@ -137,29 +116,63 @@ fn ships_on_twisted_grid(
     Ok(None)
 }
 
-/// The cells of a periodic world, with each object that lies across the edges of a torus put
-/// together again.
-fn unwrapped(lab: &mut Lab, world: &SmallWorld, period: u64) -> Result<Shape> {
+/// The cell of a grid that is seen at a place on the plane, when the grid's joined edges are laid
+/// flat. There is none beyond a dead edge, nor where a twisted grid cannot lie flat.
+fn cell_seen_at(grid: Grid, at: Point) -> Option<Point> {
+    let rect = grid.rect();
+    if rect.contains(at) || matches!(grid.edges(), Edges::Dead | Edges::Torus { .. }) {
+        return grid.source(at);
+    }
+    let (u, v) = (at.x - rect.min.x, at.y - rect.min.y);
+    let side = rect.width();
+    match (grid.edges(), u.div_euclid(side), v.div_euclid(rect.height())) {
+        // A sphere's top is joined to its left and its bottom to its right, by quarter turns.
+        (Edges::Sphere, -1, 0) => Some(rect.min.offset(v, -1 - u)),
+        (Edges::Sphere, 0, -1) => Some(rect.min.offset(-1 - v, u)),
+        (Edges::Sphere, 1, 0) => Some(rect.min.offset(v, 2 * side - 1 - u)),
+        (Edges::Sphere, 0, 1) => Some(rect.min.offset(2 * side - 1 - v, u)),
+        (Edges::Klein { .. }, -1..=1, -1..=1) => grid.source(at),
+        (Edges::CrossSurface, -1..=1, 0) | (Edges::CrossSurface, 0, -1..=1) => grid.source(at),
+        _ => None,
+    }
+}
+
+/// The cells of a world, with each object that lies across joined edges put together again. Parts
+/// are kept together if they come close within `period` generations.
+pub fn unwrapped(lab: &mut Lab, world: &SmallWorld, period: u64) -> Result<Shape> {
     let grid = world.spec.grid;
     let cells = world.shape();
-    if !matches!(grid.edges(), Edges::Torus { .. }) {
+    if grid.edges() == Edges::Dead {
         return Ok(cells);
     }
-    let mut envelope = FxHashSet::default();
+    // The envelope has each cell that the world uses, with the generations until it first does.
+    let mut envelope = FxHashMap::default();
     let mut later = world.clone();
-    for _ in 0..period.min(ROUND) {
-        envelope.extend(later.shape().iter().map(|cell| cell.at()));
+    for passed in 0..period.min(ROUND) {
+        for cell in later.shape().iter() {
+            envelope.entry(cell.at()).or_insert(passed);
+        }
         later.advance(&mut lab.stepper, 1)?;
     }
-    // A flood fill follows each object's envelope across the edges without wrapping, and maps each
-    // cell of the grid to the place on the plane where the fill reached it.
+    // A flood fill follows the envelope across the edges without wrapping, and maps each cell of
+    // the grid to the place on the plane where the fill reached it. The cells that are used soonest
+    // are reached first. Otherwise the fill might follow a ship's trail right round the grid, and
+    // come to half of an object from the other side.
     let mut places = FxHashMap::default();
+    let mut reached = BinaryHeap::new();
     for cell in cells.iter() {
-        let mut reached = vec![cell.at()];
-        while let Some(at) = reached.pop() {
-            if let Some(wrapped) = grid.source(at).filter(|wrapped| envelope.remove(wrapped)) {
-                places.insert(wrapped, at);
-                reached.extend(Rect::spanning(at, at).grown(REACH).points());
+        reached.push(Reverse((0, cell.x, cell.y)));
+        while let Some(Reverse((_, x, y))) = reached.pop() {
+            let at = Point::new(x, y);
+            let Some(own) = cell_seen_at(grid, at) else { continue };
+            if envelope.remove(&own).is_none() {
+                continue;
+            }
+            places.insert(own, at);
+            for near in Rect::spanning(at, at).grown(REACH).points() {
+                if let Some(&passed) = cell_seen_at(grid, near).and_then(|it| envelope.get(&it)) {
+                    reached.push(Reverse((passed, near.x, near.y)));
+                }
             }
         }
     }

@@ -6,11 +6,12 @@ use std::fmt;
 use serde::Serialize;
 
 use super::apgcode::{PATHOLOGICAL, common_name};
+use super::bounded::unwrapped;
 use super::growth_codes::{Sorted, sort_growth};
-use super::judgement::Ending;
+use super::judgement::{Ending, GivenUp, Judgement};
 use super::objects::sort_out;
 use super::orbit::Lab;
-use super::settling::{Aim, Settling, check_fitness};
+use super::settling::{LeaveGrowth, check_fitness, check_length, judge};
 use crate::engine::Runtime;
 use crate::engine::small_world::SmallWorld;
 use crate::error::Result;
@@ -57,12 +58,15 @@ pub struct Object {
 impl Census {
     /// The census of a world, whether or not it has settled.
     pub(super) fn of_any(lab: &mut Lab, mut ending: Ending, progress: &Progress) -> Result<Self> {
+        let has_outgrown_memory =
+            matches!(ending.judgement, Judgement::Unknown(GivenUp::OutgrowsMemory { .. }));
         let mut growths = Vec::new();
         if let Some(rise) = &ending.rise {
             Sorted { growths, rest: ending.groups } =
                 sort_growth(lab, &ending.world, rise, progress)?;
-        } else if ending.settled().is_none() {
-            (ending.groups, _) = sort_out(lab, &ending.world.shape(), ending.world.generation)?;
+        } else if ending.settled().is_none() && !has_outgrown_memory {
+            let cells = unwrapped(lab, &ending.world, 1)?;
+            (ending.groups, _) = sort_out(lab, &cells, ending.world.generation)?;
         }
         Ok(Self::with_growths(&ending, &growths))
     }
@@ -74,10 +78,7 @@ impl Census {
     fn with_growths(ending: &Ending, growths: &[(String, Shape)]) -> Self {
         let Ending { world, groups, others, .. } = ending;
         let mut kinds: BTreeMap<&str, Object> = BTreeMap::new();
-        let parts = groups.iter().flat_map(|group| {
-            let (phase, by) = group.at(world.generation);
-            group.orbit.parts.iter().map(move |part| (&*part.code, part.phases[phase].moved(by)))
-        });
+        let parts = groups.iter().flat_map(|group| group.objects(world.generation));
         let others = others.iter().map(|cells| (PATHOLOGICAL, cells.clone()));
         let growths = growths.iter().map(|(code, cells)| (code.as_str(), cells.clone()));
         for (code, cells) in parts.chain(others).chain(growths) {
@@ -134,9 +135,11 @@ pub fn settle(
     progress: &Progress,
 ) -> Result<Ending> {
     let pattern = &*pattern.bare();
-    check_fitness(runtime, pattern, max)?;
-    let settling = Settling::new(SmallWorld::of(pattern), max, Aim::Census);
-    Lab::lend(runtime, &pattern.spec.rule, |lab| settling.finish(lab, progress))
+    check_fitness(runtime, pattern)?;
+    check_length(pattern, max)?;
+    Lab::lend(runtime, &pattern.spec.rule, |lab| {
+        judge(lab, SmallWorld::of(pattern), max, LeaveGrowth::AtItsLimit, progress)
+    })
 }
 
 /// As [`settle`].

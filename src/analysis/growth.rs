@@ -1,23 +1,22 @@
 //! Recognises guns and puffers: patterns that gain the same number of cells in each period.
 //!
 //! The population suggests some periods. For each, the *active* clusters, which would not repeat
-//! alone, suggest how far the pattern moves. A gun also gives its period away by the cells in the
-//! box that it started in, which come back. [`prove_growth`] then decides.
+//! alone, suggest how far the pattern moves. [`prove_growth`] then decides.
 
 use std::collections::BTreeSet;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::allowance::Allowance;
+use super::budgets::{Allowance, FAIR_EFFORT, GREAT_EFFORT};
 use super::growth_proof::{Proof, prove_growth};
+use super::guns::shortest_gun;
 use super::judgement::{Growth, Repeat};
 use super::objects::sort_out;
 use super::orbit::Lab;
-use super::settling::ROUND;
+use super::period::may_repeat_after;
 use crate::engine::small_world::SmallWorld;
 use crate::error::Result;
-use crate::life::{Point, Rect, Shape};
+use crate::life::{Point, Shape};
 
 /// The cells may take this many periods of the population to repeat, as where each half mirrors the
 /// last.
@@ -26,99 +25,28 @@ const MOST_MULTIPLES: u64 = 8;
 /// one.
 const PERIODS_FOR_A_PROOF: usize = 2;
 const PERIODS_WITHOUT_PROOF: usize = 4;
-/// The gains that must come again to hint at a trend.
-const GAINS_FOR_A_HINT: usize = 4;
-/// The least effort that goes into a trend once it has been seen: about 0.05 s.
-const EFFORT_FOR_A_TREND: u64 = 400_000;
+/// A trend of short period is believed after so many generations, however many are allowed.
+const LEAST_FOLLOWED: usize = 1024;
 /// The likeliest moves that are tried for each period.
 const MOVES_TRIED: usize = 3;
 
-/// Watches the box that a pattern started in, once a round.
-pub struct GunWatch {
-    home: Rect,
-    /// The latest generation at which the box had each fingerprint.
-    seen: FxHashMap<u64, u64>,
-}
-
-impl GunWatch {
-    pub fn new(home: Rect) -> Self {
-        Self { home, seen: FxHashMap::default() }
-    }
-
-    fn fingerprint(&self, world: &SmallWorld) -> u64 {
-        BuildHasherDefault::<DefaultHasher>::default().hash_one(world.cells_in(self.home))
-    }
-
-    pub fn record(&mut self, world: &SmallWorld) {
-        self.seen.insert(self.fingerprint(world), world.generation);
-    }
-
-    /// The period of the box: the least distance from a recorded generation to one of the next
-    /// round's.
-    fn period(
-        &self,
-        lab: &mut Lab,
-        world: &SmallWorld,
-        allowance: &mut Allowance,
-    ) -> Result<Option<u64>> {
-        let mut later = world.clone();
-        let mut periods = BTreeSet::new();
-        for step in 1..=ROUND {
-            allowance.progress.check()?;
-            later.advance(&mut lab.stepper, 1)?;
-            let period =
-                self.seen.get(&self.fingerprint(&later)).map(|earlier| later.generation - earlier);
-            periods.extend(period.filter(|&period| lab.may_repeat_after(period)));
-            if periods.first() == Some(&step) {
-                break;
-            }
-        }
-        Ok(periods.first().copied())
-    }
-
-    /// The gun that `world` is, if its box repeats and that can be proved to last.
-    pub fn find_gun(
-        &self,
-        lab: &mut Lab,
-        world: &SmallWorld,
-        allowance: &mut Allowance,
-    ) -> Result<Option<Growth>> {
-        let Some(longest) = self.period(lab, world, allowance)? else { return Ok(None) };
-        let gun = |period: u64| Repeat { period, shift: Point::default() };
-        let mut is_gun = |period: u64| -> Result<bool> {
-            let later = world.advanced(&mut lab.stepper, period)?;
-            Ok(lab.may_repeat_after(period)
-                && prove_growth(lab, world, &later, gun(period), allowance)? == Proof::Holds)
-        };
-        if !is_gun(longest)? {
-            return Ok(None);
-        }
-        // Oscillators in the box can make its period a multiple of the gun's, so each prime factor
-        // is divided out for as long as the proof holds. `rest` is the part not yet factorised.
-        let mut period = longest;
-        let mut rest = longest;
-        for factor in 2..=longest {
-            let mut may_divide = true;
-            while rest.is_multiple_of(factor) {
-                rest /= factor;
-                may_divide = may_divide && is_gun(period / factor)?;
-                period /= if may_divide { factor } else { 1 };
-            }
-        }
-        Ok(Some(Growth { engine: gun(period), is_proved: true }))
-    }
-}
-
-/// The population of each generation from now, as far as the allowance goes.
-fn populations(lab: &mut Lab, world: &SmallWorld, allowance: &mut Allowance) -> Result<Vec<i64>> {
+/// The population of each generation from now, as far as the allowance goes or until a trend is
+/// plain.
+fn populations(lab: &mut Lab, world: &SmallWorld, allowance: &Allowance) -> Result<Vec<i64>> {
     let mut later = world.clone();
     let mut populations = Vec::new();
-    let last_effort = lab.stepper.effort + allowance.effort;
+    let last_effort = lab.stepper.effort.saturating_add(allowance.effort);
     while (populations.len() as u64) < allowance.generations && lab.stepper.effort <= last_effort {
         allowance.progress.check()?;
         populations.push(later.population() as i64);
         later.advance(&mut lab.stepper, 1)?;
         if later.population() > allowance.most_cells || later.is_asleep() {
+            break;
+        }
+        let count = populations.len();
+        let is_well_seen = |period: usize| PERIODS_WITHOUT_PROOF * period <= count;
+        let has_doubled = count >= LEAST_FOLLOWED && count.is_power_of_two();
+        if has_doubled && period_of_gain(&populations).is_some_and(is_well_seen) {
             break;
         }
     }
@@ -135,16 +63,6 @@ fn period_of_gain(populations: &[i64]) -> Option<usize> {
         (0..populations.len() - period).all(|at| gain(at) > 0 && gain(at) == expected(at))
     };
     (1..=populations.len() / PERIODS_FOR_A_PROOF).find(gains_steadily)
-}
-
-/// Whether some evenly spaced populations rise, by amounts that start over again. That is only a
-/// hint of a trend, but it costs nothing.
-pub fn gains_repeat(populations: &[i64]) -> bool {
-    let gains = Vec::from_iter(populations.windows(2).map(|pair| pair[1] - pair[0]));
-    let starts_over = |period: usize| {
-        gains[period..] == gains[..gains.len() - period] && populations[period] > populations[0]
-    };
-    (1..=gains.len().saturating_sub(GAINS_FOR_A_HINT)).any(starts_over)
 }
 
 /// The periods that the cells may have, shortest first. They can be shorter than the population's,
@@ -225,6 +143,12 @@ impl Trend {
         self.populations.len() / 2
     }
 
+    /// The period of the population, or that of the cells if it is longer.
+    pub fn longest_period(&self) -> u64 {
+        let of_cells = self.growth.map_or(0, |growth| growth.engine.period);
+        of_cells.max(self.period() as u64)
+    }
+
     pub fn population_after(&self, generations: u64) -> i64 {
         let laps = (generations / self.period() as u64) as i64;
         let phase = (generations % self.period() as u64) as usize;
@@ -238,29 +162,26 @@ impl Trend {
     }
 }
 
-/// The trend that `world` has from its present generation on, if it has one. No more proofs are
-/// tried once they have taken `proof_effort`: a world with several engines fails them all.
+/// The trend that `world` has from its present generation on, if it has one.
 pub fn find_trend(
     lab: &mut Lab,
     world: &SmallWorld,
-    proof_effort: u64,
-    allowance: &mut Allowance,
+    allowance: &Allowance,
 ) -> Result<Option<Trend>> {
     let mut populations = populations(lab, world, allowance)?;
     let Some(period) = period_of_gain(&populations) else { return Ok(None) };
     // A trend is rare, and so worth more effort than the look for one.
-    let allowance =
-        &mut Allowance { effort: allowance.effort.max(EFFORT_FOR_A_TREND), ..*allowance };
+    let allowance = &Allowance { effort: allowance.effort.max(FAIR_EFFORT), ..*allowance };
     let wanted = PERIODS_WITHOUT_PROOF * period;
     if populations.len() < wanted {
         let generations = allowance.generations.min(wanted as u64);
-        populations = self::populations(lab, world, &mut Allowance { generations, ..*allowance })?;
+        populations = self::populations(lab, world, &Allowance { generations, ..*allowance })?;
         if period_of_gain(&populations) != Some(period) {
             return Ok(None);
         }
     }
     let is_well_seen = populations.len() >= wanted;
-    let growth = find_growth(lab, world, period, proof_effort, allowance)?
+    let growth = find_growth(lab, world, period, allowance)?
         .filter(|growth| growth.is_proved || is_well_seen);
     populations.truncate(2 * period);
     Ok(Some(Trend { start: world.generation, populations, growth }))
@@ -270,16 +191,16 @@ fn find_growth(
     lab: &mut Lab,
     world: &SmallWorld,
     period_of_gain: usize,
-    effort: u64,
-    allowance: &mut Allowance,
+    allowance: &Allowance,
 ) -> Result<Option<Growth>> {
-    let last_effort = lab.stepper.effort.saturating_add(effort);
+    // The proofs need a limit, because a world with several engines fails them all.
+    let last_effort = lab.stepper.effort + GREAT_EFFORT;
     let active = active_clusters(lab, world)?;
     let mut unproved = None;
     let mut later = world.clone();
     for period in possible_periods(period_of_gain as u64) {
         allowance.progress.check()?;
-        if !lab.may_repeat_after(period) {
+        if !may_repeat_after(&lab.stepper.rule, period) {
             continue;
         }
         later.advance(&mut lab.stepper, world.generation + period - later.generation)?;
@@ -289,6 +210,9 @@ fn find_growth(
             }
             let engine = Repeat { period, shift };
             match prove_growth(lab, world, &later, engine, allowance)? {
+                Proof::Holds if shift == Point::default() => {
+                    return shortest_gun(lab, world, period, allowance).map(Some);
+                }
                 Proof::Holds => return Ok(Some(Growth { engine, is_proved: true })),
                 Proof::SomethingInTheWay => return Ok(None),
                 Proof::Fails => {}

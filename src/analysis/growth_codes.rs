@@ -3,13 +3,12 @@
 use md5::{Digest, Md5};
 use rustc_hash::FxHashSet;
 
-use super::allowance::Allowance;
+use super::budgets::{Allowance, GREAT_EFFORT, ROUND};
 use super::growth::{Trend, find_trend};
 use super::judgement::{Repeat, Rise};
 use super::machines::patches;
 use super::objects::{Group, clusters, recognise, take_apart};
 use super::orbit::{Lab, Sought};
-use super::settling::{LAST_SPARE_EFFORT, ROUND};
 use crate::engine::small_world::SmallWorld;
 use crate::error::Result;
 use crate::life::{Cell, Point, Rect, Shape};
@@ -53,13 +52,13 @@ fn linear_code(trend: &Trend) -> String {
 fn trend_alone(
     lab: &mut Lab,
     mut alone: SmallWorld,
-    allowance: &mut Allowance,
+    allowance: &Allowance,
 ) -> Result<Option<Trend>> {
     let span = allowance.generations;
     for generations in [span, 4 * span] {
         alone.advance(&mut lab.stepper, generations / 2)?;
-        let allowance = &mut Allowance { generations, ..*allowance };
-        if let Some(trend) = find_trend(lab, &alone, LAST_SPARE_EFFORT, allowance)? {
+        let allowance = &Allowance { generations, ..*allowance };
+        if let Some(trend) = find_trend(lab, &alone, allowance)? {
             return Ok(Some(trend));
         }
     }
@@ -93,10 +92,10 @@ fn sort_steady(
     progress: &Progress,
 ) -> Result<Sorted> {
     let generation = world.generation;
-    let allowance = &mut Allowance {
+    let allowance = &Allowance {
         generations: 4 * period.max(ROUND / 2),
         most_cells: 100_000 + 16 * world.population(),
-        effort: LAST_SPARE_EFFORT,
+        effort: GREAT_EFFORT,
         progress,
     };
     let mut sorted = Sorted::default();

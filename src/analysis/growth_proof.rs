@@ -10,7 +10,7 @@ use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashSet;
 
-use super::allowance::Allowance;
+use super::budgets::Allowance;
 use super::courses::Course;
 use super::judgement::Repeat;
 use super::machines::{pieces, take_apart_thoroughly};
@@ -166,7 +166,7 @@ impl Future {
         &self,
         lab: &mut Lab,
         engine: &Shape,
-        allowance: &mut Allowance,
+        allowance: &Allowance,
     ) -> Result<Contact> {
         let Repeat { period, shift } = self.repeat;
         let mut world = SmallWorld::on_plane(&lab.stepper.rule, self.start, engine);
@@ -246,7 +246,7 @@ impl Future {
             let Some(passing) = passing(&own, &theirs, &meeting) else { return Contact::Unknown };
             for generation in passing.map(|passed| made.wrapping_add(passed)) {
                 let (phase, by) = other.at(generation);
-                if touches(&copy, generation, &other.orbit.phases[phase], by) {
+                if touches(&copy, generation, &phase, by) {
                     return Contact::After(generation.wrapping_sub(self.start));
                 }
             }
@@ -255,7 +255,7 @@ impl Future {
     }
 
     /// The first contact that is found between any two things.
-    fn contact(&self, lab: &mut Lab, engine: &Shape, allowance: &mut Allowance) -> Result<Contact> {
+    fn contact(&self, lab: &mut Lab, engine: &Shape, allowance: &Allowance) -> Result<Contact> {
         let contact = self.engine_contact(lab, engine, allowance)?;
         if contact != Contact::Never {
             return Ok(contact);
@@ -283,12 +283,12 @@ pub fn prove_growth(
     world: &SmallWorld,
     later: &SmallWorld,
     repeat: Repeat,
-    allowance: &mut Allowance,
+    allowance: &Allowance,
 ) -> Result<Proof> {
     let Some(split) = split(lab, world, later, repeat)? else { return Ok(Proof::Fails) };
     let start = world.generation;
     let generations = repeat.period.max(LEAST_FOLLOWED);
-    let allowance = &mut Allowance { generations, ..*allowance };
+    let allowance = &Allowance { generations, ..*allowance };
     let Sought::Found(output) =
         take_apart_thoroughly(lab, &split.output, later.generation, allowance)?
     else {

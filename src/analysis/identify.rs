@@ -2,32 +2,31 @@
 
 use std::fmt;
 
-use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use super::apgcode::common_name;
+use super::apgcode::{MOST_CELLS_SPELT, common_name, order};
+use super::budgets::most_cells;
 use super::judgement::{Ending, GivenUp, Growth, Judgement, Repeat};
-use super::measures::{box_size, period_map, rule_range};
+use super::measures::Measures;
 use super::objects::Group;
 use super::orbit::Lab;
-use super::repeats::{Fate, fate};
-use super::settling::{Aim, DEFAULT_MAX, Settling, check_fitness};
+use super::phases::Phases;
+use super::settling::{LeaveGrowth, check_fitness, check_length, judge};
+use super::torus::Torus;
+use super::whole::{Whole, judge_whole};
+use super::worlds::{Evolving, LargeWorld};
 use crate::divisors::greatest_common_divisor;
 use crate::engine::Runtime;
 use crate::engine::small_world::SmallWorld;
 use crate::error::Result;
-use crate::life::{Pattern, Point, Shape};
+use crate::life::{Grid, Pattern, Point, Shape};
 use crate::progress::Progress;
 
 /// A pattern of more cells than this is often one great ship, which is quicker to follow whole than
-/// to take apart. It is first followed whole for so many generations.
+/// to take apart.
 const LARGE_PATTERN: u128 = 100_000;
-const LARGE_PATTERN_TRIAL: u64 = 256;
-/// The default limit for a pattern that cannot be taken apart, so that each generation is looked
-/// at.
-const STEPWISE_MAX: u64 = 10_000;
 /// The most cells, over all the phases of a period, for which figures such as the heat are given.
-const MOST_MEASURED: u64 = 1 << 23;
+const MOST_MEASURED: u64 = 1 << 25;
 
 /// What a pattern does in the long run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -144,104 +143,103 @@ impl Identity {
         identity.with_repeat(growth.engine)
     }
 
-    fn of_fate(fate: Fate) -> Self {
-        match fate {
-            Fate::Dies { generation } => Self::proved(Kind::Dies, generation),
-            Fate::Repeats { generation, repeat } => {
-                let kind = match repeat.period {
-                    _ if repeat.shift != Point::default() => Kind::Spaceship,
-                    1 => Kind::StillLife,
-                    _ => Kind::Oscillator,
-                };
-                Self::proved(kind, generation).with_repeat(repeat)
-            }
-            Fate::Unknown(given_up) => {
-                Self { reason: Some(given_up.to_string()), ..Self::default() }
-            }
-        }
+    /// A world that repeats from `generation` on.
+    fn of_repeat(repeat: Repeat, generation: u64, population: u128) -> Self {
+        let kind = match repeat.period {
+            _ if population == 0 => return Self::proved(Kind::Dies, generation),
+            _ if repeat.shift != Point::default() => Kind::Spaceship,
+            1 => Kind::StillLife,
+            _ => Kind::Oscillator,
+        };
+        Self::proved(kind, generation).with_repeat(repeat)
     }
 
-    /// Adds the figures of groups that repeat together on the plane.
+    fn unknown(given_up: GivenUp) -> Self {
+        Self { reason: Some(given_up.to_string()), ..Self::default() }
+    }
+
+    fn set_code(&mut self, code: String) {
+        self.name = common_name(&code);
+        self.apgcode = Some(code);
+    }
+
+    /// Adds the code and the figures of groups that repeat together every `period` generations.
     fn measure(
         &mut self,
         lab: &mut Lab,
         groups: &[Group],
-        generation: u64,
-        repeat: Repeat,
+        world: &SmallWorld,
+        period: u64,
+        progress: &Progress,
     ) -> Result<()> {
-        let cells: Shape = groups.iter().flat_map(|group| group.cells(generation)).collect();
-        let is_too_long = repeat.period.saturating_mul(cells.len() as u64) > 2 * MOST_MEASURED;
-        if is_too_long {
+        // A lone object has its code already. Several are coded together as one pattern.
+        let mut parts = groups.iter().flat_map(|group| &group.orbit.parts);
+        let lone_code = match (parts.next(), parts.next()) {
+            (Some(only), None) => Some(only.code.to_string()),
+            _ => None,
+        };
+        if let Some(code) = &lone_code {
+            self.set_code(code.clone());
+        }
+        if period.saturating_mul(world.population()) > MOST_MEASURED {
             return Ok(());
         }
-        let Some(phases) = lab.phases(&cells, generation, repeat.period, MOST_MEASURED)? else {
-            return Ok(());
-        };
-        let mut changes = 0;
-        let mut rotor = FxHashMap::default();
-        let again = phases[0].moved(repeat.shift);
-        for (phase, (before, after)) in
-            phases.iter().zip(phases[1..].iter().chain([&again])).enumerate()
-        {
-            let gone = before.iter().filter(|cell| after.binary_search(cell).is_err());
-            for cell in gone.chain(after.iter().filter(|cell| before.binary_search(cell).is_err()))
-            {
-                // A cell that goes from one state to another is in both lists.
-                changes += u64::from(rotor.insert(cell.at(), phase) != Some(phase));
+        let mut best: Option<(String, Phases)> = None;
+        for cells in layouts(groups, world, period) {
+            let Some(phases) = lab.phases(&cells, world.generation, period)? else { continue };
+            let code = match &lone_code {
+                Some(code) => code.clone(),
+                None => lab.coder.code(&phases, progress)?,
+            };
+            if best.as_ref().is_none_or(|(best, _)| order(&code, best).is_lt()) {
+                best = Some((code, phases));
+            }
+            // No other layout of so many cells would have a spelling either.
+            if cells.len() > MOST_CELLS_SPELT {
+                break;
             }
         }
-        let moves = repeat.shift != Point::default();
-        let envelope = FxHashSet::from_iter(
-            phases.iter().flat_map(|phase| phase.iter().map(|cell| cell.at())),
-        );
-        // A lone object has its code already. Several are coded together as one pattern.
-        let parts = Vec::from_iter(groups.iter().flat_map(|group| &group.orbit.parts));
-        let code = match parts[..] {
-            [only] => only.code.to_string(),
-            _ => lab.coder.code(&phases, generation, moves),
-        };
-        let populations = phases.iter().map(|phase| phase.len() as u64);
-        self.min_population = populations.clone().min();
-        self.max_population = populations.max();
-        self.heat = Some(changes as f64 / repeat.period as f64);
-        self.volatility =
-            Some(if moves { 1.0 } else { rotor.len() as f64 / envelope.len() as f64 });
-        self.name = common_name(&code);
-        self.apgcode = Some(code);
-        self.measure_shape(lab, &phases, generation, moves);
+        let Some((code, phases)) = best else { return Ok(()) };
+        self.set_code(code);
+        let most_cells = most_cells(&lab.stepper.runtime);
+        if let Some(measures) = Measures::of(&phases, &lab.coder, most_cells, progress)? {
+            self.set_measures(measures, &phases, world.spec.grid);
+        }
         Ok(())
     }
 
-    fn measure_shape(&mut self, lab: &Lab, phases: &[Shape], generation: u64, moves: bool) {
-        let period = phases.len() as u64;
-        let comes_back_after = |&passed: &u64| {
-            period.is_multiple_of(passed)
-                && lab.may_repeat_after(passed)
-                && lab.coder.are_congruent(&phases[0], &phases[passed as usize])
-        };
-        self.modulus = Some((1..period).find(comes_back_after).unwrap_or(period));
-        self.box_size = box_size(phases, moves);
-        if let Some([least, most]) = rule_range(&lab.stepper.rule, phases, generation) {
+    fn set_measures(&mut self, measures: Measures, phases: &Phases, grid: Grid) {
+        self.min_population = Some(measures.min_population);
+        self.max_population = Some(measures.max_population);
+        self.heat = Some(measures.heat);
+        self.modulus = Some(measures.modulus);
+        // Objects that reach right round a torus overlap themselves when it is laid flat.
+        let room = grid.rect();
+        let within_grid =
+            |[width, height]: [i64; 2]| [width.min(room.width()), height.min(room.height())];
+        self.box_size = measures.box_size.map(within_grid);
+        if let Some([least, most]) = &measures.rules {
             self.min_rule = Some(least.to_string());
             self.max_rule = Some(most.to_string());
         }
-        if !moves {
-            self.period_map = period_map(phases);
-            let strict = self.period_map.iter().filter(|&&(_, own)| own == period && own > 1);
-            self.strict_volatility = Some(strict.count() as f64 / self.period_map.len() as f64);
+        if phases.moves() {
+            self.volatility = Some(1.0);
+            return;
         }
+        self.volatility = Some(measures.share_of_cells(|own| own > 1));
+        let strict = measures.share_of_cells(|own| own > 1 && own == phases.period());
+        self.strict_volatility = Some(strict);
+        self.period_map = measures.period_map;
     }
 
-    fn of_ending(
-        lab: &mut Lab,
-        Ending { judgement, world, groups, others, .. }: Ending,
-    ) -> Result<Self> {
+    fn of_ending(lab: &mut Lab, ending: Ending, progress: &Progress) -> Result<Self> {
+        let Ending { judgement, world, groups, others, .. } = ending;
         let generation = world.generation;
-        let of_groups = Group::common_repeat(&groups).filter(|_| others.is_empty());
+        let of_groups = if others.is_empty() { Group::common_repeat(&groups) } else { None };
         let repeat = match (judgement, of_groups) {
             (Judgement::Grows(growth), _) => return Ok(Self::of_growth(growth)),
-            (Judgement::Unknown(given_up), _) => return Ok(Self::of_fate(Fate::Unknown(given_up))),
-            _ if world.population() == 0 => return Ok(Self::of_fate(Fate::Dies { generation })),
+            (Judgement::Unknown(given_up), _) => return Ok(Self::unknown(given_up)),
+            _ if world.population() == 0 => return Ok(Self::proved(Kind::Dies, generation)),
             // Oscillators that swap phases across a torus only look as if they had moved.
             (Judgement::Repeats(whole), Some(resting))
                 if whole.shift != Point::default() && resting.shift == Point::default() =>
@@ -257,9 +255,9 @@ impl Identity {
             }
             (Judgement::Objects, None) => return Ok(Self::proved(Kind::Settles, generation)),
         };
-        let mut identity = Self::of_fate(Fate::Repeats { generation, repeat });
-        if let Some(on_plane) = of_groups.filter(|on_plane| on_plane.period == repeat.period) {
-            identity.measure(lab, &groups, generation, on_plane)?;
+        let mut identity = Self::of_repeat(repeat, generation, world.population().into());
+        if of_groups.is_some_and(|on_plane| on_plane.period == repeat.period) {
+            identity.measure(lab, &groups, &world, repeat.period, progress)?;
         }
         Ok(identity)
     }
@@ -325,9 +323,26 @@ impl fmt::Display for Identity {
     }
 }
 
-/// The generations that [`identify`] looks at, unless the user says otherwise.
-pub fn default_max(runtime: &Runtime, pattern: &Pattern) -> u64 {
-    if check_fitness(runtime, &pattern.bare(), 0).is_ok() { DEFAULT_MAX } else { STEPWISE_MAX }
+/// The ways in which the groups of a world can be seen as one pattern on the plane. A torus has no
+/// corner to measure from, so there they are the ways that give the smallest box.
+fn layouts<'a>(
+    groups: &'a [Group],
+    world: &SmallWorld,
+    period: u64,
+) -> impl Iterator<Item = Shape> + use<'a> {
+    let generation = world.generation;
+    let moves = match Torus::of(world.spec.grid) {
+        Some(torus) => {
+            let boxes = Vec::from_iter(groups.iter().map(|group| group.course().rect));
+            let affordable = MOST_MEASURED / (period * world.population());
+            torus.tightest_layouts(&boxes, affordable as usize)
+        }
+        None => vec![vec![Point::default(); groups.len()]],
+    };
+    moves.into_iter().map(move |moves| {
+        let placed = groups.iter().zip(moves);
+        placed.flat_map(|(group, by)| group.cells(generation).map(move |it| it.moved(by))).collect()
+    })
 }
 
 /// Runs for up to `max` generations.
@@ -338,32 +353,35 @@ pub fn identify(
     progress: &Progress,
 ) -> Result<Identity> {
     let pattern = &*pattern.bare();
-    Lab::lend(runtime, &pattern.spec.rule, |lab| identify_in(lab, pattern, max, progress))
+    check_length(pattern, max)?;
+    Lab::lend(runtime, &pattern.spec.rule, |lab| {
+        if check_fitness(runtime, pattern).is_err() {
+            return identify_whole(lab, pattern, max, progress);
+        }
+        if pattern.population() > LARGE_PATTERN && pattern.spec.grid.is_plane() {
+            let as_it_is = identify_whole(lab, pattern, 0, progress)?;
+            if as_it_is.proved {
+                return Ok(as_it_is);
+            }
+        }
+        let ending = judge(lab, SmallWorld::of(pattern), max, LeaveGrowth::AtItsProof, progress)?;
+        Identity::of_ending(lab, ending, progress)
+    })
 }
 
-fn identify_in(
+/// Looks only for a repeat of the whole pattern, which is not taken apart.
+fn identify_whole(
     lab: &mut Lab,
     pattern: &Pattern,
     max: u64,
     progress: &Progress,
 ) -> Result<Identity> {
-    let runtime = &lab.stepper.runtime.clone();
-    if check_fitness(runtime, pattern, max).is_err() {
-        return fate(runtime, pattern, max, progress).map(Identity::of_fate);
-    }
-    if pattern.population() > LARGE_PATTERN && pattern.spec.grid.is_plane() {
-        let trial = fate(runtime, pattern, max.min(LARGE_PATTERN_TRIAL), progress)?;
-        if !matches!(trial, Fate::Unknown(_)) {
-            return Ok(Identity::of_fate(trial));
-        }
-    }
-    let ending = Settling::new(SmallWorld::of(pattern), max, Aim::Kind).finish(lab, progress)?;
-    if let Judgement::Unknown(GivenUp::TooLarge { period }) = ending.judgement {
-        // The object may be the whole pattern, whose phases need not be kept.
-        let limit = ending.world.generation - pattern.generation + period;
-        if let whole @ Fate::Repeats { .. } = fate(runtime, pattern, limit, progress)? {
-            return Ok(Identity::of_fate(whole));
-        }
-    }
-    Identity::of_ending(lab, ending)
+    // The world's own engine keeps it within the memory budget.
+    let most_cells = u128::MAX;
+    let Whole { ending, world, .. } =
+        judge_whole(&mut lab.stepper, LargeWorld::of(pattern), max, most_cells, progress)?;
+    Ok(match ending {
+        Ok(repeat) => Identity::of_repeat(repeat, world.generation(), world.population()),
+        Err(given_up) => Identity::unknown(given_up),
+    })
 }

@@ -42,6 +42,7 @@ impl Growth {
 pub enum GivenUp {
     Limit { generations: u64 },
     Explodes { generations: u64, population: u128 },
+    OutgrowsMemory { generations: u64, population: u128 },
     TooLarge { period: u64 },
 }
 
@@ -59,6 +60,15 @@ impl fmt::Display for GivenUp {
                 write!(
                     f,
                     "it explodes, to {} cells in {} generations",
+                    grouped(population),
+                    grouped(generations)
+                )
+            }
+            Self::OutgrowsMemory { generations, population } => {
+                write!(
+                    f,
+                    "it grows to {} cells in {} generations, which is more than the memory budget \
+                     lets one take apart",
                     grouped(population),
                     grouped(generations)
                 )

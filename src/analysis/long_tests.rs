@@ -166,6 +166,57 @@ fn guns_of_any_period_are_proved() {
 }
 
 #[test]
+fn oscillators_beside_a_gun_are_no_part_of_its_period() {
+    let twin_bees = "17b2o$2o15bobo7b2o$2o17bo7b2o$17b3o4$17b3o$2o17bo$2o15bobo$17b2o!";
+    for oscillator in [cells(twin_bees), p177(), relay(1)] {
+        for distance in [100, 500, 50_000] {
+            let pattern = world([known("gosper-gun"), oscillator.moved(-distance, distance)]);
+            assert_eq!(kind_and_period(&pattern, 100_000), (Kind::Gun, Some(30), true));
+            let census = counted(&pattern, 100_000);
+            assert_eq!(census.reason.as_deref(), Some("it is a gun of period 30"));
+            assert!(census.objects.iter().any(|it| it.apgcode.starts_with("yl30_")), "{census}");
+        }
+    }
+}
+
+#[test]
+fn a_long_line_that_swells_and_settles_has_not_exploded() {
+    let line = world([cells("4000o!")]);
+    let census = counted(&line, 100_000);
+    assert!(census.settled.is_some_and(|generation| generation < 20_000), "{census}");
+    assert_eq!(identity(&line, 100_000).generation, census.settled);
+    // Nor does it get a code for growth when it is cut short, however many cells it has by then.
+    for max in [1000, 2000, 4000] {
+        let census = counted(&line, max);
+        assert!(census.objects.iter().all(|it| !it.apgcode.starts_with("zz_")), "{census}");
+    }
+}
+
+#[test]
+fn a_world_that_outgrows_the_memory_is_given_up_with_no_code() {
+    let runtime = runtime().with_budget(2 << 20);
+    let line = world([cells("4000o!")]);
+    let census = census(&runtime, &line, 100_000, &Progress::idle()).unwrap();
+    assert!(census.reason.as_ref().is_some_and(|it| it.contains("memory budget")), "{census}");
+    assert_eq!(census.objects, []);
+    assert_eq!(
+        identify(&runtime, &line, 100_000, &Progress::idle()).unwrap().reason,
+        census.reason
+    );
+}
+
+#[test]
+fn a_rule_with_no_census_has_its_long_periods_found_too() {
+    // An electron goes round a loop of wire, and cuts each of its four corners.
+    let (width, height) = (6001, 7);
+    let sides = format!("C{width}.C$").repeat(height);
+    let text = format!("x = 0, y = 0, rule = WireWorld\n.BA{}C${sides}.{width}C!", width - 2);
+    let pattern = text.parse().unwrap();
+    let period = 2 * (width + height) as u64;
+    assert_eq!(kind_and_period(&pattern, 100_000), (Kind::Oscillator, Some(period), true));
+}
+
+#[test]
 fn an_explosion_is_named_as_the_reason() {
     for rule in ["B2/S", "R2,C0,S2-3,B3"] {
         let mut soup = Pattern::new(rule.parse().unwrap(), Default::default());
@@ -279,9 +330,7 @@ fn identify_and_census_agree_with_plain_evolution() {
                 assert_eq!((census.settled, periods(&census)), (Some(0), own), "seed {seed}")
             }
             None => {
-                // An oscillator beside the gun may be counted as a part of it.
-                let remainder = identity.period.map(|period| period % 30);
-                assert_eq!((identity.kind, remainder), (Kind::Gun, Some(0)), "seed {seed}")
+                assert_eq!((identity.kind, identity.period), (Kind::Gun, Some(30)), "seed {seed}")
             }
         }
         let sooner = self::identity(&pattern, 1000);

@@ -4,9 +4,9 @@
 //! The world is run on while every cell that it uses is marked. Each connected patch of marks holds
 //! something that runs by itself, and is tried as one object.
 
-use super::allowance::Allowance;
+use super::budgets::{Allowance, most_cells};
 use super::courses::{Course, Traffic};
-use super::objects::{Group, are_independent, ships_escape, sort_out, take_apart};
+use super::objects::{Group, are_independent, sort_out, take_apart_for_good};
 use super::orbit::{Lab, Sought};
 use super::sets::Sets;
 use crate::engine::small_world::{Envelope, SmallWorld};
@@ -20,6 +20,9 @@ const CLEARANCE: i64 = 64;
 /// without end, and each takes about 100 bytes to sort.
 const SPARE_MARKS: usize = 1 << 20;
 const MARKS_A_CELL: usize = 16;
+/// A world has shown the room that it uses once it has made no new mark for the last three
+/// quarters of the time, and has been followed for so many generations.
+const LEAST_FOLLOWED: u64 = 1024;
 
 /// The ships that have left and will meet nothing, and the rest of the cells.
 fn without_escaping_ships(
@@ -52,8 +55,9 @@ fn without_escaping_ships(
 /// The sets of cells that keep out of each other's way for as long as they are followed.
 pub struct Patches {
     pub cells: Vec<Shape>,
-    /// Whether the allowance of work ran out first, so that some may yet meet.
-    is_cut_short: bool,
+    /// Whether they were followed for less than the allowance's generations, so that some may yet
+    /// meet.
+    pub is_cut_short: bool,
 }
 
 /// Returns `None` if the cells grow too much to be repeating.
@@ -61,23 +65,33 @@ pub fn patches(
     lab: &mut Lab,
     cells: &Shape,
     generation: u64,
-    allowance: &mut Allowance,
+    allowance: &Allowance,
 ) -> Result<Option<Patches>> {
     let mut world = SmallWorld::on_plane(&lab.stepper.rule, generation % 2, cells);
     let mut envelope = Envelope::default();
     let last_effort = lab.stepper.effort.saturating_add(allowance.effort);
-    let most_marks = SPARE_MARKS + MARKS_A_CELL * cells.len();
+    let most_marks = (SPARE_MARKS + MARKS_A_CELL * cells.len())
+        .min(usize::try_from(most_cells(&lab.stepper.runtime)).unwrap_or(usize::MAX));
     let mut steps = 0;
+    let mut last_new_mark = 0;
     let mut is_cut_short = false;
-    while steps < allowance.generations && !is_cut_short && !world.is_asleep() {
+    while steps < allowance.generations && !world.is_asleep() {
+        let is_quiet = steps >= LEAST_FOLLOWED.max(4 * last_new_mark);
+        is_cut_short = is_quiet || lab.stepper.effort > last_effort || envelope.count > most_marks;
+        if is_cut_short {
+            break;
+        }
         allowance.progress.check()?;
         world.advance(&mut lab.stepper, 1)?;
         if world.population() > allowance.most_cells {
             return Ok(None);
         }
-        world.mark_changes(&mut envelope);
         steps += 1;
-        is_cut_short = lab.stepper.effort > last_effort || envelope.count > most_marks;
+        let marks_before = envelope.count;
+        world.mark_changes(&mut envelope);
+        if envelope.count > marks_before {
+            last_new_mark = steps;
+        }
     }
     // The cells come first, so each has the number of its place in `cells`.
     let marks = Vec::from_iter(cells.iter().map(|cell| cell.at()).chain(envelope.points()));
@@ -91,25 +105,21 @@ pub fn patches(
 /// oscillators that come close in any phase are in one set.
 pub fn pieces(lab: &mut Lab, world: &SmallWorld) -> Result<Vec<Shape>> {
     let progress = &Progress::idle();
-    let allowance =
-        &mut Allowance { generations: 4, most_cells: u64::MAX, effort: u64::MAX, progress };
+    let allowance = &Allowance { generations: 4, most_cells: u64::MAX, effort: u64::MAX, progress };
     let patches = patches(lab, &world.shape(), world.generation, allowance)?;
     Ok(patches.map(|patches| patches.cells).unwrap_or_default())
 }
 
-/// Adds the groups that each patch makes to those that are known, if they all leave each other
-/// alone.
+/// The groups that the patches make, if each repeats when it is alone.
 fn recognise_all(
     lab: &mut Lab,
     patches: &[Shape],
-    mut groups: Vec<Group>,
     generation: u64,
-    allowance: &mut Allowance,
+    allowance: &Allowance,
 ) -> Result<Sought<Vec<Group>>> {
+    let mut groups = Vec::new();
     for patch in patches {
-        if let Some(simple) =
-            take_apart(lab, patch, generation)?.filter(|groups| ships_escape(groups))
-        {
+        if let Some(simple) = take_apart_for_good(lab, patch, generation)? {
             groups.extend(simple);
             continue;
         }
@@ -119,7 +129,7 @@ fn recognise_all(
             Sought::Missing => return Ok(Sought::Missing),
         }
     }
-    Ok(if are_independent(&groups) { Sought::Found(groups) } else { Sought::Missing })
+    Ok(Sought::Found(groups))
 }
 
 /// The groups, if every cell belongs to one and no two of them will ever meet.
@@ -127,21 +137,31 @@ pub fn take_apart_thoroughly(
     lab: &mut Lab,
     cells: &Shape,
     generation: u64,
-    allowance: &mut Allowance,
+    allowance: &Allowance,
 ) -> Result<Sought<Vec<Group>>> {
-    if let Some(groups) = take_apart(lab, cells, generation)?.filter(|groups| ships_escape(groups))
-    {
+    if let Some(groups) = take_apart_for_good(lab, cells, generation)? {
         return Ok(Sought::Found(groups));
     }
     let (escaping, rest) = without_escaping_ships(lab, cells, generation)?;
     let Some(patches) = patches(lab, &rest, generation, allowance)? else {
         return Ok(Sought::Missing);
     };
-    match recognise_all(lab, &patches.cells, escaping.clone(), generation, allowance)? {
-        // Patches that were not followed long enough may be parts of one machine.
-        Sought::Missing if patches.is_cut_short && patches.cells.len() > 1 => {
-            recognise_all(lab, &[rest], escaping, generation, allowance)
+    // The patches may be parts of one machine, if they were not followed for long enough or if they
+    // come too close to be told apart. Then they are tried together.
+    for parts in [&patches.cells[..], &[rest]] {
+        match recognise_all(lab, parts, generation, allowance)? {
+            Sought::Found(mut groups) => {
+                groups.extend_from_slice(&escaping);
+                if are_independent(&groups) {
+                    return Ok(Sought::Found(groups));
+                }
+            }
+            Sought::Missing if patches.is_cut_short => {}
+            failure => return Ok(failure),
         }
-        sought => Ok(sought),
+        if parts.len() == 1 {
+            break;
+        }
     }
+    Ok(Sought::Missing)
 }

@@ -1,15 +1,16 @@
-//! Questions about how a pattern behaves.
+//! Questions about how a pattern behaves. Start with [`settling`], which explains the judgement that
+//! they all share.
 
-mod allowance;
 pub mod apgcode;
 pub mod body;
 mod bounded;
+pub mod budgets;
 pub mod census;
 mod courses;
-mod explosion;
 mod growth;
 mod growth_codes;
 mod growth_proof;
+mod guns;
 pub mod identify;
 mod judgement;
 #[cfg(test)]
@@ -20,7 +21,9 @@ mod measures;
 mod objects;
 pub mod orbit;
 pub mod outcome;
-mod repeats;
+mod period;
+mod phases;
+mod populations;
 pub mod rewind;
 pub mod search;
 mod separation;
@@ -30,3 +33,5 @@ pub mod sweep;
 #[cfg(test)]
 mod tests;
 mod torus;
+mod whole;
+mod worlds;

@@ -1,12 +1,15 @@
 //! Takes a world apart into periodic groups that leave each other alone.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::courses::{Course, Traffic};
 use super::judgement::Repeat;
 use super::orbit::{Lab, Orbit};
+use super::phases::Phases;
 use super::sets::Sets;
 use crate::divisors::least_common_multiple;
+use crate::engine::small_world::SmallWorld;
 use crate::error::Result;
 use crate::life::{Cell, Point, Rect, Shape};
 
@@ -35,18 +38,34 @@ impl Group {
         Self { orbit, origin, generation }
     }
 
+    /// The generations from its first phase to any other, earlier or later.
+    fn passed(&self, generation: u64) -> i64 {
+        generation.wrapping_sub(self.generation) as i64
+    }
+
+    /// The cells that some phases have at a generation, if they started with this group's. They
+    /// come unmoved, with the move that puts them in their place.
+    fn phase_of<'a>(&self, phases: &'a Phases, generation: u64) -> (Cow<'a, Shape>, Point) {
+        let (phase, by) = phases.after(self.passed(generation));
+        (phases.get(phase), self.origin.offset(by.x, by.y))
+    }
+
     /// Its phase at any generation, earlier or later, and how far that phase is moved.
-    pub fn at(&self, generation: u64) -> (usize, Point) {
-        let passed = generation.wrapping_sub(self.generation) as i64;
-        let period = self.orbit.period() as i64;
-        let laps = passed.div_euclid(period);
-        let shift = self.orbit.shift;
-        (passed.rem_euclid(period) as usize, self.origin.offset(laps * shift.x, laps * shift.y))
+    pub fn at(&self, generation: u64) -> (Cow<'_, Shape>, Point) {
+        self.phase_of(&self.orbit.phases, generation)
     }
 
     pub fn cells(&self, generation: u64) -> impl ExactSizeIterator<Item = Cell> {
         let (phase, by) = self.at(generation);
-        self.orbit.phases[phase].iter().map(move |cell| cell.moved(by))
+        (0..phase.len()).map(move |index| phase[index].moved(by))
+    }
+
+    /// The apgcode and the cells of each of its objects.
+    pub fn objects(&self, generation: u64) -> impl Iterator<Item = (&str, Shape)> {
+        self.orbit.parts.iter().map(move |part| {
+            let (phase, by) = self.phase_of(&part.phases, generation);
+            (&*part.code, phase.moved(by))
+        })
     }
 
     fn reach(&self) -> Rect {
@@ -55,14 +74,14 @@ impl Group {
 
     /// A box that holds it from the generation at which it was found.
     pub fn course(&self) -> Course {
-        Course { rect: self.reach(), shift: self.orbit.shift, period: self.orbit.period() }
+        Course { rect: self.reach(), shift: self.orbit.shift(), period: self.orbit.period() }
     }
 
     /// A box that holds it from any other generation.
     pub fn course_at(&self, generation: u64) -> Course {
-        let (_, by) = self.at(generation);
-        let shift = self.orbit.shift;
-        let lap_start = self.orbit.reach.offset(by.x, by.y);
+        let (_, laps) = self.orbit.phases.after(self.passed(generation));
+        let shift = self.orbit.shift();
+        let lap_start = self.reach().offset(laps.x, laps.y);
         Course { rect: lap_start.union(lap_start.offset(shift.x, shift.y)), ..self.course() }
     }
 
@@ -91,7 +110,7 @@ impl Group {
             groups.iter().map(|group| group.orbit.period()).try_fold(1, least_common_multiple)?;
         let laps = i128::from(period / first.period());
         let along = |cells: i64| i64::try_from(laps * i128::from(cells)).ok();
-        Some(Repeat { period, shift: Point::new(along(first.shift.x)?, along(first.shift.y)?) })
+        Some(Repeat { period, shift: Point::new(along(first.shift().x)?, along(first.shift().y)?) })
     }
 }
 
@@ -101,7 +120,7 @@ fn ships(groups: &[Group]) -> impl Iterator<Item = (usize, Course)> {
 }
 
 /// Whether every ship is clear of everything else for ever.
-pub fn ships_escape(groups: &[Group]) -> bool {
+fn ships_escape(groups: &[Group]) -> bool {
     if ships(groups).next().is_none() {
         return true;
     }
@@ -215,4 +234,20 @@ pub fn take_apart(lab: &mut Lab, cells: &Shape, generation: u64) -> Result<Optio
         }
     }
     Ok(Some(groups))
+}
+
+/// The groups, if every cell belongs to one and every ship escapes.
+pub fn take_apart_for_good(
+    lab: &mut Lab,
+    cells: &Shape,
+    generation: u64,
+) -> Result<Option<Vec<Group>>> {
+    Ok(take_apart(lab, cells, generation)?.filter(|groups| ships_escape(groups)))
+}
+
+/// Whether the world's cells are those of the groups, run back to its generation.
+pub fn is_made_of(world: &SmallWorld, groups: &[Group]) -> bool {
+    let population: usize = groups.iter().map(|group| group.cells(world.generation).len()).sum();
+    population as u64 == world.population()
+        && world.shape() == groups.iter().flat_map(|group| group.cells(world.generation)).collect()
 }

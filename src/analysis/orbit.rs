@@ -1,64 +1,70 @@
 //! Cells that come back alone on the plane, and the laboratory that finds and remembers them.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::{Arc, Mutex};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::allowance::Allowance;
 use super::apgcode::Coder;
+use super::budgets::{Allowance, most_cells};
 use super::judgement::Repeat;
-use super::separation::separate;
+use super::period::{find_repeat, may_repeat_after, shortest_repeat};
+use super::phases::Phases;
+use super::separation::Separator;
+use super::worlds::Evolving;
 use crate::engine::Runtime;
 use crate::engine::small_world::{SmallWorld, Stepper};
 use crate::error::Result;
 use crate::life::{Point, Rect, Rule, Shape};
+use crate::progress::Progress;
 
 /// The quick look follows each cluster for this many generations, and longer periods are left to
 /// the thorough one.
 const SHORT_PERIOD: u64 = 128;
 /// The most cells, over all its phases, that the quick look follows in one cluster.
 const QUICK_CELLS: u64 = 1 << 20;
-/// About the bytes that each cell takes while a world or an orbit is taken apart.
-pub const BYTES_A_CELL: u64 = 200;
 /// What is remembered is forgotten once it has so many cells, so that a search's memory stays
 /// level.
-const MOST_REMEMBERED: usize = 1 << 19;
+const MOST_REMEMBERED: u64 = 1 << 19;
 
 /// What a thorough look came to.
 pub enum Sought<T> {
     Found(T),
     Missing,
-    /// Something repeats, but its phases do not fit in the memory budget.
+    /// Something repeats, but the cells that it uses do not fit in the memory budget.
     TooLarge {
         period: u64,
     },
 }
 
-/// One of the objects in an orbit.
+/// One of the objects in an orbit. It may repeat sooner than the whole orbit does.
 pub struct Part {
     pub code: Arc<str>,
-    pub phases: Vec<Shape>,
+    pub phases: Arc<Phases>,
 }
 
 pub struct Orbit {
-    pub phases: Vec<Shape>,
-    /// How far it moves in a period.
-    pub shift: Point,
+    pub phases: Arc<Phases>,
     /// Every cell that it uses in a period.
     pub envelope: Vec<Point>,
     /// A box that holds it at all times, if that box glides along at its mean velocity.
     pub reach: Rect,
+    /// The most cells that it has in any phase.
+    pub peak: u64,
     pub parts: Vec<Part>,
 }
 
 impl Orbit {
     pub fn period(&self) -> u64 {
-        self.phases.len() as u64
+        self.phases.period()
+    }
+
+    /// How far it moves in a period.
+    pub fn shift(&self) -> Point {
+        self.phases.repeat.shift
     }
 
     pub fn moves(&self) -> bool {
-        self.shift != Point::default()
+        self.phases.moves()
     }
 }
 
@@ -102,94 +108,56 @@ impl Lab {
         answer
     }
 
-    /// Whether empty space looks the same so many generations apart.
-    pub fn may_repeat_after(&self, generations: u64) -> bool {
-        !self.stepper.rule.alternates() || generations.is_multiple_of(2)
-    }
-
     /// The orbit of some anchored cells, if its period is short.
     pub fn recall(&mut self, cells: Shape, generation: u64) -> Result<Option<Arc<Orbit>>> {
-        let key = (cells, self.may_repeat_after(generation));
-        if let Some(known) = self.known.get(&key) {
-            return Ok(known.clone());
-        }
-        let orbit = match self.short_repeat(&key.0, generation)? {
-            Some(repeat) => self.orbit(&key.0, generation, repeat)?.map(Arc::new),
-            None => None,
+        let key = (cells, may_repeat_after(&self.stepper.rule, generation));
+        // The effort is that of a look-up, even the first time. Otherwise a judgement would depend
+        // on what the lab had met before, and a search would differ from a census.
+        let effort = self.stepper.effort + key.0.len() as u64;
+        let orbit = match self.known.get(&key) {
+            Some(known) => known.clone(),
+            None => {
+                let orbit = self.short_orbit(&key.0, generation)?;
+                self.remember(key, orbit.clone());
+                orbit
+            }
         };
-        if self.remembered > MOST_REMEMBERED {
+        self.stepper.effort = effort;
+        Ok(orbit)
+    }
+
+    fn remember(&mut self, key: (Shape, bool), orbit: Option<Arc<Orbit>>) {
+        if self.remembered as u64 > MOST_REMEMBERED.min(most_cells(&self.stepper.runtime)) {
             (self.known, self.remembered) = Default::default();
         }
         // An orbit holds its cells up to three times: in its phases, its parts and its envelope.
-        self.remembered += key.0.len() * orbit.as_ref().map_or(1, |orbit| 3 * orbit.phases.len());
-        self.known.insert(key, orbit.clone());
-        Ok(orbit)
+        let in_orbit = orbit.as_ref().map_or(0, |orbit| 3 * orbit.phases.cells_held());
+        self.remembered += key.0.len() + in_orbit;
+        self.known.insert(key, orbit);
     }
 
     /// The cells by themselves on the plane. Only the generation's parity is kept, which is all
     /// that a rule can depend on.
-    fn alone(&self, cells: &Shape, generation: u64) -> SmallWorld {
+    pub fn alone(&self, cells: &Shape, generation: u64) -> SmallWorld {
         SmallWorld::on_plane(&self.stepper.rule, generation % 2, cells)
     }
 
-    fn short_repeat(&mut self, cells: &Shape, generation: u64) -> Result<Option<Repeat>> {
-        let mut small_world = self.alone(cells, generation);
+    fn short_orbit(&mut self, cells: &Shape, generation: u64) -> Result<Option<Arc<Orbit>>> {
+        let mut world = self.alone(cells, generation);
         for period in 1..=SHORT_PERIOD.min(QUICK_CELLS / cells.len().max(1) as u64).max(2) {
-            small_world.advance(&mut self.stepper, 1)?;
-            if small_world.population() == cells.len() as u64
-                && self.may_repeat_after(period)
-                && let Some(shift) = cells.displacement(&small_world.shape())
+            world.advance(&mut self.stepper, 1)?;
+            if world.population() == cells.len() as u64
+                && may_repeat_after(&self.stepper.rule, period)
+                && let Some(shift) = cells.displacement(&world.shape())
             {
-                return Ok(Some(Repeat { period, shift }));
+                let first = self.alone(cells, generation);
+                let repeat = Repeat { period, shift };
+                return Ok(self.orbit(&first, repeat, u64::MAX, &Progress::idle())?.map(Arc::new));
             }
             // It has become something else, or is exploding.
-            if small_world.is_asleep() || small_world.population() > 1000 + 20 * cells.len() as u64
-            {
+            if world.is_asleep() || world.population() > 1000 + 20 * cells.len() as u64 {
                 break;
             }
-        }
-        Ok(None)
-    }
-
-    /// Finds a period of any length that the allowance covers. The first [`SHORT_PERIOD`] phases
-    /// are kept as hashes, and the cells are then advanced by that many at a time until they land
-    /// on one of them.
-    fn long_repeat(
-        &mut self,
-        cells: &Shape,
-        generation: u64,
-        allowance: &mut Allowance,
-    ) -> Result<Option<Repeat>> {
-        let hasher = BuildHasherDefault::<DefaultHasher>::default();
-        let hash = |small_world: &SmallWorld| hasher.hash_one(small_world.shape().anchored().0);
-        let mut small_world = self.alone(cells, generation);
-        let mut phases = FxHashMap::default();
-        let mut populations = FxHashSet::default();
-        let mut passed = 0;
-        while passed < allowance.generations + SHORT_PERIOD
-            && small_world.population() <= allowance.most_cells
-        {
-            allowance.progress.check()?;
-            if self.may_repeat_after(passed) {
-                if populations.contains(&small_world.population())
-                    && let Some(&phase) = phases.get(&hash(&small_world))
-                {
-                    // The cells may have become something periodic without being so from the start.
-                    let period = passed - phase;
-                    let later =
-                        self.alone(cells, generation).advanced(&mut self.stepper, period)?;
-                    return Ok(cells
-                        .displacement(&later.shape())
-                        .map(|shift| Repeat { period, shift }));
-                }
-                if passed < SHORT_PERIOD {
-                    phases.insert(hash(&small_world), passed);
-                    populations.insert(small_world.population());
-                }
-            }
-            let stride = if passed < SHORT_PERIOD { 1 } else { SHORT_PERIOD };
-            small_world.advance(&mut self.stepper, stride)?;
-            passed += stride;
         }
         Ok(None)
     }
@@ -199,69 +167,72 @@ impl Lab {
         &mut self,
         cells: &Shape,
         generation: u64,
-        allowance: &mut Allowance,
+        allowance: &Allowance,
     ) -> Result<Sought<Orbit>> {
-        let Some(repeat) = self.long_repeat(cells, generation, allowance)? else {
+        let Allowance { generations, progress, .. } = *allowance;
+        let first = self.alone(cells, generation);
+        let last_effort = self.stepper.effort.saturating_add(allowance.effort);
+        let goes_on = |stepper: &Stepper, world: &SmallWorld| {
+            Ok(world.population() <= allowance.most_cells && stepper.effort <= last_effort)
+        };
+        let stepper = &mut self.stepper;
+        let found = find_repeat(stepper, &mut first.clone(), generations, progress, goes_on)?;
+        let Some(repeat) = found else { return Ok(Sought::Missing) };
+        // The cells may have become something periodic without being so from the start.
+        if first.displacement(&first.advanced(stepper, repeat.period)?).is_none() {
             return Ok(Sought::Missing);
-        };
-        let most_cells = self.stepper.runtime.budget / BYTES_A_CELL;
-        let Some(phases) = self.phases(cells, generation, repeat.period, most_cells)? else {
-            return Ok(Sought::TooLarge { period: repeat.period });
-        };
-        Ok(self.orbit_of(phases, generation, repeat.shift).map_or(Sought::Missing, Sought::Found))
-    }
-
-    /// The cells in each generation of a period, unless they come to more than `most_cells`.
-    pub fn phases(
-        &mut self,
-        cells: &Shape,
-        generation: u64,
-        period: u64,
-        most_cells: u64,
-    ) -> Result<Option<Vec<Shape>>> {
-        let mut small_world = self.alone(cells, generation);
-        let mut phases = Vec::new();
-        let mut count = 0;
-        for _ in 0..period {
-            count += small_world.population().max(1);
-            if count > most_cells {
-                return Ok(None);
-            }
-            phases.push(small_world.shape());
-            small_world.advance(&mut self.stepper, 1)?;
         }
-        Ok(Some(phases))
+        let orbit = self.orbit(&first, repeat, most_cells(&self.stepper.runtime), progress)?;
+        Ok(orbit.map_or(Sought::TooLarge { period: repeat.period }, Sought::Found))
     }
 
-    fn orbit(&mut self, cells: &Shape, generation: u64, repeat: Repeat) -> Result<Option<Orbit>> {
-        let phases = self.phases(cells, generation, repeat.period, u64::MAX)?;
-        Ok(phases.and_then(|phases| self.orbit_of(phases, generation, repeat.shift)))
-    }
-
-    fn orbit_of(&self, phases: Vec<Shape>, generation: u64, shift: Point) -> Option<Orbit> {
-        let envelope: FxHashSet<_> =
-            phases.iter().flat_map(|phase| phase.iter().map(|cell| cell.at())).collect();
-        let bounds = phases.iter().filter_map(Shape::bounds).reduce(Rect::union)?;
-        let part = |phases: Vec<Shape>| {
-            // A part may repeat sooner than the whole orbit, and its code names its own period.
-            let is_period = |&own: &usize| {
-                self.may_repeat_after(own as u64)
-                    && phases[0]
-                        .displacement(&phases[own])
-                        .is_some_and(|by| (by == Point::default()) == (shift == Point::default()))
-            };
-            let own = (1..phases.len()).find(is_period).unwrap_or(phases.len());
-            Part {
-                code: self.coder.code(&phases[..own], generation, shift != Point::default()).into(),
-                phases,
+    /// Goes round the cycle of a world that is not empty, unless it uses more than `most_cells`.
+    fn orbit(
+        &mut self,
+        first: &SmallWorld,
+        repeat: Repeat,
+        most_cells: u64,
+        progress: &Progress,
+    ) -> Result<Option<Orbit>> {
+        let phases = Arc::new(Phases::of(&mut self.stepper, first, repeat)?);
+        let mut separator = Separator::new(&phases);
+        let mut envelope = FxHashSet::from_iter(phases.get(0).iter().map(|cell| cell.at()));
+        let mut peak = 0;
+        let fits = phases.for_each_step(progress, |step| {
+            separator.add(step);
+            peak = peak.max(step.now.len() as u64);
+            // The last step's changes lead into the next period.
+            if step.phase + 1 < repeat.period {
+                envelope.extend(step.changes.iter().map(|cell| cell.at()));
             }
-        };
-        let parts = separate(&self.stepper.rule, &phases, generation, shift)
-            .into_iter()
-            .map(part)
-            .collect();
-        // The box glides forward by up to `shift` in a period, so it starts that far back too.
-        let reach = bounds.union(bounds.offset(-shift.x, -shift.y));
-        Some(Orbit { phases, shift, envelope: envelope.into_iter().collect(), reach, parts })
+            envelope.len() as u64 <= most_cells
+        })?;
+        if !fits {
+            return Ok(None);
+        }
+        let objects = separator.finish();
+        let mut parts = Vec::new();
+        for cells in &objects {
+            let phases = match objects.len() {
+                1 => phases.clone(),
+                _ => self
+                    .phases(cells, first.generation, repeat.period)?
+                    .expect("an object repeats alone")
+                    .into(),
+            };
+            parts.push(Part { code: self.coder.code(&phases, progress)?.into(), phases });
+        }
+        let bounds = envelope.iter().map(|&at| Rect::spanning(at, at)).reduce(Rect::union);
+        let bounds = bounds.expect("an orbit has cells");
+        // The box glides forward by up to the shift in a period, so it starts that far back too.
+        let reach = bounds.union(bounds.offset(-repeat.shift.x, -repeat.shift.y));
+        Ok(Some(Orbit { phases, envelope: envelope.into_iter().collect(), reach, peak, parts }))
+    }
+
+    /// The phases of some cells by themselves, if their period divides `cycle`.
+    pub fn phases(&mut self, cells: &Shape, generation: u64, cycle: u64) -> Result<Option<Phases>> {
+        let first = self.alone(cells, generation);
+        let repeat = shortest_repeat(&mut self.stepper, &first, cycle)?;
+        repeat.map(|repeat| Phases::of(&mut self.stepper, &first, repeat)).transpose()
     }
 }

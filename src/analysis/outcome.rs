@@ -2,9 +2,10 @@
 
 use super::apgcode::describe;
 use super::body::body;
+use super::budgets::DEFAULT_MAX;
 use super::census::Census;
 use super::orbit::Lab;
-use super::settling::{Aim, DEFAULT_MAX, Settling, check_fitness};
+use super::settling::{LeaveGrowth, check_fitness, check_length, judge};
 use crate::engine::small_world::SmallWorld;
 use crate::error::Result;
 use crate::life::{Cells, Pattern};
@@ -23,9 +24,10 @@ pub struct Outcome {
 impl Outcome {
     pub fn of(lab: &mut Lab, pattern: &Pattern, progress: &Progress) -> Result<Self> {
         let pattern = &*pattern.bare();
-        check_fitness(&lab.stepper.runtime, pattern, DEFAULT_MAX)?;
-        let settling = Settling::new(SmallWorld::of(pattern), DEFAULT_MAX, Aim::Kind);
-        let ending = settling.finish(lab, progress)?;
+        check_fitness(&lab.stepper.runtime, pattern)?;
+        check_length(pattern, DEFAULT_MAX)?;
+        let world = SmallWorld::of(pattern);
+        let ending = judge(lab, world, DEFAULT_MAX, LeaveGrowth::AtItsProof, progress)?;
         let cells = ending.world.shape().to_cells();
         let body = body(&cells).map_or_else(Cells::default, |rect| cells.cropped(rect));
         Ok(Self { census: Census::of(&ending), body })

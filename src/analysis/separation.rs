@@ -3,95 +3,122 @@
 //! Cells that touch belong together, and so does a cell with those that it comes from. Parts are
 //! then joined only where one holds back a birth beside another. So a bi-block is two blocks, and a
 //! table on a table is one object.
+//!
+//! Only the cells of the first phase have numbers. Each later cell has the number of a parent, so
+//! the memory does not grow with the period.
 
-use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 
+use super::phases::{Neighbour, Phases, Step};
 use super::sets::Sets;
-use crate::life::{Point, Rect, Rule, Shape, Table};
+use crate::life::{Cell, Point, Shape, Table};
 
-/// Each object's cells in each of the `phases`, of which the first is at generation `first` and
-/// comes round again moved by `shift`.
-pub fn separate(rule: &Rule, phases: &[Shape], first: u64, shift: Point) -> Vec<Vec<Shape>> {
-    let mask = rule.neighbourhood().mask() | Table::SELF;
-    let around = Vec::from_iter(
-        Rect::centred(3, 3).points().filter(|near| mask & Table::weight(near.x, near.y) != 0),
-    );
-    // Each cell of each phase gets a number.
-    let mut count = 0..;
-    let numbered: Vec<FxHashMap<Point, (usize, u8)>> = phases
-        .iter()
-        .map(|phase| {
-            phase
-                .iter()
-                .zip(&mut count)
-                .map(|(cell, number)| (cell.at(), (number, cell.state)))
-                .collect()
-        })
-        .collect();
-    let next = |phase: usize, at: Point| match numbered.get(phase + 1) {
-        Some(next) => next.get(&at),
-        None => numbered[0].get(&at.offset(-shift.x, -shift.y)),
-    };
-
-    let mut sets = Sets::new(phases.iter().map(|phase| phase.len()).sum());
-    // The empty cells that stay so, with the number and the weight of each live neighbour.
-    let mut gaps: Vec<(Table, Vec<(usize, usize)>)> = Vec::new();
-    for (phase, cells) in numbered.iter().enumerate() {
-        let mut empty: FxHashMap<Point, Vec<(usize, usize)>> = FxHashMap::default();
-        for (cell, &(number, state)) in cells {
-            for near in &around {
-                let at = cell.offset(-near.x, -near.y);
-                // Only state 1 counts as a neighbour, so a dying cell is the parent of no birth.
-                match cells.get(&at).or(next(phase, at).filter(|_| state == 1)) {
-                    Some(other) => sets.join(number, other.0),
-                    None if state == 1 => {
-                        empty.entry(at).or_default().push((number, Table::weight(near.x, near.y)))
-                    }
-                    None => {}
-                }
-            }
-            if let Some(later) = next(phase, *cell) {
-                sets.join(number, later.0);
-            }
-        }
-        let Some(table) = rule.table().map(|table| table.stored(first % 2 + phase as u64)) else {
-            continue;
-        };
-        gaps.extend(
-            empty
-                .into_values()
-                .filter(|neighbours| neighbours.len() > 1)
-                .map(|neighbours| (table, neighbours)),
-        );
-    }
-    // A join changes the parts round other gaps, so the sweep repeats until it joins nothing.
-    // Unlike `any`, `count` visits every gap in a sweep.
-    while gaps
-        .iter()
-        .filter(|(table, neighbours)| hold_back_birth(&mut sets, *table, neighbours))
-        .count()
-        > 0
-    {}
-
-    let cells = phases
-        .iter()
-        .enumerate()
-        .flat_map(|(phase, cells)| cells.iter().map(move |&cell| (phase, cell)));
-    let by_phase = |cells: Vec<(usize, _)>| {
-        let mut own = vec![Shape::default(); phases.len()];
-        for run in cells.chunk_by(|a, b| a.0 == b.0) {
-            own[run[0].0] = run.iter().map(|cell| cell.1).collect();
-        }
-        own
-    };
-    sets.gather(cells).into_iter().map(by_phase).collect()
+/// An empty cell that stays so between several parts.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Gap {
+    /// Each part's number, and its cells round the gap as an index into the rule's table.
+    parts: Vec<(usize, usize)>,
+    /// The parity of the generation.
+    parity: u64,
 }
 
-/// If one part alone would give birth in a gap, joins it to what prevents that. Returns whether it
-/// did.
-fn hold_back_birth(sets: &mut Sets, table: Table, neighbours: &[(usize, usize)]) -> bool {
+/// Is shown each step of a cycle in turn, and then gives its objects.
+pub struct Separator<'a> {
+    phases: &'a Phases,
+    /// The weights of a cell and its neighbours in the rule's table.
+    mask: usize,
+    sets: Sets,
+    /// The number of each cell of the present phase.
+    numbers: Vec<usize>,
+    gaps: BTreeSet<Gap>,
+}
+
+impl<'a> Separator<'a> {
+    pub fn new(phases: &'a Phases) -> Self {
+        let count = phases.get(0).len();
+        Self {
+            phases,
+            mask: phases.rule.neighbourhood().mask() | Table::SELF,
+            sets: Sets::new(count),
+            numbers: (0..count).collect(),
+            gaps: BTreeSet::new(),
+        }
+    }
+
+    pub fn add(&mut self, step: &Step) {
+        let mut births = Vec::new();
+        step.for_each_stirred(|at, neighbours| {
+            let is_empty = neighbours.iter().all(|cell| cell.weight != Table::SELF);
+            // Only state 1 counts as a neighbour, so a dying cell is the parent of no birth.
+            let counts =
+                |cell: &&Neighbour| self.mask & cell.weight != 0 && (cell.state == 1 || !is_empty);
+            let numbered = |cell: &Neighbour| (self.numbers[cell.index], cell.weight);
+            let near = neighbours.iter().filter(counts).map(numbered);
+            let Some((first, _)) = near.clone().next() else { return };
+            let is_born = is_empty && step.changes.binary_search(&Cell::new(at, 1)).is_ok();
+            if is_born {
+                births.push((at, first));
+            }
+            if is_born || !is_empty {
+                near.for_each(|(number, _)| self.sets.join(first, number));
+            } else if near
+                .clone()
+                .any(|(number, _)| self.sets.root(number) != self.sets.root(first))
+            {
+                self.gaps.insert(Gap { parts: by_part(&mut self.sets, near), parity: step.parity });
+            }
+        });
+        self.numbers = self.next_numbers(step, &births);
+    }
+
+    /// The numbers of the next phase's cells. The `births` are in reading order.
+    fn next_numbers(&self, step: &Step, mut births: &[(Point, usize)]) -> Vec<usize> {
+        let mut numbers = Vec::with_capacity(step.next.len());
+        let mut old = 0;
+        for cell in step.next.iter() {
+            if let [(at, number), later @ ..] = births
+                && *at == cell.at()
+            {
+                numbers.push(*number);
+                births = later;
+                continue;
+            }
+            while step.now[old].at() != cell.at() {
+                old += 1;
+            }
+            numbers.push(self.numbers[old]);
+        }
+        numbers
+    }
+
+    /// Each object's cells in the first phase.
+    pub fn finish(mut self) -> Vec<Shape> {
+        // The cycle has come round, so these are the first phase's cells again.
+        for (first, &last) in self.numbers.iter().enumerate() {
+            self.sets.join(first, last);
+        }
+        let table = self.phases.rule.table().expect("objects are told apart under tables");
+        let tables = [0, 1].map(|parity| table.stored(parity));
+        // A join changes the parts round other gaps, so the sweep repeats until it joins nothing.
+        let mut has_joined = true;
+        while has_joined {
+            has_joined = false;
+            for gap in &self.gaps {
+                has_joined |= hold_back_birth(&mut self.sets, tables[gap.parity as usize], gap);
+            }
+        }
+        let objects = self.sets.gather(self.phases.get(0).iter().copied());
+        objects.into_iter().map(Shape::from_iter).collect()
+    }
+}
+
+/// Puts together the weights of the neighbours that are in one part.
+fn by_part(
+    sets: &mut Sets,
+    neighbours: impl Iterator<Item = (usize, usize)>,
+) -> Vec<(usize, usize)> {
     let mut parts: Vec<(usize, usize)> = Vec::new();
-    for &(number, weight) in neighbours {
+    for (number, weight) in neighbours {
         let root = sets.root(number);
         match parts.iter_mut().find(|part| part.0 == root) {
             Some(part) => part.1 |= weight,
@@ -99,6 +126,13 @@ fn hold_back_birth(sets: &mut Sets, table: Table, neighbours: &[(usize, usize)])
         }
     }
     parts.sort_unstable();
+    parts
+}
+
+/// If one part alone would give birth in a gap, joins it to what prevents that. Returns whether it
+/// did.
+fn hold_back_birth(sets: &mut Sets, table: Table, gap: &Gap) -> bool {
+    let parts = by_part(sets, gap.parts.iter().copied());
     let Some(&(parent, index)) = parts.iter().find(|part| table.get(part.1)) else { return false };
     // A neighbouring part that prevents the birth by itself is preferred. Failing that, any is
     // joined, and the next sweep adds another.

@@ -1,99 +1,75 @@
-//! Runs a world until it can be judged: it has settled, it grows for ever, or it is given up.
+//! The one judgement of what becomes of a world. `identify`, `census`, `search` and
+//! `--until-settled` all report it, with the same limits, so they cannot disagree.
 //!
-//! The world is looked at once a round. On the plane a level population suggests taking it apart,
-//! which is quick for common objects. Each doubling of the time, and the last generation, gets a
-//! thorough look for longer periods. Once the world has settled, it is replayed to find the first
-//! generation of that.
+//! # What it means to settle
+//!
+//! On a bounded grid that is simple: sooner or later the whole world comes back, and
+//! [`period`](super::period) finds when. On the plane it seldom does, because gliders fly away. So
+//! the world is *taken apart*. If each piece repeats when it is run alone, and no two pieces can
+//! ever meet, then its whole future is known, and it has settled. Running the pieces backwards
+//! tells since when.
+//!
+//! A world that does not settle may be a gun or a puffer, which can be proved in the same way, with
+//! a piece that makes more pieces. Anything else is given up when it explodes, outgrows the memory
+//! or reaches its last generation.
+//!
+//! # When to look
+//!
+//! Taking a world apart costs far more than running it, so it is tried only with good reason.
+//!
+//! - After each *round* of 240 generations the population is noted. If it is level, a quick look
+//!   tries the common objects. That is the end of nearly every soup.
+//! - At each *doubling* of the time, thorough looks try long periods and growth. Each may cost a
+//!   share of the run so far, so all of them together cost a few times the run.
+//! - At the *last* generation the same looks are made once more, with more to spend.
+//!
+//! [`budgets`](super::budgets) has the table of what each may spend.
+//!
+//! # How to run
+//!
+//! Between looks the world is in one of three [`State`]s:
+//!
+//! ```text
+//!               it keeps growing                  it gains the same in each period
+//! Stepping  <-------------------->  Leaping  ----------------------------------->  Gaining
+//!    ^ |                                                                            ^  |
+//!    | +----------------------------------------------------------------------------+  |
+//!    +------------------------------ the gains have changed ---------------------------+
+//! ```
 
-use std::collections::VecDeque;
-
-use super::allowance::Allowance;
-use super::bounded::{RepeatWatch, objects_on_grid};
-use super::explosion::ExplosionWatch;
-use super::growth::{GunWatch, Trend, find_trend, gains_repeat};
+use super::bounded::judge_on_grid;
+use super::budgets::{
+    Allowance, BYTES_A_CELL, CHEAP_ROUND, FIRST_LEAP, FIRST_LOOK_FOR_A_GUN, FIRST_LOOK_FOR_A_TREND,
+    FIRST_THOROUGH_LOOK, MANY_CELLS, Occasion, Quest, ROUND, most_cells,
+};
+use super::growth::{Trend, find_trend};
+use super::guns::GunWatch;
 use super::judgement::{Ending, GivenUp, Growth, Judgement, Rise};
 use super::machines::take_apart_thoroughly;
-use super::objects::{Group, ships_escape, take_apart};
-use super::orbit::{BYTES_A_CELL, Lab, Sought};
-use super::repeats::repeat_between;
+use super::objects::{Group, is_made_of, take_apart_for_good};
+use super::orbit::{Lab, Sought};
+use super::period::{Trail, has_doubled};
+use super::populations::Populations;
 use crate::engine::Runtime;
 use crate::engine::small_world::SmallWorld;
 use crate::error::{Error, Result};
 use crate::life::Pattern;
 use crate::progress::Progress;
 
-/// The generations that a world is given, unless the user says otherwise.
-pub const DEFAULT_MAX: u64 = 100_000;
-/// Generations between looks. It is a multiple of the commonest periods, and of a pass of the
-/// compute shader.
-pub const ROUND: u64 = 240;
-/// From these rounds on, each doubling of the time gets a thorough look, and a look for growth.
-const FIRST_THOROUGH_LOOK: u64 = 16;
-const FIRST_GROWTH_LOOK: u64 = 2;
-/// The rounds that are kept to go back to. A world that settled before them is replayed from its
-/// start.
-const KEPT_ROUNDS: usize = 3;
-/// The effort that a look may take beyond its share of the run: about 0.05 s, and 2 s for the last
-/// look.
-const SPARE_EFFORT: u64 = 400_000;
-pub const LAST_SPARE_EFFORT: u64 = 16_000_000;
-/// What takes the place of those for a look that is made thousands of times, and will seldom find
-/// anything: about 3 ms.
-const SLIGHT_EFFORT: u64 = 20_000;
-/// A look for a trend that a leap has hinted at can afford so many rounds of single generations.
-const ROUNDS_FOR_A_HINT: u64 = 32;
-/// The longest period that is looked for in a soup.
-const LONGEST_SOUP_PERIOD: u64 = 2048;
-/// From this round on, a world of few cells doubles its time on HashLife between looks.
-const FIRST_LEAP: u64 = 32;
-const FEW_CELLS: u64 = 5000;
-/// No soup is known to take this long to settle, so a population that is still rising then grows
-/// for ever. It is rising if the sum of its populations grows with a higher power of the time.
-const LONGEST_LIFE: u64 = 1 << 16;
-const POWER_OF_GROWTH: f64 = 1.15;
+/// A leap that is watched has its population noted so many times in a doubling of the time.
+const SAMPLES_IN_A_LEAP: u64 = 32;
 
-/// What a world is run for. That decides how hard a gun or a puffer is looked for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Aim {
-    /// To tell its kind. The run ends once growth is proved.
-    Kind,
-    /// To count its objects. Growth is reported at the end of the run.
-    Census,
-    /// The same for one soup of many, whose last look must not hold up the others.
-    Search,
+/// Refuses a run that would pass the last generation that can be counted.
+pub fn check_length(pattern: &Pattern, max: u64) -> Result<()> {
+    // The margin leaves room for the looks, which run copies of the world past its last generation.
+    if pattern.generation.checked_add(max).is_none_or(|last| last > u64::MAX - (1 << 32)) {
+        return Err(Error::invalid("generations are counted up to 2^64 - 1"));
+    }
+    Ok(())
 }
 
-pub struct Settling {
-    pub world: SmallWorld,
-    start: SmallWorld,
-    last: u64,
-    aim: Aim,
-    /// The growth that has been proved, after which the world cannot settle.
-    growth: Option<Growth>,
-    /// While the population keeps to a rising trend, the world has not settled and needs no look.
-    trend: Option<Trend>,
-    /// The first world that had the growth or the trend, and its period.
-    steady: Option<(SmallWorld, u64)>,
-    /// The highest population that has been seen.
-    peak: u64,
-    /// The stepper's effort for the whole run so far, and for its last round.
-    effort: u64,
-    round_effort: u64,
-    /// The last few rounds, with the latest first.
-    earlier: VecDeque<SmallWorld>,
-    /// Whether the time between looks is leapt over, and whether the world exploded in a leap.
-    is_leaping: bool,
-    has_exploded: bool,
-    /// Whether the population rose through the last leap as that of a gun or a puffer does.
-    hints_at_trend: bool,
-    explosion: ExplosionWatch,
-    repeats: RepeatWatch,
-    /// `None` if growth is not looked for.
-    guns: Option<GunWatch>,
-}
-
-/// Refuses a pattern that could not be studied within the budget or the limits.
-pub fn check_fitness(runtime: &Runtime, pattern: &Pattern, max: u64) -> Result<()> {
+/// Refuses a pattern that cannot be taken apart, for its rule or its size.
+pub fn check_fitness(runtime: &Runtime, pattern: &Pattern) -> Result<()> {
     if pattern.spec.rule.table().is_none() {
         let walls = if pattern.has_walls() { " with cells in state 6" } else { "" };
         return Err(Error::invalid(format!(
@@ -107,276 +83,152 @@ pub fn check_fitness(runtime: &Runtime, pattern: &Pattern, max: u64) -> Result<(
     if needed > runtime.budget {
         return Err(Error::MemoryBudget { needed, budget: runtime.budget });
     }
-    // The margin leaves room for the looks, which run copies of the world past its last generation.
-    if pattern.generation.checked_add(max).is_none_or(|last| last > u64::MAX - (1 << 32)) {
-        return Err(Error::invalid("generations are counted up to 2^64 - 1"));
-    }
     Ok(())
 }
 
-impl Settling {
-    pub fn new(world: SmallWorld, max: u64, aim: Aim) -> Self {
-        let seeks_growth = world.spec.grid.is_plane();
+/// Where to leave a world once it has been proved to grow for ever. The judgement is the same.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LeaveGrowth {
+    AtItsProof,
+    /// It is run on until it would have been given up, for its population then.
+    AtItsLimit,
+}
+
+/// Runs a world for up to `max` generations, until it can be judged. `progress` counts them.
+pub fn judge(
+    lab: &mut Lab,
+    world: SmallWorld,
+    max: u64,
+    leave_growth: LeaveGrowth,
+    progress: &Progress,
+) -> Result<Ending> {
+    if !world.spec.grid.is_plane() {
+        return judge_on_grid(lab, world, max, progress);
+    }
+    let mut run = Run::new(lab, world, max, progress);
+    let mut ending = run.judge()?;
+    let is_proved = matches!(ending.judgement, Judgement::Grows(growth) if growth.is_proved);
+    if is_proved && leave_growth == LeaveGrowth::AtItsLimit {
+        run.leap(max, 1)?;
+        ending.world = run.world;
+    }
+    Ok(ending)
+}
+
+/// What is known of a world on the plane that has not been judged yet.
+enum State {
+    /// Nothing is known, so it is run round by round and may settle in any.
+    Stepping,
+    /// It keeps growing, so that each round would cost more than the last. HashLife leaps from one
+    /// doubling of the time to the next.
+    Leaping,
+    /// Its population has kept to a rising trend from the world `since` on, but that has not been
+    /// proved to last. It cannot settle while the trend holds.
+    Gaining { trend: Trend, since: Box<SmallWorld> },
+}
+
+/// A world on the plane, and the record of its run.
+struct Run<'a> {
+    lab: &'a mut Lab,
+    progress: &'a Progress,
+    max: u64,
+    world: SmallWorld,
+    trail: Trail<SmallWorld>,
+    populations: Populations,
+    guns: GunWatch,
+    /// The effort of the rounds so far, without that of looks and leaps.
+    effort: u64,
+}
+
+impl<'a> Run<'a> {
+    fn new(lab: &'a mut Lab, world: SmallWorld, max: u64, progress: &'a Progress) -> Self {
+        let bounds = world.shape().bounds();
         Self {
-            guns: seeks_growth.then(|| world.shape().bounds()).flatten().map(GunWatch::new),
-            start: world.clone(),
-            last: world.generation + max,
-            aim,
-            growth: None,
-            trend: None,
-            steady: None,
-            peak: 0,
+            lab,
+            progress,
+            max,
+            trail: Trail::new(&world),
+            populations: Populations::new(world.population().into(), bounds),
+            guns: GunWatch::new(bounds),
             effort: 0,
-            round_effort: 0,
-            earlier: VecDeque::new(),
-            is_leaping: false,
-            has_exploded: false,
-            hints_at_trend: false,
-            explosion: ExplosionWatch::new(world.spec.grid, world.population().into()),
-            repeats: RepeatWatch::default(),
             world,
         }
     }
 
     fn passed(&self) -> u64 {
-        self.world.generation - self.start.generation
-    }
-
-    /// The generations to advance [`Self::world`] by before the next look.
-    pub fn stride(&self) -> u64 {
-        ROUND.min(self.last - self.world.generation)
-    }
-
-    /// Runs the world to its ending. `progress` counts generations.
-    pub fn finish(mut self, lab: &mut Lab, progress: &Progress) -> Result<Ending> {
-        loop {
-            let passed = self.passed();
-            progress.report(passed, passed + (self.last - self.world.generation))?;
-            if let Some(ending) = self.look(lab, progress)? {
-                return Ok(ending);
-            }
-            let runtime = &lab.stepper.runtime;
-            let may_leap = self.has_doubled(FIRST_LEAP);
-            if self.growth.is_some() || self.trend.is_some() && may_leap {
-                self.leap(runtime)?;
-                continue;
-            }
-            if self.has_doubled(FIRST_THOROUGH_LOOK) && self.should_leap() {
-                self.is_leaping = true;
-                self.leap_watching(runtime, progress)?;
-            }
-            let stride = self.stride();
-            let effort_before = lab.stepper.effort;
-            self.world.advance_round(&mut lab.stepper, stride)?;
-            self.round_effort = lab.stepper.effort - effort_before;
-            self.effort += self.round_effort;
-        }
-    }
-
-    /// Whether the population has been rising all through the run.
-    fn is_rising(&self) -> bool {
-        self.explosion.power() > POWER_OF_GROWTH
-    }
-
-    /// Whether the world has grown to many times its start, and still grows. Each round then costs
-    /// more than the last.
-    fn sprawls(&self) -> bool {
-        self.world.population() > FEW_CELLS.max(10 * self.start.population()) && self.is_rising()
-    }
-
-    /// Whether to cover the time until the next thorough look on HashLife.
-    fn should_leap(&self) -> bool {
-        let is_small_and_old =
-            self.passed() == FIRST_LEAP * ROUND && self.peak <= FEW_CELLS && self.aim != Aim::Kind;
-        let sprawls_freely = self.trend.is_none() && self.sprawls();
-        self.world.spec.grid.is_plane() && (self.is_leaping || is_small_and_old || sprawls_freely)
-    }
-
-    /// Doubles the generations that have passed, on HashLife. Proved growth needs no more looks,
-    /// and a trend only to be checked.
-    fn leap(&mut self, runtime: &Runtime) -> Result<()> {
-        let generations = self.passed().max(ROUND).min(self.last - self.world.generation);
-        self.world.leap(runtime, generations)
-    }
-
-    /// As [`Self::leap`], but it stops a round short, or if the world explodes. It goes in pieces,
-    /// after each of which the population is noted.
-    fn leap_watching(&mut self, runtime: &Runtime, progress: &Progress) -> Result<()> {
-        let length = self.passed().min(self.last - self.world.generation);
-        let end = self.world.generation + length.saturating_sub(ROUND);
-        // A replicator is at its smallest after a power of two, so the pieces are odd.
-        let piece = ROUND * ((self.passed() / ROUND / 32) | 1);
-        let mut universe = self.world.on_hashlife(runtime)?;
-        let mut populations = vec![self.world.population() as i64];
-        while universe.generation() < end {
-            progress.check()?;
-            let stride = piece.min(end - universe.generation());
-            universe.advance(stride)?;
-            if stride == piece {
-                populations.push(universe.population() as i64);
-            }
-            self.peak = self.peak.max(universe.population() as u64);
-            let passed = universe.generation() - self.start.generation;
-            if self.explosion.has_exploded(passed, universe.population()) {
-                self.has_exploded = true;
-                break;
-            }
-        }
-        self.hints_at_trend = gains_repeat(&populations);
-        self.world = SmallWorld::of(&universe.pattern()?);
-        Ok(())
-    }
-
-    /// The effort that a look may take beyond its share of the run.
-    fn spare_effort(&self, is_last: bool) -> u64 {
-        match self.aim {
-            Aim::Search => SLIGHT_EFFORT,
-            _ if is_last => LAST_SPARE_EFFORT,
-            _ => SPARE_EFFORT,
-        }
-    }
-
-    /// Call this at the start and after each stride, until it answers.
-    fn look(&mut self, lab: &mut Lab, progress: &Progress) -> Result<Option<Ending>> {
-        let population = self.world.population();
-        self.peak = self.peak.max(population);
-
-        if self.trend.take_if(|trend| !trend.holds_for(&self.world)).is_some() {
-            self.steady.take_if(|_| self.growth.is_none());
-        }
-
-        let ending = match self.growth {
-            Some(_) => None,
-            None if self.trend.is_some() => None,
-            None if self.world.spec.grid.is_plane() => self.look_at_plane(lab, progress)?,
-            None => self.look_at_grid(lab, progress)?,
-        };
-        if ending.is_some() {
-            return Ok(ending);
-        }
-
-        let generations = self.passed();
-        let population = u128::from(population);
-        let given_up = if self.explosion.has_exploded(generations, population) || self.has_exploded
-        {
-            Some(GivenUp::Explodes { generations, population })
-        } else {
-            (self.stride() == 0).then_some(GivenUp::Limit { generations })
-        };
-        let growth = self.look_for_growth(lab, given_up.is_some(), progress)?;
-        self.growth = growth.filter(|growth| growth.is_proved);
-        let period = self.trend.as_ref().map(|trend| trend.period() as u64);
-        match period.max(growth.map(|growth| growth.engine.period)) {
-            Some(period) => drop(self.steady.get_or_insert_with(|| (self.world.clone(), period))),
-            None => self.steady = None,
-        }
-        let judgement = match (growth, given_up) {
-            (Some(growth), Some(_)) => Judgement::Grows(growth),
-            (Some(growth), None) if growth.is_proved && self.aim == Aim::Kind => {
-                Judgement::Grows(growth)
-            }
-            (None, Some(given_up)) => Judgement::Unknown(given_up),
-            (_, None) => {
-                self.earlier.truncate(KEPT_ROUNDS - 1);
-                self.earlier.push_front(self.world.clone());
-                return Ok(None);
-            }
-        };
-        let rise = self.rise(given_up);
-        Ok(Some(Ending { rise, ..Ending::new(judgement, self.world.clone()) }))
-    }
-
-    /// How the population was rising when the run ended, if it was.
-    fn rise(&mut self, given_up: Option<GivenUp>) -> Option<Rise> {
-        if let Some((since, period)) = self.steady.take() {
-            return Some(Rise::Steady { since: since.into(), period });
-        }
-        let power = self.explosion.power();
-        let is_old = self.world.spec.grid.is_plane() && self.passed() >= LONGEST_LIFE;
-        let has_exploded = matches!(given_up, Some(GivenUp::Explodes { .. }));
-        (has_exploded || is_old && self.is_rising()).then_some(Rise::Unsteady { power })
+        self.world.generation - self.trail.start().generation
     }
 
     /// Whether the rounds so far are a power of two, and at least `first`.
     fn has_doubled(&self, first: u64) -> bool {
-        let rounds = self.passed() / ROUND;
-        rounds >= first && rounds.is_power_of_two()
+        has_doubled(self.passed() / ROUND, first)
     }
 
-    fn allowance<'a>(
-        &self,
-        generations: u64,
-        spare_effort: u64,
-        progress: &'a Progress,
-    ) -> Allowance<'a> {
-        Allowance {
-            generations,
-            most_cells: 10_000 + 4 * self.peak,
-            effort: spare_effort + self.effort / 2,
-            progress,
-        }
-    }
-
-    fn look_for_growth(
-        &mut self,
-        lab: &mut Lab,
-        is_last: bool,
-        progress: &Progress,
-    ) -> Result<Option<Growth>> {
-        // A census and a search look alike before the end, so that they find growth at one time.
-        let is_eager = is_last || self.aim == Aim::Kind;
-        let mut spare = if is_eager { self.spare_effort(is_last) } else { SLIGHT_EFFORT };
-        // A look goes by single generations, and each costs what a stride of 8 does.
-        let slow_round_effort = 8 * self.round_effort;
-        if self.hints_at_trend {
-            spare = (ROUNDS_FOR_A_HINT * slow_round_effort).clamp(spare, LAST_SPARE_EFFORT);
-        }
-        let first_look = if is_eager { FIRST_GROWTH_LOOK } else { FIRST_THOROUGH_LOOK };
-        let passed = self.passed();
-        let allowance = &mut self.allowance(4 * passed.max(ROUND), spare, progress);
-        let is_affordable = slow_round_effort <= allowance.effort;
-        let is_due = is_affordable && (is_last || self.has_doubled(first_look));
-        let Some(guns) = self.guns.as_mut().filter(|_| self.growth.is_none()) else {
-            return Ok(self.growth);
-        };
-        guns.record(&self.world);
-        // Early in a run the first ships may still be too near for a proof, so a trend is looked at
-        // again.
-        let is_understood = self.trend.is_some() && passed > FIRST_THOROUGH_LOOK * ROUND;
-        if !is_due || is_understood {
-            return Ok(self.trend.as_ref().and_then(|trend| trend.growth));
-        }
-        if let Some(gun) = guns.find_gun(lab, &self.world, allowance)? {
-            return Ok(Some(gun));
-        }
-        // Only the kind needs a proof. A census can name growth by its trend.
-        let proof_effort = if self.aim == Aim::Kind { u64::MAX } else { LAST_SPARE_EFFORT };
-        self.trend = find_trend(lab, &self.world, proof_effort, allowance)?;
-        Ok(self.trend.as_ref().and_then(|trend| trend.growth))
-    }
-
-    /// Whether the population is the same a round ago, now, and half a round from now.
-    fn is_level(&self, lab: &mut Lab) -> Result<bool> {
-        let is_as_now = |other: &SmallWorld| other.population() == self.world.population();
-        Ok(self.earlier.front().is_some_and(is_as_now)
-            && is_as_now(&self.world.advanced(&mut lab.stepper, ROUND / 2)?))
-    }
-
-    fn look_at_plane(&self, lab: &mut Lab, progress: &Progress) -> Result<Option<Ending>> {
-        let is_last = self.stride() == 0;
-        let generation = self.world.generation;
-        let groups = if is_last || self.has_doubled(FIRST_THOROUGH_LOOK) {
-            let longest = if is_last { self.passed().max(ROUND) } else { self.passed() / 8 };
-            let allowance = &mut self.allowance(longest, self.spare_effort(is_last), progress);
-            let affordable = ROUND * allowance.effort / (8 * self.round_effort).max(1);
-            // To follow a replicator in the hope of a long period would take minutes.
-            let is_old = self.passed() > FIRST_LEAP * ROUND;
-            if self.aim == Aim::Search {
-                allowance.generations = longest.min(affordable).min(LONGEST_SOUP_PERIOD);
-            } else if self.sprawls() || is_old && self.is_rising() {
-                allowance.generations = longest.min(affordable);
+    fn judge(&mut self) -> Result<Ending> {
+        let mut state = State::Stepping;
+        loop {
+            self.progress.report(self.passed(), self.max)?;
+            if matches!(&state, State::Gaining { trend, .. } if !trend.holds_for(&self.world)) {
+                state = State::Stepping;
             }
-            match take_apart_thoroughly(lab, &self.world.shape(), generation, allowance)? {
+            let given_up = self.reason_to_give_up(self.passed(), self.world.population().into());
+            if let Some(given_up @ GivenUp::OutgrowsMemory { .. }) = given_up {
+                return Ok(Ending::new(Judgement::Unknown(given_up), self.world.clone()));
+            }
+            if let Some(ending) = self.look_for_objects(&state, given_up)? {
+                return Ok(ending);
+            }
+            if let Some(growth) = self.look_for_growth(&mut state, given_up.is_some())? {
+                return Ok(self.proved(state, growth));
+            }
+            if let Some(given_up) = given_up {
+                return Ok(self.given_up(state, given_up));
+            }
+            state = self.choose_pace(state);
+            self.advance(&state)?;
+        }
+    }
+
+    /// `population` is the latest that has been noted, after so many `generations`.
+    fn reason_to_give_up(&self, generations: u64, population: u128) -> Option<GivenUp> {
+        if population > most_cells(&self.lab.stepper.runtime).into() {
+            Some(GivenUp::OutgrowsMemory { generations, population })
+        } else if self.populations.has_exploded() {
+            Some(GivenUp::Explodes { generations, population })
+        } else if generations == self.max {
+            Some(GivenUp::Limit { generations })
+        } else {
+            None
+        }
+    }
+
+    fn allowance(&self, quest: Quest, is_last: bool, is_hopeful: bool) -> Allowance<'a> {
+        let peak = self.populations.peak as u64;
+        let occasion =
+            Occasion { passed: self.passed(), effort: self.effort, peak, is_last, is_hopeful };
+        Allowance::of(quest, occasion, self.progress)
+    }
+
+    /// The ending of the world, if it has settled.
+    fn look_for_objects(
+        &mut self,
+        state: &State,
+        given_up: Option<GivenUp>,
+    ) -> Result<Option<Ending>> {
+        let generation = self.world.generation;
+        let is_last = matches!(given_up, Some(GivenUp::Limit { .. }));
+        let has_doubled = self.has_doubled(FIRST_THOROUGH_LOOK);
+        // A world that has settled stops rising, so one that still rises can wait for a later look.
+        let is_thorough = match state {
+            State::Gaining { .. } => false,
+            State::Stepping | State::Leaping => {
+                is_last || has_doubled && !self.populations.is_rising()
+            }
+        };
+        let groups = if is_thorough {
+            let is_hopeful = matches!(state, State::Stepping);
+            let allowance = &self.allowance(Quest::LongPeriods, is_last, is_hopeful);
+            match take_apart_thoroughly(self.lab, &self.world.shape(), generation, allowance)? {
                 Sought::Found(groups) => Some(groups),
                 Sought::Missing => None,
                 Sought::TooLarge { period } => {
@@ -384,75 +236,133 @@ impl Settling {
                     return Ok(Some(Ending::new(judgement, self.world.clone())));
                 }
             }
-        } else if self.is_level(lab)? {
-            take_apart(lab, &self.world.shape(), generation)?.filter(|groups| ships_escape(groups))
+        } else if is_last || has_doubled || self.is_level()? {
+            take_apart_for_good(self.lab, &self.world.shape(), generation)?
         } else {
             None
         };
-        let Some(groups) = groups else { return Ok(None) };
-        let world = self.earliest(lab, |_, world| Ok(is_made_of(world, &groups)))?;
-        Ok(Some(Ending { groups, ..Ending::new(Judgement::Objects, world) }))
+        groups.map(|groups| self.settled(groups)).transpose()
     }
 
-    fn look_at_grid(&mut self, lab: &mut Lab, progress: &Progress) -> Result<Option<Ending>> {
-        let is_thorough = self.stride() == 0 || self.has_doubled(FIRST_THOROUGH_LOOK);
-        let Some(repeat) = self.repeats.look(lab, &self.world, is_thorough, progress)? else {
+    /// Whether the population is the same a round ago, now, and half a round from now.
+    fn is_level(&mut self) -> Result<bool> {
+        let is_as_now = |other: &SmallWorld| other.population() == self.world.population();
+        Ok(self.trail.latest().is_some_and(is_as_now)
+            && is_as_now(&self.world.advanced(&mut self.lab.stepper, ROUND / 2)?))
+    }
+
+    /// The gun or puffer that the world is proved to be. A trend that falls short of a proof
+    /// changes the `state`.
+    fn look_for_growth(&mut self, state: &mut State, is_last: bool) -> Result<Option<Growth>> {
+        self.guns.record(self.lab, &self.world);
+        // Early in a run the first ships may be too near for a proof, so that is tried again.
+        let is_early = self.passed() <= FIRST_THOROUGH_LOOK * ROUND;
+        let has_been_tried = matches!(state, State::Gaining { .. }) && !is_early;
+        if has_been_tried || !(is_last || self.has_doubled(FIRST_LOOK_FOR_A_GUN)) {
             return Ok(None);
+        }
+        let is_straight = self.populations.is_straight();
+        if !(is_last || is_straight || self.has_doubled(FIRST_THOROUGH_LOOK)) {
+            return Ok(None);
+        }
+        let allowance = &self.allowance(Quest::Growth, is_last, is_straight);
+        if let Some(gun) = self.guns.find_gun(self.lab, &self.world, allowance)? {
+            return Ok(Some(gun));
+        }
+        if !(is_last || self.has_doubled(FIRST_LOOK_FOR_A_TREND)) {
+            return Ok(None);
+        }
+        let Some(trend) = find_trend(self.lab, &self.world, allowance)? else { return Ok(None) };
+        let proved = trend.growth.filter(|growth| growth.is_proved);
+        *state = State::Gaining { trend, since: self.world.clone().into() };
+        Ok(proved)
+    }
+
+    /// Chooses between stepping and leaping, at each doubling of the time.
+    fn choose_pace(&self, state: State) -> State {
+        if matches!(state, State::Gaining { .. }) || !self.has_doubled(FIRST_THOROUGH_LOOK) {
+            return state;
+        }
+        let rounds = self.passed() / ROUND;
+        let is_large = self.world.population() > MANY_CELLS;
+        let is_old_and_dear = rounds >= FIRST_LEAP && self.effort > CHEAP_ROUND * rounds;
+        // A gun of long period is far larger than what it has made, and must be seen in each round.
+        let has_spread = self.populations.peak > 3 * self.populations.first();
+        let is_worth_it =
+            matches!(state, State::Leaping) || has_spread && (is_large || is_old_and_dear);
+        if is_worth_it && self.populations.is_rising() { State::Leaping } else { State::Stepping }
+    }
+
+    /// Goes on to the next look.
+    fn advance(&mut self, state: &State) -> Result<()> {
+        // A leap stops a round short of the next doubling, whose looks compare two rounds.
+        let end = self.max.min(self.passed().saturating_mul(2)).saturating_sub(ROUND);
+        match state {
+            State::Leaping => self.leap(end, SAMPLES_IN_A_LEAP)?,
+            State::Gaining { .. } if self.has_doubled(FIRST_LEAP) => self.leap(end, 1)?,
+            State::Gaining { .. } | State::Stepping => {}
+        }
+        if self.reason_to_give_up(self.passed(), self.world.population().into()).is_some() {
+            return Ok(());
+        }
+        self.trail.add(&self.world);
+        let stepper = &mut self.lab.stepper;
+        let effort_before = stepper.effort;
+        let generations_left = self.trail.start().generation + self.max - self.world.generation;
+        self.world.advance_round(stepper, ROUND.min(generations_left))?;
+        self.effort += stepper.effort - effort_before;
+        self.populations.add(self.passed(), self.world.population().into());
+        Ok(())
+    }
+
+    /// Runs on HashLife until `end` generations have passed, or the world must be given up. The
+    /// population is noted about so many times in each doubling of the time.
+    fn leap(&mut self, end: u64, samples: u64) -> Result<()> {
+        let mut passed = self.passed();
+        let mut population = self.world.population().into();
+        let mut universe = self.world.on_hashlife(&self.lab.stepper.runtime)?;
+        while passed < end && self.reason_to_give_up(passed, population).is_none() {
+            self.progress.report(passed, self.max)?;
+            // A replicator is at its smallest after a power of two, so the rounds are odd.
+            let rounds = (passed / ROUND / samples) | 1;
+            let stride = (rounds * ROUND).min(end - passed);
+            universe.advance(stride)?;
+            passed += stride;
+            population = universe.population();
+            self.populations.add(passed, population);
+        }
+        self.world = SmallWorld::of(&universe.pattern()?);
+        Ok(())
+    }
+
+    /// The ending of a world that is now made of `groups`.
+    fn settled(&mut self, groups: Vec<Group>) -> Result<Ending> {
+        let has_settled = |_: &mut _, world: &SmallWorld| {
+            self.progress.check()?;
+            Ok(is_made_of(world, &groups))
         };
-        let world = self.earliest(lab, |lab, world| {
-            progress.check()?;
-            let later = world.advanced(&mut lab.stepper, repeat.period)?;
-            Ok(repeat_between(world, &later).is_some())
-        })?;
-        let allowance = &mut self.allowance(repeat.period, LAST_SPARE_EFFORT, progress);
-        objects_on_grid(lab, world, repeat, allowance).map(Some)
+        let world =
+            self.trail.earliest(&mut self.lab.stepper, self.world.generation, has_settled)?;
+        Ok(Ending { groups, ..Ending::new(Judgement::Objects, world) })
     }
 
-    /// The world at the first generation from which `has_settled` holds, as it does now.
-    fn earliest(
-        &self,
-        lab: &mut Lab,
-        mut has_settled: impl FnMut(&mut Lab, &SmallWorld) -> Result<bool>,
-    ) -> Result<SmallWorld> {
-        let mut settled_at = self.world.generation;
-        let mut unsettled = None;
-        for world in self.earlier.iter().chain([&self.start]) {
-            if !has_settled(lab, world)? {
-                unsettled = Some(world.clone());
-                break;
-            }
-            settled_at = world.generation;
+    fn proved(&self, state: State, growth: Growth) -> Ending {
+        let period = match state {
+            State::Gaining { trend, .. } => trend.longest_period().max(growth.engine.period),
+            State::Stepping | State::Leaping => growth.engine.period,
+        };
+        let rise = Some(Rise::Steady { since: self.world.clone().into(), period });
+        Ending { rise, ..Ending::new(Judgement::Grows(growth), self.world.clone()) }
+    }
+
+    fn given_up(&self, state: State, given_up: GivenUp) -> Ending {
+        let mut ending = Ending::new(Judgement::Unknown(given_up), self.world.clone());
+        if let State::Gaining { trend, since } = state {
+            ending.judgement = trend.growth.map_or(ending.judgement, Judgement::Grows);
+            ending.rise = Some(Rise::Steady { since, period: trend.longest_period() });
+        } else if self.populations.has_exploded() || self.populations.has_grown_for_ages() {
+            ending.rise = Some(Rise::Unsteady { power: self.populations.power() });
         }
-        let Some(world) = unsettled else { return Ok(self.start.clone()) };
-        first_settled(lab, world, settled_at, has_settled)
+        ending
     }
-}
-
-/// The world at the first generation from which `has_settled` holds. That is later than `world`,
-/// and no later than `settled_at`.
-pub fn first_settled(
-    lab: &mut Lab,
-    mut world: SmallWorld,
-    mut settled_at: u64,
-    mut has_settled: impl FnMut(&mut Lab, &SmallWorld) -> Result<bool>,
-) -> Result<SmallWorld> {
-    while settled_at - world.generation > 1 {
-        // The stepper is quickest in whole strides of 8 generations.
-        let half = (settled_at - world.generation) / 2;
-        let middle =
-            world.advanced(&mut lab.stepper, if half >= 8 { half / 8 * 8 } else { half })?;
-        if has_settled(lab, &middle)? {
-            settled_at = middle.generation;
-        } else {
-            world = middle;
-        }
-    }
-    world.advanced(&mut lab.stepper, 1)
-}
-
-/// Whether the world's cells are those of the groups, run back to its generation.
-pub fn is_made_of(world: &SmallWorld, groups: &[Group]) -> bool {
-    let population: usize = groups.iter().map(|group| group.cells(world.generation).len()).sum();
-    population as u64 == world.population()
-        && world.shape() == groups.iter().flat_map(|group| group.cells(world.generation)).collect()
 }

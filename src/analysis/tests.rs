@@ -1,13 +1,13 @@
 //! Known objects, lifespans and censuses.
 
 use super::apgcode::names;
+use super::budgets::DEFAULT_MAX;
 use super::census::{Census, census};
 use super::identify::{Identity, Kind, identify};
-use super::settling::DEFAULT_MAX;
 use crate::engine::{Ages, EngineChoice, Runtime, Universe};
 use crate::executor::Blocking;
 use crate::library::{self, Library};
-use crate::life::Pattern;
+use crate::life::{Grid, Pattern, Point};
 use crate::progress::Progress;
 
 fn runtime() -> Runtime {
@@ -134,6 +134,90 @@ fn an_object_across_the_edges_of_a_torus_is_whole() {
         (objects(&counted(&block, 0)), identity(&block).name),
         ("1 block".into(), Some("block"))
     );
+}
+
+#[test]
+fn an_object_across_a_twisted_edge_is_whole() {
+    for grid in ["K16*,16", "K16,16*", "C16,16", "S16"] {
+        let grid: Grid = grid.parse().unwrap();
+        let block = [(3, -8), (4, -8), (3, -9), (4, -9)].map(|(x, y)| {
+            let Point { x, y } = grid.source(Point::new(x, y)).unwrap();
+            (x, y, 1)
+        });
+        let block = Pattern::from_cells(Default::default(), grid, block).unwrap();
+        assert_eq!(objects(&counted(&block, 0)), "1 block", "{grid}");
+    }
+}
+
+#[test]
+fn where_the_seam_of_a_torus_falls_changes_nothing() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut coded = 0;
+    for seed in 0..150 {
+        let grid = random.choice(["T20,20", "T12,30", "T24+7,16", "T16,24-5", "T0,20"]).unwrap();
+        let grid: Grid = grid.parse().unwrap();
+        let mut soup = Pattern::new(Default::default(), grid);
+        soup.fill([-6, -6, 5, 5], 0.4, seed).unwrap();
+        let moved = |by: Point| {
+            let wrapped =
+                |(at, state): (Point, u8)| (grid.source(at.offset(by.x, by.y)).unwrap(), state);
+            Pattern { cells: soup.cells.iter().map(wrapped).collect(), ..soup.clone() }
+        };
+        let answers = |pattern: &Pattern| {
+            let identity = identify(&runtime(), pattern, 3000, &Progress::idle()).unwrap();
+            (Identity { period_map: Vec::new(), ..identity }, counted(pattern, 3000).to_string())
+        };
+        let expected = answers(&soup);
+        for _ in 0..3 {
+            let by = Point::new(random.i64(0..30), random.i64(0..30));
+            assert_eq!(answers(&moved(by)), expected, "{grid}, seed {seed}, moved by {by:?}");
+        }
+        if let Some([width, height]) = expected.0.box_size {
+            assert!(width <= grid.rect().width() && height <= grid.rect().height(), "seed {seed}");
+            coded += 1;
+        }
+    }
+    assert!(coded > 75, "{coded}");
+}
+
+#[test]
+fn objects_on_a_torus_are_coded_as_close_together_as_they_lie() {
+    for body in ["2o3b2o$2o3b2o!", "2b2o13b2o$2b2o13b2o!"] {
+        let text = format!("#CXRLE Pos=-10,0\nx = 0, y = 0, rule = B3/S23:T20,20\n{body}");
+        let Identity { apgcode, box_size, .. } = identity(&text.parse().unwrap());
+        assert_eq!((apgcode.as_deref(), box_size), (Some("xs8_33x33"), Some([7, 2])));
+    }
+}
+
+#[test]
+fn a_generations_object_has_catagolues_code_and_opens_by_it() {
+    let oscillator = "4.B$2.2AEC$.2A3ED$ABCHJHE$.2AB.2HF$2.AJ2.G$7.J!";
+    for (rule, body, code) in [
+        ("345/2/4", "CBA$CBA!", "xq1_11_66_22"),
+        ("/2/3", "2A$2B!", "xq1_03_3"),
+        ("23/3/11", oscillator, "xp32_ss2gzw11_wsfm76cg_x86668_wke2024_ws6i1_x1"),
+        ("23/3/4", "2A$2A!", "xs4_33"),
+    ] {
+        let pattern = format!("x = 0, y = 0, rule = {rule}\n{body}").parse().unwrap();
+        assert_eq!(identity(&pattern).apgcode.as_deref(), Some(code));
+        let opened = identity(&format!("#r {rule}\n{code}").parse().unwrap());
+        assert_eq!((opened.apgcode.as_deref(), opened.generation), (Some(code), Some(0)));
+    }
+    for (text, cause) in [("xq1_11_66_22", "--rule"), ("#r /2/3\nxq1_11_66_22", "does not have")] {
+        let refusal = text.parse::<Pattern>().unwrap_err().to_string();
+        assert!(refusal.contains(cause), "{refusal}");
+    }
+}
+
+#[test]
+fn an_object_is_not_spelt_where_catagolue_gives_up() {
+    let code_of_barge = |side: i64| {
+        let diagonals = (0..side - 1).flat_map(|at| [(at + 1, at, 1), (at, at + 1, 1)]);
+        let barge = Pattern::from_cells(Default::default(), Grid::default(), diagonals).unwrap();
+        identity(&barge).apgcode.unwrap()
+    };
+    assert!(code_of_barge(198).starts_with("xs394_"));
+    assert_eq!([199, 211].map(code_of_barge), ["ov_s396", "ov_s420"]);
 }
 
 /// The objects' cells must be all of the world's, and the generation before must hold something

@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use crate::life::{Cells, Edges, Grid, Point};
+use crate::life::{Cells, Edges, Grid, Point, Rect};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Cell {
@@ -111,6 +111,66 @@ impl Torus {
             |by: &Point| from.iter().all(|&cell| to.binary_search(&self.moved(cell, *by)).is_ok());
         moves.into_iter().find(fits).map(|by| self.swapped(by))
     }
+
+    /// Each way to lay some objects on the plane, so that the box round them all is smallest. The
+    /// objects are given by their `boxes`, and a way is the move of each by whole laps.
+    ///
+    /// There are none if more than `most` ways tie. Where the seam lies makes no difference.
+    pub fn tightest_layouts(self, boxes: &[Rect], most: usize) -> Vec<Vec<Point>> {
+        let ours = |rect: &Rect| Rect::spanning(self.swapped(rect.min), self.swapped(rect.max));
+        let boxes = Vec::from_iter(boxes.iter().map(ours));
+        // The rows are cut first, since crossing the bottom may shift an object sideways.
+        let mut downward_moves = vec![vec![Point::default(); boxes.len()]];
+        if let Some(height) = self.height {
+            let (_, cuts) = best_cuts(boxes.iter().map(|it| (it.min.y, it.height())), height);
+            if cuts.len() > most {
+                return Vec::new();
+            }
+            let below = |cut: i64, rect: &Rect| {
+                let laps = (rect.min.y - cut).div_euclid(height);
+                Point::new(laps * self.shift, -laps * height)
+            };
+            let moves = |cut: i64| boxes.iter().map(|rect| below(cut, rect)).collect();
+            downward_moves = cuts.into_iter().map(moves).collect();
+        }
+        let mut choices = Vec::new();
+        for moves in &downward_moves {
+            let spans = boxes.iter().zip(moves).map(|(it, by)| (it.min.x + by.x, it.width()));
+            let (width, cuts) = best_cuts(spans, self.width);
+            choices.extend(cuts.into_iter().map(|cut| (width, cut, moves)));
+        }
+        let narrowest = choices.iter().map(|&(width, ..)| width).min();
+        choices.retain(|&(width, ..)| Some(width) == narrowest);
+        if choices.len() > most {
+            return Vec::new();
+        }
+        let layout = |(_, cut, moves): (i64, i64, &Vec<Point>)| {
+            let right_of_cut = |(rect, by): (&Rect, &Point)| {
+                let laps = (rect.min.x + by.x - cut).div_euclid(self.width);
+                self.swapped(by.offset(-laps * self.width, 0))
+            };
+            boxes.iter().zip(moves).map(right_of_cut).collect()
+        };
+        choices.into_iter().map(layout).collect()
+    }
+}
+
+/// The least length that some spans take up when their ring is cut open, and each cut that gives
+/// it. A span is a start and a length, and is never split.
+fn best_cuts(spans: impl Iterator<Item = (i64, i64)>, ring: i64) -> (i64, Vec<i64>) {
+    let mut spans = Vec::from_iter(spans.map(|(start, length)| (start.rem_euclid(ring), length)));
+    spans.sort_unstable();
+    let mut end = spans.iter().map(|(start, length)| start + length).max().unwrap_or(0);
+    let mut lengths = Vec::new();
+    for together in spans.chunk_by(|one, other| one.0 == other.0) {
+        let (cut, longest) = together[together.len() - 1];
+        lengths.push((end - cut, cut));
+        // Any later cut moves these spans a lap on, to the far end.
+        end = end.max(cut + longest + ring);
+    }
+    let least = lengths.iter().map(|&(length, _)| length).min().unwrap_or(0);
+    lengths.retain(|&(length, _)| length == least);
+    (least, lengths.into_iter().map(|(_, cut)| cut).collect())
 }
 
 #[cfg(test)]

@@ -3,8 +3,8 @@
 use super::console::ProgressLine;
 use super::study::Study;
 use super::world::WorldArgs;
+use crate::analysis::budgets::DEFAULT_MAX;
 use crate::analysis::census::census;
-use crate::analysis::settling::DEFAULT_MAX;
 use crate::count::parse_count;
 use crate::error::Result;
 
@@ -22,7 +22,7 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args) -> Result<()> {
-    let study = Study { command: "census", world: &args.world, as_json: args.json };
+    let study = Study { command: "census", world: &args.world, max: args.max, as_json: args.json };
     study.ask(|runtime, pattern| {
         census(runtime, pattern, args.max, &ProgressLine::new(args.max).progress())
     })

@@ -3,6 +3,8 @@
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashMap;
+
 use super::console;
 use crate::analysis::apgcode::ObjectKind;
 use crate::analysis::search::Haul;
@@ -21,11 +23,12 @@ pub struct Listing {
 }
 
 impl Listing {
+    fn cut_down(&self, haul: Haul) -> Haul {
+        if self.only.is_empty() { haul } else { haul.only(&self.only) }
+    }
+
     pub fn print(&self, haul: &Haul) -> Result<()> {
-        match self.only.is_empty() {
-            true => console::answer(haul, self.json),
-            false => console::answer(&haul.only(&self.only), self.json),
-        }
+        console::answer(&self.cut_down(haul.clone()), self.json)
     }
 }
 
@@ -35,12 +38,11 @@ pub fn read(path: &Path) -> Result<Vec<Haul>> {
         let file = std::fs::File::open(path).map_err(encoding::unreadable)?;
         let mut text = String::new();
         encoding::decode(file)?.read_to_string(&mut text).map_err(encoding::unreadable)?;
-        let hauls = serde_json::Deserializer::from_str(&text).into_iter();
-        match hauls.collect::<Result<Vec<Haul>, _>>() {
-            Ok(hauls) if hauls.is_empty() => Err(Error::invalid("the file is empty")),
-            Ok(hauls) => Ok(hauls),
-            Err(error) => Err(Error::invalid(format!("this is not the haul of a search: {error}"))),
+        let hauls = Haul::all_from_json(&text)?;
+        if hauls.is_empty() {
+            return Err(Error::invalid("the file is empty"));
         }
+        Ok(hauls)
     };
     parse().map_err(|error| error.at(path.display()))
 }
@@ -62,18 +64,24 @@ pub struct MergeArgs {
 
 /// Prints one sum for each rule, symmetry and density.
 pub fn merge(args: &MergeArgs) -> Result<()> {
-    let mut sums: Vec<Haul> = Vec::new();
+    // Each list has the hauls of one sum, with the file that each is from.
+    let mut lists: Vec<Vec<(Haul, &Path)>> = Vec::new();
+    let mut places = FxHashMap::default();
     for path in &args.files {
         for haul in read(path)? {
-            let is_alike = |sum: &&mut Haul| {
-                (&sum.rule, &sum.symmetry, sum.density)
-                    == (&haul.rule, &haul.symmetry, haul.density)
-            };
-            match sums.iter_mut().find(is_alike) {
-                Some(sum) => sum.add(haul).map_err(|error| error.at(path.display()))?,
-                None => sums.push(haul),
+            haul.check_has(&args.listing.only).map_err(|error| error.at(path.display()))?;
+            let series = (haul.rule.clone(), haul.symmetry.clone(), haul.density.to_bits());
+            let place = *places.entry(series).or_insert(lists.len());
+            if place == lists.len() {
+                lists.push(Vec::new());
             }
+            lists[place].push((args.listing.cut_down(haul), path));
         }
+    }
+    let mut sums = Vec::new();
+    for list in lists {
+        let (hauls, paths): (Vec<_>, Vec<_>) = list.into_iter().unzip();
+        sums.push(Haul::sum(hauls).map_err(|it| it.error.at(paths[it.culprit].display()))?);
     }
     sums.iter().try_for_each(|sum| args.listing.print(sum))
 }

@@ -3,16 +3,17 @@
 use super::console::ProgressLine;
 use super::study::Study;
 use super::world::WorldArgs;
-use crate::analysis::identify::{default_max, identify};
+use crate::analysis::budgets::DEFAULT_MAX;
+use crate::analysis::identify::identify;
 use crate::count::parse_count;
 use crate::error::Result;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Give up after this many generations [default: 100,000, or 10,000 where there can be no
-    /// census]
-    #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
-    max: Option<u64>,
+    /// Give up after this many generations
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX, value_parser = parse_count)]
+    #[arg(allow_negative_numbers = true)]
+    max: u64,
     /// Print the answer as JSON
     #[arg(long)]
     json: bool,
@@ -21,9 +22,9 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args) -> Result<()> {
-    let study = Study { command: "identify", world: &args.world, as_json: args.json };
+    let study =
+        Study { command: "identify", world: &args.world, max: args.max, as_json: args.json };
     study.ask(|runtime, pattern| {
-        let max = args.max.unwrap_or(default_max(runtime, pattern));
-        identify(runtime, pattern, max, &ProgressLine::new(max).progress())
+        identify(runtime, pattern, args.max, &ProgressLine::new(args.max).progress())
     })
 }

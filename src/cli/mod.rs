@@ -4,6 +4,7 @@ mod bench;
 mod census;
 mod console;
 mod file_identity;
+mod haul_lock;
 mod hauls;
 mod identify;
 mod inputs;

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::console::{self, ProgressLine};
+use super::haul_lock::HaulLock;
 use super::hauls::{self, Listing};
 use super::inputs::{Inputs, Replacement};
 use super::world::{Drawing, MachineArgs, WorldArgs, parse_density, parse_folder};
+use crate::analysis::budgets::DEFAULT_MAX;
 use crate::analysis::search::{EachSoup, Fate, Haul, Mix, Searched, Soups, Tally, search};
-use crate::analysis::settling::DEFAULT_MAX;
 use crate::count::parse_count;
 use crate::engine::{EngineChoice, Runtime};
 use crate::error::{Error, Result};
@@ -171,6 +172,7 @@ impl Args {
 
 /// Runs the soups that the file does not have yet, and keeps the sum there.
 fn search_into(args: &Args, runtime: &Runtime, path: &Path) -> Result<()> {
+    let _lock = HaulLock::take(path)?;
     let mut saved = if path.exists() { hauls::read(path)? } else { Vec::new() };
     let mut series = args.series(saved.first())?;
     let (Some(soups), None, None) = (series.pop(), series.pop(), saved.get(1)) else {
@@ -238,6 +240,9 @@ pub fn execute(args: &Args) -> Result<()> {
     args.world(None).warn_of_idle_options(Drawing::Nothing);
     let runtime = args.machine.runtime(Drawing::Nothing)?;
     interrupt::defer(|| {});
+    for path in args.haul.iter().chain(&args.stats) {
+        super::pipes::expect_output(path);
+    }
     match &args.haul {
         Some(path) => search_into(args, &runtime, path),
         None => search_each(args, &runtime),

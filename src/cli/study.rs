@@ -8,14 +8,15 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::console;
+use super::console::{self, ProgressLine};
 use super::world::{Drawing, History, WorldArgs, open};
 use crate::engine::Runtime;
 use crate::error::{Error, Result};
+use crate::executor::Blocking;
 use crate::files::open::{Source, Upload};
 use crate::files::recipe::Recipe;
 use crate::formats::{self, ReadOptions};
-use crate::history::Saved;
+use crate::history::{Saved, Timeline};
 use crate::life::Pattern;
 
 /// An answer about one of several patterns.
@@ -37,24 +38,33 @@ impl<T: Display> Display for Labelled<'_, T> {
     }
 }
 
+/// The world once the edits and pastes that are to come have been made, within `max` generations.
+pub fn final_pattern(timeline: &Timeline, max: u64) -> Result<Pattern> {
+    let universe = timeline.universe();
+    let future = timeline.future(universe.pattern()?.cells);
+    match future.played(universe.runtime(), max, &ProgressLine::new(max).progress()).block() {
+        Err(Error::Invalid(cause)) if timeline.has_later_pastes() => {
+            Err(Error::invalid(format!("{cause}; --no-script leaves the pastes out")))
+        }
+        outcome => outcome,
+    }
+}
+
 pub struct Study<'a> {
     pub command: &'static str,
     pub world: &'a WorldArgs,
+    pub max: u64,
     pub as_json: bool,
 }
 
 impl Study<'_> {
-    /// The pattern that a source opens as.
+    /// The pattern that a source opens as, once its later edits and pastes have been made.
     fn pattern(&self, source: Source, recipe: &Recipe, runtime: &Runtime) -> Result<Pattern> {
         let command = self.command;
         let is_save = matches!(source, Source::Save { .. });
         let runtime = if is_save { &runtime.clone().with_ages() } else { runtime };
         let opened = open(source, recipe, runtime, History::Off)?;
-        console::warn_all(opened.later_edits_warning(command));
-        if opened.has_later_pastes() {
-            console::warn(format_args!("{command} leaves out the script's later pastes"));
-        }
-        let pattern = Pattern { notes: opened.notes, ..opened.timeline.universe().pattern()? };
+        let pattern = Pattern { notes: opened.notes, ..final_pattern(&opened.timeline, self.max)? };
         let has_marks = pattern.spec.rule.unmarked().is_some() && pattern.cells.highest_state() > 1;
         if has_marks && !pattern.has_walls() {
             console::warn(format_args!(
@@ -86,7 +96,7 @@ impl Study<'_> {
         &self,
         question: impl Fn(&Runtime, &Pattern) -> Result<T>,
     ) -> Result<()> {
-        let Self { command, world, as_json } = *self;
+        let Self { command, world, as_json, .. } = *self;
         if !world.is_given() {
             return Err(Error::invalid(format!(
                 "{command} needs a pattern: a file, a library name, an apgcode, or - for \

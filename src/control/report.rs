@@ -40,13 +40,16 @@ impl Report {
             Self::Identity(subject, identity) => {
                 format!("{}: {}", subject.title(), identity.headline())
             }
-            Self::Census(_, census) => {
+            Self::Census(subject, census) => {
                 let counted = census.objects.iter().take(4).map(|object| {
                     format!("{} x {}", object.count, object.name.unwrap_or(&object.apgcode))
                 });
                 let more = (census.objects.len() > 4).then(|| "and more".into());
-                Vec::from_iter([census.headline()].into_iter().chain(counted).chain(more))
-                    .join("; ")
+                let headline = match subject {
+                    Subject::World => census.headline(),
+                    Subject::Selection => format!("{}: {}", subject.title(), census.headline()),
+                };
+                Vec::from_iter([headline].into_iter().chain(counted).chain(more)).join("; ")
             }
             Self::Haul(_, haul) => haul.headline(),
         }
@@ -131,8 +134,9 @@ pub struct ScriptEnding {
 
 /// A question that was put about a world.
 pub struct Study {
-    /// The last edit that the world had had. The answer holds for as long as that is so.
-    pub line: EventId,
+    /// The last edit that the world had had or was to have. The answer holds for as long as that is
+    /// so.
+    pub head: EventId,
     /// `None` while it is being worked out.
     pub report: Option<Report>,
 }

@@ -38,26 +38,17 @@ impl Opened {
         self.contents.is_none()
     }
 
-    /// Whether running on would replay edits, as in a save made after going back.
-    pub fn has_later_edits(&self) -> bool {
-        self.timeline.edits().next().is_some_and(|latest| latest > self.timeline.goal())
-    }
-
-    /// Whether its script pastes cells after the present generation.
-    pub fn has_later_pastes(&self) -> bool {
-        self.timeline.pastes().next_after(self.timeline.goal()).is_some()
-    }
-
     /// The generations that are left of its script's showing, if that has an end.
     pub fn rest_of_show(&self) -> Option<u64> {
         let passed = self.timeline.goal() - self.timeline.span().start();
         self.show.length().map(|length| length.saturating_sub(passed))
     }
 
-    /// What to say if there are such edits, and `culprit` goes on without them.
+    /// What to say if running on would replay edits, and `culprit` goes on without them.
     pub fn later_edits_warning(&self, culprit: &str) -> Option<String> {
         let now = self.timeline.goal();
-        self.has_later_edits()
+        self.timeline
+            .has_later_edits()
             .then(|| format!("{culprit} leaves out the save's edits after generation {now}"))
     }
 

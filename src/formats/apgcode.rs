@@ -1,9 +1,12 @@
 //! Catagolue's names for objects, such as `xq4_153`: a kind, then strips five rows high.
+//! Under a Generations rule there are several layers of strips, parted by `_`.
+
+use std::collections::BTreeMap;
 
 use super::reader::Reader;
-use super::words::{number, quote, quote_first};
+use super::words::{number, quote};
 use crate::error::{Error, Result};
-use crate::life::Point;
+use crate::life::{Cell, Point, Rule, Shape};
 
 pub fn is_code(line: &[u8]) -> bool {
     split(line).is_some()
@@ -23,48 +26,91 @@ fn split(code: &[u8]) -> Option<(u8, &[u8], &[u8])> {
     ))
 }
 
-pub fn read(reader: &mut Reader) -> Result<()> {
-    let rule = reader.comments.small_r.take();
-    reader.set_spec(rule)?;
-    let code = reader.text.short_line()?.to_ascii_lowercase();
-    let Some((kind, digits, mut strips)) = split(&code).filter(|(.., strips)| !strips.is_empty())
-    else {
-        return Err(Error::invalid("the apgcode has no cells after its _"));
-    };
+/// The layers that hold a cell, as the bits of a number, under a rule of so many `states`.
+///
+/// The first layer has the live cells, and the second the dying ones. The others spell in binary
+/// how many more generations a dying cell will last.
+pub fn layers(state: u8, states: u16) -> u16 {
+    match state {
+        0 | 1 => state.into(),
+        dying => 0b10 | (states - 1 - u16::from(dying)) << 2,
+    }
+}
+
+/// The cells of one layer, from its strips in lower case.
+fn layer(mut strips: &[u8]) -> Result<Vec<Point>> {
     let value = |symbol: &u8| char::from(*symbol).to_digit(36).map(i64::from);
     let mut at = Point::default();
-    let mut population = 0;
+    let mut cells = Vec::new();
     while let Some(symbol) = strips.split_off_first() {
-        match value(symbol) {
+        match (symbol, value(symbol)) {
             // The digits `0` to `v` are columns of five cells, with the top cell in the lowest bit.
-            Some(column @ ..32) => {
-                for row in (0..5).filter(|row| column >> row & 1 == 1) {
-                    reader.canvas.run(at.offset(0, row), 1, 1)?;
-                }
-                population += u64::from(column.count_ones());
+            (_, Some(column @ ..32)) => {
+                let rows = (0..5).filter(|row| column >> row & 1 == 1);
+                cells.extend(rows.map(|row| at.offset(0, row)));
                 at.x += 1;
             }
-            _ if *symbol == b'w' => at.x += 2,
-            _ if *symbol == b'x' => at.x += 3,
-            _ if *symbol == b'y' => {
+            (b'w', _) => at.x += 2,
+            (b'x', _) => at.x += 3,
+            (b'y', _) => {
                 let gap = strips.split_off_first().and_then(value);
                 at.x +=
                     4 + gap.ok_or_else(|| Error::invalid("the apgcode is cut short after a y"))?;
             }
-            _ if *symbol == b'z' => at = Point::new(0, at.y + 5),
-            _ => {
-                let symbol = quote_first(&[*symbol]);
-                return Err(Error::invalid(format!(
-                    "a second {symbol} makes a multi-state apgcode, which is not supported"
-                )));
-            }
+            _ => at = Point::new(0, at.y + 5),
         }
     }
+    Ok(cells)
+}
+
+/// The cells that a code in lower case spells. `state_of` is given the layers that hold a cell, as
+/// the bits of a number.
+pub fn cells(code: &[u8], state_of: impl Fn(u16) -> Result<u8>) -> Result<Shape> {
+    let Some((kind, digits, layers)) = split(code).filter(|(.., layers)| !layers.is_empty()) else {
+        return Err(Error::invalid("the apgcode has no cells after its _"));
+    };
+    let mut places: BTreeMap<(i64, i64), u16> = BTreeMap::new();
+    for (index, strips) in (0..).zip(layers.split(|&symbol| symbol == b'_')) {
+        let too_many = || Error::invalid("the apgcode has more layers than any rule needs");
+        let bit = 1u16.checked_shl(index).ok_or_else(too_many)?;
+        for at in layer(strips)? {
+            *places.entry((at.y, at.x)).or_default() |= bit;
+        }
+    }
+    let population = places.len() as u64;
     if kind == b's' && number(digits) != Some(population) {
         return Err(Error::invalid(format!(
             "the apgcode names {} cells but spells {population}",
             quote(digits)
         )));
+    }
+    let cell = |((y, x), layers)| Ok(Cell::new(Point::new(x, y), state_of(layers)?));
+    places.into_iter().map(cell).collect()
+}
+
+/// The state of a cell that some layers hold.
+fn state_under(rule: &Rule, held_by: u16) -> Result<u8> {
+    if held_by == 1 {
+        return Ok(1);
+    }
+    if rule.table().is_none() || rule.states() == 2 {
+        return Err(Error::invalid(format!(
+            "an apgcode with a second _ is of a Generations rule, and {rule} is not one; give the \
+             object's rule, as in --rule 345/2/4"
+        )));
+    }
+    let mut states = (2..rule.states()).map(|state| state as u8);
+    states.find(|&state| layers(state, rule.states()) == held_by).ok_or_else(|| {
+        Error::invalid(format!("the apgcode's layers spell a state that {rule} does not have"))
+    })
+}
+
+pub fn read(reader: &mut Reader) -> Result<()> {
+    let rule = reader.comments.small_r.take();
+    reader.set_spec(rule)?;
+    let code = reader.text.short_line()?.to_ascii_lowercase();
+    for cell in cells(&code, |layers| state_under(&reader.spec.rule, layers))?.iter() {
+        reader.canvas.run(cell.at(), 1, cell.state)?;
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 //! `input` and `output` choose the format. Each format reads through a `Reader`, which joins the
 //! lines of `text`, the `comments` and the `canvas` that collects the cells.
 
-mod apgcode;
+pub(crate) mod apgcode;
 mod archive;
 #[cfg_attr(target_family = "wasm", path = "download.rs")]
 mod atomic;

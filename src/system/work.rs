@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use web_time::Instant;
 
+use crate::analysis::budgets::DEFAULT_MAX;
 use crate::analysis::census::census;
-use crate::analysis::identify::{default_max, identify};
+use crate::analysis::identify::identify;
 use crate::analysis::loops::{Loop, find_loop};
 use crate::analysis::search::{Haul, Soups, Tally, search};
-use crate::analysis::settling::DEFAULT_MAX;
 use crate::control::effect::JobKind;
 use crate::control::report::{Finding, Report, Subject};
 use crate::control::{ANIMATION_FRAMES, Export};
@@ -35,10 +35,7 @@ pub fn study(
         JobKind::Census => {
             Report::Census(subject, census(runtime, pattern, DEFAULT_MAX, progress)?)
         }
-        _ => Report::Identity(
-            subject,
-            identify(runtime, pattern, default_max(runtime, pattern), progress)?,
-        ),
+        _ => Report::Identity(subject, identify(runtime, pattern, DEFAULT_MAX, progress)?),
     })
 }
 

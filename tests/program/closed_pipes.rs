@@ -36,3 +36,12 @@ fn numbered_frames_are_all_written_after_the_pipe_has_closed() {
 fn an_output_that_is_itself_the_closed_pipe_ends_the_run() {
     run_unread(&Rig::new(), "run glider -g 1e15 --stats /dev/stdout");
 }
+
+#[test]
+fn a_search_writes_its_rows_and_its_haul_after_its_pipe_has_closed() {
+    let rig = Rig::new();
+    run_unread(&rig, "search --soups 2 --seed 1 --random 0.3,0.5 --stats soups.csv");
+    assert_eq!(String::from_utf8(rig.read("soups.csv")).unwrap().lines().count(), 5);
+    run_unread(&rig, "search --soups 2 --seed 1 --haul haul.json");
+    assert_eq!(rig.json("merge haul.json")["soups"], 2);
+}

@@ -7,6 +7,7 @@ mod failures;
 mod families;
 mod golly;
 mod hashlife;
+mod hauls;
 mod options;
 mod readers;
 mod research;

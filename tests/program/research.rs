@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::rig::{Rig, Running, cells, wait_for};
+use crate::rig::{Outcome, PROGRAM, Rig, Running, cells, wait_for};
 
 fn text(rig: &Rig, name: &str) -> String {
     String::from_utf8(rig.read(name)).unwrap()
@@ -29,6 +29,46 @@ fn identify_gives_lifespans_guns_and_codes() {
     assert_eq!(fields("acorn", ["kind", "generation"]), json!(["settles", 5206]));
     assert_eq!(fields("gosper-gun", ["kind", "period"]), json!(["gun", 30]));
     assert_eq!(fields("glider", ["apgcode", "speed"]), json!(["xq4_153", "c/4 diagonal"]));
+}
+
+/// One glider in a loop of four Snarks. Its period is 8 more than a multiple of 16.
+fn snark_loop(period: i64) -> String {
+    let snark = "6b2o3b2o$6b2o2bob3o$10bo4bo$6b4ob2o2bo$6bo2bobobob2o$9bobobobo$10b2obobo$14bo2$\
+        2o$bo7b2o$bobo5b2o$2b2o7$12b2o$12bo$13b3o$15bo!";
+    let left = period / 16 - 2;
+    let last = 2 * left + 26;
+    let mut lines = String::from("#Life 1.06\n");
+    for (x, y, _) in cells(&snark.parse().unwrap()) {
+        let x = x + left;
+        for (x, y) in [(x, y), (last - y, x), (last - x, last - y), (y, last - x)] {
+            lines += &format!("{x} {y}\n");
+        }
+    }
+    for (x, y) in [(3, 20), (4, 20), (2, 21), (4, 21), (4, 22)] {
+        lines += &format!("{} {y}\n", x + left);
+    }
+    lines
+}
+
+#[test]
+fn a_glider_loop_of_very_long_period_is_judged_in_little_memory() {
+    let rig = Rig::new();
+    rig.write("loop.lif", snark_loop(80_808));
+    let answer = |command: &str| {
+        let mut timed = rig.tool("/usr/bin/time");
+        timed.args(["-f", "%M", PROGRAM, command, "loop.lif", "--memory", "128M", "--json"]);
+        let outcome = Outcome::of(&mut timed, "");
+        let kibibytes: u64 = outcome.err.trim().parse().unwrap();
+        assert!(kibibytes < 128 << 10, "{command} took {kibibytes} KiB");
+        serde_json::from_str::<Value>(&outcome.ok()).unwrap()
+    };
+    let identity = answer("identify");
+    assert_eq!((&identity["kind"], &identity["period"]), (&json!("oscillator"), &json!(80_808)));
+    assert_eq!(identity["mod"], 80_808 / 4);
+    assert_eq!(
+        answer("census")["objects"],
+        json!([{"apgcode": "ov_p80808", "name": null, "count": 1}])
+    );
 }
 
 #[test]
@@ -82,6 +122,24 @@ fn a_run_stops_when_it_settles_or_at_its_limit() {
         "{}",
         cut_short.err
     );
+}
+
+#[test]
+fn every_command_judges_the_world_that_a_scripts_pastes_will_make() {
+    let rig = Rig::new();
+    let script = "x = 2, y = 2\n2o$2o!\n[[ PASTET 50 PASTE b2o$2o$bo! 900 0 ]]";
+    rig.write("late.rle", script);
+    let census = rig.json("census late.rle");
+    assert_eq!((&census["settled"], &census["population"]), (&json!(1153), &json!(120)));
+    assert_eq!(rig.json("identify late.rle")["generation"], 1153);
+    assert_eq!(rig.json("run late.rle --until-settled")["generation"], 1153);
+    assert_eq!(rig.json("census late.rle --no-script")["settled"], 0);
+    rig.run("census late.rle --max 10").fails(2, "at generation 50");
+
+    rig.write("endless.rle", script.replace("PASTET 50", "PASTET EVERY 50"));
+    for command in ["census", "identify", "run --until-settled"] {
+        rig.run(&format!("{command} endless.rle")).fails(2, "pastes cells for ever");
+    }
 }
 
 #[test]

@@ -108,7 +108,7 @@ impl AshSorter {
     fn study(&mut self, lab: &mut Lab) -> Result<Option<Arc<Orbit>>> {
         let (now, corner) = self.phase(1).anchored();
         let is_ash = |orbit: &Arc<Orbit>| {
-            let next = orbit.phases[orbit.phases.len() - 1].moved(corner);
+            let next = orbit.phases.get(orbit.period() - 1).moved(corner);
             orbit.period() <= 2 && !orbit.moves() && next == self.phase(2)
         };
         let orbit = lab.recall(now, 0)?.filter(is_ash);

@@ -1,4 +1,4 @@
-//! What a search found, as it is printed, saved, and added to what another found.
+//! What a search found, and how that is printed.
 
 use std::cmp::Reverse;
 use std::fmt;
@@ -7,6 +7,7 @@ use md5::{Digest, Md5};
 use serde::{Deserialize, Serialize};
 
 use super::soups::{Mix, Soups};
+use super::stored::{VERSION, first_version};
 use crate::analysis::apgcode::ObjectKind;
 use crate::error::{Error, Result};
 use crate::life::Shape;
@@ -14,6 +15,21 @@ use crate::wording::{grouped, hex, printable};
 
 /// The soups that are kept in each list of records.
 pub const RECORDS_KEPT: usize = 10;
+/// The soups that are listed among those that did not settle.
+pub const UNSETTLED_KEPT: usize = 100;
+/// The roots that a headline names, and the unsettled seeds that the text does.
+const MOST_NAMED: usize = 3;
+
+/// A soup that grew for ever or reached the limit.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Unsettled {
+    /// Its seed. For Catagolue's soups, this is the number after the root.
+    pub seed: u64,
+    /// The address that opens it, if it is one of Catagolue's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub soup: Option<String>,
+}
 
 /// A soup that stands out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -82,34 +98,15 @@ impl Seeds {
     pub(crate) fn end(&self) -> u64 {
         self.first.saturating_add(self.count)
     }
-
-    /// One of our numbers that makes a seed which `other` has too. Its root may be ours with digits
-    /// after it: `k_a` with 10 and `k_a1` with 0 are one seed.
-    fn number_shared_with(&self, other: &Seeds) -> Option<u64> {
-        let first_within = |first: u128, end: u128| {
-            let number = u64::try_from(first).ok()?.max(self.first);
-            (u128::from(number) < end && number < self.end()).then_some(number)
-        };
-        let [first, end] = [other.first, other.end()].map(u128::from);
-        if self.root == other.root {
-            return first_within(first, end);
-        }
-        let digits = other.root.as_deref()?.strip_prefix(self.root.as_deref()?)?;
-        // A seed's number is written with no sign and no leading zero.
-        let lead: u64 = digits.parse().ok().filter(|_| !digits.starts_with(['0', '+']))?;
-        (1..=u64::MAX.ilog10()).find_map(|length| {
-            let scale = 10u128.pow(length);
-            let least = if length == 1 { 0 } else { scale / 10 };
-            let base = u128::from(lead) * scale;
-            first_within(base + first.max(least), base + end.min(scale))
-        })
-    }
 }
 
 /// What a search found. As JSON it has the same names.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Haul {
+    /// The version of its format. An older haul is brought up to date by [`Self::from_json`].
+    #[serde(default = "first_version")]
+    pub version: u64,
     /// The rule, with its grid.
     pub rule: String,
     /// The share of a soup's cells that are live.
@@ -133,6 +130,9 @@ pub struct Haul {
     pub soups: u64,
     /// How many of them grew for ever or reached the limit.
     pub unsettled: u64,
+    /// The first hundred of those.
+    #[serde(default)]
+    pub unsettled_seeds: Vec<Unsettled>,
     /// The soups that took longest to settle.
     pub longest: Vec<Record>,
     /// The soups that died out latest.
@@ -162,6 +162,7 @@ impl Haul {
             overlay.update(format!("{},{},{};", cell.x, cell.y, cell.state));
         }
         Self {
+            version: VERSION,
             rule: soups.overlay.spec.to_string(),
             density: soups.mix.density(),
             symmetry,
@@ -171,23 +172,13 @@ impl Haul {
             seeds: vec![Seeds { root, first: soups.first_seed, count: 0 }],
             soups: 0,
             unsettled: 0,
+            unsettled_seeds: Vec::new(),
             longest: Vec::new(),
             diehards: Vec::new(),
             largest: Vec::new(),
             only: Vec::new(),
             objects: Vec::new(),
         }
-    }
-
-    /// Reads what `emberlife search --json` prints.
-    pub fn from_json(text: &str) -> Result<Self> {
-        serde_json::from_str(text)
-            .map_err(|error| Error::invalid(format!("this is not the haul of a search: {error}")))
-    }
-
-    /// The haul as `emberlife search --json` prints it.
-    pub fn to_json(&self) -> String {
-        serde_json::to_string(self).expect("a haul has no maps")
     }
 
     pub(super) fn records_mut(&mut self) -> [&mut Vec<Record>; 3] {
@@ -198,91 +189,36 @@ impl Haul {
         self.objects.sort_by_cached_key(|find| (Reverse(find.count), find.apgcode.clone()));
     }
 
-    /// Refuses a haul of other soups, or one that has some of the same.
-    fn check_addable(&self, other: &Haul) -> Result<()> {
-        if self.seeds.is_empty() || other.seeds.is_empty() {
-            return Err(Error::invalid("a haul that does not list its seeds cannot be added"));
-        }
-        let differences = [
-            ("rules", self.rule != other.rule),
-            ("symmetries", self.symmetry != other.symmetry),
-            ("densities", self.density != other.density),
-            ("sizes", self.size != other.size),
-            ("patterns over their soups", self.overlay != other.overlay),
-            ("limits of generations", self.max != other.max),
-            ("kinds listed by --only", self.only != other.only),
-        ];
-        if let Some((what, _)) = differences.into_iter().find(|&(_, differs)| differs) {
-            return Err(Error::invalid(format!("the two searches have different {what}")));
-        }
-        for (ours, theirs) in self.seeds.iter().flat_map(|ours| pairs(ours, &other.seeds)) {
-            for (one, other) in [(ours, theirs), (theirs, ours)] {
-                if let Some(number) = one.number_shared_with(other) {
-                    let root = one.root.as_deref().unwrap_or_default();
-                    return Err(Error::invalid(format!(
-                        "both searches have the seed {root}{number}, which would be counted twice"
-                    )));
-                }
-            }
-        }
-        Ok(())
+    /// Whether the kind of object that has a name has been cut out of it.
+    fn lacks(&self, name: &str) -> bool {
+        !self.only.is_empty() && !self.only.iter().any(|kept| kept == name)
     }
 
-    /// What is left of a series, after the soups at its start that this haul has.
-    pub(crate) fn still_to_run(&self, soups: &Soups) -> Result<Soups> {
-        let mut planned = Haul::empty(soups);
-        let Seeds { root, first, count } = &mut planned.seeds[0];
-        let has_start = |done: &&Seeds| done.root == *root && done.first <= *first;
-        let ends = self.seeds.iter().filter(has_start).map(Seeds::end);
-        let done = ends.max().unwrap_or(0).saturating_sub(*first).min(soups.count);
-        (*first, *count) = (*first + done, soups.count - done);
-        let rest = Soups { first_seed: *first, count: *count, ..soups.clone() };
-        self.check_addable(&planned).map(|()| rest)
-    }
-
-    /// Adds what a search of other seeds found. The sum is what one search of them all would find.
-    ///
-    /// It is refused if the searches differ in anything but their seeds, or share a seed.
-    pub fn add(&mut self, mut other: Haul) -> Result<()> {
-        self.check_addable(&other)?;
-        self.soups = self.soups.saturating_add(other.soups);
-        self.unsettled = self.unsettled.saturating_add(other.unsettled);
-
-        self.seeds.append(&mut other.seeds);
-        self.seeds.retain(|seeds| seeds.count > 0 || self.soups == 0);
-        self.seeds.sort();
-        self.seeds.dedup_by(|next, joined| {
-            let follows = next.root == joined.root && next.first == joined.end();
-            joined.count = joined.count.saturating_add(if follows { next.count } else { 0 });
-            follows
-        });
-
-        let lists = self.records_mut().into_iter().zip(other.records_mut());
-        for ((ours, theirs), score) in lists.zip(CONTESTS) {
-            ours.append(theirs);
-            ours.sort_by_key(|soup| (Reverse(score(soup)), soup.seed, soup.soup.clone()));
-            ours.truncate(RECORDS_KEPT);
+    /// Refuses kinds of object that it can say nothing of, because it has been cut down to others.
+    pub fn check_has(&self, kinds: &[ObjectKind]) -> Result<()> {
+        let mut wanted = ObjectKind::ALL.into_iter().filter(|(kind, _)| kinds.contains(kind));
+        match wanted.find(|(_, name)| self.lacks(name)) {
+            Some((_, name)) => Err(Error::invalid(format!(
+                "this haul has been cut down to {}, so its {name} are not known",
+                printable(&self.only.join(" and "))
+            ))),
+            None => Ok(()),
         }
-
-        self.objects.append(&mut other.objects);
-        self.objects
-            .sort_by_cached_key(|find| (find.apgcode.clone(), find.seed, find.soup.clone()));
-        self.objects.dedup_by(|later, first| {
-            let is_same = later.apgcode == first.apgcode;
-            first.count = first.count.saturating_add(if is_same { later.count } else { 0 });
-            is_same
-        });
-        self.sort_objects();
-        Ok(())
     }
 
-    /// The same haul with only the objects of some kinds.
+    /// The same haul with only the objects of some kinds. See [`Self::check_has`] if it may have
+    /// been cut down already.
     pub fn only(&self, kinds: &[ObjectKind]) -> Haul {
         let mut haul = self.clone();
         let is_wanted = |kind: ObjectKind| kinds.contains(&kind);
         haul.objects.retain(|find| ObjectKind::of(&find.apgcode).is_some_and(is_wanted));
-        let wanted = ObjectKind::ALL.into_iter().filter(|&(kind, _)| is_wanted(kind));
-        haul.only = wanted.map(|(_, name)| name.into()).collect();
+        let kept =
+            ObjectKind::ALL.into_iter().filter(|&(it, name)| is_wanted(it) && !self.lacks(name));
+        haul.only = kept.map(|(_, name)| name.into()).collect();
+        // An empty list would say that nothing has been left out.
+        if haul.only.is_empty() {
+            haul.only.push("no kinds".into());
+        }
         haul
     }
 
@@ -294,6 +230,9 @@ impl Haul {
         let mut roots = Vec::from_iter(self.seeds.iter().filter_map(|seeds| seeds.root.as_deref()));
         roots.dedup();
         let soups = match &self.symmetry {
+            Some(symmetry) if roots.len() > MOST_NAMED => {
+                format!("in {symmetry} from {} roots", grouped(roots.len() as u64))
+            }
             Some(symmetry) => format!("in {symmetry} from the root {}", roots.join(", ")),
             None => format!("at density {}", self.density),
         };
@@ -310,10 +249,6 @@ impl Haul {
             grouped(self.object_count())
         )
     }
-}
-
-fn pairs<'a>(one: &'a Seeds, others: &'a [Seeds]) -> impl Iterator<Item = (&'a Seeds, &'a Seeds)> {
-    others.iter().map(move |other| (one, other))
 }
 
 /// Catagolue's whole seed, from a soup's address, or else the plain seed.
@@ -337,7 +272,12 @@ impl fmt::Display for Haul {
         if let Some(soup) = self.largest.first() {
             write!(f, "\n  seed {} ends with {} cells", name(soup), grouped(soup.population))?;
         }
-        if let Some(address) = self.longest.first().and_then(|soup| soup.soup.as_ref()) {
+        for Unsettled { seed, soup } in self.unsettled_seeds.iter().take(MOST_NAMED) {
+            write!(f, "\n  seed {} does not settle", seed_name(*seed, soup))?;
+        }
+        let of_longest = self.longest.iter().map(|record| &record.soup);
+        let mut addresses = of_longest.chain(self.unsettled_seeds.iter().map(|it| &it.soup));
+        if let Some(Some(address)) = addresses.next() {
             write!(f, "\n  A soup opens by its address: emberlife {}", printable(address))?;
         }
 

@@ -1,8 +1,9 @@
 //! Runs many soups until they settle, and tallies what they leave.
 //!
 //! Each thread has a `worker` that takes a block of seeds at a time. An ordinary soup goes the
-//! `quick` way, and any other through the code of `census`. Both give the same objects. The `tally`
-//! takes the blocks in the order of their seeds, so the `haul` is the same on any number of
+//! `quick` way, and any other gets the whole judgement of `census`. Both give the same objects. A
+//! hard soup holds up only its own thread, since the others' blocks wait for it in a list. The
+//! `tally` takes the blocks in the order of their seeds, so the `haul` is the same on any number of
 //! threads.
 
 mod ash;
@@ -10,6 +11,8 @@ mod haul;
 mod quick;
 mod ships;
 mod soups;
+mod stored;
+mod sum;
 mod tally;
 #[cfg(test)]
 mod tests;
@@ -21,14 +24,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, sync_channel};
 use std::time::Duration;
 
-pub use haul::{Find, Haul, Record, Seeds, seed_name};
+pub use haul::{Find, Haul, Record, Seeds, Unsettled, seed_name};
 pub use soups::{Mix, Soups};
 pub use tally::Tally;
 use web_time::Instant;
 pub use worker::Fate;
 use worker::{Block, Worker};
 
-use super::settling::check_fitness;
+use super::settling::{check_fitness, check_length};
 use crate::engine::Runtime;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
@@ -57,7 +60,8 @@ pub fn search(
     mut on_tally: impl FnMut(&mut Tally) -> Result<()>,
 ) -> Result<Searched> {
     soups.check()?;
-    check_fitness(runtime, &soups.overlay, soups.max)?;
+    check_fitness(runtime, &soups.overlay)?;
+    check_length(&soups.overlay, soups.max)?;
     let mut tally = Tally::new(runtime, soups);
     let ended = share_out(runtime, soups, each_soup.is_some(), |block| {
         if let Some(block) = block {

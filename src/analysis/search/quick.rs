@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use super::ash::AshSorter;
 use super::ships::Ships;
-use crate::analysis::explosion::SPARE_FOR_AN_AREA;
-use crate::analysis::objects::{Group, ships_escape, sort_out, take_apart};
+use crate::analysis::budgets::{DEFAULT_MAX, ROUND, SPARE_FOR_AN_AREA, most_cells};
+use crate::analysis::objects::{Group, is_made_of, sort_out, take_apart_for_good};
 use crate::analysis::orbit::{Lab, Orbit};
-use crate::analysis::settling::{DEFAULT_MAX, ROUND, first_settled, is_made_of};
+use crate::analysis::period::first_settled;
 use crate::engine::small_world::SmallWorld;
 use crate::engine::small_world::arena::{Arena, STRIDE};
 use crate::error::Result;
@@ -120,8 +120,8 @@ impl Quick {
 
     /// Takes the world apart as `census` does, which finds longer periods and new ships.
     fn take_apart(&mut self, lab: &mut Lab) -> Result<bool> {
-        let groups = take_apart(lab, &self.cells(), self.passed)?;
-        let Some(groups) = groups.filter(|groups| ships_escape(groups)) else { return Ok(false) };
+        let groups = take_apart_for_good(lab, &self.cells(), self.passed)?;
+        let Some(groups) = groups else { return Ok(false) };
         self.orbits = groups.into_iter().map(|group| group.orbit).collect();
         for ship in self.orbits.iter().filter(|orbit| orbit.moves()) {
             self.ships.learn(lab, ship)?;
@@ -142,6 +142,8 @@ impl Quick {
             return Ok(false);
         }
         let last = max.min(DEFAULT_MAX) / STRIDE * STRIDE;
+        // Only `census` can say whether a soup of more cells than this is given up.
+        let may_be_given_up = most_cells(&lab.stepper.runtime).min(SPARE_FOR_AN_AREA as u64);
         let mut populations = Vec::new();
         while self.passed < last && self.run_to(lab, last.min(self.passed + ROUND))? {
             if self.arena.is_asleep() {
@@ -159,7 +161,8 @@ impl Quick {
                     return self.take_apart(lab);
                 }
             }
-            if u128::from(population) > SPARE_FOR_AN_AREA {
+            let in_flight: u64 = self.ships.escaping.iter().map(|ship| ship.orbit.peak).sum();
+            if population + in_flight > may_be_given_up {
                 break;
             }
         }
@@ -193,12 +196,13 @@ impl Quick {
     ) -> Result<Option<SmallWorld>> {
         let mut history = self.history(lab, soup, latest)?;
         let Some(mut settled) = history.pop() else { return Ok(None) };
-        let groups = take_apart(lab, &settled.shape(), settled.generation)?;
-        let Some(groups) = groups.filter(|groups| ships_escape(groups)) else { return Ok(None) };
+        let groups = take_apart_for_good(lab, &settled.shape(), settled.generation)?;
+        let Some(groups) = groups else { return Ok(None) };
         while let Some(world) = history.pop() {
             if !is_made_of(&world, &groups) {
-                let has_settled = |_: &mut Lab, world: &SmallWorld| Ok(is_made_of(world, &groups));
-                return first_settled(lab, world, settled.generation, has_settled).map(Some);
+                let has_settled = |_: &mut _, world: &SmallWorld| Ok(is_made_of(world, &groups));
+                return first_settled(&mut lab.stepper, world, settled.generation, has_settled)
+                    .map(Some);
             }
             settled = world;
         }

@@ -1,6 +1,6 @@
 //! The soups that a search goes through.
 
-use crate::analysis::settling::DEFAULT_MAX;
+use crate::analysis::budgets::DEFAULT_MAX;
 use crate::engine::Change;
 use crate::error::{Error, Result};
 use crate::formats::soup_address;

@@ -8,7 +8,7 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use super::haul::{CONTESTS, Find, Haul, RECORDS_KEPT, Record};
+use super::haul::{CONTESTS, Find, Haul, RECORDS_KEPT, Record, UNSETTLED_KEPT, Unsettled};
 use super::soups::Soups;
 use super::worker::{Block, Fate, Worker};
 use crate::engine::Runtime;
@@ -27,6 +27,7 @@ pub struct Tally<'a> {
     series: &'a Soups,
     pub soups: u64,
     unsettled: u64,
+    unsettled_seeds: Vec<Unsettled>,
     finds: FxHashMap<String, Find>,
     contenders: Vec<Contender>,
     /// For each contest, the score that a later soup must beat, once its list is full.
@@ -40,6 +41,7 @@ impl<'a> Tally<'a> {
             series,
             soups: 0,
             unsettled: 0,
+            unsettled_seeds: Vec::new(),
             finds: FxHashMap::default(),
             contenders: Vec::new(),
             to_beat: [None; 3],
@@ -53,6 +55,9 @@ impl<'a> Tally<'a> {
             self.soups += 1;
             let Some(lifespan) = lifespan else {
                 self.unsettled += 1;
+                if self.unsettled_seeds.len() < UNSETTLED_KEPT {
+                    self.unsettled_seeds.push(Unsettled { seed, soup: self.series.address(seed) });
+                }
                 continue;
             };
             let soup = Record { seed, soup: None, lifespan, population };
@@ -110,6 +115,7 @@ impl<'a> Tally<'a> {
         let mut haul = Haul {
             soups: self.soups,
             unsettled: self.unsettled,
+            unsettled_seeds: self.unsettled_seeds.clone(),
             longest,
             diehards,
             largest,

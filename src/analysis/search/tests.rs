@@ -1,10 +1,11 @@
 use std::collections::BTreeMap;
 
 use super::*;
-use crate::analysis::apgcode::ObjectKind;
+use crate::analysis::apgcode::{ObjectKind, period_in};
+use crate::analysis::budgets::GREAT_EFFORT;
 use crate::analysis::census::Census;
 use crate::analysis::orbit::Lab;
-use crate::analysis::settling::{Aim, LAST_SPARE_EFFORT, Settling};
+use crate::analysis::settling::{LeaveGrowth, judge};
 use crate::device::Gpu;
 use crate::engine::small_world::SmallWorld;
 use crate::engine::{Ages, EngineChoice};
@@ -31,8 +32,8 @@ fn census(soups: &Soups, seed: u64) -> Census {
     runtime().census(&soups.soup(seed).unwrap(), soups.max).unwrap()
 }
 
-/// Compares a search with a census of each of its soups.
-fn compare(runtime: &Runtime, soups: &Soups) {
+/// Compares a search with a census of each of its soups, and returns its haul.
+fn compare(runtime: &Runtime, soups: &Soups) -> Haul {
     let name = format!("{} {:?}", soups.overlay.spec, soups.mix);
     let mut counts = BTreeMap::new();
     let mut fates = Vec::new();
@@ -49,6 +50,8 @@ fn compare(runtime: &Runtime, soups: &Soups) {
     let quick = haul(runtime, soups);
     let found = quick.objects.iter().map(|find| (find.apgcode.clone(), (find.count, find.seed)));
     assert_eq!(BTreeMap::from_iter(found), counts, "{name}");
+    let unsettled = fates.iter().filter(|(_, settled, _)| settled.is_none()).map(|fate| fate.0);
+    assert!(quick.unsettled_seeds.iter().map(|it| it.seed).eq(unsettled.take(100)), "{name}");
     let longest = fates.iter().filter_map(|&(_, settled, _)| settled).max();
     assert_eq!(quick.longest.first().map(|soup| soup.lifespan), longest, "{name}");
 
@@ -58,7 +61,8 @@ fn compare(runtime: &Runtime, soups: &Soups) {
         Ok(())
     };
     let exact = search(runtime, soups, &Progress::idle(), Some(&mut note), |_| Ok(())).unwrap();
-    assert_eq!((exact.haul, seen), (quick, fates), "{name}");
+    assert_eq!((&exact.haul, seen), (&quick, fates), "{name}");
+    quick
 }
 
 #[test]
@@ -77,6 +81,42 @@ fn each_soup_of_a_search_equals_its_census() {
         ("23/3/3", "", 6, 1500),
     ] {
         compare(&runtime(), &series(spec, symmetry, count, max));
+    }
+}
+
+fn periods(haul: &Haul) -> Vec<u64> {
+    haul.objects.iter().filter_map(|find| period_in(&find.apgcode)).collect()
+}
+
+#[test]
+fn a_search_equals_its_censuses_under_rules_that_are_rich_in_long_periods() {
+    let rules = ["B345/S5", "B36/S125", "B3/S2-i34q", "B35678/S5678", "B3457/S4568", "B34/S456"];
+    let symmetries = ["D4_+4", "D8_1", "D8_4", "C4_4", "D4_x1", "D2_+2"];
+    let mut random = fastrand::Rng::with_seed(34);
+    let mut long_periods = 0;
+    for rule in rules {
+        for _ in 0..2 {
+            let soups =
+                series(rule, random.choice(symmetries).unwrap(), 12, random.u64(5000..20_000));
+            let soups = Soups { first_seed: random.u64(..1_000_000), ..soups };
+            let found = periods(&compare(&runtime(), &soups));
+            long_periods += found.into_iter().filter(|&period| period > 128).count();
+        }
+    }
+    assert!(long_periods >= 3, "{long_periods}");
+}
+
+#[test]
+fn a_search_keeps_its_finds_of_long_period() {
+    let mix = Mix::catagolue("D4_+4".parse().unwrap(), Some("p")).unwrap();
+    let rich = Soups { mix, ..series("B345/S5", "C1", 1, 100_000) };
+    let bar: Pattern = "x = 44, y = 2, rule = B36/S125\n44o$44o!".parse().unwrap();
+    let bar = Soups::random(&bar, [16, 16], 0.0).unwrap();
+    for (soups, seed, period) in
+        [(&rich, 32, 1042), (&rich, 38, 190), (&rich, 331, 3824), (&bar, 0, 4094)]
+    {
+        let haul = compare(&runtime(), &soups.clone().with_seeds(seed, 1));
+        assert!(haul.unsettled == 0 && periods(&haul).contains(&period), "{haul}");
     }
 }
 
@@ -162,9 +202,10 @@ fn a_census_does_not_follow_a_soups_replicators_in_the_hope_of_a_period() {
     let mix = Mix::catagolue("C1".parse().unwrap(), Some("k_a")).unwrap();
     let soup = Soups { mix, ..series("B36/S23", "C1", 1, 100_000) }.soup(382).unwrap();
     let mut lab = Lab::new(&runtime(), &soup.spec.rule);
-    let settling = Settling::new(SmallWorld::of(&soup), 100_000, Aim::Census);
-    assert!(settling.finish(&mut lab, &Progress::idle()).unwrap().rise.is_some());
-    assert!(lab.stepper.effort < 5 * LAST_SPARE_EFFORT, "{}", lab.stepper.effort);
+    let world = SmallWorld::of(&soup);
+    let ending = judge(&mut lab, world, 100_000, LeaveGrowth::AtItsLimit, &Progress::idle());
+    assert!(ending.unwrap().rise.is_some());
+    assert!(lab.stepper.effort < 5 * GREAT_EFFORT, "{}", lab.stepper.effort);
 }
 
 #[test]
@@ -187,6 +228,21 @@ fn hauls_are_refused_exactly_when_they_spell_a_seed_alike() {
     assert!(refusals > 100, "{refusals}");
 }
 
+#[test]
+fn very_many_hauls_of_different_roots_add_up() {
+    let one = haul(&runtime(), &series("B3/S23", "C1", 1, 100_000));
+    let with_root = |number: u64| {
+        let seeds = vec![Seeds { root: Some(format!("k{number}_")), first: 0, count: 1 }];
+        Haul { seeds, ..one.clone() }
+    };
+    // Comparing every pair of so many would take most of an hour.
+    let mut hauls = Vec::from_iter((0..100_000).map(with_root));
+    let sum = Haul::sum(hauls.clone()).ok().unwrap();
+    assert_eq!((sum.soups, sum.objects[0].count), (100_000, 100_000 * one.objects[0].count));
+    hauls.insert(70_000, with_root(5));
+    assert_eq!(Haul::sum(hauls).err().unwrap().culprit, 70_000);
+}
+
 /// Soup 0 has no period, and soup 14 has several engines, so that no proof holds.
 #[test]
 fn a_soup_that_sprawls_takes_a_bounded_effort() {
@@ -195,8 +251,9 @@ fn a_soup_that_sprawls_takes_a_bounded_effort() {
     for seed in [0, 14] {
         let soup = soups.soup(seed).unwrap();
         let mut lab = Lab::new(&runtime(), &soup.spec.rule);
-        let settling = Settling::new(SmallWorld::of(&soup), 100_000, Aim::Search);
-        assert!(settling.finish(&mut lab, &Progress::idle()).unwrap().rise.is_some());
-        assert!(lab.stepper.effort < 8 * LAST_SPARE_EFFORT, "{seed}: {}", lab.stepper.effort);
+        let world = SmallWorld::of(&soup);
+        let ending = judge(&mut lab, world, 100_000, LeaveGrowth::AtItsLimit, &Progress::idle());
+        assert!(ending.unwrap().rise.is_some());
+        assert!(lab.stepper.effort < 8 * GREAT_EFFORT, "{seed}: {}", lab.stepper.effort);
     }
 }

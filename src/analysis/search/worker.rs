@@ -10,8 +10,8 @@ use super::soups::Soups;
 use crate::analysis::apgcode::common_name;
 use crate::analysis::census::Census;
 use crate::analysis::judgement::Ending;
-use crate::analysis::orbit::{Lab, Orbit};
-use crate::analysis::settling::{Aim, Settling};
+use crate::analysis::orbit::Lab;
+use crate::analysis::settling::{LeaveGrowth, judge};
 use crate::engine::small_world::SmallWorld;
 use crate::engine::{EngineChoice, Runtime};
 use crate::error::Result;
@@ -65,7 +65,7 @@ impl<'a> Worker<'a> {
     fn settle(&mut self, cells: &Shape, progress: &Progress) -> Result<Ending> {
         let Soups { overlay, max, .. } = self.soups;
         let world = SmallWorld::new(&overlay.spec, overlay.generation, cells);
-        Settling::new(world, *max, Aim::Search).finish(&mut self.lab, progress)
+        judge(&mut self.lab, world, *max, LeaveGrowth::AtItsLimit, progress)
     }
 
     fn run(&mut self, seed: u64, block: &mut Block, progress: &Progress) -> Result<Fate> {
@@ -74,12 +74,11 @@ impl<'a> Worker<'a> {
             && quick.settle(&mut self.lab, &cells, self.soups.max, progress)?
         {
             for part in quick.orbits.iter().flat_map(|orbit| &orbit.parts) {
-                block.count(seed, &part.code, 1, &part.phases[0]);
+                block.count(seed, &part.code, 1, &part.phases.get(0));
             }
-            let most_cells = |orbit: &Orbit| orbit.phases.iter().map(|phase| phase.len()).max();
-            let population: usize = quick.orbits.iter().filter_map(|it| most_cells(it)).sum();
+            let population = quick.orbits.iter().map(|orbit| orbit.peak).sum();
             let lifespan = Some(quick.passed);
-            return Ok(Fate { seed, lifespan, population: population as u64, is_exact: false });
+            return Ok(Fate { seed, lifespan, population, is_exact: false });
         }
 
         let ending = self.settle(&cells, progress)?;

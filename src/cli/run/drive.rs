@@ -101,7 +101,7 @@ fn reach(
 /// A second world with the same future.
 fn second_world(opened: &Opened) -> Result<Timeline> {
     let universe = opened.timeline.universe();
-    if !opened.has_later_edits() && !opened.has_later_pastes() {
+    if !opened.timeline.has_later_edits() && !opened.timeline.has_later_pastes() {
         let runtime = Runtime { ages: Ages::Off, ..universe.runtime().clone() };
         return Timeline::new(&runtime, universe.pattern()?.into(), History::Off.budget()).block();
     }
@@ -135,7 +135,7 @@ pub fn animation_view(opened: &Opened, schedule: Schedule, asked: Option<View>) 
     let universe = opened.timeline.universe();
     match (asked, universe.spec().grid.finite_rect()) {
         (Some(View::Cells(rect)), _) => return Ok(rect),
-        (None, Some(grid)) if !opened.has_later_edits() => return Ok(grid),
+        (None, Some(grid)) if !opened.timeline.has_later_edits() => return Ok(grid),
         _ => {}
     }
     let union =

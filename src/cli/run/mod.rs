@@ -21,9 +21,10 @@ use self::plan::{Kind, Plan};
 use self::summary::Summary;
 use super::console::{self, ProgressLine};
 use super::inputs::Inputs;
+use super::study::final_pattern;
 use super::world::History;
+use crate::analysis::budgets::DEFAULT_MAX;
 use crate::analysis::census::settle;
-use crate::analysis::settling::DEFAULT_MAX;
 use crate::engine::Ages;
 use crate::error::{Error, Result};
 use crate::executor::Blocking;
@@ -61,20 +62,13 @@ fn length(args: &Args, plan: &Plan, opened: &Opened) -> Result<u64> {
         let of_script = opened.rest_of_show().filter(|_| plan.is_moving());
         return Ok(args.generations.or(of_script).unwrap_or(0));
     }
-    if opened.has_later_pastes() {
-        return Err(Error::invalid(
-            "--until-settled cannot foresee the script's pastes; --no-script leaves them out",
-        ));
-    }
-    if opened.has_later_edits() {
-        return Err(Error::invalid(
-            "--until-settled cannot foresee the edits that this save makes later",
-        ));
-    }
     let universe = opened.timeline.universe();
     let max = args.generations.unwrap_or(DEFAULT_MAX);
-    let ending =
-        settle(universe.runtime(), &universe.pattern()?, max, &ProgressLine::new(max).progress())?;
+    let pattern = final_pattern(&opened.timeline, max)?;
+    // The run itself must end within `-g`, so that counts the way to the last edit or paste too.
+    let until_last_change = pattern.generation - universe.generation();
+    let max = if args.generations.is_some() { max - until_last_change } else { max };
+    let ending = settle(universe.runtime(), &pattern, max, &ProgressLine::new(max).progress())?;
     let passed = ending.world.generation - universe.generation();
     if let Some(reason) = ending.reason() {
         console::warn(format_args!("it has not settled after {passed} generations: {reason}"));

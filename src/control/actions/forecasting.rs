@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::{parts, pasting};
 use crate::IN_BROWSER;
+use crate::analysis::budgets::DEFAULT_MAX;
 use crate::analysis::orbit::Lab;
 use crate::analysis::outcome::Outcome;
 use crate::analysis::sweep::{Gallery, Sweep};
@@ -58,7 +59,10 @@ pub fn refresh(doc: &mut Document, shared: &SharedState) {
         return;
     }
     let situation = doc.situation(shared);
-    doc.forecast.situation = Some(situation.clone());
+    let earlier = doc.forecast.situation.replace(situation.clone());
+    if earlier.is_some_and(|earlier| earlier.rule != situation.rule) {
+        doc.forecast.outcome = None;
+    }
     doc.forecast.next_outcome = None;
     if !std::mem::take(&mut doc.forecast.keeps_gallery) {
         doc.forecast.gallery = None;
@@ -74,17 +78,21 @@ pub fn refresh(doc: &mut Document, shared: &SharedState) {
     let read = async move |timeline: &mut Timeline| {
         timeline.catch_up().await?;
         let world = timeline.universe().cells_in(Rect::PLANE).await?;
-        let (Some((cells, at, mode)), Some(frame)) = (floating, frame) else { return Ok(world) };
+        let future = timeline.future(world.clone());
+        let (Some((cells, at, mode)), Some(frame)) = (floating, frame) else { return Ok(future) };
         let world = if let Some(rect) = lifted { world.without(rect)? } else { world };
-        pasting::laid_on(&world, &cells.moved(at.x, at.y), frame, mode)
+        let world = pasting::laid_on(&world, &cells.moved(at.x, at.y), frame, mode)?;
+        Ok(future.after_edit(world.cropped(timeline.universe().spec().grid.rect())))
     };
-    doc.lend(read, |doc, _, cells| {
+    doc.lend(read, |doc, _, future| {
         let runtime = doc.status().runtime.for_quick_study();
-        let pattern = Pattern { cells: cells.cropped(doc.status().spec.grid.rect()), ..stage(doc) };
         doc.forecast.next_outcome = Some(Pending::start(async move |progress| {
+            let patience = progress.for_at_most(PATIENCE);
+            let pattern =
+                future.played(&runtime, DEFAULT_MAX, &patience).await.map_err(too_slow)?;
             let work = move || {
                 let lab = &mut Lab::new(&runtime, &pattern.bare().spec.rule);
-                Outcome::of(lab, &pattern, &progress.for_at_most(PATIENCE))
+                Outcome::of(lab, &pattern, &patience)
             };
             in_background(work).await.map_err(too_slow)
         }));
@@ -114,6 +122,9 @@ async fn run_sweep(
 
 pub fn sweep(doc: &mut Document, shared: &SharedState) -> Result<()> {
     check_size(doc)?;
+    if doc.status().has_later_pastes {
+        return Err(Error::invalid("the script has cells still to paste; run past those first"));
+    }
     let split = parts::split(doc)?;
     doc.clock.trigger(Trigger::Hold);
     // Pausing changes the situation, which must not cost the gallery.

@@ -1,6 +1,7 @@
 //! Asking about the world: identifying, the census and the search. Each is a job.
 
 use super::editing::{grid, selected_cells};
+use crate::analysis::budgets::DEFAULT_MAX;
 use crate::analysis::search::Soups;
 use crate::control::command::{Command, Dialog};
 use crate::control::document::Document;
@@ -8,28 +9,42 @@ use crate::control::effect::{Effect, JobKind, Request};
 use crate::control::report::{Finding, News, Report, Study, Subject};
 use crate::control::shared::{Job, SharedState};
 use crate::error::{Error, Result};
+use crate::history::Timeline;
 use crate::life::{Pattern, Rect, RuleSpec};
 
 /// The cells of the surroundings that are shown on each side of an object that has been found.
 const SURROUNDINGS: i64 = 20;
 
+/// The cells of the selection, if it has any, or else the world as it will play.
+async fn subject_of(timeline: &Timeline, selection: Option<Rect>) -> Result<(Subject, Pattern)> {
+    let universe = timeline.universe();
+    if let Some(rect) = selection {
+        let cells = selected_cells(universe, rect).await?;
+        if !cells.is_empty() {
+            // A selection is taken on its own, away from the grid's edges.
+            let spec = RuleSpec { rule: universe.spec().rule.clone(), ..RuleSpec::default() };
+            let generation = universe.generation();
+            let pattern = Pattern { cells, spec, generation, ..Pattern::default() };
+            return Ok((Subject::Selection, pattern));
+        }
+    }
+    let future = timeline.future(selected_cells(universe, Rect::PLANE).await?);
+    let runtime = universe.runtime();
+    let world = future.played(&runtime.for_quick_study(), DEFAULT_MAX, &runtime.progress).await?;
+    Ok((Subject::World, world))
+}
+
 pub fn study(doc: &mut Document, shared: &SharedState, kind: JobKind) -> Result<()> {
     shared.require_no_job()?;
-    let spec = doc.status().spec.clone();
-    let (subject, rect, spec) = match doc.editor.selection_in(grid(doc)) {
-        // A selection is taken on its own, away from the grid's edges.
-        Ok(rect) => (Subject::Selection, rect, RuleSpec { rule: spec.rule, ..RuleSpec::default() }),
-        Err(_) => (Subject::World, Rect::PLANE, spec),
-    };
+    let selection = doc.editor.selection_in(grid(doc)).ok();
     doc.lend(
-        async move |timeline| selected_cells(timeline.universe(), rect).await,
-        move |doc, shared, cells| {
-            let generation = doc.status().generation;
+        async move |timeline| subject_of(timeline, selection).await,
+        move |doc, shared, (subject, pattern)| {
             let runtime = doc.status().runtime.clone();
-            let pattern = Box::new(Pattern { cells, spec, generation, ..Pattern::default() });
+            let pattern = Box::new(pattern);
             shared.requests.push((doc.id, Request::Study { kind, runtime, pattern, subject }));
             shared.job = Some(Job { kind, progress: 0.0 });
-            doc.study = Some(Study { line: doc.status().line, report: None });
+            doc.study = Some(Study { head: doc.status().head, report: None });
         },
     );
     Ok(())

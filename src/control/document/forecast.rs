@@ -9,13 +9,15 @@ use crate::control::command::PasteMode;
 use crate::error::Result;
 use crate::executor::Task;
 use crate::history::EventId;
-use crate::life::{Cells, Point, Rect};
+use crate::life::{Cells, Point, Rect, Rule};
 use crate::progress::Progress;
 
 /// All that decides an outcome, and which ship a sweep is about.
 #[derive(Clone)]
 pub struct Situation {
-    pub line: EventId,
+    /// The last edit that the world has had or will have.
+    pub head: EventId,
+    pub rule: Rule,
     /// A world that only runs on has the same outcome, so then its generation is left out.
     pub generation: Option<u64>,
     pub floating: Option<(Arc<Cells>, Point, PasteMode)>,
@@ -27,7 +29,7 @@ impl PartialEq for Situation {
         let key = |it: &Self| {
             let floating =
                 it.floating.as_ref().map(|(cells, at, mode)| (Arc::as_ptr(cells), *at, *mode));
-            (it.line, it.generation, floating, it.selection)
+            (it.head, it.generation, floating, it.selection)
         };
         key(self) == key(other)
     }
@@ -62,7 +64,8 @@ fn finished<T>(pending: &mut Option<Pending<T>>) -> Option<Result<T, String>> {
 #[derive(Default)]
 pub struct Forecast {
     pub(in crate::control) situation: Option<Situation>,
-    /// The last outcome, or why there is none. It stays until the next is known.
+    /// The last outcome, or why there is none. It stays until the next is known, so that it does
+    /// not flicker as a paste is dragged, unless the rule has changed.
     pub outcome: Option<Result<Outcome, String>>,
     pub(in crate::control) next_outcome: Option<Pending<Outcome>>,
     pub gallery: Option<Result<Gallery, String>>,
@@ -79,6 +82,11 @@ impl Forecast {
         if let Some(gallery) = finished(&mut self.sweep) {
             self.gallery = Some(gallery);
         }
+    }
+
+    /// Whether the outcome is that of an earlier world.
+    pub fn is_out_of_date(&self) -> bool {
+        self.next_outcome.is_some()
     }
 
     pub fn is_working(&self) -> bool {

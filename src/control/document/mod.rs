@@ -98,7 +98,7 @@ impl Document {
 
     /// What Identify or Census has said of this world, unless it has been edited since.
     pub fn answer(&self) -> Option<&Report> {
-        self.study.as_ref().filter(|study| study.line == self.status().line)?.report.as_ref()
+        self.study.as_ref().filter(|study| study.head == self.status().head)?.report.as_ref()
     }
 
     /// Where a rule that is typed or pasted here is looked for.
@@ -300,7 +300,8 @@ impl Document {
     pub(super) fn situation(&self, shared: &SharedState) -> Situation {
         let floating = self.editor.floating.as_ref();
         Situation {
-            line: self.status().line,
+            head: self.status().head,
+            rule: self.status().spec.rule.clone(),
             generation: (self.clock.phase != Phase::Run).then_some(self.status().goal),
             floating: floating.map(|it| (it.cells.clone(), it.at, shared.paste_mode)),
             selection: self.editor.selection,

@@ -29,8 +29,9 @@ pub struct Status {
     pub span: RangeInclusive<u64>,
     pub is_settled: bool,
     pub last_edit: EventId,
-    /// The last edit that has happened by the goal.
-    pub line: EventId,
+    /// The last edit that running on would replay, or else the last that has happened.
+    pub head: EventId,
+    pub has_later_pastes: bool,
     /// The generations at which the world was edited, latest first.
     pub edits: Vec<u64>,
     pub moves: Vec<Move>,
@@ -62,7 +63,8 @@ impl Status {
             span: timeline.span(),
             is_settled: timeline.is_settled(),
             last_edit: timeline.last_edit(),
-            line: timeline.line(),
+            head: timeline.head(),
+            has_later_pastes: timeline.has_later_pastes(),
             edits: timeline.edits().collect(),
             moves: timeline.moves(),
             snapshots: timeline.snapshots().to_vec(),

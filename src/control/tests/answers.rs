@@ -3,7 +3,7 @@
 use super::*;
 use crate::analysis::search::{Mix, Soups};
 use crate::control::report::Report;
-use crate::life::Turn;
+use crate::life::{Rect, Turn};
 
 const POSTED: &str =
     "#C A replicator\nx = 5, y = 5, rule = B36/S23\n2b3o$bo2bo$o3bo$o2bo$3o!\nFound in 1994.";
@@ -39,6 +39,49 @@ fn an_answer_goes_with_its_world_and_waits_for_an_edit_to_be_undone() {
     rig.command(Command::Census);
     rig.send(Command::OpenLibrary("block".into()));
     assert!(rig.answer().is_none());
+}
+
+/// A block, and a second that the script pastes at generation 50.
+pub const LATE_BLOCK: &str = "x = 2, y = 2\n2o$2o!\n[[ PASTET 50 PASTE 2o$2o! 20 0 ]]";
+
+fn census_summary(rig: &mut Rig) -> String {
+    rig.send(Command::Census);
+    rig.answer().unwrap().summary()
+}
+
+#[test]
+fn an_answer_takes_in_the_pastes_that_are_to_come() {
+    let mut rig = Rig::empty();
+    rig.send(Command::OpenText(LATE_BLOCK.into()));
+    assert_eq!(census_summary(&mut rig), "Settles at generation 50, population 8; 2 x block");
+    rig.send(Command::Identify);
+    assert_eq!(rig.answer().unwrap().summary(), "The world: still life, from generation 50");
+    assert_eq!(rig.cells().population(), 4);
+
+    rig.send(Command::OpenText(LATE_BLOCK.replace("PASTET 50", "PASTET EVERY 50")));
+    rig.send(Command::Census);
+    assert!(rig.answer().is_none() && rig.said().contains("for ever"), "{}", rig.said());
+}
+
+#[test]
+fn an_answer_takes_in_the_edits_that_are_to_come_and_outlasts_them() {
+    let mut rig = Rig::new(Some("block"));
+    rig.send(Command::GoTo(30));
+    rig.stroke(&[(20, 0), (22, 0)]);
+    rig.send(Command::GoTo(10));
+    let summary = "Settles at generation 30, population 7; 1 x blinker; 1 x block";
+    assert_eq!(census_summary(&mut rig), summary);
+    rig.send(Command::GoTo(40));
+    assert_eq!(rig.answer().unwrap().summary(), summary);
+}
+
+#[test]
+fn a_census_is_of_the_selection_only_if_that_has_cells_and_then_says_so() {
+    let mut rig = Rig::new(Some("block"));
+    rig.send(Command::Find(Rect::sized(Point::new(900, 900), 5, 5)));
+    assert_eq!(census_summary(&mut rig), "Settles at generation 0, population 4; 1 x block");
+    rig.keys("Ctrl+A");
+    assert!(census_summary(&mut rig).starts_with("The selection: Settles"));
 }
 
 #[test]

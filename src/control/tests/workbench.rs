@@ -58,6 +58,28 @@ fn the_outcome_follows_a_floating_paste_and_a_sweeps_trials_can_be_set_up() {
 }
 
 #[test]
+fn the_outcome_is_that_of_what_will_play() {
+    let mut rig = Rig::empty();
+    rig.send(Command::OpenText(super::answers::LATE_BLOCK.into()));
+    assert_eq!(rig.outcome(), "block × 2, generation 50");
+    rig.send(Command::GoTo(70));
+    rig.stroke(&[(0, 20), (2, 20)]);
+    rig.send(Command::GoTo(0));
+    assert_eq!(rig.outcome(), "block × 2, blinker, generation 70");
+}
+
+#[test]
+fn the_outcome_under_one_rule_is_never_shown_under_the_next() {
+    let mut rig = Rig::new(Some("r-pentomino"));
+    let under_life = rig.outcome();
+    rig.send(Command::SetRule { spec: "B1/S1".parse().unwrap(), confirmed: false });
+    rig.tick();
+    let shown = rig.forecast.outcome.iter().flatten().next().map(|outcome| outcome.headline());
+    assert_ne!(shown, Some(under_life));
+    assert!(rig.outcome().contains("explodes"));
+}
+
+#[test]
 fn rewinding_undoes_advancing_and_refuses_what_does_not_repeat() {
     let mut rig = Rig::new(Some("lwss"));
     let start = rig.cells();

@@ -1,7 +1,5 @@
 //! A small world, whatever holds its cells.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-
 use rustc_hash::FxHashSet;
 
 use super::sparse::{Envelope, LeafPos, Sparse};
@@ -126,11 +124,6 @@ impl SmallWorld {
         near.into_iter().filter(|cell| rect.contains(cell.at())).collect()
     }
 
-    /// A hash of its cells where they are.
-    pub fn fingerprint(&self) -> u64 {
-        BuildHasherDefault::<DefaultHasher>::default().hash_one(self.shape())
-    }
-
     /// Advances by one of the rounds between two looks, on the engine that the user has named.
     pub fn advance_round(&mut self, stepper: &mut Stepper, generations: u64) -> Result<()> {
         match stepper.runtime.choice {
@@ -139,11 +132,6 @@ impl SmallWorld {
             }
             _ => self.advance(stepper, generations),
         }
-    }
-
-    /// Advances a regular pattern on the plane by many generations.
-    pub fn leap(&mut self, runtime: &Runtime, generations: u64) -> Result<()> {
-        self.advance_on(self.on_hashlife(runtime)?, generations)
     }
 
     pub fn on_hashlife(&self, runtime: &Runtime) -> Result<Universe> {

@@ -1,5 +1,6 @@
 //! A world together with its history: edit it, run it, and return to any moment.
 
+mod future;
 mod replay;
 mod script;
 
@@ -170,6 +171,11 @@ impl Timeline {
     /// The last edit that has happened at the goal.
     pub fn line(&self) -> EventId {
         self.place.moment.event
+    }
+
+    /// The last edit that running on would replay, or else the last that has happened.
+    pub fn head(&self) -> EventId {
+        self.place.head
     }
 
     /// The first generation at which the way to the goal differs from an earlier [`Self::line`].

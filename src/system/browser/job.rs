@@ -8,9 +8,8 @@ use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
 
 use super::wire::{Answer, News, Order, Series};
-use crate::analysis::identify::default_max;
+use crate::analysis::budgets::DEFAULT_MAX;
 use crate::analysis::search::Soups;
-use crate::analysis::settling::DEFAULT_MAX;
 use crate::control::effect::JobKind;
 use crate::control::report::{self, Errand, Finding, Subject};
 use crate::engine::Runtime;
@@ -105,10 +104,8 @@ impl Job {
         Self { hired: hired.map_err(|error| state.end(Err(error))).ok(), state }
     }
 
-    pub fn study(kind: JobKind, runtime: &Runtime, pattern: Pattern, subject: Subject) -> Self {
-        let length =
-            if kind == JobKind::Census { DEFAULT_MAX } else { default_max(runtime, &pattern) };
-        let state = State::new(length, None);
+    pub fn study(kind: JobKind, _: &Runtime, pattern: Pattern, subject: Subject) -> Self {
+        let state = State::new(DEFAULT_MAX, None);
         Self::hire(kind, state, Order::study(kind, subject, &pattern))
     }
 

@@ -24,7 +24,8 @@ pub enum Page {
 fn title(report: &Report) -> &'static str {
     match report {
         Report::Identity(subject, _) => subject.title(),
-        Report::Census(..) => "Census",
+        Report::Census(Subject::World, _) => "Census",
+        Report::Census(Subject::Selection, _) => "Census of the selection",
         Report::Haul(..) => "Search",
     }
 }

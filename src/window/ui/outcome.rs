@@ -12,6 +12,8 @@ use crate::wording::{grouped, sentence};
 
 /// The kinds of object that get a picture of their own.
 const MOST_PICTURED: usize = 8;
+/// How long an outcome stays in sight once its world has changed.
+const FADE_SECONDS: f32 = 0.3;
 
 fn picture(ui: &mut Ui, panel: &PanelContext, thumbnail: &Thumbnail, side: f32) -> egui::Response {
     let (rect, response) = ui.allocate_exact_size(Vec2::splat(side), Sense::hover());
@@ -60,7 +62,14 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
     // A steady height keeps the gallery under the pointer while its trials are clicked.
     ui.vertical(|ui| {
         ui.set_min_height(3.0 * THUMBNAIL + 12.0);
-        match &forecast.outcome {
+        // The last outcome fades away, unless the next is quick to take its place.
+        let faded =
+            ui.ctx().animate_bool_with_time(ui.scope_id(), forecast.is_out_of_date(), FADE_SECONDS);
+        let is_gone = forecast.is_out_of_date() && faded == 1.0;
+        if forecast.is_out_of_date() && !is_gone {
+            ui.multiply_opacity(1.0 - faded);
+        }
+        match if is_gone { &None } else { &forecast.outcome } {
             Some(Ok(known)) => outcome(ui, panel, known),
             Some(Err(cause)) => drop(ui.weak(sentence(cause))),
             None => drop(ui.weak("Working it out…")),

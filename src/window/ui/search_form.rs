@@ -3,8 +3,8 @@
 use egui::{ComboBox, DragValue, Grid, Ui, vec2};
 
 use super::fields::field;
+use crate::analysis::budgets::DEFAULT_MAX;
 use crate::analysis::search::{Mix, Soups};
-use crate::analysis::settling::DEFAULT_MAX;
 use crate::control::Command;
 use crate::count::parse_count;
 use crate::error::Result;
