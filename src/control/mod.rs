@@ -12,6 +12,7 @@ pub mod explain;
 mod export;
 pub mod keys;
 pub mod links;
+mod properties;
 pub mod report;
 mod settings;
 mod shared;
