@@ -11,6 +11,8 @@ use std::time::Duration;
 /// How often a waiting future is polled. It trades wake-ups for time that the GPU stands idle.
 pub const POLL: Duration = Duration::from_micros(500);
 
+/// Lets a viewer get on with other things while something that announces nothing is under way.
+pub use futures_lite::future::yield_now;
 /// For the command line, the library's calls and background threads. Never for a viewer's own
 /// thread.
 pub use pollster::block_on;
@@ -23,16 +25,6 @@ pub trait Blocking: Future + Sized {
 }
 
 impl<F: Future> Blocking for F {}
-
-/// Lets a viewer get on with other things while something that announces nothing is under way.
-pub async fn yield_now() {
-    let mut has_yielded = false;
-    poll_fn(|context| {
-        context.waker().wake_by_ref();
-        if std::mem::replace(&mut has_yielded, true) { Poll::Ready(()) } else { Poll::Pending }
-    })
-    .await
-}
 
 /// Polls as a viewer does, for when it has no screen to keep live: before it has one, and after.
 pub fn sit_out<F: Future>(future: F) -> F::Output {

@@ -28,6 +28,7 @@ pub(crate) mod verify;
 
 pub(crate) use ages::{AGE_PLANES, AgedCells, AgedTile, Ages, FRESH, TAIL};
 pub(crate) use change::Change;
+pub(crate) use cpu::Vectors;
 pub(crate) use glance::Glance;
 pub(crate) use interface::{EngineKind, ReplayStart};
 pub(crate) use runtime::Budget;

@@ -11,6 +11,7 @@ use crate::analysis::budgets::{DEFAULT_MAX, ROUND, SPARE_FOR_AN_AREA, most_cells
 use crate::analysis::objects::{Group, is_made_of, sort_out, take_apart_for_good};
 use crate::analysis::orbit::{Lab, Orbit};
 use crate::analysis::period::first_settled;
+use crate::engine::Vectors;
 use crate::engine::small_world::SmallWorld;
 use crate::engine::small_world::arena::{Arena, STRIDE};
 use crate::error::Result;
@@ -41,9 +42,12 @@ pub struct Quick {
 }
 
 impl Quick {
-    pub fn new(spec: &RuleSpec) -> Option<Self> {
+    pub fn new(spec: &RuleSpec, vectors: Vectors) -> Option<Self> {
+        if !spec.grid.is_plane() {
+            return None;
+        }
         Some(Self {
-            arena: Arena::new(&spec.rule).filter(|_| spec.grid.is_plane())?,
+            arena: Arena::new(&spec.rule, vectors)?,
             ships: Ships::default(),
             ash: AshSorter::default(),
             passed: 0,

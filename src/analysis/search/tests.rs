@@ -8,7 +8,7 @@ use crate::analysis::orbit::Lab;
 use crate::analysis::settling::{LeaveGrowth, judge};
 use crate::device::Gpu;
 use crate::engine::small_world::SmallWorld;
-use crate::engine::{Ages, EngineChoice};
+use crate::engine::{Ages, EngineChoice, Vectors};
 use crate::life::{Pattern, Rect, RuleSpec, Symmetry};
 
 fn runtime() -> Runtime {
@@ -129,13 +129,16 @@ fn a_search_through_the_compute_shader_finds_the_same() {
 
 /// Ships that were taken out of the arena, and put back, are where they would have been.
 #[test]
-fn the_arena_equals_exact_evolution() {
+fn the_arena_equals_exact_evolution_at_each_width_of_vector() {
     let mut compared = 0;
     for spec in ["B3/S23", "B36/S23", "B368/S245", "B3/S2-i34q"] {
         let soups = series(spec, "D2_+1", 0, 100_000);
         let mut lab = Lab::new(&runtime(), &soups.overlay.spec.rule);
-        let mut quick = quick::Quick::new(&soups.overlay.spec).unwrap();
+        let at_width = |vectors| quick::Quick::new(&soups.overlay.spec, vectors).unwrap();
+        let mut arenas = Vec::from_iter(Vectors::available().into_iter().map(at_width));
+        let widths = arenas.len();
         for seed in 0..40 {
+            let quick = &mut arenas[seed as usize % widths];
             let start = soups.cells(seed).unwrap();
             let history = quick.history(&mut lab, &start, 4000).unwrap();
             let Some(world) = history.last() else { continue };

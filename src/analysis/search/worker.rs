@@ -58,7 +58,7 @@ impl<'a> Worker<'a> {
     pub fn new(runtime: &Runtime, soups: &'a Soups, is_exact: bool) -> Self {
         let spec = &soups.overlay.spec;
         let is_named = matches!(runtime.choice, EngineChoice::Gpu | EngineChoice::Reference);
-        let quick = if is_exact || is_named { None } else { Quick::new(spec) };
+        let quick = if is_exact || is_named { None } else { Quick::new(spec, runtime.vectors) };
         Self { soups, lab: Lab::new(&runtime.clone().with_threads(1), &spec.rule), quick }
     }
 

@@ -11,6 +11,7 @@ use super::recent::{RecentRoot, RecentRoots};
 use super::sampling;
 use crate::engine::ages::{AgedCells, Ages, TAIL};
 use crate::engine::change::Change;
+use crate::engine::cpu::Vectors;
 use crate::engine::interface::{Engine, EngineKind, Pending, ReplayStart, Workload, ready};
 use crate::engine::runtime::{Budget, Runtime};
 use crate::engine::samples::{Detail, Raster, Samples};
@@ -35,6 +36,7 @@ const VIEW_BUDGET: u64 = 256 << 20;
 
 pub struct HashLife {
     leaper: Leaper,
+    vectors: Vectors,
     spec: RuleSpec,
     generation: u64,
     root: Root,
@@ -55,7 +57,7 @@ pub struct HashLife {
 
 impl HashLife {
     /// The kernel for a world whose forest has so many planes, or why it cannot be run.
-    fn kernel(spec: &RuleSpec, planes: usize, budget: u64) -> Result<Kernel> {
+    fn kernel(spec: &RuleSpec, planes: usize, budget: u64, vectors: Vectors) -> Result<Kernel> {
         let refusal = |cause: &str| Error::invalid(format!("HashLife {cause}; use --engine auto"));
         if !spec.grid.is_plane() {
             return Err(refusal(&format!(
@@ -63,7 +65,7 @@ impl HashLife {
                 spec.grid.describe()
             )));
         }
-        Kernel::new(&spec.rule, planes, budget)
+        Kernel::new(&spec.rule, planes, budget, vectors)
             .ok_or_else(|| refusal("cannot run a long-range rule"))
     }
 
@@ -73,8 +75,9 @@ impl HashLife {
 
     /// An empty world.
     pub fn new(runtime: &Runtime, spec: &RuleSpec, budget: Budget) -> Result<Self> {
-        let kernel = Self::kernel(spec, spec.rule.planes(), runtime.budget)?;
+        let kernel = Self::kernel(spec, spec.rule.planes(), runtime.budget, runtime.vectors)?;
         Ok(Self {
+            vectors: runtime.vectors,
             leaper: Leaper::new(
                 Forest::new(spec.rule.planes(), runtime.limit(budget)),
                 kernel,
@@ -302,8 +305,10 @@ impl HashLife {
         let mut successor = None;
         if let Change::Rule(spec) = change {
             let planes = spec.rule.planes().max(self.leaper.forest.planes());
-            successor =
-                Some((spec.clone(), Self::kernel(spec, planes, self.leaper.forest.budget)?));
+            successor = Some((
+                spec.clone(),
+                Self::kernel(spec, planes, self.leaper.forest.budget, self.vectors)?,
+            ));
             self.add_planes(planes)?;
         }
         let root = self.with_room(|engine| engine.changed(change))?;
@@ -360,7 +365,7 @@ impl HashLife {
     /// Planes are never taken away, since the recent roots may still hold the old states.
     fn add_planes(&mut self, planes: usize) -> Result<()> {
         if planes > self.leaper.forest.planes() {
-            let kernel = Self::kernel(&self.spec, planes, self.leaper.forest.budget)?;
+            let kernel = Self::kernel(&self.spec, planes, self.leaper.forest.budget, self.vectors)?;
             let mut forest = Forest::new(planes, self.leaper.forest.budget);
             for root in self
                 .recent

@@ -15,6 +15,7 @@ use fearless_simd::{Level, dispatch, u32x8};
 
 use super::lookup::Lookup;
 use crate::engine::circuit::{self, Circuit, sum_of_three};
+use crate::engine::cpu::Vectors;
 use crate::life::tree::{LEAF, MOST_PLANES, Rows};
 use crate::life::{Method, Rule, Table};
 
@@ -56,10 +57,10 @@ pub struct Gates {
 impl Kernel {
     /// There is none for a long range, which would outrun the square. It may take an eighth as much
     /// again as the world's `budget`.
-    pub fn new(rule: &Rule, planes: usize, budget: u64) -> Option<Self> {
+    pub fn new(rule: &Rule, planes: usize, budget: u64, Vectors(level): Vectors) -> Option<Self> {
         Some(match rule.method() {
-            _ if rule.is_life() && planes == 1 => Self::Life(Level::new()),
-            Method::Circuit(table) => Self::Gates(Level::new(), Gates::new(table, rule.states())),
+            _ if rule.is_life() && planes == 1 => Self::Life(level),
+            Method::Circuit(table) => Self::Gates(level, Gates::new(table, rule.states())),
             Method::Lookup(diagram) => {
                 Self::Lookup(Lookup::new(diagram.clone(), planes, budget / 8).into())
             }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::device::Gpu;
 use crate::engine::verify::compare;
 use crate::engine::{
-    Ages, Change, Detail, EngineChoice, EngineKind, Raster, Runtime, Sample, Universe,
+    Ages, Change, Detail, EngineChoice, EngineKind, Raster, Runtime, Sample, Universe, Vectors,
 };
 use crate::error::Error;
 use crate::executor::Blocking;
@@ -57,11 +57,21 @@ fn random_rules_of_every_family_match_the_reference_at_even_and_odd_generations(
     ];
     rules.push(format!("MAPA{}", (1..86).map(|_| rng.alphanumeric()).collect::<String>()));
     for rule in rules {
-        let mut worlds = [runtime(Ages::Off), Runtime::reference(Ages::Off)]
-            .map(|runtime| world(&runtime, &rule, soup(20, 1)));
+        let mut reference = world(&Runtime::reference(Ages::Off), &rule, soup(20, 1));
+        let at_width = |vectors| {
+            (vectors, world(&Runtime { vectors, ..runtime(Ages::Off) }, &rule, soup(20, 1)))
+        };
+        let mut worlds = Vec::from_iter(Vectors::available().into_iter().map(at_width));
         for jump in [1, 3, 49, 2, 9, 65] {
-            worlds.iter_mut().for_each(|universe| universe.advance(jump).unwrap());
-            assert_eq!(compare(&worlds[0], &worlds[1]).block().unwrap(), None, "{rule}");
+            reference.advance(jump).unwrap();
+            for (vectors, universe) in &mut worlds {
+                universe.advance(jump).unwrap();
+                assert_eq!(
+                    compare(universe, &reference).block().unwrap(),
+                    None,
+                    "{rule}, {vectors}"
+                );
+            }
         }
     }
 }

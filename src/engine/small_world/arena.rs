@@ -11,6 +11,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u32x8};
 
 use super::logic::{Generation, Logic, with_logic};
+use crate::engine::cpu::Vectors;
 use crate::engine::hashlife::Square;
 use crate::life::{Point, Rect, Rule};
 
@@ -153,9 +154,9 @@ pub struct Arena {
 
 impl Arena {
     /// There is none for a rule with more than two states, a long range or B0.
-    pub fn new(rule: &Rule) -> Option<Self> {
+    pub fn new(rule: &Rule, Vectors(level): Vectors) -> Option<Self> {
         Some(Self {
-            level: Level::new(),
+            level,
             logic: Logic::of(rule)?,
             layers: [Layer::new(), Layer::new()],
             used: [0; TILES],

@@ -32,7 +32,7 @@ impl Stepper {
             rule: rule.clone(),
             runtime: Runtime { ages: Ages::Off, ..runtime.clone() },
             effort: 0,
-            kernel: Kernel::new(rule, rule.planes(), runtime.budget),
+            kernel: Kernel::new(rule, rule.planes(), runtime.budget, runtime.vectors),
             blank: None,
             due: FxHashSet::default(),
         }

@@ -1,7 +1,7 @@
 //! Frees the squares of a forest that are no longer wanted.
 
 use super::forest::{Forest, NodeId};
-use super::planter::Tally;
+use super::planter::Counter;
 use crate::threads::Threads;
 
 impl<M: Default + Send + Sync> Forest<M> {
@@ -45,8 +45,8 @@ impl<M: Default + Send + Sync> Forest<M> {
         let mut owners = (0..).map(|plane| plane / planes);
         self.leaves.retain(|_| owners.next().is_some_and(|number| marks[1].has(number)));
         roots.into_iter().for_each(|root| *root = kept(*root));
-        self.node_count = Tally::new(self.nodes.len());
-        self.leaf_count = Tally::new(self.leaves.len() / planes);
+        self.node_count = Counter::new(self.nodes.len());
+        self.leaf_count = Counter::new(self.leaves.len() / planes);
         self.index_nodes(threads);
         self.index_leaves(threads);
     }

@@ -1,7 +1,7 @@
 //! The store of distinct squares.
 
 use super::index::{Company, Index, Vacancy, mix};
-use super::planter::Tally;
+use super::planter::Counter;
 use super::words::Words;
 use crate::error::{Error, Result};
 use crate::threads::Threads;
@@ -81,11 +81,11 @@ pub struct Forest<M = ()> {
     /// Those that are not in use are blank. They lie beyond the count, or a thread has claimed
     /// them.
     pub(super) nodes: Vec<Node<M>>,
-    pub(super) node_count: Tally,
+    pub(super) node_count: Counter,
     pub(super) node_index: Index,
     /// Each leaf's planes in turn.
     pub(super) leaves: Vec<Words<4>>,
-    pub(super) leaf_count: Tally,
+    pub(super) leaf_count: Counter,
     pub(super) leaf_index: Index,
     planes: usize,
     /// The bytes beyond which an operation that can multiply nodes gives up.
@@ -113,10 +113,10 @@ impl<M: Default + Send + Sync> Forest<M> {
         // Number 0 is the empty square.
         Self {
             nodes: vec![Node::default()],
-            node_count: Tally::new(1),
+            node_count: Counter::new(1),
             node_index: empty_index(),
             leaves: vec![Words::default(); planes],
-            leaf_count: Tally::new(1),
+            leaf_count: Counter::new(1),
             leaf_index: empty_index(),
             planes,
             budget,

@@ -6,6 +6,8 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use crossbeam_utils::CachePadded;
+
 use super::forest::{Forest, Node, NodeId, Rows, hash_of_leaf, hash_of_node, is_blank};
 use super::index::Company;
 use super::words::Words;
@@ -15,12 +17,11 @@ use crate::threads::Threads;
 const CLAIM: usize = 64;
 
 /// How many numbers have been given out. It has a cache line to itself, since threads write to it.
-#[repr(align(64))]
-pub(super) struct Tally(AtomicUsize);
+pub(super) struct Counter(CachePadded<AtomicUsize>);
 
-impl Tally {
+impl Counter {
     pub fn new(count: usize) -> Self {
-        Self(count.into())
+        Self(CachePadded::new(count.into()))
     }
 
     pub fn get(&self) -> usize {
@@ -42,7 +43,7 @@ impl Tally {
     }
 }
 
-impl Clone for Tally {
+impl Clone for Counter {
     fn clone(&self) -> Self {
         Self::new(self.get())
     }
