@@ -24,7 +24,8 @@ CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="-C target-feature=+simd128 -C lin
     cargo rustc --locked --lib --crate-type cdylib --profile web --target $target --no-default-features --features window \
     -- -C link-arg=--keep-section=target_features -C llvm-args=-inline-threshold=25
 cargo run --locked --manifest-path web/bind/Cargo.toml -- "$CARGO_TARGET_DIR/$target/web/emberlife.wasm" "$site"
-cp web/site/* "$site"
+cp web/site/* LICENSE-{APACHE,MIT} "$site"
+.ci/font-licences >"$site/LICENSE-FONTS"
 
 bytes=$(cat web/site/* "$site"/emberlife{.js,_bg.wasm} | gzip | wc -c)
 echo "Wrote $site: $((bytes)) bytes gzipped. Serve it over https, or from localhost."

@@ -1,5 +1,5 @@
-# Builds the program and its wheel for three systems, and the site, and checks each binary with --verify.
-# A tag such as v0.2.0 also makes a draft release of them.
+# Builds the program and its wheel for three systems, the sdist and the site, and checks each binary with --verify.
+# A tag such as v0.2.0 also makes a draft release of them, and puts the site on GitHub Pages.
 name: Release
 
 on:
@@ -20,15 +20,17 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # An older Ubuntu gives a binary that runs on more distributions.
-          - { os: ubuntu-22.04, name: linux-x86_64, features: default }
+          # Ubuntu is not the latest, since an older one gives a binary that runs on more distributions.
+          - { os: ubuntu-24.04, name: linux-x86_64, features: default }
+          - { os: ubuntu-24.04-arm, name: linux-aarch64, features: default }
           - { os: windows-latest, name: windows-x86_64, features: static-dxc }
           - { os: macos-latest, name: macos-aarch64, features: default }
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: dtolnay/rust-toolchain@stable
       - run: cargo build --locked --release --features ${{ matrix.features }}
+      - run: .ci/font-licences >LICENSE-FONTS
 
       # Windows has a software adapter of its own, and the macOS runner has Metal.
       - if: runner.os == 'Linux'
@@ -43,6 +45,14 @@ jobs:
           mkdir dist "$FOLDER"
           cp "target/release/emberlife$SUFFIX" "target/release/emberlife-window$SUFFIX" "$FOLDER"
           cp -R README.md LICENSE-* docs "$FOLDER"
+          if [[ $RUNNER_OS == macOS ]]; then
+            contents=$FOLDER/emberlife.app/Contents
+            mkdir -p "$contents/MacOS" "$contents/Resources"
+            mv "$FOLDER/emberlife-window" "$contents/MacOS"
+            cp assets/Info.plist "$contents"
+            cp LICENSE-* "$contents/Resources"
+            codesign --force --sign - "$FOLDER/emberlife.app"
+          fi
           if [[ $RUNNER_OS == Windows ]]; then
             7z a "dist/$FOLDER.zip" "$FOLDER"
           else
@@ -53,22 +63,25 @@ jobs:
         run: |
           cargo install --locked cargo-deb
           cargo deb --no-build --output dist/
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
-          name: ${{ matrix.name }}
+          name: download-${{ matrix.name }}
           path: dist
 
   wheel:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-latest, windows-latest, macos-latest]
+        os: [ubuntu-latest, ubuntu-24.04-arm, windows-latest, macos-latest]
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.10"
+      - uses: dtolnay/rust-toolchain@stable
+      # maturin puts every LICENSE file into the wheel.
+      - run: .ci/font-licences >LICENSE-FONTS
       - uses: PyO3/maturin-action@v1
         with:
           args: --release --out dist
@@ -78,15 +91,34 @@ jobs:
           python -m pip install dist/*.whl
           python -c 'import emberlife; assert emberlife.Pattern("acorn")[5206].population == 633'
           emberlife identify glider
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
-          name: wheel-${{ matrix.os }}
+          name: download-wheel-${{ matrix.os }}
+          path: dist
+
+  sdist:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+      - uses: dtolnay/rust-toolchain@stable
+      - uses: PyO3/maturin-action@v1
+        with:
+          command: sdist
+          args: --out dist
+      - name: Install it and use it
+        run: |
+          python3 -m venv "$RUNNER_TEMP/venv"
+          "$RUNNER_TEMP/venv/bin/pip" install dist/*.tar.gz
+          "$RUNNER_TEMP/venv/bin/emberlife" identify glider
+      - uses: actions/upload-artifact@v7
+        with:
+          name: download-sdist
           path: dist
 
   site:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: dtolnay/rust-toolchain@stable
         with:
           targets: wasm32-unknown-unknown
@@ -94,21 +126,36 @@ jobs:
           web/build.sh emberlife-site
           mkdir dist
           tar -czf dist/emberlife-site.tar.gz emberlife-site
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
-          name: site
+          name: download-site
           path: dist
+      - uses: actions/upload-pages-artifact@v5
+        with:
+          path: emberlife-site
+
+  pages:
+    if: github.ref_type == 'tag'
+    needs: site
+    runs-on: ubuntu-latest
+    permissions:
+      id-token: write
+      pages: write
+    environment: github-pages
+    steps:
+      - uses: actions/deploy-pages@v5
 
   draft:
     if: github.ref_type == 'tag'
-    needs: [program, wheel, site]
+    needs: [program, wheel, sdist, site]
     runs-on: ubuntu-latest
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           path: dist
+          pattern: download-*
           merge-multiple: true
       - run: gh release create "$GITHUB_REF_NAME" dist/* --draft --repo "$GITHUB_REPOSITORY"
         env:
