@@ -295,10 +295,11 @@ impl Identity {
         let range = |(least, most): (u64, u64)| {
             if least == most { least.to_string() } else { format!("{least} to {most}") }
         };
+        let is_still = self.kind == Kind::StillLife;
         let changing = |figure: Option<f64>| {
-            figure.filter(|_| self.kind != Kind::StillLife).map(|figure| format!("{figure:.2}"))
+            if is_still { None } else { figure.map(|figure| format!("{figure:.2}")) }
         };
-        let modulus = self.modulus.filter(|_| self.kind != Kind::StillLife);
+        let modulus = if is_still { None } else { self.modulus };
         let facts = [
             ("name", self.name.map(String::from)),
             ("apgcode", self.apgcode.clone()),

@@ -105,7 +105,10 @@ impl Group {
     /// How the groups repeat as a whole, if they have one velocity and a period that can be
     /// counted.
     pub fn common_repeat(groups: &[Group]) -> Option<Repeat> {
-        let first = &groups.first().filter(|_| Self::have_one_velocity(groups))?.orbit;
+        if !Self::have_one_velocity(groups) {
+            return None;
+        }
+        let first = &groups[0].orbit;
         let period =
             groups.iter().map(|group| group.orbit.period()).try_fold(1, least_common_multiple)?;
         let laps = i128::from(period / first.period());
@@ -216,9 +219,10 @@ pub fn take_apart(lab: &mut Lab, cells: &Shape, generation: u64) -> Result<Optio
                 continue;
             }
             pieces += 1;
-            let Some(neighbour) = take_neighbour(&cluster, &mut waiting, &mut groups)
-                .filter(|_| pieces < MOST_PIECES)
-            else {
+            if pieces == MOST_PIECES {
+                return Ok(None);
+            }
+            let Some(neighbour) = take_neighbour(&cluster, &mut waiting, &mut groups) else {
                 return Ok(None);
             };
             waiting.push(cluster.iter().chain(neighbour.iter()).copied().collect());

@@ -89,7 +89,10 @@ impl Torus {
     pub fn displacement(self, from: &Cells, to: &Cells, reach: u64) -> Option<Point> {
         let from = self.listed(from);
         let to = self.listed(to);
-        let &anchor = from.first().filter(|_| from.len() == to.len())?;
+        if from.len() != to.len() {
+            return None;
+        }
+        let &anchor = from.first()?;
         // Going further only comes round to the same places.
         let furthest = self.height.map_or(i64::MAX, |height| height.max(self.width));
         let reach = reach.min(furthest as u64) as i64;

@@ -44,9 +44,10 @@ impl Samples {
 /// Copies those of a tile's samples that lie in the raster.
 fn place(all: &mut [Sample], raster: Raster, pos: TilePos, samples: &[Sample]) {
     let own = Raster::covering(pos.rect(), raster.level).blocks;
-    let Some(seen) = own.intersection(raster.blocks).filter(|_| !samples.is_empty()) else {
+    let Some(seen) = own.intersection(raster.blocks) else { return };
+    if samples.is_empty() {
         return;
-    };
+    }
     let width = seen.width() as usize;
     for row in 0..seen.height() {
         let first = seen.min.offset(0, row);

@@ -71,7 +71,10 @@ impl Folders {
 
     /// Where the user may put something. A browser has no such place.
     fn for_user(&self, name: &str) -> Option<PathBuf> {
-        Some(self.config.as_ref().filter(|_| !crate::IN_BROWSER)?.join(name))
+        if crate::IN_BROWSER {
+            return None;
+        }
+        Some(self.config.as_ref()?.join(name))
     }
 
     pub fn tour(&self) -> Option<PathBuf> {

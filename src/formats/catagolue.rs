@@ -15,7 +15,10 @@ fn path(text: &str) -> Option<&str> {
     let text = text.trim();
     let bare = text.strip_prefix("https://").or(text.strip_prefix("http://")).unwrap_or(text);
     let path = HOSTS.iter().find_map(|host| bare.strip_prefix(host)?.strip_prefix('/'))?;
-    path.split(['?', '#']).next().filter(|_| !text.contains(char::is_whitespace))
+    if text.contains(char::is_whitespace) {
+        return None;
+    }
+    path.split(['?', '#']).next()
 }
 
 pub fn is_address(text: &str) -> bool {

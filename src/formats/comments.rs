@@ -159,7 +159,7 @@ impl Comments {
             self.position_line = line;
         }
         if has_generation {
-            self.generation_line = line.filter(|_| position.is_none());
+            self.generation_line = if position.is_none() { line } else { None };
         }
         Ok(())
     }

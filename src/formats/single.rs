@@ -203,10 +203,10 @@ fn read_body(reader: &mut Reader) -> Result<Option<&'static str>> {
     if reader.options.cell_size.is_some() {
         reader.warnings.push("--cell-size has no effect, since this is no picture".into());
     }
-    let own = reader
-        .rules
-        .carried(&reader.spec.rule.to_string())
-        .filter(|_| reader.spec.rule.file().is_some());
+    let own = match reader.spec.rule.file() {
+        Some(_) => reader.rules.carried(&reader.spec.rule.to_string()),
+        None => None,
+    };
     let is_unused = |rule: &&RuleText| {
         rule.source == reader.name && own.is_none_or(|own| own.first_line != rule.first_line)
     };
@@ -218,7 +218,9 @@ fn read_body(reader: &mut Reader) -> Result<Option<&'static str>> {
         Body::MCell => Some("its MCell settings"),
         _ => None,
     };
-    if let Some(rule) = unused.filter(|_| reader.options.rule.is_none()) {
+    if let Some(rule) = unused
+        && reader.options.rule.is_none()
+    {
         let cause = match rule.only_dresses() {
             true => "it has no @TABLE or @TREE".into(),
             false => format!("the pattern's rule is {}", reader.spec.rule),

@@ -163,9 +163,10 @@ impl Pattern {
 
     /// The pattern without marks that change nothing, as it is studied.
     pub(crate) fn bare(&self) -> Cow<'_, Pattern> {
-        self.unmarked()
-            .filter(|_| !self.has_walls())
-            .map_or(Cow::Borrowed(self), |(live, _)| Cow::Owned(live))
+        match self.unmarked() {
+            Some((live, _)) if !self.has_walls() => Cow::Owned(live),
+            _ => Cow::Borrowed(self),
+        }
     }
 
     /// Whether some cell is the one mark that changes what live cells do.

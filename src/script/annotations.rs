@@ -263,7 +263,7 @@ impl Annotations {
         let numbers = Vec::from_iter(std::iter::from_fn(|| arguments.optional_number()));
         let (points, rest) = numbers.as_chunks();
         let zoom = rest.first().copied().and_then(as_zoom);
-        let Some(zoom) = zoom.filter(|_| corners.contains(&points.len())) else {
+        let (Some(zoom), true) = (zoom, corners.contains(&points.len())) else {
             return Err(Error::invalid(format!("needs {wanted}")));
         };
         arguments.takes("FIXED");

@@ -172,7 +172,10 @@ impl Colours {
     /// The colours that the script's own commands give. Two states may go by their numbers.
     fn custom(&self, rule: &Rule) -> Shades {
         let mut shades = self.custom;
-        for &(state, colour) in self.states.iter().filter(|_| !rule.is_coloured_by_state()) {
+        if rule.is_coloured_by_state() {
+            return shades;
+        }
+        for &(state, colour) in &self.states {
             match state {
                 0 => shades.background = Some(colour),
                 1 => shades.alive[0] = Some(colour),

@@ -76,8 +76,8 @@ impl Director {
         let mut times =
             Vec::from_iter(paused.map(|frame| Time { held: frame as f64 / rate, ..arrival }));
         let departure = Time { held: f64::INFINITY, ..arrival };
-        let Some([steps, generations]) = self.show.speed(departure).filter(|_| self.keeps_time)
-        else {
+        let speed = if self.keeps_time { self.show.speed(departure) } else { None };
+        let Some([steps, generations]) = speed else {
             times.push(departure);
             return times;
         };

@@ -233,7 +233,8 @@ impl Show {
         let mut expanded = String::new();
         let mut letters = text.chars();
         while let Some(letter) = letters.next() {
-            let value = match letters.clone().next().filter(|_| letter == '#') {
+            let code = if letter == '#' { letters.clone().next() } else { None };
+            let value = match code {
                 Some('G' | 'H') => grouped(caption.generation),
                 Some('I' | 'J') => grouped(caption.generation.saturating_sub(self.first)),
                 Some('P') => grouped(caption.population),

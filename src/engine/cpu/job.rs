@@ -169,7 +169,7 @@ impl Pass<'_> {
             self.tiles.map.links[job.slot.index()].inside.map(usize::from);
         let is_at_edge = [left, top, right, bottom] != [0, 0, ROWS, ROWS];
         let inside = is_at_edge.then(|| Box::new(Frame::rectangle(left..right, top..bottom)));
-        let walls = inside.as_deref().filter(|_| self.tiles.map.topology.has_walls());
+        let walls = if self.tiles.map.topology.has_walls() { inside.as_deref() } else { None };
         if let Kernel::Lookup(_) = self.kernel {
             scratch.lookup.get_or_insert_with(|| Lookup::new().into()).begin(&scratch.cells);
         }

@@ -292,10 +292,12 @@ impl Atlas {
             // Without ages a tile is freed before its countdowns have drained. They are cleared, or
             // the slot's next tile would inherit them.
             let blank = AgedTile::default();
-            for slots in idle.chunks(256).filter(|_| !aged) {
-                self.textures
-                    .write(&self.gpu, &Vec::from_iter(slots.iter().map(|&slot| (slot, &blank))))
-                    .await?;
+            if !aged {
+                for slots in idle.chunks(256) {
+                    self.textures
+                        .write(&self.gpu, &Vec::from_iter(slots.iter().map(|&slot| (slot, &blank))))
+                        .await?;
+                }
             }
         }
         idle.into_iter().for_each(|slot| self.map.remove(slot));

@@ -82,10 +82,10 @@ impl Autotuner {
 
     /// The layout that the next slice of a large job should time.
     pub fn next_to_time(&self) -> Option<WorkgroupLayout> {
-        self.layouts
-            .get(self.timings.len() / TIMINGS)
-            .copied()
-            .filter(|_| !self.is_over && self.wait.is_zero())
+        if self.is_over || !self.wait.is_zero() {
+            return None;
+        }
+        self.layouts.get(self.timings.len() / TIMINGS).copied()
     }
 
     /// Counts the time of a large job's slice towards the wait.
@@ -100,7 +100,9 @@ impl Autotuner {
         }
         self.timings.push((layout, time.as_secs_f64() / tiles.max(1) as f64));
         let best = self.timings.iter().min_by(|a, b| a.1.total_cmp(&b.1));
-        if let Some(&(winner, _)) = best.filter(|_| self.next_to_time().is_none()) {
+        if let Some(&(winner, _)) = best
+            && self.next_to_time().is_none()
+        {
             self.choose(winner);
             if let Some(cache) = TUNING_CACHE.get() {
                 cache.record(&self.adapter, winner);

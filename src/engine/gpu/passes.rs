@@ -174,7 +174,9 @@ impl PassStepper {
             }
             None => self.run_batches(atlas, plan, &shaders).await?,
         };
-        if let Some((work, tiles)) = self.timing.take().filter(|_| is_timed) {
+        if let Some((work, tiles)) = self.timing.take()
+            && is_timed
+        {
             Autotuner::with(atlas.gpu(), |tuner| {
                 tuner.record(layout, work.most, tiles);
                 tuner.note_slice(started.elapsed());

@@ -55,8 +55,10 @@ impl Transfer {
             Vec::from_iter(slots.iter().flat_map(|slot| slot.0 * each..(slot.0 + 1) * each))
         };
         transfer.cells = transfer.add(atlas.cells.front(), &pages(atlas.planes), 4);
-        let ages = atlas.ages.iter().flatten().filter(|_| ages.is_on());
-        transfer.ages = ages.map(|texture| transfer.add(texture, &pages(1), 1)).collect();
+        if ages.is_on() {
+            let textures = atlas.ages.iter().flatten();
+            transfer.ages = textures.map(|texture| transfer.add(texture, &pages(1), 1)).collect();
+        }
         transfer
     }
 
@@ -116,9 +118,10 @@ impl Transfer {
                 words[place.row(0, row)..][..ROW_WORDS].copy_from_slice(bits);
             }
         }
-        for (plane, countdown) in
-            tile.countdown.planes().iter().enumerate().filter(|_| !self.ages.is_empty())
-        {
+        if self.ages.is_empty() {
+            return;
+        }
+        for (plane, countdown) in tile.countdown.planes().iter().enumerate() {
             for (row, bits) in rows(&to_texels(countdown)) {
                 for (word, start) in self.age_rows(index, plane, row).into_iter().enumerate() {
                     let texels = words[start..].iter_mut().zip(bits.chunks_exact(4));

@@ -105,7 +105,9 @@ impl HashLife {
         self.reach = EVEN_JUMP.ilog2();
         self.recent = RecentRoots::default();
         self.replace_root(root, Root { id: NodeId::EMPTY, ..root });
-        if let Some(countdowns) = world.countdowns.as_ref().filter(|_| self.ages.is_on()) {
+        if let Some(countdowns) = &world.countdowns
+            && self.ages.is_on()
+        {
             self.recent.mark(generation, &self.spec, root).countdowns =
                 Some(Arc::new(countdowns.clone()));
         }
@@ -213,12 +215,12 @@ impl HashLife {
         };
         // An alternating rule leaps only from even generations.
         let is_even = !self.spec.rule.alternates() || self.generation.is_multiple_of(2);
-        match self.recent.0.front().filter(is_whole).filter(|_| is_long && is_even) {
-            Some(mark) => {
+        match self.recent.0.front().filter(is_whole) {
+            Some(mark) if is_long && is_even => {
                 self.origin = mark.generation;
                 (mark.generation, mark.root)
             }
-            None => (self.generation, self.root),
+            _ => (self.generation, self.root),
         }
     }
 

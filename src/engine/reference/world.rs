@@ -100,7 +100,8 @@ impl Reference {
         for y in rect.min.y..rect.max.y + 1 {
             for x in rect.min.x..rect.max.x + 1 {
                 let seen = Point::new(x, y);
-                let source = wrap(&self.spec.grid, seen).filter(|_| visible.contains(seen));
+                let source =
+                    if visible.contains(seen) { wrap(&self.spec.grid, seen) } else { None };
                 states.push(source.map_or(0, |p| {
                     let at = corner(p);
                     if recent_corner != Some(at) {

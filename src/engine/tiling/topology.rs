@@ -69,7 +69,8 @@ impl Topology {
         let wraps = self.grid.edges() == Edges::WRAP && !self.has_seams();
         pos.around().map(|other| match self.rect.intersection(other.rect()) {
             Some(_) => Some(other),
-            None => self.grid.source(other.origin()).filter(|_| wraps).map(Point::tile),
+            None if wraps => self.grid.source(other.origin()).map(Point::tile),
+            None => None,
         })
     }
 

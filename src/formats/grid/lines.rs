@@ -28,7 +28,8 @@ pub fn symbol(value: &str) -> Option<char> {
     }
     let word = value.to_ascii_lowercase();
     // A number needs a point or an exponent, since `01` and `000` are cells joined together.
-    match (word.as_str(), word.parse::<f64>().ok().filter(|_| word.contains(['.', 'e']))) {
+    let number = if word.contains(['.', 'e']) { word.parse::<f64>().ok() } else { None };
+    match (word.as_str(), number) {
         ("false" | "dead", _) | (_, Some(0.0)) => Some('0'),
         ("true" | "live" | "alive", _) | (_, Some(1.0)) => Some('1'),
         _ => None,
@@ -88,8 +89,9 @@ pub fn is_hash_row(text: &Text) -> bool {
 pub fn size(text: &Text) -> Option<Vec<u64>> {
     let mut lines = text.lines();
     let line = lines.next()?;
-    let side =
-        |word: &str| word.trim_end_matches(".0").parse().ok().filter(|_| !word.starts_with('0'));
+    let side = |word: &str| {
+        if word.starts_with('0') { None } else { word.trim_end_matches(".0").parse().ok() }
+    };
     let sides: Vec<u64> =
         values(&line.replace(['x', 'X'], " ")).take(3).map(side).collect::<Option<_>>()?;
     let (cells, count) = tally(&line);

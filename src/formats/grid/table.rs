@@ -74,11 +74,13 @@ impl RowTable {
             // As in `np.array(` and `dtype=int)`.
             let is_code = (opens || self.open_brackets == 0) && part.contains(['(', ')', ':']);
             let has_quotes = part.contains(['"', '\'']);
-            for value in values(part).filter(|_| !is_code) {
-                let is_string = has_quotes && symbol(value).is_none();
-                self.add_value(value, is_string)?;
-                if is_string {
-                    self.end_row();
+            if !is_code {
+                for value in values(part) {
+                    let is_string = has_quotes && symbol(value).is_none();
+                    self.add_value(value, is_string)?;
+                    if is_string {
+                        self.end_row();
+                    }
                 }
             }
             self.open_brackets =

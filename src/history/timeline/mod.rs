@@ -313,9 +313,10 @@ impl Timeline {
             let event = self.log.get(*id);
             event.parent == Some(goal.event) && event.generation == goal.generation
         });
-        if let Some(first) = first.filter(|_| {
-            goal.generation == self.universe.generation() && self.universe.takes_patches()
-        }) {
+        if let Some(first) = first
+            && goal.generation == self.universe.generation()
+            && self.universe.takes_patches()
+        {
             self.universe.hold_to(Budget::Replay);
             for (_, patch) in self.patches.split_off(first).into_iter().rev() {
                 self.universe.revert(patch).await?;

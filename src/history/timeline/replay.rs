@@ -180,8 +180,10 @@ impl Timeline {
     /// its ages.
     pub(in crate::history) fn replay_start(&self) -> Option<Checkpoint> {
         // The engine counts pastes among its changes, and the log does not have them.
-        let start = self.universe.replay_start().filter(|_| self.pastes.is_empty());
-        let ReplayStart { world, generation, changes } = start?;
+        if !self.pastes.is_empty() {
+            return None;
+        }
+        let ReplayStart { world, generation, changes } = self.universe.replay_start()?;
         Some(Checkpoint {
             moment: Moment { event: self.log.lineage(self.applied).nth(changes)?, generation },
             world,

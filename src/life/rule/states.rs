@@ -76,9 +76,9 @@ impl Rule {
         match self.transition() {
             Transition::Marked(marked) => marked.marks.name(state),
             Transition::File(file) => file.names.get(usize::from(state))?.as_deref(),
+            _ if self.states() == 2 => None,
             Transition::Table(_) | Transition::Ranged(_) => {
                 Some(["dead", "live", "dying"][usize::from(state.min(2))])
-                    .filter(|_| self.states() > 2)
             }
         }
     }

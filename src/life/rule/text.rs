@@ -40,9 +40,9 @@ fn marked(text: &str) -> Option<Result<Rule>> {
         end.eq_ignore_ascii_case(marks.suffix()).then_some((base, marks))
     })?;
     Some(match notation::parse_near(base) {
-        Ok((rule, near)) => match rule.table().filter(|_| rule.states() == 2) {
-            Some(table) => Rule::marked(table, near, marks),
-            None => rule.with_marks(Some(marks)),
+        Ok((rule, near)) => match rule.table() {
+            Some(table) if rule.states() == 2 => Rule::marked(table, near, marks),
+            _ => rule.with_marks(Some(marks)),
         },
         Err(_) if !names::is_meant_as_notation(base) => names::find(base)?.with_marks(Some(marks)),
         Err(_) => notation::parse(base).and_then(|rule| rule.with_marks(Some(marks))),

@@ -302,7 +302,7 @@ impl RangedStepper {
         let all = round.slots.len() as u32;
         let cells =
             |side: Side| BindingResource::TextureView(&atlas.textures().cells.texture(side).view);
-        let ages = atlas.textures().ages.as_ref().filter(|_| slice.ages.is_on());
+        let ages = if slice.ages.is_on() { atlas.textures().ages.as_ref() } else { None };
         // Textures and the parity of the generation both take turns, so there are two sets of
         // dispatches.
         let turns = [0, 1].map(|turn: usize| {
@@ -315,7 +315,7 @@ impl RangedStepper {
             ];
             // square.wgsl has its rule compiled in, and binds neither list.
             let terms =
-                [&self.spans, &self.intervals].into_iter().filter(|_| form.square.is_none());
+                if form.square.is_none() { vec![&self.spans, &self.intervals] } else { Vec::new() };
             let counting = [&stages.parameters[turn]].into_iter().chain(terms).chain([
                 &round.jobs,
                 &round.sheets,

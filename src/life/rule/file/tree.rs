@@ -72,12 +72,12 @@ fn read_node(
     entries: &mut Vec<u32>,
 ) -> Result<usize> {
     let numbers: Vec<usize> = line.split_whitespace().map(number).collect::<Result<_>>()?;
-    let Some((&depth, children)) = numbers.split_first().filter(|_| numbers.len() == states + 1)
-    else {
+    if numbers.len() != states + 1 {
         return Err(Error::invalid(format!(
             "a node is its depth and then {states} numbers, one for each state"
         )));
-    };
+    }
+    let (depth, children) = (numbers[0], &numbers[1..]);
     if !(1..=neighbours + 1).contains(&depth) {
         return Err(Error::invalid(format!("a node's depth is 1 to {}", neighbours + 1)));
     }
