@@ -193,6 +193,13 @@ impl SharedState {
         std::mem::replace(&mut self.dialog, dialog)
     }
 
+    /// Takes away a script's prompt that nothing waits for any more.
+    pub(super) fn close_prompt(&mut self) {
+        if matches!(self.dialog, Some(Dialog::Prompt(_))) {
+            self.show(None);
+        }
+    }
+
     pub(super) fn ask(
         &mut self,
         title: &'static str,

@@ -1,16 +1,14 @@
 //! Each command, and where it is carried out.
 
-use super::studying;
+use super::drawing::Pen;
 use super::time::Trip;
-use super::{drawing, editing, files, forecasting, looking, painting, parts, pasting};
-use super::{recovery, rules, scripts, time};
+use super::{drawing, editing, files, forecasting, golly, looking, painting, parts, pasting};
+use super::{recovery, rules, scripts, studying, time};
 use crate::control::command::Command;
 use crate::control::document::{Document, Phase, Trigger};
 use crate::control::effect::{Effect, JobKind, Origin, Request};
-use crate::control::shared::{SharedState, TabChange};
-
-use super::drawing::Pen;
 use crate::control::links;
+use crate::control::shared::{SharedState, TabChange};
 use crate::error::{Error, Result};
 use crate::files::recipe::Recipe;
 use crate::life::{Pattern, Point};
@@ -40,7 +38,7 @@ pub fn accept(doc: &mut Document, shared: &mut SharedState, command: Command) {
         return;
     }
     if doc.is_paused_by(&command) && !doc.is_behind() {
-        return time::pause(doc);
+        return time::pause(&mut doc.world, &mut doc.clock, &mut doc.queue, &doc.samples);
     }
     let travels = matches!(command, Command::GoTo(_) | Command::Reset);
     let supersedes = command.leaves_world() || travels;
@@ -91,10 +89,10 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
     if command.leaves_world() {
         recovery::keep_download(doc, shared);
     }
-    let status = doc.status();
+    let status = doc.world.status();
     let speed = doc.clock.playback.speed;
     let goal = status.goal;
-    let grid = status.spec.grid.rect();
+    let grid = status.grid();
     match command {
         Play if doc.editor.floating.is_some() => pasting::place(doc, shared),
         Play => doc.clock.trigger(Trigger::Toggle),
@@ -120,10 +118,10 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         }
         Hover(pointer) => doc.editor.hover(&mut doc.view, pointer),
         Fit => looking::fit(doc),
-        FitSelection => looking::fit_selection(doc)?,
-        LookAt(cell) => looking::look_at(doc, cell)?,
-        Look(at) => looking::look_from(doc, at),
-        PreviousView => looking::go_back(doc, shared),
+        FitSelection => looking::fit_selection(&mut doc.view, doc.editor.selection_in(grid)?),
+        LookAt(cell) => looking::look_at(&mut doc.view, &mut doc.editor, &status.spec.grid, cell)?,
+        Look(at) => doc.view.jump_to(at),
+        PreviousView => looking::go_back(&mut doc.view, shared),
         Follow => doc.view.follow ^= true,
         GridLines => {
             doc.view.grid_lines = !doc.shows_grid_lines();
@@ -148,9 +146,11 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         Scale(steps) => shared.preferences.settings.rescale(steps),
 
         SetTool(tool) => doc.editor.tool = tool,
-        NextState(by) => drawing::next_state(doc, shared, by),
-        SetState(state) => drawing::set_state(doc, state)?,
-        KeyboardEditing => drawing::toggle_cursor(doc),
+        NextState(by) => drawing::next_state(&mut doc.editor, &status.spec.rule, shared, by),
+        SetState(state) => doc.editor.set_state(state, &status.spec.rule)?,
+        KeyboardEditing => {
+            drawing::toggle_cursor(&mut doc.editor, &mut doc.view, &mut doc.clock, grid)
+        }
         Press(cell) => drawing::press(doc, shared, cell, Pen::Free),
         PressStraight(cell) => drawing::press(doc, shared, cell, Pen::Straight),
         Drag(cell) => drawing::drag(doc, cell),
@@ -203,11 +203,11 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         ToggleScripts => scripts::toggle(doc, shared),
         Identify => studying::study(doc, shared, JobKind::Identify)?,
         Census => studying::study(doc, shared, JobKind::Census)?,
-        RunScript(script) => super::golly::start(doc, shared, script)?,
+        RunScript(script) => golly::start(doc, shared, script)?,
         AnswerScript(text) => shared.requests.push((doc.id, Request::AnswerScript(text))),
-        ApplyScript(ending) => super::golly::apply(doc, *ending),
-        Search(soups) => studying::search(doc, shared, soups)?,
-        Find(cells) => studying::find(doc, cells),
+        ApplyScript(ending) => golly::apply(doc, *ending),
+        Search(soups) => studying::search(doc.id, status, shared, soups)?,
+        Find(cells) => studying::find(&mut doc.editor, &mut doc.view, grid, cells),
         SetNotes(notes) => scripts::set_notes(doc, shared, notes),
         OpenLink(text) => shared.effects.push(Effect::OpenLink(
             links::address(&text)
@@ -216,7 +216,7 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         Mark(name) => time::mark(doc, &name, None),
         MarkWithView(name) => time::mark(doc, &name, Some(doc.view.camera.at)),
         ReturnTo(name) => time::travel(doc, Trip::Snapshot(name)),
-        Unmark(name) => time::unmark(doc, name),
+        Unmark(name) => time::unmark(&mut doc.world, &mut doc.file, name),
 
         New(recipe) => files::open(doc, shared, Origin::Given(Pattern::default().into()), recipe),
         Open(path) if path.as_os_str() == "-" => {
@@ -231,15 +231,15 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         NextTab(by) => shared.tab_change = Some(TabChange::By(by)),
         ShowTab(id) => shared.tab_change = Some(TabChange::To(id)),
         CloseTab => {
-            studying::forget(doc, shared);
-            recovery::forget_autosave(doc, shared);
+            studying::forget(&mut doc.study, doc.id, shared);
+            recovery::forget_autosave(&mut doc.autosave, doc.id, shared);
             shared.tab_change = Some(TabChange::Close);
         }
         SetExport(export) => shared.export = Some(export),
         Save => files::save(doc, shared, None)?,
         SaveThen(next) => files::save(doc, shared, Some(*next))?,
         Write { path, what, replace } => files::write_named(doc, shared, path, what, replace)?,
-        Recover(true) => recovery::restore_next(doc, shared),
+        Recover(true) => files::restore_next(doc, shared),
         Recover(false) => shared.requests.push((doc.id, Request::DeleteOrphans)),
         Discarding(next) => execute(doc, shared, *next)?,
 
@@ -273,7 +273,7 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
             execute_guarded(doc, shared, Quit)?;
         }
         Quit => {
-            recovery::forget_autosave(doc, shared);
+            recovery::forget_autosave(&mut doc.autosave, doc.id, shared);
             doc.clock.trigger(Trigger::Quit);
         }
     }
@@ -284,7 +284,7 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
 /// notice, whatever the editor has begun, and running.
 fn cancel(doc: &mut Document, shared: &mut SharedState) {
     // Refusing a script's prompt stops the script.
-    super::golly::close_prompt(shared);
+    shared.close_prompt();
     if shared.show(None).is_some() {
         doc.file.after_save = None;
         if std::mem::take(&mut shared.orphans) > 0 {
@@ -301,7 +301,7 @@ fn cancel(doc: &mut Document, shared: &mut SharedState) {
     } else if shared.notice.take().is_none_or(|notice| !notice.is_error) {
         let was_editing = doc.editor.cancel();
         if !was_editing && doc.clock.phase == Phase::Run {
-            time::pause(doc);
+            time::pause(&mut doc.world, &mut doc.clock, &mut doc.queue, &doc.samples);
         }
     }
 }

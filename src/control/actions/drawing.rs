@@ -1,13 +1,13 @@
 //! What the left button and the cell cursor do.
 
-use super::editing::{apply, edit, grid};
+use super::editing::{apply, edit};
 use super::{painting, parts, pasting};
 use crate::control::command::{Command, Tool};
-use crate::control::document::{Document, Gesture, Trigger};
+use crate::control::document::{Clock, Document, Editor, Gesture, Trigger, View};
 use crate::control::shared::SharedState;
 use crate::engine::{Change, Universe};
-use crate::error::{Error, Result};
-use crate::life::{Point, Rect};
+use crate::error::Result;
+use crate::life::{Point, Rect, Rule};
 
 /// The view can jump in the middle of a stroke. The pen lifts rather than cover more cells than
 /// this.
@@ -15,20 +15,10 @@ const LONGEST_LINE: i64 = 1 << 20;
 
 const OUTSIDE: &str = "That is outside the grid";
 
-pub fn set_state(doc: &mut Document, state: u8) -> Result<()> {
-    let states = doc.status().spec.rule.states();
-    if u16::from(state) >= states {
-        return Err(Error::invalid(format!("this rule has only the states 0 to {}", states - 1)));
-    }
-    doc.editor.state = state;
-    Ok(())
-}
-
 /// Goes round the rule's states, which digits alone cannot all reach.
-pub fn next_state(doc: &mut Document, shared: &mut SharedState, by: i16) {
-    let rule = doc.status().spec.rule.clone();
-    doc.editor.state = (i16::from(doc.editor.state) + by).rem_euclid(rule.states() as i16) as u8;
-    shared.tell(format!("Drawing state {}", rule.describe_state(doc.editor.state)));
+pub fn next_state(editor: &mut Editor, rule: &Rule, shared: &mut SharedState, by: i16) {
+    editor.state = (i16::from(editor.state) + by).rem_euclid(rule.states() as i16) as u8;
+    shared.tell(format!("Drawing state {}", rule.describe_state(editor.state)));
 }
 
 /// Gives a cell the state in hand, or erases it if it has that already. `then` is told which.
@@ -45,12 +35,15 @@ pub fn toggle(doc: &mut Document, cell: Point, then: impl FnOnce(&mut Document, 
     edit(doc, flip, |doc, _, state| then(doc, state));
 }
 
-pub fn toggle_cursor(doc: &mut Document) {
-    let middle = doc.editor.cursor.is_none().then_some(doc.view.camera.at.centre);
-    doc.editor.place_cursor(middle, grid(doc));
-    if let Some(cursor) = doc.editor.cursor {
-        doc.clock.trigger(Trigger::Hold);
-        doc.view.reveal(cursor);
+/// Puts the cell cursor away, or brings it out in the middle of the view.
+pub fn toggle_cursor(editor: &mut Editor, view: &mut View, clock: &mut Clock, grid: Rect) {
+    if editor.cursor.is_some() {
+        editor.cursor = None;
+    } else {
+        let cursor = grid.nearest(view.camera.at.centre);
+        editor.cursor = Some(cursor);
+        clock.trigger(Trigger::Hold);
+        view.reveal(cursor);
     }
 }
 
@@ -69,7 +62,7 @@ pub fn press(doc: &mut Document, shared: &mut SharedState, cell: Point, pen: Pen
     let is_selected = doc.editor.selection.is_some_and(|rect| rect.contains(cell));
     match doc.editor.tool {
         Tool::Pan => {}
-        Tool::Pick | Tool::Fill if !grid(doc).contains(cell) => shared.tell(OUTSIDE),
+        Tool::Pick | Tool::Fill if !doc.status().grid().contains(cell) => shared.tell(OUTSIDE),
         Tool::Pick => painting::pick(doc, cell),
         Tool::Fill => painting::flood(doc, cell),
         Tool::Draw if doc.view.camera.at.zoom < 1.0 => shared.tell("Zoom in to draw"),
@@ -79,7 +72,7 @@ pub fn press(doc: &mut Document, shared: &mut SharedState, cell: Point, pen: Pen
         _ if is_selected && pen == Pen::Free => {
             doc.editor.gesture = Some(Gesture::Moving { anchor: cell })
         }
-        Tool::Draw if !grid(doc).contains(cell) => shared.tell(OUTSIDE),
+        Tool::Draw if !doc.status().grid().contains(cell) => shared.tell(OUTSIDE),
         Tool::Draw if pen == Pen::Straight => {
             doc.editor.gesture = Some(Gesture::Line { from: cell, to: cell })
         }
@@ -104,7 +97,7 @@ pub fn drag(doc: &mut Document, cell: Point) {
             });
         }
         Some(Gesture::Selecting { anchor }) => {
-            doc.editor.selection = Rect::spanning(anchor, cell).intersection(grid(doc))
+            doc.editor.selection = Rect::spanning(anchor, cell).intersection(doc.status().grid())
         }
         Some(Gesture::Moving { anchor }) => parts::drag(doc, cell.offset(-anchor.x, -anchor.y)),
         None => {}
@@ -120,7 +113,7 @@ pub fn release(doc: &mut Document) -> Result<()> {
         (Some(Gesture::Line { from, to }), _) => {
             let points = std::iter::once(from)
                 .chain(from.line_to(to))
-                .filter(|&point| grid(doc).contains(point))
+                .filter(|&point| doc.status().grid().contains(point))
                 .collect();
             apply(doc, Change::Draw { points, state: doc.editor.state }, |_, _| {});
         }
@@ -163,7 +156,7 @@ fn extend_stroke(doc: &mut Document, from: Point, to: Point, state: u8) {
         if !Rect::spanning(last, last).grown(LONGEST_LINE).contains(cell) {
             break;
         }
-        points.extend(last.line_to(cell).filter(|&point| grid(doc).contains(point)));
+        points.extend(last.line_to(cell).filter(|&point| doc.status().grid().contains(point)));
         last = cell;
         drags += 1;
     }

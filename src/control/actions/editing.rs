@@ -1,14 +1,13 @@
 //! Making an edit, and the edits that take the selection or the world as a whole.
 
-use super::time::mention_edits_set_aside;
 use crate::control::command::Command;
-use crate::control::document::Document;
+use crate::control::document::{Document, Status};
 use crate::control::shared::SharedState;
 
 use crate::engine::{Change, Universe};
 use crate::error::{Error, Result};
 use crate::executor::in_background;
-use crate::history::{EventId, Timeline};
+use crate::history::Timeline;
 use crate::life::{Cells, Marks, Point, Rect, RuleSpec, Soup};
 use crate::wording::grouped;
 
@@ -16,10 +15,6 @@ use crate::wording::grouped;
 const MOST_HANDLED: u64 = 1 << 25;
 
 const FILL_DENSITY: f64 = 0.5;
-
-pub(super) fn grid(doc: &Document) -> Rect {
-    doc.status().spec.grid.rect()
-}
 
 pub(super) async fn selected_cells(universe: &Universe, rect: Rect) -> Result<Cells> {
     if universe.population_near(rect) > MOST_HANDLED {
@@ -29,13 +24,6 @@ pub(super) async fn selected_cells(universe: &Universe, rect: Rect) -> Result<Ce
         )));
     }
     universe.cells_in(rect).await
-}
-
-/// Keeps the selection with the present edit. Returns that edit.
-pub(super) fn note_selection(doc: &mut Document) -> EventId {
-    let edit = doc.status().last_edit;
-    doc.editor.selections.extend(doc.editor.selection.map(|selection| (edit, selection)));
-    edit
 }
 
 /// Makes the change that `plan` works out, as a step for undo. An edit ends the tour.
@@ -58,13 +46,20 @@ fn edit_with<T: 'static>(
     then: impl FnOnce(&mut Document, &mut SharedState, T) + 'static,
 ) {
     let edits = doc.status().edits.clone();
-    note_selection(doc);
+    doc.editor.remember_selection(doc.status().last_edit);
     doc.lend(work, move |doc, shared, answer| {
         doc.clock.tour = None;
         shared.notice.take_if(|notice| notice.is_error);
         then(doc, shared, answer);
-        mention_edits_set_aside(doc, shared, &edits);
+        mention_edits_set_aside(doc.status(), shared, &edits);
     });
+}
+
+/// Says so if the present line of history lacks some of the edits that it had `before`.
+pub(super) fn mention_edits_set_aside(status: &Status, shared: &mut SharedState, before: &[u64]) {
+    if !status.edits.ends_with(before) {
+        shared.tell("Later edits were set aside. Undo (Ctrl+Z) brings them back.");
+    }
 }
 
 /// [`edit`], for a change that does not depend on the cells.
@@ -82,9 +77,12 @@ pub fn clear(doc: &mut Document, rect: Rect) {
 
 pub fn random_fill(doc: &mut Document) -> Result<()> {
     // With nothing selected, the fill covers a finite grid, or else the part in view.
-    let whole =
-        doc.status().spec.grid.finite_rect().or(doc.view.camera.visible().intersection(grid(doc)));
-    let rect = doc.editor.selection_in(grid(doc)).or_else(|error| whole.ok_or(error))?;
+    let whole = doc.status().spec.grid.finite_rect().or(doc
+        .view
+        .camera
+        .visible()
+        .intersection(doc.status().grid()));
+    let rect = doc.selection().or_else(|error| whole.ok_or(error))?;
     apply(
         doc,
         Change::Soup { rect, soup: Soup::new(FILL_DENSITY, Soup::fresh_seed())? },
@@ -97,7 +95,7 @@ pub fn set_spec(doc: &mut Document, spec: &RuleSpec) {
     apply(doc, Change::Rule(spec.clone()), |doc, shared| {
         shared.preferences.settings.remember_rule(&doc.status().spec.rule);
         // A smaller grid may have left the cursor outside.
-        doc.editor.place_cursor(doc.editor.cursor, grid(doc))
+        doc.editor.place_cursor(doc.editor.cursor, doc.status().grid())
     });
 }
 

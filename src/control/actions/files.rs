@@ -8,7 +8,8 @@ use crate::control::address::Address;
 use crate::control::command::{Command, Dialog, Tool};
 use crate::control::dialog::{PathUse, is_save_name};
 use crate::control::document::{
-    Document, Editor, File, Forecast, FrameSamples, Graph, Holds, Phase, TimelineSlot, Trigger,
+    Document, Editor, File, Forecast, FrameSamples, Graph, Holds, Phase, Queue, TimelineSlot,
+    Trigger, WorldSlot,
 };
 use crate::control::effect::{
     AfterOpen, Content, JobKind, OnDisk, Opening, Origin, Replace, Request, Writing, Written,
@@ -47,25 +48,36 @@ pub fn open(doc: &mut Document, shared: &mut SharedState, origin: Origin, recipe
         (Origin::Entry(id), _) => AfterOpen::Entry(id.clone()),
         _ => AfterOpen::Show,
     };
+    request_opening(doc, shared, origin, recipe, after_open);
+}
+
+fn request_opening(
+    doc: &mut Document,
+    shared: &mut SharedState,
+    origin: Origin,
+    recipe: Recipe,
+    after_open: AfterOpen,
+) {
     let runtime = doc.status().runtime.clone();
-    doc.await_reply(
-        shared,
-        Request::Open(Box::new(Opening { origin, recipe, runtime, after_open })),
-    );
+    let opening = Opening { origin, recipe, runtime, after_open };
+    doc.await_reply(shared, Request::Open(Box::new(opening)));
 }
 
 pub fn open_text(doc: &mut Document, shared: &mut SharedState, text: &str) -> Result<()> {
     let origin = Origin::Given(Source::Pattern(read_clipboard(doc, shared, text)?.into(), None));
     let is_paused = Address::in_link(text).is_some_and(|address| address.pause);
     let after_open = if is_paused { AfterOpen::Paused } else { AfterOpen::Show };
-    let opening = Opening {
-        origin,
-        recipe: Recipe::default(),
-        runtime: doc.status().runtime.clone(),
-        after_open,
-    };
-    doc.await_reply(shared, Request::Open(Box::new(opening)));
+    request_opening(doc, shared, origin, Recipe::default(), after_open);
     Ok(())
+}
+
+/// Opens the first of the worlds that a crash left behind. Each other follows in a new tab.
+pub fn restore_next(doc: &mut Document, shared: &mut SharedState) {
+    shared.orphans = shared.orphans.saturating_sub(1);
+    if shared.orphans > 0 {
+        doc.queue.waiting.push_front(Command::Recover(true));
+    }
+    open(doc, shared, Origin::Orphan, Recipe::default());
 }
 
 pub fn start_tour(
@@ -88,14 +100,7 @@ pub fn next_stop(doc: &mut Document, shared: &mut SharedState) {
 
 fn visit(doc: &mut Document, shared: &mut SharedState, touring: Touring) {
     let origin = Origin::Stop(touring.stop().clone());
-    let runtime = doc.status().runtime.clone();
-    let opening = Opening {
-        origin,
-        recipe: Recipe::default(),
-        runtime,
-        after_open: AfterOpen::Tour(touring),
-    };
-    doc.await_reply(shared, Request::Open(Box::new(opening)));
+    request_opening(doc, shared, origin, Recipe::default(), AfterOpen::Tour(touring));
 }
 
 pub fn take_world(
@@ -114,7 +119,7 @@ pub fn take_world(
         (false, false) => Holds::SomethingElse,
     };
     doc.view.suit(&timeline.universe().spec().rule);
-    studying::forget(doc, shared);
+    studying::forget(&mut doc.study, doc.id, shared);
     let earlier_worlds = doc.file.earlier_worlds + 1;
     doc.file = File { notes, path, holds, earlier_worlds, ..File::untitled(timeline.last_edit()) };
     doc.world = TimelineSlot::new(timeline);
@@ -129,14 +134,14 @@ pub fn take_world(
     doc.view.follow = false;
     doc.view.forget_earlier_views();
     doc.forecast = Forecast::default();
-    scripts::begin(doc, shared, show);
+    scripts::begin(&mut doc.script_state, &mut doc.clock, doc.world.status(), shared, show);
     if doc.script_state.show.script.autostart
         && !is_save
         && !matches!(after_open, AfterOpen::Paused)
     {
         doc.clock.phase = Phase::Run;
     }
-    note_file(doc, shared, file);
+    note_file(&mut doc.file, shared, file);
 
     // The tour does not clear away an error that may not have been read yet.
     let error = shared.notice.take().filter(|notice| notice.is_error);
@@ -148,7 +153,7 @@ pub fn take_world(
     }
     // The file of recovered work has become this document's autosave, so it must stay.
     if !matches!(after_open, AfterOpen::Recovered) {
-        recovery::forget_autosave(doc, shared);
+        recovery::forget_autosave(&mut doc.autosave, doc.id, shared);
     }
     match after_open {
         AfterOpen::Show | AfterOpen::Paused => {}
@@ -187,10 +192,10 @@ pub fn take_world(
     }
 }
 
-fn note_file(doc: &mut Document, shared: &mut SharedState, file: Option<OnDisk>) {
-    doc.file.version = file.as_ref().map(|file| file.version);
-    if let Some(file) = file {
-        shared.preferences.settings.remember(file.path);
+fn note_file(file: &mut File, shared: &mut SharedState, on_disk: Option<OnDisk>) {
+    file.version = on_disk.as_ref().map(|on_disk| on_disk.version);
+    if let Some(on_disk) = on_disk {
+        shared.preferences.settings.remember(on_disk.path);
     }
 }
 
@@ -266,9 +271,7 @@ fn write(
             Content::Text(what, serde_json::to_string(haul).map_err(Error::invalid)?)
         }
         PathUse::Graph => Content::Text(what, doc.graph.to_csv()),
-        PathUse::Selection => {
-            Content::Selection(doc.editor.selection_in(doc.status().spec.grid.rect())?)
-        }
+        PathUse::Selection => Content::Selection(doc.selection()?),
         _ if is_save_name(&path) => Content::Everything(record().into()),
         _ => Content::Pattern(doc.file.notes.clone()),
     };
@@ -278,7 +281,9 @@ fn write(
 }
 
 pub fn take_written(
-    doc: &mut Document,
+    file: &mut File,
+    queue: &mut Queue,
+    world: &WorldSlot,
     shared: &mut SharedState,
     writing: Writing,
     outcome: Result<Written>,
@@ -301,20 +306,21 @@ pub fn take_written(
         Written::AnimationExport => {
             shared.job = Some(Job { kind: JobKind::Animation, progress: 0.0 })
         }
-        Written::Saved { file, mut warnings } => {
+        Written::Saved { file: on_disk, mut warnings } => {
+            let status = world.status();
             // A download may have been cancelled, so a browser goes on autosaving these edits.
-            if IN_BROWSER && doc.has_unsaved_edits() {
-                doc.file.is_download = true;
+            if IN_BROWSER && !file.is_saved(status.last_edit) {
+                file.is_download = true;
             }
             let keeps_history = matches!(content, Content::Everything(_));
-            let keeps_edits = keeps_history || shows_all_edits(doc);
-            doc.file.holds = match (keeps_history, keeps_edits) {
+            let keeps_edits = keeps_history || shows_all_edits(world, file);
+            file.holds = match (keeps_history, keeps_edits) {
                 (true, _) => Holds::Everything,
-                (false, true) => Holds::Generation(doc.status().goal),
+                (false, true) => Holds::Generation(status.goal),
                 (false, false) => Holds::SomethingElse,
             };
             if keeps_edits {
-                doc.file.saved = Some((doc.status().last_edit, doc.file.marks));
+                file.saved = Some((status.last_edit, file.marks));
             } else {
                 warnings.push(
                     "Snapshots, and edits made at other generations, are kept only in .ember \
@@ -325,11 +331,11 @@ pub fn take_written(
             warnings
                 .insert(0, format!("{} {name}", if IN_BROWSER { "Downloaded" } else { "Saved" }));
             shared.tell(warnings.join("\n"));
-            doc.file.path = Some(path);
-            note_file(doc, shared, file);
+            file.path = Some(path);
+            note_file(file, shared, on_disk);
             // If the format left something out, this asks again.
-            if let Some(command) = doc.file.after_save.take() {
-                doc.queue.waiting.push_front(command);
+            if let Some(command) = file.after_save.take() {
+                queue.waiting.push_front(command);
             }
         }
     }
@@ -337,8 +343,8 @@ pub fn take_written(
 }
 
 /// Whether this generation's cells are all that there is to save.
-fn shows_all_edits(doc: &Document) -> bool {
-    let kept = doc.file.saved.map(|(edit, _)| edit);
-    doc.status().snapshots.is_empty()
-        && doc.world.timeline().is_some_and(|timeline| timeline.shows_edits_since(kept))
+fn shows_all_edits(world: &WorldSlot, file: &File) -> bool {
+    let kept = file.saved.map(|(edit, _)| edit);
+    world.status().snapshots.is_empty()
+        && world.timeline().is_some_and(|timeline| timeline.shows_edits_since(kept))
 }

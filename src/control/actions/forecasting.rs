@@ -1,14 +1,12 @@
 //! Keeping the world's outcome up to date while it is edited, and sweeping a ship across it.
 
-use std::time::Duration;
-
 use super::{parts, pasting};
 use crate::IN_BROWSER;
 use crate::analysis::budgets::DEFAULT_MAX;
 use crate::analysis::orbit::Lab;
 use crate::analysis::outcome::Outcome;
 use crate::analysis::sweep::{Gallery, Sweep};
-use crate::control::document::{Document, Pending, Situation, Trigger};
+use crate::control::document::{Document, Editor, PATIENCE, Pending, Situation, Status, Trigger};
 use crate::control::shared::SharedState;
 use crate::engine::Runtime;
 use crate::error::{Error, Result};
@@ -21,12 +19,9 @@ use crate::wording::grouped;
 /// A world of more cells than this is not copied at every edit.
 const MOST_CELLS: u128 = 200_000;
 
-/// The time that an answer may take. A browser has one thread, and stands still meanwhile.
-pub(super) const PATIENCE: Duration = Duration::from_millis(if IN_BROWSER { 300 } else { 5000 });
-
-fn check_size(doc: &Document) -> Result<()> {
-    let floating = doc.editor.floating.as_ref().map_or(0, |floating| floating.population());
-    if doc.status().population + floating <= MOST_CELLS {
+fn check_size(editor: &Editor, status: &Status) -> Result<()> {
+    let floating = editor.floating.as_ref().map_or(0, |floating| floating.population());
+    if status.population + floating <= MOST_CELLS {
         return Ok(());
     }
     let most = grouped(MOST_CELLS);
@@ -41,8 +36,7 @@ fn too_slow(error: Error) -> Error {
 }
 
 /// An empty pattern under the world's rule, at its generation.
-fn stage(doc: &Document) -> Pattern {
-    let status = doc.status();
+fn stage(status: &Status) -> Pattern {
     Pattern { spec: status.spec.clone(), generation: status.generation, ..Pattern::default() }
 }
 
@@ -68,7 +62,7 @@ pub fn refresh(doc: &mut Document, shared: &SharedState) {
         doc.forecast.gallery = None;
         doc.forecast.sweep = None;
     }
-    if let Err(error) = check_size(doc) {
+    if let Err(error) = check_size(&doc.editor, doc.status()) {
         doc.forecast.outcome = Some(Err(error.to_string()));
         return;
     }
@@ -121,11 +115,11 @@ async fn run_sweep(
 }
 
 pub fn sweep(doc: &mut Document, shared: &SharedState) -> Result<()> {
-    check_size(doc)?;
+    check_size(&doc.editor, doc.status())?;
     if doc.status().has_later_pastes {
         return Err(Error::invalid("the script has cells still to paste; run past those first"));
     }
-    let split = parts::split(doc)?;
+    let split = parts::split(&doc.editor, doc.status())?;
     doc.clock.trigger(Trigger::Hold);
     // Pausing changes the situation, which must not cost the gallery.
     doc.forecast.keeps_gallery = is_stale(doc, shared);
@@ -134,8 +128,8 @@ pub fn sweep(doc: &mut Document, shared: &SharedState) -> Result<()> {
         |doc, _, [ship, rest]: [Cells; 2]| {
             let runtime = doc.status().runtime.for_quick_study();
             let spec = RuleSpec { rule: doc.status().spec.rule.clone(), ..RuleSpec::default() };
-            let ship = Pattern { cells: ship, spec, ..stage(doc) };
-            let rest = Pattern { cells: rest, ..stage(doc) };
+            let ship = Pattern { cells: ship, spec, ..stage(doc.status()) };
+            let rest = Pattern { cells: rest, ..stage(doc.status()) };
             doc.forecast.gallery = None;
             doc.forecast.sweep = Some(Pending::start(async |progress| {
                 run_sweep(runtime, ship, rest, progress).await

@@ -3,8 +3,7 @@
 
 use std::path::PathBuf;
 
-use super::editing::grid;
-use crate::control::command::{Command, Dialog};
+use crate::control::command::Command;
 use crate::control::document::{Document, Trigger};
 use crate::control::effect::{Effect, JobKind, Request};
 use crate::control::report::{Errand, ScriptEnding};
@@ -20,20 +19,13 @@ pub fn start(doc: &mut Document, shared: &SharedState, script: PathBuf) -> Resul
     doc.lend(
         async move |timeline| timeline.pattern(&notes).await,
         move |doc, shared, world| {
-            let selection = doc.editor.selection_in(grid(doc)).ok();
+            let selection = doc.selection().ok();
             let errand = Errand { script, world, selection, name: doc.file.name().to_string() };
             shared.requests.push((doc.id, Request::RunScript(errand.into())));
             shared.job = Some(Job { kind: JobKind::Script, progress: 0.0 });
         },
     );
     Ok(())
-}
-
-/// Takes away a prompt that nothing waits for any more.
-pub fn close_prompt(shared: &mut SharedState) {
-    if matches!(shared.dialog, Some(Dialog::Prompt(_))) {
-        shared.show(None);
-    }
 }
 
 /// Gives the world what a script has made of its copy.
@@ -51,8 +43,9 @@ pub fn apply(doc: &mut Document, ending: ScriptEnding) {
         },
         move |doc, shared, ()| {
             doc.clock.tour = None;
-            doc.editor.selection = selection.and_then(|rect: Rect| rect.intersection(grid(doc)));
-            doc.editor.place_cursor(doc.editor.cursor, grid(doc));
+            doc.editor.selection =
+                selection.and_then(|rect: Rect| rect.intersection(doc.status().grid()));
+            doc.editor.place_cursor(doc.editor.cursor, doc.status().grid());
             shared.effects.extend(clipboard.map(Effect::Copy));
             doc.queue.waiting.extend(generation.map(Command::GoTo));
             doc.queue.waiting.extend(fits.then_some(Command::Fit));

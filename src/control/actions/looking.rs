@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
-use super::editing::grid;
 use crate::analysis::body::body;
-use crate::control::document::{Document, Figures, Minimap, Phase, Pixels, Survey};
+use crate::control::document::{
+    Document, Editor, Figures, FrameSamples, Minimap, Phase, Pixels, Survey, View, WorldSlot,
+};
 use crate::control::shared::SharedState;
 use crate::engine::{Ages, Glance};
 use crate::error::{Error, Result};
 use crate::executor::{Task, in_background};
-use crate::life::Viewpoint;
-use crate::life::{Point, Rect};
+use crate::life::{Grid, Point, Rect, Viewpoint};
 
 /// How often the middle of a long jump is looked at, and a running world surveyed. Each takes the
 /// adapter from it.
@@ -36,60 +36,58 @@ pub fn fit(doc: &mut Document) {
     );
 }
 
-pub fn fit_selection(doc: &mut Document) -> Result<()> {
-    doc.view.fit(doc.editor.selection_in(grid(doc))?);
-    doc.view.hold_zoom();
-    Ok(())
+pub fn fit_selection(view: &mut View, selection: Rect) {
+    view.fit(selection);
+    view.hold_zoom();
 }
 
-pub fn go_back(doc: &mut Document, shared: &mut SharedState) {
-    if !doc.view.go_back() {
+pub fn go_back(view: &mut View, shared: &mut SharedState) {
+    if !view.go_back() {
         shared.tell("There is no earlier view");
     }
 }
 
-pub fn look_from(doc: &mut Document, at: Viewpoint) {
-    doc.view.follow = false;
-    doc.view.look(at);
-}
-
-pub fn look_at(doc: &mut Document, cell: Point) -> Result<()> {
-    if !grid(doc).contains(cell) {
-        return Err(Error::invalid(format!(
-            "{}, {} is outside the {}",
-            cell.x,
-            cell.y,
-            doc.status().spec.grid.describe()
-        )));
+/// Centres the view on a cell. The cell cursor goes there too, if it is out.
+pub fn look_at(view: &mut View, editor: &mut Editor, grid: &Grid, cell: Point) -> Result<()> {
+    if !grid.rect().contains(cell) {
+        let Point { x, y } = cell;
+        return Err(Error::invalid(format!("{x}, {y} is outside the {}", grid.describe())));
     }
-    look_from(doc, Viewpoint { centre: cell, fraction: [0.5; 2], ..doc.view.camera.at });
-    doc.editor.cursor = doc.editor.cursor.map(|_| cell);
+    view.jump_to(Viewpoint { centre: cell, fraction: [0.5; 2], ..view.camera.at });
+    if editor.cursor.is_some() {
+        editor.cursor = Some(cell);
+    }
     Ok(())
 }
 
 /// Surveys a world that runs ahead of its reports: takes in the last glance if it has arrived, and
 /// begins another if one is due.
-pub fn glance(doc: &mut Document) -> Result<()> {
-    let samples = &mut doc.samples;
+pub fn glance(
+    samples: &mut FrameSamples,
+    world: &WorldSlot,
+    view: &View,
+    selection: Option<Rect>,
+    now: Duration,
+) -> Result<()> {
     if let Some(answer) = samples.glance.as_mut().and_then(Task::poll) {
         samples.glance = None;
         let Glance { bounds, has_cells_in_view, selected } = answer?;
         // A glance does not count the cells in view, so a minimap stays until they all are.
         let is_lost = |bounds: &Rect| {
             !has_cells_in_view
-                || samples.survey.minimap.is_some() && !doc.view.camera.visible().encloses(*bounds)
+                || samples.survey.minimap.is_some() && !view.camera.visible().encloses(*bounds)
         };
         let minimap = bounds.filter(is_lost).map(Minimap::of_bounds);
         let elsewhere = bounds.filter(|_| !has_cells_in_view);
         samples.survey = Survey { selected, elsewhere, minimap };
-        samples.surveyed_at = doc.clock.now;
+        samples.surveyed_at = now;
         samples.glanced_bounds = bounds;
     }
-    let is_steering = doc.view.follow || samples.survey.elsewhere.is_some();
-    let is_due = is_steering || doc.clock.now >= samples.surveyed_at + SELDOM;
-    let world = doc.world.timeline().and_then(|timeline| timeline.universe().tiles());
+    let is_steering = view.follow || samples.survey.elsewhere.is_some();
+    let is_due = is_steering || now >= samples.surveyed_at + SELDOM;
+    let world = world.timeline().and_then(|timeline| timeline.universe().tiles());
     if let Some(world) = world.filter(|_| is_due && samples.glance.is_none()) {
-        let glance = Glance::begin(world, doc.view.camera.visible(), doc.editor.selection);
+        let glance = Glance::begin(world, view.camera.visible(), selection);
         samples.glance = Some(Task::new(glance));
     }
     Ok(())

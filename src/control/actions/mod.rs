@@ -1,4 +1,21 @@
 //! What commands, frames and replies do to a document.
+//!
+//! An action takes only the parts of the document that it uses, such as the editor or the view. It
+//! takes the whole `Document` if it lends the timeline or replaces the world, since the work that
+//! follows may touch any part.
+//!
+//! A file imports only from the rows below its own:
+//!
+//! | Files | Their job |
+//! |---|---|
+//! | `turns` | Decides what has the world next |
+//! | `dispatch` | Sends each command to its action |
+//! | `time` | Runs the world, and goes to other moments |
+//! | `drawing`, `forecasting` | The pointer's gestures, and what the world will become |
+//! | `pasting` | The clipboard |
+//! | `files` | Opens and saves |
+//! | `painting`, `parts`, `rules`, `studying` | Particular edits and questions |
+//! | `editing`, `exporting`, `golly`, `looking`, `recovery`, `scripts` | Need no other action |
 
 mod dispatch;
 mod drawing;

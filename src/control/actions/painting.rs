@@ -1,6 +1,6 @@
 //! Edits that repaint the selection or an area. Each is one step for undo.
 
-use super::editing::{edit, grid};
+use super::editing::edit;
 use crate::control::command::Tool;
 use crate::control::document::Document;
 use crate::engine::{Change, Universe};
@@ -13,7 +13,7 @@ fn repaint(
     doc: &mut Document,
     paint: impl FnOnce(Cells, Rect) -> Result<Cells> + Send + 'static,
 ) -> Result<()> {
-    let rect = doc.editor.selection_in(grid(doc))?;
+    let rect = doc.selection()?;
     let plan = async move |universe: &Universe| {
         let cells = universe.cells_in(rect).await?;
         let cells = in_background(move || paint(cells, rect)).await?;
@@ -23,19 +23,15 @@ fn repaint(
     Ok(())
 }
 
-/// Refuses a selection that is too large to fill, before any of it is read.
-fn check_selection(doc: &Document) -> Result<()> {
-    Cells::check_paintable(doc.editor.selection_in(grid(doc))?)
-}
-
 pub fn invert(doc: &mut Document) -> Result<()> {
-    check_selection(doc)?;
+    // A selection that is too large to fill is refused before any of it is read.
+    Cells::check_paintable(doc.selection()?)?;
     let state = doc.editor.state.max(1);
     repaint(doc, move |cells, rect| cells.inverted(rect, state))
 }
 
 pub fn tile(doc: &mut Document, gap: Point) -> Result<()> {
-    check_selection(doc)?;
+    Cells::check_paintable(doc.selection()?)?;
     repaint(doc, move |cells, rect| cells.tiled(rect, gap))
 }
 
@@ -45,7 +41,7 @@ pub fn change_state(doc: &mut Document, from: u8, to: u8) -> Result<()> {
 }
 
 pub fn clear_outside(doc: &mut Document) -> Result<()> {
-    let rect = doc.editor.selection_in(grid(doc))?;
+    let rect = doc.selection()?;
     let plan = async move |universe: &Universe| {
         let cells = universe.cells_in(rect).await?.into();
         Ok((Change::Stamp { clear: universe.bounds().await?, cells }, ()))
@@ -57,8 +53,8 @@ pub fn clear_outside(doc: &mut Document) -> Result<()> {
 /// Floods with the state in hand, or erases an area that has it already. A selection round the cell
 /// holds the flood in.
 pub fn flood(doc: &mut Document, cell: Point) {
-    let selection = doc.editor.selection_in(grid(doc)).ok().filter(|rect| rect.contains(cell));
-    let walls = selection.unwrap_or(grid(doc));
+    let selection = doc.selection().ok().filter(|rect| rect.contains(cell));
+    let walls = selection.unwrap_or(doc.status().grid());
     let wanted = doc.editor.state;
     let plan = async move |universe: &Universe| {
         let limits = Cells::flood_limits(cell);

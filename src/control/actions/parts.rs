@@ -1,10 +1,9 @@
 //! Moving, turning, advancing and rewinding a part of the world alone: the selection, or a floating
 //! paste.
 
-use super::editing::{edit, grid};
-use super::forecasting::PATIENCE;
+use super::editing::edit;
 use crate::analysis::rewind::Cycle;
-use crate::control::document::{Carried, Document, Floating};
+use crate::control::document::{Carried, Document, Editor, Floating, PATIENCE, Status};
 use crate::engine::{Change, Universe};
 use crate::error::{Error, Result};
 use crate::executor::in_background;
@@ -72,12 +71,6 @@ fn reframed(cells: Cells, frame: Rect, is_tree: bool) -> (Cells, Rect) {
     (if is_tree { cells } else { cells.flattened(frame) }, frame)
 }
 
-/// The part that the last edit left selected, if it still is.
-fn carried(doc: &Document, rect: Rect) -> Option<Carried> {
-    let now = (doc.status().last_edit, doc.status().goal);
-    doc.editor.carried.clone().filter(|carried| (carried.rect, carried.moment) == (rect, now))
-}
-
 /// The selection's own cells, and those that it covers.
 async fn lift(universe: &Universe, rect: Rect, carried: Option<Carried>) -> Result<(Cells, Cells)> {
     match carried {
@@ -87,9 +80,9 @@ async fn lift(universe: &Universe, rect: Rect, carried: Option<Carried>) -> Resu
 }
 
 fn act_on_selection(doc: &mut Document, action: Action) -> Result<()> {
-    let room = grid(doc);
-    let rect = doc.editor.selection_in(grid(doc))?;
-    let carried = carried(doc, rect);
+    let room = doc.status().grid();
+    let rect = doc.selection()?;
+    let carried = doc.editor.carried_in(rect, doc.status());
     let plan = async move |universe: &Universe| {
         let (own, uncovered) = lift(universe, rect, carried).await?;
         let (own, to) = action.on(own, rect, universe).await?;
@@ -106,24 +99,20 @@ fn act_on_selection(doc: &mut Document, action: Action) -> Result<()> {
         })
         .await
     };
-    edit(doc, plan, |doc, _, (own, under, rect)| select_part(doc, own, under, rect));
+    edit(doc, plan, |doc, _, (own, under, rect)| {
+        doc.editor.select_part(own, under, rect, doc.world.status())
+    });
     Ok(())
-}
-
-/// Selects a part that has just been put down, so that it can move on without what it covers.
-pub(super) fn select_part(doc: &mut Document, own: Cells, under: Cells, rect: Rect) {
-    let moment = (doc.status().last_edit, doc.status().goal);
-    doc.editor.selection = Some(rect);
-    doc.editor.carried = Some(Carried { own, under, rect, moment });
 }
 
 /// What reads the floating paste or else the selection's own cells, and then the rest of the world.
 pub(super) fn split(
-    doc: &Document,
+    editor: &Editor,
+    status: &Status,
 ) -> Result<impl AsyncFnOnce(&Universe) -> Result<[Cells; 2]> + use<>> {
-    let floating = doc.editor.floating.as_ref().map(|it| it.cells.moved(it.at.x, it.at.y));
-    let rect = if floating.is_some() { Rect::PLANE } else { doc.editor.selection_in(grid(doc))? };
-    let carried = carried(doc, rect);
+    let floating = editor.floating.as_ref().map(|it| it.cells.moved(it.at.x, it.at.y));
+    let rect = if floating.is_some() { Rect::PLANE } else { editor.selection_in(status.grid())? };
+    let carried = editor.carried_in(rect, status);
     Ok(async move |universe: &Universe| {
         let world = universe.cells_in(Rect::PLANE).await?;
         if let Some(floating) = floating {
@@ -186,7 +175,7 @@ pub fn drag(doc: &mut Document, by: Point) {
     match (&mut doc.editor.floating, doc.editor.selection) {
         (Some(floating), _) => floating.at = by,
         (None, Some(rect)) if by != Point::default() => {
-            let carried = carried(doc, rect);
+            let carried = doc.editor.carried_in(rect, doc.status());
             doc.lend(
                 async move |timeline| lift(timeline.universe(), rect, carried).await,
                 move |doc, _, (own, _)| {
@@ -201,8 +190,8 @@ pub fn drag(doc: &mut Document, by: Point) {
 
 /// Floats a copy of the selection: under the pointer if that is elsewhere, and otherwise beside it.
 pub fn duplicate(doc: &mut Document) -> Result<()> {
-    let rect = doc.editor.selection_in(grid(doc))?;
-    let carried = carried(doc, rect);
+    let rect = doc.selection()?;
+    let carried = doc.editor.carried_in(rect, doc.status());
     let beside = rect.centre().offset(rect.width() + 2, 0);
     let at = doc.view.hovered().filter(|&cell| !rect.contains(cell)).unwrap_or(beside);
     doc.lend(
@@ -213,7 +202,7 @@ pub fn duplicate(doc: &mut Document) -> Result<()> {
 }
 
 pub fn shrink(doc: &mut Document) -> Result<()> {
-    let rect = doc.editor.selection_in(grid(doc))?;
+    let rect = doc.selection()?;
     doc.lend(
         async move |timeline| {
             timeline

@@ -2,12 +2,11 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::editing::{edit, grid, selected_cells};
+use super::editing::{edit, selected_cells};
 use super::files::read_clipboard;
-use super::parts;
 use crate::control::address::{self, Address};
 use crate::control::command::{Command, PasteMode};
-use crate::control::document::{Document, Floating, Phase, Pixels};
+use crate::control::document::{Clock, Document, Editor, Floating, Phase, Pixels, Status, View};
 use crate::control::effect::Effect;
 use crate::control::shared::{Copied, SharedState};
 use crate::engine::{Change, Universe};
@@ -26,7 +25,7 @@ fn hash_of(text: &str) -> u64 {
 
 /// Copies the selection, and then gives it to `then`.
 pub fn copy(doc: &mut Document, then: fn(&mut Document, Rect)) -> Result<()> {
-    let rect = doc.editor.selection_in(grid(doc))?;
+    let rect = doc.selection()?;
     doc.lend(
         async move |timeline| {
             let spec = timeline.universe().spec().on(Grid::default());
@@ -70,41 +69,39 @@ fn base(rule: &Rule) -> Rule {
     rule.unmarked().unwrap_or(rule.clone())
 }
 
-/// Takes off marks that this world lacks. Returns what the user should hear before these cells join
-/// it.
-fn adapt(doc: &Document, Loaded { pattern, warnings, .. }: &mut Loaded) -> Vec<String> {
-    let theirs = pattern.spec.rule.clone();
-    let ours = doc.status().spec.rule.clone();
+/// Takes off marks that `ours`, the world's rule, lacks. Returns what the user should hear before
+/// these cells join the world.
+fn adapt(Loaded { pattern, warnings, .. }: &mut Loaded, ours: &Rule) -> Vec<String> {
+    let theirs = &pattern.spec.rule;
     let mut lines = warnings.clone();
-    if theirs.unmarked().is_some() && !ours.keeps_states_of(&theirs) {
-        let kept = pattern.cells.restated(&ours.inherited_from(&theirs));
-        lines.extend(
-            (kept != pattern.cells).then(|| format!("Left out the marks that {ours} lacks.")),
-        );
+    if theirs.unmarked().is_some() && !ours.keeps_states_of(theirs) {
+        let kept = pattern.cells.restated(&ours.inherited_from(theirs));
+        if kept != pattern.cells {
+            lines.push(format!("Left out the marks that {ours} lacks."));
+        }
         pattern.cells = kept;
     }
-    lines.extend(
-        (base(&theirs) != base(&ours))
-            .then(|| format!("This pattern is for {theirs}, and the world runs {ours}.")),
-    );
+    if base(theirs) != base(ours) {
+        lines.push(format!("This pattern is for {theirs}, and the world runs {ours}."));
+    }
     lines
 }
 
 /// Whether a paste is meant as a world of its own, which would lose its rule or its comments as
 /// mere cells.
-fn opens_whole(doc: &Document, pattern: &Pattern) -> bool {
-    let ours = doc.status().spec.clone();
+fn opens_whole(pattern: &Pattern, status: &Status, clock: &Clock) -> bool {
+    let ours = &status.spec;
     // A pattern that names no rule is read as Life, so Life never counts as another rule.
     let has_other_rule = ![base(&ours.rule), Rule::default()].contains(&base(&pattern.spec.rule));
     // A grid that the user has made is where they want the pattern.
     let has_notes = pattern.notes != Notes::default() && ours.grid.is_plane();
-    doc.clock.tour.is_some() || doc.status().population == 0 && (has_other_rule || has_notes)
+    clock.tour.is_some() || status.population == 0 && (has_other_rule || has_notes)
 }
 
 /// Floats the clipboard's pattern, or opens it if it is a link or there is no world for it to join.
 pub fn paste(doc: &mut Document, shared: &mut SharedState, text: String) -> Result<()> {
     let mut loaded = read_clipboard(doc, shared, &text)?;
-    if Address::in_link(&text).is_some() || opens_whole(doc, &loaded.pattern) {
+    if Address::in_link(&text).is_some() || opens_whole(&loaded.pattern, doc.status(), &doc.clock) {
         doc.world.stop_soon();
         // Going through the queue lets the command ask about unsaved edits.
         doc.queue.waiting.push_front(Command::OpenText(text));
@@ -115,16 +112,22 @@ pub fn paste(doc: &mut Document, shared: &mut SharedState, text: String) -> Resu
             .warnings
             .push("Only its cells are pasted. Paste into a new tab to keep its comments.".into());
     }
-    float(doc, shared, loaded)
+    float(&mut doc.editor, &doc.view, doc.world.status(), shared, loaded)
 }
 
-pub fn float(doc: &mut Document, shared: &mut SharedState, mut loaded: Loaded) -> Result<()> {
-    let at = doc.editor.cursor.or(doc.view.hovered()).unwrap_or(doc.view.camera.at.centre);
-    let mut lines = adapt(doc, &mut loaded);
-    doc.editor.release();
-    doc.editor.floating = Some(Floating::new(loaded.pattern.cells, at)?);
+pub fn float(
+    editor: &mut Editor,
+    view: &View,
+    status: &Status,
+    shared: &mut SharedState,
+    mut loaded: Loaded,
+) -> Result<()> {
+    let at = editor.cursor.or(view.hovered()).unwrap_or(view.camera.at.centre);
+    let mut lines = adapt(&mut loaded, &status.spec.rule);
+    editor.release();
+    editor.floating = Some(Floating::new(loaded.pattern.cells, at)?);
     // The window has a line of its own for such hints.
-    if doc.view.pixels() == Pixels::Coarse {
+    if view.pixels() == Pixels::Coarse {
         lines.push("Arrows move it and Enter places it. < > X Y turn it, and Esc cancels.".into());
     }
     shared.notice = None;
@@ -169,7 +172,7 @@ fn lay(
         doc.editor.floating = None;
         doc.editor.selection = Some(frame);
         if let Some((own, under)) = part {
-            parts::select_part(doc, own, under, frame);
+            doc.editor.select_part(own, under, frame, doc.world.status());
         }
         then(shared);
     });
@@ -194,7 +197,7 @@ pub fn paste_in_place(doc: &mut Document, shared: &mut SharedState, text: &str) 
         .filter(|copied| copied.hash == hash_of(text))
         .map_or(bounds.min, |copied| copied.corner);
     let by = corner.offset(-bounds.min.x, -bounds.min.y);
-    let mut lines = adapt(doc, &mut loaded);
+    let mut lines = adapt(&mut loaded, &doc.status().spec.rule);
     let frame = bounds.offset(by.x, by.y);
     lines.push(format!("Pasted at {}, {}", corner.x, corner.y));
     lay(doc, shared.paste_mode, (loaded.pattern.cells.into(), by), frame, move |shared| {

@@ -2,19 +2,17 @@
 
 use std::time::Duration;
 
-use super::files;
 use crate::control::command::{Command, Dialog, Listed, Question};
-use crate::control::document::{Document, Version};
-use crate::control::effect::{Label, Origin, Request};
+use crate::control::document::{Document, Schedule, Version};
+use crate::control::effect::{DocumentId, Label, Request};
 use crate::control::shared::SharedState;
 use crate::control::thumbnail::Thumbnail;
-use crate::files::recipe::Recipe;
 use crate::wording;
 
 /// Has unsaved work written when that is due, and its autosave deleted once it is saved.
 pub fn keep_safe(doc: &mut Document, shared: &mut SharedState) {
     if !doc.needs_autosave() {
-        return forget_autosave(doc, shared);
+        return forget_autosave(&mut doc.autosave, doc.id, shared);
     }
     let status = doc.world.status();
     let version = Version { edits: (status.last_edit, doc.file.marks), generation: status.goal };
@@ -39,9 +37,9 @@ pub fn keep_safe(doc: &mut Document, shared: &mut SharedState) {
     );
 }
 
-pub fn forget_autosave(doc: &mut Document, shared: &mut SharedState) {
-    if std::mem::take(&mut doc.autosave).has_file {
-        shared.requests.push((doc.id, Request::DeleteAutosave));
+pub fn forget_autosave(autosave: &mut Schedule, id: DocumentId, shared: &mut SharedState) {
+    if std::mem::take(autosave).has_file {
+        shared.requests.push((id, Request::DeleteAutosave));
     }
 }
 
@@ -74,13 +72,4 @@ pub fn offer(shared: &mut SharedState, orphans: Vec<(Label, Duration)>) {
     let answers = vec![("Restore", Command::Recover(true)), ("Discard", Command::Recover(false))];
     let question = Question { title: "Restore your work?", text, list, answers };
     shared.show(Some(Dialog::Question(question.into())));
-}
-
-/// Opens the first of the worlds that were left behind. Each of the others follows in a new tab.
-pub fn restore_next(doc: &mut Document, shared: &mut SharedState) {
-    shared.orphans = shared.orphans.saturating_sub(1);
-    if shared.orphans > 0 {
-        doc.queue.waiting.push_front(Command::Recover(true));
-    }
-    files::open(doc, shared, Origin::Orphan, Recipe::default());
 }

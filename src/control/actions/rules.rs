@@ -1,7 +1,7 @@
 //! Exploring rules: running the pattern again under another, and making a torus to run it on.
 
-use super::editing::{ask_to_remove, grid};
-use super::time::mention_edits_set_aside;
+use super::editing::{ask_to_remove, mention_edits_set_aside};
+
 use crate::control::command::Command;
 use crate::control::document::{Document, Trigger};
 use crate::control::shared::SharedState;
@@ -39,13 +39,13 @@ fn run_again(doc: &mut Document, shared: &mut SharedState, old_rule: &Rule, cell
     shared.preferences.settings.remember_rule(old_rule);
     shared.preferences.settings.remember_rule(&doc.status().spec.rule);
     doc.graph.forget_from(doc.status().generation);
-    doc.editor.place_cursor(doc.editor.cursor, grid(doc));
+    doc.editor.place_cursor(doc.editor.cursor, doc.status().grid());
     doc.clock.tour = None;
     doc.clock.set_out_from(doc.status().generation);
     doc.clock.trigger(Trigger::Restart);
     doc.clock.trigger(Trigger::Toggle);
     if cells.is_none_or(|cells| cells.intersection(doc.view.camera.visible()).is_none()) {
-        doc.view.fit(soup_box(grid(doc)).grown(SOUP_SIDE));
+        doc.view.fit(soup_box(doc.status().grid()).grown(SOUP_SIDE));
     }
 }
 
@@ -111,14 +111,14 @@ pub fn new_soup(doc: &mut Document) -> Result<()> {
     };
     doc.lend(work, move |doc, shared, cells| {
         run_again(doc, shared, &rule, cells);
-        mention_edits_set_aside(doc, shared, &edits);
+        mention_edits_set_aside(doc.status(), shared, &edits);
     });
     Ok(())
 }
 
 /// Makes the selection a torus, but asks first if there are cells outside it.
 pub fn propose_torus(doc: &mut Document) -> Result<()> {
-    let rect = doc.editor.selection_in(grid(doc))?;
+    let rect = doc.selection()?;
     let count = async move |timeline: &mut Timeline| timeline.universe().population_in(rect).await;
     doc.lend(count, |doc, shared, inside| {
         let make = Command::MakeTorus { confirmed: true };
@@ -138,7 +138,7 @@ pub fn propose_torus(doc: &mut Document) -> Result<()> {
 }
 
 pub fn make_torus(doc: &mut Document) -> Result<()> {
-    let rect = doc.editor.selection_in(grid(doc))?;
+    let rect = doc.selection()?;
     let torus = Grid::new(rect.width() as u64, rect.height() as u64, Edges::WRAP)?;
     let spec = doc.status().spec.on(torus).checked()?;
     let work = async move |timeline: &mut Timeline| {
@@ -150,11 +150,11 @@ pub fn make_torus(doc: &mut Document) -> Result<()> {
         timeline.note_move(Point::new(-middle.x, -middle.y));
         Ok(())
     };
-    super::editing::note_selection(doc);
+    doc.editor.remember_selection(doc.status().last_edit);
     doc.lend(work, |doc, _, ()| {
         doc.clock.tour = None;
         doc.editor.selection = None;
-        doc.editor.place_cursor(doc.editor.cursor, grid(doc));
+        doc.editor.place_cursor(doc.editor.cursor, doc.status().grid());
         doc.queue.waiting.push_front(Command::Fit);
     });
     Ok(())

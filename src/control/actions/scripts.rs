@@ -1,6 +1,6 @@
 //! A pattern's script in a tab: starting it, changing it, turning it off and posting it.
 
-use crate::control::document::{Document, Graph, ScriptState};
+use crate::control::document::{Clock, Document, Graph, ScriptState, Status};
 use crate::control::effect::Effect;
 use crate::control::shared::SharedState;
 use crate::error::Error;
@@ -12,11 +12,17 @@ use crate::script::{Show, placement};
 use crate::wording::grouped;
 
 /// Gives the tab a script, with the colours and the speed that it asks for.
-pub fn begin(doc: &mut Document, shared: &SharedState, show: Show) {
-    doc.script_state = ScriptState::new(show, doc.status().goal);
-    doc.script_state.sets_colours &= !shared.insists_on_palette;
-    doc.clock.playback.return_speed();
-    doc.script_state.take_speed(&mut doc.clock.playback);
+pub fn begin(
+    script_state: &mut ScriptState,
+    clock: &mut Clock,
+    status: &Status,
+    shared: &SharedState,
+    show: Show,
+) {
+    *script_state = ScriptState::new(show, status.goal);
+    script_state.sets_colours &= !shared.insists_on_palette;
+    clock.playback.return_speed();
+    script_state.take_speed(&mut clock.playback);
 }
 
 /// Reads the script afresh. If its pastes are not what they were, the world is replayed with them.
@@ -41,7 +47,7 @@ fn reread(doc: &mut Document, shared: &SharedState) {
             doc.clock.set_out_from(doc.status().generation);
         }
         if !(show.script.is_empty() && doc.script_state.show.script.is_empty()) {
-            begin(doc, shared, show);
+            begin(&mut doc.script_state, &mut doc.clock, doc.world.status(), shared, show);
             doc.script_state.take_camera();
         }
     });

@@ -1,11 +1,11 @@
 //! Asking about the world: identifying, the census and the search. Each is a job.
 
-use super::editing::{grid, selected_cells};
+use super::editing::selected_cells;
 use crate::analysis::budgets::DEFAULT_MAX;
 use crate::analysis::search::Soups;
 use crate::control::command::{Command, Dialog};
-use crate::control::document::Document;
-use crate::control::effect::{Effect, JobKind, Request};
+use crate::control::document::{Document, Editor, Status, View};
+use crate::control::effect::{DocumentId, Effect, JobKind, Request};
 use crate::control::report::{Finding, News, Report, Study, Subject};
 use crate::control::shared::{Job, SharedState};
 use crate::error::{Error, Result};
@@ -36,7 +36,7 @@ async fn subject_of(timeline: &Timeline, selection: Option<Rect>) -> Result<(Sub
 
 pub fn study(doc: &mut Document, shared: &SharedState, kind: JobKind) -> Result<()> {
     shared.require_no_job()?;
-    let selection = doc.editor.selection_in(grid(doc)).ok();
+    let selection = doc.selection().ok();
     doc.lend(
         async move |timeline| subject_of(timeline, selection).await,
         move |doc, shared, (subject, pattern)| {
@@ -50,11 +50,14 @@ pub fn study(doc: &mut Document, shared: &SharedState, kind: JobKind) -> Result<
     Ok(())
 }
 
-pub fn search(doc: &Document, shared: &mut SharedState, soups: Box<Soups>) -> Result<()> {
+pub fn search(
+    id: DocumentId,
+    status: &Status,
+    shared: &mut SharedState,
+    soups: Box<Soups>,
+) -> Result<()> {
     shared.require_no_job()?;
-    shared
-        .requests
-        .push((doc.id, Request::Search { runtime: doc.status().runtime.clone(), soups }));
+    shared.requests.push((id, Request::Search { runtime: status.runtime.clone(), soups }));
     shared.job = Some(Job { kind: JobKind::Search, progress: 0.0 });
     shared.finds = None;
     Ok(())
@@ -72,17 +75,17 @@ pub fn take_news(shared: &mut SharedState, news: News) {
     }
 }
 
-pub fn find(doc: &mut Document, cells: Rect) {
-    doc.editor.selection = cells.intersection(grid(doc));
-    doc.view.follow = false;
-    doc.view.fit(cells.grown(SURROUNDINGS));
-    doc.view.hold_zoom();
+pub fn find(editor: &mut Editor, view: &mut View, grid: Rect, cells: Rect) {
+    editor.selection = cells.intersection(grid);
+    view.follow = false;
+    view.fit(cells.grown(SURROUNDINGS));
+    view.hold_zoom();
 }
 
 /// Forgets what was asked about a world that is being replaced, and stops working it out.
-pub fn forget(doc: &mut Document, shared: &mut SharedState) {
-    if doc.study.take().is_some_and(|study| study.report.is_none()) {
-        shared.requests.push((doc.id, Request::CancelJob));
+pub fn forget(study: &mut Option<Study>, id: DocumentId, shared: &mut SharedState) {
+    if study.take().is_some_and(|study| study.report.is_none()) {
+        shared.requests.push((id, Request::CancelJob));
     }
 }
 
@@ -93,7 +96,7 @@ pub fn take_outcome(
     outcome: Result<Finding>,
 ) {
     shared.job = None;
-    super::golly::close_prompt(shared);
+    shared.close_prompt();
     if let (Ok(Finding::Script(ending)), Some(doc)) = (&outcome, &mut doc) {
         doc.queue.waiting.push_back(Command::ApplyScript(ending.clone()));
     }

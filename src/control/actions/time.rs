@@ -2,14 +2,19 @@
 
 use std::time::Duration;
 
+use super::editing::mention_edits_set_aside;
 use super::{files, forecasting, looking};
 use crate::control::command::Command;
-use crate::control::document::{Document, Figures, FrameSamples, Phase, Pixels, Reached, Trigger};
+use crate::control::document::{
+    Clock, Document, Figures, File, FrameSamples, Graph, Phase, Pixels, Queue, Reached, Status,
+    Trigger, View, WorldSlot,
+};
 use crate::control::shared::SharedState;
 use crate::device::{Gpu, LazyGpu};
 use crate::engine::{Reports, Runtime, Universe};
 use crate::error::{Error, Result};
 use crate::life::{Rect, Viewpoint};
+use crate::script::Show;
 use crate::wording::grouped;
 
 /// After an idle spell a glide starts from its beginning, not as far on as the time would take it.
@@ -34,7 +39,8 @@ pub enum Trip {
 /// Pauses and sets out for another moment.
 pub fn travel(doc: &mut Document, trip: Trip) {
     let route = trip.clone();
-    let last_edit = super::editing::note_selection(doc);
+    let last_edit = doc.status().last_edit;
+    doc.editor.remember_selection(last_edit);
     let edits = doc.status().edits.clone();
     doc.lend(
         async move |timeline| {
@@ -63,19 +69,18 @@ pub fn travel(doc: &mut Document, trip: Trip) {
             match &trip {
                 Trip::Reset => doc.script_state.restart(doc.status().goal, &mut doc.clock.playback),
                 Trip::Undo | Trip::Redo if doc.status().last_edit != last_edit => {
-                    let then = doc.editor.selections.get(&doc.status().last_edit).copied();
-                    doc.editor.selection = then.or(doc.editor.selection);
+                    doc.editor.restore_selection(doc.status().last_edit);
                 }
                 Trip::Snapshot(name) => {
                     let snapshot = doc.status().snapshots.iter().find(|it| it.name == *name);
                     if let Some(at) = snapshot.and_then(|snapshot| snapshot.view) {
-                        looking::look_from(doc, at);
+                        doc.view.jump_to(at);
                     }
                 }
                 _ => {}
             }
             if matches!(trip, Trip::Reset | Trip::Snapshot(_)) {
-                mention_edits_set_aside(doc, shared, &edits);
+                mention_edits_set_aside(doc.status(), shared, &edits);
             }
         },
     );
@@ -83,27 +88,20 @@ pub fn travel(doc: &mut Document, trip: Trip) {
 
 /// Stops a running world at the generation on screen, or if going back would take long, soon after
 /// it.
-pub fn pause(doc: &mut Document) {
-    let status = doc.status();
-    let is_ahead = doc.is_lent() || !status.is_settled;
+pub fn pause(world: &mut WorldSlot, clock: &mut Clock, queue: &mut Queue, samples: &FrameSamples) {
+    let status = world.status();
+    let is_ahead = world.is_lent() || !status.is_settled;
     // Going back must not pass an edit that lies between the picture and the goal.
     let may_return = |shown: &Figures| {
         is_ahead
             && status.is_quick_to_go_back
             && status.edits.iter().all(|&edit| edit <= shown.generation || edit > status.goal)
     };
-    if let Some(shown) = doc.samples.figures.filter(may_return) {
-        doc.queue.push(Command::GoTo(shown.generation));
+    if let Some(shown) = samples.figures.filter(may_return) {
+        queue.push(Command::GoTo(shown.generation));
     }
-    doc.world.stop_soon();
-    doc.clock.trigger(Trigger::Halt);
-}
-
-/// Says so if the present line of history lacks some of the edits that it had `before`.
-pub fn mention_edits_set_aside(doc: &Document, shared: &mut SharedState, before: &[u64]) {
-    if !doc.status().edits.ends_with(before) {
-        shared.tell("Later edits were set aside. Undo (Ctrl+Z) brings them back.");
-    }
+    world.stop_soon();
+    clock.trigger(Trigger::Halt);
 }
 
 pub fn mark(doc: &mut Document, name: &str, view: Option<Viewpoint>) {
@@ -124,11 +122,11 @@ pub fn mark(doc: &mut Document, name: &str, view: Option<Viewpoint>) {
     );
 }
 
-pub fn unmark(doc: &mut Document, name: String) {
-    let mut timeline = doc.world.take();
+pub fn unmark(world: &mut WorldSlot, file: &mut File, name: String) {
+    let mut timeline = world.take();
     timeline.unmark(&name);
-    doc.world.put_back(timeline);
-    doc.file.marks += 1;
+    world.put_back(timeline);
+    file.marks += 1;
 }
 
 pub fn failed_recovery(cause: &str, error: Error) -> Error {
@@ -191,8 +189,8 @@ pub fn advance(doc: &mut Document, shared: &mut SharedState) -> Result<()> {
                 return Ok(());
             }
             // The graph's line begins here, even if no frame has shown this generation yet.
-            plot(doc);
-            goal = next_goal(doc)?;
+            plot(&mut doc.graph, &doc.clock, doc.world.status());
+            goal = next_goal(&mut doc.clock, &doc.script_state.show, doc.world.status())?;
         } else if doc.clock.is_running_on && doc.clock.playback.is_overdue(doc.status().leap_time) {
             doc.world.stop_soon();
         }
@@ -219,14 +217,19 @@ pub fn advance(doc: &mut Document, shared: &mut SharedState) -> Result<()> {
         },
         move |doc, shared, mut cells| {
             doc.queue.is_held = was_seeking && doc.is_behind();
-            measure(doc);
+            measure(&mut doc.clock, &mut doc.graph, doc.world.status());
             if doc.status().lag > 0 {
-                looking::glance(doc).unwrap_or_else(|error| shared.report(error));
+                let Document { samples, world, view, editor, clock, .. } = doc;
+                if let Err(error) =
+                    looking::glance(samples, world, view, editor.selection, clock.now)
+                {
+                    shared.report(error);
+                }
                 cells = doc.samples.glanced_bounds.filter(|_| wants_bounds);
             }
             if let Some(cells) = cells {
                 doc.script_state.cells = Some(cells);
-                keep_in_view(doc, cells, chase_time.max(elapsed));
+                keep_in_view(&mut doc.view, &doc.clock, cells, chase_time.max(elapsed));
             }
         },
     );
@@ -239,25 +242,23 @@ pub fn catch_up(doc: &mut Document) {
         async |timeline| timeline.catch_up().await,
         |doc, _, ()| {
             doc.queue.has_news = true;
-            measure(doc);
+            measure(&mut doc.clock, &mut doc.graph, doc.world.status());
         },
     );
 }
 
 /// Where the jump that is due ends. A script may stop the world there, or send it back to the
 /// start.
-fn next_goal(doc: &mut Document) -> Result<u64> {
-    let from = doc.status().goal;
-    let last = match &doc.clock.tour {
+fn next_goal(clock: &mut Clock, show: &Show, status: &Status) -> Result<u64> {
+    let from = status.goal;
+    let last = match &clock.tour {
         Some(touring) => touring.last.max(from),
         None if from == u64::MAX => {
             return Err(Error::invalid("generations are counted up to 2^64 - 1"));
         }
-        None => doc.script_state.show.next_halt(from).unwrap_or(u64::MAX),
+        None => show.next_halt(from).unwrap_or(u64::MAX),
     };
-    let status = doc.world.status();
-    let clock = &mut doc.clock;
-    let show = &doc.script_state.show;
+
     clock.playback.learn(clock.now, status.generation, status.leap_time, status.skips_time);
     let jump =
         clock.playback.take_due(clock.now, status.generation, status.skips_time).min(last - from);
@@ -286,33 +287,30 @@ pub fn make_start(doc: &mut Document) {
     );
 }
 
-fn measure(doc: &mut Document) {
-    let status = doc.world.status();
-    let clock = &mut doc.clock;
+fn measure(clock: &mut Clock, graph: &mut Graph, status: &Status) {
     if clock.phase == Phase::Run {
         clock.playback.measure(clock.now, status.generation);
     }
-    plot(doc);
+    plot(graph, clock, status);
 }
 
 /// Adds the present to the graph. Of a jump that was asked for, only the end is plotted.
-fn plot(doc: &mut Document) {
-    let status = doc.world.status();
-    let is_running_on = doc.clock.is_running_on;
+fn plot(graph: &mut Graph, clock: &Clock, status: &Status) {
+    let is_running_on = clock.is_running_on;
     // A replay passes through generations that the graph already has in more detail.
-    let is_new_ground = status.is_readable && !doc.graph.covers(status.generation);
+    let is_new_ground = status.is_readable && !graph.covers(status.generation);
     if status.is_settled || (is_running_on && is_new_ground) {
         let reached = if is_running_on { Reached::ByRunning } else { Reached::ByJumping };
-        doc.graph.record(status.generation - status.lag, status.population, reached);
+        graph.record(status.generation - status.lag, status.population, reached);
     }
 }
 
-fn keep_in_view(doc: &mut Document, cells: Rect, elapsed: Duration) {
-    if doc.view.follow {
+fn keep_in_view(view: &mut View, clock: &Clock, cells: Rect, elapsed: Duration) {
+    if view.follow {
         // A world at rest has no more frames to drift in, so the view goes all the way.
-        doc.view.chase(cells, if doc.clock.phase == Phase::Run { elapsed } else { Duration::MAX });
-    } else if let Some(stage) = doc.clock.tour.as_ref().and_then(|touring| touring.stop().view()) {
-        doc.view.widen(cells, stage);
+        view.chase(cells, if clock.phase == Phase::Run { elapsed } else { Duration::MAX });
+    } else if let Some(stage) = clock.tour.as_ref().and_then(|touring| touring.stop().view()) {
+        view.widen(cells, stage);
     }
 }
 

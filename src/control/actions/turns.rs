@@ -2,7 +2,7 @@
 
 use super::{dispatch, exporting, files, forecasting, looking, pasting, recovery, time};
 use crate::control::command::Command;
-use crate::control::document::{Document, Frame, Phase, Trigger};
+use crate::control::document::{Clock, Document, Frame, Phase, Queue, Trigger};
 use crate::control::effect::Reply;
 use crate::control::shared::SharedState;
 use crate::error::Error;
@@ -12,7 +12,7 @@ pub fn proceed(doc: &mut Document, shared: &mut SharedState) {
     loop {
         match doc.world.poll() {
             Some(Ok(remainder)) => remainder(doc, shared),
-            Some(Err(error)) => fail(doc, shared, error),
+            Some(Err(error)) => fail(&mut doc.queue, &mut doc.clock, shared, error),
             None if doc.is_idle() && take_turn(doc, shared) => {}
             None => return,
         }
@@ -77,7 +77,7 @@ fn take_turn(doc: &mut Document, shared: &mut SharedState) -> bool {
         (Frame::Ready, None) => return false,
     };
     if let Err(error) = outcome {
-        fail(doc, shared, error);
+        fail(&mut doc.queue, &mut doc.clock, shared, error);
     }
     true
 }
@@ -108,12 +108,12 @@ fn next_command(doc: &mut Document, shared: &SharedState) -> Option<Command> {
 
 /// Reports an error. A command that met a lost device is queued again, and a world that failed to
 /// advance is paused.
-fn fail(doc: &mut Document, shared: &mut SharedState, error: Error) {
-    match (&error, &doc.queue.current) {
-        (Error::DeviceLost(_), Some(command)) => doc.queue.waiting.push_front(command.clone()),
+fn fail(queue: &mut Queue, clock: &mut Clock, shared: &mut SharedState, error: Error) {
+    match (&error, &queue.current) {
+        (Error::DeviceLost(_), Some(command)) => queue.waiting.push_front(command.clone()),
         (Error::DeviceLost(_), None) => {}
         (Error::Interrupted, _) => return shared.tell("Cancelled"),
-        _ if doc.queue.frame == Frame::Advancing => doc.clock.trigger(Trigger::Halt),
+        _ if queue.frame == Frame::Advancing => clock.trigger(Trigger::Halt),
         _ => {}
     }
     shared.report(error);
@@ -125,7 +125,7 @@ pub fn take_reply(doc: &mut Document, shared: &mut SharedState, reply: Reply) {
         doc.queue.awaits_reply = false;
     }
     if let Err(error) = apply_reply(doc, shared, reply) {
-        fail(doc, shared, error);
+        fail(&mut doc.queue, &mut doc.clock, shared, error);
     }
 }
 
@@ -135,10 +135,19 @@ fn apply_reply(doc: &mut Document, shared: &mut SharedState, reply: Reply) -> Re
             let (opened, file) = outcome?;
             files::take_world(doc, shared, *opened, file, after_open);
         }
-        Reply::Entry(loaded) => pasting::float(doc, shared, *loaded?)?,
+        Reply::Entry(loaded) => {
+            pasting::float(&mut doc.editor, &doc.view, doc.world.status(), shared, *loaded?)?
+        }
         Reply::Written(timeline, writing, outcome) => {
             doc.world.put_back(timeline);
-            files::take_written(doc, shared, *writing, outcome)?;
+            files::take_written(
+                &mut doc.file,
+                &mut doc.queue,
+                &doc.world,
+                shared,
+                *writing,
+                outcome,
+            )?;
         }
         Reply::Tour(tour, trouble) => files::start_tour(doc, shared, tour, trouble),
         Reply::Autosaved(Ok(())) => doc.autosave.succeeded(),

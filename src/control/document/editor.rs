@@ -2,10 +2,11 @@
 
 use super::floating::Floating;
 use super::view::View;
+use super::world::Status;
 use crate::control::command::Tool;
 use crate::error::{Error, Result};
 use crate::history::EventId;
-use crate::life::{Cells, Point, Rect};
+use crate::life::{Cells, Point, Rect, Rule};
 use crate::render::Pixel;
 use rustc_hash::FxHashMap;
 
@@ -35,21 +36,21 @@ pub enum Gesture {
 pub struct Carried {
     pub own: Cells,
     pub under: Cells,
-    pub rect: Rect,
+    rect: Rect,
     /// The last edit, and the generation.
-    pub moment: (EventId, u64),
+    moment: (EventId, u64),
 }
 
 pub struct Editor {
     pub tool: Tool,
     /// The state that is drawn.
     pub state: u8,
-    pub(in crate::control) carried: Option<Carried>,
+    carried: Option<Carried>,
     /// The cell cursor, while the keyboard edits.
     pub cursor: Option<Point>,
     pub selection: Option<Rect>,
     /// What was selected while each edit was the latest, for Undo and Redo to bring back.
-    pub(in crate::control) selections: FxHashMap<EventId, Rect>,
+    selections: FxHashMap<EventId, Rect>,
     pub floating: Option<Floating>,
     pub gesture: Option<Gesture>,
     /// Where a selection by keyboard began.
@@ -69,6 +70,17 @@ impl Editor {
             gesture: None,
             anchor: None,
         }
+    }
+
+    /// Chooses the state that is drawn, if the rule has it.
+    pub fn set_state(&mut self, state: u8, rule: &Rule) -> Result<()> {
+        let states = rule.states();
+        if u16::from(state) >= states {
+            let last = states - 1;
+            return Err(Error::invalid(format!("this rule has only the states 0 to {last}")));
+        }
+        self.state = state;
+        Ok(())
     }
 
     pub fn is_drawing(&self) -> bool {
@@ -112,6 +124,33 @@ impl Editor {
         self.selection.and_then(|rect| rect.intersection(grid)).ok_or_else(|| {
             Error::invalid("nothing is selected; drag with the Select tool (F4), or press Ctrl+A")
         })
+    }
+
+    /// Keeps the selection with `edit`, which is the latest, for Undo and Redo to bring back.
+    pub fn remember_selection(&mut self, edit: EventId) {
+        if let Some(selection) = self.selection {
+            self.selections.insert(edit, selection);
+        }
+    }
+
+    /// Selects what was selected while `edit` was the latest, if anything was.
+    pub fn restore_selection(&mut self, edit: EventId) {
+        if let Some(&selection) = self.selections.get(&edit) {
+            self.selection = Some(selection);
+        }
+    }
+
+    /// Selects a part that has just been put down, so that it can move on without what it covers.
+    pub fn select_part(&mut self, own: Cells, under: Cells, rect: Rect, status: &Status) {
+        let moment = (status.last_edit, status.goal);
+        self.selection = Some(rect);
+        self.carried = Some(Carried { own, under, rect, moment });
+    }
+
+    /// The part that the last edit left in `rect`, unless the world has changed since.
+    pub fn carried_in(&self, rect: Rect, status: &Status) -> Option<Carried> {
+        let now = (status.last_edit, status.goal);
+        self.carried.clone().filter(|carried| carried.rect == rect && carried.moment == now)
     }
 
     /// Puts the cursor on the cell of the grid that is nearest to `cell`.

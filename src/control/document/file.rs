@@ -72,6 +72,11 @@ impl File {
         }
     }
 
+    /// Whether the edits up to `last_edit`, and all other changes, are safe in a file.
+    pub fn is_saved(&self, last_edit: EventId) -> bool {
+        self.saved == Some((last_edit, self.marks))
+    }
+
     /// The file that Save writes, unless that would replace a pattern with another generation.
     pub fn own_path(&self, generation: u64) -> Option<PathBuf> {
         self.path.clone().filter(|path| match self.holds {

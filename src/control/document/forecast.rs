@@ -2,7 +2,9 @@
 //! dropped as soon as they are out of date.
 
 use std::sync::Arc;
+use std::time::Duration;
 
+use crate::IN_BROWSER;
 use crate::analysis::outcome::Outcome;
 use crate::analysis::sweep::Gallery;
 use crate::control::command::PasteMode;
@@ -11,6 +13,9 @@ use crate::executor::Task;
 use crate::history::EventId;
 use crate::life::{Cells, Point, Rect, Rule};
 use crate::progress::Progress;
+
+/// The time that an answer may take. A browser has one thread, and stands still meanwhile.
+pub const PATIENCE: Duration = Duration::from_millis(if IN_BROWSER { 300 } else { 5000 });
 
 /// All that decides an outcome, and which ship a sweep is about.
 #[derive(Clone)]

@@ -17,23 +17,20 @@ mod script_state;
 mod view;
 mod world;
 
-use self::autosave::Schedule;
-pub use self::autosave::Version;
-use self::clock::Clock;
+pub use self::autosave::{Schedule, Version};
+pub use self::clock::Clock;
 pub use self::editor::{Carried, Editor, Gesture};
 pub use self::file::{File, Holds};
 pub use self::floating::Floating;
-pub use self::forecast::{Forecast, Pending, Situation};
+pub use self::forecast::{Forecast, PATIENCE, Pending, Situation};
 pub use self::graph::{Graph, Reached};
 pub use self::minimap::Minimap;
 pub use self::phase::{Phase, Trigger};
-pub use self::queue::Frame;
-use self::queue::Queue;
+pub use self::queue::{Frame, Queue};
 pub use self::samples::{EXPLAIN_ZOOM, Figures, FrameSamples, SampleKey, Survey};
 pub use self::script_state::ScriptState;
 pub use self::view::{Pixels, View};
-use self::world::Status;
-pub use self::world::TimelineSlot;
+pub use self::world::{Status, TimelineSlot};
 use super::command::{Command, Tool};
 use super::effect::{DocumentId, Label, Request, Work};
 use super::export::{Crop, Export, Preview};
@@ -42,7 +39,7 @@ use super::shared::SharedState;
 use crate::error::Result;
 use crate::formats::Rulebook;
 use crate::history::{Record, Timeline};
-use crate::life::Point;
+use crate::life::{Point, Rect};
 use crate::render::figures::Figure;
 use crate::render::{Framing, Palette};
 use crate::script::{Caption, Director};
@@ -51,9 +48,12 @@ use crate::wording::grouped;
 /// What is left to do once the timeline is back.
 type Remainder = Box<dyn FnOnce(&mut Document, &mut SharedState)>;
 
+/// A document's timeline, whose tasks each return what is left to do.
+pub type WorldSlot = TimelineSlot<Result<Remainder>>;
+
 pub struct Document {
     pub id: DocumentId,
-    pub(super) world: TimelineSlot<Result<Remainder>>,
+    pub(super) world: WorldSlot,
     pub(super) queue: Queue,
     pub clock: Clock,
     pub view: View,
@@ -94,6 +94,11 @@ impl Document {
 
     pub fn status(&self) -> &Status {
         self.world.status()
+    }
+
+    /// The part of the selection that lies in the grid. It is an error if there is none.
+    pub(super) fn selection(&self) -> Result<Rect> {
+        self.editor.selection_in(self.status().grid())
     }
 
     /// What Identify or Census has said of this world, unless it has been edited since.
@@ -224,7 +229,7 @@ impl Document {
     }
 
     pub fn has_unsaved_edits(&self) -> bool {
-        self.file.saved != Some((self.status().last_edit, self.file.marks))
+        !self.file.is_saved(self.status().last_edit)
     }
 
     /// Whether some edit may be in no file, as after a download that the user could have cancelled.

@@ -115,6 +115,12 @@ impl View {
         }
     }
 
+    /// Looks at a place that the user has chosen, and stops following the pattern.
+    pub fn jump_to(&mut self, at: Viewpoint) {
+        self.follow = false;
+        self.look(at);
+    }
+
     pub fn fit(&mut self, rect: Rect) {
         self.camera.fit(rect);
         if self.is_coarse() {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::engine::{EngineKind, Runtime};
 use crate::executor::Task;
 use crate::history::{EventId, Snapshot, Timeline};
-use crate::life::RuleSpec;
+use crate::life::{Rect, RuleSpec};
 use crate::script::Move;
 
 /// The timeline and its universe as they were when last at home.
@@ -44,6 +44,11 @@ pub struct Status {
 }
 
 impl Status {
+    /// The box round the grid, which is the whole plane if the grid has no edges.
+    pub fn grid(&self) -> Rect {
+        self.spec.grid.rect()
+    }
+
     fn of(timeline: &Timeline) -> Self {
         let universe = timeline.universe();
         Self {
