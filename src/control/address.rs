@@ -58,8 +58,10 @@ impl Address {
     pub fn in_link(text: &str) -> Option<Self> {
         let link = text.trim();
         let is_web_address = ["http://", "https://"].iter().any(|scheme| link.starts_with(scheme));
-        let (_, fragment) =
-            link.split_once('#').filter(|_| is_web_address && !link.contains('\n'))?;
+        if !is_web_address || link.contains('\n') {
+            return None;
+        }
+        let (_, fragment) = link.split_once('#')?;
         Some(Self::parse(fragment)).filter(|address| address.source.is_some())
     }
 

@@ -66,7 +66,7 @@ fn of_table(table: &Table) -> Vec<Clause> {
             (
                 "Overpopulation",
                 format!("A live cell with more than {most} live neighbours dies."),
-                (most < near.size()).then_some(most + 1),
+                if most < near.size() { Some(most + 1) } else { None },
                 true,
                 false,
             ),

@@ -371,7 +371,8 @@ impl Numbers {
         let pair = parse_position(text).ok();
         let command = pair.and_then(|Point { x, y }| match self {
             Self::Shift => Some(Command::Move(x, y)),
-            Self::Tile => (x >= 0 && y >= 0).then_some(Command::Tile(Point::new(x, y))),
+            Self::Tile if x < 0 || y < 0 => None,
+            Self::Tile => Some(Command::Tile(Point::new(x, y))),
             Self::ChangeState => {
                 Some(Command::ChangeState { from: x.try_into().ok()?, to: y.try_into().ok()? })
             }

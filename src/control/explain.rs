@@ -133,8 +133,8 @@ fn judge(spec: &RuleSpec, generation: u64, states: &[u8], area: Rect) -> Vec<Ver
                     .into_iter()
                     .fold(0, |index, state| index * 2 + usize::from(state == 1));
                 let neighbours = (index & near.mask()).count_ones().into();
-                let letter =
-                    hensel_letter(index).filter(|_| near == Neighbourhood::Moore && neighbours > 0);
+                let has_letter = near == Neighbourhood::Moore && neighbours > 0;
+                let letter = if has_letter { hensel_letter(index) } else { None };
                 Verdict {
                     cell,
                     neighbours,

@@ -160,7 +160,8 @@ impl Row {
                     chord.shift && matches!(chord.key, Key::Char(letter) if letter != 'N');
                 let is_lost = chord.ctrl
                     && (chord.shift || matches!(chord.key, Key::Tab | Key::Space | Key::Char('I')));
-                (self.works == Works::Everywhere && !is_capital && !is_lost).then_some(chord)
+                let is_sent = !is_capital && !is_lost;
+                if self.works == Works::Everywhere && is_sent { Some(chord) } else { None }
             }
         };
         self.keys.iter().filter_map(move |(chord, command)| Some((works(*chord)?, command)))

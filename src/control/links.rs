@@ -13,10 +13,14 @@ pub fn address(text: &str) -> Option<String> {
     };
     let is_plain =
         !text.contains(|c: char| c.is_whitespace() || c.is_control() || "\"<>\\`".contains(c));
-    if starts("http://") || starts("https://") {
-        is_plain.then(|| text.into())
+    if !is_plain {
+        None
+    } else if starts("http://") || starts("https://") {
+        Some(text.into())
+    } else if starts("www.") {
+        Some(format!("https://{text}"))
     } else {
-        (is_plain && starts("www.")).then(|| format!("https://{text}"))
+        None
     }
 }
 

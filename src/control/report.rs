@@ -44,12 +44,16 @@ impl Report {
                 let counted = census.objects.iter().take(4).map(|object| {
                     format!("{} x {}", object.count, object.name.unwrap_or(&object.apgcode))
                 });
-                let more = (census.objects.len() > 4).then(|| "and more".into());
                 let headline = match subject {
                     Subject::World => census.headline(),
                     Subject::Selection => format!("{}: {}", subject.title(), census.headline()),
                 };
-                Vec::from_iter([headline].into_iter().chain(counted).chain(more)).join("; ")
+                let mut parts = vec![headline];
+                parts.extend(counted);
+                if census.objects.len() > 4 {
+                    parts.push("and more".into());
+                }
+                parts.join("; ")
             }
             Self::Haul(_, haul) => haul.headline(),
         }

@@ -87,6 +87,6 @@ impl Touring {
     }
 
     pub(super) fn leaves_at(&self, generation: u64) -> Option<Duration> {
-        self.leaves.filter(|_| generation >= self.last)
+        if generation >= self.last { self.leaves } else { None }
     }
 }

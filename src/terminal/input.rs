@@ -75,13 +75,15 @@ fn chosen(question: &Question, chord: Chord) -> Option<Command> {
 
 impl Keyboard {
     pub fn press(&mut self, event: KeyEvent) {
-        let Some(chord) = chord(event).filter(|_| event.kind != KeyEventKind::Release) else {
+        if event.kind == KeyEventKind::Release {
             return;
-        };
+        }
+        let Some(chord) = chord(event) else { return };
         if chord == keys::ctrl('C') {
             self.wants_out = true;
         } else if self.waiting.len() < MOST_WAITING || chord.key == Key::Esc {
-            self.waiting.push_back(Input::Key(chord, event.code.as_char().filter(|_| !chord.ctrl)));
+            let typed = if chord.ctrl { None } else { event.code.as_char() };
+            self.waiting.push_back(Input::Key(chord, typed));
         }
     }
 
@@ -110,13 +112,12 @@ impl Keyboard {
     fn next_input(&mut self, workspace: &Workspace) -> Option<Input> {
         let doc = workspace.front();
         if doc.is_behind() || workspace.shared.is_listing {
+            if !doc.is_seeking() && doc.slow_command().is_none() {
+                return None;
+            }
             let is_escape =
                 |input: &Input| matches!(input, Input::Key(Chord { key: Key::Esc, .. }, _));
-            let escape = self
-                .waiting
-                .iter()
-                .position(is_escape)
-                .filter(|_| doc.is_seeking() || doc.slow_command().is_some())?;
+            let escape = self.waiting.iter().position(is_escape)?;
             self.waiting.drain(..escape);
         } else if !matches!(
             workspace.shared.dialog,
@@ -222,7 +223,7 @@ impl Keyboard {
                 }
             }
             Dialog::NewWorld => {
-                let size = (!typed.is_empty()).then(|| parse_size(typed)).transpose()?;
+                let size = if typed.is_empty() { None } else { Some(parse_size(typed)?) };
                 Command::New(Recipe {
                     rule: Some(status.spec.rule.clone().into()),
                     size,
@@ -236,7 +237,7 @@ impl Keyboard {
     }
 
     fn toggle(&mut self, listing: Listing) {
-        self.panel = self.panel.is_none().then(|| Panel::new(listing));
+        self.panel = if self.panel.is_some() { None } else { Some(Panel::new(listing)) };
     }
 
     fn carry_out_effects(&mut self, runner: &mut Runner) -> bool {

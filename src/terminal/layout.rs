@@ -92,8 +92,10 @@ fn message(workspace: &Workspace, keyboard: &Keyboard) -> Vec<Line<'static>> {
 fn draw_title(frame: &mut Buffer, area: Rect, workspace: &Workspace) {
     let doc = workspace.front();
     let tabs = workspace.documents();
-    let place = tabs.iter().position(|tab| tab.id == doc.id).filter(|_| tabs.len() > 1);
-    let tab = place.map_or(String::new(), |place| format!("tab {} of {}, ", place + 1, tabs.len()));
+    let tab = match tabs.iter().position(|tab| tab.id == doc.id) {
+        Some(place) if tabs.len() > 1 => format!("tab {} of {}, ", place + 1, tabs.len()),
+        _ => String::new(),
+    };
     let edited = if doc.has_unsaved_edits() { "*" } else { "" };
     let name = ink("emberlife  ", ACCENT) + ink(format!("{edited}{}", doc.file.name()), TEXT);
     let tour = doc

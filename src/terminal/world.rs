@@ -90,7 +90,7 @@ impl Dots<'_> {
     fn braille(&self, column: u16, row: u16, depth: Depth) -> (char, Colour, Colour) {
         let dots = BRAILLE.map(|(x, y)| self.at(2 * column + x, 4 * row + y));
         let bits = dots.iter().rev().fold(0, |bits, dot| bits << 1 | u32::from(dot.occupied));
-        let symbol = char::from_u32(0x2800 + bits).filter(|_| bits != 0).unwrap_or(' ');
+        let symbol = if bits == 0 { ' ' } else { char::from_u32(0x2800 + bits).unwrap_or(' ') };
         let ground = dots.iter().find(|dot| dot.is_cursor).unwrap_or(&dots[0]).ground;
         let contrast =
             |ink: &Colour| (0..3).map(|i| u32::from(ink.0[i].abs_diff(ground.0[i]))).sum::<u32>();

@@ -31,7 +31,7 @@ impl Stand<'_> {
         let size = workspace.front().view.camera.size;
         let within = (0.0..size.width.into()).contains(&inside.x)
             && (0.0..size.height.into()).contains(&inside.y);
-        (free && within).then_some(inside)
+        if free && within { Some(inside) } else { None }
     }
 
     fn in_view(self, pointer: Pixel) -> Pixel {
@@ -89,10 +89,10 @@ impl Pointer {
         stand: Stand,
         runner: &mut Runner,
     ) {
-        let Some(pixel) = self.on_world(stand, &runner.workspace).filter(|_| self.held.is_none())
-        else {
+        if self.held.is_some() {
             return;
-        };
+        }
+        let Some(pixel) = self.on_world(stand, &runner.workspace) else { return };
         let doc = runner.workspace.front();
         let cell = doc.view.camera.cell_at(pixel);
         let grip = match button {

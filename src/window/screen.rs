@@ -47,7 +47,7 @@ impl Screen {
         let descriptor = wgpu::InstanceDescriptor::new_with_display_handle(Box::new(display));
         let instance = device::instance_for_window(descriptor).await;
         // A browser finds its WebGL adapter through the surface.
-        let probe = crate::IN_BROWSER.then(|| surface(&instance, &window)).transpose()?;
+        let probe = if crate::IN_BROWSER { Some(surface(&instance, &window)?) } else { None };
         let purpose = Purpose::Window(probe.as_ref());
         let adapters = device::candidates(&instance, &preference, purpose).await?;
         drop(probe);
@@ -89,7 +89,7 @@ impl Screen {
 
     /// The device, if it can run the engine as well as draw.
     pub fn engine_gpu(&self) -> Option<Gpu> {
-        self.gpu.can_compute().then(|| self.gpu.clone())
+        if self.gpu.can_compute() { Some(self.gpu.clone()) } else { None }
     }
 
     /// The window's size in pixels, cut to what the adapter can draw.
@@ -123,7 +123,8 @@ impl Screen {
                 | CurrentSurfaceTexture::Timeout
                 | CurrentSurfaceTexture::Occluded
         );
-        self.surface = (!matches!(acquired, CurrentSurfaceTexture::Lost)).then_some(current);
+        let is_lost = matches!(acquired, CurrentSurfaceTexture::Lost);
+        self.surface = if is_lost { None } else { Some(current) };
         match acquired {
             CurrentSurfaceTexture::Success(frame) | CurrentSurfaceTexture::Suboptimal(frame) => {
                 Ok(Some(frame))

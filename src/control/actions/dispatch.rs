@@ -245,7 +245,8 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
 
         Show(dialog) => {
             shared.export = None;
-            shared.show((shared.dialog.as_ref() != Some(&dialog)).then_some(dialog));
+            let is_open = shared.dialog.as_ref() == Some(&dialog);
+            shared.show(if is_open { None } else { Some(dialog) });
             doc.file.after_save = None;
         }
         Answer(command) => {

@@ -103,7 +103,8 @@ pub fn set_spec(doc: &mut Document, spec: &RuleSpec) {
 /// base rule.
 pub fn toggle_history(doc: &mut Document) -> Result<()> {
     let old = doc.status().spec.clone();
-    let rule = old.rule.with_marks(old.rule.marks().is_none().then_some(Marks::History))?;
+    let marks = if old.rule.marks().is_some() { None } else { Some(Marks::History) };
+    let rule = old.rule.with_marks(marks)?;
     let spec = RuleSpec { rule: rule.clone(), ..old };
     // Investigator's states are more than marks.
     if old.rule.marks() == Some(Marks::Investigator) {

@@ -12,7 +12,8 @@ use crate::render::export::Exporter;
 pub fn refresh_preview(doc: &mut Document, shared: &SharedState) {
     let is_open = shared.dialog.as_ref().is_some_and(Dialog::is_export);
     let is_shown = is_open && doc.is_in_front;
-    let Some(Ok(whole)) = is_shown.then(|| doc.export_framing(shared)) else {
+    let framing = if is_shown { doc.export_framing(shared).ok() } else { None };
+    let Some(whole) = framing else {
         doc.preview = None;
         return;
     };

@@ -67,7 +67,7 @@ pub fn refresh(doc: &mut Document, shared: &SharedState) {
         return;
     }
     let Situation { floating, selection, .. } = situation;
-    let lifted = selection.filter(|_| doc.editor.is_moving());
+    let lifted = if doc.editor.is_moving() { selection } else { None };
     let frame = doc.editor.floating.as_ref().map(|floating| floating.rect());
     let read = async move |timeline: &mut Timeline| {
         timeline.catch_up().await?;

@@ -37,7 +37,9 @@ pub fn apply(doc: &mut Document, ending: ScriptEnding) {
             let universe = timeline.universe();
             // The old cells go first, since the new rule or grid may have no place for them.
             let mut changes = Vec::from_iter(universe.bounds().await?.map(Change::clear));
-            changes.extend((spec != *universe.spec()).then_some(Change::Rule(spec)));
+            if spec != *universe.spec() {
+                changes.push(Change::Rule(spec));
+            }
             changes.push(Change::stamp(cells));
             timeline.edit_together(changes).await
         },
@@ -48,7 +50,9 @@ pub fn apply(doc: &mut Document, ending: ScriptEnding) {
             doc.editor.place_cursor(doc.editor.cursor, doc.status().grid());
             shared.effects.extend(clipboard.map(Effect::Copy));
             doc.queue.waiting.extend(generation.map(Command::GoTo));
-            doc.queue.waiting.extend(fits.then_some(Command::Fit));
+            if fits {
+                doc.queue.waiting.push_back(Command::Fit);
+            }
             shared.tell(if message.trim().is_empty() { "The script has ended" } else { &message });
         },
     );

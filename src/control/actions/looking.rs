@@ -78,16 +78,19 @@ pub fn glance(
                 || samples.survey.minimap.is_some() && !view.camera.visible().encloses(*bounds)
         };
         let minimap = bounds.filter(is_lost).map(Minimap::of_bounds);
-        let elsewhere = bounds.filter(|_| !has_cells_in_view);
+        let elsewhere = if has_cells_in_view { None } else { bounds };
         samples.survey = Survey { selected, elsewhere, minimap };
         samples.surveyed_at = now;
         samples.glanced_bounds = bounds;
     }
     let is_steering = view.follow || samples.survey.elsewhere.is_some();
     let is_due = is_steering || now >= samples.surveyed_at + SELDOM;
-    let world = world.timeline().and_then(|timeline| timeline.universe().tiles());
-    if let Some(world) = world.filter(|_| is_due && samples.glance.is_none()) {
-        let glance = Glance::begin(world, view.camera.visible(), selection);
+    if is_due
+        && samples.glance.is_none()
+        && let Some(timeline) = world.timeline()
+        && let Some(tiles) = timeline.universe().tiles()
+    {
+        let glance = Glance::begin(tiles, view.camera.visible(), selection);
         samples.glance = Some(Task::new(glance));
     }
     Ok(())
@@ -102,7 +105,7 @@ pub fn look(doc: &mut Document, shared: &SharedState) {
         return;
     }
     doc.view.suit(&status.spec.rule);
-    let owed = (doc.clock.phase == Phase::Run).then(|| doc.clock.playback.owed());
+    let owed = if doc.clock.phase == Phase::Run { Some(doc.clock.playback.owed()) } else { None };
     let palette = shared.preferences.palette();
     doc.script_state.show.moves.clone_from(&status.moves);
     doc.script_state.follow(status.generation, owed, palette, &status.spec.rule);

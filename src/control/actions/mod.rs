@@ -2,7 +2,7 @@
 //!
 //! An action takes only the parts of the document that it uses, such as the editor or the view. It
 //! takes the whole `Document` if it lends the timeline or replaces the world, since the work that
-//! follows may touch any part.
+//! follows may touch any part. So do the few that need most of the parts, such as `time::tick`.
 //!
 //! A file imports only from the rows below its own:
 //!

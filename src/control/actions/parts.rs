@@ -179,8 +179,11 @@ pub fn drag(doc: &mut Document, by: Point) {
             doc.lend(
                 async move |timeline| lift(timeline.universe(), rect, carried).await,
                 move |doc, _, (own, _)| {
-                    doc.editor.floating =
-                        doc.editor.is_moving().then(|| Floating::framed(own, rect, by))
+                    doc.editor.floating = if doc.editor.is_moving() {
+                        Some(Floating::framed(own, rect, by))
+                    } else {
+                        None
+                    }
                 },
             );
         }

@@ -179,9 +179,10 @@ fn lay(
 }
 
 pub fn place(doc: &mut Document, shared: &SharedState) {
-    let Some(floating) = doc.editor.floating.as_ref().filter(|_| !doc.editor.is_moving()) else {
+    if doc.editor.is_moving() {
         return;
-    };
+    }
+    let Some(floating) = &doc.editor.floating else { return };
     let cells = (floating.cells.clone(), floating.at);
     lay(doc, shared.paste_mode, cells, floating.rect(), |shared| shared.notice = None);
 }

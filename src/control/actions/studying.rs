@@ -68,7 +68,9 @@ pub fn take_news(shared: &mut SharedState, news: News) {
         // Only a search's first news opens the panel.
         News::Finds(finds) => {
             let is_first = shared.finds.replace(*finds).is_none();
-            shared.effects.extend(is_first.then_some(Effect::Finds));
+            if is_first {
+                shared.effects.push(Effect::Finds);
+            }
         }
         News::Message(text) => shared.tell(text),
         News::Prompt(prompt) => drop(shared.show(Some(Dialog::Prompt(prompt)))),

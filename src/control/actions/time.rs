@@ -225,7 +225,7 @@ pub fn advance(doc: &mut Document, shared: &mut SharedState) -> Result<()> {
                 {
                     shared.report(error);
                 }
-                cells = doc.samples.glanced_bounds.filter(|_| wants_bounds);
+                cells = if wants_bounds { doc.samples.glanced_bounds } else { None };
             }
             if let Some(cells) = cells {
                 doc.script_state.cells = Some(cells);
@@ -327,9 +327,12 @@ pub fn rest(doc: &Document, shared: &SharedState) -> Option<Duration> {
     }
     let until = |time: Duration| time.saturating_sub(doc.clock.now);
     let leaves = doc.clock.tour.as_ref().and_then(|touring| touring.leaves_at(doc.status().goal));
-    let step =
-        is_playing(doc, shared).then(|| leaves.map_or(doc.clock.playback.until_due(), until));
+    let step = if is_playing(doc, shared) {
+        Some(leaves.map_or(doc.clock.playback.until_due(), until))
+    } else {
+        None
+    };
     let autosave = doc.autosave.due.map(|due| until(due).max(AUTOSAVE_POLL));
-    let forecast = doc.forecast.is_working().then_some(FORECAST_POLL);
+    let forecast = if doc.forecast.is_working() { Some(FORECAST_POLL) } else { None };
     [step, autosave, forecast].into_iter().flatten().min()
 }

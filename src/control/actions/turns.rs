@@ -103,7 +103,7 @@ fn next_command(doc: &mut Document, shared: &SharedState) -> Option<Command> {
         // Pausing need not wait for a huge world to finish its jump.
         next => doc.status().is_settled || !next.needs_world() || doc.is_paused_by(next),
     };
-    doc.queue.waiting.pop_front_if(|_| is_ready)
+    if is_ready { doc.queue.waiting.pop_front() } else { None }
 }
 
 /// Reports an error. A command that met a lost device is queued again, and a world that failed to

@@ -48,7 +48,7 @@ impl Schedule {
         let deadline = self.deadline.map_or(now + wait, |deadline| deadline.min(now + wait));
         let deadline = deadline.max(self.resting_until);
         self.is_writing = now >= deadline;
-        self.deadline = (!self.is_writing).then_some(deadline);
+        self.deadline = if self.is_writing { None } else { Some(deadline) };
         self.due = self.deadline.or(Some(now + AFTER_EDIT));
         if self.is_writing {
             self.written = Some(version);

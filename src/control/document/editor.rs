@@ -177,7 +177,7 @@ impl Editor {
             view.reveal(floating.at);
         } else if let Some(from) = self.cursor {
             let to = grid.nearest(from.offset(by.x, by.y));
-            self.anchor = select.then(|| self.anchor.unwrap_or(from));
+            self.anchor = if select { Some(self.anchor.unwrap_or(from)) } else { None };
             self.selection =
                 self.anchor.map(|anchor| Rect::spanning(anchor, to)).or(self.selection);
             self.cursor = Some(to);

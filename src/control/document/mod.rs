@@ -164,10 +164,10 @@ impl Document {
 
     /// The command under way, if it is taking long enough to be shown and cancelled.
     pub fn slow_command(&self) -> Option<&Command> {
-        self.queue
-            .current
-            .as_ref()
-            .filter(|_| !self.is_idle() && !self.clock.has_just_begun_command())
+        if self.is_idle() || self.clock.has_just_begun_command() {
+            return None;
+        }
+        self.queue.current.as_ref()
     }
 
     pub(super) fn is_paused_by(&self, command: &Command) -> bool {
@@ -201,10 +201,10 @@ impl Document {
 
     /// The figures to show.
     pub fn figures(&self) -> Figures {
-        self.samples
-            .figures
-            .filter(|_| self.keeps_last_picture())
-            .unwrap_or(Figures::of(self.status()))
+        match self.samples.figures {
+            Some(shown) if self.keeps_last_picture() => shown,
+            _ => Figures::of(self.status()),
+        }
     }
 
     /// What a long command is doing or where a long jump is going, and the share of it that is
@@ -225,7 +225,11 @@ impl Document {
             (false, true) => "Going to",
             (false, false) => "Finishing",
         };
-        is_long.then(|| (format!("{verb} generation {}", grouped(status.goal)), share))
+        if is_long {
+            Some((format!("{verb} generation {}", grouped(status.goal)), share))
+        } else {
+            None
+        }
     }
 
     pub fn has_unsaved_edits(&self) -> bool {
@@ -307,7 +311,11 @@ impl Document {
         Situation {
             head: self.status().head,
             rule: self.status().spec.rule.clone(),
-            generation: (self.clock.phase != Phase::Run).then_some(self.status().goal),
+            generation: if self.clock.phase == Phase::Run {
+                None
+            } else {
+                Some(self.status().goal)
+            },
             floating: floating.map(|it| (it.cells.clone(), it.at, shared.paste_mode)),
             selection: self.editor.selection,
         }

@@ -125,7 +125,8 @@ impl Playback {
             Speed::MAX => u64::MAX,
             speed => speed.rate().map_or(speed.step(), |_| self.owed as u64),
         };
-        self.trial = (wanted > self.reach).then_some(Trial { began: now, from: generation });
+        self.trial =
+            if wanted > self.reach { Some(Trial { began: now, from: generation }) } else { None };
         let step = self.speed.step();
         let due = match wanted.min(self.reach) {
             _ if self.speed.is_scripted() => {

@@ -53,7 +53,7 @@ impl SampleKey {
         let aspect = Aspect {
             revision: status.revision,
             raster: view.drawing_camera().raster(status.spec.grid.rect()),
-            explained: explains.then(|| view.camera.visible()),
+            explained: if explains { Some(view.camera.visible()) } else { None },
             is_read_back: view.pixels() == Pixels::Coarse || view.heat,
             is_heat: view.heat,
         };
@@ -86,7 +86,9 @@ impl SampleKey {
         let in_view = universe.population_in(self.visible).await?;
         if in_view < universe.population().div_ceil(2) {
             survey.minimap = Minimap::of(universe, minimap).await?;
-            survey.elsewhere = survey.minimap.as_ref().filter(|_| in_view == 0).map(|it| it.bounds);
+            if in_view == 0 {
+                survey.elsewhere = survey.minimap.as_ref().map(|minimap| minimap.bounds);
+            }
         }
         Ok(survey)
     }

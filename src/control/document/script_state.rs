@@ -116,8 +116,12 @@ impl ScriptState {
         let room = self.show.next_halt(generation).map_or(u64::MAX, |halt| halt - generation);
         let may_lead = !self.is_holding() && !self.show.loops_at(generation);
         let step = self.paced.map_or(1, Speed::step).min(room) as f64;
-        self.lead = owed.filter(|_| may_lead).map_or(0.0, |owed| owed.min(0.999 * step));
-        self.palette = self.sets_colours.then(|| self.show.palette(self.time(), base, rule));
+        self.lead = match owed {
+            Some(owed) if may_lead => owed.min(0.999 * step),
+            _ => 0.0,
+        };
+        self.palette =
+            if self.sets_colours { Some(self.show.palette(self.time(), base, rule)) } else { None };
     }
 
     /// Points the camera, unless the user has moved it since the last time.
@@ -130,7 +134,10 @@ impl ScriptState {
         let mut at = self.show.viewpoint(self.time(), view.lens(), self.cells);
         if view.pixels() == Pixels::Coarse {
             at.zoom = at.zoom.min(LARGEST_COARSE_ZOOM);
-        } else if let Some((_, then)) = self.aimed.filter(|_| is_running && self.show.fits()) {
+        } else if is_running
+            && self.show.fits()
+            && let Some((_, then)) = self.aimed
+        {
             let share = 1.0 - (-now.saturating_sub(then).as_secs_f64() / FITTING_TIME).exp();
             let mut camera = view.camera;
             let Pixel { x, y } = camera.pixel_of(at.centre);

@@ -280,7 +280,9 @@ impl View {
         let arrived = self.is_coarse() || remaining.abs() < 0.005;
         self.camera
             .zoom_about(anchor, self.rounded() / if arrived { 1.0 } else { remaining.exp() });
-        self.anchor = self.anchor.filter(|_| !arrived);
+        if arrived {
+            self.anchor = None;
+        }
     }
 
     /// Drifts towards the middle of `cells`, zooming out if they no longer fit.

@@ -174,7 +174,10 @@ impl App<'_> {
     /// Lets the viewer act, and ends it if that fails. A window can be destroyed at any moment,
     /// long before the event that says so is read, and that is an ordinary end.
     fn drive(&mut self, event_loop: &ActiveEventLoop, act: impl FnOnce(&mut Viewer) -> Result<()>) {
-        let Some(viewer) = self.viewer.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        if event_loop.exiting() {
+            return;
+        }
+        let Some(viewer) = &mut self.viewer else { return };
         if let Err(error) = caught(|| act(viewer)).map_err(window_failed).flatten() {
             if !is_destroyed(viewer) {
                 self.outcome = Err(error);

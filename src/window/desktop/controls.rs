@@ -15,7 +15,7 @@ pub fn write(tree: &TreeUpdate) -> std::io::Result<()> {
 }
 
 fn line(node: &Node) -> Option<String> {
-    let unnamed = (node.role() == Role::Button).then_some("A button with no name");
+    let unnamed = if node.role() == Role::Button { Some("A button with no name") } else { None };
     let name = node.placeholder().or(node.label()).or(node.value()).or(unnamed)?.lines().next()?;
     let bounds = node.bounds()?;
     let x = (bounds.x0 + bounds.x1) / 2.0;

@@ -34,7 +34,10 @@ pub fn show(ui: &Ui, area: egui::Rect, panel: &mut PanelContext, message: Option
     // A tour or a script that frames a part of the pattern does so on purpose.
     let is_directed = doc.clock.tour.is_some() || doc.script_state.steers;
     let has_room = area.size().min_elem() > 220.0;
-    if let Some(map) = doc.samples.survey.minimap.as_ref().filter(|_| !is_directed && has_room) {
+    if !is_directed
+        && has_room
+        && let Some(map) = &doc.samples.survey.minimap
+    {
         card("minimap", Align2::RIGHT_TOP, 3, &|ui, panel| minimap::show(ui, panel, map));
     }
     if let Some(is_touched) = message {
@@ -55,7 +58,8 @@ pub fn show(ui: &Ui, area: egui::Rect, panel: &mut PanelContext, message: Option
     });
     let floating =
         doc.editor.floating.as_ref().map(|floating| (floating.rect(), Some(floating.population())));
-    if let Some((rect, population)) = floating.or(selected).filter(|_| doc.editor.gesture.is_none())
+    if doc.editor.gesture.is_none()
+        && let Some((rect, population)) = floating.or(selected)
     {
         card("part", Align2::CENTER_BOTTOM, 5, &|ui, panel| {
             part(ui, panel, area.size(), rect, population)

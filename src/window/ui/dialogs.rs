@@ -59,9 +59,10 @@ fn buttons(ui: &mut Ui, panel: &mut PanelContext, answers: Vec<Answer>) {
     // A focused button has already taken its Enter as a click.
     let entered =
         ui.input(|input| input.key_pressed(Key::Enter)) && !egui::Popup::is_any_open(ui.ctx());
-    let default = default.filter(|_| entered).map(|command| Command::Answer(Box::new(command)));
-    if let Some(command) = pressed.or(default) {
+    if let Some(command) = pressed {
         panel.send(command);
+    } else if entered && let Some(command) = default {
+        panel.send(Command::Answer(Box::new(command)));
     }
 }
 
@@ -242,7 +243,8 @@ impl Dialogs {
                     PathUse::Script => "Run",
                     _ => "Save",
                 };
-                vec![(label, (!self.text.trim().is_empty()).then(|| what.typed(&self.text)))]
+                let is_blank = self.text.trim().is_empty();
+                vec![(label, if is_blank { None } else { Some(what.typed(&self.text)) })]
             }
             Dialog::Prompt(prompt) => {
                 ui.label(prompt.text.trim());

@@ -64,8 +64,10 @@ fn identity(ui: &mut Ui, panel: &mut PanelContext, identity: &Identity) {
         for (label, rule) in
             [("Copy min rule", &identity.min_rule), ("Copy max rule", &identity.max_rule)]
         {
-            if let Some(rule) = rule.clone().filter(|_| ui.button(label).clicked()) {
-                ui.ctx().copy_text(rule);
+            if let Some(rule) = rule
+                && ui.button(label).clicked()
+            {
+                ui.ctx().copy_text(rule.clone());
             }
         }
     });

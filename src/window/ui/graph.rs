@@ -51,7 +51,7 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, height: f32) {
         .show_x(false)
         .show_y(false);
     let shown = plot.show(ui, |plot| {
-        let pointer = plot.pointer_coordinate().filter(|_| plot.response().hovered());
+        let pointer = if plot.response().hovered() { plot.pointer_coordinate() } else { None };
         let nearest =
             |x: f64| points.iter().copied().min_by_key(|point| point.0.abs_diff(x.round() as u64));
         let marked = pointer.and_then(|pointer| nearest(pointer.x)).unwrap_or(present);

@@ -27,18 +27,15 @@ pub fn picture(ui: &mut Ui, panel: &PanelContext, (cells, lives): (usize, bool))
     let neighbour = theme.weak;
     for (dx, dy) in (0..9).map(|index| (index % 3 - 1, index / 3 - 1)) {
         let ink = if (dx, dy) == (0, 0) { own } else { neighbour };
-        square(
-            dx as f32 + 1.0,
-            dy as f32 + 1.0,
-            (cells & Table::weight(dx, dy) != 0).then_some(ink),
-        );
+        let is_alive = cells & Table::weight(dx, dy) != 0;
+        square(dx as f32 + 1.0, dy as f32 + 1.0, if is_alive { Some(ink) } else { None });
     }
     painter.arrow(
         rect.min + vec2(3.4, 1.45) * SIDE,
         vec2(1.2 * SIDE, 0.0),
         Stroke::new(1.2, theme.weak),
     );
-    square(5.0, 1.0, lives.then_some(own));
+    square(5.0, 1.0, if lives { Some(own) } else { None });
 }
 
 pub fn rule(ui: &mut Ui, panel: &PanelContext) {

@@ -134,6 +134,7 @@ impl InformationPanel {
         if boxes.iter().any(egui::Response::changed) {
             panel.send(Command::SetNotes(draft.notes()));
         }
-        self.draft = boxes.iter().any(egui::Response::has_focus).then_some(draft);
+        let has_focus = boxes.iter().any(egui::Response::has_focus);
+        self.draft = if has_focus { Some(draft) } else { None };
     }
 }

@@ -81,7 +81,7 @@ impl Interface {
     }
 
     pub fn toggle(&mut self, panel: RightPanel) {
-        self.right = (self.right != Some(panel)).then_some(panel);
+        self.right = if self.right == Some(panel) { None } else { Some(panel) };
         self.make_room_on_the_right();
     }
 
@@ -189,7 +189,8 @@ impl Interface {
             canvas::show(ui, area, panel);
             if !self.is_embedded {
                 let floats = is_low && message::is_pressing(panel);
-                cards::show(ui, area, panel, floats.then_some(self.is_touched));
+                let message = if floats { Some(self.is_touched) } else { None };
+                cards::show(ui, area, panel, message);
             }
         }
         self.dialogs.show(ui.ctx(), panel, &mut self.types_paths);
@@ -221,7 +222,7 @@ impl Interface {
                 .frame(theme.bar().inner_margin(egui::Margin::symmetric(10, 3)))
                 .show(ui, |ui| tabs::show(ui, panel));
         }
-        let message = (!is_low || self.is_covered).then_some(self.is_touched);
+        let message = if !is_low || self.is_covered { Some(self.is_touched) } else { None };
         let status = Panel::bottom("status").frame(theme.low_bar()).show(ui, |ui| {
             status::show(ui, panel, message);
             ui.min_rect().height()

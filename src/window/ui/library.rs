@@ -92,8 +92,8 @@ impl LibraryPanel {
             (Modifiers::SHIFT, Command::Stamp as fn(_) -> _),
             (Modifiers::NONE, Command::OpenLibrary),
         ] {
-            if let Some(&(entry, _)) =
-                matches.get(self.chosen).filter(|_| pressed(modifiers, Key::Enter))
+            if let Some(&(entry, _)) = matches.get(self.chosen)
+                && pressed(modifiers, Key::Enter)
             {
                 panel.send(command(entries[entry].id.clone()));
                 search.surrender_focus();
@@ -128,7 +128,9 @@ impl LibraryPanel {
                 let chosen = search.has_focus() && index == self.chosen;
                 self.row(ui, panel, entry, place(top), chosen);
             }
-            if let Some(row) = matches.get(self.chosen).filter(|_| up || down || search.changed()) {
+            if (up || down || search.changed())
+                && let Some(row) = matches.get(self.chosen)
+            {
                 ui.scroll_to_rect(place(row.1).expand2(vec2(0.0, HEADING_HEIGHT)), None);
             }
             ui.add_space(10.0);

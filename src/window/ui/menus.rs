@@ -56,7 +56,7 @@ fn submenu(
 }
 
 fn add(ui: &mut Ui, panel: &mut PanelContext, button: Button, enabled: bool, command: Command) {
-    let shortcut = keys::shortcut(&command).filter(|_| !panel.theme.is_touch);
+    let shortcut = if panel.theme.is_touch { None } else { keys::shortcut(&command) };
     let button = match shortcut {
         Some(shortcut) => button.shortcut_text(shortcut),
         None => button.wrap_mode(egui::TextWrapMode::Truncate),

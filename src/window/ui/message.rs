@@ -97,22 +97,17 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, is_touched: bool) {
                 ui.label(label);
             }
             // A dialog that asks for a path again shows the reason itself.
-            let label =
-                match panel.shared.notice.as_ref().filter(|_| panel.shared.refused.is_none()) {
-                    Some(notice) => {
-                        Label::new(RichText::new(notice.sentence()).color(if notice.is_error {
-                            theme.bad
-                        } else {
-                            theme.mark
-                        }))
-                        .wrap()
-                    }
-                    // A finger gets no tooltip with the rest of an explanation.
-                    None if is_touched && panel.doc.view.explain => {
-                        Label::new(RichText::new(hint(panel)).weak()).wrap()
-                    }
-                    None => Label::new(RichText::new(hint(panel)).weak()).truncate(),
-                };
+            let label = match &panel.shared.notice {
+                Some(notice) if panel.shared.refused.is_none() => {
+                    let ink = if notice.is_error { theme.bad } else { theme.mark };
+                    Label::new(RichText::new(notice.sentence()).color(ink)).wrap()
+                }
+                // A finger gets no tooltip with the rest of an explanation.
+                _ if is_touched && panel.doc.view.explain => {
+                    Label::new(RichText::new(hint(panel)).weak()).wrap()
+                }
+                _ => Label::new(RichText::new(hint(panel)).weak()).truncate(),
+            };
             let line = ui.with_layout(Layout::top_down(Align::Min), |ui| ui.add(label)).inner;
             if panel.shared.notice.is_some() {
                 ui.ctx().accesskit_node_builder(line.id, |node| node.set_live(Live::Polite));

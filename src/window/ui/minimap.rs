@@ -50,7 +50,9 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, minimap: &Minimap) {
     let edge = Stroke::new(1.5, panel.theme.mark);
     painter.rect_stroke(boxed(visible, LEAST_BOX), 0.0, edge, StrokeKind::Middle);
 
-    if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
+    if response.clicked()
+        && let Some(pointer) = response.interact_pointer_pos()
+    {
         let by = (pointer - area.center()) / scale;
         // A point of the map may be millions of cells, so a click keeps to the pattern's box.
         let cell = minimap.bounds.nearest(middle.offset(by.x as i64, by.y as i64));

@@ -17,7 +17,10 @@ pub fn show(ui: &mut Ui, panel: &PanelContext, map: &[(Point, u64)]) {
     let mut periods = Vec::from_iter(map.iter().take(MOST_CELLS).map(|&(_, period)| period));
     periods.sort_unstable();
     periods.dedup();
-    let Some(bounds) = bounds.filter(|_| periods != [1] && map.len() <= MOST_CELLS) else { return };
+    if periods == [1] || map.len() > MOST_CELLS {
+        return;
+    }
+    let Some(bounds) = bounds else { return };
     // Still cells are grey, the longest period has the accent, and the others share the cool hues.
     let ink = |period: u64| -> Color32 {
         match periods.partition_point(|&shorter| shorter < period) {

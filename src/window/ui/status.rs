@@ -138,8 +138,9 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, message: Option<bool>) {
         if let Some(cell) = panel.doc.editor.cursor.or(panel.doc.view.hovered()) {
             figure(ui, "Cell", format!("{}, {}", cell.x, cell.y), 0.0);
         }
-        if let Some(selection) =
-            panel.doc.editor.selection.filter(|_| roomy && panel.doc.editor.gesture.is_some())
+        if roomy
+            && panel.doc.editor.gesture.is_some()
+            && let Some(selection) = panel.doc.editor.selection
         {
             figure(ui, "Selected", format!("{} x {}", selection.width(), selection.height()), 0.0);
         }

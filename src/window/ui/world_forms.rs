@@ -198,16 +198,15 @@ impl WorldForm {
             "" => Soup::fresh_seed(),
             text => text.parse().map_err(|_| Error::invalid("a seed is a whole number"))?,
         };
+        let mut recipe = Recipe { rule, ..Recipe::default() };
         // A grid suffix on the rule takes the place of the fields for size and edges.
-        let shaped = !self.has_suffix();
-        Ok(Recipe {
-            rule,
-            size: shaped.then(|| parse_size(&self.size)).transpose()?,
-            edges: shaped.then_some(self.edges),
-            soup: (self.density > 0.0)
-                .then(|| Soup::new(self.density / 100.0, seed))
-                .transpose()?,
-            ..Recipe::default()
-        })
+        if !self.has_suffix() {
+            recipe.size = Some(parse_size(&self.size)?);
+            recipe.edges = Some(self.edges);
+        }
+        if self.density > 0.0 {
+            recipe.soup = Some(Soup::new(self.density / 100.0, seed)?);
+        }
+        Ok(recipe)
     }
 }

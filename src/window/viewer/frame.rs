@@ -56,7 +56,8 @@ impl Viewer {
     /// A phone shows no keyboard for a canvas, so the host asks for the text of a tapped box.
     fn offer_keyboard(&mut self, tree: &TreeUpdate) {
         let context = self.egui.egui_ctx();
-        let focused = context.memory(egui::Memory::focused).filter(|_| context.text_edit_focused());
+        let focused =
+            if context.text_edit_focused() { context.memory(egui::Memory::focused) } else { None };
         let text_box = focused.and_then(|id| context.read_response(id));
         let pixels = text_box.map(|text_box| text_box.rect * context.pixels_per_point());
         if self.fingers.has_tapped(pixels)
@@ -68,8 +69,11 @@ impl Viewer {
 
     pub(super) fn redraw(&mut self) {
         let shared = &self.runner.workspace.shared;
-        let screen = self.screen.as_ref().filter(|_| shared.health.lost_device.is_none());
-        let Some(pixels) = screen.map(|screen| screen.size()) else { return };
+        if shared.health.lost_device.is_some() {
+            return;
+        }
+        let Some(screen) = &self.screen else { return };
+        let pixels = screen.size();
         let context = self.egui.egui_ctx().clone();
         if context.zoom_factor() != shared.preferences.settings.scale {
             context.set_zoom_factor(shared.preferences.settings.scale);

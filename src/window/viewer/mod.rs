@@ -259,9 +259,11 @@ impl Viewer {
                 Effect::Menus => self.interface.focus_menus(),
                 Effect::OpenEditor => host::open_editor(),
                 Effect::FullScreen => {
-                    self.window.set_fullscreen(
-                        self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)),
-                    );
+                    if self.window.fullscreen().is_some() {
+                        self.window.set_fullscreen(None);
+                    } else {
+                        self.window.set_fullscreen(Some(Fullscreen::Borderless(None)));
+                    }
                 }
             }
         }
@@ -292,7 +294,10 @@ impl Viewer {
             self.path_wanted = wanted;
             self.interface.types_paths = is_export;
         }
-        let Some(what) = wanted.filter(|_| !self.interface.types_paths) else { return };
+        if self.interface.types_paths {
+            return;
+        }
+        let Some(what) = wanted else { return };
         let picker = self.picker.get_or_insert_with(|| {
             Picker::open(
                 what,
