@@ -8,7 +8,8 @@
 from ._native import VERSION as __version__
 from .arrays import evolve
 from .errors import Error, InputError, TooLargeError, WriteError
-from .pattern import Animation, Pattern
+from .exports import Animation
+from .pattern import Pattern
 from .results import Census, Find, Haul, Identity, Object, Record, UnsettledSeed
 from .runtime import configure
 from .soups import search

@@ -2,25 +2,21 @@
 
 from __future__ import annotations
 
-import base64
 import json
 import os
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Sequence, Sized
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, SupportsIndex, overload
 
 from . import _native, arrays, runtime
 from .errors import FAR, Error, InputError, coordinate, text, whole, whole_or_none
+from .exports import Animation, Bounds, Export, Palette, View, checked_bounds
 from .results import Census, Identity
 from .runtime import Progress, Watching
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
-
-Bounds = tuple[int, int, int, int]
-Film = tuple[int, int, float, Bounds | None, float | None]
 
 # A notebook shows a pattern about this many pixels long.
 SHOWN_SIDE = 480
@@ -36,36 +32,6 @@ TRANSFORMS = {
     "rcw": (0, -1, 1, 0),
     "rccw": (0, 1, -1, 0),
 }
-
-
-@dataclass(frozen=True)
-class Animation:
-    """A looping GIF, which plays in a notebook."""
-
-    gif: bytes = field(repr=False)
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes the GIF."""
-        with open(path, "wb") as file:
-            file.write(self.gif)
-
-    def _repr_html_(self) -> str:
-        source = f"data:image/gif;base64,{base64.b64encode(self.gif).decode()}"
-        return f'<img src="{source}" alt="A pattern as it evolves" style="max-height: 480px">'
-
-
-def _checked_bounds(bounds: Sequence[int]) -> Bounds:
-    if len(bounds) != 4:
-        raise InputError(f"a box is (x0, y0, x1, y1), not {bounds!r}")
-    left, top, right, bottom = map(coordinate, bounds)
-    return left, top, right, bottom
-
-
-def _film(
-    generations: int, every: int, fps: float, view: Sequence[int] | None, scale: float | None
-) -> Film:
-    box = None if view is None else _checked_bounds(view)
-    return whole(generations, "generations"), whole(every, "every", 1), fps, box, scale
 
 
 def _span(part: slice | SupportsIndex) -> tuple[int, int]:
@@ -192,7 +158,7 @@ class Pattern:
             bounds = self._cells.grid_bounds if is_finite else self._cells.bounds
         if bounds is None:
             return arrays.as_array(bytearray(), (0, 0))
-        left, top, right, bottom = box = _checked_bounds(bounds)
+        left, top, right, bottom = box = checked_bounds(bounds)
         return arrays.as_array(self._cells.to_states(box), (bottom - top + 1, right - left + 1))
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> arrays.States:
@@ -312,33 +278,43 @@ class Pattern:
         self,
         path: str | os.PathLike[str],
         *,
-        view: Sequence[int] | None = None,
+        view: View | None = None,
         scale: float | None = None,
-        generations: int = 100,
-        every: int = 1,
-        fps: float = 20,
+        palette: Palette | None = None,
+        generations: int | None = None,
+        every: int | None = None,
+        fps: float | None = None,
     ) -> None:
         """Writes any format that `emberlife run -o` writes, by the path's ending.
 
-        A picture shows the box `view` at `scale` pixels a cell. An animation goes on for
-        `generations`, with a frame for `every` so many.
+        The other arguments are for pictures and animations, and are those of `animate`.
         """
-        film = _film(generations, every, fps, view, scale)
-        for note in runtime.current().save(self._cells, path, film):
+        export = Export(generations, every, fps, view, scale, palette)
+        for note in runtime.current().save(self._cells, path, export):
             warnings.warn(note, stacklevel=2)
 
     def animate(
         self,
-        generations: int = 100,
+        generations: int | None = None,
         *,
-        every: int = 1,
-        fps: float = 20,
-        view: Sequence[int] | None = None,
+        every: int | None = None,
+        fps: float | None = None,
+        view: View | None = None,
         scale: float | None = None,
+        palette: Palette | None = None,
     ) -> Animation:
-        """The next generations as a GIF, which plays in a notebook."""
-        film = _film(generations, every, fps, view, scale)
-        return Animation(runtime.current().gif(self._cells, film))
+        """The next generations as a GIF, which plays in a notebook.
+
+        It goes on for `generations`, with a frame for `every` so many, at `fps` frames a second.
+        Without `generations` it is one period long if what it shows repeats, and otherwise has 120
+        frames.
+
+        It shows the box `view`, or with "body" the pattern without its escaped ships, at `scale`
+        pixels a cell. `palette` is "ember", "clear", "paper", "plain" or a palette file. The
+        defaults are those of `emberlife run`.
+        """
+        export = Export(generations, every, fps, view, scale, palette)
+        return Animation(runtime.current().gif(self._cells, export))
 
     def show(self) -> None:
         """Opens the pattern in the window, and waits until that is closed."""
@@ -350,7 +326,7 @@ class Pattern:
             raise Error(ended.stderr.decode(errors="replace").strip())
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
-        png = runtime.current().png(self._cells, (0, 1, 1, None, None))
+        png = runtime.current().png(self._cells, Export())
         # A PNG's width and height are the first two numbers of its header.
         width, height = (int.from_bytes(png[at : at + 4], "big") for at in (16, 20))
         shrink = max(1, max(width, height) / SHOWN_SIDE)

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import random
 from collections import deque
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from . import _native, runtime
-from .errors import InputError, text, whole, whole_or_none
+from .errors import text, whole, whole_or_none
 from .pattern import Pattern
 from .results import Haul
 from .runtime import Progress, Watcher, Watching
@@ -25,44 +24,39 @@ PARTS_IN_FLIGHT = 1024
 
 
 @dataclass(frozen=True)
-class Part:
-    """Some seeds of a search. It pickles, with its rule file if it has one."""
+class Search:
+    """The checked arguments of `search`. The library decides those that are None."""
 
-    world: Pattern
-    symmetry: str | None
-    root: str
-    size: tuple[int, int] | None
-    density: float
-    first: int
     count: int
+    symmetry: str | None
+    root: str | None
+    seed: int | None
+    size: tuple[int, int] | None
+    density: float | None
     max: int | None
 
-    def soups(self) -> _native.Soups:
-        if self.symmetry is None:
-            soups = _native.Soups.random(self.world._cells, self.size, self.density)
-        else:
-            soups = _native.Soups.catagolue(self.world._cells, self.symmetry, self.root)
-        return soups.part(self.first, self.count, self.max)
 
-
-def search_part(part: Part) -> str:
+def search_part(world: Pattern, part: Search) -> str:
     """An executor's worker calls this. The executor decides how many run at once."""
-    return runtime.on_one_thread().search(part.soups(), None)
+    return runtime.on_one_thread().search(world._cells, part, None)
 
 
-def share_out(everything: Part, executor: Executor, watcher: Watcher | None) -> str:
+def share_out(world: Pattern, request: Search, executor: Executor, watcher: Watcher | None) -> str:
+    # Every part must count from the same root and seed.
+    root, seed = _native.choose_seeds(request)
+    everything = replace(request, root=root, seed=seed)
     size = max(1, min(LARGEST_PART, -(-everything.count // LEAST_PARTS)))
-    end = everything.first + everything.count
-    firsts = iter(range(everything.first, end, size))
+    end = seed + everything.count
+    firsts = iter(range(seed, end, size))
     # Bad arguments are refused here, before any worker sees them.
-    haul = search_part(replace(everything, count=0))
+    haul = search_part(world, replace(everything, count=0))
     waiting: deque[Future[str]] = deque()
     done = 0
     try:
         while done < everything.count:
             while len(waiting) < PARTS_IN_FLIGHT and (first := next(firsts, None)) is not None:
-                part = replace(everything, first=first, count=min(size, end - first))
-                waiting.append(executor.submit(search_part, part))
+                part = replace(everything, seed=first, count=min(size, end - first))
+                waiting.append(executor.submit(search_part, world, part))
             haul = _native.add_hauls(haul, waiting.popleft().result())
             done = min(everything.count, done + size)
             if watcher is not None:
@@ -75,7 +69,7 @@ def share_out(everything: Part, executor: Executor, watcher: Watcher | None) -> 
 
 def search(
     soups: int,
-    rule: str = "B3/S23",
+    rule: str | None = None,
     *,
     symmetry: str | None = None,
     root: str | None = None,
@@ -89,32 +83,26 @@ def search(
     """Runs soups until they settle, and tallies what they leave, as `emberlife search` does.
 
     With `symmetry` or `root` the soups are Catagolue's, and soup i has the seed `root` followed
-    by i. Otherwise they are random fills of `size` at `density` 0.5. `seed` is the first soup's
-    number. Each soup is given `max` generations. `size` and `max` have the command's defaults.
+    by i. Otherwise they are random fills of `size` at `density`. `seed` is the first soup's
+    number. Each soup is given `max` generations. The defaults are the command's.
 
     `executor` is any `concurrent.futures.Executor`, such as that of a Dask cluster. The haul is
     the same with it or without.
     """
-    is_catagolue = symmetry is not None or root is not None
-    if is_catagolue and (size is not None or density is not None):
-        raise InputError("Catagolue's soups have their own size and density")
     world = Pattern(rule=rule)
     if size is not None:
         width, height = size if isinstance(size, tuple | list) and len(size) == 2 else (size, size)
         size = (whole(width, "size", 1), whole(height, "size", 1))
-    if seed is None:
-        seed = 0 if is_catagolue else random.SystemRandom().randrange(10**9)
-    everything = Part(
-        world=world,
-        symmetry=text(symmetry or "C1", "symmetry") if is_catagolue else None,
-        root=_native.fresh_root() if root is None else text(root, "root"),
-        size=size,
-        density=0.5 if density is None else density,
-        first=whole(seed, "seed"),
+    request = Search(
         count=whole(soups, "soups"),
+        symmetry=None if symmetry is None else text(symmetry, "symmetry"),
+        root=None if root is None else text(root, "root"),
+        seed=whole_or_none(seed, "seed"),
+        size=size,
+        density=density,
         max=whole_or_none(max, "max"),
     )
     with Watching(progress) as watcher:
         if executor is None:
-            return Haul.from_json(runtime.current().search(everything.soups(), watcher))
-        return Haul.from_json(share_out(everything, executor, watcher))
+            return Haul.from_json(runtime.current().search(world._cells, request, watcher))
+        return Haul.from_json(share_out(world, request, executor, watcher))

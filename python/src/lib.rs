@@ -5,12 +5,13 @@
 
 mod errors;
 mod pattern;
+mod requests;
 mod runtime;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use emberlife::{Haul, Soups};
+use emberlife::Haul;
 use pyo3::prelude::*;
 
 use errors::OrRaise;
@@ -41,9 +42,11 @@ fn haul_table(json: &str) -> PyResult<String> {
     Ok(Haul::from_json(json).or_raise()?.to_string())
 }
 
+/// The root and the first seed of a search, chosen now if they were not given.
 #[pyfunction]
-fn fresh_root() -> String {
-    Soups::fresh_root()
+fn choose_seeds(search: requests::Search) -> (Option<String>, Option<u64>) {
+    let request = search.request().seeded();
+    (request.root, request.seed)
 }
 
 #[pyfunction]
@@ -60,8 +63,8 @@ fn golly_folder() -> Option<PathBuf> {
 mod _native {
     #[pymodule_export]
     use super::{
-        add_hauls, fresh_root, golly_folder, haul_table, pattern::Pattern, read_haul, rules_folder,
-        run_program, runtime::Runtime, runtime::Soups,
+        add_hauls, choose_seeds, golly_folder, haul_table, pattern::Pattern, read_haul,
+        rules_folder, run_program, runtime::Runtime,
     };
 
     #[pymodule_export]

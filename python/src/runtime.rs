@@ -3,36 +3,16 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use emberlife::{DEFAULT_MAX, Engine, Error, Film, Progress};
+use emberlife::{DEFAULT_MAX, Engine, Error, Progress};
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 
 use crate::errors::{InputError, OrRaise};
 use crate::pattern::Pattern;
+use crate::requests::{Export, Search};
 
 /// A function that is told the share of the work that is done.
 type Watcher = Option<Py<PyAny>>;
-
-#[pyclass(frozen, module = "emberlife._native")]
-pub struct Soups(emberlife::Soups);
-
-#[pymethods]
-impl Soups {
-    #[staticmethod]
-    fn catagolue(world: &Pattern, symmetry: &str, root: &str) -> PyResult<Self> {
-        emberlife::Soups::catagolue(&world.0, symmetry, root).map(Self).or_raise()
-    }
-
-    #[staticmethod]
-    fn random(world: &Pattern, size: Option<[u64; 2]>, density: f64) -> PyResult<Self> {
-        let size = size.unwrap_or(emberlife::Soups::usual_size(world.0.grid()));
-        emberlife::Soups::random(&world.0, size, density).map(Self).or_raise()
-    }
-
-    fn part(&self, first: u64, count: u64, max: Option<u64>) -> Self {
-        Self(self.0.clone().with_seeds(first, count).with_max(max.unwrap_or(DEFAULT_MAX)))
-    }
-}
 
 #[pyclass(frozen, module = "emberlife._native")]
 pub struct Runtime(emberlife::Runtime);
@@ -59,13 +39,6 @@ impl Runtime {
             None => outcome.or_raise(),
         }
     }
-}
-
-/// The fields of a [`Film`], in their order.
-type FilmFields = (u64, u64, f64, Option<[i64; 4]>, Option<f64>);
-
-fn film((generations, every, rate, view, scale): FilmFields) -> Film {
-    Film { generations, every, rate, view, scale }
 }
 
 #[pymethods]
@@ -152,18 +125,25 @@ impl Runtime {
     }
 
     /// The haul as JSON.
-    fn search(&self, py: Python, soups: &Soups, watcher: Watcher) -> PyResult<String> {
-        Ok(self.watched(py, watcher, |runtime| runtime.search(&soups.0))?.to_json())
+    fn search(
+        &self,
+        py: Python,
+        world: &Pattern,
+        search: Search,
+        watcher: Watcher,
+    ) -> PyResult<String> {
+        let soups = search.request().soups(&world.0).or_raise()?;
+        Ok(self.watched(py, watcher, |runtime| runtime.search(&soups))?.to_json())
     }
 
-    fn png(&self, py: Python, pattern: &Pattern, fields: FilmFields) -> PyResult<Vec<u8>> {
-        let film = film(fields);
-        self.watched(py, None, |runtime| runtime.png(&pattern.0, &film))
+    fn png(&self, py: Python, pattern: &Pattern, export: Export) -> PyResult<Vec<u8>> {
+        let request = export.request()?;
+        self.watched(py, None, |runtime| runtime.export_png(&pattern.0, &request))
     }
 
-    fn gif(&self, py: Python, pattern: &Pattern, fields: FilmFields) -> PyResult<Vec<u8>> {
-        let film = film(fields);
-        self.watched(py, None, |runtime| runtime.gif(&pattern.0, &film))
+    fn gif(&self, py: Python, pattern: &Pattern, export: Export) -> PyResult<Vec<u8>> {
+        let request = export.request()?;
+        self.watched(py, None, |runtime| runtime.export_gif(&pattern.0, &request))
     }
 
     /// Returns warnings of what the format has left out.
@@ -172,9 +152,9 @@ impl Runtime {
         py: Python,
         pattern: &Pattern,
         path: PathBuf,
-        fields: FilmFields,
+        export: Export,
     ) -> PyResult<Vec<String>> {
-        let film = film(fields);
-        self.watched(py, None, |runtime| runtime.save(&pattern.0, path, &film))
+        let request = export.request()?;
+        self.watched(py, None, |runtime| runtime.export(&pattern.0, path, &request))
     }
 }

@@ -1,20 +1,21 @@
 //! Pictures, animations and files of a pattern.
 
 use std::io::Write;
+use std::num::NonZeroU64;
 use std::path::Path;
 
-use crate::engine::{Runtime, Universe};
+use crate::engine::Runtime;
 use crate::error::{Error, Result};
 use crate::executor::Blocking;
-use crate::files::open::Source;
+use crate::export::{ExportPlan, ExportRequest};
+use crate::files::open::{Opened, Source};
 use crate::files::recipe::Recipe;
 use crate::formats::{AtomicFile, Format, require_exact_spec, write_file};
-use crate::life::{Pattern, Rect};
-use crate::render::animation::{Animation, Container, DEFAULT_RATE, FRAME_RATES};
-use crate::render::export::Exporter;
-use crate::render::{Framing, Palette};
+use crate::life::Pattern;
+use crate::render::animation::{Container, DEFAULT_RATE};
 
-/// How a pattern is shown in a picture or an animation. A picture uses only the view and the scale.
+/// A short form of [`ExportRequest`], with a fixed length and the usual colours. A picture uses only
+/// the view and the scale.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Film {
     /// The generations that an animation goes on for.
@@ -35,73 +36,94 @@ impl Default for Film {
     }
 }
 
+impl Film {
+    fn request(&self) -> Result<ExportRequest> {
+        let every = NonZeroU64::new(self.every).unwrap_or(NonZeroU64::MIN);
+        let request = ExportRequest {
+            // A film ends with its last whole step.
+            generations: Some(self.generations - self.generations % every),
+            every: Some(every),
+            rate: Some(self.rate),
+            scale: self.scale,
+            ..ExportRequest::default()
+        };
+        match self.view {
+            Some(corners) => request.with_view(corners),
+            None => Ok(request),
+        }
+    }
+}
+
 impl Runtime {
-    /// Calls `visit` with the world in each frame.
-    fn play(
+    /// A world to draw. As everywhere in the library, the pattern's script is not obeyed.
+    fn open_to_draw(&self, pattern: &Pattern) -> Result<Opened> {
+        let recipe = Recipe { ignores_script: true, ..Recipe::default() };
+        let mut opened = Source::from(pattern.clone()).open(&recipe, self, 0).block()?;
+        opened.timeline.finish().block()?;
+        Ok(opened)
+    }
+
+    fn write_png(
         &self,
         pattern: &Pattern,
-        film: &Film,
-        mut visit: impl FnMut(&Universe) -> Result<()>,
+        request: &ExportRequest,
+        out: impl Write,
+        name: &str,
     ) -> Result<()> {
-        let mut universe = self.universe(pattern)?;
-        visit(&universe)?;
-        for _ in 0..film.generations / film.every.max(1) {
-            universe.advance_with(film.every.max(1), &self.progress)?;
-            visit(&universe)?;
-        }
-        Ok(())
-    }
-
-    fn exporter(&self, pattern: &Pattern, film: &Film) -> Result<Exporter> {
-        let mut view = film.view.map(Rect::from_corners).transpose()?;
-        if view.is_none() {
-            let mut cells = None;
-            self.for_scouting().play(pattern, film, |universe| {
-                cells = cells.into_iter().chain(universe.bounds().block()?).reduce(Rect::union);
-                view = Some(Framing::default_view(universe, cells));
-                Ok(())
-            })?;
-        }
-        let framing = Framing::new(view.unwrap_or(Rect::centred(1, 1)), film.scale)?;
-        Ok(Exporter::new(framing, Palette::default()))
-    }
-
-    fn write_png(&self, pattern: &Pattern, film: &Film, out: impl Write, name: &str) -> Result<()> {
-        let mut exporter = self.exporter(pattern, &Film { generations: 0, ..*film })?;
-        exporter.png(&self.universe(pattern)?, out, name).block()
+        let opened = self.open_to_draw(pattern)?;
+        // A picture has no length and no speed, so bad ones do no harm.
+        let request = ExportRequest { generations: Some(0), rate: None, ..request.clone() };
+        let mut plan = ExportPlan::of_picture(&request, &opened)?;
+        plan.picture(opened.timeline.universe(), out, name).block()
     }
 
     fn write_animation(
         &self,
         pattern: &Pattern,
-        film: &Film,
+        request: &ExportRequest,
         container: Container,
         out: impl Write,
         name: &str,
     ) -> Result<()> {
-        if !FRAME_RATES.contains(&film.rate) {
-            let (least, most) = FRAME_RATES.into_inner();
-            return Err(Error::invalid(format!("frames a second are from {least} to {most}")));
-        }
-        let mut exporter = self.exporter(pattern, film)?;
-        let mut animation =
-            Animation::new(out, container, exporter.framing.size(), film.rate, name)?;
-        let add = |universe: &Universe| animation.add(&exporter.pixels(universe).block()?);
-        self.clone().with_ages().play(pattern, film, add)?;
-        animation.finish().map(drop)
+        let mut opened = self.clone().with_ages().open_to_draw(pattern)?;
+        let mut plan = ExportPlan::of_animation(request, &opened, &self.progress).block()?;
+        let animation = plan.begin(out, container, name)?;
+        plan.animate(&mut opened.timeline, animation, &self.progress).block()?;
+        Ok(())
     }
 
     /// A picture of a pattern, as the bytes of a PNG file.
-    pub fn png(&self, pattern: &Pattern, film: &Film) -> Result<Vec<u8>> {
+    pub fn export_png(&self, pattern: &Pattern, request: &ExportRequest) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.write_png(pattern, film, &mut bytes, "the picture").map(|()| bytes)
+        self.write_png(pattern, request, &mut bytes, "the picture")?;
+        Ok(bytes)
     }
 
     /// A pattern's next generations, as the bytes of a looping GIF file.
-    pub fn gif(&self, pattern: &Pattern, film: &Film) -> Result<Vec<u8>> {
+    pub fn export_gif(&self, pattern: &Pattern, request: &ExportRequest) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.write_animation(pattern, film, Container::Gif, &mut bytes, "the animation")?;
+        self.write_animation(pattern, request, Container::Gif, &mut bytes, "the animation")?;
         Ok(bytes)
+    }
+
+    /// [`Runtime::export_png`] for a [`Film`].
+    pub fn png(&self, pattern: &Pattern, film: &Film) -> Result<Vec<u8>> {
+        self.export_png(pattern, &film.request()?)
+    }
+
+    /// [`Runtime::export_gif`] for a [`Film`].
+    pub fn gif(&self, pattern: &Pattern, film: &Film) -> Result<Vec<u8>> {
+        self.export_gif(pattern, &film.request()?)
+    }
+
+    /// [`Runtime::export`] for a [`Film`].
+    pub fn save(
+        &self,
+        pattern: &Pattern,
+        path: impl AsRef<Path>,
+        film: &Film,
+    ) -> Result<Vec<String>> {
+        self.export(pattern, path, &film.request()?)
     }
 
     fn write_save(&self, pattern: &Pattern, out: &mut dyn Write, name: &str) -> Result<()> {
@@ -112,11 +134,11 @@ impl Runtime {
 
     /// Writes what [`Pattern::save`] writes, or a `.png`, `.gif`, `.mp4`, `.webm` or `.ember` file.
     /// Returns warnings of what the format has left out.
-    pub fn save(
+    pub fn export(
         &self,
         pattern: &Pattern,
         path: impl AsRef<Path>,
-        film: &Film,
+        request: &ExportRequest,
     ) -> Result<Vec<String>> {
         let path = path.as_ref();
         let name = &path.display().to_string();
@@ -137,8 +159,8 @@ impl Runtime {
         }
         let mut file = AtomicFile::create(path)?;
         match container {
-            Some(container) => self.write_animation(pattern, film, container, &mut file, name),
-            None if ending == "png" => self.write_png(pattern, film, &mut file, name),
+            Some(container) => self.write_animation(pattern, request, container, &mut file, name),
+            None if ending == "png" => self.write_png(pattern, request, &mut file, name),
             None => self.write_save(pattern, &mut file, name),
         }?;
         file.commit().map(|()| Vec::new())

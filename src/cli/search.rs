@@ -8,16 +8,18 @@ use super::console::{self, ProgressLine};
 use super::haul_lock::HaulLock;
 use super::hauls::{self, Listing};
 use super::inputs::{Inputs, Replacement};
-use super::world::{Drawing, MachineArgs, WorldArgs, parse_density, parse_folder};
+use super::world::{Drawing, MachineArgs, WorldArgs, announce_seed, parse_density, parse_folder};
 use crate::analysis::budgets::DEFAULT_MAX;
-use crate::analysis::search::{EachSoup, Fate, Haul, Mix, Searched, Soups, Tally, search};
+use crate::analysis::search::{
+    EachSoup, Fate, Haul, SearchRequest, Searched, Soups, Tally, search,
+};
 use crate::count::parse_count;
-use crate::engine::{EngineChoice, Runtime};
+use crate::engine::{Change, EngineChoice, Runtime};
 use crate::error::{Error, Result};
 use crate::files::open::Source;
 use crate::files::recipe::{EdgeKind, Recipe, parse_size};
 use crate::formats::{AtomicFile, FilesRead};
-use crate::life::{Soup, Symmetry};
+use crate::life::{Pattern, Symmetry};
 use crate::system::interrupt;
 
 const EXAMPLES: &str = "\
@@ -71,7 +73,8 @@ pub struct Args {
     #[arg(long, help_heading = "World")]
     edges: Option<EdgeKind>,
     /// The share of live cells, or a list such as 0.1,0.2
-    #[arg(long, value_name = "DENSITY", help_heading = "World", default_value = "0.5")]
+    #[arg(long, value_name = "DENSITY", help_heading = "World")]
+    #[arg(default_values_t = [SearchRequest::DEFAULT_DENSITY])]
     #[arg(value_delimiter = ',', value_parser = parse_density, allow_negative_numbers = true)]
     random: Vec<f64>,
     /// The first soup's seed; the others count up from it [default: 0 after a root, or a new one]
@@ -84,8 +87,31 @@ pub struct Args {
 }
 
 impl Args {
-    fn is_catagolue(&self) -> bool {
-        self.symmetry.is_some() || self.root.is_some()
+    /// The request for each rule, but for its density. What the options leave to chance is taken
+    /// from the `earlier` haul, if there is one.
+    fn request(&self, earlier: Option<&Haul>) -> SearchRequest {
+        let mut request = SearchRequest {
+            count: self.soups,
+            symmetry: self.symmetry.map(|symmetry| symmetry.to_string()),
+            root: self.root.clone(),
+            seed: self.seed,
+            size: self.size,
+            density: None,
+            max: Some(self.max),
+        };
+        if let Some(seeds) = earlier.and_then(|haul| haul.seeds.first()) {
+            if request.is_catagolue() {
+                request.root = request.root.or(seeds.root.clone());
+            } else {
+                request.seed = request.seed.or(Some(seeds.first));
+            }
+        }
+        let is_left_to_chance = request.seed.is_none() && !request.is_catagolue();
+        let request = request.seeded();
+        if is_left_to_chance && let Some(seed) = request.seed {
+            announce_seed(seed);
+        }
+        request
     }
 
     fn world(&self, rule: Option<&String>) -> WorldArgs {
@@ -99,7 +125,7 @@ impl Args {
             size: self.size.or((!is_bounded).then_some(Soups::USUAL_SIZE)),
             edges: self.edges.or((!is_bounded).then_some(EdgeKind::Open)),
             random: self.random.first().copied(),
-            seed: self.seed.or(self.is_catagolue().then_some(0)),
+            seed: self.seed,
             machine: self.machine.clone(),
             cell_size: None,
             palette: None,
@@ -108,52 +134,51 @@ impl Args {
         }
     }
 
-    /// Every series, so that a bad one is refused before any is run. What the options leave to
-    /// chance is taken from the `earlier` haul, if there is one.
+    /// The rule and the grid of the soups, with the pattern that is laid over each.
+    fn overlay(&self, rule: Option<&String>) -> Result<Pattern> {
+        let world = self.world(rule);
+        let Source::Pattern(mut loaded, _) = world.source()? else {
+            return Err(Error::invalid(
+                "a save has its own world, so it cannot be laid over soups",
+            ));
+        };
+        let recipe = Recipe {
+            rule: world.rule_choice()?,
+            size: world.size,
+            edges: world.edges,
+            soup: None,
+            ignores_script: true,
+        };
+        let start = recipe.start(loaded.pattern, loaded.is_matrix, &mut loaded.warnings)?;
+        console::warn_all(loaded.warnings);
+        if self.machine.engine == EngineChoice::Hash && !start.spec.grid.is_plane() {
+            return Err(Error::invalid("--engine hash runs only on the unbounded plane"));
+        }
+        let mut overlay =
+            Pattern { spec: start.spec, generation: start.generation, ..Pattern::default() };
+        if let [Change::Stamp { cells, .. }] = &start.changes[..] {
+            overlay.cells = (**cells).clone();
+        }
+        Ok(overlay)
+    }
+
+    /// The soups of every rule and density, so that bad ones are refused before any is run.
     fn series(&self, earlier: Option<&Haul>) -> Result<Vec<Soups>> {
-        let earlier_seeds = earlier.and_then(|haul| haul.seeds.first());
-        let root = self.root.as_deref().or(earlier_seeds.and_then(|seeds| seeds.root.as_deref()));
-        let catagolue = self
-            .is_catagolue()
-            .then(|| Mix::catagolue(self.symmetry.unwrap_or_default(), root))
-            .transpose()?;
+        let request = self.request(earlier);
         let rules =
             if self.rule.is_empty() { vec![None] } else { self.rule.iter().map(Some).collect() };
         let mut series = Vec::new();
-        let mut first_soup = None;
-        for mut world in rules.into_iter().map(|rule| self.world(rule)) {
-            world.seed = world.seed.or(earlier_seeds.map(|seeds| seeds.first));
-            let Source::Pattern(mut loaded, _) = world.source()? else {
-                return Err(Error::invalid(
-                    "a save has its own world, so it cannot be laid over soups",
-                ));
-            };
-            first_soup = first_soup.map_or_else(
-                || world.recipe().map(|recipe| recipe.soup),
-                |soup: Soup| Ok(Some(soup)),
-            )?;
-            let recipe = Recipe {
-                rule: world.rule_choice()?,
-                size: world.size,
-                edges: world.edges,
-                soup: first_soup,
-                ignores_script: true,
-            };
-            let start = recipe.start(loaded.pattern, loaded.is_matrix, &mut loaded.warnings)?;
-            console::warn_all(loaded.warnings);
-            if self.machine.engine == EngineChoice::Hash && !start.spec.grid.is_plane() {
-                return Err(Error::invalid("--engine hash runs only on the unbounded plane"));
+        for rule in rules {
+            let overlay = self.overlay(rule)?;
+            if request.is_catagolue() {
+                series.push(request.soups(&overlay)?);
+                continue;
             }
-            let soups =
-                Soups::like(&start.spec, start.generation, &start.changes, self.soups, self.max);
-            if let Some(mix) = catagolue.clone() {
-                series.push(Soups { mix, first_seed: self.seed.unwrap_or(0), ..soups });
-            } else if let Mix::Fill { rect, .. } = soups.mix {
-                let mixes = self.random.iter().map(|&density| Mix::Fill { rect, density });
-                series.extend(mixes.map(|mix| Soups { mix, ..soups.clone() }));
+            for &density in &self.random {
+                let request = SearchRequest { density: Some(density), ..request.clone() };
+                series.push(request.soups(&overlay)?);
             }
         }
-        series.iter().try_for_each(Soups::check)?;
         Ok(series)
     }
 

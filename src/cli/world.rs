@@ -275,7 +275,7 @@ impl WorldArgs {
         let seed = || {
             self.seed.unwrap_or_else(|| {
                 let seed = Soup::fresh_seed();
-                console::note(format_args!("seed {seed}; --seed {seed} repeats this fill"));
+                announce_seed(seed);
                 seed
             })
         };
@@ -356,6 +356,11 @@ impl WorldArgs {
         }
         console::command_line(&words)
     }
+}
+
+/// Tells the user how to get the same random fill again.
+pub fn announce_seed(seed: u64) {
+    console::note(format_args!("seed {seed}; --seed {seed} repeats this fill"));
 }
 
 /// Opens a world, brings it to its present moment and prints its warnings.

@@ -1,12 +1,12 @@
 //! What the export dialog asks, and the preview that it shows.
 
+use std::num::NonZeroU64;
+
 use crate::error::Result;
+use crate::export::ExportRequest;
 use crate::life::Rect;
 use crate::render::animation::DEFAULT_RATE;
 use crate::render::{Camera, Framing, Lattice, Size};
-
-/// The frames of an animation that has no period.
-pub const ANIMATION_FRAMES: u64 = 120;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Crop {
@@ -20,7 +20,7 @@ pub struct Export {
     /// Pixels a cell.
     pub cell_size: f64,
     pub grid_lines: bool,
-    /// `None` is one period, or [`ANIMATION_FRAMES`] if there is none.
+    /// `None` leaves the length to [`ExportRequest`].
     pub frames: Option<u64>,
     /// Generations a frame, and frames a second.
     pub step: u64,
@@ -40,6 +40,17 @@ impl Export {
             frames: None,
             step,
             rate: DEFAULT_RATE,
+        }
+    }
+
+    /// What it asks of an animation, apart from the framing.
+    pub fn request(&self) -> ExportRequest {
+        let steps = self.frames.map(|frames| frames.saturating_sub(1));
+        ExportRequest {
+            generations: steps.map(|steps| steps.saturating_mul(self.step)),
+            every: NonZeroU64::new(self.step),
+            rate: Some(self.rate),
+            ..ExportRequest::default()
         }
     }
 

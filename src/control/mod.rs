@@ -28,7 +28,7 @@ pub use command::{Dialog, Listed, Prompt, Question};
 pub use dialog::{Numbers, PathUse, parse_generation, parse_position};
 pub use document::{Document, EXPLAIN_ZOOM, Floating, Gesture, Minimap, Phase, Pixels, View};
 pub use effect::Effect;
-pub use export::{ANIMATION_FRAMES, Crop, Export, Preview};
+pub use export::{Crop, Export, Preview};
 pub use settings::{Preferences, Settings};
 pub use shared::{Places, SharedState};
 pub use speed::Speed;

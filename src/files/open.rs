@@ -38,12 +38,6 @@ impl Opened {
         self.contents.is_none()
     }
 
-    /// The generations that are left of its script's showing, if that has an end.
-    pub fn rest_of_show(&self) -> Option<u64> {
-        let passed = self.timeline.goal() - self.timeline.span().start();
-        self.show.length().map(|length| length.saturating_sub(passed))
-    }
-
     /// What to say if running on would replay edits, and `culprit` goes on without them.
     pub fn later_edits_warning(&self, culprit: &str) -> Option<String> {
         let now = self.timeline.goal();

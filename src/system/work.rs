@@ -8,20 +8,19 @@ use web_time::Instant;
 use crate::analysis::budgets::DEFAULT_MAX;
 use crate::analysis::census::census;
 use crate::analysis::identify::identify;
-use crate::analysis::loops::{Loop, find_loop};
 use crate::analysis::search::{Haul, Soups, Tally, search};
+use crate::control::Export;
 use crate::control::effect::JobKind;
 use crate::control::report::{Finding, Report, Subject};
-use crate::control::{ANIMATION_FRAMES, Export};
-use crate::engine::{Runtime, Universe};
+use crate::engine::Runtime;
 use crate::error::Result;
+use crate::export::ExportPlan;
 use crate::formats::AtomicFile;
 use crate::history::Saved;
 use crate::life::Pattern;
 use crate::progress::Progress;
 use crate::render::Framing;
-use crate::render::animation::{Animation, Container};
-use crate::render::export::Exporter;
+use crate::render::animation::Container;
 use crate::script::Director;
 
 pub fn study(
@@ -72,48 +71,24 @@ pub struct AnimationExport {
 
 impl AnimationExport {
     pub async fn write(self, progress: &Progress) -> Result<Finding> {
-        let Self { save, runtime, framing, mut director, export, path } = self;
+        let Self { save, runtime, framing, director, export, path } = self;
         let name = path.display().to_string();
-        let mut exporter = Exporter::new(framing, director.palette.clone());
-        let mut timeline = Saved::read(&save[..], &runtime, 0).await?.timeline;
         let mut file = AtomicFile::create(&path)?;
-        let container = Container::of_path(&path).unwrap_or(Container::Gif);
-        let mut animation =
-            Animation::new(&mut file, container, framing.size(), export.rate, &name)?;
+        let mut timeline = Saved::read(&save[..], &runtime, 0).await?.timeline;
         timeline.finish_with(progress, u64::MAX..u64::MAX).await?;
-        let mut found = None;
-        let passed = director.show.time(timeline.goal()).generation as u64;
-        let rest_of_show = director.show.length().and_then(|length| length.checked_sub(passed));
-        let of_show = rest_of_show.filter(|&rest| rest > 0).map(|rest| rest / export.step + 1);
-        let frames = export.frames.or(of_show);
-        if frames.is_none() && !director.steers && timeline.pastes().is_empty() {
-            let runtime = runtime.for_scouting();
-            let mut scout =
-                Universe::of(&runtime, &timeline.universe().to_pattern().await?).await?;
-            found = find_loop(&mut scout, framing.view, progress).await?;
+
+        let request = export.request();
+        let mut plan =
+            ExportPlan::of_screen(&request, framing, director, &timeline, progress).await?;
+        let container = Container::of_path(&path).unwrap_or(Container::Gif);
+        let animation = plan.begin(&mut file, container, &name)?;
+        let frames = plan.animate(&mut timeline, animation, progress).await?;
+        file.commit()?;
+
+        let mut message = format!("Wrote {name}: {frames} frames");
+        if let Some(period) = plan.timing.period {
+            message += &format!(", which loop with period {period}");
         }
-        let whole_periods = |Loop { period, .. }| {
-            (1..=period).find(|&frames| (frames * (export.step % period)).is_multiple_of(period))
-        };
-        let frames = frames.or(found.and_then(whole_periods)).unwrap_or(ANIMATION_FRAMES);
-        let lead_in = found.map_or(0, |found| found.lead_in);
-        let first = timeline.goal();
-        let last = first.saturating_add(lead_in).saturating_add(export.step.saturating_mul(frames));
-        for frame in 0..frames {
-            let step = if frame == 0 { lead_in } else { export.step };
-            timeline.seek(timeline.goal().saturating_add(step)).await?;
-            progress.check()?;
-            timeline.finish_with(progress, first..last).await?;
-            for time in director.frames(timeline.goal(), export.step, export.rate) {
-                progress.check()?;
-                director.prepare(&mut exporter, timeline.universe(), time).await?;
-                animation.add(&exporter.pixels(timeline.universe()).await?)?;
-            }
-        }
-        let frames = animation.frames;
-        animation.finish()?;
-        let period = found
-            .map_or(String::new(), |found| format!(", which loop with period {}", found.period));
-        file.commit().map(|()| Finding::Done(format!("Wrote {name}: {frames} frames{period}")))
+        Ok(Finding::Done(message))
     }
 }

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from .. import _native, runtime
 from ..errors import Error, InputError
+from ..exports import Export
 from .cell_lists import pack, unpack
 from .control import setrule
 from .options import getoption
@@ -59,7 +60,7 @@ def write(pattern: _native.Pattern, filename: str, format: str) -> None:
         pattern = at_origin(pattern).with_generation(0)
     with tempfile.TemporaryDirectory(dir=Path(filename).parent) as folder:
         draft = Path(folder, f"pattern.{format}")
-        runtime.current().save(pattern, draft, (0, 1, 1, None, None))
+        runtime.current().save(pattern, draft, Export())
         draft.replace(filename)
 
 

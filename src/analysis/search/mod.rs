@@ -9,6 +9,7 @@
 mod ash;
 mod haul;
 mod quick;
+mod request;
 mod ships;
 mod soups;
 mod stored;
@@ -25,6 +26,7 @@ use std::sync::mpsc::{RecvTimeoutError, sync_channel};
 use std::time::Duration;
 
 pub use haul::{Find, Haul, Record, Seeds, Unsettled, seed_name};
+pub use request::SearchRequest;
 pub use soups::{Mix, Soups};
 pub use tally::Tally;
 use web_time::Instant;

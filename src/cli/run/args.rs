@@ -9,6 +9,7 @@ use super::stats::Column;
 use crate::cli::world::WorldArgs;
 use crate::count::parse_count;
 use crate::error::{Error, Result};
+use crate::export::ExportView;
 use crate::formats::Format;
 use crate::life::{Point, Rect};
 use crate::render::animation::FRAME_RATES;
@@ -18,6 +19,7 @@ Examples:
   emberlife run acorn -g 5206 --json
   emberlife run gun.rle -o gun.mc.gz                      convert
   emberlife run gosper-gun -g 120 -o gun.gif --scale 8
+  emberlife run pulsar -o pulsar.gif                      one period, as a loop
   emberlife run --random 0.5 --seed 1 -g 1000 --stats population.csv
   printf '0 1 0\\n0 1 0\\n0 1 0\\n' | emberlife run - -g 1 -o -";
 
@@ -46,7 +48,8 @@ impl FormatName {
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Generations to advance from the pattern's own, such as 1000, 1e6 or 2^20
+    /// Generations to advance from the pattern's own, such as 1000, 1e6 or 2^20 [default: 0;
+    /// for an animation alone, its script's length, or one period, or 120 frames]
     #[arg(short, long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
     pub generations: Option<u64>,
     /// Stop when only periodic objects and escaping ships remain, or at -g [default -g: 100,000]
@@ -77,7 +80,7 @@ pub struct Args {
     /// The cells to picture or to write as a matrix, or body for the pattern without its escaped
     /// ships [default: the grid, else the pattern with a margin]
     #[arg(long, value_name = "X,Y,W,H|body", value_parser = parse_view, allow_hyphen_values = true)]
-    pub view: Option<View>,
+    pub view: Option<ExportView>,
     /// Pixels a cell in pictures, such as 8 or 0.0625
     #[arg(long, value_name = "S", value_parser = parse_scale, allow_negative_numbers = true)]
     pub scale: Option<f64>,
@@ -92,15 +95,9 @@ fn parse_interval(text: &str) -> Result<NonZeroU64> {
     NonZeroU64::new(parse_count(text)?).ok_or_else(|| Error::invalid("an interval cannot be zero"))
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum View {
-    Cells(Rect),
-    Body,
-}
-
-fn parse_view(text: &str) -> Result<View> {
+fn parse_view(text: &str) -> Result<ExportView> {
     if text.trim().eq_ignore_ascii_case("body") {
-        return Ok(View::Body);
+        return Ok(ExportView::Body);
     }
     let numbers: Option<Vec<i64>> =
         text.split(',').map(|number| number.trim().parse().ok()).collect();
@@ -115,7 +112,7 @@ fn parse_view(text: &str) -> Result<View> {
     };
     Some(view)
         .filter(|&view| Rect::PLANE.encloses(view))
-        .map(View::Cells)
+        .map(ExportView::Cells)
         .ok_or_else(|| Error::invalid("coordinates are limited to 2^60"))
 }
 

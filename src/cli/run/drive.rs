@@ -1,21 +1,14 @@
-//! Runs a world from one report to the next, for real or as a rehearsal.
+//! Runs a world from one report to the next.
 
 use std::num::NonZeroU64;
 use std::ops::Range;
 
-use super::args::View;
-use crate::analysis::body::body;
 use crate::cli::console::{self, ProgressLine};
-use crate::cli::world::History;
 use crate::device::Gpu;
-use crate::engine::{Ages, Runtime, Universe};
 use crate::error::{Error, Result};
 use crate::executor::Blocking;
-use crate::files::open::Opened;
-use crate::history::{Saved, Timeline};
-use crate::life::Rect;
+use crate::history::Timeline;
 use crate::progress::Progress;
-use crate::render::Framing;
 
 /// How far to run, and how often to stop on the way.
 #[derive(Clone, Copy)]
@@ -98,66 +91,10 @@ fn reach(
     }
 }
 
-/// A second world with the same future.
-fn second_world(opened: &Opened) -> Result<Timeline> {
-    let universe = opened.timeline.universe();
-    if !opened.timeline.has_later_edits() && !opened.timeline.has_later_pastes() {
-        let runtime = Runtime { ages: Ages::Off, ..universe.runtime().clone() };
-        return Timeline::new(&runtime, universe.pattern()?.into(), History::Off.budget()).block();
-    }
-    let mut save = Vec::new();
-    let record = opened.timeline.record(&opened.notes, None, false);
-    record.write(&mut save, Some(universe), "the rehearsal").block()?;
-    let mut timeline =
-        Saved::read(&save[..], universe.runtime(), History::Off.budget()).block()?.timeline;
-    timeline.finish().block()?;
-    Ok(timeline)
-}
-
-/// The cells to picture of a world as it is now. An empty plane has none.
-pub fn picture_view(universe: &Universe, asked: Option<View>) -> Result<Option<Rect>> {
-    Ok(match asked {
-        Some(View::Cells(rect)) => Some(rect),
-        Some(View::Body) => {
-            body(&universe.pattern()?.cells).map(|cells| Framing::round(universe, cells))
-        }
-        None => universe
-            .spec()
-            .grid
-            .finite_rect()
-            .or(universe.bounds().block()?.map(|cells| Framing::round(universe, cells))),
-    })
-}
-
-/// The view that holds every frame of the run, whatever a save's later edits do to its cells and
-/// grid.
-pub fn animation_view(opened: &Opened, schedule: Schedule, asked: Option<View>) -> Result<Rect> {
-    let universe = opened.timeline.universe();
-    match (asked, universe.spec().grid.finite_rect()) {
-        (Some(View::Cells(rect)), _) => return Ok(rect),
-        (None, Some(grid)) if !opened.timeline.has_later_edits() => return Ok(grid),
-        _ => {}
-    }
-    let union =
-        |one: Option<Rect>, other: Option<Rect>| one.into_iter().chain(other).reduce(Rect::union);
-    let mut cells = None;
-    let mut view = None;
-    drive(&mut second_world(opened)?, schedule, |timeline, _| {
-        let universe = timeline.universe();
-        if asked == Some(View::Body) {
-            view = union(view, picture_view(universe, asked)?);
-        } else if let Some(all) = union(cells, universe.bounds().block()?) {
-            cells = Some(all);
-            view = union(view, Some(Framing::default_view(universe, Some(all))));
-        }
-        Ok(())
-    })?;
-    Ok(view.unwrap_or_else(|| Framing::default_view(universe, None)))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::engine::{Ages, Runtime};
     use crate::life::{Cells, Pattern};
 
     #[test]

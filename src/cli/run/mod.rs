@@ -16,7 +16,7 @@ use std::time::Instant;
 pub use self::args::Args;
 use self::drive::{Schedule, Stop, drive};
 use self::outputs::Outputs;
-use self::pictures::Pictures;
+use self::pictures::plan_pictures;
 use self::plan::{Kind, Plan};
 use self::summary::Summary;
 use super::console::{self, ProgressLine};
@@ -28,6 +28,7 @@ use crate::analysis::census::settle;
 use crate::engine::Ages;
 use crate::error::{Error, Result};
 use crate::executor::Blocking;
+use crate::export::rest_of_show;
 use crate::files::open::Opened;
 use crate::files::recipe::Recipe;
 use crate::system::interrupt;
@@ -59,7 +60,8 @@ fn open(args: &Args, plan: &Plan, recipe: &Recipe) -> Result<Opened> {
 /// The generations to run.
 fn length(args: &Args, plan: &Plan, opened: &Opened) -> Result<u64> {
     if !args.until_settled {
-        let of_script = opened.rest_of_show().filter(|_| plan.is_moving());
+        let of_script =
+            if plan.is_moving() { rest_of_show(&opened.show, &opened.timeline) } else { None };
         return Ok(args.generations.or(of_script).unwrap_or(0));
     }
     let universe = opened.timeline.universe();
@@ -76,6 +78,15 @@ fn length(args: &Args, plan: &Plan, opened: &Opened) -> Result<u64> {
     Ok(args.generations.filter(|_| ending.settled().is_none()).unwrap_or(passed))
 }
 
+/// Runs the generations that come before the first frame of a loop.
+fn run_lead_in(opened: &mut Opened, generations: u64) -> Result<()> {
+    let schedule = Schedule { generations, every: None, looks_back: false };
+    match drive(&mut opened.timeline, schedule, |_, _| Ok(()))? {
+        Some(setback) => Err(setback),
+        None => Ok(()),
+    }
+}
+
 pub fn execute(args: &Args) -> Result<()> {
     if !args.world.is_given() {
         return Err(Error::invalid(
@@ -87,18 +98,23 @@ pub fn execute(args: &Args) -> Result<()> {
     let mut opened = open(args, &plan, &recipe)?;
     plan.keep_inputs_safe(&Inputs::of(&args.world, opened.contents.as_ref()))?;
 
-    // An animation alone goes by the script's steps.
-    let is_only_animated = !plan.has(Kind::Stats) && plan.sequences.is_empty();
-    let step = if is_only_animated { opened.show.least_step() } else { 1 };
-    let each_step = NonZeroU64::new(step).filter(|_| plan.follows_the_run());
+    let each_step = if plan.follows_the_run() { Some(NonZeroU64::MIN) } else { None };
     let mut schedule = Schedule {
         generations: length(args, &plan, &opened)?,
         every: args.every.or(each_step),
         looks_back: false,
     };
     plan.refuse_stale_frames(schedule)?;
-    let pictures =
-        plan.draws().then(|| Pictures::new(args, &plan, &opened, schedule)).transpose()?;
+    let mut pictures = None;
+    if plan.draws() {
+        let export = plan_pictures(args, &plan, &opened, schedule.generations)?;
+        if plan.is_moving() {
+            run_lead_in(&mut opened, export.timing.lead_in)?;
+            schedule.generations = export.timing.generations;
+            schedule.every = Some(export.timing.step);
+        }
+        pictures = Some(export);
+    }
     interrupt::defer_briefly();
     let mut outputs = Outputs::open(plan, args, &opened, pictures)?;
     schedule.looks_back = outputs.stats.looks_back();

@@ -4,20 +4,20 @@
 use std::io::Write;
 
 use super::args::Args;
-use super::drive::picture_view;
 use super::frames::Sequence;
-use super::pictures::Pictures;
 use super::plan::{Kind, Plan};
 use super::sink::Sink;
 use super::stats::Stats;
 use crate::cli::console;
 use crate::error::{Error, Result};
 use crate::executor::Blocking;
+use crate::export::{ExportPlan, picture_view};
 use crate::files::open::Opened;
 use crate::formats::{self, Format};
 use crate::history::Timeline;
 use crate::life::Viewpoint;
 use crate::life::{Edges, Grid, Notes, Pattern};
+use crate::progress::Progress;
 use crate::render::animation::{Animation, Container};
 
 pub struct Outputs<'a> {
@@ -32,7 +32,7 @@ pub struct Outputs<'a> {
     sequences: Vec<(Sequence, Kind)>,
     frames: u64,
     pub stats: Stats,
-    pictures: Option<Pictures>,
+    pictures: Option<ExportPlan>,
     stdout: Option<Format>,
     from_matrix: bool,
     printed: bool,
@@ -43,7 +43,7 @@ impl<'a> Outputs<'a> {
         plan: Plan,
         args: &'a Args,
         opened: &Opened,
-        pictures: Option<Pictures>,
+        pictures: Option<ExportPlan>,
     ) -> Result<Self> {
         let rule = &opened.timeline.universe().spec().rule;
         let fits_matrix = rule.states() == 2 || rule.unmarked().is_some();
@@ -79,9 +79,7 @@ impl<'a> Outputs<'a> {
             }
             match (&outputs.pictures, Container::of_path(&path)) {
                 (Some(pictures), Some(container)) if kind == Kind::Animation => {
-                    let animation =
-                        Animation::new(sink, container, pictures.size(), pictures.rate, &name)?;
-                    outputs.animations.push(animation);
+                    outputs.animations.push(pictures.begin(sink, container, &name)?);
                 }
                 _ => outputs.files.push((name, kind, sink)),
             }
@@ -93,7 +91,7 @@ impl<'a> Outputs<'a> {
     fn pattern(&self, timeline: &Timeline, format: Format) -> Result<Pattern> {
         let mut pattern = timeline.pattern(&self.notes).block()?;
         if let Some(asked) = self.args.view.filter(|_| format.is_matrix())
-            && let Some(view) = picture_view(timeline.universe(), Some(asked))?
+            && let Some(view) = picture_view(timeline.universe(), Some(asked)).block()?
         {
             pattern.spec.grid = Grid::new(view.width() as u64, view.height() as u64, Edges::Dead)?;
             let corner = pattern.spec.grid.rect().min;
@@ -132,7 +130,7 @@ impl<'a> Outputs<'a> {
                 .map_err(|error| Error::write(name, error))?;
         }
         if let Some(pictures) = &mut self.pictures {
-            pictures.animate(universe, &mut self.animations)?;
+            pictures.add_frames(universe, &mut self.animations, &Progress::idle()).block()?;
         }
         for (sequence, kind) in &self.sequences {
             let path = sequence.frame(self.frames);
@@ -144,7 +142,7 @@ impl<'a> Outputs<'a> {
                 // Each later frame would only say the same again.
                 console::warn_all(warnings.into_iter().filter(|_| self.frames == 0));
             } else if let Some(pictures) = &mut self.pictures {
-                pictures.frame(universe, &mut sink, &name)?;
+                pictures.frame(universe, &mut sink, &name).block()?;
             }
             sink.commit()?;
         }
@@ -189,7 +187,8 @@ impl<'a> Outputs<'a> {
                 record.write(sink, Some(universe), name).block()
             }
             Kind::Picture => {
-                self.pictures.as_mut().expect("a picture was planned").last(universe, sink, name)
+                let pictures = self.pictures.as_mut().expect("a picture was planned");
+                pictures.picture(universe, sink, name).block()
             }
             Kind::Animation | Kind::Stats => Ok(()),
         }

@@ -206,6 +206,11 @@ impl Plan {
         self.has(Kind::Animation) || self.sequences.iter().any(|(_, kind)| *kind == Kind::Picture)
     }
 
+    /// Whether nothing but animations is written.
+    pub fn is_only_animations(&self) -> bool {
+        !self.stdout && self.kinds().all(|kind| kind == Kind::Animation)
+    }
+
     /// Whether some output takes every generation, unless `--every` says otherwise.
     pub fn follows_the_run(&self) -> bool {
         self.has(Kind::Animation) || self.has(Kind::Stats) || !self.sequences.is_empty()

@@ -4,6 +4,7 @@ mod answers;
 mod building;
 mod editing;
 mod files;
+mod front_ends;
 mod graph;
 mod rules;
 mod scripts;

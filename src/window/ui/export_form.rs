@@ -6,8 +6,9 @@ use egui::{Checkbox, ColorImage, DragValue, Grid, Id, Sense, TextureHandle, Ui, 
 use rustc_hash::FxHasher;
 
 use super::panel::PanelContext;
-use crate::control::{ANIMATION_FRAMES, Command, Crop, Export, PathUse, Preview};
+use crate::control::{Command, Crop, Export, PathUse, Preview};
 use crate::error::Result;
+use crate::export::ANIMATION_FRAMES;
 use crate::render::animation::FRAME_RATES;
 use crate::render::{Camera, Size};
 

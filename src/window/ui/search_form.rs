@@ -3,12 +3,11 @@
 use egui::{ComboBox, DragValue, Grid, Ui, vec2};
 
 use super::fields::field;
-use crate::analysis::budgets::DEFAULT_MAX;
-use crate::analysis::search::{Mix, Soups};
+use crate::analysis::search::{SearchRequest, Soups};
 use crate::control::Command;
 use crate::count::parse_count;
 use crate::error::Result;
-use crate::life::{Pattern, Rect, Rule, Soup, Symmetry};
+use crate::life::{Pattern, Rule, Soup, Symmetry};
 
 const RANDOM_FILL: &str = "Any size and density";
 
@@ -29,7 +28,7 @@ impl Default for SearchForm {
             symmetry: Some(Symmetry::default()),
             root: String::new(),
             side: Soups::USUAL_SIZE[0],
-            percent: 50.0,
+            percent: SearchRequest::DEFAULT_DENSITY * 100.0,
             seed: 0,
         }
     }
@@ -81,17 +80,21 @@ impl SearchForm {
             "Each runs under {rule} on the plane until it settles. Finds appear as they are made, \
             and Esc stops the search."
         ));
-        let (mix, first_seed) = match self.symmetry {
-            Some(symmetry) => (Mix::catagolue(symmetry, Some(self.root.trim()))?, 0),
-            None => {
-                let rect = Rect::centred(self.side as _, self.side as _);
-                (Mix::Fill { rect, density: self.percent / 100.0 }, self.seed)
-            }
-        };
-        let overlay = Pattern::new(rule.clone(), Default::default());
+        let world = Pattern::new(rule.clone(), Default::default());
+        Ok(Command::Search(self.request()?.soups(&world)?.into()))
+    }
+
+    fn request(&self) -> Result<SearchRequest> {
         let count = parse_count(self.soups.trim())?;
-        let soups = Soups { overlay, mix, first_seed, count, max: DEFAULT_MAX };
-        soups.check()?;
-        Ok(Command::Search(soups.into()))
+        let mut request = SearchRequest { count, ..SearchRequest::default() };
+        if let Some(symmetry) = self.symmetry {
+            request.symmetry = Some(symmetry.to_string());
+            request.root = Some(self.root.trim().into());
+        } else {
+            request.size = Some([self.side; 2]);
+            request.density = Some(self.percent / 100.0);
+            request.seed = Some(self.seed);
+        }
+        Ok(request)
     }
 }

@@ -1,0 +1,173 @@
+//! An export with everything decided, and the drawing of its frames.
+
+use std::io::Write;
+
+use super::request::{ExportRequest, ExportView};
+use super::timing::Timing;
+use super::view::{animation_view, picture_view};
+use crate::engine::Universe;
+use crate::error::Result;
+use crate::files::open::Opened;
+use crate::history::Timeline;
+use crate::life::Rect;
+use crate::progress::Progress;
+use crate::render::animation::{Animation, Container};
+use crate::render::export::Exporter;
+use crate::render::{Camera, Framing, Lattice};
+use crate::script::Director;
+
+pub struct ExportPlan {
+    exporter: Exporter,
+    director: Director,
+    view: Option<ExportView>,
+    pub timing: Timing,
+}
+
+impl ExportPlan {
+    /// A plan that shows `view`, unless the script has the camera.
+    fn showing(
+        view: Rect,
+        request: &ExportRequest,
+        director: Director,
+        timing: Timing,
+        universe: &Universe,
+    ) -> Result<Self> {
+        let mut framing = if director.steers {
+            let lattice = Lattice::of(&universe.spec().rule);
+            Framing::of(Camera { lattice, ..Camera::new(director.show.picture_size()) })
+        } else {
+            Framing::new(view, request.scale)?
+        };
+        framing.grid_lines = director.show.has_grid() == Some(true);
+        let exporter = Exporter::new(framing, director.palette.clone());
+        Ok(Self { exporter, director, view: request.view, timing })
+    }
+
+    /// Plans a single picture. [`Self::picture`] frames it afresh, since the world may run first.
+    pub fn of_picture(request: &ExportRequest, opened: &Opened) -> Result<Self> {
+        let universe = opened.timeline.universe();
+        let director = request.director(&opened.show);
+        let timing = Timing::new(request, &director, &opened.timeline)?;
+        let view = match request.view {
+            Some(ExportView::Cells(rect)) => rect,
+            Some(ExportView::Body) => Rect::centred(1, 1),
+            None => Framing::default_view(universe, None),
+        };
+        Self::showing(view, request, director, timing, universe)
+    }
+
+    /// Plans pictures of many generations. It may run a copy of the world to find their view and
+    /// their period.
+    pub async fn of_animation(
+        request: &ExportRequest,
+        opened: &Opened,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let universe = opened.timeline.universe();
+        let director = request.director(&opened.show);
+        if director.steers {
+            return Self::of_picture(request, opened);
+        }
+        let unlooped = Timing::new(request, &director, &opened.timeline)?;
+        let mut view = animation_view(opened, unlooped, request.view, progress).await?;
+        let mut timing = unlooped.looped(universe, view, progress).await?;
+        if timing.generations > unlooped.generations {
+            // The view was chosen from less than a period, so later phases may reach beyond it.
+            let one_period = Timing { lead_in: 0, ..timing };
+            let wider = animation_view(opened, one_period, request.view, progress).await?;
+            if wider != view {
+                view = wider;
+                timing = unlooped.looped(universe, view, progress).await?;
+            }
+        }
+        Self::showing(view, request, director, timing, universe)
+    }
+
+    /// Plans an animation of what a viewer has already framed and coloured on its screen.
+    pub async fn of_screen(
+        request: &ExportRequest,
+        framing: Framing,
+        director: Director,
+        timeline: &Timeline,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let unlooped = Timing::new(request, &director, timeline)?;
+        let timing = unlooped.looped(timeline.universe(), framing.view, progress).await?;
+        let exporter = Exporter::new(framing, director.palette.clone());
+        Ok(Self { exporter, director, view: Some(ExportView::Cells(framing.view)), timing })
+    }
+
+    /// Begins an animation with no frames. `name` stands for the output in errors.
+    pub fn begin<W: Write>(
+        &self,
+        out: W,
+        container: Container,
+        name: &str,
+    ) -> Result<Animation<W>> {
+        Animation::new(out, container, self.exporter.framing.size(), self.timing.rate, name)
+    }
+
+    /// Adds the frames of this generation to each animation.
+    pub async fn add_frames(
+        &mut self,
+        universe: &Universe,
+        animations: &mut [Animation<impl Write>],
+        progress: &Progress,
+    ) -> Result<()> {
+        let Timing { step, rate, seam, .. } = self.timing;
+        if animations.is_empty() || seam == Some(universe.generation()) {
+            return Ok(());
+        }
+        for time in self.director.frames(universe.generation(), step.get(), rate) {
+            progress.check()?;
+            self.director.prepare(&mut self.exporter, universe, time).await?;
+            let pixels = self.exporter.pixels(universe).await?;
+            animations.iter_mut().try_for_each(|animation| animation.add(&pixels))?;
+        }
+        Ok(())
+    }
+
+    /// Runs the world and writes the whole animation. Returns the number of frames.
+    pub async fn animate(
+        &mut self,
+        timeline: &mut Timeline,
+        mut animation: Animation<impl Write>,
+        progress: &Progress,
+    ) -> Result<u64> {
+        let start = timeline.goal();
+        for stop in self.timing.stops(start) {
+            timeline.seek(stop).await?;
+            timeline.finish_with(progress, start..self.timing.end(start)).await?;
+            let animations = std::slice::from_mut(&mut animation);
+            self.add_frames(timeline.universe(), animations, progress).await?;
+        }
+        let frames = animation.frames;
+        animation.finish()?;
+        Ok(frames)
+    }
+
+    /// Writes this generation as a PNG, in the view that all the frames share.
+    pub async fn frame(&mut self, universe: &Universe, out: impl Write, name: &str) -> Result<()> {
+        let time = self.director.show.time(universe.generation());
+        self.director.prepare(&mut self.exporter, universe, time).await?;
+        self.exporter.png(universe, out, name).await
+    }
+
+    /// Writes this generation as a PNG, in a view of its own.
+    pub async fn picture(
+        &mut self,
+        universe: &Universe,
+        out: impl Write,
+        name: &str,
+    ) -> Result<()> {
+        if !self.director.steers {
+            let view = picture_view(universe, self.view).await?;
+            let view = view.unwrap_or_else(|| Framing::default_view(universe, None));
+            let mut framing =
+                Framing::new(view, self.director.scale).map_err(|error| error.at(name))?;
+            framing.grid_lines = self.exporter.framing.grid_lines;
+            self.exporter.framing = framing;
+        }
+        self.frame(universe, out, name).await
+    }
+}

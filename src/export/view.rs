@@ -1,0 +1,103 @@
+//! Which cells a picture or an animation shows.
+
+use std::ops::Range;
+
+use super::request::ExportView;
+use super::timing::Timing;
+use crate::analysis::body::body;
+use crate::engine::{Ages, Runtime, Universe};
+use crate::error::{Error, Result};
+use crate::files::open::Opened;
+use crate::history::{Saved, Timeline};
+use crate::life::Rect;
+use crate::progress::Progress;
+use crate::render::Framing;
+
+/// A rehearsal only goes forwards, so it keeps no checkpoints.
+const NO_HISTORY: u64 = 0;
+
+/// The cells to picture of a world as it is now. An empty plane has none.
+pub async fn picture_view(universe: &Universe, asked: Option<ExportView>) -> Result<Option<Rect>> {
+    let cells = match (asked, universe.spec().grid.finite_rect()) {
+        (Some(ExportView::Cells(rect)), _) | (None, Some(rect)) => return Ok(Some(rect)),
+        (Some(ExportView::Body), _) => body(&universe.to_pattern().await?.cells),
+        (None, None) => universe.bounds().await?,
+    };
+    Ok(cells.map(|cells| Framing::round(universe, cells)))
+}
+
+/// A second world with the same future.
+async fn second_world(opened: &Opened) -> Result<Timeline> {
+    let universe = opened.timeline.universe();
+    if !opened.timeline.has_later_edits() && !opened.timeline.has_later_pastes() {
+        let runtime = Runtime { ages: Ages::Off, ..universe.runtime().clone() };
+        return Timeline::new(&runtime, universe.to_pattern().await?.into(), NO_HISTORY).await;
+    }
+    let mut save = Vec::new();
+    let record = opened.timeline.record(&opened.notes, None, false);
+    record.write(&mut save, Some(universe), "the rehearsal").await?;
+    let mut timeline = Saved::read(&save[..], universe.runtime(), NO_HISTORY).await?.timeline;
+    timeline.finish().await?;
+    Ok(timeline)
+}
+
+/// Takes a second world to `goal`, as part of a run through `generations`. Returns whether it got
+/// there. The real run will meet whatever stopped it, and report that.
+async fn rehearse(
+    timeline: &mut Timeline,
+    goal: u64,
+    generations: Range<u64>,
+    progress: &Progress,
+) -> Result<bool> {
+    timeline.seek(goal).await?;
+    let mut outcome = timeline.finish_with(progress, generations.clone()).await;
+    let runtime = timeline.universe().runtime();
+    if outcome.is_err() && runtime.gpu.opened().is_some_and(|gpu| gpu.is_condemned()) {
+        // The real run may go on with another adapter, so this one goes on with none.
+        timeline.rebuild(&runtime.for_quick_study()).await?;
+        timeline.finish_with(progress, generations.clone()).await?;
+        timeline.seek(goal).await?;
+        outcome = timeline.finish_with(progress, generations).await;
+    }
+    match outcome {
+        Err(error @ (Error::DeviceLost(_) | Error::Interrupted)) => Err(error),
+        outcome => Ok(outcome.is_ok()),
+    }
+}
+
+fn union(one: Option<Rect>, other: Option<Rect>) -> Option<Rect> {
+    one.into_iter().chain(other).reduce(Rect::union)
+}
+
+/// The view that holds every frame, whatever a save's later edits do to its cells and grid.
+pub(super) async fn animation_view(
+    opened: &Opened,
+    timing: Timing,
+    asked: Option<ExportView>,
+    progress: &Progress,
+) -> Result<Rect> {
+    let universe = opened.timeline.universe();
+    match (asked, universe.spec().grid.finite_rect()) {
+        (Some(ExportView::Cells(rect)), _) => return Ok(rect),
+        (None, Some(grid)) if !opened.timeline.has_later_edits() => return Ok(grid),
+        _ => {}
+    }
+    let mut timeline = second_world(opened).await?;
+    let start = timeline.goal();
+    let mut cells = None;
+    let mut view = None;
+    for stop in timing.stops(start) {
+        let has_arrived = rehearse(&mut timeline, stop, start..timing.end(start), progress).await?;
+        let universe = timeline.universe();
+        if asked == Some(ExportView::Body) {
+            view = union(view, picture_view(universe, asked).await?);
+        } else if let Some(all) = union(cells, universe.bounds().await?) {
+            cells = Some(all);
+            view = union(view, Some(Framing::default_view(universe, cells)));
+        }
+        if !has_arrived {
+            break;
+        }
+    }
+    Ok(view.unwrap_or_else(|| Framing::default_view(universe, None)))
+}
