@@ -3,6 +3,7 @@
 use egui::{ComboBox, DragValue, Grid, Ui, vec2};
 
 use super::fields::field;
+use crate::analysis::budgets::DEFAULT_MAX;
 use crate::analysis::search::{SearchRequest, Soups};
 use crate::control::Command;
 use crate::count::parse_count;
@@ -13,6 +14,8 @@ const RANDOM_FILL: &str = "Any size and density";
 
 pub struct SearchForm {
     soups: String,
+    /// The generations that each soup is given.
+    max: u64,
     /// `None` stands for soups like those of Random fill.
     symmetry: Option<Symmetry>,
     root: String,
@@ -25,6 +28,7 @@ impl Default for SearchForm {
     fn default() -> Self {
         Self {
             soups: "100,000".into(),
+            max: DEFAULT_MAX,
             symmetry: Some(Symmetry::default()),
             root: String::new(),
             side: Soups::USUAL_SIZE[0],
@@ -56,6 +60,9 @@ impl SearchForm {
             ui.weak("Soups");
             field(ui, &mut self.soups, "Soups", 160.0, focus);
             ui.end_row();
+            ui.weak("Give up after");
+            ui.add(DragValue::new(&mut self.max).suffix(" generations"));
+            ui.end_row();
             ui.weak("Symmetry");
             self.choose_symmetry(ui, rule);
             ui.end_row();
@@ -86,7 +93,7 @@ impl SearchForm {
 
     fn request(&self) -> Result<SearchRequest> {
         let count = parse_count(self.soups.trim())?;
-        let mut request = SearchRequest { count, ..SearchRequest::default() };
+        let mut request = SearchRequest { count, max: Some(self.max), ..SearchRequest::default() };
         if let Some(symmetry) = self.symmetry {
             request.symmetry = Some(symmetry.to_string());
             request.root = Some(self.root.trim().into());
