@@ -14,7 +14,7 @@ use super::budgets::Allowance;
 use super::courses::Course;
 use super::judgement::Repeat;
 use super::machines::{pieces, take_apart_thoroughly};
-use super::objects::Group;
+use super::objects::{Group, recognise};
 use super::orbit::{Lab, Sought};
 use super::sets::REACH;
 use crate::divisors::least_common_multiple;
@@ -64,6 +64,26 @@ fn joined<'a>(pieces: impl IntoIterator<Item = &'a Shape>) -> Shape {
     pieces.into_iter().flat_map(|piece| piece.iter().copied()).collect()
 }
 
+/// Takes out of the engine the pieces that only seemed to come back, because one of the `trimmed`
+/// bystanders moves into their place, and so on down the line. Beyond a gap in a stream, that is
+/// every ship.
+fn take_followers(
+    lab: &mut Lab,
+    engine: &mut Vec<Shape>,
+    mut trimmed: Vec<Shape>,
+    generation: u64,
+    repeat: Repeat,
+) -> Result<Vec<Shape>> {
+    let back = Point::new(-repeat.shift.x, -repeat.shift.y);
+    let mut remaining = FxHashSet::from_iter(engine.iter().cloned());
+    while let Some(piece) = trimmed.pop() {
+        let Some(group) = recognise(lab, &piece, generation)? else { continue };
+        let place = group.cells(generation + repeat.period).map(|cell| cell.moved(back));
+        trimmed.extend(remaining.take(&Shape::from_iter(place)));
+    }
+    Ok(engine.extract_if(.., |piece| !remaining.contains(piece)).collect())
+}
+
 fn split(
     lab: &mut Lab,
     world: &SmallWorld,
@@ -75,6 +95,7 @@ fn split(
     let mut result = FxHashSet::from_iter(pieces(lab, later)?);
     for trims in 0..MOST_TRIMS {
         let count = engine.len();
+        let known_bystanders = bystanders.len();
         // What is left in `result` after this is the output.
         bystanders
             .extend(engine.extract_if(.., |piece| !result.remove(&piece.moved(repeat.shift))));
@@ -83,6 +104,10 @@ fn split(
             let output = joined(&result);
             let split = Split { engine: joined(&engine), output, bystanders: joined(&bystanders) };
             return Ok(Some(split).filter(|split| !split.output.is_empty()));
+        }
+        if trims > 0 {
+            let trimmed = bystanders[known_bystanders..].to_vec();
+            bystanders.extend(take_followers(lab, &mut engine, trimmed, world.generation, repeat)?);
         }
         let mut alone = SmallWorld::on_plane(&lab.stepper.rule, world.generation, &joined(&engine));
         alone.advance(&mut lab.stepper, repeat.period)?;

@@ -2,11 +2,12 @@
 
 use super::census::{Census, census};
 use super::identify::{Identity, Kind, identify};
+use super::objects::clusters;
 use crate::divisors::least_common_multiple;
 use crate::engine::{Ages, EngineChoice, Runtime, Universe};
 use crate::executor::Blocking;
 use crate::library::Library;
-use crate::life::{Cells, Pattern, Point, Rect, Turn};
+use crate::life::{Cells, Pattern, Point, Rect, Shape, Turn};
 use crate::progress::Progress;
 
 const PENTADECATHLON: &str = "2bo4bo$2ob4ob2o$2bo4bo!";
@@ -175,6 +176,19 @@ fn oscillators_beside_a_gun_are_no_part_of_its_period() {
             let census = counted(&pattern, 100_000);
             assert_eq!(census.reason.as_deref(), Some("it is a gun of period 30"));
             assert!(census.objects.iter().any(|it| it.apgcode.starts_with("yl30_")), "{census}");
+        }
+    }
+}
+
+#[test]
+fn a_gap_in_a_stream_is_no_part_of_its_period() {
+    for (id, kind, period) in [("gosper-gun", Kind::Gun, 30), ("space-rake", Kind::Puffer, 20)] {
+        let running = evolved(&world([known(id)]), 1200);
+        let gliders = clusters(&Shape::of(&running.cells)).into_iter().filter(|it| it.len() == 5);
+        let places = Vec::from_iter(gliders.filter_map(|glider| glider.bounds()));
+        for gap in [8, 15, 25].map(|index| places[index]) {
+            let pattern = world([running.cells.without(gap).unwrap()]);
+            assert_eq!(kind_and_period(&pattern, 100_000), (kind, Some(period), true), "{id}");
         }
     }
 }

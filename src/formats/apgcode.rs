@@ -12,6 +12,22 @@ pub fn is_code(line: &[u8]) -> bool {
     split(line).is_some()
 }
 
+/// The words of a line in a list of codes, where a code may have a name or a count after it.
+fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    line.split(|byte| byte.is_ascii_whitespace() || *byte == b',').filter(|word| !word.is_empty())
+}
+
+/// Whether a word is one of Catagolue's codes for what grows or is too large to spell.
+fn spells_no_cells(word: &[u8]) -> bool {
+    let is_linear = matches!(word, [b'y', b'l', b'0'..=b'9', ..]);
+    is_linear || word.starts_with(b"zz_") || word.starts_with(b"ov_") || word == b"PATHOLOGICAL"
+}
+
+/// Whether a line starts with a code of any kind.
+pub fn starts_with_code(line: &[u8]) -> bool {
+    words(line).next().is_some_and(|word| is_code(word) || spells_no_cells(word))
+}
+
 /// The kind, the number after it, and the strips.
 fn split(code: &[u8]) -> Option<(u8, &[u8], &[u8])> {
     let [b'x' | b'X', kind, rest @ ..] = code else { return None };
@@ -108,7 +124,20 @@ fn state_under(rule: &Rule, held_by: u16) -> Result<u8> {
 pub fn read(reader: &mut Reader) -> Result<()> {
     let rule = reader.comments.small_r.take();
     reader.set_spec(rule)?;
-    let code = reader.text.short_line()?.to_ascii_lowercase();
+    let line = reader.text.short_line()?.to_vec();
+    let code = words(&line).next().unwrap_or_default();
+    if spells_no_cells(code) {
+        return Err(Error::invalid(format!(
+            "the code {} does not spell its cells; open one of its soups instead",
+            quote(code)
+        )));
+    }
+    if words(&line).skip(1).any(is_code) {
+        return Err(Error::invalid(
+            "this line has several apgcodes; put each on a line of its own",
+        ));
+    }
+    let code = code.to_ascii_lowercase();
     for cell in cells(&code, |layers| state_under(&reader.spec.rule, layers))?.iter() {
         reader.canvas.run(cell.at(), 1, cell.state)?;
     }

@@ -173,7 +173,7 @@ fn guessed(text: &Text, block: Option<&Setting>, blank_rows: usize) -> Option<Bo
     let line = text.piece().trim_ascii();
     if line.iter().all(|byte| b".Oo* \t".contains(byte)) {
         Some(if block.is_some() { Body::Life105 } else { Body::Grid { blank_rows } })
-    } else if apgcode::is_code(line) {
+    } else if apgcode::starts_with_code(line) {
         Some(Body::Apgcode)
     } else if rle::is_body(line, text.ahead()) {
         Some(Body::Rle)

@@ -113,7 +113,7 @@ impl Starts {
             return None;
         }
         match self.latest {
-            None | Some(Body::Apgcode) if apgcode::is_code(line) => Some(Body::Apgcode),
+            None | Some(Body::Apgcode) if apgcode::starts_with_code(line) => Some(Body::Apgcode),
             _ if rle::starts_bare_body(line) => Some(Body::Rle),
             _ if self.follows_rows() && grid::is_row(&text.line()) => {
                 Some(Body::Grid { blank_rows: 0 })

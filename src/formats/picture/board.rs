@@ -70,6 +70,12 @@ impl Board {
         Some(Self { area, drawn, outside })
     }
 
+    /// Whether most of it is unlike the page, which is then not the background of its cells.
+    pub fn has_its_own_background(&self) -> bool {
+        let drawn = places(self.area.clone()).filter(|&place| self.drawn.get(place)).count();
+        2.0 * drawn as f64 > pixel_count(&self.area)
+    }
+
     /// Whether what is outside may matter: it is most of the picture, or may hold a cell of this
     /// size. A colour bar is too long for one.
     pub fn leaves_out_cells(&self, pitch: f64) -> bool {

@@ -34,7 +34,20 @@ pub struct Known {
 
 /// The cells of a picture that are larger than a pixel, or of the size that is known.
 pub fn explain(image: &Image, known: Known) -> Result<Sample, Doubt> {
-    let background = known.background.unwrap_or_else(|| image.commonest_colour());
+    if let Some(background) = known.background {
+        return explain_against(image, background, known);
+    }
+    let commonest = image.commonest_colour();
+    let sample = explain_against(image, commonest, known)?;
+    // If no cell has the commonest colour, that is a grid which takes more room than the cells do.
+    let is_all_inked = places(sample.uncut.clone()).all(|place| sample.inked.get(place));
+    if is_all_inked && sample.has_several_colours {
+        return explain_against(image, image.commonest_colour_but(Some(commonest)), known);
+    }
+    Ok(sample)
+}
+
+fn explain_against(image: &Image, background: Rgba, known: Known) -> Result<Sample, Doubt> {
     let explain_with = |lines: Lines| {
         let ink = Ink::new(image, background, lines).ok_or(Doubt::Blank)?;
         let explained = match known.cell_size {

@@ -51,10 +51,15 @@ impl Image {
     }
 
     pub(super) fn commonest_colour(&self) -> Rgba {
+        self.commonest_colour_but(None)
+    }
+
+    pub(super) fn commonest_colour_but(&self, left_out: Option<Rgba>) -> Rgba {
         let mut counts: FxHashMap<Rgba, usize> = FxHashMap::default();
         for run in self.pixels.chunk_by(|a, b| a == b) {
             *counts.entry(run[0]).or_default() += run.len();
         }
+        counts.retain(|&colour, _| Some(colour) != left_out);
         let commonest = counts.into_iter().max_by_key(|&(colour, count)| (count, colour));
         commonest.map_or([0; 4], |(colour, _)| colour)
     }

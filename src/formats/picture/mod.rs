@@ -5,8 +5,8 @@
 //! 2. A `lattice` of square cells is fitted to the grid lines, to the middles of separate spots, or
 //!    to the edges of the ink (`explain`). A cell need not be a whole number of pixels.
 //! 3. In `sampling`, each cell must be either empty or filled. Anything else is a `doubt`.
-//! 4. If the whole picture fails, the same is tried on the `board` of a figure, and last of all
-//!    with one cell for each pixel.
+//! 4. The same is tried on the `board` of a figure, if that has its own background or the whole
+//!    picture fails. Last of all it is tried with one cell for each pixel.
 //! 5. A margin, round cells or a clear majority must show which colour is `live`.
 
 mod board;
@@ -108,11 +108,18 @@ impl Image {
 
     fn sample(&self, cell_size: Option<f64>) -> Result<Sample, Doubt> {
         let known = Known { cell_size, background: None };
+        let board = Board::find(self);
+        // Seen against the page, such a board's dead cells would pass for live ones or for a grid.
+        if let Some(board) = board.as_ref().filter(|board| board.has_its_own_background())
+            && let Some(on_board) = self.sample_board(board, known)
+        {
+            return on_board;
+        }
         let whole = explain(self, known);
         if whole.as_ref().is_ok_and(Sample::is_ink_clearly_live) {
             return whole;
         }
-        match (whole, self.sample_board(known)) {
+        match (whole, board.and_then(|board| self.sample_board(&board, known))) {
             (Ok(whole), Some(Err(_)) | None) => Ok(whole),
             (_, Some(on_board)) => on_board,
             (Err(doubt), None) if cell_size.is_some() => Err(doubt),
@@ -123,9 +130,8 @@ impl Image {
         }
     }
 
-    /// The cells on the board of a figure, if the picture has one.
-    fn sample_board(&self, known: Known) -> Option<Result<Sample, Doubt>> {
-        let board = Board::find(self)?;
+    /// The cells on the board of a figure, unless it is blank.
+    fn sample_board(&self, board: &Board, known: Known) -> Option<Result<Sample, Doubt>> {
         let corner = board.area.each_ref().map(|span| span.start);
         match explain(&self.cropped(&board.area), known) {
             // A rectangle with nothing on it is a cell, or several.

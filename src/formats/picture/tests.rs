@@ -145,6 +145,26 @@ fn cells_are_read_whatever_is_drawn_between_and_round_them() {
 }
 
 #[test]
+fn a_dark_board_on_a_white_page_is_never_read_against_the_page() {
+    let pulsar_quarter = "..OOO. ...... O....O O....O O....O ..OOO.";
+    let viridis = Style { live: [253, 231, 36, 255], dead: [68, 1, 84, 255], ..PLAIN };
+    for style in [Style { live: WHITE, dead: BLACK, pitch: 10.0, ..PLAIN }, viridis] {
+        for (rows, page) in [(pulsar_quarter, 35), ("OO.. OO.. ..OO ..OO", 35), ("OOO", 30)] {
+            let cells = Cells::picture(rows);
+            let figure = surround(&draw(&cells, style), page, |_| WHITE);
+            assert_eq!(read_back(&figure, Some(style.pitch)).as_ref(), Ok(&cells), "{rows}");
+            assert!(read_back(&figure, None).ok().is_none_or(|read| read == cells), "{rows}");
+        }
+    }
+}
+
+#[test]
+fn a_grid_that_takes_more_room_than_its_cells_is_not_their_background() {
+    let style = Style { pitch: 3.0, lines: Some([grey(128); 2]), ..PLAIN };
+    assert_eq!(read_back(&draw(&ash(), style), Some(3.0)), Ok(ash()));
+}
+
+#[test]
 fn what_a_picture_leaves_open_is_named_and_a_size_settles_it() {
     let blocks = Cells::picture("OO.OO OO.OO");
     let open = [

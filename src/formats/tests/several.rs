@@ -71,6 +71,14 @@ fn bare_patterns_are_listed_under_the_rule_that_heads_them() {
 }
 
 #[test]
+fn no_line_of_a_list_of_apgcodes_is_passed_over() {
+    let found = listed("xs4_33\nxp2_7 blinker\nov_p30\nxq4_153,17\nzz_LINEAR\nxs4_33 xp2_7");
+    let expected = ["B3/S23 4", "B3/S23 3", "not spell", "B3/S23 5", "not spell", "several"];
+    assert_eq!(found.len(), expected.len(), "{found:?}");
+    assert!(found.iter().zip(expected).all(|(line, part)| line.contains(part)), "{found:?}");
+}
+
+#[test]
 fn words_and_scripts_after_a_pattern_are_no_patterns() {
     for rest in ["by Bob!\n2 bob\nUS$\n-----", "[[ RLE dot\n2o$2o!\n]]", " [[\nRLE dot\n3o!\n]]"] {
         assert_eq!(listed(format!("x = 3, y = 1\n3o!{rest}")), [" B3/S23 3"], "{rest}");

@@ -72,8 +72,8 @@ impl Future {
         }
         if last - first > max {
             return Err(Error::invalid(format!(
-                "it is still edited or pasted into at generation {}, and only {} generations are \
-                 looked at",
+                "it is still edited or pasted into at generation {}, which is beyond the limit of \
+                 {} generations",
                 grouped(last),
                 grouped(max)
             )));
