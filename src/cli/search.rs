@@ -20,6 +20,7 @@ use crate::files::open::Source;
 use crate::files::recipe::{EdgeKind, Recipe, parse_size};
 use crate::formats::{AtomicFile, FilesRead};
 use crate::life::{Pattern, Symmetry};
+use crate::script::Script;
 use crate::system::interrupt;
 
 const EXAMPLES: &str = "\
@@ -142,6 +143,12 @@ impl Args {
                 "a save has its own world, so it cannot be laid over soups",
             ));
         };
+        if Script::of(&loaded.pattern.notes.comments).has_pastes() {
+            return Err(Error::invalid(
+                "a search cannot make the pastes of this pattern's script; take them out, or write \
+                 its cells alone with: emberlife run FILE -o cells.lif",
+            ));
+        }
         let recipe = Recipe {
             rule: world.rule_choice()?,
             size: world.size,

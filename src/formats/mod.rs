@@ -49,7 +49,7 @@ pub(crate) use input::{apgcode, read, read_file, rules_in};
 pub(crate) use output::{
     clipboard_text, posting_text, require_exact_spec, require_spec, write, write_file, write_packed,
 };
-pub(crate) use picture::{GHOSTS_KEY, Image, SCALE_KEY};
+pub(crate) use picture::{GHOSTS_KEY, Image, SCALE_KEY, STATES_KEY};
 pub(crate) use reader::ReadOptions;
 pub(crate) use rulebook::{FilesRead, Rulebook};
 pub(crate) use several::read_each;

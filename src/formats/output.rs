@@ -66,9 +66,9 @@ pub fn write(
 }
 
 /// What a format of two states takes from a History or Super pattern, and whether that leaves out
-/// any marks.
+/// any marks. Walls change what the cells do, so they are never left out.
 fn live_cells(pattern: &Pattern, format: Format) -> Option<(Pattern, bool)> {
-    if format.holds_states() { None } else { pattern.unmarked() }
+    if format.holds_states() || pattern.has_walls() { None } else { pattern.unmarked() }
 }
 
 fn needed_file(pattern: &Pattern, format: Format) -> Option<String> {

@@ -8,7 +8,7 @@ use super::palette::{Colour, Palette};
 use super::picture::{Darkroom, Framing};
 use crate::engine::Universe;
 use crate::error::{Error, Result};
-use crate::formats::{GHOSTS_KEY, SCALE_KEY};
+use crate::formats::{GHOSTS_KEY, SCALE_KEY, STATES_KEY};
 
 /// Draws a world. Its fields may be changed between one picture and the next.
 pub struct Exporter {
@@ -71,6 +71,11 @@ impl Exporter {
             let ghosts = self.palette.ghosts.iter().copied().filter(is_only_dead);
             let ghosts = Vec::from_iter(ghosts.map(hex)).join(" ");
             encoder.add_text_chunk(GHOSTS_KEY.into(), ghosts).map_err(failed)?;
+        }
+        if universe.spec().rule.states() > 2 {
+            // A PNG's plain text is Latin-1, and a rule file's name may not be.
+            let rule = universe.spec().rule.to_string().escape_default().to_string();
+            encoder.add_text_chunk(STATES_KEY.into(), rule).map_err(failed)?;
         }
         let mut writer = encoder.write_header().map_err(failed)?;
         let mut rows = writer.stream_writer().map_err(failed)?;

@@ -35,6 +35,7 @@ use self::waypoints::Route;
 pub use self::waypoints::Time;
 use self::words::{Arguments, Scan, scan};
 use crate::error::{Error, Result};
+use crate::life::Point;
 
 /// Commands that shape the page round LifeViewer, its menus or its inner workings. None changes
 /// what is seen of the pattern.
@@ -152,6 +153,10 @@ impl Script {
     /// Whether an ignored command would change the cells, and not only how they look.
     pub fn changes_cells(name: &str) -> bool {
         is_among(CHANGE_CELLS, name)
+    }
+
+    pub fn has_pastes(&self) -> bool {
+        !self.pastes.counted_from(Point::default(), 0).is_empty()
     }
 
     pub fn is_empty(&self) -> bool {

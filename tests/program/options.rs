@@ -88,7 +88,7 @@ fn an_option_with_nothing_to_apply_to_gets_a_warning() {
             "--verify later.ember -g 0",
             Some("--verify leaves out the save's edits after generation 0"),
         ),
-        ("identify later.ember --engine cpu", Some("identify leaves out")),
+        ("identify later.ember --engine cpu", None),
         ("run later.ember --engine cpu --rule B2/S", Some("--rule leaves out")),
         ("run later.ember --engine cpu -g 9", None),
         ("--verify old.ember -g 0 --rule B2/S", None),

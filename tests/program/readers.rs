@@ -58,3 +58,10 @@ fn identify_answers_for_each_pattern_of_a_member_that_is_named() {
     assert_eq!(codes("all.zip"), ["xq4_153", "xp2_7", "xs4_33"]);
     assert_eq!(codes("all.zip/b.rle"), ["xp2_7", "xs4_33"]);
 }
+
+#[test]
+fn an_export_of_many_states_is_not_read_as_live_cells() {
+    let rig = Rig::new();
+    rig.run("run glider --rule LifeHistory -g 8 --scale 4 -o trail.png").ok();
+    rig.run("run trail.png").fails(2, "exported under LifeHistory");
+}

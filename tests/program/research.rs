@@ -97,6 +97,13 @@ fn each_row_of_a_sweep_is_the_census_of_its_seed() {
 }
 
 #[test]
+fn a_search_takes_the_rules_with_marks_that_a_census_does() {
+    let rig = Rig::new();
+    let search = |rule: &str| rig.json(&format!("search --root k_a --soups 5 --rule {rule}"));
+    assert_eq!(search("LifeHistory"), search("B3/S23"));
+}
+
+#[test]
 fn an_interrupted_search_prints_and_keeps_what_it_has() {
     let rig = Rig::new();
     let mut command = rig.command("search --soups 1e12 --size 3 --seed 0 --json --stats rows.csv");
@@ -135,6 +142,8 @@ fn every_command_judges_the_world_that_a_scripts_pastes_will_make() {
     assert_eq!(rig.json("run late.rle --until-settled")["generation"], 1153);
     assert_eq!(rig.json("census late.rle --no-script")["settled"], 0);
     rig.run("census late.rle --max 10").fails(2, "at generation 50");
+
+    rig.run("search late.rle --soups 1").fails(2, "cannot make the pastes");
 
     rig.write("endless.rle", script.replace("PASTET 50", "PASTET EVERY 50"));
     for command in ["census", "identify", "run --until-settled"] {

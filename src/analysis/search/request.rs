@@ -49,6 +49,7 @@ impl SearchRequest {
     /// each random fill.
     pub fn soups(&self, world: &Pattern) -> Result<Soups> {
         let Self { count, symmetry, root, seed, size, density, max } = self.clone().seeded();
+        let world = &*world.bare();
         let soups = if let Some(root) = root {
             if size.is_some() || density.is_some() {
                 return Err(Error::invalid("Catagolue's soups have their own size and density"));

@@ -1,10 +1,9 @@
 //! The soups that a search goes through.
 
 use crate::analysis::budgets::DEFAULT_MAX;
-use crate::engine::Change;
 use crate::error::{Error, Result};
 use crate::formats::soup_address;
-use crate::life::{Cell, Edges, Grid, Pattern, Rect, RuleSpec, Shape, Soup, Symmetry};
+use crate::life::{Cell, Edges, Grid, Pattern, Rect, Shape, Soup, Symmetry};
 
 /// How a seed becomes a soup.
 #[derive(Clone, Debug, PartialEq)]
@@ -99,30 +98,6 @@ impl Soups {
     /// The soup that has a seed.
     pub fn soup(&self, seed: u64) -> Result<Pattern> {
         Ok(Pattern { cells: self.cells(seed)?.to_cells(), ..self.overlay.cleared() })
-    }
-
-    /// The series whose first soup is the world that `changes` make.
-    pub(crate) fn like(
-        spec: &RuleSpec,
-        generation: u64,
-        changes: &[Change],
-        count: u64,
-        max: u64,
-    ) -> Self {
-        let overlay = Pattern { spec: spec.clone(), generation, ..Pattern::default() };
-        let mix = Mix::Fill { rect: Rect::centred(1, 1), density: 0.0 };
-        let mut soups = Self { overlay, mix, first_seed: 0, count, max };
-        for change in changes {
-            match change {
-                Change::Soup { rect, soup } => {
-                    soups.mix = Mix::Fill { rect: *rect, density: soup.density() };
-                    soups.first_seed = soup.seed();
-                }
-                Change::Stamp { cells, .. } => soups.overlay.cells = (**cells).clone(),
-                Change::Draw { .. } | Change::Rule(_) => {}
-            }
-        }
-        soups
     }
 
     /// Refuses a series that cannot be run as it says.

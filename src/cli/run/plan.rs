@@ -39,8 +39,8 @@ fn kind_of(path: &Path, format: Option<Format>) -> Result<Kind> {
         (_, Some(format), _) => Ok(Kind::Pattern { format, packing: Packing::of_path(path) }),
         (_, None, Some((format, packing))) => Ok(Kind::Pattern { format, packing }),
         _ => Err(Error::invalid(format!(
-            "{}: the name must end in .rle, .cells, .lif, .mc, .txt, .csv, .npy, .ember, .png, \
-             .gif, .mp4 or .webm, or --format must say what to write",
+            "{}: the name must end in .rle, .cells, .lif, .mc, .txt, .csv, .tsv, .npy, .ember, \
+             .png, .gif, .mp4 or .webm, or --format must say what to write",
             path.display()
         ))),
     }

@@ -49,14 +49,18 @@ pub fn is_stale(doc: &Document, shared: &SharedState) -> bool {
 
 /// Starts working out the outcome, if that is wanted and the world has changed.
 pub fn refresh(doc: &mut Document, shared: &SharedState) {
-    if !is_stale(doc, shared) || !doc.status().is_settled {
+    if !is_stale(doc, shared) {
         return;
     }
     let situation = doc.situation(shared);
-    let earlier = doc.forecast.situation.replace(situation.clone());
-    if earlier.is_some_and(|earlier| earlier.rule != situation.rule) {
+    if doc.forecast.situation.as_ref().is_some_and(|earlier| earlier.rule != situation.rule) {
         doc.forecast.outcome = None;
+        doc.forecast.next_outcome = None;
     }
+    if !doc.status().is_settled {
+        return;
+    }
+    doc.forecast.situation = Some(situation.clone());
     doc.forecast.next_outcome = None;
     if !std::mem::take(&mut doc.forecast.keeps_gallery) {
         doc.forecast.gallery = None;

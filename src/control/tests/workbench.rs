@@ -72,11 +72,11 @@ fn the_outcome_is_that_of_what_will_play() {
 fn the_outcome_under_one_rule_is_never_shown_under_the_next() {
     let mut rig = Rig::new(Some("r-pentomino"));
     let under_life = rig.outcome();
-    rig.send(Command::SetRule { spec: "B1/S1".parse().unwrap(), confirmed: false });
+    rig.send(Command::SetRule { spec: "B2/S".parse().unwrap(), confirmed: false });
     rig.tick();
     let shown = rig.forecast.outcome.iter().flatten().next().map(|outcome| outcome.headline());
     assert_ne!(shown, Some(under_life));
-    assert!(rig.outcome().contains("explodes"));
+    assert!(rig.outcome().ends_with("generation 4"));
 }
 
 #[test]

@@ -42,6 +42,8 @@ pub const SIGNATURE: &[u8] = b"\x89PNG";
 pub const SCALE_KEY: &str = "Cell size and background";
 /// The key of the text that lists an export's colours for cells that have lately died.
 pub const GHOSTS_KEY: &str = "Dead cell colours";
+/// The key of the text that names an export's rule, if that has more than two states.
+pub const STATES_KEY: &str = "Rule of many states";
 
 const MOST_PIXELS: u64 = 1 << 26;
 
@@ -50,6 +52,7 @@ struct Legend {
     cell_size: f64,
     background: Rgba,
     ghosts: Vec<Rgba>,
+    rule_of_many_states: Option<String>,
 }
 
 fn parse_colour(text: &str) -> Option<Rgba> {
@@ -69,11 +72,18 @@ impl Legend {
             cell_size: size.parse().ok().filter(|size: &f64| size.is_finite())?,
             background: parse_colour(background)?,
             ghosts: ghosts.filter_map(parse_colour).collect(),
+            rule_of_many_states: text(STATES_KEY).map(crate::wording::printable),
         })
     }
 
     /// The cells of the export. `cell_size` is for one that has been resized since.
     fn cells(&self, mut image: Image, cell_size: Option<f64>) -> Result<Cells> {
+        if let Some(rule) = &self.rule_of_many_states {
+            return Err(Error::invalid(format!(
+                "it was exported under {rule:.60}, and its colours do not tell that rule's states; \
+                 keep such a world as .rle, .mc or .ember"
+            )));
+        }
         for pixel in image.pixels.iter_mut().filter(|pixel| self.ghosts.contains(pixel)) {
             *pixel = self.background;
         }

@@ -138,6 +138,13 @@ fn a_carried_rule_replaces_a_built_in_one_only_if_it_has_transitions() {
 }
 
 #[test]
+fn a_wall_is_never_left_out_of_a_format_of_two_states() {
+    let walled = load("x = 3, y = 1, rule = LifeHistory\nA.F!").pattern;
+    let refusal = write(&walled, Format::Cells, &mut Vec::new(), "out").unwrap_err().to_string();
+    assert!(refusal.contains("cannot hold"), "{refusal}");
+}
+
+#[test]
 fn marks_are_kept_except_under_another_rule_or_in_a_format_of_two_states() {
     let text = "x = 5, y = 1, rule = LifeHistory\nABCDE!";
     let Loaded { pattern, warnings, .. } = load(text);
