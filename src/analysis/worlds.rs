@@ -1,7 +1,7 @@
 //! The two kinds of world whose period can be found, and how each is compared with another up to a
 //! move that its grid allows.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use super::torus::Torus;
 use crate::engine::Universe;
@@ -9,9 +9,6 @@ use crate::engine::small_world::{SmallWorld, Stepper};
 use crate::error::Result;
 use crate::executor::Blocking;
 use crate::life::{Cells, Grid, Pattern, Point, Rect, RuleSpec};
-
-/// The side of the square that a large world's fingerprint looks at on the plane.
-const SAMPLED_SIDE: i64 = 4096;
 
 /// A world that can be copied, advanced and compared.
 pub trait Evolving: Clone {
@@ -47,31 +44,11 @@ fn anchored(cells: &Cells, grid: Grid) -> (Cells, Point) {
     (cells.moved(-x, -y), Point::new(x, y))
 }
 
-fn tiles_hash(cells: &Cells) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    for (pos, tile) in cells.tiles() {
-        for (index, plane) in tile.planes().iter().enumerate() {
-            for row in plane.iter().enumerate().filter(|(_, row)| **row != 0) {
-                (pos, index, row).hash(&mut hasher);
-            }
-        }
-    }
-    hasher.finish()
-}
-
 fn fingerprint(cells: &Cells, grid: Grid) -> u64 {
-    if let Some(torus) = Torus::of(grid) {
-        return torus.fingerprint(cells);
+    match Torus::of(grid) {
+        Some(torus) => torus.fingerprint(cells),
+        None => anchored(cells, grid).0.digest(),
     }
-    let mut cells = anchored(cells, grid).0;
-    let population = cells.population();
-    let bounds = cells.bounds();
-    if grid.is_plane() {
-        // The cells may be a tree too large to look through. Their number, box and one corner tell
-        // enough.
-        cells = cells.flattened(Rect::sized(Point::default(), SAMPLED_SIDE, SAMPLED_SIDE));
-    }
-    hash((population, bounds.map(Rect::corners), tiles_hash(&cells)))
 }
 
 /// How far `from` has travelled in so many `generations`, if `to` is the same cells.

@@ -37,7 +37,10 @@ impl Runtime {
             && pattern.spec.grid.is_plane()
             && pattern.spec.rule.table().is_some()
             && pattern.cells.bounds().is_none_or(|rect| Rect::PLANE.encloses(rect.grown(1 << 12)));
-        let Some(last) = pattern.generation.checked_add(generations).filter(|_| is_small) else {
+        if !is_small {
+            return Ok(None);
+        }
+        let Some(last) = pattern.generation.checked_add(generations) else {
             return Ok(None);
         };
         let mut stepper = Stepper::new(self, &pattern.spec.rule);

@@ -8,7 +8,10 @@ use crate::error::Error;
 
 /// A better message than `refusal`, if there is one. `words` leaves out the program's name.
 pub fn explain(refusal: &clap::Error, program: &clap::Command, words: &[String]) -> Option<Error> {
-    let first = words.first().filter(|_| refusal.use_stderr())?;
+    if !refusal.use_stderr() {
+        return None;
+    }
+    let first = words.first()?;
     let parses =
         |words: &[String]| program.clone().no_binary_name(true).try_get_matches_from(words).is_ok();
     for command in program.get_subcommands().map(clap::Command::get_name) {

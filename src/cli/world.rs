@@ -152,7 +152,9 @@ impl MachineArgs {
     /// The runtime that these options ask for. An adapter that they name or need is opened now.
     pub fn runtime(&self, drawing: Drawing) -> Result<Runtime> {
         let mut runtime = self.unopened_runtime();
-        if let Some(name) = self.adapter.as_ref().filter(|_| self.can_use_adapter(drawing)) {
+        if let Some(name) = &self.adapter
+            && self.can_use_adapter(drawing)
+        {
             runtime = runtime.with_adapter(name)?;
         }
         if self.engine == EngineChoice::Gpu {

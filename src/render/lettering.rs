@@ -38,9 +38,9 @@ fn contours(letter: char) -> Vec<Vec<Point>> {
             OutlineCurve::Cubic(a, b, c, d) => vec![a, b, c, d],
         };
         let points = (0..=PIECES).map(|piece| along(&controls, piece as f32 / PIECES as f32));
-        match contours.last_mut().filter(|_| pen == Some(controls[0])) {
-            Some(contour) => contour.extend(points),
-            None => contours.push(points.collect()),
+        match contours.last_mut() {
+            Some(contour) if pen == Some(controls[0]) => contour.extend(points),
+            _ => contours.push(points.collect()),
         }
         pen = controls.last().copied();
     }

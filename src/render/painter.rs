@@ -204,7 +204,9 @@ impl Painter {
         if let Some(shown) = &self.shown {
             pass.set_pipeline(&self.pipelines[&self.chosen]);
             pass.set_bind_group(0, &shown.bound, &[]);
-            if let Some(crowd) = self.crowd.as_ref().filter(|_| self.chosen == Entry::Blocks) {
+            if let Some(crowd) = &self.crowd
+                && self.chosen == Entry::Blocks
+            {
                 pass.set_bind_group(1, &crowd.bound, &[]);
             }
             pass.draw(0..3, 0..1);

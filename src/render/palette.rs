@@ -168,7 +168,9 @@ impl Palette {
 
     /// The colour of a cell under a rule. The rule's own colours come first.
     pub fn of_cell(&self, state: u8, countdown: u8, rule: &Rule) -> Colour {
-        if let Some(colour) = self.of_state(state).filter(|_| rule.is_coloured_by_state()) {
+        if rule.is_coloured_by_state()
+            && let Some(colour) = self.of_state(state)
+        {
             return colour;
         }
         if rule.has_own_colours() {

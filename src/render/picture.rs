@@ -149,7 +149,9 @@ impl Darkroom {
     /// The scene as rows of RGB bytes.
     async fn draw(&mut self, universe: &Universe, scene: &Scene<'_>) -> Result<Vec<u8>> {
         let runtime = universe.runtime();
-        if let Some(gpu) = runtime.gpu.opened().filter(|_| !self.avoids_gpu) {
+        if let Some(gpu) = runtime.gpu.opened()
+            && !self.avoids_gpu
+        {
             // The world may have moved to another adapter.
             self.offscreen.take_if(|offscreen| !offscreen.is_on(gpu));
             let offscreen = self.offscreen.get_or_insert_with(|| Offscreen::new(gpu));

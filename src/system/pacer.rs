@@ -89,7 +89,10 @@ impl FramePacer {
     fn next_tick(&self, workspace: &Workspace) -> Option<Instant> {
         let rest = if self.was_early { Some(Duration::ZERO) } else { workspace.rest() };
         let rested = rest.map(|rest| self.last_tick + rest);
-        let due = [rested, self.wanted].into_iter().flatten().min().filter(|_| !self.is_owed)?;
+        if self.is_owed {
+            return None;
+        }
+        let due = [rested, self.wanted].into_iter().flatten().min()?;
         Some(if workspace.front().status().is_settled {
             due.max(self.last_tick + self.interval)
         } else {

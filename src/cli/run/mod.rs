@@ -75,7 +75,7 @@ fn length(args: &Args, plan: &Plan, opened: &Opened) -> Result<u64> {
     if let Some(reason) = ending.reason() {
         console::warn(format_args!("it has not settled after {passed} generations: {reason}"));
     }
-    Ok(args.generations.filter(|_| ending.settled().is_none()).unwrap_or(passed))
+    Ok(if ending.settled().is_some() { passed } else { args.generations.unwrap_or(passed) })
 }
 
 /// Runs the generations that come before the first frame of a loop.

@@ -90,7 +90,8 @@ impl<'a> Outputs<'a> {
     /// A matrix of a view is that part alone, as a grid of its own.
     fn pattern(&self, timeline: &Timeline, format: Format) -> Result<Pattern> {
         let mut pattern = timeline.pattern(&self.notes).block()?;
-        if let Some(asked) = self.args.view.filter(|_| format.is_matrix())
+        if let Some(asked) = self.args.view
+            && format.is_matrix()
             && let Some(view) = picture_view(timeline.universe(), Some(asked)).block()?
         {
             pattern.spec.grid = Grid::new(view.width() as u64, view.height() as u64, Edges::Dead)?;
@@ -140,7 +141,9 @@ impl<'a> Outputs<'a> {
                 let pattern = self.pattern(timeline, format)?;
                 let warnings = formats::write_packed(&pattern, format, packing, &mut sink, &name)?;
                 // Each later frame would only say the same again.
-                console::warn_all(warnings.into_iter().filter(|_| self.frames == 0));
+                if self.frames == 0 {
+                    console::warn_all(warnings);
+                }
             } else if let Some(pictures) = &mut self.pictures {
                 pictures.frame(universe, &mut sink, &name).block()?;
             }
