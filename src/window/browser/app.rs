@@ -175,7 +175,7 @@ impl App {
         // A page is not reliably told that it is closing.
         if workspace.shared.preferences.settings != *stored {
             stored.clone_from(&workspace.shared.preferences.settings);
-            if let Err(error) = viewer.runner().save_settings() {
+            if let Err(error) = viewer.save_settings() {
                 viewer.arrive(Arrival::Complaint(error.to_string()));
             }
         }

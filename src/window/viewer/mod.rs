@@ -171,6 +171,11 @@ impl Viewer {
         &self.runner
     }
 
+    #[cfg(target_family = "wasm")]
+    pub fn save_settings(&mut self) -> Result<()> {
+        self.runner.save_settings()
+    }
+
     /// Leaves only the world and its play controls.
     #[cfg(target_family = "wasm")]
     pub fn embed(&mut self) {
