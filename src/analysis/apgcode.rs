@@ -172,10 +172,15 @@ pub fn may_be_spelt(phase: &Shape) -> bool {
     phase.len() <= MOST_CELLS_SPELT && phase.bounds().is_some_and(|it| area(it) <= LARGEST_AREA)
 }
 
+/// The letter and the number that a periodic object's code starts with, such as `p` and `30`.
+fn kind_and_number(code: &str) -> Option<(&str, &str)> {
+    let head = code.strip_prefix("ov_").or(code.strip_prefix('x'))?.split('_').next()?;
+    head.split_at_checked(1)
+}
+
 /// The period that an object's code names.
 pub fn period_in(code: &str) -> Option<u64> {
-    let head = code.strip_prefix("ov_").or(code.strip_prefix('x'))?.split('_').next()?;
-    match head.split_at_checked(1)? {
+    match kind_and_number(code)? {
         ("s", _) => Some(1),
         (_, period) => period.parse().ok(),
     }
@@ -242,9 +247,7 @@ impl std::str::FromStr for ObjectKind {
 
 /// An object's common name, or else a few words on what its code says.
 pub fn describe(code: &str) -> String {
-    let head = code.strip_prefix("ov_").or(code.strip_prefix('x')).unwrap_or_default();
-    let head = head.split('_').next().unwrap_or_default();
-    match (common_name(code), head.split_at_checked(1)) {
+    match (common_name(code), kind_and_number(code)) {
         (Some(name), _) => name.into(),
         (None, Some(("s", cells))) => format!("{cells}-cell still life"),
         (None, Some(("p", period))) => format!("period-{period} oscillator"),

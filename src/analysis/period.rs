@@ -7,8 +7,8 @@
 //!
 //! ```text
 //! noted   0    240   480   720   960
-//!               |                 |.......  single generations
-//!               +---- 1,001 ---------+
+//!         |                       |.......  single generations, 961 to 1,200
+//!         +-------- 1,001 ----------+
 //! ```
 //!
 //! A fingerprint only suggests a period, which is then confirmed cell for cell.
