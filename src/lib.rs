@@ -19,59 +19,39 @@
 //! default. With `default-features = false` you get all of the library but `main`, and none of
 //! their dependencies.
 
-// The front ends share the layers below them, so only the whole program can tell what is unused.
-#![cfg_attr(
-    not(all(feature = "cli", feature = "terminal", feature = "window")),
-    allow(dead_code, unused_imports)
-)]
+#![warn(missing_docs)]
 
-mod analysis;
 mod api;
 #[cfg(feature = "cli")]
 mod cli;
 mod control;
-mod count;
 mod device;
-mod divisors;
-mod engine;
-mod error;
-mod executor;
 mod export;
 mod files;
-mod formats;
+mod gpu;
 mod history;
-mod library;
-mod life;
-#[cfg(target_family = "wasm")]
-mod page;
-mod progress;
 mod render;
 mod script;
 mod system;
 #[cfg(feature = "terminal")]
 mod terminal;
-mod threads;
-mod verify_suite;
+mod verify;
 #[cfg(feature = "window")]
 mod window;
-mod wording;
 
-pub use analysis::apgcode::ObjectKind;
-pub use analysis::budgets::DEFAULT_MAX;
-pub use analysis::census::{Census, Object};
-pub use analysis::identify::{Identity, Kind};
-pub use analysis::search::{Find, Haul, Record, SearchRequest, Seeds, Soups, Unsettled};
-pub use api::Film;
+pub use api::{Film, Pattern, Runtime, Soups, Universe};
 #[cfg(all(feature = "cli", feature = "window"))]
 pub use cli::main_with_dialogs;
 #[cfg(feature = "cli")]
 pub use cli::{main, run_program};
-pub use engine::{EngineChoice as Engine, Runtime, Universe};
-pub use error::Error;
+pub use emberlife_analysis::apgcode::ObjectKind;
+pub use emberlife_analysis::budgets::DEFAULT_MAX;
+pub use emberlife_analysis::census::{Census, Object};
+pub use emberlife_analysis::identify::{Identity, Kind};
+pub use emberlife_analysis::search::{Find, Haul, Record, SearchRequest, Seeds, Unsettled};
+pub use emberlife_base::error::Error;
+pub use emberlife_base::progress::Progress;
+pub use emberlife_engine::EngineChoice as Engine;
+pub use emberlife_life::{Grid, Rule};
 pub use export::ExportRequest;
 pub use files::folders::{golly_folder, rules_folder};
-pub use life::{Grid, Pattern, Rule};
-pub use progress::Progress;
-
-/// Whether this is the build for a web page, which has one thread and no disk.
-const IN_BROWSER: bool = cfg!(target_family = "wasm");

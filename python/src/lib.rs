@@ -12,9 +12,8 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use emberlife::Haul;
-use pyo3::prelude::*;
-
 use errors::OrRaise;
+use pyo3::prelude::*;
 
 /// Runs the `emberlife` program, and returns its exit status.
 #[pyfunction]

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use emberlife::{DEFAULT_MAX, Engine, Error, Progress};
+use emberlife::{DEFAULT_MAX, Engine, Error, Progress, Soups};
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 
@@ -132,7 +132,7 @@ impl Runtime {
         search: Search,
         watcher: Watcher,
     ) -> PyResult<String> {
-        let soups = search.request().soups(&world.0).or_raise()?;
+        let soups = Soups::requested(&search.request(), &world.0).or_raise()?;
         Ok(self.watched(py, watcher, |runtime| runtime.search(&soups))?.to_json())
     }
 

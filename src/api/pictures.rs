@@ -4,15 +4,19 @@ use std::io::Write;
 use std::num::NonZeroU64;
 use std::path::Path;
 
-use crate::engine::Runtime;
-use crate::error::{Error, Result};
-use crate::executor::Blocking;
+use emberlife_base::error::{Error, Result};
+use emberlife_base::executor::Blocking;
+use emberlife_formats::{AtomicFile, Format, require_exact_spec};
+use emberlife_life::Rect;
+
+use super::{Pattern, Runtime, Universe};
 use crate::export::{ExportPlan, ExportRequest};
 use crate::files::open::{Opened, Source};
+use crate::files::patterns::write_file;
 use crate::files::recipe::Recipe;
-use crate::formats::{AtomicFile, Format, require_exact_spec, write_file};
-use crate::life::Pattern;
 use crate::render::animation::{Container, DEFAULT_RATE};
+use crate::render::export::Exporter;
+use crate::render::{Framing, Palette};
 
 /// A short form of [`ExportRequest`], with a fixed length and the usual colours. A picture uses only
 /// the view and the scale.
@@ -58,7 +62,7 @@ impl Runtime {
     /// A world to draw. As everywhere in the library, the pattern's script is not obeyed.
     fn open_to_draw(&self, pattern: &Pattern) -> Result<Opened> {
         let recipe = Recipe { ignores_script: true, ..Recipe::default() };
-        let mut opened = Source::from(pattern.clone()).open(&recipe, self, 0).block()?;
+        let mut opened = Source::from(pattern.0.clone()).open(&recipe, &self.0, 0).block()?;
         opened.timeline.finish().block()?;
         Ok(opened)
     }
@@ -86,10 +90,28 @@ impl Runtime {
         name: &str,
     ) -> Result<()> {
         let mut opened = self.clone().with_ages().open_to_draw(pattern)?;
-        let mut plan = ExportPlan::of_animation(request, &opened, &self.progress).block()?;
+        let mut plan = ExportPlan::of_animation(request, &opened, &self.0.progress).block()?;
         let animation = plan.begin(out, container, name)?;
-        plan.animate(&mut opened.timeline, animation, &self.progress).block()?;
+        plan.animate(&mut opened.timeline, animation, &self.0.progress).block()?;
         Ok(())
+    }
+
+    /// Writes a PNG of the inclusive box `[x0, y0, x1, y1]`, at `scale` pixels a cell.
+    pub fn save_picture(
+        &self,
+        universe: &Universe,
+        view: [i64; 4],
+        scale: f64,
+        path: impl AsRef<Path>,
+    ) -> Result<()> {
+        if !(scale.is_finite() && scale > 0.0) {
+            return Err(Error::invalid("a scale is a number above 0"));
+        }
+        let framing = Framing::new(Rect::from_corners(view)?, Some(scale))?;
+        let mut exporter = Exporter::new(framing, Palette::default());
+        let mut file = AtomicFile::create(&path)?;
+        exporter.png(&universe.0, &mut file, &path.as_ref().display().to_string()).block()?;
+        file.commit()
     }
 
     /// A picture of a pattern, as the bytes of a PNG file.
@@ -127,7 +149,8 @@ impl Runtime {
     }
 
     fn write_save(&self, pattern: &Pattern, out: &mut dyn Write, name: &str) -> Result<()> {
-        let opened = Source::from(pattern.clone()).open(&Recipe::default(), self, 0).block()?;
+        let opened =
+            Source::from(pattern.0.clone()).open(&Recipe::default(), &self.0, 0).block()?;
         let record = opened.timeline.record(&opened.notes, None, false);
         record.write(out, Some(opened.timeline.universe()), name).block()
     }
@@ -145,9 +168,9 @@ impl Runtime {
         if let Some((format, packing)) = Format::of_path(path) {
             // An array has no rule, and whoever asks for one knows that.
             if format.holds_notes() {
-                require_exact_spec(pattern, format).map_err(|error| error.at(name))?;
+                require_exact_spec(&pattern.0, format).map_err(|error| error.at(name))?;
             }
-            return write_file(pattern, format, packing, path);
+            return write_file(&pattern.0, format, packing, path);
         }
         let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
         let container = Container::of_path(path);

@@ -3,23 +3,25 @@
 use std::num::NonZero;
 use std::time::{Duration, Instant};
 
+use emberlife_base::error::{Error, Result};
+use emberlife_base::executor::Blocking;
+use emberlife_base::threads::Threads;
+use emberlife_base::wording;
+use emberlife_engine::{Ages, Change, EVEN_JUMP, EngineChoice, Runtime, Universe};
+use emberlife_formats::ReadOptions;
+use emberlife_formats::library::Library;
+use emberlife_life::{Cells, Rect, RuleSpec, Soup, Tile};
 use serde::Serialize;
 
 use super::console;
 use super::world::History;
 use crate::device::Gpu;
-use crate::engine::gpu::{self, Autotuner, Tuning, WorkgroupLayout};
-use crate::engine::{Ages, Change, EVEN_JUMP, EngineChoice, Runtime, Universe};
-use crate::error::{Error, Result};
-use crate::executor::Blocking;
+use crate::files::patterns;
 use crate::files::tuning::TuningFile;
-use crate::formats::ReadOptions;
+use crate::gpu::OnGpu;
+use crate::gpu::{self, Autotuner, Tuning, WorkgroupLayout};
 use crate::history::{Start, Timeline};
-use crate::library::Library;
-use crate::life::{Cells, Rect, RuleSpec, Soup, Tile};
 use crate::render::{Camera, Offscreen, Palette, Pixel, Scene, Size};
-use crate::threads::Threads;
-use crate::wording;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -115,16 +117,14 @@ impl Bench {
     }
 
     fn dense(&self, rule: &str, side: i64, ages: Ages, longest_pass: u64) -> Result<f64> {
-        let runtime = Runtime {
-            tuning: Tuning { sleep: false, longest_pass, layout: None },
-            ..self.runtime(ages)
-        };
+        let runtime =
+            self.runtime(ages).with_tuning(Tuning { sleep: false, longest_pass, layout: None });
         self.rate(&runtime, soup(rule, side)?, if ages.is_on() { 32 } else { 4 * longest_pass })
     }
 
     fn dense_on_cpu(&self) -> Result<f64> {
         let runtime = Runtime {
-            tuning: Tuning { sleep: false, ..Tuning::default() },
+            may_sleep: false,
             threads: self.threads.clone(),
             ..Runtime::without_gpu(EngineChoice::Cpu, Ages::Off)
         };
@@ -135,10 +135,8 @@ impl Bench {
     /// enough for it.
     fn fastest_layout(&self) -> Result<WorkgroupLayout> {
         Autotuner::with(&self.gpu, Autotuner::hurry);
-        let runtime = Runtime {
-            tuning: Tuning { sleep: false, ..Tuning::default() },
-            ..self.runtime(Ages::Off)
-        };
+        let runtime =
+            self.runtime(Ages::Off).with_tuning(Tuning { sleep: false, ..Tuning::default() });
         let mut timeline =
             Timeline::new(&runtime, soup("B3/S23", self.side)?, History::Off.budget()).block()?;
         while self.side >= 4096
@@ -155,7 +153,7 @@ impl Bench {
         let lane = Rect::centred(self.side, 32);
         let ship = Library::new(None)
             .find("lwss")
-            .map(|entry| entry.pattern(&ReadOptions::default()))
+            .map(|entry| patterns::read_entry(entry, &ReadOptions::default()))
             .transpose()?;
         start.changes.push(Change::Stamp {
             clear: Some(lane),
@@ -170,7 +168,7 @@ impl Bench {
             library.find("lidka").ok_or_else(|| Error::invalid("the library lacks Lidka"))?;
         let mut timeline = Timeline::new(
             &self.runtime(Ages::Off),
-            lidka.pattern(&ReadOptions::default())?.pattern.into(),
+            patterns::read_entry(lidka, &ReadOptions::default())?.pattern.into(),
             History::Off.budget(),
         )
         .block()?;
@@ -181,10 +179,8 @@ impl Bench {
     /// The time that checkpoints add, in percent. The two worlds take turns, so that noise hits
     /// both.
     fn history_cost(&self) -> Result<f64> {
-        let runtime = Runtime {
-            tuning: Tuning { sleep: false, ..Tuning::default() },
-            ..self.runtime(Ages::Off)
-        };
+        let runtime =
+            self.runtime(Ages::Off).with_tuning(Tuning { sleep: false, ..Tuning::default() });
         let mut worlds = Vec::new();
         for history in [History::Off, History::On] {
             worlds.push((

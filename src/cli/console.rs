@@ -5,13 +5,13 @@ use std::io::Write;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use emberlife_base::error::{Error, Result};
+use emberlife_base::progress::Progress;
+pub use emberlife_base::wording::{note, warn};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::pipes::MayClose;
-use crate::error::{Error, Result};
-use crate::progress::Progress;
 use crate::system::interrupt;
-pub use crate::wording::{note, warn};
 
 pub const STDOUT: &str = "standard output";
 
@@ -55,7 +55,7 @@ pub struct ProgressLine {
 fn new_bar(total: u64, unit: &'static str) -> ProgressBar {
     let template = "{wide_bar} {human_pos}/{human_len} {msg}, {rate}/s, {eta} left";
     let rate = |state: &indicatif::ProgressState, out: &mut dyn std::fmt::Write| {
-        let _ = out.write_str(&crate::wording::rate(state.per_sec()));
+        let _ = out.write_str(&emberlife_base::wording::rate(state.per_sec()));
     };
     let style = ProgressStyle::with_template(template).expect("the template is valid");
     ProgressBar::new(total).with_style(style.with_key("rate", rate)).with_message(unit)

@@ -6,9 +6,8 @@
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
+use emberlife_base::error::{Error, Result};
 use same_file::Handle;
-
-use crate::error::{Error, Result};
 
 pub struct HaulLock {
     path: PathBuf,

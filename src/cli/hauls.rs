@@ -3,13 +3,13 @@
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
+use emberlife_analysis::apgcode::ObjectKind;
+use emberlife_analysis::search::Haul;
+use emberlife_base::error::{Error, Result};
+use emberlife_formats::{AtomicFile, encoding};
 use rustc_hash::FxHashMap;
 
 use super::console;
-use crate::analysis::apgcode::ObjectKind;
-use crate::analysis::search::Haul;
-use crate::error::{Error, Result};
-use crate::formats::{AtomicFile, encoding};
 
 /// How hauls are printed.
 #[derive(clap::Args)]

@@ -1,12 +1,13 @@
 //! `emberlife identify`.
 
+use emberlife_analysis::budgets::DEFAULT_MAX;
+use emberlife_analysis::identify::identify;
+use emberlife_base::count::parse_count;
+use emberlife_base::error::Result;
+
 use super::console::ProgressLine;
 use super::study::Study;
 use super::world::WorldArgs;
-use crate::analysis::budgets::DEFAULT_MAX;
-use crate::analysis::identify::identify;
-use crate::count::parse_count;
-use crate::error::Result;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use emberlife_base::error::{Error, Result};
+use emberlife_formats::{Contents, Format};
+
 use super::file_identity::FileIdentity;
 use super::world::WorldArgs;
-use crate::error::{Error, Result};
-use crate::formats::{Contents, Format};
 
 /// What an output would put in a file.
 #[derive(Clone, Copy)]

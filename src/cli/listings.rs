@@ -1,12 +1,13 @@
 //! `emberlife patterns`, `adapters` and `completions`.
 
+use emberlife_base::error::Result;
+use emberlife_base::executor::Blocking;
+use emberlife_base::wording::printable;
+use emberlife_formats::library::Kind;
+
 use super::console::say;
 use crate::device::{self};
-use crate::error::Result;
-use crate::executor::Blocking;
 use crate::files::folders::Folders;
-use crate::library::Kind;
-use crate::wording::printable;
 
 pub fn patterns() -> Result<()> {
     let folders = Folders::find();

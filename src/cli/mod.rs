@@ -22,10 +22,10 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use emberlife_base::count::parse_count;
+use emberlife_base::error::{Error, Result};
 
 use self::world::WorldArgs;
-use crate::count::parse_count;
-use crate::error::{Error, Result};
 
 const EXAMPLES: &str = "\
 Examples:

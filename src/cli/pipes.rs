@@ -7,7 +7,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::error::Error;
+use emberlife_base::error::Error;
 
 static WRITES_A_FILE: AtomicBool = AtomicBool::new(false);
 

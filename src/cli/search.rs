@@ -4,22 +4,23 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use emberlife_analysis::budgets::DEFAULT_MAX;
+use emberlife_analysis::search::{
+    EachSoup, Fate, Haul, SearchRequest, Searched, Soups, Tally, search,
+};
+use emberlife_base::count::parse_count;
+use emberlife_base::error::{Error, Result};
+use emberlife_engine::{Change, EngineChoice, Runtime};
+use emberlife_formats::{AtomicFile, FilesRead};
+use emberlife_life::{Pattern, Symmetry};
+
 use super::console::{self, ProgressLine};
 use super::haul_lock::HaulLock;
 use super::hauls::{self, Listing};
 use super::inputs::{Inputs, Replacement};
 use super::world::{Drawing, MachineArgs, WorldArgs, announce_seed, parse_density, parse_folder};
-use crate::analysis::budgets::DEFAULT_MAX;
-use crate::analysis::search::{
-    EachSoup, Fate, Haul, SearchRequest, Searched, Soups, Tally, search,
-};
-use crate::count::parse_count;
-use crate::engine::{Change, EngineChoice, Runtime};
-use crate::error::{Error, Result};
 use crate::files::open::Source;
 use crate::files::recipe::{EdgeKind, Recipe, parse_size};
-use crate::formats::{AtomicFile, FilesRead};
-use crate::life::{Pattern, Symmetry};
 use crate::script::Script;
 use crate::system::interrupt;
 
@@ -117,7 +118,7 @@ impl Args {
 
     fn world(&self, rule: Option<&String>) -> WorldArgs {
         let is_bounded = rule
-            .and_then(|rule| rule.parse::<crate::life::RuleSpec>().ok())
+            .and_then(|rule| rule.parse::<emberlife_life::RuleSpec>().ok())
             .is_some_and(|spec| !spec.grid.is_plane());
         WorldArgs {
             pattern: self.pattern.clone(),

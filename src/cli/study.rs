@@ -6,18 +6,19 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use emberlife_base::error::{Error, Result};
+use emberlife_base::executor::Blocking;
+use emberlife_engine::Runtime;
+use emberlife_formats::ReadOptions;
+use emberlife_life::Pattern;
 use serde::Serialize;
 
 use super::console::{self, ProgressLine};
 use super::world::{Drawing, History, WorldArgs, open};
-use crate::engine::Runtime;
-use crate::error::{Error, Result};
-use crate::executor::Blocking;
 use crate::files::open::{Source, Upload};
+use crate::files::patterns;
 use crate::files::recipe::Recipe;
-use crate::formats::{self, ReadOptions};
 use crate::history::{Saved, Timeline};
-use crate::life::Pattern;
 
 /// An answer about one of several patterns.
 #[derive(Serialize)]
@@ -33,7 +34,7 @@ struct Labelled<'a, T> {
 impl<T: Display> Display for Labelled<'_, T> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let title = self.title.map_or(String::new(), |title| format!(" ({title})"));
-        let heading = crate::wording::printable(&format!("{}{title}", self.pattern));
+        let heading = emberlife_base::wording::printable(&format!("{}{title}", self.pattern));
         writeln!(f, "{heading}\n{}", self.answer)
     }
 }
@@ -80,13 +81,11 @@ impl Study<'_> {
             Some("-") => ("standard input".into(), Ok(Box::new(std::io::stdin()))),
             _ => (path.display().to_string(), File::open(path).map(|it| Box::new(it) as _)),
         };
-        let budget = self.world.machine.memory.max(formats::TEXT_LIMIT);
+        let budget = self.world.machine.memory.max(emberlife_formats::TEXT_LIMIT);
         let mut bytes = Vec::new();
         let read = input.and_then(|input| input.take(budget + 1).read_to_end(&mut bytes));
         match read.map_err(|error| Error::invalid(format!("{name}: cannot be read: {error}")))? {
-            needed if needed as u64 > budget => {
-                Err(Error::MemoryBudget { needed: needed as u64, budget })
-            }
+            needed if needed as u64 > budget => Err(Error::over_budget(needed as u64, budget)),
             _ => Ok(Upload { name, bytes: Arc::from(bytes) }),
         }
     }
@@ -118,13 +117,13 @@ impl Study<'_> {
         if Saved::is_save(&input.bytes[..input.bytes.len().min(Saved::SIGNATURE_LEN)]) {
             return answer_one(Source::upload(input, &options)?);
         }
-        let member = world.pattern.as_deref().and_then(formats::split_zip_path);
+        let member = world.pattern.as_deref().and_then(emberlife_formats::split_zip_path);
         let member = member.as_ref().map(|(_, member)| member.as_str());
         let path = Some(file).filter(|file| file.as_os_str() != "-");
         let rules = path.as_ref().map_or(rules.clone(), |path| rules.beside(path));
         let options = ReadOptions { rules: Some(&rules), ..options };
         let mut failures = 0;
-        formats::read_each(&input.bytes, &input.name, member, &options, &mut |place, loaded| {
+        patterns::read_each(&input.bytes, &input.name, member, &options, |place, loaded| {
             let source = loaded.map(|loaded| Source::Pattern(loaded.into(), path.clone()));
             let Some(place) = place else { return answer_one(source?) };
             let answered = source.and_then(|source| {

@@ -2,9 +2,9 @@
 //! blames some other word. This finds the real cause.
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
+use emberlife_base::error::Error;
 
 use super::console::command_line;
-use crate::error::Error;
 
 /// A better message than `refusal`, if there is one. `words` leaves out the program's name.
 pub fn explain(refusal: &clap::Error, program: &clap::Command, words: &[String]) -> Option<Error> {

@@ -1,13 +1,15 @@
 //! `emberlife --verify`: every engine against the reference engine.
 
+use emberlife_base::error::{Error, Result};
+use emberlife_base::executor::Blocking;
+use emberlife_engine::{EngineChoice, Runtime};
+use emberlife_life::DEFAULT_BUDGET;
+
 use super::console::{self, ProgressLine};
 use super::world::{self, Drawing, History, WorldArgs};
-use crate::engine::verify::{Comparison, KernelChoice, check};
-use crate::engine::{EngineChoice, Runtime};
-use crate::error::{Error, Result};
-use crate::executor::Blocking;
-use crate::life::DEFAULT_BUDGET;
-use crate::verify_suite;
+use crate::gpu::OnGpu;
+use crate::verify::suite;
+use crate::verify::{Comparison, KernelChoice, check};
 
 /// The exit status when an engine differs from the reference engine.
 const DIFFERS: u8 = 1;
@@ -42,14 +44,14 @@ fn verify(
         EngineChoice::Hash => "HashLife".into(),
         _ => {
             let advise = |error| format!("{error}, or check the CPU alone with --engine cpu");
-            runtime.gpu.open().map_err(|error| Error::Unavailable(advise(error)))?.name()
+            runtime.open_gpu().map_err(|error| Error::Unavailable(advise(error)))?.name()
         }
     };
     say(format!("Verifying {subject} against the reference engine."))?;
     let (agrees, checked) = if world.is_given() {
         (verify_world(runtime, world, generations, &mut say)?, "this world".into())
     } else {
-        let count = verify_suite::cases().len();
+        let count = suite::cases().len();
         (verify_suite(runtime, world, generations, &mut say)?, format!("all {count} worlds"))
     };
     if !agrees {
@@ -86,7 +88,7 @@ fn verify_suite(
     say: &mut impl FnMut(String) -> Result<()>,
 ) -> Result<bool> {
     let runtime = runtime.clone().with_budget(DEFAULT_BUDGET);
-    for mut case in verify_suite::cases() {
+    for mut case in suite::cases() {
         case.generations = generations.unwrap_or(case.generations);
         let line = ProgressLine::new(case.generations);
         let comparison = case.check(&runtime, &line.progress()).block()?;
@@ -125,10 +127,10 @@ pub fn execute(world: &WorldArgs, generations: Option<u64>) -> Result<u8> {
 #[cfg(test)]
 mod tests {
     use clap::Parser;
+    use emberlife_engine::Ages;
 
     use super::*;
     use crate::device::Gpu;
-    use crate::engine::Ages;
 
     #[derive(Parser)]
     #[command(no_binary_name = true)]
@@ -142,7 +144,7 @@ mod tests {
     #[test]
     fn each_line_of_the_suite_makes_the_world_that_its_arguments_do() {
         let runtime = Runtime::reference(Ages::Off);
-        for case in verify_suite::cases() {
+        for case in suite::cases() {
             let world = Line::parse_from(case.arguments.split(' ')).world;
             let typed = world::open(
                 world.source().unwrap(),

@@ -2,10 +2,11 @@
 
 use std::io::IsTerminal;
 
+use emberlife_base::error::{Error, Result};
+use emberlife_engine::EngineChoice;
+
 use super::console;
 use super::world::{Drawing, WorldArgs};
-use crate::engine::EngineChoice;
-use crate::error::{Error, Result};
 use crate::system::Launch;
 
 #[derive(clap::Args)]

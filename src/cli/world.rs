@@ -2,37 +2,38 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::builder::PossibleValue;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use emberlife_base::error::{Error, Result};
+use emberlife_base::executor::Blocking;
+use emberlife_base::threads::Threads;
+use emberlife_engine::{Ages, EngineChoice, Runtime};
+use emberlife_formats::{FilesRead, ReadOptions, Rulebook};
+use emberlife_life::{DEFAULT_BUDGET, Pattern, Rule, RuleChoice, RuleSpec, Soup};
 
 use super::console;
-use crate::engine::{Ages, EngineChoice, Runtime};
-use crate::error::{Error, Result};
-use crate::executor::Blocking;
+use crate::device::Gpu;
 use crate::files::folders::Folders;
 use crate::files::open::{Opened, Source};
 use crate::files::recipe::{EdgeKind, Recipe, parse_size};
-use crate::formats::{self, FilesRead, ReadOptions, Rulebook};
+use crate::gpu::OnGpu;
 use crate::history::Timeline;
-use crate::life::{DEFAULT_BUDGET, Pattern, Rule, RuleChoice, RuleSpec, Soup};
 use crate::render::Palette;
-use crate::threads::Threads;
 
-impl clap::ValueEnum for EngineChoice {
-    fn value_variants<'a>() -> &'a [Self] {
-        &[Self::Auto, Self::Gpu, Self::Cpu, Self::Hash, Self::Reference]
-    }
+/// The values of `--engine`.
+const ENGINES: [(&str, EngineChoice, &str); 5] = [
+    ("auto", EngineChoice::Auto, "Whichever of the next three is fastest at the time"),
+    ("gpu", EngineChoice::Gpu, "The compute shader, or fail"),
+    ("cpu", EngineChoice::Cpu, "SIMD on every core"),
+    ("hash", EngineChoice::Hash, "HashLife, on the unbounded plane"),
+    ("reference", EngineChoice::Reference, "The plain, slow engine that checks the others"),
+];
 
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(match self {
-            Self::Auto => PossibleValue::new("auto")
-                .help("Whichever of the next three is fastest at the time"),
-            Self::Gpu => PossibleValue::new("gpu").help("The compute shader, or fail"),
-            Self::Hash => PossibleValue::new("hash").help("HashLife, on the unbounded plane"),
-            Self::Cpu => PossibleValue::new("cpu").help("SIMD on every core"),
-            Self::Reference => PossibleValue::new("reference")
-                .help("The plain, slow engine that checks the others"),
-        })
-    }
+fn engine_parser() -> impl TypedValueParser<Value = EngineChoice> {
+    let values = ENGINES.map(|(name, _, help)| PossibleValue::new(name).help(help));
+    PossibleValuesParser::new(values).map(|chosen| {
+        let row = ENGINES.iter().find(|(name, ..)| *name == chosen);
+        row.expect("clap has checked the name").1
+    })
 }
 
 impl clap::ValueEnum for EdgeKind {
@@ -118,7 +119,7 @@ pub struct WorldArgs {
 #[derive(Clone, Debug, clap::Args)]
 pub struct MachineArgs {
     /// Where to compute
-    #[arg(long, help_heading = "World", default_value = "auto")]
+    #[arg(long, help_heading = "World", default_value = "auto", value_parser = engine_parser())]
     pub engine: EngineChoice,
     /// Use the adapter whose name contains this
     #[arg(long, value_name = "NAME", help_heading = "World")]
@@ -142,7 +143,7 @@ impl MachineArgs {
 
     /// The runtime that these options ask for, but for its adapter.
     pub fn unopened_runtime(&self) -> Runtime {
-        let runtime = Runtime::new(self.engine).with_budget(self.memory);
+        let runtime = crate::Runtime::new(self.engine).0.with_budget(self.memory);
         match self.threads {
             Some(count) => runtime.with_threads(count),
             None => runtime,
@@ -155,11 +156,11 @@ impl MachineArgs {
         if let Some(name) = &self.adapter
             && self.can_use_adapter(drawing)
         {
-            runtime = runtime.with_adapter(name)?;
+            runtime = runtime.with_gpu(Gpu::headless(Some(name))?);
         }
         if self.engine == EngineChoice::Gpu {
             let advise = |error| Error::Unavailable(format!("{error}, or leave out --engine gpu"));
-            runtime.gpu.open().map_err(advise)?;
+            runtime.open_gpu().map_err(advise)?;
         }
         Ok(runtime)
     }
@@ -233,7 +234,7 @@ impl WorldArgs {
         if name.as_os_str() == "-" || name.is_file() {
             return Some(name.clone());
         }
-        if let Some((zip, _)) = formats::split_zip_path(name) {
+        if let Some((zip, _)) = emberlife_formats::split_zip_path(name) {
             return Some(zip.to_owned());
         }
         let library = Folders::find().library();
@@ -266,7 +267,7 @@ impl WorldArgs {
             let needs_no_rule_file = name.parse::<Rule>().is_ok_and(|rule| rule.file().is_none());
             if !needs_no_rule_file && path.is_file() {
                 // A pattern that cannot be read is reported when it is opened.
-                rules.carried = formats::rules_in(&path).unwrap_or_default();
+                rules.carried = emberlife_formats::rules_in(&path).unwrap_or_default();
             }
         }
         rules.choose(text).map(Some)

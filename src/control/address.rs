@@ -2,14 +2,15 @@
 
 #![cfg_attr(not(target_family = "wasm"), allow(dead_code))]
 
+use emberlife_base::error::{Error, Result};
+use emberlife_base::wording::grouped;
+use emberlife_formats::library::Library;
+use emberlife_formats::{Format, ReadOptions};
+use emberlife_life::Pattern;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
-use crate::error::{Error, Result};
 use crate::files::open::Source;
-use crate::formats::{self, Format, ReadOptions};
-use crate::library::Library;
-use crate::life::Pattern;
-use crate::wording::grouped;
+use crate::files::patterns;
 
 /// Characters. Every browser with WebGPU takes an address of this length.
 const LONGEST: usize = 250_000;
@@ -41,8 +42,8 @@ fn read(key: &str, value: &str) -> Result<Source> {
     let bytes = Vec::from_iter(percent_decode_str(value));
     let options = ReadOptions::default();
     let name = String::from_utf8_lossy(&bytes);
-    if key == "rle" || formats::apgcode(&name).is_some() {
-        return Ok(Source::Pattern(formats::read(&bytes[..], "the link", &options)?.into(), None));
+    if key == "rle" || emberlife_formats::apgcode(&name).is_some() {
+        return Ok(Source::Pattern(patterns::read(&bytes[..], "the link", &options)?.into(), None));
     }
     let library = Library::new(None);
     let entry = library.find(&name).ok_or_else(|| {
@@ -100,7 +101,7 @@ pub fn fragment(pattern: &Pattern) -> Result<String> {
     let refusal = || too_long("this pattern needs too many characters".into());
     // Writing stops when the room is full, so a huge world is refused at once.
     let mut room = std::io::Cursor::new(vec![0; LONGEST]);
-    formats::write(pattern, Format::Rle, &mut room, "the link").map_err(|_| refusal())?;
+    patterns::write(pattern, Format::Rle, &mut room, "the link").map_err(|_| refusal())?;
     let text = String::from_utf8_lossy(&room.get_ref()[..room.position() as usize]);
     Some(format!("rle={}", utf8_percent_encode(&text, ESCAPED)))
         .filter(|text| text.len() <= LONGEST)
@@ -110,6 +111,7 @@ pub fn fragment(pattern: &Pattern) -> Result<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::files::patterns::parse;
 
     fn opened(fragment: &str) -> Result<Pattern> {
         match Address::parse(fragment).source.unwrap()? {
@@ -122,7 +124,7 @@ mod tests {
     fn a_copied_link_opens_the_same_pattern() {
         let text = "#CXRLE Pos=-3,4 Gen=77\n#N A & B = 100% <b>é</b>\nx = 3, y = 2, rule = \
             B36/S23:T30+1,20\n3o$bo!";
-        let pattern: Pattern = text.parse().unwrap();
+        let pattern = parse(text).unwrap();
         let link = format!("{}&run", fragment(&pattern).unwrap());
         let again = opened(&link).unwrap();
         assert!(
@@ -162,8 +164,7 @@ mod tests {
         ] {
             assert!(opened(link).unwrap_err().to_string().contains(cause), "{cause}");
         }
-        let large: Pattern =
-            format!("x = 0, y = 0\n{}!", "ob".repeat(LONGEST / 2)).parse().unwrap();
+        let large = parse(&format!("x = 0, y = 0\n{}!", "ob".repeat(LONGEST / 2))).unwrap();
         assert!(fragment(&large).unwrap_err().to_string().contains("250,000"));
     }
 }

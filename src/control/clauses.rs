@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::life::{Marks, Neighbourhood, Ranged, Rule, Table, Transition};
+use emberlife_life::{Marks, Neighbourhood, Ranged, Rule, Table, Transition};
 
 /// One part of a rule.
 pub struct Clause {

@@ -2,16 +2,17 @@
 
 use std::path::PathBuf;
 
+use emberlife_analysis::search::Soups;
+use emberlife_base::error::{Error, Result};
+use emberlife_life::{Notes, Point, Rect, RuleChoice, RuleSpec, Turn, Viewpoint};
+
 use super::dialog::{Numbers, PathUse, parse_position};
 use super::export::Export;
 use super::report::ScriptEnding;
 use super::speed::Speed;
 use super::thumbnail::Thumbnail;
-use crate::analysis::search::Soups;
-use crate::error::{Error, Result};
 use crate::files::open::Upload;
 use crate::files::recipe::Recipe;
-use crate::life::{Notes, Point, Rect, RuleChoice, RuleSpec, Turn, Viewpoint};
 use crate::render::Pixel;
 
 /// What dragging with the left button does.

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, Result};
-use crate::formats::Format;
-use crate::life::{Point, Rect};
+use emberlife_base::error::{Error, Result};
+use emberlife_formats::Format;
+use emberlife_life::{Point, Rect};
+
 use crate::render::animation::Container;
 
 fn has_extension(path: &Path, extension: &str) -> bool {
@@ -65,7 +66,7 @@ impl PathUse {
                 return Ok(path.into());
             }
             Self::Animation if Container::of_path(path).is_some() => return Ok(path.into()),
-            Self::Animation if !crate::IN_BROWSER => "gif, .mp4 or .webm",
+            Self::Animation if !emberlife_base::IN_BROWSER => "gif, .mp4 or .webm",
             Self::Selection => "rle, .mc, .cells, .lif, .txt or .csv",
             Self::Save => "ember, .rle, .mc, .cells, .lif, .txt or .csv",
             _ => self.extension(),
@@ -82,7 +83,7 @@ impl PathUse {
                     .into()
             }
             Self::Picture => "A .png file.".into(),
-            Self::Animation if crate::IN_BROWSER => "A looping .gif file.".into(),
+            Self::Animation if emberlife_base::IN_BROWSER => "A looping .gif file.".into(),
             Self::Animation => "A looping .gif, or with ffmpeg an .mp4 or .webm.".into(),
             Self::Selection => {
                 "An .rle, .mc, .cells or .lif file, or a .txt or .csv matrix.".into()
@@ -133,7 +134,7 @@ impl Numbers {
 
 /// Reads a generation as typed: `5,206`, or `+100` and `-100` to count from `present`.
 pub fn parse_generation(text: &str, present: u64) -> Result<u64> {
-    use crate::count::parse_count;
+    use emberlife_base::count::parse_count;
     let text = text.trim();
     let generation = match text.split_at_checked(1) {
         Some(("+", ahead)) => present.checked_add(parse_count(ahead)?),

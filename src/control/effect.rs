@@ -3,6 +3,12 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use emberlife_analysis::search::Soups;
+use emberlife_base::error::Result;
+use emberlife_engine::Runtime;
+use emberlife_formats::Loaded;
+use emberlife_formats::library::Library;
+use emberlife_life::{Notes, Pattern, Rect};
 use serde::{Deserialize, Serialize};
 
 pub use super::command::DocumentId;
@@ -11,15 +17,9 @@ use super::export::Export;
 use super::report::{Errand, Finding, News, Subject};
 use super::thumbnail::Thumbnail;
 use super::tour::{Stop, Tour, Touring};
-use crate::analysis::search::Soups;
-use crate::engine::Runtime;
-use crate::error::Result;
 use crate::files::open::{Opened, Source, Upload};
 use crate::files::recipe::Recipe;
-use crate::formats::Loaded;
 use crate::history::{Record, Timeline};
-use crate::library::Library;
-use crate::life::{Notes, Pattern, Rect};
 use crate::render::Framing;
 use crate::script::{Director, Time};
 

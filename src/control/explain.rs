@@ -2,9 +2,11 @@
 
 use std::cmp::Ordering;
 
-use crate::engine::Universe;
-use crate::error::Result;
-use crate::life::{Method, Neighbourhood, Point, Rect, Rule, RuleSpec, Span, Table, hensel_letter};
+use emberlife_base::error::Result;
+use emberlife_engine::Universe;
+use emberlife_life::{
+    Method, Neighbourhood, Point, Rect, Rule, RuleSpec, Span, Table, hensel_letter,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {

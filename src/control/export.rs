@@ -2,9 +2,10 @@
 
 use std::num::NonZeroU64;
 
-use crate::error::Result;
+use emberlife_base::error::Result;
+use emberlife_life::Rect;
+
 use crate::export::ExportRequest;
-use crate::life::Rect;
 use crate::render::animation::DEFAULT_RATE;
 use crate::render::{Camera, Framing, Lattice, Size};
 

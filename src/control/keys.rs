@@ -3,10 +3,11 @@
 use std::fmt;
 use std::sync::LazyLock;
 
+use emberlife_life::Turn;
+
 use super::command::Dialog;
 use super::command::{Command, Tool};
 use super::dialog::PathUse;
-use crate::life::Turn;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Key {
@@ -51,7 +52,8 @@ pub enum Viewer {
 
 impl Viewer {
     /// The one that has the panels in this build.
-    pub const GRAPHICAL: Self = if crate::IN_BROWSER { Self::Browser } else { Self::Window };
+    pub const GRAPHICAL: Self =
+        if emberlife_base::IN_BROWSER { Self::Browser } else { Self::Window };
 }
 
 /// A key with its modifiers.

@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
+use emberlife_analysis::apgcode::describe;
+use emberlife_analysis::census::Census;
+use emberlife_analysis::identify::Identity;
+use emberlife_analysis::search::{Find, Haul, Mix, Soups, seed_name};
+use emberlife_life::{Notes, Pattern, Rect, Soup};
+
 use super::command::{Command, Prompt};
-use crate::analysis::apgcode::describe;
-use crate::analysis::census::Census;
-use crate::analysis::identify::Identity;
-use crate::analysis::search::{Find, Haul, Mix, Soups, seed_name};
+use crate::files::patterns::posting_text;
 use crate::files::recipe::{EdgeKind, Recipe};
-use crate::formats::posting_text;
 use crate::history::EventId;
-use crate::life::{Notes, Pattern, Rect, Soup};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Subject {

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use emberlife_life::Rule;
 use serde::{Deserialize, Serialize};
 
-use crate::life::Rule;
 use crate::render::Palette;
 
 const MOST_RECENT: usize = 10;

@@ -3,17 +3,18 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use emberlife_base::error::{Error, Result};
+use emberlife_base::wording;
+use emberlife_formats::Rulebook;
+use emberlife_formats::library::Library;
+use emberlife_life::Point;
+
 use super::command::{Command, PasteMode};
 use super::command::{Dialog, Question};
 use super::effect::{DocumentId, Effect, JobKind, Request};
 use super::export::Export;
 use super::report::Report;
 use super::settings::Preferences;
-use crate::error::{Error, Result};
-use crate::formats::Rulebook;
-use crate::library::Library;
-use crate::life::Point;
-use crate::wording;
 
 /// How long a notice stays. An error stays until Esc or the next notice.
 const NOTICE_TIME: Duration = Duration::from_secs(6);

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::wording;
+use emberlife_base::wording;
 
 /// Generations a second. From 60 on, each is a power of two in each of 60 frames.
 const RATES: [u64; 17] =

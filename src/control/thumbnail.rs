@@ -1,10 +1,9 @@
 //! A small picture of a pattern, for a list.
 
+use emberlife_base::error::Result;
+use emberlife_engine::{Raster, Universe};
+use emberlife_life::{Cells, Point, Rect};
 use serde::{Deserialize, Serialize};
-
-use crate::engine::{Raster, Universe};
-use crate::error::Result;
-use crate::life::{Cells, Point, Rect};
 
 /// The most squares along a side.
 const SIDE: i64 = 40;

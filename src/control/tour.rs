@@ -4,11 +4,11 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use emberlife_formats::parse_toml;
+use emberlife_life::{Point, Rect};
 use serde::Deserialize;
 
 use super::speed::Speed;
-use crate::formats::parse_toml;
-use crate::life::{Point, Rect};
 
 /// How long the tour lingers on a pattern's last generation.
 const LINGER: Duration = Duration::from_millis(1500);

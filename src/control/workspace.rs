@@ -3,6 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use emberlife_base::error::{Error, Result};
+use emberlife_base::progress::Progress;
+use emberlife_engine::Runtime;
+use emberlife_life::RuleSpec;
+
 use super::actions::{self, files, studying, time};
 use super::command::Command;
 use super::dialog::PathUse;
@@ -10,13 +15,9 @@ use super::document::{Document, Phase, View};
 use super::effect::{DocumentId, Origin, Reply, Request};
 use super::shared::{SharedState, TabChange};
 use crate::device::Gpu;
-use crate::engine::Runtime;
-use crate::error::{Error, Result};
 use crate::files::open::Source;
 use crate::files::recipe::Recipe;
 use crate::history::Timeline;
-use crate::life::RuleSpec;
-use crate::progress::Progress;
 
 /// How often a background job's progress is shown.
 const JOB_POLL: Duration = Duration::from_millis(100);

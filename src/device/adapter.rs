@@ -1,12 +1,11 @@
 //! Finding the adapters that can compute and draw, best first.
 
+use emberlife_base::error::{Error, Result};
 use wgpu::DeviceType;
-
-use crate::error::{Error, Result};
 
 const INSTALL_ADVICE: &str = if cfg!(target_os = "linux") {
     "install a Vulkan driver (on Debian and Ubuntu: apt install libvulkan1 mesa-vulkan-drivers)"
-} else if crate::IN_BROWSER {
+} else if emberlife_base::IN_BROWSER {
     "turn on the browser's graphics acceleration, or update the graphics driver"
 } else {
     "install or update the graphics driver"
@@ -40,7 +39,7 @@ pub fn instance(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
 
 /// The same, but in a browser whose WebGPU has no adapter it uses WebGL2.
 pub async fn instance_for_window(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
-    if crate::IN_BROWSER && !wgpu::util::is_browser_webgpu_supported().await {
+    if emberlife_base::IN_BROWSER && !wgpu::util::is_browser_webgpu_supported().await {
         descriptor.backends = wgpu::Backends::GL;
     }
     instance(descriptor)
@@ -75,7 +74,7 @@ async fn adapters(instance: &wgpu::Instance, purpose: Purpose<'_>) -> Vec<wgpu::
         Purpose::Engine => None,
         Purpose::Window(surface) => surface,
     };
-    let mut adapters = if crate::IN_BROWSER {
+    let mut adapters = if emberlife_base::IN_BROWSER {
         // A browser shows only the one that is asked for.
         let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::HighPerformance,

@@ -3,11 +3,11 @@
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use emberlife_base::executor::{block_on, detach};
 use rustc_hash::FxHashMap;
 use wgpu::{BindGroupLayout, BindingType};
 
 use super::Waiting;
-use crate::executor::{block_on, detach};
 
 /// Pipelines kept for reuse, at a few megabytes each.
 const MOST_KEPT: usize = 56;

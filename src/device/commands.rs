@@ -12,12 +12,12 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::task::Poll;
 use std::time::Duration;
 
+use emberlife_base::error::{Error, Result};
 use web_time::Instant;
 use wgpu::{Buffer, BufferUsages, CommandEncoder, ComputePass, MapMode, PollType};
 
 use super::gpu::{Gpu, Waiting};
 use super::owned::Owned;
-use crate::error::{Error, Result};
 
 pub const SEAL_WGSL: &str = include_str!("../../shaders/seal.wgsl");
 

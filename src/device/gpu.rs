@@ -6,6 +6,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicI64, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use emberlife_base::error::{Error, Result};
+use emberlife_base::executor::{block_on, ready};
 use rustc_hash::FxHashMap;
 use wgpu::{Buffer, BufferUsages, ComputePipeline, DeviceType, Features};
 
@@ -13,8 +15,6 @@ use super::adapter::{
     Preference, can_compute, card_memory, describe, first_working, headless_candidates,
 };
 use super::owned::Owned;
-use crate::error::{Error, Result};
-use crate::executor::{block_on, ready};
 
 /// What the holder of a [`Gpu`] does while the device is at work or a shader is compiled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +27,7 @@ pub enum Waiting {
 
 impl Waiting {
     /// How a thread waits when it has no screen to keep live.
-    const IN_BACKGROUND: Self = if crate::IN_BROWSER { Self::Poll } else { Self::Block };
+    const IN_BACKGROUND: Self = if emberlife_base::IN_BROWSER { Self::Poll } else { Self::Block };
 }
 
 /// An open device. Clones share it.
@@ -147,7 +147,7 @@ impl Gpu {
 
     /// Another device on the same adapter. A browser's adapters give only one.
     pub fn twin(&self) -> Result<Gpu> {
-        if crate::IN_BROWSER {
+        if emberlife_base::IN_BROWSER {
             return Err(Error::Unavailable(format!("{} is in use", self.name())));
         }
         let twin = block_on(Self::open(&self.adapter, self.device.limits(), &self.preference))?;
@@ -200,7 +200,7 @@ impl Gpu {
     /// Creates resources. Running out of GPU memory here is an error that leaves the device usable,
     /// except in a browser, which answers too late. There it counts as a lost device.
     pub fn allocate<T>(&self, create: impl FnOnce() -> T) -> Result<T> {
-        if crate::IN_BROWSER {
+        if emberlife_base::IN_BROWSER {
             return self.check().map(|()| create());
         }
         let scopes = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::OutOfMemory];

@@ -2,9 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
+use emberlife_base::error::{Error, Result};
+
 use super::Gpu;
 use super::adapter::may_have_card;
-use crate::error::{Error, Result};
 
 /// Clones share the device.
 #[derive(Clone, Default)]
@@ -22,17 +23,13 @@ impl From<Gpu> for LazyGpu {
 }
 
 impl LazyGpu {
-    /// One that never opens.
-    pub fn none() -> Self {
-        let refusal = Err("there is no GPU here that runs compute shaders".into());
-        Self { wanted: None, outcome: Arc::new(refusal.into()) }
-    }
-
     /// A second device on the same adapter, for work beside a viewer. A surface cannot be resized
     /// while another thread submits to its device. A browser has no other threads.
     pub fn twin(&self) -> Self {
         match self.opened() {
-            Some(gpu) if !crate::IN_BROWSER => Self { wanted: Some(gpu.name()), ..Self::default() },
+            Some(gpu) if !emberlife_base::IN_BROWSER => {
+                Self { wanted: Some(gpu.name()), ..Self::default() }
+            }
             _ => self.clone(),
         }
     }
@@ -53,10 +50,5 @@ impl LazyGpu {
     /// The device, if it is open already.
     pub fn opened(&self) -> Option<&Gpu> {
         self.outcome.get()?.as_ref().ok()
-    }
-
-    /// Whether a real GPU is open.
-    pub fn is_card(&self) -> bool {
-        self.opened().is_some_and(|gpu| !gpu.is_software())
     }
 }

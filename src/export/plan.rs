@@ -2,15 +2,16 @@
 
 use std::io::Write;
 
+use emberlife_base::error::Result;
+use emberlife_base::progress::Progress;
+use emberlife_engine::Universe;
+use emberlife_life::Rect;
+
 use super::request::{ExportRequest, ExportView};
 use super::timing::Timing;
 use super::view::{animation_view, picture_view};
-use crate::engine::Universe;
-use crate::error::Result;
 use crate::files::open::Opened;
 use crate::history::Timeline;
-use crate::life::Rect;
-use crate::progress::Progress;
 use crate::render::animation::{Animation, Container};
 use crate::render::export::Exporter;
 use crate::render::{Camera, Framing, Lattice};

@@ -2,8 +2,9 @@
 
 use std::num::NonZeroU64;
 
-use crate::error::Result;
-use crate::life::Rect;
+use emberlife_base::error::Result;
+use emberlife_life::Rect;
+
 use crate::render::Palette;
 use crate::script::{Director, Show};
 

@@ -2,13 +2,14 @@
 
 use std::num::NonZeroU64;
 
+use emberlife_analysis::loops::{Loop, find_loop};
+use emberlife_base::error::{Error, Result};
+use emberlife_base::progress::Progress;
+use emberlife_engine::Universe;
+use emberlife_life::Rect;
+
 use super::request::ExportRequest;
-use crate::analysis::loops::{Loop, find_loop};
-use crate::engine::Universe;
-use crate::error::{Error, Result};
 use crate::history::Timeline;
-use crate::life::Rect;
-use crate::progress::Progress;
 use crate::render::animation::{DEFAULT_RATE, FRAME_RATES};
 use crate::script::{Director, Show};
 

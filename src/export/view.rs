@@ -2,15 +2,17 @@
 
 use std::ops::Range;
 
+use emberlife_analysis::body::body;
+use emberlife_base::error::{Error, Result};
+use emberlife_base::progress::Progress;
+use emberlife_engine::{Ages, Runtime, Universe};
+use emberlife_life::Rect;
+
 use super::request::ExportView;
 use super::timing::Timing;
-use crate::analysis::body::body;
-use crate::engine::{Ages, Runtime, Universe};
-use crate::error::{Error, Result};
 use crate::files::open::Opened;
+use crate::gpu::OnGpu;
 use crate::history::{Saved, Timeline};
-use crate::life::Rect;
-use crate::progress::Progress;
 use crate::render::Framing;
 
 /// A rehearsal only goes forwards, so it keeps no checkpoints.
@@ -52,7 +54,7 @@ async fn rehearse(
     timeline.seek(goal).await?;
     let mut outcome = timeline.finish_with(progress, generations.clone()).await;
     let runtime = timeline.universe().runtime();
-    if outcome.is_err() && runtime.gpu.opened().is_some_and(|gpu| gpu.is_condemned()) {
+    if outcome.is_err() && runtime.opened_gpu().is_some_and(|gpu| gpu.is_condemned()) {
         // The real run may go on with another adapter, so this one goes on with none.
         timeline.rebuild(&runtime.for_quick_study()).await?;
         timeline.finish_with(progress, generations.clone()).await?;

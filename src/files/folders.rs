@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
+use emberlife_formats::Rulebook;
+use emberlife_formats::library::Library;
 use etcetera::BaseStrategy;
-
-use crate::formats::Rulebook;
-use crate::library::Library;
 
 #[derive(Clone, Debug, Default)]
 pub struct Folders {
@@ -71,7 +70,7 @@ impl Folders {
 
     /// Where the user may put something. A browser has no such place.
     fn for_user(&self, name: &str) -> Option<PathBuf> {
-        if crate::IN_BROWSER {
+        if emberlife_base::IN_BROWSER {
             return None;
         }
         Some(self.config.as_ref()?.join(name))

@@ -2,6 +2,6 @@
 
 pub mod folders;
 pub mod open;
-mod pattern;
+pub mod patterns;
 pub mod recipe;
 pub mod tuning;

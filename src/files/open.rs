@@ -5,14 +5,16 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use emberlife_base::error::{Error, Result};
+use emberlife_base::executor::in_background;
+use emberlife_engine::{Change, Runtime};
+use emberlife_formats::library::{Entry, Library};
+use emberlife_formats::{Contents, Format, Loaded, ReadOptions};
+use emberlife_life::{Notes, Pattern, Point, RuleChoice, RuleSpec, Viewpoint};
+
 use super::recipe::Recipe;
-use crate::engine::{Change, Runtime};
-use crate::error::{Error, Result};
-use crate::executor::in_background;
-use crate::formats::{self, Contents, Format, Loaded, ReadOptions};
+use crate::files::patterns;
 use crate::history::{Saved, Timeline};
-use crate::library::{Entry, Library};
-use crate::life::{Notes, Pattern, Point, RuleChoice, RuleSpec, Viewpoint};
 use crate::script::{Fault, Pastes, Script, Show, placement};
 
 /// A world, and what is known of where it came from.
@@ -99,16 +101,16 @@ impl Source {
         }
         // A folder does not hide the library pattern that has its name.
         if name.exists() && !(name.is_dir() && library.find(&text).is_some())
-            || formats::split_zip_path(name).is_some()
+            || emberlife_formats::split_zip_path(name).is_some()
         {
             return Self::file(name, options);
         }
         if let Some(entry) = library.find(&text) {
             return Self::entry(entry, options);
         }
-        if formats::apgcode(&text).is_some() {
+        if emberlife_formats::apgcode(&text).is_some() {
             return Ok(Self::Pattern(
-                Box::new(formats::read(text.as_bytes(), &text, options)?),
+                Box::new(patterns::read(text.as_bytes(), &text, options)?),
                 None,
             ));
         }
@@ -127,7 +129,7 @@ impl Source {
     }
 
     pub fn entry(entry: &Entry, options: &ReadOptions) -> Result<Source> {
-        Ok(Self::Pattern(Box::new(entry.pattern(options)?), None))
+        Ok(Self::Pattern(Box::new(patterns::read_entry(entry, options)?), None))
     }
 
     pub fn file(path: &Path, options: &ReadOptions) -> Result<Source> {
@@ -144,7 +146,7 @@ impl Source {
                 )
             }
             // The pattern reader looks inside a zip, or words the failure.
-            _ => Ok(Self::Pattern(Box::new(formats::read_file(path, options)?), None)),
+            _ => Ok(Self::Pattern(Box::new(patterns::read_file(path, options)?), None)),
         }
     }
 
@@ -166,7 +168,7 @@ impl Source {
         if is_save {
             return Ok(Self::Save { input: Box::new(input), name, path });
         }
-        Ok(Self::Pattern(Box::new(formats::read(input, &name, options)?), path))
+        Ok(Self::Pattern(Box::new(patterns::read(input, &name, options)?), path))
     }
 
     /// `history_budget` is the bytes that checkpoints may take.

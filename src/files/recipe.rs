@@ -1,9 +1,10 @@
 //! The options that shape a world: its rule, its size and edges, and a random fill.
 
-use crate::engine::Change;
-use crate::error::{Error, Result};
+use emberlife_base::error::{Error, Result};
+use emberlife_engine::Change;
+use emberlife_life::{Edges, Grid, Pattern, Rect, RuleChoice, RuleSpec, Soup};
+
 use crate::history::Start;
-use crate::life::{Edges, Grid, Pattern, Rect, RuleChoice, RuleSpec, Soup};
 
 /// What lies beyond a given size.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

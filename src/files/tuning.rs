@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::PathBuf;
 
+use emberlife_formats::AtomicFile;
+
 use super::folders::Folders;
-use crate::engine::gpu::{TUNING_CACHE, TuningCache, WorkgroupLayout};
-use crate::formats::AtomicFile;
+use crate::gpu::{TUNING_CACHE, TuningCache, WorkgroupLayout};
 
 /// It only saves time, so one that cannot be read or written means that the layouts are timed
 /// again.

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use emberlife_engine::{AgedCells, Ages, FRESH, Universe};
+
 use super::log::{Log, Moment};
-use crate::engine::{AgedCells, Ages, FRESH, Universe};
 
 /// More than this many would only slow the search.
 const MOST: usize = 256;

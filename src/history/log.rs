@@ -1,8 +1,8 @@
 //! Every change ever made, as a tree: an edit made in the past starts a new line and keeps the old.
 
-use crate::engine::Change;
-use crate::life::script_frame::ScriptFrame;
-use crate::life::{Cells, Point, Rect, RuleSpec};
+use emberlife_engine::Change;
+use emberlife_life::script_frame::ScriptFrame;
+use emberlife_life::{Cells, Point, Rect, RuleSpec};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct EventId(pub(super) usize);

@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
+use emberlife_base::executor::Blocking;
+use emberlife_engine::compare;
+use emberlife_engine::{Ages, Change, EngineChoice, EngineKind, Runtime, Universe};
+use emberlife_life::{Cells, Notes, Point, Rect, RuleSpec, Soup};
+
 use super::*;
 use crate::device::Gpu;
-use crate::engine::verify::compare;
-use crate::engine::{Ages, Change, EngineChoice, EngineKind, Runtime, Universe};
-use crate::executor::Blocking;
-use crate::life::{Cells, Notes, Point, Rect, RuleSpec, Soup};
+use crate::gpu::OnGpu;
 
 /// A history as a plain list of the changes made and their generations.
 #[derive(Clone, Default)]
@@ -69,7 +71,7 @@ fn bytes_of(timeline: &Timeline, with_present: bool) -> Vec<u8> {
     bytes
 }
 
-fn reopen(bytes: &[u8]) -> crate::error::Result<Timeline> {
+fn reopen(bytes: &[u8]) -> emberlife_base::error::Result<Timeline> {
     Saved::read(bytes, &runtime(), Timeline::DEFAULT_BUDGET).block().map(|saved| saved.timeline)
 }
 

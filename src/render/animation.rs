@@ -3,10 +3,11 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use emberlife_base::error::{Error, Result};
+
 use super::camera::Size;
 #[cfg(not(target_family = "wasm"))]
 use super::video::Video;
-use crate::error::{Error, Result};
 
 /// A frame is held whole while it is encoded.
 const MOST_FRAME_PIXELS: u64 = 1 << 25;
@@ -28,8 +29,8 @@ impl Container {
     pub fn of_path(path: &Path) -> Option<Self> {
         match path.extension()?.to_ascii_lowercase().to_str()? {
             "gif" => Some(Self::Gif),
-            "mp4" if !crate::IN_BROWSER => Some(Self::Mp4),
-            "webm" if !crate::IN_BROWSER => Some(Self::WebM),
+            "mp4" if !emberlife_base::IN_BROWSER => Some(Self::Mp4),
+            "webm" if !emberlife_base::IN_BROWSER => Some(Self::WebM),
             _ => None,
         }
     }

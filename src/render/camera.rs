@@ -1,8 +1,8 @@
 //! Which cells a view shows. The centre is a whole cell plus a fraction, so it is exact at any
 //! distance.
 
-use crate::engine::Raster;
-use crate::life::{COORDINATE_LIMIT, Neighbourhood, Point, Rect, Rule, Viewpoint};
+use emberlife_engine::Raster;
+use emberlife_life::{COORDINATE_LIMIT, Neighbourhood, Point, Rect, Rule, Viewpoint};
 
 /// A position in a view, in physical pixels from its top-left corner.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -1,11 +1,11 @@
 //! The texture that says how crowded each part of a zoomed-out view is. It is drawn from the
 //! samples.
 
+use emberlife_engine::Raster;
 use wgpu::{BindingResource, BindingType, TextureUsages};
 
 use super::camera::Camera;
 use crate::device::{Gpu, Owned, group_layout};
-use crate::engine::Raster;
 
 pub struct Crowd {
     pub texture: Owned<wgpu::Texture>,

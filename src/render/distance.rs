@@ -6,9 +6,10 @@
 //! pixel in a colour of the legend, so that a machine's parts can be read. A dimmed yellow is only
 //! mud, so further out a dim block takes a *deep* colour instead.
 
+use emberlife_engine::{Colouring, Raster, Sample};
+use emberlife_life::Rule;
+
 use super::palette::{Colour, Palette};
-use crate::engine::{Colouring, Raster, Sample};
-use crate::life::Rule;
 
 /// See `Distance` in draw.wgsl.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]

@@ -2,13 +2,14 @@
 
 use std::io::Write;
 
+use emberlife_base::error::{Error, Result};
+use emberlife_engine::Universe;
+use emberlife_formats::{GHOSTS_KEY, SCALE_KEY, STATES_KEY};
+
 use super::camera::Lattice;
 use super::figures::{self, Figure};
 use super::palette::{Colour, Palette};
 use super::picture::{Darkroom, Framing};
-use crate::engine::Universe;
-use crate::error::{Error, Result};
-use crate::formats::{GHOSTS_KEY, SCALE_KEY, STATES_KEY};
 
 /// Draws a world. Its fields may be changed between one picture and the next.
 pub struct Exporter {
@@ -62,7 +63,8 @@ impl Exporter {
         let mut encoder = png::Encoder::new(out, camera.size.width, camera.size.height);
         encoder.set_color(png::ColorType::Rgb);
         if camera.lattice == Lattice::Square && self.figures.is_empty() {
-            let hex = |Colour(channels): Colour| format!("#{}", crate::wording::hex(&channels));
+            let hex =
+                |Colour(channels): Colour| format!("#{}", emberlife_base::wording::hex(&channels));
             let rule = &universe.spec().rule;
             let legend = format!("{} {}", camera.at.zoom, hex(self.palette.ground(rule)));
             encoder.add_text_chunk(SCALE_KEY.into(), legend).map_err(failed)?;

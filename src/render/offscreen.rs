@@ -1,11 +1,12 @@
 //! Draws with the window's shader into a texture.
 
+use emberlife_base::error::Result;
+use emberlife_engine::Universe;
+
 use super::camera::Size;
 use super::painter::Painter;
 use super::scene::Scene;
 use crate::device::{Commands, Gpu, Owned};
-use crate::engine::Universe;
-use crate::error::Result;
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 

@@ -1,5 +1,8 @@
 //! Draws samples into a render pass with draw.wgsl.
 
+use emberlife_base::error::Result;
+use emberlife_engine::{Colouring, Detail, Raster, Sampled, Universe};
+use emberlife_life::{Rule, RuleSpec};
 use rustc_hash::FxHashMap;
 use wgpu::{BindingType, BufferBindingType, BufferUsages};
 
@@ -9,9 +12,6 @@ use super::palette::{Colour, Palette};
 use super::sample_texture::SampleTexture;
 use super::scene::{COUNTDOWNS, Entry, Scene, Uniforms, colour_table};
 use crate::device::{Gpu, Owned, group_layout};
-use crate::engine::{Colouring, Detail, Raster, Sampled, Universe};
-use crate::error::Result;
-use crate::life::{Rule, RuleSpec};
 
 pub const WGSL: &str = include_str!("../../shaders/draw.wgsl");
 

@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
+use emberlife_base::error::{Error, Result};
+use emberlife_engine::{Colouring, FRESH, Sample};
+use emberlife_life::Rule;
 use serde::Deserialize;
-
-use crate::engine::{Colouring, FRESH, Sample};
-use crate::error::{Error, Result};
-use crate::life::Rule;
 
 const BUILT_IN: [&str; 4] = [
     include_str!("../../assets/palettes/ember.toml"),
@@ -119,7 +118,7 @@ impl Palette {
     }
 
     fn parse(text: &str) -> Result<Palette> {
-        let palette: Palette = crate::formats::parse_toml(text)?;
+        let palette: Palette = emberlife_formats::parse_toml(text)?;
         let starts: Vec<_> = palette.ages.iter().map(|band| band.from).collect();
         if starts.first() != Some(&1)
             || !starts.is_sorted_by(|a, b| a < b)

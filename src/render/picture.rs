@@ -1,14 +1,16 @@
 //! Pictures of a world at any size, drawn piece by piece in the window's colours.
 
+use emberlife_base::error::{Error, Result};
+use emberlife_engine::{Detail, Samples, Universe};
+use emberlife_life::Rect;
+use emberlife_life::Viewpoint;
+
 use super::camera::{Camera, Lattice, Pixel, Size};
 use super::offscreen::Offscreen;
 use super::palette::Palette;
 use super::scene::Scene;
 use super::software;
-use crate::engine::{Detail, Samples, Universe};
-use crate::error::{Error, Result};
-use crate::life::Rect;
-use crate::life::Viewpoint;
+use crate::gpu::OnGpu;
 
 /// The largest piece drawn at once. A row of pieces is held in memory.
 const PIECE: Size = Size { width: 2048, height: 1024 };
@@ -149,7 +151,7 @@ impl Darkroom {
     /// The scene as rows of RGB bytes.
     async fn draw(&mut self, universe: &Universe, scene: &Scene<'_>) -> Result<Vec<u8>> {
         let runtime = universe.runtime();
-        if let Some(gpu) = runtime.gpu.opened()
+        if let Some(gpu) = runtime.opened_gpu()
             && !self.avoids_gpu
         {
             // The world may have moved to another adapter.
@@ -198,11 +200,12 @@ impl Darkroom {
 
 #[cfg(test)]
 mod tests {
+    use emberlife_base::executor::Blocking;
+    use emberlife_engine::{Ages, Change, EngineChoice, Runtime};
+    use emberlife_life::{Cells, Point, RuleSpec, Soup};
+
     use super::*;
     use crate::device::Gpu;
-    use crate::engine::{Ages, Change, EngineChoice, Runtime};
-    use crate::executor::Blocking;
-    use crate::life::{Cells, Point, RuleSpec, Soup};
     use crate::render::Colour;
 
     fn picture(change: Change, generations: u64, view: Rect, scale: f64) -> Vec<[u8; 3]> {

@@ -1,10 +1,11 @@
 //! The texture that the fragment shader reads its samples from.
 
+use emberlife_base::error::Result;
+use emberlife_engine::{Sample, Samples};
 use wgpu::{Extent3d, TexelCopyBufferLayout, TextureFormat, TextureUsages};
 
 use crate::device::{Gpu, Owned};
-use crate::engine::{Sample, Samples};
-use crate::error::Result;
+use crate::gpu::SampleBuffer;
 
 /// `SAMPLE_COLUMNS` of draw.wgsl.
 const COLUMNS: usize = 4096;
@@ -48,7 +49,8 @@ impl SampleTexture {
                     let bytes = bytemuck::cast_slice(&samples[first..]);
                     gpu.queue.write_texture(target, bytes, LAYOUT, size);
                 }
-                Samples::Gpu(_, buffer) => {
+                Samples::Gpu(samples) => {
+                    let buffer = SampleBuffer::of(&**samples);
                     let offset = (first * size_of::<Sample>()) as u64;
                     let layout = TexelCopyBufferLayout { offset, ..LAYOUT };
                     let source = wgpu::TexelCopyBufferInfo { buffer, layout };

@@ -1,13 +1,13 @@
 //! What a frame or picture shows, in the terms that draw.wgsl needs.
 
 use bytemuck::{Pod, Zeroable};
+use emberlife_engine::{Colouring, Raster, Sample};
+use emberlife_life::{Rect, Rule, RuleSpec};
 
 use super::camera::{Camera, Lattice, Pixel};
 use super::crowd::Crowd;
 use super::distance::Distance;
 use super::palette::{Colour, Palette};
-use crate::engine::{Colouring, Raster, Sample};
-use crate::life::{Rect, Rule, RuleSpec};
 
 /// From this zoom on, a cell's edges snap to pixels and grid lines start to fade in.
 const LARGE_CELLS: f64 = 5.0;

@@ -3,11 +3,12 @@
 //! Each function has its twin's name and does the same arithmetic, and a test compares the pixels.
 //! A picture has no walls, so those are left out.
 
+use emberlife_base::threads::Threads;
+use emberlife_engine::{Sample, Sampled};
+
 use super::camera::{Camera, Size};
 use super::palette::Colour;
 use super::scene::{COUNTDOWNS, Entry, Scene, Uniforms, colour_table};
-use crate::engine::{Sample, Sampled};
-use crate::threads::Threads;
 
 type Rgb = [f32; 3];
 

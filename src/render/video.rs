@@ -5,11 +5,11 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Write};
 use std::process::{Child, Command, Stdio};
 
+use emberlife_base::error::{Error, Result};
 use tempfile::TempDir;
 
 use super::animation::Container;
 use super::camera::Size;
-use crate::error::{Error, Result};
 
 const VIDEO: &str = "video";
 const LOG: &str = "log";

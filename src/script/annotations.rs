@@ -1,12 +1,13 @@
 //! A script's labels, arrows and polygons, and the figures that they make on a screen.
 
+use emberlife_base::error::{Error, Result};
+use emberlife_base::wording::printable;
+use emberlife_life::Point;
+
 use super::Topic;
 use super::words::{Arguments, as_zoom, spelt};
-use crate::error::{Error, Result};
-use crate::life::Point;
 use crate::render::figures::{Alignment, Figure, Outline, Text};
 use crate::render::{Camera, Colour, Pixel};
-use crate::wording::printable;
 
 /// Each is looked at in every frame, so their number and their sizes are limited.
 const MOST_ANNOTATIONS: usize = 2000;

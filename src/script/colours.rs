@@ -1,9 +1,10 @@
 //! A script's themes, colours and grid lines, as a palette.
 
+use emberlife_base::error::{Error, Result};
+use emberlife_engine::FRESH;
+use emberlife_life::Rule;
+
 use super::words::Arguments;
-use crate::engine::FRESH;
-use crate::error::{Error, Result};
-use crate::life::Rule;
 use crate::render::{Band, Colour, Palette, Ruling};
 
 /// LifeViewer's themes, in the order of their numbers. Each gives the background, a newborn cell,

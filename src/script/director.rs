@@ -1,10 +1,11 @@
 //! Has an export follow a script: its camera, its colours, its labels and its timing.
 
+use emberlife_base::error::Result;
+use emberlife_engine::Universe;
+use emberlife_life::Viewpoint;
+
 use super::show::{Caption, Lens, Show};
 use super::waypoints::Time;
-use crate::engine::Universe;
-use crate::error::Result;
-use crate::life::Viewpoint;
 use crate::render::export::Exporter;
 use crate::render::{Camera, Framing, Palette};
 

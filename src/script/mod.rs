@@ -25,6 +25,9 @@ mod words;
 
 use std::ops::Range;
 
+use emberlife_base::error::{Error, Result};
+use emberlife_life::Point;
+
 use self::annotations::Annotations;
 use self::colours::Colours;
 pub use self::director::Director;
@@ -34,8 +37,6 @@ pub use self::show::{Caption, Lens, Move, Show};
 use self::waypoints::Route;
 pub use self::waypoints::Time;
 use self::words::{Arguments, Scan, scan};
-use crate::error::{Error, Result};
-use crate::life::Point;
 
 /// Commands that shape the page round LifeViewer, its menus or its inner workings. None changes
 /// what is seen of the pattern.

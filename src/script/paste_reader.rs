@@ -1,14 +1,14 @@
 //! Reads the commands that define snippets and say where, when and how they are pasted.
 
+use emberlife_base::error::{Error, Result};
+use emberlife_formats::ReadOptions;
+use emberlife_life::{Point, Rect, Shape};
 use rustc_hash::FxHashMap;
 
 use super::Script;
 use super::pastes::{MODES, OR, Paste, Pastes, Times};
 use super::snippet::{MOST_CELLS, Placed, Snippet, TURNS, coordinate};
 use super::words::Arguments;
-use crate::error::{Error, Result};
-use crate::formats::{self, ReadOptions};
-use crate::life::{Point, Rect, Shape};
 
 /// A few words of recipes can ask for any number of pastes, so this bounds their memory.
 const MOST_PASTES: usize = 20_000;
@@ -130,7 +130,7 @@ impl PasteReader {
         let read = |rle: &str| {
             let text = format!("x = 0, y = 0, rule = //256\n{rle}");
             let options = ReadOptions { budget: 64 << 20, ..ReadOptions::default() };
-            let loaded = formats::read(text.as_bytes(), "its RLE", &options);
+            let loaded = emberlife_formats::read(text.as_bytes(), "its RLE", &options);
             loaded.map(|it| it.pattern.cells)
         };
         // The box of an RLE that is too large to read is far over the limit.

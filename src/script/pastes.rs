@@ -4,13 +4,13 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
+use emberlife_base::error::{Error, Result};
+use emberlife_engine::{Change, Universe};
+use emberlife_life::{Cells, Point, Rect, Rule, Shape};
 use rustc_hash::FxHashMap;
 
 use super::Script;
 use super::snippet::{MOST_CELLS, Placed, TURNS, too_large};
-use crate::engine::{Change, Universe};
-use crate::error::{Error, Result};
-use crate::life::{Cells, Point, Rect, Rule, Shape};
 
 /// The names of the modes, by their numbers. A number's four bits, highest first, say whether a
 /// cell ends up live if the snippet's and the world's were dead and dead, dead and live, live and

@@ -10,15 +10,16 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use emberlife_formats::Format;
+use emberlife_life::script_frame::ScriptFrame;
+use emberlife_life::{Grid, Notes, Pattern, Point, Rect, Viewpoint};
+
 use super::annotations::Recounter;
 use super::recounted_route::{Recounting, camera_commands};
 use super::show::{Lens, Show, offset_of};
 use super::snippet::coordinate;
 use super::text::{lines, replace_commands};
 use super::{Script, Topic};
-use crate::formats::Format;
-use crate::life::script_frame::ScriptFrame;
-use crate::life::{Grid, Notes, Pattern, Point, Rect, Viewpoint};
 use crate::render::{Camera, Lattice};
 
 /// The commands that move a pattern's cells in LifeViewer, and leave its script where it is.

@@ -3,11 +3,12 @@
 //! The waypoints that have been passed give way to an opening view, which is where the camera has
 //! got to. Whatever the script left to be fitted is spelt out, since the copy would fit other cells.
 
+use emberlife_life::Rect;
+use emberlife_life::script_frame::ScriptFrame;
+
 use super::show::{Aim, Lens, Show};
 use super::waypoints::{Time, Waypoint};
 use super::words::{in_quotes, spelt, zoom_number};
-use crate::life::Rect;
-use crate::life::script_frame::ScriptFrame;
 
 /// The most straight pieces that the rest of a glide is written in. They keep within a 5,000th of
 /// its length.

@@ -1,15 +1,17 @@
 //! Scripted patterns that are edited, run, written and reopened show what they would have shown.
 
+use emberlife_base::executor::Blocking;
+use emberlife_engine::{Ages, Change, EngineChoice, Runtime};
+use emberlife_formats::{Format, ReadOptions};
+use emberlife_life::{Cells, Edges, Grid, Pattern, Point, Rect};
 use fastrand::Rng;
 
 use super::{Caption, Lens, Show};
 use crate::control::address::{self, Address};
-use crate::engine::{Ages, Change, EngineChoice, Runtime};
-use crate::executor::Blocking;
 use crate::files::open::{Opened, Source, Upload};
+use crate::files::patterns;
+use crate::files::patterns::{parse, rle_text};
 use crate::files::recipe::Recipe;
-use crate::formats::{self, Format, ReadOptions};
-use crate::life::{Cells, Edges, Grid, Pattern, Point, Rect};
 use crate::render::figures::Outline;
 use crate::render::{Camera, Palette, Pixel};
 
@@ -220,11 +222,11 @@ fn change(world: &mut Opened, random: &mut Rng) {
 /// The world in each way that keeps its script: as text to show in a failure, and as it is opened.
 fn copies(world: &Opened) -> Vec<(String, Source)> {
     let pattern = pattern(world);
-    let mut texts = vec![formats::posting_text(&pattern).unwrap()];
+    let mut texts = vec![patterns::posting_text(&pattern).unwrap()];
     for format in [Format::Rle, Format::Macrocell, Format::Cells] {
-        if formats::require_exact_spec(&pattern, format).is_ok() {
+        if emberlife_formats::require_exact_spec(&pattern, format).is_ok() {
             let mut bytes = Vec::new();
-            formats::write(&pattern, format, &mut bytes, "copy").unwrap();
+            patterns::write(&pattern, format, &mut bytes, "copy").unwrap();
             texts.push(String::from_utf8(bytes).unwrap());
         }
     }
@@ -274,7 +276,7 @@ fn a_later_copy_counts_from_its_own_corner_and_generation() {
     let mut world = open(source(LABELLED.as_bytes()));
     run(&mut world, 12);
     assert_eq!(
-        formats::posting_text(&pattern(&world)).unwrap(),
+        patterns::posting_text(&pattern(&world)).unwrap(),
         "#C [[ X 1.8 Y -3 ZOOM 8 LINEAR ALL \"Away\" LABELT 3 23 0 LABEL 8 -5 8 \"here\" \
         T 8 X 5 \"Away\" STOP 28 ]]\n\
         #C [[ RLE part0 2o$2o! ]]\n\
@@ -286,22 +288,22 @@ fn a_later_copy_counts_from_its_own_corner_and_generation() {
 #[test]
 fn a_pattern_that_the_library_advances_moves_and_renumbers_keeps_its_script_in_place() {
     let runtime = Runtime::without_gpu(EngineChoice::Auto, Ages::Off);
-    let mut later = runtime.advance(&LABELLED.parse().unwrap(), 9).unwrap();
+    let mut later = runtime.advance(&parse(LABELLED).unwrap(), 9).unwrap();
     later = later.shifted(-40, 7).unwrap();
     later.set_generation(2);
     let mut world = open(source(LABELLED.as_bytes()));
     run(&mut world, 9);
-    let text = later.to_rle().unwrap();
+    let text = rle_text(&later).unwrap();
     assert_alike(&frames(&mut world, 35), &frames(&mut open(source(text.as_bytes())), 35), &text);
 }
 
 #[test]
 fn rle_is_written_as_lifeviewer_places_it() {
     // LifeViewer adds the position to the offset, and measures the box from the body.
-    let mut moved: Pattern = "x = 2, y = 2\n2o$2o!\n[[ LABEL 0 0 8 \"a\" ]]".parse().unwrap();
+    let mut moved = parse("x = 2, y = 2\n2o$2o!\n[[ LABEL 0 0 8 \"a\" ]]").unwrap();
     moved.set_cell(-3, -2, 1).unwrap();
     assert_eq!(
-        moved.to_rle().unwrap(),
+        rle_text(&moved).unwrap(),
         "#CXRLE Pos=-3,-2 Gen=0\n#C [[ XOFFSET 3 YOFFSET 2 ]]\n#C [[ LABEL 3 2 8 \"a\" ]]\n\
         x = 6, y = 4, rule = B3/S23\no2$3b2o$3b2ob!\n"
     );
@@ -309,7 +311,7 @@ fn rle_is_written_as_lifeviewer_places_it() {
     let text = "#CXRLE Pos=2,2\nx = 2, y = 2, rule = B3/S23:T20,20\n2o$2o!\n\
         [[ LABEL 1 1 8 \"a\" PASTE o! 1 0 ]]";
     assert_eq!(
-        text.parse::<Pattern>().unwrap().to_rle().unwrap(),
+        rle_text(&parse(text).unwrap()).unwrap(),
         "#CXRLE Pos=-4,-4 Gen=0\n#C [[ LABEL 1 1 8 \"a\" ]]\n#C [[ RLE part0 o! ]]\n\
         #C [[ PASTEMODE OR PASTET 0 PASTE part0 7 6 ]]\n\
         x = 8, y = 8, rule = B3/S23:T20,20\n6$6b2o$6b2o!\n"

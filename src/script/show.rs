@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use emberlife_base::wording::grouped;
+use emberlife_life::script_frame::ScriptFrame;
+use emberlife_life::{Grid, Notes, Point, Rect, Rule, Viewpoint};
+
 use super::annotations::{Setting, ink_on, printable_lines, shadow_of};
 use super::waypoints::{Leg, Time, Waypoint};
 use super::{Pastes, Script};
-use crate::life::script_frame::ScriptFrame;
-use crate::life::{Grid, Notes, Point, Rect, Rule, Viewpoint};
 use crate::render::figures::{Alignment, Figure, Outline, Text};
 use crate::render::{Camera, Colour, Palette, Pixel, Size};
-use crate::wording::grouped;
 
 /// The size of a picture whose script gives none.
 const USUAL_SIZE: [u32; 2] = [640, 480];

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use emberlife_base::error::{Error, Result};
+use emberlife_engine::Universe;
+use emberlife_engine::small_world::{SmallWorld, Stepper};
+use emberlife_life::{COORDINATE_LIMIT, Cell, Point, Rect, Shape};
+
 use super::words::Arguments;
-use crate::engine::Universe;
-use crate::engine::small_world::{SmallWorld, Stepper};
-use crate::error::{Error, Result};
-use crate::life::{COORDINATE_LIMIT, Cell, Point, Rect, Shape};
 
 /// The most cells, live or dead, that a script's snippets may spell between them. No snippet may
 /// evolve into more either.

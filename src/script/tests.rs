@@ -1,17 +1,19 @@
 //! Scripts of our own, and what they show.
 
+use emberlife_base::executor::Blocking;
+use emberlife_engine::{Ages, EngineChoice, Runtime};
+use emberlife_life::{Cells, Pattern, Point, Rect, Rule};
+
 use super::show::offset_of;
 use super::*;
-use crate::engine::{Ages, EngineChoice, Runtime};
-use crate::executor::Blocking;
+use crate::files::patterns::{parse, rle_text};
 use crate::history::{Saved, Timeline};
-use crate::life::{Cells, Pattern, Point, Rect, Rule};
 use crate::render::figures::Outline;
 use crate::render::{Camera, Colour, Palette, Pixel, Size};
 
 /// A glider whose header gives it a blank row and column: its frame is 4 x 4 at the origin.
 fn pattern(script: &str) -> Pattern {
-    format!("x = 4, y = 4, rule = B3/S23\n$2bo$3bo$b3o!\n[[ {script} ]]").parse().unwrap()
+    parse(&format!("x = 4, y = 4, rule = B3/S23\n$2bo$3bo$b3o!\n[[ {script} ]]")).unwrap()
 }
 
 fn show_of(pattern: &Pattern) -> Show {
@@ -167,8 +169,8 @@ fn a_world_with_pastes_is_the_same_going_back_saved_and_written_out() {
         for (generation, index) in [(200, 3), (0, 0), (60, 2), (45, 1)] {
             assert_eq!(cells_at(&mut world, generation), expected[index], "{generation}");
         }
-        let written = world.pattern(&pattern.notes).block().unwrap().to_rle().unwrap();
-        let mut reopened = timeline(&written.parse().unwrap(), engine);
+        let written = rle_text(&world.pattern(&pattern.notes).block().unwrap()).unwrap();
+        let mut reopened = timeline(&parse(&written).unwrap(), engine);
         assert_eq!(cells_at(&mut reopened, 200), expected[3], "{written}");
 
         let mut save = Vec::new();
@@ -203,7 +205,7 @@ fn a_step_runs_sixty_times_a_second_and_a_later_gps_ends_it() {
 
 /// The cells at a generation of a world that is empty but for its script.
 fn pasted(script: &str, generation: u64) -> Cells {
-    let pattern = format!("x = 1, y = 1\nb!\n[[ {script} ]]").parse().unwrap();
+    let pattern = parse(&format!("x = 1, y = 1\nb!\n[[ {script} ]]")).unwrap();
     assert_eq!(show_of(&pattern).script.faults, []);
     cells_at(&mut timeline(&pattern, EngineChoice::Cpu), generation)
 }
@@ -236,7 +238,7 @@ fn modes_mix_the_bits_of_a_rule_files_states() {
     {
         let text =
             format!("x = 4, y = 1, rule = WireWorld\nBC.B!\n[[ PASTEMODE {mode} PASTE 3A.! ]]");
-        let cells = cells_at(&mut timeline(&text.parse().unwrap(), EngineChoice::Cpu), 0);
+        let cells = cells_at(&mut timeline(&parse(&text).unwrap(), EngineChoice::Cpu), 0);
         assert_eq!([0, 1, 2, 3].map(|x| cells.get(Point::new(x, 0))), expected, "{mode}");
     }
 }
@@ -264,7 +266,7 @@ fn any_words_at_all_make_a_script_that_can_be_shown() {
         let mut later = pattern(&script);
         later.generation = 2;
         later.cells.set(Point::new(-3, -2), 1);
-        let copy: Pattern = later.to_rle().unwrap().parse().unwrap();
+        let copy = parse(&rle_text(&later).unwrap()).unwrap();
         assert_eq!(copy.cells, later.cells, "{script}");
     }
 }

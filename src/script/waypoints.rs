@@ -1,9 +1,10 @@
 //! The route that a script's camera and speed take through time.
 
+use emberlife_base::error::{Error, Result};
+
 use super::Topic;
 use super::colours::Theme;
 use super::words::{Arguments, Word};
-use crate::error::{Error, Result};
 
 const MOST_WAYPOINTS: usize = 10_000;
 const LONGEST_PAUSE: f64 = 600.0;

@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use crate::error::{Error, Result};
+use emberlife_base::error::{Error, Result};
 
 /// Words in capitals that are only ever arguments.
 const VALUES: [&str; 4] = ["OFF", "FIXED", "ALL", "CUSTOM"];

@@ -4,17 +4,19 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
 use std::path::Path;
 
+use emberlife_base::error::{Error, Result};
+use emberlife_base::executor::in_background;
+use emberlife_base::progress::Progress;
+use emberlife_formats::library::Library;
+use emberlife_formats::{AtomicFile, Format, Loaded, ReadOptions, Rulebook, parse_toml};
+use emberlife_life::{DEFAULT_BUDGET, Grid, Pattern};
+
 use crate::control::effect::{Content, FileVersion, OnDisk, Origin, Replace, Writing, Written};
 use crate::control::{Stop, Tour};
-use crate::error::{Error, Result};
-use crate::executor::in_background;
 use crate::files::folders::Folders;
 use crate::files::open::Source;
-use crate::formats::{self, AtomicFile, Format, Loaded, ReadOptions, Rulebook, parse_toml};
+use crate::files::patterns;
 use crate::history::Timeline;
-use crate::library::Library;
-use crate::life::{DEFAULT_BUDGET, Grid, Pattern};
-use crate::progress::Progress;
 use crate::render::export::Exporter;
 
 /// The file at `path` as it is now. A device or a pipe has no version.
@@ -40,7 +42,7 @@ pub fn entry(id: &str, folders: &Folders, budget: u64) -> Result<Loaded> {
     let library = folders.library();
     let entry =
         library.find(id).ok_or_else(|| Error::invalid(format!("the library has no {id}")))?;
-    entry.pattern(&options(budget, &folders.rulebook()))
+    patterns::read_entry(entry, &options(budget, &folders.rulebook()))
 }
 
 fn stop(stop: &Stop, library: &Library, options: &ReadOptions) -> Result<Source> {
@@ -157,13 +159,13 @@ pub async fn write(writing: &Writing, timeline: &Timeline, copy: &mut Vec<u8>) -
 fn write_pattern(pattern: &Pattern, path: &Path, progress: &Progress) -> Result<Written> {
     let (format, packing) = Format::of_path(path)
         .ok_or_else(|| Error::invalid("no format has that name").at(path.display()))?;
-    formats::require_spec(pattern, format).map_err(|error| error.at(path.display()))?;
+    emberlife_formats::require_spec(pattern, format).map_err(|error| error.at(path.display()))?;
     let mut file = AtomicFile::create(path)?;
     // A soup's RLE has about three bytes for every two cells.
     let likely_bytes = u64::try_from(pattern.population() / 2 * 3).unwrap_or(u64::MAX);
     let mut out = progress.over(&mut file, likely_bytes);
     let warnings =
-        formats::write_packed(pattern, format, packing, &mut out, &path.display().to_string())?;
+        patterns::write_packed(pattern, format, packing, &mut out, &path.display().to_string())?;
     file.commit()?;
     Ok(Written::Saved { file: on_disk(path), warnings })
 }

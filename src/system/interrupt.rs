@@ -3,8 +3,8 @@
 use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-use crate::error::Result;
-use crate::progress::Progress;
+use emberlife_base::error::Result;
+use emberlife_base::progress::Progress;
 
 pub const STATUS: u8 = 130;
 

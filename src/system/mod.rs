@@ -6,6 +6,9 @@ mod disk;
 mod host;
 pub mod interrupt;
 mod pacer;
+#[cfg(target_family = "wasm")]
+#[path = "browser/page.rs"]
+pub mod page;
 mod runner;
 pub mod settings;
 mod work;

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
+use emberlife_base::executor::POLL;
 use web_time::Instant;
 
 use super::runner::Runner;
 use crate::control::Workspace;
-use crate::executor::POLL;
 
 /// How long input may go unanswered on screen because a frame's work is not done.
 const PATIENCE: Duration = Duration::from_millis(50);

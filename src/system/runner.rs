@@ -3,6 +3,12 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use emberlife_base::error::{Error, Result};
+use emberlife_base::executor::{Task, in_background, sit_out, yield_now};
+use emberlife_base::wording;
+use emberlife_engine::Runtime;
+use emberlife_formats::library::Library;
+use emberlife_life::RuleSpec;
 use rustc_hash::FxHashMap;
 use web_time::SystemTime;
 
@@ -13,17 +19,12 @@ use crate::control::effect::{
     Content, DocumentId, Opening, Origin, Reply, Request, Work, Writing, Written,
 };
 use crate::control::{Command, Phase, Places, Preferences, SharedState, View, Workspace};
-use crate::engine::Runtime;
-use crate::error::{Error, Result};
-use crate::executor::{Task, in_background, sit_out, yield_now};
 use crate::files::folders::Folders;
 use crate::files::open::Source;
 use crate::files::recipe::Recipe;
+use crate::gpu::OnGpu;
 use crate::history::Timeline;
-use crate::library::Library;
-use crate::life::RuleSpec;
 use crate::render::Palette;
-use crate::wording;
 
 /// What a viewer starts with.
 pub struct Launch {

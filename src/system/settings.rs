@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use emberlife_base::error::{Error, Result};
+use emberlife_formats::parse_toml;
+
 use super::host::{read_settings, write_settings};
 use crate::control::Settings;
-use crate::error::{Error, Result};
-use crate::formats::parse_toml;
 
 pub struct Store {
     /// `None` if the file could not be read, and so must be left alone.

@@ -3,22 +3,22 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use emberlife_analysis::budgets::DEFAULT_MAX;
+use emberlife_analysis::census::census;
+use emberlife_analysis::identify::identify;
+use emberlife_analysis::search::{Haul, Soups, Tally, search};
+use emberlife_base::error::Result;
+use emberlife_base::progress::Progress;
+use emberlife_engine::Runtime;
+use emberlife_formats::AtomicFile;
+use emberlife_life::Pattern;
 use web_time::Instant;
 
-use crate::analysis::budgets::DEFAULT_MAX;
-use crate::analysis::census::census;
-use crate::analysis::identify::identify;
-use crate::analysis::search::{Haul, Soups, Tally, search};
 use crate::control::Export;
 use crate::control::effect::JobKind;
 use crate::control::report::{Finding, Report, Subject};
-use crate::engine::Runtime;
-use crate::error::Result;
 use crate::export::ExportPlan;
-use crate::formats::AtomicFile;
 use crate::history::Saved;
-use crate::life::Pattern;
-use crate::progress::Progress;
 use crate::render::Framing;
 use crate::render::animation::Container;
 use crate::script::Director;

@@ -3,13 +3,13 @@
 use std::collections::VecDeque;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
+use emberlife_base::error::Result;
 
 use super::panel::{Listing, Panel};
 use crate::control::keys::{self, Chord, Key, Viewer};
 use crate::control::{
     Command, Dialog, Effect, Question, Workspace, parse_generation, parse_position,
 };
-use crate::error::Result;
 use crate::files::recipe::{Recipe, parse_size};
 use crate::system::Runner;
 

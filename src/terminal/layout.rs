@@ -1,5 +1,6 @@
 //! What the terminal shows: a title, the world or what covers it, a status line and a prompt.
 
+use emberlife_base::wording::{grouped, rate, sentence};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::style::{Color, Style};
@@ -11,7 +12,6 @@ use super::style::{ACCENT, BAD, BAR, Depth, TEXT, WEAK, ink};
 use super::{help, world};
 use crate::control::{Dialog, Document, PathUse, Phase, Workspace};
 use crate::render::Size;
-use crate::wording::{grouped, rate, sentence};
 
 /// The world's pixels, which are half characters, in a terminal of so many columns and rows.
 pub fn view_size((columns, rows): (u16, u16)) -> Size {

@@ -12,16 +12,17 @@ use std::io::{IsTerminal, Write};
 use std::time::{Duration, Instant};
 
 use crossterm::event;
+use emberlife_base::error::{Error, Result};
+use emberlife_base::executor::sit_out;
+use emberlife_base::wording;
 
 use self::input::Keyboard;
 use self::screen::Screen;
 use self::style::Depth;
 use crate::control::{Pixels, View};
 use crate::device::Gpu;
-use crate::error::{Error, Result};
-use crate::executor::sit_out;
+use crate::gpu::OnGpu;
 use crate::system::{Ending, FramePacer, Launch, Runner, interrupt};
-use crate::wording;
 
 /// Terminals gain nothing from more than about 30 frames a second.
 const FRAME_INTERVAL: Duration = Duration::from_millis(33);
@@ -81,7 +82,7 @@ fn interact(runner: &mut Runner, mut screen: Screen, mut size: (u16, u16)) -> Re
         if runner.workspace.is_over() || keyboard.wants_out {
             return Ok(());
         }
-        let gpu = runner.workspace.front().status().runtime.gpu.opened().cloned();
+        let gpu = runner.workspace.front().status().runtime.opened_gpu().cloned();
         runner
             .workspace
             .recover(|| gpu.map(|lost| Gpu::preferred(&lost.successor())).transpose())?;

@@ -1,5 +1,6 @@
 //! The library, the snapshots and the comments, as lists that take the world's place.
 
+use emberlife_base::wording::grouped;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::style::{Style, Stylize};
@@ -8,7 +9,6 @@ use ratatui::widgets::{Row, Sparkline, StatefulWidget, Table, TableState, Widget
 use super::style::{ACCENT, RAISED, TEXT, WEAK, ink};
 use crate::control::keys::Key;
 use crate::control::{Command, Document, Workspace};
-use crate::wording::grouped;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Listing {

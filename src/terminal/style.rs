@@ -1,11 +1,11 @@
 //! The terminal's colours, and how they are cut down to what it can show.
 
+use emberlife_base::wording::printable;
 use ratatui::buffer::Buffer;
 use ratatui::style::{Color, Stylize};
 use ratatui::text::Span;
 
 use crate::render::Colour;
-use crate::wording::printable;
 
 pub const BAR: Color = Color::Rgb(0x26, 0x26, 0x26);
 pub const RAISED: Color = Color::Rgb(0x44, 0x44, 0x44);

@@ -1,12 +1,12 @@
 //! The world in characters: two half blocks each, or eight Braille dots when zoomed out.
 
+use emberlife_engine::{Colouring, Raster, Sample, Sampled, Samples};
+use emberlife_life::Point;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::style::{Depth, colour};
 use crate::control::{Document, SharedState};
-use crate::engine::{Colouring, Raster, Sample, Sampled, Samples};
-use crate::life::Point;
 use crate::render::{Camera, Colour, Distance, Pixel};
 
 /// Selections, the cursor and floating pastes.

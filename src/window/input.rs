@@ -77,7 +77,7 @@ pub fn key_command(
     modifiers: ModifiersState,
 ) -> Option<Command> {
     let ctrl = modifiers.control_key()
-        || (cfg!(target_os = "macos") || crate::IN_BROWSER) && modifiers.super_key();
+        || (cfg!(target_os = "macos") || emberlife_base::IN_BROWSER) && modifiers.super_key();
     // On a Mac, some layouts need Option to type a symbol such as `[`.
     let is_symbol = |text: &str| text.bytes().all(|byte| byte.is_ascii_punctuation());
     let types_symbol = matches!(logical, Key::Character(text) if is_symbol(text));
@@ -98,10 +98,10 @@ pub fn key_command(
 
 #[cfg(test)]
 mod tests {
+    use emberlife_life::Turn;
     use winit::dpi::PhysicalPosition;
 
     use super::*;
-    use crate::life::Turn;
 
     const CTRL: ModifiersState =
         if cfg!(target_os = "macos") { ModifiersState::SUPER } else { ModifiersState::CONTROL };

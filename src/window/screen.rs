@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use emberlife_base::error::{Error, Result};
+use emberlife_engine::Sampled;
 use wgpu::CurrentSurfaceTexture;
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
 use crate::device::{self, Gpu, Preference, Purpose};
-use crate::engine::Sampled;
-use crate::error::{Error, Result};
 use crate::render::{Painter, Scene};
 
 pub struct Screen {
@@ -47,7 +47,8 @@ impl Screen {
         let descriptor = wgpu::InstanceDescriptor::new_with_display_handle(Box::new(display));
         let instance = device::instance_for_window(descriptor).await;
         // A browser finds its WebGL adapter through the surface.
-        let probe = if crate::IN_BROWSER { Some(surface(&instance, &window)?) } else { None };
+        let probe =
+            if emberlife_base::IN_BROWSER { Some(surface(&instance, &window)?) } else { None };
         let purpose = Purpose::Window(probe.as_ref());
         let adapters = device::candidates(&instance, &preference, purpose).await?;
         drop(probe);

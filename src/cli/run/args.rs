@@ -4,14 +4,14 @@ use std::num::NonZeroU64;
 use std::path::PathBuf;
 
 use clap::builder::{EnumValueParser, TypedValueParser};
+use emberlife_base::count::parse_count;
+use emberlife_base::error::{Error, Result};
+use emberlife_formats::Format;
+use emberlife_life::{Point, Rect};
 
 use super::stats::Column;
 use crate::cli::world::WorldArgs;
-use crate::count::parse_count;
-use crate::error::{Error, Result};
 use crate::export::ExportView;
-use crate::formats::Format;
-use crate::life::{Point, Rect};
 use crate::render::animation::FRAME_RATES;
 
 const EXAMPLES: &str = "\

@@ -3,12 +3,14 @@
 use std::num::NonZeroU64;
 use std::ops::Range;
 
+use emberlife_base::error::{Error, Result};
+use emberlife_base::executor::Blocking;
+use emberlife_base::progress::Progress;
+
 use crate::cli::console::{self, ProgressLine};
 use crate::device::Gpu;
-use crate::error::{Error, Result};
-use crate::executor::Blocking;
+use crate::gpu::OnGpu;
 use crate::history::Timeline;
-use crate::progress::Progress;
 
 /// How far to run, and how often to stop on the way.
 #[derive(Clone, Copy)]
@@ -79,7 +81,7 @@ fn reach(
         timeline.seek(goal).block()?;
         let outcome = timeline.finish_with(progress, generations.clone()).block();
         let runtime = timeline.universe().runtime();
-        let condemned = runtime.gpu.opened().filter(|gpu| gpu.is_condemned());
+        let condemned = runtime.opened_gpu().filter(|gpu| gpu.is_condemned());
         let (Err(error), Some(Ok(gpu))) =
             (&outcome, condemned.map(|gpu| Gpu::preferred(&gpu.successor())))
         else {
@@ -93,9 +95,10 @@ fn reach(
 
 #[cfg(test)]
 mod tests {
+    use emberlife_engine::{Ages, Runtime};
+    use emberlife_life::{Cells, Pattern};
+
     use super::*;
-    use crate::engine::{Ages, Runtime};
-    use crate::life::{Cells, Pattern};
 
     #[test]
     fn an_adapter_whose_every_shape_is_wrong_gives_way_to_the_next() {
@@ -109,6 +112,6 @@ mod tests {
                 .unwrap();
         reach(&mut timeline, 1103, &Progress::idle(), 0..1103).unwrap();
         assert_eq!(timeline.universe().population(), 116);
-        assert_ne!(timeline.universe().runtime().gpu.opened().unwrap().name(), gpu.name());
+        assert_ne!(timeline.universe().runtime().opened_gpu().unwrap().name(), gpu.name());
     }
 }

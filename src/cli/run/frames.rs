@@ -5,8 +5,9 @@ use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use emberlife_base::error::{Error, Result};
+
 use crate::cli::file_identity::FileIdentity;
-use crate::error::{Error, Result};
 
 /// No file's name is longer, so no number is padded to more digits.
 const MOST_DIGITS: usize = 255;

@@ -13,6 +13,12 @@ mod summary;
 use std::num::NonZeroU64;
 use std::time::Instant;
 
+use emberlife_analysis::budgets::DEFAULT_MAX;
+use emberlife_analysis::census::settle;
+use emberlife_base::error::{Error, Result};
+use emberlife_base::executor::Blocking;
+use emberlife_engine::Ages;
+
 pub use self::args::Args;
 use self::drive::{Schedule, Stop, drive};
 use self::outputs::Outputs;
@@ -23,11 +29,6 @@ use super::console::{self, ProgressLine};
 use super::inputs::Inputs;
 use super::study::final_pattern;
 use super::world::History;
-use crate::analysis::budgets::DEFAULT_MAX;
-use crate::analysis::census::settle;
-use crate::engine::Ages;
-use crate::error::{Error, Result};
-use crate::executor::Blocking;
 use crate::export::rest_of_show;
 use crate::files::open::Opened;
 use crate::files::recipe::Recipe;

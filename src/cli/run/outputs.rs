@@ -3,21 +3,23 @@
 
 use std::io::Write;
 
+use emberlife_base::error::{Error, Result};
+use emberlife_base::executor::Blocking;
+use emberlife_base::progress::Progress;
+use emberlife_formats::Format;
+use emberlife_life::Viewpoint;
+use emberlife_life::{Edges, Grid, Notes, Pattern};
+
 use super::args::Args;
 use super::frames::Sequence;
 use super::plan::{Kind, Plan};
 use super::sink::Sink;
 use super::stats::Stats;
 use crate::cli::console;
-use crate::error::{Error, Result};
-use crate::executor::Blocking;
 use crate::export::{ExportPlan, picture_view};
 use crate::files::open::Opened;
-use crate::formats::{self, Format};
+use crate::files::patterns;
 use crate::history::Timeline;
-use crate::life::Viewpoint;
-use crate::life::{Edges, Grid, Notes, Pattern};
-use crate::progress::Progress;
 use crate::render::animation::{Animation, Container};
 
 pub struct Outputs<'a> {
@@ -115,7 +117,7 @@ impl<'a> Outputs<'a> {
         }
         let mut out = console::stdout();
         let warnings =
-            formats::write(&self.pattern(timeline, format)?, format, &mut out, console::STDOUT)?;
+            patterns::write(&self.pattern(timeline, format)?, format, &mut out, console::STDOUT)?;
         // Someone who gave a matrix and gets one back expects nothing else of it.
         if first && !(self.from_matrix && format == Format::Matrix) {
             console::warn_all(warnings);
@@ -139,7 +141,7 @@ impl<'a> Outputs<'a> {
             let mut sink = Sink::create(&path)?;
             if let Kind::Pattern { format, packing } = *kind {
                 let pattern = self.pattern(timeline, format)?;
-                let warnings = formats::write_packed(&pattern, format, packing, &mut sink, &name)?;
+                let warnings = patterns::write_packed(&pattern, format, packing, &mut sink, &name)?;
                 // Each later frame would only say the same again.
                 if self.frames == 0 {
                     console::warn_all(warnings);
@@ -175,7 +177,7 @@ impl<'a> Outputs<'a> {
         let universe = timeline.universe();
         match kind {
             Kind::Pattern { format, packing } => {
-                console::warn_all(formats::write_packed(
+                console::warn_all(patterns::write_packed(
                     &self.pattern(timeline, format)?,
                     format,
                     packing,

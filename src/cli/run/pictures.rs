@@ -1,14 +1,15 @@
 //! What the options of `run` ask of its pictures and animations.
 
+use emberlife_base::error::Result;
+use emberlife_base::executor::Blocking;
+use emberlife_base::wording::printable;
+
 use super::args::Args;
 use super::plan::{Kind, Plan};
 use crate::cli::console::{self, ProgressLine};
-use crate::error::Result;
-use crate::executor::Blocking;
 use crate::export::{ExportPlan, ExportRequest, rest_of_show};
 use crate::files::open::Opened;
 use crate::script::Script;
-use crate::wording::printable;
 
 fn warn_of_ignored_commands(script: &Script) {
     // Those that would change the cells were named when the pattern was opened.

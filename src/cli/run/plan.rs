@@ -2,6 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use emberlife_base::error::{Error, Result};
+use emberlife_formats::{Format, Packing};
+
 use super::args::Args;
 use super::drive::Schedule;
 use super::frames::Sequence;
@@ -9,8 +12,6 @@ use crate::cli::console;
 use crate::cli::file_identity::FileIdentity;
 use crate::cli::inputs::{Inputs, Replacement};
 use crate::cli::world::Drawing;
-use crate::error::{Error, Result};
-use crate::formats::{Format, Packing};
 use crate::render::animation::Container;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -5,9 +5,10 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use emberlife_base::error::{Error, Result};
+use emberlife_formats::AtomicFile;
+
 use crate::cli::pipes::{self, MayClose};
-use crate::error::{Error, Result};
-use crate::formats::AtomicFile;
 use crate::system::interrupt;
 
 /// Empty once the file is committed or discarded.

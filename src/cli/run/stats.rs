@@ -1,9 +1,9 @@
 //! The rows of `--stats`.
 
-use crate::engine::Universe;
-use crate::error::Result;
-use crate::executor::Blocking;
-use crate::life::{Blend, Cells, TILE};
+use emberlife_base::error::Result;
+use emberlife_base::executor::Blocking;
+use emberlife_engine::Universe;
+use emberlife_life::{Blend, Cells, TILE};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Column {

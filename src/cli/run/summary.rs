@@ -3,13 +3,14 @@
 use std::fmt;
 use std::time::Duration;
 
+use emberlife_base::error::Result;
+use emberlife_base::executor::Blocking;
+use emberlife_engine::Universe;
+use emberlife_life::{Rect, Soup};
 use serde::Serialize;
 
 use crate::device::Gpu;
-use crate::engine::Universe;
-use crate::error::Result;
-use crate::executor::Blocking;
-use crate::life::{Rect, Soup};
+use crate::gpu::OnGpu;
 
 /// Scripts depend on these names.
 #[derive(Serialize)]
@@ -27,7 +28,7 @@ pub struct Summary {
 
 impl Summary {
     pub fn of(universe: &Universe, elapsed: Duration, soup: Option<Soup>) -> Result<Self> {
-        let adapter = universe.runtime().gpu.opened().map(Gpu::name);
+        let adapter = universe.runtime().opened_gpu().map(Gpu::name);
         Ok(Self {
             generation: universe.generation(),
             population: universe.population(),

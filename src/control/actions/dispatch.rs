@@ -1,5 +1,8 @@
 //! Each command, and where it is carried out.
 
+use emberlife_base::error::{Error, Result};
+use emberlife_life::{Pattern, Point};
+
 use super::drawing::Pen;
 use super::time::Trip;
 use super::{drawing, editing, files, forecasting, golly, looking, painting, parts, pasting};
@@ -9,9 +12,7 @@ use crate::control::document::{Document, Phase, Trigger};
 use crate::control::effect::{Effect, JobKind, Origin, Request};
 use crate::control::links;
 use crate::control::shared::{SharedState, TabChange};
-use crate::error::{Error, Result};
 use crate::files::recipe::Recipe;
-use crate::life::{Pattern, Point};
 
 /// Carries out a command that need not wait its turn, and queues any other.
 pub fn accept(doc: &mut Document, shared: &mut SharedState, command: Command) {

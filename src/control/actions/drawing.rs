@@ -1,13 +1,14 @@
 //! What the left button and the cell cursor do.
 
+use emberlife_base::error::Result;
+use emberlife_engine::{Change, Universe};
+use emberlife_life::{Point, Rect, Rule};
+
 use super::editing::{apply, edit};
 use super::{painting, parts, pasting};
 use crate::control::command::{Command, Tool};
 use crate::control::document::{Clock, Document, Editor, Gesture, Trigger, View};
 use crate::control::shared::SharedState;
-use crate::engine::{Change, Universe};
-use crate::error::Result;
-use crate::life::{Point, Rect, Rule};
 
 /// The view can jump in the middle of a stroke. The pen lifts rather than cover more cells than
 /// this.

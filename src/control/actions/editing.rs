@@ -1,15 +1,15 @@
 //! Making an edit, and the edits that take the selection or the world as a whole.
 
+use emberlife_base::error::{Error, Result};
+use emberlife_base::executor::in_background;
+use emberlife_base::wording::grouped;
+use emberlife_engine::{Change, Universe};
+use emberlife_life::{Cells, Marks, Point, Rect, RuleSpec, Soup};
+
 use crate::control::command::Command;
 use crate::control::document::{Document, Status};
 use crate::control::shared::SharedState;
-
-use crate::engine::{Change, Universe};
-use crate::error::{Error, Result};
-use crate::executor::in_background;
 use crate::history::Timeline;
-use crate::life::{Cells, Marks, Point, Rect, RuleSpec, Soup};
-use crate::wording::grouped;
 
 /// The most cells that are spelt out for the clipboard, or identified.
 const MOST_HANDLED: u64 = 1 << 25;

@@ -2,8 +2,11 @@
 
 use std::path::PathBuf;
 
+use emberlife_base::IN_BROWSER;
+use emberlife_base::error::{Error, Result};
+use emberlife_formats::{Loaded, ReadOptions};
+
 use super::{recovery, scripts, studying};
-use crate::IN_BROWSER;
 use crate::control::address::Address;
 use crate::control::command::{Command, Dialog, Tool};
 use crate::control::dialog::{PathUse, is_save_name};
@@ -18,10 +21,9 @@ use crate::control::export::Crop;
 use crate::control::report::Report;
 use crate::control::shared::{Job, SharedState};
 use crate::control::tour::{Tour, Touring};
-use crate::error::{Error, Result};
 use crate::files::open::{Opened, Source};
+use crate::files::patterns;
 use crate::files::recipe::Recipe;
-use crate::formats::{self, Loaded, ReadOptions};
 use crate::history::Timeline;
 
 /// The pattern that some text spells, or that a link to the browser's viewer holds.
@@ -37,7 +39,7 @@ pub fn read_clipboard(doc: &Document, shared: &SharedState, text: &str) -> Resul
         rules: Some(&rules),
         ..ReadOptions::default()
     };
-    formats::read(text.as_bytes(), "clipboard", &options)
+    patterns::read(text.as_bytes(), "clipboard", &options)
 }
 
 /// Replaces the world, but only once the new one has opened.

@@ -1,20 +1,21 @@
 //! Keeping the world's outcome up to date while it is edited, and sweeping a ship across it.
 
+use emberlife_analysis::budgets::DEFAULT_MAX;
+use emberlife_analysis::orbit::Lab;
+use emberlife_analysis::outcome::Outcome;
+use emberlife_analysis::sweep::{Gallery, Sweep};
+use emberlife_base::IN_BROWSER;
+use emberlife_base::error::{Error, Result};
+use emberlife_base::executor::{in_background, yield_now};
+use emberlife_base::progress::Progress;
+use emberlife_base::wording::grouped;
+use emberlife_engine::Runtime;
+use emberlife_life::{Cells, Pattern, Rect, RuleSpec};
+
 use super::{parts, pasting};
-use crate::IN_BROWSER;
-use crate::analysis::budgets::DEFAULT_MAX;
-use crate::analysis::orbit::Lab;
-use crate::analysis::outcome::Outcome;
-use crate::analysis::sweep::{Gallery, Sweep};
 use crate::control::document::{Document, Editor, PATIENCE, Pending, Situation, Status, Trigger};
 use crate::control::shared::SharedState;
-use crate::engine::Runtime;
-use crate::error::{Error, Result};
-use crate::executor::{in_background, yield_now};
 use crate::history::Timeline;
-use crate::life::{Cells, Pattern, Rect, RuleSpec};
-use crate::progress::Progress;
-use crate::wording::grouped;
 
 /// A world of more cells than this is not copied at every edit.
 const MOST_CELLS: u128 = 200_000;

@@ -3,14 +3,15 @@
 
 use std::path::PathBuf;
 
+use emberlife_base::error::Result;
+use emberlife_engine::Change;
+use emberlife_life::{Pattern, Rect};
+
 use crate::control::command::Command;
 use crate::control::document::{Document, Trigger};
 use crate::control::effect::{Effect, JobKind, Request};
 use crate::control::report::{Errand, ScriptEnding};
 use crate::control::shared::{Job, SharedState};
-use crate::engine::Change;
-use crate::error::Result;
-use crate::life::{Pattern, Rect};
 
 pub fn start(doc: &mut Document, shared: &SharedState, script: PathBuf) -> Result<()> {
     shared.require_no_job()?;

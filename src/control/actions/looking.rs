@@ -2,15 +2,16 @@
 
 use std::time::Duration;
 
-use crate::analysis::body::body;
+use emberlife_analysis::body::body;
+use emberlife_base::error::{Error, Result};
+use emberlife_base::executor::{Task, in_background};
+use emberlife_engine::{Ages, Glance};
+use emberlife_life::{Grid, Point, Rect, Viewpoint};
+
 use crate::control::document::{
     Document, Editor, Figures, FrameSamples, Minimap, Phase, Pixels, Survey, View, WorldSlot,
 };
 use crate::control::shared::SharedState;
-use crate::engine::{Ages, Glance};
-use crate::error::{Error, Result};
-use crate::executor::{Task, in_background};
-use crate::life::{Grid, Point, Rect, Viewpoint};
 
 /// How often the middle of a long jump is looked at, and a running world surveyed. Each takes the
 /// adapter from it.

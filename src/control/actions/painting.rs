@@ -1,12 +1,13 @@
 //! Edits that repaint the selection or an area. Each is one step for undo.
 
+use emberlife_base::error::Result;
+use emberlife_base::executor::in_background;
+use emberlife_engine::{Change, Universe};
+use emberlife_life::{Cells, Point, Rect};
+
 use super::editing::edit;
 use crate::control::command::Tool;
 use crate::control::document::Document;
-use crate::engine::{Change, Universe};
-use crate::error::Result;
-use crate::executor::in_background;
-use crate::life::{Cells, Point, Rect};
 
 /// Replaces the selection's cells with what `paint` makes of them and of their box.
 fn repaint(

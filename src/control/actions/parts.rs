@@ -1,14 +1,15 @@
 //! Moving, turning, advancing and rewinding a part of the world alone: the selection, or a floating
 //! paste.
 
+use emberlife_analysis::rewind::Cycle;
+use emberlife_base::error::{Error, Result};
+use emberlife_base::executor::in_background;
+use emberlife_base::progress::Progress;
+use emberlife_engine::{Change, Universe};
+use emberlife_life::{Blend, Cells, Pattern, Point, Rect, RuleSpec, Turn, hexagons};
+
 use super::editing::edit;
-use crate::analysis::rewind::Cycle;
 use crate::control::document::{Carried, Document, Editor, Floating, PATIENCE, Status};
-use crate::engine::{Change, Universe};
-use crate::error::{Error, Result};
-use crate::executor::in_background;
-use crate::life::{Blend, Cells, Pattern, Point, Rect, RuleSpec, Turn, hexagons};
-use crate::progress::Progress;
 use crate::render::Lattice;
 
 enum Action {

@@ -2,6 +2,13 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use emberlife_base::error::{Error, Result};
+use emberlife_base::executor::in_background;
+use emberlife_base::wording::grouped;
+use emberlife_engine::{Change, Universe};
+use emberlife_formats::Loaded;
+use emberlife_life::{Blend, Cells, Grid, Notes, Pattern, Point, Rect, Rule};
+
 use super::editing::{edit, selected_cells};
 use super::files::read_clipboard;
 use crate::control::address::{self, Address};
@@ -9,12 +16,6 @@ use crate::control::command::{Command, PasteMode};
 use crate::control::document::{Clock, Document, Editor, Floating, Phase, Pixels, Status, View};
 use crate::control::effect::Effect;
 use crate::control::shared::{Copied, SharedState};
-use crate::engine::{Change, Universe};
-use crate::error::{Error, Result};
-use crate::executor::in_background;
-use crate::formats::{self, Loaded};
-use crate::life::{Blend, Cells, Grid, Notes, Pattern, Point, Rect, Rule};
-use crate::wording::grouped;
 
 /// Hashes the text without its line ends, which a clipboard may change.
 fn hash_of(text: &str) -> u64 {
@@ -35,7 +36,7 @@ pub fn copy(doc: &mut Document, then: fn(&mut Document, Rect)) -> Result<()> {
                 ..Pattern::default()
             };
             in_background(move || {
-                let text = formats::clipboard_text(&pattern)?;
+                let text = emberlife_formats::clipboard_text(&pattern)?;
                 let copied = pattern
                     .cells
                     .bounds()

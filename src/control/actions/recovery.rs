@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
+use emberlife_base::wording;
+
 use crate::control::command::{Command, Dialog, Listed, Question};
 use crate::control::document::{Document, Schedule, Version};
 use crate::control::effect::{DocumentId, Label, Request};
 use crate::control::shared::SharedState;
 use crate::control::thumbnail::Thumbnail;
-use crate::wording;
 
 /// Has unsaved work written when that is due, and its autosave deleted once it is saved.
 pub fn keep_safe(doc: &mut Document, shared: &mut SharedState) {

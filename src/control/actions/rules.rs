@@ -1,16 +1,16 @@
 //! Exploring rules: running the pattern again under another, and making a torus to run it on.
 
-use super::editing::{ask_to_remove, mention_edits_set_aside};
+use emberlife_base::error::Result;
+use emberlife_base::executor::in_background;
+use emberlife_base::wording::grouped;
+use emberlife_engine::Change;
+use emberlife_life::{Edges, Grid, Point, Rect, Rule, RuleChoice, RuleSpec, Soup};
 
+use super::editing::{ask_to_remove, mention_edits_set_aside};
 use crate::control::command::Command;
 use crate::control::document::{Document, Trigger};
 use crate::control::shared::SharedState;
-use crate::engine::Change;
-use crate::error::Result;
-use crate::executor::in_background;
 use crate::history::Timeline;
-use crate::life::{Edges, Grid, Point, Rect, Rule, RuleChoice, RuleSpec, Soup};
-use crate::wording::grouped;
 
 /// The side and the density of a soup to try rules on.
 const SOUP_SIDE: i64 = 64;

@@ -1,15 +1,16 @@
 //! A pattern's script in a tab: starting it, changing it, turning it off and posting it.
 
+use emberlife_base::error::Error;
+use emberlife_base::executor::in_background;
+use emberlife_base::wording::grouped;
+use emberlife_life::Notes;
+
 use crate::control::document::{Clock, Document, Graph, ScriptState, Status};
 use crate::control::effect::Effect;
 use crate::control::shared::SharedState;
-use crate::error::Error;
-use crate::executor::in_background;
-use crate::formats;
+use crate::files::patterns;
 use crate::history::Timeline;
-use crate::life::Notes;
 use crate::script::{Show, placement};
-use crate::wording::grouped;
 
 /// Gives the tab a script, with the colours and the speed that it asks for.
 pub fn begin(
@@ -78,7 +79,7 @@ pub fn copy_for_posting(doc: &mut Document, with_view: bool) {
         if with_view {
             placement::set_opening_view(&mut pattern, view, speed);
         }
-        in_background(move || Ok((formats::posting_text(&pattern)?, pattern.population()))).await
+        in_background(move || Ok((patterns::posting_text(&pattern)?, pattern.population()))).await
     };
     doc.lend(work, |_, shared, (text, population)| {
         shared.tell(format!("Copied {} cells with their comments", grouped(population)));

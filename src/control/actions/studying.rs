@@ -1,16 +1,17 @@
 //! Asking about the world: identifying, the census and the search. Each is a job.
 
+use emberlife_analysis::budgets::DEFAULT_MAX;
+use emberlife_analysis::search::Soups;
+use emberlife_base::error::{Error, Result};
+use emberlife_life::{Pattern, Rect, RuleSpec};
+
 use super::editing::selected_cells;
-use crate::analysis::budgets::DEFAULT_MAX;
-use crate::analysis::search::Soups;
 use crate::control::command::{Command, Dialog};
 use crate::control::document::{Document, Editor, Status, View};
 use crate::control::effect::{DocumentId, Effect, JobKind, Request};
 use crate::control::report::{Finding, News, Report, Study, Subject};
 use crate::control::shared::{Job, SharedState};
-use crate::error::{Error, Result};
 use crate::history::Timeline;
-use crate::life::{Pattern, Rect, RuleSpec};
 
 /// The cells of the surroundings that are shown on each side of an object that has been found.
 const SURROUNDINGS: i64 = 20;

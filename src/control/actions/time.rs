@@ -2,6 +2,11 @@
 
 use std::time::Duration;
 
+use emberlife_base::error::{Error, Result};
+use emberlife_base::wording::grouped;
+use emberlife_engine::{Reports, Universe};
+use emberlife_life::{Rect, Viewpoint};
+
 use super::editing::mention_edits_set_aside;
 use super::{files, forecasting, looking};
 use crate::control::command::Command;
@@ -10,12 +15,9 @@ use crate::control::document::{
     Trigger, View, WorldSlot,
 };
 use crate::control::shared::SharedState;
-use crate::device::{Gpu, LazyGpu};
-use crate::engine::{Reports, Runtime, Universe};
-use crate::error::{Error, Result};
-use crate::life::{Rect, Viewpoint};
+use crate::device::Gpu;
+use crate::gpu::OnGpu;
 use crate::script::Show;
-use crate::wording::grouped;
 
 /// After an idle spell a glide starts from its beginning, not as far on as the time would take it.
 const LONGEST_GLIDE_STEP: Duration = Duration::from_millis(40);
@@ -135,8 +137,11 @@ pub fn failed_recovery(cause: &str, error: Error) -> Error {
 
 /// Moves the world to another device, after its own was lost for `cause`.
 pub fn rebuild(doc: &mut Document, gpu: Option<Gpu>, cause: String) {
-    let gpu = gpu.map_or_else(LazyGpu::none, LazyGpu::from);
-    let runtime = Runtime { gpu, ..doc.status().runtime.clone() };
+    let runtime = doc.status().runtime.clone();
+    let runtime = match gpu {
+        Some(gpu) => runtime.with_gpu(gpu),
+        None => runtime.without_adapter(),
+    };
     doc.samples = FrameSamples::default();
     doc.world.is_restoring = true;
     doc.lend(

@@ -1,11 +1,12 @@
 //! The order in which commands and frames get the world, and what becomes of their failures.
 
+use emberlife_base::error::Error;
+
 use super::{dispatch, exporting, files, forecasting, looking, pasting, recovery, time};
 use crate::control::command::Command;
 use crate::control::document::{Clock, Document, Frame, Phase, Queue, Trigger};
 use crate::control::effect::Reply;
 use crate::control::shared::SharedState;
-use crate::error::Error;
 
 /// Does all that can be done without waiting.
 pub fn proceed(doc: &mut Document, shared: &mut SharedState) {

@@ -1,14 +1,15 @@
 //! The tool in hand: the cursor, the selection, a floating paste, and the gesture under way.
 
+use emberlife_base::error::{Error, Result};
+use emberlife_life::{Cells, Point, Rect, Rule};
+use rustc_hash::FxHashMap;
+
 use super::floating::Floating;
 use super::view::View;
 use super::world::Status;
 use crate::control::command::Tool;
-use crate::error::{Error, Result};
 use crate::history::EventId;
-use crate::life::{Cells, Point, Rect, Rule};
 use crate::render::Pixel;
-use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy)]
 pub enum Gesture {

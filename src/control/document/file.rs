@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use emberlife_formats::Format;
+use emberlife_life::Notes;
+
 use crate::control::command::Command;
 use crate::control::dialog::{PathUse, is_save_name};
 use crate::control::effect::FileVersion;
 use crate::control::thumbnail::Thumbnail;
-use crate::formats::Format;
 use crate::history::EventId;
-use crate::life::Notes;
 
 /// The characters of a name that titles and questions show.
 const LONGEST_NAME: usize = 80;

@@ -5,9 +5,9 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::error::{Error, Result};
-use crate::life::tree::LEAF_LEVEL;
-use crate::life::{Cells, Point, Rect};
+use emberlife_base::error::{Error, Result};
+use emberlife_life::tree::LEAF_LEVEL;
+use emberlife_life::{Cells, Point, Rect};
 
 /// The most squares that a preview is drawn with.
 const MOST_PREVIEWED: u64 = 60_000;

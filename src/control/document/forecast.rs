@@ -4,15 +4,16 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::IN_BROWSER;
-use crate::analysis::outcome::Outcome;
-use crate::analysis::sweep::Gallery;
+use emberlife_analysis::outcome::Outcome;
+use emberlife_analysis::sweep::Gallery;
+use emberlife_base::IN_BROWSER;
+use emberlife_base::error::Result;
+use emberlife_base::executor::Task;
+use emberlife_base::progress::Progress;
+use emberlife_life::{Cells, Point, Rect, Rule};
+
 use crate::control::command::PasteMode;
-use crate::error::Result;
-use crate::executor::Task;
 use crate::history::EventId;
-use crate::life::{Cells, Point, Rect, Rule};
-use crate::progress::Progress;
 
 /// The time that an answer may take. A browser has one thread, and stands still meanwhile.
 pub const PATIENCE: Duration = Duration::from_millis(if IN_BROWSER { 300 } else { 5000 });

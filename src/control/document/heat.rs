@@ -3,10 +3,9 @@
 //! It is gathered from the samples of the view, so it costs the engines nothing, and knows only
 //! what was in view.
 
+use emberlife_engine::{FRESH, Raster, Sample};
+use emberlife_life::Point;
 use rustc_hash::FxHashMap;
-
-use crate::engine::{FRESH, Raster, Sample};
-use crate::life::Point;
 
 /// Blocks along a patch's side, as a power of two.
 const PATCH_LEVEL: u32 = 6;
@@ -24,7 +23,7 @@ pub struct Heat {
 fn blocks_of(level: u32, patch: Point) -> Raster {
     Raster {
         level,
-        blocks: crate::life::Rect::sized(
+        blocks: emberlife_life::Rect::sized(
             Point::new(patch.x * PATCH, patch.y * PATCH),
             PATCH,
             PATCH,

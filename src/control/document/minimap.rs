@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
+use emberlife_base::error::Result;
+use emberlife_engine::{Raster, Universe};
+use emberlife_life::Rect;
+
 use crate::control::thumbnail::{Thumbnail, raster};
-use crate::engine::{Raster, Universe};
-use crate::error::Result;
-use crate::life::Rect;
 
 /// The most squares along a side of the picture.
 const SIDE: i64 = 128;

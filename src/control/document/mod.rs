@@ -17,6 +17,11 @@ mod script_state;
 mod view;
 mod world;
 
+use emberlife_base::error::Result;
+use emberlife_base::wording::grouped;
+use emberlife_formats::Rulebook;
+use emberlife_life::{Point, Rect};
+
 pub use self::autosave::{Schedule, Version};
 pub use self::clock::Clock;
 pub use self::editor::{Carried, Editor, Gesture};
@@ -36,14 +41,10 @@ use super::effect::{DocumentId, Label, Request, Work};
 use super::export::{Crop, Export, Preview};
 use super::report::{Report, Study};
 use super::shared::SharedState;
-use crate::error::Result;
-use crate::formats::Rulebook;
 use crate::history::{Record, Timeline};
-use crate::life::{Point, Rect};
 use crate::render::figures::Figure;
 use crate::render::{Framing, Palette};
 use crate::script::{Caption, Director};
-use crate::wording::grouped;
 
 /// What is left to do once the timeline is back.
 type Remainder = Box<dyn FnOnce(&mut Document, &mut SharedState)>;

@@ -6,8 +6,9 @@
 
 use std::time::Duration;
 
+use emberlife_engine::{EVEN_JUMP, TAIL};
+
 use crate::control::speed::Speed;
-use crate::engine::{EVEN_JUMP, TAIL};
 
 /// The furthest apart that frames are put for the sake of speed, in seconds.
 const LONGEST_FRAME: f64 = 0.17;

@@ -2,16 +2,17 @@
 
 use std::time::Duration;
 
+use emberlife_base::error::Result;
+use emberlife_base::executor::Task;
+use emberlife_engine::{Colouring, EngineKind, Glance, Raster, Sampled, Samples, Universe};
+use emberlife_life::Rect;
+
 use super::heat::Heat;
 use super::minimap::Minimap;
 use super::phase::Phase;
 use super::view::{Pixels, View};
 use super::world::Status;
 use crate::control::explain::{Verdict, verdicts};
-use crate::engine::{Colouring, EngineKind, Glance, Raster, Sampled, Samples, Universe};
-use crate::error::Result;
-use crate::executor::Task;
-use crate::life::Rect;
 
 /// The least zoom, in pixels a cell, at which a neighbour count can be read.
 pub const EXPLAIN_ZOOM: f64 = 14.0;

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use emberlife_life::{Rect, Rule, Viewpoint};
+
 use super::playback::Playback;
 use super::view::{Pixels, View};
 use crate::control::speed::Speed;
-use crate::life::{Rect, Rule, Viewpoint};
 use crate::render::{Palette, Pixel};
 use crate::script::{Show, Time};
 

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use crate::life::Viewpoint;
-use crate::life::{Point, Rect, Rule};
+use emberlife_life::Viewpoint;
+use emberlife_life::{Point, Rect, Rule};
+
 use crate::render::{Camera, Lattice, Pixel, Size};
 use crate::script::Lens;
 
@@ -309,8 +310,8 @@ impl View {
     /// The zoom as a status line shows it: pixels to cells, `8:1` or `1:16`.
     pub fn describe_zoom(&self) -> String {
         match self.camera.at.zoom {
-            zoom if zoom >= 1.0 => format!("{}:1", crate::wording::rate(zoom)),
-            zoom => format!("1:{}", crate::wording::rate(1.0 / zoom)),
+            zoom if zoom >= 1.0 => format!("{}:1", emberlife_base::wording::rate(zoom)),
+            zoom => format!("1:{}", emberlife_base::wording::rate(1.0 / zoom)),
         }
     }
 }

@@ -3,10 +3,11 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use crate::engine::{EngineKind, Runtime};
-use crate::executor::Task;
+use emberlife_base::executor::Task;
+use emberlife_engine::{EngineKind, Runtime};
+use emberlife_life::{Rect, RuleSpec};
+
 use crate::history::{EventId, Snapshot, Timeline};
-use crate::life::{Rect, RuleSpec};
 use crate::script::Move;
 
 /// The timeline and its universe as they were when last at home.

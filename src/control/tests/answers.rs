@@ -1,9 +1,10 @@
 //! Answers that belong to their world, pastes that open, and a view that holds.
 
+use emberlife_analysis::search::{Mix, Soups};
+use emberlife_life::{Rect, Turn};
+
 use super::*;
-use crate::analysis::search::{Mix, Soups};
 use crate::control::report::Report;
-use crate::life::{Rect, Turn};
 
 const POSTED: &str =
     "#C A replicator\nx = 5, y = 5, rule = B36/S23\n2b3o$bo2bo$o3bo$o2bo$3o!\nFound in 1994.";

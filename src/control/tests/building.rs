@@ -1,7 +1,8 @@
 //! Moving parts, paste modes, tabs, notes and scripts.
 
+use emberlife_life::{Notes, Rect};
+
 use super::*;
-use crate::life::{Notes, Rect};
 
 fn points(rig: &Rig) -> Vec<(i64, i64)> {
     let mut points: Vec<_> = rig.cells().iter().map(|(cell, _)| (cell.x, cell.y)).collect();

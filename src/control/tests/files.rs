@@ -174,7 +174,7 @@ fn recovered_work_keeps_its_name_and_can_be_undone() {
     rig.keys("Ctrl+A Del");
     let home = autosaved(rig, 1).home;
 
-    let mut rig = Rig::in_home(home, None, Gpu::for_tests(), crate::life::DEFAULT_BUDGET);
+    let mut rig = Rig::in_home(home, None, Gpu::for_tests(), emberlife_life::DEFAULT_BUDGET);
     assert!(
         matches!(&rig.shared().dialog, Some(Dialog::Question(asked)) if asked.text.contains("on mine.rle"))
     );
@@ -232,7 +232,8 @@ fn the_tabs_of_crashed_viewers_are_offered_together_and_restored_in_order() {
     let home = autosaved(second, 3).home;
     drop(first);
 
-    let mut rig = Rig::in_home(home.clone(), None, Gpu::for_tests(), crate::life::DEFAULT_BUDGET);
+    let mut rig =
+        Rig::in_home(home.clone(), None, Gpu::for_tests(), emberlife_life::DEFAULT_BUDGET);
     let Some(Dialog::Question(asked)) = &rig.shared().dialog else { panic!("nothing is asked") };
     let squares = Vec::from_iter(asked.list.iter().map(|listed| listed.thumbnail.squares.len()));
     assert_eq!(squares, [1, 2, 5]);
@@ -258,7 +259,7 @@ fn a_lost_device_is_replaced_and_the_edit_that_met_it_is_made() {
         tempfile::tempdir().unwrap().into(),
         Some("glider"),
         gpu.clone(),
-        crate::life::DEFAULT_BUDGET,
+        emberlife_life::DEFAULT_BUDGET,
     );
     rig.send(Command::GoTo(40));
     gpu.device.destroy();

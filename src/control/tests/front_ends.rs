@@ -3,14 +3,14 @@
 
 use std::num::NonZeroU64;
 
+use emberlife_analysis::budgets::DEFAULT_MAX;
+use emberlife_analysis::search::SearchRequest;
+use emberlife_life::{Pattern, Rect};
 use serde_json::Value;
 
 use super::*;
-use crate::analysis::budgets::DEFAULT_MAX;
-use crate::analysis::search::SearchRequest;
 use crate::control::report::Report;
 use crate::export::ExportRequest;
-use crate::life::{Pattern, Rect};
 use crate::render::Palette;
 
 fn cases(kind: &str) -> Vec<Value> {
@@ -19,8 +19,8 @@ fn cases(kind: &str) -> Vec<Value> {
     table[kind].as_array().unwrap().clone()
 }
 
-fn library() -> Runtime {
-    Runtime::without_gpu(EngineChoice::Auto, Ages::Off)
+fn library() -> crate::Runtime {
+    crate::Runtime::new(EngineChoice::Auto).without_adapter()
 }
 
 fn json(answer: &impl serde::Serialize) -> Value {
@@ -38,7 +38,7 @@ fn assert_as_expected(answer: &Value, case: &Value) {
 fn studies_agree() {
     for case in cases("studies") {
         let mut rig = Rig::new(case["pattern"].as_str());
-        let pattern = rig.universe().pattern().unwrap();
+        let pattern = crate::Pattern(rig.universe().pattern().unwrap());
         let of_library = if case["job"] == "identify" {
             rig.send(Command::Identify);
             json(&library().identify(&pattern, DEFAULT_MAX).unwrap())
@@ -78,7 +78,7 @@ fn searches_agree() {
         rig.send(Command::Search(soups.clone().into()));
         let Some(Report::Haul(_, haul)) = &rig.shared().finds else { panic!("no haul of {case}") };
         assert_as_expected(&json(haul), &case);
-        assert_eq!(json(haul), json(&library().search(&soups).unwrap()), "{case}");
+        assert_eq!(json(haul), json(&library().search(&crate::Soups(soups)).unwrap()), "{case}");
     }
 }
 
@@ -131,7 +131,7 @@ fn exports_agree() {
         }
         let mut rig = Rig::new(case["pattern"].as_str());
         let of_library = rig.path(&format!("library-{}", case["file"].as_str().unwrap()));
-        let pattern = rig.universe().pattern().unwrap();
+        let pattern = crate::Pattern(rig.universe().pattern().unwrap());
         library().export(&pattern, &of_library, &export_request(&case["options"])).unwrap();
         let of_dialog = export_from_dialog(&mut rig, &case);
         assert!(of_dialog == std::fs::read(of_library).unwrap(), "{case}");

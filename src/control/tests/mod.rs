@@ -17,16 +17,18 @@ mod workbench;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use emberlife_engine::{Ages, EngineChoice, Runtime, Universe};
+use emberlife_formats::ReadOptions;
+use emberlife_life::{Cells, Point};
+
 use super::keys::{Chord, Viewer};
 use super::*;
 use crate::device::Gpu;
-use crate::engine::{Ages, EngineChoice, Runtime, Universe};
 use crate::files::folders::Folders;
 use crate::files::open::Source;
 use crate::files::recipe::Recipe;
-use crate::formats::ReadOptions;
+use crate::gpu::OnGpu;
 use crate::history::Timeline;
-use crate::life::{Cells, Point};
 use crate::render::Size;
 use crate::system::{Ending, Launch, Runner};
 
@@ -76,7 +78,7 @@ impl Rig {
             tempfile::tempdir().unwrap().into(),
             pattern,
             Gpu::for_tests(),
-            crate::life::DEFAULT_BUDGET,
+            emberlife_life::DEFAULT_BUDGET,
         )
     }
 
@@ -114,7 +116,7 @@ impl Rig {
             runtime: Runtime::without_gpu(engine, Ages::On).with_gpu(gpu).with_budget(budget),
             folders,
         };
-        let mut runner = crate::executor::sit_out(Runner::start(launch, view())).unwrap();
+        let mut runner = emberlife_base::executor::sit_out(Runner::start(launch, view())).unwrap();
         runner.workspace.attend();
         runner.poll();
         Self { runner, now: Duration::ZERO, home }
@@ -122,7 +124,7 @@ impl Rig {
 
     /// Another viewer of the same user's.
     fn sibling(&self, pattern: Option<&str>) -> Self {
-        Self::in_home(self.home.clone(), pattern, Gpu::for_tests(), crate::life::DEFAULT_BUDGET)
+        Self::in_home(self.home.clone(), pattern, Gpu::for_tests(), emberlife_life::DEFAULT_BUDGET)
     }
 
     fn path(&self, name: &str) -> PathBuf {

@@ -1,9 +1,10 @@
 //! Editing under rules with marks or files.
 
+use emberlife_base::executor::Blocking;
+use emberlife_life::Rect;
+
 use super::*;
 use crate::control::explain::{Fate, verdicts};
-use crate::executor::Blocking;
-use crate::life::Rect;
 
 #[test]
 fn history_is_turned_on_and_off_with_one_key_and_undone() {

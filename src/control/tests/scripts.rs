@@ -1,7 +1,9 @@
 //! A pattern's script in a tab.
 
+use emberlife_life::Rect;
+
 use super::*;
-use crate::life::{Pattern, Rect};
+use crate::files::patterns::parse;
 use crate::render::figures::Outline;
 
 fn opened(script: &str) -> Rig {
@@ -56,7 +58,7 @@ fn what_is_copied_for_posting_opens_with_the_same_view_and_speed() {
     let script =
         "#C [[ X -12.5 Y 7.5 ZOOM 8 GPS 60 STEP 4 ]]\n#C [[ GRID LABEL 0 0 8 \"here\" ]]\n";
     assert!(text.starts_with(script), "{text}");
-    assert_eq!(text.parse::<Pattern>().unwrap().cells, rig.cells());
+    assert_eq!(parse(&text).unwrap().cells, rig.cells());
     let before = rig.view.camera.at;
     rig.send(Command::OpenText(text));
     assert_eq!(rig.view.camera.at, before);

@@ -1,10 +1,11 @@
 //! States, speeds, going back, the tour and the budget.
 
+use emberlife_base::executor::Blocking;
+use emberlife_life::Rect;
+
 use super::*;
 use crate::control::clauses::clauses;
 use crate::control::explain::{Fate, verdicts};
-use crate::executor::Blocking;
-use crate::life::Rect;
 
 #[test]
 fn a_world_goes_from_enter_through_run_and_pause_to_exit() {
@@ -211,7 +212,7 @@ fn a_gun_left_running_pauses_at_the_budget_and_can_be_saved() {
 fn each_cell_is_told_its_count_and_fate_across_a_wrapped_edge() {
     let mut rig = Rig::empty();
     rig.send(Command::New(Recipe {
-        rule: Some(crate::formats::Rulebook::default().choose("B3/S23:T6,6").unwrap()),
+        rule: Some(emberlife_formats::Rulebook::default().choose("B3/S23:T6,6").unwrap()),
         ..Recipe::default()
     }));
     rig.stroke(&[(-3, -1), (-3, 1)]);
@@ -231,7 +232,7 @@ fn each_cell_is_told_its_count_and_fate_across_a_wrapped_edge() {
 fn every_picture_of_a_rule_shows_what_the_rule_does() {
     let titles: Vec<_> = clauses(&Default::default()).iter().map(|clause| clause.title).collect();
     assert_eq!(titles, ["Underpopulation", "Survival", "Overpopulation", "Reproduction"]);
-    for (name, rule) in crate::life::Rule::named() {
+    for (name, rule) in emberlife_life::Rule::named() {
         for (cells, lives) in clauses(&rule).iter().filter_map(|clause| clause.example) {
             assert_eq!(rule.table().unwrap().get(cells), lives, "{name}");
         }
@@ -286,13 +287,14 @@ fn a_watched_world_runs_and_is_drawn_while_no_readback_arrives() {
     let torus = Recipe {
         size: Some([512; 2]),
         edges: Some(crate::files::recipe::EdgeKind::Wrap),
-        soup: Some(crate::life::Soup::new(0.4, 1).unwrap()),
+        soup: Some(emberlife_life::Soup::new(0.4, 1).unwrap()),
         ..Recipe::default()
     };
     for opening in [Command::OpenLibrary("gosper-gun".into()), Command::New(torus)] {
         let gpu = Gpu::headless(None).unwrap();
         let home = tempfile::tempdir().unwrap().into();
-        let mut rig = Rig::in_home(home, Some("block"), gpu.clone(), crate::life::DEFAULT_BUDGET);
+        let mut rig =
+            Rig::in_home(home, Some("block"), gpu.clone(), emberlife_life::DEFAULT_BUDGET);
         rig.send(opening);
         let mut expected = Universe::reference(&rig.universe().pattern().unwrap()).unwrap();
         // One step leaves the shaders compiled. Following and a selection both want readbacks.
@@ -318,7 +320,7 @@ fn a_watched_world_runs_and_is_drawn_while_no_readback_arrives() {
 fn ships_that_run_ahead_of_their_reports_never_leave_the_margin() {
     let gpu = Gpu::headless(None).unwrap();
     let home = tempfile::tempdir().unwrap().into();
-    let mut rig = Rig::in_home(home, Some("block"), gpu.clone(), crate::life::DEFAULT_BUDGET);
+    let mut rig = Rig::in_home(home, Some("block"), gpu.clone(), emberlife_life::DEFAULT_BUDGET);
     rig.send(Command::OpenText("x = 2, y = 9, rule = /2/3\n2A$2B6$2B$2A!".into()));
     let mut expected = Universe::reference(&rig.universe().pattern().unwrap()).unwrap();
     gpu.lateness.store(20, std::sync::atomic::Ordering::Relaxed);

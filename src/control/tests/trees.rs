@@ -1,8 +1,9 @@
 //! Worlds that exist only as trees.
 
+use emberlife_engine::EngineKind;
+use emberlife_life::DEFAULT_BUDGET;
+
 use super::*;
-use crate::engine::EngineKind;
-use crate::life::DEFAULT_BUDGET;
 
 const TRILLION: u64 = 1_000_000_000_000;
 

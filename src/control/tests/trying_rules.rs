@@ -1,7 +1,8 @@
 //! Trying another rule drops nothing unasked.
 
+use emberlife_life::Rule;
+
 use super::*;
-use crate::life::Rule;
 
 impl Rig {
     /// What a switch in the rule editor sends.

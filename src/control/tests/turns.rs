@@ -1,7 +1,8 @@
 //! Commands that arrive while the GPU is still busy, and more than one document.
 
+use emberlife_base::executor::Blocking;
+
 use super::*;
-use crate::executor::Blocking;
 use crate::history::Start;
 
 impl Rig {
@@ -55,7 +56,7 @@ fn a_request_holds_up_the_world_but_not_the_view() {
     assert!(workspace.is_busy() && !rig.view.grid_lines && !rig.path("a.rle").exists());
     assert_eq!(rig.status().population, 5);
     rig.wait(0.0);
-    assert_eq!((crate::Pattern::open(rig.path("a.rle")).unwrap().generation, rig.at().1), (0, 1));
+    assert_eq!((crate::Pattern::open(rig.path("a.rle")).unwrap().generation(), rig.at().1), (0, 1));
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! The outcome, sweeps, rewinding, the edits that repaint, views and trying rules.
 
+use emberlife_life::Rect;
+
 use super::*;
-use crate::life::Rect;
 
 fn with_cells(text: &str) -> Rig {
     let mut rig = Rig::empty();

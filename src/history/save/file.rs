@@ -3,6 +3,12 @@
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::Path;
 
+use emberlife_base::error::{Error, Result};
+use emberlife_base::executor::in_background;
+use emberlife_engine::{AgedCells, Ages, Budget, Runtime, Universe};
+use emberlife_formats::AtomicFile;
+use emberlife_life::Viewpoint;
+use emberlife_life::{Cells, Notes, Rect, RuleSpec};
 use flate2::Compression;
 use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
@@ -11,14 +17,8 @@ use super::header::{Form, Header};
 use super::record::Record;
 use super::tiles::{self, damaged, unreadable};
 use super::trees;
-use crate::engine::{AgedCells, Ages, Budget, Runtime, Universe};
-use crate::error::{Error, Result};
-use crate::executor::in_background;
-use crate::formats::AtomicFile;
 use crate::history::checkpoints::Checkpoint;
 use crate::history::timeline::Timeline;
-use crate::life::Viewpoint;
-use crate::life::{Cells, Notes, Rect, RuleSpec};
 
 const MAGIC: &[u8] = b"\x89EMBER\r\n";
 /// The version that is written. Every earlier one is read too.

@@ -4,16 +4,16 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use emberlife_base::error::Result;
+use emberlife_engine::{Ages, Change};
+use emberlife_life::Viewpoint;
+use emberlife_life::{Cells, Notes, Point, Rect, Rule, RuleSpec, Soup};
 use serde::{Deserialize, Serialize};
 
 use super::record::Record;
 use super::tiles::damaged;
-use crate::engine::{Ages, Change};
-use crate::error::Result;
 use crate::history::log::{Event, EventId, Log, Moment};
 use crate::history::timeline::{Place, Snapshot};
-use crate::life::Viewpoint;
-use crate::life::{Cells, Notes, Point, Rect, Rule, RuleSpec, Soup};
 use crate::render::Camera;
 use crate::script::Pastes;
 

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use emberlife_life::Notes;
+use emberlife_life::Viewpoint;
+
 use crate::history::checkpoints::Checkpoint;
 use crate::history::log::Log;
 use crate::history::timeline::{Place, Snapshot, Timeline};
-use crate::life::Notes;
-use crate::life::Viewpoint;
 use crate::script::Pastes;
 
 /// Opening checks each step against the whole history, so their number is limited.

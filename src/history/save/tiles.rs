@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::io::{self, Read, Write};
 
-use crate::engine::{AGE_PLANES, AgedCells, AgedTile, Ages, FRESH};
-use crate::error::{Error, Result};
-use crate::executor::yield_now;
-use crate::life::{Cells, PLANE_BYTES, Plane, Rect, RuleSpec, TILE, Tile, TilePos};
+use emberlife_base::error::{Error, Result};
+use emberlife_base::executor::yield_now;
+use emberlife_engine::{AGE_PLANES, AgedCells, AgedTile, Ages, FRESH};
+use emberlife_life::{Cells, PLANE_BYTES, Plane, Rect, RuleSpec, TILE, Tile, TilePos};
 
 pub fn damaged(cause: impl std::fmt::Display) -> Error {
     Error::invalid(format!("the save is damaged: {cause}"))
@@ -77,7 +77,7 @@ pub fn read_positions(input: &mut impl Read, spec: &RuleSpec, budget: u64) -> Re
     let count = u64::from_le_bytes(read_array(input)?);
     let needed = count.saturating_mul(PLANE_BYTES);
     if needed > budget {
-        return Err(Error::MemoryBudget { needed, budget });
+        return Err(Error::over_budget(needed, budget));
     }
     let first = spec.grid.rect().min.tile();
     let last = spec.grid.rect().max.tile();

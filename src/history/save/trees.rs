@@ -2,12 +2,12 @@
 
 use std::io::{self, Read, Write};
 
+use emberlife_base::error::Result;
+use emberlife_life::tree::{Forest, LEAF, LEAF_LEVEL, MOST_PLANES, NodeId, Root, Tree};
+use emberlife_life::{COORDINATE_LIMIT, Cells, Point, RuleSpec};
 use rustc_hash::FxHashMap;
 
 use super::tiles::{damaged, read_array};
-use crate::error::Result;
-use crate::life::tree::{Forest, LEAF, LEAF_LEVEL, MOST_PLANES, NodeId, Root, Tree};
-use crate::life::{COORDINATE_LIMIT, Cells, Point, RuleSpec};
 
 /// Above the level of any tree whose cells are within the coordinate limit.
 const LEVEL_LIMIT: u32 = 66;

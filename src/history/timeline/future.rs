@@ -1,14 +1,15 @@
 //! The edits and pastes that a timeline has still to make. A question about how a world ends is
 //! put to the world that they leave.
 
+use emberlife_base::error::{Error, Result};
+use emberlife_base::progress::Progress;
+use emberlife_base::wording::grouped;
+use emberlife_engine::{Change, Runtime};
+use emberlife_life::{Cells, Pattern, Point};
+
 use super::Timeline;
-use crate::engine::{Change, Runtime};
-use crate::error::{Error, Result};
 use crate::history::log::Event;
-use crate::life::{Cells, Pattern, Point};
-use crate::progress::Progress;
 use crate::script::Pastes;
-use crate::wording::grouped;
 
 /// A world, and all that will be done to it if it runs on.
 pub struct Future {

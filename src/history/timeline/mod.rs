@@ -6,13 +6,13 @@ mod script;
 
 use std::time::Duration;
 
+use emberlife_base::error::{Error, Result};
+use emberlife_engine::{Ages, Budget, Change, Patch, Runtime, Universe};
+use emberlife_life::{Pattern, RuleSpec, Viewpoint};
 use web_time::Instant;
 
 use super::checkpoints::Checkpoints;
 use super::log::{EventId, Log, Moment};
-use crate::engine::{Ages, Budget, Change, Patch, Runtime, Universe};
-use crate::error::{Error, Result};
-use crate::life::{Pattern, RuleSpec, Viewpoint};
 use crate::script::{PasteQueue, Pastes};
 
 /// The least work between checkpoints, and so about the longest that a small world takes to step
@@ -92,7 +92,7 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    pub const DEFAULT_BUDGET: u64 = crate::life::DEFAULT_BUDGET / 8;
+    pub const DEFAULT_BUDGET: u64 = emberlife_life::DEFAULT_BUDGET / 8;
 
     pub const TOO_LARGE: &str =
         "This world is too large to keep checkpoints of, so going back replays it from the start.";

@@ -3,16 +3,16 @@
 use std::ops::Range;
 use std::time::Duration;
 
+use emberlife_base::error::{Error, Result};
+use emberlife_base::executor::yield_now;
+use emberlife_base::progress::Progress;
+use emberlife_engine::{AgedCells, Ages, Budget, FRESH, ReplayStart, Reports, Runtime, Universe};
+use emberlife_life::Rect;
 use web_time::Instant;
 
 use super::{CHECKPOINT_SPACING, Place, QUICK_REPLAY, Timeline};
-use crate::engine::{AgedCells, Ages, Budget, FRESH, ReplayStart, Reports, Runtime, Universe};
-use crate::error::{Error, Result};
-use crate::executor::yield_now;
 use crate::history::checkpoints::Checkpoint;
 use crate::history::log::Moment;
-use crate::life::Rect;
-use crate::progress::Progress;
 
 /// The work between checkpoints is also this many times what the last one cost.
 const CHECKPOINT_RATIO: u32 = 25;

@@ -1,9 +1,10 @@
 //! A pattern's script on a timeline: where its places count from, and making its pastes.
 
+use emberlife_base::error::Result;
+use emberlife_life::script_frame::ScriptFrame;
+use emberlife_life::{Notes, Pattern, Point};
+
 use super::Timeline;
-use crate::error::Result;
-use crate::life::script_frame::ScriptFrame;
-use crate::life::{Notes, Pattern, Point};
 use crate::script::{Move, PasteQueue, Pastes, Show};
 
 impl Timeline {

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use emberlife_base::error::Result;
+use emberlife_base::executor::{Blocking, Task};
+
 use crate::control::effect::{Label, Origin, Work};
-use crate::error::Result;
-use crate::executor::{Blocking, Task};
 use crate::files::open::Upload;
-use crate::page::{self, Slot};
+use crate::system::page::{self, Slot};
 
 const NAME: &str = "the autosave";
 

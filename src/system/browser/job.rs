@@ -4,20 +4,20 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use emberlife_analysis::budgets::DEFAULT_MAX;
+use emberlife_analysis::search::Soups;
+use emberlife_base::error::{Error, Result};
+use emberlife_base::executor::detach;
+use emberlife_base::progress::Progress;
+use emberlife_engine::Runtime;
+use emberlife_life::Pattern;
 use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
 
 use super::wire::{Answer, News, Order, Series};
-use crate::analysis::budgets::DEFAULT_MAX;
-use crate::analysis::search::Soups;
 use crate::control::effect::JobKind;
 use crate::control::report::{self, Errand, Finding, Subject};
-use crate::engine::Runtime;
-use crate::error::{Error, Result};
-use crate::executor::detach;
-use crate::life::Pattern;
-use crate::page;
-use crate::progress::Progress;
+use crate::system::page;
 use crate::system::work::AnimationExport;
 
 struct State {

@@ -8,11 +8,11 @@ mod worker;
 use std::path::Path;
 
 pub use autosave::{Autosave, Claim};
+use emberlife_base::error::Result;
 pub use job::Job;
 
-use crate::error::Result;
-use crate::page;
-pub use crate::page::reduces_motion;
+use crate::system::page;
+pub use crate::system::page::reduces_motion;
 
 /// A page that is allowed no storage has none.
 pub fn read_settings(_: &Path) -> Result<Option<String>> {

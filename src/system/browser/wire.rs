@@ -1,15 +1,16 @@
 //! The messages between the page and its worker, which share no memory. They go as JSON.
 
+use emberlife_analysis::apgcode::common_name;
+use emberlife_analysis::census::{Census, Object};
+use emberlife_analysis::identify::Identity;
+use emberlife_analysis::search::{Haul, Mix, Soups};
+use emberlife_base::error::Result;
+use emberlife_life::{Cell, Pattern, Point, Rect, Shape};
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::apgcode::common_name;
-use crate::analysis::census::{Census, Object};
-use crate::analysis::identify::Identity;
-use crate::analysis::search::{Haul, Mix, Soups};
 use crate::control::effect::JobKind;
 use crate::control::report::{Report, Subject};
-use crate::error::Result;
-use crate::life::{Cell, Pattern, Point, Rect, Shape};
+use crate::files::patterns;
 
 type Corners = [i64; 4];
 type Picture = Vec<(i64, i64, u8)>;
@@ -34,7 +35,7 @@ pub enum Order {
 
 impl Order {
     pub fn study(kind: JobKind, subject: Subject, pattern: &Pattern) -> Result<Self> {
-        Ok(Self::Study { kind, subject, pattern: pattern.to_text()? })
+        Ok(Self::Study { kind, subject, pattern: patterns::exact_text(pattern)? })
     }
 }
 
@@ -62,7 +63,7 @@ impl Series {
                 SeriesMix::Catagolue { symmetry: symmetry.to_string(), root }
             }
         };
-        Ok(Self { overlay: overlay.to_text()?, mix, first_seed, count, max })
+        Ok(Self { overlay: patterns::exact_text(overlay)?, mix, first_seed, count, max })
     }
 
     pub fn soups(self) -> Result<Soups> {

@@ -3,15 +3,15 @@
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use emberlife_analysis::search::Haul;
+use emberlife_base::error::{Error, Result};
+use emberlife_base::progress::Progress;
+use emberlife_engine::{Ages, EngineChoice, Runtime};
 use wasm_bindgen::prelude::wasm_bindgen;
 use web_time::Instant;
 
 use super::wire::{Answer, News, Order};
-use crate::analysis::search::Haul;
-use crate::engine::{Ages, EngineChoice, Runtime};
-use crate::error::{Error, Result};
-use crate::page;
-use crate::progress::Progress;
+use crate::system::page;
 use crate::system::work;
 
 const NEWS_INTERVAL: Duration = Duration::from_millis(200);

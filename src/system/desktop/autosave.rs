@@ -10,10 +10,11 @@ use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 use std::time::{Duration, SystemTime};
 
+use emberlife_base::error::{Error, Result};
+use emberlife_base::executor::Blocking;
+use emberlife_life::Soup;
+
 use crate::control::effect::{Label, Origin, Work};
-use crate::error::{Error, Result};
-use crate::executor::Blocking;
-use crate::life::Soup;
 
 /// A save, and the lock that says whose it is. The lock file holds its label.
 pub struct Claim {

@@ -3,15 +3,17 @@
 use std::sync::mpsc::{Receiver, Sender, channel, sync_channel};
 use std::thread::JoinHandle;
 
+use emberlife_analysis::search::Soups;
+use emberlife_base::error::{Error, Result};
+use emberlife_base::executor::Blocking;
+use emberlife_base::progress::Progress;
+use emberlife_engine::Runtime;
+use emberlife_life::Pattern;
+
 use super::python;
-use crate::analysis::search::Soups;
 use crate::control::effect::JobKind;
 use crate::control::report::{Errand, Finding, News, Report, Subject};
-use crate::engine::Runtime;
-use crate::error::{Error, Result};
-use crate::executor::Blocking;
-use crate::life::Pattern;
-use crate::progress::Progress;
+use crate::gpu::OnGpu;
 use crate::system::work::{self, AnimationExport};
 
 pub struct Job {

@@ -8,10 +8,9 @@ use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 pub use autosave::{Autosave, Claim};
+use emberlife_base::error::{Error, Result};
+use emberlife_formats::AtomicFile;
 pub use job::Job;
-
-use crate::error::{Error, Result};
-use crate::formats::AtomicFile;
 
 /// `None` if there are none yet.
 pub fn read_settings(path: &Path) -> Result<Option<String>> {

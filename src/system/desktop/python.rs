@@ -8,14 +8,15 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::Duration;
 
+use emberlife_base::error::{Error, Result};
+use emberlife_base::progress::Progress;
+use emberlife_life::Rect;
 use serde::Deserialize;
 use serde_json::json;
 
 use crate::control::Prompt;
 use crate::control::report::{Errand, News, ScriptEnding};
-use crate::error::{Error, Result};
-use crate::life::{Pattern, Rect};
-use crate::progress::Progress;
+use crate::files::patterns;
 
 const ADVICE: &str = "scripts need a Python that has the emberlife package; install that with \
     pip, or name such a Python in EMBERLIFE_PYTHON";
@@ -108,11 +109,11 @@ pub fn run(
     tell: impl Fn(News),
     answers: &Receiver<String>,
 ) -> Result<Result<ScriptEnding, String>> {
-    crate::formats::refuse_foreign_script(&errand.script.display().to_string())?;
+    emberlife_formats::refuse_foreign_script(&errand.script.display().to_string())?;
     let unwritable = |error| Error::write("the script's copy of the world", error);
     let folder = tempfile::tempdir().map_err(unwritable)?;
     let [world, result, log] = ["world", "result", "log"].map(|name| folder.path().join(name));
-    std::fs::write(&world, errand.world.to_text()?).map_err(unwritable)?;
+    std::fs::write(&world, patterns::exact_text(&errand.world)?).map_err(unwritable)?;
     let (mut python, lines) = Process::start(folder.path(), &log)
         .map_err(|error| Error::Unavailable(format!("Python did not start ({error}); {ADVICE}")))?;
     python.send(&json!({
@@ -133,7 +134,11 @@ pub fn run(
             }
             Message::Failed(traceback) => return Ok(Err(traceback)),
             Message::Done { generation, selection, clipboard, message, fits } => {
-                let world = result.exists().then(|| Pattern::open(&result)).transpose()?;
+                let world = result
+                    .exists()
+                    .then(|| crate::Pattern::open(&result))
+                    .transpose()?
+                    .map(|opened| opened.0);
                 let selection = selection.map(Rect::from_corners).transpose()?;
                 let ending =
                     ScriptEnding { world, generation, selection, clipboard, message, fits };

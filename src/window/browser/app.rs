@@ -3,6 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use emberlife_base::error::{Error, Result};
+use emberlife_base::executor::{POLL, Task, detach};
+use emberlife_base::wording::sentence;
+use emberlife_engine::{EngineChoice, Runtime};
+use emberlife_life::Pattern;
 use wasm_bindgen::prelude::*;
 use web_time::Instant;
 use winit::application::ApplicationHandler;
@@ -16,19 +21,14 @@ use crate::control::address::Address;
 use crate::control::effect::DocumentId;
 use crate::control::{Command, Settings, Tool};
 use crate::device::Preference;
-use crate::engine::{EngineChoice, Runtime};
-use crate::error::{Error, Result};
-use crate::executor::{POLL, Task, detach};
 use crate::files::folders::Folders;
 use crate::files::open::Upload;
 use crate::files::recipe::Recipe;
-use crate::life::Pattern;
-use crate::page;
 use crate::render::Size;
+use crate::system::page;
 use crate::system::{Ending, Launch};
 use crate::window::screen::Screen;
 use crate::window::viewer::{Arrival, Mailbox, Viewer};
-use crate::wording::sentence;
 
 /// A lost device blanks the canvas, so even an idle viewer looks this often.
 const LONGEST_SLEEP: Duration = Duration::from_secs(1);
@@ -95,7 +95,7 @@ async fn open(
         run,
         palette: None,
         ignores_scripts: false,
-        runtime: Runtime::new(EngineChoice::Auto),
+        runtime: crate::Runtime::new(EngineChoice::Auto).0,
         folders: folders.clone(),
     };
     let window = Arc::new(window);

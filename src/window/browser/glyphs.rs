@@ -4,7 +4,7 @@
 use egui::epaint::text::{GlyphBitmap, GlyphRasterizer, GlyphRasterizerRequest, RasterizedGlyph};
 use egui::{ColorImage, FontData, FontDefinitions, FontFamily, vec2};
 
-use crate::page;
+use crate::system::page;
 
 fn rasterize(request: &GlyphRasterizerRequest) -> Option<RasterizedGlyph> {
     let glyph = page::draw_glyph(request.cluster, request.font_size_px)?;

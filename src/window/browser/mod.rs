@@ -16,8 +16,8 @@ pub use self::glyphs::use_system_fonts;
 pub use self::outline::describe;
 use super::viewer::{Arrival, Mailbox, Picked};
 use crate::control::PathUse;
-use crate::page;
-pub use crate::page::{expect_copy, is_touch_screen, open_editor};
+use crate::system::page;
+pub use crate::system::page::{expect_copy, is_touch_screen, open_editor};
 
 /// A chosen file arrives as a dropped one does, and a download needs only a name.
 pub struct Picker {

@@ -2,13 +2,13 @@
 //! `web/site/outline.js` lays invisible elements over the controls that egui has drawn.
 
 use egui::accesskit::{Action, ActionRequest, Node, NodeId, Role, Toggled, TreeId, TreeUpdate};
+use emberlife_base::wording::grouped;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::control::{Phase, Workspace};
-use crate::page;
+use crate::system::page;
 use crate::window::ui::explanation;
-use crate::wording::grouped;
 
 #[derive(Serialize)]
 struct Control<'a> {

@@ -1,17 +1,19 @@
 //! `#verify`: the built-in suite, on the browser's shader compiler and driver.
 
+use emberlife_base::error::Result;
+use emberlife_base::progress::Progress;
+use emberlife_engine::{EngineChoice, Runtime};
+
 use crate::device::{Gpu, Preference};
-use crate::engine::verify::Comparison;
-use crate::engine::{EngineChoice, Runtime};
-use crate::error::Result;
-use crate::page;
-use crate::progress::Progress;
-use crate::verify_suite;
+use crate::gpu::OnGpu;
+use crate::system::page;
+use crate::verify::Comparison;
+use crate::verify::suite;
 
 /// Returns whether every world agrees.
 async fn verify(log: &mut Vec<String>) -> Result<bool> {
     let gpu = Gpu::best(&Preference::default()).await?;
-    let runtime = Runtime::new(EngineChoice::Auto).with_gpu(gpu.clone()).with_ages();
+    let runtime = crate::Runtime::new(EngineChoice::Auto).0.with_gpu(gpu.clone()).with_ages();
     log.push(format!("Verifying {} against the reference engine.", gpu.name()));
     let cases = verify_suite::cases();
     for (number, case) in (1..).zip(&cases) {

@@ -4,6 +4,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use egui_winit::accesskit_winit;
+use emberlife_base::error::{Error, Result};
+use emberlife_base::executor::sit_out;
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
@@ -11,8 +13,6 @@ use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::{Window, WindowId};
 
 use crate::device::Preference;
-use crate::error::{Error, Result};
-use crate::executor::sit_out;
 use crate::render::Size;
 use crate::system::{Ending, Launch, settings};
 use crate::window::screen::Screen;

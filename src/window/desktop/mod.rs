@@ -9,15 +9,15 @@ use std::sync::Arc;
 pub use app::run;
 use egui::accesskit::{Node, TreeUpdate};
 use egui_system_font_provider::SystemFontProvider;
+use emberlife_base::error::{Error, Result};
+use emberlife_base::wording::sentence;
+use emberlife_formats::Image;
+use emberlife_life::Pattern;
 pub use picker::Picker;
 use winit::window::Window;
 
 use super::viewer::{Arrival, Mailbox};
 use crate::control::Workspace;
-use crate::error::{Error, Result};
-use crate::formats::{self, Image};
-use crate::life::Pattern;
-use crate::wording::sentence;
 
 pub fn set_title(window: &Window, title: &str) {
     window.set_title(title);
@@ -41,7 +41,7 @@ fn pictured_pattern() -> Result<String> {
     let picture = picture.map_err(|_| Error::invalid("the clipboard holds no text or picture"))?;
     let image = Image { width: picture.width, pixels: picture.bytes.as_chunks().0.into() };
     let (cells, _) = image.cells().map_err(|error| error.at("the clipboard's picture"))?;
-    formats::clipboard_text(&Pattern { cells, ..Pattern::default() })
+    emberlife_formats::clipboard_text(&Pattern { cells, ..Pattern::default() })
 }
 
 /// What `wrap` makes of the clipboard's text, or else of its picture.

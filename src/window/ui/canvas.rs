@@ -1,13 +1,13 @@
 //! What is drawn over the world: the selection, the cursor, a floating paste, labels and signposts.
 
 use egui::{Color32, CursorIcon, Shape, Stroke, Ui, vec2};
+use emberlife_life::{Point, Rect};
 
 use super::overlay::Overlay;
 use super::panel::PanelContext;
 use super::theme::{Theme, colour};
 use super::{explanation, figures};
 use crate::control::{Document, Floating, Gesture};
-use crate::life::{Point, Rect};
 
 pub fn show(ui: &mut Ui, area: egui::Rect, panel: &mut PanelContext) {
     // A script may have given the world a light background under dark panels, or the reverse.

@@ -2,15 +2,15 @@
 //! minimap, and in a low window the message.
 
 use egui::{Align2, Area, Button, ScrollArea, Stroke, Ui, Vec2, vec2};
+use emberlife_base::wording::abridged;
+use emberlife_engine::FRESH;
+use emberlife_life::{Rect, Turn};
 
 use super::icons::{self, Icon};
 use super::panel::PanelContext;
 use super::theme::{PHONE, colour};
 use super::{menus, message, minimap};
 use crate::control::{Command, Tool};
-use crate::engine::FRESH;
-use crate::life::{Rect, Turn};
-use crate::wording::abridged;
 
 /// The points of width that the buttons for a selection, and for a floating paste, take in one row.
 const SELECTION_ROW: f32 = 600.0;

@@ -1,6 +1,9 @@
 //! Modal dialogs: what they have in common, and the small ones.
 
 use egui::{Align, Context, Id, Key, Layout, Modal, RichText, ScrollArea, Sense, Ui, Vec2, vec2};
+use emberlife_base::IN_BROWSER;
+use emberlife_base::error::Result;
+use emberlife_base::wording::{printable, sentence};
 
 use super::fields::field;
 use super::panel::PanelContext;
@@ -9,11 +12,8 @@ use super::theme::PHONE;
 use super::thumbnail::Row;
 use super::world_forms::WorldForm;
 use super::{export_form, graph, help};
-use crate::IN_BROWSER;
 use crate::control::{Command, Dialog, Listed, PathUse, parse_generation, parse_position};
-use crate::error::Result;
 use crate::render::Size;
-use crate::wording::{printable, sentence};
 
 /// What the open dialog's fields hold.
 #[derive(Default)]

@@ -1,13 +1,13 @@
 //! The explain view: each cell's neighbour count and fate.
 
 use egui::{Align2, Color32, FontId, Stroke, vec2};
+use emberlife_life::{Method, Point, Rect};
 
 use super::overlay::Overlay;
 use super::panel::PanelContext;
 use super::theme::colour;
 use crate::control::explain::{Fate, Verdict, neighbours};
 use crate::control::{Document, EXPLAIN_ZOOM};
-use crate::life::{Method, Point, Rect};
 
 fn pointed(doc: &Document) -> Option<&Verdict> {
     let cell = doc.editor.cursor.or(doc.view.hovered())?;

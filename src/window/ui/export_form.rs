@@ -3,11 +3,11 @@
 use std::hash::{BuildHasher, BuildHasherDefault};
 
 use egui::{Checkbox, ColorImage, DragValue, Grid, Id, Sense, TextureHandle, Ui, vec2};
+use emberlife_base::error::Result;
 use rustc_hash::FxHasher;
 
 use super::panel::PanelContext;
 use crate::control::{Command, Crop, Export, PathUse, Preview};
-use crate::error::Result;
 use crate::export::ANIMATION_FRAMES;
 use crate::render::animation::FRAME_RATES;
 use crate::render::{Camera, Size};

@@ -1,18 +1,18 @@
 //! The panel with two pages: what this world is or settles into, and what the last search found.
 
 use egui::{Grid, Label, ScrollArea, Sense, Ui, vec2};
+use emberlife_analysis::apgcode::describe;
+use emberlife_analysis::census::Census;
+use emberlife_analysis::identify::Identity;
+use emberlife_base::wording::{grouped, sentence};
 
 use super::finds::FindsPage;
 use super::panel::PanelContext;
 use super::period_map;
 use super::thumbnail::Row;
-use crate::analysis::apgcode::describe;
-use crate::analysis::census::Census;
-use crate::analysis::identify::Identity;
 use crate::control::Thumbnail;
 use crate::control::report::{Report, Subject};
 use crate::control::{Command, Dialog, PathUse};
-use crate::wording::{grouped, sentence};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Page {

@@ -1,14 +1,14 @@
 //! What a soup search has found, while it runs and afterwards.
 
 use egui::{Sense, Ui};
+use emberlife_analysis::apgcode::{ObjectKind, describe};
+use emberlife_analysis::search::{Find, Haul, Record, Soups, seed_name};
+use emberlife_base::wording::grouped;
 
 use super::panel::PanelContext;
 use super::thumbnail::Row;
-use crate::analysis::apgcode::{ObjectKind, describe};
-use crate::analysis::search::{Find, Haul, Record, Soups, seed_name};
 use crate::control::Thumbnail;
 use crate::control::report::{open_find, open_soup};
-use crate::wording::grouped;
 
 const FILTERS: [(Option<ObjectKind>, &str); 5] = [
     (None, "All"),

@@ -2,10 +2,10 @@
 
 use egui::{CursorIcon, RichText, Ui};
 use egui_plot::{AxisHints, GridMark, Line, Plot, Points};
+use emberlife_base::wording::grouped;
 
 use super::panel::PanelContext;
 use crate::control::Command;
-use crate::wording::grouped;
 
 /// An axis's label: `950`, `12k`, `1.5M`, `2e15`. Marks between whole numbers have none.
 fn tick_label(mark: GridMark, _: &std::ops::RangeInclusive<f64>) -> String {

@@ -1,12 +1,12 @@
 //! Help: the present rule in words and pictures, the colours, and the keys.
 
 use egui::{Color32, Grid, RichText, Sense, Stroke, Ui, vec2};
+use emberlife_life::{Rule, Table};
 
 use super::panel::PanelContext;
 use super::theme::colour;
 use crate::control::clauses::clauses;
 use crate::control::keys;
-use crate::life::{Rule, Table};
 use crate::render::Palette;
 
 /// A 3 x 3 neighbourhood, an arrow, and what becomes of the middle cell.

@@ -1,14 +1,14 @@
 //! The panel with the population graph and the snapshots.
 
 use egui::{Align, Key, Layout, RichText, ScrollArea, TextEdit, Ui};
+use emberlife_base::error::byte_size;
+use emberlife_base::wording::{grouped, printable};
 
 use super::icons::Icon;
 use super::panel::PanelContext;
 use super::{fields, graph};
 use crate::control::{Command, Dialog, PathUse};
-use crate::error::byte_size;
 use crate::history::Timeline;
-use crate::wording::{grouped, printable};
 
 #[derive(Default)]
 pub struct HistoryPanel {

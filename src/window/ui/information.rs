@@ -1,12 +1,12 @@
 //! The pattern's name, author and comments, to read and to edit.
 
 use egui::{Align, Layout, RichText, ScrollArea, TextEdit, Ui, vec2};
+use emberlife_base::wording::printable;
+use emberlife_life::Notes;
 
 use super::fields;
 use super::panel::PanelContext;
 use crate::control::{Command, links};
-use crate::life::Notes;
-use crate::wording::printable;
 
 #[derive(Default)]
 pub struct InformationPanel {

@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 
 use egui::{Align, Key, Label, Layout, Modifiers, ScrollArea, Sense, Ui, UiBuilder, vec2};
+use emberlife_base::wording::printable;
+use emberlife_formats::ReadOptions;
+use emberlife_formats::library::{Entry, Kind, Library};
 
 use super::fields::field;
 use super::panel::PanelContext;
 use super::thumbnail::{self, THUMBNAIL};
 use crate::control::{Command, Thumbnail};
-use crate::formats::ReadOptions;
-use crate::library::{Entry, Kind, Library};
-
-use crate::wording::printable;
+use crate::files::patterns;
 
 /// A user's file that needs more memory than this gets no thumbnail, which keeps scrolling smooth.
 const THUMBNAIL_BUDGET: u64 = 2 << 20;
@@ -167,11 +167,14 @@ impl LibraryPanel {
         let (picture, words) =
             rect.shrink(4.0).split_left_right_at_x(rect.left() + 4.0 + THUMBNAIL);
         let thumbnail = self.thumbnails.entry(entry.id.clone()).or_insert_with(|| {
-            let loaded = entry.pattern(&ReadOptions {
-                budget: THUMBNAIL_BUDGET,
-                rules: Some(&panel.shared.places.rules),
-                ..ReadOptions::default()
-            });
+            let loaded = patterns::read_entry(
+                entry,
+                &ReadOptions {
+                    budget: THUMBNAIL_BUDGET,
+                    rules: Some(&panel.shared.places.rules),
+                    ..ReadOptions::default()
+                },
+            );
             loaded.map(|loaded| Thumbnail::of(&loaded.pattern.cells)).unwrap_or_default()
         });
         thumbnail::paint(ui, panel, thumbnail, picture);

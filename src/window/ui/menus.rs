@@ -4,11 +4,11 @@ use egui::containers::menu::{MenuButton, MenuConfig};
 use egui::{
     Align, Button, Layout, PopupCloseBehavior, Response, ScrollArea, Stroke, StrokeKind, Ui,
 };
+use emberlife_base::IN_BROWSER;
+use emberlife_life::Turn;
 
 use super::panel::PanelContext;
-use crate::IN_BROWSER;
 use crate::control::{Command, Dialog, Numbers, PasteMode, PathUse, Tool, keys};
-use crate::life::Turn;
 
 pub type Contents = fn(&mut Ui, &mut PanelContext);
 

@@ -1,11 +1,11 @@
 //! The map in a corner of the view: the pattern, and where the view lies. A click goes to a place.
 
 use egui::{Sense, Stroke, StrokeKind, Ui, Vec2, WidgetInfo, vec2};
+use emberlife_life::{Point, Rect};
 
 use super::panel::PanelContext;
 use super::theme::colour;
 use crate::control::{Command, Minimap};
-use crate::life::{Point, Rect};
 
 const SIZE: Vec2 = vec2(144.0, 108.0);
 /// No box is drawn smaller than this, so that it can be found.

@@ -1,14 +1,14 @@
 //! The panel that says what the world becomes, and the gallery of a sweep.
 
 use egui::{ProgressBar, RichText, ScrollArea, Sense, Ui, Vec2};
+use emberlife_analysis::apgcode::describe;
+use emberlife_analysis::outcome::Outcome;
+use emberlife_analysis::sweep::Gallery;
+use emberlife_base::wording::{grouped, sentence};
 
 use super::panel::PanelContext;
 use super::thumbnail::{self, Row, THUMBNAIL};
-use crate::analysis::apgcode::describe;
-use crate::analysis::outcome::Outcome;
-use crate::analysis::sweep::Gallery;
 use crate::control::{Command, Thumbnail};
-use crate::wording::{grouped, sentence};
 
 /// The kinds of object that get a picture of their own.
 const MOST_PICTURED: usize = 8;

@@ -1,8 +1,8 @@
 //! Painting over the world in cell coordinates, on squares or hexagons.
 
 use egui::{Color32, Mesh, Painter, Pos2, Shape, Stroke, StrokeKind, Ui, vec2};
+use emberlife_life::{Point, Rect};
 
-use crate::life::{Point, Rect};
 use crate::render::{Camera, Lattice};
 
 pub struct Overlay {

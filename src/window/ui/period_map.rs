@@ -2,9 +2,9 @@
 
 use egui::ecolor::Hsva;
 use egui::{Color32, Mesh, RichText, Sense, Ui, Vec2, vec2};
+use emberlife_life::{Point, Rect};
 
 use super::panel::PanelContext;
-use crate::life::{Point, Rect};
 
 /// A cell is at most so many points wide, and the map so many high.
 const LARGEST_CELL: f32 = 16.0;

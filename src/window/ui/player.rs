@@ -1,13 +1,13 @@
 //! The one bar of an embedded viewer.
 
 use egui::{Align, Label, Layout, RichText, Ui};
+use emberlife_base::wording::grouped;
 
 use super::icons::Icon;
 use super::panel::PanelContext;
 use super::theme::PHONE;
 use super::toolbar;
 use crate::control::Command;
-use crate::wording::grouped;
 
 pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
     if let Some(notice) = panel.shared.notice.as_ref().filter(|notice| notice.is_error) {

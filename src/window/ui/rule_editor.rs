@@ -1,13 +1,13 @@
 //! The panel for exploring rules. Each change runs the pattern again.
 
 use egui::{Align, Button, Grid, Key, Layout, RichText, ScrollArea, TextEdit, Ui, Vec2, vec2};
+use emberlife_base::error::Result;
+use emberlife_base::wording::{printable, sentence};
+use emberlife_life::{Condition, Rule, RuleChoice, Soup, Table};
 
 use super::panel::PanelContext;
 use super::{fields, help};
 use crate::control::Command;
-use crate::error::Result;
-use crate::life::{Condition, Rule, RuleChoice, Soup, Table};
-use crate::wording::{printable, sentence};
 
 #[derive(Default)]
 pub struct RuleEditor {

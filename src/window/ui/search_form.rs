@@ -1,14 +1,14 @@
 //! The dialog that starts a soup search.
 
 use egui::{ComboBox, DragValue, Grid, Ui, vec2};
+use emberlife_analysis::budgets::DEFAULT_MAX;
+use emberlife_analysis::search::{SearchRequest, Soups};
+use emberlife_base::count::parse_count;
+use emberlife_base::error::Result;
+use emberlife_life::{Pattern, Rule, Soup, Symmetry};
 
 use super::fields::field;
-use crate::analysis::budgets::DEFAULT_MAX;
-use crate::analysis::search::{SearchRequest, Soups};
 use crate::control::Command;
-use crate::count::parse_count;
-use crate::error::Result;
-use crate::life::{Pattern, Rule, Soup, Symmetry};
 
 const RANDOM_FILL: &str = "Any size and density";
 

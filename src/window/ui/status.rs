@@ -1,12 +1,12 @@
 //! The timeline and the status line along the bottom.
 
 use egui::{Align, Button, Layout, RichText, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
+use emberlife_base::wording::{abridged, grouped, rate};
 
 use super::icons::Icon;
 use super::panel::PanelContext;
 use super::{message, toolbar};
 use crate::control::{Command, Dialog, Phase};
-use crate::wording::{abridged, grouped, rate};
 
 /// The height of the timeline as it is drawn, in points.
 const RAIL: f32 = 10.0;

@@ -2,11 +2,11 @@
 
 use egui::style::ScrollAnimation;
 use egui::{Button, Frame, RichText, ScrollArea, Ui, vec2};
+use emberlife_base::wording::printable;
 
 use super::icons::Icon;
 use super::panel::PanelContext;
 use crate::control::Command;
-use crate::wording::printable;
 
 /// The characters of a name that a tab has room for.
 const LONGEST_NAME: usize = 28;

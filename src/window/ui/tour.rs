@@ -2,12 +2,12 @@
 //! above it where the window is narrow, and its buttons come first so that they keep their places.
 
 use egui::{Label, RichText, ScrollArea, Ui};
+use emberlife_base::wording::printable;
 
 use super::help;
 use super::panel::PanelContext;
 use crate::control::{Command, EXPLAIN_ZOOM, Phase, clauses};
 use crate::files::recipe::Recipe;
-use crate::wording::printable;
 
 fn buttons(ui: &mut Ui, panel: &mut PanelContext) {
     ui.horizontal(|ui| {

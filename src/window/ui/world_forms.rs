@@ -1,13 +1,13 @@
 //! The forms that make a new world and change the present one's rule or grid.
 
 use egui::{ComboBox, Grid, Slider, Ui, vec2};
+use emberlife_base::error::{Error, Result};
+use emberlife_formats::Rulebook;
+use emberlife_life::{Edges, Marks, Rule, RuleChoice, RuleSpec, Soup};
 
 use super::fields::field;
 use super::theme::PHONE;
-use crate::error::{Error, Result};
 use crate::files::recipe::{EdgeKind, Recipe, parse_size};
-use crate::formats::Rulebook;
-use crate::life::{Edges, Marks, Rule, RuleChoice, RuleSpec, Soup};
 
 const SIZES: [u64; 8] = [10, 30, 60, 256, 1024, 4096, 16_384, 65_536];
 

@@ -115,7 +115,7 @@ impl Viewer {
             }
             WindowEvent::CloseRequested => self.runner.answer(Command::Quit),
             WindowEvent::Resized(size)
-                if !crate::IN_BROWSER
+                if !emberlife_base::IN_BROWSER
                     && !self.window.is_maximized()
                     && self.window.fullscreen().is_none() =>
             {
@@ -174,7 +174,7 @@ impl Viewer {
         }
         if !ours {
             // egui cannot read a browser's clipboard by itself.
-            if crate::IN_BROWSER && command == Some(Command::Paste) {
+            if emberlife_base::IN_BROWSER && command == Some(Command::Paste) {
                 self.with_clipboard(Arrival::Text);
             }
             return false;

@@ -8,6 +8,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use emberlife_base::error::{Error, Result};
+use emberlife_base::executor::Task;
+use emberlife_base::wording::{grouped, printable};
 use web_time::Instant;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
@@ -21,13 +24,9 @@ use super::screen::Screen;
 use super::touch::Fingers;
 use super::ui::{Interface, Page, RightPanel};
 use crate::control::{Command, Dialog, Effect, PathUse, Phase, Pixels, View};
-use crate::device::LazyGpu;
-use crate::engine::Runtime;
-use crate::error::{Error, Result};
-use crate::executor::Task;
+use crate::gpu::OnGpu;
 use crate::render::Size;
 use crate::system::{FramePacer, Launch, Runner};
-use crate::wording::{grouped, printable};
 
 /// Something that comes from outside the window's own events.
 #[allow(dead_code, reason = "each host sends only some")]
@@ -115,8 +114,11 @@ impl Viewer {
     ) -> Result<Self> {
         let window = screen.window.clone();
         let view = View::new(size, Pixels::Fine);
-        let gpu = screen.engine_gpu().map_or_else(LazyGpu::none, LazyGpu::from);
-        let launch = Launch { runtime: Runtime { gpu, ..launch.runtime }, ..launch };
+        let runtime = match screen.engine_gpu() {
+            Some(gpu) => launch.runtime.with_gpu(gpu),
+            None => launch.runtime.without_adapter(),
+        };
+        let launch = Launch { runtime, ..launch };
         let mut runner = Runner::start(launch, view).await?;
         runner.workspace.attend();
         let hertz = window
@@ -223,7 +225,7 @@ impl Viewer {
     /// Safari allows the clipboard, the file picker and new tabs only while it is handling the
     /// user's click. So in a browser a click is answered at once, and not in the next frame.
     fn answer_gesture(&mut self) {
-        if crate::IN_BROWSER {
+        if emberlife_base::IN_BROWSER {
             self.redraw();
             self.carry_out_effects();
             self.pick_path();

@@ -1,0 +1,103 @@
+//! The main body of a pattern: the box round it, without the few ships that have flown far from it.
+
+use emberlife_life::{Cells, Point, Rect};
+use rustc_hash::FxHashMap;
+
+/// The pattern is weighed in about this many blocks each way.
+const BLOCKS: i64 = 64;
+/// Blocks this near to each other are of one cluster. No cluster is split at a gap of under 32
+/// cells.
+const GAP: i64 = 2;
+const LEAST_LEVEL: u32 = 4;
+
+fn longer_side(rect: Rect) -> i64 {
+    rect.width().max(rect.height())
+}
+
+/// Leaves out the lightest blocks, so long as they come to little. A halo of gliders is then no
+/// cluster.
+fn thinned(masses: FxHashMap<Point, u128>) -> FxHashMap<Point, u128> {
+    let mut sorted = Vec::from_iter(masses.values().copied());
+    sorted.sort_unstable();
+    let total = sorted.iter().sum::<u128>();
+    let heaviest = sorted.last().copied().unwrap_or(0);
+    let mut dropped = 0;
+    // At most an eighth of the cells go, and no block with over an eighth of the greatest mass.
+    let lightest = sorted.into_iter().find(|&mass| {
+        dropped += mass;
+        dropped > total / 8 || mass > heaviest / 8
+    });
+    masses.into_iter().filter(|&(_, mass)| Some(mass) >= lightest).collect()
+}
+
+/// The box of blocks round each cluster, and its population.
+fn clusters(mut masses: FxHashMap<Point, u128>) -> Vec<(Rect, u128)> {
+    let mut found = Vec::new();
+    for first in Vec::from_iter(masses.keys().copied()) {
+        let mut cluster = (Rect::spanning(first, first), 0);
+        let mut open = vec![first];
+        while let Some(block) = open.pop() {
+            let Some(mass) = masses.remove(&block) else { continue };
+            cluster = (cluster.0.union(Rect::spanning(block, block)), cluster.1 + mass);
+            open.extend(Rect::spanning(block, block).grown(GAP).points());
+        }
+        found.push(cluster);
+    }
+    found
+}
+
+/// The cells without their light, distant clusters.
+fn trimmed(cells: &Cells, bounds: Rect) -> Option<Cells> {
+    let level = (longer_side(bounds) / BLOCKS).max(1).ilog2().max(LEAST_LEVEL);
+    let clusters = clusters(thinned(cells.masses(level)));
+    let heaviest = clusters.iter().map(|cluster| cluster.1).max()?;
+    let heavy = clusters.into_iter().filter(|cluster| cluster.1 > heaviest / 3);
+    let Rect { min, max } = heavy.map(|cluster| cluster.0).reduce(Rect::union)?.grown(GAP);
+    let corner = |block: Point| Point::new(block.x << level, block.y << level);
+    Some(cells.cropped(Rect::spanning(corner(min), corner(max.offset(1, 1)))))
+}
+
+/// The box round the main body. It holds at least half of the cells.
+pub fn body(cells: &Cells) -> Option<Rect> {
+    let mut bounds = cells.bounds()?;
+    let mut rest = None;
+    loop {
+        let smaller = trimmed(rest.as_ref().unwrap_or(cells), bounds);
+        rest = smaller.filter(|smaller| 2 * smaller.population() >= cells.population());
+        // A trim counts only if it shortens the box by a third. The next one weighs the smaller
+        // box, so its blocks may be finer.
+        match rest.as_ref().and_then(Cells::bounds) {
+            Some(inner) if longer_side(inner) <= longer_side(bounds) * 2 / 3 => bounds = inner,
+            _ => return Some(bounds),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use emberlife_base::executor::Blocking;
+    use emberlife_engine::{Ages, EngineChoice, Runtime, Universe};
+    use emberlife_formats::parse;
+
+    use super::*;
+
+    #[test]
+    fn the_r_pentominos_body_is_its_ash_however_far_its_gliders_have_flown() {
+        let runtime = Runtime::without_gpu(EngineChoice::Hash, Ages::Off);
+        let mut universe = Universe::of(&runtime, &parse("b2o$2o$bo!").unwrap()).block().unwrap();
+        for jump in [3000, 1 << 40] {
+            universe.advance(jump).unwrap();
+            let tree = universe.pattern().unwrap().cells;
+            for cells in [tree.flattened(Rect::PLANE), tree] {
+                assert_eq!(cells.cropped(body(&cells).unwrap()).population(), 116 - 6 * 5);
+            }
+        }
+    }
+
+    #[test]
+    fn two_equal_parts_far_apart_are_both_the_body() {
+        let cells: Cells =
+            [Point::new(0, 0), Point::new(9000, 5)].into_iter().map(|cell| (cell, 1)).collect();
+        assert_eq!(body(&cells), cells.bounds());
+    }
+}

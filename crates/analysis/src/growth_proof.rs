@@ -1,0 +1,355 @@
+//! Proves that a gun or a puffer goes on for ever.
+//!
+//! The world is split into an *engine*, the pieces that come back after one period, and the
+//! *bystanders*. Run alone for a period, the engine must turn into itself, moved by its shift, and
+//! some *output*. Output and bystanders must be periodic objects. The future is then the engine,
+//! the bystanders and one more copy of the output in each period, provided that no two of these
+//! ever come within reach of each other.
+
+use std::ops::RangeInclusive;
+
+use emberlife_base::divisors::least_common_multiple;
+use emberlife_base::error::Result;
+use emberlife_engine::small_world::SmallWorld;
+use emberlife_life::{Cell, Point, Shape};
+use rustc_hash::FxHashSet;
+
+use super::budgets::Allowance;
+use super::courses::Course;
+use super::judgement::Repeat;
+use super::machines::{pieces, take_apart_thoroughly};
+use super::objects::{Group, recognise};
+use super::orbit::{Lab, Sought};
+use super::sets::REACH;
+
+/// A bystander can look as if it came back, where another lies in its place. The engine is trimmed
+/// of those at most this often.
+const MOST_TRIMS: usize = 6;
+/// Two things that pass each other for more generations than this are not checked, and the proof
+/// fails.
+const LONGEST_PASSING: u64 = 1 << 22;
+/// Output and bystanders are followed for the engine's period, or this long if that is more.
+const LEAST_FOLLOWED: u64 = 1024;
+/// Things that touch within this many periods already lie together. A later touch is a collision to
+/// come.
+const CROWDED_PERIODS: u64 = 3;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Proof {
+    Holds,
+    /// The engine works, but it or its output will meet something.
+    SomethingInTheWay,
+    /// The period or the shift is wrong, or the parts lie too close together to be followed
+    /// separately.
+    Fails,
+}
+
+/// Whether two things ever come within reach.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Contact {
+    Never,
+    /// They do so this many generations after the proof's start.
+    After(u64),
+    Unknown,
+}
+
+struct Split {
+    engine: Shape,
+    /// The output is as it stands one period after the others.
+    output: Shape,
+    bystanders: Shape,
+}
+
+fn joined<'a>(pieces: impl IntoIterator<Item = &'a Shape>) -> Shape {
+    pieces.into_iter().flat_map(|piece| piece.iter().copied()).collect()
+}
+
+/// Takes out of the engine the pieces that only seemed to come back, because one of the `trimmed`
+/// bystanders moves into their place, and so on down the line. Beyond a gap in a stream, that is
+/// every ship.
+fn take_followers(
+    lab: &mut Lab,
+    engine: &mut Vec<Shape>,
+    mut trimmed: Vec<Shape>,
+    generation: u64,
+    repeat: Repeat,
+) -> Result<Vec<Shape>> {
+    let back = Point::new(-repeat.shift.x, -repeat.shift.y);
+    let mut remaining = FxHashSet::from_iter(engine.iter().cloned());
+    while let Some(piece) = trimmed.pop() {
+        let Some(group) = recognise(lab, &piece, generation)? else { continue };
+        let place = group.cells(generation + repeat.period).map(|cell| cell.moved(back));
+        trimmed.extend(remaining.take(&Shape::from_iter(place)));
+    }
+    Ok(engine.extract_if(.., |piece| !remaining.contains(piece)).collect())
+}
+
+fn split(
+    lab: &mut Lab,
+    world: &SmallWorld,
+    later: &SmallWorld,
+    repeat: Repeat,
+) -> Result<Option<Split>> {
+    let mut engine = pieces(lab, world)?;
+    let mut bystanders = Vec::new();
+    let mut result = FxHashSet::from_iter(pieces(lab, later)?);
+    for trims in 0..MOST_TRIMS {
+        let count = engine.len();
+        let known_bystanders = bystanders.len();
+        // What is left in `result` after this is the output.
+        bystanders
+            .extend(engine.extract_if(.., |piece| !result.remove(&piece.moved(repeat.shift))));
+        // The first `result` is of the whole world. Only later ones are of the engine run alone.
+        if trims > 0 && engine.len() == count {
+            let output = joined(&result);
+            let split = Split { engine: joined(&engine), output, bystanders: joined(&bystanders) };
+            return Ok(Some(split).filter(|split| !split.output.is_empty()));
+        }
+        if trims > 0 {
+            let trimmed = bystanders[known_bystanders..].to_vec();
+            bystanders.extend(take_followers(lab, &mut engine, trimmed, world.generation, repeat)?);
+        }
+        let mut alone = SmallWorld::on_plane(&lab.stepper.rule, world.generation, &joined(&engine));
+        alone.advance(&mut lab.stepper, repeat.period)?;
+        result = FxHashSet::from_iter(pieces(lab, &alone)?);
+    }
+    Ok(None)
+}
+
+/// Whether `shape` has a cell within reach of `at`.
+fn is_near(shape: &Shape, at: Point) -> bool {
+    (at.y - REACH..=at.y + REACH).any(|y| {
+        // A shape is sorted in reading order, so each row takes one binary search.
+        let first = shape.partition_point(|cell| (cell.y, cell.x) < (y, at.x - REACH));
+        shape.get(first).is_some_and(|cell| cell.y == y && cell.x <= at.x + REACH)
+    })
+}
+
+/// Whether `group` is within reach of `shape`, moved by `by`, at `generation`.
+fn touches(group: &Group, generation: u64, shape: &Shape, by: Point) -> bool {
+    group.cells(generation).any(|cell: Cell| is_near(shape, cell.at().offset(-by.x, -by.y)))
+}
+
+/// The generations from now that must be checked cell by cell, for two things whose boxes meet.
+fn passing(
+    one: &Course,
+    other: &Course,
+    meeting: &RangeInclusive<f64>,
+) -> Option<RangeInclusive<u64>> {
+    // Things of one velocity are the same to each other in every common period.
+    let last = match meeting.end().is_finite() {
+        true => *meeting.end() as u64 + 1,
+        false => least_common_multiple(one.period, other.period)?,
+    };
+    // The meeting's ends are fractions, so each is widened to a whole generation outside it.
+    let first = (*meeting.start() as u64).saturating_sub(1);
+    (last - first <= LONGEST_PASSING).then_some(first..=last)
+}
+
+/// The numbers k >= 0 for which some t >= 0 meets every limit `a * k + b * t <= c`, given as
+/// `[a, b, c]`. An endless range ends at `i128::MAX`. This is Fourier-Motzkin elimination of t.
+fn solutions(limits: &[[i128; 3]]) -> RangeInclusive<i128> {
+    let lower_limits = || limits.iter().copied().filter(|limit| limit[1] < 0).chain([[0, -1, 0]]);
+    let mut without_t = Vec::new();
+    for &[a, b, c] in limits {
+        if b == 0 {
+            without_t.push((a, c));
+        } else if b > 0 {
+            without_t.extend(lower_limits().map(|[d, e, f]| (b * d - e * a, b * f - e * c)));
+        }
+    }
+    let mut first = 0;
+    let mut last = i128::MAX;
+    for (a, c) in without_t {
+        match a {
+            1.. => last = last.min(c.div_euclid(a)),
+            0 if c < 0 => last = -1,
+            0 => {}
+            _ => first = first.max(-c.div_euclid(-a)),
+        }
+    }
+    first..=last
+}
+
+/// An engine that starts at generation `start`, and all else that the world holds.
+struct Future {
+    repeat: Repeat,
+    start: u64,
+    /// The first copy, which exists from one period after the start.
+    output: Vec<Group>,
+    bystanders: Vec<Group>,
+}
+
+impl Future {
+    fn shift_after(&self, laps: u64) -> Point {
+        Point::new(laps as i64 * self.repeat.shift.x, laps as i64 * self.repeat.shift.y)
+    }
+
+    /// Checks the engine against the bystanders and the first copy of the output. Each later copy
+    /// is to the engine as the first is.
+    fn engine_contact(
+        &self,
+        lab: &mut Lab,
+        engine: &Shape,
+        allowance: &Allowance,
+    ) -> Result<Contact> {
+        let Repeat { period, shift } = self.repeat;
+        let mut world = SmallWorld::on_plane(&lab.stepper.rule, self.start, engine);
+        for phase in 0..period {
+            allowance.progress.check()?;
+            let cells = world.shape();
+            let Some(rect) = cells.bounds() else { return Ok(Contact::Unknown) };
+            let course = Course { rect, shift, period };
+            // Bystanders are there from lap 0, but the output exists only from lap 1.
+            let bystanders = self.bystanders.iter().map(|group| (group, 0));
+            for (group, first_lap) in bystanders.chain(self.output.iter().map(|group| (group, 1))) {
+                let other = group.course_at(world.generation);
+                let Some(meeting) = course.meeting(&other) else { continue };
+                let Some(passing) = passing(&course, &other, &meeting) else {
+                    return Ok(Contact::Unknown);
+                };
+                for laps in first_lap.max(passing.start() / period)..=passing.end() / period {
+                    if touches(
+                        group,
+                        world.generation + laps * period,
+                        &cells,
+                        self.shift_after(laps),
+                    ) {
+                        return Ok(Contact::After(phase + laps * period));
+                    }
+                }
+            }
+            world.advance(&mut lab.stepper, 1)?;
+        }
+        Ok(Contact::Never)
+    }
+
+    /// The copies of `output` whose boxes meet that of `other` once they have been made, or `None`
+    /// if there is no end to them.
+    fn copies_near(&self, output: &Group, other: &Group) -> Option<RangeInclusive<u64>> {
+        let made = self.start + self.repeat.period;
+        let own = output.course_at(made);
+        let theirs = other.course_at(made);
+        let along = |point: Point| [point.x as i128, point.y as i128];
+        let [engine_period, own_period, their_period] =
+            [self.repeat.period, own.period, theirs.period].map(i128::from);
+        // Seen from `other`, each copy starts `step` further on and then moves at `drift`. Both are
+        // scaled to whole numbers.
+        let mut limits = Vec::new();
+        let mut is_stepping = false;
+        for (axis, [near, far]) in own.gaps_to(&theirs).into_iter().enumerate() {
+            let their_shift = along(theirs.shift)[axis];
+            let step = along(self.repeat.shift)[axis] * their_period - their_shift * engine_period;
+            let drift = along(own.shift)[axis] * their_period - their_shift * own_period;
+            limits.push([step, drift, far as i128 * their_period]);
+            limits.push([-step, -drift, -near as i128 * their_period]);
+            is_stepping |= step != 0;
+        }
+        let copies = solutions(&limits);
+        if copies.is_empty() {
+            return Some(RangeInclusive::new(1, 0));
+        }
+        // If `other` keeps pace with the engine, the copies differ only in the phase in which they
+        // find it.
+        let last = if is_stepping { *copies.end() } else { their_period };
+        let first = u64::try_from(*copies.start()).ok()?;
+        let last = u64::try_from(last).ok()?;
+        let is_countable = last.checked_mul(self.repeat.period).is_some_and(|time| time < 1 << 60);
+        (is_countable && last - first <= LONGEST_PASSING).then_some(first..=last)
+    }
+
+    /// Checks the copies of `output`, from number `first_copy` on, against one other group.
+    fn output_contact(&self, output: &Group, other: &Group, first_copy: u64) -> Contact {
+        let Some(copies) = self.copies_near(output, other) else { return Contact::Unknown };
+        for number in copies.filter(|&number| number >= first_copy) {
+            let delay = number * self.repeat.period;
+            let copy = output.delayed(delay, self.shift_after(number));
+            let made = self.start + self.repeat.period + delay;
+            let own = copy.course_at(made);
+            let theirs = other.course_at(made);
+            let Some(meeting) = own.meeting(&theirs) else { continue };
+            let Some(passing) = passing(&own, &theirs, &meeting) else { return Contact::Unknown };
+            for generation in passing.map(|passed| made.wrapping_add(passed)) {
+                let (phase, by) = other.at(generation);
+                if touches(&copy, generation, &phase, by) {
+                    return Contact::After(generation.wrapping_sub(self.start));
+                }
+            }
+        }
+        Contact::Never
+    }
+
+    /// The first contact that is found between any two things.
+    fn contact(&self, lab: &mut Lab, engine: &Shape, allowance: &Allowance) -> Result<Contact> {
+        let contact = self.engine_contact(lab, engine, allowance)?;
+        if contact != Contact::Never {
+            return Ok(contact);
+        }
+        for output in &self.output {
+            allowance.progress.check()?;
+            // The groups of one copy are already known to keep apart.
+            let copies = self.output.iter().map(|other| self.output_contact(output, other, 1));
+            let bystanders =
+                self.bystanders.iter().map(|other| self.output_contact(output, other, 0));
+            if let Some(contact) =
+                copies.chain(bystanders).find(|&contact| contact != Contact::Never)
+            {
+                return Ok(contact);
+            }
+        }
+        Ok(Contact::Never)
+    }
+}
+
+/// Tries to prove that `world` has an engine which comes back as `repeat` says. `later` is the
+/// world one period on.
+pub fn prove_growth(
+    lab: &mut Lab,
+    world: &SmallWorld,
+    later: &SmallWorld,
+    repeat: Repeat,
+    allowance: &Allowance,
+) -> Result<Proof> {
+    let Some(split) = split(lab, world, later, repeat)? else { return Ok(Proof::Fails) };
+    let start = world.generation;
+    let generations = repeat.period.max(LEAST_FOLLOWED);
+    let allowance = &Allowance { generations, ..*allowance };
+    let Sought::Found(output) =
+        take_apart_thoroughly(lab, &split.output, later.generation, allowance)?
+    else {
+        return Ok(Proof::Fails);
+    };
+    let Sought::Found(bystanders) =
+        take_apart_thoroughly(lab, &split.bystanders, start, allowance)?
+    else {
+        return Ok(Proof::Fails);
+    };
+    let future = Future { repeat, start, output, bystanders };
+    Ok(match future.contact(lab, &split.engine, allowance)? {
+        Contact::Never => Proof::Holds,
+        Contact::After(time) if time >= CROWDED_PERIODS * repeat.period => Proof::SomethingInTheWay,
+        Contact::After(_) | Contact::Unknown => Proof::Fails,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn elimination_finds_exactly_the_copies_that_a_search_does() {
+        let mut random = fastrand::Rng::with_seed(5);
+        for _ in 0..2000 {
+            let limits: [[i128; 3]; 4] = std::array::from_fn(|_| {
+                [random.i128(-3..=3), random.i128(-3..=3), random.i128(-9..=9)]
+            });
+            let found = solutions(&limits);
+            for k in 0..12 {
+                // Every corner of the region lies at a whole number of sixths.
+                let fits =
+                    |sixths: i128| limits.iter().all(|[a, b, c]| 6 * a * k + b * sixths <= 6 * c);
+                assert_eq!(found.contains(&k), (0..300).any(fits), "{limits:?}, copy {k}");
+            }
+        }
+    }
+}

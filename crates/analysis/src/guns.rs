@@ -1,0 +1,142 @@
+//! Finds a gun by the box that it started in, whose cells come back whatever flies out of it.
+
+use emberlife_base::error::Result;
+use emberlife_engine::small_world::SmallWorld;
+use emberlife_life::{Point, Rect};
+use rustc_hash::FxHashMap;
+
+use super::budgets::{Allowance, ROUND, most_cells};
+use super::growth_proof::{Proof, prove_growth};
+use super::judgement::{Growth, Repeat};
+use super::machines::patches;
+use super::orbit::Lab;
+use super::period::may_repeat_after;
+use super::worlds::hash;
+
+/// Watches the box that a pattern started in, once a round.
+pub struct GunWatch {
+    home: Rect,
+    /// The latest generation at which the box had each fingerprint.
+    seen: FxHashMap<u64, u64>,
+}
+
+impl GunWatch {
+    pub fn new(home: Option<Rect>) -> Self {
+        Self { home: home.unwrap_or(Rect::centred(1, 1)), seen: FxHashMap::default() }
+    }
+
+    fn fingerprint(&self, world: &SmallWorld) -> u64 {
+        hash(world.cells_in(self.home))
+    }
+
+    pub fn record(&mut self, lab: &Lab, world: &SmallWorld) {
+        // A fingerprint takes less memory than a cell does.
+        if self.seen.len() as u64 > most_cells(&lab.stepper.runtime) {
+            self.seen.clear();
+        }
+        self.seen.insert(self.fingerprint(world), world.generation);
+    }
+
+    /// The period of the box: the least distance from a recorded generation to one of the next
+    /// round's.
+    fn period(
+        &self,
+        lab: &mut Lab,
+        world: &SmallWorld,
+        allowance: &Allowance,
+    ) -> Result<Option<u64>> {
+        let last_effort = lab.stepper.effort.saturating_add(allowance.effort);
+        let mut later = world.clone();
+        let mut shortest = None;
+        for step in 1..=ROUND {
+            allowance.progress.check()?;
+            later.advance(&mut lab.stepper, 1)?;
+            if let Some(earlier) = self.seen.get(&self.fingerprint(&later)) {
+                let period = later.generation - earlier;
+                let is_shorter = shortest.is_none_or(|shortest| period < shortest);
+                if is_shorter && may_repeat_after(&lab.stepper.rule, period) {
+                    shortest = Some(period);
+                }
+            }
+            if shortest == Some(step) || lab.stepper.effort > last_effort {
+                break;
+            }
+        }
+        Ok(shortest)
+    }
+
+    /// The gun that `world` is, if its box repeats and that can be proved to last.
+    pub fn find_gun(
+        &self,
+        lab: &mut Lab,
+        world: &SmallWorld,
+        allowance: &Allowance,
+    ) -> Result<Option<Growth>> {
+        match self.period(lab, world, allowance)? {
+            Some(period) if is_gun(lab, world, period, allowance)? => {
+                shortest_gun(lab, world, period, allowance).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+}
+
+fn in_place(period: u64) -> Repeat {
+    Repeat { period, shift: Point::default() }
+}
+
+fn is_gun(lab: &mut Lab, world: &SmallWorld, period: u64, allowance: &Allowance) -> Result<bool> {
+    if !may_repeat_after(&lab.stepper.rule, period) {
+        return Ok(false);
+    }
+    let later = world.advanced(&mut lab.stepper, period)?;
+    Ok(prove_growth(lab, world, &later, in_place(period), allowance)? == Proof::Holds)
+}
+
+/// The world without the things that come back after `period` and touch nothing else meanwhile.
+fn without_oscillators(
+    lab: &mut Lab,
+    world: &SmallWorld,
+    period: u64,
+    allowance: &Allowance,
+) -> Result<SmallWorld> {
+    // The proof has just followed the world for as long, so this needs no limit of its own.
+    let allowance = &Allowance { generations: period, effort: u64::MAX, ..*allowance };
+    let patches = patches(lab, &world.shape(), world.generation, allowance)?;
+    let Some(patches) = patches.filter(|patches| !patches.is_cut_short) else {
+        return Ok(world.clone());
+    };
+    let mut kept = Vec::new();
+    for patch in patches.cells {
+        let alone = SmallWorld::new(&world.spec, world.generation, &patch);
+        if alone.advanced(&mut lab.stepper, period)?.shape() != patch {
+            kept.extend_from_slice(&patch);
+        }
+    }
+    Ok(SmallWorld::new(&world.spec, world.generation, &kept.into_iter().collect()))
+}
+
+/// The gun in a world that has been proved to be one of period `longest`. That is a multiple of
+/// the gun's own period if there are oscillators beside it.
+pub fn shortest_gun(
+    lab: &mut Lab,
+    world: &SmallWorld,
+    longest: u64,
+    allowance: &Allowance,
+) -> Result<Growth> {
+    let gun = without_oscillators(lab, world, longest, allowance)?;
+    // Each prime factor is divided out for as long as the proof holds.
+    let mut period = longest;
+    let mut not_yet_factorised = longest;
+    for factor in 2..=longest {
+        let mut may_divide = true;
+        while not_yet_factorised.is_multiple_of(factor) {
+            not_yet_factorised /= factor;
+            may_divide = may_divide && is_gun(lab, &gun, period / factor, allowance)?;
+            if may_divide {
+                period /= factor;
+            }
+        }
+    }
+    Ok(Growth { engine: in_place(period), is_proved: true })
+}

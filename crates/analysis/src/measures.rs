@@ -1,0 +1,140 @@
+//! The figures of something periodic, worked out in one trip round its cycle.
+
+use emberlife_base::error::Result;
+use emberlife_base::progress::Progress;
+use emberlife_life::{Condition, Point, Rect, Rule, Table};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::apgcode::Coder;
+use super::period::may_repeat_after;
+use super::phases::{Phases, Step};
+
+/// A change is noted in far less memory than a cell takes.
+const CHANGES_A_CELL: u64 = 8;
+
+/// The phases in which one cell changes, each with its new state.
+type Changes = Vec<(u32, u8)>;
+
+pub struct Measures {
+    pub min_population: u64,
+    pub max_population: u64,
+    /// The mean number of cells that change in a generation.
+    pub heat: f64,
+    /// The size of an oscillator's box over a whole period, or of a spaceship's widest and highest
+    /// phases.
+    pub box_size: Option<[i64; 2]>,
+    /// The generations after which it first comes back, perhaps turned.
+    pub modulus: u64,
+    /// The isotropic rules with the fewest and with the most conditions under which it does the
+    /// same.
+    pub rules: Option<[Rule; 2]>,
+    /// Each cell that an oscillator uses, with the period of that cell alone.
+    pub period_map: Vec<(Point, u64)>,
+}
+
+impl Measures {
+    /// There are none if they would take more memory than `most_cells` do.
+    pub fn of(
+        phases: &Phases,
+        coder: &Coder,
+        most_cells: u64,
+        progress: &Progress,
+    ) -> Result<Option<Self>> {
+        let period = phases.period();
+        let first = phases.get(0);
+        let table = phases.rule.isotropic_table();
+        let mut populations = (u64::MAX, 0);
+        let mut change_count = 0;
+        let mut boxes: Option<Rect> = None;
+        let mut modulus = period;
+        let mut is_met = [false; Table::ALL + 1];
+        let mut cells: FxHashMap<Point, Changes> = FxHashMap::default();
+        if !phases.moves() {
+            cells.extend(first.iter().map(|cell| (cell.at(), Changes::new())));
+        }
+        let fits = phases.for_each_step(progress, |step| {
+            let population = step.now.len() as u64;
+            populations = (populations.0.min(population), populations.1.max(population));
+            change_count += step.changes.len() as u64;
+            if let Some(mut bounds) = step.now.bounds() {
+                if phases.moves() {
+                    bounds = bounds.offset(-bounds.min.x, -bounds.min.y);
+                }
+                boxes = Some(boxes.map_or(bounds, |all| all.union(bounds)));
+            }
+            let may_be_modulus = (1..modulus).contains(&step.phase)
+                && period.is_multiple_of(step.phase)
+                && may_repeat_after(&phases.rule, step.phase);
+            if may_be_modulus && coder.are_congruent(&first, step.now) {
+                modulus = step.phase;
+            }
+            if let Some(table) = table {
+                note_conditions(step, table, &mut is_met);
+            }
+            if phases.moves() {
+                return true;
+            }
+            for cell in step.changes {
+                cells.entry(cell.at()).or_default().push((step.phase as u32, cell.state));
+            }
+            cells.len() as u64 + change_count / CHANGES_A_CELL <= most_cells
+        })?;
+        if !fits {
+            return Ok(None);
+        }
+        Ok(Some(Self {
+            min_population: populations.0,
+            max_population: populations.1,
+            heat: change_count as f64 / period as f64,
+            box_size: boxes.map(|rect| [rect.width(), rect.height()]),
+            modulus,
+            rules: table.and_then(|table| rule_range(&phases.rule, table, &is_met)),
+            period_map: period_map(&cells, period as u32),
+        }))
+    }
+
+    /// The share of an oscillator's cells whose own period passes a test.
+    pub fn share_of_cells(&self, is_counted: impl Fn(u64) -> bool) -> f64 {
+        let counted = self.period_map.iter().filter(|&&(_, period)| is_counted(period));
+        counted.count() as f64 / self.period_map.len() as f64
+    }
+}
+
+fn period_map(cells: &FxHashMap<Point, Changes>, whole: u32) -> Vec<(Point, u64)> {
+    let divisors = Vec::from_iter((1..whole).filter(|&divisor| whole.is_multiple_of(divisor)));
+    let period_of = |changes: &Changes| {
+        let repeats_after = |period: &u32| {
+            let later = |&(phase, state): &(u32, u8)| ((phase + period) % whole, state);
+            changes.iter().all(|change| changes.binary_search(&later(change)).is_ok())
+        };
+        u64::from(divisors.iter().copied().find(repeats_after).unwrap_or(whole))
+    };
+    let mut map = Vec::from_iter(cells.iter().map(|(&at, changes)| (at, period_of(changes))));
+    map.sort_unstable_by_key(|(at, _)| (at.y, at.x));
+    map
+}
+
+/// Marks the index into the `table` of each neighbourhood that a step may be the first to have.
+fn note_conditions(step: &Step, table: Table, is_met: &mut [bool]) {
+    // Under B0 the cells that are stored are those that differ from the background.
+    let is_background_live = table.get(0) && (table.get(Table::ALL) || step.parity == 1);
+    let background = if is_background_live { Table::ALL } else { 0 };
+    is_met[background] = true;
+    step.for_each_stirred(|_, neighbours| {
+        // A dying cell obeys no condition.
+        let is_dying = neighbours.iter().any(|cell| cell.weight == Table::SELF && cell.state > 1);
+        let live = neighbours.iter().filter(|cell| cell.state == 1);
+        let index: usize = live.map(|cell| cell.weight).sum();
+        is_met[index ^ background] |= !is_dying;
+    });
+}
+
+/// The least and the greatest rule that agree with `table` on the neighbourhoods that are met.
+fn rule_range(rule: &Rule, table: Table, is_met: &[bool]) -> Option<[Rule; 2]> {
+    let met = (0..=Table::ALL).filter(|&index| is_met[index]);
+    let used = FxHashSet::from_iter(met.map(|index| Condition::of(index).example));
+    let is_used = |condition: Condition| used.contains(&condition.example);
+    let least = rule.with_conditions(|it| is_used(it) && table.get(it.example));
+    let most = rule.with_conditions(|it| !is_used(it) || table.get(it.example));
+    Some([least.ok()?, most.ok()?])
+}

@@ -1,0 +1,46 @@
+//! Takes a spaceship or an oscillator back in time, by running it forwards round its period.
+
+use emberlife_base::error::{Error, Result};
+use emberlife_base::executor::Blocking;
+use emberlife_base::progress::Progress;
+use emberlife_engine::{Runtime, Universe};
+use emberlife_life::{Cells, Pattern, Point};
+
+use super::identify::{Identity, identify};
+
+/// The generations in which a part must be seen to repeat.
+const LONGEST_LOOK: u64 = 10_000;
+
+/// A pattern that repeats from its first generation on.
+pub struct Cycle {
+    pattern: Pattern,
+    pub period: u64,
+    /// How far it moves in a period.
+    pub shift: Point,
+}
+
+impl Cycle {
+    pub fn of(runtime: &Runtime, pattern: &Pattern, progress: &Progress) -> Result<Self> {
+        let pattern = pattern.bare().into_owned();
+        match identify(runtime, &pattern, LONGEST_LOOK, progress) {
+            Ok(Identity { period: Some(period), dx: Some(x), dy: Some(y), generation, .. })
+                if generation == Some(pattern.generation) =>
+            {
+                Ok(Self { pattern, period, shift: Point::new(x, y) })
+            }
+            Ok(_) | Err(Error::Interrupted) => Err(Error::invalid(
+                "these cells were not seen to repeat; select one spaceship or oscillator alone",
+            )),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The cells as they were so many generations earlier.
+    pub fn rewound(&self, runtime: &Runtime, generations: u64) -> Result<Cells> {
+        let laps = generations.div_ceil(self.period);
+        let mut universe = Universe::of(runtime, &self.pattern).block()?;
+        universe.advance(laps * self.period - generations)?;
+        let laps = laps as i64;
+        Ok(universe.pattern()?.cells.moved(-laps * self.shift.x, -laps * self.shift.y))
+    }
+}

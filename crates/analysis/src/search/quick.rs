@@ -1,0 +1,216 @@
+//! The quick way through an ordinary soup, in the [`Arena`].
+//!
+//! It finds the objects that `census` would, but not the generation at which they settled. A soup
+//! that grows, outlasts its limit or has a rare period is left to `census` itself.
+
+use std::sync::Arc;
+
+use emberlife_base::error::Result;
+use emberlife_base::progress::Progress;
+use emberlife_engine::Vectors;
+use emberlife_engine::small_world::SmallWorld;
+use emberlife_engine::small_world::arena::{Arena, STRIDE};
+use emberlife_life::{Cell, RuleSpec, Shape};
+
+use super::ash::AshSorter;
+use super::ships::Ships;
+use crate::budgets::{DEFAULT_MAX, ROUND, SPARE_FOR_AN_AREA, most_cells};
+use crate::objects::{Group, is_made_of, sort_out, take_apart_for_good};
+use crate::orbit::{Lab, Orbit};
+use crate::period::first_settled;
+
+/// The generations between looks for escaping ships. It divides a round.
+const SHIP_INTERVAL: u64 = 48;
+/// A population that has been level for so many rounds is worth taking apart.
+const LEVEL_ROUNDS: usize = 2;
+/// From this round on, each doubling of the time gets a look for periods that do not divide a
+/// round.
+const FIRST_LONG_LOOK: usize = 16;
+
+/// Whether some numbers go through the same cycle at least twice.
+fn repeats(numbers: &[u64]) -> bool {
+    (1..=numbers.len() / 2).any(|period| numbers[period..] == numbers[..numbers.len() - period])
+}
+
+pub struct Quick {
+    arena: Arena,
+    ships: Ships,
+    ash: AshSorter,
+    /// The generations that the soup has been run for.
+    pub passed: u64,
+    /// What the last soup came to.
+    pub orbits: Vec<Arc<Orbit>>,
+}
+
+impl Quick {
+    pub fn new(spec: &RuleSpec, vectors: Vectors) -> Option<Self> {
+        if !spec.grid.is_plane() {
+            return None;
+        }
+        Some(Self {
+            arena: Arena::new(&spec.rule, vectors)?,
+            ships: Ships::default(),
+            ash: AshSorter::default(),
+            passed: 0,
+            orbits: Vec::new(),
+        })
+    }
+
+    /// Returns false if the soup does not fit.
+    fn start(&mut self, soup: &Shape) -> bool {
+        self.arena.clear();
+        self.ships.escaping.clear();
+        self.passed = 0;
+        let Some(bounds) = soup.bounds() else { return true };
+        if !Arena::room().encloses(bounds) {
+            return false;
+        }
+        soup.iter().for_each(|cell| self.arena.flip(cell.at()));
+        self.arena.wake(bounds);
+        true
+    }
+
+    /// Every ship in the arena, whatever its kind and its neighbours. This is slow.
+    fn all_ships(&mut self, lab: &mut Lab) -> Result<Vec<Group>> {
+        let (mut ships, _) = sort_out(lab, &self.arena_cells().into_iter().collect(), self.passed)?;
+        ships.retain(|group| group.orbit.moves());
+        ships.iter().try_for_each(|ship| self.ships.learn(lab, &ship.orbit))?;
+        Ok(ships)
+    }
+
+    /// Runs to the generation `last`, or until the arena is asleep. Returns false if it is overrun.
+    fn run_to(&mut self, lab: &mut Lab, last: u64) -> Result<bool> {
+        while self.passed + STRIDE <= last && !self.arena.is_asleep() {
+            let next_look = (self.passed + 1).next_multiple_of(SHIP_INTERVAL);
+            let territory = self.arena.territory();
+            let strides = (next_look.min(last) - self.passed) / STRIDE;
+            self.passed += STRIDE * self.arena.advance(strides);
+            let ships = if self.arena.is_overrun() {
+                self.all_ships(lab)?
+            } else if self.passed == next_look {
+                self.ships.lone_ships(&self.arena, self.passed)
+            } else {
+                Vec::new()
+            };
+            let has_changed = self.ships.take_out(&mut self.arena, ships, self.passed)
+                || self.arena.territory() != territory;
+            let is_lost = has_changed && !self.ships.put_back(&mut self.arena, self.passed);
+            if is_lost || self.arena.is_overrun() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn arena_cells(&mut self) -> Vec<Cell> {
+        let mut cells = Vec::new();
+        self.arena.for_each_cell(|at, phases| {
+            cells.extend((phases & 1 != 0).then_some(Cell::new(at, 1)));
+        });
+        cells
+    }
+
+    /// All the cells, with those of the ships that were taken out.
+    fn cells(&mut self) -> Shape {
+        let staying = self.arena_cells();
+        let ships = self.ships.escaping.iter().flat_map(|ship| ship.cells(self.passed));
+        ships.chain(staying).collect()
+    }
+
+    fn sort_ash(&mut self, lab: &mut Lab) -> Result<bool> {
+        self.orbits.clear();
+        self.orbits.extend(self.ships.escaping.iter().map(|ship| ship.orbit.clone()));
+        self.ash.sort(lab, &mut self.arena, &mut self.orbits)
+    }
+
+    /// Takes the world apart as `census` does, which finds longer periods and new ships.
+    fn take_apart(&mut self, lab: &mut Lab) -> Result<bool> {
+        let groups = take_apart_for_good(lab, &self.cells(), self.passed)?;
+        let Some(groups) = groups else { return Ok(false) };
+        self.orbits = groups.into_iter().map(|group| group.orbit).collect();
+        for ship in self.orbits.iter().filter(|orbit| orbit.moves()) {
+            self.ships.learn(lab, ship)?;
+        }
+        Ok(true)
+    }
+
+    /// Returns whether the soup was seen to settle within `max` generations. Its objects are then
+    /// in [`Self::orbits`].
+    pub fn settle(
+        &mut self,
+        lab: &mut Lab,
+        soup: &Shape,
+        max: u64,
+        progress: &Progress,
+    ) -> Result<bool> {
+        if !self.start(soup) {
+            return Ok(false);
+        }
+        let last = max.min(DEFAULT_MAX) / STRIDE * STRIDE;
+        // Only `census` can say whether a soup of more cells than this is given up.
+        let may_be_given_up = most_cells(&lab.stepper.runtime).min(SPARE_FOR_AN_AREA as u64);
+        let mut populations = Vec::new();
+        while self.passed < last && self.run_to(lab, last.min(self.passed + ROUND))? {
+            if self.arena.is_asleep() {
+                return Ok(self.sort_ash(lab)? || self.take_apart(lab)?);
+            }
+            let population = self.arena.population();
+            populations.push(population);
+            let level = populations.iter().rev().take_while(|&&other| other == population).count();
+            if level > LEVEL_ROUNDS && (level - 1).is_power_of_two() && self.take_apart(lab)? {
+                return Ok(true);
+            }
+            if populations.len() >= FIRST_LONG_LOOK && populations.len().is_power_of_two() {
+                progress.check()?;
+                if repeats(&populations[populations.len() / 2..]) {
+                    return self.take_apart(lab);
+                }
+            }
+            let in_flight: u64 = self.ships.escaping.iter().map(|ship| ship.orbit.peak).sum();
+            if population + in_flight > may_be_given_up {
+                break;
+            }
+        }
+        Ok(false)
+    }
+
+    /// The soup at its start, at `last`, and at times between that draw closer towards the end. The
+    /// last is earlier if the arena falls asleep, and there are none if it is overrun.
+    pub fn history(&mut self, lab: &mut Lab, soup: &Shape, last: u64) -> Result<Vec<SmallWorld>> {
+        let rule = lab.stepper.rule.clone();
+        let mut worlds = vec![SmallWorld::on_plane(&rule, 0, soup)];
+        let gaps = (0..10).rev().map(|doublings| ROUND << doublings).filter(|&gap| gap < last);
+        if !self.start(soup) {
+            return Ok(Vec::new());
+        }
+        for gap in gaps.chain([0]) {
+            if !self.run_to(lab, last - gap)? {
+                return Ok(Vec::new());
+            }
+            worlds.push(SmallWorld::on_plane(&rule, self.passed, &self.cells()));
+        }
+        Ok(worlds)
+    }
+
+    /// The world at the very generation at which a soup settled, given one by which it had.
+    pub fn when_settled(
+        &mut self,
+        lab: &mut Lab,
+        soup: &Shape,
+        latest: u64,
+    ) -> Result<Option<SmallWorld>> {
+        let mut history = self.history(lab, soup, latest)?;
+        let Some(mut settled) = history.pop() else { return Ok(None) };
+        let groups = take_apart_for_good(lab, &settled.shape(), settled.generation)?;
+        let Some(groups) = groups else { return Ok(None) };
+        while let Some(world) = history.pop() {
+            if !is_made_of(&world, &groups) {
+                let has_settled = |_: &mut _, world: &SmallWorld| Ok(is_made_of(world, &groups));
+                return first_settled(&mut lab.stepper, world, settled.generation, has_settled)
+                    .map(Some);
+            }
+            settled = world;
+        }
+        Ok(Some(settled))
+    }
+}

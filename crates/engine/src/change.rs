@@ -1,0 +1,79 @@
+//! Everything that alters a world other than time passing.
+
+use std::sync::Arc;
+
+use emberlife_base::error::Result;
+use emberlife_life::{Cells, Point, Rect, RuleSpec, Soup};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Change {
+    /// Gives single cells one state.
+    Draw { points: Vec<Point>, state: u8 },
+    /// Empties `clear`, then lays `cells` over what is there.
+    Stamp { clear: Option<Rect>, cells: Arc<Cells> },
+    /// Replaces the cells of `rect`.
+    Soup { rect: Rect, soup: Soup },
+    /// Changes the rule or grid, and drops the cells that the new ones have no place or state for.
+    /// Marks that are taken off leave their live cells.
+    Rule(RuleSpec),
+}
+
+impl Change {
+    pub fn stamp(cells: impl Into<Arc<Cells>>) -> Self {
+        Self::Stamp { clear: None, cells: cells.into() }
+    }
+
+    pub fn clear(rect: Rect) -> Self {
+        Self::Stamp { clear: Some(rect), cells: Arc::default() }
+    }
+
+    /// The part of the change that falls in `region`, if any does.
+    pub(super) fn within(&self, region: Rect) -> Option<Change> {
+        match self {
+            Self::Draw { points, state } => {
+                let points: Vec<_> =
+                    points.iter().copied().filter(|&p| region.contains(p)).collect();
+                (!points.is_empty()).then_some(Self::Draw { points, state: *state })
+            }
+            Self::Stamp { clear, cells } => {
+                let clear = clear.and_then(|rect| rect.intersection(region));
+                let cells = cells.flattened(region);
+                (clear.is_some() || !cells.is_empty())
+                    .then(|| Self::Stamp { clear, cells: cells.into() })
+            }
+            Self::Soup { rect, soup } => {
+                Some(Self::Soup { rect: rect.intersection(region)?, soup: *soup })
+            }
+            Self::Rule(_) => Some(self.clone()),
+        }
+    }
+
+    /// About how many tiles the change puts cells into, in `region`.
+    pub(super) fn tile_count_in(&self, region: Rect) -> u64 {
+        match self {
+            Self::Stamp { cells, .. } if cells.as_tree().is_some() => {
+                cells.cropped(region).tile_count()
+            }
+            Self::Stamp { cells, .. } => cells
+                .positions()
+                .iter()
+                .filter(|pos| pos.rect().intersection(region).is_some())
+                .count() as u64,
+            Self::Soup { rect, .. } => rect.intersection(region).map_or(0, Rect::tile_count),
+            Self::Draw { .. } | Self::Rule(_) => 0,
+        }
+    }
+
+    /// Refuses cells that have no place or state under `spec`.
+    pub(super) fn check_fit(&self, spec: &RuleSpec) -> Result<()> {
+        match self {
+            Self::Draw { points, state } => spec.check_fit(
+                points.iter().map(|&p| Rect::spanning(p, p)).reduce(Rect::union),
+                *state,
+            ),
+            Self::Stamp { cells, .. } => spec.check_fit(cells.bounds(), cells.highest_state()),
+            Self::Soup { rect, .. } => spec.check_fit(Some(*rect), 1),
+            Self::Rule(spec) => spec.check(),
+        }
+    }
+}

@@ -1,0 +1,387 @@
+//! Turns a rule's table into a small boolean circuit, which advances 32 cells with each gate.
+//!
+//! The search reuses a wire or one new gate where it can. Otherwise it splits on a chosen wire: it
+//! builds the function for the cases where that wire is 0, then corrects it where the wire is 1.
+
+use std::fmt::Write;
+use std::ops::{BitAnd, BitOr, BitXor, Not};
+
+use emberlife_life::{Axis, Rule, Table};
+
+/// A wire's value in each of the 512 neighbourhoods.
+type Truth = [u128; 4];
+
+fn truth(table: Table) -> Truth {
+    std::array::from_fn(|word| {
+        (0..128).fold(0, |bits, i| bits | u128::from(table.get(word * 128 + i)) << i)
+    })
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Op {
+    And,
+    Or,
+    Xor,
+    AndNot,
+}
+
+use Op::{And, AndNot, Or, Xor};
+
+impl Op {
+    #[inline(always)]
+    pub fn of<T: BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T> + Not<Output = T>>(
+        self,
+        a: T,
+        b: T,
+    ) -> T {
+        match self {
+            And => a & b,
+            Or => a | b,
+            Xor => a ^ b,
+            AndNot => a & !b,
+        }
+    }
+
+    fn apply(self, a: Truth, b: Truth) -> Truth {
+        std::array::from_fn(|word| self.of(a[word], b[word]))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Wire(usize);
+
+/// The first wires are the nine cells in reading order, then the constants 0 and 1.
+const INPUTS: [&str; 11] = [
+    "above.x", "above.y", "above.z", "own.x", "own.y", "own.z", "below.x", "below.y", "below.z",
+    "0u", "~0u",
+];
+const CENTRE: Wire = Wire(4);
+/// The number of the wire that is the constant 1.
+pub const ALWAYS: usize = 10;
+
+/// Gates over the nine cells, with an output for even generations and one for odd.
+#[derive(Clone)]
+pub struct Circuit {
+    gates: Vec<(Op, Wire, Wire)>,
+    truths: Vec<Truth>,
+    outputs: [Wire; 2],
+}
+
+/// The live cells in one row of three, as a two-bit number.
+#[derive(Clone, Copy)]
+struct RowSum {
+    ones: Wire,
+    twos: Wire,
+}
+
+/// The live cells among three, as ones and twos.
+#[inline(always)]
+pub fn sum_of_three<T>([first, second, third]: [T; 3]) -> [T; 2]
+where
+    T: Copy + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T>,
+{
+    let outer = first ^ third;
+    [outer ^ second, (first ^ second) & outer ^ first]
+}
+
+/// B3/S23 in 14 gates after the row sums, found by random search. Four of them read only the
+/// last two rows, so a pair of rows shares them.
+#[inline(always)]
+pub fn life<T: Copy>(sums: [[T; 2]; 3], centre: T, mut gate: impl FnMut(Op, T, T) -> T) -> T {
+    let [[above_ones, above_twos], [own_ones, own_twos], [below_ones, below_twos]] = sums;
+    let pair_ones = gate(Xor, own_ones, below_ones);
+    let pair_twos = gate(Xor, own_twos, below_twos);
+    let pair_fours = gate(And, own_twos, below_twos);
+    let pair_parity = gate(Xor, below_ones, pair_twos);
+    let upper_ones = gate(Xor, above_ones, own_ones);
+    let odd = gate(Xor, upper_ones, below_ones);
+    let mixed = gate(Or, upper_ones, pair_ones);
+    let odd_or_live = gate(Or, odd, centre);
+    let twos = gate(Xor, pair_twos, above_twos);
+    let off_by_two = gate(Xor, twos, mixed);
+    let candidate = gate(AndNot, odd_or_live, off_by_two);
+    let enough = gate(Or, pair_parity, mixed);
+    let in_range = gate(Xor, pair_fours, enough);
+    gate(And, candidate, in_range)
+}
+
+impl Circuit {
+    /// A circuit that only adds up each row of three.
+    fn of_row_sums() -> (Circuit, [RowSum; 3]) {
+        let cell = |index: usize| truth(Table::from_fn(|cells| cells >> (8 - index) & 1 == 1));
+        let truths = (0..9).map(cell).chain([[0; 4], [u128::MAX; 4]]).collect();
+        let mut base = Circuit { gates: Vec::new(), truths, outputs: [CENTRE; 2] };
+        let rows = [0, 3, 6].map(|first| base.add(Wire(first + 1), Wire(first + 2), Wire(first)));
+        (base, rows)
+    }
+
+    pub fn of(table: &Table) -> Circuit {
+        let (mut base, rows) = Self::of_row_sums();
+        if Some(*table) == Rule::default().table() {
+            let sums = rows.map(|row| [row.ones, row.twos]);
+            base.outputs = [life(sums, CENTRE, |op, a, b| base.gate(op, a, b)); 2];
+            return base;
+        }
+        let totals = base.total(rows);
+        base.completed(table, totals)
+    }
+
+    /// A circuit for an engine that counts the live cells in a way of its own, with the wires of
+    /// that count's four bits. No later gate reads the steps of the counting.
+    pub fn over_totals(table: &Table) -> (Circuit, [usize; 4]) {
+        let (mut base, rows) = Self::of_row_sums();
+        let totals = base.total(rows);
+        for wire in INPUTS.len()..base.truths.len() {
+            if !totals.contains(&Wire(wire)) {
+                // The search always finds the constant 0 before a later wire that looks like it.
+                base.truths[wire] = [0; 4];
+            }
+        }
+        (base.completed(table, totals), totals.map(|wire| wire.0))
+    }
+
+    /// The gates that an output needs once the `totals` are known, as [`Self::gates`] gives them.
+    pub fn gates_after(&self, totals: [usize; 4]) -> Vec<(usize, (Op, usize, usize))> {
+        let used = self.used();
+        let is_later = |wire: usize| totals.iter().all(|&total| wire > total);
+        self.gates().filter(|&(wire, _)| is_later(wire) && used.contains(&Wire(wire))).collect()
+    }
+
+    /// The smallest of several circuits that go on from this one to the rule's results.
+    fn completed(self, table: &Table, [ones, twos, fours, eights]: [Wire; 4]) -> Circuit {
+        let wanted = [0, 1].map(|generation| truth(table.stored(generation)));
+        let cells = |order: [usize; 9]| order.map(Wire).to_vec();
+        let edges_first = cells([4, 1, 7, 3, 5, 0, 2, 6, 8]);
+        let plans = [
+            [vec![CENTRE, eights, fours, twos, ones], edges_first.clone()].concat(),
+            [vec![ones, twos, CENTRE, fours, eights], edges_first.clone()].concat(),
+            [vec![fours, ones, twos, CENTRE], cells([4, 0, 8, 2, 6, 1, 7, 3, 5])].concat(),
+            [vec![ones], edges_first.clone()].concat(),
+            edges_first,
+            cells([4, 0, 1, 2, 3, 5, 6, 7, 8]),
+        ];
+        let mut best: Option<Circuit> = None;
+        for splits in plans {
+            let mut circuit = self.clone();
+            circuit.outputs = wanted.map(|wanted| circuit.build(wanted, [u128::MAX; 4], &splits));
+            best = best.filter(|best| best.size() <= circuit.size()).or(Some(circuit));
+        }
+        best.unwrap_or(self)
+    }
+
+    fn gate(&mut self, op: Op, a: Wire, b: Wire) -> Wire {
+        self.gates.push((op, a, b));
+        self.truths.push(op.apply(self.truths[a.0], self.truths[b.0]));
+        Wire(self.truths.len() - 1)
+    }
+
+    /// A full adder that combines `a` and `b` first.
+    fn add(&mut self, a: Wire, b: Wire, c: Wire) -> RowSum {
+        let either = self.gate(Xor, a, b);
+        let both = self.gate(And, a, b);
+        let carry = self.gate(And, either, c);
+        RowSum { ones: self.gate(Xor, either, c), twos: self.gate(Or, both, carry) }
+    }
+
+    /// The live cells among all nine, lowest bit first.
+    fn total(&mut self, [above, own, below]: [RowSum; 3]) -> [Wire; 4] {
+        let low = self.add(own.ones, below.ones, above.ones);
+        let high = self.add(own.twos, below.twos, above.twos);
+        let carry = self.gate(And, low.twos, high.ones);
+        let twos = self.gate(Xor, low.twos, high.ones);
+        [low.ones, twos, self.gate(Xor, high.twos, carry), self.gate(And, high.twos, carry)]
+    }
+
+    /// A wire that equals `wanted` in the neighbourhoods of `care`.
+    fn build(&mut self, wanted: Truth, care: Truth, splits: &[Wire]) -> Wire {
+        if let Some(wire) = self.within_one_gate(wanted, care) {
+            return wire;
+        }
+        // Every plan ends with the nine cells, which leave a single neighbourhood: a constant fits
+        // it.
+        let split = splits[0];
+        let rest = &splits[1..];
+        let [low, high] = [AndNot, And].map(|op| op.apply(care, self.truths[split.0]));
+        if low == [0; 4] || high == [0; 4] {
+            return self.build(wanted, care, rest);
+        }
+        // Where the function is constant on one side, one gate joins the other side to it.
+        let never = |side: Truth| And.apply(wanted, side) == [0; 4];
+        if never(low) || never(high) || And.apply(wanted, high) == high {
+            let (op, side) =
+                if never(low) { (And, high) } else { (if never(high) { AndNot } else { Or }, low) };
+            let half = self.build(wanted, side, rest);
+            return self.gate(op, half, split);
+        }
+        let guess = self.build(wanted, low, rest);
+        let errors = Xor.apply(wanted, self.truths[guess.0]);
+        let correction = self.within_one_gate(errors, care).unwrap_or_else(|| {
+            let anywhere = self.build(errors, high, rest);
+            self.gate(And, anywhere, split)
+        });
+        self.gate(Xor, guess, correction)
+    }
+
+    fn within_one_gate(&mut self, wanted: Truth, care: Truth) -> Option<Wire> {
+        let fits = |op: Op, a: &Truth, b: &Truth| {
+            (0..4).all(|w| (op.of(a[w], b[w]) ^ wanted[w]) & care[w] == 0)
+        };
+        if let Some(wire) = self.truths.iter().position(|truth| fits(Or, truth, truth)) {
+            return Some(Wire(wire));
+        }
+        let wires = || self.truths.iter().enumerate();
+        let (op, a, b) = wires().find_map(|(a, first)| {
+            let covers = fits(And, first, &wanted);
+            let inside = fits(Or, first, &wanted);
+            wires().find_map(|(b, second)| {
+                let ops = [(Xor, b < a), (And, covers), (AndNot, covers), (Or, inside)];
+                ops.into_iter()
+                    .find(|&(op, possible)| possible && fits(op, first, second))
+                    .map(|(op, _)| (op, a, b))
+            })
+        })?;
+        Some(self.gate(op, Wire(a), Wire(b)))
+    }
+
+    /// The gates that an output depends on, in order.
+    fn used(&self) -> Vec<Wire> {
+        let mut needed = vec![false; self.truths.len()];
+        self.outputs.iter().for_each(|wire| needed[wire.0] = true);
+        for (gate, &(_, a, b)) in self.gates.iter().enumerate().rev() {
+            if needed[INPUTS.len() + gate] {
+                needed[a.0] = true;
+                needed[b.0] = true;
+            }
+        }
+        (INPUTS.len()..needed.len()).filter(|&wire| needed[wire]).map(Wire).collect()
+    }
+
+    /// The same circuit without the gates that no output depends on.
+    pub fn pruned(&self) -> Circuit {
+        let mut pruned = Circuit {
+            gates: Vec::new(),
+            truths: self.truths[..INPUTS.len()].to_vec(),
+            outputs: self.outputs,
+        };
+        let mut renamed: Vec<_> = (0..self.truths.len()).map(Wire).collect();
+        for wire in self.used() {
+            let (op, a, b) = self.gates[wire.0 - INPUTS.len()];
+            renamed[wire.0] = pruned.gate(op, renamed[a.0], renamed[b.0]);
+        }
+        Circuit { outputs: self.outputs.map(|wire| renamed[wire.0]), ..pruned }
+    }
+
+    /// How many wires there are, inputs included.
+    pub fn wires(&self) -> usize {
+        self.truths.len()
+    }
+
+    /// Each gate's wire, and what it does with which earlier wires.
+    #[inline(always)]
+    pub fn gates(&self) -> impl Iterator<Item = (usize, (Op, usize, usize))> {
+        (INPUTS.len()..).zip(self.gates.iter().map(|&(op, a, b)| (op, a.0, b.0)))
+    }
+
+    /// The wire that tells whether the middle cell is live after `generation`.
+    #[inline(always)]
+    pub fn output(&self, generation: u64) -> usize {
+        self.outputs[(generation % 2) as usize].0
+    }
+
+    /// The number of gates.
+    pub fn size(&self) -> usize {
+        self.used().len()
+    }
+
+    /// Whether the result stays the same when the neighbourhood is turned round along an axis.
+    pub fn is_mirrored(&self, axis: Axis) -> bool {
+        let at = |truth: Truth, index: usize| truth[index / 128] >> (index % 128) & 1;
+        let swapped = |index: usize| match axis {
+            Axis::X => (index & 0o444) >> 2 | index & 0o222 | (index & 0o111) << 2,
+            Axis::Y => index >> 6 | index & 0o070 | (index & 7) << 6,
+        };
+        let outputs = self.outputs.map(|wire| self.truths[wire.0]);
+        outputs.into_iter().all(|truth| {
+            (0..=Table::ALL).all(|index| at(truth, index) == at(truth, swapped(index)))
+        })
+    }
+
+    /// The function `next_live`, whose argument `odd` is all ones on odd generations.
+    pub fn wgsl(&self) -> String {
+        let name = |wire: Wire| {
+            INPUTS.get(wire.0).map_or_else(|| format!("g{}", wire.0), |&input| input.into())
+        };
+        let mut text =
+            "fn next_live(above: vec3u, own: vec3u, below: vec3u, odd: u32) -> u32 {\n".to_owned();
+        for wire in self.used() {
+            let (op, a, b) = self.gates[wire.0 - INPUTS.len()];
+            let symbol = ["& ", "| ", "^ ", "& ~"][op as usize];
+            let _ = writeln!(text, "    let {} = {} {symbol}{};", name(wire), name(a), name(b));
+        }
+        let [on_even, on_odd] = self.outputs.map(name);
+        let result = if on_even == on_odd {
+            on_even
+        } else {
+            format!("({on_even} & ~odd) | ({on_odd} & odd)")
+        };
+        text + &format!("    return {result};\n}}\n")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn evaluate(circuit: &Circuit, cells: usize, generation: usize) -> bool {
+        let mut values: Vec<u128> =
+            (0..9).map(|i| (cells >> (8 - i) & 1) as u128).chain([0, 1]).collect();
+        for &(op, a, b) in &circuit.gates {
+            values.push(op.of(values[a.0], values[b.0]));
+        }
+        values[circuit.outputs[generation].0] == 1
+    }
+
+    #[test]
+    fn every_circuit_matches_its_table_in_all_512_neighbourhoods() {
+        let mut rng = fastrand::Rng::with_seed(2);
+        let mut rules: Vec<Rule> = Rule::named().map(|(_, rule)| rule).collect();
+        rules.extend(
+            ["B/S", "B2/S34H", "B13/S012V", "B03/S23", "B012345678/S012345678"]
+                .map(|r| r.parse::<Rule>().unwrap()),
+        );
+        for _ in 0..30 {
+            let mut digits = || ('0'..='8').filter(|_| rng.bool()).collect::<String>();
+            rules.push(format!("B{}/S{}", digits(), digits()).parse().unwrap());
+        }
+        for _ in 0..3 {
+            rules.push(
+                format!("MAP{}", (0..86).map(|_| rng.alphanumeric()).collect::<String>())
+                    .parse()
+                    .unwrap(),
+            );
+        }
+        for (rule, table) in
+            rules.into_iter().filter_map(|rule| Some((rule.clone(), rule.table()?)))
+        {
+            let circuit = Circuit::of(&table);
+            for (generation, cells) in
+                [0, 1].into_iter().flat_map(|g| (0..=Table::ALL).map(move |cells| (g, cells)))
+            {
+                assert_eq!(
+                    evaluate(&circuit, cells, generation),
+                    table.stored(generation as u64).get(cells),
+                    "{rule}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn counting_rules_get_adder_sized_circuits() {
+        assert_eq!(Circuit::of(&Rule::default().table().unwrap()).size(), 3 * 5 + 14);
+        for rule in ["HighLife", "Day & Night", "Brian's Brain", "B2/S34H"] {
+            let size = Circuit::of(&rule.parse::<Rule>().unwrap().table().unwrap()).size();
+            assert!(size <= 60, "{rule} takes {size} gates");
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Tracks ages through a pass. The whole pass is taken off every countdown first, and each change
+//! then writes what its countdown will be at the end.
+
+use super::frame::Frame;
+use super::strands::{OWN_COLUMNS, SIDE, STRANDS, Strands};
+use crate::ages::AGE_PLANES;
+
+/// Takes `generations` off every countdown, stopping at 0.
+#[inline(always)]
+pub fn count_down(countdowns: &mut [Strands], generations: u8) {
+    if countdowns.is_empty() {
+        return;
+    }
+    for strand in 0..STRANDS {
+        let mut borrows = [0; SIDE];
+        for (bit, plane) in countdowns.iter_mut().enumerate() {
+            let taken = if generations >> bit & 1 == 1 { u32::MAX } else { 0 };
+            for (word, borrow) in plane.words[strand].iter_mut().zip(&mut borrows) {
+                let difference = *word ^ taken ^ *borrow;
+                *borrow = !*word & (taken | *borrow) | taken & *borrow;
+                *word = difference;
+            }
+        }
+        for plane in &mut *countdowns {
+            for (word, borrow) in plane.words[strand].iter_mut().zip(&borrows) {
+                *word &= !borrow;
+            }
+        }
+    }
+}
+
+/// Gives the cells that have just changed the `countdown` that they will have at the pass's end.
+#[inline(always)]
+pub fn note_changes(
+    before: &[Frame],
+    after: &[Frame],
+    countdown: u8,
+    countdowns: &mut Vec<Strands>,
+) {
+    if countdowns.is_empty() {
+        *countdowns = vec![Strands::BLANK; AGE_PLANES];
+    }
+    for (strand, own_columns) in OWN_COLUMNS.into_iter().enumerate() {
+        let mut changed = [0; SIDE];
+        for (before, after) in before.iter().zip(after) {
+            let before = before.own_rows(strand);
+            let after = after.own_rows(strand);
+            for row in 0..SIDE {
+                changed[row] |= (before[row] ^ after[row]) & own_columns;
+            }
+        }
+        for (bit, plane) in countdowns.iter_mut().enumerate() {
+            let value = if countdown >> bit & 1 == 1 { u32::MAX } else { 0 };
+            for (word, changed) in plane.words[strand].iter_mut().zip(&changed) {
+                *word = *word & !changed | value & changed;
+            }
+        }
+    }
+}

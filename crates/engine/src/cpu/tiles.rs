@@ -1,0 +1,189 @@
+//! A world's tiles in memory, and making room for more within the budget.
+
+use std::sync::Arc;
+
+use emberlife_base::error::{Error, Result};
+use emberlife_life::{Grid, TILE, TilePos};
+use rustc_hash::FxHashMap;
+
+use super::frame::Piece;
+use super::strands::{HALO, Strands};
+use crate::ages::{AGE_PLANES, AgedTile, Ages};
+use crate::store::Allowance;
+use crate::tiling::{self, MARGIN, Run, Slot, TileMap, Topology};
+
+/// About what the map and the lists of a pass take for each tile.
+const BOOKKEEPING_BYTES: u64 = 256;
+
+/// A tile's planes. One that is all zeros has none, so the margin takes no room.
+#[derive(Clone, Default)]
+pub struct StoredTile {
+    pub cells: Vec<Strands>,
+    pub countdowns: Vec<Strands>,
+}
+
+/// Where the frame of a tile at a seam comes from.
+pub type Seam = Arc<[(TilePos, Piece)]>;
+
+#[derive(Clone)]
+pub struct Tiles {
+    pub map: TileMap,
+    /// The tile in each of the map's slots.
+    pub stored: Vec<StoredTile>,
+    pub seams: FxHashMap<Slot, Seam>,
+    pub planes: usize,
+    pub ages: Ages,
+    pub allowance: Allowance,
+    /// The generations for which live cells are sure to stay in tiles that have slots.
+    margin: u64,
+}
+
+/// Joins the runs of a seam tile's rows into rectangles.
+fn seam_of(topology: &Topology, pos: TilePos) -> Seam {
+    let mut pieces = Vec::<(TilePos, Piece)>::new();
+    // The pieces that reach down to the last row, and so may grow.
+    let mut open = Vec::<usize>::new();
+    for to_row in 0..TILE as usize + 2 * HALO {
+        let y = pos.origin().y - tiling::HALO + to_row as i64;
+        let above = std::mem::take(&mut open);
+        for Run { from, to, len } in topology.runs(pos, y) {
+            let (column, row) = from.in_tile();
+            let is_continued = |&index: &usize| {
+                let (tile, piece) = pieces[index];
+                let follows = piece.from == [column, row.wrapping_sub(piece.height)];
+                tile == from.tile() && follows && piece.to[0] == to && piece.width == len
+            };
+            let index = above.iter().copied().find(is_continued).unwrap_or(pieces.len());
+            if index == pieces.len() {
+                let piece = Piece { from: [column, row], to: [to, to_row], width: len, height: 0 };
+                pieces.push((from.tile(), piece));
+            }
+            pieces[index].1.height += 1;
+            open.push(index);
+        }
+    }
+    pieces.into()
+}
+
+impl Tiles {
+    pub fn new(grid: Grid, planes: usize, ages: Ages, allowance: Allowance) -> Self {
+        Self {
+            map: TileMap::new(Topology::new(grid)),
+            stored: vec![StoredTile::default()],
+            seams: FxHashMap::default(),
+            planes,
+            ages,
+            allowance,
+            margin: 0,
+        }
+    }
+
+    #[inline(always)]
+    pub fn cells_in(&self, slot: Slot) -> &[Strands] {
+        &self.stored[slot.index()].cells
+    }
+
+    pub fn cells_at(&self, pos: TilePos) -> &[Strands] {
+        self.cells_in(self.map.slot(pos))
+    }
+
+    pub fn read(&self, pos: TilePos, ages: Ages) -> AgedTile {
+        let StoredTile { cells, countdowns } = &self.stored[self.map.slot(pos).index()];
+        let countdowns = if ages.is_on() { &countdowns[..] } else { &[] };
+        AgedTile { cells: Strands::to_tile(cells), countdown: Strands::to_tile(countdowns) }
+    }
+
+    /// As [`Self::read`], but for blocks it leaves out the low bits of the countdowns, which they
+    /// do not show.
+    pub fn read_for_sampling(&self, pos: TilePos, ages: Ages, level: u32) -> AgedTile {
+        if level == 0 || !ages.is_on() {
+            return self.read(pos, ages);
+        }
+        let mut tile = self.read(pos, Ages::Off);
+        let countdowns = &self.stored[self.map.slot(pos).index()].countdowns;
+        for (index, plane) in countdowns.iter().enumerate().skip(AGE_PLANES - 2).rev() {
+            *tile.countdown.plane_mut(index) = plane.to_plane();
+        }
+        tile
+    }
+
+    /// Replaces a tile that has a slot.
+    pub fn write(&mut self, pos: TilePos, tile: &AgedTile) {
+        let slot = self.map.slot(pos);
+        let age_planes = if self.ages.is_on() { AGE_PLANES } else { 0 };
+        self.stored[slot.index()] = StoredTile {
+            cells: Strands::of_tile(&tile.cells, self.planes),
+            countdowns: Strands::of_tile(&tile.countdown, age_planes),
+        };
+        self.map.edited(slot, tile.cells.population());
+        self.margin = 0;
+    }
+
+    /// The most that a tile may take. A pass holds its old cells and its new ones.
+    pub fn slot_bytes(&self) -> u64 {
+        let planes = 2 * self.planes + if self.ages.is_on() { AGE_PLANES } else { 0 };
+        (planes * size_of::<Strands>()) as u64 + BOOKKEEPING_BYTES
+    }
+
+    /// The most tiles that the budget has room for.
+    pub fn most(&self) -> usize {
+        (self.allowance.limit / self.slot_bytes()).min(u32::MAX.into()) as usize
+    }
+
+    /// Fails if `tiles` more would not fit the budget.
+    pub fn afford(&self, tiles: u64) -> Result<()> {
+        let slots = tiles.saturating_add(self.map.used() as u64 - 1);
+        if tiles == 0 || slots <= self.most() as u64 {
+            return Ok(());
+        }
+        let needed = slots.saturating_mul(self.slot_bytes());
+        Err(Error::over_budget(needed, self.allowance.budget))
+    }
+
+    /// Gives slots to tiles that have none, to all of them or to none.
+    pub fn add(&mut self, positions: &[TilePos]) -> Result<()> {
+        self.afford(positions.len() as u64)?;
+        for &pos in positions {
+            self.map.add(pos);
+            if self.map.topology.is_seam(pos) {
+                self.seams.insert(self.map.slot(pos), seam_of(&self.map.topology, pos));
+            }
+        }
+        self.stored.resize_with(self.map.links.len(), StoredTile::default);
+        Ok(())
+    }
+
+    /// Frees the tiles that have emptied. Ghosts matter only if the pass to come tracks `ages`.
+    pub fn sweep(&mut self, ages: Ages) {
+        for slot in self.map.idle(ages) {
+            let has_ghosts = !self.stored[slot.index()].countdowns.is_empty();
+            if !(ages.is_on() && has_ghosts) {
+                self.map.remove(slot);
+                self.seams.remove(&slot);
+                self.stored[slot.index()] = StoredTile::default();
+            }
+        }
+    }
+
+    /// Makes sure that live cells have room to spread in a pass of `length`, and for `spare` more
+    /// generations after it.
+    pub fn make_margin(&mut self, length: u64, spare: u64, ages: Ages) -> Result<()> {
+        let extended = self.extend_margin().or_else(|_| {
+            self.sweep(ages);
+            self.extend_margin()
+        });
+        match extended {
+            Ok(()) => self.margin = MARGIN,
+            Err(error) if self.margin < length + spare => return Err(error),
+            Err(_) => {}
+        }
+        self.margin -= length;
+        Ok(())
+    }
+
+    fn extend_margin(&mut self) -> Result<()> {
+        self.add(&self.map.margin_gaps(self.most())?)?;
+        self.map.margin_is_whole();
+        Ok(())
+    }
+}

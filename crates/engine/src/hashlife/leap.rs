@@ -1,0 +1,149 @@
+//! Carries out a leap on one thread or on all of them, and collects the nodes that it leaves
+//! behind.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use emberlife_base::threads::Threads;
+use emberlife_life::tree::{Company, Forest, NodeId, Root};
+use web_time::Instant;
+
+use super::kernel::Kernel;
+use super::memo::{Leap, Memo};
+use super::worker::{Order, Pause, Worker};
+
+/// A leap gets every thread once it has worked out this many results, which takes a few
+/// milliseconds. On a smaller one, threads would mostly repeat each other's work.
+const LARGE_LEAP: u64 = 4096;
+
+/// The least room that is worth sharing with a thread.
+const BYTES_FOR_A_THREAD: u64 = 16 << 10;
+
+/// Which results outlive a collection.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Results {
+    /// Those of every node that is kept.
+    Keep,
+    /// Only those that take no room of their own, or that an unfinished leap still needs.
+    Shed,
+}
+
+/// When a leap pauses.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub deadline: Instant,
+    pub bytes: u64,
+}
+
+pub struct Leaper {
+    pub forest: Forest<Memo>,
+    threads: Threads,
+    /// The first works alone on small leaps. The others are made for the first large one.
+    workers: Vec<Worker>,
+    /// The results that have been worked out for the leap under way.
+    effort: u64,
+}
+
+impl Leaper {
+    pub fn new(forest: Forest<Memo>, kernel: Kernel, threads: Threads) -> Self {
+        Self { forest, threads, workers: vec![Worker::new(kernel, 0)], effort: 0 }
+    }
+
+    pub fn threads(&self) -> &Threads {
+        &self.threads
+    }
+
+    pub fn set_kernel(&mut self, kernel: Kernel) {
+        self.workers = vec![Worker::new(kernel, 0)];
+        self.forest.forget_all();
+    }
+
+    /// The world after the leap, or `None` if a limit came first.
+    pub fn leap(&mut self, root: Root, leap: Leap, limits: Limits) -> Option<Root> {
+        // The result must have room for cells that spread at the speed of light.
+        let root = self.forest.narrowed(root);
+        let root = self.forest.widened(root, root.level.max(leap.power + 1) + 2);
+        loop {
+            let is_large = self.effort >= LARGE_LEAP;
+            let spare_bytes = limits.bytes.saturating_sub(self.forest.bytes());
+            let has_room = spare_bytes / BYTES_FOR_A_THREAD >= self.threads.count() as u64;
+            let threads = if is_large && has_room { self.threads.clone() } else { Threads::ONE };
+            self.forest.reserve(limits.bytes, &threads);
+            let most_effort = if is_large { u64::MAX } else { LARGE_LEAP - self.effort };
+            match self.work(root, leap, limits, most_effort, &threads) {
+                Ok(id) => {
+                    self.forget_progress();
+                    return Some(self.forest.narrowed(Root { id, level: root.level - 1, ..root }));
+                }
+                Err(Pause::AtLimit) => return None,
+                Err(_) if self.forest.bytes() > limits.bytes => return None,
+                Err(Pause::ForMoreRoomOrThreads) => {}
+            }
+        }
+    }
+
+    /// Has each thread work on the root's result, until one has it or all have paused.
+    fn work(
+        &mut self,
+        root: Root,
+        leap: Leap,
+        limits: Limits,
+        most_effort: u64,
+        threads: &Threads,
+    ) -> Result<NodeId, Pause> {
+        let count = threads.count();
+        while self.workers.len() < count {
+            let kernel = self.workers[0].kernel.twin(count);
+            self.workers.push(Worker::new(kernel, self.workers.len()));
+        }
+        for worker in &mut self.workers {
+            worker.in_hand.clear();
+        }
+        let order = Order {
+            forest: &self.forest,
+            company: if count > 1 { Company::Shared } else { Company::Alone },
+            leap,
+            deadline: limits.deadline,
+            most_bytes: limits.bytes,
+            most_effort,
+            is_over: AtomicBool::new(false),
+        };
+        let outcomes = threads.each_on_its_own(&mut self.workers[..count], |worker| {
+            let outcome = worker.work(&order, root);
+            order.is_over.store(true, Ordering::Relaxed);
+            outcome
+        });
+        self.effort += self.workers[..count].iter().map(|worker| worker.effort).sum::<u64>();
+        // A result comes before any pause, and a limit before the lack of room.
+        outcomes.into_iter().min().expect("there is at least one thread")
+    }
+
+    /// Ends the leap under way, whether it is finished or given up.
+    pub fn forget_progress(&mut self) {
+        self.effort = 0;
+        for worker in &mut self.workers {
+            worker.in_hand.clear();
+        }
+    }
+
+    /// Frees whatever `roots` and the paused leap do not need.
+    pub fn collect<'a>(
+        &'a mut self,
+        roots: impl Iterator<Item = &'a mut NodeId>,
+        results: Results,
+    ) {
+        let mut in_hand = Vec::new();
+        for worker in &mut self.workers {
+            worker.claims = Default::default();
+            in_hand.extend(&mut worker.in_hand);
+        }
+        let mut in_hand_results =
+            Vec::from_iter(in_hand.iter().map(|id| self.forest.memo(**id).read().result));
+        let roots = roots.chain(in_hand).map(|root| &mut *root).chain(&mut in_hand_results);
+        self.forest.collect(
+            roots,
+            |memo| if results == Results::Keep { memo.read().result } else { NodeId::EMPTY },
+            |memo, moved| memo.with_result(moved(memo.read().result)),
+            &self.threads,
+        );
+    }
+}

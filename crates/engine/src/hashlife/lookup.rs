@@ -1,0 +1,219 @@
+//! The bottom of the recursion under a rule that is a diagram.
+//!
+//! Cells are looked up one at a time, which is slow, so the recursion goes two levels below the
+//! leaves. Four *blocks* of 8 x 8 cells give their middle block four generations on, and four
+//! *quads* of 4 x 4 cells give their middle quad two generations on. Those results are kept in
+//! caches.
+
+use std::sync::Arc;
+
+use bytemuck::Pod;
+use emberlife_life::Diagram;
+use emberlife_life::tree::Rows;
+
+use super::cache::Cache;
+
+/// The most bytes in the caches of all threads. They start small, and double as they fill.
+const MOST_BYTES: u64 = 256 << 20;
+
+/// 4 x 4 cells, with 16 bits in reading order for each plane.
+pub trait Quad: Pod + Eq + Default {
+    /// The planes that it has room for.
+    const PLANES: usize = size_of::<Self>() / 2;
+
+    fn planes(&self) -> &[u16] {
+        bytemuck::cast_slice(std::slice::from_ref(self))
+    }
+
+    fn planes_mut(&mut self) -> &mut [u16] {
+        bytemuck::cast_slice_mut(std::slice::from_mut(self))
+    }
+}
+
+impl Quad for u32 {}
+impl Quad for u64 {}
+impl Quad for u128 {}
+
+/// North-west, north-east, south-west, south-east.
+type Four<T> = [T; 4];
+
+/// The smallest kind of quad that holds a rule's planes.
+pub enum Lookup {
+    Narrow(Levels<u32>),
+    Medium(Levels<u64>),
+    Wide(Levels<u128>),
+}
+
+impl Lookup {
+    /// The caches stay within `bytes`.
+    pub fn new(diagram: Arc<Diagram>, planes: usize, bytes: u64) -> Self {
+        let bytes = bytes.min(MOST_BYTES) as usize;
+        match planes {
+            ..=2 => Self::Narrow(Levels::new(diagram, bytes)),
+            3..=4 => Self::Medium(Levels::new(diagram, bytes)),
+            _ => Self::Wide(Levels::new(diagram, bytes)),
+        }
+    }
+
+    /// Empty caches for another thread. So many `threads` will share the bytes of these.
+    pub fn twin(&mut self, threads: usize) -> Self {
+        match self {
+            Self::Narrow(levels) => Self::Narrow(levels.twin(threads)),
+            Self::Medium(levels) => Self::Medium(levels.twin(threads)),
+            Self::Wide(levels) => Self::Wide(levels.twin(threads)),
+        }
+    }
+
+    /// Writes each plane of the four leaves' middle, up to 8 generations on.
+    pub fn advance(&mut self, leaves: [&[Rows]; 4], generations: u64, middle: &mut [Rows]) {
+        match self {
+            Self::Narrow(levels) => levels.advance(leaves, generations, middle),
+            Self::Medium(levels) => levels.advance(leaves, generations, middle),
+            Self::Wide(levels) => levels.advance(leaves, generations, middle),
+        }
+    }
+}
+
+pub struct Levels<Q> {
+    diagram: Arc<Diagram>,
+    of_blocks: Cache<Four<Q>>,
+    of_quads: Cache<Q>,
+}
+
+impl<Q: Quad> Levels<Q> {
+    fn new(diagram: Arc<Diagram>, bytes: usize) -> Self {
+        Self { diagram, of_blocks: Cache::new(bytes / 2), of_quads: Cache::new(bytes / 2) }
+    }
+
+    fn twin(&mut self, threads: usize) -> Self {
+        let of_blocks = self.of_blocks.twin(threads);
+        Self { diagram: self.diagram.clone(), of_blocks, of_quads: self.of_quads.twin(threads) }
+    }
+
+    fn advance(&mut self, leaves: [&[Rows]; 4], generations: u64, middle: &mut [Rows]) {
+        let mut blocks = [[[Q::default(); 4]; 4]; 4];
+        for (blocks, leaf) in blocks.iter_mut().zip(leaves) {
+            split_leaf(leaf, blocks);
+        }
+        let Self { diagram, of_blocks, of_quads } = self;
+        let mut of_cells = |quads: &Four<Q>, generations| step_cells(diagram, quads, generations);
+        let mut of_block = |blocks: &Four<Four<Q>>, generations| match generations {
+            0 => [blocks[0][3], blocks[1][2], blocks[2][1], blocks[3][0]],
+            _ => of_quads.advance(blocks, generations, 2, &mut of_cells),
+        };
+        let result = of_blocks.advance(&blocks, generations, 4, &mut of_block);
+        join_leaf(&result, &mut middle[..leaves[0].len()]);
+    }
+}
+
+/// Swaps the rows and columns of 4 x 4 groups of four bits. That turns four rows of a leaf into
+/// four quads side by side, and back.
+#[inline(always)]
+fn transposed(words: [u16; 4]) -> [u16; 4] {
+    let mut bits = words.into_iter().rfold(0, |bits, word| bits << 16 | u64::from(word));
+    for (distance, mask) in [(12, 0x0000_f0f0_0000_f0f0), (24, 0x0000_0000_ff00_ff00)] {
+        let difference = (bits ^ bits >> distance) & mask;
+        bits ^= difference | difference << distance;
+    }
+    [bits as u16, (bits >> 16) as u16, (bits >> 32) as u16, (bits >> 48) as u16]
+}
+
+/// The block that holds a leaf's quad, and the quad's place in that block.
+#[inline(always)]
+fn place_in_leaf(column: usize, row: usize) -> [usize; 2] {
+    [row / 2 * 2 + column / 2, row % 2 * 2 + column % 2]
+}
+
+#[inline(always)]
+fn split_leaf<Q: Quad>(leaf: &[Rows], blocks: &mut Four<Four<Q>>) {
+    for (plane, rows) in leaf.iter().enumerate().take(Q::PLANES) {
+        for (row, &four_rows) in rows.as_chunks().0.iter().enumerate() {
+            for (column, bits) in transposed(four_rows).into_iter().enumerate() {
+                let [block, quad] = place_in_leaf(column, row);
+                blocks[block][quad].planes_mut()[plane] = bits;
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn join_leaf<Q: Quad>(blocks: &Four<Four<Q>>, leaf: &mut [Rows]) {
+    for (plane, rows) in leaf.iter_mut().enumerate().take(Q::PLANES) {
+        for (row, four_rows) in rows.as_chunks_mut().0.iter_mut().enumerate() {
+            let mut quads = [0; 4];
+            for (column, bits) in quads.iter_mut().enumerate() {
+                let [block, quad] = place_in_leaf(column, row);
+                *bits = blocks[block][quad].planes()[plane];
+            }
+            *four_rows = transposed(quads);
+        }
+    }
+}
+
+/// The lowest bit of each of eight bytes.
+const ONES: u64 = u64::MAX / 255;
+
+/// Eight bits to the lowest bits of eight bytes.
+fn spread(bits: u8) -> u64 {
+    let apart = (u64::from(bits) * ONES) & 0x8040_2010_0804_0201;
+    (apart + 0x7f * ONES) >> 7 & ONES
+}
+
+/// The reverse.
+fn gather(bytes: u64) -> u8 {
+    ((bytes & ONES).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
+}
+
+/// The middle of four quads after up to two generations, cell by cell.
+#[inline(never)]
+fn step_cells<Q: Quad>(diagram: &Diagram, quads: &Four<Q>, generations: u64) -> Q {
+    if *quads == [Q::default(); 4] {
+        return Q::default();
+    }
+    let mut rows = [0; 8];
+    for plane in 0..Q::PLANES {
+        for (y, row) in rows.iter_mut().enumerate() {
+            let bits = |quad: &Q| (quad.planes()[plane] >> (y % 4 * 4)) as u8 & 0xf;
+            *row |= spread(bits(&quads[y / 4 * 2]) | bits(&quads[y / 4 * 2 + 1]) << 4) << plane;
+        }
+    }
+    let mut cells: [u8; 64] = bytemuck::cast(rows.map(u64::to_le));
+    for still_to_come in (0..generations as usize).rev() {
+        let margin = 2 - still_to_come;
+        cells = match diagram.order.len() {
+            3 => step::<3>(diagram, &cells, margin),
+            5 => step::<5>(diagram, &cells, margin),
+            7 => step::<7>(diagram, &cells, margin),
+            _ => step::<9>(diagram, &cells, margin),
+        };
+    }
+    let two_rows = |top: usize| {
+        u64::from_le_bytes(std::array::from_fn(|i| cells[(top + i / 4) * 8 + 2 + i % 4]))
+    };
+    let halves = [two_rows(2), two_rows(4)];
+    let mut middle = Q::default();
+    for (plane, bits) in middle.planes_mut().iter_mut().enumerate() {
+        *bits = u16::from_le_bytes(halves.map(|half| gather(half >> plane)));
+    }
+    middle
+}
+
+/// Advances those of 8 x 8 cells that are `margin` or more from the edge, under a diagram that
+/// looks at `LOOKS` cells.
+fn step<const LOOKS: usize>(diagram: &Diagram, cells: &[u8; 64], margin: usize) -> [u8; 64] {
+    let Diagram { order, entries, first_row } = diagram;
+    let offsets: [usize; LOOKS] =
+        std::array::from_fn(|look| order[look].row() * 8 + order[look].column());
+    let mut next = [0; 64];
+    for y in margin..8 - margin {
+        for x in margin..8 - margin {
+            let corner = (y - 1) * 8 + x - 1;
+            let mut row = *first_row;
+            for offset in offsets {
+                row = entries[row as usize + usize::from(cells[(corner + offset) % 64])];
+            }
+            next[y * 8 + x] = row as u8;
+        }
+    }
+    next
+}

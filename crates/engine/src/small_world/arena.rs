@@ -1,0 +1,369 @@
+//! A fixed square of the plane in which one soup after another is run, as fast as can be.
+//!
+//! The arena is 64 x 64 tiles of 24 x 24 cells. A *window* of 32 x 32 cells, which is a tile and a
+//! strip of three of its neighbours, is advanced by 4 generations in vector registers, and leaves
+//! its middle. So the world takes turns on two layers that lie 4 cells apart. A tile is computed
+//! only if its window differs from what it was 8 generations ago, so ash costs nothing.
+//!
+//! A tile's place gives its address, so nothing is hashed or allocated while a soup runs.
+
+use emberlife_life::{Point, Rect, Rule};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u32x8};
+
+use super::logic::{Generation, Logic, with_logic};
+use crate::cpu::Vectors;
+use crate::hashlife::Square;
+
+/// The generations that [`Arena::advance`] makes: one step to each layer.
+pub const STRIDE: u64 = 2 * STEP as u64;
+const STEP: usize = 4;
+const TILES: usize = 64;
+const TILE: usize = 24;
+/// The cells along a side.
+pub const SIDE: usize = TILES * TILE;
+/// A square's rows are dealt out to four vectors, so a tile takes six lanes of each.
+const LANES: usize = TILE / 4;
+/// Tiles this near the edge would wake tiles beyond it.
+const EDGES: u64 = 0b111 | 0b111 << (TILES - 3);
+const TILE_COLUMNS: u32 = (1 << TILE) - 1;
+/// The lanes of a window that hold its middle rows.
+const MIDDLE_LANES: [u32; 8] = [0, !0, !0, !0, !0, !0, !0, 0];
+/// The place of the plane's origin, which is the middle of a tile.
+const ORIGIN: i64 = (SIDE / 2 + TILE / 2) as i64;
+
+/// A column of tiles. Row `y` is at `[y % 4][y / 4]`, and the lanes beyond the last are padding.
+type Strip = [[u32; TILES * LANES + 8]; 4];
+
+/// A tile's row times 64, plus its column.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Place(u16);
+
+impl Place {
+    fn new(column: usize, row: usize) -> Self {
+        Self((row * TILES + column) as u16)
+    }
+
+    fn column(self) -> usize {
+        usize::from(self.0) % TILES
+    }
+
+    fn row(self) -> usize {
+        usize::from(self.0) / TILES % TILES
+    }
+
+    fn corner(self) -> Point {
+        Point::new((self.column() * TILE) as i64 - ORIGIN, (self.row() * TILE) as i64 - ORIGIN)
+    }
+}
+
+/// The tiles of a layer that must be computed in its next step.
+struct Due {
+    places: [Place; TILES * TILES + 1],
+    count: usize,
+    is_listed: [bool; TILES * TILES],
+}
+
+impl Due {
+    /// Adds a tile if `is_wanted`. That is hard to foresee, so there is no branch.
+    #[inline(always)]
+    fn add_if(&mut self, place: Place, is_wanted: bool) {
+        let is_listed = &mut self.is_listed[usize::from(place.0) % (TILES * TILES)];
+        self.places[self.count] = place;
+        self.count += usize::from(is_wanted & !*is_listed);
+        *is_listed |= is_wanted;
+    }
+
+    fn list(&self) -> &[Place] {
+        &self.places[..self.count]
+    }
+}
+
+struct Layer {
+    strips: [Strip; TILES + 1],
+    due: Due,
+}
+
+impl Layer {
+    fn new() -> Box<Self> {
+        let places = [Place(0); TILES * TILES + 1];
+        let due = Due { places, count: 0, is_listed: [false; TILES * TILES] };
+        Box::new(Self { strips: [[[0; TILES * LANES + 8]; 4]; TILES + 1], due })
+    }
+
+    /// The window that the other layer's tile at `place` is made from. In layer 0 it has that tile
+    /// at its top left, and in layer 1 at its bottom right.
+    #[inline(always)]
+    fn window<S: Simd, const IS_FIRST: bool>(&self, simd: S, place: Place) -> Square<S> {
+        let (column, lane) = match IS_FIRST {
+            true => (place.column(), place.row() * LANES),
+            false => ((place.column() + TILES - 1) % TILES, (place.row() * LANES).max(2) - 2),
+        };
+        let mut window = [u32x8::splat(simd, 0); 4];
+        for (part, rows) in window.iter_mut().enumerate() {
+            let left = u32x8::from_slice(simd, &self.strips[column][part][lane..][..8]);
+            let right = u32x8::from_slice(simd, &self.strips[column + 1][part][lane..][..8]);
+            *rows = if IS_FIRST { left | right << 24 } else { left >> 16 | right << 8 };
+        }
+        window
+    }
+
+    fn rows(&self, place: Place) -> impl Iterator<Item = u32> {
+        let lane = place.row() * LANES;
+        self.strips[place.column()].iter().flat_map(move |part| &part[lane..][..LANES]).copied()
+    }
+}
+
+/// A bit for each lane that is not 0.
+#[inline(always)]
+fn lanes_in_use<S: Simd>(rows: u32x8<S>) -> u64 {
+    !rows.simd_eq(0).to_bitmask() & 0xff
+}
+
+/// Sets of the arena's columns and rows of tiles, as bits.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Lines {
+    columns: u64,
+    rows: u64,
+}
+
+impl Lines {
+    #[inline(always)]
+    fn add_if(&mut self, place: Place, is_wanted: bool) {
+        self.columns |= u64::from(is_wanted) << place.column();
+        self.rows |= u64::from(is_wanted) << place.row();
+    }
+}
+
+/// The cells of a window that has nothing near its edges. Bit `x` of `rows[y]` is a cell.
+pub struct Island {
+    pub corner: Point,
+    pub rows: [u32; 32],
+}
+
+pub struct Arena {
+    level: Level,
+    logic: Logic,
+    /// Layer 0 holds the present. Layer 1 lies 4 cells right and down.
+    layers: [Box<Layer>; 2],
+    /// For each row of tiles, the columns that have been computed in either layer.
+    used: [u64; TILES],
+    /// The lines in which layer 0 has had cells, since they were last counted.
+    occupied: Lines,
+}
+
+impl Arena {
+    /// There is none for a rule with more than two states, a long range or B0.
+    pub fn new(rule: &Rule, Vectors(level): Vectors) -> Option<Self> {
+        Some(Self {
+            level,
+            logic: Logic::of(rule)?,
+            layers: [Layer::new(), Layer::new()],
+            used: [0; TILES],
+            occupied: Lines::default(),
+        })
+    }
+
+    /// The cells that [`Self::flip`] may be given.
+    pub fn room() -> Rect {
+        Rect::centred(1, 1).grown(ORIGIN - 5 * TILE as i64)
+    }
+
+    fn used_places(&self) -> impl Iterator<Item = Place> + use<> {
+        let used = self.used;
+        (0..TILES).flat_map(move |row| bits(used[row]).map(move |column| Place::new(column, row)))
+    }
+
+    pub fn clear(&mut self) {
+        for place in self.used_places() {
+            for layer in &mut self.layers {
+                for part in &mut layer.strips[place.column()] {
+                    part[place.row() * LANES..][..LANES].fill(0);
+                }
+            }
+        }
+        for Layer { due, .. } in self.layers.iter_mut().map(Box::as_mut) {
+            for place in &due.places[..due.count] {
+                due.is_listed[usize::from(place.0)] = false;
+            }
+            due.count = 0;
+        }
+        self.used = [0; TILES];
+        self.occupied = Lines::default();
+    }
+
+    /// Changes a cell. Unless it is changed back, its tile must then be woken.
+    pub fn flip(&mut self, at: Point) {
+        let [x, y] = [at.x, at.y].map(|along| (along + ORIGIN) as usize);
+        self.layers[0].strips[x / TILE][y % 4][y / 4] ^= 1 << (x % TILE);
+    }
+
+    /// Makes sure that the tiles under `rect`, and all that depend on them, are computed again.
+    pub fn wake(&mut self, rect: Rect) {
+        let tile = |along: i64| (along + ORIGIN) as usize / TILE;
+        let overlap = 2 * STEP as i64;
+        for row in tile(rect.min.y - overlap)..=tile(rect.max.y) {
+            for column in tile(rect.min.x - overlap)..=tile(rect.max.x) {
+                let place = Place::new(column, row);
+                self.layers.iter_mut().for_each(|layer| layer.due.add_if(place, true));
+                self.used[row] |= 1 << column;
+            }
+        }
+    }
+
+    /// Whether the last 8 generations brought every cell back.
+    pub fn is_asleep(&self) -> bool {
+        self.layers[1].due.count == 0
+    }
+
+    /// Whether cells have come so near the edge that it must not be advanced again.
+    pub fn is_overrun(&self) -> bool {
+        (self.occupied.columns | self.occupied.rows) & EDGES != 0
+    }
+
+    /// A box that has held every cell, at each multiple of [`STRIDE`] generations since
+    /// [`Self::survey`].
+    pub fn territory(&self) -> Option<Rect> {
+        let Lines { columns, rows } = self.occupied;
+        let last = Place::new(columns.checked_ilog2()? as usize, rows.ilog2() as usize);
+        let first = Place::new(columns.trailing_zeros() as usize, rows.trailing_zeros() as usize);
+        Some(Rect::spanning(first.corner(), last.corner().offset(TILE as i64 - 1, TILE as i64 - 1)))
+    }
+
+    /// Fits the territory to the cells as they are now.
+    pub fn survey(&mut self) {
+        self.occupied = Lines::default();
+        for place in self.used_places() {
+            let any = self.layers[0].rows(place).fold(0, |any, row| any | row);
+            self.occupied.add_if(place, any != 0);
+        }
+    }
+
+    pub fn population(&self) -> u64 {
+        let rows = || self.used_places().flat_map(|place| self.layers[0].rows(place));
+        dispatch!(self.level, _simd => rows().map(|row| u64::from(row.count_ones())).sum())
+    }
+
+    /// Advances by up to `strides` times [`STRIDE`] generations, and returns how many strides it
+    /// made. It stops early if it falls asleep or its territory grows.
+    pub fn advance(&mut self, strides: u64) -> u64 {
+        let Self { level, logic, layers: [first, second], used, occupied } = self;
+        let before = *occupied;
+        with_logic!(logic => dispatch!(*level, simd => {
+            let mut made = 0;
+            while made < strides && second.due.count > 0 && *occupied == before {
+                step::<_, true>(simd, logic, first, second, used);
+                let Lines { columns, rows } = step::<_, false>(simd, logic, second, first, used);
+                occupied.columns |= columns;
+                occupied.rows |= rows;
+                made += 1;
+            }
+            made
+        }))
+    }
+
+    /// Calls `visit` with each window that is awake, has at most `most` cells, and has none within
+    /// two of its edges.
+    pub fn for_each_island(&self, most: u32, mut visit: impl FnMut(&Island)) {
+        dispatch!(self.level, simd => {
+            for &place in self.layers[1].due.list() {
+                let [a, b, c, d] = self.layers[0].window::<_, true>(simd, place);
+                let at_sides = lanes_in_use((a | b | c | d) & 0xc000_0003);
+                let at_ends = lanes_in_use(a | b) & 0x01 | lanes_in_use(c | d) & 0x80;
+                if at_sides | at_ends != 0 {
+                    continue;
+                }
+                let parts = [a.to_array(), b.to_array(), c.to_array(), d.to_array()];
+                let population: u32 = parts.as_flattened().iter().map(|row| row.count_ones()).sum();
+                if (1..=most).contains(&population) {
+                    let rows = std::array::from_fn(|y| parts[y % 4][y / 4]);
+                    visit(&Island { corner: place.corner(), rows });
+                }
+            }
+        })
+    }
+
+    /// Calls `visit` with each cell that is alive now or in the next generation, and with 1 for
+    /// now, 2 for then or 3 for both.
+    pub fn for_each_cell(&mut self, mut visit: impl FnMut(Point, u8)) {
+        let places = self.used_places();
+        let Self { level, logic, layers: [present, _], .. } = self;
+        with_logic!(logic => dispatch!(*level, simd => {
+            let middle = u32x8::from_slice(simd, &MIDDLE_LANES) & (TILE_COLUMNS << STEP);
+            for place in places {
+                let now = present.window::<_, true>(simd, place);
+                let next = logic.next(simd, now);
+                for part in 0..4 {
+                    let [now, next] = [now[part] & middle, next[part] & middle];
+                    for lane in bits(lanes_in_use(now | next)) {
+                        let [now, next] = [now[lane], next[lane]];
+                        for x in bits((now | next).into()) {
+                            let at = place.corner().offset(x as i64, (4 * lane + part) as i64);
+                            visit(at, (now >> x & 1 | (next >> x & 1) << 1) as u8);
+                        }
+                    }
+                }
+            }
+        }))
+    }
+}
+
+/// The places of the bits that are set.
+pub fn bits(mut rest: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (rest != 0).then(|| rest.trailing_zeros() as usize);
+        rest &= rest.wrapping_sub(1);
+        lowest
+    })
+}
+
+/// Computes the tiles that are due in `to`, and returns the lines of those that have cells.
+#[inline(always)]
+fn step<S: Simd, const IS_FIRST: bool>(
+    simd: S,
+    logic: &mut impl Generation,
+    from: &mut Layer,
+    to: &mut Layer,
+    used: &mut [u64; TILES],
+) -> Lines {
+    let middle = u32x8::from_slice(simd, &MIDDLE_LANES) & TILE_COLUMNS;
+    // The part of a tile that lies in its neighbours' windows, and the way to those neighbours.
+    let (shared_columns, shared_lanes, way): (u32, u64, i16) =
+        if IS_FIRST { (0xff_0000, 0b0110_0000, 1) } else { (0xff, 0b0000_0110, -1) };
+    let mut occupied = Lines::default();
+    for index in 0..std::mem::take(&mut to.due.count) {
+        let place = to.due.places[index];
+        to.due.is_listed[usize::from(place.0) % (TILES * TILES)] = false;
+        used[place.row()] |= 1 << place.column();
+
+        let mut window = from.window::<_, IS_FIRST>(simd, place);
+        for _ in 0..STEP {
+            window = logic.next(simd, window);
+        }
+
+        let mut changes = u32x8::splat(simd, 0);
+        let mut cells = changes;
+        let lane = (place.row() * LANES).max(1) - 1;
+        for (part, rows) in to.strips[place.column()].iter_mut().zip(window) {
+            let stored = &mut part[lane..][..8];
+            let old = u32x8::from_slice(simd, stored);
+            let new = rows >> STEP as u32;
+            let changed = (old ^ new) & middle;
+            (old ^ changed).store_slice(stored);
+            changes |= changed;
+            cells |= new;
+        }
+        if !IS_FIRST {
+            occupied.add_if(place, lanes_in_use(cells & middle) != 0);
+        }
+
+        let anywhere = lanes_in_use(changes);
+        let at_the_side = lanes_in_use(changes & shared_columns);
+        let beside = |tiles: i16| Place(place.0.wrapping_add_signed(way * tiles));
+        from.due.add_if(place, anywhere != 0);
+        from.due.add_if(beside(1), at_the_side != 0);
+        from.due.add_if(beside(TILES as i16), anywhere & shared_lanes != 0);
+        from.due.add_if(beside(TILES as i16 + 1), at_the_side & shared_lanes != 0);
+    }
+    occupied
+}

@@ -1,0 +1,141 @@
+//! How long each pass is, which decides the tiles that can sleep.
+
+use emberlife_life::Rule;
+
+use super::PASS;
+use super::map::TileMap;
+use crate::slice::Slice;
+
+/// Loading and storing a tile costs about as much as this many generations.
+pub const TRAFFIC: u64 = 6;
+
+/// What a pass does. Change masks hold only from one pass to the next of the same stride.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stride {
+    pub length: u64,
+    pub phase: u32,
+}
+
+impl Stride {
+    /// That of a pass which starts from `generation`.
+    pub fn of(rule: &Rule, generation: u64, length: u64) -> Self {
+        Self { length, phase: u32::from(rule.alternates() && generation % 2 == 1) }
+    }
+}
+
+/// Some passes that are all alike.
+#[derive(Clone, Copy)]
+pub struct Passes {
+    /// The generations in each.
+    pub length: u64,
+    pub count: u64,
+}
+
+/// The length of the next pass. Any odd remainder goes first, so that the rest are all alike and
+/// tiles can fall asleep.
+fn pass_length(generations: u64, longest: u64) -> u64 {
+    (generations - 1) % longest + 1
+}
+
+/// A tile sleeps if its period divides the length of a pass. This length lets periods 3 and 6
+/// sleep.
+const SHORT_PASS: u64 = 12;
+
+/// Short passes that make a trial, which add up to whole long ones.
+const TRIAL_PASSES: u64 = 4;
+
+/// Chooses between long and short passes by trying each now and then. Every change wakes every tile
+/// once.
+#[derive(Clone, Copy, Debug)]
+pub struct Rhythm {
+    length: u64,
+    /// During a trial, the tiles that were awake with the other length.
+    rival: Option<u64>,
+    /// The tiles that this length spares in each pass.
+    saving: u64,
+    /// Tiles run since the last trial, and how many times all of them should run before the next.
+    worked: u64,
+    patience: u64,
+}
+
+impl Default for Rhythm {
+    fn default() -> Self {
+        Self { length: PASS, rival: None, saving: 0, worked: 0, patience: 64 }
+    }
+}
+
+impl Rhythm {
+    fn other(self) -> u64 {
+        PASS + SHORT_PASS - self.length
+    }
+
+    fn is_on_trial(self) -> bool {
+        self.rival.is_some()
+    }
+
+    /// The passes that a slice may make, none of them longer than `longest`.
+    pub fn plan(
+        &mut self,
+        slice: Slice,
+        mut longest: u64,
+        may_sleep: bool,
+        last: Option<Stride>,
+        map: &TileMap,
+    ) -> Passes {
+        if longest == PASS && may_sleep && !slice.ages.is_on() {
+            longest = self.choose(slice.most, last.map(|stride| stride.length), map);
+        }
+        let length = if longest == SHORT_PASS { longest } else { pass_length(slice.most, longest) };
+        let mut count = if length == longest { slice.most / length } else { 1 };
+        if self.is_on_trial() {
+            count = count.min(TRIAL_PASSES);
+        }
+        Passes { length, count }
+    }
+
+    /// The length for a jump with `generations` to go. `last` is that of the last pass.
+    fn choose(&mut self, generations: u64, last: Option<u64>, map: &TileMap) -> u64 {
+        let all = map.used() as u64;
+        let awake = map.awake();
+        if generations < 2 * TRIAL_PASSES * PASS {
+            return PASS;
+        }
+        let outweighs_waking = |tiles: u64| tiles.saturating_mul(generations / PASS) >= 8 * all;
+        let is_due = self.worked >= self.patience.saturating_mul(all) && outweighs_waking(awake);
+        if is_due && last == Some(self.length) && self.rival.is_none() {
+            *self = Self {
+                length: self.other(),
+                rival: Some(awake),
+                worked: 0,
+                patience: self.patience.saturating_mul(2),
+                ..*self
+            };
+        }
+        let is_worthwhile =
+            self.is_on_trial() || last == Some(self.length) || outweighs_waking(self.saving);
+        if is_worthwhile { self.length } else { PASS }
+    }
+
+    /// Learns from passes of `length` that ran so many `tiles`, and left so many `awake`.
+    pub fn record(&mut self, length: u64, tiles: u64, awake: u64) {
+        self.worked = self.worked.saturating_add(tiles);
+        let Some(rival) = self.rival.take_if(|_| length == self.length) else { return };
+        let cost =
+            |tiles: u64, length: u64| tiles * (length + TRAFFIC) * (PASS * SHORT_PASS / length);
+        if cost(awake, length) > cost(rival, self.other()) {
+            self.length = self.other();
+        }
+        self.saving = rival.abs_diff(awake);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_odd_pass_comes_first() {
+        assert_eq!([1, 15, 16, 17, 32, 1000].map(|n| pass_length(n, 16)), [1, 15, 16, 1, 16, 8]);
+        assert_eq!(pass_length(1000, 1), 1);
+    }
+}

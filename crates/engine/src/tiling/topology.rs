@@ -1,0 +1,171 @@
+//! How a grid's edges look to tiles: who neighbours whom, and where the seams are.
+
+use emberlife_life::{Axis, Edges, Grid, Point, Rect, TILE, TilePos};
+
+use super::{HALO, MARGIN, PASS};
+
+/// Tiles this close to a joined edge form the rim. It holds every cell that a seam tile reads.
+const RIM: i64 = TILE + 2 * HALO;
+
+/// Cells side by side in one tile, which are copied together into a row of a seam tile and its
+/// halo.
+pub struct Run {
+    pub from: Point,
+    /// The first column that they go to, counted from the halo's first.
+    pub to: usize,
+    pub len: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Topology {
+    grid: Grid,
+    rect: Rect,
+}
+
+impl Topology {
+    pub fn new(grid: Grid) -> Self {
+        Self { grid, rect: grid.rect() }
+    }
+
+    pub fn has_walls(&self) -> bool {
+        self.grid.edges() == Edges::Dead && !self.grid.is_plane()
+    }
+
+    /// Whether edges are joined in a way that linking whole tiles cannot express.
+    fn has_seams(&self) -> bool {
+        let whole_tiles = |side: Option<u64>| side.unwrap_or(0).is_multiple_of(2 * TILE as u64);
+        match self.grid.edges() {
+            Edges::Dead => false,
+            Edges::WRAP => !(whole_tiles(self.grid.width()) && whole_tiles(self.grid.height())),
+            _ => true,
+        }
+    }
+
+    /// A halo copied across a twist would evolve in mirror image, so twisted grids go one at a
+    /// time.
+    pub fn longest_pass(&self) -> u64 {
+        if matches!(self.grid.edges(), Edges::Dead | Edges::Torus { .. }) { PASS } else { 1 }
+    }
+
+    /// The most tiles that the grid can hold.
+    pub fn tile_count(&self) -> u64 {
+        self.rect.tile_count()
+    }
+
+    fn near_seam(&self, pos: TilePos, distance: i64) -> bool {
+        self.has_seams() && !self.rect.encloses(pos.rect().grown(distance))
+    }
+
+    /// Whether the tile's halo crosses a seam, so that it must be assembled before each pass.
+    pub fn is_seam(&self, pos: TilePos) -> bool {
+        self.near_seam(pos, HALO)
+    }
+
+    pub fn is_rim(&self, pos: TilePos) -> bool {
+        self.near_seam(pos, RIM)
+    }
+
+    /// The 3 x 3 tiles round `pos`, wrapped where whole tiles wrap.
+    pub fn neighbours(&self, pos: TilePos) -> [Option<TilePos>; 9] {
+        let wraps = self.grid.edges() == Edges::WRAP && !self.has_seams();
+        pos.around().map(|other| match self.rect.intersection(other.rect()) {
+            Some(_) => Some(other),
+            None if wraps => self.grid.source(other.origin()).map(Point::tile),
+            None => None,
+        })
+    }
+
+    /// Boxes that hold every cell which those at `pos` might reach, through a seam, within the
+    /// margin.
+    pub fn reach_across_seams(&self, pos: TilePos) -> Vec<Rect> {
+        if !self.near_seam(pos, MARGIN as i64) {
+            return Vec::new();
+        }
+        // Round a small grid the margin would wind many times.
+        if self.tile_count() <= 4 {
+            return vec![self.rect];
+        }
+        let Rect { min, max } = self.rect;
+        let mut reached = Vec::new();
+        let mut unfolded =
+            Vec::from_iter(pos.rect().intersection(self.rect).map(|own| own.grown(MARGIN as i64)));
+        while let Some(rect) = unfolded.pop() {
+            reached.extend(rect.intersection(self.rect));
+            let beyond = [
+                (Axis::X, [i64::MIN, i64::MIN, min.x - 1, i64::MAX]),
+                (Axis::X, [max.x + 1, i64::MIN, i64::MAX, i64::MAX]),
+                (Axis::Y, [min.x, i64::MIN, max.x, min.y - 1]),
+                (Axis::Y, [min.x, max.y + 1, max.x, i64::MAX]),
+            ];
+            for (axis, [x0, y0, x1, y1]) in beyond {
+                if let Some(part) =
+                    rect.intersection(Rect { min: Point::new(x0, y0), max: Point::new(x1, y1) })
+                {
+                    unfolded.push(Rect::spanning(
+                        self.across(axis, part.min),
+                        self.across(axis, part.max),
+                    ));
+                }
+            }
+        }
+        reached
+    }
+
+    /// Carries a point that has left the grid along `axis` back over that one edge.
+    fn across(&self, axis: Axis, p: Point) -> Point {
+        let Rect { min, .. } = self.rect;
+        let turned = |x, y| if axis == Axis::X { (x, y) } else { (y, x) };
+        let (out, along) = turned(p.x - min.x, p.y - min.y);
+        let (length, breadth) = turned(self.rect.width(), self.rect.height());
+        let way = if out < 0 { -1 } else { 1 };
+        let back = out - way * length;
+        let (out, along) = match self.grid.edges() {
+            Edges::Torus { shift_x, shift_y } => (back, along + way * turned(shift_x, shift_y).1),
+            Edges::Klein { twisted, shifted } if twisted != axis => {
+                (back, breadth - 1 - i64::from(shifted) - along)
+            }
+            Edges::Klein { .. } | Edges::Dead => (back, along),
+            Edges::CrossSurface => (back, breadth - 1 - along),
+            Edges::Sphere => (along, breadth - 1 - back),
+        };
+        let (x, y) = turned(out, along);
+        min.offset(x, y)
+    }
+
+    /// See `Links.inside` in atlas.wgsl.
+    pub fn inside(&self, pos: TilePos) -> [u8; 4] {
+        let corner = pos.origin().offset(-HALO, -HALO);
+        let [x0, y0, x1, y1] = self.rect.offset(-corner.x, -corner.y).corners();
+        [x0, y0, x1 + 1, y1 + 1].map(|edge| edge.clamp(0, TILE + 2 * HALO) as u8)
+    }
+
+    /// The runs that make up row `y` of a seam tile and its halo.
+    pub fn runs(&self, pos: TilePos, y: i64) -> Vec<Run> {
+        let mut runs = Vec::new();
+        let depth = self.longest_pass() as i64;
+        let wanted = pos.rect().intersection(self.rect).map(|own| own.grown(depth));
+        let Some(wanted) = wanted.filter(|rect| (rect.min.y..=rect.max.y).contains(&y)) else {
+            return runs;
+        };
+        let is_torus = matches!(self.grid.edges(), Edges::Torus { .. });
+        let mut at = Point::new(wanted.min.x, y);
+        while at.x <= wanted.max.x
+            && let Some(from) = self.grid.source(at)
+        {
+            let (column, _) = from.in_tile();
+            let room = (TILE - column as i64).min(wanted.max.x + 1 - at.x);
+            let len = if is_torus || from == at {
+                room.min(self.rect.max.x + 1 - from.x) as usize
+            } else {
+                // Beyond a twist, the cells may come backwards or from a column.
+                let follows = |&step: &i64| {
+                    self.grid.source(at.offset(step, 0)) == Some(from.offset(step, 0))
+                };
+                1 + (1..room).take_while(follows).count()
+            };
+            runs.push(Run { from, to: (at.x - pos.origin().x + HALO) as usize, len });
+            at.x += len as i64;
+        }
+        runs
+    }
+}

@@ -1,0 +1,80 @@
+//! Rule files that stand in the same text as a pattern, after it or before it.
+
+use std::io::Read;
+
+use emberlife_base::error::Result;
+use emberlife_life::rule::file::name_in;
+
+use super::reader::{ReadOptions, Reader};
+use super::rle;
+use super::rulebook::{RuleText, check_size};
+use super::text::Text;
+use super::wrappers::Wrappers;
+
+/// The comments above an RLE's header, by line.
+pub type Heading = Vec<(u64, String)>;
+
+/// Takes in the rule files that start at the current line. If an RLE follows them, leaves the
+/// reader on its header and returns its comments.
+pub fn read(reader: &mut Reader) -> Result<Option<Heading>> {
+    // A rule's description may show a pattern, so one is looked for only from its first section on.
+    let mut in_section = false;
+    let mut heading = Heading::new();
+    // This is the length of the rule's text without the comments at its end, which may head an RLE.
+    let mut rule_end = 0;
+    loop {
+        let piece = reader.text.piece();
+        let carried = &mut reader.rules.carried;
+        if in_section && rle::is_header(piece) && piece.trim_ascii_start().starts_with(b"x") {
+            carried.last_mut().into_iter().for_each(|rule| rule.text.truncate(rule_end));
+            return Ok(Some(heading));
+        }
+        let number = reader.text.number;
+        let line = reader.text.whole_line()?;
+        in_section |= line.trim_start().starts_with('@');
+        if let Some(name) = name_in(&line) {
+            in_section = false;
+            carried.push(RuleText {
+                name: name.into(),
+                text: String::new(),
+                source: reader.name.into(),
+                first_line: number as i64,
+            });
+        }
+        if let Some(rule) = carried.last_mut() {
+            rule.text.extend([&line, "\n"]);
+            match line.trim().as_bytes() {
+                [] => {}
+                [b'#', b'C' | b'N' | b'O', ..] => heading.push((number, line.trim().into())),
+                [b'#', ..] if !heading.is_empty() => heading.push((number, line.trim().into())),
+                _ => {
+                    heading = Heading::new();
+                    rule_end = rule.text.len();
+                }
+            }
+        }
+        // Each line costs a little more than its text, so that empty lines and tiny rules count
+        // too.
+        reader.carried_bytes += line.len() + size_of::<RuleText>() / 8;
+        check_size(reader.carried_bytes)?;
+        if !reader.text.next_line()? {
+            return Ok(None);
+        }
+    }
+}
+
+/// Every rule file in a text, without reading its pattern.
+pub fn all(input: impl Read, name: &str) -> Result<Vec<RuleText>> {
+    let mut reader = Reader::new(Text::new(input)?, name, ReadOptions::default());
+    while reader.text.next_line()? || reader.text.wrappers.closed() {
+        if starts_rule(reader.text.piece()) {
+            read(&mut reader)?;
+        }
+        reader.text.wrappers = Wrappers::Outside;
+    }
+    Ok(reader.rules.carried)
+}
+
+pub fn starts_rule(line: &[u8]) -> bool {
+    line.trim_ascii_start().starts_with(b"@") && name_in(&String::from_utf8_lossy(line)).is_some()
+}

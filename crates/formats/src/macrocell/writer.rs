@@ -1,0 +1,136 @@
+//! Writes each distinct node of a tree as it is first met.
+
+use std::io::{self, Write};
+
+use emberlife_life::tree::{Forest, LEAF_LEVEL, Leaf, NodeId};
+use emberlife_life::{Pattern, Point};
+use rustc_hash::FxHashMap;
+
+use crate::comments;
+
+/// Squares smaller than a leaf that are remembered, so as to be written once. A soup has millions,
+/// and few of them twice.
+const MOST_REMEMBERED: usize = 100_000;
+
+pub fn write(pattern: &Pattern, out: &mut impl Write) -> io::Result<()> {
+    writeln!(out, "[M2] (emberlife)\n#R {}", pattern.spec.for_golly())?;
+    if pattern.generation > 0 {
+        writeln!(out, "#G {}", pattern.generation)?;
+    }
+    comments::write(&pattern.notes, ["#N", "#O", "#C"], out)?;
+
+    let mut forest: Forest = Forest::new(pattern.spec.rule.planes(), u64::MAX);
+    let root = pattern
+        .cells
+        .plant_in(&mut forest)
+        .and_then(|root| forest.recentred(root, Point::new(0, 1)));
+    let root = root.map_err(io::Error::other)?;
+    let has_leaves = pattern.spec.rule.states() == 2 && pattern.spec.rule.file().is_none();
+    let mut writer = Writer {
+        out,
+        forest: &forest,
+        has_leaves,
+        count: 0,
+        whole: FxHashMap::default(),
+        small: FxHashMap::default(),
+    };
+    writer.node(root.id, root.level).map(drop)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Line {
+    Leaf([u8; 8]),
+    /// A level and four node numbers, or at level 1 four states.
+    Inner(u8, [u32; 4]),
+}
+
+struct Writer<'a, W> {
+    out: &'a mut W,
+    forest: &'a Forest,
+    /// Whether squares of 8 x 8 are written as pictures, which Golly wants under a rule of two
+    /// states that is no rule file.
+    has_leaves: bool,
+    count: u32,
+    whole: FxHashMap<NodeId, u32>,
+    small: FxHashMap<Line, u32>,
+}
+
+impl<W: Write> Writer<'_, W> {
+    /// A node's number, once it and all that it is made of have been written.
+    fn node(&mut self, id: NodeId, level: u32) -> io::Result<u32> {
+        if id.is_empty() {
+            return Ok(0);
+        }
+        if let Some(&number) = self.whole.get(&id) {
+            return Ok(number);
+        }
+        let quarters = if id.is_leaf() {
+            self.quarters(&self.forest.leaf(id), LEAF_LEVEL, 0, 0)?
+        } else {
+            let [nw, ne, sw, se] =
+                self.forest.quarters(id).map(|quarter| self.node(quarter, level - 1));
+            [nw?, ne?, sw?, se?]
+        };
+        let number = self.write(Line::Inner(level as u8, quarters))?;
+        self.whole.insert(id, number);
+        Ok(number)
+    }
+
+    fn quarters(&mut self, leaf: &Leaf, level: u32, x: usize, y: usize) -> io::Result<[u32; 4]> {
+        let half = 1 << (level - 1);
+        let [nw, ne, sw, se] =
+            std::array::from_fn(|i| self.part(leaf, level - 1, x + i % 2 * half, y + i / 2 * half));
+        Ok([nw?, ne?, sw?, se?])
+    }
+
+    /// The number for a square of a leaf, or the state of one cell.
+    fn part(&mut self, leaf: &Leaf, level: u32, x: usize, y: usize) -> io::Result<u32> {
+        let line = match level {
+            0 => {
+                return Ok(leaf
+                    .iter()
+                    .rfold(0, |state, rows| state << 1 | u32::from(rows[y] >> x & 1)));
+            }
+            _ if self.has_leaves => {
+                Line::Leaf(std::array::from_fn(|row| (leaf[0][y + row] >> x) as u8))
+            }
+            _ => Line::Inner(level as u8, self.quarters(leaf, level, x, y)?),
+        };
+        if matches!(line, Line::Leaf([0, 0, 0, 0, 0, 0, 0, 0]) | Line::Inner(_, [0, 0, 0, 0])) {
+            return Ok(0);
+        }
+        if let Some(&number) = self.small.get(&line) {
+            return Ok(number);
+        }
+        if self.small.len() == MOST_REMEMBERED {
+            self.small.clear();
+        }
+        let number = self.write(line)?;
+        self.small.insert(line, number);
+        Ok(number)
+    }
+
+    fn write(&mut self, line: Line) -> io::Result<u32> {
+        match line {
+            Line::Inner(level, [nw, ne, sw, se]) => {
+                writeln!(self.out, "{level} {nw} {ne} {sw} {se}")?
+            }
+            Line::Leaf(rows) => {
+                for &bits in
+                    &rows[..rows.iter().rposition(|&bits| bits != 0).map_or(0, |last| last + 1)]
+                {
+                    // A row ends at its last live cell. The ninth byte is room for a full row's
+                    // `$`.
+                    let mut row: [u8; 9] =
+                        std::array::from_fn(|x| b".*"[usize::from(bits) >> x & 1]);
+                    let len = 8 - bits.leading_zeros() as usize;
+                    row[len] = b'$';
+                    self.out.write_all(&row[..=len])?;
+                }
+                writeln!(self.out)?;
+            }
+        }
+        self.count += 1;
+        Ok(self.count)
+    }
+}

@@ -1,0 +1,154 @@
+//! Where the cells of a picture lie, from marks that must all be a whole number of cells apart.
+
+use std::f64::consts::TAU;
+use std::ops::Range;
+
+use emberlife_base::divisors::greatest_common_divisor;
+
+use super::mask::Axes;
+
+/// Places along each axis, in pixels and in order, such as the edges of cells or grid lines.
+pub type Marks = Axes<Vec<f64>>;
+
+/// A mark is rounded to a pixel when it is drawn, so marks may be this far out with each other.
+pub const EDGE_SLACK: f64 = 1.25;
+/// The middle of a line or a spot also depends on how thick it came out.
+pub const MIDDLE_SLACK: f64 = 1.75;
+/// Marks that are no further apart than this are one mark, drawn twice.
+const SAME_MARK: f64 = 2.0;
+/// Below this many pixels a cell, almost any marks would fit within the slack.
+pub const LEAST_INEXACT_PITCH: f64 = 3.0;
+/// Sizes are tried in steps that move the furthest mark by this many pixels.
+const SEARCH_STEP: f64 = 0.1;
+/// The pixels at the edge of a cell that may belong to its neighbour.
+const RIM: f64 = 1.0;
+
+#[derive(Clone, Copy)]
+pub struct Lattice {
+    /// The pixels from one cell to the next.
+    pub pitch: f64,
+    /// A place on each axis at which a cell starts.
+    pub phase: Axes<f64>,
+}
+
+/// One column or row of cells, in pixels. Each range is cut off at the edge of the picture.
+pub struct Strip {
+    pub whole: Range<usize>,
+    /// All but the rim.
+    pub inner: Range<usize>,
+    /// The part that a live cell fills, whatever its shape.
+    pub core: Range<usize>,
+    pub is_cut: bool,
+}
+
+/// The least distance between two different marks.
+pub fn least_distance(marks: &Marks) -> Option<f64> {
+    distances(marks).filter(|&distance| distance > SAME_MARK).min_by(f64::total_cmp)
+}
+
+fn distances(marks: &Marks) -> impl Iterator<Item = f64> {
+    marks.iter().flat_map(|marks| marks.windows(2).map(|pair| pair[1] - pair[0]))
+}
+
+/// The phase that suits the marks of one axis best, if they are within the slack of each other.
+/// It comes with how far out they are.
+fn align(marks: &[f64], pitch: f64, slack: f64) -> Option<(f64, f64)> {
+    let first = marks.first().copied().unwrap_or(0.0);
+    let (mut least, mut most) = (0.0_f64, 0.0_f64);
+    for mark in marks {
+        let distance = mark - first;
+        let error = distance - (distance / pitch).round() * pitch;
+        least = least.min(error);
+        most = most.max(error);
+        if most - least > slack {
+            return None;
+        }
+    }
+    Some((first + (least + most) / 2.0, most - least))
+}
+
+impl Lattice {
+    pub const PIXELS: Self = Self { pitch: 1.0, phase: [0.0; 2] };
+
+    /// The lattice of a pitch, and how far out the marks are from it.
+    fn aligned(marks: &Marks, pitch: f64, slack: f64) -> Option<(Self, f64)> {
+        let (x, x_error) = align(&marks[0], pitch, slack)?;
+        let (y, y_error) = align(&marks[1], pitch, slack)?;
+        Some((Self { pitch, phase: [x, y] }, x_error.max(y_error)))
+    }
+
+    /// The coarsest lattice of whole pixels that has every mark, unless that is single pixels.
+    pub fn exact(marks: &Marks) -> Option<Self> {
+        let pitch =
+            distances(marks).map(|distance| distance as u64).fold(0, greatest_common_divisor);
+        if pitch < 2 {
+            return None;
+        }
+        Some(Self::aligned(marks, pitch as f64, 0.0)?.0)
+    }
+
+    /// The lattice that has every mark, with a pitch within about a pixel of the estimate. There
+    /// is none if the marks leave it open how many cells lie between them.
+    pub fn fit(marks: &Marks, estimate: f64, slack: f64) -> Option<Self> {
+        let smallest = (estimate - slack).max(LEAST_INEXACT_PITCH);
+        let whole = estimate.round().max(LEAST_INEXACT_PITCH);
+        // The middle of a bold line may be half a pixel out.
+        if let Some((lattice, _)) = Self::aligned(marks, whole, 0.5) {
+            return Some(lattice);
+        }
+        let spans = marks.each_ref().map(|marks| match marks[..] {
+            [first, .., last] => last - first,
+            _ => 0.0,
+        });
+        let step = SEARCH_STEP * smallest / spans[0].max(spans[1]).max(smallest);
+        let pitches = (0..).map(|index| smallest + f64::from(index) * step);
+        let pitches = pitches.take_while(|&pitch| pitch <= estimate + slack);
+        let fits = Vec::from_iter(pitches.filter_map(|pitch| Self::aligned(marks, pitch, slack)));
+        let cells_spanned = |lattice: Self| spans.map(|span| (span / lattice.pitch).round());
+        if cells_spanned(fits.first()?.0) != cells_spanned(fits.last()?.0) {
+            return None;
+        }
+        Some(fits.into_iter().min_by(|one, other| one.1.total_cmp(&other.1))?.0)
+    }
+
+    /// The lattice of a known pitch whose borders are where the edges gather. `edges` has their
+    /// number at each place. The places are taken as angles, a turn to a cell, and averaged.
+    pub fn of_pitch(edges: &Axes<Vec<usize>>, pitch: f64) -> Self {
+        let phase = edges.each_ref().map(|counts| {
+            let (mut sines, mut cosines) = (0.0, 0.0);
+            for (place, &count) in counts.iter().enumerate() {
+                let (sine, cosine) = (TAU * place as f64 / pitch).sin_cos();
+                sines += sine * count as f64;
+                cosines += cosine * count as f64;
+            }
+            sines.atan2(cosines) / TAU * pitch
+        });
+        Self { pitch, phase }
+    }
+
+    /// The lattice whose cells have their middles where this one's start.
+    pub fn shifted_by_half(self) -> Self {
+        Self { phase: self.phase.map(|phase| phase + self.pitch / 2.0), ..self }
+    }
+
+    /// The strips that show in a picture of some length. Cells that are solid fill all of theirs
+    /// but for a blurred rim, and others only the middle third.
+    pub fn strips(&self, axis: usize, length: usize, are_solid: bool) -> Vec<Strip> {
+        let Self { pitch, phase } = *self;
+        // These are distances from the middle of a cell. Half a pixel reaches at least one.
+        let whole = pitch / 2.0;
+        let inner = (whole - RIM).max(0.5);
+        let solid_core = if are_solid { inner - RIM } else { 0.0 };
+        let core = (pitch / 6.0).max(solid_core).max(0.5);
+        let first_start = phase[axis].rem_euclid(pitch) - pitch;
+        let middles = (0..).map(|index| first_start + (f64::from(index) + 0.5) * pitch);
+        let strips = middles.take_while(|middle| middle - whole < length as f64).map(|middle| {
+            // A pixel is in a range if its own middle is.
+            let pixel = |place: f64| (place.round().max(0.0) as usize).min(length);
+            let within = |reach: f64| pixel(middle - reach)..pixel(middle + reach);
+            let is_cut = middle - core < -0.5 || middle + core > length as f64 + 0.5;
+            Strip { whole: within(whole), inner: within(inner), core: within(core), is_cut }
+        });
+        strips.filter(|strip| !strip.inner.is_empty()).collect()
+    }
+}

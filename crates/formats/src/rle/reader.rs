@@ -1,0 +1,111 @@
+//! Reads an RLE: its header, where its body goes, and the comments among its lines.
+
+use emberlife_base::error::Result;
+use emberlife_life::{COORDINATE_LIMIT, Grid, Point, Rect};
+
+use super::body::Pen;
+use super::header::{Header, is_header};
+use crate::comments::Setting;
+use crate::reader::Reader;
+use crate::words::is_remark;
+
+/// A line of runs this long is no word, even if it ends no row.
+const LONG_LINE: usize = 40;
+
+/// Whether a line, followed by `ahead`, is a body that has lost its header. Stricter than the
+/// reader, so that words do not pass.
+pub fn is_body(line: &[u8], ahead: &[u8]) -> bool {
+    let cells = line.split(|&byte| byte == b'!').next().unwrap_or_default();
+    let is_symbol = |(i, byte): (usize, &u8)| match byte {
+        b'p'..=b'y' => cells.get(i + 1).is_some_and(u8::is_ascii_uppercase),
+        _ => matches!(byte, b'0'..=b'9' | b'b' | b'o' | b'.' | b'$' | b'A'..=b'X' | b' ' | b'\t'),
+    };
+    let has = |wanted: &[u8]| cells.iter().any(|byte| wanted.contains(byte));
+    let ends = cells.len() < line.len();
+    let breaks = has(b"$");
+    let two_state = has(b"bo") && !cells.iter().any(u8::is_ascii_uppercase);
+    cells.iter().enumerate().all(is_symbol)
+        && if two_state {
+            breaks || line.ends_with(b"!") || has(b"123456789") || !ends && ahead.contains(&b'$')
+        } else {
+            cells.iter().any(u8::is_ascii_uppercase)
+                && (breaks || ends && has(b"123456789") && !has(b" "))
+        }
+}
+
+/// Whether a line starts a body with no header, in the text that follows another pattern. It is
+/// stricter again than [`is_body`], since most of such text is prose.
+pub fn starts_bare_body(line: &[u8]) -> bool {
+    let cells = line.split(|&byte| byte == b'!').next().unwrap_or_default();
+    let is_closed = cells.len() < line.len();
+    let has_runs = cells.iter().any(|byte| b"bo.".contains(byte));
+    let goes_on = has_runs && (cells.contains(&b'$') || cells.len() >= LONG_LINE);
+    (is_closed || goes_on) && !cells.contains(&b' ') && is_body(line, b"$")
+}
+
+pub fn read(reader: &mut Reader) -> Result<()> {
+    let line = reader.text.piece();
+    let header = is_header(line).then(|| Header::parse(line)).transpose()?;
+    let rule = header.as_ref().and_then(|header| header.rule.clone());
+    let rule = rule
+        .map(|text| Setting { text, line: reader.text.number })
+        .or(reader.comments.small_r.take());
+    let grid = reader.expect_spec(rule)?;
+    let start =
+        reader.comments.use_position().or(header.as_ref().map(|header| corner(header, grid)));
+    let start = start.unwrap_or_default();
+    reader.canvas.clip(grid, start);
+    let [width, height] = header.as_ref().map_or([1, 1], |header| {
+        [header.width, header.height].map(|side| side.clamp(1, COORDINATE_LIMIT))
+    });
+    reader.comments.frame = Rect::sized(start, width, height).intersection(Rect::PLANE);
+
+    let mut pen = Pen::new(start);
+    // The body may start on the header's line, so the first piece is read from the header's end.
+    let mut skipped = header.as_ref().map_or(0, |header| header.len);
+    let mut ends_row = false;
+    let has_more_text = loop {
+        reader.states.line = reader.text.number;
+        reader.text.allow_for(reader.canvas.bytes());
+        let piece = &reader.text.piece()[std::mem::take(&mut skipped)..];
+        let more = if reader.text.starts_line()
+            && reader.text.piece().trim_ascii_start().starts_with(b"#")
+        {
+            reader.comments.take(&mut reader.text)?;
+            reader.text.next_line()?
+        } else if pen.draw(piece, &mut reader.canvas, &mut reader.states)? {
+            return Ok(());
+        } else {
+            ends_row = piece.trim_ascii_end().last().map_or(ends_row, |&last| last == b'$');
+            reader.text.advance()?
+        };
+        if !more {
+            break false;
+        }
+        let line = reader.text.piece();
+        if reader.text.starts_line() && (is_header(line) || (ends_row && is_remark(line))) {
+            reader.text.put_back();
+            break true;
+        }
+    };
+    // Search programs such as Barrister give no size, and end a pattern with its last row's `$`.
+    let is_open_ended = match header {
+        Some(header) => header.width == 0 && header.height == 0,
+        None => has_more_text,
+    };
+    if !(is_open_ended && ends_row) {
+        reader.warnings.push("there is no closing !, so the pattern may be cut short".into());
+    }
+    pen.finish(&mut reader.canvas)
+}
+
+/// Where Golly starts a body that has no position: centred if the header fits the grid.
+fn corner(header: &Header, grid: Grid) -> Point {
+    let fits =
+        |size: i64, side: Option<u64>| size > 0 && side.is_none_or(|side| size as u64 <= side);
+    if !grid.is_plane() && fits(header.width, grid.width()) && fits(header.height, grid.height()) {
+        return Rect::centred(header.width, header.height).min;
+    }
+    let first = |side: Option<u64>| side.map_or(0, |side| -(side as i64 / 2));
+    Point::new(first(grid.width()), first(grid.height()))
+}

@@ -1,0 +1,36 @@
+//! Writes the formats that spell out every cell.
+
+use std::io::{self, Write};
+
+use emberlife_life::{Cells, Point, Rect, TILE};
+
+/// Writes every cell of `frame`, a row a line. A symbol is its separator, if any, and then one
+/// byte.
+pub fn write_rows<const N: usize>(
+    cells: &Cells,
+    frame: Rect,
+    symbols: [[u8; N]; 2],
+    out: &mut impl Write,
+) -> io::Result<()> {
+    let flat = cells.as_tree().map(|_| cells.flattened(frame));
+    let cells = flat.as_ref().unwrap_or(cells);
+    let mut text = [[0; N]; TILE as usize];
+    for y in frame.min.y..=frame.max.y {
+        let mut at = Point::new(frame.min.x, y);
+        while at.x <= frame.max.x {
+            let (column, row) = at.in_tile();
+            let len = (frame.max.x - at.x + 1).min(TILE - column as i64);
+            let mut bits = cells.tile(at.tile()).map_or(0, |tile| tile.occupied(row)) >> column;
+            for symbol in &mut text[..len as usize] {
+                *symbol = symbols[bits as usize & 1];
+                bits >>= 1;
+            }
+            // The first cell of a row has no separator before it.
+            let separator = if at.x == frame.min.x { N - 1 } else { 0 };
+            out.write_all(&text[..len as usize].as_flattened()[separator..])?;
+            at.x += len;
+        }
+        out.write_all(b"\n")?;
+    }
+    Ok(())
+}

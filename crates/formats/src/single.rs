@@ -1,0 +1,260 @@
+//! Reads one input that is not a zip, by handing it to the reader of its format.
+
+use std::io::{Cursor, Read};
+
+use emberlife_base::error::{Error, Result};
+use emberlife_life::{Notes, Pattern, Rect, Rule, RuleSpec};
+
+use super::apgcode::read as read_apgcode;
+use super::catagolue;
+use super::comments::Setting;
+use super::contents::Contents;
+use super::reader::{ListRule, ReadOptions, Reader};
+use super::recognise::{Body, is_announced_below, recognise};
+use super::rulebook::RuleText;
+use super::text::Text;
+use super::wrappers::Wrappers;
+use super::{
+    carried, encoding, grid, life105, macrocell, mcell, npy, picture, plaintext, rle, trailer,
+};
+
+pub(super) const UNUSED_RULE: &str = "ignored the rule";
+
+/// A pattern, and what the user should hear about how it was read.
+#[derive(Clone, Debug, Default)]
+pub struct Loaded {
+    pub pattern: Pattern,
+    pub is_matrix: bool,
+    pub contents: Contents,
+    pub warnings: Vec<String>,
+    /// The box that an RLE gives its cells, from which its script counts.
+    pub header: Option<Rect>,
+    /// The line of the input that each comment is from.
+    pub comment_lines: Vec<u64>,
+    /// The lines on which further patterns start.
+    pub(super) later_patterns: Vec<u64>,
+    pub(super) list_rule: Option<ListRule>,
+}
+
+impl From<Pattern> for Loaded {
+    fn from(pattern: Pattern) -> Self {
+        Self { pattern, ..Self::default() }
+    }
+}
+
+/// The first bytes of an input, and the whole of it.
+pub(super) fn peek(mut input: impl Read, name: &str) -> Result<(Vec<u8>, impl Read)> {
+    let mut start = Vec::new();
+    let peeked = input.by_ref().take(npy::SIGNATURE.len() as u64).read_to_end(&mut start);
+    peeked.map_err(|error| encoding::unreadable(error).at(name))?;
+    Ok((start.clone(), Cursor::new(start).chain(input)))
+}
+
+/// `name` stands for the input in errors and warnings.
+pub(super) fn read_plain(input: impl Read, name: &str, options: &ReadOptions) -> Result<Loaded> {
+    let (start, input) = peek(input, name)?;
+    if start == npy::SIGNATURE {
+        let mut reader = Reader::new(Text::new(std::io::empty())?, name, options.clone());
+        let frames = npy::read(input, &mut reader).map_err(|error| error.at(name))?;
+        return Ok(gather(reader, (frames > 1).then_some("its other frames")));
+    }
+    if start.starts_with(picture::SIGNATURE) {
+        let mut reader = Reader::new(Text::new(std::io::empty())?, name, options.clone());
+        picture::read(input, &mut reader).map_err(|error| error.at(name))?;
+        return Ok(gather(reader, Some("its picture")));
+    }
+    if [&b"http"[..], b"catago", b"gol.ha"].iter().any(|word| start.starts_with(word)) {
+        return read_address(input, name, options);
+    }
+    read_text(input, name, options).or_else(|error| {
+        refuse_foreign_script(name)?;
+        Err(error)
+    })
+}
+
+/// Refuses the name of a script in one of Golly's other languages.
+pub fn refuse_foreign_script(name: &str) -> Result<()> {
+    let language = match name.rsplit_once('.').map(|(_, end)| end.to_ascii_lowercase()).as_deref() {
+        Some("lua") => "Lua",
+        Some("pl") => "Perl",
+        _ => return Ok(()),
+    };
+    let cause = format!("{language} scripts are not supported, only Golly's Python scripts");
+    Err(Error::invalid(cause).at(name))
+}
+
+/// Reads text that may be nothing but one of Catagolue's addresses.
+fn read_address(mut input: impl Read, name: &str, options: &ReadOptions) -> Result<Loaded> {
+    let mut start = Vec::new();
+    let read = input.by_ref().take(catagolue::LONGEST_ADDRESS).read_to_end(&mut start);
+    read.map_err(|error| encoding::unreadable(error).at(name))?;
+    match catagolue::pattern_text(&String::from_utf8_lossy(&start)) {
+        Some(text) => read_text(text.map_err(|error| error.at(name))?.as_bytes(), name, options),
+        None => read_text(Cursor::new(start).chain(input), name, options),
+    }
+}
+
+fn read_text(input: impl Read, name: &str, options: &ReadOptions) -> Result<Loaded> {
+    read_part(input, 1, None, name, options)
+}
+
+/// Reads text that starts on the line `first_line` of its input.
+pub(super) fn read_part(
+    input: impl Read,
+    first_line: u64,
+    list_rule: Option<ListRule>,
+    name: &str,
+    options: &ReadOptions,
+) -> Result<Loaded> {
+    let mut text = Text::new(input).map_err(|error| error.at(name))?;
+    text.number = first_line - 1;
+    let mut reader = Reader::new(text, name, options.clone());
+    reader.list_rule = list_rule;
+    load(reader)
+}
+
+fn load(mut reader: Reader) -> Result<Loaded> {
+    let name = reader.name;
+    let left_out = read_body(&mut reader).map_err(|error| {
+        match error.to_string().starts_with(&format!("{name}:")) {
+            // A rule in the same text has named its own line.
+            true => error,
+            false => error.at(format_args!("{name}:{}", reader.text.number.max(1))),
+        }
+    })?;
+    Ok(gather(reader, left_out))
+}
+
+/// The pattern that has been read. `left_out` is what the file holds besides.
+fn gather(reader: Reader, mut left_out: Option<&'static str>) -> Loaded {
+    let (mut cells, dropped) = reader.canvas.finish();
+    if let Some(states) = &reader.states.at_the_end {
+        cells = cells.restated(states);
+        left_out.get_or_insert("its marks");
+    }
+    let mut warnings = reader.warnings;
+    if dropped > 0 {
+        let cells = if dropped == 1 { "1 cell".into() } else { format!("{dropped} cells") };
+        warnings.push(format!("dropped {cells} outside the {}", reader.own.grid.describe()));
+        left_out.get_or_insert("the cells outside its grid");
+    }
+    if reader.states.marks_dropped {
+        warnings.push("loaded the live cells and dropped the History or Super marks".into());
+        left_out.get_or_insert("its marks");
+    }
+    if reader.comments.shortened {
+        warnings.push("the comments are too long to keep in full".into());
+        left_out.get_or_insert("some of its comments");
+    }
+    let generation = reader.comments.generation;
+    let header = reader.comments.frame;
+    let (notes, comment_lines) = reader.comments.into_notes();
+    let contents = Contents {
+        left_out,
+        rule: reader.own.rule,
+        grid: reader.own.grid,
+        is_matrix: reader.is_matrix,
+        has_notes: notes != Notes::default(),
+        has_generation: generation > 0,
+        carries_rule: reader.rules.carried.iter().any(|rule| rule.source == reader.name),
+    };
+    let pattern = Pattern { cells, spec: reader.spec, generation, notes };
+    Loaded {
+        pattern,
+        is_matrix: reader.is_matrix,
+        contents,
+        warnings: warnings.iter().map(|warning| format!("{}: {warning}", reader.name)).collect(),
+        header,
+        comment_lines,
+        later_patterns: reader.later_patterns,
+        list_rule: reader.list_rule,
+    }
+}
+
+/// Returns what the file holds that is not in the pattern, if there is anything.
+fn read_body(reader: &mut Reader) -> Result<Option<&'static str>> {
+    let mut body = recognise(reader)?;
+    while body == Body::Rule {
+        if let Some(heading) = carried::read(reader)? {
+            for (number, comment) in heading {
+                reader.comments.take_line(comment.as_bytes(), number)?;
+            }
+            body = Body::Rle;
+            break;
+        }
+        // A forum post has the rule in one code block and the pattern in the next.
+        reader.text.wrappers = Wrappers::Outside;
+        if !is_announced_below(&reader.text) {
+            break;
+        }
+        body = recognise(reader)?;
+    }
+    share_list_rule(reader, body);
+    match body {
+        Body::Rle => rle::read(reader),
+        Body::Plaintext { empty_rows } => plaintext::read(reader, empty_rows),
+        Body::Grid { blank_rows } => grid::read(reader, blank_rows),
+        Body::Life105 => life105::read(reader),
+        Body::Macrocell => macrocell::read(reader),
+        Body::MCell => mcell::read(reader),
+        Body::Rule => read_lone_rule(reader),
+        Body::Apgcode => read_apgcode(reader),
+    }?;
+    let has_rest = trailer::read(reader, body)?;
+    reader.settle_rule()?;
+    if reader.options.cell_size.is_some() {
+        reader.warnings.push("--cell-size has no effect, since this is no picture".into());
+    }
+    let own = match reader.spec.rule.file() {
+        Some(_) => reader.rules.carried(&reader.spec.rule.to_string()),
+        None => None,
+    };
+    let is_unused = |rule: &&RuleText| {
+        rule.source == reader.name && own.is_none_or(|own| own.first_line != rule.first_line)
+    };
+    let unused = reader.rules.carried.iter().find(is_unused);
+    let left_out = match body {
+        _ if has_rest => Some("what follows its first pattern"),
+        _ if unused.is_some() => Some("its rule file"),
+        Body::Rule => Some("the rule file"),
+        Body::MCell => Some("its MCell settings"),
+        _ => None,
+    };
+    if let Some(rule) = unused
+        && reader.options.rule.is_none()
+    {
+        let cause = match rule.only_dresses() {
+            true => "it has no @TABLE or @TREE".into(),
+            false => format!("the pattern's rule is {}", reader.spec.rule),
+        };
+        reader.warnings.push(format!(
+            "{UNUSED_RULE} {} on line {}, since {cause}",
+            rule.name, rule.first_line
+        ));
+    }
+    Ok(left_out)
+}
+
+/// A bare pattern that names a rule starts a list under it, and one that names none is in the list.
+fn share_list_rule(reader: &mut Reader, body: Body) {
+    let is_bare = match body {
+        Body::Rle => !rle::is_header(reader.text.piece()),
+        Body::Apgcode | Body::Grid { .. } => true,
+        _ => false,
+    };
+    if !is_bare {
+        reader.list_rule = None;
+    } else if let Some(Setting { text, line }) = reader.comments.small_r.clone() {
+        reader.list_rule = Some(ListRule { text, line, is_printed: false });
+    } else if let Some(ListRule { text, line, .. }) = reader.list_rule.clone() {
+        reader.comments.small_r = Some(Setting { text, line });
+    }
+}
+
+/// A rule file with no pattern opens as an empty world under that rule.
+fn read_lone_rule(reader: &mut Reader) -> Result<()> {
+    let own = reader.rules.carried.iter().find(|rule| rule.source == reader.name);
+    let rule = own.map_or(Ok(Rule::default()), RuleText::compile)?;
+    reader.adopt(&RuleSpec { rule, ..RuleSpec::default() });
+    Ok(())
+}

@@ -1,0 +1,169 @@
+//! Finds where each pattern starts in a text that holds several, without reading their cells.
+//!
+//! Most patterns start with a line that names their format, below any comments. Lists and the logs
+//! of search programs also have bare ones: an RLE with no header, an apgcode, or rows of cells.
+
+use std::io::Read;
+
+use emberlife_base::error::Result;
+
+use super::reader::{ReadOptions, Reader};
+use super::recognise::{Body, announced};
+use super::text::Text;
+use super::words::{after, is_comment, is_mcell_cells, is_remark};
+use super::wrappers::Wrappers;
+use super::{apgcode, carried, grid, rle};
+
+/// Logic Life Search prints this below a pattern, and then its later generations in RLE's letters.
+const OTHER_GENERATIONS: &[u8] = b"Other generations:";
+
+/// What the last line was part of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Place {
+    BetweenPatterns,
+    /// The comments that head a plaintext pattern.
+    PlaintextHeading,
+    Rle,
+    Rows,
+    /// Something in which no bare pattern can start, such as a Macrocell file.
+    Enclosed,
+    /// A `[[ ]]` script, which may hold RLE of its own.
+    Script,
+}
+
+/// The lines of a pattern's first comment and of its first other line.
+pub struct Start {
+    pub heading: u64,
+    pub body: u64,
+}
+
+/// Takes the lines of a text one by one.
+pub struct Starts {
+    place: Place,
+    /// The format of the latest pattern. Bare rows and apgcodes count only after their like.
+    latest: Option<Body>,
+    /// The first of the comment lines that have come in a row.
+    heading: Option<u64>,
+}
+
+impl Starts {
+    /// `latest` is the format of the pattern that has just ended, if one has.
+    pub fn after(latest: Option<Body>) -> Self {
+        Self { place: Place::BetweenPatterns, latest, heading: None }
+    }
+
+    /// Takes the current line, and tells whether it starts a pattern.
+    pub fn take(&mut self, text: &Text) -> Option<Start> {
+        let line = text.piece().trim_ascii();
+        let start = Start { heading: self.heading.unwrap_or(text.number), body: text.number };
+        // An RLE's closing mark may stand alone on a line, where it looks like a comment.
+        let closes_rle = self.place == Place::Rle && line.starts_with(b"!");
+        let body = self.body_started_by(text);
+        if body.is_none() && is_comment(line) && !closes_rle && !is_mcell_cells(line) {
+            self.heading = Some(start.heading);
+            return None;
+        }
+        self.heading = None;
+        let Some(body) = body else {
+            self.place = self.place_after(text);
+            self.follow_scripts(line);
+            // Rows end only where their code block does, so they are read from its opening.
+            if is_wrapper(text) && self.follows_rows() {
+                self.heading = Some(text.number);
+            }
+            return None;
+        };
+        self.latest = Some(body);
+        self.place = match body {
+            Body::Rle if line.contains(&b'!') => Place::BetweenPatterns,
+            Body::Rle => Place::Rle,
+            Body::Apgcode => Place::BetweenPatterns,
+            Body::Plaintext { .. } => Place::PlaintextHeading,
+            Body::Grid { .. } => Place::Rows,
+            Body::Life105 | Body::Macrocell | Body::MCell | Body::Rule => Place::Enclosed,
+        };
+        if body == Body::Rle {
+            self.follow_scripts(line);
+        }
+        Some(start)
+    }
+
+    /// Takes note of a script that some words after a pattern open or close.
+    pub fn follow_scripts(&mut self, words: &[u8]) {
+        let last = |mark: &[u8]| words.windows(mark.len()).rposition(|part| part == mark);
+        match self.place {
+            Place::BetweenPatterns if last(b"[[") > last(b"]]") => self.place = Place::Script,
+            Place::Script if last(b"]]") > last(b"[[") => self.place = Place::BetweenPatterns,
+            _ => {}
+        }
+    }
+
+    fn follows_rows(&self) -> bool {
+        matches!(self.latest, Some(Body::Grid { .. } | Body::Plaintext { .. }))
+    }
+
+    fn body_started_by(&self, text: &Text) -> Option<Body> {
+        let line = text.piece().trim_ascii();
+        if let Some(body) = announced(line) {
+            return Some(body);
+        }
+        if after(line, "!Name:").is_some() && self.place != Place::PlaintextHeading {
+            return Some(Body::Plaintext { empty_rows: 0 });
+        }
+        if self.place != Place::BetweenPatterns || line.is_empty() || is_comment(line) {
+            return None;
+        }
+        match self.latest {
+            None | Some(Body::Apgcode) if apgcode::starts_with_code(line) => Some(Body::Apgcode),
+            _ if rle::starts_bare_body(line) => Some(Body::Rle),
+            _ if self.follows_rows() && grid::is_row(&text.line()) => {
+                Some(Body::Grid { blank_rows: 0 })
+            }
+            _ => None,
+        }
+    }
+
+    /// Where a line that starts no pattern leaves the text.
+    fn place_after(&self, text: &Text) -> Place {
+        let line = text.piece().trim_ascii();
+        match self.place {
+            Place::BetweenPatterns if line == OTHER_GENERATIONS => Place::Enclosed,
+            Place::PlaintextHeading if !line.is_empty() => Place::Rows,
+            Place::Rle if line.contains(&b'!') => Place::BetweenPatterns,
+            Place::Rle | Place::Rows if is_wrapper(text) || is_remark(line) => {
+                Place::BetweenPatterns
+            }
+            place => place,
+        }
+    }
+}
+
+/// Whether the current line holds nothing but a fence or a tag.
+fn is_wrapper(text: &Text) -> bool {
+    text.piece().trim_ascii().is_empty() && !text.piece_as_written().trim_ascii().is_empty()
+}
+
+/// Moves to the next line that is no part of a rule file. The rule files on the way are taken in.
+pub fn next_line(reader: &mut Reader) -> Result<bool> {
+    reader.text.wrappers = Wrappers::Outside;
+    while reader.text.next_line_as_written()? {
+        let is_rule = carried::starts_rule(reader.text.piece());
+        let ends_with_rule = is_rule && carried::read(reader)?.is_none();
+        reader.text.wrappers = Wrappers::Outside;
+        if !ends_with_rule {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// The lines on which the patterns after the first start, for a text whose first cannot be read.
+pub fn after_first(input: impl Read, name: &str) -> Result<Vec<u64>> {
+    let mut reader = Reader::new(Text::new(input)?, name, ReadOptions::default());
+    let mut starts = Starts::after(None);
+    let mut lines = Vec::new();
+    while next_line(&mut reader)? {
+        lines.extend(starts.take(&reader.text).map(|start| start.heading));
+    }
+    Ok(lines.into_iter().skip(1).collect())
+}

@@ -1,0 +1,69 @@
+//! NumPy arrays.
+
+use super::*;
+
+fn array(header: &str, values: &[u8]) -> Vec<u8> {
+    [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), values]
+        .concat()
+}
+
+fn of_shape(shape: &str, fortran_order: &str, values: &[u8]) -> Vec<u8> {
+    array(
+        &format!("{{'descr': '|u1', 'fortran_order': {fortran_order}, 'shape': {shape}, }}\n"),
+        values,
+    )
+}
+
+#[test]
+fn the_last_frame_of_an_evolution_is_read_in_either_order() {
+    let last = Cells::picture("OO. ..O");
+    let arrays = [
+        (of_shape("(2, 3)", "False", &[1, 1, 0, 0, 0, 1]), 0),
+        (of_shape("(2, 3)", "True", &[1, 0, 1, 0, 0, 1]), 0),
+        (of_shape("(1, 2, 3)", "False", &[1, 1, 0, 0, 0, 1]), 0),
+        (of_shape("(2, 3, 1)", "False", &[1, 1, 0, 0, 0, 1]), 0),
+        (of_shape("(2, 2, 3)", "False", &[0, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 1]), 1),
+        (of_shape("(2, 2, 3)", "True", &[0, 1, 1, 0, 1, 1, 1, 0, 1, 0, 1, 1]), 1),
+    ];
+    for (bytes, notices) in arrays {
+        let Loaded { pattern, warnings, .. } = load(bytes);
+        assert_eq!(
+            (at_origin(&pattern.cells), pattern.grid().to_string()),
+            (last.clone(), "P3,2".into())
+        );
+        assert_eq!(warnings.iter().filter(|warning| warning.contains("2 frames")).count(), notices);
+    }
+}
+
+#[test]
+fn a_bad_array_is_refused_before_it_costs_anything() {
+    let nested = format!("{{'descr': {}{}, }}\n", "[".repeat(60), "]".repeat(60));
+    assert_refused(array(&nested, &[]), "in: ", "nested too deeply");
+    let disguised = format!("{{'descr': {}{}, }}\n", "[']', ".repeat(60), "]".repeat(60));
+    assert_refused(array(&disguised, &[]), "in: ", "nested too deeply");
+    assert_refused(of_shape("(2, 2, 2, 2)", "False", &[0; 16]), "in: ", "shape");
+    assert_refused(of_shape("(0, 2)", "False", &[]), "in: ", "shape");
+    assert_refused(of_shape("(1, 2)", "False", &[0, 7]), "in: ", "holds 7");
+    // The largest array that is written is not refused for its size, but only because this one is
+    // cut short.
+    assert_refused(of_shape("(32768, 32768)", "False", &[0; 9]), "in: ", "cannot be read");
+}
+
+#[test]
+fn an_array_holds_the_states_of_its_rule_in_and_out() {
+    for (rule, highest) in [("WireWorld", 3), ("345/2/4", 3), ("LifeHistory", 6)] {
+        let values = [2, 1, highest, 0, 0, 3];
+        let options = ReadOptions {
+            rule: Some(rule.parse::<emberlife_life::Rule>().unwrap().into()),
+            ..ReadOptions::default()
+        };
+        let bytes = of_shape("(2, 3)", "False", &values);
+        let pattern = read(&bytes[..], "in", &options).unwrap().pattern;
+        assert_eq!(at_origin(&pattern.cells), Cells::picture(&format!("2O{highest} ..3")));
+
+        let mut array = Vec::new();
+        let warnings = write(&pattern, Format::Npy, &mut array, "out").unwrap();
+        assert!(array.ends_with(&values), "{rule}");
+        assert!(warnings.concat().contains(&format!("the rule ({rule})")), "{warnings:?}");
+    }
+}

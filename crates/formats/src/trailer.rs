@@ -1,0 +1,63 @@
+//! Reads what follows a pattern: credits, scripts, rule files, or another pattern.
+
+use emberlife_base::error::Result;
+
+use super::reader::Reader;
+use super::recognise::Body;
+use super::starts::{self, Starts};
+use super::wrappers::prose;
+
+pub const IGNORED: &str = "ignored what follows the first pattern";
+
+/// What follows the `!` on an RLE's last line, as it was written.
+fn after_closing_mark(reader: &Reader) -> Vec<u8> {
+    let tidy = reader.text.piece();
+    let written = reader.text.piece_as_written();
+    let Some(end) = tidy.iter().position(|&byte| byte == b'!') else { return Vec::new() };
+    // Words before a code block may have a `!` of their own, so the last cells are matched too.
+    let ending = &tidy[end.saturating_sub(2)..=end];
+    match written.windows(ending.len()).position(|part| part == ending) {
+        Some(start) => written[start + ending.len()..].to_vec(),
+        None => tidy[end + 1..].to_vec(),
+    }
+}
+
+/// Reads to the very end, where gzip keeps its checksum. Text after an RLE joins its comments.
+/// Returns whether anything was left out.
+pub fn read(reader: &mut Reader, body: Body) -> Result<bool> {
+    let mut starts = Starts::after(Some(body));
+    if body == Body::Rle && !reader.text.is_put_back() {
+        let rest = after_closing_mark(reader);
+        let rest = prose(&reader.text.with_rest_of_line(rest)?);
+        if !rest.is_empty() {
+            reader.comments.take_prose(rest.trim_ascii_start(), reader.text.number);
+        }
+        starts.follow_scripts(&rest);
+    }
+    let mut first_left_out = reader.later_patterns.first().copied();
+    while starts::next_line(reader)? {
+        let number = reader.text.number;
+        match starts.take(&reader.text) {
+            Some(start) if body == Body::Rle && first_left_out.is_none() => {
+                let first = reader.comments.forget_heading(start.heading, start.body);
+                reader.later_patterns.push(first);
+                first_left_out = Some(first);
+            }
+            Some(start) => {
+                reader.later_patterns.push(start.heading);
+                first_left_out.get_or_insert(start.heading);
+            }
+            None if first_left_out.is_some() => {}
+            None if body == Body::Rle => {
+                let written = reader.text.piece_as_written().to_vec();
+                reader.comments.take_prose(&reader.text.with_rest_of_line(written)?, number);
+            }
+            None if reader.text.piece().trim_ascii().is_empty() => {}
+            None => first_left_out = Some(number),
+        }
+    }
+    if let Some(number) = first_left_out {
+        reader.warnings.push(format!("{IGNORED}, from line {number}"));
+    }
+    Ok(first_left_out.is_some())
+}

@@ -1,0 +1,43 @@
+//! The vocabulary of Life: coordinates, cells, rules, grids and soups. No GPU and no files.
+
+mod algebra;
+mod blending;
+mod cells;
+mod coords;
+mod digest;
+mod grid;
+pub mod hexagons;
+mod painting;
+mod pattern;
+pub mod rule;
+pub mod script_frame;
+mod shape;
+mod soup;
+mod states;
+mod symmetry;
+mod tile;
+mod torus;
+pub mod tree;
+mod viewpoint;
+
+pub use cells::Cells;
+pub use coords::{COORDINATE_LIMIT, Point, Rect, TILE, TilePos, Turn};
+pub use grid::Grid;
+pub use grid::{Axis, Edges};
+pub use pattern::Notes;
+pub use pattern::Pattern;
+pub use rule::Rule;
+pub use rule::{
+    Area, Condition, Diagram, Marks, Method, Neighbourhood, Ranged, RuleChoice, RuleSpec, Span,
+    StateMap, Table, Transition, WALL, hensel_letter,
+};
+pub use shape::{Cell, Shape};
+pub use soup::Soup;
+pub use symmetry::Symmetry;
+pub use tile::{PLANE_BYTES, Plane, Tile, span};
+pub use tree::Blend;
+pub use viewpoint::Viewpoint;
+
+/// Bytes that a world may take, unless the user says otherwise. A web page has 4 GiB for all its
+/// tabs and their copies.
+pub const DEFAULT_BUDGET: u64 = if emberlife_base::IN_BROWSER { 512 << 20 } else { 4 << 30 };

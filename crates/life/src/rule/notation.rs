@@ -1,0 +1,257 @@
+//! Reading and writing rules in Golly's notations.
+
+use base64::Engine;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use emberlife_base::error::{Error, Result};
+
+use super::definition::Rule;
+use super::ranged;
+use super::shapes::{letters, symmetries};
+use super::table::{Neighbourhood, Table};
+
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &base64::alphabet::STANDARD,
+    GeneralPurposeConfig::new()
+        .with_encode_padding(false)
+        .with_decode_padding_mode(DecodePaddingMode::Indifferent)
+        .with_decode_allow_trailing_bits(true),
+);
+
+/// For each arrangement of neighbours, whether it meets a birth or a survival condition.
+type Condition = [bool; 512];
+
+/// Reads a rule that has no blanks and no grid suffix.
+pub fn parse(text: &str) -> Result<Rule> {
+    if text.contains('|') {
+        return Err(Error::invalid(
+            "alternating rules, which take turns by generation, are not supported",
+        ));
+    }
+    if let Some(translated) = ranged::translate(text) {
+        return Rule::ranged(ranged::parse(&translated)?);
+    }
+    if ranged::is_notation(text) {
+        return Rule::ranged(ranged::parse(text)?);
+    }
+    parse_near(text).map(|(rule, _)| rule)
+}
+
+/// Reads a rule on the 3 x 3 cells, and tells which neighbourhood it was written for.
+pub fn parse_near(text: &str) -> Result<(Rule, Neighbourhood)> {
+    if let Some(map) =
+        text.get(..3).filter(|start| start.eq_ignore_ascii_case("map")).map(|_| &text[3..])
+    {
+        return parse_map(map);
+    }
+    let text = text.to_ascii_lowercase();
+    if let Some(number) =
+        text.strip_prefix('w').filter(|number| number.bytes().all(|byte| byte.is_ascii_digit()))
+    {
+        let number = number.parse().ok().filter(|number: &u8| number.is_multiple_of(2));
+        let number = number
+            .ok_or_else(|| Error::invalid("a Wolfram rule is an even number from 0 to 254"))?;
+        return Ok((Rule::new(wolfram(number), 2)?, Neighbourhood::Moore));
+    }
+    refuse_lookalikes(&text)?;
+    let near = match text.matches(['h', 'v']).collect::<String>().as_str() {
+        "" => Neighbourhood::Moore,
+        "h" => Neighbourhood::Hexagonal,
+        "v" => Neighbourhood::VonNeumann,
+        _ => return Err(Error::invalid("a rule has one neighbourhood suffix at most")),
+    };
+    let [birth, survival, states] = fields(&text.replace(['h', 'v'], ""))?;
+    let conditions = [
+        condition(&birth.unwrap_or_default(), near)?,
+        condition(&survival.unwrap_or_default(), near)?,
+    ];
+    Ok((Rule::new(table_of(&conditions, near), parse_states(states.as_deref())?)?, near))
+}
+
+/// Refuses lower-case text that would be misread as counts and letters, or refused for the wrong
+/// reason.
+fn refuse_lookalikes(text: &str) -> Result<()> {
+    let is_triangular = ["l", "le", "lv", "li", "lo"].iter().any(|suffix| text.ends_with(suffix));
+    let has_parts = text.contains(['/', '_']) || text.starts_with(['b', 's', 'g']);
+    let mut after_suffixes = text.split(['h', 'v']).skip(1);
+    let has_stray_suffix =
+        after_suffixes.any(|rest| !rest.is_empty() && !rest.starts_with(['/', '_']));
+    let cause = if text.is_empty() {
+        "the rule is empty"
+    } else if !has_parts {
+        "counts need a slash or the letters B and S, as in 23/3 or B3/S23, and no rule has \
+         this name"
+    } else if is_triangular {
+        "the suffix L means a triangular grid, which is not supported"
+    } else if has_stray_suffix {
+        "the suffix H or V must end the counts"
+    } else {
+        return Ok(());
+    };
+    Err(Error::invalid(cause))
+}
+
+/// One of Wolfram's automata on a line. Each row is the next generation of the row above it, and
+/// stays.
+fn wolfram(number: u8) -> Table {
+    // The top three bits of an index are the row above, which picks a bit of the rule's number.
+    Table::from_fn(|index| index & Table::SELF != 0 || number >> (index >> 6) & 1 == 1)
+}
+
+/// Splits a rule into birth, survival and number of states, whatever their order.
+fn fields(text: &str) -> Result<[Option<String>; 3]> {
+    let mut fields = [None, None, None];
+    let mut untagged = Vec::new();
+    // Each tag gets exactly one slash before it, so `b3s23` and `b3/s23` split alike. A tag at the
+    // start then makes an empty first part, which is skipped.
+    let parts = text
+        .replace("/c", "/g")
+        .replace("/b", "b")
+        .replace("_b", "b")
+        .replace("/s", "s")
+        .replace("_s", "s");
+    let parts = parts.replace("/g", "g").replace('b', "/b").replace('s', "/s").replace('g', "/g");
+    let skipped = usize::from(text.starts_with(['b', 's', 'g']));
+    for part in parts.split(['/', '_']).skip(skipped) {
+        match ['b', 's', 'g'].iter().position(|&tag| part.starts_with(tag)) {
+            Some(field) if fields[field].is_some() => {
+                return Err(Error::invalid("a part is given twice"));
+            }
+            Some(field) => fields[field] = Some(part[1..].to_owned()),
+            None => untagged.push(part.to_owned()),
+        }
+    }
+    // Bare digits put survival first.
+    for part in untagged {
+        let field = [1, 0, 2].into_iter().find(|&field| fields[field].is_none());
+        fields[field.ok_or_else(|| Error::invalid("there are too many slashes"))?] = Some(part);
+    }
+    Ok(fields)
+}
+
+fn parse_states(text: Option<&str>) -> Result<u16> {
+    let states = text.map_or(Some(2), |text| text.parse().ok().filter(|n| (2..=256).contains(n)));
+    states.ok_or_else(|| Error::invalid("the number of states must be 2 to 256"))
+}
+
+/// Reads one side of a rule, such as `23` or `2-a3ij`.
+fn condition(text: &str, near: Neighbourhood) -> Result<Condition> {
+    let mut met = [false; 512];
+    let mut chars = text.chars().peekable();
+    while let Some(digit) = chars.next() {
+        let count = digit
+            .to_digit(10)
+            .ok_or_else(|| Error::invalid(format!("{digit:?} is not a neighbour count")))?;
+        if count > near.size() {
+            return Err(Error::invalid(format!("a cell has at most {} neighbours", near.size())));
+        }
+        let except = chars.next_if_eq(&'-').is_some();
+        let mut listed = Vec::new();
+        while let Some(letter) = chars.next_if(|c| !c.is_ascii_digit()) {
+            if near == Neighbourhood::VonNeumann {
+                return Err(Error::invalid("a von Neumann rule takes no shape letters"));
+            }
+            let shape = letters(count, near).find(|shape| shape.0 == letter);
+            let (_, shape) =
+                shape.ok_or_else(|| Error::invalid(format!("{count} has no shape {letter:?}")))?;
+            listed.extend(symmetries(shape, near));
+        }
+        if except && listed.is_empty() {
+            return Err(Error::invalid("a minus sign needs shape letters after it"));
+        }
+        for shape in (0..=Table::ALL).filter(|shape| shape.count_ones() == count) {
+            met[shape] |= listed.is_empty() || listed.contains(&shape) != except;
+        }
+    }
+    Ok(met)
+}
+
+/// Reads base64 output bits, then optionally `/states`. The base64 may itself hold slashes.
+fn parse_map(text: &str) -> Result<(Rule, Neighbourhood)> {
+    // At six bits a character, these lengths hold tables of 512, 128 and 32 bits.
+    for (near, length) in Neighbourhood::ALL.into_iter().zip([86, 22, 6]) {
+        let Some((bits, rest)) = text.split_at_checked(length) else { continue };
+        let rest = rest.trim_start_matches('=');
+        let states = rest.strip_prefix('/').filter(|states| states.len() <= 3);
+        if !rest.is_empty() && states.is_none() {
+            continue;
+        }
+        let bytes =
+            BASE64.decode(bits).map_err(|_| Error::invalid("the text after MAP is not base64"))?;
+        let table = Table::from_fn(|index| {
+            // The bits of the cells that matter are packed into a place in the map, whose bytes are
+            // read from the top bit down.
+            let weights = (0..9).rev().filter(|bit| (near.mask() | Table::SELF) >> bit & 1 == 1);
+            let place = weights.fold(0, |place, bit| place << 1 | index >> bit & 1);
+            bytes[place / 8] << (place % 8) & 0x80 != 0
+        });
+        return Ok((Rule::new(table, parse_states(states)?)?, near));
+    }
+    Err(Error::invalid("MAP takes 86, 22 or 6 characters of base64"))
+}
+
+/// The shortest notation that describes a table, in the form that Golly writes.
+pub fn spell(table: &Table, states: u16) -> String {
+    // If the table is a Wolfram rule, this is its number: a bit for each state of the row above.
+    let number = (1..8).map(|above| u8::from(table.get(above << 6)) << above).sum();
+    let by_counts = table.by_counts().map(|(near, _)| near);
+    let near =
+        by_counts.or(Neighbourhood::ALL.into_iter().find(|&near| isotropic(table, near).is_some()));
+    match near {
+        None if states == 2 && wolfram(number) == *table => format!("W{number}"),
+        _ => spell_near(table, states, near.unwrap_or(Neighbourhood::Moore)),
+    }
+}
+
+/// The same, for one neighbourhood, which must hold every cell that matters.
+pub fn spell_near(table: &Table, states: u16, near: Neighbourhood) -> String {
+    match (isotropic(table, near), states) {
+        (Some([birth, survival]), 2) => format!("B{birth}/S{survival}{}", near.suffix()),
+        (Some([birth, survival]), _) => format!("{survival}/{birth}/{states}{}", near.suffix()),
+        (None, _) => spell_map(table, states, near),
+    }
+}
+
+pub fn spell_map(table: &Table, states: u16, near: Neighbourhood) -> String {
+    let indices = (0..=Table::ALL).filter(|index| index & !(near.mask() | Table::SELF) == 0);
+    let bits = Vec::from_iter(indices.map(|index| u8::from(table.get(index))));
+    let map = BASE64.encode(Vec::from_iter(
+        bits.chunks(8).map(|bits| bits.iter().fold(0, |byte, bit| byte << 1 | bit)),
+    ));
+    if states == 2 { format!("MAP{map}") } else { format!("MAP{map}/{states}") }
+}
+
+/// Birth and survival in counts and letters, if those can tell the table.
+fn isotropic(table: &Table, near: Neighbourhood) -> Option<[String; 2]> {
+    // A count with no letters is decided by any one shape. The letters are read from examples too,
+    // so the result is checked against the whole table at the end.
+    let term = |own: usize, count: u32| {
+        let (with, without): (Vec<_>, Vec<_>) =
+            letters(count, near).partition(|shape| table.get(shape.1 | own));
+        let text =
+            |shapes: &[(char, usize)]| shapes.iter().map(|shape| shape.0).collect::<String>();
+        let is_example = |shape: &usize| shape & !near.mask() == 0 && shape.count_ones() == count;
+        match (with.len(), without.len()) {
+            (0, 0)
+                if (0..=Table::ALL)
+                    .find(is_example)
+                    .is_some_and(|shape| table.get(shape | own)) =>
+            {
+                count.to_string()
+            }
+            (0, _) => String::new(),
+            (_, 0) => count.to_string(),
+            (few, many) if few <= many || near == Neighbourhood::Hexagonal => {
+                format!("{count}{}", text(&with))
+            }
+            _ => format!("{count}-{}", text(&without)),
+        }
+    };
+    let sides: [String; 2] =
+        [0, Table::SELF].map(|own| (0..=near.size()).map(|count| term(own, count)).collect());
+    let conditions = [condition(&sides[0], near).ok()?, condition(&sides[1], near).ok()?];
+    (table_of(&conditions, near) == *table).then_some(sides)
+}
+
+fn table_of(conditions: &[Condition; 2], near: Neighbourhood) -> Table {
+    Table::from_fn(|index| conditions[usize::from(index & Table::SELF != 0)][index & near.mask()])
+}

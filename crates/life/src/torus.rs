@@ -1,0 +1,134 @@
+//! Cells that cross the seams of a torus. That may be shifted, or have one infinite side.
+
+use emberlife_base::error::Result;
+
+use super::{Blend, Cell, Cells, Edges, Grid, Point, Rect, Shape};
+
+/// A grid whose edges are joined with no twist, so that any move keeps cells' neighbours.
+#[derive(Clone, Copy)]
+pub struct Torus {
+    grid: Grid,
+    shift: Point,
+}
+
+impl Grid {
+    #[doc(hidden)]
+    pub fn torus(self) -> Option<Torus> {
+        let Edges::Torus { shift_x, shift_y } = self.edges() else { return None };
+        Some(Torus { grid: self, shift: Point::new(shift_x, shift_y) })
+    }
+}
+
+impl Torus {
+    /// The cell of the grid that is seen at `p`.
+    pub fn wrap(self, p: Point) -> Point {
+        self.grid.source(p).expect("a torus has no dead edge")
+    }
+
+    /// The moves that lead once across the grid and once down it, back to the same cell.
+    pub fn laps(self) -> [Option<Point>; 2] {
+        [
+            self.grid.width().map(|width| Point::new(width as i64, -self.shift.y)),
+            self.grid.height().map(|height| Point::new(-self.shift.x, height as i64)),
+        ]
+    }
+
+    /// A move that ends where `by` does, and is short enough to be wrapped with no overflow.
+    pub fn shortened(self, by: Point) -> Point {
+        // However the grid is shifted, a move as long as its area comes back to its start.
+        let area = (self.grid.width().unwrap_or(1) * self.grid.height().unwrap_or(1)) as i64;
+        let shorten = |by: i64, side: Option<u64>| if side.is_some() { by % area } else { by };
+        Point::new(shorten(by.x, self.grid.width()), shorten(by.y, self.grid.height()))
+    }
+
+    /// Whether a box can be wrapped: it would not overlap itself, nor pass the coordinate limit.
+    pub fn can_hold(self, rect: Rect) -> bool {
+        let room = self.grid.rect();
+        let is_within_x = room.min.x <= rect.min.x && rect.max.x <= room.max.x;
+        let is_within_y = room.min.y <= rect.min.y && rect.max.y <= room.max.y;
+        room.has_room_for(rect)
+            && (self.grid.width().is_some() || is_within_x)
+            && (self.grid.height().is_some() || is_within_y)
+    }
+
+    /// The pieces into which the seams cut a box that the torus [can hold](Self::can_hold). Each
+    /// comes with the move that takes it onto the grid.
+    pub fn pieces(self, rect: Rect) -> Vec<(Rect, Point)> {
+        let room = self.grid.rect();
+        let mut pieces = Vec::new();
+        let mut waiting = vec![rect];
+        while let Some(Rect { min, max }) = waiting.pop() {
+            let to = self.wrap(min);
+            let by = Point::new(to.x - min.x, to.y - min.y);
+            let last = Point::new(max.x.min(room.max.x - by.x), max.y.min(room.max.y - by.y));
+            pieces.push((Rect { min, max: last }, by));
+            if last.x < max.x {
+                waiting
+                    .push(Rect::spanning(Point::new(last.x + 1, min.y), Point::new(max.x, last.y)));
+            }
+            if last.y < max.y {
+                waiting.push(Rect::spanning(Point::new(min.x, last.y + 1), max));
+            }
+        }
+        pieces
+    }
+
+    /// The cells moved by `by` and wrapped onto the grid, which must be able to hold their box.
+    pub fn wrapped(self, cells: &Cells, by: Point) -> Result<Cells> {
+        let mut wrapped = Cells::default();
+        let Some(bounds) = cells.bounds() else { return Ok(wrapped) };
+        for (piece, onto_grid) in self.pieces(bounds.offset(by.x, by.y)) {
+            let part = cells.cropped(piece.offset(-by.x, -by.y));
+            let part = part.moved(by.x + onto_grid.x, by.y + onto_grid.y);
+            wrapped = wrapped.blended(&part, Blend::Or)?;
+        }
+        Ok(wrapped)
+    }
+
+    /// The cells of the grid laid out on the plane. The torus is cut at its widest gaps, wherever
+    /// its seams happen to be.
+    pub fn unwrapped(self, shape: &Shape) -> Shape {
+        let [across, down] = self.laps();
+        let x = |at: Point| at.x;
+        let y = |at: Point| at.y;
+        // A shifted lap moves cells along the other axis too, so it is dealt with first.
+        if self.shift.x == 0 {
+            cut_at_widest_gap(&cut_at_widest_gap(shape, across, x), down, y)
+        } else {
+            cut_at_widest_gap(&cut_at_widest_gap(shape, down, y), across, x)
+        }
+    }
+
+    /// Whether any two cells touch across a seam.
+    pub fn is_straddled_by(self, cells: &Cells) -> bool {
+        let room = self.grid.rect();
+        let last_column = Rect::spanning(Point::new(room.max.x, room.min.y), room.max);
+        let last_row = Rect::spanning(Point::new(room.min.x, room.max.y), room.max);
+        let touches_across = |(at, _): (Point, u8)| {
+            let mut near = Rect::spanning(at, at).grown(1).points();
+            near.any(|at| !room.contains(at) && cells.get(self.wrap(at)) != 0)
+        };
+        [last_column, last_row]
+            .into_iter()
+            .any(|edge| cells.cropped(edge).iter().any(touches_across))
+    }
+}
+
+/// Moves cells by whole laps, until they all lie in the lap that starts after their widest gap.
+/// `along` gives the coordinate that the lap goes round.
+fn cut_at_widest_gap(shape: &Shape, lap: Option<Point>, along: fn(Point) -> i64) -> Shape {
+    let (Some(lap), Some(bounds)) = (lap, shape.bounds()) else { return shape.clone() };
+    let side = along(lap);
+    let least = along(bounds.min);
+    let mut lines = Vec::from_iter(shape.iter().map(|cell| (along(cell.at()) - least) % side));
+    lines.sort_unstable();
+    lines.push(side);
+    // Of equal gaps the last is taken, which leaves the cells where they are if it can.
+    let widest = lines.windows(2).max_by_key(|pair| pair[1] - pair[0]);
+    let start = least + widest.map_or(0, |pair| pair[1] % side);
+    let into_lap = |cell: &Cell| {
+        let laps = (along(cell.at()) - start).div_euclid(side);
+        cell.moved(Point::new(-laps * lap.x, -laps * lap.y))
+    };
+    shape.iter().map(into_lap).collect()
+}

@@ -1,0 +1,148 @@
+//! Finds an item's number from its hash, by open addressing. Threads may add to it side by side.
+//!
+//! There are more slots than items, so a slot has bits to spare above the number. They hold part of
+//! the hash, and a search that fails therefore almost never has to look at an item:
+//!
+//! ```text
+//! | tag: more hash bits | item number |      0 is a vacant slot
+//! ```
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use emberlife_base::threads::Threads;
+
+const FEWEST_SLOTS: usize = 64;
+
+/// Items that are put in together while an index is built, so that their cache misses overlap.
+const BATCH: usize = 32;
+/// Items that one thread takes at a time while an index is built.
+const SHARE: usize = 1 << 14;
+
+#[derive(Default)]
+pub struct Index {
+    slots: Vec<AtomicU32>,
+}
+
+/// Where an item that was not found belongs.
+pub struct Vacancy {
+    slot: usize,
+    tag: u32,
+}
+
+/// Whether other threads may be adding to an index too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Company {
+    Alone,
+    Shared,
+}
+
+impl Index {
+    /// An index of the items with some `numbers`, and room for half as many again. A number that
+    /// has no hash is not in use.
+    pub fn of(
+        numbers: Range<usize>,
+        hash_of: impl Fn(usize) -> Option<u64> + Send + Sync,
+        threads: &Threads,
+    ) -> Self {
+        let mut index = Self::default();
+        threads.grow(&mut index.slots, (3 * numbers.len()).next_power_of_two().max(FEWEST_SLOTS));
+        let company = if threads.count() > 1 { Company::Shared } else { Company::Alone };
+        let mut shares = Vec::from_iter(numbers.clone().step_by(SHARE));
+        threads.for_each(&mut shares, |&mut first| {
+            let end = numbers.end.min(first + SHARE);
+            for start in (first..end).step_by(BATCH) {
+                index.add_batch(start..end.min(start + BATCH), &hash_of, company);
+            }
+        });
+        index
+    }
+
+    fn add_batch(
+        &self,
+        numbers: Range<usize>,
+        hash_of: impl Fn(usize) -> Option<u64>,
+        company: Company,
+    ) {
+        let mut hashes = [None; BATCH];
+        for (hash, number) in hashes.iter_mut().zip(numbers.clone()) {
+            *hash = hash_of(number);
+            // This read only brings the slot into the cache.
+            self.first_slot(hash.unwrap_or(0));
+        }
+        for (hash, number) in hashes.into_iter().zip(numbers) {
+            let Some(hash) = hash else { continue };
+            while let Err(vacancy) = self.find(hash, |_| false)
+                && !self.fill(vacancy, number as u32, company)
+            {}
+        }
+    }
+
+    /// The most items that it should hold. Past half full, searches lengthen quickly.
+    #[inline(always)]
+    pub fn capacity(&self) -> usize {
+        self.slots.len() / 2
+    }
+
+    pub fn bytes(&self) -> u64 {
+        size_of_val(&self.slots[..]) as u64
+    }
+
+    #[inline(always)]
+    fn mask(&self) -> u32 {
+        (self.slots.len() - 1) as u32
+    }
+
+    #[inline(always)]
+    fn first_slot(&self, hash: u64) -> u32 {
+        self.slots[((hash >> 32) as u32 & self.mask()) as usize].load(Ordering::Acquire)
+    }
+
+    /// The number in the slot where a search would start. Reading those of several searches first
+    /// lets their cache misses overlap.
+    #[inline(always)]
+    pub fn peek(&self, hash: u64) -> u32 {
+        let slot = self.first_slot(hash);
+        if (slot ^ hash as u32) & !self.mask() == 0 { slot & self.mask() } else { 0 }
+    }
+
+    #[inline(always)]
+    pub fn find(&self, hash: u64, is_it: impl Fn(u32) -> bool) -> Result<u32, Vacancy> {
+        let mask = self.mask();
+        let tag = hash as u32 & !mask;
+        let mut slot = (hash >> 32) as u32 & mask;
+        loop {
+            match self.slots[slot as usize].load(Ordering::Acquire) {
+                0 => return Err(Vacancy { slot: slot as usize, tag }),
+                held if held & !mask == tag && is_it(held & mask) => return Ok(held & mask),
+                _ => slot = (slot + 1) & mask,
+            }
+        }
+    }
+
+    /// Makes an item known to every thread, and so comes after the item has been written. It
+    /// returns false if another thread has filled the vacancy first.
+    #[inline(always)]
+    pub fn fill(&self, vacancy: Vacancy, number: u32, company: Company) -> bool {
+        let slot = &self.slots[vacancy.slot];
+        let entry = vacancy.tag | number;
+        if company == Company::Alone {
+            slot.store(entry, Ordering::Release);
+            return true;
+        }
+        slot.compare_exchange(0, entry, Ordering::Release, Ordering::Relaxed).is_ok()
+    }
+}
+
+impl Clone for Index {
+    fn clone(&self) -> Self {
+        Self { slots: self.slots.iter().map(|slot| slot.load(Ordering::Relaxed).into()).collect() }
+    }
+}
+
+/// Mixes two words by folding their product.
+#[inline(always)]
+pub fn mix(a: u64, b: u64) -> u64 {
+    let product = u128::from(a ^ 0x243f_6a88_85a3_08d3) * u128::from(b ^ 0x9e37_79b9_7f4a_7c15);
+    product as u64 ^ (product >> 64) as u64
+}

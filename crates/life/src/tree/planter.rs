@@ -1,0 +1,179 @@
+//! Adding squares to a forest from several threads at once.
+//!
+//! The forest cannot move while it is shared, so room is [reserved](Forest::reserve) beforehand.
+//! Each thread claims a few numbers of that room at a time, and stops when there are none left.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use crossbeam_utils::CachePadded;
+use emberlife_base::threads::Threads;
+
+use super::forest::{Forest, Node, NodeId, Rows, hash_of_leaf, hash_of_node, is_blank};
+use super::index::Company;
+use super::words::Words;
+
+/// The most numbers that a thread claims at once.
+const CLAIM: usize = 64;
+
+/// How many numbers have been given out. It has a cache line to itself, since threads write to it.
+pub(super) struct Counter(CachePadded<AtomicUsize>);
+
+impl Counter {
+    pub fn new(count: usize) -> Self {
+        Self(CachePadded::new(count.into()))
+    }
+
+    pub fn get(&self) -> usize {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    /// Gives out the next number.
+    pub fn next(&mut self) -> usize {
+        *self.0.get_mut() += 1;
+        self.get() - 1
+    }
+
+    /// Gives out some numbers below `end`, if there are any.
+    #[cold]
+    fn claim(&self, end: usize) -> Option<Range<usize>> {
+        let after = |first: usize| (first < end).then(|| end.min(first + CLAIM));
+        let first = self.0.fetch_update(Ordering::Relaxed, Ordering::Relaxed, after).ok()?;
+        Some(first..after(first)?)
+    }
+}
+
+impl Clone for Counter {
+    fn clone(&self) -> Self {
+        Self::new(self.get())
+    }
+}
+
+/// The numbers that one thread has claimed and not yet used. A collection makes them void.
+#[derive(Default)]
+pub struct Claims {
+    nodes: Range<usize>,
+    leaves: Range<usize>,
+}
+
+/// One thread's way of adding to a forest. Its methods give `None` once the room has run out.
+pub struct Planter<'a, M> {
+    pub forest: &'a Forest<M>,
+    pub claims: Claims,
+    pub company: Company,
+}
+
+impl<M: Default + Send + Sync> Forest<M> {
+    /// Makes room for more nodes or leaves, where it has run out. Beyond a few of each, that takes
+    /// the forest no further than `most_bytes`.
+    pub fn reserve(&mut self, most_bytes: u64, threads: &Threads) {
+        let spare_bytes = usize::try_from(most_bytes.saturating_sub(self.bytes()) / 2);
+        let spare_bytes = spare_bytes.unwrap_or(usize::MAX);
+        let more = |count: usize, bytes_each: usize| {
+            (count / 8).max(4 * CLAIM * threads.count()).min(spare_bytes / bytes_each).max(CLAIM)
+        };
+
+        let nodes = self.node_count.get();
+        if nodes == self.nodes.len() {
+            if nodes >= self.node_index.capacity() {
+                self.index_nodes(threads);
+            }
+            let room = nodes + more(nodes, size_of::<Node<M>>());
+            threads.grow(&mut self.nodes, room.min(self.node_index.capacity()));
+        }
+        let leaves = self.leaf_count.get();
+        if leaves * self.planes() == self.leaves.len() {
+            if leaves >= self.leaf_index.capacity() {
+                self.index_leaves(threads);
+            }
+            let room = leaves + more(leaves, self.planes() * size_of::<Words<4>>());
+            let planes = room.min(self.leaf_index.capacity()) * self.planes();
+            threads.grow(&mut self.leaves, planes);
+        }
+    }
+}
+
+impl<M: Default + Send + Sync> Planter<'_, M> {
+    /// The node with these quarters.
+    #[inline(always)]
+    pub fn join(&mut self, quarters: [NodeId; 4]) -> Option<NodeId> {
+        let words = bytemuck::cast(quarters);
+        self.join_hashed(words, hash_of_node(words))
+    }
+
+    /// As [`Self::join`] for each, but with their cache misses overlapped.
+    #[inline(always)]
+    pub fn join_all<const N: usize>(&mut self, squares: [[NodeId; 4]; N]) -> Option<[NodeId; N]> {
+        let forest = self.forest;
+        let mut hashes = [0; N];
+        let mut ids = [NodeId::EMPTY; N];
+        for i in 0..N {
+            hashes[i] = hash_of_node(bytemuck::cast(squares[i]));
+            ids[i] = NodeId::of_node(forest.node_index.peek(hashes[i]) as usize);
+        }
+        let mut guessed = [false; N];
+        for i in 0..N {
+            guessed[i] = forest.nodes[ids[i].number()].quarters.holds(bytemuck::cast(squares[i]));
+        }
+        for i in 0..N {
+            if !guessed[i] {
+                ids[i] = self.join_hashed(bytemuck::cast(squares[i]), hashes[i])?;
+            }
+        }
+        Some(ids)
+    }
+
+    #[inline(always)]
+    fn join_hashed(&mut self, quarters: [u64; 2], hash: u64) -> Option<NodeId> {
+        let forest = self.forest;
+        loop {
+            let vacancy = match forest.find_node(quarters, hash) {
+                Ok(id) => return Some(id),
+                Err(vacancy) => vacancy,
+            };
+            if self.claims.nodes.is_empty() {
+                self.claims.nodes = forest.node_count.claim(forest.nodes.len())?;
+            }
+            let number = self.claims.nodes.start;
+            let node = &forest.nodes[number];
+            node.quarters.set(quarters);
+            if forest.node_index.fill(vacancy, number as u32, self.company) {
+                self.claims.nodes.start += 1;
+                return Some(NodeId::of_node(number));
+            }
+            // Another thread took the slot, perhaps for this very node. An unused number is blank.
+            node.quarters.set([0; 2]);
+        }
+    }
+
+    /// The leaf with these planes. Those beyond the forest's own must be blank.
+    #[inline(always)]
+    pub fn grow_leaf(&mut self, planes: &[Rows]) -> Option<NodeId> {
+        let forest = self.forest;
+        let planes = &planes[..forest.planes()];
+        if is_blank(planes) {
+            return Some(NodeId::EMPTY);
+        }
+        let hash = hash_of_leaf(planes.iter().map(|&rows| bytemuck::cast(rows)));
+        loop {
+            let vacancy = match forest.find_leaf(planes, hash) {
+                Ok(id) => return Some(id),
+                Err(vacancy) => vacancy,
+            };
+            if self.claims.leaves.is_empty() {
+                self.claims.leaves = forest.leaf_count.claim(forest.leaves.len() / planes.len())?;
+            }
+            let number = self.claims.leaves.start;
+            for (held, &rows) in forest.leaf_words(number).iter().zip(planes) {
+                held.set(bytemuck::cast(rows));
+            }
+            if forest.leaf_index.fill(vacancy, number as u32, self.company) {
+                self.claims.leaves.start += 1;
+                return Some(NodeId::of_leaf(number));
+            }
+            for held in forest.leaf_words(number) {
+                held.set([0; 4]);
+            }
+        }
+    }
+}

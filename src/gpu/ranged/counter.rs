@@ -1,0 +1,372 @@
+//! Plans the rounds of a long-range rule, and runs them.
+
+use std::ops::Range;
+
+use emberlife_base::error::Result;
+use emberlife_engine::ages::FRESH;
+use emberlife_engine::slice::{Slice, SliceResult, check_room};
+use emberlife_engine::tiling::{Slot, Summary};
+use emberlife_life::{Ranged, Rect, RuleSpec, TILE, TilePos};
+use rustc_hash::FxHashSet;
+use wgpu::{
+    BindGroup, BindingResource, Buffer, BufferUsages as Usage, ComputePass, ComputePipeline,
+};
+
+use super::COUNT_LANES;
+use super::lists::Lists;
+use super::sheets::{Sheets, seen_in};
+use crate::device::{Commands, Gpu, Owned};
+use crate::gpu::atlas::Atlas;
+use crate::gpu::engine::Tuning;
+use crate::gpu::layout::WorkgroupLayout;
+use crate::gpu::list::{LIST_COLUMNS, List};
+use crate::gpu::ping_pong::Side;
+use crate::gpu::pipelines::Pipelines;
+use crate::gpu::plan::{Paces, WorkTime, shortest_slice};
+use crate::gpu::self_test::long_range_works;
+use crate::gpu::shader::Shader;
+
+/// The most generations in a round, which bounds the size of a submission.
+const LONGEST_ROUND: u64 = 64;
+/// The turns of count.wgsl's loops that take about as long as a unit of
+/// [`crate::gpu::plan::Pace`].
+const TURNS_A_UNIT: u64 = 2000;
+
+pub struct RangedStepper {
+    spec: RuleSpec,
+    lists: Lists,
+    spans: List,
+    intervals: List,
+    /// The round that the last slice interrupted.
+    round: Option<Round>,
+    paces: Paces,
+    /// Whether its stages may be used without a self-test.
+    is_trusted: bool,
+}
+
+impl RangedStepper {
+    pub fn new(gpu: &Gpu, spec: &RuleSpec, ranged: &Ranged, tuning: Tuning) -> Result<Self> {
+        // Asking for the tall layout selects the software adapter's form on any adapter.
+        let is_software =
+            tuning.layout.map_or(gpu.is_software(), |layout| layout == WorkgroupLayout::Tall);
+        let lists = Lists::new(&spec.rule, ranged, spec.grid.rect(), is_software);
+        let spans = List::of(gpu, &lists.spans)?;
+        let intervals = List::of(gpu, &lists.intervals)?;
+        Ok(Self {
+            spec: spec.clone(),
+            lists,
+            spans,
+            intervals,
+            round: None,
+            paces: Paces::guess(&spec.rule),
+            is_trusted: tuning.layout.is_some(),
+        })
+    }
+
+    /// What one generation of one tile weighs, in the units of the pace.
+    fn weight(&self) -> u64 {
+        self.lists.work.div_ceil(TURNS_A_UNIT)
+    }
+}
+
+struct Round {
+    generations: u64,
+    /// Each job's slot, and whether a change could reach it. The others run only for their ages.
+    slots: Vec<(Slot, bool)>,
+    block_count: u32,
+    /// The jobs that have been counted, in a generation that takes several slices.
+    counted: u32,
+    blocks: List,
+    pieces: List,
+    sheets: List,
+    jobs: List,
+    verdicts: List,
+    totals: Owned<Buffer>,
+}
+
+struct Stages {
+    unfold: ComputePipeline,
+    count: ComputePipeline,
+    settle: ComputePipeline,
+    /// What the count is told, in the slice's first generation and in its second.
+    parameters: [List; 2],
+}
+
+/// A stage with its resources, ready to be recorded.
+struct Dispatch<'a> {
+    pipeline: &'a ComputePipeline,
+    bound: Vec<BindGroup>,
+    groups: u32,
+}
+
+impl<'a> Dispatch<'a> {
+    fn new(
+        gpu: &Gpu,
+        pipeline: &'a ComputePipeline,
+        resources: &[Vec<BindingResource>],
+        groups: u32,
+    ) -> Self {
+        let bound = (0..)
+            .zip(resources)
+            .map(|(index, group)| gpu.bind(&pipeline.get_bind_group_layout(index), group));
+        Self { pipeline, bound: bound.collect(), groups }
+    }
+
+    fn record(&self, recorder: &mut ComputePass) {
+        recorder.set_pipeline(self.pipeline);
+        (0..)
+            .zip(&self.bound)
+            .for_each(|(index, group)| recorder.set_bind_group(index, group, &[]));
+        recorder.dispatch_workgroups(
+            self.groups.min(LIST_COLUMNS),
+            self.groups.div_ceil(LIST_COLUMNS),
+            1,
+        );
+    }
+}
+
+impl RangedStepper {
+    pub async fn run_slice(&mut self, atlas: &mut Atlas, slice: Slice) -> Result<SliceResult> {
+        let form = self.lists.form.clone();
+        let aged = slice.ages.is_on();
+        let settle =
+            Shader::Settle { states: self.spec.rule.states(), colours: form.colours, aged };
+        let [unfold, count, settle] =
+            [Shader::Unfold(self.spec.rule.clone()), Shader::Count(form), settle]
+                .map(|shader| Pipelines::get(atlas.gpu(), shader));
+        let (Some(unfold), Some(count), Some(settle)) = (unfold?, count?, settle?) else {
+            return Ok(SliceResult::Waiting);
+        };
+
+        if !self.is_trusted && !long_range_works(atlas.gpu(), &self.spec.rule, slice.ages)? {
+            return Ok(SliceResult::Waiting);
+        }
+
+        let latency = atlas.gpu().latency().await?;
+        let time = slice.time.max(shortest_slice(latency));
+        let affordable = (self.paces.of(slice.ages).tiles_in(time, 1) / self.weight()).max(1);
+        let mut round = match self.round.take() {
+            Some(round) => round,
+            None => match self.plan_round(atlas, slice, affordable).await? {
+                Some(round) => round,
+                None => return Ok(SliceResult::Advanced(slice.most)),
+            },
+        };
+        let all = round.slots.len() as u32;
+        // Only a round of one generation can be split between slices.
+        let end = if round.generations > 1 {
+            all
+        } else {
+            (u64::from(round.counted) + affordable).min(all.into()) as u32
+        };
+        let jobs = round.counted..end;
+        let readable = atlas
+            .gpu()
+            .allocate(|| atlas.gpu().buffer("totals", round.totals.size(), Usage::MAP_READ))?;
+        let parameters = self.parameters(atlas.gpu(), slice, jobs.clone())?;
+        let stages = Stages { unfold, count, settle, parameters };
+        let mut commands = self.record_round(atlas, &stages, &round, jobs.clone(), slice);
+        commands.encoder.copy_buffer_to_buffer(&round.totals, 0, &readable, 0, readable.size());
+        let receipt = atlas.gpu().send(commands, Some((&readable, readable.size())))?;
+        let work = WorkTime::new(receipt.time().await?, latency);
+        let units = jobs.len() as u64 * round.generations * self.weight();
+        self.paces.of(slice.ages).record(units, 1, work);
+        if end < all {
+            round.counted = end;
+            self.round = Some(round);
+            return Ok(SliceResult::Partial(1));
+        }
+
+        let totals: Vec<u32> =
+            crate::device::take_mapped(&readable, readable.size(), bytemuck::pod_collect_to_vec)?;
+        let drained = if aged { round.generations.min(FRESH.into()) as u8 } else { 0 };
+        let mut summaries = Vec::new();
+        for (&(slot, is_disturbed), total) in round.slots.iter().zip(totals) {
+            let undrained = if is_disturbed {
+                FRESH
+            } else {
+                atlas.map().statuses()[slot.index()].undrained.saturating_sub(drained)
+            };
+            // The low half of a total is the tile's population, and the high half says whether it
+            // changed.
+            let changes = (total >> 16 != 0).into();
+            summaries.push((slot, Summary { population: total as u16, changes, undrained }));
+        }
+        atlas.take_summaries(summaries);
+        atlas.swap_textures(round.generations);
+        Ok(SliceResult::Advanced(round.generations))
+    }
+
+    /// The tiles that a change could reach in so many `generations`, in reading order.
+    fn disturbed(&self, atlas: &Atlas, generations: u64) -> Result<Vec<TilePos>> {
+        // Under a rule that alternates, live cells that have just stayed may yet change.
+        let is_restless = |tile: &(_, _, Summary)| {
+            tile.2.changes != 0 || tile.2.population > 0 && self.spec.rule.alternates()
+        };
+        let mut reached = FxHashSet::default();
+        for (_, pos, _) in atlas.map().tiles().filter(is_restless) {
+            let own = pos.rect().intersection(self.spec.grid.rect()).unwrap_or(pos.rect());
+            let reach = own.grown(generations as i64 * self.spec.rule.range());
+            check_room(reach)?;
+            reached.extend(seen_in(self.spec.grid, reach).flat_map(|(part, _)| Rect::tiles(part)));
+            atlas.afford(reached.len().saturating_sub(atlas.map().used()) as u64)?;
+        }
+        let mut tiles = Vec::from_iter(reached);
+        tiles.sort_unstable();
+        Ok(tiles)
+    }
+
+    /// `None` if nothing will ever change. So many generations of one tile are `affordable`.
+    async fn plan_round(
+        &mut self,
+        atlas: &mut Atlas,
+        slice: Slice,
+        affordable: u64,
+    ) -> Result<Option<Round>> {
+        if atlas.map().wants_sweep() {
+            atlas.sweep(slice.ages).await?;
+        }
+        // A change reaches the next ring of tiles at once, and takes this long to cross it.
+        let crossing = (TILE / self.spec.rule.range()).max(1) as u64;
+        let disturbed = self.disturbed(atlas, crossing)?;
+        let draining = atlas
+            .map()
+            .tiles()
+            .filter(|tile| slice.ages.is_on() && tile.2.undrained > 0)
+            .map(|tile| tile.1);
+        let tiles = Vec::from_iter(
+            draining.filter(|pos| disturbed.binary_search(pos).is_err()).chain(disturbed.clone()),
+        );
+        if tiles.is_empty() {
+            return Ok(None);
+        }
+        let is_everywhere = disturbed.len() as u64 == atlas.map().topology.tile_count();
+        // A change cannot leave the round's tiles if they are the whole grid.
+        let longest = if is_everywhere { LONGEST_ROUND } else { crossing.min(LONGEST_ROUND) };
+        let generations = (affordable / tiles.len() as u64).clamp(1, slice.most.min(longest));
+        let missing = Vec::from_iter(
+            tiles.iter().copied().filter(|&pos| atlas.map().slot(pos) == Slot::EMPTY),
+        );
+        atlas.add_tiles(&missing).await?;
+
+        let form = self.lists.form.clone();
+        let gpu = atlas.gpu();
+        let is_disturbed =
+            FxHashSet::from_iter(disturbed.iter().map(|&pos| atlas.map().slot(pos).index()));
+        let sheets =
+            Sheets::new(tiles, self.spec.grid, (self.spec.rule.range(), form.layers), |pos| {
+                atlas.map().slot(pos)
+            });
+        let count = sheets.jobs.len() as u64;
+        let verdict_words = count * u64::from(form.colours) * (TILE * TILE / 32) as u64;
+        // The sheets and verdicts are charged to the budget as the slots that they would fill.
+        atlas.afford((4 * (sheets.words + verdict_words)).div_ceil(atlas.slot_bytes()))?;
+        Ok(Some(Round {
+            generations,
+            slots: sheets
+                .jobs
+                .iter()
+                .map(|job| (job.slot, is_disturbed.contains(&job.slot.index())))
+                .collect(),
+            block_count: sheets.blocks.len() as u32,
+            counted: 0,
+            blocks: List::of(gpu, &sheets.blocks)?,
+            pieces: List::of(gpu, &sheets.pieces)?,
+            sheets: List::blank(gpu, sheets.words)?,
+            jobs: List::of(gpu, &sheets.jobs)?,
+            verdicts: List::blank(gpu, verdict_words)?,
+            totals: gpu.allocate(|| gpu.buffer("totals", 4 * count, Usage::STORAGE))?,
+        }))
+    }
+
+    fn parameters(&self, gpu: &Gpu, slice: Slice, jobs: Range<u32>) -> Result<[List; 2]> {
+        let for_turn = |turn: usize| {
+            let mut ranges = self.lists.ranges[(slice.generation % 2) as usize ^ turn];
+            ranges.jobs = [jobs.start, jobs.end];
+            List::of::<[u32; 4]>(gpu, bytemuck::cast_slice(&[ranges]))
+        };
+        Ok([for_turn(0)?, for_turn(1)?])
+    }
+
+    /// Counts some `jobs`. The first are unfolded before that, and the last settled after.
+    fn record_round(
+        &self,
+        atlas: &Atlas,
+        stages: &Stages,
+        round: &Round,
+        jobs: Range<u32>,
+        slice: Slice,
+    ) -> Commands {
+        let gpu = atlas.gpu();
+        let form = self.lists.form.clone();
+        let all = round.slots.len() as u32;
+        let cells =
+            |side: Side| BindingResource::TextureView(&atlas.textures().cells.texture(side).view);
+        let ages = if slice.ages.is_on() { atlas.textures().ages.as_ref() } else { None };
+        // Textures and the parity of the generation both take turns, so there are two sets of
+        // dispatches.
+        let turns = [0, 1].map(|turn: usize| {
+            let side = atlas.textures().cells.front_side().after(turn as u64);
+            let unfolding = vec![
+                round.blocks.binding(),
+                round.pieces.binding(),
+                round.sheets.binding(),
+                cells(side),
+            ];
+            // square.wgsl has its rule compiled in, and binds neither list.
+            let terms =
+                if form.square.is_none() { vec![&self.spans, &self.intervals] } else { Vec::new() };
+            let counting = [&stages.parameters[turn]].into_iter().chain(terms).chain([
+                &round.jobs,
+                &round.sheets,
+                &round.verdicts,
+            ]);
+            let totals = round.totals.as_entire_binding();
+            let mut settling = vec![vec![
+                round.jobs.binding(),
+                round.verdicts.binding(),
+                totals,
+                cells(side),
+                cells(side.after(1)),
+            ]];
+            settling.extend(ages.map(|ages| {
+                ages.iter().map(|texture| BindingResource::TextureView(&texture.view)).collect()
+            }));
+            // A tile is 4 words wide, and an invocation takes `words` of them down `height` rows.
+            let tasks =
+                jobs.len() as u32 * form.colours * 4 * TILE as u32 / form.height / form.words;
+            [
+                Dispatch::new(
+                    gpu,
+                    &stages.unfold,
+                    &[unfolding],
+                    if jobs.start == 0 { round.block_count } else { 0 },
+                ),
+                Dispatch::new(
+                    gpu,
+                    &stages.count,
+                    &[counting.map(List::binding).collect()],
+                    tasks.div_ceil(COUNT_LANES),
+                ),
+                Dispatch::new(
+                    gpu,
+                    &stages.settle,
+                    &settling,
+                    if jobs.end == all { all } else { 0 },
+                ),
+            ]
+        });
+        let mut commands = gpu.commands();
+        for generations in [0..round.generations - 1, round.generations - 1..round.generations] {
+            // Only the last generation's totals are wanted.
+            commands.encoder.clear_buffer(&round.totals, 0, None);
+            let dispatches = generations.flat_map(|generation| &turns[generation as usize % 2]);
+            gpu.compute(&mut commands, |recorder| {
+                dispatches
+                    .filter(|dispatch| dispatch.groups > 0)
+                    .for_each(|dispatch| dispatch.record(recorder));
+            });
+        }
+        commands
+    }
+}

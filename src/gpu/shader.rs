@@ -1,0 +1,264 @@
+//! Assembles every shader variant from the files in `shaders/`.
+
+use std::fmt::Write;
+
+use emberlife_engine::ages::{AGE_PLANES, FRESH};
+use emberlife_engine::circuit::Circuit;
+use emberlife_engine::samples::Raster;
+use emberlife_engine::tiling::{HALO, PASS};
+use emberlife_life::{Axis, Method, Rule, TILE};
+
+use super::layout::WorkgroupLayout;
+use super::list::LIST_COLUMNS;
+use super::ranged::{COUNT_LANES, Form, Layers, lives_wgsl};
+use super::textures::ATLAS_COLUMNS;
+
+macro_rules! file {
+    ($name:literal) => {
+        include_str!(concat!("../../shaders/", $name, ".wgsl"))
+    };
+}
+
+/// Everything that one compiled step depends on.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Step {
+    pub rule: Rule,
+    pub layout: WorkgroupLayout,
+    /// Whether the grid has dead edges, which must be masked after every generation.
+    pub walls: bool,
+    pub aged: bool,
+}
+
+/// A compute shader. Those that read cells depend on the number of state planes.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Shader {
+    Step(Step),
+    Schedule,
+    Report,
+    Seam {
+        planes: usize,
+    },
+    Sample {
+        planes: usize,
+        aged: bool,
+    },
+    /// The three stages of a generation under a long range.
+    Unfold(Rule),
+    Count(Form),
+    Settle {
+        states: u16,
+        colours: u32,
+        aged: bool,
+    },
+    Ceiling,
+}
+
+impl Shader {
+    pub fn wgsl(&self) -> String {
+        match *self {
+            Self::Step(ref step) => step.wgsl(),
+            Self::Schedule => assemble(1, &[], &[file!("pass"), file!("schedule")]),
+            Self::Report => assemble(1, &[], &[file!("pass"), file!("report")]),
+            Self::Seam { planes } => assemble(planes, &[], &[file!("pass"), file!("seam")]),
+            Self::Sample { planes, aged } => assemble(
+                planes,
+                &[("AGED", aged.into()), ("GHOST_LEVELS", Raster::GHOST_LEVELS), ("ACROSS", 8)],
+                &[file!("sample")],
+            ),
+            Self::Unfold(ref rule) => {
+                let layers = Layers::of(rule);
+                let constants =
+                    [("LAYERS", layers.count()), ("CHECKERED", layers.is_checkered.into())];
+                assemble(
+                    rule.planes(),
+                    &constants,
+                    &[file!("lists"), file!("lines"), &layers.wgsl(), file!("unfold")],
+                )
+            }
+            Self::Count(Form { layers, colours, height, words, ref square }) => {
+                let mut constants = vec![("COUNT_LANES", COUNT_LANES), ("HEIGHT", height)];
+                let count = match square.as_ref().and_then(Rule::long_range) {
+                    Some(ranged) => {
+                        let range = ranged.area.range as u32;
+                        let margin = ranged.area.range as u32 / 32 + 1;
+                        constants.extend([
+                            ("RANGE", range),
+                            ("WORDS", words),
+                            ("MARGIN", margin),
+                            ("SEEN", words + 2 * margin),
+                        ]);
+                        lives_wgsl(ranged) + file!("square")
+                    }
+                    None => {
+                        constants.extend([("LAYERS", layers), ("COLOURS", colours)]);
+                        file!("count").into()
+                    }
+                };
+                assemble(1, &constants, &[file!("lists"), file!("lines"), &count])
+            }
+            Self::Settle { states, colours, aged } => assemble(
+                (states - 1).ilog2() as usize + 1,
+                &[
+                    ("LAST_STATE", u32::from(states) - 1),
+                    ("COLOURS", colours),
+                    ("AGED", aged.into()),
+                ],
+                &[
+                    file!("lists"),
+                    file!("lines"),
+                    file!("dying"),
+                    if aged { file!("countdown") } else { "" },
+                    file!("settle"),
+                ],
+            ),
+            Self::Ceiling => assemble(1, &[], &[file!("ceiling")]),
+        }
+    }
+}
+
+impl Step {
+    fn wgsl(&self) -> String {
+        let layout = self.layout;
+        let rows = (TILE + 2 * HALO) as u32 / self.layout.lanes();
+        let mut constants = vec![
+            ("LANES", layout.lanes()),
+            ("ROWS", rows),
+            ("KEEPS_LOADED", (layout == WorkgroupLayout::Tall).into()),
+            ("AGED", self.aged.into()),
+            ("WALLS", self.walls.into()),
+            ("ALWAYS_FITS", (layout == WorkgroupLayout::Tall).into()),
+        ];
+        let advance = match self.rule.method() {
+            Method::Circuit(table) => {
+                let circuit = Circuit::of(table);
+                constants.extend([
+                    ("WITH_BESIDE", rows + 2),
+                    ("LAST_STATE", u32::from(self.rule.states()) - 1),
+                    ("FLIPS_ACROSS", circuit.is_mirrored(Axis::X).into()),
+                    ("FLIPS_DOWN", circuit.is_mirrored(Axis::Y).into()),
+                    ("DYING", (self.rule.states() > 2).into()),
+                ]);
+                circuit.wgsl() + file!("dying") + file!("step")
+            }
+            Method::Lookup(diagram) => {
+                constants.extend([
+                    ("FIRST_ROW", diagram.first_row),
+                    ("LOOKS", diagram.order.len() as u32),
+                ]);
+                let order =
+                    Vec::from_iter(diagram.order.iter().map(|&place| format!("{}u", place as u32)));
+                format!(
+                    "const ORDER = array({});\n{}{}",
+                    order.join(", "),
+                    file!("lists"),
+                    file!("lookup")
+                )
+            }
+            Method::Count(_) => unreachable!("a long range has stages of its own"),
+        };
+        let parts = [
+            file!("pass"),
+            file!("band"),
+            &advance,
+            if self.aged { file!("countdown") } else { "" },
+            if self.aged { file!("ages") } else { "" },
+            file!("exchange"),
+            if layout.shuffles() { file!("entry_subgroup") } else { file!("entry_portable") },
+        ];
+        assemble(self.rule.planes(), &constants, &parts)
+    }
+}
+
+fn assemble(planes: usize, own_constants: &[(&str, u32)], parts: &[&str]) -> String {
+    const { assert!(PASS as i64 <= HALO) };
+    let mut constants = vec![
+        ("TILE", TILE as u32),
+        ("HALO", HALO as u32),
+        ("ATLAS_COLUMNS", ATLAS_COLUMNS),
+        ("LIST_COLUMNS", LIST_COLUMNS),
+        ("PLANES", planes as u32),
+        ("AGE_PLANES", AGE_PLANES as u32),
+        ("FRESH", FRESH.into()),
+    ];
+    constants.extend(own_constants);
+    let mut text = String::new();
+    for (name, value) in &constants {
+        let _ = writeln!(text, "const {name} = {value}u;");
+    }
+    for part in [file!("atlas"), file!("strands")].iter().chain(parts) {
+        unroll(&part.lines().collect::<Vec<_>>(), &constants, &mut text);
+    }
+    text
+}
+
+/// Copies `lines`, writing out each `for (var i = 0u; i < N; i++) { // unrolled` once for each `i`,
+/// and each `if N == 1u { // constant` once or not at all.
+fn unroll(mut lines: &[&str], constants: &[(&str, u32)], out: &mut String) {
+    let value = |word: &str| {
+        let word = word.trim_end_matches([';', 'u']);
+        let known = constants.iter().find(|constant| constant.0 == word).map(|constant| constant.1);
+        known.or_else(|| word.parse().ok()).expect("a marked block depends only on constants")
+    };
+    while let [line, rest @ ..] = lines {
+        lines = rest;
+        let openings: Vec<_> = match line.split_whitespace().collect::<Vec<_>>()[..] {
+            // This matches a line such as `for (var i = 0u; i < ROWS; i++) { // unrolled`.
+            ["for", "(var", name, "=", from, _name, "<", until, _step, "{", "//", "unrolled"] => {
+                let indices = value(from)..value(until);
+                indices.map(|index| format!("{{ const {name} = {index}u;")).collect()
+            }
+            ["if", left, "==", right, "{", "//", "constant"] => {
+                if value(left) == value(right) {
+                    vec!["{".into()]
+                } else {
+                    Vec::new()
+                }
+            }
+            [.., "//", "unrolled" | "constant"] => panic!("this cannot be unrolled: {line}"),
+            _ => {
+                let _ = writeln!(out, "{line}");
+                continue;
+            }
+        };
+        // A block ends at the first closing brace with the same indentation.
+        let indent = &line[..line.len() - line.trim_start().len()];
+        let closing = indent.to_owned() + "}";
+        let end = rest.iter().position(|line| *line == closing).expect("a marked block is closed");
+        for opening in openings {
+            let _ = writeln!(out, "{opening}");
+            unroll(&rest[..end], constants, out);
+            out.push_str("}\n");
+        }
+        lines = &rest[end + 1..];
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Run this with `REWRITE_SHADER=1` after changing a shader.
+    #[test]
+    fn the_checked_in_life_shader_is_the_one_that_runs() {
+        let step = Step {
+            rule: Rule::default(),
+            layout: WorkgroupLayout::Portable,
+            walls: false,
+            aged: false,
+        };
+        let heading = "// The step shader for B3/S23, exactly as src/engine/gpu/shader.rs assembles it.\n\
+             // It is here to be read. Edit its parts in shaders/, and see CONTRIBUTING.md.\n\n";
+        let generated = heading.to_owned() + &step.wgsl();
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/generated/life.wgsl");
+        if std::env::var_os("REWRITE_SHADER").is_some() {
+            std::fs::write(path, &generated).unwrap();
+        }
+        assert!(std::fs::read_to_string(path).unwrap() == generated, "{path} is out of date");
+    }
+
+    #[test]
+    #[should_panic(expected = "cannot be unrolled")]
+    fn a_malformed_marker_is_not_passed_over() {
+        unroll(&["for (var i=0u; i<2u; i++) { // unrolled", "}"], &[], &mut String::new());
+    }
+}

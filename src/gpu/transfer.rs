@@ -1,0 +1,222 @@
+//! Copying tiles into and out of the atlas, by way of a buffer.
+
+use emberlife_base::error::Result;
+use emberlife_engine::ages::{AGE_PLANES, AgedTile, Ages};
+use emberlife_engine::interface::{Pending, ready};
+use emberlife_engine::tiling::Slot;
+use emberlife_life::{Plane, TILE, Tile};
+use wgpu::{BufferUsages, Extent3d, TexelCopyBufferInfo, TexelCopyTextureInfo};
+
+use super::strands::{FROM_TEXEL, TO_TEXEL};
+use super::textures::{ATLAS_COLUMNS, AtlasTextures, PAGE, PageTexture};
+use crate::device::{Gpu, Owned, take_mapped};
+
+const PAGE_ROWS: usize = PAGE.height as usize;
+
+/// The 32-bit words of a plane that lie in one row of its page: four for each texel.
+const ROW_WORDS: usize = 4 * PAGE.width as usize;
+
+/// Where a page lies in the buffer, counted in words.
+#[derive(Clone, Copy)]
+struct Place {
+    start: usize,
+    stride: usize,
+}
+
+impl Place {
+    fn row(self, layer: usize, row: usize) -> usize {
+        self.start + (layer * PAGE_ROWS + row) * self.stride
+    }
+}
+
+/// Pages that lie side by side, and so are copied as one rectangle.
+struct Run {
+    texture: wgpu::Texture,
+    origin: wgpu::Origin3d,
+    size: Extent3d,
+    place: Place,
+}
+
+/// The layout of a buffer that holds some tiles.
+#[derive(Default)]
+struct Transfer {
+    runs: Vec<Run>,
+    words: usize,
+    /// Each tile's cell planes.
+    cells: Vec<Place>,
+    /// Each tile's page in each age texture.
+    ages: Vec<Vec<Place>>,
+}
+
+impl Transfer {
+    fn new(atlas: &AtlasTextures, slots: &[Slot], ages: Ages) -> Self {
+        let mut transfer = Self::default();
+        let pages = |each: u32| {
+            Vec::from_iter(slots.iter().flat_map(|slot| slot.0 * each..(slot.0 + 1) * each))
+        };
+        transfer.cells = transfer.add(atlas.cells.front(), &pages(atlas.planes), 4);
+        if ages.is_on() {
+            let textures = atlas.ages.iter().flatten();
+            transfer.ages = textures.map(|texture| transfer.add(texture, &pages(1), 1)).collect();
+        }
+        transfer
+    }
+
+    /// Makes room in the buffer for some pages of a texture, and returns where each one lies.
+    fn add(&mut self, texture: &PageTexture, pages: &[u32], texel_words: usize) -> Vec<Place> {
+        let width = PAGE.width as usize * texel_words;
+        let layers = texture.texture.depth_or_array_layers();
+        let mut places = Vec::with_capacity(pages.len());
+        // A run of consecutive pages ends where the texture's row does.
+        for run in pages.chunk_by(|left, right| left + 1 == *right && right % ATLAS_COLUMNS != 0) {
+            let stride = (run.len() * width)
+                .next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize / 4);
+            let (x, y) =
+                (run[0] % ATLAS_COLUMNS * PAGE.width, run[0] / ATLAS_COLUMNS * PAGE.height);
+            self.runs.push(Run {
+                texture: wgpu::Texture::clone(&texture.texture),
+                origin: wgpu::Origin3d { x, y, z: 0 },
+                size: Extent3d {
+                    width: run.len() as u32 * PAGE.width,
+                    depth_or_array_layers: layers,
+                    ..PAGE
+                },
+                place: Place { start: self.words, stride },
+            });
+            places.extend(
+                (0..run.len()).map(|index| Place { start: self.words + index * width, stride }),
+            );
+            self.words += stride * PAGE_ROWS * layers as usize;
+        }
+        places
+    }
+
+    fn copies<'b>(
+        &'b self,
+        buffer: &'b wgpu::Buffer,
+    ) -> impl Iterator<Item = (TexelCopyBufferInfo<'b>, TexelCopyTextureInfo<'b>, Extent3d)> {
+        self.runs.iter().map(move |run| {
+            let layout = wgpu::TexelCopyBufferLayout {
+                offset: 4 * run.place.start as u64,
+                bytes_per_row: Some(4 * run.place.stride as u32),
+                rows_per_image: Some(PAGE.height),
+            };
+            let corner = TexelCopyTextureInfo { origin: run.origin, ..run.texture.as_image_copy() };
+            (TexelCopyBufferInfo { buffer, layout }, corner, run.size)
+        })
+    }
+
+    /// Where a row of a tile's countdown plane has the first of its 16 texels, for each of the four
+    /// words.
+    fn age_rows(&self, tile: usize, plane: usize, row: usize) -> [usize; 4] {
+        std::array::from_fn(|word| self.ages[word / 2][tile].row(plane * 2 + word % 2, row))
+    }
+
+    fn pack(&self, words: &mut [u32], planes: usize, index: usize, tile: &AgedTile) {
+        for (plane, place) in self.cells[index * planes..][..planes].iter().enumerate() {
+            for (row, bits) in rows(&to_texels(tile.cells.plane(plane))) {
+                words[place.row(0, row)..][..ROW_WORDS].copy_from_slice(bits);
+            }
+        }
+        if self.ages.is_empty() {
+            return;
+        }
+        for (plane, countdown) in tile.countdown.planes().iter().enumerate() {
+            for (row, bits) in rows(&to_texels(countdown)) {
+                for (word, start) in self.age_rows(index, plane, row).into_iter().enumerate() {
+                    let texels = words[start..].iter_mut().zip(bits.chunks_exact(4));
+                    texels.for_each(|(texel, four)| *texel = four[word]);
+                }
+            }
+        }
+    }
+
+    fn unpack(&self, words: &[u32], planes: usize, index: usize) -> AgedTile {
+        let mut cells = vec![[0; TILE as usize]; planes];
+        for (plane, place) in cells.iter_mut().zip(&self.cells[index * planes..]) {
+            for (row, bits) in rows_mut(plane) {
+                bits.copy_from_slice(&words[place.row(0, row)..][..ROW_WORDS]);
+            }
+        }
+        let mut countdown =
+            vec![[0; TILE as usize]; if self.ages.is_empty() { 0 } else { AGE_PLANES }];
+        for (plane, countdown) in countdown.iter_mut().enumerate() {
+            for (row, bits) in rows_mut(countdown) {
+                for (word, start) in self.age_rows(index, plane, row).into_iter().enumerate() {
+                    let texels = words[start..].iter().zip(bits.chunks_exact_mut(4));
+                    texels.for_each(|(texel, four)| four[word] = *texel);
+                }
+            }
+        }
+        AgedTile { cells: from_texels(cells), countdown: from_texels(countdown) }
+    }
+}
+
+fn to_texels(plane: &Plane) -> Plane {
+    let shuffle = &*TO_TEXEL;
+    plane.map(|row| shuffle.of(row))
+}
+
+fn from_texels(mut planes: Vec<Plane>) -> Tile {
+    let shuffle = &*FROM_TEXEL;
+    planes.iter_mut().flatten().for_each(|row| *row = shuffle.of(*row));
+    Tile::from_planes(planes)
+}
+
+/// A plane's words, by the row of the page that they lie in.
+fn rows(plane: &Plane) -> impl Iterator<Item = (usize, &[u32])> {
+    bytemuck::cast_slice(plane).chunks_exact(ROW_WORDS).enumerate()
+}
+
+fn rows_mut(plane: &mut Plane) -> impl Iterator<Item = (usize, &mut [u32])> {
+    bytemuck::cast_slice_mut(plane).chunks_exact_mut(ROW_WORDS).enumerate()
+}
+
+impl AtlasTextures {
+    pub async fn write(&self, gpu: &Gpu, tiles: &[(Slot, &AgedTile)]) -> Result<()> {
+        let transfer =
+            Transfer::new(self, &Vec::from_iter(tiles.iter().map(|tile| tile.0)), Ages::On);
+        let mut words = vec![0; transfer.words];
+        for (index, (_, tile)) in tiles.iter().enumerate() {
+            transfer.pack(&mut words, self.planes as usize, index, tile);
+        }
+        let buffer =
+            gpu.allocate(|| gpu.buffer_of(bytemuck::cast_slice(&words), BufferUsages::empty()))?;
+        let mut commands = gpu.commands();
+        transfer.copies(&buffer).for_each(|(place, pages, size)| {
+            commands.encoder.copy_buffer_to_texture(place, pages, size)
+        });
+
+        // Waiting releases the staging memory before the next batch takes more.
+        gpu.run(commands).await
+    }
+
+    /// Submits the copy at once, so that the atlas can move on while the answer is on its way.
+    pub fn read(&self, gpu: &Gpu, slots: &[Slot], ages: Ages) -> Pending<'static, Vec<AgedTile>> {
+        if slots.is_empty() {
+            return ready(Ok(Vec::new()));
+        }
+        let transfer = Transfer::new(self, slots, ages);
+        let bytes = 4 * transfer.words as u64;
+        let submit = |buffer: Owned<wgpu::Buffer>| {
+            let mut commands = gpu.commands();
+            transfer.copies(&buffer).for_each(|(place, pages, size)| {
+                commands.encoder.copy_texture_to_buffer(pages, place, size)
+            });
+            Ok((gpu.send(commands, Some((&buffer, bytes)))?, buffer))
+        };
+        let buffer = gpu.allocate(|| gpu.buffer("download", bytes, BufferUsages::MAP_READ));
+        let submitted = buffer.and_then(submit);
+        let tiles = 0..slots.len();
+        let planes = self.planes as usize;
+        Box::pin(async move {
+            let (receipt, buffer) = submitted?;
+            receipt.wait().await?;
+            take_mapped(&buffer, bytes, |bytes| {
+                // wgpu aligns mapped memory to 8 bytes.
+                let words = bytemuck::cast_slice(bytes);
+                tiles.map(|index| transfer.unpack(words, planes, index)).collect()
+            })
+        })
+    }
+}
