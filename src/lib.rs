@@ -21,26 +21,41 @@
 
 #![warn(missing_docs)]
 
+// These are the front ends.
 mod api;
 #[cfg(feature = "cli")]
 mod cli;
-mod control;
-mod device;
-mod export;
-mod files;
-mod gpu;
-mod history;
-mod render;
-mod script;
-mod system;
 #[cfg(feature = "terminal")]
 mod terminal;
-mod verify;
-#[cfg(feature = "window")]
+#[cfg(feature = "gui")]
 mod window;
 
+// The front ends share these. Each has parts that only the desktop's viewer calls.
+#[cfg(any(feature = "cli", feature = "gui"))]
+#[cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
+mod control;
+#[cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
+mod device;
+#[cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
+mod export;
+#[cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
+mod files;
+#[cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
+mod gpu;
+#[cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
+mod history;
+#[cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
+mod render;
+#[cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
+mod script;
+#[cfg(any(feature = "cli", feature = "gui"))]
+#[cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
+mod system;
+#[cfg(any(feature = "cli", feature = "gui"))]
+mod verify;
+
 pub use api::{Film, Pattern, Runtime, Soups, Universe};
-#[cfg(all(feature = "cli", feature = "window"))]
+#[cfg(feature = "window")]
 pub use cli::main_with_dialogs;
 #[cfg(feature = "cli")]
 pub use cli::{main, run_program};

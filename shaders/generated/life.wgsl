@@ -1,4 +1,4 @@
-// The step shader for B3/S23, exactly as src/engine/gpu/shader.rs assembles it.
+// The step shader for B3/S23, exactly as src/gpu/shader.rs assembles it.
 // It is here to be read. Edit its parts in shaders/, and see CONTRIBUTING.md.
 
 const TILE = 128u;

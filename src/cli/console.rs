@@ -11,7 +11,7 @@ pub use emberlife_base::wording::{note, warn};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::pipes::MayClose;
-use crate::system::interrupt;
+use crate::cli::interrupt;
 
 pub const STDOUT: &str = "standard output";
 

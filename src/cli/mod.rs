@@ -8,6 +8,7 @@ mod haul_lock;
 mod hauls;
 mod identify;
 mod inputs;
+pub mod interrupt;
 mod listings;
 mod pipes;
 mod run;
@@ -126,7 +127,7 @@ pub fn main() -> ExitCode {
 /// Runs the program with other arguments, of which the first is its name, and returns its exit
 /// status. It takes over Ctrl+C, and may end the process.
 pub fn run_program(arguments: Vec<OsString>) -> u8 {
-    crate::system::interrupt::install();
+    interrupt::install();
     let outcome = Cli::read(&arguments).and_then(Cli::execute);
     conclude(outcome, |message| console::note(format_args!("emberlife: {message}")))
 }
@@ -135,7 +136,7 @@ pub fn run_program(arguments: Vec<OsString>) -> u8 {
 /// program that has no console.
 #[cfg(feature = "window")]
 pub fn main_with_dialogs() -> ExitCode {
-    crate::system::interrupt::install();
+    interrupt::install();
     let outcome = view::WindowArgs::try_parse()
         .map_err(|refusal| Error::invalid(refusal.to_string().trim_start_matches("error: ")))
         .and_then(|args| view::window_alone(&args));
@@ -146,13 +147,13 @@ pub fn main_with_dialogs() -> ExitCode {
 fn conclude(outcome: Result<u8>, tell: impl FnOnce(&str)) -> u8 {
     let error = match outcome {
         Ok(status) => return status,
-        Err(_) if crate::system::interrupt::check().is_err() => Error::Interrupted,
+        Err(_) if interrupt::check().is_err() => Error::Interrupted,
         Err(error) => error,
     };
     let status = match &error {
         _ if pipes::ends_quietly(&error) => return 0,
         Error::Invalid(_) => 2,
-        Error::Interrupted => crate::system::interrupt::STATUS,
+        Error::Interrupted => interrupt::STATUS,
         _ => 3,
     };
     tell(&error.with_advice());

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use emberlife_analysis::budgets::DEFAULT_MAX;
 use emberlife_analysis::search::{
-    EachSoup, Fate, Haul, SearchRequest, Searched, Soups, Tally, search,
+    EachSoup, Haul, SearchRequest, Searched, SoupResult, Soups, Tally, search,
 };
 use emberlife_base::count::parse_count;
 use emberlife_base::error::{Error, Result};
@@ -19,10 +19,10 @@ use super::haul_lock::HaulLock;
 use super::hauls::{self, Listing};
 use super::inputs::{Inputs, Replacement};
 use super::world::{Drawing, MachineArgs, WorldArgs, announce_seed, parse_density, parse_folder};
+use crate::cli::interrupt;
 use crate::files::open::Source;
 use crate::files::recipe::{EdgeKind, Recipe, parse_size};
 use crate::script::Script;
-use crate::system::interrupt;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -239,7 +239,7 @@ fn search_into(args: &Args, runtime: &Runtime, path: &Path) -> Result<()> {
 }
 
 /// Writes one soup's row of `--stats`.
-fn write_row(file: &mut AtomicFile, soups: &Soups, fate: &Fate) -> std::io::Result<()> {
+fn write_row(file: &mut AtomicFile, soups: &Soups, fate: &SoupResult) -> std::io::Result<()> {
     let rule = soups.overlay.spec.to_string();
     let rule = if rule.contains(',') { format!("\"{rule}\"") } else { rule };
     let settled = fate.lifespan.map(|lifespan| soups.overlay.generation + lifespan);
@@ -255,7 +255,9 @@ fn search_each(args: &Args, runtime: &Runtime) -> Result<()> {
     let mut ended = Ok(());
     for (done, soups) in (0..).zip(&series) {
         let mut row = stats.as_mut().map(|file| {
-            |fate: &Fate| write_row(file, soups, fate).map_err(|error| Error::write(&name, error))
+            |fate: &SoupResult| {
+                write_row(file, soups, fate).map_err(|error| Error::write(&name, error))
+            }
         });
         let row = row.as_mut().map(|row| row as EachSoup);
         let progress = line.progress_after(done * args.soups);

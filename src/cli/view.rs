@@ -3,7 +3,6 @@
 use std::io::IsTerminal;
 
 use emberlife_base::error::{Error, Result};
-use emberlife_engine::EngineChoice;
 
 use super::console;
 use super::world::{Drawing, WorldArgs};
@@ -19,6 +18,7 @@ pub struct TermArgs {
 }
 
 /// The emberlife window, for starting from an icon. Errors are shown in a dialog.
+#[cfg(feature = "window")]
 #[derive(clap::Parser)]
 #[command(name = "emberlife-window")]
 pub struct WindowArgs {
@@ -57,7 +57,7 @@ fn show_window(_: &mut Option<Launch>, _: &WorldArgs) -> Result<()> {
 #[cfg(feature = "terminal")]
 fn show_terminal(launch: Launch, args: &WorldArgs) -> Result<()> {
     let runtime = args.machine.runtime(Drawing::InTerminal)?;
-    if args.machine.engine == EngineChoice::Auto {
+    if args.machine.engine == crate::Engine::Auto {
         runtime.gpu.look_for_card();
     }
     crate::terminal::run(Launch { runtime, ..launch })
@@ -81,6 +81,7 @@ pub fn window(args: &WorldArgs, run: bool) -> Result<()> {
 }
 
 /// Shows the window, with no terminal to fall back on.
+#[cfg(feature = "window")]
 pub fn window_alone(WindowArgs { viewer }: &WindowArgs) -> Result<()> {
     show_window(&mut Some(launch(&viewer.world, viewer.run)?), &viewer.world)
 }

@@ -21,7 +21,7 @@ use crate::files::open::{Opened, Source, Upload};
 use crate::files::recipe::Recipe;
 use crate::history::{Record, Timeline};
 use crate::render::Framing;
-use crate::script::{Director, Time};
+use crate::script::{ScriptPlayer, Time};
 
 /// Something that only the screen can do.
 #[derive(Clone, Debug, PartialEq)]
@@ -82,10 +82,10 @@ pub enum Request {
     AnswerScript(String),
     CancelJob,
 
-    Autosave(Box<Work>),
+    Autosave(Box<UnsavedWork>),
     DeleteAutosave,
     /// Writes the autosave for the last time, and leaves it for the next start to offer.
-    LeaveAutosave(Box<Work>),
+    LeaveAutosave(Box<UnsavedWork>),
     /// Claims all the work that crashed viewers have left behind.
     FindOrphans,
     DeleteOrphans,
@@ -163,14 +163,14 @@ pub enum Content {
     Pattern(Notes),
     /// The same for the cells of one box, on the plane.
     Selection(Rect),
-    Picture(Framing, Box<Director>, Time),
+    Picture(Framing, Box<ScriptPlayer>, Time),
     /// A search's finds, or the graph.
     Text(PathUse, String),
     /// Starts a job, which animates a copy of the world.
     Animation {
         record: Box<Record>,
         framing: Framing,
-        director: Box<Director>,
+        player: Box<ScriptPlayer>,
         export: Export,
     },
 }
@@ -228,7 +228,7 @@ impl JobKind {
 }
 
 /// What an autosave keeps.
-pub struct Work {
+pub struct UnsavedWork {
     pub label: Label,
     pub record: Record,
 }

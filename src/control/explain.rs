@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use emberlife_base::error::Result;
 use emberlife_engine::Universe;
+use emberlife_engine::reference::{Grounds, Judge};
 use emberlife_life::{
     Method, Neighbourhood, Point, Rect, Rule, RuleSpec, Span, Table, hensel_letter,
 };
@@ -113,67 +114,46 @@ fn fate(state: u8, lives: bool, neighbours: i64, survival: Option<(i64, i64)>) -
     }
 }
 
-/// `states` are the rows of `area` with a margin as wide as the rule's range.
-fn judge(spec: &RuleSpec, generation: u64, states: &[u8], area: Rect) -> Vec<Verdict> {
-    let frame = area.grown(spec.rule.range());
-    // The 3 x 3 cells are in reading order, so the middle one has index 4.
-    let nine = |cell: Point| -> [u8; 9] {
-        std::array::from_fn(|i| {
-            states[frame.index(cell.offset(i as i64 % 3 - 1, i as i64 / 3 - 1))]
-        })
-    };
-    match spec.rule.method() {
+/// The least and the most neighbours that any cell survives on, if the rule goes by counts.
+fn survival_range(rule: &Rule, generation: u64) -> Option<(i64, i64)> {
+    match rule.method() {
         Method::Circuit(table) => {
-            let table = table.stored(generation);
-            let near = spec.rule.neighbourhood();
-            let survival = table.counts(near).and_then(|[_, counts]| {
-                Some((i64::from(*counts.first()?), i64::from(*counts.last()?)))
-            });
-            let verdict = |cell: Point| {
-                // The top-left cell is the highest bit of a `Table` index.
-                let index = nine(cell)
-                    .into_iter()
-                    .fold(0, |index, state| index * 2 + usize::from(state == 1));
-                let neighbours = (index & near.mask()).count_ones().into();
-                let has_letter = near == Neighbourhood::Moore && neighbours > 0;
-                let letter = if has_letter { hensel_letter(index) } else { None };
-                Verdict {
-                    cell,
-                    neighbours,
-                    letter,
-                    fate: fate(nine(cell)[4], table.get(index), neighbours, survival),
-                }
-            };
-            area.points().map(verdict).collect()
-        }
-        Method::Lookup(diagram) => {
-            let turn =
-                |cell: Point| Fate::Turns { from: nine(cell)[4], to: diagram.next(nine(cell)) };
-            area.points()
-                .map(|cell| Verdict { cell, neighbours: 0, letter: None, fate: turn(cell) })
-                .collect()
+            let [_, counts] = table.stored(generation).counts(rule.neighbourhood())?;
+            Some((i64::from(*counts.first()?), i64::from(*counts.last()?)))
         }
         Method::Count(ranged) => {
-            let count = ranged.counter(states, frame, spec.grid.rect());
             let [_, counts] = ranged.stored(generation);
-            let survival = counts
-                .first()
-                .zip(counts.last())
-                .map(|(first, last)| (*first.start(), *last.end()));
-            let verdict = |cell: Point| {
-                let state = states[frame.index(cell)];
-                let neighbours = count(cell);
-                let lives = ranged.lives(generation, state, neighbours);
-                Verdict {
-                    cell,
-                    neighbours,
-                    letter: None,
-                    fate: fate(state, lives, neighbours, survival),
-                }
-            };
-            area.points().map(verdict).collect()
+            Some((*counts.first()?.start(), *counts.last()?.end()))
         }
+        Method::Lookup(_) => None,
     }
+}
+
+/// Puts the reference engine's judgements into words. `states` are the rows of `area` with a margin
+/// as wide as the rule's range.
+fn judge(spec: &RuleSpec, generation: u64, states: &[u8], area: Rect) -> Vec<Verdict> {
+    let frame = area.grown(spec.rule.range());
+    let near = spec.rule.neighbourhood();
+    let survival = survival_range(&spec.rule, generation);
+    let mut verdicts = Vec::new();
+    Judge::new(spec, generation).each_cell(states, frame, |cell, judgement| {
+        let state = states[frame.index(cell)];
+        let (neighbours, letter) = match judgement.grounds {
+            Grounds::TableIndex(index) => {
+                let neighbours = (index & near.mask()).count_ones().into();
+                let has_letter = near == Neighbourhood::Moore && neighbours > 0;
+                (neighbours, if has_letter { hensel_letter(index) } else { None })
+            }
+            Grounds::Count(neighbours) => (neighbours, None),
+            Grounds::States => (0, None),
+        };
+        let fate = match judgement.grounds {
+            Grounds::States => Fate::Turns { from: state, to: judgement.next },
+            _ => fate(state, judgement.next == 1, neighbours, survival),
+        };
+        verdicts.push(Verdict { cell, neighbours, letter, fate });
+    });
+    verdicts
 }
 
 /// The cells that decide the fate of `cell`, as boxes counted from it.

@@ -23,8 +23,10 @@ mod thumbnail;
 mod tour;
 mod workspace;
 
+#[cfg(feature = "terminal")]
+pub use command::Question;
 pub use command::{Command, PasteMode, Tool};
-pub use command::{Dialog, Listed, Prompt, Question};
+pub use command::{Dialog, Listed, Prompt};
 pub use dialog::{Numbers, PathUse, parse_generation, parse_position};
 pub use document::{Document, EXPLAIN_ZOOM, Floating, Gesture, Minimap, Phase, Pixels, View};
 pub use effect::Effect;

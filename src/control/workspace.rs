@@ -137,6 +137,7 @@ impl Workspace {
     }
 
     /// Moves on to the tour's next pattern. The document must be idle.
+    #[cfg(feature = "terminal")]
     pub fn next_stop(&mut self) {
         let (doc, shared) = self.front_and_shared();
         files::next_stop(doc, shared);

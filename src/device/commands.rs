@@ -27,7 +27,7 @@ pub struct Commands {
     compute_passes: u32,
 }
 
-struct Tally {
+struct Seal {
     pipeline: wgpu::ComputePipeline,
     bound: wgpu::BindGroup,
     count: Owned<Buffer>,
@@ -51,13 +51,13 @@ pub struct Receipt {
 struct Latency(OnceLock<Duration>);
 
 impl Gpu {
-    fn tally(&self) -> Arc<Tally> {
+    fn tally(&self) -> Arc<Seal> {
         self.shared(|| {
             let pipeline = self.pipeline(SEAL_WGSL.into(), None);
             // It starts at 1, which a buffer that was never copied to does not hold.
             let count = self.buffer_of(&1u32.to_ne_bytes(), BufferUsages::STORAGE);
             let bound = self.bind(&pipeline.get_bind_group_layout(0), &[count.as_entire_binding()]);
-            Tally { pipeline, bound, count, expected: Mutex::new(1) }
+            Seal { pipeline, bound, count, expected: Mutex::new(1) }
         })
     }
 

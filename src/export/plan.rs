@@ -15,11 +15,11 @@ use crate::history::Timeline;
 use crate::render::animation::{Animation, Container};
 use crate::render::export::Exporter;
 use crate::render::{Camera, Framing, Lattice};
-use crate::script::Director;
+use crate::script::ScriptPlayer;
 
 pub struct ExportPlan {
     exporter: Exporter,
-    director: Director,
+    player: ScriptPlayer,
     view: Option<ExportView>,
     pub timing: Timing,
 }
@@ -29,32 +29,32 @@ impl ExportPlan {
     fn showing(
         view: Rect,
         request: &ExportRequest,
-        director: Director,
+        player: ScriptPlayer,
         timing: Timing,
         universe: &Universe,
     ) -> Result<Self> {
-        let mut framing = if director.steers {
+        let mut framing = if player.steers {
             let lattice = Lattice::of(&universe.spec().rule);
-            Framing::of(Camera { lattice, ..Camera::new(director.show.picture_size()) })
+            Framing::of(Camera { lattice, ..Camera::new(player.show.picture_size()) })
         } else {
             Framing::new(view, request.scale)?
         };
-        framing.grid_lines = director.show.has_grid() == Some(true);
-        let exporter = Exporter::new(framing, director.palette.clone());
-        Ok(Self { exporter, director, view: request.view, timing })
+        framing.grid_lines = player.show.has_grid() == Some(true);
+        let exporter = Exporter::new(framing, player.palette.clone());
+        Ok(Self { exporter, player, view: request.view, timing })
     }
 
     /// Plans a single picture. [`Self::picture`] frames it afresh, since the world may run first.
     pub fn of_picture(request: &ExportRequest, opened: &Opened) -> Result<Self> {
         let universe = opened.timeline.universe();
-        let director = request.director(&opened.show);
-        let timing = Timing::new(request, &director, &opened.timeline)?;
+        let player = request.player(&opened.show);
+        let timing = Timing::new(request, &player, &opened.timeline)?;
         let view = match request.view {
             Some(ExportView::Cells(rect)) => rect,
             Some(ExportView::Body) => Rect::centred(1, 1),
             None => Framing::default_view(universe, None),
         };
-        Self::showing(view, request, director, timing, universe)
+        Self::showing(view, request, player, timing, universe)
     }
 
     /// Plans pictures of many generations. It may run a copy of the world to find their view and
@@ -65,11 +65,11 @@ impl ExportPlan {
         progress: &Progress,
     ) -> Result<Self> {
         let universe = opened.timeline.universe();
-        let director = request.director(&opened.show);
-        if director.steers {
+        let player = request.player(&opened.show);
+        if player.steers {
             return Self::of_picture(request, opened);
         }
-        let unlooped = Timing::new(request, &director, &opened.timeline)?;
+        let unlooped = Timing::new(request, &player, &opened.timeline)?;
         let mut view = animation_view(opened, unlooped, request.view, progress).await?;
         let mut timing = unlooped.looped(universe, view, progress).await?;
         if timing.generations > unlooped.generations {
@@ -81,21 +81,21 @@ impl ExportPlan {
                 timing = unlooped.looped(universe, view, progress).await?;
             }
         }
-        Self::showing(view, request, director, timing, universe)
+        Self::showing(view, request, player, timing, universe)
     }
 
     /// Plans an animation of what a viewer has already framed and coloured on its screen.
     pub async fn of_screen(
         request: &ExportRequest,
         framing: Framing,
-        director: Director,
+        player: ScriptPlayer,
         timeline: &Timeline,
         progress: &Progress,
     ) -> Result<Self> {
-        let unlooped = Timing::new(request, &director, timeline)?;
+        let unlooped = Timing::new(request, &player, timeline)?;
         let timing = unlooped.looped(timeline.universe(), framing.view, progress).await?;
-        let exporter = Exporter::new(framing, director.palette.clone());
-        Ok(Self { exporter, director, view: Some(ExportView::Cells(framing.view)), timing })
+        let exporter = Exporter::new(framing, player.palette.clone());
+        Ok(Self { exporter, player, view: Some(ExportView::Cells(framing.view)), timing })
     }
 
     /// Begins an animation with no frames. `name` stands for the output in errors.
@@ -119,9 +119,9 @@ impl ExportPlan {
         if animations.is_empty() || seam == Some(universe.generation()) {
             return Ok(());
         }
-        for time in self.director.frames(universe.generation(), step.get(), rate) {
+        for time in self.player.frames(universe.generation(), step.get(), rate) {
             progress.check()?;
-            self.director.prepare(&mut self.exporter, universe, time).await?;
+            self.player.prepare(&mut self.exporter, universe, time).await?;
             let pixels = self.exporter.pixels(universe).await?;
             animations.iter_mut().try_for_each(|animation| animation.add(&pixels))?;
         }
@@ -149,8 +149,8 @@ impl ExportPlan {
 
     /// Writes this generation as a PNG, in the view that all the frames share.
     pub async fn frame(&mut self, universe: &Universe, out: impl Write, name: &str) -> Result<()> {
-        let time = self.director.show.time(universe.generation());
-        self.director.prepare(&mut self.exporter, universe, time).await?;
+        let time = self.player.show.time(universe.generation());
+        self.player.prepare(&mut self.exporter, universe, time).await?;
         self.exporter.png(universe, out, name).await
     }
 
@@ -161,11 +161,11 @@ impl ExportPlan {
         out: impl Write,
         name: &str,
     ) -> Result<()> {
-        if !self.director.steers {
+        if !self.player.steers {
             let view = picture_view(universe, self.view).await?;
             let view = view.unwrap_or_else(|| Framing::default_view(universe, None));
             let mut framing =
-                Framing::new(view, self.director.scale).map_err(|error| error.at(name))?;
+                Framing::new(view, self.player.scale).map_err(|error| error.at(name))?;
             framing.grid_lines = self.exporter.framing.grid_lines;
             self.exporter.framing = framing;
         }

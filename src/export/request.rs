@@ -6,7 +6,7 @@ use emberlife_base::error::Result;
 use emberlife_life::Rect;
 
 use crate::render::Palette;
-use crate::script::{Director, Show};
+use crate::script::{ScriptPlayer, Show};
 
 /// The cells that are pictured.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,12 +52,12 @@ impl ExportRequest {
     }
 
     /// Lets the script decide whatever has not been given.
-    pub(super) fn director(&self, show: &Show) -> Director {
-        let mut director = Director::new(show.clone(), self.palette.clone().unwrap_or_default());
-        director.sets_colours = self.palette.is_none();
-        director.steers = self.view.is_none() && show.has_camera();
-        director.scale = self.scale;
-        director.keeps_time = self.every.is_none() && (show.is_animated() || self.rate.is_none());
-        director
+    pub(super) fn player(&self, show: &Show) -> ScriptPlayer {
+        let mut player = ScriptPlayer::new(show.clone(), self.palette.clone().unwrap_or_default());
+        player.sets_colours = self.palette.is_none();
+        player.steers = self.view.is_none() && show.has_camera();
+        player.scale = self.scale;
+        player.keeps_time = self.every.is_none() && (show.is_animated() || self.rate.is_none());
+        player
     }
 }

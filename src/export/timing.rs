@@ -11,7 +11,7 @@ use emberlife_life::Rect;
 use super::request::ExportRequest;
 use crate::history::Timeline;
 use crate::render::animation::{DEFAULT_RATE, FRAME_RATES};
-use crate::script::{Director, Show};
+use crate::script::{ScriptPlayer, Show};
 
 /// The frames of an animation that has no given length, no script's and no period.
 pub const ANIMATION_FRAMES: u64 = 120;
@@ -41,7 +41,7 @@ pub fn rest_of_show(show: &Show, timeline: &Timeline) -> Option<u64> {
     show.length()?.checked_sub(passed).filter(|&rest| rest > 0)
 }
 
-fn frame_rate(request: &ExportRequest, director: &Director) -> Result<f64> {
+fn frame_rate(request: &ExportRequest, player: &ScriptPlayer) -> Result<f64> {
     let (least, most) = FRAME_RATES.into_inner();
     if let Some(rate) = request.rate {
         if !FRAME_RATES.contains(&rate) {
@@ -49,10 +49,10 @@ fn frame_rate(request: &ExportRequest, director: &Director) -> Result<f64> {
         }
         return Ok(rate);
     }
-    let show = &director.show;
+    let show = &player.show;
     match show.speed(show.time(0)) {
         // A script that only sets a speed gets one frame for each of its steps.
-        Some([steps, _]) if director.keeps_time && !show.is_animated() => Ok(steps.min(most)),
+        Some([steps, _]) if player.keeps_time && !show.is_animated() => Ok(steps.min(most)),
         _ => Ok(DEFAULT_RATE),
     }
 }
@@ -61,10 +61,10 @@ impl Timing {
     /// The timing as the request gives it, or else the script, or else by default.
     pub(super) fn new(
         request: &ExportRequest,
-        director: &Director,
+        player: &ScriptPlayer,
         timeline: &Timeline,
     ) -> Result<Self> {
-        let show = &director.show;
+        let show = &player.show;
         let usual_step = if request.visits_each_generation { 1 } else { show.least_step() };
         let step = request.every.or(NonZeroU64::new(usual_step)).unwrap_or(NonZeroU64::MIN);
 
@@ -83,10 +83,10 @@ impl Timing {
             lead_in: 0,
             generations,
             step,
-            rate: frame_rate(request, director)?,
+            rate: frame_rate(request, player)?,
             period: None,
             seam: if ends_at_seam { Some(last) } else { None },
-            may_loop: stated.is_none() && is_left_alone && !director.steers,
+            may_loop: stated.is_none() && is_left_alone && !player.steers,
         })
     }
 

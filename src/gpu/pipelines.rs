@@ -44,7 +44,7 @@ impl Pipelines {
         let groups: &[_] = match shader {
             Shader::Step(step) if step.rule.table().is_none() => &[
                 Some(&self.layouts.step),
-                step.aged.then_some(&self.layouts.ages),
+                if step.aged { Some(&self.layouts.ages) } else { None },
                 Some(&self.layouts.diagram),
             ],
             Shader::Step(step) if step.aged => {

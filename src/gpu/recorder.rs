@@ -13,7 +13,9 @@ use wgpu::{BindGroup, ComputePass, ComputePipeline};
 
 use super::layouts::{News, Pass, Status};
 use super::ping_pong::Side;
-use super::tables::{BATCH_PASSES, Bindings, PASS_STRIDE, SeamBindings, Tables, WORK_BYTES, Work};
+use super::tables::{
+    BATCH_PASSES, Bindings, Dispatch, PASS_STRIDE, SeamBindings, Tables, WORK_BYTES,
+};
 use super::textures::AtlasTextures;
 use crate::device::{Commands, Gpu, Owned, Receipt, take_mapped};
 
@@ -112,7 +114,7 @@ impl Recorder {
                 self.record_seams(compute, shaders, *source, pass);
                 self.bind_step(compute, shaders, *source, pass);
                 // The schedule has written how many tiles are awake, so the CPU need not know.
-                let work = u64::from(pass.entry) * size_of::<Work>() as u64;
+                let work = u64::from(pass.entry) * size_of::<Dispatch>() as u64;
                 compute.dispatch_workgroups_indirect(&self.tables.work, work);
             }
             self.record_report(compute, shaders, &last);
@@ -157,8 +159,8 @@ impl Recorder {
     pub fn take_report(&self, report: Report, map: &mut TileMap) -> Result<u64> {
         take_mapped(&report.0, report.0.size(), |bytes| {
             let (work, news) = bytes.split_at(WORK_BYTES as usize);
-            let work: &[Work] = bytemuck::cast_slice(work);
-            let jobs_of = |&[_, _, _, jobs]: &Work| jobs;
+            let work: &[Dispatch] = bytemuck::cast_slice(work);
+            let jobs_of = |&[_, _, _, jobs]: &Dispatch| jobs;
             // The last entry of the work buffer counts the news.
             let news_count = jobs_of(&work[work.len() - 1]) as usize;
             for news in bytemuck::cast_slice::<_, News>(news).iter().copied().take(news_count) {
@@ -186,7 +188,7 @@ impl Recorder {
     /// Empties the job lists of the passes and of the report. The seams' list is always full.
     fn clear_work(&self) {
         // The schedule raises a pass's x, y and jobs from 0, and leaves its z at 1.
-        let mut work: Vec<Work> = vec![[0, 0, 1, 0]; BATCH_PASSES as usize];
+        let mut work: Vec<Dispatch> = vec![[0, 0, 1, 0]; BATCH_PASSES as usize];
         work.push([0, 0, 0, self.seam_tiles() as u32]);
         work.push([0; 4]);
         self.gpu.queue.write_buffer(&self.tables.work, 0, bytemuck::cast_slice(&work));

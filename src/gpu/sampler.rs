@@ -66,7 +66,7 @@ pub async fn sample_tiles(atlas: &Atlas, raster: Raster, ages: Ages) -> Result<S
             Placed { at: [column as i32, row as i32], slot, padding: 0 }
         })
         .collect();
-    let size = (raster.len() * size_of::<u32>()) as u64;
+    let size = (raster.count() * size_of::<u32>()) as u64;
 
     let unused;
     let [west, east] = match &atlas.textures().ages {

@@ -36,7 +36,7 @@ const STRIPS: [Rect; 2] = [
 
 /// What is tested.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Subject {
+enum TestedShader {
     Step(Step),
     /// The three stages of a long-range rule.
     LongRange {
@@ -47,8 +47,8 @@ enum Subject {
 
 #[derive(Default)]
 struct SelfTests {
-    /// Why each subject cannot be used, if it cannot.
-    verdicts: BackgroundCache<Subject, Result<(), String>>,
+    /// Why each shader cannot be used, if it cannot.
+    verdicts: BackgroundCache<TestedShader, Result<(), String>>,
     /// A viewer's self-tests have a device of their own. A surface cannot be resized while another
     /// thread submits, and a software adapter compiles at the first dispatch, which would hold up
     /// the frames.
@@ -95,14 +95,14 @@ async fn run_soup(
     store.read(&positions, ages).await
 }
 
-async fn self_test(gpu: &Gpu, subject: Subject, is_for_viewer: bool) -> Result<()> {
-    let (spec, aged, layout) = match subject {
-        Subject::Step(Step { rule, layout, walls, aged }) => {
+async fn self_test(gpu: &Gpu, tested: TestedShader, is_for_viewer: bool) -> Result<()> {
+    let (spec, aged, layout) = match tested {
+        TestedShader::Step(Step { rule, layout, walls, aged }) => {
             // The walls of this grid fall inside tiles, just where the strips end.
             let grid = if walls { Grid::new(250, 250, Edges::Dead)? } else { Grid::default() };
             (RuleSpec { rule, grid }, aged, layout)
         }
-        Subject::LongRange { rule, aged } => {
+        TestedShader::LongRange { rule, aged } => {
             // A small grid keeps the reference quick at any range.
             let grid = Grid::new(48, 120, Edges::Dead)?;
             let usual =
@@ -127,13 +127,13 @@ async fn self_test(gpu: &Gpu, subject: Subject, is_for_viewer: bool) -> Result<(
     Ok(())
 }
 
-/// Why a subject cannot be used, if it cannot. In a viewer, `None` while that is being found out.
-fn verdict(gpu: &Gpu, subject: Subject) -> Option<Result<(), String>> {
-    let key = subject.clone();
+/// Why a shader cannot be used, if it cannot. In a viewer, `None` while that is being found out.
+fn verdict(gpu: &Gpu, tested: TestedShader) -> Option<Result<(), String>> {
+    let key = tested.clone();
     let own = gpu.for_background();
     let is_for_viewer = gpu.waiting == Waiting::Poll;
     let judge = async move || {
-        while let Subject::Step(step) = &subject
+        while let TestedShader::Step(step) = &tested
             && Pipelines::attempt(&own, Shader::Step(step.clone())).transpose()?.is_none()
         {
             yield_now().await;
@@ -144,7 +144,7 @@ fn verdict(gpu: &Gpu, subject: Subject) -> Option<Result<(), String>> {
         } else {
             None
         };
-        match self_test(twin.unwrap_or(&own), subject, is_for_viewer).await {
+        match self_test(twin.unwrap_or(&own), tested, is_for_viewer).await {
             Err(Error::Invalid(cause)) => Err(cause),
             // Any other trouble is the device's, and the world will meet it itself.
             _ => Ok(()),
@@ -155,8 +155,8 @@ fn verdict(gpu: &Gpu, subject: Subject) -> Option<Result<(), String>> {
 
 /// Whether a long-range rule's stages have passed. In a viewer it is false while they are tested.
 pub fn long_range_works(gpu: &Gpu, rule: &Rule, ages: Ages) -> Result<bool> {
-    let subject = Subject::LongRange { rule: rule.clone(), aged: ages.is_on() };
-    let passed = verdict(gpu, subject).transpose();
+    let tested = TestedShader::LongRange { rule: rule.clone(), aged: ages.is_on() };
+    let passed = verdict(gpu, tested).transpose();
     let condemn = |cause| gpu.condemn(&format!("cannot run long-range rules: {cause}"));
     Ok(passed.map_err(condemn)?.is_some())
 }
@@ -215,7 +215,7 @@ impl StepChoice {
             let verdict = if self.given.is_some() {
                 Some(Ok(()))
             } else {
-                verdict(gpu, Subject::Step(step.clone()))
+                verdict(gpu, TestedShader::Step(step.clone()))
             };
             match verdict {
                 None => return Ok(None),
@@ -234,7 +234,7 @@ impl StepChoice {
         let gpu = atlas.gpu();
         let layout = Autotuner::with(gpu, |tuner| tuner.next_to_time())?;
         let step = self.step(atlas, layout, Ages::Off);
-        if verdict(gpu, Subject::Step(step.clone()))?.is_err() {
+        if verdict(gpu, TestedShader::Step(step.clone()))?.is_err() {
             Autotuner::with(gpu, |tuner| tuner.record(layout, std::time::Duration::MAX, 1));
             return None;
         }

@@ -10,7 +10,7 @@ use emberlife_life::{Axis, Method, Rule, TILE};
 
 use super::layout::WorkgroupLayout;
 use super::list::LIST_COLUMNS;
-use super::ranged::{COUNT_LANES, Form, Layers, lives_wgsl};
+use super::ranged::{COUNT_LANES, CountShape, Layers, lives_wgsl};
 use super::textures::ATLAS_COLUMNS;
 
 macro_rules! file {
@@ -44,7 +44,7 @@ pub enum Shader {
     },
     /// The three stages of a generation under a long range.
     Unfold(Rule),
-    Count(Form),
+    Count(CountShape),
     Settle {
         states: u16,
         colours: u32,
@@ -75,7 +75,7 @@ impl Shader {
                     &[file!("lists"), file!("lines"), &layers.wgsl(), file!("unfold")],
                 )
             }
-            Self::Count(Form { layers, colours, height, words, ref square }) => {
+            Self::Count(CountShape { layers, colours, height, words, ref square }) => {
                 let mut constants = vec![("COUNT_LANES", COUNT_LANES), ("HEIGHT", height)];
                 let count = match square.as_ref().and_then(Rule::long_range) {
                     Some(ranged) => {
@@ -246,7 +246,7 @@ mod tests {
             walls: false,
             aged: false,
         };
-        let heading = "// The step shader for B3/S23, exactly as src/engine/gpu/shader.rs assembles it.\n\
+        let heading = "// The step shader for B3/S23, exactly as src/gpu/shader.rs assembles it.\n\
              // It is here to be read. Edit its parts in shaders/, and see CONTRIBUTING.md.\n\n";
         let generated = heading.to_owned() + &step.wgsl();
         let path = concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/generated/life.wgsl");

@@ -19,8 +19,8 @@ use crate::device::{Gpu, Owned};
 /// and the report the last.
 pub const BATCH_PASSES: u32 = MARGIN as u32;
 /// An entry of the work buffer: dispatch size in x, y and z, then the number of jobs.
-pub type Work = [u32; 4];
-pub const WORK_BYTES: u64 = (BATCH_PASSES as u64 + 2) * size_of::<Work>() as u64;
+pub type Dispatch = [u32; 4];
+pub const WORK_BYTES: u64 = (BATCH_PASSES as u64 + 2) * size_of::<Dispatch>() as u64;
 /// The alignment of uniform offsets that every adapter accepts.
 pub const PASS_STRIDE: usize = 256;
 /// Table bytes for each slot: links, status, news and its two readable copies, and a place in the

@@ -59,7 +59,7 @@ fn every_shader_variant_translates_to_spirv_msl_and_hlsl() {
     for (rule, square, layers, colours) in [(square.clone(), square, 1, 1), (checkered, None, 3, 2)]
     {
         shaders.extend(rule.map(Shader::Unfold));
-        shaders.push(Shader::Count(ranged::Form {
+        shaders.push(Shader::Count(ranged::CountShape {
             layers,
             colours,
             height: 32,

@@ -18,12 +18,12 @@ const ROW_WORDS: usize = 4 * PAGE.width as usize;
 
 /// Where a page lies in the buffer, counted in words.
 #[derive(Clone, Copy)]
-struct Place {
+struct PageOffset {
     start: usize,
     stride: usize,
 }
 
-impl Place {
+impl PageOffset {
     fn row(self, layer: usize, row: usize) -> usize {
         self.start + (layer * PAGE_ROWS + row) * self.stride
     }
@@ -34,7 +34,7 @@ struct Run {
     texture: wgpu::Texture,
     origin: wgpu::Origin3d,
     size: Extent3d,
-    place: Place,
+    place: PageOffset,
 }
 
 /// The layout of a buffer that holds some tiles.
@@ -43,9 +43,9 @@ struct Transfer {
     runs: Vec<Run>,
     words: usize,
     /// Each tile's cell planes.
-    cells: Vec<Place>,
+    cells: Vec<PageOffset>,
     /// Each tile's page in each age texture.
-    ages: Vec<Vec<Place>>,
+    ages: Vec<Vec<PageOffset>>,
 }
 
 impl Transfer {
@@ -63,7 +63,7 @@ impl Transfer {
     }
 
     /// Makes room in the buffer for some pages of a texture, and returns where each one lies.
-    fn add(&mut self, texture: &PageTexture, pages: &[u32], texel_words: usize) -> Vec<Place> {
+    fn add(&mut self, texture: &PageTexture, pages: &[u32], texel_words: usize) -> Vec<PageOffset> {
         let width = PAGE.width as usize * texel_words;
         let layers = texture.texture.depth_or_array_layers();
         let mut places = Vec::with_capacity(pages.len());
@@ -81,10 +81,11 @@ impl Transfer {
                     depth_or_array_layers: layers,
                     ..PAGE
                 },
-                place: Place { start: self.words, stride },
+                place: PageOffset { start: self.words, stride },
             });
             places.extend(
-                (0..run.len()).map(|index| Place { start: self.words + index * width, stride }),
+                (0..run.len())
+                    .map(|index| PageOffset { start: self.words + index * width, stride }),
             );
             self.words += stride * PAGE_ROWS * layers as usize;
         }

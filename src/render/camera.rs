@@ -230,7 +230,7 @@ mod tests {
         {
             camera.fit(rect);
             assert!(camera.visible().encloses(rect));
-            assert!(camera.raster(Rect::PLANE).len() <= 3 * 1281 * 720);
+            assert!(camera.raster(Rect::PLANE).count() <= 3 * 1281 * 720);
         }
     }
 }

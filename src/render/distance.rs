@@ -6,7 +6,9 @@
 //! pixel in a colour of the legend, so that a machine's parts can be read. A dimmed yellow is only
 //! mud, so further out a dim block takes a *deep* colour instead.
 
-use emberlife_engine::{Colouring, Raster, Sample};
+#[cfg(feature = "terminal")]
+use emberlife_engine::Sample;
+use emberlife_engine::{Colouring, Raster};
 use emberlife_life::Rule;
 
 use super::palette::{Colour, Palette};
@@ -95,6 +97,7 @@ impl Distance {
 
     /// The colour of a block on a screen that has no shaders, and where only occupied blocks are
     /// lit: its hue at full glow.
+    #[cfg(feature = "terminal")]
     pub fn of_block(&self, background: Colour, sample: Sample) -> Colour {
         if sample.density() == 0.0 {
             return background;

@@ -9,11 +9,11 @@ use emberlife_formats::{GHOSTS_KEY, SCALE_KEY, STATES_KEY};
 use super::camera::Lattice;
 use super::figures::{self, Figure};
 use super::palette::{Colour, Palette};
-use super::picture::{Darkroom, Framing};
+use super::picture::{Framing, Rasteriser};
 
 /// Draws a world. Its fields may be changed between one picture and the next.
 pub struct Exporter {
-    darkroom: Darkroom,
+    rasteriser: Rasteriser,
     pub framing: Framing,
     pub palette: Palette,
     pub figures: Vec<Figure>,
@@ -21,12 +21,12 @@ pub struct Exporter {
 
 impl Exporter {
     pub fn new(framing: Framing, palette: Palette) -> Self {
-        Self { darkroom: Darkroom::default(), framing, palette, figures: Vec::new() }
+        Self { rasteriser: Rasteriser::default(), framing, palette, figures: Vec::new() }
     }
 
     /// For a single small picture.
     pub fn for_preview(framing: Framing, palette: Palette) -> Self {
-        Self { darkroom: Darkroom::on_cpu(), ..Self::new(framing, palette) }
+        Self { rasteriser: Rasteriser::on_cpu(), ..Self::new(framing, palette) }
     }
 
     /// Hands the picture to `rows` from the top down, as whole rows of RGB bytes.
@@ -42,7 +42,7 @@ impl Exporter {
             top += strip.len() / 3 / width;
             rows(strip)
         };
-        self.darkroom.capture(universe, self.framing, &self.palette, decorate).await
+        self.rasteriser.capture(universe, self.framing, &self.palette, decorate).await
     }
 
     /// The whole picture, as rows of RGB bytes.

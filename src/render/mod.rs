@@ -18,6 +18,7 @@ mod software;
 mod video;
 
 pub use camera::{Camera, Lattice, Pixel, Size};
+#[cfg(feature = "terminal")]
 pub use distance::Distance;
 pub use offscreen::Offscreen;
 pub use painter::Painter;

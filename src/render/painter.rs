@@ -10,7 +10,7 @@ use super::camera::Camera;
 use super::crowd::Crowd;
 use super::palette::{Colour, Palette};
 use super::sample_texture::SampleTexture;
-use super::scene::{COUNTDOWNS, Entry, Scene, Uniforms, colour_table};
+use super::scene::{COUNTDOWNS, FragmentShader, Scene, Uniforms, colour_table};
 use crate::device::{Gpu, Owned, group_layout};
 
 pub const WGSL: &str = include_str!("../../shaders/draw.wgsl");
@@ -36,8 +36,8 @@ pub struct Painter {
     module: wgpu::ShaderModule,
     /// For the scene, and for the crowd texture.
     layouts: [wgpu::BindGroupLayout; 2],
-    pipelines: FxHashMap<Entry, wgpu::RenderPipeline>,
-    chosen: Entry,
+    pipelines: FxHashMap<FragmentShader, wgpu::RenderPipeline>,
+    chosen: FragmentShader,
     uniforms: Owned<wgpu::Buffer>,
     colours: Owned<wgpu::Texture>,
     /// What `colours` holds.
@@ -77,7 +77,7 @@ impl Painter {
                 Crowd::layout(device),
             ],
             pipelines: FxHashMap::default(),
-            chosen: Entry::SmallCells,
+            chosen: FragmentShader::SmallCells,
             uniforms: gpu.buffer("scene", size_of::<Uniforms>() as u64, BufferUsages::UNIFORM),
             colours: gpu.texture(COLOURS, wgpu::TextureFormat::Rgba8Unorm, usage),
             coloured_for: None,
@@ -86,13 +86,13 @@ impl Painter {
         }
     }
 
-    fn compile(&mut self, entry: Entry) {
+    fn compile(&mut self, entry: FragmentShader) {
         let (name, groups, format) = match entry {
-            Entry::SmallCells => ("small_cells", 1, self.format),
-            Entry::LargeCells => ("large_cells", 1, self.format),
-            Entry::Hexagons => ("hexagons", 1, self.format),
-            Entry::Blocks => ("blocks", 2, self.format),
-            Entry::Crowd => ("crowd", 1, Crowd::FORMAT),
+            FragmentShader::SmallCells => ("small_cells", 1, self.format),
+            FragmentShader::LargeCells => ("large_cells", 1, self.format),
+            FragmentShader::Hexagons => ("hexagons", 1, self.format),
+            FragmentShader::Blocks => ("blocks", 2, self.format),
+            FragmentShader::Crowd => ("crowd", 1, Crowd::FORMAT),
         };
         let device = &self.gpu.device;
         let module = &self.module;
@@ -136,15 +136,15 @@ impl Painter {
         }) {
             return Ok(());
         }
-        let (texture, bound) = match self.shown.take_if(|old| old.texture.holds(raster.len())) {
+        let (texture, bound) = match self.shown.take_if(|old| old.texture.holds(raster.count())) {
             Some(old) => (old.texture, old.bound),
             None => {
-                let texture = SampleTexture::new(&self.gpu, raster.len())?;
+                let texture = SampleTexture::new(&self.gpu, raster.count())?;
                 let bound = self.bind(&texture)?;
                 (texture, bound)
             }
         };
-        self.gpu.guard(|| texture.load(&self.gpu, samples, raster.len()))?;
+        self.gpu.guard(|| texture.load(&self.gpu, samples, raster.count()))?;
         self.shown = Some(Shown {
             revision,
             raster,
@@ -180,21 +180,21 @@ impl Painter {
         );
         let rule = spec.rule.clone();
         self.load_palette(scene.palette, &rule, colouring);
-        self.chosen = Entry::choose(scene.camera, raster, colouring);
+        self.chosen = FragmentShader::choose(scene.camera, raster, colouring);
         self.compile(self.chosen);
-        if self.chosen == Entry::Blocks {
+        if self.chosen == FragmentShader::Blocks {
             self.measure_crowd(encoder);
         }
     }
 
     fn measure_crowd(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        self.compile(Entry::Crowd);
+        self.compile(FragmentShader::Crowd);
         let Some(shown) = self.shown.as_mut().filter(|shown| !shown.has_crowd) else { return };
         let size = Crowd::size(shown.raster);
         self.crowd.take_if(|crowd| crowd.texture.size() != size);
         let crowd = self.crowd.get_or_insert_with(|| Crowd::new(&self.gpu, &self.layouts[1], size));
         let mut pass = Self::begin(encoder, &crowd.texture);
-        pass.set_pipeline(&self.pipelines[&Entry::Crowd]);
+        pass.set_pipeline(&self.pipelines[&FragmentShader::Crowd]);
         pass.set_bind_group(0, &shown.bound, &[]);
         pass.draw(0..3, 0..1);
         shown.has_crowd = true;
@@ -205,7 +205,7 @@ impl Painter {
             pass.set_pipeline(&self.pipelines[&self.chosen]);
             pass.set_bind_group(0, &shown.bound, &[]);
             if let Some(crowd) = &self.crowd
-                && self.chosen == Entry::Blocks
+                && self.chosen == FragmentShader::Blocks
             {
                 pass.set_bind_group(1, &crowd.bound, &[]);
             }

@@ -137,12 +137,12 @@ impl Framing {
 /// Draws pictures with the fragment shader if their world has a GPU open, and otherwise with its
 /// twin on the CPU.
 #[derive(Default)]
-pub struct Darkroom {
+pub struct Rasteriser {
     offscreen: Option<Offscreen>,
     avoids_gpu: bool,
 }
 
-impl Darkroom {
+impl Rasteriser {
     /// For one small picture, which is not worth compiling a shader for.
     pub fn on_cpu() -> Self {
         Self { offscreen: None, avoids_gpu: true }
@@ -220,7 +220,7 @@ mod tests {
             pixels.extend_from_slice(rows.as_chunks().0);
             Ok(())
         };
-        Darkroom::default()
+        Rasteriser::default()
             .capture(&universe, Framing::new(view, Some(scale)).unwrap(), &Palette::default(), keep)
             .block()
             .unwrap();
@@ -261,7 +261,10 @@ mod tests {
                         bytes.extend_from_slice(rows);
                         Ok(())
                     };
-                    Darkroom::default().capture(universe, framing, &palette, keep).block().unwrap();
+                    Rasteriser::default()
+                        .capture(universe, framing, &palette, keep)
+                        .block()
+                        .unwrap();
                     bytes
                 });
                 // A blend may be rounded either way, as it may between two adapters.

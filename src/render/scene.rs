@@ -51,7 +51,7 @@ pub struct Uniforms {
 
 /// The fragment shaders of draw.wgsl.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Entry {
+pub enum FragmentShader {
     SmallCells,
     LargeCells,
     Hexagons,
@@ -59,7 +59,7 @@ pub enum Entry {
     Crowd,
 }
 
-impl Entry {
+impl FragmentShader {
     pub fn choose(camera: Camera, raster: Raster, colouring: Colouring) -> Self {
         match camera.lattice {
             _ if raster.level > 0 && colouring != Colouring::Heat => Self::Blocks,

@@ -8,7 +8,7 @@ use emberlife_engine::{Sample, Sampled};
 
 use super::camera::{Camera, Size};
 use super::palette::Colour;
-use super::scene::{COUNTDOWNS, Entry, Scene, Uniforms, colour_table};
+use super::scene::{COUNTDOWNS, FragmentShader, Scene, Uniforms, colour_table};
 
 type Rgb = [f32; 3];
 
@@ -82,8 +82,8 @@ pub fn draw(scene: &Scene, sampled: &Sampled, samples: &[Sample], threads: &Thre
         crowds: Vec::new(),
         crowd_size: [0; 2],
     };
-    let entry = Entry::choose(scene.camera, *raster, *colouring);
-    if entry == Entry::Blocks {
+    let entry = FragmentShader::choose(scene.camera, *raster, *colouring);
+    if entry == FragmentShader::Blocks {
         shader.fill_crowds();
     }
     let Size { width, height } = scene.camera.size;
@@ -93,10 +93,10 @@ pub fn draw(scene: &Scene, sampled: &Sampled, samples: &[Sample], threads: &Thre
         for (x, pixel) in row.as_chunks_mut().0.iter_mut().enumerate() {
             let position = [x as f32 + 0.5, *y as f32 + 0.5];
             let colour = match entry {
-                Entry::SmallCells => shader.small_cells(position),
-                Entry::LargeCells => shader.large_cells(position),
-                Entry::Hexagons => shader.hexagons(position),
-                Entry::Blocks | Entry::Crowd => shader.blocks(position),
+                FragmentShader::SmallCells => shader.small_cells(position),
+                FragmentShader::LargeCells => shader.large_cells(position),
+                FragmentShader::Hexagons => shader.hexagons(position),
+                FragmentShader::Blocks | FragmentShader::Crowd => shader.blocks(position),
             };
             *pixel = colour.map(|channel| (channel * 255.0 + 0.5) as u8);
         }

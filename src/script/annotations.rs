@@ -97,7 +97,13 @@ impl Style {
                     arguments.required("LEFT, CENTER or RIGHT", |word| match word {
                         "LEFT" => Some(Alignment::Left),
                         "RIGHT" => Some(Alignment::Right),
-                        _ => (word == "CENTER").then_some(Alignment::Centre),
+                        _ => {
+                            if word == "CENTER" {
+                                Some(Alignment::Centre)
+                            } else {
+                                None
+                            }
+                        }
                     })?;
             }
             _ => return Ok(false),
@@ -114,7 +120,7 @@ impl Style {
 }
 
 #[derive(Clone, Debug)]
-enum Form {
+enum AnnotationKind {
     Label(String),
     Arrow,
     Line,
@@ -125,7 +131,7 @@ enum Form {
 struct Annotation {
     /// Which of the [`FAMILIES`] it is in.
     family: usize,
-    form: Form,
+    form: AnnotationKind,
     /// In cells from the anchor.
     points: Vec<[f64; 2]>,
     /// The zoom at which it has its style's size.
@@ -183,14 +189,14 @@ impl Annotation {
             if is_size_fixed { setting.density } else { setting.camera.at.zoom / self.zoom };
         let size = (size * scale).clamp(1.0, LARGEST);
         match (&self.form, &points[..]) {
-            (Form::Label(text), _) => Outline::Text(Text {
+            (AnnotationKind::Label(text), _) => Outline::Text(Text {
                 text: (setting.expand)(text),
                 at: points[0],
                 size,
                 angle: degrees.to_radians(),
                 alignment,
             }),
-            (Form::Arrow, &[tail, tip]) if head > 0.0 => {
+            (AnnotationKind::Arrow, &[tail, tip]) if head > 0.0 => {
                 let back = (tail.y - tip.y).atan2(tail.x - tip.x);
                 let length = head * (tail.x - tip.x).hypot(tail.y - tip.y);
                 let barb = |angle: f64| {
@@ -199,8 +205,10 @@ impl Annotation {
                 points.extend([barb(back + BARB_ANGLE), tip, barb(back - BARB_ANGLE)]);
                 Outline::Line { points, width: size }
             }
-            (Form::Arrow | Form::Line, _) => Outline::Line { points, width: size },
-            (Form::Polygon, _) => Outline::Polygon(points),
+            (AnnotationKind::Arrow | AnnotationKind::Line, _) => {
+                Outline::Line { points, width: size }
+            }
+            (AnnotationKind::Polygon, _) => Outline::Polygon(points),
         }
     }
 }
@@ -246,9 +254,11 @@ impl Annotations {
         };
         let (form, corners, wanted) = match name {
             "LABEL" => (None, 1..=1, "X, Y and a zoom"),
-            "ARROW" => (Some(Form::Arrow), 2..=2, "two points and a zoom"),
-            "POLYLINE" => (Some(Form::Line), 2..=MOST_CORNERS, "some points and a zoom"),
-            "POLYFILL" => (Some(Form::Polygon), 2..=MOST_CORNERS, "some points and a zoom"),
+            "ARROW" => (Some(AnnotationKind::Arrow), 2..=2, "two points and a zoom"),
+            "POLYLINE" => (Some(AnnotationKind::Line), 2..=MOST_CORNERS, "some points and a zoom"),
+            "POLYFILL" => {
+                (Some(AnnotationKind::Polygon), 2..=MOST_CORNERS, "some points and a zoom")
+            }
             _ => {
                 let setting = &name[FAMILIES[family].len()..];
                 if !self.styles[family].obey(setting, arguments)? {
@@ -270,7 +280,7 @@ impl Annotations {
         arguments.takes("FIXED");
         let form = match form {
             Some(form) => form,
-            None => Form::Label(arguments.text()?),
+            None => AnnotationKind::Label(arguments.text()?),
         };
         if self.list.len() == MOST_ANNOTATIONS {
             return Err(Error::invalid(format!("is over the limit of {MOST_ANNOTATIONS}")));
@@ -298,7 +308,7 @@ impl Annotations {
                 continue;
             }
             let colour = annotation.style.colour.unwrap_or(ink_on(setting.ground));
-            if annotation.style.has_shadow && !matches!(annotation.form, Form::Polygon) {
+            if annotation.style.has_shadow && !matches!(annotation.form, AnnotationKind::Polygon) {
                 let by = setting.density;
                 let moved = points.iter().map(|it| Pixel::new(it.x + by, it.y + by)).collect();
                 let outline = annotation.outline(setting, moved);

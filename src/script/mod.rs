@@ -8,10 +8,10 @@
 
 mod annotations;
 mod colours;
-mod director;
 mod paste_reader;
 mod pastes;
 pub mod placement;
+mod player;
 mod recounted_route;
 #[cfg(test)]
 mod round_trips;
@@ -30,9 +30,9 @@ use emberlife_life::Point;
 
 use self::annotations::Annotations;
 use self::colours::Colours;
-pub use self::director::Director;
 use self::paste_reader::PasteReader;
 pub use self::pastes::{PasteQueue, Pastes};
+pub use self::player::ScriptPlayer;
 pub use self::show::{Caption, Lens, Move, Show};
 use self::waypoints::Route;
 pub use self::waypoints::Time;

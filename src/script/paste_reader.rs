@@ -130,6 +130,7 @@ impl PasteReader {
         let read = |rle: &str| {
             let text = format!("x = 0, y = 0, rule = //256\n{rle}");
             let options = ReadOptions { budget: 64 << 20, ..ReadOptions::default() };
+            #[expect(clippy::disallowed_methods, reason = "a snippet has no script")]
             let loaded = emberlife_formats::read(text.as_bytes(), "its RLE", &options);
             loaded.map(|it| it.pattern.cells)
         };

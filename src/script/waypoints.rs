@@ -176,7 +176,13 @@ impl Route {
                     "X" => Some(0..1),
                     "Y" => Some(1..2),
                     "ZOOM" | "Z" => Some(2..3),
-                    _ => (word == "ALL").then_some(0..3),
+                    _ => {
+                        if word == "ALL" {
+                            Some(0..3)
+                        } else {
+                            None
+                        }
+                    }
                 })?;
                 self.open().is_linear[axes].fill(name == "LINEAR");
             }

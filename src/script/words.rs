@@ -219,5 +219,5 @@ pub fn in_quotes(text: &str) -> String {
 
 pub fn as_zoom(written: f64) -> Option<f64> {
     let zoom = if written < 0.0 { -1.0 / written } else { written };
-    (zoom > 0.0).then_some(zoom)
+    if zoom > 0.0 { Some(zoom) } else { None }
 }

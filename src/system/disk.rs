@@ -138,9 +138,9 @@ pub async fn write(writing: &Writing, timeline: &Timeline, copy: &mut Vec<u8>) -
             };
             save(pattern).await.map(|_| Written::Exported)
         }
-        Content::Picture(framing, director, time) => {
-            let mut exporter = Exporter::new(*framing, director.palette.clone());
-            director.prepare(&mut exporter, universe, *time).await?;
+        Content::Picture(framing, player, time) => {
+            let mut exporter = Exporter::new(*framing, player.palette.clone());
+            player.prepare(&mut exporter, universe, *time).await?;
             let mut file = AtomicFile::create(path)?;
             exporter.png(universe, &mut file, &name).await?;
             file.commit().map(|()| Written::Exported)

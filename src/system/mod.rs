@@ -1,10 +1,9 @@
-//! What the window, the terminal and the command line need of the operating system or the browser.
+//! What the window and the terminal need of the operating system or the browser.
 
 mod disk;
 #[cfg_attr(target_family = "wasm", path = "browser/mod.rs")]
 #[cfg_attr(not(target_family = "wasm"), path = "desktop/mod.rs")]
 mod host;
-pub mod interrupt;
 mod pacer;
 #[cfg(target_family = "wasm")]
 #[path = "browser/page.rs"]

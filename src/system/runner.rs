@@ -16,7 +16,7 @@ use super::host::{self, Autosave, Claim, Job};
 use super::work::AnimationExport;
 use super::{disk, settings};
 use crate::control::effect::{
-    Content, DocumentId, Opening, Origin, Reply, Request, Work, Writing, Written,
+    Content, DocumentId, Opening, Origin, Reply, Request, UnsavedWork, Writing, Written,
 };
 use crate::control::{Command, Phase, Places, Preferences, SharedState, View, Workspace};
 use crate::files::folders::Folders;
@@ -179,6 +179,7 @@ impl Runner {
 
     /// Waits until the world has arrived and been sampled. This is not for a viewer with a screen
     /// to keep live.
+    #[cfg(feature = "terminal")]
     pub fn settle(&mut self) -> Result<()> {
         sit_out(self.finish())?;
         while self.workspace.rest() == Some(Duration::ZERO) {
@@ -308,7 +309,7 @@ impl Runner {
     }
 
     /// Notes which viewer some work is from, so that its tabs are restored together.
-    fn dated(&self, mut work: Work) -> Work {
+    fn dated(&self, mut work: UnsavedWork) -> UnsavedWork {
         work.label.viewer = self.started;
         work
     }
@@ -361,12 +362,12 @@ async fn write(timeline: Box<Timeline>, writing: Box<Writing>) -> Done {
     let mut copy = Vec::new();
     let outcome = disk::write(&writing, &timeline, &mut copy).await;
     match (&outcome, &writing.content) {
-        (Ok(Written::AnimationExport), Content::Animation { framing, director, export, .. }) => {
+        (Ok(Written::AnimationExport), Content::Animation { framing, player, export, .. }) => {
             let export_job = AnimationExport {
                 save: copy,
                 runtime: timeline.universe().runtime().for_job(),
                 framing: *framing,
-                director: (**director).clone(),
+                player: (**player).clone(),
                 export: *export,
                 path: writing.path.clone(),
             };

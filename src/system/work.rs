@@ -21,7 +21,7 @@ use crate::export::ExportPlan;
 use crate::history::Saved;
 use crate::render::Framing;
 use crate::render::animation::Container;
-use crate::script::Director;
+use crate::script::ScriptPlayer;
 
 pub fn study(
     kind: JobKind,
@@ -64,14 +64,14 @@ pub struct AnimationExport {
     pub save: Vec<u8>,
     pub runtime: Runtime,
     pub framing: Framing,
-    pub director: Director,
+    pub player: ScriptPlayer,
     pub export: Export,
     pub path: PathBuf,
 }
 
 impl AnimationExport {
     pub async fn write(self, progress: &Progress) -> Result<Finding> {
-        let Self { save, runtime, framing, director, export, path } = self;
+        let Self { save, runtime, framing, player, export, path } = self;
         let name = path.display().to_string();
         let mut file = AtomicFile::create(&path)?;
         let mut timeline = Saved::read(&save[..], &runtime, 0).await?.timeline;
@@ -79,7 +79,7 @@ impl AnimationExport {
 
         let request = export.request();
         let mut plan =
-            ExportPlan::of_screen(&request, framing, director, &timeline, progress).await?;
+            ExportPlan::of_screen(&request, framing, player, &timeline, progress).await?;
         let container = Container::of_path(&path).unwrap_or(Container::Gif);
         let animation = plan.begin(&mut file, container, &name)?;
         let frames = plan.animate(&mut timeline, animation, progress).await?;

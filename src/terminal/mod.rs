@@ -19,10 +19,11 @@ use emberlife_base::wording;
 use self::input::Keyboard;
 use self::screen::Screen;
 use self::style::Depth;
+use crate::cli::interrupt;
 use crate::control::{Pixels, View};
 use crate::device::Gpu;
 use crate::gpu::OnGpu;
-use crate::system::{Ending, FramePacer, Launch, Runner, interrupt};
+use crate::system::{Ending, FramePacer, Launch, Runner};
 
 /// Terminals gain nothing from more than about 30 frames a second.
 const FRAME_INTERVAL: Duration = Duration::from_millis(33);

@@ -53,7 +53,7 @@ impl Screen {
             restore();
             report(panic);
         }));
-        crate::system::interrupt::before_exit(restore);
+        crate::cli::interrupt::before_exit(restore);
         let screen = Self { shown: Buffer::default() };
         take().map(|()| screen)
     }

@@ -13,7 +13,7 @@ use super::budgets::{Allowance, Occasion, Quest, ROUND, most_cells};
 use super::judgement::{Ending, GivenUp, Judgement, Repeat, Rise};
 use super::machines::take_apart_thoroughly;
 use super::objects::{Group, sort_out, take_apart};
-use super::orbit::{Lab, Sought};
+use super::orbit::{Analyser, Sought};
 use super::sets::REACH;
 use super::whole::{Whole, judge_whole};
 
@@ -21,14 +21,14 @@ use super::whole::{Whole, judge_whole};
 const SHIP_TRIES: u64 = 16;
 
 pub fn judge_on_grid(
-    lab: &mut Lab,
+    analyser: &mut Analyser,
     world: SmallWorld,
     max: u64,
     progress: &Progress,
 ) -> Result<Ending> {
-    let most_cells = most_cells(&lab.stepper.runtime).into();
+    let most_cells = most_cells(&analyser.stepper.runtime).into();
     let Whole { ending, world, populations } =
-        judge_whole(&mut lab.stepper, world, max, most_cells, progress)?;
+        judge_whole(&mut analyser.stepper, world, max, most_cells, progress)?;
     match ending {
         Ok(repeat) => {
             let occasion = Occasion {
@@ -39,7 +39,7 @@ pub fn judge_on_grid(
                 is_hopeful: true,
             };
             let allowance = Allowance::of(Quest::LongPeriods, occasion, progress);
-            objects_on_grid(lab, world, repeat, &allowance)
+            objects_on_grid(analyser, world, repeat, &allowance)
         }
         Err(given_up) => {
             let mut ending = Ending::new(Judgement::Unknown(given_up), world);
@@ -53,33 +53,33 @@ pub fn judge_on_grid(
 
 /// The ending of a world that repeats from its present generation.
 fn objects_on_grid(
-    lab: &mut Lab,
+    analyser: &mut Analyser,
     world: SmallWorld,
     repeat: Repeat,
     allowance: &Allowance,
 ) -> Result<Ending> {
-    if let Some((repeat, groups)) = ships_on_twisted_grid(lab, &world, repeat.period)? {
+    if let Some((repeat, groups)) = ships_on_twisted_grid(analyser, &world, repeat.period)? {
         return Ok(Ending { groups, ..Ending::new(Judgement::Repeats(repeat), world) });
     }
-    let cells = unwrapped(lab, &world, repeat.period)?;
-    let (groups, others) = objects_among(lab, &cells, world.generation, allowance)?;
+    let cells = unwrapped(analyser, &world, repeat.period)?;
+    let (groups, others) = objects_among(analyser, &cells, world.generation, allowance)?;
     Ok(Ending { judgement: Judgement::Repeats(repeat), world, groups, others, rise: None })
 }
 
 /// The groups that would repeat on the plane, and the clusters that would not.
 fn objects_among(
-    lab: &mut Lab,
+    analyser: &mut Analyser,
     cells: &Shape,
     generation: u64,
     allowance: &Allowance,
 ) -> Result<(Vec<Group>, Vec<Shape>)> {
-    if let Sought::Found(groups) = take_apart_thoroughly(lab, cells, generation, allowance)? {
+    if let Sought::Found(groups) = take_apart_thoroughly(analyser, cells, generation, allowance)? {
         return Ok((groups, Vec::new()));
     }
     // Ships that would collide on the plane may reach an edge first.
-    match take_apart(lab, cells, generation)? {
+    match take_apart(analyser, cells, generation)? {
         Some(groups) => Ok((groups, Vec::new())),
-        None => sort_out(lab, cells, generation),
+        None => sort_out(analyser, cells, generation),
     }
 }
 
@@ -87,7 +87,7 @@ fn objects_among(
 /// ships' own period, if the world is nothing but ships that fly together and keep their
 /// populations all the way.
 fn ships_on_twisted_grid(
-    lab: &mut Lab,
+    analyser: &mut Analyser,
     world: &SmallWorld,
     journey: u64,
 ) -> Result<Option<(Repeat, Vec<Group>)>> {
@@ -97,12 +97,12 @@ fn ships_on_twisted_grid(
     // The ships must be caught at a moment when none lies across an edge.
     let mut later = world.clone();
     for _ in 0..SHIP_TRIES.min(journey) {
-        let groups = take_apart(lab, &later.shape(), later.generation)?.unwrap_or_default();
+        let groups = take_apart(analyser, &later.shape(), later.generation)?.unwrap_or_default();
         if let Some(repeat) =
             Group::common_repeat(&groups).filter(|repeat| repeat.shift != Point::default())
         {
             for _ in 0..journey {
-                later.advance(&mut lab.stepper, 1)?;
+                later.advance(&mut analyser.stepper, 1)?;
                 let population: usize =
                     groups.iter().map(|group| group.cells(later.generation).len()).sum();
                 if population as u64 != later.population() {
@@ -111,7 +111,7 @@ fn ships_on_twisted_grid(
             }
             return Ok(Some((repeat, groups)));
         }
-        later.advance(&mut lab.stepper, 7)?;
+        later.advance(&mut analyser.stepper, 7)?;
     }
     Ok(None)
 }
@@ -139,7 +139,7 @@ fn cell_seen_at(grid: Grid, at: Point) -> Option<Point> {
 
 /// The cells of a world, with each object that lies across joined edges put together again. Parts
 /// are kept together if they come close within `period` generations.
-pub fn unwrapped(lab: &mut Lab, world: &SmallWorld, period: u64) -> Result<Shape> {
+pub fn unwrapped(analyser: &mut Analyser, world: &SmallWorld, period: u64) -> Result<Shape> {
     let grid = world.spec.grid;
     let cells = world.shape();
     if grid.edges() == Edges::Dead {
@@ -152,7 +152,7 @@ pub fn unwrapped(lab: &mut Lab, world: &SmallWorld, period: u64) -> Result<Shape
         for cell in later.shape().iter() {
             envelope.entry(cell.at()).or_insert(passed);
         }
-        later.advance(&mut lab.stepper, 1)?;
+        later.advance(&mut analyser.stepper, 1)?;
     }
     // A flood fill follows the envelope across the edges without wrapping, and maps each cell of
     // the grid to the place on the plane where the fill reached it. The cells that are used soonest

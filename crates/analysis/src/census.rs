@@ -16,7 +16,7 @@ use super::bounded::unwrapped;
 use super::growth_codes::{Sorted, sort_growth};
 use super::judgement::{Ending, GivenUp, Judgement};
 use super::objects::sort_out;
-use super::orbit::Lab;
+use super::orbit::Analyser;
 use super::settling::{LeaveGrowth, check_fitness, check_length, judge};
 
 /// The objects that a pattern settles into.
@@ -60,16 +60,20 @@ pub struct Object {
 
 impl Census {
     /// The census of a world, whether or not it has settled.
-    pub(super) fn of_any(lab: &mut Lab, mut ending: Ending, progress: &Progress) -> Result<Self> {
+    pub(super) fn of_any(
+        analyser: &mut Analyser,
+        mut ending: Ending,
+        progress: &Progress,
+    ) -> Result<Self> {
         let has_outgrown_memory =
             matches!(ending.judgement, Judgement::Unknown(GivenUp::OutgrowsMemory { .. }));
         let mut growths = Vec::new();
         if let Some(rise) = &ending.rise {
             Sorted { growths, rest: ending.groups } =
-                sort_growth(lab, &ending.world, rise, progress)?;
+                sort_growth(analyser, &ending.world, rise, progress)?;
         } else if ending.settled().is_none() && !has_outgrown_memory {
-            let cells = unwrapped(lab, &ending.world, 1)?;
-            (ending.groups, _) = sort_out(lab, &cells, ending.world.generation)?;
+            let cells = unwrapped(analyser, &ending.world, 1)?;
+            (ending.groups, _) = sort_out(analyser, &cells, ending.world.generation)?;
         }
         Ok(Self::with_growths(&ending, &growths))
     }
@@ -141,8 +145,8 @@ pub fn settle(
     let pattern = &*pattern.bare();
     check_fitness(runtime, pattern)?;
     check_length(pattern, max)?;
-    Lab::lend(runtime, &pattern.spec.rule, |lab| {
-        judge(lab, SmallWorld::of(pattern), max, LeaveGrowth::AtItsLimit, progress)
+    Analyser::lend(runtime, &pattern.spec.rule, |analyser| {
+        judge(analyser, SmallWorld::of(pattern), max, LeaveGrowth::AtItsLimit, progress)
     })
 }
 
@@ -155,5 +159,5 @@ pub fn census(
 ) -> Result<Census> {
     let ending = settle(runtime, pattern, max, progress)?;
     let rule = ending.world.spec.rule.clone();
-    Lab::lend(runtime, &rule, |lab| Census::of_any(lab, ending, progress))
+    Analyser::lend(runtime, &rule, |analyser| Census::of_any(analyser, ending, progress))
 }

@@ -49,7 +49,7 @@ impl Course {
                 return None;
             }
         }
-        (first <= last).then_some(first..=last)
+        if first <= last { Some(first..=last) } else { None }
     }
 }
 

@@ -15,7 +15,7 @@ use super::growth_proof::{Proof, prove_growth};
 use super::guns::shortest_gun;
 use super::judgement::{Growth, Repeat};
 use super::objects::sort_out;
-use super::orbit::Lab;
+use super::orbit::Analyser;
 use super::period::may_repeat_after;
 
 /// The cells may take this many periods of the population to repeat, as where each half mirrors the
@@ -32,14 +32,20 @@ const MOVES_TRIED: usize = 3;
 
 /// The population of each generation from now, as far as the allowance goes or until a trend is
 /// plain.
-fn populations(lab: &mut Lab, world: &SmallWorld, allowance: &Allowance) -> Result<Vec<i64>> {
+fn populations(
+    analyser: &mut Analyser,
+    world: &SmallWorld,
+    allowance: &Allowance,
+) -> Result<Vec<i64>> {
     let mut later = world.clone();
     let mut populations = Vec::new();
-    let last_effort = lab.stepper.effort.saturating_add(allowance.effort);
-    while (populations.len() as u64) < allowance.generations && lab.stepper.effort <= last_effort {
+    let last_effort = analyser.stepper.effort.saturating_add(allowance.effort);
+    while (populations.len() as u64) < allowance.generations
+        && analyser.stepper.effort <= last_effort
+    {
         allowance.progress.check()?;
         populations.push(later.population() as i64);
-        later.advance(&mut lab.stepper, 1)?;
+        later.advance(&mut analyser.stepper, 1)?;
         if later.population() > allowance.most_cells || later.is_asleep() {
             break;
         }
@@ -74,8 +80,8 @@ fn possible_periods(period_of_gain: u64) -> BTreeSet<u64> {
         .collect()
 }
 
-fn active_clusters(lab: &mut Lab, world: &SmallWorld) -> Result<Vec<Shape>> {
-    Ok(sort_out(lab, &world.shape(), world.generation)?.1)
+fn active_clusters(analyser: &mut Analyser, world: &SmallWorld) -> Result<Vec<Shape>> {
+    Ok(sort_out(analyser, &world.shape(), world.generation)?.1)
 }
 
 /// The moves of up to `furthest` that take some active clusters to later ones. Those that account
@@ -107,15 +113,15 @@ fn likely_moves(active: &[Shape], later: &[Shape], furthest: u64) -> Vec<Point> 
 
 /// Whether three quarters of the active cells come back as `engine` says, twice running.
 fn comes_back_twice(
-    lab: &mut Lab,
+    analyser: &mut Analyser,
     world: &SmallWorld,
     active: &[Shape],
     engine: Repeat,
 ) -> Result<bool> {
     let mut later = world.clone();
     for laps in 1..=2 {
-        later.advance(&mut lab.stepper, engine.period)?;
-        let found = FxHashSet::from_iter(active_clusters(lab, &later)?);
+        later.advance(&mut analyser.stepper, engine.period)?;
+        let found = FxHashSet::from_iter(active_clusters(analyser, &later)?);
         let by = Point::new(laps * engine.shift.x, laps * engine.shift.y);
         let (back, gone): (Vec<_>, Vec<_>) =
             active.iter().partition(|cluster| found.contains(&cluster.moved(by)));
@@ -164,60 +170,60 @@ impl Trend {
 
 /// The trend that `world` has from its present generation on, if it has one.
 pub fn find_trend(
-    lab: &mut Lab,
+    analyser: &mut Analyser,
     world: &SmallWorld,
     allowance: &Allowance,
 ) -> Result<Option<Trend>> {
-    let mut populations = populations(lab, world, allowance)?;
+    let mut populations = populations(analyser, world, allowance)?;
     let Some(period) = period_of_gain(&populations) else { return Ok(None) };
     // A trend is rare, and so worth more effort than the look for one.
     let allowance = &Allowance { effort: allowance.effort.max(FAIR_EFFORT), ..*allowance };
     let wanted = PERIODS_WITHOUT_PROOF * period;
     if populations.len() < wanted {
         let generations = allowance.generations.min(wanted as u64);
-        populations = self::populations(lab, world, &Allowance { generations, ..*allowance })?;
+        populations = self::populations(analyser, world, &Allowance { generations, ..*allowance })?;
         if period_of_gain(&populations) != Some(period) {
             return Ok(None);
         }
     }
     let is_well_seen = populations.len() >= wanted;
-    let growth = find_growth(lab, world, period, allowance)?
+    let growth = find_growth(analyser, world, period, allowance)?
         .filter(|growth| growth.is_proved || is_well_seen);
     populations.truncate(2 * period);
     Ok(Some(Trend { start: world.generation, populations, growth }))
 }
 
 fn find_growth(
-    lab: &mut Lab,
+    analyser: &mut Analyser,
     world: &SmallWorld,
     period_of_gain: usize,
     allowance: &Allowance,
 ) -> Result<Option<Growth>> {
     // The proofs need a limit, because a world with several engines fails them all.
-    let last_effort = lab.stepper.effort + GREAT_EFFORT;
-    let active = active_clusters(lab, world)?;
+    let last_effort = analyser.stepper.effort + GREAT_EFFORT;
+    let active = active_clusters(analyser, world)?;
     let mut unproved = None;
     let mut later = world.clone();
     for period in possible_periods(period_of_gain as u64) {
         allowance.progress.check()?;
-        if !may_repeat_after(&lab.stepper.rule, period) {
+        if !may_repeat_after(&analyser.stepper.rule, period) {
             continue;
         }
-        later.advance(&mut lab.stepper, world.generation + period - later.generation)?;
-        for shift in likely_moves(&active, &active_clusters(lab, &later)?, period) {
-            if lab.stepper.effort > last_effort {
+        later.advance(&mut analyser.stepper, world.generation + period - later.generation)?;
+        for shift in likely_moves(&active, &active_clusters(analyser, &later)?, period) {
+            if analyser.stepper.effort > last_effort {
                 return Ok(unproved);
             }
             let engine = Repeat { period, shift };
-            match prove_growth(lab, world, &later, engine, allowance)? {
+            match prove_growth(analyser, world, &later, engine, allowance)? {
                 Proof::Holds if shift == Point::default() => {
-                    return shortest_gun(lab, world, period, allowance).map(Some);
+                    return shortest_gun(analyser, world, period, allowance).map(Some);
                 }
                 Proof::Holds => return Ok(Some(Growth { engine, is_proved: true })),
                 Proof::SomethingInTheWay => return Ok(None),
                 Proof::Fails => {}
             }
-            if unproved.is_none() && comes_back_twice(lab, world, &active, engine)? {
+            if unproved.is_none() && comes_back_twice(analyser, world, &active, engine)? {
                 unproved = Some(Growth { engine, is_proved: false });
             }
         }

@@ -13,7 +13,7 @@ use super::growth::{Trend, find_trend};
 use super::judgement::{Repeat, Rise};
 use super::machines::patches;
 use super::objects::{Group, clusters, recognise, take_apart};
-use super::orbit::{Lab, Sought};
+use super::orbit::{Analyser, Sought};
 
 /// Catagolue's names for growth with no period, each with the power of the time that the sum of
 /// its populations stays below.
@@ -50,15 +50,15 @@ fn linear_code(trend: &Trend) -> String {
 
 /// The trend of some cells by themselves, once what they lack of their surroundings has passed.
 fn trend_alone(
-    lab: &mut Lab,
+    analyser: &mut Analyser,
     mut alone: SmallWorld,
     allowance: &Allowance,
 ) -> Result<Option<Trend>> {
     let span = allowance.generations;
     for generations in [span, 4 * span] {
-        alone.advance(&mut lab.stepper, generations / 2)?;
+        alone.advance(&mut analyser.stepper, generations / 2)?;
         let allowance = &Allowance { generations, ..*allowance };
-        if let Some(trend) = find_trend(lab, &alone, allowance)? {
+        if let Some(trend) = find_trend(analyser, &alone, allowance)? {
             return Ok(Some(trend));
         }
     }
@@ -68,12 +68,12 @@ fn trend_alone(
 /// Drops the groups that an engine has made. Each of those has another in its place a period later,
 /// as seen from the engine.
 fn drop_output(
-    lab: &mut Lab,
+    analyser: &mut Analyser,
     world: &SmallWorld,
     engine: Repeat,
     groups: &mut Vec<Group>,
 ) -> Result<()> {
-    let later = world.advanced(&mut lab.stepper, engine.period)?.shape();
+    let later = world.advanced(&mut analyser.stepper, engine.period)?.shape();
     let later = FxHashSet::<Cell>::from_iter(later.iter().copied());
     let velocity = [engine.shift.x, engine.shift.y].map(|by| by as f64 / engine.period as f64);
     groups.retain(|group| {
@@ -85,7 +85,7 @@ fn drop_output(
 
 /// Takes apart a world whose population has kept to a period since its present generation.
 fn sort_steady(
-    lab: &mut Lab,
+    analyser: &mut Analyser,
     world: &SmallWorld,
     period: u64,
     last: u64,
@@ -100,12 +100,12 @@ fn sort_steady(
     };
     let mut sorted = Sorted::default();
     let mut engines = Vec::new();
-    let patches = patches(lab, &world.shape(), generation, allowance)?;
+    let patches = patches(analyser, &world.shape(), generation, allowance)?;
     for patch in patches.into_iter().flat_map(|patches| patches.cells) {
         let alone = SmallWorld::new(&world.spec, generation, &patch);
-        if let Some(groups) = take_apart(lab, &patch, generation)? {
+        if let Some(groups) = take_apart(analyser, &patch, generation)? {
             sorted.rest.extend(groups);
-        } else if let Some(trend) = trend_alone(lab, alone, allowance)? {
+        } else if let Some(trend) = trend_alone(analyser, alone, allowance)? {
             let engine = trend.growth.map(|growth| growth.engine);
             let moved = engine.map_or(Point::default(), |Repeat { period, shift }| {
                 let laps = ((last - generation) / period) as i64;
@@ -113,12 +113,12 @@ fn sort_steady(
             });
             sorted.growths.push((linear_code(&trend), patch.moved(moved)));
             engines.extend(engine);
-        } else if let Sought::Found(orbit) = lab.long_orbit(&patch, generation, allowance)? {
+        } else if let Sought::Found(orbit) = analyser.long_orbit(&patch, generation, allowance)? {
             sorted.rest.push(Group::new(orbit, generation));
         }
     }
     for engine in engines {
-        drop_output(lab, world, engine, &mut sorted.rest)?;
+        drop_output(analyser, world, engine, &mut sorted.rest)?;
     }
     if sorted.growths.is_empty() {
         sorted.growths.push(("zz_LINEAR".into(), world.shape()));
@@ -127,7 +127,7 @@ fn sort_steady(
 }
 
 /// Takes apart a world that grows with no period.
-fn sort_unsteady(lab: &mut Lab, world: &SmallWorld, power: f64) -> Result<Sorted> {
+fn sort_unsteady(analyser: &mut Analyser, world: &SmallWorld, power: f64) -> Result<Sorted> {
     let rank = POWERS.iter().position(|&(_, limit)| power < limit).unwrap_or(POWERS.len() - 1);
     // Only a replicator leaves nothing behind. What lies amid other growth is part of it.
     let is_amid = |growth: Option<Rect>, place: Option<Rect>| {
@@ -140,7 +140,7 @@ fn sort_unsteady(lab: &mut Lab, world: &SmallWorld, power: f64) -> Result<Sorted
     let mut rest = Vec::new();
     for cluster in clusters {
         let is_part = is_amid(bounds, cluster.bounds());
-        match if is_part { None } else { recognise(lab, &cluster, world.generation)? } {
+        match if is_part { None } else { recognise(analyser, &cluster, world.generation)? } {
             Some(group) => rest.push(group),
             None => {
                 bounds = bounds.into_iter().chain(cluster.bounds()).reduce(Rect::union);
@@ -154,15 +154,15 @@ fn sort_unsteady(lab: &mut Lab, world: &SmallWorld, power: f64) -> Result<Sorted
 
 /// `last` is the world at the end of its run.
 pub fn sort_growth(
-    lab: &mut Lab,
+    analyser: &mut Analyser,
     last: &SmallWorld,
     rise: &Rise,
     progress: &Progress,
 ) -> Result<Sorted> {
     match rise {
         Rise::Steady { since, period } => {
-            sort_steady(lab, since, *period, last.generation, progress)
+            sort_steady(analyser, since, *period, last.generation, progress)
         }
-        Rise::Unsteady { power } => sort_unsteady(lab, last, *power),
+        Rise::Unsteady { power } => sort_unsteady(analyser, last, *power),
     }
 }

@@ -19,7 +19,7 @@ use super::courses::Course;
 use super::judgement::Repeat;
 use super::machines::{pieces, take_apart_thoroughly};
 use super::objects::{Group, recognise};
-use super::orbit::{Lab, Sought};
+use super::orbit::{Analyser, Sought};
 use super::sets::REACH;
 
 /// A bystander can look as if it came back, where another lies in its place. The engine is trimmed
@@ -68,7 +68,7 @@ fn joined<'a>(pieces: impl IntoIterator<Item = &'a Shape>) -> Shape {
 /// bystanders moves into their place, and so on down the line. Beyond a gap in a stream, that is
 /// every ship.
 fn take_followers(
-    lab: &mut Lab,
+    analyser: &mut Analyser,
     engine: &mut Vec<Shape>,
     mut trimmed: Vec<Shape>,
     generation: u64,
@@ -77,7 +77,7 @@ fn take_followers(
     let back = Point::new(-repeat.shift.x, -repeat.shift.y);
     let mut remaining = FxHashSet::from_iter(engine.iter().cloned());
     while let Some(piece) = trimmed.pop() {
-        let Some(group) = recognise(lab, &piece, generation)? else { continue };
+        let Some(group) = recognise(analyser, &piece, generation)? else { continue };
         let place = group.cells(generation + repeat.period).map(|cell| cell.moved(back));
         trimmed.extend(remaining.take(&Shape::from_iter(place)));
     }
@@ -85,14 +85,14 @@ fn take_followers(
 }
 
 fn split(
-    lab: &mut Lab,
+    analyser: &mut Analyser,
     world: &SmallWorld,
     later: &SmallWorld,
     repeat: Repeat,
 ) -> Result<Option<Split>> {
-    let mut engine = pieces(lab, world)?;
+    let mut engine = pieces(analyser, world)?;
     let mut bystanders = Vec::new();
-    let mut result = FxHashSet::from_iter(pieces(lab, later)?);
+    let mut result = FxHashSet::from_iter(pieces(analyser, later)?);
     for trims in 0..MOST_TRIMS {
         let count = engine.len();
         let known_bystanders = bystanders.len();
@@ -107,11 +107,18 @@ fn split(
         }
         if trims > 0 {
             let trimmed = bystanders[known_bystanders..].to_vec();
-            bystanders.extend(take_followers(lab, &mut engine, trimmed, world.generation, repeat)?);
+            bystanders.extend(take_followers(
+                analyser,
+                &mut engine,
+                trimmed,
+                world.generation,
+                repeat,
+            )?);
         }
-        let mut alone = SmallWorld::on_plane(&lab.stepper.rule, world.generation, &joined(&engine));
-        alone.advance(&mut lab.stepper, repeat.period)?;
-        result = FxHashSet::from_iter(pieces(lab, &alone)?);
+        let mut alone =
+            SmallWorld::on_plane(&analyser.stepper.rule, world.generation, &joined(&engine));
+        alone.advance(&mut analyser.stepper, repeat.period)?;
+        result = FxHashSet::from_iter(pieces(analyser, &alone)?);
     }
     Ok(None)
 }
@@ -143,7 +150,7 @@ fn passing(
     };
     // The meeting's ends are fractions, so each is widened to a whole generation outside it.
     let first = (*meeting.start() as u64).saturating_sub(1);
-    (last - first <= LONGEST_PASSING).then_some(first..=last)
+    if last - first <= LONGEST_PASSING { Some(first..=last) } else { None }
 }
 
 /// The numbers k >= 0 for which some t >= 0 meets every limit `a * k + b * t <= c`, given as
@@ -189,12 +196,12 @@ impl Future {
     /// is to the engine as the first is.
     fn engine_contact(
         &self,
-        lab: &mut Lab,
+        analyser: &mut Analyser,
         engine: &Shape,
         allowance: &Allowance,
     ) -> Result<Contact> {
         let Repeat { period, shift } = self.repeat;
-        let mut world = SmallWorld::on_plane(&lab.stepper.rule, self.start, engine);
+        let mut world = SmallWorld::on_plane(&analyser.stepper.rule, self.start, engine);
         for phase in 0..period {
             allowance.progress.check()?;
             let cells = world.shape();
@@ -219,7 +226,7 @@ impl Future {
                     }
                 }
             }
-            world.advance(&mut lab.stepper, 1)?;
+            world.advance(&mut analyser.stepper, 1)?;
         }
         Ok(Contact::Never)
     }
@@ -255,7 +262,7 @@ impl Future {
         let first = u64::try_from(*copies.start()).ok()?;
         let last = u64::try_from(last).ok()?;
         let is_countable = last.checked_mul(self.repeat.period).is_some_and(|time| time < 1 << 60);
-        (is_countable && last - first <= LONGEST_PASSING).then_some(first..=last)
+        if is_countable && last - first <= LONGEST_PASSING { Some(first..=last) } else { None }
     }
 
     /// Checks the copies of `output`, from number `first_copy` on, against one other group.
@@ -280,8 +287,13 @@ impl Future {
     }
 
     /// The first contact that is found between any two things.
-    fn contact(&self, lab: &mut Lab, engine: &Shape, allowance: &Allowance) -> Result<Contact> {
-        let contact = self.engine_contact(lab, engine, allowance)?;
+    fn contact(
+        &self,
+        analyser: &mut Analyser,
+        engine: &Shape,
+        allowance: &Allowance,
+    ) -> Result<Contact> {
+        let contact = self.engine_contact(analyser, engine, allowance)?;
         if contact != Contact::Never {
             return Ok(contact);
         }
@@ -304,28 +316,28 @@ impl Future {
 /// Tries to prove that `world` has an engine which comes back as `repeat` says. `later` is the
 /// world one period on.
 pub fn prove_growth(
-    lab: &mut Lab,
+    analyser: &mut Analyser,
     world: &SmallWorld,
     later: &SmallWorld,
     repeat: Repeat,
     allowance: &Allowance,
 ) -> Result<Proof> {
-    let Some(split) = split(lab, world, later, repeat)? else { return Ok(Proof::Fails) };
+    let Some(split) = split(analyser, world, later, repeat)? else { return Ok(Proof::Fails) };
     let start = world.generation;
     let generations = repeat.period.max(LEAST_FOLLOWED);
     let allowance = &Allowance { generations, ..*allowance };
     let Sought::Found(output) =
-        take_apart_thoroughly(lab, &split.output, later.generation, allowance)?
+        take_apart_thoroughly(analyser, &split.output, later.generation, allowance)?
     else {
         return Ok(Proof::Fails);
     };
     let Sought::Found(bystanders) =
-        take_apart_thoroughly(lab, &split.bystanders, start, allowance)?
+        take_apart_thoroughly(analyser, &split.bystanders, start, allowance)?
     else {
         return Ok(Proof::Fails);
     };
     let future = Future { repeat, start, output, bystanders };
-    Ok(match future.contact(lab, &split.engine, allowance)? {
+    Ok(match future.contact(analyser, &split.engine, allowance)? {
         Contact::Never => Proof::Holds,
         Contact::After(time) if time >= CROWDED_PERIODS * repeat.period => Proof::SomethingInTheWay,
         Contact::After(_) | Contact::Unknown => Proof::Fails,

@@ -9,7 +9,7 @@ use super::budgets::{Allowance, ROUND, most_cells};
 use super::growth_proof::{Proof, prove_growth};
 use super::judgement::{Growth, Repeat};
 use super::machines::patches;
-use super::orbit::Lab;
+use super::orbit::Analyser;
 use super::period::may_repeat_after;
 use super::worlds::hash;
 
@@ -29,9 +29,9 @@ impl GunWatch {
         hash(world.cells_in(self.home))
     }
 
-    pub fn record(&mut self, lab: &Lab, world: &SmallWorld) {
+    pub fn record(&mut self, analyser: &Analyser, world: &SmallWorld) {
         // A fingerprint takes less memory than a cell does.
-        if self.seen.len() as u64 > most_cells(&lab.stepper.runtime) {
+        if self.seen.len() as u64 > most_cells(&analyser.stepper.runtime) {
             self.seen.clear();
         }
         self.seen.insert(self.fingerprint(world), world.generation);
@@ -41,24 +41,24 @@ impl GunWatch {
     /// round's.
     fn period(
         &self,
-        lab: &mut Lab,
+        analyser: &mut Analyser,
         world: &SmallWorld,
         allowance: &Allowance,
     ) -> Result<Option<u64>> {
-        let last_effort = lab.stepper.effort.saturating_add(allowance.effort);
+        let last_effort = analyser.stepper.effort.saturating_add(allowance.effort);
         let mut later = world.clone();
         let mut shortest = None;
         for step in 1..=ROUND {
             allowance.progress.check()?;
-            later.advance(&mut lab.stepper, 1)?;
+            later.advance(&mut analyser.stepper, 1)?;
             if let Some(earlier) = self.seen.get(&self.fingerprint(&later)) {
                 let period = later.generation - earlier;
                 let is_shorter = shortest.is_none_or(|shortest| period < shortest);
-                if is_shorter && may_repeat_after(&lab.stepper.rule, period) {
+                if is_shorter && may_repeat_after(&analyser.stepper.rule, period) {
                     shortest = Some(period);
                 }
             }
-            if shortest == Some(step) || lab.stepper.effort > last_effort {
+            if shortest == Some(step) || analyser.stepper.effort > last_effort {
                 break;
             }
         }
@@ -68,13 +68,13 @@ impl GunWatch {
     /// The gun that `world` is, if its box repeats and that can be proved to last.
     pub fn find_gun(
         &self,
-        lab: &mut Lab,
+        analyser: &mut Analyser,
         world: &SmallWorld,
         allowance: &Allowance,
     ) -> Result<Option<Growth>> {
-        match self.period(lab, world, allowance)? {
-            Some(period) if is_gun(lab, world, period, allowance)? => {
-                shortest_gun(lab, world, period, allowance).map(Some)
+        match self.period(analyser, world, allowance)? {
+            Some(period) if is_gun(analyser, world, period, allowance)? => {
+                shortest_gun(analyser, world, period, allowance).map(Some)
             }
             _ => Ok(None),
         }
@@ -85,31 +85,36 @@ fn in_place(period: u64) -> Repeat {
     Repeat { period, shift: Point::default() }
 }
 
-fn is_gun(lab: &mut Lab, world: &SmallWorld, period: u64, allowance: &Allowance) -> Result<bool> {
-    if !may_repeat_after(&lab.stepper.rule, period) {
+fn is_gun(
+    analyser: &mut Analyser,
+    world: &SmallWorld,
+    period: u64,
+    allowance: &Allowance,
+) -> Result<bool> {
+    if !may_repeat_after(&analyser.stepper.rule, period) {
         return Ok(false);
     }
-    let later = world.advanced(&mut lab.stepper, period)?;
-    Ok(prove_growth(lab, world, &later, in_place(period), allowance)? == Proof::Holds)
+    let later = world.advanced(&mut analyser.stepper, period)?;
+    Ok(prove_growth(analyser, world, &later, in_place(period), allowance)? == Proof::Holds)
 }
 
 /// The world without the things that come back after `period` and touch nothing else meanwhile.
 fn without_oscillators(
-    lab: &mut Lab,
+    analyser: &mut Analyser,
     world: &SmallWorld,
     period: u64,
     allowance: &Allowance,
 ) -> Result<SmallWorld> {
     // The proof has just followed the world for as long, so this needs no limit of its own.
     let allowance = &Allowance { generations: period, effort: u64::MAX, ..*allowance };
-    let patches = patches(lab, &world.shape(), world.generation, allowance)?;
+    let patches = patches(analyser, &world.shape(), world.generation, allowance)?;
     let Some(patches) = patches.filter(|patches| !patches.is_cut_short) else {
         return Ok(world.clone());
     };
     let mut kept = Vec::new();
     for patch in patches.cells {
         let alone = SmallWorld::new(&world.spec, world.generation, &patch);
-        if alone.advanced(&mut lab.stepper, period)?.shape() != patch {
+        if alone.advanced(&mut analyser.stepper, period)?.shape() != patch {
             kept.extend_from_slice(&patch);
         }
     }
@@ -119,12 +124,12 @@ fn without_oscillators(
 /// The gun in a world that has been proved to be one of period `longest`. That is a multiple of
 /// the gun's own period if there are oscillators beside it.
 pub fn shortest_gun(
-    lab: &mut Lab,
+    analyser: &mut Analyser,
     world: &SmallWorld,
     longest: u64,
     allowance: &Allowance,
 ) -> Result<Growth> {
-    let gun = without_oscillators(lab, world, longest, allowance)?;
+    let gun = without_oscillators(analyser, world, longest, allowance)?;
     // Each prime factor is divided out for as long as the proof holds.
     let mut period = longest;
     let mut not_yet_factorised = longest;
@@ -132,7 +137,7 @@ pub fn shortest_gun(
         let mut may_divide = true;
         while not_yet_factorised.is_multiple_of(factor) {
             not_yet_factorised /= factor;
-            may_divide = may_divide && is_gun(lab, &gun, period / factor, allowance)?;
+            may_divide = may_divide && is_gun(analyser, &gun, period / factor, allowance)?;
             if may_divide {
                 period /= factor;
             }

@@ -15,10 +15,10 @@ use super::budgets::most_cells;
 use super::judgement::{Ending, GivenUp, Growth, Judgement, Repeat};
 use super::measures::Measures;
 use super::objects::Group;
-use super::orbit::Lab;
+use super::orbit::Analyser;
 use super::phases::Phases;
 use super::settling::{LeaveGrowth, check_fitness, check_length, judge};
-use super::torus::Torus;
+use super::torus::RingGrid;
 use super::whole::{Whole, judge_whole};
 use super::worlds::{Evolving, LargeWorld};
 
@@ -167,7 +167,7 @@ impl Identity {
     /// Adds the code and the figures of groups that repeat together every `period` generations.
     fn measure(
         &mut self,
-        lab: &mut Lab,
+        analyser: &mut Analyser,
         groups: &[Group],
         world: &SmallWorld,
         period: u64,
@@ -187,10 +187,10 @@ impl Identity {
         }
         let mut best: Option<(String, Phases)> = None;
         for cells in layouts(groups, world, period) {
-            let Some(phases) = lab.phases(&cells, world.generation, period)? else { continue };
+            let Some(phases) = analyser.phases(&cells, world.generation, period)? else { continue };
             let code = match &lone_code {
                 Some(code) => code.clone(),
-                None => lab.coder.code(&phases, progress)?,
+                None => analyser.coder.code(&phases, progress)?,
             };
             if best.as_ref().is_none_or(|(best, _)| order(&code, best).is_lt()) {
                 best = Some((code, phases));
@@ -202,8 +202,8 @@ impl Identity {
         }
         let Some((code, phases)) = best else { return Ok(()) };
         self.set_code(code);
-        let most_cells = most_cells(&lab.stepper.runtime);
-        if let Some(measures) = Measures::of(&phases, &lab.coder, most_cells, progress)? {
+        let most_cells = most_cells(&analyser.stepper.runtime);
+        if let Some(measures) = Measures::of(&phases, &analyser.coder, most_cells, progress)? {
             self.set_measures(measures, &phases, world.spec.grid);
         }
         Ok(())
@@ -233,7 +233,7 @@ impl Identity {
         self.period_map = measures.period_map;
     }
 
-    fn of_ending(lab: &mut Lab, ending: Ending, progress: &Progress) -> Result<Self> {
+    fn of_ending(analyser: &mut Analyser, ending: Ending, progress: &Progress) -> Result<Self> {
         let Ending { judgement, world, groups, others, .. } = ending;
         let generation = world.generation;
         let of_groups = if others.is_empty() { Group::common_repeat(&groups) } else { None };
@@ -258,7 +258,7 @@ impl Identity {
         };
         let mut identity = Self::of_repeat(repeat, generation, world.population().into());
         if of_groups.is_some_and(|on_plane| on_plane.period == repeat.period) {
-            identity.measure(lab, &groups, &world, repeat.period, progress)?;
+            identity.measure(analyser, &groups, &world, repeat.period, progress)?;
         }
         Ok(identity)
     }
@@ -336,7 +336,7 @@ fn layouts<'a>(
     period: u64,
 ) -> impl Iterator<Item = Shape> + use<'a> {
     let generation = world.generation;
-    let moves = match Torus::of(world.spec.grid) {
+    let moves = match RingGrid::of(world.spec.grid) {
         Some(torus) => {
             let boxes = Vec::from_iter(groups.iter().map(|group| group.course().rect));
             let affordable = MOST_MEASURED / (period * world.population());
@@ -359,24 +359,25 @@ pub fn identify(
 ) -> Result<Identity> {
     let pattern = &*pattern.bare();
     check_length(pattern, max)?;
-    Lab::lend(runtime, &pattern.spec.rule, |lab| {
+    Analyser::lend(runtime, &pattern.spec.rule, |analyser| {
         if check_fitness(runtime, pattern).is_err() {
-            return identify_whole(lab, pattern, max, progress);
+            return identify_whole(analyser, pattern, max, progress);
         }
         if pattern.population() > LARGE_PATTERN && pattern.spec.grid.is_plane() {
-            let as_it_is = identify_whole(lab, pattern, 0, progress)?;
+            let as_it_is = identify_whole(analyser, pattern, 0, progress)?;
             if as_it_is.proved {
                 return Ok(as_it_is);
             }
         }
-        let ending = judge(lab, SmallWorld::of(pattern), max, LeaveGrowth::AtItsProof, progress)?;
-        Identity::of_ending(lab, ending, progress)
+        let ending =
+            judge(analyser, SmallWorld::of(pattern), max, LeaveGrowth::AtItsProof, progress)?;
+        Identity::of_ending(analyser, ending, progress)
     })
 }
 
 /// Looks only for a repeat of the whole pattern, which is not taken apart.
 fn identify_whole(
-    lab: &mut Lab,
+    analyser: &mut Analyser,
     pattern: &Pattern,
     max: u64,
     progress: &Progress,
@@ -384,7 +385,7 @@ fn identify_whole(
     // The world's own engine keeps it within the memory budget.
     let most_cells = u128::MAX;
     let Whole { ending, world, .. } =
-        judge_whole(&mut lab.stepper, LargeWorld::of(pattern), max, most_cells, progress)?;
+        judge_whole(&mut analyser.stepper, LargeWorld::of(pattern), max, most_cells, progress)?;
     Ok(match ending {
         Ok(repeat) => Identity::of_repeat(repeat, world.generation(), world.population()),
         Err(given_up) => Identity::unknown(given_up),

@@ -123,7 +123,7 @@ impl Ending {
     /// The generation at which the world settled, if it did.
     pub fn settled(&self) -> Option<u64> {
         let has_settled = matches!(self.judgement, Judgement::Objects | Judgement::Repeats(_));
-        has_settled.then_some(self.world.generation)
+        if has_settled { Some(self.world.generation) } else { None }
     }
 
     /// Why the world did not settle, if it did not.

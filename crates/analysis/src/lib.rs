@@ -1,5 +1,14 @@
 //! Questions about how a pattern behaves. Start with [`settling`], which explains the judgement that
 //! they all share.
+//!
+//! | Question | Module |
+//! |---|---|
+//! | Is it a still life, an oscillator, a ship or a gun? | [`identify`] |
+//! | Which objects does it leave? | [`census`] |
+//! | Which objects do many soups leave? | [`search`] |
+//! | What happens if this part comes a little later, or in another place? | [`sweep`] |
+//!
+//! Every limit is an amount of work, in [`budgets`], so an answer is the same on any machine.
 
 pub mod apgcode;
 pub mod body;

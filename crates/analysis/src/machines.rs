@@ -12,7 +12,7 @@ use emberlife_life::{Cell, Point, Shape};
 use super::budgets::{Allowance, most_cells};
 use super::courses::{Course, Traffic};
 use super::objects::{Group, are_independent, sort_out, take_apart_for_good};
-use super::orbit::{Lab, Sought};
+use super::orbit::{Analyser, Sought};
 use super::sets::Sets;
 
 /// A ship has left once it is this far from all that stays behind, and heading away.
@@ -27,11 +27,11 @@ const LEAST_FOLLOWED: u64 = 1024;
 
 /// The ships that have left and will meet nothing, and the rest of the cells.
 fn without_escaping_ships(
-    lab: &mut Lab,
+    analyser: &mut Analyser,
     cells: &Shape,
     generation: u64,
 ) -> Result<(Vec<Group>, Shape)> {
-    let (groups, others) = sort_out(lab, cells, generation)?;
+    let (groups, others) = sort_out(analyser, cells, generation)?;
     let resting =
         groups.iter().filter(|group| !group.orbit.moves()).map(|group| group.course().rect);
     let core =
@@ -63,27 +63,28 @@ pub struct Patches {
 
 /// Returns `None` if the cells grow too much to be repeating.
 pub fn patches(
-    lab: &mut Lab,
+    analyser: &mut Analyser,
     cells: &Shape,
     generation: u64,
     allowance: &Allowance,
 ) -> Result<Option<Patches>> {
-    let mut world = SmallWorld::on_plane(&lab.stepper.rule, generation % 2, cells);
+    let mut world = SmallWorld::on_plane(&analyser.stepper.rule, generation % 2, cells);
     let mut envelope = Envelope::default();
-    let last_effort = lab.stepper.effort.saturating_add(allowance.effort);
+    let last_effort = analyser.stepper.effort.saturating_add(allowance.effort);
     let most_marks = (SPARE_MARKS + MARKS_A_CELL * cells.len())
-        .min(usize::try_from(most_cells(&lab.stepper.runtime)).unwrap_or(usize::MAX));
+        .min(usize::try_from(most_cells(&analyser.stepper.runtime)).unwrap_or(usize::MAX));
     let mut steps = 0;
     let mut last_new_mark = 0;
     let mut is_cut_short = false;
     while steps < allowance.generations && !world.is_asleep() {
         let is_quiet = steps >= LEAST_FOLLOWED.max(4 * last_new_mark);
-        is_cut_short = is_quiet || lab.stepper.effort > last_effort || envelope.count > most_marks;
+        is_cut_short =
+            is_quiet || analyser.stepper.effort > last_effort || envelope.count > most_marks;
         if is_cut_short {
             break;
         }
         allowance.progress.check()?;
-        world.advance(&mut lab.stepper, 1)?;
+        world.advance(&mut analyser.stepper, 1)?;
         if world.population() > allowance.most_cells {
             return Ok(None);
         }
@@ -104,27 +105,27 @@ pub fn patches(
 
 /// The sets of cells that keep out of each other's way for the next few generations. Common
 /// oscillators that come close in any phase are in one set.
-pub fn pieces(lab: &mut Lab, world: &SmallWorld) -> Result<Vec<Shape>> {
+pub fn pieces(analyser: &mut Analyser, world: &SmallWorld) -> Result<Vec<Shape>> {
     let progress = &Progress::idle();
     let allowance = &Allowance { generations: 4, most_cells: u64::MAX, effort: u64::MAX, progress };
-    let patches = patches(lab, &world.shape(), world.generation, allowance)?;
+    let patches = patches(analyser, &world.shape(), world.generation, allowance)?;
     Ok(patches.map(|patches| patches.cells).unwrap_or_default())
 }
 
 /// The groups that the patches make, if each repeats when it is alone.
 fn recognise_all(
-    lab: &mut Lab,
+    analyser: &mut Analyser,
     patches: &[Shape],
     generation: u64,
     allowance: &Allowance,
 ) -> Result<Sought<Vec<Group>>> {
     let mut groups = Vec::new();
     for patch in patches {
-        if let Some(simple) = take_apart_for_good(lab, patch, generation)? {
+        if let Some(simple) = take_apart_for_good(analyser, patch, generation)? {
             groups.extend(simple);
             continue;
         }
-        match lab.long_orbit(patch, generation, allowance)? {
+        match analyser.long_orbit(patch, generation, allowance)? {
             Sought::Found(orbit) => groups.push(Group::new(orbit, generation)),
             Sought::TooLarge { period } => return Ok(Sought::TooLarge { period }),
             Sought::Missing => return Ok(Sought::Missing),
@@ -135,22 +136,22 @@ fn recognise_all(
 
 /// The groups, if every cell belongs to one and no two of them will ever meet.
 pub fn take_apart_thoroughly(
-    lab: &mut Lab,
+    analyser: &mut Analyser,
     cells: &Shape,
     generation: u64,
     allowance: &Allowance,
 ) -> Result<Sought<Vec<Group>>> {
-    if let Some(groups) = take_apart_for_good(lab, cells, generation)? {
+    if let Some(groups) = take_apart_for_good(analyser, cells, generation)? {
         return Ok(Sought::Found(groups));
     }
-    let (escaping, rest) = without_escaping_ships(lab, cells, generation)?;
-    let Some(patches) = patches(lab, &rest, generation, allowance)? else {
+    let (escaping, rest) = without_escaping_ships(analyser, cells, generation)?;
+    let Some(patches) = patches(analyser, &rest, generation, allowance)? else {
         return Ok(Sought::Missing);
     };
     // The patches may be parts of one machine, if they were not followed for long enough or if they
     // come too close to be told apart. Then they are tried together.
     for parts in [&patches.cells[..], &[rest]] {
-        match recognise_all(lab, parts, generation, allowance)? {
+        match recognise_all(analyser, parts, generation, allowance)? {
             Sought::Found(mut groups) => {
                 groups.extend_from_slice(&escaping);
                 if are_independent(&groups) {

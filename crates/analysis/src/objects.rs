@@ -10,7 +10,7 @@ use emberlife_life::{Cell, Point, Rect, Shape};
 
 use super::courses::{Course, Traffic};
 use super::judgement::Repeat;
-use super::orbit::{Lab, Orbit};
+use super::orbit::{Analyser, Orbit};
 use super::phases::Phases;
 use super::sets::Sets;
 
@@ -161,17 +161,21 @@ pub fn clusters(cells: &Shape) -> Vec<Shape> {
     sets.gather(cells.iter().copied()).into_iter().map(Shape::from_iter).collect()
 }
 
-pub fn recognise(lab: &mut Lab, cells: &Shape, generation: u64) -> Result<Option<Group>> {
+pub fn recognise(analyser: &mut Analyser, cells: &Shape, generation: u64) -> Result<Option<Group>> {
     let (anchored, origin) = cells.anchored();
-    Ok(lab.recall(anchored, generation)?.map(|orbit| Group { orbit, origin, generation }))
+    Ok(analyser.recall(anchored, generation)?.map(|orbit| Group { orbit, origin, generation }))
 }
 
 /// The clusters that would repeat if they were alone, and the others.
-pub fn sort_out(lab: &mut Lab, cells: &Shape, generation: u64) -> Result<(Vec<Group>, Vec<Shape>)> {
+pub fn sort_out(
+    analyser: &mut Analyser,
+    cells: &Shape,
+    generation: u64,
+) -> Result<(Vec<Group>, Vec<Shape>)> {
     let mut groups = Vec::new();
     let mut others = Vec::new();
     for cluster in clusters(cells) {
-        match recognise(lab, &cluster, generation)? {
+        match recognise(analyser, &cluster, generation)? {
             Some(group) => groups.push(group),
             None => others.push(cluster),
         }
@@ -208,13 +212,17 @@ fn take_neighbour(
 }
 
 /// The groups, if every cell belongs to one. Ships may still be on course to hit something.
-pub fn take_apart(lab: &mut Lab, cells: &Shape, generation: u64) -> Result<Option<Vec<Group>>> {
+pub fn take_apart(
+    analyser: &mut Analyser,
+    cells: &Shape,
+    generation: u64,
+) -> Result<Option<Vec<Group>>> {
     let mut waiting = clusters(cells);
     let mut groups = Vec::new();
     while !waiting.is_empty() {
         let mut pieces = 0;
         while let Some(cluster) = waiting.pop() {
-            if let Some(group) = recognise(lab, &cluster, generation)? {
+            if let Some(group) = recognise(analyser, &cluster, generation)? {
                 groups.push(group);
                 pieces = 0;
                 continue;
@@ -243,11 +251,11 @@ pub fn take_apart(lab: &mut Lab, cells: &Shape, generation: u64) -> Result<Optio
 
 /// The groups, if every cell belongs to one and every ship escapes.
 pub fn take_apart_for_good(
-    lab: &mut Lab,
+    analyser: &mut Analyser,
     cells: &Shape,
     generation: u64,
 ) -> Result<Option<Vec<Group>>> {
-    Ok(take_apart(lab, cells, generation)?.filter(|groups| ships_escape(groups)))
+    Ok(take_apart(analyser, cells, generation)?.filter(|groups| ships_escape(groups)))
 }
 
 /// Whether the world's cells are those of the groups, run back to its generation.

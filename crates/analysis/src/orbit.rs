@@ -72,14 +72,14 @@ impl Orbit {
 type Known = FxHashMap<(Shape, bool), Option<Arc<Orbit>>>;
 
 /// What one thread needs to study the patterns of one rule.
-pub struct Lab {
+pub struct Analyser {
     pub stepper: Stepper,
     pub coder: Coder,
     known: Known,
     remembered: usize,
 }
 
-impl Lab {
+impl Analyser {
     pub fn new(runtime: &Runtime, rule: &Rule) -> Self {
         Self {
             stepper: Stepper::new(runtime, rule),
@@ -89,21 +89,21 @@ impl Lab {
         }
     }
 
-    /// Lends `study` a lab that knows what the last one to be lent found out, if that had the same
+    /// Lends `study` an analyser that knows what the last one to be lent found out, if that had the same
     /// rule. A program may ask about thousands of patterns that end in the same few objects.
     pub fn lend<T>(runtime: &Runtime, rule: &Rule, study: impl FnOnce(&mut Self) -> T) -> T {
         static LAST: Mutex<Option<(Rule, Coder, Known, usize)>> = Mutex::new(None);
         // Nothing waits for the lock, which a forked process may find taken for ever.
         let last = LAST.try_lock().ok().and_then(|mut last| last.take());
-        let mut lab = match last.filter(|(known_rule, ..)| known_rule == rule) {
+        let mut analyser = match last.filter(|(known_rule, ..)| known_rule == rule) {
             Some((_, coder, known, remembered)) => {
                 Self { stepper: Stepper::new(runtime, rule), coder, known, remembered }
             }
             None => Self::new(runtime, rule),
         };
-        let answer = study(&mut lab);
+        let answer = study(&mut analyser);
         if let Ok(mut last) = LAST.try_lock() {
-            *last = Some((rule.clone(), lab.coder, lab.known, lab.remembered));
+            *last = Some((rule.clone(), analyser.coder, analyser.known, analyser.remembered));
         }
         answer
     }
@@ -112,7 +112,7 @@ impl Lab {
     pub fn recall(&mut self, cells: Shape, generation: u64) -> Result<Option<Arc<Orbit>>> {
         let key = (cells, may_repeat_after(&self.stepper.rule, generation));
         // The effort is that of a look-up, even the first time. Otherwise a judgement would depend
-        // on what the lab had met before, and a search would differ from a census.
+        // on what the analyser had met before, and a search would differ from a census.
         let effort = self.stepper.effort + key.0.len() as u64;
         let orbit = match self.known.get(&key) {
             Some(known) => known.clone(),

@@ -10,7 +10,7 @@ use super::apgcode::describe;
 use super::body::body;
 use super::budgets::DEFAULT_MAX;
 use super::census::Census;
-use super::orbit::Lab;
+use super::orbit::Analyser;
 use super::settling::{LeaveGrowth, check_fitness, check_length, judge};
 
 /// The kinds of object that are named, before the rest are only counted.
@@ -23,12 +23,12 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub fn of(lab: &mut Lab, pattern: &Pattern, progress: &Progress) -> Result<Self> {
+    pub fn of(analyser: &mut Analyser, pattern: &Pattern, progress: &Progress) -> Result<Self> {
         let pattern = &*pattern.bare();
-        check_fitness(&lab.stepper.runtime, pattern)?;
+        check_fitness(&analyser.stepper.runtime, pattern)?;
         check_length(pattern, DEFAULT_MAX)?;
         let world = SmallWorld::of(pattern);
-        let ending = judge(lab, world, DEFAULT_MAX, LeaveGrowth::AtItsProof, progress)?;
+        let ending = judge(analyser, world, DEFAULT_MAX, LeaveGrowth::AtItsProof, progress)?;
         let cells = ending.world.shape().to_cells();
         let body = body(&cells).map_or_else(Cells::default, |rect| cells.cropped(rect));
         Ok(Self { census: Census::of(&ending), body })

@@ -53,7 +53,7 @@ use super::guns::GunWatch;
 use super::judgement::{Ending, GivenUp, Growth, Judgement, Rise};
 use super::machines::take_apart_thoroughly;
 use super::objects::{Group, is_made_of, take_apart_for_good};
-use super::orbit::{Lab, Sought};
+use super::orbit::{Analyser, Sought};
 use super::period::{Trail, has_doubled};
 use super::populations::Populations;
 
@@ -97,16 +97,16 @@ pub enum LeaveGrowth {
 
 /// Runs a world for up to `max` generations, until it can be judged. `progress` counts them.
 pub fn judge(
-    lab: &mut Lab,
+    analyser: &mut Analyser,
     world: SmallWorld,
     max: u64,
     leave_growth: LeaveGrowth,
     progress: &Progress,
 ) -> Result<Ending> {
     if !world.spec.grid.is_plane() {
-        return judge_on_grid(lab, world, max, progress);
+        return judge_on_grid(analyser, world, max, progress);
     }
-    let mut run = Run::new(lab, world, max, progress);
+    let mut run = Run::new(analyser, world, max, progress);
     let mut ending = run.judge()?;
     let is_proved = matches!(ending.judgement, Judgement::Grows(growth) if growth.is_proved);
     if is_proved && leave_growth == LeaveGrowth::AtItsLimit {
@@ -130,7 +130,7 @@ enum State {
 
 /// A world on the plane, and the record of its run.
 struct Run<'a> {
-    lab: &'a mut Lab,
+    analyser: &'a mut Analyser,
     progress: &'a Progress,
     max: u64,
     world: SmallWorld,
@@ -142,10 +142,15 @@ struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn new(lab: &'a mut Lab, world: SmallWorld, max: u64, progress: &'a Progress) -> Self {
+    fn new(
+        analyser: &'a mut Analyser,
+        world: SmallWorld,
+        max: u64,
+        progress: &'a Progress,
+    ) -> Self {
         let bounds = world.shape().bounds();
         Self {
-            lab,
+            analyser,
             progress,
             max,
             trail: Trail::new(&world),
@@ -192,7 +197,7 @@ impl<'a> Run<'a> {
 
     /// `population` is the latest that has been noted, after so many `generations`.
     fn reason_to_give_up(&self, generations: u64, population: u128) -> Option<GivenUp> {
-        if population > most_cells(&self.lab.stepper.runtime).into() {
+        if population > most_cells(&self.analyser.stepper.runtime).into() {
             Some(GivenUp::OutgrowsMemory { generations, population })
         } else if self.populations.has_exploded() {
             Some(GivenUp::Explodes { generations, population })
@@ -229,7 +234,8 @@ impl<'a> Run<'a> {
         let groups = if is_thorough {
             let is_hopeful = matches!(state, State::Stepping);
             let allowance = &self.allowance(Quest::LongPeriods, is_last, is_hopeful);
-            match take_apart_thoroughly(self.lab, &self.world.shape(), generation, allowance)? {
+            match take_apart_thoroughly(self.analyser, &self.world.shape(), generation, allowance)?
+            {
                 Sought::Found(groups) => Some(groups),
                 Sought::Missing => None,
                 Sought::TooLarge { period } => {
@@ -238,7 +244,7 @@ impl<'a> Run<'a> {
                 }
             }
         } else if is_last || has_doubled || self.is_level()? {
-            take_apart_for_good(self.lab, &self.world.shape(), generation)?
+            take_apart_for_good(self.analyser, &self.world.shape(), generation)?
         } else {
             None
         };
@@ -249,13 +255,13 @@ impl<'a> Run<'a> {
     fn is_level(&mut self) -> Result<bool> {
         let is_as_now = |other: &SmallWorld| other.population() == self.world.population();
         Ok(self.trail.latest().is_some_and(is_as_now)
-            && is_as_now(&self.world.advanced(&mut self.lab.stepper, ROUND / 2)?))
+            && is_as_now(&self.world.advanced(&mut self.analyser.stepper, ROUND / 2)?))
     }
 
     /// The gun or puffer that the world is proved to be. A trend that falls short of a proof
     /// changes the `state`.
     fn look_for_growth(&mut self, state: &mut State, is_last: bool) -> Result<Option<Growth>> {
-        self.guns.record(self.lab, &self.world);
+        self.guns.record(self.analyser, &self.world);
         // Early in a run the first ships may be too near for a proof, so that is tried again.
         let is_early = self.passed() <= FIRST_THOROUGH_LOOK * ROUND;
         let has_been_tried = matches!(state, State::Gaining { .. }) && !is_early;
@@ -267,13 +273,15 @@ impl<'a> Run<'a> {
             return Ok(None);
         }
         let allowance = &self.allowance(Quest::Growth, is_last, is_straight);
-        if let Some(gun) = self.guns.find_gun(self.lab, &self.world, allowance)? {
+        if let Some(gun) = self.guns.find_gun(self.analyser, &self.world, allowance)? {
             return Ok(Some(gun));
         }
         if !(is_last || self.has_doubled(FIRST_LOOK_FOR_A_TREND)) {
             return Ok(None);
         }
-        let Some(trend) = find_trend(self.lab, &self.world, allowance)? else { return Ok(None) };
+        let Some(trend) = find_trend(self.analyser, &self.world, allowance)? else {
+            return Ok(None);
+        };
         let proved = trend.growth.filter(|growth| growth.is_proved);
         *state = State::Gaining { trend, since: self.world.clone().into() };
         Ok(proved)
@@ -307,7 +315,7 @@ impl<'a> Run<'a> {
             return Ok(());
         }
         self.trail.add(&self.world);
-        let stepper = &mut self.lab.stepper;
+        let stepper = &mut self.analyser.stepper;
         let effort_before = stepper.effort;
         let generations_left = self.trail.start().generation + self.max - self.world.generation;
         self.world.advance_round(stepper, ROUND.min(generations_left))?;
@@ -321,7 +329,7 @@ impl<'a> Run<'a> {
     fn leap(&mut self, end: u64, samples: u64) -> Result<()> {
         let mut passed = self.passed();
         let mut population = self.world.population().into();
-        let mut universe = self.world.on_hashlife(&self.lab.stepper.runtime)?;
+        let mut universe = self.world.on_hashlife(&self.analyser.stepper.runtime)?;
         while passed < end && self.reason_to_give_up(passed, population).is_none() {
             self.progress.report(passed, self.max)?;
             // A replicator is at its smallest after a power of two, so the rounds are odd.
@@ -343,7 +351,7 @@ impl<'a> Run<'a> {
             Ok(is_made_of(world, &groups))
         };
         let world =
-            self.trail.earliest(&mut self.lab.stepper, self.world.generation, has_settled)?;
+            self.trail.earliest(&mut self.analyser.stepper, self.world.generation, has_settled)?;
         Ok(Ending { groups, ..Ending::new(Judgement::Objects, world) })
     }
 

@@ -10,7 +10,7 @@ use emberlife_engine::Runtime;
 use emberlife_life::{Blend, Cells, Pattern, Point};
 
 use super::identify::identify;
-use super::orbit::Lab;
+use super::orbit::Analyser;
 use super::outcome::Outcome;
 use super::rewind::Cycle;
 
@@ -58,7 +58,7 @@ impl Gallery {
 }
 
 pub struct Sweep {
-    lab: Lab,
+    analyser: Analyser,
     rest: Pattern,
     /// The ship at each delay.
     timings: Vec<Cells>,
@@ -88,7 +88,7 @@ impl Sweep {
         let count = least_common_multiple(cycle.period, rest_period).unwrap_or(u64::MAX);
         let delays = (0..count.min(MOST_TIMINGS)).step_by(stride);
         Ok(Self {
-            lab: Lab::new(runtime, &rest.spec.rule),
+            analyser: Analyser::new(runtime, &rest.spec.rule),
             timings: delays.map(|delay| cycle.rewound(runtime, delay)).collect::<Result<_>>()?,
             rest,
             heading: cycle.shift,
@@ -121,7 +121,7 @@ impl Sweep {
             let cells = self.rest.cells.blended(&ship, Blend::Or)?;
             let world = Pattern { cells, ..self.rest.clone() };
             self.gallery.tried += 1;
-            match Outcome::of(&mut self.lab, &world, &progress.for_at_most(TRIAL_TIME)) {
+            match Outcome::of(&mut self.analyser, &world, &progress.for_at_most(TRIAL_TIME)) {
                 Ok(outcome) => self.gallery.add(Trial { lane, delay, ship, outcome }),
                 Err(Error::Interrupted) => {
                     progress.check()?;

@@ -13,7 +13,7 @@ struct Cell {
 
 /// A wrapped grid, with x and y swapped if need be so that every row is a ring.
 #[derive(Clone, Copy)]
-pub struct Torus {
+pub struct RingGrid {
     width: i64,
     /// `None` for a tube.
     height: Option<i64>,
@@ -22,7 +22,7 @@ pub struct Torus {
     is_swapped: bool,
 }
 
-impl Torus {
+impl RingGrid {
     pub fn of(grid: Grid) -> Option<Self> {
         let Edges::Torus { shift_x, shift_y } = grid.edges() else { return None };
         let [width, height] =
@@ -185,7 +185,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for suffix in ["T16,12", "T16+5,12", "T16,12-7", "T0,12", "T16,0", "T40+9,1"] {
             let grid: Grid = suffix.parse().unwrap();
-            let torus = Torus::of(grid).unwrap();
+            let torus = RingGrid::of(grid).unwrap();
             let moved = |cells: &Cells, by: Point| -> Cells {
                 cells
                     .iter()

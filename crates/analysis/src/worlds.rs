@@ -9,7 +9,7 @@ use emberlife_engine::Universe;
 use emberlife_engine::small_world::{SmallWorld, Stepper};
 use emberlife_life::{Cells, Grid, Pattern, Point, Rect, RuleSpec};
 
-use super::torus::Torus;
+use super::torus::RingGrid;
 
 /// A world that can be copied, advanced and compared.
 pub trait Evolving: Clone {
@@ -34,7 +34,7 @@ pub fn hash(value: impl Hash) -> u64 {
 
 /// Whether the grid looks the same after some move.
 fn allows_moves(grid: Grid) -> bool {
-    grid.finite_rect().is_none() || Torus::of(grid).is_some()
+    grid.finite_rect().is_none() || RingGrid::of(grid).is_some()
 }
 
 /// The cells with their position taken out along each axis that has no end, and that position.
@@ -46,7 +46,7 @@ fn anchored(cells: &Cells, grid: Grid) -> (Cells, Point) {
 }
 
 fn fingerprint(cells: &Cells, grid: Grid) -> u64 {
-    match Torus::of(grid) {
+    match RingGrid::of(grid) {
         Some(torus) => torus.fingerprint(cells),
         None => anchored(cells, grid).0.digest(),
     }
@@ -57,7 +57,7 @@ fn displacement(from: &Cells, to: &Cells, spec: &RuleSpec, generations: u64) -> 
     if from == to {
         return Some(Point::default());
     }
-    if let Some(torus) = Torus::of(spec.grid) {
+    if let Some(torus) = RingGrid::of(spec.grid) {
         // A likeness further off than light has travelled is two objects swapping phases.
         return torus.displacement(from, to, generations * spec.rule.range() as u64);
     }

@@ -33,7 +33,7 @@ impl Change {
             Self::Draw { points, state } => {
                 let points: Vec<_> =
                     points.iter().copied().filter(|&p| region.contains(p)).collect();
-                (!points.is_empty()).then_some(Self::Draw { points, state: *state })
+                if !points.is_empty() { Some(Self::Draw { points, state: *state }) } else { None }
             }
             Self::Stamp { clear, cells } => {
                 let clear = clear.and_then(|rect| rect.intersection(region));

@@ -148,12 +148,12 @@ pub struct Rival {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Work {
+struct Timing {
     seconds: f64,
     generations: f64,
 }
 
-impl Work {
+impl Timing {
     /// Seconds for each generation.
     fn pace(self) -> Option<f64> {
         (self.generations > 0.0).then(|| self.seconds / self.generations)
@@ -163,9 +163,9 @@ impl Work {
 #[derive(Default)]
 pub struct Policy {
     /// The work since the last hand-over.
-    stretch: Work,
+    stretch: Timing,
     /// The work since a trial was last judged, or since a turn was half over.
-    lately: Work,
+    lately: Timing,
     /// The time that the present trial has lost against the forecast.
     deficit: f64,
     /// The work that must still be done before the next judging.
@@ -230,8 +230,8 @@ impl Policy {
     }
 
     fn restart(&mut self) {
-        self.stretch = Work::default();
-        self.lately = Work::default();
+        self.stretch = Timing::default();
+        self.lately = Timing::default();
         self.respite = 0.0;
     }
 
@@ -260,7 +260,7 @@ impl Policy {
         // The first slices may have waited for a shader, so the pace is taken from the second half.
         let is_in_first_half = self.lately.seconds == self.stretch.seconds;
         if is_in_first_half && self.lately.seconds > turn / 2.0 {
-            self.lately = Work::default();
+            self.lately = Timing::default();
         }
         self.stretch.seconds > turn && self.lately.pace().is_some()
     }
@@ -321,7 +321,7 @@ impl Policy {
         // The hand-over is paid off over 20 frames.
         let frame_time = self.expected_pace(case, kind)? * case.jump.length as f64
             + case.switching_cost() / 20.0;
-        (case.jump.is_watched() && frame_time < WATCHABLE).then_some(kind)
+        if case.jump.is_watched() && frame_time < WATCHABLE { Some(kind) } else { None }
     }
 
     fn judge_trial(&mut self, case: &Case) -> Option<EngineKind> {
@@ -344,7 +344,7 @@ impl Policy {
         let expected_gain =
             self.generations_ahead(jump, jump.length < SHORT_JUMP) * loss_each_generation;
         let switching_pays = expected_gain > switching_cost || lost > 2.0 * switching_cost;
-        (trial_is_lost && switching_pays).then_some(rival)
+        if trial_is_lost && switching_pays { Some(rival) } else { None }
     }
 
     /// The generations that are still to come. If more jumps follow, that is as many again as there
@@ -377,7 +377,7 @@ impl Policy {
         if next.is_none() || !has_time_to_gain {
             self.turn = 1.25 * self.stretch.seconds;
             // The world may grow, so the next judging goes only by the work after this one.
-            self.lately = Work::default();
+            self.lately = Timing::default();
             return None;
         }
         self.turn = self.stretch.seconds;

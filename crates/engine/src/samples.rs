@@ -35,7 +35,7 @@ impl Raster {
         Rect { min: corner(min), max: corner(max.offset(1, 1)).offset(-1, -1) }
     }
 
-    pub fn len(self) -> usize {
+    pub fn count(self) -> usize {
         (self.blocks.width() * self.blocks.height()) as usize
     }
 
@@ -63,7 +63,10 @@ impl Sample {
         Self(u32::from(state) << 8 | u32::from(countdown))
     }
 
-    pub(super) fn of_block(level: u32, Block { occupied, newborn, young, faded }: Block) -> Self {
+    pub(super) fn of_block(
+        level: u32,
+        BlockCounts { occupied, newborn, young, faded }: BlockCounts,
+    ) -> Self {
         let area = 4f64.powi(level as i32);
         let density =
             (occupied * f64::from(Self::WHOLE) / area).ceil().min(Self::WHOLE.into()) as u32;
@@ -113,14 +116,14 @@ impl Sample {
 
 /// A block's cells, counted as sample.wgsl counts them.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Block {
+pub(super) struct BlockCounts {
     occupied: f64,
     newborn: f64,
     young: f64,
     faded: f64,
 }
 
-impl Block {
+impl BlockCounts {
     /// Counts in cells of which it is only known whether they lie where something changes.
     pub fn add_unseen(&mut self, population: f64, is_changing: bool) {
         // About these shares of the cells in a busy place are newborn and young.
@@ -185,12 +188,12 @@ pub struct TileTotal {
 impl Samples {
     /// Blocks of whole tiles need only the tiles' populations.
     pub(super) fn of_tile_totals(raster: Raster, tile_totals: &[TileTotal]) -> Self {
-        let mut totals: FxHashMap<usize, Block> = FxHashMap::default();
+        let mut totals: FxHashMap<usize, BlockCounts> = FxHashMap::default();
         for tile in tile_totals.iter().filter(|tile| tile.population > 0) {
             let Some(index) = raster.index(tile.pos.origin()) else { continue };
             totals.entry(index).or_default().add_unseen(tile.population.into(), tile.changing);
         }
-        let mut samples = vec![Sample::default(); raster.len()];
+        let mut samples = vec![Sample::default(); raster.count()];
         for (index, block) in totals {
             samples[index] = Sample::of_block(raster.level, block);
         }
@@ -200,7 +203,7 @@ impl Samples {
     pub async fn into_vec(self, raster: Raster) -> Result<Vec<Sample>> {
         match self {
             Self::Cpu(samples) => Ok(samples),
-            Self::Gpu(samples) => samples.read(raster.len()).await,
+            Self::Gpu(samples) => samples.read(raster.count()).await,
         }
     }
 }

@@ -29,7 +29,7 @@ impl Samples {
                 level => sample_blocks(&tile, level, has_ghosts),
             };
         };
-        let mut all = vec![Sample::BLANK; raster.len()];
+        let mut all = vec![Sample::BLANK; raster.count()];
         let mut tiles = Vec::from_iter(positions.map(|pos| (pos, Vec::new())));
         for batch in tiles.chunks_mut(BATCH) {
             let threads = if batch.len() > 8 { threads } else { &Threads::ONE };

@@ -36,11 +36,11 @@ fn split(code: &[u8]) -> Option<(u8, &[u8], &[u8])> {
         rest.split_at(rest.iter().take_while(|byte| byte.is_ascii_digit()).count());
     let strips = rest.strip_prefix(b"_")?;
     let plain = strips.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
-    (b"spqSPQ".contains(kind) && !digits.is_empty() && plain).then_some((
-        kind.to_ascii_lowercase(),
-        digits,
-        strips,
-    ))
+    if b"spqSPQ".contains(kind) && !digits.is_empty() && plain {
+        Some((kind.to_ascii_lowercase(), digits, strips))
+    } else {
+        None
+    }
 }
 
 /// The layers that hold a cell, as the bits of a number, under a rule of so many `states`.

@@ -141,7 +141,7 @@ impl Canvas {
     }
 
     /// Takes a whole tree as the cells.
-    pub fn plant(&mut self, mut forest: Forest, root: Root) -> Result<()> {
+    pub fn set_tree(&mut self, mut forest: Forest, root: Root) -> Result<()> {
         if !root.id.is_empty() && forest.bounds(root).is_none() {
             return Err(beyond_limit());
         }

@@ -2,6 +2,9 @@
 //!
 //! `input` and `output` choose the format. Each format reads through a `Reader`, which joins the
 //! lines of `text`, the `comments` and the `canvas` that collects the cells.
+//!
+//! Start with [`read`] and [`write()`]. The patterns that people know by name are in [`library`]. A
+//! LifeViewer script is only a comment here, and the `emberlife` crate gives it its meaning.
 
 pub mod apgcode;
 mod archive;

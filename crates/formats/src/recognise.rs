@@ -135,7 +135,7 @@ pub fn announced(line: &[u8]) -> Option<Body> {
     } else if carried::starts_rule(line) {
         Some(Body::Rule)
     } else {
-        rle::is_header(line).then_some(Body::Rle)
+        if rle::is_header(line) { Some(Body::Rle) } else { None }
     }
 }
 
@@ -181,7 +181,7 @@ fn guessed(text: &Text, block: Option<&Setting>, blank_rows: usize) -> Option<Bo
     } else {
         let is_grid =
             starts_grid(&text.line()) && (line[0].is_ascii_digit() || !is_announced_below(text));
-        is_grid.then_some(Body::Grid { blank_rows })
+        if is_grid { Some(Body::Grid { blank_rows }) } else { None }
     }
 }
 

@@ -19,7 +19,7 @@ const OTHER_GENERATIONS: &[u8] = b"Other generations:";
 
 /// What the last line was part of.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Place {
+enum Section {
     BetweenPatterns,
     /// The comments that head a plaintext pattern.
     PlaintextHeading,
@@ -39,7 +39,7 @@ pub struct Start {
 
 /// Takes the lines of a text one by one.
 pub struct Starts {
-    place: Place,
+    section: Section,
     /// The format of the latest pattern. Bare rows and apgcodes count only after their like.
     latest: Option<Body>,
     /// The first of the comment lines that have come in a row.
@@ -49,7 +49,7 @@ pub struct Starts {
 impl Starts {
     /// `latest` is the format of the pattern that has just ended, if one has.
     pub fn after(latest: Option<Body>) -> Self {
-        Self { place: Place::BetweenPatterns, latest, heading: None }
+        Self { section: Section::BetweenPatterns, latest, heading: None }
     }
 
     /// Takes the current line, and tells whether it starts a pattern.
@@ -57,7 +57,7 @@ impl Starts {
         let line = text.piece().trim_ascii();
         let start = Start { heading: self.heading.unwrap_or(text.number), body: text.number };
         // An RLE's closing mark may stand alone on a line, where it looks like a comment.
-        let closes_rle = self.place == Place::Rle && line.starts_with(b"!");
+        let closes_rle = self.section == Section::Rle && line.starts_with(b"!");
         let body = self.body_started_by(text);
         if body.is_none() && is_comment(line) && !closes_rle && !is_mcell_cells(line) {
             self.heading = Some(start.heading);
@@ -65,7 +65,7 @@ impl Starts {
         }
         self.heading = None;
         let Some(body) = body else {
-            self.place = self.place_after(text);
+            self.section = self.place_after(text);
             self.follow_scripts(line);
             // Rows end only where their code block does, so they are read from its opening.
             if is_wrapper(text) && self.follows_rows() {
@@ -74,13 +74,13 @@ impl Starts {
             return None;
         };
         self.latest = Some(body);
-        self.place = match body {
-            Body::Rle if line.contains(&b'!') => Place::BetweenPatterns,
-            Body::Rle => Place::Rle,
-            Body::Apgcode => Place::BetweenPatterns,
-            Body::Plaintext { .. } => Place::PlaintextHeading,
-            Body::Grid { .. } => Place::Rows,
-            Body::Life105 | Body::Macrocell | Body::MCell | Body::Rule => Place::Enclosed,
+        self.section = match body {
+            Body::Rle if line.contains(&b'!') => Section::BetweenPatterns,
+            Body::Rle => Section::Rle,
+            Body::Apgcode => Section::BetweenPatterns,
+            Body::Plaintext { .. } => Section::PlaintextHeading,
+            Body::Grid { .. } => Section::Rows,
+            Body::Life105 | Body::Macrocell | Body::MCell | Body::Rule => Section::Enclosed,
         };
         if body == Body::Rle {
             self.follow_scripts(line);
@@ -91,9 +91,9 @@ impl Starts {
     /// Takes note of a script that some words after a pattern open or close.
     pub fn follow_scripts(&mut self, words: &[u8]) {
         let last = |mark: &[u8]| words.windows(mark.len()).rposition(|part| part == mark);
-        match self.place {
-            Place::BetweenPatterns if last(b"[[") > last(b"]]") => self.place = Place::Script,
-            Place::Script if last(b"]]") > last(b"[[") => self.place = Place::BetweenPatterns,
+        match self.section {
+            Section::BetweenPatterns if last(b"[[") > last(b"]]") => self.section = Section::Script,
+            Section::Script if last(b"]]") > last(b"[[") => self.section = Section::BetweenPatterns,
             _ => {}
         }
     }
@@ -107,10 +107,10 @@ impl Starts {
         if let Some(body) = announced(line) {
             return Some(body);
         }
-        if after(line, "!Name:").is_some() && self.place != Place::PlaintextHeading {
+        if after(line, "!Name:").is_some() && self.section != Section::PlaintextHeading {
             return Some(Body::Plaintext { empty_rows: 0 });
         }
-        if self.place != Place::BetweenPatterns || line.is_empty() || is_comment(line) {
+        if self.section != Section::BetweenPatterns || line.is_empty() || is_comment(line) {
             return None;
         }
         match self.latest {
@@ -124,16 +124,16 @@ impl Starts {
     }
 
     /// Where a line that starts no pattern leaves the text.
-    fn place_after(&self, text: &Text) -> Place {
+    fn place_after(&self, text: &Text) -> Section {
         let line = text.piece().trim_ascii();
-        match self.place {
-            Place::BetweenPatterns if line == OTHER_GENERATIONS => Place::Enclosed,
-            Place::PlaintextHeading if !line.is_empty() => Place::Rows,
-            Place::Rle if line.contains(&b'!') => Place::BetweenPatterns,
-            Place::Rle | Place::Rows if is_wrapper(text) || is_remark(line) => {
-                Place::BetweenPatterns
+        match self.section {
+            Section::BetweenPatterns if line == OTHER_GENERATIONS => Section::Enclosed,
+            Section::PlaintextHeading if !line.is_empty() => Section::Rows,
+            Section::Rle if line.contains(&b'!') => Section::BetweenPatterns,
+            Section::Rle | Section::Rows if is_wrapper(text) || is_remark(line) => {
+                Section::BetweenPatterns
             }
-            place => place,
+            section => section,
         }
     }
 }

@@ -127,7 +127,7 @@ impl<'a> Text<'a> {
             let mut line = line.to_vec();
             let was_closed = wrappers.closed();
             wrappers.strip(&mut line, true);
-            (!was_closed).then_some((line, *wrappers))
+            if !was_closed { Some((line, *wrappers)) } else { None }
         })
     }
 

@@ -51,7 +51,7 @@ pub fn quote_first(bytes: &[u8]) -> String {
 /// What follows `prefix`, which may be in either case.
 pub fn after<'a>(bytes: &'a [u8], prefix: &str) -> Option<&'a [u8]> {
     let (start, rest) = bytes.split_at_checked(prefix.len())?;
-    start.eq_ignore_ascii_case(prefix.as_bytes()).then_some(rest)
+    if start.eq_ignore_ascii_case(prefix.as_bytes()) { Some(rest) } else { None }
 }
 
 /// The parts of a line between blanks and commas.

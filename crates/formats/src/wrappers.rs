@@ -146,7 +146,13 @@ fn opener(text: &[u8]) -> Option<&[u8]> {
     match fence {
         0 => TAGS.iter().find_map(|name| tag(text, name)),
         3.. if names_language => Some(&[]),
-        _ => (fence >= 3 || text[0] == b'`').then_some(rest),
+        _ => {
+            if fence >= 3 || text[0] == b'`' {
+                Some(rest)
+            } else {
+                None
+            }
+        }
     }
 }
 

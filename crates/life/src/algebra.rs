@@ -159,7 +159,9 @@ impl Pattern {
                 let near = near.filter_map(|at| self.spec.grid.source(at));
                 waiting.extend(near.filter(|at| left.remove(at)));
             }
-            components.extend((!component.cells.is_empty()).then_some(component));
+            if !component.cells.is_empty() {
+                components.push(component);
+            }
         }
         Ok(components)
     }

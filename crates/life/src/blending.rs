@@ -29,8 +29,8 @@ impl Cells {
         }
         let mut forest =
             Forest::new(MOST_PLANES - highest.max(1).leading_zeros() as usize, u64::MAX);
-        let below = self.plant_in(&mut forest)?;
-        let above = over.plant_in(&mut forest)?;
+        let below = self.add_to(&mut forest)?;
+        let above = over.add_to(&mut forest)?;
         let root = forest.overlaid(below, above, blend)?;
         Ok(if is_tree {
             Tree::new(forest, root).into()

@@ -13,11 +13,11 @@ use super::tree::{Forest, Root, TILE_LEVEL, Tree};
 
 /// The state of every cell: 0 is dead, 1 is live, and the rule says what the rest are.
 #[derive(Clone)]
-pub struct Cells(Form);
+pub struct Cells(Storage);
 
 /// Tiles cost 2 KiB each however few cells they hold. A tree costs what is not repeated in it.
 #[derive(Clone)]
-enum Form {
+enum Storage {
     /// None of them is empty.
     Tiles(Tiles),
     Tree(Tree),
@@ -34,16 +34,16 @@ pub struct Run {
 impl Cells {
     pub fn is_empty(&self) -> bool {
         match &self.0 {
-            Form::Tiles(tiles) => tiles.is_empty(),
-            Form::Tree(tree) => tree.population() == 0,
+            Storage::Tiles(tiles) => tiles.is_empty(),
+            Storage::Tree(tree) => tree.population() == 0,
         }
     }
 
     pub fn get(&self, p: Point) -> u8 {
         let (column, row) = p.in_tile();
         match &self.0 {
-            Form::Tiles(tiles) => tiles.get(&p.tile()).map_or(0, |tile| tile.get(column, row)),
-            Form::Tree(tree) => tree.get(p),
+            Storage::Tiles(tiles) => tiles.get(&p.tile()).map_or(0, |tile| tile.get(column, row)),
+            Storage::Tree(tree) => tree.get(p),
         }
     }
 
@@ -70,7 +70,7 @@ impl Cells {
         if self.as_tree().is_some() {
             *self = self.flattened(Rect::PLANE);
         }
-        let Form::Tiles(tiles) = &mut self.0 else {
+        let Storage::Tiles(tiles) = &mut self.0 else {
             unreachable!("the cells have just been flattened")
         };
         tiles
@@ -78,16 +78,16 @@ impl Cells {
 
     pub fn as_tree(&self) -> Option<&Tree> {
         match &self.0 {
-            Form::Tiles(_) => None,
-            Form::Tree(tree) => Some(tree),
+            Storage::Tiles(_) => None,
+            Storage::Tree(tree) => Some(tree),
         }
     }
 
     /// Adds the cells to a forest that has planes enough for their states.
-    pub fn plant_in<M: Default + Send + Sync>(&self, forest: &mut Forest<M>) -> Result<Root> {
+    pub fn add_to<M: Default + Send + Sync>(&self, forest: &mut Forest<M>) -> Result<Root> {
         match &self.0 {
-            Form::Tiles(tiles) => forest.of_tiles(tiles.iter().map(|(&pos, tile)| (pos, tile))),
-            Form::Tree(tree) => {
+            Storage::Tiles(tiles) => forest.of_tiles(tiles.iter().map(|(&pos, tile)| (pos, tile))),
+            Storage::Tree(tree) => {
                 let root = forest.copy_of(tree.forest(), tree.root());
                 forest.afford(0).map(|()| root)
             }
@@ -99,14 +99,14 @@ impl Cells {
             return Ok(tree.clone());
         }
         let mut forest = Forest::new(self.highest_state().max(1).ilog2() as usize + 1, u64::MAX);
-        self.plant_in(&mut forest).map(|root| Tree::new(forest, root))
+        self.add_to(&mut forest).map(|root| Tree::new(forest, root))
     }
 
     /// The cells inside `rect`, as tiles.
     pub fn flattened(&self, rect: Rect) -> Cells {
         match &self.0 {
-            Form::Tiles(_) => self.cropped(rect),
-            Form::Tree(tree) => tree.forest().flatten(tree.root(), rect).into(),
+            Storage::Tiles(_) => self.cropped(rect),
+            Storage::Tree(tree) => tree.forest().flatten(tree.root(), rect).into(),
         }
     }
 
@@ -114,8 +114,8 @@ impl Cells {
     /// flattening.
     pub fn tile_count(&self) -> u64 {
         match &self.0 {
-            Form::Tiles(tiles) => tiles.len() as u64,
-            Form::Tree(tree) => {
+            Storage::Tiles(tiles) => tiles.len() as u64,
+            Storage::Tree(tree) => {
                 tree.forest().tile_count(tree.root()).try_into().unwrap_or(u64::MAX)
             }
         }
@@ -123,8 +123,8 @@ impl Cells {
 
     pub fn tile(&self, pos: TilePos) -> Option<Cow<'_, Tile>> {
         match &self.0 {
-            Form::Tiles(tiles) => tiles.get(&pos).map(Cow::Borrowed),
-            Form::Tree(tree) => {
+            Storage::Tiles(tiles) => tiles.get(&pos).map(Cow::Borrowed),
+            Storage::Tree(tree) => {
                 tree.forest().flatten(tree.root(), pos.rect()).remove(&pos).map(Cow::Owned)
             }
         }
@@ -133,8 +133,8 @@ impl Cells {
     /// The tiles that may hold cells, in reading order. For a tree, see [`Self::tile_count`] first.
     pub fn positions(&self) -> Vec<TilePos> {
         match &self.0 {
-            Form::Tiles(tiles) => tiles.keys().copied().collect(),
-            Form::Tree(tree) => {
+            Storage::Tiles(tiles) => tiles.keys().copied().collect(),
+            Storage::Tree(tree) => {
                 let Some(bounds) = tree.bounds() else { return Vec::new() };
                 let squares = tree.forest().squares(tree.root(), bounds, TILE_LEVEL);
                 let boxes = squares.filter_map(|square| {
@@ -153,24 +153,24 @@ impl Cells {
     /// Cells in any state but 0, as Golly counts them.
     pub fn population(&self) -> u128 {
         match &self.0 {
-            Form::Tiles(tiles) => tiles.values().map(|tile| u128::from(tile.population())).sum(),
-            Form::Tree(tree) => tree.population(),
+            Storage::Tiles(tiles) => tiles.values().map(|tile| u128::from(tile.population())).sum(),
+            Storage::Tree(tree) => tree.population(),
         }
     }
 
     pub fn bounds(&self) -> Option<Rect> {
         match &self.0 {
-            Form::Tiles(tiles) => {
+            Storage::Tiles(tiles) => {
                 tiles.iter().filter_map(|(&pos, tile)| tile.bounds(pos)).reduce(Rect::union)
             }
-            Form::Tree(tree) => tree.bounds(),
+            Storage::Tree(tree) => tree.bounds(),
         }
     }
 
     pub fn bytes(&self) -> u64 {
         match &self.0 {
-            Form::Tiles(tiles) => tiles.values().map(Tile::bytes).sum(),
-            Form::Tree(tree) => tree.forest().bytes(),
+            Storage::Tiles(tiles) => tiles.values().map(Tile::bytes).sum(),
+            Storage::Tree(tree) => tree.forest().bytes(),
         }
     }
 
@@ -181,16 +181,16 @@ impl Cells {
             _ => tile.iter(pos).map(|(_, state)| state).max().unwrap_or(0),
         };
         match &self.0 {
-            Form::Tiles(tiles) => tiles.iter().map(of_tile).max().unwrap_or(0),
-            Form::Tree(tree) => tree.highest_state(),
+            Storage::Tiles(tiles) => tiles.iter().map(of_tile).max().unwrap_or(0),
+            Storage::Tree(tree) => tree.highest_state(),
         }
     }
 
     /// Every cell that is not dead, in no order.
     pub fn iter(&self) -> Box<dyn Iterator<Item = (Point, u8)> + Send + Sync + '_> {
         match &self.0 {
-            Form::Tiles(tiles) => Box::new(tiles.iter().flat_map(|(&pos, tile)| tile.iter(pos))),
-            Form::Tree(tree) => Box::new(tree.iter()),
+            Storage::Tiles(tiles) => Box::new(tiles.iter().flat_map(|(&pos, tile)| tile.iter(pos))),
+            Storage::Tree(tree) => Box::new(tree.iter()),
         }
     }
 
@@ -229,23 +229,23 @@ impl Cells {
     /// Drops every cell outside `rect`.
     pub fn crop(&mut self, rect: Rect) {
         match &mut self.0 {
-            Form::Tiles(tiles) => tiles.retain(|&pos, tile| {
+            Storage::Tiles(tiles) => tiles.retain(|&pos, tile| {
                 tile.crop(pos, rect);
                 !tile.is_empty()
             }),
-            Form::Tree(tree) => *tree = tree.cropped(rect),
+            Storage::Tree(tree) => *tree = tree.cropped(rect),
         }
     }
 
     /// The cells inside `rect`.
     pub fn cropped(&self, rect: Rect) -> Cells {
         let mut part = match &self.0 {
-            Form::Tiles(tiles) => {
+            Storage::Tiles(tiles) => {
                 let touching =
                     tiles.iter().filter(|(pos, _)| pos.rect().intersection(rect).is_some());
                 touching.map(|(&pos, tile)| (pos, tile.clone())).collect()
             }
-            Form::Tree(_) => self.clone(),
+            Storage::Tree(_) => self.clone(),
         };
         part.crop(rect);
         part
@@ -254,18 +254,18 @@ impl Cells {
     /// The same cells with each state replaced by the one that `map` gives, which is no higher.
     pub fn restated(&self, map: &StateMap) -> Cells {
         match &self.0 {
-            Form::Tiles(tiles) => {
+            Storage::Tiles(tiles) => {
                 tiles.iter().map(|(&pos, tile)| (pos, tile.restated(map))).collect()
             }
-            Form::Tree(tree) => tree.restated(map).into(),
+            Storage::Tree(tree) => tree.restated(map).into(),
         }
     }
 
     /// The same cells moved by `dx`, `dy`.
     pub fn moved(&self, dx: i64, dy: i64) -> Cells {
         let tiles = match &self.0 {
-            Form::Tiles(tiles) => tiles,
-            Form::Tree(tree) => return tree.moved(dx, dy).into(),
+            Storage::Tiles(tiles) => tiles,
+            Storage::Tree(tree) => return tree.moved(dx, dy).into(),
         };
         Self::of_parts(
             tiles.iter().flat_map(|(pos, tile)| tile.placed_at(pos.origin().offset(dx, dy))),
@@ -284,7 +284,7 @@ impl Cells {
     /// The cells of `frame` turned so that they fill `turn.of_rect(frame)`.
     pub fn turned(&self, turn: Turn, frame: Rect) -> Cells {
         match &self.0 {
-            Form::Tiles(tiles) => {
+            Storage::Tiles(tiles) => {
                 let corner = |Rect { min, max }| {
                     Rect::spanning(turn.of_point(min, frame), turn.of_point(max, frame)).min
                 };
@@ -294,7 +294,7 @@ impl Cells {
                         .flat_map(|(pos, tile)| tile.turned(turn).placed_at(corner(pos.rect()))),
                 )
             }
-            Form::Tree(tree) => tree.turned(turn, frame).into(),
+            Storage::Tree(tree) => tree.turned(turn, frame).into(),
         }
     }
 
@@ -318,20 +318,20 @@ impl FromIterator<(Point, u8)> for Cells {
 
 impl FromIterator<(TilePos, Tile)> for Cells {
     fn from_iter<I: IntoIterator<Item = (TilePos, Tile)>>(iter: I) -> Self {
-        Self(Form::Tiles(iter.into_iter().filter(|(_, tile)| !tile.is_empty()).collect()))
+        Self(Storage::Tiles(iter.into_iter().filter(|(_, tile)| !tile.is_empty()).collect()))
     }
 }
 
 impl From<Tiles> for Cells {
     fn from(mut tiles: Tiles) -> Self {
         tiles.retain(|_, tile| !tile.is_empty());
-        Self(Form::Tiles(tiles))
+        Self(Storage::Tiles(tiles))
     }
 }
 
 impl From<Tree> for Cells {
     fn from(tree: Tree) -> Self {
-        Self(Form::Tree(tree))
+        Self(Storage::Tree(tree))
     }
 }
 
@@ -345,7 +345,7 @@ impl Default for Cells {
 impl PartialEq for Cells {
     fn eq(&self, other: &Self) -> bool {
         match (&self.0, &other.0) {
-            (Form::Tiles(ours), Form::Tiles(theirs)) => ours == theirs,
+            (Storage::Tiles(ours), Storage::Tiles(theirs)) => ours == theirs,
             _ => {
                 matches!((self.to_tree(), other.to_tree()), (Ok(ours), Ok(theirs)) if ours == theirs)
             }

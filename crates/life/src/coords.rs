@@ -146,7 +146,7 @@ impl Rect {
     pub fn intersection(self, other: Rect) -> Option<Rect> {
         let min = Self::spanning(self.min, other.min).max;
         let max = Self::spanning(self.max, other.max).min;
-        (min.x <= max.x && min.y <= max.y).then_some(Self { min, max })
+        if min.x <= max.x && min.y <= max.y { Some(Self { min, max }) } else { None }
     }
 
     /// Every position in the box, in reading order.

@@ -84,12 +84,12 @@ impl Grid {
 
     /// Cells across, or `None` where the grid has no end in that direction.
     pub fn width(&self) -> Option<u64> {
-        (self.width > 0).then_some(self.width.into())
+        if self.width > 0 { Some(self.width.into()) } else { None }
     }
 
     /// Cells down, or `None` where the grid has no end in that direction.
     pub fn height(&self) -> Option<u64> {
-        (self.height > 0).then_some(self.height.into())
+        if self.height > 0 { Some(self.height.into()) } else { None }
     }
 
     /// The inclusive box `[x0, y0, x1, y1]` of the places that it has.

@@ -1,4 +1,10 @@
 //! The vocabulary of Life: coordinates, cells, rules, grids and soups. No GPU and no files.
+//!
+//! A [`Pattern`] is [`Cells`] under a [`RuleSpec`], which is a [`Rule`] on a [`Grid`]. Cells are kept
+//! as [`Tile`]s of 128 x 128, or as a [`tree`] in which equal squares are stored once. A [`Shape`]
+//! is a plain list, for a few cells. x grows to the right and y downwards.
+//!
+//! Nothing here advances a pattern. A rule only says by which [`Method`] an engine should.
 
 mod algebra;
 mod blending;

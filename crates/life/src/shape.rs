@@ -77,6 +77,10 @@ impl Shape {
         let from = self.first()?;
         let to = other.first()?;
         let by = Point::new(to.x - from.x, to.y - from.y);
-        self.iter().map(|cell| cell.moved(by)).eq(other.iter().copied()).then_some(by)
+        if self.iter().map(|cell| cell.moved(by)).eq(other.iter().copied()) {
+            Some(by)
+        } else {
+            None
+        }
     }
 }

@@ -73,7 +73,7 @@ impl Sequence {
         let name = path.file_name()?;
         let number =
             name.to_str()?.strip_prefix(&self.before)?.strip_suffix(&self.after)?.parse().ok()?;
-        (self.frame(number).file_name() == Some(name)).then_some(number)
+        if self.frame(number).file_name() == Some(name) { Some(number) } else { None }
     }
 
     /// Whether `path` is one of the frames.

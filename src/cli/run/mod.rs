@@ -29,10 +29,10 @@ use super::console::{self, ProgressLine};
 use super::inputs::Inputs;
 use super::study::final_pattern;
 use super::world::History;
+use crate::cli::interrupt;
 use crate::export::rest_of_show;
 use crate::files::open::Opened;
 use crate::files::recipe::Recipe;
-use crate::system::interrupt;
 
 /// The world at the moment that the run starts from.
 fn open(args: &Args, plan: &Plan, recipe: &Recipe) -> Result<Opened> {

@@ -62,7 +62,7 @@ impl<'a> Outputs<'a> {
             frames: 0,
             stats: Stats::new(&args.columns),
             pictures,
-            stdout: plan.stdout.then_some(args.format.unwrap_or(usual_format)),
+            stdout: if plan.stdout { Some(args.format.unwrap_or(usual_format)) } else { None },
             from_matrix: opened.is_matrix,
             printed: false,
         };

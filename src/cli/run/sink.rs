@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use emberlife_base::error::{Error, Result};
 use emberlife_formats::AtomicFile;
 
+use crate::cli::interrupt;
 use crate::cli::pipes::{self, MayClose};
-use crate::system::interrupt;
 
 /// Empty once the file is committed or discarded.
 type Slot = Arc<Mutex<Option<AtomicFile>>>;

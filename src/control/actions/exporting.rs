@@ -23,13 +23,13 @@ pub fn refresh_preview(doc: &mut Document, shared: &SharedState) {
     }
     let [width, height] = Preview::ROOM.map(|points| (points * doc.view.density) as u32);
     let framing = whole.within(Size { width, height });
-    let mut director = doc.director(shared);
-    director.density *= framing.camera().at.zoom / whole.camera().at.zoom;
+    let mut player = doc.player(shared);
+    player.density *= framing.camera().at.zoom / whole.camera().at.zoom;
     let time = doc.script_state.time();
     let draw = async move |timeline: &mut Timeline| {
         timeline.catch_up().await?;
-        let mut exporter = Exporter::for_preview(framing, director.palette.clone());
-        director.prepare(&mut exporter, timeline.universe(), time).await?;
+        let mut exporter = Exporter::for_preview(framing, player.palette.clone());
+        player.prepare(&mut exporter, timeline.universe(), time).await?;
         exporter.pixels(timeline.universe()).await
     };
     doc.lend(draw, move |doc, _, pixels| {

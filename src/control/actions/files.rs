@@ -250,12 +250,12 @@ fn write(
     replace: Replace,
 ) -> Result<()> {
     let Some(timeline) = doc.world.timeline() else { return Ok(()) };
-    let mut director = Box::new(doc.director(shared));
+    let mut player = Box::new(doc.player(shared));
     let record = || doc.record(timeline, false);
     let export = doc.export(shared);
     let framing = doc.export_framing(shared);
     let content = match what {
-        PathUse::Picture => Content::Picture(framing?, director, doc.script_state.time()),
+        PathUse::Picture => Content::Picture(framing?, player, doc.script_state.time()),
         PathUse::Animation if doc.status().is_too_large_to_keep => {
             return Err(Error::invalid(
                 "this world is too large to copy for an animation; save it and use `emberlife run`",
@@ -264,9 +264,8 @@ fn write(
         PathUse::Animation => {
             shared.require_no_job()?;
             let script = &doc.script_state;
-            director.steers =
-                script.steers && script.show.is_animated() && export.crop == Crop::View;
-            Content::Animation { record: record().into(), framing: framing?, director, export }
+            player.steers = script.steers && script.show.is_animated() && export.crop == Crop::View;
+            Content::Animation { record: record().into(), framing: framing?, player, export }
         }
         PathUse::Finds => {
             let Some(Report::Haul(_, haul)) = &shared.finds else { return Ok(()) };

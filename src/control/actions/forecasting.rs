@@ -1,7 +1,7 @@
 //! Keeping the world's outcome up to date while it is edited, and sweeping a ship across it.
 
 use emberlife_analysis::budgets::DEFAULT_MAX;
-use emberlife_analysis::orbit::Lab;
+use emberlife_analysis::orbit::Analyser;
 use emberlife_analysis::outcome::Outcome;
 use emberlife_analysis::sweep::{Gallery, Sweep};
 use emberlife_base::IN_BROWSER;
@@ -90,8 +90,8 @@ pub fn refresh(doc: &mut Document, shared: &SharedState) {
             let pattern =
                 future.played(&runtime, DEFAULT_MAX, &patience).await.map_err(too_slow)?;
             let work = move || {
-                let lab = &mut Lab::new(&runtime, &pattern.bare().spec.rule);
-                Outcome::of(lab, &pattern, &patience)
+                let analyser = &mut Analyser::new(&runtime, &pattern.bare().spec.rule);
+                Outcome::of(analyser, &pattern, &patience)
             };
             in_background(work).await.map_err(too_slow)
         }));

@@ -37,14 +37,14 @@ pub use self::script_state::ScriptState;
 pub use self::view::{Pixels, View};
 pub use self::world::{Status, TimelineSlot};
 use super::command::{Command, Tool};
-use super::effect::{DocumentId, Label, Request, Work};
+use super::effect::{DocumentId, Label, Request, UnsavedWork};
 use super::export::{Crop, Export, Preview};
 use super::report::{Report, Study};
 use super::shared::SharedState;
 use crate::history::{Record, Timeline};
 use crate::render::figures::Figure;
 use crate::render::{Framing, Palette};
-use crate::script::{Caption, Director};
+use crate::script::{Caption, ScriptPlayer};
 
 /// What is left to do once the timeline is back.
 type Remainder = Box<dyn FnOnce(&mut Document, &mut SharedState)>;
@@ -154,6 +154,7 @@ impl Document {
         self.queue.frame == Frame::Ready
     }
 
+    #[cfg(feature = "terminal")]
     pub fn is_sampling(&self) -> bool {
         self.queue.frame == Frame::Sampling
     }
@@ -295,16 +296,17 @@ impl Document {
     }
 
     /// What has an export show the script as this tab does.
-    pub(super) fn director(&self, shared: &SharedState) -> Director {
+    pub(super) fn player(&self, shared: &SharedState) -> ScriptPlayer {
         let export = self.export(shared);
         let state = &self.script_state;
-        let mut director = Director::new(state.show.clone(), shared.preferences.palette().clone());
-        director.sets_colours = state.sets_colours;
-        director.density = self.view.density;
+        let mut player =
+            ScriptPlayer::new(state.show.clone(), shared.preferences.palette().clone());
+        player.sets_colours = state.sets_colours;
+        player.density = self.view.density;
         if export.crop == Crop::View {
-            director.density *= export.cell_size / self.view.camera.at.zoom;
+            player.density *= export.cell_size / self.view.camera.at.zoom;
         }
-        director
+        player
     }
 
     pub(super) fn situation(&self, shared: &SharedState) -> Situation {
@@ -338,7 +340,7 @@ impl Document {
     }
 
     /// What an autosave keeps, unless the timeline is away.
-    pub fn work(&self) -> Option<Work> {
+    pub fn work(&self) -> Option<UnsavedWork> {
         let record = self.record(self.world.timeline()?, true);
         let label = Label {
             name: self.file.name(),
@@ -348,6 +350,6 @@ impl Document {
             tab: self.id.0,
             thumbnail: self.file.thumbnail.clone(),
         };
-        Some(Work { label, record })
+        Some(UnsavedWork { label, record })
     }
 }

@@ -54,7 +54,7 @@ impl Layers {
 
 /// What count.wgsl or square.wgsl is compiled for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Form {
+pub struct CountShape {
     pub layers: u32,
     pub colours: u32,
     /// The rows that an invocation takes, and the words across.
@@ -101,7 +101,7 @@ pub struct Ranges {
 }
 
 pub struct Lists {
-    pub form: Form,
+    pub form: CountShape,
     /// See `Span` in count.wgsl.
     pub spans: Vec<[i32; 4]>,
     pub intervals: Vec<[u32; 4]>,
@@ -183,7 +183,7 @@ impl Lists {
             let range = ranged.area.range as u32;
             let (words, rows) = if is_software { (4, 16) } else { (1, 2) };
             let height = (rows * range).next_power_of_two().clamp(16, TILE as u32);
-            let form = Form { layers: 1, colours, height, words, square: Some(rule.clone()) };
+            let form = CountShape { layers: 1, colours, height, words, square: Some(rule.clone()) };
             let work = u64::from((height + 2 * range) * (2 + range / 32) * TILE as u32 / height);
             return Self { form, spans, intervals, ranges, work };
         }
@@ -201,8 +201,13 @@ impl Lists {
         // work is close enough to the least.
         let tolerated = least + if is_software { least / 8 } else { least };
         let height = heights.clone().find(|&height| tile(height) <= tolerated).unwrap_or(1);
-        let form =
-            Form { layers: layers.count(), colours, height: height as u32, words: 1, square: None };
+        let form = CountShape {
+            layers: layers.count(),
+            colours,
+            height: height as u32,
+            words: 1,
+            square: None,
+        };
         let work = tile(height);
         Self { form, spans, intervals, ranges, work }
     }

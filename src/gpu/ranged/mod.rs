@@ -15,7 +15,7 @@ mod lists;
 mod sheets;
 
 pub use counter::RangedStepper;
-pub use lists::{Form, Layers, lives_wgsl};
+pub use lists::{CountShape, Layers, lives_wgsl};
 
 /// Invocations in a workgroup that counts.
 pub const COUNT_LANES: u32 = 32;

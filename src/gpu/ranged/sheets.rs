@@ -136,12 +136,9 @@ impl Sheets {
                 let start = in_tile(source.min);
                 let goal = in_tile(source.min.offset(by.x, by.y));
                 let size = [source.width() as u16, source.height() as u16];
-                self.pieces.extend((slot != Slot::EMPTY).then_some(Piece {
-                    slot,
-                    start,
-                    goal,
-                    size,
-                }));
+                if slot != Slot::EMPTY {
+                    self.pieces.push(Piece { slot, start, goal, size });
+                }
             }
         }
     }

@@ -13,7 +13,7 @@ use flate2::Compression;
 use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
 
-use super::header::{Form, Header};
+use super::header::{Header, SavedLayout};
 use super::record::Record;
 use super::tiles::{self, damaged, unreadable};
 use super::trees;
@@ -101,11 +101,11 @@ async fn write_world(
 async fn read_world(
     input: &mut impl Read,
     spec: &RuleSpec,
-    form: Form,
+    form: SavedLayout,
     ages: Ages,
     budget: u64,
 ) -> Result<AgedCells> {
-    if form == Form::Tiles {
+    if form == SavedLayout::Tiles {
         return tiles::read_aged(input, spec, ages, budget).await;
     }
     let cells = trees::read_tree(input, spec, budget)?;

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::record::Record;
 use super::tiles::damaged;
 use crate::history::log::{Event, EventId, Log, Moment};
-use crate::history::timeline::{Place, Snapshot};
+use crate::history::timeline::{HistoryPosition, Snapshot};
 use crate::render::Camera;
 use crate::script::Pastes;
 
@@ -72,8 +72,8 @@ enum SavedChange {
     /// Its cells follow the header.
     Stamp {
         clear: Option<[i64; 4]>,
-        #[serde(default, skip_serializing_if = "Form::is_tiles")]
-        form: Form,
+        #[serde(default, skip_serializing_if = "SavedLayout::is_tiles")]
+        form: SavedLayout,
     },
     /// The density is written as text, which reads back exactly.
     Soup {
@@ -112,20 +112,20 @@ struct SavedSnapshot {
 struct SavedCheckpoint {
     at: SavedMoment,
     ages: bool,
-    #[serde(default, skip_serializing_if = "Form::is_tiles")]
-    form: Form,
+    #[serde(default, skip_serializing_if = "SavedLayout::is_tiles")]
+    form: SavedLayout,
 }
 
 /// How some cells are written. Version 1 has only tiles.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Form {
+pub enum SavedLayout {
     #[default]
     Tiles,
     Tree,
 }
 
-impl Form {
+impl SavedLayout {
     pub fn of(cells: &Cells) -> Self {
         if cells.as_tree().is_some() { Self::Tree } else { Self::Tiles }
     }
@@ -168,9 +168,12 @@ impl SavedMoment {
     fn within(self, log: &Log) -> Result<Moment> {
         let exists =
             log.events.get(self.event).is_some_and(|event| event.generation <= self.generation);
-        exists
-            .then_some(Moment { event: EventId(self.event), generation: self.generation })
-            .ok_or_else(|| damaged("it names a moment that never was"))
+        if exists {
+            Some(Moment { event: EventId(self.event), generation: self.generation })
+        } else {
+            None
+        }
+        .ok_or_else(|| damaged("it names a moment that never was"))
     }
 }
 
@@ -196,7 +199,7 @@ impl Header {
             event: number(moment.event),
             generation: moment.generation,
         };
-        let saved_place = |place: Place| SavedPlace {
+        let saved_place = |place: HistoryPosition| SavedPlace {
             at: at(place.moment),
             head: number(place.head),
             tip: number(place.tip),
@@ -231,7 +234,10 @@ impl Header {
                 },
                 Change::Stamp { clear, cells } => {
                     stamps.push(cells.clone());
-                    SavedChange::Stamp { clear: clear.map(Rect::corners), form: Form::of(cells) }
+                    SavedChange::Stamp {
+                        clear: clear.map(Rect::corners),
+                        form: SavedLayout::of(cells),
+                    }
                 }
             },
         };
@@ -262,7 +268,7 @@ impl Header {
                 .map(|copy| SavedCheckpoint {
                     at: at(copy.moment),
                     ages: copy.world.ages().is_on(),
-                    form: Form::of(&copy.world.cells),
+                    form: SavedLayout::of(&copy.world.cells),
                 })
                 .collect(),
             has_present,
@@ -285,7 +291,7 @@ impl Header {
     /// `read_stamp` yields each stamp's cells in turn, given the spec that they must fit.
     pub async fn log(
         &self,
-        mut read_stamp: impl AsyncFnMut(RuleSpec, Form) -> Result<Cells>,
+        mut read_stamp: impl AsyncFnMut(RuleSpec, SavedLayout) -> Result<Cells>,
     ) -> Result<Log> {
         let [
             SavedEvent {
@@ -329,7 +335,7 @@ impl Header {
     }
 
     /// The present, and the places that undo returns to.
-    pub fn places(&self, log: &Log) -> Result<(Place, Vec<Place>)> {
+    pub fn places(&self, log: &Log) -> Result<(HistoryPosition, Vec<HistoryPosition>)> {
         let place = |saved: &SavedPlace| {
             // Every event comes before the last generation, so this checks only that the event
             // exists.
@@ -339,7 +345,7 @@ impl Header {
             if !log.leads_to(end)(moment) {
                 return Err(damaged("its present is not part of its history"));
             }
-            Ok(Place {
+            Ok(HistoryPosition {
                 head: end.event,
                 tip: last(saved.tip)?.event,
                 moment,
@@ -365,7 +371,7 @@ impl Header {
     }
 
     /// Each checkpoint's moment, and whether it has ages.
-    pub fn checkpoints(&self, log: &Log) -> Result<Vec<(Moment, Ages, Form)>> {
+    pub fn checkpoints(&self, log: &Log) -> Result<Vec<(Moment, Ages, SavedLayout)>> {
         self.checkpoints
             .iter()
             .map(|copy| Ok((copy.at.within(log)?, Ages::on_if(copy.ages), copy.form)))

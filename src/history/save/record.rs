@@ -7,7 +7,7 @@ use emberlife_life::Viewpoint;
 
 use crate::history::checkpoints::Checkpoint;
 use crate::history::log::Log;
-use crate::history::timeline::{Place, Snapshot, Timeline};
+use crate::history::timeline::{HistoryPosition, Snapshot, Timeline};
 use crate::script::Pastes;
 
 /// Opening checks each step against the whole history, so their number is limited.
@@ -18,8 +18,8 @@ const UNDO_STEPS: usize = 100;
 #[derive(Clone)]
 pub struct Record {
     pub(super) log: Log,
-    pub(super) place: Place,
-    pub(super) undo: Vec<Place>,
+    pub(super) place: HistoryPosition,
+    pub(super) undo: Vec<HistoryPosition>,
     pub(super) snapshots: Vec<Snapshot>,
     pub(super) checkpoints: Vec<Arc<Checkpoint>>,
     pub(super) pastes: Pastes,
@@ -31,8 +31,8 @@ pub struct Record {
 
 impl Timeline {
     /// The last steps, and any more that undo needs to reach the edits that a reset has set aside.
-    fn undo_to_save(&self) -> &[Place] {
-        let Place { head, tip, .. } = self.place;
+    fn undo_to_save(&self) -> &[HistoryPosition] {
+        let HistoryPosition { head, tip, .. } = self.place;
         let mut first = self.undo.len().saturating_sub(UNDO_STEPS);
         if tip != head
             && let Some(before_reset) = self.undo.iter().rposition(|old| old.head == tip)
@@ -45,7 +45,7 @@ impl Timeline {
     /// What to save. `with_shortcut` adds a checkpoint near the present, for saves without its
     /// cells.
     pub fn record(&self, notes: &Notes, view: Option<Viewpoint>, with_shortcut: bool) -> Record {
-        let place = Place { moment: self.recordable(), ..self.place };
+        let place = HistoryPosition { moment: self.recordable(), ..self.place };
         // HashLife stores no ages, so its present is saved as an earlier world whose replay gives
         // them. Without that world, the nearest checkpoint has to serve.
         let recent = if with_shortcut { None } else { self.replay_start() };

@@ -54,7 +54,7 @@ pub struct Snapshot {
 
 /// A place in the history, which undo and redo return to.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Place {
+pub(super) struct HistoryPosition {
     /// The last event of the line being followed. Running on replays that line's later edits.
     pub head: EventId,
     /// The last edit made. It differs from `head` once a reset has set that edit aside.
@@ -72,7 +72,7 @@ pub struct Timeline {
     pub(super) checkpoints: Checkpoints,
     pub(super) snapshots: Vec<Snapshot>,
     /// Where the world is, or is on its way to.
-    pub(super) place: Place,
+    pub(super) place: HistoryPosition,
     /// A script's pastes. They are not in the log: each is made whenever its generation arrives,
     /// before that generation's edits, and at the start just after the opening pattern.
     pub(super) pastes: Pastes,
@@ -84,8 +84,8 @@ pub struct Timeline {
     ahead: Vec<EventId>,
     /// What the latest edits replaced, so that undoing them costs only their own size.
     patches: Vec<(EventId, Patch)>,
-    pub(super) undo: Vec<Place>,
-    redo: Vec<Place>,
+    pub(super) undo: Vec<HistoryPosition>,
+    redo: Vec<HistoryPosition>,
     /// Work since the last checkpoint, and how much there should be before the next.
     worked: Duration,
     spacing: Duration,
@@ -125,7 +125,7 @@ impl Timeline {
             log,
             checkpoints: Checkpoints::new(budget),
             snapshots: Vec::new(),
-            place: Place {
+            place: HistoryPosition {
                 head: event,
                 tip: event,
                 moment: Moment { event, generation },
@@ -263,7 +263,7 @@ impl Timeline {
         self.worked += started.elapsed();
         let event = self.log.push(self.now(), change);
         self.note_applied(event, patch);
-        self.place = Place {
+        self.place = HistoryPosition {
             head: self.applied,
             tip: self.applied,
             moment: self.now(),
@@ -275,7 +275,7 @@ impl Timeline {
     }
 
     /// Sets out for `place`, from a checkpoint if a change has failed half way.
-    async fn mend(&mut self, place: Place) -> Result<()> {
+    async fn mend(&mut self, place: HistoryPosition) -> Result<()> {
         if self.universe.is_torn() {
             // With no whole world to fall back on, only a new device can help.
             let restored = self.restore(&self.universe.runtime().clone(), place.moment).await;
@@ -334,8 +334,11 @@ impl Timeline {
                 "this world's history starts at generation {first}"
             )));
         }
-        self.go(Place { moment: self.log.moment_at(self.place.head, generation), ..self.place })
-            .await
+        self.go(HistoryPosition {
+            moment: self.log.moment_at(self.place.head, generation),
+            ..self.place
+        })
+        .await
     }
 
     /// Returns to the starting pattern. Later edits are set aside, and undo brings them back.
@@ -358,9 +361,9 @@ impl Timeline {
         let before = self.place;
         let on_line = self.log.moment_at(before.head, moment.generation) == moment;
         if on_line && (!cut || moment.event == before.head) {
-            return self.go(Place { moment, ..before }).await;
+            return self.go(HistoryPosition { moment, ..before }).await;
         }
-        self.go(Place {
+        self.go(HistoryPosition {
             head: moment.event,
             tip: before.tip,
             moment,
@@ -422,7 +425,7 @@ impl Timeline {
     pub async fn rebuild(&mut self, runtime: &Runtime) -> Result<()> {
         let shown = self.recordable();
         self.restore(runtime, shown).await?;
-        self.head_for(Place { moment: shown, ..self.place });
+        self.head_for(HistoryPosition { moment: shown, ..self.place });
         Ok(())
     }
 

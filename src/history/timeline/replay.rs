@@ -10,7 +10,7 @@ use emberlife_engine::{AgedCells, Ages, Budget, FRESH, ReplayStart, Reports, Run
 use emberlife_life::Rect;
 use web_time::Instant;
 
-use super::{CHECKPOINT_SPACING, Place, QUICK_REPLAY, Timeline};
+use super::{CHECKPOINT_SPACING, HistoryPosition, QUICK_REPLAY, Timeline};
 use crate::history::checkpoints::Checkpoint;
 use crate::history::log::Moment;
 
@@ -18,7 +18,7 @@ use crate::history::log::Moment;
 const CHECKPOINT_RATIO: u32 = 25;
 
 impl Timeline {
-    pub(in crate::history) async fn go(&mut self, place: Place) -> Result<()> {
+    pub(in crate::history) async fn go(&mut self, place: HistoryPosition) -> Result<()> {
         debug_assert!(self.is_settled());
         // Patches are only a shortcut. If one fails, a checkpoint and a replay still reach the
         // place.
@@ -59,7 +59,7 @@ impl Timeline {
         Ok(())
     }
 
-    pub(super) fn head_for(&mut self, place: Place) {
+    pub(super) fn head_for(&mut self, place: HistoryPosition) {
         self.ahead =
             self.log.lineage(place.moment.event).take_while(|&id| id != self.applied).collect();
         self.place = place;
@@ -69,7 +69,7 @@ impl Timeline {
     pub fn stop_soon(&mut self) {
         let stop = self.universe.stop_soon();
         if stop < self.goal() {
-            self.head_for(Place {
+            self.head_for(HistoryPosition {
                 moment: self.log.moment_at(self.place.moment.event, stop),
                 ..self.place
             });
@@ -86,7 +86,7 @@ impl Timeline {
     pub async fn work_with(&mut self, time: Duration, reports: Reports) -> Result<()> {
         let result = self.replay(time, reports).await;
         if !matches!(result, Ok(()) | Err(Error::DeviceLost(_))) {
-            self.mend(Place { moment: self.now(), ..self.place }).await?;
+            self.mend(HistoryPosition { moment: self.now(), ..self.place }).await?;
         }
         self.place.furthest = self.place.furthest.max(self.universe.generation());
         result

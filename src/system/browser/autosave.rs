@@ -6,7 +6,7 @@ use std::time::Duration;
 use emberlife_base::error::Result;
 use emberlife_base::executor::{Blocking, Task};
 
-use crate::control::effect::{Label, Origin, Work};
+use crate::control::effect::{Label, Origin, UnsavedWork};
 use crate::files::open::Upload;
 use crate::system::page::{self, Slot};
 
@@ -57,7 +57,7 @@ impl Autosave {
     }
 
     /// Starts a write. [`Self::outcome`] tells how it went.
-    pub fn write(&mut self, Work { label, record }: Work) {
+    pub fn write(&mut self, UnsavedWork { label, record }: UnsavedWork) {
         let slot = self.slot.get_or_insert_with(Slot::new).clone();
         let writing = self.writing.insert(Task::new(async move {
             let mut bytes = Vec::new();
@@ -77,7 +77,7 @@ impl Autosave {
     }
 
     /// Hands the work to the storage, which finishes the write by itself. Returns where it is.
-    pub fn rescue(&mut self, work: Work) -> Result<PathBuf> {
+    pub fn rescue(&mut self, work: UnsavedWork) -> Result<PathBuf> {
         self.write(work);
         self.outcome.take().transpose().map(|_| "this browser's storage".into())
     }

@@ -14,7 +14,7 @@ use emberlife_life::Pattern;
 use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
 
-use super::wire::{Answer, News, Order, Series};
+use super::wire::{Answer, Order, Series, WorkerMessage};
 use crate::control::effect::JobKind;
 use crate::control::report::{self, Errand, Finding, Subject};
 use crate::system::page;
@@ -52,15 +52,15 @@ impl State {
 
     fn hear(&self, news: &str) {
         match serde_json::from_str(news) {
-            Ok(News::Reached(done)) => drop(self.progress.report(done, self.total)),
-            Ok(News::SoFar(answer)) => {
+            Ok(WorkerMessage::Reached(done)) => drop(self.progress.report(done, self.total)),
+            Ok(WorkerMessage::SoFar(answer)) => {
                 if let Answer::Haul(haul, _) = &answer {
                     drop(self.progress.report(haul.soups, self.total));
                 }
                 self.has_news.set(true);
                 self.so_far.replace(Some(answer));
             }
-            Ok(News::Ended(answer)) => self.end(answer.map_err(Error::Invalid)),
+            Ok(WorkerMessage::Ended(answer)) => self.end(answer.map_err(Error::Invalid)),
             Err(error) => self.end(Err(Error::invalid(error))),
         }
     }
@@ -115,9 +115,9 @@ impl Job {
         Self::hire(JobKind::Search, State::new(soups.count, Some(soups)), order)
     }
 
-    pub fn take_news(&self) -> Option<report::News> {
+    pub fn take_news(&self) -> Option<report::WorkerMessage> {
         let so_far = self.state.has_news.take().then(|| self.state.so_far.borrow().clone())??;
-        Some(report::News::Finds(so_far.report(self.state.soups.as_ref()).into()))
+        Some(report::WorkerMessage::Finds(so_far.report(self.state.soups.as_ref()).into()))
     }
 
     /// A page has no Python, so its menu never asks for this.

@@ -81,7 +81,7 @@ impl Series {
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum News {
+pub enum WorkerMessage {
     Reached(u64),
     /// What a search would report if it were cancelled now.
     SoFar(Answer),

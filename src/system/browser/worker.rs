@@ -10,18 +10,18 @@ use emberlife_engine::{Ages, EngineChoice, Runtime};
 use wasm_bindgen::prelude::wasm_bindgen;
 use web_time::Instant;
 
-use super::wire::{Answer, News, Order};
+use super::wire::{Answer, Order, WorkerMessage};
 use crate::system::page;
 use crate::system::work;
 
 const NEWS_INTERVAL: Duration = Duration::from_millis(200);
 
-fn post(news: &News) {
+fn post(news: &WorkerMessage) {
     page::post(&serde_json::to_string(news).expect("the news has no maps"));
 }
 
 /// Posts news, unless some went out a moment ago.
-fn post_now_and_then(news: impl FnOnce() -> News) {
+fn post_now_and_then(news: impl FnOnce() -> WorkerMessage) {
     static LAST: Mutex<Option<Instant>> = Mutex::new(None);
     let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
     if last.get_or_insert_with(Instant::now).elapsed() >= NEWS_INTERVAL {
@@ -34,12 +34,12 @@ fn answer(order: &str) -> Result<Answer> {
     let runtime = Runtime::without_gpu(EngineChoice::Auto, Ages::Off);
     match serde_json::from_str(order).map_err(Error::invalid)? {
         Order::Study { kind, subject, pattern } => {
-            let progress =
-                Progress::idle().with_listener(|done| post_now_and_then(|| News::Reached(done)));
+            let progress = Progress::idle()
+                .with_listener(|done| post_now_and_then(|| WorkerMessage::Reached(done)));
             work::study(kind, subject, &runtime, &pattern.parse()?, &progress).map(Answer::from)
         }
         Order::Search(series) => {
-            let tell = |haul: Haul| post(&News::SoFar(haul.into()));
+            let tell = |haul: Haul| post(&WorkerMessage::SoFar(haul.into()));
             work::search_soups(&runtime, &series.soups()?, &Progress::idle(), tell)
                 .map(Answer::from)
         }
@@ -49,5 +49,5 @@ fn answer(order: &str) -> Result<Answer> {
 /// Called by `worker.js`.
 #[wasm_bindgen]
 pub fn work(order: &str) {
-    post(&News::Ended(answer(order).map_err(|error| error.to_string())));
+    post(&WorkerMessage::Ended(answer(order).map_err(|error| error.to_string())));
 }

@@ -14,7 +14,7 @@ use emberlife_base::error::{Error, Result};
 use emberlife_base::executor::Blocking;
 use emberlife_life::Soup;
 
-use crate::control::effect::{Label, Origin, Work};
+use crate::control::effect::{Label, Origin, UnsavedWork};
 
 /// A save, and the lock that says whose it is. The lock file holds its label.
 pub struct Claim {
@@ -118,7 +118,7 @@ impl Autosave {
     }
 
     /// Starts a write. [`Self::outcome`] tells how it went.
-    pub fn write(&mut self, Work { label, record }: Work) {
+    pub fn write(&mut self, UnsavedWork { label, record }: UnsavedWork) {
         let path = self.path(label);
         self.writing = Some(std::thread::spawn(move || record.save(&path?, None).block()));
     }
@@ -129,7 +129,7 @@ impl Autosave {
     }
 
     /// Writes at once, and returns where.
-    pub fn rescue(&mut self, work: Work) -> Result<PathBuf> {
+    pub fn rescue(&mut self, work: UnsavedWork) -> Result<PathBuf> {
         let _superseded = self.finish_writing();
         self.write(work);
         self.finish_writing()?;

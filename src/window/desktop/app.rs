@@ -104,7 +104,7 @@ pub fn run(launch: &mut Option<Launch>, adapter: Option<String>) -> Result<()> {
     let event_loop = event_loop()?;
     let mailbox = Mailbox(event_loop.create_proxy());
     let on_signal = mailbox.clone();
-    crate::system::interrupt::defer(move || on_signal.post(Arrival::Wake));
+    crate::cli::interrupt::defer(move || on_signal.post(Arrival::Wake));
     let mut app = App { launch, adapter, mailbox, viewer: None, outcome: Ok(()) };
     let ended = match caught(|| event_loop.run_app(&mut app)) {
         Ok(ended) => {
@@ -224,7 +224,7 @@ impl ApplicationHandler<Arrival> for App<'_> {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         self.drive(event_loop, |viewer| {
-            crate::system::interrupt::check()?;
+            crate::cli::interrupt::check()?;
             viewer.turn(event_loop)
         });
     }

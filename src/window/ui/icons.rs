@@ -1,4 +1,7 @@
 //! The icons, as strokes on a grid of 16 by 16 points, and the buttons that carry them.
+//!
+//! A whole icon font would take the web page over its limit of size, and `egui-phosphor`, which can
+//! cut one down, needs an older egui.
 
 use egui::{Color32, Pos2, Response, Sense, Shape, Stroke, TextStyle, Ui, WidgetInfo, vec2};
 

@@ -12,7 +12,7 @@ use crate::control::{Command, Phase, Speed, Tool};
 const LABELS_FROM: [f32; 2] = [1150.0, 1420.0];
 
 /// A button's icon, name, tooltip, look and command.
-type Entry = (Icon, &'static str, &'static str, Role, Command);
+type ToolbarButton = (Icon, &'static str, &'static str, Role, Command);
 
 /// Which panels are showing.
 #[derive(Clone, Copy)]
@@ -136,13 +136,14 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, open: OpenPanels, menu_bar: &
             Command::Snapshots,
         ),
     ];
-    let group = |ui: &mut Ui, panel: &mut PanelContext, buttons: &[Entry], labels_from: f32| {
-        for (icon, name, tip, role, command) in buttons {
-            let label = if width >= labels_from { name } else { "" };
-            let button = icons::button(ui, theme, *icon, label, *role).accessible_name(*name);
-            panel.wire(button, &format!("{name}: {tip}"), command.clone());
-        }
-    };
+    let group =
+        |ui: &mut Ui, panel: &mut PanelContext, buttons: &[ToolbarButton], labels_from: f32| {
+            for (icon, name, tip, role, command) in buttons {
+                let label = if width >= labels_from { name } else { "" };
+                let button = icons::button(ui, theme, *icon, label, *role).accessible_name(*name);
+                panel.wire(button, &format!("{name}: {tip}"), command.clone());
+            }
+        };
     let tool_well = |ui: &mut Ui, panel: &mut PanelContext| {
         // A frame cannot wrap, so its room is asked for first.
         let room = if width >= LABELS_FROM[1] { 204.0 } else { 3.0 * theme.control().x + 4.0 };

@@ -10,7 +10,7 @@ use emberlife_engine::small_world::arena::{self, Arena};
 use emberlife_life::{Cell, Point, Shape};
 use rustc_hash::FxHashMap;
 
-use crate::orbit::{Lab, Orbit};
+use crate::orbit::{Analyser, Orbit};
 
 /// The length of a row of marks. It is no multiple of a page, so that rows spread over the cache.
 const PITCH: usize = arena::SIDE + 72;
@@ -48,7 +48,7 @@ impl AshSorter {
     /// Adds the orbit of each cluster to `orbits`. Returns false if some have a longer period.
     pub fn sort(
         &mut self,
-        lab: &mut Lab,
+        analyser: &mut Analyser,
         arena: &mut Arena,
         orbits: &mut Vec<Arc<Orbit>>,
     ) -> Result<bool> {
@@ -65,7 +65,7 @@ impl AshSorter {
             self.gather(first);
             let orbit = match self.known.get(&self.cluster[..]) {
                 Some(orbit) => orbit.clone(),
-                None => self.study(lab)?,
+                None => self.study(analyser)?,
             };
             is_all_ash &= orbit.is_some();
             orbits.extend(orbit);
@@ -105,13 +105,13 @@ impl AshSorter {
         self.cluster.iter().filter(|[_, phases]| phases & phase != 0).map(cell).collect()
     }
 
-    fn study(&mut self, lab: &mut Lab) -> Result<Option<Arc<Orbit>>> {
+    fn study(&mut self, analyser: &mut Analyser) -> Result<Option<Arc<Orbit>>> {
         let (now, corner) = self.phase(1).anchored();
         let is_ash = |orbit: &Arc<Orbit>| {
             let next = orbit.phases.get(orbit.period() - 1).moved(corner);
             orbit.period() <= 2 && !orbit.moves() && next == self.phase(2)
         };
-        let orbit = lab.recall(now, 0)?.filter(is_ash);
+        let orbit = analyser.recall(now, 0)?.filter(is_ash);
         if self.known.len() >= MOST_KNOWN {
             self.known.clear();
         }

@@ -33,8 +33,8 @@ pub use request::SearchRequest;
 pub use soups::{Mix, Soups};
 pub use tally::Tally;
 use web_time::Instant;
-pub use worker::Fate;
-use worker::{Block, Worker};
+pub use worker::SoupResult;
+use worker::{SoupBatch, Worker};
 
 use super::settling::{check_fitness, check_length};
 
@@ -44,7 +44,7 @@ const LARGEST_BLOCK: u64 = 512;
 const BLOCK_TIME: Duration = Duration::from_millis(20);
 
 /// Is given each soup's exact fate, in the order of their seeds.
-pub type EachSoup<'a> = &'a mut dyn FnMut(&Fate) -> Result<()>;
+pub type EachSoup<'a> = &'a mut dyn FnMut(&SoupResult) -> Result<()>;
 
 /// How a search ended.
 pub struct Searched {
@@ -89,7 +89,7 @@ fn work(
     mut worker: Worker,
     progress: &Progress,
     next_seeds: impl Fn(u64) -> Option<Range<u64>>,
-    mut send: impl FnMut(Result<Block>) -> bool,
+    mut send: impl FnMut(Result<SoupBatch>) -> bool,
 ) {
     let mut wanted = 1;
     while let Some(seeds) = next_seeds(wanted) {
@@ -108,7 +108,7 @@ fn share_out(
     runtime: &Runtime,
     soups: &Soups,
     is_exact: bool,
-    mut take: impl FnMut(Option<Block>) -> Result<()>,
+    mut take: impl FnMut(Option<SoupBatch>) -> Result<()>,
 ) -> Result<()> {
     // A listed cell takes 24 bytes, and each thread holds a few copies of a soup.
     let needed = soups.area().saturating_mul(64);
@@ -147,7 +147,7 @@ fn share_out(
         let mut receive = move || loop {
             match receiver.recv_timeout(Duration::from_millis(50)) {
                 Ok(block) => {
-                    let block: Block = block?;
+                    let block: SoupBatch = block?;
                     early.insert(block.fates[0].seed, block);
                     take(None)?;
                 }

@@ -16,7 +16,7 @@ use super::ash::AshSorter;
 use super::ships::Ships;
 use crate::budgets::{DEFAULT_MAX, ROUND, SPARE_FOR_AN_AREA, most_cells};
 use crate::objects::{Group, is_made_of, sort_out, take_apart_for_good};
-use crate::orbit::{Lab, Orbit};
+use crate::orbit::{Analyser, Orbit};
 use crate::period::first_settled;
 
 /// The generations between looks for escaping ships. It divides a round.
@@ -71,22 +71,23 @@ impl Quick {
     }
 
     /// Every ship in the arena, whatever its kind and its neighbours. This is slow.
-    fn all_ships(&mut self, lab: &mut Lab) -> Result<Vec<Group>> {
-        let (mut ships, _) = sort_out(lab, &self.arena_cells().into_iter().collect(), self.passed)?;
+    fn all_ships(&mut self, analyser: &mut Analyser) -> Result<Vec<Group>> {
+        let (mut ships, _) =
+            sort_out(analyser, &self.arena_cells().into_iter().collect(), self.passed)?;
         ships.retain(|group| group.orbit.moves());
-        ships.iter().try_for_each(|ship| self.ships.learn(lab, &ship.orbit))?;
+        ships.iter().try_for_each(|ship| self.ships.learn(analyser, &ship.orbit))?;
         Ok(ships)
     }
 
     /// Runs to the generation `last`, or until the arena is asleep. Returns false if it is overrun.
-    fn run_to(&mut self, lab: &mut Lab, last: u64) -> Result<bool> {
+    fn run_to(&mut self, analyser: &mut Analyser, last: u64) -> Result<bool> {
         while self.passed + STRIDE <= last && !self.arena.is_asleep() {
             let next_look = (self.passed + 1).next_multiple_of(SHIP_INTERVAL);
             let territory = self.arena.territory();
             let strides = (next_look.min(last) - self.passed) / STRIDE;
             self.passed += STRIDE * self.arena.advance(strides);
             let ships = if self.arena.is_overrun() {
-                self.all_ships(lab)?
+                self.all_ships(analyser)?
             } else if self.passed == next_look {
                 self.ships.lone_ships(&self.arena, self.passed)
             } else {
@@ -105,7 +106,9 @@ impl Quick {
     fn arena_cells(&mut self) -> Vec<Cell> {
         let mut cells = Vec::new();
         self.arena.for_each_cell(|at, phases| {
-            cells.extend((phases & 1 != 0).then_some(Cell::new(at, 1)));
+            if phases & 1 != 0 {
+                cells.push(Cell::new(at, 1));
+            }
         });
         cells
     }
@@ -117,19 +120,19 @@ impl Quick {
         ships.chain(staying).collect()
     }
 
-    fn sort_ash(&mut self, lab: &mut Lab) -> Result<bool> {
+    fn sort_ash(&mut self, analyser: &mut Analyser) -> Result<bool> {
         self.orbits.clear();
         self.orbits.extend(self.ships.escaping.iter().map(|ship| ship.orbit.clone()));
-        self.ash.sort(lab, &mut self.arena, &mut self.orbits)
+        self.ash.sort(analyser, &mut self.arena, &mut self.orbits)
     }
 
     /// Takes the world apart as `census` does, which finds longer periods and new ships.
-    fn take_apart(&mut self, lab: &mut Lab) -> Result<bool> {
-        let groups = take_apart_for_good(lab, &self.cells(), self.passed)?;
+    fn take_apart(&mut self, analyser: &mut Analyser) -> Result<bool> {
+        let groups = take_apart_for_good(analyser, &self.cells(), self.passed)?;
         let Some(groups) = groups else { return Ok(false) };
         self.orbits = groups.into_iter().map(|group| group.orbit).collect();
         for ship in self.orbits.iter().filter(|orbit| orbit.moves()) {
-            self.ships.learn(lab, ship)?;
+            self.ships.learn(analyser, ship)?;
         }
         Ok(true)
     }
@@ -138,7 +141,7 @@ impl Quick {
     /// in [`Self::orbits`].
     pub fn settle(
         &mut self,
-        lab: &mut Lab,
+        analyser: &mut Analyser,
         soup: &Shape,
         max: u64,
         progress: &Progress,
@@ -148,22 +151,22 @@ impl Quick {
         }
         let last = max.min(DEFAULT_MAX) / STRIDE * STRIDE;
         // Only `census` can say whether a soup of more cells than this is given up.
-        let may_be_given_up = most_cells(&lab.stepper.runtime).min(SPARE_FOR_AN_AREA as u64);
+        let may_be_given_up = most_cells(&analyser.stepper.runtime).min(SPARE_FOR_AN_AREA as u64);
         let mut populations = Vec::new();
-        while self.passed < last && self.run_to(lab, last.min(self.passed + ROUND))? {
+        while self.passed < last && self.run_to(analyser, last.min(self.passed + ROUND))? {
             if self.arena.is_asleep() {
-                return Ok(self.sort_ash(lab)? || self.take_apart(lab)?);
+                return Ok(self.sort_ash(analyser)? || self.take_apart(analyser)?);
             }
             let population = self.arena.population();
             populations.push(population);
             let level = populations.iter().rev().take_while(|&&other| other == population).count();
-            if level > LEVEL_ROUNDS && (level - 1).is_power_of_two() && self.take_apart(lab)? {
+            if level > LEVEL_ROUNDS && (level - 1).is_power_of_two() && self.take_apart(analyser)? {
                 return Ok(true);
             }
             if populations.len() >= FIRST_LONG_LOOK && populations.len().is_power_of_two() {
                 progress.check()?;
                 if repeats(&populations[populations.len() / 2..]) {
-                    return self.take_apart(lab);
+                    return self.take_apart(analyser);
                 }
             }
             let in_flight: u64 = self.ships.escaping.iter().map(|ship| ship.orbit.peak).sum();
@@ -176,15 +179,20 @@ impl Quick {
 
     /// The soup at its start, at `last`, and at times between that draw closer towards the end. The
     /// last is earlier if the arena falls asleep, and there are none if it is overrun.
-    pub fn history(&mut self, lab: &mut Lab, soup: &Shape, last: u64) -> Result<Vec<SmallWorld>> {
-        let rule = lab.stepper.rule.clone();
+    pub fn history(
+        &mut self,
+        analyser: &mut Analyser,
+        soup: &Shape,
+        last: u64,
+    ) -> Result<Vec<SmallWorld>> {
+        let rule = analyser.stepper.rule.clone();
         let mut worlds = vec![SmallWorld::on_plane(&rule, 0, soup)];
         let gaps = (0..10).rev().map(|doublings| ROUND << doublings).filter(|&gap| gap < last);
         if !self.start(soup) {
             return Ok(Vec::new());
         }
         for gap in gaps.chain([0]) {
-            if !self.run_to(lab, last - gap)? {
+            if !self.run_to(analyser, last - gap)? {
                 return Ok(Vec::new());
             }
             worlds.push(SmallWorld::on_plane(&rule, self.passed, &self.cells()));
@@ -195,19 +203,24 @@ impl Quick {
     /// The world at the very generation at which a soup settled, given one by which it had.
     pub fn when_settled(
         &mut self,
-        lab: &mut Lab,
+        analyser: &mut Analyser,
         soup: &Shape,
         latest: u64,
     ) -> Result<Option<SmallWorld>> {
-        let mut history = self.history(lab, soup, latest)?;
+        let mut history = self.history(analyser, soup, latest)?;
         let Some(mut settled) = history.pop() else { return Ok(None) };
-        let groups = take_apart_for_good(lab, &settled.shape(), settled.generation)?;
+        let groups = take_apart_for_good(analyser, &settled.shape(), settled.generation)?;
         let Some(groups) = groups else { return Ok(None) };
         while let Some(world) = history.pop() {
             if !is_made_of(&world, &groups) {
                 let has_settled = |_: &mut _, world: &SmallWorld| Ok(is_made_of(world, &groups));
-                return first_settled(&mut lab.stepper, world, settled.generation, has_settled)
-                    .map(Some);
+                return first_settled(
+                    &mut analyser.stepper,
+                    world,
+                    settled.generation,
+                    has_settled,
+                )
+                .map(Some);
             }
             settled = world;
         }

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::courses::Course;
 use crate::objects::Group;
-use crate::orbit::{Lab, Orbit};
+use crate::orbit::{Analyser, Orbit};
 
 /// A ship is known by its cells in a box of this side, as the bits of one number.
 const SIDE: u32 = 11;
@@ -59,11 +59,11 @@ pub struct Ships {
 
 impl Ships {
     /// Remembers a ship, so that the next of its kind can be taken out.
-    pub fn learn(&mut self, lab: &mut Lab, ship: &Orbit) -> Result<()> {
+    pub fn learn(&mut self, analyser: &mut Analyser, ship: &Orbit) -> Result<()> {
         for phase in ship.phases.iter().filter(|phase| phase.len() <= MOST_CELLS as usize) {
             let (cells, _) = phase.anchored();
             if let Some(bits) = fingerprint_of(&cells).filter(|bits| !self.known.contains_key(bits))
-                && let Some(orbit) = lab.recall(cells, 0)?
+                && let Some(orbit) = analyser.recall(cells, 0)?
             {
                 self.known.insert(bits, orbit);
             }

@@ -15,7 +15,7 @@ use serde_json::Value;
 
 use super::haul::Haul;
 use crate::apgcode::{ObjectKind, may_be_spelt, period_in};
-use crate::orbit::Lab;
+use crate::orbit::Analyser;
 
 pub const VERSION: u64 = 2;
 
@@ -89,7 +89,7 @@ impl Haul {
         // A rule that went by a file's name had two states, and is not to be had here.
         let Ok(RuleSpec { rule, .. }) = self.rule.parse() else { return Ok(()) };
         let runtime = Runtime::without_gpu(EngineChoice::Auto, Ages::Off);
-        let mut lab = None;
+        let mut analyser = None;
         for find in &mut self.objects {
             let is_periodic = ObjectKind::of(&find.apgcode) != Some(ObjectKind::Growth);
             if !is_periodic || !apgcode::is_code(find.apgcode.as_bytes()) {
@@ -106,9 +106,9 @@ impl Haul {
             }
             let period = period_in(&find.apgcode).filter(|&period| period <= LONGEST_OLD_PERIOD);
             let (Some(period), Some(_)) = (period, rule.table()) else { return Err(damaged()) };
-            let lab = lab.get_or_insert_with(|| Lab::new(&runtime, &rule));
-            let phases = lab.phases(&cells, 0, period)?.ok_or_else(damaged)?;
-            find.apgcode = lab.coder.code(&phases, &Progress::idle())?;
+            let analyser = analyser.get_or_insert_with(|| Analyser::new(&runtime, &rule));
+            let phases = analyser.phases(&cells, 0, period)?.ok_or_else(damaged)?;
+            find.apgcode = analyser.coder.code(&phases, &Progress::idle())?;
         }
         self.join_objects();
         Ok(())

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::haul::{CONTESTS, Find, Haul, RECORDS_KEPT, Record, UNSETTLED_KEPT, Unsettled};
 use super::soups::Soups;
-use super::worker::{Block, Fate, Worker};
+use super::worker::{SoupBatch, SoupResult, Worker};
 
 /// The contenders are thinned out when there are so many.
 const MOST_CONTENDERS: usize = 1 << 16;
@@ -50,8 +50,8 @@ impl<'a> Tally<'a> {
     }
 
     /// Blocks must come in the order of their seeds.
-    pub(super) fn add(&mut self, block: Block) -> Result<()> {
-        for Fate { seed, lifespan, population, is_exact } in block.fates {
+    pub(super) fn add(&mut self, block: SoupBatch) -> Result<()> {
+        for SoupResult { seed, lifespan, population, is_exact } in block.fates {
             self.soups += 1;
             let Some(lifespan) = lifespan else {
                 self.unsettled += 1;

@@ -9,7 +9,7 @@ use super::*;
 use crate::apgcode::{ObjectKind, period_in};
 use crate::budgets::GREAT_EFFORT;
 use crate::census::Census;
-use crate::orbit::Lab;
+use crate::orbit::Analyser;
 use crate::settling::{LeaveGrowth, judge};
 
 fn runtime() -> Runtime {
@@ -58,7 +58,7 @@ fn compare(runtime: &Runtime, soups: &Soups) -> Haul {
     assert_eq!(quick.longest.first().map(|soup| soup.lifespan), longest, "{name}");
 
     let mut seen = Vec::new();
-    let mut note = |fate: &Fate| {
+    let mut note = |fate: &SoupResult| {
         seen.push((fate.seed, fate.lifespan, fate.population));
         Ok(())
     };
@@ -135,14 +135,14 @@ fn the_arena_equals_exact_evolution_at_each_width_of_vector() {
     let mut compared = 0;
     for spec in ["B3/S23", "B36/S23", "B368/S245", "B3/S2-i34q"] {
         let soups = series(spec, "D2_+1", 0, 100_000);
-        let mut lab = Lab::new(&runtime(), &soups.overlay.spec.rule);
+        let mut analyser = Analyser::new(&runtime(), &soups.overlay.spec.rule);
         let at_width = |vectors| quick::Quick::new(&soups.overlay.spec, vectors).unwrap();
         let mut arenas = Vec::from_iter(Vectors::available().into_iter().map(at_width));
         let widths = arenas.len();
         for seed in 0..40 {
             let quick = &mut arenas[seed as usize % widths];
             let start = soups.cells(seed).unwrap();
-            let history = quick.history(&mut lab, &start, 4000).unwrap();
+            let history = quick.history(&mut analyser, &start, 4000).unwrap();
             let Some(world) = history.last() else { continue };
             let exact = runtime().advance(&soups.soup(seed).unwrap(), world.generation).unwrap();
             assert_eq!(world.shape().to_cells(), exact.cells, "{spec}, seed {seed}");
@@ -208,11 +208,11 @@ fn a_search_names_the_glider_producing_switch_engine_as_a_census_does() {
 fn a_census_does_not_follow_a_soups_replicators_in_the_hope_of_a_period() {
     let mix = Mix::catagolue("C1".parse().unwrap(), Some("k_a")).unwrap();
     let soup = Soups { mix, ..series("B36/S23", "C1", 1, 100_000) }.soup(382).unwrap();
-    let mut lab = Lab::new(&runtime(), &soup.spec.rule);
+    let mut analyser = Analyser::new(&runtime(), &soup.spec.rule);
     let world = SmallWorld::of(&soup);
-    let ending = judge(&mut lab, world, 100_000, LeaveGrowth::AtItsLimit, &Progress::idle());
+    let ending = judge(&mut analyser, world, 100_000, LeaveGrowth::AtItsLimit, &Progress::idle());
     assert!(ending.unwrap().rise.is_some());
-    assert!(lab.stepper.effort < 5 * GREAT_EFFORT, "{}", lab.stepper.effort);
+    assert!(analyser.stepper.effort < 5 * GREAT_EFFORT, "{}", analyser.stepper.effort);
 }
 
 #[test]
@@ -257,10 +257,11 @@ fn a_soup_that_sprawls_takes_a_bounded_effort() {
     let soups = Soups { mix, ..series("/2/3", "C1", 1, 100_000) };
     for seed in [0, 14] {
         let soup = soups.soup(seed).unwrap();
-        let mut lab = Lab::new(&runtime(), &soup.spec.rule);
+        let mut analyser = Analyser::new(&runtime(), &soup.spec.rule);
         let world = SmallWorld::of(&soup);
-        let ending = judge(&mut lab, world, 100_000, LeaveGrowth::AtItsLimit, &Progress::idle());
+        let ending =
+            judge(&mut analyser, world, 100_000, LeaveGrowth::AtItsLimit, &Progress::idle());
         assert!(ending.unwrap().rise.is_some());
-        assert!(lab.stepper.effort < 8 * GREAT_EFFORT, "{seed}: {}", lab.stepper.effort);
+        assert!(analyser.stepper.effort < 8 * GREAT_EFFORT, "{seed}: {}", analyser.stepper.effort);
     }
 }

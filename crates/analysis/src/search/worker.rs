@@ -15,11 +15,11 @@ use super::soups::Soups;
 use crate::apgcode::common_name;
 use crate::census::Census;
 use crate::judgement::Ending;
-use crate::orbit::Lab;
+use crate::orbit::Analyser;
 use crate::settling::{LeaveGrowth, judge};
 
 /// How one soup ended.
-pub struct Fate {
+pub struct SoupResult {
     pub seed: u64,
     /// The generations that it took to settle, if it did.
     pub lifespan: Option<u64>,
@@ -30,12 +30,12 @@ pub struct Fate {
 
 /// The results of some soups in a row.
 #[derive(Default)]
-pub struct Block {
-    pub fates: Vec<Fate>,
+pub struct SoupBatch {
+    pub fates: Vec<SoupResult>,
     pub finds: FxHashMap<String, Find>,
 }
 
-impl Block {
+impl SoupBatch {
     fn count(&mut self, seed: u64, code: &str, count: u64, picture: &Shape) {
         if let Some(find) = self.finds.get_mut(code) {
             find.count += count;
@@ -49,7 +49,7 @@ impl Block {
 
 pub struct Worker<'a> {
     soups: &'a Soups,
-    lab: Lab,
+    analyser: Analyser,
     quick: Option<Quick>,
 }
 
@@ -59,26 +59,26 @@ impl<'a> Worker<'a> {
         let spec = &soups.overlay.spec;
         let is_named = matches!(runtime.choice, EngineChoice::Gpu | EngineChoice::Reference);
         let quick = if is_exact || is_named { None } else { Quick::new(spec, runtime.vectors) };
-        Self { soups, lab: Lab::new(&runtime.clone().with_threads(1), &spec.rule), quick }
+        Self { soups, analyser: Analyser::new(&runtime.clone().with_threads(1), &spec.rule), quick }
     }
 
     fn settle(&mut self, cells: &Shape, progress: &Progress) -> Result<Ending> {
         let Soups { overlay, max, .. } = self.soups;
         let world = SmallWorld::new(&overlay.spec, overlay.generation, cells);
-        judge(&mut self.lab, world, *max, LeaveGrowth::AtItsLimit, progress)
+        judge(&mut self.analyser, world, *max, LeaveGrowth::AtItsLimit, progress)
     }
 
-    fn run(&mut self, seed: u64, block: &mut Block, progress: &Progress) -> Result<Fate> {
+    fn run(&mut self, seed: u64, block: &mut SoupBatch, progress: &Progress) -> Result<SoupResult> {
         let cells = self.soups.cells(seed)?;
         if let Some(quick) = &mut self.quick
-            && quick.settle(&mut self.lab, &cells, self.soups.max, progress)?
+            && quick.settle(&mut self.analyser, &cells, self.soups.max, progress)?
         {
             for part in quick.orbits.iter().flat_map(|orbit| &orbit.parts) {
                 block.count(seed, &part.code, 1, &part.phases.get(0));
             }
             let population = quick.orbits.iter().map(|orbit| orbit.peak).sum();
             let lifespan = Some(quick.passed);
-            return Ok(Fate { seed, lifespan, population, is_exact: false });
+            return Ok(SoupResult { seed, lifespan, population, is_exact: false });
         }
 
         let ending = self.settle(&cells, progress)?;
@@ -86,15 +86,15 @@ impl<'a> Worker<'a> {
         let population = ending.world.population();
         // A soup that was only cut short has not made its objects yet.
         if lifespan.is_some() || ending.rise.is_some() {
-            for object in Census::of_any(&mut self.lab, ending, progress)?.objects {
+            for object in Census::of_any(&mut self.analyser, ending, progress)?.objects {
                 block.count(seed, &object.apgcode, object.count, &object.picture);
             }
         }
-        Ok(Fate { seed, lifespan, population, is_exact: true })
+        Ok(SoupResult { seed, lifespan, population, is_exact: true })
     }
 
-    pub fn run_block(&mut self, seeds: Range<u64>, progress: &Progress) -> Result<Block> {
-        let mut block = Block::default();
+    pub fn run_block(&mut self, seeds: Range<u64>, progress: &Progress) -> Result<SoupBatch> {
+        let mut block = SoupBatch::default();
         for seed in seeds {
             let fate = self.run(seed, &mut block, progress)?;
             block.fates.push(fate);
@@ -106,7 +106,8 @@ impl<'a> Worker<'a> {
     pub fn make_exact(&mut self, soup: &mut Record) -> Result<()> {
         let cells = self.soups.cells(soup.seed)?;
         let quick = self.quick.as_mut();
-        let found = quick.map(|quick| quick.when_settled(&mut self.lab, &cells, soup.lifespan));
+        let found =
+            quick.map(|quick| quick.when_settled(&mut self.analyser, &cells, soup.lifespan));
         let (world, first) = match found.transpose()?.flatten() {
             Some(world) => (world, 0),
             None => (self.settle(&cells, &Progress::idle())?.world, self.soups.overlay.generation),

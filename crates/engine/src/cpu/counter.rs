@@ -117,7 +117,7 @@ impl Counter {
         let (least, most) = possible_counts(ranged).into_inner();
         let possible_part = |counts: &RangeInclusive<i64>| {
             let part = least.max(*counts.start())..=most.min(*counts.end());
-            (!part.is_empty()).then_some(part)
+            if !part.is_empty() { Some(part) } else { None }
         };
         let conditions = |generation| {
             let sides = ranged.stored(generation).each_ref();

@@ -166,7 +166,7 @@ impl CpuEngine {
             }
 
             // Only a slice's first pass may be left unfinished.
-            let cutoff = (done == 0).then_some(deadline);
+            let cutoff = if done == 0 { Some(deadline) } else { None };
             self.run_jobs(&mut pass, generation, slice.ages, cutoff);
             if pass.jobs.iter().any(|job| job.outcome.is_none()) {
                 self.open_pass = Some(pass);

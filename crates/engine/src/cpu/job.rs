@@ -11,7 +11,7 @@ use super::frame::{Frame, ROWS};
 use super::gates::{Program, Registers};
 use super::life;
 use super::lookup::Lookup;
-use super::ranged::{Subject, Windows};
+use super::ranged::{TileInput, Windows};
 use super::strands::{HALO, OWN_COLUMNS, SIDE, STRANDS, Strands, column_masks, plane_of};
 use super::tiles::Tiles;
 use super::vectors::Vectors;
@@ -225,8 +225,8 @@ impl Pass<'_> {
             Kernel::Gates(program) => program.step(registers, generation, live, &mut next[0]),
             Kernel::Count(counter) => {
                 let pos = self.tiles.map.position(slot);
-                let subject = Subject { counter, tiles: self.tiles, pos, generation, live };
-                windows.step(&subject, &mut next[0]);
+                let input = TileInput { counter, tiles: self.tiles, pos, generation, live };
+                windows.step(&input, &mut next[0]);
             }
             Kernel::Lookup(_) => unreachable!("a diagram gives every state itself"),
         }

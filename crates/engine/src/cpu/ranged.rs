@@ -80,7 +80,7 @@ pub struct Windows {
 }
 
 /// A tile at one generation.
-pub struct Subject<'a> {
+pub struct TileInput<'a> {
     pub counter: &'a Counter,
     pub tiles: &'a Tiles,
     pub pos: TilePos,
@@ -91,12 +91,12 @@ pub struct Subject<'a> {
 impl Windows {
     /// Writes to `by_rule` the cells of the tile that the rule has live next.
     #[inline(always)]
-    pub fn step(&mut self, subject: &Subject, by_rule: &mut Frame) {
+    pub fn step(&mut self, input: &TileInput, by_rule: &mut Frame) {
         by_rule.words_mut().fill(0);
-        match subject.counter.width {
-            CountWidth::U8 => self.narrow.step(subject, by_rule),
-            CountWidth::U16 => self.medium.step(subject, by_rule),
-            CountWidth::U32 => self.wide.step(subject, by_rule),
+        match input.counter.width {
+            CountWidth::U8 => self.narrow.step(input, by_rule),
+            CountWidth::U16 => self.medium.step(input, by_rule),
+            CountWidth::U32 => self.wide.step(input, by_rule),
         }
     }
 }
@@ -119,8 +119,8 @@ struct Window<T> {
 
 impl<T: Count> Window<T> {
     #[inline(always)]
-    fn step(&mut self, subject: &Subject, by_rule: &mut Frame) {
-        let Subject { counter, tiles, pos, .. } = *subject;
+    fn step(&mut self, input: &TileInput, by_rule: &mut Frame) {
+        let TileInput { counter, tiles, pos, .. } = *input;
         let grid = counter.grid.rect();
         let columns = counter.stripes(pos.origin().x, grid.min.x..=grid.max.x);
         let rows = counter.stripes(pos.origin().y, grid.min.y..=grid.max.y);
@@ -132,7 +132,7 @@ impl<T: Count> Window<T> {
         self.make_room(counter);
         for (number, way) in counter.ways.iter().enumerate() {
             if number == 0 || way.parity.is_some() {
-                self.add_up(subject, &columns, &rows, way.parity);
+                self.add_up(input, &columns, &rows, way.parity);
             }
             self.counts[number].fill(T::default());
             for first_column in (0..SIDE).step_by(COLUMN_GROUP) {
@@ -145,19 +145,19 @@ impl<T: Count> Window<T> {
             let from_grid = pos.origin().x - grid.min.x + pos.origin().y - grid.min.y;
             self.take_turns(if counter.turns_follow_grid { from_grid } else { 0 });
         }
-        self.decide(subject, by_rule);
+        self.decide(input, by_rule);
     }
 
     /// Fills the sums from the tiles that the window's `columns` and `rows` cross.
     #[inline(always)]
     fn add_up(
         &mut self,
-        subject: &Subject,
+        input: &TileInput,
         columns: &[Stripe],
         rows: &[Stripe],
         parity: Option<usize>,
     ) {
-        let Subject { counter, tiles, .. } = *subject;
+        let TileInput { counter, tiles, .. } = *input;
         let mut columns_done = 0;
         for x in columns {
             self.skip_columns(columns_done..x.first_in_window);
@@ -321,9 +321,9 @@ impl<T: Count> Window<T> {
 
     /// Sets the cells whose counts give them birth or survival.
     #[inline(always)]
-    fn decide(&self, subject: &Subject, by_rule: &mut Frame) {
+    fn decide(&self, input: &TileInput, by_rule: &mut Frame) {
         let zero = T::default();
-        let [births, survivals] = &subject.counter.conditions[(subject.generation % 2) as usize];
+        let [births, survivals] = &input.counter.conditions[(input.generation % 2) as usize];
         for (intervals, inversion) in [(births, u32::MAX), (survivals, 0)] {
             // There is room here for the parts of every strand, however narrow they are.
             let mut within = [[zero; SIDE]; STRANDS * 4];
@@ -340,7 +340,7 @@ impl<T: Count> Window<T> {
             }
             for (part, cells) in within[..STRANDS * T::PARTS].iter().enumerate() {
                 let shift = part % T::PARTS * T::BITS;
-                let live = subject.live.own_rows(part / T::PARTS);
+                let live = input.live.own_rows(part / T::PARTS);
                 let lives = &mut by_rule.strand_mut(part / T::PARTS)[HALO..HALO + SIDE];
                 for row in 0..SIDE {
                     lives[row] |= cells[row].word() << shift & (live[row] ^ inversion);

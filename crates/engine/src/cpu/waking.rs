@@ -134,7 +134,7 @@ pub fn changed_box(pos: TilePos, summary: Summary) -> Option<Rect> {
     let Rect { min, max } = pos.rect();
     let min = min.offset(inset(WEST), inset(NORTH));
     let max = max.offset(-inset(EAST), -inset(SOUTH));
-    (summary.changes != 0).then_some(Rect { min, max })
+    if summary.changes != 0 { Some(Rect { min, max }) } else { None }
 }
 
 /// The parts of a grid that `rect` covers. On a torus it may hang over an edge by up to a lap.

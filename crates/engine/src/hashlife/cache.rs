@@ -8,13 +8,13 @@ const FIRST_ENTRIES: usize = 1 << 8;
 
 /// Four squares and their middle some generations on. A blank entry is true of empty space.
 #[derive(Clone, Copy)]
-struct Entry<T> {
+struct CacheLine<T> {
     squares: [T; 4],
     middle: T,
 }
 
 pub struct Cache<T> {
-    entries: Vec<Entry<T>>,
+    entries: Vec<CacheLine<T>>,
     misses: usize,
     most_bytes: usize,
     /// The caches among which those bytes are divided.
@@ -42,7 +42,7 @@ fn are_equal<T: Pod>(one: &[T; 4], other: &[T; 4]) -> bool {
 
 impl<T: Pod> Cache<T> {
     pub fn new(most_bytes: usize) -> Self {
-        let blank = Entry { squares: [T::zeroed(); 4], middle: T::zeroed() };
+        let blank = CacheLine { squares: [T::zeroed(); 4], middle: T::zeroed() };
         Self { entries: vec![blank; FIRST_ENTRIES], misses: 0, most_bytes, sharers: 1 }
     }
 
@@ -112,18 +112,18 @@ impl<T: Pod> Cache<T> {
             middles[i] = entry.middle;
             if !are_equal(&entry.squares, &fours[i]) {
                 middles[i] = work_out(&fours[i], round);
-                self.remember(hashes[i], Entry { squares: fours[i], middle: middles[i] });
+                self.remember(hashes[i], CacheLine { squares: fours[i], middle: middles[i] });
             }
         }
         middles
     }
 
     #[inline(always)]
-    fn entry(&self, hash: usize) -> &Entry<T> {
+    fn entry(&self, hash: usize) -> &CacheLine<T> {
         &self.entries[hash & (self.entries.len() - 1)]
     }
 
-    fn remember(&mut self, hash: usize, entry: Entry<T>) {
+    fn remember(&mut self, hash: usize, entry: CacheLine<T>) {
         let count = self.entries.len();
         self.entries[hash & (count - 1)] = entry;
         self.misses += 1;

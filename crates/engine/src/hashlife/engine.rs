@@ -99,7 +99,7 @@ impl HashLife {
 
     /// Replaces the cells. What has been learnt of the rule is kept, which makes going back quick.
     pub fn load(&mut self, generation: u64, world: &AgedCells) -> Result<()> {
-        let root = self.with_room(|engine| world.cells.plant_in(&mut engine.leaper.forest))?;
+        let root = self.with_room(|engine| world.cells.add_to(&mut engine.leaper.forest))?;
         self.generation = generation;
         self.origin = 0;
         self.reach = EVEN_JUMP.ilog2();
@@ -341,11 +341,11 @@ impl HashLife {
             }
             Change::Draw { points, state } => (
                 self.root,
-                Cells::from_iter(points.iter().map(|&cell| (cell, *state))).plant_in(forest)?,
+                Cells::from_iter(points.iter().map(|&cell| (cell, *state))).add_to(forest)?,
             ),
             Change::Stamp { clear, cells } => (
                 clear.map_or(self.root, |rect| forest.cut(self.root, rect, Keep::Outside)),
-                cells.plant_in(forest)?,
+                cells.add_to(forest)?,
             ),
             &Change::Soup { rect, soup } => {
                 if soup.density() > 0.0 {

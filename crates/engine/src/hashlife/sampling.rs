@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::memo::Memo;
 use crate::ages::FRESH;
-use crate::samples::{Block, Raster, Sample};
+use crate::samples::{BlockCounts, Raster, Sample};
 
 struct Sampler<'a> {
     forest: &'a Forest<Memo>,
@@ -13,7 +13,7 @@ struct Sampler<'a> {
     raster: Raster,
     samples: Vec<Sample>,
     /// The blocks that are put together from single cells, which may lie in several leaves.
-    blocks: FxHashMap<usize, Block>,
+    blocks: FxHashMap<usize, BlockCounts>,
 }
 
 /// Single cells have no ages. In a block, the cells that `before` lacks count as young.
@@ -28,7 +28,7 @@ pub fn sample(
         forest,
         populations,
         raster,
-        samples: vec![Sample::default(); raster.len()],
+        samples: vec![Sample::default(); raster.count()],
         blocks: FxHashMap::default(),
     };
     sampler.visit(root.square(), before.id);
@@ -62,7 +62,7 @@ impl Sampler<'_> {
         let half = (square.side() / 2) as i64;
         if let Some(index) = self.raster.index(square.corner().offset(half, half)) {
             let population = self.forest.population(square.id, self.populations) as f64;
-            let mut block = Block::default();
+            let mut block = BlockCounts::default();
             block.add_unseen(population, square.id != before);
             self.samples[index] = Sample::of_block(self.raster.level, block);
         }

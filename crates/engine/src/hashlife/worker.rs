@@ -8,7 +8,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use emberlife_life::tree::{
-    Claims, Company, Forest, LEAF, LEAF_LEVEL, Leaf, NodeId, Planter, Root,
+    Claims, Company, Forest, LEAF, LEAF_LEVEL, Leaf, NodeId, NodeWriter, Root,
 };
 use web_time::Instant;
 
@@ -67,7 +67,7 @@ struct Descent<'a> {
     worker: &'a mut Worker,
     order: &'a Order<'a>,
     forest: &'a Forest<Memo>,
-    planter: Planter<'a, Memo>,
+    writer: NodeWriter<'a, Memo>,
     leap: Leap,
     next_look: u64,
     pause: Pause,
@@ -90,13 +90,13 @@ impl Worker {
     pub fn work(&mut self, order: &Order, root: Root) -> Result<NodeId, Pause> {
         let Order { forest, company, leap, .. } = *order;
         self.effort = 0;
-        let planter = Planter { forest, company, claims: std::mem::take(&mut self.claims) };
+        let writer = NodeWriter { forest, company, claims: std::mem::take(&mut self.claims) };
         let pause = Pause::ForMoreRoomOrThreads;
         let mut descent =
-            Descent { worker: self, order, forest, planter, leap, next_look: LOOK_EVERY, pause };
+            Descent { worker: self, order, forest, writer, leap, next_look: LOOK_EVERY, pause };
         let results = descent.results([root.id], root.level);
-        let Descent { planter, pause, worker, .. } = descent;
-        worker.claims = planter.claims;
+        let Descent { writer, pause, worker, .. } = descent;
+        worker.claims = writer.claims;
         results.map(|[result]| result).ok_or(pause)
     }
 }
@@ -105,7 +105,7 @@ impl Worker {
 impl Descent<'_> {
     #[inline(always)]
     fn results<const N: usize>(&mut self, nodes: [NodeId; N], level: u32) -> Option<[NodeId; N]> {
-        let results = if level >= LOWEST_MARKED && self.planter.company == Company::Shared {
+        let results = if level >= LOWEST_MARKED && self.writer.company == Company::Shared {
             self.results_with_others(nodes, level)
         } else {
             self.results_in_order(nodes, level)
@@ -183,7 +183,7 @@ impl Descent<'_> {
         let Worker { kernel, squares: [nw, ne, sw, se, ..], result, .. } = self.worker;
         let leaves = [&nw[..planes], &ne[..planes], &sw[..planes], &se[..planes]];
         kernel.advance(leaves, self.leap.is_odd.into(), 1 << self.leap.power.min(BASE - 2), result);
-        self.planter.grow_leaf(result)
+        self.writer.grow_leaf(result)
     }
 
     /// Looks at the clock, the budget and the other workers.
@@ -208,7 +208,7 @@ impl Descent<'_> {
         let between = [[b, c, f, g], [e, f, i, j], [f, g, j, k], [g, h, k, l], [j, k, n, o]];
         let mut nine = [NodeId::EMPTY; 9];
         let [a, b, c, d, e, f, g, h, i] = if self.leap.power >= level - 2 {
-            let [north, west, middle, east, south] = self.planter.join_all(between)?;
+            let [north, west, middle, east, south] = self.writer.join_all(between)?;
             nine = [nw, north, ne, west, middle, east, sw, south, se];
             self.results(nine, level - 1)?
         } else {
@@ -233,10 +233,10 @@ impl Descent<'_> {
     /// Takes four squares through the second half of the time, and joins their results.
     #[inline(always)]
     fn second_half(&mut self, squares: [[NodeId; 4]; 4], level: u32) -> Option<NodeId> {
-        let four = self.planter.join_all(squares)?;
+        let four = self.writer.join_all(squares)?;
         let quarters = self.results(four, level - 1)?;
         self.worker.effort += 1;
-        let result = self.planter.join(quarters);
+        let result = self.writer.join(quarters);
         if result.is_none() {
             self.worker.in_hand.extend(four);
         }
@@ -259,10 +259,10 @@ impl Descent<'_> {
             let leaves = [0, 1, 3, 4].map(|offset| &middles[first + offset][..planes]);
             if leaves.iter().any(|leaf| leaf.iter().any(|rows| *rows != [0; LEAF])) {
                 kernel.advance(leaves, self.leap.is_odd.into(), 1 << self.leap.power, result);
-                *quarter = self.planter.grow_leaf(result)?;
+                *quarter = self.writer.grow_leaf(result)?;
             }
         }
-        self.planter.join(quarters)
+        self.writer.join(quarters)
     }
 
     /// The middles of squares that are each given by their quarters.
@@ -273,6 +273,6 @@ impl Descent<'_> {
                 *quarter = self.forest.quarters(*quarter)[3 - index];
             }
         }
-        self.planter.join_all(squares)
+        self.writer.join_all(squares)
     }
 }

@@ -7,6 +7,24 @@ pub const SIDE: usize = 16;
 
 pub type States = [[u8; SIDE]; SIDE];
 
+/// What a cell becomes, and why.
+#[derive(Clone, Copy)]
+pub struct Judgement {
+    pub next: u8,
+    pub grounds: Grounds,
+}
+
+/// What the rule looked at.
+#[derive(Clone, Copy)]
+pub enum Grounds {
+    /// Which of the nine cells are live, as an index into a [`Table`].
+    TableIndex(usize),
+    /// The live neighbours, under a long range.
+    Count(i64),
+    /// The states of all nine cells.
+    States,
+}
+
 /// A rule, made ready for one generation.
 pub struct Judge {
     spec: RuleSpec,
@@ -33,9 +51,10 @@ impl Judge {
         }
     }
 
-    /// `around` is the rows of `frame`, which is a block with a margin as wide as the rule's range.
-    pub fn next(&self, around: &[u8], frame: Rect) -> States {
-        let corner = frame.grown(-self.spec.rule.range()).min;
+    /// Judges each cell of an area, in reading order. `around` is the rows of `frame`, which is that
+    /// area with a margin as wide as the rule's range.
+    pub fn each_cell(&self, around: &[u8], frame: Rect, mut tell: impl FnMut(Point, Judgement)) {
+        let area = frame.grown(-self.spec.rule.range());
         let width = frame.width() as usize;
         let nine = |cell: Point| {
             let north_west = frame.index(cell.offset(-1, -1));
@@ -47,24 +66,37 @@ impl Judge {
             ]
         };
         match self.spec.rule.method() {
-            Method::Circuit(_) => each_cell(corner, |cell| {
+            Method::Circuit(_) => area.points().for_each(|cell| {
                 let cells: [u8; 9] = nine(cell);
+                // The top-left cell is the highest bit of a `Table` index.
                 let index =
                     cells.into_iter().fold(0, |index, state| index * 2 + usize::from(state == 1));
-                self.aged(cells[4], self.table.as_ref().is_some_and(|table| table.get(index)))
+                let lives = self.table.as_ref().is_some_and(|table| table.get(index));
+                let next = self.aged(cells[4], lives);
+                tell(cell, Judgement { next, grounds: Grounds::TableIndex(index) });
             }),
-            Method::Lookup(diagram) => each_cell(corner, |cell| diagram.next(nine(cell))),
+            Method::Lookup(diagram) => area.points().for_each(|cell| {
+                tell(cell, Judgement { next: diagram.next(nine(cell)), grounds: Grounds::States });
+            }),
             Method::Count(ranged) => {
                 let count = ranged.counter(around, frame, self.spec.grid.rect());
-                each_cell(corner, |cell| {
+                area.points().for_each(|cell| {
                     let state = around[frame.index(cell)];
-                    self.aged(state, ranged.lives(self.generation, state, count(cell)))
-                })
+                    let neighbours = count(cell);
+                    let next = self.aged(state, ranged.lives(self.generation, state, neighbours));
+                    tell(cell, Judgement { next, grounds: Grounds::Count(neighbours) });
+                });
             }
         }
     }
-}
 
-fn each_cell(corner: Point, state: impl Fn(Point) -> u8) -> States {
-    std::array::from_fn(|y| std::array::from_fn(|x| state(corner.offset(x as i64, y as i64))))
+    /// The next states of a block. `around` and `frame` are as in [`Self::each_cell`].
+    pub fn next(&self, around: &[u8], frame: Rect) -> States {
+        let corner = frame.grown(-self.spec.rule.range()).min;
+        let mut states = [[0; SIDE]; SIDE];
+        self.each_cell(around, frame, |cell, judgement| {
+            states[(cell.y - corner.y) as usize][(cell.x - corner.x) as usize] = judgement.next;
+        });
+        states
+    }
 }

@@ -6,4 +6,5 @@
 mod judge;
 mod world;
 
+pub use judge::{Grounds, Judge};
 pub use world::Reference;

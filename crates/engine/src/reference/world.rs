@@ -68,8 +68,8 @@ fn wrap(grid: &Grid, p: Point) -> Option<Point> {
 }
 
 /// Cells are kept in square blocks, found by their top-left cell, only to save on lookups.
-type Block = [[Cell; SIDE]; SIDE];
-const BLANK: Block = [[Cell { state: 0, age: 0 }; SIDE]; SIDE];
+type Chunk = [[Cell; SIDE]; SIDE];
+const BLANK: Chunk = [[Cell { state: 0, age: 0 }; SIDE]; SIDE];
 
 fn corner(p: Point) -> Point {
     p.offset(-p.x.rem_euclid(SIDE as i64), -p.y.rem_euclid(SIDE as i64))
@@ -82,7 +82,7 @@ fn square(side: usize) -> impl Iterator<Item = (usize, usize)> {
 pub struct Reference {
     spec: RuleSpec,
     allowance: Allowance,
-    blocks: FxHashMap<Point, Box<Block>>,
+    blocks: FxHashMap<Point, Box<Chunk>>,
 }
 
 impl Reference {
@@ -165,7 +165,7 @@ impl Reference {
 
     /// A step holds the old blocks and the new.
     fn fits(&self, blocks: u64) -> Result<()> {
-        let needed = blocks.saturating_mul(2 * size_of::<Block>() as u64);
+        let needed = blocks.saturating_mul(2 * size_of::<Chunk>() as u64);
         let Allowance { budget, limit } = self.allowance;
         if needed > limit { Err(Error::over_budget(needed, budget)) } else { Ok(()) }
     }
@@ -243,7 +243,7 @@ impl TileStore for Reference {
     }
 
     fn bytes(&self) -> u64 {
-        (self.blocks.len() * 2 * size_of::<Block>()) as u64
+        (self.blocks.len() * 2 * size_of::<Chunk>()) as u64
     }
 
     fn check_budget(&self, tiles: u64) -> Result<()> {

@@ -37,9 +37,9 @@ type Strip = [[u32; TILES * LANES + 8]; 4];
 
 /// A tile's row times 64, plus its column.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Place(u16);
+struct ArenaPos(u16);
 
-impl Place {
+impl ArenaPos {
     fn new(column: usize, row: usize) -> Self {
         Self((row * TILES + column) as u16)
     }
@@ -59,7 +59,7 @@ impl Place {
 
 /// The tiles of a layer that must be computed in its next step.
 struct Due {
-    places: [Place; TILES * TILES + 1],
+    places: [ArenaPos; TILES * TILES + 1],
     count: usize,
     is_listed: [bool; TILES * TILES],
 }
@@ -67,14 +67,14 @@ struct Due {
 impl Due {
     /// Adds a tile if `is_wanted`. That is hard to foresee, so there is no branch.
     #[inline(always)]
-    fn add_if(&mut self, place: Place, is_wanted: bool) {
+    fn add_if(&mut self, place: ArenaPos, is_wanted: bool) {
         let is_listed = &mut self.is_listed[usize::from(place.0) % (TILES * TILES)];
         self.places[self.count] = place;
         self.count += usize::from(is_wanted & !*is_listed);
         *is_listed |= is_wanted;
     }
 
-    fn list(&self) -> &[Place] {
+    fn list(&self) -> &[ArenaPos] {
         &self.places[..self.count]
     }
 }
@@ -86,7 +86,7 @@ struct Layer {
 
 impl Layer {
     fn new() -> Box<Self> {
-        let places = [Place(0); TILES * TILES + 1];
+        let places = [ArenaPos(0); TILES * TILES + 1];
         let due = Due { places, count: 0, is_listed: [false; TILES * TILES] };
         Box::new(Self { strips: [[[0; TILES * LANES + 8]; 4]; TILES + 1], due })
     }
@@ -94,7 +94,7 @@ impl Layer {
     /// The window that the other layer's tile at `place` is made from. In layer 0 it has that tile
     /// at its top left, and in layer 1 at its bottom right.
     #[inline(always)]
-    fn window<S: Simd, const IS_FIRST: bool>(&self, simd: S, place: Place) -> Square<S> {
+    fn window<S: Simd, const IS_FIRST: bool>(&self, simd: S, place: ArenaPos) -> Square<S> {
         let (column, lane) = match IS_FIRST {
             true => (place.column(), place.row() * LANES),
             false => ((place.column() + TILES - 1) % TILES, (place.row() * LANES).max(2) - 2),
@@ -108,7 +108,7 @@ impl Layer {
         window
     }
 
-    fn rows(&self, place: Place) -> impl Iterator<Item = u32> {
+    fn rows(&self, place: ArenaPos) -> impl Iterator<Item = u32> {
         let lane = place.row() * LANES;
         self.strips[place.column()].iter().flat_map(move |part| &part[lane..][..LANES]).copied()
     }
@@ -129,7 +129,7 @@ struct Lines {
 
 impl Lines {
     #[inline(always)]
-    fn add_if(&mut self, place: Place, is_wanted: bool) {
+    fn add_if(&mut self, place: ArenaPos, is_wanted: bool) {
         self.columns |= u64::from(is_wanted) << place.column();
         self.rows |= u64::from(is_wanted) << place.row();
     }
@@ -169,9 +169,10 @@ impl Arena {
         Rect::centred(1, 1).grown(ORIGIN - 5 * TILE as i64)
     }
 
-    fn used_places(&self) -> impl Iterator<Item = Place> + use<> {
+    fn used_places(&self) -> impl Iterator<Item = ArenaPos> + use<> {
         let used = self.used;
-        (0..TILES).flat_map(move |row| bits(used[row]).map(move |column| Place::new(column, row)))
+        (0..TILES)
+            .flat_map(move |row| bits(used[row]).map(move |column| ArenaPos::new(column, row)))
     }
 
     pub fn clear(&mut self) {
@@ -204,7 +205,7 @@ impl Arena {
         let overlap = 2 * STEP as i64;
         for row in tile(rect.min.y - overlap)..=tile(rect.max.y) {
             for column in tile(rect.min.x - overlap)..=tile(rect.max.x) {
-                let place = Place::new(column, row);
+                let place = ArenaPos::new(column, row);
                 self.layers.iter_mut().for_each(|layer| layer.due.add_if(place, true));
                 self.used[row] |= 1 << column;
             }
@@ -225,8 +226,9 @@ impl Arena {
     /// [`Self::survey`].
     pub fn territory(&self) -> Option<Rect> {
         let Lines { columns, rows } = self.occupied;
-        let last = Place::new(columns.checked_ilog2()? as usize, rows.ilog2() as usize);
-        let first = Place::new(columns.trailing_zeros() as usize, rows.trailing_zeros() as usize);
+        let last = ArenaPos::new(columns.checked_ilog2()? as usize, rows.ilog2() as usize);
+        let first =
+            ArenaPos::new(columns.trailing_zeros() as usize, rows.trailing_zeros() as usize);
         Some(Rect::spanning(first.corner(), last.corner().offset(TILE as i64 - 1, TILE as i64 - 1)))
     }
 
@@ -359,7 +361,7 @@ fn step<S: Simd, const IS_FIRST: bool>(
 
         let anywhere = lanes_in_use(changes);
         let at_the_side = lanes_in_use(changes & shared_columns);
-        let beside = |tiles: i16| Place(place.0.wrapping_add_signed(way * tiles));
+        let beside = |tiles: i16| ArenaPos(place.0.wrapping_add_signed(way * tiles));
         from.due.add_if(place, anywhere != 0);
         from.due.add_if(beside(1), at_the_side != 0);
         from.due.add_if(beside(TILES as i16), anywhere & shared_lanes != 0);

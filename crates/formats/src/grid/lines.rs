@@ -101,5 +101,5 @@ pub fn size(text: &Text) -> Option<Vec<u64>> {
         || below.any(|row| {
             tally(&row).1 != count && (row.trim().len() == 1 || sides.iter().any(|&n| n > 1))
         });
-    (matches!(sides.len(), 1 | 2) && is_size).then_some(sides)
+    if matches!(sides.len(), 1 | 2) && is_size { Some(sides) } else { None }
 }

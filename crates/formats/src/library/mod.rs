@@ -245,7 +245,7 @@ impl Library {
             // A name is close if it contains four or more bytes that were typed, or differs by at
             // most one slip in three characters and three in all.
             let is_part = wanted.len() >= 4 && known.contains(&wanted);
-            (is_part || slips <= (wanted.chars().count() / 3).min(3)).then_some(slips)
+            if is_part || slips <= (wanted.chars().count() / 3).min(3) { Some(slips) } else { None }
         };
         let ranked = self.entries().iter().filter_map(|entry| {
             Some((entry.names.iter().filter_map(distance).min()?, entry.id.as_str()))

@@ -69,7 +69,7 @@ pub fn read(reader: &mut Reader) -> Result<()> {
         more = reader.text.next_line()?;
     }
     let root = nodes.root()?;
-    reader.canvas.plant(nodes.forest, root)
+    reader.canvas.set_tree(nodes.forest, root)
 }
 
 fn take_comment(reader: &mut Reader) -> Result<()> {

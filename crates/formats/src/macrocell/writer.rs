@@ -20,10 +20,8 @@ pub fn write(pattern: &Pattern, out: &mut impl Write) -> io::Result<()> {
     comments::write(&pattern.notes, ["#N", "#O", "#C"], out)?;
 
     let mut forest: Forest = Forest::new(pattern.spec.rule.planes(), u64::MAX);
-    let root = pattern
-        .cells
-        .plant_in(&mut forest)
-        .and_then(|root| forest.recentred(root, Point::new(0, 1)));
+    let root =
+        pattern.cells.add_to(&mut forest).and_then(|root| forest.recentred(root, Point::new(0, 1)));
     let root = root.map_err(io::Error::other)?;
     let has_leaves = pattern.spec.rule.states() == 2 && pattern.spec.rule.file().is_none();
     let mut writer = Writer {

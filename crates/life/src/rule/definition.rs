@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError, Weak};
 use emberlife_base::error::{Error, Result};
 use rustc_hash::FxHashMap;
 
-use super::diagram::{Diagram, Place};
+use super::diagram::{Diagram, Neighbour};
 use super::file::RuleFile;
 use super::marks::{Marked, Marks};
 use super::ranged::Ranged;
@@ -211,9 +211,9 @@ impl Rule {
         match self.transition() {
             Transition::Table(table) => table.neighbourhood(),
             Transition::Marked(marked) => marked.near,
-            Transition::File(file) => {
-                Neighbourhood::of_mask(file.diagram.order.iter().copied().map(Place::weight).sum())
-            }
+            Transition::File(file) => Neighbourhood::of_mask(
+                file.diagram.order.iter().copied().map(Neighbour::weight).sum(),
+            ),
             Transition::Ranged(ranged) if ranged.area.is_hexagonal() => Neighbourhood::Hexagonal,
             Transition::Ranged(_) => Neighbourhood::Moore,
         }

@@ -14,7 +14,7 @@ pub const MOST_ENTRIES: usize = 1 << 24;
 
 /// One of 3 x 3 cells, numbered in reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum Neighbour {
     NorthWest,
     North,
     NorthEast,
@@ -26,9 +26,9 @@ pub enum Place {
     SouthEast,
 }
 
-impl Place {
-    pub const ALL: [Place; 9] = {
-        use Place::*;
+impl Neighbour {
+    pub const ALL: [Neighbour; 9] = {
+        use Neighbour::*;
         [NorthWest, North, NorthEast, West, Middle, East, SouthWest, South, SouthEast]
     };
 
@@ -47,7 +47,7 @@ impl Place {
 }
 
 pub struct Diagram {
-    pub order: Vec<Place>,
+    pub order: Vec<Neighbour>,
     /// The rows one after another. An entry that leads to a row is where that row starts.
     pub entries: Vec<u32>,
     pub first_row: u32,
@@ -59,7 +59,7 @@ pub trait Reader {
     type Notes: Eq + Hash;
 
     /// The notes with the state at one more place added.
-    fn see(&mut self, notes: &Self::Notes, place: Place, state: u8) -> Result<Self::Notes>;
+    fn see(&mut self, notes: &Self::Notes, place: Neighbour, state: u8) -> Result<Self::Notes>;
 
     /// The next state, once every place is seen.
     fn decide(&self, notes: &Self::Notes) -> u8;
@@ -85,7 +85,7 @@ pub fn too_large() -> Error {
 impl Diagram {
     /// The next state of the middle one of `cells`, which are in reading order.
     pub fn next(&self, cells: [u8; 9]) -> u8 {
-        let follow = |row: u32, &place: &Place| {
+        let follow = |row: u32, &place: &Neighbour| {
             self.entries[row as usize + usize::from(cells[place as usize])]
         };
         self.order.iter().fold(self.first_row, follow) as u8
@@ -95,7 +95,7 @@ impl Diagram {
         mut reader: R,
         blank: R::Notes,
         states: usize,
-        order: Vec<Place>,
+        order: Vec<Neighbour>,
     ) -> Result<Diagram> {
         // A layer is the distinct notes after some places. Each of them makes a row, whose entries
         // are at first the numbers of notes in the next layer.

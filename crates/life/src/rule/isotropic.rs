@@ -90,7 +90,11 @@ impl Rule {
             Transition::Marked(marked) => marked.table,
             Transition::File(_) | Transition::Ranged(_) => return None,
         };
-        (Table::from_fn(|index| table.get(Condition::of(index).example)) == table).then_some(table)
+        if Table::from_fn(|index| table.get(Condition::of(index).example)) == table {
+            Some(table)
+        } else {
+            None
+        }
     }
 
     /// The rule with just those conditions for which `has` holds, and with this one's dying states

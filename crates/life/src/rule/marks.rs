@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use emberlife_base::error::Result;
 
-use super::diagram::{Diagram, Place, Reader};
+use super::diagram::{Diagram, Neighbour, Reader};
 use super::table::{Neighbourhood, Table};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -238,10 +238,11 @@ impl Marked {
 
     fn compile(&self) -> Diagram {
         const SMALL: &str = "any base rule leaves a few thousand rows";
-        let ring = Place::ALL.into_iter().filter(|place| self.near.mask() & place.weight() != 0);
+        let ring =
+            Neighbour::ALL.into_iter().filter(|place| self.near.mask() & place.weight() != 0);
         // The middle comes first, since what is noted of a neighbour depends on the cell's own
         // state.
-        let order = Vec::from_iter([Place::Middle].into_iter().chain(ring));
+        let order = Vec::from_iter([Neighbour::Middle].into_iter().chain(ring));
         let base = Diagram::build(self.table.stored(0), 0, 2, order.clone()).expect(SMALL);
         let blank = Notes { base: base.first_row, ..Notes::default() };
         Diagram::build(Marking { marked: self, base }, blank, self.marks.states().into(), order)
@@ -253,7 +254,7 @@ impl Marked {
 impl Reader for Table {
     type Notes = usize;
 
-    fn see(&mut self, index: &usize, place: Place, live: u8) -> Result<usize> {
+    fn see(&mut self, index: &usize, place: Neighbour, live: u8) -> Result<usize> {
         Ok(index + place.weight() * usize::from(live))
     }
 
@@ -270,9 +271,9 @@ struct Marking<'a> {
 impl Reader for Marking<'_> {
     type Notes = Notes;
 
-    fn see(&mut self, &notes: &Notes, place: Place, state: u8) -> Result<Notes> {
+    fn see(&mut self, &notes: &Notes, place: Neighbour, state: u8) -> Result<Notes> {
         let notes = match (place, self.marked.marks) {
-            (Place::Middle, _) => Notes { own: state, ..notes },
+            (Neighbour::Middle, _) => Notes { own: state, ..notes },
             (_, Marks::History | Marks::Super) => notes.see_super(state),
             (_, Marks::Investigator) => notes.see_investigator(state),
         };

@@ -249,7 +249,7 @@ fn isotropic(table: &Table, near: Neighbourhood) -> Option<[String; 2]> {
     let sides: [String; 2] =
         [0, Table::SELF].map(|own| (0..=near.size()).map(|count| term(own, count)).collect());
     let conditions = [condition(&sides[0], near).ok()?, condition(&sides[1], near).ok()?];
-    (table_of(&conditions, near) == *table).then_some(sides)
+    if table_of(&conditions, near) == *table { Some(sides) } else { None }
 }
 
 fn table_of(conditions: &[Condition; 2], near: Neighbourhood) -> Table {

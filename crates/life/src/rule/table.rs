@@ -126,6 +126,6 @@ impl Table {
             }
         }
         let by_counts = Self::from_fn(|index| counts[key(index).0].contains(&key(index).1));
-        (by_counts == *self).then_some(counts)
+        if by_counts == *self { Some(counts) } else { None }
     }
 }

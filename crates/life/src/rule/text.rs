@@ -38,7 +38,7 @@ fn unsupported(text: &str) -> Option<&'static str> {
 fn marked(text: &str) -> Option<Result<Rule>> {
     let (base, marks) = Marks::ALL.into_iter().find_map(|marks| {
         let (base, end) = text.split_at_checked(text.len().checked_sub(marks.suffix().len())?)?;
-        end.eq_ignore_ascii_case(marks.suffix()).then_some((base, marks))
+        if end.eq_ignore_ascii_case(marks.suffix()) { Some((base, marks)) } else { None }
     })?;
     Some(match notation::parse_near(base) {
         Ok((rule, near)) => match rule.table() {
@@ -76,7 +76,7 @@ impl Rule {
         let is_built_in = names::FILES
             .iter()
             .any(|own| own.0 == file.name && own.1.lines().eq(file.text.lines()));
-        (!is_built_in).then_some(&file.text)
+        if !is_built_in { Some(&file.text) } else { None }
     }
 
     /// The rule, if the text spells one out and so needs no name looked up.

@@ -3,7 +3,7 @@
 use emberlife_base::threads::Threads;
 
 use super::forest::{Forest, NodeId};
-use super::planter::Counter;
+use super::node_writer::Counter;
 
 impl<M: Default + Send + Sync> Forest<M> {
     /// Frees every square that cannot be reached from `roots`, through quarters and through the

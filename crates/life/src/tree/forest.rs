@@ -4,7 +4,7 @@ use emberlife_base::error::{Error, Result};
 use emberlife_base::threads::Threads;
 
 use super::index::{Company, Index, Vacancy, mix};
-use super::planter::Counter;
+use super::node_writer::Counter;
 use super::words::Words;
 
 pub const LEAF_LEVEL: u32 = 4;

@@ -9,7 +9,7 @@ mod editing;
 mod forest;
 mod frozen;
 mod index;
-mod planter;
+mod node_writer;
 mod reading;
 mod root;
 #[cfg(test)]
@@ -20,6 +20,6 @@ pub use editing::{Blend, Keep};
 pub use forest::{Forest, LEAF, LEAF_LEVEL, Leaf, MOST_PLANES, NodeId, Rows};
 pub use frozen::Tree;
 pub use index::{Company, mix};
-pub use planter::{Claims, Planter};
+pub use node_writer::{Claims, NodeWriter};
 pub use reading::{Sums, TILE_LEVEL};
 pub use root::{Root, Square};

@@ -60,7 +60,7 @@ impl Square {
         let [x0, y0, x1, y1] = rect.corners().map(i128::from);
         let part = [x0 - self.x, y0 - self.y, x1 + 1 - self.x, y1 + 1 - self.y]
             .map(|edge| edge.clamp(0, self.side()));
-        (part[0] < part[2] && part[1] < part[3]).then_some(part)
+        if part[0] < part[2] && part[1] < part[3] { Some(part) } else { None }
     }
 
     /// Only for a square that touches the plane and is no larger than it.

@@ -73,8 +73,7 @@ fn trees_with_different_centres_are_laid_one_over_the_other_and_survive_a_collec
         let under = scattered(&mut rng, 5);
         let over = under.turned(Turn::FlipX, under.bounds().unwrap());
         let mut forest: Forest = Forest::new(3, u64::MAX);
-        let roots =
-            [&under, &over].map(|cells| tree(cells, &mut rng).plant_in(&mut forest).unwrap());
+        let roots = [&under, &over].map(|cells| tree(cells, &mut rng).add_to(&mut forest).unwrap());
         let root = forest.overlaid(roots[0], roots[1], Blend::Or).unwrap();
         let root = forest
             .restated(root, &std::array::from_fn(|state| if state < 4 { state as u8 } else { 0 }));

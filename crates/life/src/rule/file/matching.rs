@@ -7,7 +7,7 @@
 use emberlife_base::error::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::rule::diagram::{Diagram, Place, Reader, too_large};
+use crate::rule::diagram::{Diagram, Neighbour, Reader, too_large};
 
 /// Limits that refuse a table within a few seconds and 300 MB.
 const MOST_DEMANDS: usize = 1 << 19;
@@ -128,7 +128,7 @@ impl Matcher {
         self.push(middle, ring)
     }
 
-    pub fn compile(mut self, ring: &[Place]) -> Result<Diagram> {
+    pub fn compile(mut self, ring: &[Neighbour]) -> Result<Diagram> {
         // A cell that no transition matches stays as it is.
         for state in 0..=(self.states - 1) as u8 {
             self.add(StateSet::of(&[state]), &vec![self.every_state; ring.len()], state)?;
@@ -143,7 +143,7 @@ impl Matcher {
             narrowing,
             self.transitions.as_slice().into(),
             self.states,
-            [&[Place::Middle], ring].concat(),
+            [&[Neighbour::Middle], ring].concat(),
         )
     }
 }
@@ -161,7 +161,7 @@ impl Reader for Narrowing<'_> {
     type Notes = Box<[DemandId]>;
 
     /// What is left is put in one form, however it was reached.
-    fn see(&mut self, demands: &Self::Notes, _: Place, state: u8) -> Result<Self::Notes> {
+    fn see(&mut self, demands: &Self::Notes, _: Neighbour, state: u8) -> Result<Self::Notes> {
         self.looks += demands.len();
         if self.looks > MOST_LOOKS {
             return Err(too_large());

@@ -6,12 +6,12 @@ use emberlife_base::error::{Error, Result};
 
 use super::lines::{Lines, state_count};
 use super::matching::{Matcher, StateSet};
-use crate::rule::diagram::{Diagram, Place, Place::*};
+use crate::rule::diagram::{Diagram, Neighbour, Neighbour::*};
 
 /// Each neighbourhood's name, its cells in the order that a transition lists them, and its
 /// symmetries.
 #[rustfmt::skip]
-pub(super) const NEIGHBOURHOODS: [(&str, &[Place], &[&str]); 4] = [
+pub(super) const NEIGHBOURHOODS: [(&str, &[Neighbour], &[&str]); 4] = [
     ("vonNeumann", &[North, East, South, West], &["rotate4", "rotate4reflect", "reflect_horizontal"]),
     ("Moore", &[North, NorthEast, East, SouthEast, South, SouthWest, West, NorthWest],
         &["rotate4", "rotate8", "rotate4reflect", "rotate8reflect", "reflect_horizontal"]),
@@ -52,7 +52,7 @@ impl Symmetry {
 #[derive(Default)]
 struct Settings {
     states: Option<usize>,
-    neighbourhood: Option<(&'static [Place], &'static [&'static str])>,
+    neighbourhood: Option<(&'static [Neighbour], &'static [&'static str])>,
     symmetry: Option<Symmetry>,
 }
 
@@ -85,7 +85,7 @@ impl Settings {
         Ok(())
     }
 
-    fn complete(&self) -> Result<(usize, &'static [Place], Symmetry)> {
+    fn complete(&self) -> Result<(usize, &'static [Neighbour], Symmetry)> {
         let (Some(states), Some((ring, _)), Some(symmetry)) =
             (self.states, self.neighbourhood, self.symmetry)
         else {
@@ -99,7 +99,7 @@ impl Settings {
 
 struct Table<'a> {
     states: usize,
-    ring: &'static [Place],
+    ring: &'static [Neighbour],
     variables: BTreeMap<&'a str, Vec<u8>>,
     matcher: Matcher,
 }
@@ -149,7 +149,7 @@ fn terms(line: &str, count: usize) -> Vec<&str> {
 }
 
 impl<'a> Table<'a> {
-    fn new(states: usize, ring: &'static [Place]) -> Self {
+    fn new(states: usize, ring: &'static [Neighbour]) -> Self {
         Self { states, ring, variables: BTreeMap::new(), matcher: Matcher::new(states) }
     }
 

@@ -3,10 +3,10 @@
 use emberlife_base::error::{Error, Result};
 
 use super::lines::{Lines, number, state_count};
-use crate::rule::diagram::{Diagram, MOST_ENTRIES, Place, Place::*, too_large};
+use crate::rule::diagram::{Diagram, MOST_ENTRIES, Neighbour, Neighbour::*, too_large};
 
 /// The order in which Golly's trees look at the cells. A tree of four neighbours skips the corners.
-const ORDER: [Place; 9] =
+const ORDER: [Neighbour; 9] =
     [NorthWest, NorthEast, SouthWest, SouthEast, North, West, East, South, Middle];
 
 pub fn read(lines: &mut Lines) -> Result<(usize, Diagram)> {

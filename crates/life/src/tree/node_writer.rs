@@ -57,7 +57,7 @@ pub struct Claims {
 }
 
 /// One thread's way of adding to a forest. Its methods give `None` once the room has run out.
-pub struct Planter<'a, M> {
+pub struct NodeWriter<'a, M> {
     pub forest: &'a Forest<M>,
     pub claims: Claims,
     pub company: Company,
@@ -93,7 +93,7 @@ impl<M: Default + Send + Sync> Forest<M> {
     }
 }
 
-impl<M: Default + Send + Sync> Planter<'_, M> {
+impl<M: Default + Send + Sync> NodeWriter<'_, M> {
     /// The node with these quarters.
     #[inline(always)]
     pub fn join(&mut self, quarters: [NodeId; 4]) -> Option<NodeId> {

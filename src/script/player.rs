@@ -10,7 +10,7 @@ use crate::render::export::Exporter;
 use crate::render::{Camera, Framing, Palette};
 
 #[derive(Clone)]
-pub struct Director {
+pub struct ScriptPlayer {
     pub show: Show,
     /// The colours where the script has none, or may not give any.
     pub palette: Palette,
@@ -26,7 +26,7 @@ pub struct Director {
     lead: f64,
 }
 
-impl Director {
+impl ScriptPlayer {
     /// One that takes the script's colours and labels, and leaves the camera alone.
     pub fn new(show: Show, palette: Palette) -> Self {
         Self {

@@ -18,7 +18,6 @@ type Wake = Box<dyn Fn() + Send>;
 static DEFERRED: Mutex<Option<Wake>> = Mutex::new(None);
 static LAST_ACT: OnceLock<fn()> = OnceLock::new();
 
-#[cfg(feature = "cli")]
 pub fn install() {
     use std::time::Instant;
 
