@@ -2,14 +2,14 @@
 
 // How blocks are coloured at this zoom; render/distance.rs explains it.
 struct Distance {
-    near: mat4x4f,
-    far: mat4x4f,
-    deep: mat4x4f,
+    colours: mat4x4f,
+    heats: vec4f,
+    coolest: vec4f,
+    ramp_steps: mat4x4f,
     dying: f32,
-    exposure: f32,
-    lean: f32,
-    glow: f32,
-    crisp: vec4f,
+    allowance: f32,
+    focus: f32,
+    is_sharp: f32,
 }
 
 struct Scene {
@@ -31,8 +31,11 @@ struct Scene {
     major: vec4f,
     // The pixel that the lattice slants about, and how far left and down each row is from the last.
     slant: vec4f,
-    // Where the first sample lies in the first square of the crowd texture.
-    crowd_corner: vec4i,
+    // Where the first sample lies in the first region, and the samples along a region's side.
+    region_corner: vec2i,
+    region_side: i32,
+    // 1 if each sample is a single cell.
+    has_single_cells: u32,
     distance: Distance,
 }
 
@@ -42,12 +45,10 @@ struct Scene {
 // The colour of each countdown (x) in each state (y).
 @group(0) @binding(2) var palette: texture_2d<f32>;
 
-// For each square of CROWD x CROWD blocks, the share of them that is occupied.
-@group(1) @binding(0) var crowds: texture_2d<f32>;
-@group(1) @binding(1) var smoothly: sampler;
+// The bits of what `measure_region` has found in each region.
+@group(1) @binding(0) var regions: texture_2d<u32>;
 
 const WHOLE = 8192.0;
-const CROWD = 8;
 const SAMPLE_COLUMNS = 4096u;
 
 @vertex
@@ -104,24 +105,21 @@ fn within_walls(pixel: vec2f, colour: vec3f) -> vec4f {
     return vec4f(mix(colour, beyond, saturate(distance + 0.5)), 1.0);
 }
 
-// One sample a cell, at a zoom where cell edges may fall inside a pixel.
-@fragment
-fn small_cells(@builtin(position) position: vec4f) -> @location(0) vec4f {
-    let pixel = upright(position);
-    let under = taps(pixel, scene.step > 1.0);
-    if scene.step > 1.0 {
-        // Of cells that share a pixel, the highest state shows, and then the youngest.
-        // WebGL2 cannot `select` within vectors of integers, so this multiplies by 0 or 1.
-        let shown = under.values * vec4u(under.weights > vec4f());
-        return within_walls(pixel, colour_by_age(max(max(shown.x, shown.y), max(shown.z, shown.w))));
-    }
+fn mean_of_cells(under: Taps) -> vec3f {
     let colours = mat4x3f(
         colour_by_age(under.values.x),
         colour_by_age(under.values.y),
         colour_by_age(under.values.z),
         colour_by_age(under.values.w),
     );
-    return within_walls(pixel, colours * under.weights);
+    return colours * under.weights;
+}
+
+// One sample a cell, at a zoom where cell edges may fall inside a pixel.
+@fragment
+fn small_cells(@builtin(position) position: vec4f) -> @location(0) vec4f {
+    let pixel = upright(position);
+    return within_walls(pixel, mean_of_cells(taps(pixel, false)));
 }
 
 // Cells large enough to look best with crisp edges and, if wanted, grid lines.
@@ -162,19 +160,102 @@ fn hexagons(@builtin(position) position: vec4f) -> @location(0) vec4f {
     return within_walls((cell + 0.5 - scene.origin) / scene.step, colour);
 }
 
-// Fills the crowd texture.
-@fragment
-fn crowd(@builtin(position) square: vec4f) -> @location(0) vec4f {
-    let first = vec2i(square.xy) * CROWD - scene.crowd_corner.xy;
-    var occupied = 0.0;
-    for (var i = 0; i < CROWD * CROWD; i++) {
-        occupied += f32((sample_at(first + vec2i(i % CROWD, i / CROWD)) & 0x3fffu) != 0u);
+// The rest of this file draws a view that is zoomed out. Colours here have the background taken off.
+
+// Keeps a division by an empty region's figures finite.
+const TINY = 1e-20;
+
+fn density_of(sample: u32) -> f32 {
+    if scene.has_single_cells == 1u {
+        return f32(sample > 0xffu);
     }
-    return vec4f(occupied / f32(CROWD * CROWD));
+    return f32(sample & 0x3fffu) / WHOLE;
 }
 
-fn share(values: vec4u, shift: u32) -> vec4f {
-    return vec4f((values >> vec4u(shift)) & vec4u(63u)) / 63.0;
+// The shares of a block that are newborn, young, old and faded.
+fn kinds_of(sample: u32) -> vec4f {
+    let shares = vec3f((vec3u(sample) >> vec3u(14u, 20u, 26u)) & vec3u(63u)) / 63.0;
+    let density = density_of(sample);
+    let dying = min(scene.distance.dying * shares.z, density);
+    let old = max(density * (1.0 - shares.x - shares.y) - dying, 0.0);
+    return vec4f(density * shares.xy, old, shares.z);
+}
+
+// The ramp's colour at a heat.
+fn ember(heat: f32) -> vec3f {
+    let eighths = saturate(8.0 * heat - vec4f(4.0, 5.0, 6.0, 7.0));
+    return (scene.distance.coolest * saturate(2.0 * heat) + scene.distance.ramp_steps * eighths).rgb;
+}
+
+fn greatest(colour: vec3f) -> f32 {
+    return max(colour.r, max(colour.g, colour.b));
+}
+
+struct Region {
+    // The most by which the ramp would move a channel of its mean colour, and would raise one.
+    shift: f32,
+    rise: f32,
+    // The mean cube of its blocks' heats, and the share of them that are occupied.
+    cubed_heat: f32,
+    occupied: f32,
+}
+
+// Fills the texture of regions.
+@fragment
+fn measure_region(@builtin(position) region: vec4f) -> @location(0) vec4u {
+    let corner = vec2i(region.xy) * scene.region_side - scene.region_corner;
+    let first = max(corner, vec2i(0));
+    let end = min(corner + scene.region_side, vec2i(scene.size));
+    var kinds = vec4f();
+    var cubed_heat = 0.0;
+    var occupied = 0.0;
+    for (var y = first.y; y < end.y; y++) {
+        for (var x = first.x; x < end.x; x++) {
+            let sample = sample_at(vec2i(x, y));
+            let own = kinds_of(sample);
+            let heat = dot(own, scene.distance.heats);
+            kinds += own;
+            cubed_heat += heat * heat * heat;
+            occupied += sign(density_of(sample));
+        }
+    }
+    let blocks = f32((end.x - first.x) * (end.y - first.y));
+    let mean = kinds / blocks;
+    let change = ember(dot(mean, scene.distance.heats)) - (scene.distance.colours * mean).rgb;
+    // On a light background, a colour rises by getting darker.
+    let rise = greatest(change * sign(scene.distance.coolest.rgb));
+    return bitcast<vec4u>(vec4f(greatest(abs(change)), rise, cubed_heat / blocks, occupied / blocks));
+}
+
+fn region_texel(at: vec2i) -> vec4f {
+    let last = vec2i(textureDimensions(regions)) - 1;
+    return bitcast<vec4f>(textureLoad(regions, clamp(at, vec2i(0), last), 0));
+}
+
+// A blend of the four regions whose middles are nearest to a pixel.
+fn region_at(pixel: vec2f) -> Region {
+    let place = scene.origin + pixel * scene.step + vec2f(scene.region_corner);
+    let start = place / f32(scene.region_side) - 0.5;
+    let first = vec2i(floor(start));
+    let far = fract(start);
+    let upper = mix(region_texel(first), region_texel(first + vec2i(1, 0)), far.x);
+    let lower = mix(region_texel(first + vec2i(0, 1)), region_texel(first + 1), far.x);
+    let blend = mix(upper, lower, far.y);
+    return Region(blend.x, blend.y, blend.z, blend.w);
+}
+
+// One sample a cell, at a zoom where some cells share a pixel. As far as the allowance goes, such a
+// pixel shows the highest state, and of that the youngest cell.
+@fragment
+fn shared_cells(@builtin(position) position: vec4f) -> @location(0) vec4f {
+    let pixel = upright(position);
+    let under = taps(pixel, true);
+    // WebGL2 cannot `select` within vectors of integers, so this multiplies by 0 or 1.
+    let shown = under.values * vec4u(under.weights > vec4f());
+    let highest = colour_by_age(max(max(shown.x, shown.y), max(shown.z, shown.w)));
+    let brightening = region_at(pixel).occupied * (scene.step * scene.step - 1.0);
+    let afforded = min(scene.distance.allowance / max(brightening, TINY), 1.0);
+    return within_walls(pixel, mix(mean_of_cells(under), highest, afforded));
 }
 
 // One sample a block of cells.
@@ -182,35 +263,27 @@ fn share(values: vec4u, shift: u32) -> vec4f {
 fn blocks(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let pixel = upright(position);
     let look = scene.distance;
-    let under = taps(pixel, look.crisp.x > 0.5);
+    let under = taps(pixel, look.is_sharp > 0.5);
+    let region = region_at(pixel);
 
-    // The shares of the pixel that are newborn, young, old and faded.
-    let densities = vec4f(under.values & vec4u(0x3fffu)) / WHOLE * under.weights;
-    let density = dot(densities, vec4f(1.0));
-    let newborn = dot(densities, share(under.values, 14u));
-    let young = dot(densities, share(under.values, 20u));
-    let faded = dot(under.weights, share(under.values, 26u));
-    let dying = min(look.dying * faded, density);
-    let shares = vec4f(newborn, young, max(density - newborn - young - dying, 0.0), faded);
+    let values = under.values;
+    let kinds = mat4x4f(kinds_of(values.x), kinds_of(values.y), kinds_of(values.z),
+        kinds_of(values.w));
+    let densities = vec4f(values & vec4u(0x3fffu)) / WHOLE;
+    let heats = look.heats * kinds;
+    let heat = dot(heats, under.weights);
+    let heat_of_its_cells = heat / max(dot(densities, under.weights), TINY);
 
-    let gain = look.exposure / (1.0 + (look.exposure - 1.0) * density);
-    // The commonest kind of cell sets the hue, since an even blend of opposite hues is grey.
-    let kinds = vec4f(shares.xyz, dying) / max(density, 1e-9);
-    let votes = kinds * kinds * kinds;
-    let mixture = votes / max(dot(votes, vec4f(1.0)), 1e-9);
-    let bright = (look.far * mixture).rgb;
+    // The allowance goes first to turning the true colours into the ramp's.
+    let turned = min(look.allowance / max(region.shift, TINY), 1.0);
+    let left_over = max(look.allowance - turned * region.rise, 0.0);
+    let spare_heat = left_over / max(2.0 * greatest(abs(look.coolest.rgb)), 1.0);
 
-    let square = (scene.origin + pixel * scene.step + vec2f(scene.crowd_corner.xy)) / f32(CROWD);
-    let crowded =
-        textureSampleLevel(crowds, smoothly, square / vec2f(textureDimensions(crowds)), 0.0).x;
-    let presence = saturate(4.0 * dot(sign(densities), vec4f(under.weights)));
-    let soft_glow = min(look.glow * (1.0 - 0.7 * crowded) / max(crowded, 0.01), 0.9);
-    let crisp_glow = min((1.0 - crowded) / max(crowded, 0.01), 1.0);
-    let glow = presence * mix(soft_glow, crisp_glow, look.crisp.x);
+    // Both of these portions have a mean of 1 over the region.
+    let by_heat = dot(heats * heats * heats, under.weights) / max(region.cubed_heat, TINY);
+    let evenly = dot(sign(densities), under.weights) / max(region.occupied, TINY);
+    let glowing = min(heat + spare_heat * mix(evenly, by_heat, look.focus), heat_of_its_cells);
 
-    let near = mix(gain * (look.near * shares).rgb, bright, glow);
-    // A Bezier curve from the background, by way of the deep colour, to the bright one.
-    let light = mix(gain * density, 1.0, glow);
-    let far = 2.0 * light * (1.0 - light) * (look.deep * mixture).rgb + light * light * bright;
-    return within_walls(pixel, scene.background.rgb + mix(near, far, look.lean));
+    let true_colour = (look.colours * (kinds * under.weights)).rgb;
+    return within_walls(pixel, scene.background.rgb + mix(true_colour, ember(glowing), turned));
 }

@@ -5,8 +5,8 @@
 // dead, the shares of those that are live and of age 1 to 2 and 3 to 10, and the share of the block
 // that is dying, or under a rule with two states died in the last two generations.
 //
-// Supplied by the program: AGED, GHOST_LEVELS, and ACROSS: the blocks that a lane counts side by
-// side, so that it loads their rows once.
+// Supplied by the program: AGED, and ACROSS: the blocks that a lane counts side by side,
+// so that it loads their rows once.
 
 struct Raster {
     size: vec2u,
@@ -99,8 +99,7 @@ fn count_blocks(slot: u32, first: vec2u, side: u32) -> array<Counts, ACROSS> {
         let fresh = recent & countdown_bits(slot, row, AGE_PLANES - 2u);
         let young = occupied & ~dying & recent & ~fresh;
         let newborn = occupied & ~dying & fresh;
-        let faded = dying
-            | (fresh & ~occupied & vec4u(mask_if(PLANES == 1u && raster.level < GHOST_LEVELS)));
+        let faded = dying | (fresh & ~occupied & vec4u(mask_if(PLANES == 1u)));
         for (var i = 0u; i < ACROSS; i++) { // unrolled
             let living = count_bits(occupied & masks[i]) | (count_bits(newborn & masks[i]) << 16u);
             counts[i] += vec2u(living,

@@ -42,10 +42,7 @@ impl Thumbnail {
     /// This reads only samples, so it is quick however large the world is.
     pub async fn of_world(universe: &Universe) -> Result<Self> {
         let Some(bounds) = universe.bounds().await? else { return Ok(Self::default()) };
-        Self::of_raster(universe, raster(bounds, SIDE)).await
-    }
-
-    pub(super) async fn of_raster(universe: &Universe, raster: Raster) -> Result<Self> {
+        let raster = raster(bounds, SIDE);
         let samples = universe.sample(raster).await?.samples.into_vec(raster).await?;
         let occupied = raster.blocks.points().zip(samples).filter(|(_, sample)| {
             if raster.level == 0 { sample.state() > 0 } else { sample.density() > 0.0 }

@@ -55,12 +55,8 @@ pub async fn sample_tiles(atlas: &Atlas, raster: Raster, ages: Ages) -> Result<S
     let placed: Vec<_> = atlas
         .map()
         .tiles()
-        .filter(|(_, pos, status)| {
-            let may_have_cells = status.population > 0 || atlas.lag() > 0;
-            // An empty tile may still have ghosts, which only the closer levels show.
-            (may_have_cells || raster.level < Raster::GHOST_LEVELS)
-                && pos.rect().intersection(seen).is_some()
-        })
+        // An empty tile may still have ghosts.
+        .filter(|(_, pos, _)| pos.rect().intersection(seen).is_some())
         .map(|(slot, pos, _)| {
             let (column, row) = raster.place(pos.origin());
             Placed { at: [column as i32, row as i32], slot, padding: 0 }

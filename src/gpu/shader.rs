@@ -4,7 +4,6 @@ use std::fmt::Write;
 
 use emberlife_engine::ages::{AGE_PLANES, FRESH};
 use emberlife_engine::circuit::Circuit;
-use emberlife_engine::samples::Raster;
 use emberlife_engine::tiling::{HALO, PASS};
 use emberlife_life::{Axis, Method, Rule, TILE};
 
@@ -13,7 +12,7 @@ use super::list::LIST_COLUMNS;
 use super::ranged::{COUNT_LANES, CountShape, Layers, lives_wgsl};
 use super::textures::ATLAS_COLUMNS;
 
-macro_rules! file {
+macro_rules! wgsl {
     ($name:literal) => {
         include_str!(concat!("../../shaders/", $name, ".wgsl"))
     };
@@ -57,13 +56,13 @@ impl Shader {
     pub fn wgsl(&self) -> String {
         match *self {
             Self::Step(ref step) => step.wgsl(),
-            Self::Schedule => assemble(1, &[], &[file!("pass"), file!("schedule")]),
-            Self::Report => assemble(1, &[], &[file!("pass"), file!("report")]),
-            Self::Seam { planes } => assemble(planes, &[], &[file!("pass"), file!("seam")]),
+            Self::Schedule => assemble(1, &[], &[wgsl!("pass"), wgsl!("schedule")]),
+            Self::Report => assemble(1, &[], &[wgsl!("pass"), wgsl!("report")]),
+            Self::Seam { planes } => assemble(planes, &[], &[wgsl!("pass"), wgsl!("seam")]),
             Self::Sample { planes, aged } => assemble(
                 planes,
-                &[("AGED", aged.into()), ("GHOST_LEVELS", Raster::GHOST_LEVELS), ("ACROSS", 8)],
-                &[file!("sample")],
+                &[("AGED", aged.into()), ("ACROSS", 8)],
+                &[wgsl!("sample")],
             ),
             Self::Unfold(ref rule) => {
                 let layers = Layers::of(rule);
@@ -72,7 +71,7 @@ impl Shader {
                 assemble(
                     rule.planes(),
                     &constants,
-                    &[file!("lists"), file!("lines"), &layers.wgsl(), file!("unfold")],
+                    &[wgsl!("lists"), wgsl!("lines"), &layers.wgsl(), wgsl!("unfold")],
                 )
             }
             Self::Count(CountShape { layers, colours, height, words, ref square }) => {
@@ -87,14 +86,14 @@ impl Shader {
                             ("MARGIN", margin),
                             ("SEEN", words + 2 * margin),
                         ]);
-                        lives_wgsl(ranged) + file!("square")
+                        lives_wgsl(ranged) + wgsl!("square")
                     }
                     None => {
                         constants.extend([("LAYERS", layers), ("COLOURS", colours)]);
-                        file!("count").into()
+                        wgsl!("count").into()
                     }
                 };
-                assemble(1, &constants, &[file!("lists"), file!("lines"), &count])
+                assemble(1, &constants, &[wgsl!("lists"), wgsl!("lines"), &count])
             }
             Self::Settle { states, colours, aged } => assemble(
                 (states - 1).ilog2() as usize + 1,
@@ -104,14 +103,14 @@ impl Shader {
                     ("AGED", aged.into()),
                 ],
                 &[
-                    file!("lists"),
-                    file!("lines"),
-                    file!("dying"),
-                    if aged { file!("countdown") } else { "" },
-                    file!("settle"),
+                    wgsl!("lists"),
+                    wgsl!("lines"),
+                    wgsl!("dying"),
+                    if aged { wgsl!("countdown") } else { "" },
+                    wgsl!("settle"),
                 ],
             ),
-            Self::Ceiling => assemble(1, &[], &[file!("ceiling")]),
+            Self::Ceiling => assemble(1, &[], &[wgsl!("ceiling")]),
         }
     }
 }
@@ -138,7 +137,7 @@ impl Step {
                     ("FLIPS_DOWN", circuit.is_mirrored(Axis::Y).into()),
                     ("DYING", (self.rule.states() > 2).into()),
                 ]);
-                circuit.wgsl() + file!("dying") + file!("step")
+                circuit.wgsl() + wgsl!("dying") + wgsl!("step")
             }
             Method::Lookup(diagram) => {
                 constants.extend([
@@ -150,20 +149,20 @@ impl Step {
                 format!(
                     "const ORDER = array({});\n{}{}",
                     order.join(", "),
-                    file!("lists"),
-                    file!("lookup")
+                    wgsl!("lists"),
+                    wgsl!("lookup")
                 )
             }
             Method::Count(_) => unreachable!("a long range has stages of its own"),
         };
         let parts = [
-            file!("pass"),
-            file!("band"),
+            wgsl!("pass"),
+            wgsl!("band"),
             &advance,
-            if self.aged { file!("countdown") } else { "" },
-            if self.aged { file!("ages") } else { "" },
-            file!("exchange"),
-            if layout.shuffles() { file!("entry_subgroup") } else { file!("entry_portable") },
+            if self.aged { wgsl!("countdown") } else { "" },
+            if self.aged { wgsl!("ages") } else { "" },
+            wgsl!("exchange"),
+            if layout.shuffles() { wgsl!("entry_subgroup") } else { wgsl!("entry_portable") },
         ];
         assemble(self.rule.planes(), &constants, &parts)
     }
@@ -185,7 +184,7 @@ fn assemble(planes: usize, own_constants: &[(&str, u32)], parts: &[&str]) -> Str
     for (name, value) in &constants {
         let _ = writeln!(text, "const {name} = {value}u;");
     }
-    for part in [file!("atlas"), file!("strands")].iter().chain(parts) {
+    for part in [wgsl!("atlas"), wgsl!("strands")].iter().chain(parts) {
         unroll(&part.lines().collect::<Vec<_>>(), &constants, &mut text);
     }
     text

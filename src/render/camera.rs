@@ -4,6 +4,8 @@
 use emberlife_engine::Raster;
 use emberlife_life::{COORDINATE_LIMIT, Neighbourhood, Point, Rect, Rule, Viewpoint};
 
+use super::regions::Regions;
+
 /// A position in a view, in physical pixels from its top-left corner.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pixel {
@@ -74,12 +76,13 @@ fn split(whole: i64, fraction: f64) -> (i64, f64) {
 
 impl Camera {
     pub const MAX_ZOOM: f64 = 64.0;
-    /// The side, in blocks, of the squares in which crowding is measured.
-    pub const CROWD: i64 = 8;
     /// The whole coordinate range then spans 256 pixels.
     pub const MIN_ZOOM: f64 = 1.0 / (1u64 << 53) as f64;
     /// A small pattern is fitted no closer than this, which leaves it room to grow.
     const FIT_ZOOM: f64 = 32.0;
+    /// The share of the view that a fitted pattern spans at most, and that a grid does.
+    const PATTERN_SHARE: f64 = 0.92;
+    const GRID_SHARE: f64 = 0.985;
 
     pub fn new(size: Size) -> Self {
         Self {
@@ -171,11 +174,28 @@ impl Camera {
 
     /// Centres `rect` with a little room round it. Zooms above 1 are whole numbers, for even cells.
     pub fn fit(&mut self, rect: Rect) {
-        let room = |pixels: u32, cells: f64| 0.92 * f64::from(pixels.max(1)) / cells;
+        let zoom = Self::PATTERN_SHARE * self.zoom_to_span(rect);
+        self.centre_on(rect, if zoom > 1.0 { zoom.floor().min(Self::FIT_ZOOM) } else { zoom });
+    }
+
+    /// Shows a bounded grid as large as the view allows. Its cells cannot leave it, so it needs room
+    /// only for its edge.
+    pub fn fill_with(&mut self, grid: Rect) {
+        let zoom = (Self::GRID_SHARE * self.zoom_to_span(grid)).min(Self::MAX_ZOOM);
+        // Cells that are all the same size are worth a slightly smaller picture.
+        let is_nearly_whole = zoom.floor() >= Self::PATTERN_SHARE * zoom;
+        self.centre_on(grid, if is_nearly_whole { zoom.floor() } else { zoom });
+    }
+
+    /// The zoom at which `rect` would just touch two edges of the view.
+    fn zoom_to_span(&self, rect: Rect) -> f64 {
         let [width, height] = self.lattice.extent(rect);
-        let zoom = room(self.size.width, width).min(room(self.size.height, height));
-        let zoom =
-            if zoom > 1.0 { zoom.floor().min(Self::FIT_ZOOM) } else { zoom.max(Self::MIN_ZOOM) };
+        let across = f64::from(self.size.width.max(1)) / width;
+        across.min(f64::from(self.size.height.max(1)) / height)
+    }
+
+    fn centre_on(&mut self, rect: Rect, zoom: f64) {
+        let zoom = zoom.max(Self::MIN_ZOOM);
         // Half a cell is rounded to whole pixels, so that cell edges fall between pixels.
         let half = |cells: i64| if cells % 2 == 1 { (zoom / 2.0).floor() / zoom } else { 0.0 };
         self.at = Viewpoint {
@@ -196,8 +216,9 @@ impl Camera {
     /// The samples needed to draw what is visible of `world`: blocks of about a pixel each.
     pub fn raster(&self, world: Rect) -> Raster {
         let level = (-self.at.zoom.log2()).round().max(0.0) as u32;
-        // A block's brightness depends on how crowded its surroundings are.
-        let margin = if level == 0 { 1 } else { (2 * Self::CROWD) << level };
+        // A block's brightness depends on the regions whose middles are nearest to it.
+        let reach = 3 * Regions::side_at(level) / 2;
+        let margin = if self.at.zoom >= 1.0 { 1 } else { reach << level };
         let seen = self.visible().grown(margin).intersection(world);
         // A raster cannot be empty, so with none of the world in view it has one block.
         Raster::covering(seen.unwrap_or(Rect::spanning(world.min, world.min)), level)
@@ -231,6 +252,17 @@ mod tests {
             camera.fit(rect);
             assert!(camera.visible().encloses(rect));
             assert!(camera.raster(Rect::PLANE).count() <= 3 * 1281 * 720);
+        }
+    }
+
+    #[test]
+    fn a_grid_of_any_size_spans_nine_tenths_of_the_view() {
+        let mut camera = Camera::new(SIZE);
+        for side in [12, 25, 64, 100, 256, 380, 512, 700, 1024, 65536] {
+            let grid = Rect::centred(side, side);
+            camera.fill_with(grid);
+            assert!(camera.visible().encloses(grid), "{side}");
+            assert!(camera.at.zoom * side as f64 >= 0.9 * f64::from(SIZE.height), "{side}");
         }
     }
 }

@@ -2,7 +2,6 @@
 
 pub mod animation;
 mod camera;
-mod crowd;
 mod distance;
 pub mod export;
 pub mod figures;
@@ -11,9 +10,10 @@ mod offscreen;
 mod painter;
 mod palette;
 mod picture;
+mod regions;
 mod sample_texture;
 mod scene;
-mod software;
+pub mod software;
 #[cfg(not(target_family = "wasm"))]
 mod video;
 

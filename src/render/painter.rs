@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use wgpu::{BindingType, BufferBindingType, BufferUsages};
 
 use super::camera::Camera;
-use super::crowd::Crowd;
+use super::regions::RegionTexture;
 use super::palette::{Colour, Palette};
 use super::sample_texture::SampleTexture;
 use super::scene::{COUNTDOWNS, FragmentShader, Scene, Uniforms, colour_table};
@@ -27,14 +27,14 @@ struct Shown {
     colouring: Colouring,
     bound: wgpu::BindGroup,
     texture: SampleTexture,
-    has_crowd: bool,
+    has_regions: bool,
 }
 
 pub struct Painter {
     gpu: Gpu,
     format: wgpu::TextureFormat,
     module: wgpu::ShaderModule,
-    /// For the scene, and for the crowd texture.
+    /// For the scene, and for the texture of regions.
     layouts: [wgpu::BindGroupLayout; 2],
     pipelines: FxHashMap<FragmentShader, wgpu::RenderPipeline>,
     chosen: FragmentShader,
@@ -43,7 +43,7 @@ pub struct Painter {
     /// What `colours` holds.
     coloured_for: Option<(Palette, Rule, Colouring)>,
     shown: Option<Shown>,
-    crowd: Option<Crowd>,
+    regions: Option<RegionTexture>,
 }
 
 impl Painter {
@@ -74,7 +74,7 @@ impl Painter {
             }),
             layouts: [
                 group_layout(device, wgpu::ShaderStages::FRAGMENT, &types),
-                Crowd::layout(device),
+                RegionTexture::layout(device),
             ],
             pipelines: FxHashMap::default(),
             chosen: FragmentShader::SmallCells,
@@ -82,7 +82,7 @@ impl Painter {
             colours: gpu.texture(COLOURS, wgpu::TextureFormat::Rgba8Unorm, usage),
             coloured_for: None,
             shown: None,
-            crowd: None,
+            regions: None,
         }
     }
 
@@ -92,7 +92,8 @@ impl Painter {
             FragmentShader::LargeCells => ("large_cells", 1, self.format),
             FragmentShader::Hexagons => ("hexagons", 1, self.format),
             FragmentShader::Blocks => ("blocks", 2, self.format),
-            FragmentShader::Crowd => ("crowd", 1, Crowd::FORMAT),
+            FragmentShader::SharedCells => ("shared_cells", 2, self.format),
+FragmentShader::MeasureRegion => ("measure_region", 1, RegionTexture::FORMAT),
         };
         let device = &self.gpu.device;
         let module = &self.module;
@@ -152,7 +153,7 @@ impl Painter {
             colouring,
             bound,
             texture,
-            has_crowd: false,
+            has_regions: false,
         });
         Ok(())
     }
@@ -182,32 +183,32 @@ impl Painter {
         self.load_palette(scene.palette, &rule, colouring);
         self.chosen = FragmentShader::choose(scene.camera, raster, colouring);
         self.compile(self.chosen);
-        if self.chosen == FragmentShader::Blocks {
-            self.measure_crowd(encoder);
+        if self.chosen.reads_regions() {
+            self.measure_regions(encoder);
         }
     }
 
-    fn measure_crowd(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        self.compile(FragmentShader::Crowd);
-        let Some(shown) = self.shown.as_mut().filter(|shown| !shown.has_crowd) else { return };
-        let size = Crowd::size(shown.raster);
-        self.crowd.take_if(|crowd| crowd.texture.size() != size);
-        let crowd = self.crowd.get_or_insert_with(|| Crowd::new(&self.gpu, &self.layouts[1], size));
-        let mut pass = Self::begin(encoder, &crowd.texture);
-        pass.set_pipeline(&self.pipelines[&FragmentShader::Crowd]);
+    fn measure_regions(&mut self, encoder: &mut wgpu::CommandEncoder) {
+        self.compile(FragmentShader::MeasureRegion);
+        let Some(shown) = self.shown.as_mut().filter(|shown| !shown.has_regions) else { return };
+        let size = RegionTexture::size(shown.raster);
+        self.regions.take_if(|regions| regions.texture.size() != size);
+        let regions = self.regions.get_or_insert_with(|| RegionTexture::new(&self.gpu, &self.layouts[1], size));
+        let mut pass = Self::begin(encoder, &regions.texture);
+        pass.set_pipeline(&self.pipelines[&FragmentShader::MeasureRegion]);
         pass.set_bind_group(0, &shown.bound, &[]);
         pass.draw(0..3, 0..1);
-        shown.has_crowd = true;
+        shown.has_regions = true;
     }
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass) {
         if let Some(shown) = &self.shown {
             pass.set_pipeline(&self.pipelines[&self.chosen]);
             pass.set_bind_group(0, &shown.bound, &[]);
-            if let Some(crowd) = &self.crowd
-                && self.chosen == FragmentShader::Blocks
+            if let Some(regions) = &self.regions
+                && self.chosen.reads_regions()
             {
-                pass.set_bind_group(1, &crowd.bound, &[]);
+                pass.set_bind_group(1, &regions.bound, &[]);
             }
             pass.draw(0..3, 0..1);
         }
@@ -254,6 +255,9 @@ impl Painter {
             ..Default::default()
         };
         self.gpu.queue.write_texture(self.colours.as_image_copy(), &bytes, layout, COLOURS);
+        if let Some(shown) = &mut self.shown {
+            shown.has_regions = false;
+        }
         self.coloured_for = Some((palette.clone(), rule.clone(), colouring));
     }
 }

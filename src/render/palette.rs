@@ -238,14 +238,6 @@ impl Palette {
         }
     }
 
-    /// The oldest colour that would still stand out as a single pixel.
-    pub(super) fn of_distant_ash(&self, rule: &Rule) -> Colour {
-        let mut colours = (1..=FRESH + 1).rev().map(|age| self.of_live(age, rule));
-        colours
-            .find(|colour| colour.contrast(self.background) >= 5.5)
-            .unwrap_or(self.of_live(1, rule))
-    }
-
     /// The colour of a cell's sample, or at any level of a sample of heat.
     pub fn of_sample(&self, sample: Sample, rule: &Rule, colouring: Colouring) -> Colour {
         match (colouring, sample.state()) {

@@ -215,13 +215,17 @@ mod tests {
                 .unwrap();
         universe.apply(&change).block().unwrap();
         universe.advance(generations).unwrap();
+        pixels_of(&universe, view, scale)
+    }
+
+    fn pixels_of(universe: &Universe, view: Rect, scale: f64) -> Vec<[u8; 3]> {
         let mut pixels = Vec::new();
         let keep = |rows: &mut [u8]| {
             pixels.extend_from_slice(rows.as_chunks().0);
             Ok(())
         };
         Rasteriser::default()
-            .capture(&universe, Framing::new(view, Some(scale)).unwrap(), &Palette::default(), keep)
+            .capture(universe, Framing::new(view, Some(scale)).unwrap(), &Palette::default(), keep)
             .block()
             .unwrap();
         pixels
@@ -321,15 +325,49 @@ mod tests {
         assert!(thin < 140 && thin + 60 < thick && thick < 230, "{thin} {thick}");
     }
 
+    /// The pixels of a soup on a torus, at each of `scales`.
+    fn soup_pictures(rule: &str, generations: u64, scales: &[f64]) -> Vec<Vec<[u8; 3]>> {
+        let spec: RuleSpec = format!("{rule}:T1024").parse().unwrap();
+        let runtime = Runtime::without_gpu(EngineChoice::Cpu, Ages::On);
+        let mut universe = Universe::empty(&runtime, &spec, 0).unwrap();
+        let soup = Change::Soup { rect: spec.grid.rect(), soup: Soup::new(0.5, 1).unwrap() };
+        universe.apply(&soup).block().unwrap();
+        universe.advance(generations).unwrap();
+        scales.iter().map(|&scale| pixels_of(&universe, spec.grid.rect(), scale)).collect()
+    }
+
+    fn mean(pixels: &[[u8; 3]]) -> [f64; 3] {
+        let sum = |channel: usize| pixels.iter().map(|it| f64::from(it[channel])).sum::<f64>();
+        [0, 1, 2].map(|channel| sum(channel) / pixels.len() as f64)
+    }
+
     #[test]
-    fn each_halving_of_the_scale_keeps_a_dense_soups_mean_colour() {
-        let view = Rect::centred(512, 512);
-        let soup = || Change::Soup { rect: view, soup: Soup::new(0.5, 1).unwrap() };
-        let means = [1.0, 0.5, 0.25].map(|scale| {
-            let pixels = picture(soup(), 0, view, scale);
-            pixels.iter().map(|pixel| usize::from(pixel[1])).sum::<usize>() / pixels.len()
-        });
-        assert!(means.windows(2).all(|pair| pair[0].abs_diff(pair[1]) <= 12), "{means:?}");
+    fn each_halving_of_the_scale_moves_a_soups_mean_colour_by_at_most_12() {
+        let lives = [0, 2, 10, 100, 1000, 8000].map(|generations| ("B3/S23", generations));
+        for (rule, generations) in lives.into_iter().chain([("/2/3", 300), ("345/2/4", 300)]) {
+            for first in [2.0, 1.45] {
+                let scales = Vec::from_iter((0..8).map(|halvings| first / f64::from(1 << halvings)));
+                let pictures = soup_pictures(rule, generations, &scales);
+                let means = Vec::from_iter(pictures.iter().map(|pixels| mean(pixels)));
+                for pair in means.windows(2) {
+                    let is_near = (0..3).all(|it| (pair[0][it] - pair[1][it]).abs() <= 12.0);
+                    assert!(is_near, "{rule} at {generations} from {first}: {means:.0?}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn far_out_ash_is_deep_red_and_what_is_still_active_glows() {
+        let is_glowing = |pixel: &&[u8; 3]| pixel[0] > 240 && pixel[1] > 70;
+        for (generations, least_glowing) in [(1000, 0.01), (8000, 0.0)] {
+            for pixels in soup_pictures("B3/S23", generations, &[0.125, 0.0625, 0.03125]) {
+                let [red, green, blue] = mean(&pixels);
+                assert!(red < 70.0 && red > 1.9 * green.max(blue), "{red} {green} {blue}");
+                let glowing = pixels.iter().filter(is_glowing).count() as f64;
+                assert!(glowing >= least_glowing * pixels.len() as f64, "{glowing}");
+            }
+        }
     }
 
     #[test]

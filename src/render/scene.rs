@@ -5,7 +5,7 @@ use emberlife_engine::{Colouring, Raster, Sample};
 use emberlife_life::{Rect, Rule, RuleSpec};
 
 use super::camera::{Camera, Lattice, Pixel};
-use super::crowd::Crowd;
+use super::regions::Regions;
 use super::distance::Distance;
 use super::palette::{Colour, Palette};
 
@@ -45,7 +45,9 @@ pub struct Uniforms {
     pub minor: [f32; 4],
     pub major: [f32; 4],
     pub slant: [f32; 4],
-    pub crowd_corner: [i32; 4],
+    pub region_corner: [i32; 2],
+    pub region_side: i32,
+    pub has_single_cells: u32,
     pub distance: Distance,
 }
 
@@ -55,14 +57,25 @@ pub enum FragmentShader {
     SmallCells,
     LargeCells,
     Hexagons,
+    SharedCells,
     Blocks,
-    Crowd,
+    MeasureRegion,
 }
 
 impl FragmentShader {
+    /// Pixels for each sample.
+    fn sample_size(camera: Camera, raster: Raster) -> f64 {
+        camera.at.zoom * f64::from(raster.level).exp2()
+    }
+
+    pub fn reads_regions(self) -> bool {
+        matches!(self, Self::SharedCells | Self::Blocks)
+    }
+
     pub fn choose(camera: Camera, raster: Raster, colouring: Colouring) -> Self {
         match camera.lattice {
             _ if raster.level > 0 && colouring != Colouring::Heat => Self::Blocks,
+            _ if Self::sample_size(camera, raster) < 1.0 => Self::SharedCells,
             _ if camera.at.zoom < LARGE_CELLS => Self::SmallCells,
             Lattice::Square => Self::LargeCells,
             Lattice::Hexagonal => Self::Hexagons,
@@ -83,12 +96,12 @@ impl Uniforms {
         let Scene { camera, corner, palette, .. } = scene;
         let walls = if scene.walls { spec.grid.rect() } else { Rect::PLANE };
         let [slant_left, slant_down] = camera.lattice.slant();
-        let [crowd_x, crowd_y] = Crowd::corner(raster);
+        let regions = Regions::of(raster);
         let in_target = |cell| {
             let pixel = Camera { lattice: Lattice::Square, ..*camera }.pixel_of(cell);
             [pixel.x + corner.x, pixel.y + corner.y]
         };
-        let step = 1.0 / (camera.at.zoom * f64::from(raster.level).exp2());
+        let step = 1.0 / FragmentShader::sample_size(*camera, raster);
         let first = raster.cells().min;
         let [left, top] = in_target(walls.min);
         let [right, bottom] = in_target(walls.max.offset(1, 1));
@@ -118,7 +131,9 @@ impl Uniforms {
             major: [red, green, blue, interval as f32],
             slant: [0.0, camera.middle().y + corner.y, slant_left, slant_down]
                 .map(|value| value as f32),
-            crowd_corner: [crowd_x as i32, crowd_y as i32, 0, 0],
+            region_corner: regions.corner.map(|blocks| blocks as i32),
+region_side: regions.side as i32,
+has_single_cells: (raster.level == 0 || colouring == Colouring::Heat).into(),
             distance: Distance::new(palette, &spec.rule, colouring, camera.at.zoom),
         }
     }

@@ -6,13 +6,14 @@
 use emberlife_base::threads::Threads;
 use emberlife_engine::{Sample, Sampled};
 
-use super::camera::{Camera, Size};
+use super::camera::Size;
 use super::palette::Colour;
+use super::regions::Regions;
 use super::scene::{COUNTDOWNS, FragmentShader, Scene, Uniforms, colour_table};
 
 type Rgb = [f32; 3];
 
-const CROWD: i32 = Camera::CROWD as i32;
+const TINY: f32 = 1e-20;
 const OFF_THE_EDGE: f32 = 0.013;
 
 fn mix(from: Rgb, to: Rgb, share: f32) -> Rgb {
@@ -29,6 +30,10 @@ fn saturate(value: f32) -> f32 {
 
 fn fract(value: f32) -> f32 {
     value - value.floor()
+}
+
+fn greatest(colour: Rgb) -> f32 {
+    colour.into_iter().fold(f32::MIN, f32::max)
 }
 
 fn dot(one: [f32; 4], other: [f32; 4]) -> f32 {
@@ -67,9 +72,9 @@ struct Shader<'a> {
     scene: Uniforms,
     samples: &'a [Sample],
     palette: Vec<Colour>,
-    /// The crowd texture, row by row, and its width and height.
-    crowds: Vec<f32>,
-    crowd_size: [i32; 2],
+    /// What was measured in each region, row by row, and how many there are across and down.
+    regions: Vec<[f32; 4]>,
+    region_count: [i32; 2],
 }
 
 /// Draws a scene as rows of RGB bytes. `samples` are those of `sampled`.
@@ -79,12 +84,12 @@ pub fn draw(scene: &Scene, sampled: &Sampled, samples: &[Sample], threads: &Thre
         scene: Uniforms::new(scene, *raster, spec, *colouring),
         samples,
         palette: colour_table(scene.palette, &spec.rule, *colouring),
-        crowds: Vec::new(),
-        crowd_size: [0; 2],
+        regions: Vec::new(),
+        region_count: Regions::of(*raster).count.map(|count| count as i32),
     };
     let entry = FragmentShader::choose(scene.camera, *raster, *colouring);
-    if entry == FragmentShader::Blocks {
-        shader.fill_crowds();
+    if entry.reads_regions() {
+        shader.measure_regions(threads);
     }
     let Size { width, height } = scene.camera.size;
     let mut bytes = vec![0; 3 * (width * height) as usize];
@@ -96,7 +101,8 @@ pub fn draw(scene: &Scene, sampled: &Sampled, samples: &[Sample], threads: &Thre
                 FragmentShader::SmallCells => shader.small_cells(position),
                 FragmentShader::LargeCells => shader.large_cells(position),
                 FragmentShader::Hexagons => shader.hexagons(position),
-                FragmentShader::Blocks | FragmentShader::Crowd => shader.blocks(position),
+                FragmentShader::SharedCells => shader.shared_cells(position),
+FragmentShader::Blocks | FragmentShader::MeasureRegion => shader.blocks(position),
             };
             *pixel = colour.map(|channel| (channel * 255.0 + 0.5) as u8);
         }
@@ -139,14 +145,12 @@ impl Shader<'_> {
         self.palette[index].0.map(|channel| f32::from(channel) / 255.0)
     }
 
-    fn small_cells(&self, position: [f32; 2]) -> Rgb {
-        let (samples, weights) = self.taps(self.upright(position), self.scene.step > 1.0);
-        if self.scene.step > 1.0 {
-            let shown = (0..4).filter(|&tap| weights[tap] > 0.0).map(|tap| samples[tap]);
-            let highest = shown.max_by_key(|sample| (sample.state(), sample.countdown()));
-            return self.colour_by_age(highest.unwrap_or_default());
-        }
+    fn mean_of_cells(&self, (samples, weights): ([Sample; 4], [f32; 4])) -> Rgb {
         blend(samples.map(|sample| self.colour_by_age(sample)), weights)
+    }
+
+    fn small_cells(&self, position: [f32; 2]) -> Rgb {
+        self.mean_of_cells(self.taps(self.upright(position), false))
     }
 
     fn large_cells(&self, pixel: [f32; 2]) -> Rgb {
@@ -174,70 +178,102 @@ impl Shader<'_> {
         mix(line, colour, saturate(to_edge + 1.0 - self.scene.lines))
     }
 
-    fn fill_crowds(&mut self) {
-        let [width, height] = self.scene.size.map(|blocks| blocks as i32 / CROWD + 2);
-        let squares = (0..height).flat_map(|y| (0..width).map(move |x| [x, y]));
-        self.crowds = squares.map(|square| self.crowd(square)).collect();
-        self.crowd_size = [width, height];
+    fn measure_regions(&mut self, threads: &Threads) {
+        let [across, down] = self.region_count;
+        let mut regions = Vec::from_iter((0..across * down).map(|index| (index, [0.0; 4])));
+        threads.for_each(&mut regions, |(index, measured)| {
+            *measured = self.measure_region([*index % across, *index / across]);
+        });
+        self.regions = regions.into_iter().map(|(_, measured)| measured).collect();
     }
 
-    fn crowd(&self, square: [i32; 2]) -> f32 {
-        let [left, top] = [0, 1].map(|axis| square[axis] * CROWD - self.scene.crowd_corner[axis]);
-        let blocks =
-            (0..CROWD * CROWD).map(|i| self.sample_at([left + i % CROWD, top + i / CROWD]));
-        let occupied = blocks.filter(|block| block.density() > 0.0).count();
-        occupied as f32 / (CROWD * CROWD) as f32
+    fn measure_region(&self, region: [i32; 2]) -> [f32; 4] {
+        let look = &self.scene.distance;
+        let [columns, rows] = [0, 1].map(|axis| {
+            let corner = region[axis] * self.scene.region_side - self.scene.region_corner[axis];
+            corner.max(0)..(corner + self.scene.region_side).min(self.scene.size[axis] as i32)
+        });
+        let blocks = (columns.len() * rows.len()) as f32;
+        let mut kinds = [0.0; 4];
+        let mut cubed_heat = 0.0;
+        let mut occupied = 0.0;
+        for y in rows {
+            for x in columns.clone() {
+                let sample = self.sample_at([x, y]);
+                if self.scene.has_single_cells == 1 {
+                    occupied += f32::from(sample.state() > 0);
+                } else if sample != Sample::BLANK {
+                    let own = look.kinds(sample);
+                    kinds = std::array::from_fn(|kind| kinds[kind] + own[kind]);
+                    cubed_heat += look.heat(own).powi(3);
+                    occupied += f32::from(sample.density() > 0.0);
+                }
+            }
+        }
+        let mean = kinds.map(|sum| sum / blocks);
+        let true_colour = blend(look.colours.map(rgb), mean);
+        let ember = look.ember(look.heat(mean));
+        let change = [0, 1, 2].map(|channel| ember[channel] - true_colour[channel]);
+        let sign = |value: f32| f32::from(value > 0.0) - f32::from(value < 0.0);
+        let rise = greatest([0, 1, 2].map(|channel| change[channel] * sign(look.coolest[channel])));
+        [greatest(change.map(f32::abs)), rise, cubed_heat / blocks, occupied / blocks]
     }
 
-    fn crowding(&self, pixel: [f32; 2]) -> f32 {
+    /// The fields of `Region` in draw.wgsl.
+    fn region_at(&self, pixel: [f32; 2]) -> [f32; 4] {
         let place = self.place(pixel);
-        let start = [0, 1]
-            .map(|axis| (place[axis] + self.scene.crowd_corner[axis] as f32) / CROWD as f32 - 0.5);
+        let side = self.scene.region_side as f32;
+        let start =
+            [0, 1].map(|axis| (place[axis] + self.scene.region_corner[axis] as f32) / side - 0.5);
         let [x, y] = start.map(|start| start.floor() as i32);
-        let [width, height] = self.crowd_size;
-        let crowd_at = |[x, y]: [i32; 2]| {
-            self.crowds[(y.clamp(0, height - 1) * width + x.clamp(0, width - 1)) as usize]
-        };
-        dot(square_from(x, y).map(crowd_at), bilinear(start.map(fract)))
+        let [across, down] = self.region_count;
+        let texels = square_from(x, y).map(|[x, y]| {
+            self.regions[(y.clamp(0, down - 1) * across + x.clamp(0, across - 1)) as usize]
+        });
+        let weights = bilinear(start.map(fract));
+        std::array::from_fn(|field| dot(texels.map(|texel| texel[field]), weights))
+    }
+
+    fn shared_cells(&self, position: [f32; 2]) -> Rgb {
+        let pixel = self.upright(position);
+        let (samples, weights) = self.taps(pixel, true);
+        let shown = (0..4).filter(|&tap| weights[tap] > 0.0).map(|tap| samples[tap]);
+        let highest = shown.max_by_key(|sample| (sample.state(), sample.countdown()));
+        let highest = self.colour_by_age(highest.unwrap_or_default());
+        let [.., occupied] = self.region_at(pixel);
+        let brightening = occupied * (self.scene.step.powi(2) - 1.0);
+        let afforded = (self.scene.distance.allowance / brightening.max(TINY)).min(1.0);
+        mix(self.mean_of_cells((samples, weights)), highest, afforded)
     }
 
     fn blocks(&self, position: [f32; 2]) -> Rgb {
         let pixel = self.upright(position);
         let look = &self.scene.distance;
-        let (samples, weights) = self.taps(pixel, look.crisp[0] > 0.5);
+        let (samples, weights) = self.taps(pixel, look.is_sharp > 0.5);
         let background = rgb(self.scene.background);
         if samples == [Sample::BLANK; 4] {
             return background;
         }
+        let [shift, rise, cubed_heat, occupied] = self.region_at(pixel);
 
-        let densities: [f32; 4] = std::array::from_fn(|tap| samples[tap].density() * weights[tap]);
-        let share = |kind: usize| samples.map(|sample| sample.shares()[kind]);
-        let density = dot(densities, [1.0; 4]);
-        let newborn = dot(densities, share(0));
-        let young = dot(densities, share(1));
-        let faded = dot(weights, share(2));
-        let dying = (look.dying * faded).min(density);
-        let old = (density - newborn - young - dying).max(0.0);
+        let kinds = samples.map(|sample| look.kinds(sample));
+        let densities = samples.map(Sample::density);
+        let heats = kinds.map(|kinds| look.heat(kinds));
+        let heat = dot(heats, weights);
+        let heat_of_its_cells = heat / dot(densities, weights).max(TINY);
 
-        let gain = look.exposure / (1.0 + (look.exposure - 1.0) * density);
-        let votes = [newborn, young, old, dying].map(|kind| (kind / density.max(1e-9)).powi(3));
-        let mixture = votes.map(|vote| vote / dot(votes, [1.0; 4]).max(1e-9));
-        let bright = blend(look.far.map(rgb), mixture);
+        let turned = (look.allowance / shift.max(TINY)).min(1.0);
+        let left_over = (look.allowance - turned * rise).max(0.0);
+        let spare_heat = left_over / (2.0 * greatest(rgb(look.coolest).map(f32::abs))).max(1.0);
 
-        let crowded = self.crowding(pixel);
+        let by_heat = dot(heats.map(|heat| heat.powi(3)), weights) / cubed_heat.max(TINY);
         let is_occupied = densities.map(|density| f32::from(density > 0.0));
-        let presence = saturate(4.0 * dot(is_occupied, weights));
-        let soft_glow = (look.glow * (1.0 - 0.7 * crowded) / crowded.max(0.01)).min(0.9);
-        let crisp_glow = ((1.0 - crowded) / crowded.max(0.01)).min(1.0);
-        let glow = presence * (soft_glow + (crisp_glow - soft_glow) * look.crisp[0]);
+        let evenly = dot(is_occupied, weights) / occupied.max(TINY);
+        let portion = evenly + (by_heat - evenly) * look.focus;
+        let glowing = (heat + spare_heat * portion).min(heat_of_its_cells);
 
-        let mean = blend(look.near.map(rgb), [newborn, young, old, faded]);
-        let near = mix(mean.map(|channel| gain * channel), bright, glow);
-        let light = gain * density + (1.0 - gain * density) * glow;
-        let deep = blend(look.deep.map(rgb), mixture);
-        let far =
-            [0, 1, 2].map(|i| 2.0 * light * (1.0 - light) * deep[i] + light * light * bright[i]);
-        let rise = mix(near, far, look.lean);
-        [0, 1, 2].map(|channel| background[channel] + rise[channel])
+        let mean = std::array::from_fn(|kind| dot(kinds.map(|kinds| kinds[kind]), weights));
+        let colour = mix(blend(look.colours.map(rgb), mean), look.ember(glowing), turned);
+        [0, 1, 2].map(|channel| background[channel] + colour[channel])
     }
 }

@@ -70,7 +70,13 @@ impl FramePacer {
         }
         let doc = runner.workspace.front();
         let is_wanted = self.was_wanted || self.wanted.is_some_and(|wanted| wanted <= now);
-        let is_late = now >= self.last_tick + if is_wanted { PATIENCE } else { LONGEST_STILL };
+        let patience = match is_wanted {
+            // The samples in hand can be drawn at any zoom, so a zoom waits for no work.
+            _ if doc.view.is_gliding() => Duration::ZERO,
+            true => PATIENCE,
+            false => LONGEST_STILL,
+        };
+        let is_late = now >= self.last_tick + patience;
         if !self.is_owed || !(doc.has_frame() || is_late) {
             return false;
         }

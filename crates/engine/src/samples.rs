@@ -21,9 +21,6 @@ impl Raster {
     /// The level at which a block is one tile.
     pub const TILE_LEVEL: u32 = TILE.ilog2();
 
-    /// Ghosts are counted in blocks below this level.
-    pub const GHOST_LEVELS: u32 = 4;
-
     pub fn covering(cells: Rect, level: u32) -> Self {
         let block = |p: Point| Point::new(p.x >> level, p.y >> level);
         Self { level, blocks: Rect { min: block(cells.min), max: block(cells.max) } }

@@ -20,7 +20,7 @@ impl Samples {
         positions: impl Iterator<Item = TilePos>,
         read: impl Fn(TilePos) -> AgedTile + Send + Sync,
     ) -> Self {
-        let has_ghosts = rule.planes() == 1 && raster.level < Raster::GHOST_LEVELS;
+        let has_ghosts = rule.planes() == 1;
         let sample = |(pos, samples): &mut (TilePos, Vec<Sample>)| {
             let tile = read(*pos);
             *samples = match raster.level {

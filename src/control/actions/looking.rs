@@ -101,11 +101,11 @@ pub fn glance(
 pub fn look(doc: &mut Document, shared: &SharedState) {
     let status = doc.world.status();
     let now = doc.clock.now;
-    let is_too_soon = !status.is_settled && now < doc.samples.taken_at + SELDOM;
+    let is_too_soon = !status.is_settled && !doc.view.is_gliding() && now < doc.samples.taken_at + SELDOM;
     if !doc.is_in_front || doc.keeps_last_picture() || is_too_soon {
         return;
     }
-    doc.view.suit(&status.spec.rule);
+    doc.view.suit(&status.spec);
     let owed = if doc.clock.phase == Phase::Run { Some(doc.clock.playback.owed()) } else { None };
     let palette = shared.preferences.palette();
     doc.script_state.show.moves.clone_from(&status.moves);

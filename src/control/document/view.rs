@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use emberlife_life::Viewpoint;
-use emberlife_life::{Point, Rect, Rule};
+use emberlife_life::{Point, Rect, RuleSpec};
 
 use crate::render::{Camera, Lattice, Pixel, Size};
 use crate::script::Lens;
@@ -41,6 +41,8 @@ pub struct View {
     anchor: Option<Pixel>,
     /// What to fit again if the view is resized before the user moves it.
     fitted: Option<Rect>,
+    /// The cells of the world's grid, if that is bounded.
+    grid: Option<Rect>,
     /// Where the camera was at the last tick, and since when.
     resting: Option<(Viewpoint, Duration)>,
     /// Where it has rested before, with the latest last.
@@ -62,6 +64,7 @@ impl View {
             wanted,
             anchor: None,
             fitted: None,
+            grid: None,
             density: 1.0,
             resting: None,
             earlier: Vec::new(),
@@ -123,7 +126,11 @@ impl View {
     }
 
     pub fn fit(&mut self, rect: Rect) {
-        self.camera.fit(rect);
+        if self.grid == Some(rect) {
+ self.camera.fill_with(rect);
+} else {
+ self.camera.fit(rect);
+}
         if self.is_coarse() {
             // A terminal has no pixels to spare for a margin, and little use for huge cells.
             let Size { width, height } = self.camera.size;
@@ -159,8 +166,10 @@ impl View {
         self.fitted = None;
     }
 
-    /// Lays the cells out as the rule wants. A terminal has only squares.
-    pub fn suit(&mut self, rule: &Rule) {
+    /// Takes note of the world's grid, and lays the cells out as its rule wants. A terminal has only
+    /// squares.
+    pub fn suit(&mut self, RuleSpec { rule, grid }: &RuleSpec) {
+        self.grid = grid.finite_rect();
         self.camera.lattice = if self.is_coarse() { Lattice::Square } else { Lattice::of(rule) };
     }
 
