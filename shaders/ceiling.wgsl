@@ -1,4 +1,5 @@
-// The adapter's limit for bitwise work: 24 operations a word a round, and no memory traffic.
+// The adapter's limit for bitwise work: 12 gates of three inputs for each word in a round, and no
+// memory traffic.
 //
 // Twelve words feed each other so that nothing can be folded away, and so that several operations
 // are always ready to run.
@@ -14,7 +15,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         words[i] = (id.x + i) * 0x9e3779b9u;
     }
     for (var round = 0u; round < ROUNDS; round++) {
-        // Each line is two operations, so twelve passes over twelve words make 24 a word.
+        // Each line is one gate, and each word meets twelve of them.
         for (var pair = 0u; pair < 6u; pair++) { // unrolled
             for (var i = 0u; i < 12u; i++) { // unrolled
                 words[i] ^= words[(i + 5u) % 12u] & words[(i + 7u) % 12u];

@@ -110,7 +110,7 @@ impl Cli {
             Some(Command::Census(args)) => census::execute(&args),
             Some(Command::Search(args)) => search::execute(&args),
             Some(Command::Merge(args)) => hauls::merge(&args),
-            Some(Command::Bench(args)) => bench::execute(&args),
+            Some(Command::Bench(args)) => return bench::execute(&args),
             Some(Command::Patterns) => listings::patterns(),
             Some(Command::Adapters) => listings::adapters(),
             Some(Command::Completions { shell }) => listings::completions(shell, Self::command()),

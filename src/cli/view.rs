@@ -57,8 +57,9 @@ fn show_window(_: &mut Option<Launch>, _: &WorldArgs) -> Result<()> {
 #[cfg(feature = "terminal")]
 fn show_terminal(launch: Launch, args: &WorldArgs) -> Result<()> {
     let runtime = args.machine.runtime(Drawing::InTerminal)?;
-    if args.machine.engine == crate::Engine::Auto {
-        runtime.gpu.look_for_card();
+    if args.machine.engine == crate::Engine::Auto && crate::device::may_have_card() {
+        // Without an adapter the terminal runs on the CPU.
+        runtime.gpu.open().ok();
     }
     crate::terminal::run(Launch { runtime, ..launch })
 }

@@ -11,7 +11,7 @@ use emberlife_formats::{FilesRead, ReadOptions, Rulebook};
 use emberlife_life::{DEFAULT_BUDGET, Pattern, Rule, RuleChoice, RuleSpec, Soup};
 
 use super::console;
-use crate::device::Gpu;
+use crate::device::{Gpu, nvidia_advice};
 use crate::files::folders::Folders;
 use crate::files::open::{Opened, Source};
 use crate::files::recipe::{EdgeKind, Recipe, parse_size};
@@ -160,9 +160,18 @@ impl MachineArgs {
         }
         if self.engine == EngineChoice::Gpu {
             let advise = |error| Error::Unavailable(format!("{error}, or leave out --engine gpu"));
-            runtime.open_gpu().map_err(advise)?;
+            warn_of_unused_card(runtime.open_gpu().map_err(advise)?);
         }
         Ok(runtime)
+    }
+}
+
+/// Says what is missing, if software has been opened on a machine that has an NVIDIA card.
+pub fn warn_of_unused_card(gpu: &Gpu) {
+    if gpu.is_software()
+        && let Some(advice) = nvidia_advice()
+    {
+        console::warn(format_args!("using {}; {advice}", gpu.name()));
     }
 }
 
@@ -313,13 +322,14 @@ impl WorldArgs {
     }
 
     /// Opens the world at its present moment. If an adapter is needed, it is opened while the
-    /// pattern is read.
+    /// pattern is read. `planned` is the generations that it will be run for, if that is known.
     pub fn open_headless(
         &self,
         recipe: &Recipe,
         ages: Ages,
         history: History,
         drawing: Drawing,
+        planned: Option<u64>,
     ) -> Result<Opened> {
         let (source, runtime) = std::thread::scope(|scope| {
             let reading = scope.spawn(|| self.source());
@@ -328,7 +338,7 @@ impl WorldArgs {
         });
         let source = source?;
         let ages = if matches!(source, Source::Save { .. }) { Ages::On } else { ages };
-        let runtime = Runtime { ages, ..runtime? };
+        let runtime = Runtime { ages, planned, ..runtime? };
         open(source, recipe, &runtime, history)
     }
 

@@ -3,6 +3,12 @@
 use emberlife_base::error::{Error, Result};
 use wgpu::DeviceType;
 
+const NVIDIA_DEVICE: &str = "/dev/nvidiactl";
+
+const NVIDIA_ADVICE: &str = "this machine has an NVIDIA card, but its Vulkan driver does not load. \
+    Install libvulkan1 and the libnvidia-gl package of the driver's version, and start a container \
+    with NVIDIA_DRIVER_CAPABILITIES=all";
+
 const INSTALL_ADVICE: &str = if cfg!(target_os = "linux") {
     "install a Vulkan driver (on Debian and Ubuntu: apt install libvulkan1 mesa-vulkan-drivers)"
 } else if emberlife_base::IN_BROWSER {
@@ -10,6 +16,15 @@ const INSTALL_ADVICE: &str = if cfg!(target_os = "linux") {
 } else {
     "install or update the graphics driver"
 };
+
+/// What is missing, if the machine has an NVIDIA card. Say it only when no real GPU has opened.
+pub fn nvidia_advice() -> Option<&'static str> {
+    if std::path::Path::new(NVIDIA_DEVICE).exists() { Some(NVIDIA_ADVICE) } else { None }
+}
+
+fn advice() -> &'static str {
+    nvidia_advice().unwrap_or(INSTALL_ADVICE)
+}
 
 /// Which adapters may be opened.
 #[derive(Clone, Default)]
@@ -49,7 +64,11 @@ pub fn describe(adapter: &wgpu::Adapter) -> String {
     let info = adapter.get_info();
     // A browser keeps the name to itself.
     let name = if info.name.is_empty() { "this browser's GPU" } else { &info.name };
-    format!("{name} ({:?})", info.backend)
+    match info.device_pci_bus_id.as_str() {
+        "" => format!("{name} ({:?})", info.backend),
+        // The address tells two cards of one model apart.
+        address => format!("{name} ({:?}) at {address}", info.backend),
+    }
 }
 
 /// What an adapter is wanted for.
@@ -111,8 +130,8 @@ fn rank(kind: DeviceType, backend: wgpu::Backend) -> (usize, bool) {
 
 /// Whether the machine may have a real GPU. Only Linux can say that it has none without loading the
 /// drivers, which takes as long as a small job.
-pub(super) fn may_have_card() -> bool {
-    let device_files = ["/dev/dri", "/dev/nvidiactl", "/dev/dxg", "/dev/mali0", "/dev/kgsl-3d0"];
+pub fn may_have_card() -> bool {
+    let device_files = ["/dev/dri", NVIDIA_DEVICE, "/dev/dxg", "/dev/mali0", "/dev/kgsl-3d0"];
     let has_device_file = || device_files.iter().any(|path| std::path::Path::new(path).exists());
     static ANSWER: std::sync::OnceLock<bool> = std::sync::OnceLock::new();
     *ANSWER.get_or_init(|| !cfg!(target_os = "linux") || has_device_file())
@@ -153,7 +172,7 @@ pub async fn candidates(
 ) -> Result<Vec<wgpu::Adapter>> {
     let mut found = adapters(instance, purpose).await;
     if found.is_empty() {
-        return Err(Error::Unavailable(format!("no GPU adapter was found; {INSTALL_ADVICE}")));
+        return Err(Error::Unavailable(format!("no GPU adapter was found; {}", advice())));
     }
     let names = found.iter().map(describe).collect::<Vec<_>>().join(", ");
     let wanted = preference.wanted.as_deref().unwrap_or_default();
@@ -165,9 +184,7 @@ pub async fn candidates(
     }
     found.retain(|adapter| !preference.shunned.contains(&describe(adapter)));
     if found.is_empty() {
-        return Err(Error::Unavailable(format!(
-            "there is no other adapter to try; {INSTALL_ADVICE}"
-        )));
+        return Err(Error::Unavailable(format!("there is no other adapter to try; {}", advice())));
     }
     Ok(found)
 }
@@ -184,7 +201,7 @@ pub async fn first_working<T>(
             Err(error) => failure = failure.or(Some(error.to_string())),
         }
     }
-    Err(Error::Unavailable(format!("{}; {INSTALL_ADVICE}", failure.unwrap_or_default())))
+    Err(Error::Unavailable(format!("{}; {}", failure.unwrap_or_default(), advice())))
 }
 
 #[cfg(test)]

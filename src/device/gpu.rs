@@ -49,6 +49,9 @@ pub struct Gpu {
     /// Replaces a piece of every shader, so that tests can prove that a wrong one is caught.
     #[cfg(test)]
     pub sabotage: Option<(&'static str, &'static str)>,
+    /// Has a software adapter treated as a real GPU.
+    #[cfg(test)]
+    pub poses_as_card: bool,
     /// Counts down with each submission. The one that finds it at 1 is dropped.
     #[cfg(test)]
     pub submissions_left: Arc<AtomicI64>,
@@ -116,6 +119,8 @@ impl Gpu {
             #[cfg(test)]
             sabotage: None,
             #[cfg(test)]
+            poses_as_card: false,
+            #[cfg(test)]
             allocations_left: Arc::default(),
             #[cfg(test)]
             lateness: Arc::default(),
@@ -142,6 +147,10 @@ impl Gpu {
     }
 
     pub fn is_software(&self) -> bool {
+        #[cfg(test)]
+        if self.poses_as_card {
+            return false;
+        }
         self.adapter.get_info().device_type == DeviceType::Cpu
     }
 

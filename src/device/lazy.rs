@@ -5,7 +5,6 @@ use std::sync::{Arc, OnceLock};
 use emberlife_base::error::{Error, Result};
 
 use super::Gpu;
-use super::adapter::may_have_card;
 
 /// Clones share the device.
 #[derive(Clone, Default)]
@@ -37,14 +36,6 @@ impl LazyGpu {
     pub fn open(&self) -> Result<&Gpu> {
         let open = || Gpu::headless(self.wanted.as_deref()).map_err(|error| error.to_string());
         self.outcome.get_or_init(open).as_ref().map_err(|cause| Error::Unavailable(cause.clone()))
-    }
-
-    /// Opens the device, unless it is sure to be a software adapter. That would only be a longer
-    /// road to the same cores.
-    pub fn look_for_card(&self) {
-        if may_have_card() {
-            self.open().ok();
-        }
     }
 
     /// The device, if it is open already.

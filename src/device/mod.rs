@@ -9,6 +9,7 @@ mod owned;
 
 pub use adapter::{
     Preference, Purpose, candidates, describe, first_working, instance, instance_for_window,
+    may_have_card, nvidia_advice,
 };
 pub use cache::{BackgroundCache, group_layout};
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::sync::Arc;
+use std::time::Duration;
 
 use emberlife_base::error::Result;
 use emberlife_base::progress::Progress;
@@ -11,10 +12,13 @@ use emberlife_engine::{Ages, Budget, EngineChoice, Runtime};
 use emberlife_life::RuleSpec;
 
 use super::engine::{GpuEngine, Tuning};
-use crate::device::{Gpu, LazyGpu};
+use super::preparation::Preparations;
+use crate::device::{Gpu, LazyGpu, Waiting};
 
+#[derive(Clone)]
 struct WgpuAccelerator {
     gpu: LazyGpu,
+    preparations: Arc<Preparations>,
     tuning: Tuning,
 }
 
@@ -29,14 +33,23 @@ impl Accelerator for WgpuAccelerator {
         self.gpu.open().map(drop)
     }
 
-    fn look_for_card(&self) {
-        self.gpu.look_for_card();
+    fn prepare(&self, spec: &RuleSpec, ages: Ages, patience: Duration) {
+        self.preparations.prepare(&self.gpu, spec, ages, patience);
+    }
+
+    fn is_prepared(&self, spec: &RuleSpec, ages: Ages) -> bool {
+        self.preparations.has_passed(spec, ages)
     }
 
     fn facts(&self) -> Option<DeviceFacts> {
         let gpu = self.gpu.opened()?;
+        let has_screen = gpu.waiting == Waiting::Poll;
+        // A viewer must meet the loss, so that it gets a new device to draw with.
+        if gpu.check().is_err() && !has_screen {
+            return None;
+        }
         let latency = gpu.known_latency().unwrap_or_default();
-        Some(DeviceFacts { is_software: gpu.is_software(), latency })
+        Some(DeviceFacts { is_software: gpu.is_software(), has_screen, latency })
     }
 
     fn new_store(
@@ -79,13 +92,14 @@ impl OnGpu for Runtime {
 
     fn with_gpu(self, gpu: impl Into<LazyGpu>) -> Self {
         let tuning = WgpuAccelerator::of(&self).map(|old| old.tuning).unwrap_or_default();
-        Self { gpu: Arc::new(WgpuAccelerator { gpu: gpu.into(), tuning }), ..self }
+        let accelerator = WgpuAccelerator { gpu: gpu.into(), preparations: Arc::default(), tuning };
+        Self { gpu: Arc::new(accelerator), ..self }
     }
 
     fn with_tuning(mut self, tuning: Tuning) -> Self {
         self.may_sleep = tuning.sleep;
         if let Some(old) = WgpuAccelerator::of(&self) {
-            self.gpu = Arc::new(WgpuAccelerator { gpu: old.gpu.clone(), tuning });
+            self.gpu = Arc::new(WgpuAccelerator { tuning, ..old.clone() });
         }
         self
     }

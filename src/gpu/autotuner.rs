@@ -42,16 +42,13 @@ pub struct Autotuner {
 impl Autotuner {
     fn new(gpu: &Gpu) -> Self {
         let info = gpu.adapter.get_info();
-        let adapter = format!("{} {} {}", gpu.name(), info.driver, info.driver_info);
+        let layouts = WorkgroupLayout::offered(gpu);
+        // A winner among fewer layouts, as an earlier version had, does not count.
+        let adapter =
+            format!("{} {} {}, of {}", gpu.name(), info.driver, info.driver_info, layouts.len());
         let remembered = TUNING_CACHE.get().and_then(|cache| cache.winner(&adapter));
         let wait = if gpu.is_software() { SOFTWARE_WAIT } else { HARDWARE_WAIT };
-        let mut autotuner = Self {
-            adapter,
-            layouts: WorkgroupLayout::offered(gpu),
-            wait,
-            timings: Vec::new(),
-            is_over: false,
-        };
+        let mut autotuner = Self { adapter, layouts, wait, timings: Vec::new(), is_over: false };
         if let Some(winner) = remembered.filter(|winner| autotuner.layouts.contains(winner)) {
             autotuner.choose(winner);
         }
@@ -64,6 +61,14 @@ impl Autotuner {
         act(&mut autotuner)
     }
 
+    /// Takes a layout as the fastest, and keeps it for later runs.
+    pub fn set_winner(&mut self, winner: WorkgroupLayout) {
+        self.choose(winner);
+        if let Some(cache) = TUNING_CACHE.get() {
+            cache.record(&self.adapter, winner);
+        }
+    }
+
     fn choose(&mut self, winner: WorkgroupLayout) {
         // The winner moves to the front, and the others keep their order.
         self.layouts.sort_by_key(|&layout| layout != winner);
@@ -73,11 +78,6 @@ impl Autotuner {
     /// The adapter's layouts, with the fastest first.
     pub fn ranking(&self) -> Vec<WorkgroupLayout> {
         self.layouts.clone()
-    }
-
-    /// Has the next large job time the layouts, without waiting.
-    pub fn hurry(&mut self) {
-        self.wait = Duration::ZERO;
     }
 
     /// The layout that the next slice of a large job should time.
@@ -103,10 +103,7 @@ impl Autotuner {
         if let Some(&(winner, _)) = best
             && self.next_to_time().is_none()
         {
-            self.choose(winner);
-            if let Some(cache) = TUNING_CACHE.get() {
-                cache.record(&self.adapter, winner);
-            }
+            self.set_winner(winner);
         }
     }
 }
@@ -118,7 +115,7 @@ mod tests {
     #[test]
     fn a_card_a_thousand_times_as_fast_is_judged_only_on_milliseconds_of_work() {
         let mut autotuner = Autotuner::new(&Gpu::for_tests());
-        autotuner.hurry();
+        autotuner.note_slice(SOFTWARE_WAIT);
         let mut rng = fastrand::Rng::with_seed(1);
         let mut time_jobs = |autotuner: &mut Autotuner, tiles: u64| {
             for _ in 0..100 {

@@ -9,9 +9,14 @@ use super::pipelines::Pipelines;
 use super::shader::Shader;
 use crate::device::Gpu;
 
-/// Cells that one workgroup of ceiling.wgsl would update at 24 operations a word:
-/// 64 invocations x 12 words x 256 rounds x 32 cells.
-const CELLS_PER_GROUP: f64 = 64.0 * 12.0 * 256.0 * 32.0;
+/// The fewest gates of three inputs that are known to advance a word of Life.
+const GATES_FOR_LIFE: f64 = 8.0;
+
+/// The gates that one workgroup of ceiling.wgsl runs: 64 invocations x 12 words x 256 rounds x 12.
+const GATES_PER_GROUP: f64 = 64.0 * 12.0 * 256.0 * 12.0;
+
+/// The cells that so many gates would update, with no halo, no shifts and no memory traffic.
+const CELLS_PER_GROUP: f64 = 32.0 * GATES_PER_GROUP / GATES_FOR_LIFE;
 
 /// The best rate seen in about `time`, in cell updates a second.
 pub async fn ceiling(gpu: &Gpu, time: Duration) -> Result<f64> {

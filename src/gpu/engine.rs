@@ -1,5 +1,7 @@
 //! The GPU engine as the rest of the program sees it: a store of tiles that can be advanced.
 
+use std::time::Duration;
+
 use emberlife_base::error::Result;
 use emberlife_engine::ages::{AgedTile, Ages};
 use emberlife_engine::interface::Pending;
@@ -72,6 +74,13 @@ impl TileStore for GpuEngine {
         match &mut self.stepper {
             Stepper::Passes(stepper) => Box::pin(stepper.run_slice(&mut self.atlas, slice)),
             Stepper::LongRange(stepper) => Box::pin(stepper.run_slice(&mut self.atlas, slice)),
+        }
+    }
+
+    fn take_setup_time(&mut self) -> Duration {
+        match &mut self.stepper {
+            Stepper::Passes(stepper) => std::mem::take(&mut stepper.setup_time),
+            Stepper::LongRange(_) => Duration::ZERO,
         }
     }
 

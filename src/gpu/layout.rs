@@ -23,7 +23,16 @@ pub enum WorkgroupLayout {
     Flat,
     /// 160 lanes of 1 row, which is the only layout for a rule that is looked up.
     Thin,
+    /// Wide and portable with Life in eight gates of three inputs. NVIDIA's GPUs run such a gate as
+    /// one instruction. Most others need two or three, and do better with the usual circuit.
+    #[serde(rename = "wide-8")]
+    WideEightGates,
+    #[serde(rename = "portable-8")]
+    PortableEightGates,
 }
+
+/// NVIDIA's number among PCI vendors.
+const NVIDIA: u32 = 0x10de;
 
 /// The tall layout writes the rule out 100 times. Past this many gates that takes too long to
 /// compile.
@@ -34,26 +43,33 @@ impl WorkgroupLayout {
     pub fn offered(gpu: &Gpu) -> Vec<WorkgroupLayout> {
         let subgroups = gpu.device.features().contains(wgpu::Features::SUBGROUP);
         let fits_tall = gpu.adapter.get_info().subgroup_min_size >= WorkgroupLayout::Tall.lanes();
-        let shuffling: &[_] = match (subgroups, gpu.is_software()) {
-            (true, true) if fits_tall => &[WorkgroupLayout::Tall, WorkgroupLayout::Wide],
-            (true, false) => &[WorkgroupLayout::Wide],
-            _ => &[],
+        let mut layouts = match (subgroups, gpu.is_software()) {
+            (true, true) if fits_tall => vec![Self::Tall, Self::Wide, Self::WideEightGates],
+            (true, false) => vec![Self::Wide, Self::WideEightGates],
+            _ => Vec::new(),
         };
-        [shuffling, &[WorkgroupLayout::Portable, WorkgroupLayout::Flat, WorkgroupLayout::Thin]]
-            .concat()
+        layouts.extend([Self::Portable, Self::PortableEightGates, Self::Flat, Self::Thin]);
+        if gpu.adapter.get_info().vendor == NVIDIA {
+            layouts.sort_by_key(|layout| !layout.has_eight_gates());
+        }
+        layouts
+    }
+
+    pub fn has_eight_gates(self) -> bool {
+        matches!(self, Self::WideEightGates | Self::PortableEightGates)
     }
 
     pub fn lanes(self) -> u32 {
         match self {
             Self::Tall => 8,
-            Self::Wide | Self::Portable => 32,
+            Self::Wide | Self::WideEightGates | Self::Portable | Self::PortableEightGates => 32,
             Self::Flat => 80,
             Self::Thin => 160,
         }
     }
 
     pub fn shuffles(self) -> bool {
-        matches!(self, Self::Tall | Self::Wide)
+        matches!(self, Self::Tall | Self::Wide | Self::WideEightGates)
     }
 
     /// The layout that runs when this one is asked for. More bit planes get fewer rows a lane, so
@@ -62,6 +78,9 @@ impl WorkgroupLayout {
         let planes = rule.planes() + if ages.is_on() { AGE_PLANES } else { 0 };
         let Some(table) = rule.table() else { return Self::Thin };
         match self {
+            _ if self.has_eight_gates() && rule.is_life() && planes == 1 => self,
+            Self::WideEightGates => Self::Wide.fitted(rule, ages),
+            Self::PortableEightGates => Self::Portable.fitted(rule, ages),
             Self::Tall if rule.planes() <= 2 && Circuit::of(&table).size() <= TALL_GATES => self,
             Self::Tall if planes == 1 => Self::Portable,
             Self::Wide | Self::Portable if planes == 1 => self,
@@ -74,6 +93,14 @@ impl WorkgroupLayout {
 
 impl fmt::Display for WorkgroupLayout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&format!("{self:?}").to_lowercase())
+        f.write_str(match self {
+            Self::Tall => "tall",
+            Self::Wide => "wide",
+            Self::Portable => "portable",
+            Self::Flat => "flat",
+            Self::Thin => "thin",
+            Self::WideEightGates => "wide-8",
+            Self::PortableEightGates => "portable-8",
+        })
     }
 }

@@ -19,6 +19,7 @@ mod passes;
 mod ping_pong;
 mod pipelines;
 mod plan;
+mod preparation;
 mod ranged;
 mod recorder;
 mod sampler;

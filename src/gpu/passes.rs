@@ -72,6 +72,8 @@ pub struct PassStepper {
     paces: Paces,
     /// The work that the present slice has timed, and its tiles.
     timing: Option<(WorkTime, u64)>,
+    /// The time that has gone on compiling and testing shaders.
+    pub setup_time: Duration,
 }
 
 impl PassStepper {
@@ -86,6 +88,7 @@ impl PassStepper {
             rhythm: Rhythm::default(),
             paces: Paces::guess(rule),
             timing: None,
+            setup_time: Duration::ZERO,
         })
     }
 
@@ -158,9 +161,10 @@ impl PassStepper {
         // Layouts are timed on the work that most people want fastest.
         let is_plain_life = self.rule.is_life() && slice.ages == Ages::Off && length == PASS;
         let is_timed = is_plain_life && self.tuning.layout.is_none() && awake >= LARGE_JOB;
-        let Some((layout, shaders)) = self.shaders(atlas, slice.ages, is_timed)? else {
-            return Ok(SliceResult::Waiting);
-        };
+        let setup_began = Instant::now();
+        let shaders = self.shaders(atlas, slice.ages, is_timed)?;
+        self.setup_time += setup_began.elapsed();
+        let Some((layout, shaders)) = shaders else { return Ok(SliceResult::Waiting) };
 
         let shortest = shortest_slice(atlas.gpu().latency().await?);
         let for_timing = if is_timed { 3 * SHORTEST_TIMING } else { Duration::ZERO };

@@ -10,7 +10,7 @@ use emberlife_engine::reference::Reference;
 use emberlife_engine::samples::Raster;
 use emberlife_engine::slice::{HEADLESS_SLICE, Reports, Slice, SliceResult};
 use emberlife_engine::store::{Allowance, TileStore};
-use emberlife_engine::tiling::PASS;
+use emberlife_engine::tiling::{PASS, Topology};
 use emberlife_life::{Edges, Grid, Point, Rect, Rule, RuleSpec, Soup, TILE, TilePos};
 use rustc_hash::FxHashMap;
 use wgpu::ComputePipeline;
@@ -151,6 +151,17 @@ fn verdict(gpu: &Gpu, tested: TestedShader) -> Option<Result<(), String>> {
         }
     };
     gpu.shared(SelfTests::default).verdicts.get(key, gpu.waiting, judge)
+}
+
+/// Runs a small soup as a world under `spec` would be run, so that its shaders are compiled and tested
+/// before it comes.
+pub async fn rehearse(gpu: &Gpu, spec: &RuleSpec, ages: Ages) -> Result<()> {
+    let is_walled = Topology::new(spec.grid).has_walls() || spec.rule.long_range().is_some();
+    let grid = if is_walled { Grid::new(250, 250, Edges::Dead)? } else { Grid::default() };
+    let spec = RuleSpec { rule: spec.rule.clone(), grid };
+    let allowance = Allowance { budget: u64::MAX, limit: u64::MAX };
+    let mut engine = GpuEngine::new(gpu, &spec, ages, allowance, Tuning::default())?;
+    run_soup(&mut engine, &spec, STRIPS[0].union(STRIPS[1]), ages).await.map(drop)
 }
 
 /// Whether a long-range rule's stages have passed. In a viewer it is false while they are tested.

@@ -59,11 +59,9 @@ impl Shader {
             Self::Schedule => assemble(1, &[], &[wgsl!("pass"), wgsl!("schedule")]),
             Self::Report => assemble(1, &[], &[wgsl!("pass"), wgsl!("report")]),
             Self::Seam { planes } => assemble(planes, &[], &[wgsl!("pass"), wgsl!("seam")]),
-            Self::Sample { planes, aged } => assemble(
-                planes,
-                &[("AGED", aged.into()), ("ACROSS", 8)],
-                &[wgsl!("sample")],
-            ),
+            Self::Sample { planes, aged } => {
+                assemble(planes, &[("AGED", aged.into()), ("ACROSS", 8)], &[wgsl!("sample")])
+            }
             Self::Unfold(ref rule) => {
                 let layers = Layers::of(rule);
                 let constants =
@@ -128,6 +126,7 @@ impl Step {
             ("ALWAYS_FITS", (layout == WorkgroupLayout::Tall).into()),
         ];
         let advance = match self.rule.method() {
+            _ if layout.has_eight_gates() => wgsl!("step_eight_gates").into(),
             Method::Circuit(table) => {
                 let circuit = Circuit::of(table);
                 constants.extend([

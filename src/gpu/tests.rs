@@ -282,12 +282,12 @@ fn a_small_card_stops_a_growing_world_whole() {
 
 #[test]
 fn period_3_oscillators_and_seam_tiles_fall_asleep() {
-    let pulsar = emberlife_formats::library::Library::new(None)
-        .find("pulsar")
-        .unwrap()
-        .pattern(&Default::default())
-        .unwrap()
-        .pattern;
+    let pulsar = emberlife_formats::library::crate::files::patterns::read_entry(
+        Library::new(None).find("pulsar").unwrap(),
+        &Default::default(),
+    )
+    .unwrap()
+    .pattern;
     for spec in ["B3/S23", "B3/S23:T300,200", "B3/S23:T70+9,40"] {
         let pattern = Pattern { spec: spec.parse().unwrap(), ..pulsar.clone() };
         let mut universe =

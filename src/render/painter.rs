@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use wgpu::{BindingType, BufferBindingType, BufferUsages};
 
 use super::camera::Camera;
-use super::regions::RegionTexture;
 use super::palette::{Colour, Palette};
+use super::regions::RegionTexture;
 use super::sample_texture::SampleTexture;
 use super::scene::{COUNTDOWNS, FragmentShader, Scene, Uniforms, colour_table};
 use crate::device::{Gpu, Owned, group_layout};
@@ -93,7 +93,7 @@ impl Painter {
             FragmentShader::Hexagons => ("hexagons", 1, self.format),
             FragmentShader::Blocks => ("blocks", 2, self.format),
             FragmentShader::SharedCells => ("shared_cells", 2, self.format),
-FragmentShader::MeasureRegion => ("measure_region", 1, RegionTexture::FORMAT),
+            FragmentShader::MeasureRegion => ("measure_region", 1, RegionTexture::FORMAT),
         };
         let device = &self.gpu.device;
         let module = &self.module;
@@ -193,7 +193,9 @@ FragmentShader::MeasureRegion => ("measure_region", 1, RegionTexture::FORMAT),
         let Some(shown) = self.shown.as_mut().filter(|shown| !shown.has_regions) else { return };
         let size = RegionTexture::size(shown.raster);
         self.regions.take_if(|regions| regions.texture.size() != size);
-        let regions = self.regions.get_or_insert_with(|| RegionTexture::new(&self.gpu, &self.layouts[1], size));
+        let regions = self
+            .regions
+            .get_or_insert_with(|| RegionTexture::new(&self.gpu, &self.layouts[1], size));
         let mut pass = Self::begin(encoder, &regions.texture);
         pass.set_pipeline(&self.pipelines[&FragmentShader::MeasureRegion]);
         pass.set_bind_group(0, &shown.bound, &[]);

@@ -153,6 +153,7 @@ impl Rasteriser {
         let runtime = universe.runtime();
         if let Some(gpu) = runtime.opened_gpu()
             && !self.avoids_gpu
+            && runtime.gpu.facts().is_some()
         {
             // The world may have moved to another adapter.
             self.offscreen.take_if(|offscreen| !offscreen.is_on(gpu));
@@ -346,7 +347,8 @@ mod tests {
         let lives = [0, 2, 10, 100, 1000, 8000].map(|generations| ("B3/S23", generations));
         for (rule, generations) in lives.into_iter().chain([("/2/3", 300), ("345/2/4", 300)]) {
             for first in [2.0, 1.45] {
-                let scales = Vec::from_iter((0..8).map(|halvings| first / f64::from(1 << halvings)));
+                let scales =
+                    Vec::from_iter((0..8).map(|halvings| first / f64::from(1 << halvings)));
                 let pictures = soup_pictures(rule, generations, &scales);
                 let means = Vec::from_iter(pictures.iter().map(|pixels| mean(pixels)));
                 for pair in means.windows(2) {

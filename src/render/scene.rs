@@ -5,9 +5,9 @@ use emberlife_engine::{Colouring, Raster, Sample};
 use emberlife_life::{Rect, Rule, RuleSpec};
 
 use super::camera::{Camera, Lattice, Pixel};
-use super::regions::Regions;
 use super::distance::Distance;
 use super::palette::{Colour, Palette};
+use super::regions::Regions;
 
 /// From this zoom on, a cell's edges snap to pixels and grid lines start to fade in.
 const LARGE_CELLS: f64 = 5.0;
@@ -132,8 +132,8 @@ impl Uniforms {
             slant: [0.0, camera.middle().y + corner.y, slant_left, slant_down]
                 .map(|value| value as f32),
             region_corner: regions.corner.map(|blocks| blocks as i32),
-region_side: regions.side as i32,
-has_single_cells: (raster.level == 0 || colouring == Colouring::Heat).into(),
+            region_side: regions.side as i32,
+            has_single_cells: (raster.level == 0 || colouring == Colouring::Heat).into(),
             distance: Distance::new(palette, &spec.rule, colouring, camera.at.zoom),
         }
     }

@@ -102,7 +102,7 @@ pub fn draw(scene: &Scene, sampled: &Sampled, samples: &[Sample], threads: &Thre
                 FragmentShader::LargeCells => shader.large_cells(position),
                 FragmentShader::Hexagons => shader.hexagons(position),
                 FragmentShader::SharedCells => shader.shared_cells(position),
-FragmentShader::Blocks | FragmentShader::MeasureRegion => shader.blocks(position),
+                FragmentShader::Blocks | FragmentShader::MeasureRegion => shader.blocks(position),
             };
             *pixel = colour.map(|channel| (channel * 255.0 + 0.5) as u8);
         }

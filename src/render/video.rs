@@ -3,9 +3,10 @@
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Write};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 
 use emberlife_base::error::{Error, Result};
+use emberlife_base::process::command;
 use tempfile::TempDir;
 
 use super::animation::Container;
@@ -28,13 +29,15 @@ impl Video {
             Container::WebM => "-f webm -crf 24 -b:v 0 -cpu-used 4",
             _ => "-f mp4 -crf 18 -movflags +faststart",
         };
-        // Players want 4:2:0 colour, which needs even sides.
+        // Players want 4:2:0 colour, which needs even sides. They guess the colour matrix from the
+        // size, unless it is given.
         let arguments = format!(
             "-loglevel error -f rawvideo -pix_fmt rgb24 -s {}x{} -r {rate} -i - \
-             -vf pad=ceil(iw/2)*2:ceil(ih/2)*2 -pix_fmt yuv420p {format} {VIDEO}",
+             -vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709 -pix_fmt yuv420p \
+             -colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv {format} {VIDEO}",
             size.width, size.height
         );
-        let started = Command::new("ffmpeg")
+        let started = command("ffmpeg")
             .args(arguments.split(' '))
             .current_dir(&folder)
             .stdin(Stdio::piped())

@@ -2,6 +2,8 @@
 //! and ghost.
 
 #[cfg(test)]
+mod card_tests;
+#[cfg(test)]
 mod family_tests;
 pub mod suite;
 #[cfg(test)]
@@ -26,6 +28,7 @@ pub enum KernelChoice {
     All,
     /// Whichever the engine picks for each pass.
     Usual,
+    Only(WorkgroupLayout),
 }
 
 impl KernelChoice {
@@ -44,6 +47,7 @@ impl KernelChoice {
                     .collect()
             }
             Self::Usual => vec![None],
+            Self::Only(layout) => vec![Some(layout)],
         }
     }
 }
@@ -52,7 +56,7 @@ impl KernelChoice {
 #[derive(Clone, Copy)]
 enum Candidate {
     /// The GPU, with a workgroup layout or its usual choice of them.
-    Kernel(Option<WorkgroupLayout>),
+    Shader(Option<WorkgroupLayout>),
     Cpu(Vectors),
     HashLife,
     /// All of them in turn, changing after every jump.
@@ -72,7 +76,7 @@ impl Candidate {
         let mut candidates = Vec::new();
         if allows(EngineChoice::Gpu) {
             let layouts = kernels.layouts(runtime.open_gpu()?, &spec.rule);
-            candidates.extend(layouts.into_iter().map(Self::Kernel));
+            candidates.extend(layouts.into_iter().map(Self::Shader));
         }
         if allows(EngineChoice::Cpu) {
             candidates.extend(Vectors::available().into_iter().map(Self::Cpu));
@@ -91,8 +95,8 @@ impl Candidate {
 
     fn name(self) -> String {
         match self {
-            Self::Kernel(Some(layout)) => format!("{layout} kernel"),
-            Self::Kernel(None) => "usual kernel".into(),
+            Self::Shader(Some(layout)) => format!("{layout} kernel"),
+            Self::Shader(None) => "usual kernel".into(),
             Self::Cpu(vectors) => format!("CPU {vectors}"),
             Self::HashLife => "HashLife".into(),
             Self::HandOvers => "hand-overs".into(),
@@ -102,7 +106,7 @@ impl Candidate {
     fn runtime(self, base: &Runtime) -> Runtime {
         let base = base.clone();
         match self {
-            Self::Kernel(layout) => {
+            Self::Shader(layout) => {
                 let tuning = Tuning { layout, ..Tuning::default() };
                 Runtime { choice: EngineChoice::Gpu, ..base }.with_tuning(tuning)
             }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use emberlife_base::error::{Error, Result};
 use emberlife_life::RuleSpec;
 
+use super::ages::Ages;
 use super::interface::Pending;
 use super::runtime::{Budget, Runtime};
 use super::samples::Sample;
@@ -17,6 +18,8 @@ use super::store::TileStore;
 pub struct DeviceFacts {
     /// Whether it only imitates a GPU on the processor's cores.
     pub is_software: bool,
+    /// Whether a viewer draws with it. The viewer then tests it, and recovers from its loss.
+    pub has_screen: bool,
     /// The least time that it has been found to take over an answer.
     pub latency: Duration,
 }
@@ -25,10 +28,14 @@ pub struct DeviceFacts {
 pub trait Accelerator: Any + Send + Sync {
     fn open(&self) -> Result<()>;
 
-    /// Opens the device, unless it is sure to be a software adapter.
-    fn look_for_card(&self);
+    /// Has a real GPU opened and tested for worlds like this one, on another thread, if the machine
+    /// has one. It waits for that for at most `patience`.
+    fn prepare(&self, spec: &RuleSpec, ages: Ages, patience: Duration);
 
-    /// `None` until the device is open.
+    /// Whether that has been done, and the GPU has passed.
+    fn is_prepared(&self, spec: &RuleSpec, ages: Ages) -> bool;
+
+    /// `None` until the device is open, and once it has been lost.
     fn facts(&self) -> Option<DeviceFacts>;
 
     /// An empty world on the device.
@@ -60,7 +67,11 @@ impl Accelerator for NoGpu {
         Err(Self::error())
     }
 
-    fn look_for_card(&self) {}
+    fn prepare(&self, _: &RuleSpec, _: Ages, _: Duration) {}
+
+    fn is_prepared(&self, _: &RuleSpec, _: Ages) -> bool {
+        false
+    }
 
     fn facts(&self) -> Option<DeviceFacts> {
         None

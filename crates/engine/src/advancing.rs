@@ -62,8 +62,11 @@ impl Runtime {
         match advanced {
             Some(advanced) if left == 0 => Ok(advanced),
             _ => {
-                let mut universe =
-                    Universe::of(self, advanced.as_ref().unwrap_or(pattern)).block()?;
+                let mut universe = Universe::of(
+                    &self.clone().planning(left),
+                    advanced.as_ref().unwrap_or(pattern),
+                )
+                .block()?;
                 universe.advance_with(left, &self.progress)?;
                 universe.pattern()
             }

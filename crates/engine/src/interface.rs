@@ -2,6 +2,7 @@
 //! trait.
 
 use std::pin::Pin;
+use std::time::Duration;
 
 use emberlife_base::error::{Error, Result};
 use emberlife_life::{Rect, RuleSpec};
@@ -88,6 +89,11 @@ pub trait Engine: Send + Sync {
     /// Waits until the totals are those of the present cells.
     fn catch_up(&mut self) -> Pending<'_, ()> {
         ready(Ok(()))
+    }
+
+    /// See [`TileStore::take_setup_time`](super::store::TileStore::take_setup_time).
+    fn take_setup_time(&mut self) -> Duration {
+        Duration::ZERO
     }
 
     /// Makes an edit or changes the rule. It returns what was replaced, if that is cheap to keep.

@@ -8,7 +8,8 @@
 //! | Tiles in vector registers | `cpu/` | Soups and bounded grids |
 //! | HashLife | `hashlife/` | Regular patterns, a long way on |
 //! | The reference | `reference/` | Checking the others, with [`compare`] |
-//! | Small worlds | `small_world/` | Patterns under study, which are copied often |
+//!
+//! Patterns under study are copied too often for any of those, and are a [`small_world`] instead.
 //!
 //! The GPU engine is in the `emberlife` crate, and is handed in as an [`accelerator::Accelerator`].
 //! It shares [`tiling`] and [`circuit`] with the CPU's tile engine.
@@ -16,8 +17,10 @@
 pub mod accelerator;
 mod advancing;
 pub mod ages;
+mod backup;
 mod change;
 pub mod circuit;
+mod clock;
 mod comparison;
 mod cpu;
 mod glance;
@@ -27,6 +30,8 @@ mod policy;
 pub mod reference;
 mod runtime;
 pub mod samples;
+#[cfg(test)]
+mod simulation;
 pub mod slice;
 pub mod small_world;
 pub mod store;

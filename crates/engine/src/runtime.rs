@@ -42,6 +42,8 @@ pub struct Runtime {
     pub ages: Ages,
     /// Whether tiles that have stopped changing are passed over. Only benchmarks say no.
     pub may_sleep: bool,
+    /// The generations that its worlds are going to be run for, if that is known.
+    pub planned: Option<u64>,
     /// Follows edits and copies of many tiles.
     pub progress: Progress,
 }
@@ -78,6 +80,11 @@ impl Runtime {
         Self { progress, ..self }
     }
 
+    /// Tells `auto` how long its worlds will run, so that they can start on the right engine.
+    pub fn planning(self, generations: u64) -> Self {
+        Self { planned: Some(generations), ..self }
+    }
+
     /// Keeps to the processor, and never opens an adapter.
     pub fn without_adapter(self) -> Self {
         Self { gpu: Arc::new(NoGpu), ..self }
@@ -93,6 +100,7 @@ impl Runtime {
             budget: DEFAULT_BUDGET,
             ages,
             may_sleep: true,
+            planned: None,
             progress: Progress::idle(),
         }
     }
@@ -124,13 +132,8 @@ impl Runtime {
             EngineChoice::Cpu => EngineKind::Cpu,
             EngineChoice::Reference => EngineKind::Reference,
             EngineChoice::Auto if self.is_watched() => EngineKind::Gpu,
-            EngineChoice::Auto | EngineChoice::Hash => self.fastest_tile_engine(),
+            EngineChoice::Auto | EngineChoice::Hash => EngineKind::Cpu,
         }
-    }
-
-    pub(super) fn fastest_tile_engine(&self) -> EngineKind {
-        let has_card = self.gpu.facts().is_some_and(|device| !device.is_software);
-        if has_card { EngineKind::Gpu } else { EngineKind::Cpu }
     }
 
     /// The most bytes that a world may take.

@@ -1,6 +1,8 @@
 //! What an engine that keeps its cells in tiles must supply. [`Tiled`](super::tiled::Tiled) does
 //! the rest.
 
+use std::time::Duration;
+
 use emberlife_base::error::Result;
 use emberlife_life::{Rule, TilePos};
 
@@ -55,5 +57,11 @@ pub trait TileStore: Send + Sync {
     /// Waits until the totals are those of the present cells.
     fn catch_up(&mut self) -> Pending<'_, ()> {
         ready(Ok(()))
+    }
+
+    /// The time that it has spent on compiling and testing shaders since it was last asked. That says
+    /// nothing of how fast it is.
+    fn take_setup_time(&mut self) -> Duration {
+        Duration::ZERO
     }
 }

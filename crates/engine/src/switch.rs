@@ -1,18 +1,21 @@
 //! Holds the engine that a world is on, and hands the world to another when the [`Policy`] says so
 //! or when the first runs out of room.
 
+use std::time::Duration;
+
 use emberlife_base::error::{Error, Result};
 use emberlife_life::{Cells, PLANE_BYTES, Rect, RuleSpec, TILE, TilePos};
 use rustc_hash::FxHashMap;
-use web_time::Instant;
 
 use super::ages::{AGE_PLANES, AgedCells, AgedTile, Ages, TAIL};
+use super::backup::Backup;
 use super::change::Change;
+use super::clock;
 use super::hashlife::HashLife;
-use super::interface::{Engine, EngineKind};
-use super::policy::{Forecast, Jump, Policy, Rival};
+use super::interface::{Engine, EngineKind, Workload};
+use super::policy::{Forecast, Jump, Launch, Policy, Rival};
 use super::runtime::{Budget, EngineChoice, Runtime};
-use super::slice::{Slice, SliceResult};
+use super::slice::{Slice, SliceResult, work_of};
 use super::tiled::{Patch, Tiled};
 
 /// A soup of more tiles than this goes straight to a tile engine. HashLife would only lose its
@@ -39,6 +42,11 @@ pub struct Switch {
     too_many_tiles: FxHashMap<EngineKind, u128>,
     /// The generation at which HashLife last ran out of room.
     tree_outgrown_at: Option<u64>,
+    /// The generations that are left of the run that the runtime has planned.
+    planned: Option<u64>,
+    /// Whether a real GPU has been asked for, and was not yet ready when it was last looked at.
+    awaits_card: bool,
+    backup: Option<Backup>,
 }
 
 /// The engine that a world of about so many tiles starts on.
@@ -90,6 +98,9 @@ impl Switch {
             policy: Policy::default(),
             too_many_tiles: FxHashMap::default(),
             tree_outgrown_at: None,
+            planned: runtime.planned,
+            awaits_card: false,
+            backup: None,
         }
     }
 
@@ -169,16 +180,56 @@ impl Switch {
         self.engine.hold_to(budget, &self.runtime);
     }
 
+    pub fn backup(&self) -> Option<&Backup> {
+        self.backup.as_ref()
+    }
+
+    /// Whether a world on the GPU must outlive its device without any help from a viewer.
+    fn backs_up_gpu(&self) -> bool {
+        let has_screen = self.runtime.gpu.facts().is_some_and(|device| device.has_screen);
+        self.runtime.choice == EngineChoice::Auto && !has_screen
+    }
+
+    /// Copies a world that is on the GPU, if it has no backup or only an old one.
+    async fn renew_backup(&mut self, state: &WorldState) -> Result<()> {
+        if self.engine.kind() != EngineKind::Gpu || !self.backs_up_gpu() {
+            return Ok(());
+        }
+        let tile_planes = self.engine.tile_count() * state.spec.rule.planes() as u128;
+        if self.backup.as_ref().is_none_or(|backup| backup.is_stale(tile_planes)) {
+            let world = self.engine.snapshot(Rect::PLANE, state.ages, &self.runtime).await?;
+            self.backup = Some(Backup::new(state, world));
+        }
+        Ok(())
+    }
+
+    /// Takes back the last change.
+    pub async fn revert(&mut self, patch: Patch) -> Result<()> {
+        self.backup = None;
+        self.engine.revert(patch).await
+    }
+
+    fn cpu_forecast(&self) -> Forecast {
+        Forecast::of_cpu(self.runtime.vectors.relative_time(), self.runtime.threads.count())
+    }
+
+    /// `None` if there is no GPU that may be given a world under `spec`.
+    fn gpu_forecast(&self, spec: &RuleSpec) -> Option<Forecast> {
+        let Runtime { gpu, ages, .. } = &self.runtime;
+        let device = gpu.facts()?;
+        if device.is_software {
+            return Some(Forecast::SOFTWARE_ADAPTER.with_latency(device.latency));
+        }
+        let is_ready = device.has_screen || gpu.is_prepared(spec, *ages);
+        if is_ready { Some(Forecast::CARD.with_latency(device.latency)) } else { None }
+    }
+
     /// The engines that `auto` chooses among for a world under `spec`, the one at work included.
     fn rivals(&self, spec: &RuleSpec) -> Vec<Rival> {
-        let Runtime { gpu, threads, vectors, .. } = &self.runtime;
-        let on_cpu = Forecast::of_cpu(vectors.relative_time(), threads.count());
-        let mut rivals = vec![Rival { kind: EngineKind::Cpu, forecast: Some(on_cpu) }];
-        if let Some(device) = gpu.facts() {
-            let usual =
-                if device.is_software { Forecast::SOFTWARE_ADAPTER } else { Forecast::CARD };
-            let on_gpu = usual.with_latency(device.latency);
-            rivals.push(Rival { kind: EngineKind::Gpu, forecast: Some(on_gpu) });
+        let mut rivals = vec![Rival { kind: EngineKind::Cpu, forecast: Some(self.cpu_forecast()) }];
+        let on_gpu = self.gpu_forecast(spec);
+        if on_gpu.is_some() || self.engine.kind() == EngineKind::Gpu {
+            rivals.push(Rival { kind: EngineKind::Gpu, forecast: on_gpu.or(Some(Forecast::CARD)) });
         }
         if HashLife::can_run(spec) {
             rivals.push(Rival { kind: EngineKind::HashLife, forecast: None });
@@ -198,10 +249,21 @@ impl Switch {
         if kind == EngineKind::HashLife {
             let world = self.engine.snapshot(region, state.ages, &self.runtime).await?;
             self.engine = new_tree(&self.runtime, self.budget, state, &world)?;
+            self.backup = None;
             self.policy.begin_trial();
+        } else if kind == EngineKind::Gpu && self.backs_up_gpu() {
+            // The copy that is loaded serves as the first backup.
+            self.runtime.afford_tiles(self.engine.tile_count() as u64, self.budget)?;
+            let world = self.engine.snapshot(region, state.ages, &self.runtime).await?;
+            let mut tiles = Tiled::new(kind, &self.runtime, &state.spec, self.budget)?;
+            tiles.load(&world.positions(), |pos| Ok(world.tile(pos))).await?;
+            self.engine = Box::new(tiles);
+            self.backup = Some(Backup::new(state, world));
+            self.policy.begin_turn();
         } else {
             let tiles = self.engine.to_tiles(kind, region, &self.runtime, self.budget).await?;
             self.engine = Box::new(tiles);
+            self.backup = None;
             self.policy.begin_turn();
         }
         Ok(())
@@ -214,6 +276,8 @@ impl Switch {
         }
         match self.move_to(kind, Rect::PLANE, state).await {
             Ok(()) => return Ok(true),
+            // The world is whole where it was, and a lost device is no longer a rival.
+            Err(Error::DeviceLost(_)) if kind == EngineKind::Gpu && self.backs_up_gpu() => {}
             Err(error @ (Error::DeviceLost(_) | Error::Interrupted)) => return Err(error),
             Err(_) => self.note_outgrown(kind, state),
         }
@@ -255,20 +319,54 @@ impl Switch {
         }
     }
 
+    /// Has a real GPU made ready, unless some adapter is, and waits for it for at most `patience`.
+    fn ask_for_card(&mut self, spec: &RuleSpec, patience: Duration) {
+        if self.gpu_forecast(spec).is_none() {
+            self.runtime.gpu.prepare(spec, self.runtime.ages, patience);
+            self.awaits_card = true;
+        }
+    }
+
+    /// The engine that a soup of so many tiles should be loaded on.
+    fn engine_for_soup(&mut self, tiles: u64, spec: &RuleSpec) -> EngineKind {
+        let workload = Workload {
+            tiles: tiles.into(),
+            busy_tiles: tiles.into(),
+            unfinished: 0,
+            rule_cost: work_of(&spec.rule),
+            planes: spec.rule.planes(),
+        };
+        let launch = Launch::new(self.cpu_forecast(), workload, self.planned);
+        if self.planned.is_some()
+            && let Some(patience) = launch.patience()
+        {
+            self.ask_for_card(spec, patience);
+        }
+        let is_card = self.runtime.gpu.facts().is_some_and(|device| !device.is_software);
+        if is_card && self.gpu_forecast(spec).is_some() && launch.suits_card() {
+            return EngineKind::Gpu;
+        }
+        self.runtime.first_tile_engine()
+    }
+
     /// The engine that timing says should work next, if that is another.
     fn better_engine(&mut self, jump: Jump, state: &WorldState) -> Option<EngineKind> {
         let working = self.engine.kind();
         let is_on_trial = self.engine.skips_time();
-        if self.policy.wants_card() {
-            self.runtime.gpu.look_for_card();
+        if self.awaits_card && self.gpu_forecast(&state.spec).is_some() {
+            self.awaits_card = false;
+            self.policy.end_turn();
         }
         let may_be_watched = self.runtime.is_watched() && working != EngineKind::Gpu;
         if !self.policy.is_due(is_on_trial, may_be_watched && jump.is_watched()) {
             return None;
         }
-        let started = Instant::now();
+        let started = clock::now();
         let workload = self.engine.workload();
-        self.policy.rest_after(started.elapsed());
+        self.policy.rest_after(clock::since(started));
+        if self.policy.wants_card(is_on_trial, workload, jump) {
+            self.ask_for_card(&state.spec, Duration::ZERO);
+        }
         let mut rivals = self.rivals(&state.spec);
         rivals.retain(|it| it.kind == working || self.may_fit(it.kind, workload.tiles, state));
         self.policy.judge(working, &rivals, workload, jump)
@@ -285,8 +383,12 @@ impl Switch {
         // Ages that are being caught up cannot be carried over.
         let is_catching_up = slice.ages.is_on() && !state.ages.is_on();
         let may_move = self.runtime.choice == EngineChoice::Auto && is_whole && !is_catching_up;
+        let jump = Jump { planned: self.planned, ..jump };
         if may_move && let Some(better) = self.better_engine(jump, state) {
             self.try_move_to(better, state).await?;
+        }
+        if may_move {
+            self.renew_backup(state).await?;
         }
         if self.engine.skips_time() {
             // A leap shows nothing until it lands, so a jump takes eight or more.
@@ -296,13 +398,12 @@ impl Switch {
             slice.time = slice.time.min(self.policy.until_due(self.engine.skips_time()));
         }
 
-        let started = Instant::now();
+        let started = clock::now();
         let result = self.engine.advance(slice).await;
+        let time = clock::since(started).saturating_sub(self.engine.take_setup_time());
         match result {
-            Ok(SliceResult::Advanced(generations)) => {
-                self.policy.record(started.elapsed(), generations)
-            }
-            Ok(_) => self.policy.record(started.elapsed(), 0),
+            Ok(SliceResult::Advanced(generations)) => self.record(time, generations),
+            Ok(_) => self.record(time, 0),
             Err(_) => {}
         }
 
@@ -314,6 +415,15 @@ impl Switch {
         result
     }
 
+    fn record(&mut self, time: Duration, generations: u64) {
+        self.policy.record(time, generations);
+        // A world that goes on past its plan has none.
+        self.planned = self.planned.and_then(|planned| planned.checked_sub(generations));
+        if let Some(backup) = &mut self.backup {
+            backup.note_work(time);
+        }
+    }
+
     /// Moves the world beforehand, if a change would suit another engine far better.
     async fn prepare_for(&mut self, change: &Change, state: &WorldState) -> Result<()> {
         let is_tree = self.engine.kind() == EngineKind::HashLife;
@@ -321,6 +431,7 @@ impl Switch {
         let is_large_tree =
             |cells: &Cells| cells.as_tree().is_some() && cells.tile_count() > LARGE_TREE;
         let tile_engine = self.runtime.first_tile_engine();
+        let soup = soup_tiles(change);
         match change {
             Change::Rule(spec) if is_tree && !HashLife::can_run(spec) => {
                 self.move_to(tile_engine, spec.grid.rect(), state).await?;
@@ -328,10 +439,10 @@ impl Switch {
             Change::Stamp { cells, .. } if may_become_tree && is_large_tree(cells) => {
                 self.try_move_to(EngineKind::HashLife, state).await?;
             }
-            _ if is_tree => {
-                let soup = soup_tiles(change);
-                if soup > LARGE_SOUP && u128::from(soup) > self.engine.tile_count() {
-                    self.try_move_to(tile_engine, state).await?;
+            _ if soup > LARGE_SOUP && u128::from(soup) > self.engine.tile_count() => {
+                let kind = self.engine_for_soup(soup, &state.spec);
+                if is_tree || kind == EngineKind::Gpu {
+                    self.try_move_to(kind, state).await?;
                 }
             }
             _ => {}
@@ -347,10 +458,16 @@ impl Switch {
             self.prepare_for(change, state).await?;
         }
         self.tree_outgrown_at = None;
-        let outcome = self.engine.change(change).await;
+        self.renew_backup(state).await?;
+        let mut outcome = self.engine.change(change).await;
         let may_retry = may_move && !self.engine.is_torn() && !matches!(change, Change::Rule(_));
         if may_retry && lacks_room(&outcome) && self.try_any_rival(state).await? {
-            return self.engine.change(change).await;
+            outcome = self.engine.change(change).await;
+        }
+        if outcome.is_ok()
+            && let Some(backup) = &mut self.backup
+        {
+            backup.note_edit(state.generation, change);
         }
         outcome
     }

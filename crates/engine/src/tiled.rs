@@ -1,6 +1,7 @@
 //! An engine made of a tile store: changes, snapshots and totals, all in terms of whole tiles.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use emberlife_base::error::Result;
 use emberlife_base::executor::yield_now;
@@ -43,6 +44,10 @@ impl Tiled {
         let allowance = runtime.allowance(budget);
         let store: Box<dyn TileStore> = match kind {
             EngineKind::Gpu => runtime.gpu.new_store(runtime, spec, budget)?,
+            #[cfg(test)]
+            EngineKind::Cpu if let Some(store) = crate::simulation::cpu_store(runtime, spec) => {
+                store
+            }
             EngineKind::Cpu => Box::new(CpuEngine::new(runtime, spec, budget)?),
             EngineKind::Reference => Box::new(Reference::new(spec, allowance)),
             EngineKind::HashLife => unreachable!("HashLife keeps no tiles"),
@@ -58,7 +63,7 @@ impl Tiled {
     ) -> Result<()> {
         self.store.reserve(positions).await?;
         for (index, batch) in positions.chunks(BATCH).enumerate() {
-            Self::reach(&self.runtime, index, positions.len()).await?;
+            Self::before_batch(&self.runtime, index, positions.len()).await?;
             let tiles: Result<Vec<_>> =
                 batch.iter().map(|&pos| Ok((pos, next_tile(pos)?))).collect();
             self.store.write(&tiles?).await?;
@@ -66,8 +71,8 @@ impl Tiled {
         Ok(())
     }
 
-    /// Comes before each batch. Between two, a viewer gets a turn and the user may stop the work.
-    async fn reach(runtime: &Runtime, batch: usize, tiles: usize) -> Result<()> {
+    /// Between two batches, a viewer gets a turn and the user may stop the work.
+    async fn before_batch(runtime: &Runtime, batch: usize, tiles: usize) -> Result<()> {
         if batch == 0 {
             return Ok(());
         }
@@ -108,7 +113,7 @@ impl Tiled {
         mut visit: impl FnMut(TilePos, AgedTile) -> Result<()>,
     ) -> Result<()> {
         for (index, batch) in positions.chunks(BATCH).enumerate() {
-            Self::reach(&self.runtime, index, positions.len()).await?;
+            Self::before_batch(&self.runtime, index, positions.len()).await?;
             for (&pos, tile) in batch.iter().zip(self.store.read(batch, ages).await?) {
                 visit(pos, tile)?;
             }
@@ -278,7 +283,7 @@ impl Tiled {
             .map(|batch| (batch, true))
             .chain(new.chunks(BATCH).map(|batch| (batch, false)));
         for (index, (batch, is_held)) in batches.enumerate() {
-            Self::reach(&self.runtime, index, held.len() + new.len()).await?;
+            Self::before_batch(&self.runtime, index, held.len() + new.len()).await?;
             let old = if is_held {
                 self.store.read(batch, ages).await?
             } else {
@@ -317,7 +322,7 @@ impl Tiled {
         let mut next = Self::new(self.kind, &self.runtime, spec, self.budget)?;
         next.store.reserve(&positions).await?;
         for (index, batch) in positions.chunks(BATCH).enumerate() {
-            Self::reach(&self.runtime, index, positions.len()).await?;
+            Self::before_batch(&self.runtime, index, positions.len()).await?;
             let mut tiles: Vec<_> = batch
                 .iter()
                 .copied()
@@ -346,6 +351,10 @@ impl Engine for Tiled {
 
     fn catch_up(&mut self) -> Pending<'_, ()> {
         self.store.catch_up()
+    }
+
+    fn take_setup_time(&mut self) -> Duration {
+        self.store.take_setup_time()
     }
 
     fn change<'a>(&'a mut self, change: &'a Change) -> Pending<'a, Option<Patch>> {

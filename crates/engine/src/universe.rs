@@ -7,10 +7,10 @@ use emberlife_base::error::{Error, Result};
 use emberlife_base::executor::{block_on, yield_now};
 use emberlife_base::progress::Progress;
 use emberlife_life::{Cells, Notes, PLANE_BYTES, Pattern, Rect, RuleSpec, TilePos};
-use web_time::Instant;
 
 use super::ages::{AGE_PLANES, AgedCells, AgedTile, Ages, FRESH, TAIL};
 use super::change::Change;
+use super::clock;
 use super::interface::{Engine, EngineKind, ReplayStart};
 use super::policy::Jump;
 use super::runtime::{Budget, Runtime};
@@ -70,7 +70,7 @@ impl Universe {
         self.run_with(generations, &Progress::idle()).await
     }
 
-    async fn run_with(&mut self, generations: u64, progress: &Progress) -> Result<()> {
+    pub(super) async fn run_with(&mut self, generations: u64, progress: &Progress) -> Result<()> {
         let first = self.generation;
         let end = self.generation.checked_add(generations);
         // A jump that met a lost device never ended, and the next meets the same.
@@ -246,17 +246,36 @@ impl Universe {
         debug_assert!(self.is_settled());
         change.check_fit(&self.spec)?;
         self.revision = next_revision();
-        let patch = self.switch.change(change, &self.state()).await?;
+        let patch = match self.switch.change(change, &self.state()).await {
+            Err(lost @ Error::DeviceLost(_)) => {
+                self.recover(lost).await?;
+                self.switch.change(change, &self.state()).await?
+            }
+            outcome => outcome?,
+        };
         if let Change::Rule(spec) = change {
             self.spec = spec.clone();
         }
         Ok(patch)
     }
 
+    /// Makes the world again on the CPU, from its backup. Without one, the loss is the outcome.
+    async fn recover(&mut self, lost: Error) -> Result<()> {
+        let Some(backup) = self.switch.backup() else { return Err(lost) };
+        let runtime = self.runtime().clone().without_adapter();
+        let rebuilt = Box::pin(backup.replay(&runtime, self.generation)).await?;
+        self.switch = rebuilt.switch;
+        self.age_debt = rebuilt.age_debt;
+        self.unfinished = None;
+        self.revision = next_revision();
+        self.hold_to(Budget::Strict);
+        Ok(())
+    }
+
     /// Takes back the last change. The world must still [take patches](Self::takes_patches).
     pub async fn revert(&mut self, patch: Patch) -> Result<()> {
         self.revision = next_revision();
-        self.switch.engine_mut().revert(patch).await
+        self.switch.revert(patch).await
     }
 
     /// Whether a change failed half way, so that the world must be restored.
@@ -351,7 +370,7 @@ impl Universe {
 
     /// As [`Self::work`]. Only a jump that is short enough to be watched has late `reports`.
     pub async fn work_with(&mut self, time: Duration, reports: Reports) -> Result<()> {
-        let deadline = Instant::now() + time;
+        let deadline = clock::now() + time;
         while !self.is_settled() {
             if self.setback.is_some() && !self.stores_ages() {
                 // Tiles keep room for the tail. A tree cannot know how much that is.
@@ -363,15 +382,16 @@ impl Universe {
                 None if self.runtime().ages.is_on() && left > TAIL => (left - TAIL, Ages::Off),
                 None => (left, self.runtime().ages),
             };
-            let time = deadline.saturating_duration_since(Instant::now()).max(time / 4);
-            let jump = Jump { length: self.jump_length, left, ages: self.runtime().ages };
+            let time = deadline.saturating_duration_since(clock::now()).max(time / 4);
+            let jump =
+                Jump { length: self.jump_length, left, planned: None, ages: self.runtime().ages };
             let reports = if jump.is_watched() { reports } else { Reports::Awaited };
             let slice = Slice { generation: self.generation, most, ages, time, reports };
-            let started = Instant::now();
+            let started = clock::now();
             let progress =
                 self.switch.advance(slice, jump, &self.state(), self.is_readable()).await;
             if ages == Ages::Off {
-                self.leap_time += started.elapsed();
+                self.leap_time += clock::since(started);
             }
             match progress {
                 Ok(SliceResult::Advanced(generations)) => {
@@ -388,7 +408,7 @@ impl Universe {
                     self.unfinished = Some((slice, generations))
                 }
                 Ok(SliceResult::Waiting) => yield_now().await,
-                Err(error @ Error::DeviceLost(_)) => return Err(error),
+                Err(lost @ Error::DeviceLost(_)) => self.recover(lost).await?,
                 Err(error) => {
                     // Engines keep room for the tail, so that the world stops with exact colours.
                     let owes_tail =
@@ -397,7 +417,7 @@ impl Universe {
                     self.setback = Some(error);
                 }
             }
-            if Instant::now() >= deadline {
+            if clock::now() >= deadline {
                 break;
             }
         }

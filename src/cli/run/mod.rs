@@ -40,7 +40,8 @@ fn open(args: &Args, plan: &Plan, recipe: &Recipe) -> Result<Opened> {
     let Some(snapshot) = &args.snapshot else {
         // A save's snapshots stay whole in one that is written again.
         let history = if plan.has(Kind::Save) { History::On } else { History::Off };
-        return args.world.open_headless(recipe, ages, history, plan.drawing());
+        let planned = if args.until_settled { None } else { args.generations };
+        return args.world.open_headless(recipe, ages, history, plan.drawing(), planned);
     };
     // The rule must wait: going back to the snapshot would undo it.
     let mut opened = args.world.open_headless(
@@ -48,6 +49,7 @@ fn open(args: &Args, plan: &Plan, recipe: &Recipe) -> Result<Opened> {
         ages,
         History::On,
         plan.drawing(),
+        None,
     )?;
     opened.timeline.return_to(snapshot).block()?;
     opened.timeline.finish().block()?;

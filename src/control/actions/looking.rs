@@ -101,7 +101,8 @@ pub fn glance(
 pub fn look(doc: &mut Document, shared: &SharedState) {
     let status = doc.world.status();
     let now = doc.clock.now;
-    let is_too_soon = !status.is_settled && !doc.view.is_gliding() && now < doc.samples.taken_at + SELDOM;
+    let is_too_soon =
+        !status.is_settled && !doc.view.is_gliding() && now < doc.samples.taken_at + SELDOM;
     if !doc.is_in_front || doc.keeps_last_picture() || is_too_soon {
         return;
     }

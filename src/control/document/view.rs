@@ -127,10 +127,10 @@ impl View {
 
     pub fn fit(&mut self, rect: Rect) {
         if self.grid == Some(rect) {
- self.camera.fill_with(rect);
-} else {
- self.camera.fit(rect);
-}
+            self.camera.fill_with(rect);
+        } else {
+            self.camera.fit(rect);
+        }
         if self.is_coarse() {
             // A terminal has no pixels to spare for a margin, and little use for huge cells.
             let Size { width, height } = self.camera.size;

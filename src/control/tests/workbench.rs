@@ -1,5 +1,6 @@
 //! The outcome, sweeps, rewinding, the edits that repaint, views and trying rules.
 
+use emberlife_engine::Samples;
 use emberlife_life::Rect;
 
 use super::*;
@@ -151,7 +152,8 @@ fn views_come_back_by_key_and_with_snapshots_and_a_lost_user_gets_a_map() {
     rig.send(Command::LookAt(Point::new(5000, 0)));
     let minimap = rig.samples.survey.minimap.clone().unwrap();
     assert_eq!(minimap.bounds, Rect::sized(Point::default(), 36, 9));
-    assert_eq!(minimap.picture.unwrap().1.squares.len(), 36);
+    let Samples::Cpu(samples) = &minimap.picture.as_ref().unwrap().samples else { panic!() };
+    assert_eq!(samples.iter().filter(|sample| sample.state() > 0).count(), 36);
 
     let away = rig.view.camera.at;
     rig.send(Command::MarkWithView("far".into()));

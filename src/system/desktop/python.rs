@@ -4,11 +4,12 @@
 use std::ffi::OsString;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::Duration;
 
 use emberlife_base::error::{Error, Result};
+use emberlife_base::process::command;
 use emberlife_base::progress::Progress;
 use emberlife_life::Rect;
 use serde::Deserialize;
@@ -51,7 +52,7 @@ impl Process {
     /// Starts Python, and returns the lines that it will write.
     fn start(folder: &Path, log: &Path) -> std::io::Result<(Self, Receiver<String>)> {
         let usual = || OsString::from(if cfg!(windows) { "python" } else { "python3" });
-        let mut child = Command::new(std::env::var_os("EMBERLIFE_PYTHON").unwrap_or_else(usual))
+        let mut child = command(std::env::var_os("EMBERLIFE_PYTHON").unwrap_or_else(usual))
             .args(["-m", "emberlife.golly.window"])
             // Python imports from its working folder, so that must hold nothing unknown.
             .current_dir(folder)

@@ -15,7 +15,7 @@ async fn verify(log: &mut Vec<String>) -> Result<bool> {
     let gpu = Gpu::best(&Preference::default()).await?;
     let runtime = crate::Runtime::new(EngineChoice::Auto).0.with_gpu(gpu.clone()).with_ages();
     log.push(format!("Verifying {} against the reference engine.", gpu.name()));
-    let cases = verify_suite::cases();
+    let cases = suite::cases();
     for (number, case) in (1..).zip(&cases) {
         page::announce(&format!("Checking world {number} of {}", cases.len()), &log.join("\n"));
         let name = format!("{} -g {}", case.arguments, case.generations);

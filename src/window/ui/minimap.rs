@@ -1,8 +1,11 @@
 //! The map in a corner of the view: the pattern, and where the view lies. A click goes to a place.
 
+use egui::{
+    Color32, ColorImage, Sense, Stroke, StrokeKind, TextureHandle, TextureOptions, Ui, Vec2,
+    WidgetInfo, pos2, vec2,
+};
 use emberlife_base::threads::Threads;
 use emberlife_engine::{Sampled, Samples};
-use egui::{Color32, ColorImage, Sense, TextureHandle, TextureOptions, pos2, Stroke, StrokeKind, Ui, Vec2, WidgetInfo, vec2};
 use emberlife_life::{Point, Rect};
 
 use super::panel::PanelContext;
@@ -30,22 +33,25 @@ fn image(sampled: &Sampled, palette: &Palette) -> ColorImage {
     let [width, height] = [raster.blocks.width() as u32, raster.blocks.height() as u32];
     let zoom = 1.0 / f64::from(raster.level).exp2();
     let camera = Camera::from_corner(raster.cells().min, zoom, Size { width, height });
-    let scene = Scene { camera, corner: Pixel::default(), palette, grid_lines: false, walls: false };
+    let scene =
+        Scene { camera, corner: Pixel::default(), palette, grid_lines: false, walls: false };
     let pixels = software::draw(&scene, sampled, samples, &Threads::ONE);
     ColorImage::from_rgb([width as usize, height as usize], &pixels)
 }
 
 fn texture(ui: &Ui, sampled: &Sampled, palette: &Palette) -> TextureHandle {
-    let id = egui::Id::new("minimap picture");
+    let id = egui::Id::unique("minimap picture");
     if let Some(drawn) = ui.data(|data| data.get_temp::<Drawn>(id))
         && drawn.revision == sampled.revision
         && drawn.palette == *palette
     {
         return drawn.texture;
     }
-    let options = TextureOptions { minification: egui::TextureFilter::Linear, ..TextureOptions::NEAREST };
+    let options =
+        TextureOptions { minification: egui::TextureFilter::Linear, ..TextureOptions::NEAREST };
     let texture = ui.ctx().load_texture("minimap", image(sampled, palette), options);
-    let drawn = Drawn { revision: sampled.revision, palette: palette.clone(), texture: texture.clone() };
+    let drawn =
+        Drawn { revision: sampled.revision, palette: palette.clone(), texture: texture.clone() };
     ui.data_mut(|data| data.insert_temp(id, drawn));
     texture
 }
@@ -78,7 +84,11 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, minimap: &Minimap) {
         }
         _ => {
             let strength = if is_speck { 1.0 } else { 0.35 };
-            painter.rect_filled(pattern_box, 0.0, colour(palette.of_age(26)).gamma_multiply(strength));
+            painter.rect_filled(
+                pattern_box,
+                0.0,
+                colour(palette.of_age(26)).gamma_multiply(strength),
+            );
         }
     }
 

@@ -9,7 +9,7 @@ pub type States = [[u8; SIDE]; SIDE];
 
 /// What a cell becomes, and why.
 #[derive(Clone, Copy)]
-pub struct Judgement {
+pub struct CellVerdict {
     pub next: u8,
     pub grounds: Grounds,
 }
@@ -53,7 +53,7 @@ impl Judge {
 
     /// Judges each cell of an area, in reading order. `around` is the rows of `frame`, which is that
     /// area with a margin as wide as the rule's range.
-    pub fn each_cell(&self, around: &[u8], frame: Rect, mut tell: impl FnMut(Point, Judgement)) {
+    pub fn each_cell(&self, around: &[u8], frame: Rect, mut tell: impl FnMut(Point, CellVerdict)) {
         let area = frame.grown(-self.spec.rule.range());
         let width = frame.width() as usize;
         let nine = |cell: Point| {
@@ -73,10 +73,13 @@ impl Judge {
                     cells.into_iter().fold(0, |index, state| index * 2 + usize::from(state == 1));
                 let lives = self.table.as_ref().is_some_and(|table| table.get(index));
                 let next = self.aged(cells[4], lives);
-                tell(cell, Judgement { next, grounds: Grounds::TableIndex(index) });
+                tell(cell, CellVerdict { next, grounds: Grounds::TableIndex(index) });
             }),
             Method::Lookup(diagram) => area.points().for_each(|cell| {
-                tell(cell, Judgement { next: diagram.next(nine(cell)), grounds: Grounds::States });
+                tell(
+                    cell,
+                    CellVerdict { next: diagram.next(nine(cell)), grounds: Grounds::States },
+                );
             }),
             Method::Count(ranged) => {
                 let count = ranged.counter(around, frame, self.spec.grid.rect());
@@ -84,7 +87,7 @@ impl Judge {
                     let state = around[frame.index(cell)];
                     let neighbours = count(cell);
                     let next = self.aged(state, ranged.lives(self.generation, state, neighbours));
-                    tell(cell, Judgement { next, grounds: Grounds::Count(neighbours) });
+                    tell(cell, CellVerdict { next, grounds: Grounds::Count(neighbours) });
                 });
             }
         }
@@ -94,8 +97,8 @@ impl Judge {
     pub fn next(&self, around: &[u8], frame: Rect) -> States {
         let corner = frame.grown(-self.spec.rule.range()).min;
         let mut states = [[0; SIDE]; SIDE];
-        self.each_cell(around, frame, |cell, judgement| {
-            states[(cell.y - corner.y) as usize][(cell.x - corner.x) as usize] = judgement.next;
+        self.each_cell(around, frame, |cell, verdict| {
+            states[(cell.y - corner.y) as usize][(cell.x - corner.x) as usize] = verdict.next;
         });
         states
     }

@@ -12,31 +12,38 @@
 //!
 //! A world that is being watched runs on the GPU, whichever is faster, as long as that keeps up.
 //!
+//! A real GPU takes a while to open, so that is begun on another thread as soon as it is likely to
+//! pay. A large world waits for it before it is loaded, since moving it would cost more.
+//!
 //! All times are in seconds.
+
+mod forecast;
+mod launch;
+#[cfg(test)]
+mod tests;
 
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
-use super::ages::{Ages, TAIL};
+use self::forecast::Pace;
+pub use self::forecast::{Forecast, Jump, copying_time};
+pub use self::launch::Launch;
+use super::ages::TAIL;
 use super::interface::{EngineKind, Workload};
-use super::slice::EVEN_JUMP;
 
-/// One generation of a busy tile of Life, and of its share of the neighbours that it wakes, on one
-/// core with AVX-512. A turn corrects such costs.
-const CPU_TILE_GENERATION: f64 = 0.35e-6;
-/// An engine is waited for once in every this many generations, or in each shorter jump.
-const ROUND_TRIP_GENERATIONS: f64 = 128.0;
-/// Handing the GPU a frame's work, which is not waited for.
-const SUBMISSION: f64 = 0.2e-3;
-/// Loading and storing a tile costs as much as this many generations of it.
-const TRAFFIC_GENERATIONS: f64 = 6.0;
 /// Turning one tile into nodes and back.
 const TILE_HAND_OVER: f64 = 25e-6;
 
-/// Opening an adapter and loading its shaders takes a quarter of a second or more. So a real GPU is
-/// looked for only once a world has worked this long.
+/// About how long a real GPU takes to open and to test.
+const USUAL_OPENING: f64 = 0.3;
+/// HashLife's time cannot be forecast, so a card is opened for its world only after this much work.
 const LOOK_FOR_CARD_AFTER: f64 = 1.5;
+/// A move between two tile engines must be expected to save this many times what it costs.
+const RETURN_ON_A_MOVE: f64 = 1.25;
+/// An engine that is passed over keeps this power of its correction. One that was slow only for a
+/// while, as a shared GPU may be, is therefore tried again in the end.
+const CORRECTION_KEPT: f64 = 0.9;
 const FIRST_TURN: f64 = 0.06;
 const LONGEST_TURN_AFTER_A_LEAD: f64 = 1.0;
 /// The share of a turn that the trial after it may lose.
@@ -52,77 +59,6 @@ const WATCHABLE: f64 = 0.04;
 const SHORT_JUMP: u64 = 1024;
 /// One forecast engine takes over from another if it should need less than this share of the time.
 const CLEAR_LEAD: f64 = 0.8;
-
-/// The jump under way.
-#[derive(Clone, Copy)]
-pub struct Jump {
-    pub length: u64,
-    pub left: u64,
-    pub ages: Ages,
-}
-
-impl Jump {
-    /// Whether it is one of a viewer's small steps, all of whose generations track ages.
-    pub fn is_watched(self) -> bool {
-        self.ages.is_on() && self.length <= TAIL
-    }
-}
-
-/// What is known beforehand of an engine's cost.
-#[derive(Clone, Copy)]
-pub struct Forecast {
-    /// One generation of one tile of Life.
-    tile_generation: f64,
-    /// The least that it takes to hear back from the engine.
-    round_trip: f64,
-    /// Whether a world that is being watched should run on it.
-    is_for_watching: bool,
-}
-
-impl Forecast {
-    /// As measured on lavapipe, with two cores.
-    pub const SOFTWARE_ADAPTER: Self =
-        Self { tile_generation: 0.8e-6, round_trip: 0.6e-3, is_for_watching: true };
-    /// A guess at a real GPU, which errs towards giving it a turn.
-    pub const CARD: Self =
-        Self { tile_generation: 0.004e-6, round_trip: 0.1e-3, is_for_watching: true };
-
-    /// `relative_time` is what its vectors take, where those of AVX-512 take 1.
-    pub fn of_cpu(relative_time: f64, threads: usize) -> Self {
-        // Few worlds are large enough to keep every one of many threads busy.
-        let speed_up = (threads as f64).powf(0.8);
-        let tile_generation = CPU_TILE_GENERATION * relative_time / speed_up;
-        Self { tile_generation, round_trip: 10e-6, is_for_watching: false }
-    }
-
-    /// The same for a device that has been found to take so long over an answer.
-    pub fn with_latency(self, latency: Duration) -> Self {
-        Self { round_trip: self.round_trip.max(latency.as_secs_f64()), ..self }
-    }
-
-    fn pace(self, workload: Workload, jump: Jump) -> Pace {
-        let length = jump.length.max(1) as f64;
-        let traffic = |pass_length: f64| 1.0 + TRAFFIC_GENERATIONS / pass_length;
-        let short_passes = traffic(length.min(EVEN_JUMP as f64)) / traffic(EVEN_JUMP as f64);
-        // A generation that tracks ages takes three times as long.
-        let aged_share = if jump.ages.is_on() { (TAIL as f64 / length).min(1.0) } else { 0.0 };
-        let tile =
-            workload.rule_cost * self.tile_generation * short_passes * (1.0 + 2.0 * aged_share);
-        let round_trip =
-            if jump.is_watched() { self.round_trip.min(SUBMISSION) } else { self.round_trip };
-        Pace {
-            work: workload.busy_tiles as f64 * tile,
-            waiting: round_trip / length.min(ROUND_TRIP_GENERATIONS),
-        }
-    }
-}
-
-/// The two parts of the seconds that a generation takes. A faster card shortens only the first.
-#[derive(Clone, Copy)]
-struct Pace {
-    work: f64,
-    waiting: f64,
-}
 
 /// An engine's true time for one second of each part of its forecast.
 #[derive(Clone, Copy)]
@@ -197,6 +133,12 @@ impl Case<'_> {
         self.rivals.iter().filter(|rival| rival.kind != self.working)
     }
 
+    /// The time to move the world from one tile engine to another.
+    fn moving_cost(&self) -> f64 {
+        2.0 * copying_time(self.workload.tiles * self.workload.planes as u128)
+    }
+
+    /// The time to move it between tiles and a tree.
     fn switching_cost(&self) -> f64 {
         self.workload.tiles as f64 * self.workload.planes as f64 * TILE_HAND_OVER
     }
@@ -212,8 +154,21 @@ impl Policy {
         self.respite -= time.as_secs_f64();
     }
 
-    pub fn wants_card(&self) -> bool {
-        self.worked > LOOK_FOR_CARD_AFTER
+    /// Whether a real GPU would save more than it takes to open it and to move there.
+    pub fn wants_card(&self, is_on_trial: bool, workload: Workload, jump: Jump) -> bool {
+        if is_on_trial {
+            return self.worked > LOOK_FOR_CARD_AFTER;
+        }
+        let Some(pace) = self.lately.pace() else { return false };
+        let saving = pace - Forecast::CARD.pace(workload, jump).total();
+        let moving = 2.0 * copying_time(workload.tiles * workload.planes as u128);
+        saving * self.generations_ahead(jump, true) > USUAL_OPENING + moving
+    }
+
+    /// Ends the present turn, since there is a new rival.
+    pub fn end_turn(&mut self) {
+        self.turn = 0.0;
+        self.respite = 0.0;
     }
 
     /// Call this when an engine with no forecast takes over.
@@ -293,7 +248,7 @@ impl Policy {
         let Some(forecast) = case.forecast(kind) else { return };
         let correction = self.corrections.entry(kind).or_insert(Correction::NONE);
         let expected = correction.apply(forecast.pace(case.workload, case.jump));
-        let error = measured / (expected.work + expected.waiting);
+        let error = measured / expected.total();
         if expected.work > expected.waiting {
             correction.work *= error;
         } else {
@@ -301,11 +256,18 @@ impl Policy {
         }
     }
 
+    fn fade_corrections(&mut self, working: EngineKind) {
+        for (_, correction) in self.corrections.iter_mut().filter(|(kind, _)| **kind != working) {
+            correction.work = correction.work.powf(CORRECTION_KEPT);
+            correction.waiting = correction.waiting.powf(CORRECTION_KEPT);
+        }
+    }
+
     /// The seconds that `kind` should take for each generation, if it has a forecast.
     fn expected_pace(&self, case: &Case, kind: EngineKind) -> Option<f64> {
         let correction = self.corrections.get(&kind).copied().unwrap_or(Correction::NONE);
         let expected = correction.apply(case.forecast(kind)?.pace(case.workload, case.jump));
-        Some(expected.work + expected.waiting)
+        Some(expected.total())
     }
 
     /// The other engine that should be fastest of those with a forecast, and its pace.
@@ -347,10 +309,14 @@ impl Policy {
         if trial_is_lost && switching_pays { Some(rival) } else { None }
     }
 
-    /// The generations that are still to come. If more jumps follow, that is as many again as there
-    /// have been.
+    /// The generations that are still to come. If more jumps follow and their length is not known,
+    /// that is as many again as there have been.
     fn generations_ahead(&self, jump: Jump, has_more_jumps: bool) -> f64 {
-        let later = if has_more_jumps { self.stretch.generations } else { 0.0 };
+        let later = match jump.planned {
+            Some(planned) => planned as f64,
+            None if has_more_jumps => self.stretch.generations,
+            None => 0.0,
+        };
         later.max(jump.left as f64)
     }
 
@@ -364,17 +330,24 @@ impl Policy {
             return None;
         }
 
-        let switching_cost = case.switching_cost();
-        let time_ahead =
-            pace * self.generations_ahead(jump, jump.length < SHORT_JUMP || jump.ages.is_on());
-        let has_time_to_gain = time_ahead >= 4.0 * switching_cost + self.turn.max(FIRST_TURN) / 4.0;
-        let faster = self.fastest_other(case).filter(|&(_, theirs)| theirs < CLEAR_LEAD * pace);
+        let ahead = self.generations_ahead(jump, jump.length < SHORT_JUMP || jump.ages.is_on());
+        let pays = |&(_, theirs): &(EngineKind, f64)| {
+            let saving = (pace - theirs) * ahead;
+            theirs < CLEAR_LEAD * pace
+                && saving > RETURN_ON_A_MOVE * case.moving_cost() + LEAST_LOSS
+        };
+        let faster = self.fastest_other(case).filter(pays);
 
         // A trial may well be lost, so it must first be earned. It cannot keep a view's ages.
+        let switching_cost = case.switching_cost();
         let has_earned_a_trial = self.stretch.seconds >= 12.0 * switching_cost && !is_in_view;
-        let untried = case.others().find(|rival| rival.forecast.is_none() && has_earned_a_trial);
+        let has_time_to_gain =
+            pace * ahead >= 4.0 * switching_cost + self.turn.max(FIRST_TURN) / 4.0;
+        let may_try = has_earned_a_trial && has_time_to_gain;
+        let untried = case.others().find(|rival| rival.forecast.is_none() && may_try);
         let next = faster.map(|(kind, _)| kind).or(untried.map(|rival| rival.kind));
-        if next.is_none() || !has_time_to_gain {
+        if next.is_none() {
+            self.fade_corrections(working);
             self.turn = 1.25 * self.stretch.seconds;
             // The world may grow, so the next judging goes only by the work after this one.
             self.lately = Timing::default();
@@ -389,121 +362,5 @@ impl Policy {
             self.measured_pace = Some((working, pace));
         }
         next
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::EngineKind::{Cpu, Gpu, HashLife};
-    use super::*;
-
-    const LONG_JUMP: Jump = Jump { length: 1 << 40, left: 1 << 40, ages: Ages::Off };
-    const WORKLOAD: Workload =
-        Workload { tiles: 1000, busy_tiles: 1000, unfinished: 0, rule_cost: 1.0, planes: 1 };
-
-    fn rival(kind: EngineKind, on_gpu: Forecast) -> Rival {
-        let forecast = match kind {
-            Gpu => Some(on_gpu),
-            Cpu => Some(Forecast::of_cpu(1.0, 2)),
-            _ => None,
-        };
-        Rival { kind, forecast }
-    }
-
-    /// Simulates a minute that starts on the first engine, and returns the share of it that
-    /// `winner` had. Each engine comes with its true time as a share of a software adapter's
-    /// forecast.
-    fn share_of_a_minute(
-        engines: &[(EngineKind, f64)],
-        on_gpu: Forecast,
-        winner: EngineKind,
-    ) -> f64 {
-        let slice = Duration::from_millis(10);
-        let rivals = Vec::from_iter(engines.iter().map(|&(kind, _)| rival(kind, on_gpu)));
-        let mut policy = Policy::default();
-        let mut working = engines[0].0;
-        let mut slices_won = 0;
-        for _ in 0..6000 {
-            let is_due = policy.is_due(working == HashLife, false);
-            let next =
-                is_due.then(|| policy.judge(working, &rivals, WORKLOAD, LONG_JUMP)).flatten();
-            match next {
-                Some(HashLife) => policy.begin_trial(),
-                Some(_) => policy.begin_turn(),
-                None => {}
-            }
-            working = next.unwrap_or(working);
-            let share = engines.iter().find(|engine| engine.0 == working).unwrap().1;
-            let pace = share * Forecast::SOFTWARE_ADAPTER.pace(WORKLOAD, LONG_JUMP).work;
-            policy.record(slice, (slice.as_secs_f64() / pace) as u64);
-            slices_won += u32::from(working == winner);
-        }
-        f64::from(slices_won) / 6000.0
-    }
-
-    #[test]
-    fn the_fastest_of_any_number_of_engines_gets_most_of_the_time() {
-        let software = Forecast::SOFTWARE_ADAPTER;
-        let cases: [(&[_], _, _); 9] = [
-            (&[(HashLife, 0.1), (Gpu, 1.0)], software, HashLife),
-            (&[(HashLife, 10.0), (Gpu, 1.0)], software, Gpu),
-            (&[(HashLife, 0.1), (Gpu, 1.0), (Cpu, 0.3)], software, HashLife),
-            (&[(HashLife, 10.0), (Gpu, 1.0), (Cpu, 0.3)], software, Cpu),
-            // The CPU turns out slower than its forecast.
-            (&[(HashLife, 10.0), (Gpu, 1.0), (Cpu, 3.0)], software, Gpu),
-            // A bounded grid has no HashLife.
-            (&[(Gpu, 1.0), (Cpu, 0.2)], software, Cpu),
-            (&[(Cpu, 0.2), (Gpu, 0.001)], Forecast::CARD, Gpu),
-            (&[(HashLife, 10.0), (Cpu, 0.2), (Gpu, 0.001)], Forecast::CARD, Gpu),
-            // The card turns out slower than the CPU.
-            (&[(Cpu, 0.2), (Gpu, 0.6)], Forecast::CARD, Cpu),
-        ];
-        for (engines, on_gpu, winner) in cases {
-            let share = share_of_a_minute(engines, on_gpu, winner);
-            assert!(share > 0.8, "{engines:?}: {winner:?} had {share}");
-        }
-    }
-
-    #[test]
-    fn a_card_that_lost_on_a_small_world_by_its_latency_wins_once_the_world_is_large() {
-        let rivals = [Cpu, Gpu].map(|kind| rival(kind, Forecast::CARD));
-        let software = Forecast::SOFTWARE_ADAPTER;
-        let card = Forecast { tile_generation: software.tile_generation / 1000.0, ..software };
-        let slice = Duration::from_millis(10);
-        let mut policy = Policy::default();
-        let mut working = Gpu;
-        for (busy_tiles, winner) in [(8, Cpu), (400, Gpu), (8, Cpu), (100_000, Gpu)] {
-            let workload = Workload { tiles: busy_tiles, busy_tiles, ..WORKLOAD };
-            let mut slices_won = 0;
-            for _ in 0..6000 {
-                let is_due = policy.is_due(false, false);
-                let next = is_due.then(|| policy.judge(working, &rivals, workload, LONG_JUMP));
-                if let Some(Some(next)) = next {
-                    policy.begin_turn();
-                    working = next;
-                }
-                let truth = if working == Gpu { card } else { Forecast::of_cpu(1.0, 2) };
-                let Pace { work, waiting } = truth.pace(workload, LONG_JUMP);
-                let generations = (slice.as_secs_f64() / (work + waiting)).ceil();
-                let time = Duration::from_secs_f64(generations * (work + waiting));
-                policy.record(time, generations as u64);
-                slices_won += u32::from(working == winner);
-            }
-            assert!(slices_won > 3000, "{busy_tiles} tiles: {winner:?} had {slices_won}");
-        }
-    }
-
-    #[test]
-    fn a_watched_world_goes_to_an_open_adapter_at_once_if_that_can_keep_up() {
-        let frame = Jump { length: 1, left: 1, ages: Ages::On };
-        let judge = |kinds: &[EngineKind], busy_tiles| {
-            let rivals = kinds.iter().map(|&kind| rival(kind, Forecast::SOFTWARE_ADAPTER));
-            let workload = Workload { busy_tiles, ..WORKLOAD };
-            Policy::default().judge(kinds[0], &Vec::from_iter(rivals), workload, frame)
-        };
-        assert_eq!(judge(&[HashLife, Cpu, Gpu], 1000), Some(Gpu));
-        assert_eq!(judge(&[Cpu, Gpu], 1000), Some(Gpu));
-        assert_eq!(judge(&[Cpu, Gpu], 100_000), None);
-        assert_eq!(judge(&[HashLife, Cpu], 1000), None);
     }
 }
