@@ -7,10 +7,11 @@ use emberlife_engine::FRESH;
 use emberlife_life::{Rect, Turn};
 
 use super::icons::{self, Icon};
+use super::message::MessageLine;
 use super::panel::PanelContext;
 use super::theme::{PHONE, colour};
 use super::{menus, message, minimap};
-use crate::control::{Command, Tool};
+use crate::control::{Command, Document, Tool};
 
 /// The points of width that the buttons for a selection, and for a floating paste, take in one row.
 const SELECTION_ROW: f32 = 600.0;
@@ -18,8 +19,8 @@ const PASTE_ROW: f32 = 720.0;
 /// A view lower than this many points has no room for a row with the selection's size.
 const LOW_VIEW: f32 = 300.0;
 
-/// `message` is there if the message is to float, and says whether a finger has been used.
-pub fn show(ui: &Ui, area: egui::Rect, panel: &mut PanelContext, message: Option<bool>) {
+/// Shows each card that applies just now, over the world's view in `area`.
+pub fn show(ui: &Ui, area: egui::Rect, panel: &mut PanelContext, message_line: MessageLine) {
     let doc = panel.doc;
     let theme = panel.theme;
     let mut card =
@@ -32,37 +33,25 @@ pub fn show(ui: &Ui, area: egui::Rect, panel: &mut PanelContext, message: Option
             });
         };
     // A tour or a script that frames a part of the pattern does so on purpose.
-    let is_directed = doc.clock.tour.is_some() || doc.script_state.steers;
+    let is_framed_on_purpose = doc.clock.tour.is_some() || doc.script_state.steers;
     let has_room = area.size().min_elem() > 220.0;
-    if !is_directed
+    if !is_framed_on_purpose
         && has_room
         && let Some(map) = &doc.samples.survey.minimap
     {
         card("minimap", Align2::RIGHT_TOP, 3, &|ui, panel| minimap::show(ui, panel, map));
     }
-    if let Some(is_touched) = message {
+    if message_line != MessageLine::Hidden {
         card("message", Align2::CENTER_TOP, 5, &|ui, panel| {
             ui.set_width((area.width() - 48.0).clamp(80.0, 520.0));
-            message::show(ui, panel, is_touched);
+            message::show(ui, panel, message_line);
         });
     }
-    let selected = doc.editor.selection.map(|rect| {
-        (
-            rect,
-            doc.samples
-                .survey
-                .selected
-                .filter(|counted| counted.0 == rect)
-                .map(|counted| counted.1),
-        )
-    });
-    let floating =
-        doc.editor.floating.as_ref().map(|floating| (floating.rect(), Some(floating.population())));
     if doc.editor.gesture.is_none()
-        && let Some((rect, population)) = floating.or(selected)
+        && let Some((rect, population)) = paste_or_selection(doc)
     {
         card("part", Align2::CENTER_BOTTOM, 5, &|ui, panel| {
-            part(ui, panel, area.size(), rect, population)
+            edit_buttons(ui, panel, area.size(), rect, population)
         });
     }
     if doc.status().spec.rule.states() > 2
@@ -73,12 +62,33 @@ pub fn show(ui: &Ui, area: egui::Rect, panel: &mut PanelContext, message: Option
     }
 }
 
+/// The box of the floating paste, or else of the selection, with its population if that has been
+/// counted yet.
+fn paste_or_selection(doc: &Document) -> Option<(Rect, Option<u128>)> {
+    if let Some(floating) = &doc.editor.floating {
+        return Some((floating.rect(), Some(floating.population())));
+    }
+    let selection = doc.editor.selection?;
+    let population = match doc.samples.survey.selected {
+        Some((counted, population)) if counted == selection => Some(population),
+        _ => None,
+    };
+    Some((selection, population))
+}
+
 /// The buttons for the floating paste, or else the selection, in a view of the size `room`.
-fn part(ui: &mut Ui, panel: &mut PanelContext, room: Vec2, rect: Rect, population: Option<u128>) {
+fn edit_buttons(
+    ui: &mut Ui,
+    panel: &mut PanelContext,
+    room: Vec2,
+    rect: Rect,
+    population: Option<u128>,
+) {
     let theme = panel.theme;
     let is_floating = panel.doc.editor.floating.is_some();
     let is_compact = theme.is_compact(ui.ctx().content_rect().width());
-    let wraps = is_compact || room.x < if is_floating { PASTE_ROW } else { SELECTION_ROW };
+    let row_width = if is_floating { PASTE_ROW } else { SELECTION_ROW };
+    let wraps = is_compact || room.x < row_width;
     if wraps {
         ui.set_width((room.x - 36.0).clamp(80.0, PHONE));
     }
@@ -142,6 +152,7 @@ fn size_label(ui: &mut Ui, rect: Rect, population: Option<u128>, has_own_row: bo
     ui.add_sized(vec2(width, 20.0), egui::Label::new(text).extend());
 }
 
+/// A column of buttons that choose the state to draw, each in the colour of its state.
 fn states(ui: &mut Ui, panel: &mut PanelContext, height: f32) {
     let rule = &panel.doc.status().spec.rule;
     let palette = panel.doc.palette(panel.shared);
@@ -152,7 +163,9 @@ fn states(ui: &mut Ui, panel: &mut PanelContext, height: f32) {
         .min_scrolled_height(height.min(330.0))
         .show(ui, |ui| {
             for state in 0..=(rule.states() - 1) as u8 {
-                let fill = palette.of_cell(state, if state == 0 { 0 } else { FRESH }, rule);
+                // With a countdown, state 0 would have the colour of a ghost.
+                let countdown = if state == 0 { 0 } else { FRESH };
+                let fill = palette.of_cell(state, countdown, rule);
                 let ink = if fill.is_light() { egui::Color32::BLACK } else { egui::Color32::WHITE };
                 let edge = if state == panel.doc.editor.state {
                     panel.theme.mark

@@ -23,7 +23,7 @@ pub struct Dialogs {
     world: WorldForm,
     search: SearchForm,
     /// The dialog has just appeared, and its first field should take the keyboard.
-    fresh: bool,
+    needs_focus: bool,
     help_shows_keys: bool,
     /// What Go to generation was last told.
     last_goal: Option<String>,
@@ -31,27 +31,32 @@ pub struct Dialogs {
 
 const PATH: &str = if IN_BROWSER { "Name" } else { "Path" };
 
-/// A button's label, and its command unless it is disabled.
-type Answer = (&'static str, Option<Command>);
+/// A button that answers a dialog.
+struct Answer {
+    label: &'static str,
+    /// `None` disables the button.
+    command: Option<Command>,
+}
 
 /// The buttons along the bottom. Enter presses the first, unless another has the keyboard.
 fn buttons(ui: &mut Ui, panel: &mut PanelContext, answers: Vec<Answer>) {
     ui.add_space(8.0);
     let mut pressed = None;
-    let has_answers = !answers.is_empty() || matches!(panel.shared.dialog, Some(Dialog::Path(_)));
-    let default = answers.first().and_then(|answer| answer.1.clone());
+    // While the system's file dialog is open there are no answers, but still something to cancel.
+    let can_cancel = !answers.is_empty() || matches!(panel.shared.dialog, Some(Dialog::Path(_)));
+    let default = answers.first().and_then(|answer| answer.command.clone());
     ui.allocate_ui_with_layout(
         vec2(ui.available_width(), panel.theme.control().y),
         Layout::right_to_left(Align::Center),
         |ui| {
-            for (index, (label, command)) in answers.into_iter().enumerate() {
+            for (index, Answer { label, command }) in answers.into_iter().enumerate() {
                 let button =
                     if index == 0 { panel.theme.primary(label) } else { egui::Button::new(label) };
                 if ui.add_enabled(command.is_some(), button).clicked() {
                     pressed = command.map(|command| Command::Answer(Box::new(command)));
                 }
             }
-            if ui.button(if has_answers { "Cancel" } else { "Close" }).clicked() {
+            if ui.button(if can_cancel { "Cancel" } else { "Close" }).clicked() {
                 pressed = Some(Command::Cancel);
             }
         },
@@ -76,7 +81,7 @@ fn submit(
     if let Err(error) = &command {
         ui.label(RichText::new(sentence(&error.to_string())).color(panel.theme.bad));
     }
-    vec![(label, command.ok())]
+    vec![Answer { label, command: command.ok() }]
 }
 
 fn show_refusal(ui: &mut Ui, panel: &PanelContext) {
@@ -88,33 +93,39 @@ fn show_refusal(ui: &mut Ui, panel: &PanelContext) {
 impl Dialogs {
     /// Whether keys can go to `dialog`: there is none, or it is shown and has taken the keyboard.
     pub fn is_ready_for(&self, dialog: Option<&Dialog>) -> bool {
-        dialog.is_none() || (self.showing.as_ref() == dialog && !self.fresh)
+        dialog.is_none() || (self.showing.as_ref() == dialog && !self.needs_focus)
     }
 
     pub fn was_drawn(&self) -> bool {
         self.showing.is_some()
     }
 
+    /// Gives the fields their first values, when the dialog has changed.
+    fn reset_fields(&mut self, panel: &PanelContext) {
+        self.search.reseed();
+        self.world = WorldForm::of(
+            &panel.doc.status().spec,
+            panel.shared.dialog == Some(Dialog::NewWorld),
+            panel.doc.rulebook(panel.shared),
+        );
+        let centre = panel.doc.view.camera.at.centre;
+        self.text = match panel.shared.dialog {
+            Some(Dialog::Path(what)) => panel.workspace.suggested_path(what).display().to_string(),
+            Some(Dialog::Locate) => format!("{}, {}", centre.x, centre.y),
+            Some(Dialog::Prompt(ref prompt)) => prompt.initial.clone().unwrap_or_default(),
+            Some(Dialog::Numbers(numbers)) => numbers.proposed().into(),
+            // Of the other dialogs, only Go to generation uses the text.
+            _ => self.last_goal.clone().unwrap_or(panel.doc.status().generation.to_string()),
+        };
+    }
+
+    /// Shows the open dialog, if there is one. `types_paths` says whether a path is typed here or
+    /// chosen in the system's dialog, and the user may switch it.
     pub fn show(&mut self, context: &Context, panel: &mut PanelContext, types_paths: &mut bool) {
         if self.showing != panel.shared.dialog {
             self.showing.clone_from(&panel.shared.dialog);
-            self.fresh = true;
-            self.search.reseed();
-            self.world = WorldForm::of(
-                &panel.doc.status().spec,
-                panel.shared.dialog == Some(Dialog::NewWorld),
-                panel.doc.rulebook(panel.shared),
-            );
-            let centre = panel.doc.view.camera.at.centre;
-            self.text = match panel.shared.dialog {
-                Some(Dialog::Path(what)) => {
-                    panel.workspace.suggested_path(what).display().to_string()
-                }
-                Some(Dialog::Locate) => format!("{}, {}", centre.x, centre.y),
-                Some(Dialog::Prompt(ref prompt)) => prompt.initial.clone().unwrap_or_default(),
-                Some(Dialog::Numbers(numbers)) => numbers.proposed().into(),
-                _ => self.last_goal.clone().unwrap_or(panel.doc.status().generation.to_string()),
-            };
+            self.needs_focus = true;
+            self.reset_fields(panel);
         }
         let Some(dialog) = &panel.shared.dialog else { return };
         let is_phone = context.content_rect().width() < PHONE;
@@ -146,15 +157,19 @@ impl Dialogs {
             if *dialog != Dialog::Help {
                 buttons(ui, panel, answers);
             }
-            // egui lays a new dialog out once unseen, and a field cannot take the keyboard then.
-            self.fresh &=
-                ui.is_sizing_pass() || (matches!(dialog, Dialog::Path(_)) && !*types_paths);
+            // A field cannot take the keyboard while egui lays a new dialog out unseen, or while
+            // the system's dialog stands in for it.
+            let uses_system_dialog = matches!(dialog, Dialog::Path(_)) && !*types_paths;
+            if !ui.is_sizing_pass() && !uses_system_dialog {
+                self.needs_focus = false;
+            }
         });
         if modal.backdrop_response.clicked() && *dialog == Dialog::Help {
             panel.send(Command::Cancel);
         }
     }
 
+    /// Shows a dialog's heading and fields, and returns the buttons that are to go under them.
     fn contents(
         &mut self,
         ui: &mut Ui,
@@ -172,11 +187,11 @@ impl Dialogs {
                 Vec::new()
             }
             Dialog::NewWorld => {
-                let recipe = self.world.new_world(ui, self.fresh);
+                let recipe = self.world.new_world(ui, self.needs_focus);
                 submit(ui, panel, "Create", recipe.map(Command::New))
             }
             Dialog::Rule => {
-                let spec = self.world.change_spec(ui, self.fresh);
+                let spec = self.world.change_spec(ui, self.needs_focus);
                 submit(
                     ui,
                     panel,
@@ -185,29 +200,30 @@ impl Dialogs {
                 )
             }
             Dialog::GoTo => {
-                field(ui, &mut self.text, "Generation", f32::INFINITY, self.fresh);
+                field(ui, &mut self.text, "Generation", f32::INFINITY, self.needs_focus);
                 ui.weak("Earlier or later. +100 and -100 count from the present.");
                 let generation = parse_generation(&self.text, panel.doc.status().generation);
-                if generation.is_ok() && !self.fresh {
+                if generation.is_ok() && !self.needs_focus {
                     self.last_goal = Some(self.text.clone());
                 }
                 submit(ui, panel, "Go", generation.map(Command::GoTo))
             }
             Dialog::Numbers(numbers) => {
-                field(ui, &mut self.text, "Two numbers", f32::INFINITY, self.fresh);
+                field(ui, &mut self.text, "Two numbers", f32::INFINITY, self.needs_focus);
                 ui.weak(format!("{}.", sentence(numbers.hint())));
                 submit(ui, panel, "Apply", numbers.command(&self.text))
             }
             Dialog::Graph => {
                 graph::show(ui, panel, (ui.ctx().content_rect().height() - 220.0).max(80.0));
-                vec![("Export", Some(Command::Show(Dialog::Path(PathUse::Graph))))]
+                let export = Command::Show(Dialog::Path(PathUse::Graph));
+                vec![Answer { label: "Export", command: Some(export) }]
             }
             Dialog::Search => {
-                let search = self.search.show(ui, &panel.doc.status().spec.rule, self.fresh);
+                let search = self.search.show(ui, &panel.doc.status().spec.rule, self.needs_focus);
                 submit(ui, panel, "Search", search)
             }
             Dialog::Locate => {
-                field(ui, &mut self.text, "x, y", f32::INFINITY, self.fresh);
+                field(ui, &mut self.text, "x, y", f32::INFINITY, self.needs_focus);
                 ui.weak("x counts to the right, and y downwards.");
                 submit(ui, panel, "Go", parse_position(&self.text).map(Command::LookAt))
             }
@@ -221,21 +237,29 @@ impl Dialogs {
                 let size = export_form::show(ui, panel, what);
                 ui.add_space(4.0);
                 ui.horizontal(|ui| {
-                    let room = if IN_BROWSER { 0.0 } else { 100.0 };
-                    field(ui, &mut self.text, PATH, ui.available_width() - room, self.fresh);
-                    *types_paths = IN_BROWSER || !ui.button("Browse…").clicked();
+                    let for_browse = if IN_BROWSER { 0.0 } else { 100.0 };
+                    field(
+                        ui,
+                        &mut self.text,
+                        PATH,
+                        ui.available_width() - for_browse,
+                        self.needs_focus,
+                    );
+                    let wants_system_dialog = !IN_BROWSER && ui.button("Browse…").clicked();
+                    *types_paths = !wants_system_dialog;
                 });
                 if let Ok(Size { width, height }) = size {
                     ui.weak(format!("{} {width} × {height} pixels.", what.advice()));
                 }
                 show_refusal(ui, panel);
                 let mut answers = submit(ui, panel, "Export", size.map(|_| what.typed(&self.text)));
-                // Export is disabled while the path is blank.
-                answers[0].1.take_if(|_| self.text.trim().is_empty());
+                if self.text.trim().is_empty() {
+                    answers[0].command = None;
+                }
                 answers
             }
             Dialog::Path(what) => {
-                field(ui, &mut self.text, PATH, f32::INFINITY, self.fresh);
+                field(ui, &mut self.text, PATH, f32::INFINITY, self.needs_focus);
                 ui.weak(what.advice());
                 show_refusal(ui, panel);
                 let label = match what {
@@ -244,14 +268,16 @@ impl Dialogs {
                     _ => "Save",
                 };
                 let is_blank = self.text.trim().is_empty();
-                vec![(label, if is_blank { None } else { Some(what.typed(&self.text)) })]
+                let command = if is_blank { None } else { Some(what.typed(&self.text)) };
+                vec![Answer { label, command }]
             }
             Dialog::Prompt(prompt) => {
                 ui.label(prompt.text.trim());
                 if prompt.initial.is_some() {
-                    field(ui, &mut self.text, "Answer", f32::INFINITY, self.fresh);
+                    field(ui, &mut self.text, "Answer", f32::INFINITY, self.needs_focus);
                 }
-                vec![("OK", Some(Command::AnswerScript(self.text.clone())))]
+                let command = Some(Command::AnswerScript(self.text.clone()));
+                vec![Answer { label: "OK", command }]
             }
             Dialog::Traceback(text) => {
                 ui.add(egui::Label::new(RichText::new(text).monospace()).wrap().selectable(true));
@@ -268,15 +294,17 @@ impl Dialogs {
                 question
                     .answers
                     .iter()
-                    .map(|(label, command)| (*label, Some(command.clone())))
+                    .map(|(label, command)| Answer { label, command: Some(command.clone()) })
                     .collect()
             }
         }
     }
 
     fn help(&mut self, ui: &mut Ui, panel: &mut PanelContext) {
-        self.help_shows_keys ^= ui
-            .input(|input| input.key_pressed(Key::ArrowLeft) || input.key_pressed(Key::ArrowRight));
+        let is_pressed = |key| ui.input(|input| input.key_pressed(key));
+        if is_pressed(Key::ArrowLeft) || is_pressed(Key::ArrowRight) {
+            self.help_shows_keys = !self.help_shows_keys;
+        }
         ui.horizontal(|ui| {
             if ui.available_width() > PHONE - 100.0 {
                 ui.heading("Help");

@@ -3,6 +3,7 @@
 use egui::{Panel, Ui};
 
 use super::menu_bar::MenuBar;
+use super::message::MessageLine;
 use super::panel::PanelContext;
 use super::theme::{PHONE, Theme};
 use super::{canvas, cards, dialogs, findings, history, information, library, message, outcome};
@@ -16,6 +17,9 @@ const NARROW: f32 = 900.0;
 /// In a window lower than this many points, as one enlarged for a projector is, the line for hints
 /// is left out, and notices float over the world.
 const LOW: f32 = 520.0;
+
+/// If the panels leave the world less width than this many points, it counts as covered.
+const NARROWEST_VIEW: f32 = PHONE / 10.0;
 
 /// The panels that take turns at the right. The findings show while none of them does.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -104,9 +108,11 @@ impl Interface {
         self.rule_editor.open &= !self.narrow;
     }
 
-    /// What a key's command becomes, given what the user can see.
+    /// What a key's command becomes, given what the user can see. `None` means that the key is
+    /// ignored.
     pub fn route_key(&self, command: Command, workspace: &Workspace) -> Option<Command> {
         let editor = &workspace.front().editor;
+        // Space draws when there is a cursor, and Enter puts a floating paste down.
         let edits_cells = match command {
             Command::StepOnce => editor.cursor.is_some(),
             Command::Play => editor.floating.is_some(),
@@ -146,7 +152,8 @@ impl Interface {
 
     pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
         let theme = Theme::of(workspace.shared.preferences.palette(), self.is_touch_screen);
-        if self.theme.replace(theme) != Some(theme) {
+        if self.theme != Some(theme) {
+            self.theme = Some(theme);
             theme.install(ui.ctx());
             ui.set_style(ui.ctx().global_style());
         }
@@ -157,45 +164,22 @@ impl Interface {
             let panel = &mut PanelContext::new(workspace, theme, &mut commands);
             Panel::bottom("player").frame(theme.bar()).show(ui, |ui| player::show(ui, panel));
         } else {
-            let width = ui.available_width();
-            workspace.shared.wants_outcome = self.right == Some(RightPanel::Outcome);
-            self.bars(ui, &mut PanelContext::new(workspace, theme, &mut commands), is_low);
-            self.side_panels(ui, &mut PanelContext::new(workspace, theme, &mut commands));
-            // Opening or closing a panel resizes the view, which must not fit the world again. The
-            // tour's panel comes and goes with a world, which must be fitted.
-            let side_room = (width - ui.available_width()).round();
-            if std::mem::replace(&mut self.side_room, side_room) != side_room {
-                workspace.view_mut().hold_zoom();
-            }
-            self.tour_panel(ui, &mut PanelContext::new(workspace, theme, &mut commands), is_low);
+            self.editor_panels(ui, workspace, theme, &mut commands, is_low);
         }
         let area = ui.available_rect_before_wrap();
-        let scale = ui.pixels_per_point();
-        let pixels = |points: f32| (points * scale).round().max(0.0);
-        self.corner = Pixel::new(pixels(area.min.x).into(), pixels(area.min.y).into());
-        // A view that a panel covers keeps its size, so that what is opened from there is fitted to
-        // it.
-        self.is_covered = area.width() < PHONE / 10.0;
-        workspace.view_mut().density = scale.into();
-        if !self.is_covered {
-            workspace.view_mut().resize(Size {
-                width: pixels(area.width()).max(1.0) as u32,
-                height: pixels(area.height()).max(1.0) as u32,
-            });
-        }
+        self.place_view(area, ui.pixels_per_point(), workspace);
 
         let panel = &mut PanelContext::new(workspace, theme, &mut commands);
         if !self.is_covered {
             canvas::show(ui, area, panel);
             if !self.is_embedded {
-                let floats = is_low && message::is_pressing(panel);
-                let message = if floats { Some(self.is_touched) } else { None };
-                cards::show(ui, area, panel, message);
+                let message_floats = is_low && message::is_urgent(panel);
+                cards::show(ui, area, panel, self.message_line(message_floats));
             }
         }
         self.dialogs.show(ui.ctx(), panel, &mut self.types_paths);
         // On a phone a panel covers the world, so it closes to show what was picked.
-        if self.is_covered && commands.iter().any(picks) {
+        if self.is_covered && commands.iter().any(picks_from_list) {
             self.library.open = false;
             self.findings.open = false;
         }
@@ -205,6 +189,55 @@ impl Interface {
             self.library.open = false;
         }
         self.commands = commands;
+    }
+
+    /// Shows everything that stands round the world in a viewer that is not embedded.
+    fn editor_panels(
+        &mut self,
+        ui: &mut Ui,
+        workspace: &mut Workspace,
+        theme: Theme,
+        commands: &mut Vec<Command>,
+        is_low: bool,
+    ) {
+        let width = ui.available_width();
+        workspace.shared.wants_outcome = self.right == Some(RightPanel::Outcome);
+        self.bars(ui, &mut PanelContext::new(workspace, theme, commands), is_low);
+        self.side_panels(ui, &mut PanelContext::new(workspace, theme, commands));
+        // Opening or closing a side panel resizes the view, which must not fit the world again.
+        // The tour's panel is left out of this, since it comes with a new world that needs fitting.
+        let side_room = (width - ui.available_width()).round();
+        if self.side_room != side_room {
+            self.side_room = side_room;
+            workspace.view_mut().hold_zoom();
+        }
+        self.tour_panel(ui, &mut PanelContext::new(workspace, theme, commands), is_low);
+    }
+
+    /// Gives the world's view the `area` that the panels have left, which is in points.
+    fn place_view(&mut self, area: egui::Rect, pixels_per_point: f32, workspace: &mut Workspace) {
+        let pixels = |points: f32| (points * pixels_per_point).round().max(0.0);
+        self.corner = Pixel::new(pixels(area.min.x).into(), pixels(area.min.y).into());
+        self.is_covered = area.width() < NARROWEST_VIEW;
+        workspace.view_mut().density = pixels_per_point.into();
+        // A view that a panel covers keeps its size, so that a pattern that is opened from the
+        // panel is fitted to the view that will come back.
+        if !self.is_covered {
+            workspace.view_mut().resize(Size {
+                width: pixels(area.width()).max(1.0) as u32,
+                height: pixels(area.height()).max(1.0) as u32,
+            });
+        }
+    }
+
+    fn message_line(&self, is_shown: bool) -> MessageLine {
+        if !is_shown {
+            MessageLine::Hidden
+        } else if self.is_touched {
+            MessageLine::ForFingers
+        } else {
+            MessageLine::ForMouse
+        }
     }
 
     fn bars(&mut self, ui: &mut Ui, panel: &mut PanelContext, is_low: bool) {
@@ -222,20 +255,23 @@ impl Interface {
                 .frame(theme.bar().inner_margin(egui::Margin::symmetric(10, 3)))
                 .show(ui, |ui| tabs::show(ui, panel));
         }
-        let message = if !is_low || self.is_covered { Some(self.is_touched) } else { None };
+        // In a low window the message floats over the world instead, if that is in sight.
+        let message_line = self.message_line(!is_low || self.is_covered);
         let status = Panel::bottom("status").frame(theme.low_bar()).show(ui, |ui| {
-            status::show(ui, panel, message);
+            status::show(ui, panel, message_line);
             ui.min_rect().height()
         });
-        // egui places a panel by its height in the frame before.
-        if std::mem::replace(&mut self.status_height, status.inner) != status.inner {
+        // egui places a panel by its height in the frame before, so a change needs another frame.
+        if self.status_height != status.inner {
+            self.status_height = status.inner;
             ui.ctx().request_repaint();
         }
     }
 
     fn tour_panel(&self, ui: &mut Ui, panel: &mut PanelContext, is_low: bool) {
         let theme = panel.theme;
-        if panel.doc.clock.tour.is_none() || self.side_room > 0.0 {
+        let has_side_panel = self.side_room > 0.0;
+        if panel.doc.clock.tour.is_none() || has_side_panel {
             return;
         }
         if ui.available_width() >= PHONE + 120.0 {
@@ -249,6 +285,7 @@ impl Interface {
 
     fn side_panels(&mut self, ui: &mut Ui, panel: &mut PanelContext) {
         let theme = panel.theme;
+        // On a phone a panel covers the world, and these two have no button to close them.
         let needs_way_back =
             matches!(self.right, Some(RightPanel::History | RightPanel::Information));
         if ui.available_width() < PHONE && needs_way_back {
@@ -285,7 +322,7 @@ impl Interface {
 }
 
 /// Whether a command opens, floats or finds something that was chosen from a list.
-fn picks(command: &Command) -> bool {
+fn picks_from_list(command: &Command) -> bool {
     matches!(
         command,
         Command::OpenLibrary(_) | Command::Stamp(_) | Command::Find(_) | Command::New(_)

@@ -7,8 +7,16 @@ use super::explanation;
 use super::panel::PanelContext;
 use crate::control::{Command, Tool};
 
-/// What can be done next.
-fn hint(panel: &PanelContext) -> String {
+/// Whether a part of the window shows the message, and whom its hints are worded for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MessageLine {
+    Hidden,
+    ForMouse,
+    ForFingers,
+}
+
+/// Says what can be done next with the mouse and the keys. The first case that applies wins.
+fn mouse_hint(panel: &PanelContext) -> String {
     let doc = panel.doc;
     let editor = &panel.doc.editor;
     let hint = match editor.tool {
@@ -49,7 +57,7 @@ fn hint(panel: &PanelContext) -> String {
     hint.into()
 }
 
-/// The same for somebody with no keys and no mouse.
+/// Says what can be done next with fingers alone. The first case that applies wins.
 fn touch_hint(panel: &PanelContext) -> String {
     let doc = panel.doc;
     let hint = match doc.editor.tool {
@@ -67,13 +75,17 @@ fn touch_hint(panel: &PanelContext) -> String {
 }
 
 /// Whether there is more to say than a hint.
-pub fn is_pressing(panel: &PanelContext) -> bool {
+pub fn is_urgent(panel: &PanelContext) -> bool {
     let has_notice = panel.shared.notice.is_some() && panel.shared.refused.is_none();
     has_notice || panel.workspace.progress().is_some() || panel.doc.view.explain
 }
 
-pub fn show(ui: &mut Ui, panel: &mut PanelContext, is_touched: bool) {
-    let hint = if is_touched { touch_hint } else { hint };
+pub fn show(ui: &mut Ui, panel: &mut PanelContext, line: MessageLine) {
+    let hint = match line {
+        MessageLine::Hidden => return,
+        MessageLine::ForMouse => mouse_hint,
+        MessageLine::ForFingers => touch_hint,
+    };
     let theme = panel.theme;
     ui.allocate_ui_with_layout(
         vec2(ui.available_width(), 18.0),
@@ -103,14 +115,15 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, is_touched: bool) {
                     Label::new(RichText::new(notice.sentence()).color(ink)).wrap()
                 }
                 // A finger gets no tooltip with the rest of an explanation.
-                _ if is_touched && panel.doc.view.explain => {
+                _ if line == MessageLine::ForFingers && panel.doc.view.explain => {
                     Label::new(RichText::new(hint(panel)).weak()).wrap()
                 }
                 _ => Label::new(RichText::new(hint(panel)).weak()).truncate(),
             };
-            let line = ui.with_layout(Layout::top_down(Align::Min), |ui| ui.add(label)).inner;
+            let shown = ui.with_layout(Layout::top_down(Align::Min), |ui| ui.add(label)).inner;
+            // This has a screen reader read the notice out.
             if panel.shared.notice.is_some() {
-                ui.ctx().accesskit_node_builder(line.id, |node| node.set_live(Live::Polite));
+                ui.ctx().accesskit_node_builder(shown.id, |node| node.set_live(Live::Polite));
             }
         },
     );

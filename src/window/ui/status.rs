@@ -4,6 +4,7 @@ use egui::{Align, Button, Layout, RichText, Sense, Stroke, Ui, WidgetInfo, pos2,
 use emberlife_base::wording::{abridged, grouped, rate};
 
 use super::icons::Icon;
+use super::message::MessageLine;
 use super::panel::PanelContext;
 use super::{message, toolbar};
 use crate::control::{Command, Dialog, Phase};
@@ -34,12 +35,14 @@ fn timeline(ui: &mut Ui, panel: &mut PanelContext, area: egui::Rect) {
     let mut edits: Vec<_> =
         status.edits.iter().copied().filter(|&generation| generation > first).collect();
     edits.dedup();
-    let snapshots =
-        status.snapshots.iter().map(|snapshot| (snapshot.moment.generation, theme.mark));
-    for (generation, colour) in
-        edits.into_iter().map(|generation| (generation, theme.weak)).chain(snapshots)
-    {
+    let tick = |generation: u64, colour| {
         painter.vline(place(generation).x, rail.y_range().shrink(1.5), Stroke::new(1.5, colour));
+    };
+    for generation in edits {
+        tick(generation, theme.weak);
+    }
+    for snapshot in &status.snapshots {
+        tick(snapshot.moment.generation, theme.mark);
     }
     painter.circle_filled(present, if response.hovered() { 6.0 } else { 4.5 }, theme.accent);
 
@@ -63,7 +66,7 @@ fn figure(ui: &mut Ui, label: &str, value: String, width: f32) {
 }
 
 /// The timeline with the main figures over it, which together are tall enough for a finger.
-fn figured_timeline(ui: &mut Ui, panel: &mut PanelContext) {
+fn timeline_with_figures(ui: &mut Ui, panel: &mut PanelContext) {
     let size = vec2(ui.available_width(), panel.theme.control().y.max(32.0));
     let (area, _) = ui.allocate_exact_size(size, Sense::hover());
     let figures = panel.doc.figures();
@@ -79,7 +82,7 @@ fn figured_timeline(ui: &mut Ui, panel: &mut PanelContext) {
 fn compact(ui: &mut Ui, panel: &mut PanelContext) {
     let has_one_row = ui.available_width() >= 480.0;
     if !has_one_row {
-        figured_timeline(ui, panel);
+        timeline_with_figures(ui, panel);
     }
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 1.0;
@@ -87,25 +90,45 @@ fn compact(ui: &mut Ui, panel: &mut PanelContext) {
         toolbar::speed_menu(ui, panel);
         panel.action(ui, Icon::FIT, "Fit the pattern", Command::Fit);
         if has_one_row {
-            figured_timeline(ui, panel);
+            timeline_with_figures(ui, panel);
         }
     });
 }
 
-/// `message` is there if the message is to have its line here, and says whether a finger has been
-/// used.
-pub fn show(ui: &mut Ui, panel: &mut PanelContext, message: Option<bool>) {
+/// The name of the phase, after a dot that is lit while the world runs.
+fn phase_label(ui: &mut Ui, panel: &PanelContext) {
     let theme = panel.theme;
-    let status = panel.doc.status();
+    let phase = &panel.doc.clock.phase;
+    let ink = if *phase == Phase::Run { theme.accent } else { theme.weak };
+    let (area, _) = ui.allocate_exact_size(vec2(64.0, 18.0), Sense::hover());
+    ui.painter().circle_filled(area.left_center() + vec2(5.0, 0.0), 3.5, ink);
+    let text_start = area.left_center() + vec2(14.0, 0.0);
+    let font = egui::TextStyle::Body.resolve(ui.style());
+    ui.painter().text(text_start, egui::Align2::LEFT_CENTER, phase.name(), font, theme.text);
+}
+
+/// The rule and the grid, as a button that opens the dialog for changing them.
+fn spec_button(ui: &mut Ui, panel: &mut PanelContext) {
+    let spec = &panel.doc.status().spec;
+    let rule = match spec.rule.common_name() {
+        Some(name) => format!("{name} {}", spec.rule),
+        None => spec.rule.to_string(),
+    };
+    let text = RichText::new(format!("{rule}, {}", spec.grid.describe())).color(panel.theme.weak);
+    let button = ui.add(Button::new(text).frame_when_inactive(false).truncate());
+    panel.wire(button, "Change the rule or the grid", Command::Show(Dialog::Rule));
+}
+
+/// Shows the message, the timeline and the row of figures, from top to bottom.
+pub fn show(ui: &mut Ui, panel: &mut PanelContext, message_line: MessageLine) {
+    let theme = panel.theme;
     let roomy = ui.available_width() > 900.0;
     ui.spacing_mut().item_spacing = vec2(5.0, if theme.is_touch { 3.0 } else { 0.0 });
     if !theme.is_touch {
         ui.spacing_mut().interact_size.y = 18.0;
         ui.spacing_mut().button_padding.y = 0.0;
     }
-    if let Some(is_touched) = message {
-        message::show(ui, panel, is_touched);
-    }
+    message::show(ui, panel, message_line);
     if theme.is_compact(ui.ctx().content_rect().width()) {
         return compact(ui, panel);
     }
@@ -113,19 +136,7 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, message: Option<bool>) {
     let (area, _) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
     timeline(ui, panel, area);
     ui.horizontal(|ui| {
-        let running = panel.doc.clock.phase == Phase::Run;
-        let ink = if running { theme.accent } else { theme.weak };
-        let (pill, _) = ui.allocate_exact_size(vec2(64.0, 18.0), Sense::hover());
-        ui.painter().circle_filled(pill.left_center() + vec2(5.0, 0.0), 3.5, ink);
-        let place = pill.left_center() + vec2(14.0, 0.0);
-        let font = egui::TextStyle::Body.resolve(ui.style());
-        ui.painter().text(
-            place,
-            egui::Align2::LEFT_CENTER,
-            panel.doc.clock.phase.name(),
-            font,
-            theme.text,
-        );
+        phase_label(ui, panel);
         let [generation, population] =
             if roomy { ["Generation", "Population"] } else { ["Gen", "Pop"] };
         let width = |points: f32| if roomy { points } else { points * 0.6 };
@@ -145,17 +156,7 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, message: Option<bool>) {
             figure(ui, "Selected", format!("{} x {}", selection.width(), selection.height()), 0.0);
         }
         if ui.available_width() > 80.0 {
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                let spec = status.spec.clone();
-                let rule = spec
-                    .rule
-                    .common_name()
-                    .map_or(spec.rule.to_string(), |name| format!("{name} {}", spec.rule));
-                let text =
-                    RichText::new(format!("{rule}, {}", spec.grid.describe())).color(theme.weak);
-                let button = ui.add(Button::new(text).frame_when_inactive(false).truncate());
-                panel.wire(button, "Change the rule or the grid", Command::Show(Dialog::Rule));
-            });
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| spec_button(ui, panel));
         }
     });
 }
