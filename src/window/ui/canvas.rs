@@ -63,16 +63,17 @@ fn mark_origin(overlay: &Overlay, panel: &PanelContext) {
     }
 }
 
-/// An arrow at the edge of the view.
+/// Draws an arrow at the edge of the view, which points to `cells` that lie outside it.
 fn point_towards(overlay: &Overlay, panel: &PanelContext, cells: Rect) {
     let room = overlay.area.shrink(24.0);
-    let way = (overlay.middle(cells.centre()) - room.center()).normalized();
-    // This is the distance along `way` to the edge of the room.
-    let reach = (room.size() / 2.0 / way.abs()).min_elem();
-    if reach.is_finite() && reach > 0.0 {
-        let tip = room.center() + way * reach;
-        let across = way.rot90() * 9.0;
-        let corners = vec![tip, tip - way * 24.0 - across, tip - way * 24.0 + across];
+    let direction = (overlay.middle(cells.centre()) - room.center()).normalized();
+    // A line from the centre meets either a side or the top or bottom, whichever is nearer.
+    let distance_to_edge = (room.size() / 2.0 / direction.abs()).min_elem();
+    if distance_to_edge.is_finite() && distance_to_edge > 0.0 {
+        let tip = room.center() + direction * distance_to_edge;
+        let base = tip - direction * 24.0;
+        let half_width = direction.rot90() * 9.0;
+        let corners = vec![tip, base - half_width, base + half_width];
         overlay.painter.add(Shape::convex_polygon(corners, panel.theme.accent, Stroke::NONE));
     }
 }
@@ -106,6 +107,7 @@ fn mark_editing(overlay: &Overlay, panel: &PanelContext) {
     }
 }
 
+/// Draws a floating paste, in the colour of errors if it does not fit in the grid.
 fn preview(overlay: &Overlay, panel: &PanelContext, floating: &Floating) {
     let fits = panel.doc.status().spec.grid.rect().encloses(floating.rect());
     let tint = if fits { panel.theme.mark } else { panel.theme.bad };
@@ -115,6 +117,7 @@ fn preview(overlay: &Overlay, panel: &PanelContext, floating: &Floating) {
         Stroke::new(1.5, tint.gamma_multiply(0.6)),
     );
     if let Some(preview) = floating.preview(overlay.camera.visible(), overlay.camera.at.zoom) {
+        // Zoomed out, one block of the preview stands for a square of 2^level cells a side.
         let corner =
             |block: &Point| floating.at.offset(block.x << preview.level, block.y << preview.level);
         overlay.blocks(

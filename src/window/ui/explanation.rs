@@ -1,7 +1,7 @@
 //! The explain view: each cell's neighbour count and fate.
 
 use egui::{Align2, Color32, FontId, Stroke, vec2};
-use emberlife_life::{Method, Point, Rect};
+use emberlife_life::{Method, Point};
 
 use super::overlay::Overlay;
 use super::panel::PanelContext;
@@ -31,6 +31,8 @@ pub fn words(doc: &Document) -> String {
     }
 }
 
+/// Lights up the neighbours of the cell that is pointed at. Then marks each cell with its fate, and
+/// writes its count of neighbours on top.
 pub fn show(overlay: &Overlay, panel: &PanelContext) {
     let doc = panel.doc;
     let theme = panel.theme;
@@ -51,20 +53,18 @@ pub fn show(overlay: &Overlay, panel: &PanelContext) {
     if let Some(verdict) = pointed(doc) {
         let Point { x, y } = verdict.cell;
         let seen = doc.view.camera.visible();
-        let boxes = neighbours(spec, verdict.cell)
-            .into_iter()
-            .filter_map(|near| near.offset(x, y).intersection(seen));
-        for near in boxes.flat_map(Rect::points) {
-            overlay.cell(near, theme.mark.gamma_multiply(0.16), Stroke::new(1.0, theme.mark));
+        for offsets in neighbours(spec, verdict.cell) {
+            let Some(in_view) = offsets.offset(x, y).intersection(seen) else { continue };
+            for near in in_view.points() {
+                overlay.cell(near, theme.mark.gamma_multiply(0.16), Stroke::new(1.0, theme.mark));
+            }
         }
         overlay.cell(verdict.cell, Color32::TRANSPARENT, Stroke::new(2.0, theme.mark));
     }
-    for verdict in doc
-        .samples
-        .verdicts
-        .iter()
-        .filter(|verdict| verdict.neighbours != 0 || verdict.fate != Fate::StaysDead)
-    {
+    for verdict in &doc.samples.verdicts {
+        if verdict.neighbours == 0 && verdict.fate == Fate::StaysDead {
+            continue;
+        }
         let middle = overlay.middle(verdict.cell);
         // Births are rings and deaths are struck through, so that colour is not the only cue.
         let ink = match verdict.fate {

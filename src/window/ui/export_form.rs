@@ -20,13 +20,17 @@ fn preview(ui: &mut Ui, panel: &PanelContext) {
     let Some(Preview { size, pixels, .. }) = &panel.doc.preview else { return };
     let id = Id::unique("preview");
     let hash = BuildHasherDefault::<FxHasher>::default().hash_one(pixels);
-    let known = ui.data(|data| data.get_temp::<(u64, TextureHandle)>(id)).filter(|it| it.0 == hash);
-    let (_, texture) = known.unwrap_or_else(|| {
-        let image = ColorImage::from_rgb([size.width as usize, size.height as usize], pixels);
-        (hash, ui.ctx().load_texture("preview", image, Default::default()))
-    });
+    // The texture is kept from frame to frame, and made again only when the pixels change.
+    let texture = match ui.data(|data| data.get_temp::<(u64, TextureHandle)>(id)) {
+        Some((kept_hash, texture)) if kept_hash == hash => texture,
+        _ => {
+            let image = ColorImage::from_rgb([size.width as usize, size.height as usize], pixels);
+            ui.ctx().load_texture("preview", image, Default::default())
+        }
+    };
     let points = texture.resolution_vec2() / ui.pixels_per_point();
-    let place = egui::Rect::from_center_size(area.center(), points * (room.x / points.x).min(1.0));
+    let shrink_to_fit = (room.x / points.x).min(1.0);
+    let place = egui::Rect::from_center_size(area.center(), points * shrink_to_fit);
     egui::Image::new(&texture).paint_at(ui, place);
     ui.data_mut(|data| data.insert_temp(id, (hash, texture)));
 }
@@ -51,11 +55,12 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, what: PathUse) -> Result<Size
         ui.end_row();
         ui.weak("Cell size");
         ui.horizontal(|ui| {
-            let pace = export.cell_size.min(4.0) / 40.0;
+            // A drag changes a small size in finer steps.
+            let drag_speed = export.cell_size.min(4.0) / 40.0;
             ui.add(
                 DragValue::new(&mut export.cell_size)
                     .range(Camera::MIN_ZOOM..=Camera::MAX_ZOOM)
-                    .speed(pace),
+                    .speed(drag_speed),
             );
             ui.label("pixels");
             ui.add_space(12.0);
@@ -79,13 +84,15 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, what: PathUse) -> Result<Size
     Ok(doc.export_framing(panel.shared)?.size())
 }
 
-fn animation(ui: &mut Ui, export: &mut Export, has_show: bool) {
+/// The rows that only an animation has.
+fn animation(ui: &mut Ui, export: &mut Export, script_has_length: bool) {
     ui.weak("Frames");
     ui.horizontal(|ui| {
-        let mut is_periodic = export.frames.is_none();
-        ui.checkbox(&mut is_periodic, if has_show { "As the script says" } else { "One period" })
+        let mut is_automatic = export.frames.is_none();
+        let label = if script_has_length { "As the script says" } else { "One period" };
+        ui.checkbox(&mut is_automatic, label)
             .on_hover_text(format!("Or {ANIMATION_FRAMES} frames, if it does not repeat"));
-        export.frames = (!is_periodic).then(|| export.frames.unwrap_or(ANIMATION_FRAMES));
+        export.frames = if is_automatic { None } else { export.frames.or(Some(ANIMATION_FRAMES)) };
         if let Some(frames) = &mut export.frames {
             ui.add(DragValue::new(frames).range(1..=u32::MAX));
         }

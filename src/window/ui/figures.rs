@@ -38,6 +38,8 @@ pub fn paint(overlay: &Overlay, figures: Vec<Figure>) {
                 Shape::line(points, Stroke::new(width as f32 / overlay.scale, ink))
             }
             Outline::Polygon(corners) => {
+                // egui fills only convex shapes, so the polygon is cut into trapezoids of two
+                // triangles each.
                 let mut mesh = Mesh::default();
                 for piece in trapezoids(&corners) {
                     let first = mesh.vertices.len() as u32;

@@ -83,7 +83,7 @@ impl FindingsPanel {
         let pages = pages(panel);
         let chosen = pages.iter().find(|(page, _)| *page == self.page).or(pages.first());
         let Some(&(shown, report)) = chosen else { return };
-        self.open &= !panel.title_row(ui, title(report), |ui, panel| {
+        let is_closed = panel.title_row(ui, title(report), |ui, panel| {
             if ui.button("Copy").clicked() {
                 ui.ctx().copy_text(report.text());
             }
@@ -92,6 +92,9 @@ impl FindingsPanel {
                 panel.wire(ui.button("Save"), "Save the finds as JSON", save);
             }
         });
+        if is_closed {
+            self.open = false;
+        }
         if pages.len() > 1 {
             ui.horizontal(|ui| {
                 for &(page, report) in &pages {
@@ -128,7 +131,8 @@ impl FindingsPanel {
                     _ => 0,
                 };
                 self.last_found = Some((object.apgcode.clone(), nth));
-                // A selection was run alone, so the world's own future may differ.
+                // The objects are where they were at the census's generation, so the world goes
+                // there. A selection was run alone, and the world may never look like that.
                 if subject == Subject::World && panel.doc.status().generation != census.generation {
                     panel.send(Command::GoTo(census.generation));
                 }

@@ -27,12 +27,14 @@ pub struct FindsPage {
     chosen: Option<Find>,
 }
 
+/// A row for each kind of record, with buttons that open its three best soups.
 fn records(ui: &mut Ui, panel: &mut PanelContext, soups: &Soups, haul: &Haul) {
     let lifespan: fn(&Record) -> u64 = |soup| soup.lifespan;
+    let population: fn(&Record) -> u64 = |soup| soup.population;
     let lists = [
         ("Longest lived", &haul.longest, lifespan),
         ("Last to die out", &haul.diehards, lifespan),
-        ("Most cells", &haul.largest, |soup| soup.population),
+        ("Most cells", &haul.largest, population),
     ];
     egui::Grid::new("records").min_col_width(0.0).show(ui, |ui| {
         for (label, list, figure) in lists.into_iter().filter(|(_, list, _)| !list.is_empty()) {
@@ -76,6 +78,7 @@ impl FindsPage {
 
         let is_wanted =
             |find: &&Find| self.only.is_none() || ObjectKind::of(&find.apgcode) == self.only;
+        // A haul lists the commonest objects first.
         let wanted = Vec::from_iter(haul.objects.iter().rev().filter(is_wanted));
         for &find in wanted.iter().take(MOST_ROWS) {
             let row = Row {

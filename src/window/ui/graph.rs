@@ -23,6 +23,8 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, height: f32) {
     let points = panel.doc.graph.points();
     let theme = panel.theme;
     let Some(&present) = points.last() else { return };
+    let (first_generation, _) = points[0];
+    let (_, present_population) = present;
     let place = |&(generation, population): &(u64, u128)| [generation as f64, population as f64];
     let axis = |hints: AxisHints<'static>, spacing| {
         let font = egui::FontId::proportional(11.0);
@@ -34,15 +36,16 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, height: f32) {
                 .tick_label_font(font),
         ]
     };
+    // The height is part of the id, since the panel and the dialog may both show the graph.
     let plot = Plot::new(("population", height.to_bits()))
         .height(height)
         .custom_x_axes(axis(AxisHints::new_x(), 36.0..=37.0))
         .custom_y_axes(axis(AxisHints::new_y(), 11.0..=12.0))
         .grid_color(theme.weak)
         // Each axis spans at least 1, even for a single point or a level population.
-        .include_x(points[0].0 as f64 + 1.0)
-        .include_y(present.1 as f64 + 1.0)
-        .include_y((present.1 as f64 - 1.0).max(0.0))
+        .include_x(first_generation as f64 + 1.0)
+        .include_y(present_population as f64 + 1.0)
+        .include_y((present_population as f64 - 1.0).max(0.0))
         .allow_zoom(false)
         .allow_scroll(false)
         .allow_drag(false)
@@ -52,8 +55,10 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, height: f32) {
         .show_y(false);
     let shown = plot.show(ui, |plot| {
         let pointer = if plot.response().hovered() { plot.pointer_coordinate() } else { None };
-        let nearest =
-            |x: f64| points.iter().copied().min_by_key(|point| point.0.abs_diff(x.round() as u64));
+        let nearest = |x: f64| {
+            let pointed = x.round() as u64;
+            points.iter().copied().min_by_key(|(generation, _)| generation.abs_diff(pointed))
+        };
         let marked = pointer.and_then(|pointer| nearest(pointer.x)).unwrap_or(present);
         for stretch in panel.doc.graph.stretches() {
             let places = Vec::from_iter(stretch.iter().map(place));
@@ -65,7 +70,7 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, height: f32) {
         marked
     });
     let (generation, population) = shown.inner;
-    let peak = points.iter().map(|point| point.1).max().unwrap_or(0);
+    let peak = points.iter().map(|&(_, population)| population).max().unwrap_or(0);
     let reading = format!(
         "{} at generation {}. Peak {}.",
         grouped(population),

@@ -9,9 +9,12 @@ use crate::control::clauses::clauses;
 use crate::control::keys;
 use crate::render::Palette;
 
-/// A 3 x 3 neighbourhood, an arrow, and what becomes of the middle cell.
+/// A 3 x 3 neighbourhood, an arrow, and what becomes of the middle cell. `cells` is the
+/// neighbourhood's index in a [`Table`], which has a bit for each of the nine.
 pub fn picture(ui: &mut Ui, panel: &PanelContext, (cells, lives): (usize, bool)) {
     const SIDE: f32 = 13.0;
+    /// The middle cell has the colour of this age, which is neither newborn nor old.
+    const AGE: u8 = 6;
     let (rect, _) = ui.allocate_exact_size(vec2(6.6 * SIDE, 3.0 * SIDE), Sense::hover());
     let palette = panel.doc.palette(panel.shared);
     let theme = panel.theme;
@@ -23,7 +26,7 @@ pub fn picture(ui: &mut Ui, panel: &PanelContext, (cells, lives): (usize, bool))
         );
         painter.rect_filled(place, 1.0, ink.unwrap_or(theme.raised));
     };
-    let own = colour(palette.of_age(6));
+    let own = colour(palette.of_age(AGE));
     let neighbour = theme.weak;
     for (dx, dy) in (0..9).map(|index| (index % 3 - 1, index / 3 - 1)) {
         let ink = if (dx, dy) == (0, 0) { own } else { neighbour };
@@ -93,6 +96,7 @@ fn legend(ui: &mut Ui, panel: &PanelContext, palette: &Palette) {
     ui.label(panel.theme.caption("Colour shows age"));
     let width = (ui.available_width() / 6.0 - ui.spacing().item_spacing.x).clamp(34.0, 62.0);
     ui.horizontal_wrapped(|ui| {
+        // Each swatch is split into stripes, one for each of its colours.
         for (label, colours) in palette.legend(&Rule::default()) {
             let (rect, _) = ui.allocate_exact_size(vec2(width, 38.0), Sense::hover());
             let (swatch, words) = rect.split_top_bottom_at_y(rect.top() + 18.0);
@@ -125,39 +129,48 @@ fn legend(ui: &mut Ui, panel: &PanelContext, palette: &Palette) {
     );
 }
 
+/// The keys, or the gestures, that are listed under one caption.
+struct KeyGroup {
+    title: &'static str,
+    /// What to press, and what that does.
+    rows: Vec<(String, &'static str)>,
+}
+
+fn key_groups() -> Vec<KeyGroup> {
+    let mut groups = Vec::new();
+    for bindings in keys::table().chunk_by(|a, b| a.group == b.group) {
+        let mut rows = Vec::new();
+        for binding in bindings {
+            let chords = binding.labels(keys::Viewer::GRAPHICAL).join("  ");
+            if !chords.is_empty() {
+                rows.push((chords, binding.action));
+            }
+        }
+        groups.push(KeyGroup { title: bindings[0].group, rows });
+    }
+    let gestures = keys::MOUSE.into_iter().chain(keys::TOUCH);
+    let rows = gestures.map(|(gesture, action)| (gesture.to_owned(), action)).collect();
+    groups.push(KeyGroup { title: "Mouse and touch", rows });
+    groups
+}
+
+/// Lists the keys in up to three columns. Each group goes in the column that is shortest so far.
 pub fn keys(ui: &mut Ui, panel: &PanelContext) {
-    let mut groups: Vec<(&str, Vec<(String, &str)>)> = (keys::table()
-        .chunk_by(|a, b| a.group == b.group))
-    .map(|rows| {
-        (
-            rows[0].group,
-            rows.iter()
-                .map(|row| (row.labels(keys::Viewer::GRAPHICAL).join("  "), row.action))
-                .filter(|row| !row.0.is_empty())
-                .collect(),
-        )
-    })
-    .collect();
-    let pointing = keys::MOUSE.into_iter().chain(keys::TOUCH);
-    groups.push((
-        "Mouse and touch",
-        pointing.map(|(input, action)| (input.to_owned(), action)).collect(),
-    ));
+    /// The width of the keys, beside their actions, and the gap between the two, in points.
+    const KEYS_WIDTH: f32 = 124.0;
+    const GAP: f32 = 8.0;
     let count = ((ui.available_width() / 350.0) as usize).clamp(1, 3);
     ui.spacing_mut().interact_size.y = 16.0;
     ui.columns(count, |columns| {
-        for (group, rows) in groups {
-            let Some(ui) = columns
-                .iter_mut()
-                .min_by(|a, b| a.min_rect().height().total_cmp(&b.min_rect().height()))
-            else {
-                return;
-            };
-            ui.label(panel.theme.caption(group));
-            let widest = (ui.available_width() - 132.0).max(124.0);
-            Grid::new(group)
-                .spacing(vec2(8.0, 2.0))
-                .min_col_width(124.0)
+        for KeyGroup { title, rows } in key_groups() {
+            let height = |column: &Ui| column.min_rect().height();
+            let shortest = columns.iter_mut().min_by(|a, b| height(a).total_cmp(&height(b)));
+            let Some(ui) = shortest else { return };
+            ui.label(panel.theme.caption(title));
+            let widest = (ui.available_width() - (KEYS_WIDTH + GAP)).max(KEYS_WIDTH);
+            Grid::new(title)
+                .spacing(vec2(GAP, 2.0))
+                .min_col_width(KEYS_WIDTH)
                 .max_col_width(widest)
                 .show(ui, |ui| {
                     for (chords, action) in rows {

@@ -53,17 +53,17 @@ fn line(ui: &mut Ui, panel: &mut PanelContext, line: &str) {
         return;
     }
     ui.horizontal_wrapped(|ui| {
-        let mut done = 0;
+        let mut plain_start = 0;
         for link in links {
-            ui.label(styled(&line[done..link.start]));
-            done = link.end;
+            ui.label(styled(&line[plain_start..link.start]));
+            plain_start = link.end;
             panel.wire(
                 ui.link(styled(&line[link.clone()])),
                 "Open in your browser",
                 Command::OpenLink(line[link].into()),
             );
         }
-        ui.label(styled(&line[done..]));
+        ui.label(styled(&line[plain_start..]));
     });
 }
 
@@ -110,8 +110,9 @@ impl InformationPanel {
         ui.horizontal(|ui| {
             ui.label(panel.theme.caption("Pattern"));
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                self.is_editing ^=
-                    ui.button(if self.is_editing { "Done" } else { "Edit" }).clicked();
+                if ui.button(if self.is_editing { "Done" } else { "Edit" }).clicked() {
+                    self.is_editing = !self.is_editing;
+                }
                 if ui.button("Copy").on_hover_text("Copy the comments").clicked() {
                     ui.ctx().copy_text(panel.doc.file.notes.comments.join("\n"));
                 }

@@ -24,24 +24,35 @@ const HEADING_HEIGHT: f32 = 28.0;
 struct Found {
     /// The query, and how many entries there were.
     asked: Option<(String, usize)>,
-    /// Each match's place among the library's entries, and how far down the list its row is.
-    rows: Vec<(usize, f32)>,
+    rows: Vec<Match>,
+}
+
+#[derive(Clone, Copy)]
+struct Match {
+    /// Its index among the library's entries.
+    entry: usize,
+    /// How far down the list its row starts, in points.
+    top: f32,
 }
 
 impl Found {
+    /// Searches the library and lays out the rows, with room for a heading above each new kind.
     fn of(library: &Library, query: &str) -> Self {
         let entries = library.entries();
-        let mut kind = None;
-        let mut bottom = 0.0;
-        let row = |entry: &Entry| {
-            bottom += ROW_HEIGHT
-                + if kind.replace(entry.kind) == Some(entry.kind) { 0.0 } else { HEADING_HEIGHT };
-            Some((entries.element_offset(entry)?, bottom - ROW_HEIGHT))
-        };
-        Self {
-            asked: Some((query.into(), entries.len())),
-            rows: library.search(query).into_iter().filter_map(row).collect(),
+        let mut rows = Vec::new();
+        let mut last_kind = None;
+        let mut top = 0.0;
+        for entry in library.search(query) {
+            if last_kind != Some(entry.kind) {
+                last_kind = Some(entry.kind);
+                top += HEADING_HEIGHT;
+            }
+            if let Some(index) = entries.element_offset(entry) {
+                rows.push(Match { entry: index, top });
+            }
+            top += ROW_HEIGHT;
         }
+        Self { asked: Some((query.into(), entries.len())), rows }
     }
 }
 
@@ -76,7 +87,9 @@ impl LibraryPanel {
         if panel.shared.is_listing || found.asked != Some((self.query.clone(), entries.len())) {
             found = Found::of(&panel.shared.library, &self.query);
             // A search made while the folders are being listed is repeated once they have been.
-            found.asked.take_if(|_| panel.shared.is_listing);
+            if panel.shared.is_listing {
+                found.asked = None;
+            }
         }
         let matches = &found.rows;
 
@@ -92,7 +105,7 @@ impl LibraryPanel {
             (Modifiers::SHIFT, Command::Stamp as fn(_) -> _),
             (Modifiers::NONE, Command::OpenLibrary),
         ] {
-            if let Some(&(entry, _)) = matches.get(self.chosen)
+            if let Some(&Match { entry, .. }) = matches.get(self.chosen)
                 && pressed(modifiers, Key::Enter)
             {
                 panel.send(command(entries[entry].id.clone()));
@@ -102,7 +115,7 @@ impl LibraryPanel {
 
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 2.0;
-            let height = matches.last().map_or(0.0, |row| row.1 + ROW_HEIGHT);
+            let height = matches.last().map_or(0.0, |row| row.top + ROW_HEIGHT);
             let (_, list) = ui.allocate_space(vec2(ui.available_width(), height));
             let place = |top: f32| {
                 egui::Rect::from_min_size(
@@ -112,15 +125,17 @@ impl LibraryPanel {
             };
             // Only the rows in view are built, since each reads its pattern for a thumbnail.
             let seen = ui.clip_rect().expand(ROW_HEIGHT);
-            let first = matches.partition_point(|row| place(row.1).top() < seen.top());
-            for (index, &(entry, top)) in matches
+            let first = matches.partition_point(|row| place(row.top).top() < seen.top());
+            for (index, &Match { entry, top }) in matches
                 .iter()
                 .enumerate()
                 .skip(first)
-                .take_while(|(_, row)| place(row.1).top() < seen.bottom())
+                .take_while(|(_, row)| place(row.top).top() < seen.bottom())
             {
                 let entry = &entries[entry];
-                if index == 0 || entries[matches[index - 1].0].kind != entry.kind {
+                let starts_kind =
+                    index == 0 || entries[matches[index - 1].entry].kind != entry.kind;
+                if starts_kind {
                     let heading = place(top - HEADING_HEIGHT + 10.0);
                     ui.new_child(UiBuilder::new().max_rect(heading))
                         .label(panel.theme.caption(entry.kind.title()));
@@ -131,7 +146,7 @@ impl LibraryPanel {
             if (up || down || search.changed())
                 && let Some(row) = matches.get(self.chosen)
             {
-                ui.scroll_to_rect(place(row.1).expand2(vec2(0.0, HEADING_HEIGHT)), None);
+                ui.scroll_to_rect(place(row.top).expand2(vec2(0.0, HEADING_HEIGHT)), None);
             }
             ui.add_space(10.0);
             if panel.shared.is_listing {
@@ -150,6 +165,7 @@ impl LibraryPanel {
         self.found = found;
     }
 
+    /// Shows one pattern in `rect`. `chosen` says that the arrow keys are on it.
     fn row(
         &mut self,
         ui: &mut Ui,
@@ -199,6 +215,7 @@ impl LibraryPanel {
         ui.with_layout(Layout::top_down(Align::Min), |ui| {
             ui.add_space(5.0);
             ui.add(Label::new(printable(&entry.name)).truncate());
+            // The summary of a still life would only repeat the heading.
             let facts = if entry.kind == Kind::StillLife || entry.summary().is_empty() {
                 entry.description.clone()
             } else {

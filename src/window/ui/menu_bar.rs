@@ -18,13 +18,16 @@ pub struct MenuBar {
 }
 
 impl MenuBar {
-    /// egui would move to whatever lies nearest in an arrow's direction, in the menus or not.
+    /// Has Left and Right go round the titles, and Down enter the open menu. Left to itself, egui
+    /// would move to whatever lies nearest in an arrow's direction, in the menus or not.
     fn take_arrows(&mut self, ui: &Ui, titles: usize) {
         let Some(focused) = self.focused.take() else { return };
         let pressed = |key| ui.input(|input| input.key_pressed(key));
-        for (key, steps) in [(Key::ArrowRight, 1), (Key::ArrowLeft, titles - 1)] {
+        let next = (focused + 1) % titles;
+        let previous = (focused + titles - 1) % titles;
+        for (key, title) in [(Key::ArrowRight, next), (Key::ArrowLeft, previous)] {
             if pressed(key) {
-                self.wanted = Some((focused + steps) % titles);
+                self.wanted = Some(title);
                 ui.memory_mut(|memory| memory.move_focus(FocusDirection::None));
             }
         }
@@ -54,9 +57,10 @@ impl MenuBar {
         panel.wire(button, "The rules, the colours and the keys", help);
     }
 
-    /// A title that has the keyboard shows its menu.
+    /// Gives a title the keyboard if it is the wanted one, and opens its menu while it has that.
     fn follow_keyboard(&mut self, index: usize, title: &Response) {
-        if self.wanted.take_if(|wanted| *wanted == index).is_some() {
+        if self.wanted == Some(index) {
+            self.wanted = None;
             title.request_focus();
         }
         let menu = Popup::default_response_id(title);

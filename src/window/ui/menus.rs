@@ -39,7 +39,7 @@ pub fn folded(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
     ui.collapsing(title, |ui| ui.with_layout(Layout::top_down_justified(Align::Min), contents));
 }
 
-/// Where there is no room at the side, it unfolds in place.
+/// An item that opens a menu at its side, or unfolds in place where there is no room for that.
 fn submenu(
     ui: &mut Ui,
     panel: &mut PanelContext,
@@ -55,6 +55,8 @@ fn submenu(
     }
 }
 
+/// Adds `button` as an item that shows its command's key. A click sends the command and closes the
+/// menus.
 fn add(ui: &mut Ui, panel: &mut PanelContext, button: Button, enabled: bool, command: Command) {
     let shortcut = if panel.theme.is_touch { None } else { keys::shortcut(&command) };
     let button = match shortcut {
@@ -65,7 +67,7 @@ fn add(ui: &mut Ui, panel: &mut PanelContext, button: Button, enabled: bool, com
     if response.gained_focus() {
         response.scroll_to_me(None);
     }
-    // An item that is switched on looks the same with the keyboard as without.
+    // The ring shows which item has the keyboard, even one that is already lit as switched on.
     if response.has_focus() {
         let ring = Stroke::new(1.0, panel.theme.text);
         ui.painter().rect_stroke(response.rect, 5, ring, StrokeKind::Inside);

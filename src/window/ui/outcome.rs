@@ -55,7 +55,9 @@ fn gallery(ui: &mut Ui, panel: &mut PanelContext, gallery: &Gallery) {
 }
 
 pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
-    if panel.title_row(ui, "Outcome", |_, _| {}) {
+    let is_closed = panel.title_row(ui, "Outcome", |_, _| {});
+    if is_closed {
+        // This command toggles the panel.
         panel.send(Command::Outcome);
     }
     let forecast = &panel.doc.forecast;
@@ -69,7 +71,8 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
         if forecast.is_out_of_date() && !is_gone {
             ui.multiply_opacity(1.0 - faded);
         }
-        match if is_gone { &None } else { &forecast.outcome } {
+        let shown = if is_gone { &None } else { &forecast.outcome };
+        match shown {
             Some(Ok(known)) => outcome(ui, panel, known),
             Some(Err(cause)) => drop(ui.weak(sentence(cause))),
             None => drop(ui.weak("Working it out…")),
@@ -77,8 +80,8 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
     });
     ui.separator();
     let editor = &panel.doc.editor;
-    let has_part = editor.selection.is_some() || editor.floating.is_some();
-    let sweep = ui.add_enabled(has_part, egui::Button::new("Sweep the selected ship"));
+    let has_ship = editor.selection.is_some() || editor.floating.is_some();
+    let sweep = ui.add_enabled(has_ship, egui::Button::new("Sweep the selected ship"));
     panel.wire(sweep, "Try it on the lanes beside its own, at each timing", Command::Sweep);
     match (forecast.sweep_progress(), &forecast.gallery) {
         (Some(share), _) => {

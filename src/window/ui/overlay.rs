@@ -34,10 +34,12 @@ impl Overlay {
     }
 
     /// The corners of a box, clockwise. What lies far out of view is cut off, where `f32` would be
-    /// inexact.
+    /// inexact, and `None` means that nothing is left.
     fn corners(&self, cells: Rect) -> Option<[Pos2; 4]> {
         let visible = self.camera.visible();
-        let Rect { min, max } = cells.intersection(visible.grown(2 + visible.width() / 16))?;
+        // The margin keeps an edge that is cut off out of sight.
+        let margin = 2 + visible.width() / 16;
+        let Rect { min, max } = cells.intersection(visible.grown(margin))?;
         let max = max.offset(1, 1);
         Some(
             [min, Point::new(max.x, min.y), max, Point::new(min.x, max.y)]
@@ -79,9 +81,11 @@ impl Overlay {
     pub fn blocks(&self, corners: impl Iterator<Item = Point>, side: i64, ink: Color32) {
         let mut mesh = Mesh::default();
         let least = egui::Vec2::splat(1.0 / self.scale);
+        // Rows of hexagons interlock, so they are less than a cell apart.
+        let [_, row_height] = self.camera.lattice.slant();
         for cell in corners {
             let middle = self.corner(cell).lerp(self.corner(cell.offset(side, side)), 0.5);
-            let size = vec2(1.0, self.camera.lattice.slant()[1] as f32) * self.side() * side as f32;
+            let size = vec2(1.0, row_height as f32) * self.side() * side as f32;
             let rect = egui::Rect::from_center_size(middle, size.max(least));
             if rect.intersects(self.area) {
                 mesh.add_colored_rect(rect, ink);

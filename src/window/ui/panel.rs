@@ -33,7 +33,7 @@ impl<'a> PanelContext<'a> {
     }
 
     /// A side panel's caption and its button to close it, with `more` buttons before that one.
-    /// Returns whether it was pressed.
+    /// Returns whether the close button was pressed.
     pub fn title_row(
         &mut self,
         ui: &mut Ui,

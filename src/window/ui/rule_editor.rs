@@ -25,22 +25,43 @@ struct Draft {
     over: Rule,
 }
 
-/// A square button that is lit if the rule has all of some conditions, and outlined if some.
+/// How many of the conditions that a switch stands for are in the rule.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Held {
+    Nothing,
+    Part,
+    All,
+}
+
+impl Held {
+    fn of(conditions: &[Condition], table: Table) -> Self {
+        let count = conditions.iter().filter(|condition| table.get(condition.example)).count();
+        match count {
+            0 => Self::Nothing,
+            _ if count < conditions.len() => Self::Part,
+            _ => Self::All,
+        }
+    }
+}
+
+/// A square button that is filled if the rule has all of its conditions, and has a coloured label
+/// if the rule has any. `name` is what a screen reader calls it.
 fn switch(
     ui: &mut Ui,
     panel: &PanelContext,
     label: &str,
     name: String,
-    on: [bool; 2],
+    held: Held,
 ) -> egui::Response {
-    let [has_all, has_some] = on;
-    let ink = if has_some { panel.theme.accent } else { panel.theme.weak };
-    let button = Button::new(RichText::new(label).color(ink)).selected(has_all);
+    let ink = if held == Held::Nothing { panel.theme.weak } else { panel.theme.accent };
+    let button = Button::new(RichText::new(label).color(ink)).selected(held == Held::All);
     let size = if panel.theme.is_touch { panel.theme.control() } else { Vec2::splat(25.0) };
     ui.add_sized(size, button).accessible_name(name)
 }
 
 impl RuleEditor {
+    /// Runs the pattern under `rule` if that is a change, or keeps the error to show under the text
+    /// box.
     fn propose(&mut self, panel: &mut PanelContext, rule: Result<impl Into<RuleChoice>>) {
         let rule = match rule {
             Ok(rule) => rule.into(),
@@ -64,7 +85,8 @@ impl RuleEditor {
 
     fn text_box(&mut self, ui: &mut Ui, panel: &mut PanelContext) {
         let rule = &panel.doc.status().spec.rule;
-        if self.draft.take_if(|draft| draft.over != *rule).is_some() {
+        if self.draft.as_ref().is_some_and(|draft| draft.over != *rule) {
+            self.draft = None;
             self.objection = None;
         }
         let mut text = match &self.draft {
@@ -104,7 +126,8 @@ impl RuleEditor {
         ui.add(egui::Label::new(line.small()).truncate());
     }
 
-    /// Switches off the conditions that `is_meant` picks if the rule has them all, and else on.
+    /// Toggles together the conditions that `is_meant` picks. They go off if the rule has them all,
+    /// and otherwise on. The other conditions stay as they are.
     fn toggle(
         &mut self,
         panel: &mut PanelContext,
@@ -120,19 +143,18 @@ impl RuleEditor {
         );
     }
 
+    /// A row for birth and one for survival, with a switch for each count of neighbours.
     fn counts(&mut self, ui: &mut Ui, panel: &mut PanelContext, table: Table) {
-        for (title, side) in ["Birth", "Survival"]
-            .into_iter()
-            .zip(Condition::all().chunk_by(|one, other| one.is_survival == other.is_survival))
-        {
+        let births_then_survivals =
+            Condition::all().chunk_by(|one, other| one.is_survival == other.is_survival);
+        for (title, conditions) in ["Birth", "Survival"].into_iter().zip(births_then_survivals) {
             ui.label(panel.theme.caption(title));
             ui.horizontal_wrapped(|ui| {
-                for shapes in side.chunk_by(|one, other| one.has_count_of(*other)) {
+                for shapes in conditions.chunk_by(|one, other| one.has_count_of(*other)) {
                     let first = shapes[0];
-                    let held = shapes.iter().filter(|shape| table.get(shape.example)).count();
+                    let held = Held::of(shapes, table);
                     let name = Condition { letter: None, ..first }.to_string();
-                    let on = [held == shapes.len(), held > 0];
-                    if switch(ui, panel, &first.count.to_string(), name, on).clicked() {
+                    if switch(ui, panel, &first.count.to_string(), name, held).clicked() {
                         self.toggle(panel, table, |other| other.has_count_of(first));
                     }
                 }
@@ -150,7 +172,8 @@ impl RuleEditor {
                     for &shape in shapes {
                         let is_held = table.get(shape.example);
                         let label = String::from_iter(shape.letter);
-                        let button = switch(ui, panel, &label, shape.to_string(), [is_held; 2]);
+                        let held = if is_held { Held::All } else { Held::Nothing };
+                        let button = switch(ui, panel, &label, shape.to_string(), held);
                         let example = (shape.example, is_held);
                         if button.on_hover_ui(|ui| help::picture(ui, panel, example)).clicked() {
                             self.toggle(panel, table, |other| other == shape);
@@ -163,7 +186,10 @@ impl RuleEditor {
     }
 
     pub fn show(&mut self, ui: &mut Ui, panel: &mut PanelContext) {
-        self.open &= !panel.title_row(ui, "Rule", |_, _| {});
+        let is_closed = panel.title_row(ui, "Rule", |_, _| {});
+        if is_closed {
+            self.open = false;
+        }
         let rule = &panel.doc.status().spec.rule;
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             self.text_box(ui, panel);

@@ -55,6 +55,8 @@ impl SearchForm {
         });
     }
 
+    /// Shows the form, and returns the search that it describes, or what is wrong with it. With
+    /// `focus` its first field takes the keyboard.
     pub fn show(&mut self, ui: &mut Ui, rule: &Rule, focus: bool) -> Result<Command> {
         Grid::new("search").spacing(vec2(14.0, 6.0)).num_columns(2).show(ui, |ui| {
             ui.weak("Soups");
@@ -66,6 +68,7 @@ impl SearchForm {
             ui.weak("Symmetry");
             self.choose_symmetry(ui, rule);
             ui.end_row();
+            // Soups with a symmetry are Catagolue's, whose seeds are a root and a number.
             if self.symmetry.is_some() {
                 ui.weak("Root");
                 field(ui, &mut self.root, "Root", 160.0, false);

@@ -13,6 +13,7 @@ const LONGEST_NAME: usize = 28;
 
 pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
     let theme = panel.theme;
+    // egui keeps the last frame's front tab, so that a new one can be scrolled into view.
     let memory = egui::Id::unique("front tab");
     let has_changed_tab = ui.data(|data| data.get_temp(memory)) != Some(panel.doc.id);
     ui.data_mut(|data| data.insert_temp(memory, panel.doc.id));
@@ -45,7 +46,7 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
                         }
                     });
                 if is_front && has_changed_tab {
-                    // The button for a new tab may come next.
+                    // The extra width brings the button for a new tab into view, if that is next.
                     let place = frame.response.rect.expand2(vec2(theme.control().x + 2.0, 0.0));
                     ui.scroll_to_rect_animation(place, None, ScrollAnimation::none());
                     ui.ctx().request_repaint();

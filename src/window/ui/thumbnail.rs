@@ -9,21 +9,27 @@ use crate::control::Thumbnail;
 /// A thumbnail's side, in points.
 pub const THUMBNAIL: f32 = 44.0;
 
+/// The side of the largest square in a thumbnail, in points.
+const LARGEST_SQUARE: f32 = 7.0;
+/// Every square has the colour of a cell of this age.
+const AGE: u8 = 3;
+
 pub fn paint(ui: &Ui, panel: &PanelContext, thumbnail: &Thumbnail, rect: egui::Rect) {
     let palette = panel.shared.preferences.palette();
     ui.painter().rect_filled(rect, 4.0, colour(palette.background));
     let scale = ui.pixels_per_point();
     let size = egui::Vec2::from(thumbnail.size.map(f32::from));
+    // This is the side, in pixels, of squares that would fill the box but for a margin.
     let fitting = (rect.width() - 4.0) * scale / size.max_elem().max(1.0);
     // Squares are a whole number of pixels wide and start on a pixel, so that they are sharp.
-    let side = fitting.min(7.0 * scale).floor().max(1.0) / scale;
+    let side = fitting.min(LARGEST_SQUARE * scale).floor().max(1.0) / scale;
     let corner = ((rect.center() - size * side / 2.0) * scale).round() / scale;
     // Large squares have a pixel's gap between them.
     let drawn = if side >= 4.0 { side - 1.0 / scale } else { side };
     let mut mesh = egui::Mesh::default();
     for square in &thumbnail.squares {
         let place = corner + egui::Vec2::from(square.map(f32::from)) * side;
-        let ink = colour(palette.of_age(3));
+        let ink = colour(palette.of_age(AGE));
         mesh.add_colored_rect(egui::Rect::from_min_size(place, vec2(drawn, drawn)), ink);
     }
     ui.painter().add(mesh);

@@ -8,8 +8,10 @@ use super::menus;
 use super::panel::PanelContext;
 use crate::control::{Command, Phase, Speed, Tool};
 
-/// The points of width from which the panels' buttons, and then all of them, have room for labels.
-const LABELS_FROM: [f32; 2] = [1150.0, 1420.0];
+/// The points of width from which the panels' buttons have room for labels.
+const PANEL_LABELS_FROM: f32 = 1150.0;
+/// The points of width from which all the buttons have room for labels.
+const ALL_LABELS_FROM: f32 = 1420.0;
 
 /// A button's icon, name, tooltip, look and command.
 type ToolbarButton = (Icon, &'static str, &'static str, Role, Command);
@@ -24,9 +26,11 @@ pub struct OpenPanels {
 
 /// Where a speed lies along the slider. Most are astronomical, so those get little of its length.
 fn position(speed: Speed) -> f64 {
-    let ordinary = Speed::near(u64::MAX).notch();
-    let beyond = speed.notch().saturating_sub(ordinary) as f64;
-    speed.notch().min(ordinary) as f64 + beyond.sqrt() + if speed == Speed::MAX { 2.0 } else { 0.0 }
+    let last_ordinary = Speed::near(u64::MAX).notch();
+    let ordinary_notches = speed.notch().min(last_ordinary) as f64;
+    let astronomical_notches = speed.notch().saturating_sub(last_ordinary) as f64;
+    let gap_before_max = if speed == Speed::MAX { 2.0 } else { 0.0 };
+    ordinary_notches + astronomical_notches.sqrt() + gap_before_max
 }
 
 pub fn speed(ui: &mut Ui, panel: &mut PanelContext) {
@@ -47,9 +51,8 @@ pub fn speed(ui: &mut Ui, panel: &mut PanelContext) {
             {
                 let speeds = (0..=Speed::MAX.notch()).map(Speed::from_notch);
                 let distance = |speed: &Speed| (position(*speed) - place).abs();
-                panel.send(Command::SetSpeed(
-                    speeds.min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(speed),
-                ));
+                let nearest = speeds.min_by(|a, b| distance(a).total_cmp(&distance(b)));
+                panel.send(Command::SetSpeed(nearest.unwrap_or(speed)));
             }
             ui.label(speed.to_string());
         });
@@ -136,6 +139,7 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, open: OpenPanels, menu_bar: &
             Command::Snapshots,
         ),
     ];
+    // This adds a row of buttons, which have labels if the bar is at least `labels_from` wide.
     let group =
         |ui: &mut Ui, panel: &mut PanelContext, buttons: &[ToolbarButton], labels_from: f32| {
             for (icon, name, tip, role, command) in buttons {
@@ -144,12 +148,12 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, open: OpenPanels, menu_bar: &
                 panel.wire(button, &format!("{name}: {tip}"), command.clone());
             }
         };
-    let tool_well = |ui: &mut Ui, panel: &mut PanelContext| {
+    let framed_tools = |ui: &mut Ui, panel: &mut PanelContext| {
         // A frame cannot wrap, so its room is asked for first.
-        let room = if width >= LABELS_FROM[1] { 204.0 } else { 3.0 * theme.control().x + 4.0 };
+        let room = if width >= ALL_LABELS_FROM { 204.0 } else { 3.0 * theme.control().x + 4.0 };
         ui.allocate_ui(vec2(room, theme.control().y), |ui| {
             let well = Frame::new().fill(theme.well).corner_radius(5);
-            well.show(ui, |ui| ui.horizontal(|ui| group(ui, panel, &tools, LABELS_FROM[1])));
+            well.show(ui, |ui| ui.horizontal(|ui| group(ui, panel, &tools, ALL_LABELS_FROM)));
         });
     };
     ui.horizontal_wrapped(|ui| {
@@ -158,22 +162,24 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, open: OpenPanels, menu_bar: &
         ui.spacing_mut().interact_size.y = theme.control().y;
         menu_bar.show(ui, panel);
         if theme.is_compact(width) {
-            tool_well(ui, panel);
+            framed_tools(ui, panel);
             // The menu has whatever finds no room here.
             let [_, follow, explain] = views;
             let [library, information, history] = panels;
             let by_importance = [explain, library, information, history, follow];
-            let room = (ui.available_size_before_wrap().x + 2.0) / (theme.control().x + 2.0);
-            let count = (room as usize).min(by_importance.len());
-            return group(ui, panel, &by_importance[..count], f32::INFINITY);
+            let gap = ui.spacing().item_spacing.x;
+            let fitting = (ui.available_size_before_wrap().x + gap) / (theme.control().x + gap);
+            let count = (fitting as usize).min(by_importance.len());
+            let never_labelled = f32::INFINITY;
+            return group(ui, panel, &by_importance[..count], never_labelled);
         }
         icons::divider(ui, theme);
         transport(ui, panel);
         speed(ui, panel);
-        tool_well(ui, panel);
+        framed_tools(ui, panel);
         icons::divider(ui, theme);
-        group(ui, panel, &views, LABELS_FROM[1]);
+        group(ui, panel, &views, ALL_LABELS_FROM);
         icons::divider(ui, theme);
-        group(ui, panel, &panels, LABELS_FROM[0]);
+        group(ui, panel, &panels, PANEL_LABELS_FROM);
     });
 }

@@ -11,6 +11,9 @@ use crate::files::recipe::{EdgeKind, Recipe, parse_size};
 
 const SIZES: [u64; 8] = [10, 30, 60, 256, 1024, 4096, 16_384, 65_536];
 
+/// The characters of a rule file's name that the list has room for.
+const LONGEST_NAME: usize = 32;
+
 fn is_phone(ui: &Ui) -> bool {
     ui.ctx().content_rect().width() < PHONE
 }
@@ -41,19 +44,21 @@ pub struct WorldForm {
 }
 
 impl WorldForm {
+    /// A form that starts from the present rule and grid. `is_new` says that it is for a new world.
     pub fn of(spec: &RuleSpec, is_new: bool, rulebook: Rulebook) -> Self {
         let rect = spec.grid.finite_rect();
-        let plain = rect.is_some() && matches!(spec.grid.edges(), Edges::Dead | Edges::WRAP);
+        // The fields for size and edges can describe only a finite box with dead or wrapped edges.
+        let fits_fields = rect.is_some() && matches!(spec.grid.edges(), Edges::Dead | Edges::WRAP);
         Self {
-            // A grid that the fields cannot describe stays in the rule's suffix.
-            rule: if plain || is_new { spec.rule.to_string() } else { spec.to_string() },
+            // Any other grid stays in the rule's suffix, unless the world is new.
+            rule: if fits_fields || is_new { spec.rule.to_string() } else { spec.to_string() },
             files: rulebook.names(),
             rulebook,
             found: None,
             size: rect
                 .map_or("256x256".into(), |rect| format!("{}x{}", rect.width(), rect.height())),
             edges: match spec.grid.edges() {
-                _ if !plain => EdgeKind::Open,
+                _ if !fits_fields => EdgeKind::Open,
                 Edges::Dead => EdgeKind::Dead,
                 _ => EdgeKind::Wrap,
             },
@@ -66,19 +71,33 @@ impl WorldForm {
         RuleSpec::split(&self.rule).1.is_some()
     }
 
-    /// Looks the rule up only when its text has changed.
+    /// What the rule's text means. That may take reading a rule file, so the answer is kept until
+    /// the text changes.
     fn choice(&mut self) -> Result<RuleChoice> {
-        self.found.take_if(|found| found.0 != self.rule);
-        let choose = || {
-            (self.rule.clone(), self.rulebook.choose(&self.rule).map_err(|error| error.to_string()))
-        };
-        self.found.get_or_insert_with(choose).1.clone().map_err(Error::invalid)
+        if let Some((text, choice)) = &self.found
+            && *text == self.rule
+        {
+            return choice.clone().map_err(Error::invalid);
+        }
+        let choice = self.rulebook.choose(&self.rule).map_err(|error| error.to_string());
+        self.found = Some((self.rule.clone(), choice.clone()));
+        choice.map_err(Error::invalid)
     }
 
-    fn spec_rows(&mut self, ui: &mut Ui, fresh: bool) {
+    /// The rows for the rule and the grid. With `focus` the rule's box takes the keyboard.
+    fn spec_rows(&mut self, ui: &mut Ui, focus: bool) {
+        self.rule_row(ui, focus);
+        // A grid suffix on the rule takes the place of the fields for size and edges.
+        let enabled = !self.has_suffix();
+        self.edges_row(ui, enabled);
+        self.size_row(ui, enabled);
+    }
+
+    /// A box for the rule, and a list of the rules that have names or files.
+    fn rule_row(&mut self, ui: &mut Ui, focus: bool) {
         label(ui, "Rule");
         ui.horizontal(|ui| {
-            field(ui, &mut self.rule, "B3/S23", box_width(ui), fresh).accessible_name("Rule");
+            field(ui, &mut self.rule, "B3/S23", box_width(ui), focus).accessible_name("Rule");
             let known = self.choice().ok().and_then(|RuleChoice { rule, .. }| {
                 rule.common_name().or(rule.file().map(|_| "Rule file"))
             });
@@ -90,22 +109,17 @@ impl WorldForm {
                         ui.selectable_value(&mut self.rule, rule.to_string(), name);
                     }
                     ui.separator();
-                    for name in Marks::ALL
-                        .map(|marks| format!("Life{}", marks.suffix()))
-                        .iter()
-                        .chain(&self.files)
-                    {
-                        ui.selectable_value(
-                            &mut self.rule,
-                            name.clone(),
-                            name.chars().take(32).collect::<String>(),
-                        );
+                    let marked = Marks::ALL.map(|marks| format!("Life{}", marks.suffix()));
+                    for name in marked.iter().chain(&self.files) {
+                        let shortened: String = name.chars().take(LONGEST_NAME).collect();
+                        ui.selectable_value(&mut self.rule, name.clone(), shortened);
                     }
                 });
         });
         ui.end_row();
+    }
 
-        let enabled = !self.has_suffix();
+    fn edges_row(&mut self, ui: &mut Ui, enabled: bool) {
         label(ui, "Edges");
         ui.add_enabled_ui(enabled, |ui| {
             ui.horizontal(|ui| {
@@ -122,7 +136,9 @@ impl WorldForm {
             })
         });
         ui.end_row();
+    }
 
+    fn size_row(&mut self, ui: &mut Ui, enabled: bool) {
         label(ui, "Size");
         ui.add_enabled_ui(enabled, |ui| {
             ui.horizontal(|ui| {
@@ -158,20 +174,25 @@ impl WorldForm {
             .show(ui, |ui| contents(self, ui));
     }
 
-    pub fn change_spec(&mut self, ui: &mut Ui, fresh: bool) -> Result<RuleSpec> {
-        self.rows(ui, |form, ui| form.spec_rows(ui, fresh));
+    /// Shows the form, and returns the rule and grid that it describes, or what is wrong with it.
+    pub fn change_spec(&mut self, ui: &mut Ui, focus: bool) -> Result<RuleSpec> {
+        self.rows(ui, |form, ui| form.spec_rows(ui, focus));
         ui.weak(
             "Any of Golly's spellings works, with a grid suffix such as :K60*,40 for twisted \
             edges.",
         );
         let RuleChoice { rule, grid } = self.choice()?;
-        RuleSpec { rule, grid: grid.map_or_else(|| self.edges.grid(parse_size(&self.size)?), Ok)? }
-            .checked()
+        let grid = match grid {
+            Some(from_suffix) => from_suffix,
+            None => self.edges.grid(parse_size(&self.size)?)?,
+        };
+        RuleSpec { rule, grid }.checked()
     }
 
-    pub fn new_world(&mut self, ui: &mut Ui, fresh: bool) -> Result<Recipe> {
+    /// Shows the form, and returns the world that it describes, or what is wrong with it.
+    pub fn new_world(&mut self, ui: &mut Ui, focus: bool) -> Result<Recipe> {
         self.rows(ui, |form, ui| {
-            form.spec_rows(ui, fresh);
+            form.spec_rows(ui, focus);
             label(ui, "Density");
             ui.horizontal(|ui| {
                 ui.spacing_mut().slider_width = box_width(ui);
