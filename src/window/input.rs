@@ -34,6 +34,7 @@ pub fn replacement(text: String) -> [egui::Event; 3] {
     [select_all, press(egui::Key::Backspace, egui::Modifiers::NONE), egui::Event::Paste(text)]
 }
 
+/// The key table's name for a key that types nothing, if it has one.
 fn named(key: NamedKey) -> Option<keys::Key> {
     use NamedKey::*;
     Some(match key {
@@ -48,8 +49,9 @@ fn named(key: NamedKey) -> Option<keys::Key> {
         ArrowUp => keys::Key::Up,
         ArrowDown => keys::Key::Down,
         _ => {
-            let mut row = (1..).zip([F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11, F12]);
-            keys::Key::Function(row.find(|known| known.1 == key)?.0)
+            let function_keys = [F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11, F12];
+            let index = function_keys.iter().position(|&known| known == key)?;
+            keys::Key::Function(index as u8 + 1)
         }
     })
 }
@@ -63,6 +65,7 @@ fn us_symbol(position: PhysicalKey, modifiers: ModifiersState) -> Option<char> {
         KeyCode::BracketLeft => Some('['),
         KeyCode::BracketRight => Some(']'),
         _ => {
+            // winit names these positions `KeyA` to `KeyZ` and `Digit0` to `Digit9`.
             let name = format!("{code:?}");
             name.strip_prefix("Key").or(name.strip_prefix("Digit"))?.parse().ok()
         }
@@ -76,8 +79,9 @@ pub fn key_command(
     physical: PhysicalKey,
     modifiers: ModifiersState,
 ) -> Option<Command> {
-    let ctrl = modifiers.control_key()
-        || (cfg!(target_os = "macos") || emberlife_base::IN_BROWSER) && modifiers.super_key();
+    // A Mac's Command key counts as Ctrl, and a web page may be on a Mac.
+    let may_be_mac = cfg!(target_os = "macos") || emberlife_base::IN_BROWSER;
+    let ctrl = modifiers.control_key() || (may_be_mac && modifiers.super_key());
     // On a Mac, some layouts need Option to type a symbol such as `[`.
     let is_symbol = |text: &str| text.bytes().all(|byte| byte.is_ascii_punctuation());
     let types_symbol = matches!(logical, Key::Character(text) if is_symbol(text));
@@ -89,8 +93,8 @@ pub fn key_command(
         Key::Named(key) => command(named(*key)?),
         Key::Character(text) if text.is_ascii() => {
             let typed: char = text.parse().ok()?;
-            command(typed.into())
-                .or_else(|| command(by_position.filter(char::is_ascii_digit)?.into()))
+            let digit_by_position = by_position.filter(char::is_ascii_digit);
+            command(typed.into()).or_else(|| command(digit_by_position?.into()))
         }
         _ => command(by_position?.into()),
     }

@@ -9,14 +9,14 @@ use crate::system::Runner;
 
 /// Where the world stands in the window, and what may be covering it.
 #[derive(Clone, Copy)]
-pub struct Stand<'a> {
+pub struct WorldArea<'a> {
     pub context: &'a egui::Context,
     pub corner: Pixel,
     /// Whether a panel takes the whole width, as on a phone.
     pub is_covered: bool,
 }
 
-impl Stand<'_> {
+impl WorldArea<'_> {
     /// A pointer's place in the view, if it is over the world with nothing in between.
     pub fn on_world(self, pointer: Pixel, workspace: &Workspace) -> Option<Pixel> {
         let context = self.context;
@@ -57,22 +57,23 @@ pub struct Pointer {
 }
 
 impl Pointer {
-    pub fn on_world(&self, stand: Stand, workspace: &Workspace) -> Option<Pixel> {
-        stand.on_world(self.at?, workspace)
+    pub fn on_world(&self, area: WorldArea, workspace: &Workspace) -> Option<Pixel> {
+        area.on_world(self.at?, workspace)
     }
 
-    pub fn move_to(&mut self, to: Pixel, stand: Stand, runner: &mut Runner) {
-        match (self.held, self.at.replace(to)) {
+    pub fn move_to(&mut self, to: Pixel, area: WorldArea, runner: &mut Runner) {
+        let previous = self.at.replace(to);
+        match (self.held, previous) {
             (Some((button, Grip::Pans | Grip::MayPan)), Some(from)) if from != to => {
                 self.held = Some((button, Grip::Pans));
                 runner.command(Command::Pan(from.x - to.x, from.y - to.y));
             }
             (Some((_, Grip::UsesTool)), _) => runner.command(Command::Drag(
-                runner.workspace.front().view.camera.cell_at(stand.in_view(to)),
+                runner.workspace.front().view.camera.cell_at(area.in_view(to)),
             )),
             _ => {}
         }
-        runner.command(Command::Hover(self.on_world(stand, &runner.workspace)));
+        runner.command(Command::Hover(self.on_world(area, &runner.workspace)));
     }
 
     pub fn leave(&mut self, runner: &mut Runner) {
@@ -86,13 +87,13 @@ impl Pointer {
         &mut self,
         button: MouseButton,
         modifiers: ModifiersState,
-        stand: Stand,
+        area: WorldArea,
         runner: &mut Runner,
     ) {
         if self.held.is_some() {
             return;
         }
-        let Some(pixel) = self.on_world(stand, &runner.workspace) else { return };
+        let Some(pixel) = self.on_world(area, &runner.workspace) else { return };
         let doc = runner.workspace.front();
         let cell = doc.view.camera.cell_at(pixel);
         let grip = match button {
@@ -119,9 +120,10 @@ impl Pointer {
 
     pub fn release(&mut self, button: MouseButton, runner: &mut Runner) {
         let doc = runner.workspace.front();
-        match self.held.take_if(|held| held.0 == button) {
+        match self.held.take_if(|(held, _)| *held == button) {
             Some((_, Grip::UsesTool)) => runner.command(Command::Release),
-            // Such a press draws nothing, and is answered with the reason.
+            // This was a click where a drag would pan. It draws nothing, but is passed on so that
+            // the workspace can tell the user why.
             Some((_, Grip::MayPan)) => {
                 if let Some(cell) = doc.view.hovered().filter(|&cell| doc.pans_from(cell)) {
                     runner.command(Command::Press(cell));

@@ -53,12 +53,13 @@ impl Screen {
         let adapters = device::candidates(&instance, &preference, purpose).await?;
         drop(probe);
         let open = async |adapter: &wgpu::Adapter| {
-            Self::on(&instance, &window, adapter, &preference).await
+            Self::on_adapter(&instance, &window, adapter, &preference).await
         };
         device::first_working(adapters, open).await
     }
 
-    async fn on(
+    /// Opens a device on `adapter`, and fails if that cannot draw in the window.
+    async fn on_adapter(
         instance: &wgpu::Instance,
         window: &Arc<Window>,
         adapter: &wgpu::Adapter,
@@ -68,6 +69,7 @@ impl Screen {
         let unable = || {
             Error::Unavailable(format!("{} cannot draw in this window", device::describe(adapter)))
         };
+        // The size of 1 x 1 is only for this trial. The first frame sets the real one.
         let mut config = surface.get_default_config(adapter, 1, 1).ok_or_else(unable)?;
         config.format =
             egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(adapter).formats)
@@ -106,12 +108,17 @@ impl Screen {
         if width == 0 || height == 0 {
             return Ok(None);
         }
-        self.configured &=
-            (self.config.width, self.config.height) == (width, height) && self.surface.is_some();
-        let current =
-            self.surface.take().map_or_else(|| surface(&self.instance, &self.window), Ok)?;
+        let is_resized = (self.config.width, self.config.height) != (width, height);
+        if is_resized || self.surface.is_none() {
+            self.configured = false;
+        }
+        let current = match self.surface.take() {
+            Some(kept) => kept,
+            None => surface(&self.instance, &self.window)?,
+        };
         if !self.configured {
             (self.config.width, self.config.height) = (width, height);
+            // The outer error is a lost device, and the inner one is a lack of memory.
             self.gpu.guard(|| {
                 self.gpu.allocate(|| current.configure(&self.gpu.device, &self.config))
             })??;
@@ -146,10 +153,10 @@ impl Screen {
     ) -> Result<bool> {
         let gpu = self.gpu.clone();
         // egui sends each texture once, so even a frame that is skipped must take them.
-        let set = std::mem::take(&mut panels.textures.set);
-        let free = std::mem::take(&mut panels.textures.free);
+        let changed_textures = std::mem::take(&mut panels.textures.set);
+        let unused_textures = std::mem::take(&mut panels.textures.free);
         gpu.guard(|| {
-            for (id, deltas) in &set {
+            for (id, deltas) in &changed_textures {
                 deltas.iter().for_each(|delta| {
                     self.panels.update_texture(&gpu.device, &gpu.queue, *id, delta)
                 });
@@ -167,7 +174,7 @@ impl Screen {
 
             gpu.guard(|| self.paint(frame, scene, &panels))?;
         }
-        free.iter().for_each(|id| self.panels.free_texture(id));
+        unused_textures.iter().for_each(|id| self.panels.free_texture(id));
         prepared.map(|()| retry)
     }
 
@@ -183,6 +190,7 @@ impl Screen {
         let uploads =
             self.panels.update_buffers(device, queue, &mut encoder, &panels.shapes, &target);
         let mut pass = Painter::begin(&mut encoder, &frame.texture).forget_lifetime();
+        // The world is clipped to its view, and wgpu wants that to lie within the surface.
         let x = (scene.corner.x as u32).min(width);
         let y = (scene.corner.y as u32).min(height);
         let size = scene.camera.size;

@@ -3,7 +3,7 @@
 use winit::event::{MouseButton, Touch, TouchPhase};
 use winit::keyboard::ModifiersState;
 
-use super::pointer::{Pointer, Stand};
+use super::pointer::{Pointer, WorldArea};
 use crate::control::Command;
 use crate::render::Pixel;
 use crate::system::Runner;
@@ -33,6 +33,10 @@ pub struct Fingers {
     lifted: Option<Pixel>,
 }
 
+fn place(touch: &Touch) -> Pixel {
+    Pixel::new(touch.location.x, touch.location.y)
+}
+
 fn distance(a: Pixel, b: Pixel) -> f64 {
     (a.x - b.x).hypot(a.y - b.y)
 }
@@ -44,82 +48,91 @@ impl Fingers {
         Some((Pixel::new(a.x.midpoint(b.x), a.y.midpoint(b.y)), distance(a, b)))
     }
 
-    pub fn take(
+    /// Follows one finger's event, and works the `pointer` as a mouse would.
+    pub fn follow(
         &mut self,
         touch: &Touch,
         pointer: &mut Pointer,
-        stand: Stand,
+        area: WorldArea,
         runner: &mut Runner,
     ) {
-        let at = Pixel::new(touch.location.x, touch.location.y);
-        let press = |pointer: &mut Pointer, runner: &mut Runner| {
-            pointer.press(MouseButton::Left, ModifiersState::empty(), stand, runner);
-        };
         match touch.phase {
-            TouchPhase::Started => {
-                self.down.push((touch.id, at));
-                // A second finger makes a pinch, so whatever the first has drawn is taken back.
-                pointer.retract(runner);
-                self.gesture = match self.gesture {
-                    _ if self.down.len() == 1
-                        && stand.on_world(at, &runner.workspace).is_some() =>
-                    {
-                        pointer.move_to(at, stand, runner);
-                        Gesture::Undecided(at)
-                    }
-                    Gesture::Nothing => Gesture::Nothing,
-                    _ => Gesture::Pinch,
-                };
+            TouchPhase::Started => self.land(touch, pointer, area, runner),
+            TouchPhase::Moved => self.slide(touch, pointer, area, runner),
+            TouchPhase::Ended | TouchPhase::Cancelled => self.lift(touch, pointer, area, runner),
+        }
+    }
+
+    fn land(&mut self, touch: &Touch, pointer: &mut Pointer, area: WorldArea, runner: &mut Runner) {
+        let at = place(touch);
+        self.down.push((touch.id, at));
+        // A second finger makes a pinch, so whatever the first has drawn is taken back.
+        pointer.retract(runner);
+        let is_first = self.down.len() == 1;
+        if is_first && area.on_world(at, &runner.workspace).is_some() {
+            pointer.move_to(at, area, runner);
+            self.gesture = Gesture::Undecided(at);
+        } else if !matches!(self.gesture, Gesture::Nothing) {
+            self.gesture = Gesture::Pinch;
+        }
+    }
+
+    fn slide(
+        &mut self,
+        touch: &Touch,
+        pointer: &mut Pointer,
+        area: WorldArea,
+        runner: &mut Runner,
+    ) {
+        let at = place(touch);
+        let span_before = self.span();
+        let Some((_, finger)) = self.down.iter_mut().find(|(id, _)| *id == touch.id) else {
+            return;
+        };
+        *finger = at;
+        let slop = SLOP * f64::from(area.context.pixels_per_point());
+        match self.gesture {
+            Gesture::Undecided(_) if runner.workspace.front().editor.floating.is_some() => {
+                self.gesture = Gesture::Carry;
+                pointer.move_to(at, area, runner);
             }
-            TouchPhase::Moved => {
-                let before = self.span();
-                let Some(finger) = self.down.iter_mut().find(|finger| finger.0 == touch.id) else {
-                    return;
-                };
-                finger.1 = at;
-                let slop = SLOP * f64::from(stand.context.pixels_per_point());
-                match (self.gesture, before.zip(self.span())) {
-                    (Gesture::Undecided(_), _)
-                        if runner.workspace.front().editor.floating.is_some() =>
-                    {
-                        self.gesture = Gesture::Carry;
-                        pointer.move_to(at, stand, runner);
-                    }
-                    (Gesture::Undecided(start), _) if distance(start, at) > slop => {
-                        self.gesture = Gesture::Drag;
-                        // The pointer is still where the finger landed, so the drag starts there.
-                        press(pointer, runner);
-                        pointer.move_to(at, stand, runner);
-                    }
-                    (Gesture::Drag | Gesture::Carry, _) => pointer.move_to(at, stand, runner),
-                    (Gesture::Pinch, Some(((from, was), (to, is)))) => {
-                        pointer.move_to(to, stand, runner);
-                        runner.command(Command::Pan(from.x - to.x, from.y - to.y));
-                        runner.command(Command::Zoom(is / was));
-                    }
-                    _ => {}
-                }
+            Gesture::Undecided(start) if distance(start, at) > slop => {
+                self.gesture = Gesture::Drag;
+                // The pointer is still where the finger landed, so the drag starts there.
+                pointer.press(MouseButton::Left, ModifiersState::empty(), area, runner);
+                pointer.move_to(at, area, runner);
             }
-            TouchPhase::Ended | TouchPhase::Cancelled => {
-                self.down.retain(|finger| finger.0 != touch.id);
-                let doc = runner.workspace.front();
-                // Such a tap only points: at a cell to explain, or where the paste is to hang.
-                let only_points = doc.view.explain || doc.editor.floating.is_some();
-                let is_tap = matches!(self.gesture, Gesture::Undecided(_));
-                let keeps_pointing = is_tap && doc.view.explain;
-                if touch.phase == TouchPhase::Cancelled {
-                    pointer.retract(runner);
-                } else if is_tap && !only_points {
-                    press(pointer, runner);
-                }
-                pointer.release(MouseButton::Left, runner);
-                if self.down.is_empty() {
-                    self.gesture = Gesture::Nothing;
-                    self.lifted = Some(at);
-                    if !keeps_pointing {
-                        pointer.leave(runner);
-                    }
-                }
+            Gesture::Drag | Gesture::Carry => pointer.move_to(at, area, runner),
+            Gesture::Pinch => {
+                let Some((from, old_width)) = span_before else { return };
+                let Some((to, new_width)) = self.span() else { return };
+                pointer.move_to(to, area, runner);
+                runner.command(Command::Pan(from.x - to.x, from.y - to.y));
+                runner.command(Command::Zoom(new_width / old_width));
+            }
+            Gesture::Undecided(_) | Gesture::Nothing => {}
+        }
+    }
+
+    fn lift(&mut self, touch: &Touch, pointer: &mut Pointer, area: WorldArea, runner: &mut Runner) {
+        self.down.retain(|(id, _)| *id != touch.id);
+        let doc = runner.workspace.front();
+        let is_tap = matches!(self.gesture, Gesture::Undecided(_));
+        // A tap is a click, unless it points at a cell to explain or at a place for the paste.
+        let only_points = doc.view.explain || doc.editor.floating.is_some();
+        // The explanation of a tapped cell stays after the finger has gone.
+        let keeps_pointing = is_tap && doc.view.explain;
+        if touch.phase == TouchPhase::Cancelled {
+            pointer.retract(runner);
+        } else if is_tap && !only_points {
+            pointer.press(MouseButton::Left, ModifiersState::empty(), area, runner);
+        }
+        pointer.release(MouseButton::Left, runner);
+        if self.down.is_empty() {
+            self.gesture = Gesture::Nothing;
+            self.lifted = Some(place(touch));
+            if !keeps_pointing {
+                pointer.leave(runner);
             }
         }
     }

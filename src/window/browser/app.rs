@@ -77,7 +77,8 @@ fn stop(cause: impl ToString) {
     );
 }
 
-/// A link that cannot be opened gives an empty world and the reason.
+/// Opens a viewer on what the address asks for. A link that cannot be opened gives an empty world,
+/// with the reason as a complaint.
 async fn open(
     display: OwnedDisplayHandle,
     window: Window,
@@ -85,6 +86,7 @@ async fn open(
     mailbox: Mailbox,
 ) -> Result<Viewer> {
     let Address { source, run, pause, embed, mut warning, .. } = address;
+    // The source is `None` if the address names no pattern, and an error if it names a bad one.
     let refused = source.as_ref().and_then(|source| source.as_ref().err()).map(Error::to_string);
     let world = source
         .map(|source| (source.unwrap_or_else(|_| Pattern::default().into()), Recipe::default()));
@@ -104,6 +106,7 @@ async fn open(
         let [width, height] = screen.size().map(|side| side.max(1));
         Viewer::open(screen, Size { width, height }, launch, mailbox.clone()).await
     };
+    // A pattern that turns out to be invalid or too large gets a second try, as an empty world.
     let mut viewer = match open(launch(world, run && refused.is_none())).await {
         Err(error @ (Error::Invalid(_) | Error::MemoryBudget { .. })) => {
             warning = Some(error.to_string());
@@ -148,6 +151,8 @@ fn listen(mailbox: Mailbox) {
 }
 
 impl App {
+    /// Polls a viewer that is still opening. Gives an open one its turn, and then brings the
+    /// address and the stored settings up to date.
     fn turn(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
         if let Startup::Opening(task) = &mut self.startup {
             event_loop.set_control_flow(ControlFlow::wait_duration(POLL));
@@ -158,13 +163,15 @@ impl App {
         }
         let Startup::Showing(viewer, stored) = &mut self.startup else { return Ok(()) };
         viewer.turn(event_loop)?;
+        // Unless the viewer has asked to be woken sooner, it sleeps for `LONGEST_SLEEP`.
         if !matches!(event_loop.control_flow(), ControlFlow::WaitUntil(next) if next < Instant::now() + LONGEST_SLEEP)
         {
             event_loop.set_control_flow(ControlFlow::wait_duration(LONGEST_SLEEP));
         }
         let workspace = &viewer.runner().workspace;
         page::set_at_risk(workspace.documents().iter().any(|doc| doc.is_at_risk()));
-        // A reload must not bring back a pattern that has been left.
+        // When another world comes to the front, the address changes to its name in the library, or
+        // to nothing. Otherwise a reload would bring back a pattern that has been left.
         let doc = workspace.front();
         let shown = (doc.id, doc.file.earlier_worlds);
         if self.addressed.replace(shown).is_some_and(|addressed| addressed != shown) {
@@ -172,7 +179,7 @@ impl App {
                 &doc.file.entry.as_ref().map_or(String::new(), |id| format!("pattern={id}")),
             );
         }
-        // A page is not reliably told that it is closing.
+        // Settings are saved at each change, since a page is not reliably told that it is closing.
         if workspace.shared.preferences.settings != *stored {
             stored.clone_from(&workspace.shared.preferences.settings);
             if let Err(error) = viewer.save_settings() {

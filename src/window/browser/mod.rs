@@ -62,7 +62,8 @@ pub fn copy_link(fragment: &str, mailbox: &Mailbox) {
     });
 }
 
-/// What `wrap` makes of the clipboard's text comes later, by post.
+/// Starts to read the clipboard. A browser answers later, so this always returns `None`, and what
+/// `wrap` makes of the text is posted to the `mailbox`.
 pub fn paste(
     _: &mut egui_winit::State,
     wrap: fn(String) -> Arrival,

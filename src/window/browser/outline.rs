@@ -35,6 +35,8 @@ struct Outline<'a> {
     controls: Vec<Control<'a>>,
 }
 
+/// Describes a node that can be pressed or typed in. Labels, sliders and nodes without a name or a
+/// place give `None`. `scale` is the page's pixels for each of egui's points.
 fn control(id: NodeId, node: &Node, scale: f32) -> Option<Control<'_>> {
     let is_text_box = matches!(node.role(), Role::TextInput | Role::MultilineTextInput);
     let can_be_used = is_text_box || node.supports_action(Action::Click) || node.is_disabled();

@@ -87,9 +87,10 @@ fn event_loop() -> Result<EventLoop<Arrival>> {
     let cause = match caught(|| builder.build()) {
         Ok(Ok(event_loop)) => return Ok(event_loop),
         // winit puts its own source position first.
-        Ok(Err(error)) => {
-            error.to_string().split_once(": ").map_or(error.to_string(), |(_, cause)| cause.into())
-        }
+        Ok(Err(error)) => match error.to_string().split_once(": ") {
+            Some((_position, cause)) => cause.into(),
+            None => error.to_string(),
+        },
         Err(panic) => panic,
     };
     Err(Error::Unavailable(format!(
@@ -110,6 +111,7 @@ pub fn run(launch: &mut Option<Launch>, adapter: Option<String>) -> Result<()> {
         Ok(ended) => {
             ended.map_err(|error| Error::Unavailable(format!("the display went away: {error}")))
         }
+        // winit panics at a window that something else has destroyed, which is an ordinary end.
         Err(_) if app.viewer.as_ref().is_some_and(is_destroyed) => Ok(()),
         Err(panic) => Err(window_failed(panic)),
     };
@@ -126,17 +128,19 @@ fn fitted([width, height]: [u32; 2], event_loop: &ActiveEventLoop) -> [u32; 2] {
     let displays = event_loop
         .available_monitors()
         .map(|display| display.size().to_logical::<u32>(display.scale_factor()));
-    let largest =
-        displays.filter(|size| size.height > 4 * DECORATION_HEIGHT).max_by_key(|size| size.height);
-    largest.map_or([width, height], |room| {
-        [width.min(room.width), height.min(room.height - DECORATION_HEIGHT)]
-    })
+    // A display that claims to be tiny is not believed.
+    let credible = displays.filter(|size| size.height > 4 * DECORATION_HEIGHT);
+    match credible.max_by_key(|size| size.height) {
+        Some(room) => [width.min(room.width), height.min(room.height - DECORATION_HEIGHT)],
+        None => [width, height],
+    }
 }
 
 impl App<'_> {
     fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<Viewer> {
-        let stored = self.launch.as_ref().and_then(|launch| launch.folders.settings());
-        let [width, height] = fitted(settings::Store::load(stored).1.window, event_loop);
+        let settings_file = self.launch.as_ref().and_then(|launch| launch.folders.settings());
+        let (_, stored, _) = settings::Store::load(settings_file);
+        let [width, height] = fitted(stored.window, event_loop);
         let attributes = Window::default_attributes()
             .with_title("emberlife")
             .with_inner_size(LogicalSize::new(width, height));

@@ -1,5 +1,6 @@
 //! Turns the window's events into commands, in the order in which the user gave them.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use web_time::Instant;
@@ -11,10 +12,14 @@ use super::{Arrival, Viewer};
 use crate::control::{Command, Dialog};
 use crate::render::Pixel;
 use crate::window::input;
-use crate::window::pointer::Stand;
+use crate::window::pointer::WorldArea;
 
 /// The longest that a key waits for earlier commands.
 const LONGEST_HOLD: Duration = Duration::from_millis(500);
+
+/// The sides, in points, of a window whose size is remembered. The settings would refuse to load a
+/// larger one.
+const REMEMBERED_SIDES: RangeInclusive<u32> = 200..=16384;
 
 impl Viewer {
     /// A key waits a moment for earlier commands, since one of those may yet open a dialog for it.
@@ -23,8 +28,8 @@ impl Viewer {
         use WindowEvent::*;
         let waits = match &event {
             KeyboardInput { event, .. } => {
-                let may_change_hands = self.is_catching_up() || self.has_unread_enter();
-                !self.held_back.is_empty() || (!event.repeat && may_change_hands)
+                let focus_may_move = self.is_catching_up() || self.has_unread_enter();
+                !self.held_back.is_empty() || (!event.repeat && focus_may_move)
             }
             ModifiersChanged(_)
             | Ime(_)
@@ -54,6 +59,7 @@ impl Viewer {
         !self.hidden && self.egui.egui_input().events.iter().any(is_enter)
     }
 
+    /// Handles the input that was held back, in order, up to the first key that must wait longer.
     pub(super) fn release_input(&mut self) {
         while let Some((came, event)) = self.held_back.front() {
             let is_key = matches!(event, WindowEvent::KeyboardInput { .. });
@@ -67,8 +73,10 @@ impl Viewer {
         }
     }
 
+    /// Acts on an event, and then passes it to egui too, unless it is a key that the world has
+    /// taken.
     fn handle(&mut self, event: &WindowEvent) {
-        let stand = Stand {
+        let area = WorldArea {
             context: self.egui.egui_ctx(),
             corner: self.interface.corner,
             is_covered: self.interface.is_covered,
@@ -85,26 +93,26 @@ impl Viewer {
             }
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
             WindowEvent::CursorMoved { position, .. } => {
-                self.pointer.move_to(Pixel::new(position.x, position.y), stand, &mut self.runner)
+                self.pointer.move_to(Pixel::new(position.x, position.y), area, &mut self.runner)
             }
             WindowEvent::CursorLeft { .. } => self.pointer.leave(&mut self.runner),
             WindowEvent::MouseInput { state: ElementState::Pressed, button, .. } => {
-                self.pointer.press(*button, self.modifiers, stand, &mut self.runner)
+                self.pointer.press(*button, self.modifiers, area, &mut self.runner)
             }
             WindowEvent::MouseInput { button, .. } => {
                 self.pointer.release(*button, &mut self.runner)
             }
             WindowEvent::MouseWheel { delta, .. }
-                if self.pointer.on_world(stand, &self.runner.workspace).is_some() =>
+                if self.pointer.on_world(area, &self.runner.workspace).is_some() =>
             {
                 self.runner
                     .command(Command::Zoom(input::zoom_factor(*delta, self.window.scale_factor())));
             }
             WindowEvent::Touch(touch) => {
                 self.interface.is_touched = true;
-                self.fingers.take(touch, &mut self.pointer, stand, &mut self.runner);
+                self.fingers.follow(touch, &mut self.pointer, area, &mut self.runner);
             }
-            WindowEvent::PinchGesture { delta, .. } if !stand.is_covered => {
+            WindowEvent::PinchGesture { delta, .. } if !area.is_covered => {
                 self.runner.command(Command::Zoom(delta.exp()))
             }
             WindowEvent::DroppedFile(path) => self.runner.answer(Command::Open(path.clone())),
@@ -120,8 +128,8 @@ impl Viewer {
                     && self.window.fullscreen().is_none() =>
             {
                 let size: LogicalSize<u32> = size.to_logical(self.window.scale_factor());
-                // A tiny window is not remembered, nor one that the settings would refuse to load.
-                if size.width.min(size.height) >= 200 && size.width.max(size.height) <= 16384 {
+                if REMEMBERED_SIDES.contains(&size.width) && REMEMBERED_SIDES.contains(&size.height)
+                {
                     self.runner.workspace.shared.preferences.settings.window = size.into();
                 }
             }
@@ -143,7 +151,8 @@ impl Viewer {
         }
     }
 
-    /// Returns whether the key belongs to the world, and so not to a dialog, a menu or a text box.
+    /// Gives the command of a key that is pressed for the world, and returns true. A release, or a
+    /// key for a dialog, a menu or a text box, returns false and is left to egui.
     fn take_key(&mut self, event: &KeyEvent) -> bool {
         let context = self.egui.egui_ctx();
         // The key that a Mac calls delete is Backspace.
@@ -155,7 +164,8 @@ impl Viewer {
         } else {
             input::key_command(&event.logical_key, event.physical_key, self.modifiers)
         };
-        let ours = match (&self.runner.workspace.shared.dialog, &command) {
+        let is_for_world = match (&self.runner.workspace.shared.dialog, &command) {
+            // Esc closes a dialog, unless it has a popup to close first.
             (Some(_), Some(Command::Cancel)) => {
                 self.typed_ahead.clear();
                 !egui::Popup::is_any_open(context)
@@ -172,7 +182,7 @@ impl Viewer {
         if event.state == ElementState::Released {
             return false;
         }
-        if !ours {
+        if !is_for_world {
             // egui cannot read a browser's clipboard by itself.
             if emberlife_base::IN_BROWSER && command == Some(Command::Paste) {
                 self.with_clipboard(Arrival::Text);
@@ -181,6 +191,7 @@ impl Viewer {
         }
         let command =
             command.and_then(|command| self.interface.route_key(command, &self.runner.workspace));
+        // This lets tests exercise the recovery from a lost device.
         if event.logical_key == Key::Named(NamedKey::F12)
             && std::env::var_os("EMBERLIFE_DRILL").is_some()
             && let Some(screen) = &self.screen
@@ -188,9 +199,10 @@ impl Viewer {
             screen.gpu.device.destroy();
         }
         // A held key repeats only while the world keeps up with it.
-        if let Some(command) = command.filter(|command| {
-            !event.repeat || (command.repeats() && !self.runner.workspace.front().is_behind())
-        }) {
+        let keeps_up = !self.runner.workspace.front().is_behind();
+        if let Some(command) = command
+            && (!event.repeat || (command.repeats() && keeps_up))
+        {
             self.command(command);
             self.carry_out_effects();
             self.pick_path();

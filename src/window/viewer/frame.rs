@@ -19,12 +19,14 @@ impl Viewer {
         // The surface may be smaller than the window, if the adapter cannot draw one so large.
         let scale = egui_winit::pixels_per_point(self.egui.egui_ctx(), &self.window);
         let size = egui::Vec2::from(pixels.map(|side| side as f32 / scale));
-        input.screen_rect =
-            input.screen_rect.map(|_| egui::Rect::from_min_size(egui::Pos2::ZERO, size));
+        if let Some(screen_rect) = &mut input.screen_rect {
+            *screen_rect = egui::Rect::from_min_size(egui::Pos2::ZERO, size);
+        }
 
         let too_long =
             |event: &mut _| matches!(event, egui::Event::Paste(text) if text.len() > LONGEST_PASTE);
-        if input.events.extract_if(.., too_long).count() > 0 {
+        let dropped_pastes = input.events.extract_if(.., too_long).count();
+        if dropped_pastes > 0 {
             shared.complain("the clipboard's text is too long for a text box");
         }
         // What is typed before a new text box can take it is kept for the frame in which it can.
@@ -67,6 +69,7 @@ impl Viewer {
         }
     }
 
+    /// Lays out the panels, draws them over the world, and gives the commands that they have sent.
     pub(super) fn redraw(&mut self) {
         let shared = &self.runner.workspace.shared;
         if shared.health.lost_device.is_some() {
@@ -105,9 +108,10 @@ impl Viewer {
         let drawn = screen.draw(doc.samples.sampled.as_ref(), &scene, panels);
 
         let commands = self.interface.take_commands();
-        let can_type = !self.interface.awaits_focus(&self.runner.workspace.shared)
+        let was_skipped = matches!(drawn, Ok(true));
+        let has_keys_to_deliver = !self.interface.awaits_focus(&self.runner.workspace.shared)
             && !self.typed_ahead.is_empty();
-        if matches!(drawn, Ok(true)) || can_type || !commands.is_empty() {
+        if was_skipped || has_keys_to_deliver || !commands.is_empty() {
             self.wake();
         }
         if let Err(error) = drawn {

@@ -105,7 +105,8 @@ fn egui_state(window: &Window, screen: &Screen) -> egui_winit::State {
 }
 
 impl Viewer {
-    /// `size` stands for the view's until the first frame.
+    /// Starts the workspace on the screen's device. The view has `size` until the first frame has
+    /// laid out the panels.
     pub async fn open(
         screen: Screen,
         size: Size,
@@ -285,10 +286,9 @@ impl Viewer {
     /// Tries the system's dialog for a path. Where there is none, the interface asks for it as
     /// text.
     fn pick_path(&mut self) {
-        let wanted = if let Some(Dialog::Path(what)) = self.runner.workspace.shared.dialog {
-            Some(what)
-        } else {
-            None
+        let wanted = match self.runner.workspace.shared.dialog {
+            Some(Dialog::Path(what)) => Some(what),
+            _ => None,
         };
         if self.picker.as_ref().is_some_and(|picker| Some(picker.what) != wanted) {
             // The request that opened this picker has gone.
@@ -321,8 +321,13 @@ impl Viewer {
             self.typed_ahead.clear();
         }
         match answer {
-            Picked::Path(path) => self.runner.answer(what.command(path, true)),
+            Picked::Path(path) => {
+                // The system's dialog has already asked before replacing a file.
+                let confirmed = true;
+                self.runner.answer(what.command(path, confirmed));
+            }
             Picked::Cancelled if !is_export => self.runner.command(Command::Cancel),
+            // A cancelled export goes back to its own dialog, which has a box for the path.
             Picked::Cancelled | Picked::NoDialog => self.interface.types_paths = true,
         }
     }
@@ -363,15 +368,16 @@ impl Viewer {
         }
     }
 
+    /// If the GPU device has been lost, opens a new screen, which may take several turns, and has
+    /// the workspace rebuild its worlds on that. An error means that the viewer must end.
     fn replace_lost_device(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
-        // This error is never seen, since `recover` asks for a screen only after one is awaited.
-        let mut reopened = Err(Error::Interrupted);
         if let Some(Err(error)) = self.screen.as_ref().map(|screen| screen.gpu.check()) {
             self.runner.workspace.shared.report(error);
         }
+        let mut reopened = None;
         if self.runner.workspace.awaits_device() {
             let reopening = self.reopening.get_or_insert_with(|| {
-                // A window takes one surface at a time.
+                // The old screen is dropped first, since a window takes one surface at a time.
                 let preference =
                     self.screen.take().map(|screen| screen.gpu.successor()).unwrap_or_default();
                 Task::new(Screen::open(
@@ -382,14 +388,17 @@ impl Viewer {
             });
             self.pacer.want(Duration::ZERO);
             let Some(screen) = reopening.poll() else { return Ok(()) };
-            reopened = screen;
+            reopened = Some(screen);
             self.reopening = None;
         }
         self.runner.workspace.recover(|| {
-            let screen = self.screen.insert(reopened?);
+            // `recover` calls this only if a device was awaited, so there is always an outcome.
+            let screen = self.screen.insert(reopened.unwrap_or(Err(Error::Interrupted))?);
             // egui's textures went with the device, and a new context sends them again.
             let fresh = egui_state(&self.window, screen);
-            host::carry_over(&mut std::mem::replace(&mut self.egui, fresh), &mut self.egui);
+            let mut old = std::mem::replace(&mut self.egui, fresh);
+            host::carry_over(&mut old, &mut self.egui);
+            drop(old);
             self.interface.forget_theme();
             Ok(screen.engine_gpu())
         })
