@@ -15,6 +15,9 @@ use crate::cli::interrupt;
 
 pub const STDOUT: &str = "standard output";
 
+/// Work that ends sooner than this gets no progress bar.
+const BAR_DELAY: Duration = Duration::from_millis(500);
+
 pub fn stdout() -> impl Write {
     MayClose(std::io::stdout().lock())
 }
@@ -75,12 +78,13 @@ impl ProgressLine {
         self.progress_after(0)
     }
 
-    /// The same for a part of the work, when so much was done before it.
+    /// The token for a later part of the work. Its reports move the bar on from `earlier`, the
+    /// units that were done before it, and Ctrl+C cancels it.
     pub fn progress_after(&self, earlier: u64) -> Progress {
         let Self { total, unit, started, .. } = *self;
         let bar = self.bar.clone();
         interrupt::PROGRAM.with_listener(move |done| {
-            if started.elapsed() > Duration::from_millis(500) {
+            if started.elapsed() > BAR_DELAY {
                 bar.get_or_init(|| new_bar(total, unit)).set_position(earlier + done);
             }
         })

@@ -39,9 +39,11 @@ impl FileIdentity {
 
 /// Where writing to `path` would put a file. `canonicalize` alone stops at a link to nothing.
 fn destination(path: &Path) -> PathBuf {
+    // With `./` in front, even a bare name has a folder to resolve.
     let mut target = Path::new(".").join(path);
     for _ in 0..MAX_LINKS {
         let Ok(link) = fs::read_link(&target) else { break };
+        // A link is counted from the folder that it is in.
         target.pop();
         target.push(link);
     }

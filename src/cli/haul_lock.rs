@@ -34,6 +34,7 @@ impl HaulLock {
                 }
             }
             // A search that was just ending may have removed the file after it was opened here.
+            // A lock on that would keep nobody out, so the loop tries again.
             let file = Handle::from_file(file).map_err(unwritable)?;
             if Handle::from_path(&path).is_ok_and(|present| present == file) {
                 return Ok(Self { path, _file: file });

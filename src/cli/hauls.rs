@@ -71,17 +71,19 @@ pub fn merge(args: &MergeArgs) -> Result<()> {
         for haul in read(path)? {
             haul.check_has(&args.listing.only).map_err(|error| error.at(path.display()))?;
             let series = (haul.rule.clone(), haul.symmetry.clone(), haul.density.to_bits());
-            let place = *places.entry(series).or_insert(lists.len());
-            if place == lists.len() {
+            let place = *places.entry(series).or_insert_with(|| {
                 lists.push(Vec::new());
-            }
+                lists.len() - 1
+            });
             lists[place].push((args.listing.cut_down(haul), path));
         }
     }
     let mut sums = Vec::new();
     for list in lists {
         let (hauls, paths): (Vec<_>, Vec<_>) = list.into_iter().unzip();
-        sums.push(Haul::sum(hauls).map_err(|it| it.error.at(paths[it.culprit].display()))?);
+        let sum =
+            Haul::sum(hauls).map_err(|clash| clash.error.at(paths[clash.culprit].display()))?;
+        sums.push(sum);
     }
     sums.iter().try_for_each(|sum| args.listing.print(sum))
 }

@@ -38,8 +38,8 @@ impl<'a> Inputs<'a> {
         }
     }
 
-    /// The only input that may be replaced is the pattern or the save, by a later state that loses
-    /// nothing.
+    /// Refuses an `output` that is one of the inputs. The one exception is the file that the world
+    /// came from, which a later state of that world may replace if nothing in it is lost.
     pub fn check(&self, output: &Path, replacement: Replacement) -> Result<()> {
         if !output.is_file() {
             return Ok(());
@@ -51,20 +51,23 @@ impl<'a> Inputs<'a> {
         {
             return refuse(format!("writing this would replace the {what} {}", path.display()));
         }
-        let is_output = |input: &&PathBuf| match input.as_os_str() == "-" {
-            true => FileIdentity::stdin().is_same(&identity),
-            false => FileIdentity::of(input).is_same(&identity),
-        };
-        let Some(input) = self.world.as_ref().filter(is_output) else { return Ok(()) };
+        let Some(input) = &self.world else { return Ok(()) };
+        let is_stdin = input.as_os_str() == "-";
+        let input_identity = if is_stdin { FileIdentity::stdin() } else { FileIdentity::of(input) };
+        if !input_identity.is_same(&identity) {
+            return Ok(());
+        }
         let replacing = format!("writing this would replace the input {}", input.display());
+        // The input has `contents` if it is a pattern file, and none if it is a save.
         let lost = match (replacement, self.contents) {
             (Replacement::Other, _) | (Replacement::Save, Some(_)) => return refuse(replacing),
             (Replacement::Pattern(format), Some(contents)) => contents.lost_as(format),
             (Replacement::Pattern(_), None) => Some("its history"),
             (Replacement::Save, None) => None,
         };
-        lost.map_or(Ok(()), |lost| {
-            refuse(format!("{replacing} and lose {lost}; write to another file"))
-        })
+        match lost {
+            Some(lost) => refuse(format!("{replacing} and lose {lost}; write to another file")),
+            None => Ok(()),
+        }
     }
 }

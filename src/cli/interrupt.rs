@@ -18,11 +18,13 @@ type Wake = Box<dyn Fn() + Send>;
 static DEFERRED: Mutex<Option<Wake>> = Mutex::new(None);
 static LAST_ACT: OnceLock<fn()> = OnceLock::new();
 
+/// Takes over the signals. One ends the program at once, unless it is the first and [`defer`] has
+/// been called.
 pub fn install() {
     use std::time::Instant;
 
-    /// A second signal ends the program without tidying up. One that comes as soon as this is no
-    /// second request: `timeout` signals both its child and the child's group.
+    /// A signal that follows the first as soon as this is ignored. It is not the user insisting:
+    /// `timeout` signals both its child and the child's group.
     const ECHO: Duration = Duration::from_millis(100);
 
     // Without a handler the signal still ends the program, only less tidily.
@@ -32,10 +34,10 @@ pub fn install() {
             return;
         }
         first_came.get_or_insert_with(Instant::now);
-        let again = check().is_err();
+        let is_repeat = check().is_err();
         PROGRAM.cancel();
         match &*DEFERRED.lock().unwrap_or_else(PoisonError::into_inner) {
-            Some(wake) if !again => wake(),
+            Some(wake) if !is_repeat => wake(),
             _ => exit(),
         }
     });

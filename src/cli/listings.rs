@@ -17,36 +17,29 @@ pub fn patterns() -> Result<()> {
         if entries.peek().is_some() {
             say(kind.title())?;
             for entry in entries {
-                let summary = Some(entry.summary())
-                    .filter(|facts| !facts.is_empty() && kind != Kind::StillLife);
-                let facts = summary.map_or(String::new(), |facts| format!(" ({facts})"));
+                let summary = entry.summary();
+                let has_facts = !summary.is_empty() && kind != Kind::StillLife;
+                let facts = if has_facts { format!(" ({summary})") } else { String::new() };
                 say(printable(&format!("  {:<18} {}{facts}", entry.id, entry.description)))?;
             }
             say("")?;
         }
     }
-    folders
-        .patterns()
-        .map_or(Ok(()), |folder| say(format_args!("Add your own to {}", folder.display())))
+    if let Some(folder) = folders.patterns() {
+        say(format_args!("Add your own to {}", folder.display()))?;
+    }
+    Ok(())
 }
 
 pub fn adapters() -> Result<()> {
     let instance = device::instance(wgpu::InstanceDescriptor::new_without_display_handle());
     let preference = device::Preference::default();
-    device::candidates(&instance, &preference, device::Purpose::Engine)
-        .block()?
-        .iter()
-        .try_for_each(|adapter| {
-            let info = adapter.get_info();
-            say(format!(
-                "{}: {:?}, {} {}",
-                device::describe(adapter),
-                info.device_type,
-                info.driver,
-                info.driver_info
-            )
-            .trim_end())
-        })
+    for adapter in device::candidates(&instance, &preference, device::Purpose::Engine).block()? {
+        let name = device::describe(&adapter);
+        let wgpu::AdapterInfo { device_type, driver, driver_info, .. } = adapter.get_info();
+        say(format!("{name}: {device_type:?}, {driver} {driver_info}").trim_end())?;
+    }
+    Ok(())
 }
 
 pub fn completions(shell: clap_complete::Shell, mut program: clap::Command) -> Result<()> {

@@ -28,6 +28,11 @@ use emberlife_base::error::{Error, Result};
 
 use self::world::WorldArgs;
 
+// The exit statuses. `verify` and `interrupt` each have one more.
+const DONE: u8 = 0;
+const BAD_INPUT: u8 = 2;
+const MACHINE_CANNOT: u8 = 3;
+
 const EXAMPLES: &str = "\
 Examples:
   emberlife                                  play the tour in a window
@@ -100,6 +105,7 @@ impl Cli {
         })
     }
 
+    /// Carries out the command, and returns the exit status.
     fn execute(self) -> Result<u8> {
         match self.command {
             None if self.verify => return verify::execute(&self.world, self.generations),
@@ -115,7 +121,7 @@ impl Cli {
             Some(Command::Adapters) => listings::adapters(),
             Some(Command::Completions { shell }) => listings::completions(shell, Self::command()),
         }
-        .map(|()| 0)
+        .map(|()| DONE)
     }
 }
 
@@ -140,21 +146,22 @@ pub fn main_with_dialogs() -> ExitCode {
     let outcome = view::WindowArgs::try_parse()
         .map_err(|refusal| Error::invalid(refusal.to_string().trim_start_matches("error: ")))
         .and_then(|args| view::window_alone(&args));
-    conclude(outcome.map(|()| 0), crate::window::show_error).into()
+    conclude(outcome.map(|()| DONE), crate::window::show_error).into()
 }
 
-/// Has any error told, and gives the exit status.
+/// Gives the exit status, and passes the message of any error to `tell`.
 fn conclude(outcome: Result<u8>, tell: impl FnOnce(&str)) -> u8 {
     let error = match outcome {
         Ok(status) => return status,
+        // After a signal, any error is taken to be its result.
         Err(_) if interrupt::check().is_err() => Error::Interrupted,
         Err(error) => error,
     };
     let status = match &error {
-        _ if pipes::ends_quietly(&error) => return 0,
-        Error::Invalid(_) => 2,
+        _ if pipes::ends_quietly(&error) => return DONE,
+        Error::Invalid(_) => BAD_INPUT,
         Error::Interrupted => interrupt::STATUS,
-        _ => 3,
+        _ => MACHINE_CANNOT,
     };
     tell(&error.with_advice());
     status

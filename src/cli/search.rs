@@ -89,8 +89,8 @@ pub struct Args {
 }
 
 impl Args {
-    /// The request for each rule, but for its density. What the options leave to chance is taken
-    /// from the `earlier` haul, if there is one.
+    /// The request that all the rules and densities share. A root or a seed that the options do not
+    /// give is taken from the `earlier` haul, or else chosen at random.
     fn request(&self, earlier: Option<&Haul>) -> SearchRequest {
         let mut request = SearchRequest {
             count: self.soups,
@@ -116,16 +116,20 @@ impl Args {
         request
     }
 
+    /// The options for the world of one `rule`, as other commands would be given them. Unless the
+    /// rule's suffix has a grid, the default is a soup of the usual size on the plane.
     fn world(&self, rule: Option<&String>) -> WorldArgs {
         let is_bounded = rule
             .and_then(|rule| rule.parse::<emberlife_life::RuleSpec>().ok())
             .is_some_and(|spec| !spec.grid.is_plane());
+        let default_size = if is_bounded { None } else { Some(Soups::USUAL_SIZE) };
+        let default_edges = if is_bounded { None } else { Some(EdgeKind::Open) };
         WorldArgs {
             pattern: self.pattern.clone(),
             rule: rule.cloned(),
             rules: self.rules.clone(),
-            size: self.size.or((!is_bounded).then_some(Soups::USUAL_SIZE)),
-            edges: self.edges.or((!is_bounded).then_some(EdgeKind::Open)),
+            size: self.size.or(default_size),
+            edges: self.edges.or(default_edges),
             random: self.random.first().copied(),
             seed: self.seed,
             machine: self.machine.clone(),
@@ -164,6 +168,7 @@ impl Args {
         }
         let mut overlay =
             Pattern { spec: start.spec, generation: start.generation, ..Pattern::default() };
+        // With no soup in the recipe, the only change is the one that puts the pattern down.
         if let [Change::Stamp { cells, .. }] = &start.changes[..] {
             overlay.cells = (**cells).clone();
         }
@@ -190,6 +195,7 @@ impl Args {
         Ok(series)
     }
 
+    /// Starts the file for `--stats`, with its header, if one was asked for.
     fn stats_file(&self, world: &WorldArgs) -> Result<Option<AtomicFile>> {
         let Some(path) = &self.stats else { return Ok(None) };
         if path.as_os_str() == "-" {
@@ -208,21 +214,22 @@ fn search_into(args: &Args, runtime: &Runtime, path: &Path) -> Result<()> {
     let _lock = HaulLock::take(path)?;
     let mut saved = if path.exists() { hauls::read(path)? } else { Vec::new() };
     let mut series = args.series(saved.first())?;
-    let (Some(soups), None, None) = (series.pop(), series.pop(), saved.get(1)) else {
+    if series.len() != 1 || saved.len() > 1 {
         return Err(Error::invalid("--haul keeps a search of one rule at one density"));
-    };
+    }
+    let soups = series.remove(0);
     let earlier = saved.pop().unwrap_or_else(|| Haul::empty(&soups));
-    let rest = earlier.still_to_run(&soups).map_err(|error| error.at(path.display()))?;
+    let remaining = earlier.still_to_run(&soups).map_err(|error| error.at(path.display()))?;
     let save = |haul: Haul| -> Result<Haul> {
         let mut sum = earlier.clone();
         sum.add(haul)?;
         hauls::write(&sum, path).map(|()| sum)
     };
     // A file that cannot be written is found out before the work is done.
-    save(Haul::empty(&rest))?;
+    save(Haul::empty(&remaining))?;
 
     let line = ProgressLine::of(soups.count, "soups");
-    let progress = line.progress_after(soups.count - rest.count);
+    let progress = line.progress_after(soups.count - remaining.count);
     let mut last_saved = Instant::now();
     let save_now_and_then = |tally: &mut Tally| {
         if last_saved.elapsed() > SAVE_INTERVAL {
@@ -232,7 +239,7 @@ fn search_into(args: &Args, runtime: &Runtime, path: &Path) -> Result<()> {
         Ok(())
     };
     let Searched { haul, is_cut_short } =
-        search(runtime, &rest, &progress, None, save_now_and_then)?;
+        search(runtime, &remaining, &progress, None, save_now_and_then)?;
     let sum = save(haul)?;
     line.aside(|| args.listing.print(&sum))?;
     if is_cut_short { Err(Error::Interrupted) } else { Ok(()) }
@@ -241,39 +248,47 @@ fn search_into(args: &Args, runtime: &Runtime, path: &Path) -> Result<()> {
 /// Writes one soup's row of `--stats`.
 fn write_row(file: &mut AtomicFile, soups: &Soups, fate: &SoupResult) -> std::io::Result<()> {
     let rule = soups.overlay.spec.to_string();
+    // A comma, as in `B3/S23:T60,40`, needs quotes in CSV.
     let rule = if rule.contains(',') { format!("\"{rule}\"") } else { rule };
     let settled = fate.lifespan.map(|lifespan| soups.overlay.generation + lifespan);
     let settled = settled.map_or(String::new(), |generation| generation.to_string());
     writeln!(file, "{rule},{},{},{settled},{}", soups.mix.density(), fate.seed, fate.population)
 }
 
+/// Runs the soups of each rule and density in turn, and prints a haul for each.
 fn search_each(args: &Args, runtime: &Runtime) -> Result<()> {
     let series = args.series(None)?;
     let mut stats = args.stats_file(&args.world(None))?;
-    let name = args.stats.clone().unwrap_or_default().display().to_string();
+    let stats_name = args.stats.clone().unwrap_or_default().display().to_string();
     let line = ProgressLine::of(args.soups.saturating_mul(series.len() as u64), "soups");
-    let mut ended = Ok(());
-    for (done, soups) in (0..).zip(&series) {
-        let mut row = stats.as_mut().map(|file| {
+    let mut outcome = Ok(());
+    for (searches_done, soups) in (0..).zip(&series) {
+        let mut write_stats = stats.as_mut().map(|file| {
             |fate: &SoupResult| {
-                write_row(file, soups, fate).map_err(|error| Error::write(&name, error))
+                write_row(file, soups, fate).map_err(|error| Error::write(&stats_name, error))
             }
         });
-        let row = row.as_mut().map(|row| row as EachSoup);
-        let progress = line.progress_after(done * args.soups);
-        let Searched { haul, is_cut_short } = search(runtime, soups, &progress, row, |_| Ok(()))?;
+        let each_soup = write_stats.as_mut().map(|write| write as EachSoup);
+        let progress = line.progress_after(searches_done * args.soups);
+        let Searched { haul, is_cut_short } =
+            search(runtime, soups, &progress, each_soup, |_| Ok(()))?;
         line.aside(|| args.listing.print(&haul))?;
         if is_cut_short {
-            ended = Err(Error::Interrupted);
+            outcome = Err(Error::Interrupted);
             break;
         }
     }
-    stats.map_or(Ok(()), AtomicFile::commit).and(ended)
+    // Even an interrupted search keeps the rows that it has written.
+    if let Some(file) = stats {
+        file.commit()?;
+    }
+    outcome
 }
 
 pub fn execute(args: &Args) -> Result<()> {
     args.world(None).warn_of_idle_options(Drawing::Nothing);
     let runtime = args.machine.runtime(Drawing::Nothing)?;
+    // Ctrl+C then only cancels the search, so that its finds are still printed and saved.
     interrupt::defer(|| {});
     for path in args.haul.iter().chain(&args.stats) {
         super::pipes::expect_output(path);

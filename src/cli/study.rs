@@ -77,17 +77,22 @@ impl Study<'_> {
 
     /// The name and the bytes of a file or of standard input.
     fn input(&self, path: &Path) -> Result<Upload> {
-        let (name, input): (_, std::io::Result<Box<dyn Read>>) = match path.to_str() {
-            Some("-") => ("standard input".into(), Ok(Box::new(std::io::stdin()))),
-            _ => (path.display().to_string(), File::open(path).map(|it| Box::new(it) as _)),
+        let is_stdin = path.to_str() == Some("-");
+        let name = if is_stdin { "standard input".into() } else { path.display().to_string() };
+        let unreadable = |error| Error::invalid(format!("{name}: cannot be read: {error}"));
+        let input: Box<dyn Read> = if is_stdin {
+            Box::new(std::io::stdin())
+        } else {
+            Box::new(File::open(path).map_err(unreadable)?)
         };
         let budget = self.world.machine.memory.max(emberlife_formats::TEXT_LIMIT);
+        // One byte more than the budget is enough to tell that the input is too long.
         let mut bytes = Vec::new();
-        let read = input.and_then(|input| input.take(budget + 1).read_to_end(&mut bytes));
-        match read.map_err(|error| Error::invalid(format!("{name}: cannot be read: {error}")))? {
-            needed if needed as u64 > budget => Err(Error::over_budget(needed as u64, budget)),
-            _ => Ok(Upload { name, bytes: Arc::from(bytes) }),
+        let length = input.take(budget + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64;
+        if length > budget {
+            return Err(Error::over_budget(length, budget));
         }
+        Ok(Upload { name, bytes: Arc::from(bytes) })
     }
 
     /// Prints the answer for each pattern. One that fails does not cost the others theirs.
@@ -110,6 +115,7 @@ impl Study<'_> {
         };
         let rules = world.rulebook();
         let options = world.read_options(&rules)?;
+        // Only a file or a pipe can hold several patterns. A name, a code or a save is just one.
         let is_pipe = |path: &PathBuf| path.exists() && !path.is_dir();
         let file = world.pattern_file().or_else(|| world.pattern.clone().filter(is_pipe));
         let Some(file) = file else { return answer_one(world.source()?) };
@@ -117,14 +123,15 @@ impl Study<'_> {
         if Saved::is_save(&input.bytes[..input.bytes.len().min(Saved::SIGNATURE_LEN)]) {
             return answer_one(Source::upload(input, &options)?);
         }
-        let member = world.pattern.as_deref().and_then(emberlife_formats::split_zip_path);
-        let member = member.as_ref().map(|(_, member)| member.as_str());
-        let path = Some(file).filter(|file| file.as_os_str() != "-");
+        let zip_path = world.pattern.as_deref().and_then(emberlife_formats::split_zip_path);
+        let member = zip_path.as_ref().map(|(_, member)| member.as_str());
+        let path = if file.as_os_str() == "-" { None } else { Some(file) };
         let rules = path.as_ref().map_or(rules.clone(), |path| rules.beside(path));
         let options = ReadOptions { rules: Some(&rules), ..options };
         let mut failures = 0;
         patterns::read_each(&input.bytes, &input.name, member, &options, |place, loaded| {
             let source = loaded.map(|loaded| Source::Pattern(loaded.into(), path.clone()));
+            // A pattern has a place, such as `ships.rle:12`, only if it is one of several.
             let Some(place) = place else { return answer_one(source?) };
             let answered = source.and_then(|source| {
                 let pattern = self.pattern(source, recipe, runtime)?;

@@ -8,24 +8,28 @@ use super::console::command_line;
 
 /// A better message than `refusal`, if there is one. `words` leaves out the program's name.
 pub fn explain(refusal: &clap::Error, program: &clap::Command, words: &[String]) -> Option<Error> {
+    // clap gives `--help` and `--version` as errors too.
     if !refusal.use_stderr() {
         return None;
     }
     let first = words.first()?;
     let parses =
         |words: &[String]| program.clone().no_binary_name(true).try_get_matches_from(words).is_ok();
+    // For each command, guess that it was misplaced or misspelt. A guess is right if the corrected
+    // line parses.
     for command in program.get_subcommands().map(clap::Command::get_name) {
-        let mut mended = words.to_vec();
+        let mut corrected = words.to_vec();
         let cause = if let Some(place) = words.iter().position(|word| word == command) {
-            mended[..=place].rotate_right(1);
-            format!("the command goes first: emberlife {}", command_line(&mended))
+            // This moves the command to the front.
+            corrected[..=place].rotate_right(1);
+            format!("the command goes first: emberlife {}", command_line(&corrected))
         } else if strsim::damerau_levenshtein(command, first) == 1 {
-            mended[0] = command.into();
+            corrected[0] = command.into();
             format!("there is no command \"{first}\"; did you mean {command}?")
         } else {
             continue;
         };
-        if parses(&mended) {
+        if parses(&corrected) {
             return Some(Error::invalid(cause));
         }
     }

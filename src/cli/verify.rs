@@ -24,15 +24,20 @@ fn tell(
     say: &mut impl FnMut(String) -> Result<()>,
 ) -> Result<bool> {
     match comparison {
-        Comparison::Agrees(subjects) => say(format!("ok  {name} ({subjects})")).map(|()| true),
+        Comparison::Agrees(subjects) => {
+            say(format!("ok  {name} ({subjects})"))?;
+            Ok(true)
+        }
         Comparison::Differs { generation, report } => {
-            say(format!("{report}\nReproduce with: emberlife --verify {arguments} -g {generation}"))
-                .map(|()| false)
+            say(format!(
+                "{report}\nReproduce with: emberlife --verify {arguments} -g {generation}"
+            ))?;
+            Ok(false)
         }
     }
 }
 
-/// Checks the given world, or else the suite.
+/// Checks the given world, or else the suite, and returns the exit status.
 fn verify(
     runtime: &Runtime,
     world: &WorldArgs,
@@ -57,7 +62,8 @@ fn verify(
     if !agrees {
         return Ok(DIFFERS);
     }
-    say(format!("Every cell, age and ghost agrees in {checked}.")).map(|()| 0)
+    say(format!("Every cell, age and ghost agrees in {checked}."))?;
+    Ok(super::DONE)
 }
 
 /// Returns whether the engines agree on the world that the user has given.
@@ -76,6 +82,7 @@ fn verify_world(
     let line = ProgressLine::new(generations);
     let comparison =
         check(runtime, &pattern, generations, KernelChoice::All, &line.progress()).block()?;
+    // This clears the progress bar before the verdict is printed.
     drop(line);
     tell(comparison, &format!("{generations} generations"), &world.spelt(&recipe), say)
 }
@@ -106,6 +113,7 @@ fn verify_suite(
     Ok(true)
 }
 
+/// Returns the exit status, which says whether the engines agree.
 pub fn execute(world: &WorldArgs, generations: Option<u64>) -> Result<u8> {
     if world.machine.engine == EngineChoice::Reference {
         return Err(Error::invalid(

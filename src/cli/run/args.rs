@@ -110,10 +110,10 @@ fn parse_view(text: &str) -> Result<ExportView> {
         min: Point::new(x, y),
         max: Point::new(x.saturating_add(width - 1), y.saturating_add(height - 1)),
     };
-    Some(view)
-        .filter(|&view| Rect::PLANE.encloses(view))
-        .map(ExportView::Cells)
-        .ok_or_else(|| Error::invalid("coordinates are limited to 2^60"))
+    if !Rect::PLANE.encloses(view) {
+        return Err(Error::invalid("coordinates are limited to 2^60"));
+    }
+    Ok(ExportView::Cells(view))
 }
 
 fn parse_scale(text: &str) -> Result<f64> {

@@ -24,11 +24,12 @@ pub struct Sequence {
 /// Where each `%d`, `%5d` or `%05d` lies in some text. `50%dense` and `my%20diehard` have none.
 fn placeholders(text: &str) -> impl Iterator<Item = Range<usize>> {
     text.match_indices('%').filter_map(|(start, _)| {
-        let rest = &text[start + 1..];
-        let after =
-            rest.trim_start_matches(|letter: char| letter.is_ascii_digit()).strip_prefix('d')?;
-        let is_word = after.starts_with(char::is_alphabetic) && !rest.starts_with('0');
-        (!is_word).then(|| start..text.len() - after.len())
+        let after_percent = &text[start + 1..];
+        let after_digits = after_percent.trim_start_matches(|letter: char| letter.is_ascii_digit());
+        let after_d = after_digits.strip_prefix('d')?;
+        // A `d` that starts a word is no placeholder, unless the width is padded as in `%05dx`.
+        let is_word = after_d.starts_with(char::is_alphabetic) && !after_percent.starts_with('0');
+        if is_word { None } else { Some(start..text.len() - after_d.len()) }
     })
 }
 
@@ -37,8 +38,11 @@ impl Sequence {
     pub fn of(path: &Path) -> Result<Option<Self>> {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let refuse = |cause: &str| Err(Error::invalid(cause).at(path.display()));
-        let folder = path.parent().filter(|folder| !folder.is_dir()).unwrap_or(Path::new(""));
-        if placeholders(&folder.to_string_lossy()).next().is_some() {
+        // A folder that exists may have any name.
+        if let Some(folder) = path.parent()
+            && !folder.is_dir()
+            && placeholders(&folder.to_string_lossy()).next().is_some()
+        {
             return refuse("a frame's number goes in the file's name, and not in a folder's");
         }
         let place = match &Vec::from_iter(placeholders(&name))[..] {
@@ -46,6 +50,7 @@ impl Sequence {
             [only] => only.clone(),
             _ => return refuse("a frame's name takes one number"),
         };
+        // The width is what stands between the `%` and the `d`.
         let width = &name[place.start + 1..place.end - 1];
         let digits = if width.is_empty() { 0 } else { width.parse().unwrap_or(usize::MAX) };
         if digits > MOST_DIGITS {

@@ -48,6 +48,8 @@ impl<'a> Outputs<'a> {
         pictures: Option<ExportPlan>,
     ) -> Result<Self> {
         let rule = &opened.timeline.universe().spec().rule;
+        // Without `--format`, a matrix is printed as one again, if the rule is in essence
+        // two-state.
         let fits_matrix = rule.states() == 2 || rule.unmarked().is_some();
         let usual_format =
             if opened.is_matrix && fits_matrix { Format::Matrix } else { Format::Rle };
@@ -89,7 +91,8 @@ impl<'a> Outputs<'a> {
         Ok(outputs)
     }
 
-    /// A matrix of a view is that part alone, as a grid of its own.
+    /// The pattern to write in `format`. For a matrix with `--view`, it is only the cells in that
+    /// view, on a grid of the same size.
     fn pattern(&self, timeline: &Timeline, format: Format) -> Result<Pattern> {
         let mut pattern = timeline.pattern(&self.notes).block()?;
         if let Some(asked) = self.args.view
@@ -111,24 +114,27 @@ impl<'a> Outputs<'a> {
     /// Writes the pattern on standard output. An empty line parts the rows of one from the next.
     pub fn print(&mut self, timeline: &Timeline) -> Result<()> {
         let Some(format) = self.stdout else { return Ok(()) };
-        let first = !std::mem::replace(&mut self.printed, true);
+        let first = !self.printed;
+        self.printed = true;
         if !first && matches!(format, Format::Matrix | Format::Cells) {
             console::say("")?;
         }
         let mut out = console::stdout();
         let warnings =
             patterns::write(&self.pattern(timeline, format)?, format, &mut out, console::STDOUT)?;
-        // Someone who gave a matrix and gets one back expects nothing else of it.
+        // The warnings say what the format loses. They are given once, and not at all to someone
+        // who gave a matrix and gets one back.
         if first && !(self.from_matrix && format == Format::Matrix) {
             console::warn_all(warnings);
         }
         Ok(())
     }
 
-    /// Adds a row to the statistics and a frame to the animations.
+    /// Adds a row to the statistics, a frame to each animation, and a file to each numbered
+    /// sequence.
     pub fn frame(&mut self, timeline: &Timeline) -> Result<()> {
         let universe = timeline.universe();
-        for (name, _, sink) in self.files.iter_mut().filter(|file| file.1 == Kind::Stats) {
+        for (name, _, sink) in self.files.iter_mut().filter(|(_, kind, _)| *kind == Kind::Stats) {
             writeln!(sink, "{}", self.stats.row(universe)?)
                 .map_err(|error| Error::write(name, error))?;
         }
@@ -195,6 +201,7 @@ impl<'a> Outputs<'a> {
                 let pictures = self.pictures.as_mut().expect("a picture was planned");
                 pictures.picture(universe, sink, name).block()
             }
+            // These have been written frame by frame.
             Kind::Animation | Kind::Stats => Ok(()),
         }
     }

@@ -21,7 +21,8 @@ fn warn_of_ignored_commands(script: &Script) {
     }
 }
 
-/// `generations` is the length that the run has, unless an animation chooses its own.
+/// Plans the pictures and animations of a run of `generations`. If no length was given, an
+/// animation may choose its own: one loop of the pattern, or the rest of its script.
 pub fn plan_pictures(
     args: &Args,
     plan: &Plan,
@@ -29,7 +30,7 @@ pub fn plan_pictures(
     generations: u64,
 ) -> Result<ExportPlan> {
     warn_of_ignored_commands(&opened.show.script);
-    // A search for a loop moves the end of the run, so there is none if other outputs depend on it.
+    // Choosing a loop moves the end of the run, which would change any output but an animation.
     let may_choose_length =
         plan.is_only_animations() || rest_of_show(&opened.show, &opened.timeline).is_some();
     let is_length_given = args.generations.is_some() || args.until_settled;

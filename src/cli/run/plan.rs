@@ -31,19 +31,24 @@ pub struct Plan {
     pub stdout: bool,
 }
 
-fn kind_of(path: &Path, format: Option<Format>) -> Result<Kind> {
+fn kind_of(path: &Path, asked_format: Option<Format>) -> Result<Kind> {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    match (extension.as_str(), format, Format::of_path(path)) {
-        ("ember", ..) => Ok(Kind::Save),
-        ("png", ..) => Ok(Kind::Picture),
-        _ if Container::of_path(path).is_some() => Ok(Kind::Animation),
-        (_, Some(format), _) => Ok(Kind::Pattern { format, packing: Packing::of_path(path) }),
-        (_, None, Some((format, packing))) => Ok(Kind::Pattern { format, packing }),
-        _ => Err(Error::invalid(format!(
+    if extension == "ember" {
+        Ok(Kind::Save)
+    } else if extension == "png" {
+        Ok(Kind::Picture)
+    } else if Container::of_path(path).is_some() {
+        Ok(Kind::Animation)
+    } else if let Some(format) = asked_format {
+        Ok(Kind::Pattern { format, packing: Packing::of_path(path) })
+    } else if let Some((format, packing)) = Format::of_path(path) {
+        Ok(Kind::Pattern { format, packing })
+    } else {
+        Err(Error::invalid(format!(
             "{}: the name must end in .rle, .cells, .lif, .mc, .txt, .csv, .tsv, .npy, .ember, \
              .png, .gif, .mp4 or .webm, or --format must say what to write",
             path.display()
-        ))),
+        )))
     }
 }
 
@@ -93,6 +98,7 @@ impl Plan {
         Ok(())
     }
 
+    /// Refuses two outputs that would go to the same file, under whatever names.
     fn keep_outputs_apart(&self) -> Result<()> {
         let mut taken = Vec::new();
         if self.stdout {
@@ -102,6 +108,7 @@ impl Plan {
         for path in self.files.iter().map(|(path, _)| path.clone()).chain(first_frames) {
             let name = path.display().to_string();
             let identity = FileIdentity::of(&path);
+            // Only `--stats -` gets here, since `-o -` is not listed among the files.
             if is_dash(&path) {
                 return Err(Error::invalid("-: each output needs a file of its own"));
             }
@@ -138,13 +145,15 @@ impl Plan {
         Ok(())
     }
 
-    /// Refuses to write frames among later ones that a longer run left, which a video would take
-    /// in.
+    /// Refuses to write numbered frames where an earlier, longer run has left some with higher
+    /// numbers. A video that is made from the folder would end with those.
     pub fn refuse_stale_frames(&self, schedule: Schedule) -> Result<()> {
-        let last = schedule.every.map_or(0, |every| schedule.generations.div_ceil(every.get()));
+        let last_to_write =
+            schedule.every.map_or(0, |every| schedule.generations.div_ceil(every.get()));
         for (sequence, _) in &self.sequences {
-            let stale =
-                Vec::from_iter(sequence.existing().into_iter().filter(|&number| number > last));
+            let stale = Vec::from_iter(
+                sequence.existing().into_iter().filter(|&number| number > last_to_write),
+            );
             let names = match stale[..] {
                 [] => continue,
                 [only] => sequence.frame(only).display().to_string(),

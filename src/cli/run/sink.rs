@@ -43,6 +43,7 @@ impl Sink {
         let slot = Arc::new(Mutex::new(Some(AtomicFile::create(path)?)));
         if pipes::is_on_disk(path) {
             let mut temporary = locked(&TEMPORARY);
+            // A slot that only this list still holds belonged to a sink that has been dropped.
             temporary.retain(|slot| Arc::strong_count(slot) > 1);
             temporary.push(slot.clone());
         }

@@ -21,20 +21,28 @@ pub struct Stats {
     before: Option<Cells>,
 }
 
+/// The state of a live cell. Any higher state is dying, or has some other meaning.
+const LIVE: u8 = 1;
+
 /// How many cells are live in both.
 fn live_in_both(one: &Cells, other: &Cells) -> Result<u128> {
-    if one.highest_state().max(other.highest_state()) <= 1 && one.as_tree().is_some() {
+    // A tree may stand for far too many tiles to visit, so it is intersected as a tree.
+    let has_two_states = one.highest_state().max(other.highest_state()) <= LIVE;
+    if has_two_states && one.as_tree().is_some() {
         return Ok(one.blended(other, Blend::And)?.population());
     }
-    let shared = one.tiles().filter_map(|(pos, tile)| {
-        let other = other.tile(pos)?;
-        Some(
-            (0..TILE as usize)
-                .map(|row| (tile.matching(row, 1) & other.matching(row, 1)).count_ones())
-                .sum::<u32>(),
-        )
-    });
-    Ok(shared.map(u128::from).sum())
+    let mut count = 0;
+    for (pos, tile) in one.tiles() {
+        let Some(other_tile) = other.tile(pos) else { continue };
+        let in_row = |row| (tile.matching(row, LIVE) & other_tile.matching(row, LIVE)).count_ones();
+        count += u128::from((0..TILE as usize).map(in_row).sum::<u32>());
+    }
+    Ok(count)
+}
+
+/// How many cells are live. The population would count the other states too.
+fn live(cells: &Cells) -> Result<u128> {
+    live_in_both(cells, cells)
 }
 
 impl Stats {
@@ -61,7 +69,7 @@ impl Stats {
         Ok(())
     }
 
-    /// Births and deaths are 0 at the start.
+    /// The line of CSV for the present generation. Births and deaths are 0 in the first row.
     pub fn row(&mut self, universe: &Universe) -> Result<String> {
         let mut births = 0;
         let mut deaths = 0;
@@ -70,8 +78,8 @@ impl Stats {
             self.remember(universe)?;
             if let (Some(before), Some(now)) = (before, &self.before) {
                 let stayed = live_in_both(&before, now)?;
-                (births, deaths) =
-                    (live_in_both(now, now)? - stayed, live_in_both(&before, &before)? - stayed);
+                births = live(now)? - stayed;
+                deaths = live(&before)? - stayed;
             }
         }
         let mut fields = vec![universe.generation().to_string(), universe.population().to_string()];
@@ -79,11 +87,11 @@ impl Stats {
             match column {
                 Column::Births => fields.push(births.to_string()),
                 Column::Deaths => fields.push(deaths.to_string()),
-                Column::Bounds => {
-                    fields.extend(universe.bounds().block()?.map_or(Default::default(), |bounds| {
-                        bounds.corners().map(|edge| edge.to_string())
-                    }))
-                }
+                Column::Bounds => match universe.bounds().block()? {
+                    Some(bounds) => fields.extend(bounds.corners().map(|edge| edge.to_string())),
+                    // An empty world leaves the four fields blank.
+                    None => fields.extend([""; 4].map(String::from)),
+                },
             }
         }
         Ok(fields.join(","))
