@@ -46,16 +46,18 @@ fn lines(workspace: &Workspace, width: u16) -> Vec<Line<'static>> {
     lines
 }
 
-/// Draws one page, and returns how to go on.
+/// Draws one page, and returns the hint about keys for the bottom of the screen. After the last
+/// page comes the first again.
 pub fn draw(frame: &mut Buffer, area: Rect, workspace: &Workspace, page: usize) -> String {
     let below_title = Rect { y: area.y + 1, height: area.height.saturating_sub(1), ..area };
     let area = below_title.inner(Margin::new(1, 0));
     let text = Paragraph::new(lines(workspace, area.width)).wrap(Wrap { trim: true });
     let height = usize::from(area.height.max(1));
     let pages = text.line_count(area.width).div_ceil(height).max(1);
-    text.scroll(((page % pages * height) as u16, 0)).render(area, frame);
+    let page = page % pages;
+    text.scroll(((page * height) as u16, 0)).render(area, frame);
     match pages {
         1 => "Esc returns to the world".into(),
-        _ => format!("Page {} of {pages}  Space more  Esc back", page % pages + 1),
+        _ => format!("Page {} of {pages}  Space more  Esc back", page + 1),
     }
 }

@@ -73,6 +73,19 @@ fn chosen(question: &Question, chord: Chord) -> Option<Command> {
     question.answers.iter().find(|(label, _)| is_chosen(label)).map(|(_, command)| command.clone())
 }
 
+/// Whether a dialog is answered by typing a line.
+fn has_prompt(dialog: &Dialog) -> bool {
+    matches!(
+        dialog,
+        Dialog::NewWorld
+            | Dialog::Rule
+            | Dialog::GoTo
+            | Dialog::Locate
+            | Dialog::Numbers(_)
+            | Dialog::Path(_)
+    )
+}
+
 impl Keyboard {
     pub fn press(&mut self, event: KeyEvent) {
         if event.kind == KeyEventKind::Release {
@@ -107,30 +120,22 @@ impl Keyboard {
         did_something
     }
 
-    /// Input waits while earlier commands do, since one of those may yet open a prompt for it. Only
-    /// Esc overtakes them, to end a long jump or command.
+    /// The next input to obey, or `None` if there is none or it must wait. Input waits while
+    /// earlier commands do, since one of those may yet open a prompt for it. Only Esc overtakes
+    /// them, to end a long jump or command, and what was typed before it is dropped.
     fn next_input(&mut self, workspace: &Workspace) -> Option<Input> {
         let doc = workspace.front();
         if doc.is_behind() || workspace.shared.is_listing {
-            if !doc.is_seeking() && doc.slow_command().is_none() {
+            let can_be_cancelled = doc.is_seeking() || doc.slow_command().is_some();
+            if !can_be_cancelled {
                 return None;
             }
             let is_escape =
                 |input: &Input| matches!(input, Input::Key(Chord { key: Key::Esc, .. }, _));
             let escape = self.waiting.iter().position(is_escape)?;
             self.waiting.drain(..escape);
-        } else if !matches!(
-            workspace.shared.dialog,
-            Some(
-                Dialog::NewWorld
-                    | Dialog::Rule
-                    | Dialog::GoTo
-                    | Dialog::Locate
-                    | Dialog::Numbers(_)
-                    | Dialog::Path(_)
-            )
-        ) {
-            // Until now a prompt might have come back, to have its text corrected.
+        } else if !workspace.shared.dialog.as_ref().is_some_and(has_prompt) {
+            // The text was kept while its command ran, in case the prompt came back for a fix.
             self.typed.clear();
         }
         self.waiting.pop_front()
@@ -145,6 +150,8 @@ impl Keyboard {
         }
     }
 
+    /// Gives pasted text to the open prompt or to the library's search, or with nothing open pastes
+    /// it into the world.
     fn take_paste(&mut self, text: String, runner: &mut Runner) {
         let line = text.trim_matches('\n');
         let fits = line.len() <= LONGEST_PASTE && !line.contains('\n');
@@ -199,6 +206,7 @@ impl Keyboard {
             }
             _ => {
                 let Some(command) = panel.press(chord.key, &runner.workspace) else { return };
+                // The panel closes to show what was chosen, but stays after a snapshot is deleted.
                 if !matches!(command, Command::Unmark(_)) {
                     self.panel = None;
                 }
@@ -207,12 +215,14 @@ impl Keyboard {
         }
     }
 
+    /// The command that answers `dialog` with what has been typed, or why that is no answer.
     fn submit(&self, dialog: &Dialog, workspace: &Workspace) -> Result<Command> {
         let typed = self.typed.trim();
         let status = workspace.front().status();
         Ok(match dialog {
             Dialog::Path(what) if typed.is_empty() => {
-                what.command(workspace.suggested_path(*what), false)
+                let may_replace = false;
+                what.command(workspace.suggested_path(*what), may_replace)
             }
             Dialog::Path(what) => what.typed(typed),
             Dialog::Rule => {
@@ -240,6 +250,7 @@ impl Keyboard {
         self.panel = if self.panel.is_some() { None } else { Some(Panel::new(listing)) };
     }
 
+    /// Does what the workspace has asked of the screen, and returns whether it had asked anything.
     fn carry_out_effects(&mut self, runner: &mut Runner) -> bool {
         let effects = std::mem::take(&mut runner.workspace.shared.effects);
         let were_any = !effects.is_empty();
@@ -259,6 +270,7 @@ impl Keyboard {
                 Effect::Information => self.toggle(Listing::Information),
                 Effect::Library => self.toggle(Listing::Library),
                 Effect::Snapshots => self.toggle(Listing::Snapshots),
+                // Only the window has these.
                 Effect::OpenClipboard
                 | Effect::CopyLink(_)
                 | Effect::OpenLink(_)

@@ -63,6 +63,7 @@ fn message(workspace: &Workspace, keyboard: &Keyboard) -> Vec<Line<'static>> {
             &workspace.suggested_path(*what).file_name().unwrap_or_default().to_string_lossy(),
         ),
         Some(Dialog::Question(question)) => {
+            // An answer is chosen by its initial, which is shown as in `[S]ave`.
             let answers: Vec<_> = question
                 .answers
                 .iter()
@@ -98,12 +99,13 @@ fn draw_title(frame: &mut Buffer, area: Rect, workspace: &Workspace) {
     };
     let edited = if doc.has_unsaved_edits() { "*" } else { "" };
     let name = ink("emberlife  ", ACCENT) + ink(format!("{edited}{}", doc.file.name()), TEXT);
-    let tour = doc
-        .clock
-        .tour
-        .as_ref()
-        .map(|touring| touring.position())
-        .map_or(String::new(), |(stop, stops)| format!("tour {stop} of {stops}, "));
+    let tour = match &doc.clock.tour {
+        Some(touring) => {
+            let (stop, stops) = touring.position();
+            format!("tour {stop} of {stops}, ")
+        }
+        None => String::new(),
+    };
     let spec = &doc.status().spec;
     let about = ink(format!("  {tab}{tour}{}, {}", spec.rule, spec.grid.describe()), WEAK);
     let gap = usize::from(area.width).saturating_sub(name.width() + about.width());
@@ -133,10 +135,11 @@ fn status(doc: &Document) -> Line<'static> {
     line
 }
 
-/// A long message takes rows from the world. Of one that is too long, the end is shown, where the
-/// answers and the typing are.
+/// Draws the status line and the message under it. A long message takes up to half of the rows. If
+/// it needs more, its end is shown, where the answers and the typing are.
 fn draw_foot(frame: &mut Buffer, doc: &Document, message: Vec<Line>) {
     let message = Paragraph::new(message).wrap(Wrap { trim: true });
+    // The limit only keeps the count well within a `u16`.
     let wanted = message.line_count(frame.area.width.saturating_sub(2)).clamp(1, 30_000) as u16;
     let height = wanted.min(frame.area.height / 2);
     let [_, foot] =

@@ -45,10 +45,10 @@ pub fn run(launch: Launch) -> Result<()> {
     if !std::io::stdout().is_terminal() {
         return print_frames(start(PLAIN_SIZE)?);
     }
-    let size = crossterm::terminal::size()
-        .ok()
-        .filter(|size| size.0 > 0 && size.1 > 0)
-        .unwrap_or(PLAIN_SIZE);
+    let size = match crossterm::terminal::size() {
+        Ok((columns, rows)) if columns > 0 && rows > 0 => (columns, rows),
+        _ => PLAIN_SIZE,
+    };
     let mut runner = start(size)?;
     runner.workspace.attend();
     // The loop looks for a signal at least every `LONGEST_REST`, so nothing need wake it.
@@ -59,6 +59,7 @@ pub fn run(launch: Launch) -> Result<()> {
     outcome.and(closed)
 }
 
+/// Draws frames and obeys keys until the user quits. `size` is the terminal's columns and rows.
 fn interact(runner: &mut Runner, mut screen: Screen, mut size: (u16, u16)) -> Result<()> {
     let mut keyboard = Keyboard::default();
     let mut pacer = FramePacer::new(FRAME_INTERVAL);
@@ -71,7 +72,8 @@ fn interact(runner: &mut Runner, mut screen: Screen, mut size: (u16, u16)) -> Re
     loop {
         interrupt::check()?;
         runner.workspace.view_mut().resize(layout::view_size(size));
-        // The figures wait for the cells that go with them, which are never long in coming.
+        // No frame is drawn while the view is being sampled, or it would show new figures with old
+        // cells.
         if pacer.turn(runner) && !runner.workspace.front().is_sampling() {
             screen
                 .show(layout::compose(&runner.workspace, &keyboard, size, depth))
@@ -83,16 +85,17 @@ fn interact(runner: &mut Runner, mut screen: Screen, mut size: (u16, u16)) -> Re
         if runner.workspace.is_over() || keyboard.wants_out {
             return Ok(());
         }
+        // If the GPU device has been lost, this moves the worlds to a new one.
         let gpu = runner.workspace.front().status().runtime.opened_gpu().cloned();
         runner
             .workspace
             .recover(|| gpu.map(|lost| Gpu::preferred(&lost.successor())).transpose())?;
 
-        let due = pacer
-            .next_turn(&runner.workspace)
-            .map(|due| due.saturating_duration_since(Instant::now()));
-        let first =
-            events.recv_timeout(due.map_or(LONGEST_REST, |wait| wait.min(LONGEST_REST))).ok();
+        let wait = match pacer.next_turn(&runner.workspace) {
+            Some(turn) => turn.saturating_duration_since(Instant::now()).min(LONGEST_REST),
+            None => LONGEST_REST,
+        };
+        let first = events.recv_timeout(wait).ok();
         for event in first.into_iter().chain(events.try_iter()) {
             match event.map_err(failed)? {
                 event::Event::Key(key) => keyboard.press(key),
@@ -108,8 +111,8 @@ fn interact(runner: &mut Runner, mut screen: Screen, mut size: (u16, u16)) -> Re
 
 /// One plain-text frame, or one for each stop of the tour.
 fn print_frames(mut runner: Runner) -> Result<()> {
-    let stops =
-        runner.workspace.front().clock.tour.as_ref().map_or(1, |touring| touring.position().1);
+    let tour = runner.workspace.front().clock.tour.as_ref();
+    let (_, stops) = tour.map_or((1, 1), |touring| touring.position());
     for stop in 0..stops {
         if stop > 0 {
             runner.workspace.next_stop();

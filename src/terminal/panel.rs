@@ -74,7 +74,8 @@ impl Panel {
         }
     }
 
-    /// The command that a key gives for the chosen row, if it gives one.
+    /// Moves the choice or shortens the search for a key that does that. Returns the command that
+    /// the key gives for the chosen row, if it gives one.
     pub fn press(&mut self, key: Key, workspace: &Workspace) -> Option<Command> {
         let items = self.items(workspace);
         match key {
@@ -94,7 +95,7 @@ impl Panel {
         }
     }
 
-    /// Draws the list, and returns its keys.
+    /// Draws the list, and returns the hint about its keys for the bottom of the screen.
     pub fn draw(&self, frame: &mut Buffer, area: Rect, workspace: &Workspace) -> &'static str {
         let graph_height =
             if self.listing == Listing::Snapshots { (area.height / 3).min(9) } else { 0 };
@@ -155,7 +156,7 @@ fn draw_graph(frame: &mut Buffer, area: Rect, doc: &Document) {
     let (Some(&(first, _)), Some(&(last, _))) = (points.first(), points.last()) else { return };
     let heights = [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1)];
     let [heading, bars, _] = Layout::vertical(heights).areas(area);
-    let peak = points.iter().map(|point| point.1).max().unwrap_or(0);
+    let peak = points.iter().map(|&(_, population)| population).max().unwrap_or(0);
     let span =
         format!("  generations {} to {}, peak {}", grouped(first), grouped(last), grouped(peak));
     (ink("Population", ACCENT) + ink(span, WEAK)).render(heading, frame);
@@ -163,16 +164,21 @@ fn draw_graph(frame: &mut Buffer, area: Rect, doc: &Document) {
         let along = u128::from(last - first) * u128::from(column) / u128::from(bars.width);
         first + along as u64
     };
-    // A column shows the latest point at or before its right edge, unless it lies in a gap.
+    // A column shows the latest point at or before its right edge. The points come in stretches,
+    // with gaps of unseen generations between them, and a column in a gap has no bar.
     let population = |column: u16| {
         let (left, right) = (generation_at(column), generation_at(column + 1));
-        let stretch = doc.graph.stretches().take_while(|stretch| stretch[0].0 <= right).last()?;
-        if stretch.last()?.0 < left {
+        let is_reached = |&(generation, _): &(u64, u128)| generation <= right;
+        let stretch = doc.graph.stretches().take_while(|stretch| is_reached(&stretch[0])).last()?;
+        let &(stretch_end, _) = stretch.last()?;
+        if stretch_end < left {
             return None;
         }
-        Some(stretch[stretch.partition_point(|point| point.0 <= right) - 1].1)
+        let (_, population) = stretch[stretch.partition_point(is_reached) - 1];
+        Some(population)
     };
-    // In thousandths of the peak, since the widget multiplies what it is given.
+    // The widget multiplies what it is given, so a huge population would overflow. It gets
+    // thousandths of the peak instead.
     let share = |population: u128| (1000.0 * population as f64 / peak.max(1) as f64) as u64;
     let shares = (0..bars.width).map(|column| population(column).map(share));
     Sparkline::default().data(shares).max(1000).fg(ACCENT).render(bars, frame);

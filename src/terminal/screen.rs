@@ -54,6 +54,7 @@ impl Screen {
             report(panic);
         }));
         crate::cli::interrupt::before_exit(restore);
+        // This is made first, so that dropping it restores the terminal if `take` fails half way.
         let screen = Self { shown: Buffer::default() };
         take().map(|()| screen)
     }
@@ -71,15 +72,17 @@ impl Screen {
     }
 }
 
-/// What to send to a terminal that shows `old`.
+/// The bytes that make a terminal that shows `old` show `new`. After a resize they clear it first.
 fn changes(old: &Buffer, new: &Buffer) -> io::Result<Vec<u8>> {
     let mut codes = Vec::new();
     let mut backend = CrosstermBackend::new(&mut codes);
     let blank = Buffer::empty(new.area);
-    if old.area != new.area {
+    let is_resized = old.area != new.area;
+    if is_resized {
         backend.clear()?;
     }
-    backend.draw(if old.area == new.area { old } else { &blank }.diff(new).into_iter())?;
+    let shown = if is_resized { &blank } else { old };
+    backend.draw(shown.diff(new).into_iter())?;
     Ok(codes)
 }
 

@@ -60,9 +60,13 @@ fn indexed(Colour(rgb): Colour) -> u8 {
     let least = rgb[0].min(rgb[1]).min(rgb[2]);
     let most = rgb[0].max(rgb[1]).max(rgb[2]);
     // Colours 232 to 255 are the greys 8, 18, ... 238. Black and white come from the cube.
-    if most - least < 40 && (5..=243).contains(&most) {
-        return 232
-            + ((u16::from(least) + u16::from(most)) / 2).saturating_sub(3).min(239) as u8 / 10;
+    const FIRST_GREY: u8 = 232;
+    let has_hue = most - least >= 40;
+    let is_black_or_white = !(5..=243).contains(&most);
+    if !has_hue && !is_black_or_white {
+        // Grey number n is the nearest for a lightness from 3 + 10 n to 12 + 10 n.
+        let lightness = least.midpoint(most);
+        return FIRST_GREY + (lightness.saturating_sub(3) / 10).min(23);
     }
     // Colours 16 to 231 are a cube of `LEVELS`. Its first step is so tall that rounding a faint
     // channel up to it would turn red into orange.
