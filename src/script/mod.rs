@@ -23,7 +23,7 @@ mod text;
 mod waypoints;
 mod words;
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use emberlife_base::error::{Error, Result};
 use emberlife_life::Point;
@@ -49,6 +49,9 @@ const LAYOUT: &str = "AUTOHIDEGUI EXCLUSIVEPLAY EXTENDEDTIMING FASTLOOKUP \
 /// Commands that are not obeyed, though they change the cells in LifeViewer.
 const CHANGE_CELLS: &str = "DELETERANGE KILLGLIDERS MAXGRIDSIZE RANDCELLS RANDOMIZE RANDOMIZE2 \
     REVERSESTART STARTFROM XOFFSET YOFFSET";
+
+/// The widths and heights that a script may give the viewer.
+const VIEWER_SIDES: RangeInclusive<f64> = 16.0..=4096.0;
 
 /// The most faults, and the most ignored commands, that are named.
 const MOST_NAMED: usize = 20;
@@ -119,6 +122,8 @@ fn is_among(names: &str, name: &str) -> bool {
 }
 
 impl Script {
+    /// Reads the commands in a pattern's comments. One that cannot be read becomes a fault, and
+    /// the others still count.
     pub fn of(comments: &[String]) -> Self {
         let scan = scan(comments);
         let mut script = Self::default();
@@ -132,6 +137,7 @@ impl Script {
             };
             let topic = match outcome {
                 Ok(Some(topic)) => topic,
+                // It is spelt like a command, but is not one that we obey.
                 Ok(None) => {
                     arguments.skip_values();
                     script.ignore(word.text);
@@ -197,7 +203,8 @@ impl Script {
         }
     }
 
-    /// Takes in one command. Returns `None` if it is one that is not obeyed.
+    /// Takes in one command and its arguments, and returns what it is about. `None` means that it
+    /// is not obeyed, and the caller is to skip its arguments and list it as ignored.
     fn obey(&mut self, name: &str, arguments: &mut Arguments) -> Result<Option<Topic>> {
         let generation_or_off = |arguments: &mut Arguments| match arguments.takes("OFF") {
             true => Ok(None),
@@ -211,6 +218,7 @@ impl Script {
                 *field = generation;
                 return Ok(Some(generation.map_or(Topic::Other, Topic::Event)));
             }
+            // These are not obeyed, but their generations must be recounted for another file.
             "STARTFROM" | "POIT" if let Some(generation) = arguments.optional_count() => {
                 self.ignore(name);
                 return Ok(Some(Topic::Event(generation)));
@@ -220,8 +228,8 @@ impl Script {
                 self.loop_at = Some(arguments.count(1)?);
                 return self.route.obey("TRACK", arguments);
             }
-            "WIDTH" => self.size[0] = Some(arguments.within(16.0..=4096.0)? as u32),
-            "HEIGHT" => self.size[1] = Some(arguments.within(16.0..=4096.0)? as u32),
+            "WIDTH" => self.size[0] = Some(arguments.within(VIEWER_SIDES)? as u32),
+            "HEIGHT" => self.size[1] = Some(arguments.within(VIEWER_SIDES)? as u32),
             "TITLE" => drop(arguments.text()?),
             "THEME" => return Ok(Some(self.route.set_theme(colours::read_theme(arguments)?))),
             "COLOR" | "COLOUR" => {
@@ -232,9 +240,10 @@ impl Script {
                 }
             }
             "ANGLE" | "TILT" | "LAYERS" | "DEPTH" => {
-                // These values ask for the flat, upright view that there is anyway.
-                let flat = if name == "LAYERS" { "1" } else { "0" };
-                if !arguments.takes(flat) && name != "DEPTH" {
+                // Our view is always flat and upright, so a command that asks for that is not
+                // listed as ignored. Nor is `DEPTH`, which matters only with several layers.
+                let flat_value = if name == "LAYERS" { "1" } else { "0" };
+                if !arguments.takes(flat_value) && name != "DEPTH" {
                     self.ignore(name);
                 }
                 arguments.skip_values();
@@ -243,6 +252,7 @@ impl Script {
             "XOFFSET" | "YOFFSET" if arguments.takes("0") => {}
             _ if is_among(LAYOUT, name) => arguments.skip_values(),
             _ if !words::is_command(name) => return Err(Error::invalid("is not a command")),
+            // Each part of the script is offered the command in turn, until one takes it.
             _ if self.colours.obey(name, arguments)? => {}
             _ if let Some(topic) = self.annotations.obey(name, arguments)? => {
                 return Ok(Some(topic));

@@ -2,11 +2,11 @@
 
 use emberlife_base::error::{Error, Result};
 use emberlife_formats::ReadOptions;
-use emberlife_life::{Point, Rect, Shape};
+use emberlife_life::{Cells, Point, Rect, Shape};
 use rustc_hash::FxHashMap;
 
 use super::Script;
-use super::pastes::{MODES, OR, Paste, Pastes, Times};
+use super::pastes::{FOR_EVER, MODES, OR, Paste, Pastes, Times};
 use super::snippet::{MOST_CELLS, Placed, Snippet, TURNS, coordinate};
 use super::words::Arguments;
 
@@ -14,6 +14,8 @@ use super::words::Arguments;
 const MOST_PASTES: usize = 20_000;
 /// A snippet evolves each time that it is pasted, and the world waits for that.
 const LONGEST_EVOLUTION: u64 = 10_000;
+/// The bytes that reading one snippet's RLE may take.
+const READING_BUDGET: u64 = 64 << 20;
 
 /// When a paste is made again, after its first time.
 enum Repeats {
@@ -35,6 +37,7 @@ pub struct PasteReader {
     repeats: Repeats,
     mode: u8,
     drift: Point,
+    /// The area of the snippets so far, dead cells included.
     cells_spelt: u128,
     pub is_over_limit: bool,
     pub has_random_cells: bool,
@@ -66,6 +69,14 @@ fn split_evolution(word: &str) -> (&str, u64) {
     split().unwrap_or((word, 0))
 }
 
+/// The paste mode that a word gives, by its name or by its number.
+fn mode_number(word: &str) -> Option<u8> {
+    // `X` is another name for `COPY`.
+    let name = if word == "X" { "COPY" } else { word };
+    let number = MODES.iter().position(|&mode| mode == name).or(word.parse().ok())?;
+    if number < MODES.len() { Some(number as u8) } else { None }
+}
+
 fn is_rle(word: &str) -> bool {
     word.bytes().all(
         |byte| matches!(byte, b'0'..=b'9' | b'A'..=b'X' | b'o'..=b'y' | b'b' | b'.' | b'$' | b'!'),
@@ -79,16 +90,27 @@ fn continues_rle(word: &str) -> bool {
     is_rle(word) && coordinate(word).is_none() && !is_keyword
 }
 
+/// How many of the next words make up an RLE. It runs to a word that ends in `!`. If anything that
+/// cannot be part of an RLE comes before that, it is only the first word.
+fn rle_word_count(arguments: &Arguments) -> usize {
+    for (index, word) in arguments.ahead().iter().enumerate() {
+        let (piece, _) = split_evolution(word.text);
+        if index > 0 && !continues_rle(piece) {
+            break;
+        }
+        if piece.ends_with('!') {
+            return index + 1;
+        }
+    }
+    1
+}
+
 /// Reads an RLE with no header, which may have been broken into several words. Returns it with the
-/// generations of its evolution.
+/// generations of its evolution, which are the `[N]` that may follow its last word.
 fn read_rle(arguments: &mut Arguments) -> Result<(String, u64)> {
-    let words = arguments.ahead().iter().map(|word| split_evolution(word.text).0);
-    let mut pieces =
-        words.enumerate().take_while(|&(index, word)| index == 0 || continues_rle(word));
-    let count = pieces.position(|(_, word)| word.ends_with('!')).map_or(1, |last| last + 1);
     let mut rle = String::new();
     let mut evolution = 0;
-    for _ in 0..count {
+    for _ in 0..rle_word_count(arguments) {
         let wanted = "an RLE, or the name of one that has been defined";
         let read = |word| Some(split_evolution(word)).filter(|(piece, _)| is_rle(piece));
         let (piece, generations) = arguments.required(wanted, read)?;
@@ -96,6 +118,31 @@ fn read_rle(arguments: &mut Arguments) -> Result<(String, u64)> {
         evolution = generations;
     }
     Ok((format!("{}!", rle.trim_end_matches('!')), evolution))
+}
+
+/// The cells of an RLE that has no header.
+fn cells_of(rle: &str) -> Result<Cells> {
+    // The world's rule is not known here. `//256` is a Generations rule with 256 states, under
+    // which the reader accepts every state.
+    let text = format!("x = 0, y = 0, rule = //256\n{rle}");
+    let options = ReadOptions { budget: READING_BUDGET, ..ReadOptions::default() };
+    #[expect(clippy::disallowed_methods, reason = "a snippet has no script")]
+    let loaded = emberlife_formats::read(text.as_bytes(), "its RLE", &options)?;
+    Ok(loaded.pattern.cells)
+}
+
+/// The box from the origin round every cell that an RLE spells, dead ones too.
+fn frame_of(rle: &str) -> Result<Rect> {
+    // The reader keeps only live cells, so it is given a copy in which the dead ones are live.
+    let all_live = rle.replace(['b', '.'], "o");
+    let bounds = match cells_of(&all_live) {
+        Ok(cells) => cells.bounds(),
+        // An RLE that is too large to read gets a box that is far over the limit on cells.
+        Err(Error::MemoryBudget { .. }) => Some(Rect::PLANE),
+        Err(error) => return Err(Error::invalid(format!("fails: {error}"))),
+    };
+    let far_corner = bounds.map_or(Point::default(), |bounds| bounds.max);
+    Ok(Rect::spanning(Point::default(), far_corner))
 }
 
 impl PasteReader {
@@ -119,7 +166,8 @@ impl PasteReader {
         Err(Error::invalid(format!("is over the limit of {most} {what}")))
     }
 
-    /// Reads an RLE, or a box of random cells.
+    /// Reads an RLE, or `RANDCELLS` and a size. Random cells are never pasted, so only their words
+    /// are kept.
     fn snippet(&mut self, arguments: &mut Arguments) -> Result<Placed> {
         if arguments.takes("RANDCELLS") {
             self.has_random_cells = true;
@@ -127,23 +175,11 @@ impl PasteReader {
             return Ok(Placed::new(Snippet { text, cells: None, frame: Rect::centred(1, 1) }));
         }
         let (text, evolution) = read_rle(arguments)?;
-        let read = |rle: &str| {
-            let text = format!("x = 0, y = 0, rule = //256\n{rle}");
-            let options = ReadOptions { budget: 64 << 20, ..ReadOptions::default() };
-            #[expect(clippy::disallowed_methods, reason = "a snippet has no script")]
-            let loaded = emberlife_formats::read(text.as_bytes(), "its RLE", &options);
-            loaded.map(|it| it.pattern.cells)
-        };
-        // The box of an RLE that is too large to read is far over the limit.
-        let spelt = match read(&text.replace(['b', '.'], "o")) {
-            Err(Error::MemoryBudget { .. }) => Some(Rect::PLANE),
-            cells => cells.map_err(|it| Error::invalid(format!("fails: {it}")))?.bounds(),
-        };
-        let frame = Rect::spanning(Point::default(), spelt.map_or(Point::default(), |it| it.max));
+        let frame = frame_of(&text)?;
         let area = frame.width() as u128 * frame.height() as u128;
         self.cells_spelt = self.cells_spelt.saturating_add(area);
         self.limit(self.cells_spelt, MOST_CELLS, "pasted cells")?;
-        let cells = Some(Shape::of(&read(&text)?));
+        let cells = Some(Shape::of(&cells_of(&text)?));
         Ok(Placed { evolution, ..Placed::new(Snippet { text, cells, frame }) })
     }
 
@@ -162,11 +198,13 @@ impl PasteReader {
         }
     }
 
+    /// Reads the arguments of `PASTET`. They are `EVERY interval [first [last]]`, or else a first
+    /// generation and the intervals to any later ones.
     fn read_times(&mut self, arguments: &mut Arguments) -> Result<()> {
         if arguments.takes("EVERY") {
             let interval = arguments.count(1)?;
             self.generation = arguments.optional_count().unwrap_or(0);
-            let last = arguments.optional_count().unwrap_or(u64::MAX);
+            let last = arguments.optional_count().unwrap_or(FOR_EVER);
             self.repeats = Repeats::Every { interval, last };
         } else {
             self.generation = arguments.count(0)?;
@@ -175,6 +213,7 @@ impl PasteReader {
         Ok(())
     }
 
+    /// When a paste is made, as the latest `PASTET` has it.
     fn times(&self) -> Vec<Times> {
         let mut generation = self.generation;
         match self.repeats {
@@ -196,6 +235,8 @@ impl PasteReader {
         Ok(())
     }
 
+    /// Reads the arguments of `PASTE`: a snippet or the name of one, its position and turn, and
+    /// perhaps `XT` or `YT` with further copies along that axis.
     fn read_paste(&mut self, arguments: &mut Arguments) -> Result<()> {
         let named = arguments.optional(|word| {
             let (name, evolution) = split_evolution(word);
@@ -246,7 +287,7 @@ impl PasteReader {
         Ok(())
     }
 
-    /// Returns whether the command is about pastes.
+    /// Takes in a command if it is about pastes, and returns whether it is.
     pub fn obey(&mut self, name: &str, arguments: &mut Arguments) -> Result<bool> {
         match name {
             "RLE" => {
@@ -265,11 +306,8 @@ impl PasteReader {
                 self.drift = Point::new(x as i64, y as i64);
             }
             "PASTEMODE" => {
-                self.mode = arguments.required("a mode such as OR, XOR, COPY or AND", |word| {
-                    let name = if word == "X" { "COPY" } else { word };
-                    let number = MODES.iter().position(|&mode| mode == name).or(word.parse().ok());
-                    number.filter(|&number| number < MODES.len()).map(|number| number as u8)
-                })?;
+                self.mode =
+                    arguments.required("a mode such as OR, XOR, COPY or AND", mode_number)?;
             }
             "PASTE" => self.read_paste(arguments)?,
             _ => return Ok(false),

@@ -10,7 +10,7 @@ use emberlife_life::{Cells, Point, Rect, Rule, Shape};
 use rustc_hash::FxHashMap;
 
 use super::Script;
-use super::snippet::{MOST_CELLS, Placed, TURNS, too_large};
+use super::snippet::{MOST_CELLS, NO_TURN, Placed, TURNS, too_large};
 
 /// The names of the modes, by their numbers. A number's four bits, highest first, say whether a
 /// cell ends up live if the snippet's and the world's were dead and dead, dead and live, live and
@@ -22,19 +22,31 @@ pub const MODES: [&str; 16] = [
 pub const OR: u8 = 7;
 const COPY: u8 = 3;
 
-/// The state that a mode makes of the snippet's and the world's, by whether each is live.
-fn mix_by_life(mode: u8, states: [u8; 2], rule: &Rule) -> u8 {
+/// The last generation of a paste that never stops recurring.
+pub const FOR_EVER: u64 = u64::MAX;
+
+/// The state that a mode makes of the snippet's cell, `over`, and the world's, `under`. The mode
+/// looks only at whether each is live.
+fn mix_by_life(mode: u8, [over, under]: [u8; 2], rule: &Rule) -> u8 {
     // Under History and Super the even states are dead, and only mark a place.
     let has_marks = rule.unmarked().is_some();
     let is_live = |state: u8| if has_marks { state % 2 == 1 } else { state > 0 };
-    let case = 2 * u8::from(is_live(states[0])) + u8::from(is_live(states[1]));
-    if mode >> (3 - case) & 1 == 0 {
+    // A mode's number is its truth table, with one bit for each case.
+    let bit = match (is_live(over), is_live(under)) {
+        (false, false) => 0b1000,
+        (false, true) => 0b0100,
+        (true, false) => 0b0010,
+        (true, true) => 0b0001,
+    };
+    if mode & bit == 0 {
         return 0;
     }
-    states.into_iter().find(|&state| is_live(state)).unwrap_or(1)
+    // A live result keeps the snippet's state if it can, or else the world's.
+    [over, under].into_iter().find(|&state| is_live(state)).unwrap_or(1)
 }
 
-/// The same under a rule file, where the modes work on the bits of the states. The opposite of a
+/// The state that a mode makes of the snippet's cell, `over`, and the world's, `under`, when the
+/// rule comes from a rule file. The mode works on the bits of the two states. The opposite of a
 /// state is as far below the highest as that state is above 0.
 fn mix_by_bits(mode: u8, [over, under]: [u8; 2], rule: &Rule) -> u8 {
     let highest = (rule.states() - 1) as u8;
@@ -55,6 +67,7 @@ fn mix_by_bits(mode: u8, [over, under]: [u8; 2], rule: &Rule) -> u8 {
         "NOTX" => not(over),
         "1101" => not(over) | under,
         "NAND" => not(over & under),
+        // The only mode left is "ONE".
         _ => 1,
     };
     state.min(highest)
@@ -73,6 +86,7 @@ impl Times {
         Self { first: generation, last: generation, interval: 1 }
     }
 
+    /// The earliest of these generations that is `generation` or later, if any is.
     fn first_from(self, generation: u64) -> Option<u64> {
         let wait = generation.saturating_sub(self.first).checked_next_multiple_of(self.interval)?;
         self.first.checked_add(wait).filter(|&due| due <= self.last)
@@ -98,8 +112,9 @@ impl Paste {
         Rect::PLANE.contains(at).then(|| Placed { at, ..self.placed.clone() })
     }
 
-    /// What it does now to a world whose cells have been moved by `shift`. Cells that have no place
-    /// there are left out.
+    /// The change that it makes at the world's present generation, or `None` if it has no cells or
+    /// lands outside the grid. `shift` is how far edits have moved all the world's cells, and
+    /// `is_bitwise` chooses [`mix_by_bits`] over [`mix_by_life`].
     async fn change(
         &self,
         universe: &Universe,
@@ -112,6 +127,7 @@ impl Paste {
         let Some(frame) = frame.intersection(universe.spec().grid.rect()) else { return Ok(None) };
         let inside = cells.iter().copied().filter(|cell| frame.contains(cell.at()));
         let over = Shape::from_iter(inside).to_cells();
+        // The two commonest modes need not read the world.
         if self.mode == OR && !is_bitwise {
             return Ok(Some(Change::stamp(over)));
         }
@@ -123,7 +139,10 @@ impl Paste {
         let mix = if is_bitwise { mix_by_bits } else { mix_by_life };
         let mixed = |at: Point| (at, mix(self.mode, [over.get(at), under.get(at)], rule));
         let is_live = |&(_, state): &(Point, u8)| state > 0;
-        let cells: Cells = if mix(self.mode, [0, 0], rule) == 0 {
+        // If two dead cells mix to a dead one, only the occupied places need a look. Otherwise the
+        // whole frame does.
+        let keeps_blanks = mix(self.mode, [0, 0], rule) == 0;
+        let cells: Cells = if keeps_blanks {
             over.iter().chain(under.iter()).map(|(at, _)| mixed(at)).filter(is_live).collect()
         } else if frame.width() as u128 * frame.height() as u128 <= MOST_CELLS {
             frame.points().map(mixed).filter(is_live).collect()
@@ -170,7 +189,7 @@ impl Pastes {
     /// A generation after which nothing is pasted, unless some paste recurs for ever.
     pub fn end(&self) -> Option<u64> {
         let last = self.list.iter().map(|paste| paste.times.last).max().unwrap_or(0);
-        if last == u64::MAX { None } else { Some(last) }
+        if last == FOR_EVER { None } else { Some(last) }
     }
 
     /// The first generation after this one at which something is pasted.
@@ -183,28 +202,34 @@ impl Pastes {
     /// corner is at `corner` and which is opened at the generation `opened`.
     pub fn commands(&self, corner: Point, opened: u64, first: u64) -> Vec<String> {
         let mut lines = Vec::new();
-        let mut numbers: FxHashMap<&str, usize> = FxHashMap::default();
+        // Each distinct snippet is defined once, as `part0`, `part1` and so on.
+        let mut part_numbers: FxHashMap<&str, usize> = FxHashMap::default();
         for paste in self.list.iter() {
-            let Some(due) = paste.times.first_from(first) else { continue };
-            let Some(Placed { turn, at, evolution, .. }) = paste.at(due) else { continue };
-            let unused = numbers.len();
+            let Some(next) = paste.times.first_from(first) else { continue };
+            let Some(Placed { turn, at, evolution, .. }) = paste.at(next) else { continue };
+            let new_number = part_numbers.len();
             let rle = &paste.placed.snippet.text;
-            let number = *numbers.entry(rle).or_insert_with(|| {
-                lines.push(format!("[[ RLE part{unused} {rle} ]]"));
-                unused
+            let number = *part_numbers.entry(rle).or_insert_with(|| {
+                lines.push(format!("[[ RLE part{new_number} {rle} ]]"));
+                new_number
             });
             let Times { last, interval, .. } = paste.times;
-            let start = due - opened;
+            let start = next - opened;
             let drift = format!("PASTEDELTA {} {}", paste.drift.x, paste.drift.y);
-            let times = match last {
-                _ if last - due < interval => start.to_string(),
-                u64::MAX => format!("EVERY {interval} {start} {drift}"),
-                _ => format!("EVERY {interval} {start} {} {drift}", last - opened),
+            let happens_once = last - next < interval;
+            let times = if happens_once {
+                start.to_string()
+            } else if last == FOR_EVER {
+                format!("EVERY {interval} {start} {drift}")
+            } else {
+                format!("EVERY {interval} {start} {} {drift}", last - opened)
             };
             let mode = MODES[usize::from(paste.mode)];
             let Point { x, y } = at.offset(-corner.x, -corner.y);
-            let turn = TURNS[1..].iter().find(|known| known.1 == turn);
-            let turn = turn.map_or(String::new(), |turn| format!(" {}", turn.0));
+            let turn = match TURNS.iter().find(|&&(_, matrix)| matrix == turn) {
+                Some((name, _)) if turn != NO_TURN => format!(" {name}"),
+                _ => String::new(),
+            };
             let evolution = if evolution > 0 { format!("[{evolution}]") } else { String::new() };
             lines.push(format!(
                 "[[ PASTEMODE {mode} PASTET {times} PASTE part{number}{evolution} {x} {y}{turn} ]]"
@@ -245,21 +270,25 @@ impl PasteQueue {
         self.waiting.peek().map(|&Reverse((generation, _))| generation)
     }
 
-    /// Makes those that are due, in a world whose cells have been moved by `shift`. One that fails
-    /// stays first in the queue.
+    /// Makes the pastes of the world's present generation, and queues the next time of each that
+    /// recurs. `shift` is how far edits have moved all the world's cells. A paste that fails stays
+    /// first in the queue.
     pub async fn make(&mut self, universe: &mut Universe, shift: Point) -> Result<()> {
         let now = universe.generation();
         let is_bitwise = universe.spec().rule.file().is_some() && !self.pastes.mix_by_life;
-        while let Some(&Reverse((due, index))) = self.waiting.peek()
-            && due == now
+        while let Some(&Reverse((generation, index))) = self.waiting.peek()
+            && generation == now
         {
             let paste = &self.pastes.list[index];
             if let Some(change) = paste.change(universe, shift, is_bitwise).await? {
                 universe.apply(&change).await?;
             }
             self.waiting.pop();
-            let again = now.checked_add(1).and_then(|next| paste.times.first_from(next));
-            self.waiting.extend(again.map(|generation| Reverse((generation, index))));
+            if let Some(later) = now.checked_add(1)
+                && let Some(next_time) = paste.times.first_from(later)
+            {
+                self.waiting.push(Reverse((next_time, index)));
+            }
         }
         Ok(())
     }

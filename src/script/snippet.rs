@@ -17,7 +17,7 @@ const LOOK_INTERVAL: u64 = 16;
 
 /// The ways to turn a snippet about its origin. `[a, b, c, d]` takes x, y to ax + by, cx + dy.
 pub const TURNS: [(&str, [i64; 4]); 8] = [
-    ("IDENTITY", [1, 0, 0, 1]),
+    ("IDENTITY", NO_TURN),
     ("FLIP", [-1, 0, 0, -1]),
     ("FLIPX", [-1, 0, 0, 1]),
     ("FLIPY", [1, 0, 0, -1]),
@@ -26,6 +26,7 @@ pub const TURNS: [(&str, [i64; 4]); 8] = [
     ("RCW", [0, -1, 1, 0]),
     ("RCCW", [0, 1, -1, 0]),
 ];
+pub const NO_TURN: [i64; 4] = [1, 0, 0, 1];
 
 #[derive(Debug, PartialEq)]
 pub struct Snippet {
@@ -52,7 +53,7 @@ fn turned([a, b, c, d]: [i64; 4], Point { x, y }: Point) -> Point {
 
 impl Placed {
     pub fn new(snippet: Snippet) -> Self {
-        Self { snippet: snippet.into(), turn: TURNS[0].1, at: Point::default(), evolution: 0 }
+        Self { snippet: snippet.into(), turn: NO_TURN, at: Point::default(), evolution: 0 }
     }
 
     fn place(&self, cell: Point) -> Point {
@@ -64,14 +65,17 @@ impl Placed {
         Rect::spanning(self.place(self.snippet.frame.min), self.place(self.snippet.frame.max))
     }
 
-    /// The same, with the position and the turn that may follow it in a command.
+    /// Reads the position and the turn that may follow a snippet in a command, and applies them on
+    /// top of those that it has.
     pub fn adjusted(self, arguments: &mut Arguments) -> Result<Self> {
         let by = match arguments.optional(coordinate) {
             Some(x) => Point::new(x, arguments.required("a whole number for Y", coordinate)?),
             None => Point::default(),
         };
         let named = arguments.optional(|word| TURNS.iter().find(|turn| turn.0 == word));
-        let turn = named.unwrap_or(&TURNS[0]).1;
+        let turn = named.map_or(NO_TURN, |&(_, matrix)| matrix);
+        // A matrix's columns are where it takes the two axes. Turning them again gives the matrix
+        // of both turns together.
         let [a, b, c, d] = self.turn;
         let [x_axis, y_axis] = [Point::new(a, c), Point::new(b, d)].map(|it| turned(turn, it));
         Ok(Self {
@@ -92,6 +96,7 @@ impl Placed {
         if self.evolution == 0 {
             return Ok(Some((cells, self.frame())));
         }
+        // It evolves alone near the origin, and is then moved back.
         let (cells, corner) = cells.anchored();
         let mut stepper = Stepper::new(universe.runtime(), rule);
         let mut world = SmallWorld::on_plane(rule, 0, &cells);

@@ -6,8 +6,8 @@ use super::words::scan;
 use super::{Script, Topic};
 
 /// The comments of `script`, with some commands replaced. `replace` is given each command's topic
-/// and words, and returns the new text, or `None` to keep the old. That may be empty, or several
-/// lines. A line that has lost all its words becomes `None`.
+/// and words, and returns `None` to keep them, or else the new text, which may be empty or several
+/// lines. The result has an entry for each comment, which is `None` if that has lost all its words.
 pub(super) fn replace_commands(
     comments: &[String],
     script: &Script,
@@ -28,6 +28,8 @@ pub(super) fn replace_commands(
     comments.iter().zip(changes).map(|(line, changes)| changed(line, changes)).collect()
 }
 
+/// A line in which each range of bytes is replaced by its text. The ranges go from left to right.
+/// Returns `None` if that leaves nothing, or only an empty pair of brackets.
 fn changed(line: &str, changes: Vec<(Range<usize>, String)>) -> Option<String> {
     if changes.is_empty() {
         return Some(line.into());
@@ -38,7 +40,8 @@ fn changed(line: &str, changes: Vec<(Range<usize>, String)>) -> Option<String> {
         new += &line[copied..bytes.start];
         new += &text;
         // A word that goes takes the blank after it along.
-        copied = bytes.end + usize::from(text.is_empty() && line[bytes.end..].starts_with(' '));
+        let takes_blank = text.is_empty() && line[bytes.end..].starts_with(' ');
+        copied = bytes.end + usize::from(takes_blank);
     }
     new += &line[copied..];
     if ["", "[[ ]]"].contains(&new.trim()) { None } else { Some(new.trim_end().into()) }

@@ -19,11 +19,14 @@ pub struct Word<'a> {
     pub bytes: Range<usize>,
 }
 
-/// Where the quote lies that closes some text. It must be the end of a word.
-fn closing_quote(text: &str) -> Option<usize> {
+/// The text between the quote that starts `line` and the one that closes it, if any does. A closing
+/// quote must be the end of a word.
+fn quoted_text(line: &str) -> Option<&str> {
+    let text = line.strip_prefix('"')?;
     let ends_word =
         |&index: &usize| text[index + 1..].chars().next().is_none_or(char::is_whitespace);
-    text.match_indices('"').map(|(index, _)| index).find(ends_word)
+    let end = text.match_indices('"').map(|(index, _)| index).find(ends_word)?;
+    Some(&text[..end])
 }
 
 /// What a pattern's comments hold in the way of a script.
@@ -36,26 +39,29 @@ pub struct Scan<'a> {
     pub open_since: Option<usize>,
 }
 
+/// Splits the comments into words, and keeps those between `[[` and `]]`, which may be on different
+/// lines. There, a text in quotes is one word.
 pub fn scan(comments: &[String]) -> Scan<'_> {
     let mut scan = Scan::default();
     for (comment, line) in comments.iter().enumerate() {
-        let mut rest = line.trim_start();
-        while !rest.is_empty() {
+        let mut unread = line.trim_start();
+        while !unread.is_empty() {
             let is_inside = scan.open_since.is_some();
-            let is_quoted = is_inside && rest.starts_with('"');
-            let closed = is_quoted.then(|| closing_quote(&rest[1..])).flatten();
-            let length = match closed {
-                Some(length) => length + 2,
-                None => rest.find(char::is_whitespace).unwrap_or(rest.len()),
+            let is_quoted = is_inside && unread.starts_with('"');
+            let quotation = if is_quoted { quoted_text(unread) } else { None };
+            let length = match quotation {
+                // The word includes its two quotes.
+                Some(text) => text.len() + 2,
+                None => unread.find(char::is_whitespace).unwrap_or(unread.len()),
             };
-            let start = line.len() - rest.len();
-            match &rest[..length] {
+            let start = line.len() - unread.len();
+            match &unread[..length] {
                 "[[" => scan.open_since = Some(comment),
                 "]]" => scan.open_since = None,
                 written if is_inside => scan.words.push(Word {
-                    text: if closed.is_some() { &written[1..length - 1] } else { written },
+                    text: quotation.unwrap_or(written),
                     is_quoted,
-                    is_unclosed: is_quoted && closed.is_none(),
+                    is_unclosed: is_quoted && quotation.is_none(),
                     comment,
                     bytes: start..start + length,
                 }),
@@ -64,7 +70,7 @@ pub fn scan(comments: &[String]) -> Scan<'_> {
                 }
                 _ => {}
             }
-            rest = rest[length..].trim_start();
+            unread = unread[length..].trim_start();
         }
     }
     scan
@@ -123,7 +129,8 @@ impl<'a> Arguments<'a> {
         read(word.text).inspect(|_| self.position += 1)
     }
 
-    /// The same for an argument that must be there. `wanted` describes it.
+    /// Takes the next word, which must not be quoted and which `read` must make something of.
+    /// Otherwise the error says that the command needs what `wanted` describes.
     pub fn required<T>(
         &mut self,
         wanted: &str,
