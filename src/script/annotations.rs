@@ -26,6 +26,20 @@ const MOST_FADE_STEPS: f64 = 64.0;
 /// The start of the names of the commands for each family, which has a style of its own.
 const FAMILIES: [&str; 3] = ["LABEL", "ARROW", "POLY"];
 
+/// The generations in which an annotation is seen.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Lifetime {
+    first: f64,
+    last: f64,
+    /// The generations that it takes to fade in after the first, and to fade out before the last.
+    fade: f64,
+}
+
+/// The generation at which an annotation appears, and sets out if it moves.
+fn first_generation(lifetime: Option<Lifetime>) -> f64 {
+    lifetime.map_or(0.0, |lifetime| lifetime.first)
+}
+
 #[derive(Clone, Debug)]
 struct Style {
     /// `None` stands out from the background.
@@ -36,8 +50,8 @@ struct Style {
     /// The share of an arrow's length that its head takes.
     head: f64,
     opacity: f64,
-    /// The first and last generations, and those that it takes to fade in and out.
-    generations: Option<[f64; 3]>,
+    /// `None` is seen in every generation.
+    lifetime: Option<Lifetime>,
     degrees: f64,
     zooms: Option<[f64; 2]>,
     /// It is seen only so many cells from the middle of the view.
@@ -56,7 +70,7 @@ impl Style {
             is_size_fixed: false,
             head: 0.1,
             opacity: 1.0,
-            generations: None,
+            lifetime: None,
             degrees: 0.0,
             zooms: None,
             view_distance: None,
@@ -66,7 +80,7 @@ impl Style {
         }
     }
 
-    /// `setting` is a command's name without its family's. Returns whether it is one.
+    /// Takes in a setting, such as the `SIZE` of `LABELSIZE`. Returns whether a style has it.
     fn obey(&mut self, setting: &str, arguments: &mut Arguments) -> Result<bool> {
         match setting {
             "SIZE" => {
@@ -75,10 +89,10 @@ impl Style {
                 self.is_size_fixed = arguments.takes("FIXED");
             }
             "ALPHA" => self.opacity = arguments.within(0.0..=1.0)?,
-            "T" if arguments.takes("ALL") => self.generations = None,
+            "T" if arguments.takes("ALL") => self.lifetime = None,
             "T" => {
                 let [first, last] = arguments.pair()?;
-                self.generations = Some([first, last, arguments.number()?]);
+                self.lifetime = Some(Lifetime { first, last, fade: arguments.number()? });
             }
             "ANGLE" => {
                 self.degrees = arguments.number()?;
@@ -97,13 +111,8 @@ impl Style {
                     arguments.required("LEFT, CENTER or RIGHT", |word| match word {
                         "LEFT" => Some(Alignment::Left),
                         "RIGHT" => Some(Alignment::Right),
-                        _ => {
-                            if word == "CENTER" {
-                                Some(Alignment::Centre)
-                            } else {
-                                None
-                            }
-                        }
+                        "CENTER" => Some(Alignment::Centre),
+                        _ => None,
                     })?;
             }
             _ => return Ok(false),
@@ -113,7 +122,7 @@ impl Style {
 
     /// From 0 to 1, how far it has faded in.
     fn presence(&self, generation: f64) -> f64 {
-        let Some([first, last, fade]) = self.generations else { return 1.0 };
+        let Some(Lifetime { first, last, fade }) = self.lifetime else { return 1.0 };
         let inside = (generation - first).min(last - generation.floor());
         if inside < 0.0 { 0.0 } else { ((inside + 1.0) / (fade + 1.0)).min(1.0) }
     }
@@ -153,21 +162,31 @@ pub struct Setting<'a> {
 }
 
 impl Annotation {
-    fn opacity(&self, setting: &Setting, first: Pixel) -> f64 {
+    /// How opaque it is, or 0 if the camera is too near, too far or too far to one side.
+    /// `first_point` is where its first point is on the screen.
+    fn opacity(&self, setting: &Setting, first_point: Pixel) -> f64 {
         let Setting { camera, density, .. } = *setting;
-        let usual = [self.zoom / ZOOM_LATITUDE, self.zoom * ZOOM_LATITUDE];
-        let usual = if self.style.is_size_fixed { [0.0, f64::INFINITY] } else { usual };
-        let [furthest, nearest] = self.style.zooms.unwrap_or(usual);
-        let off_centre = (first.x - camera.middle().x).hypot(first.y - camera.middle().y);
-        let is_seen = (furthest..=nearest).contains(&(camera.at.zoom / density))
-            && self.style.view_distance.is_none_or(|most| off_centre / camera.at.zoom <= most);
-        if is_seen { self.style.opacity * self.style.presence(setting.generation) } else { 0.0 }
+        let [furthest, nearest] = match self.style.zooms {
+            Some(zooms) => zooms,
+            None if self.style.is_size_fixed => [0.0, f64::INFINITY],
+            None => [self.zoom / ZOOM_LATITUDE, self.zoom * ZOOM_LATITUDE],
+        };
+        let suits_zoom = (furthest..=nearest).contains(&(camera.at.zoom / density));
+        let middle = camera.middle();
+        let cells_off_centre =
+            (first_point.x - middle.x).hypot(first_point.y - middle.y) / camera.at.zoom;
+        let is_near = self.style.view_distance.is_none_or(|most| cells_off_centre <= most);
+        if !suits_zoom || !is_near {
+            return 0.0;
+        }
+        self.style.opacity * self.style.presence(setting.generation)
     }
 
-    /// Its points on the screen. All but a label are turned about their first.
+    /// Its points on the screen. They are turned by its angle about the first of them, and moved
+    /// as far as it has travelled since it appeared.
     fn pixels(&self, setting: &Setting) -> Vec<Pixel> {
-        let Style { velocity, generations, degrees, .. } = self.style;
-        let passed = setting.generation - generations.map_or(0.0, |[first, ..]| first);
+        let Style { velocity, lifetime, degrees, .. } = self.style;
+        let age = setting.generation - first_generation(lifetime);
         let corner = setting.camera.pixel_of(setting.anchor);
         let [slant, row_height] = setting.camera.lattice.slant();
         let zoom = setting.camera.at.zoom;
@@ -176,13 +195,15 @@ impl Annotation {
         let place = |&[x, y]: &[f64; 2]| {
             let [across, down] = [x - first_x, y - first_y];
             // A position names the middle of a cell.
-            let x = first_x + across * cosine - down * sine + velocity[0] * passed + 0.5;
-            let y = first_y + across * sine + down * cosine + velocity[1] * passed + 0.5;
+            let x = first_x + across * cosine - down * sine + velocity[0] * age + 0.5;
+            let y = first_y + across * sine + down * cosine + velocity[1] * age + 0.5;
+            // On a hexagonal lattice the rows are closer, and each lies to the left of the last.
             Pixel::new(corner.x + (x - slant * y) * zoom, corner.y + row_height * y * zoom)
         };
         self.points.iter().map(place).collect()
     }
 
+    /// Its shape on the screen, given its `points` there.
     fn outline(&self, setting: &Setting, mut points: Vec<Pixel>) -> Outline {
         let Style { size, is_size_fixed, head, degrees, alignment, .. } = self.style;
         let scale =
@@ -197,12 +218,17 @@ impl Annotation {
                 alignment,
             }),
             (AnnotationKind::Arrow, &[tail, tip]) if head > 0.0 => {
-                let back = (tail.y - tip.y).atan2(tail.x - tip.x);
-                let length = head * (tail.x - tip.x).hypot(tail.y - tip.y);
+                let towards_tail = (tail.y - tip.y).atan2(tail.x - tip.x);
+                let barb_length = head * (tail.x - tip.x).hypot(tail.y - tip.y);
                 let barb = |angle: f64| {
-                    Pixel::new(tip.x + length * angle.cos(), tip.y + length * angle.sin())
+                    Pixel::new(tip.x + barb_length * angle.cos(), tip.y + barb_length * angle.sin())
                 };
-                points.extend([barb(back + BARB_ANGLE), tip, barb(back - BARB_ANGLE)]);
+                // The line goes on from the tip to one barb, back to the tip, and to the other.
+                points.extend([
+                    barb(towards_tail + BARB_ANGLE),
+                    tip,
+                    barb(towards_tail - BARB_ANGLE),
+                ]);
                 Outline::Line { points, width: size }
             }
             (AnnotationKind::Arrow | AnnotationKind::Line, _) => {
@@ -247,12 +273,14 @@ impl Annotations {
         family.inspect(|&family| self.styles[family].colour = Some(colour)).is_some()
     }
 
-    /// Returns `None` if the command is not about annotations.
+    /// Takes in a command that adds an annotation or sets a style, and returns what it is about.
+    /// Returns `None` for any other command.
     pub(super) fn obey(&mut self, name: &str, arguments: &mut Arguments) -> Result<Option<Topic>> {
         let Some(family) = FAMILIES.iter().position(|family| name.starts_with(family)) else {
             return Ok(None);
         };
-        let (form, corners, wanted) = match name {
+        // A label's form is `None` for now, because it holds a text that comes after the numbers.
+        let (form, point_counts, wanted) = match name {
             "LABEL" => (None, 1..=1, "X, Y and a zoom"),
             "ARROW" => (Some(AnnotationKind::Arrow), 2..=2, "two points and a zoom"),
             "POLYLINE" => (Some(AnnotationKind::Line), 2..=MOST_CORNERS, "some points and a zoom"),
@@ -272,11 +300,13 @@ impl Annotations {
             }
         };
         let numbers = Vec::from_iter(std::iter::from_fn(|| arguments.optional_number()));
-        let (points, rest) = numbers.as_chunks();
-        let zoom = rest.first().copied().and_then(as_zoom);
-        let (Some(zoom), true) = (zoom, corners.contains(&points.len())) else {
-            return Err(Error::invalid(format!("needs {wanted}")));
+        // The numbers are an x and a y for each point, and then the zoom alone.
+        let (points, unpaired) = numbers.as_chunks();
+        let zoom = match unpaired.first().copied().and_then(as_zoom) {
+            Some(zoom) if point_counts.contains(&points.len()) => zoom,
+            _ => return Err(Error::invalid(format!("needs {wanted}"))),
         };
+        // `FIXED` may follow, and makes no difference here.
         arguments.takes("FIXED");
         let form = match form {
             Some(form) => form,
@@ -295,6 +325,7 @@ impl Annotations {
         let size = setting.camera.size;
         // A label's text reaches beyond its place.
         let margin = f64::from(size.width.max(size.height));
+        // Whether the span of some coordinates overlaps the screen or its margin, on one axis.
         let is_near = |values: Vec<f64>, length: u32| {
             values.iter().any(|&it| it > -margin)
                 && values.iter().any(|&it| it < f64::from(length) + margin)
@@ -309,6 +340,7 @@ impl Annotations {
             }
             let colour = annotation.style.colour.unwrap_or(ink_on(setting.ground));
             if annotation.style.has_shadow && !matches!(annotation.form, AnnotationKind::Polygon) {
+                // A shadow lies one point to the right and one down.
                 let by = setting.density;
                 let moved = points.iter().map(|it| Pixel::new(it.x + by, it.y + by)).collect();
                 let outline = annotation.outline(setting, moved);
@@ -327,8 +359,8 @@ impl Annotations {
 /// A run of a copy's generations in which an annotation is seen.
 #[derive(Clone, Copy)]
 struct Spell {
-    /// As a style's.
-    generations: Option<[f64; 3]>,
+    /// `None` is every generation.
+    lifetime: Option<Lifetime>,
     /// The share of the style's opacity that it has.
     presence: f64,
 }
@@ -336,29 +368,35 @@ struct Spell {
 impl Style {
     /// When it is seen in a copy that starts `elapsed` generations on.
     ///
-    /// A script has one length for fading in and out, and no times before 0. So what has already
-    /// begun to fade in becomes a spell for each step of its fades, if it `may_split`.
+    /// A script has one length for fading in and out, and no times before 0. So it cannot describe
+    /// the fades of an annotation that has already appeared. If it `may_split`, those are written
+    /// as a series of spells, each with a fixed opacity. Otherwise they are left out.
     fn spells_after(&self, elapsed: f64, may_split: bool) -> Vec<Spell> {
-        let whole = |generations| Spell { generations, presence: 1.0 };
-        let Some([first, last, fade]) = self.generations else { return vec![whole(None)] };
+        let whole = |lifetime| Spell { lifetime, presence: 1.0 };
+        let Some(Lifetime { first, last, fade }) = self.lifetime else { return vec![whole(None)] };
         if first >= elapsed {
-            return vec![whole(Some([first - elapsed, last - elapsed, fade]))];
+            return vec![whole(Some(Lifetime {
+                first: first - elapsed,
+                last: last - elapsed,
+                fade,
+            }))];
         }
         if last < elapsed {
             return Vec::new();
         }
         if fade <= 0.0 || !may_split {
-            return vec![whole(Some([0.0, last - elapsed, 0.0]))];
+            return vec![whole(Some(Lifetime { first: 0.0, last: last - elapsed, fade: 0.0 }))];
         }
         let stride = (fade / MOST_FADE_STEPS).ceil();
         let mut spells = Vec::new();
         let mut start = elapsed;
         while start <= last {
             let presence = self.presence(start);
+            // Once it has faded in, a single spell lasts until it starts to fade out.
             let end = if presence == 1.0 { last - fade } else { start + stride - 1.0 };
             let end = end.floor().min(last).max(start);
-            spells
-                .push(Spell { generations: Some([start - elapsed, end - elapsed, 0.0]), presence });
+            let lifetime = Lifetime { first: start - elapsed, last: end - elapsed, fade: 0.0 };
+            spells.push(Spell { lifetime: Some(lifetime), presence });
             start = end + 1.0;
         }
         spells
@@ -372,8 +410,8 @@ pub struct Recounter<'a> {
     shift: Point,
     elapsed: f64,
     may_split: bool,
-    /// The generations that each family's commands have given so far.
-    generations: [Option<[f64; 3]>; 3],
+    /// The lifetime that the commands written so far have left in force for each family.
+    lifetimes: [Option<Lifetime>; 3],
 }
 
 impl<'a> Recounter<'a> {
@@ -381,32 +419,41 @@ impl<'a> Recounter<'a> {
         let elapsed = elapsed as f64;
         let spells = annotations.list.iter().map(|it| it.style.spells_after(elapsed, true).len());
         let may_split = spells.sum::<usize>() <= MOST_ANNOTATIONS;
-        Self { annotations, shift, elapsed, may_split, generations: [None; 3] }
+        Self { annotations, shift, elapsed, may_split, lifetimes: [None; 3] }
     }
 
     /// The commands for one annotation, with its times. `written` is the words of its old command.
     pub fn commands(&mut self, number: usize, written: &[&str]) -> String {
         let Annotation { family, points, style, .. } = &self.annotations.list[number];
         let prefix = FAMILIES[*family];
+        let command_name = written[0];
+        let after_points = &written[1 + 2 * points.len()..];
         let mut lines = Vec::new();
-        for Spell { generations, presence } in style.spells_after(self.elapsed, self.may_split) {
+        for Spell { lifetime, presence } in style.spells_after(self.elapsed, self.may_split) {
             let mut words = Vec::new();
-            if std::mem::replace(&mut self.generations[*family], generations) != generations {
-                let times = generations.map_or("ALL".into(), |times| times.map(spelt).join(" "));
+            if self.lifetimes[*family] != lifetime {
+                self.lifetimes[*family] = lifetime;
+                let times = match lifetime {
+                    Some(Lifetime { first, last, fade }) => {
+                        [first, last, fade].map(spelt).join(" ")
+                    }
+                    None => "ALL".into(),
+                };
                 words.push(format!("{prefix}T {times}"));
             }
             if presence < 1.0 {
                 words.push(format!("{prefix}ALPHA {}", spelt(style.opacity * presence)));
             }
-            // An annotation that moves sets out at the first of its generations.
-            let start = |times: Option<[f64; 3]>| times.map_or(0.0, |[first, ..]| first);
-            let travelled = self.elapsed + start(generations) - start(style.generations);
-            words.push(written[0].into());
+            // An annotation that moves must start this spell where it had got to by then.
+            let travelled =
+                self.elapsed + first_generation(lifetime) - first_generation(style.lifetime);
+            words.push(command_name.into());
             for [x, y] in points {
                 words.push(spelt(x + self.shift.x as f64 + style.velocity[0] * travelled));
                 words.push(spelt(y + self.shift.y as f64 + style.velocity[1] * travelled));
             }
-            words.push(written[1 + 2 * points.len()..].join(" "));
+            words.push(after_points.join(" "));
+            // The family's own opacity is put back for the annotations that follow.
             if presence < 1.0 {
                 words.push(format!("{prefix}ALPHA {}", spelt(style.opacity)));
             }

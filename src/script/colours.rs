@@ -55,6 +55,16 @@ const INTERFACE: [&str; 11] = [
 const BLACK: Colour = Colour([0; 3]);
 const WHITE: Colour = Colour([255; 3]);
 
+/// How far grid lines that have no colour are from the background, towards black or white.
+const MINOR_LINE_STRENGTH: f32 = 0.16;
+const MAJOR_LINE_STRENGTH: f32 = 0.3;
+/// How far a last dying state that has no colour is from a live cell, towards the background.
+const LAST_DYING_FADE: f32 = 0.7;
+
+/// Where the two ends are in a pair of colours that a cell passes between as it ages.
+const YOUNGEST: usize = 0;
+const OLDEST: usize = 1;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Theme {
     Numbered(usize),
@@ -75,8 +85,11 @@ impl Theme {
 pub fn read_theme(arguments: &mut Arguments) -> Result<Theme> {
     arguments.required("a theme's name, or a number from 0 to 19", |word| {
         let by_name = THEMES.iter().position(|theme| theme.0.eq_ignore_ascii_case(word));
-        let number = by_name.or(word.parse().ok()).filter(|&number| number < THEMES.len());
-        number.map(Theme::Numbered).or(word.eq_ignore_ascii_case("custom").then_some(Theme::Custom))
+        match by_name.or(word.parse().ok()) {
+            Some(number) if number < THEMES.len() => Some(Theme::Numbered(number)),
+            _ if word.eq_ignore_ascii_case("custom") => Some(Theme::Custom),
+            _ => None,
+        }
     })
 }
 
@@ -133,16 +146,18 @@ pub struct Colours {
 }
 
 impl Colours {
+    /// Takes in `COLOR target`. The target is a part of the picture, or a state by its number or
+    /// its name in LifeHistory. Parts of LifeViewer's own interface are accepted and passed over.
     pub fn set(&mut self, target: &str, colour: Colour) -> Result<()> {
         let history_state = HISTORY_STATES.iter().position(|&name| name == target);
         let slot = match target {
             "BACKGROUND" => &mut self.custom.background,
-            "ALIVE" => &mut self.custom.alive[0],
-            "ALIVERAMP" => &mut self.custom.alive[1],
-            "DEAD" => &mut self.custom.dead[0],
-            "DEADRAMP" => &mut self.custom.dead[1],
-            "DYING" => &mut self.custom.dying[1],
-            "DYINGRAMP" => &mut self.custom.dying[0],
+            "ALIVE" => &mut self.custom.alive[YOUNGEST],
+            "ALIVERAMP" => &mut self.custom.alive[OLDEST],
+            "DEAD" => &mut self.custom.dead[YOUNGEST],
+            "DEADRAMP" => &mut self.custom.dead[OLDEST],
+            "DYING" => &mut self.custom.dying[OLDEST],
+            "DYINGRAMP" => &mut self.custom.dying[YOUNGEST],
             "GRID" => &mut self.ruling.minor,
             "GRIDMAJOR" => &mut self.ruling.major,
             "BOUNDARY" | "BOUNDED" => &mut self.outside,
@@ -170,7 +185,8 @@ impl Colours {
         Ok(true)
     }
 
-    /// The colours that the script's own commands give. Two states may go by their numbers.
+    /// The colours that the script's `COLOR` commands give. Under a rule that is coloured by age,
+    /// `COLOR 0` sets the background and `COLOR 1` the live cells.
     fn custom(&self, rule: &Rule) -> Shades {
         let mut shades = self.custom;
         if rule.is_coloured_by_state() {
@@ -179,7 +195,7 @@ impl Colours {
         for &(state, colour) in &self.states {
             match state {
                 0 => shades.background = Some(colour),
-                1 => shades.alive[0] = Some(colour),
+                1 => shades.alive[YOUNGEST] = Some(colour),
                 _ => {}
             }
         }
@@ -207,21 +223,25 @@ impl Colours {
         if self.has_grid == Some(true) {
             let ground = palette.ground(rule);
             let opposite = if ground.is_light() { BLACK } else { WHITE };
-            palette.ruling.minor.get_or_insert(ground.mix(opposite, 0.16));
-            palette.ruling.major.get_or_insert(ground.mix(opposite, 0.3));
+            palette.ruling.minor.get_or_insert(ground.mix(opposite, MINOR_LINE_STRENGTH));
+            palette.ruling.major.get_or_insert(ground.mix(opposite, MAJOR_LINE_STRENGTH));
         }
         palette
     }
 
+    /// Puts a theme's colours into a palette. Any that the theme lacks are made from the others.
     fn shade(&self, palette: &mut Palette, shades: Shades, rule: &Rule) {
-        let background = shades.background.or(shades.dead[1]).or(shades.dead[0]).unwrap_or(BLACK);
-        let born = shades.alive[0].unwrap_or(if background.is_light() { BLACK } else { WHITE });
-        let alive = [born, shades.alive[1].unwrap_or(born)];
-        let just_dead = shades.dead[0].unwrap_or(background);
-        let dead = [just_dead, shades.dead[1].unwrap_or(just_dead)];
-        let ages = self.age_states.unwrap_or(u8::MAX).clamp(1, FRESH + 1);
-        let band = |age: u8| Band { from: age + 1, colour: ramp(alive, age, ages) };
-        let ghosts = self.history_states.unwrap_or(u8::MAX).min(FRESH);
+        let background =
+            shades.background.or(shades.dead[OLDEST]).or(shades.dead[YOUNGEST]).unwrap_or(BLACK);
+        let born =
+            shades.alive[YOUNGEST].unwrap_or(if background.is_light() { BLACK } else { WHITE });
+        let alive = [born, shades.alive[OLDEST].unwrap_or(born)];
+        let just_dead = shades.dead[YOUNGEST].unwrap_or(background);
+        let dead = [just_dead, shades.dead[OLDEST].unwrap_or(just_dead)];
+        // Unless the script asks for fewer, the colours change over all the ages that cells have.
+        let age_count = self.age_states.unwrap_or(u8::MAX).clamp(1, FRESH + 1);
+        let band = |age: u8| Band { from: age + 1, colour: ramp(alive, age, age_count) };
+        let ghost_count = self.history_states.unwrap_or(u8::MAX).min(FRESH);
         // A rule file's states keep their colours, unless the script names them one by one.
         if rule.file().is_some() && rule.has_own_colours() {
             palette.states.extend(self.custom.background.map(|colour| (0, colour)));
@@ -229,19 +249,22 @@ impl Colours {
         }
         palette.background = background;
         palette.outside = None;
-        palette.ages = (0..ages).map(band).collect();
+        palette.ages = (0..age_count).map(band).collect();
         palette.ages.dedup_by_key(|band| band.colour);
         // A palette without ghosts has had them turned off.
         if !palette.ghosts.is_empty() {
-            palette.ghosts = (0..ghosts).map(|age| ramp(dead, age, ghosts)).collect();
+            palette.ghosts = (0..ghost_count).map(|age| ramp(dead, age, ghost_count)).collect();
             palette.ghosts.retain(|&ghost| ghost != background);
         }
-        let last_dying = shades.dying[1].unwrap_or(born.mix(background, 0.7));
-        let first_share = 1.0 / f32::from(rule.states().max(3) - 2);
-        let first_dying = shades.dying[0].unwrap_or(born.mix(last_dying, first_share));
+        let last_dying = shades.dying[OLDEST].unwrap_or(born.mix(background, LAST_DYING_FADE));
+        // All states but dead and live are dying, and the first is one even step from live.
+        let dying_states = rule.states().saturating_sub(2).max(1);
+        let first_share = 1.0 / f32::from(dying_states);
+        let first_dying = shades.dying[YOUNGEST].unwrap_or(born.mix(last_dying, first_share));
         palette.dying = Some([first_dying, last_dying]);
         if rule.marks().is_some() {
-            palette.states.extend([(0, background), (1, born), (2, dead[0])]);
+            // Under History, state 2 is a cell that was once live.
+            palette.states.extend([(0, background), (1, born), (2, just_dead)]);
         }
     }
 }

@@ -49,7 +49,8 @@ impl Layout {
 }
 
 /// Ties the script of a pattern that has just been read to its cells and its generation. `header` is
-/// the box that an RLE gives. `comment_lines` has an entry for each comment, and is kept so.
+/// the box that an RLE gives. `comment_lines` has the line number of each comment, and loses
+/// those of any comments that are removed here.
 pub fn read_in(pattern: &mut Pattern, header: Option<Rect>, comment_lines: &mut Vec<u64>) {
     if pattern.notes.script_start().is_none() {
         return;
@@ -71,13 +72,14 @@ pub fn read_in(pattern: &mut Pattern, header: Option<Rect>, comment_lines: &mut 
         Some(ScriptFrame::new(header, pattern.spec.grid, cells, pattern.generation));
 }
 
-/// The offset that a script gives its cells, if any, and the comments without it.
+/// The `XOFFSET` and `YOFFSET` of a script, and its comments without those commands, as
+/// [`replace_commands`] leaves them. Returns `None` if it has neither.
 fn take_offset(comments: &[String]) -> Option<(Point, Vec<Option<String>>)> {
     if !comments.iter().any(|line| OFFSETS.iter().any(|name| line.contains(name))) {
         return None;
     }
     let mut offset = [None; 2];
-    let rest = replace_commands(comments, &Script::of(comments), |_, written| {
+    let without_offset = replace_commands(comments, &Script::of(comments), |_, written| {
         let axis = OFFSETS.iter().position(|&name| name == written[0])?;
         offset[axis] = Some(coordinate(written.get(1)?)?);
         Some(String::new())
@@ -85,7 +87,7 @@ fn take_offset(comments: &[String]) -> Option<(Point, Vec<Option<String>>)> {
     if offset == [None; 2] {
         return None;
     }
-    Some((Point::new(offset[0].unwrap_or(0), offset[1].unwrap_or(0)), rest))
+    Some((Point::new(offset[0].unwrap_or(0), offset[1].unwrap_or(0)), without_offset))
 }
 
 /// The pattern with its script as a file must have it, to mean what it means now.
@@ -118,11 +120,13 @@ pub fn set_opening_view(pattern: &mut Pattern, view: Viewpoint, [rate, step]: [u
     let new = frame_in_file(pattern, old, Layout::Rle);
     let mut notes = recounted(pattern, old, new);
 
+    // The script's own opening view gives way to the new one.
     let script = Script::of(&notes.comments);
     notes.comments = lines(replace_commands(&notes.comments, &script, |topic, _| {
         if topic == Topic::View(0) { Some(String::new()) } else { None }
     }));
-    let [x, y] = offset_of(view, new.rect).map(|cells| (cells * 100.0).round() / 100.0);
+    let to_hundredths = |cells: f64| (cells * 100.0).round() / 100.0;
+    let [x, y] = offset_of(view, new.rect).map(to_hundredths);
     let camera = camera_commands([x, y, view.zoom].map(Some), [None; 3]).join(" ");
     let step = if step > 1 { format!(" STEP {step}") } else { String::new() };
     prepend(&mut notes, &format!("{camera} GPS {rate}{step}"));
@@ -159,27 +163,32 @@ fn frame_in_file(pattern: &Pattern, old: ScriptFrame, layout: Layout) -> ScriptF
     ScriptFrame::new(header, grid, cells, pattern.generation)
 }
 
-/// The box for an RLE's header. It is the `old` one for as long as that will do.
+/// The box for an RLE's header. It is the `old` one if that still holds the `cells` and suits the
+/// grid, and otherwise a new one round them.
 fn header_box(cells: Option<Rect>, grid: Grid, old: Rect) -> Rect {
-    // On a grid, LifeViewer counts a script's places as if the box were in the middle.
-    let sized = |corner: Point, width: i64, height: i64| match grid.is_plane() {
+    // On a bounded grid, LifeViewer counts a script's places as if the box were in the middle.
+    let box_of = |corner: Point, width: i64, height: i64| match grid.is_plane() {
         true => Rect::sized(corner, width, height),
         false => Rect::centred(width, height),
     };
-    let is_placed = old == sized(old.min, old.width(), old.height()) && grid.rect().encloses(old);
-    if is_placed && cells.is_none_or(|cells| old.encloses(cells)) {
+    let old_suits_grid =
+        old == box_of(old.min, old.width(), old.height()) && grid.rect().encloses(old);
+    if old_suits_grid && cells.is_none_or(|cells| old.encloses(cells)) {
         return old;
     }
     let Rect { min, max } = cells.unwrap_or(Rect::centred(1, 1));
     let side = |min: i64, max: i64| match grid.is_plane() {
         true => max - min + 1,
+        // This is the shortest side that is centred on 0 and reaches both ends.
         false => (-2 * min).max(2 * max + 1),
     };
     let (width, height) = (side(min.x, max.x), side(min.y, max.y));
     // LifeViewer rounds the middle of a box to a whole cell. The camera stays put there if an odd
     // side stays odd and an even one even.
-    let alike = sized(min, width + (width + old.width()) % 2, height + (height + old.height()) % 2);
-    if grid.rect().encloses(alike) { alike } else { sized(min, width, height) }
+    let with_parity_of = |side: i64, old_side: i64| side + (side + old_side) % 2;
+    let padded =
+        box_of(min, with_parity_of(width, old.width()), with_parity_of(height, old.height()));
+    if grid.rect().encloses(padded) { padded } else { box_of(min, width, height) }
 }
 
 /// The pattern's notes, with every place and time counted from `new` in place of `old`.
@@ -196,8 +205,7 @@ fn recounted(pattern: &Pattern, old: ScriptFrame, new: ScriptFrame) -> Notes {
         Lens { camera: Camera { lattice, ..Camera::new(show.picture_size()) }, density: 1.0 };
     let cells = pattern.cells.bounds();
     let route = Recounting { show: &show, lens, old, new, cells, elapsed }.route();
-    let from_new = |old: Point, new: Point| old.offset(-new.x, -new.y);
-    let label_shift = from_new(old.label_origin, new.label_origin);
+    let label_shift = old.label_origin.offset(-new.label_origin.x, -new.label_origin.y);
     let mut annotations = Recounter::new(&script.annotations, label_shift, elapsed);
 
     // Only what has moved is written anew.
@@ -207,13 +215,16 @@ fn recounted(pattern: &Pattern, old: ScriptFrame, new: ScriptFrame) -> Notes {
     // A script with too many pastes keeps them all, so that its copy is refused too.
     let moves_pastes = (is_later || old.rect.min != new.rect.min || old.generations_pasted > 0)
         && script.refusal.is_none();
-    // The last value of each setting that the passed waypoints gave to LifeViewer alone.
+    // The passed waypoints may have had settings that only LifeViewer obeys, such as `ANGLE`. The
+    // last command for each is kept here, by its name, to go at the start of the copy.
     let mut foreign = BTreeMap::new();
-    // The opening view stays where it was written, if that was before any point of interest.
+    // The new opening view takes the place of the old one's first command. If there is none before
+    // the first point of interest, it is left in `opening` and goes at the start.
     let is_of_route =
         |topic: &Topic| matches!(topic, Topic::View(0) | Topic::Manner(0) | Topic::Sight(_));
     let first_of_route = script.commands.iter().map(|command| command.topic).find(is_of_route);
     let mut opening = if moves_route { route.opening } else { String::new() };
+    // An empty text removes a command, and `None` keeps it as it is.
     let comments = replace_commands(&notes.comments, script, |topic, written| match topic {
         Topic::View(0) | Topic::Manner(0) if moves_route && Some(topic) == first_of_route => {
             Some(std::mem::take(&mut opening))

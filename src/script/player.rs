@@ -15,6 +15,7 @@ pub struct ScriptPlayer {
     /// The colours where the script has none, or may not give any.
     pub palette: Palette,
     pub sets_colours: bool,
+    /// Whether the script moves the camera.
     pub steers: bool,
     /// Pixels a cell, in place of the script's zoom.
     pub scale: Option<f64>,
@@ -22,8 +23,8 @@ pub struct ScriptPlayer {
     pub density: f64,
     /// Whether an animation goes at the script's speed, and not by one frame for each step.
     pub keeps_time: bool,
-    /// The generations by which the next frame is due after the world's.
-    lead: f64,
+    /// How far the next frame's moment is past the world's generation, in generations.
+    next_frame_offset: f64,
 }
 
 impl ScriptPlayer {
@@ -37,11 +38,11 @@ impl ScriptPlayer {
             scale: None,
             density: 1.0,
             keeps_time: false,
-            lead: 0.0,
+            next_frame_offset: 0.0,
         }
     }
 
-    /// Readies the exporter for one moment.
+    /// Gives the exporter the camera, the palette and the figures that the script has at `time`.
     pub async fn prepare(
         &self,
         exporter: &mut Exporter,
@@ -68,25 +69,32 @@ impl ScriptPlayer {
         Ok(())
     }
 
-    /// The moments of an animation's frames, at `rate` a second, from a generation's arrival until
-    /// the one that is `step` later.
+    /// The moments to draw while the world is at `generation`, for an animation of `rate` frames a
+    /// second whose world next advances by `step`. First come the frames of the script's pause
+    /// there, if any. Then a slow script has several frames before the next step, and a fast one
+    /// may have none.
     pub fn frames(&mut self, generation: u64, step: u64, rate: f64) -> Vec<Time> {
         let arrival = self.show.time(generation);
         let pause = self.show.pause_at(generation);
-        let paused = 0..(pause * rate).round() as u64;
-        let mut times =
-            Vec::from_iter(paused.map(|frame| Time { held: frame as f64 / rate, ..arrival }));
+        let pause_frames = (pause * rate).round() as u64;
+        let paused = |frame: u64| Time { held: frame as f64 / rate, ..arrival };
+        let mut times = Vec::from_iter((0..pause_frames).map(paused));
+        // At this moment every pause of the generation is over.
         let departure = Time { held: f64::INFINITY, ..arrival };
         let speed = if self.keeps_time { self.show.speed(departure) } else { None };
-        let Some([steps, generations]) = speed else {
+        let Some([steps_a_second, generations_a_step]) = speed else {
             times.push(departure);
             return times;
         };
-        while self.lead < step as f64 {
-            times.push(Time { generation: arrival.generation + self.lead, ..departure });
-            self.lead += steps * generations / rate;
+        let generations_a_frame = steps_a_second * generations_a_step / rate;
+        while self.next_frame_offset < step as f64 {
+            times.push(Time {
+                generation: arrival.generation + self.next_frame_offset,
+                ..departure
+            });
+            self.next_frame_offset += generations_a_frame;
         }
-        self.lead -= step as f64;
+        self.next_frame_offset -= step as f64;
         times
     }
 }

@@ -49,7 +49,9 @@ impl Recounting<'_> {
         [x, y, log_zoom.exp()].map(Some)
     }
 
-    /// The same for an aim on the route, which the tracking so far has moved.
+    /// An aim on the old route as the camera of a waypoint in the new frame. If it `is_tracked`, it
+    /// is first moved as far as `TRACK` has taken the camera by the copy's start. A script that
+    /// leaves the camera alone gets no camera in its copy either.
     fn camera_on_route(&self, aim: Aim, is_tracked: bool) -> [Option<f64>; 3] {
         if !self.show.has_camera() {
             return [None; 3];
@@ -82,8 +84,8 @@ impl Recounting<'_> {
 
     /// The copy's opening view, and the waypoints that it needs on the way to the old route's next.
     ///
-    /// A script's glides start and end at rest, so the rest of one that is under way is no glide.
-    /// It is written as short straight pieces.
+    /// A script's glide speeds up from a standstill and slows down again, so what is left of one
+    /// that is under way cannot be written as a glide. It is written as short straight pieces.
     fn first_leg(&self, from: &Waypoint, to: Option<&Waypoint>) -> Vec<Waypoint> {
         let to = match to {
             Some(to) if from.generation < self.elapsed => to,
@@ -95,17 +97,19 @@ impl Recounting<'_> {
         let is_eased = (0..3).any(|axis| start[axis] != end[axis] && !to.is_linear[axis]);
         // Where a fit will be cannot be told yet, so a glide to one starts afresh.
         if is_eased && !to.fits {
-            let left = to.generation - self.elapsed;
+            let generations_left = to.generation - self.elapsed;
             // Running halts at each waypoint, so a piece is a whole number of steps.
-            let step = to.speed()[1];
-            let stride = left.div_ceil(MOST_PIECES).div_ceil(step).saturating_mul(step);
-            for piece in 1..left.div_ceil(stride) {
-                leg.push(self.on_the_way(self.elapsed + piece * stride, from, to));
+            let [_, step] = to.speed();
+            let piece_length =
+                generations_left.div_ceil(MOST_PIECES).div_ceil(step).saturating_mul(step);
+            for piece in 1..generations_left.div_ceil(piece_length) {
+                leg.push(self.on_the_way(self.elapsed + piece * piece_length, from, to));
             }
         }
         leg
     }
 
+    /// The commands for the copy's opening view, its waypoints and its points of interest.
     pub fn route(&self) -> RecountedRoute {
         let route = &self.show.script.route;
         let old = &route.waypoints;
@@ -114,23 +118,26 @@ impl Recounting<'_> {
             it.generation < self.elapsed || it.generation == self.elapsed && it.pause == 0.0
         };
         let last_passed = old.iter().take_while(is_passed).count() - 1;
-        let mut leg = self.first_leg(&old[last_passed], old.get(last_passed + 1));
+        let mut first_leg = self.first_leg(&old[last_passed], old.get(last_passed + 1));
+        let mut glide_pieces = first_leg.split_off(1);
+        let mut opening_view = first_leg.remove(0);
         if old.len() > 1 && last_passed + 1 == old.len() {
             // Waypoints set a speed even if they give none, and the copy has none left to do that.
-            leg[0].rate = Some(leg[0].speed()[0]);
+            let [rate, _] = opening_view.speed();
+            opening_view.rate = Some(rate);
         }
-        let opening = settings(&leg[0], &Waypoint::default());
+        let opening = settings(&opening_view, &Waypoint::default());
 
         let mut waypoints = vec![String::new(); last_passed + 1];
-        let mut before = leg[0].clone();
-        let mut pieces = leg.split_off(1);
+        let mut before = opening_view;
         for waypoint in &old[last_passed + 1..] {
             let mut next = self.recounted(waypoint);
-            if !pieces.is_empty() {
+            // The first waypoint to come is written after the pieces, and ends the last of them.
+            if !glide_pieces.is_empty() {
                 next.is_linear = [true; 3];
             }
             let mut lines = Vec::new();
-            for waypoint in pieces.drain(..).chain([next]) {
+            for waypoint in glide_pieces.drain(..).chain([next]) {
                 let start = if waypoint.pause > 0.0 {
                     format!("PAUSE {}", waypoint.pause)
                 } else {
@@ -176,6 +183,7 @@ fn settings(waypoint: &Waypoint, before: &Waypoint) -> String {
     let mut commands = if waypoint.fits {
         vec!["AUTOFIT".into()]
     } else if before.fits {
+        // The fit has moved the camera, so every part of it is given again.
         camera_commands(waypoint.camera, [None; 3])
     } else {
         camera_commands(waypoint.camera, before.camera)
@@ -184,7 +192,11 @@ fn settings(waypoint: &Waypoint, before: &Waypoint) -> String {
     if waypoint.is_linear != before.is_linear {
         match waypoint.is_linear {
             [x, y, zoom] if x == y && y == zoom => commands.push(format!("{} ALL", manner(x))),
-            each => commands.extend((0..3).map(|it| format!("{} {}", manner(each[it]), AXES[it]))),
+            each_axis => {
+                for (axis, is_linear) in AXES.into_iter().zip(each_axis) {
+                    commands.push(format!("{} {axis}", manner(is_linear)));
+                }
+            }
         }
     }
     if (waypoint.rate, waypoint.step) != (before.rate, before.step) {

@@ -17,6 +17,9 @@ const USUAL_SIZE: [u32; 2] = [640, 480];
 /// The height of a message's font in points, and about the share of it that a letter is wide.
 const MESSAGE_SIZE: f64 = 22.0;
 const LETTER_WIDTH: f64 = 0.52;
+/// The gap below a message, and half the height of one of its lines, in heights of its font.
+const MESSAGE_MARGIN: f64 = 1.5;
+const HALF_LINE_HEIGHT: f64 = 0.6;
 
 /// The view that a show is seen in.
 #[derive(Clone, Copy)]
@@ -161,6 +164,8 @@ impl Show {
         Size { width, height }
     }
 
+    /// Where one waypoint puts the camera. One that fits looks at `cells`, if they are given.
+    /// Otherwise, any part of the camera that it does not give is as for fitting the opening cells.
     pub(super) fn aim_of(
         &self,
         waypoint: &Waypoint,
@@ -174,10 +179,10 @@ impl Show {
             let history = if self.script.route.fits_history { frame.opening } else { cells };
             return fit(cells.union(history), lens, frame.rect);
         }
-        let fit = fit(frame.opening, lens, frame.rect);
+        let [fitted_x, fitted_y, fitted_log_zoom] = fit(frame.opening, lens, frame.rect);
         let [x, y, zoom] = waypoint.camera;
-        let zoom = zoom.map(|zoom| (zoom * lens.density).ln());
-        [x.unwrap_or(fit[0]), y.unwrap_or(fit[1]), zoom.unwrap_or(fit[2])]
+        let log_zoom = zoom.map(|zoom| (zoom * lens.density).ln());
+        [x.unwrap_or(fitted_x), y.unwrap_or(fitted_y), log_zoom.unwrap_or(fitted_log_zoom)]
     }
 
     /// Where the waypoints alone put the camera.
@@ -185,24 +190,26 @@ impl Show {
         let Leg { from, to, share } = self.script.route.leg(time);
         let frame = self.frame_at(time);
         let [start, end] = [from, to].map(|waypoint| self.aim_of(waypoint, lens, frame, cells));
+        // This is smoothstep, which starts and ends gently.
         let eased = share * share * (3.0 - 2.0 * share);
         std::array::from_fn(|axis| {
             start[axis] + (end[axis] - start[axis]) * if to.is_linear[axis] { share } else { eased }
         })
     }
 
-    /// Where the script's tracking takes an aim in so many generations.
-    pub(super) fn tracked(&self, mut aim: Aim, generations: f64, lens: Lens) -> Aim {
-        let Some(sides) = self.script.route.track else { return aim };
-        let [east, south, west, north] = sides.map(|speed| speed * generations);
-        aim[0] += (east + west) / 2.0;
-        aim[1] += (south + north) / 2.0;
-        // The view draws back as the box grows, so that it keeps its margin.
-        let zoom = aim[2].exp();
+    /// Where `TRACK` or `TRACKBOX` takes an aim in so many generations. They give the speed of each
+    /// side of a box, whose middle the camera follows.
+    pub(super) fn tracked(&self, aim: Aim, generations: f64, lens: Lens) -> Aim {
+        let Some(speeds) = self.script.route.track else { return aim };
+        let [east, south, west, north] = speeds.map(|speed| speed * generations);
+        let [x, y, log_zoom] = aim;
+        // The view draws back as the box grows, so that it keeps its margin. This is the factor by
+        // which a side of the view must grow to hold so many more cells.
+        let zoom = log_zoom.exp();
         let growth = |pixels: u32, cells: f64| 1.0 + cells.abs() * zoom / f64::from(pixels);
         let Size { width, height } = lens.camera.size;
-        aim[2] -= growth(width, east - west).max(growth(height, south - north)).ln();
-        aim
+        let most_growth = growth(width, east - west).max(growth(height, south - north));
+        [x + (east + west) / 2.0, y + (south + north) / 2.0, log_zoom - most_growth.ln()]
     }
 
     /// Where the camera looks. `cells` is the box round the cells of that moment, which matters
@@ -277,15 +284,19 @@ impl Show {
             expand: &|text| self.expand(text, caption),
         });
         let text = self.message(time, caption);
-        let Some(letters) = text.lines().map(|line| line.chars().count()).max() else {
+        let Some(longest_line) = text.lines().map(|line| line.chars().count()).max() else {
             return figures;
         };
         let [width, height] = [camera.size.width, camera.size.height].map(f64::from);
-        let size = (MESSAGE_SIZE * density).min(width / (LETTER_WIDTH * letters as f64)).max(1.0);
-        let middle = height - size * (1.5 + 0.6 * text.lines().count() as f64);
+        // The message is centred near the bottom, and shrinks if it would be wider than the view.
+        let size_that_fits = width / (LETTER_WIDTH * longest_line as f64);
+        let size = (MESSAGE_SIZE * density).min(size_that_fits).max(1.0);
+        let line_count = text.lines().count() as f64;
+        let middle = height - size * (MESSAGE_MARGIN + HALF_LINE_HEIGHT * line_count);
         let ink = self.script.colours.message.unwrap_or(ink_on(ground));
-        for (by, colour) in [(density, shadow_of(ink, ground)), (0.0, ink)] {
-            let at = Pixel::new(width / 2.0 + by, middle + by);
+        // Its shadow goes first, one point to the right and one down.
+        for (offset, colour) in [(density, shadow_of(ink, ground)), (0.0, ink)] {
+            let at = Pixel::new(width / 2.0 + offset, middle + offset);
             let text =
                 Text { text: text.clone(), at, size, angle: 0.0, alignment: Alignment::Centre };
             figures.push(Figure { outline: Outline::Text(text), colour, opacity: 1.0 });
@@ -308,7 +319,7 @@ fn fit(cells: Rect, Lens { mut camera, .. }: Lens, frame: Rect) -> Aim {
 }
 
 fn viewpoint_of([x, y, log_zoom]: Aim, Lens { mut camera, .. }: Lens, frame: Rect) -> Viewpoint {
-    // A whole zoom comes back from its logarithm a little off.
+    // A whole zoom comes back from its logarithm a little off. Rounding to `f32` mends that.
     let zoom = f64::from(log_zoom.exp() as f32).clamp(Camera::MIN_ZOOM, Camera::MAX_ZOOM);
     camera.at = Viewpoint { centre: frame.min, fraction: [0.0; 2], zoom };
     let middle = [frame.width(), frame.height()].map(|side| side as f64 / 2.0);

@@ -11,6 +11,11 @@ const LONGEST_PAUSE: f64 = 600.0;
 /// Steps a second, where a script gives none or has several generations in a step.
 const USUAL_RATE: u64 = 60;
 
+/// Where each part of the camera is in a waypoint's arrays.
+const X: usize = 0;
+const Y: usize = 1;
+const ZOOM: usize = 2;
+
 /// A moment of a show.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Time {
@@ -100,7 +105,7 @@ impl Route {
     }
 
     /// The waypoint or the point of interest that is being described.
-    fn open(&mut self) -> &mut Waypoint {
+    fn being_described(&mut self) -> &mut Waypoint {
         let list = if self.is_at_sight { &mut self.sights } else { &mut self.waypoints };
         list.last_mut().expect("neither list is read while it is empty")
     }
@@ -111,26 +116,31 @@ impl Route {
     }
 
     pub(super) fn set_message(&mut self, word: &Word) -> Result<Topic> {
-        self.open().message = word.quoted()?;
+        self.being_described().message = word.quoted()?;
         Ok(self.topic(Topic::Manner))
     }
 
     pub(super) fn set_theme(&mut self, theme: Theme) -> Topic {
-        self.open().theme = Some(theme);
+        self.being_described().theme = Some(theme);
         self.topic(Topic::Manner)
     }
 
+    /// Takes in `GPS` or `STEP`. The first of those at a waypoint drops both of the values that it
+    /// has kept from the one before.
     fn set_speed(&mut self, name: &str, value: u64) {
-        let is_first = !self.is_at_sight && !std::mem::replace(&mut self.has_own_speed, true);
-        let waypoint = self.open();
-        if is_first {
+        if !self.is_at_sight && !self.has_own_speed {
+            self.has_own_speed = true;
+            let waypoint = self.being_described();
             waypoint.rate = None;
             waypoint.step = None;
         }
+        let waypoint = self.being_described();
         let field = if name == "GPS" { &mut waypoint.rate } else { &mut waypoint.step };
         *field = Some(value);
     }
 
+    /// Ends any point of interest, and starts a waypoint at `generation` that is reached after
+    /// `pause` seconds.
     fn add(&mut self, generation: u64, pause: f64) -> Result<Topic> {
         if self.waypoints.len() + self.sights.len() > MOST_WAYPOINTS {
             return Err(Error::invalid(format!("is over the limit of {MOST_WAYPOINTS} waypoints")));
@@ -148,43 +158,42 @@ impl Route {
 
     fn aim(&mut self, axis: usize, value: f64) {
         let is_opening = self.waypoints.len() == 1;
-        let waypoint = self.open();
+        let waypoint = self.being_described();
         waypoint.camera[axis] = Some(value);
+        // Aiming the camera ends an `AUTOFIT`, except in the opening view.
         waypoint.fits &= is_opening;
     }
 
-    /// Returns `None` if the command is not one of the route's.
+    /// Takes in a command and returns what it is about, or `None` if it is not one of the route's.
     pub(super) fn obey(&mut self, name: &str, arguments: &mut Arguments) -> Result<Option<Topic>> {
-        let last = self.last().generation;
+        let last_generation = self.last().generation;
         match name {
-            "T" => return self.add(arguments.count(last)?, 0.0).map(Some),
-            "PAUSE" => return self.add(last, arguments.within(0.0..=LONGEST_PAUSE)?).map(Some),
+            "T" => return self.add(arguments.count(last_generation)?, 0.0).map(Some),
+            "PAUSE" => {
+                return self.add(last_generation, arguments.within(0.0..=LONGEST_PAUSE)?).map(Some);
+            }
             "POI" => {
-                self.add(last, 0.0)?;
+                // With no pause this adds no waypoint, and only checks the limit on their number.
+                self.add(last_generation, 0.0)?;
                 let before = self.sights.last().unwrap_or(&self.waypoints[0]);
                 self.sights.push(Waypoint { camera: before.camera, ..Waypoint::default() });
                 self.is_at_sight = true;
             }
-            "X" => self.aim(0, arguments.number()?),
-            "Y" => self.aim(1, arguments.number()?),
-            "ZOOM" | "Z" => self.aim(2, arguments.zoom()?),
+            "X" => self.aim(X, arguments.number()?),
+            "Y" => self.aim(Y, arguments.number()?),
+            "ZOOM" | "Z" => self.aim(ZOOM, arguments.zoom()?),
             "GPS" | "STEP" => self.set_speed(name, arguments.count(1)?),
-            "AUTOFIT" => self.open().fits = arguments.switch(),
+            "AUTOFIT" => self.being_described().fits = arguments.switch(),
             "HISTORYFIT" => self.fits_history = arguments.switch(),
             "LINEAR" | "BEZIER" => {
                 let axes = arguments.required("ALL, X, Y or ZOOM", |word| match word {
-                    "X" => Some(0..1),
-                    "Y" => Some(1..2),
-                    "ZOOM" | "Z" => Some(2..3),
-                    _ => {
-                        if word == "ALL" {
-                            Some(0..3)
-                        } else {
-                            None
-                        }
-                    }
+                    "X" => Some(X..=X),
+                    "Y" => Some(Y..=Y),
+                    "ZOOM" | "Z" => Some(ZOOM..=ZOOM),
+                    "ALL" => Some(X..=ZOOM),
+                    _ => None,
                 })?;
-                self.open().is_linear[axes].fill(name == "LINEAR");
+                self.being_described().is_linear[axes].fill(name == "LINEAR");
             }
             "TRACK" => {
                 let [x, y] = arguments.pair()?;
@@ -206,6 +215,7 @@ impl Route {
         }))
     }
 
+    /// The leg that the show is on at `time`. After the last waypoint, both its ends are that one.
     pub fn leg(&self, time: Time) -> Leg<'_> {
         let mut held = time.held;
         for [from, to] in self.waypoints.array_windows() {
@@ -213,6 +223,7 @@ impl Route {
             if time.generation < end {
                 return Leg { from, to, share: (time.generation - start) / (end - start) };
             }
+            // One generation may have several pauses, which use up the seconds held in turn.
             if time.generation == end {
                 if held < to.pause {
                     return Leg { from, to, share: held / to.pause };
