@@ -7,7 +7,10 @@ use emberlife_engine::{AgedCells, Ages, FRESH, Universe};
 use super::log::{Log, Moment};
 
 /// More than this many would only slow the search.
-const MOST: usize = 256;
+const MOST_KEPT: usize = 256;
+
+/// A tree has no ages, so its checkpoint for a moment is from up to this many generations earlier.
+const TREE_LEAD: u64 = 64;
 
 #[derive(Debug)]
 pub struct Checkpoint {
@@ -15,6 +18,19 @@ pub struct Checkpoint {
     /// Without ages it is a sixth of the size, but serves only moments 25 generations later or
     /// more.
     pub world: AgedCells,
+}
+
+impl Checkpoint {
+    /// Whether it is what brings back one of the `marked` moments quickly.
+    fn serves_a_mark(&self, marked: &[Moment]) -> bool {
+        if self.world.ages().is_on() && marked.contains(&self.moment) {
+            return true;
+        }
+        let is_soon_after = |mark: &Moment| {
+            mark.generation.checked_sub(self.moment.generation).is_some_and(|gap| gap <= TREE_LEAD)
+        };
+        self.world.cells.as_tree().is_some() && marked.iter().any(is_soon_after)
+    }
 }
 
 #[derive(Clone)]
@@ -34,7 +50,7 @@ impl Checkpoints {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.kept.iter().map(|kept| kept.1).sum()
+        self.kept.iter().map(|(_, bytes)| bytes).sum()
     }
 
     /// Whether a copy of this world is worth taking: the budget should hold several.
@@ -49,6 +65,7 @@ impl Checkpoints {
     /// The latest checkpoint from which `goal` can be reached with exact ages.
     pub fn best_for(&self, log: &Log, goal: Moment) -> Option<&Arc<Checkpoint>> {
         let leads_to_goal = log.leads_to(goal);
+        // One without ages must be early enough for the replay to work them all out.
         let serves = |copy: &&Arc<Checkpoint>| {
             leads_to_goal(copy.moment)
                 && (copy.world.ages().is_on()
@@ -56,45 +73,40 @@ impl Checkpoints {
         };
         self.kept
             .iter()
-            .map(|kept| &kept.0)
+            .map(|(copy, _)| copy)
             .filter(serves)
             .max_by_key(|copy| (copy.moment.generation, copy.moment.event))
     }
 
-    /// Adds a checkpoint, then thins. Those that serve `marked` moments go last, and the rest are
-    /// left densest near the new one.
+    /// Adds a checkpoint, and then drops those of least worth until the rest fit the budget.
+    /// `marked` are the moments that the user has named.
     pub fn add(&mut self, new: Checkpoint, marked: &[Moment]) {
         let present = new.moment.generation;
-        let place = self.kept.partition_point(|kept| kept.0.moment.generation <= present);
+        let index = self.kept.partition_point(|(copy, _)| copy.moment.generation <= present);
         let bytes = new.world.bytes();
-        self.kept.insert(place, (Arc::new(new), bytes));
-        while self.bytes() > self.budget || self.kept.len() > MOST + marked.len() {
-            let generation =
-                |index: usize| self.kept.get(index).map(|kept| kept.0.moment.generation);
-            let worth = |index: usize| {
-                let copy = &self.kept[index].0;
-                let before = index.checked_sub(1).and_then(generation).unwrap_or(0);
-                let gap = generation(index + 1).unwrap_or(u64::MAX) - before;
-                // This is the gap that dropping the copy would leave, over its distance from the
-                // present. Dropping the lowest makes the gaps grow in step with that distance.
-                let closeness =
-                    gap as f64 / (copy.moment.generation.abs_diff(present) as f64 + 1.0);
-                // A tree has no ages, so its copy for a mark is from a little earlier.
-                let is_just_before = |moment: &Moment| {
-                    moment
-                        .generation
-                        .checked_sub(copy.moment.generation)
-                        .is_some_and(|gap| gap <= 64)
-                };
-                let serves_mark = copy.world.ages().is_on() && marked.contains(&copy.moment)
-                    || copy.world.cells.as_tree().is_some() && marked.iter().any(is_just_before);
-                if serves_mark { f64::INFINITY } else { closeness }
-            };
+        self.kept.insert(index, (Arc::new(new), bytes));
+        while self.bytes() > self.budget || self.kept.len() > MOST_KEPT + marked.len() {
+            let worth = |index: usize| self.worth(index, present, marked);
             let Some(least) = (0..self.kept.len()).min_by(|&a, &b| worth(a).total_cmp(&worth(b)))
             else {
                 break;
             };
             self.kept.remove(least);
         }
+    }
+
+    /// How much the checkpoint at `index` is worth keeping. One that serves a `marked` moment goes
+    /// last. For any other, it is the gap that dropping it would leave, over its distance from the
+    /// `present`. Dropping the lowest makes the gaps grow in step with that distance.
+    fn worth(&self, index: usize, present: u64, marked: &[Moment]) -> f64 {
+        let (copy, _) = &self.kept[index];
+        if copy.serves_a_mark(marked) {
+            return f64::INFINITY;
+        }
+        let generation = |index: usize| self.kept.get(index).map(|(it, _)| it.moment.generation);
+        let previous = index.checked_sub(1).and_then(generation).unwrap_or(0);
+        let next = generation(index + 1).unwrap_or(u64::MAX);
+        let distance = copy.moment.generation.abs_diff(present);
+        (next - previous) as f64 / (distance as f64 + 1.0)
     }
 }

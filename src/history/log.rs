@@ -3,6 +3,7 @@
 use emberlife_engine::Change;
 use emberlife_life::script_frame::ScriptFrame;
 use emberlife_life::{Cells, Point, Rect, RuleSpec};
+use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct EventId(pub(super) usize);
@@ -94,13 +95,15 @@ impl Log {
         event.map_or(self.origin(), |event| Moment { event, generation })
     }
 
-    /// The first generation with an edit that only one of two lines has.
+    /// The first generation with an edit that only one of two lines has. Each line is given by its
+    /// last event. Returns `None` if they are the same line.
     pub fn parting(&self, mut one: EventId, mut other: EventId) -> Option<u64> {
         let mut first = None;
+        // Both lines are walked back until they meet.
         while one != other {
             // Parents have lower ids, so the higher id cannot be on the other line.
             let later = self.get(one.max(other));
-            first = first.into_iter().chain([later.generation]).min();
+            first = Some(later.generation.min(first.unwrap_or(u64::MAX)));
             (one, other) = (one.min(other), later.parent?);
         }
         first
@@ -116,11 +119,14 @@ impl Log {
     pub fn leads_to(&self, goal: Moment) -> impl Fn(Moment) -> bool + use<> {
         // Each event on the way lasts until the generation of the next, and the last until the
         // goal.
+        let mut lasts_until = FxHashMap::default();
         let mut until = goal.generation;
-        let spans: rustc_hash::FxHashMap<_, _> = self
-            .lineage(goal.event)
-            .map(|id| (id, std::mem::replace(&mut until, self.get(id).generation)))
-            .collect();
-        move |moment| spans.get(&moment.event).is_some_and(|&until| moment.generation <= until)
+        for id in self.lineage(goal.event) {
+            lasts_until.insert(id, until);
+            until = self.get(id).generation;
+        }
+        move |moment| {
+            lasts_until.get(&moment.event).is_some_and(|&until| moment.generation <= until)
+        }
     }
 }

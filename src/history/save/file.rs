@@ -27,6 +27,8 @@ const VERSION: u32 = 4;
 const BITWISE_PASTES: u32 = 4;
 /// Limits what a damaged length can make the reader take.
 const HEADER_LIMIT: u64 = 1 << 30;
+const BUFFER_BYTES: usize = 1 << 16;
+
 /// A save, opened.
 pub struct Saved {
     /// It may still have to replay to its goal, if the file was written without the present cells.
@@ -44,6 +46,8 @@ impl Record {
         in_background(move || file.commit()).await
     }
 
+    /// Writes the signature and the version, and then, gzipped, the header and the cells of the
+    /// stamps, the checkpoints and the `present` world. `name` stands for the output in errors.
     pub async fn write(
         &self,
         out: &mut dyn Write,
@@ -51,11 +55,16 @@ impl Record {
         name: &str,
     ) -> Result<()> {
         let failed = |error: io::Error| Error::write(name, error);
-        let present =
-            present.filter(|universe| universe.has_exact_ages()).and_then(Universe::tiles);
+        // The present cells are written only if they are tiles with exact ages. Otherwise opening
+        // the save replays to them.
+        let present = match present {
+            Some(universe) if universe.has_exact_ages() => universe.tiles(),
+            _ => None,
+        };
         let (header, stamps) = Header::of(self, present.is_some());
         out.write_all(&[MAGIC, &VERSION.to_le_bytes()].concat()).map_err(failed)?;
-        let mut out = BufWriter::with_capacity(1 << 16, GzEncoder::new(out, Compression::fast()));
+        let mut out =
+            BufWriter::with_capacity(BUFFER_BYTES, GzEncoder::new(out, Compression::fast()));
         let json = serde_json::to_vec(&header).map_err(|error| failed(error.into()))?;
         out.write_all(&[&(json.len() as u64).to_le_bytes()[..], &json].concat()).map_err(failed)?;
         for cells in stamps {
@@ -75,14 +84,14 @@ impl Record {
                 })
                 .await?;
         }
-        out.into_inner()
-            .map_err(io::Error::from)
-            .and_then(GzEncoder::finish)
-            .map(drop)
-            .map_err(failed)
+        let gzip = out.into_inner().map_err(|error| failed(error.into()))?;
+        gzip.finish().map_err(failed)?;
+        Ok(())
     }
 }
 
+/// Writes cells with their ages, if any. A tree cannot hold ages, so they follow it as a set of
+/// tiles with no cells.
 async fn write_world(
     out: &mut impl Write,
     cells: &Cells,
@@ -98,6 +107,7 @@ async fn write_world(
     Ok(())
 }
 
+/// Reads cells with their ages, if they have any. A tree's ages follow it as a set of tiles.
 async fn read_world(
     input: &mut impl Read,
     spec: &RuleSpec,
@@ -131,7 +141,7 @@ impl Saved {
 
     /// Reads a save onto `runtime`. The present cells stream straight to the engine.
     pub async fn read(input: impl Read, runtime: &Runtime, history_budget: u64) -> Result<Saved> {
-        let mut input = BufReader::with_capacity(1 << 16, input);
+        let mut input = BufReader::with_capacity(BUFFER_BYTES, input);
         if tiles::read_array::<8>(&mut input)? != MAGIC {
             return Err(damaged("its signature is wrong"));
         }
@@ -146,18 +156,20 @@ impl Saved {
                 )));
             }
         }
-        let mut body = BufReader::with_capacity(1 << 16, GzDecoder::new(input));
+        let mut body = BufReader::with_capacity(BUFFER_BYTES, GzDecoder::new(input));
         let saved = Self::read_body(&mut body, version, runtime, history_budget).await;
         // The checksum comes last, and explains any other complaint if it is wrong.
-        let excess = io::copy(&mut body, &mut io::sink()).map_err(unreadable)?;
+        let unread_bytes = io::copy(&mut body, &mut io::sink()).map_err(unreadable)?;
         let saved = saved?;
-        if excess > 0 || !body.into_inner().into_inner().fill_buf().map_err(unreadable)?.is_empty()
-        {
+        let mut after_gzip = body.into_inner().into_inner();
+        if unread_bytes > 0 || !after_gzip.fill_buf().map_err(unreadable)?.is_empty() {
             return Err(damaged("there is data after its end"));
         }
         Ok(saved)
     }
 
+    /// Reads the unzipped part of a save: the header, then the cells of its stamps, its checkpoints
+    /// and perhaps its present. The timeline is left on its way to the saved position.
     async fn read_body(
         body: &mut impl Read,
         version: u32,
@@ -174,7 +186,7 @@ impl Saved {
                 Ok(read_world(body, &spec, form, Ages::Off, runtime.budget).await?.cells)
             })
             .await?;
-        let (place, undo) = header.places(&log)?;
+        let (position, undo) = header.positions(&log)?;
         let snapshots = header.snapshots(&log)?;
         let mut copies = Vec::new();
         for (moment, ages, form) in header.checkpoints(&log)? {
@@ -188,15 +200,16 @@ impl Saved {
             .await?;
             copies.push(Checkpoint { moment, world });
         }
-        let from = if header.has_present { place.moment } else { log.origin() };
+        // Without the present cells, the timeline starts as the empty world of its first event.
+        let from = if header.has_present { position.moment } else { log.origin() };
         let spec = log.spec_at(from.event);
-        let positions = if header.has_present {
+        let tile_positions = if header.has_present {
             tiles::read_positions(body, &spec, runtime.budget)?
         } else {
             Vec::new()
         };
         let universe =
-            Universe::of_tiles(runtime, &spec, from.generation, &positions, Ages::On, |pos| {
+            Universe::of_tiles(runtime, &spec, from.generation, &tile_positions, Ages::On, |pos| {
                 tiles::read_tile(body, &spec, pos)
             })
             .await?;
@@ -208,9 +221,11 @@ impl Saved {
         timeline.pastes = header.pastes()?;
         timeline.pastes.mix_by_life |= version < BITWISE_PASTES && !timeline.pastes.is_empty();
         timeline.queue_later_pastes();
-        copies.into_iter().for_each(|copy| timeline.checkpoints.add(copy, &marked));
+        for copy in copies {
+            timeline.checkpoints.add(copy, &marked);
+        }
         timeline.keep_checkpoint(Ages::On).await?;
-        timeline.go(place).await?;
+        timeline.set_out_for(position).await?;
         let notes = header.notes(&timeline.log)?;
         Ok(Saved { timeline, notes, view: header.view()?, graph: header.graph })
     }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::record::Record;
 use super::tiles::damaged;
-use crate::history::log::{Event, EventId, Log, Moment};
+use crate::history::log::{EventId, Log, Moment};
 use crate::history::timeline::{HistoryPosition, Snapshot};
 use crate::render::Camera;
 use crate::script::Pastes;
@@ -38,8 +38,8 @@ pub struct Header {
     events: Vec<SavedEvent>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     rule_files: Vec<String>,
-    present: SavedPlace,
-    undo: Vec<SavedPlace>,
+    present: SavedPosition,
+    undo: Vec<SavedPosition>,
     snapshots: Vec<SavedSnapshot>,
     checkpoints: Vec<SavedCheckpoint>,
     pub has_present: bool,
@@ -90,7 +90,7 @@ struct SavedMoment {
 }
 
 #[derive(Serialize, Deserialize)]
-struct SavedPlace {
+struct SavedPosition {
     at: SavedMoment,
     head: usize,
     tip: usize,
@@ -165,33 +165,69 @@ impl SavedCamera {
 }
 
 impl SavedMoment {
+    /// The moment that this names, once it is checked against the log.
     fn within(self, log: &Log) -> Result<Moment> {
         let exists =
             log.events.get(self.event).is_some_and(|event| event.generation <= self.generation);
-        if exists {
-            Some(Moment { event: EventId(self.event), generation: self.generation })
-        } else {
-            None
+        if !exists {
+            return Err(damaged("it names a moment that never was"));
         }
-        .ok_or_else(|| damaged("it names a moment that never was"))
+        Ok(Moment { event: EventId(self.event), generation: self.generation })
     }
+}
+
+impl SavedChange {
+    /// A stamp's cells are left out, since they are written after the header.
+    fn of(change: &Change) -> Self {
+        match change {
+            Change::Rule(spec) => Self::Rule(spec.for_golly()),
+            Change::Draw { points, state } => {
+                Self::Draw { cells: points.iter().map(|p| [p.x, p.y]).collect(), state: *state }
+            }
+            Change::Soup { rect, soup } => Self::Soup {
+                area: rect.corners(),
+                density: soup.density().to_string(),
+                seed: soup.seed(),
+            },
+            Change::Stamp { clear, cells } => {
+                Self::Stamp { clear: clear.map(Rect::corners), form: SavedLayout::of(cells) }
+            }
+        }
+    }
+}
+
+/// The events that lead to the present, to a step of undo or to a snapshot, in order.
+fn events_to_keep(record: &Record) -> Vec<EventId> {
+    let mut line_ends = Vec::from_iter(record.snapshots.iter().map(|it| it.moment.event));
+    for position in record.undo.iter().chain([&record.position]) {
+        line_ends.extend([position.head, position.tip]);
+    }
+    let mut kept = BTreeSet::new();
+    for end in line_ends {
+        let unseen: Vec<_> = record.log.lineage(end).take_while(|id| !kept.contains(id)).collect();
+        kept.extend(unseen);
+    }
+    Vec::from_iter(kept)
+}
+
+/// If a change sets the rule of a rule file, the index of that file's text in `rule_files`. The
+/// text is added if it is not there yet.
+fn rule_file_index(change: &Change, rule_files: &mut Vec<String>) -> Option<usize> {
+    let Change::Rule(spec) = change else { return None };
+    let file = spec.rule.file()?;
+    if let Some(index) = rule_files.iter().position(|text| *text == file.text) {
+        return Some(index);
+    }
+    rule_files.push(file.text.clone());
+    Some(rule_files.len() - 1)
 }
 
 impl Header {
     /// The header, and the cells of its stamps in order. Edits that were undone are left out.
     pub fn of(record: &Record, has_present: bool) -> (Header, Vec<Arc<Cells>>) {
-        let Record { log, place, undo, snapshots, checkpoints, pastes, notes, view, graph } =
+        let Record { log, position, undo, snapshots, checkpoints, pastes, notes, view, graph } =
             record;
-        let tips = snapshots
-            .iter()
-            .map(|snapshot| snapshot.moment.event)
-            .chain(undo.iter().chain([place]).flat_map(|place| [place.head, place.tip]));
-        let mut kept = BTreeSet::new();
-        for tip in tips {
-            let unseen: Vec<_> = log.lineage(tip).take_while(|id| !kept.contains(id)).collect();
-            kept.extend(unseen);
-        }
-        let kept = Vec::from_iter(kept);
+        let kept = events_to_keep(record);
         // The kept events are renumbered by their rank, so parents still come before their
         // children.
         let number = |id: EventId| kept.partition_point(|&other| other < id);
@@ -199,48 +235,29 @@ impl Header {
             event: number(moment.event),
             generation: moment.generation,
         };
-        let saved_place = |place: HistoryPosition| SavedPlace {
-            at: at(place.moment),
-            head: number(place.head),
-            tip: number(place.tip),
-            furthest: place.furthest,
-            start: Some(place.start).filter(|&start| start != log.origin().generation),
+        let saved_position = |position: HistoryPosition| SavedPosition {
+            at: at(position.moment),
+            head: number(position.head),
+            tip: number(position.tip),
+            furthest: position.furthest,
+            start: Some(position.start).filter(|&start| start != log.origin().generation),
         };
         let mut stamps = Vec::new();
         let mut rule_files = Vec::new();
-        let mut saved_event = |event: &Event| SavedEvent {
-            parent: event.parent.map(number),
-            generation: event.generation,
-            shift: if log.is_move(event) { Some([event.shift.x, event.shift.y]) } else { None },
-            rule_file: match &event.change {
-                Change::Rule(spec) => spec.rule.file().map(|file| {
-                    rule_files.iter().position(|text| *text == file.text).unwrap_or_else(|| {
-                        rule_files.push(file.text.clone());
-                        rule_files.len() - 1
-                    })
-                }),
-                _ => None,
-            },
-            change: match &event.change {
-                Change::Rule(spec) => SavedChange::Rule(spec.for_golly()),
-                Change::Draw { points, state } => SavedChange::Draw {
-                    cells: points.iter().map(|p| [p.x, p.y]).collect(),
-                    state: *state,
-                },
-                Change::Soup { rect, soup } => SavedChange::Soup {
-                    area: rect.corners(),
-                    density: soup.density().to_string(),
-                    seed: soup.seed(),
-                },
-                Change::Stamp { clear, cells } => {
-                    stamps.push(cells.clone());
-                    SavedChange::Stamp {
-                        clear: clear.map(Rect::corners),
-                        form: SavedLayout::of(cells),
-                    }
-                }
-            },
-        };
+        let mut events = Vec::new();
+        for &id in &kept {
+            let event = log.get(id);
+            if let Change::Stamp { cells, .. } = &event.change {
+                stamps.push(cells.clone());
+            }
+            events.push(SavedEvent {
+                parent: event.parent.map(number),
+                generation: event.generation,
+                change: SavedChange::of(&event.change),
+                rule_file: rule_file_index(&event.change, &mut rule_files),
+                shift: if log.is_move(event) { Some([event.shift.x, event.shift.y]) } else { None },
+            });
+        }
         let header = Header {
             name: notes.name.clone(),
             author: notes.author.clone(),
@@ -250,10 +267,10 @@ impl Header {
             opening: notes.frame.map(|frame| frame.opening.corners()),
             pastes_mix_by_life: pastes.mix_by_life,
             pastes: pastes.commands(Point::default(), 0, 0),
-            events: kept.iter().map(|&id| saved_event(log.get(id))).collect(),
+            events,
             rule_files,
-            present: saved_place(*place),
-            undo: undo.iter().copied().map(saved_place).collect(),
+            present: saved_position(*position),
+            undo: undo.iter().copied().map(saved_position).collect(),
             snapshots: snapshots
                 .iter()
                 .map(|s| SavedSnapshot {
@@ -278,17 +295,21 @@ impl Header {
         (header, stamps)
     }
 
+    /// The rule and grid that `text` names. With a `rule_file`, the rule is that one of the
+    /// header's files, and only the grid's suffix is taken from the text.
     fn spec(&self, text: &str, rule_file: Option<usize>) -> Result<RuleSpec> {
         let Some(index) = rule_file else { return text.parse() };
         let file = self
             .rule_files
             .get(index)
             .ok_or_else(|| damaged("it names a rule file that it lacks"))?;
-        let grid = RuleSpec::split(text).1.unwrap_or_default().parse()?;
+        let (_, suffix) = RuleSpec::split(text);
+        let grid = suffix.unwrap_or_default().parse()?;
         Ok(RuleSpec { rule: Rule::of_file(file, "its rule", 1)?, grid })
     }
 
-    /// `read_stamp` yields each stamp's cells in turn, given the spec that they must fit.
+    /// Rebuilds the log from the events. A stamp's cells are not in the header, so `read_stamp`
+    /// yields each one's in turn, given the spec that they must fit.
     pub async fn log(
         &self,
         mut read_stamp: impl AsyncFnMut(RuleSpec, SavedLayout) -> Result<Cells>,
@@ -297,13 +318,13 @@ impl Header {
             SavedEvent {
                 parent: None, generation, change: SavedChange::Rule(spec), rule_file, ..
             },
-            rest @ ..,
+            later_events @ ..,
         ] = &self.events[..]
         else {
             return Err(damaged("its history does not start with a rule"));
         };
         let mut log = Log::new(&self.spec(spec, *rule_file)?, *generation);
-        for event in rest {
+        for event in later_events {
             let at = SavedMoment {
                 // Only the first event may lack a parent. No event has this number, so `within`
                 // refuses it.
@@ -334,26 +355,26 @@ impl Header {
         Ok(log)
     }
 
-    /// The present, and the places that undo returns to.
-    pub fn places(&self, log: &Log) -> Result<(HistoryPosition, Vec<HistoryPosition>)> {
-        let place = |saved: &SavedPlace| {
-            // Every event comes before the last generation, so this checks only that the event
-            // exists.
-            let last = |event| SavedMoment { event, generation: u64::MAX }.within(log);
-            let end = last(saved.head)?;
+    /// The present, and the positions that undo returns to.
+    pub fn positions(&self, log: &Log) -> Result<(HistoryPosition, Vec<HistoryPosition>)> {
+        let position = |saved: &SavedPosition| {
+            // The moment at the end of time after an event. It is refused only if the log has no
+            // such event.
+            let long_after = |event| SavedMoment { event, generation: u64::MAX }.within(log);
+            let end = long_after(saved.head)?;
             let moment = saved.at.within(log)?;
             if !log.leads_to(end)(moment) {
                 return Err(damaged("its present is not part of its history"));
             }
             Ok(HistoryPosition {
                 head: end.event,
-                tip: last(saved.tip)?.event,
+                tip: long_after(saved.tip)?.event,
                 moment,
                 furthest: saved.furthest.max(moment.generation),
                 start: saved.start.unwrap_or(0).max(log.origin().generation),
             })
         };
-        Ok((place(&self.present)?, self.undo.iter().map(place).collect::<Result<_>>()?))
+        Ok((position(&self.present)?, self.undo.iter().map(position).collect::<Result<_>>()?))
     }
 
     pub fn snapshots(&self, log: &Log) -> Result<Vec<Snapshot>> {
@@ -370,7 +391,7 @@ impl Header {
             .collect()
     }
 
-    /// Each checkpoint's moment, and whether it has ages.
+    /// Each checkpoint's moment, whether it has ages, and how its cells are written.
     pub fn checkpoints(&self, log: &Log) -> Result<Vec<(Moment, Ages, SavedLayout)>> {
         self.checkpoints
             .iter()
@@ -387,8 +408,12 @@ impl Header {
         };
         if self.frame.is_some() || notes.script_start().is_some() {
             let mut frame = log.script_frame(self.frame.map(rect).transpose()?);
-            frame.label_origin = self.label_origin.map_or(Ok(frame.label_origin), point)?;
-            frame.opening = self.opening.map_or(Ok(frame.opening), rect)?;
+            if let Some(origin) = self.label_origin {
+                frame.label_origin = point(origin)?;
+            }
+            if let Some(opening) = self.opening {
+                frame.opening = rect(opening)?;
+            }
             notes.frame = Some(frame);
         }
         Ok(notes)

@@ -18,7 +18,7 @@ const UNDO_STEPS: usize = 100;
 #[derive(Clone)]
 pub struct Record {
     pub(super) log: Log,
-    pub(super) place: HistoryPosition,
+    pub(super) position: HistoryPosition,
     pub(super) undo: Vec<HistoryPosition>,
     pub(super) snapshots: Vec<Snapshot>,
     pub(super) checkpoints: Vec<Arc<Checkpoint>>,
@@ -30,11 +30,13 @@ pub struct Record {
 }
 
 impl Timeline {
-    /// The last steps, and any more that undo needs to reach the edits that a reset has set aside.
+    /// The steps of undo that a save keeps. They are the last [`UNDO_STEPS`], or more if it takes
+    /// more to get back to the edits that a reset has set aside.
     fn undo_to_save(&self) -> &[HistoryPosition] {
-        let HistoryPosition { head, tip, .. } = self.place;
+        let HistoryPosition { head, tip, .. } = self.position;
         let mut first = self.undo.len().saturating_sub(UNDO_STEPS);
-        if tip != head
+        let has_edits_set_aside = tip != head;
+        if has_edits_set_aside
             && let Some(before_reset) = self.undo.iter().rposition(|old| old.head == tip)
         {
             first = first.min(before_reset);
@@ -42,23 +44,21 @@ impl Timeline {
         &self.undo[first..]
     }
 
-    /// What to save. `with_shortcut` adds a checkpoint near the present, for saves without its
-    /// cells.
+    /// What to save. `with_shortcut` is for a save that will not hold the present cells. It adds
+    /// the nearest checkpoint, so that opening the save need not replay from the start.
     pub fn record(&self, notes: &Notes, view: Option<Viewpoint>, with_shortcut: bool) -> Record {
-        let place = HistoryPosition { moment: self.recordable(), ..self.place };
+        let position = HistoryPosition { moment: self.recordable(), ..self.position };
         // HashLife stores no ages, so its present is saved as an earlier world whose replay gives
         // them. Without that world, the nearest checkpoint has to serve.
         let recent = if with_shortcut { None } else { self.replay_start() };
         let cannot_save_present = !self.universe.stores_ages() && recent.is_none();
         let needs_checkpoint = with_shortcut || cannot_save_present;
-        let wanted = self
-            .snapshots
-            .iter()
-            .map(|snapshot| snapshot.moment)
-            .chain(needs_checkpoint.then_some(place.moment));
-        let mut checkpoints: Vec<_> = wanted
-            .filter_map(|moment| self.checkpoints.best_for(&self.log, moment).cloned())
-            .collect();
+        let mut moments = Vec::from_iter(self.snapshots.iter().map(|snapshot| snapshot.moment));
+        if needs_checkpoint {
+            moments.push(position.moment);
+        }
+        let best_for = |moment| self.checkpoints.best_for(&self.log, moment).cloned();
+        let mut checkpoints = Vec::from_iter(moments.into_iter().filter_map(best_for));
         checkpoints.extend(recent.map(Arc::new));
         // Several moments may share a checkpoint, and sorting by address brings the repeats
         // together.
@@ -68,7 +68,7 @@ impl Timeline {
         Record {
             undo: self.undo_to_save().to_vec(),
             log: self.log.clone(),
-            place,
+            position,
             snapshots: self.snapshots.clone(),
             checkpoints,
             pastes: self.pastes.clone(),

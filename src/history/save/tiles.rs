@@ -27,22 +27,21 @@ pub fn write_positions(out: &mut impl Write, positions: &[TilePos]) -> io::Resul
         .try_for_each(|pos| out.write_all([pos.x, pos.y].map(i64::to_le_bytes).as_flattened()))
 }
 
+/// Writes a tile's cells and then its countdowns, each as a count of planes and those planes.
 pub fn write_tile(out: &mut impl Write, cells: &Tile, countdown: &Tile) -> io::Result<()> {
     for tile in [cells, countdown] {
         // Empty planes at the top are left out.
-        let planes = tile
-            .planes()
-            .iter()
-            .rposition(|plane| plane.iter().any(|&row| row != 0))
-            .map_or(0, |last| last + 1);
-        out.write_all(&[planes as u8])?;
-        tile.planes()[..planes]
-            .iter()
-            .try_for_each(|plane| out.write_all(plane.map(u128::to_le_bytes).as_flattened()))?;
+        let is_used = |plane: &Plane| plane.iter().any(|&row| row != 0);
+        let count = tile.planes().iter().rposition(is_used).map_or(0, |highest| highest + 1);
+        out.write_all(&[count as u8])?;
+        for plane in &tile.planes()[..count] {
+            out.write_all(plane.map(u128::to_le_bytes).as_flattened())?;
+        }
     }
     Ok(())
 }
 
+/// Writes every tile that has cells or countdowns, in the order of their positions.
 pub async fn write_tiles(
     out: &mut impl Write,
     cells: &Cells,
@@ -73,6 +72,8 @@ pub fn read_array<const N: usize>(input: &mut impl Read) -> Result<[u8; N]> {
     Ok(bytes)
 }
 
+/// Reads the positions of a set of tiles, which must be in the grid and in rising order. It refuses
+/// more tiles than `budget` bytes could hold, even at one plane each.
 pub fn read_positions(input: &mut impl Read, spec: &RuleSpec, budget: u64) -> Result<Vec<TilePos>> {
     let count = u64::from_le_bytes(read_array(input)?);
     let needed = count.saturating_mul(PLANE_BYTES);
@@ -99,8 +100,8 @@ pub fn read_positions(input: &mut impl Read, spec: &RuleSpec, budget: u64) -> Re
 /// Reads planes that hold numbers up to `highest`, all inside the grid.
 fn read_planes(input: &mut impl Read, spec: &RuleSpec, pos: TilePos, highest: u8) -> Result<Tile> {
     let [count] = read_array(input)?;
-    let width = 8 - highest.leading_zeros() as usize;
-    if usize::from(count) > width {
+    let bits_needed = (u8::BITS - highest.leading_zeros()) as usize;
+    if usize::from(count) > bits_needed {
         return Err(damaged("a tile has too many planes"));
     }
     let read_plane = |_| -> Result<Plane> {
@@ -109,17 +110,22 @@ fn read_planes(input: &mut impl Read, spec: &RuleSpec, pos: TilePos, highest: u8
     };
     let tile = Tile::from_planes((0..count).map(read_plane).collect::<Result<_>>()?);
     let inside = Tile::mask(pos, spec.grid.rect());
+    // This gives a bit for each cell of a row whose number is above `highest`. It compares from the
+    // lowest bit up, so that a higher bit overrules the lower ones. Where `highest` has a 1, a cell
+    // stays above only if it has a 1 too. Where `highest` has a 0, a cell with a 1 is above.
     let too_high = |row: usize| {
-        // Compares each cell with `highest`, from the lowest bit up.
-        (0..width).fold(0, |above, bit| {
+        let mut above = 0;
+        for bit in 0..bits_needed {
             if highest >> bit & 1 == 1 {
-                above & tile.plane(bit)[row]
+                above &= tile.plane(bit)[row];
             } else {
-                above | tile.plane(bit)[row]
+                above |= tile.plane(bit)[row];
             }
-        })
+        }
+        above
     };
-    if (0..TILE as usize).any(|row| too_high(row) != 0 || tile.occupied(row) & !inside[row] != 0) {
+    let outside_grid = |row: usize| tile.occupied(row) & !inside[row];
+    if (0..TILE as usize).any(|row| too_high(row) != 0 || outside_grid(row) != 0) {
         return Err(damaged("a cell is outside its grid or has no such state"));
     }
     Ok(tile)

@@ -11,17 +11,23 @@ use super::tiles::{damaged, read_array};
 
 /// Above the level of any tree whose cells are within the coordinate limit.
 const LEVEL_LIMIT: u32 = 66;
+/// The furthest from the origin that a root's centre may be. It may lie beyond the cells.
+const CENTRE_LIMIT: u64 = 4 * COORDINATE_LIMIT as u64;
+/// The byte that follows the last square, where another's level would be.
+const END_OF_SQUARES: u8 = 0;
+/// The number of the empty square, which stands for one of any level and is never written.
+const EMPTY_SQUARE: u32 = 0;
 
 pub fn write_tree(out: &mut impl Write, tree: &Tree) -> io::Result<()> {
     let Root { id, level, centre } = tree.root();
     out.write_all([centre.x, centre.y].map(i64::to_le_bytes).as_flattened())?;
     out.write_all(&[tree.forest().planes() as u8])?;
     write_square(out, tree.forest(), id, level, &mut FxHashMap::default())?;
-    // A level of 0 ends the squares.
-    out.write_all(&[0])
+    out.write_all(&[END_OF_SQUARES])
 }
 
-/// Returns the square's number.
+/// Writes a square after its quarters, unless it is written already, and returns its number.
+/// Squares are numbered from 1 as they are written, and `numbers` has those so far.
 fn write_square(
     out: &mut impl Write,
     forest: &Forest,
@@ -30,7 +36,7 @@ fn write_square(
     numbers: &mut FxHashMap<NodeId, u32>,
 ) -> io::Result<u32> {
     if id.is_empty() {
-        return Ok(0);
+        return Ok(EMPTY_SQUARE);
     }
     if let Some(&number) = numbers.get(&id) {
         return Ok(number);
@@ -52,18 +58,23 @@ fn write_square(
 pub fn read_tree(input: &mut impl Read, spec: &RuleSpec, budget: u64) -> Result<Cells> {
     let centre =
         Point::new(i64::from_le_bytes(read_array(input)?), i64::from_le_bytes(read_array(input)?));
-    let planes = usize::from(read_array::<1>(input)?[0]);
+    let [planes] = read_array(input)?;
+    let planes = usize::from(planes);
     if !(1..=MOST_PLANES).contains(&planes)
-        || centre.x.unsigned_abs().max(centre.y.unsigned_abs()) > 4 * COORDINATE_LIMIT as u64
+        || centre.x.unsigned_abs().max(centre.y.unsigned_abs()) > CENTRE_LIMIT
     {
         return Err(damaged("a tree is out of place or has too many planes"));
     }
     let mut forest: Forest = Forest::new(planes, budget);
+    // Each square's node and level, by its number. The empty one comes first.
     let mut squares = vec![(NodeId::EMPTY, Root::LOWEST)];
     loop {
-        let level = u32::from(read_array::<1>(input)?[0]);
+        let [level] = read_array(input)?;
+        if level == END_OF_SQUARES {
+            break;
+        }
+        let level = u32::from(level);
         let id = match level {
-            0 => break,
             LEAF_LEVEL => {
                 let mut leaf = [[0; LEAF]; MOST_PLANES];
                 for row in leaf[..planes].iter_mut().flatten() {
@@ -74,12 +85,15 @@ pub fn read_tree(input: &mut impl Read, spec: &RuleSpec, budget: u64) -> Result<
             _ if (LEAF_LEVEL..LEVEL_LIMIT).contains(&level) => {
                 let mut quarters = [NodeId::EMPTY; 4];
                 for quarter in &mut quarters {
-                    let number = u32::from_le_bytes(read_array(input)?) as usize;
-                    let square =
-                        squares.get(number).filter(|square| number == 0 || square.1 == level - 1);
-                    *quarter = square
-                        .ok_or_else(|| damaged("a node has a quarter that it cannot have"))?
-                        .0;
+                    let number = u32::from_le_bytes(read_array(input)?);
+                    *quarter = match squares.get(number as usize) {
+                        Some(&(id, its_level))
+                            if number == EMPTY_SQUARE || its_level == level - 1 =>
+                        {
+                            id
+                        }
+                        _ => return Err(damaged("a node has a quarter that it cannot have")),
+                    };
                 }
                 forest.join(quarters)
             }
@@ -88,12 +102,19 @@ pub fn read_tree(input: &mut impl Read, spec: &RuleSpec, budget: u64) -> Result<
         squares.push((id, level));
         forest.afford(size_of_val(&squares[..]) as u64)?;
     }
+    // The last square is the root.
     let (id, level) = squares[squares.len() - 1];
     let root = Root { id, level, centre };
     let is_in_grid = || {
         id.is_empty() || forest.bounds(root).is_some_and(|bounds| spec.grid.rect().encloses(bounds))
     };
-    let tree = (level >= Root::LOWEST && is_in_grid()).then(|| Tree::new(forest, root));
-    let tree = tree.filter(|tree| u16::from(tree.highest_state()) < spec.rule.states());
-    tree.map(Cells::from).ok_or_else(|| damaged("a cell is outside its grid or has no such state"))
+    let bad_cell = || damaged("a cell is outside its grid or has no such state");
+    if level < Root::LOWEST || !is_in_grid() {
+        return Err(bad_cell());
+    }
+    let tree = Tree::new(forest, root);
+    if u16::from(tree.highest_state()) >= spec.rule.states() {
+        return Err(bad_cell());
+    }
+    Ok(Cells::from(tree))
 }

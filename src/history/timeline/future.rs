@@ -32,9 +32,10 @@ impl Timeline {
         self.pastes.next_after(self.goal()).is_some()
     }
 
-    /// `cells` are those of the present generation.
+    /// The present world with the edits and pastes that are still to come. The caller has already
+    /// read its `cells`.
     pub fn future(&self, cells: Cells) -> Future {
-        let later = self.log.lineage(self.place.head).take_while(|&id| id != self.applied);
+        let later = self.log.lineage(self.position.head).take_while(|&id| id != self.applied);
         let mut edits = Vec::from_iter(later.map(|id| self.log.get(id).clone()));
         edits.reverse();
         let spec = self.universe.spec().clone();
@@ -64,7 +65,8 @@ impl Future {
         Ok(last_edit.max(last_paste))
     }
 
-    /// The world once nothing more is to be done to it. That must be within `max` generations.
+    /// Runs a copy of the world through all the edits and pastes, and returns it as the last one
+    /// leaves it. It is an error if that is more than `max` generations away.
     pub async fn played(self, runtime: &Runtime, max: u64, progress: &Progress) -> Result<Pattern> {
         let first = self.present.generation;
         let last = self.last_change()?;
@@ -80,7 +82,8 @@ impl Future {
             )));
         }
         let Pattern { cells, spec, .. } = self.present;
-        let mut copy = Timeline::empty(&runtime.for_scouting(), &spec, first, 0)?;
+        let mut copy =
+            Timeline::empty(&runtime.for_scouting(), &spec, first, Timeline::NO_CHECKPOINTS)?;
         copy.extend_edit(Change::stamp(cells)).await?;
         copy.note_move(self.shift);
         copy.pastes = self.pastes;
@@ -89,6 +92,7 @@ impl Future {
             copy.seek(edit.generation).await?;
             copy.finish_with(progress, first..last).await?;
             copy.extend_edit(edit.change).await?;
+            // If the edit moved all the cells, later pastes move with them.
             copy.log.events[copy.applied.0].shift = edit.shift;
         }
         copy.seek(last).await?;

@@ -19,6 +19,7 @@ use crate::script::{PasteQueue, Pastes};
 /// back.
 const CHECKPOINT_SPACING: Duration = Duration::from_millis(40);
 
+/// The longest replay that still counts as quick.
 const QUICK_REPLAY: Duration = Duration::from_secs(1);
 
 /// Tiles kept for quick undo: about 12 MiB. Older edits are undone by replaying.
@@ -52,7 +53,7 @@ pub struct Snapshot {
     pub view: Option<Viewpoint>,
 }
 
-/// A place in the history, which undo and redo return to.
+/// A position in the history, which undo and redo return to.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct HistoryPosition {
     /// The last event of the line being followed. Running on replays that line's later edits.
@@ -66,13 +67,22 @@ pub(super) struct HistoryPosition {
     pub start: u64,
 }
 
+/// What becomes of the edits after a moment, when the world goes back to it along its own line.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum LaterEdits {
+    /// Running on replays them.
+    Keep,
+    /// The line ends at that moment, and only undo brings them back.
+    SetAside,
+}
+
 pub struct Timeline {
     pub(super) universe: Universe,
     pub(super) log: Log,
     pub(super) checkpoints: Checkpoints,
     pub(super) snapshots: Vec<Snapshot>,
     /// Where the world is, or is on its way to.
-    pub(super) place: HistoryPosition,
+    pub(super) position: HistoryPosition,
     /// A script's pastes. They are not in the log: each is made whenever its generation arrives,
     /// before that generation's edits, and at the start just after the opening pattern.
     pub(super) pastes: Pastes,
@@ -81,7 +91,7 @@ pub struct Timeline {
     /// The last event that the universe has seen.
     applied: EventId,
     /// The events still to replay on the way, last first.
-    ahead: Vec<EventId>,
+    to_replay: Vec<EventId>,
     /// What the latest edits replaced, so that undoing them costs only their own size.
     patches: Vec<(EventId, Patch)>,
     pub(super) undo: Vec<HistoryPosition>,
@@ -93,6 +103,9 @@ pub struct Timeline {
 
 impl Timeline {
     pub const DEFAULT_BUDGET: u64 = emberlife_life::DEFAULT_BUDGET / 8;
+
+    /// The budget for a world that only goes forwards.
+    pub const NO_CHECKPOINTS: u64 = 0;
 
     pub const TOO_LARGE: &str =
         "This world is too large to keep checkpoints of, so going back replays it from the start.";
@@ -125,7 +138,7 @@ impl Timeline {
             log,
             checkpoints: Checkpoints::new(budget),
             snapshots: Vec::new(),
-            place: HistoryPosition {
+            position: HistoryPosition {
                 head: event,
                 tip: event,
                 moment: Moment { event, generation },
@@ -135,7 +148,7 @@ impl Timeline {
             pastes: Pastes::default(),
             paste_queue: PasteQueue::default(),
             applied: event,
-            ahead: Vec::new(),
+            to_replay: Vec::new(),
             patches: Vec::new(),
             undo: Vec::new(),
             redo: Vec::new(),
@@ -150,32 +163,32 @@ impl Timeline {
 
     /// The generation that the world is at or on its way to.
     pub fn goal(&self) -> u64 {
-        self.place.moment.generation
+        self.position.moment.generation
     }
 
     /// The first generation, and the latest one reached.
     pub fn span(&self) -> std::ops::RangeInclusive<u64> {
-        self.log.origin().generation..=self.place.furthest
+        self.log.origin().generation..=self.position.furthest
     }
 
     /// The generation that a reset returns to.
     pub fn start(&self) -> u64 {
-        self.place.start
+        self.position.start
     }
 
     /// Identifies the edits made so far.
     pub fn last_edit(&self) -> EventId {
-        self.place.tip
+        self.position.tip
     }
 
     /// The last edit that has happened at the goal.
     pub fn line(&self) -> EventId {
-        self.place.moment.event
+        self.position.moment.event
     }
 
     /// The last edit that running on would replay, or else the last that has happened.
     pub fn head(&self) -> EventId {
-        self.place.head
+        self.position.head
     }
 
     /// The first generation at which the way to the goal differs from an earlier [`Self::line`].
@@ -187,12 +200,12 @@ impl Timeline {
     /// made: none is earlier, later or set aside.
     pub fn shows_edits_since(&self, kept: Option<EventId>) -> bool {
         let first = self.parting_from(kept.unwrap_or(self.log.origin().event));
-        self.applied == self.place.tip && first.is_none_or(|first| first >= self.goal())
+        self.applied == self.position.tip && first.is_none_or(|first| first >= self.goal())
     }
 
     /// The generations at which the world was edited, latest first.
     pub fn edits(&self) -> impl Iterator<Item = u64> {
-        self.log.lineage(self.place.head).map(|id| self.log.get(id).generation)
+        self.log.lineage(self.position.head).map(|id| self.log.get(id).generation)
     }
 
     pub fn snapshots(&self) -> &[Snapshot] {
@@ -223,7 +236,7 @@ impl Timeline {
 
     /// Whether the world has arrived. Everything that changes it or its goal needs this.
     pub fn is_settled(&self) -> bool {
-        self.now() == self.place.moment && self.universe.is_settled()
+        self.now() == self.position.moment && self.universe.is_settled()
     }
 
     fn now(&self) -> Moment {
@@ -232,7 +245,7 @@ impl Timeline {
 
     /// Makes a change, as a step of its own for undo.
     pub async fn edit(&mut self, change: Change) -> Result<()> {
-        let before = self.place;
+        let before = self.position;
         self.extend_edit(change).await?;
         self.undo.push(before);
         Ok(())
@@ -240,80 +253,90 @@ impl Timeline {
 
     /// Makes several changes as one step. If one is refused, it sets out for the world before them.
     pub async fn edit_together(&mut self, changes: Vec<Change>) -> Result<()> {
-        let before = self.place;
+        let before = self.position;
         for change in changes {
             if let Err(error) = self.extend_edit(change).await {
                 self.finish().await?;
-                return self.go(before).await.and(Err(error));
+                self.set_out_for(before).await?;
+                return Err(error);
             }
         }
         self.undo.push(before);
         Ok(())
     }
 
-    /// Makes a change that is undone together with the last.
+    /// Makes a change and logs it, without a new step for undo, so that it is undone together with
+    /// the last. It starts a new line, which leaves out any later edits of the old one.
     pub async fn extend_edit(&mut self, change: Change) -> Result<()> {
         debug_assert!(self.is_settled());
         let started = Instant::now();
         self.universe.hold_to(Budget::Strict);
         let patch = match self.universe.apply(&change).await {
             Ok(patch) => patch,
-            Err(error) => return self.mend(self.place).await.and(Err(error)),
+            Err(error) => {
+                self.restore_if_torn(self.position.moment).await?;
+                self.set_destination(self.position);
+                return Err(error);
+            }
         };
         self.worked += started.elapsed();
         let event = self.log.push(self.now(), change);
         self.note_applied(event, patch);
-        self.place = HistoryPosition {
+        self.position = HistoryPosition {
             head: self.applied,
             tip: self.applied,
             moment: self.now(),
             furthest: self.universe.generation(),
-            start: self.place.start.min(self.universe.generation()),
+            start: self.position.start.min(self.universe.generation()),
         };
         self.redo.clear();
         self.finish_pasting().await
     }
 
-    /// Sets out for `place`, from a checkpoint if a change has failed half way.
-    async fn mend(&mut self, place: HistoryPosition) -> Result<()> {
-        if self.universe.is_torn() {
-            // With no whole world to fall back on, only a new device can help.
-            let restored = self.restore(&self.universe.runtime().clone(), place.moment).await;
-            restored.map_err(|error| match error {
-                Error::DeviceLost(_) => error,
-                other => Error::DeviceLost(other.to_string()),
-            })?;
+    /// If a change has failed half way and left the cells torn, puts the universe back at a
+    /// checkpoint on the way to `goal`. Otherwise it does nothing.
+    async fn restore_if_torn(&mut self, goal: Moment) -> Result<()> {
+        if !self.universe.is_torn() {
+            return Ok(());
         }
-        self.head_for(place);
-        Ok(())
+        let restored = self.restore(&self.universe.runtime().clone(), goal).await;
+        // If that fails there is no whole world to fall back on, and only a new device can help.
+        restored.map_err(|error| match error {
+            Error::DeviceLost(_) => error,
+            other => Error::DeviceLost(other.to_string()),
+        })
     }
 
-    /// Records that the universe has seen `event`. Patches undo only an unbroken run of the latest
-    /// edits in one generation, so a change with no patch, or in a later generation, drops the
-    /// rest.
+    /// Records that the universe has seen `event`, and keeps the `patch` that would undo it.
     fn note_applied(&mut self, event: EventId, patch: Option<Patch>) {
         self.applied = event;
-        if !self.pastes.is_empty() && self.log.opening().is_some_and(|(id, _)| id == event) {
-            self.paste_queue = PasteQueue::starting_at(&self.pastes, self.universe.generation());
-        }
         let generation = self.universe.generation();
-        self.patches
-            .retain(|(id, _)| patch.is_some() && self.log.get(*id).generation == generation);
-        self.patches.extend(patch.map(|patch| (event, patch)));
+        // A script's pastes begin just after the opening pattern has been laid down.
+        if !self.pastes.is_empty() && self.log.opening().is_some_and(|(id, _)| id == event) {
+            self.paste_queue = PasteQueue::starting_at(&self.pastes, generation);
+        }
+        // Patches can undo only an unbroken run of the latest edits in one generation.
+        let Some(patch) = patch else {
+            self.patches.clear();
+            return;
+        };
+        self.patches.retain(|(id, _)| self.log.get(*id).generation == generation);
+        self.patches.push((event, patch));
         let mut tiles: usize = self.patches.iter().map(|(_, patch)| patch.len()).sum();
         while tiles > PATCHED_TILES {
-            tiles -= self.patches.remove(0).1.len();
+            let (_, oldest) = self.patches.remove(0);
+            tiles -= oldest.len();
         }
     }
 
     /// Takes back the edits made since `goal`, if no time has passed and their patches are all
-    /// there.
+    /// there. Otherwise it does nothing.
     async fn revert_to(&mut self, goal: Moment) -> Result<()> {
-        let first = self.patches.iter().position(|(id, _)| {
+        let first_since_goal = self.patches.iter().position(|(id, _)| {
             let event = self.log.get(*id);
             event.parent == Some(goal.event) && event.generation == goal.generation
         });
-        if let Some(first) = first
+        if let Some(first) = first_since_goal
             && goal.generation == self.universe.generation()
             && self.universe.takes_patches()
         {
@@ -334,36 +357,38 @@ impl Timeline {
                 "this world's history starts at generation {first}"
             )));
         }
-        self.go(HistoryPosition {
-            moment: self.log.moment_at(self.place.head, generation),
-            ..self.place
+        self.set_out_for(HistoryPosition {
+            moment: self.log.moment_at(self.position.head, generation),
+            ..self.position
         })
         .await
     }
 
     /// Returns to the starting pattern. Later edits are set aside, and undo brings them back.
     pub async fn reset(&mut self) -> Result<()> {
-        self.branch_to(self.log.moment_at(self.place.head, self.place.start), true).await
+        let start = self.log.moment_at(self.position.head, self.position.start);
+        self.branch_to(start, LaterEdits::SetAside).await
     }
 
     /// Makes the present generation the one that a reset returns to. The past stays, and so it is a
     /// step for undo.
     pub async fn make_start(&mut self) -> Result<()> {
-        self.undo.push(self.place);
+        self.undo.push(self.position);
         self.redo.clear();
-        self.place.start = self.goal();
+        self.position.start = self.goal();
         self.keep_checkpoint(Ages::On).await
     }
 
-    /// Goes to `moment`. If that leaves the present line of edits, or `cut` ends the line there, it
-    /// is a step for undo.
-    async fn branch_to(&mut self, moment: Moment, cut: bool) -> Result<()> {
-        let before = self.place;
-        let on_line = self.log.moment_at(before.head, moment.generation) == moment;
-        if on_line && (!cut || moment.event == before.head) {
-            return self.go(HistoryPosition { moment, ..before }).await;
+    /// Sets out for `moment`. If that is on another line, or sets any edits aside, it becomes the
+    /// end of the line that is followed, and the move is a step for undo.
+    async fn branch_to(&mut self, moment: Moment, later_edits: LaterEdits) -> Result<()> {
+        let before = self.position;
+        let is_on_line = self.log.moment_at(before.head, moment.generation) == moment;
+        let sets_edits_aside = later_edits == LaterEdits::SetAside && moment.event != before.head;
+        if is_on_line && !sets_edits_aside {
+            return self.set_out_for(HistoryPosition { moment, ..before }).await;
         }
-        self.go(HistoryPosition {
+        self.set_out_for(HistoryPosition {
             head: moment.event,
             tip: before.tip,
             moment,
@@ -378,16 +403,18 @@ impl Timeline {
 
     /// Returns to just before the last edit. Redo comes back here, so the run since is not lost.
     pub async fn undo(&mut self) -> Result<()> {
-        let (from, Some(&to)) = (self.place, self.undo.last()) else { return Ok(()) };
-        self.go(to).await?;
+        let Some(&to) = self.undo.last() else { return Ok(()) };
+        let from = self.position;
+        self.set_out_for(to).await?;
         self.undo.pop();
         self.redo.push(from);
         Ok(())
     }
 
     pub async fn redo(&mut self) -> Result<()> {
-        let (from, Some(&to)) = (self.place, self.redo.last()) else { return Ok(()) };
-        self.go(to).await?;
+        let Some(&to) = self.redo.last() else { return Ok(()) };
+        let from = self.position;
+        self.set_out_for(to).await?;
         self.redo.pop();
         self.undo.push(from);
         Ok(())
@@ -418,19 +445,20 @@ impl Timeline {
                 "there is no snapshot {name:?}; this world has {known}"
             )));
         };
-        self.branch_to(snapshot.moment, false).await
+        self.branch_to(snapshot.moment, LaterEdits::Keep).await
     }
 
     /// Moves to another device after a lost device, and sets out for the generation last shown.
     pub async fn rebuild(&mut self, runtime: &Runtime) -> Result<()> {
         let shown = self.recordable();
         self.restore(runtime, shown).await?;
-        self.head_for(HistoryPosition { moment: shown, ..self.place });
+        self.set_destination(HistoryPosition { moment: shown, ..self.position });
         Ok(())
     }
 
-    /// The moment to record now: the goal, or on the way into the unknown, as far as it has got.
+    /// The moment to save or recover to. It is the goal, unless the world has never been that far,
+    /// in which case it is the furthest that it has reached.
     pub(super) fn recordable(&self) -> Moment {
-        self.log.moment_at(self.place.moment.event, self.goal().min(self.place.furthest))
+        self.log.moment_at(self.position.moment.event, self.goal().min(self.position.furthest))
     }
 }

@@ -17,34 +17,45 @@ use crate::history::log::Moment;
 /// The work between checkpoints is also this many times what the last one cost.
 const CHECKPOINT_RATIO: u32 = 25;
 
+/// Restoring a checkpoint costs about as much as running this many generations.
+const RESTORE_COST: u64 = 512;
+
 impl Timeline {
-    pub(in crate::history) async fn go(&mut self, place: HistoryPosition) -> Result<()> {
+    /// Makes `position` the destination, and puts the universe where working forwards reaches it:
+    /// by undoing patches, by restoring a checkpoint, or by leaving it where it is.
+    pub(in crate::history) async fn set_out_for(
+        &mut self,
+        position: HistoryPosition,
+    ) -> Result<()> {
         debug_assert!(self.is_settled());
-        // Patches are only a shortcut. If one fails, a checkpoint and a replay still reach the
-        // place.
-        if self.revert_to(place.moment).await.is_err() {
-            return self.mend(place).await;
+        let goal = position.moment;
+        // Patches are only a shortcut. If one fails, a checkpoint and a replay still get there.
+        if self.revert_to(goal).await.is_err() {
+            self.restore_if_torn(goal).await?;
+            self.set_destination(position);
+            return Ok(());
         }
         let now = self.now();
-        let goal = place.moment;
-        let shortcut = self.checkpoints.best_for(&self.log, goal).is_some_and(|copy| {
-            // Restoring costs about as much as running a few hundred generations.
-            copy.moment.generation > now.generation.saturating_add(512)
-        });
-        if shortcut || !self.log.leads_to(goal)(now) {
-            // Undoing an edit to a tree, or stepping back, then replays only a few generations.
-            if !self.universe.stores_ages()
-                && now.generation.abs_diff(goal.generation) < FRESH.into()
-            {
+        let checkpoint_saves_time =
+            self.checkpoints.best_for(&self.log, goal).is_some_and(|copy| {
+                copy.moment.generation > now.generation.saturating_add(RESTORE_COST)
+            });
+        let is_on_the_way = self.log.leads_to(goal);
+        if checkpoint_saves_time || !is_on_the_way(now) {
+            // HashLife stores no ages, but remembers a world of a few generations ago. With that as
+            // a checkpoint, undoing an edit or stepping back replays only those few.
+            let is_goal_near = now.generation.abs_diff(goal.generation) < FRESH.into();
+            if !self.universe.stores_ages() && is_goal_near {
                 self.keep_checkpoint(Ages::On).await?;
             }
             self.restore(&self.universe.runtime().clone(), goal).await?;
         }
-        self.head_for(place);
+        self.set_destination(position);
         Ok(())
     }
 
-    /// Puts the universe at the best starting point for `goal`.
+    /// Puts the universe at the latest checkpoint that serves `goal`, or else at the empty world
+    /// with which the history starts.
     pub(super) async fn restore(&mut self, runtime: &Runtime, goal: Moment) -> Result<()> {
         let origin = Checkpoint { moment: self.log.origin(), world: AgedCells::blank(Ages::On) };
         let Checkpoint { moment, world } =
@@ -59,19 +70,21 @@ impl Timeline {
         Ok(())
     }
 
-    pub(super) fn head_for(&mut self, place: HistoryPosition) {
-        self.ahead =
-            self.log.lineage(place.moment.event).take_while(|&id| id != self.applied).collect();
-        self.place = place;
+    /// Notes where the world is going, and lists the edits to replay on the way. The universe must
+    /// already be at a moment that leads there.
+    pub(super) fn set_destination(&mut self, position: HistoryPosition) {
+        self.to_replay =
+            self.log.lineage(position.moment.event).take_while(|&id| id != self.applied).collect();
+        self.position = position;
     }
 
     /// Gives up the goal for the nearest generation at which cells and ages are exact.
     pub fn stop_soon(&mut self) {
         let stop = self.universe.stop_soon();
         if stop < self.goal() {
-            self.head_for(HistoryPosition {
-                moment: self.log.moment_at(self.place.moment.event, stop),
-                ..self.place
+            self.set_destination(HistoryPosition {
+                moment: self.log.moment_at(self.position.moment.event, stop),
+                ..self.position
             });
         }
     }
@@ -82,36 +95,45 @@ impl Timeline {
         self.work_with(time, Reports::Awaited).await
     }
 
-    /// The same. After late `reports`, call [`Self::catch_up`] before anything but running on.
+    /// Works towards the goal for about `time`. If the GPU's `reports` may be late, call
+    /// [`Self::catch_up`] before anything but running on.
     pub async fn work_with(&mut self, time: Duration, reports: Reports) -> Result<()> {
         let result = self.replay(time, reports).await;
         if !matches!(result, Ok(()) | Err(Error::DeviceLost(_))) {
-            self.mend(HistoryPosition { moment: self.now(), ..self.place }).await?;
+            // The goal is given up for the moment at which the world stopped.
+            let stopped = HistoryPosition { moment: self.now(), ..self.position };
+            self.restore_if_torn(stopped.moment).await?;
+            self.set_destination(stopped);
         }
-        self.place.furthest = self.place.furthest.max(self.universe.generation());
+        self.position.furthest = self.position.furthest.max(self.universe.generation());
         result
     }
 
+    /// Takes turns at running the world and making the logged edits and the pastes that it comes
+    /// to, until it is at the goal or `time` is up.
     async fn replay(&mut self, time: Duration, reports: Reports) -> Result<()> {
         let started = Instant::now();
         while !self.is_settled() {
-            let has_been_there = self.goal() <= self.place.furthest || !self.ahead.is_empty();
+            let has_been_there =
+                self.goal() <= self.position.furthest || !self.to_replay.is_empty();
             self.universe.hold_to(if has_been_there { Budget::Replay } else { Budget::Strict });
             // A paste that the budget refused is tried again before the world goes on.
             self.finish_pasting().await?;
-            let next = self.ahead.last().map(|&id| (id, self.log.get(id)));
-            match next {
+            let next_edit = self.to_replay.last().map(|&id| (id, self.log.get(id)));
+            match next_edit {
+                // The world has reached the generation of the next edit.
                 Some((id, event))
                     if self.universe.is_settled()
                         && event.generation == self.universe.generation() =>
                 {
                     let patch = self.universe.apply(&event.change).await?;
                     self.note_applied(id, patch);
-                    self.ahead.pop();
+                    self.to_replay.pop();
                 }
                 _ => {
+                    // If no jump is under way, one starts for the next edit or paste, or the goal.
                     if self.universe.is_settled() {
-                        let end = next.map_or(self.goal(), |(_, event)| event.generation);
+                        let end = next_edit.map_or(self.goal(), |(_, event)| event.generation);
                         let paste = self.paste_queue.next_due();
                         self.universe.jump_to(paste.map_or(end, |paste| paste.min(end)));
                     }
@@ -147,26 +169,12 @@ impl Timeline {
         Ok(())
     }
 
+    /// Keeps a checkpoint for the present moment, unless one cannot be had or is kept already.
     pub(in crate::history) async fn keep_checkpoint(&mut self, ages: Ages) -> Result<()> {
         let started = Instant::now();
-        if self.checkpoints.can_hold(&self.universe, ages)
-            && !self.owes_pastes()
-            && (ages == Ages::Off || self.universe.has_exact_ages())
-        {
+        if let Some(copy) = self.new_checkpoint(ages).await? {
             let marked: Vec<_> = self.snapshots.iter().map(|snapshot| snapshot.moment).collect();
-            let copy = match self.universe.stores_ages() {
-                false if ages.is_on() => self.replay_start(),
-                _ if self.checkpoints.has(self.now(), ages) => None,
-                _ => Some(Checkpoint {
-                    moment: self.now(),
-                    world: self.universe.snapshot(Rect::PLANE, ages).await?,
-                }),
-            };
-            if let Some(copy) =
-                copy.filter(|copy| !self.checkpoints.has(copy.moment, copy.world.ages()))
-            {
-                self.checkpoints.add(copy, &marked);
-            }
+            self.checkpoints.add(copy, &marked);
         }
         // Only the routine checkpoints are without ages, and only they set the pace of the next.
         if ages == Ages::Off {
@@ -174,6 +182,24 @@ impl Timeline {
             self.spacing = CHECKPOINT_SPACING.max(started.elapsed() * CHECKPOINT_RATIO);
         }
         Ok(())
+    }
+
+    /// A checkpoint for the present moment. There is none if the world is too large, has pastes
+    /// still to make in this generation or lacks the ages asked for, or if one is kept already.
+    async fn new_checkpoint(&self, ages: Ages) -> Result<Option<Checkpoint>> {
+        let lacks_ages = ages.is_on() && !self.universe.has_exact_ages();
+        if !self.checkpoints.can_hold(&self.universe, ages) || self.owes_pastes() || lacks_ages {
+            return Ok(None);
+        }
+        let copy = if ages.is_on() && !self.universe.stores_ages() {
+            self.replay_start()
+        } else if self.checkpoints.has(self.now(), ages) {
+            None
+        } else {
+            let world = self.universe.snapshot(Rect::PLANE, ages).await?;
+            Some(Checkpoint { moment: self.now(), world })
+        };
+        Ok(copy.filter(|copy| !self.checkpoints.has(copy.moment, copy.world.ages())))
     }
 
     /// If the engine stores no ages, the nearest checkpoint from which the present can be had with
@@ -184,10 +210,9 @@ impl Timeline {
             return None;
         }
         let ReplayStart { world, generation, changes } = self.universe.replay_start()?;
-        Some(Checkpoint {
-            moment: Moment { event: self.log.lineage(self.applied).nth(changes)?, generation },
-            world,
-        })
+        // That world has had all the edits but the last `changes` of them.
+        let event = self.log.lineage(self.applied).nth(changes)?;
+        Some(Checkpoint { moment: Moment { event, generation }, world })
     }
 
     /// Works until the goal is reached.
@@ -195,8 +220,8 @@ impl Timeline {
         self.finish_with(&Progress::idle(), 0..0).await
     }
 
-    /// The same, as part of a longer run through `generations`, which `progress` follows. If that
-    /// is cancelled, the world is abandoned.
+    /// Works until the goal is reached, as part of a longer run through `generations`, which
+    /// `progress` follows. If that is cancelled, the world is left short of its goal.
     pub async fn finish_with(
         &mut self,
         progress: &Progress,

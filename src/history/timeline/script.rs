@@ -28,7 +28,7 @@ impl Timeline {
 
     /// The moves on the line that is being followed, latest first.
     pub fn moves(&self) -> Vec<Move> {
-        let events = self.log.lineage(self.place.head).map(|id| self.log.get(id));
+        let events = self.log.lineage(self.position.head).map(|id| self.log.get(id));
         let moves = events.filter(|event| self.log.is_move(event));
         moves.map(|event| Move { generation: event.generation, shift: event.shift }).collect()
     }
@@ -42,8 +42,8 @@ impl Timeline {
         if pastes != self.pastes {
             self.pastes = pastes;
             self.checkpoints.clear();
-            self.restore(&self.universe.runtime().clone(), self.place.moment).await?;
-            self.head_for(self.place);
+            self.restore(&self.universe.runtime().clone(), self.position.moment).await?;
+            self.set_destination(self.position);
         }
         Ok(())
     }
@@ -55,6 +55,7 @@ impl Timeline {
         if notes.script_start().is_some() {
             let mut frame = self.script_frame(notes).moved(self.log.get(self.applied).shift);
             if !self.pastes.is_empty() {
+                // The cells show the pastes of every generation so far, the present one included.
                 frame.generations_pasted = frame.elapsed_at(pattern.generation).saturating_add(1);
             }
             pattern.notes.frame = Some(frame);
