@@ -14,6 +14,7 @@ use crate::files::folders::Folders;
 use crate::files::open::{Source, Upload};
 use crate::files::patterns;
 use crate::files::recipe::Recipe;
+use crate::history::Timeline;
 use crate::script::{Script, Show, placement};
 
 impl Pattern {
@@ -52,6 +53,8 @@ impl Pattern {
         Self::from_source(&Folders::find(), rule, |options| Source::upload(upload, options))
     }
 
+    /// Reads a pattern or a save by calling `source`, and applies `rule` as `--rule` would. Returns
+    /// the pattern with its warnings.
     fn from_source(
         folders: &Folders,
         rule: Option<&str>,
@@ -61,16 +64,19 @@ impl Pattern {
         let rule = rule.map(|rule| rules.choose(rule)).transpose()?;
         let options = ReadOptions { rule: rule.clone(), rules: Some(&rules), ..Default::default() };
         let source = source(&options)?;
-        // A save's cells come from its history, in which a script's pastes have already been made.
+        // The library does not obey a pattern's script. A save's is obeyed, because its cells come
+        // from a history in which the pastes were made.
         let ignores_script = matches!(source, Source::Pattern(..));
         let recipe = Recipe { rule, ignores_script, ..Recipe::default() };
         let (pattern, mut warnings) = match source {
             Source::Pattern(loaded, _) if recipe.rule.is_none() => {
                 (loaded.pattern, loaded.warnings)
             }
+            // A save, or a change of rule, needs a world to work out the cells.
             source => {
                 let runtime = Runtime::without_gpu(EngineChoice::Auto, Ages::Off);
-                let mut opened = source.open(&recipe, &runtime, 0).block()?;
+                let mut opened =
+                    source.open(&recipe, &runtime, Timeline::NO_CHECKPOINTS).block()?;
                 opened.timeline.finish().block()?;
                 (opened.timeline.pattern(&opened.notes).block()?, opened.warnings)
             }
@@ -103,9 +109,11 @@ impl Pattern {
         };
         let spec = self.0.spec.overridden(rules.choose(text)?).checked()?;
         let old = &self.0.spec.rule;
-        if old.unmarked().is_none() || spec.rule.keeps_states_of(old) {
+        let has_marks = old.unmarked().is_some();
+        if !has_marks || spec.rule.keeps_states_of(old) {
             return self.0.set_spec(spec);
         }
+        // This table has the new state for each of the old.
         let states = spec.rule.inherited_from(old);
         if self.0.has_walls() && states[usize::from(WALL)] != WALL {
             return Err(Error::invalid(format!(

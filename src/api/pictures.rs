@@ -14,6 +14,7 @@ use crate::export::{ExportPlan, ExportRequest};
 use crate::files::open::{Opened, Source};
 use crate::files::patterns::write_file;
 use crate::files::recipe::Recipe;
+use crate::history::Timeline;
 use crate::render::animation::{Container, DEFAULT_RATE};
 use crate::render::export::Exporter;
 use crate::render::{Framing, Palette};
@@ -62,7 +63,9 @@ impl Runtime {
     /// A world to draw. As everywhere in the library, the pattern's script is not obeyed.
     fn open_to_draw(&self, pattern: &Pattern) -> Result<Opened> {
         let recipe = Recipe { ignores_script: true, ..Recipe::default() };
-        let mut opened = Source::from(pattern.0.clone()).open(&recipe, &self.0, 0).block()?;
+        let mut opened = Source::from(pattern.0.clone())
+            .open(&recipe, &self.0, Timeline::NO_CHECKPOINTS)
+            .block()?;
         opened.timeline.finish().block()?;
         Ok(opened)
     }
@@ -75,7 +78,7 @@ impl Runtime {
         name: &str,
     ) -> Result<()> {
         let opened = self.open_to_draw(pattern)?;
-        // A picture has no length and no speed, so bad ones do no harm.
+        // A picture has no length and no speed, so they are replaced and bad ones are not refused.
         let request = ExportRequest { generations: Some(0), rate: None, ..request.clone() };
         let mut plan = ExportPlan::of_picture(&request, &opened)?;
         plan.picture(opened.timeline.universe(), out, name).block()
@@ -149,8 +152,9 @@ impl Runtime {
     }
 
     fn write_save(&self, pattern: &Pattern, out: &mut dyn Write, name: &str) -> Result<()> {
-        let opened =
-            Source::from(pattern.0.clone()).open(&Recipe::default(), &self.0, 0).block()?;
+        let opened = Source::from(pattern.0.clone())
+            .open(&Recipe::default(), &self.0, Timeline::NO_CHECKPOINTS)
+            .block()?;
         let record = opened.timeline.record(&opened.notes, None, false);
         record.write(out, Some(opened.timeline.universe()), name).block()
     }

@@ -51,6 +51,7 @@ impl ExportPlan {
         let timing = Timing::new(request, &player, &opened.timeline)?;
         let view = match request.view {
             Some(ExportView::Cells(rect)) => rect,
+            // Finding the body takes work, so any box stands in until the picture is framed.
             Some(ExportView::Body) => Rect::centred(1, 1),
             None => Framing::default_view(universe, None),
         };
@@ -67,6 +68,7 @@ impl ExportPlan {
         let universe = opened.timeline.universe();
         let player = request.player(&opened.show);
         if player.steers {
+            // The script has the camera, so there is no view or period to look for.
             return Self::of_picture(request, opened);
         }
         let unlooped = Timing::new(request, &player, &opened.timeline)?;
@@ -108,15 +110,16 @@ impl ExportPlan {
         Animation::new(out, container, self.exporter.framing.size(), self.timing.rate, name)
     }
 
-    /// Adds the frames of this generation to each animation.
+    /// Adds the frames of this generation to each animation. The generation at which a script
+    /// starts again has none, because the animation's first frame stands for it.
     pub async fn add_frames(
         &mut self,
         universe: &Universe,
         animations: &mut [Animation<impl Write>],
         progress: &Progress,
     ) -> Result<()> {
-        let Timing { step, rate, seam, .. } = self.timing;
-        if animations.is_empty() || seam == Some(universe.generation()) {
+        let Timing { step, rate, script_restart, .. } = self.timing;
+        if animations.is_empty() || script_restart == Some(universe.generation()) {
             return Ok(());
         }
         for time in self.player.frames(universe.generation(), step.get(), rate) {

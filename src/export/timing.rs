@@ -30,7 +30,7 @@ pub struct Timing {
     pub period: Option<u64>,
     /// The generation at which the script starts again, if the animation ends there. The first
     /// frame stands for it.
-    pub(super) seam: Option<u64>,
+    pub(super) script_restart: Option<u64>,
     /// Whether a period of the cells in view may replace the length.
     pub(super) may_loop: bool,
 }
@@ -41,6 +41,7 @@ pub fn rest_of_show(show: &Show, timeline: &Timeline) -> Option<u64> {
     show.length()?.checked_sub(passed).filter(|&rest| rest > 0)
 }
 
+/// Frames a second, as the request gives them, or else the script, or else by default.
 fn frame_rate(request: &ExportRequest, player: &ScriptPlayer) -> Result<f64> {
     let (least, most) = FRAME_RATES.into_inner();
     if let Some(rate) = request.rate {
@@ -69,15 +70,16 @@ impl Timing {
         let step = request.every.or(NonZeroU64::new(usual_step)).unwrap_or(NonZeroU64::MIN);
 
         let first = timeline.goal();
-        let stated = request.generations.or(rest_of_show(show, timeline));
+        let stated_length = request.generations.or(rest_of_show(show, timeline));
         let usual_length = step.get().saturating_mul(ANIMATION_FRAMES - 1).min(u64::MAX - first);
-        let generations = stated.unwrap_or(usual_length);
+        let generations = stated_length.unwrap_or(usual_length);
         let Some(last) = first.checked_add(generations) else {
             return Err(Error::invalid("generations are counted up to 2^64 - 1"));
         };
 
-        let ends_at_seam =
+        let ends_at_restart =
             request.generations.is_none() && show.loops_at(last) && show.pause_at(last) == 0.0;
+        // A period is of no use if pastes or edits will disturb the world.
         let is_left_alone = timeline.pastes().is_empty() && !timeline.has_later_edits();
         Ok(Self {
             lead_in: 0,
@@ -85,12 +87,13 @@ impl Timing {
             step,
             rate: frame_rate(request, player)?,
             period: None,
-            seam: if ends_at_seam { Some(last) } else { None },
-            may_loop: stated.is_none() && is_left_alone && !player.steers,
+            script_restart: if ends_at_restart { Some(last) } else { None },
+            may_loop: stated_length.is_none() && is_left_alone && !player.steers,
         })
     }
 
-    /// The timing that loops without a join, if one is wanted and the cells in `view` repeat.
+    /// A timing whose last frame leads smoothly back to its first. It is this one unchanged if the
+    /// length is fixed, or if a copy of the world shows no period in `view`.
     pub(super) async fn looped(
         self,
         universe: &Universe,
@@ -107,7 +110,8 @@ impl Timing {
         };
         // The frames end just before the first one that is in the same phase as the start.
         let step = self.step.get();
-        let is_in_phase = |frames: &u64| (frames * (step % period)).is_multiple_of(period);
+        let phase_step = step % period;
+        let is_in_phase = |frames: &u64| (frames * phase_step).is_multiple_of(period);
         let frames = (1..period).find(is_in_phase).unwrap_or(period);
         let generations = step.saturating_mul(frames - 1);
         Ok(Self { lead_in, generations, period: Some(period), ..self })

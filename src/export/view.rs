@@ -15,9 +15,6 @@ use crate::gpu::OnGpu;
 use crate::history::{Saved, Timeline};
 use crate::render::Framing;
 
-/// A rehearsal only goes forwards, so it keeps no checkpoints.
-const NO_HISTORY: u64 = 0;
-
 /// The cells to picture of a world as it is now. An empty plane has none.
 pub async fn picture_view(universe: &Universe, asked: Option<ExportView>) -> Result<Option<Rect>> {
     let cells = match (asked, universe.spec().grid.finite_rect()) {
@@ -28,17 +25,25 @@ pub async fn picture_view(universe: &Universe, asked: Option<ExportView>) -> Res
     Ok(cells.map(|cells| Framing::round(universe, cells)))
 }
 
-/// A second world with the same future.
+/// A copy of the world that can be run ahead, with the same edits and pastes to come.
 async fn second_world(opened: &Opened) -> Result<Timeline> {
     let universe = opened.timeline.universe();
     if !opened.timeline.has_later_edits() && !opened.timeline.has_later_pastes() {
         let runtime = Runtime { ages: Ages::Off, ..universe.runtime().clone() };
-        return Timeline::new(&runtime, universe.to_pattern().await?.into(), NO_HISTORY).await;
+        return Timeline::new(
+            &runtime,
+            universe.to_pattern().await?.into(),
+            Timeline::NO_CHECKPOINTS,
+        )
+        .await;
     }
+    // Only a save carries the later edits and pastes, so the copy is made by way of one in memory.
     let mut save = Vec::new();
-    let record = opened.timeline.record(&opened.notes, None, false);
+    let with_shortcut = false;
+    let record = opened.timeline.record(&opened.notes, None, with_shortcut);
     record.write(&mut save, Some(universe), "the rehearsal").await?;
-    let mut timeline = Saved::read(&save[..], universe.runtime(), NO_HISTORY).await?.timeline;
+    let mut timeline =
+        Saved::read(&save[..], universe.runtime(), Timeline::NO_CHECKPOINTS).await?.timeline;
     timeline.finish().await?;
     Ok(timeline)
 }
@@ -55,7 +60,8 @@ async fn rehearse(
     let mut outcome = timeline.finish_with(progress, generations.clone()).await;
     let runtime = timeline.universe().runtime();
     if outcome.is_err() && runtime.opened_gpu().is_some_and(|gpu| gpu.is_condemned()) {
-        // The real run may go on with another adapter, so this one goes on with none.
+        // The GPU has been given up. The real run may go on with another adapter, so the copy moves
+        // to the CPU, replays to where it was, and tries again.
         timeline.rebuild(&runtime.for_quick_study()).await?;
         timeline.finish_with(progress, generations.clone()).await?;
         timeline.seek(goal).await?;
@@ -63,7 +69,8 @@ async fn rehearse(
     }
     match outcome {
         Err(error @ (Error::DeviceLost(_) | Error::Interrupted)) => Err(error),
-        outcome => Ok(outcome.is_ok()),
+        Err(_) => Ok(false),
+        Ok(()) => Ok(true),
     }
 }
 
@@ -71,7 +78,8 @@ fn union(one: Option<Rect>, other: Option<Rect>) -> Option<Rect> {
     one.into_iter().chain(other).reduce(Rect::union)
 }
 
-/// The view that holds every frame, whatever a save's later edits do to its cells and grid.
+/// The view that holds every frame, whatever a save's later edits do to its cells and grid. Unless
+/// it is known already, a copy of the world is run through the frames to find it.
 pub(super) async fn animation_view(
     opened: &Opened,
     timing: Timing,
@@ -86,16 +94,16 @@ pub(super) async fn animation_view(
     }
     let mut timeline = second_world(opened).await?;
     let start = timeline.goal();
-    let mut cells = None;
+    let mut cells_so_far = None;
     let mut view = None;
     for stop in timing.stops(start) {
         let has_arrived = rehearse(&mut timeline, stop, start..timing.end(start), progress).await?;
         let universe = timeline.universe();
         if asked == Some(ExportView::Body) {
             view = union(view, picture_view(universe, asked).await?);
-        } else if let Some(all) = union(cells, universe.bounds().await?) {
-            cells = Some(all);
-            view = union(view, Some(Framing::default_view(universe, cells)));
+        } else if let Some(all) = union(cells_so_far, universe.bounds().await?) {
+            cells_so_far = Some(all);
+            view = union(view, Some(Framing::default_view(universe, cells_so_far)));
         }
         if !has_arrived {
             break;

@@ -17,22 +17,29 @@ pub struct Folders {
     pub more_rules: Vec<PathBuf>,
 }
 
-/// Where Golly is, if `EMBERLIFE_GOLLY` does not say. It is usually unpacked into a folder that
-/// starts with its name.
+/// Golly's folder. `EMBERLIFE_GOLLY` may name it, or be empty to do without it. Otherwise the usual
+/// places are searched for a folder whose name starts with Golly's and which holds `Patterns`.
 fn find_golly() -> Option<PathBuf> {
     if let Some(named) = std::env::var_os("EMBERLIFE_GOLLY") {
-        return (!named.is_empty()).then(|| named.into());
+        return if named.is_empty() { None } else { Some(named.into()) };
     }
     let systems = ["/usr/share", "/usr/local/share", "/opt", "/Applications"].map(PathBuf::from);
     let parents = systems
         .into_iter()
         .chain(std::env::var_os("ProgramFiles").map(PathBuf::from))
         .chain(std::env::home_dir());
-    let folders = parents.flat_map(|parent| parent.read_dir().into_iter().flatten().flatten());
-    let mut named = folders.filter(|folder| {
-        folder.file_name().to_ascii_lowercase().as_encoded_bytes().starts_with(b"golly")
-    });
-    named.find(|folder| folder.path().join("Patterns").is_dir()).map(|folder| folder.path())
+    for parent in parents {
+        let Ok(entries) = parent.read_dir() else { continue };
+        for entry in entries.flatten() {
+            let name = entry.file_name().to_ascii_lowercase();
+            if name.as_encoded_bytes().starts_with(b"golly")
+                && entry.path().join("Patterns").is_dir()
+            {
+                return Some(entry.path());
+            }
+        }
+    }
+    None
 }
 
 /// Where the user's own rule files are kept, unless the user has no home. It may not exist yet.

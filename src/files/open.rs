@@ -55,11 +55,12 @@ impl Opened {
         let world = self.timeline.universe();
         let old = self.timeline.universe().spec();
         let spec = old.overridden(rule).checked()?;
-        if let lost @ 1.. = world.dropped_cells(&spec).await? {
+        let lost = world.dropped_cells(&spec).await?;
+        if lost > 0 {
             // Only History or Super marks may be lost, and only if every cell fits the new grid.
-            if old.rule.unmarked().is_none()
-                || world.dropped_cells(&RuleSpec { grid: spec.grid, ..old.clone() }).await? > 0
-            {
+            let has_marks = old.rule.unmarked().is_some();
+            let old_rule_on_new_grid = RuleSpec { grid: spec.grid, ..old.clone() };
+            if !has_marks || world.dropped_cells(&old_rule_on_new_grid).await? > 0 {
                 return Err(Error::invalid(format!(
                     "{lost} cells have no place or state under {spec}"
                 )));
@@ -100,9 +101,8 @@ impl Source {
             return Self::read(Box::new(std::io::stdin()), "standard input".into(), None, options);
         }
         // A folder does not hide the library pattern that has its name.
-        if name.exists() && !(name.is_dir() && library.find(&text).is_some())
-            || emberlife_formats::split_zip_path(name).is_some()
-        {
+        let is_file = name.exists() && !(name.is_dir() && library.find(&text).is_some());
+        if is_file || emberlife_formats::split_zip_path(name).is_some() {
             return Self::file(name, options);
         }
         if let Some(entry) = library.find(&text) {
@@ -138,14 +138,13 @@ impl Source {
             Ok(file) if !path.is_dir() => {
                 let length = file.metadata().map_or(0, |file| file.len());
                 let rules = options.rules_beside(path);
-                Self::read(
-                    Box::new(options.progress.cloned().unwrap_or_default().over(file, length)),
-                    name,
-                    Some(path.into()),
-                    &ReadOptions { rules: Some(&rules), ..options.clone() },
-                )
+                let progress = options.progress.cloned().unwrap_or_default();
+                let input = Box::new(progress.over(file, length));
+                let options = ReadOptions { rules: Some(&rules), ..options.clone() };
+                Self::read(input, name, Some(path.into()), &options)
             }
-            // The pattern reader looks inside a zip, or words the failure.
+            // The path may lead into a zip, which the pattern reader can follow. If not, that
+            // reader says what is wrong with it.
             _ => Ok(Self::Pattern(Box::new(patterns::read_file(path, options)?), None)),
         }
     }
@@ -154,6 +153,8 @@ impl Source {
         Self::read(Box::new(std::io::Cursor::new(bytes)), name.clone(), Some(name.into()), options)
     }
 
+    /// Tells a save from a pattern by its first bytes. A pattern is read now, and a save only when
+    /// it is opened, since its cells go straight to an engine.
     fn read(
         mut input: Box<dyn Read + Send>,
         name: String,
@@ -202,6 +203,7 @@ fn ignored_changes(show: &Show) -> Option<String> {
     Some(format!("these viewer commands are ignored, so LifeViewer's cells may differ: {names}"))
 }
 
+/// Makes a world of a pattern as the recipe shapes it, starts its script, and gathers the warnings.
 async fn open_pattern(
     loaded: Loaded,
     path: Option<PathBuf>,
@@ -214,8 +216,9 @@ async fn open_pattern(
     let loses_nothing = format.is_some_and(|(format, _)| contents.lost_as(format).is_none());
     let is_as_written = loses_nothing && warnings.is_empty() && !recipe.shapes_the_world();
     let mut notes = placement::for_world(&pattern);
-    let as_read = notes.frame.and_then(|_| pattern.cells.bounds());
-    let own_grid = pattern.spec.grid;
+    // Only a script needs to know where the cells were.
+    let bounds_as_read = if notes.frame.is_some() { pattern.cells.bounds() } else { None };
+    let grid_as_read = pattern.spec.grid;
     let own_recipe = recipe.clone();
     let (start, mut warnings) =
         in_background(move || (own_recipe.start(pattern, is_matrix, &mut warnings), warnings))
@@ -223,12 +226,14 @@ async fn open_pattern(
     let start = start?;
     if let Some(frame) = &mut notes.frame {
         // A script goes with its pattern, if that has been centred on a new grid.
-        if let (Some(before), Some(Change::Stamp { cells, .. })) = (as_read, start.changes.last()) {
+        if let Some(before) = bounds_as_read
+            && let Some(Change::Stamp { cells, .. }) = start.changes.last()
+        {
             let after = cells.bounds().unwrap_or(before);
             *frame =
                 frame.moved(Point::new(after.min.x - before.min.x, after.min.y - before.min.y));
         }
-        if start.spec.grid != own_grid {
+        if start.spec.grid != grid_as_read {
             frame.opening = start.spec.grid.finite_rect().unwrap_or(frame.opening);
         }
     }
@@ -248,9 +253,9 @@ async fn open_pattern(
     }
     timeline.set_pastes(show.pastes()).await?;
     timeline.finish().await?;
-    let file = path.as_ref().map_or("line ".into(), |path| format!("{}:", path.display()));
+    let line_prefix = path.as_ref().map_or("line ".into(), |path| format!("{}:", path.display()));
     for fault in &show.script.faults {
-        warnings.push(format!("{file}{}: in the script, {}", line_of(fault), fault.cause));
+        warnings.push(format!("{line_prefix}{}: in the script, {}", line_of(fault), fault.cause));
     }
     warnings.extend(ignored_changes(&show));
     let has_pastes = !timeline.pastes().is_empty();
@@ -281,13 +286,15 @@ async fn open_save(
     runtime: &Runtime,
     history_budget: u64,
 ) -> Result<Opened> {
-    if (Recipe { rule: None, ..recipe.clone() }).shapes_the_world() {
+    let apart_from_rule = Recipe { rule: None, ..recipe.clone() };
+    if apart_from_rule.shapes_the_world() {
         return Err(Error::invalid(
             "a save has its own world, so --size, --edges and --random do not apply",
         ));
     }
     let Saved { mut timeline, notes, view, graph } =
         Saved::read(input, runtime, history_budget).await?;
+    // The saved history was made with the script's pastes, so it is replayed without them.
     if recipe.ignores_script && !timeline.pastes().is_empty() {
         timeline.finish().await?;
         timeline.set_pastes(Pastes::default()).await?;

@@ -33,6 +33,8 @@ pub fn read_entry(entry: &Entry, options: &ReadOptions) -> Result<Loaded> {
     entry.pattern(options).map(placed)
 }
 
+/// Calls `each` with every pattern of a file that may hold several, or with the error that it gave.
+/// The first argument says where in the file that was, if that needs saying.
 pub fn read_each(
     bytes: &[u8],
     name: &str,
@@ -50,7 +52,8 @@ pub fn parse(text: &str) -> Result<Pattern> {
     Ok(read(text.as_bytes(), "text", &ReadOptions::default())?.pattern)
 }
 
-/// The pattern with its script counted from the cells that `format` will keep.
+/// The pattern with its script counted from the cells that `format` will keep. A format of two
+/// states drops the marks of History and Super, so its box is that of the live cells alone.
 fn recounted(pattern: &Pattern, format: Format) -> Cow<'_, Pattern> {
     let layout = Layout::of(format);
     if pattern.notes.frame.is_some()

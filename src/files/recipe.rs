@@ -60,10 +60,12 @@ pub struct Recipe {
 pub fn parse_size(text: &str) -> Result<[u64; 2]> {
     let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
     let side = |text: &str| text.trim().parse().ok().filter(|&side| side > 0);
-    let size = side(width).zip(side(height)).map(<[u64; 2]>::from);
-    let size =
-        size.ok_or_else(|| Error::invalid("a size is WIDTHxHEIGHT or one number, and at least 1"))?;
-    EdgeKind::Dead.grid(size).map(|_| size)
+    let (Some(width), Some(height)) = (side(width), side(height)) else {
+        return Err(Error::invalid("a size is WIDTHxHEIGHT or one number, and at least 1"));
+    };
+    // Making a grid checks that the sides are not too long.
+    EdgeKind::Dead.grid([width, height])?;
+    Ok([width, height])
 }
 
 /// Width and height, with 0 for a side that has no end.
@@ -73,15 +75,16 @@ fn sides(grid: Grid) -> [u64; 2] {
 
 /// A grid of another size whose edges join as those of `own` do.
 fn resized(own: Grid, [width, height]: [u64; 2]) -> Result<Grid> {
-    let kept =
-        Grid::new(width, height, own.edges()).ok().filter(|grid| grid.edges() == own.edges());
-    kept.ok_or_else(|| {
-        Error::invalid(format!(
-            "the {} ({own}) cannot keep its edges at --size {width}x{height}; add --edges, or \
-             give --rule a grid suffix",
-            own.describe()
-        ))
-    })
+    if let Ok(grid) = Grid::new(width, height, own.edges())
+        && grid.edges() == own.edges()
+    {
+        return Ok(grid);
+    }
+    Err(Error::invalid(format!(
+        "the {} ({own}) cannot keep its edges at --size {width}x{height}; add --edges, or give \
+         --rule a grid suffix",
+        own.describe()
+    )))
 }
 
 impl Recipe {
@@ -90,11 +93,12 @@ impl Recipe {
         *self != Self { ignores_script: self.ignores_script, ..Self::default() }
     }
 
-    /// The grid that the options make of `own`, which is the rule's if that has a suffix, else the
-    /// file's.
+    /// The grid that `--size` and `--edges` make of `own`. That comes from the suffix of `--rule`,
+    /// which they may only agree with, or else from the file.
     fn grid(&self, own: Grid) -> Result<Grid> {
         if self.rule.as_ref().is_some_and(|rule| rule.grid.is_some()) {
-            return self.agree_with_suffix(own).map(|()| own);
+            self.agree_with_suffix(own)?;
+            return Ok(own);
         }
         match (self.size, self.edges) {
             (Some(size), Some(edges)) => edges.grid(size),
@@ -107,6 +111,7 @@ impl Recipe {
         }
     }
 
+    /// Refuses a `--size` or `--edges` that contradicts `grid`, which the rule's suffix gave.
     fn agree_with_suffix(&self, grid: Grid) -> Result<()> {
         let option = match (self.size, self.edges) {
             (_, Some(edges)) if Some(edges) != EdgeKind::of(grid) => {
@@ -126,6 +131,9 @@ impl Recipe {
         )))
     }
 
+    /// How a world begins once these options have shaped `pattern`: its rule and grid, any random
+    /// fill, and then its cells. `is_matrix` says that the file was a matrix, which has a size of
+    /// its own.
     pub fn start(
         &self,
         pattern: Pattern,
@@ -133,8 +141,10 @@ impl Recipe {
         warnings: &mut Vec<String>,
     ) -> Result<Start> {
         let Pattern { mut cells, mut spec, generation, .. } = pattern;
-        spec = self.rule.clone().map_or(spec.clone(), |rule| spec.overridden(rule));
-        let size = self.size.unwrap_or(sides(spec.grid));
+        if let Some(rule) = &self.rule {
+            spec = spec.overridden(rule.clone());
+        }
+        let fill_size = self.size.unwrap_or(sides(spec.grid));
         spec = RuleSpec { grid: self.grid(spec.grid)?, ..spec }.checked()?;
 
         if let Some(bounds) = cells.bounds() {
@@ -148,8 +158,10 @@ impl Recipe {
                     "the pattern is {width} x {height} cells and does not fit in the {grid}"
                 )));
             }
-            // A matrix is centred as a whole, empty border and all.
-            if !room.encloses(bounds) || (self.size.is_some() && !is_matrix) {
+            // `--size` centres the live cells. A matrix is already centred as a whole, empty border
+            // and all, so it is moved only if it must be.
+            let size_centres_it = self.size.is_some() && !is_matrix;
+            if !room.encloses(bounds) || size_centres_it {
                 cells = cells.moved(-centre.x, -centre.y);
                 if self.size.is_none() {
                     warnings.push(format!(
@@ -160,11 +172,13 @@ impl Recipe {
             }
         }
 
+        // A side of 0 has no end, so only a stretch of it is filled.
         let [width, height] =
-            size.map(|side| if side == 0 { Soup::ENDLESS_SIDE } else { side } as i64);
+            fill_size.map(|side| if side == 0 { Soup::ENDLESS_SIDE } else { side } as i64);
         let fill = self.soup.map(|soup| Change::Soup { rect: Rect::centred(width, height), soup });
         // The pattern clears its own box in a random fill.
-        let stamp = Change::Stamp { clear: fill.as_ref().and(cells.bounds()), cells: cells.into() };
+        let clear = if fill.is_some() { cells.bounds() } else { None };
+        let stamp = Change::Stamp { clear, cells: cells.into() };
         Ok(Start { spec, generation, changes: fill.into_iter().chain([stamp]).collect() })
     }
 }

@@ -12,6 +12,9 @@ use super::video::Video;
 /// A frame is held whole while it is encoded.
 const MOST_FRAME_PIXELS: u64 = 1 << 25;
 
+/// How the GIF encoder trades the choice of colours for time, from 1 (best) to 30 (fastest).
+const QUANTISING_SPEED: i32 = 10;
+
 /// Frames a second. A GIF counts in hundredths of a second, and browsers slow down a frame that has
 /// only one.
 pub const FRAME_RATES: std::ops::RangeInclusive<f64> = 0.1..=50.0;
@@ -86,6 +89,8 @@ impl<W: Write> Animation<W> {
 
     /// Adds a frame of RGB bytes.
     pub fn add(&mut self, pixels: &[u8]) -> Result<()> {
+        // A GIF's delays are whole hundredths of a second. Rounding the time since the start, and
+        // not each delay, keeps the errors from adding up.
         let hundredths_until = |frames: u64| (frames as f64 * 100.0 / self.rate).round();
         let delay = (hundredths_until(self.frames + 1) - hundredths_until(self.frames)) as u16;
         self.frames += 1;
@@ -93,7 +98,12 @@ impl<W: Write> Animation<W> {
             Encoder::Gif(encoder) => {
                 // Up to 256 colours are kept exactly, which covers every picture with whole cells.
                 let Size { width, height } = self.size;
-                let frame = gif::Frame::from_rgb_speed(width as u16, height as u16, pixels, 10);
+                let frame = gif::Frame::from_rgb_speed(
+                    width as u16,
+                    height as u16,
+                    pixels,
+                    QUANTISING_SPEED,
+                );
                 let frame = gif::Frame { delay, ..frame };
                 encoder.write_frame(&frame).map_err(|error| gif_error(&self.name, error))
             }

@@ -39,7 +39,8 @@ impl Exporter {
         let mut top = 0;
         let decorate = |strip: &mut [u8]| {
             figures::paint(&self.figures, strip, width, top);
-            top += strip.len() / 3 / width;
+            let bytes_a_row = 3 * width;
+            top += strip.len() / bytes_a_row;
             rows(strip)
         };
         self.rasteriser.capture(universe, self.framing, &self.palette, decorate).await
@@ -56,12 +57,14 @@ impl Exporter {
         Ok(pixels)
     }
 
-    /// `name` stands for the output in errors.
+    /// Writes the picture as a PNG. `name` stands for the output in errors.
     pub async fn png(&mut self, universe: &Universe, out: impl Write, name: &str) -> Result<()> {
         let failed = |error: png::EncodingError| Error::write(name, error.into());
         let camera = self.framing.camera();
         let mut encoder = png::Encoder::new(out, camera.size.width, camera.size.height);
         encoder.set_color(png::ColorType::Rgb);
+        // A picture of plain square cells can be opened again as a pattern. Its text tells the
+        // reader the size of a cell, and which colours are those of dead cells.
         if camera.lattice == Lattice::Square && self.figures.is_empty() {
             let hex =
                 |Colour(channels): Colour| format!("#{}", emberlife_base::wording::hex(&channels));

@@ -67,6 +67,7 @@ pub fn trapezoids(polygon: &[Pixel]) -> Vec<[Pixel; 4]> {
         let middle = (top + bottom) / 2.0;
         let mut walls = Vec::from_iter(sides(polygon).filter(|&side| crosses(side, middle)));
         walls.sort_by(|&one, &other| x_at(one, middle).total_cmp(&x_at(other, middle)));
+        // From left to right the walls lead in and out by turns, so each pair bounds a piece.
         for &[left, right] in walls.as_chunks().0 {
             let corners = [(left, top), (right, top), (right, bottom), (left, bottom)];
             pieces.push(corners.map(|(side, y)| Pixel::new(x_at(side, y), y)));
@@ -77,9 +78,11 @@ pub fn trapezoids(polygon: &[Pixel]) -> Vec<[Pixel; 4]> {
 
 /// A rectangle round one stretch of a line. It overshoots both ends, which closes the corners.
 fn stretch(from: Pixel, to: Pixel, width: f64) -> Vec<Pixel> {
-    let (down, across) = (to.y - from.y).atan2(to.x - from.x).sin_cos();
-    let x = across * width / 2.0;
-    let y = down * width / 2.0;
+    let (sine, cosine) = (to.y - from.y).atan2(to.x - from.x).sin_cos();
+    // `(x, y)` is half a width along the line, and so `(y, -x)` is half a width across it. Each
+    // corner is one such step beyond an end and one to a side.
+    let x = cosine * width / 2.0;
+    let y = sine * width / 2.0;
     vec![
         Pixel::new(from.x - x + y, from.y - y - x),
         Pixel::new(to.x + x + y, to.y + y - x),
@@ -89,7 +92,7 @@ fn stretch(from: Pixel, to: Pixel, width: f64) -> Vec<Pixel> {
 }
 
 impl Outline {
-    /// Polygons that wind round every point of it.
+    /// Polygons that together cover it, when they are filled by the non-zero winding rule.
     fn polygons(&self) -> Vec<Vec<Pixel>> {
         match self {
             Self::Text(text) => lettering::polygons(text),
@@ -101,16 +104,21 @@ impl Outline {
     }
 }
 
-/// Adds to each pixel of a row its share of the line at the height `y` that is wound round.
+/// Follows one horizontal line at the height `y` through a row of pixels, and adds to each pixel's
+/// `coverage` for the part of that line that is inside the shape. By the non-zero winding rule, a
+/// point is inside if the sides to its left that go down do not cancel those that go up.
 fn cover(sides: &[(Pixel, Pixel)], y: f64, coverage: &mut [f32]) {
-    let crossing = |&side: &(Pixel, Pixel)| {
-        crosses(side, y).then(|| (x_at(side, y), if side.0.y < side.1.y { 1 } else { -1 }))
-    };
-    let mut crossings = Vec::from_iter(sides.iter().filter_map(crossing));
-    crossings.sort_by(|one, other| one.0.total_cmp(&other.0));
+    let mut crossings = Vec::new();
+    for &(from, to) in sides {
+        if crosses((from, to), y) {
+            let direction = if from.y < to.y { 1 } else { -1 };
+            crossings.push((x_at((from, to), y), direction));
+        }
+    }
+    crossings.sort_by(|(one_x, _), (other_x, _)| one_x.total_cmp(other_x));
     let mut winding = 0;
-    for &[(left, turn), (right, _)] in crossings.array_windows() {
-        winding += turn;
+    for &[(left, direction), (right, _)] in crossings.array_windows() {
+        winding += direction;
         if winding != 0 {
             let columns = coverage.iter_mut().enumerate().take(right.ceil() as usize);
             for (column, covered) in columns.skip(left as usize) {

@@ -10,13 +10,17 @@ use super::figures::{Alignment, Text};
 /// The straight pieces that stand for one curve of a letter.
 const PIECES: usize = 5;
 
+/// The units in the height of a font that does not say.
+const USUAL_UNITS_PER_EM: f32 = 1000.0;
+
 /// The built-in font. As a static, it is in the program only once, however many use it.
 pub static FONT_FILE: &[u8] = epaint_default_fonts::UBUNTU_LIGHT;
 
 static FONT: LazyLock<FontRef<'static>> =
     LazyLock::new(|| FontRef::try_from_slice(FONT_FILE).expect("the built-in font is sound"));
 
-/// The point that is `share` of the way along a Bezier curve.
+/// The point that is `share` of the way along a Bezier curve, by de Casteljau's method: each pair
+/// of neighbouring controls gives way to a point between them, until only one is left.
 fn along(controls: &[Point], share: f32) -> Point {
     let between = |&[from, to]: &[Point; 2]| {
         ab_glyph::point(from.x + (to.x - from.x) * share, from.y + (to.y - from.y) * share)
@@ -38,6 +42,7 @@ fn contours(letter: char) -> Vec<Vec<Point>> {
             OutlineCurve::Cubic(a, b, c, d) => vec![a, b, c, d],
         };
         let points = (0..=PIECES).map(|piece| along(&controls, piece as f32 / PIECES as f32));
+        // A curve that starts where the last one ended belongs to the same outline.
         match contours.last_mut() {
             Some(contour) if pen == Some(controls[0]) => contour.extend(points),
             _ => contours.push(points.collect()),
@@ -51,9 +56,12 @@ fn advance(letter: char) -> f32 {
     FONT.h_advance_unscaled(FONT.glyph_id(letter))
 }
 
+/// The outlines of every letter of a text, in the picture's pixels.
 pub fn polygons(Text { text, at, size, angle, alignment }: &Text) -> Vec<Vec<Pixel>> {
-    let pixels_a_unit = size / f64::from(FONT.units_per_em().unwrap_or(1000.0));
+    let pixels_a_unit = size / f64::from(FONT.units_per_em().unwrap_or(USUAL_UNITS_PER_EM));
     let (sine, cosine) = angle.sin_cos();
+    // The text is laid out in the font's units, from its middle. This scales a point of it, turns
+    // it and moves it into place.
     let place = |x: f32, y: f32| {
         let [x, y] = [x, y].map(|units| f64::from(units) * pixels_a_unit);
         Pixel::new(at.x + x * cosine - y * sine, at.y + x * sine + y * cosine)

@@ -21,7 +21,8 @@ impl Offscreen {
         Self { gpu: gpu.clone(), painter: Painter::new(gpu, FORMAT), target: None }
     }
 
-    /// Draws the scene, without reading it back. The commands are still to be submitted.
+    /// Records the drawing of the scene. Returns the commands, which are still to be submitted, and
+    /// the texture that they draw into, which is reused while the size stays the same.
     pub async fn draw(
         &mut self,
         universe: &Universe,
@@ -38,7 +39,9 @@ impl Offscreen {
         let mut commands = self.gpu.commands();
         self.painter.prepare(&mut commands.encoder, scene);
         self.painter.draw(&mut Painter::begin(&mut commands.encoder, &target));
-        Ok((commands, wgpu::Texture::clone(self.target.insert(target))))
+        let texture = wgpu::Texture::clone(&target);
+        self.target = Some(target);
+        Ok((commands, texture))
     }
 
     pub fn is_on(&self, gpu: &Gpu) -> bool {
