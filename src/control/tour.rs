@@ -55,12 +55,12 @@ pub struct Touring {
     /// The generation at which this stop ends.
     pub(super) last: u64,
     /// When the next stop begins, once this one has ended.
-    leaves: Option<Duration>,
+    next_stop_at: Option<Duration>,
 }
 
 impl Touring {
     pub(super) fn new(tour: Tour) -> Self {
-        Self { tour, index: 0, last: 0, leaves: None }
+        Self { tour, index: 0, last: 0, next_stop_at: None }
     }
 
     pub(super) fn next(self) -> Self {
@@ -83,10 +83,11 @@ impl Touring {
 
     /// Whether the stop has ended and lingered. The first call after its end starts the lingering.
     pub(super) fn is_time_to_leave(&mut self, generation: u64, now: Duration) -> bool {
-        generation >= self.last && now >= *self.leaves.get_or_insert(now + LINGER)
+        generation >= self.last && now >= *self.next_stop_at.get_or_insert(now + LINGER)
     }
 
-    pub(super) fn leaves_at(&self, generation: u64) -> Option<Duration> {
-        if generation >= self.last { self.leaves } else { None }
+    /// When the next stop begins, if this one has ended by `generation` and is lingering.
+    pub(super) fn next_stop_at(&self, generation: u64) -> Option<Duration> {
+        if generation >= self.last { self.next_stop_at } else { None }
     }
 }

@@ -53,13 +53,14 @@ impl Workspace {
         for (place, doc) in self.documents.iter_mut().enumerate() {
             doc.is_in_front = place == index;
             doc.editor.release();
+            // A hidden tab drops its samples, and takes new ones when it is next shown.
             if !doc.is_in_front {
                 doc.samples.sampled = None;
                 doc.samples.asked = None;
             }
         }
         // The time that the tab spent behind others is not made up for.
-        self.documents[index].clock.playback.rest();
+        self.documents[index].clock.playback.reset();
     }
 
     /// An empty tab on the same device, under the rule of the one in front.
@@ -68,20 +69,14 @@ impl Workspace {
         let mut view = self.front().view.fresh();
         let runtime = Runtime { progress: Progress::idle(), ..status.runtime.clone() };
         view.introduce(None, None);
-        self.add(
-            Timeline::empty(
-                &runtime,
-                &RuleSpec { rule: status.spec.rule.clone(), ..RuleSpec::default() },
-                0,
-                Timeline::DEFAULT_BUDGET,
-            )?,
-            view,
-        );
+        let spec = RuleSpec { rule: status.spec.rule.clone(), ..RuleSpec::default() };
+        let generation = 0;
+        self.add(Timeline::empty(&runtime, &spec, generation, Timeline::DEFAULT_BUDGET)?, view);
         Ok(())
     }
 
-    /// The commands that were given after the one that asked for this go to the tab that is then in
-    /// front.
+    /// Opens, closes or switches tabs. The tab that is then in front takes over the pointer, the
+    /// size of the view, and the commands that were still waiting.
     fn change_tab(&mut self, tab_change: TabChange) -> Result<()> {
         let old = self.front;
         let count = self.documents.len();
@@ -93,8 +88,10 @@ impl Workspace {
             TabChange::By(by) => {
                 self.bring_forward((old as isize + by).rem_euclid(count as isize) as usize)
             }
-            TabChange::To(id) => self
-                .bring_forward(self.documents.iter().position(|doc| doc.id == id).unwrap_or(old)),
+            TabChange::To(id) => {
+                let index = self.documents.iter().position(|doc| doc.id == id);
+                self.bring_forward(index.unwrap_or(old));
+            }
             TabChange::Close => {
                 // There is always a tab, so an empty one replaces the last.
                 if count == 1 {
@@ -155,6 +152,8 @@ impl Workspace {
         actions::accept(doc, shared, command);
     }
 
+    /// Takes in the system's answer to a request from the tab `id`, which may have been closed
+    /// since.
     pub fn reply(&mut self, id: DocumentId, reply: Reply) {
         let doc = self.documents.iter_mut().find(|doc| doc.id == id);
         match (reply, doc) {
@@ -183,7 +182,9 @@ impl Workspace {
         self.shared.notice.take_if(|notice| notice.has_expired(now));
         for doc in &mut self.documents {
             if doc.is_seeking() {
-                // A replay may take long, so the device's probation counts from its end.
+                // A device counts as sound again once it has run for a while after a loss.
+                // Replaying the world may take long, so that while is counted from the end of the
+                // replay.
                 self.shared.health.restoring_at = now;
             }
             time::tick(doc, &self.shared, now);
@@ -228,12 +229,15 @@ impl Workspace {
         self.front().clock.phase == Phase::Exit
     }
 
-    /// How long after the last tick the next is due. `None` is when there is input.
+    /// How long after the last tick the next is due. `None` means that none is needed until the
+    /// user does something.
     pub fn rest(&self) -> Option<Duration> {
         let job = self.shared.job.as_ref().map(|_| JOB_POLL);
-        let notice = self.shared.notice.as_ref().and_then(|notice| notice.until);
-        let documents = self.documents.iter().filter_map(|doc| time::rest(doc, &self.shared));
-        documents.chain(job).chain(notice.map(|until| until.saturating_sub(self.now))).min()
+        let notice_ends = self.shared.notice.as_ref().and_then(|notice| notice.until);
+        let notice = notice_ends.map(|time| time.saturating_sub(self.now));
+        let documents =
+            self.documents.iter().filter_map(|doc| time::until_next_tick(doc, &self.shared));
+        documents.chain(job).chain(notice).min()
     }
 
     /// Whether [`Self::recover`] would ask for a device now.
@@ -249,8 +253,12 @@ impl Workspace {
         if let Some(error) = health.fatal.take() {
             return Err(error);
         }
-        let Some(cause) = health.lost_device.take_if(|_| !is_busy) else { return Ok(()) };
-        if health.record_loss(self.now) {
+        if is_busy {
+            return Ok(());
+        }
+        let Some(cause) = health.lost_device.take() else { return Ok(()) };
+        let is_lost_too_often = health.record_loss(self.now);
+        if is_lost_too_often {
             let cause = cause.trim_end();
             return Err(Error::DeviceLost(format!("{cause}, and it keeps happening")));
         }

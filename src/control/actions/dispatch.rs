@@ -16,50 +16,58 @@ use crate::files::recipe::Recipe;
 
 /// Carries out a command that need not wait its turn, and queues any other.
 pub fn accept(doc: &mut Document, shared: &mut SharedState, command: Command) {
-    // Cancel stops a slow command, and drops the commands that wait behind it.
-    if command == Command::Cancel && shared.dialog.is_none() && doc.slow_command().is_some() {
-        doc.queue.waiting.clear();
-        return doc.status().runtime.progress.cancel();
+    if command == Command::Cancel {
+        return accept_cancel(doc, shared);
     }
-    // Cancel acts at once on a dialog, a job or a long jump. Otherwise it waits behind earlier
-    // commands, since it may be meant for what they begin.
-    let interrupts =
-        shared.dialog.is_some() || shared.job.is_some() || doc.is_seeking() || !doc.is_behind();
-    if command.is_cosmetic() || (command == Command::Cancel && interrupts) {
-        if command == Command::Cancel
-            && shared.dialog.is_none()
-            && shared.job.is_none()
-            && doc.is_seeking()
-        {
-            doc.queue.waiting.clear();
-        }
-        if let Err(error) = execute(doc, shared, command) {
-            shared.report(error);
-        }
-        return;
+    if command.is_cosmetic() {
+        return execute_at_once(doc, shared, command);
     }
     if doc.is_paused_by(&command) && !doc.is_behind() {
         return time::pause(&mut doc.world, &mut doc.clock, &mut doc.queue, &doc.samples);
     }
     let travels = matches!(command, Command::GoTo(_) | Command::Reset);
-    let supersedes = command.leaves_world() || travels;
+    let makes_jump_pointless = command.leaves_world() || travels;
     // A replay after a lost device may be cut short only if its goal is no longer wanted.
     if travels || (command.leaves_world() && !doc.has_unsaved_edits()) {
         doc.world.is_restoring = false;
     }
-    if supersedes || (doc.clock.is_running_on && command.needs_world()) {
+    if makes_jump_pointless || (doc.clock.is_running_on && command.needs_world()) {
         doc.world.stop_soon();
     }
-    doc.queue.push(match (command, &doc.editor.floating) {
-        // Unless the pointer has come from elsewhere, a paste lands where it is shown.
-        (Command::Press(cell), Some(floating)) if doc.view.hovered() == Some(cell) => {
-            Command::Press(floating.at)
-        }
-        (command, _) => command,
-    });
+    // Unless the pointer has come from elsewhere, a paste lands where it is shown.
+    if let Command::Press(cell) = command
+        && let Some(floating) = &doc.editor.floating
+        && doc.view.hovered() == Some(cell)
+    {
+        return doc.queue.push(Command::Press(floating.at));
+    }
+    doc.queue.push(command);
 }
 
-/// Asks first if the command would lose work.
+/// Cancel acts at once on a dialog, a slow command, a job or a long jump. Otherwise it waits behind
+/// earlier commands, since it may be meant for what they begin.
+fn accept_cancel(doc: &mut Document, shared: &mut SharedState) {
+    // Stopping a slow command or a long jump also drops the commands that wait behind it.
+    if shared.dialog.is_none() && doc.slow_command().is_some() {
+        doc.queue.waiting.clear();
+        doc.status().runtime.progress.cancel();
+    } else if shared.dialog.is_some() || shared.job.is_some() || !doc.is_behind() {
+        execute_at_once(doc, shared, Command::Cancel);
+    } else if doc.is_seeking() {
+        doc.queue.waiting.clear();
+        execute_at_once(doc, shared, Command::Cancel);
+    } else {
+        doc.queue.push(Command::Cancel);
+    }
+}
+
+fn execute_at_once(doc: &mut Document, shared: &mut SharedState, command: Command) {
+    if let Err(error) = execute(doc, shared, command) {
+        shared.report(error);
+    }
+}
+
+/// Carries out a command whose turn has come, but asks first if it would lose work.
 pub fn execute_guarded(
     doc: &mut Document,
     shared: &mut SharedState,
@@ -287,8 +295,10 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
 fn cancel(doc: &mut Document, shared: &mut SharedState) {
     // Refusing a script's prompt stops the script.
     shared.close_prompt();
-    if shared.show(None).is_some() {
+    let closed_dialog = shared.show(None);
+    if closed_dialog.is_some() {
         doc.file.after_save = None;
+        // If the dialog offered work left by a crash, that stays for the next start.
         if std::mem::take(&mut shared.orphans) > 0 {
             shared.requests.push((doc.id, Request::ReleaseOrphans));
         }
@@ -300,7 +310,12 @@ fn cancel(doc: &mut Document, shared: &mut SharedState) {
         doc.editor.release();
         doc.world.stop_soon();
         doc.clock.trigger(Trigger::Halt);
-    } else if shared.notice.take().is_none_or(|notice| !notice.is_error) {
+    } else {
+        // Any notice is dismissed, but only an error uses up the key press.
+        let dismissed = shared.notice.take();
+        if dismissed.is_some_and(|notice| notice.is_error) {
+            return;
+        }
         let was_editing = doc.editor.cancel();
         if !was_editing && doc.clock.phase == Phase::Run {
             time::pause(&mut doc.world, &mut doc.clock, &mut doc.queue, &doc.samples);

@@ -13,18 +13,20 @@ pub fn refresh_preview(doc: &mut Document, shared: &SharedState) {
     let is_open = shared.dialog.as_ref().is_some_and(Dialog::is_export);
     let is_shown = is_open && doc.is_in_front;
     let framing = if is_shown { doc.export_framing(shared).ok() } else { None };
-    let Some(whole) = framing else {
+    let Some(full_size) = framing else {
         doc.preview = None;
         return;
     };
-    let subject = (whole, doc.status().revision);
-    if !doc.status().is_settled || doc.preview.as_ref().is_some_and(|it| it.subject == subject) {
+    let subject = (full_size, doc.status().revision);
+    let is_up_to_date = doc.preview.as_ref().is_some_and(|preview| preview.subject == subject);
+    if is_up_to_date || !doc.status().is_settled {
         return;
     }
     let [width, height] = Preview::ROOM.map(|points| (points * doc.view.density) as u32);
-    let framing = whole.within(Size { width, height });
-    let mut player = doc.player(shared);
-    player.density *= framing.camera().at.zoom / whole.camera().at.zoom;
+    let framing = full_size.within(Size { width, height });
+    let mut player = doc.script_player(shared);
+    // The script's labels and lines shrink with the picture.
+    player.density *= framing.camera().at.zoom / full_size.camera().at.zoom;
     let time = doc.script_state.time();
     let draw = async move |timeline: &mut Timeline| {
         timeline.catch_up().await?;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use emberlife_base::IN_BROWSER;
 use emberlife_base::error::{Error, Result};
 use emberlife_formats::{Loaded, ReadOptions};
+use emberlife_life::Viewpoint;
 
 use super::{recovery, scripts, studying};
 use crate::control::address::Address;
@@ -82,6 +83,7 @@ pub fn restore_next(doc: &mut Document, shared: &mut SharedState) {
     open(doc, shared, Origin::Orphan, Recipe::default());
 }
 
+/// Opens the tour's first stop. `trouble` says why the user's own tour could not be read, if so.
 pub fn start_tour(
     doc: &mut Document,
     shared: &mut SharedState,
@@ -105,6 +107,8 @@ fn visit(doc: &mut Document, shared: &mut SharedState, touring: Touring) {
     request_opening(doc, shared, origin, Recipe::default(), AfterOpen::Tour(touring));
 }
 
+/// Puts a world that has just been opened into the document, and resets all that belonged to the
+/// old one.
 pub fn take_world(
     doc: &mut Document,
     shared: &mut SharedState,
@@ -115,10 +119,12 @@ pub fn take_world(
     let is_save = opened.is_save();
     let Opened { timeline, notes, show, view, graph, path, is_rewritable, mut warnings, .. } =
         opened;
-    let holds = match (is_save, is_rewritable) {
-        (true, _) => Holds::Everything,
-        (false, true) => Holds::Generation(timeline.goal()),
-        (false, false) => Holds::SomethingElse,
+    let holds = if is_save {
+        Holds::Everything
+    } else if is_rewritable {
+        Holds::Generation(timeline.goal())
+    } else {
+        Holds::SomethingElse
     };
     doc.view.suit(&timeline.universe().spec().rule);
     studying::forget(&mut doc.study, doc.id, shared);
@@ -146,7 +152,7 @@ pub fn take_world(
     note_file(&mut doc.file, shared, file);
 
     // The tour does not clear away an error that may not have been read yet.
-    let error = shared.notice.take().filter(|notice| notice.is_error);
+    let unread_error = shared.notice.take().filter(|notice| notice.is_error);
     if doc.status().is_too_large_to_keep {
         warnings.push(Timeline::TOO_LARGE.into());
     }
@@ -160,13 +166,15 @@ pub fn take_world(
     match after_open {
         AfterOpen::Show | AfterOpen::Paused => {}
         AfterOpen::Entry(id) => doc.file.entry = Some(id),
-        AfterOpen::Soup(seed) => drop(doc.file.notes.name.get_or_insert(format!("Soup {seed}"))),
+        AfterOpen::Soup(seed) => {
+            doc.file.notes.name.get_or_insert(format!("Soup {seed}"));
+        }
         AfterOpen::Tour(mut touring) => {
             touring.arrive(doc.status().goal);
             doc.clock.phase = if shared.reduces_motion() { Phase::Enter } else { Phase::Run };
             doc.clock.playback.borrow_speed(touring.stop().speed());
             doc.clock.tour = Some(touring);
-            shared.notice = error;
+            shared.notice = unread_error;
         }
         AfterOpen::Recovered => {
             // The file may have changed since, so Save asks before replacing it.
@@ -176,22 +184,30 @@ pub fn take_world(
             doc.autosave.has_file = true;
         }
     }
-    let stage = doc.clock.tour.as_ref().and_then(|touring| touring.stop().view());
-    match (stage, view) {
-        (None, Some(at)) => doc.view.look(at),
-        _ => doc.lend(
-            async |timeline| match timeline.universe().spec().grid.finite_rect() {
-                Some(grid) => Ok(Some(grid)),
-                None => timeline.universe().bounds().await,
-            },
-            move |doc, _, cells| {
-                doc.view.introduce(cells, stage);
-                if stage.is_none() {
-                    doc.script_state.take_camera();
-                }
-            },
-        ),
+    set_first_view(doc, view);
+}
+
+/// Points the camera at a world that has just opened. The box that a tour's stop names comes first,
+/// then the view that was saved, and otherwise the grid or the cells are fitted.
+fn set_first_view(doc: &mut Document, saved_view: Option<Viewpoint>) {
+    let tour_box = doc.clock.tour.as_ref().and_then(|touring| touring.stop().view());
+    if tour_box.is_none()
+        && let Some(at) = saved_view
+    {
+        return doc.view.look(at);
     }
+    doc.lend(
+        async |timeline| match timeline.universe().spec().grid.finite_rect() {
+            Some(grid) => Ok(Some(grid)),
+            None => timeline.universe().bounds().await,
+        },
+        move |doc, _, bounds| {
+            doc.view.introduce(bounds, tour_box);
+            if tour_box.is_none() {
+                doc.script_state.take_camera();
+            }
+        },
+    );
 }
 
 fn note_file(file: &mut File, shared: &mut SharedState, on_disk: Option<OnDisk>) {
@@ -201,24 +217,21 @@ fn note_file(file: &mut File, shared: &mut SharedState, on_disk: Option<OnDisk>)
     }
 }
 
-/// Saves over the document's own file, or else asks for a name.
+/// Saves over the document's own file, or else asks for a name. The command `then` is carried out
+/// once the save is written.
 pub fn save(doc: &mut Document, shared: &mut SharedState, then: Option<Command>) -> Result<()> {
     doc.file.after_save = then;
     let Some(path) = doc.file.own_path(doc.status().goal) else {
         shared.show(Some(Dialog::Path(PathUse::Save)));
         return Ok(());
     };
-    write(
-        doc,
-        shared,
-        path,
-        PathUse::Save,
-        doc.file.version.map_or(Replace::Nothing, Replace::Only),
-    )
+    // A file that has changed on disk since it was read is not replaced without asking.
+    let replace = doc.file.version.map_or(Replace::Nothing, Replace::Only);
+    write(doc, shared, path, PathUse::Save, replace)
 }
 
-/// Writes to a path that the user gave. What they `agreed` to replace is only a file of that very
-/// name.
+/// Writes to a path that the user gave, adding an extension if it has none. `agreed` says that they
+/// have agreed to replace the file at `path`, which does not cover a name that was completed.
 pub fn write_named(
     doc: &mut Document,
     shared: &mut SharedState,
@@ -227,8 +240,10 @@ pub fn write_named(
     agreed: bool,
 ) -> Result<()> {
     match what.complete(&path) {
-        Ok(whole) if agreed && whole == path => write(doc, shared, whole, what, Replace::Anything),
-        Ok(whole) => write(doc, shared, whole, what, Replace::Nothing),
+        Ok(completed) if agreed && completed == path => {
+            write(doc, shared, completed, what, Replace::Anything)
+        }
+        Ok(completed) => write(doc, shared, completed, what, Replace::Nothing),
         Err(error) => Err(ask_again(shared, path, what, error)),
     }
 }
@@ -242,6 +257,8 @@ fn ask_again(shared: &mut SharedState, path: PathBuf, what: PathUse, error: Erro
     error
 }
 
+/// Gathers what the file is to hold, and sends it to the system with the timeline. The answer comes
+/// to [`take_written`].
 fn write(
     doc: &mut Document,
     shared: &mut SharedState,
@@ -250,8 +267,10 @@ fn write(
     replace: Replace,
 ) -> Result<()> {
     let Some(timeline) = doc.world.timeline() else { return Ok(()) };
-    let mut player = Box::new(doc.player(shared));
-    let record = || doc.record(timeline, false);
+    let mut player = Box::new(doc.script_player(shared));
+    // These saves hold the present cells, so they need no checkpoint as a shortcut to them.
+    let with_shortcut = false;
+    let record = || doc.record(timeline, with_shortcut);
     let export = doc.export(shared);
     let framing = doc.export_framing(shared);
     let content = match what {
@@ -264,6 +283,7 @@ fn write(
         PathUse::Animation => {
             shared.require_no_job()?;
             let script = &doc.script_state;
+            // The script moves the camera in the animation only if it does so on screen.
             player.steers = script.steers && script.show.is_animated() && export.crop == Crop::View;
             Content::Animation { record: record().into(), framing: framing?, player, export }
         }
@@ -281,6 +301,7 @@ fn write(
     Ok(())
 }
 
+/// Acts on the outcome of a write: asks before replacing a file, or notes what has been saved.
 pub fn take_written(
     file: &mut File,
     queue: &mut Queue,
@@ -315,10 +336,12 @@ pub fn take_written(
             }
             let keeps_history = matches!(content, Content::Everything(_));
             let keeps_edits = keeps_history || shows_all_edits(world, file);
-            file.holds = match (keeps_history, keeps_edits) {
-                (true, _) => Holds::Everything,
-                (false, true) => Holds::Generation(status.goal),
-                (false, false) => Holds::SomethingElse,
+            file.holds = if keeps_history {
+                Holds::Everything
+            } else if keeps_edits {
+                Holds::Generation(status.goal)
+            } else {
+                Holds::SomethingElse
             };
             if keeps_edits {
                 file.saved = Some((status.last_edit, file.marks));
@@ -329,12 +352,13 @@ pub fn take_written(
                         .into(),
                 );
             }
-            warnings
-                .insert(0, format!("{} {name}", if IN_BROWSER { "Downloaded" } else { "Saved" }));
+            let verb = if IN_BROWSER { "Downloaded" } else { "Saved" };
+            warnings.insert(0, format!("{verb} {name}"));
             shared.tell(warnings.join("\n"));
             file.path = Some(path);
             note_file(file, shared, on_disk);
-            // If the format left something out, this asks again.
+            // A command such as Quit may have waited for this save. If the format left some edits
+            // out, it asks about them again.
             if let Some(command) = file.after_save.take() {
                 queue.waiting.push_front(command);
             }

@@ -10,8 +10,8 @@ use crate::control::effect::{DocumentId, Label, Request};
 use crate::control::shared::SharedState;
 use crate::control::thumbnail::Thumbnail;
 
-/// Has unsaved work written when that is due, and its autosave deleted once it is saved.
-pub fn keep_safe(doc: &mut Document, shared: &mut SharedState) {
+/// Requests an autosave of unsaved work when one is due, and its deletion once the work is saved.
+pub fn update_autosave(doc: &mut Document, shared: &mut SharedState) {
     if !doc.needs_autosave() {
         return forget_autosave(&mut doc.autosave, doc.id, shared);
     }
@@ -20,7 +20,8 @@ pub fn keep_safe(doc: &mut Document, shared: &mut SharedState) {
     if !doc.autosave.is_due(doc.clock.now, version) {
         return;
     }
-    // A picture is not worth holding up a running world for, so that keeps the one that it has.
+    // A new thumbnail is not worth holding up a running world for, so such a world keeps its old
+    // one.
     let wants_picture = status.is_settled && status.lag == 0;
     doc.lend(
         async move |timeline| match wants_picture {

@@ -11,8 +11,8 @@ use super::editing::mention_edits_set_aside;
 use super::{files, forecasting, looking};
 use crate::control::command::Command;
 use crate::control::document::{
-    Clock, Document, Figures, File, FrameSamples, Graph, Phase, Pixels, Queue, Reached, Status,
-    Trigger, View, WorldSlot,
+    Clock, Document, File, FrameSamples, Graph, Phase, Pixels, Queue, Reached, Status, Trigger,
+    View, WorldSlot,
 };
 use crate::control::shared::SharedState;
 use crate::device::Gpu;
@@ -40,24 +40,25 @@ pub enum Trip {
 
 /// Pauses and sets out for another moment.
 pub fn travel(doc: &mut Document, trip: Trip) {
-    let route = trip.clone();
-    let last_edit = doc.status().last_edit;
-    doc.editor.remember_selection(last_edit);
-    let edits = doc.status().edits.clone();
+    let destination = trip.clone();
+    let last_edit_before = doc.status().last_edit;
+    let edits_before = doc.status().edits.clone();
+    doc.editor.remember_selection(last_edit_before);
     doc.lend(
         async move |timeline| {
-            let line = timeline.line();
-            match route {
+            let old_line = timeline.line();
+            match destination {
                 Trip::To(generation) => timeline.seek(generation).await?,
                 Trip::Reset => timeline.reset().await?,
                 Trip::Undo => timeline.undo().await?,
                 Trip::Redo => timeline.redo().await?,
                 Trip::Snapshot(name) => timeline.return_to(&name).await?,
             }
-            Ok(timeline.parting_from(line))
+            Ok(timeline.parting_from(old_line))
         },
-        move |doc, shared, parting| {
-            if let Some(generation) = parting {
+        move |doc, shared, branched_at| {
+            // On another branch of the history, the populations differ from the fork onwards.
+            if let Some(generation) = branched_at {
                 doc.graph.forget_from(generation);
             }
             doc.editor.release();
@@ -70,7 +71,7 @@ pub fn travel(doc: &mut Document, trip: Trip) {
             });
             match &trip {
                 Trip::Reset => doc.script_state.restart(doc.status().goal, &mut doc.clock.playback),
-                Trip::Undo | Trip::Redo if doc.status().last_edit != last_edit => {
+                Trip::Undo | Trip::Redo if doc.status().last_edit != last_edit_before => {
                     doc.editor.restore_selection(doc.status().last_edit);
                 }
                 Trip::Snapshot(name) => {
@@ -82,7 +83,7 @@ pub fn travel(doc: &mut Document, trip: Trip) {
                 _ => {}
             }
             if matches!(trip, Trip::Reset | Trip::Snapshot(_)) {
-                mention_edits_set_aside(doc.status(), shared, &edits);
+                mention_edits_set_aside(doc.status(), shared, &edits_before);
             }
         },
     );
@@ -92,28 +93,31 @@ pub fn travel(doc: &mut Document, trip: Trip) {
 /// it.
 pub fn pause(world: &mut WorldSlot, clock: &mut Clock, queue: &mut Queue, samples: &FrameSamples) {
     let status = world.status();
-    let is_ahead = world.is_lent() || !status.is_settled;
-    // Going back must not pass an edit that lies between the picture and the goal.
-    let may_return = |shown: &Figures| {
-        is_ahead
-            && status.is_quick_to_go_back
-            && status.edits.iter().all(|&edit| edit <= shown.generation || edit > status.goal)
-    };
-    if let Some(shown) = samples.figures.filter(may_return) {
-        queue.push(Command::GoTo(shown.generation));
+    let is_ahead_of_screen = world.is_lent() || !status.is_settled;
+    if let Some(shown) = samples.figures
+        && is_ahead_of_screen
+        && status.is_quick_to_go_back
+    {
+        let is_after_picture = |&edit: &u64| shown.generation < edit && edit <= status.goal;
+        let would_pass_an_edit = status.edits.iter().any(is_after_picture);
+        if !would_pass_an_edit {
+            queue.push(Command::GoTo(shown.generation));
+        }
     }
     world.stop_soon();
     clock.trigger(Trigger::Halt);
 }
 
+/// Takes a snapshot. A blank name stands for the generation, and one that is taken gets a number.
 pub fn mark(doc: &mut Document, name: &str, view: Option<Viewpoint>) {
     let default = format!("Generation {}", grouped(doc.status().goal));
     let stem = if name.trim().is_empty() { &default } else { name.trim() };
-    let mut names =
-        std::iter::once(stem.to_owned()).chain((2..).map(|count| format!("{stem} ({count})")));
-    let name = names
-        .find(|name| doc.status().snapshots.iter().all(|known| known.name != *name))
-        .unwrap_or_default();
+    let mut name = stem.to_owned();
+    let mut number = 1;
+    while doc.status().snapshots.iter().any(|snapshot| snapshot.name == name) {
+        number += 1;
+        name = format!("{stem} ({number})");
+    }
     doc.lend(
         async move |timeline| timeline.mark(&name, view).await.map(|()| name),
         |doc, shared, name| {
@@ -165,6 +169,7 @@ fn is_playing(doc: &Document, shared: &SharedState) -> bool {
 
 pub fn tick(doc: &mut Document, shared: &SharedState, now: Duration) {
     let elapsed = doc.clock.tick(now);
+    // With reduced motion, a glide of the camera ends at once.
     let glide =
         if shared.reduces_motion() { Duration::MAX } else { elapsed.min(LONGEST_GLIDE_STEP) };
     doc.view.glide(glide);
@@ -178,19 +183,13 @@ pub fn tick(doc: &mut Document, shared: &SharedState, now: Duration) {
 /// The first half of a frame: a slice of work on the jump that is under way or due.
 pub fn advance(doc: &mut Document, shared: &mut SharedState) -> Result<()> {
     let elapsed = doc.clock.begin_frame();
-    let from = doc.status().goal;
-    let mut goal = from;
-    if is_playing(doc, shared) && !doc.script_state.holds(from, elapsed, &mut doc.clock.playback) {
+    let mut goal = doc.status().goal;
+    let is_running = is_playing(doc, shared)
+        && !doc.script_state.wait_out_pause(goal, elapsed, &mut doc.clock.playback);
+    if is_running {
         doc.clock.playback.elapse(elapsed);
         if doc.status().is_settled {
-            let now = doc.clock.now;
-            let has_ended = doc.clock.tour.as_ref().is_some_and(|touring| from >= touring.last);
-            if has_ended && shared.reduces_motion() {
-                doc.clock.trigger(Trigger::Halt);
-                return Ok(());
-            }
-            if doc.clock.tour.as_mut().is_some_and(|touring| touring.is_time_to_leave(from, now)) {
-                files::next_stop(doc, shared);
+            if end_tour_stop(doc, shared) {
                 return Ok(());
             }
             // The graph's line begins here, even if no frame has shown this generation yet.
@@ -200,19 +199,47 @@ pub fn advance(doc: &mut Document, shared: &mut SharedState) -> Result<()> {
             doc.world.stop_soon();
         }
     }
+    run_slice(doc, goal, elapsed);
+    Ok(())
+}
+
+/// Goes on to the tour's next stop if this one is over, or with reduced motion pauses at its end.
+/// Returns whether it did either.
+fn end_tour_stop(doc: &mut Document, shared: &mut SharedState) -> bool {
+    let generation = doc.status().goal;
+    let Some(touring) = &mut doc.clock.tour else { return false };
+    if generation >= touring.last && shared.reduces_motion() {
+        doc.clock.trigger(Trigger::Halt);
+        return true;
+    }
+    if touring.is_time_to_leave(generation, doc.clock.now) {
+        files::next_stop(doc, shared);
+        return true;
+    }
+    false
+}
+
+/// Whether the camera moves with the pattern, and so needs the box round its cells.
+fn camera_needs_bounds(doc: &Document) -> bool {
+    let tour_widens_view = doc.clock.tour.is_some() && doc.view.pixels() == Pixels::Coarse;
+    let script_fits_view = doc.script_state.steers && doc.script_state.show.fits();
+    (doc.view.follow || tour_widens_view || script_fits_view) && !doc.editor.is_drawing()
+}
+
+/// Works towards the generation `goal` for one frame's slice of time, and then brings the graph and
+/// the camera up to date. `since_frame` is the time since the last frame.
+fn run_slice(doc: &mut Document, goal: u64, since_frame: Duration) {
+    let is_new_goal = goal != doc.status().goal;
     let was_seeking = doc.is_seeking();
-    let is_framed =
-        doc.view.follow || (doc.clock.tour.is_some() && doc.view.pixels() == Pixels::Coarse);
-    let is_fitted = doc.script_state.steers && doc.script_state.show.fits();
-    let wants_bounds = (is_framed || is_fitted) && !doc.editor.is_drawing();
-    let chase_time = doc.clock.now.saturating_sub(doc.samples.taken_at);
-    // These pictures are read back anyway.
+    let wants_bounds = camera_needs_bounds(doc);
+    let since_sample = doc.clock.now.saturating_sub(doc.samples.taken_at);
+    // These pictures are read back from the GPU, so running ahead would save no waiting.
     let waits_anyway = doc.view.explain || doc.view.heat || doc.view.pixels() == Pixels::Coarse;
     let may_run_ahead = doc.clock.phase == Phase::Run && !waits_anyway;
     let reports = if may_run_ahead { Reports::MayBeLate } else { Reports::Awaited };
     doc.lend(
         async move |timeline| {
-            if goal != from {
+            if is_new_goal {
                 timeline.seek(goal).await?;
             }
             timeline.work_with(Universe::FRAME_SLICE, reports).await?;
@@ -220,9 +247,11 @@ pub fn advance(doc: &mut Document, shared: &mut SharedState) -> Result<()> {
             let has_bounds = timeline.is_settled() && universe.lag() == 0;
             if wants_bounds && has_bounds { universe.bounds().await } else { Ok(None) }
         },
-        move |doc, shared, mut cells| {
+        move |doc, shared, mut bounds| {
+            // The end of one jump is shown before a waiting command starts the next.
             doc.queue.is_held = was_seeking && doc.is_behind();
             measure(&mut doc.clock, &mut doc.graph, doc.world.status());
+            // A world that has run ahead has no exact bounds, so those of a recent survey are used.
             if doc.status().lag > 0 {
                 let Document { samples, world, view, editor, clock, .. } = doc;
                 if let Err(error) =
@@ -230,15 +259,14 @@ pub fn advance(doc: &mut Document, shared: &mut SharedState) -> Result<()> {
                 {
                     shared.report(error);
                 }
-                cells = if wants_bounds { doc.samples.glanced_bounds } else { None };
+                bounds = if wants_bounds { doc.samples.glanced_bounds } else { None };
             }
-            if let Some(cells) = cells {
-                doc.script_state.cells = Some(cells);
-                keep_in_view(&mut doc.view, &doc.clock, cells, chase_time.max(elapsed));
+            if let Some(bounds) = bounds {
+                doc.script_state.cells = Some(bounds);
+                keep_in_view(&mut doc.view, &doc.clock, bounds, since_sample.max(since_frame));
             }
         },
     );
-    Ok(())
 }
 
 /// Waits for the reports of a world that has run ahead, so that its figures are exact.
@@ -252,11 +280,11 @@ pub fn catch_up(doc: &mut Document) {
     );
 }
 
-/// Where the jump that is due ends. A script may stop the world there, or send it back to the
-/// start.
+/// The generation that a running world goes to next, which is the present one if no jump is due
+/// yet. A script may stop the world there, or send it back to the start.
 fn next_goal(clock: &mut Clock, show: &Show, status: &Status) -> Result<u64> {
     let from = status.goal;
-    let last = match &clock.tour {
+    let furthest = match &clock.tour {
         Some(touring) => touring.last.max(from),
         None if from == u64::MAX => {
             return Err(Error::invalid("generations are counted up to 2^64 - 1"));
@@ -265,8 +293,8 @@ fn next_goal(clock: &mut Clock, show: &Show, status: &Status) -> Result<u64> {
     };
 
     clock.playback.learn(clock.now, status.generation, status.leap_time, status.skips_time);
-    let jump =
-        clock.playback.take_due(clock.now, status.generation, status.skips_time).min(last - from);
+    let due = clock.playback.take_due(clock.now, status.generation, status.skips_time);
+    let jump = due.min(furthest - from);
     if jump == 0 {
         return Ok(from);
     }
@@ -306,6 +334,7 @@ fn plot(graph: &mut Graph, clock: &Clock, status: &Status) {
     let is_new_ground = status.is_readable && !graph.covers(status.generation);
     if status.is_settled || (is_running_on && is_new_ground) {
         let reached = if is_running_on { Reached::ByRunning } else { Reached::ByJumping };
+        // The population of a world that has run ahead is that of `lag` generations ago.
         graph.record(status.generation - status.lag, status.population, reached);
     }
 }
@@ -319,25 +348,35 @@ fn keep_in_view(view: &mut View, clock: &Clock, cells: Rect, elapsed: Duration) 
     }
 }
 
-/// How long after the last tick the document needs another.
-pub fn rest(doc: &Document, shared: &SharedState) -> Option<Duration> {
-    let is_stale =
-        doc.queue.has_news || doc.is_in_front && doc.samples.asked != Some(doc.sample_key());
-    let script = &doc.script_state;
-    let is_acting = (script.steers && script.show.is_animated()) || script.is_holding();
-    let is_moving = doc.view.is_gliding() || (is_acting && is_playing(doc, shared));
-    let is_unfinished = !doc.status().is_settled || doc.is_behind();
-    if is_stale || is_unfinished || is_moving || forecasting::is_stale(doc, shared) {
+/// How long after the last tick the document needs another. `None` means that it needs none until
+/// the user does something.
+pub fn until_next_tick(doc: &Document, shared: &SharedState) -> Option<Duration> {
+    if needs_tick_at_once(doc, shared) {
         return Some(Duration::ZERO);
     }
     let until = |time: Duration| time.saturating_sub(doc.clock.now);
-    let leaves = doc.clock.tour.as_ref().and_then(|touring| touring.leaves_at(doc.status().goal));
-    let step = if is_playing(doc, shared) {
-        Some(leaves.map_or(doc.clock.playback.until_due(), until))
+    let until_step = if is_playing(doc, shared) {
+        // A tour lingers on a pattern's last generation, and then no step is due.
+        let tour = doc.clock.tour.as_ref();
+        match tour.and_then(|touring| touring.next_stop_at(doc.status().goal)) {
+            Some(next_stop_at) => Some(until(next_stop_at)),
+            None => Some(doc.clock.playback.until_due()),
+        }
     } else {
         None
     };
-    let autosave = doc.autosave.due.map(|due| until(due).max(AUTOSAVE_POLL));
-    let forecast = if doc.forecast.is_working() { Some(FORECAST_POLL) } else { None };
-    [step, autosave, forecast].into_iter().flatten().min()
+    let until_autosave = doc.autosave.next_check.map(|time| until(time).max(AUTOSAVE_POLL));
+    let until_forecast = if doc.forecast.is_working() { Some(FORECAST_POLL) } else { None };
+    [until_step, until_autosave, until_forecast].into_iter().flatten().min()
+}
+
+/// Whether the screen is out of date, work is unfinished, or something is in smooth motion.
+fn needs_tick_at_once(doc: &Document, shared: &SharedState) -> bool {
+    let has_stale_samples = doc.is_in_front && doc.samples.asked != Some(doc.sample_key());
+    let is_stale = doc.queue.has_news || has_stale_samples;
+    let script = &doc.script_state;
+    let script_needs_frames = (script.steers && script.show.is_animated()) || script.is_holding();
+    let is_moving = doc.view.is_gliding() || (script_needs_frames && is_playing(doc, shared));
+    let is_unfinished = !doc.status().is_settled || doc.is_behind();
+    is_stale || is_unfinished || is_moving || forecasting::is_stale(doc, shared)
 }

@@ -12,15 +12,19 @@ use crate::control::shared::SharedState;
 pub fn proceed(doc: &mut Document, shared: &mut SharedState) {
     loop {
         match doc.world.poll() {
-            Some(Ok(remainder)) => remainder(doc, shared),
+            Some(Ok(follow_up)) => follow_up(doc, shared),
             Some(Err(error)) => fail(&mut doc.queue, &mut doc.clock, shared, error),
-            None if doc.is_idle() && take_turn(doc, shared) => {}
-            None => return,
+            None => {
+                let has_started_more = doc.is_idle() && take_turn(doc, shared);
+                if !has_started_more {
+                    return;
+                }
+            }
         }
     }
 }
 
-/// Starts whatever is next. Returns whether there was anything.
+/// Starts a waiting command, or else the frame's next stage. Returns whether there was either.
 fn take_turn(doc: &mut Document, shared: &mut SharedState) -> bool {
     doc.queue.finish();
     doc.status().runtime.progress.end();
@@ -35,13 +39,16 @@ fn take_turn(doc: &mut Document, shared: &mut SharedState) -> bool {
     }
     let is_between_frames = matches!(doc.queue.frame, Frame::Ready | Frame::Due);
     let only_runs_on = doc.clock.phase == Phase::Run && doc.queue.waiting.is_empty();
+    // A world may run ahead of its reports only while it does nothing but run.
     if doc.status().lag > 0 && is_between_frames && !only_runs_on {
         time::catch_up(doc);
         return true;
     }
     let outcome = match (doc.queue.frame, next_command(doc, shared)) {
         (_, Some(command)) => {
-            doc.clock.is_running_on &= !doc.status().is_settled;
+            if doc.status().is_settled {
+                doc.clock.is_running_on = false;
+            }
             doc.queue.current = Some(command.clone());
             doc.clock.begin_command();
             doc.status().runtime.progress.begin();
@@ -63,7 +70,7 @@ fn take_turn(doc: &mut Document, shared: &mut SharedState) -> bool {
         }
         (Frame::Previewing, None) => {
             doc.queue.frame = Frame::Autosaving;
-            recovery::keep_safe(doc, shared);
+            recovery::update_autosave(doc, shared);
             Ok(())
         }
         (Frame::Autosaving, None) => {
@@ -91,12 +98,13 @@ fn next_command(doc: &mut Document, shared: &SharedState) -> Option<Command> {
     {
         return None;
     }
-    // Esc can arrive before the jump that it is meant for has set out.
+    // Esc can arrive before the jump that it is meant for has set out. It then drops the commands
+    // that wait ahead of it.
     if doc.is_seeking()
-        && let Some(last) =
+        && let Some(last_cancel) =
             doc.queue.waiting.iter().rposition(|command| *command == Command::Cancel)
     {
-        doc.queue.waiting.drain(..last);
+        doc.queue.waiting.drain(..last_cancel);
     }
     let is_ready = match doc.queue.waiting.front()? {
         // A pointer that never stops must not keep its own stroke off the screen.
@@ -157,6 +165,7 @@ fn apply_reply(doc: &mut Document, shared: &mut SharedState, reply: Reply) -> Re
             shared.complain(format!("Autosave failed: {error}"));
         }
         Reply::Orphans(orphans) => recovery::offer(shared, orphans),
+        // These belong to no one document, so `Workspace::reply` has taken them.
         Reply::Library(_) | Reply::JobProgress(_) | Reply::JobNews(_) | Reply::JobEnded(_) => {}
     }
     Ok(())

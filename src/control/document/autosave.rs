@@ -22,15 +22,16 @@ pub struct Schedule {
     is_writing: bool,
     written: Option<Version>,
     /// After a failure, the time before which it is not tried again.
-    resting_until: Duration,
+    retry_at: Duration,
     /// When the work that is not yet written must be.
     deadline: Option<Duration>,
     /// When to look again.
-    pub due: Option<Duration>,
+    pub next_check: Option<Duration>,
 }
 
 impl Schedule {
-    /// Whether to write now. Call regularly while there is unsaved work.
+    /// Whether to write this `version` of the work now. If so, the write is taken to have begun,
+    /// and must be ended with `succeeded` or `failed`. Call regularly while there is unsaved work.
     pub fn is_due(&mut self, now: Duration, version: Version) -> bool {
         if self.is_writing {
             return false;
@@ -38,7 +39,7 @@ impl Schedule {
         let wait = match self.written {
             Some(written) if written == version => {
                 self.deadline = None;
-                self.due = None;
+                self.next_check = None;
                 return false;
             }
             Some(written) if written.edits == version.edits => AFTER_RUNNING,
@@ -46,15 +47,18 @@ impl Schedule {
         };
         // A deadline is only ever brought forward, so that steady editing cannot put it off.
         let deadline = self.deadline.map_or(now + wait, |deadline| deadline.min(now + wait));
-        let deadline = deadline.max(self.resting_until);
-        self.is_writing = now >= deadline;
-        self.deadline = if self.is_writing { None } else { Some(deadline) };
-        self.due = self.deadline.or(Some(now + AFTER_EDIT));
-        if self.is_writing {
-            self.written = Some(version);
-            self.has_file = true;
+        let deadline = deadline.max(self.retry_at);
+        if now < deadline {
+            self.deadline = Some(deadline);
+            self.next_check = Some(deadline);
+            return false;
         }
-        self.is_writing
+        self.is_writing = true;
+        self.deadline = None;
+        self.next_check = Some(now + AFTER_EDIT);
+        self.written = Some(version);
+        self.has_file = true;
+        true
     }
 
     /// Whether these edits are safely written.
@@ -69,7 +73,7 @@ impl Schedule {
     pub fn failed(&mut self, now: Duration) {
         self.is_writing = false;
         self.written = None;
-        self.resting_until = now + AFTER_RUNNING;
+        self.retry_at = now + AFTER_RUNNING;
     }
 }
 

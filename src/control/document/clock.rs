@@ -45,7 +45,7 @@ impl Clock {
 
     pub fn trigger(&mut self, trigger: Trigger) {
         self.phase = self.phase.after(trigger);
-        self.playback.rest();
+        self.playback.reset();
     }
 
     /// Returns the time since the last tick.

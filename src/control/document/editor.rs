@@ -109,7 +109,8 @@ impl Editor {
             || self.cursor.is_some()
     }
 
-    /// Gives up the latest thing begun. Returns whether there was one.
+    /// Gives up the first of these that there is: a line or a drag, the floating paste, the
+    /// selection, the cursor. Returns whether there was one.
     pub fn cancel(&mut self) -> bool {
         if matches!(self.gesture, Some(Gesture::Line { .. } | Gesture::Moving { .. })) {
             self.release();
@@ -159,19 +160,22 @@ impl Editor {
         self.cursor = cell.map(|cell| grid.nearest(cell));
     }
 
-    /// A paste follows the pointer from cell to cell. A tremble within one leaves it where it is.
+    /// Notes where the pointer is. A floating paste jumps to it only when it enters another cell,
+    /// so a tremble does not undo what the arrow keys have done.
     pub fn hover(&mut self, view: &mut View, pointer: Option<Pixel>) {
         let before = view.hovered();
         view.pointer = pointer;
         if !self.is_moving()
-            && let (Some(floating), Some(cell)) = (&mut self.floating, view.hovered())
+            && let Some(floating) = &mut self.floating
+            && let Some(cell) = view.hovered()
             && Some(cell) != before
         {
             floating.at = cell;
         }
     }
 
-    /// Moves the paste or the cursor if there is one, else the view.
+    /// Acts on an arrow key: moves the paste or the cursor if there is one, else the view. With
+    /// `select`, the cursor stretches a selection as it goes.
     pub fn arrow(&mut self, view: &mut View, grid: Rect, by: Point, select: bool) {
         if let Some(floating) = &mut self.floating {
             floating.at = floating.at.offset(by.x, by.y);
@@ -179,8 +183,9 @@ impl Editor {
         } else if let Some(from) = self.cursor {
             let to = grid.nearest(from.offset(by.x, by.y));
             self.anchor = if select { Some(self.anchor.unwrap_or(from)) } else { None };
-            self.selection =
-                self.anchor.map(|anchor| Rect::spanning(anchor, to)).or(self.selection);
+            if let Some(anchor) = self.anchor {
+                self.selection = Some(Rect::spanning(anchor, to));
+            }
             self.cursor = Some(to);
             view.reveal(to);
         } else {

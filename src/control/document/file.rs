@@ -78,15 +78,20 @@ impl File {
         self.saved == Some((last_edit, self.marks))
     }
 
-    /// The file that Save writes, unless that would replace a pattern with another generation.
+    /// The file that Save may replace without asking for a name. There is none if the file holds
+    /// something other than this world, such as another generation of it.
     pub fn own_path(&self, generation: u64) -> Option<PathBuf> {
-        self.path.clone().filter(|path| match self.holds {
+        let path = self.path.as_ref()?;
+        let may_replace = match self.holds {
             Holds::Everything => is_save_name(path),
             Holds::Generation(held) => held == generation && Format::of_path(path).is_some(),
             Holds::SomethingElse => false,
-        })
+        };
+        if may_replace { Some(path.clone()) } else { None }
     }
 
+    /// What a file dialog proposes: a name beside the world's own file, or else in the working
+    /// folder. For a file to be read, it proposes the folder alone.
     pub fn suggested_path(&self, what: PathUse, working_folder: &Path) -> PathBuf {
         let name = self.name();
         let stem =

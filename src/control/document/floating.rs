@@ -54,31 +54,38 @@ impl Floating {
         self.population
     }
 
-    /// What to draw of the cells where `visible` is seen at `zoom`, before they are moved.
+    /// The blocks to draw for the floating cells, when the part `visible` of the world is seen at
+    /// `zoom`. Their places are not yet moved by `at`. `None` means that they are out of view.
     pub fn preview(&self, visible: Rect, zoom: f64) -> Option<Rc<Preview>> {
         let seen = visible.offset(-self.at.x, -self.at.y).intersection(self.frame)?;
-        // Blocks are at least a pixel wide, and larger if there could be too many to draw.
+        // A block is 2^level cells wide: at least a pixel, and more if there could be too many to
+        // draw.
         let mut level = (-zoom.log2()).ceil().max(0.0) as u32;
-        let blocks = |level: u32| {
+        let most_blocks = |level: u32| {
             ((visible.width().min(self.frame.width()) >> level) + 1)
                 * ((visible.height().min(self.frame.height()) >> level) + 1)
         };
-        while self.population > MOST_PREVIEWED.into() && blocks(level) as u64 > MOST_PREVIEWED {
+        while self.population > MOST_PREVIEWED.into() && most_blocks(level) as u64 > MOST_PREVIEWED
+        {
             level += 1;
         }
-        let mut known = self.preview.borrow_mut();
-        known.take_if(|known| known.level != level || !known.region.encloses(seen));
-        let make = || {
-            // The margin lets one preview last while the paste or the view moves a little.
-            let region = seen.grown(seen.width().max(seen.height()) / 2);
-            // Above a leaf's level `masses` counts a tree by its nodes, so there it stays a tree.
-            let part = if level <= LEAF_LEVEL {
-                self.cells.flattened(region)
-            } else {
-                self.cells.cropped(region)
-            };
-            Rc::new(Preview { level, blocks: part.masses(level).into_keys().collect(), region })
+        let mut cached = self.preview.borrow_mut();
+        if let Some(preview) = &*cached
+            && preview.level == level
+            && preview.region.encloses(seen)
+        {
+            return Some(preview.clone());
+        }
+        // The margin lets one preview last while the paste or the view moves a little.
+        let region = seen.grown(seen.width().max(seen.height()) / 2);
+        // Blocks larger than a leaf are read straight from a tree's nodes, so for those a tree is
+        // not flattened into tiles.
+        let part = if level <= LEAF_LEVEL {
+            self.cells.flattened(region)
+        } else {
+            self.cells.cropped(region)
         };
-        Some(known.get_or_insert_with(make).clone())
+        let blocks = part.masses(level).into_keys().collect();
+        Some(cached.insert(Rc::new(Preview { level, blocks, region })).clone())
     }
 }

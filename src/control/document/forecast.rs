@@ -32,6 +32,8 @@ pub struct Situation {
 
 impl PartialEq for Situation {
     fn eq(&self, other: &Self) -> bool {
+        // Floating cells are compared by address, which is quick however many they are. The rule is
+        // left out, since changing it is an edit and so changes `head`.
         let key = |it: &Self| {
             let floating =
                 it.floating.as_ref().map(|(cells, at, mode)| (Arc::as_ptr(cells), *at, *mode));

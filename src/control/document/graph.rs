@@ -28,7 +28,8 @@ pub struct Graph {
 }
 
 impl Graph {
-    /// Reads what [`Self::to_saved`] gives. Points that are out of order are left out.
+    /// Reads the points of a save, in which a point that is given twice follows a gap. Points that
+    /// are out of order are left out.
     pub fn of(saved: &[Point]) -> Self {
         let mut graph = Self::default();
         for copies in saved.chunk_by(Point::eq) {
@@ -76,7 +77,8 @@ impl Graph {
         generation < self.frontier
     }
 
-    /// Records the present, and forgets whatever lay after it.
+    /// Records the present, and forgets whatever lay after it. As the graph fills, its points are
+    /// thinned out and later ones are kept further apart.
     pub fn record(&mut self, generation: u64, population: u128, reached: Reached) {
         self.forget_from(generation);
         if reached == Reached::ByJumping && generation > self.frontier {
@@ -86,14 +88,17 @@ impl Graph {
         match self.points[..] {
             [] => self.spacing = 0,
             // The last point was only the present, and is too close to the one before to be kept.
-            [.., before, last] if last.0 - before.0 < self.spacing => drop(self.points.pop()),
+            [.., (before, _), (last, _)] if last - before < self.spacing => {
+                self.points.pop();
+            }
             _ => {}
         }
         self.points.push((generation, population));
         if self.points.len() > MOST_POINTS {
             // The number of points is odd here, so the first and the present both stay.
             self.points = self.points.iter().copied().step_by(2).collect();
-            self.spacing = (generation - self.points[0].0) / self.points.len() as u64;
+            let (first_generation, _) = self.points[0];
+            self.spacing = (generation - first_generation) / self.points.len() as u64;
         }
     }
 }

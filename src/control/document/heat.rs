@@ -4,7 +4,7 @@
 //! what was in view.
 
 use emberlife_engine::{FRESH, Raster, Sample};
-use emberlife_life::Point;
+use emberlife_life::{Point, Rect};
 use rustc_hash::FxHashMap;
 
 /// Blocks along a patch's side, as a power of two.
@@ -13,6 +13,10 @@ const PATCH: i64 = 1 << PATCH_LEVEL;
 /// Beyond this many patches, which is 16 MiB, those that are out of view are forgotten.
 const MOST_PATCHES: usize = 1024;
 
+/// The top of the scale is at least this many changes, so that a cell which has changed once is not
+/// drawn as the hottest.
+const LEAST_TOP_HEAT: f32 = 4.0;
+
 #[derive(Default)]
 pub struct Heat {
     /// By the level that they were seen at, and their place.
@@ -20,20 +24,28 @@ pub struct Heat {
     generation: Option<u64>,
 }
 
+/// The blocks, of side 2^`level`, that a patch holds the heat of.
 fn blocks_of(level: u32, patch: Point) -> Raster {
-    Raster {
-        level,
-        blocks: emberlife_life::Rect::sized(
-            Point::new(patch.x * PATCH, patch.y * PATCH),
-            PATCH,
-            PATCH,
-        ),
+    let corner = Point::new(patch.x * PATCH, patch.y * PATCH);
+    Raster { level, blocks: Rect::sized(corner, PATCH, PATCH) }
+}
+
+/// How much a cell or block has changed in the last `generations`, from 0 to 1.
+fn activity(sample: Sample, level: u32, generations: u8) -> f32 {
+    if level == 0 {
+        // A cell's countdown is `FRESH` when it changes, and falls by one each generation.
+        let has_changed = sample.countdown() > FRESH - generations;
+        return f32::from(has_changed);
     }
+    // A block has no countdown, so this takes the geometric mean of two shares that it does have.
+    let [newborn, ..] = sample.shares();
+    (newborn * sample.density()).sqrt()
 }
 
 impl Heat {
     /// Counts the changes since the last samples. Going back in time starts afresh.
     pub fn take_in(&mut self, raster: Raster, samples: &[Sample], generation: u64) {
+        // A sample shows the changes of the last `FRESH` generations at most.
         let passed = match self.generation.replace(generation) {
             Some(last) if last == generation => return,
             Some(last) if last < generation => (generation - last).min(FRESH.into()) as u8,
@@ -48,53 +60,49 @@ impl Heat {
                     && blocks_of(level, patch).blocks.intersection(raster.blocks).is_some()
             });
         }
-        for (block, sample) in raster.blocks.points().zip(samples) {
-            // A cell's countdown tells whether it changed in the generations that have passed. A
-            // block's activity is the geometric mean of its density and its share of newborn cells.
-            let activity = match raster.level {
-                0 => f32::from(sample.countdown() > FRESH - passed),
-                _ => (sample.shares()[0] * sample.density()).sqrt(),
-            };
+        for (block, &sample) in raster.blocks.points().zip(samples) {
+            let activity = activity(sample, raster.level, passed);
             if activity > 0.0 {
-                let key =
-                    (raster.level, Point::new(block.x >> PATCH_LEVEL, block.y >> PATCH_LEVEL));
-                let patch =
-                    self.patches.entry(key).or_insert_with(|| vec![0.0; (PATCH * PATCH) as usize]);
-                patch[(block.y.rem_euclid(PATCH) * PATCH + block.x.rem_euclid(PATCH)) as usize] +=
-                    activity;
+                let patch = Point::new(block.x >> PATCH_LEVEL, block.y >> PATCH_LEVEL);
+                let cold = || vec![0.0; (PATCH * PATCH) as usize];
+                let heats = self.patches.entry((raster.level, patch)).or_insert_with(cold);
+                let index = block.y.rem_euclid(PATCH) * PATCH + block.x.rem_euclid(PATCH);
+                heats[index as usize] += activity;
             }
         }
     }
 
-    /// Samples of heat, from all that has been seen at this level or closer.
+    /// Turns the view's `samples` into samples of heat. Each has the heat, from 0 to 255 on a
+    /// logarithmic scale, in place of a state, and a countdown of 1 if there are cells there.
     pub fn map(&self, raster: Raster, samples: &[Sample]) -> Vec<Sample> {
-        let mut heats = vec![0.0f32; samples.len()];
-        for (&(level, patch), values) in
-            self.patches.iter().filter(|(key, _)| key.0 <= raster.level)
-        {
-            for (block, &value) in blocks_of(level, patch)
-                .blocks
-                .points()
-                .zip(values)
-                .filter(|(_, value)| **value > 0.0)
-            {
-                if let Some(index) = raster.index(Point::new(block.x << level, block.y << level)) {
-                    heats[index] = heats[index].max(value);
+        let heats = self.heats_in(raster, samples.len());
+        let top = heats.iter().copied().fold(LEAST_TOP_HEAT, f32::max).ln_1p();
+        let heat_sample = |(heat, sample): (f32, &Sample)| {
+            let shade = if heat > 0.0 { (255.0 * heat.ln_1p() / top).ceil() as u8 } else { 0 };
+            let is_occupied =
+                if raster.level == 0 { sample.state() > 0 } else { sample.density() > 0.0 };
+            Sample::of_cell(shade, is_occupied.into())
+        };
+        heats.into_iter().zip(samples).map(heat_sample).collect()
+    }
+
+    /// For each of the `count` blocks of `raster`, the greatest heat that has been seen in it, at
+    /// this level or closer.
+    fn heats_in(&self, raster: Raster, count: usize) -> Vec<f32> {
+        let mut heats = vec![0.0f32; count];
+        for (&(level, patch), patch_heats) in &self.patches {
+            if level > raster.level {
+                continue;
+            }
+            for (block, &heat) in blocks_of(level, patch).blocks.points().zip(patch_heats) {
+                if heat > 0.0
+                    && let Some(index) =
+                        raster.index(Point::new(block.x << level, block.y << level))
+                {
+                    heats[index] = heats[index].max(heat);
                 }
             }
         }
-        // The scale is logarithmic. Its top is at least 4 changes, so that a cell which has changed
-        // once is not drawn as the hottest.
-        let hottest = heats.iter().copied().fold(4.0, f32::max).ln_1p();
-        let of = |(heat, sample): (f32, &Sample)| {
-            let is_occupied =
-                if raster.level == 0 { sample.state() > 0 } else { sample.density() > 0.0 };
-            // A sample of heat has the heat as its state, and 1 as its countdown if occupied.
-            Sample::of_cell(
-                if heat > 0.0 { (255.0 * heat.ln_1p() / hottest).ceil() as u8 } else { 0 },
-                is_occupied.into(),
-            )
-        };
-        heats.into_iter().zip(samples).map(of).collect()
+        heats
     }
 }

@@ -172,6 +172,8 @@ impl Document {
         self.queue.current.as_ref()
     }
 
+    /// Whether `command` would pause the world. Play places a floating paste instead, and StepOnce
+    /// toggles the cell under the cursor.
     pub(super) fn is_paused_by(&self, command: &Command) -> bool {
         self.clock.phase == Phase::Run
             && match command {
@@ -181,8 +183,9 @@ impl Document {
             }
     }
 
-    /// Whether the screen keeps its last picture rather than flicker: going back replays from a
-    /// checkpoint, and the middle of a jump has no ages.
+    /// Whether the screen keeps its last picture while a jump is under way. Drawing the jump would
+    /// flicker: going back replays from an earlier checkpoint, and the middle of a jump has no ages
+    /// to colour the cells by.
     pub fn keeps_last_picture(&self) -> bool {
         let status = self.status();
         let goal = match self.queue.waiting.front() {
@@ -216,22 +219,21 @@ impl Document {
             return Some((command.activity().into(), self.status().runtime.progress.share()));
         }
         let status = self.status();
-        let start = self.clock.jump_start;
-        let share = status.generation.saturating_sub(start) as f32
-            / status.goal.saturating_sub(start).max(1) as f32;
         // A world that has been paused may still have a long jump to finish.
         let is_awaited = self.is_seeking() || self.is_behind() || self.clock.phase != Phase::Run;
-        let is_long = is_awaited && !status.is_settled && !self.clock.has_just_set_out();
-        let verb = match (self.world.is_restoring, self.is_seeking()) {
-            (true, _) => "Restoring",
-            (false, true) => "Going to",
-            (false, false) => "Finishing",
-        };
-        if is_long {
-            Some((format!("{verb} generation {}", grouped(status.goal)), share))
-        } else {
-            None
+        if !is_awaited || status.is_settled || self.clock.has_just_set_out() {
+            return None;
         }
+        let verb = if self.world.is_restoring {
+            "Restoring"
+        } else if self.is_seeking() {
+            "Going to"
+        } else {
+            "Finishing"
+        };
+        let done = status.generation.saturating_sub(self.clock.jump_start);
+        let length = status.goal.saturating_sub(self.clock.jump_start).max(1);
+        Some((format!("{verb} generation {}", grouped(status.goal)), done as f32 / length as f32))
     }
 
     pub fn has_unsaved_edits(&self) -> bool {
@@ -295,8 +297,8 @@ impl Document {
         self.script_state.show.figures(self.script_state.time(), self.view.lens(), ground, &caption)
     }
 
-    /// What has an export show the script as this tab does.
-    pub(super) fn player(&self, shared: &SharedState) -> ScriptPlayer {
+    /// A player that shows the pattern's script in an export as this tab shows it.
+    pub(super) fn script_player(&self, shared: &SharedState) -> ScriptPlayer {
         let export = self.export(shared);
         let state = &self.script_state;
         let mut player =
@@ -304,11 +306,13 @@ impl Document {
         player.sets_colours = state.sets_colours;
         player.density = self.view.density;
         if export.crop == Crop::View {
+            // The script's labels and lines grow with the cells, as if the screen were enlarged.
             player.density *= export.cell_size / self.view.camera.at.zoom;
         }
         player
     }
 
+    /// Everything that the world's outcome depends on, to tell when a forecast is out of date.
     pub(super) fn situation(&self, shared: &SharedState) -> Situation {
         let floating = self.editor.floating.as_ref();
         Situation {
@@ -326,25 +330,30 @@ impl Document {
 
     /// Whether a drag with the left button from `cell` moves the view, and not cells.
     pub fn pans_from(&self, cell: Point) -> bool {
-        let is_touring = self.clock.tour.is_some() && self.clock.phase == Phase::Run;
-        self.editor.floating.is_none()
-            && match self.editor.tool {
-                Tool::Draw => {
-                    self.view.camera.at.zoom < 1.0
-                        || is_touring
-                            && !self.editor.selection.is_some_and(|rect| rect.contains(cell))
-                }
-                Tool::Select | Tool::Pick | Tool::Fill => false,
-                Tool::Pan => true,
+        if self.editor.floating.is_some() {
+            return false;
+        }
+        match self.editor.tool {
+            Tool::Draw => {
+                let is_too_small_to_draw = self.view.camera.at.zoom < 1.0;
+                let is_touring = self.clock.tour.is_some() && self.clock.phase == Phase::Run;
+                let is_selected = self.editor.selection.is_some_and(|rect| rect.contains(cell));
+                is_too_small_to_draw || (is_touring && !is_selected)
             }
+            Tool::Select | Tool::Pick | Tool::Fill => false,
+            Tool::Pan => true,
+        }
     }
 
-    /// What an autosave keeps, unless the timeline is away.
+    /// What an autosave keeps. It is `None` while a task or the system has the timeline.
     pub fn work(&self) -> Option<UnsavedWork> {
-        let record = self.record(self.world.timeline()?, true);
+        // An autosave lacks the present cells, so it has a checkpoint as a shortcut to them.
+        let with_shortcut = true;
+        let record = self.record(self.world.timeline()?, with_shortcut);
         let label = Label {
             name: self.file.name(),
             path: self.file.path.clone(),
+            // The runner fills this in.
             viewer: 0,
             // Tabs are only ever added at the right, so their numbers are in order.
             tab: self.id.0,

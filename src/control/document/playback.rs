@@ -18,12 +18,27 @@ const LONGEST_FRAME_AT_MAX: f64 = 0.5;
 /// The least that a frame is taken to cost, in seconds.
 const LEAST_COST: f64 = 0.004;
 
-/// At Max, jumps longer than this grow only once in each [`GEAR_TIME`]. A regular pattern would
-/// otherwise use up every generation there is before anything had been seen of it.
-const FREE_REACH: u64 = 4096;
-const GEAR_TIME: Duration = Duration::from_secs(1);
+/// How many times its fixed cost a frame aims to spend on advancing the world.
+const WORK_PER_COST: f64 = 3.0;
 
-/// A jump that was cut to the reach, and so tells whether that should change.
+/// The least time that a jump is taken to last, in seconds, so that its pace is finite.
+const LEAST_LEAP_TIME: f64 = 1e-6;
+
+/// A jump is cut short once it has taken as long as this many frames should.
+const OVERDUE_FRAMES: f64 = 4.0;
+
+/// The most time that a slow world makes up for afterwards, in seconds.
+const LONGEST_BACKLOG: f64 = 0.25;
+
+/// The least time over which the achieved speed is measured, in seconds.
+const MEASURING_TIME: f64 = 0.5;
+
+/// At Max, jumps longer than this grow only once in each [`GROWTH_INTERVAL`]. A regular pattern
+/// would otherwise use up every generation there is before anything had been seen of it.
+const LONG_JUMP: u64 = 4096;
+const GROWTH_INTERVAL: Duration = Duration::from_secs(1);
+
+/// A jump that was cut to the longest allowed, and so tells whether that limit should change.
 #[derive(Clone, Copy)]
 struct Trial {
     began: Duration,
@@ -37,9 +52,9 @@ pub struct Playback {
     /// Generations that are due but not yet begun.
     owed: f64,
     /// The longest jump to put between two frames.
-    reach: u64,
-    /// When the reach last doubled beyond [`FREE_REACH`].
-    geared_at: Duration,
+    jump_limit: u64,
+    /// When that limit last doubled beyond [`LONG_JUMP`].
+    grew_at: Duration,
     trial: Option<Trial>,
     /// The last frame's fixed cost, in seconds.
     cost: f64,
@@ -55,8 +70,8 @@ impl Playback {
             speed: Speed::DEFAULT,
             own_speed: None,
             owed: 1.0,
-            reach: EVEN_JUMP,
-            geared_at: Duration::ZERO,
+            jump_limit: EVEN_JUMP,
+            grew_at: Duration::ZERO,
             trial: None,
             cost: LEAST_COST,
             meter: None,
@@ -66,7 +81,7 @@ impl Playback {
 
     /// Forgets the time that passed while not running, and what was learnt of a world that may
     /// change. The first generation is then due at once.
-    pub fn rest(&mut self) {
+    pub fn reset(&mut self) {
         *self = Self { speed: self.speed, own_speed: self.own_speed, ..Self::new() };
     }
 
@@ -79,22 +94,29 @@ impl Playback {
         self.speed = self.own_speed.take().unwrap_or(self.speed);
     }
 
-    /// The speeds between one that is not being reached and Max would all look alike, so they are
-    /// skipped.
+    /// Goes to the next speed. If the world is far from keeping up with this one, the faster ones
+    /// would all look alike, so it goes straight to Max.
     pub fn faster(&mut self) {
-        let is_out_of_reach =
-            self.trial.is_some() && self.speed.step() / 8 > self.reach.max(FREE_REACH / 8);
+        /// How many times longer than the jumps a step must be, for the world to be far behind.
+        const FAR: u64 = 8;
+        let is_limited = self.trial.is_some();
+        let is_far_behind =
+            is_limited && self.speed.step() / FAR > self.jump_limit.max(LONG_JUMP / FAR);
         self.speed =
-            if is_out_of_reach { Speed::MAX } else { Speed::from_notch(self.speed.notch() + 1) };
+            if is_far_behind { Speed::MAX } else { Speed::from_notch(self.speed.notch() + 1) };
     }
 
+    /// Goes to the speed before. From Max that is about half of what the world has been achieving,
+    /// so that the change can be seen.
     pub fn slower(&mut self) {
         self.speed = match self.speed {
-            Speed::MAX if self.meter.is_none() => Speed::stepping(FREE_REACH / 4),
-            Speed::MAX if self.reach < FREE_REACH && self.achieved > 0.0 => {
+            // The world is not running, so nothing is known of its pace.
+            Speed::MAX if self.meter.is_none() => Speed::stepping(LONG_JUMP / 4),
+            // Short jumps call for a speed in generations a second, and long ones for a step.
+            Speed::MAX if self.jump_limit < LONG_JUMP && self.achieved > 0.0 => {
                 Speed::near(self.achieved as u64 / 2)
             }
-            Speed::MAX => Speed::stepping(self.reach / 2),
+            Speed::MAX => Speed::stepping(self.jump_limit / 2),
             speed => Speed::from_notch(speed.notch().saturating_sub(1)),
         };
     }
@@ -110,95 +132,116 @@ impl Playback {
         self.owed
     }
 
+    /// Adds the generations that have come due in `time`.
     pub fn elapse(&mut self, time: Duration) {
-        let time = self.running_time(time);
+        let Some(rate) = self.speed.rate() else {
+            // A speed that goes by frames takes no account of time.
+            self.owed = 0.0;
+            return;
+        };
         // A world that cannot keep up runs slower, and never hurries to catch up.
-        let owed = |rate: f64| {
-            (self.owed + rate * time.as_secs_f64())
-                .min((1.0 + rate / 4.0).max(self.speed.step() as f64))
-        };
-        self.owed = self.speed.rate().map_or(0.0, owed);
+        let most_owed = (1.0 + rate * LONGEST_BACKLOG).max(self.speed.step() as f64);
+        self.owed = (self.owed + rate * self.running_time(time).as_secs_f64()).min(most_owed);
     }
 
-    /// Takes the generations that are due after `generation`, in a jump that suits the engine.
+    /// Returns the length of the jump to make now from `generation`, or 0 if none is due yet, and
+    /// takes it off what is owed. `skips_time` says that the engine leaps, as HashLife does.
     pub fn take_due(&mut self, now: Duration, generation: u64, skips_time: bool) -> u64 {
-        let wanted = match self.speed {
-            Speed::MAX => u64::MAX,
-            speed => speed.rate().map_or(speed.step(), |_| self.owed as u64),
-        };
-        self.trial =
-            if wanted > self.reach { Some(Trial { began: now, from: generation }) } else { None };
         let step = self.speed.step();
-        let due = match wanted.min(self.reach) {
-            _ if self.speed.is_scripted() => {
-                if wanted >= step {
-                    step
-                } else {
-                    0
-                }
-            }
-            // Tiles sleep only while one pass is as long as the last, whatever the screen's own
-            // rate.
-            short if short < self.speed.step().min(EVEN_JUMP) => 0,
-            short @ ..=EVEN_JUMP => 1 << short.ilog2(),
-            long if skips_time => 1 << long.ilog2(),
-            long => long - long % EVEN_JUMP,
+        let wanted = match self.speed.rate() {
+            _ if self.speed == Speed::MAX => u64::MAX,
+            Some(_) => self.owed as u64,
+            None => step,
         };
-        self.owed = (self.owed - due as f64).max(0.0);
-        due
+        let is_limited = wanted > self.jump_limit;
+        self.trial = if is_limited { Some(Trial { began: now, from: generation }) } else { None };
+        let jump = if self.speed.is_scripted() {
+            // A script's steps are taken whole, and one at a time.
+            if wanted >= step { step } else { 0 }
+        } else {
+            round_for_engine(wanted.min(self.jump_limit), step, skips_time)
+        };
+        self.owed = (self.owed - jump as f64).max(0.0);
+        jump
     }
 
-    /// Learns from the last jump, now that it has ended at `generation` and been drawn. `leaping`
-    /// is the time that it took before its tail.
+    /// Sets the limit on jumps from how long the last one took, now that it has ended at
+    /// `generation` and been drawn. `leaping` is the time that it took before its tail, and the
+    /// rest was the frame's fixed cost. Only a jump that was cut to the limit tells anything.
     pub fn learn(&mut self, now: Duration, generation: u64, leaping: Duration, skips_time: bool) {
         let Some(Trial { began, from }) = self.trial.take() else { return };
         let length = generation.saturating_sub(from);
         let leaping = leaping.as_secs_f64();
         self.cost = (now.saturating_sub(began).as_secs_f64() - leaping).max(LEAST_COST);
-        let longest = if self.speed == Speed::MAX { LONGEST_FRAME_AT_MAX } else { LONGEST_FRAME };
-        let mut time = (3.0 * self.cost).min(longest - self.cost);
-        if skips_time {
-            // A tree's long leap may take no longer than its short one, so it always gets to try.
-            time = time.max(self.cost);
-        }
-        let fitting = match length.saturating_sub(TAIL) {
-            0 if time > 0.0 => u64::MAX,
+
+        // This is the jump that would fill the next frame's time, at the last one's pace.
+        let seconds = self.time_for_leaping(skips_time);
+        let affordable = match length.saturating_sub(TAIL) {
+            // A jump that was all tail shows no pace, so it only grows if there is time to spare.
+            0 if seconds > 0.0 => u64::MAX,
             0 => EVEN_JUMP,
-            leap => TAIL.saturating_add((leap as f64 * time / leaping.max(1e-6)) as u64),
+            leap => {
+                TAIL.saturating_add((leap as f64 * seconds / leaping.max(LEAST_LEAP_TIME)) as u64)
+            }
         };
-        let is_setting_out = self.speed == Speed::MAX && length <= FREE_REACH / 4;
-        let mut most = length.saturating_mul(if is_setting_out { 4 } else { 2 });
-        if self.speed == Speed::MAX && most > FREE_REACH && fitting > self.reach {
-            if now < self.geared_at + GEAR_TIME {
-                most = most.min(self.reach.max(FREE_REACH));
+
+        // Jumps at most double from one frame to the next, but at Max short ones may quadruple.
+        let is_setting_out = self.speed == Speed::MAX && length <= LONG_JUMP / 4;
+        let mut allowed = length.saturating_mul(if is_setting_out { 4 } else { 2 });
+        if self.speed == Speed::MAX && allowed > LONG_JUMP && affordable > self.jump_limit {
+            let has_just_grown = now < self.grew_at + GROWTH_INTERVAL;
+            if has_just_grown {
+                allowed = allowed.min(self.jump_limit.max(LONG_JUMP));
             } else {
-                self.geared_at = now;
+                self.grew_at = now;
             }
         }
-        self.reach = fitting.min(most).max(EVEN_JUMP);
+        self.jump_limit = affordable.min(allowed).max(EVEN_JUMP);
+    }
+
+    /// The seconds that a frame may spend on its jump, besides its fixed cost. They are negative if
+    /// that cost alone makes the frame too long.
+    fn time_for_leaping(&self, skips_time: bool) -> f64 {
+        let longest = if self.speed == Speed::MAX { LONGEST_FRAME_AT_MAX } else { LONGEST_FRAME };
+        let seconds = (WORK_PER_COST * self.cost).min(longest - self.cost);
+        // HashLife's long leap may take no longer than its short one, so it always gets to try.
+        if skips_time { seconds.max(self.cost) } else { seconds }
     }
 
     /// Whether a jump that has been `leaping` for so long was misjudged, and should be cut short.
     pub fn is_overdue(&self, leaping: Duration) -> bool {
-        leaping.as_secs_f64() > 4.0 * self.cost.max(LONGEST_FRAME)
+        leaping.as_secs_f64() > OVERDUE_FRAMES * self.cost.max(LONGEST_FRAME)
     }
 
+    /// The time until enough generations are owed for a jump. A speed that goes by frames has no
+    /// wait.
     pub fn until_due(&self) -> Duration {
-        let wait = |rate: f64| {
-            Duration::from_secs_f64(
-                (self.speed.step().min(EVEN_JUMP) as f64 - self.owed).max(0.0) / rate,
-            )
-        };
-        self.speed.rate().map_or(Duration::ZERO, wait)
+        let Some(rate) = self.speed.rate() else { return Duration::ZERO };
+        let shortest_jump = self.speed.step().min(EVEN_JUMP) as f64;
+        Duration::from_secs_f64((shortest_jump - self.owed).max(0.0) / rate)
     }
 
     pub fn measure(&mut self, now: Duration, generation: u64) {
         let (since, from) = *self.meter.get_or_insert((now, generation));
         let seconds = now.saturating_sub(since).as_secs_f64();
-        if seconds >= 0.5 && generation != from {
+        if seconds >= MEASURING_TIME && generation != from {
             self.achieved = generation.saturating_sub(from) as f64 / seconds;
             self.meter = Some((now, generation));
         }
+    }
+}
+
+/// Rounds a jump down to a length that the engine runs fast: a power of two if it is short or the
+/// engine `skips_time`, and otherwise a multiple of [`EVEN_JUMP`].
+fn round_for_engine(length: u64, step: u64, skips_time: bool) -> u64 {
+    // Tiles sleep only while each pass is as long as the last. So a screen with quick frames waits
+    // for a whole step or pass, rather than take it in uneven pieces.
+    if length < step.min(EVEN_JUMP) {
+        0
+    } else if length <= EVEN_JUMP || skips_time {
+        1 << length.ilog2()
+    } else {
+        length - length % EVEN_JUMP
     }
 }
 
@@ -235,6 +278,6 @@ mod tests {
     #[test]
     fn max_doubles_each_second_on_a_pattern_that_costs_nothing() {
         let (generations, frames) = settled_rates(0.02, 0.0, true);
-        assert_eq!((generations / frames).round() as u64, FREE_REACH << 9);
+        assert_eq!((generations / frames).round() as u64, LONG_JUMP << 9);
     }
 }

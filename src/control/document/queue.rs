@@ -33,6 +33,7 @@ pub struct Queue {
 }
 
 impl Queue {
+    /// Queues a command. A GoTo or a SetNotes replaces one of its own kind at the end of the queue.
     pub fn push(&mut self, command: Command) {
         // Scrubbing the timeline and typing send many of these, and only the latest matters.
         self.waiting.pop_back_if(|last| {

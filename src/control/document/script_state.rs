@@ -7,7 +7,7 @@ use emberlife_life::{Rect, Rule, Viewpoint};
 use super::playback::Playback;
 use super::view::{Pixels, View};
 use crate::control::speed::Speed;
-use crate::render::{Palette, Pixel};
+use crate::render::{Camera, Palette, Pixel};
 use crate::script::{Show, Time};
 
 /// While the world runs, a camera that fits it covers two thirds of its way in so many seconds.
@@ -15,6 +15,10 @@ use crate::script::{Show, Time};
 const FITTING_TIME: f64 = 0.3;
 /// A terminal has little use for cells larger than this many of its pixels.
 const LARGEST_COARSE_ZOOM: f64 = 2.0;
+
+/// The share of a step by which the camera may be ahead of the world. It stops just short of the
+/// next step's generation.
+const MOST_LEAD: f64 = 0.999;
 
 #[derive(Default)]
 pub struct ScriptState {
@@ -28,7 +32,7 @@ pub struct ScriptState {
     pub steers: bool,
     aimed: Option<(Viewpoint, Duration)>,
     /// The speed that it last set. Once the user has chosen another, it sets no more.
-    paced: Option<Speed>,
+    speed_set: Option<Speed>,
     pub sets_colours: bool,
     /// The script's colours at this moment, if it sets them.
     pub palette: Option<Palette>,
@@ -72,8 +76,8 @@ impl ScriptState {
 
     /// Gives the script the speed.
     pub fn take_speed(&mut self, playback: &mut Playback) {
-        self.paced = self.speed();
-        if let Some(speed) = self.paced {
+        self.speed_set = self.speed();
+        if let Some(speed) = self.speed_set {
             playback.borrow_speed(speed);
         }
     }
@@ -95,12 +99,19 @@ impl ScriptState {
         }
     }
 
-    /// Lets `time` pass in a running world. Returns whether a pause holds it at `generation`.
-    pub fn holds(&mut self, generation: u64, time: Duration, playback: &mut Playback) -> bool {
+    /// Counts `time` towards the script's pause at `generation`, if it has one there. Returns
+    /// whether the world must still wait.
+    pub fn wait_out_pause(
+        &mut self,
+        generation: u64,
+        time: Duration,
+        playback: &mut Playback,
+    ) -> bool {
         self.arrive(generation);
         let pause = self.show.pause_at(generation);
         self.held = (self.held + playback.running_time(time).as_secs_f64()).min(pause);
-        if self.paced == Some(playback.speed) {
+        // The speed keeps up with the script, unless the user has chosen another.
+        if self.speed_set == Some(playback.speed) {
             self.take_speed(playback);
         }
         self.is_holding()
@@ -110,25 +121,28 @@ impl ScriptState {
         self.held < self.show.pause_at(self.generation)
     }
 
-    /// Moves the script on to the generation on screen. `owed` is how much of the next step is due
-    /// already, if the world is running.
+    /// Moves the script on to the generation on screen, and takes its colours there. In a running
+    /// world, `owed` is the generations that are due but not yet made. The camera goes ahead by
+    /// those, so that it glides between steps.
     pub fn follow(&mut self, generation: u64, owed: Option<f64>, base: &Palette, rule: &Rule) {
         self.arrive(generation);
-        let room = self.show.next_halt(generation).map_or(u64::MAX, |halt| halt - generation);
+        let until_halt = self.show.next_halt(generation).map_or(u64::MAX, |halt| halt - generation);
         let may_lead = !self.is_holding() && !self.show.loops_at(generation);
-        let step = self.paced.map_or(1, Speed::step).min(room) as f64;
+        let step = self.speed_set.map_or(1, Speed::step).min(until_halt) as f64;
         self.lead = match owed {
-            Some(owed) if may_lead => owed.min(0.999 * step),
+            Some(owed) if may_lead => owed.min(MOST_LEAD * step),
             _ => 0.0,
         };
         self.palette =
             if self.sets_colours { Some(self.show.palette(self.time(), base, rule)) } else { None };
     }
 
-    /// Points the camera, unless the user has moved it since the last time.
+    /// Points the camera where the script says. Once the user has moved it, the script lets it go.
     pub fn aim(&mut self, view: &mut View, now: Duration, is_running: bool) {
-        let is_moved = self.aimed.is_some_and(|(at, _)| at != view.camera.at);
-        self.steers &= !is_moved && !view.is_gliding() && !view.follow;
+        let user_has_moved = self.aimed.is_some_and(|(at, _)| at != view.camera.at);
+        if user_has_moved || view.is_gliding() || view.follow {
+            self.steers = false;
+        }
         if !self.steers {
             return;
         }
@@ -137,20 +151,25 @@ impl ScriptState {
             at.zoom = at.zoom.min(LARGEST_COARSE_ZOOM);
         } else if is_running
             && self.show.fits()
-            && let Some((_, then)) = self.aimed
+            && let Some((_, aimed_at)) = self.aimed
         {
-            let share = 1.0 - (-now.saturating_sub(then).as_secs_f64() / FITTING_TIME).exp();
-            let mut camera = view.camera;
-            let Pixel { x, y } = camera.pixel_of(at.centre);
-            let [across, down] = at.fraction.map(|fraction| fraction * camera.at.zoom);
-            let middle = camera.middle();
-            camera.pan((x + across - middle.x) * share, (y + down - middle.y) * share);
-            at = Viewpoint {
-                zoom: camera.at.zoom * (at.zoom / camera.at.zoom).powf(share),
-                ..camera.at
-            };
+            // The camera eases towards its target, so the distance left decays exponentially.
+            let seconds = now.saturating_sub(aimed_at).as_secs_f64();
+            let share = 1.0 - (-seconds / FITTING_TIME).exp();
+            at = part_way(view.camera, at, share);
         }
         view.look(at);
         self.aimed = Some((view.camera.at, now));
     }
+}
+
+/// The viewpoint that is a `share` of the way from `camera` to `target`, in place and in zoom.
+fn part_way(mut camera: Camera, target: Viewpoint, share: f64) -> Viewpoint {
+    // The target is a cell and a fraction of a cell. Both are turned into pixels.
+    let Pixel { x, y } = camera.pixel_of(target.centre);
+    let [across, down] = target.fraction.map(|fraction| fraction * camera.at.zoom);
+    let middle = camera.middle();
+    camera.pan((x + across - middle.x) * share, (y + down - middle.y) * share);
+    let zoom = camera.at.zoom * (target.zoom / camera.at.zoom).powf(share);
+    Viewpoint { zoom, ..camera.at }
 }

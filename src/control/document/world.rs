@@ -28,6 +28,7 @@ pub struct Status {
     pub goal: u64,
     pub start: u64,
     pub span: RangeInclusive<u64>,
+    /// Whether the world has arrived at its goal, so that no jump is under way.
     pub is_settled: bool,
     pub last_edit: EventId,
     /// The last edit that running on would replay, or else the last that has happened.
@@ -90,7 +91,7 @@ pub struct TimelineSlot<T> {
     task: Option<Task<(Box<Timeline>, T)>>,
     status: Status,
     /// Whether the jump is to be cut short as soon as the timeline is back.
-    stops: bool,
+    must_stop: bool,
     /// Whether the jump is a replay after a lost device, which is not cut short.
     pub is_restoring: bool,
 }
@@ -101,7 +102,7 @@ impl<T: 'static> TimelineSlot<T> {
             status: Status::of(&timeline),
             timeline: Some(Box::new(timeline)),
             task: None,
-            stops: false,
+            must_stop: false,
             is_restoring: false,
         }
     }
@@ -123,11 +124,13 @@ impl<T: 'static> TimelineSlot<T> {
     }
 
     pub fn put_back(&mut self, mut timeline: Box<Timeline>) {
-        if std::mem::take(&mut self.stops) {
+        if std::mem::take(&mut self.must_stop) {
             timeline.stop_soon();
         }
         self.status = Status::of(&timeline);
-        self.is_restoring &= !self.status.is_settled;
+        if self.status.is_settled {
+            self.is_restoring = false;
+        }
         self.timeline = Some(timeline);
     }
 
@@ -153,7 +156,7 @@ impl<T: 'static> TimelineSlot<T> {
 
     /// Gives up the goal for the nearest generation at which cells and ages are exact.
     pub fn stop_soon(&mut self) {
-        self.stops = !self.is_restoring;
+        self.must_stop = !self.is_restoring;
         // `put_back` does the stopping, now or when the timeline returns.
         if let Some(timeline) = self.timeline.take() {
             self.put_back(timeline);
