@@ -22,15 +22,13 @@ pub fn next_state(editor: &mut Editor, rule: &Rule, shared: &mut SharedState, by
     shared.tell(format!("Drawing state {}", rule.describe_state(editor.state)));
 }
 
-/// Gives a cell the state in hand, or erases it if it has that already. `then` is told which.
+/// Gives a cell the state that is being drawn, or erases it if it has that already. `then` gets the
+/// state that the cell is left in.
 pub fn toggle(doc: &mut Document, cell: Point, then: impl FnOnce(&mut Document, u8) + 'static) {
     let wanted = doc.editor.state;
     let flip = async move |universe: &Universe| {
-        let state = if universe.cells_in(Rect::spanning(cell, cell)).await?.get(cell) == wanted {
-            0
-        } else {
-            wanted
-        };
+        let present = universe.cells_in(Rect::spanning(cell, cell)).await?.get(cell);
+        let state = if present == wanted { 0 } else { wanted };
         Ok((Change::Draw { points: vec![cell], state }, state))
     };
     edit(doc, flip, |doc, _, state| then(doc, state));
@@ -55,22 +53,24 @@ pub enum Pen {
     Straight,
 }
 
+/// The left button has gone down on `cell`. This places a floating paste, or else uses the tool.
 pub fn press(doc: &mut Document, shared: &mut SharedState, cell: Point, pen: Pen) {
     if let Some(floating) = &mut doc.editor.floating {
         floating.at = cell;
         return pasting::place(doc, shared);
     }
+    let is_too_small_to_draw = doc.view.camera.at.zoom < 1.0;
     let is_selected = doc.editor.selection.is_some_and(|rect| rect.contains(cell));
     match doc.editor.tool {
         Tool::Pan => {}
         Tool::Pick | Tool::Fill if !doc.status().grid().contains(cell) => shared.tell(OUTSIDE),
         Tool::Pick => painting::pick(doc, cell),
         Tool::Fill => painting::flood(doc, cell),
-        Tool::Draw if doc.view.camera.at.zoom < 1.0 => shared.tell("Zoom in to draw"),
+        Tool::Draw if is_too_small_to_draw => shared.tell("Zoom in to draw"),
         Tool::Draw if doc.pans_from(cell) => {
             shared.tell("This is the tour. Pause it to draw here, or start your own world.")
         }
-        _ if is_selected && pen == Pen::Free => {
+        Tool::Draw | Tool::Select if is_selected && pen == Pen::Free => {
             doc.editor.gesture = Some(Gesture::Moving { anchor: cell })
         }
         Tool::Draw if !doc.status().grid().contains(cell) => shared.tell(OUTSIDE),
@@ -89,13 +89,12 @@ pub fn press(doc: &mut Document, shared: &mut SharedState, cell: Point, pen: Pen
 
 pub fn drag(doc: &mut Document, cell: Point) {
     match doc.editor.gesture {
+        // The pen lifts if the view has zoomed out until cells are smaller than pixels.
         Some(Gesture::Stroke { .. }) if doc.view.camera.at.zoom < 1.0 => doc.editor.release(),
         Some(Gesture::Stroke { last, state }) => extend_stroke(doc, last, cell, state),
         Some(Gesture::Line { from, .. }) => {
-            doc.editor.gesture = Some(Gesture::Line {
-                from,
-                to: Rect::spanning(from, from).grown(LONGEST_LINE).nearest(cell),
-            });
+            let allowed_ends = Rect::spanning(from, from).grown(LONGEST_LINE);
+            doc.editor.gesture = Some(Gesture::Line { from, to: allowed_ends.nearest(cell) });
         }
         Some(Gesture::Selecting { anchor }) => {
             doc.editor.selection = Rect::spanning(anchor, cell).intersection(doc.status().grid())
@@ -108,9 +107,9 @@ pub fn drag(doc: &mut Document, cell: Point) {
 pub fn release(doc: &mut Document) -> Result<()> {
     let gesture = doc.editor.gesture;
     // A dragged selection floats at its offset, which `Editor::release` discards.
-    let moved = doc.editor.floating.as_ref().map(|floating| floating.at);
+    let dragged_by = doc.editor.floating.as_ref().map(|floating| floating.at);
     doc.editor.release();
-    match (gesture, moved) {
+    match (gesture, dragged_by) {
         (Some(Gesture::Line { from, to }), _) => {
             let points = std::iter::once(from)
                 .chain(from.line_to(to))
@@ -144,25 +143,26 @@ pub fn retract(doc: &mut Document) {
     }
 }
 
-/// A pointer reports faster than a GPU answers, so the drags that are waiting join this one.
+/// Draws the stroke on from `from` to `to`, as part of the same edit. A pointer reports faster than
+/// a GPU answers, so the drags that are waiting are drawn in the same go.
 fn extend_stroke(doc: &mut Document, from: Point, to: Point, state: u8) {
-    let later = doc.queue.waiting.iter().map_while(|command| match command {
+    let waiting_drags = doc.queue.waiting.iter().map_while(|command| match command {
         Command::Drag(cell) => Some(*cell),
         _ => None,
     });
     let mut points = Vec::new();
     let mut last = from;
-    let mut drags = 0;
-    for cell in std::iter::once(to).chain(later) {
+    let mut drags_drawn = 0;
+    for cell in std::iter::once(to).chain(waiting_drags) {
         if !Rect::spanning(last, last).grown(LONGEST_LINE).contains(cell) {
             break;
         }
         points.extend(last.line_to(cell).filter(|&point| doc.status().grid().contains(point)));
         last = cell;
-        drags += 1;
+        drags_drawn += 1;
     }
     // The first drag was longer than `LONGEST_LINE`, so the pen lifts.
-    if drags == 0 {
+    if drags_drawn == 0 {
         return doc.editor.release();
     }
     doc.lend(
@@ -176,7 +176,7 @@ fn extend_stroke(doc: &mut Document, from: Point, to: Point, state: u8) {
         move |doc, _, ()| {
             doc.editor.gesture = Some(Gesture::Stroke { last, state });
             // The first drag is this command. The others are still in the queue.
-            for _ in 1..drags {
+            for _ in 1..drags_drawn {
                 doc.queue.waiting.pop_front_if(|command| matches!(command, Command::Drag(_)));
             }
         },

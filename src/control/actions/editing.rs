@@ -26,7 +26,8 @@ pub(super) async fn selected_cells(universe: &Universe, rect: Rect) -> Result<Ce
     universe.cells_in(rect).await
 }
 
-/// Makes the change that `plan` works out, as a step for undo. An edit ends the tour.
+/// Makes the change that `plan` works out, as one step for undo. Whatever else `plan` returns is
+/// passed to `then`, which runs once the change is made. An edit ends the tour.
 pub(super) fn edit<T: 'static>(
     doc: &mut Document,
     plan: impl AsyncFnOnce(&Universe) -> Result<(Change, T)> + 'static,
@@ -39,7 +40,8 @@ pub(super) fn edit<T: 'static>(
     edit_with(doc, work, then);
 }
 
-/// [`edit`], for work that makes its own change to the timeline.
+/// Runs `work`, which edits the timeline itself, and then does what follows any edit: ends the
+/// tour, clears an old error, calls `then`, and says if later edits were set aside.
 fn edit_with<T: 'static>(
     doc: &mut Document,
     work: impl AsyncFnOnce(&mut Timeline) -> Result<T> + 'static,
@@ -62,7 +64,7 @@ pub(super) fn mention_edits_set_aside(status: &Status, shared: &mut SharedState,
     }
 }
 
-/// [`edit`], for a change that does not depend on the cells.
+/// Makes a change that is known without reading the cells, as one step for undo.
 pub(super) fn apply(
     doc: &mut Document,
     change: Change,
@@ -77,17 +79,14 @@ pub fn clear(doc: &mut Document, rect: Rect) {
 
 pub fn random_fill(doc: &mut Document) -> Result<()> {
     // With nothing selected, the fill covers a finite grid, or else the part in view.
-    let whole = doc.status().spec.grid.finite_rect().or(doc
-        .view
-        .camera
-        .visible()
-        .intersection(doc.status().grid()));
-    let rect = doc.selection().or_else(|error| whole.ok_or(error))?;
-    apply(
-        doc,
-        Change::Soup { rect, soup: Soup::new(FILL_DENSITY, Soup::fresh_seed())? },
-        |_, _| {},
-    );
+    let in_view = doc.view.camera.visible().intersection(doc.status().grid());
+    let fallback = doc.status().spec.grid.finite_rect().or(in_view);
+    let rect = match doc.selection() {
+        Ok(selection) => selection,
+        Err(nothing_selected) => fallback.ok_or(nothing_selected)?,
+    };
+    let soup = Soup::new(FILL_DENSITY, Soup::fresh_seed())?;
+    apply(doc, Change::Soup { rect, soup }, |_, _| {});
     Ok(())
 }
 
@@ -99,14 +98,14 @@ pub fn set_spec(doc: &mut Document, spec: &RuleSpec) {
     });
 }
 
-/// Goes from a Life-like rule to its History, and from any marks back to the live cells under the
-/// base rule.
+/// Turns a rule into its History variant, in which cells leave a trail. A rule that has marks
+/// already (History, Super or Investigator) goes back to its base rule.
 pub fn toggle_history(doc: &mut Document) -> Result<()> {
     let old = doc.status().spec.clone();
     let marks = if old.rule.marks().is_some() { None } else { Some(Marks::History) };
     let rule = old.rule.with_marks(marks)?;
     let spec = RuleSpec { rule: rule.clone(), ..old };
-    // Investigator's states are more than marks.
+    // Investigator's extra states act on their neighbours, so the user is asked before losing them.
     if old.rule.marks() == Some(Marks::Investigator) {
         propose_spec(doc, spec);
         return Ok(());
@@ -127,11 +126,11 @@ pub fn propose_spec(doc: &mut Document, spec: RuleSpec) {
             lost => Ok(Some((lost, timeline.universe().bounds().await?))),
         },
         move |doc, shared, losses| {
-            let Some((lost, cells)) = losses else { return set_spec(doc, &spec) };
+            let Some((lost, bounds)) = losses else { return set_spec(doc, &spec) };
             let room = spec.grid.rect();
             let remove = Command::SetRule { spec: spec.clone(), confirmed: true };
-            let would_fit = |cells: Rect| !room.encloses(cells) && room.has_room_for(cells);
-            if cells.is_some_and(would_fit) {
+            let fits_only_if_moved = |bounds| !room.encloses(bounds) && room.has_room_for(bounds);
+            if bounds.is_some_and(fits_only_if_moved) {
                 let grid = spec.grid.describe();
                 let lost = grouped(lost);
                 let text = format!(
@@ -160,6 +159,7 @@ pub(super) fn ask_to_remove(
     shared.ask("Remove cells?", text, vec![("Remove", remove)]);
 }
 
+/// Moves the pattern to the origin, so that it fits the grid of `spec`, and then sets that.
 pub fn centre_on(doc: &mut Document, spec: RuleSpec) {
     let centre = async |timeline: &mut Timeline| {
         let bounds = timeline.universe().bounds().await?.unwrap_or(Rect::centred(1, 1));

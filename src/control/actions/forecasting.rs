@@ -37,7 +37,7 @@ fn too_slow(error: Error) -> Error {
 }
 
 /// An empty pattern under the world's rule, at its generation.
-fn stage(status: &Status) -> Pattern {
+fn empty_pattern(status: &Status) -> Pattern {
     Pattern { spec: status.spec.clone(), generation: status.generation, ..Pattern::default() }
 }
 
@@ -54,6 +54,7 @@ pub fn refresh(doc: &mut Document, shared: &SharedState) {
         return;
     }
     let situation = doc.situation(shared);
+    // An old outcome stays on show until the new one is known, unless it was for another rule.
     if doc.forecast.situation.as_ref().is_some_and(|earlier| earlier.rule != situation.rule) {
         doc.forecast.outcome = None;
         doc.forecast.next_outcome = None;
@@ -71,14 +72,21 @@ pub fn refresh(doc: &mut Document, shared: &SharedState) {
         doc.forecast.outcome = Some(Err(error.to_string()));
         return;
     }
-    let Situation { floating, selection, .. } = situation;
+    work_out_outcome(doc, situation);
+}
+
+/// Copies the world as it would be with the floating cells put down, and starts the background work
+/// that finds what it becomes.
+fn work_out_outcome(doc: &mut Document, Situation { floating, selection, .. }: Situation) {
+    // A selection that is being dragged floats, and will leave its old place empty.
     let lifted = if doc.editor.is_moving() { selection } else { None };
     let frame = doc.editor.floating.as_ref().map(|floating| floating.rect());
     let read = async move |timeline: &mut Timeline| {
         timeline.catch_up().await?;
         let world = timeline.universe().cells_in(Rect::PLANE).await?;
         let future = timeline.future(world.clone());
-        let (Some((cells, at, mode)), Some(frame)) = (floating, frame) else { return Ok(future) };
+        let Some((cells, at, mode)) = floating else { return Ok(future) };
+        let Some(frame) = frame else { return Ok(future) };
         let world = if let Some(rect) = lifted { world.without(rect)? } else { world };
         let world = pasting::laid_on(&world, &cells.moved(at.x, at.y), frame, mode)?;
         Ok(future.after_edit(world.cropped(timeline.universe().spec().grid.rect())))
@@ -99,6 +107,7 @@ pub fn refresh(doc: &mut Document, shared: &SharedState) {
     });
 }
 
+/// Sends `ship` at the `rest` of the world along each lane in turn, and gathers the results.
 async fn run_sweep(
     runtime: Runtime,
     ship: Pattern,
@@ -111,7 +120,9 @@ async fn run_sweep(
     for lane in 0..Sweep::LANES {
         progress.report(lane as u64, Sweep::LANES as u64)?;
         let progress = progress.clone();
+        // The background task must own the sweep, so it hands it back.
         sweep = in_background(move || sweep.try_lane(lane, &progress).map(|()| sweep)).await?;
+        // A page has one thread, so it draws a frame between lanes.
         if IN_BROWSER {
             yield_now().await;
         }
@@ -119,6 +130,8 @@ async fn run_sweep(
     Ok(sweep.gallery)
 }
 
+/// Starts trying the floating or selected ship against the rest of the world, on other lanes and at
+/// other timings.
 pub fn sweep(doc: &mut Document, shared: &SharedState) -> Result<()> {
     check_size(&doc.editor, doc.status())?;
     if doc.status().has_later_pastes {
@@ -133,8 +146,8 @@ pub fn sweep(doc: &mut Document, shared: &SharedState) -> Result<()> {
         |doc, _, [ship, rest]: [Cells; 2]| {
             let runtime = doc.status().runtime.for_quick_study();
             let spec = RuleSpec { rule: doc.status().spec.rule.clone(), ..RuleSpec::default() };
-            let ship = Pattern { cells: ship, spec, ..stage(doc.status()) };
-            let rest = Pattern { cells: rest, ..stage(doc.status()) };
+            let ship = Pattern { cells: ship, spec, ..empty_pattern(doc.status()) };
+            let rest = Pattern { cells: rest, ..empty_pattern(doc.status()) };
             doc.forecast.gallery = None;
             doc.forecast.sweep = Some(Pending::start(async |progress| {
                 run_sweep(runtime, ship, rest, progress).await
@@ -144,13 +157,16 @@ pub fn sweep(doc: &mut Document, shared: &SharedState) -> Result<()> {
     Ok(())
 }
 
+/// Moves the ship to where the gallery's trial number `index` had it, and brings it into view.
 pub fn take_trial(doc: &mut Document, index: usize) -> Result<()> {
-    let gallery = doc.forecast.gallery.as_ref().and_then(|gallery| gallery.as_ref().ok());
-    let Some(trial) = gallery.and_then(|gallery| gallery.trials.get(index)) else { return Ok(()) };
+    let Some(Ok(gallery)) = &doc.forecast.gallery else { return Ok(()) };
+    let Some(trial) = gallery.trials.get(index) else { return Ok(()) };
     let ship = trial.ship.clone();
     doc.forecast.keeps_gallery = true;
     let visible = doc.view.camera.visible();
-    if let Some(place) = ship.bounds().filter(|&place| !visible.encloses(place)) {
+    if let Some(place) = ship.bounds()
+        && !visible.encloses(place)
+    {
         doc.view.fit(visible.union(place));
     }
     parts::replace(doc, ship)

@@ -34,6 +34,7 @@ pub fn apply(doc: &mut Document, ending: ScriptEnding) {
     let ScriptEnding { world, generation, selection, clipboard, message, fits } = ending;
     doc.lend(
         async move |timeline| {
+            // There is no `world` if the script changed neither the cells nor the rule.
             let Some(Pattern { cells, spec, .. }) = world else { return Ok(()) };
             let universe = timeline.universe();
             // The old cells go first, since the new rule or grid may have no place for them.
@@ -50,7 +51,10 @@ pub fn apply(doc: &mut Document, ending: ScriptEnding) {
                 selection.and_then(|rect: Rect| rect.intersection(doc.status().grid()));
             doc.editor.place_cursor(doc.editor.cursor, doc.status().grid());
             shared.effects.extend(clipboard.map(Effect::Copy));
-            doc.queue.waiting.extend(generation.map(Command::GoTo));
+            // A script that only ran the world makes no edit, and the world goes to where it ended.
+            if let Some(generation) = generation {
+                doc.queue.waiting.push_back(Command::GoTo(generation));
+            }
             if fits {
                 doc.queue.waiting.push_back(Command::Fit);
             }

@@ -27,6 +27,7 @@ fn repaint(
 pub fn invert(doc: &mut Document) -> Result<()> {
     // A selection that is too large to fill is refused before any of it is read.
     Cells::check_paintable(doc.selection()?)?;
+    // Dead cells must come alive even while the state in hand is 0, the eraser.
     let state = doc.editor.state.max(1);
     repaint(doc, move |cells, rect| cells.inverted(rect, state))
 }
@@ -51,8 +52,8 @@ pub fn clear_outside(doc: &mut Document) -> Result<()> {
     Ok(())
 }
 
-/// Floods with the state in hand, or erases an area that has it already. A selection round the cell
-/// holds the flood in.
+/// Fills the area round `cell` with the state that is being drawn, or erases it if it has that
+/// state already. If the cell is in the selection, the fill stays within that.
 pub fn flood(doc: &mut Document, cell: Point) {
     let selection = doc.selection().ok().filter(|rect| rect.contains(cell));
     let walls = selection.unwrap_or(doc.status().grid());

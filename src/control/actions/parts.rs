@@ -12,6 +12,9 @@ use super::editing::edit;
 use crate::control::document::{Carried, Document, Editor, Floating, PATIENCE, Status};
 use crate::render::Lattice;
 
+/// The cells between a selection and a duplicate that is put beside it.
+const DUPLICATE_GAP: i64 = 2;
+
 enum Action {
     Shift(Point),
     Turn(Turn),
@@ -29,7 +32,8 @@ fn alone(cells: Cells, world: &Universe) -> Pattern {
 }
 
 impl Action {
-    /// What becomes of some cells and their frame, taken from `world`.
+    /// Applies the action to `cells`, which lie in the box `frame`, and returns the new cells and
+    /// their box. `world` gives the rule, and is not changed.
     async fn on(self, cells: Cells, frame: Rect, world: &Universe) -> Result<(Cells, Rect)> {
         Ok(match self {
             Self::Shift(by) => {
@@ -44,9 +48,9 @@ impl Action {
             Self::Advance => {
                 let is_tree = cells.as_tree().is_some();
                 let runtime = world.runtime().for_scouting();
-                let mut alone = Universe::of(&runtime, &alone(cells, world)).await?;
-                alone.run(1).await?;
-                reframed(alone.cells_in(Rect::PLANE).await?, frame, is_tree)
+                let mut part = Universe::of(&runtime, &alone(cells, world)).await?;
+                part.run(1).await?;
+                reframed(part.cells_in(Rect::PLANE).await?, frame, is_tree)
             }
             Self::Rewind => {
                 let is_tree = cells.as_tree().is_some();
@@ -72,7 +76,8 @@ fn reframed(cells: Cells, frame: Rect, is_tree: bool) -> (Cells, Rect) {
     (if is_tree { cells } else { cells.flattened(frame) }, frame)
 }
 
-/// The selection's own cells, and those that it covers.
+/// Returns the selection's own cells, and then those that they cover. Only a part that has been
+/// `carried` to `rect` covers any.
 async fn lift(universe: &Universe, rect: Rect, carried: Option<Carried>) -> Result<(Cells, Cells)> {
     match carried {
         Some(Carried { own, under, .. }) => Ok((own, under)),
@@ -80,33 +85,41 @@ async fn lift(universe: &Universe, rect: Rect, carried: Option<Carried>) -> Resu
     }
 }
 
+/// Lifts the selection's cells, applies `action` to them, and lays the result on the world as one
+/// edit. What they then cover is remembered, so that the next move can uncover it.
 fn act_on_selection(doc: &mut Document, action: Action) -> Result<()> {
-    let room = doc.status().grid();
-    let rect = doc.selection()?;
-    let carried = doc.editor.carried_in(rect, doc.status());
+    let grid = doc.status().grid();
+    let old_rect = doc.selection()?;
+    let carried = doc.editor.carried_in(old_rect, doc.status());
     let plan = async move |universe: &Universe| {
-        let (own, uncovered) = lift(universe, rect, carried).await?;
-        let (own, to) = action.on(own, rect, universe).await?;
-        if !room.encloses(to) {
+        let (own, uncovered) = lift(universe, old_rect, carried).await?;
+        let (own, new_rect) = action.on(own, old_rect, universe).await?;
+        if !grid.encloses(new_rect) {
             return Err(Error::invalid("the selection would not fit in the grid"));
         }
-        // The part will cover the cells at `to` outside its old frame, and those inside that frame
-        // which it has just uncovered.
-        let there = if to == rect { Cells::default() } else { universe.cells_in(to).await? };
+        let at_new_rect = if new_rect == old_rect {
+            Cells::default()
+        } else {
+            universe.cells_in(new_rect).await?
+        };
         in_background(move || {
-            let under = there.without(rect)?.blended(&uncovered.cropped(to), Blend::Or)?;
+            // The part now covers the world's cells outside its old box, and inside that box the
+            // cells that it has just uncovered.
+            let outside_old_rect = at_new_rect.without(old_rect)?;
+            let under = outside_old_rect.blended(&uncovered.cropped(new_rect), Blend::Or)?;
             let cells = uncovered.blended(&own, Blend::Or)?.into();
-            Ok((Change::Stamp { clear: Some(rect), cells }, (own, under, to)))
+            Ok((Change::Stamp { clear: Some(old_rect), cells }, (own, under, new_rect)))
         })
         .await
     };
-    edit(doc, plan, |doc, _, (own, under, rect)| {
-        doc.editor.select_part(own, under, rect, doc.world.status())
+    edit(doc, plan, |doc, _, (own, under, new_rect)| {
+        doc.editor.select_part(own, under, new_rect, doc.world.status())
     });
     Ok(())
 }
 
-/// What reads the floating paste or else the selection's own cells, and then the rest of the world.
+/// Returns a task that reads the world as `[part, rest]`. The part is the floating paste if there
+/// is one, and otherwise the selection's own cells.
 pub(super) fn split(
     editor: &Editor,
     status: &Status,
@@ -173,38 +186,46 @@ pub fn replace(doc: &mut Document, cells: Cells) -> Result<()> {
 
 /// Shows the selection's cells moved `by` so much. They are moved when the button is let go.
 pub fn drag(doc: &mut Document, by: Point) {
-    match (&mut doc.editor.floating, doc.editor.selection) {
-        (Some(floating), _) => floating.at = by,
-        (None, Some(rect)) if by != Point::default() => {
-            let carried = doc.editor.carried_in(rect, doc.status());
-            doc.lend(
-                async move |timeline| lift(timeline.universe(), rect, carried).await,
-                move |doc, _, (own, _)| {
-                    doc.editor.floating = if doc.editor.is_moving() {
-                        Some(Floating::framed(own, rect, by))
-                    } else {
-                        None
-                    }
-                },
-            );
-        }
-        _ => {}
+    if let Some(floating) = &mut doc.editor.floating {
+        floating.at = by;
+        return;
     }
+    // The cells begin to float when the pointer first leaves the cell that was pressed.
+    let Some(rect) = doc.editor.selection else { return };
+    if by == Point::default() {
+        return;
+    }
+    let carried = doc.editor.carried_in(rect, doc.status());
+    doc.lend(
+        async move |timeline| lift(timeline.universe(), rect, carried).await,
+        move |doc, _, (own, _under)| {
+            // The drag may have been given up while the cells were being read.
+            doc.editor.floating =
+                if doc.editor.is_moving() { Some(Floating::framed(own, rect, by)) } else { None }
+        },
+    );
 }
 
 /// Floats a copy of the selection: under the pointer if that is elsewhere, and otherwise beside it.
 pub fn duplicate(doc: &mut Document) -> Result<()> {
     let rect = doc.selection()?;
     let carried = doc.editor.carried_in(rect, doc.status());
-    let beside = rect.centre().offset(rect.width() + 2, 0);
-    let at = doc.view.hovered().filter(|&cell| !rect.contains(cell)).unwrap_or(beside);
+    let beside = rect.centre().offset(rect.width() + DUPLICATE_GAP, 0);
+    let at = match doc.view.hovered() {
+        Some(cell) if !rect.contains(cell) => cell,
+        _ => beside,
+    };
     doc.lend(
-        async move |timeline| Floating::new(lift(timeline.universe(), rect, carried).await?.0, at),
+        async move |timeline| {
+            let (own, _under) = lift(timeline.universe(), rect, carried).await?;
+            Floating::new(own, at)
+        },
         |doc, _, floating| doc.editor.floating = Some(floating),
     );
     Ok(())
 }
 
+/// Shrinks the selection to the box round its cells.
 pub fn shrink(doc: &mut Document) -> Result<()> {
     let rect = doc.selection()?;
     doc.lend(

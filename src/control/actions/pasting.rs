@@ -1,6 +1,7 @@
 //! The clipboard: copying to it, and pasting from it in each mode.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
 use emberlife_base::error::{Error, Result};
 use emberlife_base::executor::in_background;
@@ -24,7 +25,8 @@ fn hash_of(text: &str) -> u64 {
     hasher.finish()
 }
 
-/// Copies the selection, and then gives it to `then`.
+/// Copies the selection to the clipboard, and then gives its box to `then`, which Cut uses to erase
+/// it.
 pub fn copy(doc: &mut Document, then: fn(&mut Document, Rect)) -> Result<()> {
     let rect = doc.selection()?;
     doc.lend(
@@ -37,10 +39,10 @@ pub fn copy(doc: &mut Document, then: fn(&mut Document, Rect)) -> Result<()> {
             };
             in_background(move || {
                 let text = emberlife_formats::clipboard_text(&pattern)?;
-                let copied = pattern
-                    .cells
-                    .bounds()
-                    .map(|bounds| Copied { hash: hash_of(&text), corner: bounds.min });
+                // The text has no position, so the corner is remembered for pasting in place.
+                let bounds = pattern.cells.bounds();
+                let copied =
+                    bounds.map(|bounds| Copied { hash: hash_of(&text), corner: bounds.min });
                 Ok((text, copied, pattern.population()))
             })
             .await
@@ -57,6 +59,7 @@ pub fn copy(doc: &mut Document, then: fn(&mut Document, Rect)) -> Result<()> {
 
 pub fn copy_link(doc: &mut Document) {
     let notes = doc.file.notes.clone();
+    // The link of a paused world opens paused, even if its script would start it.
     let would_run_on = doc.script_state.show.script.autostart && doc.clock.phase != Phase::Run;
     let ending = if would_run_on { "&pause" } else { "" };
     doc.lend(
@@ -66,12 +69,12 @@ pub fn copy_link(doc: &mut Document) {
 }
 
 /// A rule without its History or Super marks.
-fn base(rule: &Rule) -> Rule {
+fn base_rule(rule: &Rule) -> Rule {
     rule.unmarked().unwrap_or(rule.clone())
 }
 
-/// Takes off marks that `ours`, the world's rule, lacks. Returns what the user should hear before
-/// these cells join the world.
+/// Fits a pasted pattern to `ours`, the world's rule, by taking off any History or Super marks that
+/// it lacks. Returns the warnings to show, a line each.
 fn adapt(Loaded { pattern, warnings, .. }: &mut Loaded, ours: &Rule) -> Vec<String> {
     let theirs = &pattern.spec.rule;
     let mut lines = warnings.clone();
@@ -82,21 +85,23 @@ fn adapt(Loaded { pattern, warnings, .. }: &mut Loaded, ours: &Rule) -> Vec<Stri
         }
         pattern.cells = kept;
     }
-    if base(theirs) != base(ours) {
+    if base_rule(theirs) != base_rule(ours) {
         lines.push(format!("This pattern is for {theirs}, and the world runs {ours}."));
     }
     lines
 }
 
-/// Whether a paste is meant as a world of its own, which would lose its rule or its comments as
-/// mere cells.
+/// Whether a paste should replace the world rather than float over it. It does during the tour, and
+/// in an empty world if it has a rule or comments that its cells alone would lose.
 fn opens_whole(pattern: &Pattern, status: &Status, clock: &Clock) -> bool {
     let ours = &status.spec;
     // A pattern that names no rule is read as Life, so Life never counts as another rule.
-    let has_other_rule = ![base(&ours.rule), Rule::default()].contains(&base(&pattern.spec.rule));
+    let theirs = base_rule(&pattern.spec.rule);
+    let has_other_rule = theirs != base_rule(&ours.rule) && theirs != Rule::default();
     // A grid that the user has made is where they want the pattern.
     let has_notes = pattern.notes != Notes::default() && ours.grid.is_plane();
-    clock.tour.is_some() || status.population == 0 && (has_other_rule || has_notes)
+    let is_empty = status.population == 0;
+    clock.tour.is_some() || (is_empty && (has_other_rule || has_notes))
 }
 
 /// Floats the clipboard's pattern, or opens it if it is a link or there is no world for it to join.
@@ -116,6 +121,7 @@ pub fn paste(doc: &mut Document, shared: &mut SharedState, text: String) -> Resu
     float(&mut doc.editor, &doc.view, doc.world.status(), shared, loaded)
 }
 
+/// Makes a pattern the floating paste, at the cell cursor, the pointer or the middle of the view.
 pub fn float(
     editor: &mut Editor,
     view: &View,
@@ -127,7 +133,7 @@ pub fn float(
     let mut lines = adapt(&mut loaded, &status.spec.rule);
     editor.release();
     editor.floating = Some(Floating::new(loaded.pattern.cells, at)?);
-    // The window has a line of its own for such hints.
+    // Coarse pixels mean a terminal. The window has a line of its own for such hints.
     if view.pixels() == Pixels::Coarse {
         lines.push("Arrows move it and Enter places it. < > X Y turn it, and Esc cancels.".into());
     }
@@ -153,7 +159,8 @@ pub(super) fn laid_on(under: &Cells, cells: &Cells, frame: Rect, mode: PasteMode
 fn lay(
     doc: &mut Document,
     mode: PasteMode,
-    (cells, by): (std::sync::Arc<Cells>, Point),
+    cells: Arc<Cells>,
+    by: Point,
     frame: Rect,
     then: impl FnOnce(&mut SharedState) + 'static,
 ) {
@@ -161,6 +168,8 @@ fn lay(
         let under = universe.cells_in(frame).await?;
         in_background(move || {
             let own = cells.moved(by.x, by.y);
+            // Only Or leaves both the paste and what it covers whole, so only then are the two kept
+            // apart for the selection to be moved on.
             if mode == PasteMode::Or {
                 return Ok((Change::stamp(own.clone()), Some((own, under))));
             }
@@ -184,25 +193,25 @@ pub fn place(doc: &mut Document, shared: &SharedState) {
         return;
     }
     let Some(floating) = &doc.editor.floating else { return };
-    let cells = (floating.cells.clone(), floating.at);
-    lay(doc, shared.paste_mode, cells, floating.rect(), |shared| shared.notice = None);
+    let cells = floating.cells.clone();
+    lay(doc, shared.paste_mode, cells, floating.at, floating.rect(), |shared| shared.notice = None);
 }
 
-/// Text that was copied elsewhere lands where its own file would put it.
+/// Pastes cells back where they were copied from. Text that was copied in another program lands
+/// where its own file would put it.
 pub fn paste_in_place(doc: &mut Document, shared: &mut SharedState, text: &str) -> Result<()> {
     let mut loaded = read_clipboard(doc, shared, text)?;
     let bounds =
         loaded.pattern.cells.bounds().ok_or_else(|| Error::invalid("that pattern has no cells"))?;
-    let corner = shared
-        .copied
-        .as_ref()
-        .filter(|copied| copied.hash == hash_of(text))
-        .map_or(bounds.min, |copied| copied.corner);
+    let corner = match &shared.copied {
+        Some(copied) if copied.hash == hash_of(text) => copied.corner,
+        _ => bounds.min,
+    };
     let by = corner.offset(-bounds.min.x, -bounds.min.y);
     let mut lines = adapt(&mut loaded, &doc.status().spec.rule);
     let frame = bounds.offset(by.x, by.y);
     lines.push(format!("Pasted at {}, {}", corner.x, corner.y));
-    lay(doc, shared.paste_mode, (loaded.pattern.cells.into(), by), frame, move |shared| {
+    lay(doc, shared.paste_mode, loaded.pattern.cells.into(), by, frame, move |shared| {
         shared.tell(lines.join("\n"));
     });
     Ok(())

@@ -33,8 +33,15 @@ fn fresh_soup(spec: &RuleSpec) -> Result<Change> {
     Ok(Change::Soup { rect: soup_box(spec.grid.rect()), soup })
 }
 
-/// Runs a world that has just been changed, and looks at the soup unless `cells` are in view.
-fn run_again(doc: &mut Document, shared: &mut SharedState, old_rule: &Rule, cells: Option<Rect>) {
+/// Sets the world running after its rule or its starting pattern has been replaced. `old_bounds` is
+/// the box round the cells that it had. Unless some of that is in view, the camera goes to where
+/// soups are put.
+fn run_again(
+    doc: &mut Document,
+    shared: &mut SharedState,
+    old_rule: &Rule,
+    old_bounds: Option<Rect>,
+) {
     shared.notice = None;
     shared.preferences.settings.remember_rule(old_rule);
     shared.preferences.settings.remember_rule(&doc.status().spec.rule);
@@ -42,9 +49,11 @@ fn run_again(doc: &mut Document, shared: &mut SharedState, old_rule: &Rule, cell
     doc.editor.place_cursor(doc.editor.cursor, doc.status().grid());
     doc.clock.tour = None;
     doc.clock.set_out_from(doc.status().generation);
+    // Whatever the phase was, Restart makes it Ready, and Toggle then makes it Run.
     doc.clock.trigger(Trigger::Restart);
     doc.clock.trigger(Trigger::Toggle);
-    if cells.is_none_or(|cells| cells.intersection(doc.view.camera.visible()).is_none()) {
+    let in_view = old_bounds.and_then(|bounds| bounds.intersection(doc.view.camera.visible()));
+    if in_view.is_none() {
         doc.view.fit(soup_box(doc.status().grid()).grown(SOUP_SIDE));
     }
 }
@@ -53,6 +62,7 @@ fn run_again(doc: &mut Document, shared: &mut SharedState, old_rule: &Rule, cell
 /// or at the last edit if that is later, so that it has everything that the user has made.
 pub fn try_rule(doc: &mut Document, rule: RuleChoice, confirmed: bool) -> Result<()> {
     let status = doc.status();
+    // A rule that does not suit the grid is refused before the world has been taken back.
     status.spec.overridden(rule.clone()).checked()?;
     let old_rule = status.spec.rule.clone();
     let present = status.goal;
@@ -137,6 +147,7 @@ pub fn propose_torus(doc: &mut Document) -> Result<()> {
     Ok(())
 }
 
+/// Makes the world a torus of the size of the selection, with the selected cells moved onto it.
 pub fn make_torus(doc: &mut Document) -> Result<()> {
     let rect = doc.selection()?;
     let torus = Grid::new(rect.width() as u64, rect.height() as u64, Edges::WRAP)?;

@@ -29,13 +29,13 @@ pub fn begin(
 /// Reads the script afresh. If its pastes are not what they were, the world is replayed with them.
 fn reread(doc: &mut Document, shared: &SharedState) {
     let notes = if shared.ignores_scripts { Notes::default() } else { doc.file.notes.clone() };
-    let before = doc.script_state.show.pastes();
+    let old_pastes = doc.script_state.show.pastes();
     let work = async move |timeline: &mut Timeline| {
         let show = timeline.show(&notes);
         if let Some(fault) = &show.script.refusal {
             return Err(Error::invalid(format!("the script is not obeyed, since {}", fault.cause)));
         }
-        let has_other_pastes = show.pastes() != before;
+        let has_other_pastes = show.pastes() != old_pastes;
         if has_other_pastes {
             timeline.set_pastes(show.pastes()).await?;
         }
@@ -47,7 +47,8 @@ fn reread(doc: &mut Document, shared: &SharedState) {
             doc.study = None;
             doc.clock.set_out_from(doc.status().generation);
         }
-        if !(show.script.is_empty() && doc.script_state.show.script.is_empty()) {
+        let has_or_had_script = !show.script.is_empty() || !doc.script_state.show.script.is_empty();
+        if has_or_had_script {
             begin(&mut doc.script_state, &mut doc.clock, doc.world.status(), shared, show);
             doc.script_state.take_camera();
         }
@@ -69,9 +70,12 @@ pub fn set_notes(doc: &mut Document, shared: &SharedState, notes: Notes) {
     }
 }
 
+/// Copies the world with its comments. `with_view` adds a script that opens it at the present view
+/// and speed.
 pub fn copy_for_posting(doc: &mut Document, with_view: bool) {
     let notes = doc.file.notes.clone();
     let mut view = doc.view.camera.at;
+    // A script's zoom is in points, and the camera's in pixels.
     view.zoom /= doc.view.density;
     let speed = doc.clock.playback.speed.as_script();
     let work = async move |timeline: &mut Timeline| {

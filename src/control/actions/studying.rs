@@ -35,6 +35,7 @@ async fn subject_of(timeline: &Timeline, selection: Option<Rect>) -> Result<(Sub
     Ok((Subject::World, world))
 }
 
+/// Starts Identify or Census, as `kind` says, on the selection or else the whole world.
 pub fn study(doc: &mut Document, shared: &SharedState, kind: JobKind) -> Result<()> {
     shared.require_no_job()?;
     let selection = doc.selection().ok();
@@ -100,13 +101,14 @@ pub fn take_outcome(
 ) {
     shared.job = None;
     shared.close_prompt();
-    if let (Ok(Finding::Script(ending)), Some(doc)) = (&outcome, &mut doc) {
+    if let Ok(Finding::Script(ending)) = &outcome
+        && let Some(doc) = &mut doc
+    {
         doc.queue.waiting.push_back(Command::ApplyScript(ending.clone()));
     }
-    // The tab no longer waits for an answer if its world has been replaced meanwhile.
-    let mut asking =
-        doc.filter(|doc| doc.study.as_ref().is_some_and(|study| study.report.is_none()));
-    let study = asking.as_mut().and_then(|doc| doc.study.take());
+    // A study without a report is the question that this job was to answer. There is none if the
+    // tab's world has been replaced meanwhile.
+    let question = doc.as_mut().and_then(|doc| doc.study.take_if(|study| study.report.is_none()));
     match outcome {
         Ok(Finding::Done(text)) => shared.tell(text),
         Ok(Finding::Script(_)) => {}
@@ -117,8 +119,9 @@ pub fn take_outcome(
             shared.effects.push(Effect::Finds);
         }
         Ok(Finding::Report(report)) => {
-            let (Some(doc), Some(study)) = (asking, study) else { return };
-            doc.study = Some(Study { report: Some(*report), ..study });
+            let Some(doc) = doc else { return };
+            let Some(question) = question else { return };
+            doc.study = Some(Study { report: Some(*report), ..question });
             match doc.answer() {
                 Some(report) if doc.is_in_front => {
                     shared.tell(report.summary());
