@@ -38,6 +38,8 @@ fn too_long(cause: String) -> Error {
     ))
 }
 
+/// Reads the pattern of a link's `rle=TEXT` or `pattern=NAME`. A name is an apgcode or is in the
+/// built-in library.
 fn read(key: &str, value: &str) -> Result<Source> {
     let bytes = Vec::from_iter(percent_decode_str(value));
     let options = ReadOptions::default();
@@ -63,9 +65,11 @@ impl Address {
             return None;
         }
         let (_, fragment) = link.split_once('#')?;
-        Some(Self::parse(fragment)).filter(|address| address.source.is_some())
+        let address = Self::parse(fragment);
+        if address.source.is_some() { Some(address) } else { None }
     }
 
+    /// Reads the text after the `#`, such as `pattern=glider&run`.
     pub fn parse(fragment: &str) -> Self {
         let mut address = Self::default();
         for part in fragment.split('&').filter(|part| !part.is_empty()) {
@@ -103,9 +107,9 @@ pub fn fragment(pattern: &Pattern) -> Result<String> {
     let mut room = std::io::Cursor::new(vec![0; LONGEST]);
     patterns::write(pattern, Format::Rle, &mut room, "the link").map_err(|_| refusal())?;
     let text = String::from_utf8_lossy(&room.get_ref()[..room.position() as usize]);
-    Some(format!("rle={}", utf8_percent_encode(&text, ESCAPED)))
-        .filter(|text| text.len() <= LONGEST)
-        .ok_or_else(refusal)
+    let fragment = format!("rle={}", utf8_percent_encode(&text, ESCAPED));
+    // Escaping lengthens the text, so it may be too long after all.
+    if fragment.len() <= LONGEST { Ok(fragment) } else { Err(refusal()) }
 }
 
 #[cfg(test)]

@@ -34,100 +34,91 @@ fn plain(title: &'static str, text: &str) -> Clause {
 }
 
 fn of_table(table: &Table) -> Vec<Clause> {
-    let mut clauses = Vec::new();
-    if let Some((near, [birth, survival])) = table.by_counts() {
-        let least = survival.first().copied().unwrap_or(0);
-        let most = survival.last().copied().unwrap_or(near.size());
-        let gaps: Vec<_> = (least..=most).filter(|count| !survival.contains(count)).collect();
-        // Each part has a title, a text, an example's neighbour count, and whether its cell is live
-        // before and after. A part with no such count does not apply to the rule.
-        let parts = [
-            (
-                "Underpopulation",
-                format!("A live cell with fewer than {least} live neighbours dies."),
-                least.checked_sub(1),
-                true,
-                false,
-            ),
-            (
-                "Survival",
-                format!("A live cell with {} live neighbours lives on.", list(&survival)),
-                survival.first().copied(),
-                true,
-                true,
-            ),
-            (
-                "Death",
-                format!("A live cell with {} live neighbours dies.", list(&gaps)),
-                gaps.first().copied(),
-                true,
-                false,
-            ),
-            (
-                "Overpopulation",
-                format!("A live cell with more than {most} live neighbours dies."),
-                if most < near.size() { Some(most + 1) } else { None },
-                true,
-                false,
-            ),
-            (
-                "Reproduction",
-                format!("A dead cell with exactly {} live neighbours is born.", list(&birth)),
-                birth.first().copied(),
-                false,
-                true,
-            ),
-        ];
-        for (title, text, count, was_live, lives) in parts {
-            clauses.extend(count.map(|count| Clause {
-                title,
-                text,
-                example: Some((example(near, count, was_live), lives)),
-            }));
-        }
-        clauses.extend(match near {
-            Neighbourhood::Moore => None,
-            Neighbourhood::Hexagonal => Some(plain(
-                "Neighbours",
-                "Each cell has six: on a square grid, all but those to the north-east and \
-                 south-west.",
-            )),
-            Neighbourhood::VonNeumann => {
-                Some(plain("Neighbours", "Only the four cells that share a side count."))
-            }
-        });
-    } else {
-        clauses.push(plain(
+    let Some((near, [birth, survival])) = table.by_counts() else {
+        return vec![plain(
             "Shapes",
             "Birth and survival depend on where a cell's live neighbours lie, as well as on \
              their number.",
-        ));
+        )];
+    };
+    let mut clauses = of_counts(near, &birth, &survival);
+    match near {
+        Neighbourhood::Moore => {}
+        Neighbourhood::Hexagonal => clauses.push(plain(
+            "Neighbours",
+            "Each cell has six: on a square grid, all but those to the north-east and south-west.",
+        )),
+        Neighbourhood::VonNeumann => {
+            clauses.push(plain("Neighbours", "Only the four cells that share a side count."))
+        }
     }
     clauses
 }
 
-fn of_range(ranged: &Ranged) -> Vec<Clause> {
-    let counts = |intervals: &[RangeInclusive<i64>]| {
-        let words = |counts: &RangeInclusive<i64>| match (counts.start(), counts.end()) {
-            (least, most) if least == most => least.to_string(),
-            (least, most) => format!("{least} to {most}"),
-        };
-        Vec::from_iter(intervals.iter().map(words)).join(", ")
+/// The clauses of a rule that only counts live neighbours. `birth` and `survival` are in rising
+/// order. A clause that no count falls under is left out.
+fn of_counts(near: Neighbourhood, birth: &[u32], survival: &[u32]) -> Vec<Clause> {
+    const LIVE: bool = true;
+    const DEAD: bool = false;
+    let least = survival.first().copied().unwrap_or(0);
+    let most = survival.last().copied().unwrap_or(near.size());
+    let gaps: Vec<_> = (least..=most).filter(|count| !survival.contains(count)).collect();
+
+    let mut clauses = Vec::new();
+    let mut add = |title, text, example_count, before, after| {
+        let example = Some((example(near, example_count, before), after));
+        clauses.push(Clause { title, text, example });
     };
-    let own =
+    if least > 0 {
+        let text = format!("A live cell with fewer than {least} live neighbours dies.");
+        add("Underpopulation", text, least - 1, LIVE, DEAD);
+    }
+    if let Some(&count) = survival.first() {
+        let text = format!("A live cell with {} live neighbours lives on.", list(survival));
+        add("Survival", text, count, LIVE, LIVE);
+    }
+    if let Some(&count) = gaps.first() {
+        let text = format!("A live cell with {} live neighbours dies.", list(&gaps));
+        add("Death", text, count, LIVE, DEAD);
+    }
+    if most < near.size() {
+        let text = format!("A live cell with more than {most} live neighbours dies.");
+        add("Overpopulation", text, most + 1, LIVE, DEAD);
+    }
+    if let Some(&count) = birth.first() {
+        let text = format!("A dead cell with exactly {} live neighbours is born.", list(birth));
+        add("Reproduction", text, count, DEAD, LIVE);
+    }
+    clauses
+}
+
+/// Spells intervals of counts, as in "3, 5 to 8".
+fn list_intervals(intervals: &[RangeInclusive<i64>]) -> String {
+    let words = |counts: &RangeInclusive<i64>| match (counts.start(), counts.end()) {
+        (least, most) if least == most => least.to_string(),
+        (least, most) => format!("{least} to {most}"),
+    };
+    Vec::from_iter(intervals.iter().map(words)).join(", ")
+}
+
+fn of_range(ranged: &Ranged) -> Vec<Clause> {
+    let itself =
         if ranged.counts_itself || ranged.area.weighs_middle() { ", itself included" } else { "" };
     let area = format!(
-        "A cell counts the live cells in its {} of range {}{own}.",
+        "A cell counts the live cells in its {} of range {}{itself}.",
         ranged.area.name, ranged.area.range
     );
-    let sides = [("Reproduction", "A dead cell is born"), ("Survival", "A live cell lives on")]
-        .into_iter()
-        .zip(&ranged.written);
-    let sides = sides.filter(|side| !side.1.is_empty());
-    let sides = sides.map(|((title, text), intervals)| {
-        plain(title, &format!("{text} with a count of {}.", counts(intervals)))
-    });
-    [plain("Neighbours", &area)].into_iter().chain(sides).collect()
+    let mut clauses = vec![plain("Neighbours", &area)];
+    let [birth, survival] = &ranged.written;
+    if !birth.is_empty() {
+        let text = format!("A dead cell is born with a count of {}.", list_intervals(birth));
+        clauses.push(plain("Reproduction", &text));
+    }
+    if !survival.is_empty() {
+        let text = format!("A live cell lives on with a count of {}.", list_intervals(survival));
+        clauses.push(plain("Survival", &text));
+    }
+    clauses
 }
 
 fn of_marks(marks: Marks) -> Clause {
@@ -144,14 +135,17 @@ fn of_marks(marks: Marks) -> Clause {
     plain(marks.suffix(), text)
 }
 
-/// The rule in one sentence, if counts alone decide it.
+/// The rule in one sentence, if counts alone decide it and some count gives birth.
 pub fn sentence(rule: &Rule) -> Option<String> {
     let (_, [birth, survival]) = rule.table()?.by_counts()?;
     let lives_on = match &survival[..] {
         [] => "and never lives on".into(),
         counts => format!("lives on with {}, and otherwise dies", list(counts)),
     };
-    let birth = Some(list(&birth)).filter(|counts| !counts.is_empty())?;
+    if birth.is_empty() {
+        return None;
+    }
+    let birth = list(&birth);
     Some(format!("A cell is born with {birth} live neighbours, {lives_on}."))
 }
 
@@ -177,19 +171,14 @@ pub fn clauses(rule: &Rule) -> Vec<Clause> {
         Transition::Ranged(ranged) => of_range(ranged),
     };
     if rule.has_dying_states() {
+        // Every state but dead and live is one generation of dying.
+        let dying_states = rule.states() - 2;
+        let generations = if dying_states == 1 { "generation" } else { "generations" };
         let text = format!(
-            "A cell that dies stays for {} more, neither counting as a neighbour nor making room \
-             for a birth.",
-            rule.states() - 2
+            "A cell that dies stays for {dying_states} more {generations}, neither counting as a \
+             neighbour nor making room for a birth."
         );
-        clauses.push(plain(
-            "Dying",
-            &text.replacen(
-                "more",
-                if rule.states() == 3 { "more generation" } else { "more generations" },
-                1,
-            ),
-        ));
+        clauses.push(plain("Dying", &text));
     }
     if rule.fills_empty_space() {
         clauses.push(plain(

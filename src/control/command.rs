@@ -119,7 +119,7 @@ pub enum Command {
     KeyboardEditing,
     /// The left button, on a cell.
     Press(Point),
-    /// The same with Shift held, which draws a straight line.
+    /// The left button with Shift held, which draws a straight line.
     PressStraight(Point),
     Drag(Point),
     Release,
@@ -203,9 +203,9 @@ pub enum Command {
     Find(Rect),
     SetNotes(Notes),
     OpenLink(String),
-    /// An empty name stands for the generation.
+    /// Takes a snapshot. An empty name stands for the generation.
     Mark(String),
-    /// The same, for a snapshot that brings the view back too.
+    /// Takes a snapshot that brings the view back too.
     MarkWithView(String),
     ReturnTo(String),
     Unmark(String),
@@ -369,15 +369,17 @@ impl PathUse {
 impl Numbers {
     /// The command for what has been typed.
     pub fn command(self, text: &str) -> Result<Command> {
-        let pair = parse_position(text).ok();
-        let command = pair.and_then(|Point { x, y }| match self {
-            Self::Shift => Some(Command::Move(x, y)),
-            Self::Tile if x < 0 || y < 0 => None,
-            Self::Tile => Some(Command::Tile(Point::new(x, y))),
+        let refusal = || Error::invalid(format!("type {}", self.hint()));
+        // Any pair of numbers is typed as a position is.
+        let Point { x, y } = parse_position(text).map_err(|_| refusal())?;
+        match self {
+            Self::Shift => Ok(Command::Move(x, y)),
+            Self::Tile if x < 0 || y < 0 => Err(refusal()),
+            Self::Tile => Ok(Command::Tile(Point::new(x, y))),
             Self::ChangeState => {
-                Some(Command::ChangeState { from: x.try_into().ok()?, to: y.try_into().ok()? })
+                let state = |number: i64| u8::try_from(number).map_err(|_| refusal());
+                Ok(Command::ChangeState { from: state(x)?, to: state(y)? })
             }
-        });
-        command.ok_or_else(|| Error::invalid(format!("type {}", self.hint())))
+        }
     }
 }

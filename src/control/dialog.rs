@@ -57,15 +57,21 @@ impl PathUse {
         }
     }
 
-    /// The path to write, with an extension that suits this use.
+    /// The path to write. A name without an extension gets the usual one, and a name whose
+    /// extension does not suit this use is refused.
     pub(super) fn complete(self, path: &Path) -> Result<PathBuf> {
+        if path.extension().is_none() {
+            return Ok(path.with_extension(self.extension()));
+        }
+        let is_other_known_format = match self {
+            Self::Save | Self::Selection => Format::of_path(path).is_some(),
+            Self::Animation => Container::of_path(path).is_some(),
+            _ => false,
+        };
+        if has_extension(path, self.extension()) || is_other_known_format {
+            return Ok(path.into());
+        }
         let endings = match self {
-            _ if path.extension().is_none() => return Ok(path.with_extension(self.extension())),
-            _ if has_extension(path, self.extension()) => return Ok(path.into()),
-            Self::Save | Self::Selection if Format::of_path(path).is_some() => {
-                return Ok(path.into());
-            }
-            Self::Animation if Container::of_path(path).is_some() => return Ok(path.into()),
             Self::Animation if !emberlife_base::IN_BROWSER => "gif, .mp4 or .webm",
             Self::Selection => "rle, .mc, .cells, .lif, .txt or .csv",
             Self::Save => "ember, .rle, .mc, .cells, .lif, .txt or .csv",
@@ -144,12 +150,14 @@ pub fn parse_generation(text: &str, present: u64) -> Result<u64> {
     generation.ok_or_else(|| Error::invalid("a generation is a whole number from 0 to 2^64 - 1"))
 }
 
-/// Reads a position as typed or copied: `12, -7`, `(12,-7)` or `12 -7`.
+/// Reads a position as typed or copied: `12, -7`, `(12,-7)`, `x=12 y=-7` or `12 -7`.
 pub fn parse_position(text: &str) -> Result<Point> {
     let words = text
         .split(|c: char| c.is_whitespace() || ",;()[]xyXY=".contains(c))
         .filter(|word| !word.is_empty());
-    match words.map(|word| word.replace('−', "-").parse().ok()).collect::<Vec<_>>()[..] {
+    // Copied text may have a typographic minus sign.
+    let numbers: Vec<_> = words.map(|word| word.replace('−', "-").parse().ok()).collect();
+    match numbers[..] {
         [Some(x), Some(y)] if Rect::PLANE.contains(Point::new(x, y)) => Ok(Point::new(x, y)),
         _ => Err(Error::invalid("a position is two whole numbers within ±2^60, such as 120, -45")),
     }

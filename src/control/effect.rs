@@ -161,7 +161,7 @@ pub enum Content {
     Everything(Box<Record>),
     /// This generation's cells, in the format that the name ends in.
     Pattern(Notes),
-    /// The same for the cells of one box, on the plane.
+    /// The cells of one box, on the plane, in the format that the name ends in.
     Selection(Rect),
     Picture(Framing, Box<ScriptPlayer>, Time),
     /// A search's finds, or the graph.

@@ -46,6 +46,7 @@ impl Export {
 
     /// What it asks of an animation, apart from the framing.
     pub fn request(&self) -> ExportRequest {
+        // The first frame is the present, so there is one step fewer than frames.
         let steps = self.frames.map(|frames| frames.saturating_sub(1));
         ExportRequest {
             generations: steps.map(|steps| steps.saturating_mul(self.step)),
@@ -55,14 +56,16 @@ impl Export {
         }
     }
 
+    /// The cells that the export shows, and their size. A view of square cells is cropped to the
+    /// `grid`.
     pub fn framing(&self, camera: Camera, grid: Rect) -> Result<Framing> {
         let mut framing = match (self.crop, camera.lattice) {
             (Crop::Selection(rect), lattice) => Framing::on(lattice, rect, self.cell_size)?,
             (Crop::View, Lattice::Hexagonal) => Framing::through(camera, self.cell_size)?,
-            (Crop::View, Lattice::Square) => Framing::new(
-                camera.visible().intersection(grid).unwrap_or(camera.visible()),
-                Some(self.cell_size),
-            )?,
+            (Crop::View, Lattice::Square) => {
+                let visible = camera.visible();
+                Framing::new(visible.intersection(grid).unwrap_or(visible), Some(self.cell_size))?
+            }
         };
         framing.grid_lines = self.grid_lines && self.cell_size >= Self::LEAST_RULED_SIZE;
         Ok(framing)

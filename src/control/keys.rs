@@ -92,12 +92,14 @@ impl Chord {
             .expect(text)
     }
 
-    /// Layouts differ in which symbols and digits need Shift, so there it does not count. A
-    /// terminal cannot tell Shift from Caps Lock, so there a capital with no meaning of its own is
-    /// its letter.
+    /// The command that this chord gives in `viewer`, if any. Shift is ignored on symbols and
+    /// digits, since layouts differ in which need it. A terminal cannot tell Shift from Caps Lock,
+    /// so there a capital with no command of its own counts as the small letter.
     pub fn command(self, viewer: Viewer) -> Option<Command> {
-        let find =
-            |chord| bindings(viewer).find(|bound| bound.0 == chord).map(|bound| bound.1.clone());
+        let find = |wanted| {
+            let (_, command) = bindings(viewer).find(|&(chord, _)| chord == wanted)?;
+            Some(command.clone())
+        };
         let unshifted = Chord { shift: false, ..self };
         match self.key {
             Key::Char(symbol) if !symbol.is_ascii_alphabetic() => find(unshifted),
@@ -106,17 +108,29 @@ impl Chord {
         }
     }
 
-    /// What stands for this chord in a browser, which keeps some for itself.
+    /// The chord that takes this one's place in a browser, which keeps some for itself. `None`
+    /// means that it has no substitute.
     fn in_browser(self) -> Option<Chord> {
-        match (self.ctrl, self.key) {
-            (true, Key::Char(letter @ ('N' | 'T' | 'W'))) => Some(alt(letter)),
-            (true, Key::Char('C')) if self.shift => Some(shift(alt('C'))),
-            (false, Key::Function(6)) => Some(alt('B')),
-            (true, Key::Tab) if self.shift => Some(plain(':')),
-            (true, Key::Tab | Key::Char('Q' | 'R')) => None,
-            (false, Key::Function(5)) => Some(alt('P')),
+        match self.key {
+            Key::Char(letter @ ('N' | 'T' | 'W')) if self.ctrl => Some(alt(letter)),
+            Key::Char('C') if self.ctrl && self.shift => Some(shift(alt('C'))),
+            Key::Tab if self.ctrl && self.shift => Some(plain(':')),
+            Key::Tab | Key::Char('Q' | 'R') if self.ctrl => None,
+            Key::Function(5) if !self.ctrl => Some(alt('P')),
+            Key::Function(6) if !self.ctrl => Some(alt('B')),
             _ => Some(self),
         }
+    }
+
+    /// Whether a terminal reports this chord in a way that tells it from every other.
+    fn works_in_terminal(self) -> bool {
+        // Caps Lock looks like Shift, so a capital counts as its small letter. Shift+N is kept,
+        // because N alone has no command for Caps Lock to turn into it.
+        let is_capital = self.shift && matches!(self.key, Key::Char(letter) if letter != 'N');
+        // A terminal sends Ctrl+Shift+Z as it does Ctrl+Z, for example, and Ctrl+I as Tab.
+        let is_lost =
+            self.ctrl && (self.shift || matches!(self.key, Key::Tab | Key::Space | Key::Char('I')));
+        !is_capital && !is_lost
     }
 
     fn label(self, viewer: Viewer) -> String {
@@ -150,26 +164,21 @@ pub struct Row {
 }
 
 impl Row {
-    /// The keys that work in `viewer`. A terminal sends Ctrl+Shift+Z as it does Ctrl+Z and Ctrl+I
-    /// as Tab, and there a capital is its letter.
+    /// The keys that work in `viewer`, as they are pressed there, each with its command.
     fn keys(&self, viewer: Viewer) -> impl Iterator<Item = (Chord, &Command)> {
-        let works = move |chord: Chord| match viewer {
+        let in_viewer = move |chord: Chord| match viewer {
             Viewer::Window => Some(chord),
             Viewer::Browser => chord.in_browser(),
             Viewer::Terminal => {
-                // Shift+N is kept, because N alone has no command for Caps Lock to turn into it.
-                let is_capital =
-                    chord.shift && matches!(chord.key, Key::Char(letter) if letter != 'N');
-                let is_lost = chord.ctrl
-                    && (chord.shift || matches!(chord.key, Key::Tab | Key::Space | Key::Char('I')));
-                let is_sent = !is_capital && !is_lost;
-                if self.works == Works::Everywhere && is_sent { Some(chord) } else { None }
+                let works = self.works == Works::Everywhere && chord.works_in_terminal();
+                if works { Some(chord) } else { None }
             }
         };
-        self.keys.iter().filter_map(move |(chord, command)| Some((works(*chord)?, command)))
+        self.keys.iter().filter_map(move |(chord, command)| Some((in_viewer(*chord)?, command)))
     }
 
-    /// The names of the keys that work in `viewer`, of which there may be none.
+    /// The names of the keys that work in `viewer`, of which there may be none. The four arrows
+    /// share one name, which is made from that of Left, and so do the ten digits.
     pub fn labels(&self, viewer: Viewer) -> Vec<String> {
         match self.keys(viewer).next() {
             Some((first, Command::Arrow { .. } | Command::Move(..))) => {

@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use linkify::{LinkFinder, LinkKind};
 
-/// The address to open for some text, if it is a web link. Comments come from strangers, so no
-/// other kind is.
+/// The address to open for some text, if it is an http or https link or begins with `www.`. A
+/// pattern's comments come from strangers, so no other kind of link is opened.
 pub fn address(text: &str) -> Option<String> {
     let starts = |prefix: &str| {
         text.len() > prefix.len()
             && text.as_bytes()[..prefix.len()].eq_ignore_ascii_case(prefix.as_bytes())
     };
+    // None of these characters may stand unescaped in an address.
     let is_plain =
         !text.contains(|c: char| c.is_whitespace() || c.is_control() || "\"<>\\`".contains(c));
     if !is_plain {

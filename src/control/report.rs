@@ -28,6 +28,9 @@ impl Subject {
     }
 }
 
+/// The most kinds of object that a census's summary names.
+const MOST_SUMMARISED: usize = 4;
+
 pub enum Report {
     Identity(Subject, Identity),
     Census(Subject, Census),
@@ -42,7 +45,7 @@ impl Report {
                 format!("{}: {}", subject.title(), identity.headline())
             }
             Self::Census(subject, census) => {
-                let counted = census.objects.iter().take(4).map(|object| {
+                let counted = census.objects.iter().take(MOST_SUMMARISED).map(|object| {
                     format!("{} x {}", object.count, object.name.unwrap_or(&object.apgcode))
                 });
                 let headline = match subject {
@@ -51,7 +54,7 @@ impl Report {
                 };
                 let mut parts = vec![headline];
                 parts.extend(counted);
-                if census.objects.len() > 4 {
+                if census.objects.len() > MOST_SUMMARISED {
                     parts.push("and more".into());
                 }
                 parts.join("; ")
@@ -73,6 +76,7 @@ impl Report {
 /// The command that opens a soup of a search.
 pub fn open_soup(soups: &Soups, seed: u64) -> Command {
     let Mix::Fill { rect, density } = soups.mix else {
+        // A soup of Catagolue's is opened by its address.
         return Command::OpenText(soups.address(seed).unwrap_or_default());
     };
     Command::New(Recipe {
@@ -93,9 +97,14 @@ pub fn open_find(soups: &Soups, find: &Find) -> Command {
         comments: comments.into_iter().chain(find.soup.clone()).collect(),
         ..Notes::default()
     };
-    let cells = find.picture.anchored().0.to_cells();
+    let (shape, _) = find.picture.anchored();
+    let cells = shape.to_cells();
     let pattern = Pattern { cells, notes, spec: soups.overlay.spec.clone(), generation: 0 };
-    posting_text(&pattern).map_or_else(|_| open_soup(soups, find.seed), Command::OpenText)
+    match posting_text(&pattern) {
+        Ok(text) => Command::OpenText(text),
+        // An object that cannot be written as text is shown in the soup that made it.
+        Err(_) => open_soup(soups, find.seed),
+    }
 }
 
 /// How a job ended well.

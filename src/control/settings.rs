@@ -63,8 +63,12 @@ impl Settings {
             reduce_motion: latest(&self.reduce_motion, &before.reduce_motion, &after.reduce_motion),
             scale: latest(&self.scale, &before.scale, &after.scale),
             window: latest(&self.window, &before.window, &after.window),
-            recent: joined(&self.recent, &before.recent, &after.recent),
-            recent_rules: joined(&self.recent_rules, &before.recent_rules, &after.recent_rules),
+            recent: merged_recents(&self.recent, &before.recent, &after.recent),
+            recent_rules: merged_recents(
+                &self.recent_rules,
+                &before.recent_rules,
+                &after.recent_rules,
+            ),
             unknown: self.unknown.clone(),
         }
     }
@@ -87,13 +91,16 @@ fn put_first<T: PartialEq>(recent: &mut Vec<T>, latest: T) {
     recent.truncate(MOST_RECENT);
 }
 
-/// The list `own`, with those in front that have been put first in turning `before` into `after`.
-fn joined<T: Clone + PartialEq>(own: &[T], before: &[T], after: &[T]) -> Vec<T> {
-    // What has not been used again is at the end of the list, still in its old order.
+/// Merges lists of recent things, which have the latest first. The entries that were used between
+/// `before` and `after` are put at the front of a copy of `own`.
+fn merged_recents<T: Clone + PartialEq>(own: &[T], before: &[T], after: &[T]) -> Vec<T> {
+    // Using an entry moves it to the front. So the unused ones are the longest tail of `after`
+    // whose entries come in the same order in `before`.
     let mut older = before.iter().rev();
     let unused = after.iter().rev().take_while(|&entry| older.any(|old| old == entry)).count();
+    let used = &after[..after.len() - unused];
     let mut list = own.to_vec();
-    for entry in after[..after.len() - unused].iter().rev() {
+    for entry in used.iter().rev() {
         put_first(&mut list, entry.clone());
     }
     list
@@ -109,7 +116,8 @@ pub struct Preferences {
 }
 
 impl Preferences {
-    /// A `palette` from a file is remembered, so that it need not be named each time.
+    /// Starts with `palette` chosen, or else the first built-in one. A palette from a file joins
+    /// the list and is remembered, so that it need not be named each time.
     pub fn new(settings: Settings, palette: Option<Palette>) -> Self {
         let mut preferences =
             Self { settings, palettes: Palette::built_in(), chosen: 0, shown: Palette::default() };

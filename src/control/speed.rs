@@ -8,7 +8,13 @@ use emberlife_base::wording;
 const RATES: [u64; 17] =
     [1, 2, 5, 10, 20, 30, 60, 120, 240, 480, 960, 1920, 3840, 7680, 15_360, 30_720, 61_440];
 
-/// Beyond those, a speed is a power of two in each frame, however long the frames take.
+/// The frames a second that steps are reckoned by.
+const FRAME_RATE: u64 = 60;
+
+/// Max has no step of its own, but the Step command and exports need one.
+const STEP_AT_MAX: u64 = 4096;
+
+/// Beyond the [`RATES`], a speed is a power of two in each frame, however long the frames take.
 const POWERS: std::ops::Range<usize> = 11..64;
 
 /// One of the speeds on offer. The last is as fast as the world will go.
@@ -38,7 +44,7 @@ impl Speed {
 
     /// Steps a second, and generations a step.
     pub(super) fn as_script(self) -> [u64; 2] {
-        let steps = self.rate().map_or(60, |rate| (rate / self.step() as f64) as u64);
+        let steps = self.rate().map_or(FRAME_RATE, |rate| (rate / self.step() as f64) as u64);
         [steps, self.step()]
     }
 
@@ -75,12 +81,16 @@ impl Speed {
 
     /// The generations in one step: a frame's worth.
     pub fn step(self) -> u64 {
+        if let Some((_, generations)) = self.scripted {
+            return generations;
+        }
         match RATES.get(self.notch) {
-            _ if let Some((_, generations)) = self.scripted => generations,
-            Some(rate) => (rate / 60).max(1),
-            // The last speed has no step of its own, but Step and exports need one.
-            None if self == Self::MAX => 4096,
-            None => 1 << (self.notch - RATES.len() + POWERS.start),
+            Some(rate) => (rate / FRAME_RATE).max(1),
+            None if self == Self::MAX => STEP_AT_MAX,
+            None => {
+                let notches_past_rates = self.notch - RATES.len();
+                1 << (POWERS.start + notches_past_rates)
+            }
         }
     }
 }
