@@ -45,7 +45,7 @@ pub fn entry(id: &str, folders: &Folders, budget: u64) -> Result<Loaded> {
     patterns::read_entry(entry, &options(budget, &folders.rulebook()))
 }
 
-fn stop(stop: &Stop, library: &Library, options: &ReadOptions) -> Result<Source> {
+fn read_stop(stop: &Stop, library: &Library, options: &ReadOptions) -> Result<Source> {
     // A file that happens to lie in the working folder is not what a tour means by a library name.
     match library.find(&stop.pattern.to_string_lossy()) {
         Some(entry) => Source::entry(entry, options),
@@ -53,7 +53,7 @@ fn stop(stop: &Stop, library: &Library, options: &ReadOptions) -> Result<Source>
     }
 }
 
-/// Reads as much as can be read without an engine.
+/// Finds and reads what `origin` names, as far as that can be done without an engine.
 pub fn source(
     origin: Origin,
     folders: &Folders,
@@ -66,8 +66,9 @@ pub fn source(
         Origin::Given(source) => Ok(source),
         Origin::Named(name) => Source::named(&name, &folders.library(), options),
         Origin::Entry(id) => Ok(Source::Pattern(entry(&id, folders, budget)?.into(), None)),
-        Origin::Stop(plan) => stop(&plan, &folders.library(), options),
+        Origin::Stop(stop) => read_stop(&stop, &folders.library(), options),
         Origin::Upload(file) => Source::upload(file, options),
+        // The runner puts a claimed file's own origin in place of this, so here none was left.
         Origin::Orphan => Err(Error::invalid("that work will be offered again at the next start")),
     }
 }
@@ -89,12 +90,13 @@ fn own_tour(path: &Path, folders: &Folders) -> Result<Tour> {
         return Err(Error::invalid("a tour needs at least one [[stop]]"));
     }
     let library = folders.library();
-    for plan in &mut tour.stops {
-        let beside = path.parent().unwrap_or(path).join(&plan.pattern);
-        if beside.is_file() {
-            plan.pattern = beside;
+    for stop in &mut tour.stops {
+        let beside_tour = path.parent().unwrap_or(path).join(&stop.pattern);
+        if beside_tour.is_file() {
+            stop.pattern = beside_tour;
         } else {
-            stop(plan, &library, &options(DEFAULT_BUDGET, &folders.rulebook()))?;
+            // It is read now only so that a wrong name is reported before the tour starts.
+            read_stop(stop, &library, &options(DEFAULT_BUDGET, &folders.rulebook()))?;
         }
     }
     Ok(tour)
@@ -108,7 +110,9 @@ fn is_blocked(Writing { path, replace, .. }: &Writing) -> bool {
     }
 }
 
-/// An animation is only prepared: `copy` gets a save of the world for its job to start from.
+/// Writes a save, a pattern or an export, unless a file that may not be replaced is in the way. An
+/// animation is not written here: `copy` is filled with a save of the world, from which a job then
+/// makes it.
 pub async fn write(writing: &Writing, timeline: &Timeline, copy: &mut Vec<u8>) -> Result<Written> {
     let universe = timeline.universe();
     if is_blocked(writing) {

@@ -81,7 +81,10 @@ impl Runner {
         let Launch { world, run, palette, ignores_scripts, runtime, folders } = launch;
         let insists_on_palette = palette.is_some();
         let (store, settings, mut warning) = settings::Store::load(folders.settings());
-        let palette = palette.map_or_else(|| Palette::find(&settings.palette), Ok);
+        let palette = match palette {
+            Some(given) => Ok(given),
+            None => Palette::find(&settings.palette),
+        };
         if let Err(error) = &palette {
             warning.get_or_insert(error.to_string());
         }
@@ -97,12 +100,12 @@ impl Runner {
         shared.insists_on_palette = insists_on_palette;
 
         let runtime = runtime.for_viewer();
+        // This world only fills the tab until the first has opened, so it needs no checkpoints.
+        let (generation, history_budget) = (0, 0);
+        let placeholder =
+            Timeline::empty(&runtime, &RuleSpec::default(), generation, history_budget)?;
         let mut runner = Self {
-            workspace: Workspace::new(
-                shared,
-                Timeline::empty(&runtime, &RuleSpec::default(), 0, 0)?,
-                view,
-            ),
+            workspace: Workspace::new(shared, placeholder, view),
             folders,
             settings: store,
             tasks: Vec::new(),
@@ -156,7 +159,7 @@ impl Runner {
         loop {
             self.workspace.poll();
             let requests = std::mem::take(&mut self.workspace.shared.requests);
-            let mut is_stuck = requests.is_empty();
+            let mut has_progressed = !requests.is_empty();
             for (id, request) in requests {
                 if let Some(reply) = self.carry_out(id, request) {
                     self.workspace.reply(id, reply);
@@ -166,12 +169,12 @@ impl Runner {
                 match task.poll() {
                     Some(done) => {
                         self.conclude(id, done);
-                        is_stuck = false;
+                        has_progressed = true;
                     }
                     None => self.tasks.push((id, task)),
                 }
             }
-            if is_stuck {
+            if !has_progressed {
                 return;
             }
         }
@@ -199,7 +202,8 @@ impl Runner {
         self.workspace.shared.health.fatal.take().map_or(Ok(()), Err)
     }
 
-    /// Returns the reply, if there is one at once.
+    /// Carries out a request from the tab `id`, or starts the task or job that will. Returns the
+    /// reply only if it is ready at once. Some requests have none.
     fn carry_out(&mut self, id: DocumentId, request: Request) -> Option<Reply> {
         match request {
             Request::Open(opening) => self.open(id, *opening),
@@ -227,15 +231,21 @@ impl Runner {
             }
             Request::Search { runtime, soups } => self.set_job(id, Job::search(&runtime, *soups)),
             Request::RunScript(errand) => self.set_job(id, Job::script(*errand)),
-            Request::AnswerScript(text) => self.job.as_ref()?.1.answer(text),
-            Request::CancelJob => self.job.as_ref()?.1.cancel(),
+            Request::AnswerScript(text) => {
+                let (_, job) = self.job.as_ref()?;
+                job.answer(text);
+            }
+            Request::CancelJob => {
+                let (_, job) = self.job.as_ref()?;
+                job.cancel();
+            }
             Request::Autosave(work) => {
-                let work = self.dated(*work);
+                let work = self.with_viewer(*work);
                 self.autosave(id).write(work)
             }
             Request::DeleteAutosave => self.autosave(id).clear(),
             Request::LeaveAutosave(work) => {
-                let work = self.dated(*work);
+                let work = self.with_viewer(*work);
                 if let Err(error) = self.autosave(id).rescue(work) {
                     self.workspace.shared.report(error);
                 }
@@ -257,8 +267,10 @@ impl Runner {
         None
     }
 
+    /// Starts a task that reads and opens a world for the tab `id`. An orphan is the next autosave
+    /// that a crash left behind, and the tab takes it over as its own.
     fn open(&mut self, id: DocumentId, Opening { origin, recipe, runtime, after_open }: Opening) {
-        let orphan = self.orphans.pop_front_if(|_| matches!(origin, Origin::Orphan));
+        let orphan = if matches!(origin, Origin::Orphan) { self.orphans.pop_front() } else { None };
         // Recovered work comes back just as it was.
         let ignores_script = self.workspace.shared.ignores_scripts && orphan.is_none();
         let recipe = Recipe { ignores_script, ..recipe };
@@ -271,11 +283,12 @@ impl Runner {
                 in_background(move || disk::source(origin, &folders, budget, &progress)).await;
             let file = source.as_ref().ok().and_then(Source::path).and_then(disk::on_disk);
             let opened = async { source?.open(&recipe, &runtime, Timeline::DEFAULT_BUDGET).await };
-            match (
-                opened.await.map(Box::new).map_err(|error| runtime.progress.explain(error)),
-                orphan,
-            ) {
+            let opened =
+                opened.await.map(Box::new).map_err(|error| runtime.progress.explain(error));
+            match (opened, orphan) {
                 (Ok(mut opened), Some(claim)) => {
+                    // The world belongs to the file that it was being edited as, not to the
+                    // autosave.
                     opened.path = claim.label().path;
                     Done::Recovered(Reply::Opened(after_open, Ok((opened, None))), claim)
                 }
@@ -309,7 +322,7 @@ impl Runner {
     }
 
     /// Notes which viewer some work is from, so that its tabs are restored together.
-    fn dated(&self, mut work: UnsavedWork) -> UnsavedWork {
+    fn with_viewer(&self, mut work: UnsavedWork) -> UnsavedWork {
         work.label.viewer = self.started;
         work
     }
@@ -322,13 +335,14 @@ impl Runner {
         self.settings.save(&self.workspace.shared.preferences.settings)
     }
 
-    /// Tidies up, and writes what must stay behind for the next start.
+    /// Waits for the work under way, and then ends as [`Self::leave`] does.
     pub fn close(mut self, ending: Ending) -> Result<()> {
         let finished = sit_out(self.finish());
         self.leave(ending).and(finished)
     }
 
-    /// The same, without waiting for what is under way.
+    /// Ends the viewer at once: stops its job, saves the settings, and writes the autosaves that
+    /// must stay behind for the next start. The others are deleted.
     pub fn leave(mut self, ending: Ending) -> Result<()> {
         let mut outcome = Ok(());
         if let Some((_, job)) = self.job.take() {
@@ -340,12 +354,12 @@ impl Runner {
         for doc in self.workspace.documents() {
             let mut autosave =
                 self.autosaves.remove(&doc.id).unwrap_or(Autosave::new(self.folders.autosaves()));
-            if ending == Ending::Ordinary
-                && (doc.clock.phase == Phase::Exit || !doc.has_unsaved_edits())
-            {
+            // A tab reaches Exit only once the user has saved or discarded its edits.
+            let has_nothing_to_keep = doc.clock.phase == Phase::Exit || !doc.has_unsaved_edits();
+            if ending == Ending::Ordinary && has_nothing_to_keep {
                 autosave.clear();
             } else if let Some(work) = doc.work() {
-                match autosave.rescue(self.dated(work)) {
+                match autosave.rescue(self.with_viewer(work)) {
                     Ok(path) => wording::note(format_args!(
                         "emberlife: your unsaved work is in {}",
                         path.display()
@@ -358,6 +372,8 @@ impl Runner {
     }
 }
 
+/// Writes a file, or for an animation starts the job that will. The timeline goes back in the
+/// reply.
 async fn write(timeline: Box<Timeline>, writing: Box<Writing>) -> Done {
     let mut copy = Vec::new();
     let outcome = disk::write(&writing, &timeline, &mut copy).await;

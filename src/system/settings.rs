@@ -1,5 +1,6 @@
 //! The settings file.
 
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use emberlife_base::error::{Error, Result};
@@ -7,6 +8,9 @@ use emberlife_formats::parse_toml;
 
 use super::host::{read_settings, write_settings};
 use crate::control::Settings;
+
+/// The sizes that a side of the window may have, in logical pixels.
+const WINDOW_SIDES: RangeInclusive<u32> = 1..=16384;
 
 pub struct Store {
     /// `None` if the file could not be read, and so must be left alone.
@@ -16,18 +20,18 @@ pub struct Store {
 }
 
 fn read(path: &Path) -> Result<Settings> {
-    let settings =
-        read_settings(path)?.map_or(Ok(Settings::default()), |text| parse_toml(&text))?;
-    if !Settings::SCALES.contains(&settings.scale)
-        || settings.window.iter().any(|side| !(1..=16384).contains(side))
-    {
+    let Some(text) = read_settings(path)? else { return Ok(Settings::default()) };
+    let settings: Settings = parse_toml(&text)?;
+    let has_valid_window = settings.window.iter().all(|side| WINDOW_SIDES.contains(side));
+    if !Settings::SCALES.contains(&settings.scale) || !has_valid_window {
         return Err(Error::invalid("scale must be 0.5 to 3, and each side of window 1 to 16384"));
     }
     Ok(settings)
 }
 
 impl Store {
-    /// The settings, or the defaults and a warning.
+    /// Returns the store, the settings in it, and perhaps a warning. A file that cannot be read
+    /// gives the defaults, a warning, and a store that never writes.
     pub fn load(path: Option<PathBuf>) -> (Store, Settings, Option<String>) {
         let nowhere = Store { path: None, known: Settings::default() };
         let Some(path) = path else { return (nowhere, Settings::default(), None) };

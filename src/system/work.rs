@@ -41,7 +41,8 @@ pub fn study(
 /// How often a search tells what it has found so far.
 const FINDS_INTERVAL: Duration = Duration::from_millis(400);
 
-/// Returns what it has found, even if it is cancelled. `tell` is given that every so often.
+/// Searches the soups, and returns what it has found even if it is cancelled. Every so often,
+/// `tell` is given the finds so far.
 pub fn search_soups(
     runtime: &Runtime,
     soups: &Soups,
@@ -74,7 +75,10 @@ impl AnimationExport {
         let Self { save, runtime, framing, player, export, path } = self;
         let name = path.display().to_string();
         let mut file = AtomicFile::create(&path)?;
-        let mut timeline = Saved::read(&save[..], &runtime, 0).await?.timeline;
+        // The copy is only run forwards, so it needs no room for checkpoints.
+        let history_budget = 0;
+        let mut timeline = Saved::read(&save[..], &runtime, history_budget).await?.timeline;
+        // Replaying to the present can be cancelled. The empty range keeps it off the progress bar.
         timeline.finish_with(progress, u64::MAX..u64::MAX).await?;
 
         let request = export.request();

@@ -61,11 +61,13 @@ impl Autosave {
         let slot = self.slot.get_or_insert_with(Slot::new).clone();
         let writing = self.writing.insert(Task::new(async move {
             let mut bytes = Vec::new();
-            // A pause would last until the next tick, and a hidden page has few of those.
+            // This blocks, since a task that yielded would wait for the next tick, and a hidden
+            // page has few of those.
             record.write(&mut bytes, None, NAME).block()?;
             let label = serde_json::to_string(&label).unwrap_or_default();
             slot.write(&label, &bytes).await.map_err(|thrown| page::refusal(NAME, thrown))
         }));
+        // The first poll hands the bytes to the storage, even if no tick follows.
         self.outcome = writing.poll();
     }
 

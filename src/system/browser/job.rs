@@ -50,6 +50,7 @@ impl State {
         self.outcome.borrow_mut().get_or_insert(finding);
     }
 
+    /// Takes in one message from the worker, which comes as JSON.
     fn hear(&self, news: &str) {
         match serde_json::from_str(news) {
             Ok(WorkerMessage::Reached(done)) => drop(self.progress.report(done, self.total)),
@@ -84,6 +85,8 @@ pub struct Job {
 }
 
 impl Job {
+    /// Starts a worker on `order`, whose messages update `state`. If the order could not be made,
+    /// the job has no worker and has already ended with that error.
     fn hire(kind: JobKind, state: Rc<State>, order: Result<Order>) -> Self {
         let hearing = state.clone();
         let failing = state.clone();

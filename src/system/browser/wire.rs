@@ -147,7 +147,8 @@ impl From<Report> for Answer {
 }
 
 impl Answer {
-    /// `soups` are those of the search, if this is the answer to one.
+    /// Rebuilds the report from what the worker sent, with its names and pictures. `soups` are
+    /// those of the search, if this is the answer to one.
     pub fn report(self, soups: Option<&Soups>) -> Report {
         match self {
             Self::Identity(subject, identity, map) => {

@@ -30,6 +30,7 @@ fn post_now_and_then(news: impl FnOnce() -> WorkerMessage) {
     }
 }
 
+/// Carries out an [`Order`], given as JSON, and posts its progress to the page meanwhile.
 fn answer(order: &str) -> Result<Answer> {
     let runtime = Runtime::without_gpu(EngineChoice::Auto, Ages::Off);
     match serde_json::from_str(order).map_err(Error::invalid)? {

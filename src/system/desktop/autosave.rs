@@ -23,6 +23,8 @@ pub struct Claim {
 }
 
 impl Claim {
+    /// Locks the save at `path`, which fails if a running viewer owns it. The label is left as it
+    /// is.
     fn take(path: PathBuf) -> std::io::Result<Claim> {
         let lock = File::options()
             .create(true)

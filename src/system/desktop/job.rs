@@ -30,11 +30,11 @@ impl Job {
         work: impl FnOnce(&Progress) -> Result<Finding> + Send + 'static,
     ) -> Self {
         let progress = Progress::default();
-        let seen = progress.clone();
+        let thread_progress = progress.clone();
         Self {
             kind,
             progress,
-            thread: std::thread::spawn(move || work(&seen)),
+            thread: std::thread::spawn(move || work(&thread_progress)),
             news: None,
             answers: None,
         }
@@ -48,25 +48,31 @@ impl Job {
         })
     }
 
-    /// Cancelled, it reports what it has.
+    /// Starts a search. If it is cancelled, it still reports what it has found.
     pub fn search(runtime: &Runtime, soups: Soups) -> Self {
         let runtime = runtime.for_job().for_scouting();
         let (sender, news) = sync_channel(1);
         let job = Self::spawn(JobKind::Search, move |progress| {
             let report = |haul| Box::new(Report::Haul(soups.clone().into(), haul));
-            // A viewer that has not taken the last news gets none.
+            // The channel holds one report, and later ones are dropped until the viewer takes it.
             let tell = |haul| drop(sender.try_send(News::Finds(report(haul))));
-            work::search_soups(&runtime, &soups, progress, tell).map(report).map(Finding::Report)
+            let haul = work::search_soups(&runtime, &soups, progress, tell)?;
+            Ok(Finding::Report(report(haul)))
         });
         Self { news: Some(news), ..job }
     }
 
+    /// Starts one of Golly's scripts. Its messages and prompts come as news, and [`Self::answer`]
+    /// replies to a prompt.
     pub fn script(errand: Errand) -> Self {
         let (sender, news) = channel();
         let (answers, receiver) = channel();
         let job = Self::spawn(JobKind::Script, move |progress| {
             let ended = python::run(&errand, progress, |news| drop(sender.send(news)), &receiver)?;
-            Ok(ended.map_or_else(Finding::Traceback, |ending| Finding::Script(ending.into())))
+            Ok(match ended {
+                Ok(ending) => Finding::Script(ending.into()),
+                Err(traceback) => Finding::Traceback(traceback),
+            })
         });
         Self { news: Some(news), answers: Some(answers), ..job }
     }
