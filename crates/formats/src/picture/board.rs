@@ -29,33 +29,43 @@ fn pixel_count(area: &Area) -> f64 {
     (area[0].len() * area[1].len()) as f64
 }
 
+/// The rectangle in a blob's box, without the ticks that stick out of it. It runs from the first to
+/// the last column that is mostly drawn, and likewise for rows.
+fn without_ticks(drawn: &Mask, blob_box: &Area) -> Option<Area> {
+    let totals = drawn.totals(blob_box);
+    let [columns, rows] = [0, 1].map(|axis| {
+        let length = blob_box[1 - axis].len() as f64;
+        let is_side = |&total: &usize| total as f64 >= SHORTEST_SIDE * length;
+        let first = totals[axis].iter().position(is_side)?;
+        let last = totals[axis].iter().rposition(is_side)?;
+        Some(first..last + 1)
+    });
+    Some([columns?, rows?])
+}
+
+/// Whether all four sides of an area are drawn.
+fn is_closed(drawn: &Mask, area: &Area) -> bool {
+    let totals = drawn.totals(area);
+    [0, 1].iter().all(|&axis| {
+        let length = area[1 - axis].len() as f64;
+        let sides = [area[axis].start, area[axis].end - 1];
+        sides.iter().all(|&side| totals[axis][side] as f64 >= CLOSED_SIDE * length)
+    })
+}
+
 impl Board {
     /// The largest thing on the page, if that is a closed rectangle and has no rival.
     pub fn find(image: &Image) -> Option<Self> {
-        let drawn = image.unlike(*image.pixels.first()?, LEAST_CONTRAST);
+        let page_colour = *image.pixels.first()?;
+        let drawn = image.unlike(page_colour, LEAST_CONTRAST);
         let size = |blob: &Blob| blob.area[0].len() * blob.area[1].len();
         let largest = drawn.blobs().max_by_key(size)?;
-        let totals = drawn.totals(&largest.area);
-        let [columns, rows] = [0, 1].map(|axis| {
-            let is_side = |&total: &usize| {
-                total as f64 >= SHORTEST_SIDE * largest.area[1 - axis].len() as f64
-            };
-            Some(
-                totals[axis].iter().position(is_side)?..totals[axis].iter().rposition(is_side)? + 1,
-            )
-        });
-        let area = [columns?, rows?];
-        let totals = drawn.totals(&area);
-        let is_closed = [0, 1].iter().all(|&axis| {
-            let length = area[1 - axis].len() as f64;
-            let sides = [area[axis].start, area[axis].end - 1];
-            sides.iter().all(|&side| totals[axis][side] as f64 >= CLOSED_SIDE * length)
-        });
+        let area = without_ticks(&drawn, &largest.area)?;
         let is_small = area.iter().any(|span| span.len() < NARROWEST);
         let count_in = |area: &Area| places(area.clone()).filter(|&at| drawn.get(at)).count();
         let ticks = (count_in(&largest.area) - count_in(&area)) as f64;
         let room_for_ticks = pixel_count(&largest.area) - pixel_count(&area);
-        if is_small || !is_closed || ticks > MOST_TICKS * room_for_ticks {
+        if is_small || !is_closed(&drawn, &area) || ticks > MOST_TICKS * room_for_ticks {
             return None;
         }
         let is_inside = |blob: &Blob| {
@@ -76,8 +86,9 @@ impl Board {
         2.0 * drawn as f64 > pixel_count(&self.area)
     }
 
-    /// Whether what is outside may matter: it is most of the picture, or may hold a cell of this
-    /// size. A colour bar is too long for one.
+    /// Whether reading the board alone may miss cells, which are `pitch` pixels wide. It may if the
+    /// board is a small part of the picture, or if something outside has a solid square of half a
+    /// cell. A colour bar, which is over half as long as the board, does not count.
     pub fn leaves_out_cells(&self, pitch: f64) -> bool {
         if pixel_count(&self.area) < SMALLEST * pixel_count(&self.drawn.area()) {
             return true;

@@ -25,7 +25,7 @@ pub fn pixels(pitch: f64) -> f64 {
 }
 
 impl Doubt {
-    /// The same, for a part of a picture that starts at `corner`.
+    /// Turns a doubt about a part of a picture, which starts at `corner`, into one about the whole.
     pub fn moved_by(self, corner: Axes<usize>) -> Self {
         let moved = |[x, y]: Axes<usize>| [x + corner[0], y + corner[1]];
         match self {

@@ -6,7 +6,7 @@ use super::ink::{Ink, Shape};
 use super::lattice::{EDGE_SLACK, LEAST_INEXACT_PITCH, Lattice, MIDDLE_SLACK, least_distance};
 use super::lines::Lines;
 use super::mask::{Axes, Mask, places};
-use super::sampling::{Sample, sample};
+use super::sampling::{Drawing, Sample, sample};
 
 /// The least share of its square that a cell with gaps is wide, and that a round one is. Smaller
 /// ones may as well have dead cells between them.
@@ -47,6 +47,8 @@ pub fn explain(image: &Image, known: Known) -> Result<Sample, Doubt> {
     Ok(sample)
 }
 
+/// Finds the cells that stand out from one background. Lines are first set aside as a grid. If that
+/// fails and they may be cells, they are then read as cells.
 fn explain_against(image: &Image, background: Rgba, known: Known) -> Result<Sample, Doubt> {
     let explain_with = |lines: Lines| {
         let ink = Ink::new(image, background, lines).ok_or(Doubt::Blank)?;
@@ -87,7 +89,7 @@ pub fn explain_pixels(image: &Image) -> Result<Sample, Doubt> {
     if has_larger_cells {
         return Err(Doubt::NoLattice);
     }
-    sample(&ink, Lattice::PIXELS, true, false)
+    sample(&ink, Lattice::PIXELS, Drawing::Solid)
 }
 
 /// Whether edges are many and close, and yet never fall at several pixels in a row. They do that
@@ -100,7 +102,8 @@ fn is_stretched(edges: &[f64]) -> bool {
         && rows_of_edges.all(|row| row.len() <= MOST_EDGES_IN_A_ROW)
 }
 
-/// The first lattice that accounts for the picture, or else the first doubt that names a place.
+/// The first sample that accounts for the picture, or else the first doubt that says more than
+/// `NoLattice`. A try is `None` if it found no lattice to sample.
 fn first_that_fits(
     tries: impl IntoIterator<Item = Option<Result<Sample, Doubt>>>,
 ) -> Result<Sample, Doubt> {
@@ -115,9 +118,11 @@ fn first_that_fits(
     Err(doubt)
 }
 
-/// A size that a person gives may be a pixel out, or have been rounded.
+/// The cells of a picture whose cell size is given. A size that a person gives may be a pixel out,
+/// or have been rounded. So if it fails, sizes near it are fitted to the lines, spots and edges.
 fn by_size(ink: &Ink, size: f64, is_export: bool) -> Result<Sample, Doubt> {
-    let read = |lattice: Lattice| sample(ink, lattice, false, is_export);
+    let drawing = if is_export { Drawing::Export } else { Drawing::Unknown };
+    let read = |lattice: Lattice| sample(ink, lattice, drawing);
     let as_given = read(Lattice::of_pitch(&ink.edge_counts(), size));
     let spots = ink.spots().filter(|spots| spots.side as f64 <= size + EDGE_SLACK);
     let longest_side = ink.mask.size[0].max(ink.mask.size[1]) as f64;
@@ -131,7 +136,8 @@ fn by_size(ink: &Ink, size: f64, is_export: bool) -> Result<Sample, Doubt> {
             by_spots.map(Lattice::shifted_by_half),
             Lattice::fit(&ink.edges(), size, EDGE_SLACK),
         ];
-        first_that_fits([Some(as_given)].into_iter().chain(lattices.map(|it| it.map(read))))
+        let fitted = lattices.map(|lattice| lattice.map(read));
+        first_that_fits([Some(as_given)].into_iter().chain(fitted))
     }?;
     sample.are_round = spots.is_some_and(|spots| spots.shape == Shape::Round);
     Ok(sample)
@@ -145,17 +151,18 @@ fn by_marks(ink: &Ink) -> Result<Sample, Doubt> {
     first_that_fits([by_spots(ink).or_else(|| by_edges(ink)), by_lines])
 }
 
-/// Cells between grid lines.
+/// Reads cells that lie between grid lines. `None` means that the picture has no regular grid.
 fn by_lines(ink: &Ink) -> Option<Result<Sample, Doubt>> {
     let middles = ink.lines.inner_middles();
     if middles.iter().any(Vec::is_empty) {
         return None;
     }
     let lattice = Lattice::fit(&middles, least_distance(&middles)?, MIDDLE_SLACK)?;
-    Some(sample(ink, lattice, false, false))
+    Some(sample(ink, lattice, Drawing::Unknown))
 }
 
-/// Cells that stand apart. Some two must be in neighbouring rows or columns.
+/// Reads cells that stand apart, of which some two must be in neighbouring rows or columns. `None`
+/// means that the ink is not such spots on a lattice.
 fn by_spots(ink: &Ink) -> Option<Result<Sample, Doubt>> {
     let spots = ink.spots()?;
     let estimate = least_distance(&spots.middles)?;
@@ -169,28 +176,31 @@ fn by_spots(ink: &Ink) -> Option<Result<Sample, Doubt>> {
     if !is_plausible {
         return None;
     }
-    // Blocks that are one cell apart look just the same.
+    // Blocks that are one cell apart look just the same: two cells wide, and one every three.
     if spots.shape == Shape::Square && 3.0 * side == 2.0 * lattice.pitch {
         return Some(Err(Doubt::Squares(spots.side)));
     }
     let are_round = spots.shape == Shape::Round;
-    Some(sample(ink, lattice, false, false).map(|sample| Sample { are_round, ..sample }))
+    Some(sample(ink, lattice, Drawing::Unknown).map(|sample| Sample { are_round, ..sample }))
 }
 
-/// Cells that fill their squares, and run together.
+/// Reads cells that fill their squares and run together, from where the ink starts and ends. A
+/// whole number of pixels a cell is tried first. `None` means that no lattice suits the edges.
 fn by_edges(ink: &Ink) -> Option<Result<Sample, Doubt>> {
     let edges = ink.edges();
     let inexact = || {
-        let mut edges = edges.clone();
-        for (edges, side) in edges.iter_mut().zip(ink.mask.size) {
-            edges.retain(|&edge| edge > HIDDEN_BY_FRAME && edge < side as f64 - HIDDEN_BY_FRAME);
+        let mut inner_edges = edges.clone();
+        for (along_axis, side) in inner_edges.iter_mut().zip(ink.mask.size) {
+            along_axis
+                .retain(|&edge| edge > HIDDEN_BY_FRAME && edge < side as f64 - HIDDEN_BY_FRAME);
         }
-        Lattice::fit(&edges, least_distance(&edges)?, EDGE_SLACK)
+        Lattice::fit(&inner_edges, least_distance(&inner_edges)?, EDGE_SLACK)
     };
+    let lattices =
+        Lattice::exact(&edges).into_iter().chain(std::iter::once_with(inexact).flatten());
     let mut doubt = None;
-    for lattice in Lattice::exact(&edges).into_iter().chain(std::iter::once_with(inexact).flatten())
-    {
-        match sample(ink, lattice, true, false) {
+    for lattice in lattices {
+        match sample(ink, lattice, Drawing::Solid) {
             // No pattern is all squares of 3 x 3, so these are parts of larger cells.
             Ok(sample) if sample.inked.share_in_squares(3) == 1.0 => {}
             Ok(sample) if are_lone(&sample.inked) => {

@@ -15,8 +15,9 @@ const INK_FROM: f32 = (DEAD_UP_TO + LIVE_FROM) / 2.0;
 const INK_FOR_A_BLURRED_PIXEL: usize = 10;
 /// The least side of a spot. Anything smaller may as well be a few cells of one pixel.
 const LEAST_SPOT: usize = 3;
-/// The share of its box that a round cell fills at least, and at most.
-const ROUND_FILL: [f64; 2] = [0.6, 0.93];
+/// The least share of its box that a round cell fills, and that a square one does.
+const ROUND_FILL: f64 = 0.6;
+const SQUARE_FILL: f64 = 0.93;
 
 pub struct Ink<'a> {
     pub image: &'a Image,
@@ -46,7 +47,7 @@ pub struct Spots {
 }
 
 impl<'a> Ink<'a> {
-    /// There is none if nothing stands out.
+    /// Finds the pixels outside the lines that stand out from the background, or `None` if none do.
     pub fn new(image: &'a Image, background: Rgba, lines: Lines) -> Option<Self> {
         let covered = lines.cover(image.size());
         let contrast_at = |[x, y]: Axes<usize>| {
@@ -104,11 +105,13 @@ impl<'a> Ink<'a> {
         spans.any(|(span, side)| span.start == 0 || span.end == side)
     }
 
-    /// The spots, if the ink is nothing else. Those at the side of the picture may be cut.
+    /// The spots, or `None` unless all the ink is in blobs whose sides agree to within a pixel.
+    /// Those at the side of the picture may be cut, and so smaller.
     pub fn spots(&self) -> Option<Spots> {
         let mut middles = Marks::default();
-        let mut cut = Vec::new();
+        let mut at_side = Vec::new();
         let (mut smallest, mut largest) = (usize::MAX, 0);
+        // These are the least and the greatest share of its box that a blob fills.
         let (mut emptiest, mut fullest) = (1.0_f64, 0.0_f64);
         let mut add = |blob: &Blob| {
             for (middles, span) in middles.iter_mut().zip(&blob.area) {
@@ -126,7 +129,7 @@ impl<'a> Ink<'a> {
             let (shorter, longer) = sides(&blob);
             largest = largest.max(longer);
             if self.touches_side(&blob) {
-                cut.push(blob);
+                at_side.push(blob);
                 continue;
             }
             smallest = smallest.min(shorter);
@@ -138,15 +141,21 @@ impl<'a> Ink<'a> {
         if largest < LEAST_SPOT || largest > smallest.saturating_add(1) {
             return None;
         }
-        cut.iter().filter(|blob| sides(blob).0 == largest).for_each(add);
+        // A blob at the side shows where its middle is only if it is whole.
+        for blob in &at_side {
+            let (shorter, _) = sides(blob);
+            if shorter == largest {
+                add(blob);
+            }
+        }
         let count = middles[0].len();
         for middles in &mut middles {
             middles.sort_by(f64::total_cmp);
             middles.dedup();
         }
-        let shape = if emptiest >= ROUND_FILL[1] {
+        let shape = if emptiest >= SQUARE_FILL {
             Shape::Square
-        } else if emptiest >= ROUND_FILL[0] && fullest < ROUND_FILL[1] {
+        } else if emptiest >= ROUND_FILL && fullest < SQUARE_FILL {
             Shape::Round
         } else {
             Shape::Other

@@ -50,13 +50,28 @@ fn distances(marks: &Marks) -> impl Iterator<Item = f64> {
     marks.iter().flat_map(|marks| marks.windows(2).map(|pair| pair[1] - pair[0]))
 }
 
-/// The phase that suits the marks of one axis best, if they are within the slack of each other.
-/// It comes with how far out they are.
-fn align(marks: &[f64], pitch: f64, slack: f64) -> Option<(f64, f64)> {
+/// How the marks of one axis sit on a lattice.
+struct Alignment {
+    /// The place at which a cell starts that suits them best.
+    phase: f64,
+    /// The pixels between the marks that are furthest out on either side.
+    spread: f64,
+}
+
+/// A lattice, and the spread of the marks about it on its worse axis.
+struct Fit {
+    lattice: Lattice,
+    spread: f64,
+}
+
+/// Aligns cells of `pitch` pixels with the marks of one axis. Returns `None` if the marks are
+/// spread by more than `slack` pixels.
+fn align(marks: &[f64], pitch: f64, slack: f64) -> Option<Alignment> {
     let first = marks.first().copied().unwrap_or(0.0);
     let (mut least, mut most) = (0.0_f64, 0.0_f64);
     for mark in marks {
         let distance = mark - first;
+        // This is how far the mark is from being a whole number of cells after the first.
         let error = distance - (distance / pitch).round() * pitch;
         least = least.min(error);
         most = most.max(error);
@@ -64,17 +79,20 @@ fn align(marks: &[f64], pitch: f64, slack: f64) -> Option<(f64, f64)> {
             return None;
         }
     }
-    Some((first + (least + most) / 2.0, most - least))
+    Some(Alignment { phase: first + (least + most) / 2.0, spread: most - least })
 }
 
 impl Lattice {
     pub const PIXELS: Self = Self { pitch: 1.0, phase: [0.0; 2] };
 
-    /// The lattice of a pitch, and how far out the marks are from it.
-    fn aligned(marks: &Marks, pitch: f64, slack: f64) -> Option<(Self, f64)> {
-        let (x, x_error) = align(&marks[0], pitch, slack)?;
-        let (y, y_error) = align(&marks[1], pitch, slack)?;
-        Some((Self { pitch, phase: [x, y] }, x_error.max(y_error)))
+    /// The lattice of this pitch that suits the marks, if they are within the slack on both axes.
+    fn aligned(marks: &Marks, pitch: f64, slack: f64) -> Option<Fit> {
+        let x = align(&marks[0], pitch, slack)?;
+        let y = align(&marks[1], pitch, slack)?;
+        Some(Fit {
+            lattice: Self { pitch, phase: [x.phase, y.phase] },
+            spread: x.spread.max(y.spread),
+        })
     }
 
     /// The coarsest lattice of whole pixels that has every mark, unless that is single pixels.
@@ -84,18 +102,19 @@ impl Lattice {
         if pitch < 2 {
             return None;
         }
-        Some(Self::aligned(marks, pitch as f64, 0.0)?.0)
+        Some(Self::aligned(marks, pitch as f64, 0.0)?.lattice)
     }
 
     /// The lattice that has every mark, with a pitch within about a pixel of the estimate. There
     /// is none if the marks leave it open how many cells lie between them.
     pub fn fit(marks: &Marks, estimate: f64, slack: f64) -> Option<Self> {
         let smallest = (estimate - slack).max(LEAST_INEXACT_PITCH);
-        let whole = estimate.round().max(LEAST_INEXACT_PITCH);
-        // The middle of a bold line may be half a pixel out.
-        if let Some((lattice, _)) = Self::aligned(marks, whole, 0.5) {
-            return Some(lattice);
+        let whole_pitch = estimate.round().max(LEAST_INEXACT_PITCH);
+        // A whole number of pixels is likeliest. The middle of a bold line may be half a pixel out.
+        if let Some(fit) = Self::aligned(marks, whole_pitch, 0.5) {
+            return Some(fit.lattice);
         }
+        // Otherwise every pitch near the estimate is tried, in small steps.
         let spans = marks.each_ref().map(|marks| match marks[..] {
             [first, .., last] => last - first,
             _ => 0.0,
@@ -105,10 +124,11 @@ impl Lattice {
         let pitches = pitches.take_while(|&pitch| pitch <= estimate + slack);
         let fits = Vec::from_iter(pitches.filter_map(|pitch| Self::aligned(marks, pitch, slack)));
         let cells_spanned = |lattice: Self| spans.map(|span| (span / lattice.pitch).round());
-        if cells_spanned(fits.first()?.0) != cells_spanned(fits.last()?.0) {
+        if cells_spanned(fits.first()?.lattice) != cells_spanned(fits.last()?.lattice) {
             return None;
         }
-        Some(fits.into_iter().min_by(|one, other| one.1.total_cmp(&other.1))?.0)
+        let best = fits.into_iter().min_by(|one, other| one.spread.total_cmp(&other.spread))?;
+        Some(best.lattice)
     }
 
     /// The lattice of a known pitch whose borders are where the edges gather. `edges` has their
@@ -131,11 +151,12 @@ impl Lattice {
         Self { phase: self.phase.map(|phase| phase + self.pitch / 2.0), ..self }
     }
 
-    /// The strips that show in a picture of some length. Cells that are solid fill all of theirs
-    /// but for a blurred rim, and others only the middle third.
+    /// The columns (axis 0) or rows (axis 1) of cells in a picture that is `length` pixels that
+    /// way. The core of a solid cell is all of it but a blurred rim, and of any other its middle
+    /// third.
     pub fn strips(&self, axis: usize, length: usize, are_solid: bool) -> Vec<Strip> {
         let Self { pitch, phase } = *self;
-        // These are distances from the middle of a cell. Half a pixel reaches at least one.
+        // These are distances from the middle of a cell. A distance of 0.5 takes in one pixel.
         let whole = pitch / 2.0;
         let inner = (whole - RIM).max(0.5);
         let solid_core = if are_solid { inner - RIM } else { 0.0 };
@@ -145,7 +166,7 @@ impl Lattice {
         let strips = middles.take_while(|middle| middle - whole < length as f64).map(|middle| {
             // A pixel is in a range if its own middle is.
             let pixel = |place: f64| (place.round().max(0.0) as usize).min(length);
-            let within = |reach: f64| pixel(middle - reach)..pixel(middle + reach);
+            let within = |radius: f64| pixel(middle - radius)..pixel(middle + radius);
             let is_cut = middle - core < -0.5 || middle + core > length as f64 + 0.5;
             Strip { whole: within(whole), inner: within(inner), core: within(core), is_cut }
         });

@@ -29,6 +29,8 @@ pub struct Line {
 pub struct Lines(pub Axes<Vec<Line>>);
 
 impl Lines {
+    /// Finds the thin bands of columns, and of rows, that are drawn nearly all the way across the
+    /// box of everything that is not background.
     pub fn find(image: &Image, background: Rgba) -> Self {
         let drawn = image.unlike(background, FAINTEST);
         let Some(content) = drawn.bounds() else { return Self::default() };
@@ -48,6 +50,7 @@ impl Lines {
             }
             lines
         });
+        // An inner band that is much thicker than the others is cells, and not a bold grid line.
         let thinnest = lines.iter().flatten().map(|line| line.span.len()).min().unwrap_or(0);
         for lines in &mut lines {
             lines.retain(|line| line.is_outer || line.span.len() <= BOLDEST * thinnest);

@@ -29,7 +29,8 @@ impl Sample {
         !self.border().any(|is_inked| is_inked)
     }
 
-    /// Whether the picture itself shows that its inked cells are the live ones.
+    /// Whether the picture itself shows that its inked cells are the live ones: they are round, or
+    /// have a blank margin, or are clearly the fewer and are not a border all the way round.
     pub fn is_ink_clearly_live(&self) -> bool {
         let inked = self.inked.count();
         if self.are_round {
@@ -46,7 +47,8 @@ impl Sample {
         is_majority(blank, all) && !self.border().all(|is_inked| is_inked)
     }
 
-    /// Where the picture does not show it, dark cells are live on white, and otherwise light ones.
+    /// Whether the inked cells are taken for live. Where the picture does not show it, the darker
+    /// colour is live if the other is white, and otherwise the lighter one is.
     fn is_ink_live(&self) -> bool {
         if self.is_ink_clearly_live() || self.has_margin() {
             return true;

@@ -92,7 +92,7 @@ impl Mask {
         self.set_places().filter_map(move |first| unseen.take_blob(first))
     }
 
-    /// Clears the blob that has a place, if that is still set.
+    /// Clears the blob that `first` is in and returns it, or `None` if that place is already clear.
     fn take_blob(&mut self, first: Axes<usize>) -> Option<Blob> {
         if !self.get(first) {
             return None;
@@ -103,6 +103,8 @@ impl Mask {
         while let Some([x, y]) = to_visit.pop_front() {
             widen(&mut blob.area, [x, y]);
             blob.count += 1;
+            // A step off the top or the left wraps to a huge place, which is outside and so not
+            // set.
             for beside in [[x.wrapping_sub(1), y], [x + 1, y], [x, y.wrapping_sub(1)], [x, y + 1]] {
                 if self.get(beside) {
                     self.set(beside, false);

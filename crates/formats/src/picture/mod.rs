@@ -47,6 +47,8 @@ pub const GHOSTS_KEY: &str = "Dead cell colours";
 pub const STATES_KEY: &str = "Rule of many states";
 
 const MOST_PIXELS: u64 = 1 << 26;
+/// The most that a PNG stores for a pixel: four channels of 16 bits.
+const MOST_BYTES_A_PIXEL: u64 = 8;
 
 /// What an export says of itself.
 struct Legend {
@@ -62,6 +64,7 @@ fn parse_colour(text: &str) -> Option<Rgba> {
 }
 
 impl Legend {
+    /// What the texts in a PNG say, or `None` if it is not one of our exports.
     fn of(info: &png::Info) -> Option<Self> {
         let text = |key: &str| {
             let chunk = info.uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == key)?;
@@ -117,6 +120,8 @@ impl Image {
         Ok(sample.into_cells())
     }
 
+    /// Finds the cells in the whole picture, on the board of a figure, or failing those as one a
+    /// pixel.
     fn sample(&self, cell_size: Option<f64>) -> Result<Sample, Doubt> {
         let known = Known { cell_size, background: None };
         let board = Board::find(self);
@@ -130,18 +135,24 @@ impl Image {
         if whole.as_ref().is_ok_and(Sample::is_ink_clearly_live) {
             return whole;
         }
-        match (whole, board.and_then(|board| self.sample_board(&board, known))) {
-            (Ok(whole), Some(Err(_)) | None) => Ok(whole),
-            (_, Some(on_board)) => on_board,
-            (Err(doubt), None) if cell_size.is_some() => Err(doubt),
-            (Err(doubt), None) => match (doubt, explain_pixels(self)) {
-                (Doubt::NoLattice, pixels) | (_, pixels @ Ok(_)) => pixels,
-                (doubt, Err(_)) => Err(doubt),
-            },
+        let on_board = board.and_then(|board| self.sample_board(&board, known));
+        let doubt = match (whole, on_board) {
+            (_, Some(Ok(on_board))) => return Ok(on_board),
+            (Ok(whole), _) => return Ok(whole),
+            (Err(_), Some(Err(board_doubt))) => return Err(board_doubt),
+            (Err(doubt), None) => doubt,
+        };
+        if cell_size.is_some() {
+            return Err(doubt);
         }
+        // If single pixels fail too, the first doubt stands, unless it is the vaguest of all.
+        explain_pixels(self).map_err(|pixel_doubt| match doubt {
+            Doubt::NoLattice => pixel_doubt,
+            _ => doubt,
+        })
     }
 
-    /// The cells on the board of a figure, unless it is blank.
+    /// The cells on the board of a figure, or `None` if it is blank and so is no board after all.
     fn sample_board(&self, board: &Board, known: Known) -> Option<Result<Sample, Doubt>> {
         let corner = board.area.each_ref().map(|span| span.start);
         match explain(&self.cropped(&board.area), known) {
@@ -180,7 +191,10 @@ fn decode(bytes: Vec<u8>) -> Result<(Image, Option<Legend>)> {
 
 pub fn read(input: impl Read, reader: &mut Reader) -> Result<()> {
     let mut bytes = Vec::new();
-    input.take(8 * MOST_PIXELS).read_to_end(&mut bytes).map_err(encoding::unreadable)?;
+    input
+        .take(MOST_BYTES_A_PIXEL * MOST_PIXELS)
+        .read_to_end(&mut bytes)
+        .map_err(encoding::unreadable)?;
     let (image, legend) = decode(bytes)?;
     let cell_size = reader.options.cell_size;
     let (cells, notices) = match legend {

@@ -1,5 +1,7 @@
 //! Reads the cells of a lattice, and checks that they account for the picture.
 
+use std::ops::Range;
+
 use super::doubt::Doubt;
 use super::image::{LEAST_CONTRAST, Rgba, contrast, lightness};
 use super::ink::Ink;
@@ -13,6 +15,17 @@ const LEAST_LIGHTNESS: f32 = 0.25;
 const MOST_SPILT: f64 = 0.25;
 /// A dead cell with this much contrast is worth a word.
 const FAINT_FROM: u8 = 24;
+
+/// What is known of how the cells were drawn.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Drawing {
+    /// The cells may have gaps between them, or be round.
+    Unknown,
+    /// The cells fill their squares.
+    Solid,
+    /// It is one of our exports, so its background is known and anything that is not ink is dead.
+    Export,
+}
 
 /// The cells of a picture. It is still open which of its two kinds is live.
 pub struct Sample {
@@ -32,11 +45,12 @@ pub struct Sample {
     pub are_round: bool,
 }
 
-/// Whether a cell is inked, and its colour.
+/// Whether the cell in a column and a row is inked, and its colour. An inked cell must have its
+/// core filled with one colour, and any other must have no ink inside its rim.
 fn read_cell(ink: &Ink, [column, row]: Axes<&Strip>) -> Result<(bool, Rgba), Doubt> {
     let inner = || ink.visible([column.inner.clone(), row.inner.clone()]);
     let core = || ink.visible([column.core.clone(), row.core.clone()]);
-    let Some(inked) = inner().find(|&place| ink.mask.get(place)) else {
+    let Some(first_ink) = inner().find(|&place| ink.mask.get(place)) else {
         if let Some(place) = core().chain(inner()).next() {
             return Ok((false, ink.image.get(place)));
         }
@@ -47,29 +61,27 @@ fn read_cell(ink: &Ink, [column, row]: Axes<&Strip>) -> Result<(bool, Rgba), Dou
             None => Ok((false, ink.background)),
         };
     };
+    // The side of the picture cuts off the core, so ink in half of what shows is enough.
     if column.is_cut || row.is_cut {
         let is_filled = 2 * inner().filter(|&place| ink.mask.get(place)).count() >= inner().count();
         let colours = inner().map(|place| ink.image.get(place));
         let strongest = colours.max_by_key(|&colour| contrast(colour, ink.background));
         return match strongest {
             Some(colour) if is_filled => Ok((true, colour)),
-            _ => Err(Doubt::NoCell(inked)),
+            _ => Err(Doubt::NoCell(first_ink)),
         };
     }
-    let colour = ink.image.get(core().next().ok_or(Doubt::NoCell(inked))?);
+    let colour = ink.image.get(core().next().ok_or(Doubt::NoCell(first_ink))?);
     let is_filled =
         |place| ink.mask.get(place) && contrast(ink.image.get(place), colour) < LEAST_CONTRAST;
-    if core().all(is_filled) { Ok((true, colour)) } else { Err(Doubt::NoCell(inked)) }
+    if core().all(is_filled) { Ok((true, colour)) } else { Err(Doubt::NoCell(first_ink)) }
 }
 
-/// `are_solid` says that the cells are known to fill their squares. In an export, whose background
-/// `is_known`, anything that is not ink is dead.
-pub fn sample(
-    ink: &Ink,
-    lattice: Lattice,
-    are_solid: bool,
-    is_known: bool,
-) -> Result<Sample, Doubt> {
+/// Reads every cell of a lattice. It is refused if a cell is partly filled or of an unclear shade,
+/// or if much of the ink lies outside the inked cells.
+pub fn sample(ink: &Ink, lattice: Lattice, drawing: Drawing) -> Result<Sample, Doubt> {
+    let are_solid = drawing == Drawing::Solid;
+    let is_export = drawing == Drawing::Export;
     if !ink.lines.are_thin_for(lattice.pitch) {
         return Err(Doubt::NoLattice);
     }
@@ -79,15 +91,17 @@ pub fn sample(
     let mut has_several_colours = false;
     let mut faint = 0;
     let mut ink_in_cells = 0;
-    let mut unclear = None;
-    let mut dullest = (f32::MAX, [0; 2]);
-    let mut brightest = 0.0_f32;
+    let mut unclear_place = None;
+    // A cell's glow is how far its lightness is from that of the background.
+    let mut least_glow = f32::MAX;
+    let mut greatest_glow = 0.0_f32;
+    let mut dullest_place = [0; 2];
     for [x, y] in places(inked.area()) {
         let [column, row] = [&strips[0][x], &strips[1][y]];
         let (is_inked, colour) = read_cell(ink, [column, row])?;
         let place = [column.inner.start, row.inner.start];
-        if ink.is_unclear(colour) && (is_inked || !is_known) {
-            unclear.get_or_insert(place);
+        if ink.is_unclear(colour) && (is_inked || !is_export) {
+            unclear_place.get_or_insert(place);
         }
         if !is_inked {
             faint += usize::from(contrast(colour, ink.background) >= FAINT_FROM);
@@ -99,9 +113,10 @@ pub fn sample(
         has_several_colours |=
             contrast(colour, *first_colour.get_or_insert(colour)) >= LEAST_CONTRAST;
         let glow = (lightness(colour) - lightness(ink.background)).abs();
-        brightest = brightest.max(glow);
-        if glow < dullest.0 {
-            dullest = (glow, place);
+        greatest_glow = greatest_glow.max(glow);
+        if glow < least_glow {
+            least_glow = glow;
+            dullest_place = place;
         }
     }
     let spilt = ink.mask.count().saturating_sub(ink_in_cells);
@@ -109,20 +124,15 @@ pub fn sample(
     if spilt as f64 > MOST_SPILT * ink_in_cells as f64 {
         return Err(Doubt::NoLattice);
     }
-    if !is_known && dullest.0 < LEAST_LIGHTNESS * brightest {
-        unclear.get_or_insert(dullest.1);
+    if !is_export && least_glow < LEAST_LIGHTNESS * greatest_glow {
+        unclear_place.get_or_insert(dullest_place);
     }
-    if let Some(place) = unclear {
+    if let Some(place) = unclear_place {
         return Err(Doubt::Shade(place));
     }
     let is_mostly_outside = |strip: &Strip| (strip.whole.len() as f64) < lattice.pitch / 2.0;
-    let uncut = strips.each_ref().map(|strips| {
-        let is_cut = |strip: &Strip| (strip.whole.len() as f64) < lattice.pitch.floor();
-        let start = usize::from(is_cut(&strips[0]));
-        start..(strips.len() - usize::from(is_cut(&strips[strips.len() - 1]))).max(start)
-    });
     Ok(Sample {
-        uncut,
+        uncut: strips.each_ref().map(|strips| uncut_strips(strips, lattice.pitch)),
         inked,
         pitch: lattice.pitch,
         skipped: strips.map(|strips| usize::from(is_mostly_outside(&strips[0]))),
@@ -131,4 +141,12 @@ pub fn sample(
         faint,
         are_round: false,
     })
+}
+
+/// The indices of the strips that show in full. Only the first and the last can be cut.
+fn uncut_strips(strips: &[Strip], pitch: f64) -> Range<usize> {
+    let is_cut = |strip: &Strip| (strip.whole.len() as f64) < pitch.floor();
+    let start = usize::from(is_cut(&strips[0]));
+    let end = strips.len() - usize::from(is_cut(&strips[strips.len() - 1]));
+    start..end.max(start)
 }
