@@ -15,7 +15,7 @@ use super::single::{Loaded, read_plain};
 use super::text::TEXT_LIMIT;
 
 /// What a project keeps beside its patterns, often with no extension.
-const PAPERS: [&str; 8] =
+const PROJECT_DOCUMENTS: [&str; 8] =
     ["license", "licence", "copying", "makefile", "authors", "changelog", "notice", "install"];
 
 /// The other patterns that a warning names.
@@ -25,7 +25,7 @@ const MOST_LISTED: usize = 8;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Kind {
     Pattern,
-    Nameless,
+    NoExtension,
     Text,
     Rule,
     BareRule,
@@ -37,11 +37,14 @@ impl Kind {
     fn of(member: &str) -> Self {
         let member = member.to_ascii_lowercase();
         let name = member.rsplit('/').next().unwrap_or_default();
-        match name.strip_suffix(".gz").unwrap_or(name).rsplit_once('.').map(|parts| parts.1) {
+        let unzipped = name.strip_suffix(".gz").unwrap_or(name);
+        match unzipped.rsplit_once('.').map(|(_, extension)| extension) {
             _ if name.is_empty() || name.starts_with('.') || name.contains("readme") => Self::Other,
-            None | Some("txt") if PAPERS.contains(&name.trim_end_matches(".txt")) => Self::Other,
+            None | Some("txt") if PROJECT_DOCUMENTS.contains(&name.trim_end_matches(".txt")) => {
+                Self::Other
+            }
             Some("rle" | "rle3" | "mc" | "mcl" | "lif" | "life" | "cells" | "sss") => Self::Pattern,
-            None => Self::Nameless,
+            None => Self::NoExtension,
             Some("txt" | "csv" | "tsv" | "npy") => Self::Text,
             Some("rule") => Self::Rule,
             Some("table" | "tree") => Self::BareRule,
@@ -77,6 +80,7 @@ fn damaged(name: &str, error: zip::result::ZipError) -> Error {
 /// All of an input, which must be within the budget and the limit on text.
 fn read_whole(input: impl Read, name: &str, budget: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
+    // One byte more than the limit is read, to tell an input that is too long from one that fits.
     let limit = budget.min(TEXT_LIMIT);
     input
         .take(limit + 1)
@@ -153,8 +157,10 @@ impl<'a> Archive<'a> {
     pub fn choose(&self, wanted: Option<&str>) -> Result<Member> {
         let has = |path: &str| self.members.iter().any(|member| member.path == path);
         // Unless it is named, a text or rule file is opened only if the zip has no script.
-        let is_openable = |member: &&Member| {
-            member.kind < Kind::Text || member.kind <= Kind::Rule && !self.has_script()
+        let is_openable = |member: &&Member| match member.kind {
+            Kind::Pattern | Kind::NoExtension => true,
+            Kind::Text | Kind::Rule => !self.has_script(),
+            Kind::BareRule | Kind::Script | Kind::Other => false,
         };
         let chosen = match wanted {
             Some(wanted) => self.members.iter().find(|member| member.path == wanted),
@@ -168,6 +174,7 @@ impl<'a> Archive<'a> {
             None if self.has_script() => {
                 "the zip holds a script and no pattern, and scripts are never run".into()
             }
+            // Microsoft Office and OpenDocument files are zips with these members.
             None if has("[Content_Types].xml") || has("content.xml") => {
                 "this is a workbook or a document; save the sheet as CSV".into()
             }

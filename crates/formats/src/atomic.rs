@@ -63,11 +63,12 @@ fn commit(file: BufWriter<AtomicWriteFile>) -> io::Result<()> {
     file.into_inner()?.commit()
 }
 
+/// Chooses how to write to a path, and opens the file that takes the bytes.
 fn open(path: &Path) -> io::Result<Sink> {
     let direct = || Ok(Sink::Direct(BufWriter::new(File::options().append(true).open(path)?)));
     match fs::metadata(path) {
         Ok(old) if !old.is_file() => return direct(),
-        // A rename would go through regardless.
+        // A rename would replace a read-only file too, so that is refused here.
         Ok(old) if old.permissions().readonly() => {
             return Err(io::Error::new(ErrorKind::PermissionDenied, "the file is read-only"));
         }
@@ -79,7 +80,7 @@ fn open(path: &Path) -> io::Result<Sink> {
     }
     let mut target = path.to_path_buf();
     for _ in 0..MAX_LINKS {
-        // Where /dev/stdout leads, even when the shell has sent it to a regular file.
+        // /dev/stdout leads here, and is written in place even if the shell has sent it to a file.
         if target.starts_with("/proc/self/fd") || target.starts_with("/dev/fd") {
             return direct();
         }
@@ -91,6 +92,7 @@ fn open(path: &Path) -> io::Result<Sink> {
     if target.file_name().unwrap_or_default().len() <= LONGEST_NAME {
         return Ok(Sink::Replacing(BufWriter::new(AtomicWriteFile::open(target)?)));
     }
+    // The name is too long to make a temporary one from, so a short random name stands in for it.
     let stage = target.with_file_name(format!(".{:x}", RandomState::new().hash_one(&target)));
     let file = AtomicWriteFile::open(&stage)?;
     if let Ok(old) = fs::metadata(&target) {

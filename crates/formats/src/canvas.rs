@@ -78,6 +78,7 @@ impl Canvas {
             return Err(beyond_limit());
         }
         self.dropped -= kept.width() as u128;
+        // A huge run is refused at once, and not after it has filled the budget.
         if kept.width() > TILE {
             self.afford(u128::from(kept.tile_count()) * u128::from(PLANE_BYTES))?;
         }
@@ -104,15 +105,13 @@ impl Canvas {
             });
         }
         let (column, row) = start.in_tile();
+        // The bits may straddle two tiles. Those that are shifted out of the first start the next.
+        let in_next_tile = bits.unbounded_shr(TILE as u32 - column as u32);
         self.paint(start.tile(), row, bits << column, state)?;
-        self.paint(
-            start.tile().offset(1, 0),
-            row,
-            bits.unbounded_shr(TILE as u32 - column as u32),
-            state,
-        )
+        self.paint(start.tile().offset(1, 0), row, in_next_tile, state)
     }
 
+    /// The part of a run of `len` cells that is inside the grid, if any is.
     fn kept(&self, start: Point, len: i64) -> Option<Rect> {
         self.keep?.intersection(Rect {
             min: start,
@@ -120,6 +119,7 @@ impl Canvas {
         })
     }
 
+    /// Gives `state` to the cells of a tile's row that are set in `mask`, within the budget.
     fn paint(&mut self, pos: TilePos, row: usize, mask: u128, state: u8) -> Result<()> {
         if mask == 0 {
             return Ok(());
@@ -130,18 +130,21 @@ impl Canvas {
                 self.tiles.len() - 1
             });
         }
-        let needed = u64::from(state.ilog2() + 1) * PLANE_BYTES;
-        let more = needed.saturating_sub(self.tiles[self.recent].1.bytes());
-        if more > 0 {
-            self.bytes += more;
+        // A tile has a plane for each bit of its highest state.
+        let planes_needed = u64::from(state.ilog2() + 1);
+        let (_, tile) = &self.tiles[self.recent];
+        let growth = (planes_needed * PLANE_BYTES).saturating_sub(tile.bytes());
+        if growth > 0 {
+            self.bytes += growth;
             self.afford(self.bytes.into())?;
         }
         self.tiles[self.recent].1.paint(row, mask, state);
         Ok(())
     }
 
-    /// Takes a whole tree as the cells.
+    /// Takes a whole tree as the cells, and drops those that are outside the grid.
     pub fn set_tree(&mut self, mut forest: Forest, root: Root) -> Result<()> {
+        // A tree with cells has no bounds only if some are beyond the coordinate limit.
         if !root.id.is_empty() && forest.bounds(root).is_none() {
             return Err(beyond_limit());
         }

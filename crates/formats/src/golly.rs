@@ -8,7 +8,7 @@ use super::format::Format;
 const LONGEST_ROW: i64 = 19_999;
 
 /// Golly reads coordinates and run counts into 32 bits, except in Macrocell.
-const REACH: Rect = Rect {
+const RANGE_OF_I32: Rect = Rect {
     min: Point { x: i32::MIN as i64, y: i32::MIN as i64 },
     max: Point { x: i32::MAX as i64, y: i32::MAX as i64 },
 };
@@ -30,8 +30,8 @@ pub fn misreading(pattern: &Pattern, format: Format) -> Option<String> {
         Format::Rle | Format::Life106 => {
             let bounds = pattern.cells.bounds()?;
             let runs_wrap =
-                format == Format::Rle && bounds.width().max(bounds.height()) > REACH.max.x;
-            (runs_wrap || !REACH.encloses(bounds)).then(|| {
+                format == Format::Rle && bounds.width().max(bounds.height()) > RANGE_OF_I32.max.x;
+            (runs_wrap || !RANGE_OF_I32.encloses(bounds)).then(|| {
                 format!("Golly wraps numbers of 2^31 or more in {}; use .mc", format.title())
             })
         }

@@ -29,6 +29,7 @@ fn header(input: &mut impl Read) -> Result<Vec<u8>> {
     read_more(&mut bytes, SIGNATURE.len() as u64 + 2)?;
     let length_start = bytes.len();
     let is_first_version = bytes.get(SIGNATURE.len()) == Some(&1);
+    // The length takes two bytes in version 1, and four in later ones.
     read_more(&mut bytes, if is_first_version { 2 } else { 4 })?;
     let length =
         bytes[length_start..].iter().rfold(0, |length, &byte| length << 8 | u64::from(byte));
@@ -46,16 +47,19 @@ fn header(input: &mut impl Read) -> Result<Vec<u8>> {
 
 /// The frames, rows and columns of an array. A last axis of one is a picture's single channel.
 fn sides(shape: &[u64]) -> Result<[u64; 3]> {
-    let sides = match *shape {
-        [height, width] | [height @ 2..=u64::MAX, width, 1] => Some([1, height, width]),
-        [frames, height, width] => Some([frames, height, width]),
-        _ => None,
-    };
-    let cells =
-        |sides: &[u64; 3]| sides.iter().try_fold(1, |cells: u64, &side| cells.checked_mul(side));
-    sides.filter(|sides| cells(sides).is_some_and(|cells| cells > 0)).ok_or_else(|| {
+    let not_a_grid = || {
         Error::invalid(format!("the array's shape is {shape:?}, and a grid has rows and columns"))
-    })
+    };
+    let sides = match *shape {
+        [height, width] | [height @ 2..=u64::MAX, width, 1] => [1, height, width],
+        [frames, height, width] => [frames, height, width],
+        _ => return Err(not_a_grid()),
+    };
+    match sides.into_iter().try_fold(1, u64::checked_mul) {
+        // The array has no cells, or more than can be counted.
+        Some(0) | None => Err(not_a_grid()),
+        Some(_) => Ok(sides),
+    }
 }
 
 fn state_of(value: f64, reader: &Reader) -> Result<u8> {
@@ -74,18 +78,19 @@ fn state_of(value: f64, reader: &Reader) -> Result<u8> {
 /// Draws the last frame, with its top-left cell at `corner`.
 fn draw<T: npyz::Deserialize>(
     file: NpyFile<impl Read>,
-    number: fn(T) -> f64,
+    to_f64: fn(T) -> f64,
     corner: Point,
     reader: &mut Reader,
 ) -> Result<()> {
     let [frames, height, width] = sides(file.shape())?;
     let is_by_rows = file.order() == Order::C;
     for (index, value) in (0..).zip(file.data().map_err(unreadable)?) {
-        let value = number(value.map_err(unreadable)?);
+        let value = to_f64(value.map_err(unreadable)?);
         if value == 0.0 {
             continue;
         }
         let state = state_of(value, reader)?;
+        // In C's order the last axis varies fastest, and in Fortran's the first does.
         let [frame, y, x] = match is_by_rows {
             true => [index / (width * height), index / width % height, index % width],
             false => [index % frames, index / frames % height, index / (frames * height)],

@@ -20,6 +20,9 @@ const ADVICE: &str = "use .rle or .mc";
 /// minutes.
 const FLAT_LIMIT: u64 = 16 << 30;
 
+/// A tree with no more cells than this is small enough to flatten, however they lie.
+const ALWAYS_FLATTENED_CELLS: u128 = 1 << 20;
+
 /// About 3 MB of RLE.
 const MOST_COPIED_RUNS: u128 = 1 << 20;
 
@@ -32,10 +35,14 @@ pub fn write(
     name: &str,
 ) -> Result<Vec<String>> {
     if let Some((live, had_marks)) = live_cells(pattern, format) {
-        let marks = had_marks.then(|| {
-            format!("{name}: wrote the live cells and left out the marks; {ADVICE} to keep them")
-        });
-        return Ok(marks.into_iter().chain(write(&live, format, out, name)?).collect());
+        let mut warnings = write(&live, format, out, name)?;
+        if had_marks {
+            let warning = format!(
+                "{name}: wrote the live cells and left out the marks; {ADVICE} to keep them"
+            );
+            warnings.insert(0, warning);
+        }
+        return Ok(warnings);
     }
     let frame = frame(pattern, format);
     check(pattern, format, frame).map_err(|error| error.at(name))?;
@@ -58,7 +65,7 @@ pub fn write(
     let warnings = [
         cannot_hold(format, &lost),
         golly::misreading(pattern, format),
-        needed_file(pattern, format),
+        rule_file_warning(pattern, format),
     ];
     Ok(warnings.iter().flatten().map(|warning| format!("{name}: {warning}")).collect())
 }
@@ -69,7 +76,7 @@ pub fn live_cells(pattern: &Pattern, format: Format) -> Option<(Pattern, bool)> 
     if format.holds_states() || pattern.has_walls() { None } else { pattern.unmarked() }
 }
 
-fn needed_file(pattern: &Pattern, format: Format) -> Option<String> {
+fn rule_file_warning(pattern: &Pattern, format: Format) -> Option<String> {
     let rule = &pattern.spec.rule;
     let is_needed = format == Format::Macrocell && rule.needed_file().is_some();
     is_needed.then(|| {
@@ -80,7 +87,7 @@ fn needed_file(pattern: &Pattern, format: Format) -> Option<String> {
     })
 }
 
-/// As [`write`], gzipped if asked.
+/// Writes a pattern, gzipped if `packing` asks for that, and returns the warnings of [`write`].
 pub fn write_packed(
     pattern: &Pattern,
     format: Format,
@@ -191,8 +198,9 @@ fn frame(pattern: &Pattern, format: Format) -> Rect {
     let bounds = if format.holds_everything() { None } else { pattern.cells.bounds() };
     let mut frame = bounds.unwrap_or(Rect::centred(1, 1));
     if format.is_matrix() {
+        // A matrix is read back as its own grid, so it spans the grid wherever that is bounded.
         let grid = pattern.spec.grid;
-        let whole = pattern.spec.grid.rect().union(frame);
+        let whole = grid.rect().union(frame);
         if grid.width().is_some() {
             frame.min.x = whole.min.x;
             frame.max.x = whole.max.x;
@@ -205,6 +213,7 @@ fn frame(pattern: &Pattern, format: Format) -> Rect {
     frame
 }
 
+/// Refuses a pattern whose states the format cannot hold, or whose text would be too large.
 fn check(pattern: &Pattern, format: Format, frame: Rect) -> Result<()> {
     let highest = pattern.cells.highest_state();
     let rule = &pattern.spec.rule;
@@ -219,6 +228,8 @@ fn check(pattern: &Pattern, format: Format, frame: Rect) -> Result<()> {
         check_flattening(&pattern.cells, format)?;
     }
     let (width, height) = (frame.width() as u128, frame.height() as u128);
+    // Plaintext takes a byte a cell and a line end a row. A matrix of text has a separator or a
+    // line end after every cell.
     let size = match format {
         Format::Macrocell | Format::Rle => return Ok(()),
         Format::Cells => (width + 1) * height + plaintext::heading(&pattern.notes).len() as u128,
@@ -239,13 +250,15 @@ fn check(pattern: &Pattern, format: Format, frame: Rect) -> Result<()> {
 
 /// Refuses a tree that is too large to spell out run by run.
 fn check_flattening(cells: &Cells, format: Format) -> Result<()> {
-    let Some(tree) = cells.as_tree().filter(|tree| tree.population() > 1 << 20) else {
+    let Some(tree) = cells.as_tree() else { return Ok(()) };
+    if tree.population() <= ALWAYS_FLATTENED_CELLS {
         return Ok(());
-    };
+    }
     // A run takes a symbol, and so does the gap or the line break after it.
-    let least = 2 * tree.forest().run_count(tree.root());
-    let (size, limit) = if least > TEXT_LIMIT.into() {
-        (least, TEXT_LIMIT)
+    let least_text_bytes = 2 * tree.forest().run_count(tree.root());
+    // The text must be within its limit, and so must the tiles that it is written from.
+    let (size, limit) = if least_text_bytes > TEXT_LIMIT.into() {
+        (least_text_bytes, TEXT_LIMIT)
     } else {
         (u128::from(cells.tile_count()) * u128::from(PLANE_BYTES), FLAT_LIMIT)
     };
@@ -270,6 +283,7 @@ fn lost_rule(pattern: &Pattern) -> Option<String> {
     if is_life { None } else { Some(format!("the rule ({rule})")) }
 }
 
+/// Names the rule and the grid, each only if the file would be read back with another.
 fn lost_spec(pattern: &Pattern, format: Format, frame: Rect) -> Vec<String> {
     let grid_read_back = match format {
         Format::Rle | Format::Macrocell => return Vec::new(),
@@ -279,10 +293,14 @@ fn lost_spec(pattern: &Pattern, format: Format, frame: Rect) -> Vec<String> {
         }
     };
     let grid = pattern.spec.grid;
-    let grid = (Some(grid) != grid_read_back).then(|| format!("the grid ({})", grid.describe()));
-    lost_rule(pattern).into_iter().chain(grid).collect()
+    let mut lost = Vec::from_iter(lost_rule(pattern));
+    if Some(grid) != grid_read_back {
+        lost.push(format!("the grid ({})", grid.describe()));
+    }
+    lost
 }
 
+/// Names the position and the generation, each only if the file would be read back with another.
 fn lost_place(pattern: &Pattern, format: Format, frame: Rect) -> Vec<String> {
     let corner_read_back = match format {
         Format::Rle | Format::Macrocell => return Vec::new(),
@@ -292,11 +310,14 @@ fn lost_place(pattern: &Pattern, format: Format, frame: Rect) -> Vec<String> {
             Rect::centred(frame.width(), frame.height()).min
         }
     };
-    let moved = frame.min != corner_read_back && !pattern.cells.is_empty();
-    let position = moved.then(|| format!("the position ({},{})", frame.min.x, frame.min.y));
-    let generation =
-        (pattern.generation > 0).then(|| format!("the generation ({})", pattern.generation));
-    position.into_iter().chain(generation).collect()
+    let mut lost = Vec::new();
+    if frame.min != corner_read_back && !pattern.cells.is_empty() {
+        lost.push(format!("the position ({},{})", frame.min.x, frame.min.y));
+    }
+    if pattern.generation > 0 {
+        lost.push(format!("the generation ({})", pattern.generation));
+    }
+    lost
 }
 
 fn cannot_hold(format: Format, lost: &[String]) -> Option<String> {

@@ -28,6 +28,7 @@ pub fn read_each(
     }
     let mut archive = Archive::open(bytes, name, options.budget)?;
     let mut members = archive.patterns();
+    // With no patterns by name, `choose` finds a member that may be one, or says why there is none.
     if member.is_some() || members.len() < 2 {
         members = vec![archive.choose(member)?];
     }
@@ -35,12 +36,13 @@ pub fn read_each(
     let options = &ReadOptions { rules: Some(&rules), ..options.clone() };
     let has_several = members.len() > 1;
     let is_chosen = has_several || member.is_some();
-    let mut warnings = archive.warnings(&members[0], is_chosen);
+    // These are about the whole zip, so only the first pattern that can be read gets them.
+    let mut zip_warnings = archive.warnings(&members[0], is_chosen);
     for member in members {
         let path = format!("{name}/{}", member.path);
         let mut each_in_member = |place: Option<String>, mut loaded: Result<Loaded>| {
             if let Ok(loaded) = &mut loaded {
-                loaded.warnings.append(&mut warnings);
+                loaded.warnings.append(&mut zip_warnings);
             }
             match place {
                 None if has_several => each(Some(path.clone()), loaded),
@@ -73,7 +75,8 @@ struct Following {
     list_rule: Option<ListRule>,
 }
 
-/// Takes that out of a pattern, with the warnings that are about the other patterns.
+/// Takes from a pattern what it says of the later ones. Its warnings that more text and other rules
+/// were ignored are dropped, since those are about to be read.
 fn take_following(loaded: &mut Loaded) -> Following {
     loaded.warnings.retain(|warning| !warning.contains(IGNORED) && !warning.contains(UNUSED_RULE));
     Following {
@@ -82,9 +85,11 @@ fn take_following(loaded: &mut Loaded) -> Following {
     }
 }
 
+/// Gives `each` every pattern of one file that is not a zip. Reading the first pattern finds the
+/// lines on which the others start.
 fn each_in_file(bytes: &[u8], name: &str, options: &ReadOptions, each: &mut Each) -> Result<()> {
     let mut first = read_plain(bytes, name, options);
-    let Following { lines, mut list_rule } = match &mut first {
+    let following = match &mut first {
         Ok(loaded) if !loaded.later_patterns.is_empty() => take_following(loaded),
         // A pattern that cannot be read does not cost the others their turn.
         Err(Error::Invalid(_)) => Following {
@@ -93,11 +98,23 @@ fn each_in_file(bytes: &[u8], name: &str, options: &ReadOptions, each: &mut Each
         },
         _ => Following::default(),
     };
-    if lines.is_empty() {
+    if following.lines.is_empty() {
         return each(None, first);
     }
     each(Some(format!("{name}:1")), first)?;
+    each_later(bytes, name, following, options, each)
+}
 
+/// Gives `each` the patterns after a file's first. Each is read from its own part of the text, and
+/// may use a rule file from anywhere in it.
+fn each_later(
+    bytes: &[u8],
+    name: &str,
+    following: Following,
+    options: &ReadOptions,
+    each: &mut Each,
+) -> Result<()> {
+    let Following { lines, mut list_rule } = following;
     let mut text = Vec::new();
     encoding::decode(bytes)?.read_to_end(&mut text).map_err(encoding::unreadable)?;
     let mut rules = options.rules.cloned().unwrap_or_default();
@@ -105,7 +122,8 @@ fn each_in_file(bytes: &[u8], name: &str, options: &ReadOptions, each: &mut Each
     let options = ReadOptions { rules: Some(&rules), ..options.clone() };
     let line_starts = line_starts(&text);
     let start_of = |line: u64| line_starts.get(line as usize - 1).copied().unwrap_or(text.len());
-    // The next pattern's line is last. A pattern's own reader may find more before the one after.
+    // This is a stack of first lines, with the next on top. A part may turn out to hold further
+    // patterns, whose lines are then pushed.
     let mut to_read = Vec::from_iter(lines.into_iter().rev());
     while let Some(line) = to_read.pop() {
         let end = to_read.last().map_or(text.len(), |&next| start_of(next));

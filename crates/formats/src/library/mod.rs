@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, OnceLock};
 
+use emberlife_base::divisors::greatest_common_divisor;
 use emberlife_base::error::Result;
 use serde::Deserialize;
 
@@ -74,19 +75,23 @@ pub struct Facts {
 }
 
 impl Facts {
-    /// The speed as a fraction of c, one cell a generation, and the direction.
+    /// The speed and the direction, as in `c/4 diagonal`, where c is one cell a generation. A
+    /// pattern that stays put has none.
     fn velocity(&self, period: u64) -> Option<String> {
         let (dx, dy) = (self.dx.unsigned_abs(), self.dy.unsigned_abs());
-        let far = dx.max(dy);
-        let near = dx.min(dy);
-        let direction = match near {
+        let longer = dx.max(dy);
+        let shorter = dx.min(dy);
+        let direction = match shorter {
             0 => "orthogonal",
-            _ if near == far => "diagonal",
-            _ => return Some(format!("({far},{near})c/{period} oblique")),
+            _ if shorter == longer => "diagonal",
+            _ => return Some(format!("({longer},{shorter})c/{period} oblique")),
         };
-        // The speed is reduced by the greatest common divisor. A pattern that stays put has none.
-        let common = (1..=far).rfind(|n| far % n == 0 && period.is_multiple_of(*n))?;
-        let cells = if far == common { String::new() } else { (far / common).to_string() };
+        if longer == 0 {
+            return None;
+        }
+        // The fraction is put in its lowest terms, and a 1 in it is not written.
+        let common = greatest_common_divisor(longer, period);
+        let cells = if longer == common { String::new() } else { (longer / common).to_string() };
         let generations =
             if period == common { String::new() } else { format!("/{}", period / common) };
         Some(format!("{cells}c{generations} {direction}"))
@@ -206,12 +211,11 @@ impl Library {
     /// The entries that have every word of `query`, grouped by kind, with the closest name first.
     pub fn search(&self, query: &str) -> Vec<&Entry> {
         let wanted = key(query);
+        // An exact name sorts first, and then a name that contains the query.
         let distance = |Entry { names, kind, .. }: &Entry| {
-            (
-                !names.contains(&wanted),
-                !names.iter().any(|name| name.contains(&wanted)),
-                *kind as usize,
-            )
+            let is_exact = names.contains(&wanted);
+            let is_part = names.iter().any(|name| name.contains(&wanted));
+            (!is_exact, !is_part, *kind as usize)
         };
         let words = Vec::from_iter(query.split_whitespace().map(key));
         let mut found: Vec<_> =
@@ -254,8 +258,9 @@ impl Library {
     }
 }
 
-/// Files at the top come first, so that they keep their names whatever the subfolders hold.
-fn add_files(entries: &mut Vec<Entry>, folder: &Path, kind: Kind) {
+/// The files in a folder and its subfolders, but for hidden ones. Files at the top come first, so
+/// that they keep their names whatever the subfolders hold.
+fn visible_files(folder: &Path) -> Vec<PathBuf> {
     let is_shown = |file: &walkdir::DirEntry| {
         file.depth() == 0 || !file.file_name().as_encoded_bytes().starts_with(b".")
     };
@@ -268,9 +273,13 @@ fn add_files(entries: &mut Vec<Entry>, folder: &Path, kind: Kind) {
     files.sort_by(|a, b| {
         (a.depth() > 1, a.path().as_os_str()).cmp(&(b.depth() > 1, b.path().as_os_str()))
     });
-    let paths = files.into_iter().map(walkdir::DirEntry::into_path);
+    files.into_iter().map(walkdir::DirEntry::into_path).collect()
+}
+
+/// Adds an entry for each file in a folder that has a pattern's extension, or no extension.
+fn add_files(entries: &mut Vec<Entry>, folder: &Path, kind: Kind) {
     let mut taken: HashSet<String> = entries.iter().flat_map(|entry| entry.names.clone()).collect();
-    for path in paths {
+    for path in visible_files(folder) {
         let file_name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let unzipped = match Packing::of_path(&path) {
             Packing::Gzip => &file_name[..file_name.len() - ".gz".len()],
@@ -281,19 +290,21 @@ fn add_files(entries: &mut Vec<Entry>, folder: &Path, kind: Kind) {
             Some((name, _)) => name,
             None => unzipped,
         };
-        // A name never changes its meaning because a file was added, so a clash keeps its
-        // extension.
-        let shelf = path
+        let subfolder = path
             .parent()
             .and_then(|parent| parent.strip_prefix(folder).ok())
             .unwrap_or(Path::new(""));
-        let shelf = shelf.to_string_lossy().replace('\\', "/");
-        let id = match (taken.contains(&key(name)), shelf.is_empty()) {
-            (false, _) => name.into(),
-            (true, true) => file_name.clone(),
-            (true, false) => format!("{shelf}/{file_name}"),
+        let subfolder = subfolder.to_string_lossy().replace('\\', "/");
+        // A name never changes its meaning because a file was added, so a file whose name is taken
+        // goes by its path in the folder.
+        let id = if !taken.contains(&key(name)) {
+            name.into()
+        } else if subfolder.is_empty() {
+            file_name.clone()
+        } else {
+            format!("{subfolder}/{file_name}")
         };
-        let description = if kind == Kind::Golly { shelf } else { path.display().to_string() };
+        let description = if kind == Kind::Golly { subfolder } else { path.display().to_string() };
         let id = id.to_lowercase().replace([' ', '_'], "-");
         let entry =
             Entry::new(id, name.into(), kind, description, Facts::default(), Source::File(path));

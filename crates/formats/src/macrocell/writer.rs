@@ -23,11 +23,11 @@ pub fn write(pattern: &Pattern, out: &mut impl Write) -> io::Result<()> {
     let root =
         pattern.cells.add_to(&mut forest).and_then(|root| forest.recentred(root, Point::new(0, 1)));
     let root = root.map_err(io::Error::other)?;
-    let has_leaves = pattern.spec.rule.states() == 2 && pattern.spec.rule.file().is_none();
+    let writes_pictures = pattern.spec.rule.states() == 2 && pattern.spec.rule.file().is_none();
     let mut writer = Writer {
         out,
         forest: &forest,
-        has_leaves,
+        writes_pictures,
         count: 0,
         whole: FxHashMap::default(),
         small: FxHashMap::default(),
@@ -47,14 +47,15 @@ struct Writer<'a, W> {
     forest: &'a Forest,
     /// Whether squares of 8 x 8 are written as pictures, which Golly wants under a rule of two
     /// states that is no rule file.
-    has_leaves: bool,
+    writes_pictures: bool,
     count: u32,
     whole: FxHashMap<NodeId, u32>,
     small: FxHashMap<Line, u32>,
 }
 
 impl<W: Write> Writer<'_, W> {
-    /// A node's number, once it and all that it is made of have been written.
+    /// Writes a node and all that it is made of, unless that has been done. Returns its number,
+    /// which is 0 for empty space.
     fn node(&mut self, id: NodeId, level: u32) -> io::Result<u32> {
         if id.is_empty() {
             return Ok(0);
@@ -81,18 +82,20 @@ impl<W: Write> Writer<'_, W> {
         Ok([nw?, ne?, sw?, se?])
     }
 
-    /// The number for a square of a leaf, or the state of one cell.
+    /// Writes the square of a leaf that has this level and its top-left cell at (x, y), unless that
+    /// has been done. Returns its number, which is 0 if it is empty, or at level 0 the cell's
+    /// state.
     fn part(&mut self, leaf: &Leaf, level: u32, x: usize, y: usize) -> io::Result<u32> {
-        let line = match level {
-            0 => {
-                return Ok(leaf
-                    .iter()
-                    .rfold(0, |state, rows| state << 1 | u32::from(rows[y] >> x & 1)));
-            }
-            _ if self.has_leaves => {
-                Line::Leaf(std::array::from_fn(|row| (leaf[0][y + row] >> x) as u8))
-            }
-            _ => Line::Inner(level as u8, self.quarters(leaf, level, x, y)?),
+        if level == 0 {
+            // Each plane has one bit of the state, with the lowest first.
+            let state_bits = leaf.iter().map(|rows| u32::from(rows[y] >> x & 1));
+            return Ok(state_bits.rfold(0, |state, bit| state << 1 | bit));
+        }
+        let line = if self.writes_pictures {
+            // The square is 8 x 8, since none is divided further. Two states need only one plane.
+            Line::Leaf(std::array::from_fn(|row| (leaf[0][y + row] >> x) as u8))
+        } else {
+            Line::Inner(level as u8, self.quarters(leaf, level, x, y)?)
         };
         if matches!(line, Line::Leaf([0, 0, 0, 0, 0, 0, 0, 0]) | Line::Inner(_, [0, 0, 0, 0])) {
             return Ok(0);
@@ -108,15 +111,15 @@ impl<W: Write> Writer<'_, W> {
         Ok(number)
     }
 
+    /// Returns the number of the new node, by which later lines refer to it.
     fn write(&mut self, line: Line) -> io::Result<u32> {
         match line {
             Line::Inner(level, [nw, ne, sw, se]) => {
                 writeln!(self.out, "{level} {nw} {ne} {sw} {se}")?
             }
             Line::Leaf(rows) => {
-                for &bits in
-                    &rows[..rows.iter().rposition(|&bits| bits != 0).map_or(0, |last| last + 1)]
-                {
+                let height = rows.iter().rposition(|&bits| bits != 0).map_or(0, |last| last + 1);
+                for &bits in &rows[..height] {
                     // A row ends at its last live cell. The ninth byte is room for a full row's
                     // `$`.
                     let mut row: [u8; 9] =

@@ -40,7 +40,8 @@ pub fn cropped_rle(pattern: &Pattern, bounds: [i64; 4]) -> Result<String, Error>
     String::from_utf8(bytes).map_err(Error::invalid)
 }
 
-/// As [`write_plain`], in a box that encloses the cells.
+/// Writes the header, the runs and any rule file that is needed. `frame` is the box that the header
+/// gives, which encloses the cells, and is `None` if there is nothing to enclose.
 fn write_in(pattern: &Pattern, frame: Option<Rect>, out: &mut impl Write) -> io::Result<()> {
     let (corner, width, height) =
         frame.map_or((Point::default(), 0, 0), |b| (b.min, b.width(), b.height()));
@@ -61,8 +62,8 @@ fn write_in(pattern: &Pattern, frame: Option<Rect>, out: &mut impl Write) -> io:
         // States 1 to 24 are A to X. Each further 24 take a prefix, from p on.
         match run.state - 1 {
             0 => line.push(run.len, [live]),
-            above @ ..24 => line.push(run.len, [b'A' + above]),
-            above => line.push(run.len, [b'p' + (above / 24 - 1), b'A' + above % 24]),
+            index @ ..24 => line.push(run.len, [b'A' + index]),
+            index => line.push(run.len, [b'p' + (index / 24 - 1), b'A' + index % 24]),
         }
     })?;
     // LifeViewer measures a script's box from the body and not from the header, so the body is
@@ -92,6 +93,7 @@ struct Line<'a, W> {
 }
 
 impl<W: Write> Line<'_, W> {
+    /// Adds a run, with no count if that is 1. A run that overflows the line starts the next one.
     fn push<const N: usize>(&mut self, count: i64, symbol: [u8; N]) -> io::Result<()> {
         let start = self.len;
         if count < 10 {
