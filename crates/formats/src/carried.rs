@@ -11,11 +11,16 @@ use super::rulebook::{RuleText, check_size};
 use super::text::Text;
 use super::wrappers::Wrappers;
 
+/// The bytes that a line counts for besides its text, so that empty lines and tiny rules count
+/// towards the limit too.
+const LINE_OVERHEAD: usize = size_of::<RuleText>() / 8;
+
 /// The comments above an RLE's header, by line.
 pub type Heading = Vec<(u64, String)>;
 
 /// Takes in the rule files that start at the current line. If an RLE follows them, leaves the
-/// reader on its header and returns its comments.
+/// reader on its header and returns its comments. `None` means that the rule files ran to the end
+/// of the text or of the code block.
 pub fn read(reader: &mut Reader) -> Result<Option<Heading>> {
     // A rule's description may show a pattern, so one is looked for only from its first section on.
     let mut in_section = false;
@@ -26,7 +31,9 @@ pub fn read(reader: &mut Reader) -> Result<Option<Heading>> {
         let piece = reader.text.piece();
         let carried = &mut reader.rules.carried;
         if in_section && rle::is_header(piece) && piece.trim_ascii_start().starts_with(b"x") {
-            carried.last_mut().into_iter().for_each(|rule| rule.text.truncate(rule_end));
+            if let Some(rule) = carried.last_mut() {
+                rule.text.truncate(rule_end);
+            }
             return Ok(Some(heading));
         }
         let number = reader.text.number;
@@ -43,6 +50,7 @@ pub fn read(reader: &mut Reader) -> Result<Option<Heading>> {
         }
         if let Some(rule) = carried.last_mut() {
             rule.text.extend([&line, "\n"]);
+            // A heading starts at `#C`, `#N` or `#O`, and lasts until a line that is no comment.
             match line.trim().as_bytes() {
                 [] => {}
                 [b'#', b'C' | b'N' | b'O', ..] => heading.push((number, line.trim().into())),
@@ -53,9 +61,7 @@ pub fn read(reader: &mut Reader) -> Result<Option<Heading>> {
                 }
             }
         }
-        // Each line costs a little more than its text, so that empty lines and tiny rules count
-        // too.
-        reader.carried_bytes += line.len() + size_of::<RuleText>() / 8;
+        reader.carried_bytes += line.len() + LINE_OVERHEAD;
         check_size(reader.carried_bytes)?;
         if !reader.text.next_line()? {
             return Ok(None);
@@ -66,6 +72,7 @@ pub fn read(reader: &mut Reader) -> Result<Option<Heading>> {
 /// Every rule file in a text, without reading its pattern.
 pub fn all(input: impl Read, name: &str) -> Result<Vec<RuleText>> {
     let mut reader = Reader::new(Text::new(input)?, name, ReadOptions::default());
+    // The end of a code block stops `next_line`, but there may be rules after it.
     while reader.text.next_line()? || reader.text.wrappers.closed() {
         if starts_rule(reader.text.piece()) {
             read(&mut reader)?;

@@ -17,30 +17,33 @@ struct Pen {
     at: Point,
     count: i64,
     /// What a letter from `a` to `j` has added to the state of the capital after it.
-    raised: u16,
+    prefix_offset: u16,
 }
 
 impl Pen {
+    /// Draws runs as in RLE: an optional count, and then `.` for dead cells, `$` for the end of a
+    /// row, or `A` to `X` for states 1 to 24. Before a capital, `a` adds 24, `b` adds 48, and so
+    /// on.
     fn draw(&mut self, bytes: &[u8]) -> Result<()> {
         for (index, &byte) in bytes.iter().enumerate() {
             let len = self.count.max(1);
             let state = match byte {
-                b'A'..=b'X' => std::mem::take(&mut self.raised) + u16::from(byte - b'A') + 1,
+                b'A'..=b'X' => std::mem::take(&mut self.prefix_offset) + u16::from(byte - b'A') + 1,
                 _ if byte.is_ascii_whitespace() => continue,
-                b'0'..=b'9' if self.raised == 0 => {
+                b'0'..=b'9' if self.prefix_offset == 0 => {
                     self.count = self.count.saturating_mul(10).saturating_add((byte - b'0').into());
                     continue;
                 }
-                b'a'..=b'j' if self.raised == 0 => {
-                    self.raised = 24 * u16::from(byte - b'a' + 1);
+                b'a'..=b'j' if self.prefix_offset == 0 => {
+                    self.prefix_offset = 24 * u16::from(byte - b'a' + 1);
                     continue;
                 }
-                b'$' if self.raised == 0 => {
+                b'$' if self.prefix_offset == 0 => {
                     self.at = Point::new(0, self.at.y.saturating_add(len));
                     self.count = 0;
                     continue;
                 }
-                b'.' if self.raised == 0 => 0,
+                b'.' if self.prefix_offset == 0 => 0,
                 _ => {
                     return Err(Error::invalid(format!(
                         "{} is not an MCell symbol here",
@@ -59,6 +62,7 @@ impl Pen {
     }
 }
 
+/// The width and the height in a text such as `200x100`.
 fn board(text: &[u8]) -> Result<[u64; 2]> {
     let mut sides = text.split(|byte| b"xX".contains(byte)).map(|side| number(side.trim_ascii()));
     match [sides.next(), sides.next(), sides.next()] {
@@ -68,11 +72,12 @@ fn board(text: &[u8]) -> Result<[u64; 2]> {
 }
 
 pub fn read(reader: &mut Reader) -> Result<()> {
+    // The cells wait on a canvas of their own, since their place depends on the box of them all.
     let mut pen = Pen {
         canvas: Canvas::new(reader.options.budget),
         at: Point::default(),
         count: 0,
-        raised: 0,
+        prefix_offset: 0,
     };
     let mut rule = None;
     let mut golly_rule = None;
@@ -103,6 +108,7 @@ pub fn read(reader: &mut Reader) -> Result<()> {
             b"#GAME" => game = setting(),
             b"#BOARD" => size = Some(board(value)?),
             b"#WRAP" => wraps = value.trim_ascii() != b"0",
+            // A diversity, such as noise, changes cells as MCell runs. `act=1` makes it active.
             b"#DIV"
                 if after(value.trim_ascii(), "#SYSTEM").is_none()
                     && value.windows(5).any(|word| word == b"act=1") =>
@@ -121,7 +127,7 @@ pub fn read(reader: &mut Reader) -> Result<()> {
             }
         }
     }
-    if pen.count > 0 || pen.raised > 0 {
+    if pen.count > 0 || pen.prefix_offset > 0 {
         return Err(Error::invalid("the pattern is cut short in the middle of a run"));
     }
     let is_foreign = |game: &Setting| {
@@ -144,16 +150,21 @@ pub fn read(reader: &mut Reader) -> Result<()> {
     place(reader, pen.canvas.finish().0, grid)
 }
 
-/// How far to move cells whose box runs from `first` to `last`, counted from the board's edge.
-/// Golly centres the box and then adds the empty rows or columns that lead. If that is off the
-/// board, they stay as drawn.
+/// How far to move cells along one axis, to put them on a board of this `side` that is centred on
+/// the origin. They are drawn from `first` to `last`, counted from the board's edge.
 fn board_shift(side: Option<u64>, first: i64, last: i64) -> i64 {
     let side = side.unwrap_or(0) as i64;
+    // Golly centres the box of the cells, and then adds the empty rows or columns that lead. If
+    // that puts some off the board, they stay as drawn, or failing that are truly centred.
     let as_golly = (side - (last - first)) / 2;
-    let is_kept = |margin: &i64| first + margin >= 0 && last + margin < side;
-    [as_golly, 0, as_golly - first].into_iter().find(is_kept).unwrap_or(as_golly) - side / 2
+    let as_drawn = 0;
+    let centred = as_golly - first;
+    let stays_on_board = |shift: &i64| first + shift >= 0 && last + shift < side;
+    let shift = [as_golly, as_drawn, centred].into_iter().find(stays_on_board).unwrap_or(as_golly);
+    shift - side / 2
 }
 
+/// Copies the cells to the reader's canvas, now that the rule and the board are known.
 fn place(reader: &mut Reader, cells: Cells, board: Option<Grid>) -> Result<()> {
     let Some(Rect { min, max }) = cells.bounds() else { return Ok(()) };
     let dx = board.map_or(0, |grid| board_shift(grid.width(), min.x, max.x));

@@ -52,7 +52,8 @@ impl Starts {
         Self { section: Section::BetweenPatterns, latest, heading: None }
     }
 
-    /// Takes the current line, and tells whether it starts a pattern.
+    /// Takes the current line. If it is the first of a pattern's body, returns where that pattern
+    /// starts, which may be at the comments above it.
     pub fn take(&mut self, text: &Text) -> Option<Start> {
         let line = text.piece().trim_ascii();
         let start = Start { heading: self.heading.unwrap_or(text.number), body: text.number };
@@ -65,7 +66,7 @@ impl Starts {
         }
         self.heading = None;
         let Some(body) = body else {
-            self.section = self.place_after(text);
+            self.section = self.section_after(text);
             self.follow_scripts(line);
             // Rows end only where their code block does, so they are read from its opening.
             if is_wrapper(text) && self.follows_rows() {
@@ -90,6 +91,7 @@ impl Starts {
 
     /// Takes note of a script that some words after a pattern open or close.
     pub fn follow_scripts(&mut self, words: &[u8]) {
+        // The last mark in the words decides. One that is absent is `None`, the least of all.
         let last = |mark: &[u8]| words.windows(mark.len()).rposition(|part| part == mark);
         match self.section {
             Section::BetweenPatterns if last(b"[[") > last(b"]]") => self.section = Section::Script,
@@ -102,6 +104,7 @@ impl Starts {
         matches!(self.latest, Some(Body::Grid { .. } | Body::Plaintext { .. }))
     }
 
+    /// The format of the pattern whose body starts on the current line, if one does.
     fn body_started_by(&self, text: &Text) -> Option<Body> {
         let line = text.piece().trim_ascii();
         if let Some(body) = announced(line) {
@@ -124,7 +127,7 @@ impl Starts {
     }
 
     /// Where a line that starts no pattern leaves the text.
-    fn place_after(&self, text: &Text) -> Section {
+    fn section_after(&self, text: &Text) -> Section {
         let line = text.piece().trim_ascii();
         match self.section {
             Section::BetweenPatterns if line == OTHER_GENERATIONS => Section::Enclosed,
@@ -143,14 +146,17 @@ fn is_wrapper(text: &Text) -> bool {
     text.piece().trim_ascii().is_empty() && !text.piece_as_written().trim_ascii().is_empty()
 }
 
-/// Moves to the next line that is no part of a rule file. The rule files on the way are taken in.
+/// Moves to the next line that is no part of a rule file, even past the end of a code block. The
+/// rule files on the way are taken in. Returns false at the end of the input.
 pub fn next_line(reader: &mut Reader) -> Result<bool> {
     reader.text.wrappers = Wrappers::Outside;
     while reader.text.next_line_as_written()? {
         let is_rule = carried::starts_rule(reader.text.piece());
-        let ends_with_rule = is_rule && carried::read(reader)?.is_none();
+        // Reading a rule file stops on an RLE's header, if one follows, or else on its own last
+        // line.
+        let is_still_in_rule = is_rule && carried::read(reader)?.is_none();
         reader.text.wrappers = Wrappers::Outside;
-        if !ends_with_rule {
+        if !is_still_in_rule {
             return Ok(true);
         }
     }

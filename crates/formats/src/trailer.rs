@@ -9,12 +9,14 @@ use super::wrappers::prose;
 
 pub const IGNORED: &str = "ignored what follows the first pattern";
 
-/// What follows the `!` on an RLE's last line, as it was written.
+/// What follows the `!` on an RLE's last line. It is taken from the line as it was written, since
+/// tidying would change its typography and cut it off at a closing tag.
 fn after_closing_mark(reader: &Reader) -> Vec<u8> {
     let tidy = reader.text.piece();
     let written = reader.text.piece_as_written();
     let Some(end) = tidy.iter().position(|&byte| byte == b'!') else { return Vec::new() };
-    // Words before a code block may have a `!` of their own, so the last cells are matched too.
+    // Words before a code block may have a `!` of their own, so the two bytes of cells before the
+    // mark are matched too.
     let ending = &tidy[end.saturating_sub(2)..=end];
     match written.windows(ending.len()).position(|part| part == ending) {
         Some(start) => written[start + ending.len()..].to_vec(),
@@ -27,17 +29,18 @@ fn after_closing_mark(reader: &Reader) -> Vec<u8> {
 pub fn read(reader: &mut Reader, body: Body) -> Result<bool> {
     let mut starts = Starts::after(Some(body));
     if body == Body::Rle && !reader.text.is_put_back() {
-        let rest = after_closing_mark(reader);
-        let rest = prose(&reader.text.with_rest_of_line(rest)?);
-        if !rest.is_empty() {
-            reader.comments.take_prose(rest.trim_ascii_start(), reader.text.number);
+        let after_mark = after_closing_mark(reader);
+        let remark = prose(&reader.text.with_rest_of_line(after_mark)?);
+        if !remark.is_empty() {
+            reader.comments.take_prose(remark.trim_ascii_start(), reader.text.number);
         }
-        starts.follow_scripts(&rest);
+        starts.follow_scripts(&remark);
     }
     let mut first_left_out = reader.later_patterns.first().copied();
     while starts::next_line(reader)? {
         let number = reader.text.number;
         match starts.take(&reader.text) {
+            // The second pattern's heading has joined the first one's comments, and is taken out.
             Some(start) if body == Body::Rle && first_left_out.is_none() => {
                 let first = reader.comments.forget_heading(start.heading, start.body);
                 reader.later_patterns.push(first);
@@ -47,6 +50,7 @@ pub fn read(reader: &mut Reader, body: Body) -> Result<bool> {
                 reader.later_patterns.push(start.heading);
                 first_left_out.get_or_insert(start.heading);
             }
+            // From the first line that is left out, only the starts of patterns matter.
             None if first_left_out.is_some() => {}
             None if body == Body::Rle => {
                 let written = reader.text.piece_as_written().to_vec();

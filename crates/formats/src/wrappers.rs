@@ -5,6 +5,15 @@ use super::words::{after, is_comment, is_setting};
 
 const TAGS: [&str; 4] = ["code", "pre", "quote", "rle"];
 
+/// It ends a DOS file.
+const CTRL_Z: u8 = 0x1a;
+/// The most bytes between the name of a tag and its closing bracket.
+const LONGEST_ATTRIBUTES: usize = 200;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+const ZERO_WIDTH_SPACE: &[u8] = "\u{200b}".as_bytes();
+const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
+const LATIN1_NO_BREAK_SPACE: &[u8] = b"\xa0";
+
 /// Where the text stands in relation to a code block.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Wrappers {
@@ -25,24 +34,23 @@ impl Wrappers {
     /// empty row.
     pub fn strip(&mut self, piece: &mut Vec<u8>, starts_line: bool) -> bool {
         // A piece with none of these bytes needs no tidying. The range from `~` takes in all that
-        // is not ASCII, and 0x1a is Ctrl+Z, which ends a DOS file.
+        // is not ASCII.
         let suspect =
-            |byte: u8| matches!(byte, b'[' | b'<' | b'>' | b'`' | b'~'..) | (byte == 0x1a);
-        let mut wrapped = false;
+            |byte: u8| matches!(byte, b'[' | b'<' | b'>' | b'`' | b'~'..) | (byte == CTRL_Z);
+        let mut had_wrapper = false;
         if piece.iter().fold(false, |any, &byte| any | suspect(byte)) {
             if starts_line {
                 piece.drain(..margin(piece));
             }
-            let line_break = |at: &usize| {
-                tag(&piece[*at..], "br").is_some_and(|rest| rest.trim_ascii().is_empty())
-            };
-            if !is_comment(piece) || is_setting(piece) {
-                piece.truncate((0..piece.len()).find(line_break).unwrap_or(piece.len()));
+            // A comment for people stays as it was typed. Each step may uncover one, so each asks.
+            let is_for_people = |piece: &[u8]| is_comment(piece) && !is_setting(piece);
+            if !is_for_people(piece) {
+                remove_final_br(piece);
             }
             if !is_comment(piece) {
-                wrapped = self.unwrap(piece);
+                had_wrapper = self.unwrap(piece);
             }
-            if !is_comment(piece) || is_setting(piece) {
+            if !is_for_people(piece) {
                 *piece =
                     encoding::to_string(piece).chars().filter_map(plain).collect::<String>().into();
             }
@@ -51,24 +59,27 @@ impl Wrappers {
         if *self == Self::Opened && !blank {
             *self = Self::Inside;
         }
-        !(wrapped && blank)
+        !(had_wrapper && blank)
     }
 
     /// Takes off tags and fences, and tells whether there were any.
     fn unwrap(&mut self, piece: &mut Vec<u8>) -> bool {
         let len = piece.len();
         if *self != Self::Inside {
-            let lead_in = (0..len).find(|&at| {
+            // Words before a code block are dropped. But after a row of cells, a fence closes a
+            // block whose start was not copied.
+            let block_start = (0..len).find(|&at| {
                 piece[at..].starts_with(b"```") || after(&piece[at..], "[code]").is_some()
             });
-            // After a pattern's last cell, a fence closes a block whose start was not copied.
-            let mut rest =
-                &piece[lead_in.filter(|&at| !piece[..at].contains(&b'$')).unwrap_or(0)..];
-            while let Some(inside) = opener(rest.trim_ascii_start()) {
-                rest = inside;
+            let mut content = match block_start {
+                Some(at) if !piece[..at].contains(&b'$') => &piece[at..],
+                _ => &piece[..],
+            };
+            while let Some(inside) = after_opener(content.trim_ascii_start()) {
+                content = inside;
                 *self = Self::Opened;
             }
-            piece.drain(..len - rest.len());
+            piece.drain(..len - content.len());
         }
         if !is_comment(piece)
             && let Some(at) = (0..piece.len()).find(|&at| self.is_closer(&piece[at..]))
@@ -79,6 +90,8 @@ impl Wrappers {
         piece.len() < len
     }
 
+    /// Whether a text starts with what closes a code block. Tildes and a lone backtick count only
+    /// in a block that was seen to open.
     fn is_closer(self, text: &[u8]) -> bool {
         match text {
             [b'`', b'`', b'`', ..] => true,
@@ -89,24 +102,38 @@ impl Wrappers {
     }
 }
 
+/// Cuts off a `<br>` that has nothing but blanks after it.
+fn remove_final_br(piece: &mut Vec<u8>) {
+    let is_final_br = |&at: &usize| {
+        after_tag(&piece[at..], "br").is_some_and(|rest| rest.trim_ascii().is_empty())
+    };
+    if let Some(at) = (0..piece.len()).find(is_final_br) {
+        piece.truncate(at);
+    }
+}
+
+/// What follows the tag or fence that a text starts with, or `None` if it starts with neither.
+fn after_markup(text: &[u8]) -> Option<&[u8]> {
+    match text {
+        // The one byte that is skipped after the name is the closing bracket.
+        [b'[' | b'<', b'/', name @ ..] => TAGS.iter().find_map(|tag| after(name, tag)?.get(1..)),
+        [b'`', b'`', b'`', ..] | [b'~', b'~', b'~', ..] => after_opener(text),
+        _ => TAGS.iter().chain(&["br"]).find_map(|name| after_tag(text, name)),
+    }
+}
+
 /// A line of a message without its quoting, tags and fences. Its words stay as they were typed.
 pub fn prose(line: &[u8]) -> Vec<u8> {
-    let mut rest = &line[margin(line)..];
+    let mut unread = &line[margin(line)..];
     let mut kept = Vec::new();
-    while let [byte, after_byte @ ..] = rest {
-        let closing_tag = match rest {
-            [b'[' | b'<', b'/', name @ ..] => {
-                TAGS.iter().find_map(|tag| after(name, tag)?.get(1..))
+    while let [byte, after_byte @ ..] = unread {
+        match after_markup(unread) {
+            Some(text) => unread = text,
+            None => {
+                kept.push(*byte);
+                unread = after_byte;
             }
-            _ => None,
-        };
-        let opening_tag = || TAGS.iter().chain(&["br"]).find_map(|name| tag(rest, name));
-        let fence =
-            || (rest.starts_with(b"```") || rest.starts_with(b"~~~")).then(|| opener(rest))?;
-        rest = closing_tag.or_else(opening_tag).or_else(fence).unwrap_or_else(|| {
-            kept.push(*byte);
-            after_byte
-        });
+        }
     }
     // A lone backtick closes the inline code that held the pattern, and Ctrl+Z ends a DOS file.
     if kept.iter().all(|byte| b"` \t\x1a".contains(byte)) { Vec::new() } else { kept }
@@ -117,12 +144,13 @@ fn margin(line: &[u8]) -> usize {
     let mut rest = line;
     loop {
         let start = rest.trim_ascii_start();
-        let marks: [&[u8]; 4] = [b"\xef\xbb\xbf", b"\xe2\x80\x8b", b"> ", b">"];
-        let no_break = start.strip_prefix(b"\xc2\xa0").or(start.strip_prefix(b"\xa0"));
+        let marks = [BYTE_ORDER_MARK, ZERO_WIDTH_SPACE, b"> ", b">"];
+        let has_no_break_space =
+            start.starts_with(NO_BREAK_SPACE) || start.starts_with(LATIN1_NO_BREAK_SPACE);
         match marks.iter().find_map(|mark| start.strip_prefix(*mark)) {
             Some(unmarked) => rest = unmarked,
-            // In a picture these stand for dead cells, so they go only from before a comment.
-            None if no_break.is_some() && is_indented_comment(start) => rest = skip_blanks(start),
+            // In a picture, no-break spaces are dead cells, so they go only from before a comment.
+            None if has_no_break_space && is_indented_comment(start) => rest = skip_blanks(start),
             None => return line.len() - rest.len(),
         }
     }
@@ -137,31 +165,33 @@ fn is_indented_comment(line: &[u8]) -> bool {
     is_comment(skip_blanks(line))
 }
 
-/// What follows an opening tag or fence.
-fn opener(text: &[u8]) -> Option<&[u8]> {
-    let fence = text.iter().take_while(|byte| matches!(byte, b'`' | b'~')).count();
-    let rest = &text[fence..];
-    // As in ```rle
-    let names_language = rest.trim_ascii().iter().all(u8::is_ascii_alphabetic);
-    match fence {
-        0 => TAGS.iter().find_map(|name| tag(text, name)),
+/// What follows the opening tag, fence or backtick that a text starts with, if it starts with one.
+fn after_opener(text: &[u8]) -> Option<&[u8]> {
+    let fence_len = text.iter().take_while(|byte| matches!(byte, b'`' | b'~')).count();
+    let after_fence = &text[fence_len..];
+    // A lone word after a fence names a language, as in ```rle, and goes with the fence.
+    let names_language = after_fence.trim_ascii().iter().all(u8::is_ascii_alphabetic);
+    match fence_len {
+        0 => TAGS.iter().find_map(|name| after_tag(text, name)),
         3.. if names_language => Some(&[]),
-        _ => {
-            if fence >= 3 || text[0] == b'`' {
-                Some(rest)
-            } else {
-                None
-            }
-        }
+        3.. => Some(after_fence),
+        // One or two backticks open inline code, but so few tildes open nothing.
+        _ if text[0] == b'`' => Some(after_fence),
+        _ => None,
     }
 }
 
 /// What follows `[name]` or `<name>`, either of which may have attributes.
-fn tag<'a>(text: &'a [u8], name: &str) -> Option<&'a [u8]> {
-    let [b'[' | b'<', rest @ ..] = text else { return None };
-    let rest =
-        after(rest, name).filter(|rest| !rest.first().is_some_and(u8::is_ascii_alphabetic))?;
-    rest.iter().take(200).position(|byte| matches!(byte, b']' | b'>')).map(|end| &rest[end + 1..])
+fn after_tag<'a>(text: &'a [u8], name: &str) -> Option<&'a [u8]> {
+    let [b'[' | b'<', inside @ ..] = text else { return None };
+    let after_name = after(inside, name)?;
+    let is_longer_name = after_name.first().is_some_and(u8::is_ascii_alphabetic);
+    if is_longer_name {
+        return None;
+    }
+    let mut attributes = after_name.iter().take(LONGEST_ATTRIBUTES);
+    let bracket = attributes.position(|byte| matches!(byte, b']' | b'>'))?;
+    Some(&after_name[bracket + 1..])
 }
 
 /// The ASCII that a typographic character stands for, or nothing if it is invisible.

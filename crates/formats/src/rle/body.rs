@@ -61,7 +61,8 @@ impl Pen {
         Self { left: start.x, at: start, word: 0, filled: 0, count: 0, prefix: None }
     }
 
-    /// Decodes part of the body. True once the closing `!` is reached.
+    /// Decodes part of the body, and returns true once the closing `!` is reached. Short dead and
+    /// live runs go through the fast loop in `gather`. Each byte that stops it is handled here.
     pub fn draw(
         &mut self,
         mut bytes: &[u8],
@@ -123,6 +124,14 @@ impl Pen {
     }
 
     /// Takes short dead and live runs for as long as they fit in the word. Returns the bytes taken.
+    ///
+    /// Every byte does the same arithmetic, and its masks zero the parts that do not apply:
+    ///
+    /// | Byte  | `len`           | `next_count`       | Bits set in `word`  |
+    /// |-------|-----------------|--------------------|---------------------|
+    /// | digit | 0               | count * 10 + digit | none                |
+    /// | `b`   | the count, or 1 | 0                  | none                |
+    /// | `o`   | the count, or 1 | 0                  | `len` from `filled` |
     fn gather(&mut self, bytes: &[u8]) -> usize {
         let mut word = self.word;
         let mut filled = self.filled;
@@ -167,6 +176,7 @@ impl Pen {
         std::mem::take(&mut self.count).max(1) as i64
     }
 
+    /// The state that a capital spells, together with any prefix before it.
     fn state(&mut self, capital: u8, states: &mut States) -> Result<u8> {
         // `A` to `X` are states 1 to 24. The prefix `p` adds 24, `q` adds 48, and so on.
         let base = self.prefix.take().map_or(0, |prefix| 24 * u64::from(prefix - b'o'));

@@ -15,7 +15,7 @@ pub struct Header {
     pub len: usize,
 }
 
-/// The value and the rest of the line after `key =`.
+/// All that follows `key =`, if the text starts with that.
 fn field<'a>(text: &'a [u8], key: &str) -> Option<&'a [u8]> {
     after(text, key)?.trim_ascii_start().strip_prefix(b"=").map(<[u8]>::trim_ascii_start)
 }
@@ -39,8 +39,9 @@ fn of_listed_ship(line: &[u8]) -> Option<Header> {
         return None;
     }
     // A rule may hold commas, so the other fields are taken from both ends.
-    let (population, rest) = line.split_at(line.iter().position(|&byte| byte == b',')?);
-    let fields = Vec::from_iter(rest[1..].rsplitn(5, |&byte| byte == b','));
+    let first_comma = line.iter().position(|&byte| byte == b',')?;
+    let population = &line[..first_comma];
+    let fields = Vec::from_iter(line[first_comma + 1..].rsplitn(5, |&byte| byte == b','));
     let [body, period, dy, dx, rule] = fields[..] else { return None };
     let is_body = body.iter().any(|byte| b"$!".contains(byte)) && !body.contains(&b'#');
     if !is_body || is_number(rule) || ![population, dx, dy, period].into_iter().all(is_number) {
@@ -60,7 +61,8 @@ pub fn lone_rule(line: &[u8]) -> Option<Vec<u8>> {
     header.rule
 }
 
-/// Two of the header's fields are needed, as a lone `x = 3` could be a line of a program.
+/// Whether a line is a header. One that starts with a size needs a second field, since a lone
+/// `x = 3` could be a line of a program. One that starts with the rule needs a `/` in it.
 pub fn is_header(line: &[u8]) -> bool {
     let line = line.trim_ascii_start();
     let Some(value) = field(line, "x").or(field(line, "y")) else {
@@ -86,10 +88,8 @@ impl Header {
             } else if let Some(value) = field(rest, "rule") {
                 let rule;
                 (rule, rest) = value.split_at(rule_len(value));
-                let padding = |byte: &&u8| b" \t,;\"".contains(byte);
-                let rule = &rule[rule.iter().take_while(padding).count()..];
-                let rule = &rule[..rule.len() - rule.iter().rev().take_while(padding).count()];
-                header.rule = Some(rule.to_vec()).filter(|rule| !rule.is_empty());
+                let rule = trim_padding(rule);
+                header.rule = if rule.is_empty() { None } else { Some(rule.to_vec()) };
             } else if rest.contains(&b'=') {
                 return Err(Error::invalid(format!(
                     "{} is not x, y or rule in the header",
@@ -103,6 +103,14 @@ impl Header {
     }
 }
 
+/// A rule without the blanks, separators and quotes round it.
+fn trim_padding(rule: &[u8]) -> &[u8] {
+    let is_padding = |byte: &&u8| b" \t,;\"".contains(byte);
+    let rule = &rule[rule.iter().take_while(is_padding).count()..];
+    &rule[..rule.len() - rule.iter().rev().take_while(is_padding).count()]
+}
+
+/// The width or height that `value` starts with, and the text after it.
 fn size(value: &[u8]) -> Result<(i64, &[u8])> {
     let (digits, rest) = split_size(value);
     let size = number(digits).filter(|size| (0..=Rect::PLANE.width()).contains(size)).ok_or_else(
@@ -119,18 +127,19 @@ fn size(value: &[u8]) -> Result<(i64, &[u8])> {
 /// A rule may hold blanks and commas, so it runs up to the next field, a joined body or the line's
 /// end.
 fn rule_len(value: &[u8]) -> usize {
-    let starts_field =
+    let is_before_field =
         |at: usize| ["x", "y"].iter().any(|key| field(&value[at + 1..], key).is_some());
     let has_body = value.iter().any(|byte| b"$!".contains(byte));
-    // A blank beside `/`, `:` or `,` is inside the rule, as in `B3 / S23`.
-    let starts_body = |at: usize| {
-        !value.get(at + 1).is_some_and(|next| b" \t/:,".contains(next))
-            && !value[..at].trim_ascii_end().last().is_some_and(|before| b"/:,".contains(before))
+    // A blank beside `/`, `:` or `,` is inside the rule, as in `B3 / S23`. Of several blanks in a
+    // row, the last decides.
+    let is_inside_rule = |at: usize| {
+        value.get(at + 1).is_some_and(|next| b" \t/:,".contains(next))
+            || value[..at].trim_ascii_end().last().is_some_and(|before| b"/:,".contains(before))
     };
-    let ends = |&at: &usize| match value[at] {
-        b' ' | b'\t' => starts_field(at) || has_body && starts_body(at),
-        b',' => starts_field(at),
+    let ends_rule = |&at: &usize| match value[at] {
+        b' ' | b'\t' => is_before_field(at) || (has_body && !is_inside_rule(at)),
+        b',' => is_before_field(at),
         _ => false,
     };
-    (0..value.len()).find(ends).unwrap_or(value.len())
+    (0..value.len()).find(ends_rule).unwrap_or(value.len())
 }
