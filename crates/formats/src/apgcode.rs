@@ -29,15 +29,24 @@ pub fn starts_with_code(line: &[u8]) -> bool {
     words(line).next().is_some_and(|word| is_code(word) || spells_no_cells(word))
 }
 
-/// The kind, the number after it, and the strips.
-fn split(code: &[u8]) -> Option<(u8, &[u8], &[u8])> {
-    let [b'x' | b'X', kind, rest @ ..] = code else { return None };
-    let (digits, rest) =
-        rest.split_at(rest.iter().take_while(|byte| byte.is_ascii_digit()).count());
-    let strips = rest.strip_prefix(b"_")?;
-    let plain = strips.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
-    if b"spqSPQ".contains(kind) && !digits.is_empty() && plain {
-        Some((kind.to_ascii_lowercase(), digits, strips))
+/// The parts of a code, which for `xq4_153` are `q`, `4` and `153`.
+struct Parts<'a> {
+    /// In lower case: `s` for a still life, `p` for an oscillator and `q` for a spaceship.
+    kind: u8,
+    /// A still life's population, or else the period.
+    digits: &'a [u8],
+    layers: &'a [u8],
+}
+
+/// The parts of a word, or `None` if it does not have the form of a code.
+fn split(code: &[u8]) -> Option<Parts<'_>> {
+    let [b'x' | b'X', kind, after_kind @ ..] = code else { return None };
+    let digit_count = after_kind.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let (digits, after_digits) = after_kind.split_at(digit_count);
+    let layers = after_digits.strip_prefix(b"_")?;
+    let has_only_symbols = layers.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
+    if b"spqSPQ".contains(kind) && !digits.is_empty() && has_only_symbols {
+        Some(Parts { kind: kind.to_ascii_lowercase(), digits, layers })
     } else {
         None
     }
@@ -67,6 +76,7 @@ fn layer(mut strips: &[u8]) -> Result<Vec<Point>> {
                 cells.extend(rows.map(|row| at.offset(0, row)));
                 at.x += 1;
             }
+            // `w` and `x` are two and three empty columns. `y` is four, plus the digit after it.
             (b'w', _) => at.x += 2,
             (b'x', _) => at.x += 3,
             (b'y', _) => {
@@ -74,6 +84,7 @@ fn layer(mut strips: &[u8]) -> Result<Vec<Point>> {
                 at.x +=
                     4 + gap.ok_or_else(|| Error::invalid("the apgcode is cut short after a y"))?;
             }
+            // Only `z` is left, which starts the next strip.
             _ => at = Point::new(0, at.y + 5),
         }
     }
@@ -83,9 +94,11 @@ fn layer(mut strips: &[u8]) -> Result<Vec<Point>> {
 /// The cells that a code in lower case spells. `state_of` is given the layers that hold a cell, as
 /// the bits of a number.
 pub fn cells(code: &[u8], state_of: impl Fn(u16) -> Result<u8>) -> Result<Shape> {
-    let Some((kind, digits, layers)) = split(code).filter(|(.., layers)| !layers.is_empty()) else {
+    let Some(Parts { kind, digits, layers }) = split(code).filter(|parts| !parts.layers.is_empty())
+    else {
         return Err(Error::invalid("the apgcode has no cells after its _"));
     };
+    // The keys are (y, x), which puts the cells in reading order.
     let mut places: BTreeMap<(i64, i64), u16> = BTreeMap::new();
     for (index, strips) in (0..).zip(layers.split(|&symbol| symbol == b'_')) {
         let too_many = || Error::invalid("the apgcode has more layers than any rule needs");
@@ -95,7 +108,8 @@ pub fn cells(code: &[u8], state_of: impl Fn(u16) -> Result<u8>) -> Result<Shape>
         }
     }
     let population = places.len() as u64;
-    if kind == b's' && number(digits) != Some(population) {
+    let is_still_life = kind == b's';
+    if is_still_life && number(digits) != Some(population) {
         return Err(Error::invalid(format!(
             "the apgcode names {} cells but spells {population}",
             quote(digits)
@@ -105,9 +119,10 @@ pub fn cells(code: &[u8], state_of: impl Fn(u16) -> Result<u8>) -> Result<Shape>
     places.into_iter().map(cell).collect()
 }
 
-/// The state of a cell that some layers hold.
+/// The state of a cell under a rule. `held_by` has a bit set for each layer that holds the cell.
 fn state_under(rule: &Rule, held_by: u16) -> Result<u8> {
-    if held_by == 1 {
+    const LIVE_LAYER_ALONE: u16 = 1;
+    if held_by == LIVE_LAYER_ALONE {
         return Ok(1);
     }
     if rule.table().is_none() || rule.states() == 2 {
@@ -123,7 +138,7 @@ fn state_under(rule: &Rule, held_by: u16) -> Result<u8> {
 }
 
 pub fn read(reader: &mut Reader) -> Result<()> {
-    let rule = reader.comments.small_r.take();
+    let rule = reader.comments.small_r_rule.take();
     reader.set_spec(rule)?;
     let line = reader.text.short_line()?.to_vec();
     let code = words(&line).next().unwrap_or_default();

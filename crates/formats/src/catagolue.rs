@@ -8,6 +8,9 @@ use super::apgcode::is_code;
 
 /// The present host, and those that old links have.
 const HOSTS: [&str; 3] = ["catagolue.hatsya.com", "catagolue.appspot.com", "gol.hatsya.co.uk"];
+/// How an address may start, with its scheme or without. The hosts are cut to the six bytes that
+/// are looked at to tell an input's format.
+pub const ADDRESS_STARTS: [&[u8]; 3] = [b"http", b"catago", b"gol.ha"];
 /// No address is longer, though an apgcode takes up to 1,280 characters.
 pub const LONGEST_ADDRESS: u64 = 4096;
 
@@ -26,18 +29,20 @@ pub fn is_address(text: &str) -> bool {
     path(text).is_some()
 }
 
-/// A rule as we write it, from Catagolue's `b3s23` or `g4b2s345`.
+/// A rule as we write it, from Catagolue's name for it: `b3s23` is `B3/S23`, `g4b2s345` is
+/// `B2/S345/C4`, and a last `h` means hexagonal. A name of any other form is left as it is.
 fn rule_of(slug: &str) -> String {
-    let (states, rest) = match slug.strip_prefix('g').and_then(|rest| rest.split_once('b')) {
-        Some((states, rest)) => (format!("/C{states}"), Some(rest)),
+    let generations = slug.strip_prefix('g').and_then(|after_g| after_g.split_once('b'));
+    let (states, after_b) = match generations {
+        Some((states, after_b)) => (format!("/C{states}"), Some(after_b)),
         None => (String::new(), slug.strip_prefix('b')),
     };
-    match rest.and_then(|rest| rest.split_once('s')) {
-        Some((birth, survival)) => match survival.strip_suffix('h') {
-            Some(survival) => format!("B{birth}/S{survival}{states}H"),
-            None => format!("B{birth}/S{survival}{states}"),
-        },
-        None => slug.into(),
+    let Some((birth, survival)) = after_b.and_then(|counts| counts.split_once('s')) else {
+        return slug.into();
+    };
+    match survival.strip_suffix('h') {
+        Some(survival) => format!("B{birth}/S{survival}{states}H"),
+        None => format!("B{birth}/S{survival}{states}"),
     }
 }
 
@@ -49,7 +54,8 @@ fn slug(spec: &RuleSpec) -> String {
         _ => name.replace('/', ""),
     };
     let slug = slug.to_ascii_lowercase();
-    if rule_of(&slug).parse::<RuleSpec>().is_ok_and(|read| read == *spec) { slug } else { name }
+    let reads_back = rule_of(&slug).parse::<RuleSpec>().is_ok_and(|read| read == *spec);
+    if reads_back { slug } else { name }
 }
 
 pub fn soup_address(symmetry: Symmetry, seed: &str, spec: &RuleSpec) -> String {
@@ -65,17 +71,19 @@ pub fn pattern_text(text: &str) -> Option<Result<String>> {
     // Browsers and forums escape the plus in a symmetry's name.
     let path = path(text)?.trim_end_matches('/').replace("%2B", "+").replace("%2b", "+");
     let parts = Vec::from_iter(path.split('/'));
-    let rule =
-        |rest: &[&str]| if rest.is_empty() { "B3/S23".into() } else { rule_of(&rest.join("/")) };
+    // The rule comes last, and may have slashes of its own.
+    let rule = |rule_parts: &[&str]| {
+        if rule_parts.is_empty() { "B3/S23".into() } else { rule_of(&rule_parts.join("/")) }
+    };
     Some(match parts[..] {
-        ["hashsoup", symmetry, seed, ref rest @ ..] => {
+        ["hashsoup", symmetry, seed, ref rule_parts @ ..] => {
             symmetry.parse().map(|symmetry: Symmetry| {
                 let cells = coordinate_list(&symmetry.soup(seed));
-                format!("#Life 1.06\n#N {symmetry} soup {seed}\n#R {}\n{cells}", rule(rest))
+                format!("#Life 1.06\n#N {symmetry} soup {seed}\n#R {}\n{cells}", rule(rule_parts))
             })
         }
-        ["object", code, ref rest @ ..] if is_code(code.as_bytes()) => {
-            Ok(format!("#r {}\n{code}\n", rule(rest)))
+        ["object", code, ref rule_parts @ ..] if is_code(code.as_bytes()) => {
+            Ok(format!("#r {}\n{code}\n", rule(rule_parts)))
         }
         ["object", code, ..] => Err(Error::invalid(format!(
             "the code {code} does not spell its cells; open one of its soups instead"

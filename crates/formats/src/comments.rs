@@ -46,16 +46,21 @@ pub struct Comments {
     position_line: Option<u64>,
     generation_line: Option<u64>,
     /// `#r`, the rule in RLE.
-    pub small_r: Option<Setting>,
+    pub small_r_rule: Option<Setting>,
     /// `#R`, the rule in Life 1.05 and Macrocell, and an offset that nothing uses in RLE.
-    pub capital_r: Option<Setting>,
+    pub capital_r_rule: Option<Setting>,
     /// `#P`, a block's corner in Life 1.05.
-    pub block: Option<Setting>,
+    pub block_corner: Option<Setting>,
     /// `#G`, the generation in Macrocell.
-    pub capital_g: Option<Setting>,
+    pub generation_setting: Option<Setting>,
 }
 
 impl Comments {
+    /// Takes the rule from `#R`, or else from `#r`, for a format that knows both. Neither is left.
+    pub fn take_either_rule(&mut self) -> Option<Setting> {
+        self.capital_r_rule.take().or(self.small_r_rule.take())
+    }
+
     pub fn has_name(&self) -> bool {
         self.name.is_some()
     }
@@ -79,22 +84,22 @@ impl Comments {
         self.keep(note, number);
     }
 
-    /// Gives up the comments from line `first` that head another pattern at line `end`, and returns
-    /// where that pattern starts. Those above a name or a position are still about the pattern
-    /// before.
+    /// The comments on lines `first..end` lie between one pattern and the next, whose body starts
+    /// on line `end`. From the first name, author or position on they head the next pattern, and
+    /// are dropped from these notes. Returns the line on which that pattern then starts.
     pub fn forget_heading(&mut self, first: u64, end: u64) -> u64 {
-        let is_heading =
+        let starts_heading =
             |note: &String| ["#N", "#O", "#CXRLE"].iter().any(|marker| note.starts_with(marker));
-        let start = self
-            .lines
-            .range(first..end)
-            .find(|(_, note)| is_heading(note))
-            .map_or(end, |(&line, _)| line);
+        let start = match self.lines.range(first..end).find(|(_, note)| starts_heading(note)) {
+            Some((&line, _)) => line,
+            None => end,
+        };
         (start..end).for_each(|line| self.forget(Some(line)));
         start
     }
 
-    /// Takes in a comment, from its `#` or `!` on.
+    /// Takes in a comment, from its `#` or `!` on. The first name and the first author go to their
+    /// own fields. Any other line becomes a note, and is also remembered if it may be a setting.
     pub fn take_line(&mut self, line: &[u8], number: u64) -> Result<()> {
         let comment = line.get(1..).unwrap_or_default();
         if let Some(fields) = after(line, "#CXRLE") {
@@ -109,28 +114,30 @@ impl Comments {
             [b'!', ..] => {
                 let name = after(comment.trim_ascii(), "Name:");
                 let author = after(comment.trim_ascii(), "Author:");
-                if name.is_some_and(|name| fill(&mut self.name, name))
-                    || author.is_some_and(|author| fill(&mut self.author, author))
+                if name.is_some_and(|name| fill_if_empty(&mut self.name, name))
+                    || author.is_some_and(|author| fill_if_empty(&mut self.author, author))
                 {
                     return Ok(());
                 }
             }
             [_, b'r', value @ ..] if is_apart(value) || is_rule(value) => {
-                self.small_r = setting(value)
+                self.small_r_rule = setting(value)
             }
             [_, b'R', value @ ..] if is_apart(value) || is_rule(value) => {
-                self.capital_r = setting(value)
+                self.capital_r_rule = setting(value)
             }
             [_, b'P', value @ ..] if is_apart(value) || is_numbers(value, 2) => {
-                self.block = setting(value)
+                self.block_corner = setting(value)
             }
             [_, b'G', value @ ..] if is_apart(value) || is_numbers(value, 1) => {
-                self.capital_g = setting(value)
+                self.generation_setting = setting(value)
             }
             // A letter that only starts a word is no marker, so it stays in the note.
             [_, _, rest @ ..] if continues_word(rest) => {}
-            [_, b'N' | b'n', name @ ..] if fill(&mut self.name, name) => return Ok(()),
-            [_, b'O' | b'o', author @ ..] if fill(&mut self.author, author) => return Ok(()),
+            [_, b'N' | b'n', name @ ..] if fill_if_empty(&mut self.name, name) => return Ok(()),
+            [_, b'O' | b'o', author @ ..] if fill_if_empty(&mut self.author, author) => {
+                return Ok(());
+            }
             [_, marker, rest @ ..] if b"NOCDnocd".contains(marker) => note = rest,
             _ => {}
         }
@@ -138,6 +145,8 @@ impl Comments {
         Ok(())
     }
 
+    /// Takes the position and the generation from the fields after `#CXRLE`, as in `Pos=-1,2
+    /// Gen=9`.
     fn take_cxrle(&mut self, fields: &[u8], number: u64) -> Result<()> {
         let mut words = fields.split(|&byte| byte == b'=').flat_map(words);
         let mut position = None;
@@ -160,6 +169,7 @@ impl Comments {
             self.position_line = line;
         }
         if has_generation {
+            // A line with both stays among the notes unless the format uses its position.
             self.generation_line = if position.is_none() { line } else { None };
         }
         Ok(())
@@ -213,8 +223,9 @@ fn weight(note: &str) -> usize {
     note.len() + size_of::<(u64, String)>()
 }
 
-/// Sets a name or an author. False if there is one already, which leaves the line to be a note.
-fn fill(field: &mut Option<String>, value: &[u8]) -> bool {
+/// Sets a name or an author, unless there is one already. Returns whether the line is used up, as
+/// one with no value is too. If it is not, it becomes a note.
+fn fill_if_empty(field: &mut Option<String>, value: &[u8]) -> bool {
     let value = printable(&encoding::to_string(value)).trim().to_owned();
     if value.is_empty() {
         return true;
@@ -263,9 +274,8 @@ pub fn point(x: Option<&[u8]>, y: Option<&[u8]>) -> Result<Point> {
         }
         number(word).ok_or_else(beyond_limit)
     };
-    Some(Point::new(coordinate(x)?, coordinate(y)?))
-        .filter(|&p| Rect::PLANE.contains(p))
-        .ok_or_else(beyond_limit)
+    let point = Point::new(coordinate(x)?, coordinate(y)?);
+    if Rect::PLANE.contains(point) { Ok(point) } else { Err(beyond_limit()) }
 }
 
 pub fn beyond_limit() -> Error {
@@ -281,7 +291,8 @@ fn generation(word: &[u8]) -> Result<u64> {
     })
 }
 
-/// Writes the name, the author and the comments, each after its marker.
+/// Writes the name, the author and the comments, each after its marker. One that is too long for a
+/// line is broken, at a blank if it has one, and goes on as a comment.
 pub fn write(
     notes: &Notes,
     [name, author, comment]: [&str; 3],
@@ -291,16 +302,16 @@ pub fn write(
     let heading = heading.into_iter().filter_map(|(marker, text)| Some((marker, text.as_ref()?)));
     for (mut marker, text) in heading.chain(notes.comments.iter().map(|text| (comment, text))) {
         let text = printable(text);
-        let mut rest = text.as_str();
-        while marker.len() + 1 + rest.len() > LONGEST_LINE {
-            let most = rest.floor_char_boundary(LONGEST_LINE - marker.len() - 1);
-            let (line, more) =
-                rest.split_at(rest[..most].rfind(' ').map_or(most, |blank| blank + 1));
-            writeln!(out, "{marker} {}", line.trim_end())?;
+        let mut unwritten = text.as_str();
+        let room_after = |marker: &str| LONGEST_LINE - marker.len() - " ".len();
+        while unwritten.len() > room_after(marker) {
+            let longest = unwritten.floor_char_boundary(room_after(marker));
+            let line_len = unwritten[..longest].rfind(' ').map_or(longest, |blank| blank + 1);
+            writeln!(out, "{marker} {}", unwritten[..line_len].trim_end())?;
             marker = comment;
-            rest = more;
+            unwritten = &unwritten[line_len..];
         }
-        writeln!(out, "{}", format!("{marker} {rest}").trim_end())?;
+        writeln!(out, "{}", format!("{marker} {unwritten}").trim_end())?;
     }
     Ok(())
 }

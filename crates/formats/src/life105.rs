@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use emberlife_base::error::{Error, Result};
 use emberlife_life::{Pattern, Point};
 
-use super::comments::point;
+use super::comments::{Setting, point};
 use super::plaintext::Row;
 use super::reader::Reader;
 use super::recognise::starts_another;
@@ -17,17 +17,8 @@ pub fn read(reader: &mut Reader) -> Result<()> {
     let mut row = Row::new(Point::default());
     let mut has_cells = false;
     loop {
-        if let Some(block) = reader.comments.block.take() {
-            // An error in the position is blamed on its `#P` line, so the number is put back only
-            // on success.
-            let current = std::mem::replace(&mut reader.text.number, block.line);
-            row = Row::new(if block.text.is_empty() {
-                Point::default()
-            } else {
-                position(&block.text)?
-            });
-            reader.text.number = current;
-            reader.comments.used(&block);
+        if let Some(setting) = reader.comments.block_corner.take() {
+            row = Row::new(block_corner(reader, &setting)?);
         }
         let starts_line = reader.text.starts_line();
         let line = reader.text.piece().trim_ascii();
@@ -35,12 +26,13 @@ pub fn read(reader: &mut Reader) -> Result<()> {
             reader.text.put_back();
             return Ok(());
         }
-        let more = if starts_line && is_comment(line) {
+        let has_more = if starts_line && is_comment(line) {
             if !is_version(line) {
                 reader.comments.take(&mut reader.text)?;
             }
             if has_cells
-                && (reader.comments.capital_r.is_some() || reader.comments.small_r.is_some())
+                && (reader.comments.capital_r_rule.is_some()
+                    || reader.comments.small_r_rule.is_some())
             {
                 return Err(Error::invalid("the rule must come before the cells"));
             }
@@ -48,17 +40,29 @@ pub fn read(reader: &mut Reader) -> Result<()> {
         } else {
             // An empty line is not a row.
             if !(starts_line && line.is_empty()) {
-                if !std::mem::replace(&mut has_cells, true) {
+                // The comments above the first cell settle the rule.
+                if !has_cells {
+                    has_cells = true;
                     set_spec(reader)?;
                 }
                 read_cells(reader, &mut row)?;
             }
             reader.text.advance()?
         };
-        if !more {
+        if !has_more {
             return if has_cells { Ok(()) } else { set_spec(reader) };
         }
     }
+}
+
+/// The position in a `#P` line, which is the origin if it gives none.
+fn block_corner(reader: &mut Reader, setting: &Setting) -> Result<Point> {
+    // An error is blamed on the setting's line, so the number is put back only on success.
+    let current = std::mem::replace(&mut reader.text.number, setting.line);
+    let corner = if setting.text.is_empty() { Point::default() } else { position(&setting.text)? };
+    reader.text.number = current;
+    reader.comments.used(setting);
+    Ok(corner)
 }
 
 /// Whether a line gives the format's version and nothing else.
@@ -67,16 +71,18 @@ fn is_version(line: &[u8]) -> bool {
 }
 
 fn set_spec(reader: &mut Reader) -> Result<()> {
-    let rule = reader.comments.capital_r.take().or(reader.comments.small_r.take());
+    let rule = reader.comments.take_either_rule();
     reader.set_spec(rule).map(drop)
 }
 
+/// Draws the current piece, which is either one cell's `x y` or a part of a block's row.
 fn read_cells(reader: &mut Reader, row: &mut Row) -> Result<()> {
     let text = &reader.text;
-    if text.starts_line()
-        && matches!(text.piece().trim_ascii_start(), [b'0'..=b'9' | b'-' | b'+', ..])
-    {
-        return reader.canvas.run(position(text.short_line()?)?, 1, 1);
+    let starts_with_number =
+        matches!(text.piece().trim_ascii_start(), [b'0'..=b'9' | b'-' | b'+', ..]);
+    if text.starts_line() && starts_with_number {
+        let cell = position(text.short_line()?)?;
+        return reader.canvas.run(cell, 1, 1);
     }
     row.draw(text.piece(), &mut reader.canvas)?;
     if text.ends_line() { row.end() } else { Ok(()) }

@@ -15,7 +15,7 @@ use super::words::quote_first;
 /// Reads from the current line on. `empty_rows` lie between the `!` comments and that line. A
 /// second name starts another pattern.
 pub fn read(reader: &mut Reader, empty_rows: i64) -> Result<()> {
-    let rule = reader.comments.small_r.take();
+    let rule = reader.comments.small_r_rule.take();
     reader.set_spec(rule)?;
     let mut row = Row { has_counts: true, ..Row::new(Point::new(0, empty_rows)) };
     let mut has_rows = false;
@@ -28,7 +28,7 @@ pub fn read(reader: &mut Reader, empty_rows: i64) -> Result<()> {
             reader.text.put_back();
             return Ok(());
         }
-        let more = if text.starts_line() && line.starts_with(b"!") {
+        let has_more = if text.starts_line() && line.starts_with(b"!") {
             reader.comments.take(&mut reader.text)?;
             reader.text.next_line()?
         } else {
@@ -42,7 +42,7 @@ pub fn read(reader: &mut Reader, empty_rows: i64) -> Result<()> {
             }
             reader.text.advance()?
         };
-        if !more {
+        if !has_more {
             return Ok(());
         }
     }
@@ -61,21 +61,22 @@ impl Row {
         Self { left: corner.x, at: corner, count: None, has_counts: false }
     }
 
+    /// Draws part of a row and moves on. In dblife a count may repeat the cell after it, as in
+    /// `3O`.
     pub fn draw(&mut self, mut bytes: &[u8], canvas: &mut Canvas) -> Result<()> {
         let is_live = |byte: u8| matches!(byte, b'O' | b'o' | b'*');
         let is_cell = |byte: u8| is_live(byte) | (byte == b'.');
         while let Some(&byte) = bytes.first() {
-            let mut taken = 1;
+            let mut bytes_taken = 1;
             let mut cells = 0;
             match (byte, self.count) {
                 (b'0'..=b'9', count) if self.has_counts => {
                     let count =
                         count.unwrap_or(0).saturating_mul(10).saturating_add((byte - b'0').into());
-                    self.count = Some(
-                        Some(count)
-                            .filter(|&n| n <= Rect::PLANE.width())
-                            .ok_or_else(beyond_limit)?,
-                    );
+                    if count > Rect::PLANE.width() {
+                        return Err(beyond_limit());
+                    }
+                    self.count = Some(count);
                 }
                 (b' ' | b'\t', _) => {}
                 _ if !is_cell(byte) => {
@@ -93,16 +94,16 @@ impl Row {
                 }
                 (_, None) => {
                     // Cells without a count go to the canvas together, as many as fit in a `u128`.
-                    taken = bytes.iter().take(128).take_while(|&&byte| is_cell(byte)).count();
-                    let bits = bytes[..taken]
+                    bytes_taken = bytes.iter().take(128).take_while(|&&byte| is_cell(byte)).count();
+                    let bits = bytes[..bytes_taken]
                         .iter()
                         .rfold(0, |bits, &byte| bits << 1 | u128::from(is_live(byte)));
                     canvas.bits(self.at, bits, 1)?;
-                    cells = taken as i64;
+                    cells = bytes_taken as i64;
                 }
             }
             self.at.x = self.at.x.saturating_add(cells);
-            bytes = &bytes[taken..];
+            bytes = &bytes[bytes_taken..];
         }
         Ok(())
     }

@@ -16,6 +16,9 @@ const BELLMAN: &str = "LifeBellman";
 /// Its states under Life: dead, live, once live, a catalyst's live and dead cells, and undecided.
 const BELLMAN_STATES: [u8; 6] = [0, 1, 0, 1, 0, 0];
 
+/// For each state, the first line that has a cell in it, or `None` if no line has.
+type FirstLines = [Option<u64>; 256];
+
 #[derive(Clone)]
 pub struct ReadOptions<'a> {
     /// Bytes that the cells may take.
@@ -59,8 +62,8 @@ pub struct Reader<'a> {
     pub name: &'a str,
     pub rules: Rulebook,
     pub carried_bytes: usize,
-    /// The name of a rule whose file may yet follow the pattern.
-    awaited: Option<Setting>,
+    /// The name of a rule that is not looked up yet, since its file may follow the pattern.
+    deferred_rule: Option<Setting>,
     pub comments: Comments,
     pub canvas: Canvas,
     pub states: States,
@@ -84,7 +87,7 @@ impl<'a> Reader<'a> {
             name,
             rules: options.rules.cloned().unwrap_or_default(),
             carried_bytes: 0,
-            awaited: None,
+            deferred_rule: None,
             comments: Comments::default(),
             canvas: Canvas::new(options.budget),
             states: States::default(),
@@ -112,49 +115,64 @@ impl<'a> Reader<'a> {
         Ok(self.adopt(&spec))
     }
 
-    /// The same for a format that a rule file may follow. A name is then looked up by
-    /// [`Self::settle_rule`].
-    pub fn expect_spec(&mut self, setting: Option<Setting>) -> Result<Grid> {
+    /// Settles the grid, for a format in which the rule's file may follow the cells. A rule that is
+    /// given by name is put off until [`Self::resolve_deferred_rule`], and any other is settled
+    /// now. Returns the file's own grid.
+    pub fn set_or_defer_spec(&mut self, setting: Option<Setting>) -> Result<Grid> {
         let text =
             setting.as_ref().map_or(String::new(), |setting| encoding::to_string(&setting.text));
-        let (rule, grid) = text.split_once(':').unwrap_or((&text, ""));
-        // What is wrong with a notation, or with the cells under it, is best said at once.
-        let is_notation = Rule::of_notation(rule).is_some() || rule.contains(['/', ',']);
-        let is_awaited = !rule.trim().is_empty() && !is_notation && self.options.rule.is_none();
-        let (true, Ok(grid)) = (is_awaited, grid.parse()) else { return self.set_spec(setting) };
-        let grid = self.adopt(&RuleSpec { grid, ..RuleSpec::default() });
-        self.awaited = setting;
-        self.states.awaited = Some(Box::new([0; 256]));
+        let (rule_text, grid_text) = text.split_once(':').unwrap_or((&text, ""));
+        // A notation needs no file, and what is wrong with a mistyped one is best said at once.
+        let is_notation = Rule::of_notation(rule_text).is_some() || rule_text.contains(['/', ',']);
+        let is_name = !rule_text.trim().is_empty() && !is_notation;
+        let is_overridden = self.options.rule.is_some();
+        if !is_name || is_overridden {
+            return self.set_spec(setting);
+        }
+        let Ok(grid) = grid_text.parse() else {
+            // `set_spec` refuses the grid too, and blames the setting's line.
+            return self.set_spec(setting);
+        };
+        // Life stands in for the rule meanwhile, and the states are recorded to be checked later.
+        self.adopt(&RuleSpec { grid, ..RuleSpec::default() });
+        self.deferred_rule = setting;
+        self.states.unchecked = Some(Box::new([None; _]));
         Ok(grid)
     }
 
-    /// Looks up the rule that was awaited, and checks the states that have been read against it.
-    pub fn settle_rule(&mut self) -> Result<()> {
-        let Some(first_lines) = self.states.awaited.take() else { return Ok(()) };
-        let setting = self.awaited.take();
-        if self.takes_bellman_for_life(setting.as_ref(), &first_lines[..]) {
+    /// Looks up the rule whose name was put off, if one was. Refuses the first line that has a
+    /// state which that rule lacks.
+    pub fn resolve_deferred_rule(&mut self) -> Result<()> {
+        let Some(first_lines) = self.states.unchecked.take() else { return Ok(()) };
+        let setting = self.deferred_rule.take();
+        if self.fall_back_from_bellman(setting.as_ref(), &first_lines) {
             return Ok(());
         }
         self.set_spec(setting)?;
-        let lacking =
-            (0..).zip(*first_lines).skip(self.spec.rule.states().into()).filter(|seen| seen.1 > 0);
-        let Some((state, line)) = lacking.min_by_key(|seen| seen.1) else { return Ok(()) };
-        // The state is one that the rule lacks, so translating it gives the error for that line.
+        let rule = &self.spec.rule;
+        let lacking_states = usize::from(rule.states())..first_lines.len();
+        let misuses = lacking_states.filter_map(|state| Some((first_lines[state]?, state)));
+        let Some((line, state)) = misuses.min() else { return Ok(()) };
         self.text.number = line;
-        self.states.translate(state).map(drop)
+        Err(no_such_state(state as u64, rule))
     }
 
     /// Bellman and Barrister draw a catalyst for Life in a rule file that few people have. Without
-    /// that file its live cells are kept, and the pattern stays under Life.
-    fn takes_bellman_for_life(&mut self, setting: Option<&Setting>, first_lines: &[u64]) -> bool {
+    /// that file its live cells are kept, and the pattern stays under Life. Returns whether this
+    /// pattern is such a case, so that its rule needs no looking up.
+    fn fall_back_from_bellman(
+        &mut self,
+        setting: Option<&Setting>,
+        first_lines: &FirstLines,
+    ) -> bool {
         let is_bellman = setting.is_some_and(|rule| rule.text == BELLMAN.as_bytes())
-            && first_lines[BELLMAN_STATES.len()..].iter().all(|&line| line == 0);
+            && first_lines[BELLMAN_STATES.len()..].iter().all(Option::is_none);
         if !is_bellman || self.rules.has_file(BELLMAN) {
             return false;
         }
-        let mut live = [0; 256];
-        live[..BELLMAN_STATES.len()].copy_from_slice(&BELLMAN_STATES);
-        self.states.at_the_end = Some(Box::new(live));
+        let mut under_life: StateMap = [0; _];
+        under_life[..BELLMAN_STATES.len()].copy_from_slice(&BELLMAN_STATES);
+        self.states.at_the_end = Some(Box::new(under_life));
         self.warnings.push(format!(
             "there is no {BELLMAN}.rule, so its live cells were taken under Life, and its undecided \
              cells for dead"
@@ -183,48 +201,61 @@ impl<'a> Reader<'a> {
         self.spec = self.options.rule.clone().map_or(own.clone(), |choice| own.overridden(choice));
         let rule = self.spec.rule.clone();
         self.states.rule = rule.clone();
-        self.states.marks = (own.rule.unmarked().is_some() && !rule.keeps_states_of(&own.rule))
-            .then(|| (own.rule.clone(), Box::new(rule.inherited_from(&own.rule))));
+        let has_marks = own.rule.unmarked().is_some();
+        let changes_marks = has_marks && !rule.keeps_states_of(&own.rule);
+        self.states.replaced = changes_marks.then(|| ReplacedRule {
+            rule: own.rule.clone(),
+            new_states: Box::new(rule.inherited_from(&own.rule)),
+        });
         self.own = own.clone();
         self.canvas.clip(own.grid, own.grid.rect().min);
         own.grid
     }
 }
 
+/// A file's own History or Super rule, which the caller has replaced by one with other states.
+struct ReplacedRule {
+    rule: Rule,
+    /// What each of its states becomes under the caller's rule.
+    new_states: Box<StateMap>,
+}
+
+fn no_such_state(state: u64, rule: &Rule) -> Error {
+    let last = rule.states() - 1;
+    Error::invalid(format!("a cell has state {state}, but rule {rule} has states 0 to {last}"))
+}
+
 /// Turns the states in a file into states of the rule.
 #[derive(Default)]
 pub struct States {
     rule: Rule,
-    /// The file's own History or Super rule, if another replaces it, and what then becomes of its
-    /// states.
-    marks: Option<(Rule, Box<StateMap>)>,
+    replaced: Option<ReplacedRule>,
     pub marks_dropped: bool,
     /// What becomes of the states once all are read, if the rule was settled only then.
     pub at_the_end: Option<Box<StateMap>>,
-    /// While the rule is not known, the first line that has each state, or 0. `line` is the present
-    /// one.
-    awaited: Option<Box<[u64; 256]>>,
+    /// The states that have been let through, for as long as the rule is not known.
+    unchecked: Option<Box<FirstLines>>,
+    /// The line that is being read.
     pub line: u64,
 }
 
 impl States {
+    /// The state that a cell gets if the file gives it `state`. While the rule is not known, every
+    /// state stays as it is, and its line is recorded for a later error.
     pub fn translate(&mut self, state: u64) -> Result<u8> {
-        if let Some(first_lines) = &mut self.awaited {
+        if let Some(first_lines) = &mut self.unchecked {
             let state = u8::try_from(state)
                 .map_err(|_| Error::invalid(format!("a cell has state {state}, over 255")))?;
-            let first = &mut first_lines[usize::from(state)];
-            *first = if *first == 0 { self.line } else { *first };
+            first_lines[usize::from(state)].get_or_insert(self.line);
             return Ok(state);
         }
-        let rule = self.marks.as_ref().map_or(self.rule.clone(), |marks| marks.0.clone());
-        if state >= rule.states().into() {
-            let last = rule.states() - 1;
-            return Err(Error::invalid(format!(
-                "a cell has state {state}, but rule {rule} has states 0 to {last}"
-            )));
+        let written_under = self.replaced.as_ref().map_or(&self.rule, |replaced| &replaced.rule);
+        if state >= written_under.states().into() {
+            return Err(no_such_state(state, written_under));
         }
-        let (state, Some((_, map))) = (state as u8, &self.marks) else { return Ok(state as u8) };
-        let kept = map[usize::from(state)];
+        let state = state as u8;
+        let Some(replaced) = &self.replaced else { return Ok(state) };
+        let kept = replaced.new_states[usize::from(state)];
         if state == WALL && kept != WALL {
             return Err(Error::invalid(format!(
                 "state 6 kills its neighbours, which no state of {} does",

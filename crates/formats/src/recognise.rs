@@ -14,6 +14,9 @@ use super::{apgcode, carried, grid, rle};
 /// How far into a message its pattern may start. Longer prose is refused without being read.
 const PROSE_LINES: u64 = 200;
 
+/// The lines that are looked at to tell whether a refused text is a grid of two unknown symbols.
+const SAMPLED_ROWS: usize = 8;
+
 /// More lines than this above a grid are prose, not its title.
 const TITLE_LINES: usize = 4;
 
@@ -38,33 +41,65 @@ pub enum Body {
     Apgcode,
 }
 
-/// Leaves the reader on the line that gave the format away.
+/// The lines before a pattern that are neither cells nor comments, such as the words of a post.
+struct Prose {
+    first_line: u64,
+    /// What is wrong with the first line. This stands unless a pattern follows.
+    refusal: Error,
+    /// Each line with its number, tidied and as it was written.
+    tidy: Vec<(u64, String)>,
+    written: Vec<(u64, Vec<u8>)>,
+}
+
+impl Prose {
+    fn starting_at(text: &Text) -> Self {
+        let refusal = not_a_pattern(text);
+        Self { first_line: text.number, refusal, tidy: Vec::new(), written: Vec::new() }
+    }
+
+    fn add_line(&mut self, text: &Text) {
+        self.tidy.push((text.number, text.line()));
+        self.written.push((text.number, text.piece_as_written().to_vec()));
+    }
+
+    fn keep_as_comments(&self, reader: &mut Reader) {
+        let first = self.first_line;
+        let notice = format!("took the text before the pattern, from line {first}, for comments");
+        reader.warnings.push(notice);
+        for (number, line) in &self.written {
+            reader.comments.take_prose(line, *number);
+        }
+    }
+}
+
+/// Finds the format, and leaves the reader on the line that gave it away. The comments and the
+/// prose on the way become the pattern's notes.
 pub fn recognise(reader: &mut Reader) -> Result<Body> {
     // This is `Some` from the first `!` comment on, after which empty lines are plaintext rows.
-    let mut empty_rows = None;
-    let mut has_comments = false;
+    let mut plaintext_rows = None;
+    // These are lines of delimiters alone, which may be a spreadsheet's rows of dead cells.
     let mut blank_rows = 0;
-    let mut titles = Vec::new();
-    let mut message = Vec::new();
-    // The first line that is no part of a pattern, and the refusal that stands unless a pattern
-    // follows.
-    let mut prose: Option<(u64, Error)> = None;
+    let mut has_comments = false;
+    let mut prose: Option<Prose> = None;
     loop {
         // A long line may be blank for a whole piece and still hold cells.
-        let blank = reader.text.piece().trim_ascii().is_empty();
-        if !if blank { reader.text.advance()? } else { reader.text.next_line()? } {
+        let was_blank = reader.text.piece().trim_ascii().is_empty();
+        let has_more = if was_blank { reader.text.advance()? } else { reader.text.next_line()? };
+        if !has_more {
             break;
         }
         let text = &reader.text;
         let line = reader.text.piece().trim_ascii();
-        if prose.as_ref().is_some_and(|(first, _)| text.number > first + PROSE_LINES) {
+        if prose.as_ref().is_some_and(|prose| text.number > prose.first_line + PROSE_LINES) {
             break;
         }
         refuse_foreign(line)?;
-        let is_empty_row = empty_rows.is_none() && line.iter().all(|byte| b",; \t".contains(byte));
-        let body = if line.is_empty() || is_empty_row {
-            blank_rows += usize::from(!line.is_empty() || text.piece().contains(&b'\t'));
-            empty_rows = empty_rows.map(|rows| rows + i64::from(text.ends_line()));
+        let is_blank_row =
+            plaintext_rows.is_none() && line.iter().all(|byte| b",; \t".contains(byte));
+        let body = if line.is_empty() || is_blank_row {
+            let has_delimiters = !line.is_empty() || text.piece().contains(&b'\t');
+            blank_rows += usize::from(has_delimiters);
+            plaintext_rows = plaintext_rows.map(|rows| rows + i64::from(text.ends_line()));
             continue;
         } else if let Some(rule) = rule_above_matrix(text) {
             reader.list_rule = Some(rule);
@@ -74,48 +109,37 @@ pub fn recognise(reader: &mut Reader) -> Result<Body> {
             Some(body)
         } else if is_comment(line) && !grid::is_hash_row(text) {
             if line[0] == b'!' {
-                empty_rows.get_or_insert(0);
+                plaintext_rows.get_or_insert(0);
             }
             has_comments = true;
             reader.comments.take(&mut reader.text)?;
             continue;
-        } else if prose.is_some() && text.wrappers == Wrappers::Outside {
-            if titles.len() <= TITLE_LINES && is_titled_grid(text) {
-                keep_titles(reader, &titles)?;
+        } else if let Some(prose) = &prose
+            && text.wrappers == Wrappers::Outside
+        {
+            // After prose, only a code block or a short title lets a body start with no header.
+            if prose.tidy.len() <= TITLE_LINES && is_titled_grid(text) {
+                keep_titles(reader, &prose.tidy)?;
                 return Ok(Body::Grid { blank_rows });
             }
             None
-        } else if let Some(empty_rows) = empty_rows {
+        } else if let Some(empty_rows) = plaintext_rows {
             Some(Body::Plaintext { empty_rows })
         } else {
-            guessed(text, reader.comments.block.as_ref(), blank_rows)
+            guessed(text, reader.comments.block_corner.as_ref(), blank_rows)
         };
-        let text = &reader.text;
-        if body.is_none() {
-            titles.push((text.number, text.line()));
-            message.push((text.number, text.piece_as_written().to_vec()));
-            blank_rows = 0;
-        }
-        match body {
-            Some(body) => {
-                if let Some((first, _)) = prose {
-                    let notice = format!(
-                        "took the text before the pattern, from line {first}, for comments"
-                    );
-                    reader.warnings.push(notice);
-                    message
-                        .iter()
-                        .for_each(|(number, line)| reader.comments.take_prose(line, *number));
-                }
-                return Ok(body);
+        if let Some(body) = body {
+            if let Some(prose) = prose {
+                prose.keep_as_comments(reader);
             }
-            None if prose.is_none() => prose = Some((text.number, not_a_pattern(text))),
-            None => {}
+            return Ok(body);
         }
+        prose.get_or_insert_with(|| Prose::starting_at(&reader.text)).add_line(&reader.text);
+        blank_rows = 0;
     }
     Err(match prose {
-        Some((line, refusal)) => {
-            reader.text.number = line;
+        Some(Prose { first_line, refusal, .. }) => {
+            reader.text.number = first_line;
             refusal
         }
         None if has_comments => Error::invalid("there are comments but no pattern"),
@@ -134,8 +158,10 @@ pub fn announced(line: &[u8]) -> Option<Body> {
         Some(Body::MCell)
     } else if carried::starts_rule(line) {
         Some(Body::Rule)
+    } else if rle::is_header(line) {
+        Some(Body::Rle)
     } else {
-        if rle::is_header(line) { Some(Body::Rle) } else { None }
+        None
     }
 }
 
@@ -169,16 +195,18 @@ fn rule_above_matrix(text: &Text) -> Option<ListRule> {
     Some(ListRule { text: rule, line: text.number, is_printed: true })
 }
 
-/// The format that a body with no header seems to be in.
-fn guessed(text: &Text, block: Option<&Setting>, blank_rows: usize) -> Option<Body> {
+/// The format that a body with no header seems to be in, if the current line can start one. A
+/// picture below a `#P` line, which gives `block_corner`, is Life 1.05.
+fn guessed(text: &Text, block_corner: Option<&Setting>, blank_rows: usize) -> Option<Body> {
     let line = text.piece().trim_ascii();
     if line.iter().all(|byte| b".Oo* \t".contains(byte)) {
-        Some(if block.is_some() { Body::Life105 } else { Body::Grid { blank_rows } })
+        Some(if block_corner.is_some() { Body::Life105 } else { Body::Grid { blank_rows } })
     } else if apgcode::starts_with_code(line) {
         Some(Body::Apgcode)
     } else if rle::is_body(line, text.ahead()) {
         Some(Body::Rle)
     } else {
+        // Symbols above a header or a code block only decorate a message, unless a digit leads.
         let is_grid =
             starts_grid(&text.line()) && (line[0].is_ascii_digit() || !is_announced_below(text));
         if is_grid { Some(Body::Grid { blank_rows }) } else { None }
@@ -237,12 +265,14 @@ fn refuse_foreign(line: &[u8]) -> Result<()> {
     }
 }
 
+/// The most helpful refusal for the current line, which starts no pattern.
 fn not_a_pattern(text: &Text) -> Error {
     let line = text.piece().trim_ascii();
     if line.iter().any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace()) {
         return Error::invalid("this is binary data, not a pattern");
     }
-    let rows: Vec<String> = text.lines().take(8).map(|row| grid::values(&row).collect()).collect();
+    let rows: Vec<String> =
+        text.lines().take(SAMPLED_ROWS).map(|row| grid::values(&row).collect()).collect();
     let symbols: BTreeSet<char> = rows.concat().chars().collect();
     if let [a, b] = Vec::from_iter(symbols)[..]
         && rows.len() > 1

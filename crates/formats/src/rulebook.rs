@@ -42,11 +42,13 @@ fn extensions() -> impl Iterator<Item = &'static str> {
 }
 
 impl RuleText {
+    /// Reads a rule file, whose path is `source`. A bare `.table` or `.tree` is given the heading
+    /// that makes it a `.rule`.
     pub fn read(input: impl Read, source: &str) -> Result<Self> {
         let whole = || {
             let mut lines = Text::new(input)?;
             let mut text = String::new();
-            while lines.advance_raw()? {
+            while lines.next_raw_piece()? {
                 text += &lines.line();
                 text += if lines.ends_line() { "\n" } else { "" };
                 check_size(text.len())?;
@@ -70,7 +72,7 @@ impl RuleText {
 
     /// Whether it has no transitions, and in Golly gives colours and icons to a rule that is built
     /// in.
-    pub fn only_dresses(&self) -> bool {
+    pub fn only_styles_built_in(&self) -> bool {
         !has_transitions(&self.text) && self.name.parse::<Rule>().is_ok()
     }
 
@@ -135,14 +137,15 @@ impl Rulebook {
         RuleText::read(file, &source)
     }
 
-    /// The `.rule` file in a folder, unless it only gives colours to a rule that is elsewhere.
+    /// Compiles the `.rule` file of this name in a folder. `None` means that the search goes on:
+    /// there is no such file, or it only gives colours to a rule that is elsewhere.
     fn look_in(&self, folder: &Path, name: &str) -> Option<Result<Rule>> {
         let text = match self.open(&file_in(folder, name, RULE)?) {
             Ok(text) => text,
             Err(error) => return Some(Err(error)),
         };
-        let is_elsewhere =
-            text.only_dresses() || (!has_transitions(&text.text) && self.bare_file(name).is_some());
+        let is_elsewhere = text.only_styles_built_in()
+            || (!has_transitions(&text.text) && self.bare_file(name).is_some());
         if is_elsewhere { None } else { Some(text.compile()) }
     }
 
@@ -171,7 +174,7 @@ impl Rulebook {
         self.present.clone().filter(is_named)
     }
 
-    /// The same, but looking first in the folder of a pattern's file.
+    /// A copy that looks first in the folder of a pattern's file.
     pub fn beside(&self, pattern: &Path) -> Self {
         let folders =
             pattern.parent().map(Path::to_owned).into_iter().chain(self.folders.iter().cloned());
@@ -185,7 +188,9 @@ impl Rulebook {
     pub(super) fn carried(&self, name: &str) -> Option<&RuleText> {
         let named = self.carried.iter().filter(|own| own.name.eq_ignore_ascii_case(name.trim()));
         // A zip may have a rule's colours in one file and its table in another.
-        named.filter(|own| !own.only_dresses()).min_by_key(|own| !has_transitions(&own.text))
+        named
+            .filter(|own| !own.only_styles_built_in())
+            .min_by_key(|own| !has_transitions(&own.text))
     }
 
     /// The rule that a notation or a name stands for.
@@ -193,23 +198,30 @@ impl Rulebook {
         let name = text.trim();
         // A notation wins over any file. Then come the carried rules, the present rule, the
         // folders, the built-in names, Golly's folder and the older kinds of file, in that order.
-        let nearby = || {
-            let known = self.carried(name).map(RuleText::compile).or(self.present(name).map(Ok));
-            known.or_else(|| self.folders.iter().find_map(|folder| self.look_in(folder, name)))
-        };
-        if let Some(found) = Rule::of_notation(name).map(Ok).or_else(nearby) {
+        if let Some(rule) = Rule::of_notation(name) {
+            return Ok(rule);
+        }
+        if let Some(carried) = self.carried(name) {
+            return carried.compile();
+        }
+        if let Some(rule) = self.present(name) {
+            return Ok(rule);
+        }
+        if let Some(found) = self.folders.iter().find_map(|folder| self.look_in(folder, name)) {
             return found;
         }
-        name.parse().or_else(|error| {
-            if let Some(found) = self.golly.as_ref().and_then(|folder| self.look_in(folder, name)) {
-                return found;
-            }
-            match self.bare_file(name) {
-                Some(path) => self.open(&path)?.compile(),
-                None if Rule::is_unknown_name(name) => Err(Rule::not_found(name, &self.places())),
-                None => Err(error),
-            }
-        })
+        let parse_error = match name.parse() {
+            Ok(built_in) => return Ok(built_in),
+            Err(error) => error,
+        };
+        if let Some(found) = self.golly.as_ref().and_then(|folder| self.look_in(folder, name)) {
+            return found;
+        }
+        match self.bare_file(name) {
+            Some(path) => self.open(&path)?.compile(),
+            None if Rule::is_unknown_name(name) => Err(Rule::not_found(name, &self.places())),
+            None => Err(parse_error),
+        }
     }
 
     fn places(&self) -> Vec<String> {
@@ -224,12 +236,10 @@ impl Rulebook {
     /// file.
     pub fn choose(&self, text: &str) -> Result<RuleChoice> {
         let (rule, grid) = RuleSpec::split(text);
-        let is_path =
-            extensions().any(|extension| has_extension(Path::new(rule.trim()), extension));
-        RuleChoice::new(
-            if is_path { self.open(Path::new(rule.trim()))?.compile() } else { self.find(rule) }?,
-            grid,
-        )
+        let path = Path::new(rule.trim());
+        let is_path = extensions().any(|extension| has_extension(path, extension));
+        let rule = if is_path { self.open(path)?.compile()? } else { self.find(rule)? };
+        RuleChoice::new(rule, grid)
     }
 
     /// The name of every rule file that can be found, in alphabetical order.

@@ -50,23 +50,26 @@ pub(super) fn peek(mut input: impl Read, name: &str) -> Result<(Vec<u8>, impl Re
     Ok((start.clone(), Cursor::new(start).chain(input)))
 }
 
+/// Reads a NumPy array, a picture, one of Catagolue's addresses or text, as the first bytes show.
 /// `name` stands for the input in errors and warnings.
 pub(super) fn read_plain(input: impl Read, name: &str, options: &ReadOptions) -> Result<Loaded> {
     let (start, input) = peek(input, name)?;
     if start == npy::SIGNATURE {
         let mut reader = Reader::new(Text::new(std::io::empty())?, name, options.clone());
         let frames = npy::read(input, &mut reader).map_err(|error| error.at(name))?;
-        return Ok(gather(reader, (frames > 1).then_some("its other frames")));
+        let left_out = if frames > 1 { Some("its other frames") } else { None };
+        return Ok(gather(reader, left_out));
     }
     if start.starts_with(picture::SIGNATURE) {
         let mut reader = Reader::new(Text::new(std::io::empty())?, name, options.clone());
         picture::read(input, &mut reader).map_err(|error| error.at(name))?;
         return Ok(gather(reader, Some("its picture")));
     }
-    if [&b"http"[..], b"catago", b"gol.ha"].iter().any(|word| start.starts_with(word)) {
+    if catagolue::ADDRESS_STARTS.iter().any(|word| start.starts_with(word)) {
         return read_address(input, name, options);
     }
     read_text(input, name, options).or_else(|error| {
+        // If the file is named as a script, that is a better reason than its first bad line.
         refuse_foreign_script(name)?;
         Err(error)
     })
@@ -113,14 +116,14 @@ pub(super) fn read_part(
     load(reader)
 }
 
+/// Reads a pattern, and puts the input's name and the current line before any error.
 fn load(mut reader: Reader) -> Result<Loaded> {
     let name = reader.name;
     let left_out = read_body(&mut reader).map_err(|error| {
-        match error.to_string().starts_with(&format!("{name}:")) {
-            // A rule in the same text has named its own line.
-            true => error,
-            false => error.at(format_args!("{name}:{}", reader.text.number.max(1))),
-        }
+        // An error in a rule file in the same text has named its own line.
+        let has_place = error.to_string().starts_with(&format!("{name}:"));
+        let line = reader.text.number.max(1);
+        if has_place { error } else { error.at(format_args!("{name}:{line}")) }
     })?;
     Ok(gather(reader, left_out))
 }
@@ -171,16 +174,16 @@ fn gather(reader: Reader, mut left_out: Option<&'static str>) -> Loaded {
     }
 }
 
-/// Returns what the file holds that is not in the pattern, if there is anything.
-fn read_body(reader: &mut Reader) -> Result<Option<&'static str>> {
+/// Finds the format of the pattern, and takes in any rule files that come before it. The answer is
+/// `Body::Rule` only if no pattern follows them.
+fn recognise_after_rules(reader: &mut Reader) -> Result<Body> {
     let mut body = recognise(reader)?;
     while body == Body::Rule {
-        if let Some(heading) = carried::read(reader)? {
-            for (number, comment) in heading {
+        if let Some(rle_heading) = carried::read(reader)? {
+            for (number, comment) in rle_heading {
                 reader.comments.take_line(comment.as_bytes(), number)?;
             }
-            body = Body::Rle;
-            break;
+            return Ok(Body::Rle);
         }
         // A forum post has the rule in one code block and the pattern in the next.
         reader.text.wrappers = Wrappers::Outside;
@@ -189,6 +192,12 @@ fn read_body(reader: &mut Reader) -> Result<Option<&'static str>> {
         }
         body = recognise(reader)?;
     }
+    Ok(body)
+}
+
+/// Reads the text to its end. Returns words for what it holds besides the pattern, if anything.
+fn read_body(reader: &mut Reader) -> Result<Option<&'static str>> {
+    let body = recognise_after_rules(reader)?;
     share_list_rule(reader, body);
     match body {
         Body::Rle => rle::read(reader),
@@ -200,21 +209,14 @@ fn read_body(reader: &mut Reader) -> Result<Option<&'static str>> {
         Body::Rule => read_lone_rule(reader),
         Body::Apgcode => read_apgcode(reader),
     }?;
-    let has_rest = trailer::read(reader, body)?;
-    reader.settle_rule()?;
+    let ignored_trailer = trailer::read(reader, body)?;
+    reader.resolve_deferred_rule()?;
     if reader.options.cell_size.is_some() {
         reader.warnings.push("--cell-size has no effect, since this is no picture".into());
     }
-    let own = match reader.spec.rule.file() {
-        Some(_) => reader.rules.carried(&reader.spec.rule.to_string()),
-        None => None,
-    };
-    let is_unused = |rule: &&RuleText| {
-        rule.source == reader.name && own.is_none_or(|own| own.first_line != rule.first_line)
-    };
-    let unused = reader.rules.carried.iter().find(is_unused);
+    let unused = unused_rule(reader);
     let left_out = match body {
-        _ if has_rest => Some("what follows its first pattern"),
+        _ if ignored_trailer => Some("what follows its first pattern"),
         _ if unused.is_some() => Some("its rule file"),
         Body::Rule => Some("the rule file"),
         Body::MCell => Some("its MCell settings"),
@@ -223,7 +225,7 @@ fn read_body(reader: &mut Reader) -> Result<Option<&'static str>> {
     if let Some(rule) = unused
         && reader.options.rule.is_none()
     {
-        let cause = match rule.only_dresses() {
+        let cause = match rule.only_styles_built_in() {
             true => "it has no @TABLE or @TREE".into(),
             false => format!("the pattern's rule is {}", reader.spec.rule),
         };
@@ -235,7 +237,18 @@ fn read_body(reader: &mut Reader) -> Result<Option<&'static str>> {
     Ok(left_out)
 }
 
-/// A bare pattern that names a rule starts a list under it, and one that names none is in the list.
+/// The first rule file in the pattern's own text that the pattern does not run under.
+fn unused_rule<'a>(reader: &'a Reader) -> Option<&'a RuleText> {
+    let in_use = match reader.spec.rule.file() {
+        Some(_) => reader.rules.carried(&reader.spec.rule.to_string()),
+        None => None,
+    };
+    let is_unused = |rule: &RuleText| in_use.is_none_or(|used| used.first_line != rule.first_line);
+    reader.rules.carried.iter().find(|rule| rule.source == reader.name && is_unused(rule))
+}
+
+/// Passes a rule down a list of bare patterns, which are those with no header. One that names a
+/// rule sets it for those below, and one that names none inherits it. Any other ends the list.
 fn share_list_rule(reader: &mut Reader, body: Body) {
     let is_bare = match body {
         Body::Rle => !rle::is_header(reader.text.piece()),
@@ -244,10 +257,10 @@ fn share_list_rule(reader: &mut Reader, body: Body) {
     };
     if !is_bare {
         reader.list_rule = None;
-    } else if let Some(Setting { text, line }) = reader.comments.small_r.clone() {
+    } else if let Some(Setting { text, line }) = reader.comments.small_r_rule.clone() {
         reader.list_rule = Some(ListRule { text, line, is_printed: false });
     } else if let Some(ListRule { text, line, .. }) = reader.list_rule.clone() {
-        reader.comments.small_r = Some(Setting { text, line });
+        reader.comments.small_r_rule = Some(Setting { text, line });
     }
 }
 

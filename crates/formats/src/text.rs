@@ -64,7 +64,7 @@ impl<'a> Text<'a> {
         &self.piece
     }
 
-    /// The same before its wrappers and typography were tidied away.
+    /// The current piece as it was before its wrappers and typography were tidied away.
     pub fn piece_as_written(&self) -> &[u8] {
         self.buffer.get(self.written.clone()).unwrap_or_default()
     }
@@ -107,7 +107,7 @@ impl<'a> Text<'a> {
     /// Adds the remaining pieces of a comment line to its `start`, until that passes
     /// [`LONGEST_COMMENT`].
     pub fn with_rest_of_line(&mut self, mut start: Vec<u8>) -> Result<Vec<u8>> {
-        while !self.ends_line && start.len() <= LONGEST_COMMENT && self.cut_piece()? {
+        while !self.ends_line && start.len() <= LONGEST_COMMENT && self.next_raw_piece()? {
             start.extend_from_slice(&self.piece);
         }
         Ok(start)
@@ -119,7 +119,8 @@ impl<'a> Text<'a> {
             .chain(self.lines_ahead().map(|(line, _)| encoding::to_string(&line)))
     }
 
-    /// Some tidy lines after the current piece, leaving out empty ones, and where each stands.
+    /// The tidy lines that are buffered after the current piece, up to the end of the code block.
+    /// Each comes with where it stands in relation to that block. Empty lines are left out.
     pub fn lines_ahead(&self) -> impl Iterator<Item = (Vec<u8>, Wrappers)> {
         let lines =
             self.ahead().split(|byte| b"\r\n".contains(byte)).filter(|line| !line.is_empty());
@@ -139,7 +140,7 @@ impl<'a> Text<'a> {
     /// Moves to the next piece. False at the end of the input, or of the code block that holds the
     /// pattern.
     pub fn advance(&mut self) -> Result<bool> {
-        while !self.wrappers.closed() && self.cut_piece()? {
+        while !self.wrappers.closed() && self.next_raw_piece()? {
             if self.wrappers.strip(&mut self.piece, self.starts_line) {
                 return Ok(true);
             }
@@ -149,17 +150,18 @@ impl<'a> Text<'a> {
 
     /// Moves to the next line, past what is left of this one.
     pub fn next_line(&mut self) -> Result<bool> {
-        while !self.ends_line && self.cut_piece()? {}
+        while !self.ends_line && self.next_raw_piece()? {}
         self.advance()
     }
 
     /// Moves to the next line, even one that holds only a wrapper, whose piece is then blank.
+    /// Returns false at the end of the input.
     pub fn next_line_as_written(&mut self) -> Result<bool> {
         if std::mem::take(&mut self.is_put_back) {
             return Ok(true);
         }
-        while !self.ends_line && self.cut_piece()? {}
-        let has_line = self.cut_piece()?;
+        while !self.ends_line && self.next_raw_piece()? {}
+        let has_line = self.next_raw_piece()?;
         self.wrappers.strip(&mut self.piece, true);
         Ok(has_line)
     }
@@ -174,38 +176,31 @@ impl<'a> Text<'a> {
         self.is_put_back
     }
 
-    /// Moves to the next piece, and leaves it as it is written.
-    pub fn advance_raw(&mut self) -> Result<bool> {
-        self.cut_piece()
-    }
-
-    fn cut_piece(&mut self) -> Result<bool> {
-        // A piece, and room to see a CRLF after it.
-        if self.ahead().len() < PIECE + 2 && !self.exhausted {
+    /// Moves to the next piece, and leaves it as it is written. A piece is the rest of a line, or
+    /// about [`PIECE`] bytes of it if it is longer. Returns false at the end of the input.
+    pub fn next_raw_piece(&mut self) -> Result<bool> {
+        if self.ahead().len() < PIECE + b"\r\n".len() && !self.exhausted {
             self.refill()?;
         }
         let ahead = &self.buffer[self.next..];
         if ahead.is_empty() {
             return Ok(false);
         }
-        let (len, line_end) = match find_line_end(&ahead[..ahead.len().min(PIECE + 1)]) {
-            Some(len) => (len, Some(line_end_len(&ahead[len..]))),
-            None if ahead.len() <= PIECE => (ahead.len(), Some(0)),
-            // A piece never ends inside a UTF-8 character, which has at most three continuation
-            // bytes. Their top bits are `10`.
-            None => {
-                ((PIECE - 3..=PIECE).rfind(|&i| ahead[i] & 0xc0 != 0x80).unwrap_or(PIECE), None)
-            }
-        };
+        let cut = Cut::first_in(ahead);
         self.piece.clear();
-        self.piece.extend_from_slice(&ahead[..len]);
-        self.written = self.next..self.next + len;
-        self.next += len + line_end.unwrap_or(0);
-        self.starts_line = std::mem::replace(&mut self.ends_line, line_end.is_some());
-        self.number += u64::from(self.starts_line);
+        self.piece.extend_from_slice(&ahead[..cut.piece_len]);
+        self.written = self.next..self.next + cut.piece_len;
+        self.next += cut.piece_len + cut.line_end_len;
+        // This piece starts a line if the one before it ended one.
+        self.starts_line = self.ends_line;
+        self.ends_line = cut.ends_line;
+        if self.starts_line {
+            self.number += 1;
+        }
         Ok(true)
     }
 
+    /// Drops the text that has been passed from the buffer, and reads more into it.
     fn refill(&mut self) -> Result<()> {
         const WANTED: u64 = 4 * PIECE as u64;
         self.buffer.drain(..std::mem::take(&mut self.next));
@@ -222,6 +217,38 @@ impl<'a> Text<'a> {
         }
         Ok(())
     }
+}
+
+/// Where a piece ends.
+struct Cut {
+    piece_len: usize,
+    /// The bytes of CR and LF to skip after the piece.
+    line_end_len: usize,
+    ends_line: bool,
+}
+
+impl Cut {
+    /// `text` is longer than [`PIECE`], unless it is all that is left of the input.
+    fn first_in(text: &[u8]) -> Self {
+        // One byte more is searched, since a piece of full length may end its line too.
+        let searched = &text[..text.len().min(PIECE + 1)];
+        if let Some(piece_len) = find_line_end(searched) {
+            let line_end_len = line_end_len(&text[piece_len..]);
+            return Self { piece_len, line_end_len, ends_line: true };
+        }
+        let is_last_of_input = text.len() <= PIECE;
+        if is_last_of_input {
+            return Self { piece_len: text.len(), line_end_len: 0, ends_line: true };
+        }
+        // A long line is cut between UTF-8 characters, which have at most three continuation bytes.
+        let boundary = (PIECE - 3..=PIECE).rfind(|&at| !is_utf8_continuation(text[at]));
+        Self { piece_len: boundary.unwrap_or(PIECE), line_end_len: 0, ends_line: false }
+    }
+}
+
+/// Whether a byte is of the form `10xxxxxx`, which never starts a character.
+fn is_utf8_continuation(byte: u8) -> bool {
+    byte >> 6 == 0b10
 }
 
 /// The length of the line end that some text starts with.

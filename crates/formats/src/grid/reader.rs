@@ -15,45 +15,70 @@ const ALLOWANCE: usize = 128 << 20;
 /// Fewer rows than this between empty lines are part of one matrix, and not a matrix each.
 const FEWEST_LISTED_ROWS: usize = 3;
 
-/// Reads from the current line on, below `blank_rows` of delimiters alone.
-pub fn read(reader: &mut Reader, blank_rows: usize) -> Result<()> {
-    let rule = reader.comments.small_r.take();
-    let named = reader.set_spec(rule)?;
-    let is_printed = reader.list_rule.as_ref().is_some_and(|rule| rule.is_printed);
-    let mut table = RowTable::default();
-    let mut sides = Vec::new();
-    let mut size_line = 0;
-    let mut is_table = None;
+/// What the first rows show the cells to be.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Style {
+    /// Symbols such as `.` and `O`, with at most blanks between them.
+    Picture,
+    /// Digits, words or delimited values.
+    Table,
+}
+
+/// The lines of a grid as they were read, before they are checked.
+#[derive(Default)]
+struct Written {
+    table: RowTable,
+    /// This is `None` until there is a row.
+    style: Option<Style>,
+    /// Up to two numbers above the rows that give their size, and the last line that has one.
+    sides: Vec<u64>,
+    size_line: u64,
+}
+
+/// The columns that the cells take.
+#[derive(Clone, Copy)]
+struct Columns {
+    /// The empty places before the first column.
+    indent: u64,
+    /// This is 0 for a picture whose rows may differ in length.
+    width: u64,
+}
+
+/// Takes in the size, the comments and the rows, up to the next pattern. If a search program has
+/// printed them, its next remark ends them too.
+fn read_lines(reader: &mut Reader, is_printed: bool) -> Result<Written> {
+    let Written { mut table, mut style, mut sides, mut size_line } = Written::default();
     loop {
-        let may_be_size = sides.len() < 2 && table.dead.or(table.live).is_none();
+        let may_be_size = sides.len() < 2 && !table.has_cells();
         let number = reader.text.number;
         let text = &mut reader.text;
-        let start = text.line();
+        let line = text.line();
         let is_programs_remark = is_printed && is_remark(text.piece());
-        let has_rows = is_table.is_some();
+        let has_rows = style.is_some();
         if is_programs_remark || (has_rows && starts_another(text)) {
             text.put_back();
             break;
         }
         // A line that starts with `#` may be a row in which `#` is live, and not a comment.
         let is_cells = || match table.live {
-            Some('#') => is_row(&start) && !start.contains('!'),
-            Some(_) => start.contains('.') && is_hash_row(text),
-            None => is_hash_row(text) && (table.dead != Some('0') || start.contains('0')),
+            Some('#') => is_row(&line) && !line.contains('!'),
+            Some(_) => line.contains('.') && is_hash_row(text),
+            None => is_hash_row(text) && (table.dead != Some('0') || line.contains('0')),
         };
-        if is_note(&start) && !is_cells() {
-            let note = start.trim_matches(is_separator);
+        if is_note(&line) && !is_cells() {
+            let note = line.trim_matches(is_separator);
             if note.starts_with(['#', '!']) {
                 let whole = text.with_rest_of_line(note.into())?;
                 reader.comments.take_line(&whole, number)?;
             }
-        } else if let Some(more) =
-            may_be_size.then(|| size(text)).flatten().filter(|more| sides.len() + more.len() <= 2)
+        } else if may_be_size
+            && let Some(more_sides) = size(text)
+            && sides.len() + more_sides.len() <= 2
         {
-            sides = [sides, more].concat();
+            sides.extend(more_sides);
             size_line = number;
-        } else if is_table.is_some() || !start.trim_matches(' ').is_empty() {
-            is_table.get_or_insert_with(|| choose_delimiters(text.lines(), &mut table));
+        } else if has_rows || !line.trim_matches(' ').is_empty() {
+            style.get_or_insert_with(|| choose_delimiters(text.lines(), &mut table));
             table.row.line = number;
             table.add_line(&text.whole_line()?)?;
             reader.canvas.afford(table.bytes.saturating_sub(ALLOWANCE) as u128)?;
@@ -63,18 +88,29 @@ pub fn read(reader: &mut Reader, blank_rows: usize) -> Result<()> {
         }
     }
     table.end_row();
-    if is_table == Some(true) && sides.is_empty() {
+    Ok(Written { table, style, sides, size_line })
+}
+
+/// Reads a matrix or a picture from the current line on. `blank_rows` lines of delimiters alone
+/// have been passed already, and in a table they are its first rows.
+pub fn read(reader: &mut Reader, blank_rows: usize) -> Result<()> {
+    let rule = reader.comments.small_r_rule.take();
+    let named_grid = reader.set_spec(rule)?;
+    let is_printed = reader.list_rule.as_ref().is_some_and(|rule| rule.is_printed);
+    let Written { mut table, style, sides, size_line } = read_lines(reader, is_printed)?;
+    let is_table = style == Some(Style::Table);
+    if is_table && sides.is_empty() {
         reader.later_patterns = split_off_later_matrices(&mut table.rows);
     }
-    if is_table == Some(true) {
+    if is_table {
         // Two places keep such a row from counting as a blank line.
         table.rows.splice(..0, (0..blank_rows).map(|_| Row { places: 2, ..Row::default() }));
     }
 
-    let is_matrix = is_table == Some(true) || !sides.is_empty();
-    let (indent, width) = settle(&mut table, is_matrix, reader)?;
+    let is_matrix = is_table || !sides.is_empty();
+    let Columns { indent, width } = find_columns(&mut table, is_matrix, reader)?;
     let height = table.rows.len() as u64;
-    let mut corner = Point::default();
+    // One number is the side of a square, and two may come in either order.
     if let (Some(&a), Some(&b)) = (sides.first(), sides.last())
         && ![(width, height), (height, width)].contains(&(a, b))
     {
@@ -82,18 +118,21 @@ pub fn read(reader: &mut Reader, blank_rows: usize) -> Result<()> {
         return Err(Error::invalid(format!(
             "the size is given as {a} by {b}, but {height} rows of {width} cells follow"
         )));
-    } else if table.dead.or(table.live).is_none() {
+    }
+    if !table.has_cells() {
         return Err(Error::invalid("the matrix has no rows"));
-    } else if is_printed && named.is_plane() {
-        // A search program prints the box that it has searched, which bounds nothing.
-    } else if is_matrix && !named.is_plane() {
+    }
+    let mut corner = Point::default();
+    if is_matrix && !named_grid.is_plane() {
         return Err(Error::invalid("a matrix is its own grid, so its rule cannot name one"));
-    } else if is_matrix {
+    }
+    // A search program prints the box that it has searched, which bounds nothing.
+    if is_matrix && !is_printed {
         reader.set_grid(Grid::new(width, height, Edges::Dead)?);
         corner = Rect::centred(width as i64, height as i64).min;
     }
     for (y, row) in (0..).zip(&table.rows) {
-        for (x, &bits) in (0..).step_by(128).zip(&row.live) {
+        for (x, &bits) in (0..).step_by(u128::BITS as usize).zip(&row.live) {
             reader.canvas.bits(corner.offset(x - indent as i64, y), bits, 1)?;
         }
     }
@@ -115,39 +154,45 @@ fn split_off_later_matrices(rows: &mut Vec<Row>) -> Vec<u64> {
     lines
 }
 
-/// Decides from the first lines what parts the cells. Returns whether they are more than a picture.
-fn choose_delimiters(mut lines: impl Iterator<Item = String>, table: &mut RowTable) -> bool {
+/// Decides from the first lines what parts the cells, and sets up `table` to split lines so.
+fn choose_delimiters(mut lines: impl Iterator<Item = String>, table: &mut RowTable) -> Style {
+    // The sample is the first row, and those after it that cannot be comments or prose.
     let is_sampled = |line: &str| is_row(line) && (!is_note(line) || line.contains('.'));
     let rows: Vec<_> =
         lines.next().into_iter().chain(lines.filter(|line| is_sampled(line))).collect();
     let sample = rows.join(",");
     // An `f` is taken for the start of `false`.
-    let has_dead = sample.contains(|c| is_dead(c) || c == 'f' || c == 'F');
-    let is_spaced = values(&sample).all(|value| value.chars().count() == 1);
-    // Tabs may only indent, and commonly do in plaintext.
-    let is_plaintext = values(&sample).all(|value| value.chars().all(|c| "Oo*".contains(c)));
-    let is_tabbed = !has_dead
-        && rows.iter().any(|row| if is_plaintext { row.trim() } else { row }.contains('\t'))
-        && rows
-            .iter()
-            .flat_map(|row| row.split('\t'))
-            .all(|field| !field.trim().contains([' ', ',', ';']));
-    let is_table = is_tabbed && is_spaced
-        || rows.iter().any(|row| {
-            row.contains(|c: char| c.is_ascii_digit() || !is_cell(c) && !c.is_whitespace())
-        });
+    let has_dead_symbol = sample.contains(|c| is_dead(c) || c == 'f' || c == 'F');
+    let are_cells_apart = values(&sample).all(|value| value.chars().count() == 1);
+    // With no symbol for a dead cell, only the tabs of a spreadsheet can show where those are.
+    let is_tabbed = !has_dead_symbol && are_parted_by_tabs(&rows, &sample);
+    let is_foreign_to_pictures = |c: char| c.is_ascii_digit() || !is_cell(c) && !c.is_whitespace();
+    let is_table = (is_tabbed && are_cells_apart)
+        || rows.iter().any(|row| row.contains(is_foreign_to_pictures));
+    let is_spaced_picture = are_cells_apart && has_dead_symbol;
     table.may_mix = !is_table && sample.contains(['.', ' ']);
-    table.delimiters = match (is_table || is_spaced && has_dead, is_tabbed) {
-        (false, _) => &[],
-        (true, false) => &[',', ';'],
-        (true, true) => &['\t'],
+    table.delimiters = if !is_table && !is_spaced_picture {
+        &[]
+    } else if is_tabbed {
+        &['\t']
+    } else {
+        &[',', ';']
     };
-    is_table
+    if is_table { Style::Table } else { Style::Picture }
 }
 
-/// Drops the lines that are no rows, and checks the others. Returns the left margin and the width,
-/// which is 0 for a picture whose rows may differ in length.
-fn settle(table: &mut RowTable, is_matrix: bool, reader: &mut Reader) -> Result<(u64, u64)> {
+/// Whether tabs, and nothing else, part the values of some rows. `sample` is all the rows joined.
+fn are_parted_by_tabs(rows: &[String], sample: &str) -> bool {
+    // Tabs may only indent, and commonly do in plaintext, so there they count only inside a row.
+    let is_plaintext = values(sample).all(|value| value.chars().all(|c| "Oo*".contains(c)));
+    let has_tab = |row: &String| if is_plaintext { row.trim() } else { row }.contains('\t');
+    let mut fields = rows.iter().flat_map(|row| row.split('\t'));
+    rows.iter().any(has_tab) && fields.all(|field| !field.trim().contains([' ', ',', ';']))
+}
+
+/// Drops the lines that are no rows, and finds the columns of the others. Their empty places are
+/// dead cells if those have no symbol. Otherwise they are a margin, or in a matrix a mistake.
+fn find_columns(table: &mut RowTable, is_matrix: bool, reader: &mut Reader) -> Result<Columns> {
     let rows = &mut table.rows;
     while rows.pop_if(|row| row.is_blank()).is_some() {}
     let written = || rows.iter().filter(|row| !row.is_blank());
@@ -157,20 +202,23 @@ fn settle(table: &mut RowTable, is_matrix: bool, reader: &mut Reader) -> Result<
             .all(|row| row.places == row.cells + 1 && row.indent == 0 && row.hole.is_none());
     let blanks_are_dead = table.dead.is_none() && (table.delimiters.is_empty() || has_empty_places);
     if blanks_are_dead {
+        // Where there are delimiters, even a row of dead cells has some, so a blank line is no row.
         rows.retain(|row| table.delimiters.is_empty() || !row.is_blank());
-        return Ok((0, rows.iter().map(|row| row.places).max().unwrap_or(0)));
+        let width = rows.iter().map(|row| row.places).max().unwrap_or(0);
+        return Ok(Columns { indent: 0, width });
     }
     let filled = || rows.iter().filter(|row| row.cells > 0);
     // A picture may leave out the dead cells that end a row.
     let is_picture = !is_matrix && table.dead.is_some();
     if is_picture {
-        return Ok((filled().map(|row| row.indent).min().unwrap_or(0), 0));
+        let indent = filled().map(|row| row.indent).min().unwrap_or(0);
+        return Ok(Columns { indent, width: 0 });
     }
-    settle_matrix(rows, reader)
+    matrix_columns(rows, reader)
 }
 
 /// Checks that every row has the first one's margin and width, and returns those.
-fn settle_matrix(rows: &mut Vec<Row>, reader: &mut Reader) -> Result<(u64, u64)> {
+fn matrix_columns(rows: &mut Vec<Row>, reader: &mut Reader) -> Result<Columns> {
     let filled = || rows.iter().filter(|row| row.cells > 0);
     let (indent, width) = filled().next().map_or((0, 0), |row| (row.indent, row.cells));
     for row in filled() {
@@ -191,8 +239,9 @@ fn settle_matrix(rows: &mut Vec<Row>, reader: &mut Reader) -> Result<(u64, u64)>
     }
     let blocks = rows.split(|row| row.cells == 0).filter(|block| !block.is_empty()).count();
     rows.retain(|row| row.cells > 0);
+    // An empty line after every row is only double spacing, and needs no warning.
     if blocks > 1 && blocks < rows.len() {
         reader.warnings.push("skipped empty lines between the rows of the matrix".into());
     }
-    Ok((indent, width))
+    Ok(Columns { indent, width })
 }

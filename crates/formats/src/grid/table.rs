@@ -9,7 +9,9 @@ use crate::words::quote;
 #[derive(Default)]
 pub struct Row {
     pub line: u64,
+    /// A bit for each place, with the leftmost lowest.
     pub live: Vec<u128>,
+    /// The columns so far, both those with a cell and those left empty.
     pub places: u64,
     pub cells: u64,
     /// The place of the first cell, and the first empty place between two cells.
@@ -43,6 +45,11 @@ pub struct RowTable {
 }
 
 impl RowTable {
+    pub fn has_cells(&self) -> bool {
+        self.dead.is_some() || self.live.is_some()
+    }
+
+    /// Adds a line as one row, unless it is part of an array in brackets.
     pub fn add_line(&mut self, line: &str) -> Result<()> {
         if self.open_brackets > 0 || line.contains(['[', '{']) {
             return self.add_brackets(line);
@@ -51,6 +58,7 @@ impl RowTable {
         let has_decimals =
             line.trim_matches([';', '\t', ' ']).replace(",\t", "").contains([';', '\t']);
         let line = if has_decimals { &line.replace(',', ".") } else { line };
+        // A lone value such as `0110` has a cell in each character.
         let is_joined = values(line).nth(1).is_none();
         let delimiters = self.delimiters;
         for field in line.split_inclusive(|c| delimiters.is_empty() || delimiters.contains(&c)) {
@@ -65,6 +73,7 @@ impl RowTable {
         Ok(())
     }
 
+    /// Adds a line of an array as a program has it, such as `a = [[0, 1], [1, 0]]` or `[0 1; 1 0]`.
     /// A row ends at `]` or `;`. It ends with the line too, unless it has brackets of its own.
     fn add_brackets(&mut self, line: &str) -> Result<()> {
         let assigned =
@@ -77,6 +86,7 @@ impl RowTable {
             let has_quotes = part.contains(['"', '\'']);
             if !is_code {
                 for value in values(part) {
+                    // A string such as `"0110"` is a whole row, with a cell in each character.
                     let is_string = has_quotes && symbol(value).is_none();
                     self.add_value(value, is_string)?;
                     if is_string {
@@ -87,26 +97,36 @@ impl RowTable {
             self.open_brackets =
                 (self.open_brackets + u64::from(opens)).saturating_sub(closes.into());
             self.check_depth(closes)?;
-            if closes || part.ends_with(';') || self.open_brackets < 2 {
+            // The outermost brackets are the grid's, and any inside them are a row's.
+            let is_in_row_brackets = self.open_brackets >= 2;
+            if closes || part.ends_with(';') || !is_in_row_brackets {
                 self.end_row();
             }
         }
         Ok(())
     }
 
-    /// Refuses rows that lie in several lists of rows, as the frames of a 3-D array do.
+    /// Refuses rows that lie in several lists of rows, as the frames of a 3-D array do. It follows
+    /// each part of a line, and `closes` says whether that ended in a closing bracket.
     fn check_depth(&mut self, closes: bool) -> Result<()> {
-        if closes && self.row.cells > 0 {
+        if !closes {
+            return Ok(());
+        }
+        let closes_row = self.row.cells > 0;
+        if closes_row {
             if self.has_closed_grid {
                 return Err(Error::invalid("this list holds several grids; give one of them"));
             }
             self.grid_depth = self.open_brackets;
-        } else if closes && self.open_brackets > 0 && self.open_brackets < self.grid_depth {
+        } else if self.open_brackets > 0 && self.open_brackets < self.grid_depth {
+            // The list of rows has ended, but a list round it is still open.
             self.has_closed_grid = true;
         }
         Ok(())
     }
 
+    /// Adds the cell that a value spells. Failing that, if it `is_joined`, each character is a
+    /// cell.
     fn add_value(&mut self, value: &str, is_joined: bool) -> Result<()> {
         let added = match symbol(value) {
             Some(c) => self.add_cell(c),
@@ -123,6 +143,8 @@ impl RowTable {
         added.map_err(|cause| Error::invalid(format!("column {}: {cause}", self.row.places + 1)))
     }
 
+    /// Adds a cell at the next place. The first symbols for dead and for live are the only ones
+    /// allowed from then on. An error is a cause, to which the caller adds the column.
     fn add_cell(&mut self, c: char) -> Result<(), String> {
         if Some(c) != self.dead && Some(c) != self.live {
             if !is_cell(c) {
@@ -130,7 +152,8 @@ impl RowTable {
                     "{c:?} is not a cell: it is unclear whether it is dead or live"
                 ));
             }
-            let seen = *if is_dead(c) { &mut self.dead } else { &mut self.live }.get_or_insert(c);
+            let first_of_kind = if is_dead(c) { &mut self.dead } else { &mut self.live };
+            let seen = *first_of_kind.get_or_insert(c);
             // Plaintext has three spellings of live.
             if seen != c && !(self.may_mix && "Oo*".contains(seen) && "Oo*".contains(c)) {
                 return Err(format!(
@@ -144,9 +167,10 @@ impl RowTable {
         } else if row.places > row.indent + row.cells {
             row.hole.get_or_insert(row.indent + row.cells);
         }
-        let word = (row.places / 128) as usize;
+        let word_bits = u64::from(u128::BITS);
+        let word = (row.places / word_bits) as usize;
         row.live.resize(word + 1, 0);
-        row.live[word] |= u128::from(Some(c) != self.dead) << (row.places % 128);
+        row.live[word] |= u128::from(Some(c) != self.dead) << (row.places % word_bits);
         row.places += 1;
         row.cells += 1;
         Ok(())

@@ -12,6 +12,9 @@ use crate::words::{is_comment, number, quote, quote_first, words};
 /// Keeps a corner's coordinates within an `i128`.
 const MAX_LEVEL: u8 = 126;
 
+/// A leaf of the file, such as `.*$..*$***$`, is 8 x 8 cells. A leaf of the forest is larger.
+const FILE_LEAF_LEVEL: u8 = 3;
+
 /// One line of the file.
 #[derive(Clone, Copy)]
 enum Line {
@@ -37,21 +40,26 @@ struct Nodes {
 }
 
 pub fn read(reader: &mut Reader) -> Result<()> {
-    let mut more = reader.text.next_line()?;
-    while more && (is_comment(reader.text.piece()) || reader.text.piece().trim_ascii().is_empty()) {
+    // The comments come first, since their rule decides how many bit planes a node has.
+    let mut has_line = reader.text.next_line()?;
+    while has_line
+        && (is_comment(reader.text.piece()) || reader.text.piece().trim_ascii().is_empty())
+    {
         take_comment(reader)?;
-        more = reader.text.next_line()?;
+        has_line = reader.text.next_line()?;
     }
-    let rule = reader.comments.capital_r.take().or(reader.comments.small_r.take());
+    let rule = reader.comments.take_either_rule();
     reader.set_spec(rule)?;
 
     let planes = reader.spec.rule.planes();
+    // The forest has no limit of its own, since the budget is checked after every line. The nodes
+    // start with number 0, which is empty space.
     let mut nodes = Nodes {
         forest: Forest::new(planes, u64::MAX),
         lines: vec![Line::Small(0, 0)],
         small: vec![[0; 8]; planes],
     };
-    while more {
+    while has_line {
         match reader.text.piece().trim_ascii_start() {
             _ if starts_another(&reader.text) => {
                 reader.text.put_back();
@@ -59,14 +67,14 @@ pub fn read(reader: &mut Reader) -> Result<()> {
             }
             [] | [b'#' | b'!', ..] => take_comment(reader)?,
             [b'0'..=b'9', ..] => nodes.add_node(reader.text.short_line()?, &mut reader.states)?,
-            _ => nodes.add_small(3, &[leaf(reader.text.short_line()?)?]),
+            _ => nodes.add_small(FILE_LEAF_LEVEL, &[leaf(reader.text.short_line()?)?]),
         }
-        if reader.comments.capital_r.is_some() {
+        if reader.comments.capital_r_rule.is_some() {
             return Err(Error::invalid("the rule must come before the nodes"));
         }
         reader.canvas.afford(nodes.bytes().into())?;
         reader.text.allow_for(nodes.bytes());
-        more = reader.text.next_line()?;
+        has_line = reader.text.next_line()?;
     }
     let root = nodes.root()?;
     reader.canvas.set_tree(nodes.forest, root)
@@ -82,12 +90,13 @@ fn take_comment(reader: &mut Reader) -> Result<()> {
     if !line.is_empty() {
         reader.comments.take(&mut reader.text)?;
     }
-    if let Some(setting) = reader.comments.capital_g.take() {
+    if let Some(setting) = reader.comments.generation_setting.take() {
         reader.comments.use_generation(setting)?;
     }
     Ok(())
 }
 
+/// The rows of a leaf such as `.*$..*$***$`, each with its leftmost cell in bit 0.
 fn leaf(line: &[u8]) -> Result<[u8; 8]> {
     let mut rows = [0; 8];
     let mut x = 0;
@@ -111,6 +120,30 @@ fn leaf(line: &[u8]) -> Result<[u8; 8]> {
     Ok(rows)
 }
 
+/// The level and the four quarters in a line such as `4 1 0 2 3`, from north-west to south-east.
+fn parse_node(line: &[u8]) -> Result<(u8, [u32; 4])> {
+    let mut numbers = words(line).map(number::<u32>);
+    let first_five = std::array::from_fn(|_| numbers.next().flatten());
+    let not_a_node = || {
+        Error::invalid(format!(
+            "{} is not a Macrocell node: a level and four children",
+            quote(line)
+        ))
+    };
+    let [Some(level), Some(nw), Some(ne), Some(sw), Some(se)] = first_five else {
+        return Err(not_a_node());
+    };
+    if numbers.next().is_some() {
+        return Err(not_a_node());
+    }
+    if !(1..=u32::from(MAX_LEVEL)).contains(&level) {
+        return Err(Error::invalid(format!(
+            "a node's level must be 1 to the limit of {MAX_LEVEL}"
+        )));
+    }
+    Ok((level as u8, [nw, ne, sw, se]))
+}
+
 impl Nodes {
     fn bytes(&self) -> u64 {
         self.forest.bytes() + (size_of_val(&self.lines[..]) + size_of_val(&self.small[..])) as u64
@@ -123,50 +156,33 @@ impl Nodes {
         );
     }
 
+    /// Adds the node that a line of numbers gives. Up to the size of the forest's leaves, the cells
+    /// of its quarters are copied together. Above that, their nodes are joined.
     fn add_node(&mut self, line: &[u8], states: &mut States) -> Result<()> {
-        let mut numbers = words(line).map(number::<u32>);
-        let [
-            Some(Some(level)),
-            Some(Some(nw)),
-            Some(Some(ne)),
-            Some(Some(sw)),
-            Some(Some(se)),
-            None,
-        ] = std::array::from_fn(|_| numbers.next())
-        else {
-            return Err(Error::invalid(format!(
-                "{} is not a Macrocell node: a level and four children",
-                quote(line)
-            )));
-        };
-        let quarters = [nw, ne, sw, se];
-        let level = u8::try_from(level).ok().filter(|level| (1..=MAX_LEVEL).contains(level));
-        let level = level.ok_or_else(|| {
-            Error::invalid(format!("a node's level must be 1 to the limit of {MAX_LEVEL}"))
-        })?;
+        let (level, quarters) = parse_node(line)?;
         let mut leaf = [[0u16; LEAF]; MOST_PLANES];
         let mut ids = [NodeId::EMPTY; 4];
         for (index, number) in quarters.into_iter().enumerate() {
+            let (quarter_x, quarter_y) = (index % 2, index / 2);
             // At level 1 the four numbers are states, and not the numbers of nodes.
             if level == 1 {
                 let state = u16::from(states.translate(number.into())?);
-                (0..).zip(&mut leaf).for_each(|(plane, rows)| {
-                    rows[index / 2] |= (state >> plane & 1) << (index % 2)
-                });
+                for (plane, rows) in leaf.iter_mut().enumerate() {
+                    rows[quarter_y] |= (state >> plane & 1) << quarter_x;
+                }
                 continue;
             }
             match self.child(number, level)? {
                 Line::Whole(_, id) => ids[index] = id,
                 // Only node 0, which is empty space, has level 0.
                 Line::Small(0, _) => {}
-                Line::Small(below, start) => {
-                    let side = 1 << below;
-                    for (rows, small) in
-                        leaf.iter_mut().zip(&self.small[start as usize..][..self.forest.planes()])
-                    {
+                Line::Small(child_level, start) => {
+                    let side = 1 << child_level;
+                    let (left, top) = (quarter_x * side, quarter_y * side);
+                    let child_planes = &self.small[start as usize..][..self.forest.planes()];
+                    for (rows, child_rows) in leaf.iter_mut().zip(child_planes) {
                         for row in 0..side {
-                            rows[index / 2 * side + row] |=
-                                u16::from(small[row]) << (index % 2 * side);
+                            rows[top + row] |= u16::from(child_rows[row]) << left;
                         }
                     }
                 }
@@ -182,6 +198,7 @@ impl Nodes {
         Ok(())
     }
 
+    /// The node with this number, which must be fit to be a quarter of a node at `level`.
     fn child(&self, number: u32, level: u8) -> Result<Line> {
         let child = self.lines.get(number as usize);
         let child =
@@ -196,6 +213,7 @@ impl Nodes {
         Ok(child)
     }
 
+    /// The last node, placed where Golly puts it and padded to the least size of a root.
     fn root(&mut self) -> Result<Root> {
         let last = self.lines[self.lines.len() - 1];
         if self.lines.iter().any(|line| line.level() > last.level()) {
@@ -211,13 +229,16 @@ impl Nodes {
             Line::Whole(_, id) => id,
             Line::Small(_, start) => {
                 let small = &self.small[start as usize..][..self.forest.planes()];
+                // The square goes in the top-left corner of an empty leaf.
                 let widen = |small: &[u8; 8]| {
                     std::array::from_fn(|row| small.get(row).copied().unwrap_or(0).into())
                 };
                 self.forest.grow_leaf(&Vec::from_iter(small.iter().map(widen)))
             }
         };
-        // A root that fits in one leaf becomes the south-east quarter of a larger one.
+        // A root that fits in one leaf becomes the south-east quarter of a larger one. The larger
+        // one's centre is the small root's top-left cell: half the small side up and left of (0,
+        // 1).
         let half = (1 << level) / 2;
         let [nw, ne, sw] = [NodeId::EMPTY; 3];
         let root = Root {

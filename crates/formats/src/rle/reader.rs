@@ -20,17 +20,19 @@ pub fn is_body(line: &[u8], ahead: &[u8]) -> bool {
         b'p'..=b'y' => cells.get(i + 1).is_some_and(u8::is_ascii_uppercase),
         _ => matches!(byte, b'0'..=b'9' | b'b' | b'o' | b'.' | b'$' | b'A'..=b'X' | b' ' | b'\t'),
     };
-    let has = |wanted: &[u8]| cells.iter().any(|byte| wanted.contains(byte));
-    let ends = cells.len() < line.len();
-    let breaks = has(b"$");
-    let two_state = has(b"bo") && !cells.iter().any(u8::is_ascii_uppercase);
-    cells.iter().enumerate().all(is_symbol)
-        && if two_state {
-            breaks || line.ends_with(b"!") || has(b"123456789") || !ends && ahead.contains(&b'$')
-        } else {
-            cells.iter().any(u8::is_ascii_uppercase)
-                && (breaks || ends && has(b"123456789") && !has(b" "))
-        }
+    if !cells.iter().enumerate().all(is_symbol) {
+        return false;
+    }
+    let has_any = |wanted: &[u8]| cells.iter().any(|byte| wanted.contains(byte));
+    let is_closed = cells.len() < line.len();
+    let has_row_end = has_any(b"$");
+    let has_count = has_any(b"123456789");
+    if cells.iter().any(u8::is_ascii_uppercase) {
+        // Capitals are the states of larger rules, but they spell many words too.
+        return has_row_end || (is_closed && has_count && !has_any(b" "));
+    }
+    let goes_on_below = !is_closed && ahead.contains(&b'$');
+    has_any(b"bo") && (has_row_end || line.ends_with(b"!") || has_count || goes_on_below)
 }
 
 /// Whether a line starts a body with no header, in the text that follows another pattern. It is
@@ -40,17 +42,20 @@ pub fn starts_bare_body(line: &[u8]) -> bool {
     let is_closed = cells.len() < line.len();
     let has_runs = cells.iter().any(|byte| b"bo.".contains(byte));
     let goes_on = has_runs && (cells.contains(&b'$') || cells.len() >= LONG_LINE);
-    (is_closed || goes_on) && !cells.contains(&b' ') && is_body(line, b"$")
+    // The text below is not at hand, so a row is taken to end there.
+    let ahead = b"$";
+    (is_closed || goes_on) && !cells.contains(&b' ') && is_body(line, ahead)
 }
 
+/// Reads from the current line on, which is the header or else the first line of the body.
 pub fn read(reader: &mut Reader) -> Result<()> {
     let line = reader.text.piece();
     let header = is_header(line).then(|| Header::parse(line)).transpose()?;
     let rule = header.as_ref().and_then(|header| header.rule.clone());
     let rule = rule
         .map(|text| Setting { text, line: reader.text.number })
-        .or(reader.comments.small_r.take());
-    let grid = reader.expect_spec(rule)?;
+        .or(reader.comments.small_r_rule.take());
+    let grid = reader.set_or_defer_spec(rule)?;
     let start =
         reader.comments.use_position().or(header.as_ref().map(|header| corner(header, grid)));
     let start = start.unwrap_or_default();
@@ -59,31 +64,40 @@ pub fn read(reader: &mut Reader) -> Result<()> {
         [header.width, header.height].map(|side| side.clamp(1, COORDINATE_LIMIT))
     });
     reader.comments.frame = Rect::sized(start, width, height).intersection(Rect::PLANE);
+    read_runs(reader, header, start)
+}
 
+/// Reads the body, whose top-left cell is at `start`. It ends at its `!`, or failing that at the
+/// next pattern, at a program's remark or with the text.
+fn read_runs(reader: &mut Reader, header: Option<Header>, start: Point) -> Result<()> {
     let mut pen = Pen::new(start);
     // The body may start on the header's line, so the first piece is read from the header's end.
-    let mut skipped = header.as_ref().map_or(0, |header| header.len);
-    let mut ends_row = false;
+    let mut header_len = header.as_ref().map_or(0, |header| header.len);
+    let mut is_at_row_end = false;
     let has_more_text = loop {
         reader.states.line = reader.text.number;
         reader.text.allow_for(reader.canvas.bytes());
-        let piece = &reader.text.piece()[std::mem::take(&mut skipped)..];
-        let more = if reader.text.starts_line()
-            && reader.text.piece().trim_ascii_start().starts_with(b"#")
-        {
+        let piece = &reader.text.piece()[std::mem::take(&mut header_len)..];
+        let is_comment =
+            reader.text.starts_line() && reader.text.piece().trim_ascii_start().starts_with(b"#");
+        let has_next_piece = if is_comment {
             reader.comments.take(&mut reader.text)?;
             reader.text.next_line()?
-        } else if pen.draw(piece, &mut reader.canvas, &mut reader.states)? {
-            return Ok(());
         } else {
-            ends_row = piece.trim_ascii_end().last().map_or(ends_row, |&last| last == b'$');
+            let is_closed = pen.draw(piece, &mut reader.canvas, &mut reader.states)?;
+            if is_closed {
+                return Ok(());
+            }
+            if let Some(&last) = piece.trim_ascii_end().last() {
+                is_at_row_end = last == b'$';
+            }
             reader.text.advance()?
         };
-        if !more {
+        if !has_next_piece {
             break false;
         }
         let line = reader.text.piece();
-        if reader.text.starts_line() && (is_header(line) || (ends_row && is_remark(line))) {
+        if reader.text.starts_line() && (is_header(line) || (is_at_row_end && is_remark(line))) {
             reader.text.put_back();
             break true;
         }
@@ -93,13 +107,14 @@ pub fn read(reader: &mut Reader) -> Result<()> {
         Some(header) => header.width == 0 && header.height == 0,
         None => has_more_text,
     };
-    if !(is_open_ended && ends_row) {
+    if !(is_open_ended && is_at_row_end) {
         reader.warnings.push("there is no closing !, so the pattern may be cut short".into());
     }
     pen.finish(&mut reader.canvas)
 }
 
-/// Where Golly starts a body that has no position: centred if the header fits the grid.
+/// Where Golly starts a body that has no position. It is centred if the header fits a bounded
+/// grid. Otherwise it starts at the grid's top-left cell, or at 0 on an unbounded axis.
 fn corner(header: &Header, grid: Grid) -> Point {
     let fits =
         |size: i64, side: Option<u64>| size > 0 && side.is_none_or(|side| size as u64 <= side);
