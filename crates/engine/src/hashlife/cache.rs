@@ -52,8 +52,11 @@ impl<T: Pod> Cache<T> {
         Self { sharers: threads, ..Self::new(self.most_bytes) }
     }
 
-    /// The middle four of sixteen squares, after up to two rounds of `round` generations.
-    /// `work_out` gives the middle of four squares after up to one round.
+    /// The middle four of sixteen squares, after up to twice `round` generations. `work_out` gives
+    /// the middle of four squares after up to `round` generations.
+    ///
+    /// This is the step from nine squares to four that the `hashlife` module's opening comment
+    /// draws. Each four is in the order north-west, north-east, south-west, south-east.
     #[inline(always)]
     pub fn advance(
         &mut self,
@@ -79,7 +82,8 @@ impl<T: Pod> Cache<T> {
         self.middles(&four, generations.min(round), round, work_out)
     }
 
-    /// Only the results of a whole round are remembered.
+    /// The middle of each of `fours` after so many `generations`. Only the results of a whole
+    /// `round` of generations are looked up and remembered, and shorter ones are always worked out.
     #[inline(always)]
     fn middles<const N: usize>(
         &mut self,
@@ -99,7 +103,8 @@ impl<T: Pod> Cache<T> {
         for i in 0..N {
             hashes[i] = hash(&fours[i]);
         }
-        // Touching each entry's cache lines first lets their misses overlap.
+        // One byte is read from the start, the middle and the end of each entry, and thrown away.
+        // That has the processor fetch all the entries from memory at once, and not one by one.
         let mut touched = 0;
         for hash in hashes {
             let entry = self.entry(hash);
@@ -123,6 +128,8 @@ impl<T: Pod> Cache<T> {
         &self.entries[hash & (self.entries.len() - 1)]
     }
 
+    /// Stores an entry over whatever was in its place. The cache doubles once it has had more
+    /// misses than it has entries, if there is room.
     fn remember(&mut self, hash: usize, entry: CacheLine<T>) {
         let count = self.entries.len();
         self.entries[hash & (count - 1)] = entry;

@@ -34,6 +34,27 @@ const TILES_IN_A_FRAME: u64 = 512;
 /// The least memory for the tiles that give a view its ages. They are not part of the world.
 const VIEW_BUDGET: u64 = 256 << 20;
 
+/// The first leap of a newly loaded world is at most 2 to this power of generations.
+const FIRST_POWER: u32 = EVEN_JUMP.ilog2();
+
+/// The cache of populations is emptied once it has more than one entry for so many bytes of the
+/// forest. That keeps it small beside the forest, at the cost of counting again.
+const FOREST_BYTES_PER_POPULATION: u64 = 128;
+
+/// A root of this level is half as wide as the coordinate limit, so its cells may be near that.
+const FAR_OUT_LEVEL: u32 = 59;
+
+/// The memory that is allowed for each tile which a picture runs again to get its ages.
+const BYTES_PER_AGED_TILE: u64 = 32 * PLANE_BYTES;
+
+/// A leap that has been begun and not finished.
+#[derive(Clone, Copy)]
+struct PausedLeap {
+    leap: Leap,
+    /// How often the forest has been collected in the course of it.
+    collections: u32,
+}
+
 pub struct HashLife {
     leaper: Leaper,
     vectors: Vectors,
@@ -41,17 +62,17 @@ pub struct HashLife {
     generation: u64,
     root: Root,
     /// The world before the last leap, at the level of `root`.
-    before: Root,
+    before_leap: Root,
     recent: RecentRoots,
     ages: Ages,
     /// The power of the longest leap to try. It grows by one with each that succeeds, so that a
     /// jump shows progress from its start, and shrinks when a leap does not fit.
-    reach: u32,
-    /// The generation that leaps are counted from.
-    origin: u64,
+    longest_power: u32,
+    /// A leap starts only at a multiple of its length, counted from this generation.
+    leap_origin: u64,
+    /// The forest's size in bytes at which it is next collected, if the budget allows that much.
     collect_at: u64,
-    /// The leap that is paused, and how often the forest has been collected in the course of it.
-    paused: Option<(Leap, u32)>,
+    paused: Option<PausedLeap>,
     populations: Mutex<Sums>,
 }
 
@@ -86,11 +107,11 @@ impl HashLife {
             spec: spec.clone(),
             generation: 0,
             root: Root::EMPTY,
-            before: Root::EMPTY,
+            before_leap: Root::EMPTY,
             recent: RecentRoots::default(),
             ages: runtime.ages,
-            reach: EVEN_JUMP.ilog2(),
-            origin: 0,
+            longest_power: FIRST_POWER,
+            leap_origin: 0,
             collect_at: FIRST_COLLECTION,
             paused: None,
             populations: Mutex::default(),
@@ -101,65 +122,73 @@ impl HashLife {
     pub fn load(&mut self, generation: u64, world: &AgedCells) -> Result<()> {
         let root = self.with_room(|engine| world.cells.add_to(&mut engine.leaper.forest))?;
         self.generation = generation;
-        self.origin = 0;
-        self.reach = EVEN_JUMP.ilog2();
+        self.leap_origin = 0;
+        self.longest_power = FIRST_POWER;
         self.recent = RecentRoots::default();
-        self.replace_root(root, Root { id: NodeId::EMPTY, ..root });
+        // There has been no leap yet. Against an empty past, every cell counts as changed.
+        let empty_past = Root { id: NodeId::EMPTY, ..root };
+        self.replace_root(root, empty_past);
+        // A tree holds no ages, so the loaded ones are kept beside it for replays to start from.
         if let Some(countdowns) = &world.countdowns
             && self.ages.is_on()
         {
-            self.recent.mark(generation, &self.spec, root).countdowns =
-                Some(Arc::new(countdowns.clone()));
+            let present = self.recent.mark(generation, &self.spec, root);
+            present.countdowns = Some(Arc::new(countdowns.clone()));
         }
         Ok(())
     }
 
-    /// About how many tiles the cells in `region` would take.
+    /// About how many tiles a replay of `region` would take. That is the most of what its first
+    /// root, its edits and the present root each need.
     fn tile_count_in(&self, region: Rect) -> u128 {
-        let edits = self.recent.edits().map(|edit| edit.tile_count_in(region));
-        let earlier = self.recent.0.front().map(|mark| mark.root);
-        let of_root = |root| match region {
-            Rect::PLANE => self.leaper.forest.tile_count(root),
-            _ => Cells::from(Tree::copy_of(&self.leaper.forest, root).cropped(region))
-                .tile_count()
-                .into(),
+        let forest = &self.leaper.forest;
+        let tiles_of = |root: Root| -> u128 {
+            if region == Rect::PLANE {
+                return forest.tile_count(root);
+            }
+            Cells::from(Tree::copy_of(forest, root).cropped(region)).tile_count().into()
         };
-        earlier
-            .into_iter()
-            .chain([self.root])
-            .map(of_root)
-            .chain(edits.map(u128::from))
-            .max()
-            .unwrap_or(0)
+        let at_first = self.recent.0.front().map_or(0, |oldest| tiles_of(oldest.root));
+        let in_an_edit = self.recent.edits().map(|edit| edit.tile_count_in(region)).max();
+        tiles_of(self.root).max(at_first).max(in_an_edit.unwrap_or(0).into())
     }
 
-    /// About how many tiles the last leap changed. Before any leap, all of them.
+    /// About how many tiles would be awake on a tile engine, judged by those that the last leap
+    /// changed. Before any leap, that is all of them.
     fn busy_tile_count(&self) -> u128 {
-        match self.leaper.forest.tiles_differing(
-            [self.root.id, self.before.id],
+        let changed = self.leaper.forest.tiles_differing(
+            [self.root.id, self.before_leap.id],
             self.root.level,
             &mut Sums::default(),
-        ) {
-            0 => self.tile_count(),
-            busy => busy,
-        }
+        );
+        // A leap that changed nothing may have been a whole number of the pattern's periods. Any
+        // tile could then be changing between the leap's ends, so all are taken to be busy.
+        if changed == 0 { self.tile_count() } else { changed }
     }
 
-    /// Whether at most so many tiles would hold the cells in `region`.
-    fn fits_in_tiles(&self, region: Rect, tiles: usize) -> bool {
-        let first = self.recent.0.front().map(|mark| mark.root);
-        let fits = |root| self.leaper.forest.squares(root, region, TILE_LEVEL).nth(tiles).is_none();
-        let edit_fits = |edit: &Change| edit.tile_count_in(region) <= tiles as u64;
-        fits(self.root) && first.is_none_or(fits) && self.recent.edits().all(edit_fits)
+    /// Whether a replay of `region` needs at most `most_tiles`: for its first root, for each of its
+    /// edits, and for the present root.
+    fn fits_in_tiles(&self, region: Rect, most_tiles: usize) -> bool {
+        let oldest = self.recent.0.front().map(|mark| mark.root);
+        let fits = |root| {
+            let one_too_many = self.leaper.forest.squares(root, region, TILE_LEVEL).nth(most_tiles);
+            one_too_many.is_none()
+        };
+        let edit_fits = |edit: &Change| edit.tile_count_in(region) <= most_tiles as u64;
+        fits(self.root) && oldest.is_none_or(fits) && self.recent.edits().all(edit_fits)
     }
 
+    /// Makes `root` the world and `before` its past, and gives up any paused leap.
     fn replace_root(&mut self, root: Root, before: Root) {
         let forest = &mut self.leaper.forest;
+        // The two are compared square by square, so they must have the same level.
         self.root = forest.widened(root, before.level);
-        self.before = forest.widened(before, root.level);
+        self.before_leap = forest.widened(before, root.level);
         self.paused = None;
         self.leaper.forget_progress();
-        if self.populations().len() as u64 > self.leaper.forest.bytes() / 128 {
+        if self.populations().len() as u64
+            > self.leaper.forest.bytes() / FOREST_BYTES_PER_POPULATION
+        {
             self.populations = Mutex::default();
         }
     }
@@ -173,61 +202,83 @@ impl HashLife {
         let deadline = Instant::now() + slice.time;
         loop {
             let (from, start) = self.starting_point(slice);
-            let most = slice.most.saturating_add(self.generation - from);
-            // A leap starts at a multiple of its length, so that a periodic pattern is met in the
-            // same phases.
-            let power =
-                self.reach.min(most.ilog2()).min(from.wrapping_sub(self.origin).trailing_zeros());
-            let leap = Leap { power, is_odd: self.spec.rule.alternates() && from % 2 == 1 };
-            let collections =
-                self.paused.filter(|paused| paused.0 == leap).map_or(0, |paused| paused.1);
+            let leap = self.longest_leap(from, slice);
+            let collections = match self.paused {
+                Some(paused) if paused.leap == leap => paused.collections,
+                _ => 0,
+            };
             let limits = Limits { deadline, bytes: self.collect_at.min(self.leaper.forest.room()) };
             let outcome = self.leaper.leap(start, leap, limits);
-            self.paused = Some((leap, collections));
-            let trouble = match outcome {
+            self.paused = Some(PausedLeap { leap, collections });
+            let error = match outcome {
                 Some(root) => match self.check_limits(root) {
-                    Ok(root) => return Ok(self.land(root, from, leap, slice.ages, collections)),
+                    Ok(root) => {
+                        return Ok(self.finish_leap(root, from, leap, slice.ages, collections));
+                    }
                     Err(error) => error,
                 },
+                // Time has run out, and the next slice takes the leap up again.
                 None if self.bytes() <= limits.bytes => return Ok(SliceResult::Waiting),
+                // Memory has run out.
                 None => {
-                    self.paused = Some((leap, collections + 1));
+                    self.paused = Some(PausedLeap { leap, collections: collections + 1 });
                     match self.make_room(None, collections) {
                         Ok(()) => continue,
                         Err(error) => error,
                     }
                 }
             };
+            // The leap does not fit, so one of half the length is tried, if there is one.
             self.paused = None;
             self.leaper.forget_progress();
-            self.reach = power.checked_sub(1).ok_or(trouble)?;
+            if leap.power == 0 {
+                return Err(error);
+            }
+            self.longest_power = leap.power - 1;
         }
     }
 
-    /// Where a leap sets out from. A viewer's jumps are powers of two that each end in a tail.
-    /// Setting out from the start of the last tail keeps them whole, where the present would need a
-    /// leap for every bit.
+    /// The longest leap that may start at generation `from` and stay within the slice.
+    fn longest_leap(&self, from: u64, slice: Slice) -> Leap {
+        let generations_left = slice.most.saturating_add(self.generation - from);
+        // A leap starts at a multiple of its length, so that a periodic pattern is met in the same
+        // phases.
+        let aligned_power = from.wrapping_sub(self.leap_origin).trailing_zeros();
+        Leap {
+            power: self.longest_power.min(generations_left.ilog2()).min(aligned_power),
+            is_odd: self.spec.rule.alternates() && from % 2 == 1,
+        }
+    }
+
+    /// The generation and the root that the next leap sets out from, which are usually the present.
+    ///
+    /// A viewer jumps by 2^n generations, and runs the last [`TAIL`] of them apart, with ages. The
+    /// other 2^n - `TAIL` would take a leap for every bit of that number. Going back to where the
+    /// previous jump's tail began makes them 2^n again, which is one leap.
     fn starting_point(&mut self, slice: Slice) -> (u64, Root) {
-        let is_long =
-            slice.ages == Ages::Off && slice.most >= 4 * TAIL && self.reach > TAIL.ilog2() + 1;
-        let is_whole = |mark: &&RecentRoot| {
-            self.generation - mark.generation == TAIL && self.recent.edits().next().is_none()
-        };
+        let is_long_jump = slice.ages == Ages::Off
+            && slice.most >= 4 * TAIL
+            && self.longest_power > TAIL.ilog2() + 1;
         // An alternating rule leaps only from even generations.
         let is_even = !self.spec.rule.alternates() || self.generation.is_multiple_of(2);
-        match self.recent.0.front().filter(is_whole) {
-            Some(mark) if is_long && is_even => {
-                self.origin = mark.generation;
-                (mark.generation, mark.root)
-            }
-            _ => (self.generation, self.root),
+        if let Some(tail_start) = self.recent.0.front()
+            && self.generation - tail_start.generation == TAIL
+            && self.recent.edits().next().is_none()
+            && is_long_jump
+            && is_even
+        {
+            self.leap_origin = tail_start.generation;
+            return (tail_start.generation, tail_start.root);
         }
+        (self.generation, self.root)
     }
 
-    /// Refuses a world that has outgrown the plane or the budget.
+    /// Refuses a world that has outgrown the plane or the budget. The root is handed back because a
+    /// collection gives it a new id.
     fn check_limits(&mut self, mut root: Root) -> Result<Root> {
         let Root { centre, level, .. } = root;
-        let is_far_out = level >= 59 || centre.x.abs().max(centre.y.abs()) >= COORDINATE_LIMIT / 2;
+        let is_far_out =
+            level >= FAR_OUT_LEVEL || centre.x.abs().max(centre.y.abs()) >= COORDINATE_LIMIT / 2;
         if is_far_out && !root.id.is_empty() {
             check_room(self.leaper.forest.bounds(root).unwrap_or(Rect::PLANE))?;
         }
@@ -237,7 +288,9 @@ impl HashLife {
         Ok(root)
     }
 
-    fn land(
+    /// Makes `root` the present. It is the result of a `leap` from generation `from`, during which
+    /// the forest needed so many `collections`.
+    fn finish_leap(
         &mut self,
         root: Root,
         from: u64,
@@ -253,8 +306,10 @@ impl HashLife {
         let advanced = from + (1 << leap.power) - self.generation;
         self.generation += advanced;
         self.recent.trim(self.generation);
-        if collections == 0 || self.collect_at < self.leaper.forest.room() {
-            self.reach = self.reach.max(leap.power + 1);
+        // The next leap may be twice as long, unless this one has already filled the whole budget.
+        let has_filled_budget = collections > 0 && self.collect_at >= self.leaper.forest.room();
+        if !has_filled_budget {
+            self.longest_power = self.longest_power.max(leap.power + 1);
         }
         let before = self.leaper.forest.narrowed(self.root);
         self.replace_root(root, before);
@@ -263,23 +318,28 @@ impl HashLife {
 
     fn collect(&mut self, extra: Option<&mut Root>, results: Results) {
         let marks = self.recent.0.iter_mut().map(|mark| &mut mark.root);
-        let roots =
-            marks.chain([&mut self.root, &mut self.before]).chain(extra.map(|root| &mut *root));
+        let roots = marks
+            .chain([&mut self.root, &mut self.before_leap])
+            .chain(extra.map(|root| &mut *root));
         self.leaper.collect(roots.map(|root| &mut root.id), results);
         self.populations = Mutex::default();
     }
 
-    /// Collects the forest. It fails if so little comes free that collecting would be all the work.
+    /// Collects the forest, keeping the `extra` root too. The leap under way has already caused so
+    /// many `earlier_collections`. It fails if so little comes free that collecting would be all
+    /// the work.
     fn make_room(&mut self, mut extra: Option<&mut Root>, earlier_collections: u32) -> Result<()> {
         let needed = self.bytes();
         let budget = self.leaper.forest.room();
         self.collect(extra.as_deref_mut(), Results::Keep);
+        // While the budget has room to spare, a forest that fills too soon is allowed to double.
         if self.collect_at < budget {
             if earlier_collections > 0 || self.bytes() > self.collect_at / 2 {
                 self.collect_at = self.collect_at.saturating_mul(2);
             }
             return Ok(());
         }
+        // At the budget, remembered results are given up to make room.
         if self.bytes() > budget / 2 {
             self.collect(extra, Results::Shed);
         }
@@ -295,19 +355,26 @@ impl HashLife {
         if self.bytes() > self.collect_at {
             self.collect(None, Results::Keep);
         }
-        make(self).or_else(|_| {
-            self.leaper.forget_progress();
+        if let Ok(root) = make(self) {
+            return Ok(root);
+        }
+        self.leaper.forget_progress();
+        self.collect(None, Results::Shed);
+        let second_try = make(self);
+        if second_try.is_err() {
+            // This frees the nodes that the failed attempt has left behind.
             self.collect(None, Results::Shed);
-            make(self).inspect_err(|_| self.collect(None, Results::Shed))
-        })
+        }
+        second_try
     }
 
-    /// A refused change leaves the world as it was.
+    /// Makes an edit or changes the rule. A refused change leaves the world as it was.
     fn apply(&mut self, change: &Change) -> Result<()> {
-        let mut successor = None;
+        // A new rule may be refused, so its kernel is built before any cell is changed.
+        let mut new_rule = None;
         if let Change::Rule(spec) = change {
             let planes = spec.rule.planes().max(self.leaper.forest.planes());
-            successor = Some((
+            new_rule = Some((
                 spec.clone(),
                 Self::kernel(spec, planes, self.leaper.forest.budget, self.vectors)?,
             ));
@@ -317,13 +384,14 @@ impl HashLife {
         if self.ages.is_on() {
             self.recent.mark(self.generation, &self.spec, self.root).edits.push(change.clone());
         }
-        if let Some((spec, kernel)) = successor {
+        if let Some((spec, kernel)) = new_rule {
             self.spec = spec;
-            self.origin = 0;
+            self.leap_origin = 0;
             self.leaper.set_kernel(kernel);
         }
-        let before = if self.before.centre == root.centre {
-            self.before
+        // Roots can be compared only if they share a centre. Otherwise the past is forgotten.
+        let before = if self.before_leap.centre == root.centre {
+            self.before_leap
         } else {
             Root { id: NodeId::EMPTY, ..root }
         };
@@ -331,9 +399,10 @@ impl HashLife {
         Ok(())
     }
 
+    /// The root that the world would have after `change`.
     fn changed(&mut self, change: &Change) -> Result<Root> {
         let forest = &mut self.leaper.forest;
-        let (under, over) = match change {
+        let (kept, added) = match change {
             Change::Draw { points, state: 0 } => {
                 let erase =
                     |root, &cell| forest.cut(root, Rect::spanning(cell, cell), Keep::Outside);
@@ -351,6 +420,7 @@ impl HashLife {
                 if soup.density() > 0.0 {
                     forest.afford(rect.tile_count().saturating_mul(PLANE_BYTES))?;
                 }
+                // An empty soup only clears, so its tiles, which may be very many, are not visited.
                 let tiles = rect
                     .tiles()
                     .take_while(|_| soup.density() > 0.0)
@@ -361,21 +431,17 @@ impl HashLife {
                 return Ok(forest.restated(self.root, &spec.rule.inherited_from(&self.spec.rule)));
             }
         };
-        forest.overlaid(under, over, Blend::Or)
+        forest.overlaid(kept, added, Blend::Or)
     }
 
-    /// Planes are never taken away, since the recent roots may still hold the old states.
+    /// Moves the world to a forest with so many bit `planes`, if it has fewer. Planes are never
+    /// taken away, since the recent roots may still hold the old states.
     fn add_planes(&mut self, planes: usize) -> Result<()> {
         if planes > self.leaper.forest.planes() {
             let kernel = Self::kernel(&self.spec, planes, self.leaper.forest.budget, self.vectors)?;
             let mut forest = Forest::new(planes, self.leaper.forest.budget);
-            for root in self
-                .recent
-                .0
-                .iter_mut()
-                .map(|mark| &mut mark.root)
-                .chain([&mut self.root, &mut self.before])
-            {
+            let recent_roots = self.recent.0.iter_mut().map(|mark| &mut mark.root);
+            for root in recent_roots.chain([&mut self.root, &mut self.before_leap]) {
                 *root = forest.copy_of(&self.leaper.forest, *root);
             }
             self.leaper = Leaper::new(forest, kernel, self.leaper.threads().clone());
@@ -464,20 +530,26 @@ impl Engine for HashLife {
         let most_tiles = match detail {
             Detail::Frame => TILES_IN_A_FRAME,
             Detail::Picture => {
-                runtime.budget.clamp(VIEW_BUDGET, 4 * VIEW_BUDGET) / (32 * PLANE_BYTES)
+                runtime.budget.clamp(VIEW_BUDGET, 4 * VIEW_BUDGET) / BYTES_PER_AGED_TILE
             }
         };
         let region = raster.cells().intersection(Rect::PLANE).unwrap_or(raster.cells());
         let wants_ages = ages.is_on() && !self.spec.rule.has_own_colours();
         let is_affordable = || self.fits_in_tiles(region, most_tiles as usize);
+        // True ages need the view to be run again on tiles. A view of single cells always gets
+        // them. A zoomed-out one that would take too many tiles is drawn from the tree alone.
         if wants_ages && (raster.level == 0 || is_affordable()) {
             return Box::pin(async move {
                 self.aged_view(region, runtime).await?.sample(raster, ages, detail, runtime).await
             });
         }
         let populations = &mut self.populations();
-        let samples =
-            sampling::sample(&self.leaper.forest, [self.root, self.before], raster, populations);
+        let samples = sampling::sample(
+            &self.leaper.forest,
+            [self.root, self.before_leap],
+            raster,
+            populations,
+        );
         ready(Ok(Samples::Cpu(samples)))
     }
 
@@ -507,7 +579,7 @@ impl Engine for HashLife {
 
     fn workload(&self) -> Workload {
         let tiles = self.tile_count();
-        let unfinished = self.paused.map_or(0, |(leap, _)| 1 << leap.power);
+        let unfinished = self.paused.map_or(0, |paused| 1 << paused.leap.power);
         Workload {
             tiles,
             busy_tiles: self.busy_tile_count().min(tiles),

@@ -59,10 +59,14 @@ impl Leaper {
 
     /// The world after the leap, or `None` if a limit came first.
     pub fn leap(&mut self, root: Root, leap: Leap, limits: Limits) -> Option<Root> {
-        // The result must have room for cells that spread at the speed of light.
+        // A result is only the middle half of its root, and goes 2^(level - 2) generations at most.
+        // So the root is padded until that middle has room for cells that spread at the speed of
+        // light.
         let root = self.forest.narrowed(root);
         let root = self.forest.widened(root, root.level.max(leap.power + 1) + 2);
         loop {
+            // A leap starts on one thread. The loop comes round again when the leap has proved
+            // large, or when the room that was reserved for new nodes has run out.
             let is_large = self.effort >= LARGE_LEAP;
             let spare_bytes = limits.bytes.saturating_sub(self.forest.bytes());
             let has_room = spare_bytes / BYTES_FOR_A_THREAD >= self.threads.count() as u64;
@@ -81,7 +85,8 @@ impl Leaper {
         }
     }
 
-    /// Has each thread work on the root's result, until one has it or all have paused.
+    /// Has each thread work on the root's result, until one has it or all have paused. A thread
+    /// pauses at the `limits`, or once it has worked out `most_effort` results.
     fn work(
         &mut self,
         root: Root,
@@ -113,7 +118,8 @@ impl Leaper {
             outcome
         });
         self.effort += self.workers[..count].iter().map(|worker| worker.effort).sum::<u64>();
-        // A result comes before any pause, and a limit before the lack of room.
+        // The least outcome is the one that matters most: `Ok` sorts before any pause, and
+        // `AtLimit` before the lack of room.
         outcomes.into_iter().min().expect("there is at least one thread")
     }
 
@@ -136,12 +142,18 @@ impl Leaper {
             worker.claims = Default::default();
             in_hand.extend(&mut worker.in_hand);
         }
+        // The results of those nodes are the leap's progress, so they are kept even in a shedding.
         let mut in_hand_results =
             Vec::from_iter(in_hand.iter().map(|id| self.forest.memo(**id).read().result));
+        // Borrowing each root afresh shortens its lifetime to that of the local list.
         let roots = roots.chain(in_hand).map(|root| &mut *root).chain(&mut in_hand_results);
+        let result_to_keep = |memo: &Memo| match results {
+            Results::Keep => memo.read().result,
+            Results::Shed => NodeId::EMPTY,
+        };
         self.forest.collect(
             roots,
-            |memo| if results == Results::Keep { memo.read().result } else { NodeId::EMPTY },
+            result_to_keep,
             |memo, moved| memo.with_result(moved(memo.read().result)),
             &self.threads,
         );

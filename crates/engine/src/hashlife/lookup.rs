@@ -16,6 +16,10 @@ use super::cache::Cache;
 /// The most bytes in the caches of all threads. They start small, and double as they fill.
 const MOST_BYTES: u64 = 256 << 20;
 
+/// The generations for which four blocks decide their middle block, and four quads theirs.
+const BLOCK_GENERATIONS: u64 = 4;
+const QUAD_GENERATIONS: u64 = 2;
+
 /// 4 x 4 cells, with 16 bits in reading order for each plane.
 pub trait Quad: Pod + Eq + Default {
     /// The planes that it has room for.
@@ -96,22 +100,33 @@ impl<Q: Quad> Levels<Q> {
             split_leaf(leaf, blocks);
         }
         let Self { diagram, of_blocks, of_quads } = self;
-        let mut of_cells = |quads: &Four<Q>, generations| step_cells(diagram, quads, generations);
-        let mut of_block = |blocks: &Four<Four<Q>>, generations| match generations {
+        // Each level looks in its cache, and asks the level below for what it has not met.
+        let mut middle_quad =
+            |quads: &Four<Q>, generations| step_cells(diagram, quads, generations);
+        let mut middle_block = |blocks: &Four<Four<Q>>, generations| match generations {
+            // With no time to pass, the middle is the quad of each block that touches the centre.
             0 => [blocks[0][3], blocks[1][2], blocks[2][1], blocks[3][0]],
-            _ => of_quads.advance(blocks, generations, 2, &mut of_cells),
+            _ => of_quads.advance(blocks, generations, QUAD_GENERATIONS, &mut middle_quad),
         };
-        let result = of_blocks.advance(&blocks, generations, 4, &mut of_block);
+        let result = of_blocks.advance(&blocks, generations, BLOCK_GENERATIONS, &mut middle_block);
         join_leaf(&result, &mut middle[..leaves[0].len()]);
     }
 }
 
 /// Swaps the rows and columns of 4 x 4 groups of four bits. That turns four rows of a leaf into
-/// four quads side by side, and back.
+/// four quads side by side, and back. It takes two exchanges, with a letter here for each group:
+///
+/// ```text
+/// a b c d        a e c g        a e i m
+/// e f g h   ->   b f d h   ->   b f j n
+/// i j k l        i m k o        c g k o
+/// m n o p        j n l p        d h l p
+/// ```
 #[inline(always)]
 fn transposed(words: [u16; 4]) -> [u16; 4] {
     let mut bits = words.into_iter().rfold(0, |bits, word| bits << 16 | u64::from(word));
     for (distance, mask) in [(12, 0x0000_f0f0_0000_f0f0), (24, 0x0000_0000_ff00_ff00)] {
+        // This exchanges the bits under `mask` with those `distance` places higher.
         let difference = (bits ^ bits >> distance) & mask;
         bits ^= difference | difference << distance;
     }
@@ -124,6 +139,7 @@ fn place_in_leaf(column: usize, row: usize) -> [usize; 2] {
     [row / 2 * 2 + column / 2, row % 2 * 2 + column % 2]
 }
 
+/// Cuts a leaf of 16 x 16 cells into four blocks, each of four quads.
 #[inline(always)]
 fn split_leaf<Q: Quad>(leaf: &[Rows], blocks: &mut Four<Four<Q>>) {
     for (plane, rows) in leaf.iter().enumerate().take(Q::PLANES) {
@@ -136,6 +152,7 @@ fn split_leaf<Q: Quad>(leaf: &[Rows], blocks: &mut Four<Four<Q>>) {
     }
 }
 
+/// Writes four blocks, each of four quads, as the 16 rows of each plane of a leaf.
 #[inline(always)]
 fn join_leaf<Q: Quad>(blocks: &Four<Four<Q>>, leaf: &mut [Rows]) {
     for (plane, rows) in leaf.iter_mut().enumerate().take(Q::PLANES) {
@@ -159,7 +176,7 @@ fn spread(bits: u8) -> u64 {
     (apart + 0x7f * ONES) >> 7 & ONES
 }
 
-/// The reverse.
+/// The lowest bits of eight bytes, as the eight bits of one.
 fn gather(bytes: u64) -> u8 {
     ((bytes & ONES).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
 }
@@ -170,16 +187,11 @@ fn step_cells<Q: Quad>(diagram: &Diagram, quads: &Four<Q>, generations: u64) -> 
     if *quads == [Q::default(); 4] {
         return Q::default();
     }
-    let mut rows = [0; 8];
-    for plane in 0..Q::PLANES {
-        for (y, row) in rows.iter_mut().enumerate() {
-            let bits = |quad: &Q| (quad.planes()[plane] >> (y % 4 * 4)) as u8 & 0xf;
-            *row |= spread(bits(&quads[y / 4 * 2]) | bits(&quads[y / 4 * 2 + 1]) << 4) << plane;
-        }
-    }
-    let mut cells: [u8; 64] = bytemuck::cast(rows.map(u64::to_le));
+    let mut cells = unpack_cells(quads);
     for still_to_come in (0..generations as usize).rev() {
+        // The last generation needs only the middle 4 x 4 cells, and the one before it a ring more.
         let margin = 2 - still_to_come;
+        // The number of cells that the diagram looks at is a constant, so that its loop unrolls.
         cells = match diagram.order.len() {
             3 => step::<3>(diagram, &cells, margin),
             5 => step::<5>(diagram, &cells, margin),
@@ -187,6 +199,28 @@ fn step_cells<Q: Quad>(diagram: &Diagram, quads: &Four<Q>, generations: u64) -> 
             _ => step::<9>(diagram, &cells, margin),
         };
     }
+    pack_middle(&cells)
+}
+
+/// The states of the 8 x 8 cells in four quads, a byte each, in reading order.
+#[inline(always)]
+fn unpack_cells<Q: Quad>(quads: &Four<Q>) -> [u8; 64] {
+    let mut rows = [0; 8];
+    for plane in 0..Q::PLANES {
+        for (y, row) in rows.iter_mut().enumerate() {
+            let four_cells = |quad: &Q| (quad.planes()[plane] >> (y % 4 * 4)) as u8 & 0xf;
+            let west = y / 4 * 2;
+            let eight_cells = four_cells(&quads[west]) | four_cells(&quads[west + 1]) << 4;
+            *row |= spread(eight_cells) << plane;
+        }
+    }
+    bytemuck::cast(rows.map(u64::to_le))
+}
+
+/// The quad that is rows and columns 2 to 5 of 8 x 8 states.
+#[inline(always)]
+fn pack_middle<Q: Quad>(cells: &[u8; 64]) -> Q {
+    // Two rows of four states fill a word, from which `gather` takes one plane at a time.
     let two_rows = |top: usize| {
         u64::from_le_bytes(std::array::from_fn(|i| cells[(top + i / 4) * 8 + 2 + i % 4]))
     };
@@ -207,12 +241,14 @@ fn step<const LOOKS: usize>(diagram: &Diagram, cells: &[u8; 64], margin: usize) 
     let mut next = [0; 64];
     for y in margin..8 - margin {
         for x in margin..8 - margin {
-            let corner = (y - 1) * 8 + x - 1;
-            let mut row = *first_row;
+            let north_west = (y - 1) * 8 + x - 1;
+            // Each neighbour's state leads from one row of the diagram to another, and the last
+            // leads to the cell's next state. The `% 64` only spares a bounds check.
+            let mut entry = *first_row;
             for offset in offsets {
-                row = entries[row as usize + usize::from(cells[(corner + offset) % 64])];
+                entry = entries[entry as usize + usize::from(cells[(north_west + offset) % 64])];
             }
-            next[y * 8 + x] = row as u8;
+            next[y * 8 + x] = entry as u8;
         }
     }
     next

@@ -31,7 +31,8 @@ pub struct Note {
     pub is_busy: bool,
 }
 
-/// A note in one word. If threads write over each other's, a result is only worked out again.
+/// A note in one word: the result in bits 0 to 31, the tag in the next 8, and then whether it is
+/// busy. If threads write over each other's, a result is only worked out again.
 #[derive(Default)]
 pub struct Memo(AtomicU64);
 

@@ -33,7 +33,8 @@ pub struct RecentRoot {
 pub struct RecentRoots(pub VecDeque<RecentRoot>);
 
 impl RecentRoots {
-    /// The mark for the present, which is made if need be.
+    /// The record of the world at `generation`, which is the present. One is added if there is
+    /// none.
     pub fn mark(&mut self, generation: u64, spec: &RuleSpec, root: Root) -> &mut RecentRoot {
         if self.0.back().is_none_or(|last| last.generation != generation) {
             self.0.push_back(RecentRoot {
@@ -69,6 +70,7 @@ impl RecentRoots {
     ) -> Result<Tiled> {
         let generation = present.generation;
         let start = self.0.front().unwrap_or(present);
+        // Cells outside the region can have affected it from one cell further for each generation.
         let region = region
             .grown((generation - start.generation) as i64)
             .intersection(Rect::PLANE)
@@ -82,24 +84,27 @@ impl RecentRoots {
         drop(world);
         let mut reached = start.generation;
         for mark in self.0.iter().filter(|mark| !mark.edits.is_empty()) {
-            run(&mut engine, std::mem::replace(&mut reached, mark.generation), mark.generation)
-                .await?;
+            run(&mut engine, reached, mark.generation).await?;
+            reached = mark.generation;
             for edit in strokes_joined(mark.edits.iter().filter_map(|edit| edit.within(region))) {
                 engine.change(&edit).await?;
             }
         }
-        run(&mut engine, reached, generation).await.map(|()| engine)
+        run(&mut engine, reached, generation).await?;
+        Ok(engine)
     }
 }
 
-/// A stroke of the pen is many small edits, and each would cost a round trip to the GPU.
+/// Joins consecutive draws of one state into a single edit. A stroke of the pen is many small
+/// edits, and each would cost a round trip to the GPU.
 fn strokes_joined(edits: impl Iterator<Item = Change>) -> Vec<Change> {
     let mut joined = Vec::new();
     for edit in edits {
         match (joined.last_mut(), edit) {
-            (Some(Change::Draw { points, state }), Change::Draw { points: more, state: same })
-                if *state == same =>
-            {
+            (
+                Some(Change::Draw { points, state }),
+                Change::Draw { points: more, state: next_state },
+            ) if *state == next_state => {
                 points.extend(more);
             }
             (_, edit) => joined.push(edit),
@@ -108,18 +113,17 @@ fn strokes_joined(edits: impl Iterator<Item = Change>) -> Vec<Change> {
     joined
 }
 
+/// Advances the engine from `generation` to `end`, tracking ages.
 async fn run(engine: &mut Tiled, mut generation: u64, end: u64) -> Result<()> {
     while generation < end {
-        match engine
-            .advance(Slice {
-                generation,
-                most: end - generation,
-                ages: Ages::On,
-                time: HEADLESS_SLICE,
-                reports: Reports::Awaited,
-            })
-            .await?
-        {
+        let slice = Slice {
+            generation,
+            most: end - generation,
+            ages: Ages::On,
+            time: HEADLESS_SLICE,
+            reports: Reports::Awaited,
+        };
+        match engine.advance(slice).await? {
             SliceResult::Advanced(generations) => generation += generations,
             SliceResult::Partial(_) => {}
             SliceResult::Waiting => yield_now().await,

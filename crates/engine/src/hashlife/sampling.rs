@@ -7,6 +7,9 @@ use super::memo::Memo;
 use crate::ages::FRESH;
 use crate::samples::{BlockCounts, Raster, Sample};
 
+/// The countdown of a cell that has not changed for a long time.
+const SETTLED: u8 = 0;
+
 struct Sampler<'a> {
     forest: &'a Forest<Memo>,
     populations: &'a mut Sums,
@@ -16,8 +19,11 @@ struct Sampler<'a> {
     blocks: FxHashMap<usize, BlockCounts>,
 }
 
-/// Single cells have no ages. In a block, the cells that `before` lacks count as young.
-/// The two roots have the same level and centre.
+/// The raster's samples of `root`. `before` is the world before the last leap, and has the same
+/// level and centre.
+///
+/// A tree has no ages, so single cells are sampled as settled. In a block of several cells, those
+/// that `before` lacks count as young.
 pub fn sample(
     forest: &Forest<Memo>,
     [root, before]: [Root; 2],
@@ -39,6 +45,8 @@ pub fn sample(
 }
 
 impl Sampler<'_> {
+    /// Samples the part of `square` that is in view. `before` is the same square before the last
+    /// leap.
     fn visit(&mut self, square: Square, before: NodeId) {
         if square.id.is_empty() || square.overlap(self.raster.cells()).is_none() {
             return;
@@ -68,22 +76,20 @@ impl Sampler<'_> {
         }
     }
 
+    /// Samples a leaf cell by cell, for blocks that are smaller than a leaf.
     fn add_cells(&mut self, leaf: Square, before: NodeId) {
-        let earlier = self.forest.occupied(before);
+        let rows_before = self.forest.occupied(before);
+        let corner = leaf.corner();
         for (cell, state) in self.forest.cells_of(leaf) {
-            let is_young =
-                earlier[(cell.y - leaf.corner().y) as usize] >> (cell.x - leaf.corner().x) & 1 == 0;
-            match self.raster.index(cell) {
-                Some(index) if self.raster.level == 0 => {
-                    self.samples[index] = Sample::of_cell(state, 0)
-                }
-                Some(index) => self
-                    .blocks
-                    .entry(index)
-                    .or_default()
-                    .add_cell(state, if is_young { FRESH } else { 0 }),
-                None => {}
+            let Some(index) = self.raster.index(cell) else { continue };
+            if self.raster.level == 0 {
+                self.samples[index] = Sample::of_cell(state, SETTLED);
+                continue;
             }
+            let row_before = rows_before[(cell.y - corner.y) as usize];
+            let was_occupied = row_before >> (cell.x - corner.x) & 1 == 1;
+            let countdown = if was_occupied { SETTLED } else { FRESH };
+            self.blocks.entry(index).or_default().add_cell(state, countdown);
         }
     }
 }

@@ -86,11 +86,12 @@ impl Worker {
         }
     }
 
-    /// The root's result.
+    /// The root's result, or the reason why this worker stopped before it had that.
     pub fn work(&mut self, order: &Order, root: Root) -> Result<NodeId, Pause> {
         let Order { forest, company, leap, .. } = *order;
         self.effort = 0;
         let writer = NodeWriter { forest, company, claims: std::mem::take(&mut self.claims) };
+        // This stands as the reason for any pause, unless the descent meets a limit.
         let pause = Pause::ForMoreRoomOrThreads;
         let mut descent =
             Descent { worker: self, order, forest, writer, leap, next_look: LOOK_EVERY, pause };
@@ -103,6 +104,8 @@ impl Worker {
 
 /// Each of these gives `None` if the worker must pause.
 impl Descent<'_> {
+    /// The results of sibling `nodes`, or `None` if the worker must pause. The nodes are then
+    /// noted, so that a collection keeps what has been done for them.
     #[inline(always)]
     fn results<const N: usize>(&mut self, nodes: [NodeId; N], level: u32) -> Option<[NodeId; N]> {
         let results = if level >= LOWEST_MARKED && self.writer.company == Company::Shared {
@@ -116,6 +119,8 @@ impl Descent<'_> {
         results
     }
 
+    /// The results of `nodes`, each remembered or else worked out, whatever other threads are
+    /// doing. It is `None` if the worker must pause.
     #[inline(always)]
     fn results_in_order<const N: usize>(
         &mut self,
@@ -140,6 +145,8 @@ impl Descent<'_> {
         Some(results)
     }
 
+    /// The results of `nodes`, or `None` if the worker must pause. A node is marked as busy while
+    /// it is worked out, and those that other threads have marked are left until last.
     #[inline(always)]
     fn results_with_others<const N: usize>(
         &mut self,
@@ -175,6 +182,8 @@ impl Descent<'_> {
         self.results_in_order(nodes, level)
     }
 
+    /// The result of a node of four leaves, from the kernel. It is `None` if the forest has no room
+    /// for the new leaf.
     fn base(&mut self, node: NodeId) -> Option<NodeId> {
         let planes = self.forest.planes();
         for (square, leaf) in self.worker.squares.iter_mut().zip(self.forest.quarters(node)) {
@@ -182,11 +191,14 @@ impl Descent<'_> {
         }
         let Worker { kernel, squares: [nw, ne, sw, se, ..], result, .. } = self.worker;
         let leaves = [&nw[..planes], &ne[..planes], &sw[..planes], &se[..planes]];
-        kernel.advance(leaves, self.leap.is_odd.into(), 1 << self.leap.power.min(BASE - 2), result);
+        // A node can go 2^(level - 2) generations at most.
+        let generations = 1 << self.leap.power.min(BASE - 2);
+        kernel.advance(leaves, self.leap.is_odd.into(), generations, result);
         self.writer.grow_leaf(result)
     }
 
-    /// Looks at the clock, the budget and the other workers.
+    /// Whether there is time and memory left, this worker is within its share of effort, and no
+    /// other worker has stopped.
     #[cold]
     fn may_go_on(&mut self) -> bool {
         let Order { deadline, most_bytes, most_effort, is_over, .. } = self.order;
@@ -198,6 +210,16 @@ impl Descent<'_> {
         self.worker.effort < *most_effort && !is_over.load(Ordering::Relaxed)
     }
 
+    /// Works out a node's result, or gives `None` if the worker must pause. The `hashlife` module's
+    /// opening comment draws the steps. The node's sixteenths, and the nine squares that they make,
+    /// are:
+    ///
+    /// ```text
+    /// a b c d
+    /// e f g h      nw    north   ne
+    /// i j k l      west  middle  east
+    /// m n o p      sw    south   se
+    /// ```
     fn work_out(&mut self, node: NodeId, level: u32) -> Option<NodeId> {
         if self.worker.effort >= self.next_look && !self.may_go_on() {
             return None;
@@ -206,8 +228,10 @@ impl Descent<'_> {
         let [[a, b, c, d], [e, f, g, h], [i, j, k, l], [m, n, o, p]] =
             self.forest.sixteenths(quarters);
         let between = [[b, c, f, g], [e, f, i, j], [f, g, j, k], [g, h, k, l], [j, k, n, o]];
+        // The nine squares become nodes only in a leap that is as long as this level allows.
         let mut nine = [NodeId::EMPTY; 9];
-        let [a, b, c, d, e, f, g, h, i] = if self.leap.power >= level - 2 {
+        let is_full_leap = self.leap.power >= level - 2;
+        let halfway = if is_full_leap {
             let [north, west, middle, east, south] = self.writer.join_all(between)?;
             nine = [nw, north, ne, west, middle, east, sw, south, se];
             self.results(nine, level - 1)?
@@ -222,7 +246,13 @@ impl Descent<'_> {
             }
             self.middles(squares)?
         };
-        let four = [[a, b, d, e], [b, c, e, f], [d, e, g, h], [e, f, h, i]];
+        let [nw, north, ne, west, middle, east, sw, south, se] = halfway;
+        let four = [
+            [nw, north, west, middle],
+            [north, ne, middle, east],
+            [west, middle, sw, south],
+            [middle, east, south, se],
+        ];
         let result = self.second_half(four, level);
         if result.is_none() {
             self.worker.in_hand.extend(nine);
@@ -230,7 +260,8 @@ impl Descent<'_> {
         result
     }
 
-    /// Takes four squares through the second half of the time, and joins their results.
+    /// Takes four squares, each given by its quarters, through the second half of the time, and
+    /// joins their results. If the worker must pause it gives `None`, and notes the nodes to keep.
     #[inline(always)]
     fn second_half(&mut self, squares: [[NodeId; 4]; 4], level: u32) -> Option<NodeId> {
         let four = self.writer.join_all(squares)?;
@@ -243,8 +274,9 @@ impl Descent<'_> {
         result
     }
 
-    /// The result of 64 x 64 cells after a short leap, from its nine squares of leaves. Looking up
-    /// the squares in between would take longer than the kernel does.
+    /// The result of 64 x 64 cells after a short leap, from its nine squares of leaves, or `None`
+    /// if the forest has no room for it. The squares in between are not made into nodes, since
+    /// looking them up would take longer than the kernel does.
     #[inline(never)]
     fn step_briefly(&mut self, squares: [[NodeId; 4]; 9]) -> Option<NodeId> {
         let planes = self.forest.planes();
@@ -255,8 +287,11 @@ impl Descent<'_> {
             }
         }
         let mut quarters = [NodeId::EMPTY; 4];
-        for (quarter, first) in quarters.iter_mut().zip([0, 1, 3, 4]) {
-            let leaves = [0, 1, 3, 4].map(|offset| &middles[first + offset][..planes]);
+        // The middles lie 3 x 3 in reading order. These are the places of the top-left four, and so
+        // also of the first middle of each quarter.
+        const TWO_BY_TWO: [usize; 4] = [0, 1, 3, 4];
+        for (quarter, first) in quarters.iter_mut().zip(TWO_BY_TWO) {
+            let leaves = TWO_BY_TWO.map(|offset| &middles[first + offset][..planes]);
             if leaves.iter().any(|leaf| leaf.iter().any(|rows| *rows != [0; LEAF])) {
                 kernel.advance(leaves, self.leap.is_odd.into(), 1 << self.leap.power, result);
                 *quarter = self.writer.grow_leaf(result)?;
@@ -270,6 +305,7 @@ impl Descent<'_> {
     fn middles(&mut self, mut squares: [[NodeId; 4]; 9]) -> Option<[NodeId; 9]> {
         for quarters in &mut squares {
             for (index, quarter) in quarters.iter_mut().enumerate() {
+                // Of each quarter, the opposite corner is the one that touches the centre.
                 *quarter = self.forest.quarters(*quarter)[3 - index];
             }
         }
