@@ -33,8 +33,8 @@ impl Cell {
     }
 }
 
-/// Where a cell finds its value. Only on a plain torus may it be more than one step outside the
-/// grid.
+/// The cell of the grid that is seen at `p`, or `None` beyond a dead edge. Only on a plain torus
+/// may `p` be more than one step outside the grid.
 #[inline]
 fn wrap(grid: &Grid, p: Point) -> Option<Point> {
     let rect = grid.rect();
@@ -43,10 +43,12 @@ fn wrap(grid: &Grid, p: Point) -> Option<Point> {
     }
     let w = rect.width();
     let h = rect.height();
+    // `u` and `v` are the column and row, counted from the grid's top-left cell.
     let u = p.x - rect.min.x;
     let v = p.y - rect.min.y;
     let u_out = u < 0 || u >= w;
     let v_out = v < 0 || v >= h;
+    // Each arm applies a join's shift or twist. The last line then wraps what is still outside.
     let (u, v) = match grid.edges() {
         Edges::Dead => return None,
         Edges::Torus { shift_x, .. } if v_out && shift_x != 0 => {
@@ -102,20 +104,23 @@ impl Reference {
                 let seen = Point::new(x, y);
                 let source =
                     if visible.contains(seen) { wrap(&self.spec.grid, seen) } else { None };
-                states.push(source.map_or(0, |p| {
-                    let at = corner(p);
-                    if recent_corner != Some(at) {
-                        recent_corner = Some(at);
-                        recent_block = self.blocks.get(&at).map_or(&BLANK, |block| block);
-                    }
-                    recent_block[(p.y - at.y) as usize][(p.x - at.x) as usize].state
-                }));
+                let Some(p) = source else {
+                    states.push(0);
+                    continue;
+                };
+                let at = corner(p);
+                if recent_corner != Some(at) {
+                    recent_corner = Some(at);
+                    recent_block = self.blocks.get(&at).map_or(&BLANK, |block| block);
+                }
+                states.push(recent_block[(p.y - at.y) as usize][(p.x - at.x) as usize].state);
             }
         }
         states
     }
 
-    /// The blocks that hold something, or hold a neighbour of a cell that is not dead.
+    /// The corners of the blocks that hold something, or hold a neighbour of a cell that is not
+    /// dead.
     fn blocks_in_play(&self) -> Result<FxHashSet<Point>> {
         let mut corners: FxHashSet<Point> = self.blocks.keys().copied().collect();
         for (&at, block) in &self.blocks {
@@ -127,6 +132,8 @@ impl Reference {
             };
             let reached = held.grown(self.spec.rule.range());
             check_room(reached)?;
+            // Inside the grid whole blocks can be listed. Across an edge each cell is wrapped
+            // alone.
             if self.spec.grid.rect().encloses(reached) {
                 let blocks = Raster::covering(reached, SIDE.ilog2()).blocks.points();
                 corners.extend(
@@ -163,7 +170,7 @@ impl Reference {
         Ok(())
     }
 
-    /// A step holds the old blocks and the new.
+    /// Fails unless so many blocks fit twice over, since a step holds the old ones and the new.
     fn fits(&self, blocks: u64) -> Result<()> {
         let needed = blocks.saturating_mul(2 * size_of::<Chunk>() as u64);
         let Allowance { budget, limit } = self.allowance;
@@ -181,7 +188,7 @@ fn blocks_of(pos: TilePos) -> impl Iterator<Item = (Point, usize, usize)> {
 }
 
 /// Turns an age into a countdown, and back.
-fn reversed(count: u8) -> u8 {
+fn flip_age_and_countdown(count: u8) -> u8 {
     if count == 0 { 0 } else { (FRESH + 1).saturating_sub(count) }
 }
 
@@ -193,7 +200,11 @@ impl Reference {
             for (x, y) in square(SIDE).filter(|&(x, y)| block[y][x] != Cell::default()) {
                 tile.cells.paint(top + y, span(left + x, 1), block[y][x].state);
                 if ages.is_on() {
-                    tile.countdown.paint(top + y, span(left + x, 1), reversed(block[y][x].age));
+                    tile.countdown.paint(
+                        top + y,
+                        span(left + x, 1),
+                        flip_age_and_countdown(block[y][x].age),
+                    );
                 }
             }
         }
@@ -207,7 +218,7 @@ impl Reference {
                 let (column, row) = (left + x, top + y);
                 block[y][x] = Cell {
                     state: tile.cells.get(column, row),
-                    age: reversed(tile.countdown.get(column, row)),
+                    age: flip_age_and_countdown(tile.countdown.get(column, row)),
                 };
             }
             if block == BLANK {
@@ -278,6 +289,7 @@ impl TileStore for Reference {
     }
 
     fn advance(&mut self, slice: Slice) -> Pending<'_, SliceResult> {
+        // An empty world stays empty, so it skips to the end. Any other makes one generation.
         let generations = if self.blocks.is_empty() {
             Ok(slice.most)
         } else {

@@ -45,6 +45,7 @@ impl Layer {
             .map_or(&BLANK[..self.planes], |&start| &self.rows[start..][..self.planes])
     }
 
+    /// The planes of the leaf at `pos`, which is made blank if the layer has none there.
     fn leaf_mut(&mut self, pos: LeafPos) -> &mut [Rows] {
         let start = *self.starts.entry(pos).or_insert_with(|| {
             self.free.pop().unwrap_or_else(|| {
@@ -55,7 +56,8 @@ impl Layer {
         &mut self.rows[start..][..self.planes]
     }
 
-    /// Returns whether the leaf was different.
+    /// Replaces the leaf at `pos`, and returns whether that changed it. An empty leaf gives up its
+    /// room.
     fn put(&mut self, pos: LeafPos, leaf: &[Rows]) -> bool {
         let old = self.leaf(pos);
         if old == leaf {
@@ -72,20 +74,22 @@ impl Layer {
     }
 }
 
-/// Adds the cells of the leaf at `pos` in layer `side` to a list.
-fn list_cells(leaf: &[Rows], pos: LeafPos, side: usize, cells: &mut Vec<Cell>) {
-    let shift = side as i64 * SIDE / 2;
+/// Adds the cells of the leaf at `pos` in layer 0 or 1 to a list.
+fn list_cells(leaf: &[Rows], pos: LeafPos, layer: usize, cells: &mut Vec<Cell>) {
+    let shift = layer as i64 * SIDE / 2;
     let corner = Point::new(pos.0 * SIDE + shift, pos.1 * SIDE + shift);
     for row in 0..LEAF {
-        let mut rest = leaf.iter().fold(0, |any, plane| any | plane[row]);
-        while rest != 0 {
-            let column = rest.trailing_zeros();
+        let mut unlisted = leaf.iter().fold(0, |any, plane| any | plane[row]);
+        while unlisted != 0 {
+            let column = unlisted.trailing_zeros();
+            // Plane n holds bit n of each cell's state.
             let state = leaf
                 .iter()
                 .rev()
                 .fold(0, |state, plane| state << 1 | (plane[row] >> column & 1) as u8);
             cells.push(Cell::new(corner.offset(column.into(), row as i64), state));
-            rest &= rest - 1;
+            // This clears the lowest bit that is set.
+            unlisted &= unlisted - 1;
         }
     }
 }
@@ -102,9 +106,9 @@ impl Envelope {
     /// The marked cells. One that is marked in both layers comes twice.
     pub fn points(&self) -> impl Iterator<Item = Point> {
         let mut cells = Vec::new();
-        for (side, layer) in self.layers.iter().enumerate() {
+        for (index, layer) in self.layers.iter().enumerate() {
             for (&pos, &marks) in layer {
-                list_cells(&[marks], pos, side, &mut cells);
+                list_cells(&[marks], pos, index, &mut cells);
             }
         }
         cells.into_iter().map(Cell::at)
@@ -115,13 +119,13 @@ impl Envelope {
 pub struct Sparse {
     layers: [Layer; 2],
     /// The layer that holds the present. Layer 1 lies half a leaf right and down.
-    side: usize,
+    present: usize,
     /// The leaves that the last step changed in its layer.
     changed: Vec<LeafPos>,
-    /// The length of the last step, and how many in a row have had it. Leaves can sleep only after
-    /// two.
+    /// The generations in the last step.
     stride: u64,
-    streak: u64,
+    /// How many steps in a row have had that length. Leaves can sleep only after two.
+    equal_steps: u64,
 }
 
 impl Sparse {
@@ -141,30 +145,30 @@ impl Sparse {
                     u16::from(state >> bit & 1) << x.rem_euclid(SIDE);
             }
         }
-        Self { layers: [first, empty], side: 0, changed: Vec::new(), stride: 0, streak: 0 }
+        Self { layers: [first, empty], present: 0, changed: Vec::new(), stride: 0, equal_steps: 0 }
     }
 
     pub fn population(&self) -> u64 {
-        self.layers[self.side].population
+        self.layers[self.present].population
     }
 
     /// Whether the last two steps brought every cell back.
     pub fn is_asleep(&self) -> bool {
-        self.streak >= 2 && self.changed.is_empty()
+        self.equal_steps >= 2 && self.changed.is_empty()
     }
 
     pub fn shape(&self) -> Shape {
-        let layer = &self.layers[self.side];
+        let layer = &self.layers[self.present];
         let mut cells = Vec::with_capacity(layer.population as usize);
         for &pos in layer.starts.keys() {
-            list_cells(layer.leaf(pos), pos, self.side, &mut cells);
+            list_cells(layer.leaf(pos), pos, self.present, &mut cells);
         }
         cells.into_iter().collect()
     }
 
     /// The cells of the leaves that may reach into `rect`, in no order.
     pub fn cells_near(&self, rect: Rect) -> Vec<Cell> {
-        let layer = &self.layers[self.side];
+        let layer = &self.layers[self.present];
         // In layer 1 a leaf's cells lie up to a leaf and a half beyond the corner that is tested.
         let corners = rect.grown(2 * SIDE);
         let mut cells = Vec::new();
@@ -173,7 +177,7 @@ impl Sparse {
             .keys()
             .filter(|pos| corners.contains(Point::new(pos.0 * SIDE, pos.1 * SIDE)))
         {
-            list_cells(layer.leaf(pos), pos, self.side, &mut cells);
+            list_cells(layer.leaf(pos), pos, self.present, &mut cells);
         }
         cells
     }
@@ -182,8 +186,8 @@ impl Sparse {
     /// steps ago.
     pub fn mark_changes(&self, envelope: &mut Envelope) {
         for &pos in &self.changed {
-            let marks = envelope.layers[self.side].entry(pos).or_default();
-            for plane in self.layers[self.side].leaf(pos) {
+            let marks = envelope.layers[self.present].entry(pos).or_default();
+            for plane in self.layers[self.present].leaf(pos) {
                 for (marks, cells) in marks.iter_mut().zip(plane) {
                     envelope.count += (cells & !*marks).count_ones() as usize;
                     *marks |= cells;
@@ -192,11 +196,12 @@ impl Sparse {
         }
     }
 
-    /// `due` is scratch space. Returns how many leaves it computed.
+    /// Advances by so many `generations` from generation `first`, and returns how many leaves it
+    /// computed. `awake` is an empty set, which is lent so that its memory is used again.
     pub fn advance(
         &mut self,
         kernel: &mut Kernel,
-        due: &mut FxHashSet<LeafPos>,
+        awake: &mut FxHashSet<LeafPos>,
         first: u64,
         generations: u64,
     ) -> u64 {
@@ -204,49 +209,74 @@ impl Sparse {
         let mut computed = 0;
         while done < generations {
             let stride = STRIDE.min(generations - done);
-            computed += self.step(kernel, due, first + done, stride);
+            computed += self.step(kernel, awake, first + done, stride);
             done += stride;
         }
         computed
     }
 
+    /// Advances by `stride` generations into the other layer, and returns how many leaves it
+    /// computed. `awake` is scratch space, which is empty before and after.
     fn step(
         &mut self,
         kernel: &mut Kernel,
-        due: &mut FxHashSet<LeafPos>,
+        awake: &mut FxHashSet<LeafPos>,
         generation: u64,
         stride: u64,
     ) -> u64 {
-        if std::mem::replace(&mut self.stride, stride) != stride {
-            self.streak = 0;
+        if stride != self.stride {
+            self.stride = stride;
+            self.equal_steps = 0;
         }
-        let [even, odd] = &mut self.layers;
-        // Leaf x of layer 1 is the middle of leaves x and x + 1 of layer 0, and leaf x of layer 0
-        // is the middle of leaves x - 1 and x of layer 1. `back` is that difference.
-        let (from, to, back) = if self.side == 0 { (&*even, odd, 0) } else { (&*odd, even, 1) };
-        // Until two steps have had this length, `changed` does not say which leaves may sleep.
-        // Every leaf of `to` is computed too, so that stale ones are emptied.
-        if self.streak < 2 {
-            self.changed.clear();
-            self.changed.extend(from.starts.keys());
-            due.extend(to.starts.keys());
-        }
-        for LeafPos(x, y) in self.changed.drain(..) {
-            due.extend(QUARTERS.map(|(dx, dy)| LeafPos(x + back - dx, y + back - dy)));
-        }
-        let computed = due.len() as u64;
+        self.list_awake(awake);
+        let computed = awake.len() as u64;
+
+        let offset = self.source_offset();
+        let [first, second] = &mut self.layers;
+        let (source, target) =
+            if self.present == 0 { (&*first, second) } else { (&*second, first) };
         let mut middle = BLANK;
-        let middle = &mut middle[..from.planes];
-        for pos @ LeafPos(x, y) in due.drain() {
+        let middle = &mut middle[..source.planes];
+        for pos @ LeafPos(x, y) in awake.drain() {
             let quarters =
-                QUARTERS.map(|(dx, dy)| from.leaf(LeafPos(x - back + dx, y - back + dy)));
+                QUARTERS.map(|(dx, dy)| source.leaf(LeafPos(x + offset + dx, y + offset + dy)));
             kernel.advance(quarters, generation, stride, middle);
-            if to.put(pos, middle) {
+            let has_changed = target.put(pos, middle);
+            if has_changed {
                 self.changed.push(pos);
             }
         }
-        self.side = 1 - self.side;
-        self.streak += 1;
+        self.present = 1 - self.present;
+        self.equal_steps += 1;
         computed
+    }
+
+    /// Adds to `awake` the leaves of the other layer that the next step must compute. That uses up
+    /// the list of changed leaves.
+    fn list_awake(&mut self, awake: &mut FxHashSet<LeafPos>) {
+        // Until two steps have had the same length, `changed` does not say which leaves may sleep,
+        // so all count as changed. The other layer's are computed too, so that stale ones are
+        // emptied.
+        if self.equal_steps < 2 {
+            self.changed.clear();
+            self.changed.extend(self.layers[self.present].starts.keys());
+            awake.extend(self.layers[1 - self.present].starts.keys());
+        }
+        // A changed leaf wakes the four that it overlaps.
+        let offset = self.source_offset();
+        for LeafPos(x, y) in self.changed.drain(..) {
+            awake.extend(QUARTERS.map(|(dx, dy)| LeafPos(x - offset - dx, y - offset - dy)));
+        }
+    }
+
+    /// Leaf x of the other layer is the middle of leaves x + offset and x + offset + 1 of the
+    /// present one, and likewise for y.
+    ///
+    /// ```text
+    /// layer 0   |   0   |   1   |   2   |
+    /// layer 1       |   0   |   1   |
+    /// ```
+    fn source_offset(&self) -> i64 {
+        if self.present == 0 { 0 } else { -1 }
     }
 }

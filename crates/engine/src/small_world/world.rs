@@ -23,7 +23,8 @@ pub struct Stepper {
     kernel: Option<Kernel>,
     /// An empty world, to be copied for each world under the same rule and grid.
     blank: Option<(RuleSpec, CpuEngine)>,
-    due: FxHashSet<LeafPos>,
+    /// Scratch space for [`Sparse::advance`].
+    awake_leaves: FxHashSet<LeafPos>,
 }
 
 impl Stepper {
@@ -34,14 +35,16 @@ impl Stepper {
             effort: 0,
             kernel: Kernel::new(rule, rule.planes(), runtime.budget, runtime.vectors),
             blank: None,
-            due: FxHashSet::default(),
+            awake_leaves: FxHashSet::default(),
         }
     }
 
+    /// A CPU engine that holds `shape`. It is copied from an empty one, which is kept for the next
+    /// call.
     fn tiles_of(&mut self, spec: &RuleSpec, shape: &Shape) -> Result<CpuEngine> {
-        let blank = match self.blank.take().filter(|(known, _)| known == spec) {
-            Some((_, blank)) => blank,
-            None => CpuEngine::new(&self.runtime, spec, Budget::Strict)?,
+        let blank = match self.blank.take() {
+            Some((blank_spec, blank)) if blank_spec == *spec => blank,
+            _ => CpuEngine::new(&self.runtime, spec, Budget::Strict)?,
         };
         let mut engine = blank.clone();
         self.blank = Some((spec.clone(), blank));
@@ -124,7 +127,9 @@ impl SmallWorld {
         near.into_iter().filter(|cell| rect.contains(cell.at())).collect()
     }
 
-    /// Advances by one of the rounds between two looks, on the engine that the user has named.
+    /// Advances on the GPU or the reference engine if the user has named one, and otherwise in
+    /// place. Moving the world to such an engine and back is slow, so this is for a long round of
+    /// generations.
     pub fn advance_round(&mut self, stepper: &mut Stepper, generations: u64) -> Result<()> {
         match stepper.runtime.choice {
             EngineChoice::Gpu | EngineChoice::Reference => {
@@ -143,7 +148,7 @@ impl SmallWorld {
         match &mut self.store {
             Store::Sparse(sparse) => {
                 let kernel = stepper.kernel.as_mut().expect("HashLife has a kernel for this rule");
-                let leaves = sparse.advance(kernel, &mut stepper.due, first, generations);
+                let leaves = sparse.advance(kernel, &mut stepper.awake_leaves, first, generations);
                 stepper.effort += kernel.cost() * leaves;
             }
             Store::Tiles(engine) => engine.run(first..first + generations)?,

@@ -20,6 +20,13 @@ const GROUP: usize = 512;
 /// Staging slots for each seam tile; see seam.wgsl.
 pub const STAGING_SLOTS: u32 = 6;
 
+/// [`Summary::changes`] with a change towards each of the 3 x 3 tiles.
+const CHANGED_EVERYWHERE: u16 = 0x1ff;
+
+/// Which of a seam tile's staging slots stands for each of the 3 x 3 tiles round it. The halo rows
+/// above and below share three slots.
+const STAGING_AROUND: [u32; 9] = [3, 4, 5, 0, 1, 2, 3, 4, 5];
+
 /// What the seam shader needs, for every seam tile in turn.
 #[derive(Default)]
 pub struct Seams {
@@ -94,6 +101,7 @@ impl TileMap {
         Self {
             topology,
             slots: FxHashMap::default(),
+            // Each table starts with a row for `Slot::EMPTY`, which never holds a tile.
             positions: vec![None],
             free: Vec::new(),
             links: vec![Links::default()],
@@ -176,6 +184,8 @@ impl TileMap {
         self.rings * MARGIN
     }
 
+    /// Sets how many tiles wide the margin is. A wider one leaves every occupied tile in need of
+    /// more.
     pub fn set_rings(&mut self, rings: u64) {
         if rings > self.rings {
             self.surrounded.fill(false);
@@ -199,7 +209,7 @@ impl TileMap {
         }
     }
 
-    /// As [`Self::set_status`], for a status that the GPU does not know yet.
+    /// Sets a tile's status from the CPU's side, and notes that the GPU has yet to be told.
     pub fn rewrite_status(&mut self, slot: Slot, new: Summary) {
         self.set_status(slot, new);
         self.stale_statuses.add(slot);
@@ -207,9 +217,12 @@ impl TileMap {
 
     /// Points a tile and its neighbours at each other, or with `Slot::EMPTY` unlinks it.
     fn link(&mut self, pos: TilePos, slot: Slot) {
-        for (index, neighbour) in self.topology.neighbours(pos).into_iter().enumerate() {
+        for (outward, neighbour) in self.topology.neighbours(pos).into_iter().enumerate() {
             let other = neighbour.map_or(Slot::EMPTY, |pos| self.slot(pos));
-            for (from, direction, to) in [(slot, index, other), (other, 8 - index, slot)] {
+            // Directions number the 3 x 3 tiles in reading order, so opposite ones add up to 8.
+            let inward = 8 - outward;
+            for (from, direction, to) in [(slot, outward, other), (other, inward, slot)] {
+                // Empty slots and seam tiles are not scheduled, and have no links to neighbours.
                 if self.links[from.index()].scheduled == 1 {
                     self.links[from.index()].around[direction] = to;
                     self.stale_links.add(from);
@@ -251,33 +264,35 @@ impl TileMap {
     /// Records that the CPU rewrote a tile, which wakes it and all round it.
     pub fn edited(&mut self, slot: Slot, population: u32) {
         // An empty neighbour may hold ghosts of cells that only reach into it between passes.
-        if self.links[slot.index()].scheduled == 1 {
-            for other in
-                self.links[slot.index()].around.into_iter().filter(|&other| other != Slot::EMPTY)
-            {
-                self.rewrite_status(
-                    other,
-                    Summary { undrained: FRESH, ..self.status[other.index()] },
-                );
+        // So the ages of every neighbour must drain afresh.
+        let links = self.links[slot.index()];
+        if !links.is_at_seam() {
+            for other in links.around.into_iter().filter(|&other| other != Slot::EMPTY) {
+                let draining = Summary { undrained: FRESH, ..self.status[other.index()] };
+                self.rewrite_status(other, draining);
             }
         }
         self.rewrite_status(
             slot,
-            Summary { changes: 0x1ff, population: population as u16, undrained: FRESH },
+            Summary {
+                changes: CHANGED_EVERYWHERE,
+                population: population as u16,
+                undrained: FRESH,
+            },
         );
     }
 
     /// Some tiles, with all the rings of their margin but the last.
     fn with_inner_rings(&self, mut tiles: Vec<TilePos>) -> Vec<TilePos> {
         for _ in 1..self.rings {
-            tiles = Vec::from_iter(self.reach(&tiles, usize::MAX, |_| true));
+            tiles = Vec::from_iter(self.within_one_ring(&tiles, usize::MAX, |_| true));
         }
         tiles
     }
 
     /// The tiles in `from` and in one ring round them that pass `keep`.
     /// It stops early once it has found more than `most`.
-    fn reach(
+    fn within_one_ring(
         &self,
         from: &[TilePos],
         most: usize,
@@ -303,15 +318,16 @@ impl TileMap {
         found
     }
 
-    /// The tiles that need slots before live cells have their full margin, in reading order.
-    /// Call [`Self::margin_is_whole`] once they have them.
+    /// The tiles that need slots before live cells have their full margin, in reading order. The
+    /// list is cut short once it has more than `most`. Call [`Self::margin_is_whole`] once they
+    /// have slots.
     pub fn margin_gaps(&self, most: usize) -> Result<Vec<TilePos>> {
-        let exposed = self.exposed.iter().filter(|slot| self.status[slot.index()].population > 0);
-        let exposed = exposed.filter_map(|slot| self.positions[slot.index()]);
-        let exposed = self.with_inner_rings(exposed.collect());
-        exposed.iter().try_for_each(|pos| check_room(pos.rect()))?;
-        let mut gaps =
-            Vec::from_iter(self.reach(&exposed, most, |pos| !self.slots.contains_key(&pos)));
+        let occupied = self.exposed.iter().filter(|slot| self.status[slot.index()].population > 0);
+        let positions = occupied.filter_map(|slot| self.positions[slot.index()]);
+        let inner = self.with_inner_rings(positions.collect());
+        inner.iter().try_for_each(|pos| check_room(pos.rect()))?;
+        let has_no_slot = |pos| !self.slots.contains_key(&pos);
+        let mut gaps = Vec::from_iter(self.within_one_ring(&inner, most, has_no_slot));
         gaps.sort_unstable();
         Ok(gaps)
     }
@@ -322,26 +338,27 @@ impl TileMap {
         }
     }
 
-    /// The slots that are empty in both textures and beyond the margin of every live cell.
-    /// With `ages`, tiles whose ages still drain stay.
+    /// Begins a sweep, and returns the slots for the caller to remove. They are empty in both
+    /// textures and beyond the margin of every live cell. With `ages`, tiles whose ages still drain
+    /// stay.
     pub fn idle(&mut self, ages: Ages) -> Vec<Slot> {
-        let occupied: Vec<_> =
-            self.tiles().filter(|tile| tile.2.population > 0).map(|tile| tile.1).collect();
-        let wanted = self.reach(&self.with_inner_rings(occupied), usize::MAX, |pos| {
+        let occupied = self.tiles().filter(|(_, _, status)| status.population > 0);
+        let inner = self.with_inner_rings(occupied.map(|(_, pos, _)| pos).collect());
+        let margin = self.within_one_ring(&inner, usize::MAX, |pos| {
             self.slots.get(&pos).is_some_and(|slot| self.status[slot.index()].population == 0)
         });
-        self.surrounded
-            .iter_mut()
-            .zip(&self.status)
-            .for_each(|(surrounded, status)| *surrounded &= status.population > 0);
+        // An empty tile may be about to lose its neighbours.
+        for (surrounded, status) in self.surrounded.iter_mut().zip(&self.status) {
+            *surrounded &= status.population > 0;
+        }
         self.churn = 0;
         let is_idle = |(_, pos, status): &(Slot, TilePos, Summary)| {
             status.population == 0
                 && status.changes == 0
                 && !(ages.is_on() && status.undrained > 0)
-                && !wanted.contains(pos)
+                && !margin.contains(pos)
         };
-        self.tiles().filter(is_idle).map(|tile| tile.0).collect()
+        self.tiles().filter(is_idle).map(|(slot, ..)| slot).collect()
     }
 
     /// New seam tables, if tiles have come or gone at the rim. Seam tiles are linked to staging
@@ -351,21 +368,24 @@ impl TileMap {
             return None;
         }
         let mut seams = Seams::default();
-        let tiles: Vec<_> = self.tiles().filter(|tile| self.topology.is_seam(tile.1)).collect();
+        let tiles: Vec<_> =
+            self.tiles().filter(|&(_, pos, _)| self.topology.is_seam(pos)).collect();
         for (job, (slot, pos, _)) in (0..).zip(tiles) {
             self.links[slot.index()].around =
-                [3, 4, 5, 0, 1, 2, 3, 4, 5].map(|part| Slot(job * STAGING_SLOTS + part));
+                STAGING_AROUND.map(|part| Slot(job * STAGING_SLOTS + part));
             self.stale_links.add(slot);
             seams.slots.push(slot);
             for row in -HALO..TILE + HALO {
                 seams.row_starts.push(seams.stretches.len() as u32);
                 for Run { from, to, len } in self.topology.runs(pos, pos.origin().y + row) {
-                    let slot = self.slot(from.tile());
-                    let (column, row) = from.in_tile();
-                    let row_column_len = [row as u8, column as u8, len as u8, 0];
-                    if slot != Slot::EMPTY {
-                        seams.stretches.push(Stretch { slot, row_column_len, to: to as u32 });
+                    let source = self.slot(from.tile());
+                    if source == Slot::EMPTY {
+                        continue;
                     }
+                    let (from_column, from_row) = from.in_tile();
+                    // The fourth byte only fills the word.
+                    let row_column_len = [from_row as u8, from_column as u8, len as u8, 0];
+                    seams.stretches.push(Stretch { slot: source, row_column_len, to: to as u32 });
                 }
             }
         }

@@ -44,36 +44,42 @@ const SHORT_PASS: u64 = 12;
 /// Short passes that make a trial, which add up to whole long ones.
 const TRIAL_PASSES: u64 = 4;
 
+/// A change of length wakes every tile for one pass. It is made only if the tile passes at stake in
+/// the jump are at least this many times as many.
+const LEAST_GAIN: u64 = 8;
+
 /// Chooses between long and short passes by trying each now and then. Every change wakes every tile
 /// once.
 #[derive(Clone, Copy, Debug)]
 pub struct Rhythm {
     length: u64,
     /// During a trial, the tiles that were awake with the other length.
-    rival: Option<u64>,
+    awake_before_trial: Option<u64>,
     /// The tiles that this length spares in each pass.
     saving: u64,
-    /// Tiles run since the last trial, and how many times all of them should run before the next.
+    /// Tiles run since the last trial began.
     worked: u64,
+    /// How many times over all the tiles should run before the next trial. Each trial doubles it.
     patience: u64,
 }
 
 impl Default for Rhythm {
     fn default() -> Self {
-        Self { length: PASS, rival: None, saving: 0, worked: 0, patience: 64 }
+        Self { length: PASS, awake_before_trial: None, saving: 0, worked: 0, patience: 64 }
     }
 }
 
 impl Rhythm {
-    fn other(self) -> u64 {
+    fn other_length(self) -> u64 {
         PASS + SHORT_PASS - self.length
     }
 
     fn is_on_trial(self) -> bool {
-        self.rival.is_some()
+        self.awake_before_trial.is_some()
     }
 
-    /// The passes that a slice may make, none of them longer than `longest`.
+    /// The passes that a slice may make, none of them longer than `longest`. `last` is the pass
+    /// before them. Short passes are considered only if tiles `may_sleep` and no ages are tracked.
     pub fn plan(
         &mut self,
         slice: Slice,
@@ -85,6 +91,8 @@ impl Rhythm {
         if longest == PASS && may_sleep && !slice.ages.is_on() {
             longest = self.choose(slice.most, last.map(|stride| stride.length), map);
         }
+        // Short passes leave their remainder to the end of the jump. Others make it first, in a
+        // pass of its own.
         let length = if longest == SHORT_PASS { longest } else { pass_length(slice.most, longest) };
         let mut count = if length == longest { slice.most / length } else { 1 };
         if self.is_on_trial() {
@@ -93,39 +101,50 @@ impl Rhythm {
         Passes { length, count }
     }
 
-    /// The length for a jump with `generations` to go. `last` is that of the last pass.
-    fn choose(&mut self, generations: u64, last: Option<u64>, map: &TileMap) -> u64 {
+    /// The length of pass for a jump with `generations` to go. It starts a trial of the other
+    /// length if one is due. `last_length` is that of the last pass.
+    fn choose(&mut self, generations: u64, last_length: Option<u64>, map: &TileMap) -> u64 {
         let all = map.used() as u64;
         let awake = map.awake();
+        // So short a jump would be over before a trial could pay.
         if generations < 2 * TRIAL_PASSES * PASS {
             return PASS;
         }
-        let outweighs_waking = |tiles: u64| tiles.saturating_mul(generations / PASS) >= 8 * all;
-        let is_due = self.worked >= self.patience.saturating_mul(all) && outweighs_waking(awake);
-        if is_due && last == Some(self.length) && self.rival.is_none() {
+        let outweighs_waking =
+            |tiles: u64| tiles.saturating_mul(generations / PASS) >= LEAST_GAIN * all;
+        let is_trial_due =
+            self.worked >= self.patience.saturating_mul(all) && outweighs_waking(awake);
+        if is_trial_due && last_length == Some(self.length) && !self.is_on_trial() {
             *self = Self {
-                length: self.other(),
-                rival: Some(awake),
+                length: self.other_length(),
+                awake_before_trial: Some(awake),
                 worked: 0,
                 patience: self.patience.saturating_mul(2),
                 ..*self
             };
         }
         let is_worthwhile =
-            self.is_on_trial() || last == Some(self.length) || outweighs_waking(self.saving);
+            self.is_on_trial() || last_length == Some(self.length) || outweighs_waking(self.saving);
         if is_worthwhile { self.length } else { PASS }
     }
 
     /// Learns from passes of `length` that ran so many `tiles`, and left so many `awake`.
     pub fn record(&mut self, length: u64, tiles: u64, awake: u64) {
         self.worked = self.worked.saturating_add(tiles);
-        let Some(rival) = self.rival.take_if(|_| length == self.length) else { return };
-        let cost =
-            |tiles: u64, length: u64| tiles * (length + TRAFFIC) * (PASS * SHORT_PASS / length);
-        if cost(awake, length) > cost(rival, self.other()) {
-            self.length = self.other();
+        if length != self.length {
+            return;
         }
-        self.saving = rival.abs_diff(awake);
+        // If these passes were a trial, it ends here, and the cheaper length is kept.
+        let Some(awake_before_trial) = self.awake_before_trial.take() else { return };
+        // Both lengths are costed over the same generations, which each of them divides.
+        let cost = |tiles: u64, length: u64| {
+            let passes = PASS * SHORT_PASS / length;
+            tiles * (length + TRAFFIC) * passes
+        };
+        if cost(awake, length) > cost(awake_before_trial, self.other_length()) {
+            self.length = self.other_length();
+        }
+        self.saving = awake_before_trial.abs_diff(awake);
     }
 }
 

@@ -9,12 +9,14 @@ impl Shuffle {
         let table = |byte: usize| {
             let mut table = [0; 256];
             for value in 1..256usize {
-                table[value] = table[value & (value - 1)]
-                    | 1 << destination(8 * byte + value.trailing_zeros() as usize);
+                // A value is its lowest bit and the other bits, whose entry is already made.
+                let lowest_bit = 8 * byte + value.trailing_zeros() as usize;
+                let other_bits = value & (value - 1);
+                table[value] = table[other_bits] | 1 << destination(lowest_bit);
             }
             table
         };
-        Self((0..16).map(table).collect())
+        Self((0..size_of::<u128>()).map(table).collect())
     }
 
     /// Moves each bit back from its `destination`.
@@ -26,6 +28,7 @@ impl Shuffle {
         Self::new(|bit| sources[bit])
     }
 
+    /// The row with its bits moved, by one lookup for each of its bytes.
     #[inline]
     pub fn of(&self, row: u128) -> u128 {
         if row == 0 {

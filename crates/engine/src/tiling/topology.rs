@@ -33,6 +33,8 @@ impl Topology {
 
     /// Whether edges are joined in a way that linking whole tiles cannot express.
     fn has_seams(&self) -> bool {
+        // A grid is centred on the origin, so its edges fall between tiles only if each side is an
+        // even number of tiles. An unbounded side has no edges.
         let whole_tiles = |side: Option<u64>| side.unwrap_or(0).is_multiple_of(2 * TILE as u64);
         match self.grid.edges() {
             Edges::Dead => false,
@@ -87,6 +89,8 @@ impl Topology {
         }
         let Rect { min, max } = self.rect;
         let mut reached = Vec::new();
+        // Whatever part of a box sticks out of the grid is carried over that edge, and looked at
+        // again, since it may then stick out of another.
         let mut unfolded =
             Vec::from_iter(pos.rect().intersection(self.rect).map(|own| own.grown(MARGIN as i64)));
         while let Some(rect) = unfolded.pop() {
@@ -114,21 +118,28 @@ impl Topology {
     /// Carries a point that has left the grid along `axis` back over that one edge.
     fn across(&self, axis: Axis, p: Point) -> Point {
         let Rect { min, .. } = self.rect;
-        let turned = |x, y| if axis == Axis::X { (x, y) } else { (y, x) };
-        let (out, along) = turned(p.x - min.x, p.y - min.y);
-        let (length, breadth) = turned(self.rect.width(), self.rect.height());
-        let way = if out < 0 { -1 } else { 1 };
-        let back = out - way * length;
-        let (out, along) = match self.grid.edges() {
-            Edges::Torus { shift_x, shift_y } => (back, along + way * turned(shift_x, shift_y).1),
-            Edges::Klein { twisted, shifted } if twisted != axis => {
-                (back, breadth - 1 - i64::from(shifted) - along)
+        // Turns (x, y) into (along `axis`, along the edge), and back.
+        let axis_first = |x, y| if axis == Axis::X { (x, y) } else { (y, x) };
+        let (outward, along_edge) = axis_first(p.x - min.x, p.y - min.y);
+        let (depth, edge_length) = axis_first(self.rect.width(), self.rect.height());
+        let direction = if outward < 0 { -1 } else { 1 };
+        // This is where the point comes in if the edge is joined to the opposite one.
+        let wrapped = outward - direction * depth;
+        let mirrored = |place: i64| edge_length - 1 - place;
+        let (outward, along_edge) = match self.grid.edges() {
+            Edges::Torus { shift_x, shift_y } => {
+                let (_, shift) = axis_first(shift_x, shift_y);
+                (wrapped, along_edge + direction * shift)
             }
-            Edges::Klein { .. } | Edges::Dead => (back, along),
-            Edges::CrossSurface => (back, breadth - 1 - along),
-            Edges::Sphere => (along, breadth - 1 - back),
+            Edges::Klein { twisted, shifted } if twisted != axis => {
+                (wrapped, mirrored(along_edge) - i64::from(shifted))
+            }
+            Edges::Klein { .. } | Edges::Dead => (wrapped, along_edge),
+            Edges::CrossSurface => (wrapped, mirrored(along_edge)),
+            // A sphere joins each edge to an adjacent one, so the axes change places.
+            Edges::Sphere => (along_edge, mirrored(wrapped)),
         };
-        let (x, y) = turned(out, along);
+        let (x, y) = axis_first(outward, along_edge);
         min.offset(x, y)
     }
 
@@ -143,16 +154,19 @@ impl Topology {
     pub fn runs(&self, pos: TilePos, y: i64) -> Vec<Run> {
         let mut runs = Vec::new();
         let depth = self.longest_pass() as i64;
-        let wanted = pos.rect().intersection(self.rect).map(|own| own.grown(depth));
-        let Some(wanted) = wanted.filter(|rect| (rect.min.y..=rect.max.y).contains(&y)) else {
+        let Some(own) = pos.rect().intersection(self.rect) else { return runs };
+        // A pass reads only as far into the halo as it has generations.
+        let wanted = own.grown(depth);
+        if !(wanted.min.y..=wanted.max.y).contains(&y) {
             return runs;
-        };
+        }
         let is_torus = matches!(self.grid.edges(), Edges::Torus { .. });
         let mut at = Point::new(wanted.min.x, y);
         while at.x <= wanted.max.x
             && let Some(from) = self.grid.source(at)
         {
             let (column, _) = from.in_tile();
+            // A run ends with its source's tile, with the wanted cells, or at the grid's edge.
             let room = (TILE - column as i64).min(wanted.max.x + 1 - at.x);
             let len = if is_torus || from == at {
                 room.min(self.rect.max.x + 1 - from.x) as usize
