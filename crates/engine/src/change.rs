@@ -38,8 +38,10 @@ impl Change {
             Self::Stamp { clear, cells } => {
                 let clear = clear.and_then(|rect| rect.intersection(region));
                 let cells = cells.flattened(region);
-                (clear.is_some() || !cells.is_empty())
-                    .then(|| Self::Stamp { clear, cells: cells.into() })
+                if clear.is_none() && cells.is_empty() {
+                    return None;
+                }
+                Some(Self::Stamp { clear, cells: cells.into() })
             }
             Self::Soup { rect, soup } => {
                 Some(Self::Soup { rect: rect.intersection(region)?, soup: *soup })
@@ -48,7 +50,8 @@ impl Change {
         }
     }
 
-    /// About how many tiles the change puts cells into, in `region`.
+    /// About how many tiles a stamp or a soup puts cells into, in `region`. Drawn cells are too few
+    /// to be counted.
     pub(super) fn tile_count_in(&self, region: Rect) -> u64 {
         match self {
             Self::Stamp { cells, .. } if cells.as_tree().is_some() => {
@@ -72,6 +75,7 @@ impl Change {
                 *state,
             ),
             Self::Stamp { cells, .. } => spec.check_fit(cells.bounds(), cells.highest_state()),
+            // A soup has no state above 1.
             Self::Soup { rect, .. } => spec.check_fit(Some(*rect), 1),
             Self::Rule(spec) => spec.check(),
         }

@@ -18,6 +18,7 @@ pub struct Difference {
 }
 
 fn describe((state, countdown): (u8, u8)) -> String {
+    // A countdown of 0 has run out, and tells only that the cell has long been as it is.
     let age = (FRESH + 1).wrapping_sub(countdown);
     match (state, countdown) {
         (0, 0) => "dead".into(),
@@ -40,7 +41,8 @@ impl fmt::Display for Difference {
     }
 }
 
-/// Ages are compared if `subject` keeps them.
+/// The first cell on which the worlds differ, or `None` if they agree. Ages are compared if
+/// `subject` keeps them.
 pub async fn compare(subject: &Universe, reference: &Universe) -> Result<Option<Difference>> {
     let ages = subject.runtime().ages;
     let worlds =
@@ -50,12 +52,12 @@ pub async fn compare(subject: &Universe, reference: &Universe) -> Result<Option<
     positions.dedup();
     for pos in positions {
         let [ours, theirs] = worlds.each_ref().map(|world| world.tile(pos));
-        let wrong = |row| {
+        let differing_columns = |row| {
             ours.cells.differing(&theirs.cells, row)
                 | ours.countdown.differing(&theirs.countdown, row)
         };
-        if let Some(row) = (0..TILE as usize).find(|&row| wrong(row) != 0) {
-            let column = wrong(row).trailing_zeros() as usize;
+        if let Some(row) = (0..TILE as usize).find(|&row| differing_columns(row) != 0) {
+            let column = differing_columns(row).trailing_zeros() as usize;
             return Ok(Some(Difference {
                 generation: reference.generation(),
                 cell: pos.origin().offset(column as i64, row as i64),

@@ -19,6 +19,8 @@ pub struct Glance {
     pub selected: Option<(Rect, u128)>,
 }
 
+/// Starts to find the box round all the cells, which is `None` in an empty world. Of the outermost
+/// tiles, those beyond [`MOST_READ`] are not read, and count as full.
 fn bounds(world: &Tiled) -> Pending<'static, Option<Rect>> {
     let mut positions = world.outermost();
     let unread = positions.split_off(positions.len().min(MOST_READ));
@@ -30,15 +32,17 @@ fn bounds(world: &Tiled) -> Pending<'static, Option<Rect>> {
     })
 }
 
+/// Starts to count the cells in `rect`. Only the tiles that its edge cuts are read. If those are
+/// too many, all their cells are counted, inside `rect` or not.
 fn population_in(world: &Tiled, rect: Rect) -> Pending<'static, u128> {
-    let (mut population, mut cut) = world.split_by(rect);
-    if cut.len() > MOST_READ {
+    let (mut population, mut on_edge) = world.split_by(rect);
+    if on_edge.len() > MOST_READ {
         population = world.population_near(rect);
-        cut.clear();
+        on_edge.clear();
     }
-    let tiles = world.read_later(&cut);
+    let tiles = world.read_later(&on_edge);
     Box::pin(async move {
-        for (pos, mut tile) in cut.into_iter().zip(tiles.await?) {
+        for (pos, mut tile) in on_edge.into_iter().zip(tiles.await?) {
             tile.cells.crop(pos, rect);
             population += u64::from(tile.cells.population());
         }

@@ -57,29 +57,40 @@ pub struct Sample(u32);
 
 impl Sample {
     pub const BLANK: Self = Self(0);
+    /// The density of a full block. A block's sample has its density in the low bits.
     const WHOLE: u32 = 0x2000;
+    /// Above the density lie three shares of six bits each, in which this stands for all.
+    const FULL_SHARE: u32 = 63;
+    const NEWBORN_SHIFT: u32 = 14;
+    const YOUNG_SHIFT: u32 = 20;
+    const FADED_SHIFT: u32 = 26;
 
     pub fn of_cell(state: u8, countdown: u8) -> Self {
         Self(u32::from(state) << 8 | u32::from(countdown))
     }
 
+    /// The sample of a block that is `2^level` cells square, from counts that may be estimates.
     pub(super) fn of_block(
         level: u32,
         BlockCounts { occupied, newborn, young, faded }: BlockCounts,
     ) -> Self {
         let area = 4f64.powi(level as i32);
+        // The density is rounded up, so that a single cell still shows in a huge block.
         let density =
             (occupied * f64::from(Self::WHOLE) / area).ceil().min(Self::WHOLE.into()) as u32;
-        let share = |part: f64, whole: f64| ((part * 63.0 / whole.max(1.0)) as u32).min(63);
+        let share = |part: f64, whole: f64| {
+            ((part * f64::from(Self::FULL_SHARE) / whole.max(1.0)) as u32).min(Self::FULL_SHARE)
+        };
         Self(
             density
-                | share(newborn, occupied) << 14
-                | share(young, occupied) << 20
-                | share(faded, area) << 26,
+                | share(newborn, occupied) << Self::NEWBORN_SHIFT
+                | share(young, occupied) << Self::YOUNG_SHIFT
+                | share(faded, area) << Self::FADED_SHIFT,
         )
     }
 
-    /// As [`Self::of_block`], from the exact counts of a block that is smaller than a tile.
+    /// The sample of a block that is `2^level` cells square and smaller than a tile, from the exact
+    /// numbers of its cells of each kind.
     pub(super) fn of_counts(
         level: u32,
         occupied: u32,
@@ -87,10 +98,15 @@ impl Sample {
         young: u32,
         faded: u32,
     ) -> Self {
-        let share = |part: u32| if part == 0 { 0 } else { part * 63 / occupied };
-        let density = occupied * (Self::WHOLE >> (2 * level));
+        let over_area = |number: u32| number >> (2 * level);
+        let share_of_occupied =
+            |part: u32| if part == 0 { 0 } else { part * Self::FULL_SHARE / occupied };
+        let density = occupied * over_area(Self::WHOLE);
         Self(
-            density | share(newborn) << 14 | share(young) << 20 | (faded * 63) >> (2 * level) << 26,
+            density
+                | share_of_occupied(newborn) << Self::NEWBORN_SHIFT
+                | share_of_occupied(young) << Self::YOUNG_SHIFT
+                | over_area(faded * Self::FULL_SHARE) << Self::FADED_SHIFT,
         )
     }
 
@@ -110,7 +126,8 @@ impl Sample {
     /// The shares of those cells that are live and of age 1 or 2, and of age 3 to 10. Then the
     /// share of the whole block that has faded.
     pub fn shares(self) -> [f32; 3] {
-        [14, 20, 26].map(|shift| (self.0 >> shift & 63) as f32 / 63.0)
+        [Self::NEWBORN_SHIFT, Self::YOUNG_SHIFT, Self::FADED_SHIFT]
+            .map(|shift| (self.0 >> shift & Self::FULL_SHARE) as f32 / Self::FULL_SHARE as f32)
     }
 }
 
@@ -124,7 +141,8 @@ pub(super) struct BlockCounts {
 }
 
 impl BlockCounts {
-    /// Counts in cells of which it is only known whether they lie where something changes.
+    /// Adds a `population` whose ages are not known. If it lies where something is changing,
+    /// typical shares of it are taken to be newborn and young.
     pub fn add_unseen(&mut self, population: f64, is_changing: bool) {
         // About these shares of the cells in a busy place are newborn and young.
         const YOUNG_WHEN_CHANGING: f64 = 0.2;

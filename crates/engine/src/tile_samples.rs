@@ -11,6 +11,9 @@ const SIDE: usize = TILE as usize;
 /// The samples of so many tiles are held at once, before they are copied to their places.
 const BATCH: usize = 256;
 
+/// Up to this many tiles are sampled on one thread, since sharing them out would not pay.
+const FEW_TILES: usize = 8;
+
 impl Samples {
     /// Samples the tiles at `positions`, at a level where a block is smaller than a tile.
     pub(super) fn of_tiles(
@@ -32,7 +35,7 @@ impl Samples {
         let mut all = vec![Sample::BLANK; raster.count()];
         let mut tiles = Vec::from_iter(positions.map(|pos| (pos, Vec::new())));
         for batch in tiles.chunks_mut(BATCH) {
-            let threads = if batch.len() > 8 { threads } else { &Threads::ONE };
+            let threads = if batch.len() > FEW_TILES { threads } else { &Threads::ONE };
             threads.for_each(batch, sample);
             for (pos, samples) in batch {
                 place(&mut all, raster, *pos, &std::mem::take(samples));
@@ -42,7 +45,7 @@ impl Samples {
     }
 }
 
-/// Copies those of a tile's samples that lie in the raster.
+/// Copies those of a tile's `samples` that lie in the raster into `all`. A blank tile has none.
 fn place(all: &mut [Sample], raster: Raster, pos: TilePos, samples: &[Sample]) {
     let own = Raster::covering(pos.rect(), raster.level).blocks;
     let Some(seen) = own.intersection(raster.blocks) else { return };
@@ -60,24 +63,28 @@ fn place(all: &mut [Sample], raster: Raster, pos: TilePos, samples: &[Sample]) {
 fn sample_cells(tile: &AgedTile) -> Vec<Sample> {
     let mut samples = vec![Sample::BLANK; SIDE * SIDE];
     for row in 0..SIDE {
-        let mut rest = tile.cells.occupied(row) | tile.countdown.occupied(row);
-        while rest != 0 {
-            let column = rest.trailing_zeros() as usize;
+        let mut unsampled = tile.cells.occupied(row) | tile.countdown.occupied(row);
+        while unsampled != 0 {
+            let column = unsampled.trailing_zeros() as usize;
             samples[row * SIDE + column] =
                 Sample::of_cell(tile.cells.get(column, row), tile.countdown.get(column, row));
-            rest &= rest - 1;
+            // This clears the lowest bit that is set.
+            unsampled &= unsampled - 1;
         }
     }
     samples
 }
 
+/// A tile's samples in reading order, for blocks that are `2^level` cells square. Cells that have
+/// just died count as faded only with `has_ghosts`.
 fn sample_blocks(tile: &AgedTile, level: u32, has_ghosts: bool) -> Vec<Sample> {
     let mut kinds: [Plane; 4] = [[0; SIDE]; 4];
     let [all, newborn, young, faded] = &mut kinds;
     for row in 0..SIDE {
         let occupied = tile.cells.occupied(row);
         let live = tile.cells.matching(row, 1);
-        // A countdown's top bit tells an age up to 10, and with the next bit an age up to 2.
+        // A countdown of 16 or more has its top bit set, and is an age of up to 10. One of 24 or 25
+        // has the next bit set too, and is an age of up to 2.
         let recent = tile.countdown.plane(AGE_PLANES - 1)[row];
         let fresh = recent & tile.countdown.plane(AGE_PLANES - 2)[row];
         let ghosts = if has_ghosts { fresh & !occupied } else { 0 };
@@ -92,9 +99,11 @@ fn sample_blocks(tile: &AgedTile, level: u32, has_ghosts: bool) -> Vec<Sample> {
     (0..occupied.len()).map(sample).collect()
 }
 
-/// The number of cells in each block, in reading order.
+/// The number of cells in each block of `2^level` cells square, in reading order. A row is treated
+/// as many small counters side by side, which are all added at once.
 fn count_blocks(cells: &Plane, level: u32) -> Vec<u32> {
-    /// For each level, the columns of every other block.
+    /// For each level, the columns of every other block: `..01010101`, `..00110011`, `..00001111`
+    /// and so on.
     const EVEN_BLOCKS: [u128; 7] = {
         let mut masks = [0; 7];
         let mut level = 0;
@@ -110,8 +119,9 @@ fn count_blocks(cells: &Plane, level: u32) -> Vec<u32> {
         (counts & mask) + (counts >> (1 << level) & mask)
     };
     let side = 1 << level;
-    let mask = EVEN_BLOCKS[level as usize];
-    let field = u32::MAX >> 32usize.saturating_sub(2 * side);
+    let even_blocks = EVEN_BLOCKS[level as usize];
+    // A finished count is `2 * side` bits wide, of which at most 32 are read.
+    let count_mask = u32::MAX >> 32usize.saturating_sub(2 * side);
     let mut counts = Vec::with_capacity((SIDE / side).pow(2));
     for rows in cells.chunks(side) {
         // Even and odd blocks are added up apart, so that each count has twice a block's bits.
@@ -119,11 +129,12 @@ fn count_blocks(cells: &Plane, level: u32) -> Vec<u32> {
         let mut odd = 0;
         for &row in rows.iter().filter(|&&row| row != 0) {
             let in_row = (0..level).fold(row, add_pairs);
-            even += in_row & mask;
-            odd += in_row >> side & mask;
+            even += in_row & even_blocks;
+            odd += in_row >> side & even_blocks;
         }
         for shift in (0..SIDE).step_by(2 * side) {
-            counts.extend([(even >> shift) as u32 & field, (odd >> shift) as u32 & field]);
+            counts
+                .extend([(even >> shift) as u32 & count_mask, (odd >> shift) as u32 & count_mask]);
         }
     }
     counts

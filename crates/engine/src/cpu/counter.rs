@@ -52,20 +52,25 @@ pub struct Stripe {
     pub len: usize,
 }
 
+/// One way of counting if every cell has the same neighbourhood, and otherwise one for each colour
+/// of a chessboard.
 fn ways_of(area: &Area) -> Vec<Way> {
-    let everywhere = |down: i64| Way {
-        boxes: boxes_of(area.extent(), |at| area.weight(Point::new(at.x, down * at.y))),
+    const UPRIGHT: i64 = 1;
+    const UPSIDE_DOWN: i64 = -1;
+    let whole_area = |y_sign: i64| Way {
+        boxes: boxes_of(area.extent(), |at| area.weight(Point::new(at.x, y_sign * at.y))),
         parity: None,
     };
     if area.is_triangular() {
         // Every other cell has its neighbourhood upside down.
-        return vec![everywhere(1), everywhere(-1)];
+        return vec![whole_area(UPRIGHT), whole_area(UPSIDE_DOWN)];
     }
     if !area.is_checkered() {
-        return vec![everywhere(1)];
+        return vec![whole_area(UPRIGHT)];
     }
     // A checkerboard would be a box for each cell. It is counted as a square in which only the
-    // cells of one parity count: that of the middle cell, or the other.
+    // cells of one parity count: that of the middle cell, or the other. A diagonal neighbour has
+    // the middle cell's parity, so its weight tells which.
     let counts_own_parity = area.weight(Point::new(1, 1)) != 0;
     let square = |own_parity: usize| Way {
         boxes: boxes_of(area.extent(), |at| i32::from(at != Point::default())),
@@ -85,21 +90,22 @@ fn boxes_of(extent: Rect, weight_at: impl Fn(Point) -> i32) -> Vec<SpanBox> {
     let mut boxes =
         vec![SpanBox { top: Span { row: 0, first: 0, last: 0, weight: correction }, height: 1 }];
     // Each box is listed under the span that would make it a row taller.
-    let mut awaited = FxHashMap::<[i32; 4], usize>::default();
+    let mut box_continued_by = FxHashMap::<[i32; 4], usize>::default();
     for span in Span::all(extent, weight) {
         let Span { row, first, last, weight } = span;
-        let index = awaited.remove(&[row, first, last, weight]).unwrap_or_else(|| {
+        let index = box_continued_by.remove(&[row, first, last, weight]).unwrap_or_else(|| {
             boxes.push(SpanBox { top: span, height: 0 });
             boxes.len() - 1
         });
         boxes[index].height += 1;
-        awaited.insert([row + 1, first, last, weight], index);
+        box_continued_by.insert([row + 1, first, last, weight], index);
     }
     boxes
 }
 
 /// The counts that a cell can have.
 fn possible_counts(ranged: &Ranged) -> RangeInclusive<i64> {
+    // The states' weights are taken together with 0, which is what a cell that does not count adds.
     let lightest = i64::from(ranged.state_weights.iter().copied().fold(0, i8::min));
     let heaviest = i64::from(ranged.state_weights.iter().copied().fold(0, i8::max));
     let mut least = 0;
@@ -120,8 +126,8 @@ impl Counter {
             if !part.is_empty() { Some(part) } else { None }
         };
         let conditions = |generation| {
-            let sides = ranged.stored(generation).each_ref();
-            sides.map(|intervals| intervals.iter().filter_map(possible_part).collect())
+            let birth_and_survival = ranged.stored(generation).each_ref();
+            birth_and_survival.map(|intervals| intervals.iter().filter_map(possible_part).collect())
         };
         let weights = (0..=u8::MAX).zip(&ranged.state_weights).filter(|(_, weight)| **weight != 0);
         Self {
@@ -131,6 +137,7 @@ impl Counter {
             turns_follow_grid: ranged.area.is_triangular(),
             weights: weights.map(|(state, &weight)| (state, weight.into())).collect(),
             conditions: [conditions(0), conditions(1)],
+            // Counts wrap round, so a number need only have as many values as there are counts.
             width: match most - least {
                 ..0x100 => CountWidth::U8,
                 0x100..0x1_0000 => CountWidth::U16,
@@ -146,9 +153,9 @@ impl Counter {
         20.0 + 15.0 * window + 5.0 * boxes as f64
     }
 
-    /// Cuts the columns or rows within reach of a tile into stripes. The tile starts at `origin`
-    /// along that axis, and the grid has the lines in `grid`. Those beyond a dead edge are left
-    /// out.
+    /// Cuts the columns or rows within reach of a tile into stripes, each of which comes from one
+    /// tile. Along that axis the tile starts at `origin`, and `grid` is the grid's columns or rows.
+    /// Those beyond a dead edge are left out.
     pub fn stripes(&self, origin: i64, grid: RangeInclusive<i64>) -> Vec<Stripe> {
         let wraps = self.grid.edges() == Edges::WRAP;
         let grid_len = grid.end() - grid.start() + 1;
@@ -160,6 +167,7 @@ impl Counter {
         while line < end {
             let source = grid.start() + (line - grid.start()).rem_euclid(grid_len);
             let first_in_tile = source.rem_euclid(TILE);
+            // A stripe ends with the window, with its tile, or at the grid's edge.
             let len = (end - line).min(TILE - first_in_tile).min(grid.end() + 1 - source);
             stripes.push(Stripe {
                 tile: source.div_euclid(TILE),

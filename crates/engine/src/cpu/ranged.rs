@@ -131,6 +131,7 @@ impl<T: Count> Window<T> {
 
         self.make_room(counter);
         for (number, way) in counter.ways.iter().enumerate() {
+            // A second way uses the same sums as the first, unless it counts other cells.
             if number == 0 || way.parity.is_some() {
                 self.add_up(input, &columns, &rows, way.parity);
             }
@@ -142,13 +143,14 @@ impl<T: Count> Window<T> {
             }
         }
         if counter.ways.len() == 2 {
-            let from_grid = pos.origin().x - grid.min.x + pos.origin().y - grid.min.y;
-            self.take_turns(if counter.turns_follow_grid { from_grid } else { 0 });
+            let steps_from_grid_corner = pos.origin().x - grid.min.x + pos.origin().y - grid.min.y;
+            self.merge_ways(if counter.turns_follow_grid { steps_from_grid_corner } else { 0 });
         }
         self.decide(input, by_rule);
     }
 
-    /// Fills the sums from the tiles that the window's `columns` and `rows` cross.
+    /// Fills the sums from the tiles that the window's `columns` and `rows` cross. With a `parity`,
+    /// only the cells count whose column and row add up to that, modulo 2.
     #[inline(always)]
     fn add_up(
         &mut self,
@@ -183,13 +185,16 @@ impl<T: Count> Window<T> {
         self.skip_columns(columns_done..SIDE + 2 * counter.reach);
     }
 
+    /// Sizes every array for the window that the rule's reach needs.
     fn make_room(&mut self, counter: &Counter) {
         let width = SIDE + 2 * counter.reach;
         let height = width.next_multiple_of(ROW_GROUP);
         self.height = height;
         self.words.resize(counter.weights.len() * STRANDS * height, 0);
         self.parts.resize(self.words.len() * T::PARTS, T::default());
-        // A loop over many columns starts part of the way down one, so it runs into a spare one.
+        // There is one more column of sums than of cells. The sums and the stacks also get a spare
+        // column, because a loop over many columns starts part of the way down one and ends as far
+        // into another.
         self.sums.resize((width + 2) * height, T::default());
         for stack in &mut self.stacks {
             stack.resize((COLUMN_GROUP + 1) * height, T::default());
@@ -208,7 +213,8 @@ impl<T: Count> Window<T> {
         }
     }
 
-    /// Copies some rows of a tile, one state at a time.
+    /// Fills some `rows` of `words` from a tile's `planes`. For each state that counts, and each
+    /// strand, a bit is set where a cell has that state.
     #[inline(always)]
     fn copy_counted_cells(&mut self, counter: &Counter, planes: &[Strands], rows: &Stripe) {
         if planes.is_empty() {
@@ -219,6 +225,8 @@ impl<T: Count> Window<T> {
             let words = &mut words[rows.first_in_window..][..rows.len];
             words.fill(u32::MAX);
             for (bit, plane) in planes.iter().enumerate() {
+                // A cell has the state if each plane agrees with that bit of it. So a plane is
+                // inverted where the bit is 0, and all are then combined by AND.
                 let inversion = if state >> bit & 1 == 1 { 0 } else { u32::MAX };
                 let source = &plane.words[index % STRANDS][rows.first_in_tile..];
                 for (word, source) in words.iter_mut().zip(source) {
@@ -228,6 +236,8 @@ impl<T: Count> Window<T> {
         }
     }
 
+    /// Cuts each 32-bit word into numbers as narrow as the counts, so that a vector of cells lines
+    /// up with a vector of sums.
     #[inline(always)]
     fn cut_words(&mut self) {
         for (index, parts) in self.parts.chunks_exact_mut(self.height).enumerate() {
@@ -239,7 +249,8 @@ impl<T: Count> Window<T> {
         }
     }
 
-    /// Makes the sums that end with one column, from those that end before it.
+    /// Makes the sums that end with one column, from those that end before it. The column is number
+    /// `in_window` of the window, and `in_tile` of the tile whose cells are in `parts`.
     #[inline(always)]
     fn add_column(
         &mut self,
@@ -250,6 +261,8 @@ impl<T: Count> Window<T> {
     ) {
         let height = self.height;
         let (part, bit) = T::place_of(in_tile);
+        // Each row is tested against the column's bit, or against 0 if its cell has the wrong
+        // parity.
         let mut bits = [bit; ROW_GROUP];
         if let Some(parity) = parity {
             for left_out in ((in_window + parity + 1) % 2..ROW_GROUP).step_by(2) {
@@ -262,6 +275,7 @@ impl<T: Count> Window<T> {
             let cells = &self.parts[(index * STRANDS * T::PARTS + part) * height..][..height];
             let groups = after.as_chunks_mut::<ROW_GROUP>().0.iter_mut().zip(cells.as_chunks().0);
             for (group, (sums, cells)) in groups.enumerate() {
+                // The first state adds to the previous column's sums, and later states to these.
                 let earlier = if index == 0 { &before.as_chunks().0[group] } else { &*sums };
                 *sums = add_where_set(earlier, cells, &bits, weight);
             }
@@ -306,10 +320,11 @@ impl<T: Count> Window<T> {
         }
     }
 
-    /// Gives every other cell its count by the second way. The first cell of the tile is so many
-    /// `steps` from one that takes the first way.
+    /// Merges the two ways' counts into the first array, like the squares of a chessboard. The
+    /// first cell of the tile is so many `steps`, across and down, from one that takes the first
+    /// way.
     #[inline(always)]
-    fn take_turns(&mut self, steps: i64) {
+    fn merge_ways(&mut self, steps: i64) {
         let [counts, second] = &mut self.counts;
         for column in 0..SIDE {
             let first_row = (steps + column as i64 + 1).rem_euclid(2) as usize;
@@ -319,13 +334,15 @@ impl<T: Count> Window<T> {
         }
     }
 
-    /// Sets the cells whose counts give them birth or survival.
+    /// Sets the cells whose counts give them birth or survival, in `by_rule`.
     #[inline(always)]
     fn decide(&self, input: &TileInput, by_rule: &mut Frame) {
         let zero = T::default();
         let [births, survivals] = &input.counter.conditions[(input.generation % 2) as usize];
+        // Births apply to dead cells, which are the live ones inverted, and survivals to live ones.
         for (intervals, inversion) in [(births, u32::MAX), (survivals, 0)] {
-            // There is room here for the parts of every strand, however narrow they are.
+            // This gets a bit for each cell whose count is within an interval. A strand has four
+            // parts at most, which is when counts are bytes.
             let mut within = [[zero; SIDE]; STRANDS * 4];
             for interval in intervals {
                 let least = T::of(*interval.start() as u32);
@@ -334,10 +351,12 @@ impl<T: Count> Window<T> {
                     let (part, bit) = T::place_of(column);
                     let counts = &self.counts[0][column * self.height..][..SIDE];
                     for (cells, &count) in within[part].iter_mut().zip(counts) {
+                        // A count below `least` wraps round, so one comparison tests both ends.
                         *cells = *cells | if count - least <= spread { bit } else { zero };
                     }
                 }
             }
+            // The parts are put together into the words of their strands again.
             for (part, cells) in within[..STRANDS * T::PARTS].iter().enumerate() {
                 let shift = part % T::PARTS * T::BITS;
                 let live = input.live.own_rows(part / T::PARTS);
