@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use emberlife_base::error::Result;
-use emberlife_engine::ages::FRESH;
+use emberlife_engine::ages::{Ages, FRESH};
 use emberlife_engine::slice::{Slice, SliceResult, check_room};
 use emberlife_engine::tiling::{Slot, Summary};
 use emberlife_life::{Ranged, Rect, RuleSpec, TILE, TilePos};
@@ -84,6 +84,26 @@ struct Round {
     totals: Owned<Buffer>,
 }
 
+impl Round {
+    /// What the finished round has made of each of its tiles, given their `totals` from the GPU.
+    fn summaries(&self, atlas: &Atlas, totals: &[u32], ages: Ages) -> Vec<(Slot, Summary)> {
+        let drained = if ages.is_on() { self.generations.min(FRESH.into()) as u8 } else { 0 };
+        let mut summaries = Vec::new();
+        for (&(slot, is_disturbed), &total) in self.slots.iter().zip(totals) {
+            let undrained = if is_disturbed {
+                FRESH
+            } else {
+                atlas.map().statuses()[slot.index()].undrained.saturating_sub(drained)
+            };
+            // The low half of a total is the tile's population, and the high half says whether it
+            // changed.
+            let changes = (total >> 16 != 0).into();
+            summaries.push((slot, Summary { population: total as u16, changes, undrained }));
+        }
+        summaries
+    }
+}
+
 struct Stages {
     unfold: ComputePipeline,
     count: ComputePipeline,
@@ -96,44 +116,49 @@ struct Stages {
 struct Dispatch<'a> {
     pipeline: &'a ComputePipeline,
     bound: Vec<BindGroup>,
-    groups: u32,
+    workgroups: u32,
 }
 
 impl<'a> Dispatch<'a> {
+    /// Binds each list of `resources` as the bind group of its index. `workgroups` is the size of
+    /// the dispatch, and with 0 the stage is left out.
     fn new(
         gpu: &Gpu,
         pipeline: &'a ComputePipeline,
         resources: &[Vec<BindingResource>],
-        groups: u32,
+        workgroups: u32,
     ) -> Self {
         let bound = (0..)
             .zip(resources)
             .map(|(index, group)| gpu.bind(&pipeline.get_bind_group_layout(index), group));
-        Self { pipeline, bound: bound.collect(), groups }
+        Self { pipeline, bound: bound.collect(), workgroups }
     }
 
     fn record(&self, recorder: &mut ComputePass) {
         recorder.set_pipeline(self.pipeline);
-        (0..)
-            .zip(&self.bound)
-            .for_each(|(index, group)| recorder.set_bind_group(index, group, &[]));
+        for (index, group) in (0..).zip(&self.bound) {
+            recorder.set_bind_group(index, group, &[]);
+        }
+        // The workgroups are laid out in rows, as the items of a list are.
         recorder.dispatch_workgroups(
-            self.groups.min(LIST_COLUMNS),
-            self.groups.div_ceil(LIST_COLUMNS),
+            self.workgroups.min(LIST_COLUMNS),
+            self.workgroups.div_ceil(LIST_COLUMNS),
             1,
         );
     }
 }
 
 impl RangedStepper {
+    /// Runs a new round, or as much more of an interrupted one as the slice has time for.
     pub async fn run_slice(&mut self, atlas: &mut Atlas, slice: Slice) -> Result<SliceResult> {
-        let form = self.lists.form.clone();
+        let shape = self.lists.shape.clone();
         let aged = slice.ages.is_on();
         let settle =
-            Shader::Settle { states: self.spec.rule.states(), colours: form.colours, aged };
+            Shader::Settle { states: self.spec.rule.states(), colours: shape.colours, aged };
         let [unfold, count, settle] =
-            [Shader::Unfold(self.spec.rule.clone()), Shader::Count(form), settle]
+            [Shader::Unfold(self.spec.rule.clone()), Shader::Count(shape), settle]
                 .map(|shader| Pipelines::get(atlas.gpu(), shader));
+        // In a viewer, a shader may still be compiling, or the self-test still running.
         let (Some(unfold), Some(count), Some(settle)) = (unfold?, count?, settle?) else {
             return Ok(SliceResult::Waiting);
         };
@@ -144,6 +169,7 @@ impl RangedStepper {
 
         let latency = atlas.gpu().latency().await?;
         let time = slice.time.max(shortest_slice(latency));
+        // This is how many tiles there is time to advance by one generation.
         let affordable = (self.paces.of(slice.ages).tiles_in(time, 1) / self.weight()).max(1);
         let mut round = match self.round.take() {
             Some(round) => round,
@@ -152,12 +178,12 @@ impl RangedStepper {
                 None => return Ok(SliceResult::Advanced(slice.most)),
             },
         };
-        let all = round.slots.len() as u32;
+        let job_count = round.slots.len() as u32;
         // Only a round of one generation can be split between slices.
         let end = if round.generations > 1 {
-            all
+            job_count
         } else {
-            (u64::from(round.counted) + affordable).min(all.into()) as u32
+            (u64::from(round.counted) + affordable).min(job_count.into()) as u32
         };
         let jobs = round.counted..end;
         let readable = atlas
@@ -171,7 +197,7 @@ impl RangedStepper {
         let work = WorkTime::new(receipt.time().await?, latency);
         let units = jobs.len() as u64 * round.generations * self.weight();
         self.paces.of(slice.ages).record(units, 1, work);
-        if end < all {
+        if end < job_count {
             round.counted = end;
             self.round = Some(round);
             return Ok(SliceResult::Partial(1));
@@ -179,20 +205,7 @@ impl RangedStepper {
 
         let totals: Vec<u32> =
             crate::device::take_mapped(&readable, readable.size(), bytemuck::pod_collect_to_vec)?;
-        let drained = if aged { round.generations.min(FRESH.into()) as u8 } else { 0 };
-        let mut summaries = Vec::new();
-        for (&(slot, is_disturbed), total) in round.slots.iter().zip(totals) {
-            let undrained = if is_disturbed {
-                FRESH
-            } else {
-                atlas.map().statuses()[slot.index()].undrained.saturating_sub(drained)
-            };
-            // The low half of a total is the tile's population, and the high half says whether it
-            // changed.
-            let changes = (total >> 16 != 0).into();
-            summaries.push((slot, Summary { population: total as u16, changes, undrained }));
-        }
-        atlas.take_summaries(summaries);
+        atlas.take_summaries(round.summaries(atlas, &totals, slice.ages));
         atlas.swap_textures(round.generations);
         Ok(SliceResult::Advanced(round.generations))
     }
@@ -200,15 +213,17 @@ impl RangedStepper {
     /// The tiles that a change could reach in so many `generations`, in reading order.
     fn disturbed(&self, atlas: &Atlas, generations: u64) -> Result<Vec<TilePos>> {
         // Under a rule that alternates, live cells that have just stayed may yet change.
-        let is_restless = |tile: &(_, _, Summary)| {
-            tile.2.changes != 0 || tile.2.population > 0 && self.spec.rule.alternates()
+        let is_restless = |(_, _, status): &(_, _, Summary)| {
+            status.changes != 0 || status.population > 0 && self.spec.rule.alternates()
         };
         let mut reached = FxHashSet::default();
         for (_, pos, _) in atlas.map().tiles().filter(is_restless) {
             let own = pos.rect().intersection(self.spec.grid.rect()).unwrap_or(pos.rect());
-            let reach = own.grown(generations as i64 * self.spec.rule.range());
-            check_room(reach)?;
-            reached.extend(seen_in(self.spec.grid, reach).flat_map(|(part, _)| Rect::tiles(part)));
+            let within_range = own.grown(generations as i64 * self.spec.rule.range());
+            check_room(within_range)?;
+            reached.extend(
+                seen_in(self.spec.grid, within_range).flat_map(|(part, _)| Rect::tiles(part)),
+            );
             atlas.afford(reached.len().saturating_sub(atlas.map().used()) as u64)?;
         }
         let mut tiles = Vec::from_iter(reached);
@@ -216,7 +231,9 @@ impl RangedStepper {
         Ok(tiles)
     }
 
-    /// `None` if nothing will ever change. So many generations of one tile are `affordable`.
+    /// Chooses the tiles and the length of the next round, and makes its lists. There is time for
+    /// `affordable` tiles to advance by one generation. It gives `None` if nothing will ever
+    /// change.
     async fn plan_round(
         &mut self,
         atlas: &mut Atlas,
@@ -227,38 +244,40 @@ impl RangedStepper {
             atlas.sweep(slice.ages).await?;
         }
         // A change reaches the next ring of tiles at once, and takes this long to cross it.
-        let crossing = (TILE / self.spec.rule.range()).max(1) as u64;
-        let disturbed = self.disturbed(atlas, crossing)?;
-        let draining = atlas
-            .map()
-            .tiles()
-            .filter(|tile| slice.ages.is_on() && tile.2.undrained > 0)
-            .map(|tile| tile.1);
-        let tiles = Vec::from_iter(
-            draining.filter(|pos| disturbed.binary_search(pos).is_err()).chain(disturbed.clone()),
-        );
+        let generations_to_cross = (TILE / self.spec.rule.range()).max(1) as u64;
+        let disturbed = self.disturbed(atlas, generations_to_cross)?;
+        // Undisturbed tiles run too while their ages are still draining.
+        let mut tiles = Vec::new();
+        for (_, pos, status) in atlas.map().tiles() {
+            let is_draining = slice.ages.is_on() && status.undrained > 0;
+            if is_draining && disturbed.binary_search(&pos).is_err() {
+                tiles.push(pos);
+            }
+        }
+        tiles.extend(&disturbed);
         if tiles.is_empty() {
             return Ok(None);
         }
         let is_everywhere = disturbed.len() as u64 == atlas.map().topology.tile_count();
         // A change cannot leave the round's tiles if they are the whole grid.
-        let longest = if is_everywhere { LONGEST_ROUND } else { crossing.min(LONGEST_ROUND) };
+        let longest =
+            if is_everywhere { LONGEST_ROUND } else { generations_to_cross.min(LONGEST_ROUND) };
         let generations = (affordable / tiles.len() as u64).clamp(1, slice.most.min(longest));
         let missing = Vec::from_iter(
             tiles.iter().copied().filter(|&pos| atlas.map().slot(pos) == Slot::EMPTY),
         );
         atlas.add_tiles(&missing).await?;
 
-        let form = self.lists.form.clone();
+        let shape = self.lists.shape.clone();
         let gpu = atlas.gpu();
         let is_disturbed =
             FxHashSet::from_iter(disturbed.iter().map(|&pos| atlas.map().slot(pos).index()));
         let sheets =
-            Sheets::new(tiles, self.spec.grid, (self.spec.rule.range(), form.layers), |pos| {
+            Sheets::new(tiles, self.spec.grid, self.spec.rule.range(), shape.layers, |pos| {
                 atlas.map().slot(pos)
             });
         let count = sheets.jobs.len() as u64;
-        let verdict_words = count * u64::from(form.colours) * (TILE * TILE / 32) as u64;
+        let verdict_words = count * u64::from(shape.colours) * (TILE * TILE / 32) as u64;
         // The sheets and verdicts are charged to the budget as the slots that they would fill.
         atlas.afford((4 * (sheets.words + verdict_words)).div_ceil(atlas.slot_bytes()))?;
         Ok(Some(Round {
@@ -279,6 +298,8 @@ impl RangedStepper {
         }))
     }
 
+    /// What the count is told in the slice's first generation and in its second, since a rule may
+    /// alternate.
     fn parameters(&self, gpu: &Gpu, slice: Slice, jobs: Range<u32>) -> Result<[List; 2]> {
         let for_turn = |turn: usize| {
             let mut ranges = self.lists.ranges[(slice.generation % 2) as usize ^ turn];
@@ -288,7 +309,8 @@ impl RangedStepper {
         Ok([for_turn(0)?, for_turn(1)?])
     }
 
-    /// Counts some `jobs`. The first are unfolded before that, and the last settled after.
+    /// Records the counting of some of the round's `jobs`. If they are its first jobs, the sheets
+    /// are unfolded beforehand. If they are its last, every tile is settled afterwards.
     fn record_round(
         &self,
         atlas: &Atlas,
@@ -298,75 +320,81 @@ impl RangedStepper {
         slice: Slice,
     ) -> Commands {
         let gpu = atlas.gpu();
-        let form = self.lists.form.clone();
-        let all = round.slots.len() as u32;
-        let cells =
-            |side: Side| BindingResource::TextureView(&atlas.textures().cells.texture(side).view);
-        let ages = if slice.ages.is_on() { atlas.textures().ages.as_ref() } else { None };
         // Textures and the parity of the generation both take turns, so there are two sets of
         // dispatches.
-        let turns = [0, 1].map(|turn: usize| {
-            let side = atlas.textures().cells.front_side().after(turn as u64);
-            let unfolding = vec![
-                round.blocks.binding(),
-                round.pieces.binding(),
-                round.sheets.binding(),
-                cells(side),
-            ];
-            // square.wgsl has its rule compiled in, and binds neither list.
-            let terms =
-                if form.square.is_none() { vec![&self.spans, &self.intervals] } else { Vec::new() };
-            let counting = [&stages.parameters[turn]].into_iter().chain(terms).chain([
-                &round.jobs,
-                &round.sheets,
-                &round.verdicts,
-            ]);
-            let totals = round.totals.as_entire_binding();
-            let mut settling = vec![vec![
-                round.jobs.binding(),
-                round.verdicts.binding(),
-                totals,
-                cells(side),
-                cells(side.after(1)),
-            ]];
-            settling.extend(ages.map(|ages| {
-                ages.iter().map(|texture| BindingResource::TextureView(&texture.view)).collect()
-            }));
-            // A tile is 4 words wide, and an invocation takes `words` of them down `height` rows.
-            let tasks =
-                jobs.len() as u32 * form.colours * 4 * TILE as u32 / form.height / form.words;
-            [
-                Dispatch::new(
-                    gpu,
-                    &stages.unfold,
-                    &[unfolding],
-                    if jobs.start == 0 { round.block_count } else { 0 },
-                ),
-                Dispatch::new(
-                    gpu,
-                    &stages.count,
-                    &[counting.map(List::binding).collect()],
-                    tasks.div_ceil(COUNT_LANES),
-                ),
-                Dispatch::new(
-                    gpu,
-                    &stages.settle,
-                    &settling,
-                    if jobs.end == all { all } else { 0 },
-                ),
-            ]
-        });
+        let turns =
+            [0, 1].map(|turn| self.dispatches(atlas, stages, round, &jobs, slice.ages, turn));
         let mut commands = gpu.commands();
-        for generations in [0..round.generations - 1, round.generations - 1..round.generations] {
-            // Only the last generation's totals are wanted.
+        let last = round.generations - 1;
+        for generations in [0..last, last..last + 1] {
+            // Every generation adds to the totals, so they are cleared again before the last, which
+            // is the only one whose totals are wanted.
             commands.encoder.clear_buffer(&round.totals, 0, None);
             let dispatches = generations.flat_map(|generation| &turns[generation as usize % 2]);
             gpu.compute(&mut commands, |recorder| {
-                dispatches
-                    .filter(|dispatch| dispatch.groups > 0)
-                    .for_each(|dispatch| dispatch.record(recorder));
+                for dispatch in dispatches.filter(|dispatch| dispatch.workgroups > 0) {
+                    dispatch.record(recorder);
+                }
             });
         }
         commands
+    }
+
+    /// The unfold, count and settle of one generation. `turn` is 0 for the round's first generation
+    /// and every second one after it, and 1 for the others.
+    fn dispatches<'a>(
+        &self,
+        atlas: &Atlas,
+        stages: &'a Stages,
+        round: &Round,
+        jobs: &Range<u32>,
+        ages: Ages,
+        turn: usize,
+    ) -> [Dispatch<'a>; 3] {
+        let gpu = atlas.gpu();
+        let shape = &self.lists.shape;
+        let textures = atlas.textures();
+        let cells = |side: Side| BindingResource::TextureView(&textures.cells.texture(side).view);
+        let source = textures.cells.front_side().after(turn as u64);
+
+        let unfolding = vec![
+            round.blocks.binding(),
+            round.pieces.binding(),
+            round.sheets.binding(),
+            cells(source),
+        ];
+        let blocks_to_unfold = if jobs.start == 0 { round.block_count } else { 0 };
+
+        let mut counting = vec![stages.parameters[turn].binding()];
+        // square.wgsl has its rule compiled in, and binds neither list.
+        if shape.square.is_none() {
+            counting.extend([self.spans.binding(), self.intervals.binding()]);
+        }
+        counting.extend([round.jobs.binding(), round.sheets.binding(), round.verdicts.binding()]);
+        // A tile is 4 words wide, and an invocation takes `words` of them down `height` rows.
+        let invocations =
+            jobs.len() as u32 * shape.colours * 4 * TILE as u32 / shape.height / shape.words;
+
+        let mut settling = vec![vec![
+            round.jobs.binding(),
+            round.verdicts.binding(),
+            round.totals.as_entire_binding(),
+            cells(source),
+            cells(source.after(1)),
+        ]];
+        if ages.is_on()
+            && let Some(halves) = &textures.ages
+        {
+            settling
+                .push(halves.iter().map(|half| BindingResource::TextureView(&half.view)).collect());
+        }
+        let job_count = round.slots.len() as u32;
+        let tiles_to_settle = if jobs.end == job_count { job_count } else { 0 };
+
+        [
+            Dispatch::new(gpu, &stages.unfold, &[unfolding], blocks_to_unfold),
+            Dispatch::new(gpu, &stages.count, &[counting], invocations.div_ceil(COUNT_LANES)),
+            Dispatch::new(gpu, &stages.settle, &settling, tiles_to_settle),
+        ]
     }
 }

@@ -1,37 +1,51 @@
 //! A long-range rule as the shaders take it: layers of cells, and the spans of them that a count
 //! adds up.
 
+use std::ops::RangeInclusive;
+
 use bytemuck::{Pod, Zeroable};
 use emberlife_life::{Point, Ranged, Rect, Rule, Span, TILE};
 
+/// What each bit of a state's weight is worth. The top one is negative, as in two's complement.
+const BIT_WORTHS: [i32; 5] = [1, 2, 4, 8, -16];
+
+/// The cells that are in any of some states, and what each of them adds to a count.
+#[derive(Clone)]
+struct Layer {
+    states: Vec<u8>,
+    weight: i32,
+}
+
 /// The sets of cells that a sheet holds. The first is those in state 1.
 pub struct Layers {
-    /// Each one's states, and what a cell of it weighs.
-    layers: Vec<(Vec<u8>, i32)>,
+    layers: Vec<Layer>,
     /// Whether the other two are the live cells on even and on odd squares. A checkerboard is then
     /// a plain square of one of them.
     pub is_checkered: bool,
 }
 
 impl Layers {
+    /// Each bit of the states' weights gives a layer, of the states that have the bit set. Bits
+    /// that are set in the same states share one.
     pub fn of(rule: &Rule) -> Self {
-        let mut layers = vec![(vec![1], 0)];
         let is_checkered = rule.long_range().is_some_and(|ranged| ranged.area.is_checkered());
+        if is_checkered {
+            // The layers are all the live cells, those on even squares, and those on odd squares.
+            return Self { layers: vec![Layer { states: vec![1], weight: 1 }; 3], is_checkered };
+        }
+        // The first layer is always state 1, even if that adds nothing to a count.
+        let mut layers = vec![Layer { states: vec![1], weight: 0 }];
         let weights = rule.long_range().map_or(&[][..], |ranged| &ranged.state_weights);
-        // A weight is the sum of its bits, of which the top one is negative.
-        for (bit, worth) in [1, 2, 4, 8, -16].into_iter().enumerate() {
-            let states = (0..=u8::MAX)
-                .zip(weights)
-                .filter(|(_, weight)| *weight >> bit & 1 == 1)
-                .map(|state| state.0);
-            let states = Vec::from_iter(states);
-            match layers.iter_mut().find(|layer| layer.0 == states) {
-                Some(layer) => layer.1 += worth,
+        for (bit, worth) in BIT_WORTHS.into_iter().enumerate() {
+            let with_bit = (0..=u8::MAX).zip(weights).filter(|(_, weight)| *weight >> bit & 1 == 1);
+            let states = Vec::from_iter(with_bit.map(|(state, _)| state));
+            match layers.iter_mut().find(|layer| layer.states == states) {
+                Some(layer) => layer.weight += worth,
                 None if states.is_empty() => {}
-                None => layers.push((states, worth)),
+                None => layers.push(Layer { states, weight: worth }),
             }
         }
-        Self { layers: if is_checkered { vec![(vec![1], 1); 3] } else { layers }, is_checkered }
+        Self { layers, is_checkered }
     }
 
     pub fn count(&self) -> u32 {
@@ -40,7 +54,7 @@ impl Layers {
 
     /// The function `layers` of unfold.wgsl.
     pub fn wgsl(&self) -> String {
-        let cells = |(states, _): &(Vec<u8>, i32)| {
+        let cells = |Layer { states, .. }: &Layer| {
             Vec::from_iter(states.iter().map(|state| format!("in_state(cells, {state}u)")))
                 .join(" | ")
         };
@@ -68,26 +82,27 @@ pub struct CountShape {
 /// shader.
 const MOST_WRITTEN_OUT: usize = 12;
 
-/// The function `lives` of square.wgsl.
+/// The source of the function `lives` of square.wgsl, which says whether a count gives birth and
+/// whether it gives survival.
 pub fn lives_wgsl(ranged: &Ranged) -> String {
-    // The shader's count includes the cell itself, so `own` moves the survival intervals up by 1. A
-    // count below an interval wraps round, so one unsigned comparison tests both ends.
     let [even, odd] = [0, 1].map(|generation| {
-        let sides = (0..).zip(ranged.stored(generation)).map(|(own, side)| {
-            let tests = side.iter().map(|counts| {
-                format!(
-                    "count - {}u <= {}u",
-                    (counts.start() + own) as u32,
-                    counts.end() - counts.start()
-                )
-            });
-            Vec::from_iter(tests.map(|test| format!("({test})")).chain(["false".into()]))
-                .join(" | ")
-        });
-        format!("vec2({})", Vec::from_iter(sides).join(", "))
+        let [births, survivals] = ranged.stored(generation);
+        // The shader's count includes the cell itself, which is 1 more for a live cell.
+        format!("vec2({}, {})", count_test_wgsl(births, 0), count_test_wgsl(survivals, 1))
     });
     let result = if even == odd { even } else { format!("select({even}, {odd}, is_odd)") };
     format!("fn lives(count: u32, is_odd: bool) -> vec2<bool> {{ return {result}; }}\n")
+}
+
+/// A WGSL expression for whether `count`, less the cell's `own` part of it, is in any interval.
+fn count_test_wgsl(intervals: &[RangeInclusive<i64>], own: i64) -> String {
+    // A count below an interval wraps round, so one unsigned comparison tests both ends.
+    let tests = intervals.iter().map(|counts| {
+        let least = (counts.start() + own) as u32;
+        format!("(count - {least}u <= {}u)", counts.end() - counts.start())
+    });
+    // The closing `false` makes an expression even of no intervals.
+    Vec::from_iter(tests.chain(["false".into()])).join(" | ")
 }
 
 /// See `ranges` in count.wgsl.
@@ -101,7 +116,7 @@ pub struct Ranges {
 }
 
 pub struct Lists {
-    pub form: CountShape,
+    pub shape: CountShape,
     /// See `Span` in count.wgsl.
     pub spans: Vec<[i32; 4]>,
     pub intervals: Vec<[u32; 4]>,
@@ -111,30 +126,33 @@ pub struct Lists {
     pub work: u64,
 }
 
-/// The spans of a cell of one colour, and those by which the cell below it would differ if it had
-/// the same colour's.
+/// Two lists of spans for a cell of one checkerboard `colour`. The first is its whole
+/// neighbourhood. The second is what comes and goes when that neighbourhood slides down a row.
 fn spans_of(ranged: &Ranged, layers: &Layers, grid: Rect, colour: i64) -> [Vec<Span>; 2] {
     let area = &ranged.area;
     // A checkerboard counts a square of one colour's layer: the other colour's for kind B, and the
     // cell's own for kind D. Under B the middle is empty there, and so need not break a span.
-    let weight = |at: Point| match layers.is_checkered {
-        true => {
-            i32::from(area.extent().contains(at) && (at != Point::default() || area.kind == 'B'))
+    let counts_other_colour = area.kind == 'B';
+    let weight = |at: Point| {
+        if !layers.is_checkered {
+            return area.weight_for(Point::new(colour, 0), grid, at);
         }
-        false => area.weight_for(Point::new(colour, 0), grid, at),
+        i32::from(area.extent().contains(at) && (at != Point::default() || counts_other_colour))
     };
-    let seen = |layer: usize| {
-        !layers.is_checkered || layer as i64 == 1 + (colour + i64::from(area.kind == 'B')) % 2
+    // Layers 1 and 2 of a checkerboard are its even and its odd squares.
+    let checkered_layer = 1 + (colour + i64::from(counts_other_colour)) % 2;
+    let is_counted = |index: usize, layer: &Layer| {
+        layer.weight != 0 && (!layers.is_checkered || index as i64 == checkered_layer)
     };
     let in_layers = |spans: Vec<Span>| {
-        let weighed =
-            layers.layers.iter().enumerate().filter(|(index, layer)| layer.1 != 0 && seen(*index));
-        let spans = weighed.flat_map(|(index, layer)| {
+        let counted =
+            layers.layers.iter().enumerate().filter(|&(index, layer)| is_counted(index, layer));
+        let spans = counted.flat_map(|(index, layer)| {
             // A sheet interleaves its layers, with one line of each for every row.
             let line = move |span: &Span| span.row * layers.count() as i32 + index as i32;
             spans.iter().map(move |span| Span {
                 row: line(span),
-                weight: span.weight * layer.1,
+                weight: span.weight * layer.weight,
                 ..*span
             })
         });
@@ -150,65 +168,103 @@ impl Lists {
         let layers = Layers::of(rule);
         let colours = 1 + u32::from(layers.is_checkered || ranged.area.is_triangular());
         let mut spans = Vec::new();
+        let mut span_ranges = [[0; 4]; 2];
+        let mut turns = RowTurns::default();
+        for colour in 0..colours {
+            let [whole, sliding] = spans_of(ranged, &layers, grid, colour.into());
+            let [whole_start, whole_end] = append_spans(&mut spans, &whole);
+            let [sliding_start, sliding_end] = append_spans(&mut spans, &sliding);
+            span_ranges[colour as usize] = [whole_start, whole_end, sliding_start, sliding_end];
+            turns.first = whole.iter().map(Span::turns).sum();
+            turns.later = sliding.iter().map(Span::turns).sum();
+        }
         let mut intervals = Vec::new();
-        let mut ranges = [Ranges::default(); 2];
-        let mut turns = [0; 2];
-        for colour in 0..colours as usize {
-            for (list, own) in
-                spans_of(ranged, &layers, grid, colour as i64).into_iter().enumerate()
-            {
-                let ends = [spans.len(), spans.len() + own.len()].map(|end| end as u32);
-                ranges.iter_mut().for_each(|ranges| {
-                    ranges.spans[colour][2 * list..][..2].copy_from_slice(&ends)
-                });
-                turns[list] = own.iter().map(Span::turns).sum();
-                spans.extend(own.iter().map(|span| [span.row, span.first, span.last, span.weight]));
+        let ranges = [0, 1].map(|generation| {
+            let birth_and_survival = ranged.stored(generation).each_ref();
+            Ranges {
+                // The jobs are filled in for each slice.
+                jobs: [0; 2],
+                parity: [generation as u32; 2],
+                conditions: birth_and_survival
+                    .map(|counts| append_intervals(&mut intervals, counts)),
+                spans: span_ranges,
             }
-        }
-        for (generation, ranges) in (0..).zip(&mut ranges) {
-            ranges.parity = [generation as u32; 2];
-            ranges.conditions = ranged.stored(generation).each_ref().map(|side| {
-                let first = intervals.len() as u32;
-                for interval in side {
-                    let [least, most] = [interval.start(), interval.end()]
-                        .map(|&count| count.clamp(i32::MIN.into(), i32::MAX.into()));
-                    intervals.push([least as u32, (most - least) as u32, 0, 0]);
-                }
-                [first, intervals.len() as u32]
-            });
-        }
+        });
+        turns.deciding = 5 + intervals.len() as u64 / 2;
 
         // Kind M is the square neighbourhood, for which square.wgsl is faster.
-        if ranged.area.kind == 'M' && intervals.len() <= MOST_WRITTEN_OUT {
-            let range = ranged.area.range as u32;
-            let (words, rows) = if is_software { (4, 16) } else { (1, 2) };
-            let height = (rows * range).next_power_of_two().clamp(16, TILE as u32);
-            let form = CountShape { layers: 1, colours, height, words, square: Some(rule.clone()) };
-            let work = u64::from((height + 2 * range) * (2 + range / 32) * TILE as u32 / height);
-            return Self { form, spans, intervals, ranges, work };
-        }
-        // These are the loop turns of one invocation. It counts its first row whole, and for each
-        // later row only the spans that come and go.
-        let strip = |height: u64| {
-            turns[0] + (height - 1) * turns[1] + height * (5 + intervals.len() as u64 / 2)
+        let (shape, work) = if ranged.area.kind == 'M' && intervals.len() <= MOST_WRITTEN_OUT {
+            square_shape(rule, ranged.area.range as u32, colours, is_software)
+        } else {
+            general_shape(turns, layers.count(), colours, is_software)
         };
-        let tile = |height: u64| strip(height) * 4 * u64::from(colours) * TILE as u64 / height;
-        let heights = (0..=TILE.ilog2())
-            .map(|power| 1 << power)
-            .filter(|&height| height == 1 || strip(height) <= Span::MOST_TURNS);
-        let least = heights.clone().map(tile).min().unwrap_or(0);
-        // Short strips repeat more work but keep more lanes busy, so the shortest is taken whose
-        // work is close enough to the least.
-        let tolerated = least + if is_software { least / 8 } else { least };
-        let height = heights.clone().find(|&height| tile(height) <= tolerated).unwrap_or(1);
-        let form = CountShape {
-            layers: layers.count(),
-            colours,
-            height: height as u32,
-            words: 1,
-            square: None,
-        };
-        let work = tile(height);
-        Self { form, spans, intervals, ranges, work }
+        Self { shape, spans, intervals, ranges, work }
     }
+}
+
+/// Adds spans to the shader's list, and returns where they start and end in it.
+fn append_spans(list: &mut Vec<[i32; 4]>, spans: &[Span]) -> [u32; 2] {
+    let start = list.len() as u32;
+    list.extend(spans.iter().map(|span| [span.row, span.first, span.last, span.weight]));
+    [start, list.len() as u32]
+}
+
+/// Adds intervals of counts to the shader's list, and returns where they start and end in it. An
+/// item is the least count, how many more there are, and two words of padding.
+fn append_intervals(list: &mut Vec<[u32; 4]>, intervals: &[RangeInclusive<i64>]) -> [u32; 2] {
+    let start = list.len() as u32;
+    for interval in intervals {
+        let [least, most] = [interval.start(), interval.end()]
+            .map(|&count| count.clamp(i32::MIN.into(), i32::MAX.into()));
+        list.push([least as u32, (most - least) as u32, 0, 0]);
+    }
+    [start, list.len() as u32]
+}
+
+/// How square.wgsl divides a tile among invocations, and the loop turns that a tile then takes.
+fn square_shape(rule: &Rule, range: u32, colours: u32, is_software: bool) -> (CountShape, u64) {
+    // A strip also reads `range` rows above it and below, so its height grows with the range.
+    let (words, rows_per_range) = if is_software { (4, 16) } else { (1, 2) };
+    let height = (rows_per_range * range).next_power_of_two().clamp(16, TILE as u32);
+    let rows_read = height + 2 * range;
+    let turns_per_row = 2 + range / 32;
+    let work = u64::from(rows_read * turns_per_row * TILE as u32 / height);
+    (CountShape { layers: 1, colours, height, words, square: Some(rule.clone()) }, work)
+}
+
+/// The turns of count.wgsl's loops that an invocation spends on one row of its strip.
+#[derive(Clone, Copy, Default)]
+struct RowTurns {
+    /// Counting the first row, which is done whole.
+    first: u64,
+    /// Counting each later row, which takes only the spans that come and go.
+    later: u64,
+    /// Testing any row's counts against the rule.
+    deciding: u64,
+}
+
+/// How count.wgsl divides a tile among invocations, and the loop turns that a tile then takes. An
+/// invocation takes a strip of the tile, which is one word wide.
+fn general_shape(
+    turns: RowTurns,
+    layers: u32,
+    colours: u32,
+    is_software: bool,
+) -> (CountShape, u64) {
+    const WORDS_ACROSS: u64 = TILE as u64 / 32;
+    let strip_turns =
+        |height: u64| turns.first + (height - 1) * turns.later + height * turns.deciding;
+    let tile_turns = |height: u64| {
+        strip_turns(height) * WORDS_ACROSS * u64::from(colours) * TILE as u64 / height
+    };
+    let mut heights = (0..=TILE.ilog2())
+        .map(|power| 1 << power)
+        .filter(|&height| height == 1 || strip_turns(height) <= Span::MOST_TURNS);
+    let least = heights.clone().map(tile_turns).min().unwrap_or(0);
+    // Short strips repeat more work but keep more lanes busy, so the shortest is taken whose work
+    // is close enough to the least.
+    let tolerated = least + if is_software { least / 8 } else { least };
+    let height = heights.find(|&height| tile_turns(height) <= tolerated).unwrap_or(1);
+    let shape = CountShape { layers, colours, height: height as u32, words: 1, square: None };
+    (shape, tile_turns(height))
 }

@@ -75,10 +75,14 @@ fn in_tile(cell: Point) -> [u16; 2] {
 }
 
 impl Sheets {
+    /// Lays out a sheet for each square of [`SHARED`] tiles a side that holds some of `tiles`. Each
+    /// tile becomes a job. Each tile's worth of a sheet that lies within the rule's `range` of the
+    /// jobs, and has cells to be copied into it, becomes a block.
     pub fn new(
         mut tiles: Vec<TilePos>,
         grid: Grid,
-        (reach, layers): (i64, u32),
+        range: i64,
+        layers: u32,
         slot_of: impl Fn(TilePos) -> Slot,
     ) -> Self {
         let square = |pos: &TilePos| (pos.y.div_euclid(SHARED), pos.x.div_euclid(SHARED));
@@ -87,14 +91,14 @@ impl Sheets {
         for tiles in tiles.chunk_by(|a, b| square(a) == square(b)) {
             let busy = tiles.iter().fold(tiles[0].rect(), |busy, pos| busy.union(pos.rect()));
             // Counting starts one cell early, and reads one word ahead.
-            let frame = busy.grown((reach / TILE + 1) * TILE);
-            let first = sheets.words;
+            let frame = busy.grown((range / TILE + 1) * TILE);
+            let first_word = sheets.words;
             let stride = (frame.width() / 32) as u64;
             // This is the word at which a tile starts. A row has a line of `stride` words for each
             // layer, and a tile is 4 words wide.
             let corner_of = |pos: TilePos| {
                 let (column, row) = (pos.x - frame.min.tile().x, pos.origin().y - frame.min.y);
-                first + row as u64 * u64::from(layers) * stride + 4 * column as u64
+                first_word + row as u64 * u64::from(layers) * stride + 4 * column as u64
             };
             sheets.words += stride * frame.height() as u64 * u64::from(layers);
             for &pos in tiles {
@@ -109,10 +113,9 @@ impl Sheets {
                     stride: stride as u32,
                 });
             }
-            let needed = busy.intersection(grid.rect()).unwrap_or(busy).grown(reach);
-            for (pos, part) in
-                needed.tiles().filter_map(|pos| Some((pos, pos.rect().intersection(needed)?)))
-            {
+            let needed = busy.intersection(grid.rect()).unwrap_or(busy).grown(range);
+            for pos in needed.tiles() {
+                let Some(part) = pos.rect().intersection(needed) else { continue };
                 let first_piece = sheets.pieces.len() as u32;
                 sheets.add_pieces(grid, part, &slot_of);
                 let pieces = [first_piece, sheets.pieces.len() as u32];
@@ -128,16 +131,20 @@ impl Sheets {
         sheets
     }
 
+    /// Lists the boxes of tiles that are seen in `part` of a block. Tiles with no slot are empty,
+    /// and are left out.
     fn add_pieces(&mut self, grid: Grid, part: Rect, slot_of: impl Fn(TilePos) -> Slot) {
-        for (seen, by) in seen_in(grid, part) {
-            for (slot, source) in
-                seen.tiles().filter_map(|pos| Some((slot_of(pos), pos.rect().intersection(seen)?)))
-            {
-                let start = in_tile(source.min);
-                let goal = in_tile(source.min.offset(by.x, by.y));
-                let size = [source.width() as u16, source.height() as u16];
+        for (seen, shift) in seen_in(grid, part) {
+            for pos in seen.tiles() {
+                let slot = slot_of(pos);
+                let Some(source) = pos.rect().intersection(seen) else { continue };
                 if slot != Slot::EMPTY {
-                    self.pieces.push(Piece { slot, start, goal, size });
+                    self.pieces.push(Piece {
+                        slot,
+                        start: in_tile(source.min),
+                        goal: in_tile(source.min.offset(shift.x, shift.y)),
+                        size: [source.width() as u16, source.height() as u16],
+                    });
                 }
             }
         }
