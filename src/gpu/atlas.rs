@@ -20,6 +20,9 @@ use crate::device::Gpu;
 const MOST_RINGS: u64 = 8;
 const MOST_WIDENED: usize = 4096;
 
+/// The most tiles that one transfer blanks, which bounds its staging memory.
+const CLEARED_AT_ONCE: usize = 256;
+
 pub struct Atlas {
     gpu: Gpu,
     allowance: Allowance,
@@ -173,19 +176,22 @@ impl Atlas {
     /// Fails unless so many more `tiles` fit. The error names the adapter's memory if only that is
     /// too small, and otherwise the budget.
     pub fn afford(&self, tiles: u64) -> Result<()> {
+        if tiles == 0 {
+            return Ok(());
+        }
         let slots = tiles.saturating_add(self.map.used() as u64);
         let Allowance { budget, limit } = self.allowance;
-        if tiles > 0 && slots > self.slots_in(self.gpu.memory) && slots <= self.slots_in(limit) {
+        if slots > self.slots_in(limit) {
+            return Err(Error::over_budget(slots.saturating_mul(self.slot_bytes()), budget));
+        }
+        if slots > self.slots_in(self.gpu.memory) {
             let name = self.gpu.name();
             let memory = byte_size(self.gpu.memory);
             return Err(Error::Unavailable(format!(
                 "the world outgrew the {memory} that {name} can spare"
             )));
         }
-        if tiles == 0 || slots <= self.slots_in(limit) {
-            return Ok(());
-        }
-        Err(Error::over_budget(slots.saturating_mul(self.slot_bytes()), budget))
+        Ok(())
     }
 
     pub async fn add_tiles(&mut self, positions: &[TilePos]) -> Result<()> {
@@ -202,8 +208,9 @@ impl Atlas {
             return Ok(());
         }
         // Growing copies the atlas, so leave room for a margin at once and grow by half thereafter.
-        let roomy =
-            (needed + 8 * needed.isqrt() + 64).max(u64::from(self.textures.capacity) * 3 / 2);
+        // Two rings round a square of tiles take about 8 times its side.
+        let with_margin = needed + 8 * needed.isqrt() + 64;
+        let roomy = with_margin.max(u64::from(self.textures.capacity) * 3 / 2);
         // A bounded grid needs at most a slot for each tile, and slot 0, which is always empty.
         let roomy = roomy
             .min(self.slots_in(self.allowance.budget.min(self.gpu.memory)))
@@ -211,6 +218,7 @@ impl Atlas {
             .max(needed);
         match self.grow(roomy as u32).await {
             Ok(()) => Ok(()),
+            // The device may still have memory for the bare need.
             Err(_) => self.grow(needed as u32).await,
         }
     }
@@ -250,18 +258,17 @@ impl Atlas {
         self.recorder.upload_map(&mut self.map, &self.textures)
     }
 
-    /// Extends the margin behind a batch that is `ahead` generations further on than the map knows.
-    /// Returns false if that takes more than new links, and so must wait for [`Self::prepare`].
+    /// Extends the margin while a batch is under way, without waiting for it. The cells are `ahead`
+    /// generations further on than the map knows. Returns whether it could. Growing the atlas,
+    /// sweeping it and reporting errors must all wait for [`Self::prepare`].
     pub fn keep_up(&mut self, ahead: u64) -> bool {
         let spare = (self.textures.capacity as usize)
             .min(self.slots_in(self.allowance.limit) as usize)
             .saturating_sub(self.map.used());
-        let gaps = self
-            .map
-            .margin_gaps(spare)
-            .ok()
-            .filter(|gaps| gaps.len() <= spare && !self.map.wants_sweep());
-        let Some(gaps) = gaps else { return false };
+        let Ok(gaps) = self.map.margin_gaps(spare) else { return false };
+        if gaps.len() > spare || self.map.wants_sweep() {
+            return false;
+        }
         gaps.into_iter().for_each(|pos| self.map.add(pos));
         self.map.margin_is_whole();
         let spent = if self.map.is_full() { 0 } else { ahead };
@@ -278,30 +285,43 @@ impl Atlas {
 
     /// Frees the tiles that have emptied. Ghosts matter only if the pass to come tracks `ages`.
     pub async fn sweep(&mut self, ages: Ages) -> Result<()> {
-        let aged = ages.is_on();
         let mut idle = self.map.idle(ages);
         if self.textures.ages.is_some() {
-            // A seam tile does not know that a neighbour was edited until the next pass, so look at
-            // its ages.
-            for slot in std::mem::take(&mut idle) {
-                let unsure = aged && self.map.links[slot.index()].scheduled == 0;
-                if !unsure || self.textures.read(&self.gpu, &[slot], Ages::On).await?[0].is_blank()
-                {
-                    idle.push(slot);
-                }
-            }
-            // Without ages a tile is freed before its countdowns have drained. They are cleared, or
-            // the slot's next tile would inherit them.
-            let blank = AgedTile::default();
-            if !aged {
-                for slots in idle.chunks(256) {
-                    self.textures
-                        .write(&self.gpu, &Vec::from_iter(slots.iter().map(|&slot| (slot, &blank))))
-                        .await?;
-                }
+            if ages.is_on() {
+                idle = self.keep_only_blank(idle).await?;
+            } else {
+                // Without ages a tile is freed before its countdowns have drained. They are
+                // cleared, or the slot's next tile would inherit them.
+                self.clear(&idle).await?;
             }
         }
         idle.into_iter().for_each(|slot| self.map.remove(slot));
+        Ok(())
+    }
+
+    /// Drops from `slots` the seam tiles that still hold countdowns. A seam tile does not know that
+    /// a neighbour was edited until the next pass, so its ages are read to make sure.
+    async fn keep_only_blank(&self, slots: Vec<Slot>) -> Result<Vec<Slot>> {
+        let mut blank = Vec::new();
+        for slot in slots {
+            if self.map.links[slot.index()].is_at_seam() {
+                let tiles = self.textures.read(&self.gpu, &[slot], Ages::On).await?;
+                if !tiles[0].is_blank() {
+                    continue;
+                }
+            }
+            blank.push(slot);
+        }
+        Ok(blank)
+    }
+
+    /// Overwrites the cells and countdowns of `slots` with zeros.
+    async fn clear(&self, slots: &[Slot]) -> Result<()> {
+        let blank = AgedTile::default();
+        for slots in slots.chunks(CLEARED_AT_ONCE) {
+            let tiles = Vec::from_iter(slots.iter().map(|&slot| (slot, &blank)));
+            self.textures.write(&self.gpu, &tiles).await?;
+        }
         Ok(())
     }
 }

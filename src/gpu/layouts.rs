@@ -62,6 +62,8 @@ impl From<Summary> for Status {
             changes: [changes; 2],
             population,
             undrained,
+            // The CPU already knows this status, so it is noted as reported. It is packed as
+            // `News::unpacked` reads it.
             reported: population | changes << 16 | undrained << 25,
         }
     }
@@ -124,6 +126,8 @@ impl BindLayouts {
             TextureViewDimension::D2Array,
         );
         Self {
+            // Each list is in the order of its shader's `@binding` numbers. Those with a `pass` go
+            // on with the links and the statuses.
             schedule: layout(&[pass, read, write, write, write]),
             seam: layout(&[pass, read, write, read, write, cells, cells_out]),
             step: layout(&[pass, read, write, read, read, cells, cells_out]),

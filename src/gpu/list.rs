@@ -13,6 +13,8 @@ pub struct List {
 }
 
 impl List {
+    /// A texture with room for `len` items, in rows of [`LIST_COLUMNS`]. A texture cannot be empty,
+    /// so it has at least one texel.
     fn new(gpu: &Gpu, len: u64, format: TextureFormat) -> Result<Self> {
         let rows = len.div_ceil(LIST_COLUMNS.into()).max(1);
         if rows > gpu.device.limits().max_texture_dimension_2d.into() {

@@ -22,6 +22,9 @@ use crate::device::{Commands, Gpu, Owned, Receipt, take_mapped};
 /// The most workgroups along one dimension of a dispatch.
 pub const DISPATCH_LIMIT: u32 = 65_535;
 
+/// A submission that does not end a pass has no news of any slot to read back.
+const NO_NEWS: u32 = 0;
+
 /// The slots that one workgroup of the schedule or of the report looks at.
 const SLOTS_A_WORKGROUP: u32 = 64;
 
@@ -75,9 +78,11 @@ impl Recorder {
     /// Copies to the GPU whatever has changed in the map.
     pub fn upload_map(&mut self, map: &mut TileMap, textures: &AtlasTextures) -> Result<()> {
         if let Some(seams) = map.changed_seams() {
-            let bound = (!seams.slots.is_empty())
-                .then(|| self.tables.bind_seams(&self.gpu, textures, &seams));
-            self.seams = bound.transpose()?;
+            self.seams = if seams.slots.is_empty() {
+                None
+            } else {
+                Some(self.tables.bind_seams(&self.gpu, textures, &seams)?)
+            };
             map.seams_are_current();
         }
         let slots = map.links.len();
@@ -131,10 +136,11 @@ impl Recorder {
             self.record_schedule(compute, shaders, &pass);
             self.record_seams(compute, shaders, source, &pass);
         });
-        self.send(commands, 0)
+        self.send(commands, NO_NEWS)
     }
 
-    /// Submits some `jobs` of a pass that has been scheduled.
+    /// Submits some `jobs` of a pass that has been scheduled. If this piece `is_last`, the report
+    /// of the whole pass follows it.
     pub fn send_piece(
         &self,
         shaders: &PassShaders,
@@ -152,10 +158,11 @@ impl Recorder {
                 self.record_report(compute, shaders, &pass);
             }
         });
-        self.send(commands, if is_last { pass.slots } else { 0 })
+        self.send(commands, if is_last { pass.slots } else { NO_NEWS })
     }
 
-    /// Takes a report that has arrived into the map. Returns the jobs that its passes scheduled.
+    /// Takes a report that has arrived into the map. Returns how many tiles its passes scheduled,
+    /// added up over all of them.
     pub fn take_report(&self, report: Report, map: &mut TileMap) -> Result<u64> {
         take_mapped(&report.0, report.0.size(), |bytes| {
             let (work, news) = bytes.split_at(WORK_BYTES as usize);
@@ -175,6 +182,7 @@ impl Recorder {
         let slots = self.seam_tiles() as u32;
         let mut bytes = Vec::new();
         for pass in passes {
+            // The seam tiles have their own entry in the work buffer, after those of the passes.
             let for_seams =
                 Pass { slots, entry: BATCH_PASSES, first_job: 0, columns: DISPATCH_LIMIT, ..pass };
             for description in [pass, for_seams] {
@@ -216,6 +224,8 @@ impl Recorder {
         compute.set_bind_group(0, seams.assemble.reading(source), &[offset]);
         compute.set_bind_group(1, &seams.stretches, &[]);
         compute.dispatch_workgroups(columns, rows, 1);
+        // The step is bound as usual, and its first group is then replaced to read the staging
+        // texture.
         self.bind_step(compute, shaders, source, pass);
         compute.set_bind_group(0, seams.step.reading(source), &[offset]);
         compute.dispatch_workgroups(columns, rows, 1);

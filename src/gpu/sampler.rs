@@ -49,6 +49,8 @@ impl DeviceSamples for SampleBuffer {
     }
 }
 
+/// Samples the tiles in view into a buffer on the GPU. It submits the work, and does not wait for
+/// it.
 pub async fn sample_tiles(atlas: &Atlas, raster: Raster, ages: Ages) -> Result<Samples> {
     let gpu = atlas.gpu();
     let seen = raster.cells();
@@ -56,6 +58,7 @@ pub async fn sample_tiles(atlas: &Atlas, raster: Raster, ages: Ages) -> Result<S
         .map()
         .tiles()
         .filter(|(_, pos, status)| {
+            // While reports lag, a tile that was last known to be empty may have gained cells.
             let may_have_cells = status.population > 0 || atlas.lag() > 0;
             // An empty tile may still have ghosts, which only the closer levels show.
             (may_have_cells || raster.level < Raster::GHOST_LEVELS)
@@ -83,17 +86,19 @@ pub async fn sample_tiles(atlas: &Atlas, raster: Raster, ages: Ages) -> Result<S
     )
     .await?;
     let samples = gpu.recycled(size)?;
+    // The buffer may have been used before, and the shader writes only where there are tiles.
     let mut clearing = gpu.commands();
     clearing.encoder.clear_buffer(&samples, 0, Some(size));
     gpu.submit(clearing)?;
     for tiles in placed.chunks(TILES_AT_ONCE) {
+        // This is `Raster` in sample.wgsl, with a word of padding.
         let header = [raster.blocks.width() as u32, raster.blocks.height() as u32, raster.level, 0];
         let header = gpu.buffer_of(bytemuck::cast_slice(&header), BufferUsages::STORAGE);
         let tile_list = gpu.buffer_of(bytemuck::cast_slice(tiles), BufferUsages::STORAGE);
         let buffers = [&header, &tile_list, &*samples].map(|it| it.as_entire_binding());
-        let sheets = [atlas.textures().cells.front(), west, east]
+        let textures = [atlas.textures().cells.front(), west, east]
             .map(|texture| BindingResource::TextureView(&texture.view));
-        let bound = gpu.bind(&Pipelines::of(gpu).layouts.sample, &[buffers, sheets].concat());
+        let bound = gpu.bind(&Pipelines::of(gpu).layouts.sample, &[buffers, textures].concat());
         let mut commands = gpu.commands();
         gpu.compute(&mut commands, |recorder| {
             recorder.set_pipeline(&pipeline);

@@ -67,27 +67,29 @@ fn view(texture: &PageTexture) -> BindingResource<'_> {
 
 impl Tables {
     pub fn new(gpu: &Gpu, slots: u32) -> Result<Self> {
-        let rows = |size: usize| u64::from(slots) * size as u64;
+        let table_bytes = |row_bytes: usize| u64::from(slots) * row_bytes as u64;
         gpu.allocate(|| Self {
             passes: gpu.buffer(
                 "passes",
                 u64::from(BATCH_PASSES) * 2 * PASS_STRIDE as u64,
                 Usage::UNIFORM,
             ),
-            links: gpu.buffer("links", rows(size_of::<Links>()), Usage::STORAGE),
-            status: gpu.buffer("status", rows(size_of::<Status>()), Usage::STORAGE),
+            links: gpu.buffer("links", table_bytes(size_of::<Links>()), Usage::STORAGE),
+            status: gpu.buffer("status", table_bytes(size_of::<Status>()), Usage::STORAGE),
             work: gpu.buffer("work", WORK_BYTES, Usage::STORAGE | Usage::INDIRECT),
-            news: gpu.buffer("news", rows(size_of::<News>()), Usage::STORAGE),
-            list: gpu.buffer("list", rows(size_of::<Slot>()), Usage::STORAGE),
+            news: gpu.buffer("news", table_bytes(size_of::<News>()), Usage::STORAGE),
+            list: gpu.buffer("list", table_bytes(size_of::<Slot>()), Usage::STORAGE),
         })
     }
 
+    /// The first bind group of a stage of a pass. Bindings 0 to 2 are always the pass, the links
+    /// and the statuses. The stage's own two `buffers` come next, and then its `textures`.
     fn group(
         &self,
         gpu: &Gpu,
         layout: &wgpu::BindGroupLayout,
-        [work, list]: [&Owned<Buffer>; 2],
-        sheets: &[&PageTexture],
+        buffers: [&Owned<Buffer>; 2],
+        textures: &[&PageTexture],
     ) -> BindGroup {
         let size = wgpu::BufferSize::new(size_of::<Pass>() as u64);
         let mut resources = vec![BindingResource::Buffer(wgpu::BufferBinding {
@@ -95,8 +97,9 @@ impl Tables {
             offset: 0,
             size,
         })];
-        resources.extend([&self.links, &self.status, work, list].map(|it| it.as_entire_binding()));
-        resources.extend(sheets.iter().map(|texture| view(texture)));
+        resources.extend([&self.links, &self.status].map(|table| table.as_entire_binding()));
+        resources.extend(buffers.map(|buffer| buffer.as_entire_binding()));
+        resources.extend(textures.iter().map(|texture| view(texture)));
         gpu.bind(layout, &resources)
     }
 
@@ -105,6 +108,7 @@ impl Tables {
         let buffers = [&self.work, &self.list];
         Bindings {
             schedule: self.group(gpu, &layouts.schedule, buffers, &[]),
+            // The report binds as the schedule does, but what it lists goes to the news.
             report: self.group(gpu, &layouts.schedule, [&self.work, &self.news], &[]),
             step: atlas.cells.both_ways(|source, destination| {
                 self.group(gpu, &layouts.step, buffers, &[source, destination])
@@ -123,6 +127,8 @@ impl Tables {
         Ok(Some(BoundDiagram { group, _entries: entries }))
     }
 
+    /// Uploads the seam tables and makes a staging texture. The seam shader assembles each seam
+    /// tile and its halo there, and the step shader then reads them from it.
     pub fn bind_seams(
         &self,
         gpu: &Gpu,

@@ -54,6 +54,7 @@ impl PageTexture {
         })
     }
 
+    /// Makes room for so many `pages`, keeping those that it holds in their places.
     pub async fn grow(&mut self, gpu: &Gpu, pages: u32) -> Result<()> {
         let larger =
             Self::new(gpu, pages, self.texture.format(), self.texture.depth_or_array_layers())?;

@@ -16,6 +16,12 @@ const PAGE_ROWS: usize = PAGE.height as usize;
 /// The 32-bit words of a plane that lie in one row of its page: four for each texel.
 const ROW_WORDS: usize = 4 * PAGE.width as usize;
 
+/// The 32-bit words in a texel of the cell textures, and in one of the age textures.
+const CELL_TEXEL_WORDS: usize = 4;
+const AGE_TEXEL_WORDS: usize = 1;
+
+const WORD_BYTES: usize = size_of::<u32>();
+
 /// Where a page lies in the buffer, counted in words.
 #[derive(Clone, Copy)]
 struct PageOffset {
@@ -51,13 +57,16 @@ struct Transfer {
 impl Transfer {
     fn new(atlas: &AtlasTextures, slots: &[Slot], ages: Ages) -> Self {
         let mut transfer = Self::default();
-        let pages = |each: u32| {
-            Vec::from_iter(slots.iter().flat_map(|slot| slot.0 * each..(slot.0 + 1) * each))
+        let pages = |per_slot: u32| {
+            Vec::from_iter(slots.iter().flat_map(|slot| slot.0 * per_slot..(slot.0 + 1) * per_slot))
         };
-        transfer.cells = transfer.add(atlas.cells.front(), &pages(atlas.planes), 4);
+        transfer.cells = transfer.add(atlas.cells.front(), &pages(atlas.planes), CELL_TEXEL_WORDS);
         if ages.is_on() {
-            let textures = atlas.ages.iter().flatten();
-            transfer.ages = textures.map(|texture| transfer.add(texture, &pages(1), 1)).collect();
+            // An age texture keeps its planes in layers, so a slot has only one page there.
+            for texture in atlas.ages.iter().flatten() {
+                let places = transfer.add(texture, &pages(1), AGE_TEXEL_WORDS);
+                transfer.ages.push(places);
+            }
         }
         transfer
     }
@@ -70,7 +79,7 @@ impl Transfer {
         // A run of consecutive pages ends where the texture's row does.
         for run in pages.chunk_by(|left, right| left + 1 == *right && right % ATLAS_COLUMNS != 0) {
             let stride = (run.len() * width)
-                .next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize / 4);
+                .next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize / WORD_BYTES);
             let (x, y) =
                 (run[0] % ATLAS_COLUMNS * PAGE.width, run[0] / ATLAS_COLUMNS * PAGE.height);
             self.runs.push(Run {
@@ -92,14 +101,15 @@ impl Transfer {
         places
     }
 
+    /// Each run's place in `buffer`, its place in its texture, and its size, for a copy either way.
     fn copies<'b>(
         &'b self,
         buffer: &'b wgpu::Buffer,
     ) -> impl Iterator<Item = (TexelCopyBufferInfo<'b>, TexelCopyTextureInfo<'b>, Extent3d)> {
         self.runs.iter().map(move |run| {
             let layout = wgpu::TexelCopyBufferLayout {
-                offset: 4 * run.place.start as u64,
-                bytes_per_row: Some(4 * run.place.stride as u32),
+                offset: (WORD_BYTES * run.place.start) as u64,
+                bytes_per_row: Some((WORD_BYTES * run.place.stride) as u32),
                 rows_per_image: Some(PAGE.height),
             };
             let corner = TexelCopyTextureInfo { origin: run.origin, ..run.texture.as_image_copy() };
@@ -107,12 +117,15 @@ impl Transfer {
         })
     }
 
-    /// Where a row of a tile's countdown plane has the first of its 16 texels, for each of the four
-    /// words.
+    /// A row of cells is four words, and the age textures keep each of them in a different layer,
+    /// two to a texture. This gives, for each of the four, where a `row` of the page starts in the
+    /// buffer.
     fn age_rows(&self, tile: usize, plane: usize, row: usize) -> [usize; 4] {
         std::array::from_fn(|word| self.ages[word / 2][tile].row(plane * 2 + word % 2, row))
     }
 
+    /// Writes `tile`, which is number `index` of the transfer, to its places in the buffer's
+    /// `words`.
     fn pack(&self, words: &mut [u32], planes: usize, index: usize, tile: &AgedTile) {
         for (plane, place) in self.cells[index * planes..][..planes].iter().enumerate() {
             for (row, bits) in rows(&to_texels(tile.cells.plane(plane))) {
@@ -122,6 +135,7 @@ impl Transfer {
         if self.ages.is_empty() {
             return;
         }
+        // The four words of each row of countdowns are dealt out to four layers of one-word texels.
         for (plane, countdown) in tile.countdown.planes().iter().enumerate() {
             for (row, bits) in rows(&to_texels(countdown)) {
                 for (word, start) in self.age_rows(index, plane, row).into_iter().enumerate() {
@@ -132,6 +146,8 @@ impl Transfer {
         }
     }
 
+    /// Reads tile number `index` of the transfer from the buffer's `words`. It has countdowns only
+    /// if the transfer has ages.
     fn unpack(&self, words: &[u32], planes: usize, index: usize) -> AgedTile {
         let mut cells = vec![[0; TILE as usize]; planes];
         for (plane, place) in cells.iter_mut().zip(&self.cells[index * planes..]) {
@@ -141,6 +157,8 @@ impl Transfer {
         }
         let mut countdown =
             vec![[0; TILE as usize]; if self.ages.is_empty() { 0 } else { AGE_PLANES }];
+        // The four words of each row of countdowns are gathered from four layers of one-word
+        // texels.
         for (plane, countdown) in countdown.iter_mut().enumerate() {
             for (row, bits) in rows_mut(countdown) {
                 for (word, start) in self.age_rows(index, plane, row).into_iter().enumerate() {
@@ -176,7 +194,7 @@ fn rows_mut(plane: &mut Plane) -> impl Iterator<Item = (usize, &mut [u32])> {
 impl AtlasTextures {
     pub async fn write(&self, gpu: &Gpu, tiles: &[(Slot, &AgedTile)]) -> Result<()> {
         let transfer =
-            Transfer::new(self, &Vec::from_iter(tiles.iter().map(|tile| tile.0)), Ages::On);
+            Transfer::new(self, &Vec::from_iter(tiles.iter().map(|&(slot, _)| slot)), Ages::On);
         let mut words = vec![0; transfer.words];
         for (index, (_, tile)) in tiles.iter().enumerate() {
             transfer.pack(&mut words, self.planes as usize, index, tile);
@@ -198,7 +216,7 @@ impl AtlasTextures {
             return ready(Ok(Vec::new()));
         }
         let transfer = Transfer::new(self, slots, ages);
-        let bytes = 4 * transfer.words as u64;
+        let bytes = WORD_BYTES as u64 * transfer.words as u64;
         let submit = |buffer: Owned<wgpu::Buffer>| {
             let mut commands = gpu.commands();
             transfer.copies(&buffer).for_each(|(place, pages, size)| {
