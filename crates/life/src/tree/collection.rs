@@ -6,9 +6,10 @@ use super::forest::{Forest, NodeId};
 use super::node_writer::Counter;
 
 impl<M: Default + Send + Sync> Forest<M> {
-    /// Frees every square that cannot be reached from `roots`, through quarters and through the
-    /// square that `linked` finds in a memo. The rest move up and get new ids, in `roots` too.
-    /// `relink` gives a memo's successor, knowing what became of each id.
+    /// Frees every square that cannot be reached from `roots`. A node keeps its quarters, and the
+    /// square that `linked` finds in its memo. The kept squares move up and get new ids, in `roots`
+    /// too. `relink` rewrites a memo, given a function from an old id to the new one, or to `None`
+    /// if that square was freed.
     pub fn collect<'a>(
         &mut self,
         roots: impl IntoIterator<Item = &'a mut NodeId>,
@@ -18,44 +19,64 @@ impl<M: Default + Send + Sync> Forest<M> {
     ) {
         let roots = Vec::from_iter(roots);
         let planes = self.planes();
-        let leaf_count = self.leaves.len() / planes;
-        let mut marks = [self.nodes.len(), leaf_count].map(Marks::new);
-        let mut stack: Vec<_> = roots.iter().map(|root| **root).collect();
-        while let Some(id) = stack.pop() {
-            if marks[usize::from(id.is_leaf())].mark(id.number()) && !id.is_leaf() {
-                stack.extend(self.quarters(id));
-                stack.push(linked(self.memo(id)));
+        let (mut node_marks, mut leaf_marks) =
+            self.mark_reachable(roots.iter().map(|root| **root).collect(), linked);
+        node_marks.prepare_ranks();
+        leaf_marks.prepare_ranks();
+        let new_id = |id: NodeId| {
+            if id.is_leaf() {
+                leaf_marks.rank(id.number()).map(NodeId::of_leaf)
+            } else {
+                node_marks.rank(id.number()).map(NodeId::of_node)
             }
-        }
-        marks.iter_mut().for_each(Marks::count);
-        let moved = |id: NodeId| {
-            let number = marks[usize::from(id.is_leaf())].rank(id.number())?;
-            Some(if id.is_leaf() { NodeId::of_leaf(number) } else { NodeId::of_node(number) })
         };
-        let kept = |id| moved(id).expect("whatever a kept node is made of is kept");
-        let mut numbers = 0..;
+        let new_id_of_kept = |id| new_id(id).expect("whatever a kept node is made of is kept");
+
+        let mut node_numbers = 0..;
         self.nodes.retain_mut(|node| {
-            let is_kept = numbers.next().is_some_and(|number| marks[0].has(number));
+            let is_kept = node_numbers.next().is_some_and(|number| node_marks.has(number));
             if is_kept {
                 let quarters: [NodeId; 4] = bytemuck::cast(node.quarters.get());
-                node.quarters.set(bytemuck::cast(quarters.map(kept)));
-                node.memo = relink(&node.memo, &moved);
+                node.quarters.set(bytemuck::cast(quarters.map(new_id_of_kept)));
+                node.memo = relink(&node.memo, &new_id);
             }
             is_kept
         });
-        let mut owners = (0..).map(|plane| plane / planes);
-        self.leaves.retain(|_| owners.next().is_some_and(|number| marks[1].has(number)));
-        roots.into_iter().for_each(|root| *root = kept(*root));
+        // A leaf has an entry for each of its planes.
+        let mut leaf_numbers = (0..).map(|entry| entry / planes);
+        self.leaves.retain(|_| leaf_numbers.next().is_some_and(|number| leaf_marks.has(number)));
+        for root in roots {
+            *root = new_id_of_kept(*root);
+        }
+
         self.node_count = Counter::new(self.nodes.len());
         self.leaf_count = Counter::new(self.leaves.len() / planes);
         self.index_nodes(threads);
         self.index_leaves(threads);
+    }
+
+    /// The nodes, and then the leaves, that can be reached from `roots` through quarters and
+    /// through the square that `linked` finds in a memo.
+    fn mark_reachable(&self, roots: Vec<NodeId>, linked: impl Fn(&M) -> NodeId) -> (Marks, Marks) {
+        let mut node_marks = Marks::new(self.nodes.len());
+        let mut leaf_marks = Marks::new(self.leaves.len() / self.planes());
+        let mut waiting = roots;
+        while let Some(id) = waiting.pop() {
+            if id.is_leaf() {
+                leaf_marks.mark(id.number());
+            } else if node_marks.mark(id.number()) {
+                waiting.extend(self.quarters(id));
+                waiting.push(linked(self.memo(id)));
+            }
+        }
+        (node_marks, leaf_marks)
     }
 }
 
 /// A bit for each square. A marked square's new number is the count of those before it.
 struct Marks {
     words: Vec<u64>,
+    /// For each word, the number of marks in the words before it.
     before: Vec<u32>,
 }
 
@@ -78,7 +99,7 @@ impl Marks {
         is_new
     }
 
-    fn count(&mut self) {
+    fn prepare_ranks(&mut self) {
         let mut total = 0;
         for word in &self.words {
             self.before.push(total);
@@ -86,6 +107,7 @@ impl Marks {
         }
     }
 
+    /// A square's new number, or `None` if it is not marked.
     fn rank(&self, number: usize) -> Option<usize> {
         let earlier = self.words[number / 64] & ((1 << (number % 64)) - 1);
         self.has(number).then(|| (self.before[number / 64] + earlier.count_ones()) as usize)

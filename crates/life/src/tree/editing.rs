@@ -41,12 +41,41 @@ fn each_row(make: impl Fn(usize, usize) -> u16) -> Leaf {
     std::array::from_fn(|plane| std::array::from_fn(|row| make(plane, row)))
 }
 
+/// One plane of a row whose cells are all in `state`.
+fn full_row(state: u8, plane: usize) -> u16 {
+    if state >> plane & 1 == 1 { u16::MAX } else { 0 }
+}
+
+/// The cells of a leaf that agree with `state` in every plane.
+fn cells_in_state(leaf: &Leaf, state: u8) -> Rows {
+    std::array::from_fn(|row| {
+        (0..MOST_PLANES)
+            .fold(u16::MAX, |all, plane| all & !(leaf[plane][row] ^ full_row(state, plane)))
+    })
+}
+
+/// One plane of a leaf, turned about its middle.
+fn turned_rows(rows: Rows, turn: Turn) -> Rows {
+    let mut turned = [0; LEAF];
+    if rows == [0; LEAF] {
+        return turned;
+    }
+    for (y, row) in (0..).zip(rows) {
+        for x in 0..LEAF as i64 {
+            let (new_x, new_y) = turn.of_cell([x, y], [LEAF as i64; 2]);
+            turned[new_y as usize] |= (row >> x & 1) << new_x;
+        }
+    }
+    turned
+}
+
 impl<M: Default + Send + Sync> Forest<M> {
     /// A tree from another forest, whose states must fit this one's planes.
     pub fn copy_of<N: Default + Send + Sync>(&mut self, other: &Forest<N>, root: Root) -> Root {
         Root { id: self.copied(other, root.id, &mut Done::default()), ..root }
     }
 
+    /// Copies one square of `other` into this forest, and returns its id here.
     fn copied<N: Default + Send + Sync>(
         &mut self,
         other: &Forest<N>,
@@ -68,36 +97,36 @@ impl<M: Default + Send + Sync> Forest<M> {
         &mut self,
         tiles: impl IntoIterator<Item = (TilePos, impl Borrow<Tile>)>,
     ) -> Result<Root> {
+        let whole_tile = Square { id: NodeId::EMPTY, level: TILE_LEVEL, x: 0, y: 0 };
+        // A layer is the squares of one level, each with its position counted in such squares.
         let mut layer = Vec::new();
         for (pos, tile) in tiles {
-            layer.push((
-                pos,
-                self.of_part(
-                    tile.borrow(),
-                    Square { id: NodeId::EMPTY, level: TILE_LEVEL, x: 0, y: 0 },
-                ),
-            ));
-            self.afford(0)?;
+            layer.push((pos, self.of_part(tile.borrow(), whole_tile)));
+            self.check_budget()?;
         }
         let mut level = TILE_LEVEL;
         loop {
-            // The root alone straddles the origin.
+            // Squares are joined in aligned fours, which never straddle the origin. Once only the
+            // four round the origin are left, they are moved into one such four to make the root.
             let is_root = layer.iter().all(|(pos, _)| matches!((pos.x, pos.y), (-1 | 0, -1 | 0)));
             let mut parents = FxHashMap::<TilePos, [NodeId; 4]>::default();
             for (pos, id) in layer {
                 let TilePos { x, y } = if is_root { pos.offset(1, 1) } else { pos };
-                parents.entry(TilePos { x: x >> 1, y: y >> 1 }).or_default()
-                    [((y & 1) * 2 + (x & 1)) as usize] = id;
+                let parent = TilePos { x: x >> 1, y: y >> 1 };
+                let quarter = (y & 1) * 2 + (x & 1);
+                parents.entry(parent).or_default()[quarter as usize] = id;
             }
             layer = parents.into_iter().map(|(pos, quarters)| (pos, self.join(quarters))).collect();
             level += 1;
             if is_root {
-                let id = layer.first().map_or(NodeId::EMPTY, |root| root.1);
+                let id = layer.first().map_or(NodeId::EMPTY, |&(_, id)| id);
                 return Ok(self.narrowed(Root { id, level, ..Root::EMPTY }));
             }
         }
     }
 
+    /// Adds one square of a tile to the forest. `part` gives its level and its place in the tile,
+    /// and its id is not used.
     fn of_part(&mut self, tile: &Tile, part: Square) -> NodeId {
         if part.level > LEAF_LEVEL {
             let quarters =
@@ -120,16 +149,20 @@ impl<M: Default + Send + Sync> Forest<M> {
             i128::from(centre.x) - i128::from(root.centre.x),
             i128::from(centre.y) - i128::from(root.centre.y),
         ];
-        // A square of this level about the new centre holds the whole of the old root.
-        let level = ((root.square().side() / 2 + shift[0].abs().max(shift[1].abs())).ilog2()) + 2;
-        let round_it = self.widened(root, level + 1);
-        // The new root's corner is counted from the top-left cell of `round_it`.
+        // The old root extends this far from the new centre, along either axis.
+        let radius = root.square().side() / 2 + shift[0].abs().max(shift[1].abs());
+        // Half the side of a square of this level is the next power of two above that radius.
+        let level = radius.ilog2() + 2;
+        // The new root is cut out of one that is twice as wide and still has the old centre. With
+        // no shift, its corner would be half its own side in from that one's top-left cell.
+        let wider = self.widened(root, level + 1);
         let corner = shift.map(|shift| shift + (1 << (level - 1)));
-        let id = self.window(self.quarters(round_it.id), level, corner, &mut Done::default())?;
+        let id = self.window(self.quarters(wider.id), level, corner, &mut Done::default())?;
         Ok(self.narrowed(Root { id, level, centre }))
     }
 
-    /// The square of `level` whose top-left cell is at `corner` in the first of four such squares.
+    /// Cuts a square of `level` out of `four` squares of that level, which lie two by two. Its
+    /// top-left cell is at `corner`, modulo their side, in the first of them.
     fn window(
         &mut self,
         four: [NodeId; 4],
@@ -150,33 +183,39 @@ impl<M: Default + Send + Sync> Forest<M> {
         if let Some(&id) = done.get(&four) {
             return Ok(id);
         }
-        self.afford((done.len() * size_of::<[NodeId; 5]>()) as u64)?;
+        // The squares that are remembered count against the budget too.
+        self.afford((done.len() * size_of::<([NodeId; 4], NodeId)>()) as u64)?;
+        // Each quarter of the result is cut from two by two of these four by four smaller squares.
         let parts = self.sixteenths(four);
+        let first_column = (x >> (level - 1)) as usize;
+        let first_row = (y >> (level - 1)) as usize;
         let quarters = each_quarter(|index| {
-            let (column, row) =
-                (index % 2 + (x >> (level - 1)) as usize, index / 2 + (y >> (level - 1)) as usize);
+            let column = first_column + index % 2;
+            let row = first_row + index / 2;
             let four = std::array::from_fn(|i| parts[row + i / 2][column + i % 2]);
             self.window(four, level - 1, corner, done)
         })?;
         Ok(*done.entry(four).or_insert(self.join(quarters)))
     }
 
-    /// One plane of the 16 x 16 cells that start at `x`, `y` in the first of four leaves.
+    /// One plane of the 16 x 16 cells that start at `x`, `y` in the first of four leaves, which lie
+    /// two by two.
     #[inline(always)]
     pub fn rows_between(&self, four: [NodeId; 4], plane: usize, x: usize, y: usize) -> Rows {
         if plane >= self.planes() {
             return [0; LEAF];
         }
-        let mut column = [0; 2 * LEAF];
+        // First the 16 columns from `x` on are cut from all 32 rows, then the 16 rows from `y` on.
+        let mut strip = [0; 2 * LEAF];
         for half in 0..2 {
             let left = self.plane(four[2 * half], plane);
             let right = self.plane(four[2 * half + 1], plane);
             for row in 0..LEAF {
-                column[half * LEAF + row] =
+                strip[half * LEAF + row] =
                     ((u32::from(left[row]) | u32::from(right[row]) << LEAF) >> x) as u16;
             }
         }
-        std::array::from_fn(|row| column[y + row])
+        std::array::from_fn(|row| strip[y + row])
     }
 
     /// `under` with the cells of `over` laid on it.
@@ -189,6 +228,7 @@ impl<M: Default + Send + Sync> Forest<M> {
         Ok(Root { id: self.overlay([under.id, over.id], blend, &mut Done::default())?, ..under })
     }
 
+    /// Lays one square on another of the same level.
     fn overlay(
         &mut self,
         [under, over]: [NodeId; 2],
@@ -203,30 +243,36 @@ impl<M: Default + Send + Sync> Forest<M> {
             return Ok(if blend == Blend::And { NodeId::EMPTY } else { under.max(over) });
         }
         if under.is_leaf() {
-            let below = self.leaf(under);
-            let above = self.leaf(over);
-            let covered = self.occupied(over);
-            let differing = |row: usize| {
-                (0..MOST_PLANES).fold(0, |any, plane| any | below[plane][row] ^ above[plane][row])
-            };
-            let kept: Rows = std::array::from_fn(|row| match blend {
-                Blend::Or => u16::MAX,
-                Blend::Xor => differing(row),
-                Blend::And => !differing(row),
-            });
-            return Ok(self.grow_leaf(&each_row(|plane, row| {
-                (below[plane][row] & !covered[row] | above[plane][row]) & kept[row]
-            })));
+            return Ok(self.overlay_leaves(under, over, blend));
         }
         if let Some(&id) = done.get(&[under, over]) {
             return Ok(id);
         }
-        self.afford(0)?;
+        self.check_budget()?;
         let below = self.quarters(under);
         let above = self.quarters(over);
         let quarters =
             each_quarter(|index| self.overlay([below[index], above[index]], blend, done))?;
         Ok(*done.entry([under, over]).or_insert(self.join(quarters)))
+    }
+
+    fn overlay_leaves(&mut self, under: NodeId, over: NodeId, blend: Blend) -> NodeId {
+        let below = self.leaf(under);
+        let above = self.leaf(over);
+        let covered = self.occupied(over);
+        let differing = |row: usize| {
+            (0..MOST_PLANES).fold(0, |any, plane| any | below[plane][row] ^ above[plane][row])
+        };
+        // Every blend starts from the union, in which the upper cell wins, and keeps some of it.
+        let kept: Rows = std::array::from_fn(|row| match blend {
+            Blend::Or => u16::MAX,
+            Blend::Xor => differing(row),
+            Blend::And => !differing(row),
+        });
+        self.grow_leaf(&each_row(|plane, row| {
+            let union = (below[plane][row] & !covered[row]) | above[plane][row];
+            union & kept[row]
+        }))
     }
 
     /// The cells on one side of the edge of `rect`.
@@ -235,6 +281,8 @@ impl<M: Default + Send + Sync> Forest<M> {
         self.narrowed(Root { id, ..root })
     }
 
+    /// The square with only the cells that lie on the `keep` side of the edge of `rect`. Equal
+    /// squares that are cut at the same place are worked out once.
     fn cut_square(
         &mut self,
         square: Square,
@@ -242,23 +290,20 @@ impl<M: Default + Send + Sync> Forest<M> {
         keep: Keep,
         done: &mut Done<(NodeId, [i128; 4])>,
     ) -> NodeId {
-        let whole_if = |side| if keep == side { square.id } else { NodeId::EMPTY };
-        let Some(part) = square.overlap(rect) else { return whole_if(Keep::Outside) };
+        let whole_if_keeping = |side| if keep == side { square.id } else { NodeId::EMPTY };
+        let Some(part) = square.overlap(rect) else { return whole_if_keeping(Keep::Outside) };
         if square.id.is_empty() || part == [0, 0, square.side(), square.side()] {
-            return whole_if(Keep::Inside);
+            return whole_if_keeping(Keep::Inside);
         }
         if square.id.is_leaf() {
             let leaf = self.leaf(square.id);
             let [left, top, right, bottom] = part.map(|edge| edge as usize);
-            let inside = |row| {
-                if (top..bottom).contains(&row) {
-                    u16::MAX >> (LEAF - (right - left)) << left
-                } else {
-                    0
-                }
+            let columns_inside = u16::MAX >> (LEAF - (right - left)) << left;
+            let kept = |row| {
+                let inside = if (top..bottom).contains(&row) { columns_inside } else { 0 };
+                if keep == Keep::Inside { inside } else { !inside }
             };
-            let flip = if keep == Keep::Inside { 0 } else { u16::MAX };
-            return self.grow_leaf(&each_row(|plane, row| leaf[plane][row] & (inside(row) ^ flip)));
+            return self.grow_leaf(&each_row(|plane, row| leaf[plane][row] & kept(row)));
         }
         if let Some(&id) = done.get(&(square.id, part)) {
             return id;
@@ -272,22 +317,13 @@ impl<M: Default + Send + Sync> Forest<M> {
 
     /// The cells turned about the tree's centre.
     pub fn turned(&mut self, root: Root, turn: Turn) -> Root {
+        // For each quarter of a turned node, this is the quarter that it comes from.
         let mut order = [0; 4];
         for index in 0..4 {
             let (x, y) = turn.of_cell([index % 2, index / 2], [2, 2]);
             order[(2 * y + x) as usize] = index as usize;
         }
-        let turn_leaf = |leaf: Leaf| {
-            let mut turned = [[0; LEAF]; MOST_PLANES];
-            for (to, from) in turned.iter_mut().zip(leaf).filter(|(_, from)| *from != [0; LEAF]) {
-                for cell in 0..(LEAF * LEAF) as i64 {
-                    let at = [cell % LEAF as i64, cell / LEAF as i64];
-                    let (x, y) = turn.of_cell(at, [LEAF as i64; 2]);
-                    to[y as usize] |= (from[at[1] as usize] >> at[0] & 1) << x;
-                }
-            }
-            turned
-        };
+        let turn_leaf = |leaf: Leaf| leaf.map(|rows| turned_rows(rows, turn));
         Root { id: self.remade(root.id, order, &turn_leaf, &mut Done::default()), ..root }
     }
 
@@ -296,22 +332,19 @@ impl<M: Default + Send + Sync> Forest<M> {
         let changing = Vec::from_iter(
             (1..1 << self.planes()).filter(|&state| usize::from(map[state]) != state),
         );
-        let restate = |leaf: Leaf| {
-            changing.iter().fold(leaf, |changed, &state| {
-                let has_bit =
-                    |state: usize, plane: usize| if state >> plane & 1 == 1 { u16::MAX } else { 0 };
-                let cells: Rows = std::array::from_fn(|row| {
-                    (0..MOST_PLANES).fold(u16::MAX, |all, plane| {
-                        all & !(leaf[plane][row] ^ has_bit(state, plane))
-                    })
+        let restate = |old: Leaf| {
+            let mut new = old;
+            for &state in &changing {
+                let cells = cells_in_state(&old, state as u8);
+                new = each_row(|plane, row| {
+                    let others = new[plane][row] & !cells[row];
+                    others | (cells[row] & full_row(map[state], plane))
                 });
-                each_row(|plane, row| {
-                    changed[plane][row] & !cells[row]
-                        | cells[row] & has_bit(map[state].into(), plane)
-                })
-            })
+            }
+            new
         };
-        Root { id: self.remade(root.id, [0, 1, 2, 3], &restate, &mut Done::default()), ..root }
+        let same_order = [0, 1, 2, 3];
+        Root { id: self.remade(root.id, same_order, &restate, &mut Done::default()), ..root }
     }
 
     /// Changes every leaf, and takes every node's quarters in `order`.

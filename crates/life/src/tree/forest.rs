@@ -146,6 +146,11 @@ impl<M: Default + Send + Sync> Forest<M> {
         if needed > self.room() { Err(Error::over_budget(needed, self.room())) } else { Ok(()) }
     }
 
+    /// Fails if the forest is past its budget already.
+    pub(crate) fn check_budget(&self) -> Result<()> {
+        self.afford(0)
+    }
+
     /// North-west, north-east, south-west, south-east.
     #[inline(always)]
     pub fn quarters(&self, node: NodeId) -> [NodeId; 4] {
@@ -222,7 +227,7 @@ impl<M: Default + Send + Sync> Forest<M> {
         self.leaf_index.find(hash, is_it).map(|number| NodeId::of_leaf(number as usize))
     }
 
-    /// The node with these quarters.
+    /// The node with these quarters, which is added if the forest lacks it.
     pub fn join(&mut self, quarters: [NodeId; 4]) -> NodeId {
         if self.node_count.get() >= self.node_index.capacity() {
             self.index_nodes(&Threads::ONE);
@@ -237,7 +242,8 @@ impl<M: Default + Send + Sync> Forest<M> {
         })
     }
 
-    /// The leaf with these planes. Those beyond the forest's own must be blank.
+    /// The leaf with these planes, which is added if the forest lacks it. Planes beyond the
+    /// forest's own number must be blank.
     pub fn grow_leaf(&mut self, planes: &[Rows]) -> NodeId {
         let planes = &planes[..self.planes];
         if is_blank(planes) {
@@ -258,6 +264,8 @@ impl<M: Default + Send + Sync> Forest<M> {
         })
     }
 
+    /// Builds the index of nodes afresh, with room for more. Blank nodes are not in use, and are
+    /// left out.
     #[cold]
     pub(super) fn index_nodes(&mut self, threads: &Threads) {
         // The old index goes first, so that the two never both exist.
@@ -269,6 +277,8 @@ impl<M: Default + Send + Sync> Forest<M> {
         self.node_index = Index::of(1..self.node_count.get(), hash_of, threads);
     }
 
+    /// Builds the index of leaves afresh, with room for more. Blank leaves are not in use, and are
+    /// left out.
     #[cold]
     pub(super) fn index_leaves(&mut self, threads: &Threads) {
         self.leaf_index = Index::default();

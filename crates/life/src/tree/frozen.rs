@@ -32,6 +32,7 @@ impl Tree {
     pub fn new(mut forest: Forest, root: Root) -> Self {
         let wide = forest.widened(root, Root::LOWEST);
         let mut root = forest.narrowed(wide);
+        // These nodes have no memos to follow or to rewrite.
         forest.collect([&mut root.id], |()| NodeId::EMPTY, |(), _| (), &Threads::ONE);
         forest.budget = u64::MAX;
         let population = forest.population(root.id, &mut Sums::default());
@@ -58,14 +59,19 @@ impl Tree {
     pub fn highest_state(&self) -> u8 {
         // The forest holds nothing but this tree, so its leaves can be read without a walk.
         let of_leaf = |leaf: NodeId| {
-            // Narrows the cells down to the highest, from the highest bit down.
+            // The highest state is found from its top bit down. The contenders are the cells that
+            // have all its bits so far.
             let mut contenders = [u16::MAX; LEAF];
-            self.forest.rows(leaf).rfold(0, |state, rows| {
-                let higher = std::array::from_fn(|row| contenders[row] & rows[row]);
-                let any = higher != [0; LEAF];
-                contenders = if any { higher } else { contenders };
-                state << 1 | u8::from(any)
-            })
+            let mut highest = 0;
+            for plane in self.forest.rows(leaf).rev() {
+                let with_bit = std::array::from_fn(|row| contenders[row] & plane[row]);
+                highest <<= 1;
+                if with_bit != [0; LEAF] {
+                    contenders = with_bit;
+                    highest |= 1;
+                }
+            }
+            highest
         };
         self.forest.leaf_ids().map(of_leaf).max().unwrap_or(0)
     }
@@ -108,7 +114,8 @@ impl Tree {
     pub fn turned(&self, turn: Turn, frame: Rect) -> Self {
         let mut forest = Forest::clone(&self.forest);
         let root = forest.turned(self.root, turn);
-        // The four cells round the centre stay round it.
+        // A tree turns about the point where its quarters meet. Two opposite cells at that point
+        // are followed, and `centre` is the south-east corner of the box round them.
         let [a, b] =
             [root.centre, root.centre.offset(-1, -1)].map(|cell| turn.of_point(cell, frame));
         Self::new(forest, Root { centre: Rect::spanning(a, b).max, ..root })
@@ -120,6 +127,7 @@ impl PartialEq for Tree {
         if (self.population, self.bounds) != (other.population, other.bounds) {
             return false;
         }
+        // In one forest and about one centre, equal cells have the same id.
         let mut forest: Forest =
             Forest::new(self.forest.planes().max(other.forest.planes()), u64::MAX);
         let [ours, theirs] = [self, other].map(|tree| forest.copy_of(&tree.forest, tree.root));

@@ -13,6 +13,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use emberlife_base::threads::Threads;
 
 const FEWEST_SLOTS: usize = 64;
+const VACANT: u32 = 0;
 
 /// Items that are put in together while an index is built, so that their cache misses overlap.
 const BATCH: usize = 32;
@@ -46,10 +47,11 @@ impl Index {
         threads: &Threads,
     ) -> Self {
         let mut index = Self::default();
+        // An index is at most half full, so three slots an item leave that room.
         threads.grow(&mut index.slots, (3 * numbers.len()).next_power_of_two().max(FEWEST_SLOTS));
         let company = if threads.count() > 1 { Company::Shared } else { Company::Alone };
-        let mut shares = Vec::from_iter(numbers.clone().step_by(SHARE));
-        threads.for_each(&mut shares, |&mut first| {
+        let mut share_starts = Vec::from_iter(numbers.clone().step_by(SHARE));
+        threads.for_each(&mut share_starts, |&mut first| {
             let end = numbers.end.min(first + SHARE);
             for start in (first..end).step_by(BATCH) {
                 index.add_batch(start..end.min(start + BATCH), &hash_of, company);
@@ -72,9 +74,13 @@ impl Index {
         }
         for (hash, number) in hashes.into_iter().zip(numbers) {
             let Some(hash) = hash else { continue };
-            while let Err(vacancy) = self.find(hash, |_| false)
-                && !self.fill(vacancy, number as u32, company)
-            {}
+            // The items all differ, so none can match and the search always ends at a vacancy. It
+            // is made again if another thread fills that first.
+            while let Err(vacancy) = self.find(hash, |_| false) {
+                if self.fill(vacancy, number as u32, company) {
+                    break;
+                }
+            }
         }
     }
 
@@ -98,14 +104,17 @@ impl Index {
         self.slots[((hash >> 32) as u32 & self.mask()) as usize].load(Ordering::Acquire)
     }
 
-    /// The number in the slot where a search would start. Reading those of several searches first
-    /// lets their cache misses overlap.
+    /// The number in the slot where a search would start, or 0 if that slot has another tag.
+    /// Reading those of several searches first lets their cache misses overlap.
     #[inline(always)]
     pub fn peek(&self, hash: u64) -> u32 {
         let slot = self.first_slot(hash);
         if (slot ^ hash as u32) & !self.mask() == 0 { slot & self.mask() } else { 0 }
     }
 
+    /// The number of the item that has this hash and that `is_it` accepts, or else the vacancy
+    /// where it belongs. The hash's upper half picks the first slot to try, and its lower half
+    /// gives the tag.
     #[inline(always)]
     pub fn find(&self, hash: u64, is_it: impl Fn(u32) -> bool) -> Result<u32, Vacancy> {
         let mask = self.mask();
@@ -113,7 +122,7 @@ impl Index {
         let mut slot = (hash >> 32) as u32 & mask;
         loop {
             match self.slots[slot as usize].load(Ordering::Acquire) {
-                0 => return Err(Vacancy { slot: slot as usize, tag }),
+                VACANT => return Err(Vacancy { slot: slot as usize, tag }),
                 held if held & !mask == tag && is_it(held & mask) => return Ok(held & mask),
                 _ => slot = (slot + 1) & mask,
             }
@@ -130,7 +139,7 @@ impl Index {
             slot.store(entry, Ordering::Release);
             return true;
         }
-        slot.compare_exchange(0, entry, Ordering::Release, Ordering::Relaxed).is_ok()
+        slot.compare_exchange(VACANT, entry, Ordering::Release, Ordering::Relaxed).is_ok()
     }
 }
 

@@ -67,10 +67,14 @@ impl<M: Default + Send + Sync> Forest<M> {
     /// Makes room for more nodes or leaves, where it has run out. Beyond a few of each, that takes
     /// the forest no further than `most_bytes`.
     pub fn reserve(&mut self, most_bytes: u64, threads: &Threads) {
+        // Nodes and leaves may each take half of the bytes that are left.
         let spare_bytes = usize::try_from(most_bytes.saturating_sub(self.bytes()) / 2);
         let spare_bytes = spare_bytes.unwrap_or(usize::MAX);
+        // A store grows by an eighth, or by a few claims for each thread if that is more.
         let more = |count: usize, bytes_each: usize| {
-            (count / 8).max(4 * CLAIM * threads.count()).min(spare_bytes / bytes_each).max(CLAIM)
+            let wanted = (count / 8).max(4 * CLAIM * threads.count());
+            let affordable = spare_bytes / bytes_each;
+            wanted.min(affordable).max(CLAIM)
         };
 
         let nodes = self.node_count.get();
@@ -101,7 +105,9 @@ impl<M: Default + Send + Sync> NodeWriter<'_, M> {
         self.join_hashed(words, hash_of_node(words))
     }
 
-    /// As [`Self::join`] for each, but with their cache misses overlapped.
+    /// The node for each four quarters, or `None` if the room runs out. Each node is first guessed
+    /// from one slot of the index, and only a wrong guess leads to a full search. Each step is a
+    /// loop of its own, so that its cache misses overlap.
     #[inline(always)]
     pub fn join_all<const N: usize>(&mut self, squares: [[NodeId; 4]; N]) -> Option<[NodeId; N]> {
         let forest = self.forest;
@@ -111,18 +117,20 @@ impl<M: Default + Send + Sync> NodeWriter<'_, M> {
             hashes[i] = hash_of_node(bytemuck::cast(squares[i]));
             ids[i] = NodeId::of_node(forest.node_index.peek(hashes[i]) as usize);
         }
-        let mut guessed = [false; N];
+        let mut is_guess_right = [false; N];
         for i in 0..N {
-            guessed[i] = forest.nodes[ids[i].number()].quarters.holds(bytemuck::cast(squares[i]));
+            is_guess_right[i] =
+                forest.nodes[ids[i].number()].quarters.holds(bytemuck::cast(squares[i]));
         }
         for i in 0..N {
-            if !guessed[i] {
+            if !is_guess_right[i] {
                 ids[i] = self.join_hashed(bytemuck::cast(squares[i]), hashes[i])?;
             }
         }
         Some(ids)
     }
 
+    /// Finds or adds the node with these quarters, or gives `None` if the room has run out.
     #[inline(always)]
     fn join_hashed(&mut self, quarters: [u64; 2], hash: u64) -> Option<NodeId> {
         let forest = self.forest;
@@ -146,7 +154,8 @@ impl<M: Default + Send + Sync> NodeWriter<'_, M> {
         }
     }
 
-    /// The leaf with these planes. Those beyond the forest's own must be blank.
+    /// Finds or adds the leaf with these planes, or gives `None` if the room has run out. Planes
+    /// beyond the forest's own number must be blank.
     #[inline(always)]
     pub fn grow_leaf(&mut self, planes: &[Rows]) -> Option<NodeId> {
         let forest = self.forest;
@@ -171,6 +180,7 @@ impl<M: Default + Send + Sync> NodeWriter<'_, M> {
                 self.claims.leaves.start += 1;
                 return Some(NodeId::of_leaf(number));
             }
+            // Another thread took the slot, perhaps for this very leaf. An unused number is blank.
             for held in forest.leaf_words(number) {
                 held.set([0; 4]);
             }

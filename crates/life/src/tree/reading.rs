@@ -10,6 +10,13 @@ use crate::tile::{Tile, Tiles};
 
 pub const TILE_LEVEL: u32 = TILE.ilog2();
 
+/// The indices of the two quarters along one side of a node.
+type Side = [usize; 2];
+const NORTH: Side = [0, 1];
+const SOUTH: Side = [2, 3];
+const WEST: Side = [0, 2];
+const EAST: Side = [1, 3];
+
 /// What has been counted in each node so far.
 pub type Sums<K = NodeId> = FxHashMap<K, u128>;
 
@@ -26,6 +33,7 @@ impl<M: Default + Send + Sync> Forest<M> {
                 if square.level <= level {
                     return Some(square);
                 }
+                // The quarters are stacked in reverse, so that they come off in reading order.
                 stack.extend(
                     (0..4)
                         .zip(self.quarters(square.id))
@@ -36,7 +44,7 @@ impl<M: Default + Send + Sync> Forest<M> {
         })
     }
 
-    /// The cells that are not dead. The tree must lie within the coordinate limit.
+    /// How many cells of a square are not dead. The tree must lie within the coordinate limit.
     pub fn population(&self, id: NodeId, sums: &mut Sums) -> u128 {
         if id.is_empty() || id.is_leaf() {
             return self.occupied(id).iter().map(|row| row.count_ones()).sum::<u32>().into();
@@ -49,11 +57,13 @@ impl<M: Default + Send + Sync> Forest<M> {
         sum
     }
 
-    /// The same for the cells inside `rect`.
+    /// How many cells inside `rect` are not dead.
     pub fn population_in(&self, root: Root, rect: Rect, sums: &mut Sums) -> u128 {
         self.count_part(root.square(), rect, sums, &mut Sums::default())
     }
 
+    /// The population of the part of `square` that lies in `rect`. `sums` remembers whole squares,
+    /// and `parts` those that the edge of `rect` cuts, by where it cuts them.
     fn count_part(
         &self,
         square: Square,
@@ -105,24 +115,27 @@ impl<M: Default + Send + Sync> Forest<M> {
         self.tiles_differing([root.id, NodeId::EMPTY], root.level, &mut Sums::default())
     }
 
-    /// How many cells that are not dead have another on their left, given the square that lies
-    /// there.
+    /// How many cells of the square `id` continue a run: neither they nor the cell on their left
+    /// are dead. `left` is the square that lies to its left.
     fn continuations(&self, [left, id]: [NodeId; 2], sums: &mut Sums<[NodeId; 2]>) -> u128 {
         if id.is_empty() {
             return 0;
         }
         if id.is_leaf() {
+            let count_in_row = |(left_row, row): (u16, u16)| {
+                // Column 0 is the lowest bit. Its neighbour is the last column of the other leaf.
+                let has_left_neighbour = row << 1 | left_row >> (LEAF - 1);
+                u128::from((row & has_left_neighbour).count_ones())
+            };
             let rows = self.occupied(left).into_iter().zip(self.occupied(id));
-            return rows
-                .map(|(left, own)| u128::from((own & (own << 1 | left >> (LEAF - 1))).count_ones()))
-                .sum();
+            return rows.map(count_in_row).sum();
         }
         if let Some(&sum) = sums.get(&[left, id]) {
             return sum;
         }
-        let [_, upper, _, lower] = self.quarters(left);
+        let [_, left_ne, _, left_se] = self.quarters(left);
         let [nw, ne, sw, se] = self.quarters(id);
-        let pairs = [[upper, nw], [nw, ne], [lower, sw], [sw, se]];
+        let pairs = [[left_ne, nw], [nw, ne], [left_se, sw], [sw, se]];
         let sum = pairs.into_iter().map(|pair| self.continuations(pair, sums)).sum();
         sums.insert([left, id], sum);
         sum
@@ -136,21 +149,21 @@ impl<M: Default + Send + Sync> Forest<M> {
 
     /// The inclusive `[x0, y0, x1, y1]` round the cells, which may lie beyond the coordinate limit.
     pub fn extent(&self, root: Root) -> Option<[i128; 4]> {
-        let square = Some(root.square()).filter(|square| !square.id.is_empty())?;
+        if root.id.is_empty() {
+            return None;
+        }
+        // These have a bit for each column, or row, of a leaf that holds a cell.
         let columns = |id| self.occupied(id).into_iter().fold(0, |any, row| any | row);
         let rows = |id| {
             self.occupied(id).into_iter().rfold(0u16, |any, row| any << 1 | u16::from(row != 0))
         };
-        Some([
-            square.x + self.gap(root, [0, 2, 1, 3], |id| columns(id).trailing_zeros()),
-            square.y + self.gap(root, [0, 1, 2, 3], |id| rows(id).trailing_zeros()),
-            square.x + square.side()
-                - 1
-                - self.gap(root, [1, 3, 0, 2], |id| columns(id).leading_zeros()),
-            square.y + square.side()
-                - 1
-                - self.gap(root, [2, 3, 0, 1], |id| rows(id).leading_zeros()),
-        ])
+        let left = self.margin(root, WEST, EAST, |id| columns(id).trailing_zeros());
+        let top = self.margin(root, NORTH, SOUTH, |id| rows(id).trailing_zeros());
+        let right = self.margin(root, EAST, WEST, |id| columns(id).leading_zeros());
+        let bottom = self.margin(root, SOUTH, NORTH, |id| rows(id).leading_zeros());
+        let square = root.square();
+        let last = square.side() - 1;
+        Some([square.x + left, square.y + top, square.x + last - right, square.y + last - bottom])
     }
 
     /// The box round the cells, if there are any and they lie within the coordinate limit.
@@ -160,30 +173,40 @@ impl<M: Default + Send + Sync> Forest<M> {
             .filter(|&rect| Rect::PLANE.encloses(rect))
     }
 
-    /// The empty lines along one side. `order` has the two quarters on that side first.
-    fn gap(&self, root: Root, order: [usize; 4], in_leaf: impl Fn(NodeId) -> u32) -> i128 {
+    /// How many columns or rows are empty along the root's `near` side, which is opposite `far`.
+    /// `margin_of_leaf` gives that number for one leaf.
+    fn margin(
+        &self,
+        root: Root,
+        near: Side,
+        far: Side,
+        margin_of_leaf: impl Fn(NodeId) -> u32,
+    ) -> i128 {
+        // At each level, these are the distinct squares with cells that lie nearest to the side.
         let mut outermost = vec![root.id];
-        let mut gap = 0;
+        let mut margin = 0;
         for level in (LEAF_LEVEL..root.level).rev() {
-            let held = |side: &[usize]| -> Vec<_> {
-                let quarters = outermost
-                    .iter()
-                    .flat_map(|&id| side.iter().map(move |&i| self.quarters(id)[i]));
+            let occupied_quarters = |side: Side| -> Vec<_> {
+                let quarters = outermost.iter().flat_map(|&id| side.map(|i| self.quarters(id)[i]));
                 quarters.filter(|id| !id.is_empty()).collect()
             };
-            let near = held(&order[..2]);
-            gap += i128::from(near.is_empty()) << level;
-            outermost = if near.is_empty() { held(&order[2..]) } else { near };
-            outermost.sort_unstable();
-            outermost.dedup();
+            let mut quarters = occupied_quarters(near);
+            if quarters.is_empty() {
+                margin += 1 << level;
+                quarters = occupied_quarters(far);
+            }
+            quarters.sort_unstable();
+            quarters.dedup();
+            outermost = quarters;
         }
-        gap + i128::from(outermost.into_iter().map(in_leaf).min().unwrap_or(0))
+        margin + i128::from(outermost.into_iter().map(margin_of_leaf).min().unwrap_or(0))
     }
 
     /// The cells inside `rect`, as tiles.
     pub fn flatten(&self, root: Root, rect: Rect) -> Tiles {
         let mut tiles = Tiles::new();
         for square in self.squares(root, rect, TILE_LEVEL) {
+            // The square need not line up with the tiles, so it is drawn alone and then placed.
             let mut block = Tile::default();
             self.draw(Square { x: 0, y: 0, ..square }, &mut block);
             for (pos, part) in block.placed_at(square.corner()) {
@@ -214,13 +237,18 @@ impl<M: Default + Send + Sync> Forest<M> {
 
     /// The cells of one leaf that are not dead.
     pub fn cells_of(&self, leaf: Square) -> impl Iterator<Item = (Point, u8)> {
+        // Each plane has one binary digit of a state, and the last plane has the highest.
         let state = move |x: usize, y: usize| {
             self.rows(leaf.id).rfold(0, |state, rows| state << 1 | (rows[y] >> x) as u8 & 1)
         };
-        (0..).zip(self.occupied(leaf.id)).flat_map(move |(y, mut rest)| {
+        (0..).zip(self.occupied(leaf.id)).flat_map(move |(y, mut unvisited)| {
             std::iter::from_fn(move || {
-                let x = (rest != 0).then(|| rest.trailing_zeros() as usize)?;
-                rest &= rest - 1;
+                if unvisited == 0 {
+                    return None;
+                }
+                let x = unvisited.trailing_zeros() as usize;
+                // This clears the lowest bit that is set.
+                unvisited &= unvisited - 1;
                 Some((leaf.corner().offset(x as i64, y as i64), state(x, y)))
             })
         })

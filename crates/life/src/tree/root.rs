@@ -90,7 +90,10 @@ impl<M: Default + Send + Sync> Forest<M> {
         while root.level > Root::LOWEST {
             let parts = self.quarters(root.id).map(|quarter| self.quarters(quarter));
             // Part `3 - index` of each quarter touches the centre. The other twelve must be empty.
-            if (0..16).any(|i| i / 4 + i % 4 != 3 && !parts[i / 4][i % 4].is_empty()) {
+            let has_outer_cells = |index: usize| {
+                (0..4).any(|part| part != 3 - index && !parts[index][part].is_empty())
+            };
+            if (0..4).any(has_outer_cells) {
                 break;
             }
             let middle = std::array::from_fn(|index| parts[index][3 - index]);
