@@ -39,7 +39,7 @@ impl Span {
     /// 65,535.
     pub const MOST_TURNS: u64 = 60_000;
 
-    /// The most turns that the GPU takes over it.
+    /// The most turns that the shader's loops make to count this span.
     pub fn turns(&self) -> u64 {
         3 + (self.last - self.first + 1) as u64 / 32
     }
@@ -47,12 +47,16 @@ impl Span {
     /// The spans of the weights in a box, leaving out those of 0.
     pub fn all(extent: Rect, weight: impl Fn(Point) -> i32) -> Vec<Span> {
         let mut spans: Vec<Span> = Vec::new();
-        for (at, weight) in extent.points().map(|at| (at, weight(at))).filter(|cell| cell.1 != 0) {
+        for at in extent.points() {
+            let weight = weight(at);
+            if weight == 0 {
+                continue;
+            }
             let row = at.y as i32;
             let x = at.x as i32;
             match spans.last_mut() {
-                Some(open) if (open.row, open.last + 1, open.weight) == (row, x, weight) => {
-                    open.last = x
+                Some(span) if span.row == row && span.last + 1 == x && span.weight == weight => {
+                    span.last = x
                 }
                 _ => spans.push(Span { row, first: x, last: x, weight }),
             }
@@ -79,6 +83,39 @@ fn digits(text: &str) -> Result<Vec<u8>> {
     text.chars().map(|c| Ok(digit(c)? as u8)).collect()
 }
 
+/// Reads the list after N@ as a weight of 0 or 1 for each of the `cells`. Each hexadecimal digit
+/// gives four cells, from its top bit down. The middle cell has no bit, and weighs 0.
+fn custom_weights(list: &str, cells: usize) -> Result<Vec<i8>> {
+    if list.len() != cells / 4 {
+        return Err(Error::invalid(format!(
+            "at this range N@ takes {} hexadecimal digits",
+            cells / 4
+        )));
+    }
+    let bits = |digit: u8| [3, 2, 1, 0].map(|bit| digit as i8 >> bit & 1);
+    let mut weights = Vec::from_iter(digits(list)?.into_iter().flat_map(bits));
+    weights.insert(cells / 2, 0);
+    Ok(weights)
+}
+
+/// Reads the list after NW, which has one or two hexadecimal digits for each of the `cells`. A
+/// weight's top bit is its sign, and its other bits are its size: `9` and `81` are both -1.
+fn signed_weights(list: &str, cells: usize) -> Result<Vec<i8>> {
+    const SIGN: u8 = 0b1000;
+    if list.len() != cells && list.len() != 2 * cells {
+        return Err(Error::invalid(format!(
+            "at this range NW takes {cells} or {} hexadecimal digits",
+            2 * cells
+        )));
+    }
+    let weight = |digits: &[u8]| {
+        let size =
+            digits[1..].iter().fold(digits[0] & !SIGN, |size, digit| size << 4 | digit) as i8;
+        if digits[0] & SIGN == 0 { size } else { -size }
+    };
+    Ok(digits(list)?.chunks(list.len() / cells).map(weight).collect())
+}
+
 impl Area {
     /// Reads what follows N, in capitals. Returns the weights of the states too, if it lists them.
     pub(super) fn parse(text: &str, range: i64) -> Result<(Area, Option<Vec<u8>>)> {
@@ -93,49 +130,22 @@ impl Area {
         if !(1..=longest).contains(&range) {
             return Err(Error::invalid(format!("the range must be 1 to {longest}")));
         }
-        let rest = &text[1..];
-        let suffix = rest.chars().next_back().filter(|last| "HL".contains(*last));
-        let list = &rest[..rest.len() - usize::from(suffix.is_some())];
+        let after_kind = &text[1..];
+        // A list may end in H or L, for a hexagonal or a triangular grid.
+        let suffix = after_kind.chars().next_back().filter(|last| "HL".contains(*last));
+        let list = after_kind.strip_suffix(['H', 'L']).unwrap_or(after_kind);
         let cells = (2 * range as usize + 1).pow(2);
         let mut state_weights = None;
         let listed = match kind {
-            // The digits give one bit to each cell but the middle one.
-            '@' if list.len() == cells / 4 => {
-                let bits = digits(list)?
-                    .into_iter()
-                    .flat_map(|digit| [3, 2, 1, 0].map(|bit| digit as i8 >> bit & 1));
-                let mut weights = Vec::from_iter(bits);
-                weights.insert(cells / 2, 0);
-                weights
-            }
-            '@' => {
-                return Err(Error::invalid(format!(
-                    "at this range N@ takes {} hexadecimal digits",
-                    cells / 4
-                )));
-            }
-            'W' => {
-                let (list, of_states) =
-                    list.split_once(',').map_or((list, None), |(list, more)| (list, Some(more)));
-                state_weights = of_states.map(digits).transpose()?;
-                let each = [1, 2].into_iter().find(|each| each * cells == list.len()).ok_or_else(
-                    || {
-                        Error::invalid(format!(
-                            "at this range NW takes {cells} or {} hexadecimal digits",
-                            2 * cells
-                        ))
-                    },
-                )?;
-                // The top bit is the sign.
-                let signed = |digits: &[u8]| {
-                    let size =
-                        digits[1..].iter().fold(digits[0] & 7, |size, digit| size << 4 | digit)
-                            as i8;
-                    if digits[0] < 8 { size } else { -size }
-                };
-                digits(list)?.chunks(each).map(signed).collect()
-            }
-            _ if rest.is_empty() => Vec::new(),
+            '@' => custom_weights(list, cells)?,
+            'W' => match list.split_once(',') {
+                Some((of_cells, of_states)) => {
+                    state_weights = Some(digits(of_states)?);
+                    signed_weights(of_cells, cells)?
+                }
+                None => signed_weights(list, cells)?,
+            },
+            _ if after_kind.is_empty() => Vec::new(),
             _ => return Err(unknown()),
         };
         Ok((Area { kind, name, range, listed, suffix }, state_weights))
@@ -169,17 +179,21 @@ impl Area {
         "GW".contains(self.kind)
     }
 
-    /// The weight of the cell that lies at `at` from the middle.
+    /// The weight of the cell that lies at `at` from the middle. `KINDS` names the shape that
+    /// each letter stands for.
     pub fn weight(&self, at: Point) -> i32 {
         let Point { x, y } = at;
         let r = self.range;
-        if !self.extent().contains(at) || at == Point::default() && !self.weighs_middle() {
+        let is_unweighted_middle = at == Point::default() && !self.weighs_middle();
+        if is_unweighted_middle || !self.extent().contains(at) {
             return 0;
         }
-        i32::from(match self.kind {
+        let is_neighbour = match self.kind {
+            // A Gaussian's weight falls in a straight line along each axis, to 1 in the corners.
             'G' => return ((r + 1 - x.abs()) * (r + 1 - y.abs())) as i32,
-            'W' | '@' => return self.listed[((y + r) * (2 * r + 1) + x + r) as usize].into(),
+            'W' | '@' => return self.listed[self.extent().index(at)].into(),
             'N' => x.abs() + y.abs() <= r,
+            // These are the cells within r + 1/2 of the middle.
             'C' => x * x + y * y <= r * r + r,
             '2' => x * x + y * y <= r * r,
             'B' => (x + y) % 2 != 0,
@@ -190,13 +204,17 @@ impl Area {
             '#' => x.abs() == 1 || y.abs() == 1,
             'H' => (x - y).abs() <= r,
             'A' => x == 0 || y == 0 || x == y,
-            '3' => x == 0 && y < 0 || y == 0 && x < 0 || x == y && x > 0,
+            // A tripod's arms go north, west and south-east.
+            '3' => (x == 0 && y < 0) || (y == 0 && x < 0) || (x == y && x > 0),
+            // The middle row of triangles and the one above it are the widest.
             'L' => x.abs() <= if y >= 0 { 2 * r - y } else { 2 * r + 1 + y },
             _ => true,
-        })
+        };
+        i32::from(is_neighbour)
     }
 
-    /// The same for the neighbourhood of `cell`, on a grid that is `grid`.
+    /// The weight of the cell that lies at `at` from `cell`. On triangles it depends on where
+    /// `cell` is in the box `grid`.
     pub fn weight_for(&self, cell: Point, grid: Rect, at: Point) -> i32 {
         self.weight(if self.is_flipped(cell, grid) { Point::new(at.x, -at.y) } else { at })
     }

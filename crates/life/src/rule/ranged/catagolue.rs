@@ -16,10 +16,12 @@ fn limits(text: &str) -> Option<String> {
     (is_number(least) && is_number(most)).then(|| format!("{least}..{most}"))
 }
 
-/// The counts in a mask whose lowest bit stands for 1 neighbour. It has a bit for every neighbour.
+/// The counts in a hexadecimal mask whose lowest bit stands for 1 neighbour. It is `None` unless
+/// the mask has exactly one bit for every neighbour at this range.
 fn counts(mask: &str, range: usize) -> Option<Vec<String>> {
     // A square of range r has 4r(r + 1) neighbours, and a digit holds four of them.
-    if Some(mask.len()) != range.checked_mul(range.checked_add(1)?) {
+    let length = range.checked_mul(range.checked_add(1)?)?;
+    if mask.len() != length {
         return None;
     }
     let mut counts = Vec::new();
@@ -35,6 +37,7 @@ fn counts(mask: &str, range: usize) -> Option<Vec<String>> {
 pub fn translate(name: &str) -> Option<String> {
     let name = name.to_ascii_lowercase();
     let (generations, rest) = name.split_once('r')?;
+    // Golly writes a rule of two states as C0.
     let states = if generations.is_empty() { "0" } else { generations.strip_prefix('g')? };
     let (range, rest) = rest.split_once('b')?;
     let (birth, survival) = rest.split_once('s')?;

@@ -35,42 +35,54 @@ pub(super) fn holds(intervals: &Intervals, count: i64) -> bool {
         .is_some_and(|it| it.contains(&count))
 }
 
-/// The conditions for even and odd generations, by the convention of
-/// [`crate::Table::stored`]. As in Golly it works on the counts as written, up to that of a
-/// `full` neighbourhood without the cell itself.
+/// The conditions for even and odd generations, with B0 rewritten away.
+///
+/// Under B0 empty space comes alive, so cells are stored inverted whenever it is live, as in
+/// [`crate::Table::stored`]. `full` is the count of a cell whose neighbours are all live, without
+/// the cell itself. As in Golly, this works on the counts as they are written.
 pub(super) fn without_b0(written: &Conditions, full: i64) -> [Conditions; 2] {
     let [birth, survival] = written;
     if !holds(birth, 0) {
         return [written.clone(), written.clone()];
     }
-    // These are the counts from 0 to `full` that the intervals leave out.
-    let others = |intervals: &Intervals| -> Intervals {
-        let starts = [0].into_iter().chain(intervals.iter().map(|interval| interval.end() + 1));
-        let ends = intervals.iter().map(|interval| interval.start() - 1).chain([full]);
-        starts
-            .zip(ends)
-            .map(|(start, end)| start..=end.min(full))
-            .filter(|gap| !gap.is_empty())
-            .collect()
-    };
-    // Swapping live and dead cells turns a count of n into `full` - n.
-    let inverted = |intervals: &Intervals| -> Intervals {
-        let each = intervals
-            .iter()
-            .rev()
-            .map(|interval| (full - interval.end()).max(0)..=full - interval.start());
-        each.filter(|interval| !interval.is_empty()).collect()
-    };
     // A cell that counts itself can reach `full` + 1, which keeps its survival as written.
-    let with_top = |mut intervals: Intervals| {
-        intervals.extend(holds(survival, full + 1).then_some(full + 1..=full + 1));
+    let with_top_count = |mut intervals: Intervals| {
+        if holds(survival, full + 1) {
+            intervals.push(full + 1..=full + 1);
+        }
         intervals
     };
+    let no_birth = complement(birth, full);
+    let no_survival = complement(survival, full);
     if holds(survival, full) {
-        let always = [inverted(&others(survival)), with_top(inverted(&others(birth)))];
+        // Space stays live, so both the cells that are read and those written are inverted.
+        let always = [
+            of_inverted_cells(&no_survival, full),
+            with_top_count(of_inverted_cells(&no_birth, full)),
+        ];
         return [always.clone(), always];
     }
-    [[others(birth), with_top(others(survival))], [inverted(survival), inverted(birth)]]
+    // Space flashes. An even generation writes inverted cells, and an odd one reads them.
+    let even = [no_birth, with_top_count(no_survival)];
+    let odd = [of_inverted_cells(survival, full), of_inverted_cells(birth, full)];
+    [even, odd]
+}
+
+/// The counts from 0 to `full` that the intervals leave out.
+fn complement(intervals: &Intervals, full: i64) -> Intervals {
+    let starts = [0].into_iter().chain(intervals.iter().map(|interval| interval.end() + 1));
+    let ends = intervals.iter().map(|interval| interval.start() - 1).chain([full]);
+    let gaps = starts.zip(ends).map(|(start, end)| start..=end.min(full));
+    gaps.filter(|gap| !gap.is_empty()).collect()
+}
+
+/// What the counts become when live and dead cells are swapped, which turns n into `full` - n.
+fn of_inverted_cells(intervals: &Intervals, full: i64) -> Intervals {
+    let inverted = intervals
+        .iter()
+        .rev()
+        .map(|interval| (full - interval.end()).max(0)..=full - interval.start());
+    inverted.filter(|interval| !interval.is_empty()).collect()
 }
 
 impl Ranged {
@@ -87,29 +99,32 @@ impl Ranged {
         &self.stored[(generation % 2) as usize]
     }
 
-    /// Counts the neighbours of cells on `grid`, given the `states` row by row in a `frame` that
-    /// holds all those.
+    /// A function that gives a cell's weighted count of neighbours. `states` are the cells of
+    /// `frame` row by row, and must include all those neighbours. `grid` is the box of the whole
+    /// grid, which tells which way up a triangle is.
     pub fn counter(&self, states: &[u8], frame: Rect, grid: Rect) -> impl Fn(Point) -> i64 {
-        let turned = |down: i64| {
-            Span::all(self.area.extent(), |at| self.area.weight(Point::new(at.x, down * at.y)))
-        };
-        let spans = self.spans.get_or_init(|| [1, -1].map(turned));
-        // The weight of all the cells before each one, so that a span is the difference of two.
-        let mut before = vec![0];
+        let [upright, flipped] = self.spans.get_or_init(|| {
+            let extent = self.area.extent();
+            [
+                Span::all(extent, |at| self.area.weight(at)),
+                Span::all(extent, |at| self.area.weight(Point::new(at.x, -at.y))),
+            ]
+        });
+        // With the total weight of the cells before each one, a span is the difference of two.
+        let mut totals = vec![0];
+        let mut total = 0;
         for &state in states {
-            before
-                .push(before[before.len() - 1] + i64::from(self.state_weights[usize::from(state)]));
+            total += i64::from(self.state_weights[usize::from(state)]);
+            totals.push(total);
         }
         move |cell| {
-            let up_to = |span: &Span, column: i32| {
-                before[frame.index(cell.offset(column.into(), span.row.into()))]
+            let count_span = |span: &Span| {
+                let total_before =
+                    |column: i32| totals[frame.index(cell.offset(column.into(), span.row.into()))];
+                i64::from(span.weight) * (total_before(span.last + 1) - total_before(span.first))
             };
-            let spans = spans[usize::from(self.area.is_flipped(cell, grid))].iter();
-            spans
-                .map(|span| {
-                    i64::from(span.weight) * (up_to(span, span.last + 1) - up_to(span, span.first))
-                })
-                .sum()
+            let spans = if self.area.is_flipped(cell, grid) { flipped } else { upright };
+            spans.iter().map(count_span).sum()
         }
     }
 

@@ -34,6 +34,7 @@ fn interval(text: &str) -> Result<RangeInclusive<i64>> {
     }
 }
 
+/// Reads items such as `3` and `5-9`, sorts them, and joins those that overlap or touch.
 fn intervals(list: &[&str]) -> Result<Intervals> {
     let mut listed: Intervals = list
         .iter()
@@ -41,28 +42,31 @@ fn intervals(list: &[&str]) -> Result<Intervals> {
         .map(|item| interval(item))
         .collect::<Result<_>>()?;
     listed.sort_by_key(|interval| *interval.start());
-    listed.dedup_by(|next, open| {
-        let joins = *next.start() <= open.end() + 1;
-        if joins {
-            *open = *open.start()..=*open.end().max(next.end());
+    let mut joined = Intervals::new();
+    for next in listed {
+        match joined.last_mut() {
+            Some(last) if *next.start() <= last.end() + 1 => {
+                *last = *last.start()..=*last.end().max(next.end());
+            }
+            _ => joined.push(next),
         }
-        joins
-    });
-    Ok(listed)
+    }
+    Ok(joined)
 }
 
 /// The items after each of the letters R, C, M, S and B.
 fn fields(text: &str) -> Result<[Vec<&str>; 5]> {
-    let (mut fields, mut open): ([Vec<&str>; 5], _) = Default::default();
+    let mut fields: [Vec<&str>; 5] = Default::default();
+    // An item with no letter continues the list of the last S or B.
+    let mut open_list = None;
     for item in text.split(',') {
         match "RCMSB".chars().position(|letter| item.starts_with(letter)) {
             Some(field) if fields[field].is_empty() => {
                 fields[field].push(&item[1..]);
-                open = field;
+                open_list = if item.starts_with(['S', 'B']) { Some(field) } else { None };
             }
             Some(_) => return Err(Error::invalid("a part is given twice")),
-            // Only S and B, the last two fields, take lists.
-            None if open >= 3 => fields[open].push(item),
+            None if let Some(field) = open_list => fields[field].push(item),
             None => {
                 return Err(Error::invalid(format!(
                     "{item:?} is not one of R, C, M, S, B and N with its value"
@@ -73,18 +77,57 @@ fn fields(text: &str) -> Result<[Vec<&str>; 5]> {
     Ok(fields)
 }
 
+/// Rewrites Kellie Evans's five numbers in the notation of Larger than Life.
+fn translate_evans(text: &str) -> Result<String> {
+    let numbers: Vec<_> = text.split(',').map(number).collect::<Result<_>>()?;
+    let [range, b0, b1, s0, s1] = numbers[..] else {
+        return Err(Error::invalid(
+            "Evans's notation has five numbers: the range, and the limits of birth and survival",
+        ));
+    };
+    Ok(format!("R{range},C0,M1,S{s0}..{s1},B{b0}..{b1},NM"))
+}
+
+/// Larger than Life is told from HROT by having an M.
+#[derive(Clone, Copy)]
+enum Notation {
+    /// `middle` is 1 if a cell counts itself, and otherwise 0.
+    LargerThanLife {
+        middle: i64,
+    },
+    Hrot,
+}
+
+/// The most turns that the shader's loops make to count a cell's neighbours.
+fn counting_turns(area: &Area, spans: &[Span], state_weights: &[u8]) -> u64 {
+    /// Four bits and a sign.
+    const LAYERS_OF_SIGNED_WEIGHTS: u64 = 5;
+    if area.is_checkered() {
+        // The GPU counts a checkerboard as a plain square, for which this allows enough.
+        return Span::MOST_TURNS * 2 / 3;
+    }
+    // The GPU counts each bit of the states' weights apart. The weight of state 0 is taken from
+    // them all, which can make some negative.
+    let layers = if state_weights[0] > 0 {
+        LAYERS_OF_SIGNED_WEIGHTS
+    } else {
+        u64::from(heaviest(state_weights).ilog2()) + 1
+    };
+    layers * spans.iter().map(Span::turns).sum::<u64>()
+}
+
+/// The greatest of the states' weights, and at least 1.
+fn heaviest(state_weights: &[u8]) -> u8 {
+    state_weights.iter().copied().fold(1, u8::max)
+}
+
+/// Reads a rule in any of the three notations, and refuses one that the engines could not run.
 pub fn parse(text: &str) -> Result<Ranged> {
     let text = text.to_ascii_uppercase();
     if !text.starts_with('R') {
-        let numbers: Vec<_> = text.split(',').map(number).collect::<Result<_>>()?;
-        let [range, b0, b1, s0, s1] = numbers[..] else {
-            return Err(Error::invalid(
-                "Evans's notation has five numbers: the range, and the limits of birth and \
-                 survival",
-            ));
-        };
-        return parse(&format!("R{range},C0,M1,S{s0}..{s1},B{b0}..{b1},NM"));
+        return parse(&translate_evans(&text)?);
     }
+    // With no N the neighbourhood is M, the square.
     let (text, near) = text.split_once(",N").unwrap_or((&text, "M"));
     let [range, states, middle, survival, birth] = fields(text)?;
     if survival.is_empty() || birth.is_empty() {
@@ -98,12 +141,13 @@ pub fn parse(text: &str) -> Result<Ranged> {
         return Err(Error::invalid("the number of states must be 256 at most"));
     }
     let states = written_states.max(2) as u16;
-    let middle = match middle[..] {
-        [] => None,
-        ["0"] => Some(0),
-        ["1"] => Some(1),
+    let notation = match middle[..] {
+        [] => Notation::Hrot,
+        ["0"] => Notation::LargerThanLife { middle: 0 },
+        ["1"] => Notation::LargerThanLife { middle: 1 },
         _ => return Err(Error::invalid("M is 1 if the middle cell is counted, and otherwise 0")),
     };
+    // Unless weights are listed, only live cells count.
     let state_weights =
         listed_weights.unwrap_or_else(|| (0..states).map(|state| u8::from(state == 1)).collect());
     if state_weights.len() != usize::from(states) {
@@ -113,45 +157,41 @@ pub fn parse(text: &str) -> Result<Ranged> {
     }
 
     let spans = Span::all(area.extent(), |at| area.weight(at));
-    let total = |of: fn(i32) -> i32| -> i64 {
-        spans
-            .iter()
-            .map(|span| i64::from(of(span.weight)) * i64::from(span.last - span.first + 1))
-            .sum()
-    };
-    let heaviest = state_weights.iter().copied().max().unwrap_or(1).max(1);
+    let weight_of = |span: &Span| i64::from(span.weight) * i64::from(span.last - span.first + 1);
     // Golly takes M1 to add exactly 1 under every neighbourhood but W, where it means nothing.
-    let own = if area.kind == 'W' { 0 } else { middle.unwrap_or(0) };
-    let most = total(|weight| weight.max(0)) * i64::from(heaviest) + own;
+    let own_weight = match notation {
+        Notation::LargerThanLife { middle } if area.kind != 'W' => middle,
+        _ => 0,
+    };
+    let positive_weight: i64 = spans.iter().map(|span| weight_of(span).max(0)).sum();
+    let full_count = positive_weight * i64::from(heaviest(&state_weights));
+    let most = full_count + own_weight;
     let [birth, survival] = [intervals(&birth)?, intervals(&survival)?];
     if birth.iter().chain(&survival).any(|interval| *interval.end() > most) {
         return Err(Error::invalid(format!("a count in this neighbourhood is at most {most}")));
     }
-    // The GPU counts a checkerboard as a square, and each bit of the states' weights apart.
-    let layers = if state_weights[0] > 0 { 5 } else { heaviest.ilog2() as u64 + 1 };
-    let turns = if area.is_checkered() {
-        Span::MOST_TURNS * 2 / 3
-    } else {
-        layers * spans.iter().map(Span::turns).sum::<u64>()
-    };
+    let turns = counting_turns(&area, &spans, &state_weights);
     if turns + (birth.len() + survival.len()) as u64 > Span::MOST_TURNS {
         return Err(Error::invalid(
             "the rule is too intricate: its neighbourhood or its counts are in too many pieces",
         ));
     }
 
-    let spelling =
-        spell(area.range, if states == 2 { 0 } else { states }, middle, [&birth, &survival], near);
-    let written = [birth, survival];
-    let empty = total(|weight| weight) * i64::from(state_weights[0]);
-    if states > 2 && holds(&written[0], 0) {
+    let spelling = spell(area.range, states, notation, [&birth, &survival], near);
+    if states > 2 && holds(&birth, 0) {
         return Err(Error::invalid("a rule with more than two states cannot have B0"));
     }
-    let less = |side: Intervals, less: i64| {
-        side.iter().map(|counts| counts.start() - less..=counts.end() - less).collect()
+    let written = [birth, survival];
+
+    // The engines count neither dead neighbours nor the cell itself, so what those would add is
+    // taken off the conditions, and the weight of state 0 is taken off every state's.
+    let empty_count = spans.iter().map(weight_of).sum::<i64>() * i64::from(state_weights[0]);
+    let lowered = |side: Intervals, by: i64| {
+        side.iter().map(|counts| counts.start() - by..=counts.end() - by).collect()
     };
-    let stored = without_b0(&written, most - own)
-        .map(|[birth, survival]| [less(birth, empty), less(survival, empty + own)]);
+    let stored = without_b0(&written, full_count).map(|[birth, survival]| {
+        [lowered(birth, empty_count), lowered(survival, empty_count + own_weight)]
+    });
     if stored.iter().any(|[birth, _]| holds(birth, 0)) {
         return Err(Error::invalid(
             "empty space must stay empty, but the weight of state 0 gives birth in it",
@@ -163,7 +203,7 @@ pub fn parse(text: &str) -> Result<Ranged> {
         area,
         states,
         written,
-        counts_itself: own == 1,
+        counts_itself: own_weight == 1,
         state_weights,
         stored,
         spelling,
@@ -171,28 +211,31 @@ pub fn parse(text: &str) -> Result<Ranged> {
     })
 }
 
-/// The rule in the notation that it came in.
+/// The rule in the notation that it came in. `near` is the text after N.
 fn spell(
     range: i64,
     states: u16,
-    middle: Option<i64>,
+    notation: Notation,
     [birth, survival]: [&Intervals; 2],
     near: &str,
 ) -> String {
-    let list = |intervals: &Intervals| {
-        let item = |interval: &RangeInclusive<i64>| match (interval.start(), interval.end(), middle)
-        {
-            (least, most, Some(_)) => format!("{least}..{most}"),
-            (least, most, None) if least == most => least.to_string(),
-            (least, most, None) => format!("{least}-{most}"),
-        };
-        Vec::from_iter(intervals.iter().map(item)).join(",")
+    let item = |interval: &RangeInclusive<i64>| {
+        let (least, most) = (interval.start(), interval.end());
+        match notation {
+            Notation::LargerThanLife { .. } => format!("{least}..{most}"),
+            Notation::Hrot if least == most => least.to_string(),
+            Notation::Hrot => format!("{least}-{most}"),
+        }
     };
-    let birth = list(birth);
-    let survival = list(survival);
-    match middle {
-        Some(middle) => format!("R{range},C{states},M{middle},S{survival},B{birth},N{near}"),
-        None if near == "M" => format!("R{range},C{states},S{survival},B{birth}"),
-        None => format!("R{range},C{states},S{survival},B{birth},N{near}"),
+    let birth = Vec::from_iter(birth.iter().map(item)).join(",");
+    let survival = Vec::from_iter(survival.iter().map(item)).join(",");
+    // Golly writes a rule of two states as C0.
+    let states = if states == 2 { 0 } else { states };
+    match notation {
+        Notation::LargerThanLife { middle } => {
+            format!("R{range},C{states},M{middle},S{survival},B{birth},N{near}")
+        }
+        Notation::Hrot if near == "M" => format!("R{range},C{states},S{survival},B{birth}"),
+        Notation::Hrot => format!("R{range},C{states},S{survival},B{birth},N{near}"),
     }
 }
