@@ -91,56 +91,35 @@ impl Diagram {
         self.order.iter().fold(self.first_row, follow) as u8
     }
 
+    /// Compiles the rule that `reader` gives, looking at the cells in `order`. `blank` is the notes
+    /// before any cell has been seen.
     pub fn build<R: Reader>(
         mut reader: R,
         blank: R::Notes,
         states: usize,
         order: Vec<Neighbour>,
     ) -> Result<Diagram> {
-        // A layer is the distinct notes after some places. Each of them makes a row, whose entries
-        // are at first the numbers of notes in the next layer.
+        // A layer is the distinct notes that there can be after some of the places.
         let mut layer = vec![blank];
-        let mut layers = Vec::new();
+        let mut rows_by_place = Vec::new();
         let mut size = 0;
         for &place in &order {
             size += layer.len() * states;
             if size > MOST_ENTRIES {
                 return Err(too_large());
             }
-            let mut numbers = FxHashMap::default();
-            let mut rows = Vec::new();
-            let mut words = 0;
-            for notes in &layer {
-                let start = rows.len();
-                for (state, &twin) in (0..=u8::MAX).zip(&reader.twins(notes)[..states]) {
-                    let count = numbers.len() as u32;
-                    let number = |notes: &R::Notes| {
-                        words += R::words(notes);
-                        count
-                    };
-                    rows.push(match twin < state {
-                        true => rows[start + usize::from(twin)],
-                        false => *numbers
-                            .entry(reader.see(notes, place, state)?)
-                            .or_insert_with_key(number),
-                    });
-                }
-                if words.max(numbers.len() * states) > MOST_ENTRIES {
-                    return Err(too_large());
-                }
-            }
-            let mut numbered = Vec::from_iter(numbers);
-            numbered.sort_unstable_by_key(|notes| notes.1);
-            layer = numbered.into_iter().map(|notes| notes.0).collect();
-            layers.push(rows);
+            let (rows, next_layer) = see_place(&mut reader, &layer, place, states)?;
+            rows_by_place.push(rows);
+            layer = next_layer;
         }
 
-        // From the last place back, each row's number is replaced by where the one copy of it
-        // starts.
-        let mut below = Vec::from_iter(layer.iter().map(|notes| u32::from(reader.decide(notes))));
+        // From the last place back, equal rows are stored once. `targets` has what each number in
+        // a place's rows stands for: a next state at the last place, and elsewhere where a row of
+        // the following place starts.
+        let mut targets = Vec::from_iter(layer.iter().map(|notes| u32::from(reader.decide(notes))));
         let mut entries = Vec::new();
-        for mut rows in layers.into_iter().rev() {
-            rows.iter_mut().for_each(|entry| *entry = below[*entry as usize]);
+        for mut rows in rows_by_place.into_iter().rev() {
+            rows.iter_mut().for_each(|entry| *entry = targets[*entry as usize]);
             let mut starts = FxHashMap::default();
             let start_of = |row| {
                 *starts.entry(row).or_insert_with(|| {
@@ -148,8 +127,44 @@ impl Diagram {
                     (entries.len() - states) as u32
                 })
             };
-            below = rows.chunks(states).map(start_of).collect();
+            targets = rows.chunks(states).map(start_of).collect();
         }
-        Ok(Diagram { order, entries, first_row: below[0] })
+        Ok(Diagram { order, entries, first_row: targets[0] })
     }
+}
+
+/// Adds each state at `place` to each of the notes in `layer`. Returns a row for each of those
+/// notes, end to end, and the distinct notes that result. The rows' entries are indices into these.
+fn see_place<R: Reader>(
+    reader: &mut R,
+    layer: &[R::Notes],
+    place: Neighbour,
+    states: usize,
+) -> Result<(Vec<u32>, Vec<R::Notes>)> {
+    let mut indices = FxHashMap::default();
+    let mut rows = Vec::new();
+    let mut words_held = 0;
+    for notes in layer {
+        let row_start = rows.len();
+        for (state, &twin) in (0..=u8::MAX).zip(&reader.twins(notes)[..states]) {
+            if twin < state {
+                // A lower state is known to give the same notes, so its entry is copied.
+                rows.push(rows[row_start + usize::from(twin)]);
+                continue;
+            }
+            let new_notes = reader.see(notes, place, state)?;
+            let unused_index = indices.len() as u32;
+            let index = indices.entry(new_notes).or_insert_with_key(|new_notes| {
+                words_held += R::words(new_notes);
+                unused_index
+            });
+            rows.push(*index);
+        }
+        if words_held.max(indices.len() * states) > MOST_ENTRIES {
+            return Err(too_large());
+        }
+    }
+    let mut next_layer = Vec::from_iter(indices);
+    next_layer.sort_unstable_by_key(|&(_, index)| index);
+    Ok((rows, next_layer.into_iter().map(|(notes, _)| notes).collect()))
 }

@@ -33,11 +33,18 @@ impl StateSet {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct DemandId(u32);
 
+impl DemandId {
+    /// The demand that asks nothing more, and gives the state `next`.
+    fn met(next: u8) -> Self {
+        Self(next.into())
+    }
+}
+
 struct Demand {
     /// The states that the next cell may have, and what is then left.
     ways: Box<[(StateSet, DemandId)]>,
     next: u8,
-    /// Whether any cells meet it.
+    /// Whether it is met whatever the cells are.
     is_sure: bool,
 }
 
@@ -55,6 +62,7 @@ impl Matcher {
         Self {
             states,
             every_state: StateSet::of(&Vec::from_iter(0..=(states - 1) as u8)),
+            // The first demands ask nothing more. There is one for each next state.
             demands: (0..=u8::MAX)
                 .map(|next| Demand { ways: Box::default(), next, is_sure: true })
                 .collect(),
@@ -86,23 +94,29 @@ impl Matcher {
         *self.in_order.entry((set, rest)).or_insert(id)
     }
 
-    /// The demand that the cells left match `sets` in any order. `sets` must be sorted, so that
-    /// equal lists share a demand and equal sets lie side by side.
+    /// The demand that the remaining cells match `sets` in any order, which gives the state `next`.
+    /// `sets` must be sorted, so that equal lists share a demand and equal sets lie side by side.
     fn shuffled(&mut self, sets: Vec<StateSet>, next: u8) -> DemandId {
-        let key = (sets, next);
-        if key.0.is_empty() {
-            return DemandId(next.into());
+        if sets.is_empty() {
+            return DemandId::met(next);
         }
+        let key = (sets, next);
         if let Some(&id) = self.in_any_order.get(&key) {
             return id;
         }
-        let sets = &key.0;
-        let firsts = (0..sets.len()).filter(|&at| at == 0 || sets[at - 1] != sets[at]);
-        let ways = firsts
-            .map(|at| (sets[at], self.shuffled([&sets[..at], &sets[at + 1..]].concat(), next)))
-            .collect();
+        // The next cell may match any one of the distinct sets, which leaves the others.
+        let (sets, _) = &key;
+        let mut ways = Vec::new();
+        for (at, &set) in sets.iter().enumerate() {
+            let is_repeat = at > 0 && sets[at - 1] == set;
+            if !is_repeat {
+                let others = [&sets[..at], &sets[at + 1..]].concat();
+                ways.push((set, self.shuffled(others, next)));
+            }
+        }
         let id = self.demand(ways);
-        *self.in_any_order.entry(key).or_insert(id)
+        self.in_any_order.insert(key, id);
+        id
     }
 
     fn push(&mut self, middle: StateSet, ring: DemandId) -> Result<()> {
@@ -112,7 +126,7 @@ impl Matcher {
     }
 
     pub fn add(&mut self, middle: StateSet, ring: &[StateSet], next: u8) -> Result<()> {
-        let ring = ring.iter().rfold(DemandId(next.into()), |rest, &set| self.before(set, rest));
+        let ring = ring.iter().rfold(DemandId::met(next), |rest, &set| self.before(set, rest));
         self.push(middle, ring)
     }
 
@@ -128,6 +142,8 @@ impl Matcher {
         self.push(middle, ring)
     }
 
+    /// The diagram of the transitions that have been added. It looks at the middle cell, and then
+    /// at the neighbours in `ring`.
     pub fn compile(mut self, ring: &[Neighbour]) -> Result<Diagram> {
         // A cell that no transition matches stays as it is.
         for state in 0..=(self.states - 1) as u8 {
@@ -151,39 +167,50 @@ impl Matcher {
 struct Narrowing<'a> {
     states: usize,
     demands: &'a [Demand],
-    /// The demands that have been looked at, and for each one how many that was when it was last
-    /// listed.
+    /// How many demands have been looked at, which measures the work.
     looks: usize,
+    /// For each demand, the value of `looks` when it was last put in a list.
     listed_at: Vec<usize>,
 }
 
 impl Reader for Narrowing<'_> {
     type Notes = Box<[DemandId]>;
 
-    /// What is left is put in one form, however it was reached.
+    /// The demands that remain once the next cell has `state`, in the order in which they are
+    /// tried. Lists that mean the same are put in one form, so that they share a row.
     fn see(&mut self, demands: &Self::Notes, _: Neighbour, state: u8) -> Result<Self::Notes> {
         self.looks += demands.len();
         if self.looks > MOST_LOOKS {
             return Err(too_large());
         }
-        let of = |id: &DemandId| &self.demands[id.0 as usize];
-        let mut left = Vec::new();
-        for (_, rest) in demands.iter().flat_map(|id| &of(id).ways).filter(|way| way.0.has(state)) {
-            if of(rest).is_sure {
-                // Nothing after it is ever tried, and nothing just before it with the same result
-                // matters.
-                while left.pop_if(|earlier| of(earlier).next == of(rest).next).is_some() {}
-                left.chunk_by_mut(|a, b| of(a).next == of(b).next).for_each(<[_]>::sort_unstable);
-                left.push(*rest);
+        let demand = |id: &DemandId| &self.demands[id.0 as usize];
+        let same_result = |a: &DemandId, b: &DemandId| demand(a).next == demand(b).next;
+        let mut remaining = Vec::new();
+        for (allowed, after) in demands.iter().flat_map(|id| &demand(id).ways) {
+            if !allowed.has(state) {
+                continue;
+            }
+            if demand(after).is_sure {
+                // This one always matches, so it ends the list, and those just before it with the
+                // same result make no difference.
+                while remaining.last().is_some_and(|last| same_result(last, after)) {
+                    remaining.pop();
+                }
+                // Nor does the order of adjacent demands that have the same result.
+                for adjacent in remaining.chunk_by_mut(same_result) {
+                    adjacent.sort_unstable();
+                }
+                remaining.push(*after);
                 break;
             }
-            // `looks` is different in each call, so it marks the demands that are in `left`
-            // already.
-            if std::mem::replace(&mut self.listed_at[rest.0 as usize], self.looks) != self.looks {
-                left.push(*rest);
+            // `looks` differs in each call, so it marks the demands that this call has listed.
+            let listed_at = &mut self.listed_at[after.0 as usize];
+            if *listed_at != self.looks {
+                *listed_at = self.looks;
+                remaining.push(*after);
             }
         }
-        Ok(left.into())
+        Ok(remaining.into())
     }
 
     fn decide(&self, left: &Self::Notes) -> u8 {
@@ -191,19 +218,20 @@ impl Reader for Narrowing<'_> {
         left[0].0 as u8
     }
 
-    /// States are twins until some set holds one and not the other.
+    /// For each state, the lowest one that these demands cannot tell from it, because each set that
+    /// they allow for the next cell holds both or neither.
     fn twins(&self, demands: &Self::Notes) -> [u8; 256] {
-        let sets = FxHashSet::from_iter(
-            demands.iter().flat_map(|id| &self.demands[id.0 as usize].ways).map(|way| way.0),
-        );
+        let ways = demands.iter().flat_map(|id| &self.demands[id.0 as usize].ways);
+        let sets = FxHashSet::from_iter(ways.map(|&(allowed, _)| allowed));
+        // All states start in one class, and a class is named by its lowest state. Each set splits
+        // every class into the states that it holds and those that it does not.
         let mut twins = [0; 256];
         for set in sets {
-            // Each set splits every class of twins in two, and each half is named by its lowest
-            // state.
-            let mut firsts = [[None; 2]; 256];
+            let mut lowest_inside = [None; 256];
+            let mut lowest_outside = [None; 256];
             for (state, twin) in (0..=(self.states - 1) as u8).zip(&mut twins) {
-                *twin =
-                    *firsts[usize::from(*twin)][usize::from(set.has(state))].get_or_insert(state);
+                let lowest = if set.has(state) { &mut lowest_inside } else { &mut lowest_outside };
+                *twin = *lowest[usize::from(*twin)].get_or_insert(state);
             }
         }
         twins

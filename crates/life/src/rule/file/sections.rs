@@ -28,7 +28,25 @@ pub fn name_in(line: &str) -> Option<&str> {
         .map(|_| words.next().unwrap_or_default())
 }
 
-/// The first section with one of the `titles`. The text's first line is number `first`.
+/// The name in a file's opening line, if it is one that a pattern could ask for.
+fn checked_name(opening: &str) -> Result<&str> {
+    let Some(name) = name_in(opening) else {
+        return Err(Error::invalid("a rule file starts with @RULE and the rule's name"));
+    };
+    if Rule::of_notation(name).is_some() {
+        return Err(Error::invalid(format!(
+            "{name} already spells a rule, so a pattern could not name this file; rename it"
+        )));
+    }
+    let is_forbidden = |c: char| c.is_control() || ":,=/\\".contains(c);
+    if name.is_empty() || name.contains(is_forbidden) {
+        return Err(Error::invalid("@RULE needs a name, with none of : , = / \\"));
+    }
+    Ok(name)
+}
+
+/// The title and the lines of the first section that has one of the `titles`, without blank lines
+/// and comments. The text's first line has the number `first`.
 fn section<'a>(
     text: &'a str,
     first: i64,
@@ -39,9 +57,9 @@ fn section<'a>(
         let word = line.split([' ', '\t', '#']).next()?;
         Some((number, *titles.iter().find(|title| title.eq_ignore_ascii_case(word))?))
     })?;
-    let own = lines.take_while(|(_, line)| !line.starts_with('@'));
-    let said = own.filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
-    Some((title, Lines { lines: Vec::from_iter(said).into_iter(), number }))
+    let body = lines.take_while(|(_, line)| !line.starts_with('@'));
+    let content = body.filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
+    Some((title, Lines { lines: Vec::from_iter(content).into_iter(), number }))
 }
 
 pub fn has_transitions(text: &str) -> bool {
@@ -51,54 +69,34 @@ pub fn has_transitions(text: &str) -> bool {
 impl RuleFile {
     /// The first paragraph under its name, if that is short.
     pub fn description(&self) -> Option<String> {
-        let lines = self
-            .text
-            .trim_start()
-            .lines()
-            .skip(1)
-            .map(str::trim)
-            .skip_while(|line| line.is_empty());
-        let words =
-            Vec::from_iter(lines.take_while(|line| !line.is_empty() && !line.starts_with('@')))
-                .join(" ");
-        (1..600).contains(&words.len()).then(|| words.replace(char::is_control, " "))
+        const MOST_BYTES: usize = 599;
+        let after_name = self.text.trim_start().lines().skip(1).map(str::trim);
+        let lines = after_name
+            .skip_while(|line| line.is_empty())
+            .take_while(|line| !line.is_empty() && !line.starts_with('@'));
+        let paragraph = Vec::from_iter(lines).join(" ");
+        if paragraph.is_empty() || paragraph.len() > MOST_BYTES {
+            return None;
+        }
+        Some(paragraph.replace(char::is_control, " "))
     }
 
-    /// Errors start with `source` and the line, counted from `first` at the start of the text.
+    /// Reads a whole rule file. Errors start with `source` and a line's number, where the text's
+    /// first line has the number `first`.
     pub fn parse(text: String, source: &str, first: i64) -> Result<Self> {
         let blame = |line: i64, error: Error| error.at(format_args!("{source}:{}", line.max(1)));
         let (line, opening) = (first..)
             .zip(text.lines())
-            .find(|line| !line.1.trim().is_empty())
+            .find(|(_, line)| !line.trim().is_empty())
             .unwrap_or((first, ""));
-        let is_fit = |c: char| !c.is_control() && !":,=/\\".contains(c);
-        let name = match name_in(opening) {
-            Some(name) if Rule::of_notation(name).is_some() => {
-                let cause = format!(
-                    "{name} already spells a rule, so a pattern could not name this file; rename it"
-                );
-                return Err(blame(line, Error::invalid(cause)));
-            }
-            Some(name) if !name.is_empty() && name.chars().all(is_fit) => name.to_owned(),
-            Some(_) => {
-                return Err(blame(
-                    line,
-                    Error::invalid("@RULE needs a name, with none of : , = / \\"),
-                ));
-            }
-            None => {
-                return Err(blame(
-                    line,
-                    Error::invalid("a rule file starts with @RULE and the rule's name"),
-                ));
-            }
-        };
+        let name = checked_name(opening).map_err(|error| blame(line, error))?.to_owned();
         let (title, mut lines) = section(&text, first, &["@TABLE", "@TREE"])
             .ok_or_else(|| blame(line, Error::invalid("there is no @TABLE or @TREE section")))?;
         let heading = lines.number;
         let read = if title == "@TABLE" { table::read(&mut lines) } else { tree::read(&mut lines) };
         let (states, diagram) = read.map_err(|error| blame(lines.number, error))?;
-        if let state @ 1.. = diagram.next([0; 9]) {
+        let state = diagram.next([0; 9]);
+        if state != 0 {
             let cause =
                 format!("empty space must stay empty, but this rule turns it to state {state}");
             return Err(blame(heading, Error::invalid(cause)));
@@ -118,8 +116,9 @@ impl RuleFile {
     }
 }
 
-/// A state and its colour, or the two ends of a gradient over all states but 0. Words may follow.
-/// As in Golly, a line of words alone is a remark, and so is one for a state that the rule lacks.
+/// Reads a line of `@COLORS`. Four numbers are a state and its red, green and blue. Six are the two
+/// colours at the ends of a gradient over all states but 0. Whatever follows is ignored. As in
+/// Golly, so is a line with no numbers, or for a state that the rule lacks.
 fn read_colour(line: &str, colours: &mut [Option<[u8; 3]>]) -> Result<()> {
     let words = line
         .split('#')

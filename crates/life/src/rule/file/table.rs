@@ -31,6 +31,8 @@ enum Symmetry {
 }
 
 impl Symmetry {
+    /// The symmetry with this name. `offered` are those that the neighbourhood has besides `none`
+    /// and `permute`.
     fn named(name: &str, offered: &[&str]) -> Result<Self> {
         // The number in a name such as `rotate4reflect` counts its turns.
         let turns = name.matches(char::is_numeric).collect::<String>().parse().unwrap_or(1);
@@ -85,6 +87,7 @@ impl Settings {
         Ok(())
     }
 
+    /// The number of states, the ring of neighbours and the symmetry, which must all have been set.
     fn complete(&self) -> Result<(usize, &'static [Neighbour], Symmetry)> {
         let (Some(states), Some((ring, _)), Some(symmetry)) =
             (self.states, self.neighbourhood, self.symmetry)
@@ -104,30 +107,32 @@ struct Table<'a> {
     matcher: Matcher,
 }
 
+/// Reads the section, and returns the number of states and the compiled rule.
 pub fn read(lines: &mut Lines) -> Result<(usize, Diagram)> {
     let mut settings = Settings::default();
-    let mut begun = None;
+    let mut table_so_far = None;
     let heading = lines.number;
     for line in lines.by_ref() {
         let line = line.split('#').next().unwrap_or_default().trim();
         if let Some((key, value)) = line.split_once(':') {
             // The symmetry may change from one transition to the next.
-            if begun.is_some() && !key.trim().eq_ignore_ascii_case("symmetries") {
+            if table_so_far.is_some() && !key.trim().eq_ignore_ascii_case("symmetries") {
                 return Err(Error::invalid("settings come before the variables and transitions"));
             }
             settings.set(key.trim(), value.trim())?;
             continue;
         }
         let (states, ring, symmetry) = settings.complete()?;
-        let table = begun.get_or_insert_with(|| Table::new(states, ring));
+        let table = table_so_far.get_or_insert_with(|| Table::new(states, ring));
         match line.strip_prefix("var").filter(|rest| rest.starts_with(char::is_whitespace)) {
             Some(definition) => table.define(definition)?,
             None => table.add(line, symmetry)?,
         }
     }
+    // Errors from here on are about the whole table, so they are blamed on its heading.
     lines.number = heading;
     let (states, ring, _) = settings.complete()?;
-    let table = begun.unwrap_or_else(|| Table::new(states, ring));
+    let table = table_so_far.unwrap_or_else(|| Table::new(states, ring));
     Ok((states, table.matcher.compile(ring)?))
 }
 
@@ -135,14 +140,19 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split([',', ' ', '\t', '{', '}']).filter(|word| !word.is_empty())
 }
 
-/// A transition's states, variables and sets in braces. With no commas, each character is one.
+/// Splits a transition into its terms: states, variables and sets in braces. A line of just `count`
+/// letters and digits is the short form, in which each character is a term.
 fn terms(line: &str, count: usize) -> Vec<&str> {
     if line.len() == count && line.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
         return (0..count).map(|at| &line[at..=at]).collect();
     }
     let mut is_in_set = false;
     let separates = |c: char| {
-        is_in_set = c == '{' || is_in_set && c != '}';
+        match c {
+            '{' => is_in_set = true,
+            '}' => is_in_set = false,
+            _ => {}
+        }
         !is_in_set && (c == ',' || c.is_whitespace())
     };
     line.split(separates).filter(|term| !term.is_empty()).collect()
@@ -190,6 +200,7 @@ impl<'a> Table<'a> {
         Ok(())
     }
 
+    /// Adds the transition on one line, once for each choice of states for its bound variables.
     fn add(&mut self, line: &str, symmetry: Symmetry) -> Result<()> {
         let count = self.ring.len() + 2;
         let terms = terms(line, count);
@@ -209,8 +220,9 @@ impl<'a> Table<'a> {
                 && terms.iter().filter(|other| *other == term).count() > 1
         };
         let bound: BTreeMap<&str, &Vec<u8>> =
-            terms.iter().copied().zip(&values).filter(|term| is_bound(&term.0)).collect();
-        if values[count - 1].len() > 1 && !bound.contains_key(terms[count - 1]) {
+            terms.iter().copied().zip(&values).filter(|(term, _)| is_bound(term)).collect();
+        let output = count - 1;
+        if values[output].len() > 1 && !bound.contains_key(terms[output]) {
             return Err(Error::invalid(
                 "the next state must be one state, or a variable that the transition uses",
             ));
@@ -221,23 +233,27 @@ impl<'a> Table<'a> {
         self.matcher.foresee(combinations)?;
         let mut sets = Vec::from_iter(values.iter().map(|values| StateSet::of(values)));
         for combination in 0..combinations as usize {
-            // Where two combinations match, Golly takes the first, counting fastest in the
-            // alphabet's first name.
-            let mut rest = combination;
-            let mut next = values[count - 1][0];
+            // The combination's number has a digit for each bound variable, which picks its state.
+            // The variable that is first in the alphabet has the lowest digit. That is Golly's
+            // order, and it matters because the first transition that matches wins.
+            let mut digits = combination;
+            let mut next = values[output][0];
             for (name, values) in &bound {
-                let state = values[rest % values.len()];
-                rest /= values.len();
+                let state = values[digits % values.len()];
+                digits /= values.len();
                 for (set, _) in sets.iter_mut().zip(&terms).filter(|(_, term)| *term == name) {
                     *set = StateSet::of(&[state]);
                 }
-                next = if terms[count - 1] == *name { state } else { next };
+                if terms[output] == *name {
+                    next = state;
+                }
             }
-            self.add_forms(sets[0], &sets[1..count - 1], next, symmetry)?;
+            self.add_forms(sets[0], &sets[1..output], next, symmetry)?;
         }
         Ok(())
     }
 
+    /// Adds a transition in every arrangement of its neighbours that the symmetry gives.
     fn add_forms(
         &mut self,
         middle: StateSet,
@@ -250,7 +266,8 @@ impl<'a> Table<'a> {
         };
         let mut ring = ring.to_vec();
         let step = ring.len() / turns;
-        for _ in 0..=u8::from(mirrored) {
+        let mirror_images = if mirrored { 2 } else { 1 };
+        for _ in 0..mirror_images {
             for _ in 0..turns {
                 self.matcher.add(middle, &ring, next)?;
                 ring.rotate_left(step);

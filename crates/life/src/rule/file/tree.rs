@@ -9,6 +9,8 @@ use crate::rule::diagram::{Diagram, MOST_ENTRIES, Neighbour, Neighbour::*, too_l
 const ORDER: [Neighbour; 9] =
     [NorthWest, NorthEast, SouthWest, SouthEast, North, West, East, South, Middle];
 
+/// Reads the section, and returns the number of states and the diagram. The settings come first,
+/// and then a node on each line, with the root last.
 pub fn read(lines: &mut Lines) -> Result<(usize, Diagram)> {
     let mut states = None;
     let mut neighbours = None;
@@ -61,10 +63,14 @@ pub fn read(lines: &mut Lines) -> Result<(usize, Diagram)> {
         )));
     }
     let first_row = (entries.len() - states) as u32;
-    Ok((states, Diagram { order: ORDER[8 - neighbours..].to_vec(), entries, first_row }))
+    // The corners come first in `ORDER`, and a tree of four neighbours leaves them out.
+    let order = ORDER[8 - neighbours..].to_vec();
+    Ok((states, Diagram { order, entries, first_row }))
 }
 
-/// Appends a node's row, and returns its depth.
+/// Appends a node's row to `entries`, and returns its depth. A node of depth 1 lists next states.
+/// Any other lists earlier nodes, whose numbers are stored as where their rows start. `depths` has
+/// the depth of each earlier node.
 fn read_node(
     line: &str,
     states: usize,
