@@ -108,16 +108,18 @@ fn key(name: &str) -> String {
     (0..letters.len()).filter(|&index| !joins_words(index)).map(|index| letters[index]).collect()
 }
 
+/// The built-in rule that has this name or alias.
 pub fn find(name: &str) -> Option<Rule> {
-    let wanted = key(name);
-    let wanted =
-        ALIASES.iter().find(|alias| alias.0 == wanted).map_or(wanted.as_str(), |alias| alias.1);
-    match FILES.iter().find(|(name, _)| key(name) == wanted) {
-        Some((name, text)) => {
-            Some(Rule::of_file(text, name, 1).expect("a built-in rule file parses"))
-        }
-        None => all().iter().find(|(name, _)| key(name) == wanted).map(|(_, rule)| rule.clone()),
+    let mut wanted = key(name);
+    if let Some(&(_, usual)) = ALIASES.iter().find(|(alias, _)| *alias == wanted) {
+        wanted = usual.into();
     }
+    if let Some((name, text)) = FILES.iter().find(|(name, _)| key(name) == wanted) {
+        let first_line = 1;
+        return Some(Rule::of_file(text, name, first_line).expect("a built-in rule file parses"));
+    }
+    let (_, rule) = all().iter().find(|(name, _)| key(name) == wanted)?;
+    Some(rule.clone())
 }
 
 /// Whether text that is no rule was meant as a notation, and not as a name.

@@ -38,19 +38,16 @@ pub fn parse(text: &str) -> Result<Rule> {
 
 /// Reads a rule on the 3 x 3 cells, and tells which neighbourhood it was written for.
 pub fn parse_near(text: &str) -> Result<(Rule, Neighbourhood)> {
-    if let Some(map) =
-        text.get(..3).filter(|start| start.eq_ignore_ascii_case("map")).map(|_| &text[3..])
+    if let Some((start, map)) = text.split_at_checked("map".len())
+        && start.eq_ignore_ascii_case("map")
     {
         return parse_map(map);
     }
     let text = text.to_ascii_lowercase();
-    if let Some(number) =
-        text.strip_prefix('w').filter(|number| number.bytes().all(|byte| byte.is_ascii_digit()))
+    if let Some(number) = text.strip_prefix('w')
+        && number.bytes().all(|byte| byte.is_ascii_digit())
     {
-        let number = number.parse().ok().filter(|number: &u8| number.is_multiple_of(2));
-        let number = number
-            .ok_or_else(|| Error::invalid("a Wolfram rule is an even number from 0 to 254"))?;
-        return Ok((Rule::new(wolfram(number), 2)?, Neighbourhood::Moore));
+        return Ok((parse_wolfram(number)?, Neighbourhood::Moore));
     }
     refuse_lookalikes(&text)?;
     let near = match text.matches(['h', 'v']).collect::<String>().as_str() {
@@ -65,6 +62,14 @@ pub fn parse_near(text: &str) -> Result<(Rule, Neighbourhood)> {
         condition(&survival.unwrap_or_default(), near)?,
     ];
     Ok((Rule::new(table_of(&conditions, near), parse_states(states.as_deref())?)?, near))
+}
+
+/// Reads the number after W. An odd one would fill empty space.
+fn parse_wolfram(number: &str) -> Result<Rule> {
+    match number.parse::<u8>() {
+        Ok(number) if number.is_multiple_of(2) => Rule::new(wolfram(number), 2),
+        _ => Err(Error::invalid("a Wolfram rule is an even number from 0 to 254")),
+    }
 }
 
 /// Refuses lower-case text that would be misread as counts and letters, or refused for the wrong
@@ -97,19 +102,25 @@ fn wolfram(number: u8) -> Table {
     Table::from_fn(|index| index & Table::SELF != 0 || number >> (index >> 6) & 1 == 1)
 }
 
-/// Splits a rule into birth, survival and number of states, whatever their order.
+/// Splits a lower-case rule into birth, survival and number of states, whatever their order. A part
+/// may be tagged with `b`, `s`, or `g` or `c` for the states. One that is not given is `None`.
 fn fields(text: &str) -> Result<[Option<String>; 3]> {
+    const BIRTH: usize = 0;
+    const SURVIVAL: usize = 1;
+    const STATES: usize = 2;
     let mut fields = [None, None, None];
     let mut untagged = Vec::new();
-    // Each tag gets exactly one slash before it, so `b3s23` and `b3/s23` split alike. A tag at the
-    // start then makes an empty first part, which is skipped.
-    let parts = text
+    // Each tag gets exactly one slash before it, so `b3s23` and `b3/s23` split alike. `c` is also a
+    // shape's letter, so it is a tag only after a slash.
+    let unseparated = text
         .replace("/c", "/g")
         .replace("/b", "b")
         .replace("_b", "b")
         .replace("/s", "s")
-        .replace("_s", "s");
-    let parts = parts.replace("/g", "g").replace('b', "/b").replace('s', "/s").replace('g', "/g");
+        .replace("_s", "s")
+        .replace("/g", "g");
+    let parts = unseparated.replace('b', "/b").replace('s', "/s").replace('g', "/g");
+    // A tag at the start has now made an empty first part.
     let skipped = usize::from(text.starts_with(['b', 's', 'g']));
     for part in parts.split(['/', '_']).skip(skipped) {
         match ['b', 's', 'g'].iter().position(|&tag| part.starts_with(tag)) {
@@ -122,7 +133,7 @@ fn fields(text: &str) -> Result<[Option<String>; 3]> {
     }
     // Bare digits put survival first.
     for part in untagged {
-        let field = [1, 0, 2].into_iter().find(|&field| fields[field].is_none());
+        let field = [SURVIVAL, BIRTH, STATES].into_iter().find(|&field| fields[field].is_none());
         fields[field.ok_or_else(|| Error::invalid("there are too many slashes"))?] = Some(part);
     }
     Ok(fields)
@@ -150,16 +161,18 @@ fn condition(text: &str, near: Neighbourhood) -> Result<Condition> {
             if near == Neighbourhood::VonNeumann {
                 return Err(Error::invalid("a von Neumann rule takes no shape letters"));
             }
-            let shape = letters(count, near).find(|shape| shape.0 == letter);
-            let (_, shape) =
-                shape.ok_or_else(|| Error::invalid(format!("{count} has no shape {letter:?}")))?;
+            let (_, shape) = letters(count, near)
+                .find(|&(known, _)| known == letter)
+                .ok_or_else(|| Error::invalid(format!("{count} has no shape {letter:?}")))?;
             listed.extend(symmetries(shape, near));
         }
         if except && listed.is_empty() {
             return Err(Error::invalid("a minus sign needs shape letters after it"));
         }
         for shape in (0..=Table::ALL).filter(|shape| shape.count_ones() == count) {
-            met[shape] |= listed.is_empty() || listed.contains(&shape) != except;
+            // A count with no letters takes every shape.
+            let is_listed = listed.is_empty() || listed.contains(&shape);
+            met[shape] |= if except { !is_listed } else { is_listed };
         }
     }
     Ok(met)
@@ -167,42 +180,59 @@ fn condition(text: &str, near: Neighbourhood) -> Result<Condition> {
 
 /// Reads base64 output bits, then optionally `/states`. The base64 may itself hold slashes.
 fn parse_map(text: &str) -> Result<(Rule, Neighbourhood)> {
-    // At six bits a character, these lengths hold tables of 512, 128 and 32 bits.
-    for (near, length) in Neighbourhood::ALL.into_iter().zip([86, 22, 6]) {
-        let Some((bits, rest)) = text.split_at_checked(length) else { continue };
-        let rest = rest.trim_start_matches('=');
-        let states = rest.strip_prefix('/').filter(|states| states.len() <= 3);
-        if !rest.is_empty() && states.is_none() {
-            continue;
-        }
+    /// At six bits a character, these lengths hold tables of 512, 128 and 32 bits.
+    const LENGTHS: [(Neighbourhood, usize); 3] = [
+        (Neighbourhood::Moore, 86),
+        (Neighbourhood::Hexagonal, 22),
+        (Neighbourhood::VonNeumann, 6),
+    ];
+    for (near, length) in LENGTHS {
+        let Some((bits, suffix)) = text.split_at_checked(length) else { continue };
+        let suffix = suffix.trim_start_matches('=');
+        let states = match suffix.strip_prefix('/') {
+            Some(states) if states.len() <= "256".len() => Some(states),
+            None if suffix.is_empty() => None,
+            // The base64 does not end at this length.
+            _ => continue,
+        };
         let bytes =
             BASE64.decode(bits).map_err(|_| Error::invalid("the text after MAP is not base64"))?;
         let table = Table::from_fn(|index| {
-            // The bits of the cells that matter are packed into a place in the map, whose bytes are
-            // read from the top bit down.
-            let weights = (0..9).rev().filter(|bit| (near.mask() | Table::SELF) >> bit & 1 == 1);
-            let place = weights.fold(0, |place, bit| place << 1 | index >> bit & 1);
-            bytes[place / 8] << (place % 8) & 0x80 != 0
+            let place = place_in_map(index, near);
+            // Each byte is read from its top bit down.
+            bytes[place / 8] >> (7 - place % 8) & 1 == 1
         });
         return Ok((Rule::new(table, parse_states(states)?)?, near));
     }
     Err(Error::invalid("MAP takes 86, 22 or 6 characters of base64"))
 }
 
-/// The shortest notation that describes a table, in the form that Golly writes.
-pub fn spell(table: &Table, states: u16) -> String {
-    // If the table is a Wolfram rule, this is its number: a bit for each state of the row above.
-    let number = (1..8).map(|above| u8::from(table.get(above << 6)) << above).sum();
-    let by_counts = table.by_counts().map(|(near, _)| near);
-    let near =
-        by_counts.or(Neighbourhood::ALL.into_iter().find(|&near| isotropic(table, near).is_some()));
-    match near {
-        None if states == 2 && wolfram(number) == *table => format!("W{number}"),
-        _ => spell_near(table, states, near.unwrap_or(Neighbourhood::Moore)),
-    }
+/// Which bit of a MAP has the result for a [`Table`] index. That is the index without the bits of
+/// the cells that lie outside the neighbourhood.
+fn place_in_map(index: usize, near: Neighbourhood) -> usize {
+    let cells_that_matter = near.mask() | Table::SELF;
+    let bits = (0..9).rev().filter(|bit| cells_that_matter >> bit & 1 == 1);
+    bits.fold(0, |place, bit| place << 1 | (index >> bit & 1))
 }
 
-/// The same, for one neighbourhood, which must hold every cell that matters.
+/// The shortest notation that describes a table, in the form that Golly writes.
+pub fn spell(table: &Table, states: u16) -> String {
+    let by_counts = table.by_counts().map(|(near, _)| near);
+    let by_letters = Neighbourhood::ALL.into_iter().find(|&near| isotropic(table, near).is_some());
+    if let Some(near) = by_counts.or(by_letters) {
+        return spell_near(table, states, near);
+    }
+    // A Wolfram rule's number has a bit for each state of the row above, which is the top three
+    // bits of an index. The number is even, so bit 0 is left out.
+    let number = (1..8).map(|above| u8::from(table.get(above << 6)) << above).sum();
+    if states == 2 && wolfram(number) == *table {
+        return format!("W{number}");
+    }
+    spell_near(table, states, Neighbourhood::Moore)
+}
+
+/// A table in counts and letters if those can describe it, and otherwise as a MAP. `near` must hold
+/// every cell that matters.
 pub fn spell_near(table: &Table, states: u16, near: Neighbourhood) -> String {
     match (isotropic(table, near), states) {
         (Some([birth, survival]), 2) => format!("B{birth}/S{survival}{}", near.suffix()),
@@ -220,36 +250,44 @@ pub fn spell_map(table: &Table, states: u16, near: Neighbourhood) -> String {
     if states == 2 { format!("MAP{map}") } else { format!("MAP{map}/{states}") }
 }
 
-/// Birth and survival in counts and letters, if those can tell the table.
+/// Birth and survival in counts and letters, such as `["3", "2-a3"]`, or `None` if those cannot
+/// describe the table.
 fn isotropic(table: &Table, near: Neighbourhood) -> Option<[String; 2]> {
-    // A count with no letters is decided by any one shape. The letters are read from examples too,
-    // so the result is checked against the whole table at the end.
-    let term = |own: usize, count: u32| {
-        let (with, without): (Vec<_>, Vec<_>) =
-            letters(count, near).partition(|shape| table.get(shape.1 | own));
-        let text =
-            |shapes: &[(char, usize)]| shapes.iter().map(|shape| shape.0).collect::<String>();
-        let is_example = |shape: &usize| shape & !near.mask() == 0 && shape.count_ones() == count;
-        match (with.len(), without.len()) {
-            (0, 0)
-                if (0..=Table::ALL)
-                    .find(is_example)
-                    .is_some_and(|shape| table.get(shape | own)) =>
-            {
-                count.to_string()
-            }
-            (0, _) => String::new(),
-            (_, 0) => count.to_string(),
-            (few, many) if few <= many || near == Neighbourhood::Hexagonal => {
-                format!("{count}{}", text(&with))
-            }
-            _ => format!("{count}-{}", text(&without)),
-        }
+    let spell_side = |middle: usize| -> String {
+        (0..=near.size()).map(|count| spell_count(table, near, middle, count)).collect()
     };
-    let sides: [String; 2] =
-        [0, Table::SELF].map(|own| (0..=near.size()).map(|count| term(own, count)).collect());
-    let conditions = [condition(&sides[0], near).ok()?, condition(&sides[1], near).ok()?];
-    if table_of(&conditions, near) == *table { Some(sides) } else { None }
+    let birth = spell_side(0);
+    let survival = spell_side(Table::SELF);
+    // Only one example of each shape was looked at, so the text is read back and checked against
+    // the whole table.
+    let conditions = [condition(&birth, near).ok()?, condition(&survival, near).ok()?];
+    if table_of(&conditions, near) == *table { Some([birth, survival]) } else { None }
+}
+
+/// One count with its letters, such as `3`, `3ai` or `3-a`. It is empty if the cell is live next
+/// under no shape of that count. `middle` is 0 for births, and [`Table::SELF`] for survivals.
+fn spell_count(table: &Table, near: Neighbourhood, middle: usize, count: u32) -> String {
+    let lives = |shape: usize| table.get(shape | middle);
+    let mut with = String::new();
+    let mut without = String::new();
+    for (letter, shape) in letters(count, near) {
+        if lives(shape) { with.push(letter) } else { without.push(letter) }
+    }
+    if with.is_empty() && without.is_empty() {
+        // This count has no letters, so any one arrangement of so many neighbours decides.
+        let is_example = |shape: &usize| shape & !near.mask() == 0 && shape.count_ones() == count;
+        let is_met = (0..=Table::ALL).find(is_example).is_some_and(lives);
+        return if is_met { count.to_string() } else { String::new() };
+    }
+    if with.is_empty() {
+        String::new()
+    } else if without.is_empty() {
+        count.to_string()
+    } else if with.len() <= without.len() || near == Neighbourhood::Hexagonal {
+        format!("{count}{with}")
+    } else {
+        format!("{count}-{without}")
+    }
 }
 
 fn table_of(conditions: &[Condition; 2], near: Neighbourhood) -> Table {

@@ -34,8 +34,10 @@ const HEXAGON: [usize; 6] = [N, E, SE, S, W, NW];
 /// Each letter for `count` neighbours, in the order that they are written, with an example of its
 /// shape.
 pub(super) fn letters(count: u32, near: Neighbourhood) -> impl Iterator<Item = (char, usize)> {
-    let (complement, fewer) =
-        if 2 * count > near.size() { (near.mask(), near.size() - count) } else { (0, count) };
+    // Where most neighbours are live, a shape has the letter of the one that the dead make.
+    let is_mostly_live = 2 * count > near.size();
+    let fewer = if is_mostly_live { near.size() - count } else { count };
+    let complement = if is_mostly_live { near.mask() } else { 0 };
     let shapes = match near {
         Neighbourhood::Moore => SHAPES[fewer as usize],
         Neighbourhood::Hexagonal => HEXAGONAL_SHAPES[fewer as usize],
@@ -49,24 +51,31 @@ pub(super) fn symmetries(shape: usize, near: Neighbourhood) -> Vec<usize> {
     if near != Neighbourhood::Hexagonal {
         return square_symmetries(shape).collect();
     }
-    // Ways 0 to 5 turn the hexagon, and ways 6 to 11 mirror it.
-    let moved = |way: usize| {
-        let sides = (0..6).filter(|&side| shape & HEXAGON[side] != 0);
-        sides.map(|side| HEXAGON[if way < 6 { way + side } else { way - side } % 6]).sum::<usize>()
+    // Each symmetry moves the hexagon's six sides among themselves, and leaves the middle cell.
+    let moved = |new_side: &dyn Fn(usize) -> usize| {
+        let live_sides = (0..6).filter(|&side| shape & HEXAGON[side] != 0);
+        live_sides.map(|side| HEXAGON[new_side(side)]).sum::<usize>() | (shape & Table::SELF)
     };
-    (0..12).map(|way| moved(way) | shape & Table::SELF).collect()
+    let rotations = (0..6).map(|turn| moved(&|side| (turn + side) % 6));
+    let reflections = (0..6).map(|turn| moved(&|side| (turn + 6 - side) % 6));
+    rotations.chain(reflections).collect()
 }
 
+/// A shape in each of the square's eight rotations and reflections.
 fn square_symmetries(shape: usize) -> impl Iterator<Item = usize> {
+    // The three bits of a symmetry's number say which of these it does.
+    const MIRROR_X: u8 = 1;
+    const MIRROR_Y: u8 = 2;
+    const SWAP_AXES: u8 = 4;
     (0..8).map(move |symmetry| {
+        let moved_weight = |(dx, dy): (i64, i64)| {
+            let (dx, dy) = if symmetry & SWAP_AXES != 0 { (dy, dx) } else { (dx, dy) };
+            let dx = if symmetry & MIRROR_X != 0 { -dx } else { dx };
+            let dy = if symmetry & MIRROR_Y != 0 { -dy } else { dy };
+            Table::weight(dx, dy)
+        };
         let cells = (-1..=1).flat_map(|dy| (-1..=1).map(move |dx| (dx, dy)));
-        // Bit 2 of `symmetry` swaps the axes, and then bits 0 and 1 negate x and y.
-        let sign = |bit: u8| if symmetry & bit == 0 { 1 } else { -1 };
-        cells
-            .filter(|&(dx, dy)| shape & Table::weight(dx, dy) != 0)
-            .map(|(dx, dy)| if symmetry & 4 == 0 { (dx, dy) } else { (dy, dx) })
-            .map(|(dx, dy)| Table::weight(dx * sign(1), dy * sign(2)))
-            .sum()
+        cells.filter(|&(dx, dy)| shape & Table::weight(dx, dy) != 0).map(moved_weight).sum()
     })
 }
 

@@ -71,7 +71,7 @@ impl RuleSpec {
         self.check().map(|()| self)
     }
 
-    /// As [`Self::checked`], for a spec that is borrowed.
+    /// Refuses a grid that the rule cannot run on. Only long-range rules limit the grid.
     pub fn check(&self) -> Result<()> {
         let Self { rule, grid } = self;
         let Some(ranged) = rule.long_range() else { return Ok(()) };
@@ -82,9 +82,9 @@ impl RuleSpec {
             )));
         }
         let least = 2 * ranged.area.reach() as u64;
-        if !grid.is_plane()
-            && [grid.width(), grid.height()].iter().any(|side| side.unwrap_or(0) < least)
-        {
+        let is_long_enough = |side: Option<u64>| side.is_some_and(|cells| cells >= least);
+        let is_large_enough = is_long_enough(grid.width()) && is_long_enough(grid.height());
+        if !grid.is_plane() && !is_large_enough {
             return Err(Error::invalid(format!(
                 "under {rule} a grid needs two finite sides of at least {least} cells, twice its \
                  reach"

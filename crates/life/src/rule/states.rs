@@ -15,6 +15,16 @@ const SPARE_COLOURS: [[u8; 3]; 11] = [
     [255, 150, 50], [235, 235, 235], [160, 220, 60], [255, 150, 190], [170, 140, 255],
 ];
 
+/// The colour for a state that its rule file does not colour. State 0 gets none.
+fn spare_colour(state: u8) -> Option<[u8; 3]> {
+    let index = usize::from(state).checked_sub(1)?;
+    let colour = SPARE_COLOURS[index % SPARE_COLOURS.len()];
+    // Each round of the colours is a fifth dimmer, and the fourth starts again.
+    let round = index / SPARE_COLOURS.len();
+    let fifths = 5 - round % 3;
+    Some(colour.map(|channel| (usize::from(channel) * fifths / 5) as u8))
+}
+
 /// The state of History that is nearest in meaning to one of Super.
 fn super_as_history(state: u8) -> u8 {
     const WAS_ON: u8 = 2;
@@ -62,16 +72,8 @@ impl Rule {
         match self.transition() {
             Transition::Marked(marked) => marked.marks.colour(state),
             Transition::File(file) if self.has_own_colours() => {
-                file.colours.get(usize::from(state))?.or_else(|| {
-                    let index = usize::from(state).checked_sub(1)?;
-                    // Each round of the spare colours is a fifth dimmer, and the fourth starts
-                    // again.
-                    let count = SPARE_COLOURS.len();
-                    Some(
-                        SPARE_COLOURS[index % count]
-                            .map(|part| (usize::from(part) * (5 - index / count % 3) / 5) as u8),
-                    )
-                })
+                let listed = *file.colours.get(usize::from(state))?;
+                listed.or_else(|| spare_colour(state))
             }
             _ => None,
         }
@@ -122,18 +124,17 @@ impl Rule {
                 )));
             }
         };
-        marks.map_or_else(
-            || Rule::new(table, 2),
-            |marks| Rule::marked(table, self.neighbourhood(), marks),
-        )
+        match marks {
+            Some(marks) => Rule::marked(table, self.neighbourhood(), marks),
+            None => Rule::new(table, 2),
+        }
     }
 
     /// Whether every state of `old` stays as it is when this rule takes over.
     #[doc(hidden)]
     pub fn keeps_states_of(&self, old: &Rule) -> bool {
-        (0..old.states()).eq(self.inherited_from(old)[..old.states().into()]
-            .iter()
-            .map(|&state| u16::from(state)))
+        let map = self.inherited_from(old);
+        (0..old.states()).all(|state| u16::from(map[usize::from(state)]) == state)
     }
 
     /// What the states of `old` become when this rule takes over. Marks keep whether they are live,

@@ -86,13 +86,17 @@ impl Table {
     /// B0 is rewritten away here, by Golly's convention: a stored cell is the true cell XOR the
     /// background, which is either always live or live on odd generations.
     pub fn stored(&self, generation: u64) -> Table {
-        match (self.get(0), self.get(Self::ALL)) {
-            (false, _) => *self,
-            (true, true) => Self::from_fn(|index| !self.get(index ^ Self::ALL)),
-            (true, false) if generation.is_multiple_of(2) => {
-                Self::from_fn(|index| !self.get(index))
-            }
-            (true, false) => Self::from_fn(|index| self.get(index ^ Self::ALL)),
+        let empty_space_comes_alive = self.get(0);
+        let full_space_stays_alive = self.get(Self::ALL);
+        // XOR with `ALL` inverts the nine cells that are read, and `!` inverts the one written.
+        if !empty_space_comes_alive {
+            *self
+        } else if full_space_stays_alive {
+            Self::from_fn(|index| !self.get(index ^ Self::ALL))
+        } else if generation.is_multiple_of(2) {
+            Self::from_fn(|index| !self.get(index))
+        } else {
+            Self::from_fn(|index| self.get(index ^ Self::ALL))
         }
     }
 
@@ -116,16 +120,18 @@ impl Table {
 
     /// The neighbour counts that give birth and survival, if nothing else matters.
     pub fn counts(&self, near: Neighbourhood) -> Option<[Vec<u32>; 2]> {
+        // Side 0 is birth, where the middle cell is dead, and side 1 is survival.
+        let side = |index: usize| usize::from(index & Self::SELF != 0);
+        let count = |index: usize| (index & near.mask()).count_ones();
         let mut counts = [Vec::new(), Vec::new()];
-        let key = |index: usize| {
-            (usize::from(index & Self::SELF != 0), (index & near.mask()).count_ones())
-        };
-        for (own, count) in (0..=Self::ALL).filter(|&index| self.get(index)).map(key) {
-            if let Err(place) = counts[own].binary_search(&count) {
-                counts[own].insert(place, count);
+        for index in (0..=Self::ALL).filter(|&index| self.get(index)) {
+            let sorted = &mut counts[side(index)];
+            if let Err(place) = sorted.binary_search(&count(index)) {
+                sorted.insert(place, count(index));
             }
         }
-        let by_counts = Self::from_fn(|index| counts[key(index).0].contains(&key(index).1));
+        // Nothing else matters if these counts alone give the same table again.
+        let by_counts = Self::from_fn(|index| counts[side(index)].contains(&count(index)));
         if by_counts == *self { Some(counts) } else { None }
     }
 }

@@ -23,6 +23,7 @@ fn unsupported(text: &str) -> Option<&'static str> {
     };
     let is_list_after = |start: &str| text.strip_prefix(start).is_some_and(is_list);
     let is_rule = |base: &str| notation::parse(base).is_ok() || names::find(base).is_some();
+    // LifeViewer writes a Margolus rule as `M0,8,4,...`, and MCell as `MS,D0;8;4;...`.
     if ["m", "ms,d"].into_iter().any(is_list_after) {
         Some("Margolus rules, which change blocks of 2 x 2 cells, are not supported")
     } else if is_list_after("2pca4,") {
@@ -34,20 +35,29 @@ fn unsupported(text: &str) -> Option<&'static str> {
     }
 }
 
-/// A rule such as `LifeHistory`, or `None` if the text is not a base rule and such a suffix.
+/// Reads a base rule with a suffix for marks, such as `LifeHistory`. It is `None` if there is no
+/// such suffix or the base is an unknown name, and an error if the base is misspelt or cannot take
+/// marks.
 fn marked(text: &str) -> Option<Result<Rule>> {
     let (base, marks) = Marks::ALL.into_iter().find_map(|marks| {
         let (base, end) = text.split_at_checked(text.len().checked_sub(marks.suffix().len())?)?;
         if end.eq_ignore_ascii_case(marks.suffix()) { Some((base, marks)) } else { None }
     })?;
-    Some(match notation::parse_near(base) {
-        Ok((rule, near)) => match rule.table() {
+    if let Ok((rule, near)) = notation::parse_near(base) {
+        // The neighbourhood is kept as it was written, since the table alone may not show it.
+        // `with_marks` gives the error for a rule of more states.
+        return Some(match rule.table() {
             Some(table) if rule.states() == 2 => Rule::marked(table, near, marks),
             _ => rule.with_marks(Some(marks)),
-        },
-        Err(_) if !names::is_meant_as_notation(base) => names::find(base)?.with_marks(Some(marks)),
-        Err(_) => notation::parse(base).and_then(|rule| rule.with_marks(Some(marks))),
-    })
+        });
+    }
+    // The base is a name, a long-range rule or a mistake.
+    let rule = if names::is_meant_as_notation(base) {
+        notation::parse(base)
+    } else {
+        Ok(names::find(base)?)
+    };
+    Some(rule.and_then(|rule| rule.with_marks(Some(marks))))
 }
 
 impl Rule {
@@ -132,19 +142,26 @@ impl FromStr for Rule {
 
     fn from_str(text: &str) -> Result<Self> {
         if file::name_in(text).is_some() {
-            return Self::of_file(text, "text", 1);
+            let first_line = 1;
+            return Self::of_file(text, "text", first_line);
         }
+        let blame = |error: Error| error.at(format_args!("rule {:?}", text.trim()));
         let tidy = tidy(text);
-        let parsed = match notation::parse(&tidy) {
-            Err(_) if let Some(cause) = unsupported(&tidy) => Err(Error::invalid(cause)),
-            Err(error) => match marked(&tidy).or_else(|| names::find(&tidy).map(Ok)) {
-                Some(named) => named,
-                None if names::is_meant_as_notation(&tidy) => Err(error),
-                None => return Err(Self::not_found(text, &[])),
-            },
-            parsed => parsed,
+        let notation_error = match notation::parse(&tidy) {
+            Ok(rule) => return Ok(rule),
+            Err(error) => error,
         };
-        parsed.map_err(|error| error.at(format_args!("rule {:?}", text.trim())))
+        if let Some(cause) = unsupported(&tidy) {
+            return Err(blame(Error::invalid(cause)));
+        }
+        if let Some(parsed) = marked(&tidy) {
+            return parsed.map_err(blame);
+        }
+        match names::find(&tidy) {
+            Some(rule) => Ok(rule),
+            None if names::is_meant_as_notation(&tidy) => Err(blame(notation_error)),
+            None => Err(Self::not_found(text, &[])),
+        }
     }
 }
 
