@@ -9,12 +9,13 @@ use super::{Blend, COORDINATE_LIMIT, Cell, Cells, Pattern, Point, Rect, Shape, T
 const MOST_LISTED: u128 = 1 << 22;
 
 impl Pattern {
-    /// Other cells under this rule, grid and generation. The notes are not about them.
+    /// A pattern of `cells` with this one's rule, grid and generation, but not its notes.
     fn holding(&self, cells: Cells) -> Result<Pattern> {
         self.spec.check_fit(cells.bounds(), cells.highest_state())?;
         Ok(Pattern { cells, ..self.cleared() })
     }
 
+    /// The cells as a plain list, unless there are too many.
     fn listed(&self) -> Result<Shape> {
         match self.population() {
             ..=MOST_LISTED => Ok(Shape::of(&self.cells)),
@@ -42,7 +43,8 @@ impl Pattern {
         self.cells.digest()
     }
 
-    /// As [`Self::holding`], for cells that are first moved, and wrapped if the grid is a torus.
+    /// A pattern of `cells` moved by `by`, and wrapped if the grid is a torus. It has this one's
+    /// rule, grid and generation.
     fn holding_moved(&self, cells: &Cells, by: Point) -> Result<Pattern> {
         let Some(bounds) = cells.bounds() else { return Ok(self.cleared()) };
         let moved = bounds.offset(by.x, by.y);
@@ -51,6 +53,7 @@ impl Pattern {
         {
             return self.holding(torus.wrapped(cells, by)?);
         }
+        // Only the place is checked before the cells are moved, since state 0 fits every rule.
         self.spec.check_fit(Some(moved), 0)?;
         self.holding(cells.moved(by.x, by.y))
     }
@@ -73,9 +76,12 @@ impl Pattern {
         Ok(moved)
     }
 
-    /// Refuses a turn that would part cells which touch across a seam of a torus.
+    /// Refuses a turn that would part cells which touch across a seam of a torus. The turn takes
+    /// `(x, y)` to `(a x + b y, c x + d y)`.
     fn check_seams(&self, [a, b, c, d]: [i64; 4]) -> Result<()> {
         let Some(torus) = self.spec.grid.torus() else { return Ok(()) };
+        // A lap is a move once round the torus. If every lap still ends where it starts after
+        // the turn, the turned torus is joined up as this one is.
         let stays_a_lap = |lap: Point| {
             let turned = Point::new(a * lap.x + b * lap.y, c * lap.x + d * lap.y);
             torus.wrap(turned) == Point::default()
@@ -107,8 +113,9 @@ impl Pattern {
             _ => return Err(Error::invalid(format!("{matrix:?} neither turns nor mirrors"))),
         };
         self.check_seams(matrix)?;
-        let reach = self.bounds().into_iter().flatten().map(i64::abs).max().unwrap_or(0);
-        let frame = Rect::spanning(Point::new(-reach, -reach), Point::new(reach, reach));
+        // Cells turn about the middle of a frame, so this one is centred on the origin.
+        let radius = self.bounds().into_iter().flatten().map(i64::abs).max().unwrap_or(0);
+        let frame = Rect::spanning(Point::new(-radius, -radius), Point::new(radius, radius));
         let turned =
             turns.iter().fold(self.cells.clone(), |cells, &turn| cells.turned(turn, frame));
         self.holding_moved(&turned, Point::default())
@@ -148,20 +155,24 @@ impl Pattern {
     /// cells. They are followed across edges that are joined.
     pub fn components(&self) -> Result<Vec<Pattern>> {
         let cells = self.listed()?;
-        let mut left = FxHashSet::from_iter(cells.iter().map(|cell| cell.at()));
+        let mut unvisited = FxHashSet::from_iter(cells.iter().map(|cell| cell.at()));
         let mut components = Vec::new();
         for first in cells.iter() {
-            let mut waiting = Vec::from_iter(left.take(&first.at()));
+            if !unvisited.remove(&first.at()) {
+                continue;
+            }
+            let mut waiting = vec![first.at()];
             let mut component = self.cleared();
             while let Some(at) = waiting.pop() {
                 component.cells.set(at, self.cells.get(at));
-                let near = Rect::spanning(at, at).grown(1).points();
-                let near = near.filter_map(|at| self.spec.grid.source(at));
-                waiting.extend(near.filter(|at| left.remove(at)));
+                let around = Rect::spanning(at, at).grown(1).points();
+                for neighbour in around.filter_map(|at| self.spec.grid.source(at)) {
+                    if unvisited.remove(&neighbour) {
+                        waiting.push(neighbour);
+                    }
+                }
             }
-            if !component.cells.is_empty() {
-                components.push(component);
-            }
+            components.push(component);
         }
         Ok(components)
     }
@@ -176,24 +187,34 @@ impl Pattern {
         let (Some(first), Some(bounds)) = (wanted.first(), wanted.bounds()) else {
             return Err(Error::invalid("the part to find has no cells"));
         };
-        let torus = self.spec.grid.torus();
-        let is_there = |&(dx, dy): &(i64, i64)| {
-            let frame = bounds.offset(dx, dy);
-            let torus = torus.filter(|torus| torus.can_hold(frame));
-            let matches = |cell: &Cell| {
-                let at = cell.at().offset(dx, dy);
-                let at = torus.map_or(at, |torus| torus.wrap(at));
-                self.cell(at.x, at.y) == cell.state
-            };
-            if !wanted.iter().all(matches) {
-                return false;
-            }
-            let pieces = torus.map_or(vec![(frame, Point::default())], |torus| torus.pieces(frame));
-            let boxes = pieces.into_iter().map(|(piece, by)| piece.offset(by.x, by.y));
-            let population: u128 = boxes.map(|rect| self.cells.cropped(rect).population()).sum();
-            population == wanted.len() as u128
-        };
+        // Each of this pattern's cells is tried as the part's first cell.
         let cells = self.listed()?;
-        Ok(cells.iter().map(|cell| (cell.x - first.x, cell.y - first.y)).filter(is_there).collect())
+        let shifts = cells.iter().map(|cell| (cell.x - first.x, cell.y - first.y));
+        Ok(shifts.filter(|&(dx, dy)| self.has_exactly(&wanted, bounds, dx, dy)).collect())
+    }
+
+    /// Whether the box `bounds` holds the `wanted` cells and no others, once both are shifted.
+    fn has_exactly(&self, wanted: &Shape, bounds: Rect, dx: i64, dy: i64) -> bool {
+        let frame = bounds.offset(dx, dy);
+        // A box that is too large to wrap is looked for as if the edges were not joined.
+        let torus = self.spec.grid.torus().filter(|torus| torus.can_hold(frame));
+        let is_present = |cell: &Cell| {
+            let at = cell.at().offset(dx, dy);
+            let at = torus.map_or(at, |torus| torus.wrap(at));
+            self.cell(at.x, at.y) == cell.state
+        };
+        if !wanted.iter().all(is_present) {
+            return false;
+        }
+        let population_in = |rect: Rect| self.cells.cropped(rect).population();
+        let population = match torus {
+            Some(torus) => torus
+                .pieces(frame)
+                .into_iter()
+                .map(|(piece, onto_grid)| population_in(piece.offset(onto_grid.x, onto_grid.y)))
+                .sum(),
+            None => population_in(frame),
+        };
+        population == wanted.len() as u128
     }
 }

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::cells::Cells;
 use super::coords::{Point, Rect, TilePos};
-use super::tile::Tile;
-use super::tree::{Blend, Forest, LEAF_LEVEL, MOST_PLANES, Sums, TILE_LEVEL, Tree};
+use super::tile::{Tile, planes_for};
+use super::tree::{Blend, Forest, LEAF_LEVEL, Sums, TILE_LEVEL, Tree};
 
 impl Cells {
     /// These cells with `over` laid on them. The result is a tree if either is.
@@ -27,8 +27,8 @@ impl Cells {
         if highest == 1 && !is_tree {
             return Ok(self.blended_tiles(over, blend));
         }
-        let mut forest =
-            Forest::new(MOST_PLANES - highest.max(1).leading_zeros() as usize, u64::MAX);
+        let unlimited_budget = u64::MAX;
+        let mut forest = Forest::new(planes_for(highest.max(1)), unlimited_budget);
         let below = self.add_to(&mut forest)?;
         let above = over.add_to(&mut forest)?;
         let root = forest.overlaid(below, above, blend)?;
@@ -39,7 +39,8 @@ impl Cells {
         })
     }
 
-    /// As [`Self::blended`], for tiles with two states, which need no tree.
+    /// These cells with `over` laid on them, where both are tiles with no state above 1. Each blend
+    /// is then one bitwise operation on a row.
     fn blended_tiles(&self, over: &Cells, blend: Blend) -> Cells {
         let mut cells = if blend == Blend::And { Cells::default() } else { self.clone() };
         for (pos, upper) in over.tiles() {
@@ -59,11 +60,14 @@ impl Cells {
     /// The cells outside `rect`.
     pub fn without(&self, rect: Rect) -> Result<Cells> {
         if self.as_tree().is_some() {
+            // The cells inside cancel against a copy of themselves.
             return self.blended(&self.cropped(rect), Blend::Xor);
         }
         let outside = |(pos, tile): (TilePos, Cow<Tile>)| {
             let mut tile = tile.into_owned();
-            (0..).zip(Tile::mask(pos, rect)).for_each(|(row, mask)| tile.paint(row, mask, 0));
+            for (row, in_rect) in Tile::mask(pos, rect).into_iter().enumerate() {
+                tile.paint(row, in_rect, 0);
+            }
             (pos, tile)
         };
         Ok(self.tiles().filter(|(pos, _)| !rect.encloses(pos.rect())).map(outside).collect())
@@ -77,23 +81,24 @@ impl Cells {
         let mut add = |cell: Point, mass: u128| {
             *masses.entry(Point::new(cell.x >> level, cell.y >> level)).or_default() += mass
         };
-        match (self.as_tree(), self.bounds()) {
-            (Some(tree), Some(Rect { min, max })) if level > LEAF_LEVEL => {
-                let sums = &mut Sums::default();
-                for square in tree.forest().squares(tree.root(), Rect::PLANE, level - 1) {
-                    let middle = |corner: i128, least: i64, most: i64| {
-                        (corner + square.side() / 2).clamp(least.into(), most.into()) as i64
-                    };
-                    add(
-                        Point::new(middle(square.x, min.x, max.x), middle(square.y, min.y, max.y)),
-                        tree.forest().population(square.id, sums),
-                    );
-                }
+        if let Some(tree) = self.as_tree()
+            && let Some(Rect { min, max }) = tree.bounds()
+            && level > LEAF_LEVEL
+        {
+            let sums = &mut Sums::default();
+            // Squares of half a block's side are weighed whole. A middle is kept inside the box
+            // round the cells, so that no block outside that box gets any weight.
+            for square in tree.forest().squares(tree.root(), Rect::PLANE, level - 1) {
+                let half = square.side() / 2;
+                let x = (square.x + half).clamp(min.x.into(), max.x.into()) as i64;
+                let y = (square.y + half).clamp(min.y.into(), max.y.into()) as i64;
+                add(Point::new(x, y), tree.forest().population(square.id, sums));
             }
-            (None, _) if level >= TILE_LEVEL => {
-                self.tiles().for_each(|(pos, tile)| add(pos.origin(), tile.population().into()))
-            }
-            _ => self.iter().for_each(|(cell, _)| add(cell, 1)),
+        } else if self.as_tree().is_none() && level >= TILE_LEVEL {
+            // Each tile lies wholly in one block.
+            self.tiles().for_each(|(pos, tile)| add(pos.origin(), tile.population().into()));
+        } else {
+            self.iter().for_each(|(cell, _)| add(cell, 1));
         }
         masses
     }

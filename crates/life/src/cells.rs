@@ -8,7 +8,7 @@ use emberlife_base::error::Result;
 
 use super::coords::{Point, Rect, TILE, TilePos, Turn};
 use super::rule::StateMap;
-use super::tile::{Tile, Tiles, span};
+use super::tile::{Tile, Tiles, planes_for, span};
 use super::tree::{Forest, Root, TILE_LEVEL, Tree};
 
 /// The state of every cell: 0 is dead, 1 is live, and the rule says what the rest are.
@@ -47,7 +47,7 @@ impl Cells {
         }
     }
 
-    /// A tree is flattened first, as it is by [`Self::put_tile`].
+    /// Gives one cell a state. Cells that are held as a tree are turned into tiles first.
     pub fn set(&mut self, p: Point, state: u8) {
         let (column, row) = p.in_tile();
         let tiles = self.tiles_mut();
@@ -89,7 +89,8 @@ impl Cells {
             Storage::Tiles(tiles) => forest.of_tiles(tiles.iter().map(|(&pos, tile)| (pos, tile))),
             Storage::Tree(tree) => {
                 let root = forest.copy_of(tree.forest(), tree.root());
-                forest.afford(0).map(|()| root)
+                forest.check_budget()?;
+                Ok(root)
             }
         }
     }
@@ -98,7 +99,7 @@ impl Cells {
         if let Some(tree) = self.as_tree() {
             return Ok(tree.clone());
         }
-        let mut forest = Forest::new(self.highest_state().max(1).ilog2() as usize + 1, u64::MAX);
+        let mut forest = Forest::new(planes_for(self.highest_state().max(1)), u64::MAX);
         self.add_to(&mut forest).map(|root| Tree::new(forest, root))
     }
 
@@ -130,12 +131,14 @@ impl Cells {
         }
     }
 
-    /// The tiles that may hold cells, in reading order. For a tree, see [`Self::tile_count`] first.
+    /// The tiles that may hold cells, in reading order. A small tree can cover more tiles than can
+    /// be listed, so check [`Self::tile_count`] first.
     pub fn positions(&self) -> Vec<TilePos> {
         match &self.0 {
             Storage::Tiles(tiles) => tiles.keys().copied().collect(),
             Storage::Tree(tree) => {
                 let Some(bounds) = tree.bounds() else { return Vec::new() };
+                // A square of a tile's size need not line up with the tiles, and may touch four.
                 let squares = tree.forest().squares(tree.root(), bounds, TILE_LEVEL);
                 let boxes = squares.filter_map(|square| {
                     Rect::sized(square.corner(), TILE, TILE).intersection(bounds)
@@ -196,34 +199,37 @@ impl Cells {
 
     /// Visits the longest runs of cells that are not dead, in reading order.
     pub fn for_each_run<E>(&self, mut visit: impl FnMut(Run) -> Result<(), E>) -> Result<(), E> {
-        let mut open: Option<Run> = None;
-        for band in self.positions().chunk_by(|a, b| a.y == b.y) {
-            let band: Vec<_> =
-                band.iter().filter_map(|&pos| Some((pos, self.tile(pos)?))).collect();
-            for (row, (pos, tile)) in
-                (0..TILE as usize).flat_map(|row| band.iter().map(move |t| (row, t)))
+        // A run is held back until the next is found, since it may go on in the next tile.
+        let mut pending: Option<Run> = None;
+        let mut add = |run: Run| {
+            if let Some(last) = &mut pending
+                && last.state == run.state
+                && last.start.offset(last.len, 0) == run.start
             {
-                let mut rest = tile.occupied(row);
-                while rest != 0 {
-                    let column = rest.trailing_zeros() as usize;
-                    let state = tile.get(column, row);
-                    let len = (tile.matching(row, state) >> column).trailing_ones();
-                    rest &= !span(column, len as usize);
-                    let start = pos.origin().offset(column as i64, row as i64);
-                    match &mut open {
-                        Some(run)
-                            if run.state == state && run.start.offset(run.len, 0) == start =>
-                        {
-                            run.len += i64::from(len);
-                        }
-                        _ => open
-                            .replace(Run { start, len: len.into(), state })
-                            .map_or(Ok(()), &mut visit)?,
+                last.len += run.len;
+            } else if let Some(finished) = pending.replace(run) {
+                visit(finished)?;
+            }
+            Ok(())
+        };
+        for side_by_side in self.positions().chunk_by(|a, b| a.y == b.y) {
+            let tiles: Vec<_> =
+                side_by_side.iter().filter_map(|&pos| Some((pos, self.tile(pos)?))).collect();
+            for row in 0..TILE as usize {
+                for (pos, tile) in &tiles {
+                    let mut unvisited = tile.occupied(row);
+                    while unvisited != 0 {
+                        let column = unvisited.trailing_zeros() as usize;
+                        let state = tile.get(column, row);
+                        let len = (tile.matching(row, state) >> column).trailing_ones();
+                        unvisited &= !span(column, len as usize);
+                        let start = pos.origin().offset(column as i64, row as i64);
+                        add(Run { start, len: len.into(), state })?;
                     }
                 }
             }
         }
-        open.map_or(Ok(()), visit)
+        pending.map_or(Ok(()), visit)
     }
 
     /// Drops every cell outside `rect`.
@@ -285,14 +291,13 @@ impl Cells {
     pub fn turned(&self, turn: Turn, frame: Rect) -> Cells {
         match &self.0 {
             Storage::Tiles(tiles) => {
-                let corner = |Rect { min, max }| {
+                let top_left_once_turned = |Rect { min, max }| {
                     Rect::spanning(turn.of_point(min, frame), turn.of_point(max, frame)).min
                 };
-                Self::of_parts(
-                    tiles
-                        .iter()
-                        .flat_map(|(pos, tile)| tile.turned(turn).placed_at(corner(pos.rect()))),
-                )
+                let parts = tiles.iter().flat_map(|(pos, tile)| {
+                    tile.turned(turn).placed_at(top_left_once_turned(pos.rect()))
+                });
+                Self::of_parts(parts)
             }
             Storage::Tree(tree) => tree.turned(turn, frame).into(),
         }
@@ -358,11 +363,16 @@ impl Eq for Cells {}
 /// Small sets print as a picture, so that a failed comparison can be read.
 impl fmt::Debug for Cells {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const LONGEST_SIDE_DRAWN: i64 = 64;
         let Some(bounds) = self.bounds() else { return write!(f, "no cells") };
         write!(f, "{} cells in {:?}", self.population(), bounds.corners())?;
-        if bounds.width() <= 64 && bounds.height() <= 64 {
+        if bounds.width() <= LONGEST_SIDE_DRAWN && bounds.height() <= LONGEST_SIDE_DRAWN {
             for y in bounds.min.y..=bounds.max.y {
-                let symbol = |x| ['.', 'O', '+'][usize::from(self.get(Point::new(x, y))).min(2)];
+                let symbol = |x| match self.get(Point::new(x, y)) {
+                    0 => '.',
+                    1 => 'O',
+                    _ => '+',
+                };
                 write!(f, "\n{}", (bounds.min.x..=bounds.max.x).map(symbol).collect::<String>())?;
             }
         }

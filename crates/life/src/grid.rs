@@ -51,7 +51,8 @@ impl Edges {
 }
 
 impl Grid {
-    /// A side of 0 is infinite. Shifts are reduced as Golly reduces them.
+    /// A side of 0 is infinite. Shifts are reduced as Golly reduces them: that of a torus is taken
+    /// modulo its side, and that of a Klein bottle is dropped if its twisted side is odd.
     #[doc(hidden)]
     pub fn new(width: u64, height: u64, edges: Edges) -> Result<Self> {
         if width.max(height) > MAX_SIDE.into() {
@@ -132,26 +133,31 @@ impl Grid {
         }
         let w = rect.width();
         let h = rect.height();
+        // `u` and `v` count from the grid's top-left cell, and the laps are the edges crossed.
         let u = p.x - rect.min.x;
         let v = p.y - rect.min.y;
         let laps_x = u.div_euclid(w);
         let laps_y = v.div_euclid(h);
-        let mirror = |crossed: i64, side: i64, t: i64| if crossed == 0 { t } else { side - 1 - t };
+        let mirror_if_crossed =
+            |laps: i64, side: i64, at: i64| if laps == 0 { at } else { side - 1 - at };
         // A coordinate that lies outside the grid after this is wrapped at the end.
         let (u, v) = match self.edges {
             Edges::Dead => return None,
             Edges::Torus { shift_x, shift_y } => (u + laps_y * shift_x, v + laps_x * shift_y),
+            // A shift moves the mirror image by one cell, as if the side were one shorter.
             Edges::Klein { twisted: Axis::X, shifted } => {
-                (mirror(laps_y, w - i64::from(shifted), u), v)
+                (mirror_if_crossed(laps_y, w - i64::from(shifted), u), v)
             }
             Edges::Klein { twisted: Axis::Y, shifted } => {
-                (u, mirror(laps_x, h - i64::from(shifted), v))
+                (u, mirror_if_crossed(laps_x, h - i64::from(shifted), v))
             }
             // Diagonally beyond a corner, these grids show the corner cell itself.
             Edges::CrossSurface | Edges::Sphere if laps_x != 0 && laps_y != 0 => {
                 (u.clamp(0, w - 1), v.clamp(0, h - 1))
             }
-            Edges::CrossSurface => (mirror(laps_y, w, u), mirror(laps_x, h, v)),
+            Edges::CrossSurface => {
+                (mirror_if_crossed(laps_y, w, u), mirror_if_crossed(laps_x, h, v))
+            }
             // A sphere joins its top to its left and its bottom to its right, so the axes swap.
             Edges::Sphere => (v.clamp(0, h - 1), u.clamp(0, w - 1)),
         };
@@ -193,6 +199,7 @@ fn parse_side(text: &str) -> Result<Side> {
     })
 }
 
+/// Reads a suffix such as `T64,48`, in capitals and with no blanks. An empty one is the plane.
 fn parse_grid(text: &str) -> Result<Grid> {
     let mut chars = text.chars();
     let Some(kind) = chars.next() else { return Ok(Grid::default()) };
@@ -203,17 +210,21 @@ fn parse_grid(text: &str) -> Result<Grid> {
     let (x, y) = match chars.as_str().split_once(',') {
         Some(_) if kind == 'S' => return refuse("a sphere takes one number"),
         Some((x, y)) => (parse_side(x)?, parse_side(y)?),
-        None => parse_side(chars.as_str()).map(|x| (x, Side { twisted: false, shift: 0, ..x }))?,
+        None => {
+            // One number makes a square. Its twist or shift belongs to the width.
+            let x = parse_side(chars.as_str())?;
+            (x, Side { cells: x.cells, twisted: false, shift: 0 })
+        }
     };
     let edges = match kind {
         'K' if x.twisted && y.twisted => return refuse("a Klein bottle has one twisted side"),
         'K' => {
-            let (twisted, along, across) =
+            let (twisted, twisted_side, other_side) =
                 if x.twisted { (Axis::X, x, y) } else { (Axis::Y, y, x) };
-            if across.shift != 0 {
+            if other_side.shift != 0 {
                 return refuse("a Klein bottle's shift goes on its twisted side");
             }
-            Edges::Klein { twisted, shifted: along.shift != 0 }
+            Edges::Klein { twisted, shifted: twisted_side.shift != 0 }
         }
         _ if x.twisted || y.twisted => return refuse("only a Klein bottle takes a *"),
         'T' => Edges::Torus { shift_x: x.shift, shift_y: y.shift },

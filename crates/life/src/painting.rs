@@ -30,6 +30,7 @@ impl Cells {
     /// The cells of `rect`, with `to` in place of each that had the state `from`.
     pub fn with_state_changed(&self, rect: Rect, from: u8, to: u8) -> Result<Cells> {
         let inside = self.cropped(rect);
+        // Dead cells are also in the tiles that are not stored, so all of the box is visited.
         let positions = if from == 0 {
             Self::check_paintable(rect)?;
             Vec::from_iter(rect.tiles())
@@ -65,18 +66,21 @@ impl Cells {
     /// As many whole copies as fit in `rect`, in line with these cells and `gap` apart.
     pub fn tiled(&self, rect: Rect, gap: Point) -> Result<Cells> {
         Self::check_paintable(rect)?;
-        let unit = self.bounds().ok_or_else(|| Error::invalid("the selection has no cells"))?;
-        let pitch = gap.offset(unit.width(), unit.height());
-        let before = |near: i64, edge: i64, pitch: i64| (near - edge) / pitch;
-        let left = before(unit.min.x, rect.min.x, pitch.x);
-        let above = before(unit.min.y, rect.min.y, pitch.y);
-        let columns = left + 1 + before(rect.max.x, unit.max.x, pitch.x);
-        let rows = above + 1 + before(rect.max.y, unit.max.y, pitch.y);
+        let original = self.bounds().ok_or_else(|| Error::invalid("the selection has no cells"))?;
+        let pitch = gap.offset(original.width(), original.height());
+        // These are the numbers of copies that fit on each side of the original.
+        let left = (original.min.x - rect.min.x) / pitch.x;
+        let right = (rect.max.x - original.max.x) / pitch.x;
+        let above = (original.min.y - rect.min.y) / pitch.y;
+        let below = (rect.max.y - original.max.y) / pitch.y;
+        let columns = left + 1 + right;
+        let rows = above + 1 + below;
         let first = self.moved(-left * pitch.x, -above * pitch.y);
         first.repeated(Point::new(pitch.x, 0), columns)?.repeated(Point::new(0, pitch.y), rows)
     }
 
-    /// So many copies, each `pitch` on from the last. The row doubles until it is long enough.
+    /// A row of `copies` of these cells, each `pitch` on from the last. The row is laid over a
+    /// moved copy of itself, which up to doubles it, until it is long enough.
     fn repeated(self, pitch: Point, copies: i64) -> Result<Cells> {
         let mut row = self;
         let mut made = 1;
@@ -98,12 +102,17 @@ impl Cells {
     pub fn flood(&mut self, start: Point, walls: Rect, state: u8) -> Result<Rect> {
         let old = self.get(start);
         let mut covered = Rect::spanning(start, start);
-        let mut waiting = Vec::from_iter((old != state).then_some(start));
+        if old == state {
+            return Ok(covered);
+        }
+        // A flood that gets as far as the edge of its limits has leaked out.
+        let inside_limits = Self::flood_limits(start).grown(-1);
+        let mut waiting = vec![start];
         while let Some(cell) = waiting.pop() {
             if !walls.contains(cell) || self.get(cell) != old {
                 continue;
             }
-            if !Self::flood_limits(start).grown(-1).contains(cell) {
+            if !inside_limits.contains(cell) {
                 return Err(Error::invalid(format!(
                     "that area is not closed within {} cells; select a box round it first",
                     grouped(FLOOD_REACH as u64)

@@ -6,12 +6,12 @@ use emberlife_base::error::{Error, Result};
 
 use super::DEFAULT_BUDGET;
 use super::cells::Cells;
-use super::coords::{Point, Rect, TILE};
+use super::coords::{Point, Rect};
 use super::grid::Grid;
 use super::rule::{Rule, RuleSpec, WALL};
 use super::script_frame::ScriptFrame;
 use super::soup::Soup;
-use super::tile::Tile;
+use super::tile::{PLANE_BYTES, Tile};
 use super::tree::Blend;
 
 /// Setting a cell is far quicker in tiles than in a tree, but a large tree's tiles would not fit in
@@ -82,7 +82,8 @@ impl Pattern {
         self.set_cells([(x, y, state)])
     }
 
-    /// As [`Self::set_cell`] for each `(x, y, state)`. If one is refused, none is set.
+    /// Gives each `(x, y, state)` its state, which the rule must have, at a place that the grid
+    /// must have. If one is refused, none is set.
     pub fn set_cells(&mut self, cells: impl IntoIterator<Item = (i64, i64, u8)>) -> Result<()> {
         let cells =
             Vec::from_iter(cells.into_iter().map(|(x, y, state)| (Point::new(x, y), state)));
@@ -93,6 +94,8 @@ impl Pattern {
             cells.iter().for_each(|&(at, state)| self.cells.set(at, state));
             return Ok(());
         }
+        // A large tree is edited without flattening it. The old cells at these places are
+        // cancelled by XOR, and the new ones are laid on top.
         let mut old = Cells::default();
         let mut new = Cells::default();
         for (at, state) in cells {
@@ -119,7 +122,7 @@ impl Pattern {
         let rect = Rect::from_corners(bounds)?;
         let soup = Soup::new(density, seed)?;
         self.spec.check_fit(Some(rect), 1)?;
-        let needed = rect.tile_count().saturating_mul((TILE * TILE / 8) as u64);
+        let needed = rect.tile_count().saturating_mul(PLANE_BYTES);
         if needed > DEFAULT_BUDGET {
             return Err(Error::over_budget(needed, DEFAULT_BUDGET));
         }
@@ -148,8 +151,8 @@ impl Pattern {
         Ok(())
     }
 
-    /// Under History or Super, the live cells alone under the base rule, and whether that dropped
-    /// any marks.
+    /// Under History or Super, the live cells alone under the base rule, with `true` if any cell
+    /// had a mark that was dropped. Under any other rule it is `None`.
     pub fn unmarked(&self) -> Option<(Pattern, bool)> {
         let rule = self.spec.rule.unmarked()?;
         let cells = self.cells.restated(&rule.inherited_from(&self.spec.rule));
@@ -225,6 +228,7 @@ impl Pattern {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::TILE;
 
     #[test]
     fn setting_cells_leaves_a_large_tree_a_tree() {

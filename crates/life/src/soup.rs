@@ -50,32 +50,37 @@ impl Soup {
     pub fn tile(&self, pos: TilePos, rect: Rect) -> Tile {
         let threshold = (self.density * 2f64.powi(32)).round() as u64;
         let mut plane: Plane = Tile::mask(pos, rect);
+        // Each half row of 64 cells has a key of its own, mixed from the seed, its x and its y.
         let [left, right] = [0, 1].map(|half| mix(mix(self.seed) ^ (pos.x * 2 + half) as u64));
         for (y, row) in (pos.origin().y..).zip(&mut plane) {
-            let word = |column: u64| u128::from(below(threshold, mix(column ^ y as u64)));
-            *row &= word(left) | word(right) << 64;
+            let half_row = |x_key: u64| u128::from(below(threshold, mix(x_key ^ y as u64)));
+            *row &= half_row(left) | half_row(right) << 64;
         }
         Tile::from_planes(vec![plane])
     }
 }
 
-/// For each of 64 cells, whether its random 32-bit number is below `threshold`.
+/// A bit for each of 64 cells, which is set if its random 32-bit number is below `threshold`.
 ///
-/// The numbers are drawn one binary digit at a time, highest first, until every cell is decided.
+/// The numbers are drawn one binary digit at a time, highest first. Each random word gives one
+/// digit to every cell, and a cell is decided by its first digit that differs from the threshold's.
 fn below(threshold: u64, key: u64) -> u64 {
-    let Ok(mut digits) = u32::try_from(threshold) else { return u64::MAX };
+    // At a density of 1 the threshold is 2^32, and every number is below it.
+    let Ok(mut threshold_digits) = u32::try_from(threshold) else { return u64::MAX };
     let mut live = 0;
     let mut undecided = u64::MAX;
-    let mut key = key;
-    while digits != 0 && undecided != 0 {
-        if digits >> 31 == 1 {
-            live |= undecided & !key;
-            undecided &= key;
+    let mut drawn = key;
+    while threshold_digits != 0 && undecided != 0 {
+        if threshold_digits >> 31 == 1 {
+            // Cells that drew a 0 are below the threshold.
+            live |= undecided & !drawn;
+            undecided &= drawn;
         } else {
-            undecided &= !key;
+            // Cells that drew a 1 are above it.
+            undecided &= !drawn;
         }
-        digits <<= 1;
-        key = mix(key);
+        threshold_digits <<= 1;
+        drawn = mix(drawn);
     }
     live
 }

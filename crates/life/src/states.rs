@@ -5,6 +5,7 @@ use std::convert::Infallible;
 use emberlife_base::error::{Error, Result};
 
 use super::{Blend, Cells, DEFAULT_BUDGET, Pattern, Rect, Tile};
+use crate::tile::planes_for;
 
 /// The number of cells in a box, if an array of them fits in half the budget.
 fn area(rect: Rect) -> Result<usize> {
@@ -14,7 +15,7 @@ fn area(rect: Rect) -> Result<usize> {
 }
 
 /// One bit of each of up to 128 states, with the first in the lowest place.
-fn pack(states: &[u8], bit: u32) -> u128 {
+fn pack(states: &[u8], bit: usize) -> u128 {
     let mut bytes = [0; 16];
     for (byte, eight) in bytes.iter_mut().zip(states.chunks(8)) {
         *byte = eight.iter().rev().fold(0, |bits, state| bits << 1 | state >> bit & 1);
@@ -53,8 +54,8 @@ impl Pattern {
             for (row, y) in (top..).zip(part.min.y..=part.max.y) {
                 let first = (y - rect.min.y) * rect.width() + part.min.x - rect.min.x;
                 let states = &states[first as usize..][..part.width() as usize];
-                for bit in 0..u8::BITS - highest.leading_zeros() {
-                    tile.plane_mut(bit as usize)[row] = pack(states, bit) << column;
+                for bit in 0..planes_for(highest) {
+                    tile.plane_mut(bit)[row] = pack(states, bit) << column;
                 }
             }
             cells.put_tile(pos, tile);

@@ -11,6 +11,9 @@ use sha2::{Digest, Sha256};
 
 use super::{Cell, Point, Rect, Rule, Shape, Table};
 
+/// The bits of a SHA-256 hash, each of which is one cell.
+const HASH_BITS: i64 = 256;
+
 /// Each `i` makes a soup four times as large.
 const MOST_INFLATIONS: usize = 6;
 
@@ -50,6 +53,7 @@ impl Image {
         Point::new(x, y)
     }
 
+    /// Whether a rule gives the same result for each neighbourhood as for this image of it.
     fn keeps(self, table: Table) -> bool {
         let turned = |index: usize| {
             let live =
@@ -134,34 +138,37 @@ impl Symmetry {
         (256 * self.layout.images.len().min(4) as u64) << (2 * self.inflations)
     }
 
-    /// Where the bit at `at` goes, before its images are made.
+    /// The places of the hash's bit that is at `at` in the square or strip, before the symmetry
+    /// copies them. There may be none, one or two.
     fn first_places(self, at: Point, seed: &str) -> [Option<Point>; 2] {
         let Layout { name, width, images, gaps } = *self.layout;
-        let mut places = [Some(at), None];
-        if images == C1 {
-            places[0] = Some(at.offset(-width / 2, -128 / width));
-        }
-        if name == "C2_2" && !seed.starts_with("l_") {
-            places[0] = Some(DIAGONAL.of(at, gaps));
-        }
-        // A diagonal mirror makes half of the square from the other half.
-        if images.contains(&DIAGONAL) && at.x < at.y {
-            places[0] = None;
-        }
+        let main = if images == C1 {
+            // A soup with no copies is centred on the origin.
+            let height = HASH_BITS / width;
+            Some(at.offset(-width / 2, -height / 2))
+        } else if name == "C2_2" && !seed.starts_with("l_") {
+            // Catagolue transposes this one square, unless the seed has that prefix.
+            Some(DIAGONAL.of(at, gaps))
+        } else if images.contains(&DIAGONAL) && at.x < at.y {
+            // A diagonal mirror makes this half of the square from the other half.
+            None
+        } else {
+            Some(at)
+        };
         // Two diagonal mirrors leave two quadrants empty, and those take the unused half.
-        if images == D4_CROSS && at.x <= at.y {
-            places[1] = Some(MIRROR_X.of(at, gaps));
-        }
-        places
+        let fills_empty_quadrant = images == D4_CROSS && at.x <= at.y;
+        let extra = if fills_empty_quadrant { Some(MIRROR_X.of(at, gaps)) } else { None };
+        [main, extra]
     }
 
     /// The soup of a seed, with its centre at the origin.
     pub fn soup(self, seed: &str) -> Shape {
         let Layout { width, images, gaps, .. } = *self.layout;
         let hash = Sha256::digest(seed);
-        let is_set = |bit: &i64| hash[*bit as usize / 8] << (bit % 8) & 0x80 != 0;
-        let mut points = Vec::with_capacity(256 * images.len());
-        for bit in (0..256).filter(is_set) {
+        // Each byte is read from its top bit down.
+        let is_set = |bit: &i64| hash[*bit as usize / 8] >> (7 - bit % 8) & 1 == 1;
+        let mut points = Vec::with_capacity(HASH_BITS as usize * images.len());
+        for bit in (0..HASH_BITS).filter(is_set) {
             let places = self.first_places(Point::new(bit % width, bit / width), seed);
             for place in places.into_iter().flatten() {
                 points.extend(images.iter().map(|image| image.of(place, gaps)));
@@ -173,6 +180,7 @@ impl Symmetry {
         }
         let mut cells = Vec::from_iter(points.into_iter().map(|at| Cell::new(at, 1)));
         cells.sort_unstable();
+        // A cell on a mirror is its own image, and so is listed more than once.
         cells.dedup();
         cells.into_iter().collect()
     }

@@ -17,13 +17,19 @@ pub fn span(first: usize, len: usize) -> u128 {
     u128::MAX >> (TILE as usize - len) << first
 }
 
-/// Swaps the north-east and south-west quarters of the plane, then those of each quarter, and so
-/// on.
+/// How many planes it takes to hold `state`, which is its number of binary digits.
+pub(crate) fn planes_for(state: u8) -> usize {
+    (u8::BITS - state.leading_zeros()) as usize
+}
+
+/// Swaps rows with columns. It does so by swapping the north-east and south-west quarters of the
+/// plane, then those of each quarter, and so on down to single cells.
 fn transpose(plane: &mut Plane) {
     for half in [64, 32, 16, 8, 4, 2, 1] {
         // The quotient has `half` ones and `half` zeros in turn, from bit 0 up.
         let west = u128::MAX / ((1 << half) + 1);
         for row in (0..TILE as usize).filter(|row| row & half == 0) {
+            // Flipping the bits in which the two quarters differ, in both, swaps them.
             let difference = (plane[row] >> half ^ plane[row + half]) & west;
             plane[row] ^= difference << half;
             plane[row + half] ^= difference;
@@ -72,7 +78,7 @@ impl Tile {
         if mask == 0 {
             return;
         }
-        for index in 0..self.planes.len().max(8 - value.leading_zeros() as usize) {
+        for index in 0..self.planes.len().max(planes_for(value)) {
             let bits = &mut self.plane_mut(index)[row];
             *bits = if value >> index & 1 == 1 { *bits | mask } else { *bits & !mask };
         }
@@ -108,21 +114,25 @@ impl Tile {
 
     /// The parts that fall into up to four tiles when this one's top-left cell is put at `corner`.
     pub fn placed_at(&self, corner: Point) -> impl Iterator<Item = (TilePos, Tile)> + use<> {
+        const SIDE: usize = TILE as usize;
         let (left, top) = corner.in_tile();
+        // The four tiles form a square, and are in reading order.
         let mut parts: [Tile; 4] = Default::default();
         for (index, plane) in self.planes.iter().enumerate() {
             for (row, &bits) in (top..).zip(plane).filter(|(_, bits)| **bits != 0) {
-                let spilt = bits.unbounded_shr((TILE as usize - left) as u32);
-                for (column, bits) in
-                    [bits << left, spilt].into_iter().enumerate().filter(|part| part.1 != 0)
-                {
-                    parts[row / TILE as usize * 2 + column].plane_mut(index)[row % TILE as usize] =
-                        bits;
+                let west = bits << left;
+                let east = bits.unbounded_shr((SIDE - left) as u32);
+                let west_part = if row < SIDE { 0 } else { 2 };
+                if west != 0 {
+                    parts[west_part].plane_mut(index)[row % SIDE] = west;
+                }
+                if east != 0 {
+                    parts[west_part + 1].plane_mut(index)[row % SIDE] = east;
                 }
             }
         }
-        let placed = (0..4).map(move |index| corner.tile().offset(index % 2, index / 2)).zip(parts);
-        placed.filter(|(_, part)| !part.planes.is_empty())
+        let positions = (0..4).map(move |index| corner.tile().offset(index % 2, index / 2));
+        positions.zip(parts).filter(|(_, part)| !part.planes.is_empty())
     }
 
     /// The tile turned about its own middle.
@@ -147,13 +157,12 @@ impl Tile {
 
     /// The cells of a row that hold exactly `value`.
     pub fn matching(&self, row: usize, value: u8) -> u128 {
-        (0..self.planes.len().max(8 - value.leading_zeros() as usize)).fold(
-            u128::MAX,
-            |all, index| {
-                let bits = self.plane(index)[row];
-                all & if value >> index & 1 == 1 { bits } else { !bits }
-            },
-        )
+        let mut matching = u128::MAX;
+        for index in 0..self.planes.len().max(planes_for(value)) {
+            let bits = self.plane(index)[row];
+            matching &= if value >> index & 1 == 1 { bits } else { !bits };
+        }
+        matching
     }
 
     /// The cells of a row that differ between two tiles.
@@ -206,10 +215,14 @@ impl Tile {
     /// The cells that are not zero, when the tile lies at `pos`.
     pub fn iter(&self, pos: TilePos) -> impl Iterator<Item = (Point, u8)> {
         (0..TILE as usize).flat_map(move |row| {
-            let mut rest = self.occupied(row);
+            let mut unvisited = self.occupied(row);
             std::iter::from_fn(move || {
-                let column = (rest != 0).then(|| rest.trailing_zeros() as usize)?;
-                rest &= rest - 1;
+                if unvisited == 0 {
+                    return None;
+                }
+                let column = unvisited.trailing_zeros() as usize;
+                // This clears the lowest bit that is set.
+                unvisited &= unvisited - 1;
                 Some((pos.origin().offset(column as i64, row as i64), self.get(column, row)))
             })
         })

@@ -58,8 +58,10 @@ impl Torus {
         let mut pieces = Vec::new();
         let mut waiting = vec![rect];
         while let Some(Rect { min, max }) = waiting.pop() {
-            let to = self.wrap(min);
-            let by = Point::new(to.x - min.x, to.y - min.y);
+            // A piece runs from the box's top-left cell as far as the next seams. Whatever lies to
+            // its right and below it is cut up in turn.
+            let wrapped = self.wrap(min);
+            let by = Point::new(wrapped.x - min.x, wrapped.y - min.y);
             let last = Point::new(max.x.min(room.max.x - by.x), max.y.min(room.max.y - by.y));
             pieces.push((Rect { min, max: last }, by));
             if last.x < max.x {
@@ -115,11 +117,13 @@ impl Torus {
 }
 
 /// Moves cells by whole laps, until they all lie in the lap that starts after their widest gap.
-/// `along` gives the coordinate that the lap goes round.
+/// `along` gives the coordinate that the lap goes round. An infinite side has no lap, and then
+/// nothing moves.
 fn cut_at_widest_gap(shape: &Shape, lap: Option<Point>, along: fn(Point) -> i64) -> Shape {
     let (Some(lap), Some(bounds)) = (lap, shape.bounds()) else { return shape.clone() };
     let side = along(lap);
     let least = along(bounds.min);
+    // These are the occupied columns or rows, counted from the first, which comes again at `side`.
     let mut lines = Vec::from_iter(shape.iter().map(|cell| (along(cell.at()) - least) % side));
     lines.sort_unstable();
     lines.push(side);
