@@ -38,7 +38,8 @@ fn ungrouped(text: &str) -> Result<String> {
     if !text.split([',', '.']).all(is_digits) {
         return Err(unreadable());
     }
-    if text.contains('.') || text.rsplit_once(',').is_some_and(|(_, last)| last.len() != 3) {
+    let has_decimal_comma = text.rsplit_once(',').is_some_and(|(_, last)| last.len() != 3);
+    if text.contains('.') || has_decimal_comma {
         return Err(fractional());
     }
     Ok(text.replace(',', ""))
@@ -70,6 +71,7 @@ fn power(base: &str, to: &str) -> Result<u64> {
     raised(whole(base)?, exponent(to)?)
 }
 
+/// The number `mantissa` x 10^`tens`, worked out in whole numbers so that no digit is rounded.
 fn scientific(mantissa: &str, tens: &str) -> Result<u64> {
     let (units, decimals) = mantissa.split_once('.').unwrap_or((mantissa, "0"));
     if !is_digits(decimals) {
@@ -77,6 +79,8 @@ fn scientific(mantissa: &str, tens: &str) -> Result<u64> {
     }
     let digits = ungrouped(units)? + decimals;
     let tens = exponent(tens)?;
+    // Trailing zeros move into the exponent. It is then negative only for a true fraction:
+    // `2.50e1` is 25 x 10^0, and `1.25e1` is 125 x 10^-1.
     let significant = digits.trim_end_matches('0');
     if significant.is_empty() {
         return Ok(0);

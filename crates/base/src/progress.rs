@@ -67,15 +67,20 @@ impl Progress {
         let Some(watcher) = &self.watcher else { return };
         let now = Instant::now();
         let mut state = self.state();
-        if state.phase == Phase::Running
-            && now > *state.last_watched.get_or_insert(now) + WATCH_INTERVAL
-        {
-            state.last_watched = Some(now);
-            let share = state.share;
-            drop(state);
-            if !watcher(share) {
-                self.cancel();
-            }
+        if state.phase != Phase::Running {
+            return;
+        }
+        let last_watched = *state.last_watched.get_or_insert(now);
+        if now <= last_watched + WATCH_INTERVAL {
+            return;
+        }
+        state.last_watched = Some(now);
+        let share = state.share;
+        // The watcher may use this token, so the lock is let go first.
+        drop(state);
+        let should_go_on = watcher(share);
+        if !should_go_on {
+            self.cancel();
         }
     }
 
@@ -140,8 +145,8 @@ impl Progress {
         self.state().share
     }
 
-    /// As [`Self::report`], but it fails only once, so that an edit which is cancelled half way can
-    /// still be taken back.
+    /// Notes how far an edit has come. Only the first report after a cancel fails. Later ones
+    /// succeed, so that the work of taking back a half-made edit can finish.
     #[doc(hidden)]
     pub fn report_edit(&self, done: u64, total: u64) -> Result<()> {
         if let Some(listener) = &self.listener {

@@ -76,9 +76,12 @@ impl Threads {
     /// Lengthens `items` to `len`. Most of that time goes to the system's finding the memory, which
     /// threads can share.
     pub fn grow<T: Default + Send>(&self, items: &mut Vec<T>, len: usize) {
+        /// Less memory than this is not worth waking the threads for.
+        const FEWEST_BYTES_SHARED: usize = 256 << 10;
         let more = len.saturating_sub(items.len());
-        let is_large = more * size_of::<T>() >= 1 << 18;
-        match is_large.then(|| self.pool()).flatten() {
+        let is_large = more * size_of::<T>() >= FEWEST_BYTES_SHARED;
+        let pool = if is_large { self.pool() } else { None };
+        match pool {
             Some(pool) => {
                 pool.install(|| items.par_extend((0..more).into_par_iter().map(|_| T::default())))
             }
@@ -86,7 +89,8 @@ impl Threads {
         }
     }
 
-    /// As [`Self::for_each`], with scratch space that a thread reuses from one item to the next.
+    /// Does `work` on every item, in no order, with scratch space that a thread reuses from one
+    /// item to the next.
     pub fn for_each_with<T: Send, S>(
         &self,
         items: &mut [T],
@@ -94,10 +98,12 @@ impl Threads {
         work: impl Fn(&mut S, &mut T) + Send + Sync,
     ) {
         // Small shares keep every thread busy to the end, however the items' costs differ.
-        let share = items.len().div_ceil(16 * self.count);
+        const SHARES_PER_THREAD: usize = 16;
+        const SMALLEST_SHARE: usize = 4;
+        let share = items.len().div_ceil(SHARES_PER_THREAD * self.count).max(SMALLEST_SHARE);
         let pool = if items.len() > 1 { self.pool() } else { None };
         if let Some(pool) = pool {
-            let items = items.par_iter_mut().with_max_len(share.max(4));
+            let items = items.par_iter_mut().with_max_len(share);
             return pool.install(|| items.for_each_init(new_scratch, work));
         }
         let mut scratch = new_scratch();

@@ -12,19 +12,21 @@ pub fn grouped(number: impl Into<u128>) -> String {
     }
 }
 
-/// The same, unless it would crowd a status line: `1.209e24`.
+/// A number with commas, or as `1.209e24` if its digits would crowd a status line.
 pub fn abridged(number: u128) -> String {
     if number < 10u128.pow(15) { grouped(number) } else { format!("{:.3e}", number as f64) }
 }
 
 /// A rate to about three figures: `0.5`, `24`, `1,200`, `3.50e12`.
 pub fn rate(per_second: f64) -> String {
+    // From 9.95 up, one decimal place would round to 10.0.
     if per_second < 9.95 {
         return format!("{per_second:.1}").trim_end_matches(".0").into();
     }
     if per_second >= 1e10 {
         return format!("{per_second:.2e}");
     }
+    // This is the place of the third figure, such as 100 for 12,345, but never below 1.
     let unit = 10f64.powf((per_second.log10().floor() - 2.0).max(0.0));
     grouped(((per_second / unit).round() * unit) as u64)
 }
