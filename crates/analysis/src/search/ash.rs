@@ -14,19 +14,24 @@ use crate::orbit::{Analyser, Orbit};
 
 /// The length of a row of marks. It is no multiple of a page, so that rows spread over the cache.
 const PITCH: usize = arena::SIDE + 72;
+/// The index of the mark of the cell at (0, 0).
 const ORIGIN: usize = arena::SIDE / 2 * (PITCH + 1);
 /// So many clusters are remembered, at about 4 KiB each, which keeps a search's memory level.
 const MOST_KNOWN: usize = 1 << 12;
-/// The marks of five cells in a row, out of eight.
+/// The bits of a cell's *mark*, as the arena gives it. A cell of a still life has both.
+pub const ALIVE_NOW: u8 = 0b01;
+const ALIVE_NEXT: u8 = 0b10;
+/// The marks of five cells in a row, out of the eight that are read as one number.
 const FIVE_MARKS: u64 = (1 << 40) - 1;
 
-/// A cell of a cluster: how far its mark is from that of the first cell, and its phases as 1 for
-/// now, 2 for the next generation or 3 for both.
+/// A cell of a cluster: the index of its mark less that of the first cell's, and the mark.
 type Member = [i32; 2];
 
 pub struct AshSorter {
-    /// The phases of each cell that is not yet in a cluster.
+    /// The mark of each cell, row by row. It is 0 for a cell that is dead or is in a cluster
+    /// already.
     marks: Vec<u8>,
+    /// The indices of the marks that have been set.
     marked: Vec<usize>,
     cluster: Vec<Member>,
     /// `None` stands for a cluster that does not have those two phases when it is alone.
@@ -52,9 +57,9 @@ impl AshSorter {
         arena: &mut Arena,
         orbits: &mut Vec<Arc<Orbit>>,
     ) -> Result<bool> {
-        arena.for_each_cell(|at, phases| {
+        arena.for_each_cell(|at, mark| {
             let index = ORIGIN.wrapping_add_signed(at.y as isize * PITCH as isize + at.x as isize);
-            self.marks[index] = phases;
+            self.marks[index] = mark;
             self.marked.push(index);
         });
         let mut is_all_ash = true;
@@ -73,7 +78,13 @@ impl AshSorter {
         Ok(is_all_ash)
     }
 
-    /// Moves the cluster of the cell `first` out of the marks.
+    /// Moves the cluster of the cell `first` out of the marks, by a flood fill that takes the 5 x 5
+    /// cells round each member. Each row of those is read and cleared as one number:
+    ///
+    /// ```text
+    /// byte     0   1   2   3   4   5   6   7
+    /// column  -2  -1   0  +1  +2   left as they are
+    /// ```
     fn gather(&mut self, first: usize) {
         self.cluster.clear();
         self.cluster.push([0, std::mem::take(&mut self.marks[first]).into()]);
@@ -85,32 +96,41 @@ impl AshSorter {
                 let marks = &mut self.marks[first.wrapping_add_signed(left as isize)..][..8];
                 let eight = u64::from_le_bytes(marks.try_into().expect("there are eight"));
                 let mut near = eight & FIVE_MARKS;
-                marks.copy_from_slice(&(eight ^ near).to_le_bytes());
+                marks.copy_from_slice(&(eight & !FIVE_MARKS).to_le_bytes());
                 while near != 0 {
-                    let column = near.trailing_zeros() / 8;
-                    self.cluster.push([left + column as i32, (near >> (8 * column) & 3) as i32]);
-                    near &= !(0xff << (8 * column));
+                    let byte = near.trailing_zeros() / 8;
+                    let mark = (near >> (8 * byte)) as u8;
+                    self.cluster.push([left + byte as i32, mark.into()]);
+                    near &= !(0xff << (8 * byte));
                 }
             }
         }
     }
 
-    /// The cluster's cells that have the bit `phase`.
-    fn phase(&self, phase: i32) -> Shape {
+    /// The cluster's cells whose marks have `bit`, with the cluster's first cell at the origin.
+    fn cells_with(&self, bit: u8) -> Shape {
         let pitch = PITCH as i64;
         let cell = |&[offset, _]: &Member| {
+            // The offset is `y * pitch + x`, where x may be negative, so y is the nearest row.
             let y = (i64::from(offset) + pitch / 2).div_euclid(pitch);
             Cell::new(Point::new(i64::from(offset) - y * pitch, y), 1)
         };
-        self.cluster.iter().filter(|[_, phases]| phases & phase != 0).map(cell).collect()
+        self.cluster.iter().filter(|[_, mark]| mark & i32::from(bit) != 0).map(cell).collect()
     }
 
+    /// Finds and remembers the orbit of a new cluster. Returns `None` unless the cluster, when it
+    /// is alone, stays in place with a period of 1 or 2 and has the next generation that its marks
+    /// say.
     fn study(&mut self, analyser: &mut Analyser) -> Result<Option<Arc<Orbit>>> {
-        let (now, corner) = self.phase(1).anchored();
+        let (now, corner) = self.cells_with(ALIVE_NOW).anchored();
         let is_ash = |orbit: &Arc<Orbit>| {
-            let next = orbit.phases.get(orbit.period() - 1).moved(corner);
-            orbit.period() <= 2 && !orbit.moves() && next == self.phase(2)
+            if orbit.period() > 2 || orbit.moves() {
+                return false;
+            }
+            let (next_phase, _) = orbit.phases.after(1);
+            orbit.phases.get(next_phase).moved(corner) == self.cells_with(ALIVE_NEXT)
         };
+        // No rule that the arena runs alternates, so any generation will do.
         let orbit = analyser.recall(now, 0)?.filter(is_ash);
         if self.known.len() >= MOST_KNOWN {
             self.known.clear();

@@ -19,6 +19,10 @@ pub const RECORDS_KEPT: usize = 10;
 pub const UNSETTLED_KEPT: usize = 100;
 /// The roots that a headline names, and the unsettled seeds that the text does.
 const MOST_NAMED: usize = 3;
+/// The longest-lived soups that the text names.
+const LONGEST_NAMED: usize = 3;
+/// The least width of the text's column of seeds.
+const SEED_COLUMN: usize = 11;
 
 /// A soup that grew for ever or reached the limit.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -160,17 +164,18 @@ impl Haul {
                 (Some(symmetry.to_string()), None, Some(root.clone()))
             }
         };
-        let mut overlay = Md5::new();
+        let mut overlay_hash = Md5::new();
         for cell in Shape::of(&soups.overlay.cells).iter() {
-            overlay.update(format!("{},{},{};", cell.x, cell.y, cell.state));
+            overlay_hash.update(format!("{},{},{};", cell.x, cell.y, cell.state));
         }
+        let has_overlay = !soups.overlay.cells.is_empty();
         Self {
             version: VERSION,
             rule: soups.overlay.spec.to_string(),
             density: soups.mix.density(),
             symmetry,
             size,
-            overlay: (!soups.overlay.cells.is_empty()).then(|| hex(&overlay.finalize())),
+            overlay: has_overlay.then(|| hex(&overlay_hash.finalize())),
             max: soups.max,
             seeds: vec![Seeds { root, first: soups.first_seed, count: 0 }],
             soups: 0,
@@ -257,6 +262,7 @@ impl Haul {
 
 /// Catagolue's whole seed, from a soup's address, or else the plain seed.
 pub fn seed_name(seed: u64, address: &Option<String>) -> String {
+    // An address is `https://host/hashsoup/symmetry/seed/rule`.
     let whole = address.as_ref().and_then(|address| address.split('/').nth(5));
     whole.map_or_else(|| seed.to_string(), printable)
 }
@@ -266,7 +272,7 @@ impl fmt::Display for Haul {
         // A haul may come from a stranger, so none of its text may steer the terminal.
         write!(f, "{}", printable(&self.headline()))?;
         let name = |soup: &Record| seed_name(soup.seed, &soup.soup);
-        for soup in self.longest.iter().take(3) {
+        for soup in self.longest.iter().take(LONGEST_NAMED) {
             write!(f, "\n  seed {} lasts {} generations", name(soup), grouped(soup.lifespan))?;
         }
         if let Some(soup) = self.diehards.first() {
@@ -281,12 +287,16 @@ impl fmt::Display for Haul {
         }
         let of_longest = self.longest.iter().map(|record| &record.soup);
         let mut addresses = of_longest.chain(self.unsettled_seeds.iter().map(|it| &it.soup));
-        if let Some(Some(address)) = addresses.next() {
+        // One address serves as an example. Only Catagolue's soups have any.
+        if let Some(address) = addresses.next().and_then(Option::as_ref) {
             write!(f, "\n  A soup opens by its address: emberlife {}", printable(address))?;
         }
 
         let seeds = Vec::from_iter(self.objects.iter().map(|it| seed_name(it.seed, &it.soup)));
-        let Some(width) = seeds.iter().map(|seed| seed.len().max(11)).max() else { return Ok(()) };
+        if seeds.is_empty() {
+            return Ok(());
+        }
+        let width = seeds.iter().map(String::len).fold(SEED_COLUMN, usize::max);
         write!(f, "\n{:>12} {:>8}  {:<width$} {:<24}apgcode", "count", "share", "seed", "name")?;
         let all = self.object_count() as f64;
         for (Find { apgcode, name, count, .. }, seed) in self.objects.iter().zip(seeds) {

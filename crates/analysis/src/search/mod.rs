@@ -42,6 +42,14 @@ use super::settling::{check_fitness, check_length};
 const LARGEST_BLOCK: u64 = 512;
 /// Blocks take about this long, so that a slow search shows progress and an interrupt loses little.
 const BLOCK_TIME: Duration = Duration::from_millis(20);
+/// A block is small enough that each thread can have about so many, and none is left idle.
+const LEAST_BLOCKS_A_THREAD: u64 = 4;
+/// The finished blocks for each thread that may wait to be received.
+const QUEUED_BLOCKS_A_THREAD: usize = 16;
+/// The longest wait for a block, after which progress is reported anyway.
+const LONGEST_WAIT: Duration = Duration::from_millis(50);
+/// A listed cell takes 24 bytes, and each thread holds a few copies of a soup.
+const BYTES_A_SOUP_CELL: u64 = 64;
 
 /// Is given each soup's exact fate, in the order of their seeds.
 pub type EachSoup<'a> = &'a mut dyn FnMut(&SoupResult) -> Result<()>;
@@ -53,7 +61,8 @@ pub struct Searched {
     pub is_cut_short: bool,
 }
 
-/// `on_tally` sees the totals every so often. A search with `each_soup` is several times slower.
+/// Runs the soups and gives their haul. `on_tally` sees the totals every so often. A search with
+/// `each_soup` is several times slower.
 pub fn search(
     runtime: &Runtime,
     soups: &Soups,
@@ -68,7 +77,7 @@ pub fn search(
     let ended = share_out(runtime, soups, each_soup.is_some(), |block| {
         if let Some(block) = block {
             if let Some(each_soup) = &mut each_soup {
-                block.fates.iter().try_for_each(each_soup)?;
+                block.results.iter().try_for_each(each_soup)?;
             }
             tally.add(block)?;
         }
@@ -83,8 +92,9 @@ pub fn search(
     }
 }
 
-/// Works through blocks until there are none, or `send` refuses one. `next_seeds` is told the most
-/// that are wanted.
+/// Works through blocks until there are none, or `send` returns false. `next_seeds` is told the
+/// most seeds that are wanted, which is doubled or halved so that a block takes about
+/// [`BLOCK_TIME`].
 fn work(
     mut worker: Worker,
     progress: &Progress,
@@ -103,29 +113,30 @@ fn work(
     }
 }
 
-/// Gives `take` each block in order, or `None` when there has been none for a moment.
+/// Runs the soups in blocks, on as many threads as the memory allows. `take` is given each block in
+/// order, and `None` between blocks and while it waits, so that it can report progress or cancel.
 fn share_out(
     runtime: &Runtime,
     soups: &Soups,
     is_exact: bool,
     mut take: impl FnMut(Option<SoupBatch>) -> Result<()>,
 ) -> Result<()> {
-    // A listed cell takes 24 bytes, and each thread holds a few copies of a soup.
-    let needed = soups.area().saturating_mul(64);
-    let threads = (runtime.threads.count() as u64).min(runtime.budget / needed);
+    let bytes_a_thread = soups.area().saturating_mul(BYTES_A_SOUP_CELL);
+    let threads = (runtime.threads.count() as u64).min(runtime.budget / bytes_a_thread);
     if threads == 0 {
-        return Err(Error::over_budget(needed, runtime.budget));
+        return Err(Error::over_budget(bytes_a_thread, runtime.budget));
     }
     let end = soups.first_seed + soups.count;
     let handed_out = AtomicU64::new(0);
     let next_seeds = |wanted: u64| {
-        let size = wanted.min(soups.count.div_ceil(4 * threads)).max(1);
+        let size = wanted.min(soups.count.div_ceil(LEAST_BLOCKS_A_THREAD * threads)).max(1);
         let first = soups.first_seed.saturating_add(handed_out.fetch_add(size, Ordering::Relaxed));
         (first < end).then(|| first..end.min(first.saturating_add(size)))
     };
     // This is cancelled when the search ends.
     let progress = &Progress::default();
     let worker = || Worker::new(runtime, soups, is_exact);
+    // A browser has no threads to spawn, so the one worker runs here.
     if emberlife_base::IN_BROWSER {
         let mut ended = Ok(());
         work(worker(), progress, next_seeds, |block| {
@@ -135,7 +146,7 @@ fn share_out(
         return ended;
     }
     std::thread::scope(|scope| {
-        let (sender, receiver) = sync_channel(16 * threads as usize);
+        let (sender, receiver) = sync_channel(QUEUED_BLOCKS_A_THREAD * threads as usize);
         for _ in 0..threads {
             let sender = sender.clone();
             scope.spawn(move || work(worker(), progress, next_seeds, |it| sender.send(it).is_ok()));
@@ -143,19 +154,19 @@ fn share_out(
         drop(sender);
         // A block that finishes out of turn waits here, by its first seed, until that seed is due.
         let mut early = BTreeMap::new();
-        let mut due = soups.first_seed;
+        let mut seed_due = soups.first_seed;
         let mut receive = move || loop {
-            match receiver.recv_timeout(Duration::from_millis(50)) {
+            match receiver.recv_timeout(LONGEST_WAIT) {
                 Ok(block) => {
                     let block: SoupBatch = block?;
-                    early.insert(block.fates[0].seed, block);
+                    early.insert(block.results[0].seed, block);
                     take(None)?;
                 }
                 Err(RecvTimeoutError::Timeout) => take(None)?,
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),
             }
-            while let Some(block) = early.remove(&due) {
-                due += block.fates.len() as u64;
+            while let Some(block) = early.remove(&seed_due) {
+                seed_due += block.results.len() as u64;
                 take(Some(block))?;
             }
         };

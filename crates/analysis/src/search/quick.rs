@@ -12,7 +12,7 @@ use emberlife_engine::small_world::SmallWorld;
 use emberlife_engine::small_world::arena::{Arena, STRIDE};
 use emberlife_life::{Cell, RuleSpec, Shape};
 
-use super::ash::AshSorter;
+use super::ash::{ALIVE_NOW, AshSorter};
 use super::ships::Ships;
 use crate::budgets::{DEFAULT_MAX, ROUND, SPARE_FOR_AN_AREA, most_cells};
 use crate::objects::{Group, is_made_of, sort_out, take_apart_for_good};
@@ -26,6 +26,8 @@ const LEVEL_ROUNDS: usize = 2;
 /// From this round on, each doubling of the time gets a look for periods that do not divide a
 /// round.
 const FIRST_LONG_LOOK: usize = 16;
+/// A history has at most so many worlds between its ends, 1, 2, 4 and so on rounds before the last.
+const HISTORY_STOPS: u32 = 10;
 
 /// Whether some numbers go through the same cycle at least twice.
 fn repeats(numbers: &[u64]) -> bool {
@@ -43,6 +45,7 @@ pub struct Quick {
 }
 
 impl Quick {
+    /// Returns `None` for a grid or a rule that the arena cannot run.
     pub fn new(spec: &RuleSpec, vectors: Vectors) -> Option<Self> {
         if !spec.grid.is_plane() {
             return None;
@@ -79,7 +82,8 @@ impl Quick {
         Ok(ships)
     }
 
-    /// Runs to the generation `last`, or until the arena is asleep. Returns false if it is overrun.
+    /// Runs to the generation `last`, or until the arena is asleep, and takes escaping ships out on
+    /// the way. Returns false if the soup has outgrown the arena.
     fn run_to(&mut self, analyser: &mut Analyser, last: u64) -> Result<bool> {
         while self.passed + STRIDE <= last && !self.arena.is_asleep() {
             let next_look = (self.passed + 1).next_multiple_of(SHIP_INTERVAL);
@@ -93,10 +97,13 @@ impl Quick {
             } else {
                 Vec::new()
             };
-            let has_changed = self.ships.take_out(&mut self.arena, ships, self.passed)
-                || self.arena.territory() != territory;
-            let is_lost = has_changed && !self.ships.put_back(&mut self.arena, self.passed);
-            if is_lost || self.arena.is_overrun() {
+            // A ship that is out may be in the way of the territory, now that either has changed.
+            let has_taken_any = self.ships.take_out(&mut self.arena, ships, self.passed);
+            let must_check_ships = has_taken_any || self.arena.territory() != territory;
+            if must_check_ships && !self.ships.put_back(&mut self.arena, self.passed) {
+                return Ok(false);
+            }
+            if self.arena.is_overrun() {
                 return Ok(false);
             }
         }
@@ -106,7 +113,7 @@ impl Quick {
     fn arena_cells(&mut self) -> Vec<Cell> {
         let mut cells = Vec::new();
         self.arena.for_each_cell(|at, phases| {
-            if phases & 1 != 0 {
+            if phases & ALIVE_NOW != 0 {
                 cells.push(Cell::new(at, 1));
             }
         });
@@ -126,7 +133,8 @@ impl Quick {
         self.ash.sort(analyser, &mut self.arena, &mut self.orbits)
     }
 
-    /// Takes the world apart as `census` does, which finds longer periods and new ships.
+    /// Takes the world apart as `census` does, which finds longer periods and new ships. Returns
+    /// whether it has settled, and then its objects are in [`Self::orbits`].
     fn take_apart(&mut self, analyser: &mut Analyser) -> Result<bool> {
         let groups = take_apart_for_good(analyser, &self.cells(), self.passed)?;
         let Some(groups) = groups else { return Ok(false) };
@@ -151,7 +159,7 @@ impl Quick {
         }
         let last = max.min(DEFAULT_MAX) / STRIDE * STRIDE;
         // Only `census` can say whether a soup of more cells than this is given up.
-        let may_be_given_up = most_cells(&analyser.stepper.runtime).min(SPARE_FOR_AN_AREA as u64);
+        let population_limit = most_cells(&analyser.stepper.runtime).min(SPARE_FOR_AN_AREA as u64);
         let mut populations = Vec::new();
         while self.passed < last && self.run_to(analyser, last.min(self.passed + ROUND))? {
             if self.arena.is_asleep() {
@@ -159,18 +167,22 @@ impl Quick {
             }
             let population = self.arena.population();
             populations.push(population);
-            let level = populations.iter().rev().take_while(|&&other| other == population).count();
-            if level > LEVEL_ROUNDS && (level - 1).is_power_of_two() && self.take_apart(analyser)? {
+            // The look is tried again each time that the level stretch has doubled.
+            let earlier = populations.iter().rev().skip(1);
+            let level_rounds = earlier.take_while(|&&other| other == population).count();
+            let is_time_to_look = level_rounds >= LEVEL_ROUNDS && level_rounds.is_power_of_two();
+            if is_time_to_look && self.take_apart(analyser)? {
                 return Ok(true);
             }
             if populations.len() >= FIRST_LONG_LOOK && populations.len().is_power_of_two() {
                 progress.check()?;
-                if repeats(&populations[populations.len() / 2..]) {
+                let second_half = &populations[populations.len() / 2..];
+                if repeats(second_half) {
                     return self.take_apart(analyser);
                 }
             }
             let in_flight: u64 = self.ships.escaping.iter().map(|ship| ship.orbit.peak).sum();
-            if population + in_flight > may_be_given_up {
+            if population + in_flight > population_limit {
                 break;
             }
         }
@@ -187,7 +199,8 @@ impl Quick {
     ) -> Result<Vec<SmallWorld>> {
         let rule = analyser.stepper.rule.clone();
         let mut worlds = vec![SmallWorld::on_plane(&rule, 0, soup)];
-        let gaps = (0..10).rev().map(|doublings| ROUND << doublings).filter(|&gap| gap < last);
+        let gaps =
+            (0..HISTORY_STOPS).rev().map(|doublings| ROUND << doublings).filter(|&gap| gap < last);
         if !self.start(soup) {
             return Ok(Vec::new());
         }
@@ -200,7 +213,8 @@ impl Quick {
         Ok(worlds)
     }
 
-    /// The world at the very generation at which a soup settled, given one by which it had.
+    /// The world at the very generation at which a soup settled, given the `latest` at which it can
+    /// have. Returns `None` if the quick way cannot tell.
     pub fn when_settled(
         &mut self,
         analyser: &mut Analyser,
@@ -211,6 +225,7 @@ impl Quick {
         let Some(mut settled) = history.pop() else { return Ok(None) };
         let groups = take_apart_for_good(analyser, &settled.shape(), settled.generation)?;
         let Some(groups) = groups else { return Ok(None) };
+        // The history is gone through backwards, to the last world that had not settled.
         while let Some(world) = history.pop() {
             if !is_made_of(&world, &groups) {
                 let has_settled = |_: &mut _, world: &SmallWorld| Ok(is_made_of(world, &groups));

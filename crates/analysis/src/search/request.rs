@@ -53,6 +53,7 @@ impl SearchRequest {
     pub fn soups(&self, world: &Pattern) -> Result<Soups> {
         let Self { count, symmetry, root, seed, size, density, max } = self.clone().seeded();
         let world = &*world.bare();
+        // Once it is seeded, a request has a root exactly if its soups are Catagolue's.
         let soups = if let Some(root) = root {
             if size.is_some() || density.is_some() {
                 return Err(Error::invalid("Catagolue's soups have their own size and density"));

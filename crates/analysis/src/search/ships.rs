@@ -19,13 +19,16 @@ use crate::orbit::{Analyser, Orbit};
 const SIDE: u32 = 11;
 const MOST_CELLS: u32 = 32;
 
-/// The cells as a number, and the corner of their box, unless they are too far apart.
+/// The cells as a number, in which bit `y * SIDE + x` is the cell at (x, y) of their box, and the
+/// corner of that box. Returns `None` if the box is wider or higher than [`SIDE`].
 fn fingerprint(Island { corner, rows }: &Island) -> Option<(u128, Point)> {
-    let columns = rows.iter().fold(0, |any, row| any | row);
-    let left = columns.trailing_zeros();
+    let used_columns = rows.iter().fold(0, |any, row| any | row);
+    let left = used_columns.trailing_zeros();
     let top = rows.iter().position(|&row| row != 0)?;
     let bottom = rows.iter().rposition(|&row| row != 0)?;
-    if columns >> left >> SIDE != 0 || bottom - top >= SIDE as usize {
+    let is_too_wide = used_columns >> left >> SIDE != 0;
+    let is_too_high = bottom - top >= SIDE as usize;
+    if is_too_wide || is_too_high {
         return None;
     }
     let from_the_bottom = rows[top..=bottom].iter().rev();
@@ -33,6 +36,7 @@ fn fingerprint(Island { corner, rows }: &Island) -> Option<(u128, Point)> {
     Some((bits, corner.offset(left.into(), top as i64)))
 }
 
+/// Anchored cells as a number, in which bit `y * SIDE + x` is the cell at (x, y), if they all fit.
 fn fingerprint_of(anchored: &Shape) -> Option<u128> {
     let side = i64::from(SIDE);
     let bit = |x: i64, y: i64| (x < side && y < side).then(|| 1 << (y * side + x));
@@ -62,7 +66,8 @@ impl Ships {
     pub fn learn(&mut self, analyser: &mut Analyser, ship: &Orbit) -> Result<()> {
         for phase in ship.phases.iter().filter(|phase| phase.len() <= MOST_CELLS as usize) {
             let (cells, _) = phase.anchored();
-            if let Some(bits) = fingerprint_of(&cells).filter(|bits| !self.known.contains_key(bits))
+            if let Some(bits) = fingerprint_of(&cells)
+                && !self.known.contains_key(&bits)
                 && let Some(orbit) = analyser.recall(cells, 0)?
             {
                 self.known.insert(bits, orbit);
@@ -71,7 +76,7 @@ impl Ships {
         Ok(())
     }
 
-    /// The known ships that have a window to themselves.
+    /// The known ships that are alone in one of the arena's windows of 32 x 32 cells.
     pub fn lone_ships(&self, arena: &Arena, generation: u64) -> Vec<Group> {
         let mut found: Vec<(Point, &Arc<Orbit>)> = Vec::new();
         arena.for_each_island(MOST_CELLS, |island| {
@@ -100,8 +105,9 @@ impl Ships {
         if leaving.is_empty() {
             return false;
         }
+        // All are erased first, to see the territory without them. A ship that must stay is drawn
+        // again and adds to the territory, which may keep another back.
         leaving.iter().for_each(|ship| flip(arena, ship, generation));
-        // A ship that must stay adds to the territory, which may keep another back.
         loop {
             arena.survey();
             let must_stay = |&index: &usize| {

@@ -107,6 +107,7 @@ impl Soups {
             return Err(Error::invalid("seeds are counted up to 2^64 - 1"));
         }
         match &self.mix {
+            // Making a soup, with any seed, checks the density.
             Mix::Fill { density, .. } => Soup::new(*density, 0).map(drop),
             Mix::Catagolue { .. } if !self.overlay.spec.grid.is_plane() => {
                 Err(Error::invalid("Catagolue's soups lie on the unbounded plane"))
@@ -120,12 +121,12 @@ impl Soups {
             Mix::Catagolue { symmetry, root } => return Ok(symmetry.soup(&format!("{root}{seed}"))),
             Mix::Fill { rect, density } => (*rect, Soup::new(*density, seed)?),
         };
-        let cleared = self.overlay.cells.bounds();
+        let overlay_box = self.overlay.cells.bounds();
+        let is_under_overlay = |at| overlay_box.is_some_and(|bounds| bounds.contains(at));
         let mut cells = Vec::from_iter(self.overlay.cells.iter());
         for pos in rect.tiles() {
             let tile = soup.tile(pos, rect);
-            let is_kept = |at| !cleared.is_some_and(|rect: Rect| rect.contains(at));
-            cells.extend(tile.iter(pos).filter(|&(at, _)| is_kept(at)));
+            cells.extend(tile.iter(pos).filter(|&(at, _)| !is_under_overlay(at)));
         }
         Ok(cells.into_iter().map(|(at, state)| Cell::new(at, state)).collect())
     }

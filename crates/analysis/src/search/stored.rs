@@ -86,7 +86,8 @@ impl Haul {
 
     /// Gives each object of a version 1 haul the code that it has now, so that the two add up.
     fn respell(&mut self) -> Result<()> {
-        // A rule that went by a file's name had two states, and is not to be had here.
+        // A rule that went by a file's name cannot be parsed here. It had two states, so its codes
+        // are left as they are.
         let Ok(RuleSpec { rule, .. }) = self.rule.parse() else { return Ok(()) };
         let runtime = Runtime::without_gpu(EngineChoice::Auto, Ages::Off);
         let mut analyser = None;
@@ -96,20 +97,27 @@ impl Haul {
                 continue;
             }
             let damaged = || Error::invalid(format!("{rule} has no object {}", find.apgcode));
+            // In version 1, a cell's layers were the bits of its state.
             let state_of = |bits: u16| match bits < rule.states() {
                 true => Ok(bits as u8),
                 false => Err(damaged()),
             };
             let cells = apgcode::cells(find.apgcode.to_ascii_lowercase().as_bytes(), state_of)?;
-            if rule.states() == 2 && may_be_spelt(&cells) {
+            let is_spelt_as_before = rule.states() == 2 && may_be_spelt(&cells);
+            if is_spelt_as_before {
                 continue;
             }
             let period = period_in(&find.apgcode).filter(|&period| period <= LONGEST_OLD_PERIOD);
-            let (Some(period), Some(_)) = (period, rule.table()) else { return Err(damaged()) };
+            let period = period.ok_or_else(damaged)?;
+            // Objects are told apart only under rules that have tables.
+            if rule.table().is_none() {
+                return Err(damaged());
+            }
             let analyser = analyser.get_or_insert_with(|| Analyser::new(&runtime, &rule));
             let phases = analyser.phases(&cells, 0, period)?.ok_or_else(damaged)?;
             find.apgcode = analyser.coder.code(&phases, &Progress::idle())?;
         }
+        // Several old codes may have become one.
         self.join_objects();
         Ok(())
     }

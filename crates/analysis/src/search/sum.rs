@@ -29,7 +29,8 @@ impl Haul {
         Ok(())
     }
 
-    /// As [`Self::add`], for one haul or any number more.
+    /// Adds up one or more hauls. They are refused if they differ in anything but their seeds, or
+    /// share a seed.
     #[doc(hidden)]
     pub fn sum(hauls: Vec<Haul>) -> Result<Haul, Refusal> {
         for (culprit, haul) in hauls.iter().enumerate().skip(1) {
@@ -57,18 +58,22 @@ impl Haul {
         Ok(sum)
     }
 
-    /// What is left of a series, after the soups at its start that this haul has.
+    /// What is left of a series, after the soups at its start that this haul has. It is refused if
+    /// its haul could not be added to this one.
     #[doc(hidden)]
     pub fn still_to_run(&self, soups: &Soups) -> Result<Soups> {
         let mut planned = Haul::empty(soups);
-        let Seeds { root, first, count } = &mut planned.seeds[0];
-        let has_start = |done: &&Seeds| done.root == *root && done.first <= *first;
-        let ends = self.seeds.iter().filter(has_start).map(Seeds::end);
-        let done = ends.max().unwrap_or(0).saturating_sub(*first).min(soups.count);
-        (*first, *count) = (*first + done, soups.count - done);
-        let rest = Soups { first_seed: *first, count: *count, ..soups.clone() };
+        let root = &planned.seeds[0].root;
+        let starts_in_time = |done: &&Seeds| done.root == *root && done.first <= soups.first_seed;
+        let end_of_done = self.seeds.iter().filter(starts_in_time).map(Seeds::end).max();
+        let done = end_of_done.unwrap_or(0).saturating_sub(soups.first_seed).min(soups.count);
+        let remaining = soups.clone().with_seeds(soups.first_seed + done, soups.count - done);
+
+        // A trial sum finds out now whether the two would go together.
+        planned.seeds[0].first = remaining.first_seed;
+        planned.seeds[0].count = remaining.count;
         self.clone().add(planned)?;
-        Ok(rest)
+        Ok(remaining)
     }
 
     /// Makes one range of those that follow each other.
@@ -154,16 +159,20 @@ fn check_seeds_differ(hauls: &[Haul]) -> Result<(), Refusal> {
     };
     for (root, ranges) in &mut by_root {
         ranges.sort();
-        if let Some(pair) = ranges.windows(2).find(|pair| pair[1].0.first < pair[0].0.end()) {
-            return Err(refusal(root, pair[1].0.first, pair[0].1, pair[1].1));
+        for pair in ranges.windows(2) {
+            let (earlier, earlier_place) = pair[0];
+            let (later, later_place) = pair[1];
+            if later.first < earlier.end() {
+                return Err(refusal(root, later.first, earlier_place, later_place));
+            }
         }
     }
     // One root may be another with digits after it: `k_a` with 10 and `k_a1` with 0 are one seed.
     for (root, ranges) in &by_root {
-        for (stem, lead) in stems(root) {
+        for (stem, prefix) in stems(root) {
             let Some(of_stem) = by_root.get(stem) else { continue };
             for &(seeds, place) in ranges {
-                let mut numbers = numbers_after(lead, seeds);
+                let mut numbers = numbers_after(prefix, seeds);
                 if let Some((number, other)) = numbers.find_map(|it| first_among(of_stem, it)) {
                     return Err(refusal(stem, number, place, other));
                 }
@@ -181,18 +190,21 @@ fn stems(root: &str) -> impl Iterator<Item = (&str, u64)> {
     plain.filter_map(|(stem, digits)| Some((stem, digits.parse().ok()?)))
 }
 
-/// The numbers that are made by writing `lead` before those of some seeds, for each count of digits.
-fn numbers_after(lead: u64, seeds: &Seeds) -> impl Iterator<Item = Range<u128>> {
+/// The numbers that are made by writing `prefix` before those of some seeds, as a range for each
+/// count of digits. A prefix of 7 and the seeds 5 to 12 give 75 to 79, 710 to 712, and then empty
+/// ranges.
+fn numbers_after(prefix: u64, seeds: &Seeds) -> impl Iterator<Item = Range<u128>> {
     let [first, end] = [seeds.first, seeds.end()].map(u128::from);
     (1..=u64::MAX.ilog10()).map(move |digits| {
         let scale = 10u128.pow(digits);
         let least = if digits == 1 { 0 } else { scale / 10 };
-        let base = u128::from(lead) * scale;
+        let base = u128::from(prefix) * scale;
         base + first.max(least)..base + end.min(scale)
     })
 }
 
-/// The first of some `numbers` that is among sorted `ranges`, and the place of the haul that has it.
+/// The first of some `numbers` that is among sorted `ranges`, and the place of the haul that has
+/// it.
 fn first_among(ranges: &[Listed], numbers: Range<u128>) -> Option<(u64, usize)> {
     let passed = ranges.partition_point(|(seeds, _)| u128::from(seeds.end()) <= numbers.start);
     let &(seeds, place) = ranges.get(passed)?;

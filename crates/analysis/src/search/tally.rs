@@ -51,7 +51,7 @@ impl<'a> Tally<'a> {
 
     /// Blocks must come in the order of their seeds.
     pub(super) fn add(&mut self, block: SoupBatch) -> Result<()> {
-        for SoupResult { seed, lifespan, population, is_exact } in block.fates {
+        for SoupResult { seed, lifespan, population, is_exact } in block.results {
             self.soups += 1;
             let Some(lifespan) = lifespan else {
                 self.unsettled += 1;
@@ -61,7 +61,10 @@ impl<'a> Tally<'a> {
                 continue;
             };
             let soup = Record { seed, soup: None, lifespan, population };
-            if CONTESTS.iter().zip(self.to_beat).any(|(score, to_beat)| score(&soup) > to_beat) {
+            // `None` is less than any score, so a soup enters any list of its own that has room.
+            let may_be_a_record =
+                CONTESTS.iter().zip(self.to_beat).any(|(score, to_beat)| score(&soup) > to_beat);
+            if may_be_a_record {
                 self.contenders.push(Contender { soup, is_exact });
             }
         }
@@ -72,12 +75,14 @@ impl<'a> Tally<'a> {
             }
         }
         if self.contenders.len() > MOST_CONTENDERS {
+            // Working out the records drops the other contenders.
             self.records()?;
         }
         Ok(())
     }
 
-    /// The best soups by one score, with exact figures.
+    /// The best soups by one score, with exact figures. The contenders are made exact from the most
+    /// promising down, until even the upper bound of the next one cannot get it into the list.
     fn best(&mut self, score: fn(&Record) -> Option<u64>) -> Result<Vec<Record>> {
         let rank = |soup: &Record| (Reverse(score(soup)), soup.seed);
         self.contenders.sort_by_key(|contender| rank(&contender.soup));

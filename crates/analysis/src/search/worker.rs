@@ -31,7 +31,7 @@ pub struct SoupResult {
 /// The results of some soups in a row.
 #[derive(Default)]
 pub struct SoupBatch {
-    pub fates: Vec<SoupResult>,
+    pub results: Vec<SoupResult>,
     pub finds: FxHashMap<String, Find>,
 }
 
@@ -57,6 +57,7 @@ impl<'a> Worker<'a> {
     /// If `is_exact`, every soup gets its exact lifespan, which takes several times as long.
     pub fn new(runtime: &Runtime, soups: &'a Soups, is_exact: bool) -> Self {
         let spec = &soups.overlay.spec;
+        // The quick way has its own engine, so it is not taken if the user has named one of these.
         let is_named = matches!(runtime.choice, EngineChoice::Gpu | EngineChoice::Reference);
         let quick = if is_exact || is_named { None } else { Quick::new(spec, runtime.vectors) };
         Self { soups, analyser: Analyser::new(&runtime.clone().with_threads(1), &spec.rule), quick }
@@ -68,6 +69,7 @@ impl<'a> Worker<'a> {
         judge(&mut self.analyser, world, *max, LeaveGrowth::AtItsLimit, progress)
     }
 
+    /// Runs one soup, the quick way if it can, and counts its objects into `block`.
     fn run(&mut self, seed: u64, block: &mut SoupBatch, progress: &Progress) -> Result<SoupResult> {
         let cells = self.soups.cells(seed)?;
         if let Some(quick) = &mut self.quick
@@ -96,8 +98,8 @@ impl<'a> Worker<'a> {
     pub fn run_block(&mut self, seeds: Range<u64>, progress: &Progress) -> Result<SoupBatch> {
         let mut block = SoupBatch::default();
         for seed in seeds {
-            let fate = self.run(seed, &mut block, progress)?;
-            block.fates.push(fate);
+            let result = self.run(seed, &mut block, progress)?;
+            block.results.push(result);
         }
         Ok(block)
     }
@@ -105,14 +107,16 @@ impl<'a> Worker<'a> {
     /// Gives a soup that went the quick way its exact figures.
     pub fn make_exact(&mut self, soup: &mut Record) -> Result<()> {
         let cells = self.soups.cells(soup.seed)?;
-        let quick = self.quick.as_mut();
-        let found =
-            quick.map(|quick| quick.when_settled(&mut self.analyser, &cells, soup.lifespan));
-        let (world, first) = match found.transpose()?.flatten() {
+        let found_quickly = match &mut self.quick {
+            Some(quick) => quick.when_settled(&mut self.analyser, &cells, soup.lifespan)?,
+            None => None,
+        };
+        // The quick way counts generations from 0, and the whole judgement from the overlay's.
+        let (world, first_generation) = match found_quickly {
             Some(world) => (world, 0),
             None => (self.settle(&cells, &Progress::idle())?.world, self.soups.overlay.generation),
         };
-        soup.lifespan = world.generation - first;
+        soup.lifespan = world.generation - first_generation;
         soup.population = world.population();
         Ok(())
     }
