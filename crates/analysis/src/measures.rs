@@ -33,7 +33,8 @@ pub struct Measures {
 }
 
 impl Measures {
-    /// There are none if they would take more memory than `most_cells` do.
+    /// Returns `None` if the record of each cell's changes would take more memory than `most_cells`
+    /// do. Only an oscillator needs that record.
     pub fn of(
         phases: &Phases,
         coder: &Coder,
@@ -43,24 +44,28 @@ impl Measures {
         let period = phases.period();
         let first = phases.get(0);
         let table = phases.rule.isotropic_table();
-        let mut populations = (u64::MAX, 0);
+        let mut min_population = u64::MAX;
+        let mut max_population = 0;
         let mut change_count = 0;
-        let mut boxes: Option<Rect> = None;
+        let mut box_of_all: Option<Rect> = None;
         let mut modulus = period;
+        // For each index into the rule's table, whether that neighbourhood occurs.
         let mut is_met = [false; Table::ALL + 1];
-        let mut cells: FxHashMap<Point, Changes> = FxHashMap::default();
+        let mut changes_by_cell: FxHashMap<Point, Changes> = FxHashMap::default();
         if !phases.moves() {
-            cells.extend(first.iter().map(|cell| (cell.at(), Changes::new())));
+            changes_by_cell.extend(first.iter().map(|cell| (cell.at(), Changes::new())));
         }
         let fits = phases.for_each_step(progress, |step| {
             let population = step.now.len() as u64;
-            populations = (populations.0.min(population), populations.1.max(population));
+            min_population = min_population.min(population);
+            max_population = max_population.max(population);
             change_count += step.changes.len() as u64;
             if let Some(mut bounds) = step.now.bounds() {
+                // A ship's phases are laid on one corner, so that its travel does not count.
                 if phases.moves() {
                     bounds = bounds.offset(-bounds.min.x, -bounds.min.y);
                 }
-                boxes = Some(boxes.map_or(bounds, |all| all.union(bounds)));
+                box_of_all = Some(box_of_all.map_or(bounds, |all| all.union(bounds)));
             }
             let may_be_modulus = (1..modulus).contains(&step.phase)
                 && period.is_multiple_of(step.phase)
@@ -75,21 +80,22 @@ impl Measures {
                 return true;
             }
             for cell in step.changes {
-                cells.entry(cell.at()).or_default().push((step.phase as u32, cell.state));
+                changes_by_cell.entry(cell.at()).or_default().push((step.phase as u32, cell.state));
             }
-            cells.len() as u64 + change_count / CHANGES_A_CELL <= most_cells
+            let memory_in_cells = changes_by_cell.len() as u64 + change_count / CHANGES_A_CELL;
+            memory_in_cells <= most_cells
         })?;
         if !fits {
             return Ok(None);
         }
         Ok(Some(Self {
-            min_population: populations.0,
-            max_population: populations.1,
+            min_population,
+            max_population,
             heat: change_count as f64 / period as f64,
-            box_size: boxes.map(|rect| [rect.width(), rect.height()]),
+            box_size: box_of_all.map(|rect| [rect.width(), rect.height()]),
             modulus,
             rules: table.and_then(|table| rule_range(&phases.rule, table, &is_met)),
-            period_map: period_map(&cells, period as u32),
+            period_map: period_map(&changes_by_cell, period as u32),
         }))
     }
 
@@ -100,32 +106,39 @@ impl Measures {
     }
 }
 
-fn period_map(cells: &FxHashMap<Point, Changes>, whole: u32) -> Vec<(Point, u64)> {
-    let divisors = Vec::from_iter((1..whole).filter(|&divisor| whole.is_multiple_of(divisor)));
+/// Each cell with its own period, in reading order. That is the least divisor of the whole period
+/// after which each of the cell's changes happens again.
+fn period_map(cells: &FxHashMap<Point, Changes>, whole_period: u32) -> Vec<(Point, u64)> {
+    let divisors =
+        Vec::from_iter((1..whole_period).filter(|&divisor| whole_period.is_multiple_of(divisor)));
     let period_of = |changes: &Changes| {
         let repeats_after = |period: &u32| {
-            let later = |&(phase, state): &(u32, u8)| ((phase + period) % whole, state);
+            let later = |&(phase, state): &(u32, u8)| ((phase + period) % whole_period, state);
             changes.iter().all(|change| changes.binary_search(&later(change)).is_ok())
         };
-        u64::from(divisors.iter().copied().find(repeats_after).unwrap_or(whole))
+        u64::from(divisors.iter().copied().find(repeats_after).unwrap_or(whole_period))
     };
     let mut map = Vec::from_iter(cells.iter().map(|(&at, changes)| (at, period_of(changes))));
     map.sort_unstable_by_key(|(at, _)| (at.y, at.x));
     map
 }
 
-/// Marks the index into the `table` of each neighbourhood that a step may be the first to have.
+/// Sets `is_met` for the neighbourhoods that occur in a step, by their indices into the `table`.
+/// Those that have not changed were noted in an earlier step.
 fn note_conditions(step: &Step, table: Table, is_met: &mut [bool]) {
     // Under B0 the cells that are stored are those that differ from the background.
     let is_background_live = table.get(0) && (table.get(Table::ALL) || step.parity == 1);
     let background = if is_background_live { Table::ALL } else { 0 };
     is_met[background] = true;
-    step.for_each_stirred(|_, neighbours| {
+    step.for_each_changed_neighbourhood(|_, neighbours| {
         // A dying cell obeys no condition.
         let is_dying = neighbours.iter().any(|cell| cell.weight == Table::SELF && cell.state > 1);
         let live = neighbours.iter().filter(|cell| cell.state == 1);
         let index: usize = live.map(|cell| cell.weight).sum();
-        is_met[index ^ background] |= !is_dying;
+        if !is_dying {
+            // A live background inverts every cell, and so every bit of the index.
+            is_met[index ^ background] = true;
+        }
     });
 }
 

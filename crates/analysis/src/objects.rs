@@ -69,20 +69,20 @@ impl Group {
         })
     }
 
-    fn reach(&self) -> Rect {
-        self.orbit.reach.offset(self.origin.x, self.origin.y)
+    fn gliding_box(&self) -> Rect {
+        self.orbit.gliding_box.offset(self.origin.x, self.origin.y)
     }
 
     /// A box that holds it from the generation at which it was found.
     pub fn course(&self) -> Course {
-        Course { rect: self.reach(), shift: self.orbit.shift(), period: self.orbit.period() }
+        Course { rect: self.gliding_box(), shift: self.orbit.shift(), period: self.orbit.period() }
     }
 
     /// A box that holds it from any other generation.
     pub fn course_at(&self, generation: u64) -> Course {
         let (_, laps) = self.orbit.phases.after(self.passed(generation));
         let shift = self.orbit.shift();
-        let lap_start = self.reach().offset(laps.x, laps.y);
+        let lap_start = self.gliding_box().offset(laps.x, laps.y);
         Course { rect: lap_start.union(lap_start.offset(shift.x, shift.y)), ..self.course() }
     }
 
@@ -112,6 +112,7 @@ impl Group {
         let first = &groups[0].orbit;
         let period =
             groups.iter().map(|group| group.orbit.period()).try_fold(1, least_common_multiple)?;
+        // They share a velocity, so all move as far in that period as the first does.
         let laps = i128::from(period / first.period());
         let along = |cells: i64| i64::try_from(laps * i128::from(cells)).ok();
         Some(Repeat { period, shift: Point::new(along(first.shift().x)?, along(first.shift().y)?) })
@@ -183,32 +184,33 @@ pub fn sort_out(
     Ok((groups, others))
 }
 
-/// Takes the nearest of the other clusters out of their lists.
+/// How far apart two boxes are, along the axis on which they are further apart.
+fn distance_between(one: Rect, other: Rect) -> i64 {
+    let across = (other.min.x - one.max.x).max(one.min.x - other.max.x);
+    let down = (other.min.y - one.max.y).max(one.min.y - other.max.y);
+    across.max(down)
+}
+
+/// Takes the cluster that is nearest to `cells` out of `waiting` or `groups`, and gives its cells.
+/// Returns `None` if there is none within [`FURTHEST_PIECE`].
 fn take_neighbour(
     cells: &Shape,
     waiting: &mut Vec<Shape>,
     groups: &mut Vec<Group>,
 ) -> Option<Shape> {
     let own = cells.bounds()?;
-    let distance = |other: Rect| {
-        [
-            other.min.x - own.max.x,
-            own.min.x - other.max.x,
-            other.min.y - own.max.y,
-            own.min.y - other.max.y,
-        ]
-        .into_iter()
-        .max()
-    };
-    let places = waiting.iter().filter_map(Shape::bounds).chain(groups.iter().map(Group::reach));
-    let (distance, index) = places.filter_map(distance).zip(0..).min()?;
-    (distance <= FURTHEST_PIECE).then(|| match index < waiting.len() {
-        true => waiting.swap_remove(index),
-        false => {
-            let group = groups.swap_remove(index - waiting.len());
-            group.cells(group.generation).collect()
-        }
-    })
+    // The index counts through `waiting`, and then on through `groups`.
+    let boxes =
+        waiting.iter().filter_map(Shape::bounds).chain(groups.iter().map(Group::gliding_box));
+    let (distance, index) = boxes.map(|other| distance_between(own, other)).zip(0..).min()?;
+    if distance > FURTHEST_PIECE {
+        return None;
+    }
+    if index < waiting.len() {
+        return Some(waiting.swap_remove(index));
+    }
+    let group = groups.swap_remove(index - waiting.len());
+    Some(group.cells(group.generation).collect())
 }
 
 /// The groups, if every cell belongs to one. Ships may still be on course to hit something.
@@ -227,6 +229,7 @@ pub fn take_apart(
                 pieces = 0;
                 continue;
             }
+            // The cluster does not repeat alone, so it is tried again with its nearest neighbour.
             pieces += 1;
             if pieces == MOST_PIECES {
                 return Ok(None);
@@ -237,7 +240,8 @@ pub fn take_apart(
             waiting.push(cluster.iter().chain(neighbour.iter()).copied().collect());
         }
 
-        // Neighbours must be tried together.
+        // Groups that come close in some phase may disturb each other, so they are tried again as
+        // one cluster.
         let mut sets = neighbours(&groups);
         for set in sets.gather(std::mem::take(&mut groups)) {
             match set.len() {

@@ -1,4 +1,4 @@
-//! Cells that come back alone on the plane, and the laboratory that finds and remembers them.
+//! Cells that come back alone on the plane, and the analyser that finds and remembers them.
 
 use std::sync::{Arc, Mutex};
 
@@ -22,6 +22,9 @@ use super::worlds::Evolving;
 const SHORT_PERIOD: u64 = 128;
 /// The most cells, over all its phases, that the quick look follows in one cluster.
 const QUICK_CELLS: u64 = 1 << 20;
+/// A cluster is exploding once it has this many times its first population, and some more cells.
+const QUICK_GROWTH_FACTOR: u64 = 20;
+const QUICK_SPARE_CELLS: u64 = 1000;
 /// What is remembered is forgotten once it has so many cells, so that a search's memory stays
 /// level.
 const MOST_REMEMBERED: u64 = 1 << 19;
@@ -47,7 +50,7 @@ pub struct Orbit {
     /// Every cell that it uses in a period.
     pub envelope: Vec<Point>,
     /// A box that holds it at all times, if that box glides along at its mean velocity.
-    pub reach: Rect,
+    pub gliding_box: Rect,
     /// The most cells that it has in any phase.
     pub peak: u64,
     pub parts: Vec<Part>,
@@ -68,13 +71,23 @@ impl Orbit {
     }
 }
 
-/// Orbits by their anchored cells and the parity of their generation.
+/// Orbits by their anchored cells, and by whether the rule is then as it is at generation 0. `None`
+/// stands for cells that have no short period.
 type Known = FxHashMap<(Shape, bool), Option<Arc<Orbit>>>;
 
 /// What one thread needs to study the patterns of one rule.
 pub struct Analyser {
     pub stepper: Stepper,
     pub coder: Coder,
+    known: Known,
+    /// About the number of cells that `known` holds.
+    remembered: usize,
+}
+
+/// What a lent analyser leaves for the next.
+struct Findings {
+    rule: Rule,
+    coder: Coder,
     known: Known,
     remembered: usize,
 }
@@ -89,31 +102,34 @@ impl Analyser {
         }
     }
 
-    /// Lends `study` an analyser that knows what the last one to be lent found out, if that had the same
-    /// rule. A program may ask about thousands of patterns that end in the same few objects.
+    /// Lends `study` an analyser that knows what the last one to be lent found out, if that had the
+    /// same rule. A program may ask about thousands of patterns that end in the same few objects.
     pub fn lend<T>(runtime: &Runtime, rule: &Rule, study: impl FnOnce(&mut Self) -> T) -> T {
-        static LAST: Mutex<Option<(Rule, Coder, Known, usize)>> = Mutex::new(None);
+        static LAST: Mutex<Option<Findings>> = Mutex::new(None);
         // Nothing waits for the lock, which a forked process may find taken for ever.
         let last = LAST.try_lock().ok().and_then(|mut last| last.take());
-        let mut analyser = match last.filter(|(known_rule, ..)| known_rule == rule) {
-            Some((_, coder, known, remembered)) => {
+        let mut analyser = match last {
+            Some(Findings { rule: last_rule, coder, known, remembered }) if last_rule == *rule => {
                 Self { stepper: Stepper::new(runtime, rule), coder, known, remembered }
             }
-            None => Self::new(runtime, rule),
+            _ => Self::new(runtime, rule),
         };
         let answer = study(&mut analyser);
         if let Ok(mut last) = LAST.try_lock() {
-            *last = Some((rule.clone(), analyser.coder, analyser.known, analyser.remembered));
+            let Self { coder, known, remembered, .. } = analyser;
+            *last = Some(Findings { rule: rule.clone(), coder, known, remembered });
         }
         answer
     }
 
     /// The orbit of some anchored cells, if its period is short.
     pub fn recall(&mut self, cells: Shape, generation: u64) -> Result<Option<Arc<Orbit>>> {
-        let key = (cells, may_repeat_after(&self.stepper.rule, generation));
         // The effort is that of a look-up, even the first time. Otherwise a judgement would depend
         // on what the analyser had met before, and a search would differ from a census.
-        let effort = self.stepper.effort + key.0.len() as u64;
+        let effort = self.stepper.effort + cells.len() as u64;
+        // A rule that alternates does something else to the same cells at an odd generation.
+        let is_as_at_start = may_repeat_after(&self.stepper.rule, generation);
+        let key = (cells, is_as_at_start);
         let orbit = match self.known.get(&key) {
             Some(known) => known.clone(),
             None => {
@@ -142,11 +158,16 @@ impl Analyser {
         SmallWorld::on_plane(&self.stepper.rule, generation % 2, cells)
     }
 
+    /// The quick look: the orbit of some cells, if they come back within a few generations.
     fn short_orbit(&mut self, cells: &Shape, generation: u64) -> Result<Option<Arc<Orbit>>> {
         let mut world = self.alone(cells, generation);
-        for period in 1..=SHORT_PERIOD.min(QUICK_CELLS / cells.len().max(1) as u64).max(2) {
+        let population = cells.len() as u64;
+        let affordable = QUICK_CELLS / population.max(1);
+        // Even the largest cluster is followed for long enough to show a period of 2.
+        let longest_period = affordable.clamp(2, SHORT_PERIOD);
+        for period in 1..=longest_period {
             world.advance(&mut self.stepper, 1)?;
-            if world.population() == cells.len() as u64
+            if world.population() == population
                 && may_repeat_after(&self.stepper.rule, period)
                 && let Some(shift) = cells.displacement(&world.shape())
             {
@@ -155,7 +176,9 @@ impl Analyser {
                 return Ok(self.orbit(&first, repeat, u64::MAX, &Progress::idle())?.map(Arc::new));
             }
             // It has become something else, or is exploding.
-            if world.is_asleep() || world.population() > 1000 + 20 * cells.len() as u64 {
+            if world.is_asleep()
+                || world.population() > QUICK_SPARE_CELLS + QUICK_GROWTH_FACTOR * population
+            {
                 break;
             }
         }
@@ -186,7 +209,8 @@ impl Analyser {
         Ok(orbit.map_or(Sought::TooLarge { period: repeat.period }, Sought::Found))
     }
 
-    /// Goes round the cycle of a world that is not empty, unless it uses more than `most_cells`.
+    /// Goes round the cycle of a world that is not empty, and finds its objects. Returns `None` if
+    /// it uses more than `most_cells`.
     fn orbit(
         &mut self,
         first: &SmallWorld,
@@ -225,8 +249,14 @@ impl Analyser {
         let bounds = envelope.iter().map(|&at| Rect::spanning(at, at)).reduce(Rect::union);
         let bounds = bounds.expect("an orbit has cells");
         // The box glides forward by up to the shift in a period, so it starts that far back too.
-        let reach = bounds.union(bounds.offset(-repeat.shift.x, -repeat.shift.y));
-        Ok(Some(Orbit { phases, envelope: envelope.into_iter().collect(), reach, peak, parts }))
+        let gliding_box = bounds.union(bounds.offset(-repeat.shift.x, -repeat.shift.y));
+        Ok(Some(Orbit {
+            phases,
+            envelope: envelope.into_iter().collect(),
+            gliding_box,
+            peak,
+            parts,
+        }))
     }
 
     /// The phases of some cells by themselves, if their period divides `cycle`.

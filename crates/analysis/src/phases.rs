@@ -62,12 +62,12 @@ pub struct Step<'a> {
     pub changes: &'a [Cell],
     /// The places, in reading order, whose neighbourhood has just changed. Any other does what it
     /// did a generation ago.
-    stirred: &'a [Point],
+    places_near_changes: &'a [Point],
 }
 
 /// A cell that is at some place or next to it.
 #[derive(Clone, Copy)]
-pub struct Neighbour {
+pub struct NearbyCell {
     /// Its index in the present phase.
     pub index: usize,
     /// What it adds to that place's index into the rule's [`Table`].
@@ -78,21 +78,22 @@ pub struct Neighbour {
 impl Step<'_> {
     /// Calls `visit` with each place whose neighbourhood has just changed, in reading order, and
     /// the cells of that neighbourhood.
-    pub fn for_each_stirred(&self, mut visit: impl FnMut(Point, &[Neighbour])) {
-        // The places and the cells are both in reading order, so each row's start only moves on.
-        let mut starts = [0; 3];
+    pub fn for_each_changed_neighbourhood(&self, mut visit: impl FnMut(Point, &[NearbyCell])) {
+        // For the rows above, at and below a place, the index in `now` of the first cell that may
+        // be near it. The places and the cells are both in reading order, so these only move on.
+        let mut row_starts = [0; 3];
         let mut neighbours = Vec::new();
-        for &at in self.stirred {
+        for &at in self.places_near_changes {
             neighbours.clear();
-            for (y, start) in (at.y - 1..).zip(&mut starts) {
-                let is_passed = |cell: &&Cell| (cell.y, cell.x) < (y, at.x - 1);
-                *start += self.now[*start..].iter().take_while(is_passed).count();
+            for (y, start) in (at.y - 1..).zip(&mut row_starts) {
+                let is_too_early = |cell: &&Cell| (cell.y, cell.x) < (y, at.x - 1);
+                *start += self.now[*start..].iter().take_while(is_too_early).count();
                 for (index, cell) in self.now.iter().enumerate().skip(*start) {
                     if cell.y > y || cell.x > at.x + 1 {
                         break;
                     }
                     let weight = Table::weight(cell.x - at.x, y - at.y);
-                    neighbours.push(Neighbour { index, weight, state: cell.state });
+                    neighbours.push(NearbyCell { index, weight, state: cell.state });
                 }
             }
             visit(at, &neighbours);
@@ -106,6 +107,7 @@ impl Phases {
         let store = match listed(stepper, first, repeat.period)? {
             Some(phases) => Store::Listed(phases),
             None => {
+                // A replay has a stepper of its own, since it runs whenever a phase is asked for.
                 let runtime = Runtime::without_gpu(EngineChoice::Auto, Ages::Off);
                 let stepper = Stepper::new(&runtime, &stepper.rule);
                 let replay = Replay { stepper, first: first.clone(), latest: first.clone() };
@@ -168,6 +170,7 @@ impl Phases {
     ) -> Result<bool> {
         let first = self.get(0);
         let mut now = first.clone();
+        // In the first step every cell counts as changed, so that all are visited.
         let mut changes = first.to_vec();
         for phase in 0..self.period() {
             progress.check()?;
@@ -176,7 +179,8 @@ impl Phases {
                 false => Cow::Owned(first.moved(self.repeat.shift)),
             };
             // Under a rule that alternates, the same neighbourhood does something else each time.
-            let stirred = places_near(if self.rule.alternates() { &now } else { &changes });
+            let places_near_changes =
+                places_near(if self.rule.alternates() { &now } else { &changes });
             changes = differences(&now, &next);
             let parity = self.parity(phase);
             let step = Step {
@@ -185,7 +189,7 @@ impl Phases {
                 now: &now,
                 next: &next,
                 changes: &changes,
-                stirred: &stirred,
+                places_near_changes: &places_near_changes,
             };
             if !visit(&step) {
                 return Ok(false);
@@ -214,6 +218,7 @@ fn listed(stepper: &mut Stepper, first: &SmallWorld, period: u64) -> Result<Opti
 
 /// Each place that is one of the cells or next to one, in reading order.
 fn places_near(cells: &[Cell]) -> Vec<Point> {
+    // The cells are first spread left and right, and that is then spread up and down.
     let mut beside: Vec<Point> = Vec::new();
     for cell in cells {
         for x in cell.x - 1..=cell.x + 1 {
@@ -230,22 +235,27 @@ fn places_near(cells: &[Cell]) -> Vec<Point> {
     places
 }
 
-/// The cells that differ in `next`, each with its state there.
+/// The cells that differ in `next`, each with its state there. Both lists are in reading order.
 fn differences(mut now: &[Cell], mut next: &[Cell]) -> Vec<Cell> {
     let dead = |cell: &Cell| Cell::new(cell.at(), 0);
     let mut changes = Vec::new();
     while let (Some(old), Some(new)) = (now.first(), next.first()) {
-        let order = (old.y, old.x).cmp(&(new.y, new.x));
-        if order == Ordering::Less {
-            changes.push(dead(old));
-        } else if old != new {
-            changes.push(*new);
-        }
-        if order != Ordering::Greater {
-            now = &now[1..];
-        }
-        if order != Ordering::Less {
-            next = &next[1..];
+        match (old.y, old.x).cmp(&(new.y, new.x)) {
+            Ordering::Less => {
+                changes.push(dead(old));
+                now = &now[1..];
+            }
+            Ordering::Greater => {
+                changes.push(*new);
+                next = &next[1..];
+            }
+            Ordering::Equal => {
+                if old != new {
+                    changes.push(*new);
+                }
+                now = &now[1..];
+                next = &next[1..];
+            }
         }
     }
     changes.extend(now.iter().map(dead));

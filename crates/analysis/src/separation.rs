@@ -11,14 +11,22 @@ use std::collections::BTreeSet;
 
 use emberlife_life::{Cell, Point, Shape, Table};
 
-use super::phases::{Neighbour, Phases, Step};
+use super::phases::{NearbyCell, Phases, Step};
 use super::sets::Sets;
+
+/// The cells that one part has round some place.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct PartNearby {
+    /// The number of any of the part's cells.
+    number: usize,
+    /// The sum of those cells' weights, which is an index into the rule's table.
+    weights: usize,
+}
 
 /// An empty cell that stays so between several parts.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Gap {
-    /// Each part's number, and its cells round the gap as an index into the rule's table.
-    parts: Vec<(usize, usize)>,
+    parts: Vec<PartNearby>,
     /// The parity of the generation.
     parity: u64,
 }
@@ -46,48 +54,52 @@ impl<'a> Separator<'a> {
         }
     }
 
+    /// Joins each cell that lives or is born with the cells round it, and notes the gaps.
     pub fn add(&mut self, step: &Step) {
         let mut births = Vec::new();
-        step.for_each_stirred(|at, neighbours| {
+        step.for_each_changed_neighbourhood(|at, neighbours| {
             let is_empty = neighbours.iter().all(|cell| cell.weight != Table::SELF);
             // Only state 1 counts as a neighbour, so a dying cell is the parent of no birth.
             let counts =
-                |cell: &&Neighbour| self.mask & cell.weight != 0 && (cell.state == 1 || !is_empty);
-            let numbered = |cell: &Neighbour| (self.numbers[cell.index], cell.weight);
-            let near = neighbours.iter().filter(counts).map(numbered);
-            let Some((first, _)) = near.clone().next() else { return };
+                |cell: &&NearbyCell| self.mask & cell.weight != 0 && (cell.state == 1 || !is_empty);
+            let near = neighbours
+                .iter()
+                .filter(counts)
+                .map(|cell| PartNearby { number: self.numbers[cell.index], weights: cell.weight });
+            let mut numbers = near.clone().map(|part| part.number);
+            let Some(first) = numbers.next() else { return };
             let is_born = is_empty && step.changes.binary_search(&Cell::new(at, 1)).is_ok();
             if is_born {
                 births.push((at, first));
             }
             if is_born || !is_empty {
-                near.for_each(|(number, _)| self.sets.join(first, number));
-            } else if near
-                .clone()
-                .any(|(number, _)| self.sets.root(number) != self.sets.root(first))
-            {
+                numbers.for_each(|number| self.sets.join(first, number));
+                return;
+            }
+            let is_between_parts =
+                numbers.any(|number| self.sets.root(number) != self.sets.root(first));
+            if is_between_parts {
                 self.gaps.insert(Gap { parts: by_part(&mut self.sets, near), parity: step.parity });
             }
         });
         self.numbers = self.next_numbers(step, &births);
     }
 
-    /// The numbers of the next phase's cells. The `births` are in reading order.
-    fn next_numbers(&self, step: &Step, mut births: &[(Point, usize)]) -> Vec<usize> {
+    /// The numbers of the next phase's cells. `births` has the place of each newborn cell and its
+    /// parent's number, in reading order. Any other cell keeps its number.
+    fn next_numbers(&self, step: &Step, births: &[(Point, usize)]) -> Vec<usize> {
         let mut numbers = Vec::with_capacity(step.next.len());
-        let mut old = 0;
+        let mut births = births.iter().peekable();
+        let mut index_now = 0;
         for cell in step.next.iter() {
-            if let [(at, number), later @ ..] = births
-                && *at == cell.at()
-            {
-                numbers.push(*number);
-                births = later;
+            if let Some(&(_, parent)) = births.next_if(|(at, _)| *at == cell.at()) {
+                numbers.push(parent);
                 continue;
             }
-            while step.now[old].at() != cell.at() {
-                old += 1;
+            while step.now[index_now].at() != cell.at() {
+                index_now += 1;
             }
-            numbers.push(self.numbers[old]);
+            numbers.push(self.numbers[index_now]);
         }
         numbers
     }
@@ -113,17 +125,14 @@ impl<'a> Separator<'a> {
     }
 }
 
-/// Puts together the weights of the neighbours that are in one part.
-fn by_part(
-    sets: &mut Sets,
-    neighbours: impl Iterator<Item = (usize, usize)>,
-) -> Vec<(usize, usize)> {
-    let mut parts: Vec<(usize, usize)> = Vec::new();
-    for (number, weight) in neighbours {
+/// Makes one entry of the neighbours that are in one part, under the number of that part's root.
+fn by_part(sets: &mut Sets, neighbours: impl Iterator<Item = PartNearby>) -> Vec<PartNearby> {
+    let mut parts: Vec<PartNearby> = Vec::new();
+    for PartNearby { number, weights } in neighbours {
         let root = sets.root(number);
-        match parts.iter_mut().find(|part| part.0 == root) {
-            Some(part) => part.1 |= weight,
-            None => parts.push((root, weight)),
+        match parts.iter_mut().find(|part| part.number == root) {
+            Some(part) => part.weights |= weights,
+            None => parts.push(PartNearby { number: root, weights }),
         }
     }
     parts.sort_unstable();
@@ -134,11 +143,12 @@ fn by_part(
 /// did.
 fn hold_back_birth(sets: &mut Sets, table: Table, gap: &Gap) -> bool {
     let parts = by_part(sets, gap.parts.iter().copied());
-    let Some(&(parent, index)) = parts.iter().find(|part| table.get(part.1)) else { return false };
+    let Some(parent) = parts.iter().find(|part| table.get(part.weights)) else { return false };
     // A neighbouring part that prevents the birth by itself is preferred. Failing that, any is
     // joined, and the next sweep adds another.
-    let others = parts.iter().filter(|other| other.0 != parent);
-    let Some(other) = others.min_by_key(|other| table.get(index | other.1)) else { return false };
-    sets.join(parent, other.0);
+    let mut others = parts.iter().filter(|other| other.number != parent.number);
+    let preventer = others.clone().find(|other| !table.get(parent.weights | other.weights));
+    let Some(other) = preventer.or(others.next()) else { return false };
+    sets.join(parent.number, other.number);
     true
 }
