@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use super::apgcode::{PATHOLOGICAL, common_name};
 use super::bounded::unwrapped;
-use super::growth_codes::{Sorted, sort_growth};
+use super::growth_codes::sort_growth;
 use super::judgement::{Ending, GivenUp, Judgement};
 use super::objects::sort_out;
 use super::orbit::Analyser;
@@ -69,11 +69,14 @@ impl Census {
             matches!(ending.judgement, Judgement::Unknown(GivenUp::OutgrowsMemory { .. }));
         let mut growths = Vec::new();
         if let Some(rise) = &ending.rise {
-            Sorted { growths, rest: ending.groups } =
-                sort_growth(analyser, &ending.world, rise, progress)?;
+            let sorted = sort_growth(analyser, &ending.world, rise, progress)?;
+            growths = sorted.growths;
+            ending.groups = sorted.bystanders;
         } else if ending.settled().is_none() && !has_outgrown_memory {
+            // The world has no period to follow, so it is sorted by its last generation alone.
             let cells = unwrapped(analyser, &ending.world, 1)?;
-            (ending.groups, _) = sort_out(analyser, &cells, ending.world.generation)?;
+            let (repeating, _) = sort_out(analyser, &cells, ending.world.generation)?;
+            ending.groups = repeating;
         }
         Ok(Self::with_growths(&ending, &growths))
     }
@@ -82,6 +85,7 @@ impl Census {
         Self::with_growths(ending, &[])
     }
 
+    /// Counts the objects of an ending, and the `growths`, each of which is a code and its cells.
     fn with_growths(ending: &Ending, growths: &[(String, Shape)]) -> Self {
         let Ending { world, groups, others, .. } = ending;
         let mut kinds: BTreeMap<&str, Object> = BTreeMap::new();
@@ -135,7 +139,7 @@ impl fmt::Display for Census {
     }
 }
 
-/// Runs for up to `max` generations.
+/// Runs a pattern for up to `max` generations, and tells how it ends.
 pub fn settle(
     runtime: &Runtime,
     pattern: &Pattern,
@@ -150,7 +154,7 @@ pub fn settle(
     })
 }
 
-/// As [`settle`].
+/// Runs a pattern for up to `max` generations, and counts the objects that it leaves.
 pub fn census(
     runtime: &Runtime,
     pattern: &Pattern,

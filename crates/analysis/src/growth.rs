@@ -49,6 +49,7 @@ fn populations(
         if later.population() > allowance.most_cells || later.is_asleep() {
             break;
         }
+        // Looking for a trend is dear, so it is done only each time that the count has doubled.
         let count = populations.len();
         let is_well_seen = |period: usize| PERIODS_WITHOUT_PROOF * period <= count;
         let has_doubled = count >= LEAST_FOLLOWED && count.is_power_of_two();
@@ -64,8 +65,9 @@ fn populations(
 fn period_of_gain(populations: &[i64]) -> Option<usize> {
     let gains_steadily = |&period: &usize| {
         let gain = |start: usize| populations[start + period] - populations[start];
-        let is_seen_twice = populations.len() > PERIODS_FOR_A_PROOF * period + period;
-        let expected = |start: usize| gain(if is_seen_twice { start % period } else { 0 });
+        // All phases must gain alike, unless each one's gain has been seen at least twice.
+        let may_vary_by_phase = populations.len() > PERIODS_FOR_A_PROOF * period + period;
+        let expected = |start: usize| gain(if may_vary_by_phase { start % period } else { 0 });
         (0..populations.len() - period).all(|at| gain(at) > 0 && gain(at) == expected(at))
     };
     (1..=populations.len() / PERIODS_FOR_A_PROOF).find(gains_steadily)
@@ -123,12 +125,12 @@ fn comes_back_twice(
         later.advance(&mut analyser.stepper, engine.period)?;
         let found = FxHashSet::from_iter(active_clusters(analyser, &later)?);
         let by = Point::new(laps * engine.shift.x, laps * engine.shift.y);
-        let (back, gone): (Vec<_>, Vec<_>) =
+        let (returned, gone): (Vec<_>, Vec<_>) =
             active.iter().partition(|cluster| found.contains(&cluster.moved(by)));
-        let cells = |clusters: Vec<&Shape>| {
+        let population = |clusters: Vec<&Shape>| {
             clusters.into_iter().map(|cluster| cluster.len()).sum::<usize>()
         };
-        if cells(back) < 3 * cells(gone) {
+        if population(returned) < 3 * population(gone) {
             return Ok(false);
         }
     }
@@ -179,6 +181,7 @@ pub fn find_trend(
     // A trend is rare, and so worth more effort than the look for one.
     let allowance = &Allowance { effort: allowance.effort.max(FAIR_EFFORT), ..*allowance };
     let wanted = PERIODS_WITHOUT_PROOF * period;
+    // The first look may have run out of effort, so it is made again with the larger allowance.
     if populations.len() < wanted {
         let generations = allowance.generations.min(wanted as u64);
         populations = self::populations(analyser, world, &Allowance { generations, ..*allowance })?;
@@ -193,6 +196,9 @@ pub fn find_trend(
     Ok(Some(Trend { start: world.generation, populations, growth }))
 }
 
+/// Tries each likely period and move, shortest period first, and gives the first engine that is
+/// proved. Failing that, it gives the first that was seen to come back twice. Returns `None` if
+/// there is neither, or if an engine works but will meet something.
 fn find_growth(
     analyser: &mut Analyser,
     world: &SmallWorld,

@@ -24,22 +24,32 @@ const POWERS: [(&str, f64); 4] = [
     ("zz_QUADRATIC", f64::INFINITY),
 ];
 
+/// A patch is followed for so many of the world's periods, or of half rounds if those are longer.
+const PERIODS_FOLLOWED: u64 = 4;
+/// A patch is given up once it has this many times the world's population, and some more cells.
+const GROWTH_FACTOR: u64 = 16;
+const SPARE_CELLS: u64 = 100_000;
+
 /// What a growing world is made of.
 #[derive(Default)]
 pub struct Sorted {
     /// Each thing that grows, with its code and its cells.
     pub growths: Vec<(String, Shape)>,
     /// The objects beside them, without those that they make.
-    pub rest: Vec<Group>,
+    pub bystanders: Vec<Group>,
 }
 
-/// The code of a population that rises by the same amounts in every period.
+/// Catagolue's `yl` code for a population that rises by the same amounts in every period.
+///
+/// The code has the period, and the shorter `step` in which the gain over a period repeats. Then it
+/// sums up the rises over one step from each phase: their sum, and a hash of the sums of their
+/// squares and cubes.
 fn linear_code(trend: &Trend) -> String {
     let period = trend.period();
     let population = |generation: usize| trend.population_after(generation as u64);
     let gain = |generation: usize| population(generation + period) - population(generation);
-    let is_period_of_gain = |&own: &usize| (0..period).all(|at| gain(at) == gain(at + own));
-    let step = (1..period).find(is_period_of_gain).unwrap_or(period);
+    let gain_repeats_after = |&step: &usize| (0..period).all(|at| gain(at) == gain(at + step));
+    let step = (1..period).find(gain_repeats_after).unwrap_or(period);
     // Catagolue sums in 32 bits, and lets the sums wrap.
     let [sum, squares, cubes] = [1, 2, 3].map(|power| {
         let rises = (0..period).map(|at| (population(at + step) - population(at)) as i32);
@@ -48,7 +58,8 @@ fn linear_code(trend: &Trend) -> String {
     format!("yl{period}_{step}_{sum}_{}", hex(&Md5::digest(format!("{squares}#{cubes}"))))
 }
 
-/// The trend of some cells by themselves, once what they lack of their surroundings has passed.
+/// The trend of some cells by themselves. Losing their surroundings may disturb them at first, so
+/// they are run on before each of two looks, of which the second is four times as long.
 fn trend_alone(
     analyser: &mut Analyser,
     mut alone: SmallWorld,
@@ -78,23 +89,27 @@ fn drop_output(
     let velocity = [engine.shift.x, engine.shift.y].map(|by| by as f64 / engine.period as f64);
     groups.retain(|group| {
         let mut successor = group.cells(world.generation).map(|cell| cell.moved(engine.shift));
-        group.course().velocity() == velocity || !successor.all(|cell| later.contains(&cell))
+        let travels_with_engine = group.course().velocity() == velocity;
+        let is_output = !travels_with_engine && successor.all(|cell| later.contains(&cell));
+        !is_output
     });
     Ok(())
 }
 
-/// Takes apart a world whose population has kept to a period since its present generation.
+/// Takes apart a world whose population has kept to a period since its present generation. Each
+/// patch of it is common objects, something that grows, or an object of long period. What grows is
+/// moved on to about where its engine is at `last_generation`.
 fn sort_steady(
     analyser: &mut Analyser,
     world: &SmallWorld,
     period: u64,
-    last: u64,
+    last_generation: u64,
     progress: &Progress,
 ) -> Result<Sorted> {
     let generation = world.generation;
     let allowance = &Allowance {
-        generations: 4 * period.max(ROUND / 2),
-        most_cells: 100_000 + 16 * world.population(),
+        generations: PERIODS_FOLLOWED * period.max(ROUND / 2),
+        most_cells: SPARE_CELLS + GROWTH_FACTOR * world.population(),
         effort: GREAT_EFFORT,
         progress,
     };
@@ -104,52 +119,61 @@ fn sort_steady(
     for patch in patches.into_iter().flat_map(|patches| patches.cells) {
         let alone = SmallWorld::new(&world.spec, generation, &patch);
         if let Some(groups) = take_apart(analyser, &patch, generation)? {
-            sorted.rest.extend(groups);
+            sorted.bystanders.extend(groups);
         } else if let Some(trend) = trend_alone(analyser, alone, allowance)? {
             let engine = trend.growth.map(|growth| growth.engine);
             let moved = engine.map_or(Point::default(), |Repeat { period, shift }| {
-                let laps = ((last - generation) / period) as i64;
+                let laps = ((last_generation - generation) / period) as i64;
                 Point::new(laps * shift.x, laps * shift.y)
             });
             sorted.growths.push((linear_code(&trend), patch.moved(moved)));
             engines.extend(engine);
         } else if let Sought::Found(orbit) = analyser.long_orbit(&patch, generation, allowance)? {
-            sorted.rest.push(Group::new(orbit, generation));
+            sorted.bystanders.push(Group::new(orbit, generation));
         }
     }
     for engine in engines {
-        drop_output(analyser, world, engine, &mut sorted.rest)?;
+        drop_output(analyser, world, engine, &mut sorted.bystanders)?;
     }
+    // No patch grows by itself, so the whole world counts as one thing that does.
     if sorted.growths.is_empty() {
         sorted.growths.push(("zz_LINEAR".into(), world.shape()));
     }
     Ok(sorted)
 }
 
-/// Takes apart a world that grows with no period.
+/// Takes apart a world that grows with no period. All the clusters that do not repeat are one
+/// growth, which is named by the `power` of the time that its summed populations have risen with.
 fn sort_unsteady(analyser: &mut Analyser, world: &SmallWorld, power: f64) -> Result<Sorted> {
     let rank = POWERS.iter().position(|&(_, limit)| power < limit).unwrap_or(POWERS.len() - 1);
+    let (code, _) = POWERS[rank];
     // Only a replicator leaves nothing behind. What lies amid other growth is part of it.
-    let is_amid = |growth: Option<Rect>, place: Option<Rect>| {
-        rank > 0 && growth.zip(place).is_some_and(|(all, one)| all.intersection(one).is_some())
+    let is_replicator = rank == 0;
+    let is_amid = |growth_box: Option<Rect>, place: Option<Rect>| match (growth_box, place) {
+        (Some(growth_box), Some(place)) => {
+            !is_replicator && growth_box.intersection(place).is_some()
+        }
+        _ => false,
     };
+    // The largest come first, so that the growth's box soon saves the study of small clusters.
     let mut clusters = clusters(&world.shape());
     clusters.sort_by_key(|cluster| std::cmp::Reverse(cluster.len()));
-    let mut bounds = None;
-    let mut active = Vec::new();
-    let mut rest = Vec::new();
+    let mut growth_box = None;
+    let mut growth = Vec::new();
+    let mut bystanders = Vec::new();
     for cluster in clusters {
-        let is_part = is_amid(bounds, cluster.bounds());
-        match if is_part { None } else { recognise(analyser, &cluster, world.generation)? } {
-            Some(group) => rest.push(group),
-            None => {
-                bounds = bounds.into_iter().chain(cluster.bounds()).reduce(Rect::union);
-                active.extend_from_slice(&cluster);
-            }
+        if !is_amid(growth_box, cluster.bounds())
+            && let Some(group) = recognise(analyser, &cluster, world.generation)?
+        {
+            bystanders.push(group);
+        } else {
+            growth_box = growth_box.into_iter().chain(cluster.bounds()).reduce(Rect::union);
+            growth.extend_from_slice(&cluster);
         }
     }
-    rest.retain(|group| !is_amid(bounds, Some(group.course().rect)));
-    Ok(Sorted { growths: vec![(POWERS[rank].0.into(), active.into_iter().collect())], rest })
+    // The box may have grown over groups that were outside it when they were met.
+    bystanders.retain(|group| !is_amid(growth_box, Some(group.course().rect)));
+    Ok(Sorted { growths: vec![(code.into(), growth.into_iter().collect())], bystanders })
 }
 
 /// `last` is the world at the end of its run.

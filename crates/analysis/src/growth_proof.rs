@@ -28,6 +28,8 @@ const MOST_TRIMS: usize = 6;
 /// Two things that pass each other for more generations than this are not checked, and the proof
 /// fails.
 const LONGEST_PASSING: u64 = 1 << 22;
+/// A copy of the output that is made this late is not checked, since its generation could overflow.
+const LATEST_COPY_TIME: u64 = 1 << 60;
 /// Output and bystanders are followed for the engine's period, or this long if that is more.
 const LEAST_FOLLOWED: u64 = 1024;
 /// Things that touch within this many periods already lie together. A later touch is a collision to
@@ -74,51 +76,64 @@ fn take_followers(
     generation: u64,
     repeat: Repeat,
 ) -> Result<Vec<Shape>> {
-    let back = Point::new(-repeat.shift.x, -repeat.shift.y);
+    let undo_shift = Point::new(-repeat.shift.x, -repeat.shift.y);
     let mut remaining = FxHashSet::from_iter(engine.iter().cloned());
     while let Some(piece) = trimmed.pop() {
         let Some(group) = recognise(analyser, &piece, generation)? else { continue };
-        let place = group.cells(generation + repeat.period).map(|cell| cell.moved(back));
+        // This is where the piece lies a period later, as seen from the engine.
+        let place = group.cells(generation + repeat.period).map(|cell| cell.moved(undo_shift));
         trimmed.extend(remaining.take(&Shape::from_iter(place)));
     }
     Ok(engine.extract_if(.., |piece| !remaining.contains(piece)).collect())
 }
 
+/// Takes out of the engine the pieces that are not among `later_pieces` once they are moved by
+/// `shift`. The pieces that do come back are struck off `later_pieces`, which leaves what is new.
+fn take_unreturned(
+    engine: &mut Vec<Shape>,
+    later_pieces: &mut FxHashSet<Shape>,
+    shift: Point,
+) -> Vec<Shape> {
+    engine.extract_if(.., |piece| !later_pieces.remove(&piece.moved(shift))).collect()
+}
+
+/// Splits a world into an engine, its output and the bystanders. `later` is the world one period
+/// on. Returns `None` if no engine is found that comes back alone and makes something.
 fn split(
     analyser: &mut Analyser,
     world: &SmallWorld,
     later: &SmallWorld,
     repeat: Repeat,
 ) -> Result<Option<Split>> {
+    // The first guess at the engine is every piece that comes back in the whole world. The guess is
+    // then run alone, and trimmed until all of it comes back.
     let mut engine = pieces(analyser, world)?;
     let mut bystanders = Vec::new();
-    let mut result = FxHashSet::from_iter(pieces(analyser, later)?);
+    let mut later_pieces = FxHashSet::from_iter(pieces(analyser, later)?);
     for trims in 0..MOST_TRIMS {
-        let count = engine.len();
-        let known_bystanders = bystanders.len();
-        // What is left in `result` after this is the output.
-        bystanders
-            .extend(engine.extract_if(.., |piece| !result.remove(&piece.moved(repeat.shift))));
-        // The first `result` is of the whole world. Only later ones are of the engine run alone.
-        if trims > 0 && engine.len() == count {
-            let output = joined(&result);
-            let split = Split { engine: joined(&engine), output, bystanders: joined(&bystanders) };
-            return Ok(Some(split).filter(|split| !split.output.is_empty()));
+        let unreturned = take_unreturned(&mut engine, &mut later_pieces, repeat.shift);
+        let has_run_alone = trims > 0;
+        if has_run_alone && unreturned.is_empty() {
+            let output = joined(&later_pieces);
+            if output.is_empty() {
+                return Ok(None);
+            }
+            return Ok(Some(Split {
+                engine: joined(&engine),
+                output,
+                bystanders: joined(&bystanders),
+            }));
         }
-        if trims > 0 {
-            let trimmed = bystanders[known_bystanders..].to_vec();
-            bystanders.extend(take_followers(
-                analyser,
-                &mut engine,
-                trimmed,
-                world.generation,
-                repeat,
-            )?);
+        bystanders.extend_from_slice(&unreturned);
+        if has_run_alone {
+            let followers =
+                take_followers(analyser, &mut engine, unreturned, world.generation, repeat)?;
+            bystanders.extend(followers);
         }
         let mut alone =
             SmallWorld::on_plane(&analyser.stepper.rule, world.generation, &joined(&engine));
         alone.advance(&mut analyser.stepper, repeat.period)?;
-        result = FxHashSet::from_iter(pieces(analyser, &alone)?);
+        later_pieces = FxHashSet::from_iter(pieces(analyser, &alone)?);
     }
     Ok(None)
 }
@@ -138,6 +153,7 @@ fn touches(group: &Group, generation: u64, shape: &Shape, by: Point) -> bool {
 }
 
 /// The generations from now that must be checked cell by cell, for two things whose boxes meet.
+/// Returns `None` if they are too many to check.
 fn passing(
     one: &Course,
     other: &Course,
@@ -156,22 +172,33 @@ fn passing(
 /// The numbers k >= 0 for which some t >= 0 meets every limit `a * k + b * t <= c`, given as
 /// `[a, b, c]`. An endless range ends at `i128::MAX`. This is Fourier-Motzkin elimination of t.
 fn solutions(limits: &[[i128; 3]]) -> RangeInclusive<i128> {
-    let lower_limits = || limits.iter().copied().filter(|limit| limit[1] < 0).chain([[0, -1, 0]]);
+    // A limit bounds t from below if its b is negative, as `-t <= 0` does, and from above if its b
+    // is positive.
+    let t_is_not_negative = [0, -1, 0];
+    let lower_limits =
+        || limits.iter().copied().filter(|&[_, b, _]| b < 0).chain([t_is_not_negative]);
+    // Each of these limits is `a * k <= c`.
     let mut without_t = Vec::new();
     for &[a, b, c] in limits {
         if b == 0 {
             without_t.push((a, c));
         } else if b > 0 {
-            without_t.extend(lower_limits().map(|[d, e, f]| (b * d - e * a, b * f - e * c)));
+            // This upper limit is added to each lower one, with both scaled so that t cancels.
+            for [lower_a, lower_b, lower_c] in lower_limits() {
+                without_t.push((b * lower_a - lower_b * a, b * lower_c - lower_b * c));
+            }
         }
     }
     let mut first = 0;
     let mut last = i128::MAX;
     for (a, c) in without_t {
         match a {
+            // k is at most c / a, rounded down.
             1.. => last = last.min(c.div_euclid(a)),
+            // No k meets the limit, so the range is made empty.
             0 if c < 0 => last = -1,
             0 => {}
+            // k is at least c / a, rounded up.
             _ => first = first.max(-c.div_euclid(-a)),
         }
     }
@@ -194,6 +221,9 @@ impl Future {
 
     /// Checks the engine against the bystanders and the first copy of the output. Each later copy
     /// is to the engine as the first is.
+    ///
+    /// Each phase of the engine is taken by itself, as fixed cells that move on once in each *lap*
+    /// of the period.
     fn engine_contact(
         &self,
         analyser: &mut Analyser,
@@ -231,37 +261,40 @@ impl Future {
         Ok(Contact::Never)
     }
 
-    /// The copies of `output` whose boxes meet that of `other` once they have been made, or `None`
-    /// if there is no end to them.
+    /// The numbers of the copies of `output` whose boxes meet that of `other` once they have been
+    /// made. The first copy is number 0. Returns `None` if they are too many to check.
     fn copies_near(&self, output: &Group, other: &Group) -> Option<RangeInclusive<u64>> {
         let made = self.start + self.repeat.period;
         let own = output.course_at(made);
         let theirs = other.course_at(made);
-        let along = |point: Point| [point.x as i128, point.y as i128];
+        let axes = |point: Point| [point.x as i128, point.y as i128];
         let [engine_period, own_period, their_period] =
             [self.repeat.period, own.period, theirs.period].map(i128::from);
         // Seen from `other`, each copy starts `step` further on and then moves at `drift`. Both are
-        // scaled to whole numbers.
+        // scaled to whole numbers. Copy k meets it at the time t if, on each axis,
+        // near <= step * k + drift * t <= far.
         let mut limits = Vec::new();
         let mut is_stepping = false;
         for (axis, [near, far]) in own.gaps_to(&theirs).into_iter().enumerate() {
-            let their_shift = along(theirs.shift)[axis];
-            let step = along(self.repeat.shift)[axis] * their_period - their_shift * engine_period;
-            let drift = along(own.shift)[axis] * their_period - their_shift * own_period;
+            let their_shift = axes(theirs.shift)[axis];
+            let step = axes(self.repeat.shift)[axis] * their_period - their_shift * engine_period;
+            let drift = axes(own.shift)[axis] * their_period - their_shift * own_period;
             limits.push([step, drift, far as i128 * their_period]);
             limits.push([-step, -drift, -near as i128 * their_period]);
             is_stepping |= step != 0;
         }
         let copies = solutions(&limits);
         if copies.is_empty() {
-            return Some(RangeInclusive::new(1, 0));
+            let no_copies = RangeInclusive::new(1, 0);
+            return Some(no_copies);
         }
         // If `other` keeps pace with the engine, the copies differ only in the phase in which they
         // find it.
         let last = if is_stepping { *copies.end() } else { their_period };
         let first = u64::try_from(*copies.start()).ok()?;
         let last = u64::try_from(last).ok()?;
-        let is_countable = last.checked_mul(self.repeat.period).is_some_and(|time| time < 1 << 60);
+        let is_countable =
+            last.checked_mul(self.repeat.period).is_some_and(|time| time < LATEST_COPY_TIME);
         if is_countable && last - first <= LONGEST_PASSING { Some(first..=last) } else { None }
     }
 
@@ -299,7 +332,8 @@ impl Future {
         }
         for output in &self.output {
             allowance.progress.check()?;
-            // The groups of one copy are already known to keep apart.
+            // The groups of one copy are already known to keep apart, so copy 0 is checked against
+            // those from 1 on. A bystander is checked against every copy.
             let copies = self.output.iter().map(|other| self.output_contact(output, other, 1));
             let bystanders =
                 self.bystanders.iter().map(|other| self.output_contact(output, other, 0));

@@ -37,8 +37,9 @@ impl GunWatch {
         self.seen.insert(self.fingerprint(world), world.generation);
     }
 
-    /// The period of the box: the least distance from a recorded generation to one of the next
-    /// round's.
+    /// The period of the box, if it is seen to have one. A copy of the world makes the next round
+    /// one generation at a time, and the period is the least distance back to a recorded generation
+    /// at which the box had the same cells.
     fn period(
         &self,
         analyser: &mut Analyser,
@@ -58,7 +59,10 @@ impl GunWatch {
                     shortest = Some(period);
                 }
             }
-            if shortest == Some(step) || analyser.stepper.effort > last_effort {
+            // Every recorded generation is before this round, so a later step finds a longer
+            // period.
+            let cannot_be_beaten = shortest == Some(step);
+            if cannot_be_beaten || analyser.stepper.effort > last_effort {
                 break;
             }
         }
@@ -98,7 +102,8 @@ fn is_gun(
     Ok(prove_growth(analyser, world, &later, in_place(period), allowance)? == Proof::Holds)
 }
 
-/// The world without the things that come back after `period` and touch nothing else meanwhile.
+/// The world without the things that come back after `period` and touch nothing else meanwhile. If
+/// its patches cannot be followed for so long, nothing is left out.
 fn without_oscillators(
     analyser: &mut Analyser,
     world: &SmallWorld,

@@ -46,19 +46,22 @@ impl Populations {
         self.samples[self.samples.len() - 1]
     }
 
-    /// The sum of the populations of all the generations between two shares of the run. The
-    /// population is taken to change in a straight line from each sample to the next.
+    /// The sum of the populations of all the generations between two shares of the run, which go
+    /// from 0 to 1. The population is taken to change in a straight line from each sample to the
+    /// next.
     fn sum(&self, from: f64, to: f64) -> f64 {
         let length = self.latest().0 as f64;
         let mut sum = 0.0;
         for pair in self.samples.windows(2) {
-            let [(start, before), (end, after)] =
+            let [(start, cells_at_start), (end, cells_at_end)] =
                 [pair[0], pair[1]].map(|(passed, cells)| (passed as f64, cells as f64));
             let first = start.max(from * length);
             let last = end.min(to * length);
             if first < last {
-                let middle = ((first + last) / 2.0 - start) / (end - start);
-                sum += (last - first) * (before + middle * (after - before));
+                // The mean of a straight line is its height in the middle.
+                let share_to_middle = ((first + last) / 2.0 - start) / (end - start);
+                let mean = cells_at_start + share_to_middle * (cells_at_end - cells_at_start);
+                sum += (last - first) * mean;
             }
         }
         sum
@@ -72,6 +75,7 @@ impl Populations {
     /// Whether the last three quarters of the run have gained cells at one rate, as a gun or a
     /// puffer does.
     pub fn is_straight(&self) -> bool {
+        // That time is cut into four equal parts, and each must gain about as much on the last.
         let ends = [4.0, 7.0, 10.0, 13.0, 16.0].map(|sixteenths| sixteenths / 16.0);
         let sums = [0, 1, 2, 3].map(|part| self.sum(ends[part], ends[part + 1]));
         let mut gains = [0, 1, 2].map(|part| sums[part + 1] - sums[part]);
@@ -86,11 +90,14 @@ impl Populations {
         // The line between two samples is too rough to be summed in part, so a sample is the start.
         let length = self.latest().0;
         let mut times = self.samples[1..].iter().map(|&(passed, _)| passed);
-        let early = times.clone().rfind(|&passed| passed <= length / 16).or(times.next());
+        let last_in_first_sixteenth = times.clone().rfind(|&passed| passed <= length / 16);
+        let early = last_in_first_sixteenth.or(times.next());
         match early {
             Some(early) if early < length => {
                 let share = early as f64 / length as f64;
-                (self.sum(0.0, 1.0) / self.sum(0.0, share)).log(1.0 / share)
+                let growth_of_sum = self.sum(0.0, 1.0) / self.sum(0.0, share);
+                let growth_of_time = 1.0 / share;
+                growth_of_sum.log(growth_of_time)
             }
             // The world exploded at once.
             _ => f64::INFINITY,
@@ -105,7 +112,8 @@ impl Populations {
     /// Whether a world with room to grow for ever has grown too much to be followed further.
     pub fn has_exploded(&self) -> bool {
         let (passed, population) = self.latest();
-        // Over twice the time a line doubles and an area grows fourfold.
+        // Over twice the time a line doubles and an area grows fourfold, so tripling tells them
+        // apart.
         let halfway = self.samples.partition_point(|&(when, _)| when < passed / 2);
         let has_tripled = population / 3 > self.samples[halfway].1;
         let spare = if has_tripled { SPARE_FOR_AN_AREA } else { SPARE_FOR_A_LINE };

@@ -59,6 +59,8 @@ use super::populations::Populations;
 
 /// A leap that is watched has its population noted so many times in a doubling of the time.
 const SAMPLES_IN_A_LEAP: u64 = 32;
+/// A leap over a world whose trend is known needs only so many.
+const SAMPLES_OF_A_TREND: u64 = 1;
 
 /// Refuses a run that would pass the last generation that can be counted.
 pub fn check_length(pattern: &Pattern, max: u64) -> Result<()> {
@@ -110,7 +112,7 @@ pub fn judge(
     let mut ending = run.judge()?;
     let is_proved = matches!(ending.judgement, Judgement::Grows(growth) if growth.is_proved);
     if is_proved && leave_growth == LeaveGrowth::AtItsLimit {
-        run.leap(max, 1)?;
+        run.leap(max, SAMPLES_OF_A_TREND)?;
         ending.world = run.world;
     }
     Ok(ending)
@@ -178,6 +180,7 @@ impl<'a> Run<'a> {
                 state = State::Stepping;
             }
             let given_up = self.reason_to_give_up(self.passed(), self.world.population().into());
+            // A world that is given up gets a last look, unless it is too large to take apart.
             if let Some(given_up @ GivenUp::OutgrowsMemory { .. }) = given_up {
                 return Ok(Ending::new(Judgement::Unknown(given_up), self.world.clone()));
             }
@@ -195,7 +198,8 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// `population` is the latest that has been noted, after so many `generations`.
+    /// Why the world must be given up now, if it must. `population` is the latest that has been
+    /// noted, after so many `generations`.
     fn reason_to_give_up(&self, generations: u64, population: u128) -> Option<GivenUp> {
         if population > most_cells(&self.analyser.stepper.runtime).into() {
             Some(GivenUp::OutgrowsMemory { generations, population })
@@ -262,21 +266,26 @@ impl<'a> Run<'a> {
     /// changes the `state`.
     fn look_for_growth(&mut self, state: &mut State, is_last: bool) -> Result<Option<Growth>> {
         self.guns.record(self.analyser, &self.world);
-        // Early in a run the first ships may be too near for a proof, so that is tried again.
+        // A trend whose proof has failed is not tried again. Early in a run it is, because the
+        // first ships may have been too near.
         let is_early = self.passed() <= FIRST_THOROUGH_LOOK * ROUND;
         let has_been_tried = matches!(state, State::Gaining { .. }) && !is_early;
-        if has_been_tried || !(is_last || self.has_doubled(FIRST_LOOK_FOR_A_GUN)) {
+        let is_time_for_a_gun = is_last || self.has_doubled(FIRST_LOOK_FOR_A_GUN);
+        if has_been_tried || !is_time_for_a_gun {
             return Ok(None);
         }
+        // Before the thorough looks begin, only a straight rise is worth the effort.
         let is_straight = self.populations.is_straight();
-        if !(is_last || is_straight || self.has_doubled(FIRST_THOROUGH_LOOK)) {
+        let is_worth_a_look = is_last || is_straight || self.has_doubled(FIRST_THOROUGH_LOOK);
+        if !is_worth_a_look {
             return Ok(None);
         }
         let allowance = &self.allowance(Quest::Growth, is_last, is_straight);
         if let Some(gun) = self.guns.find_gun(self.analyser, &self.world, allowance)? {
             return Ok(Some(gun));
         }
-        if !(is_last || self.has_doubled(FIRST_LOOK_FOR_A_TREND)) {
+        let is_time_for_a_trend = is_last || self.has_doubled(FIRST_LOOK_FOR_A_TREND);
+        if !is_time_for_a_trend {
             return Ok(None);
         }
         let Some(trend) = find_trend(self.analyser, &self.world, allowance)? else {
@@ -295,10 +304,11 @@ impl<'a> Run<'a> {
         let rounds = self.passed() / ROUND;
         let is_large = self.world.population() > MANY_CELLS;
         let is_old_and_dear = rounds >= FIRST_LEAP && self.effort > CHEAP_ROUND * rounds;
-        // A gun of long period is far larger than what it has made, and must be seen in each round.
-        let has_spread = self.populations.peak > 3 * self.populations.first();
+        // A world is not leapt over until it has tripled. It may be a gun of long period, which is
+        // far larger than what it has made, and is found only if it is seen in each round.
+        let has_tripled = self.populations.peak > 3 * self.populations.first();
         let is_worth_it =
-            matches!(state, State::Leaping) || has_spread && (is_large || is_old_and_dear);
+            matches!(state, State::Leaping) || has_tripled && (is_large || is_old_and_dear);
         if is_worth_it && self.populations.is_rising() { State::Leaping } else { State::Stepping }
     }
 
@@ -308,7 +318,9 @@ impl<'a> Run<'a> {
         let end = self.max.min(self.passed().saturating_mul(2)).saturating_sub(ROUND);
         match state {
             State::Leaping => self.leap(end, SAMPLES_IN_A_LEAP)?,
-            State::Gaining { .. } if self.has_doubled(FIRST_LEAP) => self.leap(end, 1)?,
+            State::Gaining { .. } if self.has_doubled(FIRST_LEAP) => {
+                self.leap(end, SAMPLES_OF_A_TREND)?
+            }
             State::Gaining { .. } | State::Stepping => {}
         }
         if self.reason_to_give_up(self.passed(), self.world.population().into()).is_some() {
@@ -332,7 +344,7 @@ impl<'a> Run<'a> {
         let mut universe = self.world.on_hashlife(&self.analyser.stepper.runtime)?;
         while passed < end && self.reason_to_give_up(passed, population).is_none() {
             self.progress.report(passed, self.max)?;
-            // A replicator is at its smallest after a power of two, so the rounds are odd.
+            // A replicator is at its smallest after a power of two, so the rounds are made odd.
             let rounds = (passed / ROUND / samples) | 1;
             let stride = (rounds * ROUND).min(end - passed);
             universe.advance(stride)?;
@@ -344,7 +356,7 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// The ending of a world that is now made of `groups`.
+    /// The ending of a world that is now made of `groups`, at the first generation at which it was.
     fn settled(&mut self, groups: Vec<Group>) -> Result<Ending> {
         let has_settled = |_: &mut _, world: &SmallWorld| {
             self.progress.check()?;
@@ -364,6 +376,7 @@ impl<'a> Run<'a> {
         Ending { rise, ..Ending::new(Judgement::Grows(growth), self.world.clone()) }
     }
 
+    /// The ending of a world that is followed no further, with what is known of its growth.
     fn given_up(&self, state: State, given_up: GivenUp) -> Ending {
         let mut ending = Ending::new(Judgement::Unknown(given_up), self.world.clone());
         if let State::Gaining { trend, since } = state {
