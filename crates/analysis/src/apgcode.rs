@@ -14,15 +14,18 @@ pub const PATHOLOGICAL: &str = "PATHOLOGICAL";
 /// alone, after `ov_`.
 const LONGEST: usize = 1280;
 const LARGEST_AREA: i64 = 40_000;
-/// A character holds at most five cells, so a phase with more than these cannot be spelt.
-pub const MOST_CELLS_SPELT: usize = 5 * LONGEST;
+/// A character spells a column of so many cells.
+const STRIP_HEIGHT: i64 = 5;
+/// A phase with more cells than this cannot be spelt, even if every column is full.
+pub const MOST_CELLS_SPELT: usize = STRIP_HEIGHT as usize * LONGEST;
+/// The empty columns that `yz` stands for, which is the longest run that has a spelling.
+const LONGEST_GAP: usize = 39;
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 
 #[derive(Clone, Copy)]
 enum Orientation {
-    /// One of the eight ways to lay a square down. Bit 2 swaps the axes, and then bits 0 and 1
-    /// negate x and y.
-    Square(u8),
+    /// One of the eight ways to lay a square down. The axes are swapped before they are negated.
+    Square { swaps_axes: bool, negates_x: bool, negates_y: bool },
     /// So many turns of 60 degrees, after a mirror or none.
     Hexagonal { turns: u8, is_mirrored: bool },
 }
@@ -33,15 +36,23 @@ impl Orientation {
             Neighbourhood::Hexagonal => (0..12)
                 .map(|way| Self::Hexagonal { turns: way % 6, is_mirrored: way >= 6 })
                 .collect(),
-            _ => (0..8).map(Self::Square).collect(),
+            // The three bits of `way` go through every combination of the three choices.
+            _ => (0..8)
+                .map(|way| Self::Square {
+                    swaps_axes: way & 0b100 != 0,
+                    negates_x: way & 0b001 != 0,
+                    negates_y: way & 0b010 != 0,
+                })
+                .collect(),
         }
     }
 
+    /// Where a point goes when the plane is laid down in this way.
     fn of(self, at: Point) -> Point {
         match self {
-            Self::Square(way) => {
-                let Point { x, y } = if way & 4 == 0 { at } else { Point::new(at.y, at.x) };
-                Point::new(if way & 1 == 0 { x } else { -x }, if way & 2 == 0 { y } else { -y })
+            Self::Square { swaps_axes, negates_x, negates_y } => {
+                let Point { x, y } = if swaps_axes { Point::new(at.y, at.x) } else { at };
+                Point::new(if negates_x { -x } else { x }, if negates_y { -y } else { y })
             }
             Self::Hexagonal { turns, is_mirrored } => {
                 let start = if is_mirrored { hexagons::turned_point(Turn::FlipX, at) } else { at };
@@ -56,41 +67,48 @@ impl Orientation {
 
     /// Whether the rule in `table` is symmetric under this orientation.
     fn keeps(self, table: Table, near: Neighbourhood) -> bool {
-        let turned = |index: usize| {
-            let matters = index & (near.mask() | Table::SELF);
-            let live =
-                Rect::centred(3, 3).points().filter(|at| matters & Table::weight(at.x, at.y) != 0);
+        // An index into the table has a bit for each live cell of a 3 x 3 square.
+        let turned_index = |index: usize| {
+            let live_bits = index & (near.mask() | Table::SELF);
+            let is_live = |at: &Point| live_bits & Table::weight(at.x, at.y) != 0;
+            let live = Rect::centred(3, 3).points().filter(is_live);
             live.map(|at| self.of(at)).map(|at| Table::weight(at.x, at.y)).sum()
         };
-        (0..=Table::ALL).all(|index| table.get(index) == table.get(turned(index)))
+        (0..=Table::ALL).all(|index| table.get(index) == table.get(turned_index(index)))
     }
 }
 
-/// Strips five rows high, a digit for each column, with runs of empty columns shortened.
+/// Spells cells whose coordinates start at 0, in strips five rows high with a `z` between them.
+/// Each column of a strip is a digit, whose lowest bit is the top cell.
 fn strips(cells: impl Iterator<Item = Point>) -> String {
-    let mut bits = Vec::from_iter(cells.map(|cell| (cell.y / 5, cell.x, 1 << (cell.y % 5))));
-    bits.sort_unstable();
+    let strip_column_and_bit = |at: Point| (at.y / STRIP_HEIGHT, at.x, 1 << (at.y % STRIP_HEIGHT));
+    let mut cells = Vec::from_iter(cells.map(strip_column_and_bit));
+    cells.sort_unstable();
     let mut text = String::new();
-    let mut strip = 0;
-    let mut next = 0;
-    for column in bits.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
-        let (own_strip, x, _) = column[0];
-        if own_strip > strip {
-            text.extend((strip..own_strip).map(|_| 'z'));
-            strip = own_strip;
-            next = 0;
+    let mut current_strip = 0;
+    let mut next_x = 0;
+    for column in cells.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+        let (strip, x, _) = column[0];
+        if strip > current_strip {
+            text.extend((current_strip..strip).map(|_| 'z'));
+            current_strip = strip;
+            next_x = 0;
         }
-        let gap = (x - next) as usize;
-        // `0`, `w` and `x` stand for 1 to 3 empty columns, and `y` with a digit for 4 to 39.
-        text.push_str(&"yz".repeat(gap / 39));
-        match gap % 39 {
-            rest @ 0..4 => text.push_str(["", "0", "w", "x"][rest]),
-            rest => text.extend(['y', DIGITS[rest - 4].into()]),
-        }
-        text.push(DIGITS[column.iter().map(|bit| bit.2).sum::<usize>()].into());
-        next = x + 1;
+        push_empty_columns(&mut text, (x - next_x) as usize);
+        let digit: usize = column.iter().map(|&(_, _, bit)| bit).sum();
+        text.push(DIGITS[digit].into());
+        next_x = x + 1;
     }
     text
+}
+
+/// `0`, `w` and `x` stand for 1 to 3 empty columns, and `y` with a digit for 4 to 39.
+fn push_empty_columns(text: &mut String, count: usize) {
+    text.push_str(&"yz".repeat(count / LONGEST_GAP));
+    match count % LONGEST_GAP {
+        few @ 0..4 => text.push_str(["", "0", "w", "x"][few]),
+        many => text.extend(['y', DIGITS[many - 4].into()]),
+    }
 }
 
 /// Writes the codes of one rule's objects.
@@ -122,23 +140,27 @@ impl Coder {
         one.len() == other.len() && self.orientations.iter().any(fits)
     }
 
-    /// Under a Generations rule each layer is spelt in turn, up to the last that has any cells.
+    /// Spells one phase in one orientation. Under a Generations rule each cell's state puts it in
+    /// some layers, which are spelt in turn, up to the last that has any cells.
     fn spell(&self, phase: &Shape, way: Orientation) -> String {
         let cells =
             Vec::from_iter(phase.iter().map(|cell| Cell::new(way.of(cell.at()), cell.state)));
         let left = cells.iter().map(|cell| cell.x).min().unwrap_or(0);
         let top = cells.iter().map(|cell| cell.y).min().unwrap_or(0);
-        let layers_of = |cell: &Cell| layers(cell.state, self.rule.states());
-        let used = cells.iter().fold(0, |used, cell| used | layers_of(cell));
-        let layer = |index: u32| {
-            let members = cells.iter().filter(|cell| layers_of(cell) >> index & 1 == 1);
+        // Bit `n` of a cell's mask says whether it is in layer `n`.
+        let layer_mask = |cell: &Cell| layers(cell.state, self.rule.states());
+        let last_layer = cells.iter().fold(0, |mask, cell| mask | layer_mask(cell)).ilog2();
+        let spell_layer = |layer: u32| {
+            let members = cells.iter().filter(|cell| layer_mask(cell) >> layer & 1 == 1);
             let text = strips(members.map(|cell| cell.at().offset(-left, -top)));
             if text.is_empty() { "0".into() } else { text }
         };
-        Vec::from_iter((0..=used.ilog2()).map(layer)).join("_")
+        Vec::from_iter((0..=last_layer).map(spell_layer)).join("_")
     }
 
-    /// The shortest spelling of any phase, and of those the first in ASCII order.
+    /// An object's apgcode. Its head is `q` for a ship or `p` for an oscillator with the period, or
+    /// `s` for a still life with the population. Then comes the shortest spelling of any phase, and
+    /// of those the first in ASCII order.
     pub fn code(&self, phases: &Phases, progress: &Progress) -> Result<String> {
         let kind = match phases.period() {
             period if phases.moves() => format!("q{period}"),

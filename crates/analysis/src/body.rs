@@ -15,44 +15,61 @@ fn longer_side(rect: Rect) -> i64 {
 }
 
 /// Leaves out the lightest blocks, so long as they come to little. A halo of gliders is then no
-/// cluster.
+/// cluster. A block's mass is its population.
 fn thinned(masses: FxHashMap<Point, u128>) -> FxHashMap<Point, u128> {
     let mut sorted = Vec::from_iter(masses.values().copied());
     sorted.sort_unstable();
     let total = sorted.iter().sum::<u128>();
     let heaviest = sorted.last().copied().unwrap_or(0);
     let mut dropped = 0;
+    let mut lightest_kept = 0;
     // At most an eighth of the cells go, and no block with over an eighth of the greatest mass.
-    let lightest = sorted.into_iter().find(|&mass| {
+    for mass in sorted {
         dropped += mass;
-        dropped > total / 8 || mass > heaviest / 8
-    });
-    masses.into_iter().filter(|&(_, mass)| Some(mass) >= lightest).collect()
+        if dropped > total / 8 || mass > heaviest / 8 {
+            lightest_kept = mass;
+            break;
+        }
+    }
+    masses.into_iter().filter(|&(_, mass)| mass >= lightest_kept).collect()
 }
 
-/// The box of blocks round each cluster, and its population.
-fn clusters(mut masses: FxHashMap<Point, u128>) -> Vec<(Rect, u128)> {
+/// Blocks that lie near each other.
+struct Cluster {
+    /// The box round them, counted in blocks.
+    blocks: Rect,
+    mass: u128,
+}
+
+/// Finds the clusters by flood fills, each of which takes its blocks out of `masses`.
+fn clusters(mut masses: FxHashMap<Point, u128>) -> Vec<Cluster> {
     let mut found = Vec::new();
     for first in Vec::from_iter(masses.keys().copied()) {
-        let mut cluster = (Rect::spanning(first, first), 0);
-        let mut open = vec![first];
-        while let Some(block) = open.pop() {
+        if !masses.contains_key(&first) {
+            continue;
+        }
+        let mut cluster = Cluster { blocks: Rect::spanning(first, first), mass: 0 };
+        let mut to_visit = vec![first];
+        while let Some(block) = to_visit.pop() {
             let Some(mass) = masses.remove(&block) else { continue };
-            cluster = (cluster.0.union(Rect::spanning(block, block)), cluster.1 + mass);
-            open.extend(Rect::spanning(block, block).grown(GAP).points());
+            cluster.blocks = cluster.blocks.union(Rect::spanning(block, block));
+            cluster.mass += mass;
+            to_visit.extend(Rect::spanning(block, block).grown(GAP).points());
         }
         found.push(cluster);
     }
     found
 }
 
-/// The cells without their light, distant clusters.
+/// The cells in and near the box round the heavy clusters, which are those with over a third of the
+/// heaviest one's mass. Returns `None` if there are no cells.
 fn trimmed(cells: &Cells, bounds: Rect) -> Option<Cells> {
+    // A block's side is 2^level cells.
     let level = (longer_side(bounds) / BLOCKS).max(1).ilog2().max(LEAST_LEVEL);
     let clusters = clusters(thinned(cells.masses(level)));
-    let heaviest = clusters.iter().map(|cluster| cluster.1).max()?;
-    let heavy = clusters.into_iter().filter(|cluster| cluster.1 > heaviest / 3);
-    let Rect { min, max } = heavy.map(|cluster| cluster.0).reduce(Rect::union)?.grown(GAP);
+    let heaviest = clusters.iter().map(|cluster| cluster.mass).max()?;
+    let heavy = clusters.into_iter().filter(|cluster| cluster.mass > heaviest / 3);
+    let Rect { min, max } = heavy.map(|cluster| cluster.blocks).reduce(Rect::union)?.grown(GAP);
     let corner = |block: Point| Point::new(block.x << level, block.y << level);
     Some(cells.cropped(Rect::spanning(corner(min), corner(max.offset(1, 1)))))
 }
@@ -60,17 +77,19 @@ fn trimmed(cells: &Cells, bounds: Rect) -> Option<Cells> {
 /// The box round the main body. It holds at least half of the cells.
 pub fn body(cells: &Cells) -> Option<Rect> {
     let mut bounds = cells.bounds()?;
-    let mut rest = None;
-    loop {
-        let smaller = trimmed(rest.as_ref().unwrap_or(cells), bounds);
-        rest = smaller.filter(|smaller| 2 * smaller.population() >= cells.population());
-        // A trim counts only if it shortens the box by a third. The next one weighs the smaller
-        // box, so its blocks may be finer.
-        match rest.as_ref().and_then(Cells::bounds) {
-            Some(inner) if longer_side(inner) <= longer_side(bounds) * 2 / 3 => bounds = inner,
-            _ => return Some(bounds),
+    let mut kept = None;
+    // Each trim weighs a smaller box than the last, so its blocks may be finer.
+    while let Some(smaller) = trimmed(kept.as_ref().unwrap_or(cells), bounds) {
+        let Some(smaller_bounds) = smaller.bounds() else { break };
+        let keeps_half = 2 * smaller.population() >= cells.population();
+        let is_a_third_shorter = longer_side(smaller_bounds) <= longer_side(bounds) * 2 / 3;
+        if !keeps_half || !is_a_third_shorter {
+            break;
         }
+        bounds = smaller_bounds;
+        kept = Some(smaller);
     }
+    Some(bounds)
 }
 
 #[cfg(test)]

@@ -19,6 +19,8 @@ use super::whole::{Whole, judge_whole};
 
 /// On a twisted grid, a world is tried as a ship at this many moments of its journey.
 const SHIP_TRIES: u64 = 16;
+/// The generations from one of those moments to the next.
+const GENERATIONS_BETWEEN_TRIES: u64 = 7;
 
 pub fn judge_on_grid(
     analyser: &mut Analyser,
@@ -31,6 +33,7 @@ pub fn judge_on_grid(
         judge_whole(&mut analyser.stepper, world, max, most_cells, progress)?;
     match ending {
         Ok(repeat) => {
+            // The objects are looked for only once, and none has a longer period than the world.
             let occasion = Occasion {
                 passed: repeat.period,
                 effort: 0,
@@ -83,9 +86,11 @@ fn objects_among(
     }
 }
 
-/// A twisted grid has no moves, so a ship comes back only after its whole `journey`. This finds the
-/// ships' own period, if the world is nothing but ships that fly together and keep their
-/// populations all the way.
+/// The ships' own period and their groups, if a world on a twisted grid is nothing but ships that
+/// fly together and keep their populations all the way.
+///
+/// Such a grid looks different after any move, so the world as a whole repeats only when the ships
+/// are back where they started, after `journey` generations.
 fn ships_on_twisted_grid(
     analyser: &mut Analyser,
     world: &SmallWorld,
@@ -98,8 +103,8 @@ fn ships_on_twisted_grid(
     let mut later = world.clone();
     for _ in 0..SHIP_TRIES.min(journey) {
         let groups = take_apart(analyser, &later.shape(), later.generation)?.unwrap_or_default();
-        if let Some(repeat) =
-            Group::common_repeat(&groups).filter(|repeat| repeat.shift != Point::default())
+        if let Some(repeat) = Group::common_repeat(&groups)
+            && repeat.shift != Point::default()
         {
             for _ in 0..journey {
                 later.advance(&mut analyser.stepper, 1)?;
@@ -111,7 +116,7 @@ fn ships_on_twisted_grid(
             }
             return Ok(Some((repeat, groups)));
         }
-        later.advance(&mut analyser.stepper, 7)?;
+        later.advance(&mut analyser.stepper, GENERATIONS_BETWEEN_TRIES)?;
     }
     Ok(None)
 }
@@ -123,9 +128,12 @@ fn cell_seen_at(grid: Grid, at: Point) -> Option<Point> {
     if rect.contains(at) || matches!(grid.edges(), Edges::Dead | Edges::Torus { .. }) {
         return grid.source(at);
     }
+    // `u` and `v` are measured from the grid's corner. The copies of the grid that lie round it
+    // have a column and a row, such as -1 and 0 for the one on its left.
     let (u, v) = (at.x - rect.min.x, at.y - rect.min.y);
     let side = rect.width();
-    match (grid.edges(), u.div_euclid(side), v.div_euclid(rect.height())) {
+    let (column, row) = (u.div_euclid(side), v.div_euclid(rect.height()));
+    match (grid.edges(), column, row) {
         // A sphere's top is joined to its left and its bottom to its right, by quarter turns.
         (Edges::Sphere, -1, 0) => Some(rect.min.offset(v, -1 - u)),
         (Edges::Sphere, 0, -1) => Some(rect.min.offset(-1 - v, u)),
@@ -159,19 +167,20 @@ pub fn unwrapped(analyser: &mut Analyser, world: &SmallWorld, period: u64) -> Re
     // are reached first. Otherwise the fill might follow a ship's trail right round the grid, and
     // come to half of an object from the other side.
     let mut places = FxHashMap::default();
-    let mut reached = BinaryHeap::new();
+    let mut frontier = BinaryHeap::new();
     for cell in cells.iter() {
-        reached.push(Reverse((0, cell.x, cell.y)));
-        while let Some(Reverse((_, x, y))) = reached.pop() {
-            let at = Point::new(x, y);
-            let Some(own) = cell_seen_at(grid, at) else { continue };
-            if envelope.remove(&own).is_none() {
+        frontier.push(Reverse((0, cell.x, cell.y)));
+        while let Some(Reverse((_, x, y))) = frontier.pop() {
+            let on_plane = Point::new(x, y);
+            let Some(on_grid) = cell_seen_at(grid, on_plane) else { continue };
+            // A cell leaves the envelope when it gets its place, so it gets only one.
+            if envelope.remove(&on_grid).is_none() {
                 continue;
             }
-            places.insert(own, at);
-            for near in Rect::spanning(at, at).grown(REACH).points() {
+            places.insert(on_grid, on_plane);
+            for near in Rect::spanning(on_plane, on_plane).grown(REACH).points() {
                 if let Some(&passed) = cell_seen_at(grid, near).and_then(|it| envelope.get(&it)) {
-                    reached.push(Reverse((passed, near.x, near.y)));
+                    frontier.push(Reverse((passed, near.x, near.y)));
                 }
             }
         }

@@ -48,6 +48,11 @@ pub const SLIGHT_EFFORT: u64 = 20_000;
 pub const FAIR_EFFORT: u64 = 400_000;
 pub const GREAT_EFFORT: u64 = 16_000_000;
 
+/// Cells that a look follows are not repeating once they pass this many times the run's highest
+/// population, and some more.
+const PEAK_FACTOR: u64 = 4;
+const SPARE_CELLS: u64 = 10_000;
+
 /// What a look is for.
 #[derive(Clone, Copy)]
 pub enum Quest {
@@ -67,6 +72,7 @@ pub struct Occasion {
     pub peak: u64,
     /// Whether the world is given up if this look finds nothing.
     pub is_last: bool,
+    /// Whether there is hope of what the [`Quest`] is for.
     pub is_hopeful: bool,
 }
 
@@ -84,7 +90,8 @@ pub struct Allowance<'a> {
 }
 
 impl<'a> Allowance<'a> {
-    /// The table of budgets.
+    /// The table of budgets. A look gets a share of the generations that have `passed`, and a share
+    /// of the effort of the `run` with a fixed amount on top.
     pub fn of(quest: Quest, occasion: Occasion, progress: &'a Progress) -> Self {
         let Occasion { effort: run, is_last, is_hopeful, .. } = occasion;
         let passed = occasion.passed.max(ROUND);
@@ -100,6 +107,11 @@ impl<'a> Allowance<'a> {
             (Quest::Growth,      true,  false) => (passed * 4, run / 2 + FAIR_EFFORT),
             (Quest::Growth,      true,  true)  => (passed * 4, run / 2 + GREAT_EFFORT),
         };
-        Self { generations, effort, most_cells: 10_000 + 4 * occasion.peak, progress }
+        Self {
+            generations,
+            effort,
+            most_cells: SPARE_CELLS + PEAK_FACTOR * occasion.peak,
+            progress,
+        }
     }
 }

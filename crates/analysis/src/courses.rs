@@ -35,8 +35,9 @@ impl Course {
     }
 
     /// The generations from now during which the two boxes are within reach. The end may be
-    /// infinite.
+    /// infinite. Returns `None` if they never are.
     pub fn meeting(&self, other: &Course) -> Option<RangeInclusive<f64>> {
+        // The boxes must be within reach on both axes at once, so each axis narrows the range.
         let mut first = 0.0;
         let mut last = f64::INFINITY;
         for (axis, [near, far]) in self.gaps_to(other).into_iter().enumerate() {
@@ -46,6 +47,7 @@ impl Course {
                 first = times[0].min(times[1]).max(first);
                 last = times[0].max(times[1]).min(last);
             } else if near > 0 || far < 0 {
+                // They are out of reach on this axis, and stay so.
                 return None;
             }
         }
@@ -72,6 +74,7 @@ impl Convoy {
         if members.len() <= BOXES_IN_A_LEAF {
             return Self { course, contents: Contents::Boxes(members.to_vec()) };
         }
+        // The boxes are split into two halves along the longer side.
         let is_wide = rect.width() > rect.height();
         let middle = members.len() / 2;
         members.select_nth_unstable_by_key(middle, |(_, course)| match is_wide {
@@ -82,6 +85,8 @@ impl Convoy {
         Self { course, contents: Contents::Halves(Box::new([Self::new(near), Self::new(far)])) }
     }
 
+    /// Whether `course` meets a member whose number `accept` returns true for. The search stops at
+    /// the first such member.
     fn any_meeting(&self, course: &Course, accept: &mut impl FnMut(usize) -> bool) -> bool {
         if course.meeting(&self.course).is_none() {
             return false;

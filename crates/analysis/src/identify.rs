@@ -106,6 +106,7 @@ pub struct Identity {
     pub reason: Option<String>,
 }
 
+/// Such as `c/4 diagonal` or `(2,1)c/6 oblique`, in lowest terms. Returns `None` if nothing moves.
 fn speed(shift: Point, period: u64) -> Option<String> {
     let (dx, dy) = (shift.x.unsigned_abs(), shift.y.unsigned_abs());
     let common = greatest_common_divisor(greatest_common_divisor(dx, dy), period);
@@ -114,11 +115,14 @@ fn speed(shift: Point, period: u64) -> Option<String> {
     let period = period / common;
     let cells = if long == 1 { String::new() } else { long.to_string() };
     let time = if period == 1 { String::new() } else { format!("/{period}") };
-    match short {
-        _ if long == 0 => None,
-        0 => Some(format!("{cells}c{time} orthogonal")),
-        _ if short == long => Some(format!("{cells}c{time} diagonal")),
-        _ => Some(format!("({long},{short})c{time} oblique")),
+    if long == 0 {
+        None
+    } else if short == 0 {
+        Some(format!("{cells}c{time} orthogonal"))
+    } else if short == long {
+        Some(format!("{cells}c{time} diagonal"))
+    } else {
+        Some(format!("({long},{short})c{time} oblique"))
     }
 }
 
@@ -185,6 +189,7 @@ impl Identity {
         if period.saturating_mul(world.population()) > MOST_MEASURED {
             return Ok(());
         }
+        // On a torus the groups can be laid flat in several ways. The one with the least code wins.
         let mut best: Option<(String, Phases)> = None;
         for cells in layouts(groups, world, period) {
             let Some(phases) = analyser.phases(&cells, world.generation, period)? else { continue };
@@ -236,8 +241,9 @@ impl Identity {
     fn of_ending(analyser: &mut Analyser, ending: Ending, progress: &Progress) -> Result<Self> {
         let Ending { judgement, world, groups, others, .. } = ending;
         let generation = world.generation;
-        let of_groups = if others.is_empty() { Group::common_repeat(&groups) } else { None };
-        let repeat = match (judgement, of_groups) {
+        // This is how the objects would repeat together on the plane, if they would.
+        let groups_repeat = if others.is_empty() { Group::common_repeat(&groups) } else { None };
+        let repeat = match (judgement, groups_repeat) {
             (Judgement::Grows(growth), _) => return Ok(Self::of_growth(growth)),
             (Judgement::Unknown(given_up), _) => return Ok(Self::unknown(given_up)),
             _ if world.population() == 0 => return Ok(Self::proved(Kind::Dies, generation)),
@@ -257,7 +263,9 @@ impl Identity {
             (Judgement::Objects, None) => return Ok(Self::proved(Kind::Settles, generation)),
         };
         let mut identity = Self::of_repeat(repeat, generation, world.population().into());
-        if of_groups.is_some_and(|on_plane| on_plane.period == repeat.period) {
+        // The figures are worked out on the plane, so they hold only if the period is the same
+        // there.
+        if groups_repeat.is_some_and(|on_plane| on_plane.period == repeat.period) {
             identity.measure(analyser, &groups, &world, repeat.period, progress)?;
         }
         Ok(identity)
@@ -336,21 +344,23 @@ fn layouts<'a>(
     period: u64,
 ) -> impl Iterator<Item = Shape> + use<'a> {
     let generation = world.generation;
-    let moves = match RingGrid::of(world.spec.grid) {
+    // A layout is a move for each group.
+    let layouts = match RingGrid::of(world.spec.grid) {
         Some(torus) => {
             let boxes = Vec::from_iter(groups.iter().map(|group| group.course().rect));
-            let affordable = MOST_MEASURED / (period * world.population());
-            torus.tightest_layouts(&boxes, affordable as usize)
+            // Each layout is run for a whole period to find its code.
+            let most_layouts = MOST_MEASURED / (period * world.population());
+            torus.tightest_layouts(&boxes, most_layouts as usize)
         }
         None => vec![vec![Point::default(); groups.len()]],
     };
-    moves.into_iter().map(move |moves| {
+    layouts.into_iter().map(move |moves| {
         let placed = groups.iter().zip(moves);
         placed.flat_map(|(group, by)| group.cells(generation).map(move |it| it.moved(by))).collect()
     })
 }
 
-/// Runs for up to `max` generations.
+/// Runs a pattern for up to `max` generations, and says what kind it is.
 pub fn identify(
     runtime: &Runtime,
     pattern: &Pattern,
@@ -360,10 +370,12 @@ pub fn identify(
     let pattern = &*pattern.bare();
     check_length(pattern, max)?;
     Analyser::lend(runtime, &pattern.spec.rule, |analyser| {
-        if check_fitness(runtime, pattern).is_err() {
+        let can_be_taken_apart = check_fitness(runtime, pattern).is_ok();
+        if !can_be_taken_apart {
             return identify_whole(analyser, pattern, max, progress);
         }
         if pattern.population() > LARGE_PATTERN && pattern.spec.grid.is_plane() {
+            // With a limit of 0, this finds only a pattern that repeats already, within a round.
             let as_it_is = identify_whole(analyser, pattern, 0, progress)?;
             if as_it_is.proved {
                 return Ok(as_it_is);

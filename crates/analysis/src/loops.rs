@@ -12,6 +12,8 @@ use rustc_hash::FxHashMap;
 /// The most generations that are looked through, and the most tiles that are read in all of them.
 const LONGEST_SEARCH: u64 = 4000;
 const MOST_TILES: u64 = 200_000;
+/// The generations after which other work gets a turn.
+const GENERATIONS_A_TURN: u64 = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Loop {
@@ -20,19 +22,22 @@ pub struct Loop {
     pub period: u64,
 }
 
+/// A hash of the cells. Empty bit planes are left out, so that they make no difference.
 fn fingerprint(cells: &Cells) -> u64 {
     let mut hasher = DefaultHasher::new();
     for (pos, tile) in cells.tiles() {
         let planes = tile.planes().iter().enumerate();
-        planes
-            .filter(|(_, plane)| plane.iter().any(|&row| row != 0))
-            .for_each(|plane| (pos, plane).hash(&mut hasher));
+        for (index, plane) in planes {
+            if plane.iter().any(|&row| row != 0) {
+                (pos, index, plane).hash(&mut hasher);
+            }
+        }
     }
     hasher.finish()
 }
 
-/// Runs `universe` on to find the period of the cells in `crop`. Cells that would first have to
-/// turn into something else have none.
+/// Runs `universe` on to find the period of the cells in `crop`. Returns `None` if they are still,
+/// would first have to turn into something else, or are not seen to repeat.
 pub async fn find_loop(
     universe: &mut Universe,
     crop: Rect,
@@ -49,23 +54,29 @@ pub async fn find_loop(
             break;
         }
         progress.check()?;
-        if now % 64 == 0 {
+        if now % GENERATIONS_A_TURN == 0 {
             yield_now().await;
         }
         let print = fingerprint(&cells);
         history.push(print);
         // A repeat counts only a whole number of periods from the start, where the cells are in the
         // same phase as `first`.
-        if let Some(earlier) =
-            seen.insert(print, now).filter(|&earlier| now.is_multiple_of(now - earlier))
+        if let Some(earlier) = seen.insert(print, now)
+            && now.is_multiple_of(now - earlier)
         {
             // Two whole periods must agree, since something may be on its way in from outside.
             let period = now - earlier;
             let mut periods = history.rchunks_exact(period as usize);
-            if periods.next() == periods.next() {
+            let (latest_period, the_one_before) = (periods.next(), periods.next());
+            if latest_period == the_one_before {
+                // Streams may have been added, but all the first cells must still be there.
                 let has_only_grown = first.blended(&cells, Blend::And)? == first;
+                if !has_only_grown || period == 1 {
+                    return Ok(None);
+                }
+                // Ages repeat too, once the cells have repeated for as long as an age lasts.
                 let lead_in = now + u64::from(FRESH).next_multiple_of(period);
-                return Ok((has_only_grown && period > 1).then_some(Loop { lead_in, period }));
+                return Ok(Some(Loop { lead_in, period }));
             }
         }
         universe.run(1).await?;

@@ -7,7 +7,7 @@
 use emberlife_base::error::Result;
 use emberlife_base::progress::Progress;
 use emberlife_engine::small_world::{Envelope, SmallWorld};
-use emberlife_life::{Cell, Point, Shape};
+use emberlife_life::{Cell, Point, Rect, Shape};
 
 use super::budgets::{Allowance, most_cells};
 use super::courses::{Course, Traffic};
@@ -24,6 +24,8 @@ const MARKS_A_CELL: usize = 16;
 /// A world has shown the room that it uses once it has made no new mark for the last three
 /// quarters of the time, and has been followed for so many generations.
 const LEAST_FOLLOWED: u64 = 1024;
+/// The generations for which [`pieces`] follows a world.
+const PIECE_GENERATIONS: u64 = 4;
 
 /// The ships that have left and will meet nothing, and the rest of the cells.
 fn without_escaping_ships(
@@ -34,23 +36,25 @@ fn without_escaping_ships(
     let (groups, others) = sort_out(analyser, cells, generation)?;
     let resting =
         groups.iter().filter(|group| !group.orbit.moves()).map(|group| group.course().rect);
-    let core =
-        others.iter().filter_map(Shape::bounds).chain(resting).reduce(|all, one| all.union(one));
-    let core =
-        core.map(|rect| Course { rect: rect.grown(CLEARANCE), shift: Point::default(), period: 1 });
+    let box_of_staying = others.iter().filter_map(Shape::bounds).chain(resting).reduce(Rect::union);
+    let core = box_of_staying.map(|rect| Course {
+        rect: rect.grown(CLEARANCE),
+        shift: Point::default(),
+        period: 1,
+    });
     let traffic = Traffic::new(groups.iter().map(Group::course).enumerate());
     let mut escaping = Vec::new();
-    let mut rest = Vec::from_iter(others.iter().flat_map(|cluster| cluster.iter().copied()));
+    let mut staying = Vec::from_iter(others.iter().flat_map(|cluster| cluster.iter().copied()));
     for (index, group) in groups.into_iter().enumerate() {
         let course = group.course();
         let has_left = core.is_none_or(|core| course.meeting(&core).is_none());
         if has_left && !traffic.meets_another(&course, index) {
             escaping.push(group);
         } else {
-            rest.extend(group.cells(generation));
+            staying.extend(group.cells(generation));
         }
     }
-    Ok((escaping, rest.into_iter().collect()))
+    Ok((escaping, staying.into_iter().collect()))
 }
 
 /// The sets of cells that keep out of each other's way for as long as they are followed.
@@ -61,7 +65,8 @@ pub struct Patches {
     pub is_cut_short: bool,
 }
 
-/// Returns `None` if the cells grow too much to be repeating.
+/// Runs the cells on, marking each place that they use, and groups them by the patches of marks.
+/// Returns `None` if they grow too much to be repeating.
 pub fn patches(
     analyser: &mut Analyser,
     cells: &Shape,
@@ -95,7 +100,7 @@ pub fn patches(
             last_new_mark = steps;
         }
     }
-    // The cells come first, so each has the number of its place in `cells`.
+    // The cells are numbered before the marks, so gathering the cells alone leaves the marks out.
     let marks = Vec::from_iter(cells.iter().map(|cell| cell.at()).chain(envelope.points()));
     let mut sets = Sets::new(marks.len());
     sets.join_near(marks.into_iter().zip(0..));
@@ -107,7 +112,12 @@ pub fn patches(
 /// oscillators that come close in any phase are in one set.
 pub fn pieces(analyser: &mut Analyser, world: &SmallWorld) -> Result<Vec<Shape>> {
     let progress = &Progress::idle();
-    let allowance = &Allowance { generations: 4, most_cells: u64::MAX, effort: u64::MAX, progress };
+    let allowance = &Allowance {
+        generations: PIECE_GENERATIONS,
+        most_cells: u64::MAX,
+        effort: u64::MAX,
+        progress,
+    };
     let patches = patches(analyser, &world.shape(), world.generation, allowance)?;
     Ok(patches.map(|patches| patches.cells).unwrap_or_default())
 }
@@ -144,13 +154,15 @@ pub fn take_apart_thoroughly(
     if let Some(groups) = take_apart_for_good(analyser, cells, generation)? {
         return Ok(Sought::Found(groups));
     }
-    let (escaping, rest) = without_escaping_ships(analyser, cells, generation)?;
-    let Some(patches) = patches(analyser, &rest, generation, allowance)? else {
+    let (escaping, staying) = without_escaping_ships(analyser, cells, generation)?;
+    let Some(patches) = patches(analyser, &staying, generation, allowance)? else {
         return Ok(Sought::Missing);
     };
     // The patches may be parts of one machine, if they were not followed for long enough or if they
     // come too close to be told apart. Then they are tried together.
-    for parts in [&patches.cells[..], &[rest]] {
+    let apart = &patches.cells[..];
+    let together = &[staying][..];
+    for parts in [apart, together] {
         match recognise_all(analyser, parts, generation, allowance)? {
             Sought::Found(mut groups) => {
                 groups.extend_from_slice(&escaping);
@@ -161,6 +173,7 @@ pub fn take_apart_thoroughly(
             Sought::Missing if patches.is_cut_short => {}
             failure => return Ok(failure),
         }
+        // A single patch is all the cells already, so a second try would be the same.
         if parts.len() == 1 {
             break;
         }

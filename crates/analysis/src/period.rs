@@ -27,6 +27,8 @@ use super::worlds::Evolving;
 
 /// The rounds that a [`Trail`] keeps. A world that settled before them is run again from its start.
 const KEPT_ROUNDS: usize = 3;
+/// The stepper is quickest when it advances by a multiple of so many generations.
+const QUICKEST_STRIDE: u64 = 8;
 
 /// The generations in a round. Under a long range there are fewer, so that a world spreads no
 /// further between two looks. The number is even, in case the rule alternates.
@@ -90,7 +92,7 @@ impl Sightings {
 }
 
 /// Runs `world` for up to `max` generations, until it is found to repeat from the generation that
-/// it has reached. `goes_on` sees it after each round, and may give up.
+/// it has reached. `goes_on` sees it after each round, and gives up by returning false.
 pub fn find_repeat<W: Evolving>(
     stepper: &mut Stepper,
     world: &mut W,
@@ -105,10 +107,11 @@ pub fn find_repeat<W: Evolving>(
         progress.check()?;
         let stride = round_length(&stepper.rule).min(last - world.generation());
         let mut repeat = sightings.note(stepper, world)?;
-        if repeat.is_none() && (stride == 0 || has_doubled(rounds, FIRST_THOROUGH_LOOK)) {
+        let is_at_end = stride == 0;
+        if repeat.is_none() && (is_at_end || has_doubled(rounds, FIRST_THOROUGH_LOOK)) {
             repeat = sightings.look_ahead(stepper, world, progress)?;
         }
-        if repeat.is_some() || stride == 0 {
+        if repeat.is_some() || is_at_end {
             return Ok(repeat);
         }
         world.advance_round(stepper, stride)?;
@@ -163,8 +166,9 @@ impl<W: Evolving> Trail<W> {
         self.rounds.push_front(world.clone());
     }
 
-    /// The world at the first generation from which `has_settled` holds, as it does at
-    /// `settled_at`.
+    /// The world at the first generation from which `has_settled` holds. It is known to hold at
+    /// `settled_at`. This goes back through the kept worlds to one that had not settled, and
+    /// searches from there.
     pub fn earliest(
         &self,
         stepper: &mut Stepper,
@@ -181,8 +185,8 @@ impl<W: Evolving> Trail<W> {
     }
 }
 
-/// The world at the first generation from which `has_settled` holds. That is later than `world`,
-/// and no later than `settled_at`.
+/// The world at the first generation from which `has_settled` holds, found by bisection. That is
+/// later than `world`, and no later than `settled_at`.
 pub fn first_settled<W: Evolving>(
     stepper: &mut Stepper,
     mut world: W,
@@ -190,10 +194,10 @@ pub fn first_settled<W: Evolving>(
     mut has_settled: impl FnMut(&mut Stepper, &W) -> Result<bool>,
 ) -> Result<W> {
     while settled_at - world.generation() > 1 {
-        // The stepper is quickest in whole strides of 8 generations.
         let half = (settled_at - world.generation()) / 2;
+        let stride = if half >= QUICKEST_STRIDE { half - half % QUICKEST_STRIDE } else { half };
         let mut middle = world.clone();
-        middle.advance(stepper, if half >= 8 { half / 8 * 8 } else { half })?;
+        middle.advance(stepper, stride)?;
         if has_settled(stepper, &middle)? {
             settled_at = middle.generation();
         } else {

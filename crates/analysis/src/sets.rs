@@ -41,7 +41,8 @@ impl Sets {
         for (cell, &owner) in &owners {
             // Looking only at the cells that come later in reading order meets each pair once.
             for dy in 0..=REACH {
-                for dx in if dy == 0 { 1 } else { -REACH }..=REACH {
+                let first_dx = if dy == 0 { 1 } else { -REACH };
+                for dx in first_dx..=REACH {
                     if let Some(&other) = owners.get(&cell.offset(dx, dy)) {
                         self.join(owner, other);
                     }
@@ -50,18 +51,18 @@ impl Sets {
         }
     }
 
-    /// Deals out one item for each number into its set. Sets come in the order of their first
-    /// members.
+    /// Groups `items` as their numbers are grouped, where an item's number is its position. The
+    /// groups come in the order of their first members.
     pub fn gather<T>(&mut self, items: impl IntoIterator<Item = T>) -> Vec<Vec<T>> {
         let mut groups = Vec::<Vec<T>>::new();
-        let mut places = vec![0; self.0.len()];
+        let mut group_of_root = vec![0; self.0.len()];
         for (member, item) in items.into_iter().enumerate() {
             let root = self.root(member);
             if root == member {
-                places[root] = groups.len();
+                group_of_root[root] = groups.len();
                 groups.push(Vec::new());
             }
-            groups[places[root]].push(item);
+            groups[group_of_root[root]].push(item);
         }
         groups
     }

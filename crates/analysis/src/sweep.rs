@@ -7,12 +7,13 @@ use emberlife_base::divisors::least_common_multiple;
 use emberlife_base::error::{Error, Result};
 use emberlife_base::progress::Progress;
 use emberlife_engine::Runtime;
-use emberlife_life::{Blend, Cells, Pattern, Point};
+use emberlife_life::{Blend, Cells, Pattern, Point, Rule};
 
 use super::identify::identify;
 use super::orbit::Analyser;
 use super::outcome::Outcome;
 use super::rewind::Cycle;
+use super::sets::REACH;
 
 /// The lanes that are tried on each side of the ship's own.
 const SPREAD: i64 = 16;
@@ -42,7 +43,8 @@ pub struct Gallery {
 }
 
 impl Gallery {
-    /// Of two trials that end alike, the earlier is kept.
+    /// Of two trials that end alike, the earlier is kept. Those that settle come first, by their
+    /// number of objects and then by their population.
     fn add(&mut self, trial: Trial) {
         if self.trials.iter().any(|known| known.outcome.is_like(&trial.outcome)) {
             return;
@@ -55,6 +57,12 @@ impl Gallery {
         let place = self.trials.partition_point(|known| rank(known) <= rank(&trial));
         self.trials.insert(place, trial);
     }
+}
+
+/// The generations from one delay to the next. Under a rule that alternates, a ship keeps its shape
+/// only if it is delayed by an even number.
+fn delay_step(rule: &Rule) -> usize {
+    if rule.alternates() { 2 } else { 1 }
 }
 
 pub struct Sweep {
@@ -83,10 +91,9 @@ impl Sweep {
         }
         let rest = rest.bare().into_owned();
         let rest_period = identify(runtime, &rest, PERIOD_LOOK, progress)?.period.unwrap_or(1);
-        // Under a rule that alternates, a ship keeps its shape only if it is delayed evenly.
-        let stride = if rest.spec.rule.alternates() { 2 } else { 1 };
-        let count = least_common_multiple(cycle.period, rest_period).unwrap_or(u64::MAX);
-        let delays = (0..count.min(MOST_TIMINGS)).step_by(stride);
+        // A delay of a whole common period would only repeat an earlier trial.
+        let common_period = least_common_multiple(cycle.period, rest_period).unwrap_or(u64::MAX);
+        let delays = (0..common_period.min(MOST_TIMINGS)).step_by(delay_step(&rest.spec.rule));
         Ok(Self {
             analyser: Analyser::new(runtime, &rest.spec.rule),
             timings: delays.map(|delay| cycle.rewound(runtime, delay)).collect::<Result<_>>()?,
@@ -107,13 +114,14 @@ impl Sweep {
         }
     }
 
-    /// Tries every timing on one lane. Lanes are numbered outwards from the ship's own.
+    /// Tries every timing on one lane. The numbers 0, 1, 2, 3, 4 and so on stand for the lanes 0,
+    /// 1, -1, 2, -2, outwards from the ship's own.
     pub fn try_lane(&mut self, number: usize, progress: &Progress) -> Result<()> {
         let distance = number.div_ceil(2) as i64;
         let lane = if number.is_multiple_of(2) { -distance } else { distance };
         let sideways = self.way_to(lane);
-        let stride = if self.rest.spec.rule.alternates() { 2 } else { 1 };
-        for (delay, ship) in (0..).step_by(stride).zip(&self.timings) {
+        let delays = (0..).step_by(delay_step(&self.rest.spec.rule));
+        for (delay, ship) in delays.zip(&self.timings) {
             let ship = ship.moved(sideways.x, sideways.y);
             if !self.has_room_for(&ship) {
                 continue;
@@ -124,6 +132,7 @@ impl Sweep {
             match Outcome::of(&mut self.analyser, &world, &progress.for_at_most(TRIAL_TIME)) {
                 Ok(outcome) => self.gallery.add(Trial { lane, delay, ship, outcome }),
                 Err(Error::Interrupted) => {
+                    // Unless the user has cancelled, it is the trial's own time that ran out.
                     progress.check()?;
                     self.gallery.abandoned += 1;
                 }
@@ -137,7 +146,7 @@ impl Sweep {
     fn has_room_for(&self, ship: &Cells) -> bool {
         ship.bounds().is_some_and(|bounds| {
             self.rest.spec.grid.rect().encloses(bounds)
-                && self.rest.cells.cropped(bounds.grown(2)).is_empty()
+                && self.rest.cells.cropped(bounds.grown(REACH)).is_empty()
         })
     }
 }

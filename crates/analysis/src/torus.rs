@@ -23,6 +23,7 @@ pub struct RingGrid {
 }
 
 impl RingGrid {
+    /// Returns `None` unless the grid is a torus or a tube.
     pub fn of(grid: Grid) -> Option<Self> {
         let Edges::Torus { shift_x, shift_y } = grid.edges() else { return None };
         let [width, height] =
@@ -31,6 +32,7 @@ impl RingGrid {
             Some(width) if shift_y == 0 => {
                 Self { width, height, shift: shift_x, is_swapped: false }
             }
+            // The rows are endless, or are shifted into one another, so the columns are the rings.
             _ => Self { width: height?, height: width, shift: shift_y, is_swapped: true },
         })
     }
@@ -62,19 +64,23 @@ impl RingGrid {
     pub fn fingerprint(self, cells: &Cells) -> u64 {
         let cells = self.listed(cells);
         let rows: Vec<_> = cells.chunk_by(|a, b| a.y == b.y).collect();
+        // The distance from the column `from` to the first cell at or after it, round the ring.
         let way_right = |row: &[Cell], from: i64| {
             let next = row.get(row.partition_point(|cell| cell.x < from));
             next.map_or(row[0].x + self.width, |cell| cell.x) - from
         };
         let mut sum = 0u64;
         for (index, row) in rows.iter().enumerate() {
-            let below = match rows.get(index + 1) {
-                Some(below) => Some((below, below[0].y - row[0].y)),
-                None => self.height.map(|height| (&rows[0], rows[0][0].y + height - row[0].y)),
+            let y = row[0].y;
+            // After the last row comes the first again on a torus, and none on a tube.
+            let next_row_and_distance = match rows.get(index + 1) {
+                Some(next_row) => Some((next_row, next_row[0].y - y)),
+                None => self.height.map(|height| (&rows[0], rows[0][0].y + height - y)),
             };
             for &cell in *row {
-                let way_down = below.map(|(below, dy)| {
-                    (way_right(below, self.moved(cell, Point::new(0, dy)).x), dy)
+                let way_down = next_row_and_distance.map(|(next_row, dy)| {
+                    let straight_below = self.moved(cell, Point::new(0, dy));
+                    (way_right(next_row, straight_below.x), dy)
                 });
                 let mut hasher = DefaultHasher::new();
                 (cell.state, way_right(row, cell.x + 1), way_down).hash(&mut hasher);
@@ -84,9 +90,9 @@ impl RingGrid {
         sum
     }
 
-    /// The shortest move that turns `from` into `to`, if there is one of at most `reach` on each
-    /// axis.
-    pub fn displacement(self, from: &Cells, to: &Cells, reach: u64) -> Option<Point> {
+    /// The shortest move that turns `from` into `to`, if there is one of at most `limit` cells on
+    /// each axis.
+    pub fn displacement(self, from: &Cells, to: &Cells, limit: u64) -> Option<Point> {
         let from = self.listed(from);
         let to = self.listed(to);
         if from.len() != to.len() {
@@ -95,16 +101,17 @@ impl RingGrid {
         let &anchor = from.first()?;
         // Going further only comes round to the same places.
         let furthest = self.height.map_or(i64::MAX, |height| height.max(self.width));
-        let reach = reach.min(furthest as u64) as i64;
+        let limit = limit.min(furthest as u64) as i64;
         // Any move that fits takes the anchor to a cell of `to`, so only those moves are tried.
         let mut moves = Vec::new();
-        for dy in -reach..=reach {
+        for dy in -limit..=limit {
             let start = self.moved(anchor, Point::new(0, dy));
-            let rest = &to[to.partition_point(|cell| cell.y < start.y)..];
-            for cell in rest.iter().take_while(|cell| cell.y == start.y) {
+            let from_its_row = &to[to.partition_point(|cell| cell.y < start.y)..];
+            for cell in from_its_row.iter().take_while(|cell| cell.y == start.y) {
+                // The move goes the shorter way round the ring.
                 let right = (cell.x - start.x).rem_euclid(self.width);
                 let dx = if 2 * right > self.width { right - self.width } else { right };
-                if dx.abs() <= reach {
+                if dx.abs() <= limit {
                     moves.push(Point::new(dx, dy));
                 }
             }
@@ -123,21 +130,9 @@ impl RingGrid {
         let ours = |rect: &Rect| Rect::spanning(self.swapped(rect.min), self.swapped(rect.max));
         let boxes = Vec::from_iter(boxes.iter().map(ours));
         // The rows are cut first, since crossing the bottom may shift an object sideways.
-        let mut downward_moves = vec![vec![Point::default(); boxes.len()]];
-        if let Some(height) = self.height {
-            let (_, cuts) = best_cuts(boxes.iter().map(|it| (it.min.y, it.height())), height);
-            if cuts.len() > most {
-                return Vec::new();
-            }
-            let below = |cut: i64, rect: &Rect| {
-                let laps = (rect.min.y - cut).div_euclid(height);
-                Point::new(laps * self.shift, -laps * height)
-            };
-            let moves = |cut: i64| boxes.iter().map(|rect| below(cut, rect)).collect();
-            downward_moves = cuts.into_iter().map(moves).collect();
-        }
+        let Some(lowest_layouts) = self.lowest_layouts(&boxes, most) else { return Vec::new() };
         let mut choices = Vec::new();
-        for moves in &downward_moves {
+        for moves in &lowest_layouts {
             let spans = boxes.iter().zip(moves).map(|(it, by)| (it.min.x + by.x, it.width()));
             let (width, cuts) = best_cuts(spans, self.width);
             choices.extend(cuts.into_iter().map(|cut| (width, cut, moves)));
@@ -147,29 +142,51 @@ impl RingGrid {
         if choices.len() > most {
             return Vec::new();
         }
-        let layout = |(_, cut, moves): (i64, i64, &Vec<Point>)| {
-            let right_of_cut = |(rect, by): (&Rect, &Point)| {
+        let mut layouts = Vec::new();
+        for (_, cut, moves) in choices {
+            let move_right_of_cut = |(rect, by): (&Rect, &Point)| {
                 let laps = (rect.min.x + by.x - cut).div_euclid(self.width);
                 self.swapped(by.offset(-laps * self.width, 0))
             };
-            boxes.iter().zip(moves).map(right_of_cut).collect()
+            layouts.push(boxes.iter().zip(moves).map(move_right_of_cut).collect());
+        }
+        layouts
+    }
+
+    /// Each way to move `boxes` up or down by whole laps, so that together they are least high.
+    /// Returns `None` if more than `most` ways tie.
+    fn lowest_layouts(self, boxes: &[Rect], most: usize) -> Option<Vec<Vec<Point>>> {
+        let Some(height) = self.height else {
+            // A tube has no laps that way, so the boxes stay where they are.
+            return Some(vec![vec![Point::default(); boxes.len()]]);
         };
-        choices.into_iter().map(layout).collect()
+        let (_, cuts) = best_cuts(boxes.iter().map(|it| (it.min.y, it.height())), height);
+        if cuts.len() > most {
+            return None;
+        }
+        let move_below_cut = |cut: i64, rect: &Rect| {
+            let laps = (rect.min.y - cut).div_euclid(height);
+            Point::new(laps * self.shift, -laps * height)
+        };
+        let layout = |cut: i64| boxes.iter().map(|rect| move_below_cut(cut, rect)).collect();
+        Some(cuts.into_iter().map(layout).collect())
     }
 }
 
-/// The least length that some spans take up when their ring is cut open, and each cut that gives
-/// it. A span is a start and a length, and is never split.
-fn best_cuts(spans: impl Iterator<Item = (i64, i64)>, ring: i64) -> (i64, Vec<i64>) {
-    let mut spans = Vec::from_iter(spans.map(|(start, length)| (start.rem_euclid(ring), length)));
+/// The least length that some spans take up when their ring is cut open and laid straight, and each
+/// cut that gives it. A span is a start and a length, and is never split.
+fn best_cuts(spans: impl Iterator<Item = (i64, i64)>, ring_length: i64) -> (i64, Vec<i64>) {
+    let mut spans =
+        Vec::from_iter(spans.map(|(start, length)| (start.rem_euclid(ring_length), length)));
     spans.sort_unstable();
     let mut end = spans.iter().map(|(start, length)| start + length).max().unwrap_or(0);
+    // The best cut is at the start of a span, so each start is tried, from left to right.
     let mut lengths = Vec::new();
-    for together in spans.chunk_by(|one, other| one.0 == other.0) {
-        let (cut, longest) = together[together.len() - 1];
+    for same_start in spans.chunk_by(|(start, _), (other_start, _)| start == other_start) {
+        let (cut, longest) = same_start[same_start.len() - 1];
         lengths.push((end - cut, cut));
         // Any later cut moves these spans a lap on, to the far end.
-        end = end.max(cut + longest + ring);
+        end = end.max(cut + longest + ring_length);
     }
     let least = lengths.iter().map(|&(length, _)| length).min().unwrap_or(0);
     lengths.retain(|&(length, _)| length == least);

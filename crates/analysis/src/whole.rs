@@ -50,6 +50,7 @@ pub fn judge_whole<W: Evolving>(
     let Some(repeat) = repeat else {
         return Ok(Whole { ending: Err(given_up), world, populations });
     };
+    // The repeat is noticed some time after it began, so the run goes back to find when that was.
     let world = trail.earliest(stepper, world.generation(), |stepper, world| {
         progress.check()?;
         let mut later = world.clone();

@@ -22,7 +22,7 @@ pub trait Evolving: Clone {
     /// How far this world has travelled, if `later` has the same cells.
     fn displacement(&self, later: &Self) -> Option<Point>;
     fn advance(&mut self, stepper: &mut Stepper, generations: u64) -> Result<()>;
-    /// As [`Self::advance`], but on the engine that the user has named.
+    /// Advances by one of the rounds between two looks, on the engine that the user has named.
     fn advance_round(&mut self, stepper: &mut Stepper, generations: u64) -> Result<()> {
         self.advance(stepper, generations)
     }
@@ -59,7 +59,8 @@ fn displacement(from: &Cells, to: &Cells, spec: &RuleSpec, generations: u64) -> 
     }
     if let Some(torus) = RingGrid::of(spec.grid) {
         // A likeness further off than light has travelled is two objects swapping phases.
-        return torus.displacement(from, to, generations * spec.rule.range() as u64);
+        let light_distance = generations * spec.rule.range() as u64;
+        return torus.displacement(from, to, light_distance);
     }
     let (from, start) = anchored(from, spec.grid);
     let (to, end) = anchored(to, spec.grid);
