@@ -231,7 +231,7 @@ impl Workspace {
 
     /// How long after the last tick the next is due. `None` means that none is needed until the
     /// user does something.
-    pub fn rest(&self) -> Option<Duration> {
+    pub fn until_next_tick(&self) -> Option<Duration> {
         let job = self.shared.job.as_ref().map(|_| JOB_POLL);
         let notice_ends = self.shared.notice.as_ref().and_then(|notice| notice.until);
         let notice = notice_ends.map(|time| time.saturating_sub(self.now));

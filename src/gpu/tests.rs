@@ -282,8 +282,8 @@ fn a_small_card_stops_a_growing_world_whole() {
 
 #[test]
 fn period_3_oscillators_and_seam_tiles_fall_asleep() {
-    let pulsar = emberlife_formats::library::crate::files::patterns::read_entry(
-        Library::new(None).find("pulsar").unwrap(),
+    let pulsar = crate::files::patterns::read_entry(
+        emberlife_formats::library::Library::new(None).find("pulsar").unwrap(),
         &Default::default(),
     )
     .unwrap()
@@ -306,7 +306,7 @@ fn the_autotuner_ends_even_if_no_slice_holds_a_whole_pass() {
         .apply(&Change::Soup { rect: spec.grid.rect(), soup: Soup::new(0.5, 1).unwrap() })
         .block()
         .unwrap();
-    Autotuner::with(&gpu, Autotuner::hurry);
+    Autotuner::with(&gpu, |autotuner| autotuner.note_slice(Duration::MAX));
     universe.jump_to(1024);
     for _ in 0..100 {
         universe.work(Duration::from_millis(1)).block().unwrap();

@@ -20,14 +20,14 @@ use super::palette::{Colour, Palette};
 const FIRST_ALLOWANCE: f32 = 10.5 / 255.0;
 /// Each later halving adds a little less. A region cannot always spend all that it is allowed, and
 /// this leaves it room to catch up.
-const ALLOWANCE_GROWTH: f32 = 0.85;
+const ALLOWANCE_GROWTH: f32 = 0.78;
 /// Beyond this many halvings the look stays as it is.
 const LAST_HALVING: f32 = 6.0;
 
 /// The share of the extra heat that goes to the hottest blocks grows by this much with each halving,
 /// up to the second amount. The rest is shared evenly, so that no block is lost.
 const FOCUS_FOR_EACH_HALVING: f32 = 0.2;
-const MOST_FOCUS: f32 = 0.8;
+const MOST_FOCUS: f32 = 0.7;
 
 /// Up to this many halvings, a block is never spread over the pixels beside it.
 const SHARP_HALVINGS: f32 = 2.8;

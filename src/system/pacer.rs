@@ -93,7 +93,7 @@ impl FramePacer {
     }
 
     fn next_tick(&self, workspace: &Workspace) -> Option<Instant> {
-        let rest = if self.was_early { Some(Duration::ZERO) } else { workspace.rest() };
+        let rest = if self.was_early { Some(Duration::ZERO) } else { workspace.until_next_tick() };
         let rested = rest.map(|rest| self.last_tick + rest);
         if self.is_owed {
             return None;

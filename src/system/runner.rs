@@ -185,7 +185,7 @@ impl Runner {
     #[cfg(feature = "terminal")]
     pub fn settle(&mut self) -> Result<()> {
         sit_out(self.finish())?;
-        while self.workspace.rest() == Some(Duration::ZERO) {
+        while self.workspace.until_next_tick() == Some(Duration::ZERO) {
             self.tick(Duration::ZERO);
             sit_out(self.finish())?;
         }

@@ -316,7 +316,9 @@ fn auto_keeps_to_the_cpu_if_the_card_fails_its_self_test() {
 
 #[test]
 fn auto_finishes_on_the_cpu_if_the_card_is_lost_half_way() {
-    assert_auto_keeps_up(|job| Model { lost_at: Some(job.generations / 2), ..FAST }, |_| 0.0);
+    // Nothing foretells the loss, so opening the card and loading the world there are wasted.
+    let wasted = |job: Job| FAST.opening + job.side.div_ceil(128).pow(2) as f64 * TILE_COPY;
+    assert_auto_keeps_up(|job| Model { lost_at: Some(job.generations / 2), ..FAST }, wasted);
 }
 
 #[test]
@@ -327,7 +329,7 @@ fn once_a_card_is_open_only_large_jobs_start_on_it_and_none_once_it_is_lost() {
     };
     assert_eq!(engine(8192, 100_000), EngineKind::Gpu);
     assert_eq!(engine(32, 100), EngineKind::Cpu);
-    assert_eq!(engine(8192, 300), EngineKind::Gpu);
+    assert_eq!(engine(8192, 1000), EngineKind::Gpu);
     card.state.lock().unwrap().is_lost = true;
     assert_eq!(engine(8192, 100_000), EngineKind::Cpu);
 }

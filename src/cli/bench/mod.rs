@@ -123,8 +123,11 @@ fn measure(bench: &Bench, layout: WorkgroupLayout) -> Result<Vec<Figure>> {
         value,
         unit,
     };
-    let cpu =
-        format!("{} with {}", wording::counted(bench.threads.count(), "thread"), Vectors::widest());
+    let threads = match bench.threads.count() {
+        1 => "one thread".to_owned(),
+        count => format!("{count} threads"),
+    };
+    let cpu = format!("{} with {}", threads, Vectors::widest());
     let frame = format!("95th-percentile frame, {framed} x {framed} soup");
     Ok(vec![
         figure(

@@ -97,13 +97,23 @@ pub fn glance(
     Ok(())
 }
 
+/// Whether the samples in hand should serve for this frame, even if they are out of date.
+fn can_keep_samples(doc: &Document) -> bool {
+    let status = doc.status();
+    if doc.is_zooming_over_giant() {
+        let in_view = doc.view.camera.visible().intersection(status.spec.grid.rect());
+        let leave_no_gap = in_view.is_none_or(|cells| doc.samples.cover(cells));
+        return leave_no_gap && (doc.keeps_last_picture() || !doc.sample_key().is_quick());
+    }
+    let is_too_soon = !status.is_settled && doc.clock.now < doc.samples.taken_at + SELDOM;
+    doc.keeps_last_picture() || is_too_soon && !doc.view.is_gliding()
+}
+
 /// Samples and surveys the view, if what it shows has changed.
 pub fn look(doc: &mut Document, shared: &SharedState) {
     let status = doc.world.status();
     let now = doc.clock.now;
-    let is_too_soon =
-        !status.is_settled && !doc.view.is_gliding() && now < doc.samples.taken_at + SELDOM;
-    if !doc.is_in_front || doc.keeps_last_picture() || is_too_soon {
+    if !doc.is_in_front || can_keep_samples(doc) {
         return;
     }
     doc.view.suit(&status.spec);
@@ -112,7 +122,10 @@ pub fn look(doc: &mut Document, shared: &SharedState) {
     doc.script_state.show.moves.clone_from(&status.moves);
     doc.script_state.follow(status.generation, owed, palette, &status.spec.rule);
     doc.script_state.aim(&mut doc.view, now, owed.is_some());
-    let sample_key = doc.sample_key();
+    let mut sample_key = doc.sample_key();
+    if doc.is_zooming_over_giant() && !sample_key.is_quick() {
+        sample_key = sample_key.draft();
+    }
     let before = doc.samples.asked.replace(sample_key);
     if before == Some(sample_key) {
         return;
@@ -124,7 +137,8 @@ pub fn look(doc: &mut Document, shared: &SharedState) {
         || doc.samples.survey.elsewhere.is_some()
         || now >= doc.samples.surveyed_at + SELDOM;
     let is_exact = doc.status().is_settled && doc.status().lag == 0;
-    let wants_survey = is_due && is_exact && doc.view.pixels() == Pixels::Fine;
+    let may_survey = doc.view.pixels() == Pixels::Fine && !doc.is_zooming_over_giant();
+    let wants_survey = is_due && is_exact && may_survey;
     let minimap = doc.samples.survey.minimap.clone();
     doc.lend(
         async move |timeline| {

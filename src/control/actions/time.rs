@@ -183,6 +183,9 @@ pub fn tick(doc: &mut Document, shared: &SharedState, now: Duration) {
 /// The first half of a frame: a slice of work on the jump that is under way or due.
 pub fn advance(doc: &mut Document, shared: &mut SharedState) -> Result<()> {
     let elapsed = doc.clock.begin_frame();
+    if doc.is_zooming_over_giant() {
+        return Ok(());
+    }
     let mut goal = doc.status().goal;
     let is_running = is_playing(doc, shared)
         && !doc.script_state.wait_out_pause(goal, elapsed, &mut doc.clock.playback);

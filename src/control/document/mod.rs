@@ -183,6 +183,13 @@ impl Document {
             }
     }
 
+    /// Whether the view is zooming over a world so large that a step, or sampling all of it, would
+    /// hold up the frames. Both then wait until the zoom is over.
+    pub fn is_zooming_over_giant(&self) -> bool {
+        const GIANT_POPULATION: u128 = 2_000_000;
+        self.view.is_gliding() && self.status().population >= GIANT_POPULATION
+    }
+
     /// Whether the screen keeps its last picture while a jump is under way. Drawing the jump would
     /// flicker: going back replays from an earlier checkpoint, and the middle of a jump has no ages
     /// to colour the cells by.

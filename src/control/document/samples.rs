@@ -61,6 +61,19 @@ impl SampleKey {
         Self { aspect, visible: view.camera.visible(), selection, is_running: phase == Phase::Run }
     }
 
+    /// Whether its samples can be taken between two frames, however full the view is.
+    pub fn is_quick(self) -> bool {
+        const QUICK_TILES: u64 = 512;
+        self.aspect.raster.cells().tile_count() <= QUICK_TILES
+    }
+
+    /// The same view with a sample for each tile, which needs only the tiles' populations.
+    pub fn draft(mut self) -> Self {
+        let raster = self.aspect.raster;
+        self.aspect.raster = Raster::covering(raster.cells(), raster.level.max(Raster::TILE_LEVEL));
+        self
+    }
+
     pub fn has_picture_of(self, other: SampleKey) -> bool {
         self.aspect == other.aspect
     }
@@ -128,6 +141,11 @@ pub struct FrameSamples {
 }
 
 impl FrameSamples {
+    /// Whether the samples in hand reach over all of `cells`.
+    pub fn cover(&self, cells: Rect) -> bool {
+        self.sampled.as_ref().is_some_and(|sampled| sampled.raster.cells().encloses(cells))
+    }
+
     /// Takes in new samples, and turns them into the heat map if that is wanted.
     pub fn take_in(&mut self, mut sampled: Sampled, sample_key: SampleKey, generation: u64) {
         match &sampled.samples {

@@ -143,8 +143,8 @@ impl Rig {
         self.timeline().universe()
     }
 
-    fn rest(&self) -> Option<Duration> {
-        self.runner.workspace.rest()
+    fn until_next_tick(&self) -> Option<Duration> {
+        self.runner.workspace.until_next_tick()
     }
 
     fn tour_stop(&self) -> Option<(usize, usize)> {

@@ -11,7 +11,7 @@ use crate::control::explain::{Fate, verdicts};
 fn a_world_goes_from_enter_through_run_and_pause_to_exit() {
     let mut rig = Rig::new(Some("glider"));
     rig.wait(1.0);
-    assert_eq!((rig.at(), rig.rest()), ((Phase::Enter, 0), None));
+    assert_eq!((rig.at(), rig.until_next_tick()), ((Phase::Enter, 0), None));
     for (key, then) in [
         ("Enter", (Phase::Run, 1)),
         ("Space", (Phase::Pause, 1)),
@@ -56,7 +56,7 @@ fn a_notice_is_seen_even_after_a_long_rest() {
     rig.keys("B");
     assert_eq!(rig.said(), "This is the first generation");
     rig.wait(6.1);
-    assert_eq!((rig.said(), rig.rest()), ("", None));
+    assert_eq!((rig.said(), rig.until_next_tick()), ("", None));
 }
 
 #[test]
@@ -344,4 +344,30 @@ fn with_reduced_motion_the_tour_waits_to_be_started_and_moved_on() {
     rig.keys("Enter");
     rig.wait(4.0);
     assert!(rig.at().0 == Phase::Pause && rig.at().1 > 0 && rig.tour_stop().unwrap().0 == 1);
+}
+
+#[test]
+fn a_zoom_over_a_running_giant_waits_for_no_step_and_leaves_no_gap() {
+    let mut rig = Rig::new(None);
+    let soup = Some(emberlife_life::Soup::new(0.5, 1).unwrap());
+    rig.send(Command::New(Recipe { size: Some([4096, 4096]), soup, ..Recipe::default() }));
+    let grid = rig.status().spec.grid.rect();
+    rig.send(Command::Zoom(64.0));
+    rig.wait(1.0);
+
+    rig.command(Command::Zoom(1.0 / 64.0));
+    rig.command(Command::Play);
+    let mut zooms = Vec::new();
+    while rig.view.is_gliding() {
+        assert_eq!(rig.status().generation, 0);
+        rig.now += Duration::from_millis(16);
+        rig.tick();
+        assert!(rig.samples.cover(rig.view.camera.visible().intersection(grid).unwrap()));
+        zooms.push(rig.view.camera.at.zoom);
+    }
+    assert!(zooms.len() > 5 && zooms.is_sorted_by(|earlier, later| earlier > later), "{zooms:?}");
+
+    rig.wait(1.0);
+    assert!(rig.status().generation > 0);
+    assert_eq!(rig.samples.sampled.as_ref().unwrap().raster, rig.view.camera.raster(grid));
 }

@@ -118,9 +118,9 @@ impl Job {
         Self::hire(JobKind::Search, State::new(soups.count, Some(soups)), order)
     }
 
-    pub fn take_news(&self) -> Option<report::WorkerMessage> {
+    pub fn take_news(&self) -> Option<report::News> {
         let so_far = self.state.has_news.take().then(|| self.state.so_far.borrow().clone())??;
-        Some(report::WorkerMessage::Finds(so_far.report(self.state.soups.as_ref()).into()))
+        Some(report::News::Finds(so_far.report(self.state.soups.as_ref()).into()))
     }
 
     /// A page has no Python, so its menu never asks for this.

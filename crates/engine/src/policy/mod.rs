@@ -41,9 +41,9 @@ const USUAL_OPENING: f64 = 0.3;
 const LOOK_FOR_CARD_AFTER: f64 = 1.5;
 /// A move between two tile engines must be expected to save this many times what it costs.
 const RETURN_ON_A_MOVE: f64 = 1.25;
-/// An engine that is passed over keeps this power of its correction. One that was slow only for a
-/// while, as a shared GPU may be, is therefore tried again in the end.
-const CORRECTION_KEPT: f64 = 0.9;
+/// While an engine is passed over, the logarithm of its correction halves in this time. One that was
+/// slow only for a while, as a shared GPU may be, is therefore tried again in the end.
+const CORRECTION_HALF_LIFE: f64 = 30.0;
 const FIRST_TURN: f64 = 0.06;
 const LONGEST_TURN_AFTER_A_LEAD: f64 = 1.0;
 /// The share of a turn that the trial after it may lose.
@@ -257,9 +257,10 @@ impl Policy {
     }
 
     fn fade_corrections(&mut self, working: EngineKind) {
+        let kept = (-self.lately.seconds / CORRECTION_HALF_LIFE).exp2();
         for (_, correction) in self.corrections.iter_mut().filter(|(kind, _)| **kind != working) {
-            correction.work = correction.work.powf(CORRECTION_KEPT);
-            correction.waiting = correction.waiting.powf(CORRECTION_KEPT);
+            correction.work = correction.work.powf(kept);
+            correction.waiting = correction.waiting.powf(kept);
         }
     }
 
