@@ -164,6 +164,8 @@ fn hexagons(@builtin(position) position: vec4f) -> @location(0) vec4f {
 
 // Keeps a division by an empty region's figures finite.
 const TINY = 1e-20;
+// From this share of the cost on, a region moves towards showing every block at full colour.
+const NEARLY_AFFORDED = 0.62;
 
 fn density_of(sample: u32) -> f32 {
     if scene.has_single_cells == 1u {
@@ -282,7 +284,12 @@ fn blocks(@builtin(position) position: vec4f) -> @location(0) vec4f {
     // Both of these portions have a mean of 1 over the region.
     let by_heat = dot(heats * heats * heats, under.weights) / max(region.cubed_heat, TINY);
     let evenly = dot(sign(densities), under.weights) / max(region.occupied, TINY);
-    let glowing = min(heat + spare_heat * mix(evenly, by_heat, look.focus), heat_of_its_cells);
+    let warmed = min(heat + spare_heat * mix(evenly, by_heat, look.focus), heat_of_its_cells);
+
+    // Above orange the ramp grows no brighter, so a sparse region can afford its cells' own colours
+    // sooner than its spare heat says.
+    let share_afforded = (look.allowance + region.shift) / max(region.occupied, TINY);
+    let glowing = mix(warmed, heat_of_its_cells, saturate(4.0 * (share_afforded - NEARLY_AFFORDED)));
 
     let true_colour = (look.colours * (kinds * under.weights)).rgb;
     return within_walls(pixel, scene.background.rgb + mix(true_colour, ember(glowing), turned));

@@ -27,7 +27,7 @@ const LAST_HALVING: f32 = 6.0;
 /// The share of the extra heat that goes to the hottest blocks grows by this much with each halving,
 /// up to the second amount. The rest is shared evenly, so that no block is lost.
 const FOCUS_FOR_EACH_HALVING: f32 = 0.2;
-const MOST_FOCUS: f32 = 0.7;
+const MOST_FOCUS: f32 = 0.6;
 
 /// Up to this many halvings, a block is never spread over the pixels beside it.
 const SHARP_HALVINGS: f32 = 2.8;

@@ -14,6 +14,7 @@ use super::scene::{COUNTDOWNS, FragmentShader, Scene, Uniforms, colour_table};
 type Rgb = [f32; 3];
 
 const TINY: f32 = 1e-20;
+const NEARLY_AFFORDED: f32 = 0.62;
 const OFF_THE_EDGE: f32 = 0.013;
 
 fn mix(from: Rgb, to: Rgb, share: f32) -> Rgb {
@@ -270,7 +271,11 @@ impl Shader<'_> {
         let is_occupied = densities.map(|density| f32::from(density > 0.0));
         let evenly = dot(is_occupied, weights) / occupied.max(TINY);
         let portion = evenly + (by_heat - evenly) * look.focus;
-        let glowing = (heat + spare_heat * portion).min(heat_of_its_cells);
+        let warmed = (heat + spare_heat * portion).min(heat_of_its_cells);
+
+let share_afforded = (look.allowance + shift) / occupied.max(TINY);
+let to_full_colour = saturate(4.0 * (share_afforded - NEARLY_AFFORDED));
+let glowing = warmed + (heat_of_its_cells - warmed) * to_full_colour;
 
         let mean = std::array::from_fn(|kind| dot(kinds.map(|kinds| kinds[kind]), weights));
         let colour = mix(blend(look.colours.map(rgb), mean), look.ember(glowing), turned);

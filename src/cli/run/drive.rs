@@ -103,8 +103,7 @@ mod tests {
     #[test]
     fn an_adapter_whose_every_shape_is_wrong_gives_way_to_the_next() {
         let mut gpu = Gpu::headless(None).unwrap();
-        gpu.sabotage =
-            Some(("band[0][row][word] = by_rule;", "band[0][row][word] = by_rule & own.y;"));
+        gpu.sabotage = Some(("let cells = own_texel(", "let cells = ~own_texel("));
         let pattern = Pattern { cells: Cells::picture(".OO OO. .O."), ..Pattern::default() };
         let mut timeline =
             Timeline::new(&Runtime::on_gpu(gpu.clone(), Ages::Off), pattern.into(), 0)
