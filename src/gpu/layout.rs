@@ -4,7 +4,7 @@
 use std::fmt;
 
 use emberlife_engine::ages::{AGE_PLANES, Ages};
-use emberlife_engine::circuit::Circuit;
+use emberlife_engine::logic::circuit::Circuit;
 use emberlife_life::Rule;
 
 use crate::device::Gpu;

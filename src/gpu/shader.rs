@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use emberlife_engine::ages::{AGE_PLANES, FRESH};
-use emberlife_engine::circuit::Circuit;
+use emberlife_engine::logic::circuit::Circuit;
 use emberlife_engine::tiling::{HALO, PASS};
 use emberlife_life::{Axis, Method, Rule, TILE};
 

@@ -273,9 +273,9 @@ impl Shader<'_> {
         let portion = evenly + (by_heat - evenly) * look.focus;
         let warmed = (heat + spare_heat * portion).min(heat_of_its_cells);
 
-let share_afforded = (look.allowance + shift) / occupied.max(TINY);
-let to_full_colour = saturate(4.0 * (share_afforded - NEARLY_AFFORDED));
-let glowing = warmed + (heat_of_its_cells - warmed) * to_full_colour;
+        let share_afforded = (look.allowance + shift) / occupied.max(TINY);
+        let to_full_colour = saturate(4.0 * (share_afforded - NEARLY_AFFORDED));
+        let glowing = warmed + (heat_of_its_cells - warmed) * to_full_colour;
 
         let mean = std::array::from_fn(|kind| dot(kinds.map(|kinds| kinds[kind]), weights));
         let colour = mix(blend(look.colours.map(rgb), mean), look.ember(glowing), turned);

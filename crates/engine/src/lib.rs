@@ -12,20 +12,20 @@
 //! Patterns under study are copied too often for any of those, and are a [`small_world`] instead.
 //!
 //! The GPU engine is in the `emberlife` crate, and is handed in as an [`accelerator::Accelerator`].
-//! It shares [`tiling`] and [`circuit`] with the CPU's tile engine.
+//! It shares [`tiling`] and [`logic::circuit`] with the CPU's tile engine.
 
 pub mod accelerator;
 mod advancing;
 pub mod ages;
 mod backup;
 mod change;
-pub mod circuit;
 mod clock;
 mod comparison;
 mod cpu;
 mod glance;
 mod hashlife;
 pub mod interface;
+pub mod logic;
 mod policy;
 pub mod reference;
 mod runtime;

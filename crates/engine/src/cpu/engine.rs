@@ -251,6 +251,7 @@ impl CpuEngine {
         let pass = Pass {
             tiles: &self.tiles,
             kernel: &self.kernel,
+            vectors: self.vectors,
             last_state: self.spec.rule.states() - 1,
             first_generation: generation,
             length: open.length,
@@ -265,7 +266,7 @@ impl CpuEngine {
                 if job.outcome.is_some() || is_late.load(Ordering::Relaxed) {
                     return;
                 }
-                job.outcome = Some(pass.run(self.vectors, scratch, job));
+                job.outcome = Some(pass.run(scratch, job));
                 if cutoff.is_some_and(|cutoff| Instant::now() >= cutoff) {
                     is_late.store(true, Ordering::Relaxed);
                 }

@@ -6,10 +6,7 @@ use emberlife_life::{Diagram, Method, RuleSpec};
 
 use super::countdowns::{count_down, note_changes};
 use super::counter::Counter;
-use super::fading::Fading;
 use super::frame::{Frame, ROWS};
-use super::gates::{Program, Registers};
-use super::life;
 use super::lookup::Lookup;
 use super::ranged::{TileInput, Windows};
 use super::strands::{HALO, OWN_COLUMNS, SIDE, STRANDS, Strands, column_masks, plane_of};
@@ -17,21 +14,23 @@ use super::tiles::Tiles;
 use super::vectors::Vectors;
 use super::waking::Cause;
 use crate::ages::{Ages, FRESH};
+use crate::logic::states::{Gates, PlaneStepper, fade, find_live};
 use crate::tiling::Slot;
 
 /// A rule, made ready for the CPU.
 pub enum Kernel {
-    Life,
-    Gates(Arc<Program>),
+    Gates(Gates),
     Lookup(Arc<Diagram>),
     Count(Counter),
 }
 
 impl Kernel {
     pub fn new(spec: &RuleSpec) -> Self {
+        if let Some(gates) = Gates::of(&spec.rule) {
+            return Self::Gates(gates);
+        }
         match spec.rule.method() {
-            _ if spec.rule.is_life() => Self::Life,
-            Method::Circuit(table) => Self::Gates(Program::of(table)),
+            Method::Circuit(_) => unreachable!("a circuit has gates"),
             Method::Lookup(diagram) => Self::Lookup(diagram.clone()),
             Method::Count(ranged) => Self::Count(Counter::new(ranged, spec.grid)),
         }
@@ -40,8 +39,7 @@ impl Kernel {
     /// About how long a tile takes, where Life's takes 1.
     pub fn cost(&self) -> f64 {
         match self {
-            Self::Life => 1.0,
-            Self::Gates(program) => program.cost(),
+            Self::Gates(gates) => gates.cost(),
             Self::Lookup(_) => 100.0,
             Self::Count(counter) => counter.cost(),
         }
@@ -71,6 +69,7 @@ pub struct Outcome {
 pub struct Pass<'a> {
     pub tiles: &'a Tiles,
     pub kernel: &'a Kernel,
+    pub vectors: Vectors,
     pub last_state: u16,
     pub first_generation: u64,
     pub length: u64,
@@ -82,9 +81,9 @@ pub struct Scratch {
     /// The planes before and after a generation, which take turns.
     cells: Vec<Frame>,
     next: Vec<Frame>,
-    /// Under a rule with more than two states.
-    fading: Option<Box<Fading>>,
-    registers: Registers,
+    stepper: Box<PlaneStepper<Frame>>,
+    /// Under a long range with dying states, the cells in state 1.
+    live: Option<Box<Frame>>,
     lookup: Option<Box<Lookup>>,
     windows: Windows,
 }
@@ -92,22 +91,18 @@ pub struct Scratch {
 impl Pass<'_> {
     pub fn new_scratch(&self) -> Scratch {
         let planes = self.tiles.planes;
-        let registers = match self.kernel {
-            Kernel::Gates(program) => program.new_registers(),
-            _ => Registers::default(),
-        };
         Scratch {
             cells: vec![Frame::BLANK; planes],
             next: vec![Frame::BLANK; planes],
-            fading: (planes > 1).then(|| Fading::new(self.last_state).into()),
-            registers,
+            stepper: PlaneStepper::new(self.vectors.0).into(),
+            live: None,
             lookup: None,
             windows: Windows::default(),
         }
     }
 
-    pub fn run(&self, vectors: Vectors, scratch: &mut Scratch, job: &mut Job) -> Outcome {
-        vectors.run(
+    pub fn run(&self, scratch: &mut Scratch, job: &mut Job) -> Outcome {
+        self.vectors.run(
             #[inline(always)]
             || self.run_inlined(scratch, job),
         )
@@ -150,6 +145,8 @@ impl Pass<'_> {
         has_cells
     }
 
+    /// As [`Self::load`], for a tile whose halo crosses a joined edge of the grid. Its frame is put
+    /// together from pieces of other tiles. An empty tile has no planes, and so adds nothing.
     #[inline(always)]
     fn load_at_seam(&self, frames: &mut [Frame], slot: Slot) -> bool {
         frames.fill(Frame::BLANK);
@@ -163,6 +160,28 @@ impl Pass<'_> {
         has_cells
     }
 
+    /// The tiles that the next job will read and this one has not, if that is the tile to the east.
+    /// In a large world it usually is.
+    #[inline(always)]
+    fn wanted_soon(&self, slot: Slot) -> [&Strands; 3] {
+        let [.., east, _, _, _] = self.tiles.map.links[slot.index()].around;
+        let [_, _, north, _, _, level, _, _, south] = self.tiles.map.links[east.index()].around;
+        let first_plane = |slot| plane_of(self.tiles.cells_in(slot), 0);
+        [first_plane(north), first_plane(level), first_plane(south)]
+    }
+
+    /// Fetches a little of a plane in each generation, so that memory is busy while the gates are.
+    #[inline(always)]
+    fn prefetch_share(&self, plane: &Strands, done: u64) {
+        const LINE_WORDS: usize = 16;
+        const SHARE_WORDS: usize = 4 * LINE_WORDS;
+        if let Some(share) = plane.flat().as_chunks::<SHARE_WORDS>().0.get(done as usize) {
+            for line in share.as_chunks::<LINE_WORDS>().0 {
+                self.vectors.prefetch(&line[0]);
+            }
+        }
+    }
+
     /// Runs the generations of the pass, and leaves the result in `scratch.cells`.
     #[inline(always)]
     fn advance(&self, scratch: &mut Scratch, job: &mut Job) {
@@ -171,11 +190,20 @@ impl Pass<'_> {
         let is_at_edge = [left, top, right, bottom] != [0, 0, ROWS, ROWS];
         let inside = is_at_edge.then(|| Box::new(Frame::rectangle(left..right, top..bottom)));
         let walls = if self.tiles.map.topology.has_walls() { inside.as_deref() } else { None };
-        if let Kernel::Lookup(_) = self.kernel {
-            scratch.lookup.get_or_insert_with(|| Lookup::new().into()).begin(&scratch.cells);
+        match self.kernel {
+            Kernel::Gates(gates) => scratch.stepper.begin(gates, &scratch.cells),
+            Kernel::Lookup(_) => {
+                scratch.lookup.get_or_insert_with(|| Lookup::new().into()).begin(&scratch.cells);
+            }
+            Kernel::Count(_) => {}
         }
 
+        let wanted_soon = self.wanted_soon(job.slot);
         for done in 0..self.length {
+            for plane in &wanted_soon {
+                self.prefetch_share(plane, done);
+            }
+            self.prefetch_share(plane_of(&job.cells, 0), done);
             let left_to_do = self.length - 1 - done;
             self.step(scratch, job.slot, done, walls);
             if let Some(walls) = walls {
@@ -209,29 +237,31 @@ impl Pass<'_> {
     /// Makes `scratch.next` from `scratch.cells`, when so many generations of the pass are `done`.
     #[inline(always)]
     fn step(&self, scratch: &mut Scratch, slot: Slot, done: u64, walls: Option<&Frame>) {
-        let Scratch { cells, next, fading, registers, lookup, windows } = scratch;
+        let Scratch { cells, next, stepper, live, lookup, windows } = scratch;
         let generation = self.first_generation + done;
-        if let (Kernel::Lookup(diagram), Some(lookup)) = (self.kernel, lookup) {
-            next.clone_from_slice(cells);
-            return lookup.step(diagram, (self.length - 1 - done) as usize, walls, next);
-        }
-
-        let live = match fading {
-            Some(fading) => fading.live_cells(cells),
-            None => &cells[0],
-        };
         match self.kernel {
-            Kernel::Life => life::step(live, &mut next[0]),
-            Kernel::Gates(program) => program.step(registers, generation, live, &mut next[0]),
+            Kernel::Gates(gates) => stepper.step(gates, generation, cells, next),
+            Kernel::Lookup(diagram) => {
+                let lookup = lookup.as_mut().expect("the job has begun");
+                next.clone_from_slice(cells);
+                lookup.step(diagram, (self.length - 1 - done) as usize, walls, next);
+            }
             Kernel::Count(counter) => {
+                let has_dying = cells.len() > 1;
+                let live = if has_dying {
+                    let live = live.get_or_insert_with(|| Frame::BLANK.into());
+                    find_live(cells, live);
+                    live
+                } else {
+                    &cells[0]
+                };
                 let pos = self.tiles.map.position(slot);
                 let input = TileInput { counter, tiles: self.tiles, pos, generation, live };
                 windows.step(&input, &mut next[0]);
+                if has_dying {
+                    fade(self.last_state, cells, next);
+                }
             }
-            Kernel::Lookup(_) => unreachable!("a diagram gives every state itself"),
-        }
-        if let Some(fading) = fading {
-            fading.finish(cells, next);
         }
     }
 

@@ -25,7 +25,9 @@ fn for_each_cell(frame: &Frame, mut visit: impl FnMut(usize)) {
         for (row, &word) in frame.strand(strand).iter().enumerate() {
             let mut rest = word;
             while rest != 0 {
-                visit(row * ROWS + rest.trailing_zeros() as usize * STRANDS + strand);
+                let column = rest.trailing_zeros() as usize * STRANDS + strand;
+                // A frame has as many columns as rows.
+                visit(row * ROWS + column);
                 rest &= rest - 1;
             }
         }

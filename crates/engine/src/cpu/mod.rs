@@ -5,19 +5,17 @@
 //! generations, and then copies the middle out. The new tiles replace the old when every job is
 //! done.
 //!
-//! The loops here are plain loops over words. [`Vectors`] has the compiler build them once for each
+//! A generation is made by the rule's [`logic`](crate::logic). The other loops here are plain loops over words. [`Vectors`] has the compiler build them once for each
 //! width of vector, and chooses at run time.
 
 mod countdowns;
 mod counter;
 mod engine;
-mod fading;
 mod frame;
-mod gates;
 mod job;
-mod life;
 mod lookup;
 mod ranged;
+mod stepping;
 mod strands;
 #[cfg(test)]
 mod tests;

@@ -33,4 +33,4 @@ mod tests;
 mod worker;
 
 pub use engine::HashLife;
-pub(super) use kernel::{Gates, Kernel, Square, life_generation, row_sums};
+pub(super) use kernel::Kernel;

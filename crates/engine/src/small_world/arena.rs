@@ -11,9 +11,11 @@ use emberlife_life::{Point, Rect, Rule};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u32x8};
 
-use super::logic::{Generation, Logic, with_logic};
 use crate::cpu::Vectors;
-use crate::hashlife::Square;
+use crate::logic::Logic;
+use crate::logic::program::Registers;
+use crate::logic::square::{self, Square};
+use crate::logic::word::has_ternary_gates;
 
 /// The generations that [`Arena::advance`] makes: one step to each layer.
 pub const STRIDE: u64 = 2 * STEP as u64;
@@ -94,7 +96,7 @@ impl Layer {
     /// The window that the other layer's tile at `place` is made from. In layer 0 it has that tile
     /// at its top left, and in layer 1 at its bottom right.
     #[inline(always)]
-    fn window<S: Simd, const IS_FIRST: bool>(&self, simd: S, place: ArenaPos) -> Square<S> {
+    fn window<S: Simd, const IS_FIRST: bool>(&self, simd: S, place: ArenaPos) -> Square<u32x8<S>> {
         let (column, lane) = match IS_FIRST {
             true => (place.column(), place.row() * LANES),
             false => ((place.column() + TILES - 1) % TILES, (place.row() * LANES).max(2) - 2),
@@ -144,6 +146,7 @@ pub struct Island {
 pub struct Arena {
     level: Level,
     logic: Logic,
+    registers: Registers,
     /// Layer 0 holds the present. Layer 1 lies 4 cells right and down.
     layers: [Box<Layer>; 2],
     /// For each row of tiles, the columns that have been computed in either layer.
@@ -155,9 +158,11 @@ pub struct Arena {
 impl Arena {
     /// There is none for a rule with more than two states, a long range or B0.
     pub fn new(rule: &Rule, Vectors(level): Vectors) -> Option<Self> {
+        let table = rule.table().filter(|table| rule.states() == 2 && !table.get(0))?;
         Some(Self {
             level,
-            logic: Logic::of(rule)?,
+            logic: Logic::of(&table),
+            registers: Registers::default(),
             layers: [Layer::new(), Layer::new()],
             used: [0; TILES],
             occupied: Lines::default(),
@@ -249,19 +254,19 @@ impl Arena {
     /// Advances by up to `strides` times [`STRIDE`] generations, and returns how many strides it
     /// made. It stops early if it falls asleep or its territory grows.
     pub fn advance(&mut self, strides: u64) -> u64 {
-        let Self { level, logic, layers: [first, second], used, occupied } = self;
+        let Self { level, logic, registers, layers: [first, second], used, occupied } = self;
         let before = *occupied;
-        with_logic!(logic => dispatch!(*level, simd => {
+        dispatch!(*level, simd => {
             let mut made = 0;
             while made < strides && second.due.count > 0 && *occupied == before {
-                step::<_, true>(simd, logic, first, second, used);
-                let Lines { columns, rows } = step::<_, false>(simd, logic, second, first, used);
+                step::<_, true>(simd, logic, registers, first, second, used);
+                let Lines { columns, rows } = step::<_, false>(simd, logic, registers, second, first, used);
                 occupied.columns |= columns;
                 occupied.rows |= rows;
                 made += 1;
             }
             made
-        }))
+        })
     }
 
     /// Calls `visit` with each window that is awake, has at most `most` cells, and has none within
@@ -289,12 +294,12 @@ impl Arena {
     /// now, 2 for then or 3 for both.
     pub fn for_each_cell(&mut self, mut visit: impl FnMut(Point, u8)) {
         let places = self.used_places();
-        let Self { level, logic, layers: [present, _], .. } = self;
-        with_logic!(logic => dispatch!(*level, simd => {
+        let Self { level, logic, registers, layers: [present, _], .. } = self;
+        dispatch!(*level, simd => {
             let middle = u32x8::from_slice(simd, &MIDDLE_LANES) & (TILE_COLUMNS << STEP);
             for place in places {
                 let now = present.window::<_, true>(simd, place);
-                let next = logic.next(simd, now);
+                let next = square::advance(logic, registers, 0..1, now);
                 for part in 0..4 {
                     let [now, next] = [now[part] & middle, next[part] & middle];
                     for lane in bits(lanes_in_use(now | next)) {
@@ -306,7 +311,7 @@ impl Arena {
                     }
                 }
             }
-        }))
+        })
     }
 }
 
@@ -319,53 +324,95 @@ pub fn bits(mut rest: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+/// Advances two windows by one step.
+#[inline(always)]
+fn advance_pair<S: Simd>(
+    logic: &Logic,
+    registers: &mut Registers,
+    [mut one, mut other]: [Square<u32x8<S>>; 2],
+) -> [Square<u32x8<S>>; 2] {
+    let generations = 0..STEP as u64;
+    if !has_ternary_gates::<S>() {
+        one = square::advance(logic, registers, generations.clone(), one);
+        return [one, square::advance(logic, registers, generations, other)];
+    }
+    // The widest vectors hold both.
+    let mut both = [one[0].combine(other[0]); 4];
+    for part in 1..4 {
+        both[part] = one[part].combine(other[part]);
+    }
+    both = square::advance(logic, registers, generations, both);
+    for part in 0..4 {
+        (one[part], other[part]) = both[part].split();
+    }
+    [one, other]
+}
+
 /// Computes the tiles that are due in `to`, and returns the lines of those that have cells.
 #[inline(always)]
 fn step<S: Simd, const IS_FIRST: bool>(
     simd: S,
-    logic: &mut impl Generation,
+    logic: &Logic,
+    registers: &mut Registers,
     from: &mut Layer,
     to: &mut Layer,
     used: &mut [u64; TILES],
 ) -> Lines {
+    let mut occupied = Lines::default();
+    let count = std::mem::take(&mut to.due.count);
+    for pair in 0..count.div_ceil(2) {
+        // An odd one out is paired with itself, and then changes nothing the second time.
+        let places = [to.due.places[2 * pair], to.due.places[(2 * pair + 1).min(count - 1)]];
+        let windows = [
+            from.window::<_, IS_FIRST>(simd, places[0]),
+            from.window::<_, IS_FIRST>(simd, places[1]),
+        ];
+        let windows = advance_pair(logic, registers, windows);
+        for (place, window) in places.into_iter().zip(windows) {
+            to.due.is_listed[usize::from(place.0) % (TILES * TILES)] = false;
+            used[place.row()] |= 1 << place.column();
+            let has_cells = put_tile::<S, IS_FIRST>(window, place, to, &mut from.due);
+            if !IS_FIRST {
+                occupied.add_if(place, has_cells);
+            }
+        }
+    }
+    occupied
+}
+
+/// Stores the middle of a window as a tile, and lists in `due` the other layer's tiles that its changes
+/// reach. Returns whether it has any cells.
+#[inline(always)]
+fn put_tile<S: Simd, const IS_FIRST: bool>(
+    window: Square<u32x8<S>>,
+    place: ArenaPos,
+    layer: &mut Layer,
+    due: &mut Due,
+) -> bool {
+    let simd = window[0].token();
     let middle = u32x8::from_slice(simd, &MIDDLE_LANES) & TILE_COLUMNS;
+    let mut changes = u32x8::splat(simd, 0);
+    let mut cells = changes;
+    let lane = (place.row() * LANES).max(1) - 1;
+    for (part, rows) in layer.strips[place.column()].iter_mut().zip(window) {
+        let stored = &mut part[lane..][..8];
+        let old = u32x8::from_slice(simd, stored);
+        let new = rows >> STEP as u32;
+        let changed = (old ^ new) & middle;
+        (old ^ changed).store_slice(stored);
+        changes |= changed;
+        cells |= new;
+    }
+
     // The part of a tile that lies in its neighbours' windows, and the way to those neighbours.
     let (shared_columns, shared_lanes, way): (u32, u64, i16) =
         if IS_FIRST { (0xff_0000, 0b0110_0000, 1) } else { (0xff, 0b0000_0110, -1) };
-    let mut occupied = Lines::default();
-    for index in 0..std::mem::take(&mut to.due.count) {
-        let place = to.due.places[index];
-        to.due.is_listed[usize::from(place.0) % (TILES * TILES)] = false;
-        used[place.row()] |= 1 << place.column();
-
-        let mut window = from.window::<_, IS_FIRST>(simd, place);
-        for _ in 0..STEP {
-            window = logic.next(simd, window);
-        }
-
-        let mut changes = u32x8::splat(simd, 0);
-        let mut cells = changes;
-        let lane = (place.row() * LANES).max(1) - 1;
-        for (part, rows) in to.strips[place.column()].iter_mut().zip(window) {
-            let stored = &mut part[lane..][..8];
-            let old = u32x8::from_slice(simd, stored);
-            let new = rows >> STEP as u32;
-            let changed = (old ^ new) & middle;
-            (old ^ changed).store_slice(stored);
-            changes |= changed;
-            cells |= new;
-        }
-        if !IS_FIRST {
-            occupied.add_if(place, lanes_in_use(cells & middle) != 0);
-        }
-
-        let anywhere = lanes_in_use(changes);
-        let at_the_side = lanes_in_use(changes & shared_columns);
-        let beside = |tiles: i16| ArenaPos(place.0.wrapping_add_signed(way * tiles));
-        from.due.add_if(place, anywhere != 0);
-        from.due.add_if(beside(1), at_the_side != 0);
-        from.due.add_if(beside(TILES as i16), anywhere & shared_lanes != 0);
-        from.due.add_if(beside(TILES as i16 + 1), at_the_side & shared_lanes != 0);
-    }
-    occupied
+    let anywhere = lanes_in_use(changes);
+    let at_the_side = lanes_in_use(changes & shared_columns);
+    let beside = |tiles: i16| ArenaPos(place.0.wrapping_add_signed(way * tiles));
+    due.add_if(place, anywhere != 0);
+    due.add_if(beside(1), at_the_side != 0);
+    due.add_if(beside(TILES as i16), anywhere & shared_lanes != 0);
+    due.add_if(beside(TILES as i16 + 1), at_the_side & shared_lanes != 0);
+    lanes_in_use(cells & middle) != 0
 }

@@ -6,7 +6,6 @@
 //! runs most of its soups in the `arena`, which is faster still and does less.
 
 pub mod arena;
-mod logic;
 mod sparse;
 #[cfg(test)]
 mod tests;

@@ -56,7 +56,9 @@ const INPUTS: [&str; 11] = [
     "0u", "~0u",
 ];
 const CENTRE: Wire = Wire(4);
-/// The number of the wire that is the constant 1.
+pub const CELLS: usize = 9;
+/// The numbers of the wires that are the constants 0 and 1.
+pub const NEVER: usize = 9;
 pub const ALWAYS: usize = 10;
 
 /// Gates over the nine cells, with an output for even generations and one for odd.
@@ -74,20 +76,14 @@ struct RowSum {
     twos: Wire,
 }
 
-/// The live cells among three, as ones and twos.
-#[inline(always)]
-pub fn sum_of_three<T>([first, second, third]: [T; 3]) -> [T; 2]
-where
-    T: Copy + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T>,
-{
-    let outer = first ^ third;
-    [outer ^ second, (first ^ second) & outer ^ first]
-}
-
 /// B3/S23 in 14 gates after the row sums, found by random search. Four of them read only the
 /// last two rows, so a pair of rows shares them.
 #[inline(always)]
-pub fn life<T: Copy>(sums: [[T; 2]; 3], centre: T, mut gate: impl FnMut(Op, T, T) -> T) -> T {
+pub fn life_from_sums<T: Copy>(
+    sums: [[T; 2]; 3],
+    centre: T,
+    mut gate: impl FnMut(Op, T, T) -> T,
+) -> T {
     let [[above_ones, above_twos], [own_ones, own_twos], [below_ones, below_twos]] = sums;
     let pair_ones = gate(Xor, own_ones, below_ones);
     let pair_twos = gate(Xor, own_twos, below_twos);
@@ -119,7 +115,7 @@ impl Circuit {
         let (mut base, rows) = Self::of_row_sums();
         if Some(*table) == Rule::default().table() {
             let sums = rows.map(|row| [row.ones, row.twos]);
-            base.outputs = [life(sums, CENTRE, |op, a, b| base.gate(op, a, b)); 2];
+            base.outputs = [life_from_sums(sums, CENTRE, |op, a, b| base.gate(op, a, b)); 2];
             return base;
         }
         let totals = base.total(rows);
@@ -256,34 +252,12 @@ impl Circuit {
         (INPUTS.len()..needed.len()).filter(|&wire| needed[wire]).map(Wire).collect()
     }
 
-    /// The same circuit without the gates that no output depends on.
-    pub fn pruned(&self) -> Circuit {
-        let mut pruned = Circuit {
-            gates: Vec::new(),
-            truths: self.truths[..INPUTS.len()].to_vec(),
-            outputs: self.outputs,
-        };
-        let mut renamed: Vec<_> = (0..self.truths.len()).map(Wire).collect();
-        for wire in self.used() {
-            let (op, a, b) = self.gates[wire.0 - INPUTS.len()];
-            renamed[wire.0] = pruned.gate(op, renamed[a.0], renamed[b.0]);
-        }
-        Circuit { outputs: self.outputs.map(|wire| renamed[wire.0]), ..pruned }
-    }
-
-    /// How many wires there are, inputs included.
-    pub fn wires(&self) -> usize {
-        self.truths.len()
-    }
-
     /// Each gate's wire, and what it does with which earlier wires.
-    #[inline(always)]
-    pub fn gates(&self) -> impl Iterator<Item = (usize, (Op, usize, usize))> {
+    fn gates(&self) -> impl Iterator<Item = (usize, (Op, usize, usize))> {
         (INPUTS.len()..).zip(self.gates.iter().map(|&(op, a, b)| (op, a.0, b.0)))
     }
 
     /// The wire that tells whether the middle cell is live after `generation`.
-    #[inline(always)]
     pub fn output(&self, generation: u64) -> usize {
         self.outputs[(generation % 2) as usize].0
     }
