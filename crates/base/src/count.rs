@@ -49,6 +49,7 @@ fn whole(text: &str) -> Result<u64> {
     ungrouped(text)?.parse().map_err(|_| too_large())
 }
 
+/// Reads an exponent with its sign. A huge one is cut to `u32::MAX`, so sums cannot overflow.
 fn exponent(text: &str) -> Result<i64> {
     let (sign, size) = match text.strip_prefix('-') {
         Some(size) => (-1, size),
@@ -57,6 +58,7 @@ fn exponent(text: &str) -> Result<i64> {
     Ok(sign * i64::from(u32::try_from(whole(size)?).unwrap_or(u32::MAX)))
 }
 
+/// `base` to the power of `exponent`. A negative exponent is refused as a fraction.
 fn raised(base: u64, exponent: i64) -> Result<u64> {
     if exponent < 0 {
         return Err(fractional());

@@ -63,6 +63,8 @@ impl Progress {
         Self { watcher: Some(Arc::new(watcher)), ..Self::default() }
     }
 
+    /// Tells the watcher the share that is done, if `WATCH_INTERVAL` has passed, and cancels the
+    /// work if it says to stop. The first call only starts that interval.
     fn call_watcher(&self) {
         let Some(watcher) = &self.watcher else { return };
         let now = Instant::now();

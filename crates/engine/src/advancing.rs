@@ -33,6 +33,7 @@ fn is_wolfram(rule: &Rule) -> bool {
 impl Runtime {
     /// Advances a small pattern for as long as it stays small, or returns `None`.
     fn advance_small(&self, pattern: &Pattern, generations: u64) -> Result<Option<Pattern>> {
+        // The last condition keeps the cells from reaching the coordinate limit in the run.
         let is_small = self.choice == EngineChoice::Auto
             && generations <= FEW_GENERATIONS
             && pattern.population() <= FEW_CELLS.into()
@@ -47,6 +48,7 @@ impl Runtime {
         };
         let mut stepper = Stepper::new(self, &pattern.spec.rule);
         let mut world = SmallWorld::of(pattern);
+        // A pattern that grows too large is returned early, and the caller runs the rest.
         while world.generation < last && world.population() <= 2 * FEW_CELLS {
             world.advance(&mut stepper, LOOK_INTERVAL.min(last - world.generation))?;
         }
@@ -125,6 +127,8 @@ impl Runtime {
             }
             let mut done = 0;
             let ended = loop {
+                // The timeout lets a cancel be noticed. The channel closes once every thread has
+                // finished.
                 let outcome = match receiver.recv_timeout(Duration::from_millis(50)) {
                     Ok(outcome) => outcome.map(|()| done += 1),
                     Err(RecvTimeoutError::Timeout) => Ok(()),
@@ -135,6 +139,7 @@ impl Runtime {
                     break Err(error);
                 }
             };
+            // After a failure, this stops the worlds that the threads are still running.
             alone.progress.cancel();
             ended
         })

@@ -145,6 +145,7 @@ impl Runtime {
 
     /// Refuses to flatten a tree into more tiles than any tile engine could hold.
     pub(super) fn afford_tiles(&self, tiles: u64, budget: Budget) -> Result<()> {
+        // A tile engine holds each tile at least twice: before a pass and after it.
         let needed = tiles.saturating_mul(2 * PLANE_BYTES);
         if needed > self.limit(budget) {
             Err(Error::over_budget(needed, self.budget))

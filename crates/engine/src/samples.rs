@@ -1,4 +1,8 @@
 //! A rectangle of the world reduced to one number a cell or block, ready to be coloured.
+//!
+//! A cell's *countdown* is 25 when it has just changed, and falls to 0. A live cell is *newborn* at
+//! ages 1 and 2, and *young* at ages 3 to 10. A cell is *faded* if it has just died or its state is
+//! above 1.
 
 use emberlife_base::error::Result;
 use emberlife_life::{Point, Rect, RuleSpec, TILE, TilePos};
@@ -151,6 +155,7 @@ impl BlockCounts {
 
     pub fn add_cell(&mut self, state: u8, countdown: u8) {
         let is_fresh = countdown >= FRESH - 1;
+        // An age is 26 minus the countdown, so a countdown of 16 or more is an age of up to 10.
         self.young += f64::from(state == 1 && !is_fresh && countdown >= 16);
         self.occupied += f64::from(state > 0);
         self.newborn += f64::from(state == 1 && is_fresh);

@@ -1,5 +1,8 @@
 //! Holds the engine that a world is on, and hands the world to another when the [`Policy`] says so
 //! or when the first runs out of room.
+//!
+//! A *tree* is a world on HashLife, and the other engines keep *tiles*. The *rivals* are the
+//! engines that could take the world. A *card* is a real GPU, as opposed to a software adapter.
 
 use std::time::Duration;
 
@@ -59,6 +62,7 @@ fn first_engine(runtime: &Runtime, spec: &RuleSpec, tiles: u64) -> EngineKind {
     }
 }
 
+/// A HashLife engine that holds `world`.
 fn new_tree(
     runtime: &Runtime,
     budget: Budget,
@@ -85,6 +89,7 @@ fn soup_tiles(change: &Change) -> u64 {
     }
 }
 
+/// Whether the budget or the device has run out, so that another engine might yet succeed.
 fn lacks_room<T>(outcome: &Result<T>) -> bool {
     matches!(outcome, Err(Error::MemoryBudget { .. } | Error::Unavailable(_)))
 }
@@ -150,6 +155,7 @@ impl Switch {
         let may_be_tree = runtime.choice == EngineChoice::Hash
             || runtime.choice == EngineChoice::Auto && HashLife::can_run(&state.spec);
         self.hold_to(Budget::Replay);
+        // Reloading comes first, because it keeps the results that HashLife has remembered.
         if may_be_tree && self.engine.reload(&state.spec, state.generation, world)? {
             self.runtime = runtime.clone();
         } else if may_be_tree && world.cells.as_tree().is_some() {
@@ -220,6 +226,7 @@ impl Switch {
         if device.is_software {
             return Some(Forecast::SOFTWARE_ADAPTER.with_latency(device.latency));
         }
+        // A viewer tests its own device. Any other must first pass a test for this kind of world.
         let is_ready = device.has_screen || gpu.is_prepared(spec, *ages);
         if is_ready { Some(Forecast::CARD.with_latency(device.latency)) } else { None }
     }
@@ -229,6 +236,7 @@ impl Switch {
         let mut rivals = vec![Rival { kind: EngineKind::Cpu, forecast: Some(self.cpu_forecast()) }];
         let on_gpu = self.gpu_forecast(spec);
         if on_gpu.is_some() || self.engine.kind() == EngineKind::Gpu {
+            // A GPU that is at work needs some forecast, or the policy would put it on trial.
             rivals.push(Rival { kind: EngineKind::Gpu, forecast: on_gpu.or(Some(Forecast::CARD)) });
         }
         if HashLife::can_run(spec) {
@@ -300,11 +308,13 @@ impl Switch {
     /// Whether `kind` may have room for a world of so many tiles.
     fn may_fit(&self, kind: EngineKind, tiles: u128, state: &WorldState) -> bool {
         if kind == EngineKind::HashLife {
+            // A tree's size cannot be foretold, so it is ruled out only where it has just failed.
             return self.tree_outgrown_at != Some(state.generation);
         }
         // The margin may double the tiles.
         let planes = if self.runtime.ages.is_on() { 2 + AGE_PLANES as u128 } else { 2 };
         let bytes = tiles.saturating_mul(2 * planes * u128::from(PLANE_BYTES));
+        // An engine that has run out of room is not tried again until the world has halved.
         let has_failed = self.too_many_tiles.get(&kind).is_some_and(|many| tiles >= many / 2);
         !has_failed && bytes <= self.runtime.budget.into()
     }
@@ -352,7 +362,9 @@ impl Switch {
     /// The engine that timing says should work next, if that is another.
     fn better_engine(&mut self, jump: Jump, state: &WorldState) -> Option<EngineKind> {
         let working = self.engine.kind();
+        // Only HashLife skips time. It has no forecast, so the policy calls its work a trial.
         let is_on_trial = self.engine.skips_time();
+        // A card that has become ready is a new rival, and is considered without delay.
         if self.awaits_card && self.gpu_forecast(&state.spec).is_some() {
             self.awaits_card = false;
             self.policy.end_turn();
@@ -441,6 +453,7 @@ impl Switch {
             }
             _ if soup > LARGE_SOUP && u128::from(soup) > self.engine.tile_count() => {
                 let kind = self.engine_for_soup(soup, &state.spec);
+                // A world that is already in tiles moves only to reach the GPU.
                 if is_tree || kind == EngineKind::Gpu {
                     self.try_move_to(kind, state).await?;
                 }
@@ -460,6 +473,7 @@ impl Switch {
         self.tree_outgrown_at = None;
         self.renew_backup(state).await?;
         let mut outcome = self.engine.change(change).await;
+        // A torn world has half of the change in it, so the change cannot be made again.
         let may_retry = may_move && !self.engine.is_torn() && !matches!(change, Change::Rule(_));
         if may_retry && lacks_room(&outcome) && self.try_any_rival(state).await? {
             outcome = self.engine.change(change).await;

@@ -1,4 +1,7 @@
 //! Makes samples from tiles on the CPU, as sample.wgsl does on the GPU.
+//!
+//! A *block* is the `2^level` cells square that one sample stands for. A cell's *countdown* is 25
+//! when it has just changed, and falls to 0.
 
 use emberlife_base::threads::Threads;
 use emberlife_life::{Plane, Rule, TILE, TilePos};
@@ -60,6 +63,7 @@ fn place(all: &mut [Sample], raster: Raster, pos: TilePos, samples: &[Sample]) {
     }
 }
 
+/// A sample for each cell of a tile, in reading order. A dead cell with a countdown gets one too.
 fn sample_cells(tile: &AgedTile) -> Vec<Sample> {
     let mut samples = vec![Sample::BLANK; SIDE * SIDE];
     for row in 0..SIDE {

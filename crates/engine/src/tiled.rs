@@ -1,4 +1,7 @@
 //! An engine made of a tile store: changes, snapshots and totals, all in terms of whole tiles.
+//!
+//! An edit that fails half way leaves the world *torn*, and it must then be restored. A *ghost* is
+//! the fading trace of a cell that has just died, which only a world with ages has.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -172,6 +175,7 @@ impl Tiled {
         let occupied = self.store.tile_totals().into_iter().filter(|tile| tile.population > 0);
         let mut positions = Vec::from_iter(occupied.map(|tile| tile.pos));
         if let Some(outer) = positions.iter().map(|pos| pos.rect()).reduce(Rect::union) {
+            // Only the tiles along the four sides of that box can hold an outermost cell.
             positions.retain(|pos| !outer.grown(-TILE).contains(pos.origin()));
         }
         positions.sort_unstable();
@@ -196,6 +200,7 @@ impl Tiled {
 
     /// How many cells a change to `spec` would drop.
     async fn count_dropped(&self, spec: &RuleSpec) -> Result<u128> {
+        // A tile can lose cells only if states change, or if it is not wholly on the new grid.
         let mut positions = self.positions(Rect::PLANE, Ages::Off);
         positions.retain(|pos| {
             !spec.rule.keeps_states_of(&self.spec.rule) || !spec.grid.rect().encloses(pos.rect())
@@ -226,6 +231,7 @@ impl Tiled {
             }
             Change::Stamp { clear, cells } => self.stamp(*clear, cells).await,
             &Change::Soup { rect, soup } => {
+                // A soup that cannot fit is refused before its tiles are even listed.
                 let held = self.store.tile_totals().len() as u64;
                 self.store.check_budget(rect.tile_count().saturating_sub(held))?;
                 let fill = |pos: TilePos, tile: &mut Tile| match soup.tile(pos, rect) {
@@ -242,6 +248,7 @@ impl Tiled {
 
     /// Takes back the last change.
     async fn write_patch(&mut self, patch: Patch) -> Result<()> {
+        // A tile that the change left empty may have been freed since, and needs room again.
         let freed: Vec<_> =
             patch.iter().map(|tile| tile.0).filter(|&pos| !self.store.holds(pos)).collect();
         self.torn = true;
@@ -251,6 +258,7 @@ impl Tiled {
         Ok(())
     }
 
+    /// Empties `clear`, then lays `cells` over what is there. Their dead cells change nothing.
     async fn stamp(&mut self, clear: Option<Rect>, cells: &Cells) -> Result<Option<Patch>> {
         self.runtime.afford_tiles(cells.tile_count(), self.budget)?;
         let mut positions = clear.map_or(Vec::new(), |rect| self.positions(rect, Ages::Off));
@@ -268,6 +276,8 @@ impl Tiled {
         self.rewrite(positions, stamp).await
     }
 
+    /// Applies `edit` to each of the tiles at `positions`, adding those that the store lacks. It
+    /// returns the tiles as they were, if ages are kept and they are at most one batch.
     async fn rewrite(
         &mut self,
         positions: Vec<TilePos>,
@@ -303,12 +313,15 @@ impl Tiled {
                 }
             }
             self.store.write(&tiles).await?;
+            // From the first write to the last, a failure would leave the edit half made.
             self.torn = true;
         }
         self.torn = false;
         Ok(patch)
     }
 
+    /// Changes the rule or the grid. A store can swap one table for another with as many states.
+    /// Any other change copies the world into a new store, so a failure leaves it as it was.
     async fn set_spec(&mut self, spec: &RuleSpec) -> Result<()> {
         let are_tables = spec.rule.table().is_some() && self.spec.rule.table().is_some();
         let is_alike = are_tables && spec.rule.states() == self.spec.rule.states()

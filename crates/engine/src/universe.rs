@@ -1,4 +1,8 @@
 //! A world that can be advanced, edited and read, on any engine.
+//!
+//! A *jump* advances the world to a target generation, in *slices* that each take a short time. The
+//! world is *settled* when no jump is under way. An age tells only of the last 25 generations, so a
+//! long jump tracks ages only in its *tail*, which is its last `TAIL` generations.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
@@ -70,6 +74,8 @@ impl Universe {
         self.run_with(generations, &Progress::idle()).await
     }
 
+    /// Advances by `generations`. A cancelled run still goes on until its cells and ages are exact,
+    /// and only then fails.
     pub(super) async fn run_with(&mut self, generations: u64, progress: &Progress) -> Result<()> {
         let first = self.generation;
         let end = self.generation.checked_add(generations);
@@ -129,6 +135,7 @@ impl Universe {
         Ok(Self::on(Switch::empty(runtime, &state)?, state))
     }
 
+    /// A settled world on the engine that `switch` holds.
     fn on(switch: Switch, WorldState { spec, generation, ages }: WorldState) -> Self {
         Self {
             switch,
@@ -360,6 +367,7 @@ impl Universe {
         self.engine().lag()
     }
 
+    /// Waits until the population and the bounds are those of the present cells.
     pub async fn catch_up(&mut self) -> Result<()> {
         if self.lag() > 0 {
             // A distant view is drawn from the totals.
@@ -377,11 +385,14 @@ impl Universe {
                 self.hold_to(Budget::Replay);
             }
             let left = self.target - self.generation;
+            // A slice that is partly done goes on as it began. Otherwise ages are left off until
+            // only the tail remains.
             let (most, ages) = match self.unfinished {
                 Some((slice, _)) => (slice.most, slice.ages),
                 None if self.runtime().ages.is_on() && left > TAIL => (left - TAIL, Ages::Off),
                 None => (left, self.runtime().ages),
             };
+            // Even the last slice before the deadline gets enough time to do useful work.
             let time = deadline.saturating_duration_since(clock::now()).max(time / 4);
             let jump =
                 Jump { length: self.jump_length, left, planned: None, ages: self.runtime().ages };
@@ -397,6 +408,7 @@ impl Universe {
                 Ok(SliceResult::Advanced(generations)) => {
                     self.generation += generations;
                     self.revision = next_revision();
+                    // Tracked generations pay off the debt. An untracked one spoils every age.
                     self.age_debt = if ages.is_on() {
                         self.age_debt.saturating_sub(generations)
                     } else {
@@ -425,6 +437,7 @@ impl Universe {
         if settled && self.setback.is_some() {
             self.hold_to(Budget::Strict);
         }
+        // A setback is held back until the tail has been run.
         self.setback.take_if(|_| settled).map_or(Ok(()), Err)
     }
 
@@ -472,9 +485,11 @@ impl Universe {
         self.sample_in(raster, Detail::Frame).await
     }
 
+    /// A view of the world. `detail` says how much work a zoomed-out tree's ages are worth.
     pub async fn sample_in(&self, raster: Raster, detail: Detail) -> Result<Sampled> {
         let samples =
             self.engine().sample(raster, self.state().ages, detail, self.runtime()).await?;
+        // Coarse samples are coloured by whether a block changes, so they need no exact ages.
         let is_coarse = raster.level >= self.engine().coarse_level();
         let colouring =
             if self.has_exact_ages() || is_coarse { Colouring::Ages } else { Colouring::Ageless };

@@ -206,6 +206,8 @@ impl Pattern {
         if !wanted.iter().all(is_present) {
             return false;
         }
+        // Every wanted cell is there, so the box has no others if the counts agree. On a torus the
+        // box is counted in the pieces into which the joined edges cut it.
         let population_in = |rect: Rect| self.cells.cropped(rect).population();
         let population = match torus {
             Some(torus) => torus

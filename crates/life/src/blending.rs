@@ -42,6 +42,7 @@ impl Cells {
     /// These cells with `over` laid on them, where both are tiles with no state above 1. Each blend
     /// is then one bitwise operation on a row.
     fn blended_tiles(&self, over: &Cells, blend: Blend) -> Cells {
+        // Only the tiles of `over` are visited. `And` drops the others, and the rest keep them.
         let mut cells = if blend == Blend::And { Cells::default() } else { self.clone() };
         for (pos, upper) in over.tiles() {
             let mut tile = self.tile(pos).unwrap_or_default().into_owned();

@@ -66,6 +66,7 @@ impl Cells {
         }
     }
 
+    /// The tiles, into which a tree is first flattened.
     fn tiles_mut(&mut self) -> &mut Tiles {
         if self.as_tree().is_some() {
             *self = self.flattened(Rect::PLANE);

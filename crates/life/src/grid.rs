@@ -189,6 +189,7 @@ struct Side {
     shift: i64,
 }
 
+/// Reads a number of cells, then perhaps `*` for a twist, then perhaps a signed shift.
 fn parse_side(text: &str) -> Result<Side> {
     let (size, shift) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
     let unreadable = || Error::invalid(format!("{text:?} is not a number of cells"));

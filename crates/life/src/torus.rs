@@ -1,4 +1,7 @@
 //! Cells that cross the seams of a torus. That may be shifted, or have one infinite side.
+//!
+//! A *seam* is a pair of joined edges. A *lap* is a move once round the torus, which ends on the
+//! cell where it began. A *piece* is a part of a box that no seam crosses.
 
 use emberlife_base::error::Result;
 
@@ -110,6 +113,7 @@ impl Torus {
             let mut near = Rect::spanning(at, at).grown(1).points();
             near.any(|at| !room.contains(at) && cells.get(self.wrap(at)) != 0)
         };
+        // Of two cells that touch across a seam, one lies in the last column or the last row.
         [last_column, last_row]
             .into_iter()
             .any(|edge| cells.cropped(edge).iter().any(touches_across))

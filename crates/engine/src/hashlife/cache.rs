@@ -21,6 +21,7 @@ pub struct Cache<T> {
     sharers: usize,
 }
 
+/// The bytes of four squares, sixteen at a time.
 #[inline(always)]
 fn words_of<T: Pod>(squares: &[T; 4]) -> impl Iterator<Item = [u64; 2]> {
     let bytes: &[u8] = bytemuck::cast_slice(squares);
@@ -34,6 +35,7 @@ fn hash<T: Pod>(squares: &[T; 4]) -> usize {
     mix(sum, 0) as usize
 }
 
+/// Compares every word, so that there is one branch and not one for each.
 #[inline(always)]
 fn are_equal<T: Pod>(one: &[T; 4], other: &[T; 4]) -> bool {
     let pairs = words_of(one).zip(words_of(other));
@@ -76,6 +78,7 @@ impl<T: Pod> Cache<T> {
             [sw[1], se[0], sw[3], se[2]],
             *se,
         ];
+        // The second step takes up to `round` generations, and this one takes the rest.
         let [a, b, c, d, e, f, g, h, i] =
             self.middles(&nine, generations.saturating_sub(round), round, work_out);
         let four = [[a, b, d, e], [b, c, e, f], [d, e, g, h], [e, f, h, i]];

@@ -1,4 +1,10 @@
 //! A world that is a tree: its leaps, its memory, its edits and its copies.
+//!
+//! A *leap* advances the world by a power of two of generations. The *forest* stores the nodes, and
+//! a *collection* frees those that are no longer needed and gives the rest new ids.
+//!
+//! A tree holds no ages. They come from a *replay*, which runs a region again on a tile engine,
+//! from the oldest of the recent roots and through the edits that have been made since.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -203,6 +209,7 @@ impl HashLife {
         loop {
             let (from, start) = self.starting_point(slice);
             let leap = self.longest_leap(from, slice);
+            // The count of collections carries over only if the same leap is being taken up again.
             let collections = match self.paused {
                 Some(paused) if paused.leap == leap => paused.collections,
                 _ => 0,
@@ -240,6 +247,7 @@ impl HashLife {
 
     /// The longest leap that may start at generation `from` and stay within the slice.
     fn longest_leap(&self, from: u64, slice: Slice) -> Leap {
+        // `from` may lie before the present, and the slice counts only from the present.
         let generations_left = slice.most.saturating_add(self.generation - from);
         // A leap starts at a multiple of its length, so that a periodic pattern is met in the same
         // phases.
@@ -298,11 +306,13 @@ impl HashLife {
         ages: Ages,
         collections: u32,
     ) -> SliceResult {
+        // A replay must start before this leap. With ages off, the older roots are of no use.
         if ages.is_on() {
             self.recent.mark(self.generation, &self.spec, self.root);
         } else {
             self.recent = RecentRoots::default();
         }
+        // The leap may have set out from before the present, and that part is no advance.
         let advanced = from + (1 << leap.power) - self.generation;
         self.generation += advanced;
         self.recent.trim(self.generation);
@@ -316,6 +326,8 @@ impl HashLife {
         SliceResult::Advanced(advanced)
     }
 
+    /// Frees every node that the world, its past, its recent roots and `extra` do not need. The
+    /// populations are cached by node id, so they go too.
     fn collect(&mut self, extra: Option<&mut Root>, results: Results) {
         let marks = self.recent.0.iter_mut().map(|mark| &mut mark.root);
         let roots = marks
@@ -343,6 +355,7 @@ impl HashLife {
         if self.bytes() > budget / 2 {
             self.collect(extra, Results::Shed);
         }
+        // With less than an eighth of the budget free, the next collection would come at once.
         if self.bytes() > budget - budget / 8 {
             Err(Error::over_budget(needed, budget))
         } else {
@@ -459,6 +472,7 @@ impl HashLife {
         self.population() - forest.population(root.id, &mut Sums::default())
     }
 
+    /// A copy of the cells in `region`, without ages.
     fn cells_in(&self, region: Rect) -> Cells {
         if region.tile_count() <= SMALL_REGION {
             return self.leaper.forest.flatten(self.root, region).into();
@@ -627,6 +641,8 @@ impl Engine for HashLife {
     }
 
     fn reload(&mut self, spec: &RuleSpec, generation: u64, world: &AgedCells) -> Result<bool> {
+        // Remembered results hold only under the same rule. Cells that come as tiles are left to
+        // the caller, who may choose a tile engine for them.
         let suits =
             *spec == self.spec && (world.cells.as_tree().is_some() || world.cells.is_empty());
         if suits {

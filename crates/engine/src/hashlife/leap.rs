@@ -1,5 +1,9 @@
 //! Carries out a leap on one thread or on all of them, and collects the nodes that it leaves
 //! behind.
+//!
+//! A *leap* advances the root by a power of two of generations. It may *pause* for time or memory
+//! and be taken up again. The nodes that it was then working on are *in hand*, and a collection
+//! keeps them with their results.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -52,6 +56,7 @@ impl Leaper {
         &self.threads
     }
 
+    /// Changes the rule, and forgets the results that were found under the old one.
     pub fn set_kernel(&mut self, kernel: Kernel) {
         self.workers = vec![Worker::new(kernel, 0)];
         self.forest.forget_all();
@@ -69,6 +74,7 @@ impl Leaper {
             // large, or when the room that was reserved for new nodes has run out.
             let is_large = self.effort >= LARGE_LEAP;
             let spare_bytes = limits.bytes.saturating_sub(self.forest.bytes());
+            // Each thread claims room of its own, so a nearly full forest is left to one thread.
             let has_room = spare_bytes / BYTES_FOR_A_THREAD >= self.threads.count() as u64;
             let threads = if is_large && has_room { self.threads.clone() } else { Threads::ONE };
             self.forest.reserve(limits.bytes, &threads);
@@ -139,6 +145,7 @@ impl Leaper {
     ) {
         let mut in_hand = Vec::new();
         for worker in &mut self.workers {
+            // A collection renumbers the nodes, so the numbers that a worker has claimed are void.
             worker.claims = Default::default();
             in_hand.extend(&mut worker.in_hand);
         }

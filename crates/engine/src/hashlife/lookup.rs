@@ -94,6 +94,7 @@ impl<Q: Quad> Levels<Q> {
         Self { diagram: self.diagram.clone(), of_blocks, of_quads: self.of_quads.twin(threads) }
     }
 
+    /// Writes each plane of the four leaves' middle, up to 8 generations on.
     fn advance(&mut self, leaves: [&[Rows]; 4], generations: u64, middle: &mut [Rows]) {
         let mut blocks = [[[Q::default(); 4]; 4]; 4];
         for (blocks, leaf) in blocks.iter_mut().zip(leaves) {

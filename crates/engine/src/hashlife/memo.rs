@@ -15,6 +15,8 @@ pub struct Leap {
 impl Leap {
     /// Tells the results of this leap from those of others. A small node can only leap so far, so
     /// its result serves every longer leap.
+    /// The tag is the power that a node of this `level` leaps by, plus 1 because 0 means no result.
+    /// The odd step has 255 to itself.
     #[inline(always)]
     pub fn tag(self, level: u32) -> u8 {
         if self.is_odd { u8::MAX } else { self.power.min(level - 2) as u8 + 1 }

@@ -2,6 +2,8 @@
 //!
 //! An age tells of 25 generations at most. So a part of the world as it was that long ago, with a
 //! margin as wide as light has travelled since, is run again on an engine that tracks ages.
+//!
+//! A *mark* is the root at one of those generations, with the edits that were made to it then.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -51,6 +53,7 @@ impl RecentRoots {
 
     /// Drops the marks that no age at `generation` depends on.
     pub fn trim(&mut self, generation: u64) {
+        // The oldest mark may go once the next is itself old enough for a replay to start from.
         while self.0.get(1).is_some_and(|next| generation - next.generation >= FRESH.into()) {
             self.0.pop_front();
         }
@@ -83,6 +86,7 @@ impl RecentRoots {
         engine.load(&world.positions(), |pos| Ok(world.tile(pos))).await?;
         drop(world);
         let mut reached = start.generation;
+        // Only edits interrupt the run. The engine finds the other marks' cells by itself.
         for mark in self.0.iter().filter(|mark| !mark.edits.is_empty()) {
             run(&mut engine, reached, mark.generation).await?;
             reached = mark.generation;

@@ -4,6 +4,10 @@
 //! nodes that it is working on. It passes over a node that another has marked, and comes back when
 //! the node's siblings are done. If the node is still busy then, it goes in and helps. So no thread
 //! ever waits for another, and any one of them could finish the leap alone.
+//!
+//! A node's *result* is its middle half at the end of a *leap*, which is a power of two of
+//! generations. The node's memo holds one result, and a *tag* that tells which leap that is of. A
+//! worker *pauses* by returning `None` all the way up, and keeps the results that it has found.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -128,11 +132,14 @@ impl Descent<'_> {
         level: u32,
     ) -> Option<[NodeId; N]> {
         let tag = self.leap.tag(level);
+        // The nodes only fill the array until their results replace them.
         let mut results = nodes;
         for i in 0..N {
             let memo = self.forest.memo(nodes[i]);
             let note = memo.read();
             results[i] = note.result;
+            // Empty space stays empty. The empty node's memo has no tag, but its result is the
+            // empty node, which is right for every leap.
             if note.tag != tag && !nodes[i].is_empty() {
                 results[i] = if level == BASE {
                     self.base(nodes[i])?
@@ -154,12 +161,15 @@ impl Descent<'_> {
         level: u32,
     ) -> Option<[NodeId; N]> {
         let tag = self.leap.tag(level);
+        // The nodes only fill the array until their results replace them.
         let mut results = nodes;
         let mut has_passed_over = false;
         for turn in 0..N {
             let i = if self.worker.goes_backwards { N - 1 - turn } else { turn };
             let memo = self.forest.memo(nodes[i]);
             let note = memo.read();
+            // A matching tag means that the memo has this leap's result. The empty node's memo has
+            // no tag, but its result is the empty node, which is right for every leap.
             if note.tag == tag || nodes[i].is_empty() {
                 results[i] = note.result;
             } else if note.is_busy {
@@ -177,6 +187,8 @@ impl Descent<'_> {
         if has_passed_over { self.help_with(nodes, level) } else { Some(results) }
     }
 
+    /// Goes back to nodes of which some were busy. It takes the results that have been finished
+    /// since, and works out the rest although other threads are on them.
     #[cold]
     fn help_with<const N: usize>(&mut self, nodes: [NodeId; N], level: u32) -> Option<[NodeId; N]> {
         self.results_in_order(nodes, level)
@@ -255,6 +267,8 @@ impl Descent<'_> {
         ];
         let result = self.second_half(four, level);
         if result.is_none() {
+            // A collection must keep the first half's results. In a short leap `nine` is still all
+            // empty, and keeps nothing.
             self.worker.in_hand.extend(nine);
         }
         result
@@ -292,6 +306,7 @@ impl Descent<'_> {
         const TWO_BY_TWO: [usize; 4] = [0, 1, 3, 4];
         for (quarter, first) in quarters.iter_mut().zip(TWO_BY_TWO) {
             let leaves = TWO_BY_TWO.map(|offset| &middles[first + offset][..planes]);
+            // Four blank leaves need no kernel, since their quarter stays empty.
             if leaves.iter().any(|leaf| leaf.iter().any(|rows| *rows != [0; LEAF])) {
                 kernel.advance(leaves, self.leap.is_odd.into(), 1 << self.leap.power, result);
                 *quarter = self.writer.grow_leaf(result)?;

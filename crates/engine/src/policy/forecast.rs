@@ -67,9 +67,12 @@ impl Forecast {
         Self { round_trip: self.round_trip.max(latency.as_secs_f64()), ..self }
     }
 
+    /// The seconds that each generation of the jump should take.
     pub(super) fn pace(self, workload: Workload, jump: Jump) -> Pace {
         let length = jump.length.max(1) as f64;
         let traffic = |pass_length: f64| 1.0 + TRAFFIC_GENERATIONS / pass_length;
+        // A jump shorter than a whole pass spreads a tile's loading and storing over fewer
+        // generations. This is the factor by which that slows it.
         let short_passes = traffic(length.min(EVEN_JUMP as f64)) / traffic(EVEN_JUMP as f64);
         // A generation that tracks ages takes three times as long.
         let aged_share = if jump.ages.is_on() { (TAIL as f64 / length).min(1.0) } else { 0.0 };

@@ -22,6 +22,7 @@ const SLOW_OPENING: f64 = 1.0;
 
 /// A soup that is about to be loaded, and may do better on a real GPU than on the CPU.
 pub struct Launch {
+    /// These are the seconds to load the soup, and to run it on each engine.
     loading: f64,
     on_cpu: f64,
     on_card: f64,

@@ -16,6 +16,9 @@
 //! pay. A large world waits for it before it is loaded, since moving it would cost more.
 //!
 //! All times are in seconds.
+//!
+//! A *pace* is the time for one generation. A *correction* is the factor by which an engine's
+//! forecast has proved wrong. A *card* is a real GPU, as opposed to a software adapter.
 
 mod forecast;
 mod launch;
@@ -145,6 +148,7 @@ impl Case<'_> {
 }
 
 impl Policy {
+    /// Counts a slice of work by the engine that has the world.
     pub fn record(&mut self, time: Duration, generations: u64) {
         for work in [&mut self.stretch, &mut self.lately] {
             work.seconds += time.as_secs_f64();
@@ -179,6 +183,7 @@ impl Policy {
 
     /// Call this when an engine with a forecast takes over.
     pub fn begin_turn(&mut self) {
+        // A turn doubles, but only as far as the length of the work before it justifies.
         let earned_by_trial = self.stretch.seconds / TRIAL_SHARE;
         self.turn = (2.0 * self.turn.min(earned_by_trial)).max(FIRST_TURN);
         self.restart();
@@ -210,6 +215,8 @@ impl Policy {
         self.respite <= 0.0 && (has_run_its_length || may_be_watched)
     }
 
+    /// Whether the turn has run its length and has a pace to be judged by. Half way through, this
+    /// also starts `lately` afresh.
     fn is_turn_over(&mut self) -> bool {
         let turn = self.turn.max(FIRST_TURN);
         // The first slices may have waited for a shader, so the pace is taken from the second half.
@@ -256,6 +263,7 @@ impl Policy {
         }
     }
 
+    /// Moves the corrections of the engines that are not at work back towards 1.
     fn fade_corrections(&mut self, working: EngineKind) {
         let kept = (-self.lately.seconds / CORRECTION_HALF_LIFE).exp2();
         for (_, correction) in self.corrections.iter_mut().filter(|(kind, _)| **kind != working) {
@@ -287,11 +295,14 @@ impl Policy {
         if case.jump.is_watched() && frame_time < WATCHABLE { Some(kind) } else { None }
     }
 
+    /// The forecast engine that should take over from the one on trial, or `None` if the trial goes
+    /// on. The trial must have lost too much time, and the hand-over must be worth its cost.
     fn judge_trial(&mut self, case: &Case) -> Option<EngineKind> {
         let Case { workload, jump, .. } = *case;
         let lately = std::mem::take(&mut self.lately);
         let (rival, pace) = self.fastest_other(case)?;
 
+        // The deficit stops at 0, so an early lead cannot hide a later slowdown.
         self.deficit = (self.deficit + lately.seconds - lately.generations * pace).max(0.0);
         // A leap that is under way gets its credit early.
         let lost = self.deficit - workload.unfinished as f64 * pace;
@@ -321,11 +332,14 @@ impl Policy {
         later.max(jump.left as f64)
     }
 
+    /// The engine that should follow a finished turn: one that is clearly faster, or else one with
+    /// no forecast that is due a trial. With `None`, the turn is made longer.
     fn judge_turn(&mut self, case: &Case) -> Option<EngineKind> {
         let Case { working, jump, .. } = *case;
         let pace = self.lately.pace()?;
         let is_in_view = jump.ages.is_on() && jump.length <= 4 * TAIL;
         let is_smooth = pace * (jump.length as f64) < 2.0 * WATCHABLE;
+        // A watched world stays on the GPU while that keeps up, even if another engine is faster.
         if is_in_view && is_smooth && case.forecast(working)?.is_for_watching {
             self.restart();
             return None;
@@ -360,6 +374,8 @@ impl Policy {
             self.turn = self.turn.min(LONGEST_TURN_AFTER_A_LEAD);
             self.correct(case, working, pace);
         } else {
+            // The forecast is corrected at the next judging, by the workload that the trial
+            // reports.
             self.measured_pace = Some((working, pace));
         }
         next

@@ -56,6 +56,7 @@ impl Judge {
     pub fn each_cell(&self, around: &[u8], frame: Rect, mut tell: impl FnMut(Point, CellVerdict)) {
         let area = frame.grown(-self.spec.rule.range());
         let width = frame.width() as usize;
+        // These are the states of the 3 x 3 cells round one, in reading order.
         let nine = |cell: Point| {
             let north_west = frame.index(cell.offset(-1, -1));
             let row = |y: usize| &around[north_west + y * width..][..3];

@@ -73,10 +73,12 @@ fn wrap(grid: &Grid, p: Point) -> Option<Point> {
 type Chunk = [[Cell; SIDE]; SIDE];
 const BLANK: Chunk = [[Cell { state: 0, age: 0 }; SIDE]; SIDE];
 
+/// The top-left cell of the block that holds `p`.
 fn corner(p: Point) -> Point {
     p.offset(-p.x.rem_euclid(SIDE as i64), -p.y.rem_euclid(SIDE as i64))
 }
 
+/// Each column and row of a square, in reading order.
 fn square(side: usize) -> impl Iterator<Item = (usize, usize)> {
     (0..side * side).map(move |i| (i % side, i / side))
 }
@@ -94,6 +96,7 @@ impl Reference {
 
     /// The states in `rect`, row by row, as they are seen from inside the grid.
     fn states_in(&self, rect: Rect) -> Vec<u8> {
+        // A block may overhang the grid. Places that no cell of the grid can see read as dead.
         let visible = self.spec.grid.rect().grown(self.spec.rule.range());
         let mut states = Vec::with_capacity((rect.width() * rect.height()) as usize);
         // Most cells are in the same block as the one before.
@@ -148,6 +151,7 @@ impl Reference {
         Ok(corners)
     }
 
+    /// Advances every cell from `generation` to the next. If that fails, nothing has changed.
     fn step(&mut self, generation: u64) -> Result<()> {
         let judge = Judge::new(&self.spec, generation);
         let grid = self.spec.grid.rect();
@@ -211,6 +215,7 @@ impl Reference {
         tile
     }
 
+    /// Replaces the blocks of the tile at `pos`. Blank ones are not stored.
     fn put_tile(&mut self, pos: TilePos, tile: &AgedTile) {
         for (at, left, top) in blocks_of(pos) {
             let mut block = BLANK;

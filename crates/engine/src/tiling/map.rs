@@ -1,4 +1,12 @@
 //! Which tile lies in which slot. The GPU engine mirrors the tables of this map to its device.
+//!
+//! A *slot* is a tile's place in its engine's storage. The *margin* is the rings of empty tiles
+//! that are kept round live cells for them to grow into, and a *sweep* frees the empty tiles beyond
+//! it. A tile's ages *drain* until every countdown in it is 0.
+//!
+//! A *seam* is a joined edge of the grid that linking whole tiles cannot express. The GPU assembles
+//! a tile at a seam, with the cells round it, in *staging slots*. The *rim* is the tiles that it
+//! may take those cells from.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -47,6 +55,7 @@ pub struct Totals {
 }
 
 impl Totals {
+    /// Updates the sums for a tile whose summary has gone from `old` to `new`.
     fn replace(&mut self, old: Summary, new: Summary) {
         let shift = |total: &mut u64, of: fn(Summary) -> u64| *total = *total + of(new) - of(old);
         shift(&mut self.population, |tile| tile.population.into());
@@ -65,6 +74,7 @@ impl Stale {
         self.0.insert(slot.index() / GROUP);
     }
 
+    /// The stale ranges of a table of so many `rows`. They then count as seen.
     pub fn take(&mut self, rows: usize) -> Vec<Range<usize>> {
         std::mem::take(&mut self.0)
             .into_iter()
@@ -126,6 +136,7 @@ impl TileMap {
         self.slots.len() + 1
     }
 
+    /// Every tile that has a slot, whether or not it holds cells.
     pub fn tiles(&self) -> impl Iterator<Item = (Slot, TilePos, Summary)> {
         (0..)
             .zip(&self.positions)
@@ -142,6 +153,7 @@ impl TileMap {
     pub fn neighbours(&self, slot: Slot) -> [Slot; 9] {
         let links = &self.links[slot.index()];
         if links.is_at_seam() {
+            // A seam tile's links do not name its neighbours, so those are found by position.
             return self.position(slot).around().map(|pos| self.slot(pos));
         }
         links.around
@@ -195,6 +207,7 @@ impl TileMap {
         self.rings = rings;
     }
 
+    /// Whether enough tiles have been added or emptied to pay for a look at all of them.
     pub fn wants_sweep(&self) -> bool {
         self.churn > 32 + self.used() / 8
     }
@@ -324,6 +337,7 @@ impl TileMap {
     pub fn margin_gaps(&self, most: usize) -> Result<Vec<TilePos>> {
         let occupied = self.exposed.iter().filter(|slot| self.status[slot.index()].population > 0);
         let positions = occupied.filter_map(|slot| self.positions[slot.index()]);
+        // The inner rings are listed in full, and the last step outwards keeps only the gaps.
         let inner = self.with_inner_rings(positions.collect());
         inner.iter().try_for_each(|pos| check_room(pos.rect()))?;
         let has_no_slot = |pos| !self.slots.contains_key(&pos);
@@ -332,6 +346,8 @@ impl TileMap {
         Ok(gaps)
     }
 
+    /// Records that the gaps in the margin have been given slots. Only tiles that still hold cells
+    /// were given a margin, so only they count as surrounded.
     pub fn margin_is_whole(&mut self) {
         for slot in self.exposed.drain(..) {
             self.surrounded[slot.index()] = self.status[slot.index()].population > 0;
@@ -352,6 +368,7 @@ impl TileMap {
             *surrounded &= status.population > 0;
         }
         self.churn = 0;
+        // A tile that is empty and has not changed was empty before the last pass too.
         let is_idle = |(_, pos, status): &(Slot, TilePos, Summary)| {
             status.population == 0
                 && status.changes == 0
@@ -370,6 +387,7 @@ impl TileMap {
         let mut seams = Seams::default();
         let tiles: Vec<_> =
             self.tiles().filter(|&(_, pos, _)| self.topology.is_seam(pos)).collect();
+        // `job` numbers the seam tiles, and so picks each one's staging slots.
         for (job, (slot, pos, _)) in (0..).zip(tiles) {
             self.links[slot.index()].around =
                 STAGING_AROUND.map(|part| Slot(job * STAGING_SLOTS + part));
@@ -378,6 +396,7 @@ impl TileMap {
             for row in -HALO..TILE + HALO {
                 seams.row_starts.push(seams.stretches.len() as u32);
                 for Run { from, to, len } in self.topology.runs(pos, pos.origin().y + row) {
+                    // A tile with no slot has only dead cells, which need no copying.
                     let source = self.slot(from.tile());
                     if source == Slot::EMPTY {
                         continue;
@@ -393,10 +412,12 @@ impl TileMap {
         Some(seams)
     }
 
+    /// Records that the GPU has been given the tables from `changed_seams`.
     pub fn seams_are_current(&mut self) {
         self.stale_seams = false;
     }
 
+    /// Has every table sent to the GPU again.
     pub fn mark_all_stale(&mut self) {
         self.stale_seams = true;
         for stale in [&mut self.stale_links, &mut self.stale_statuses] {

@@ -1,4 +1,8 @@
 //! How long each pass is, which decides the tiles that can sleep.
+//!
+//! A *pass* advances the awake tiles by some generations, and a tile that comes out unchanged
+//! *sleeps* until a neighbour changes. A *trial* is a few passes of the other length, made to see
+//! whether fewer tiles stay awake.
 
 use emberlife_life::Rule;
 
@@ -13,6 +17,7 @@ pub const TRAFFIC: u64 = 6;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stride {
     pub length: u64,
+    /// This is 1 if the pass starts on an odd generation of a rule that alternates.
     pub phase: u32,
 }
 
@@ -114,6 +119,7 @@ impl Rhythm {
             |tiles: u64| tiles.saturating_mul(generations / PASS) >= LEAST_GAIN * all;
         let is_trial_due =
             self.worked >= self.patience.saturating_mul(all) && outweighs_waking(awake);
+        // `awake` is a fair count for the present length only if the last pass had that length.
         if is_trial_due && last_length == Some(self.length) && !self.is_on_trial() {
             *self = Self {
                 length: self.other_length(),
@@ -123,6 +129,7 @@ impl Rhythm {
                 ..*self
             };
         }
+        // Coming back to the chosen length from another wakes every tile, so it must pay.
         let is_worthwhile =
             self.is_on_trial() || last_length == Some(self.length) || outweighs_waking(self.saving);
         if is_worthwhile { self.length } else { PASS }

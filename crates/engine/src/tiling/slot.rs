@@ -20,8 +20,11 @@ impl Slot {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Links {
+    /// The 3 x 3 tiles round this one, in reading order.
     pub around: [Slot; 9],
+    /// The grid's left, top, right + 1 and bottom + 1, counted from the halo's corner.
     pub inside: [u8; 4],
+    /// This is 1 for an ordinary tile, and 0 for a free slot or a seam tile.
     pub scheduled: u32,
 }
 

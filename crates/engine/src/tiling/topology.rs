@@ -1,4 +1,8 @@
 //! How a grid's edges look to tiles: who neighbours whom, and where the seams are.
+//!
+//! A *seam* is a pair of joined edges that linking whole tiles cannot express, because the join is
+//! shifted or twisted or falls inside a tile. A *seam tile* is one whose halo crosses a seam. The
+//! *halo* is the border of cells that is loaded round a tile for a *pass* of a few generations.
 
 use emberlife_life::{Axis, Edges, Grid, Point, Rect, TILE, TilePos};
 
@@ -27,6 +31,7 @@ impl Topology {
         Self { grid, rect: grid.rect() }
     }
 
+    /// Whether the grid has edges beyond which every cell stays dead.
     pub fn has_walls(&self) -> bool {
         self.grid.edges() == Edges::Dead && !self.grid.is_plane()
     }
@@ -54,6 +59,7 @@ impl Topology {
         self.rect.tile_count()
     }
 
+    /// Whether a seam lies within `distance` cells of the tile.
     fn near_seam(&self, pos: TilePos, distance: i64) -> bool {
         self.has_seams() && !self.rect.encloses(pos.rect().grown(distance))
     }
@@ -95,6 +101,8 @@ impl Topology {
             Vec::from_iter(pos.rect().intersection(self.rect).map(|own| own.grown(MARGIN as i64)));
         while let Some(rect) = unfolded.pop() {
             reached.extend(rect.intersection(self.rect));
+            // These regions lie left of, right of, above and below the grid. The first two include
+            // the corners.
             let beyond = [
                 (Axis::X, [i64::MIN, i64::MIN, min.x - 1, i64::MAX]),
                 (Axis::X, [max.x + 1, i64::MIN, i64::MAX, i64::MAX]),
@@ -144,6 +152,8 @@ impl Topology {
     }
 
     /// See `Links.inside` in atlas.wgsl.
+    /// The four bytes are the grid's left, top, right + 1 and bottom + 1, counted from the corner
+    /// of the tile's halo.
     pub fn inside(&self, pos: TilePos) -> [u8; 4] {
         let corner = pos.origin().offset(-HALO, -HALO);
         let [x0, y0, x1, y1] = self.rect.offset(-corner.x, -corner.y).corners();
@@ -151,8 +161,10 @@ impl Topology {
     }
 
     /// The runs that make up row `y` of a seam tile and its halo.
+    /// The runs leave out the cells that no pass reads, so a row may have none.
     pub fn runs(&self, pos: TilePos, y: i64) -> Vec<Run> {
         let mut runs = Vec::new();
+        // An effect travels one cell a generation, so a pass's length is also a depth in cells.
         let depth = self.longest_pass() as i64;
         let Some(own) = pos.rect().intersection(self.rect) else { return runs };
         // A pass reads only as far into the halo as it has generations.
@@ -161,6 +173,8 @@ impl Topology {
             return runs;
         }
         let is_torus = matches!(self.grid.edges(), Edges::Torus { .. });
+        // `at` is a place in the row, and `from` is the grid's cell that is seen there. Only a
+        // place beyond a dead edge has no source, and a grid with seams has no dead edge.
         let mut at = Point::new(wanted.min.x, y);
         while at.x <= wanted.max.x
             && let Some(from) = self.grid.source(at)
@@ -168,6 +182,8 @@ impl Topology {
             let (column, _) = from.in_tile();
             // A run ends with its source's tile, with the wanted cells, or at the grid's edge.
             let room = (TILE - column as i64).min(wanted.max.x + 1 - at.x);
+            // A place inside the grid is its own source. There, and anywhere on a torus, the next
+            // places show the next cells of the same row.
             let len = if is_torus || from == at {
                 room.min(self.rect.max.x + 1 - from.x) as usize
             } else {

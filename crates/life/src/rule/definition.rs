@@ -66,6 +66,8 @@ impl Rule {
         })
     }
 
+    /// A History, Super or Investigator rule over the two-state rule `table`. It cannot alternate,
+    /// since one diagram serves every generation.
     pub(super) fn marked(table: Table, near: Neighbourhood, marks: Marks) -> Result<Self> {
         if table.alternates() {
             let suffix = marks.suffix();
@@ -100,6 +102,8 @@ impl Rule {
         })
     }
 
+    /// The one shared rule for `key`, which `define` makes if none is alive. That lets rules be
+    /// compared by their pointers.
     fn interned(key: Key, define: impl FnOnce() -> Result<Definition>) -> Result<Self> {
         static KNOWN: LazyLock<Mutex<FxHashMap<Key, Weak<Definition>>>> =
             LazyLock::new(Mutex::default);

@@ -3,6 +3,9 @@
 //! The cells round one are looked at in a fixed order. Each row has an entry for every state, which
 //! leads to the row for the next cell. The last cell's entry is the next state. Equal rows are kept
 //! once.
+//!
+//! While a diagram is compiled, *notes* are whatever the rule must remember of the cells seen so
+//! far. A *place* is one of the 3 x 3 cells.
 
 use std::hash::Hash;
 

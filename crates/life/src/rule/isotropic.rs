@@ -125,6 +125,7 @@ impl Rule {
     #[doc(hidden)]
     pub fn neighbour(&self, seed: u64) -> Option<Rule> {
         let table = self.isotropic_table()?;
+        // Conditions that make nearly every pattern explode are never switched.
         let tame = Vec::from_iter(Condition::all().iter().filter(|other| !other.explodes()));
         let changed = *fastrand::Rng::with_seed(seed).choice(tame)?;
         self.with_conditions(|other| table.get(other.example) != (other == changed)).ok()

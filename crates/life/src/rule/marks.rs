@@ -1,5 +1,9 @@
 //! History, Super and Investigator: a rule of two states with more states on top, as Golly defines
 //! them.
+//!
+//! The rule of two states is the *base*. A cell that leaves a *trail* dies to a state that shows
+//! where it was. A *label* is a dead state that neighbours can *prompt* to change. A birth's
+//! *parents* are the states of the live neighbours, which decide the state that is born.
 
 use std::sync::{Arc, OnceLock};
 
@@ -193,6 +197,7 @@ impl Notes {
         }
     }
 
+    /// The next state under Investigator, whose states `INVESTIGATOR` names.
     fn next_investigator(self) -> u8 {
         // Catalysts give no birth without a cell in state 1.
         let has_only_catalysts = self.parents != States::default() && !self.parents.has(1);
@@ -236,6 +241,8 @@ impl Marked {
         self.diagram.get_or_init(|| self.compile().into())
     }
 
+    /// Builds the diagram of the base rule, and then that of all the states, whose notes follow the
+    /// first diagram along.
     fn compile(&self) -> Diagram {
         const SMALL: &str = "any base rule leaves a few thousand rows";
         let ring =
@@ -263,6 +270,7 @@ impl Reader for Table {
     }
 }
 
+/// Reads a rule with marks cell by cell. `base` is the diagram of its two-state rule.
 struct Marking<'a> {
     marked: &'a Marked,
     base: Diagram,

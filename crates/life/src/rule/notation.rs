@@ -1,4 +1,7 @@
 //! Reading and writing rules in Golly's notations.
+//!
+//! A *shape* is an arrangement of live neighbours, written as an index into a `Table`. Its *letter*
+//! names it in all its rotations and reflections, as the `a` of `B2a` does.
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
@@ -241,6 +244,8 @@ pub fn spell_near(table: &Table, states: u16, near: Neighbourhood) -> String {
     }
 }
 
+/// A table as `MAP` and base64, with one bit for each arrangement of the middle cell and the
+/// neighbours in `near`.
 pub fn spell_map(table: &Table, states: u16, near: Neighbourhood) -> String {
     let indices = (0..=Table::ALL).filter(|index| index & !(near.mask() | Table::SELF) == 0);
     let bits = Vec::from_iter(indices.map(|index| u8::from(table.get(index))));
@@ -290,6 +295,7 @@ fn spell_count(table: &Table, near: Neighbourhood, middle: usize, count: u32) ->
     }
 }
 
+/// The table of a rule whose `conditions` are birth and then survival.
 fn table_of(conditions: &[Condition; 2], near: Neighbourhood) -> Table {
     Table::from_fn(|index| conditions[usize::from(index & Table::SELF != 0)][index & near.mask()])
 }

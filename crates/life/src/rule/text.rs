@@ -10,6 +10,7 @@ use super::marks::{Marked, Marks};
 use super::table::Neighbourhood;
 use super::{file, names, notation};
 
+/// The text without any of its blanks.
 fn tidy(text: &str) -> String {
     text.split_whitespace().collect()
 }
@@ -147,6 +148,7 @@ impl FromStr for Rule {
         }
         let blame = |error: Error| error.at(format_args!("rule {:?}", text.trim()));
         let tidy = tidy(text);
+        // This error is shown only if the text is no name either, and looks like a notation.
         let notation_error = match notation::parse(&tidy) {
             Ok(rule) => return Ok(rule),
             Err(error) => error,

@@ -99,6 +99,7 @@ impl Marks {
         is_new
     }
 
+    /// Fills in `before`. Call this once, after the last mark and before any `rank`.
     fn prepare_ranks(&mut self) {
         let mut total = 0;
         for word in &self.words {

@@ -1,4 +1,8 @@
 //! New trees from old. Squares never change, so the old tree is as it was, whatever happens.
+//!
+//! A square of *level* n has a side of 2^n cells. A *leaf* is a square of 16 x 16, and any larger
+//! one has four *quarters*. Equal squares share an id, so each operation keeps a `done` map and
+//! works on a repeated square only once.
 
 use std::borrow::Borrow;
 
@@ -83,6 +87,7 @@ impl<M: Default + Send + Sync> Forest<M> {
         done: &mut Done<NodeId>,
     ) -> NodeId {
         if id.is_empty() || id.is_leaf() {
+            // The empty square reads as a blank leaf, which gets the empty id again.
             return self.grow_leaf(&other.leaf(id));
         }
         if let Some(&copy) = done.get(&id) {
@@ -119,6 +124,7 @@ impl<M: Default + Send + Sync> Forest<M> {
             layer = parents.into_iter().map(|(pos, quarters)| (pos, self.join(quarters))).collect();
             level += 1;
             if is_root {
+                // One square is left, or none if there were no tiles.
                 let id = layer.first().map_or(NodeId::EMPTY, |&(_, id)| id);
                 return Ok(self.narrowed(Root { id, level, ..Root::EMPTY }));
             }
@@ -256,6 +262,7 @@ impl<M: Default + Send + Sync> Forest<M> {
         Ok(*done.entry([under, over]).or_insert(self.join(quarters)))
     }
 
+    /// Lays one leaf on another, cell by cell.
     fn overlay_leaves(&mut self, under: NodeId, over: NodeId, blend: Blend) -> NodeId {
         let below = self.leaf(under);
         let above = self.leaf(over);

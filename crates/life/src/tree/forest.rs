@@ -1,4 +1,7 @@
 //! The store of distinct squares.
+//!
+//! A *leaf* holds 16 x 16 cells, and a *node* holds the ids of its four quarters. Each kind has its
+//! own *numbers*, which are places in its store, and an index that finds a number by hash.
 
 use emberlife_base::error::{Error, Result};
 use emberlife_base::threads::Threads;
@@ -209,6 +212,8 @@ impl<M: Default + Send + Sync> Forest<M> {
         self.rows(leaf).fold([0; LEAF], union)
     }
 
+    /// The node with these quarters, or else the place in the index where it belongs. The empty
+    /// square is not in the index.
     #[inline(always)]
     pub(super) fn find_node(&self, quarters: [u64; 2], hash: u64) -> Result<NodeId, Vacancy> {
         if quarters == [0; 2] {
@@ -218,6 +223,7 @@ impl<M: Default + Send + Sync> Forest<M> {
         self.node_index.find(hash, is_it).map(NodeId)
     }
 
+    /// The leaf with these planes, or else the place in the index where it belongs.
     #[inline(always)]
     pub(super) fn find_leaf(&self, planes: &[Rows], hash: u64) -> Result<NodeId, Vacancy> {
         let is_it = |number: u32| {

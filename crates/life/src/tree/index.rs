@@ -60,6 +60,8 @@ impl Index {
         index
     }
 
+    /// Puts in at most `BATCH` items. All their first slots are read before any is filled, so that
+    /// the cache misses overlap.
     fn add_batch(
         &self,
         numbers: Range<usize>,
@@ -94,6 +96,7 @@ impl Index {
         size_of_val(&self.slots[..]) as u64
     }
 
+    /// The bits of a slot that hold the item's number. They also wrap a place round the index.
     #[inline(always)]
     fn mask(&self) -> u32 {
         (self.slots.len() - 1) as u32

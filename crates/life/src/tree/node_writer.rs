@@ -78,6 +78,8 @@ impl<M: Default + Send + Sync> Forest<M> {
         };
 
         let nodes = self.node_count.get();
+        // The room has run out when every number in the store has been given out. The index cannot
+        // grow while it is shared, so the new room stops at its capacity.
         if nodes == self.nodes.len() {
             if nodes >= self.node_index.capacity() {
                 self.index_nodes(threads);

@@ -1,5 +1,8 @@
 //! Questions about a tree. Each costs what the tree's distinct squares do, or what the answer
 //! holds.
+//!
+//! A square of *level* n has a side of 2^n cells. A *leaf* is a square of 16 x 16, and any larger
+//! one has four *quarters*. Equal squares share an id, so what is counted for one serves them all.
 
 use rustc_hash::FxHashMap;
 

@@ -26,6 +26,7 @@ impl<const N: usize> Words<N> {
         }
     }
 
+    /// Whether these are the words held. All are compared, so that there is only one branch.
     #[inline(always)]
     pub fn holds(&self, words: [u64; N]) -> bool {
         let mut differences = 0;

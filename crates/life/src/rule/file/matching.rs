@@ -3,6 +3,9 @@
 //! What a transition still asks of the cells that have not been looked at is a *demand*. Equal
 //! demands are one, whichever transitions they are left from. After some cells, all that matters is
 //! the list of demands that can still be met, so those lists are the diagram's rows.
+//!
+//! A *ring* is a cell's neighbours, in the order in which a transition lists them. A *way* to meet
+//! a demand is a set of states for the next cell, with the demand that is then left.
 
 use emberlife_base::error::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -80,6 +83,8 @@ impl Matcher {
         if fits && demands <= MOST_DEMANDS { Ok(()) } else { Err(too_large()) }
     }
 
+    /// Adds a demand that any one of `ways` meets. There must be at least one, and all must lead to
+    /// the same next state.
     fn demand(&mut self, ways: Vec<(StateSet, DemandId)>) -> DemandId {
         let rest = |way: &(StateSet, DemandId)| &self.demands[way.1.0 as usize];
         let is_sure = ways.iter().any(|way| way.0 == self.every_state && rest(way).is_sure);
@@ -119,17 +124,20 @@ impl Matcher {
         id
     }
 
+    /// Adds a transition after all the others. It fails if the table has grown too large.
     fn push(&mut self, middle: StateSet, ring: DemandId) -> Result<()> {
         let whole = self.before(middle, ring);
         self.transitions.push(whole);
         self.foresee(0)
     }
 
+    /// Adds a transition whose neighbours must match the sets of `ring` in order.
     pub fn add(&mut self, middle: StateSet, ring: &[StateSet], next: u8) -> Result<()> {
         let ring = ring.iter().rfold(DemandId::met(next), |rest, &set| self.before(set, rest));
         self.push(middle, ring)
     }
 
+    /// Adds a transition whose neighbours may match the sets of `ring` in any order.
     pub fn add_in_any_order(
         &mut self,
         middle: StateSet,
@@ -164,6 +172,7 @@ impl Matcher {
     }
 }
 
+/// Reads a rule cell by cell, keeping only the demands that can still be met.
 struct Narrowing<'a> {
     states: usize,
     demands: &'a [Demand],

@@ -95,6 +95,7 @@ impl RuleFile {
         let heading = lines.number;
         let read = if title == "@TABLE" { table::read(&mut lines) } else { tree::read(&mut lines) };
         let (states, diagram) = read.map_err(|error| blame(lines.number, error))?;
+        // This is what a dead cell with only dead neighbours becomes.
         let state = diagram.next([0; 9]);
         if state != 0 {
             let cause =
@@ -161,6 +162,7 @@ fn read_colour(line: &str, colours: &mut [Option<[u8; 3]>]) -> Result<()> {
     Ok(())
 }
 
+/// Reads a line of `@NAMES`, which is a state and its name. A state that the rule lacks is ignored.
 fn read_name(line: &str, names: &mut [Option<String>]) -> Result<()> {
     let (state, name) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
     if let Some(slot) = names.get_mut(number::<usize>(state)?) {

@@ -59,6 +59,7 @@ struct Settings {
 }
 
 impl Settings {
+    /// Takes in one `key:value` line from the table's heading.
     fn set(&mut self, key: &str, value: &str) -> Result<()> {
         match key.to_ascii_lowercase().as_str() {
             "n_states" | "num_states" => self.states = Some(state_count(value)?),
@@ -192,6 +193,7 @@ impl<'a> Table<'a> {
         }
     }
 
+    /// Reads what follows `var`, such as `a={0,1}`. The list may name earlier variables.
     fn define(&mut self, definition: &'a str) -> Result<()> {
         let parts = definition.split_once(['=', '{']).filter(|(name, _)| words(name).count() == 1);
         let (name, list) =

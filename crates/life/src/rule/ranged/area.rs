@@ -219,6 +219,7 @@ impl Area {
         self.weight(if self.is_flipped(cell, grid) { Point::new(at.x, -at.y) } else { at })
     }
 
+    /// Whether `cell` is a triangle that has its neighbourhood upside down.
     pub fn is_flipped(&self, cell: Point, grid: Rect) -> bool {
         self.is_triangular() && (cell.x - grid.min.x + cell.y - grid.min.y) % 2 != 0
     }

@@ -24,6 +24,7 @@ fn number(text: &str) -> Result<i64> {
         .map_err(|_| Error::invalid(format!("{text:?} is not a whole number")))
 }
 
+/// Reads `3..5`, `3-5` or a single count.
 fn interval(text: &str) -> Result<RangeInclusive<i64>> {
     let (least, most) = text.split_once("..").or(text.split_once('-')).unwrap_or((text, text));
     let interval = number(least)?..=number(most)?;
@@ -163,6 +164,7 @@ pub fn parse(text: &str) -> Result<Ranged> {
         Notation::LargerThanLife { middle } if area.kind != 'W' => middle,
         _ => 0,
     };
+    // The highest count has the heaviest state in every place of positive weight.
     let positive_weight: i64 = spans.iter().map(|span| weight_of(span).max(0)).sum();
     let full_count = positive_weight * i64::from(heaviest(&state_weights));
     let most = full_count + own_weight;
@@ -171,6 +173,7 @@ pub fn parse(text: &str) -> Result<Ranged> {
         return Err(Error::invalid(format!("a count in this neighbourhood is at most {most}")));
     }
     let turns = counting_turns(&area, &spans, &state_weights);
+    // Each interval of counts is allowed one more turn of the shader's loops.
     if turns + (birth.len() + survival.len()) as u64 > Span::MOST_TURNS {
         return Err(Error::invalid(
             "the rule is too intricate: its neighbourhood or its counts are in too many pieces",
