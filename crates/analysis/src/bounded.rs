@@ -1,4 +1,7 @@
 //! Judges a world on a bounded grid, and tells what objects it holds once it repeats.
+//!
+//! A grid is *twisted* if it is a Klein bottle, a cross-surface or a sphere. A *group* is cells
+//! that would repeat if they were alone on the plane.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -22,6 +25,8 @@ const SHIP_TRIES: u64 = 16;
 /// The generations from one of those moments to the next.
 const GENERATIONS_BETWEEN_TRIES: u64 = 7;
 
+/// Runs a world for up to `max` generations until the whole of it repeats, and then finds its
+/// objects.
 pub fn judge_on_grid(
     analyser: &mut Analyser,
     world: SmallWorld,

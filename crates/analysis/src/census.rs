@@ -1,4 +1,7 @@
 //! The objects that a pattern settles into, counted.
+//!
+//! An *ending* is how a world's run was judged. Its *groups* are cells that repeat when they are
+//! alone, and each holds one or more objects. It has a *rise* if the world grows for ever.
 
 use std::collections::BTreeMap;
 use std::fmt;

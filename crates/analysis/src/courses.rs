@@ -1,4 +1,6 @@
 //! Boxes that glide at a steady velocity, and when they come within reach of each other.
+//!
+//! Such a box is a *course*. Two are *within reach* if a cell of each could share a neighbour.
 
 use std::ops::RangeInclusive;
 

@@ -2,6 +2,9 @@
 //!
 //! The population suggests some periods. For each, the *active* clusters, which would not repeat
 //! alone, suggest how far the pattern moves. [`prove_growth`] then decides.
+//!
+//! An *engine* is the part of a gun or a puffer that comes back. An *allowance* is the limits of
+//! one look, in generations, cells and *effort*, which is work as the stepper counts it.
 
 use std::collections::BTreeSet;
 
@@ -134,6 +137,7 @@ fn comes_back_twice(
             return Ok(false);
         }
     }
+    // With no active cells the test above passes, though nothing was seen to come back.
     Ok(!active.is_empty())
 }
 
@@ -216,6 +220,7 @@ fn find_growth(
             continue;
         }
         later.advance(&mut analyser.stepper, world.generation + period - later.generation)?;
+        // Nothing moves by more than a cell a generation, so the period bounds the move.
         for shift in likely_moves(&active, &active_clusters(analyser, &later)?, period) {
             if analyser.stepper.effort > last_effort {
                 return Ok(unproved);

@@ -1,4 +1,8 @@
 //! Takes apart a world that grows for ever, and gives what grows Catagolue's `yl` or `zz` code.
+//!
+//! A *trend* is a population that gains the same in each period, and an *engine* is the part of a
+//! gun or a puffer that comes back. A *patch* is cells that keep out of the way of all the others
+//! for as long as they are followed. A *group* is cells that repeat when they are alone.
 
 use emberlife_base::error::Result;
 use emberlife_base::progress::Progress;
@@ -176,7 +180,8 @@ fn sort_unsteady(analyser: &mut Analyser, world: &SmallWorld, power: f64) -> Res
     Ok(Sorted { growths: vec![(code.into(), growth.into_iter().collect())], bystanders })
 }
 
-/// `last` is the world at the end of its run.
+/// Tells what grows in a world, and what only lies beside it. `last` is the world at the end of its
+/// run.
 pub fn sort_growth(
     analyser: &mut Analyser,
     last: &SmallWorld,

@@ -5,6 +5,10 @@
 //! some *output*. Output and bystanders must be periodic objects. The future is then the engine,
 //! the bystanders and one more copy of the output in each period, provided that no two of these
 //! ever come within reach of each other.
+//!
+//! A *piece* is cells that keep out of the way of all the others for the next few generations. A
+//! *group* is cells that repeat when they are alone, at some place and time, and its *course* is a
+//! box that glides along with it. Cells are *within reach* if they share a neighbour.
 
 use std::ops::RangeInclusive;
 

@@ -1,4 +1,8 @@
 //! Finds a gun by the box that it started in, whose cells come back whatever flies out of it.
+//!
+//! A *round* is 240 generations. A *patch* is cells that keep out of the way of all the others for
+//! as long as they are followed. An *allowance* is the limits of one look, in generations, cells
+//! and *effort*, which is work as the stepper counts it.
 
 use emberlife_base::error::Result;
 use emberlife_engine::small_world::SmallWorld;
@@ -89,6 +93,7 @@ fn in_place(period: u64) -> Repeat {
     Repeat { period, shift: Point::default() }
 }
 
+/// Whether `world` can be proved to be a gun that comes back in place after `period`.
 fn is_gun(
     analyser: &mut Analyser,
     world: &SmallWorld,

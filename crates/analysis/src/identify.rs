@@ -1,4 +1,7 @@
 //! Says what kind of pattern something is, and gives its figures.
+//!
+//! An *ending* is how a world's run was judged. A *group* in it is cells that repeat when they are
+//! alone, at some place and time. A *layout* is one way to lay the groups of a torus on the plane.
 
 use std::fmt;
 
@@ -214,6 +217,7 @@ impl Identity {
         Ok(())
     }
 
+    /// Copies in the figures of one cycle, and works out the volatilities.
     fn set_measures(&mut self, measures: Measures, phases: &Phases, grid: Grid) {
         self.min_population = Some(measures.min_population);
         self.max_population = Some(measures.max_population);
@@ -229,6 +233,7 @@ impl Identity {
             self.max_rule = Some(most.to_string());
         }
         if phases.moves() {
+            // A ship leaves every cell that it uses, so all of them change.
             self.volatility = Some(1.0);
             return;
         }
@@ -238,6 +243,7 @@ impl Identity {
         self.period_map = measures.period_map;
     }
 
+    /// What kind of pattern an ending shows, with the figures of one that repeats as a whole.
     fn of_ending(analyser: &mut Analyser, ending: Ending, progress: &Progress) -> Result<Self> {
         let Ending { judgement, world, groups, others, .. } = ending;
         let generation = world.generation;

@@ -3,6 +3,10 @@
 //!
 //! The world is run on while every cell that it uses is marked. Each connected patch of marks holds
 //! something that runs by itself, and is tried as one object.
+//!
+//! A *group* is cells that repeat when they are alone, at some place and time. Its *course* is a
+//! box that glides along with it. An *allowance* is the limits of one look, in generations, cells
+//! and *effort*, which is work as the stepper counts it.
 
 use emberlife_base::error::Result;
 use emberlife_base::progress::Progress;
@@ -37,6 +41,8 @@ fn without_escaping_ships(
     let resting =
         groups.iter().filter(|group| !group.orbit.moves()).map(|group| group.course().rect);
     let box_of_staying = others.iter().filter_map(Shape::bounds).chain(resting).reduce(Rect::union);
+    // The core is the box round all that is not a ship, with a margin, as a course that stands
+    // still.
     let core = box_of_staying.map(|rect| Course {
         rect: rect.grown(CLEARANCE),
         shift: Point::default(),

@@ -1,4 +1,9 @@
 //! Takes a world apart into periodic groups that leave each other alone.
+//!
+//! Two cells are *within reach* if they are at most two apart on each axis, and so share a
+//! neighbour. A *cluster* is cells that are linked in that way. An *orbit* is the whole cycle of
+//! cells that repeat when they are alone, and a *group* is an orbit at some place and time. A
+//! *course* is a box that glides along with a group and always holds it.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -162,6 +167,7 @@ pub fn clusters(cells: &Shape) -> Vec<Shape> {
     sets.gather(cells.iter().copied()).into_iter().map(Shape::from_iter).collect()
 }
 
+/// The group that some cells make, if they come back with a short period when they are alone.
 pub fn recognise(analyser: &mut Analyser, cells: &Shape, generation: u64) -> Result<Option<Group>> {
     let (anchored, origin) = cells.anchored();
     Ok(analyser.recall(anchored, generation)?.map(|orbit| Group { orbit, origin, generation }))
@@ -221,6 +227,7 @@ pub fn take_apart(
 ) -> Result<Option<Vec<Group>>> {
     let mut waiting = clusters(cells);
     let mut groups = Vec::new();
+    // A cluster waits again only after it has been merged with another, so the loops end.
     while !waiting.is_empty() {
         let mut pieces = 0;
         while let Some(cluster) = waiting.pop() {

@@ -1,4 +1,8 @@
 //! Cells that come back alone on the plane, and the analyser that finds and remembers them.
+//!
+//! An *orbit* is the whole cycle of such cells, and its *parts* are the separate objects in it.
+//! Cells are *anchored* if the corner of their box is at the origin. *Effort* is work as the
+//! stepper counts it, and an *allowance* is the limits of one look for a period.
 
 use std::sync::{Arc, Mutex};
 

@@ -40,6 +40,8 @@ struct Replay {
 }
 
 impl Replay {
+    /// Runs on to a phase and gives its cells. An earlier phase than the last is run from the
+    /// first.
     fn cells(&mut self, phase: u64) -> Shape {
         let generation = self.first.generation + phase;
         if generation < self.latest.generation {

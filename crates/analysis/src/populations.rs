@@ -69,6 +69,8 @@ impl Populations {
 
     /// Whether the second half of the run has had more cells than the quarter before it.
     pub fn is_rising(&self) -> bool {
+        // The half is twice as long as the quarter, so the factor of 2 makes this compare their
+        // means.
         self.sum(0.5, 1.0) > LEAST_RISE * 2.0 * self.sum(0.25, 0.5)
     }
 

@@ -20,6 +20,8 @@ pub struct Cycle {
 }
 
 impl Cycle {
+    /// Finds how a pattern repeats. It is refused if it must first turn into something else, or if
+    /// `progress` interrupts the look.
     pub fn of(runtime: &Runtime, pattern: &Pattern, progress: &Progress) -> Result<Self> {
         let pattern = pattern.bare().into_owned();
         match identify(runtime, &pattern, LONGEST_LOOK, progress) {
@@ -37,6 +39,8 @@ impl Cycle {
 
     /// The cells as they were so many generations earlier.
     pub fn rewound(&self, runtime: &Runtime, generations: u64) -> Result<Cells> {
+        // Going back is going forwards to the same phase, and then undoing the move of whole
+        // periods.
         let laps = generations.div_ceil(self.period);
         let mut universe = Universe::of(runtime, &self.pattern).block()?;
         universe.advance(laps * self.period - generations)?;

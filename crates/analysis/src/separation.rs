@@ -6,6 +6,9 @@
 //!
 //! Only the cells of the first phase have numbers. Each later cell has the number of a parent, so
 //! the memory does not grow with the period.
+//!
+//! A *part* is the cells that have been joined so far. A *gap* is an empty cell between several
+//! parts that stays empty. A neighbour's *weight* is its bit in the index into the rule's table.
 
 use std::collections::BTreeSet;
 
@@ -96,6 +99,7 @@ impl<'a> Separator<'a> {
                 numbers.push(parent);
                 continue;
             }
+            // This cell was not born, so it is in the present phase too, and both are in order.
             while step.now[index_now].at() != cell.at() {
                 index_now += 1;
             }

@@ -172,6 +172,8 @@ impl<'a> Run<'a> {
         has_doubled(self.passed() / ROUND, first)
     }
 
+    /// Looks at the world and runs it on, by turns, until it settles, is proved to grow or is given
+    /// up. The loop ends, since a world is given up at its last generation at the latest.
     fn judge(&mut self) -> Result<Ending> {
         let mut state = State::Stepping;
         loop {
@@ -367,6 +369,7 @@ impl<'a> Run<'a> {
         Ok(Ending { groups, ..Ending::new(Judgement::Objects, world) })
     }
 
+    /// The ending of a world that has just been proved to be a gun or a puffer.
     fn proved(&self, state: State, growth: Growth) -> Ending {
         let period = match state {
             State::Gaining { trend, .. } => trend.longest_period().max(growth.engine.period),

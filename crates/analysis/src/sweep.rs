@@ -1,4 +1,7 @@
 //! Tries a spaceship against the rest of a world, on each nearby lane and at each timing.
+//!
+//! A *lane* is the ship's path moved sideways by some cells. A *timing* is the ship taken back by
+//! some generations, so that it arrives later. A *trial* runs one timing on one lane.
 
 use std::cmp::Ordering;
 use std::time::Duration;
@@ -90,6 +93,7 @@ impl Sweep {
             return Err(Error::invalid("a sweep needs a spaceship, and these cells stay in place"));
         }
         let rest = rest.bare().into_owned();
+        // If the rest is not seen to repeat, only the ship's period counts.
         let rest_period = identify(runtime, &rest, PERIOD_LOOK, progress)?.period.unwrap_or(1);
         // A delay of a whole common period would only repeat an earlier trial.
         let common_period = least_common_multiple(cycle.period, rest_period).unwrap_or(u64::MAX);

@@ -1,4 +1,7 @@
 //! Cells on a torus or a tube, where a pattern has no corner to measure from.
+//!
+//! A *tube* wraps on one axis and is endless on the other. A *lap* is one trip round a wrapped
+//! axis, and the *seam* is where the grid's edges are joined.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 

@@ -1,5 +1,8 @@
 //! The two kinds of world whose period can be found, and how each is compared with another up to a
 //! move that its grid allows.
+//!
+//! A *fingerprint* is a hash of the cells that no such move changes. Equal fingerprints only
+//! suggest a repeat, which `displacement` then confirms.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 

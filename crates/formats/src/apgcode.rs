@@ -137,6 +137,7 @@ fn state_under(rule: &Rule, held_by: u16) -> Result<u8> {
     })
 }
 
+/// Reads the code that starts the current line. Any name or count after it is passed over.
 pub fn read(reader: &mut Reader) -> Result<()> {
     let rule = reader.comments.small_r_rule.take();
     reader.set_spec(rule)?;

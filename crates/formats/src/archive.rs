@@ -1,5 +1,7 @@
 //! Zip files: their patterns, with their rule files. Nothing is unpacked to disk, and no
 //! script is run.
+//!
+//! A *member* is one file in the zip.
 
 use std::io::{Cursor, Read};
 use std::path::Path;
@@ -130,6 +132,7 @@ impl<'a> Archive<'a> {
         patterns
     }
 
+    /// The text of every rule file in the zip. The limit on a rule's size holds for them together.
     pub fn rules(&mut self) -> Result<Vec<RuleText>> {
         let name = self.name;
         let files = self.of_kind(Kind::Rule).chain(self.of_kind(Kind::BareRule));

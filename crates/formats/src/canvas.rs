@@ -152,6 +152,7 @@ impl Canvas {
             forest.cut(root, rect.intersection(Rect::PLANE).unwrap_or(rect), Keep::Inside)
         });
         let sums = &mut Sums::default();
+        // Equal trees are one node, so the cells need counting only if some were cut off.
         self.dropped = if kept.id == root.id {
             0
         } else {

@@ -1,4 +1,8 @@
 //! Rule files that stand in the same text as a pattern, after it or before it.
+//!
+//! A rule file has *sections*, each of which starts with a line such as `@TABLE`. A *heading* is
+//! the comments above an RLE's header. A *piece* of the text is a line, or a part of a very long
+//! one.
 
 use std::io::Read;
 

@@ -49,6 +49,7 @@ fn rule_of(slug: &str) -> String {
 /// Catagolue's name for a rule, or ours if it has none.
 fn slug(spec: &RuleSpec) -> String {
     let name = spec.to_string();
+    // A name of three parts is taken for a Generations rule. The guess is checked below.
     let slug = match Vec::from_iter(name.split('/'))[..] {
         [survival, birth, states] => format!("g{states}b{birth}s{survival}"),
         _ => name.replace('/', ""),

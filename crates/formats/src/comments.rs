@@ -1,6 +1,9 @@
 //! The `#` and `!` lines that the formats share: notes, and the settings that hide among them.
 //!
 //! Only the format can tell a setting from a note, so every line is a note until a format uses it.
+//!
+//! A *note* is words for people. A *setting* is a value for programs, such as the rule after `#R`.
+//! A *marker* is what starts the line and tells its kind, such as `#N` or `#C`.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -265,9 +268,11 @@ fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\t', " ").trim_end().into()
 }
 
+/// The position that two words give, which must be within the coordinate limit.
 pub fn point(x: Option<&[u8]>, y: Option<&[u8]>) -> Result<Point> {
     let coordinate = |word: Option<&[u8]>| {
         let word = word.ok_or_else(|| Error::invalid("a position needs two numbers, x and y"))?;
+        // The digits are checked first, so that a number that then fails to parse is too large.
         let digits = word.strip_prefix(b"-").or(word.strip_prefix(b"+")).unwrap_or(word);
         if digits.is_empty() || !digits.iter().all(u8::is_ascii_digit) {
             return Err(Error::invalid(format!("{} is not a whole number", quote(word))));

@@ -1,6 +1,8 @@
 //! Life 1.05, blocks of rows at `#P x y`, and Life 1.06, one `x y` a line.
 //!
 //! Files often carry the wrong version number, so one reader takes both kinds of line.
+//!
+//! A *piece* of the text is a line, or a part of a very long one, so a row may be drawn in parts.
 
 use std::io::{self, Write};
 
@@ -13,10 +15,12 @@ use super::reader::Reader;
 use super::recognise::starts_another;
 use super::words::{after, is_comment, words};
 
+/// Reads from the current line on, up to the next pattern or the end of the text.
 pub fn read(reader: &mut Reader) -> Result<()> {
     let mut row = Row::new(Point::default());
     let mut has_cells = false;
     loop {
+        // A `#P` line that has just been taken in as a comment starts a new block.
         if let Some(setting) = reader.comments.block_corner.take() {
             row = Row::new(block_corner(reader, &setting)?);
         }
@@ -50,6 +54,7 @@ pub fn read(reader: &mut Reader) -> Result<()> {
             reader.text.advance()?
         };
         if !has_more {
+            // A file with no cells has not had its rule settled yet.
             return if has_cells { Ok(()) } else { set_spec(reader) };
         }
     }

@@ -71,6 +71,8 @@ fn board(text: &[u8]) -> Result<[u64; 2]> {
     }
 }
 
+/// Reads from the line after `#MCell`, up to the next pattern or the end of the text. The first
+/// `#GOLLY` line gives the rule, or else the first `#RULE` line does.
 pub fn read(reader: &mut Reader) -> Result<()> {
     // The cells wait on a canvas of their own, since their place depends on the box of them all.
     let mut pen = Pen {
@@ -140,6 +142,7 @@ pub fn read(reader: &mut Reader) -> Result<()> {
             "MCell's game {game} is not supported, unless a #GOLLY line names a rule file for it"
         )));
     }
+    // A file that names no rule is under Life. Line 1 stands in for the line that it lacks.
     let mut rule = golly_rule.or(rule).unwrap_or(Setting { text: b"B3/S23".to_vec(), line: 1 });
     let grid = size.map(|[width, height]| {
         Grid::new(width, height, if wraps { Edges::WRAP } else { Edges::Dead })

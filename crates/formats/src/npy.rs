@@ -62,6 +62,7 @@ fn sides(shape: &[u64]) -> Result<[u64; 3]> {
     }
 }
 
+/// The state that a value in the array stands for. It is refused unless the rule has that state.
 fn state_of(value: f64, reader: &Reader) -> Result<u8> {
     let rule = &reader.spec.rule;
     let last = rule.states() - 1;

@@ -1,4 +1,8 @@
 //! Writing: what each format can hold, how large it would be, and where the bytes go.
+//!
+//! A *dense* format spells out every cell of a box, which is its *frame*. *Marks* are the states
+//! beyond dead and live that a History or Super rule adds, and a *wall* is their state 6, which
+//! kills its neighbours. A *spec* is a rule with its grid.
 
 use std::io::{BufWriter, Write};
 use std::path::Path;
@@ -76,6 +80,7 @@ pub fn live_cells(pattern: &Pattern, format: Format) -> Option<(Pattern, bool)> 
     if format.holds_states() || pattern.has_walls() { None } else { pattern.unmarked() }
 }
 
+/// A warning if the rule needs a file that the format, Macrocell, has no way to carry.
 fn rule_file_warning(pattern: &Pattern, format: Format) -> Option<String> {
     let rule = &pattern.spec.rule;
     let is_needed = format == Format::Macrocell && rule.needed_file().is_some();
@@ -195,6 +200,7 @@ fn refuse(format: Format, lost: &[String]) -> Result<()> {
 /// The cells that a dense format spells out. An empty pattern still gets one, so that it reads
 /// back.
 fn frame(pattern: &Pattern, format: Format) -> Rect {
+    // RLE and Macrocell never use the frame, so a single cell stands in for it.
     let bounds = if format.holds_everything() { None } else { pattern.cells.bounds() };
     let mut frame = bounds.unwrap_or(Rect::centred(1, 1));
     if format.is_matrix() {
@@ -305,6 +311,7 @@ fn lost_place(pattern: &Pattern, format: Format, frame: Rect) -> Vec<String> {
     let corner_read_back = match format {
         Format::Rle | Format::Macrocell => return Vec::new(),
         Format::Cells => Point::default(),
+        // Life 1.06 lists each cell's coordinates, so it never loses the position.
         Format::Life106 => frame.min,
         Format::Matrix | Format::Csv | Format::Tsv | Format::Npy => {
             Rect::centred(frame.width(), frame.height()).min

@@ -1,4 +1,6 @@
 //! Pictures of `.` and `O`: plaintext (`.cells`), and dblife with its run counts.
+//!
+//! A *piece* of the text is a line, or a part of a very long one, so a row may be drawn in parts.
 
 use std::io::{self, Write};
 

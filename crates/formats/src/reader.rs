@@ -1,4 +1,8 @@
 //! One reading of one input: the state that every format's reader works on.
+//!
+//! A *spec* is a rule with its grid. The file's *own* spec is the one that it names, which the
+//! caller may override. A *setting* is a value in a header or a comment, with its line number.
+//! *Marks* are the states beyond dead and live that a History or Super rule adds.
 
 use std::path::Path;
 
@@ -186,6 +190,8 @@ impl<'a> Reader<'a> {
         self.adopt(&self.own.on(grid));
     }
 
+    /// The spec in a text such as `B3/S23:T20,20`. If the caller overrides the rule, no rule file
+    /// is looked for, and Life stands in for a rule that cannot be parsed.
     fn parse_spec(&self, text: &str) -> Result<RuleSpec> {
         let (rule, grid) = text.split_once(':').unwrap_or((text, ""));
         match self.options.rule {

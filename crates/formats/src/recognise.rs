@@ -1,4 +1,8 @@
 //! Reads up to the first line of a pattern's body, and tells from it which format follows.
+//!
+//! A format is *announced* by a line that names it, such as an RLE's header, and is otherwise
+//! guessed from the cells. *Prose* is any line before the pattern that is neither cells nor a
+//! comment. A *piece* of the text is a line, or a part of a very long one.
 
 use std::collections::BTreeSet;
 
@@ -139,6 +143,7 @@ pub fn recognise(reader: &mut Reader) -> Result<Body> {
     }
     Err(match prose {
         Some(Prose { first_line, refusal, .. }) => {
+            // The error is blamed on the first line of the prose, which is the one that it quotes.
             reader.text.number = first_line;
             refusal
         }
@@ -217,7 +222,9 @@ fn starts_grid(line: &str) -> bool {
     grid::is_row(line) || grid::is_note(line)
 }
 
-/// One row alone, such as `* * *` or a rule of dashes, is common in prose.
+/// Whether a grid starts on the current line, so that the prose above it is its title. It needs an
+/// opening bracket or a second row. One row alone, such as `* * *` or a rule of dashes, is common
+/// in prose.
 fn is_titled_grid(text: &Text) -> bool {
     let mut lines = text.lines().filter(|line| !line.trim().is_empty());
     let Some(first) = lines.next().filter(|line| starts_grid(line)) else { return false };
@@ -233,6 +240,7 @@ pub fn is_announced_below(text: &Text) -> bool {
     })
 }
 
+/// Keeps the lines above a grid as its notes. A line of three or more fields is column headings.
 /// The first title is the name. Column headings are a note.
 fn keep_titles(reader: &mut Reader, titles: &[(u64, String)]) -> Result<()> {
     for (number, title) in titles {
@@ -243,6 +251,7 @@ fn keep_titles(reader: &mut Reader, titles: &[(u64, String)]) -> Result<()> {
     Ok(())
 }
 
+/// Refuses a line that shows the input to be some other kind of file, and says which kind.
 fn refuse_foreign(line: &[u8]) -> Result<()> {
     const FOREIGN: [(&[&str], &str); 4] = [
         (&["3D version"], "this is a 3D pattern, and only two dimensions are supported"),
@@ -271,6 +280,7 @@ fn not_a_pattern(text: &Text) -> Error {
     if line.iter().any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace()) {
         return Error::invalid("this is binary data, not a pattern");
     }
+    // Several rows of just two symbols are a grid, though not in symbols that are known.
     let rows: Vec<String> =
         text.lines().take(SAMPLED_ROWS).map(|row| grid::values(&row).collect()).collect();
     let symbols: BTreeSet<char> = rows.concat().chars().collect();

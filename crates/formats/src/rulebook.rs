@@ -1,4 +1,7 @@
 //! Finds the rule that a name stands for.
+//!
+//! A *notation* spells a rule out, as `B3/S23` does. A *carried* rule is a rule file that came in
+//! the same text or zip as a pattern. A file's *transitions* are its `@TABLE` or `@TREE`.
 
 use std::fs::File;
 use std::io::Read;
@@ -116,6 +119,8 @@ pub struct Rulebook {
     pub files_read: FilesRead,
 }
 
+/// The name and the path of each file in a folder that has this extension. A folder that cannot be
+/// read has none.
 fn rule_files(folder: &Path, extension: &str) -> impl Iterator<Item = (String, PathBuf)> {
     let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
     let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
@@ -185,6 +190,7 @@ impl Rulebook {
         Self { present: Some(rule.clone()), ..self.clone() }
     }
 
+    /// The carried file of this name, unless it only gives colours to a rule that is built in.
     pub(super) fn carried(&self, name: &str) -> Option<&RuleText> {
         let named = self.carried.iter().filter(|own| own.name.eq_ignore_ascii_case(name.trim()));
         // A zip may have a rule's colours in one file and its table in another.
@@ -224,6 +230,7 @@ impl Rulebook {
         }
     }
 
+    /// The folders that are searched, as a message names them.
     fn places(&self) -> Vec<String> {
         let place = |folder: &PathBuf| match folder.as_os_str().is_empty() {
             true => "the working folder".into(),

@@ -1,4 +1,7 @@
 //! Reads every pattern of an input that holds several: a zip, or text with one after another.
+//!
+//! A *list rule* is a rule that is named once above several patterns with no header, and holds for
+//! each of them that names none.
 
 use std::io::Read;
 
@@ -131,6 +134,7 @@ fn each_later(
         let mut loaded = read_part(part, line, list_rule.clone(), name, &options);
         if let Ok(loaded) = &mut loaded {
             let following = take_following(loaded);
+            // Only later lines are pushed, so that no part is read twice and the loop ends.
             to_read.extend(following.lines.into_iter().rev().filter(|&later| later > line));
             list_rule = following.list_rule;
         }

@@ -53,6 +53,7 @@ pub(super) fn peek(mut input: impl Read, name: &str) -> Result<(Vec<u8>, impl Re
 /// Reads a NumPy array, a picture, one of Catagolue's addresses or text, as the first bytes show.
 /// `name` stands for the input in errors and warnings.
 pub(super) fn read_plain(input: impl Read, name: &str, options: &ReadOptions) -> Result<Loaded> {
+    // An array and a picture are read from `input` itself, so their readers get an empty text.
     let (start, input) = peek(input, name)?;
     if start == npy::SIGNATURE {
         let mut reader = Reader::new(Text::new(std::io::empty())?, name, options.clone());
@@ -110,6 +111,7 @@ pub(super) fn read_part(
     options: &ReadOptions,
 ) -> Result<Loaded> {
     let mut text = Text::new(input).map_err(|error| error.at(name))?;
+    // The number goes up by one as each line is reached.
     text.number = first_line - 1;
     let mut reader = Reader::new(text, name, options.clone());
     reader.list_rule = list_rule;
@@ -215,6 +217,7 @@ fn read_body(reader: &mut Reader) -> Result<Option<&'static str>> {
         reader.warnings.push("--cell-size has no effect, since this is no picture".into());
     }
     let unused = unused_rule(reader);
+    // One thing that is left out is enough to keep the file from being written over.
     let left_out = match body {
         _ if ignored_trailer => Some("what follows its first pattern"),
         _ if unused.is_some() => Some("its rule file"),
@@ -239,6 +242,7 @@ fn read_body(reader: &mut Reader) -> Result<Option<&'static str>> {
 
 /// The first rule file in the pattern's own text that the pattern does not run under.
 fn unused_rule<'a>(reader: &'a Reader) -> Option<&'a RuleText> {
+    // Two rule files in one text may share a name, so they are told apart by their first lines.
     let in_use = match reader.spec.rule.file() {
         Some(_) => reader.rules.carried(&reader.spec.rule.to_string()),
         None => None,

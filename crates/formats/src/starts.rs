@@ -2,6 +2,10 @@
 //!
 //! Most patterns start with a line that names their format, below any comments. Lists and the logs
 //! of search programs also have bare ones: an RLE with no header, an apgcode, or rows of cells.
+//!
+//! A pattern's *heading* is the comments above it, and its *body* is the rest. A *remark* is a line
+//! of a program's own words, such as `Completed:`. A *piece* of the text is a line, or a part of a
+//! very long one.
 
 use std::io::Read;
 
@@ -110,6 +114,7 @@ impl Starts {
         if let Some(body) = announced(line) {
             return Some(body);
         }
+        // A second name within one heading starts no new pattern.
         if after(line, "!Name:").is_some() && self.section != Section::PlaintextHeading {
             return Some(Body::Plaintext { empty_rows: 0 });
         }

@@ -1,4 +1,7 @@
 //! Input as a stream of tidy lines, in constant memory: a long line comes in pieces.
+//!
+//! A *piece* is a whole line, or about 64 KiB of a longer one. It is *tidy* once its *wrappers*,
+//! which are the quoting, tags and code fences of a forum or a chat, have been taken off.
 
 use std::io::Read;
 use std::ops::Range;
@@ -148,7 +151,8 @@ impl<'a> Text<'a> {
         Ok(false)
     }
 
-    /// Moves to the next line, past what is left of this one.
+    /// Moves to the next line, past what is left of this one. Returns false at the end of the
+    /// input, or of the code block that holds the pattern.
     pub fn next_line(&mut self) -> Result<bool> {
         while !self.ends_line && self.next_raw_piece()? {}
         self.advance()

@@ -1,4 +1,7 @@
 //! Reads what follows a pattern: credits, scripts, rule files, or another pattern.
+//!
+//! A *piece* is a line, or a part of a very long one. A pattern's *heading* is the comments above
+//! its *body*, which starts at its header or its first cells.
 
 use emberlife_base::error::Result;
 
@@ -28,6 +31,7 @@ fn after_closing_mark(reader: &Reader) -> Vec<u8> {
 /// Returns whether anything was left out.
 pub fn read(reader: &mut Reader, body: Body) -> Result<bool> {
     let mut starts = Starts::after(Some(body));
+    // If the line was put back, the RLE ended without a `!`, and the loop below reads that line.
     if body == Body::Rle && !reader.text.is_put_back() {
         let after_mark = after_closing_mark(reader);
         let remark = prose(&reader.text.with_rest_of_line(after_mark)?);

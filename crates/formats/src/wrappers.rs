@@ -1,4 +1,7 @@
 //! Removes what forums, chats, e-mail and web pages put round and into a pasted pattern.
+//!
+//! A *wrapper* is a tag such as `[code]` or a Markdown fence, and a *code block* is what a pair of
+//! them encloses. A *piece* is a line, or a part of a very long one.
 
 use super::encoding;
 use super::words::{after, is_comment, is_setting};
@@ -141,6 +144,7 @@ pub fn prose(line: &[u8]) -> Vec<u8> {
 
 /// How many bytes of byte order marks, wide blanks and `> ` quoting a line starts with.
 fn margin(line: &[u8]) -> usize {
+    // Each turn takes off one mark, since a quotation may be quoted again.
     let mut rest = line;
     loop {
         let start = rest.trim_ascii_start();

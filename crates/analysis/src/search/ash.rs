@@ -2,6 +2,9 @@
 //!
 //! Cells that come within reach of each other in either phase are one cluster. Each cluster is
 //! looked up by its cells, and only a new one is studied.
+//!
+//! The *arena* is the fixed square in which a soup is run. A cell's *mark* says in which of the two
+//! phases it is live. An *orbit* is the whole cycle of a cluster that repeats when it is alone.
 
 use std::sync::Arc;
 
@@ -64,6 +67,7 @@ impl AshSorter {
         });
         let mut is_all_ash = true;
         while let Some(first) = self.marked.pop() {
+            // The cell has already been gathered into an earlier cluster.
             if self.marks[first] == 0 {
                 continue;
             }

@@ -1,4 +1,7 @@
 //! What a search found, and how that is printed.
+//!
+//! A *haul* is the results of a search, and a *find* is one kind of object in it. The whole seed of
+//! one of Catagolue's soups is a text, its *root*, followed by a number.
 
 use std::cmp::Reverse;
 use std::fmt;
@@ -234,6 +237,7 @@ impl Haul {
         self.objects.iter().map(|find| u128::from(find.count)).sum()
     }
 
+    /// One line with the rule, the kind of soups and the totals.
     #[doc(hidden)]
     pub fn headline(&self) -> String {
         let mut roots = Vec::from_iter(self.seeds.iter().filter_map(|seeds| seeds.root.as_deref()));

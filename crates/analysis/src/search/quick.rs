@@ -2,6 +2,10 @@
 //!
 //! It finds the objects that `census` would, but not the generation at which they settled. A soup
 //! that grows, outlasts its limit or has a rare period is left to `census` itself.
+//!
+//! The arena is *asleep* once its last 8 generations have brought every cell back, and *overrun*
+//! once cells come too near its edge. Its *territory* is a box that holds its cells. A *round* is
+//! 240 generations, and *ash* is still lifes and oscillators of period 2.
 
 use std::sync::Arc;
 
@@ -90,6 +94,7 @@ impl Quick {
             let territory = self.arena.territory();
             let strides = (next_look.min(last) - self.passed) / STRIDE;
             self.passed += STRIDE * self.arena.advance(strides);
+            // An overrun may be only a ship of a new kind at the edge, so the slow search is made.
             let ships = if self.arena.is_overrun() {
                 self.all_ships(analyser)?
             } else if self.passed == next_look {
@@ -177,6 +182,8 @@ impl Quick {
             if populations.len() >= FIRST_LONG_LOOK && populations.len().is_power_of_two() {
                 progress.check()?;
                 let second_half = &populations[populations.len() / 2..];
+                // A population that cycles suggests a settled soup. If this look cannot take it
+                // apart, the soup is left to `census`.
                 if repeats(second_half) {
                     return self.take_apart(analyser);
                 }

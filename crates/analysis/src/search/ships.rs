@@ -3,6 +3,10 @@
 //! That changes no result. A ship stays out only while its whole course keeps clear of the other
 //! cells' territory and of the other ships. If the territory grows into its way, it is put back
 //! where it has got to.
+//!
+//! The *arena* is the fixed square in which a soup is run, and its *territory* is a box that has
+//! held all its cells since it was last surveyed. A *course* is a box that glides along with a
+//! ship. An *orbit* is a ship's whole cycle, and a *group* is an orbit at some place and time.
 
 use std::sync::Arc;
 
@@ -50,6 +54,7 @@ fn is_clear_of(course: &Course, territory: Option<Rect>) -> bool {
     territory.is_none_or(|rect| course.meeting(&standing(rect)).is_none())
 }
 
+/// Erases a ship from the arena if it is there, and draws it if it is not.
 fn flip(arena: &mut Arena, ship: &Group, generation: u64) {
     ship.cells(generation).for_each(|cell| arena.flip(cell.at()));
 }
@@ -129,6 +134,7 @@ impl Ships {
     /// is outside the arena.
     pub fn put_back(&mut self, arena: &mut Arena, generation: u64) -> bool {
         loop {
+            // A ship that is put back adds to the territory, so the others are checked again.
             let territory = arena.territory();
             let is_threatened = |ship: &Group| !is_clear_of(&ship.course_at(generation), territory);
             let Some(index) = self.escaping.iter().position(is_threatened) else { return true };

@@ -116,6 +116,8 @@ impl Soups {
         }
     }
 
+    /// The cells of the soup that has a seed. A random fill has the overlay in place of the cells
+    /// in the overlay's box.
     pub fn cells(&self, seed: u64) -> Result<Shape> {
         let (rect, soup) = match &self.mix {
             Mix::Catagolue { symmetry, root } => return Ok(symmetry.soup(&format!("{root}{seed}"))),

@@ -1,4 +1,7 @@
 //! Adds hauls together. The sum is what one search of all their seeds would have found.
+//!
+//! A *haul* is what a search found, and a *find* is one kind of object in it. The whole seed of one
+//! of Catagolue's soups is a text, its *root*, followed by a number. Other soups have no root.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

@@ -2,6 +2,10 @@
 //!
 //! Most soups come with only an upper bound on their lifespan and their population. Those that
 //! could be records wait in a list, and only the few that must be are made exact.
+//!
+//! Those that wait are the *contenders*. A *contest* is one way to set a record: the longest life,
+//! the latest death or the largest final population. A *block* is the results of some seeds in a
+//! row.
 
 use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
@@ -115,6 +119,7 @@ impl<'a> Tally<'a> {
         Ok(records)
     }
 
+    /// What the soups so far have found, with exact figures for the records.
     pub fn haul(&mut self) -> Result<Haul> {
         let [longest, diehards, largest] = self.records()?;
         let mut haul = Haul {
@@ -127,6 +132,7 @@ impl<'a> Tally<'a> {
             objects: self.finds.values().cloned().collect(),
             ..Haul::empty(self.series)
         };
+        // A new haul has one range of seeds, and the soups have come in order from its start.
         haul.seeds[0].count = self.soups;
         haul.sort_objects();
         Ok(haul)

@@ -1,4 +1,8 @@
 //! Runs soups one after another on one thread.
+//!
+//! The *quick way* finds an ordinary soup's objects, but only upper bounds on its lifespan and its
+//! population. The *overlay* is the rule, the grid and any cells that are laid over each soup. A
+//! *block* is the results of some seeds in a row.
 
 use std::ops::Range;
 
@@ -78,6 +82,8 @@ impl<'a> Worker<'a> {
             for part in quick.orbits.iter().flat_map(|orbit| &orbit.parts) {
                 block.count(seed, &part.code, 1, &part.phases.get(0));
             }
+            // The phase in which the soup settled is not known, so each object counts at its
+            // largest.
             let population = quick.orbits.iter().map(|orbit| orbit.peak).sum();
             let lifespan = Some(quick.passed);
             return Ok(SoupResult { seed, lifespan, population, is_exact: false });

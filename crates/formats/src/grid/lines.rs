@@ -1,4 +1,7 @@
 //! The symbols for dead and live, and how a row is told from a comment, a size and prose.
+//!
+//! A *value* is the text between separators, such as `1`, `TRUE` or `0110`. A *note* is a comment
+//! or another line that holds no cells.
 
 use crate::text::Text;
 use crate::words::{is_comment, is_spreadsheet_error};

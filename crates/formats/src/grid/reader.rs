@@ -1,4 +1,9 @@
 //! Reads the size and the rows, checks that they make a rectangle, and places it.
+//!
+//! A *place* is one column of a row, which holds a cell or is left empty. A *matrix* has digits,
+//! delimiters or a size, and becomes its own bounded grid. A *picture* has only symbols such as `.`
+//! and `O`, and lies on the plane. Rows are *printed* if they stand below a search program's line
+//! such as `Rule = B36/S23`.
 
 use emberlife_base::error::{Error, Result};
 use emberlife_life::{Edges, Grid, Point, Rect};
@@ -62,7 +67,10 @@ fn read_lines(reader: &mut Reader, is_printed: bool) -> Result<Written> {
         // A line that starts with `#` may be a row in which `#` is live, and not a comment.
         let is_cells = || match table.live {
             Some('#') => is_row(&line) && !line.contains('!'),
+            // Another symbol is live, so only a `.` shows the line to be a row. Its `#` is then
+            // refused.
             Some(_) => line.contains('.') && is_hash_row(text),
+            // Among rows of `0`, a line of `#` with no `0` is taken for a comment.
             None => is_hash_row(text) && (table.dead != Some('0') || line.contains('0')),
         };
         if is_note(&line) && !is_cells() {

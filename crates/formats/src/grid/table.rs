@@ -1,4 +1,7 @@
 //! Splits lines into rows of cells, and holds them as bits until the last row is counted.
+//!
+//! A *place* is one column of a row, which holds a cell or is left empty. A *value* is the text
+//! between separators, such as `1`, `TRUE` or `0110`.
 
 use emberlife_base::error::{Error, Result};
 
@@ -165,6 +168,7 @@ impl RowTable {
         if row.cells == 0 {
             row.indent = row.places;
         } else if row.places > row.indent + row.cells {
+            // More places have passed since the first cell than there are cells, so one was empty.
             row.hole.get_or_insert(row.indent + row.cells);
         }
         let word_bits = u64::from(u128::BITS);

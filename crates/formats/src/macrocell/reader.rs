@@ -1,5 +1,9 @@
 //! Reads the nodes straight into a forest. Nothing is flattened, so any size costs what its file
 //! does.
+//!
+//! A *forest* is our store of shared quadtree nodes. A node of *level* n is a square of 2^n cells a
+//! side, and has a *plane* for each bit of a cell's state. A *piece* of the text is a line, or a
+//! part of a very long one.
 
 use emberlife_base::error::{Error, Result};
 use emberlife_life::Point;
@@ -39,6 +43,7 @@ struct Nodes {
     small: Vec<[u8; 8]>,
 }
 
+/// Reads from the line after `[M2]`, up to the next pattern or the end of the text.
 pub fn read(reader: &mut Reader) -> Result<()> {
     // The comments come first, since their rule decides how many bit planes a node has.
     let mut has_line = reader.text.next_line()?;
@@ -69,6 +74,7 @@ pub fn read(reader: &mut Reader) -> Result<()> {
             [b'0'..=b'9', ..] => nodes.add_node(reader.text.short_line()?, &mut reader.states)?,
             _ => nodes.add_small(FILE_LEAF_LEVEL, &[leaf(reader.text.short_line()?)?]),
         }
+        // The `#R` above the nodes has been taken already, so this is a later one.
         if reader.comments.capital_r_rule.is_some() {
             return Err(Error::invalid("the rule must come before the nodes"));
         }
@@ -80,6 +86,7 @@ pub fn read(reader: &mut Reader) -> Result<()> {
     reader.canvas.set_tree(nodes.forest, root)
 }
 
+/// Takes in the current line, which is a comment or is blank. A `#G` line sets the generation.
 fn take_comment(reader: &mut Reader) -> Result<()> {
     let line = reader.text.piece().trim_ascii();
     if line.starts_with(b"#FRAMES") {

@@ -1,4 +1,8 @@
 //! Writes each distinct node of a tree as it is first met.
+//!
+//! A node of *level* n is a square of 2^n cells a side. Lines are numbered from 1 as they are
+//! written, and a node names its quarters by those numbers. A leaf of our forest is larger than one
+//! of the file, so it is written in parts.
 
 use std::io::{self, Write};
 

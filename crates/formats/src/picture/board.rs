@@ -1,4 +1,7 @@
 //! The rectangle that holds the cells in a figure with axes, a title or a thick border.
+//!
+//! That rectangle is the *board*, and the *page* round it has the colour of the top-left pixel. A
+//! *blob* is pixels of other colours that are joined side to side.
 
 use super::image::{Image, LEAST_CONTRAST};
 use super::mask::{Area, Blob, Mask, places};

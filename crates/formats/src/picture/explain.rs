@@ -1,4 +1,8 @@
 //! Tries each way in which a picture may show cells, until one accounts for it.
+//!
+//! *Ink* is the pixels that stand out from the background, and *spots* are separate patches of it
+//! that all have one size. A *lattice* is a grid of square cells, whose *pitch* is the pixels from
+//! one to the next. A *sample* is the cells as read on a lattice, and a *doubt* is why that failed.
 
 use super::doubt::Doubt;
 use super::image::{Image, Rgba};
@@ -143,6 +147,8 @@ fn by_size(ink: &Ink, size: f64, is_export: bool) -> Result<Sample, Doubt> {
     Ok(sample)
 }
 
+/// The cells of a picture whose cell size is not known. Grid lines are tried first, and then spots
+/// or else edges. If all fail, the doubt from the lines is the last resort.
 fn by_marks(ink: &Ink) -> Result<Sample, Doubt> {
     let by_lines = by_lines(ink);
     if let Some(Ok(sample)) = by_lines {

@@ -1,5 +1,8 @@
 //! What stands out from a picture's background once its lines are set aside, and the marks that
 //! this gives for finding its cells.
+//!
+//! Those pixels are the *ink*. A *blob* is ink that is joined side to side, and *spots* are blobs
+//! that all have one size. A *mark* is a place on one axis where ink starts, ends or has a middle.
 
 use super::image::{Image, LEAST_CONTRAST, Rgba, contrast};
 use super::lattice::Marks;
@@ -138,6 +141,8 @@ impl<'a> Ink<'a> {
             }
             add(&blob);
         }
+        // The check in the loop misses a large blob at the side that comes last, and the case in
+        // which every blob is at the side and `smallest` has not been set.
         if largest < LEAST_SPOT || largest > smallest.saturating_add(1) {
             return None;
         }

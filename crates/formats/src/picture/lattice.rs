@@ -1,4 +1,8 @@
 //! Where the cells of a picture lie, from marks that must all be a whole number of cells apart.
+//!
+//! A *mark* is a place on one axis, such as the edge of a cell or the middle of a grid line. The
+//! *pitch* is the pixels from one cell to the next, and the *slack* is how many pixels the marks
+//! may be out with each other.
 
 use std::f64::consts::TAU;
 use std::ops::Range;
@@ -123,6 +127,7 @@ impl Lattice {
         let pitches = (0..).map(|index| smallest + f64::from(index) * step);
         let pitches = pitches.take_while(|&pitch| pitch <= estimate + slack);
         let fits = Vec::from_iter(pitches.filter_map(|pitch| Self::aligned(marks, pitch, slack)));
+        // The least and the greatest pitch that fit must agree on the number of cells.
         let cells_spanned = |lattice: Self| spans.map(|span| (span / lattice.pitch).round());
         if cells_spanned(fits.first()?.lattice) != cells_spanned(fits.last()?.lattice) {
             return None;

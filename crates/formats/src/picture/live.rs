@@ -1,4 +1,6 @@
 //! Decides which of a picture's two kinds of cell is live, and words how it was read.
+//!
+//! A cell is *inked* if it is not in the colour of the background, which is usually the commonest.
 
 use emberlife_life::{Cells, Point};
 

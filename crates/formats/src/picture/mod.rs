@@ -112,6 +112,8 @@ impl Image {
         self.cells_of_size(None)
     }
 
+    /// As `cells`, with the pixels from one cell to the next if the user has given them. A picture
+    /// that leaves it open which colour is live is then read by a convention, and not refused.
     fn cells_of_size(&self, cell_size: Option<f64>) -> Result<(Cells, Vec<String>)> {
         let sample = self.sample(cell_size).map_err(|doubt| doubt.into_error(cell_size))?;
         if cell_size.is_none() && !sample.is_ink_clearly_live() {
@@ -164,6 +166,7 @@ impl Image {
     }
 }
 
+/// The pixels of a PNG, and what it says of itself if it is one of our exports.
 fn decode(bytes: Vec<u8>) -> Result<(Image, Option<Legend>)> {
     let damaged = |error| Error::invalid(format!("the PNG cannot be read: {error}"));
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
@@ -189,6 +192,8 @@ fn decode(bytes: Vec<u8>) -> Result<(Image, Option<Legend>)> {
     Ok((Image { width: frame.width as usize, pixels: pixels.collect() }, legend))
 }
 
+/// Reads a PNG onto the reader's canvas. An export is read by its legend, and any other picture by
+/// what it shows.
 pub fn read(input: impl Read, reader: &mut Reader) -> Result<()> {
     let mut bytes = Vec::new();
     input

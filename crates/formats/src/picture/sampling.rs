@@ -1,4 +1,9 @@
 //! Reads the cells of a lattice, and checks that they account for the picture.
+//!
+//! A *lattice* is the grid of square cells, its *pitch* is the pixels from one cell to the next,
+//! and a *strip* is one column or row of it. *Ink* is the pixels that stand out from the
+//! background. A cell's *rim* is its outermost pixels, which may belong to a neighbour, and its
+//! *core* is the middle part that a live cell of any shape fills.
 
 use std::ops::Range;
 
@@ -139,6 +144,7 @@ pub fn sample(ink: &Ink, lattice: Lattice, drawing: Drawing) -> Result<Sample, D
         colours: [ink.background, colour],
         has_several_colours,
         faint,
+        // Only the callers that have looked at the spots of ink can tell, and they set this.
         are_round: false,
     })
 }

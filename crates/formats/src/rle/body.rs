@@ -1,4 +1,7 @@
 //! Decodes the runs of an RLE body. This loop is nearly all of a large file's loading time.
+//!
+//! The *word* is up to 63 cells of a row, gathered as bits so that they go to the canvas together.
+//! A *prefix* is a letter from `p` to `y`, which raises the state of the capital after it.
 
 use emberlife_base::error::{Error, Result};
 use emberlife_life::{Point, Rect};
@@ -114,6 +117,7 @@ impl Pen {
     /// Ends a body that has no `!`.
     pub fn finish(mut self, canvas: &mut Canvas) -> Result<()> {
         self.flush(canvas)?;
+        // A prefix with no capital after it is a live cell.
         match (self.prefix, self.count) {
             (Some(_), _) => self.run(1, canvas),
             (None, 0) => Ok(()),

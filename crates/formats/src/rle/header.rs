@@ -55,6 +55,7 @@ fn of_listed_ship(line: &[u8]) -> Option<Header> {
 pub fn lone_rule(line: &[u8]) -> Option<Vec<u8>> {
     field(line.trim_ascii_start(), "rule")?;
     let header = Header::parse(line).ok()?;
+    // With cells after it or a width, the line is the header of an RLE.
     if header.len < line.len() || header.width > 0 {
         return None;
     }
@@ -74,6 +75,8 @@ pub fn is_header(line: &[u8]) -> bool {
 }
 
 impl Header {
+    /// Reads the fields at the start of a line, in any order. What follows them is left for the
+    /// body, unless it has an `=` and so must be a field that is not known.
     pub fn parse(line: &[u8]) -> Result<Self> {
         if let Some(header) = of_listed_ship(line) {
             return Ok(header);

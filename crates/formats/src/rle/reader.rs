@@ -1,4 +1,7 @@
 //! Reads an RLE: its header, where its body goes, and the comments among its lines.
+//!
+//! The *body* is the runs, such as `bo$2bo$3o!`. It is read in *pieces*, each of which is a line or
+//! a part of a very long one. A *remark* is a line of a program's own words, such as `Completed:`.
 
 use emberlife_base::error::Result;
 use emberlife_life::{COORDINATE_LIMIT, Grid, Point, Rect};
@@ -31,6 +34,7 @@ pub fn is_body(line: &[u8], ahead: &[u8]) -> bool {
         // Capitals are the states of larger rules, but they spell many words too.
         return has_row_end || (is_closed && has_count && !has_any(b" "));
     }
+    // A line such as `bob` may be a word, so it needs some further sign of being RLE.
     let goes_on_below = !is_closed && ahead.contains(&b'$');
     has_any(b"bo") && (has_row_end || line.ends_with(b"!") || has_count || goes_on_below)
 }
@@ -60,6 +64,7 @@ pub fn read(reader: &mut Reader) -> Result<()> {
         reader.comments.use_position().or(header.as_ref().map(|header| corner(header, grid)));
     let start = start.unwrap_or_default();
     reader.canvas.clip(grid, start);
+    // A script counts its places from this box. With no size given, the box is the first cell.
     let [width, height] = header.as_ref().map_or([1, 1], |header| {
         [header.width, header.height].map(|side| side.clamp(1, COORDINATE_LIMIT))
     });
@@ -74,6 +79,7 @@ fn read_runs(reader: &mut Reader, header: Option<Header>, start: Point) -> Resul
     // The body may start on the header's line, so the first piece is read from the header's end.
     let mut header_len = header.as_ref().map_or(0, |header| header.len);
     let mut is_at_row_end = false;
+    // The loop ends only for a body with no `!`, and tells whether a header or a remark ended it.
     let has_more_text = loop {
         reader.states.line = reader.text.number;
         reader.text.allow_for(reader.canvas.bytes());
@@ -105,6 +111,8 @@ fn read_runs(reader: &mut Reader, header: Option<Header>, start: Point) -> Resul
     // Search programs such as Barrister give no size, and end a pattern with its last row's `$`.
     let is_open_ended = match header {
         Some(header) => header.width == 0 && header.height == 0,
+        // A header or a remark after the last `$` shows that nothing was cut off. If the text just
+        // stops there, a bare body looks the same as one that was copied in part.
         None => has_more_text,
     };
     if !(is_open_ended && is_at_row_end) {

@@ -49,6 +49,7 @@ fn write_in(pattern: &Pattern, frame: Option<Rect>, out: &mut impl Write) -> io:
 
     let (dead, live) = if pattern.spec.rule.states() == 2 { (b'b', b'o') } else { (b'.', b'A') };
     let mut line = Line { out, bytes: [0; _], len: 0 };
+    // This is the cell after the last one that has been written.
     let mut at = corner;
     pattern.cells.for_each_run(|run| {
         if run.start.y > at.y {
