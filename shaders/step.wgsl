@@ -1,6 +1,10 @@
 // One generation of a band (band.wgsl) under a rule that is a circuit, as Life is. Each gate works
 // on 32 cells.
 //
+// The `@compute` entry points are in entry_portable.wgsl and entry_subgroup.wgsl, and
+// src/gpu/shader.rs appends one of them. Its `main` calls `step_tile` (band.wgsl), which calls
+// `advance` below for each generation.
+//
 // Supplied by the program: WITH_BESIDE, FLIPS_DOWN, FLIPS_ACROSS, DYING, `next_live` (the rule) and
 // `rows_beside` (entry_*.wgsl).
 

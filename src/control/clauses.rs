@@ -33,6 +33,7 @@ fn plain(title: &'static str, text: &str) -> Clause {
     Clause { title, text: text.into(), example: None }
 }
 
+/// The clauses of a rule that looks only at a cell's 3 x 3 neighbourhood.
 fn of_table(table: &Table) -> Vec<Clause> {
     let Some((near, [birth, survival])) = table.by_counts() else {
         return vec![plain(
@@ -101,6 +102,7 @@ fn list_intervals(intervals: &[RangeInclusive<i64>]) -> String {
     Vec::from_iter(intervals.iter().map(words)).join(", ")
 }
 
+/// The clauses of a long-range rule, which counts the live cells in a larger area.
 fn of_range(ranged: &Ranged) -> Vec<Clause> {
     let itself =
         if ranged.counts_itself || ranged.area.weighs_middle() { ", itself included" } else { "" };

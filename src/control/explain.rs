@@ -75,6 +75,8 @@ pub async fn verdicts(universe: &Universe, area: Rect) -> Result<Vec<Verdict>> {
     let Some(area) = area.intersection(spec.grid.rect()) else { return Ok(Vec::new()) };
 
     // Beyond a joined edge, the neighbours lie in a strip or a corner on another side of the grid.
+    // Each such part is read as one box. Its key says on which side of `area` it is seen, in x and
+    // in y, and all the cells that lie where they are seen share the middle key.
     let mut regions: Vec<((Ordering, Ordering), Rect)> = Vec::new();
     let frame = area.grown(spec.rule.range());
     for p in frame.points() {

@@ -219,6 +219,7 @@ pub fn table() -> &'static [Row] {
     &TABLE
 }
 
+/// Makes the key table. Its groups and rows are in the order in which the help shows them.
 fn build() -> Vec<Row> {
     use Command::*;
     use Key::{Backspace, Del, Down, Enter, Esc, Function, Left, Right, Space, Tab, Up};

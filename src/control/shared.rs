@@ -215,6 +215,7 @@ impl SharedState {
         }))));
     }
 
+    /// Whether a dialog is open that holds a running world still. Every one but the help does.
     pub(super) fn is_asking(&self) -> bool {
         self.dialog.as_ref().is_some_and(|dialog| *dialog != Dialog::Help)
     }

@@ -48,6 +48,7 @@ impl Workspace {
         self.bring_forward(self.documents.len() - 1);
     }
 
+    /// Shows the tab at `index`, and ends any gesture that was under way.
     fn bring_forward(&mut self, index: usize) {
         self.front = index;
         for (place, doc) in self.documents.iter_mut().enumerate() {
@@ -253,6 +254,7 @@ impl Workspace {
         if let Some(error) = health.fatal.take() {
             return Err(error);
         }
+        // A task or the system may still have a timeline, so the loss waits for a later call.
         if is_busy {
             return Ok(());
         }

@@ -132,6 +132,7 @@ impl Source {
         Ok(Self::Pattern(Box::new(patterns::read_entry(entry, options)?), None))
     }
 
+    /// Opens a pattern file or a save. A pattern's rule file is also looked for beside it.
     pub fn file(path: &Path, options: &ReadOptions) -> Result<Source> {
         let name = path.display().to_string();
         match File::open(path) {
@@ -240,6 +241,8 @@ async fn open_pattern(
     let mut timeline = Timeline::new(runtime, start, history_budget).await?;
 
     let show = if recipe.ignores_script { Show::default() } else { timeline.show(&notes) };
+    // A fault names one of the comments. If that comment's line in the file is not known, its
+    // number among the comments stands in.
     let line_of = |fault: &Fault| {
         comment_lines.get(fault.comment).copied().unwrap_or(fault.comment as u64 + 1)
     };
@@ -279,6 +282,7 @@ async fn open_pattern(
     })
 }
 
+/// Makes a world of a save. The recipe may change its rule or turn its script off, and no more.
 async fn open_save(
     input: impl Read,
     path: Option<PathBuf>,

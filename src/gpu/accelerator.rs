@@ -41,6 +41,7 @@ impl Accelerator for WgpuAccelerator {
         self.preparations.has_passed(spec, ages)
     }
 
+    /// What is known of the device, or `None` if it is not open, or is lost and has no viewer.
     fn facts(&self) -> Option<DeviceFacts> {
         let gpu = self.gpu.opened()?;
         let has_screen = gpu.waiting == Waiting::Poll;

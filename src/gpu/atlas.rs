@@ -1,5 +1,11 @@
 //! A world's tiles on the GPU: where each lies in the textures, and making room for more within the
 //! budget.
+//!
+//! A *slot* is the room for one tile in the textures, and the *map* is the CPU's record of which
+//! tile has which slot. The *margin* is the rings of empty tiles that have slots round the live
+//! cells, and is counted in the generations that cells need to cross it. A *batch* is the passes of
+//! one submission, and its *report* tells the map which tiles changed. A *seam* tile lies at a
+//! joined edge of the grid.
 
 use std::collections::VecDeque;
 
@@ -153,6 +159,7 @@ impl Atlas {
         self.textures.read(&self.gpu, &slots, ages)
     }
 
+    /// Overwrites tiles, which must have slots already, and tells the map of their populations.
     pub async fn write(&mut self, tiles: &[(TilePos, AgedTile)]) -> Result<()> {
         self.catch_up().await?;
         let placed = Vec::from_iter(tiles.iter().map(|(pos, tile)| (self.map.slot(*pos), tile)));
@@ -223,6 +230,8 @@ impl Atlas {
         }
     }
 
+    /// Grows the textures to so many `slots`. The tables are made afresh, so the whole map must be
+    /// uploaded again.
     async fn grow(&mut self, slots: u32) -> Result<()> {
         let tables = Tables::new(&self.gpu, slots)?;
         self.recorder.drop_seams();
@@ -271,6 +280,7 @@ impl Atlas {
         }
         gaps.into_iter().for_each(|pos| self.map.add(pos));
         self.map.margin_is_whole();
+        // Cells use up none of the margin if every tile of the grid has a slot.
         let spent = if self.map.is_full() { 0 } else { ahead };
         self.margin = self.map.whole_margin().saturating_sub(spent);
         self.recorder.upload_map(&mut self.map, &self.textures).is_ok()

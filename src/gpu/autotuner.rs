@@ -40,6 +40,8 @@ pub struct Autotuner {
 }
 
 impl Autotuner {
+    /// Starts with the winner that an earlier run found for this adapter and driver, if there is
+    /// one.
     fn new(gpu: &Gpu) -> Self {
         let info = gpu.adapter.get_info();
         let layouts = WorkgroupLayout::offered(gpu);

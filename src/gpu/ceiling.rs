@@ -21,6 +21,7 @@ const CELLS_PER_GROUP: f64 = 32.0 * GATES_PER_GROUP / GATES_FOR_LIFE;
 /// The best rate seen in about `time`, in cell updates a second.
 pub async fn ceiling(gpu: &Gpu, time: Duration) -> Result<f64> {
     let pipeline = Pipelines::compiled(gpu, Shader::Ceiling).await?;
+    // Nothing reads this buffer back, since only the time matters.
     let results = gpu.buffer("ceiling", 256, wgpu::BufferUsages::STORAGE);
     let bound = gpu.bind(&pipeline.get_bind_group_layout(0), &[results.as_entire_binding()]);
     let mut rows = 1;

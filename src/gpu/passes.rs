@@ -4,6 +4,12 @@
 //! Short passes are submitted in batches, and the next batch is queued before the last one's report
 //! is waited for. A pass that would take longer than a slice is submitted in pieces. A viewer's
 //! small steps do not wait for their reports at all.
+//!
+//! A *pass* advances the awake tiles by up to 16 generations, and each of those tiles is one of its
+//! *jobs*. A *slice* is one call's allowance of time and generations. A pass's *stride* is its
+//! length and the rule's phase at its start, and a tile may sleep only while that stays the same.
+//! The *margin* is the generations for which live cells are sure to stay in tiles that the atlas
+//! has room for. *Seam* tiles lie at a joined edge of the grid, and run in every pass.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -99,6 +105,8 @@ impl PassStepper {
         self.paces = Paces::guess(rule);
     }
 
+    /// Advances the world by one slice, without waiting for the GPU if the slice and the atlas
+    /// allow that.
     pub async fn run_slice(&mut self, atlas: &mut Atlas, slice: Slice) -> Result<SliceResult> {
         atlas.take_arrived_reports().await?;
         if slice.reports == Reports::MayBeLate
@@ -126,6 +134,7 @@ impl PassStepper {
             return Ok(None);
         }
 
+        // The atlas can be prepared in full only while no batch is under way.
         if lag == 0 {
             atlas.prepare(length + spare, slice.ages).await?;
         } else if !atlas.keep_up(lag) {
@@ -142,6 +151,8 @@ impl PassStepper {
         Ok(Some(SliceResult::Advanced(generations)))
     }
 
+    /// Runs a slice and takes in all its reports. It makes whole passes if there is time for one,
+    /// and otherwise begins or carries on a split pass.
     async fn run_and_wait(&mut self, atlas: &mut Atlas, slice: Slice) -> Result<SliceResult> {
         let mut plan = self.plan(atlas, slice);
         let length = plan.length;
@@ -186,6 +197,7 @@ impl PassStepper {
                 tuner.note_slice(started.elapsed());
             });
         }
+        // No pass has ended, so a split one is still under way.
         if done.passes == 0 {
             return Ok(SliceResult::Partial(length));
         }
@@ -245,6 +257,8 @@ impl PassStepper {
         all.min(totals.wakings + if ages.is_on() { totals.draining } else { 0 })
     }
 
+    /// Chooses the length and the number of the slice's passes. A split pass must be finished
+    /// first, and is then the whole plan.
     fn plan(&mut self, atlas: &Atlas, slice: Slice) -> Plan {
         let lets_ages_go = atlas.textures().ages.is_some() && !slice.ages.is_on();
         let spare = if lets_ages_go { TAIL } else { 0 };
@@ -338,6 +352,9 @@ impl PassStepper {
         Amount { passes, tiles: passes * tiles_each }
     }
 
+    /// Makes the plan's passes in batches, with up to two under way so that the GPU need not wait
+    /// for the CPU. It sends no more once the passes, the time or the margin run out, and returns
+    /// what was done.
     async fn run_batches(
         &mut self,
         atlas: &mut Atlas,
@@ -363,6 +380,7 @@ impl PassStepper {
                 continue;
             }
 
+            // Nothing more can be sent for now. If no batch is under way either, the slice is over.
             let Some(batch) = queued.pop_front() else { break };
             let work = WorkTime::new(batch.sent.receipt.time().await?, latency);
             let seam_tiles = batch.size.passes * atlas.recorder().seam_tiles();
@@ -381,6 +399,8 @@ impl PassStepper {
             // Keeping up may have made the first seam, whose shader is not among these.
             may_go_on &= atlas.recorder().seam_tiles() == 0 || shaders.seam.is_some();
         }
+        // The margin limits a batch's length. If round trips took longer than the work, a wider one
+        // saves time over a long jump.
         let has_far_to_go = (plan.passes - done.passes) * length > 8 * atlas.map().whole_margin();
         if is_mostly_waiting && has_far_to_go && !atlas.map().is_full() {
             atlas.widen_margin();

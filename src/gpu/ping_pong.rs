@@ -2,6 +2,10 @@
 //!
 //! A pass of the compute shader cannot write the cells that it is reading. So it reads the *front*
 //! texture and writes the *back* one, and then the two swap.
+//!
+//! `Atlas::swap_textures` is the only caller of `PingPong::swap`. `PassStepper` (passes.rs) calls
+//! that after it submits a batch of passes, or finishes a pass that was split into pieces.
+//! `RangedStepper` (ranged/counter.rs) calls it after each round of a long-range rule.
 
 use emberlife_base::error::Result;
 

@@ -66,6 +66,7 @@ impl Pipelines {
         Some(device.create_pipeline_layout(&descriptor))
     }
 
+    /// Waits for a shader to compile. In a viewer it yields meanwhile, so that frames go on.
     pub async fn compiled(gpu: &Gpu, shader: Shader) -> Result<ComputePipeline> {
         loop {
             match Self::get(gpu, shader.clone())? {

@@ -71,6 +71,8 @@ impl Preparations {
         drop(self.stages.changed.wait_timeout_while(stages, patience, is_under_way));
     }
 
+    /// Starts the thread that opens the GPU and runs a test world on it. A software adapter counts
+    /// as a failure, since only a real GPU is wanted.
     fn begin(&self, gpu: LazyGpu, spec: RuleSpec, ages: Ages) {
         let stages = self.stages.clone();
         let thread = std::thread::spawn(move || {

@@ -3,6 +3,10 @@
 //! A pass is two dispatches: `schedule.wgsl` lists the tiles that are awake, and the step shader
 //! advances those from one texture into the other. After a batch's last pass, `report.wgsl` lists
 //! the tiles that have changed.
+//!
+//! A *job* is one awake tile in one pass. The *work buffer* has the number of jobs and the dispatch
+//! size of each pass. The *news* is the report's list of tiles. A *seam* tile lies at a joined edge
+//! of the grid.
 
 use std::ops::Range;
 

@@ -70,6 +70,7 @@ fn soup_tile(spec: &RuleSpec, pos: TilePos) -> Result<(TilePos, AgedTile)> {
     Ok((pos, tile))
 }
 
+/// Puts the test soup into the tiles of `area`, advances it a little, and reads those tiles back.
 async fn run_soup(
     store: &mut dyn TileStore,
     spec: &RuleSpec,
@@ -95,6 +96,8 @@ async fn run_soup(
     store.read(&positions, ages).await
 }
 
+/// Runs the soup with the `tested` shader and on the reference engine. If they differ, the error is
+/// `Error::Invalid`.
 async fn self_test(gpu: &Gpu, tested: TestedShader, is_for_viewer: bool) -> Result<()> {
     let (spec, aged, layout) = match tested {
         TestedShader::Step(Step { rule, layout, walls, aged }) => {
@@ -113,6 +116,7 @@ async fn self_test(gpu: &Gpu, tested: TestedShader, is_for_viewer: bool) -> Resu
     let ages = Ages::on_if(aged);
     let area = STRIPS[0].union(STRIPS[1]);
     let allowance = Allowance { budget: u64::MAX, limit: u64::MAX };
+    // A layout that is given is used unchecked, so this engine starts no self-test of its own.
     let tuning = Tuning { layout: Some(layout), ..Tuning::default() };
     let mut engine = GpuEngine::new(gpu, &spec, ages, allowance, tuning)?;
     let found = run_soup(&mut engine, &spec, area, ages).await?;
@@ -133,6 +137,8 @@ fn verdict(gpu: &Gpu, tested: TestedShader) -> Option<Result<(), String>> {
     let own = gpu.for_background();
     let is_for_viewer = gpu.waiting == Waiting::Poll;
     let judge = async move || {
+        // A step is compiled first, and this waits for that. The driver's complaint, if any, is the
+        // verdict.
         while let TestedShader::Step(step) = &tested
             && Pipelines::attempt(&own, Shader::Step(step.clone())).transpose()?.is_none()
         {
@@ -246,6 +252,8 @@ impl StepChoice {
         let layout = Autotuner::with(gpu, |tuner| tuner.next_to_time())?;
         let step = self.step(atlas, layout, Ages::Off);
         if verdict(gpu, TestedShader::Step(step.clone()))?.is_err() {
+            // A layout that fails its test is recorded as taking for ever, so that the autotuner
+            // moves on.
             Autotuner::with(gpu, |tuner| tuner.record(layout, std::time::Duration::MAX, 1));
             return None;
         }

@@ -103,6 +103,8 @@ impl Tables {
         gpu.bind(layout, &resources)
     }
 
+    /// Makes the bind groups that every pass uses. They must be made again if the textures are
+    /// replaced.
     pub fn bind(&self, gpu: &Gpu, atlas: &AtlasTextures) -> Bindings {
         let layouts = &Pipelines::of(gpu).layouts;
         let buffers = [&self.work, &self.list];

@@ -1,4 +1,7 @@
 //! Copying tiles into and out of the atlas, by way of a buffer.
+//!
+//! A *plane* is one bit of each cell of a tile, and a *page* is the rectangle of a texture that
+//! holds it. A cell's *countdown* gives its age.
 
 use emberlife_base::error::Result;
 use emberlife_engine::ages::{AGE_PLANES, AgedTile, Ages};
@@ -55,6 +58,8 @@ struct Transfer {
 }
 
 impl Transfer {
+    /// Lays out a buffer for the tiles in `slots`: their cells, and then their countdowns if `ages`
+    /// are wanted and the atlas has them.
     fn new(atlas: &AtlasTextures, slots: &[Slot], ages: Ages) -> Self {
         let mut transfer = Self::default();
         let pages = |per_slot: u32| {

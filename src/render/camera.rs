@@ -122,6 +122,8 @@ impl Camera {
             return centre;
         }
         // As `nearest_hexagon` in draw.wgsl.
+        // The cell is the one whose middle is nearest. The lattice's axes are 120 degrees apart, so
+        // this is the square of the distance on the screen.
         let distance = |by: &Point| {
             let u = fraction[0] - 0.5 - by.x as f64;
             let v = fraction[1] - 0.5 - by.y as f64;

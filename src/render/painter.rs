@@ -1,4 +1,8 @@
 //! Draws samples into a render pass with draw.wgsl.
+//!
+//! A *sample* describes one cell, or one block of cells when the view is zoomed out. A *region* is
+//! a square of samples that are brightened together (see `distance.rs`). Every draw is one triangle
+//! that covers its target.
 
 use emberlife_base::error::Result;
 use emberlife_engine::{Colouring, Detail, Raster, Sampled, Universe};
@@ -86,7 +90,9 @@ impl Painter {
         }
     }
 
+    /// Makes the pipeline for `entry`, unless it has been made already.
     fn compile(&mut self, entry: FragmentShader) {
+        // `groups` is the number of bind groups. The second is the texture of regions.
         let (name, groups, format) = match entry {
             FragmentShader::SmallCells => ("small_cells", 1, self.format),
             FragmentShader::LargeCells => ("large_cells", 1, self.format),
@@ -188,6 +194,7 @@ impl Painter {
         }
     }
 
+    /// Draws the texture of regions from the samples, unless it is up to date.
     fn measure_regions(&mut self, encoder: &mut wgpu::CommandEncoder) {
         self.compile(FragmentShader::MeasureRegion);
         let Some(shown) = self.shown.as_mut().filter(|shown| !shown.has_regions) else { return };
@@ -242,6 +249,7 @@ impl Painter {
         })
     }
 
+    /// Uploads the table of colours, unless the texture holds it already.
     fn load_palette(&mut self, palette: &Palette, rule: &Rule, colouring: Colouring) {
         if self
             .coloured_for
@@ -257,6 +265,7 @@ impl Painter {
             ..Default::default()
         };
         self.gpu.queue.write_texture(self.colours.as_image_copy(), &bytes, layout, COLOURS);
+        // The regions were measured in the old colours.
         if let Some(shown) = &mut self.shown {
             shown.has_regions = false;
         }

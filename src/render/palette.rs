@@ -1,4 +1,7 @@
 //! Colours for ages, ghosts and dying states, read from TOML.
+//!
+//! A live cell's *age* runs from 1 to 26, and is 26 less its *countdown*. A *ghost* is a cell that
+//! has just died. *Dying* states are the states above 1 of a Generations rule.
 
 use std::path::Path;
 
@@ -251,6 +254,8 @@ impl Palette {
         }
     }
 
+    /// The heat map's colour for a `heat`. The hottest is the one that stands out most from the
+    /// background.
     fn of_heat(&self, heat: u8) -> Colour {
         let mut ramp = [
             [0x2a, 0x14, 0x6e],

@@ -42,6 +42,8 @@ impl Framing {
                 "a scale of {scale} pixels a cell is out of range"
             )));
         }
+        // A millionth of a pixel is taken off, so that a rounding error cannot add a row or a
+        // column.
         let [width, height] = [view.width(), view.height()]
             .map(|cells| (cells as f64 * scale - 1e-6).ceil().max(1.0));
         if width.max(height) > MAX_SIDE {
@@ -151,6 +153,8 @@ impl Rasteriser {
     /// The scene as rows of RGB bytes.
     async fn draw(&mut self, universe: &Universe, scene: &Scene<'_>) -> Result<Vec<u8>> {
         let runtime = universe.runtime();
+        // A lost device has no facts unless a viewer is to replace it, so the CPU draws in its
+        // place.
         if let Some(gpu) = runtime.opened_gpu()
             && !self.avoids_gpu
             && runtime.gpu.facts().is_some()

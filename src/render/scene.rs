@@ -97,6 +97,8 @@ impl Uniforms {
         let walls = if scene.walls { spec.grid.rect() } else { Rect::PLANE };
         let [slant_left, slant_down] = camera.lattice.slant();
         let regions = Regions::of(raster);
+        // This gives a cell's corner in the target as if the lattice were square. The shader
+        // applies the slant itself.
         let in_target = |cell| {
             let pixel = Camera { lattice: Lattice::Square, ..*camera }.pixel_of(cell);
             [pixel.x + corner.x, pixel.y + corner.y]
@@ -109,6 +111,7 @@ impl Uniforms {
             |Colour([r, g, b])| [r, g, b, u8::MAX].map(|channel| f32::from(channel) / 255.0);
         let interval = palette.ruling.interval.unwrap_or(MAJOR_INTERVAL);
         let [minor, major] = palette.grid_lines(&spec.rule).map(colour);
+        // An interval of 0 means no major lines, so they are drawn in the colour of the minor ones.
         let [red, green, blue, _] = if interval == 0 { minor } else { major };
         let interval = interval.max(1);
         Self {

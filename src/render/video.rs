@@ -64,6 +64,8 @@ impl Video {
         Err(Error::Unavailable(format!("{}: ffmpeg failed: {cause}", self.name)))
     }
 
+    /// Sends ffmpeg a frame of RGB bytes. If the pipe is broken, the error gives ffmpeg's own
+    /// reason if it has one.
     pub fn add(&mut self, pixels: &[u8]) -> Result<()> {
         let input = self.ffmpeg.stdin.as_mut();
         if input.is_some_and(|input| input.write_all(pixels).is_ok()) {

@@ -112,6 +112,7 @@ impl Candidate {
             }
             Self::Cpu(vectors) => Runtime { choice: EngineChoice::Cpu, vectors, ..base },
             Self::HashLife => Runtime { choice: EngineChoice::Hash, ..base },
+            // This is only where it starts. `check` moves it from engine to engine itself.
             Self::HandOvers => Runtime { choice: EngineChoice::Cpu, ..base },
         }
     }
@@ -145,6 +146,7 @@ pub async fn check(
         worlds.push(Universe::of(&candidate.runtime(runtime), pattern).await?);
     }
     let mut done = 0;
+    // The jumps never run out, so the loop ends only at a difference or after the last generation.
     for jump in JUMPS.into_iter().chain(std::iter::repeat(JUMPS[JUMPS.len() - 1])) {
         let jump = jump.min(generations - done);
         reference.run(jump).await?;

@@ -21,6 +21,7 @@ pub struct Case {
 
 pub fn cases() -> Vec<Case> {
     let case = |line: &'static str| {
+        // The first word is `all` for every workgroup layout, or `one` for the usual one.
         let (reach, rest) = line.split_once(' ')?;
         let (arguments, generations) = rest.split_once(" -g ")?;
         let kernels = if reach == "all" { KernelChoice::All } else { KernelChoice::Usual };
@@ -36,6 +37,8 @@ impl Case {
         self.arguments.split(' ').skip_while(|&word| word != name).nth(1)
     }
 
+    /// Makes the case's starting world from its arguments. A first word that is not an option names
+    /// a library pattern.
     pub async fn pattern(&self, runtime: &Runtime) -> Result<Pattern> {
         let soup = |(density, seed): (&str, &str)| {
             Soup::new(
@@ -62,6 +65,7 @@ impl Case {
             }
             None => Pattern::default().into(),
         };
+        // Only the cells are wanted, so the budget for checkpoints is 0.
         source.open(&recipe, runtime, 0).await?.timeline.universe().to_pattern().await
     }
 

@@ -1,4 +1,7 @@
 //! Each command, and where it is carried out.
+//!
+//! A *jump* is the world's run towards a goal generation, and may last many frames. A *job* is long
+//! work beside the viewer, such as a search or an export.
 
 use emberlife_base::error::{Error, Result};
 use emberlife_life::{Pattern, Point};
@@ -23,6 +26,8 @@ pub fn accept(doc: &mut Document, shared: &mut SharedState, command: Command) {
         return execute_at_once(doc, shared, command);
     }
     if doc.is_paused_by(&command) && !doc.is_behind() {
+        // A pause with no command ahead of it skips the queue, so that it stops at the picture that
+        // the user saw.
         return time::pause(&mut doc.world, &mut doc.clock, &mut doc.queue, &doc.samples);
     }
     let travels = matches!(command, Command::GoTo(_) | Command::Reset);
@@ -31,6 +36,8 @@ pub fn accept(doc: &mut Document, shared: &mut SharedState, command: Command) {
     if travels || (command.leaves_world() && !doc.has_unsaved_edits()) {
         doc.world.is_restoring = false;
     }
+    // A jump that is only running on has no goal that the user chose, so it ends early rather than
+    // keep a command waiting.
     if makes_jump_pointless || (doc.clock.is_running_on && command.needs_world()) {
         doc.world.stop_soon();
     }
@@ -93,6 +100,8 @@ pub fn execute_guarded(
     Ok(())
 }
 
+/// Carries out a command now, without asking about unsaved edits. `Document::lend` may leave its
+/// work to finish later.
 fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Result<()> {
     use Command::*;
     if command.leaves_world() {

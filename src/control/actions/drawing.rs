@@ -87,6 +87,7 @@ pub fn press(doc: &mut Document, shared: &mut SharedState, cell: Point, pen: Pen
     }
 }
 
+/// Carries the gesture under way on to `cell`, where the pointer now is.
 pub fn drag(doc: &mut Document, cell: Point) {
     match doc.editor.gesture {
         // The pen lifts if the view has zoomed out until cells are smaller than pixels.
@@ -104,6 +105,7 @@ pub fn drag(doc: &mut Document, cell: Point) {
     }
 }
 
+/// The left button has come up. This ends the gesture, and makes the edit of a line or a move.
 pub fn release(doc: &mut Document) -> Result<()> {
     let gesture = doc.editor.gesture;
     // A dragged selection floats at its offset, which `Editor::release` discards.

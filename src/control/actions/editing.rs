@@ -16,6 +16,7 @@ const MOST_HANDLED: u64 = 1 << 25;
 
 const FILL_DENSITY: f64 = 0.5;
 
+/// Reads the cells of `rect`, but refuses if it may hold more than `MOST_HANDLED`.
 pub(super) async fn selected_cells(universe: &Universe, rect: Rect) -> Result<Cells> {
     if universe.population_near(rect) > MOST_HANDLED {
         return Err(Error::invalid(format!(
@@ -125,6 +126,8 @@ pub fn propose_spec(doc: &mut Document, spec: RuleSpec) {
             0 => Ok(None),
             lost => Ok(Some((lost, timeline.universe().bounds().await?))),
         },
+        // `losses` is the number of cells that `spec` would drop and the box round all the cells,
+        // or `None` if it would drop none.
         move |doc, shared, losses| {
             let Some((lost, bounds)) = losses else { return set_spec(doc, &spec) };
             let room = spec.grid.rect();

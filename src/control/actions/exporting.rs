@@ -13,6 +13,7 @@ pub fn refresh_preview(doc: &mut Document, shared: &SharedState) {
     let is_open = shared.dialog.as_ref().is_some_and(Dialog::is_export);
     let is_shown = is_open && doc.is_in_front;
     let framing = if is_shown { doc.export_framing(shared).ok() } else { None };
+    // There is no framing if the dialog is not on show, or if its settings give no valid picture.
     let Some(full_size) = framing else {
         doc.preview = None;
         return;

@@ -54,6 +54,7 @@ pub fn open(doc: &mut Document, shared: &mut SharedState, origin: Origin, recipe
     request_opening(doc, shared, origin, recipe, after_open);
 }
 
+/// Asks the system to open a world. The answer comes to `take_world`, with `after_open`.
 fn request_opening(
     doc: &mut Document,
     shared: &mut SharedState,
@@ -143,6 +144,8 @@ pub fn take_world(
     doc.view.forget_earlier_views();
     doc.forecast = Forecast::default();
     scripts::begin(&mut doc.script_state, &mut doc.clock, doc.world.status(), shared, show);
+    // A script may start a pattern running, but a save opens at rest, and so does a link that asks
+    // to.
     if doc.script_state.show.script.autostart
         && !is_save
         && !matches!(after_open, AfterOpen::Paused)
@@ -215,6 +218,8 @@ fn set_first_view(doc: &mut Document, saved_view: Option<Viewpoint>) {
     );
 }
 
+/// Remembers the file's version, so that Save can tell if it changes on disk, and adds it to the
+/// recent files.
 fn note_file(file: &mut File, shared: &mut SharedState, on_disk: Option<OnDisk>) {
     file.version = on_disk.as_ref().map(|on_disk| on_disk.version);
     if let Some(on_disk) = on_disk {

@@ -1,4 +1,8 @@
 //! Keeping the world's outcome up to date while it is edited, and sweeping a ship across it.
+//!
+//! The *outcome* is what the world becomes if it runs on. A *situation* is all that the outcome
+//! depends on. A *sweep* tries a ship on many parallel paths, its *lanes*, and the results make a
+//! *gallery*.
 
 use emberlife_analysis::budgets::DEFAULT_MAX;
 use emberlife_analysis::orbit::Analyser;
@@ -64,6 +68,8 @@ pub fn refresh(doc: &mut Document, shared: &SharedState) {
     }
     doc.forecast.situation = Some(situation.clone());
     doc.forecast.next_outcome = None;
+    // A change makes the gallery wrong, unless it came from starting the sweep or from taking one
+    // of its trials.
     if !std::mem::take(&mut doc.forecast.keeps_gallery) {
         doc.forecast.gallery = None;
         doc.forecast.sweep = None;

@@ -13,6 +13,8 @@ use crate::control::effect::{Effect, JobKind, Request};
 use crate::control::report::{Errand, ScriptEnding};
 use crate::control::shared::{Job, SharedState};
 
+/// Pauses the world, and asks the system to run `script` on a copy of it. The result comes to
+/// `apply`.
 pub fn start(doc: &mut Document, shared: &SharedState, script: PathBuf) -> Result<()> {
     shared.require_no_job()?;
     doc.clock.trigger(Trigger::Halt);

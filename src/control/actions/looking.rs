@@ -1,4 +1,9 @@
 //! Finding the pattern, and the second half of a frame.
+//!
+//! *Samples* are what the picture is drawn from. A *survey* counts what is shown beside it: the
+//! selection's population, the minimap and the way to cells that are out of view. A world *runs
+//! ahead* when its steps do not wait for the GPU's reports, and a *glance* is a rougher survey that
+//! does not wait for them either.
 
 use std::time::Duration;
 
@@ -84,6 +89,8 @@ pub fn glance(
         samples.surveyed_at = now;
         samples.glanced_bounds = bounds;
     }
+    // A camera that follows the cells, or an arrow that points to them, needs their box in every
+    // frame.
     let is_steering = view.follow || samples.survey.elsewhere.is_some();
     let is_due = is_steering || now >= samples.surveyed_at + SELDOM;
     if is_due
@@ -103,6 +110,8 @@ fn can_keep_samples(doc: &Document) -> bool {
     if doc.is_zooming_over_giant() {
         let in_view = doc.view.camera.visible().intersection(status.spec.grid.rect());
         let leave_no_gap = in_view.is_none_or(|cells| doc.samples.cover(cells));
+        // During such a zoom the old samples are stretched, unless they leave part of the view bare
+        // or new ones are quick to take.
         return leave_no_gap && (doc.keeps_last_picture() || !doc.sample_key().is_quick());
     }
     let is_too_soon = !status.is_settled && doc.clock.now < doc.samples.taken_at + SELDOM;
@@ -136,6 +145,8 @@ pub fn look(doc: &mut Document, shared: &SharedState) {
     let is_due = doc.clock.phase != Phase::Run
         || doc.samples.survey.elsewhere.is_some()
         || now >= doc.samples.surveyed_at + SELDOM;
+    // A survey is taken only at the end of a jump, with every report in. Coarse pixels mean a
+    // terminal, which gets none.
     let is_exact = doc.status().is_settled && doc.status().lag == 0;
     let may_survey = doc.view.pixels() == Pixels::Fine && !doc.is_zooming_over_giant();
     let wants_survey = is_due && is_exact && may_survey;

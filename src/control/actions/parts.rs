@@ -1,5 +1,8 @@
 //! Moving, turning, advancing and rewinding a part of the world alone: the selection, or a floating
 //! paste.
+//!
+//! A part's *own* cells are those that move with it. The cells *under* it are those of the world
+//! that it has been put down on, which stay behind when it moves again.
 
 use emberlife_analysis::rewind::Cycle;
 use emberlife_base::error::{Error, Result};

@@ -188,6 +188,8 @@ fn lay(
     });
 }
 
+/// Puts the floating paste down. A selection that is being dragged floats too, but that is put down
+/// only when the button is let go.
 pub fn place(doc: &mut Document, shared: &SharedState) {
     if doc.editor.is_moving() {
         return;

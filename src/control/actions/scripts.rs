@@ -60,6 +60,8 @@ pub fn toggle(doc: &mut Document, shared: &mut SharedState) {
     reread(doc, shared);
 }
 
+/// Replaces the world's name, author and comments, and reads any script in them afresh. The frame
+/// that the script's places count from stays as it is.
 pub fn set_notes(doc: &mut Document, shared: &SharedState, notes: Notes) {
     let notes = Notes { frame: doc.file.notes.frame, ..notes };
     if doc.file.notes != notes {

@@ -65,6 +65,7 @@ pub fn search(
     Ok(())
 }
 
+/// Shows what a job says while it is still running.
 pub fn take_news(shared: &mut SharedState, news: News) {
     match news {
         // Only a search's first news opens the panel.

@@ -1,4 +1,9 @@
 //! Running, going to other moments, and the first half of a frame.
+//!
+//! A *jump* is the world's run towards a *goal* generation, and the world is *settled* once it is
+//! there. It is *running on* if the jump is due only because it is playing, and *seeking* if the
+//! jump was asked for. It *runs ahead* when its steps do not wait for the GPU's reports, and its
+//! population is then `lag` generations old.
 
 use std::time::Duration;
 
@@ -100,6 +105,7 @@ pub fn pause(world: &mut WorldSlot, clock: &mut Clock, queue: &mut Queue, sample
     {
         let is_after_picture = |&edit: &u64| shown.generation < edit && edit <= status.goal;
         let would_pass_an_edit = status.edits.iter().any(is_after_picture);
+        // Going back past an edit would take it out of the world that the user is left with.
         if !would_pass_an_edit {
             queue.push(Command::GoTo(shown.generation));
         }
@@ -167,12 +173,14 @@ fn is_playing(doc: &Document, shared: &SharedState) -> bool {
     doc.clock.phase == Phase::Run && is_watched && !doc.editor.is_drawing() && !doc.is_behind()
 }
 
+/// Moves the document's clock and camera on to `now`, and makes a frame due.
 pub fn tick(doc: &mut Document, shared: &SharedState, now: Duration) {
     let elapsed = doc.clock.tick(now);
     // With reduced motion, a glide of the camera ends at once.
     let glide =
         if shared.reduces_motion() { Duration::MAX } else { elapsed.min(LONGEST_GLIDE_STEP) };
     doc.view.glide(glide);
+    // A view that a script chose is not one for the user to come back to.
     if !doc.script_state.steers {
         doc.view.note_rest(now);
     }
@@ -183,6 +191,7 @@ pub fn tick(doc: &mut Document, shared: &SharedState, now: Duration) {
 /// The first half of a frame: a slice of work on the jump that is under way or due.
 pub fn advance(doc: &mut Document, shared: &mut SharedState) -> Result<()> {
     let elapsed = doc.clock.begin_frame();
+    // A step of so large a world would hold up the frames of the zoom.
     if doc.is_zooming_over_giant() {
         return Ok(());
     }
@@ -342,6 +351,8 @@ fn plot(graph: &mut Graph, clock: &Clock, status: &Status) {
     }
 }
 
+/// Moves the camera after the box round the `cells`, if it follows them or the tour's stop names a
+/// box to widen into.
 fn keep_in_view(view: &mut View, clock: &Clock, cells: Rect, elapsed: Duration) {
     if view.follow {
         // A world at rest has no more frames to drift in, so the view goes all the way.

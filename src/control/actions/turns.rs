@@ -46,6 +46,8 @@ fn take_turn(doc: &mut Document, shared: &mut SharedState) -> bool {
     }
     let outcome = match (doc.queue.frame, next_command(doc, shared)) {
         (_, Some(command)) => {
+            // A running world's jump is over, so any jump that this command starts is one that was
+            // asked for.
             if doc.status().is_settled {
                 doc.clock.is_running_on = false;
             }
@@ -92,6 +94,8 @@ fn take_turn(doc: &mut Document, shared: &mut SharedState) -> bool {
 
 /// Takes the first waiting command, if its turn has come.
 fn next_command(doc: &mut Document, shared: &SharedState) -> Option<Command> {
+    // No command starts before the end of a jump has been shown, or in the middle of a frame. When
+    // the tab is about to change, the commands are for the next one.
     if doc.queue.is_held
         || shared.tab_change.is_some()
         || !matches!(doc.queue.frame, Frame::Ready | Frame::Due)
@@ -138,6 +142,7 @@ pub fn take_reply(doc: &mut Document, shared: &mut SharedState, reply: Reply) {
     }
 }
 
+/// Hands the system's reply to the action that was waiting for it.
 fn apply_reply(doc: &mut Document, shared: &mut SharedState, reply: Reply) -> Result<(), Error> {
     match reply {
         Reply::Opened(after_open, outcome) => {

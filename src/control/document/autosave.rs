@@ -11,6 +11,7 @@ const AFTER_RUNNING: Duration = Duration::from_secs(20);
 /// Tells one state of the work from another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Version {
+    /// The last edit, and the count of other changes (`File::marks`).
     pub edits: (EventId, u64),
     pub generation: u64,
 }

@@ -77,6 +77,7 @@ impl Clock {
         self.command_began = None;
     }
 
+    /// Whether the command under way is too new to be shown as a slow one.
     pub fn has_just_begun_command(&self) -> bool {
         self.command_began.is_none_or(|began| self.now <= began + BLINK / 2)
     }

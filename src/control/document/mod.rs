@@ -258,6 +258,8 @@ impl Document {
         self.needs_autosave() && !self.autosave.holds((self.status().last_edit, self.file.marks))
     }
 
+    /// What a save holds, with this tab's notes, view and graph. `with_shortcut` adds a checkpoint
+    /// near the present, for a save that will not hold the present cells.
     pub(super) fn record(&self, timeline: &Timeline, with_shortcut: bool) -> Record {
         let mut record =
             timeline.record(&self.file.notes, Some(self.view.camera.at), with_shortcut);
@@ -269,6 +271,7 @@ impl Document {
         SampleKey::of(self.status(), &self.view, self.editor.selection, self.clock.phase)
     }
 
+    /// What the export dialog has been told, or until then what it proposes for this view.
     pub fn export(&self, shared: &SharedState) -> Export {
         let step = self.clock.playback.speed.step();
         let proposed = Export::proposed(self.view.camera, self.editor.selection, step);

@@ -92,6 +92,8 @@ impl SampleKey {
         Ok((sampled, verdicts))
     }
 
+    /// Counts the cells in the selection and in view. `minimap` is the last survey's, which serves
+    /// again if the world has not changed.
     pub async fn survey(self, universe: &Universe, minimap: Option<Minimap>) -> Result<Survey> {
         let mut survey = Survey::default();
         if let Some(rect) = self.selection {

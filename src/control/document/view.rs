@@ -108,6 +108,8 @@ impl View {
         }
     }
 
+    /// Puts the camera at `at` at once, and ends any glide. A terminal's camera is rounded to a
+    /// whole cell and to a zoom that is a power of two.
     pub fn look(&mut self, at: Viewpoint) {
         self.camera.at = at;
         self.wanted = at.zoom;
@@ -125,6 +127,7 @@ impl View {
         self.look(at);
     }
 
+    /// Shows all of `rect`, and remembers it so that a resized view is fitted again.
     pub fn fit(&mut self, rect: Rect) {
         if self.grid == Some(rect) {
             self.camera.fill_with(rect);
@@ -282,6 +285,7 @@ impl View {
         }
     }
 
+    /// Moves the zoom towards the one that was asked for, by as much as it covers in `time`.
     pub fn glide(&mut self, time: Duration) {
         let Some(anchor) = self.anchor else { return };
         // What remains is the logarithm of a ratio of zooms, so the glide ends within 0.5%.

@@ -123,6 +123,8 @@ impl<T: 'static> TimelineSlot<T> {
         self.timeline.take().expect("only an idle document lends its timeline")
     }
 
+    /// Takes the timeline home, makes any stop that was asked for meanwhile, and reads its status
+    /// afresh.
     pub fn put_back(&mut self, mut timeline: Box<Timeline>) {
         if std::mem::take(&mut self.must_stop) {
             timeline.stop_soon();

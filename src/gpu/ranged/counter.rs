@@ -1,4 +1,9 @@
 //! Plans the rounds of a long-range rule, and runs them.
+//!
+//! A *round* is some generations of the same tiles, each of which is a *job*. In each generation,
+//! *unfold* copies the cells into plain arrays of bits called *sheets*, *count* gives a *verdict*
+//! on whether each cell lives, and *settle* writes the next cells. A tile is *disturbed* if a
+//! change could reach it during the round.
 
 use std::ops::Range;
 
@@ -175,6 +180,7 @@ impl RangedStepper {
             Some(round) => round,
             None => match self.plan_round(atlas, slice, affordable).await? {
                 Some(round) => round,
+                // Nothing will ever change, so all the slice's generations pass without work.
                 None => return Ok(SliceResult::Advanced(slice.most)),
             },
         };

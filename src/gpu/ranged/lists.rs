@@ -1,5 +1,9 @@
 //! A long-range rule as the shaders take it: layers of cells, and the spans of them that a count
 //! adds up.
+//!
+//! A *span* is a run of neighbours in one row that have the same weight. Cells have two *colours*,
+//! as on a checkerboard, if the neighbourhood is checkered or triangular, and otherwise one. A
+//! *turn* is one time round a shader's loop, and is the unit of work.
 
 use std::ops::RangeInclusive;
 

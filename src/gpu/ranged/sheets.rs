@@ -1,4 +1,8 @@
 //! Where a round's tiles and their surroundings lie in the sheets.
+//!
+//! A *sheet* is a plain array of bits with the cells of some nearby tiles and their surroundings. A
+//! *job* is a tile to advance. A *block* is one tile's worth of a sheet, and is filled from
+//! *pieces*, each of which is a box of one tile in the atlas.
 
 use bytemuck::{Pod, Zeroable};
 use emberlife_engine::tiling::Slot;

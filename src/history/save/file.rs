@@ -219,6 +219,8 @@ impl Saved {
         timeline.snapshots = snapshots;
         timeline.undo = undo;
         timeline.pastes = header.pastes()?;
+        // An older save's history was made before pastes mixed the bits of states, and must replay
+        // as it was made.
         timeline.pastes.mix_by_life |= version < BITWISE_PASTES && !timeline.pastes.is_empty();
         timeline.queue_later_pastes();
         for copy in copies {

@@ -266,6 +266,8 @@ impl Header {
             label_origin: notes.frame.map(|frame| [frame.label_origin.x, frame.label_origin.y]),
             opening: notes.frame.map(|frame| frame.opening.corners()),
             pastes_mix_by_life: pastes.mix_by_life,
+            // With a corner and generations of zero, every paste is written, and none is moved in
+            // place or time.
             pastes: pastes.commands(Point::default(), 0, 0),
             events,
             rule_files,
@@ -399,6 +401,8 @@ impl Header {
             .collect()
     }
 
+    /// The save's name, author and comments. If there is a script, the frame that its places count
+    /// from is worked out from the log, apart from what the header gives.
     pub fn notes(&self, log: &Log) -> Result<Notes> {
         let mut notes = Notes {
             name: self.name.clone(),

@@ -139,6 +139,7 @@ pub fn read_tile(input: &mut impl Read, spec: &RuleSpec, pos: TilePos) -> Result
     })
 }
 
+/// Reads a whole set of tiles, as `write_tiles` wrote it.
 pub async fn read_aged(
     input: &mut impl Read,
     spec: &RuleSpec,

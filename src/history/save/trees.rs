@@ -55,6 +55,8 @@ fn write_square(
     Ok(number)
 }
 
+/// Reads what `write_tree` wrote. It refuses a tree that is malformed, that does not fit `spec`, or
+/// that needs more than `budget` bytes.
 pub fn read_tree(input: &mut impl Read, spec: &RuleSpec, budget: u64) -> Result<Cells> {
     let centre =
         Point::new(i64::from_le_bytes(read_array(input)?), i64::from_le_bytes(read_array(input)?));

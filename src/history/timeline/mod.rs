@@ -1,4 +1,9 @@
 //! A world together with its history: edit it, run it, and return to any moment.
+//!
+//! A *moment* is a generation together with the last edit before it. A *line* is an edit and all
+//! those that led to it; editing the past starts a new one. The *goal* is the moment that the world
+//! is at or on its way to. To *set out* is only to choose the goal, and `Timeline::work` then gets
+//! there. A *patch* holds the tiles that an edit replaced.
 
 mod future;
 mod replay;

@@ -1,4 +1,7 @@
 //! How a timeline reaches its goal: it restores a checkpoint if it must, and works forwards.
+//!
+//! A *checkpoint* is a copy of a past world, and a *patch* holds the tiles that one edit replaced.
+//! The universe is *settled* between jumps, and the timeline is settled once it is at its goal.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -114,6 +117,7 @@ impl Timeline {
     async fn replay(&mut self, time: Duration, reports: Reports) -> Result<()> {
         let started = Instant::now();
         while !self.is_settled() {
+            // A replay may need more memory than the first run did, so it gets the looser budget.
             let has_been_there =
                 self.goal() <= self.position.furthest || !self.to_replay.is_empty();
             self.universe.hold_to(if has_been_there { Budget::Replay } else { Budget::Strict });
@@ -139,6 +143,7 @@ impl Timeline {
                     }
                     let time_left = time.saturating_sub(started.elapsed());
                     self.universe.work_with(time_left, reports).await?;
+                    // The jump needs more time than this call has, so the next call carries it on.
                     if !self.universe.is_settled() {
                         break;
                     }
@@ -217,6 +222,7 @@ impl Timeline {
 
     /// Works until the goal is reached.
     pub async fn finish(&mut self) -> Result<()> {
+        // Nobody follows this progress, so the range of generations is a placeholder.
         self.finish_with(&Progress::idle(), 0..0).await
     }
 

@@ -73,6 +73,8 @@ impl Timeline {
         self.paste_queue.next_due() == Some(self.universe.generation())
     }
 
+    /// Makes the pastes that the present generation still lacks. Patches cannot undo an edit across
+    /// a paste, so they are dropped.
     pub(super) async fn finish_pasting(&mut self) -> Result<()> {
         if self.owes_pastes() {
             self.patches.clear();

@@ -67,8 +67,11 @@ impl Forecast {
         Self { round_trip: self.round_trip.max(latency.as_secs_f64()), ..self }
     }
 
+    /// The seconds that one generation of `workload` should take, in jumps like `jump`.
     pub(super) fn pace(self, workload: Workload, jump: Jump) -> Pace {
         let length = jump.length.max(1) as f64;
+        // Every pass loads and stores its tiles, so a jump too short for full passes costs more for
+        // each generation.
         let traffic = |pass_length: f64| 1.0 + TRAFFIC_GENERATIONS / pass_length;
         let short_passes = traffic(length.min(EVEN_JUMP as f64)) / traffic(EVEN_JUMP as f64);
         // A generation that tracks ages takes three times as long.

@@ -16,6 +16,9 @@
 //! pay. A large world waits for it before it is loaded, since moving it would cost more.
 //!
 //! All times are in seconds.
+//!
+//! A *pace* is the seconds that one generation takes. A *card* is a real GPU. An engine is *judged*
+//! when the policy decides whether another should take over.
 
 mod forecast;
 mod launch;
@@ -179,6 +182,7 @@ impl Policy {
 
     /// Call this when an engine with a forecast takes over.
     pub fn begin_turn(&mut self) {
+        // A turn is at most twice the last, and shorter if the trial before it cost little.
         let earned_by_trial = self.stretch.seconds / TRIAL_SHARE;
         self.turn = (2.0 * self.turn.min(earned_by_trial)).max(FIRST_TURN);
         self.restart();
@@ -210,6 +214,8 @@ impl Policy {
         self.respite <= 0.0 && (has_run_its_length || may_be_watched)
     }
 
+    /// Whether the turn has run its length and has a pace to be judged by. Half way through the
+    /// turn, this also starts the timing of that pace afresh.
     fn is_turn_over(&mut self) -> bool {
         let turn = self.turn.max(FIRST_TURN);
         // The first slices may have waited for a shader, so the pace is taken from the second half.
@@ -256,6 +262,8 @@ impl Policy {
         }
     }
 
+    /// Moves the corrections of the engines that are not `working` back towards 1; see
+    /// `CORRECTION_HALF_LIFE`.
     fn fade_corrections(&mut self, working: EngineKind) {
         let kept = (-self.lately.seconds / CORRECTION_HALF_LIFE).exp2();
         for (_, correction) in self.corrections.iter_mut().filter(|(kind, _)| **kind != working) {
@@ -287,6 +295,8 @@ impl Policy {
         if case.jump.is_watched() && frame_time < WATCHABLE { Some(kind) } else { None }
     }
 
+    /// The engine that should end the trial, if any. That is the fastest with a forecast, once the
+    /// trial has lost too much time against it and a hand-over would pay.
     fn judge_trial(&mut self, case: &Case) -> Option<EngineKind> {
         let Case { workload, jump, .. } = *case;
         let lately = std::mem::take(&mut self.lately);
@@ -321,11 +331,14 @@ impl Policy {
         later.max(jump.left as f64)
     }
 
+    /// The engine that should follow a turn: one whose forecast is clearly faster, or else one that
+    /// is due a trial. With `None` the working engine goes on.
     fn judge_turn(&mut self, case: &Case) -> Option<EngineKind> {
         let Case { working, jump, .. } = *case;
         let pace = self.lately.pace()?;
         let is_in_view = jump.ages.is_on() && jump.length <= 4 * TAIL;
         let is_smooth = pace * (jump.length as f64) < 2.0 * WATCHABLE;
+        // A world that is being watched stays on the GPU for as long as that keeps up.
         if is_in_view && is_smooth && case.forecast(working)?.is_for_watching {
             self.restart();
             return None;
