@@ -282,7 +282,11 @@ impl Identity {
     pub fn finding(&self) -> String {
         let period = self.period.map_or("above 2^64".into(), |period| period.to_string());
         let generation = self.generation.unwrap_or(0);
-        let moving = format!("moving ({}, {})", self.dx.unwrap_or(0), self.dy.unwrap_or(0));
+        // A ship whose period is too long to count has no displacement to go with it.
+        let moving = match (self.dx, self.dy) {
+            (Some(dx), Some(dy)) => format!("moving ({dx}, {dy})"),
+            _ => "moving".into(),
+        };
         let since =
             if generation > 0 { format!(", from generation {generation}") } else { String::new() };
         let doubt = if self.proved { "" } else { ", not proved" };
