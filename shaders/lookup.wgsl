@@ -1,5 +1,5 @@
-// One generation of a band (band.wgsl) under a rule that is a diagram: a rule file, History, Super
-// or Investigator.
+// One generation of a band (band.wgsl) under a rule that is a diagram: a rule file, Super,
+// Investigator, or History with fewer than eight neighbours.
 //
 // A band is one row here. Its cells are looked up one at a time, but only those beside a change.
 //

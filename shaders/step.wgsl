@@ -5,19 +5,27 @@
 // src/gpu/shader.rs appends one of them. Its `main` calls `step_tile` (band.wgsl), which calls
 // `advance` below for each generation.
 //
-// Supplied by the program: WITH_BESIDE, FLIPS_DOWN, FLIPS_ACROSS, DYING, `next_live` (the rule) and
-// `rows_beside` (entry_*.wgsl).
+// Supplied by the program: WITH_BESIDE, FLIPS_DOWN, FLIPS_ACROSS, MANY_STATES, HISTORY, `next_live`
+// (the rule), `next_state` (dying.wgsl or history.wgsl) and `rows_beside` (entry_*.wgsl).
 
-// The cells in state 1: the band's rows, with one more above and one below.
+// The live cells: the band's rows, with one more above and one below.
 var<private> live: array<Row, ROWS + 2u>;
 
 fn advance(lane: u32, generation: u32) {
     for (var row = 0u; row < ROWS; row++) { // unrolled
         live[row + 1u] = band[0][row];
-        for (var plane = 1u; plane < PLANES; plane++) { // unrolled
-            for (var word = 0u; word < 5u; word++) { // unrolled
-                live[row + 1u][word] &= ~band[plane][row][word];
+        // Under History every odd state is live, and under any other rule only state 1.
+        if HISTORY == 0u { // constant
+            for (var plane = 1u; plane < PLANES; plane++) { // unrolled
+                for (var word = 0u; word < 5u; word++) { // unrolled
+                    live[row + 1u][word] &= ~band[plane][row][word];
+                }
             }
+        }
+    }
+    if HISTORY == 1u { // constant
+        if generation == 0u {
+            find_walls(lane);
         }
     }
     let beside = rows_beside(lane, live[1], live[ROWS]);
@@ -51,13 +59,16 @@ fn advance(lane: u32, generation: u32) {
             if WALLS == 1u { // constant
                 by_rule &= inside_columns[word] & inside_rows[row];
             }
-            if DYING == 0u { // constant
+            if HISTORY == 1u { // constant
+                by_rule &= ~(own.y & beside_wall[row][word]);
+            }
+            if MANY_STATES == 0u { // constant
                 band[0][row][word] = by_rule;
                 if AGED == 1u { // constant
                     note_change(row, word, by_rule ^ own.y);
                 }
             }
-            if DYING == 1u { // constant
+            if MANY_STATES == 1u { // constant
                 var state: State;
                 for (var plane = 0u; plane < PLANES; plane++) { // unrolled
                     state[plane] = band[plane][row][word];

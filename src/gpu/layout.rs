@@ -7,6 +7,7 @@ use emberlife_engine::ages::{AGE_PLANES, Ages};
 use emberlife_engine::logic::circuit::Circuit;
 use emberlife_life::Rule;
 
+use super::shader::circuit_table;
 use crate::device::Gpu;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
@@ -76,7 +77,7 @@ impl WorkgroupLayout {
     /// that a lane needs at most 128 registers, which is all that some GPUs have.
     pub fn fitted(self, rule: &Rule, ages: Ages) -> WorkgroupLayout {
         let planes = rule.planes() + if ages.is_on() { AGE_PLANES } else { 0 };
-        let Some(table) = rule.table() else { return Self::Thin };
+        let Some(table) = circuit_table(rule) else { return Self::Thin };
         match self {
             _ if self.has_eight_gates() && rule.is_life() && planes == 1 => self,
             Self::WideEightGates => Self::Wide.fitted(rule, ages),

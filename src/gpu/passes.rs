@@ -266,7 +266,7 @@ impl PassStepper {
             return Plan { slice, length: split.pass.generations.into(), passes: 1, spare };
         }
         let map = atlas.map();
-        let longest = self.tuning.longest_pass.min(map.topology.longest_pass());
+        let longest = self.tuning.longest_pass.min(map.topology.longest_pass(&self.rule));
         let Passes { length, count } =
             self.rhythm.plan(slice, longest, self.tuning.sleep, self.stride, map);
         Plan { slice, length, passes: count, spare }

@@ -8,6 +8,7 @@ use wgpu::ComputePipeline;
 
 use super::layouts::BindLayouts;
 use super::shader::Shader;
+use super::shader::circuit_table;
 use crate::device::{BackgroundCache, Gpu};
 
 pub struct Pipelines {
@@ -42,7 +43,7 @@ impl Pipelines {
     /// `None` leaves wgpu to work the layout out.
     fn layout(&self, device: &wgpu::Device, shader: Shader) -> Option<wgpu::PipelineLayout> {
         let groups: &[_] = match shader {
-            Shader::Step(step) if step.rule.table().is_none() => &[
+            Shader::Step(step) if circuit_table(&step.rule).is_none() => &[
                 Some(&self.layouts.step),
                 if step.aged { Some(&self.layouts.ages) } else { None },
                 Some(&self.layouts.diagram),

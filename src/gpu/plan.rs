@@ -4,9 +4,9 @@ use std::ops::{Range, RangeInclusive};
 use std::time::Duration;
 
 use emberlife_engine::ages::Ages;
-use emberlife_engine::slice::work_of;
+use emberlife_engine::slice::{LOOKUP_WORK, work_of};
 use emberlife_engine::tiling::TRAFFIC;
-use emberlife_life::Rule;
+use emberlife_life::{Method, Rule};
 
 use super::layouts::Pass;
 
@@ -67,7 +67,9 @@ impl Paces {
 impl Pace {
     /// A cautious guess, which the first measurement replaces.
     pub fn guess(rule: &Rule) -> Pace {
-        Pace { seconds_per_unit: 5e-6 * (work_of(rule) / 8.0).max(1.0) }
+        let is_looked_up = matches!(rule.method(), Method::Lookup(_));
+        let work = if is_looked_up { LOOKUP_WORK } else { work_of(rule) };
+        Pace { seconds_per_unit: 5e-6 * (work / 8.0).max(1.0) }
     }
 
     /// How many tiles can make a pass of `length` in `time`. At least one.

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use emberlife_engine::ages::{AGE_PLANES, FRESH};
 use emberlife_engine::logic::circuit::Circuit;
 use emberlife_engine::tiling::{HALO, PASS};
-use emberlife_life::{Axis, Method, Rule, TILE};
+use emberlife_life::{Axis, Marks, Method, Neighbourhood, Rule, TILE, Table, Transition};
 
 use super::layout::WorkgroupLayout;
 use super::list::LIST_COLUMNS;
@@ -113,6 +113,20 @@ impl Shader {
     }
 }
 
+/// The table that the shader runs as a circuit. A rule that has none is looked up, or has a long
+/// range.
+pub fn circuit_table(rule: &Rule) -> Option<Table> {
+    match rule.transition() {
+        Transition::Table(table) => Some(*table),
+        Transition::Marked(marked)
+            if marked.marks == Marks::History && marked.near == Neighbourhood::Moore =>
+        {
+            Some(marked.table)
+        }
+        _ => None,
+    }
+}
+
 impl Step {
     fn wgsl(&self) -> String {
         let layout = self.layout;
@@ -125,20 +139,23 @@ impl Step {
             ("WALLS", self.walls.into()),
             ("ALWAYS_FITS", (layout == WorkgroupLayout::Tall).into()),
         ];
-        let advance = match self.rule.method() {
+        let advance = match (circuit_table(&self.rule), self.rule.method()) {
             _ if layout.has_eight_gates() => wgsl!("step_eight_gates").into(),
-            Method::Circuit(table) => {
-                let circuit = Circuit::of(table);
+            (Some(table), _) => {
+                let circuit = Circuit::of(&table);
+                let is_history = self.rule.table().is_none();
                 constants.extend([
                     ("WITH_BESIDE", rows + 2),
                     ("LAST_STATE", u32::from(self.rule.states()) - 1),
                     ("FLIPS_ACROSS", circuit.is_mirrored(Axis::X).into()),
                     ("FLIPS_DOWN", circuit.is_mirrored(Axis::Y).into()),
-                    ("DYING", (self.rule.states() > 2).into()),
+                    ("MANY_STATES", (self.rule.states() > 2).into()),
+                    ("HISTORY", is_history.into()),
                 ]);
-                circuit.wgsl() + wgsl!("dying") + wgsl!("step")
+                let states = if is_history { wgsl!("history") } else { wgsl!("dying") };
+                circuit.wgsl() + states + wgsl!("step")
             }
-            Method::Lookup(diagram) => {
+            (None, Method::Lookup(diagram)) => {
                 constants.extend([
                     ("FIRST_ROW", diagram.first_row),
                     ("LOOKS", diagram.order.len() as u32),
@@ -152,7 +169,7 @@ impl Step {
                     wgsl!("lookup")
                 )
             }
-            Method::Count(_) => unreachable!("a long range has stages of its own"),
+            (None, _) => unreachable!("a long range has stages of its own"),
         };
         let parts = [
             wgsl!("pass"),

@@ -12,6 +12,7 @@ use super::layouts::{News, Pass, Status};
 use super::list::List;
 use super::ping_pong::BothWays;
 use super::pipelines::Pipelines;
+use super::shader::circuit_table;
 use super::textures::{AtlasTextures, PageTexture};
 use crate::device::{Gpu, Owned};
 
@@ -123,7 +124,9 @@ impl Tables {
     }
 
     pub fn bind_diagram(gpu: &Gpu, rule: &Rule) -> Result<Option<BoundDiagram>> {
-        let Method::Lookup(diagram) = rule.method() else { return Ok(None) };
+        let (None, Method::Lookup(diagram)) = (circuit_table(rule), rule.method()) else {
+            return Ok(None);
+        };
         let entries = List::of(gpu, &diagram.entries)?;
         let group = gpu.bind(&Pipelines::of(gpu).layouts.diagram, &[entries.binding()]);
         Ok(Some(BoundDiagram { group, _entries: entries }))

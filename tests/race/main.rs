@@ -4,17 +4,20 @@
 //! the large machines, which are not in Golly's collection. That folder has `gemini.mc.gz`,
 //! `caterpillar.mc.gz`, `waterbear.mc.gz` and `centipede.mc.gz`. `--apgluxe FILE` races the search
 //! against an apgluxe that you have built, and may be given once for each rule and symmetry.
+//!
+//! The first table is wide, and has the worst ratio first. Its peers are the `bgolly` on the path,
+//! and each one given by `--bgolly FILE` or `--emberlife FILE`. `--python FILE` times our package in
+//! that Python as well.
 
 mod search;
 mod timing;
+mod wide;
 mod window;
+mod works;
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
-
-use timing::{Outcome, PATIENCE, PROGRAM, Work, ours, theirs};
-
-const PATTERNS: &str = "/usr/share/golly/Patterns";
+use timing::{Outcome, PATIENCE, Work, by_bgolly, ours};
+use wide::Peers;
+use works::{Scratch, golly, large_machines, soup};
 
 /// Hides every driver.
 const NO_DRIVER: &str = "WGPU_BACKEND=none";
@@ -42,7 +45,7 @@ fn race(works: &[Work], settings: &str, rival: &str, of_rival: impl Fn(&Work) ->
 }
 
 fn against_golly(algorithm: &str, works: &[Work]) {
-    race(works, "", "bgolly", |work| theirs(work, algorithm));
+    race(works, "", "bgolly", |work| by_bgolly("bgolly", work, algorithm, PATIENCE));
 }
 
 fn against_itself(works: &[Work], settings: &str, rival_settings: &str) {
@@ -81,26 +84,11 @@ fn window_against_run(work: &Work) {
     }
 }
 
-fn work_in(file: PathBuf, generations: u64) -> Work {
-    let name = file.file_prefix().unwrap().display().to_string();
-    let count = match generations.is_power_of_two() {
-        true => format!("2^{}", generations.ilog2()),
-        false => generations.to_string(),
-    };
-    Work { name: format!("{name}, {count}"), file, generations }
-}
-
-fn large_machines(folder: &Path) -> Vec<Work> {
-    let machines = [("gemini", 17), ("caterpillar", 8), ("waterbear", 12), ("centipede", 8)];
-    let work =
-        |(name, power): (&str, u32)| work_in(folder.join(format!("{name}.mc.gz")), 1 << power);
-    machines.map(work).into()
-}
-
 fn main() {
     let mut wanted = String::new();
     let mut large = Vec::new();
     let mut apgluxes = Vec::new();
+    let mut peers = Peers { bgollys: vec!["bgolly".into()], ..Peers::default() };
     let mut words = std::env::args().skip(1);
     while let Some(word) = words.next() {
         match word.as_str() {
@@ -108,6 +96,11 @@ fn main() {
                 large = large_machines(words.next().expect("--large takes a folder").as_ref())
             }
             "--apgluxe" => apgluxes.push(words.next().expect("--apgluxe takes a program")),
+            "--bgolly" => peers.bgollys.push(words.next().expect("--bgolly takes a program")),
+            "--emberlife" => {
+                peers.emberlifes.push(words.next().expect("--emberlife takes a program"))
+            }
+            "--python" => peers.python = Some(words.next().expect("--python takes a program")),
             "--bench" => {}
             _ => wanted = word,
         }
@@ -119,6 +112,8 @@ fn main() {
             run();
         }
     };
+    let scratch = Scratch::new();
+    table("Wide, against the fastest peer", &|| wide::against_fastest_peer(&scratch, &peers));
     if !apgluxes.is_empty() {
         table("Search, in soups a second against apgluxe", &|| {
             apgluxes.iter().for_each(|apgluxe| search::against_apgluxe(apgluxe.as_ref()))
@@ -126,22 +121,7 @@ fn main() {
     }
     table("Search, on two threads against one", &search::two_threads_against_one);
 
-    let scratch = tempfile::tempdir().unwrap();
-    let made = |name: &str, world: &str, generations| {
-        let file = scratch.path().join(world.replace(['/', ' '], "_") + ".rle");
-        let written = Command::new(PROGRAM)
-            .arg("run")
-            .args(world.split(' '))
-            .arg("-o")
-            .arg(&file)
-            .output()
-            .unwrap();
-        assert!(written.status.success(), "{}", String::from_utf8_lossy(&written.stderr));
-        Work { name: format!("{name}, {generations}"), file, generations }
-    };
-    let soup =
-        |side: u32, rest: &str| format!("--random 0.5 --seed 1 --size {side} --edges {rest}");
-    let golly = |path: &str, generations| work_in(Path::new(PATTERNS).join(path), generations);
+    let made = |name: &str, world: &str, generations| scratch.made(name, world, generations);
     let turing = "Life/Signal-Circuitry/Turing-Machine-3-state.rle";
     let lidka = "Life/Methuselahs/lidka-predecessor.rle";
     let regular = [

@@ -16,6 +16,9 @@ const ENOUGH: f64 = 2.5;
 /// A run that takes longer is given up.
 pub const PATIENCE: f64 = 120.0;
 
+/// What a program says when the work is beyond its memory, its engine or its version.
+const REFUSALS: [&str; 4] = ["memory", "HashLife", "No such algorithm", "File not found"];
+
 #[derive(Clone)]
 pub struct Work {
     pub name: String,
@@ -52,7 +55,8 @@ fn measure(
         let out = String::from_utf8_lossy(&output.stdout);
         let err = String::from_utf8_lossy(&output.stderr);
         if !output.status.success() {
-            let is_excused = err.contains("memory") || err.contains("HashLife");
+            let is_excused =
+                REFUSALS.iter().any(|refusal| err.contains(refusal) || out.contains(refusal));
             assert!(seconds >= patience || is_excused, "{command:?}: {out}{err}");
             break;
         }
@@ -67,13 +71,17 @@ fn measure(
     best
 }
 
-/// `settings` are options of `run`, and variables of the environment as `NAME=value`.
 pub fn ours(work: &Work, settings: &str, patience: f64) -> Outcome {
+    by_emberlife(PROGRAM, work, settings, patience)
+}
+
+/// `settings` are options of `run`, and variables of the environment as `NAME=value`.
+pub fn by_emberlife(program: &str, work: &Work, settings: &str, patience: f64) -> Outcome {
     let (variables, options): (Vec<_>, Vec<_>) =
         settings.split_whitespace().partition(|word| word.contains('='));
     let generations = work.generations.to_string();
     let words =
-        [&["env"], &variables[..], &[PROGRAM, "run", "-g", &generations], &options].concat();
+        [&["env"], &variables[..], &[program, "run", "-g", &generations], &options].concat();
     // Several tables have the same run.
     static FINISHED: Mutex<BTreeMap<String, Outcome>> = Mutex::new(BTreeMap::new());
     let mut finished = FINISHED.lock().unwrap();
@@ -91,13 +99,21 @@ pub fn ours(work: &Work, settings: &str, patience: f64) -> Outcome {
 }
 
 /// With one step of the whole length, so that it counts its cells only at the start and the end.
-pub fn theirs(work: &Work, algorithm: &str) -> Outcome {
+pub fn by_bgolly(bgolly: &str, work: &Work, algorithm: &str, patience: f64) -> Outcome {
     let end = work.generations.to_string();
     let step = work.generations.max(1).to_string();
-    let words = ["bgolly", "-a", algorithm, "-s", RULES, "-M", "3000", "-m", &end, "-i", &step];
-    measure(&words, work, PATIENCE, |out| {
+    let words = [bgolly, "-a", algorithm, "-s", RULES, "-M", "3000", "-m", &end, "-i", &step];
+    measure(&words, work, patience, |out| {
         out.lines().last()?.split_once(": ")?.1.replace(',', "").parse().ok()
     })
+}
+
+/// The time includes starting Python and importing the package.
+pub fn by_python(python: &str, work: &Work) -> Outcome {
+    let program = "import sys, emberlife\n\
+        print(emberlife.Pattern(sys.argv[2])[int(sys.argv[1])].population)";
+    let words = [python, "-c", program, &work.generations.to_string()];
+    measure(&words, work, PATIENCE, |out| out.trim().parse().ok())
 }
 
 impl Outcome {

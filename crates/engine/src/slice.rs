@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use emberlife_base::error::{Error, Result};
-use emberlife_life::{Method, Rect, Rule, TILE};
+use emberlife_life::{Marks, Method, Rect, Rule, TILE, Transition};
 
 use super::ages::Ages;
 
@@ -45,14 +45,19 @@ pub enum SliceResult {
     Waiting,
 }
 
+/// About how long a tile takes when each cell is looked up in a diagram, where Life's takes 1.
+pub const LOOKUP_WORK: f64 = 150.0;
+
 /// About how long a tile takes, where Life's takes 1. An engine that knows more uses its own
 /// figure.
 pub fn work_of(rule: &Rule) -> f64 {
-    match rule.method() {
+    match (rule.method(), rule.transition()) {
         _ if rule.is_life() => 1.0,
-        Method::Circuit(_) => 1.0 + rule.planes() as f64,
-        Method::Count(_) => 50.0,
-        Method::Lookup(_) => 150.0,
+        (Method::Circuit(_), _) => 1.0 + rule.planes() as f64,
+        // The CPU runs History and Super as gates.
+        (_, Transition::Marked(marked)) if marked.marks != Marks::Investigator => 4.0,
+        (Method::Count(_), _) => 50.0,
+        (Method::Lookup(_), _) => LOOKUP_WORK,
     }
 }
 

@@ -123,8 +123,8 @@ impl Grid {
 
     /// The cell of the grid that is seen at `p`, or `None` beyond a dead edge.
     ///
-    /// A torus answers at any distance. The twisted grids are defined one cell beyond the edge
-    /// only.
+    /// A torus and a Klein bottle answer at any distance. A cross-surface and a sphere are defined
+    /// only one cell beyond the edge.
     #[doc(hidden)]
     pub fn source(&self, p: Point) -> Option<Point> {
         let rect = self.rect();
@@ -138,8 +138,9 @@ impl Grid {
         let v = p.y - rect.min.y;
         let laps_x = u.div_euclid(w);
         let laps_y = v.div_euclid(h);
+        // A second crossing undoes the first one's mirroring.
         let mirror_if_crossed =
-            |laps: i64, side: i64, at: i64| if laps == 0 { at } else { side - 1 - at };
+            |laps: i64, side: i64, at: i64| if laps % 2 == 0 { at } else { side - 1 - at };
         // A coordinate that lies outside the grid after this is wrapped at the end.
         let (u, v) = match self.edges {
             Edges::Dead => return None,

@@ -9,6 +9,7 @@ use emberlife_base::error::{Error, Result};
 use emberlife_base::executor::Blocking;
 use emberlife_base::threads::Threads;
 use emberlife_base::wording;
+use emberlife_engine::logic::ceiling::cpu_ceiling;
 use emberlife_engine::{Ages, Vectors};
 use serde::Serialize;
 
@@ -114,6 +115,7 @@ fn measure(bench: &Bench, layout: WorkgroupLayout) -> Result<Vec<Figure>> {
             &|| bench.ash(),
             &|| bench.methuselah(),
         ])?;
+    let cpu_limit = cpu_ceiling(Vectors::widest(), bench.time) * bench.threads.count() as f64;
     let [paused, running, bits] = bench.frames(framed)?;
     let history_cost = bench.history_cost()?;
 
@@ -139,6 +141,18 @@ fn measure(bench: &Bench, layout: WorkgroupLayout) -> Result<Vec<Figure>> {
         figure("dense", &format!("Life, soup on a {side} x {side} torus"), dense, UPDATES),
         figure("dense_share_of_ceiling", "That against the ceiling", 100.0 * dense / ceiling, "%"),
         figure("dense_cpu", &format!("That soup on the CPU engine, {cpu}"), on_cpu, UPDATES),
+        figure(
+            "cpu_ceiling",
+            "The CPU's ceiling: one thread's gates, times the threads",
+            cpu_limit,
+            UPDATES,
+        ),
+        figure(
+            "dense_cpu_share_of_ceiling",
+            "The CPU engine against that",
+            100.0 * on_cpu / cpu_limit,
+            "%",
+        ),
         figure("dense_against_cpu", "The adapter against the CPU engine", dense / on_cpu, "times"),
         figure("dense_one_generation", "Life, one generation a dispatch", single, UPDATES),
         figure("dense_aged", "Life, with ages in every generation", aged, UPDATES),

@@ -127,7 +127,7 @@ pub fn take_world(
     } else {
         Holds::SomethingElse
     };
-    doc.view.suit(&timeline.universe().spec());
+    doc.view.suit(timeline.universe().spec());
     studying::forget(&mut doc.study, doc.id, shared);
     let earlier_worlds = doc.file.earlier_worlds + 1;
     doc.file = File { notes, path, holds, earlier_worlds, ..File::untitled(timeline.last_edit()) };

@@ -135,7 +135,7 @@ impl CpuEngine {
         self.restless.extend(tiles.map(|(slot, ..)| slot));
         let longest = match *self.kernel {
             Kernel::Count(_) => 1,
-            _ => self.tiles.map.topology.longest_pass(),
+            _ => self.tiles.map.topology.longest_pass(&self.spec.rule),
         };
         self.rhythm.plan(slice, longest, self.may_sleep, self.stride, &self.tiles.map)
     }

@@ -60,11 +60,10 @@ impl Vectors {
             _ => 4.0,
         }
     }
-}
 
-impl Vectors {
     /// Has the processor begin to fetch the cache line of `word`, which will soon be wanted.
     #[inline(always)]
+    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
     pub fn prefetch(self, word: &u32) {
         #[cfg(target_arch = "x86_64")]
         if let Some(sse2) = self.0.as_sse2() {

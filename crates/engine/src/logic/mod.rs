@@ -15,6 +15,7 @@
 //! engine has a frame of 160 x 160 cells. HashLife and the arena have a [`square`] of 32 x 32. The
 //! shader is written from the same [`circuit`] as a `Program` is.
 
+pub mod ceiling;
 pub mod circuit;
 pub(crate) mod counting;
 mod mapping;

@@ -4,7 +4,9 @@
 //! shifted or twisted or falls inside a tile. A *seam tile* is one whose halo crosses a seam. The
 //! *halo* is the border of cells that is loaded round a tile for a *pass* of a few generations.
 
-use emberlife_life::{Axis, Edges, Grid, Point, Rect, TILE, TilePos};
+use emberlife_life::{
+    Axis, Edges, Grid, Neighbourhood, Point, Rect, Rule, TILE, TilePos, Transition,
+};
 
 use super::{HALO, MARGIN, PASS};
 
@@ -18,6 +20,17 @@ pub struct Run {
     /// The first column that they go to, counted from the halo's first.
     pub to: usize,
     pub len: usize,
+}
+
+/// Whether the rule is known to be the same in a mirror. A rule file is not looked into.
+fn is_same_in_mirrors(rule: &Rule) -> bool {
+    match rule.transition() {
+        Transition::Table(table) => table.is_same_in_mirrors(),
+        Transition::Marked(marked) => {
+            marked.near != Neighbourhood::Hexagonal && marked.table.is_same_in_mirrors()
+        }
+        Transition::File(_) | Transition::Ranged(_) => false,
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -48,10 +61,17 @@ impl Topology {
         }
     }
 
-    /// A halo copied across a twist would evolve in mirror image, so twisted grids go one at a
-    /// time.
-    pub fn longest_pass(&self) -> u64 {
-        if matches!(self.grid.edges(), Edges::Dead | Edges::Torus { .. }) { PASS } else { 1 }
+    /// How far beyond a seam a halo is filled. A cross-surface and a sphere have corners round
+    /// which no deeper halo fits.
+    fn halo_depth(&self) -> u64 {
+        if matches!(self.grid.edges(), Edges::CrossSurface | Edges::Sphere) { 1 } else { PASS }
+    }
+
+    /// The most generations in a pass. A halo that is copied across a twist is a mirror image, and
+    /// so can be advanced with its tile only under a rule that is the same in a mirror.
+    pub fn longest_pass(&self, rule: &Rule) -> u64 {
+        let is_mirrored = matches!(self.grid.edges(), Edges::Klein { .. });
+        if is_mirrored && !is_same_in_mirrors(rule) { 1 } else { self.halo_depth() }
     }
 
     /// The most tiles that the grid can hold.
@@ -164,10 +184,8 @@ impl Topology {
     /// The runs leave out the cells that no pass reads, so a row may have none.
     pub fn runs(&self, pos: TilePos, y: i64) -> Vec<Run> {
         let mut runs = Vec::new();
-        // An effect travels one cell a generation, so a pass's length is also a depth in cells.
-        let depth = self.longest_pass() as i64;
+        let depth = self.halo_depth() as i64;
         let Some(own) = pos.rect().intersection(self.rect) else { return runs };
-        // A pass reads only as far into the halo as it has generations.
         let wanted = own.grown(depth);
         if !(wanted.min.y..=wanted.max.y).contains(&y) {
             return runs;

@@ -105,6 +105,16 @@ impl Table {
         self.get(0) && !self.get(Self::ALL)
     }
 
+    /// Whether a pattern's mirror image, across or down, evolves as the pattern does.
+    pub fn is_same_in_mirrors(&self) -> bool {
+        // An index has three bits for each row, with the top row highest.
+        let across = |index: usize| (index & 0o111) << 2 | index & 0o222 | (index & 0o444) >> 2;
+        let down = |index: usize| (index & 0o007) << 6 | index & 0o070 | (index & 0o700) >> 6;
+        (0..=Self::ALL).all(|index| {
+            self.get(index) == self.get(across(index)) && self.get(index) == self.get(down(index))
+        })
+    }
+
     /// The smallest of the usual neighbourhoods that holds the cells which matter.
     pub fn neighbourhood(&self) -> Neighbourhood {
         let matters = |weight: &usize| {
