@@ -23,7 +23,7 @@ use super::orbit::Analyser;
 use super::settling::{LeaveGrowth, check_fitness, check_length, judge};
 
 /// The objects that a pattern settles into.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Census {
     /// The first generation from which only periodic objects and escaping ships remain, or `None`
@@ -43,7 +43,7 @@ pub struct Census {
 }
 
 /// One kind of object in a [`Census`].
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Object {
     /// Catagolue's name for it, such as `xs4_33`.

@@ -63,7 +63,7 @@ impl Series {
                 SeriesMix::Catagolue { symmetry: symmetry.to_string(), root }
             }
         };
-        Ok(Self { overlay: patterns::exact_text(overlay)?, mix, first_seed, count, max })
+        Ok(Self { overlay: patterns::exact_text(&overlay)?, mix, first_seed, count, max })
     }
 
     pub fn soups(self) -> Result<Soups> {
@@ -76,7 +76,7 @@ impl Series {
                 Mix::Catagolue { symmetry: symmetry.parse()?, root }
             }
         };
-        Ok(Soups { overlay: overlay.parse()?, mix, first_seed, count, max })
+        Ok(Soups { overlay: patterns::parse(&overlay)?, mix, first_seed, count, max })
     }
 }
 
@@ -113,6 +113,18 @@ pub struct Sort {
     places: Vec<Corners>,
 }
 
+impl Sort {
+    fn object(self) -> Object {
+        let mut object = Object::default();
+        object.name = common_name(&self.apgcode);
+        object.apgcode = self.apgcode;
+        object.count = self.count;
+        object.picture = shape(self.picture);
+        object.places = self.places.into_iter().flat_map(Rect::from_corners).collect();
+        object
+    }
+}
+
 impl From<Haul> for Answer {
     fn from(haul: Haul) -> Self {
         let pictures = haul.objects.iter().map(|find| picture(&find.picture)).collect();
@@ -136,7 +148,7 @@ impl From<Report> for Answer {
             }
             Report::Census(
                 subject,
-                Census { settled, reason, population, objects, generation },
+                Census { settled, reason, population, objects, generation, .. },
             ) => {
                 let objects = objects.into_iter().map(sort).collect();
                 Self::Census { subject, settled, reason, population, generation, objects }
@@ -151,22 +163,20 @@ impl Answer {
     /// those of the search, if this is the answer to one.
     pub fn report(self, soups: Option<&Soups>) -> Report {
         match self {
-            Self::Identity(subject, identity, map) => {
-                let period_map =
+            Self::Identity(subject, mut identity, map) => {
+                identity.period_map =
                     map.into_iter().map(|(x, y, period)| (Point::new(x, y), period)).collect();
-                let name = identity.apgcode.as_deref().and_then(common_name);
-                Report::Identity(subject, Identity { name, period_map, ..*identity })
+                identity.name = identity.apgcode.as_deref().and_then(common_name);
+                Report::Identity(subject, *identity)
             }
             Self::Census { subject, settled, reason, population, generation, objects } => {
-                let object = |Sort { apgcode, count, picture, places }| Object {
-                    name: common_name(&apgcode),
-                    apgcode,
-                    count,
-                    picture: shape(picture),
-                    places: places.into_iter().flat_map(Rect::from_corners).collect(),
-                };
-                let objects = objects.into_iter().map(object).collect();
-                Report::Census(subject, Census { settled, reason, population, objects, generation })
+                let mut census = Census::default();
+                census.settled = settled;
+                census.reason = reason;
+                census.population = population;
+                census.generation = generation;
+                census.objects = objects.into_iter().map(Sort::object).collect();
+                Report::Census(subject, census)
             }
             Self::Haul(mut haul, pictures) => {
                 for (find, picture) in haul.objects.iter_mut().zip(pictures) {

@@ -11,6 +11,7 @@ use wasm_bindgen::prelude::wasm_bindgen;
 use web_time::Instant;
 
 use super::wire::{Answer, Order, WorkerMessage};
+use crate::files::patterns;
 use crate::system::page;
 use crate::system::work;
 
@@ -37,7 +38,8 @@ fn answer(order: &str) -> Result<Answer> {
         Order::Study { kind, subject, pattern } => {
             let progress = Progress::idle()
                 .with_listener(|done| post_now_and_then(|| WorkerMessage::Reached(done)));
-            work::study(kind, subject, &runtime, &pattern.parse()?, &progress).map(Answer::from)
+            work::study(kind, subject, &runtime, &patterns::parse(&pattern)?, &progress)
+                .map(Answer::from)
         }
         Order::Search(series) => {
             let tell = |haul: Haul| post(&WorkerMessage::SoFar(haul.into()));

@@ -6,7 +6,7 @@ use std::time::Duration;
 use emberlife_base::error::{Error, Result};
 use emberlife_base::executor::{POLL, Task, detach};
 use emberlife_base::wording::sentence;
-use emberlife_engine::{EngineChoice, Runtime};
+use emberlife_engine::EngineChoice;
 use emberlife_life::Pattern;
 use wasm_bindgen::prelude::*;
 use web_time::Instant;

@@ -2,7 +2,7 @@
 
 use emberlife_base::error::Result;
 use emberlife_base::progress::Progress;
-use emberlife_engine::{EngineChoice, Runtime};
+use emberlife_engine::EngineChoice;
 
 use crate::device::{Gpu, Preference};
 use crate::gpu::OnGpu;
