@@ -28,6 +28,7 @@ pub enum KernelChoice {
     All,
     /// Whichever the engine picks for each pass.
     Usual,
+    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "only the command uses it"))]
     Only(WorkgroupLayout),
 }
 
@@ -122,6 +123,7 @@ pub enum Comparison {
     /// With the names of what was checked.
     Agrees(String),
     Differs {
+        #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "only the command uses it"))]
         generation: u64,
         report: String,
     },

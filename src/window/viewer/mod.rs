@@ -59,6 +59,7 @@ impl Mailbox {
 
 /// What came of the host's dialog for a path.
 pub enum Picked {
+    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a page has no paths"))]
     Path(PathBuf),
     Cancelled,
     NoDialog,
@@ -161,6 +162,7 @@ impl Viewer {
         is_h && self.modifiers == ModifiersState::SUPER
     }
 
+    #[cfg(not(target_family = "wasm"))]
     pub fn window(&self) -> &Window {
         &self.window
     }
