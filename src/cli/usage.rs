@@ -33,6 +33,11 @@ pub fn explain(refusal: &clap::Error, program: &clap::Command, words: &[String])
             return Some(Error::invalid(cause));
         }
     }
+    let with_run = [&["run".to_owned()], words].concat();
+    if refusal.kind() == ErrorKind::UnknownArgument && parses(&with_run) {
+        let line = command_line(&with_run);
+        return Some(Error::invalid(format!("those are options of run: emberlife {line}")));
+    }
     match (refusal.kind(), refusal.get(ContextKind::InvalidSubcommand)) {
         (ErrorKind::ArgumentConflict, Some(ContextValue::String(extra))) => Some(Error::invalid(
             format!("expected a command or one pattern, but \"{extra}\" is a word too many"),

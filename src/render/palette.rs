@@ -111,7 +111,7 @@ impl Palette {
         let text = std::fs::read_to_string(name).map_err(|error| {
             let names: Vec<_> = palettes.iter().map(|palette| palette.name.as_str()).collect();
             Error::invalid(format!(
-                "palette {name:?} is not one of {}, and as a file: {error}",
+                "palette {name:?} is not one of {}, and cannot be read as a file: {error}",
                 names.join(", ")
             ))
         })?;

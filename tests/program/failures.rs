@@ -12,6 +12,7 @@ fn bad_usage_names_its_cause() {
     let refusals = [
         ("bad.rle", "bad.rle:2: rule \"B3/S29\": a cell has at most 8 neighbours"),
         ("run acron", "did you mean acorn?"),
+        ("acorn -o a.gif", "emberlife run acorn -o a.gif"),
         ("run", "needs a pattern"),
         ("run acorn -g -1", "-1"),
         ("run acorn --size 0", "at least 1"),

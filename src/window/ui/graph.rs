@@ -18,6 +18,17 @@ fn tick_label(mark: GridMark, _: &std::ops::RangeInclusive<f64>) -> String {
     }
 }
 
+/// The gaps between the lines for generations. The least is 1, 2 or 5 times a power of ten, and
+/// makes at most five lines, so that each has room for its number.
+fn generation_steps(input: egui_plot::GridInput) -> [f64; 3] {
+    let (first, last) = input.bounds;
+    let least = ((last - first) / 5.0).max(1.0);
+    let power = 10f64.powf(least.log10().floor());
+    let factor = [1.0, 2.0, 5.0].into_iter().find(|factor| factor * power >= least).unwrap_or(10.0);
+    let step = factor * power;
+    [step, 10.0 * step, 100.0 * step]
+}
+
 /// Pointing at the graph reads it, and a click goes to that generation.
 pub fn show(ui: &mut Ui, panel: &mut PanelContext, height: f32) {
     let points = panel.doc.graph.points();
@@ -41,6 +52,7 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, height: f32) {
         .height(height)
         .custom_x_axes(axis(AxisHints::new_x(), 36.0..=37.0))
         .custom_y_axes(axis(AxisHints::new_y(), 11.0..=12.0))
+        .x_grid_spacer(egui_plot::uniform_grid_spacer(generation_steps))
         .grid_color(theme.weak)
         // Each axis spans at least 1, even for a single point or a level population.
         .include_x(first_generation as f64 + 1.0)

@@ -125,7 +125,7 @@ fn legend(ui: &mut Ui, panel: &PanelContext, palette: &Palette) {
     });
     ui.weak(
         "Age is the generations that a cell has lived. A cell that dies leaves a fading \
-        ghost. Zoomed out, brightness shows density.",
+        ghost. Zoomed out, young cells glow and ash is dim.",
     );
 }
 
