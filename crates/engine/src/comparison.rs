@@ -17,6 +17,8 @@ pub struct Difference {
     pub found: [(u8, u8); 2],
 }
 
+/// A cell in words, such as "live, age 3". For a dead cell, "ghost 2" means that this is its second
+/// generation dead.
 fn describe((state, countdown): (u8, u8)) -> String {
     // A countdown of 0 has run out, and tells only that the cell has long been as it is.
     let age = (FRESH + 1).wrapping_sub(countdown);

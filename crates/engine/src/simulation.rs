@@ -72,8 +72,12 @@ impl Store {
         if self.counter.is_some() { self.grid.tile_count() } else { 0 }
     }
 
+    /// Pretends to make as many passes as fit the slice, by moving the clock and the counter on. A
+    /// card that is due to be lost stops at that generation, and fails in the next slice.
     fn run(&mut self, slice: Slice) -> Result<SliceResult> {
         let length = slice.most.min(EVEN_JUMP);
+        // Loading and storing a tile costs 6 generations. Dividing by 1.375 = (16 + 6) / 16 makes a
+        // full pass cost exactly 16 times `tile_generation`.
         let pass = self.tiles() as f64 * self.tile_generation * (length + 6) as f64 / 1.375;
         let in_time = (slice.time.as_secs_f64() / (pass + self.latency)) as u64;
         let passes = in_time.clamp(1, slice.most / length);

@@ -53,6 +53,7 @@ pub const LOOKUP_WORK: f64 = 150.0;
 pub fn work_of(rule: &Rule) -> f64 {
     match (rule.method(), rule.transition()) {
         _ if rule.is_life() => 1.0,
+        // Any other rule with a table costs more for each bit plane of its states.
         (Method::Circuit(_), _) => 1.0 + rule.planes() as f64,
         // The CPU runs History and Super as gates.
         (_, Transition::Marked(marked)) if marked.marks != Marks::Investigator => 4.0,

@@ -311,7 +311,8 @@ impl Switch {
             // A tree's size cannot be foretold, so it is ruled out only where it has just failed.
             return self.tree_outgrown_at != Some(state.generation);
         }
-        // The margin may double the tiles.
+        // This estimate allows two planes for a tile's old and new cells, and more for its ages. It
+        // is then doubled for the empty tiles that are kept round the live ones.
         let planes = if self.runtime.ages.is_on() { 2 + AGE_PLANES as u128 } else { 2 };
         let bytes = tiles.saturating_mul(2 * planes * u128::from(PLANE_BYTES));
         // An engine that has run out of room is not tried again until the world has halved.
@@ -384,7 +385,10 @@ impl Switch {
         self.policy.judge(working, &rivals, workload, jump)
     }
 
-    /// Does one slice. `is_whole` is false in the middle of a slice that an engine has begun.
+    /// Does one slice of a jump, first moving the world if another engine should be faster. If the
+    /// engine runs out of room and another takes over, the result is `Waiting`.
+    ///
+    /// `is_whole` is false while an engine has a slice partly done, and the world cannot move then.
     pub async fn advance(
         &mut self,
         mut slice: Slice,
@@ -392,7 +396,7 @@ impl Switch {
         state: &WorldState,
         is_whole: bool,
     ) -> Result<SliceResult> {
-        // Ages that are being caught up cannot be carried over.
+        // The end of a jump tracks ages to make them exact again. A move would lose that progress.
         let is_catching_up = slice.ages.is_on() && !state.ages.is_on();
         let may_move = self.runtime.choice == EngineChoice::Auto && is_whole && !is_catching_up;
         let jump = Jump { planned: self.planned, ..jump };
@@ -403,7 +407,8 @@ impl Switch {
             self.renew_backup(state).await?;
         }
         if self.engine.skips_time() {
-            // A leap shows nothing until it lands, so a jump takes eight or more.
+            // HashLife shows no progress until a leap ends, so a long jump is cut into eight or
+            // more.
             slice.most = slice.most.min((jump.length / 8).max(4 * TAIL));
         }
         if may_move {

@@ -132,6 +132,8 @@ fn count_blocks(cells: &Plane, level: u32) -> Vec<u32> {
         let mut even = 0;
         let mut odd = 0;
         for &row in rows.iter().filter(|&&row| row != 0) {
+            // After `level` rounds of adding pairs, each block's bits hold its count for this row.
+            // At level 1, for example, the cells `11 01 00 10` become the counts `10 01 00 01`.
             let in_row = (0..level).fold(row, add_pairs);
             even += in_row & even_blocks;
             odd += in_row >> side & even_blocks;

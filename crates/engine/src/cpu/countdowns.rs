@@ -6,6 +6,9 @@ use super::strands::{OWN_COLUMNS, SIDE, STRANDS, Strands};
 use crate::ages::AGE_PLANES;
 
 /// Takes `generations` off every countdown, stopping at 0.
+///
+/// Plane n holds bit n of each countdown, so this is long subtraction from the lowest plane up, on
+/// 32 cells at once. A tile whose countdowns are all 0 has no planes.
 #[inline(always)]
 pub fn count_down(countdowns: &mut [Strands], generations: u8) {
     if countdowns.is_empty() {
@@ -21,6 +24,7 @@ pub fn count_down(countdowns: &mut [Strands], generations: u8) {
                 *word = difference;
             }
         }
+        // A borrow out of the top bit means that the countdown went below 0, so it is cleared.
         for plane in &mut *countdowns {
             for (word, borrow) in plane.words[strand].iter_mut().zip(&borrows) {
                 *word &= !borrow;
@@ -30,6 +34,9 @@ pub fn count_down(countdowns: &mut [Strands], generations: u8) {
 }
 
 /// Gives the cells that have just changed the `countdown` that they will have at the pass's end.
+///
+/// `before` and `after` are the state planes of two successive generations. Plane n of `countdowns`
+/// holds bit n of each countdown.
 #[inline(always)]
 pub fn note_changes(
     before: &[Frame],

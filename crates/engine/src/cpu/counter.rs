@@ -79,7 +79,9 @@ fn ways_of(area: &Area) -> Vec<Way> {
     vec![square(0), square(1)]
 }
 
-/// Cuts the weights in `extent` into few boxes.
+/// Cuts the neighbourhood in `extent` into a few rectangles of equal weight, whose weighted sums
+/// add up to a cell's count. For example, a 5 x 5 square without its middle becomes a 5 x 5 box of
+/// weight 1 and a 1 x 1 box of weight -1.
 fn boxes_of(extent: Rect, weight_at: impl Fn(Point) -> i32) -> Vec<SpanBox> {
     // The hole in the middle would cut a square into four boxes. It is filled, and a box of one
     // cell takes the filling away again.
@@ -156,12 +158,18 @@ impl Counter {
     /// Cuts the columns or rows within reach of a tile into stripes, each of which comes from one
     /// tile. Along that axis the tile starts at `origin`, and `grid` is the grid's columns or rows.
     /// Those beyond a dead edge are left out.
+    ///
+    /// For example, take the tile at 0, a reach of 5 and a torus with columns -100 to 99. The
+    /// stripes are columns -5 to -1, then 0 to 99, and then -100 to -68 from across the joined
+    /// edge.
     pub fn stripes(&self, origin: i64, grid: RangeInclusive<i64>) -> Vec<Stripe> {
         let wraps = self.grid.edges() == Edges::WRAP;
         let grid_len = grid.end() - grid.start() + 1;
         let window_start = origin - self.reach as i64;
         let window_end = origin + TILE + self.reach as i64;
         let end = if wraps { window_end } else { window_end.min(grid.end() + 1) };
+        // `line` is the next column or row of the window, and `source` is the one of the grid that
+        // is seen there.
         let mut line = if wraps { window_start } else { window_start.max(*grid.start()) };
         let mut stripes = Vec::new();
         while line < end {

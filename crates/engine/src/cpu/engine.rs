@@ -127,6 +127,8 @@ impl CpuEngine {
         threads.enter(|| self.run_passes(slice, passes))
     }
 
+    /// Chooses the length and number of the slice's passes. It first lists in `restless` the tiles
+    /// that have just changed, or whose ages are wanted and have not settled.
     fn plan(&mut self, slice: Slice) -> Passes {
         let is_restless =
             |summary: &Summary| summary.changes != 0 || slice.ages.is_on() && summary.undrained > 0;
@@ -134,12 +136,15 @@ impl CpuEngine {
         self.restless.clear();
         self.restless.extend(tiles.map(|(slot, ..)| slot));
         let longest = match *self.kernel {
+            // A long-range rule reads beyond the halo, so it makes one generation in each pass.
             Kernel::Count(_) => 1,
             _ => self.tiles.map.topology.longest_pass(&self.spec.rule),
         };
         self.rhythm.plan(slice, longest, self.may_sleep, self.stride, &self.tiles.map)
     }
 
+    /// Makes up to `passes.count` passes of `passes.length` generations each, while the slice has
+    /// time. If time runs out inside the first, that pass is kept open and the result is `Partial`.
     fn run_passes(&mut self, slice: Slice, passes: Passes) -> Result<SliceResult> {
         let Passes { length, count } = passes;
         let mut started = Instant::now();
@@ -158,6 +163,7 @@ impl CpuEngine {
                 },
             };
             let next_stride = Stride::of(&self.spec.rule, generation + length, length);
+            // Tiles sleep on only if the next pass has the same length and phase as this one.
             let stays_asleep = self.stride == Some(next_stride) || self.population() == 0;
             if pass.jobs.is_empty() && stays_asleep {
                 // Every tile is asleep, so any number of passes would leave the cells as they are.
@@ -191,7 +197,8 @@ impl CpuEngine {
     fn begin_pass(&mut self, generation: u64, length: u64, ages: Ages) -> Result<OpenPass> {
         let stride = Stride::of(&self.spec.rule, generation, length);
         let wakes_all = self.stride != Some(stride) || !self.may_sleep;
-        // If there is no room for this pass, the world stops with the ghosts of the last.
+        // Ghosts are the fading traces of dead cells. Tiles that hold some are kept if the last
+        // pass tracked ages too, since the world stops there if this pass finds no room.
         let ghosts = Ages::on_if(ages.is_on() || self.last_ages.is_on());
         if self.tiles.map.wants_sweep() {
             self.tiles.sweep(ghosts);
@@ -199,7 +206,8 @@ impl CpuEngine {
         if let Kernel::Count(_) = *self.kernel {
             self.wake_under_long_range(wakes_all, ghosts)?;
         } else {
-            // While ages are let go, enough of the margin is kept to catch them up.
+            // This pass may skip ages that the world normally keeps. There must then be room to run
+            // `TAIL` more generations, which make the ages exact again.
             let spare = if self.tiles.ages.is_on() && !ages.is_on() { TAIL } else { 0 };
             self.tiles.make_margin(length, spare, ghosts)?;
             if wakes_all {
@@ -222,6 +230,9 @@ impl CpuEngine {
         Ok(OpenPass { length, jobs })
     }
 
+    /// Lists for the next pass every tile within the rule's range of a change. With `wakes_all`,
+    /// any tile that has cells counts as changed. If tiles must be freed to make room, `ages` says
+    /// whether to keep those that hold only the traces of dead cells.
     fn wake_under_long_range(&mut self, wakes_all: bool, ages: Ages) -> Result<()> {
         let map = &self.tiles.map;
         let boxes = if wakes_all {
@@ -287,13 +298,16 @@ impl CpuEngine {
         }
     }
 
-    /// Replaces the tiles that have changed.
+    /// Stores the results of a finished pass. It swaps in the planes of each changed tile, updates
+    /// the tiles' summaries, and lists in `restless` those that the next pass must look at.
     fn end_pass(&mut self, pass: OpenPass, ages: Ages) {
         self.last_ages = ages;
         self.restless.clear();
         for Job { slot, cause, mut cells, outcome, .. } in pass.jobs {
             let Outcome { changes, population } = outcome.unwrap_or_default();
             let mut summary = Summary { changes, ..self.tiles.map.statuses()[slot.index()] };
+            // `undrained` is the number of generations until the tile's ages settle. It starts
+            // again unless the tile was run only to age its cells.
             summary.undrained = match cause {
                 Cause::Ageing => summary.undrained.saturating_sub(pass.length as u8),
                 _ => FRESH,
@@ -303,6 +317,7 @@ impl CpuEngine {
                 let new = if population == 0 { Vec::new() } else { cells };
                 cells = std::mem::replace(&mut self.tiles.stored[slot.index()].cells, new);
             }
+            // `cells` is now the tile's old planes, or the job's unused buffer.
             if !cells.is_empty() {
                 self.spares.push(cells);
             }

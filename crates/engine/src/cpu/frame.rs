@@ -93,12 +93,15 @@ impl Frame {
         self.load_rows::<HALO>(HALO + SIDE, &around[6..], 0);
     }
 
-    /// Fills `N` rows from three tiles side by side.
+    /// Fills `N` rows of the frame from row `to` on, with the rows from `from` on of the west,
+    /// middle and east `tiles`. Column `c` of a frame or a tile is bit `c / 5` of strand `c % 5`.
     #[inline(always)]
     fn load_rows<const N: usize>(&mut self, to: usize, tiles: &[&Strands], from: usize) {
         for strand in 0..STRANDS {
-            // A tile is 128 columns wide, which is 3 strands and 25 bits, or 26 bits less 2
-            // strands.
+            // Column c of the frame is column c + 128 of the west tile, and c - 128 of the east
+            // one. As 128 = 5 * 25 + 3, the west cell is 25 bits up and 3 strands on. As -128 =
+            // 5 * -26 + 2, the east cell is 26 bits down and 2 strands on. Passing the last strand
+            // carries one bit.
             let west_shift = 25 + (strand + 3) / STRANDS;
             let east_shift = 26 - (strand + 2) / STRANDS;
             let west = &tiles[0].words[(strand + 3) % STRANDS][from..from + N];
@@ -113,11 +116,15 @@ impl Frame {
     }
 
     /// Adds the cells of one piece of a tile.
+    ///
+    /// Column `c` is bit `c / 5` of strand `c % 5`. Every fifth column of the piece therefore lies
+    /// in the same word, and one shift moves them all.
     #[inline(always)]
     pub fn add_piece(&mut self, tile: &Strands, piece: &Piece) {
         let [from_column, from_row] = piece.from;
         let [to_column, to_row] = piece.to;
         let masks = column_masks(to_column..to_column + piece.width);
+        // Each turn copies the piece's columns `step`, `step + 5`, `step + 10` and so on.
         for step in 0..piece.width.min(STRANDS) {
             let source = HALO + from_column + step;
             let target = to_column + step;

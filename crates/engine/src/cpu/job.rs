@@ -108,6 +108,8 @@ impl Pass<'_> {
         )
     }
 
+    /// Takes one tile through the pass, and returns what changed. The new cells and countdowns are
+    /// left in `job`. This is inlined so that it is compiled for each width of vector.
     #[inline(always)]
     fn run_inlined(&self, scratch: &mut Scratch, job: &mut Job) -> Outcome {
         if self.ages.is_on() {
@@ -170,7 +172,9 @@ impl Pass<'_> {
         [first_plane(north), first_plane(level), first_plane(south)]
     }
 
-    /// Fetches a little of a plane in each generation, so that memory is busy while the gates are.
+    /// Prefetches part number `done` of `plane`, where a part is four cache lines and `done` counts
+    /// the pass's generations so far. Spreading the fetches over the pass overlaps them with
+    /// computing.
     #[inline(always)]
     fn prefetch_share(&self, plane: &Strands, done: u64) {
         const LINE_WORDS: usize = 16;
@@ -185,6 +189,8 @@ impl Pass<'_> {
     /// Runs the generations of the pass, and leaves the result in `scratch.cells`.
     #[inline(always)]
     fn advance(&self, scratch: &mut Scratch, job: &mut Job) {
+        // A bounded grid may cover only part of the frame, and `inside` is then a mask of that
+        // part. `walls` is the same mask if the cells beyond it must stay dead in every generation.
         let [left, top, right, bottom] =
             self.tiles.map.links[job.slot.index()].inside.map(usize::from);
         let is_at_edge = [left, top, right, bottom] != [0, 0, ROWS, ROWS];
@@ -198,6 +204,7 @@ impl Pass<'_> {
             Kernel::Count(_) => {}
         }
 
+        // The next job's tiles and this job's output buffer are prefetched while the loop runs.
         let wanted_soon = self.wanted_soon(job.slot);
         for done in 0..self.length {
             for plane in &wanted_soon {
@@ -235,6 +242,8 @@ impl Pass<'_> {
     }
 
     /// Makes `scratch.next` from `scratch.cells`, when so many generations of the pass are `done`.
+    ///
+    /// `walls`, if given, is a mask of the cells that lie inside a grid with dead edges.
     #[inline(always)]
     fn step(&self, scratch: &mut Scratch, slot: Slot, done: u64, walls: Option<&Frame>) {
         let Scratch { cells, next, stepper, live, lookup, windows } = scratch;
@@ -247,6 +256,8 @@ impl Pass<'_> {
                 lookup.step(diagram, (self.length - 1 - done) as usize, walls, next);
             }
             Kernel::Count(counter) => {
+                // A rule with several planes has dying states, and only its cells in state 1 are
+                // live.
                 let has_dying = cells.len() > 1;
                 let live = if has_dying {
                     let live = live.get_or_insert_with(|| Frame::BLANK.into());
@@ -285,7 +296,15 @@ impl Pass<'_> {
     }
 }
 
-/// See [`Outcome::changes`].
+/// Compares a tile's plane before and after a pass, and returns which tiles can see a change. Bit 4
+/// is set for any change, and each other bit for a change within `HALO` cells of that side or
+/// corner:
+///
+/// ```text
+/// 0 1 2      north-west  north   north-east
+/// 3 4 5      west        itself  east
+/// 6 7 8      south-west  south   south-east
+/// ```
 #[inline(always)]
 fn changes_between(old: &Strands, new: &Frame) -> u16 {
     const WEST: [u32; STRANDS] = column_masks(HALO..2 * HALO);
@@ -319,6 +338,7 @@ fn any(words: &[u32]) -> bool {
     union != 0
 }
 
+/// The number of cells that are set in any of a tile's `planes`, and so are not dead.
 #[inline(always)]
 fn population(planes: &[Strands]) -> u16 {
     let mut count = 0;

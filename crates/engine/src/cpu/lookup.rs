@@ -25,6 +25,7 @@ fn for_each_cell(frame: &Frame, mut visit: impl FnMut(usize)) {
         for (row, &word) in frame.strand(strand).iter().enumerate() {
             let mut rest = word;
             while rest != 0 {
+                // Bit b of a strand is column `5 * b + strand`.
                 let column = rest.trailing_zeros() as usize * STRANDS + strand;
                 // A frame has as many columns as rows.
                 visit(row * ROWS + column);
@@ -50,7 +51,8 @@ impl Lookup {
         self.stirred.set_to_union(cells);
     }
 
-    /// Finds the cells beside a stirred one that lie within `depth` of the tile.
+    /// Sets `due` to the cells that changed in the last generation and their neighbours. Cells more
+    /// than `depth` outside the tile are left out, as they cannot affect it before the pass ends.
     #[inline(always)]
     fn find_due(&mut self, depth: usize) {
         let wanted = HALO - depth..HALO + SIDE + depth;
@@ -58,6 +60,9 @@ impl Lookup {
         let [above, own, below] = self.stirred.with_rows_beside();
         let due = self.due.words_mut();
         for row in 0..ROWS {
+            // `near[strand + 1]` has the cells with a change in, above or below them. Column c is
+            // in strand c % 5, so the entries on either side are the columns to the west and east.
+            // The two end entries wrap round to the far strand, moved by one bit.
             let mut near = [0; STRANDS + 2];
             for strand in 0..STRANDS {
                 let index = strand * ROWS + row;
@@ -85,12 +90,16 @@ impl Lookup {
         if let Some(walls) = walls {
             self.due.keep_only(walls);
         }
+        // The number of cells that the diagram looks at is made a constant, so that its loop
+        // unrolls.
         match diagram.order.len() {
             3 => self.look_up::<3>(diagram),
             5 => self.look_up::<5>(diagram),
             7 => self.look_up::<7>(diagram),
             _ => self.look_up::<9>(diagram),
         }
+        // Each change is written to the bytes, to the planes and to `stirred`. In a plane, column c
+        // is bit c / 5 of strand c % 5.
         self.stirred.words_mut().fill(0);
         for &(place, next) in &self.changes {
             let place = usize::from(place);
@@ -112,6 +121,8 @@ impl Lookup {
             std::array::from_fn(|look| order[look].row() * ROWS + order[look].column());
         self.changes.clear();
         for_each_cell(&self.due, |place| {
+            // The offsets count from the north-west neighbour. Each cell's state leads from one row
+            // of the diagram to another, and the last leads to the next state instead of a row.
             let near = &self.states[place - ROWS - 1..];
             let mut row = *first_row;
             for offset in offsets {

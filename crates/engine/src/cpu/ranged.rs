@@ -118,6 +118,9 @@ struct Window<T> {
 }
 
 impl<T: Count> Window<T> {
+    /// Counts the neighbours of each cell of the tile, and sets in `by_rule` the cells that live
+    /// next. Most rules have one *way* of counting. Triangular and checkerboard neighbourhoods have
+    /// two, which alternate from cell to cell.
     #[inline(always)]
     fn step(&mut self, input: &TileInput, by_rule: &mut Frame) {
         let TileInput { counter, tiles, pos, .. } = *input;
@@ -220,6 +223,8 @@ impl<T: Count> Window<T> {
         if planes.is_empty() {
             return;
         }
+        // `words` has one column of `height` words for each pair of a state and a strand. Column
+        // `index` is for state number `index / STRANDS` and strand `index % STRANDS`.
         for (index, words) in self.words.chunks_exact_mut(self.height).enumerate() {
             let (state, _) = counter.weights[index / STRANDS];
             let words = &mut words[rows.first_in_window..][..rows.len];
@@ -238,6 +243,9 @@ impl<T: Count> Window<T> {
 
     /// Cuts each 32-bit word into numbers as narrow as the counts, so that a vector of cells lines
     /// up with a vector of sums.
+    ///
+    /// With 8-bit counts, for example, column 0 of `words` becomes columns 0 to 3 of `parts`,
+    /// lowest byte first.
     #[inline(always)]
     fn cut_words(&mut self) {
         for (index, parts) in self.parts.chunks_exact_mut(self.height).enumerate() {
@@ -269,6 +277,7 @@ impl<T: Count> Window<T> {
                 bits[left_out] = T::default();
             }
         }
+        // In each row, `after` becomes `before` plus the weight of this column's cell.
         let (before, after) = self.sums[in_window * height..].split_at_mut(height);
         for (index, &(_, weight)) in counter.weights.iter().enumerate() {
             let weight = T::of(weight as u32);
@@ -283,12 +292,17 @@ impl<T: Count> Window<T> {
     }
 
     /// Adds one box of the neighbourhood to the counts of a group of columns.
+    ///
+    /// A box is a stack of equal row spans, placed relative to the counted cell. The group is the
+    /// `COLUMN_GROUP` columns from `first_column`, and `way` picks the array of counts.
     #[inline(always)]
     fn count_box(&mut self, reach: usize, span_box: &SpanBox, way: usize, first_column: usize) {
         let SpanBox { top, height: box_height } = *span_box;
         let len = COLUMN_GROUP * self.height;
         let counts = &mut self.counts[way][first_column * self.height..][..len];
         let first_row = reach.wrapping_add_signed(top.row as isize);
+        // For each cell of the group, this gives the running sum in the box's top row, up to but
+        // not including the column `dx` to the cell's right.
         let sums_before = |dx: i32| {
             let column = (reach + first_column).wrapping_add_signed(dx as isize);
             &self.sums[column * self.height + first_row..][..len]
@@ -299,8 +313,9 @@ impl<T: Count> Window<T> {
             *span = end - start;
         }
 
-        // Each entry of the stack is the sum of `depth` spans. The depth doubles, and the box is
-        // put together from the stacks that the binary digits of its height name.
+        // Each entry of `stack` is the sum of `depth` spans, one below another, and `depth` doubles
+        // in each turn. A box of height 5 = 1 + 4 takes its row 0 at depth 1, and rows 1 to 4 at
+        // depth 4.
         let mut depth = 1;
         let mut counted = 0;
         loop {
@@ -320,9 +335,9 @@ impl<T: Count> Window<T> {
         }
     }
 
-    /// Merges the two ways' counts into the first array, like the squares of a chessboard. The
-    /// first cell of the tile is so many `steps`, across and down, from one that takes the first
-    /// way.
+    /// Copies the second way's counts over the first's in every other cell, as on a chessboard. A
+    /// cell takes the second way if `steps + column + row` is odd, so `steps` sets the board's
+    /// phase.
     #[inline(always)]
     fn merge_ways(&mut self, steps: i64) {
         let [counts, second] = &mut self.counts;
@@ -388,6 +403,7 @@ fn add_where_set<T: Count>(
     added
 }
 
+/// Adds `weight` times each of the `terms` to the count in the same place.
 #[inline(always)]
 fn add_weighted<T: Count>(counts: &mut [T], terms: &[T], weight: i32) {
     let pairs = counts.iter_mut().zip(terms);

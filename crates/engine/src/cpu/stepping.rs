@@ -74,6 +74,9 @@ struct Band<V> {
     sums: [Sum<V>; STRANDS + 2],
 }
 
+/// Loads one vector of rows, from `row` down, of all five strands, and adds each cell to the cells
+/// above and below it. `rows` has the frame's words for the row above, the row itself and the row
+/// below.
 #[inline(always)]
 fn band<S: Simd>(simd: S, rows: [&Words; 3], row: usize) -> Band<S::u32s> {
     let zero = S::u32s::splat(simd, 0);
@@ -83,6 +86,8 @@ fn band<S: Simd>(simd: S, rows: [&Words; 3], row: usize) -> Band<S::u32s> {
         band.cells[strand] = column[1];
         band.sums[strand + 1] = sum_of_three(column);
     }
+    // Column c is bit c / 5 of strand c % 5. So the columns west of strand 0 are strand 4 moved up
+    // a bit, and those east of strand 4 are strand 0 moved down a bit.
     for bit in 0..2 {
         band.sums[0][bit] = band.sums[STRANDS][bit] << 1;
         band.sums[STRANDS + 1][bit] = band.sums[1][bit] >> 1;
@@ -90,6 +95,8 @@ fn band<S: Simd>(simd: S, rows: [&Words; 3], row: usize) -> Band<S::u32s> {
     band
 }
 
+/// Writes a frame's next generation under Life to `next`. `rows` has the frame's words for the row
+/// above, the row itself and the row below.
 #[inline(always)]
 fn by_life<S: Simd>(simd: S, rows: [&Words; 3], next: &mut Words) {
     for vector in 0..ROWS / S::u32s::LEN {
@@ -97,17 +104,21 @@ fn by_life<S: Simd>(simd: S, rows: [&Words; 3], next: &mut Words) {
         let Band { cells, sums } = band(simd, rows, row);
         for strand in 0..STRANDS {
             let around = [sums[strand], sums[strand + 1], sums[strand + 2]];
+            // Alternating the parity lets two strands side by side share some gates.
             let parity = if strand % 2 == 0 { Parity::Even } else { Parity::Odd };
             store(life(around, cells[strand], parity), next, strand * ROWS + row);
         }
     }
 }
 
+/// Writes a frame's next generation to `next`, under a rule that only counts neighbours. `rows` has
+/// the frame's words for the row above, the row itself and the row below.
 #[inline(always)]
 fn by_totals<S: Simd>(simd: S, totals: Totals, rows: [&Words; 3], next: &mut Words) {
     for vector in 0..ROWS / S::u32s::LEN {
         let row = vector * S::u32s::LEN;
         let Band { cells, sums } = band(simd, rows, row);
+        // Strand 0's count fills the array, and the loop replaces the other entries.
         let mut counts = [Count::of([sums[0], sums[1], sums[2]]); STRANDS];
         for strand in 1..STRANDS {
             counts[strand] = Count::of([sums[strand], sums[strand + 1], sums[strand + 2]]);
@@ -119,7 +130,17 @@ fn by_totals<S: Simd>(simd: S, totals: Totals, rows: [&Words; 3], next: &mut Wor
     }
 }
 
-/// Runs the program a strand at a time.
+/// Writes a frame's next generation to `next`, by running the program once for each strand.
+///
+/// The program's first nine registers are the west, middle and east columns of the neighbourhood,
+/// three registers each. One strand's middle and east are the next strand's west and middle. So the
+/// registers start one column later for each strand, and only the east column is copied:
+///
+/// ```text
+/// columns in memory:  4' 0  1  2  3  4  0'     (' is a strand moved by one bit)
+/// strand 0 reads:     W  M  E
+/// strand 1 reads:        W  M  E
+/// ```
 #[inline(always)]
 fn by_program<S: Simd>(
     simd: S,
@@ -130,7 +151,7 @@ fn by_program<S: Simd>(
     next: &mut Words,
 ) {
     let lanes = S::u32s::LEN;
-    // The registers move on by a column for each strand, so that two of its three are in place.
+    // The extra registers are room for the start to move along.
     let registers = program.registers(registers, ROWS, 3 * (STRANDS - 1));
     copy_column(simd, rows, STRANDS - 1, Shift::East, registers);
     copy_column(simd, rows, 0, Shift::None, &mut registers[COLUMN_WORDS..]);
@@ -162,6 +183,9 @@ enum Shift {
     West,
 }
 
+/// Fills three registers with the cells above a strand's, its own and those below. `Shift::East`
+/// turns the last strand into the western neighbours of the first, and `Shift::West` turns the
+/// first into the eastern neighbours of the last.
 #[inline(always)]
 fn copy_column<S: Simd>(
     simd: S,
@@ -185,7 +209,9 @@ fn copy_column<S: Simd>(
     }
 }
 
-/// Writes the four bits of the number of live cells in nine registers.
+/// Counts the live cells of each 3 x 3 neighbourhood. `nine` is nine registers of `ROWS` words, one
+/// for each neighbour, column by column. `bits` gets four registers: the counts' ones, twos, fours
+/// and eights.
 #[inline(always)]
 fn count_cells<S: Simd>(simd: S, nine: &[u32], bits: &mut [u32]) {
     for vector in 0..ROWS / S::u32s::LEN {

@@ -28,6 +28,9 @@ pub const HALO: usize = tiling::HALO as usize;
 pub const OWN_COLUMNS: [u32; STRANDS] = column_masks(HALO..HALO + SIDE);
 
 /// The bits of each strand that hold some columns, which are counted from the halo's first.
+///
+/// For example, `3..7` gives `[0b10, 0b10, 0, 1, 1]`: columns 3 and 4 are bit 0 of the last two
+/// strands, and columns 5 and 6 are bit 1 of the first two.
 #[inline(always)]
 pub const fn column_masks(columns: Range<usize>) -> [u32; STRANDS] {
     let mut masks = [0; STRANDS];
@@ -65,6 +68,9 @@ static GATHER: LazyLock<Shuffle> = LazyLock::new(|| Shuffle::reverse_of(packed_b
 impl Strands {
     pub const BLANK: Self = Self { words: [[0; SIDE]; STRANDS] };
 
+    /// Deals a plane's rows out to strands. `DEAL` sorts a row's 128 cells by strand, with strand
+    /// 0's in the lowest bits. Each strand then takes its 25 or 26 bits, and moves them past its
+    /// halo bits.
     fn of_plane(plane: &Plane) -> Self {
         let deal = &*DEAL;
         let mut strands = Self::BLANK;
@@ -78,6 +84,8 @@ impl Strands {
         strands
     }
 
+    /// Puts the cells back in reading order. For each row, the strands' bits without the halo are
+    /// packed end to end, strand 0 lowest, and `GATHER` moves each bit to its column.
     pub fn to_plane(&self) -> Plane {
         let gather = &*GATHER;
         std::array::from_fn(|row| {

@@ -38,7 +38,9 @@ pub struct Tiles {
     margin: u64,
 }
 
-/// Joins the runs of a seam tile's rows into rectangles.
+/// Lists the rectangles, each with its source tile, that fill the frame of the tile at `pos`, whose
+/// halo crosses a joined edge of the grid. The topology gives each row as runs of cells. A run
+/// extends a rectangle from the row above if it lies directly below that in both source and frame.
 fn seam_of(topology: &Topology, pos: TilePos) -> Seam {
     let mut pieces = Vec::<(TilePos, Piece)>::new();
     // The pieces that reach down to the last row, and so may grow.
@@ -93,8 +95,8 @@ impl Tiles {
         AgedTile { cells: Strands::to_tile(cells), countdown: Strands::to_tile(countdowns) }
     }
 
-    /// As [`Self::read`], but for blocks it leaves out the low bits of the countdowns, which they
-    /// do not show.
+    /// Reads a tile for a view in which one sample is `2^level` cells square. Above level 0 only
+    /// the top two bits of each countdown affect the colour, so the other planes are left blank.
     pub fn read_for_sampling(&self, pos: TilePos, ages: Ages, level: u32) -> AgedTile {
         if level == 0 || !ages.is_on() {
             return self.read(pos, ages);
@@ -167,6 +169,10 @@ impl Tiles {
 
     /// Makes sure that live cells have room to spread in a pass of `length`, and for `spare` more
     /// generations after it.
+    ///
+    /// It gives slots to a ring of empty tiles round the cells, and frees idle tiles if that does
+    /// not fit at first. If it still does not fit, that is an error only when the margin left from
+    /// earlier is too short. With `ages`, tiles that hold the traces of dead cells are not freed.
     pub fn make_margin(&mut self, length: u64, spare: u64, ages: Ages) -> Result<()> {
         let extended = self.extend_margin().or_else(|_| {
             self.sweep(ages);

@@ -37,6 +37,7 @@ const EAST: usize = 5;
 const SOUTH: usize = 7;
 
 impl Roster {
+    /// Lists a tile for the pass, once only. If it is listed already, the stronger cause is kept.
     fn add(&mut self, slot: Slot, cause: Cause) {
         let known = &mut self.causes[slot.index()];
         if slot != Slot::EMPTY && *known < cause {
@@ -94,8 +95,9 @@ impl Roster {
         }
     }
 
-    /// Under a long range, wakes every tile within `reach` of some cells, and first makes those
-    /// that are missing.
+    /// Wakes every tile within `reach` cells of any of the `boxes`, for a long-range rule. Missing
+    /// tiles get slots first. If idle tiles must be freed for that, `ages` says whether to keep
+    /// those that hold the traces of dead cells.
     pub fn wake_within_reach(
         &mut self,
         tiles: &mut Tiles,
@@ -109,6 +111,7 @@ impl Roster {
             check_room(cells.grown(reach))?;
             due.extend(folded(cells.grown(reach), grid).flat_map(Rect::tiles));
             if due.len() > tiles.most() {
+                // So many tiles cannot fit, so this returns the budget's error.
                 return tiles.afford(due.len() as u64);
             }
         }

@@ -32,8 +32,9 @@ pub struct GateKernel {
 }
 
 impl Kernel {
-    /// There is none for a long range, which would outrun the square. It may take an eighth as much
-    /// again as the world's `budget`.
+    /// The kernel for a rule, or `None` for a long-range rule, which would outrun the square.
+    /// `planes` is how many the forest has. A lookup kernel's caches take up to an eighth of
+    /// `budget`.
     pub fn new(rule: &Rule, planes: usize, budget: u64, Vectors(level): Vectors) -> Option<Self> {
         if let Some(gates) = Gates::of(rule) {
             let blank = vec![SquarePlane::BLANK; rule.planes()];
@@ -73,8 +74,9 @@ impl Kernel {
         }
     }
 
-    /// Writes each plane of the result to `middle`. `first` is the generation to start from, or one
-    /// as even.
+    /// Advances four leaves (north-west, north-east, south-west, south-east) by up to 8
+    /// `generations`, and writes each plane of their middle to `middle`. `first` is the starting
+    /// generation. Only its parity matters, for rules that alternate.
     #[inline]
     pub fn advance(
         &mut self,
@@ -113,6 +115,8 @@ impl GateKernel {
         middle[0] = store(square::advance(&self.gates.logic, registers, generations, cells));
     }
 
+    /// Advances four leaves under a rule with more than two states, and writes each plane of their
+    /// middle to `middle`.
     #[inline(always)]
     fn advance_planes<S: Simd>(
         &mut self,
@@ -135,6 +139,8 @@ impl GateKernel {
     }
 }
 
+/// Joins one plane of four 16 x 16 leaves into 32 rows of 32 bits, with the west in the low bits.
+/// Vector k of the result has rows k, k + 4, .. k + 28.
 #[inline(always)]
 fn load<S: Simd>(simd: S, [nw, ne, sw, se]: [&[Rows]; 4], plane: usize) -> Square<u32x8<S>> {
     let mut rows = [0; 2 * LEAF];
@@ -146,6 +152,8 @@ fn load<S: Simd>(simd: S, [nw, ne, sw, se]: [&[Rows]; 4], plane: usize) -> Squar
         }
     }
     let eight = |first: usize| u32x8::from_slice(simd, &rows[first..first + 8]);
+    // The first split parts even rows from odd ones. The second parts rows 0, 4, 8 .. from rows 2,
+    // 6, 10 .., and rows 1, 5, 9 .. from rows 3, 7, 11 and so on.
     let (upper_even, upper_odd) = eight(0).deinterleave(eight(8));
     let (lower_even, lower_odd) = eight(16).deinterleave(eight(24));
     let (first, third) = upper_even.deinterleave(lower_even);
@@ -153,11 +161,13 @@ fn load<S: Simd>(simd: S, [nw, ne, sw, se]: [&[Rows]; 4], plane: usize) -> Squar
     [first, second, third, fourth]
 }
 
-/// The middle 16 x 16 cells.
+/// The middle 16 x 16 cells of a square, which are its rows and columns 8 to 23. Vector k of the
+/// square has rows k, k + 4, .. k + 28, so two rounds of interleaving put the rows in order.
 #[inline(always)]
 fn store<S: Simd>([first, second, third, fourth]: Square<u32x8<S>>) -> Rows {
     let (upper_even, lower_even) = first.interleave(third);
     let (upper_odd, lower_odd) = second.interleave(fourth);
+    // These are rows 8 to 15, and rows 16 to 23.
     let halves =
         [upper_even.zip_high(upper_odd).to_array(), lower_even.zip_low(lower_odd).to_array()];
     let mut rows = [0; LEAF];

@@ -210,6 +210,9 @@ fn unpack_cells<Q: Quad>(quads: &Four<Q>) -> [u8; 64] {
     for plane in 0..Q::PLANES {
         for (y, row) in rows.iter_mut().enumerate() {
             let four_cells = |quad: &Q| (quad.planes()[plane] >> (y % 4 * 4)) as u8 & 0xf;
+            // Rows 0 to 3 come from quads 0 and 1, and rows 4 to 7 from quads 2 and 3. `spread`
+            // gives each cell's bit a byte of its own, in which it becomes bit `plane` of the
+            // state.
             let west = y / 4 * 2;
             let eight_cells = four_cells(&quads[west]) | four_cells(&quads[west + 1]) << 4;
             *row |= spread(eight_cells) << plane;

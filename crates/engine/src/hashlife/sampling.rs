@@ -64,8 +64,9 @@ impl Sampler<'_> {
         }
     }
 
-    /// A tree need not line up with the blocks. A square counts towards the block that holds its
-    /// middle.
+    /// Sets the sample of a block, which is the cells that one sample stands for, from a square no
+    /// larger than it. Squares need not line up with blocks, so the block that holds the square's
+    /// middle is used. The square counts as changing if it differs from `before`.
     fn add_block(&mut self, square: Square, before: NodeId) {
         let half = (square.side() / 2) as i64;
         if let Some(index) = self.raster.index(square.corner().offset(half, half)) {

@@ -315,7 +315,8 @@ impl Descent<'_> {
         self.writer.join(quarters)
     }
 
-    /// The middles of squares that are each given by their quarters.
+    /// The middle half of each of nine squares, with no time passing. Each square is given by its
+    /// quarters. It is `None` if the forest has no room for the new nodes.
     #[inline(never)]
     fn middles(&mut self, mut squares: [[NodeId; 4]; 9]) -> Option<[NodeId; 9]> {
         for quarters in &mut squares {

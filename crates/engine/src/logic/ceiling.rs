@@ -30,7 +30,8 @@ pub fn cpu_ceiling(vectors: Vectors, time: Duration) -> f64 {
     best
 }
 
-/// Returns the cell updates for which Life needs as many instructions as were run.
+/// Runs a fixed number of gates on dummy vectors, and returns how many cell updates of Life that
+/// many instructions would have made.
 #[inline(always)]
 fn run_gates<S: Simd>(simd: S) -> f64 {
     let [second, third] = black_box([S::u32s::splat(simd, 0x5555_5555); 2]);
@@ -41,6 +42,7 @@ fn run_gates<S: Simd>(simd: S) -> f64 {
         }
     }
     black_box(chains);
+    // These are the instructions that the dummy gate takes, and that one vector of Life takes.
     let (for_this_gate, for_life) = if has_ternary_gates::<S>() { (1, 8) } else { (2, 17) };
     let cells_in_a_vector = 32 * S::u32s::LEN;
     (ROUNDS * CHAINS * for_this_gate * cells_in_a_vector) as f64 / for_life as f64

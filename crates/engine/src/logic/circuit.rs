@@ -76,8 +76,11 @@ struct RowSum {
     twos: Wire,
 }
 
-/// B3/S23 in 14 gates after the row sums, found by random search. Four of them read only the
-/// last two rows, so a pair of rows shares them.
+/// Whether the `centre` cell is live next under B3/S23. `sums` has `[ones, twos]` of the live cells
+/// in the row above, its own row and the row below, and `gate` makes or runs one gate.
+///
+/// The 14 gates were found by random search, so their names are only hints, and a test checks all
+/// 512 neighbourhoods. The first four read only the last two rows, so a pair of rows shares them.
 #[inline(always)]
 pub fn life_from_sums<T: Copy>(
     sums: [[T; 2]; 3],
@@ -111,6 +114,7 @@ impl Circuit {
         (base, rows)
     }
 
+    /// A circuit for the rule's `table`. Life has a ready-made one, and any other is searched for.
     pub fn of(table: &Table) -> Circuit {
         let (mut base, rows) = Self::of_row_sums();
         if Some(*table) == Rule::default().table() {
@@ -127,9 +131,10 @@ impl Circuit {
     pub fn over_totals(table: &Table) -> (Circuit, [usize; 4]) {
         let (mut base, rows) = Self::of_row_sums();
         let totals = base.total(rows);
+        // The caller will not have the adders' inner wires, so they are hidden from the search by
+        // making them look like the constant 0. The search always finds the real constant first.
         for wire in INPUTS.len()..base.truths.len() {
             if !totals.contains(&Wire(wire)) {
-                // The search always finds the constant 0 before a later wire that looks like it.
                 base.truths[wire] = [0; 4];
             }
         }
@@ -143,10 +148,14 @@ impl Circuit {
         self.gates().filter(|&(wire, _)| is_later(wire) && used.contains(&Wire(wire))).collect()
     }
 
-    /// The smallest of several circuits that go on from this one to the rule's results.
+    /// Adds the gates that compute `table` on even and odd generations, given the four bits of the
+    /// count of live cells. Each plan is an order of wires to split on, and the smallest result is
+    /// kept.
     fn completed(self, table: &Table, [ones, twos, fours, eights]: [Wire; 4]) -> Circuit {
         let wanted = [0, 1].map(|generation| truth(table.stored(generation)));
         let cells = |order: [usize; 9]| order.map(Wire).to_vec();
+        // Cells are numbered in reading order: 4 is the centre, odd ones are edges and the rest
+        // corners.
         let edges_first = cells([4, 1, 7, 3, 5, 0, 2, 6, 8]);
         let plans = [
             [vec![CENTRE, eights, fours, twos, ones], edges_first.clone()].concat(),
@@ -188,7 +197,8 @@ impl Circuit {
         [low.ones, twos, self.gate(Xor, high.twos, carry), self.gate(And, high.twos, carry)]
     }
 
-    /// A wire that equals `wanted` in the neighbourhoods of `care`.
+    /// Returns a wire that equals `wanted` in the neighbourhoods that are set in `care`, adding
+    /// gates as needed. `splits` lists the wires to split the problem on, in order.
     fn build(&mut self, wanted: Truth, care: Truth, splits: &[Wire]) -> Wire {
         if let Some(wire) = self.within_one_gate(wanted, care) {
             return wire;
@@ -197,11 +207,15 @@ impl Circuit {
         // it.
         let split = splits[0];
         let rest = &splits[1..];
+        // `low` is the neighbourhoods that matter in which `split` is 0, and `high` those in which
+        // it is 1.
         let [low, high] = [AndNot, And].map(|op| op.apply(care, self.truths[split.0]));
         if low == [0; 4] || high == [0; 4] {
             return self.build(wanted, care, rest);
         }
-        // Where the function is constant on one side, one gate joins the other side to it.
+        // If `wanted` is constant on one side, only the other `half` is built. The result is
+        // `half & split` if it is 0 throughout `low`, `half & !split` if it is 0 throughout `high`,
+        // and `half | split` if it is 1 throughout `high`.
         let never = |side: Truth| And.apply(wanted, side) == [0; 4];
         if never(low) || never(high) || And.apply(wanted, high) == high {
             let (op, side) =
@@ -209,6 +223,7 @@ impl Circuit {
             let half = self.build(wanted, side, rest);
             return self.gate(op, half, split);
         }
+        // Otherwise a wire that is right on `low` is flipped wherever it is wrong on `high`.
         let guess = self.build(wanted, low, rest);
         let errors = Xor.apply(wanted, self.truths[guess.0]);
         let correction = self.within_one_gate(errors, care).unwrap_or_else(|| {
@@ -218,15 +233,21 @@ impl Circuit {
         self.gate(Xor, guess, correction)
     }
 
+    /// A wire that equals `wanted` in the neighbourhoods that are set in `care`. It is an existing
+    /// wire, or one new gate on two existing wires, or `None` if neither will do.
     fn within_one_gate(&mut self, wanted: Truth, care: Truth) -> Option<Wire> {
         let fits = |op: Op, a: &Truth, b: &Truth| {
             (0..4).all(|w| (op.of(a[w], b[w]) ^ wanted[w]) & care[w] == 0)
         };
+        // A wire ORed with itself is unchanged, so this tests each wire alone.
         if let Some(wire) = self.truths.iter().position(|truth| fits(Or, truth, truth)) {
             return Some(Wire(wire));
         }
         let wires = || self.truths.iter().enumerate();
         let (op, a, b) = wires().find_map(|(a, first)| {
+            // These tests prune the search. An AND can fit only if `first` is 1 wherever `wanted`
+            // is, and an OR only if `first` is 0 wherever `wanted` is. XOR is symmetric, so one
+            // order is enough.
             let covers = fits(And, first, &wanted);
             let inside = fits(Or, first, &wanted);
             wires().find_map(|(b, second)| {
@@ -270,6 +291,8 @@ impl Circuit {
     /// Whether the result stays the same when the neighbourhood is turned round along an axis.
     pub fn is_mirrored(&self, axis: Axis) -> bool {
         let at = |truth: Truth, index: usize| truth[index / 128] >> (index % 128) & 1;
+        // An index has one octal digit for each row of three cells. Mirroring in X swaps the outer
+        // bits of every digit, and mirroring in Y swaps the outer digits.
         let swapped = |index: usize| match axis {
             Axis::X => (index & 0o444) >> 2 | index & 0o222 | (index & 0o111) << 2,
             Axis::Y => index >> 6 | index & 0o070 | (index & 7) << 6,

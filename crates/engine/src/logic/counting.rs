@@ -125,6 +125,10 @@ impl Totals {
 }
 
 /// Gives the cells whose totals are in one pair the outcome that `table` has for them.
+///
+/// `PAIR` is the gate that picks out the counts in the pair, such as 2 and 3. Bit `2 * odd + live`
+/// of `table` says whether such a cell lives next, and those that do are set in `next`. The macro
+/// makes a loop for each table, because a gate needs its table as a constant. Table 0 sets nothing.
 #[inline(always)]
 fn add_pair<const PAIR: i32, S: Simd, V: Word<S>, const N: usize>(
     table: u8,

@@ -55,10 +55,14 @@ impl Mapper {
         views
     }
 
-    /// Guesses each wire's cost, as if its gates were shared evenly among those that read it.
+    /// Lists every cut of each wire, and chooses the one that looks cheapest. A cut costs one gate
+    /// plus a share of each of its wires' costs, which are divided evenly among the gates that read
+    /// them.
     fn choose_first_cuts(&mut self, gates: &[(usize, (Op, usize, usize))]) {
         let mut shares = FxHashMap::<usize, f64>::default();
         for &(wire, (_, a, b)) in gates {
+            // A cut of this wire is a cut of input `a`, or `a` itself, joined with the same for
+            // `b`.
             let mut cuts = Vec::new();
             for one in self.views_of(a) {
                 for other in self.views_of(b) {
@@ -109,6 +113,8 @@ impl Mapper {
         }
     }
 
+    /// Gives a wire that is in use the cut that adds the fewest gates to those needed anyway. Its
+    /// present cut is released, and each candidate is taken up just long enough to count its gates.
     fn choose_again(&mut self, wire: usize) {
         if self.readers.get(&wire).is_none_or(|&readers| readers == 0) {
             return;
@@ -134,6 +140,8 @@ impl Mapper {
         gates
     }
 
+    /// Appends the gate that makes `wire`, after the gates that it depends on. A wire that is an
+    /// input of the circuit, or is listed already, adds nothing.
     fn list(&self, wire: usize, gates: &mut Vec<Gate>) {
         let Some(cut) = self.chosen.get(&wire) else { return };
         if gates.iter().any(|gate| gate.output == wire) {
@@ -147,6 +155,9 @@ impl Mapper {
     }
 
     /// The table of a gate that makes `wire` from `inputs`, which are one of its cuts in any order.
+    ///
+    /// Bit `4a + 2b + c` of a table is the output for inputs `a`, `b` and `c`. Running the
+    /// two-input gates on the inputs' own tables works out all eight cases at once.
     pub fn table(&self, wire: usize, inputs: [usize; 3]) -> u8 {
         /// The tables of the gates that pass on their first, second and third input.
         const PASS_ON: [u8; 3] = [0xf0, 0xcc, 0xaa];

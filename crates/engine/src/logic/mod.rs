@@ -44,7 +44,10 @@ pub(crate) enum Logic {
 }
 
 impl Logic {
+    /// The fastest logic that can run `table`.
     pub fn of(table: &Table) -> Self {
+        // For even and odd generations, these are the neighbour counts that give
+        // `[birth, survival]`, or `None` if the rule depends on more than the count.
         let counts = [0, 1].map(|generation| table.stored(generation).counts(Neighbourhood::Moore));
         let [Some(on_even), Some(on_odd)] = counts else {
             return Self::Program(remembered_program(table));

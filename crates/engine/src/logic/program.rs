@@ -57,10 +57,12 @@ fn with_last_inputs_swapped(table: u8) -> u8 {
 
 /// The instruction for a gate, with wires in place of registers. `last` is the wire made just before.
 fn instruction_for(mapper: &Mapper, gate: &Gate, last: Option<usize>) -> Instruction {
+    // If the gate reads the last result, that goes first, where it needs no loading.
     let mut inputs = gate.inputs;
     let last_among_inputs = inputs.iter().position(|&input| Some(input) == last);
     inputs.swap(0, last_among_inputs.unwrap_or(0));
-    // The interpreter has only the lower of two tables that differ by the order of their inputs.
+    // Swapping the second and third inputs gives an equivalent gate with another table. The
+    // interpreter implements only the lower-numbered table of each such pair.
     let mut table = mapper.table(gate.output, inputs);
     if with_last_inputs_swapped(table) < table {
         table = with_last_inputs_swapped(table);
@@ -98,15 +100,17 @@ impl Program {
     ) -> Self {
         let mut register_of = FxHashMap::from_iter([(NEVER, ZEROS), (ALWAYS, ONES)]);
         register_of.extend(count_wires.into_iter().zip(FIRST_COUNT..));
-        // The circuit numbers its cells row by row.
+        // The circuit numbers its cells row by row, and the registers go column by column.
         register_of.extend((0..CELLS).map(|cell| (cell, cell % 3 * 3 + cell / 3)));
 
+        // Each wire is mapped to the last instruction that reads it. The results are never let go.
         let mut last_reader = FxHashMap::default();
         for (index, instruction) in instructions.iter().enumerate() {
             last_reader.extend(instruction.inputs.map(|wire| (usize::from(wire), index)));
         }
         last_reader.extend(results.map(|wire| (wire, usize::MAX)));
 
+        // A result that is read only as the next instruction's first input need not be stored.
         for index in 1..instructions.len() {
             let wire = instructions[index - 1].output;
             let [first, second, third] = instructions[index].inputs;
@@ -117,6 +121,8 @@ impl Program {
         }
         let reads_constants = last_reader.contains_key(&NEVER) || last_reader.contains_key(&ALWAYS);
 
+        // Each instruction frees the registers that it is the last to read, and takes one for its
+        // output. The registers of the cells, the count and the constants are never reused.
         let mut end_of_wires = FIRST_WIRE;
         let mut free = Vec::new();
         for (index, instruction) in instructions.iter_mut().enumerate() {
@@ -145,7 +151,8 @@ impl Program {
         self.instructions.len()
     }
 
-    /// Its registers of so many `words` each, one after another, and `more` after them.
+    /// Grows the scratch space to hold this program's registers and `more` extra ones, each of
+    /// `words` words, and returns it all as one slice.
     #[inline(always)]
     pub fn registers<'a>(
         &self,
@@ -153,6 +160,7 @@ impl Program {
         words: usize,
         more: usize,
     ) -> &'a mut [u32] {
+        // A cache line holds 16 words.
         let lines = (self.register_count + more) * words / 16;
         if registers.0.len() < lines {
             registers.0.resize(lines, CacheLine([0; 16]));
@@ -161,6 +169,9 @@ impl Program {
     }
 
     /// Runs the gates, and returns the register that has the result.
+    ///
+    /// Register n is `registers[n * words..][..words]`. The parity of `generation` picks the
+    /// result, for rules that alternate.
     #[inline(always)]
     pub fn run<'a, S: Simd>(
         &self,
@@ -173,7 +184,9 @@ impl Program {
             registers[ZEROS * words..ONES * words].fill(0);
             registers[ONES * words..FIRST_WIRE * words].fill(u32::MAX);
         }
-        // Narrow vectors take several turns to go through a register.
+        // A register may be more vectors than the processor can hold. The whole program is then run
+        // in several turns, each on the next `span` words of every register. Registers of 40
+        // vectors take four turns of 10, and those of 8 or fewer take one turn.
         let lanes = S::u32s::LEN;
         let in_register = words / lanes;
         let vectors = if in_register.is_multiple_of(MOST_VECTORS) {
@@ -233,6 +246,8 @@ fn apply<S: Simd, V: Word<S>>(table: u8, first: &mut [V], second: &[u32], third:
     );
 }
 
+/// Replaces each vector of `first` with the gate `TABLE` of it and the matching words of `second`
+/// and `third`.
 #[inline(always)]
 fn apply_table<const TABLE: i32, S: Simd, V: Word<S>>(
     first: &mut [V],

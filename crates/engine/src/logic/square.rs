@@ -28,8 +28,11 @@ fn beside<S: Simd, V: Word<S>>(rows: V) -> [V; 3] {
     [rows << 1, rows, rows >> 1]
 }
 
-/// The sums of each three cells side by side. Those of the four vectors come after the rows above the
-/// first, and before the rows below the last.
+/// Adds each cell to its western and eastern neighbours. Returns `[above, v0, v1, v2, v3, below]`,
+/// where `v0` to `v3` are the sums for the four vectors.
+///
+/// The rows above 0, 4, 8 are -1, 3, 7, which is vector 3 moved one lane. Likewise the rows below
+/// 3, 7, 11 are 4, 8, 12, which is vector 0 moved one lane the other way.
 #[inline(always)]
 fn row_sums<S: Simd, V: Word<S>>(cells: Square<V>) -> [Sum<V>; 6] {
     let first = sum_of_three(beside(cells[0]));
@@ -41,6 +44,8 @@ fn row_sums<S: Simd, V: Word<S>>(cells: Square<V>) -> [Sum<V>; 6] {
     [above, first, second, third, fourth, below]
 }
 
+/// For each of the four vectors, the live cells in each cell's 3 x 3 neighbourhood, itself
+/// included.
 #[inline(always)]
 fn counts<S: Simd, V: Word<S>>(cells: Square<V>) -> [Count<V>; 4] {
     let [above, first, second, third, fourth, below] = row_sums(cells);
@@ -52,6 +57,7 @@ fn counts<S: Simd, V: Word<S>>(cells: Square<V>) -> [Count<V>; 4] {
     ]
 }
 
+/// The square's next generation under Life. Alternating the parity lets two rows share some gates.
 #[inline(always)]
 fn by_life<S: Simd, V: Word<S>>(cells: Square<V>) -> Square<V> {
     let [above, first, second, third, fourth, below] = row_sums(cells);
@@ -68,6 +74,9 @@ fn by_totals<S: Simd, V: Word<S>>(totals: Totals, cells: Square<V>) -> Square<V>
     totals.apply(&counts(cells), &cells)
 }
 
+/// The square's next generation under an interpreted program. A register is a whole square, of four
+/// vectors or *parts*. Register `3 * column + row` gets that cell of each 3 x 3 neighbourhood, and
+/// the next four get the bits of the neighbourhood's count.
 #[inline(always)]
 fn by_program<S: Simd, V: Word<S>>(
     program: &Program,
@@ -78,6 +87,8 @@ fn by_program<S: Simd, V: Word<S>>(
     let simd = cells[0].token();
     let words = 4 * V::LEN;
     let [first, second, third, fourth] = cells;
+    // The rows above 0, 4, 8 are -1, 3, 7, which is vector 3 moved one lane, and `below` is vector
+    // 0 moved the other way. So `rows[part..part + 3]` lie above, at and below vector `part`.
     let above = fourth.rotate_elements_right::<1>();
     let below = first.rotate_elements_left::<1>();
     let rows = [above, first, second, third, fourth, below];
@@ -110,7 +121,8 @@ fn read<S: Simd, V: Word<S>>(simd: S, words: &[u32]) -> Square<V> {
     square
 }
 
-/// The interpreter is large, so this keeps it from being copied into each caller.
+/// Runs a square through some generations of a program. It is never inlined, because the
+/// interpreter is large, so `vectorize` must turn the vector instructions on again inside it.
 #[inline(never)]
 fn advance_by_program<S: Simd, V: Word<S>>(
     program: &Program,

@@ -57,7 +57,7 @@ pub struct Gates {
 }
 
 impl Gates {
-    /// There are none for Investigator, a rule file or a long range.
+    /// The gates for a rule, or `None` for Investigator, a rule file or a long-range rule.
     pub fn of(rule: &Rule) -> Option<Self> {
         let (table, states) = match rule.transition() {
             Transition::Table(table) if rule.states() == 2 => (table, States::Two),
@@ -112,7 +112,9 @@ impl<P: Plane> PlaneStepper<P> {
         }
     }
 
-    /// Call this before the first step of any other cells.
+    /// Prepares to step a new set of cells. Under History or Super, it notes whether they have any
+    /// state from 7 up or any wall (state 6), and leaves in `spare` the cells beside a wall. Other
+    /// rules need nothing.
     #[inline(always)]
     pub fn begin(&mut self, gates: &Gates, cells: &[P]) {
         let States::Marks { any_neighbour } = &gates.states else { return };
@@ -120,6 +122,8 @@ impl<P: Plane> PlaneStepper<P> {
         let mut walls = P::BLANK;
         let mut sevens = 0;
         for (index, walls) in walls.all_words_mut().iter_mut().enumerate() {
+            // States 6 and 7 both have these two bits. If there is a 7, `step` does not use the
+            // walls.
             *walls = twos[index] & fours[index];
             sevens |= *walls & ones[index];
         }
@@ -158,6 +162,9 @@ impl<P: Plane> PlaneStepper<P> {
         }
     }
 
+    /// Finishes a generation of cells that have Super's states from 7 up. `next[0]` comes with the
+    /// cells that the base rule has live. Each signal plane first marks the cells of one kind, and
+    /// `any_neighbour` turns that into the cells that have such a neighbour.
     #[inline(always)]
     fn finish_super(&mut self, any_neighbour: &Logic, cells: &[P], next: &mut [P]) {
         self.signals.resize(SIGNALS, P::BLANK);
@@ -204,11 +211,16 @@ pub fn fade<P: Plane>(last: u16, cells: &[P], next: &mut [P]) {
     }
 }
 
+/// Does the work of `fade` for a fixed number of planes, 32 cells at a time. A cell in state 0 or 1
+/// that `next[0]` has live gets state 1. Any other cell that is not dead goes up one state, or from
+/// `last` to 0.
 #[inline(always)]
 fn fade_planes<P: Plane, const PLANES: usize>(last: u16, cells: &[P], next: &mut [P]) {
     let cells = cells.first_chunk::<PLANES>().expect("there are so many planes");
     let next = next.first_chunk_mut::<PLANES>().expect("there are so many planes");
     for index in 0..cells[0].all_words().len() {
+        // `dying` gets the cells in state 2 or more. `is_last` gets those that have every bit of
+        // `last`, which no lower state has.
         let mut dying = 0;
         let mut is_last = u32::MAX;
         for (plane, cells) in cells.iter().enumerate() {
@@ -249,6 +261,8 @@ fn leave_marks<P: Plane>(cells: &[P], next: &mut [P]) {
     let [ones, twos, fours] = [0, 1, 2].map(|plane| cells[plane].all_words());
     let [lives, next_twos, next_fours, ..] = next else { unreachable!("History has three planes") };
     for (index, lives) in lives.all_words().iter().enumerate() {
+        // Odd states are live. States 2 and 3 have the twos bit, and 4 and 5 the fours bit. A dying
+        // cell with either bit is in state 3 or 5.
         let born = lives & !ones[index];
         let dies = ones[index] & !lives;
         let stays = !(born | dies);

@@ -75,6 +75,8 @@ impl Arms {
     }
 }
 
+/// Fills each plane of `signals` with the cells that are of that signal's kind, such as state 6 for
+/// `WALL`. `cells` has the five bits of each state, lowest first.
 #[inline(always)]
 pub fn send_signals<P: Plane>(cells: &[P; 5], signals: &mut [P]) {
     let signals = signals.first_chunk_mut::<SIGNALS>().expect("each signal has a plane");
@@ -115,9 +117,14 @@ pub fn finish<P: Plane>(cells: &[P; 5], signals: &[P], next: &mut [P; 5]) {
     }
 }
 
+/// The next states of 32 cells. `lives` has those that the base rule has live next, and
+/// `near[signal]` those with a neighbour that sends the signal. Odd states are live.
+///
+/// `arms.arm(cells, state)` gives `state` to those of `cells` that no earlier arm has decided.
 #[inline(always)]
 fn next_states(own: States, lives: u32, near: &[u32; SIGNALS]) -> States {
     let [live, twos, fours, eights, sixteens] = own.0;
+    // These are the states from 16 up, and 13 to 15, which are 12 with a lower bit set.
     let from_thirteen = sixteens | eights & fours & (twos | live);
     let mut arms = Arms { next: States::all(0), undecided: u32::MAX };
 
@@ -125,6 +132,7 @@ fn next_states(own: States, lives: u32, near: &[u32; SIGNALS]) -> States {
     arms.arm(own.are(6), own);
     arms.arm((own.are(7) | own.are(8) | from_thirteen) & near[WALL], States::all(0));
     arms.arm(live & lives & !near[WALL], own);
+    // Any live cell that is still undecided dies. Most states leave a dead state as their trail.
     arms.arm(own.are(1), States::all(2));
     arms.arm(own.are(3) | own.are(5), States::all(4));
     arms.arm(own.are(7), States::all(8));
@@ -140,6 +148,7 @@ fn next_states(own: States, lives: u32, near: &[u32; SIGNALS]) -> States {
         colour.0[bit + 1] = near[COLOUR_BIT_SET + bit];
         has_two_colours |= near[COLOUR_BIT_SET + bit] & near[COLOUR_BIT_CLEAR + bit];
     }
+    // Every colour has a given bit either set or clear, so one bit's two signals find them all.
     let has_colour = near[COLOUR_BIT_SET] | near[COLOUR_BIT_CLEAR];
     let has_trail = near[NINE_OR_ELEVEN];
     let is_spoilt = near[PLAIN] | near[THREE] & has_trail | near[SEVEN] & !has_trail;

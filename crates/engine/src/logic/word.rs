@@ -82,6 +82,9 @@ struct Split {
 }
 
 impl Split {
+    /// Splits an eight-bit `table` on input 0, 1 or 2 into two four-bit tables. For example,
+    /// `a & b & c` (0x80) split on `a` gives 0 where `a` is clear, and `b & c` (0b1000) where it is
+    /// set.
     const fn on(table: i32, input: usize) -> Self {
         // These are the rows of the table in which the input is clear, in order.
         let rows = [[0, 1, 2, 3], [0, 1, 4, 5], [0, 2, 4, 6]][input];
@@ -96,7 +99,9 @@ impl Split {
         split
     }
 
-    /// A split whose halves one operation joins, if there is one.
+    /// A split whose halves one operation joins: an AND if a half is always 0, an OR if the set
+    /// half is always 1 (table 15), or an XOR if the halves are opposites. Failing that, it splits
+    /// on `a`.
     const fn cheapest(table: i32) -> Self {
         let mut input = 2;
         loop {
@@ -113,6 +118,8 @@ impl Split {
 /// A gate of two inputs, whose output is bit `2a + b` of `table`.
 #[inline(always)]
 fn two_input_gate<S: Simd, V: Word<S>>(table: i32, a: V, b: V) -> V {
+    // A gate that gives 1 for two 0s is made as the inverse of one that gives 0, which leaves
+    // eight.
     let is_inverted = table & 1 == 1;
     let output = match if is_inverted { table ^ 15 } else { table } {
         0b0000 => V::splat(a.token(), 0),
@@ -127,6 +134,9 @@ fn two_input_gate<S: Simd, V: Word<S>>(table: i32, a: V, b: V) -> V {
     if is_inverted { !output } else { output }
 }
 
+/// The gate `TABLE` without a three-input instruction. One input, the `chooser`, selects between
+/// two gates of the other inputs: `if_clear` where it is 0, and `if_set` where it is 1. A table of
+/// 0 is always 0, and one of 15 is always 1.
 #[inline(always)]
 fn by_plain_operations<const TABLE: i32, S: Simd, V: Word<S>>(a: V, b: V, c: V) -> V {
     let Split { input, if_clear, if_set } = const { Split::cheapest(TABLE) };
@@ -136,6 +146,8 @@ fn by_plain_operations<const TABLE: i32, S: Simd, V: Word<S>>(a: V, b: V, c: V) 
     } else if if_set == 15 {
         two_input_gate(if_clear, first, second) | chooser
     } else {
+        // The output is that of `if_clear`, flipped where the chooser is set and the two gates
+        // differ.
         let difference = two_input_gate(if_clear ^ if_set, first, second);
         two_input_gate(if_clear, first, second) ^ chooser & difference
     }

@@ -51,6 +51,7 @@ impl Launch {
         if self.on_cpu - self.on_card < USUAL_OPENING {
             return None;
         }
+        // This is the time that may be wasted on a card that turns out to be of no use.
         let affordable = AFFORDABLE_SHARE * (self.loading + self.on_cpu) + UNNOTICED;
         let seconds = if 2.0 * self.loading < UNNOTICED {
             // The CPU can work meanwhile, since the world is quick to move.

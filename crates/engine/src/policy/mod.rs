@@ -159,6 +159,9 @@ impl Policy {
     }
 
     /// Whether a real GPU would save more than it takes to open it and to move there.
+    ///
+    /// `is_on_trial` means that HashLife has the world. Its time cannot be forecast, so the answer
+    /// then depends only on how long the work has gone on.
     pub fn wants_card(&self, is_on_trial: bool, workload: Workload, jump: Jump) -> bool {
         if is_on_trial {
             return self.worked > LOOK_FOR_CARD_AFTER;
@@ -249,8 +252,9 @@ impl Policy {
         }
     }
 
-    /// Learns that `kind` takes so many seconds for each generation of this case. That says much
-    /// of the larger part of its time, and nothing of the smaller.
+    /// Adjusts the correction of `kind`, given that it took `measured` seconds a generation. A
+    /// forecast is work plus waiting, and one timing cannot tell them apart, so only the larger
+    /// part is scaled.
     fn correct(&mut self, case: &Case, kind: EngineKind, measured: f64) {
         let Some(forecast) = case.forecast(kind) else { return };
         let correction = self.corrections.entry(kind).or_insert(Correction::NONE);
@@ -304,15 +308,18 @@ impl Policy {
 
         // The deficit stops at 0, so an early lead cannot hide a later slowdown.
         self.deficit = (self.deficit + lately.seconds - lately.generations * pace).max(0.0);
-        // A leap that is under way gets its credit early.
+        // The time spent on an unfinished leap is in the deficit, so its generations are credited
+        // too.
         let lost = self.deficit - workload.unfinished as f64 * pace;
         let switching_cost = case.switching_cost();
-        // A large machine is slow on HashLife until its parts have been met, which a long jump
-        // repays.
+        // HashLife is slow on a large pattern until it has met its parts, so it may lose more time
+        // when much of the jump is left.
         let patience = (TRIAL_SHARE * pace * jump.left as f64).min(4.0 * switching_cost);
         let tolerated_loss = (LEAST_LOSS + patience).max(self.turn * TRIAL_SHARE);
         let trial_is_lost = lost > tolerated_loss;
 
+        // Switching pays if the loss, continued at this rate, would exceed the cost of the
+        // hand-over, or if it is already twice that cost.
         let loss_each_generation =
             lost / (self.stretch.generations + workload.unfinished as f64).max(1.0);
         let expected_gain =
@@ -355,6 +362,9 @@ impl Policy {
 
         // A trial may well be lost, so it must first be earned. It cannot keep a view's ages.
         let switching_cost = case.switching_cost();
+        // A trial may be lost, so the turn must have lasted long enough to dwarf the hand-over, and
+        // enough work must remain to win that back. HashLife stores no ages, so a world in view
+        // gets no trial.
         let has_earned_a_trial = self.stretch.seconds >= 12.0 * switching_cost && !is_in_view;
         let has_time_to_gain =
             pace * ahead >= 4.0 * switching_cost + self.turn.max(FIRST_TURN) / 4.0;

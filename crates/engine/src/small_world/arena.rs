@@ -93,10 +93,14 @@ impl Layer {
         Box::new(Self { strips: [[[0; TILES * LANES + 8]; 4]; TILES + 1], due })
     }
 
-    /// The window that the other layer's tile at `place` is made from. In layer 0 it has that tile
-    /// at its top left, and in layer 1 at its bottom right.
+    /// Loads from this layer the 32 x 32 cells whose middle becomes the other layer's tile at
+    /// `place`. `IS_FIRST` says that this is layer 0.
+    ///
+    /// In layer 0 the window is the tile at `place`, with 8 more columns on the right and 8 more
+    /// rows below. In layer 1 the extra columns and rows are on the left and above.
     #[inline(always)]
     fn window<S: Simd, const IS_FIRST: bool>(&self, simd: S, place: ArenaPos) -> Square<u32x8<S>> {
+        // A lane stands for four rows, so 8 rows up is 2 lanes back.
         let (column, lane) = match IS_FIRST {
             true => (place.column(), place.row() * LANES),
             false => ((place.column() + TILES - 1) % TILES, (place.row() * LANES).max(2) - 2),
@@ -105,6 +109,7 @@ impl Layer {
         for (part, rows) in window.iter_mut().enumerate() {
             let left = u32x8::from_slice(simd, &self.strips[column][part][lane..][..8]);
             let right = u32x8::from_slice(simd, &self.strips[column + 1][part][lane..][..8]);
+            // A row is 24 cells of the left tile and 8 of the right, or in layer 1 it is 8 and 24.
             *rows = if IS_FIRST { left | right << 24 } else { left >> 16 | right << 8 };
         }
         window
@@ -180,6 +185,7 @@ impl Arena {
             .flat_map(move |row| bits(used[row]).map(move |column| ArenaPos::new(column, row)))
     }
 
+    /// Empties the arena for the next soup. Only the tiles that have been used are wiped.
     pub fn clear(&mut self) {
         for place in self.used_places() {
             for layer in &mut self.layers {
@@ -207,6 +213,8 @@ impl Arena {
     /// Makes sure that the tiles under `rect`, and all that depend on them, are computed again.
     pub fn wake(&mut self, rect: Rect) {
         let tile = |along: i64| (along + ORIGIN) as usize / TILE;
+        // A window reaches 8 cells past its tile, right and down, so tiles that far left and up see
+        // `rect` too.
         let overlap = 2 * STEP as i64;
         for row in tile(rect.min.y - overlap)..=tile(rect.max.y) {
             for column in tile(rect.min.x - overlap)..=tile(rect.max.x) {
@@ -275,6 +283,9 @@ impl Arena {
         dispatch!(self.level, simd => {
             for &place in self.layers[1].due.list() {
                 let [a, b, c, d] = self.layers[0].window::<_, true>(simd, place);
+                // Row y is lane y / 4 of vector y % 4. The mask is columns 0, 1, 30 and 31. Rows 0
+                // and 1 are the first lane of `a` and `b`, and rows 30 and 31 the last lane of `c`
+                // and `d`.
                 let at_sides = lanes_in_use((a | b | c | d) & 0xc000_0003);
                 let at_ends = lanes_in_use(a | b) & 0x01 | lanes_in_use(c | d) & 0x80;
                 if at_sides | at_ends != 0 {
@@ -296,6 +307,8 @@ impl Arena {
         let places = self.used_places();
         let Self { level, logic, registers, layers: [present, _], .. } = self;
         dispatch!(*level, simd => {
+            // Only the middle 24 x 24 cells of each window are reported, so that no cell comes
+            // twice. Row y of a window is lane y / 4 of part y % 4.
             let middle = u32x8::from_slice(simd, &MIDDLE_LANES) & (TILE_COLUMNS << STEP);
             for place in places {
                 let now = present.window::<_, true>(simd, place);
@@ -348,7 +361,11 @@ fn advance_pair<S: Simd>(
     [one, other]
 }
 
-/// Computes the tiles that are due in `to`, and returns the lines of those that have cells.
+/// Computes the tiles that are due in `to` from the cells of `from`, 4 generations on, and lists in
+/// `from` the tiles that their changes wake. `IS_FIRST` says that `from` is layer 0.
+///
+/// A step back to layer 0 returns the columns and rows of the computed tiles that have cells. The
+/// other step returns none.
 #[inline(always)]
 fn step<S: Simd, const IS_FIRST: bool>(
     simd: S,
@@ -393,6 +410,8 @@ fn put_tile<S: Simd, const IS_FIRST: bool>(
     let middle = u32x8::from_slice(simd, &MIDDLE_LANES) & TILE_COLUMNS;
     let mut changes = u32x8::splat(simd, 0);
     let mut cells = changes;
+    // The tile is lanes 1 to 6 of the window, so the eight lanes start one before it. The `middle`
+    // mask leaves the outer two, which belong to other tiles, as they were.
     let lane = (place.row() * LANES).max(1) - 1;
     for (part, rows) in layer.strips[place.column()].iter_mut().zip(window) {
         let stored = &mut part[lane..][..8];
@@ -404,7 +423,9 @@ fn put_tile<S: Simd, const IS_FIRST: bool>(
         cells |= new;
     }
 
-    // The part of a tile that lies in its neighbours' windows, and the way to those neighbours.
+    // A tile of layer 1 (`IS_FIRST`) has its last 8 columns and rows in the windows of the tiles to
+    // the right and below. One of layer 0 has its first 8 in those to the left and above. Eight
+    // rows are two lanes, and `way` is the direction of those neighbours.
     let (shared_columns, shared_lanes, way): (u32, u64, i16) =
         if IS_FIRST { (0xff_0000, 0b0110_0000, 1) } else { (0xff, 0b0000_0110, -1) };
     let anywhere = lanes_in_use(changes);

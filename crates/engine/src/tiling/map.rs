@@ -256,6 +256,7 @@ impl TileMap {
         });
         self.slots.insert(pos, slot);
         self.positions[slot.index()] = Some(pos);
+        // `scheduled` is 1 for an ordinary tile, and 0 for one at a seam, which is run separately.
         let scheduled = u32::from(!self.topology.is_seam(pos));
         self.links[slot.index()] =
             Links { inside: self.topology.inside(pos), scheduled, ..Links::default() };
@@ -264,6 +265,8 @@ impl TileMap {
         self.churn += 1;
     }
 
+    /// Frees a slot, and unlinks its tile from its neighbours. A slot that is already free is left
+    /// alone.
     pub fn remove(&mut self, slot: Slot) {
         let Some(pos) = self.positions[slot.index()].take() else { return };
         self.slots.remove(&pos);
@@ -354,9 +357,9 @@ impl TileMap {
         }
     }
 
-    /// Begins a sweep, and returns the slots for the caller to remove. They are empty in both
-    /// textures and beyond the margin of every live cell. With `ages`, tiles whose ages still drain
-    /// stay.
+    /// Begins a sweep, and returns the slots for the caller to remove. Their tiles were empty
+    /// before and after the last pass, and lie beyond the margin of every live cell. With `ages`,
+    /// tiles whose ages still drain stay.
     pub fn idle(&mut self, ages: Ages) -> Vec<Slot> {
         let occupied = self.tiles().filter(|(_, _, status)| status.population > 0);
         let inner = self.with_inner_rings(occupied.map(|(_, pos, _)| pos).collect());

@@ -115,6 +115,8 @@ impl Rhythm {
         if generations < 2 * TRIAL_PASSES * PASS {
             return PASS;
         }
+        // A change of length runs `all` tiles once. This tests whether sparing so many `tiles` in
+        // each remaining pass would repay that several times over.
         let outweighs_waking =
             |tiles: u64| tiles.saturating_mul(generations / PASS) >= LEAST_GAIN * all;
         let is_trial_due =
