@@ -80,6 +80,15 @@ impl Orientation {
 
 /// Spells cells whose coordinates start at 0, in strips five rows high with a `z` between them.
 /// Each column of a strip is a digit, whose lowest bit is the top cell.
+///
+/// This glider is `153`:
+///
+/// ```text
+/// O O O    worth 1
+/// . . O    worth 2
+/// . O .    worth 4
+/// 1 5 3
+/// ```
 fn strips(cells: impl Iterator<Item = Point>) -> String {
     let strip_column_and_bit = |at: Point| (at.y / STRIP_HEIGHT, at.x, 1 << (at.y % STRIP_HEIGHT));
     let mut cells = Vec::from_iter(cells.map(strip_column_and_bit));
@@ -245,7 +254,9 @@ impl ObjectKind {
         (Self::Growth, "growth"),
     ];
 
-    /// The kind of an apgcode.
+    /// The kind of an apgcode, which is told by the letter after `x` or `ov_`: `xq4_153` is a ship,
+    /// `xp2_7` an oscillator and `xs4_33` a still life. Codes that start with `yl` or `zz` are
+    /// growth.
     pub fn of(code: &str) -> Option<Self> {
         match code.strip_prefix("ov_").or(code.strip_prefix('x')).unwrap_or(code).get(..1)? {
             "q" => Some(Self::Ships),

@@ -14,8 +14,8 @@ fn longer_side(rect: Rect) -> i64 {
     rect.width().max(rect.height())
 }
 
-/// Leaves out the lightest blocks, so long as they come to little. A halo of gliders is then no
-/// cluster. A block's mass is its population.
+/// Leaves out the lightest blocks, so that a thin halo of gliders does not count as a cluster.
+/// `masses` has the population of each square block of the plane, by its column and row.
 fn thinned(masses: FxHashMap<Point, u128>) -> FxHashMap<Point, u128> {
     let mut sorted = Vec::from_iter(masses.values().copied());
     sorted.sort_unstable();
@@ -63,6 +63,9 @@ fn clusters(mut masses: FxHashMap<Point, u128>) -> Vec<Cluster> {
 
 /// The cells in and near the box round the heavy clusters, which are those with over a third of the
 /// heaviest one's mass. Returns `None` if there are no cells.
+///
+/// `bounds` is the box round `cells`. It is cut into square blocks, whose masses are their
+/// populations. A cluster is blocks that lie within `GAP` blocks of each other.
 fn trimmed(cells: &Cells, bounds: Rect) -> Option<Cells> {
     // A block's side is 2^level cells.
     let level = (longer_side(bounds) / BLOCKS).max(1).ilog2().max(LEAST_LEVEL);

@@ -139,7 +139,9 @@ fn cell_seen_at(grid: Grid, at: Point) -> Option<Point> {
     let side = rect.width();
     let (column, row) = (u.div_euclid(side), v.div_euclid(rect.height()));
     match (grid.edges(), column, row) {
-        // A sphere's top is joined to its left and its bottom to its right, by quarter turns.
+        // A sphere's top is joined to its left and its bottom to its right, by quarter turns. So
+        // the place just left of row v shows the top cell of column v, and the place just right of
+        // it shows the bottom cell of that column.
         (Edges::Sphere, -1, 0) => Some(rect.min.offset(v, -1 - u)),
         (Edges::Sphere, 0, -1) => Some(rect.min.offset(-1 - v, u)),
         (Edges::Sphere, 1, 0) => Some(rect.min.offset(v, 2 * side - 1 - u)),

@@ -43,6 +43,9 @@ impl Course {
         let mut first = 0.0;
         let mut last = f64::INFINITY;
         for (axis, [near, far]) in self.gaps_to(other).into_iter().enumerate() {
+            // On this axis they are within reach while this box has moved, relative to the other,
+            // by between `near` and `far` cells. With 10 and 20 at a speed of 1/4, that is from
+            // generation 40 to 80.
             let speed = self.velocity()[axis] - other.velocity()[axis];
             if speed != 0.0 {
                 let times = [near as f64 / speed, far as f64 / speed];
@@ -69,6 +72,8 @@ enum Contents {
 }
 
 impl Convoy {
+    /// Builds a tree of boxes that share one velocity, so that a search can skip those that are far
+    /// off. Each member is a caller's number and its course, and there must be at least one.
     fn new(members: &mut [(usize, Course)]) -> Self {
         let first = members[0].1;
         let rect = members.iter().fold(first.rect, |all, (_, course)| all.union(course.rect));

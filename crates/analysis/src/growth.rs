@@ -65,6 +65,9 @@ fn populations(
 
 /// The shortest period over which the population rises by the same amount each time. The amount
 /// may depend on the phase, if what is made has more cells in some phases than in others.
+///
+/// `populations` has one entry a generation. A run that starts 10, 14, 15, 19, 20, 24 has the
+/// period 2, since each entry is 5 more than the one two before it.
 fn period_of_gain(populations: &[i64]) -> Option<usize> {
     let gains_steadily = |&period: &usize| {
         let gain = |start: usize| populations[start + period] - populations[start];
@@ -91,6 +94,9 @@ fn active_clusters(analyser: &mut Analyser, world: &SmallWorld) -> Result<Vec<Sh
 
 /// The moves of up to `furthest` that take some active clusters to later ones. Those that account
 /// for the most cells come first.
+///
+/// Each pair of an `active` cluster and a `later` one of the same shape votes for the move between
+/// them, with one vote a cell. `furthest` limits the move on each axis.
 fn likely_moves(active: &[Shape], later: &[Shape], furthest: u64) -> Vec<Point> {
     if active.is_empty() {
         // At this moment the whole engine is ships on their way between reflectors.

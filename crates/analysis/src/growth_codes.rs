@@ -43,11 +43,13 @@ pub struct Sorted {
     pub bystanders: Vec<Group>,
 }
 
-/// Catagolue's `yl` code for a population that rises by the same amounts in every period.
+/// Catagolue's code for a population that rises by the same amounts in every period. It is
+/// `yl{period}_{step}_{sum}_{hash}`.
 ///
-/// The code has the period, and the shorter `step` in which the gain over a period repeats. Then it
-/// sums up the rises over one step from each phase: their sum, and a hash of the sums of their
-/// squares and cubes.
+/// The *gain* at a generation is how much the population rises over the next period, and `step` is
+/// the period of those gains, which is 1 if they are all equal. A *rise* is the change over one
+/// step. `sum` adds up the rises from each generation of a period, and `hash` is made from the sums
+/// of their squares and cubes.
 fn linear_code(trend: &Trend) -> String {
     let period = trend.period();
     let population = |generation: usize| trend.population_after(generation as u64);
@@ -80,8 +82,12 @@ fn trend_alone(
     Ok(None)
 }
 
-/// Drops the groups that an engine has made. Each of those has another in its place a period later,
-/// as seen from the engine.
+/// Removes from `groups` those that the `engine` has made, and leaves those that only lie nearby.
+///
+/// An engine makes the same things in each period. So a group is taken for output if, a period
+/// later, the world has the same cells again, moved by the engine's shift. In a gun's stream, for
+/// example, the next glider has taken each one's place. A group that flies along with the engine
+/// would pass that test too, and is kept.
 fn drop_output(
     analyser: &mut Analyser,
     world: &SmallWorld,
@@ -146,12 +152,16 @@ fn sort_steady(
     Ok(sorted)
 }
 
-/// Takes apart a world that grows with no period. All the clusters that do not repeat are one
-/// growth, which is named by the `power` of the time that its summed populations have risen with.
+/// Takes apart a world that grows with no period. All the clusters that do not repeat count as one
+/// growth, and those that repeat outside its box are bystanders.
+///
+/// `power` chooses the growth's `zz` code. The sum of the populations so far has risen as the time
+/// to that power, so it is 2 for growth in a line and 3 for growth over an area.
 fn sort_unsteady(analyser: &mut Analyser, world: &SmallWorld, power: f64) -> Result<Sorted> {
     let rank = POWERS.iter().position(|&(_, limit)| power < limit).unwrap_or(POWERS.len() - 1);
     let (code, _) = POWERS[rank];
-    // Only a replicator leaves nothing behind. What lies amid other growth is part of it.
+    // An object inside the growth's box counts as debris, and so as part of the growth. A
+    // replicator leaves no debris, so objects inside its box are still bystanders.
     let is_replicator = rank == 0;
     let is_amid = |growth_box: Option<Rect>, place: Option<Rect>| match (growth_box, place) {
         (Some(growth_box), Some(place)) => {

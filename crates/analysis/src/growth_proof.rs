@@ -70,9 +70,11 @@ fn joined<'a>(pieces: impl IntoIterator<Item = &'a Shape>) -> Shape {
     pieces.into_iter().flat_map(|piece| piece.iter().copied()).collect()
 }
 
-/// Takes out of the engine the pieces that only seemed to come back, because one of the `trimmed`
-/// bystanders moves into their place, and so on down the line. Beyond a gap in a stream, that is
-/// every ship.
+/// Removes from `engine`, and returns, the pieces that only seemed to come back. `trimmed` is the
+/// pieces that have just been found not to belong to it.
+///
+/// Take a stream of gliders A, B, C, where each flies into the next one's place in a period. B and
+/// C seem to come back. But if A is trimmed, nothing fills B's place, so B goes too, and then C.
 fn take_followers(
     analyser: &mut Analyser,
     engine: &mut Vec<Shape>,
@@ -156,14 +158,15 @@ fn touches(group: &Group, generation: u64, shape: &Shape, by: Point) -> bool {
     group.cells(generation).any(|cell: Cell| is_near(shape, cell.at().offset(-by.x, -by.y)))
 }
 
-/// The generations from now that must be checked cell by cell, for two things whose boxes meet.
-/// Returns `None` if they are too many to check.
+/// The generations from now that must be checked cell by cell, for two things whose boxes are
+/// within reach during `meeting`. Returns `None` if they are too many to check.
 fn passing(
     one: &Course,
     other: &Course,
     meeting: &RangeInclusive<f64>,
 ) -> Option<RangeInclusive<u64>> {
-    // Things of one velocity are the same to each other in every common period.
+    // A meeting that never ends means that the two have the same velocity. Then they repeat
+    // together, so one common period is enough to check.
     let last = match meeting.end().is_finite() {
         true => *meeting.end() as u64 + 1,
         false => least_common_multiple(one.period, other.period)?,
@@ -175,6 +178,8 @@ fn passing(
 
 /// The numbers k >= 0 for which some t >= 0 meets every limit `a * k + b * t <= c`, given as
 /// `[a, b, c]`. An endless range ends at `i128::MAX`. This is Fourier-Motzkin elimination of t.
+///
+/// For example, `k - t <= 0` and `t <= 5` add up to `k <= 5`, which gives `0..=5`.
 fn solutions(limits: &[[i128; 3]]) -> RangeInclusive<i128> {
     // A limit bounds t from below if its b is negative, as `-t <= 0` does, and from above if its b
     // is positive.
@@ -223,11 +228,13 @@ impl Future {
         Point::new(laps as i64 * self.repeat.shift.x, laps as i64 * self.repeat.shift.y)
     }
 
-    /// Checks the engine against the bystanders and the first copy of the output. Each later copy
-    /// is to the engine as the first is.
+    /// Whether the engine ever comes within reach of a bystander or of the first copy of its
+    /// output. Later copies need no check, since each lies to the engine as the first did some
+    /// periods before.
     ///
-    /// Each phase of the engine is taken by itself, as fixed cells that move on once in each *lap*
-    /// of the period.
+    /// A *lap* is one period of the engine. At generation `phase + laps * period` the engine is the
+    /// cells of that phase, moved by `laps` shifts. So each phase is computed once, and is then
+    /// tried in every lap in which its box is near the other thing's.
     fn engine_contact(
         &self,
         analyser: &mut Analyser,
@@ -274,9 +281,11 @@ impl Future {
         let axes = |point: Point| [point.x as i128, point.y as i128];
         let [engine_period, own_period, their_period] =
             [self.repeat.period, own.period, theirs.period].map(i128::from);
-        // Seen from `other`, each copy starts `step` further on and then moves at `drift`. Both are
-        // scaled to whole numbers. Copy k meets it at the time t if, on each axis,
-        // near <= step * k + drift * t <= far.
+        // Positions are taken relative to `other`. Each copy starts `step` further on than the
+        // last, and moves by `drift` in each of its own periods. Copy k is within reach, t of those
+        // periods after it is made, if `near <= step * k + drift * t <= far` on both axes. All the
+        // distances are multiplied by `their_period` to make them whole, and each axis gives two
+        // limits for `solutions`.
         let mut limits = Vec::new();
         let mut is_stepping = false;
         for (axis, [near, far]) in own.gaps_to(&theirs).into_iter().enumerate() {

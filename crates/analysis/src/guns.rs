@@ -133,6 +133,9 @@ fn without_oscillators(
 
 /// The gun in a world that has been proved to be one of period `longest`. That is a multiple of
 /// the gun's own period if there are oscillators beside it.
+///
+/// For example, a gun of period 30 beside an oscillator of period 4 is first proved with 60.
+/// Without the oscillator the proof holds for 30 and fails for 15, 10 and 6, so the result is 30.
 pub fn shortest_gun(
     analyser: &mut Analyser,
     world: &SmallWorld,

@@ -59,8 +59,8 @@ pub async fn find_loop(
         }
         let print = fingerprint(&cells);
         history.push(print);
-        // A repeat counts only a whole number of periods from the start, where the cells are in the
-        // same phase as `first`.
+        // The same cells at two times suggest the period `now - earlier`. It counts only when `now`
+        // is a multiple of it, so that the cells are in the same phase as `first`.
         if let Some(earlier) = seen.insert(print, now)
             && now.is_multiple_of(now - earlier)
         {
@@ -74,7 +74,8 @@ pub async fn find_loop(
                 if !has_only_grown || period == 1 {
                     return Ok(None);
                 }
-                // Ages repeat too, once the cells have repeated for as long as an age lasts.
+                // The picture also shows how recently each cell changed, for up to `FRESH`
+                // generations. Enough whole periods are added for that to repeat too.
                 let lead_in = now + u64::from(FRESH).next_multiple_of(period);
                 return Ok(Some(Loop { lead_in, period }));
             }

@@ -88,6 +88,8 @@ pub fn patches(
     let mut last_new_mark = 0;
     let mut is_cut_short = false;
     while steps < allowance.generations && !world.is_asleep() {
+        // The cells have shown all the room that they use once the last three quarters of the steps
+        // have made no new mark.
         let is_quiet = steps >= LEAST_FOLLOWED.max(4 * last_new_mark);
         is_cut_short =
             is_quiet || analyser.stepper.effort > last_effort || envelope.count > most_marks;
@@ -106,7 +108,8 @@ pub fn patches(
             last_new_mark = steps;
         }
     }
-    // The cells are numbered before the marks, so gathering the cells alone leaves the marks out.
+    // Cells and marks that are near each other are joined into sets. The cells come first in the
+    // list, so gathering only them gives each patch's starting cells without its marks.
     let marks = Vec::from_iter(cells.iter().map(|cell| cell.at()).chain(envelope.points()));
     let mut sets = Sets::new(marks.len());
     sets.join_near(marks.into_iter().zip(0..));

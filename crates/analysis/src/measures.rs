@@ -33,8 +33,12 @@ pub struct Measures {
 }
 
 impl Measures {
-    /// Returns `None` if the record of each cell's changes would take more memory than `most_cells`
-    /// do. Only an oscillator needs that record.
+    /// Measures one cycle. The *heat* is the mean number of cells that change in a generation. The
+    /// *modulus* is the first generation at which the pattern is back, perhaps turned or mirrored:
+    /// a glider has the period 4 and the modulus 2.
+    ///
+    /// An oscillator also needs a record of each cell's changes, to find that cell's own period.
+    /// Returns `None` if the record would take more memory than `most_cells` cells do.
     pub fn of(
         phases: &Phases,
         coder: &Coder,

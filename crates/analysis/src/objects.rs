@@ -138,7 +138,8 @@ fn ships_escape(groups: &[Group]) -> bool {
     ships(groups).all(|(index, course)| !traffic.meets_another(&course, index))
 }
 
-/// Joins groups that come close in some phase, and ships that fly side by side.
+/// Puts the indices of `groups` into sets. Two share a set if any cells that they use in their
+/// cycles are within reach, or if they are ships that fly side by side.
 fn neighbours(groups: &[Group]) -> Sets {
     let mut sets = Sets::new(groups.len());
     let mut used = Vec::new();
@@ -229,6 +230,8 @@ pub fn take_apart(
     let mut groups = Vec::new();
     // A cluster waits again only after it has been merged with another, so the loops end.
     while !waiting.is_empty() {
+        // This counts the tries in a row that have failed, each of which merges in one more
+        // cluster.
         let mut pieces = 0;
         while let Some(cluster) = waiting.pop() {
             if let Some(group) = recognise(analyser, &cluster, generation)? {

@@ -146,6 +146,9 @@ impl Analyser {
         Ok(orbit)
     }
 
+    /// Stores the result of a quick look, where `None` means that no orbit was found. The key is
+    /// the anchored cells, and whether the rule acts on them as it does at generation 0.
+    /// `remembered` counts the cells stored, and everything is forgotten when they are too many.
     fn remember(&mut self, key: (Shape, bool), orbit: Option<Arc<Orbit>>) {
         if self.remembered as u64 > MOST_REMEMBERED.min(most_cells(&self.stepper.runtime)) {
             (self.known, self.remembered) = Default::default();
@@ -252,7 +255,8 @@ impl Analyser {
         }
         let bounds = envelope.iter().map(|&at| Rect::spanning(at, at)).reduce(Rect::union);
         let bounds = bounds.expect("an orbit has cells");
-        // The box glides forward by up to the shift in a period, so it starts that far back too.
+        // The gliding box moves smoothly by the shift in each period, and must hold the cells all
+        // the while. So it is stretched backwards by one shift, or it could leave some behind.
         let gliding_box = bounds.union(bounds.offset(-repeat.shift.x, -repeat.shift.y));
         Ok(Some(Orbit {
             phases,

@@ -104,7 +104,8 @@ impl Step<'_> {
 }
 
 impl Phases {
-    /// `first` is on the plane, and comes back as `repeat` says.
+    /// The phases of `first`, which must be on the plane and come back as `repeat` says. They are
+    /// listed if they are small, and otherwise run again on demand.
     pub fn of(stepper: &mut Stepper, first: &SmallWorld, repeat: Repeat) -> Result<Self> {
         let store = match listed(stepper, first, repeat.period)? {
             Some(phases) => Store::Listed(phases),

@@ -77,7 +77,8 @@ impl Populations {
     /// Whether the last three quarters of the run have gained cells at one rate, as a gun or a
     /// puffer does.
     pub fn is_straight(&self) -> bool {
-        // That time is cut into four equal parts, and each must gain about as much on the last.
+        // That time is cut into four equal parts, and the populations in each are summed. On a
+        // straight line, each sum exceeds the one before by the same amount.
         let ends = [4.0, 7.0, 10.0, 13.0, 16.0].map(|sixteenths| sixteenths / 16.0);
         let sums = [0, 1, 2, 3].map(|part| self.sum(ends[part], ends[part + 1]));
         let mut gains = [0, 1, 2].map(|part| sums[part + 1] - sums[part]);
@@ -86,10 +87,15 @@ impl Populations {
         least > 0.0 && most <= STRAIGHTNESS * least
     }
 
-    /// The power of the time by which the sum of all populations has grown since the first
-    /// sixteenth of the run. It is 1 for a level population, and 2 for one that rises in a line.
+    /// The exponent p for which the running sum of the populations grows as the time to the power
+    /// p. It is 1 for a level population, 2 for one that rises in a line, and 3 for one that fills
+    /// an area.
+    ///
+    /// The whole run is compared with about its first sixteenth. If 16 times the time gives 256
+    /// times the sum, p is 2. It is infinite if the run has too few samples to compare.
     pub fn power(&self) -> f64 {
-        // The line between two samples is too rough to be summed in part, so a sample is the start.
+        // The early part ends exactly on a sample, since the straight line between two is only a
+        // guess. That is the last sample in the first sixteenth, or else the first after the start.
         let length = self.latest().0;
         let mut times = self.samples[1..].iter().map(|&(passed, _)| passed);
         let last_in_first_sixteenth = times.clone().rfind(|&passed| passed <= length / 16);
@@ -114,8 +120,9 @@ impl Populations {
     /// Whether a world with room to grow for ever has grown too much to be followed further.
     pub fn has_exploded(&self) -> bool {
         let (passed, population) = self.latest();
-        // Over twice the time a line doubles and an area grows fourfold, so tripling tells them
-        // apart.
+        // In twice the time, a population that grows in a line doubles and one that fills an area
+        // grows fourfold. So one that has tripled since halfway is taken for an area. Each kind is
+        // allowed its own number of spare cells.
         let halfway = self.samples.partition_point(|&(when, _)| when < passed / 2);
         let has_tripled = population / 3 > self.samples[halfway].1;
         let spare = if has_tripled { SPARE_FOR_AN_AREA } else { SPARE_FOR_A_LINE };

@@ -38,6 +38,8 @@ impl Cycle {
     }
 
     /// The cells as they were so many generations earlier.
+    ///
+    /// To take a glider back by 5, it is run on by 3 and then moved back by two periods of 4.
     pub fn rewound(&self, runtime: &Runtime, generations: u64) -> Result<Cells> {
         // Going back is going forwards to the same phase, and then undoing the move of whole
         // periods.

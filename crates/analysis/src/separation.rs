@@ -58,6 +58,14 @@ impl<'a> Separator<'a> {
     }
 
     /// Joins each cell that lives or is born with the cells round it, and notes the gaps.
+    ///
+    /// Each place whose neighbourhood has changed is one of three kinds:
+    ///
+    /// ```text
+    /// it holds a cell         that cell and its neighbours become one part
+    /// a cell is born there    its parents become one part, and it takes the first one's number
+    /// it stays empty          it is noted as a gap, if its neighbours are in several parts
+    /// ```
     pub fn add(&mut self, step: &Step) {
         let mut births = Vec::new();
         step.for_each_changed_neighbourhood(|at, neighbours| {

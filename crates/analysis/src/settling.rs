@@ -221,7 +221,13 @@ impl<'a> Run<'a> {
         Allowance::of(quest, occasion, self.progress)
     }
 
-    /// The ending of the world, if it has settled.
+    /// The ending of the world, if it has settled or holds an object that is too large to study.
+    /// `given_up` is the reason why the run is about to stop, if it is.
+    ///
+    /// The look is thorough, and so finds long periods, at the generation limit and at doublings of
+    /// the time when the population is not rising. A world with a steady gain never gets that look.
+    /// Failing that, a quick look is made at the limit, at a doubling, or if the population is
+    /// level.
     fn look_for_objects(
         &mut self,
         state: &State,
@@ -264,8 +270,12 @@ impl<'a> Run<'a> {
             && is_as_now(&self.world.advanced(&mut self.analyser.stepper, ROUND / 2)?))
     }
 
-    /// The gun or puffer that the world is proved to be. A trend that falls short of a proof
-    /// changes the `state`.
+    /// Returns the gun or puffer that the world is proved to be, if any. `is_last` says that the
+    /// run is about to be given up. Otherwise a look is made only at a doubling of the time.
+    ///
+    /// The first look is for a gun whose starting box repeats. The second is for a *trend*, a
+    /// population that gains the same in each period. Any trend sets `state` to `Gaining`, whether
+    /// or not it is proved.
     fn look_for_growth(&mut self, state: &mut State, is_last: bool) -> Result<Option<Growth>> {
         self.guns.record(self.analyser, &self.world);
         // A trend whose proof has failed is not tried again. Early in a run it is, because the
@@ -298,7 +308,9 @@ impl<'a> Run<'a> {
         Ok(proved)
     }
 
-    /// Chooses between stepping and leaping, at each doubling of the time.
+    /// Chooses, at each doubling of the time, between stepping a round at a time and leaping ahead
+    /// on HashLife. Leaping starts once the population has tripled and the world is large or costly
+    /// to step, and lasts while the population rises. A `Gaining` state is left as it is.
     fn choose_pace(&self, state: State) -> State {
         if matches!(state, State::Gaining { .. }) || !self.has_doubled(FIRST_THOROUGH_LOOK) {
             return state;
@@ -314,9 +326,11 @@ impl<'a> Run<'a> {
         if is_worth_it && self.populations.is_rising() { State::Leaping } else { State::Stepping }
     }
 
-    /// Goes on to the next look.
+    /// Runs the world on to its next look. That is one round, which may follow a leap over most of
+    /// the way to twice the generations so far.
     fn advance(&mut self, state: &State) -> Result<()> {
-        // A leap stops a round short of the next doubling, whose looks compare two rounds.
+        // A leap stops a round short of the next doubling. That round is stepped below, because the
+        // looks at a doubling compare the world with the one a round before.
         let end = self.max.min(self.passed().saturating_mul(2)).saturating_sub(ROUND);
         match state {
             State::Leaping => self.leap(end, SAMPLES_IN_A_LEAP)?,
@@ -346,7 +360,8 @@ impl<'a> Run<'a> {
         let mut universe = self.world.on_hashlife(&self.analyser.stepper.runtime)?;
         while passed < end && self.reason_to_give_up(passed, population).is_none() {
             self.progress.report(passed, self.max)?;
-            // A replicator is at its smallest after a power of two, so the rounds are made odd.
+            // A replicator has very few cells at each power of two, so samples taken there would
+            // hide its growth. `| 1` makes each stride an odd number of rounds.
             let rounds = (passed / ROUND / samples) | 1;
             let stride = (rounds * ROUND).min(end - passed);
             universe.advance(stride)?;

@@ -26,7 +26,9 @@ pub struct RingGrid {
 }
 
 impl RingGrid {
-    /// Returns `None` unless the grid is a torus or a tube.
+    /// Describes a torus or a tube so that each row is a ring, which closes on itself with no
+    /// shift. The axes are swapped if only the columns are such rings. Returns `None` for any other
+    /// grid.
     pub fn of(grid: Grid) -> Option<Self> {
         let Edges::Torus { shift_x, shift_y } = grid.edges() else { return None };
         let [width, height] =
@@ -62,8 +64,16 @@ impl RingGrid {
         listed
     }
 
-    /// A hash that is the same wherever the cells are moved to: the sum, over every cell, of a hash
-    /// of the way to the next cell in its row and the way to the next row that has any.
+    /// A hash that is the same wherever the cells are moved to, because it uses only the distances
+    /// between them. Each row is a ring.
+    ///
+    /// Each cell is hashed with its state and three distances, and the hashes are added up:
+    ///
+    /// ```text
+    /// X - - - O     from X right to the next cell in its row
+    /// |             down to the next row that has any cells
+    /// + - O         and from there right to that row's next cell
+    /// ```
     pub fn fingerprint(self, cells: &Cells) -> u64 {
         let cells = self.listed(cells);
         let rows: Vec<_> = cells.chunk_by(|a, b| a.y == b.y).collect();
@@ -129,6 +139,10 @@ impl RingGrid {
     /// objects are given by their `boxes`, and a way is the move of each by whole laps.
     ///
     /// There are none if more than `most` ways tie. Where the seam lies makes no difference.
+    ///
+    /// The torus is unrolled in two steps. A cut between rows is chosen to give the least height,
+    /// and then a cut between columns to give the least width. Each object moves into the lap that
+    /// starts at the cut.
     pub fn tightest_layouts(self, boxes: &[Rect], most: usize) -> Vec<Vec<Point>> {
         let ours = |rect: &Rect| Rect::spanning(self.swapped(rect.min), self.swapped(rect.max));
         let boxes = Vec::from_iter(boxes.iter().map(ours));
@@ -178,6 +192,9 @@ impl RingGrid {
 
 /// The least length that some spans take up when their ring is cut open and laid straight, and each
 /// cut that gives it. A span is a start and a length, and is never split.
+///
+/// On a ring of 10, take the spans (1, 2) and (8, 1). A cut at 1 lays them from 1 to 9. A cut at 8
+/// moves the first to 11, and lays them from 8 to 13. The result is `(5, [8])`.
 fn best_cuts(spans: impl Iterator<Item = (i64, i64)>, ring_length: i64) -> (i64, Vec<i64>) {
     let mut spans =
         Vec::from_iter(spans.map(|(start, length)| (start.rem_euclid(ring_length), length)));

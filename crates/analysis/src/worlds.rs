@@ -61,7 +61,8 @@ fn displacement(from: &Cells, to: &Cells, spec: &RuleSpec, generations: u64) -> 
         return Some(Point::default());
     }
     if let Some(torus) = RingGrid::of(spec.grid) {
-        // A likeness further off than light has travelled is two objects swapping phases.
+        // Nothing can travel further than this. A match that needs a longer move is a coincidence,
+        // such as two oscillators that have swapped phases.
         let light_distance = generations * spec.rule.range() as u64;
         return torus.displacement(from, to, light_distance);
     }

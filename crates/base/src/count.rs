@@ -33,7 +33,8 @@ fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// The digits without their commas. `1,5` and `1.000` are refused: each has two readings.
+/// The digits without their commas, so that `1,000` gives `1000`. `1,5` and `1.000` are refused,
+/// since a comma or a point marks decimals in some countries and thousands in others.
 fn ungrouped(text: &str) -> Result<String> {
     if !text.split([',', '.']).all(is_digits) {
         return Err(unreadable());

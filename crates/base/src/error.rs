@@ -46,6 +46,8 @@ pub enum Error {
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// Says that `needed` bytes exceed the `budget`. If both round to the same text, only the budget is
+/// named.
 fn budget_message(needed: u64, budget: u64) -> String {
     match [needed, budget].map(byte_size) {
         [needed, budget] if needed == budget => {

@@ -26,7 +26,8 @@ pub trait Blocking: Future + Sized {
 
 impl<F: Future> Blocking for F {}
 
-/// Polls as a viewer does, for when it has no screen to keep live: before it has one, and after.
+/// Waits for a future by polling it, with a short sleep between polls. A viewer uses this before
+/// its window opens and after it closes, when there are no frames to do the polling.
 pub fn sit_out<F: Future>(future: F) -> F::Output {
     let mut future = pin!(future);
     loop {

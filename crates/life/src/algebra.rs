@@ -78,6 +78,10 @@ impl Pattern {
 
     /// Refuses a turn that would part cells which touch across a seam of a torus. The turn takes
     /// `(x, y)` to `(a x + b y, c x + d y)`.
+    ///
+    /// A seam is a pair of joined edges. A quarter turn of a 64 x 48 torus, for example, makes its
+    /// lap of 64 across into 64 down, which is no lap. That turn is allowed only if no cells touch
+    /// across a seam.
     fn check_seams(&self, [a, b, c, d]: [i64; 4]) -> Result<()> {
         let Some(torus) = self.spec.grid.torus() else { return Ok(()) };
         // A lap is a move once round the torus. If every lap still ends where it starts after

@@ -74,9 +74,11 @@ impl Cells {
         Ok(self.tiles().filter(|(pos, _)| !rect.encloses(pos.rect())).map(outside).collect())
     }
 
-    /// The population of each occupied block of side 2^`level`, by the block's column and row. A
-    /// tree's squares need not line up with large blocks, and each counts towards the block that
-    /// holds its middle.
+    /// Cuts the plane into blocks of side 2^`level`, and gives the population of each occupied one
+    /// by its column and row.
+    ///
+    /// For a tree the figures may be approximate. Its squares need not line up with the blocks, so
+    /// a whole square is counted in the block that holds its middle.
     pub fn masses(&self, level: u32) -> FxHashMap<Point, u128> {
         let mut masses = FxHashMap::default();
         let mut add = |cell: Point, mass: u128| {

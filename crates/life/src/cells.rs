@@ -213,11 +213,15 @@ impl Cells {
             }
             Ok(())
         };
+        // Each chunk is one row of tiles. A row of cells is read across all of them before the
+        // next.
         for side_by_side in self.positions().chunk_by(|a, b| a.y == b.y) {
             let tiles: Vec<_> =
                 side_by_side.iter().filter_map(|&pos| Some((pos, self.tile(pos)?))).collect();
             for row in 0..TILE as usize {
                 for (pos, tile) in &tiles {
+                    // Bit n stands for column n. A run starts at the lowest bit that is left, and
+                    // goes on while the cells have the same state.
                     let mut unvisited = tile.occupied(row);
                     while unvisited != 0 {
                         let column = unvisited.trailing_zeros() as usize;

@@ -51,8 +51,10 @@ impl Edges {
 }
 
 impl Grid {
-    /// A side of 0 is infinite. Shifts are reduced as Golly reduces them: that of a torus is taken
-    /// modulo its side, and that of a Klein bottle is dropped if its twisted side is odd.
+    /// A grid of `width` x `height` cells, where a side of 0 is infinite.
+    ///
+    /// Shifts are reduced as Golly reduces them. That of a torus is taken modulo its side, so
+    /// `T10+13,8` is `T10+3,8`. That of a Klein bottle is dropped if its twisted side is odd.
     #[doc(hidden)]
     pub fn new(width: u64, height: u64, edges: Edges) -> Result<Self> {
         if width.max(height) > MAX_SIDE.into() {
@@ -125,6 +127,9 @@ impl Grid {
     ///
     /// A torus and a Klein bottle answer at any distance. A cross-surface and a sphere are defined
     /// only one cell beyond the edge.
+    ///
+    /// For example, one cell above the top-left cell, a plain torus shows the bottom-left cell. A
+    /// Klein bottle whose top and bottom are twisted shows the bottom-right one.
     #[doc(hidden)]
     pub fn source(&self, p: Point) -> Option<Point> {
         let rect = self.rect();

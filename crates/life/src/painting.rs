@@ -81,6 +81,9 @@ impl Cells {
 
     /// A row of `copies` of these cells, each `pitch` on from the last. The row is laid over a
     /// moved copy of itself, which up to doubles it, until it is long enough.
+    ///
+    /// For 11 copies the row has 1, 2, 4, 8 and then 11. The last step moves it by only 3, so most
+    /// of the copies land on ones that are there already.
     fn repeated(self, pitch: Point, copies: i64) -> Result<Cells> {
         let mut row = self;
         let mut made = 1;

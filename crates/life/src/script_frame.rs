@@ -24,6 +24,10 @@ pub struct ScriptFrame {
 impl ScriptFrame {
     /// The frame of a pattern that is opened at `generation`. `header` is the box that its file
     /// gives it, if any, and `cells` is the box round its live cells.
+    ///
+    /// Pastes count from the header's box, or failing that from the cells'. Labels count from the
+    /// corner of the same box, except on a bounded grid, where they count from the origin. The
+    /// camera opens on the whole of a bounded grid, and otherwise on the cells.
     pub fn new(header: Option<Rect>, grid: Grid, cells: Option<Rect>, generation: u64) -> Self {
         let rect = header.or(cells).unwrap_or(Rect::centred(1, 1));
         let bounded = grid.finite_rect();

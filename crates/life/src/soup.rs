@@ -64,6 +64,9 @@ impl Soup {
 ///
 /// The numbers are drawn one binary digit at a time, highest first. Each random word gives one
 /// digit to every cell, and a cell is decided by its first digit that differs from the threshold's.
+///
+/// `key` is the first random word, and each later one is mixed from the last. At a density of 1/2
+/// the threshold's digits are 1000..., so one word decides: the cells that drew a 0 are live.
 fn below(threshold: u64, key: u64) -> u64 {
     // At a density of 1 the threshold is 2^32, and every number is below it.
     let Ok(mut threshold_digits) = u32::try_from(threshold) else { return u64::MAX };

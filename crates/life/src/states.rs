@@ -54,6 +54,8 @@ impl Pattern {
             for (row, y) in (top..).zip(part.min.y..=part.max.y) {
                 let first = (y - rect.min.y) * rect.width() + part.min.x - rect.min.x;
                 let states = &states[first as usize..][..part.width() as usize];
+                // A tile has a plane for each binary digit of a state. `pack` gathers that digit of
+                // these states into one word, with the first cell lowest.
                 for bit in 0..planes_for(highest) {
                     tile.plane_mut(bit)[row] = pack(states, bit) << column;
                 }

@@ -138,8 +138,13 @@ impl Symmetry {
         (256 * self.layout.images.len().min(4) as u64) << (2 * self.inflations)
     }
 
-    /// The places of the hash's bit that is at `at` in the square or strip, before the symmetry
-    /// copies them. There may be none, one or two.
+    /// Where one bit of the hash is drawn, before the symmetry copies it. `at` is the bit's column
+    /// and row in the square or strip.
+    ///
+    /// The first place is the usual one, and is `None` if a diagonal mirror will cover it. The
+    /// second is used only by the D4_x symmetries. A layout's `images` are the turns and mirrors
+    /// that make its copies, and its `gaps` say whether each mirror runs through cells or between
+    /// them.
     fn first_places(self, at: Point, seed: &str) -> [Option<Point>; 2] {
         let Layout { name, width, images, gaps } = *self.layout;
         let main = if images == C1 {

@@ -26,7 +26,8 @@ pub(crate) fn planes_for(state: u8) -> usize {
 /// plane, then those of each quarter, and so on down to single cells.
 fn transpose(plane: &mut Plane) {
     for half in [64, 32, 16, 8, 4, 2, 1] {
-        // The quotient has `half` ones and `half` zeros in turn, from bit 0 up.
+        // `west` picks the western half of each square of this size. It has `half` ones and `half`
+        // zeros in turn from bit 0 up, such as ...00110011 when `half` is 2.
         let west = u128::MAX / ((1 << half) + 1);
         for row in (0..TILE as usize).filter(|row| row & half == 0) {
             // Flipping the bits in which the two quarters differ, in both, swaps them.
@@ -113,6 +114,14 @@ impl Tile {
     }
 
     /// The parts that fall into up to four tiles when this one's top-left cell is put at `corner`.
+    ///
+    /// ```text
+    /// +-------+-------+
+    /// | 0  +--|----+ 1|   The inner square is this tile. It starts at column `left` and
+    /// +----|--+----|--+   row `top` of part 0. Bit n of a row is column n, so a shift
+    /// | 2  +--|----+ 3|   to higher bits moves cells east.
+    /// +-------+-------+
+    /// ```
     pub fn placed_at(&self, corner: Point) -> impl Iterator<Item = (TilePos, Tile)> + use<> {
         const SIDE: usize = TILE as usize;
         let (left, top) = corner.in_tile();

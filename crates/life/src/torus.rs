@@ -123,6 +123,9 @@ impl Torus {
 /// Moves cells by whole laps, until they all lie in the lap that starts after their widest gap.
 /// `along` gives the coordinate that the lap goes round. An infinite side has no lap, and then
 /// nothing moves.
+///
+/// On a torus 10 wide, cells in the columns 0, 1 and 9 have their widest gap from 1 to 9. They end
+/// up side by side, in the columns 10, 11 and 9.
 fn cut_at_widest_gap(shape: &Shape, lap: Option<Point>, along: fn(Point) -> i64) -> Shape {
     let (Some(lap), Some(bounds)) = (lap, shape.bounds()) else { return shape.clone() };
     let side = along(lap);

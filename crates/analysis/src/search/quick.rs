@@ -172,7 +172,8 @@ impl Quick {
             }
             let population = self.arena.population();
             populations.push(population);
-            // The look is tried again each time that the level stretch has doubled.
+            // `level_rounds` counts the rounds just before this one that had the same population.
+            // The soup is looked at when that reaches 2, 4, 8 and so on.
             let earlier = populations.iter().rev().skip(1);
             let level_rounds = earlier.take_while(|&&other| other == population).count();
             let is_time_to_look = level_rounds >= LEVEL_ROUNDS && level_rounds.is_power_of_two();
@@ -196,8 +197,11 @@ impl Quick {
         Ok(false)
     }
 
-    /// The soup at its start, at `last`, and at times between that draw closer towards the end. The
-    /// last is earlier if the arena falls asleep, and there are none if it is overrun.
+    /// Runs a soup again and returns snapshots of it, oldest first. They are at generation 0, then
+    /// at up to 512, 256, ... 2 and 1 rounds before `last`, and at `last` itself.
+    ///
+    /// If the arena falls asleep, the remaining snapshots are all of that generation. The list is
+    /// empty if the soup does not fit in the arena or outgrows it.
     pub fn history(
         &mut self,
         analyser: &mut Analyser,

@@ -124,6 +124,7 @@ impl Ships {
             let Some(index) = (0..leaving.len()).find(must_stay) else { break };
             flip(arena, &leaving.swap_remove(index), generation);
         }
+        // The ships still in `leaving` stay erased, so the arena must compute their places again.
         leaving.iter().for_each(|ship| arena.wake(ship.course().rect));
         let has_taken_any = !leaving.is_empty();
         self.escaping.append(&mut leaving);

@@ -61,8 +61,9 @@ impl Haul {
         Ok(sum)
     }
 
-    /// What is left of a series, after the soups at its start that this haul has. It is refused if
-    /// its haul could not be added to this one.
+    /// The part of `soups` that is left to run when this haul is resumed. If the haul has the seeds
+    /// 0 to 99 and `soups` is 0 to 249, that is 100 to 249. It is refused if the new results could
+    /// not be added to this haul.
     #[doc(hidden)]
     pub fn still_to_run(&self, soups: &Soups) -> Result<Soups> {
         let mut planned = Haul::empty(soups);
@@ -170,7 +171,9 @@ fn check_seeds_differ(hauls: &[Haul]) -> Result<(), Refusal> {
             }
         }
     }
-    // One root may be another with digits after it: `k_a` with 10 and `k_a1` with 0 are one seed.
+    // One root may be another with digits after it: `k_a1` with 0 and `k_a` with 10 are both the
+    // seed `k_a10`. So `k_a1` is split into the stem `k_a` and the prefix 1. Its numbers are
+    // written after that prefix, and looked for among the numbers of the stem.
     for (root, ranges) in &by_root {
         for (stem, prefix) in stems(root) {
             let Some(of_stem) = by_root.get(stem) else { continue };

@@ -53,7 +53,8 @@ impl<'a> Tally<'a> {
         }
     }
 
-    /// Blocks must come in the order of their seeds.
+    /// Counts a block's soups and objects, and notes the soups that may be records. Blocks must
+    /// come in the order of their seeds.
     pub(super) fn add(&mut self, block: SoupBatch) -> Result<()> {
         for SoupResult { seed, lifespan, population, is_exact } in block.results {
             self.soups += 1;
@@ -65,7 +66,9 @@ impl<'a> Tally<'a> {
                 continue;
             };
             let soup = Record { seed, soup: None, lifespan, population };
-            // `None` is less than any score, so a soup enters any list of its own that has room.
+            // A score is `None` if the soup is not in that contest, and `to_beat` is `None` while
+            // the contest's list has room. `None` is less than any number, so one comparison covers
+            // both.
             let may_be_a_record =
                 CONTESTS.iter().zip(self.to_beat).any(|(score, to_beat)| score(&soup) > to_beat);
             if may_be_a_record {

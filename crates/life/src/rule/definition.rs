@@ -208,8 +208,11 @@ impl Rule {
             && !(self.alternates() && generation.is_multiple_of(2))
     }
 
-    /// The smallest of the usual neighbourhoods that the rule is written on. Of a long range, it
-    /// tells the lattice.
+    /// The smallest of the von Neumann, hexagonal and Moore neighbourhoods that the rule is written
+    /// on.
+    ///
+    /// A long-range rule fits in none of them. It gives `Hexagonal` if its cells are hexagons, and
+    /// otherwise `Moore`.
     #[doc(hidden)]
     pub fn neighbourhood(&self) -> Neighbourhood {
         match self.transition() {
@@ -241,8 +244,9 @@ impl Hash for Rule {
 impl Default for Rule {
     fn default() -> Self {
         static LIFE: LazyLock<Rule> = LazyLock::new(|| {
-            // Three live cells of the nine are a birth or survival on two. Three neighbours always
-            // give a live cell.
+            // An index has a bit for each of the 3 x 3 cells. Three bits in all are a birth, or a
+            // survival with two neighbours. Three without the middle cell are three neighbours,
+            // which always give a live cell.
             let table = Table::from_fn(|index| {
                 index.count_ones() == 3 || (index & !Table::SELF).count_ones() == 3
             });

@@ -96,6 +96,11 @@ impl Diagram {
 
     /// Compiles the rule that `reader` gives, looking at the cells in `order`. `blank` is the notes
     /// before any cell has been seen.
+    ///
+    /// The first pass goes forwards, and makes a row for each distinct value of the notes at each
+    /// place. Under Life the notes could be the count so far, with rows for 0, 1 and 2 after two
+    /// neighbours. The second pass goes backwards, and merges the rows that lead to the same
+    /// results.
     pub fn build<R: Reader>(
         mut reader: R,
         blank: R::Notes,
@@ -136,8 +141,10 @@ impl Diagram {
     }
 }
 
-/// Adds each state at `place` to each of the notes in `layer`. Returns a row for each of those
-/// notes, end to end, and the distinct notes that result. The rows' entries are indices into these.
+/// Works out the rows for one `place`. `layer` is the distinct notes that there can be before it.
+///
+/// Returns `(rows, next_layer)`, where `next_layer` is the distinct notes after it. Seeing `state`
+/// with the notes `layer[n]` gives the notes `next_layer[rows[n * states + state]]`.
 fn see_place<R: Reader>(
     reader: &mut R,
     layer: &[R::Notes],

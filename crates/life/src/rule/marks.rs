@@ -74,7 +74,11 @@ impl Marks {
         self.legend().get(usize::from(state)).map(|entry| entry.0)
     }
 
+    /// A state's red, green and blue. It is `None` for state 0, and for a state that these marks
+    /// lack.
     pub fn colour(self, state: u8) -> Option<[u8; 3]> {
+        // A colour is written as 0xRRGGBB, so its top byte is dropped. History shares Super's
+        // colours, except that "marked on" is pale green.
         let [_, rgb @ ..] = match (self, state) {
             (_, 0) => return None,
             (Self::History, 3) => 0xd8ffd8_u32,
@@ -121,10 +125,17 @@ struct Notes {
 
 const NO_TRAIL: States = States::of(&[7, 13, 15, 17, 19, 21, 23, 25]);
 
-/// A smaller set of parents that gives the same births as `parents`, whatever joins it later. This
-/// keeps the diagram small. Parents that disagree give state 13 if none leaves a trail, and
-/// otherwise state 1. The exceptions are state 3 with one no-trail colour, and state 7 with state 9
-/// or 11, where the higher state is born.
+/// Replaces `parents` with a standard set that gives the same birth, whatever parents are added
+/// later. Fewer distinct sets make a smaller diagram. The cases are:
+///
+/// ```text
+/// parents                           result      state born
+/// one state                         unchanged   depends on that state
+/// 3 and one state from 13 up        unchanged   the higher
+/// 7 and 9, or 7 and 11              unchanged   the higher
+/// several, of which none trails     {7, 13}     13, the white state with no trail
+/// any other mixture                 {1}         1, the plain live state
+/// ```
 fn pooled(parents: States) -> States {
     let lowest = parents.0.trailing_zeros();
     let highest = parents.0.ilog2();
@@ -136,9 +147,13 @@ fn pooled(parents: States) -> States {
 }
 
 impl Notes {
-    /// Notes a neighbour under History or Super. The numbers are states, which `SUPER` names.
+    /// Adds a neighbour in `state` to the notes, under History or Super. Odd states are live, and
+    /// only a dead cell needs its parents noted.
     fn see_super(self, state: u8) -> Self {
         let is_live = state % 2 == 1;
+        // Each label waits for certain neighbours. The removable label (16) waits for a live cell
+        // or a vanishing label (14). Each cycling label (18, 20, 22) waits for the one before it in
+        // the cycle. The hidden label (24) waits for a live cell, a 14 or an 18.
         let prompts = match self.own {
             16 => is_live || state == 14,
             18 => state == 22,
@@ -165,17 +180,27 @@ impl Notes {
         let lives = self.base == 1;
         match own {
             WALL => WALL,
+            // Beside a wall, the labels and the states with no trail are erased.
             7 | 8 | 13.. if self.is_killed => 0,
+            // A live cell, whose state is odd, survives as it is.
             _ if own % 2 == 1 && lives && !self.is_killed => own,
+            // Any other live cell dies. "On from the start" (5) becomes "marked off" (4), five
+            // states have their own dead state just above them, and the rest leave nothing.
             5 => 4,
             1 | 3 | 7 | 9 | 11 => own + 1,
             _ if own % 2 == 1 => 0,
+            // A birth on a marked cell (4) or a boundary (8) keeps the mark.
             4 | 8 if lives => own - 1,
+            // Any other birth goes by the highest of the pooled parents. A boundary (7) gives white
+            // (13), and the states from 9 up are inherited.
             _ if lives => match self.parents.0.checked_ilog2() {
                 Some(7) => 13,
                 Some(highest @ 9..) => highest as u8,
                 _ => 1,
             },
+            // The cell stays dead. A vanishing label (14) goes at once. When prompted, a removable
+            // label (16) becomes 14, a hidden one (24) becomes 18, and the cycle turns from 22 to
+            // 20 to 18 to 22.
             14 => 0,
             16 | 20 | 22 if self.is_prompted => own - 2,
             18 if self.is_prompted => 22,
@@ -184,7 +209,9 @@ impl Notes {
         }
     }
 
-    /// Notes a neighbour under Investigator. The numbers are states, which `INVESTIGATOR` names.
+    /// Adds a neighbour in `state` to the notes, under Investigator. A killer kills a live cell
+    /// beside it, an egg gives birth in a dead one, and the inverter (14) does both. The parents
+    /// are plain live cells (1) and catalysts (15 and 16).
     fn see_investigator(self, state: u8) -> Self {
         const KILLERS: States = States::of(&[2, 3, 6, 7, 14, 16]);
         const EGGS: States = States::of(&[8, 9, 12, 13, 14]);
@@ -279,6 +306,7 @@ struct Marking<'a> {
 impl Reader for Marking<'_> {
     type Notes = Notes;
 
+    /// Adds the cell at `place`, which has `state`, to the notes. The middle cell is seen first.
     fn see(&mut self, &notes: &Notes, place: Neighbour, state: u8) -> Result<Notes> {
         let notes = match (place, self.marked.marks) {
             (Neighbour::Middle, _) => Notes { own: state, ..notes },
@@ -286,6 +314,8 @@ impl Reader for Marking<'_> {
             (_, Marks::Investigator) => notes.see_investigator(state),
         };
         let is_live = self.marked.counts(notes.own, state);
+        // `notes.base` is where a row of the base rule's diagram starts. That row's two entries,
+        // for a dead cell and a live one, lead on to the next row.
         Ok(Notes { base: self.base.entries[notes.base as usize + usize::from(is_live)], ..notes })
     }
 

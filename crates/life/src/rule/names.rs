@@ -98,6 +98,8 @@ pub fn all() -> &'static [(&'static str, Rule)] {
 
 /// A name without its case, its blanks and apostrophes, and the hyphens between its words. Other
 /// marks count, because `Conway++` is not `Conway`.
+///
+/// For example, `Day & Night` and `day-and-night` both give `dayandnight`.
 fn key(name: &str) -> String {
     let name = name.replace('&', "and").replace(['\'', '’'], "").to_lowercase();
     let letters = Vec::from_iter(name.chars().filter(|letter| !letter.is_whitespace()));

@@ -78,8 +78,11 @@ fn parse_wolfram(number: &str) -> Result<Rule> {
 /// Refuses lower-case text that would be misread as counts and letters, or refused for the wrong
 /// reason.
 fn refuse_lookalikes(text: &str) -> Result<()> {
+    // An example is `b4/s345l`.
     let is_triangular = ["l", "le", "lv", "li", "lo"].iter().any(|suffix| text.ends_with(suffix));
+    // A rule has parts, as `23/3` and `b3s23` do. A bare `233` or a misspelt name has none.
     let has_parts = text.contains(['/', '_']) || text.starts_with(['b', 's', 'g']);
+    // The h is stray in `b2h3/s34`, but not in `b2/s34h` or `b2/s34h/3`.
     let mut after_suffixes = text.split(['h', 'v']).skip(1);
     let has_stray_suffix =
         after_suffixes.any(|rest| !rest.is_empty() && !rest.starts_with(['/', '_']));
@@ -107,6 +110,14 @@ fn wolfram(number: u8) -> Table {
 
 /// Splits a lower-case rule into birth, survival and number of states, whatever their order. A part
 /// may be tagged with `b`, `s`, or `g` or `c` for the states. One that is not given is `None`.
+///
+/// ```text
+/// text        birth   survival   states
+/// b3/s23      3       23
+/// 23/3        3       23
+/// 345/2/4     2       345        4
+/// g4b2s345    2       345        4
+/// ```
 fn fields(text: &str) -> Result<[Option<String>; 3]> {
     const BIRTH: usize = 0;
     const SURVIVAL: usize = 1;
@@ -147,7 +158,9 @@ fn parse_states(text: Option<&str>) -> Result<u16> {
     states.ok_or_else(|| Error::invalid("the number of states must be 2 to 256"))
 }
 
-/// Reads one side of a rule, such as `23` or `2-a3ij`.
+/// Reads the births or the survivals of a rule, and says for each shape whether it is included.
+/// `23` is every shape of two or three neighbours. `2-a3ij` is every shape of two except 2a, and
+/// the shapes 3i and 3j.
 fn condition(text: &str, near: Neighbourhood) -> Result<Condition> {
     let mut met = [false; 512];
     let mut chars = text.chars().peekable();
@@ -225,8 +238,9 @@ pub fn spell(table: &Table, states: u16) -> String {
     if let Some(near) = by_counts.or(by_letters) {
         return spell_near(table, states, near);
     }
-    // A Wolfram rule's number has a bit for each state of the row above, which is the top three
-    // bits of an index. The number is even, so bit 0 is left out.
+    // The table may be a Wolfram rule, such as W30. Bit n of that number is the result when the
+    // three cells above spell n, and those cells are bits 6 to 8 of an index. Only even numbers are
+    // rules here, so bit 0 is left out.
     let number = (1..8).map(|above| u8::from(table.get(above << 6)) << above).sum();
     if states == 2 && wolfram(number) == *table {
         return format!("W{number}");

@@ -33,6 +33,9 @@ const HEXAGON: [usize; 6] = [N, E, SE, S, W, NW];
 
 /// Each letter for `count` neighbours, in the order that they are written, with an example of its
 /// shape.
+///
+/// Only shapes of up to half the neighbours are listed. The others are their opposites: 7c, for
+/// example, is 1c with live and dead neighbours swapped.
 pub(super) fn letters(count: u32, near: Neighbourhood) -> impl Iterator<Item = (char, usize)> {
     // Where most neighbours are live, a shape has the letter of the one that the dead make.
     let is_mostly_live = 2 * count > near.size();

@@ -81,10 +81,13 @@ impl Table {
         1 << (4 - dx - 3 * dy)
     }
 
-    /// Whether a stored cell is live after `generation`. Empty space always stays empty.
+    /// The table that the engines apply to stored cells at `generation`. Under it, empty space
+    /// always stays empty.
     ///
-    /// B0 is rewritten away here, by Golly's convention: a stored cell is the true cell XOR the
-    /// background, which is either always live or live on odd generations.
+    /// Under a rule with B0, true empty space comes alive. By Golly's convention, cells are then
+    /// stored inverted whenever that background is live. If full space stays alive, they are always
+    /// inverted. Otherwise the background flashes, so an even generation writes inverted cells and
+    /// an odd one reads them.
     pub fn stored(&self, generation: u64) -> Table {
         let empty_space_comes_alive = self.get(0);
         let full_space_stays_alive = self.get(Self::ALL);

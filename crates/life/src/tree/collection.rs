@@ -6,10 +6,13 @@ use super::forest::{Forest, NodeId};
 use super::node_writer::Counter;
 
 impl<M: Default + Send + Sync> Forest<M> {
-    /// Frees every square that cannot be reached from `roots`. A node keeps its quarters, and the
-    /// square that `linked` finds in its memo. The kept squares move up and get new ids, in `roots`
-    /// too. `relink` rewrites a memo, given a function from an old id to the new one, or to `None`
-    /// if that square was freed.
+    /// Frees every square that cannot be reached from `roots`, and closes up the gaps. That gives
+    /// the kept squares new ids, which are written back to `roots`.
+    ///
+    /// Each node has a *memo* of type `M`, such as the future that HashLife has worked out for it.
+    /// `linked` gives the square that a memo refers to, which is kept with the node. `relink`
+    /// rewrites a memo, given a function from an old id to the new one, or to `None` if that square
+    /// was freed.
     pub fn collect<'a>(
         &mut self,
         roots: impl IntoIterator<Item = &'a mut NodeId>,
@@ -21,6 +24,7 @@ impl<M: Default + Send + Sync> Forest<M> {
         let planes = self.planes();
         let (mut node_marks, mut leaf_marks) =
             self.mark_reachable(roots.iter().map(|root| **root).collect(), linked);
+        // A kept square's rank is the number of kept squares before it, and so is its new number.
         node_marks.prepare_ranks();
         leaf_marks.prepare_ranks();
         let new_id = |id: NodeId| {

@@ -111,8 +111,9 @@ impl<M: Default + Send + Sync> Forest<M> {
         }
         let mut level = TILE_LEVEL;
         loop {
-            // Squares are joined in aligned fours, which never straddle the origin. Once only the
-            // four round the origin are left, they are moved into one such four to make the root.
+            // Squares 2n and 2n + 1 share the parent n on each axis, so -1 and 0 would never be
+            // joined. Once only those are left, they are moved to 0 and 1, and their one parent is
+            // the root.
             let is_root = layer.iter().all(|(pos, _)| matches!((pos.x, pos.y), (-1 | 0, -1 | 0)));
             let mut parents = FxHashMap::<TilePos, [NodeId; 4]>::default();
             for (pos, id) in layer {
@@ -169,6 +170,14 @@ impl<M: Default + Send + Sync> Forest<M> {
 
     /// Cuts a square of `level` out of `four` squares of that level, which lie two by two. Its
     /// top-left cell is at `corner`, modulo their side, in the first of them.
+    ///
+    /// ```text
+    /// +-------+-------+
+    /// | 0  +--|----+ 1|   The numbers are indices into `four`.
+    /// +----|--+----|--+   The inner square is the result.
+    /// | 2  +--|----+ 3|
+    /// +-------+-------+
+    /// ```
     fn window(
         &mut self,
         four: [NodeId; 4],
@@ -263,6 +272,9 @@ impl<M: Default + Send + Sync> Forest<M> {
     }
 
     /// Lays one leaf on another, cell by cell.
+    ///
+    /// `Or` keeps every cell, and the upper one wins. `Xor` is the same, except that equal states
+    /// cancel. `And` keeps a cell only where both leaves have the same state.
     fn overlay_leaves(&mut self, under: NodeId, over: NodeId, blend: Blend) -> NodeId {
         let below = self.leaf(under);
         let above = self.leaf(over);
@@ -305,6 +317,7 @@ impl<M: Default + Send + Sync> Forest<M> {
         if square.id.is_leaf() {
             let leaf = self.leaf(square.id);
             let [left, top, right, bottom] = part.map(|edge| edge as usize);
+            // This has the bits from `left` up to, but not including, `right`.
             let columns_inside = u16::MAX >> (LEAF - (right - left)) << left;
             let kept = |row| {
                 let inside = if (top..bottom).contains(&row) { columns_inside } else { 0 };
@@ -342,6 +355,8 @@ impl<M: Default + Send + Sync> Forest<M> {
         let restate = |old: Leaf| {
             let mut new = old;
             for &state in &changing {
+                // `cells` has a bit for each cell in this state. In each plane those bits are
+                // cleared, and then set again if the new state has that plane's binary digit.
                 let cells = cells_in_state(&old, state as u8);
                 new = each_row(|plane, row| {
                     let others = new[plane][row] & !cells[row];

@@ -114,8 +114,10 @@ impl Tree {
     pub fn turned(&self, turn: Turn, frame: Rect) -> Self {
         let mut forest = Forest::clone(&self.forest);
         let root = forest.turned(self.root, turn);
-        // A tree turns about the point where its quarters meet. Two opposite cells at that point
-        // are followed, and `centre` is the south-east corner of the box round them.
+        // A tree turns about the point where its quarters meet, and its `centre` is the cell just
+        // south-east of that point. After a turn that cell may lie on another side of it. So the
+        // cell north-west of the point is turned too, and the new centre is the south-east corner
+        // of the 2 x 2 box that the two span.
         let [a, b] =
             [root.centre, root.centre.offset(-1, -1)].map(|cell| turn.of_point(cell, frame));
         Self::new(forest, Root { centre: Rect::spanning(a, b).max, ..root })

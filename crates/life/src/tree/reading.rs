@@ -178,6 +178,10 @@ impl<M: Default + Send + Sync> Forest<M> {
 
     /// How many columns or rows are empty along the root's `near` side, which is opposite `far`.
     /// `margin_of_leaf` gives that number for one leaf.
+    ///
+    /// The search goes down a level at a time. If the quarters on the near side hold any cells, it
+    /// goes on in those. Otherwise their whole width is added to the margin, and it goes on in the
+    /// far ones.
     fn margin(
         &self,
         root: Root,

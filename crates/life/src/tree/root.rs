@@ -75,8 +75,9 @@ impl<M: Default + Send + Sync> Forest<M> {
         while root.level < level {
             let quarters = self.quarters(root.id);
             let padded = std::array::from_fn(|index| {
+                // Each quarter is padded to twice its side, and stays next to the centre. The
+                // north-west one (0) becomes the south-east part (3) of the new north-west quarter.
                 let mut corner = [NodeId::EMPTY; 4];
-                // Each quarter goes in the opposite corner of a larger one, which is by the centre.
                 corner[3 - index] = quarters[index];
                 self.join(corner)
             });

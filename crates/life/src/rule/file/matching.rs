@@ -101,6 +101,9 @@ impl Matcher {
 
     /// The demand that the remaining cells match `sets` in any order, which gives the state `next`.
     /// `sets` must be sorted, so that equal lists share a demand and equal sets lie side by side.
+    ///
+    /// For the sets `[A, A, B]` there are two ways: the next cell is in A and `[A, B]` is left, or
+    /// it is in B and `[A, A]` is left.
     fn shuffled(&mut self, sets: Vec<StateSet>, next: u8) -> DemandId {
         if sets.is_empty() {
             return DemandId::met(next);
@@ -187,6 +190,16 @@ impl Reader for Narrowing<'_> {
 
     /// The demands that remain once the next cell has `state`, in the order in which they are
     /// tried. Lists that mean the same are put in one form, so that they share a row.
+    ///
+    /// The first demand to be met gives the next state, and a demand is *sure* if any cells meet
+    /// it. In this example each demand is a letter with the state that it gives:
+    ///
+    /// ```text
+    /// before   b:1  a:1  c:2  d:2 (sure)  e:3
+    /// after    a:1  b:1       d:2 (sure)
+    /// ```
+    ///
+    /// Here e is never reached, c gives what d would, and the order of a and b does not matter.
     fn see(&mut self, demands: &Self::Notes, _: Neighbour, state: u8) -> Result<Self::Notes> {
         self.looks += demands.len();
         if self.looks > MOST_LOOKS {
@@ -229,6 +242,8 @@ impl Reader for Narrowing<'_> {
 
     /// For each state, the lowest one that these demands cannot tell from it, because each set that
     /// they allow for the next cell holds both or neither.
+    ///
+    /// With four states and the sets {1, 2} and {1, 2, 3}, the result starts `[0, 1, 1, 3]`.
     fn twins(&self, demands: &Self::Notes) -> [u8; 256] {
         let ways = demands.iter().flat_map(|id| &self.demands[id.0 as usize].ways);
         let sets = FxHashSet::from_iter(ways.map(|&(allowed, _)| allowed));
@@ -239,6 +254,8 @@ impl Reader for Narrowing<'_> {
             let mut lowest_inside = [None; 256];
             let mut lowest_outside = [None; 256];
             for (state, twin) in (0..=(self.states - 1) as u8).zip(&mut twins) {
+                // Both arrays are indexed by the old class. The first state to fall on one side of
+                // the set names the new class on that side.
                 let lowest = if set.has(state) { &mut lowest_inside } else { &mut lowest_outside };
                 *twin = *lowest[usize::from(*twin)].get_or_insert(state);
             }

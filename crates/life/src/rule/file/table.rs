@@ -236,8 +236,9 @@ impl<'a> Table<'a> {
         let mut sets = Vec::from_iter(values.iter().map(|values| StateSet::of(values)));
         for combination in 0..combinations as usize {
             // The combination's number has a digit for each bound variable, which picks its state.
-            // The variable that is first in the alphabet has the lowest digit. That is Golly's
-            // order, and it matters because the first transition that matches wins.
+            // With a = {1, 2} and b = {3, 4}, the numbers 0 to 3 give (a, b) = (1, 3), (2, 3), (1,
+            // 4) and (2, 4). That is Golly's order, with the first name in the alphabet changing
+            // fastest. It matters because the first transition that matches wins.
             let mut digits = combination;
             let mut next = values[output][0];
             for (name, values) in &bound {

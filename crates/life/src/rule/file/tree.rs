@@ -71,6 +71,9 @@ pub fn read(lines: &mut Lines) -> Result<(usize, Diagram)> {
 /// Appends a node's row to `entries`, and returns its depth. A node of depth 1 lists next states.
 /// Any other lists earlier nodes, whose numbers are stored as where their rows start. `depths` has
 /// the depth of each earlier node.
+///
+/// With two states, the line `1 0 1` is a node of depth 1 that gives the states 0 and 1. The line
+/// `2 0 3` is one of depth 2, which leads to node 0 for state 0 and to node 3 for state 1.
 fn read_node(
     line: &str,
     states: usize,

@@ -44,7 +44,8 @@ impl Span {
         3 + (self.last - self.first + 1) as u64 / 32
     }
 
-    /// The spans of the weights in a box, leaving out those of 0.
+    /// Cuts each row of `extent` into spans, which are runs of cells of equal `weight`. Cells of
+    /// weight 0 are left out, so the row `1 1 0 1 2` has three spans: `1 1`, `1` and `2`.
     pub fn all(extent: Rect, weight: impl Fn(Point) -> i32) -> Vec<Span> {
         let mut spans: Vec<Span> = Vec::new();
         for at in extent.points() {
@@ -192,21 +193,25 @@ impl Area {
             // A Gaussian's weight falls in a straight line along each axis, to 1 in the corners.
             'G' => return ((r + 1 - x.abs()) * (r + 1 - y.abs())) as i32,
             'W' | '@' => return self.listed[self.extent().index(at)].into(),
+            // N is a diamond.
             'N' => x.abs() + y.abs() <= r,
-            // These are the cells within r + 1/2 of the middle.
+            // C and 2 are circles, of radius r + 1/2 and r.
             'C' => x * x + y * y <= r * r + r,
             '2' => x * x + y * y <= r * r,
+            // B and D are the two colours of a checkerboard.
             'B' => (x + y) % 2 != 0,
             'D' => (x + y) % 2 == 0,
+            // These four look like their characters.
             '+' => x == 0 || y == 0,
             'X' => x.abs() == y.abs(),
             '*' => x == 0 || y == 0 || x.abs() == y.abs(),
             '#' => x.abs() == 1 || y.abs() == 1,
+            // On hexagons, H is a filled hexagon and A is the three lines through its middle.
             'H' => (x - y).abs() <= r,
             'A' => x == 0 || y == 0 || x == y,
             // A tripod's arms go north, west and south-east.
             '3' => (x == 0 && y < 0) || (y == 0 && x < 0) || (x == y && x > 0),
-            // The middle row of triangles and the one above it are the widest.
+            // L is on triangles. The middle row and the one above it are the widest.
             'L' => x.abs() <= if y >= 0 { 2 * r - y } else { 2 * r + 1 + y },
             _ => true,
         };

@@ -18,6 +18,8 @@ fn limits(text: &str) -> Option<String> {
 
 /// The counts in a hexadecimal mask whose lowest bit stands for 1 neighbour. It is `None` unless
 /// the mask has exactly one bit for every neighbour at this range.
+///
+/// At range 2, `000028` is 10_1000 in binary, which gives the counts 4 and 6.
 fn counts(mask: &str, range: usize) -> Option<Vec<String>> {
     // A square of range r has 4r(r + 1) neighbours, and a digit holds four of them.
     let length = range.checked_mul(range.checked_add(1)?)?;

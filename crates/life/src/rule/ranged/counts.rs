@@ -35,11 +35,15 @@ pub(super) fn holds(intervals: &Intervals, count: i64) -> bool {
         .is_some_and(|it| it.contains(&count))
 }
 
-/// The conditions for even and odd generations, with B0 rewritten away.
+/// Rewrites a rule so that empty space stays empty. Returns `[birth, survival]` for even
+/// generations, and then for odd ones. A rule with no birth on 0 neighbours (B0) is unchanged.
 ///
-/// Under B0 empty space comes alive, so cells are stored inverted whenever it is live, as in
-/// [`crate::Table::stored`]. `full` is the count of a cell whose neighbours are all live, without
-/// the cell itself. As in Golly, this works on the counts as they are written.
+/// Under B0 empty space comes alive, so cells are stored inverted whenever it is live. Writing an
+/// inverted cell turns a condition into its complement. Reading inverted cells swaps birth with
+/// survival, and turns a count n into `full - n`.
+///
+/// `full` is the count of a cell whose neighbours are all live, without the cell itself. As in
+/// Golly, this works on the counts as they are written.
 pub(super) fn without_b0(written: &Conditions, full: i64) -> [Conditions; 2] {
     let [birth, survival] = written;
     if !holds(birth, 0) {
@@ -110,7 +114,8 @@ impl Ranged {
                 Span::all(extent, |at| self.area.weight(Point::new(at.x, -at.y))),
             ]
         });
-        // With the total weight of the cells before each one, a span is the difference of two.
+        // `totals[n]` is the sum of the first n cells' state weights, so the sum over a span is the
+        // difference of two totals.
         let mut totals = vec![0];
         let mut total = 0;
         for &state in states {

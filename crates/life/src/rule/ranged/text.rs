@@ -56,6 +56,8 @@ fn intervals(list: &[&str]) -> Result<Intervals> {
 }
 
 /// The items after each of the letters R, C, M, S and B.
+///
+/// `R2,C0,S3,5-7,B4` gives `[["2"], ["0"], [], ["3", "5-7"], ["4"]]`.
 fn fields(text: &str) -> Result<[Vec<&str>; 5]> {
     let mut fields: [Vec<&str>; 5] = Default::default();
     // An item with no letter continues the list of the last S or B.
@@ -99,7 +101,8 @@ enum Notation {
     Hrot,
 }
 
-/// The most turns that the shader's loops make to count a cell's neighbours.
+/// An upper bound on the loop iterations that the GPU's shader needs to count one cell's
+/// neighbours. Some adapters cut long loops short, so a rule that needs too many is refused.
 fn counting_turns(area: &Area, spans: &[Span], state_weights: &[u8]) -> u64 {
     /// Four bits and a sign.
     const LAYERS_OF_SIGNED_WEIGHTS: u64 = 5;
@@ -107,8 +110,9 @@ fn counting_turns(area: &Area, spans: &[Span], state_weights: &[u8]) -> u64 {
         // The GPU counts a checkerboard as a plain square, for which this allows enough.
         return Span::MOST_TURNS * 2 / 3;
     }
-    // The GPU counts each bit of the states' weights apart. The weight of state 0 is taken from
-    // them all, which can make some negative.
+    // The shader goes through the spans once for each binary digit of the states' weights, which is
+    // a layer. It first subtracts the weight of state 0 from them all, so if that is not 0 they may
+    // need a sign.
     let layers = if state_weights[0] > 0 {
         LAYERS_OF_SIGNED_WEIGHTS
     } else {
@@ -186,8 +190,10 @@ pub fn parse(text: &str) -> Result<Ranged> {
     }
     let written = [birth, survival];
 
-    // The engines count neither dead neighbours nor the cell itself, so what those would add is
-    // taken off the conditions, and the weight of state 0 is taken off every state's.
+    // The engines give state 0 no weight and never count the cell itself. So the weight of state 0
+    // is subtracted from every state's, which lowers each count by `empty_count`, the count in
+    // empty space. The conditions are lowered to match, and survival by the cell's own weight too.
+    // For example, `M1,S34..58` is stored as survival on 33 to 57.
     let empty_count = spans.iter().map(weight_of).sum::<i64>() * i64::from(state_weights[0]);
     let lowered = |side: Intervals, by: i64| {
         side.iter().map(|counts| counts.start() - by..=counts.end() - by).collect()
