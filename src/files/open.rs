@@ -227,6 +227,7 @@ async fn open_pattern(
     let start = start?;
     if let Some(frame) = &mut notes.frame {
         // A script goes with its pattern, if that has been centred on a new grid.
+        // The last change stamps the pattern's cells, so its box shows how far they have moved.
         if let Some(before) = bounds_as_read
             && let Some(Change::Stamp { cells, .. }) = start.changes.last()
         {

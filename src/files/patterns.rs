@@ -52,8 +52,11 @@ pub fn parse(text: &str) -> Result<Pattern> {
     Ok(read(text.as_bytes(), "text", &ReadOptions::default())?.pattern)
 }
 
-/// The pattern with its script counted from the cells that `format` will keep. A format of two
-/// states drops the marks of History and Super, so its box is that of the live cells alone.
+/// The pattern with the positions and times in its script rewritten for a file in `format`.
+///
+/// Those positions count from the box round the file's cells. A format of two states drops the
+/// marks of History and Super, so the script is then rewritten for the live cells alone. The cells
+/// are returned with their marks, so that the writer can warn that it drops them.
 fn recounted(pattern: &Pattern, format: Format) -> Cow<'_, Pattern> {
     let layout = Layout::of(format);
     if pattern.notes.frame.is_some()

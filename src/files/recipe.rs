@@ -93,8 +93,9 @@ impl Recipe {
         *self != Self { ignores_script: self.ignores_script, ..Self::default() }
     }
 
-    /// The grid that `--size` and `--edges` make of `own`. That comes from the suffix of `--rule`,
-    /// which they may only agree with, or else from the file.
+    /// The world's grid once `--size` and `--edges` are applied to `own`. If `--rule` has a grid
+    /// suffix, as `B3/S23:T20,20` does, `own` is that grid and the two options must agree with it.
+    /// Otherwise `own` is the file's grid, and they change it.
     fn grid(&self, own: Grid) -> Result<Grid> {
         if self.rule.as_ref().is_some_and(|rule| rule.grid.is_some()) {
             self.agree_with_suffix(own)?;

@@ -166,6 +166,7 @@ impl Annotation {
     /// `first_point` is where its first point is on the screen.
     fn opacity(&self, setting: &Setting, first_point: Pixel) -> f64 {
         let Setting { camera, density, .. } = *setting;
+        // It is seen between these two zooms, which are in points a cell.
         let [furthest, nearest] = match self.style.zooms {
             Some(zooms) => zooms,
             None if self.style.is_size_fixed => [0.0, f64::INFINITY],
@@ -280,6 +281,8 @@ impl Annotations {
             return Ok(None);
         };
         // A label's form is `None` for now, because it holds a text that comes after the numbers.
+        // `point_counts` is how many points the command takes, and `wanted` words that for an
+        // error.
         let (form, point_counts, wanted) = match name {
             "LABEL" => (None, 1..=1, "X, Y and a zoom"),
             "ARROW" => (Some(AnnotationKind::Arrow), 2..=2, "two points and a zoom"),
@@ -366,11 +369,14 @@ struct Spell {
 }
 
 impl Style {
-    /// When it is seen in a copy that starts `elapsed` generations on.
+    /// The runs of generations in which the annotation is seen, in a copy of the script that starts
+    /// `elapsed` generations later. Their times count from the copy's start.
     ///
-    /// A script has one length for fading in and out, and no times before 0. So it cannot describe
-    /// the fades of an annotation that has already appeared. If it `may_split`, those are written
-    /// as a series of spells, each with a fixed opacity. Otherwise they are left out.
+    /// One that has yet to appear only has its times moved, and one that has gone has no spells.
+    /// One that has already appeared would need a start before 0, which a script cannot give. Nor
+    /// can it fade out without fading in, since one length serves for both. If `may_split` is true,
+    /// its fades become a staircase of short spells, each with a fixed opacity. Otherwise they are
+    /// left out.
     fn spells_after(&self, elapsed: f64, may_split: bool) -> Vec<Spell> {
         let whole = |lifetime| Spell { lifetime, presence: 1.0 };
         let Some(Lifetime { first, last, fade }) = self.lifetime else { return vec![whole(None)] };
@@ -387,6 +393,7 @@ impl Style {
         if fade <= 0.0 || !may_split {
             return vec![whole(Some(Lifetime { first: 0.0, last: last - elapsed, fade: 0.0 }))];
         }
+        // Each stair of a fade lasts this many generations.
         let stride = (fade / MOST_FADE_STEPS).ceil();
         let mut spells = Vec::new();
         let mut start = elapsed;
@@ -422,7 +429,13 @@ impl<'a> Recounter<'a> {
         Self { annotations, shift, elapsed, may_split, lifetimes: [None; 3] }
     }
 
-    /// The commands for one annotation, with its times. `written` is the words of its old command.
+    /// The new commands for annotation `number`, with a line for each of its spells. `written` is
+    /// the words of its old command, such as `LABEL 3 4 8 "gun"`. The coordinates are replaced, and
+    /// the zoom and the text after them are kept. A line at half opacity might be:
+    ///
+    /// ```text
+    /// LABELT 0 5 0 LABELALPHA 0.5 LABEL 13 4 8 "gun" LABELALPHA 1
+    /// ```
     pub fn commands(&mut self, number: usize, written: &[&str]) -> String {
         let Annotation { family, points, style, .. } = &self.annotations.list[number];
         let prefix = FAMILIES[*family];

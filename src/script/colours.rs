@@ -240,6 +240,8 @@ impl Colours {
         let dead = [just_dead, shades.dead[OLDEST].unwrap_or(just_dead)];
         // Unless the script asks for fewer, the colours change over all the ages that cells have.
         let age_count = self.age_states.unwrap_or(u8::MAX).clamp(1, FRESH + 1);
+        // A band gives live cells a colour from some age on. Ghosts are the colours that a cell
+        // passes through after it dies. `FRESH` limits the number of both.
         let band = |age: u8| Band { from: age + 1, colour: ramp(alive, age, age_count) };
         let ghost_count = self.history_states.unwrap_or(u8::MAX).min(FRESH);
         // A rule file's states keep their colours, unless the script names them one by one.

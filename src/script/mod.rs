@@ -170,6 +170,7 @@ impl Script {
         self.commands.is_empty()
     }
 
+    /// Reports a `[[` that is joined to a command, as in `[[ZOOM 4 ]]`, or that is never closed.
     fn check_brackets(&mut self, scan: &Scan) {
         // A wiki link such as `[[LWSS]]` is prose, so only the commands that we know are reported.
         for &(comment, word) in scan.joined.iter().filter(|(_, word)| Self::knows(word)) {

@@ -90,8 +90,9 @@ fn continues_rle(word: &str) -> bool {
     is_rle(word) && coordinate(word).is_none() && !is_keyword
 }
 
-/// How many of the next words make up an RLE. It runs to a word that ends in `!`. If anything that
-/// cannot be part of an RLE comes before that, it is only the first word.
+/// How many of the next words make up one RLE, which may have been broken at blanks. It runs to a
+/// word that ends in `!`, so `bo$ 2bo$ 3o! 5 5` gives 3. If some other kind of word comes before
+/// any `!`, the RLE is the first word alone, so `3o 5 5` gives 1.
 fn rle_word_count(arguments: &Arguments) -> usize {
     for (index, word) in arguments.ahead().iter().enumerate() {
         let (piece, _) = split_evolution(word.text);
@@ -266,6 +267,9 @@ impl PasteReader {
 
     /// Reads pairs of a distance along `axis` and a delay. Each pastes the snippet once more, that
     /// far from the last and that much later. Later commands go on from the last generation.
+    ///
+    /// `axis` is (1, 0) for `XT` and (0, 1) for `YT`. After a paste at x = 0 in generation 0,
+    /// `XT 10 4 10 4` pastes at x = 10 in generation 4, and at x = 20 in generation 8.
     fn read_salvo(
         &mut self,
         mut placed: Placed,

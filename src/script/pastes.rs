@@ -198,8 +198,14 @@ impl Pastes {
         self.list.iter().filter_map(|paste| paste.times.first_from(next)).min()
     }
 
-    /// Lines of script that make the pastes from the generation `first` on, for a pattern whose
-    /// corner is at `corner` and which is opened at the generation `opened`.
+    /// Lines of script that make these pastes in a file. Positions count from `corner`, the file's
+    /// top-left cell, and times from `opened`, its generation. Pastes before the generation `first`
+    /// are left out. For example:
+    ///
+    /// ```text
+    /// [[ RLE part0 bo$2bo$3o! ]]
+    /// [[ PASTEMODE OR PASTET EVERY 30 0 PASTEDELTA 0 0 PASTE part0 5 5 FLIPX ]]
+    /// ```
     pub fn commands(&self, corner: Point, opened: u64, first: u64) -> Vec<String> {
         let mut lines = Vec::new();
         // Each distinct snippet is defined once, as `part0`, `part1` and so on.

@@ -60,8 +60,9 @@ pub fn read_in(pattern: &mut Pattern, header: Option<Rect>, comment_lines: &mut 
         && pattern.spec.grid.is_plane()
         && let Some((offset, comments)) = take_offset(&pattern.notes.comments)
     {
-        // LifeViewer moves the cells by their position and by the offset, so the script's corner
-        // is that far before theirs.
+        // LifeViewer puts the cells at their position plus the offset, counted from the script's
+        // origin. We leave the cells at their position, so that origin is at minus the offset. This
+        // moves the box's top-left cell there, and the offset commands are then dropped.
         *rect = rect.offset(-offset.x - rect.min.x, -offset.y - rect.min.y);
         let mut is_kept = comments.iter().map(Option::is_some);
         comment_lines.retain(|_| is_kept.next() == Some(true));
@@ -72,8 +73,9 @@ pub fn read_in(pattern: &mut Pattern, header: Option<Rect>, comment_lines: &mut 
         Some(ScriptFrame::new(header, pattern.spec.grid, cells, pattern.generation));
 }
 
-/// The `XOFFSET` and `YOFFSET` of a script, and its comments without those commands, as
-/// [`replace_commands`] leaves them. Returns `None` if it has neither.
+/// Takes the `XOFFSET` and `YOFFSET` commands out of a script. Returns the offset that they give
+/// and the remaining comments, one entry for each, which is `None` if nothing is left of it.
+/// Returns `None` if the script has neither command.
 fn take_offset(comments: &[String]) -> Option<(Point, Vec<Option<String>>)> {
     if !comments.iter().any(|line| OFFSETS.iter().any(|name| line.contains(name))) {
         return None;
@@ -96,7 +98,7 @@ pub fn for_file(pattern: &Pattern, layout: Layout) -> Cow<'_, Pattern> {
     let new = frame_in_file(pattern, old, layout);
     let mut notes = recounted(pattern, old, new);
     if notes.script_start().is_none() {
-        // All that the script had to do is done.
+        // No command is left, since all of them were for generations that have passed.
         notes.frame = None;
     } else if layout == Layout::Rle && pattern.spec.grid.is_plane() {
         cancel_position(&mut notes, new.rect.min);
@@ -179,7 +181,8 @@ fn header_box(cells: Option<Rect>, grid: Grid, old: Rect) -> Rect {
     let Rect { min, max } = cells.unwrap_or(Rect::centred(1, 1));
     let side = |min: i64, max: i64| match grid.is_plane() {
         true => max - min + 1,
-        // This is the shortest side that is centred on 0 and reaches both ends.
+        // A centred side of n cells starts at -(n / 2). To reach from -3 to 1 it needs 6 cells, and
+        // from -1 to 3 it needs 7.
         false => (-2 * min).max(2 * max + 1),
     };
     let (width, height) = (side(min.x, max.x), side(min.y, max.y));
@@ -192,6 +195,10 @@ fn header_box(cells: Option<Rect>, grid: Grid, old: Rect) -> Rect {
 }
 
 /// The pattern's notes, with every place and time counted from `new` in place of `old`.
+///
+/// The route of the camera, the annotations and the pastes are each rewritten only if the change
+/// moves them. A command's `Topic` tells which of those it belongs to. `View(0)` and `Manner(0)`
+/// are the commands of the opening view, and a `Sight` is a point of interest.
 fn recounted(pattern: &Pattern, old: ScriptFrame, new: ScriptFrame) -> Notes {
     let mut notes = Notes { frame: Some(new), ..pattern.notes.clone() };
     if old == new {

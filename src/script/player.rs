@@ -87,6 +87,9 @@ impl ScriptPlayer {
             return times;
         };
         let generations_a_frame = steps_a_second * generations_a_step / rate;
+        // Frames lie `generations_a_frame` apart, and what is left over carries into the next step.
+        // At 0.4 a frame and steps of 1, one step has frames at 0, 0.4 and 0.8, and the next at 0.2
+        // and 0.6.
         while self.next_frame_offset < step as f64 {
             times.push(Time {
                 generation: arrival.generation + self.next_frame_offset,

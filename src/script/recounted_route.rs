@@ -69,12 +69,15 @@ impl Recounting<'_> {
         }
     }
 
-    /// A waypoint for how things stand at a generation that is part of the way from `from` to `to`.
+    /// A waypoint for the copy that holds the camera as it is at `generation` of the old show,
+    /// which lies between the waypoints `from` and `to`. The camera reaches it at an even pace, and
+    /// its other settings are those of `to`.
     fn on_the_way(&self, generation: u64, from: &Waypoint, to: &Waypoint) -> Waypoint {
         let time = Time { generation: generation as f64, held: 0.0 };
         let aim = self.show.aim_on_route(time, self.lens, self.cells);
         Waypoint {
             generation: generation - self.elapsed,
+            // `TRACK` does not move a camera that is fitting the cells.
             camera: self.camera_on_route(aim, !to.fits),
             is_linear: [true; 3],
             fits: from.fits && to.fits,
@@ -82,10 +85,12 @@ impl Recounting<'_> {
         }
     }
 
-    /// The copy's opening view, and the waypoints that it needs on the way to the old route's next.
+    /// The copy's opening view, and then any waypoints that it needs on the way to `to`. `from` is
+    /// the last old waypoint that has been passed, and `to` is the next, if there is one.
     ///
-    /// A script's glide speeds up from a standstill and slows down again, so what is left of one
-    /// that is under way cannot be written as a glide. It is written as short straight pieces.
+    /// A *glide* is the camera's move between two waypoints. It speeds up from a standstill and
+    /// slows down again, so the rest of one that is under way cannot be written as a glide. It is
+    /// written as short pieces, each at an even pace.
     fn first_leg(&self, from: &Waypoint, to: Option<&Waypoint>) -> Vec<Waypoint> {
         let to = match to {
             Some(to) if from.generation < self.elapsed => to,
@@ -95,7 +100,8 @@ impl Recounting<'_> {
         let [start, end] =
             [from, to].map(|it| self.show.aim_of(it, self.lens, self.old, self.cells));
         let is_eased = (0..3).any(|axis| start[axis] != end[axis] && !to.is_linear[axis]);
-        // Where a fit will be cannot be told yet, so a glide to one starts afresh.
+        // If `to` fits the cells, its camera depends on cells that are not known yet. No pieces are
+        // then written, and the copy glides there from a standstill.
         if is_eased && !to.fits {
             let generations_left = to.generation - self.elapsed;
             // Running halts at each waypoint, so a piece is a whole number of steps.
@@ -113,7 +119,7 @@ impl Recounting<'_> {
     pub fn route(&self) -> RecountedRoute {
         let route = &self.show.script.route;
         let old = &route.waypoints;
-        // A copy opens before the pauses of its first generation.
+        // A pause in the copy's first generation is still to come, so it has not been passed.
         let is_passed = |it: &&Waypoint| {
             it.generation < self.elapsed || it.generation == self.elapsed && it.pause == 0.0
         };
@@ -122,7 +128,8 @@ impl Recounting<'_> {
         let mut glide_pieces = first_leg.split_off(1);
         let mut opening_view = first_leg.remove(0);
         if old.len() > 1 && last_passed + 1 == old.len() {
-            // Waypoints set a speed even if they give none, and the copy has none left to do that.
+            // A script with waypoints runs at the usual rate even if it names none. The copy has
+            // only its opening view left, so it must name the rate to run as fast.
             let [rate, _] = opening_view.speed();
             opening_view.rate = Some(rate);
         }

@@ -164,8 +164,10 @@ impl Show {
         Size { width, height }
     }
 
-    /// Where one waypoint puts the camera. One that fits looks at `cells`, if they are given.
-    /// Otherwise, any part of the camera that it does not give is as for fitting the opening cells.
+    /// Where one waypoint puts the camera. `cells` is the box round the present cells. A waypoint
+    /// with `AUTOFIT` fits that box if it is given, together with the opening pattern under
+    /// `HISTORYFIT`. Otherwise the waypoint's own x, y and zoom are used, and any that it lacks
+    /// come from fitting the opening pattern.
     pub(super) fn aim_of(
         &self,
         waypoint: &Waypoint,
@@ -197,8 +199,9 @@ impl Show {
         })
     }
 
-    /// Where `TRACK` or `TRACKBOX` takes an aim in so many generations. They give the speed of each
-    /// side of a box, whose middle the camera follows.
+    /// Moves an aim as far as `TRACK` or `TRACKBOX` takes the camera in so many generations. Those
+    /// commands give the speed of each side of a box, in cells a generation. The camera follows the
+    /// box's middle, and zooms out if its sides move apart.
     pub(super) fn tracked(&self, aim: Aim, generations: f64, lens: Lens) -> Aim {
         let Some(speeds) = self.script.route.track else { return aim };
         let [east, south, west, north] = speeds.map(|speed| speed * generations);

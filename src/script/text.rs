@@ -30,6 +30,9 @@ pub(super) fn replace_commands(
 
 /// A line in which each range of bytes is replaced by its text. The ranges go from left to right.
 /// Returns `None` if that leaves nothing, or only an empty pair of brackets.
+///
+/// For example, replacing both `STOP` and `9` by nothing turns `[[ STOP 9 GRID ]]` into
+/// `[[ GRID ]]`, and turns `[[ STOP 9 ]]` into `None`.
 fn changed(line: &str, changes: Vec<(Range<usize>, String)>) -> Option<String> {
     if changes.is_empty() {
         return Some(line.into());

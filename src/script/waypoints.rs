@@ -125,8 +125,9 @@ impl Route {
         self.topic(Topic::Manner)
     }
 
-    /// Takes in `GPS` or `STEP`. The first of those at a waypoint drops both of the values that it
-    /// has kept from the one before.
+    /// Takes in `GPS`, which is steps a second, or `STEP`, which is generations a step. A waypoint
+    /// inherits both from the one before, but only until it gives either itself. So after
+    /// `STEP 8 T 100 GPS 5`, the waypoint at 100 has a rate of 5 and no step.
     fn set_speed(&mut self, name: &str, value: u64) {
         if !self.is_at_sight && !self.has_own_speed {
             self.has_own_speed = true;
@@ -139,8 +140,9 @@ impl Route {
         *field = Some(value);
     }
 
-    /// Ends any point of interest, and starts a waypoint at `generation` that is reached after
-    /// `pause` seconds.
+    /// Starts a waypoint, for `T generation` or for `PAUSE pause`, and ends any point of interest.
+    /// The new waypoint inherits all but the message from the last. If neither the generation nor a
+    /// pause sets it apart from the last, none is added. Returns the command's topic.
     fn add(&mut self, generation: u64, pause: f64) -> Result<Topic> {
         if self.waypoints.len() + self.sights.len() > MOST_WAYPOINTS {
             return Err(Error::invalid(format!("is over the limit of {MOST_WAYPOINTS} waypoints")));

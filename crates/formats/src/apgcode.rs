@@ -63,7 +63,15 @@ pub fn layers(state: u8, states: u16) -> u16 {
     }
 }
 
-/// The cells of one layer, from its strips in lower case.
+/// The cells of one layer, from its strips in lower case. Each symbol is a column of five cells or
+/// a gap. The glider's `153` is the columns 0b00001, 0b00101 and 0b00011, read from the top down:
+///
+/// ```text
+/// 1 5 3
+/// O O O
+/// . . O
+/// . O .
+/// ```
 fn layer(mut strips: &[u8]) -> Result<Vec<Point>> {
     let value = |symbol: &u8| char::from(*symbol).to_digit(36).map(i64::from);
     let mut at = Point::default();
@@ -91,8 +99,11 @@ fn layer(mut strips: &[u8]) -> Result<Vec<Point>> {
     Ok(cells)
 }
 
-/// The cells that a code in lower case spells. `state_of` is given the layers that hold a cell, as
-/// the bits of a number.
+/// The cells that a code in lower case spells.
+///
+/// The layers are laid over each other, and each cell gets a number whose bit `i` is set if layer
+/// `i` has that cell. `state_of` turns that number into the cell's state. A code such as `xq4_153`
+/// has one layer, so the number is always 1.
 pub fn cells(code: &[u8], state_of: impl Fn(u16) -> Result<u8>) -> Result<Shape> {
     let Some(Parts { kind, digits, layers }) = split(code).filter(|parts| !parts.layers.is_empty())
     else {

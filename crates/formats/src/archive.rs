@@ -36,6 +36,8 @@ enum Kind {
 }
 
 impl Kind {
+    /// Sorts a member by its path in the zip. A final `.gz` is passed over, so `guns/p30.rle.gz` is
+    /// a pattern. Folders, hidden files, read-me files and licences are `Other`.
     fn of(member: &str) -> Self {
         let member = member.to_ascii_lowercase();
         let name = member.rsplit('/').next().unwrap_or_default();

@@ -25,6 +25,10 @@ pub type Heading = Vec<(u64, String)>;
 /// Takes in the rule files that start at the current line. If an RLE follows them, leaves the
 /// reader on its header and returns its comments. `None` means that the rule files ran to the end
 /// of the text or of the code block.
+///
+/// A line such as `#C glider` may end a rule file or head the RLE after it, and only a later line
+/// tells which. So it is added both to the rule's text and to `heading`. If an RLE's header comes
+/// next, the rule's text is cut back to `rule_end`, where those comments began.
 pub fn read(reader: &mut Reader) -> Result<Option<Heading>> {
     // A rule's description may show a pattern, so one is looked for only from its first section on.
     let mut in_section = false;

@@ -46,7 +46,8 @@ fn rule_of(slug: &str) -> String {
     }
 }
 
-/// Catagolue's name for a rule, or ours if it has none.
+/// Catagolue's name for a rule, or ours if it has none. `B3/S23` becomes `b3s23`, and the
+/// Generations rule `345/2/4` becomes `g4b2s345`.
 fn slug(spec: &RuleSpec) -> String {
     let name = spec.to_string();
     // A name of three parts is taken for a Generations rule. The guess is checked below.

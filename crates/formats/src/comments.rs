@@ -74,8 +74,8 @@ impl Comments {
         self.take_line(line.trim_ascii(), text.number)
     }
 
-    /// Takes in a line of the message round a pattern, which sets nothing. A comment loses its
-    /// marker.
+    /// Keeps line `number` of the message round a pattern as a note. It is never taken for a
+    /// setting. `#C a gun`, `# a gun` and `a gun` all give the note `a gun`.
     pub fn take_prose(&mut self, line: &[u8], number: u64) {
         let line = prose(line);
         let note = match line.trim_ascii_start() {
@@ -87,9 +87,17 @@ impl Comments {
         self.keep(note, number);
     }
 
-    /// The comments on lines `first..end` lie between one pattern and the next, whose body starts
-    /// on line `end`. From the first name, author or position on they head the next pattern, and
-    /// are dropped from these notes. Returns the line on which that pattern then starts.
+    /// Drops the notes that belong to the next pattern, and returns the line on which that starts.
+    ///
+    /// The lines `first..end` are the comments between two patterns, and the second one's body
+    /// starts on line `end`. Its heading starts at the first `#N`, `#O` or `#CXRLE` among them, or
+    /// at `end` if there is none:
+    ///
+    /// ```text
+    /// 7  #C found in 1970   `first`; it stays with the first pattern
+    /// 8  #N Blinker         dropped, and 8 is returned
+    /// 9  x = 3, y = 1       `end`
+    /// ```
     pub fn forget_heading(&mut self, first: u64, end: u64) -> u64 {
         let starts_heading =
             |note: &String| ["#N", "#O", "#CXRLE"].iter().any(|marker| note.starts_with(marker));
@@ -103,6 +111,14 @@ impl Comments {
 
     /// Takes in a comment, from its `#` or `!` on. The first name and the first author go to their
     /// own fields. Any other line becomes a note, and is also remembered if it may be a setting.
+    ///
+    /// ```text
+    /// #CXRLE Pos=0,0      position and generation, unless another kind of comment came first
+    /// #N Gun, !Name: Gun  the name; `#O` and `!Author:` give the author
+    /// #r B3/S23, #P 1 2   a note and a possible setting; so are `#R` and `#G`
+    /// #C a gun            the note "a gun"
+    /// #Name unknown       the note "Name unknown"
+    /// ```
     pub fn take_line(&mut self, line: &[u8], number: u64) -> Result<()> {
         let comment = line.get(1..).unwrap_or_default();
         if let Some(fields) = after(line, "#CXRLE") {
@@ -154,7 +170,8 @@ impl Comments {
         let mut words = fields.split(|&byte| byte == b'=').flat_map(words);
         let mut position = None;
         let mut has_generation = false;
-        // A line with any other word must stay among the notes, so its number is then not recorded.
+        // `line` is the number under which this line is later removed from the notes. It becomes
+        // `None` if the line has any other word, since the line must then stay a note.
         let mut line = Some(number);
         while let Some(key) = words.next() {
             if key.eq_ignore_ascii_case(b"Pos") {
@@ -172,7 +189,8 @@ impl Comments {
             self.position_line = line;
         }
         if has_generation {
-            // A line with both stays among the notes unless the format uses its position.
+            // The line in `generation_line` is always removed from the notes. A line that also has
+            // a position is removed only if the format uses that, so it is not recorded here.
             self.generation_line = if position.is_none() { line } else { None };
         }
         Ok(())
@@ -226,8 +244,9 @@ fn weight(note: &str) -> usize {
     note.len() + size_of::<(u64, String)>()
 }
 
-/// Sets a name or an author, unless there is one already. Returns whether the line is used up, as
-/// one with no value is too. If it is not, it becomes a note.
+/// Puts `value` in `field`, which is the name or the author, unless that is set already. Returns
+/// false if the caller should keep the line as a note, which is when it gives a second name or
+/// author. An empty value sets nothing and returns true, so that its line is dropped.
 fn fill_if_empty(field: &mut Option<String>, value: &[u8]) -> bool {
     let value = printable(&encoding::to_string(value)).trim().to_owned();
     if value.is_empty() {
@@ -296,8 +315,9 @@ fn generation(word: &[u8]) -> Result<u64> {
     })
 }
 
-/// Writes the name, the author and the comments, each after its marker. One that is too long for a
-/// line is broken, at a blank if it has one, and goes on as a comment.
+/// Writes the name, the author and the comments, each after its marker. The array holds those three
+/// markers, as in `["#N", "#O", "#C"]`. A text that is too long for a line is broken, at a blank if
+/// it has one, and goes on after the comment marker.
 pub fn write(
     notes: &Notes,
     [name, author, comment]: [&str; 3],

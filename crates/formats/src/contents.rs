@@ -20,9 +20,12 @@ pub struct Contents {
 }
 
 impl Contents {
-    /// What would be lost if the file were replaced by its pattern in `format`.
+    /// The first thing that would be lost if the file were replaced by its pattern in `format`, in
+    /// words such as "its rule". Returns `None` if nothing would be lost.
     pub fn lost_as(&self, format: Format) -> Option<&'static str> {
         let is_complete = format.holds_everything();
+        // A matrix is read back as its own grid, so it keeps only a grid that came from a matrix.
+        // Plaintext and Life 1.06 are read back on the plane.
         let holds_grid =
             if format.is_matrix() { self.is_matrix } else { is_complete || self.grid.is_plane() };
         let losses = [

@@ -21,6 +21,8 @@ const FOREIGN: [(&[u8], &str); 7] = [
     (GZIP, "this is gzipped more than twice; unpack it first"),
 ];
 
+/// Unpacks up to two layers of gzip, and turns UTF-16 with a byte order mark into UTF-8. Refuses a
+/// file that is plainly something else, such as a PDF.
 pub fn decode<'a>(input: impl Read + 'a) -> Result<Bytes<'a>> {
     let (mut start, mut bytes) = peek(Box::new(input))?;
     // A web server sometimes compresses a .gz file again.

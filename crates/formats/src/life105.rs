@@ -16,6 +16,9 @@ use super::recognise::starts_another;
 use super::words::{after, is_comment, words};
 
 /// Reads from the current line on, up to the next pattern or the end of the text.
+///
+/// Each turn of the loop takes one piece, which is a comment, an empty line or cells. `row` is
+/// where the next `.` or `*` of a Life 1.05 block goes.
 pub fn read(reader: &mut Reader) -> Result<()> {
     let mut row = Row::new(Point::default());
     let mut has_cells = false;

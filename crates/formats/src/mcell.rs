@@ -153,8 +153,12 @@ pub fn read(reader: &mut Reader) -> Result<()> {
     place(reader, pen.canvas.finish().0, grid)
 }
 
-/// How far to move cells along one axis, to put them on a board of this `side` that is centred on
-/// the origin. They are drawn from `first` to `last`, counted from the board's edge.
+/// What to add to the cells' coordinates on one axis, to put them on a board that is centred on the
+/// origin. The board has `side` cells that way, or `None` if it has no end. The file draws the
+/// cells from `first` to `last`, counted from the board's edge.
+///
+/// For example, cells 0 to 2 on a side of 10 go to 4 to 6 from the edge. The edge is at -5, so the
+/// result is -1.
 fn board_shift(side: Option<u64>, first: i64, last: i64) -> i64 {
     let side = side.unwrap_or(0) as i64;
     // Golly centres the box of the cells, and then adds the empty rows or columns that lead. If

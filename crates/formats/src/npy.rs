@@ -45,7 +45,14 @@ fn header(input: &mut impl Read) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// The frames, rows and columns of an array. A last axis of one is a picture's single channel.
+/// The `[frames, height, width]` of an array of this shape.
+///
+/// ```text
+/// (20, 30)      [1, 20, 30]
+/// (20, 30, 1)   [1, 20, 30]   an image with one colour channel
+/// (5, 20, 30)   [5, 20, 30]
+/// (1, 20, 1)    [1, 20, 1]    one frame of one column
+/// ```
 fn sides(shape: &[u64]) -> Result<[u64; 3]> {
     let not_a_grid = || {
         Error::invalid(format!("the array's shape is {shape:?}, and a grid has rows and columns"))

@@ -38,6 +38,7 @@ pub fn write(
     out: &mut dyn Write,
     name: &str,
 ) -> Result<Vec<String>> {
+    // A format of two states cannot hold marks, so a copy with only the live cells is written.
     if let Some((live, had_marks)) = live_cells(pattern, format) {
         let mut warnings = write(&live, format, out, name)?;
         if had_marks {
@@ -260,7 +261,8 @@ fn check_flattening(cells: &Cells, format: Format) -> Result<()> {
     if tree.population() <= ALWAYS_FLATTENED_CELLS {
         return Ok(());
     }
-    // A run takes a symbol, and so does the gap or the line break after it.
+    // Each run of cells takes at least two bytes: its own symbol, and one for the gap or the line
+    // break after it.
     let least_text_bytes = 2 * tree.forest().run_count(tree.root());
     // The text must be within its limit, and so must the tiles that it is written from.
     let (size, limit) = if least_text_bytes > TEXT_LIMIT.into() {

@@ -24,7 +24,7 @@ pub fn read(reader: &mut Reader, empty_rows: i64) -> Result<()> {
     loop {
         let text = &reader.text;
         let line = reader.text.piece().trim_ascii();
-        // A plaintext pattern's own name may come late.
+        // A `!Name:` line below some rows starts another pattern only if this one has a name.
         let is_own_name = line.starts_with(b"!") && !reader.comments.has_name();
         if has_rows && text.starts_line() && starts_another(text) && !is_own_name {
             reader.text.put_back();

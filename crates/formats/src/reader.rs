@@ -154,6 +154,8 @@ impl<'a> Reader<'a> {
         }
         self.set_spec(setting)?;
         let rule = &self.spec.rule;
+        // `first_lines[state]` is the first line that used that state. Of the states that the rule
+        // lacks, the one on the earliest line is reported.
         let lacking_states = usize::from(rule.states())..first_lines.len();
         let misuses = lacking_states.filter_map(|state| Some((first_lines[state]?, state)));
         let Some((line, state)) = misuses.min() else { return Ok(()) };
@@ -161,9 +163,11 @@ impl<'a> Reader<'a> {
         Err(no_such_state(state as u64, rule))
     }
 
-    /// Bellman and Barrister draw a catalyst for Life in a rule file that few people have. Without
-    /// that file its live cells are kept, and the pattern stays under Life. Returns whether this
-    /// pattern is such a case, so that its rule needs no looking up.
+    /// Reads a `LifeBellman` pattern as plain Life if there is no file for that rule. The search
+    /// programs Bellman and Barrister write such patterns, and few people have the file.
+    ///
+    /// `setting` is the rule that the pattern names, and `first_lines` shows which states it uses.
+    /// Returns true if the fallback applies, so that the caller need not look the rule up.
     fn fall_back_from_bellman(
         &mut self,
         setting: Option<&Setting>,
@@ -207,6 +211,8 @@ impl<'a> Reader<'a> {
         self.spec = self.options.rule.clone().map_or(own.clone(), |choice| own.overridden(choice));
         let rule = self.spec.rule.clone();
         self.states.rule = rule.clone();
+        // If the file is under History or Super and the caller's rule has other states, each cell's
+        // state must be translated as it is read. `replaced` holds the table for that.
         let has_marks = own.rule.unmarked().is_some();
         let changes_marks = has_marks && !rule.keeps_states_of(&own.rule);
         self.states.replaced = changes_marks.then(|| ReplacedRule {

@@ -78,6 +78,9 @@ impl Prose {
 
 /// Finds the format, and leaves the reader on the line that gave it away. The comments and the
 /// prose on the way become the pattern's notes.
+///
+/// Blank lines and comments are passed over. Any other line either gives a `body`, which ends the
+/// search, or gives `None` and is added to the prose.
 pub fn recognise(reader: &mut Reader) -> Result<Body> {
     // This is `Some` from the first `!` comment on, after which empty lines are plaintext rows.
     let mut plaintext_rows = None;
@@ -171,7 +174,8 @@ pub fn announced(line: &[u8]) -> Option<Body> {
 }
 
 /// Whether the current line, which follows some of a pattern's cells, starts another pattern or a
-/// rule file. So do the comments above an RLE's header.
+/// rule file. It does if it names a format, as `x = 3, y = 3` and `[M2]` do, or is a `!Name:` line.
+/// A `#` comment does too, if only such comments lie between it and an RLE's header.
 pub fn starts_another(text: &Text) -> bool {
     let line = text.piece().trim_ascii_start();
     if announced(line).is_some() || after(line, "!Name:").is_some() {
@@ -186,7 +190,9 @@ pub fn starts_another(text: &Text) -> bool {
     below.find(|line| !may_head_rle(line)).is_some_and(|line| rle::is_header(&line))
 }
 
-/// The rule in the current line, if a matrix follows it, as Logic Life Search prints one.
+/// The rule in a line such as `Rule = B36/S23`, if the next row is a matrix's, such as `0110` or
+/// `0,1,1,0`. Logic Life Search prints its results so. Returns `None` if the next row is anything
+/// else, since the line may then be an RLE's header.
 fn rule_above_matrix(text: &Text) -> Option<ListRule> {
     // A spreadsheet puts the line in quotes, or pads it with delimiters.
     let rule = rle::lone_rule(text.line().trim_matches(grid::is_separator).as_bytes())?;
@@ -211,7 +217,8 @@ fn guessed(text: &Text, block_corner: Option<&Setting>, blank_rows: usize) -> Op
     } else if rle::is_body(line, text.ahead()) {
         Some(Body::Rle)
     } else {
-        // Symbols above a header or a code block only decorate a message, unless a digit leads.
+        // A line such as `-----` looks like a row. If a header or a code block follows, it only
+        // decorates a message. A line that starts with a digit, such as `0110`, is always a row.
         let is_grid =
             starts_grid(&text.line()) && (line[0].is_ascii_digit() || !is_announced_below(text));
         if is_grid { Some(Body::Grid { blank_rows }) } else { None }

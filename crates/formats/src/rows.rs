@@ -22,6 +22,7 @@ pub fn write_rows<const N: usize>(
             // Each turn writes the part of the row that lies in one tile.
             let (column, row) = at.in_tile();
             let len = (frame.max.x - at.x + 1).min(TILE - column as i64);
+            // Bit 0 is the cell at `at`, and the higher bits are those to its right.
             let mut bits = cells.tile(at.tile()).map_or(0, |tile| tile.occupied(row)) >> column;
             for symbol in &mut text[..len as usize] {
                 *symbol = symbols[bits as usize & 1];

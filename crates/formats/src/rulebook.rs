@@ -67,6 +67,8 @@ impl RuleText {
             && !has_transitions(&text)
         {
             let heading = format!("@RULE {name}\n{title}\n");
+            // The added lines are numbered below 1, so that errors give the file's own line
+            // numbers.
             first_line -= heading.lines().count() as i64;
             text.insert_str(0, &heading);
         }
@@ -257,7 +259,7 @@ impl Rulebook {
         let mut names = Vec::from_iter(
             files.map(|file| file.0).chain(Rule::built_in_files().map(String::from)),
         );
-        // Such a file of Golly's holds only colours and icons.
+        // Golly's files with names that end in `-shared` hold only colours and icons.
         names.retain(|name| !name.ends_with("-shared"));
         names.sort_by_key(|name| name.to_lowercase());
         names.dedup();

@@ -17,8 +17,9 @@ use super::{carried, encoding, starts};
 /// Is given a pattern, or why it cannot be read, with its place if it is one of several.
 pub type Each<'a> = dyn FnMut(Option<String>, Result<Loaded>) -> Result<()> + 'a;
 
-/// Gives `each` every pattern in turn, or every one in a zip's `member`. A place is such as
-/// `ships.rle:12` or `ships.zip/loafer.rle`.
+/// Calls `each` with every pattern in `bytes`, which is a text or a zip. If `member` is given, only
+/// that file of the zip is read. Where there are several patterns, `each` is also told where each
+/// was found, as in `ships.rle:12` or `ships.zip/loafer.rle`.
 pub fn read_each(
     bytes: &[u8],
     name: &str,

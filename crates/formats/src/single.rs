@@ -130,7 +130,9 @@ fn load(mut reader: Reader) -> Result<Loaded> {
     Ok(gather(reader, left_out))
 }
 
-/// The pattern that has been read. `left_out` is what the file holds besides.
+/// Turns a reader that has finished into the pattern, its warnings and a record of what the file
+/// held. `left_out` names something in the file that the pattern lacks, such as "its other frames".
+/// If it is `None`, the first loss that is found here takes its place.
 fn gather(reader: Reader, mut left_out: Option<&'static str>) -> Loaded {
     let (mut cells, dropped) = reader.canvas.finish();
     if let Some(states) = &reader.states.at_the_end {
@@ -251,8 +253,15 @@ fn unused_rule<'a>(reader: &'a Reader) -> Option<&'a RuleText> {
     reader.rules.carried.iter().find(|rule| rule.source == reader.name && is_unused(rule))
 }
 
-/// Passes a rule down a list of bare patterns, which are those with no header. One that names a
-/// rule sets it for those below, and one that names none inherits it. Any other ends the list.
+/// Lets one rule serve a whole list of *bare* patterns, which are those with no header. A bare
+/// pattern with a `#r` line makes that the `list_rule`, and one without inherits the `list_rule`. A
+/// pattern that is not bare ends the list.
+///
+/// ```text
+/// #r B36/S23
+/// bo$2bo$3o!    names the rule
+/// 3o!           inherits it
+/// ```
 fn share_list_rule(reader: &mut Reader, body: Body) {
     let is_bare = match body {
         Body::Rle => !rle::is_header(reader.text.piece()),

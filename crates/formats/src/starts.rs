@@ -58,6 +58,10 @@ impl Starts {
 
     /// Takes the current line. If it is the first of a pattern's body, returns where that pattern
     /// starts, which may be at the comments above it.
+    ///
+    /// The line is one of three kinds. A comment starts or continues the heading. A line that
+    /// starts no body may only change the section. The first line of a body sets the section by its
+    /// format.
     pub fn take(&mut self, text: &Text) -> Option<Start> {
         let line = text.piece().trim_ascii();
         let start = Start { heading: self.heading.unwrap_or(text.number), body: text.number };
@@ -72,7 +76,8 @@ impl Starts {
         let Some(body) = body else {
             self.section = self.section_after(text);
             self.follow_scripts(line);
-            // Rows end only where their code block does, so they are read from its opening.
+            // A fence or a tag above rows counts as their heading. Their reader must see the code
+            // block open, or it could not tell where they end.
             if is_wrapper(text) && self.follows_rows() {
                 self.heading = Some(text.number);
             }
@@ -93,9 +98,12 @@ impl Starts {
         Some(start)
     }
 
-    /// Takes note of a script that some words after a pattern open or close.
+    /// Enters the `Script` section if `words`, which follow a pattern, leave a `[[` open, and
+    /// leaves it if they close one with `]]`. RLE inside a script is then not taken for a new
+    /// pattern.
     pub fn follow_scripts(&mut self, words: &[u8]) {
-        // The last mark in the words decides. One that is absent is `None`, the least of all.
+        // Whichever of `[[` and `]]` comes last decides. `last` gives its position, or `None` if it
+        // is absent, and `None` compares as less than any position.
         let last = |mark: &[u8]| words.windows(mark.len()).rposition(|part| part == mark);
         match self.section {
             Section::BetweenPatterns if last(b"[[") > last(b"]]") => self.section = Section::Script,
@@ -131,7 +139,8 @@ impl Starts {
         }
     }
 
-    /// Where a line that starts no pattern leaves the text.
+    /// The section that the text is in after the current line, which starts no pattern. An RLE ends
+    /// at its `!`. An RLE or rows also end at a fence, a tag or a remark.
     fn section_after(&self, text: &Text) -> Section {
         let line = text.piece().trim_ascii();
         match self.section {

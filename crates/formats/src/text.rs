@@ -232,7 +232,9 @@ struct Cut {
 }
 
 impl Cut {
-    /// `text` is longer than [`PIECE`], unless it is all that is left of the input.
+    /// Finds where the first piece of `text` ends: at the first line end, or after about `PIECE`
+    /// bytes if the line is longer. `text` is longer than `PIECE`, unless it is all that is left of
+    /// the input.
     fn first_in(text: &[u8]) -> Self {
         // One byte more is searched, since a piece of full length may end its line too.
         let searched = &text[..text.len().min(PIECE + 1)];

@@ -14,6 +14,9 @@ pub const IGNORED: &str = "ignored what follows the first pattern";
 
 /// What follows the `!` on an RLE's last line. It is taken from the line as it was written, since
 /// tidying would change its typography and cut it off at a closing tag.
+///
+/// The `!` is found in the tidy line, and then looked for again in the written one. In
+/// `Look! [code]3o! by me`, the search is for `3o!`, and the result is ` by me`.
 fn after_closing_mark(reader: &Reader) -> Vec<u8> {
     let tidy = reader.text.piece();
     let written = reader.text.piece_as_written();
@@ -27,7 +30,9 @@ fn after_closing_mark(reader: &Reader) -> Vec<u8> {
     }
 }
 
-/// Reads to the very end, where gzip keeps its checksum. Text after an RLE joins its comments.
+/// Reads the text after a pattern whose format is `body`, to the very end, where gzip keeps its
+/// checksum. Text after an RLE joins its comments, up to the next pattern. Other text is left out
+/// with a warning, and the first line of each later pattern goes in `reader.later_patterns`.
 /// Returns whether anything was left out.
 pub fn read(reader: &mut Reader, body: Body) -> Result<bool> {
     let mut starts = Starts::after(Some(body));

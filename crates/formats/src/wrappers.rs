@@ -33,8 +33,9 @@ impl Wrappers {
         self == Self::Closed
     }
 
-    /// Tidies a piece of a line. False if it held nothing but a wrapper, and so is not even an
-    /// empty row.
+    /// Tidies a piece of a line in place. It takes off `> ` quoting, a final `<br>`, tags and
+    /// fences, and turns typographic characters into ASCII, so `> [code]3o!<br>` becomes `3o!`.
+    /// Returns false if the piece held nothing but a wrapper, and so is not even an empty row.
     pub fn strip(&mut self, piece: &mut Vec<u8>, starts_line: bool) -> bool {
         // A piece with none of these bytes needs no tidying. The range from `~` takes in all that
         // is not ASCII.
@@ -45,7 +46,8 @@ impl Wrappers {
             if starts_line {
                 piece.drain(..margin(piece));
             }
-            // A comment for people stays as it was typed. Each step may uncover one, so each asks.
+            // A comment for people, unlike a setting such as `#R`, stays as it was typed. The test
+            // is repeated, since taking off a tag may uncover a comment, as in `[code]#C a gun`.
             let is_for_people = |piece: &[u8]| is_comment(piece) && !is_setting(piece);
             if !is_for_people(piece) {
                 remove_final_br(piece);
@@ -65,12 +67,14 @@ impl Wrappers {
         !(had_wrapper && blank)
     }
 
-    /// Takes off tags and fences, and tells whether there were any.
+    /// Takes tags and fences off a piece, and notes whether they open or close the code block.
+    /// Returns whether anything was taken off. `Try [code]3o![/code] now` becomes `3o!`, and leaves
+    /// the block closed.
     fn unwrap(&mut self, piece: &mut Vec<u8>) -> bool {
         let len = piece.len();
         if *self != Self::Inside {
-            // Words before a code block are dropped. But after a row of cells, a fence closes a
-            // block whose start was not copied.
+            // Words before a fence or `[code]` are dropped. But if they have a `$` they are RLE,
+            // and the fence closes a block whose start was not copied.
             let block_start = (0..len).find(|&at| {
                 piece[at..].starts_with(b"```") || after(&piece[at..], "[code]").is_some()
             });

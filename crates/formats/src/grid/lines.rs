@@ -49,6 +49,9 @@ struct Tally {
     cells: usize,
 }
 
+/// Counts the places in a line, and how many of them are cells. `0,1,x7` has three places and two
+/// cells. A lone value such as `..*.` has a place for each character, here four places and four
+/// cells.
 fn tally(line: &str) -> Tally {
     let value_count = values(line).count();
     if value_count == 1
@@ -69,8 +72,10 @@ pub fn is_row(line: &str) -> bool {
     let has_words =
         line.contains(|c: char| c.is_alphabetic() && !is_cell(c) || c.is_control() && c != '\t');
     let has_cell_or_digit = line.contains(|c: char| is_cell(c) || c.is_ascii_digit());
+    // Examples are `.O.O`, `0 1 2` with its stray 2, and `,,,` which has no places at all.
     let is_wordless_row = !has_words && (places == 0 || has_cell_or_digit);
     let has_delimiter = line.contains([',', ';', '\t']);
+    // Examples are `TRUE FALSE maybe`, and `1,oops` where half is enough because of the comma.
     let is_mostly_cells = 2 * cells > places || (2 * cells == places && has_delimiter);
     // These open an array in a program, as in `np.array([` and `grid = [`.
     let opens_array =
@@ -85,6 +90,17 @@ pub fn is_note(line: &str) -> bool {
 }
 
 /// Whether the current line, which could be a comment, is the first row in which `#` is live.
+///
+/// The line must have only `#` and dead symbols, as `#..#` and `####` do. The lines below decide:
+///
+/// ```text
+/// Line   Below           Answer
+/// #..#   .##.            a row: the same symbols
+/// #..#   .OO.            a row: the same length, and both have dots
+/// ####   .OO.            a comment
+/// ####   #..#            a row: every line is `#` and dead symbols
+/// ####   # my pattern    a comment
+/// ```
 pub fn is_hash_row(text: &Text) -> bool {
     let is_hashes_and_dead =
         |line: &String| values(line).flat_map(str::chars).all(|c| c == '#' || is_dead(c));
@@ -126,8 +142,9 @@ pub fn size(text: &Text) -> Option<Vec<u64>> {
     if !could_be_row {
         return Some(sides);
     }
-    // It is then a size only if one of the next two rows has another width. A size of 1 must also
-    // be borne out by that row being a single cell.
+    // A line such as `10` or `1 1` could be cells. It is a size only if one of the next two rows
+    // has another width: `10` above ten cells is a size, but above `01` it is a row. `1` and `1 1`
+    // also need that other row to be a single character.
     let has_side_over_one = sides.iter().any(|&side| side > 1);
     let mut rows_below = lines.filter(|row| tally(row).places > 0 && !is_note(row)).take(2);
     let is_size = rows_below

@@ -49,8 +49,9 @@ struct Columns {
     width: u64,
 }
 
-/// Takes in the size, the comments and the rows, up to the next pattern. If a search program has
-/// printed them, its next remark ends them too.
+/// Reads lines up to the next pattern, and sorts each into one of three kinds: a comment, a size
+/// such as `20 30` above the rows, or a row of cells. If the rows are printed (`is_printed`), a
+/// line of the program's own words, such as `Completed:`, ends them too.
 fn read_lines(reader: &mut Reader, is_printed: bool) -> Result<Written> {
     let Written { mut table, mut style, mut sides, mut size_line } = Written::default();
     loop {
@@ -86,6 +87,7 @@ fn read_lines(reader: &mut Reader, is_printed: bool) -> Result<Written> {
             sides.extend(more_sides);
             size_line = number;
         } else if has_rows || !line.trim_matches(' ').is_empty() {
+            // The first row settles how all the rows are split. Blank lines above it were skipped.
             style.get_or_insert_with(|| choose_delimiters(text.lines(), &mut table));
             table.row.line = number;
             table.add_line(&text.whole_line()?)?;
@@ -111,7 +113,8 @@ pub fn read(reader: &mut Reader, blank_rows: usize) -> Result<()> {
         reader.later_patterns = split_off_later_matrices(&mut table.rows);
     }
     if is_table {
-        // Two places keep such a row from counting as a blank line.
+        // The `blank_rows` are put back at the top, as rows of dead cells. Each gets two places,
+        // since a row with no cells and fewer places counts as a blank line.
         table.rows.splice(..0, (0..blank_rows).map(|_| Row { places: 2, ..Row::default() }));
     }
 
@@ -147,8 +150,9 @@ pub fn read(reader: &mut Reader, blank_rows: usize) -> Result<()> {
     Ok(())
 }
 
-/// Keeps the first of several matrices of one height that empty lines part, as the generations of a
-/// run are printed. Returns the lines on which the others start.
+/// Cuts `rows` down to its first matrix, if it holds several with empty lines between them, as when
+/// a program prints each generation of a run. Returns the lines on which the others start. Blocks
+/// that differ in height, or are very short, are one matrix, and nothing is then cut.
 fn split_off_later_matrices(rows: &mut Vec<Row>) -> Vec<u64> {
     let blocks = Vec::from_iter(rows.split(Row::is_blank).filter(|block| !block.is_empty()));
     let Some((first, later)) = blocks.split_first() else { return Vec::new() };
@@ -163,6 +167,14 @@ fn split_off_later_matrices(rows: &mut Vec<Row>) -> Vec<u64> {
 }
 
 /// Decides from the first lines what parts the cells, and sets up `table` to split lines so.
+///
+/// ```text
+/// Rows such as     Style    Delimiters
+/// ..O.             Picture  none, so each character is a place
+/// . . O .          Picture  , and ; (blanks part the values too)
+/// 0,1,1 or 0 1 1   Table    , and ; (blanks part the values too)
+/// X<tab><tab>X     Table    tab, and an empty field is a dead cell
+/// ```
 fn choose_delimiters(mut lines: impl Iterator<Item = String>, table: &mut RowTable) -> Style {
     // The sample is the first row, and those after it that cannot be comments or prose.
     let is_sampled = |line: &str| is_row(line) && (!is_note(line) || line.contains('.'));
@@ -198,13 +210,20 @@ fn are_parted_by_tabs(rows: &[String], sample: &str) -> bool {
     rows.iter().any(has_tab) && fields.all(|field| !field.trim().contains([' ', ',', ';']))
 }
 
-/// Drops the lines that are no rows, and finds the columns of the others. Their empty places are
-/// dead cells if those have no symbol. Otherwise they are a margin, or in a matrix a mistake.
+/// Drops the lines that are no rows, and finds the margin and the width of the others. What an
+/// empty place means depends on the kind of grid:
+///
+/// ```text
+/// "O  O" or "1,,1"   Dead cells have no symbol, so an empty place is a dead cell.
+/// "  .O."            In a picture, the empty places that start every row are a margin.
+/// "0,,1"             In a matrix, an empty place between two cells is a mistake.
+/// ```
 fn find_columns(table: &mut RowTable, is_matrix: bool, reader: &mut Reader) -> Result<Columns> {
     let rows = &mut table.rows;
     while rows.pop_if(|row| row.is_blank()).is_some() {}
     let written = || rows.iter().filter(|row| !row.is_blank());
     // A delimiter at the end of every row is no column.
+    // So `1,,1` has an empty place, but rows that all look like `1,1,` have none.
     let has_empty_places = written().any(|row| row.places > row.cells)
         && !written()
             .all(|row| row.places == row.cells + 1 && row.indent == 0 && row.hole.is_none());
@@ -230,6 +249,7 @@ fn matrix_columns(rows: &mut Vec<Row>, reader: &mut Reader) -> Result<Columns> {
     let filled = || rows.iter().filter(|row| row.cells > 0);
     let (indent, width) = filled().next().map_or((0, 0), |row| (row.indent, row.cells));
     for row in filled() {
+        // A row's `hole` is its first empty place between two cells, as in `0,,1`.
         let (column, cause) = match row.hole {
             Some(hole) => (hole, "an empty value, although dead cells have a symbol".into()),
             None if row.indent != indent => (

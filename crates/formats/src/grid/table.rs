@@ -57,7 +57,8 @@ impl RowTable {
         if self.open_brackets > 0 || line.contains(['[', '{']) {
             return self.add_brackets(line);
         }
-        // Where semicolons or tabs part the values, `1,0` is a decimal.
+        // Where semicolons or tabs part the values, as in `1,0;0,0`, a comma is a decimal point.
+        // Those at either end of the line do not count, and nor does a tab that pads a comma.
         let has_decimals =
             line.trim_matches([';', '\t', ' ']).replace(",\t", "").contains([';', '\t']);
         let line = if has_decimals { &line.replace(',', ".") } else { line };
@@ -79,12 +80,15 @@ impl RowTable {
     /// Adds a line of an array as a program has it, such as `a = [[0, 1], [1, 0]]` or `[0 1; 1 0]`.
     /// A row ends at `]` or `;`. It ends with the line too, unless it has brackets of its own.
     fn add_brackets(&mut self, line: &str) -> Result<()> {
+        // Anything up to an `=` is a variable's name and is dropped, provided that the array
+        // follows. Each part of the rest ends at a bracket or a `;`, so `[[0, 1], [1, 0]]` has the
+        // parts `[`, `[`, `0, 1]`, `, [`, `1, 0]` and `]`.
         let assigned =
             line.split_once('=').map(|(_, value)| value).filter(|value| value.contains(['[', '{']));
         for part in assigned.unwrap_or(line).split_inclusive(['[', '{', ']', '}', ';']) {
             let opens = part.ends_with(['[', '{']);
             let closes = part.ends_with([']', '}']);
-            // As in `np.array(` and `dtype=int)`.
+            // Program text round the array, such as `np.array(` or `dtype=int)`, holds no cells.
             let is_code = (opens || self.open_brackets == 0) && part.contains(['(', ')', ':']);
             let has_quotes = part.contains(['"', '\'']);
             if !is_code {
@@ -109,8 +113,16 @@ impl RowTable {
         Ok(())
     }
 
-    /// Refuses rows that lie in several lists of rows, as the frames of a 3-D array do. It follows
-    /// each part of a line, and `closes` says whether that ended in a closing bracket.
+    /// Refuses an array that holds several grids, as a 3-D array does. It is called after each part
+    /// of a line, once `open_brackets` is up to date. `closes` says whether the part ended in a
+    /// closing bracket.
+    ///
+    /// ```text
+    /// [[[0, 1]], [[1, 0]]]
+    ///        ^ a row closes, and `grid_depth` becomes 2
+    ///         ^ the grid closes inside another list
+    ///                  ^ a further row closes, which is refused
+    /// ```
     fn check_depth(&mut self, closes: bool) -> Result<()> {
         if !closes {
             return Ok(());

@@ -165,8 +165,13 @@ impl Nodes {
 
     /// Adds the node that a line of numbers gives. Up to the size of the forest's leaves, the cells
     /// of its quarters are copied together. Above that, their nodes are joined.
+    ///
+    /// The line `4 1 0 2 3` is a square of level 4 whose quarters are the nodes 1, 0, 2 and 3, in
+    /// the order north-west, north-east, south-west, south-east.
     fn add_node(&mut self, line: &[u8], states: &mut States) -> Result<()> {
         let (level, quarters) = parse_node(line)?;
+        // A small node fills `leaf`, where bit x of `leaf[plane][y]` is the cell (x, y). A large
+        // node fills `ids` with its quarters.
         let mut leaf = [[0u16; LEAF]; MOST_PLANES];
         let mut ids = [NodeId::EMPTY; 4];
         for (index, number) in quarters.into_iter().enumerate() {
@@ -184,6 +189,7 @@ impl Nodes {
                 // Only node 0, which is empty space, has level 0.
                 Line::Small(0, _) => {}
                 Line::Small(child_level, start) => {
+                    // The child's rows are copied into its quarter of `leaf`, one plane at a time.
                     let side = 1 << child_level;
                     let (left, top) = (quarter_x * side, quarter_y * side);
                     let child_planes = &self.small[start as usize..][..self.forest.planes()];
@@ -220,7 +226,8 @@ impl Nodes {
         Ok(child)
     }
 
-    /// The last node, placed where Golly puts it and padded to the least size of a root.
+    /// The root of the tree, which is the file's last node. Golly centres it on the top-left corner
+    /// of cell (0, 1). A root that is smaller than the forest allows is padded with empty space.
     fn root(&mut self) -> Result<Root> {
         let last = self.lines[self.lines.len() - 1];
         if self.lines.iter().any(|line| line.level() > last.level()) {
@@ -243,9 +250,9 @@ impl Nodes {
                 self.forest.grow_leaf(&Vec::from_iter(small.iter().map(widen)))
             }
         };
-        // A root that fits in one leaf becomes the south-east quarter of a larger one. The larger
-        // one's centre is the small root's top-left cell: half the small side up and left of (0,
-        // 1).
+        // The leaf becomes the south-east quarter of a new root, so the new root's centre is the
+        // pattern's top-left cell. That cell is half the pattern's side up and left of (0, 1): for
+        // a last node of 8 x 8 cells it is (-4, -3).
         let half = (1 << level) / 2;
         let [nw, ne, sw] = [NodeId::EMPTY; 3];
         let root = Root {

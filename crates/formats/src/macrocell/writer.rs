@@ -86,12 +86,14 @@ impl<W: Write> Writer<'_, W> {
         Ok([nw?, ne?, sw?, se?])
     }
 
-    /// Writes the square of a leaf that has this level and its top-left cell at (x, y), unless that
-    /// has been done. Returns its number, which is 0 if it is empty, or at level 0 the cell's
-    /// state.
+    /// Writes one square from within a leaf of the forest, unless that has been done. The square
+    /// has 2^`level` cells a side, and its top-left cell is (x, y) in the leaf. Returns the number
+    /// of its line, or 0 if it is empty.
+    ///
+    /// At level 0 the square is one cell. Nothing is written, and the cell's state is returned.
     fn part(&mut self, leaf: &Leaf, level: u32, x: usize, y: usize) -> io::Result<u32> {
         if level == 0 {
-            // Each plane has one bit of the state, with the lowest first.
+            // Bit x of `leaf[plane][y]` is one bit of the cell's state, and plane 0 has the lowest.
             let state_bits = leaf.iter().map(|rows| u32::from(rows[y] >> x & 1));
             return Ok(state_bits.rfold(0, |state, bit| state << 1 | bit));
         }
@@ -115,7 +117,9 @@ impl<W: Write> Writer<'_, W> {
         Ok(number)
     }
 
-    /// Returns the number of the new node, by which later lines refer to it.
+    /// Writes one line, and returns the number by which later lines refer to it. An inner node
+    /// looks like `4 1 0 2 3`. A leaf looks like `.*$..*$***$`, where `$` ends a row, and bit 0 of
+    /// a row is its leftmost cell.
     fn write(&mut self, line: Line) -> io::Result<u32> {
         match line {
             Line::Inner(level, [nw, ne, sw, se]) => {

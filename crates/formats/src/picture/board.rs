@@ -35,6 +35,8 @@ fn pixel_count(area: &Area) -> f64 {
 /// The rectangle in a blob's box, without the ticks that stick out of it. It runs from the first to
 /// the last column that is mostly drawn, and likewise for rows.
 fn without_ticks(drawn: &Mask, blob_box: &Area) -> Option<Area> {
+    // `totals[0][x]` counts the drawn pixels in column x, and `totals[1][y]` those in row y. Axis 0
+    // is x and axis 1 is y, so `1 - axis` is the other one.
     let totals = drawn.totals(blob_box);
     let [columns, rows] = [0, 1].map(|axis| {
         let length = blob_box[1 - axis].len() as f64;
@@ -57,7 +59,9 @@ fn is_closed(drawn: &Mask, area: &Area) -> bool {
 }
 
 impl Board {
-    /// The largest thing on the page, if that is a closed rectangle and has no rival.
+    /// Finds the board, which is the largest blob without the ticks of its axes. Returns `None` if
+    /// that is tiny, if its four sides are not all drawn, if too much sticks out of it to be ticks,
+    /// or if another blob is large enough to be a second board.
     pub fn find(image: &Image) -> Option<Self> {
         let page_colour = *image.pixels.first()?;
         let drawn = image.unlike(page_colour, LEAST_CONTRAST);

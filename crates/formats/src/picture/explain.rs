@@ -36,14 +36,16 @@ pub struct Known {
     pub background: Option<Rgba>,
 }
 
-/// The cells of a picture that are larger than a pixel, or of the size that is known.
+/// Reads the cells of a picture. Unless their size is `known`, they must be larger than a pixel.
+/// The background is the known one, or else the commonest colour.
 pub fn explain(image: &Image, known: Known) -> Result<Sample, Doubt> {
     if let Some(background) = known.background {
         return explain_against(image, background, known);
     }
     let commonest = image.commonest_colour();
     let sample = explain_against(image, commonest, known)?;
-    // If no cell has the commonest colour, that is a grid which takes more room than the cells do.
+    // If every whole cell is ink, and they have several colours, the commonest colour was that of
+    // thick grid lines. The next commonest is then the true background.
     let is_all_inked = places(sample.uncut.clone()).all(|place| sample.inked.get(place));
     if is_all_inked && sample.has_several_colours {
         return explain_against(image, image.commonest_colour_but(Some(commonest)), known);
@@ -86,6 +88,8 @@ fn explain_against(image: &Image, background: Rgba, known: Known) -> Result<Samp
 pub fn explain_pixels(image: &Image) -> Result<Sample, Doubt> {
     let background = image.commonest_colour();
     let ink = Ink::new(image, background, Lines::default()).ok_or(Doubt::Blank)?;
+    // The signs are a frame or a grid, several spots of one size, edges spaced as in an enlarged
+    // picture, and ink that is mostly solid patches.
     let has_larger_cells = Lines::find(image, background).enclose()
         || ink.spots().is_some_and(|spots| spots.count >= TELLING_SPOTS)
         || ink.edges().iter().all(|edges| is_stretched(edges))
@@ -134,6 +138,8 @@ fn by_size(ink: &Ink, size: f64, is_export: bool) -> Result<Sample, Doubt> {
     let mut sample = if as_given.is_ok() || !can_be_fitted {
         as_given
     } else {
+        // Grid lines and edges lie where cells start. Spots mark the cells' middles, so a lattice
+        // that is fitted to them is moved by half a cell.
         let by_spots = spots.as_ref().and_then(|it| Lattice::fit(&it.middles, size, MIDDLE_SLACK));
         let lattices = [
             Lattice::fit(&ink.lines.inner_middles(), size, MIDDLE_SLACK),
@@ -194,6 +200,8 @@ fn by_spots(ink: &Ink) -> Option<Result<Sample, Doubt>> {
 /// whole number of pixels a cell is tried first. `None` means that no lattice suits the edges.
 fn by_edges(ink: &Ink) -> Option<Result<Sample, Doubt>> {
     let edges = ink.edges();
+    // This fits a pitch that need not be whole. It leaves out the edges near the picture's sides,
+    // where a frame may have cut the cells.
     let inexact = || {
         let mut inner_edges = edges.clone();
         for (along_axis, side) in inner_edges.iter_mut().zip(ink.mask.size) {
@@ -209,6 +217,7 @@ fn by_edges(ink: &Ink) -> Option<Result<Sample, Doubt>> {
         match sample(ink, lattice, Drawing::Solid) {
             // No pattern is all squares of 3 x 3, so these are parts of larger cells.
             Ok(sample) if sample.inked.share_in_squares(3) == 1.0 => {}
+            // If all the squares stand alone, each may be one cell or a block of four.
             Ok(sample) if are_lone(&sample.inked) => {
                 return Some(Err(Doubt::Squares(sample.pitch.round() as usize)));
             }

@@ -80,8 +80,10 @@ impl<'a> Ink<'a> {
         places(area).filter(|&[x, y]| !self.covered[0][x] && !self.covered[1][y])
     }
 
-    /// How often ink starts or ends before each column, and before each row. An edge at a line or
-    /// at the side of the picture is left out, since the cell may go on behind it.
+    /// Counts the edges of the ink. `counts[0][x]` is the number of rows in which ink starts or
+    /// ends between columns x - 1 and x, and `counts[1][y]` is the same for rows y - 1 and y. An
+    /// edge at a grid line or at the side of the picture is left out, since the cell may go on
+    /// behind it.
     pub fn edge_counts(&self) -> Axes<Vec<usize>> {
         let mut counts = self.mask.size.map(|side| vec![0; side]);
         for place in self.visible(self.mask.area()) {
@@ -116,6 +118,7 @@ impl<'a> Ink<'a> {
         let (mut smallest, mut largest) = (usize::MAX, 0);
         // These are the least and the greatest share of its box that a blob fills.
         let (mut emptiest, mut fullest) = (1.0_f64, 0.0_f64);
+        // `add` records a whole blob: its middle on each axis, and how much of its box it fills.
         let mut add = |blob: &Blob| {
             for (middles, span) in middles.iter_mut().zip(&blob.area) {
                 middles.push((span.start + span.end) as f64 / 2.0);

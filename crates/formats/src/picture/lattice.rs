@@ -70,6 +70,9 @@ struct Fit {
 
 /// Aligns cells of `pitch` pixels with the marks of one axis. Returns `None` if the marks are
 /// spread by more than `slack` pixels.
+///
+/// For example, at a pitch of 10 the marks 3, 13 and 24 are out by 0, 0 and 1 pixels. Their spread
+/// is 1, and the phase is 3.5, which halves the error.
 fn align(marks: &[f64], pitch: f64, slack: f64) -> Option<Alignment> {
     let first = marks.first().copied().unwrap_or(0.0);
     let (mut least, mut most) = (0.0_f64, 0.0_f64);
@@ -109,8 +112,9 @@ impl Lattice {
         Some(Self::aligned(marks, pitch as f64, 0.0)?.lattice)
     }
 
-    /// The lattice that has every mark, with a pitch within about a pixel of the estimate. There
-    /// is none if the marks leave it open how many cells lie between them.
+    /// Finds the lattice that has a cell starting at every mark, give or take `slack` pixels. Its
+    /// pitch is within `slack` of `estimate`. Returns `None` if no pitch fits, or if the pitches
+    /// that fit disagree on how many cells lie between the first mark and the last.
     pub fn fit(marks: &Marks, estimate: f64, slack: f64) -> Option<Self> {
         let smallest = (estimate - slack).max(LEAST_INEXACT_PITCH);
         let whole_pitch = estimate.round().max(LEAST_INEXACT_PITCH);
@@ -123,6 +127,8 @@ impl Lattice {
             [first, .., last] => last - first,
             _ => 0.0,
         });
+        // The marks span at most `span / smallest` cells, so a change of `step` in the pitch moves
+        // the last of them by no more than `SEARCH_STEP` pixels.
         let step = SEARCH_STEP * smallest / spans[0].max(spans[1]).max(smallest);
         let pitches = (0..).map(|index| smallest + f64::from(index) * step);
         let pitches = pitches.take_while(|&pitch| pitch <= estimate + slack);
@@ -136,8 +142,12 @@ impl Lattice {
         Some(best.lattice)
     }
 
-    /// The lattice of a known pitch whose borders are where the edges gather. `edges` has their
-    /// number at each place. The places are taken as angles, a turn to a cell, and averaged.
+    /// The lattice of a known pitch whose cells start where the ink's edges gather. `edges[0][x]`
+    /// is the number of edges at column x, and `edges[1][y]` the number at row y.
+    ///
+    /// The phase is the mean of the edges' places within a cell. That wraps round: at a pitch of
+    /// 10, edges at 9 and 11 should give 0, where the plain mean of 9 and 1 is 5. So each place
+    /// becomes an angle, with a full turn for each cell, and the mean of the angles is taken.
     pub fn of_pitch(edges: &Axes<Vec<usize>>, pitch: f64) -> Self {
         let phase = edges.each_ref().map(|counts| {
             let (mut sines, mut cosines) = (0.0, 0.0);
@@ -159,6 +169,15 @@ impl Lattice {
     /// The columns (axis 0) or rows (axis 1) of cells in a picture that is `length` pixels that
     /// way. The core of a solid cell is all of it but a blurred rim, and of any other its middle
     /// third.
+    ///
+    /// At a pitch of 9, the three ranges of a strip cover these pixels:
+    ///
+    /// ```text
+    /// whole  #########
+    /// inner  .#######.
+    /// core   ..#####..   if `are_solid`
+    /// core   ...###...   otherwise
+    /// ```
     pub fn strips(&self, axis: usize, length: usize, are_solid: bool) -> Vec<Strip> {
         let Self { pitch, phase } = *self;
         // These are distances from the middle of a cell. A distance of 0.5 takes in one pixel.
@@ -166,6 +185,7 @@ impl Lattice {
         let inner = (whole - RIM).max(0.5);
         let solid_core = if are_solid { inner - RIM } else { 0.0 };
         let core = (pitch / 6.0).max(solid_core).max(0.5);
+        // The first cell starts before pixel 0, so that one which the picture cuts is included.
         let first_start = phase[axis].rem_euclid(pitch) - pitch;
         let middles = (0..).map(|index| first_start + (f64::from(index) + 0.5) * pitch);
         let strips = middles.take_while(|middle| middle - whole < length as f64).map(|middle| {

@@ -35,6 +35,9 @@ impl Lines {
         let drawn = image.unlike(background, FAINTEST);
         let Some(content) = drawn.bounds() else { return Self::default() };
         let totals = drawn.totals(&content);
+        // Axis 0 finds vertical lines, and axis 1 horizontal ones. `totals[0][x]` counts the drawn
+        // pixels in column x. A band is a run of columns that all cross the content, or that all do
+        // not. It is a line if it crosses and is thin.
         let mut lines = [0, 1].map(|axis| {
             let (along, across) = (&content[axis], &content[1 - axis]);
             let crosses = |total: &usize| *total as f64 >= LEAST_LENGTH * across.len() as f64;

@@ -74,6 +74,7 @@ impl Sample {
     pub fn into_cells(self) -> (Cells, Vec<String>) {
         let is_ink_live = self.is_ink_live();
         let [background, ink] = self.colours.map(lightness);
+        // The live cells are the dark ones if the ink is darker and live, or lighter and dead.
         let shade = if (ink < background) == is_ink_live { "dark" } else { "light" };
         let size = pixels(self.pitch);
         let mut notices = vec![format!(

@@ -122,8 +122,15 @@ impl Image {
         Ok(sample.into_cells())
     }
 
-    /// Finds the cells in the whole picture, on the board of a figure, or failing those as one a
-    /// pixel.
+    /// Finds the cells, by trying these in turn:
+    ///
+    /// ```text
+    /// 1. the board of a figure, if its background differs from the page's
+    /// 2. the whole picture, if that shows clearly which colour is live
+    /// 3. the board of a figure, whatever its background
+    /// 4. the whole picture, though it is unclear which colour is live
+    /// 5. one cell for each pixel, unless `cell_size` is given or the board has raised a doubt
+    /// ```
     fn sample(&self, cell_size: Option<f64>) -> Result<Sample, Doubt> {
         let known = Known { cell_size, background: None };
         let board = Board::find(self);
@@ -147,7 +154,8 @@ impl Image {
         if cell_size.is_some() {
             return Err(doubt);
         }
-        // If single pixels fail too, the first doubt stands, unless it is the vaguest of all.
+        // If single pixels fail too, the earlier doubt is reported, unless it is `NoLattice`, which
+        // tells the user least.
         explain_pixels(self).map_err(|pixel_doubt| match doubt {
             Doubt::NoLattice => pixel_doubt,
             _ => doubt,

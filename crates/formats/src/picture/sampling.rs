@@ -55,6 +55,7 @@ pub struct Sample {
 fn read_cell(ink: &Ink, [column, row]: Axes<&Strip>) -> Result<(bool, Rgba), Doubt> {
     let inner = || ink.visible([column.inner.clone(), row.inner.clone()]);
     let core = || ink.visible([column.core.clone(), row.core.clone()]);
+    // With no ink inside its rim the cell is blank, and any visible pixel gives its colour.
     let Some(first_ink) = inner().find(|&place| ink.mask.get(place)) else {
         if let Some(place) = core().chain(inner()).next() {
             return Ok((false, ink.image.get(place)));
@@ -84,6 +85,9 @@ fn read_cell(ink: &Ink, [column, row]: Axes<&Strip>) -> Result<(bool, Rgba), Dou
 
 /// Reads every cell of a lattice. It is refused if a cell is partly filled or of an unclear shade,
 /// or if much of the ink lies outside the inked cells.
+///
+/// One pass over the cells marks the inked ones and gathers figures for the checks that follow it.
+/// Ink is *spilt* if it lies in no inked cell. A cell is *faint* if it is not inked but has a tint.
 pub fn sample(ink: &Ink, lattice: Lattice, drawing: Drawing) -> Result<Sample, Doubt> {
     let are_solid = drawing == Drawing::Solid;
     let is_export = drawing == Drawing::Export;

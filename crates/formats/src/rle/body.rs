@@ -77,6 +77,8 @@ impl Pen {
                 bytes = &bytes[self.gather(bytes)..];
             }
             let [byte, rest @ ..] = bytes else { return Ok(false) };
+            // `gather` has stopped at `byte`. Its cells must reach the canvas before that is
+            // handled.
             if self.filled > 0 {
                 // Often the word was merely full, and the fast loop can go on.
                 self.flush(canvas)?;

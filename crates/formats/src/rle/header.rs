@@ -64,6 +64,8 @@ pub fn lone_rule(line: &[u8]) -> Option<Vec<u8>> {
 
 /// Whether a line is a header. One that starts with a size needs a second field, since a lone
 /// `x = 3` could be a line of a program. One that starts with the rule needs a `/` in it.
+///
+/// `x = 3, y = 3` and `rule = B3/S23` are headers, and so is a line of an `.sss` list of ships.
 pub fn is_header(line: &[u8]) -> bool {
     let line = line.trim_ascii_start();
     let Some(value) = field(line, "x").or(field(line, "y")) else {
@@ -127,8 +129,16 @@ fn size(value: &[u8]) -> Result<(i64, &[u8])> {
     Ok((size, rest))
 }
 
-/// A rule may hold blanks and commas, so it runs up to the next field, a joined body or the line's
-/// end.
+/// The length of the rule that `value` starts with, where `value` is the text after `rule =`. A
+/// rule may hold blanks and commas, so it runs up to the next field, to a body on the same line, or
+/// else to the line's end.
+///
+/// ```text
+/// value                  rule
+/// B3/S23:T20,20          B3/S23:T20,20
+/// B3/S23,x = 3           B3/S23
+/// B3 / S23 bo$2bo$3o!    B3 / S23
+/// ```
 fn rule_len(value: &[u8]) -> usize {
     let is_before_field =
         |at: usize| ["x", "y"].iter().any(|key| field(&value[at + 1..], key).is_some());

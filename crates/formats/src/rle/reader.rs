@@ -15,8 +15,9 @@ use crate::words::is_remark;
 /// A line of runs this long is no word, even if it ends no row.
 const LONG_LINE: usize = 40;
 
-/// Whether a line, followed by `ahead`, is a body that has lost its header. Stricter than the
-/// reader, so that words do not pass.
+/// Whether a line is an RLE body that has lost its header. `ahead` is the text below the line. This
+/// is stricter than the reader, so that words do not pass: `bo$2bo$3o!`, `3o` and `2A$.B` are
+/// bodies, but `BAD!` is not, and `bob` is one only if there is a `$` below it.
 pub fn is_body(line: &[u8], ahead: &[u8]) -> bool {
     let cells = line.split(|&byte| byte == b'!').next().unwrap_or_default();
     let is_symbol = |(i, byte): (usize, &u8)| match byte {
@@ -41,12 +42,15 @@ pub fn is_body(line: &[u8], ahead: &[u8]) -> bool {
 
 /// Whether a line starts a body with no header, in the text that follows another pattern. It is
 /// stricter again than [`is_body`], since most of such text is prose.
+///
+/// The line must have no blank among its runs. It must also have a `!` as `3o!` does, end a row as
+/// `bo$2bo` does, or be too long for a word.
 pub fn starts_bare_body(line: &[u8]) -> bool {
     let cells = line.split(|&byte| byte == b'!').next().unwrap_or_default();
     let is_closed = cells.len() < line.len();
     let has_runs = cells.iter().any(|byte| b"bo.".contains(byte));
     let goes_on = has_runs && (cells.contains(&b'$') || cells.len() >= LONG_LINE);
-    // The text below is not at hand, so a row is taken to end there.
+    // `is_body` looks for a `$` in the text below. That text is not at hand, so it is given one.
     let ahead = b"$";
     (is_closed || goes_on) && !cells.contains(&b' ') && is_body(line, ahead)
 }
@@ -60,6 +64,7 @@ pub fn read(reader: &mut Reader) -> Result<()> {
         .map(|text| Setting { text, line: reader.text.number })
         .or(reader.comments.small_r_rule.take());
     let grid = reader.set_or_defer_spec(rule)?;
+    // The body starts at the position from `#CXRLE`, or else where Golly would put it.
     let start =
         reader.comments.use_position().or(header.as_ref().map(|header| corner(header, grid)));
     let start = start.unwrap_or_default();

@@ -103,6 +103,7 @@ impl<W: Write> Line<'_, W> {
             self.bytes[start] = b'0' + count as u8;
             self.len += usize::from(count > 1);
         } else {
+            // The count's digits are written from the last to the first.
             self.len += count.ilog10() as usize + 1;
             let mut rest = count;
             for digit in self.bytes[start..self.len].iter_mut().rev() {
