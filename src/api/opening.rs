@@ -109,6 +109,8 @@ impl Pattern {
         };
         let spec = self.0.spec.overridden(rules.choose(text)?).checked()?;
         let old = &self.0.spec.rule;
+        // History and Super rules have extra states, called marks, on top of a base rule's live and
+        // dead. Only those may need converting.
         let has_marks = old.unmarked().is_some();
         if !has_marks || spec.rule.keeps_states_of(old) {
             return self.0.set_spec(spec);

@@ -45,7 +45,7 @@ impl Film {
     fn request(&self) -> Result<ExportRequest> {
         let every = NonZeroU64::new(self.every).unwrap_or(NonZeroU64::MIN);
         let request = ExportRequest {
-            // A film ends with its last whole step.
+            // The length is rounded down to whole steps, so 100 generations by 30 become 90.
             generations: Some(self.generations - self.generations % every),
             every: Some(every),
             rate: Some(self.rate),

@@ -70,9 +70,12 @@ impl Runtime {
         self.0.advance(&pattern.0, generations).map(Pattern)
     }
 
-    /// Advances many worlds, which lie one after another in `states`. Each is the inclusive box
-    /// `bounds` of a world with the rule and grid of `like`, as [`Pattern::to_states`] gives it.
-    /// Under B0 these are the true states, though a pattern has each cell XOR the background.
+    /// Advances many worlds in place. They lie one after another in `states`. Each is the inclusive
+    /// box `bounds` of a world with the rule and grid of `like`, as [`Pattern::to_states`] gives
+    /// it.
+    ///
+    /// Under a rule with B0, empty space comes alive. The arrays then hold each cell's true state,
+    /// whereas a `Pattern` holds the cells that differ from the background.
     pub fn advance_arrays(
         &self,
         like: &Pattern,

@@ -43,12 +43,12 @@ impl Preference {
 
 /// A wgpu instance that heeds `WGPU_BACKEND` and the like.
 pub fn instance(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
-    // The schedule bounds its own dispatch sizes, and checking them would add a dispatch to each
-    // pass.
+    // The flags turn off wgpu's check of indirect dispatch sizes, which would add a dispatch to
+    // each pass. The shader that writes those sizes keeps them within the limits itself.
     descriptor.flags = wgpu::InstanceFlags::empty();
-    // No memory threshold is set, and error scopes catch a card that is full. Under Vulkan a
-    // threshold also holds staging buffers to a heap that may have only 256 MB, and refusing one of
-    // those loses the device.
+    // wgpu's memory thresholds are left unset, and error scopes catch a full card instead. Under
+    // Vulkan a threshold also applies to staging buffers, whose heap may have only 256 MB, and the
+    // device is lost if one of those is refused.
     wgpu::Instance::new(descriptor.with_env())
 }
 
@@ -114,7 +114,8 @@ async fn adapters(instance: &wgpu::Instance, purpose: Purpose<'_>) -> Vec<wgpu::
     adapters
 }
 
-/// Any real GPU comes before any software one, whatever their backends.
+/// A key that sorts the best adapter first. The kind of device decides, and software, which is not
+/// in the list, comes last. Among adapters of one kind, GL comes after the other backends.
 fn rank(kind: DeviceType, backend: wgpu::Backend) -> (usize, bool) {
     let ranks = [
         DeviceType::DiscreteGpu,

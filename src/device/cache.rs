@@ -22,7 +22,9 @@ impl<K, V> Default for BackgroundCache<K, V> {
 }
 
 impl<K: Eq + Hash, V: Clone + Send + Sync + 'static> BackgroundCache<K, V> {
-    /// The value for `key`. A caller that polls gets `None` while another thread makes it.
+    /// The value for `key`, which `make` makes if the cache lacks it. With `Waiting::Block` this
+    /// waits for the value. With `Waiting::Poll` the value is made in the background, and calls
+    /// return `None` until it is ready.
     pub fn get(
         &self,
         key: K,
@@ -32,6 +34,7 @@ impl<K: Eq + Hash, V: Clone + Send + Sync + 'static> BackgroundCache<K, V> {
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let is_new = !known.contains_key(&key);
         if is_new && known.len() >= MOST_KEPT {
+            // A full cache forgets every finished value, and keeps those that are still being made.
             known.retain(|_, made| made.get().is_none());
         }
         let made = known.entry(key).or_default().clone();

@@ -51,10 +51,13 @@ pub struct Receipt {
 struct Latency(OnceLock<Duration>);
 
 impl Gpu {
+    /// The device's counter of finished compute passes, with the shader that adds one to it. They
+    /// are made on first use.
     fn tally(&self) -> Arc<Seal> {
         self.shared(|| {
             let pipeline = self.pipeline(SEAL_WGSL.into(), None);
-            // It starts at 1, which a buffer that was never copied to does not hold.
+            // The count starts at 1, so that a readback whose copy was dropped, and which holds 0,
+            // cannot pass for it.
             let count = self.buffer_of(&1u32.to_ne_bytes(), BufferUsages::STORAGE);
             let bound = self.bind(&pipeline.get_bind_group_layout(0), &[count.as_entire_binding()]);
             Seal { pipeline, bound, count, expected: Mutex::new(1) }
@@ -68,7 +71,8 @@ impl Gpu {
         }
     }
 
-    /// Records a compute pass.
+    /// Records a compute pass with the dispatches of `record`, and then one that adds 1 to the
+    /// tally.
     pub fn compute(&self, commands: &mut Commands, record: impl FnOnce(&mut ComputePass)) {
         let tally = self.tally();
         let mut pass = commands.encoder.begin_compute_pass(&Default::default());
@@ -79,7 +83,8 @@ impl Gpu {
         commands.compute_passes += 1;
     }
 
-    /// Returns the submission, and the tally at its end.
+    /// Submits the commands. Returns the submission's index, and what the tally should be once it
+    /// is done.
     fn enqueue(&self, commands: Commands) -> Result<(wgpu::SubmissionIndex, u32)> {
         let tally = self.tally();
         let mut expected = tally.expected.lock().unwrap_or_else(PoisonError::into_inner);
@@ -99,7 +104,9 @@ impl Gpu {
         self.enqueue(commands).map(drop)
     }
 
-    /// Submits work, after which the first bytes of a `MAP_READ` buffer can be read.
+    /// Submits work, and returns a receipt to wait on. `readable` is a `MAP_READ` buffer and a
+    /// number of bytes at its start, which `take_mapped` can read once the receipt has been waited
+    /// for.
     pub fn send(
         &self,
         mut commands: Commands,
@@ -110,6 +117,8 @@ impl Gpu {
         let sent_at = Instant::now();
         let (index, expected) = self.enqueue(commands)?;
         let mapped = Arc::new(OnceLock::new());
+        // Each mapping's callback holds a clone of `last` and drops it when it is called. Dropping
+        // the final clone sets `mapped`, so that happens only once every mapping has ended.
         let last = Arc::new(SetOnDrop(mapped.clone()));
         for (buffer, size) in readable.into_iter().chain([(&*tally, 4)]) {
             let share = last.clone();
@@ -178,6 +187,8 @@ pub fn take_mapped<T>(buffer: &Buffer, size: u64, with: impl FnOnce(&[u8]) -> T)
 }
 
 impl Receipt {
+    /// Polls the device, at once or with a wait as `patience` says, and returns whether the work is
+    /// done and its buffers are mapped.
     fn is_done_after(&self, patience: PollType) -> Result<bool> {
         let polled = self.gpu.guard(|| self.gpu.device.poll(patience))?;
         polled.map_err(|error| Error::DeviceLost(error.to_string()))?;
@@ -193,8 +204,9 @@ impl Receipt {
         self.is_done_after(PollType::Poll)
     }
 
-    /// Waits until the work is done. Returns the least and the most time after its submission at
-    /// which the answer can have come. They differ if the device is polled.
+    /// Waits until the work is done, and checks the tally. Returns the range of times, from its
+    /// submission, in which it ended. If polls find it busy at 16 ms and done at 32 ms, that is `16
+    /// ms..=32 ms`. A blocking wait wakes as the work ends, so both ends are then the same.
     pub async fn time(self) -> Result<RangeInclusive<Duration>> {
         let mut still_busy = Duration::ZERO;
         let ended = poll_fn(|context| {

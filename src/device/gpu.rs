@@ -232,7 +232,8 @@ impl Gpu {
         }
     }
 
-    /// A buffer that can be copied to and, unless it is for mapping, from.
+    /// A buffer with `usage` that can also be copied to. It can be copied from as well, unless it
+    /// is a `MAP_READ` buffer, for which wgpu forbids that.
     pub fn buffer(&self, label: &str, size: u64, usage: BufferUsages) -> Owned<Buffer> {
         let copied_from =
             if usage == BufferUsages::MAP_READ { usage } else { BufferUsages::COPY_SRC };
@@ -252,8 +253,8 @@ impl Gpu {
         buffer
     }
 
-    /// A storage buffer of at least `size` bytes, with anything in it. It is handed out again once
-    /// it is let go.
+    /// A storage buffer of at least `size` bytes, which may hold old data. It comes from a small
+    /// pool, and is handed out again once the caller has dropped every clone of it.
     pub fn recycled(&self, size: u64) -> Result<Arc<Owned<Buffer>>> {
         // One being drawn, one being filled, and one for a picture.
         const MOST_KEPT: usize = 3;
@@ -264,6 +265,8 @@ impl Gpu {
         {
             return Ok(free.clone());
         }
+        // The size is rounded up to a multiple of 256 KiB, so that a slightly larger request can
+        // reuse the buffer.
         let buffer = Arc::new(self.allocate(|| {
             self.buffer("recycled", size.next_multiple_of(1 << 18), BufferUsages::STORAGE)
         })?);

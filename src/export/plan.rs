@@ -71,6 +71,8 @@ impl ExportPlan {
             // The script has the camera, so there is no view or period to look for.
             return Self::of_picture(request, opened);
         }
+        // The view and the period depend on each other. The view is first chosen to hold the frames
+        // of the plain timing, and then the timing is fitted to a period of the cells in that view.
         let unlooped = Timing::new(request, &player, &opened.timeline)?;
         let mut view = animation_view(opened, unlooped, request.view, progress).await?;
         let mut timing = unlooped.looped(universe, view, progress).await?;

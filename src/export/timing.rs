@@ -77,6 +77,8 @@ impl Timing {
             return Err(Error::invalid("generations are counted up to 2^64 - 1"));
         };
 
+        // If the script loops at the last generation without pausing there, that generation needs
+        // no frame: the animation's own first frame follows instead.
         let ends_at_restart =
             request.generations.is_none() && show.loops_at(last) && show.pause_at(last) == 0.0;
         // A period is of no use if pastes or edits will disturb the world.
@@ -108,7 +110,9 @@ impl Timing {
         let Some(Loop { lead_in, period }) = find_loop(&mut scout, view, progress).await? else {
             return Ok(self);
         };
-        // The frames end just before the first one that is in the same phase as the start.
+        // The animation stops one frame before it would show its first phase again. With a period
+        // of 6 and a step of 4, the frames show phases 0, 4 and 2, so there are 3 frames and 8
+        // generations.
         let step = self.step.get();
         let phase_step = step % period;
         let is_in_phase = |frames: &u64| (frames * phase_step).is_multiple_of(period);

@@ -48,8 +48,9 @@ async fn second_world(opened: &Opened) -> Result<Timeline> {
     Ok(timeline)
 }
 
-/// Takes a second world to `goal`, as part of a run through `generations`. Returns whether it got
-/// there. The real run will meet whatever stopped it, and report that.
+/// Runs a copy of the world to `goal`. `generations` is the whole run, for `progress` to measure
+/// against. Returns `false` if an error, such as the memory budget, stopped it short: the real run
+/// will get the same error and report it. Only a lost device or a cancellation is an error here.
 async fn rehearse(
     timeline: &mut Timeline,
     goal: u64,

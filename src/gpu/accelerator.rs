@@ -45,7 +45,8 @@ impl Accelerator for WgpuAccelerator {
     fn facts(&self) -> Option<DeviceFacts> {
         let gpu = self.gpu.opened()?;
         let has_screen = gpu.waiting == Waiting::Poll;
-        // A viewer must meet the loss, so that it gets a new device to draw with.
+        // Without a viewer, a lost device counts as no device. A viewer is still offered it, so
+        // that the viewer runs into the error and opens a new device to draw with.
         if gpu.check().is_err() && !has_screen {
             return None;
         }

@@ -214,8 +214,9 @@ impl Atlas {
         if needed <= self.textures.capacity.into() {
             return Ok(());
         }
-        // Growing copies the atlas, so leave room for a margin at once and grow by half thereafter.
-        // Two rings round a square of tiles take about 8 times its side.
+        // Growing copies the atlas, so it takes more than is needed: half as much again as it has,
+        // or room for a margin if that is more. A square of n tiles has a side of sqrt(n), so two
+        // rings round it take about 8 * sqrt(n) slots.
         let with_margin = needed + 8 * needed.isqrt() + 64;
         let roomy = with_margin.max(u64::from(self.textures.capacity) * 3 / 2);
         // A bounded grid needs at most a slot for each tile, and slot 0, which is always empty.
@@ -268,8 +269,11 @@ impl Atlas {
     }
 
     /// Extends the margin while a batch is under way, without waiting for it. The cells are `ahead`
-    /// generations further on than the map knows. Returns whether it could. Growing the atlas,
-    /// sweeping it and reporting errors must all wait for [`Self::prepare`].
+    /// generations further on than the map knows, so that much of the new margin is already spent.
+    ///
+    /// Returns `false` if the atlas would have to grow or to free its emptied tiles, or if anything
+    /// fails. The caller must then let the batches finish and call `prepare`, which does those
+    /// things and reports errors.
     pub fn keep_up(&mut self, ahead: u64) -> bool {
         let spare = (self.textures.capacity as usize)
             .min(self.slots_in(self.allowance.limit) as usize)
@@ -293,7 +297,9 @@ impl Atlas {
         Ok(())
     }
 
-    /// Frees the tiles that have emptied. Ghosts matter only if the pass to come tracks `ages`.
+    /// Frees the slots of the tiles that have emptied. If the next pass tracks `ages`, an empty
+    /// tile keeps its slot until its countdowns, which show where cells have lately died, have run
+    /// down to 0.
     pub async fn sweep(&mut self, ages: Ages) -> Result<()> {
         let mut idle = self.map.idle(ages);
         if self.textures.ages.is_some() {
@@ -309,8 +315,9 @@ impl Atlas {
         Ok(())
     }
 
-    /// Drops from `slots` the seam tiles that still hold countdowns. A seam tile does not know that
-    /// a neighbour was edited until the next pass, so its ages are read to make sure.
+    /// Returns those of the idle `slots` that are safe to free. The map is trusted for most
+    /// tiles. A seam tile learns of an edit to its neighbour only in the next pass, so it is read
+    /// back, and is left out if it still holds any cells or countdowns.
     async fn keep_only_blank(&self, slots: Vec<Slot>) -> Result<Vec<Slot>> {
         let mut blank = Vec::new();
         for slot in slots {

@@ -45,7 +45,8 @@ impl Autotuner {
     fn new(gpu: &Gpu) -> Self {
         let info = gpu.adapter.get_info();
         let layouts = WorkgroupLayout::offered(gpu);
-        // A winner among fewer layouts, as an earlier version had, does not count.
+        // This is the key in the cache. It includes the number of layouts, so that a winner is used
+        // only if it was chosen from as many as are offered now.
         let adapter =
             format!("{} {} {}, of {}", gpu.name(), info.driver, info.driver_info, layouts.len());
         let remembered = TUNING_CACHE.get().and_then(|cache| cache.winner(&adapter));
@@ -95,7 +96,9 @@ impl Autotuner {
         self.wait = self.wait.saturating_sub(time);
     }
 
-    /// Takes the time of the work in one submission. A layout that does not work takes for ever.
+    /// Records that `layout` took `time` to run so many `tiles`, and picks the winner once every
+    /// layout has all its timings. The timing is ignored if it is too short to trust, or if another
+    /// layout is due. A layout that does not work is reported with `Duration::MAX`.
     pub fn record(&mut self, layout: WorkgroupLayout, time: Duration, tiles: u64) {
         if self.next_to_time() != Some(layout) || time < SHORTEST_TIMING {
             return;

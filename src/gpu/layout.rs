@@ -51,6 +51,7 @@ impl WorkgroupLayout {
         };
         layouts.extend([Self::Portable, Self::PortableEightGates, Self::Flat, Self::Thin]);
         if gpu.adapter.get_info().vendor == NVIDIA {
+            // The layouts with eight gates move to the front, and the others keep their order.
             layouts.sort_by_key(|layout| !layout.has_eight_gates());
         }
         layouts
@@ -73,15 +74,22 @@ impl WorkgroupLayout {
         matches!(self, Self::Tall | Self::Wide | Self::WideEightGates)
     }
 
-    /// The layout that runs when this one is asked for. More bit planes get fewer rows a lane, so
-    /// that a lane needs at most 128 registers, which is all that some GPUs have.
+    /// The layout that really runs `rule` when this one is asked for. A lane may use at most 128
+    /// registers, which is all that some GPUs have, so more bit planes mean fewer rows a lane.
+    ///
+    /// Life has one plane, and its ages add five. So `Wide` stays `Wide` for Life, and becomes
+    /// `Flat` for Life with ages. A rule that is looked up, and so has no circuit, always gets
+    /// `Thin`.
     pub fn fitted(self, rule: &Rule, ages: Ages) -> WorkgroupLayout {
         let planes = rule.planes() + if ages.is_on() { AGE_PLANES } else { 0 };
         let Some(table) = circuit_table(rule) else { return Self::Thin };
         match self {
+            // The eight gates compute only Life without ages. Anything else takes the usual
+            // circuit.
             _ if self.has_eight_gates() && rule.is_life() && planes == 1 => self,
             Self::WideEightGates => Self::Wide.fitted(rule, ages),
             Self::PortableEightGates => Self::Portable.fitted(rule, ages),
+            // Tall may spill from the registers, so the planes of ages do not count against it.
             Self::Tall if rule.planes() <= 2 && Circuit::of(&table).size() <= TALL_GATES => self,
             Self::Tall if planes == 1 => Self::Portable,
             Self::Wide | Self::Portable if planes == 1 => self,

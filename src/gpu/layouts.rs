@@ -58,7 +58,8 @@ impl From<Summary> for Status {
         let [population, changes, undrained] =
             [summary.population, summary.changes, summary.undrained.into()].map(u32::from);
         Self {
-            // The next pass may read either mask.
+            // The GPU keeps a mask of changes for each of the two cell textures, and the next pass
+            // may read either.
             changes: [changes; 2],
             population,
             undrained,
@@ -126,8 +127,8 @@ impl BindLayouts {
             TextureViewDimension::D2Array,
         );
         Self {
-            // Each list is in the order of its shader's `@binding` numbers. Those with a `pass` go
-            // on with the links and the statuses.
+            // Each list is in the order of its shader's `@binding` numbers. In those that start
+            // with `pass`, the next two buffers are the tiles' links and their statuses.
             schedule: layout(&[pass, read, write, write, write]),
             seam: layout(&[pass, read, write, read, write, cells, cells_out]),
             step: layout(&[pass, read, write, read, read, cells, cells_out]),

@@ -46,8 +46,9 @@ struct Plan {
     /// The generations in each pass.
     length: u64,
     passes: u64,
-    /// Generations of the margin that must be left. While ages are let go, it is enough to catch
-    /// them up.
+    /// The generations of margin that must be left unused. It is 0 unless the world has ages that
+    /// this slice does not track. Then it is enough for the end of the jump, which tracks them
+    /// again.
     spare: u64,
 }
 
@@ -215,8 +216,9 @@ impl PassStepper {
         self.timing = Some((work, tiles));
     }
 
-    /// The shaders of a pass and the step's layout, or in a viewer `None` while one of them
-    /// compiles.
+    /// The step's layout and all the shaders of a pass, or in a viewer `None` while one of them
+    /// compiles. If the slice `is_timed`, the layout is the one that the autotuner wants to time
+    /// next, if that is ready. Otherwise it is the best that works.
     fn shaders(
         &mut self,
         atlas: &Atlas,
@@ -227,7 +229,8 @@ impl PassStepper {
             Some(timed) => Some(timed),
             None => self.step_choice.best(atlas, ages)?,
         };
-        // All are asked for before any is missed, so that they compile side by side.
+        // Asking for a shader starts its compile. All are asked for before returning `None`, so
+        // that they compile side by side.
         let get = |shader| Pipelines::get(atlas.gpu(), shader);
         let has_seams = atlas.recorder().seam_tiles() > 0;
         let seam = if has_seams { get(Shader::Seam { planes: self.rule.planes() })? } else { None };
@@ -257,9 +260,11 @@ impl PassStepper {
         all.min(totals.wakings + if ages.is_on() { totals.draining } else { 0 })
     }
 
-    /// Chooses the length and the number of the slice's passes. A split pass must be finished
-    /// first, and is then the whole plan.
+    /// Chooses the length and the number of the slice's passes. A pass that was split into pieces
+    /// must be finished first, and is then the whole plan.
     fn plan(&mut self, atlas: &Atlas, slice: Slice) -> Plan {
+        // A long jump tracks ages only in its last `TAIL` generations, so until then that much
+        // margin is kept in reserve for them.
         let lets_ages_go = atlas.textures().ages.is_some() && !slice.ages.is_on();
         let spare = if lets_ages_go { TAIL } else { 0 };
         if let Some(split) = &self.split {
@@ -272,8 +277,9 @@ impl PassStepper {
         Plan { slice, length, passes: count, spare }
     }
 
-    /// Describes pass number `entry` of a submission that starts from `slice`, and counts it as
-    /// made.
+    /// Returns the texture that a pass reads, and the parameters that its shaders get. The pass has
+    /// `length` generations, and is number `entry`, from 0, of a submission that starts from
+    /// `slice`. This also records its stride and takes its generations off the margin.
     fn begin_pass(
         &mut self,
         atlas: &mut Atlas,
@@ -319,8 +325,9 @@ impl PassStepper {
         Ok(sent)
     }
 
-    /// The size of the next batch, after `sent` of the plan's passes and with `time` of the slice
-    /// left.
+    /// The size of the next batch, once `sent` of the plan's passes have been submitted. It has as
+    /// many of the rest as fit in the margin, in one submission, and in the `time` that is left of
+    /// the slice after the `queued` batches. It has no passes if nothing can be sent now.
     fn batch_size(
         &mut self,
         atlas: &Atlas,
@@ -408,7 +415,8 @@ impl PassStepper {
         Ok(done)
     }
 
-    /// Schedules a pass that is too long for one slice. Later slices run its jobs.
+    /// Starts a pass that is too long for one slice, by having the GPU list its jobs. Later slices
+    /// run those jobs, so the amount that this returns as done is zero.
     async fn begin_split(
         &mut self,
         atlas: &mut Atlas,
@@ -423,7 +431,8 @@ impl PassStepper {
         Ok(Amount::default())
     }
 
-    /// Runs as many jobs of a split pass as are `affordable`.
+    /// Runs the next jobs of a split pass, `affordable` of them at most, and keeps the rest for the
+    /// next slice. The result counts one pass if this piece finished it, and otherwise none.
     async fn run_piece(
         &mut self,
         atlas: &mut Atlas,

@@ -165,8 +165,14 @@ impl Recorder {
         self.send(commands, if is_last { pass.slots } else { NO_NEWS })
     }
 
-    /// Takes a report that has arrived into the map. Returns how many tiles its passes scheduled,
-    /// added up over all of them.
+    /// Updates the map's statuses from a report that has arrived. Returns the number of jobs in all
+    /// its passes together. A report's bytes are:
+    ///
+    /// ```text
+    /// | an entry for each of BATCH_PASSES | the seams' entry | the news' entry | the news |
+    /// ```
+    ///
+    /// An entry is a dispatch size in x, y and z, and then a count.
     pub fn take_report(&self, report: Report, map: &mut TileMap) -> Result<u64> {
         take_mapped(&report.0, report.0.size(), |bytes| {
             let (work, news) = bytes.split_at(WORK_BYTES as usize);
@@ -181,7 +187,12 @@ impl Recorder {
         })
     }
 
-    /// Writes each pass's description, and after it the one that its seam tiles use.
+    /// Writes the parameters of the passes to the uniform buffer. Each pass has a second copy for
+    /// its seam tiles, and every copy is padded to `PASS_STRIDE` bytes:
+    ///
+    /// ```text
+    /// | pass 0 | seams of pass 0 | pass 1 | seams of pass 1 | ...
+    /// ```
     fn upload_passes(&self, passes: impl Iterator<Item = Pass>) {
         let slots = self.seam_tiles() as u32;
         let mut bytes = Vec::new();
@@ -221,6 +232,7 @@ impl Recorder {
         pass: &Pass,
     ) {
         let (Some(seams), Some(assemble)) = (&self.seams, &shaders.seam) else { return };
+        // The seam tiles' parameters follow the pass's own in the uniform buffer.
         let offset = offset_of(pass) + PASS_STRIDE as u32;
         let columns = seams.tiles.min(DISPATCH_LIMIT);
         let rows = seams.tiles.div_ceil(DISPATCH_LIMIT);

@@ -57,7 +57,7 @@ pub async fn sample_tiles(atlas: &Atlas, raster: Raster, ages: Ages) -> Result<S
     let placed: Vec<_> = atlas
         .map()
         .tiles()
-        // An empty tile may still have ghosts.
+        // Empty tiles are sampled too, since they may still show cells that have lately died.
         .filter(|(_, pos, _)| pos.rect().intersection(seen).is_some())
         .map(|(slot, pos, _)| {
             let (column, row) = raster.place(pos.origin());
@@ -67,6 +67,7 @@ pub async fn sample_tiles(atlas: &Atlas, raster: Raster, ages: Ages) -> Result<S
     let size = (raster.count() * size_of::<u32>()) as u64;
 
     let unused;
+    // The ages are in two textures, for the west and the east half of each tile.
     let [west, east] = match &atlas.textures().ages {
         Some(ages) => ages.each_ref(),
         None => {

@@ -55,7 +55,8 @@ struct SelfTests {
     spare_device: OnceLock<Option<Gpu>>,
 }
 
-/// The soup's part of a tile. Every third row of it is in one of the rule's higher states.
+/// The part of the test soup that lies in the tile at `pos`. So that every state is tested, the
+/// live cells of rows 0, 3, 6 and so on take the rule's states 1, 2, 3 and so on in turn.
 fn soup_tile(spec: &RuleSpec, pos: TilePos) -> Result<(TilePos, AgedTile)> {
     let soup = Soup::new(0.4, 1)?;
     let mut cells = soup.tile(pos, STRIPS[0]);
@@ -131,14 +132,15 @@ async fn self_test(gpu: &Gpu, tested: TestedShader, is_for_viewer: bool) -> Resu
     Ok(())
 }
 
-/// Why a shader cannot be used, if it cannot. In a viewer, `None` while that is being found out.
+/// Compiles and tests a shader, once for each device. Returns `Ok` if it may be used, or else the
+/// reason why not. A viewer does not wait, and gets `None` until the test is over.
 fn verdict(gpu: &Gpu, tested: TestedShader) -> Option<Result<(), String>> {
     let key = tested.clone();
     let own = gpu.for_background();
     let is_for_viewer = gpu.waiting == Waiting::Poll;
     let judge = async move || {
-        // A step is compiled first, and this waits for that. The driver's complaint, if any, is the
-        // verdict.
+        // This waits until a step shader has compiled. If the driver refuses it, the `?` makes the
+        // driver's message the verdict.
         while let TestedShader::Step(step) = &tested
             && Pipelines::attempt(&own, Shader::Step(step.clone())).transpose()?.is_none()
         {
@@ -152,7 +154,8 @@ fn verdict(gpu: &Gpu, tested: TestedShader) -> Option<Result<(), String>> {
         };
         match self_test(twin.unwrap_or(&own), tested, is_for_viewer).await {
             Err(Error::Invalid(cause)) => Err(cause),
-            // Any other trouble is the device's, and the world will meet it itself.
+            // Any other error is the device's fault and not the shader's. The real world will get
+            // the same error, and report it.
             _ => Ok(()),
         }
     };

@@ -53,6 +53,9 @@ pub enum Shader {
 }
 
 impl Shader {
+    /// The shader's whole source. Each call of `assemble` gives the number of bit planes in a
+    /// cell's state (1 if the shader reads no states), the shader's own constants, and its files in
+    /// order.
     pub fn wgsl(&self) -> String {
         match *self {
             Self::Step(ref step) => step.wgsl(),
@@ -77,6 +80,7 @@ impl Shader {
                 let count = match square.as_ref().and_then(Rule::long_range) {
                     Some(ranged) => {
                         let range = ranged.area.range as u32;
+                        // A strip reads this many words of 32 cells beyond each of its sides.
                         let margin = ranged.area.range as u32 / 32 + 1;
                         constants.extend([
                             ("RANGE", range),
@@ -94,6 +98,7 @@ impl Shader {
                 assemble(1, &constants, &[wgsl!("lists"), wgsl!("lines"), &count])
             }
             Self::Settle { states, colours, aged } => assemble(
+                // The planes are the bits that the highest state needs.
                 (states - 1).ilog2() as usize + 1,
                 &[
                     ("LAST_STATE", u32::from(states) - 1),
@@ -128,8 +133,10 @@ pub fn circuit_table(rule: &Rule) -> Option<Table> {
 }
 
 impl Step {
+    /// The source of the step shader, for this rule and layout.
     fn wgsl(&self) -> String {
         let layout = self.layout;
+        // The lanes share out the rows of a tile and of the halo above and below it.
         let rows = (TILE + 2 * HALO) as u32 / self.layout.lanes();
         let mut constants = vec![
             ("LANES", layout.lanes()),
@@ -139,10 +146,13 @@ impl Step {
             ("WALLS", self.walls.into()),
             ("ALWAYS_FITS", (layout == WorkgroupLayout::Tall).into()),
         ];
+        // This is the source of the function that advances one generation. It is Life in eight
+        // gates, or the rule's own circuit, or a walk through the rule's decision diagram.
         let advance = match (circuit_table(&self.rule), self.rule.method()) {
             _ if layout.has_eight_gates() => wgsl!("step_eight_gates").into(),
             (Some(table), _) => {
                 let circuit = Circuit::of(&table);
+                // History is the only kind of rule that has a circuit but is not a plain table.
                 let is_history = self.rule.table().is_none();
                 constants.extend([
                     ("WITH_BESIDE", rows + 2),
@@ -184,6 +194,9 @@ impl Step {
     }
 }
 
+/// Joins a shader's source: the constants that all shaders have and its `own_constants`, then
+/// atlas.wgsl and strands.wgsl, then its `parts`. Marked loops are unrolled on the way. `planes` is
+/// the number of bits in a cell's state.
 fn assemble(planes: usize, own_constants: &[(&str, u32)], parts: &[&str]) -> String {
     const { assert!(PASS as i64 <= HALO) };
     let mut constants = vec![
@@ -206,8 +219,15 @@ fn assemble(planes: usize, own_constants: &[(&str, u32)], parts: &[&str]) -> Str
     text
 }
 
-/// Copies `lines`, writing out each `for (var i = 0u; i < N; i++) { // unrolled` once for each `i`,
-/// and each `if N == 1u { // constant` once or not at all.
+/// Copies `lines` to `out`, expanding the blocks that are marked with a comment. A loop marked
+/// `unrolled` is written once for each index. An `if` marked `constant` is written once or not at
+/// all. If the constant `N` is 2:
+///
+/// ```text
+/// for (var i = 0u; i < N; i++) { // unrolled        { const i = 0u; f(i); }
+///     f(i);                                   ->    { const i = 1u; f(i); }
+/// }
+/// ```
 fn unroll(mut lines: &[&str], constants: &[(&str, u32)], out: &mut String) {
     let value = |word: &str| {
         let word = word.trim_end_matches([';', 'u']);
@@ -216,6 +236,7 @@ fn unroll(mut lines: &[&str], constants: &[(&str, u32)], out: &mut String) {
     };
     while let [line, rest @ ..] = lines {
         lines = rest;
+        // A marked line gives one opening line for each copy of its block that is to be written.
         let openings: Vec<_> = match line.split_whitespace().collect::<Vec<_>>()[..] {
             // This matches a line such as `for (var i = 0u; i < ROWS; i++) { // unrolled`.
             ["for", "(var", name, "=", from, _name, "<", until, _step, "{", "//", "unrolled"] => {

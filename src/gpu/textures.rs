@@ -31,6 +31,7 @@ impl PageTexture {
         Self::new(gpu, pages, TextureFormat::R32Uint, AGE_LAYERS)
     }
 
+    /// A texture with room for so many `pages`, in rows of `ATLAS_COLUMNS`.
     fn new(gpu: &Gpu, pages: u32, format: TextureFormat, layers: u32) -> Result<Self> {
         let most_rows = gpu.device.limits().max_texture_dimension_2d / PAGE.height;
         if pages.div_ceil(ATLAS_COLUMNS) > most_rows {
@@ -84,6 +85,8 @@ pub struct AtlasTextures {
 }
 
 impl AtlasTextures {
+    /// Textures with room for one tile, which takes a page of cells for each of its `planes` and
+    /// one page in each age texture.
     pub fn new(gpu: &Gpu, planes: usize, ages: Ages) -> Result<Self> {
         let planes = planes as u32;
         let cells = PingPong::new(gpu, planes)?;

@@ -2,6 +2,10 @@
 //!
 //! A *plane* is one bit of each cell of a tile, and a *page* is the rectangle of a texture that
 //! holds it. A cell's *countdown* gives its age.
+//!
+//! A *tile row* is 128 cells, or four words of a plane, and takes one texel. A page is 16 texels
+//! wide and 8 high, so each *page row* holds 16 tile rows. A texel of the age textures has only one
+//! word, so there the four words lie in four different layers.
 
 use emberlife_base::error::Result;
 use emberlife_engine::ages::{AGE_PLANES, AgedTile, Ages};
@@ -76,7 +80,18 @@ impl Transfer {
         transfer
     }
 
-    /// Makes room in the buffer for some pages of a texture, and returns where each one lies.
+    /// Makes room in the buffer for some `pages` of a texture, whose texels have `texel_words`
+    /// words each. Returns where each page lies.
+    ///
+    /// Pages that are side by side in the texture form a run, and stay side by side in the buffer.
+    /// A run of pages 3, 4 and 5 is stored like this, once for each layer:
+    ///
+    /// ```text
+    /// page row 0:  | page 3 | page 4 | page 5 | padding |
+    /// ...
+    /// page row 7:  | page 3 | page 4 | page 5 | padding |
+    ///              <-------------- stride -------------->
+    /// ```
     fn add(&mut self, texture: &PageTexture, pages: &[u32], texel_words: usize) -> Vec<PageOffset> {
         let width = PAGE.width as usize * texel_words;
         let layers = texture.texture.depth_or_array_layers();
@@ -122,15 +137,30 @@ impl Transfer {
         })
     }
 
-    /// A row of cells is four words, and the age textures keep each of them in a different layer,
-    /// two to a texture. This gives, for each of the four, where a `row` of the page starts in the
-    /// buffer.
+    /// Where page row `row` of one countdown `plane` starts in the buffer, for tile number `tile`
+    /// of the transfer. There are four starts, because each word of a tile row is in a layer of its
+    /// own:
+    ///
+    /// ```text
+    /// word of the tile row   0          1              2          3
+    /// age texture            west       west           east       east
+    /// layer                  2 * plane  2 * plane + 1  2 * plane  2 * plane + 1
+    /// ```
     fn age_rows(&self, tile: usize, plane: usize, row: usize) -> [usize; 4] {
         std::array::from_fn(|word| self.ages[word / 2][tile].row(plane * 2 + word % 2, row))
     }
 
     /// Writes `tile`, which is number `index` of the transfer, to its places in the buffer's
-    /// `words`.
+    /// `words`. Every tile's cells have `planes` planes.
+    ///
+    /// In the loops, `row` is a page row, and `bits` has its 16 tile rows of four words each. The
+    /// cells are copied as they are, and the countdowns are dealt out to four layers:
+    ///
+    /// ```text
+    /// bits             a0 a1 a2 a3  b0 b1 b2 b3  ...   (tile rows a, b, ...)
+    /// layer of word 0  a0 b0 ...
+    /// layer of word 1  a1 b1 ...                       (and so on for words 2 and 3)
+    /// ```
     fn pack(&self, words: &mut [u32], planes: usize, index: usize, tile: &AgedTile) {
         for (plane, place) in self.cells[index * planes..][..planes].iter().enumerate() {
             for (row, bits) in rows(&to_texels(tile.cells.plane(plane))) {
@@ -140,7 +170,6 @@ impl Transfer {
         if self.ages.is_empty() {
             return;
         }
-        // The four words of each row of countdowns are dealt out to four layers of one-word texels.
         for (plane, countdown) in tile.countdown.planes().iter().enumerate() {
             for (row, bits) in rows(&to_texels(countdown)) {
                 for (word, start) in self.age_rows(index, plane, row).into_iter().enumerate() {
@@ -151,8 +180,17 @@ impl Transfer {
         }
     }
 
-    /// Reads tile number `index` of the transfer from the buffer's `words`. It has countdowns only
-    /// if the transfer has ages.
+    /// Reads tile number `index` of the transfer from the buffer's `words`. Every tile's cells have
+    /// `planes` planes. The tile has countdowns only if the transfer has ages.
+    ///
+    /// In the loops, `row` is a page row, and `bits` receives its 16 tile rows of four words each.
+    /// The cells are copied as they are, and the countdowns are gathered from four layers:
+    ///
+    /// ```text
+    /// layer of word 0  a0 b0 ...                       (tile rows a, b, ...)
+    /// layer of word 1  a1 b1 ...                       (and so on for words 2 and 3)
+    /// bits             a0 a1 a2 a3  b0 b1 b2 b3  ...
+    /// ```
     fn unpack(&self, words: &[u32], planes: usize, index: usize) -> AgedTile {
         let mut cells = vec![[0; TILE as usize]; planes];
         for (plane, place) in cells.iter_mut().zip(&self.cells[index * planes..]) {
@@ -162,8 +200,6 @@ impl Transfer {
         }
         let mut countdown =
             vec![[0; TILE as usize]; if self.ages.is_empty() { 0 } else { AGE_PLANES }];
-        // The four words of each row of countdowns are gathered from four layers of one-word
-        // texels.
         for (plane, countdown) in countdown.iter_mut().enumerate() {
             for (row, bits) in rows_mut(countdown) {
                 for (word, start) in self.age_rows(index, plane, row).into_iter().enumerate() {
@@ -215,7 +251,8 @@ impl AtlasTextures {
         gpu.run(commands).await
     }
 
-    /// Submits the copy at once, so that the atlas can move on while the answer is on its way.
+    /// Reads the tiles in `slots`. The copy is submitted before this returns, so the future gives
+    /// the tiles as they are now, even if the world advances before it is awaited.
     pub fn read(&self, gpu: &Gpu, slots: &[Slot], ages: Ages) -> Pending<'static, Vec<AgedTile>> {
         if slots.is_empty() {
             return ready(Ok(Vec::new()));

@@ -21,7 +21,10 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
-    /// Whether it is what brings back one of the `marked` moments quickly.
+    /// Whether this checkpoint is the one from which a moment that the user has `marked` is
+    /// restored. It is if it has ages and is at that very moment. A HashLife tree has no ages, so
+    /// it serves a mark up to `TREE_LEAD` generations later, and the replay from it works the ages
+    /// out.
     fn serves_a_mark(&self, marked: &[Moment]) -> bool {
         if self.world.ages().is_on() && marked.contains(&self.moment) {
             return true;
@@ -95,9 +98,13 @@ impl Checkpoints {
         }
     }
 
-    /// How much the checkpoint at `index` is worth keeping. One that serves a `marked` moment goes
-    /// last. For any other, it is the gap that dropping it would leave, over its distance from the
-    /// `present`. Dropping the lowest makes the gaps grow in step with that distance.
+    /// How much the checkpoint at `index` is worth keeping. One that serves a `marked` moment is
+    /// dropped last. Any other is worth the gap that dropping it would leave, divided by its
+    /// distance from the `present`, so checkpoints stay dense near the present and thin out far
+    /// from it.
+    ///
+    /// With checkpoints at 100, 200 and 300, the middle one would leave a gap of 200. It is worth
+    /// about 2 at generation 300, and about 0.2 at generation 1,200.
     fn worth(&self, index: usize, present: u64, marked: &[Moment]) -> f64 {
         let (copy, _) = &self.kept[index];
         if copy.serves_a_mark(marked) {

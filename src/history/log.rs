@@ -115,7 +115,11 @@ impl Log {
         self.lineage(id).find_map(spec).cloned().unwrap_or_default()
     }
 
-    /// A test of whether a moment lies on the way to `goal`.
+    /// Returns a test of whether running on from a moment, and replaying edits, reaches `goal`.
+    ///
+    /// Suppose that edit A is at generation 10, its child B is at 50, and the goal is B at 80. The
+    /// test then passes A up to generation 50 and B up to 80. It fails A at 60, which has missed B,
+    /// and any edit on another line.
     pub fn leads_to(&self, goal: Moment) -> impl Fn(Moment) -> bool + use<> {
         // Each event on the way lasts until the generation of the next, and the last until the
         // goal.

@@ -33,10 +33,12 @@ pub enum KernelChoice {
 }
 
 impl KernelChoice {
-    /// The layouts that really run, each once.
+    /// The workgroup layouts to check, where `None` lets the engine choose. `All` leaves out a
+    /// layout that the engine would replace with another for this rule, so none is checked twice.
     fn layouts(self, gpu: &Gpu, rule: &Rule) -> Vec<Option<WorkgroupLayout>> {
         match self {
-            // These two stand for the ways in which software and a card count a square.
+            // A long-range rule has only two forms of shader. `Tall` selects the one for software
+            // adapters, and `Portable` the one for real GPUs.
             Self::All if rule.long_range().is_some() => {
                 vec![Some(WorkgroupLayout::Tall), Some(WorkgroupLayout::Portable)]
             }

@@ -19,6 +19,8 @@ pub struct Case {
     kernels: KernelChoice,
 }
 
+/// The cases in `verify.txt`. A line is a word, the world's arguments, and `-g` with the
+/// generations, as in `all r-pentomino -g 1103`.
 pub fn cases() -> Vec<Case> {
     let case = |line: &'static str| {
         // The first word is `all` for every workgroup layout, or `one` for the usual one.

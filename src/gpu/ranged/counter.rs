@@ -51,7 +51,8 @@ pub struct RangedStepper {
 
 impl RangedStepper {
     pub fn new(gpu: &Gpu, spec: &RuleSpec, ranged: &Ranged, tuning: Tuning) -> Result<Self> {
-        // Asking for the tall layout selects the software adapter's form on any adapter.
+        // The counting shaders have one form for software adapters and one for real GPUs. A given
+        // layout chooses the form on any adapter: `Tall` the first, and any other the second.
         let is_software =
             tuning.layout.map_or(gpu.is_software(), |layout| layout == WorkgroupLayout::Tall);
         let lists = Lists::new(&spec.rule, ranged, spec.grid.rect(), is_software);
@@ -90,11 +91,14 @@ struct Round {
 }
 
 impl Round {
-    /// What the finished round has made of each of its tiles, given their `totals` from the GPU.
+    /// The new status of each tile of the finished round. `totals` has a word from the GPU for each
+    /// job.
     fn summaries(&self, atlas: &Atlas, totals: &[u32], ages: Ages) -> Vec<(Slot, Summary)> {
         let drained = if ages.is_on() { self.generations.min(FRESH.into()) as u8 } else { 0 };
         let mut summaries = Vec::new();
         for (&(slot, is_disturbed), &total) in self.slots.iter().zip(totals) {
+            // This is how many more generations the tile must run before its ages stop changing. It
+            // starts again at `FRESH` if a cell may have changed, and otherwise counts down.
             let undrained = if is_disturbed {
                 FRESH
             } else {
@@ -216,7 +220,9 @@ impl RangedStepper {
         Ok(SliceResult::Advanced(round.generations))
     }
 
-    /// The tiles that a change could reach in so many `generations`, in reading order.
+    /// The tiles that a change could reach in so many `generations`, in reading order. They are
+    /// those within `generations` times the rule's range of a tile that has just changed, across
+    /// the edges of a torus too. It fails if they would not fit in the budget.
     fn disturbed(&self, atlas: &Atlas, generations: u64) -> Result<Vec<TilePos>> {
         // Under a rule that alternates, live cells that have just stayed may yet change.
         let is_restless = |(_, _, status): &(_, _, Summary)| {
@@ -249,7 +255,8 @@ impl RangedStepper {
         if atlas.map().wants_sweep() {
             atlas.sweep(slice.ages).await?;
         }
-        // A change reaches the next ring of tiles at once, and takes this long to cross it.
+        // A change at a tile's edge enters the next tile at once. It moves by at most the rule's
+        // range in each generation, so for this many it gets no further than that tile.
         let generations_to_cross = (TILE / self.spec.rule.range()).max(1) as u64;
         let disturbed = self.disturbed(atlas, generations_to_cross)?;
         // Undisturbed tiles run too while their ages are still draining.
@@ -346,8 +353,11 @@ impl RangedStepper {
         commands
     }
 
-    /// The unfold, count and settle of one generation. `turn` is 0 for the round's first generation
-    /// and every second one after it, and 1 for the others.
+    /// The unfold, count and settle of one generation, in which only `jobs` are counted. `turn` is
+    /// 0 for generations 0, 2, 4 and so on of the round, and 1 for the others.
+    ///
+    /// A generation may be split between slices. The unfold then has workgroups only with its first
+    /// jobs, and the settle only with its last.
     fn dispatches<'a>(
         &self,
         atlas: &Atlas,

@@ -29,8 +29,12 @@ pub struct Layers {
 }
 
 impl Layers {
-    /// Each bit of the states' weights gives a layer, of the states that have the bit set. Bits
-    /// that are set in the same states share one.
+    /// Splits the states' weights into layers, so that a weighted count is a sum of plain counts.
+    /// Each bit of the weights gives a layer, of the states that have the bit set. Bits that are
+    /// set in the same states share one.
+    ///
+    /// If state 1 weighs 1 and state 2 weighs 7, the layers are `[1]` with weight 0, `[1, 2]` with
+    /// weight 1, and `[2]` with weight 2 + 4.
     pub fn of(rule: &Rule) -> Self {
         let is_checkered = rule.long_range().is_some_and(|ranged| ranged.area.is_checkered());
         if is_checkered {
@@ -56,7 +60,8 @@ impl Layers {
         self.layers.len() as u32
     }
 
-    /// The function `layers` of unfold.wgsl.
+    /// The source of the function `layers` that unfold.wgsl calls, which gives each layer's cells.
+    /// A layer of states 1 and 2 is written `in_state(cells, 1u) | in_state(cells, 2u)`.
     pub fn wgsl(&self) -> String {
         let cells = |Layer { states, .. }: &Layer| {
             Vec::from_iter(states.iter().map(|state| format!("in_state(cells, {state}u)")))
@@ -98,7 +103,8 @@ pub fn lives_wgsl(ranged: &Ranged) -> String {
     format!("fn lives(count: u32, is_odd: bool) -> vec2<bool> {{ return {result}; }}\n")
 }
 
-/// A WGSL expression for whether `count`, less the cell's `own` part of it, is in any interval.
+/// A WGSL expression for whether `count`, less the cell's `own` part of it, is in any interval. For
+/// `2..=5` and an `own` of 1, it is `(count - 3u <= 3u) | false`.
 fn count_test_wgsl(intervals: &[RangeInclusive<i64>], own: i64) -> String {
     // A count below an interval wraps round, so one unsigned comparison tests both ends.
     let tests = intervals.iter().map(|counts| {
@@ -130,12 +136,24 @@ pub struct Lists {
     pub work: u64,
 }
 
-/// Two lists of spans for a cell of one checkerboard `colour`. The first is its whole
-/// neighbourhood. The second is what comes and goes when that neighbourhood slides down a row.
+/// Two lists of spans for a cell of one checkerboard `colour`. The first adds up its whole
+/// neighbourhood. The second turns the count of the cell above into this cell's count. For a 3 x 3
+/// square that includes its middle, the weights are:
+///
+/// ```text
+/// row   whole      sliding
+///  -2              -1 -1 -1
+///  -1   1  1  1
+///   0   1  1  1
+///   1   1  1  1     1  1  1
+/// ```
+///
+/// Each span is listed once for every layer that is counted.
 fn spans_of(ranged: &Ranged, layers: &Layers, grid: Rect, colour: i64) -> [Vec<Span>; 2] {
     let area = &ranged.area;
-    // A checkerboard counts a square of one colour's layer: the other colour's for kind B, and the
-    // cell's own for kind D. Under B the middle is empty there, and so need not break a span.
+    // A checkered neighbourhood is counted as a full square, in a layer that has only the cells of
+    // one colour. Kind B counts the other colour than the cell's, and kind D the cell's own. Under
+    // D the middle is left out. Under B it is empty in that layer, so a span can run through it.
     let counts_other_colour = area.kind == 'B';
     let weight = |at: Point| {
         if !layers.is_checkered {
@@ -167,7 +185,9 @@ fn spans_of(ranged: &Ranged, layers: &Layers, grid: Rect, colour: i64) -> [Vec<S
 }
 
 impl Lists {
-    /// A software adapter has few lanes to keep busy, so there an invocation takes more cells.
+    /// Builds the lists of spans and of intervals that the counting shader reads, and chooses that
+    /// shader and its shape. If the adapter `is_software`, it has few lanes to keep busy, so each
+    /// invocation takes more cells.
     pub fn new(rule: &Rule, ranged: &Ranged, grid: Rect, is_software: bool) -> Self {
         let layers = Layers::of(rule);
         let colours = 1 + u32::from(layers.is_checkered || ranged.area.is_triangular());
@@ -194,6 +214,8 @@ impl Lists {
                 spans: span_ranges,
             }
         });
+        // This estimates a fixed cost, and a turn for each interval of one generation. The list has
+        // the intervals of both the even and the odd generations.
         turns.deciding = 5 + intervals.len() as u64 / 2;
 
         // Kind M is the square neighbourhood, for which square.wgsl is faster.
@@ -226,6 +248,8 @@ fn append_intervals(list: &mut Vec<[u32; 4]>, intervals: &[RangeInclusive<i64>])
 }
 
 /// How square.wgsl divides a tile among invocations, and the loop turns that a tile then takes.
+/// Each invocation takes a strip that is `words` words of 32 cells wide and `height` rows tall. At
+/// range 10, that is 1 word by 32 rows on a real GPU, and the whole tile in software.
 fn square_shape(rule: &Rule, range: u32, colours: u32, is_software: bool) -> (CountShape, u64) {
     // A strip also reads `range` rows above it and below, so its height grows with the range.
     let (words, rows_per_range) = if is_software { (4, 16) } else { (1, 2) };
@@ -265,8 +289,8 @@ fn general_shape(
         .map(|power| 1 << power)
         .filter(|&height| height == 1 || strip_turns(height) <= Span::MOST_TURNS);
     let least = heights.clone().map(tile_turns).min().unwrap_or(0);
-    // Short strips repeat more work but keep more lanes busy, so the shortest is taken whose work
-    // is close enough to the least.
+    // Short strips repeat more work but keep more lanes busy. So the shortest is taken whose work
+    // is at most twice the least, or on a software adapter an eighth more than the least.
     let tolerated = least + if is_software { least / 8 } else { least };
     let height = heights.find(|&height| tile_turns(height) <= tolerated).unwrap_or(1);
     let shape = CountShape { layers, colours, height: height as u32, words: 1, square: None };

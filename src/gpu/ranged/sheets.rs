@@ -50,10 +50,12 @@ pub struct Sheets {
     pub words: u64,
 }
 
-/// The parts of the grid that are seen in `rect`, each with how far it is moved to be seen there.
+/// The parts of the grid that are seen in `rect`, each with the shift that moves it to its place in
+/// `rect`.
 ///
-/// A torus repeats across the plane, and a *lap* numbers one of its copies. Any other grid has only
-/// the copy (0, 0).
+/// A torus repeats across the plane, and a *lap* numbers one of its copies. On a torus with columns
+/// -50 to 49, a `rect` of columns 45 to 54 sees 45 to 49 unshifted, and -50 to -46 shifted by 100.
+/// Any other grid has only the copy (0, 0).
 pub fn seen_in(grid: Grid, rect: Rect) -> impl Iterator<Item = (Rect, Point)> {
     let whole = grid.rect();
     let lap = |cell: Point| {
@@ -94,7 +96,8 @@ impl Sheets {
         let mut sheets = Self::default();
         for tiles in tiles.chunk_by(|a, b| square(a) == square(b)) {
             let busy = tiles.iter().fold(tiles[0].rect(), |busy, pos| busy.union(pos.rect()));
-            // Counting starts one cell early, and reads one word ahead.
+            // The sheet covers the jobs and a border of whole tiles. The border is wider than the
+            // range, because counting starts one cell early and reads one word ahead.
             let frame = busy.grown((range / TILE + 1) * TILE);
             let first_word = sheets.words;
             let stride = (frame.width() / 32) as u64;
@@ -135,8 +138,9 @@ impl Sheets {
         sheets
     }
 
-    /// Lists the boxes of tiles that are seen in `part` of a block. Tiles with no slot are empty,
-    /// and are left out.
+    /// Adds the pieces that fill `part`, which is a box within one block. Each piece copies a box
+    /// from `start` in a tile of the atlas to `goal` in the block. There may be several where a
+    /// torus wraps. Tiles with no slot are empty, and are left out.
     fn add_pieces(&mut self, grid: Grid, part: Rect, slot_of: impl Fn(TilePos) -> Slot) {
         for (seen, shift) in seen_in(grid, part) {
             for pos in seen.tiles() {

@@ -198,6 +198,8 @@ impl SavedChange {
 
 /// The events that lead to the present, to a step of undo or to a snapshot, in order.
 fn events_to_keep(record: &Record) -> Vec<EventId> {
+    // The last event of each line of edits is listed. Each line is then walked back until it joins
+    // one that is already kept.
     let mut line_ends = Vec::from_iter(record.snapshots.iter().map(|it| it.moment.event));
     for position in record.undo.iter().chain([&record.position]) {
         line_ends.extend([position.head, position.tip]);
@@ -360,8 +362,8 @@ impl Header {
     /// The present, and the positions that undo returns to.
     pub fn positions(&self, log: &Log) -> Result<(HistoryPosition, Vec<HistoryPosition>)> {
         let position = |saved: &SavedPosition| {
-            // The moment at the end of time after an event. It is refused only if the log has no
-            // such event.
+            // `head` and `tip` are saved as bare event numbers. Pairing one with the last possible
+            // generation lets `within` check just that the event exists.
             let long_after = |event| SavedMoment { event, generation: u64::MAX }.within(log);
             let end = long_after(saved.head)?;
             let moment = saved.at.within(log)?;

@@ -30,11 +30,14 @@ pub struct Record {
 }
 
 impl Timeline {
-    /// The steps of undo that a save keeps. They are the last [`UNDO_STEPS`], or more if it takes
-    /// more to get back to the edits that a reset has set aside.
+    /// The steps of undo that a save keeps, which are normally the last `UNDO_STEPS`. A reset takes
+    /// edits off the line that is followed, and only undo can bring them back. After one, the steps
+    /// therefore reach back at least to just before that reset.
     fn undo_to_save(&self) -> &[HistoryPosition] {
         let HistoryPosition { head, tip, .. } = self.position;
         let mut first = self.undo.len().saturating_sub(UNDO_STEPS);
+        // `tip` is the last edit that was made, and `head` is the last on the line that is
+        // followed.
         let has_edits_set_aside = tip != head;
         if has_edits_set_aside
             && let Some(before_reset) = self.undo.iter().rposition(|old| old.head == tip)
@@ -48,8 +51,9 @@ impl Timeline {
     /// the nearest checkpoint, so that opening the save need not replay from the start.
     pub fn record(&self, notes: &Notes, view: Option<Viewpoint>, with_shortcut: bool) -> Record {
         let position = HistoryPosition { moment: self.recordable(), ..self.position };
-        // HashLife stores no ages, so its present is saved as an earlier world whose replay gives
-        // them. Without that world, the nearest checkpoint has to serve.
+        // HashLife stores no ages, so its present cells are not saved. `recent` is its world of a
+        // few generations ago, and replaying from that gives the present with its ages. On an
+        // engine that stores ages it is `None`.
         let recent = if with_shortcut { None } else { self.replay_start() };
         let cannot_save_present = !self.universe.stores_ages() && recent.is_none();
         let needs_checkpoint = with_shortcut || cannot_save_present;

@@ -275,6 +275,7 @@ impl Timeline {
     pub async fn extend_edit(&mut self, change: Change) -> Result<()> {
         debug_assert!(self.is_settled());
         let started = Instant::now();
+        // A new edit must fit the user's memory budget. Only a replay is allowed more.
         self.universe.hold_to(Budget::Strict);
         let patch = match self.universe.apply(&change).await {
             Ok(patch) => patch,
@@ -334,8 +335,9 @@ impl Timeline {
         }
     }
 
-    /// Takes back the edits made since `goal`, if no time has passed and their patches are all
-    /// there. Otherwise it does nothing.
+    /// Undoes the edits made since `goal` quickly, by putting back the tiles that they replaced.
+    /// That works only if the world is still in the goal's generation and has a patch for each of
+    /// those edits. Otherwise this does nothing, and the caller must restore a checkpoint.
     async fn revert_to(&mut self, goal: Moment) -> Result<()> {
         let first_since_goal = self.patches.iter().position(|(id, _)| {
             let event = self.log.get(*id);
@@ -384,8 +386,9 @@ impl Timeline {
         self.keep_checkpoint(Ages::On).await
     }
 
-    /// Sets out for `moment`. If that is on another line, or sets any edits aside, it becomes the
-    /// end of the line that is followed, and the move is a step for undo.
+    /// Sets out for `moment`. Along the present line this is a plain seek, which undo does not
+    /// record. If the moment is on another line, or there are `later_edits` to set aside, the line
+    /// that is followed ends at that moment from now on, and the move is a step for undo.
     async fn branch_to(&mut self, moment: Moment, later_edits: LaterEdits) -> Result<()> {
         let before = self.position;
         let is_on_line = self.log.moment_at(before.head, moment.generation) == moment;

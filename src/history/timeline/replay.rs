@@ -155,7 +155,8 @@ impl Timeline {
             }
         }
         self.worked += started.elapsed();
-        // A checkpoint waits for the GPU, so a world that runs ahead takes one only seldom.
+        // Catching up waits for the GPU. While the GPU's reports are still out, it is put off until
+        // a checkpoint is due and at least `QUICK_REPLAY` of work has been done.
         if self.universe.lag() > 0 && self.worked < self.spacing.max(QUICK_REPLAY) {
             return Ok(());
         }
@@ -196,6 +197,8 @@ impl Timeline {
         if !self.checkpoints.can_hold(&self.universe, ages) || self.owes_pastes() || lacks_ages {
             return Ok(None);
         }
+        // HashLife stores no ages, so it gives a slightly earlier world, whose replay works them
+        // out. That world is for another moment, so the last line checks again for a duplicate.
         let copy = if ages.is_on() && !self.universe.stores_ages() {
             self.replay_start()
         } else if self.checkpoints.has(self.now(), ages) {

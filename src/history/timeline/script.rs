@@ -48,7 +48,9 @@ impl Timeline {
         Ok(())
     }
 
-    /// The present cells with `notes`, as a pattern that goes on as this world would.
+    /// The present cells with `notes`, as a pattern. If the notes have a script, the pattern
+    /// records where the script's places now lie and which pastes are already made, so that it runs
+    /// on as this world would.
     pub async fn pattern(&self, notes: &Notes) -> Result<Pattern> {
         let mut pattern = Pattern { notes: notes.clone(), ..self.universe.to_pattern().await? };
         pattern.notes.frame = None;
