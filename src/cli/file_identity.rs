@@ -37,7 +37,9 @@ impl FileIdentity {
     }
 }
 
-/// Where writing to `path` would put a file. `canonicalize` alone stops at a link to nothing.
+/// The path at which writing to `path` would put a file, with symbolic links followed. If `a.rle`
+/// links to a `b.rle` that does not exist yet, this gives the full path of `b.rle`, where
+/// `canonicalize` would fail.
 fn destination(path: &Path) -> PathBuf {
     // With `./` in front, even a bare name has a folder to resolve.
     let mut target = Path::new(".").join(path);
@@ -47,6 +49,7 @@ fn destination(path: &Path) -> PathBuf {
         target.pop();
         target.push(link);
     }
+    // The file may not exist, so only its folder is made canonical.
     match (target.parent().map(fs::canonicalize), target.file_name()) {
         (Some(Ok(folder)), Some(name)) => folder.join(name),
         _ => target,

@@ -66,6 +66,8 @@ pub struct MergeArgs {
 pub fn merge(args: &MergeArgs) -> Result<()> {
     // Each list has the hauls of one sum, with the file that each is from.
     let mut lists: Vec<Vec<(Haul, &Path)>> = Vec::new();
+    // This maps a rule, symmetry and density to the index of their list, so that the sums are
+    // printed in the order in which they were first met.
     let mut places = FxHashMap::default();
     for path in &args.files {
         for haul in read(path)? {

@@ -27,7 +27,9 @@ pub struct Inputs<'a> {
 }
 
 impl<'a> Inputs<'a> {
-    /// Call this once the world has been read, when its rule files are known.
+    /// The files that `args` made the command read. `contents` describes what the pattern file
+    /// held, and is `None` for a save. Call this once the world has been read, when its rule files
+    /// are known.
     pub fn of(args: &WorldArgs, contents: Option<&'a Contents>) -> Self {
         let palette = args.palette_file().map(|path| ("palette", path.to_owned()));
         let rules = args.rule_files.paths().into_iter().map(|path| ("rule file", path));
@@ -40,6 +42,10 @@ impl<'a> Inputs<'a> {
 
     /// Refuses an `output` that is one of the inputs. The one exception is the file that the world
     /// came from, which a later state of that world may replace if nothing in it is lost.
+    ///
+    /// `replacement` is the kind of file that would be written. For example, `run a.rle -o a.rle`
+    /// is allowed, but a pattern may not replace the save that it came from, whose history would
+    /// go.
     pub fn check(&self, output: &Path, replacement: Replacement) -> Result<()> {
         if !output.is_file() {
             return Ok(());

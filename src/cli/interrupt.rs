@@ -18,8 +18,9 @@ type Wake = Box<dyn Fn() + Send>;
 static DEFERRED: Mutex<Option<Wake>> = Mutex::new(None);
 static LAST_ACT: OnceLock<fn()> = OnceLock::new();
 
-/// Takes over the signals. One ends the program at once, unless it is the first and [`defer`] has
-/// been called.
+/// Installs the handler for Ctrl+C and termination. A signal normally ends the program at once. If
+/// `defer` has been called, the first signal only cancels the work and calls the function that
+/// `defer` was given, and it takes a second signal to end the program.
 pub fn install() {
     use std::time::Instant;
 
@@ -34,6 +35,7 @@ pub fn install() {
             return;
         }
         first_came.get_or_insert_with(Instant::now);
+        // `check` fails once `PROGRAM` is cancelled, so here it tells of an earlier signal.
         let is_repeat = check().is_err();
         PROGRAM.cancel();
         match &*DEFERRED.lock().unwrap_or_else(PoisonError::into_inner) {

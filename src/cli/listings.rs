@@ -9,6 +9,8 @@ use super::console::say;
 use crate::device::{self};
 use crate::files::folders::Folders;
 
+/// Prints the library under a heading for each kind. A line has a pattern's name and description,
+/// and then its summary in brackets unless it is a still life.
 pub fn patterns() -> Result<()> {
     let folders = Folders::find();
     let library = folders.library();

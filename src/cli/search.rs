@@ -91,6 +91,9 @@ pub struct Args {
 impl Args {
     /// The request that all the rules and densities share. A root or a seed that the options do not
     /// give is taken from the `earlier` haul, or else chosen at random.
+    ///
+    /// Soups are of two kinds. Catagolue's are made from a text, the *root*, and a number. Plain
+    /// random fills are made from a seed alone.
     fn request(&self, earlier: Option<&Haul>) -> SearchRequest {
         let mut request = SearchRequest {
             count: self.soups,
@@ -116,8 +119,9 @@ impl Args {
         request
     }
 
-    /// The options for the world of one `rule`, as other commands would be given them. Unless the
-    /// rule's suffix has a grid, the default is a soup of the usual size on the plane.
+    /// The world options that another command would be given to make a soup of this `rule`. A rule
+    /// that names its own grid, such as `B3/S23:T64`, keeps it. Otherwise the size and edges
+    /// default to a soup of the usual size on the unbounded plane.
     fn world(&self, rule: Option<&String>) -> WorldArgs {
         let is_bounded = rule
             .and_then(|rule| rule.parse::<emberlife_life::RuleSpec>().ok())
@@ -140,7 +144,9 @@ impl Args {
         }
     }
 
-    /// The rule and the grid of the soups, with the pattern that is laid over each.
+    /// What all the soups of one `rule` have in common, as a pattern: the rule, the grid, and the
+    /// cells that are laid over each soup. Those are the cells of the pattern argument, if there is
+    /// one.
     fn overlay(&self, rule: Option<&String>) -> Result<Pattern> {
         let world = self.world(rule);
         let Source::Pattern(mut loaded, _) = world.source()? else {
@@ -175,7 +181,9 @@ impl Args {
         Ok(overlay)
     }
 
-    /// The soups of every rule and density, so that bad ones are refused before any is run.
+    /// Lists the searches to run: one `Soups` for each rule at each density, or just one for each
+    /// rule if the soups are Catagolue's. All are made first, so that a bad one is refused before
+    /// any is run. `earlier` is the haul that is being continued.
     fn series(&self, earlier: Option<&Haul>) -> Result<Vec<Soups>> {
         let request = self.request(earlier);
         let rules =
@@ -209,7 +217,8 @@ impl Args {
     }
 }
 
-/// Runs the soups that the file does not have yet, and keeps the sum there.
+/// Carries out a search with `--haul`. It runs only the soups that the haul at `path` lacks, and
+/// saves the old and new results together there, now and then and at the end.
 fn search_into(args: &Args, runtime: &Runtime, path: &Path) -> Result<()> {
     let _lock = HaulLock::take(path)?;
     let mut saved = if path.exists() { hauls::read(path)? } else { Vec::new() };
@@ -220,6 +229,7 @@ fn search_into(args: &Args, runtime: &Runtime, path: &Path) -> Result<()> {
     let soups = series.remove(0);
     let earlier = saved.pop().unwrap_or_else(|| Haul::empty(&soups));
     let remaining = earlier.still_to_run(&soups).map_err(|error| error.at(path.display()))?;
+    // `haul` is all that this run has found so far, so each save adds it to `earlier` afresh.
     let save = |haul: Haul| -> Result<Haul> {
         let mut sum = earlier.clone();
         sum.add(haul)?;
@@ -263,6 +273,8 @@ fn search_each(args: &Args, runtime: &Runtime) -> Result<()> {
     let line = ProgressLine::of(args.soups.saturating_mul(series.len() as u64), "soups");
     let mut outcome = Ok(());
     for (searches_done, soups) in (0..).zip(&series) {
+        // With `--stats`, the search calls this after each soup to write its row. The cast that
+        // follows turns the closure into the trait object that `search` takes.
         let mut write_stats = stats.as_mut().map(|file| {
             |fate: &SoupResult| {
                 write_row(file, soups, fate).map_err(|error| Error::write(&stats_name, error))

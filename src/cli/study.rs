@@ -95,7 +95,9 @@ impl Study<'_> {
         Ok(Upload { name, bytes: Arc::from(bytes) })
     }
 
-    /// Prints the answer for each pattern. One that fails does not cost the others theirs.
+    /// Puts `question` to each pattern of the input, and prints the answers. In a file of several
+    /// patterns, an invalid one gets a warning and the rest are still answered; an error at the end
+    /// then counts the failures.
     pub fn ask<T: Display + Serialize>(
         &self,
         question: impl Fn(&Runtime, &Pattern) -> Result<T>,
@@ -123,8 +125,10 @@ impl Study<'_> {
         if Saved::is_save(&input.bytes[..input.bytes.len().min(Saved::SIGNATURE_LEN)]) {
             return answer_one(Source::upload(input, &options)?);
         }
+        // The argument may name one member of a zip file, and then only that member is read.
         let zip_path = world.pattern.as_deref().and_then(emberlife_formats::split_zip_path);
         let member = zip_path.as_ref().map(|(_, member)| member.as_str());
+        // Rule files are also looked for beside the input, unless that is standard input.
         let path = if file.as_os_str() == "-" { None } else { Some(file) };
         let rules = path.as_ref().map_or(rules.clone(), |path| rules.beside(path));
         let options = ReadOptions { rules: Some(&rules), ..options };

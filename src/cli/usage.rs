@@ -7,6 +7,11 @@ use emberlife_base::error::Error;
 use super::console::command_line;
 
 /// A better message than `refusal`, if there is one. `words` leaves out the program's name.
+///
+/// ```text
+/// emberlife -g 5 run glider    the command goes first: emberlife run -g 5 glider
+/// emberlife rnu glider         there is no command "rnu"; did you mean run?
+/// ```
 pub fn explain(refusal: &clap::Error, program: &clap::Command, words: &[String]) -> Option<Error> {
     // clap gives `--help` and `--version` as errors too.
     if !refusal.use_stderr() {

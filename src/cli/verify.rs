@@ -16,7 +16,9 @@ const DIFFERS: u8 = 1;
 
 const DEFAULT_GENERATIONS: u64 = 400;
 
-/// Says how the check of the world that `arguments` make went, and returns whether it agreed.
+/// Prints the result of one check through `say`, and returns whether the engines agreed. A pass is
+/// listed under `name`. A failure gets a command that reproduces it, built from `arguments`, the
+/// options that make that world.
 fn tell(
     comparison: Comparison,
     name: &str,

@@ -69,8 +69,12 @@ fn show_terminal(_: Launch, _: &WorldArgs) -> Result<()> {
     Err(missing("terminal"))
 }
 
+/// Opens the window viewer, or the terminal viewer if no window can be had. `run` starts the world
+/// running.
 pub fn window(args: &WorldArgs, run: bool) -> Result<()> {
     args.warn_of_idle_options(Drawing::Pictures);
+    // A window that opens takes `launch` out of the option. If it is still there, the terminal can
+    // use it.
     let mut launch = Some(launch(args, run)?);
     match (show_window(&mut launch, args), launch) {
         (Err(error @ Error::Unavailable(_)), Some(launch)) if cfg!(feature = "terminal") => {

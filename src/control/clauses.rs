@@ -58,6 +58,9 @@ fn of_table(table: &Table) -> Vec<Clause> {
 
 /// The clauses of a rule that only counts live neighbours. `birth` and `survival` are in rising
 /// order. A clause that no count falls under is left out.
+///
+/// For `B3/S235`, a live cell dies with fewer than 2 neighbours (Underpopulation), with 4 (Death,
+/// for a gap among the survival counts) or with more than 5 (Overpopulation).
 fn of_counts(near: Neighbourhood, birth: &[u32], survival: &[u32]) -> Vec<Clause> {
     const LIVE: bool = true;
     const DEAD: bool = false;
@@ -66,6 +69,8 @@ fn of_counts(near: Neighbourhood, birth: &[u32], survival: &[u32]) -> Vec<Clause
     let gaps: Vec<_> = (least..=most).filter(|count| !survival.contains(count)).collect();
 
     let mut clauses = Vec::new();
+    // Each clause has an example: a cell with `example_count` live neighbours, and whether it is
+    // live `before` and `after` the step.
     let mut add = |title, text, example_count, before, after| {
         let example = Some((example(near, example_count, before), after));
         clauses.push(Clause { title, text, example });

@@ -74,9 +74,14 @@ pub async fn verdicts(universe: &Universe, area: Rect) -> Result<Vec<Verdict>> {
     let spec = universe.spec();
     let Some(area) = area.intersection(spec.grid.rect()) else { return Ok(Vec::new()) };
 
-    // Beyond a joined edge, the neighbours lie in a strip or a corner on another side of the grid.
-    // Each such part is read as one box. Its key says on which side of `area` it is seen, in x and
-    // in y, and all the cells that lie where they are seen share the middle key.
+    // The cells of `area` need their neighbours too, so `frame` adds a margin. Where the grid's
+    // edges are joined, a point of the margin stands for a `source` cell elsewhere: on a torus, the
+    // column left of the first is the last.
+    //
+    // One box round all the sources could be the whole grid, so they are read as up to nine small
+    // boxes. A box's key compares its points with `area` in x and in y: (Less, Equal) is the left
+    // margin, and (Less, Less) the top left corner. Points that are their own source all share
+    // (Equal, Equal).
     let mut regions: Vec<((Ordering, Ordering), Rect)> = Vec::new();
     let frame = area.grown(spec.rule.range());
     for p in frame.points() {
@@ -103,7 +108,9 @@ pub async fn verdicts(universe: &Universe, area: Rect) -> Result<Vec<Verdict>> {
     Ok(judge(spec, universe.generation(), &states, area))
 }
 
-/// `survival` has the least and the most neighbours that any cell survives on.
+/// Names what happens to a cell in `state`, which is 0 for dead, 1 for live and more for dying.
+/// `lives` says whether it is live in the next generation. `survival` has the least and the most
+/// `neighbours` that any cell survives on, if the rule goes by counts.
 fn fate(state: u8, lives: bool, neighbours: i64, survival: Option<(i64, i64)>) -> Fate {
     match (state, lives) {
         (0, true) => Fate::Born,
@@ -116,7 +123,9 @@ fn fate(state: u8, lives: bool, neighbours: i64, survival: Option<(i64, i64)>) -
     }
 }
 
-/// The least and the most neighbours that any cell survives on, if the rule goes by counts.
+/// The least and the most neighbours that a live cell survives on, such as (2, 3) in Life. It is
+/// `None` if the rule does not go by counts, or no cell survives. `generation` matters for a rule
+/// in which empty space comes alive, whose stored form may change from one generation to the next.
 fn survival_range(rule: &Rule, generation: u64) -> Option<(i64, i64)> {
     match rule.method() {
         Method::Circuit(table) => {
@@ -131,8 +140,8 @@ fn survival_range(rule: &Rule, generation: u64) -> Option<(i64, i64)> {
     }
 }
 
-/// Puts the reference engine's judgements into words. `states` are the rows of `area` with a margin
-/// as wide as the rule's range.
+/// Asks the reference engine what each cell of `area` does next, and returns a verdict for each.
+/// `states` has the cells row by row, for `area` and a margin as wide as the rule's range.
 fn judge(spec: &RuleSpec, generation: u64, states: &[u8], area: Rect) -> Vec<Verdict> {
     let frame = area.grown(spec.rule.range());
     let near = spec.rule.neighbourhood();
@@ -140,6 +149,9 @@ fn judge(spec: &RuleSpec, generation: u64, states: &[u8], area: Rect) -> Vec<Ver
     let mut verdicts = Vec::new();
     Judge::new(spec, generation).each_cell(states, frame, |cell, judgement| {
         let state = states[frame.index(cell)];
+        // A table's index has a bit for each cell of the 3 x 3 square, and the mask keeps the
+        // neighbours. The letter names their shape in Hensel notation, as the `a` of `B2a` does. A
+        // rule that goes by states has no count.
         let (neighbours, letter) = match judgement.grounds {
             Grounds::TableIndex(index) => {
                 let neighbours = (index & near.mask()).count_ones().into();
@@ -158,9 +170,18 @@ fn judge(spec: &RuleSpec, generation: u64, states: &[u8], area: Rect) -> Vec<Ver
     verdicts
 }
 
-/// The cells that decide the fate of `cell`, as boxes counted from it.
+/// The cells that decide the fate of `cell`, as offsets from it. Each box is one row high, and
+/// holds a run of such cells. Life has four:
+///
+/// ```text
+/// a a a
+/// b . c
+/// d d d
+/// ```
 pub fn neighbours(spec: &RuleSpec, cell: Point) -> Vec<Rect> {
     let mask = spec.rule.neighbourhood().mask();
+    // `Span::all` joins cells of equal weight into runs, and leaves out those of weight 0. Only the
+    // sign of a weight is kept, so that unequal weights do not split a run.
     let spans = match spec.rule.long_range() {
         Some(ranged) => Span::all(ranged.area.extent(), |at| {
             ranged.area.weight_for(cell, spec.grid.rect(), at).signum()

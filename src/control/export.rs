@@ -44,7 +44,8 @@ impl Export {
         }
     }
 
-    /// What it asks of an animation, apart from the framing.
+    /// The length, step and frame rate of an animation with these settings. The framing is left
+    /// out.
     pub fn request(&self) -> ExportRequest {
         // The first frame is the present, so there is one step fewer than frames.
         let steps = self.frames.map(|frames| frames.saturating_sub(1));

@@ -124,8 +124,8 @@ impl Chord {
 
     /// Whether a terminal reports this chord in a way that tells it from every other.
     fn works_in_terminal(self) -> bool {
-        // Caps Lock looks like Shift, so a capital counts as its small letter. Shift+N is kept,
-        // because N alone has no command for Caps Lock to turn into it.
+        // A terminal cannot tell Shift from Caps Lock, so Shift with a letter is not offered there.
+        // Shift+N is the exception: plain N has no command, so Caps Lock cannot cause a mix-up.
         let is_capital = self.shift && matches!(self.key, Key::Char(letter) if letter != 'N');
         // A terminal sends Ctrl+Shift+Z as it does Ctrl+Z, for example, and Ctrl+I as Tab.
         let is_lost =
@@ -133,6 +133,7 @@ impl Chord {
         !is_capital && !is_lost
     }
 
+    /// The chord as the help writes it, such as `Ctrl+Shift+S`.
     fn label(self, viewer: Viewer) -> String {
         // macOS keeps Cmd+Tab and Cmd+Space for itself, so there those two take Control.
         let is_on_mac = cfg!(target_os = "macos") && viewer == Viewer::Window;
@@ -177,8 +178,9 @@ impl Row {
         self.keys.iter().filter_map(move |(chord, command)| Some((in_viewer(*chord)?, command)))
     }
 
-    /// The names of the keys that work in `viewer`, of which there may be none. The four arrows
-    /// share one name, which is made from that of Left, and so do the ten digits.
+    /// The names of this row's keys that work in `viewer`, of which there may be none. A row of the
+    /// four arrows gets one name, so `Alt+Left` and its fellows become `Alt+Arrows`. The ten digits
+    /// become `0-9`.
     pub fn labels(&self, viewer: Viewer) -> Vec<String> {
         match self.keys(viewer).next() {
             Some((first, Command::Arrow { .. } | Command::Move(..))) => {
@@ -237,6 +239,7 @@ fn build() -> Vec<Row> {
     let states = (0..=9).map(|state| (plain(char::from(b'0' + state)), SetState(state))).collect();
     // A command on a capital also has a chord with Alt, which works in a terminal.
     let capital = |letter, other| [shift(plain(letter)), alt(other)];
+    // `any` binds several chords to one command.
     let any = |chords: &[Chord], command: Command| {
         chords.iter().map(|&chord| (chord, command.clone())).collect::<Vec<_>>()
     };

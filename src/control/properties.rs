@@ -48,6 +48,8 @@ impl Properties {
 }
 
 impl Command {
+    /// This command's row of the table. `row` takes what the command waits for before it starts,
+    /// and then what it puts at stake.
     #[rustfmt::skip]
     fn properties(&self) -> Properties {
         use Command::*;

@@ -53,6 +53,9 @@ impl Settings {
 
     /// These settings, with the changes that have turned `before` into `after`. Another viewer may
     /// have made changes of its own meanwhile, and those are kept.
+    ///
+    /// `self` is what is stored now. `before` and `after` are this viewer's settings, without and
+    /// with its changes.
     pub fn with_changes(&self, before: &Self, after: &Self) -> Self {
         fn latest<T: Clone + PartialEq>(own: &T, before: &T, after: &T) -> T {
             if before == after { own.clone() } else { after.clone() }
@@ -93,9 +96,13 @@ fn put_first<T: PartialEq>(recent: &mut Vec<T>, latest: T) {
 
 /// Merges lists of recent things, which have the latest first. The entries that were used between
 /// `before` and `after` are put at the front of a copy of `own`.
+///
+/// With `before` = `[a, b, c]` and `after` = `[c, a, b]`, only `c` was used. So an `own` of `[x, a,
+/// b, c]` gives `[c, x, a, b]`.
 fn merged_recents<T: Clone + PartialEq>(own: &[T], before: &[T], after: &[T]) -> Vec<T> {
     // Using an entry moves it to the front. So the unused ones are the longest tail of `after`
-    // whose entries come in the same order in `before`.
+    // whose entries come in the same order in `before`. Each `any` goes on from where the last one
+    // stopped, which is what checks the order.
     let mut older = before.iter().rev();
     let unused = after.iter().rev().take_while(|&entry| older.any(|old| old == entry)).count();
     let used = &after[..after.len() - unused];

@@ -79,7 +79,9 @@ impl Speed {
         scripted.or(RATES.get(self.notch).map(|&rate| rate as f64))
     }
 
-    /// The generations in one step: a frame's worth.
+    /// The generations in one step, which is a frame's worth. At 240 generations a second it is 4,
+    /// and at 60 or fewer it is 1. The notches beyond `RATES` have steps of 2^11, 2^12 and so on. A
+    /// script may set its own step.
     pub fn step(self) -> u64 {
         if let Some((_, generations)) = self.scripted {
             return generations;

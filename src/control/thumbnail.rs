@@ -39,11 +39,13 @@ impl Thumbnail {
         Self::of_blocks(raster, cells.masses(raster.level).into_keys())
     }
 
-    /// This reads only samples, so it is quick however large the world is.
+    /// A thumbnail of all the world's cells. It reads only samples, so it is quick however large
+    /// the world is.
     pub async fn of_world(universe: &Universe) -> Result<Self> {
         let Some(bounds) = universe.bounds().await? else { return Ok(Self::default()) };
         let raster = raster(bounds, SIDE);
         let samples = universe.sample(raster).await?.samples.into_vec(raster).await?;
+        // At level 0 a sample is one cell, with a state. Above that it is a block, with a density.
         let occupied = raster.blocks.points().zip(samples).filter(|(_, sample)| {
             if raster.level == 0 { sample.state() > 0 } else { sample.density() > 0.0 }
         });

@@ -192,7 +192,8 @@ impl Workspace {
         }
     }
 
-    /// Does all that can be done without waiting.
+    /// Carries on each document's work as far as it goes without waiting. If that changes the tab
+    /// in front, it polls again, so that the commands which the new tab took over are started.
     pub fn poll(&mut self) {
         for doc in &mut self.documents {
             actions::proceed(doc, &mut self.shared);
@@ -203,7 +204,8 @@ impl Workspace {
             }
             return self.poll();
         }
-        // Quitting closes one document after another, so that each can ask about its own edits.
+        // Quit acts on the tab in front. Once that has quit it is removed, and Quit is sent to the
+        // next, so that each can ask about its own edits.
         if self.documents.len() > 1 && self.is_over() {
             self.documents.remove(self.front);
             self.bring_forward(self.documents.len() - 1);

@@ -46,9 +46,12 @@ fn soup(rule: &str, side: i64) -> Result<Start> {
     })
 }
 
-/// A block and a blinker in every 16 x 16 cells.
+/// A torus of `side` x `side` cells, with a block and a blinker in every 16 x 16 cells.
 fn ash(side: i64) -> Result<Start> {
     let spec: RuleSpec = format!("B3/S23:T{side}").parse()?;
+    // A tile's row is 128 bits, one for each cell. In each 16 rows, rows 2 and 3 hold the block
+    // (two bits) and row 9 the blinker (three bits). The multiplier is 0x0001_0001_..._0001, which
+    // repeats those 16 bits across the row.
     let rows = std::array::from_fn(|row| match row % 16 {
         2 | 3 => 0x000c,
         9 => 0x0e00,
@@ -78,8 +81,8 @@ impl Bench {
         Runtime::on_gpu(self.gpu.clone(), ages)
     }
 
-    /// The best rate over repeated jumps, in cell updates a second. No tile may sleep unless
-    /// `runtime` allows it.
+    /// Runs the world `start` in jumps of `jump` generations, and returns the rate of the fastest,
+    /// in cell updates a second. Tiles that do not change are skipped only if `runtime` allows it.
     fn rate(&self, runtime: &Runtime, start: Start, mut jump: u64) -> Result<f64> {
         let cells = start.spec.grid.rect().width().pow(2) as f64;
         let mut timeline = Timeline::new(runtime, start, History::Off.budget()).block()?;
@@ -90,7 +93,8 @@ impl Bench {
         while started.elapsed() < self.time {
             let seconds = time_jump(&mut timeline, jump)?;
             best = best.max(cells * jump as f64 / seconds);
-            // A longer jump would track ages only at its end.
+            // A jump that is too quick to time well is doubled, but not when ages are being
+            // measured: the engine tracks them only in the last generations of a long jump.
             if seconds < SHORTEST_JUMP && !runtime.ages.is_on() {
                 jump *= 2;
             }
@@ -141,7 +145,8 @@ impl Bench {
         Ok(side)
     }
 
-    /// One spaceship keeps the world from settling, after which any jump would take no time at all.
+    /// Cell updates a second on a torus of blocks and blinkers. One spaceship flies along a cleared
+    /// lane, because a world that only repeated itself would make any jump in no time at all.
     pub fn ash(&self) -> Result<f64> {
         let mut start = ash(self.side)?;
         let lane = Rect::centred(self.side, 32);
@@ -156,6 +161,8 @@ impl Bench {
         self.rate(&self.runtime(Ages::Off), start, 256)
     }
 
+    /// Generations a second over 30,000 generations of Lidka, a small pattern that takes long to
+    /// settle.
     pub fn methuselah(&self) -> Result<f64> {
         let library = Library::new(None);
         let lidka =
@@ -166,15 +173,18 @@ impl Bench {
             History::Off.budget(),
         )
         .block()?;
+        // The first jump waits for the shaders, so it is not counted.
         time_jump(&mut timeline, 16)?;
         Ok(30_000.0 / time_jump(&mut timeline, 30_000)?)
     }
 
-    /// The time that checkpoints add, in percent. The two worlds take turns, so that noise hits
-    /// both.
+    /// The time that keeping history adds, in percent. The same soup is run without history and
+    /// with it, and the two take turns so that noise hits both.
     pub fn history_cost(&self) -> Result<f64> {
         let runtime =
             self.runtime(Ages::Off).with_tuning(Tuning { sleep: false, ..Tuning::default() });
+        // Each entry is a timeline and the seconds that it has run for. The one without history is
+        // first.
         let mut worlds = Vec::new();
         for history in [History::Off, History::On] {
             worlds.push((
@@ -191,7 +201,9 @@ impl Bench {
         Ok(100.0 * (worlds[1].1 / worlds[0].1 - 1.0))
     }
 
-    /// Frame times paused and at full speed, worked as the window works them, and bits a cell.
+    /// Steps and draws a soup of `side` x `side` cells as the window would. Returns `[paused,
+    /// running, bits]`: the 95th-percentile frame time in milliseconds while paused, the same at
+    /// full speed, and the bits of memory that the world takes for each cell.
     pub fn frames(&self, side: i64) -> Result<[f64; 3]> {
         let mut timeline =
             Timeline::new(&self.runtime(Ages::On), soup("B3/S23", side)?, History::On.budget())
@@ -208,6 +220,7 @@ impl Bench {
         let mut offscreen = Offscreen::new(&self.gpu);
         let mut draw =
             |universe: &Universe| self.gpu.run(offscreen.draw(universe, &scene).block()?.0).block();
+        // The first jump and the first picture wait for the shaders, so they are not counted.
         time_jump(&mut timeline, EVEN_JUMP)?;
         draw(timeline.universe())?;
         let mut times = [Vec::new(), Vec::new()];

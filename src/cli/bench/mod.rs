@@ -97,8 +97,12 @@ fn best_of<const N: usize>(measurements: [&dyn Fn() -> Result<f64>; N]) -> Resul
     Ok(best)
 }
 
+/// Makes every measurement, and returns the figures in the order in which they are printed.
+/// `layout` is the workgroup layout that the dense worlds are run in.
 fn measure(bench: &Bench, layout: WorkgroupLayout) -> Result<Vec<Figure>> {
     let side = bench.side;
+    // `large` is the side of the large dense world, and `framed` that of the world whose frames are
+    // timed. `large` is never less than `side`, even if that is over the limit.
     let large = (4 * side).min(LARGEST_SIDE).max(side);
     let framed = large.min(LARGEST_AGED_SIDE);
     let tuning = Tuning { layout: Some(layout), ..Tuning::default() };
@@ -192,6 +196,7 @@ fn print_table(figures: &[Figure], layouts: &[LayoutResult]) -> Result<()> {
     }
     let left = rows.iter().map(|row| row.0.len()).max().unwrap_or(0);
     let right = rows.iter().map(|row| row.1.len()).max().unwrap_or(0);
+    // This is the rule under the heading. Its colon makes Markdown align the results to the right.
     rows.insert(1, ("-".repeat(left), "-".repeat(right - 1) + ":"));
     for (work, result) in rows {
         console::say(format_args!("| {work:<left$} | {result:>right$} |"))?;

@@ -33,7 +33,17 @@ pub enum Stop {
     Stuck,
 }
 
-/// Calls `report` at each stop. Returns the setback that ended the run early, if one did.
+/// Runs the world as the schedule says, and calls `report` at each stop. With 10 generations from
+/// 0, `every` 4 and `looks_back`, the calls are:
+///
+/// ```text
+/// generation  0         3    4         7    8         9    10
+/// stop        OnTheWay  Eve  OnTheWay  Eve  OnTheWay  Eve  End
+/// ```
+///
+/// A *setback* is an error that ends the run early but leaves the cells intact, such as running out
+/// of memory. The generation reached is still reported, and the result is `Ok(Some(setback))`. A
+/// lost device, an interrupt or an error from `report` is returned as `Err`.
 pub fn drive(
     timeline: &mut Timeline,
     Schedule { generations, every, looks_back }: Schedule,
@@ -64,13 +74,15 @@ pub fn drive(
             finished => finished.err(),
         };
     }
+    // If a setback came before the world had moved on, this generation is reported already.
     let stop = if reported == Some(timeline.goal()) { Stop::Stuck } else { Stop::End };
     line.aside(|| report(timeline, stop))?;
     Ok(setback)
 }
 
-/// Goes to a generation, as part of a run through `generations`. An adapter that cannot run the
-/// shaders gives way to the next, if there is one.
+/// Runs the world to the generation `goal`. `generations` is the whole run, against which progress
+/// is reported. If the adapter turns out unable to run the shaders, the world is rebuilt on the
+/// next adapter and tries again.
 fn reach(
     timeline: &mut Timeline,
     goal: u64,
@@ -82,6 +94,8 @@ fn reach(
         let outcome = timeline.finish_with(progress, generations.clone()).block();
         let runtime = timeline.universe().runtime();
         let condemned = runtime.opened_gpu().filter(|gpu| gpu.is_condemned());
+        // The loop goes round only if the run failed, the adapter is marked as unfit ("condemned"),
+        // and another one can be opened.
         let (Err(error), Some(Ok(gpu))) =
             (&outcome, condemned.map(|gpu| Gpu::preferred(&gpu.successor())))
         else {

@@ -34,12 +34,15 @@ use crate::export::rest_of_show;
 use crate::files::open::Opened;
 use crate::files::recipe::Recipe;
 
-/// The world at the moment that the run starts from.
+/// Opens the world at the moment that the run starts from. With `--snapshot` that is the named
+/// snapshot, and any `--rule` is applied once the world is there.
 fn open(args: &Args, plan: &Plan, recipe: &Recipe) -> Result<Opened> {
     let ages = Ages::on_if(plan.draws() || plan.has(Kind::Save));
     let Some(snapshot) = &args.snapshot else {
-        // A save's snapshots stay whole in one that is written again.
+        // A save that is written needs the history, so that the snapshots that were read stay
+        // whole.
         let history = if plan.has(Kind::Save) { History::On } else { History::Off };
+        // `planned` is the length of the run, which `--until-settled` leaves unknown.
         let planned = if args.until_settled { None } else { args.generations };
         return args.world.open_headless(recipe, ages, history, plan.drawing(), planned);
     };
@@ -60,7 +63,11 @@ fn open(args: &Args, plan: &Plan, recipe: &Recipe) -> Result<Opened> {
     Ok(opened)
 }
 
-/// The generations to run.
+/// The number of generations to run.
+///
+/// Without `--until-settled` it is `-g`, or else what is left of the pattern's script if a moving
+/// picture is being made, or else 0. With it, a copy of the world is run first to find when it
+/// settles, and `-g` is the most that is allowed.
 fn length(args: &Args, plan: &Plan, opened: &Opened) -> Result<u64> {
     if !args.until_settled {
         let of_script =
@@ -69,8 +76,9 @@ fn length(args: &Args, plan: &Plan, opened: &Opened) -> Result<u64> {
     }
     let universe = opened.timeline.universe();
     let max = args.generations.unwrap_or(DEFAULT_MAX);
+    // The search for the end starts after the last edit or paste that is still to come.
     let pattern = final_pattern(&opened.timeline, max)?;
-    // The run itself must end within `-g`, so that counts the way to the last edit or paste too.
+    // The generations up to that last change count towards `-g` too.
     let until_last_change = pattern.generation - universe.generation();
     let max = if args.generations.is_some() { max - until_last_change } else { max };
     let ending = settle(universe.runtime(), &pattern, max, &ProgressLine::new(max).progress())?;
@@ -78,6 +86,7 @@ fn length(args: &Args, plan: &Plan, opened: &Opened) -> Result<u64> {
     if let Some(reason) = ending.reason() {
         console::warn(format_args!("it has not settled after {passed} generations: {reason}"));
     }
+    // A world that did not settle is run for all of `-g`, or else as far as the copy went.
     Ok(if ending.settled().is_some() { passed } else { args.generations.unwrap_or(passed) })
 }
 
@@ -90,6 +99,9 @@ fn run_lead_in(opened: &mut Opened, generations: u64) -> Result<()> {
     }
 }
 
+/// Carries out `emberlife run`. It checks the outputs, opens the world, works out how far to go,
+/// and then writes and prints at each stop. A run that ends early with its cells intact still
+/// finishes its files before it returns the error.
 pub fn execute(args: &Args) -> Result<()> {
     if !args.world.is_given() {
         return Err(Error::invalid(
@@ -125,6 +137,9 @@ pub fn execute(args: &Args) -> Result<()> {
     let started = Instant::now();
     let setback = drive(&mut opened.timeline, schedule, |timeline, stop| {
         let universe = timeline.universe();
+        // `Eve` is the generation before a stop, which is needed only to count births and deaths.
+        // `Stuck` means that the run ended at the last `OnTheWay` stop, whose frame is written
+        // already.
         if stop == Stop::Eve {
             return outputs.stats.remember(universe);
         }
@@ -134,6 +149,7 @@ pub fn execute(args: &Args) -> Result<()> {
         if stop != Stop::OnTheWay {
             outputs.finish(timeline)?;
         }
+        // A summary is printed at each stop of `--every`, and once for the last generation.
         let is_reported = match stop {
             Stop::OnTheWay => args.every.is_some(),
             Stop::End => true,
@@ -144,6 +160,8 @@ pub fn execute(args: &Args) -> Result<()> {
             return Ok(());
         }
         let summary = || Summary::of(universe, started.elapsed(), recipe.soup);
+        // If a pattern goes to standard output, JSON moves to standard error and a plain summary is
+        // left out.
         match (outputs.uses_stdout(), args.json) {
             (false, false) => console::say(summary()?)?,
             (false, true) => console::say(summary()?.json())?,

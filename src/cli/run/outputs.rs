@@ -41,6 +41,8 @@ pub struct Outputs<'a> {
 }
 
 impl<'a> Outputs<'a> {
+    /// Creates each file and folder of the `plan`, and writes the header of the statistics and the
+    /// start of each animation. `pictures` is `None` if nothing is drawn.
     pub fn open(
         plan: Plan,
         args: &'a Args,
@@ -48,8 +50,8 @@ impl<'a> Outputs<'a> {
         pictures: Option<ExportPlan>,
     ) -> Result<Self> {
         let rule = &opened.timeline.universe().spec().rule;
-        // Without `--format`, a matrix is printed as one again, if the rule is in essence
-        // two-state.
+        // Without `--format`, a pattern that was read as a matrix is printed as one again, if its
+        // rule has two states or only adds marks to such a rule, as LifeHistory does.
         let fits_matrix = rule.states() == 2 || rule.unmarked().is_some();
         let usual_format =
             if opened.is_matrix && fits_matrix { Format::Matrix } else { Format::Rle };
@@ -111,7 +113,8 @@ impl<'a> Outputs<'a> {
         self.stdout.is_some()
     }
 
-    /// Writes the pattern on standard output. An empty line parts the rows of one from the next.
+    /// Writes the pattern on standard output, if `-o -` asked for that. In the formats that are
+    /// plain rows of cells, an empty line separates each generation from the one printed before it.
     pub fn print(&mut self, timeline: &Timeline) -> Result<()> {
         let Some(format) = self.stdout else { return Ok(()) };
         let first = !self.printed;
@@ -173,6 +176,8 @@ impl<'a> Outputs<'a> {
         results.into_iter().collect()
     }
 
+    /// Writes the present generation to `sink`, as the `kind` of file that it is. `name` is what
+    /// messages call the file.
     fn write(
         &mut self,
         timeline: &Timeline,

@@ -31,6 +31,9 @@ pub struct Plan {
     pub stdout: bool,
 }
 
+/// What to write to `path`. The extension of a save, a picture or an animation decides by itself.
+/// Any other name is a pattern, in `asked_format` (from `--format`) or else in its extension's
+/// format.
 fn kind_of(path: &Path, asked_format: Option<Format>) -> Result<Kind> {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     if extension == "ember" {
@@ -84,6 +87,8 @@ impl Plan {
         Ok(plan)
     }
 
+    /// Adds an output: a numbered sequence if its name is like `frames/%05d.png`, and otherwise one
+    /// file.
     fn add(&mut self, path: &Path, kind: Kind) -> Result<()> {
         match (Sequence::of(path)?, kind) {
             (None, _) => self.files.push((path.into(), kind)),
@@ -148,6 +153,8 @@ impl Plan {
     /// Refuses to write numbered frames where an earlier, longer run has left some with higher
     /// numbers. A video that is made from the folder would end with those.
     pub fn refuse_stale_frames(&self, schedule: Schedule) -> Result<()> {
+        // Frames are numbered from 0, so 10 generations with `--every 4` write frames 0 to 3, for
+        // the generations 0, 4, 8 and 10.
         let last_to_write =
             schedule.every.map_or(0, |every| schedule.generations.div_ceil(every.get()));
         for (sequence, _) in &self.sequences {
@@ -177,6 +184,7 @@ impl Plan {
         self.files.iter().map(|(_, kind)| *kind).chain(self.sequences.iter().map(|(_, kind)| *kind))
     }
 
+    /// Warns of each option that was given but applies to none of the outputs.
     fn warn_of_idle_options(&self, args: &Args) {
         args.world.warn_of_idle_options(self.drawing());
         let is_matrix =

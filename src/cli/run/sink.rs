@@ -37,6 +37,8 @@ fn discard_all() {
 pub struct Sink(Slot);
 
 impl Sink {
+    /// Opens an output for `path`. One that goes to a disk is listed in `TEMPORARY`, so that an
+    /// interrupt can delete its unfinished file.
     pub fn create(path: &Path) -> Result<Self> {
         interrupt::before_exit(discard_all);
         pipes::expect_output(path);

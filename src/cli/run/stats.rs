@@ -74,6 +74,8 @@ impl Stats {
         let mut births = 0;
         let mut deaths = 0;
         if self.looks_back() {
+            // `self.before` holds the previous generation. `remember` replaces it with the present
+            // one, which is why it is read back as `now`.
             let before = self.before.take();
             self.remember(universe)?;
             if let (Some(before), Some(now)) = (before, &self.before) {

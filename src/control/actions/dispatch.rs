@@ -17,7 +17,8 @@ use crate::control::links;
 use crate::control::shared::{SharedState, TabChange};
 use crate::files::recipe::Recipe;
 
-/// Carries out a command that need not wait its turn, and queues any other.
+/// Takes in a command from the user. Cancel, a pause and commands that change only the display may
+/// act at once. Any other is queued, and may cut short the jump that it would have to wait for.
 pub fn accept(doc: &mut Document, shared: &mut SharedState, command: Command) {
     if command == Command::Cancel {
         return accept_cancel(doc, shared);
@@ -25,6 +26,7 @@ pub fn accept(doc: &mut Document, shared: &mut SharedState, command: Command) {
     if command.is_cosmetic() {
         return execute_at_once(doc, shared, command);
     }
+    // `is_behind` means that some earlier command has not been carried out yet.
     if doc.is_paused_by(&command) && !doc.is_behind() {
         // A pause with no command ahead of it skips the queue, so that it stops at the picture that
         // the user saw.
@@ -32,7 +34,9 @@ pub fn accept(doc: &mut Document, shared: &mut SharedState, command: Command) {
     }
     let travels = matches!(command, Command::GoTo(_) | Command::Reset);
     let makes_jump_pointless = command.leaves_world() || travels;
-    // A replay after a lost device may be cut short only if its goal is no longer wanted.
+    // After a lost device the world is replayed from its history, and `is_restoring` keeps that
+    // jump from being cut short. The protection is dropped if the user is going to another
+    // generation, or leaving a world that has nothing to save.
     if travels || (command.leaves_world() && !doc.has_unsaved_edits()) {
         doc.world.is_restoring = false;
     }
@@ -41,7 +45,8 @@ pub fn accept(doc: &mut Document, shared: &mut SharedState, command: Command) {
     if makes_jump_pointless || (doc.clock.is_running_on && command.needs_world()) {
         doc.world.stop_soon();
     }
-    // Unless the pointer has come from elsewhere, a paste lands where it is shown.
+    // The arrow keys may have moved a floating paste away from the pointer. A click on the cell
+    // that the pointer was already over then places the paste where it is shown.
     if let Command::Press(cell) = command
         && let Some(floating) = &doc.editor.floating
         && doc.view.hovered() == Some(cell)
@@ -53,6 +58,9 @@ pub fn accept(doc: &mut Document, shared: &mut SharedState, command: Command) {
 
 /// Cancel acts at once on a dialog, a slow command, a job or a long jump. Otherwise it waits behind
 /// earlier commands, since it may be meant for what they begin.
+///
+/// The document is *behind* while some command has not been carried out, and *seeking* while it
+/// jumps to a generation that the user asked for.
 fn accept_cancel(doc: &mut Document, shared: &mut SharedState) {
     // Stopping a slow command or a long jump also drops the commands that wait behind it.
     if shared.dialog.is_none() && doc.slow_command().is_some() {

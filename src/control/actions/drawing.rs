@@ -67,6 +67,7 @@ pub fn press(doc: &mut Document, shared: &mut SharedState, cell: Point, pen: Pen
         Tool::Pick => painting::pick(doc, cell),
         Tool::Fill => painting::flood(doc, cell),
         Tool::Draw if is_too_small_to_draw => shared.tell("Zoom in to draw"),
+        // Once zoomed in, the draw tool pans only while the tour is running.
         Tool::Draw if doc.pans_from(cell) => {
             shared.tell("This is the tour. Pause it to draw here, or start your own world.")
         }

@@ -118,7 +118,8 @@ pub fn toggle_history(doc: &mut Document) -> Result<()> {
     Ok(())
 }
 
-/// Sets the rule and grid, but asks first if cells would be lost.
+/// Sets the rule and grid to `spec`, but asks first if cells would be lost. If the pattern would
+/// fit the new grid once moved, the question also offers to centre it.
 pub fn propose_spec(doc: &mut Document, spec: RuleSpec) {
     let proposed = spec.clone();
     doc.lend(
@@ -175,6 +176,7 @@ pub fn centre_on(doc: &mut Document, spec: RuleSpec) {
     };
     edit_with(doc, centre, move |doc, _, ()| {
         doc.editor.selection = None;
+        // Both commands go to the front of the queue, so SetRule runs first and Fit after it.
         doc.queue.waiting.push_front(Command::Fit);
         // This asks again if the new rule lacks some cells' states.
         doc.queue.waiting.push_front(Command::SetRule { spec: spec.clone(), confirmed: false });

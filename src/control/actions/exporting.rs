@@ -18,11 +18,14 @@ pub fn refresh_preview(doc: &mut Document, shared: &SharedState) {
         doc.preview = None;
         return;
     };
+    // A preview is identified by its framing and by the revision of the cells. None is drawn while
+    // the world is still on its way to a generation.
     let subject = (full_size, doc.status().revision);
     let is_up_to_date = doc.preview.as_ref().is_some_and(|preview| preview.subject == subject);
     if is_up_to_date || !doc.status().is_settled {
         return;
     }
+    // The preview is the export shrunk to the dialog's room. `density` is pixels a point.
     let [width, height] = Preview::ROOM.map(|points| (points * doc.view.density) as u32);
     let framing = full_size.within(Size { width, height });
     let mut player = doc.script_player(shared);

@@ -110,6 +110,9 @@ fn visit(doc: &mut Document, shared: &mut SharedState, touring: Touring) {
 
 /// Puts a world that has just been opened into the document, and resets all that belonged to the
 /// old one.
+///
+/// `file` describes the file that it was read from, if any. `after_open` says why it was opened,
+/// such as for the tour or to recover work, and so what else must be set up.
 pub fn take_world(
     doc: &mut Document,
     shared: &mut SharedState,
@@ -120,6 +123,8 @@ pub fn take_world(
     let is_save = opened.is_save();
     let Opened { timeline, notes, show, view, graph, path, is_rewritable, mut warnings, .. } =
         opened;
+    // `holds` is what the file has of this world, which decides whether Save may replace it without
+    // asking.
     let holds = if is_save {
         Holds::Everything
     } else if is_rewritable {
@@ -154,7 +159,8 @@ pub fn take_world(
     }
     note_file(&mut doc.file, shared, file);
 
-    // The tour does not clear away an error that may not have been read yet.
+    // Any notice is cleared. An error is put back below if it was the tour that opened this world,
+    // since the user may not have read it yet.
     let unread_error = shared.notice.take().filter(|notice| notice.is_error);
     if doc.status().is_too_large_to_keep {
         warnings.push(Timeline::TOO_LARGE.into());
@@ -267,8 +273,9 @@ fn ask_again(shared: &mut SharedState, path: PathBuf, what: PathUse, error: Erro
     error
 }
 
-/// Gathers what the file is to hold, and sends it to the system with the timeline. The answer comes
-/// to [`take_written`].
+/// Gathers what the file at `path` is to hold, which depends on `what` it is for, and asks the
+/// system to write it. `replace` says which existing file may be overwritten. The timeline goes
+/// with the request, and comes back with the answer for `take_written`.
 fn write(
     doc: &mut Document,
     shared: &mut SharedState,
@@ -278,7 +285,8 @@ fn write(
 ) -> Result<()> {
     let Some(timeline) = doc.world.timeline() else { return Ok(()) };
     let mut player = Box::new(doc.script_player(shared));
-    // These saves hold the present cells, so they need no checkpoint as a shortcut to them.
+    // A record may carry a checkpoint, so that opening it need not replay the whole history. These
+    // saves hold the present cells, so they need none.
     let with_shortcut = false;
     let record = || doc.record(timeline, with_shortcut);
     let export = doc.export(shared);
@@ -311,7 +319,9 @@ fn write(
     Ok(())
 }
 
-/// Acts on the outcome of a write: asks before replacing a file, or notes what has been saved.
+/// Acts on the outcome of a write. If an existing file blocked it, the user is asked whether to
+/// replace that. After a save, `file` notes what is now on disk, and any command that waited for
+/// the save goes back in the `queue`.
 pub fn take_written(
     file: &mut File,
     queue: &mut Queue,
@@ -344,6 +354,8 @@ pub fn take_written(
             if IN_BROWSER && !file.is_saved(status.last_edit) {
                 file.is_download = true;
             }
+            // An .ember save keeps everything. A pattern file keeps only this generation, so the
+            // work counts as saved only if these cells show every edit and there are no snapshots.
             let keeps_history = matches!(content, Content::Everything(_));
             let keeps_edits = keeps_history || shows_all_edits(world, file);
             file.holds = if keeps_history {

@@ -84,12 +84,14 @@ pub fn refresh(doc: &mut Document, shared: &SharedState) {
 /// Copies the world as it would be with the floating cells put down, and starts the background work
 /// that finds what it becomes.
 fn work_out_outcome(doc: &mut Document, Situation { floating, selection, .. }: Situation) {
-    // A selection that is being dragged floats, and will leave its old place empty.
+    // `lifted` is the box that a dragged selection will leave empty, and `frame` the box that the
+    // floating cells will land in.
     let lifted = if doc.editor.is_moving() { selection } else { None };
     let frame = doc.editor.floating.as_ref().map(|floating| floating.rect());
     let read = async move |timeline: &mut Timeline| {
         timeline.catch_up().await?;
         let world = timeline.universe().cells_in(Rect::PLANE).await?;
+        // A future is the world's cells together with the edits and pastes that are still to come.
         let future = timeline.future(world.clone());
         let Some((cells, at, mode)) = floating else { return Ok(future) };
         let Some(frame) = frame else { return Ok(future) };
@@ -100,6 +102,7 @@ fn work_out_outcome(doc: &mut Document, Situation { floating, selection, .. }: S
     doc.lend(read, |doc, _, future| {
         let runtime = doc.status().runtime.for_quick_study();
         doc.forecast.next_outcome = Some(Pending::start(async move |progress| {
+            // The work gives up once it has taken `PATIENCE`.
             let patience = progress.for_at_most(PATIENCE);
             let pattern =
                 future.played(&runtime, DEFAULT_MAX, &patience).await.map_err(too_slow)?;
@@ -145,7 +148,8 @@ pub fn sweep(doc: &mut Document, shared: &SharedState) -> Result<()> {
     }
     let split = parts::split(&doc.editor, doc.status())?;
     doc.clock.trigger(Trigger::Hold);
-    // Pausing changes the situation, which must not cost the gallery.
+    // The pause may have changed the situation, and `refresh` would then drop the sweep that starts
+    // here. This flag makes it keep the sweep for that one change.
     doc.forecast.keeps_gallery = is_stale(doc, shared);
     doc.lend(
         async move |timeline| split(timeline.universe()).await,

@@ -24,7 +24,9 @@ const SELDOM: Duration = Duration::from_millis(300);
 /// A world of more bytes than this is not copied just to find its body.
 const LARGEST_WEIGHED: u64 = 64 << 20;
 
-/// Fits in turn a bounded grid, the main body and all the cells.
+/// Carries out the Fit command. Each use fits the view to the next of a list of boxes. On a bounded
+/// grid they are the grid and then all the cells. On the plane they are the main body, which leaves
+/// out strays such as escaped gliders, and then all the cells.
 pub fn fit(doc: &mut Document) {
     doc.lend(
         async |timeline| {
@@ -78,7 +80,8 @@ pub fn glance(
     if let Some(answer) = samples.glance.as_mut().and_then(Task::poll) {
         samples.glance = None;
         let Glance { bounds, has_cells_in_view, selected } = answer?;
-        // A glance does not count the cells in view, so a minimap stays until they all are.
+        // The minimap appears once no cell is in view. A glance cannot tell what share of the cells
+        // is in view, so a minimap that is showing stays until their whole box is.
         let is_lost = |bounds: &Rect| {
             !has_cells_in_view
                 || samples.survey.minimap.is_some() && !view.camera.visible().encloses(*bounds)
@@ -114,11 +117,14 @@ fn can_keep_samples(doc: &Document) -> bool {
         // or new ones are quick to take.
         return leave_no_gap && (doc.keeps_last_picture() || !doc.sample_key().is_quick());
     }
+    // In the middle of a jump, samples are taken at most once in `SELDOM`, unless the view is
+    // zooming.
     let is_too_soon = !status.is_settled && doc.clock.now < doc.samples.taken_at + SELDOM;
     doc.keeps_last_picture() || is_too_soon && !doc.view.is_gliding()
 }
 
-/// Samples and surveys the view, if what it shows has changed.
+/// Takes new samples and a new survey of the view, if what it shows has changed. The pattern's
+/// script is first brought up to date, since it may move the camera.
 pub fn look(doc: &mut Document, shared: &SharedState) {
     let status = doc.world.status();
     let now = doc.clock.now;
@@ -126,11 +132,15 @@ pub fn look(doc: &mut Document, shared: &SharedState) {
         return;
     }
     doc.view.suit(&status.spec);
+    // `owed` is the generations that are due but not yet run, or `None` if the world is not
+    // running.
     let owed = if doc.clock.phase == Phase::Run { Some(doc.clock.playback.owed()) } else { None };
     let palette = shared.preferences.palette();
     doc.script_state.show.moves.clone_from(&status.moves);
     doc.script_state.follow(status.generation, owed, palette, &status.spec.rule);
     doc.script_state.aim(&mut doc.view, now, owed.is_some());
+    // The key holds all that decides what is seen, so an unchanged key means nothing to do. While
+    // zooming over a huge world, a draft with one sample for each tile keeps the frames quick.
     let mut sample_key = doc.sample_key();
     if doc.is_zooming_over_giant() && !sample_key.is_quick() {
         sample_key = sample_key.draft();
@@ -141,7 +151,8 @@ pub fn look(doc: &mut Document, shared: &SharedState) {
     }
     // A change of selection or phase needs only a new survey.
     let wants_picture = !before.is_some_and(|before| sample_key.has_picture_of(before));
-    // The arrow to the pattern must go as soon as cells come into view.
+    // A running world is surveyed only once in `SELDOM`. The exception is while an arrow points to
+    // cells that are `elsewhere`, since it must go as soon as they come into view.
     let is_due = doc.clock.phase != Phase::Run
         || doc.samples.survey.elsewhere.is_some()
         || now >= doc.samples.surveyed_at + SELDOM;
@@ -174,6 +185,7 @@ pub fn look(doc: &mut Document, shared: &SharedState) {
                 }
             }
             if let Some(survey) = survey {
+                // An exact survey supersedes any glance.
                 doc.samples.glance = None;
                 doc.samples.glanced_bounds = None;
                 doc.samples.survey = survey;

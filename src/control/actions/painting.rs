@@ -59,6 +59,7 @@ pub fn flood(doc: &mut Document, cell: Point) {
     let walls = selection.unwrap_or(doc.status().grid());
     let wanted = doc.editor.state;
     let plan = async move |universe: &Universe| {
+        // A fill can reach only so far from `cell`, so only that box is read.
         let limits = Cells::flood_limits(cell);
         let mut cells = universe.cells_in(limits).await?.flattened(limits);
         in_background(move || {

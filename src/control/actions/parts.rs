@@ -93,6 +93,8 @@ async fn lift(universe: &Universe, rect: Rect, carried: Option<Carried>) -> Resu
 fn act_on_selection(doc: &mut Document, action: Action) -> Result<()> {
     let grid = doc.status().grid();
     let old_rect = doc.selection()?;
+    // `carried` has the part's own cells and those under it, if an earlier move or paste put it
+    // here.
     let carried = doc.editor.carried_in(old_rect, doc.status());
     let plan = async move |universe: &Universe| {
         let (own, uncovered) = lift(universe, old_rect, carried).await?;
@@ -110,6 +112,8 @@ fn act_on_selection(doc: &mut Document, action: Action) -> Result<()> {
             // cells that it has just uncovered.
             let outside_old_rect = at_new_rect.without(old_rect)?;
             let under = outside_old_rect.blended(&uncovered.cropped(new_rect), Blend::Or)?;
+            // The edit clears the old box, and then stamps the uncovered cells and the part in its
+            // new place.
             let cells = uncovered.blended(&own, Blend::Or)?.into();
             Ok((Change::Stamp { clear: Some(old_rect), cells }, (own, under, new_rect)))
         })
@@ -187,7 +191,8 @@ pub fn replace(doc: &mut Document, cells: Cells) -> Result<()> {
     act_on_part(doc, Action::Replace(cells.moved(-at.x, -at.y)))
 }
 
-/// Shows the selection's cells moved `by` so much. They are moved when the button is let go.
+/// Shows the selection's cells as floating at the offset `by` from their place. The world itself is
+/// not edited until the button is let go.
 pub fn drag(doc: &mut Document, by: Point) {
     if let Some(floating) = &mut doc.editor.floating {
         floating.at = by;

@@ -57,6 +57,7 @@ pub fn copy(doc: &mut Document, then: fn(&mut Document, Rect)) -> Result<()> {
     Ok(())
 }
 
+/// Copies a link that opens the present cells in the browser's viewer.
 pub fn copy_link(doc: &mut Document) {
     let notes = doc.file.notes.clone();
     // The link of a paused world opens paused, even if its script would start it.
@@ -73,8 +74,9 @@ fn base_rule(rule: &Rule) -> Rule {
     rule.unmarked().unwrap_or(rule.clone())
 }
 
-/// Fits a pasted pattern to `ours`, the world's rule, by taking off any History or Super marks that
-/// it lacks. Returns the warnings to show, a line each.
+/// Fits a pasted pattern to `ours`, the world's rule, and returns the warnings to show, a line
+/// each. For example, a LifeHistory pattern that is pasted into plain Life loses its trails and
+/// marks, and keeps its live cells.
 fn adapt(Loaded { pattern, warnings, .. }: &mut Loaded, ours: &Rule) -> Vec<String> {
     let theirs = &pattern.spec.rule;
     let mut lines = warnings.clone();
@@ -144,7 +146,9 @@ pub fn float(
     Ok(())
 }
 
-/// What a paste in `frame` makes of the cells `under` it.
+/// The cells that result from pasting `cells`, whose box is `frame`, on the cells `under` them.
+/// Outside the box nothing changes. Inside it, Or keeps the cells of both, Xor those of just one,
+/// Copy only the pasted ones, and And only those that are in both.
 pub(super) fn laid_on(under: &Cells, cells: &Cells, frame: Rect, mode: PasteMode) -> Result<Cells> {
     let outside = || under.without(frame);
     match mode {
@@ -155,7 +159,8 @@ pub(super) fn laid_on(under: &Cells, cells: &Cells, frame: Rect, mode: PasteMode
     }
 }
 
-/// Lays `cells`, moved `by` so much, on the world within `frame`, and selects them.
+/// Pastes `cells` in the given `mode` as one edit, and then calls `then`. They are first moved by
+/// the offset `by`. `frame` is their box after that move, and becomes the selection.
 fn lay(
     doc: &mut Document,
     mode: PasteMode,
@@ -168,8 +173,9 @@ fn lay(
         let under = universe.cells_in(frame).await?;
         in_background(move || {
             let own = cells.moved(by.x, by.y);
-            // Only Or leaves both the paste and what it covers whole, so only then are the two kept
-            // apart for the selection to be moved on.
+            // With Or, the pasted cells and those under them are remembered apart, so that moving
+            // the selection later uncovers the old cells. The other modes destroy some, so they
+            // remember nothing.
             if mode == PasteMode::Or {
                 return Ok((Change::stamp(own.clone()), Some((own, under))));
             }

@@ -60,12 +60,16 @@ fn run_again(
 
 /// Runs the pattern again under another rule, as one step for undo. The run begins at the start,
 /// or at the last edit if that is later, so that it has everything that the user has made.
+///
+/// If the new rule has no place for some cells and the user has not `confirmed` their loss, the
+/// world goes back to where it was and the user is asked.
 pub fn try_rule(doc: &mut Document, rule: RuleChoice, confirmed: bool) -> Result<()> {
     let status = doc.status();
     // A rule that does not suit the grid is refused before the world has been taken back.
     status.spec.overridden(rule.clone()).checked()?;
     let old_rule = status.spec.rule.clone();
     let present = status.goal;
+    // The generations in `edits` are listed latest first.
     let last_edit = status.edits.first().copied().unwrap_or(status.start);
     let from = last_edit.max(status.start);
     let retry = Command::TryRule { rule: rule.clone(), confirmed: true };
@@ -158,6 +162,8 @@ pub fn make_torus(doc: &mut Document) -> Result<()> {
         let cells = in_background(move || cells.moved(-middle.x, -middle.y)).await.into();
         let stamp = Change::Stamp { clear: timeline.universe().bounds().await?, cells };
         timeline.edit_together(vec![stamp, Change::Rule(spec)]).await?;
+        // The timeline is told of the move, so that the places in a pattern's script move with the
+        // cells.
         timeline.note_move(Point::new(-middle.x, -middle.y));
         Ok(())
     };

@@ -12,7 +12,9 @@ use crate::files::patterns;
 use crate::history::Timeline;
 use crate::script::{Show, placement};
 
-/// Gives the tab a script, with the colours and the speed that it asks for.
+/// Starts the script `show` in a tab, in place of any earlier one. It sets the colours, unless the
+/// user insists on a palette. The user's own speed is put back, and then replaced if the script has
+/// one.
 pub fn begin(
     script_state: &mut ScriptState,
     clock: &mut Clock,
@@ -60,12 +62,13 @@ pub fn toggle(doc: &mut Document, shared: &mut SharedState) {
     reread(doc, shared);
 }
 
-/// Replaces the world's name, author and comments, and reads any script in them afresh. The frame
-/// that the script's places count from stays as it is.
+/// Replaces the world's name, author and comments, and reads any script in them afresh.
+/// `notes.frame`, the box that the script's coordinates are counted from, keeps its old value.
 pub fn set_notes(doc: &mut Document, shared: &SharedState, notes: Notes) {
     let notes = Notes { frame: doc.file.notes.frame, ..notes };
     if doc.file.notes != notes {
         doc.file.notes = notes;
+        // `marks` counts unsaved changes that are not edits to the cells.
         doc.file.marks += 1;
         doc.clock.tour = None;
         reread(doc, shared);

@@ -16,7 +16,9 @@ use crate::history::Timeline;
 /// The cells of the surroundings that are shown on each side of an object that has been found.
 const SURROUNDINGS: i64 = 20;
 
-/// The cells of the selection, if it has any, or else the world as it will play.
+/// The pattern to study, and which of two things it is. It is the selection if that has any cells.
+/// Otherwise it is the whole world, run on until any edits and pastes that lie ahead have been
+/// made.
 async fn subject_of(timeline: &Timeline, selection: Option<Rect>) -> Result<(Subject, Pattern)> {
     let universe = timeline.universe();
     if let Some(rect) = selection {
@@ -123,6 +125,8 @@ pub fn take_outcome(
             let Some(doc) = doc else { return };
             let Some(question) = question else { return };
             doc.study = Some(Study { report: Some(*report), ..question });
+            // `answer` gives the report back only if the world has not been edited since the
+            // question.
             match doc.answer() {
                 Some(report) if doc.is_in_front => {
                     shared.tell(report.summary());

@@ -98,6 +98,8 @@ pub fn travel(doc: &mut Document, trip: Trip) {
 /// it.
 pub fn pause(world: &mut WorldSlot, clock: &mut Clock, queue: &mut Queue, samples: &FrameSamples) {
     let status = world.status();
+    // The world may have run past the picture on screen, whose generation is in `figures`. If so, a
+    // GoTo is queued to bring it back.
     let is_ahead_of_screen = world.is_lent() || !status.is_settled;
     if let Some(shown) = samples.figures
         && is_ahead_of_screen
@@ -189,6 +191,9 @@ pub fn tick(doc: &mut Document, shared: &SharedState, now: Duration) {
 }
 
 /// The first half of a frame: a slice of work on the jump that is under way or due.
+///
+/// A playing world that has finished its last jump gets a new goal. One whose jump is taking far
+/// longer than a frame should has it cut short.
 pub fn advance(doc: &mut Document, shared: &mut SharedState) -> Result<()> {
     let elapsed = doc.clock.begin_frame();
     // A step of so large a world would hold up the frames of the zoom.
@@ -196,6 +201,7 @@ pub fn advance(doc: &mut Document, shared: &mut SharedState) -> Result<()> {
         return Ok(());
     }
     let mut goal = doc.status().goal;
+    // A pattern's script may hold a playing world still for a while at some generation.
     let is_running = is_playing(doc, shared)
         && !doc.script_state.wait_out_pause(goal, elapsed, &mut doc.clock.playback);
     if is_running {
@@ -296,6 +302,7 @@ pub fn catch_up(doc: &mut Document) {
 /// yet. A script may stop the world there, or send it back to the start.
 fn next_goal(clock: &mut Clock, show: &Show, status: &Status) -> Result<u64> {
     let from = status.goal;
+    // A jump may not pass the end of the tour's stop, or a generation at which the script acts.
     let furthest = match &clock.tour {
         Some(touring) => touring.last.max(from),
         None if from == u64::MAX => {
@@ -304,6 +311,7 @@ fn next_goal(clock: &mut Clock, show: &Show, status: &Status) -> Result<u64> {
         None => show.next_halt(from).unwrap_or(u64::MAX),
     };
 
+    // The time that the last jump took sets the limit on this one.
     clock.playback.learn(clock.now, status.generation, status.leap_time, status.skips_time);
     let due = clock.playback.take_due(clock.now, status.generation, status.skips_time);
     let jump = due.min(furthest - from);
@@ -339,7 +347,8 @@ fn measure(clock: &mut Clock, graph: &mut Graph, status: &Status) {
     plot(graph, clock, status);
 }
 
-/// Adds the present to the graph. Of a jump that was asked for, only the end is plotted.
+/// Adds the present population to the graph. The end of a jump is always plotted. The middle is
+/// plotted only while the world is running on, and only where the graph has no points yet.
 fn plot(graph: &mut Graph, clock: &Clock, status: &Status) {
     let is_running_on = clock.is_running_on;
     // A replay passes through generations that the graph already has in more detail.

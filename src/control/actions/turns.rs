@@ -8,7 +8,9 @@ use crate::control::document::{Clock, Document, Frame, Phase, Queue, Trigger};
 use crate::control::effect::Reply;
 use crate::control::shared::SharedState;
 
-/// Does all that can be done without waiting.
+/// Carries the document's work on until it has to wait. A task that has finished with the timeline
+/// yields a follow-up, which is run on the document. When no task has finished and the document is
+/// idle, the next command or stage of the frame is started.
 pub fn proceed(doc: &mut Document, shared: &mut SharedState) {
     loop {
         match doc.world.poll() {
@@ -25,6 +27,12 @@ pub fn proceed(doc: &mut Document, shared: &mut SharedState) {
 }
 
 /// Starts a waiting command, or else the frame's next stage. Returns whether there was either.
+///
+/// Commands start only between frames. A frame goes through these stages, one for each call:
+///
+/// ```text
+/// Due -> Advancing -> Forecasting -> Previewing -> Autosaving -> Sampling -> Ready
+/// ```
 fn take_turn(doc: &mut Document, shared: &mut SharedState) -> bool {
     doc.queue.finish();
     doc.status().runtime.progress.end();
@@ -39,7 +47,8 @@ fn take_turn(doc: &mut Document, shared: &mut SharedState) -> bool {
     }
     let is_between_frames = matches!(doc.queue.frame, Frame::Ready | Frame::Due);
     let only_runs_on = doc.clock.phase == Phase::Run && doc.queue.waiting.is_empty();
-    // A world may run ahead of its reports only while it does nothing but run.
+    // A running world does not wait for the GPU's reports, so its figures may be `lag` generations
+    // old. It must catch up with them before it does anything but run.
     if doc.status().lag > 0 && is_between_frames && !only_runs_on {
         time::catch_up(doc);
         return true;
@@ -111,7 +120,8 @@ fn next_command(doc: &mut Document, shared: &SharedState) -> Option<Command> {
         doc.queue.waiting.drain(..last_cancel);
     }
     let is_ready = match doc.queue.waiting.front()? {
-        // A pointer that never stops must not keep its own stroke off the screen.
+        // A frame that is due goes before a drag. A steady stream of drags would otherwise keep the
+        // stroke from ever being shown.
         Command::Drag(_) if doc.queue.frame == Frame::Due => false,
         // Pausing need not wait for a huge world to finish its jump.
         next => doc.status().is_settled || !next.needs_world() || doc.is_paused_by(next),

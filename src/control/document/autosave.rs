@@ -37,6 +37,8 @@ impl Schedule {
         if self.is_writing {
             return false;
         }
+        // Work that is written already needs nothing. Work that has only run on to another
+        // generation can wait longer than work that has been edited.
         let wait = match self.written {
             Some(written) if written == version => {
                 self.deadline = None;

@@ -61,6 +61,8 @@ impl Floating {
         // A block is 2^level cells wide: at least a pixel, and more if there could be too many to
         // draw.
         let mut level = (-zoom.log2()).ceil().max(0.0) as u32;
+        // This is the most blocks of a level that the visible part of the cells could span. There
+        // are never more blocks than cells, so a small population needs no coarser level.
         let most_blocks = |level: u32| {
             ((visible.width().min(self.frame.width()) >> level) + 1)
                 * ((visible.height().min(self.frame.height()) >> level) + 1)
@@ -85,6 +87,7 @@ impl Floating {
         } else {
             self.cells.cropped(region)
         };
+        // `masses` has an entry for each block that holds any cells.
         let blocks = part.masses(level).into_keys().collect();
         Some(cached.insert(Rc::new(Preview { level, blocks, region })).clone())
     }

@@ -28,8 +28,9 @@ pub struct Graph {
 }
 
 impl Graph {
-    /// Reads the points of a save, in which a point that is given twice follows a gap. Points that
-    /// are out of order are left out.
+    /// Reads the points that `to_saved` wrote. A point is given twice if a gap comes before it, so
+    /// `a b c c d` is the line `a b`, a gap, and the line `c d`. Points that are out of order are
+    /// left out.
     pub fn of(saved: &[Point]) -> Self {
         let mut graph = Self::default();
         for copies in saved.chunk_by(Point::eq) {
@@ -40,7 +41,8 @@ impl Graph {
         graph
     }
 
-    /// The points as a save has them, where each one that follows a gap is given twice.
+    /// The points as a save has them. Each one that follows a gap is given twice, so the line `a
+    /// b`, a gap and the line `c d` become `a b c c d`.
     pub fn to_saved(&self) -> Vec<Point> {
         let mut saved = Vec::new();
         for stretch in self.stretches() {
@@ -81,6 +83,8 @@ impl Graph {
     /// thinned out and later ones are kept further apart.
     pub fn record(&mut self, generation: u64, population: u128, reached: Reached) {
         self.forget_from(generation);
+        // `frontier` is the generation after the last one recorded. A jump beyond it leaves a gap
+        // that starts there.
         if reached == Reached::ByJumping && generation > self.frontier {
             self.gaps.push(self.frontier);
         }

@@ -30,20 +30,26 @@ fn blocks_of(level: u32, patch: Point) -> Raster {
     Raster { level, blocks: Rect::sized(corner, PATCH, PATCH) }
 }
 
-/// How much a cell or block has changed in the last `generations`, from 0 to 1.
+/// How much a cell or block has changed in the last `generations`, from 0 to 1. The `sample` stands
+/// for a square of 2^`level` cells a side, so at level 0 it is one cell, and gives just 0 or 1.
 fn activity(sample: Sample, level: u32, generations: u8) -> f32 {
     if level == 0 {
         // A cell's countdown is `FRESH` when it changes, and falls by one each generation.
         let has_changed = sample.countdown() > FRESH - generations;
         return f32::from(has_changed);
     }
-    // A block has no countdown, so this takes the geometric mean of two shares that it does have.
+    // A block has no countdown. Its estimate is the geometric mean of its density and of the share
+    // of its cells that were born in the last two generations.
     let [newborn, ..] = sample.shares();
     (newborn * sample.density()).sqrt()
 }
 
 impl Heat {
-    /// Counts the changes since the last samples. Going back in time starts afresh.
+    /// Adds the changes since the last call to the heat. `samples` has one sample for each block of
+    /// `raster`, in rows. Going back in time starts afresh.
+    ///
+    /// Heat is kept in *patches* of 64 x 64 blocks, each stored row by row. So block (70, 3) is in
+    /// patch (1, 0), at index 3 * 64 + 6.
     pub fn take_in(&mut self, raster: Raster, samples: &[Sample], generation: u64) {
         // A sample shows the changes of the last `FRESH` generations at most.
         let passed = match self.generation.replace(generation) {
@@ -72,8 +78,9 @@ impl Heat {
         }
     }
 
-    /// Turns the view's `samples` into samples of heat. Each has the heat, from 0 to 255 on a
-    /// logarithmic scale, in place of a state, and a countdown of 1 if there are cells there.
+    /// Turns the view's `samples` into samples that draw the heat map. Two fields of a cell's
+    /// sample are reused: its state holds the heat, from 0 to 255 on a logarithmic scale, and its
+    /// countdown is 1 if there are cells there and 0 if not.
     pub fn map(&self, raster: Raster, samples: &[Sample]) -> Vec<Sample> {
         let heats = self.heats_in(raster, samples.len());
         let top = heats.iter().copied().fold(LEAST_TOP_HEAT, f32::max).ln_1p();
@@ -86,14 +93,16 @@ impl Heat {
         heats.into_iter().zip(samples).map(heat_sample).collect()
     }
 
-    /// For each of the `count` blocks of `raster`, the greatest heat that has been seen in it, at
-    /// this level or closer.
+    /// The heat of each of the `count` blocks of `raster`. Heat that was gathered while zoomed
+    /// further in belongs to smaller blocks, and a block takes the greatest of those within it.
+    /// Heat that was gathered further out is left out.
     fn heats_in(&self, raster: Raster, count: usize) -> Vec<f32> {
         let mut heats = vec![0.0f32; count];
         for (&(level, patch), patch_heats) in &self.patches {
             if level > raster.level {
                 continue;
             }
+            // The shifts turn a block into its first cell, from which `raster` finds its own block.
             for (block, &heat) in blocks_of(level, patch).blocks.points().zip(patch_heats) {
                 if heat > 0.0
                     && let Some(index) =

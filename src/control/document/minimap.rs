@@ -24,7 +24,8 @@ impl Minimap {
         Self { bounds, picture: None }
     }
 
-    /// `earlier` serves again if the world has not changed since.
+    /// Makes the map of the world, or returns `None` if it has no cells. The `earlier` map is
+    /// returned as it is if the world has not changed since it was made.
     pub async fn of(universe: &Universe, earlier: Option<Self>) -> Result<Option<Self>> {
         let picture = earlier.as_ref().and_then(|earlier| earlier.picture.as_ref());
         if picture.is_some_and(|picture| picture.revision == universe.revision()) {

@@ -120,6 +120,8 @@ impl Document {
         work: impl AsyncFnOnce(&mut Timeline) -> Result<T> + 'static,
         then: impl FnOnce(&mut Document, &mut SharedState, T) + 'static,
     ) {
+        // The task cannot borrow the document. So it returns `then`, bound to the answer, as a
+        // closure that is called once the timeline is back.
         self.world.lend(async move |timeline| {
             let answer = work(timeline).await?;
             Ok(Box::new(move |doc: &mut Document, shared: &mut SharedState| {
@@ -226,7 +228,8 @@ impl Document {
             return Some((command.activity().into(), self.status().runtime.progress.share()));
         }
         let status = self.status();
-        // A world that has been paused may still have a long jump to finish.
+        // A jump gets a progress bar only if the user is waiting for it: they asked for it, a
+        // command is queued behind it, or the world was paused before it had ended.
         let is_awaited = self.is_seeking() || self.is_behind() || self.clock.phase != Phase::Run;
         if !is_awaited || status.is_settled || self.clock.has_just_set_out() {
             return None;

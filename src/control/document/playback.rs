@@ -99,6 +99,8 @@ impl Playback {
     pub fn faster(&mut self) {
         /// How many times longer than the jumps a step must be, for the world to be far behind.
         const FAR: u64 = 8;
+        // There is a trial only if the last jump was cut to the limit. The world is far behind if a
+        // step is also more than `FAR` times that limit, and longer than `LONG_JUMP`.
         let is_limited = self.trial.is_some();
         let is_far_behind =
             is_limited && self.speed.step() / FAR > self.jump_limit.max(LONG_JUMP / FAR);
@@ -148,11 +150,14 @@ impl Playback {
     /// takes it off what is owed. `skips_time` says that the engine leaps, as HashLife does.
     pub fn take_due(&mut self, now: Duration, generation: u64, skips_time: bool) -> u64 {
         let step = self.speed.step();
+        // Max wants all that it can get, a speed in generations a second wants what is owed, and a
+        // speed that goes by frames wants one step.
         let wanted = match self.speed.rate() {
             _ if self.speed == Speed::MAX => u64::MAX,
             Some(_) => self.owed as u64,
             None => step,
         };
+        // A jump that is cut to the limit is timed, so that `learn` can adjust the limit.
         let is_limited = wanted > self.jump_limit;
         self.trial = if is_limited { Some(Trial { began: now, from: generation }) } else { None };
         let jump = if self.speed.is_scripted() {
@@ -165,9 +170,21 @@ impl Playback {
         jump
     }
 
-    /// Sets the limit on jumps from how long the last one took, now that it has ended at
-    /// `generation` and been drawn. `leaping` is the time that it took before its tail, and the
-    /// rest was the frame's fixed cost. Only a jump that was cut to the limit tells anything.
+    /// Adjusts `jump_limit` from how long the last jump took, now that it has ended at `generation`
+    /// and been drawn. It does nothing unless that jump was cut to the limit.
+    ///
+    /// A jump is a *leap*, which tracks no ages, and then a *tail* of `TAIL` generations, which
+    /// does. `leaping` is the time that the leap took. `skips_time` says that the engine is
+    /// HashLife.
+    ///
+    /// ```text
+    /// began                            now
+    /// |---- leap ----|- tail -|- draw -|
+    /// |   leaping    |   fixed cost    |
+    /// ```
+    ///
+    /// The new limit is the lesser of what the next frame has time for (`affordable`) and how far a
+    /// jump may grow in one frame (`allowed`).
     pub fn learn(&mut self, now: Duration, generation: u64, leaping: Duration, skips_time: bool) {
         let Some(Trial { began, from }) = self.trial.take() else { return };
         let length = generation.saturating_sub(from);
@@ -188,6 +205,7 @@ impl Playback {
         // Jumps at most double from one frame to the next, but at Max short ones may quadruple.
         let is_setting_out = self.speed == Speed::MAX && length <= LONG_JUMP / 4;
         let mut allowed = length.saturating_mul(if is_setting_out { 4 } else { 2 });
+        // At Max, a limit beyond `LONG_JUMP` may grow only once in each `GROWTH_INTERVAL`.
         if self.speed == Speed::MAX && allowed > LONG_JUMP && affordable > self.jump_limit {
             let has_just_grown = now < self.grew_at + GROWTH_INTERVAL;
             if has_just_grown {
@@ -231,11 +249,16 @@ impl Playback {
     }
 }
 
-/// Rounds a jump down to a length that the engine runs fast: a power of two if it is short or the
-/// engine `skips_time`, and otherwise a multiple of [`EVEN_JUMP`].
+/// Rounds a jump of `length` generations down to one that the engine runs fast. `step` is the
+/// generations in one frame at the chosen speed. The result is 0, which means no jump yet, if
+/// `length` is less than both `step` and `EVEN_JUMP` (16).
+///
+/// Otherwise it is a power of two if the jump is short or the engine `skips_time`, as HashLife
+/// does, and else a multiple of 16. So 13 gives 8, and 100 gives 96, or 64 on HashLife.
 fn round_for_engine(length: u64, step: u64, skips_time: bool) -> u64 {
-    // Tiles sleep only while each pass is as long as the last. So a screen with quick frames waits
-    // for a whole step or pass, rather than take it in uneven pieces.
+    // An engine can skip the unchanging parts of the world only while it advances by the same
+    // number of generations each time. So a short jump waits until it is whole, rather than go in
+    // uneven pieces.
     if length < step.min(EVEN_JUMP) {
         0
     } else if length <= EVEN_JUMP || skips_time {

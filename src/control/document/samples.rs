@@ -49,6 +49,8 @@ pub struct Survey {
 }
 
 impl SampleKey {
+    /// The key for what `view` shows of the world now. While it stays equal, nothing is sampled
+    /// again.
     pub fn of(status: &Status, view: &View, selection: Option<Rect>, phase: Phase) -> Self {
         let explains = view.explain && view.camera.at.zoom >= EXPLAIN_ZOOM && status.is_readable;
         let aspect = Aspect {
@@ -78,7 +80,8 @@ impl SampleKey {
         self.aspect == other.aspect
     }
 
-    /// The samples, and any verdicts.
+    /// Samples the world for this key's picture. If Explain is on, it also returns the verdict on
+    /// each cell in view, which says what the cell will do next and why.
     pub async fn see(self, universe: &Universe) -> Result<(Sampled, Option<Vec<Verdict>>)> {
         let Aspect { raster, explained, is_read_back, .. } = self.aspect;
         let verdicts = match explained {
@@ -92,8 +95,9 @@ impl SampleKey {
         Ok((sampled, verdicts))
     }
 
-    /// Counts the cells in the selection and in view. `minimap` is the last survey's, which serves
-    /// again if the world has not changed.
+    /// Counts the cells in the selection. If fewer than half of the world's cells are in view it
+    /// adds a minimap, and if none are it notes where they lie. `minimap` is the last survey's,
+    /// which is used again if the world has not changed.
     pub async fn survey(self, universe: &Universe, minimap: Option<Minimap>) -> Result<Survey> {
         let mut survey = Survey::default();
         if let Some(rect) = self.selection {

@@ -88,7 +88,8 @@ impl ScriptState {
         self.aimed = None;
     }
 
-    /// Plays an animated script from its beginning, with the camera and the speed its own again.
+    /// Returns the script to `generation`, with no pause waited out. An animated script also takes
+    /// back the camera and the speed from the user.
     pub fn restart(&mut self, generation: u64, playback: &mut Playback) {
         self.generation = generation;
         self.held = 0.0;
@@ -121,11 +122,16 @@ impl ScriptState {
         self.held < self.show.pause_at(self.generation)
     }
 
-    /// Moves the script on to the generation on screen, and takes its colours there. In a running
-    /// world, `owed` is the generations that are due but not yet made. The camera goes ahead by
-    /// those, so that it glides between steps.
+    /// Moves the script on to the `generation` on screen, and works out its colours there from the
+    /// user's palette, `base`.
+    ///
+    /// `owed` is the generations that are due but not yet run, or `None` if the world is paused.
+    /// The script's time leads the world by that much, so that the camera glides between steps. At
+    /// generation 10 with 0.4 owed, the camera is where the script wants it at 10.4.
     pub fn follow(&mut self, generation: u64, owed: Option<f64>, base: &Palette, rule: &Rule) {
         self.arrive(generation);
+        // The lead is less than one step, and stops short of the next generation at which the
+        // script acts. There is none while the script is pausing or about to loop.
         let until_halt = self.show.next_halt(generation).map_or(u64::MAX, |halt| halt - generation);
         let may_lead = !self.is_holding() && !self.show.loops_at(generation);
         let step = self.speed_set.map_or(1, Speed::step).min(until_halt) as f64;
@@ -139,6 +145,7 @@ impl ScriptState {
 
     /// Points the camera where the script says. Once the user has moved it, the script lets it go.
     pub fn aim(&mut self, view: &mut View, now: Duration, is_running: bool) {
+        // `aimed` is where the script last put the camera, and when.
         let user_has_moved = self.aimed.is_some_and(|(at, _)| at != view.camera.at);
         if user_has_moved || view.is_gliding() || view.follow {
             self.steers = false;

@@ -79,7 +79,8 @@ impl View {
         self.pixels == Pixels::Coarse
     }
 
-    /// The camera that the world is sampled for. Zoomed out, a coarse pixel is drawn as four dots.
+    /// The camera that the world is sampled for. It is the view's own, except in a terminal that is
+    /// zoomed out. There each pixel is drawn as 2 x 2 dots, so the size and the zoom are doubled.
     pub fn drawing_camera(&self) -> Camera {
         let Camera { at, size, lattice } = self.camera;
         if !self.is_coarse() || at.zoom >= 1.0 {
@@ -216,8 +217,10 @@ impl View {
         self.earlier.clear();
     }
 
-    /// Fits a new world's `cells`, or the `stage` that they will fill. Coarse pixels would blur a
-    /// small beginning on a large stage, so there the view starts close and [widens](Self::widen).
+    /// Sets the first view of a world. `cells` is the box round its cells, and `stage` the box that
+    /// the tour says they will grow to fill. The view fits the stage if there is one, and else the
+    /// cells. In a terminal that would blur a small pattern, so the view starts close on the
+    /// stage's middle and widens only enough to show the cells.
     pub fn introduce(&mut self, cells: Option<Rect>, stage: Option<Rect>) {
         match (cells, stage) {
             (Some(cells), Some(stage)) if self.is_coarse() => {
@@ -249,7 +252,9 @@ impl View {
         }
     }
 
-    /// `extent` is the world's longer side, which limits how far out the view goes.
+    /// Starts a glide that multiplies the zoom by `factor`, about the pointer or else the middle of
+    /// the view. `extent` is the world's longer side in cells, which limits how far out the view
+    /// goes.
     pub fn zoom(&mut self, factor: f64, extent: i64) {
         let pixels = f64::from(self.camera.size.width.min(self.camera.size.height).max(1));
         // The view may draw back until the world spans an eighth of its shorter side, and always as
@@ -277,7 +282,8 @@ impl View {
     pub fn reveal(&mut self, cell: Point) {
         let Pixel { x, y } = self.camera.pixel_of(cell);
         let zoom = self.camera.at.zoom;
-        // This is how many pixels the cell sticks out by, negative at the left or the top.
+        // `beyond` is how many pixels the cell sticks out of a view that is `pixels` long, and is
+        // negative at the left or the top. The cell covers the pixels from `at` to `at + zoom`.
         let beyond = |at: f64, pixels: u32| at.min(0.0) + (at + zoom - f64::from(pixels)).max(0.0);
         let (dx, dy) = (beyond(x, self.camera.size.width), beyond(y, self.camera.size.height));
         if (dx, dy) != (0.0, 0.0) {
@@ -288,7 +294,8 @@ impl View {
     /// Moves the zoom towards the one that was asked for, by as much as it covers in `time`.
     pub fn glide(&mut self, time: Duration) {
         let Some(anchor) = self.anchor else { return };
-        // What remains is the logarithm of a ratio of zooms, so the glide ends within 0.5%.
+        // `remaining` is ln(target zoom / zoom) after this frame. It shrinks by a factor of e in
+        // each `GLIDE` seconds, and the glide ends once the zoom is within 0.5% of its target.
         let remaining =
             (self.rounded() / self.camera.at.zoom).ln() * (-time.as_secs_f64() / GLIDE).exp();
         let arrived = self.is_coarse() || remaining.abs() < 0.005;
@@ -310,7 +317,8 @@ impl View {
         let target = self.camera.pixel_of(cells.centre());
         let middle = self.camera.middle();
         let in_view = self.camera.visible().contains(cells.centre());
-        // A drift covers about two thirds of its way in 0.3 seconds.
+        // `share` is the part of the way to pan now. A terminal, or a view that has lost the middle
+        // of the cells, goes all the way. Otherwise about two thirds is covered in 0.3 seconds.
         let share = if self.is_coarse() || !in_view {
             1.0
         } else {
