@@ -109,6 +109,8 @@ impl Camera {
     fn locate(&self, pixel: Pixel) -> Viewpoint {
         let Viewpoint { centre, fraction, zoom } = self.at;
         let [left, down] = self.lattice.slant();
+        // `rows` is how far the pixel is below the middle, in cells. On a hexagonal lattice each
+        // row is drawn `left` cells further left, which the x coordinate has to make up for.
         let rows = (pixel.y - self.middle().y) / zoom / down;
         let (x, fx) =
             split(centre.x, fraction[0] + (pixel.x - self.middle().x) / zoom + left * rows);
@@ -116,14 +118,16 @@ impl Camera {
         Viewpoint { centre: Point::new(x, y), fraction: [fx, fy], zoom }
     }
 
+    /// The cell that is drawn at `pixel`.
     pub fn cell_at(&self, pixel: Pixel) -> Point {
         let Viewpoint { centre, fraction, .. } = self.locate(pixel);
         if self.lattice == Lattice::Square {
             return centre;
         }
-        // As `nearest_hexagon` in draw.wgsl.
-        // The cell is the one whose middle is nearest. The lattice's axes are 120 degrees apart, so
-        // this is the square of the distance on the screen.
+        // On a hexagonal lattice the cell is whichever of the nine round `centre` has the nearest
+        // middle, as with `nearest_hexagon` in draw.wgsl. `(u, v)` is the pixel's offset from the
+        // middle of the cell that is `by` away. The axes are 120 degrees apart, so by the law of
+        // cosines the result is the square of the distance on the screen.
         let distance = |by: &Point| {
             let u = fraction[0] - 0.5 - by.x as f64;
             let v = fraction[1] - 0.5 - by.y as f64;
@@ -196,9 +200,11 @@ impl Camera {
         across.min(f64::from(self.size.height.max(1)) / height)
     }
 
+    /// Puts the middle of `rect` in the middle of the view, at `zoom` pixels a cell.
     fn centre_on(&mut self, rect: Rect, zoom: f64) {
         let zoom = zoom.max(Self::MIN_ZOOM);
-        // Half a cell is rounded to whole pixels, so that cell edges fall between pixels.
+        // The middle of an odd side is half way through a cell. That half is rounded down to whole
+        // pixels, so that cell edges fall between pixels: at a zoom of 5 it is 2/5.
         let half = |cells: i64| if cells % 2 == 1 { (zoom / 2.0).floor() / zoom } else { 0.0 };
         self.at = Viewpoint {
             centre: rect.centre(),
@@ -217,8 +223,10 @@ impl Camera {
 
     /// The samples needed to draw what is visible of `world`: blocks of about a pixel each.
     pub fn raster(&self, world: Rect) -> Raster {
+        // A block is 2^level cells wide, so at 1/8 of a pixel a cell the level is 3.
         let level = (-self.at.zoom.log2()).round().max(0.0) as u32;
-        // A block's brightness depends on the regions whose middles are nearest to it.
+        // Zoomed out, blocks are brightened in squares called regions, and each blends the regions
+        // whose middles are nearest. So one and a half regions beyond the view are sampled too.
         let reach = 3 * Regions::side_at(level) / 2;
         let margin = if self.at.zoom >= 1.0 { 1 } else { reach << level };
         let seen = self.visible().grown(margin).intersection(world);

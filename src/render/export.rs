@@ -71,6 +71,8 @@ impl Exporter {
             let rule = &universe.spec().rule;
             let legend = format!("{} {}", camera.at.zoom, hex(self.palette.ground(rule)));
             encoder.add_text_chunk(SCALE_KEY.into(), legend).map_err(failed)?;
+            // A ghost's colour that live cells have too is not listed, or they would be read as
+            // dead.
             let is_only_dead =
                 |ghost: &Colour| self.palette.ages.iter().all(|band| band.colour != *ghost);
             let ghosts = self.palette.ghosts.iter().copied().filter(is_only_dead);

@@ -120,6 +120,9 @@ fn cover(sides: &[(Pixel, Pixel)], y: f64, coverage: &mut [f32]) {
     for &[(left, direction), (right, _)] in crossings.array_windows() {
         winding += direction;
         if winding != 0 {
+            // The line is inside the shape from `left` to `right`. Each pixel gains the share of
+            // its width that lies between them: 1.5 to 3.25 gives pixels 1, 2 and 3 a half, all and
+            // a quarter.
             let columns = coverage.iter_mut().enumerate().take(right.ceil() as usize);
             for (column, covered) in columns.skip(left as usize) {
                 let share = right.min(column as f64 + 1.0) - left.max(column as f64);
@@ -129,7 +132,8 @@ fn cover(sides: &[(Pixel, Pixel)], y: f64, coverage: &mut [f32]) {
     }
 }
 
-/// Paints into rows of RGB bytes, of which the first is the picture's row `top`.
+/// Paints the figures over `strip`, which is rows of RGB bytes, `width` pixels each. Its first row
+/// is row `top` of the picture.
 pub(super) fn paint(figures: &[Figure], strip: &mut [u8], width: usize, top: usize) {
     for figure in figures {
         let polygons = figure.outline.polygons();

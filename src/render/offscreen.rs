@@ -53,6 +53,8 @@ impl Offscreen {
         let (mut commands, target) = self.draw(universe, scene).await?;
         let Size { width, height } = scene.camera.size;
         let gpu = &self.gpu;
+        // wgpu copies each row of RGBA pixels with padding, to `stride` bytes. The padding and the
+        // alpha are dropped as the buffer is read.
         let stride = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let size = u64::from(stride * height);
         let buffer = &gpu.allocate(|| gpu.buffer("picture", size, wgpu::BufferUsages::MAP_READ))?;

@@ -133,7 +133,8 @@ impl Painter {
         });
     }
 
-    /// Takes the samples to draw from now on.
+    /// Uploads the samples to draw from now on, unless they are the ones in use. The old texture is
+    /// reused if it has room for them.
     pub fn show(
         &mut self,
         &Sampled { ref samples, raster, ref spec, revision, colouring }: &Sampled,
@@ -210,6 +211,7 @@ impl Painter {
         shown.has_regions = true;
     }
 
+    /// Draws the frame that `prepare` has readied. Until there are samples, it draws nothing.
     pub fn draw(&self, pass: &mut wgpu::RenderPass) {
         if let Some(shown) = &self.shown {
             pass.set_pipeline(&self.pipelines[&self.chosen]);

@@ -120,6 +120,8 @@ impl Palette {
         Ok(Palette { name: path, ..Self::parse(&text).map_err(|error| error.at(name))? })
     }
 
+    /// Reads a palette's TOML, and checks its ages and ghosts against the 26 ages that a cell can
+    /// have.
     fn parse(text: &str) -> Result<Palette> {
         let palette: Palette = emberlife_formats::parse_toml(text)?;
         let starts: Vec<_> = palette.ages.iter().map(|band| band.from).collect();
@@ -168,7 +170,9 @@ impl Palette {
             .map_or(if is_unfit { Colour([0x14, 0x14, 0x18]) } else { self.background }, Colour)
     }
 
-    /// The colour of a cell under a rule. The rule's own colours come first.
+    /// The colour of a cell under a rule. A colour that a script has given to the state comes
+    /// first, then the rule's own colours, and then the palette's. `countdown` is `FRESH` for a
+    /// cell that has just been born or has just died, and falls to 0.
     pub fn of_cell(&self, state: u8, countdown: u8, rule: &Rule) -> Colour {
         if rule.is_coloured_by_state()
             && let Some(colour) = self.of_state(state)
@@ -180,6 +184,7 @@ impl Palette {
         }
         let age = FRESH + 1 - countdown.min(FRESH);
         match state {
+            // A rule with dying states shows neither ghosts nor ages.
             0 if rule.has_dying_states() => self.background,
             1 if rule.has_dying_states() => self.of_age(1),
             0 => self.ghosts.get(usize::from(age) - 1).copied().unwrap_or(self.background),
@@ -188,7 +193,9 @@ impl Palette {
                 let [first, last] = self
                     .dying
                     .unwrap_or([0.3, 0.7].map(|share| self.of_age(1).mix(self.background, share)));
-                // The dying states run from 2 to the last. `max` avoids 0 / 0 if there is only one.
+                // The dying states fade from `first` at state 2 to `last` at the highest. With 6
+                // states, 2 to 5 are 0, 1/3, 2/3 and all of the way. `max` avoids 0 / 0 if there is
+                // only one.
                 first.mix(
                     last,
                     (f32::from(state - 2) / f32::from(rule.states().max(4) - 3)).min(1.0),
@@ -197,8 +204,9 @@ impl Palette {
         }
     }
 
-    /// Each band of ages with its colour, and then the ghosts. Under a rule that is coloured by
-    /// state, each of its states.
+    /// The labels and colours of a key. Each band of ages has a label such as `1`, `2-4` or `26+`
+    /// and one colour, and `ghost` comes last with all of its colours. A rule that is coloured by
+    /// state has an entry for each state instead.
     pub fn legend(&self, rule: &Rule) -> Vec<(String, Vec<Colour>)> {
         if rule.is_coloured_by_state() {
             let entry = |state| (rule.describe_state(state), vec![self.of_cell(state, 0, rule)]);
@@ -225,7 +233,9 @@ impl Palette {
         self.of_cell(1, FRESH + 1 - age, rule)
     }
 
-    /// The one colour that stands for every state above 1 in a block.
+    /// The one colour that stands for every state above 1 when a block of cells is drawn from afar.
+    /// A rule with marks, such as LifeHistory, uses that of state 2. A Generations rule uses one
+    /// early in its fade, and a rule file the mean of all those states.
     pub(super) fn of_faded(&self, rule: &Rule) -> Colour {
         let last = (rule.states() - 1) as u8;
         match rule.file() {
@@ -241,13 +251,17 @@ impl Palette {
         }
     }
 
-    /// The colour of a cell's sample, or at any level of a sample of heat.
+    /// The colour of a sample of one cell, or of any sample of a heat map. In a heat map the
+    /// sample's state is how active the place has been, and its countdown is above 0 if it is
+    /// occupied.
     pub fn of_sample(&self, sample: Sample, rule: &Rule, colouring: Colouring) -> Colour {
         match (colouring, sample.state()) {
             (Colouring::Ages, state) => self.of_cell(state, sample.countdown(), rule),
+            // Where ages are unknown, live cells are drawn as newborn and there are no ghosts.
             (Colouring::Ageless, state) => {
                 self.of_cell(state, if state == 0 { 0 } else { FRESH }, rule)
             }
+            // Cells that have never changed are drawn in the colour of the lines.
             (Colouring::Heat, 0) if sample.countdown() > 0 => self.lines(),
             (Colouring::Heat, 0) => self.ground(rule),
             (Colouring::Heat, heat) => self.of_heat(heat),

@@ -29,7 +29,10 @@ pub struct Framing {
 }
 
 impl Framing {
-    /// Without a scale, the picture is up to about 1000 pixels long and its cells are even.
+    /// Frames the square cells of `view` at `scale` pixels a cell.
+    ///
+    /// Without a scale, the picture is at most 1024 pixels long. The scale is then a whole number
+    /// up to 16, or else 1/2, 1/4 and so on: 100 cells get 10, and 3000 cells get 1/4.
     pub fn new(view: Rect, scale: Option<f64>) -> Result<Self> {
         let fitting = 1024.0 / view.width().max(view.height()) as f64;
         let scale = scale.unwrap_or(if fitting >= 1.0 {
@@ -56,11 +59,13 @@ impl Framing {
         Ok(Self { view, camera: Camera::from_corner(view.min, scale, size), grid_lines: false })
     }
 
-    /// The same, with the cells laid out on `lattice`.
+    /// Frames `view` at `scale` pixels a cell, with the cells laid out on `lattice`.
     pub fn on(lattice: Lattice, view: Rect, scale: f64) -> Result<Self> {
         if lattice == Lattice::Square {
             return Self::new(view, Some(scale));
         }
+        // On hexagons the view is a slanted box. The picture takes its size from an upright box of
+        // square cells that would hold it, and the camera is then moved to the view's middle.
         let [width, height] = lattice.extent(view).map(|cells| cells.ceil() as i64 + 1);
         let mut camera =
             Camera { lattice, ..Self::new(Rect::centred(width, height), Some(scale))?.camera };
@@ -69,9 +74,10 @@ impl Framing {
         Ok(Self { view, camera, grid_lines: false })
     }
 
-    /// What a camera shows, at another scale.
+    /// Frames what `camera` shows, at `scale` pixels a cell in place of its own zoom.
     pub fn through(camera: Camera, scale: f64) -> Result<Self> {
         let cells = |pixels: u32| (f64::from(pixels) / camera.at.zoom).ceil() as i64;
+        // This framing is made only for its size in pixels, which `new` checks against the limits.
         let size = Self::new(
             Rect::centred(cells(camera.size.width), cells(camera.size.height)),
             Some(scale),
@@ -153,8 +159,8 @@ impl Rasteriser {
     /// The scene as rows of RGB bytes.
     async fn draw(&mut self, universe: &Universe, scene: &Scene<'_>) -> Result<Vec<u8>> {
         let runtime = universe.runtime();
-        // A lost device has no facts unless a viewer is to replace it, so the CPU draws in its
-        // place.
+        // `facts` is `None` for a device that has been lost and that no viewer will replace. The
+        // CPU then draws the picture.
         if let Some(gpu) = runtime.opened_gpu()
             && !self.avoids_gpu
             && runtime.gpu.facts().is_some()
@@ -191,6 +197,8 @@ impl Rasteriser {
                     grid_lines: framing.grid_lines,
                     walls: false,
                 };
+                // A strip is one row of pieces, as wide as the picture. Each row of the piece's
+                // pixels is copied into the strip, `left` pixels along.
                 let piece = self.draw(universe, &scene).await?;
                 let strip_rows = strip.chunks_mut(3 * whole.width as usize);
                 for (from, to) in piece.chunks(3 * width as usize).zip(strip_rows) {

@@ -34,10 +34,11 @@ impl SampleTexture {
         count <= COLUMNS * self.0.height() as usize
     }
 
-    /// Fills it with `count` samples.
+    /// Fills the texture with the first `count` samples, wrapped into rows of `COLUMNS`.
     pub fn load(&self, gpu: &Gpu, samples: &Samples, count: usize) {
         let whole_rows = count / COLUMNS;
-        // These are the rows that are full, and then what is left.
+        // A copy must be a rectangle, so there are two, each given by its first row and its size:
+        // the full rows, and then what is left. 10,000 samples are 4096 x 2 and 1808 x 1.
         let parts = [(0, extent(COLUMNS, whole_rows)), (whole_rows, extent(count % COLUMNS, 1))];
         let mut encoder = gpu.commands().encoder;
         for (row, size) in parts.into_iter().filter(|(_, size)| size.width * size.height > 0) {

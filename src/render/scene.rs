@@ -72,6 +72,9 @@ impl FragmentShader {
         matches!(self, Self::SharedCells | Self::Blocks)
     }
 
+    /// The shader that suits the zoom. Above level 0 a sample is a block of cells, but the blocks
+    /// of a heat map are coloured as single cells are. Samples smaller than a pixel have to share
+    /// one.
     pub fn choose(camera: Camera, raster: Raster, colouring: Colouring) -> Self {
         match camera.lattice {
             _ if raster.level > 0 && colouring != Colouring::Heat => Self::Blocks,
@@ -92,6 +95,9 @@ pub fn colour_table(palette: &Palette, rule: &Rule, colouring: Colouring) -> Vec
 }
 
 impl Uniforms {
+    /// The uniforms for drawing `scene` from the samples of `raster`. `Scene` in draw.wgsl
+    /// describes each field. The *target* is the texture that is drawn into, which may be larger
+    /// than the view.
     pub fn new(scene: &Scene, raster: Raster, spec: &RuleSpec, colouring: Colouring) -> Self {
         let Scene { camera, corner, palette, .. } = scene;
         let walls = if scene.walls { spec.grid.rect() } else { Rect::PLANE };
@@ -103,6 +109,8 @@ impl Uniforms {
             let pixel = Camera { lattice: Lattice::Square, ..*camera }.pixel_of(cell);
             [pixel.x + corner.x, pixel.y + corner.y]
         };
+        // `step` is the samples that one pixel spans, and `first` is the first sample's top-left
+        // cell.
         let step = 1.0 / FragmentShader::sample_size(*camera, raster);
         let first = raster.cells().min;
         let [left, top] = in_target(walls.min);
@@ -115,8 +123,10 @@ impl Uniforms {
         let [red, green, blue, _] = if interval == 0 { minor } else { major };
         let interval = interval.max(1);
         Self {
+            // This is the target's top-left corner, counted in samples from the first.
             origin: in_target(first).map(|pixels| (-pixels * step).clamp(-1e6, 1e6) as f32),
             step: step as f32,
+            // Lines fade in, from 0 at a zoom of `LARGE_CELLS` to 1 at twice that.
             lines: if scene.grid_lines {
                 // Lines that a script has coloured are meant to be seen as soon as they can be.
                 let head_start = if palette.ruling.minor.is_some() { 1.0 } else { 0.0 };
@@ -132,6 +142,7 @@ impl Uniforms {
             outside: colour(palette.outside()),
             minor,
             major: [red, green, blue, interval as f32],
+            // The lattice slants about the view's middle row of pixels. The first number is unused.
             slant: [0.0, camera.middle().y + corner.y, slant_left, slant_down]
                 .map(|value| value as f32),
             region_corner: regions.corner.map(|blocks| blocks as i32),

@@ -68,7 +68,8 @@ pub fn source(
         Origin::Entry(id) => Ok(Source::Pattern(entry(&id, folders, budget)?.into(), None)),
         Origin::Stop(stop) => read_stop(&stop, &folders.library(), options),
         Origin::Upload(file) => Source::upload(file, options),
-        // The runner puts a claimed file's own origin in place of this, so here none was left.
+        // An orphan is an autosave that a crash left behind. The runner replaces this origin with
+        // the autosave's own, so it gets here only if there was none left to open.
         Origin::Orphan => Err(Error::invalid("that work will be offered again at the next start")),
     }
 }
@@ -84,6 +85,8 @@ pub fn tour(folders: &Folders) -> (Tour, Option<String>) {
     }
 }
 
+/// Reads the user's tour. A stop's pattern is a file beside the tour if there is one, and otherwise
+/// a name in the library or a path.
 fn own_tour(path: &Path, folders: &Folders) -> Result<Tour> {
     let mut tour: Tour = parse_toml(&std::fs::read_to_string(path).map_err(Error::invalid)?)?;
     if tour.stops.is_empty() {
@@ -165,7 +168,8 @@ fn write_pattern(pattern: &Pattern, path: &Path, progress: &Progress) -> Result<
         .ok_or_else(|| Error::invalid("no format has that name").at(path.display()))?;
     emberlife_formats::require_spec(pattern, format).map_err(|error| error.at(path.display()))?;
     let mut file = AtomicFile::create(path)?;
-    // A soup's RLE has about three bytes for every two cells.
+    // The progress bar needs a guess at the file's size. A soup's RLE has about three bytes for
+    // every two cells.
     let likely_bytes = u64::try_from(pattern.population() / 2 * 3).unwrap_or(u64::MAX);
     let mut out = progress.over(&mut file, likely_bytes);
     let warnings =

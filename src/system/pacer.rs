@@ -1,4 +1,8 @@
 //! The clock of a viewer's loop: when to poll, when to tick, and when to draw.
+//!
+//! A *poll* carries on with whatever work is under way. A *tick* begins the work for one frame,
+//! such as stepping the world and sampling it. That frame is then *owed* until the work is done, or
+//! has taken too long. A *turn* is one pass of the viewer's loop.
 
 use std::time::Duration;
 
@@ -25,7 +29,7 @@ pub struct FramePacer {
     wanted: Option<Instant>,
     /// Whether the last tick has yet to be drawn.
     is_owed: bool,
-    /// Whether that frame was wanted.
+    /// Whether input or an animation had asked for the last tick's frame.
     was_wanted: bool,
     /// Whether it was drawn before its work was done, so that another must follow.
     was_early: bool,
@@ -70,6 +74,7 @@ impl FramePacer {
         }
         let doc = runner.workspace.front();
         let is_wanted = self.was_wanted || self.wanted.is_some_and(|wanted| wanted <= now);
+        // `patience` is how long after its tick a frame waits for the tick's work to be done.
         let patience = match is_wanted {
             // The samples in hand can be drawn at any zoom, so a zoom waits for no work.
             _ if doc.view.is_gliding() => Duration::ZERO,
@@ -82,7 +87,8 @@ impl FramePacer {
         }
         self.is_owed = false;
         self.was_early = !doc.has_frame();
-        // In the middle of a jump a frame would only take the adapter from it.
+        // In the middle of a jump through many generations, drawing takes time on the GPU from the
+        // jump. So a frame that nobody wants is skipped, unless it has new samples or is overdue.
         let is_news = doc.status().is_settled || doc.samples.taken_at != self.drawn_sight;
         let draws = is_wanted || is_news || now >= self.last_frame + 2 * LONGEST_STILL;
         if draws {
@@ -92,13 +98,17 @@ impl FramePacer {
         draws
     }
 
+    /// When the next tick is due: at the sooner of the times that the workspace and the input ask
+    /// for. Returns `None` if neither asks, or if the last tick's frame is still owed.
     fn next_tick(&self, workspace: &Workspace) -> Option<Instant> {
+        // A frame that was drawn before its work was done needs another at once.
         let rest = if self.was_early { Some(Duration::ZERO) } else { workspace.until_next_tick() };
         let rested = rest.map(|rest| self.last_tick + rest);
         if self.is_owed {
             return None;
         }
         let due = [rested, self.wanted].into_iter().flatten().min()?;
+        // Ticks are at least `interval` apart, except in the middle of a jump.
         Some(if workspace.front().status().is_settled {
             due.max(self.last_tick + self.interval)
         } else {
@@ -106,7 +116,7 @@ impl FramePacer {
         })
     }
 
-    /// When the next turn is due. `None` is when there is input.
+    /// When the next turn is due. `None` means that the loop may sleep until there is input.
     pub fn next_turn(&self, workspace: &Workspace) -> Option<Instant> {
         let poll = (self.is_owed || workspace.is_busy()).then(|| Instant::now() + POLL);
         [poll, self.next_tick(workspace)].into_iter().flatten().min()

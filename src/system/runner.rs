@@ -135,7 +135,8 @@ impl Runner {
         self.command(Command::Answer(Box::new(command)));
     }
 
-    /// Looks in on the threads, and begins a frame.
+    /// Tells the workspace what the job and the autosaves have done since the last tick, and begins
+    /// the work for a frame. `now` is the time since the viewer started.
     pub fn tick(&mut self, now: Duration) {
         if let Some((id, job)) = self.job.take_if(|(_, job)| job.is_finished()) {
             self.workspace.reply(id, Reply::JobEnded(job.outcome()));
@@ -300,6 +301,8 @@ impl Runner {
         self.tasks.push((id, Task::new(task)));
     }
 
+    /// Gives the tab `id` the reply from a task that has ended. The runner keeps whatever came with
+    /// it: the autosave that the world was recovered from, or the job that exports an animation.
     fn conclude(&mut self, id: DocumentId, done: Done) {
         let reply = match done {
             Done::Reply(reply) => reply,

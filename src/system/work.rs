@@ -71,6 +71,8 @@ pub struct AnimationExport {
 }
 
 impl AnimationExport {
+    /// Restores the saved world, runs it on, and writes its frames to `path`. Returns a message for
+    /// the user.
     pub async fn write(self, progress: &Progress) -> Result<Finding> {
         let Self { save, runtime, framing, player, export, path } = self;
         let name = path.display().to_string();
@@ -78,7 +80,9 @@ impl AnimationExport {
         // The copy is only run forwards, so it needs no room for checkpoints.
         let history_budget = 0;
         let mut timeline = Saved::read(&save[..], &runtime, history_budget).await?.timeline;
-        // Replaying to the present can be cancelled. The empty range keeps it off the progress bar.
+        // A save is restored by replaying it up to its present generation, which can be cancelled.
+        // The range is the generations that the progress bar spans, so an empty one leaves the
+        // replay out of it.
         timeline.finish_with(progress, u64::MAX..u64::MAX).await?;
 
         let request = export.request();

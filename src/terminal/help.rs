@@ -13,6 +13,7 @@ use crate::control::keys::{self, Viewer};
 /// Columns for one key and its action.
 const KEY_WIDTH: usize = 52;
 
+/// The whole of the help for a screen of `width` columns: the rule, the colours and then the keys.
 fn lines(workspace: &Workspace, width: u16) -> Vec<Line<'static>> {
     let rule = &workspace.front().status().spec.rule;
     let heading = format!("The rule: {} {rule}", rule.common_name().unwrap_or_default());
@@ -34,7 +35,8 @@ fn lines(workspace: &Workspace, width: u16) -> Vec<Line<'static>> {
     // A terminal has keys for quitting that the table lacks, so that row is replaced.
     let rows = rows.filter(|(keys, action)| !keys.is_empty() && *action != "Quit");
     let rows: Vec<_> = rows.chain([("Q Ctrl+Q Ctrl+C".into(), "Quit")]).collect();
-    // The keys run down one column and then the next.
+    // The keys run down one column and then the next. With a height of 10, the first line has keys
+    // 0, 10, 20 and so on.
     let height = rows.len().div_ceil((usize::from(width) / KEY_WIDTH).max(1));
     for first in 0..height {
         let across = rows.iter().skip(first).step_by(height);

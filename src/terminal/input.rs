@@ -166,6 +166,8 @@ impl Keyboard {
         }
     }
 
+    /// Gives a key to the open dialog, or else to the open panel, or else to the world. `typed` is
+    /// the character that the key types, if any.
     fn obey(&mut self, chord: Chord, typed: Option<char>, runner: &mut Runner) {
         match (runner.workspace.shared.dialog.clone(), chord.key) {
             (Some(Dialog::Help), Key::Space | Key::Down) => self.help_page += 1,
@@ -195,6 +197,9 @@ impl Keyboard {
         }
     }
 
+    /// Acts on a key while a panel is open. In the library, characters go to its search. The keys
+    /// that take a snapshot, toggle the snapshots or quit work as usual, and the rest go to the
+    /// list.
     fn obey_in_panel(&mut self, chord: Chord, typed: Option<char>, runner: &mut Runner) {
         let Some(panel) = &mut self.panel else { return };
         match (typed, chord.command(Viewer::Terminal)) {

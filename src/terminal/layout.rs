@@ -152,6 +152,8 @@ fn draw_foot(frame: &mut Buffer, doc: &Document, message: Vec<Line>) {
     message.scroll((wanted - height, 0)).render(below, frame);
 }
 
+/// Draws one whole screen: the title, then the help, a panel or the world, and under that the
+/// status line and the message. Its colours are cut down to `depth`.
 pub fn compose(
     workspace: &Workspace,
     keyboard: &Keyboard,

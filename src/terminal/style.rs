@@ -68,8 +68,9 @@ fn indexed(Colour(rgb): Colour) -> u8 {
         let lightness = least.midpoint(most);
         return FIRST_GREY + (lightness.saturating_sub(3) / 10).min(23);
     }
-    // Colours 16 to 231 are a cube of `LEVELS`. Its first step is so tall that rounding a faint
-    // channel up to it would turn red into orange.
+    // Colours 16 to 231 are a 6 x 6 x 6 cube, in which each channel is one of `LEVELS`. A channel
+    // under a quarter of the strongest counts as 0. Otherwise the 50 in the red (255, 50, 0) would
+    // be rounded up to 95, which makes orange.
     let level = |channel: u8| match channel {
         faint if faint < most / 4 => 0,
         _ => (0..6).min_by_key(|&level| LEVELS[level].abs_diff(channel)).unwrap_or(0) as u8,

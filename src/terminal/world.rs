@@ -37,16 +37,21 @@ struct Dots<'a> {
 }
 
 impl Dots<'_> {
+    /// The dot at `x`, `y`, counted in dots from the view's top-left corner. It has the colour of
+    /// its cell or block, or of a floating paste over that, and is tinted under the cursor or a
+    /// selection.
     fn at(&self, x: u16, y: u16) -> Dot {
         let palette = self.doc.palette(self.shared);
         let editor = &self.doc.editor;
         let raster = self.raster;
         let cell = self.camera.cell_at(Pixel::new(f64::from(x) + 0.5, f64::from(y) + 0.5));
+        // Zoomed out, the cursor marks the whole block that its cell is in.
         let is_cursor =
             editor.cursor.is_some_and(|cursor| raster.place(cursor) == raster.place(cell));
         let pasted = editor.floating.as_ref().is_some_and(|paste| {
             paste.cells.get(Point::new(cell.x - paste.at.x, cell.y - paste.at.y)) != 0
         });
+        // A cell outside a bounded grid has no sample.
         let sample = raster.index(cell).map(|index| self.samples[index]);
         let rule = &self.doc.status().spec.rule;
         let ground = if sample.is_some() {
@@ -71,7 +76,9 @@ impl Dots<'_> {
         Dot { colour: colour.mix(MARK, tint), ground: ground.mix(MARK, tint), occupied, is_cursor }
     }
 
-    /// A symbol, its colour and its ground.
+    /// The character for two dots, one above the other, with its foreground and background colours.
+    /// In colour, `▀` shows the top dot as foreground and the bottom one as background. Without
+    /// colour, the symbol alone shows which are occupied.
     fn half_blocks(&self, column: u16, row: u16, depth: Depth) -> (char, Colour, Colour) {
         let top = self.at(column, 2 * row);
         let bottom = self.at(column, 2 * row + 1);
@@ -86,9 +93,12 @@ impl Dots<'_> {
         (plain_cursor(&[top, bottom], depth).unwrap_or(symbol), top.colour, bottom.colour)
     }
 
-    /// The dots share one colour, which is the one that stands out most.
+    /// The character for eight dots, two across and four down, with its foreground and background
+    /// colours. The dots share one foreground, so the colour that stands out most is chosen.
     fn braille(&self, column: u16, row: u16, depth: Depth) -> (char, Colour, Colour) {
         let dots = BRAILLE.map(|(x, y)| self.at(2 * column + x, 4 * row + y));
+        // The Braille characters start at U+2800, and bit n of the offset raises dot n of
+        // `BRAILLE`.
         let bits = dots.iter().rev().fold(0, |bits, dot| bits << 1 | u32::from(dot.occupied));
         let symbol = if bits == 0 { ' ' } else { char::from_u32(0x2800 + bits).unwrap_or(' ') };
         let ground = dots.iter().find(|dot| dot.is_cursor).unwrap_or(&dots[0]).ground;
@@ -105,6 +115,7 @@ fn plain_cursor(dots: &[Dot], depth: Depth) -> Option<char> {
     Some(if cursor.occupied { '@' } else { '+' })
 }
 
+/// Draws the world's latest samples into `area`, if there are any.
 pub fn draw(frame: &mut Buffer, area: Rect, doc: &Document, shared: &SharedState, depth: Depth) {
     let Some(Sampled { samples: Samples::Cpu(samples), raster, colouring, spec, .. }) =
         &doc.samples.sampled
@@ -122,7 +133,8 @@ pub fn draw(frame: &mut Buffer, area: Rect, doc: &Document, shared: &SharedState
         colouring: *colouring,
         distance,
     };
-    // The cameras differ only when zoomed out, where each pixel is drawn as four dots.
+    // When zoomed out, the drawing camera has four dots for each of the view's pixels, which takes
+    // Braille. Otherwise the two cameras are the same.
     let is_dense = dots.camera != doc.view.camera;
     for place in area.positions() {
         let (column, row) = (place.x - area.x, place.y - area.y);

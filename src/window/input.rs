@@ -21,7 +21,7 @@ pub fn zoom_factor(delta: MouseScrollDelta, display_scale: f64) -> f64 {
     (notches.clamp(-NOTCHES_TO_DOUBLE, NOTCHES_TO_DOUBLE) / NOTCHES_TO_DOUBLE).exp2()
 }
 
-/// What replaces the contents of the text box that has the keyboard.
+/// The events that make the focused text box hold `text`: select all, Backspace, and a paste.
 pub fn replacement(text: String) -> [egui::Event; 3] {
     let press = |key, modifiers| egui::Event::Key {
         key,
@@ -72,8 +72,11 @@ fn us_symbol(position: PhysicalKey, modifiers: ModifiersState) -> Option<char> {
     }
 }
 
-/// A key means what it types. Where that is not Latin, or is a digit's unshifted symbol as on
-/// AZERTY, it means what it would type on a US keyboard.
+/// The command for a key press. `logical` is what the key types, and `physical` is where it is.
+///
+/// A key usually means what it types, with two exceptions that go by its place on a US keyboard.
+/// One is a key that types no ASCII, so the key that types `ф` in Russian means A. The other is a
+/// key of the digit row whose symbol has no command, so `&` on AZERTY means 1.
 pub fn key_command(
     logical: &Key,
     physical: PhysicalKey,

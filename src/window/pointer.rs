@@ -61,6 +61,8 @@ impl Pointer {
         area.on_world(self.at?, workspace)
     }
 
+    /// Moves the pointer to a pixel of the window. With a button down, that pans the view or drags
+    /// the tool, as was decided when the button was pressed.
     pub fn move_to(&mut self, to: Pixel, area: WorldArea, runner: &mut Runner) {
         let previous = self.at.replace(to);
         match (self.held, previous) {

@@ -124,7 +124,8 @@ impl Screen {
             })??;
         }
         let acquired = self.gpu.guard(|| current.get_current_texture())?;
-        // Any other outcome, even a suboptimal frame, has the surface configured again next time.
+        // The configuration is still good after these three outcomes. After any other, even a
+        // suboptimal frame, the surface is configured again next time.
         self.configured = matches!(
             acquired,
             CurrentSurfaceTexture::Success(_)

@@ -63,6 +63,8 @@ impl Fingers {
         }
     }
 
+    /// Takes in a finger that has just come down. The first begins a gesture if it is on the world,
+    /// and any other turns that gesture into a pinch.
     fn land(&mut self, touch: &Touch, pointer: &mut Pointer, area: WorldArea, runner: &mut Runner) {
         let at = place(touch);
         self.down.push((touch.id, at));
@@ -77,6 +79,8 @@ impl Fingers {
         }
     }
 
+    /// Takes in a finger that has moved. An undecided gesture becomes a carry if a paste is
+    /// floating, and otherwise a drag once it has gone further than `SLOP`.
     fn slide(
         &mut self,
         touch: &Touch,
@@ -114,6 +118,8 @@ impl Fingers {
         }
     }
 
+    /// Takes in a finger that has left the screen, or whose touch the system has cancelled. A
+    /// gesture that is still undecided was a tap.
     fn lift(&mut self, touch: &Touch, pointer: &mut Pointer, area: WorldArea, runner: &mut Runner) {
         self.down.retain(|(id, _)| *id != touch.id);
         let doc = runner.workspace.front();

@@ -132,6 +132,7 @@ impl Job {
 
     pub fn answer(&self, _: String) {}
 
+    /// Starts to export an animation. It has no worker, and runs on the page between frames.
     pub fn animation(export_job: AnimationExport) -> Self {
         let state = State::new(0, None);
         let seen = state.clone();

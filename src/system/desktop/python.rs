@@ -103,7 +103,11 @@ fn silent_end(log: &Path) -> Error {
     })
 }
 
-/// `tell` is given the script's messages and prompts, and `answers` has what the user types.
+/// Runs a script to its end. `tell` is given its messages and prompts, and `answers` has what the
+/// user types.
+///
+/// The outer error means that the script could not be run, or was cancelled. The inner one is the
+/// traceback of a script that raised an exception.
 pub fn run(
     errand: &Errand,
     progress: &Progress,
@@ -135,6 +139,7 @@ pub fn run(
             }
             Message::Failed(traceback) => return Ok(Err(traceback)),
             Message::Done { generation, selection, clipboard, message, fits } => {
+                // The script's world comes back in the file `result`, if Python has written one.
                 let world = result
                     .exists()
                     .then(|| crate::Pattern::open(&result))

@@ -114,7 +114,8 @@ async fn open(
         }
         opened => opened?,
     };
-    // Reset stops a world that its script has started.
+    // The pattern's viewer script may have started it running. Reset stops it for a link that asks
+    // for a pause.
     if pause && !run {
         viewer.arrive(Arrival::Command(Command::Reset));
     }
@@ -133,7 +134,8 @@ async fn open(
     Ok(viewer)
 }
 
-/// Has the page post what does not come through winit.
+/// Gives the page callbacks that post three kinds of event which winit does not see: a screen
+/// reader's press on a control, the loss of the drawing context, and a file that the user brings.
 fn listen(mailbox: Mailbox) {
     let for_controls = mailbox.clone();
     let on_press = Closure::<dyn Fn(String, bool)>::new(move |id: String, is_text_box| {
@@ -173,6 +175,7 @@ impl App {
         // When another world comes to the front, the address changes to its name in the library, or
         // to nothing. Otherwise a reload would bring back a pattern that has been left.
         let doc = workspace.front();
+        // A world is known by its tab, and by how many worlds that tab has held before it.
         let shown = (doc.id, doc.file.earlier_worlds);
         if self.addressed.replace(shown).is_some_and(|addressed| addressed != shown) {
             page::set_fragment(

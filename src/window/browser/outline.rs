@@ -76,6 +76,8 @@ fn notice(workspace: &Workspace) -> String {
     }
 }
 
+/// Sends the page an outline of egui's accessibility `tree`: the status, the notice and every
+/// control. While a dialog is open, only its controls are listed, together with its text.
 pub fn describe(tree: &TreeUpdate, workspace: &Workspace) -> std::io::Result<()> {
     let nodes = FxHashMap::from_iter(tree.nodes.iter().map(|(id, node)| (*id, node)));
     let shared = &workspace.shared;

@@ -123,7 +123,7 @@ fn is_destroyed(viewer: &Viewer) -> bool {
     caught(|| viewer.window().inner_size()).is_err()
 }
 
-/// Shrinks a size, in points, that not even the largest display can show.
+/// Shrinks the window's size, in points, to fit on the tallest display.
 fn fitted([width, height]: [u32; 2], event_loop: &ActiveEventLoop) -> [u32; 2] {
     let displays = event_loop
         .available_monitors()

@@ -78,11 +78,14 @@ fn point_towards(overlay: &Overlay, panel: &PanelContext, cells: Rect) {
     }
 }
 
+/// Draws what is being edited: the selection, a straight line that is being drawn, and the floating
+/// paste or else the keyboard's cursor.
 fn mark_editing(overlay: &Overlay, panel: &PanelContext) {
     let editor = &panel.doc.editor;
     let theme = panel.theme;
     match editor.selection {
-        // The cells that are being dragged stay in the world until they are put down.
+        // Cells that are being dragged stay in the world until they are put down, so their old
+        // place is dimmed with the background colour.
         Some(source) if editor.is_moving() && editor.floating.is_some() => {
             overlay.outline(
                 source,

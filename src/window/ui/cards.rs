@@ -23,6 +23,7 @@ const LOW_VIEW: f32 = 300.0;
 pub fn show(ui: &Ui, area: egui::Rect, panel: &mut PanelContext, message_line: MessageLine) {
     let doc = panel.doc;
     let theme = panel.theme;
+    // This shows one card, at the corner or the edge of the view that `pivot` names.
     let mut card =
         |name: &str, pivot: Align2, margin: i8, contents: &dyn Fn(&mut Ui, &mut PanelContext)| {
             let place = Area::new(egui::Id::unique(name))
@@ -32,7 +33,8 @@ pub fn show(ui: &Ui, area: egui::Rect, panel: &mut PanelContext, message_line: M
                 theme.card().inner_margin(margin).show(ui, |ui| contents(ui, panel));
             });
         };
-    // A tour or a script that frames a part of the pattern does so on purpose.
+    // The minimap is for finding what is out of view. A tour or a script that shows only a part of
+    // the pattern does so on purpose, and gets none.
     let is_framed_on_purpose = doc.clock.tour.is_some() || doc.script_state.steers;
     let has_room = area.size().min_elem() > 220.0;
     if !is_framed_on_purpose
@@ -76,7 +78,9 @@ fn paste_or_selection(doc: &Document) -> Option<(Rect, Option<u128>)> {
     Some((selection, population))
 }
 
-/// The buttons for the floating paste, or else the selection, in a view of the size `room`.
+/// The buttons for the floating paste, or else the selection, whose box is `rect`. `population` is
+/// `None` until it has been counted. The buttons wrap if the view, of size `room`, is too narrow
+/// for one row.
 fn edit_buttons(
     ui: &mut Ui,
     panel: &mut PanelContext,
@@ -100,6 +104,8 @@ fn edit_buttons(
             ui.add_space(4.0);
             panel.wire(ui.button("Cancel"), "Drop it", Command::Cancel);
         }
+        // Among buttons that wrap, the size takes a row of its own. Only a selection gets that, and
+        // only in a view that is tall enough.
         if !wraps || (!is_floating && room.y >= LOW_VIEW) {
             size_label(ui, rect, population, wraps);
         }

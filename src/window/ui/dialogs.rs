@@ -71,7 +71,8 @@ fn buttons(ui: &mut Ui, panel: &mut PanelContext, answers: Vec<Answer>) {
     }
 }
 
-/// Ends a form: shows what is wrong with it, or offers to carry it out.
+/// Ends a form, and returns its one button, which is called `label` and gives `command`. If that is
+/// an error, the error is shown and the button is disabled.
 fn submit(
     ui: &mut Ui,
     panel: &PanelContext,
@@ -148,6 +149,7 @@ impl Dialogs {
                 node.set_modal();
             });
             let for_buttons = panel.theme.control().y + 20.0;
+            // Help has its Close button at the top, so it needs no room for buttons underneath.
             let height = if *dialog == Dialog::Help { room.y } else { room.y - for_buttons };
             let answers = ScrollArea::vertical()
                 .max_height(height)

@@ -66,7 +66,9 @@ pub fn show(overlay: &Overlay, panel: &PanelContext) {
             continue;
         }
         let middle = overlay.middle(verdict.cell);
-        // Births are rings and deaths are struck through, so that colour is not the only cue.
+        // Each fate paints its mark and gives the colour for the count. Births are rings and deaths
+        // are struck through, so that colour is not the only cue. A cell that `Turns` from one
+        // state to another gets a dot in its next colour, and no count.
         let ink = match verdict.fate {
             Fate::Turns { from, to } if from == to => continue,
             Fate::Turns { to, .. } => {

@@ -12,7 +12,7 @@ use crate::export::ANIMATION_FRAMES;
 use crate::render::animation::FRAME_RATES;
 use crate::render::{Camera, Size};
 
-/// The first picture, in a box whose size never changes.
+/// Shows the picture, or an animation's first frame, in a box whose size never changes.
 fn preview(ui: &mut Ui, panel: &PanelContext) {
     let room = vec2(ui.available_width(), Preview::ROOM[1] as f32);
     let (area, _) = ui.allocate_exact_size(room, Sense::hover());
@@ -35,7 +35,8 @@ fn preview(ui: &mut Ui, panel: &PanelContext) {
     ui.data_mut(|data| data.insert_temp(id, (hash, texture)));
 }
 
-/// Returns the size of the picture, or why there can be none.
+/// Shows the preview and the choices for the export `what`, and sends any change to them. Returns
+/// the size of the picture, or why there can be none.
 pub fn show(ui: &mut Ui, panel: &mut PanelContext, what: PathUse) -> Result<Size> {
     let doc = panel.doc;
     let before = panel.doc.export(panel.shared);

@@ -18,7 +18,8 @@ fn tick_label(mark: GridMark, _: &std::ops::RangeInclusive<f64>) -> String {
     }
 }
 
-/// Pointing at the graph reads it, and a click goes to that generation.
+/// Draws the graph, `height` points tall, with a line of text under it. That gives the population
+/// at the generation under the pointer, or else at the last point. A click goes to that generation.
 pub fn show(ui: &mut Ui, panel: &mut PanelContext, height: f32) {
     let points = panel.doc.graph.points();
     let theme = panel.theme;
@@ -60,6 +61,7 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, height: f32) {
             points.iter().copied().min_by_key(|(generation, _)| generation.abs_diff(pointed))
         };
         let marked = pointer.and_then(|pointer| nearest(pointer.x)).unwrap_or(present);
+        // A stretch is a run of generations that have been seen. No line crosses the gaps between.
         for stretch in panel.doc.graph.stretches() {
             let places = Vec::from_iter(stretch.iter().map(place));
             // A stretch that is too short to show as a line still has this dot.

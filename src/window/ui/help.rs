@@ -9,8 +9,9 @@ use crate::control::clauses::clauses;
 use crate::control::keys;
 use crate::render::Palette;
 
-/// A 3 x 3 neighbourhood, an arrow, and what becomes of the middle cell. `cells` is the
-/// neighbourhood's index in a [`Table`], which has a bit for each of the nine.
+/// Draws a 3 x 3 neighbourhood, an arrow, and the middle cell's next state, which is alive if
+/// `lives`. `cells` is the neighbourhood's index in a `Table`, which has a bit for each of the
+/// nine.
 pub fn picture(ui: &mut Ui, panel: &PanelContext, (cells, lives): (usize, bool)) {
     const SIDE: f32 = 13.0;
     /// The middle cell has the colour of this age, which is neither newborn nor old.

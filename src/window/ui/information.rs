@@ -85,7 +85,8 @@ fn read(ui: &mut Ui, panel: &mut PanelContext) {
     }
 }
 
-/// What is not obeyed of the script, and the points of interest that it offers.
+/// Shows what there is to say about the viewer script in the pattern's comments: its errors, the
+/// commands in it that are ignored, and a button for each of its points of interest.
 fn script(ui: &mut Ui, panel: &mut PanelContext) {
     let show = &panel.doc.script_state.show;
     for fault in &show.script.faults {

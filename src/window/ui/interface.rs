@@ -108,8 +108,9 @@ impl Interface {
         self.rule_editor.open &= !self.narrow;
     }
 
-    /// What a key's command becomes, given what the user can see. `None` means that the key is
-    /// ignored.
+    /// Adapts a key's command to what is on screen. `None` means that the key is ignored: an
+    /// embedded viewer takes only the keys for watching, and cells that a panel covers cannot be
+    /// edited. Esc closes the library if it has nothing else to cancel.
     pub fn route_key(&self, command: Command, workspace: &Workspace) -> Option<Command> {
         let editor = &workspace.front().editor;
         // Space draws when there is a cursor, and Enter puts a floating paste down.
@@ -150,6 +151,8 @@ impl Interface {
         std::mem::take(&mut self.commands)
     }
 
+    /// Lays out one frame: the panels, then what is drawn over the world in the room that they
+    /// leave, and then any dialog. The commands that they send are kept for `take_commands`.
     pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
         let theme = Theme::of(workspace.shared.preferences.palette(), self.is_touch_screen);
         if self.theme != Some(theme) {
@@ -240,6 +243,8 @@ impl Interface {
         }
     }
 
+    /// Shows the toolbar and the tabs along the top, and the status bar along the bottom. `is_low`
+    /// says that the window is lower than `LOW`.
     fn bars(&mut self, ui: &mut Ui, panel: &mut PanelContext, is_low: bool) {
         let theme = panel.theme;
         let open = toolbar::OpenPanels {

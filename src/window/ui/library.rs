@@ -76,6 +76,8 @@ impl LibraryPanel {
         self.found = Found::default();
     }
 
+    /// Shows the search box, and under it the matches, grouped by kind. While the box has the
+    /// keyboard, the arrows choose a match, Enter opens it and Shift+Enter stamps it.
     pub fn show(&mut self, ui: &mut Ui, panel: &mut PanelContext) {
         let takes_focus = std::mem::take(&mut self.just_opened);
         let search = field(ui, &mut self.query, "Search patterns", f32::INFINITY, takes_focus);
@@ -117,6 +119,7 @@ impl LibraryPanel {
             ui.spacing_mut().item_spacing.y = 2.0;
             let height = matches.last().map_or(0.0, |row| row.top + ROW_HEIGHT);
             let (_, list) = ui.allocate_space(vec2(ui.available_width(), height));
+            // This gives the box of the row that starts `top` points down the list.
             let place = |top: f32| {
                 egui::Rect::from_min_size(
                     list.min + vec2(0.0, top),

@@ -56,6 +56,8 @@ fn texture(ui: &Ui, sampled: &Sampled, palette: &Palette) -> TextureHandle {
     texture
 }
 
+/// Draws the pattern and the view's box, scaled so that both fit on the map. A click moves the
+/// view.
 pub fn show(ui: &mut Ui, panel: &mut PanelContext, minimap: &Minimap) {
     let (area, response) = ui.allocate_exact_size(SIZE, Sense::click());
     response.widget_info(|| WidgetInfo::labeled(egui::Role::Button, true, "Minimap"));
@@ -63,6 +65,8 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, minimap: &Minimap) {
     let whole = minimap.bounds.union(visible);
     let middle = whole.centre();
     let room = SIZE - Vec2::splat(2.0 * LEAST_BOX);
+    // `scale` is the map's points for each cell. `place` gives a cell's position on the map, and
+    // `boxed` gives that of a box of cells, enlarged to at least `least` points a side.
     let scale = (room / vec2(whole.width() as f32, whole.height() as f32)).min_elem();
     let place = |cell: Point| {
         area.center() + vec2((cell.x - middle.x) as f32, (cell.y - middle.y) as f32) * scale
@@ -76,6 +80,8 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, minimap: &Minimap) {
     painter.rect_filled(area, 4.0, colour(palette.ground(&panel.doc.status().spec.rule)));
     let pattern_box = boxed(minimap.bounds, LEAST_BOX);
     let is_speck = pattern_box.size().max_elem() < 2.0 * LEAST_BOX;
+    // A pattern that has no picture, or is too small on the map for one, is a plain box in the
+    // colour of the oldest cells.
     match minimap.picture.as_deref() {
         Some(sampled) if !is_speck => {
             let whole_texture = egui::Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));

@@ -36,6 +36,8 @@ fn outcome(ui: &mut Ui, panel: &PanelContext, outcome: &Outcome) {
     });
 }
 
+/// Lists the outcomes of a sweep, which sends a ship at the rest of the world along several lanes
+/// and with several delays. Each row has one trial, and a click sets that up in the world.
 fn gallery(ui: &mut Ui, panel: &mut PanelContext, gallery: &Gallery) {
     let Gallery { trials, tried, abandoned } = gallery;
     let left_out =

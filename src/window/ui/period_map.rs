@@ -12,6 +12,8 @@ const HIGHEST: f32 = 280.0;
 /// A map of more cells than this would hold up every frame.
 const MOST_CELLS: usize = 100_000;
 
+/// Draws `map`, which has each cell with its period, and a key to the colours. Nothing is drawn for
+/// a still life, or for a map that is empty or too large.
 pub fn show(ui: &mut Ui, panel: &PanelContext, map: &[(Point, u64)]) {
     let bounds = map.iter().map(|&(at, _)| Rect::spanning(at, at)).reduce(Rect::union);
     let mut periods = Vec::from_iter(map.iter().take(MOST_CELLS).map(|&(_, period)| period));

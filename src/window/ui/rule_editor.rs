@@ -1,4 +1,9 @@
 //! The panel for exploring rules. Each change runs the pattern again.
+//!
+//! A *condition* is a birth or a survival with the neighbours in one *shape*, such as B2a in
+//! Hensel's notation. A *count* such as B2 stands for all the shapes with that many neighbours. A
+//! rule has a condition if its `Table` gives a live cell for the condition's `example`
+//! neighbourhood.
 
 use egui::{Align, Button, Grid, Key, Layout, RichText, ScrollArea, TextEdit, Ui, Vec2, vec2};
 use emberlife_base::error::Result;
@@ -83,6 +88,8 @@ impl RuleEditor {
         self.propose(panel, rule);
     }
 
+    /// Shows the box in which a rule is typed, its Try button, and a line under them for an error,
+    /// a hint or the rule's name. Enter tries the text, and Esc drops it.
     fn text_box(&mut self, ui: &mut Ui, panel: &mut PanelContext) {
         let rule = &panel.doc.status().spec.rule;
         if self.draft.as_ref().is_some_and(|draft| draft.over != *rule) {
@@ -162,7 +169,8 @@ impl RuleEditor {
         }
     }
 
-    /// Every shape of every count, with the count's name at the left.
+    /// A row for each count, such as B2, with a switch for the letter of each of its shapes. The
+    /// counts 0 and 8 have only one shape, and so no row.
     fn letters(&mut self, ui: &mut Ui, panel: &mut PanelContext, table: Table) {
         let counts = Condition::all().chunk_by(|one, other| one.has_count_of(*other));
         Grid::new("letters").num_columns(2).min_col_width(20.0).show(ui, |ui| {

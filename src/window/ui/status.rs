@@ -12,8 +12,8 @@ use crate::control::{Command, Dialog, Phase};
 /// The height of the timeline as it is drawn, in points.
 const RAIL: f32 = 10.0;
 
-/// A bar over the whole run, with a tick for each edit and snapshot. Dragging it moves in time.
-/// It takes the whole of `area` to be dragged by, and is drawn along its bottom.
+/// Draws a bar over the whole run, with a tick for each edit and snapshot, along the bottom of
+/// `area`. A click or a drag anywhere in `area` goes to that generation.
 fn timeline(ui: &mut Ui, panel: &mut PanelContext, area: egui::Rect) {
     let status = panel.doc.status();
     let theme = panel.theme;

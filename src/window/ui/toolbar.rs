@@ -33,6 +33,8 @@ fn position(speed: Speed) -> f64 {
     ordinary_notches + astronomical_notches.sqrt() + gap_before_max
 }
 
+/// Shows the slider for the speed. Speeds come in notches that `position` spaces unevenly along it,
+/// so a drag picks the notch that is nearest.
 pub fn speed(ui: &mut Ui, panel: &mut PanelContext) {
     let speed = panel.doc.clock.playback.speed;
     ui.allocate_ui(vec2(176.0, panel.theme.control().y), |ui| {
@@ -65,6 +67,7 @@ pub fn speed_menu(ui: &mut Ui, panel: &mut PanelContext) {
     menus::popup(ui, "Speed", |ui| speed(ui, panel));
 }
 
+/// Shows the play controls: reset, back, run or pause, and step.
 pub fn transport(ui: &mut Ui, panel: &mut PanelContext) {
     let (icon, label) = if panel.doc.clock.phase == Phase::Run {
         (Icon::PAUSE, "Pause")

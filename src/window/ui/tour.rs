@@ -16,7 +16,8 @@ fn buttons(ui: &mut Ui, panel: &mut PanelContext) {
         let view = &panel.doc.view;
         let explain = ui.add(egui::Button::new("Explain").selected(view.explain));
         if explain.clicked() && !view.explain {
-            // The numbers can be read only in a world that is close and at rest.
+            // Explain's numbers can be read only in a world that is close and at rest. So Play,
+            // which toggles, pauses the world, and the view zooms in unless it is close enough.
             if panel.doc.clock.phase == Phase::Run {
                 panel.send(Command::Play);
             }

@@ -50,7 +50,8 @@ impl WorldForm {
         // The fields for size and edges can describe only a finite box with dead or wrapped edges.
         let fits_fields = rect.is_some() && matches!(spec.grid.edges(), Edges::Dead | Edges::WRAP);
         Self {
-            // Any other grid stays in the rule's suffix, unless the world is new.
+            // Any other bounded grid, such as a Klein bottle, is written after the rule as in
+            // `B3/S23:K60*,40`. A new world does not inherit such a grid.
             rule: if fits_fields || is_new { spec.rule.to_string() } else { spec.to_string() },
             files: rulebook.names(),
             rulebook,

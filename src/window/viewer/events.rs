@@ -22,8 +22,11 @@ const LONGEST_HOLD: Duration = Duration::from_millis(500);
 const REMEMBERED_SIDES: RangeInclusive<u32> = 200..=16384;
 
 impl Viewer {
-    /// A key waits a moment for earlier commands, since one of those may yet open a dialog for it.
-    /// Later input waits behind it, to keep the order.
+    /// Handles a window's event now, or holds it back for `release_input`.
+    ///
+    /// A key waits a moment for earlier commands, since one of those may yet open a dialog that the
+    /// key is meant for. Once anything is held back, all later input waits behind it, to keep the
+    /// order.
     pub fn receive(&mut self, event: WindowEvent) {
         use WindowEvent::*;
         let waits = match &event {
@@ -138,6 +141,7 @@ impl Viewer {
         if self.egui.on_window_event(&self.window, event).repaint {
             self.wake();
         }
+        // A click, a tap or Enter may have pressed a button, which a browser must answer at once.
         let ends_click = match event {
             WindowEvent::MouseInput { state, .. } => !state.is_pressed(),
             WindowEvent::Touch(touch) => touch.phase == TouchPhase::Ended,

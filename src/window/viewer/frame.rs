@@ -55,7 +55,8 @@ impl Viewer {
         self.egui.handle_platform_output(&self.window, output);
     }
 
-    /// A phone shows no keyboard for a canvas, so the host asks for the text of a tapped box.
+    /// If a finger has just tapped the text box that has the focus, has the host ask for its text.
+    /// A phone shows no keyboard for a box that is only drawn on a canvas.
     fn offer_keyboard(&mut self, tree: &TreeUpdate) {
         let context = self.egui.egui_ctx();
         let focused =

@@ -214,7 +214,8 @@ impl Viewer {
         self.wake();
     }
 
-    /// Gives a command that the user has just asked for.
+    /// Gives a command that the user has just asked for. A copy's text is ready only later, but a
+    /// browser allows copying only during the key press or click, so the host is warned now.
     fn command(&mut self, command: Command) {
         if matches!(
             command,
@@ -285,8 +286,9 @@ impl Viewer {
         }
     }
 
-    /// Tries the system's dialog for a path. Where there is none, the interface asks for it as
-    /// text.
+    /// While the workspace is asking for a path, opens the system's file dialog, and on a later
+    /// call passes on its answer. Where there is no such dialog, this sets `types_paths`, and the
+    /// interface asks for the path as text.
     fn pick_path(&mut self) {
         let wanted = match self.runner.workspace.shared.dialog {
             Some(Dialog::Path(what)) => Some(what),
@@ -296,8 +298,9 @@ impl Viewer {
             // The request that opened this picker has gone.
             self.picker = None;
         }
-        // An export has choices to make first. Otherwise each request tries the system's dialog
-        // afresh, since a quick Cancel looks like a missing dialog.
+        // A new request starts with the system's dialog, even if that seemed to be missing last
+        // time, since a quick Cancel looks the same. Only an export starts with our own dialog,
+        // which has choices to make first.
         let is_export = self.runner.workspace.shared.dialog.as_ref().is_some_and(Dialog::is_export);
         if self.path_wanted != wanted {
             self.path_wanted = wanted;
