@@ -18,7 +18,8 @@ const WITH_BESIDE = 7u;
 const LAST_STATE = 1u;
 const FLIPS_ACROSS = 1u;
 const FLIPS_DOWN = 1u;
-const DYING = 0u;
+const MANY_STATES = 0u;
+const HISTORY = 0u;
 // Where cells and ages lie on the GPU. Every compute stage starts with these definitions.
 //
 // A tile is 128 x 128 cells. One of its rows is one rgba32uint texel, packed as strands.wgsl
@@ -539,27 +540,42 @@ fn next_state(state: State, was_live: u32, by_rule: u32) -> State {
 // src/gpu/shader.rs appends one of them. Its `main` calls `step_tile` (band.wgsl), which calls
 // `advance` below for each generation.
 //
-// Supplied by the program: WITH_BESIDE, FLIPS_DOWN, FLIPS_ACROSS, DYING, `next_live` (the rule) and
-// `rows_beside` (entry_*.wgsl).
+// Supplied by the program: WITH_BESIDE, FLIPS_DOWN, FLIPS_ACROSS, MANY_STATES, HISTORY, `next_live`
+// (the rule), `next_state` (dying.wgsl or history.wgsl) and `rows_beside` (entry_*.wgsl).
 
-// The cells in state 1: the band's rows, with one more above and one below.
+// The live cells: the band's rows, with one more above and one below.
 var<private> live: array<Row, ROWS + 2u>;
 
 fn advance(lane: u32, generation: u32) {
 { const row = 0u;
         live[row + 1u] = band[0][row];
+        // Under History every odd state is live, and under any other rule only state 1.
+{
+}
 }
 { const row = 1u;
         live[row + 1u] = band[0][row];
+        // Under History every odd state is live, and under any other rule only state 1.
+{
+}
 }
 { const row = 2u;
         live[row + 1u] = band[0][row];
+        // Under History every odd state is live, and under any other rule only state 1.
+{
+}
 }
 { const row = 3u;
         live[row + 1u] = band[0][row];
+        // Under History every odd state is live, and under any other rule only state 1.
+{
+}
 }
 { const row = 4u;
         live[row + 1u] = band[0][row];
+        // Under History every odd state is live, and under any other rule only state 1.
+{
+}
 }
     let beside = rows_beside(lane, live[1], live[ROWS]);
     live[0] = beside[0];
