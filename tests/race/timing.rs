@@ -17,7 +17,8 @@ const ENOUGH: f64 = 2.5;
 pub const PATIENCE: f64 = 120.0;
 
 /// What a program says when the work is beyond its memory, its engine or its version.
-const REFUSALS: [&str; 4] = ["memory", "HashLife", "No such algorithm", "File not found"];
+const REFUSALS: [&str; 5] =
+    ["memory", "HashLife", "No such algorithm", "Unknown rule", "File not found"];
 
 #[derive(Clone)]
 pub struct Work {
