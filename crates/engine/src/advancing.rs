@@ -59,8 +59,8 @@ impl Runtime {
     /// The pattern so many generations on.
     pub fn advance(&self, pattern: &Pattern, generations: u64) -> Result<Pattern> {
         let advanced = self.advance_small(pattern, generations)?;
-        let left =
-            generations - advanced.as_ref().map_or(0, |it| it.generation - pattern.generation);
+        let done = advanced.as_ref().map_or(0, |it| it.generation - pattern.generation);
+        let left = generations - done;
         match advanced {
             Some(advanced) if left == 0 => Ok(advanced),
             _ => {

@@ -1,4 +1,7 @@
 //! How long ago each cell last changed, which is what gives it its colour.
+//!
+//! A cell's *countdown* is `FRESH`, which is 25, when it has just changed, and falls by one each
+//! generation to 0. A *ghost* is the fading trace of a cell that has just died.
 
 use std::borrow::Cow;
 

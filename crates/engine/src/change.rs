@@ -1,4 +1,7 @@
 //! Everything that alters a world other than time passing.
+//!
+//! A *stamp* empties its `clear` box, if it has one, and then lays down its cells. A *soup* fills a
+//! box at random.
 
 use std::sync::Arc;
 
@@ -44,7 +47,8 @@ impl Change {
                 Some(Self::Stamp { clear, cells: cells.into() })
             }
             Self::Soup { rect, soup } => {
-                Some(Self::Soup { rect: rect.intersection(region)?, soup: *soup })
+                let rect = rect.intersection(region)?;
+                Some(Self::Soup { rect, soup: *soup })
             }
             Self::Rule(_) => Some(self.clone()),
         }

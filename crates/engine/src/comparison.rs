@@ -1,4 +1,7 @@
 //! Finds where two worlds differ, in a cell, an age or a ghost.
+//!
+//! A cell's *countdown* is `FRESH`, which is 25, when it has just changed, and falls by one each
+//! generation to 0. A *ghost* is the fading trace of a cell that has just died.
 
 use std::fmt;
 

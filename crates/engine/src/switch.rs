@@ -3,6 +3,9 @@
 //!
 //! A *tree* is a world on HashLife, and the other engines keep *tiles*. The *rivals* are the
 //! engines that could take the world. A *card* is a real GPU, as opposed to a software adapter.
+//!
+//! A *jump* is one request to advance, and is done in short *slices*. A *backup* is the copy from
+//! which a world is rebuilt if its GPU is lost.
 
 use std::time::Duration;
 

@@ -207,6 +207,7 @@ impl Tiled {
         });
         let mut lost = 0;
         let count = |pos, mut tile: AgedTile| {
+            // The loss is the population before the tile is fitted to `spec`, less that after.
             lost += u64::from(tile.cells.population());
             conform(spec, &self.spec, pos, &mut tile);
             lost -= u64::from(tile.cells.population());
@@ -234,6 +235,7 @@ impl Tiled {
                 // A soup that cannot fit is refused before its tiles are even listed.
                 let held = self.store.tile_totals().len() as u64;
                 self.store.check_budget(rect.tile_count().saturating_sub(held))?;
+                // A tile on the soup's edge keeps its cells outside `rect`.
                 let fill = |pos: TilePos, tile: &mut Tile| match soup.tile(pos, rect) {
                     fill if rect.encloses(pos.rect()) => *tile = fill,
                     fill => (0..)
@@ -284,7 +286,8 @@ impl Tiled {
         edit: impl Fn(TilePos, &mut Tile),
     ) -> Result<Option<Patch>> {
         let ages = self.runtime.ages;
-        let mut patch = (ages.is_on() && (1..=BATCH).contains(&positions.len())).then(Patch::new);
+        let keeps_old_tiles = ages.is_on() && (1..=BATCH).contains(&positions.len());
+        let mut patch = keeps_old_tiles.then(Patch::new);
         let (held, new): (Vec<_>, Vec<_>) =
             positions.into_iter().partition(|&pos| self.store.holds(pos));
         self.store.reserve(&new).await?;

@@ -3,6 +3,10 @@
 //! A *jump* advances the world to a target generation, in *slices* that each take a short time. The
 //! world is *settled* when no jump is under way. An age tells only of the last 25 generations, so a
 //! long jump tracks ages only in its *tail*, which is its last `TAIL` generations.
+//!
+//! The *age debt* is the number of generations that must still be tracked before ages are exact. A
+//! *setback* is an error that has cut a jump short. The *revision* is a number that changes
+//! whenever the world does.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
@@ -438,7 +442,10 @@ impl Universe {
             self.hold_to(Budget::Strict);
         }
         // A setback is held back until the tail has been run.
-        self.setback.take_if(|_| settled).map_or(Ok(()), Err)
+        if settled && let Some(error) = self.setback.take() {
+            return Err(error);
+        }
+        Ok(())
     }
 
     pub async fn snapshot(&self, region: Rect, ages: Ages) -> Result<AgedCells> {

@@ -1,5 +1,10 @@
 //! Tracks ages through a pass. The whole pass is taken off every countdown first, and each change
 //! then writes what its countdown will be at the end.
+//!
+//! A *pass* advances the awake tiles by up to 16 generations. A cell's *countdown* is `FRESH`,
+//! which is 25, when it has just changed, and falls by one each generation to 0. A *strand* is one
+//! of the five words that a row's cells are dealt out to. A tile's *own* rows and columns leave out
+//! the border that is loaded round it.
 
 use super::frame::Frame;
 use super::strands::{OWN_COLUMNS, SIDE, STRANDS, Strands};

@@ -1,4 +1,7 @@
 //! A long-range rule, made ready for counting on the CPU.
+//!
+//! A *way* of counting is a list of weighted boxes that add up to the neighbourhood. A *span* is a
+//! run of equal weights in one row. A tile's *window* is the cells within the rule's reach of it.
 
 use std::ops::RangeInclusive;
 

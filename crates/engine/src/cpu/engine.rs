@@ -1,4 +1,9 @@
 //! The CPU engine as the rest of the program sees it: a store of tiles that can be advanced.
+//!
+//! A *slice* is a short spell of work, made of *passes*. Each pass advances the awake tiles by up
+//! to 16 generations, with one *job* for each tile. Its *stride* is its length and its phase under
+//! an alternating rule. The *roster* lists the tiles for the next pass, and the *margin* is the
+//! empty tiles that are kept round live cells for them to grow into.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -57,6 +62,7 @@ impl CpuEngine {
         let mut grid = spec.grid;
         if spec.rule.long_range().is_some() {
             // A long range joins a torus's edges itself, so its tiles have dead ones.
+            // A side of 0 is unbounded.
             grid = Grid::new(grid.width().unwrap_or(0), grid.height().unwrap_or(0), Edges::Dead)?;
         }
         Ok(Self {

@@ -1,4 +1,8 @@
 //! One bit plane of a tile with its halo, while a thread advances it.
+//!
+//! The *halo* is the border of 16 cells round the tile, and the two together are a *frame*. A row's
+//! cells are dealt out to five words called *strands*, so that column c is bit c / 5 of strand c %
+//! 5.
 
 use std::ops::Range;
 

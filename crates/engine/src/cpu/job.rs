@@ -1,4 +1,10 @@
 //! One tile's part in a pass: load it, advance it, track its ages and store it.
+//!
+//! A *pass* advances the awake tiles by up to 16 generations. A *frame* is one bit plane of a tile
+//! with its *halo*, the border of 16 cells that a pass reads. A *strand* is one of the five words
+//! that a row's cells are dealt out to. A *seam* is a joined edge of the grid that linking whole
+//! tiles cannot express. A cell's *countdown* is `FRESH`, which is 25, when it has just changed,
+//! and falls by one each generation to 0.
 
 use std::sync::Arc;
 

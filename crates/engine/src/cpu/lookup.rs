@@ -1,5 +1,11 @@
 //! One generation of a rule that is a diagram. Cells are looked up one at a time, so only those
 //! beside a change are looked at.
+//!
+//! A *diagram* is a decision diagram, which reads one cell's state at each step. A *frame* is one
+//! bit plane of a tile with its *halo*, the border of 16 cells that a pass reads. A *pass* is a run
+//! of up to 16 generations. A row's cells are dealt out to five words called *strands*, so that
+//! column c is bit c / 5 of strand c % 5. The *stirred* cells changed in the last generation, and
+//! the *due* ones are to be looked up.
 
 use emberlife_life::Diagram;
 
@@ -123,10 +129,10 @@ impl Lookup {
         for_each_cell(&self.due, |place| {
             // The offsets count from the north-west neighbour. Each cell's state leads from one row
             // of the diagram to another, and the last leads to the next state instead of a row.
-            let near = &self.states[place - ROWS - 1..];
+            let from_north_west = &self.states[place - ROWS - 1..];
             let mut row = *first_row;
             for offset in offsets {
-                row = entries[row as usize + usize::from(near[offset])];
+                row = entries[row as usize + usize::from(from_north_west[offset])];
             }
             let next = row as u8;
             if next != self.states[place] {

@@ -4,6 +4,10 @@
 //! row so far, so that any span of a row is the difference of two sums. Every array here holds one
 //! column after another, so that a vector holds rows. Sums may overflow, but their differences are
 //! still right.
+//!
+//! A *stripe* is the window's columns or rows that come from one tile. A *strand* is one of the
+//! five words that a row's cells are dealt out to, and a *part* is a piece of such a word that is
+//! as wide as a count.
 
 use std::num::Wrapping;
 use std::ops::{Add, BitAnd, BitOr, Mul, Range, Sub};

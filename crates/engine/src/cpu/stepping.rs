@@ -1,6 +1,9 @@
 //! One generation of a frame under a rule's [`Logic`].
 //!
 //! Its lines are columns of three cells, so each strand's sums serve the strands beside it.
+//!
+//! A *frame* is one bit plane of a tile with the border of cells round it. A row's cells are dealt
+//! out to five words called *strands*, so that column c is bit c / 5 of strand c % 5.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};

@@ -11,7 +11,8 @@
 //! ```
 //!
 //! The neighbours of one strand's cells are then simply the strands beside it, with no shift except
-//! at the two ends. The rows of a strand lie together, so that one vector holds several.
+//! at the two ends. The rows of a strand lie together, so that one vector holds several. The *halo*
+//! is the 16 cells that are loaded beyond each side of a tile.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -90,6 +91,7 @@ impl Strands {
         let gather = &*GATHER;
         std::array::from_fn(|row| {
             let mut packed = 0;
+            // The last strand goes in first, and is pushed up by those that follow.
             for (words, mask) in self.words.iter().zip(OWN_COLUMNS).rev() {
                 packed <<= mask.count_ones();
                 packed |= u128::from(words[row] >> mask.trailing_zeros());

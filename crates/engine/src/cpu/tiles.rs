@@ -1,4 +1,10 @@
 //! A world's tiles in memory, and making room for more within the budget.
+//!
+//! A *slot* is a tile's place in storage. A *pass* advances the awake tiles by up to 16
+//! generations. A *frame* is one bit plane of a tile with its *halo*, the border of 16 cells that a
+//! pass reads. A *seam* is a joined edge of the grid that linking whole tiles cannot express. The
+//! *margin* is the empty tiles that are kept round live cells, and `margin` counts the generations
+//! for which they are enough. A *ghost* is the fading trace of a cell that has just died.
 
 use std::sync::Arc;
 
@@ -45,23 +51,31 @@ fn seam_of(topology: &Topology, pos: TilePos) -> Seam {
     let mut pieces = Vec::<(TilePos, Piece)>::new();
     // The pieces that reach down to the last row, and so may grow.
     let mut open = Vec::<usize>::new();
-    for to_row in 0..TILE as usize + 2 * HALO {
-        let y = pos.origin().y - tiling::HALO + to_row as i64;
+    // `tiling::HALO` is the same number as `HALO`, but signed.
+    let frame_top = pos.origin().y - tiling::HALO;
+    let frame_height = TILE as usize + 2 * HALO;
+    for to_row in 0..frame_height {
+        let y = frame_top + to_row as i64;
         let above = std::mem::take(&mut open);
-        for Run { from, to, len } in topology.runs(pos, y) {
+        for Run { from, to: to_column, len } in topology.runs(pos, y) {
             let (column, row) = from.in_tile();
             let is_continued = |&index: &usize| {
                 let (tile, piece) = pieces[index];
-                let follows = piece.from == [column, row.wrapping_sub(piece.height)];
-                tile == from.tile() && follows && piece.to[0] == to && piece.width == len
+                let below_piece = [piece.from[0], piece.from[1] + piece.height];
+                let follows_in_source = tile == from.tile() && below_piece == [column, row];
+                follows_in_source && piece.to[0] == to_column && piece.width == len
             };
-            let index = above.iter().copied().find(is_continued).unwrap_or(pieces.len());
-            if index == pieces.len() {
-                let piece = Piece { from: [column, row], to: [to, to_row], width: len, height: 0 };
+            let continued = above.iter().copied().find(is_continued);
+            if let Some(index) = continued {
+                let (_, piece) = &mut pieces[index];
+                piece.height += 1;
+                open.push(index);
+            } else {
+                let to = [to_column, to_row];
+                let piece = Piece { from: [column, row], to, width: len, height: 1 };
+                open.push(pieces.len());
                 pieces.push((from.tile(), piece));
             }
-            pieces[index].1.height += 1;
-            open.push(index);
         }
     }
     pieces.into()
@@ -103,6 +117,7 @@ impl Tiles {
         }
         let mut tile = self.read(pos, Ages::Off);
         let countdowns = &self.stored[self.map.slot(pos).index()].countdowns;
+        // The highest plane comes first, so that the tile's list of planes grows only once.
         for (index, plane) in countdowns.iter().enumerate().skip(AGE_PLANES - 2).rev() {
             *tile.countdown.plane_mut(index) = plane.to_plane();
         }
@@ -118,6 +133,7 @@ impl Tiles {
             countdowns: Strands::of_tile(&tile.countdown, age_planes),
         };
         self.map.edited(slot, tile.cells.population());
+        // The new cells may lie beside tiles that have no slots.
         self.margin = 0;
     }
 

@@ -2,6 +2,10 @@
 //!
 //! A tile sleeps if nothing within its reach changed in the last pass, since the same input gives
 //! the same output.
+//!
+//! A *pass* advances the awake tiles by up to 16 generations. It reads a *halo* of 16 cells round
+//! each. A *slot* is a tile's place in storage. A *seam* is a joined edge of the grid that linking
+//! whole tiles cannot express.
 
 use emberlife_base::error::Result;
 use emberlife_life::{Edges, Grid, Rect, TilePos};
@@ -109,6 +113,7 @@ impl Roster {
         let mut due = FxHashSet::default();
         for cells in boxes.into_iter().filter_map(|cells| cells.intersection(grid.rect())) {
             check_room(cells.grown(reach))?;
+            // `folded` gives the parts of the grid that the box covers, across joined edges too.
             due.extend(folded(cells.grown(reach), grid).flat_map(Rect::tiles));
             if due.len() > tiles.most() {
                 // So many tiles cannot fit, so this returns the budget's error.

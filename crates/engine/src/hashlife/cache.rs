@@ -135,6 +135,7 @@ impl<T: Pod> Cache<T> {
     /// misses than it has entries, if there is room.
     fn remember(&mut self, hash: usize, entry: CacheLine<T>) {
         let count = self.entries.len();
+        // The count is a power of two, so the mask takes the hash modulo the count.
         self.entries[hash & (count - 1)] = entry;
         self.misses += 1;
         let has_room = 2 * size_of_val(&self.entries[..]) <= self.most_bytes / self.sharers;

@@ -5,6 +5,9 @@
 //!
 //! A tree holds no ages. They come from a *replay*, which runs a region again on a tile engine,
 //! from the oldest of the recent roots and through the edits that have been made since.
+//!
+//! A *mark* is one of those recent roots, with the edits that were made to it. A *slice* is one
+//! short spell of work, of at most `most` generations.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -593,6 +596,7 @@ impl Engine for HashLife {
 
     fn workload(&self) -> Workload {
         let tiles = self.tile_count();
+        // These are the generations of the paused leap, if there is one.
         let unfinished = self.paused.map_or(0, |paused| 1 << paused.leap.power);
         Workload {
             tiles,

@@ -4,6 +4,9 @@
 //! leaves. Four *blocks* of 8 x 8 cells give their middle block four generations on, and four
 //! *quads* of 4 x 4 cells give their middle quad two generations on. Those results are kept in
 //! caches.
+//!
+//! A *diagram* is a decision diagram, which reads one cell's state at each step. A quad has 16 bits
+//! for each *plane*, and plane n holds bit n of each cell's state.
 
 use std::sync::Arc;
 
@@ -110,7 +113,8 @@ impl<Q: Quad> Levels<Q> {
             _ => of_quads.advance(blocks, generations, QUAD_GENERATIONS, &mut middle_quad),
         };
         let result = of_blocks.advance(&blocks, generations, BLOCK_GENERATIONS, &mut middle_block);
-        join_leaf(&result, &mut middle[..leaves[0].len()]);
+        let planes = leaves[0].len();
+        join_leaf(&result, &mut middle[..planes]);
     }
 }
 
@@ -144,9 +148,10 @@ fn place_in_leaf(column: usize, row: usize) -> [usize; 2] {
 #[inline(always)]
 fn split_leaf<Q: Quad>(leaf: &[Rows], blocks: &mut Four<Four<Q>>) {
     for (plane, rows) in leaf.iter().enumerate().take(Q::PLANES) {
-        for (row, &four_rows) in rows.as_chunks().0.iter().enumerate() {
-            for (column, bits) in transposed(four_rows).into_iter().enumerate() {
-                let [block, quad] = place_in_leaf(column, row);
+        // Four rows of cells make one row of quads, and `transposed` gives each quad's 16 bits.
+        for (quad_row, &four_rows) in rows.as_chunks::<4>().0.iter().enumerate() {
+            for (quad_column, bits) in transposed(four_rows).into_iter().enumerate() {
+                let [block, quad] = place_in_leaf(quad_column, quad_row);
                 blocks[block][quad].planes_mut()[plane] = bits;
             }
         }
@@ -157,10 +162,11 @@ fn split_leaf<Q: Quad>(leaf: &[Rows], blocks: &mut Four<Four<Q>>) {
 #[inline(always)]
 fn join_leaf<Q: Quad>(blocks: &Four<Four<Q>>, leaf: &mut [Rows]) {
     for (plane, rows) in leaf.iter_mut().enumerate().take(Q::PLANES) {
-        for (row, four_rows) in rows.as_chunks_mut().0.iter_mut().enumerate() {
+        // One row of quads makes four rows of cells, which `transposed` sorts their bits into.
+        for (quad_row, four_rows) in rows.as_chunks_mut::<4>().0.iter_mut().enumerate() {
             let mut quads = [0; 4];
-            for (column, bits) in quads.iter_mut().enumerate() {
-                let [block, quad] = place_in_leaf(column, row);
+            for (quad_column, bits) in quads.iter_mut().enumerate() {
+                let [block, quad] = place_in_leaf(quad_column, quad_row);
                 *bits = blocks[block][quad].planes()[plane];
             }
             *four_rows = transposed(quads);

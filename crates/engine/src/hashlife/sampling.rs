@@ -1,4 +1,8 @@
 //! A view drawn from the tree alone, at a cost that follows the pixels and not the cells.
+//!
+//! A *raster* is the view's grid of samples, each of which stands for a *block* of `2^level` cells
+//! square. A *leap* is one advance of the tree. A cell's *countdown* is `FRESH` when it has just
+//! changed, and `SETTLED` when it has long been as it is.
 
 use emberlife_life::tree::{Forest, LEAF_LEVEL, NodeId, Root, Square, Sums};
 use rustc_hash::FxHashMap;

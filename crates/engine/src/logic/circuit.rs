@@ -2,6 +2,9 @@
 //!
 //! The search reuses a wire or one new gate where it can. Otherwise it splits on a chosen wire: it
 //! builds the function for the cases where that wire is 0, then corrects it where the wire is 1.
+//!
+//! A *wire* is an input or a gate's output. Its *truth* is its value in each of the 512
+//! neighbourhoods, as four words of 128 bits.
 
 use std::fmt::Write;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
@@ -168,8 +171,11 @@ impl Circuit {
         let mut best: Option<Circuit> = None;
         for splits in plans {
             let mut circuit = self.clone();
-            circuit.outputs = wanted.map(|wanted| circuit.build(wanted, [u128::MAX; 4], &splits));
-            best = best.filter(|best| best.size() <= circuit.size()).or(Some(circuit));
+            let everywhere = [u128::MAX; 4];
+            circuit.outputs = wanted.map(|wanted| circuit.build(wanted, everywhere, &splits));
+            if best.as_ref().is_none_or(|best| circuit.size() < best.size()) {
+                best = Some(circuit);
+            }
         }
         best.unwrap_or(self)
     }
@@ -264,6 +270,7 @@ impl Circuit {
     fn used(&self) -> Vec<Wire> {
         let mut needed = vec![false; self.truths.len()];
         self.outputs.iter().for_each(|wire| needed[wire.0] = true);
+        // A gate reads only earlier wires, so one walk backwards finds all that are needed.
         for (gate, &(_, a, b)) in self.gates.iter().enumerate().rev() {
             if needed[INPUTS.len() + gate] {
                 needed[a.0] = true;

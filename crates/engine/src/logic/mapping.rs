@@ -150,6 +150,7 @@ impl Mapper {
         for &input in cut {
             self.list(input, gates);
         }
+        // A cut of fewer than three wires repeats its last one.
         let inputs = [0, 1, 2].map(|index| cut[index.min(cut.len() - 1)]);
         gates.push(Gate { output: wire, inputs });
     }

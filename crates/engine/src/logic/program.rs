@@ -60,7 +60,9 @@ fn instruction_for(mapper: &Mapper, gate: &Gate, last: Option<usize>) -> Instruc
     // If the gate reads the last result, that goes first, where it needs no loading.
     let mut inputs = gate.inputs;
     let last_among_inputs = inputs.iter().position(|&input| Some(input) == last);
-    inputs.swap(0, last_among_inputs.unwrap_or(0));
+    if let Some(place) = last_among_inputs {
+        inputs.swap(0, place);
+    }
     // Swapping the second and third inputs gives an equivalent gate with another table. The
     // interpreter implements only the lower-numbered table of each such pair.
     let mut table = mapper.table(gate.output, inputs);
@@ -108,7 +110,8 @@ impl Program {
         for (index, instruction) in instructions.iter().enumerate() {
             last_reader.extend(instruction.inputs.map(|wire| (usize::from(wire), index)));
         }
-        last_reader.extend(results.map(|wire| (wire, usize::MAX)));
+        let after_the_end = usize::MAX;
+        last_reader.extend(results.map(|wire| (wire, after_the_end)));
 
         // A result that is read only as the next instruction's first input need not be stored.
         for index in 1..instructions.len() {
@@ -136,6 +139,7 @@ impl Program {
                 }
                 *input = register as u16;
             }
+            // If no register is free, a new one is added at the end.
             let register = free.pop().unwrap_or(end_of_wires);
             end_of_wires = end_of_wires.max(register + 1);
             register_of.insert(instruction.output.into(), register);

@@ -3,6 +3,9 @@
 //! Plane n holds bit n of each cell's state. The rule's [`Logic`] says which cells live, and the gates
 //! here, which read only a cell's own planes, give every cell its next state. They are plain loops,
 //! which the compiler turns into vector instructions.
+//!
+//! History and Super are the rules with *marks*: extra states that record where cells have been.
+//! Their state 6 is a *wall*, which never changes and kills the live cells beside it.
 
 use emberlife_life::{Marks, Rule, Table, Transition};
 use fearless_simd::Level;
@@ -63,6 +66,7 @@ impl Gates {
             Transition::Table(table) if rule.states() == 2 => (table, States::Two),
             Transition::Table(table) => (table, States::Dying { last: rule.states() - 1 }),
             Transition::Marked(marked) if marked.marks != Marks::Investigator => {
+                // `near` is the rule's neighbourhood, and its mask has a bit for each neighbour.
                 let neighbours = marked.near.mask();
                 let any_neighbour = Logic::of(&Table::from_fn(|cells| cells & neighbours != 0));
                 (&marked.table, States::Marks { any_neighbour })

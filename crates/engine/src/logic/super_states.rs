@@ -2,6 +2,9 @@
 //!
 //! All that a cell needs to know of its neighbours is whether any is of some kind. So each kind sends
 //! a *signal*, which the caller spreads to the neighbours.
+//!
+//! A *wall* is a cell in state 6. The *colours* are the odd states from 9 up, and the *labels* are
+//! the even states from 14 up. A *trail* is the dead state that a live cell leaves behind.
 
 use super::states::Plane;
 

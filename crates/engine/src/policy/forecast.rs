@@ -1,4 +1,8 @@
 //! What an engine that keeps tiles is expected to cost, in seconds, before it has been timed.
+//!
+//! A *jump* is one request to advance by some generations. It is run in *passes*, each of which
+//! loads and stores every busy tile, and that cost is the *traffic*. Ages are tracked only in the
+//! jump's last `TAIL` generations.
 
 use std::time::Duration;
 

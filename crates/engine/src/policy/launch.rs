@@ -1,4 +1,6 @@
 //! Whether a large soup starts on a real GPU, and how long it waits for one to open.
+//!
+//! A *card* is a real GPU, as opposed to a software adapter. All times are in seconds.
 
 use std::time::Duration;
 

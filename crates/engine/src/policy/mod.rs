@@ -19,6 +19,9 @@
 //!
 //! A *pace* is the time for one generation. A *correction* is the factor by which an engine's
 //! forecast has proved wrong. A *card* is a real GPU, as opposed to a software adapter.
+//!
+//! A *jump* is one request to advance by some generations. `stretch` times the whole of the present
+//! turn or trial, and `lately` only its latest part.
 
 mod forecast;
 mod launch;
@@ -223,6 +226,7 @@ impl Policy {
     fn is_turn_over(&mut self) -> bool {
         let turn = self.turn.max(FIRST_TURN);
         // The first slices may have waited for a shader, so the pace is taken from the second half.
+        // The two timings are equal until `lately` has been started afresh.
         let is_in_first_half = self.lately.seconds == self.stretch.seconds;
         if is_in_first_half && self.lately.seconds > turn / 2.0 {
             self.lately = Timing::default();
@@ -360,7 +364,6 @@ impl Policy {
         };
         let faster = self.fastest_other(case).filter(pays);
 
-        // A trial may well be lost, so it must first be earned. It cannot keep a view's ages.
         let switching_cost = case.switching_cost();
         // A trial may be lost, so the turn must have lasted long enough to dwarf the hand-over, and
         // enough work must remain to win that back. HashLife stores no ages, so a world in view

@@ -1,4 +1,6 @@
 //! Cells with their ages, in blocks, and the edges of their grid.
+//!
+//! A *block* is `SIDE` cells square, and is found by its top-left *corner*.
 
 use std::future::ready;
 

@@ -6,6 +6,9 @@
 //! only if its window differs from what it was 8 generations ago, so ash costs nothing.
 //!
 //! A tile's place gives its address, so nothing is hashed or allocated while a soup runs.
+//!
+//! A *strip* is a column of tiles. Its rows are dealt out to four *parts*, so that row y is *lane*
+//! y / 4 of part y % 4. A tile is *due* if the next step into its layer must compute it.
 
 use emberlife_life::{Point, Rect, Rule};
 use fearless_simd::prelude::*;
@@ -163,6 +166,7 @@ pub struct Arena {
 impl Arena {
     /// There is none for a rule with more than two states, a long range or B0.
     pub fn new(rule: &Rule, Vectors(level): Vectors) -> Option<Self> {
+        // Entry 0 of the table is the all-dead neighbourhood, which gives birth under B0.
         let table = rule.table().filter(|table| rule.states() == 2 && !table.get(0))?;
         Some(Self {
             level,
@@ -350,6 +354,7 @@ fn advance_pair<S: Simd>(
         return [one, square::advance(logic, registers, generations, other)];
     }
     // The widest vectors hold both.
+    // Part 0 fills the array, and the loop replaces the other entries.
     let mut both = [one[0].combine(other[0]); 4];
     for part in 1..4 {
         both[part] = one[part].combine(other[part]);

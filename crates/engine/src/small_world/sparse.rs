@@ -47,6 +47,7 @@ impl Layer {
 
     /// The planes of the leaf at `pos`, which is made blank if the layer has none there.
     fn leaf_mut(&mut self, pos: LeafPos) -> &mut [Rows] {
+        // A new leaf takes the room of a freed one, or else new room at the end of `rows`.
         let start = *self.starts.entry(pos).or_insert_with(|| {
             self.free.pop().unwrap_or_else(|| {
                 self.rows.extend_from_slice(&BLANK[..self.planes]);
@@ -68,7 +69,8 @@ impl Layer {
         self.population = self.population + after - before;
         self.leaf_mut(pos).copy_from_slice(leaf);
         if after == 0 {
-            self.free.extend(self.starts.remove(&pos));
+            let freed_start = self.starts.remove(&pos);
+            self.free.extend(freed_start);
         }
         true
     }
@@ -82,7 +84,7 @@ fn list_cells(leaf: &[Rows], pos: LeafPos, layer: usize, cells: &mut Vec<Cell>) 
         let mut unlisted = leaf.iter().fold(0, |any, plane| any | plane[row]);
         while unlisted != 0 {
             let column = unlisted.trailing_zeros();
-            // Plane n holds bit n of each cell's state.
+            // Plane n holds bit n of each cell's state, so the highest is shifted in first.
             let state = leaf
                 .iter()
                 .rev()

@@ -7,6 +7,10 @@
 //! A *seam* is a joined edge of the grid that linking whole tiles cannot express. The GPU assembles
 //! a tile at a seam, with the cells round it, in *staging slots*. The *rim* is the tiles that it
 //! may take those cells from.
+//!
+//! A *pass* advances the awake tiles by some generations. `churn` counts the tiles added or emptied
+//! since the last sweep. A tile is *surrounded* once it has been given its margin, and *exposed*
+//! while it waits for that. The *inner rings* are all of the margin but its outermost ring.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -245,7 +249,7 @@ impl TileMap {
         self.stale_seams |= self.topology.is_rim(pos);
     }
 
-    /// Gives a slot to a tile that has none. The atlas must have room for it.
+    /// Gives a slot to a tile that has none. The engine's storage must have room for it.
     pub fn add(&mut self, pos: TilePos) {
         let slot = self.free.pop().unwrap_or_else(|| {
             self.positions.push(None);
@@ -363,10 +367,12 @@ impl TileMap {
     pub fn idle(&mut self, ages: Ages) -> Vec<Slot> {
         let occupied = self.tiles().filter(|(_, _, status)| status.population > 0);
         let inner = self.with_inner_rings(occupied.map(|(_, pos, _)| pos).collect());
-        let margin = self.within_one_ring(&inner, usize::MAX, |pos| {
+        let is_empty_tile = |pos: TilePos| {
             self.slots.get(&pos).is_some_and(|slot| self.status[slot.index()].population == 0)
-        });
-        // An empty tile may be about to lose its neighbours.
+        };
+        let no_limit = usize::MAX;
+        let margin = self.within_one_ring(&inner, no_limit, is_empty_tile);
+        // An empty tile may be about to lose its neighbours, so it stops counting as surrounded.
         for (surrounded, status) in self.surrounded.iter_mut().zip(&self.status) {
             *surrounded &= status.population > 0;
         }
