@@ -70,6 +70,7 @@ impl Pattern {
         let [dx, dy] = [by.x, by.y].map(|by| by.clamp(-TOO_FAR, TOO_FAR));
         let by = Point::new(dx, dy);
         let mut moved = self.holding_moved(&self.cells, by)?;
+        // Only a pattern with a script has a frame, which is what the script's places count from.
         if self.notes.frame.is_some() {
             moved.notes = self.notes.moved(by);
         }
@@ -118,7 +119,8 @@ impl Pattern {
         };
         self.check_seams(matrix)?;
         // Cells turn about the middle of a frame, so this one is centred on the origin.
-        let radius = self.bounds().into_iter().flatten().map(i64::abs).max().unwrap_or(0);
+        let edges = self.bounds().unwrap_or([0; 4]);
+        let radius = edges.into_iter().map(i64::abs).max().unwrap_or(0);
         let frame = Rect::spanning(Point::new(-radius, -radius), Point::new(radius, radius));
         let turned =
             turns.iter().fold(self.cells.clone(), |cells, &turn| cells.turned(turn, frame));
@@ -170,6 +172,7 @@ impl Pattern {
             while let Some(at) = waiting.pop() {
                 component.cells.set(at, self.cells.get(at));
                 let around = Rect::spanning(at, at).grown(1).points();
+                // `source` takes a place beyond a joined edge to the cell that is seen there.
                 for neighbour in around.filter_map(|at| self.spec.grid.source(at)) {
                     if unvisited.remove(&neighbour) {
                         waiting.push(neighbour);
@@ -186,6 +189,7 @@ impl Pattern {
     pub fn find(&self, part: &Pattern) -> Result<Vec<(i64, i64)>> {
         let mut wanted = part.listed()?;
         if let Some(torus) = part.spec.grid.torus() {
+            // A part that lies across joined edges is first put together in one piece.
             wanted = torus.unwrapped(&wanted);
         }
         let (Some(first), Some(bounds)) = (wanted.first(), wanted.bounds()) else {

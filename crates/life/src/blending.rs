@@ -1,4 +1,8 @@
 //! Two sets of cells put together, and one set weighed block by block.
+//!
+//! Cells are held as tiles or as a tree. A *tile* is a square of 128 x 128 cells, with a *plane* of
+//! bits for each binary digit of a state. A *tree* is a quadtree, whose distinct squares are stored
+//! once each in a *forest*. A *blend* says which cells are left where two sets overlap.
 
 use std::borrow::Cow;
 

@@ -1,4 +1,8 @@
 //! A set of cells on the plane, held as tiles or as a shared quadtree.
+//!
+//! A *tile* is a square of 128 x 128 cells, with a *plane* of bits for each binary digit of a
+//! state. A *tree* is a quadtree, whose distinct squares are stored once each in a *forest*. To
+//! *flatten* a tree is to turn it into tiles.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -234,6 +238,7 @@ impl Cells {
                 }
             }
         }
+        // The last run is still held back.
         pending.map_or(Ok(()), visit)
     }
 
@@ -296,6 +301,8 @@ impl Cells {
     pub fn turned(&self, turn: Turn, frame: Rect) -> Cells {
         match &self.0 {
             Storage::Tiles(tiles) => {
+                // Each tile is turned by itself, and then put where its box goes. There it may lie
+                // across several tiles, so it comes in parts.
                 let top_left_once_turned = |Rect { min, max }| {
                     Rect::spanning(turn.of_point(min, frame), turn.of_point(max, frame)).min
                 };

@@ -2,6 +2,8 @@
 //!
 //! The number is the sum of `state * X^x * Y^y` over the cells, modulo a prime. Moving cells only
 //! multiplies their sum, so a square that a tree repeats is added up once.
+//!
+//! `sum`, `product` and `power` all work modulo that prime.
 
 use std::sync::LazyLock;
 
@@ -88,7 +90,9 @@ impl Cells {
         let mut digest = 0;
         for (pos, tile) in self.tiles() {
             let corner = pos.origin();
-            let own = of_first_tile(tile.iter(Point::default().tile()));
+            // Each tile is added up as if it lay at the origin, and then its sum is moved.
+            let at_origin = Point::default().tile();
+            let own = of_first_tile(tile.iter(at_origin));
             digest = sum(digest, moved(own, corner.x.into(), corner.y.into()));
         }
         digest

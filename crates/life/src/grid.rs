@@ -1,4 +1,7 @@
 //! The shape of the world, spelt as Golly's rule suffix: `T64,48`, `P10,10`, `K30*,20`.
+//!
+//! Joined edges are *twisted* if what crosses them is mirrored, and *shifted* if it is moved along
+//! them. `Edges::WRAP` is the plain torus, which has neither.
 
 use std::fmt;
 use std::str::FromStr;

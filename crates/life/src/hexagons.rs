@@ -1,5 +1,7 @@
 //! The turns and mirrors of a hexagonal grid, on which a cell touches all but its north-east and
 //! south-west.
+//!
+//! A *frame* is the box, such as a selection, about whose centre the cells turn.
 
 use emberlife_base::error::{Error, Result};
 use emberlife_base::wording::grouped;

@@ -1,4 +1,6 @@
 //! Edits that repaint an area: inverting, changing a state, tiling and flood filling.
+//!
+//! Cells are painted in *tiles* of 128 x 128, a row at a time. A row has a bit for each column.
 
 use emberlife_base::error::{Error, Result};
 use emberlife_base::wording::grouped;
@@ -35,6 +37,7 @@ impl Cells {
             Self::check_paintable(rect)?;
             Vec::from_iter(rect.tiles())
         } else {
+            // This refuses cells that cover too many tiles.
             afford(inside.tile_count())?;
             inside.positions()
         };

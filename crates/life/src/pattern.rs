@@ -1,4 +1,7 @@
 //! Cells together with everything a pattern file says about them.
+//!
+//! Cells are held as *tiles* of 128 x 128, or as a quadtree that can be *flattened* into tiles. A
+//! *soup* is a random fill. A *mark* is what a state of History or Super says besides live or dead.
 
 use std::borrow::Cow;
 
@@ -129,7 +132,7 @@ impl Pattern {
         let fill: Cells = rect
             .tiles()
             .map(|pos| (pos, soup.tile(pos, rect)))
-            .filter(|tile: &(_, Tile)| !tile.1.is_empty())
+            .filter(|(_, tile): &(_, Tile)| !tile.is_empty())
             .collect();
         self.cells = self.cells.without(rect)?.blended(&fill, Blend::Or)?;
         Ok(())
@@ -162,7 +165,8 @@ impl Pattern {
             notes: self.notes.clone(),
             ..*self
         };
-        Some((pattern, self.cells.highest_state() > 1))
+        let had_marks = self.cells.highest_state() > 1;
+        Some((pattern, had_marks))
     }
 
     /// The pattern without marks that change nothing, as it is studied.

@@ -1,4 +1,6 @@
 //! Seeded random fills. Saved files and scripts rely on the exact cells, so this must never change.
+//!
+//! A *tile* is a square of 128 x 128 cells, and its *plane* has one bit for each of them.
 
 use emberlife_base::error::{Error, Result};
 
@@ -49,6 +51,7 @@ impl Soup {
     /// The tile at `pos` of a soup that fills `rect`.
     pub fn tile(&self, pos: TilePos, rect: Rect) -> Tile {
         let threshold = (self.density * 2f64.powi(32)).round() as u64;
+        // Every cell in `rect` starts live, and those that lose their draw are cleared.
         let mut plane: Plane = Tile::mask(pos, rect);
         // Each half row of 64 cells has a key of its own, mixed from the seed, its x and its y.
         let [left, right] = [0, 1].map(|half| mix(mix(self.seed) ^ (pos.x * 2 + half) as u64));

@@ -179,6 +179,7 @@ impl Symmetry {
                 points.extend(images.iter().map(|image| image.of(place, gaps)));
             }
         }
+        // Each inflation turns every cell into a block of 2 x 2.
         for _ in 0..self.inflations {
             let doubled = |at: &Point| Rect::sized(Point::new(2 * at.x, 2 * at.y), 2, 2).points();
             points = points.iter().flat_map(doubled).collect();
@@ -195,6 +196,7 @@ impl FromStr for Symmetry {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
+        // Each i in front is one inflation, which turns every cell into a block of 2 x 2.
         let name = text.trim().trim_start_matches('i');
         let inflations = text.trim().len() - name.len();
         if inflations > MOST_INFLATIONS {

@@ -1,4 +1,7 @@
 //! A square of 128 x 128 cells, one bit a cell in each plane.
+//!
+//! A *plane* holds one binary digit of every cell's state, and plane 0 has the lowest. Each of its
+//! rows is a `u128`, in which bit n is column n.
 
 use std::collections::BTreeMap;
 
@@ -147,6 +150,7 @@ impl Tile {
     /// The tile turned about its own middle.
     pub fn turned(&self, turn: Turn) -> Tile {
         let turn_plane = |mut plane: Plane| {
+            // A quarter turn is a transposition and then a flip.
             if matches!(turn, Turn::Clockwise | Turn::Anticlockwise) {
                 transpose(&mut plane);
             }

@@ -136,6 +136,7 @@ fn cut_at_widest_gap(shape: &Shape, lap: Option<Point>, along: fn(Point) -> i64)
     lines.push(side);
     // Of equal gaps the last is taken, which leaves the cells where they are if it can.
     let widest = lines.windows(2).max_by_key(|pair| pair[1] - pair[0]);
+    // The lap starts where that gap ends. A gap that ends at `side` ends at the first line.
     let start = least + widest.map_or(0, |pair| pair[1] % side);
     let into_lap = |cell: &Cell| {
         let laps = (along(cell.at()) - start).div_euclid(side);

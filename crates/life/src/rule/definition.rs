@@ -1,4 +1,10 @@
 //! What a rule is, apart from how it is written.
+//!
+//! A rule's *transition* is a truth table over the 3 x 3 cells, a table with marks, a rule file or
+//! a long-range rule. *Marks* are the extra states that History, Super or Investigator adds to a
+//! *base* rule of two states. `near` is the base rule's neighbourhood. A table *alternates* if
+//! empty space flashes under it, so that even and odd generations are run differently. A *diagram*
+//! is the decision diagram that a rule of many states is compiled to.
 
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError, Weak};
@@ -98,7 +104,9 @@ impl Rule {
             String::from_iter(text.trim_end().lines().flat_map(|line| [line.trim_end(), "\n"]));
         Self::interned(Key::Text(text.clone()), || {
             let file = RuleFile::parse(text, source, first_line)?;
-            Ok(Definition { states: file.colours.len() as u16, transition: Transition::File(file) })
+            // The list of colours has an entry for every state.
+            let states = file.colours.len() as u16;
+            Ok(Definition { states, transition: Transition::File(file) })
         })
     }
 
@@ -218,6 +226,7 @@ impl Rule {
         match self.transition() {
             Transition::Table(table) => table.neighbourhood(),
             Transition::Marked(marked) => marked.near,
+            // Each cell that the diagram looks at weighs one bit, so their sum is a mask.
             Transition::File(file) => Neighbourhood::of_mask(
                 file.diagram.order.iter().copied().map(Neighbour::weight).sum(),
             ),

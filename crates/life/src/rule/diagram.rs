@@ -137,6 +137,7 @@ impl Diagram {
             };
             targets = rows.chunks(states).map(start_of).collect();
         }
+        // The first place has only one row, which is that of the blank notes.
         Ok(Diagram { order, entries, first_row: targets[0] })
     }
 }
@@ -151,6 +152,7 @@ fn see_place<R: Reader>(
     place: Neighbour,
     states: usize,
 ) -> Result<(Vec<u32>, Vec<R::Notes>)> {
+    // Distinct notes are numbered as they are first met. `words_held` is the memory that they take.
     let mut indices = FxHashMap::default();
     let mut rows = Vec::new();
     let mut words_held = 0;

@@ -1,4 +1,7 @@
 //! What scripts that were written for Golly can ask about a rule.
+//!
+//! A rule *alternates* if it has B0 and empty space flashes under it. A *marked* rule is History,
+//! Super or Investigator.
 
 use crate::{Rule, Transition};
 

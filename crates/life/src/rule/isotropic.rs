@@ -1,4 +1,7 @@
 //! An isotropic rule as a set of conditions, such as B2a, that can be switched on and off.
+//!
+//! A table's *index* has a bit for each of the 3 x 3 cells. A condition's *example* is one index
+//! that falls under it.
 
 use std::fmt;
 use std::sync::LazyLock;

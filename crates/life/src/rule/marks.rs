@@ -4,6 +4,10 @@
 //! The rule of two states is the *base*. A cell that leaves a *trail* dies to a state that shows
 //! where it was. A *label* is a dead state that neighbours can *prompt* to change. A birth's
 //! *parents* are the states of the live neighbours, which decide the state that is born.
+//!
+//! The *marks* are which of the three a rule has, and `near` is the base's neighbourhood. The rule
+//! is compiled to a decision *diagram*, which looks at the 3 x 3 cells one by one. The *notes* are
+//! what it must remember of the cells seen so far.
 
 use std::sync::{Arc, OnceLock};
 
@@ -77,15 +81,18 @@ impl Marks {
     /// A state's red, green and blue. It is `None` for state 0, and for a state that these marks
     /// lack.
     pub fn colour(self, state: u8) -> Option<[u8; 3]> {
-        // A colour is written as 0xRRGGBB, so its top byte is dropped. History shares Super's
-        // colours, except that "marked on" is pale green.
-        let [_, rgb @ ..] = match (self, state) {
+        // History shares Super's colours, except that "marked on" is pale green.
+        let packed: u32 = match (self, state) {
             (_, 0) => return None,
-            (Self::History, 3) => 0xd8ffd8_u32,
-            _ => self.legend().get(usize::from(state))?.1,
-        }
-        .to_be_bytes();
-        Some(rgb)
+            (Self::History, 3) => 0xd8ffd8,
+            _ => {
+                let &(_name, colour) = self.legend().get(usize::from(state))?;
+                colour
+            }
+        };
+        // A colour is packed as 0xRRGGBB, so its top byte is dropped.
+        let [_, red, green, blue] = packed.to_be_bytes();
+        Some([red, green, blue])
     }
 }
 
@@ -137,6 +144,7 @@ const NO_TRAIL: States = States::of(&[7, 13, 15, 17, 19, 21, 23, 25]);
 /// any other mixture                 {1}         1, the plain live state
 /// ```
 fn pooled(parents: States) -> States {
+    // Bit n of the set stands for state n.
     let lowest = parents.0.trailing_zeros();
     let highest = parents.0.ilog2();
     match (parents.0.count_ones(), lowest, highest) {
@@ -277,7 +285,10 @@ impl Marked {
         // The middle comes first, since what is noted of a neighbour depends on the cell's own
         // state.
         let order = Vec::from_iter([Neighbour::Middle].into_iter().chain(ring));
-        let base = Diagram::build(self.table.stored(0), 0, 2, order.clone()).expect(SMALL);
+        // The base rule does not alternate, so its table for generation 0 serves them all.
+        let table = self.table.stored(0);
+        let (no_live_cells, base_states) = (0, 2);
+        let base = Diagram::build(table, no_live_cells, base_states, order.clone()).expect(SMALL);
         let blank = Notes { base: base.first_row, ..Notes::default() };
         Diagram::build(Marking { marked: self, base }, blank, self.marks.states().into(), order)
             .expect(SMALL)

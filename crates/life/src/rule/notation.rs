@@ -2,6 +2,9 @@
 //!
 //! A *shape* is an arrangement of live neighbours, written as an index into a `Table`. Its *letter*
 //! names it in all its rotations and reflections, as the `a` of `B2a` does.
+//!
+//! A table's *index* has a bit for each of the 3 x 3 cells. `Table::SELF` is the middle cell's bit,
+//! and `Table::ALL` has all nine. `near` is the neighbourhood: Moore, hexagonal or von Neumann.
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
@@ -30,6 +33,7 @@ pub fn parse(text: &str) -> Result<Rule> {
             "alternating rules, which take turns by generation, are not supported",
         ));
     }
+    // Catagolue's names for long-range rules are first put in Golly's notation.
     if let Some(translated) = ranged::translate(text) {
         return Rule::ranged(ranged::parse(&translated)?);
     }
@@ -147,8 +151,9 @@ fn fields(text: &str) -> Result<[Option<String>; 3]> {
     }
     // Bare digits put survival first.
     for part in untagged {
-        let field = [SURVIVAL, BIRTH, STATES].into_iter().find(|&field| fields[field].is_none());
-        fields[field.ok_or_else(|| Error::invalid("there are too many slashes"))?] = Some(part);
+        let vacant = [SURVIVAL, BIRTH, STATES].into_iter().find(|&field| fields[field].is_none());
+        let Some(field) = vacant else { return Err(Error::invalid("there are too many slashes")) };
+        fields[field] = Some(part);
     }
     Ok(fields)
 }
@@ -204,6 +209,7 @@ fn parse_map(text: &str) -> Result<(Rule, Neighbourhood)> {
     ];
     for (near, length) in LENGTHS {
         let Some((bits, suffix)) = text.split_at_checked(length) else { continue };
+        // Base64 may be padded with equals signs.
         let suffix = suffix.trim_start_matches('=');
         let states = match suffix.strip_prefix('/') {
             Some(states) if states.len() <= "256".len() => Some(states),

@@ -1,4 +1,7 @@
 //! The letters for the shapes that neighbours make.
+//!
+//! A *shape* has a bit for each live cell of the 3 x 3, and a cell's *weight* is the value of its
+//! bit. `near` is the neighbourhood: Moore, hexagonal or von Neumann.
 
 use super::table::S;
 use super::table::{E, N, NE, NW, Neighbourhood, SE, SW, Table, W};

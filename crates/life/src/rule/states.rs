@@ -1,4 +1,7 @@
 //! What a rule's states are called and how they look, and what becomes of them under another rule.
+//!
+//! *Marks* are the extra states that History, Super or Investigator adds to a *base* rule of two
+//! states.
 
 use emberlife_base::error::{Error, Result};
 
@@ -73,6 +76,7 @@ impl Rule {
             Transition::Marked(marked) => marked.marks.colour(state),
             Transition::File(file) if self.has_own_colours() => {
                 let listed = *file.colours.get(usize::from(state))?;
+                // The file may leave some of its states without a colour.
                 listed.or_else(|| spare_colour(state))
             }
             _ => None,
@@ -85,6 +89,7 @@ impl Rule {
             Transition::File(file) => file.names.get(usize::from(state))?.as_deref(),
             _ if self.states() == 2 => None,
             Transition::Table(_) | Transition::Ranged(_) => {
+                // Under Generations, every state from 2 up is dying.
                 Some(["dead", "live", "dying"][usize::from(state.min(2))])
             }
         }

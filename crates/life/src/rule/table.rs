@@ -1,4 +1,7 @@
 //! A rule's truth table, and which cells in it are neighbours.
+//!
+//! A table's *index* has a bit for each of the 3 x 3 cells. `Table::SELF` is the middle cell's bit,
+//! and `Table::ALL` has all nine.
 
 pub(super) const NW: usize = 256;
 pub(super) const N: usize = 128;

@@ -1,4 +1,8 @@
 //! Rules to and from text, by notation or by name.
+//!
+//! *Marks* are the extra states that History, Super or Investigator adds to a *base* rule of two
+//! states. A *table* gives a cell's next state for each arrangement of the 3 x 3 cells, and `near`
+//! is the neighbourhood: Moore, hexagonal or von Neumann.
 
 use std::fmt;
 use std::str::FromStr;
@@ -41,24 +45,24 @@ fn unsupported(text: &str) -> Option<&'static str> {
 /// marks.
 fn marked(text: &str) -> Option<Result<Rule>> {
     let (base, marks) = Marks::ALL.into_iter().find_map(|marks| {
-        let (base, end) = text.split_at_checked(text.len().checked_sub(marks.suffix().len())?)?;
+        let suffix_start = text.len().checked_sub(marks.suffix().len())?;
+        let (base, end) = text.split_at_checked(suffix_start)?;
         if end.eq_ignore_ascii_case(marks.suffix()) { Some((base, marks)) } else { None }
     })?;
     if let Ok((rule, near)) = notation::parse_near(base) {
-        // The neighbourhood is kept as it was written, since the table alone may not show it.
-        // `with_marks` gives the error for a rule of more states.
         return Some(match rule.table() {
+            // The neighbourhood is kept as it was written, since the table alone may not show it.
             Some(table) if rule.states() == 2 => Rule::marked(table, near, marks),
+            // A base with more states cannot take marks, so this call gives the error.
             _ => rule.with_marks(Some(marks)),
         });
     }
-    // The base is a name, a long-range rule or a mistake.
-    let rule = if names::is_meant_as_notation(base) {
-        notation::parse(base)
-    } else {
-        Ok(names::find(base)?)
-    };
-    Some(rule.and_then(|rule| rule.with_marks(Some(marks))))
+    if names::is_meant_as_notation(base) {
+        // The base is misspelt or is a long-range rule, and either gives an error.
+        return Some(notation::parse(base).and_then(|rule| rule.with_marks(Some(marks))));
+    }
+    let named_base = names::find(base)?;
+    Some(named_base.with_marks(Some(marks)))
 }
 
 impl Rule {
@@ -131,9 +135,11 @@ impl Rule {
             Transition::File(_) | Transition::Ranged(_) => return self.to_string(),
         };
         let near = self.neighbourhood();
-        match near == Neighbourhood::Hexagonal && table.counts(near).is_none() {
-            true => notation::spell_map(table, states, near) + suffix,
-            false => self.to_string(),
+        let has_hexagonal_shapes = near == Neighbourhood::Hexagonal && table.counts(near).is_none();
+        if has_hexagonal_shapes {
+            notation::spell_map(table, states, near) + suffix
+        } else {
+            self.to_string()
         }
     }
 }
@@ -142,6 +148,7 @@ impl FromStr for Rule {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
+        // Text that opens with `@RULE` is a whole rule file.
         if file::name_in(text).is_some() {
             let first_line = 1;
             return Self::of_file(text, "text", first_line);

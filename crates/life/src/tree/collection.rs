@@ -1,4 +1,8 @@
 //! Frees the squares of a forest that are no longer wanted.
+//!
+//! A square is a *leaf* of 16 x 16 cells, or a *node* with four quarters. Its *number* is its place
+//! in the store of its kind. `Marks` has a bit for each number, which is set if that square is
+//! kept.
 
 use emberlife_base::threads::Threads;
 
@@ -36,10 +40,12 @@ impl<M: Default + Send + Sync> Forest<M> {
         };
         let new_id_of_kept = |id| new_id(id).expect("whatever a kept node is made of is kept");
 
+        // `retain_mut` visits the nodes in order, so this counter gives each one its old number.
         let mut node_numbers = 0..;
         self.nodes.retain_mut(|node| {
             let is_kept = node_numbers.next().is_some_and(|number| node_marks.has(number));
             if is_kept {
+                // The four ids are stored packed in two words.
                 let quarters: [NodeId; 4] = bytemuck::cast(node.quarters.get());
                 node.quarters.set(bytemuck::cast(quarters.map(new_id_of_kept)));
                 node.memo = relink(&node.memo, &new_id);
@@ -69,6 +75,7 @@ impl<M: Default + Send + Sync> Forest<M> {
             if id.is_leaf() {
                 leaf_marks.mark(id.number());
             } else if node_marks.mark(id.number()) {
+                // `mark` is true only the first time, so each node is followed once.
                 waiting.extend(self.quarters(id));
                 waiting.push(linked(self.memo(id)));
             }

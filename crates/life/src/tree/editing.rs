@@ -3,6 +3,11 @@
 //! A square of *level* n has a side of 2^n cells. A *leaf* is a square of 16 x 16, and any larger
 //! one has four *quarters*. Equal squares share an id, so each operation keeps a `done` map and
 //! works on a repeated square only once.
+//!
+//! A leaf has a *plane* of bits for each binary digit of a state. Quarters are numbered 0 to 3 in
+//! reading order. `join` gives the id of the node with some quarters, and `grow_leaf` that of the
+//! leaf with some planes. To *narrow* a root is to take the smallest one with the same centre and
+//! cells.
 
 use std::borrow::Borrow;
 
@@ -202,6 +207,7 @@ impl<M: Default + Send + Sync> Forest<M> {
         self.afford((done.len() * size_of::<([NodeId; 4], NodeId)>()) as u64)?;
         // Each quarter of the result is cut from two by two of these four by four smaller squares.
         let parts = self.sixteenths(four);
+        // Each of these is 1 if the corner is in the far half of the first square, and otherwise 0.
         let first_column = (x >> (level - 1)) as usize;
         let first_row = (y >> (level - 1)) as usize;
         let quarters = each_quarter(|index| {
@@ -310,6 +316,7 @@ impl<M: Default + Send + Sync> Forest<M> {
         done: &mut Done<(NodeId, [i128; 4])>,
     ) -> NodeId {
         let whole_if_keeping = |side| if keep == side { square.id } else { NodeId::EMPTY };
+        // `part` is `[left, top, right, bottom]`, counted from the square's top-left corner.
         let Some(part) = square.overlap(rect) else { return whole_if_keeping(Keep::Outside) };
         if square.id.is_empty() || part == [0, 0, square.side(), square.side()] {
             return whole_if_keeping(Keep::Inside);

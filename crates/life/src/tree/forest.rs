@@ -2,6 +2,9 @@
 //!
 //! A *leaf* holds 16 x 16 cells, and a *node* holds the ids of its four quarters. Each kind has its
 //! own *numbers*, which are places in its store, and an index that finds a number by hash.
+//!
+//! A leaf has a *plane* of bits for each binary digit of a state. A search of an index that fails
+//! gives a *vacancy*, the slot where the square belongs.
 
 use emberlife_base::error::{Error, Result};
 use emberlife_base::threads::Threads;
@@ -238,6 +241,7 @@ impl<M: Default + Send + Sync> Forest<M> {
         if self.node_count.get() >= self.node_index.capacity() {
             self.index_nodes(&Threads::ONE);
         }
+        // The four ids are hashed and stored packed in two words.
         let quarters = bytemuck::cast(quarters);
         self.find_node(quarters, hash_of_node(quarters)).unwrap_or_else(|vacancy| {
             let number = self.node_count.next();
@@ -278,7 +282,8 @@ impl<M: Default + Send + Sync> Forest<M> {
         self.node_index = Index::default();
         let hash_of = |number: usize| {
             let quarters = self.nodes[number].quarters.get();
-            (quarters != [0; 2]).then(|| hash_of_node(quarters))
+            let is_blank_node = quarters == [0; 2];
+            if is_blank_node { None } else { Some(hash_of_node(quarters)) }
         };
         self.node_index = Index::of(1..self.node_count.get(), hash_of, threads);
     }

@@ -1,4 +1,7 @@
 //! A finished tree with a forest of its own, cheap to clone and safe to share between threads.
+//!
+//! A *forest* stores each distinct square of a quadtree once. A *leaf* is a square of 16 x 16
+//! cells, with a *plane* of bits for each binary digit of a state.
 
 use std::sync::Arc;
 
@@ -30,11 +33,13 @@ impl Tree {
 
     /// Keeps one tree of a forest. Its cells must lie within the coordinate limit.
     pub fn new(mut forest: Forest, root: Root) -> Self {
+        // The root becomes the smallest that holds the cells, but no smaller than the lowest level.
         let wide = forest.widened(root, Root::LOWEST);
         let mut root = forest.narrowed(wide);
         // These nodes have no memos to follow or to rewrite.
         forest.collect([&mut root.id], |()| NodeId::EMPTY, |(), _| (), &Threads::ONE);
-        forest.budget = u64::MAX;
+        let unlimited_budget = u64::MAX;
+        forest.budget = unlimited_budget;
         let population = forest.population(root.id, &mut Sums::default());
         let bounds = forest.bounds(root);
         Self { forest: forest.into(), root, population, bounds }
@@ -130,8 +135,9 @@ impl PartialEq for Tree {
             return false;
         }
         // In one forest and about one centre, equal cells have the same id.
-        let mut forest: Forest =
-            Forest::new(self.forest.planes().max(other.forest.planes()), u64::MAX);
+        let planes = self.forest.planes().max(other.forest.planes());
+        let unlimited_budget = u64::MAX;
+        let mut forest: Forest = Forest::new(planes, unlimited_budget);
         let [ours, theirs] = [self, other].map(|tree| forest.copy_of(&tree.forest, tree.root));
         forest.recentred(theirs, ours.centre).is_ok_and(|theirs| theirs.id == ours.id)
     }

@@ -6,6 +6,9 @@
 //! ```text
 //! | tag: more hash bits | item number |      0 is a vacant slot
 //! ```
+//!
+//! `Company` says whether other threads may be adding at the same time. A *share* is the run of
+//! numbers that one thread takes at a time when an index is built.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -120,6 +123,7 @@ impl Index {
     /// gives the tag.
     #[inline(always)]
     pub fn find(&self, hash: u64, is_it: impl Fn(u32) -> bool) -> Result<u32, Vacancy> {
+        // The mask is the number of slots less 1. It also picks the item's number out of a slot.
         let mask = self.mask();
         let tag = hash as u32 & !mask;
         let mut slot = (hash >> 32) as u32 & mask;

@@ -2,6 +2,11 @@
 //!
 //! The forest cannot move while it is shared, so room is [reserved](Forest::reserve) beforehand.
 //! Each thread claims a few numbers of that room at a time, and stops when there are none left.
+//!
+//! A square is a *leaf* of 16 x 16 cells, or a *node* with four quarters. Its *number* is its place
+//! in the store of its kind, and an index finds that by hash. A search that fails gives a
+//! *vacancy*, the slot where the square belongs. A leaf has a *plane* of bits for each binary digit
+//! of a state.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -87,14 +92,15 @@ impl<M: Default + Send + Sync> Forest<M> {
             let room = nodes + more(nodes, size_of::<Node<M>>());
             threads.grow(&mut self.nodes, room.min(self.node_index.capacity()));
         }
+        // The store of leaves has an entry for each plane of each leaf.
         let leaves = self.leaf_count.get();
         if leaves * self.planes() == self.leaves.len() {
             if leaves >= self.leaf_index.capacity() {
                 self.index_leaves(threads);
             }
             let room = leaves + more(leaves, self.planes() * size_of::<Words<4>>());
-            let planes = room.min(self.leaf_index.capacity()) * self.planes();
-            threads.grow(&mut self.leaves, planes);
+            let entries = room.min(self.leaf_index.capacity()) * self.planes();
+            threads.grow(&mut self.leaves, entries);
         }
     }
 }

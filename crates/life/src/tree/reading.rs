@@ -3,6 +3,9 @@
 //!
 //! A square of *level* n has a side of 2^n cells. A *leaf* is a square of 16 x 16, and any larger
 //! one has four *quarters*. Equal squares share an id, so what is counted for one serves them all.
+//!
+//! A leaf has a *plane* of bits for each binary digit of a state. A *tile* is a square of 128 x 128
+//! cells.
 
 use rustc_hash::FxHashMap;
 
@@ -74,6 +77,7 @@ impl<M: Default + Send + Sync> Forest<M> {
         sums: &mut Sums,
         parts: &mut Sums<(NodeId, [i128; 4])>,
     ) -> u128 {
+        // `part` is `[left, top, right, bottom]`, counted from the square's top-left corner.
         let Some(part) = square.overlap(rect) else { return 0 };
         if square.id.is_empty() || part == [0, 0, square.side(), square.side()] {
             return self.population(square.id, sums);
@@ -158,6 +162,7 @@ impl<M: Default + Send + Sync> Forest<M> {
         // These have a bit for each column, or row, of a leaf that holds a cell.
         let columns = |id| self.occupied(id).into_iter().fold(0, |any, row| any | row);
         let rows = |id| {
+            // The bottom row goes in first, so that the top one ends up in bit 0.
             self.occupied(id).into_iter().rfold(0u16, |any, row| any << 1 | u16::from(row != 0))
         };
         let left = self.margin(root, WEST, EAST, |id| columns(id).trailing_zeros());

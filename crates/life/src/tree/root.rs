@@ -1,4 +1,8 @@
 //! Where a tree and its squares lie on the plane.
+//!
+//! A square of *level* n has a side of 2^n cells, and four *quarters* numbered 0 to 3 in reading
+//! order. A *root* is the square that holds a whole tree. `join` gives the square with some
+//! quarters.
 
 use super::forest::{Forest, LEAF_LEVEL, NodeId};
 use crate::coords::{Point, Rect};

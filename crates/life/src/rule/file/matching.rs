@@ -6,6 +6,8 @@
 //!
 //! A *ring* is a cell's neighbours, in the order in which a transition lists them. A *way* to meet
 //! a demand is a set of states for the next cell, with the demand that is then left.
+//!
+//! The diagram's builder calls such a list the *notes* on the cells seen so far.
 
 use emberlife_base::error::Result;
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -55,7 +55,8 @@ fn section<'a>(
     let mut lines = (first..).zip(text.lines().map(str::trim));
     let (number, title) = lines.find_map(|(number, line)| {
         let word = line.split([' ', '\t', '#']).next()?;
-        Some((number, *titles.iter().find(|title| title.eq_ignore_ascii_case(word))?))
+        let title = titles.iter().find(|title| title.eq_ignore_ascii_case(word))?;
+        Some((number, *title))
     })?;
     let body = lines.take_while(|(_, line)| !line.starts_with('@'));
     let content = body.filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
@@ -92,6 +93,7 @@ impl RuleFile {
         let name = checked_name(opening).map_err(|error| blame(line, error))?.to_owned();
         let (title, mut lines) = section(&text, first, &["@TABLE", "@TREE"])
             .ok_or_else(|| blame(line, Error::invalid("there is no @TABLE or @TREE section")))?;
+        // `lines.number` is that of the line last read, which so far is the section's title.
         let heading = lines.number;
         let read = if title == "@TABLE" { table::read(&mut lines) } else { tree::read(&mut lines) };
         let (states, diagram) = read.map_err(|error| blame(lines.number, error))?;

@@ -1,4 +1,7 @@
 //! The `@TABLE` section: variables, and transitions of which the first that matches is applied.
+//!
+//! A *ring* is a cell's neighbours, in the order in which a transition lists them. The *matcher*
+//! collects the transitions, and compiles them to a decision diagram.
 
 use std::collections::BTreeMap;
 
@@ -112,6 +115,7 @@ struct Table<'a> {
 pub fn read(lines: &mut Lines) -> Result<(usize, Diagram)> {
     let mut settings = Settings::default();
     let mut table_so_far = None;
+    // `lines.number` is the line that an error is blamed on, which so far is the section's title.
     let heading = lines.number;
     for line in lines.by_ref() {
         let line = line.split('#').next().unwrap_or_default().trim();
@@ -204,6 +208,7 @@ impl<'a> Table<'a> {
 
     /// Adds the transition on one line, once for each choice of states for its bound variables.
     fn add(&mut self, line: &str, symmetry: Symmetry) -> Result<()> {
+        // The terms are the cell, its neighbours and the next state.
         let count = self.ring.len() + 2;
         let terms = terms(line, count);
         if terms.len() != count {
@@ -232,13 +237,14 @@ impl<'a> Table<'a> {
         let combinations = bound
             .values()
             .fold(1u64, |product, values| product.saturating_mul(values.len() as u64));
+        // This refuses the table if so many more transitions would make it too large.
         self.matcher.foresee(combinations)?;
         let mut sets = Vec::from_iter(values.iter().map(|values| StateSet::of(values)));
         for combination in 0..combinations as usize {
             // The combination's number has a digit for each bound variable, which picks its state.
-            // With a = {1, 2} and b = {3, 4}, the numbers 0 to 3 give (a, b) = (1, 3), (2, 3), (1,
-            // 4) and (2, 4). That is Golly's order, with the first name in the alphabet changing
-            // fastest. It matters because the first transition that matches wins.
+            // With a = {1, 2} and b = {3, 4}, the numbers 0 to 3 give (a, b) = (1, 3), (2, 3),
+            // (1, 4) and (2, 4). That is Golly's order, with the first name in the alphabet
+            // changing fastest. It matters because the first transition that matches wins.
             let mut digits = combination;
             let mut next = values[output][0];
             for (name, values) in &bound {

@@ -1,4 +1,7 @@
 //! The `@TREE` section, which is a diagram written out row by row.
+//!
+//! A *diagram* looks at a cell and its neighbours in a fixed order. Each node is a *row* with an
+//! entry for every state, and the rows lie end to end in `entries`.
 
 use emberlife_base::error::{Error, Result};
 
@@ -62,6 +65,7 @@ pub fn read(lines: &mut Lines) -> Result<(usize, Diagram)> {
             neighbours + 1
         )));
     }
+    // A look-up starts at the root, whose row was added last.
     let first_row = (entries.len() - states) as u32;
     // The corners come first in `ORDER`, and a tree of four neighbours leaves them out.
     let order = ORDER[8 - neighbours..].to_vec();

@@ -1,4 +1,7 @@
 //! Which cells a long-range rule counts, and how much each weighs.
+//!
+//! In a rule's text the neighbourhood follows the letter N, and the next character is its *kind*.
+//! Its *extent* is a box round the middle cell that holds every neighbour.
 
 use emberlife_base::error::{Error, Result};
 

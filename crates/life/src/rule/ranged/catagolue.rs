@@ -27,6 +27,7 @@ fn counts(mask: &str, range: usize) -> Option<Vec<String>> {
         return None;
     }
     let mut counts = Vec::new();
+    // The last digit holds the lowest counts.
     for (place, digit) in mask.chars().rev().enumerate() {
         let digit = digit.to_digit(16)?;
         let bits = (0..4).filter(|bit| digit >> bit & 1 == 1);
@@ -46,6 +47,7 @@ pub fn translate(name: &str) -> Option<String> {
     if !is_number(states) || !is_number(range) {
         return None;
     }
+    // Larger than Life gives limits, as in `34t45` for 34 to 45. Anything else is HROT.
     if birth.contains('t') {
         return Some(format!(
             "R{range},C{states},M1,S{},B{},NM",

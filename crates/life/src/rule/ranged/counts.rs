@@ -1,4 +1,6 @@
 //! What a long-range rule makes of a count.
+//!
+//! A *span* is a run of neighbours in one row that have the same weight.
 
 use std::ops::RangeInclusive;
 use std::sync::OnceLock;
@@ -107,6 +109,7 @@ impl Ranged {
     /// `frame` row by row, and must include all those neighbours. `grid` is the box of the whole
     /// grid, which tells which way up a triangle is.
     pub fn counter(&self, states: &[u8], frame: Rect, grid: Rect) -> impl Fn(Point) -> i64 {
+        // A triangle that points the other way has its neighbourhood upside down.
         let [upright, flipped] = self.spans.get_or_init(|| {
             let extent = self.area.extent();
             [

@@ -5,6 +5,9 @@
 //! 5,34,45,34,58                   Kellie Evans's, which is written back as the first
 //! R5,C0,S33-57,B34-45             HROT
 //! ```
+//!
+//! A rule's *area* is its neighbourhood, and a *span* is a run of cells of equal weight in one row
+//! of it. A *turn* is one iteration of a loop in the GPU's shader.
 
 use std::ops::RangeInclusive;
 
