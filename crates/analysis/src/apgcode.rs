@@ -1,4 +1,8 @@
 //! An object's apgcode, which is Catagolue's name for it, and its common name.
+//!
+//! A *phase* is the object's cells in one generation of its period. An *orientation*, or *way*, is
+//! a turn or reflection of the plane. A rule *alternates* if it acts differently at odd
+//! generations.
 
 use emberlife_base::error::{Error, Result};
 use emberlife_base::progress::Progress;
@@ -158,6 +162,7 @@ impl Coder {
         let top = cells.iter().map(|cell| cell.y).min().unwrap_or(0);
         // Bit `n` of a cell's mask says whether it is in layer `n`.
         let layer_mask = |cell: &Cell| layers(cell.state, self.rule.states());
+        // The last layer is the highest bit that is set in any cell's mask.
         let last_layer = cells.iter().fold(0, |mask, cell| mask | layer_mask(cell)).ilog2();
         let spell_layer = |layer: u32| {
             let members = cells.iter().filter(|cell| layer_mask(cell) >> layer & 1 == 1);
@@ -258,7 +263,9 @@ impl ObjectKind {
     /// `xp2_7` an oscillator and `xs4_33` a still life. Codes that start with `yl` or `zz` are
     /// growth.
     pub fn of(code: &str) -> Option<Self> {
-        match code.strip_prefix("ov_").or(code.strip_prefix('x')).unwrap_or(code).get(..1)? {
+        let unprefixed = code.strip_prefix("ov_").or(code.strip_prefix('x')).unwrap_or(code);
+        let letter = unprefixed.get(..1)?;
+        match letter {
             "q" => Some(Self::Ships),
             "p" => Some(Self::Oscillators),
             "s" => Some(Self::StillLifes),

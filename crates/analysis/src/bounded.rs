@@ -2,6 +2,9 @@
 //!
 //! A grid is *twisted* if it is a Klein bottle, a cross-surface or a sphere. A *group* is cells
 //! that would repeat if they were alone on the plane.
+//!
+//! An *ending* is how a world's run was judged. An *allowance* is the limits of one look for
+//! objects.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -174,6 +177,7 @@ pub fn unwrapped(analyser: &mut Analyser, world: &SmallWorld, period: u64) -> Re
     // are reached first. Otherwise the fill might follow a ship's trail right round the grid, and
     // come to half of an object from the other side.
     let mut places = FxHashMap::default();
+    // Each entry is `(generations until first used, x, y)`, and the least comes out first.
     let mut frontier = BinaryHeap::new();
     for cell in cells.iter() {
         frontier.push(Reverse((0, cell.x, cell.y)));

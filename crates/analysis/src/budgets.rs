@@ -93,6 +93,7 @@ impl<'a> Allowance<'a> {
     /// The table of budgets. A look gets a share of the generations that have `passed`, and a share
     /// of the effort of the `run` with a fixed amount on top.
     pub fn of(quest: Quest, occasion: Occasion, progress: &'a Progress) -> Self {
+        // A look `is_hopeful` if the run so far suggests that it will find what it seeks.
         let Occasion { effort: run, is_last, is_hopeful, .. } = occasion;
         let passed = occasion.passed.max(ROUND);
         #[rustfmt::skip]

@@ -88,8 +88,8 @@ impl Convoy {
             true => course.rect.min.x,
             false => course.rect.min.y,
         });
-        let (near, far) = members.split_at_mut(middle);
-        Self { course, contents: Contents::Halves(Box::new([Self::new(near), Self::new(far)])) }
+        let (lower, upper) = members.split_at_mut(middle);
+        Self { course, contents: Contents::Halves(Box::new([Self::new(lower), Self::new(upper)])) }
     }
 
     /// Whether `course` meets a member whose number `accept` returns true for. The search stops at

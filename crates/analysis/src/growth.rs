@@ -5,6 +5,9 @@
 //!
 //! An *engine* is the part of a gun or a puffer that comes back. An *allowance* is the limits of
 //! one look, in generations, cells and *effort*, which is work as the stepper counts it.
+//!
+//! A *trend* is a population that gains the same in each period. A *cluster* is cells that are
+//! linked by sharing neighbours.
 
 use std::collections::BTreeSet;
 
@@ -202,6 +205,7 @@ pub fn find_trend(
     let is_well_seen = populations.len() >= wanted;
     let growth = find_growth(analyser, world, period, allowance)?
         .filter(|growth| growth.is_proved || is_well_seen);
+    // Two periods give each phase's population and its gain, from which all later ones follow.
     populations.truncate(2 * period);
     Ok(Some(Trend { start: world.generation, populations, growth }))
 }

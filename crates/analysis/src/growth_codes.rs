@@ -3,6 +3,8 @@
 //! A *trend* is a population that gains the same in each period, and an *engine* is the part of a
 //! gun or a puffer that comes back. A *patch* is cells that keep out of the way of all the others
 //! for as long as they are followed. A *group* is cells that repeat when they are alone.
+//!
+//! A *bystander* is a group that lies beside what grows, and is no part of it.
 
 use emberlife_base::error::Result;
 use emberlife_base::progress::Progress;
@@ -158,6 +160,7 @@ fn sort_steady(
 /// `power` chooses the growth's `zz` code. The sum of the populations so far has risen as the time
 /// to that power, so it is 2 for growth in a line and 3 for growth over an area.
 fn sort_unsteady(analyser: &mut Analyser, world: &SmallWorld, power: f64) -> Result<Sorted> {
+    // `POWERS` lists each code with the power below which it applies. The last takes the rest.
     let rank = POWERS.iter().position(|&(_, limit)| power < limit).unwrap_or(POWERS.len() - 1);
     let (code, _) = POWERS[rank];
     // An object inside the growth's box counts as debris, and so as part of the growth. A

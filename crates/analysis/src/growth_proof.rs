@@ -88,6 +88,7 @@ fn take_followers(
         let Some(group) = recognise(analyser, &piece, generation)? else { continue };
         // This is where the piece lies a period later, as seen from the engine.
         let place = group.cells(generation + repeat.period).map(|cell| cell.moved(undo_shift));
+        // A piece of the engine in that place came back only thanks to this one, so it goes next.
         trimmed.extend(remaining.take(&Shape::from_iter(place)));
     }
     Ok(engine.extract_if(.., |piece| !remaining.contains(piece)).collect())
@@ -206,6 +207,7 @@ fn solutions(limits: &[[i128; 3]]) -> RangeInclusive<i128> {
             1.. => last = last.min(c.div_euclid(a)),
             // No k meets the limit, so the range is made empty.
             0 if c < 0 => last = -1,
+            // Every k meets the limit.
             0 => {}
             // k is at least c / a, rounded up.
             _ => first = first.max(-c.div_euclid(-a)),

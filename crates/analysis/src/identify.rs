@@ -2,6 +2,9 @@
 //!
 //! An *ending* is how a world's run was judged. A *group* in it is cells that repeat when they are
 //! alone, at some place and time. A *layout* is one way to lay the groups of a torus on the plane.
+//!
+//! *Heat* is the mean number of cells that change in a generation. *Volatility* is the share of an
+//! oscillator's cells that change, and *strict* volatility the share that have its full period.
 
 use std::fmt;
 
@@ -237,6 +240,7 @@ impl Identity {
             self.volatility = Some(1.0);
             return;
         }
+        // `own` is the period of one cell by itself.
         self.volatility = Some(measures.share_of_cells(|own| own > 1));
         let strict = measures.share_of_cells(|own| own > 1 && own == phases.period());
         self.strict_volatility = Some(strict);

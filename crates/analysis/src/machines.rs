@@ -79,7 +79,9 @@ pub fn patches(
     generation: u64,
     allowance: &Allowance,
 ) -> Result<Option<Patches>> {
+    // Only the generation's parity matters, and that only under a rule that alternates.
     let mut world = SmallWorld::on_plane(&analyser.stepper.rule, generation % 2, cells);
+    // The envelope holds the marks.
     let mut envelope = Envelope::default();
     let last_effort = analyser.stepper.effort.saturating_add(allowance.effort);
     let most_marks = (SPARE_MARKS + MARKS_A_CELL * cells.len())
@@ -179,6 +181,7 @@ pub fn take_apart_thoroughly(
                     return Ok(Sought::Found(groups));
                 }
             }
+            // The patches were not followed to the end, so they may still repeat together.
             Sought::Missing if patches.is_cut_short => {}
             failure => return Ok(failure),
         }

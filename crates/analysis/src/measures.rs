@@ -1,4 +1,7 @@
 //! The figures of something periodic, worked out in one trip round its cycle.
+//!
+//! A *phase* is one generation of the cycle, and a *step* leads from one phase to the next. A
+//! neighbour's *weight* is its bit in the index into the rule's table.
 
 use emberlife_base::error::Result;
 use emberlife_base::progress::Progress;
@@ -59,6 +62,7 @@ impl Measures {
         if !phases.moves() {
             changes_by_cell.extend(first.iter().map(|cell| (cell.at(), Changes::new())));
         }
+        // The closure returns whether to go on, which is whether the record still fits in memory.
         let fits = phases.for_each_step(progress, |step| {
             let population = step.now.len() as u64;
             min_population = min_population.min(population);

@@ -142,6 +142,7 @@ fn ships_escape(groups: &[Group]) -> bool {
 /// cycles are within reach, or if they are ships that fly side by side.
 fn neighbours(groups: &[Group]) -> Sets {
     let mut sets = Sets::new(groups.len());
+    // An orbit's envelope is every cell that it uses in a period, counted from the group's origin.
     let mut used = Vec::new();
     for (index, group) in groups.iter().enumerate() {
         let Point { x, y } = group.origin;

@@ -3,6 +3,8 @@
 //! An *orbit* is the whole cycle of such cells, and its *parts* are the separate objects in it.
 //! Cells are *anchored* if the corner of their box is at the origin. *Effort* is work as the
 //! stepper counts it, and an *allowance* is the limits of one look for a period.
+//!
+//! A *phase* is one generation of the cycle, and the *envelope* is every cell that any phase uses.
 
 use std::sync::{Arc, Mutex};
 
@@ -244,6 +246,8 @@ impl Analyser {
         let objects = separator.finish();
         let mut parts = Vec::new();
         for cells in &objects {
+            // A lone object has the phases of the whole. Each of several is run alone to find its
+            // own.
             let phases = match objects.len() {
                 1 => phases.clone(),
                 _ => self

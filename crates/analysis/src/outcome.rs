@@ -30,6 +30,7 @@ impl Outcome {
         let world = SmallWorld::of(pattern);
         let ending = judge(analyser, world, DEFAULT_MAX, LeaveGrowth::AtItsProof, progress)?;
         let cells = ending.world.shape().to_cells();
+        // The picture shows the main body, without the ships that have flown far from it.
         let body = body(&cells).map_or_else(Cells::default, |rect| cells.cropped(rect));
         Ok(Self { census: Census::of(&ending), body })
     }

@@ -12,6 +12,9 @@
 //! ```
 //!
 //! A fingerprint only suggests a period, which is then confirmed cell for cell.
+//!
+//! A *round* is the generations between two notes, and a *sighting* is a noted fingerprint with its
+//! generation. A *repeat* is a period together with the move that the world makes in it.
 
 use std::collections::VecDeque;
 
@@ -64,6 +67,7 @@ impl Sightings {
         }
         self.populations.insert(world.population());
         match self.generations.insert(world.fingerprint(), world.generation()) {
+            // `insert` has returned the generation at which this fingerprint was last seen.
             Some(earlier) => shortest_repeat(stepper, world, world.generation() - earlier),
             None => Ok(None),
         }
@@ -175,6 +179,7 @@ impl<W: Evolving> Trail<W> {
         mut settled_at: u64,
         mut has_settled: impl FnMut(&mut Stepper, &W) -> Result<bool>,
     ) -> Result<W> {
+        // The kept rounds come latest first, and the start of the run is the last resort.
         for world in self.rounds.iter().chain([&self.start]) {
             if world.generation() < settled_at && !has_settled(stepper, world)? {
                 return first_settled(stepper, world.clone(), settled_at, has_settled);
@@ -195,6 +200,7 @@ pub fn first_settled<W: Evolving>(
 ) -> Result<W> {
     while settled_at - world.generation() > 1 {
         let half = (settled_at - world.generation()) / 2;
+        // The half is rounded down to a length that the stepper runs quickly.
         let stride = if half >= QUICKEST_STRIDE { half - half % QUICKEST_STRIDE } else { half };
         let mut middle = world.clone();
         middle.advance(stepper, stride)?;
@@ -204,6 +210,7 @@ pub fn first_settled<W: Evolving>(
             world = middle;
         }
     }
+    // `world` is now the last generation that has not settled.
     world.advance(stepper, 1)?;
     Ok(world)
 }

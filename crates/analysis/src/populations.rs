@@ -50,6 +50,7 @@ impl Populations {
     /// from 0 to 1. The population is taken to change in a straight line from each sample to the
     /// next.
     fn sum(&self, from: f64, to: f64) -> f64 {
+        // A sample is the generations that had passed, and the population then.
         let length = self.latest().0 as f64;
         let mut sum = 0.0;
         for pair in self.samples.windows(2) {

@@ -58,6 +58,7 @@ impl Sets {
         let mut group_of_root = vec![0; self.0.len()];
         for (member, item) in items.into_iter().enumerate() {
             let root = self.root(member);
+            // A set's root is its first member, so it is met before the others.
             if root == member {
                 group_of_root[root] = groups.len();
                 groups.push(Vec::new());

@@ -112,6 +112,7 @@ pub fn judge(
     let mut ending = run.judge()?;
     let is_proved = matches!(ending.judgement, Judgement::Grows(growth) if growth.is_proved);
     if is_proved && leave_growth == LeaveGrowth::AtItsLimit {
+        // The caller wants the world as it is at the limit, and not as it was at the proof.
         run.leap(max, SAMPLES_OF_A_TREND)?;
         ending.world = run.world;
     }
@@ -240,10 +241,11 @@ impl<'a> Run<'a> {
         let is_thorough = match state {
             State::Gaining { .. } => false,
             State::Stepping | State::Leaping => {
-                is_last || has_doubled && !self.populations.is_rising()
+                is_last || (has_doubled && !self.populations.is_rising())
             }
         };
         let groups = if is_thorough {
+            // A world that is leaping has kept growing, so a look at it gets less to spend.
             let is_hopeful = matches!(state, State::Stepping);
             let allowance = &self.allowance(Quest::LongPeriods, is_last, is_hopeful);
             match take_apart_thoroughly(self.analyser, &self.world.shape(), generation, allowance)?

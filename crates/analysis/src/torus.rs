@@ -148,6 +148,7 @@ impl RingGrid {
         let boxes = Vec::from_iter(boxes.iter().map(ours));
         // The rows are cut first, since crossing the bottom may shift an object sideways.
         let Some(lowest_layouts) = self.lowest_layouts(&boxes, most) else { return Vec::new() };
+        // A choice is the width that results, the cut between columns, and the moves up or down.
         let mut choices = Vec::new();
         for moves in &lowest_layouts {
             let spans = boxes.iter().zip(moves).map(|(it, by)| (it.min.x + by.x, it.width()));
@@ -183,6 +184,7 @@ impl RingGrid {
         }
         let move_below_cut = |cut: i64, rect: &Rect| {
             let laps = (rect.min.y - cut).div_euclid(height);
+            // On a shifted torus, each lap up or down also moves the box sideways.
             Point::new(laps * self.shift, -laps * height)
         };
         let layout = |cut: i64| boxes.iter().map(|rect| move_below_cut(cut, rect)).collect();
@@ -203,6 +205,7 @@ fn best_cuts(spans: impl Iterator<Item = (i64, i64)>, ring_length: i64) -> (i64,
     // The best cut is at the start of a span, so each start is tried, from left to right.
     let mut lengths = Vec::new();
     for same_start in spans.chunk_by(|(start, _), (other_start, _)| start == other_start) {
+        // The spans are sorted, so the last with this start is the longest.
         let (cut, longest) = same_start[same_start.len() - 1];
         lengths.push((end - cut, cut));
         // Any later cut moves these spans a lap on, to the far end.

@@ -66,6 +66,7 @@ fn displacement(from: &Cells, to: &Cells, spec: &RuleSpec, generations: u64) -> 
         let light_distance = generations * spec.rule.range() as u64;
         return torus.displacement(from, to, light_distance);
     }
+    // Both are moved to a common corner. `start` and `end` say where their corners were.
     let (from, start) = anchored(from, spec.grid);
     let (to, end) = anchored(to, spec.grid);
     if from == to { Some(end.offset(-start.x, -start.y)) } else { None }

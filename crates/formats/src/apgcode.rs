@@ -150,6 +150,7 @@ fn state_under(rule: &Rule, held_by: u16) -> Result<u8> {
 
 /// Reads the code that starts the current line. Any name or count after it is passed over.
 pub fn read(reader: &mut Reader) -> Result<()> {
+    // A `#r` comment above the code may name its rule.
     let rule = reader.comments.small_r_rule.take();
     reader.set_spec(rule)?;
     let line = reader.text.short_line()?.to_vec();

@@ -43,6 +43,8 @@ impl AtomicFile {
     pub fn commit(self) -> Result<()> {
         let committed = match self.sink {
             Sink::Replacing(file) => commit(file),
+            // The file was written under a short name, `stage`, which is removed if the rename
+            // fails.
             Sink::Staged { file, stage, target } => commit(file).and_then(|()| {
                 fs::rename(&stage, target).inspect_err(|_| drop(fs::remove_file(&stage)))
             }),
@@ -86,6 +88,7 @@ fn open(path: &Path) -> io::Result<Sink> {
         }
         // Links are followed so that the rename replaces the file and not the link to it.
         let Ok(link) = fs::read_link(&target) else { break };
+        // A relative link counts from the folder that it is in. An absolute one replaces the path.
         target.pop();
         target.push(link);
     }

@@ -1,5 +1,9 @@
 //! Collects the cells that a reader finds, within the grid, the coordinate limit and the memory
 //! budget.
+//!
+//! A *tile* is a square of 128 x 128 cells, with a *plane* of bits for each bit of a state. Cells
+//! are *kept* if they lie on the grid, and otherwise *dropped*. A *tree* is a quadtree, whose nodes
+//! are held in a *forest*.
 
 use emberlife_base::error::{Error, Result, byte_size};
 use emberlife_life::tree::{Forest, Keep, Root, Sums, Tree};
@@ -94,6 +98,7 @@ impl Canvas {
 
     /// Gives `state`, which is not 0, to the cell `i` to the right of `start` for each set bit `i`.
     pub fn bits(&mut self, start: Point, bits: u128, state: u8) -> Result<()> {
+        // `last` is the highest set bit, and so the rightmost cell.
         let Some(last) = bits.checked_ilog2().map(i64::from) else { return Ok(()) };
         let whole = |kept: Rect| Rect::PLANE.encloses(kept) && kept.width() == last + 1;
         // Bits that cross the grid's edge or the coordinate limit go singly through `run`, which
@@ -124,6 +129,7 @@ impl Canvas {
         if mask == 0 {
             return Ok(());
         }
+        // `recent` is the index of the tile that was painted last, which usually spares a look-up.
         if self.tiles.get(self.recent).is_none_or(|(recent, _)| *recent != pos) {
             self.recent = *self.index.entry(pos).or_insert_with(|| {
                 self.tiles.push((pos, Tile::default()));

@@ -35,6 +35,7 @@ impl Contents {
             (!holds_grid, "its grid"),
             (self.has_generation && !is_complete, "its generation"),
         ];
+        // `left_out` is something in the file that the pattern lacks, so every format loses it.
         self.left_out.or(losses.into_iter().find(|&(is_lost, _)| is_lost).map(|(_, what)| what))
     }
 }

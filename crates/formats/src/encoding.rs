@@ -24,6 +24,7 @@ const FOREIGN: [(&[u8], &str); 7] = [
 /// Unpacks up to two layers of gzip, and turns UTF-16 with a byte order mark into UTF-8. Refuses a
 /// file that is plainly something else, such as a PDF.
 pub fn decode<'a>(input: impl Read + 'a) -> Result<Bytes<'a>> {
+    // `start` is a copy of the first few bytes, and `bytes` still yields them too.
     let (mut start, mut bytes) = peek(Box::new(input))?;
     // A web server sometimes compresses a .gz file again.
     for _ in 0..2 {

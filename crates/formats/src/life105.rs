@@ -115,6 +115,7 @@ pub fn write(pattern: &Pattern, out: &mut impl Write) -> io::Result<()> {
 
 /// The bytes that [`write`] would write.
 pub fn size(pattern: &Pattern) -> u128 {
+    // This is the length of a number as text, with any minus sign.
     let digits = |n: i64| u128::from(n.unsigned_abs().max(1).ilog10() + 1 + u32::from(n < 0));
     let mut bytes = "#Life 1.06\n".len() as u128;
     for (pos, tile) in pattern.cells.tiles() {

@@ -1,4 +1,7 @@
 //! MCell files: `#` lines that give the rule and the board, and `#L` lines of runs.
+//!
+//! A *piece* of the text is a line, or a part of a very long one. The *board* is MCell's bounded
+//! grid.
 
 use emberlife_base::error::{Error, Result};
 use emberlife_life::{Cells, Edges, Grid, Point, Rect};
@@ -94,6 +97,7 @@ pub fn read(reader: &mut Reader) -> Result<()> {
             reader.text.put_back();
             break;
         }
+        // The key is the first word, which may be the whole line.
         let (key, value) =
             line.split_at(line.iter().position(u8::is_ascii_whitespace).unwrap_or(line.len()));
         let setting = || Some(Setting { text: value.trim_ascii().to_vec(), line: number });

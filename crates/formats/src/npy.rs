@@ -1,4 +1,6 @@
 //! NumPy's `.npy` files, holding a matrix of states.
+//!
+//! An array of three dimensions is a stack of matrices, each of which is a *frame*.
 
 use std::io::{self, BufReader, Cursor, Read, Write};
 

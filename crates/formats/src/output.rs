@@ -3,6 +3,8 @@
 //! A *dense* format spells out every cell of a box, which is its *frame*. *Marks* are the states
 //! beyond dead and live that a History or Super rule adds, and a *wall* is their state 6, which
 //! kills its neighbours. A *spec* is a rule with its grid.
+//!
+//! A *tree* is cells that are held as a quadtree. To *flatten* it is to turn it into tiles of bits.
 
 use std::io::{BufWriter, Write};
 use std::path::Path;

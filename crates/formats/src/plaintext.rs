@@ -97,6 +97,7 @@ impl Row {
                 (_, None) => {
                     // Cells without a count go to the canvas together, as many as fit in a `u128`.
                     bytes_taken = bytes.iter().take(128).take_while(|&&byte| is_cell(byte)).count();
+                    // The fold starts from the right, so that the leftmost cell ends in bit 0.
                     let bits = bytes[..bytes_taken]
                         .iter()
                         .rfold(0, |bits, &byte| bits << 1 | u128::from(is_live(byte)));

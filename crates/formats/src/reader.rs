@@ -178,6 +178,7 @@ impl<'a> Reader<'a> {
         if !is_bellman || self.rules.has_file(BELLMAN) {
             return false;
         }
+        // This maps each of Bellman's states to Life's, and is applied once all cells are read.
         let mut under_life: StateMap = [0; _];
         under_life[..BELLMAN_STATES.len()].copy_from_slice(&BELLMAN_STATES);
         self.states.at_the_end = Some(Box::new(under_life));

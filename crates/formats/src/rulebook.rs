@@ -2,6 +2,8 @@
 //!
 //! A *notation* spells a rule out, as `B3/S23` does. A *carried* rule is a rule file that came in
 //! the same text or zip as a pattern. A file's *transitions* are its `@TABLE` or `@TREE`.
+//!
+//! The *present* rule is one that is already in use. A *bare* file is a `.table` or a `.tree`.
 
 use std::fs::File;
 use std::io::Read;

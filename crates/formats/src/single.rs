@@ -1,4 +1,7 @@
 //! Reads one input that is not a zip, by handing it to the reader of its format.
+//!
+//! *Marks* are the states beyond dead and live that a History or Super rule adds. A *carried* rule
+//! is a rule file that came with the pattern.
 
 use std::io::{Cursor, Read};
 
@@ -135,6 +138,7 @@ fn load(mut reader: Reader) -> Result<Loaded> {
 /// If it is `None`, the first loss that is found here takes its place.
 fn gather(reader: Reader, mut left_out: Option<&'static str>) -> Loaded {
     let (mut cells, dropped) = reader.canvas.finish();
+    // `at_the_end` gives a new state for each old one, if the rule was replaced after reading.
     if let Some(states) = &reader.states.at_the_end {
         cells = cells.restated(states);
         left_out.get_or_insert("its marks");

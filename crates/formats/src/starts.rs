@@ -6,6 +6,9 @@
 //! A pattern's *heading* is the comments above it, and its *body* is the rest. A *remark* is a line
 //! of a program's own words, such as `Completed:`. A *piece* of the text is a line, or a part of a
 //! very long one.
+//!
+//! The *section* is the kind of text that the scan is in, such as an RLE, rows, or the gap between
+//! patterns. A *wrapper* is a forum's tag or a Markdown fence.
 
 use std::io::Read;
 
@@ -185,5 +188,6 @@ pub fn after_first(input: impl Read, name: &str) -> Result<Vec<u64>> {
     while next_line(&mut reader)? {
         lines.extend(starts.take(&reader.text).map(|start| start.heading));
     }
+    // The first start is that of the pattern which could not be read.
     Ok(lines.into_iter().skip(1).collect())
 }

@@ -127,6 +127,8 @@ impl<'a> Text<'a> {
     pub fn lines_ahead(&self) -> impl Iterator<Item = (Vec<u8>, Wrappers)> {
         let lines =
             self.ahead().split(|byte| b"\r\n".contains(byte)).filter(|line| !line.is_empty());
+        // A copy of the wrappers' state follows the lines. The line that closes the block is the
+        // last.
         lines.scan(self.wrappers, |wrappers, line| {
             let mut line = line.to_vec();
             let was_closed = wrappers.closed();
@@ -164,6 +166,7 @@ impl<'a> Text<'a> {
         if std::mem::take(&mut self.is_put_back) {
             return Ok(true);
         }
+        // What is left of a long line is skipped.
         while !self.ends_line && self.next_raw_piece()? {}
         let has_line = self.next_raw_piece()?;
         self.wrappers.strip(&mut self.piece, true);

@@ -42,6 +42,7 @@ impl Wrappers {
         let suspect =
             |byte: u8| matches!(byte, b'[' | b'<' | b'>' | b'`' | b'~'..) | (byte == CTRL_Z);
         let mut had_wrapper = false;
+        // Unlike `any`, a fold never stops early, so the compiler can test many bytes at once.
         if piece.iter().fold(false, |any, &byte| any | suspect(byte)) {
             if starts_line {
                 piece.drain(..margin(piece));

@@ -2,6 +2,9 @@
 //!
 //! A *haul* is the results of a search, and a *find* is one kind of object in it. The whole seed of
 //! one of Catagolue's soups is a text, its *root*, followed by a number.
+//!
+//! A haul is *cut down* if it lists only some kinds of object, which `only` then names. The
+//! *overlay* is the rule, the grid and any cells that are laid over each soup.
 
 use std::cmp::Reverse;
 use std::fmt;

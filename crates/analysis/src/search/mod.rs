@@ -5,6 +5,9 @@
 //! hard soup holds up only its own thread, since the others' blocks wait for it in a list. The
 //! `tally` takes the blocks in the order of their seeds, so the `haul` is the same on any number of
 //! threads.
+//!
+//! A soup's result is *exact* if it has the true lifespan and population, and not only upper
+//! bounds.
 
 mod ash;
 mod haul;

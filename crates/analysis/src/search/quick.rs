@@ -162,6 +162,7 @@ impl Quick {
         if !self.start(soup) {
             return Ok(false);
         }
+        // The arena moves only in whole strides, so the limit is rounded down to one.
         let last = max.min(DEFAULT_MAX) / STRIDE * STRIDE;
         // Only `census` can say whether a soup of more cells than this is given up.
         let population_limit = most_cells(&analyser.stepper.runtime).min(SPARE_FOR_AN_AREA as u64);
@@ -210,6 +211,7 @@ impl Quick {
     ) -> Result<Vec<SmallWorld>> {
         let rule = analyser.stepper.rule.clone();
         let mut worlds = vec![SmallWorld::on_plane(&rule, 0, soup)];
+        // A gap is the generations from a snapshot to `last`. The longest comes first.
         let gaps =
             (0..HISTORY_STOPS).rev().map(|doublings| ROUND << doublings).filter(|&gap| gap < last);
         if !self.start(soup) {

@@ -1,4 +1,6 @@
 //! What a user can ask of a search, and the defaults for what is not given.
+//!
+//! The whole seed of one of Catagolue's soups is a text, its *root*, followed by a number.
 
 use emberlife_base::error::{Error, Result};
 use emberlife_life::{Pattern, Soup, Symmetry};

@@ -30,11 +30,13 @@ fn fingerprint(Island { corner, rows }: &Island) -> Option<(u128, Point)> {
     let left = used_columns.trailing_zeros();
     let top = rows.iter().position(|&row| row != 0)?;
     let bottom = rows.iter().rposition(|&row| row != 0)?;
-    let is_too_wide = used_columns >> left >> SIDE != 0;
+    let columns_from_left = used_columns >> left;
+    let is_too_wide = columns_from_left >> SIDE != 0;
     let is_too_high = bottom - top >= SIDE as usize;
     if is_too_wide || is_too_high {
         return None;
     }
+    // Each row pushes the earlier ones up, so the top row goes in last to get the lowest bits.
     let from_the_bottom = rows[top..=bottom].iter().rev();
     let bits = from_the_bottom.fold(0, |bits, row| bits << SIDE | u128::from(row >> left));
     Some((bits, corner.offset(left.into(), top as i64)))
@@ -70,6 +72,8 @@ impl Ships {
     /// Remembers a ship, so that the next of its kind can be taken out.
     pub fn learn(&mut self, analyser: &mut Analyser, ship: &Orbit) -> Result<()> {
         for phase in ship.phases.iter().filter(|phase| phase.len() <= MOST_CELLS as usize) {
+            // A phase is known by its cells as a number, with the corner of their box at the
+            // origin.
             let (cells, _) = phase.anchored();
             if let Some(bits) = fingerprint_of(&cells)
                 && !self.known.contains_key(&bits)

@@ -1,4 +1,7 @@
 //! The soups that a search goes through.
+//!
+//! A soup is a random fill or one of Catagolue's, whose whole seed is a text, the *root*, followed
+//! by a number. The *overlay* is the rule, the grid and any cells that are laid over each soup.
 
 use emberlife_base::error::{Error, Result};
 use emberlife_formats::soup_address;

@@ -4,6 +4,8 @@
 //! |---|---|
 //! | 1 | It has no `version` field. A Generations object is spelt by the bits of its states, and an object is spelt however large its box. |
 //! | 2 | Apgcodes are all Catagolue's, and `unsettled_seeds` is kept. |
+//!
+//! A *haul* is what a search found, and a *find* is one kind of object in it.
 
 use emberlife_base::error::{Error, Result};
 use emberlife_base::progress::Progress;

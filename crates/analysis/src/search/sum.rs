@@ -68,6 +68,7 @@ impl Haul {
     pub fn still_to_run(&self, soups: &Soups) -> Result<Soups> {
         let mut planned = Haul::empty(soups);
         let root = &planned.seeds[0].root;
+        // The soups at the start of the series that this haul has already are skipped.
         let starts_in_time = |done: &&Seeds| done.root == *root && done.first <= soups.first_seed;
         let end_of_done = self.seeds.iter().filter(starts_in_time).map(Seeds::end).max();
         let done = end_of_done.unwrap_or(0).saturating_sub(soups.first_seed).min(soups.count);

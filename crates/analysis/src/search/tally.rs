@@ -115,6 +115,7 @@ impl<'a> Tally<'a> {
         let mut records: [Vec<Record>; 3] = Default::default();
         for (contest, score) in CONTESTS.into_iter().enumerate() {
             records[contest] = self.best(score)?;
+            // The score to beat is that of the last record, once the list is full.
             self.to_beat[contest] = records[contest].get(RECORDS_KEPT - 1).and_then(score);
         }
         let is_record = |seed: u64| records.iter().flatten().any(|soup| soup.seed == seed);

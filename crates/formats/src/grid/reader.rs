@@ -66,6 +66,7 @@ fn read_lines(reader: &mut Reader, is_printed: bool) -> Result<Written> {
             break;
         }
         // A line that starts with `#` may be a row in which `#` is live, and not a comment.
+        // `table.live` and `table.dead` are the symbols that the rows so far have used.
         let is_cells = || match table.live {
             Some('#') => is_row(&line) && !line.contains('!'),
             // Another symbol is live, so only a `.` shows the line to be a row. Its `#` is then
@@ -143,6 +144,7 @@ pub fn read(reader: &mut Reader, blank_rows: usize) -> Result<()> {
         corner = Rect::centred(width as i64, height as i64).min;
     }
     for (y, row) in (0..).zip(&table.rows) {
+        // A row's cells are held as bits, 128 to a word.
         for (x, &bits) in (0..).step_by(u128::BITS as usize).zip(&row.live) {
             reader.canvas.bits(corner.offset(x - indent as i64, y), bits, 1)?;
         }
@@ -190,6 +192,7 @@ fn choose_delimiters(mut lines: impl Iterator<Item = String>, table: &mut RowTab
     let is_table = (is_tabbed && are_cells_apart)
         || rows.iter().any(|row| row.contains(is_foreign_to_pictures));
     let is_spaced_picture = are_cells_apart && has_dead_symbol;
+    // Only a picture may mix `O`, `o` and `*` for live.
     table.may_mix = !is_table && sample.contains(['.', ' ']);
     table.delimiters = if !is_table && !is_spaced_picture {
         &[]

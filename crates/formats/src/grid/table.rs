@@ -183,6 +183,7 @@ impl RowTable {
             // More places have passed since the first cell than there are cells, so one was empty.
             row.hole.get_or_insert(row.indent + row.cells);
         }
+        // The cell becomes one bit of `row.live`, at the index of its place.
         let word_bits = u64::from(u128::BITS);
         let word = (row.places / word_bits) as usize;
         row.live.resize(word + 1, 0);

@@ -1,4 +1,6 @@
 //! The built-in patterns, the user's own from a folder, and those of an installed Golly.
+//!
+//! A *key* is a text without its case, blanks and joining marks, which is how names are compared.
 
 #[cfg(test)]
 mod tests;
@@ -252,7 +254,8 @@ impl Library {
             if is_part || slips <= (wanted.chars().count() / 3).min(3) { Some(slips) } else { None }
         };
         let ranked = self.entries().iter().filter_map(|entry| {
-            Some((entry.names.iter().filter_map(distance).min()?, entry.id.as_str()))
+            let fewest_slips = entry.names.iter().filter_map(distance).min()?;
+            Some((fewest_slips, entry.id.as_str()))
         });
         ranked.min_by_key(|&(slips, _)| slips).map(|(_, id)| id)
     }
@@ -261,6 +264,7 @@ impl Library {
 /// The files in a folder and its subfolders, but for hidden ones. Files at the top come first, so
 /// that they keep their names whatever the subfolders hold.
 fn visible_files(folder: &Path) -> Vec<PathBuf> {
+    // Depth 0 is the folder itself, which is entered even if its own name is hidden.
     let is_shown = |file: &walkdir::DirEntry| {
         file.depth() == 0 || !file.file_name().as_encoded_bytes().starts_with(b".")
     };

@@ -241,6 +241,7 @@ impl Nodes {
                     .widened(Root { id, level, centre: Point::new(0, 1) }, Root::LOWEST));
             }
             Line::Whole(_, id) => id,
+            // A node that is smaller than a leaf keeps its rows in `small`, a plane an entry.
             Line::Small(_, start) => {
                 let small = &self.small[start as usize..][..self.forest.planes()];
                 // The square goes in the top-left corner of an empty leaf.

@@ -27,6 +27,7 @@ pub fn write(pattern: &Pattern, out: &mut impl Write) -> io::Result<()> {
     let root =
         pattern.cells.add_to(&mut forest).and_then(|root| forest.recentred(root, Point::new(0, 1)));
     let root = root.map_err(io::Error::other)?;
+    // A picture is a line that draws 8 x 8 cells, such as `.*$..*$***$`.
     let writes_pictures = pattern.spec.rule.states() == 2 && pattern.spec.rule.file().is_none();
     let mut writer = Writer {
         out,

@@ -2,6 +2,9 @@
 //!
 //! That rectangle is the *board*, and the *page* round it has the colour of the top-left pixel. A
 //! *blob* is pixels of other colours that are joined side to side.
+//!
+//! An *area* is a range of columns and a range of rows. A pixel is *drawn* if it is unlike the
+//! page.
 
 use super::image::{Image, LEAST_CONTRAST};
 use super::mask::{Area, Blob, Mask, places};

@@ -60,6 +60,7 @@ impl Image {
             *counts.entry(run[0]).or_default() += run.len();
         }
         counts.retain(|&colour, _| Some(colour) != left_out);
+        // The colour breaks a tie, so that the answer does not depend on the order of the map.
         let commonest = counts.into_iter().max_by_key(|&(colour, count)| (count, colour));
         commonest.map_or([0; 4], |(colour, _)| colour)
     }

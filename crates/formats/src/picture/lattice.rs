@@ -3,6 +3,8 @@
 //! A *mark* is a place on one axis, such as the edge of a cell or the middle of a grid line. The
 //! *pitch* is the pixels from one cell to the next, and the *slack* is how many pixels the marks
 //! may be out with each other.
+//!
+//! The *phase* is a place on an axis at which a cell starts.
 
 use std::f64::consts::TAU;
 use std::ops::Range;
@@ -123,6 +125,7 @@ impl Lattice {
             return Some(fit.lattice);
         }
         // Otherwise every pitch near the estimate is tried, in small steps.
+        // A span is the distance from the first mark to the last on one axis.
         let spans = marks.each_ref().map(|marks| match marks[..] {
             [first, .., last] => last - first,
             _ => 0.0,

@@ -1,6 +1,9 @@
 //! Decides which of a picture's two kinds of cell is live, and words how it was read.
 //!
 //! A cell is *inked* if it is not in the colour of the background, which is usually the commonest.
+//!
+//! The *uncut* cells are those that show in full. A *faint* cell is not inked but has a tint, and
+//! the *pitch* is the pixels from one cell to the next.
 
 use emberlife_life::{Cells, Point};
 

@@ -1,4 +1,6 @@
 //! A rectangle of pixels or cells that are each set or not, and the shapes in it.
+//!
+//! A *blob* is set places that are joined side to side.
 
 use std::ops::Range;
 

@@ -8,6 +8,8 @@
 //! 4. The same is tried on the `board` of a figure, if that has its own background or the whole
 //!    picture fails. Last of all it is tried with one cell for each pixel.
 //! 5. A margin, round cells or a clear majority must show which colour is `live`.
+//!
+//! An *export* is a picture that we wrote, and its *legend* is what its text chunks say of it.
 
 mod board;
 mod doubt;
@@ -88,6 +90,7 @@ impl Legend {
                  keep such a world as .rle, .mc or .ember"
             )));
         }
+        // The ghosts are the colours of cells that have lately died.
         for pixel in image.pixels.iter_mut().filter(|pixel| self.ghosts.contains(pixel)) {
             *pixel = self.background;
         }

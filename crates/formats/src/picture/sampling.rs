@@ -109,6 +109,7 @@ pub fn sample(ink: &Ink, lattice: Lattice, drawing: Drawing) -> Result<Sample, D
         let [column, row] = [&strips[0][x], &strips[1][y]];
         let (is_inked, colour) = read_cell(ink, [column, row])?;
         let place = [column.inner.start, row.inner.start];
+        // In one of our own exports, only an inked cell's shade can raise a doubt.
         if ink.is_unclear(colour) && (is_inked || !is_export) {
             unclear_place.get_or_insert(place);
         }

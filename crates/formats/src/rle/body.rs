@@ -2,6 +2,9 @@
 //!
 //! The *word* is up to 63 cells of a row, gathered as bits so that they go to the canvas together.
 //! A *prefix* is a letter from `p` to `y`, which raises the state of the capital after it.
+//!
+//! `filled` counts the cells that are in the word, and `count` is the number read so far before a
+//! run.
 
 use emberlife_base::error::{Error, Result};
 use emberlife_life::{Point, Rect};

@@ -53,6 +53,7 @@ fn of_listed_ship(line: &[u8]) -> Option<Header> {
 
 /// The rule in a header that says nothing else, such as `Rule = B36/S23`.
 pub fn lone_rule(line: &[u8]) -> Option<Vec<u8>> {
+    // The line must start with the rule.
     field(line.trim_ascii_start(), "rule")?;
     let header = Header::parse(line).ok()?;
     // With cells after it or a width, the line is the header of an RLE.
@@ -72,7 +73,8 @@ pub fn is_header(line: &[u8]) -> bool {
         let names_rule = field(line, "rule").is_some_and(|rule| rule.contains(&b'/'));
         return names_rule || of_listed_ship(line).is_some();
     };
-    let rest = skip_separators(split_size(value).1);
+    let (_, after_size) = split_size(value);
+    let rest = skip_separators(after_size);
     ["x", "y", "rule"].iter().any(|key| field(rest, key).is_some())
 }
 

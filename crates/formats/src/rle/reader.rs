@@ -88,6 +88,7 @@ fn read_runs(reader: &mut Reader, header: Option<Header>, start: Point) -> Resul
     let has_more_text = loop {
         reader.states.line = reader.text.number;
         reader.text.allow_for(reader.canvas.bytes());
+        // Taking `header_len` leaves 0, so every later piece is read whole.
         let piece = &reader.text.piece()[std::mem::take(&mut header_len)..];
         let is_comment =
             reader.text.starts_line() && reader.text.piece().trim_ascii_start().starts_with(b"#");
