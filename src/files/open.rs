@@ -1,4 +1,9 @@
 //! Turning what the user named, and the world options, into a world with a history.
+//!
+//! A *recipe* holds the world options, such as `--rule` and `--size`. A pattern's *notes* are its
+//! name, author and comments. A *show* is the LifeViewer script in those comments, and the script's
+//! *frame* is the box that its positions count from. A *matrix* is a file that lists every cell of
+//! a rectangle, dead ones too.
 
 use std::fs::File;
 use std::io::Read;

@@ -1,4 +1,6 @@
 //! The options that shape a world: its rule, its size and edges, and a random fill.
+//!
+//! A *soup* is a random fill, and a *stamp* is a change that lays cells on the world.
 
 use emberlife_base::error::{Error, Result};
 use emberlife_engine::Change;

@@ -6,6 +6,8 @@
 //! cells, and is counted in the generations that cells need to cross it. A *batch* is the passes of
 //! one submission, and its *report* tells the map which tiles changed. A *seam* tile lies at a
 //! joined edge of the grid.
+//!
+//! A cell's *countdown* gives its age. A *sweep* frees the slots of the tiles that have emptied.
 
 use std::collections::VecDeque;
 

@@ -1,4 +1,6 @@
 //! Which workgroup layout is fastest on an adapter. They are timed during its first large job.
+//!
+//! A *slice* is the part of a job that one call of the engine runs.
 
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;

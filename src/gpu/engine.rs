@@ -1,4 +1,6 @@
 //! The GPU engine as the rest of the program sees it: a store of tiles that can be advanced.
+//!
+//! The *atlas* holds the tiles in textures, and a *stepper* runs the shaders that advance them.
 
 use std::time::Duration;
 

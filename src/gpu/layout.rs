@@ -1,5 +1,8 @@
 //! The ways in which a workgroup can share out a tile, and which of them suit an adapter and a
 //! rule.
+//!
+//! A *lane* is one invocation of the workgroup. A *plane* is one bit of every cell's state or age.
+//! A rule's *circuit* is the logic gates that compute it.
 
 use std::fmt;
 

@@ -1,4 +1,8 @@
 //! What the shaders bind, and the Rust twins of their structs.
+//!
+//! The *schedule* shader lists the tiles that are awake, and the *step* advances them. The *seam*
+//! shader gathers the surroundings of tiles at a joined edge of the grid, in runs of cells called
+//! *stretches*. A *diagram* is the decision diagram of a rule that is looked up.
 
 use bytemuck::{Pod, Zeroable};
 use emberlife_engine::tiling::{Slot, Summary};

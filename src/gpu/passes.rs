@@ -10,6 +10,9 @@
 //! length and the rule's phase at its start, and a tile may sleep only while that stays the same.
 //! The *margin* is the generations for which live cells are sure to stay in tiles that the atlas
 //! has room for. *Seam* tiles lie at a joined edge of the grid, and run in every pass.
+//!
+//! The *pace* is the measured time that a tile takes, and the *rhythm* chooses the length of passes
+//! from how the earlier ones went.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -225,7 +228,8 @@ impl PassStepper {
         ages: Ages,
         is_timed: bool,
     ) -> Result<Option<(WorkgroupLayout, PassShaders)>> {
-        let step = match is_timed.then(|| self.step_choice.next_to_time(atlas)).flatten() {
+        let step_to_time = if is_timed { self.step_choice.next_to_time(atlas) } else { None };
+        let step = match step_to_time {
             Some(timed) => Some(timed),
             None => self.step_choice.best(atlas, ages)?,
         };
@@ -288,7 +292,8 @@ impl PassStepper {
         entry: u32,
     ) -> (Side, Pass) {
         let stride = self.stride_at(slice.generation + u64::from(entry) * length, length);
-        let wakes_all = self.stride.replace(stride) != Some(stride) || !self.tuning.sleep;
+        let last_stride = self.stride.replace(stride);
+        let wakes_all = last_stride != Some(stride) || !self.tuning.sleep;
         let source = atlas.textures().cells.front_side().after(entry.into());
         let slots = atlas.map().links.len() as u32;
         atlas.use_margin(length);
@@ -351,6 +356,7 @@ impl PassStepper {
         let in_time = if sent == 0 { in_time.max(1) } else { in_time };
         // Half of the margin goes to each of the two batches that can be under way.
         let half_margin = (atlas.map().whole_margin() - spare) / 2;
+        // A full map has every tile of a bounded grid, so the margin sets no limit.
         let in_margin = match atlas.map().is_full() {
             true => BATCH_PASSES.into(),
             false => atlas.margin().saturating_sub(spare).min(half_margin) / length,

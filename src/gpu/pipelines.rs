@@ -1,4 +1,7 @@
 //! The compiled shaders that every world on a device shares.
+//!
+//! The *step* is the shader that advances tiles. It computes its rule with a *circuit* of logic
+//! gates if there is one, and otherwise looks it up in a decision *diagram*.
 
 use std::sync::Arc;
 

@@ -68,6 +68,7 @@ impl Preparations {
             self.begin(gpu.clone(), spec.clone(), ages);
         }
         let is_under_way = |stages: &mut FxHashMap<_, _>| stages[&kind] == Stage::UnderWay;
+        // This waits until the test is over, or for `patience` if that is sooner.
         drop(self.stages.changed.wait_timeout_while(stages, patience, is_under_way));
     }
 

@@ -7,6 +7,9 @@
 //! A *job* is one awake tile in one pass. The *work buffer* has the number of jobs and the dispatch
 //! size of each pass. The *news* is the report's list of tiles. A *seam* tile lies at a joined edge
 //! of the grid.
+//!
+//! The *map* is the CPU's record of the tiles. For each *slot*, which is the room for one tile, it
+//! has *links* to the neighbours and a *status* with the population and the latest changes.
 
 use std::ops::Range;
 
@@ -177,13 +180,13 @@ impl Recorder {
         take_mapped(&report.0, report.0.size(), |bytes| {
             let (work, news) = bytes.split_at(WORK_BYTES as usize);
             let work: &[Dispatch] = bytemuck::cast_slice(work);
-            let jobs_of = |&[_, _, _, jobs]: &Dispatch| jobs;
+            let count_of = |&[_, _, _, count]: &Dispatch| count;
             // The last entry of the work buffer counts the news.
-            let news_count = jobs_of(&work[work.len() - 1]) as usize;
+            let news_count = count_of(&work[work.len() - 1]) as usize;
             for news in bytemuck::cast_slice::<_, News>(news).iter().copied().take(news_count) {
                 map.set_status(news.slot, news.unpacked());
             }
-            work[..BATCH_PASSES as usize].iter().map(jobs_of).map(u64::from).sum()
+            work[..BATCH_PASSES as usize].iter().map(count_of).map(u64::from).sum()
         })
     }
 

@@ -1,4 +1,7 @@
 //! Runs sample.wgsl over the tiles in view.
+//!
+//! A *raster* divides the view into square *blocks* of cells, and each block gives one *sample*.
+//! Its *level* is the base-2 logarithm of a block's side.
 
 use std::any::Any;
 use std::sync::Arc;

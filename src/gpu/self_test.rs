@@ -1,5 +1,8 @@
 //! No shader is trusted with a world until it has compiled, and has advanced a small soup as the
 //! reference engine does. The step's layout is the best that passes.
+//!
+//! The *step* is the shader that advances tiles, and its *layout* is how a workgroup shares out a
+//! tile. *Walls* are the dead edges of a bounded grid.
 
 use std::sync::OnceLock;
 
@@ -246,7 +249,9 @@ impl StepChoice {
                 Some(Err(cause)) => causes.push(cause),
             }
         }
-        Err(gpu.condemn(&format!("cannot run the step in any shape: {}", causes.swap_remove(0))))
+        // Every layout has failed, and the reason given is that of the best.
+        let first_cause = causes.swap_remove(0);
+        Err(gpu.condemn(&format!("cannot run the step in any shape: {first_cause}")))
     }
 
     /// The layout that the autotuner wants timed, if it is ready.
@@ -254,12 +259,15 @@ impl StepChoice {
         let gpu = atlas.gpu();
         let layout = Autotuner::with(gpu, |tuner| tuner.next_to_time())?;
         let step = self.step(atlas, layout, Ages::Off);
-        if verdict(gpu, TestedShader::Step(step.clone()))?.is_err() {
+        // There is no verdict while the test is still running.
+        let outcome = verdict(gpu, TestedShader::Step(step.clone()))?;
+        if outcome.is_err() {
             // A layout that fails its test is recorded as taking for ever, so that the autotuner
             // moves on.
             Autotuner::with(gpu, |tuner| tuner.record(layout, std::time::Duration::MAX, 1));
             return None;
         }
-        Some((layout, Pipelines::attempt(gpu, Shader::Step(step))?.ok()?))
+        let Some(Ok(pipeline)) = Pipelines::attempt(gpu, Shader::Step(step)) else { return None };
+        Some((layout, pipeline))
     }
 }

@@ -1,4 +1,9 @@
 //! Assembles every shader variant from the files in `shaders/`.
+//!
+//! The *step* is the shader that advances tiles. A *lane* is one invocation of its workgroup, and a
+//! tile's *halo* is the border of neighbouring cells that is loaded with it. A long-range rule has
+//! three shaders instead: *unfold* copies cells into *layers* of bits, *count* adds up the
+//! neighbours, and *settle* writes the next cells.
 
 use std::fmt::Write;
 
@@ -81,7 +86,7 @@ impl Shader {
                     Some(ranged) => {
                         let range = ranged.area.range as u32;
                         // A strip reads this many words of 32 cells beyond each of its sides.
-                        let margin = ranged.area.range as u32 / 32 + 1;
+                        let margin = range / 32 + 1;
                         constants.extend([
                             ("RANGE", range),
                             ("WORDS", words),
@@ -230,6 +235,7 @@ fn assemble(planes: usize, own_constants: &[(&str, u32)], parts: &[&str]) -> Str
 /// ```
 fn unroll(mut lines: &[&str], constants: &[(&str, u32)], out: &mut String) {
     let value = |word: &str| {
+        // A word such as `ROWS;` or `0u;` is a constant's name or a number.
         let word = word.trim_end_matches([';', 'u']);
         let known = constants.iter().find(|constant| constant.0 == word).map(|constant| constant.1);
         known.or_else(|| word.parse().ok()).expect("a marked block depends only on constants")

@@ -1,4 +1,8 @@
 //! The GPU's copies of the tile map, and the bind groups that tie them to the atlas.
+//!
+//! A *slot* is the room for one tile in the atlas, and its *links* name its neighbours. The *news*
+//! lists the tiles that have changed. A *seam* tile lies at a joined edge of the grid, and its
+//! *halo*, the border of cells round it, is copied in runs called *stretches*.
 
 use emberlife_base::error::Result;
 use emberlife_engine::tiling::MARGIN;

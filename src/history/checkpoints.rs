@@ -1,4 +1,6 @@
 //! Copies of past worlds, kept within a byte budget by thinning.
+//!
+//! A *moment* is a generation together with the last edit before it.
 
 use std::sync::Arc;
 
@@ -112,6 +114,7 @@ impl Checkpoints {
         }
         let generation = |index: usize| self.kept.get(index).map(|(it, _)| it.moment.generation);
         let previous = index.checked_sub(1).and_then(generation).unwrap_or(0);
+        // The newest checkpoint has no next one, so its gap counts as endless.
         let next = generation(index + 1).unwrap_or(u64::MAX);
         let distance = copy.moment.generation.abs_diff(present);
         (next - previous) as f64 / (distance as f64 + 1.0)

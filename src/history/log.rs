@@ -1,4 +1,6 @@
 //! Every change ever made, as a tree: an edit made in the past starts a new line and keeps the old.
+//!
+//! An *event* is one change, and a *line* is an event with all those that led to it.
 
 use emberlife_engine::Change;
 use emberlife_life::script_frame::ScriptFrame;
@@ -103,7 +105,9 @@ impl Log {
         while one != other {
             // Parents have lower ids, so the higher id cannot be on the other line.
             let later = self.get(one.max(other));
-            first = Some(later.generation.min(first.unwrap_or(u64::MAX)));
+            let earliest_so_far = first.unwrap_or(later.generation);
+            first = Some(earliest_so_far.min(later.generation));
+            // Only the first event has no parent, and it is never the later of two.
             (one, other) = (one.min(other), later.parent?);
         }
         first

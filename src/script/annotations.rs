@@ -1,4 +1,8 @@
 //! A script's labels, arrows and polygons, and the figures that they make on a screen.
+//!
+//! An annotation's *family* is label, arrow or polygon, and each family has its own style. Its
+//! positions count from a cell called the *anchor*. Sizes are in typographic points, and the
+//! *density* is the pixels in one. The *ground* is the background's colour.
 
 use emberlife_base::error::{Error, Result};
 use emberlife_base::wording::printable;
@@ -85,6 +89,7 @@ impl Style {
         match setting {
             "SIZE" => {
                 self.size = arguments.within(1.0..=128.0)?;
+                // A second number is the share of an arrow's length that its head takes.
                 self.head = arguments.optional_number().unwrap_or(self.head).clamp(0.0, 1.0);
                 self.is_size_fixed = arguments.takes("FIXED");
             }
@@ -304,7 +309,7 @@ impl Annotations {
         };
         let numbers = Vec::from_iter(std::iter::from_fn(|| arguments.optional_number()));
         // The numbers are an x and a y for each point, and then the zoom alone.
-        let (points, unpaired) = numbers.as_chunks();
+        let (points, unpaired) = numbers.as_chunks::<2>();
         let zoom = match unpaired.first().copied().and_then(as_zoom) {
             Some(zoom) if point_counts.contains(&points.len()) => zoom,
             _ => return Err(Error::invalid(format!("needs {wanted}"))),

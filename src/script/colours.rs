@@ -1,4 +1,7 @@
 //! A script's themes, colours and grid lines, as a palette.
+//!
+//! *Shades* are the colours that a theme gives. *Ghosts* are the colours of cells that have lately
+//! died, the *ruling* is the grid lines, and the *ground* is the colour of empty cells.
 
 use emberlife_base::error::{Error, Result};
 use emberlife_engine::FRESH;

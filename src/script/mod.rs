@@ -5,6 +5,9 @@
 //! figures. The viewers and the exports all ask it, so going back in time shows what was seen
 //! before. [`Pastes`] change the cells, and so belong to the world's timeline. [`placement`]
 //! keeps a script's places and times on their cells and generations from one file to the next.
+//!
+//! The *route* is the script's waypoints, which steer the camera and the speed. A *fault* is a
+//! command that could not be read.
 
 mod annotations;
 mod colours;

@@ -1,4 +1,8 @@
 //! Reads the commands that define snippets and say where, when and how they are pasted.
+//!
+//! A *snippet* is a small pattern, and its *frame* is the box round its cells, dead ones too. Its
+//! *turn* is a rotation or a reflection, and its *evolution* is the generations that it runs alone
+//! before it is pasted. A *recipe* is a named list of intervals between pastes.
 
 use emberlife_base::error::{Error, Result};
 use emberlife_formats::ReadOptions;
@@ -279,6 +283,7 @@ impl PasteReader {
         let wanted = "pairs of a distance and a delay";
         let mut next = Some(arguments.required(wanted, coordinate)?);
         while let Some(distance) = next {
+            // A delay may be negative, but may not lead to a generation below 0.
             let delayed = |word| self.generation.checked_add_signed(coordinate(word)?);
             self.generation = arguments.required(wanted, delayed)?;
             placed.at = placed.at.offset(axis.x * distance, axis.y * distance);

@@ -1,4 +1,8 @@
 //! Cells that a script lays on the world at given generations.
+//!
+//! A paste's cells are its *snippet*, and its *frame* is the box that they cover, dead ones too.
+//! Its *mode* says how they mix with the world's cells. Its *drift* is how far each repeat lands
+//! from the last.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

@@ -6,6 +6,9 @@
 //! written. [`for_file`] then recounts every place and time from the box and the generation of the
 //! file that is being written. The pattern reader and the pattern writer call those two, and nothing
 //! else needs to.
+//!
+//! The *opening view* is the camera and the speed with which a script starts. A frame's `rect` is
+//! the box that places count from, and its `opening` is the box that the camera fits at first.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -64,6 +67,7 @@ pub fn read_in(pattern: &mut Pattern, header: Option<Rect>, comment_lines: &mut 
         // origin. We leave the cells at their position, so that origin is at minus the offset. This
         // moves the box's top-left cell there, and the offset commands are then dropped.
         *rect = rect.offset(-offset.x - rect.min.x, -offset.y - rect.min.y);
+        // A comment that held nothing else is now `None`, and its line number goes too.
         let mut is_kept = comments.iter().map(Option::is_some);
         comment_lines.retain(|_| is_kept.next() == Some(true));
         pattern.notes.comments = lines(comments);
@@ -82,6 +86,7 @@ fn take_offset(comments: &[String]) -> Option<(Point, Vec<Option<String>>)> {
     }
     let mut offset = [None; 2];
     let without_offset = replace_commands(comments, &Script::of(comments), |_, written| {
+        // Returning `None` keeps a command as it is, and an empty text removes it.
         let axis = OFFSETS.iter().position(|&name| name == written[0])?;
         offset[axis] = Some(coordinate(written.get(1)?)?);
         Some(String::new())

@@ -1,4 +1,8 @@
 //! Has an export follow a script: its camera, its colours, its labels and its timing.
+//!
+//! A *show* is a script on one world. A *lens* is a camera with its pixels a point, and *figures*
+//! are the labels, arrows and polygons to draw. A moment's `held` is the seconds that have been
+//! spent in its generation's pauses.
 
 use emberlife_base::error::Result;
 use emberlife_engine::Universe;

@@ -2,6 +2,10 @@
 //!
 //! The waypoints that have been passed give way to an opening view, which is where the camera has
 //! got to. Whatever the script left to be fitted is spelt out, since the copy would fit other cells.
+//!
+//! A *frame* is the box that a script's places count from. An *aim* is the camera's x and y from
+//! the middle of that box, and the logarithm of its zoom. A *leg* is the way from one waypoint to
+//! the next, and a *sight* is a point of interest. A waypoint *fits* if it has `AUTOFIT`.
 
 use emberlife_life::Rect;
 use emberlife_life::script_frame::ScriptFrame;
@@ -123,6 +127,7 @@ impl Recounting<'_> {
         let is_passed = |it: &&Waypoint| {
             it.generation < self.elapsed || it.generation == self.elapsed && it.pause == 0.0
         };
+        // Waypoint 0 is the opening view, which always counts as passed.
         let last_passed = old.iter().take_while(is_passed).count() - 1;
         let mut first_leg = self.first_leg(&old[last_passed], old.get(last_passed + 1));
         let mut glide_pieces = first_leg.split_off(1);

@@ -1,4 +1,8 @@
 //! A script on one world: what is to be seen at each moment.
+//!
+//! The *frame* is the box that the script's places count from. An *aim* is the camera's x and y
+//! from the middle of that box, and the logarithm of its zoom. A *lens* is a camera with its
+//! *density*, which is the pixels in a point. A *leg* is the way from one waypoint to the next.
 
 use std::sync::Arc;
 
@@ -244,6 +248,7 @@ impl Show {
         let mut expanded = String::new();
         let mut letters = text.chars();
         while let Some(letter) = letters.next() {
+            // The letter after a `#` is only peeked at, and is skipped below if it is a code.
             let code = if letter == '#' { letters.clone().next() } else { None };
             let value = match code {
                 Some('G' | 'H') => grouped(caption.generation),

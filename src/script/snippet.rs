@@ -107,7 +107,9 @@ impl Placed {
             }
         }
         let cells = world.shape().moved(corner);
-        Ok(cells.bounds().map(|frame| (cells, frame)))
+        // A snippet that has died out has no box, and leaves nothing to paste.
+        let Some(frame) = cells.bounds() else { return Ok(None) };
+        Ok(Some((cells, frame)))
     }
 }
 

@@ -1,4 +1,8 @@
 //! The route that a script's camera and speed take through time.
+//!
+//! A *waypoint* gives the camera and the speed at a generation or at the end of a pause, and a
+//! *leg* is the way from one to the next. A *sight* is a point of interest, which the user may go
+//! to.
 
 use emberlife_base::error::{Error, Result};
 
@@ -199,6 +203,7 @@ impl Route {
             }
             "TRACK" => {
                 let [x, y] = arguments.pair()?;
+                // This is a `TRACKBOX` whose opposite sides move together.
                 self.track = Some([x, y, x, y]);
             }
             "TRACKBOX" => {
@@ -208,6 +213,7 @@ impl Route {
             }
             _ => return Ok(None),
         }
+        // The command has been obeyed, and only its topic is left to find.
         Ok(Some(match name {
             "POI" => Topic::Sight(self.sights.len() - 1),
             "X" | "Y" | "ZOOM" | "Z" if self.is_at_sight => Topic::SightCamera,

@@ -4,6 +4,10 @@
 //! *unfold* copies the cells into plain arrays of bits called *sheets*, *count* gives a *verdict*
 //! on whether each cell lives, and *settle* writes the next cells. A tile is *disturbed* if a
 //! change could reach it during the round.
+//!
+//! A *slice* is one call's allowance of time and generations, and the *pace* is the measured time
+//! that work takes. A *slot* is a tile's place in the atlas. Cells have two *colours*, as on a
+//! checkerboard, if the neighbourhood is checkered or triangular, and otherwise one.
 
 use std::ops::Range;
 
@@ -233,9 +237,9 @@ impl RangedStepper {
             let own = pos.rect().intersection(self.spec.grid.rect()).unwrap_or(pos.rect());
             let within_range = own.grown(generations as i64 * self.spec.rule.range());
             check_room(within_range)?;
-            reached.extend(
-                seen_in(self.spec.grid, within_range).flat_map(|(part, _)| Rect::tiles(part)),
-            );
+            // On a torus, a box that crosses an edge falls into several parts of the grid.
+            let parts = seen_in(self.spec.grid, within_range);
+            reached.extend(parts.flat_map(|(part, _)| Rect::tiles(part)));
             atlas.afford(reached.len().saturating_sub(atlas.map().used()) as u64)?;
         }
         let mut tiles = Vec::from_iter(reached);
@@ -290,9 +294,11 @@ impl RangedStepper {
                 atlas.map().slot(pos)
             });
         let count = sheets.jobs.len() as u64;
+        // A verdict is one bit, and each cell of a job has one for each colour.
         let verdict_words = count * u64::from(shape.colours) * (TILE * TILE / 32) as u64;
         // The sheets and verdicts are charged to the budget as the slots that they would fill.
-        atlas.afford((4 * (sheets.words + verdict_words)).div_ceil(atlas.slot_bytes()))?;
+        let bytes = 4 * (sheets.words + verdict_words);
+        atlas.afford(bytes.div_ceil(atlas.slot_bytes()))?;
         Ok(Some(Round {
             generations,
             slots: sheets
@@ -315,7 +321,8 @@ impl RangedStepper {
     /// alternate.
     fn parameters(&self, gpu: &Gpu, slice: Slice, jobs: Range<u32>) -> Result<[List; 2]> {
         let for_turn = |turn: usize| {
-            let mut ranges = self.lists.ranges[(slice.generation % 2) as usize ^ turn];
+            let parity = (slice.generation % 2) as usize ^ turn;
+            let mut ranges = self.lists.ranges[parity];
             ranges.jobs = [jobs.start, jobs.end];
             List::of::<[u32; 4]>(gpu, bytemuck::cast_slice(&[ranges]))
         };

@@ -4,6 +4,9 @@
 //! A *span* is a run of neighbours in one row that have the same weight. Cells have two *colours*,
 //! as on a checkerboard, if the neighbourhood is checkered or triangular, and otherwise one. A
 //! *turn* is one time round a shader's loop, and is the unit of work.
+//!
+//! A *layer* has one bit for each cell, which says whether it is in some set of states. A *sheet*
+//! is the array of layers that the counting shader reads.
 
 use std::ops::RangeInclusive;
 

@@ -3,6 +3,8 @@
 //! A *sheet* is a plain array of bits with the cells of some nearby tiles and their surroundings. A
 //! *job* is a tile to advance. A *block* is one tile's worth of a sheet, and is filled from
 //! *pieces*, each of which is a box of one tile in the atlas.
+//!
+//! A sheet has one or more *layers*, each with a bit for every cell.
 
 use bytemuck::{Pod, Zeroable};
 use emberlife_engine::tiling::Slot;

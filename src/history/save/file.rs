@@ -1,4 +1,7 @@
 //! Writing and reading a save.
+//!
+//! A *stamp* is an edit that lays cells on the world. A *checkpoint* is a copy of a past world, and
+//! a *snapshot* is a moment that the user has named. A cell's *countdown* gives its age.
 
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::Path;
@@ -136,7 +139,8 @@ impl Saved {
         // A whole signature may have one wrong byte, and a shorter start none. Such a file is then
         // reported as a damaged save, and not as an unknown format.
         let wrong = start.iter().zip(MAGIC).filter(|(a, b)| a != b).count();
-        !start.is_empty() && wrong <= usize::from(start.len() >= MAGIC.len())
+        let most_wrong = usize::from(start.len() >= MAGIC.len());
+        !start.is_empty() && wrong <= most_wrong
     }
 
     /// Reads a save onto `runtime`. The present cells stream straight to the engine.

@@ -1,5 +1,10 @@
 //! A save's JSON header. These types are the file format. Without a new version they may only gain
 //! optional fields that an older reader can do without.
+//!
+//! An *event* is one edit, and a *line* is an event with all those that led to it. A *moment* is a
+//! generation together with the last event before it. A position's *head* is the last event of the
+//! line that it follows, and its *tip* is the last edit that was made. A *stamp* is an edit that
+//! lays cells on the world.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -242,6 +247,7 @@ impl Header {
             head: number(position.head),
             tip: number(position.tip),
             furthest: position.furthest,
+            // The start is left out if it is the first generation, as it usually is.
             start: Some(position.start).filter(|&start| start != log.origin().generation),
         };
         let mut stamps = Vec::new();

@@ -1,4 +1,7 @@
 //! What a save holds, taken from a timeline.
+//!
+//! A *moment* is a generation together with the last edit before it. A *snapshot* is a moment that
+//! the user has named, and a *checkpoint* is a copy of a past world.
 
 use std::sync::Arc;
 

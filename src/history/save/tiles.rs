@@ -1,4 +1,6 @@
 //! Sets of tiles in a save: a count, every position, then every tile. Numbers are little-endian.
+//!
+//! A *plane* holds one bit of each cell of a tile. A cell's *countdown* gives its age.
 
 use std::collections::BTreeSet;
 use std::io::{self, Read, Write};
@@ -106,7 +108,8 @@ fn read_planes(input: &mut impl Read, spec: &RuleSpec, pos: TilePos, highest: u8
     }
     let read_plane = |_| -> Result<Plane> {
         let bytes = read_array::<{ PLANE_BYTES as usize }>(input)?;
-        Ok(std::array::from_fn(|row| u128::from_le_bytes(bytes.as_chunks().0[row])))
+        let (rows, _) = bytes.as_chunks::<{ size_of::<u128>() }>();
+        Ok(std::array::from_fn(|row| u128::from_le_bytes(rows[row])))
     };
     let tile = Tile::from_planes((0..count).map(read_plane).collect::<Result<_>>()?);
     let inside = Tile::mask(pos, spec.grid.rect());

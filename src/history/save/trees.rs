@@ -1,4 +1,7 @@
 //! Trees in a save: where the root lies, then each distinct square after those that it is made of.
+//!
+//! A square of *level* n is 2^n cells wide. A *forest* stores the squares, and a *plane* holds one
+//! bit of each cell's state.
 
 use std::io::{self, Read, Write};
 

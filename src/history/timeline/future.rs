@@ -1,5 +1,8 @@
 //! The edits and pastes that a timeline has still to make. A question about how a world ends is
 //! put to the world that they leave.
+//!
+//! The *head* is the last edit that running on would make, and `applied` is the last that the world
+//! has had.
 
 use emberlife_base::error::{Error, Result};
 use emberlife_base::progress::Progress;
@@ -37,6 +40,7 @@ impl Timeline {
     pub fn future(&self, cells: Cells) -> Future {
         let later = self.log.lineage(self.position.head).take_while(|&id| id != self.applied);
         let mut edits = Vec::from_iter(later.map(|id| self.log.get(id).clone()));
+        // A lineage runs backwards, and the edits are wanted earliest first.
         edits.reverse();
         let spec = self.universe.spec().clone();
         let generation = self.universe.generation();

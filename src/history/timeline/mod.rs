@@ -4,6 +4,9 @@
 //! those that led to it; editing the past starts a new one. The *goal* is the moment that the world
 //! is at or on its way to. To *set out* is only to choose the goal, and `Timeline::work` then gets
 //! there. A *patch* holds the tiles that an edit replaced.
+//!
+//! The *head* is the last edit of the line that is followed. The *tip* is the last edit that was
+//! made, which differs once a reset has set that edit aside.
 
 mod future;
 mod replay;
@@ -348,6 +351,7 @@ impl Timeline {
             && self.universe.takes_patches()
         {
             self.universe.hold_to(Budget::Replay);
+            // The latest edit is undone first, since edits may overlap.
             for (_, patch) in self.patches.split_off(first).into_iter().rev() {
                 self.universe.revert(patch).await?;
             }

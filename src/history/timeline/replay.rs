@@ -2,6 +2,9 @@
 //!
 //! A *checkpoint* is a copy of a past world, and a *patch* holds the tiles that one edit replaced.
 //! The universe is *settled* between jumps, and the timeline is settled once it is at its goal.
+//!
+//! A *jump* is one run of the universe to a given generation. The *goal* is the moment that the
+//! timeline is on its way to. Cells are *torn* if a change to them has failed half way.
 
 use std::ops::Range;
 use std::time::Duration;

@@ -1,4 +1,6 @@
 //! A pattern's script on a timeline: where its places count from, and making its pastes.
+//!
+//! A script's *frame* is the box and the generation that its places and times count from.
 
 use emberlife_base::error::Result;
 use emberlife_life::script_frame::ScriptFrame;
