@@ -51,6 +51,7 @@ fn read(key: &str, value: &str) -> Result<Source> {
     let entry = library.find(&name).ok_or_else(|| {
         let advice =
             library.suggest(&name).map_or(String::new(), |id| format!("; did you mean {id}?"));
+        // A long name is cut to 60 characters in the message.
         Error::invalid(format!("the library has no pattern called \"{name:.60}\"{advice}"))
     })?;
     Source::entry(entry, &options)

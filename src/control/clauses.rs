@@ -1,4 +1,7 @@
 //! A rule in plain words.
+//!
+//! A *clause* is one titled statement about the rule. `near` is the rule's neighbourhood. *Marks*
+//! are the extra states that History, Super and Investigator add to a rule.
 
 use std::ops::RangeInclusive;
 

@@ -1,4 +1,6 @@
 //! Why each cell does what it does.
+//!
+//! A *verdict* gives one cell's *fate* in the next generation, and the neighbours that decide it.
 
 use std::cmp::Ordering;
 
@@ -92,8 +94,8 @@ pub async fn verdicts(universe: &Universe, area: Rect) -> Result<Vec<Verdict>> {
         );
         let side = if source == p { (Ordering::Equal, Ordering::Equal) } else { side };
         let cell = Rect::spanning(source, source);
-        match regions.iter_mut().find(|region| region.0 == side) {
-            Some(region) => region.1 = region.1.union(cell),
+        match regions.iter_mut().find(|(key, _)| *key == side) {
+            Some((_, rect)) => *rect = rect.union(cell),
             None => regions.push((side, cell)),
         }
     }
@@ -129,12 +131,12 @@ fn fate(state: u8, lives: bool, neighbours: i64, survival: Option<(i64, i64)>) -
 fn survival_range(rule: &Rule, generation: u64) -> Option<(i64, i64)> {
     match rule.method() {
         Method::Circuit(table) => {
-            let [_, counts] = table.stored(generation).counts(rule.neighbourhood())?;
-            Some((i64::from(*counts.first()?), i64::from(*counts.last()?)))
+            let [_birth, survival] = table.stored(generation).counts(rule.neighbourhood())?;
+            Some((i64::from(*survival.first()?), i64::from(*survival.last()?)))
         }
         Method::Count(ranged) => {
-            let [_, counts] = ranged.stored(generation);
-            Some((*counts.first()?.start(), *counts.last()?.end()))
+            let [_birth, survival] = ranged.stored(generation);
+            Some((*survival.first()?.start(), *survival.last()?.end()))
         }
         Method::Lookup(_) => None,
     }

@@ -1,4 +1,7 @@
 //! What the export dialog asks, and the preview that it shows.
+//!
+//! The *crop* says whether the view or the selection is exported. A *framing* is the cells that a
+//! picture shows and its size in pixels.
 
 use std::num::NonZeroU64;
 

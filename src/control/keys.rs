@@ -1,4 +1,7 @@
 //! The key table. It drives the window, the terminal, the help screens and the manual.
+//!
+//! A *chord* is a key together with the modifiers that are held. A *row* is one line of the help,
+//! with its chords and their commands.
 
 use std::fmt;
 use std::sync::LazyLock;

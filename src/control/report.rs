@@ -1,4 +1,7 @@
 //! What a question about a pattern came to, kept for a panel.
+//!
+//! A *soup* is a random starting pattern. A search runs many, and its *haul* lists the objects that
+//! they left, its *finds*. An *apgcode* is Catagolue's name for an object.
 
 use std::path::PathBuf;
 

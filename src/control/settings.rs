@@ -107,6 +107,7 @@ fn merged_recents<T: Clone + PartialEq>(own: &[T], before: &[T], after: &[T]) ->
     let unused = after.iter().rev().take_while(|&entry| older.any(|old| old == entry)).count();
     let used = &after[..after.len() - unused];
     let mut list = own.to_vec();
+    // They are moved oldest first, so that the latest ends up at the front.
     for entry in used.iter().rev() {
         put_first(&mut list, entry.clone());
     }
@@ -129,11 +130,14 @@ impl Preferences {
         let mut preferences =
             Self { settings, palettes: Palette::built_in(), chosen: 0, shown: Palette::default() };
         if let Some(palette) = palette {
-            let known = preferences.palettes.iter().position(|known| *known == palette);
-            if known.is_none() {
-                preferences.palettes.push(palette);
-            }
-            preferences.choose_palette(known.unwrap_or(preferences.palettes.len() - 1));
+            let index = match preferences.palettes.iter().position(|known| *known == palette) {
+                Some(index) => index,
+                None => {
+                    preferences.palettes.push(palette);
+                    preferences.palettes.len() - 1
+                }
+            };
+            preferences.choose_palette(index);
         }
         preferences.refresh();
         preferences

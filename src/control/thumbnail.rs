@@ -1,4 +1,6 @@
 //! A small picture of a pattern, for a list.
+//!
+//! A *raster* is a box of *blocks*, each 2^level cells a side, with one *sample* for each.
 
 use emberlife_base::error::Result;
 use emberlife_engine::{Raster, Universe};

@@ -1,5 +1,8 @@
 //! Which cells a view shows. The centre is a whole cell plus a fraction, so it is exact at any
 //! distance.
+//!
+//! The *zoom* is pixels a cell. On a hexagonal lattice the rows *slant*: each is drawn `left` cells
+//! to the left of the one above, and `down` cells below it.
 
 use emberlife_engine::Raster;
 use emberlife_life::{COORDINATE_LIMIT, Neighbourhood, Point, Rect, Rule, Viewpoint};
@@ -170,6 +173,7 @@ impl Camera {
     /// Sets the zoom, keeping what is under `anchor` in place.
     pub fn zoom_about(&mut self, anchor: Pixel, zoom: f64) {
         if zoom.is_finite() {
+            // The view centres on the anchor's place, zooms, and then pans that place back.
             self.at = Viewpoint {
                 zoom: zoom.clamp(Self::MIN_ZOOM, Self::MAX_ZOOM),
                 ..self.locate(anchor)

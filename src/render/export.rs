@@ -1,4 +1,7 @@
 //! Pictures of a world in the window's colours, with any figures over them, and their PNG files.
+//!
+//! A *framing* is the cells that a picture shows and its size. The picture is drawn in *strips* of
+//! whole rows. A *ghost* is a cell that has just died, and has a colour of its own.
 
 use std::io::Write;
 

@@ -68,7 +68,7 @@ pub fn trapezoids(polygon: &[Pixel]) -> Vec<[Pixel; 4]> {
         let mut walls = Vec::from_iter(sides(polygon).filter(|&side| crosses(side, middle)));
         walls.sort_by(|&one, &other| x_at(one, middle).total_cmp(&x_at(other, middle)));
         // From left to right the walls lead in and out by turns, so each pair bounds a piece.
-        for &[left, right] in walls.as_chunks().0 {
+        for &[left, right] in walls.as_chunks::<2>().0 {
             let corners = [(left, top), (right, top), (right, bottom), (left, bottom)];
             pieces.push(corners.map(|(side, y)| Pixel::new(x_at(side, y), y)));
         }
@@ -138,17 +138,19 @@ pub(super) fn paint(figures: &[Figure], strip: &mut [u8], width: usize, top: usi
     for figure in figures {
         let polygons = figure.outline.polygons();
         let sides = Vec::from_iter(polygons.iter().flat_map(|polygon| sides(polygon)));
-        let highest = sides.iter().map(|side| side.0.y).fold(f64::INFINITY, f64::min);
-        let lowest = sides.iter().map(|side| side.0.y).fold(f64::NEG_INFINITY, f64::max);
+        // Every corner starts a side, and y grows downwards.
+        let highest = sides.iter().map(|(from, _)| from.y).fold(f64::INFINITY, f64::min);
+        let lowest = sides.iter().map(|(from, _)| from.y).fold(f64::NEG_INFINITY, f64::max);
         for (y, row) in (top..).map(|y| y as f64).zip(strip.chunks_mut(3 * width)) {
             if y + 1.0 < highest || y > lowest {
                 continue;
             }
+            // Edges are smoothed by measuring the shape along several lines through each row.
             let mut coverage = vec![0.0; width];
             for line in 0..LINES_A_ROW {
                 cover(&sides, y + (line as f64 + 0.5) / LINES_A_ROW as f64, &mut coverage);
             }
-            for (pixel, covered) in row.as_chunks_mut().0.iter_mut().zip(coverage) {
+            for (pixel, covered) in row.as_chunks_mut::<3>().0.iter_mut().zip(coverage) {
                 if covered > 0.0 {
                     *pixel = Colour(*pixel).mix(figure.colour, covered * figure.opacity).0;
                 }

@@ -79,6 +79,7 @@ pub fn polygons(Text { text, at, size, angle, alignment }: &Text) -> Vec<Vec<Pix
         };
         for letter in line.chars() {
             for contour in contours(letter) {
+                // The font's y runs upwards and the picture's downwards.
                 polygons
                     .push(contour.iter().map(|it| place(left + it.x, baseline - it.y)).collect());
             }

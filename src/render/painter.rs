@@ -3,6 +3,9 @@
 //! A *sample* describes one cell, or one block of cells when the view is zoomed out. A *region* is
 //! a square of samples that are brightened together (see `distance.rs`). Every draw is one triangle
 //! that covers its target.
+//!
+//! A *raster* is the box of blocks that was sampled. The world's *revision* changes whenever its
+//! cells do. A field named `bound` is a bind group.
 
 use emberlife_base::error::Result;
 use emberlife_engine::{Colouring, Detail, Raster, Sampled, Universe};
@@ -253,10 +256,8 @@ impl Painter {
 
     /// Uploads the table of colours, unless the texture holds it already.
     fn load_palette(&mut self, palette: &Palette, rule: &Rule, colouring: Colouring) {
-        if self
-            .coloured_for
-            .as_ref()
-            .is_some_and(|old| (&old.0, &old.1, old.2) == (palette, rule, colouring))
+        if let Some((old_palette, old_rule, old_colouring)) = &self.coloured_for
+            && (old_palette, old_rule, *old_colouring) == (palette, rule, colouring)
         {
             return;
         }

@@ -41,6 +41,7 @@ impl Colour {
 
     /// The contrast ratio, from 1 to 21, as the Web Content Accessibility Guidelines define it.
     pub fn contrast(self, other: Colour) -> f32 {
+        // Each colour becomes its relative luminance plus 0.05, with the standard's constants.
         let [a, b] = [self, other].map(|Colour(rgb)| {
             let linear = |value: f32| {
                 if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
@@ -125,6 +126,7 @@ impl Palette {
     fn parse(text: &str) -> Result<Palette> {
         let palette: Palette = emberlife_formats::parse_toml(text)?;
         let starts: Vec<_> = palette.ages.iter().map(|band| band.from).collect();
+        // `FRESH` is a countdown's first value, 25, so the greatest age is `FRESH + 1`.
         if starts.first() != Some(&1)
             || !starts.is_sorted_by(|a, b| a < b)
             || starts.iter().any(|&from| from > FRESH + 1)
@@ -196,10 +198,8 @@ impl Palette {
                 // The dying states fade from `first` at state 2 to `last` at the highest. With 6
                 // states, 2 to 5 are 0, 1/3, 2/3 and all of the way. `max` avoids 0 / 0 if there is
                 // only one.
-                first.mix(
-                    last,
-                    (f32::from(state - 2) / f32::from(rule.states().max(4) - 3)).min(1.0),
-                )
+                let steps_in_fade = f32::from(rule.states().max(4) - 3);
+                first.mix(last, (f32::from(state - 2) / steps_in_fade).min(1.0))
             }
         }
     }

@@ -1,4 +1,7 @@
 //! Pictures of a world at any size, drawn piece by piece in the window's colours.
+//!
+//! A *framing* is the cells that a picture shows and its size in pixels. A *piece* is a rectangle
+//! of the picture that is drawn in one go, and a *strip* is one row of pieces.
 
 use emberlife_base::error::{Error, Result};
 use emberlife_engine::{Detail, Samples, Universe};
@@ -107,7 +110,8 @@ impl Framing {
     pub fn within(&self, room: Size) -> Self {
         let Camera { at, size, lattice } = self.camera;
         let across = f64::from(room.width) / f64::from(size.width);
-        let share = across.min(f64::from(room.height) / f64::from(size.height)).min(1.0);
+        let down = f64::from(room.height) / f64::from(size.height);
+        let share = across.min(down).min(1.0);
         let shrunk = |pixels: u32| (f64::from(pixels) * share).round().max(1.0) as u32;
         let camera = Camera {
             at: Viewpoint { zoom: (at.zoom * share).max(Camera::MIN_ZOOM), ..at },
@@ -172,6 +176,8 @@ impl Rasteriser {
         }
         let raster = scene.camera.raster(universe.spec().grid.rect());
         let mut sampled = universe.sample_in(raster, Detail::Picture).await?;
+        // Reading the samples consumes them, so they are taken out of `sampled`, which is
+        // still needed.
         let samples = std::mem::replace(&mut sampled.samples, Samples::Cpu(Vec::new()));
         Ok(software::draw(scene, &sampled, &samples.into_vec(raster).await?, &runtime.threads))
     }

@@ -1,4 +1,8 @@
 //! What a frame or picture shows, in the terms that draw.wgsl needs.
+//!
+//! A *raster* is a box of *blocks*, each 2^level cells a side, with one *sample* for each. The
+//! *walls* are the edges of a bounded grid. *Major* grid lines are the stronger ones, at intervals
+//! among the *minor* ones.
 
 use bytemuck::{Pod, Zeroable};
 use emberlife_engine::{Colouring, Raster, Sample};

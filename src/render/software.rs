@@ -106,7 +106,7 @@ pub fn draw(scene: &Scene, sampled: &Sampled, samples: &[Sample], threads: &Thre
     let mut bytes = vec![0; 3 * (width * height) as usize];
     let mut rows = Vec::from_iter(bytes.chunks_mut(3 * width as usize).enumerate());
     threads.for_each(&mut rows, |(y, row)| {
-        for (x, pixel) in row.as_chunks_mut().0.iter_mut().enumerate() {
+        for (x, pixel) in row.as_chunks_mut::<3>().0.iter_mut().enumerate() {
             let position = [x as f32 + 0.5, *y as f32 + 0.5];
             let colour = match entry {
                 FragmentShader::SmallCells => shader.small_cells(position),

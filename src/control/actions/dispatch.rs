@@ -201,6 +201,7 @@ fn execute(doc: &mut Document, shared: &mut SharedState, command: Command) -> Re
         PasteTextInPlace(text) => pasting::paste_in_place(doc, shared, &text)?,
         NextPasteMode => pasting::set_mode(shared, shared.paste_mode.next()),
         SetPasteMode(mode) => pasting::set_mode(shared, mode),
+        // A library entry is read, and then floats as a paste does.
         Stamp(id) => {
             doc.await_reply(shared, Request::ReadEntry { id, budget: status.runtime.budget })
         }

@@ -1,4 +1,7 @@
 //! What the left button and the cell cursor do.
+//!
+//! A *gesture* lasts from a press to its release. A *stroke* is a gesture that draws freehand.
+//! `doc.lend(work, then)` lends the timeline to `work`, and later gives its result to `then`.
 
 use emberlife_base::error::Result;
 use emberlife_engine::{Change, Universe};

@@ -1,4 +1,8 @@
 //! Making an edit, and the edits that take the selection or the world as a whole.
+//!
+//! A *spec* is a rule together with a grid. Later edits are *set aside* when a new edit is made at
+//! an earlier generation. `doc.lend(work, then)` lends the timeline to `work`, and later gives its
+//! result to `then`.
 
 use emberlife_base::error::{Error, Result};
 use emberlife_base::executor::in_background;

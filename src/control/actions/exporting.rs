@@ -1,4 +1,7 @@
 //! The preview in an export's dialog.
+//!
+//! A *framing* is the cells that a picture shows and its size in pixels. A *player* applies the
+//! pattern's script to an export: its colours, labels and camera.
 
 use crate::control::command::Dialog;
 use crate::control::document::Document;

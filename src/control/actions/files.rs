@@ -1,4 +1,8 @@
 //! Opening, saving and exporting: what to request, and what to make of the reply.
+//!
+//! A *save* is an .ember file, which keeps the whole history, and a *record* is its contents. A
+//! *show* is a pattern's script, ready to play. A file's `marks` counts the changes that are not
+//! edits to the cells, such as snapshots.
 
 use std::path::PathBuf;
 

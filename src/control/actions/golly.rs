@@ -1,5 +1,8 @@
 //! Scripts written for Golly. One runs in another process, on a copy of the world, and its result
 //! comes back as one edit.
+//!
+//! An *errand* is the script with all that it is given. `doc.lend(work, then)` lends the timeline
+//! to `work`, and later gives its result to `then`.
 
 use std::path::PathBuf;
 

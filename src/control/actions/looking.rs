@@ -4,6 +4,9 @@
 //! selection's population, the minimap and the way to cells that are out of view. A world *runs
 //! ahead* when its steps do not wait for the GPU's reports, and a *glance* is a rougher survey that
 //! does not wait for them either.
+//!
+//! A *jump* is the world's run towards a goal generation, and the world is *settled* once it is
+//! there. A *glide* is a smooth zoom.
 
 use std::time::Duration;
 
@@ -150,7 +153,8 @@ pub fn look(doc: &mut Document, shared: &SharedState) {
         return;
     }
     // A change of selection or phase needs only a new survey.
-    let wants_picture = !before.is_some_and(|before| sample_key.has_picture_of(before));
+    let has_picture = before.is_some_and(|before| sample_key.has_picture_of(before));
+    let wants_picture = !has_picture;
     // A running world is surveyed only once in `SELDOM`. The exception is while an arrow points to
     // cells that are `elsewhere`, since it must go as soon as they come into view.
     let is_due = doc.clock.phase != Phase::Run

@@ -1,4 +1,7 @@
 //! Edits that repaint the selection or an area. Each is one step for undo.
+//!
+//! An edit's *plan* reads the world and returns the change to make. A *stamp* is a change that
+//! empties the box `clear` and then adds `cells`.
 
 use emberlife_base::error::Result;
 use emberlife_base::executor::in_background;

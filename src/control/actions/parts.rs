@@ -3,6 +3,9 @@
 //!
 //! A part's *own* cells are those that move with it. The cells *under* it are those of the world
 //! that it has been put down on, which stay behind when it moves again.
+//!
+//! A part's *frame* is the box that it lies in, which may be larger than its cells need.
+//! `doc.lend(work, then)` lends the timeline to `work`, and later gives its result to `then`.
 
 use emberlife_analysis::rewind::Cycle;
 use emberlife_base::error::{Error, Result};
@@ -49,6 +52,7 @@ impl Action {
                 (in_background(move || cells.turned(turn, frame)).await, turn.of_rect(frame))
             }
             Self::Advance => {
+                // The part runs for one generation in a world of its own.
                 let is_tree = cells.as_tree().is_some();
                 let runtime = world.runtime().for_scouting();
                 let mut part = Universe::of(&runtime, &alone(cells, world)).await?;
@@ -56,6 +60,7 @@ impl Action {
                 reframed(part.cells_in(Rect::PLANE).await?, frame, is_tree)
             }
             Self::Rewind => {
+                // Only a part that repeats can go back, so its cycle is found first.
                 let is_tree = cells.as_tree().is_some();
                 let runtime = world.runtime().for_quick_study();
                 let pattern = alone(cells, world);
@@ -132,6 +137,7 @@ pub(super) fn split(
     status: &Status,
 ) -> Result<impl AsyncFnOnce(&Universe) -> Result<[Cells; 2]> + use<>> {
     let floating = editor.floating.as_ref().map(|it| it.cells.moved(it.at.x, it.at.y));
+    // A floating paste needs no selection, so the plane stands in for one and is not read.
     let rect = if floating.is_some() { Rect::PLANE } else { editor.selection_in(status.grid())? };
     let carried = editor.carried_in(rect, status);
     Ok(async move |universe: &Universe| {

@@ -1,4 +1,7 @@
 //! The clipboard: copying to it, and pasting from it in each mode.
+//!
+//! A paste *floats* over the world until it is placed. *Marks* are the extra states of a rule such
+//! as LifeHistory, and its *base rule* is the rule without them.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;

@@ -1,4 +1,7 @@
 //! Autosaving unsaved work, and offering it back after a crash.
+//!
+//! An *orphan* is an autosave that a viewer left behind when it ended. A file's `marks` counts the
+//! changes that are not edits to the cells, such as snapshots.
 
 use std::time::Duration;
 
@@ -22,9 +25,9 @@ pub fn update_autosave(doc: &mut Document, shared: &mut SharedState) {
     }
     // A new thumbnail is not worth holding up a running world for, so such a world keeps its old
     // one.
-    let wants_picture = status.is_settled && status.lag == 0;
+    let is_at_rest = status.is_settled && status.lag == 0;
     doc.lend(
-        async move |timeline| match wants_picture {
+        async move |timeline| match is_at_rest {
             true => Ok(Thumbnail::of_world(timeline.universe()).await.ok()),
             false => Ok(None),
         },
@@ -52,6 +55,7 @@ pub fn keep_download(doc: &mut Document, shared: &mut SharedState) {
         && let Some(work) = doc.work()
     {
         doc.file.is_download = false;
+        // The document forgets that it has an autosave, so closing it deletes nothing.
         doc.autosave = Default::default();
         shared.requests.push((doc.id, Request::LeaveAutosave(Box::new(work))));
     }

@@ -1,4 +1,7 @@
 //! Exploring rules: running the pattern again under another, and making a torus to run it on.
+//!
+//! A *soup* is a box of random cells, and a *spec* is a rule together with a grid. `doc.lend(work,
+//! then)` lends the timeline to `work`, and later gives its result to `then`.
 
 use emberlife_base::error::Result;
 use emberlife_base::executor::in_background;
@@ -49,7 +52,7 @@ fn run_again(
     doc.editor.place_cursor(doc.editor.cursor, doc.status().grid());
     doc.clock.tour = None;
     doc.clock.set_out_from(doc.status().generation);
-    // Whatever the phase was, Restart makes it Ready, and Toggle then makes it Run.
+    // Whatever the phase was, Restart puts the world at rest, and Toggle then runs it.
     doc.clock.trigger(Trigger::Restart);
     doc.clock.trigger(Trigger::Toggle);
     let in_view = old_bounds.and_then(|bounds| bounds.intersection(doc.view.camera.visible()));

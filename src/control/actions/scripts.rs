@@ -1,4 +1,7 @@
 //! A pattern's script in a tab: starting it, changing it, turning it off and posting it.
+//!
+//! The script is written in the pattern's comments, which are part of its *notes*. A *show* is the
+//! script, ready to play. Its *pastes* are the cells that it adds at given generations.
 
 use emberlife_base::error::Error;
 use emberlife_base::executor::in_background;

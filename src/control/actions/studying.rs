@@ -1,4 +1,7 @@
 //! Asking about the world: identifying, the census and the search. Each is a job.
+//!
+//! A *job* is long work beside the viewer, and only one runs at a time. A *haul* is what a search
+//! has found. The world's `head` is its last edit, which tells whether an answer still holds.
 
 use emberlife_analysis::budgets::DEFAULT_MAX;
 use emberlife_analysis::search::Soups;
@@ -114,6 +117,7 @@ pub fn take_outcome(
     let question = doc.as_mut().and_then(|doc| doc.study.take_if(|study| study.report.is_none()));
     match outcome {
         Ok(Finding::Done(text)) => shared.tell(text),
+        // A script's ending has been queued above.
         Ok(Finding::Script(_)) => {}
         Ok(Finding::Traceback(text)) => drop(shared.show(Some(Dialog::Traceback(text)))),
         Ok(Finding::Report(report)) if matches!(*report, Report::Haul(..)) => {

@@ -4,6 +4,9 @@
 //! there. It is *running on* if the jump is due only because it is playing, and *seeking* if the
 //! jump was asked for. It *runs ahead* when its steps do not wait for the GPU's reports, and its
 //! population is then `lag` generations old.
+//!
+//! The *tour* plays a list of patterns, its *stops*. A *show* is a pattern's script, ready to play.
+//! The triggers Halt and Hold both pause, but Hold leaves a world that has not yet run as it is.
 
 use std::time::Duration;
 
@@ -70,7 +73,7 @@ pub fn travel(doc: &mut Document, trip: Trip) {
             doc.clock.set_out_from(doc.status().generation);
             doc.clock.trigger(match trip {
                 Trip::Reset => Trigger::Restart,
-                // A world that is Ready stays so if the trip ends at its start.
+                // A world that has not yet run stays so if the trip ends at its start.
                 _ if doc.status().goal == doc.status().start => Trigger::Hold,
                 _ => Trigger::Halt,
             });
@@ -308,6 +311,7 @@ fn next_goal(clock: &mut Clock, show: &Show, status: &Status) -> Result<u64> {
         None if from == u64::MAX => {
             return Err(Error::invalid("generations are counted up to 2^64 - 1"));
         }
+        // With nothing ahead in the script, the only limit is the last generation.
         None => show.next_halt(from).unwrap_or(u64::MAX),
     };
 
@@ -319,6 +323,7 @@ fn next_goal(clock: &mut Clock, show: &Show, status: &Status) -> Result<u64> {
         return Ok(from);
     }
     clock.run_on();
+    // The tour ignores a script's loops and stops.
     if clock.tour.is_none() && show.loops_at(from) && status.start < from {
         return Ok(status.start);
     }

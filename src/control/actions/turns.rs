@@ -1,4 +1,7 @@
 //! The order in which commands and frames get the world, and what becomes of their failures.
+//!
+//! A *jump* is the world's run towards a goal generation, and the world is *settled* once it is
+//! there. It is *seeking* if the user asked for the jump, and *running on* if it is only playing.
 
 use emberlife_base::error::Error;
 
@@ -134,6 +137,7 @@ fn next_command(doc: &mut Document, shared: &SharedState) -> Option<Command> {
 fn fail(queue: &mut Queue, clock: &mut Clock, shared: &mut SharedState, error: Error) {
     match (&error, &queue.current) {
         (Error::DeviceLost(_), Some(command)) => queue.waiting.push_front(command.clone()),
+        // No command was under way, so there is nothing to try again.
         (Error::DeviceLost(_), None) => {}
         (Error::Interrupted, _) => return shared.tell("Cancelled"),
         _ if queue.frame == Frame::Advancing => clock.trigger(Trigger::Halt),

@@ -94,6 +94,7 @@ impl File {
     /// folder. For a file to be read, it proposes the folder alone.
     pub fn suggested_path(&self, what: PathUse, working_folder: &Path) -> PathBuf {
         let name = self.name();
+        // The name `My gun.rle.gz` gives the stem `My-gun`.
         let stem =
             name.split('.').next().unwrap_or_default().replace(|c: char| !c.is_alphanumeric(), "-");
         let folder =

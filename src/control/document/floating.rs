@@ -1,5 +1,7 @@
 //! Cells that hang over the world: a paste that has not been placed, or a selection that is being
 //! dragged.
+//!
+//! Their *frame* is the box that they lie in. Both the cells and the frame are shown moved by `at`.
 
 use std::cell::RefCell;
 use std::rc::Rc;

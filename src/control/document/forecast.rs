@@ -1,5 +1,8 @@
 //! What the world becomes as it stands, and a sweep's gallery. Both are worked out on the side, and
 //! dropped as soon as they are out of date.
+//!
+//! A *situation* is all that the outcome depends on. Its `head` is the last edit that the world has
+//! had or will have.
 
 use std::sync::Arc;
 use std::time::Duration;

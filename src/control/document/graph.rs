@@ -1,4 +1,7 @@
 //! The population over the generations that have been seen.
+//!
+//! A *gap* is where the world jumped over generations, and a *stretch* is the points between two
+//! gaps. `spacing` is the fewest generations between points that are kept.
 
 /// When there are more points than this, every other one is dropped.
 const MOST_POINTS: usize = 1024;

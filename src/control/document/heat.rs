@@ -2,6 +2,9 @@
 //!
 //! It is gathered from the samples of the view, so it costs the engines nothing, and knows only
 //! what was in view.
+//!
+//! A *raster* is a box of *blocks*, each 2^level cells a side, with one sample for each. Heat is
+//! stored in *patches* of 64 x 64 blocks.
 
 use emberlife_engine::{FRESH, Raster, Sample};
 use emberlife_life::{Point, Rect};
@@ -60,6 +63,7 @@ impl Heat {
                 FRESH
             }
         };
+        // When there are too many patches, only those in view at this level are kept.
         if self.patches.len() > MOST_PATCHES {
             self.patches.retain(|&(level, patch), _| {
                 level == raster.level
@@ -83,6 +87,7 @@ impl Heat {
     /// countdown is 1 if there are cells there and 0 if not.
     pub fn map(&self, raster: Raster, samples: &[Sample]) -> Vec<Sample> {
         let heats = self.heats_in(raster, samples.len());
+        // `top` is the logarithm of the greatest heat, which gets the shade 255.
         let top = heats.iter().copied().fold(LEAST_TOP_HEAT, f32::max).ln_1p();
         let heat_sample = |(heat, sample): (f32, &Sample)| {
             let shade = if heat > 0.0 { (255.0 * heat.ln_1p() / top).ceil() as u8 } else { 0 };

@@ -1,4 +1,7 @@
 //! A small map of the whole pattern, for when most of it is out of sight.
+//!
+//! A *raster* is a box of square blocks of cells, with one *sample* for each block. The world's
+//! *revision* changes whenever its cells do.
 
 use std::rc::Rc;
 

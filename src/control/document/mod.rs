@@ -1,4 +1,8 @@
 //! One open world, as parts with one job each. None of the parts knows of the whole.
+//!
+//! A *jump* is the world's run towards a *goal* generation, and the world is *settled* once it is
+//! there. It is *seeking* if the user asked for the jump, and *running on* if it is only playing.
+//! The document is *behind* while some command has not been carried out.
 
 mod autosave;
 mod clock;

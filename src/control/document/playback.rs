@@ -3,6 +3,10 @@
 //! Each frame has a fixed cost: the tail of generations that gives it its ages, sampling and
 //! drawing. A world that cannot keep up gets longer jumps, until that cost is a quarter of the time
 //! or frames are as far apart as anyone will watch.
+//!
+//! A *jump* is the generations run between two frames, and `owed` is those that are due but not yet
+//! run. A speed's *step* is a frame's worth of generations, and its *notch* is its place in the
+//! list of speeds.
 
 use std::time::Duration;
 

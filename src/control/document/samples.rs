@@ -1,4 +1,9 @@
 //! What was last seen of the world: the samples to draw, and the verdicts that Explain shows.
+//!
+//! A *sample* describes one cell, or one block of cells when the view is zoomed out, and a *raster*
+//! is the box of blocks to sample. A key's *aspect* is the part of it that decides the picture.
+//! Samples are *read back* from the GPU for a terminal, whose pixels are *coarse*, and for the heat
+//! map.
 
 use std::time::Duration;
 

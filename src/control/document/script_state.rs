@@ -1,4 +1,8 @@
 //! How far a tab has come in its pattern's script, and what the user has taken back from it.
+//!
+//! A *show* is the script, ready to play. It *steers* while it has the camera. `held` is the
+//! seconds spent in its present pause, and `lead` the generations by which its time is ahead of the
+//! world. *Coarse* pixels mean a terminal.
 
 use std::time::Duration;
 
@@ -177,6 +181,7 @@ fn part_way(mut camera: Camera, target: Viewpoint, share: f64) -> Viewpoint {
     let [across, down] = target.fraction.map(|fraction| fraction * camera.at.zoom);
     let middle = camera.middle();
     camera.pan((x + across - middle.x) * share, (y + down - middle.y) * share);
+    // The zoom moves by ratio, so half way from 1 to 4 is 2.
     let zoom = camera.at.zoom * (target.zoom / camera.at.zoom).powf(share);
     Viewpoint { zoom, ..camera.at }
 }

@@ -1,4 +1,8 @@
 //! The camera as the user steers it: smooth zoom, fitting and following.
+//!
+//! The *zoom* is pixels a cell. A *glide* is a smooth zoom towards `wanted`, which keeps the pixel
+//! `anchor` in place. `fitted` is the box to fit again if the view is resized. A *coarse* view is a
+//! terminal's.
 
 use std::time::Duration;
 
@@ -130,6 +134,7 @@ impl View {
 
     /// Shows all of `rect`, and remembers it so that a resized view is fitted again.
     pub fn fit(&mut self, rect: Rect) {
+        // A bounded grid fills the view, and any other box gets a margin.
         if self.grid == Some(rect) {
             self.camera.fill_with(rect);
         } else {
@@ -299,8 +304,8 @@ impl View {
         let remaining =
             (self.rounded() / self.camera.at.zoom).ln() * (-time.as_secs_f64() / GLIDE).exp();
         let arrived = self.is_coarse() || remaining.abs() < 0.005;
-        self.camera
-            .zoom_about(anchor, self.rounded() / if arrived { 1.0 } else { remaining.exp() });
+        let factor_to_go = if arrived { 1.0 } else { remaining.exp() };
+        self.camera.zoom_about(anchor, self.rounded() / factor_to_go);
         if arrived {
             self.anchor = None;
         }
