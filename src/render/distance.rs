@@ -17,10 +17,10 @@ use emberlife_life::Rule;
 use super::palette::{Colour, Palette};
 
 /// The allowance after the first halving, as a share of a colour channel.
-const FIRST_ALLOWANCE: f32 = 10.0 / 255.0;
+const FIRST_ALLOWANCE: f32 = 8.0 / 255.0;
 /// Each later halving adds a little less. A region cannot always spend all that it is allowed, and
 /// this leaves it room to catch up.
-const ALLOWANCE_GROWTH: f32 = 0.8;
+const ALLOWANCE_GROWTH: f32 = 0.95;
 /// Beyond this many halvings the look stays as it is.
 const LAST_HALVING: f32 = 6.0;
 
