@@ -222,14 +222,15 @@ impl Switch {
         Forecast::of_cpu(self.runtime.vectors.relative_time(), self.runtime.threads.count())
     }
 
-    /// `None` if there is no GPU that may be given a world under `spec`.
+    /// How fast the GPU is expected to be, or `None` if none may be given a world under `spec`.
     fn gpu_forecast(&self, spec: &RuleSpec) -> Option<Forecast> {
         let Runtime { gpu, ages, .. } = &self.runtime;
         let device = gpu.facts()?;
         if device.is_software {
             return Some(Forecast::SOFTWARE_ADAPTER.with_latency(device.latency));
         }
-        // A viewer tests its own device. Any other must first pass a test for this kind of world.
+        // A card that has a screen is tested by the viewer that draws with it. Any other card is
+        // prepared once it has passed a self-test for this kind of world.
         let is_ready = device.has_screen || gpu.is_prepared(spec, *ages);
         if is_ready { Some(Forecast::CARD.with_latency(device.latency)) } else { None }
     }

@@ -286,7 +286,8 @@ fn general_shape(
     let strip_turns =
         |height: u64| turns.first + (height - 1) * turns.later + height * turns.deciding;
     let tile_turns = |height: u64| {
-        strip_turns(height) * WORDS_ACROSS * u64::from(colours) * TILE as u64 / height
+        let strips = WORDS_ACROSS * (TILE as u64 / height);
+        strip_turns(height) * strips * u64::from(colours)
     };
     let mut heights = (0..=TILE.ilog2())
         .map(|power| 1 << power)

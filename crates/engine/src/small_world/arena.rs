@@ -264,7 +264,9 @@ impl Arena {
     }
 
     /// Advances by up to `strides` times [`STRIDE`] generations, and returns how many strides it
-    /// made. It stops early if it falls asleep or its territory grows.
+    /// made. It stops early if no tile is due, or if cells reach a new row or column of tiles.
+    /// Each stride is a step from the first layer to the second, and one back. Only the first layer
+    /// holds the present, so only the step back says which tiles are occupied.
     pub fn advance(&mut self, strides: u64) -> u64 {
         let Self { level, logic, registers, layers: [first, second], used, occupied } = self;
         let before = *occupied;
