@@ -209,11 +209,6 @@ fn set_first_view(doc: &mut Document, saved_view: Option<Viewpoint>) {
     {
         return doc.view.look(at);
     }
-    let status = doc.status();
-    if tour_box.is_none() && !status.is_settled && status.spec.grid.finite_rect().is_none() {
-        // A save that is still being replayed has no cells to fit yet. A command waits for them.
-        doc.queue.push(Command::Fit);
-    }
     doc.lend(
         async |timeline| match timeline.universe().spec().grid.finite_rect() {
             Some(grid) => Ok(Some(grid)),
