@@ -1,10 +1,18 @@
 //! Joining things into groups.
 
 use emberlife_life::Point;
-use rustc_hash::FxHashMap;
 
 /// Two cells further apart than this along either axis share no neighbour.
 pub const REACH: i64 = 2;
+
+/// Cells of one row, from column `first` to `last`, with no gap between them that is out of reach.
+#[derive(Clone, Copy)]
+struct Run {
+    y: i64,
+    first: i64,
+    last: i64,
+    owner: usize,
+}
 
 /// Disjoint sets of the numbers below some count.
 pub struct Sets(Vec<usize>);
@@ -31,23 +39,38 @@ impl Sets {
 
     /// Joins the owners of any two cells that are within [`REACH`].
     pub fn join_near(&mut self, cells: impl Iterator<Item = (Point, usize)>) {
-        let mut owners =
-            FxHashMap::with_capacity_and_hasher(2 * cells.size_hint().0, Default::default());
-        for (cell, owner) in cells {
-            if let Some(earlier) = owners.insert(cell, owner) {
-                self.join(earlier, owner);
-            }
+        // Cells often come along a row, and are then fewer to sort as runs.
+        let mut unsorted = Vec::new();
+        for (Point { x, y }, owner) in cells {
+            self.add_run(&mut unsorted, Run { y, first: x, last: x, owner });
         }
-        for (cell, &owner) in &owners {
-            // Looking only at the cells that come later in reading order meets each pair once.
-            for dy in 0..=REACH {
-                let first_dx = if dy == 0 { 1 } else { -REACH };
-                for dx in first_dx..=REACH {
-                    if let Some(&other) = owners.get(&cell.offset(dx, dy)) {
-                        self.join(owner, other);
-                    }
+        unsorted.sort_unstable_by_key(|run| (run.y, run.first));
+        let mut runs = Vec::with_capacity(unsorted.len());
+        for run in unsorted {
+            self.add_run(&mut runs, run);
+        }
+        for dy in 1..=REACH {
+            // The runs are in reading order, so the first that may be near each one only moves on.
+            let mut below = &runs[..];
+            for run in &runs {
+                let is_too_early = |other: &&Run| (other.y, other.last) < (run.y + dy, run.first - REACH);
+                below = &below[below.iter().take_while(is_too_early).count()..];
+                let is_near = |other: &&Run| other.y == run.y + dy && other.first <= run.last + REACH;
+                for other in below.iter().take_while(is_near) {
+                    self.join(run.owner, other.owner);
                 }
             }
+        }
+    }
+
+    /// Adds a run to a list, or to the last of the list if it starts in that or just after it.
+    fn add_run(&mut self, runs: &mut Vec<Run>, run: Run) {
+        match runs.last_mut() {
+            Some(last) if last.y == run.y && (last.first..=last.last + REACH).contains(&run.first) => {
+                last.last = last.last.max(run.last);
+                self.join(last.owner, run.owner);
+            }
+            _ => runs.push(run),
         }
     }
 

@@ -269,6 +269,7 @@ impl CpuEngine {
             tiles: &self.tiles,
             kernel: &self.kernel,
             vectors: self.vectors,
+            may_sleep: self.may_sleep,
             last_state: self.spec.rule.states() - 1,
             first_generation: generation,
             length: open.length,

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use super::strands::{HALO, OWN_COLUMNS, SIDE, STRANDS, Strands, column_masks};
+use super::strands::{HALO, SIDE, STRANDS, Strands, column_masks};
 
 /// The rows of a frame, and also its columns.
 pub const ROWS: usize = SIDE + 2 * HALO;
@@ -137,16 +137,6 @@ impl Frame {
             let targets = &mut self.strand_mut(target % STRANDS)[to_row..];
             for (to, from) in targets.iter_mut().zip(sources) {
                 *to |= from >> (source / STRANDS) << (target / STRANDS) & mask;
-            }
-        }
-    }
-
-    /// Copies out the tile's own cells.
-    #[inline(always)]
-    pub fn store(&self, tile: &mut Strands) {
-        for (strand, mask) in OWN_COLUMNS.into_iter().enumerate() {
-            for (to, from) in tile.words[strand].iter_mut().zip(self.own_rows(strand)) {
-                *to = from & mask;
             }
         }
     }

@@ -9,7 +9,10 @@
 use std::sync::Arc;
 
 use emberlife_life::{Diagram, Method, RuleSpec};
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
 
+use super::bands::AwakeBands;
 use super::countdowns::{count_down, note_changes};
 use super::counter::Counter;
 use super::frame::{Frame, ROWS};
@@ -22,6 +25,9 @@ use super::waking::Cause;
 use crate::ages::{Ages, FRESH};
 use crate::logic::states::{Gates, PlaneStepper, fade, find_live};
 use crate::tiling::Slot;
+
+/// The population from which a tile is likely to be active all over. Life's ash has about 470 cells.
+const CROWDED: u16 = 640;
 
 /// A rule, made ready for the CPU.
 pub enum Kernel {
@@ -65,9 +71,14 @@ pub struct Job {
 
 #[derive(Clone, Copy, Default)]
 pub struct Outcome {
-    /// A bit for each of the 3 x 3 tiles whose frame holds a changed cell of this one.
+    /// A bit for each of the 3 x 3 tiles whose frame holds a changed cell of this one:
+    ///
+    /// ```text
+    /// 0 1 2      north-west  north   north-east
+    /// 3 4 5      west        itself  east
+    /// 6 7 8      south-west  south   south-east
+    /// ```
     pub changes: u16,
-    /// This is counted only if there are changes.
     pub population: u16,
 }
 
@@ -76,6 +87,7 @@ pub struct Pass<'a> {
     pub tiles: &'a Tiles,
     pub kernel: &'a Kernel,
     pub vectors: Vectors,
+    pub may_sleep: bool,
     pub last_state: u16,
     pub first_generation: u64,
     pub length: u64,
@@ -87,6 +99,7 @@ pub struct Scratch {
     /// The planes before and after a generation, which take turns.
     cells: Vec<Frame>,
     next: Vec<Frame>,
+    bands: AwakeBands,
     stepper: Box<PlaneStepper<Frame>>,
     /// Under a long range with dying states, the cells in state 1.
     live: Option<Box<Frame>>,
@@ -100,6 +113,7 @@ impl Pass<'_> {
         Scratch {
             cells: vec![Frame::BLANK; planes],
             next: vec![Frame::BLANK; planes],
+            bands: AwakeBands::default(),
             stepper: PlaneStepper::new(self.vectors.0).into(),
             live: None,
             lookup: None,
@@ -247,14 +261,26 @@ impl Pass<'_> {
         }
     }
 
+    /// Whether to watch for bands that can sleep. That adds a fifth to Life's time where none can, so
+    /// it is not done in a crowded tile.
+    #[inline(always)]
+    fn lets_bands_sleep(&self, gates: &Gates, slot: Slot) -> bool {
+        let is_sparse = self.tiles.map.statuses()[slot.index()].population < CROWDED;
+        self.may_sleep && gates.has_two_states() && (is_sparse || gates.logic.is_looked_up())
+    }
+
     /// Makes `scratch.next` from `scratch.cells`, when so many generations of the pass are `done`.
     ///
     /// `walls`, if given, is a mask of the cells that lie inside a grid with dead edges.
     #[inline(always)]
     fn step(&self, scratch: &mut Scratch, slot: Slot, done: u64, walls: Option<&Frame>) {
-        let Scratch { cells, next, stepper, live, lookup, windows } = scratch;
+        let Scratch { cells, next, bands, stepper, live, lookup, windows } = scratch;
         let generation = self.first_generation + done;
         match self.kernel {
+            Kernel::Gates(gates) if self.lets_bands_sleep(gates, slot) => {
+                bands.begin(done);
+                cells[0].step_bands(self.vectors.0, &gates.logic, generation, bands, &mut next[0]);
+            }
             Kernel::Gates(gates) => stepper.step(gates, generation, cells, next),
             Kernel::Lookup(diagram) => {
                 let lookup = lookup.as_mut().expect("the job has begun");
@@ -282,82 +308,64 @@ impl Pass<'_> {
         }
     }
 
-    /// Compares the frames with the tile as it was, and if they differ copies them to the job.
+    /// Copies the frames to the job, and compares them with the tile as it was.
     #[inline(always)]
     fn store(&self, frames: &[Frame], job: &mut Job) -> Outcome {
-        let old = self.tiles.cells_in(job.slot);
-        let mut changes = 0;
-        for (plane, frame) in frames.iter().enumerate() {
-            changes |= changes_between(plane_of(old, plane), frame);
-        }
-        if changes == 0 {
-            return Outcome::default();
-        }
         job.cells.reserve_exact(frames.len().saturating_sub(job.cells.len()));
         job.cells.resize(frames.len(), Strands::BLANK);
-        for (frame, plane) in frames.iter().zip(&mut job.cells) {
-            frame.store(plane);
-        }
-        Outcome { changes, population: population(&job.cells) }
+        let old = self.tiles.cells_in(job.slot);
+        dispatch!(self.vectors.0, simd => match frames {
+            // One plane is the usual case, and has its own copy of the loop.
+            [frame] => store(simd, std::slice::from_ref(frame), old, &mut job.cells),
+            _ => store(simd, frames, old, &mut job.cells),
+        })
     }
 }
 
-/// Compares a tile's plane before and after a pass, and returns which tiles can see a change. Bit 4
-/// is set for any change, and each other bit for a change within `HALO` cells of that side or
-/// corner:
-///
-/// ```text
-/// 0 1 2      north-west  north   north-east
-/// 3 4 5      west        itself  east
-/// 6 7 8      south-west  south   south-east
-/// ```
+/// Copies a tile's own cells from its `frames` to its `new` planes, and compares them with the `old`.
 #[inline(always)]
-fn changes_between(old: &Strands, new: &Frame) -> u16 {
+fn store<S: Simd>(simd: S, frames: &[Frame], old: &[Strands], new: &mut [Strands]) -> Outcome {
     const WEST: [u32; STRANDS] = column_masks(HALO..2 * HALO);
     const EAST: [u32; STRANDS] = column_masks(SIDE..SIDE + HALO);
-    // For each row, whether it has a change near its west end, anywhere, and near its east end.
-    let mut rows = [[0; SIDE]; 3];
-    for strand in 0..STRANDS {
-        let new = new.own_rows(strand);
-        for row in 0..SIDE {
-            let difference = old.words[strand][row] ^ new[row];
-            rows[0][row] |= difference & WEST[strand];
-            rows[1][row] |= difference & OWN_COLUMNS[strand];
-            rows[2][row] |= difference & EAST[strand];
-        }
-    }
-    let mut changes = 0;
-    for (across, rows) in rows.iter().enumerate() {
-        changes |= u16::from(any(&rows[..HALO])) << across;
-        changes |= u16::from(any(rows)) << (3 + across);
-        changes |= u16::from(any(&rows[SIDE - HALO..])) << (6 + across);
-    }
-    changes
-}
-
-#[inline(always)]
-fn any(words: &[u32]) -> bool {
-    let mut union = 0;
-    for word in words {
-        union |= word;
-    }
-    union != 0
-}
-
-/// The number of cells that are set in any of a tile's `planes`, and so are not dead.
-#[inline(always)]
-fn population(planes: &[Strands]) -> u16 {
-    let mut count = 0;
-    for strand in 0..STRANDS {
-        let mut occupied = planes[0].words[strand];
-        for plane in &planes[1..] {
-            for (occupied, word) in occupied.iter_mut().zip(&plane.words[strand]) {
-                *occupied |= word;
+    let lanes = S::u32s::LEN;
+    let none = S::u32s::splat(simd, 0);
+    // These gather each strand's changes: in the top rows, in all rows, and in the bottom rows.
+    let mut differences = [[none; STRANDS]; 3];
+    let mut counts = none;
+    for vector in 0..SIDE / lanes {
+        let row = vector * lanes;
+        for strand in 0..STRANDS {
+            let mut occupied = none;
+            let mut difference = none;
+            for plane in 0..frames.len() {
+                let before = &plane_of(old, plane).words[strand][row..][..lanes];
+                let after = &frames[plane].own_rows(strand)[row..][..lanes];
+                let after = S::u32s::from_slice(simd, after) & OWN_COLUMNS[strand];
+                after.store_slice(&mut new[plane].words[strand][row..][..lanes]);
+                difference |= after ^ S::u32s::from_slice(simd, before);
+                occupied |= after;
+            }
+            counts += occupied.count_ones();
+            differences[1][strand] |= difference;
+            if row < HALO {
+                differences[0][strand] |= difference;
+            } else if row >= SIDE - HALO {
+                differences[2][strand] |= difference;
             }
         }
-        for word in occupied {
-            count += word.count_ones();
+    }
+
+    let mut changes = 0;
+    for down in 0..3 {
+        let mut seen = [none; 3];
+        for strand in 0..STRANDS {
+            seen[0] |= differences[down][strand] & WEST[strand];
+            seen[1] |= differences[down][strand];
+            seen[2] |= differences[down][strand] & EAST[strand];
+        }
+        for across in 0..3 {
+            changes |= u16::from(seen[across].simd_ne(0).any_true()) << (3 * down + across);
         }
     }
-    count as u16
+    Outcome { changes, population: counts.reduce_sum() as u16 }
 }

@@ -8,6 +8,7 @@
 //! A generation is made by the rule's [`logic`](crate::logic). The other loops here are plain loops over words. [`Vectors`] has the compiler build them once for each
 //! width of vector, and chooses at run time.
 
+mod bands;
 mod countdowns;
 mod counter;
 mod engine;

@@ -18,6 +18,8 @@ impl Vectors {
         let all = [
             Some(Level::baseline()),
             #[cfg(target_arch = "x86_64")]
+            Level::new().as_sse4_2().map(Level::Sse4_2),
+            #[cfg(target_arch = "x86_64")]
             Level::new().as_avx2().map(Level::Avx2),
             #[cfg(target_arch = "x86_64")]
             Level::new().as_avx512().map(Level::Avx512),
@@ -88,6 +90,8 @@ impl fmt::Display for Vectors {
             Level::Avx2(_) => "AVX2",
             #[cfg(target_arch = "x86_64")]
             Level::Avx512(_) => "AVX-512",
+            #[cfg(target_arch = "x86_64")]
+            Level::Sse4_2(_) => "SSE4.2",
             _ if cfg!(target_arch = "x86_64") => "SSE2",
             _ if cfg!(target_arch = "aarch64") => "NEON",
             _ if cfg!(target_feature = "simd128") => "wasm SIMD",

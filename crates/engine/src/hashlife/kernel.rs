@@ -11,8 +11,9 @@ use fearless_simd::{Level, dispatch, u32x8};
 
 use super::lookup::Lookup;
 use crate::cpu::Vectors;
-use crate::logic::square::{self, Square, SquarePlane};
+use crate::logic::square::{self, BATCH, Square, SquarePlane};
 use crate::logic::states::{Gates, Plane, PlaneStepper};
+use crate::logic::word::has_ternary_gates;
 
 pub enum Kernel {
     Gates(Box<GateKernel>),
@@ -25,11 +26,21 @@ pub struct GateKernel {
     gates: Gates,
     /// The planes that the rule needs. A forest may have more, which are blank.
     planes: usize,
-    stepper: PlaneStepper<SquarePlane>,
-    /// The planes before and after a generation, which take turns.
-    cells: Vec<SquarePlane>,
-    next: Vec<SquarePlane>,
+    one: Planes<1>,
+    batch: Planes<BATCH>,
 }
+
+/// Room for `N` squares under a rule with more than two states.
+#[derive(Clone)]
+struct Planes<const N: usize> {
+    stepper: PlaneStepper<SquarePlane<N>>,
+    /// The planes before and after a generation, which take turns.
+    cells: Vec<SquarePlane<N>>,
+    next: Vec<SquarePlane<N>>,
+}
+
+/// The planes of four leaves: north-west, north-east, south-west and south-east.
+pub type FourLeaves<'a> = [&'a [Rows]; 4];
 
 impl Kernel {
     /// The kernel for a rule, or `None` for a long-range rule, which would outrun the square.
@@ -37,16 +48,8 @@ impl Kernel {
     /// `budget`.
     pub fn new(rule: &Rule, planes: usize, budget: u64, Vectors(level): Vectors) -> Option<Self> {
         if let Some(gates) = Gates::of(rule) {
-            let blank = vec![SquarePlane::BLANK; rule.planes()];
-            let stepper = PlaneStepper::new(level);
-            let kernel = GateKernel {
-                level,
-                gates,
-                planes: rule.planes(),
-                stepper,
-                cells: blank.clone(),
-                next: blank,
-            };
+            let planes = rule.planes();
+            let kernel = GateKernel { level, gates, planes, one: Planes::new(level, planes), batch: Planes::new(level, planes) };
             return Some(Self::Gates(kernel.into()));
         }
         let Method::Lookup(diagram) = rule.method() else { return None };
@@ -65,76 +68,86 @@ impl Kernel {
     /// The effort that a leaf counts for, where Life's counts for 1. Limits on studies are set in it,
     /// so it is the same on every machine.
     pub fn cost(&self) -> u64 {
-        /// The limits on studies under rules other than Life assume leaves of at least this cost.
-        const LEAST_BEYOND_LIFE: u64 = 6;
         match self {
             Self::Gates(kernel) if kernel.gates.cost() == 1.0 => 1,
-            Self::Gates(kernel) => LEAST_BEYOND_LIFE.max(kernel.gates.cost() as u64),
+            Self::Gates(_) => 6,
             Self::Lookup(_) => 40,
         }
     }
 
-    /// Advances four leaves (north-west, north-east, south-west, south-east) by up to 8
-    /// `generations`, and writes each plane of their middle to `middle`. `first` is the starting
-    /// generation. Only its parity matters, for rules that alternate.
+    /// Advances each of `squares` by up to 8 `generations`, and writes the planes of their middles one
+    /// after another to `middles`. Only the parity of a generation matters, for rules that alternate.
     #[inline]
-    pub fn advance(
-        &mut self,
-        leaves: [&[Rows]; 4],
-        first: u64,
-        generations: u64,
-        middle: &mut [Rows],
-    ) {
+    pub fn advance(&mut self, squares: &[FourLeaves], generations: Range<u64>, middles: &mut [Rows]) {
         match self {
-            Self::Gates(kernel) => {
-                let generations = first..first + generations;
-                if kernel.gates.has_two_states() {
-                    dispatch!(kernel.level, simd => kernel.advance_one_plane(simd, leaves, generations, middle));
-                } else {
-                    dispatch!(kernel.level, simd => kernel.advance_planes(simd, leaves, generations, middle));
+            Self::Gates(kernel) => dispatch!(kernel.level, simd => kernel.advance(simd, squares, generations, middles)),
+            Self::Lookup(lookup) => {
+                for (leaves, middle) in squares.iter().zip(middles.chunks_mut(squares[0][0].len())) {
+                    lookup.advance(*leaves, generations.end - generations.start, middle);
                 }
-                middle[kernel.planes..].fill([0; LEAF]);
             }
-            Self::Lookup(lookup) => lookup.advance(leaves, generations, middle),
         }
     }
 }
 
 impl GateKernel {
-    /// A single plane never leaves the processor's registers.
     #[inline(always)]
-    fn advance_one_plane<S: Simd>(
-        &mut self,
-        simd: S,
-        leaves: [&[Rows]; 4],
-        generations: Range<u64>,
-        middle: &mut [Rows],
-    ) {
-        let cells = load(simd, leaves, 0);
-        let registers = &mut self.stepper.registers;
-        middle[0] = store(square::advance(&self.gates.logic, registers, generations, cells));
+    fn advance<S: Simd>(&mut self, simd: S, mut squares: &[FourLeaves], generations: Range<u64>, mut middles: &mut [Rows]) {
+        let planes = squares[0][0].len();
+        if planes > self.planes {
+            middles.fill([0; LEAF]);
+        }
+        while !squares.is_empty() {
+            let count = if has_ternary_gates::<S>() { squares.len().min(BATCH) } else { 1 };
+            if count == 1 {
+                self.one.advance(simd, &self.gates, &squares[..1], generations.clone(), middles);
+            } else {
+                self.batch.advance(simd, &self.gates, &squares[..count], generations.clone(), middles);
+            }
+            squares = &squares[count..];
+            middles = &mut middles[count * planes..];
+        }
+    }
+}
+
+impl<const N: usize> Planes<N> {
+    fn new(level: Level, planes: usize) -> Self {
+        let blank = vec![SquarePlane::BLANK; planes];
+        Self { stepper: PlaneStepper::new(level), cells: blank.clone(), next: blank }
     }
 
-    /// Advances four leaves under a rule with more than two states, and writes each plane of their
-    /// middle to `middle`.
+    /// Does the work of [`Kernel::advance`] for at most `N` squares.
     #[inline(always)]
-    fn advance_planes<S: Simd>(
-        &mut self,
-        simd: S,
-        leaves: [&[Rows]; 4],
-        generations: Range<u64>,
-        middle: &mut [Rows],
-    ) {
-        for (index, plane) in self.cells.iter_mut().enumerate() {
-            *plane = SquarePlane::of(load(simd, leaves, index));
+    fn advance<S: Simd>(&mut self, simd: S, gates: &Gates, squares: &[FourLeaves], generations: Range<u64>, middles: &mut [Rows]) {
+        let planes = squares[0][0].len();
+        if gates.has_two_states() {
+            // A single plane never leaves the processor's registers.
+            let mut cells = [[u32x8::splat(simd, 0); 4]; N];
+            for index in 0..N {
+                cells[index] = load(simd, squares[index.min(squares.len() - 1)], 0);
+            }
+            cells = square::advance(&gates.logic, generations, cells);
+            for index in 0..N {
+                if index < squares.len() {
+                    middles[index * planes] = store(cells[index]);
+                }
+            }
+            return;
         }
-        self.stepper.begin(&self.gates, &self.cells);
+        for (plane, cells) in self.cells.iter_mut().enumerate() {
+            for index in 0..N {
+                cells.set(index, load(simd, squares[index.min(squares.len() - 1)], plane));
+            }
+        }
+        self.stepper.begin(gates, &self.cells);
         for generation in generations {
-            self.stepper.step(&self.gates, generation, &self.cells, &mut self.next);
+            self.stepper.step(gates, generation, &self.cells, &mut self.next);
             std::mem::swap(&mut self.cells, &mut self.next);
         }
-        for (rows, plane) in middle.iter_mut().zip(&self.cells) {
-            *rows = store(plane.square(simd));
+        for (plane, cells) in self.cells.iter().enumerate() {
+            for index in 0..squares.len() {
+                middles[index * planes + plane] = store(cells.get(simd, index));
+            }
         }
     }
 }

@@ -205,7 +205,8 @@ impl Descent<'_> {
         let leaves = [&nw[..planes], &ne[..planes], &sw[..planes], &se[..planes]];
         // A node can go 2^(level - 2) generations at most.
         let generations = 1 << self.leap.power.min(BASE - 2);
-        kernel.advance(leaves, self.leap.is_odd.into(), generations, result);
+        let first = u64::from(self.leap.is_odd);
+        kernel.advance(&[leaves], first..first + generations, result);
         self.writer.grow_leaf(result)
     }
 
@@ -308,7 +309,8 @@ impl Descent<'_> {
             let leaves = TWO_BY_TWO.map(|offset| &middles[first + offset][..planes]);
             // Four blank leaves need no kernel, since their quarter stays empty.
             if leaves.iter().any(|leaf| leaf.iter().any(|rows| *rows != [0; LEAF])) {
-                kernel.advance(leaves, self.leap.is_odd.into(), 1 << self.leap.power, result);
+                let first = u64::from(self.leap.is_odd);
+        kernel.advance(&[leaves], first..first + (1 << self.leap.power), result);
                 *quarter = self.writer.grow_leaf(result)?;
             }
         }

@@ -59,10 +59,6 @@ const INPUTS: [&str; 11] = [
     "0u", "~0u",
 ];
 const CENTRE: Wire = Wire(4);
-pub const CELLS: usize = 9;
-/// The numbers of the wires that are the constants 0 and 1.
-pub const NEVER: usize = 9;
-pub const ALWAYS: usize = 10;
 
 /// Gates over the nine cells, with an output for even generations and one for odd.
 #[derive(Clone)]
@@ -127,28 +123,6 @@ impl Circuit {
         }
         let totals = base.total(rows);
         base.completed(table, totals)
-    }
-
-    /// A circuit for an engine that counts the live cells in a way of its own, with the wires of
-    /// that count's four bits. No later gate reads the steps of the counting.
-    pub fn over_totals(table: &Table) -> (Circuit, [usize; 4]) {
-        let (mut base, rows) = Self::of_row_sums();
-        let totals = base.total(rows);
-        // The caller will not have the adders' inner wires, so they are hidden from the search by
-        // making them look like the constant 0. The search always finds the real constant first.
-        for wire in INPUTS.len()..base.truths.len() {
-            if !totals.contains(&Wire(wire)) {
-                base.truths[wire] = [0; 4];
-            }
-        }
-        (base.completed(table, totals), totals.map(|wire| wire.0))
-    }
-
-    /// The gates that an output needs once the `totals` are known, as [`Self::gates`] gives them.
-    pub fn gates_after(&self, totals: [usize; 4]) -> Vec<(usize, (Op, usize, usize))> {
-        let used = self.used();
-        let is_later = |wire: usize| totals.iter().all(|&total| wire > total);
-        self.gates().filter(|&(wire, _)| is_later(wire) && used.contains(&Wire(wire))).collect()
     }
 
     /// Adds the gates that compute `table` on even and odd generations, given the four bits of the
@@ -278,16 +252,6 @@ impl Circuit {
             }
         }
         (INPUTS.len()..needed.len()).filter(|&wire| needed[wire]).map(Wire).collect()
-    }
-
-    /// Each gate's wire, and what it does with which earlier wires.
-    fn gates(&self) -> impl Iterator<Item = (usize, (Op, usize, usize))> {
-        (INPUTS.len()..).zip(self.gates.iter().map(|&(op, a, b)| (op, a.0, b.0)))
-    }
-
-    /// The wire that tells whether the middle cell is live after `generation`.
-    pub fn output(&self, generation: u64) -> usize {
-        self.outputs[(generation % 2) as usize].0
     }
 
     /// The number of gates.

@@ -72,17 +72,6 @@ impl<V> Count<V> {
         let [more_twos, fours] = sum_of_three([before[1], own[1], after[1]]);
         Self { odd, twos, more_twos, fours }
     }
-
-    /// As a binary number, with the lowest bit first.
-    #[inline(always)]
-    pub fn bits<S: Simd>(self) -> [V; 4]
-    where
-        V: Word<S>,
-    {
-        let Self { odd, twos, more_twos, fours } = self;
-        let carry = twos & more_twos;
-        [odd, twos ^ more_twos, fours ^ carry, fours & carry]
-    }
 }
 
 /// A rule that goes by the total of nine cells.

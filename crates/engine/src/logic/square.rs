@@ -11,16 +11,21 @@
 //! Vectors of sixteen words hold two such squares, one in each half. Whatever comes in from beyond a
 //! square's edges is wrong, and spreads by one cell a generation.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u32x8};
+use fearless_simd::{Level, dispatch, u32x8, u32x16};
 
 use super::Logic;
+use super::any_table::{ByteTable, lines_along};
 use super::counting::{Count, Parity, Sum, Totals, life, sum_of_three};
-use super::program::{FIRST_COUNT, Program, Registers};
 use super::states::Plane;
-use super::word::Word;
+use super::word::{Word, has_ternary_gates};
 
 pub type Square<V> = [V; 4];
+
+/// The squares that keep the widest vectors busy.
+pub const BATCH: usize = 4;
 
 /// Each cell's western neighbour, itself and its eastern neighbour.
 #[inline(always)]
@@ -74,145 +79,142 @@ fn by_totals<S: Simd, V: Word<S>>(totals: Totals, cells: Square<V>) -> Square<V>
     totals.apply(&counts(cells), &cells)
 }
 
-/// The square's next generation under an interpreted program. A register is a whole square, of four
-/// vectors or *parts*. Register `3 * column + row` gets that cell of each 3 x 3 neighbourhood, and
-/// the next four get the bits of the neighbourhood's count.
+/// The square's next generation under any table.
 #[inline(always)]
-fn by_program<S: Simd, V: Word<S>>(
-    program: &Program,
-    registers: &mut [u32],
-    generation: u64,
-    cells: Square<V>,
-) -> Square<V> {
-    let simd = cells[0].token();
-    let words = 4 * V::LEN;
-    let [first, second, third, fourth] = cells;
+fn by_table<S: Simd, V: Word<S>>(table: &ByteTable, cells: Square<V>) -> Square<V> {
     // The rows above 0, 4, 8 are -1, 3, 7, which is vector 3 moved one lane, and `below` is vector
-    // 0 moved the other way. So `rows[part..part + 3]` lie above, at and below vector `part`.
-    let above = fourth.rotate_elements_right::<1>();
-    let below = first.rotate_elements_left::<1>();
-    let rows = [above, first, second, third, fourth, below];
-
-    let inputs = &mut registers[..FIRST_COUNT * words];
-    for part in 0..4 {
-        for row in 0..3 {
-            for (column, cells) in beside(rows[part + row]).iter().enumerate() {
-                cells.store_slice(
-                    &mut inputs[(3 * column + row) * words + part * V::LEN..][..V::LEN],
-                );
-            }
-        }
-    }
-    let inputs = &mut registers[FIRST_COUNT * words..][..4 * words];
-    for (part, count) in counts(cells).iter().enumerate() {
-        for (bit, cells) in count.bits().iter().enumerate() {
-            cells.store_slice(&mut inputs[bit * words + part * V::LEN..][..V::LEN]);
-        }
-    }
-    read(simd, program.run(simd, registers, words, generation))
+    // 0 moved the other way.
+    let above = lines_along(cells[3].rotate_elements_right::<1>());
+    let first = lines_along(cells[0]);
+    let second = lines_along(cells[1]);
+    let third = lines_along(cells[2]);
+    let fourth = lines_along(cells[3]);
+    let below = lines_along(cells[0].rotate_elements_left::<1>());
+    [
+        table.apply([above, first, second]),
+        table.apply([first, second, third]),
+        table.apply([second, third, fourth]),
+        table.apply([third, fourth, below]),
+    ]
 }
 
+/// Runs squares of two states through some generations. Each gate waits for the one before, so a
+/// second square takes little longer than one alone.
 #[inline(always)]
-fn read<S: Simd, V: Word<S>>(simd: S, words: &[u32]) -> Square<V> {
-    let mut square = [V::splat(simd, 0); 4];
-    for (part, rows) in square.iter_mut().enumerate() {
-        *rows = V::from_slice(simd, &words[part * V::LEN..][..V::LEN]);
-    }
-    square
-}
-
-/// Runs a square through some generations of a program. It is never inlined, because the
-/// interpreter is large, so `vectorize` must turn the vector instructions on again inside it.
-#[inline(never)]
-fn advance_by_program<S: Simd, V: Word<S>>(
-    program: &Program,
-    registers: &mut Registers,
-    generations: std::ops::Range<u64>,
-    mut cells: Square<V>,
-) -> Square<V> {
-    cells[0].token().vectorize(
-        #[inline(always)]
-        || {
-            let registers = program.registers(registers, 4 * V::LEN, 0);
-            for generation in generations {
-                cells = by_program(program, registers, generation, cells);
-            }
-            cells
-        },
-    )
-}
-
-/// Runs a square of two states through some generations.
-#[inline(always)]
-pub fn advance<S: Simd, V: Word<S>>(
+fn advance_together<S: Simd, V: Word<S>, const N: usize>(
     logic: &Logic,
-    registers: &mut Registers,
-    generations: std::ops::Range<u64>,
-    mut cells: Square<V>,
-) -> Square<V> {
+    generations: Range<u64>,
+    mut squares: [Square<V>; N],
+) -> [Square<V>; N] {
     match logic {
         Logic::Life => {
             for _ in generations {
-                cells = by_life(cells);
+                for cells in &mut squares {
+                    *cells = by_life(*cells);
+                }
             }
         }
         Logic::Totals(totals) => {
             for generation in generations {
-                cells = by_totals(totals[(generation % 2) as usize], cells);
+                for cells in &mut squares {
+                    *cells = by_totals(totals[(generation % 2) as usize], *cells);
+                }
             }
         }
-        Logic::Program(program) => {
-            cells = advance_by_program(program, registers, generations, cells)
+        Logic::Table(tables) => {
+            for cells in &mut squares {
+                for generation in generations.clone() {
+                    *cells = by_table(&tables[(generation % 2) as usize].by_rows, *cells);
+                }
+            }
         }
     }
-    cells
+    squares
 }
 
-/// One plane of a square, in memory.
+/// Two squares in the halves of wider vectors.
+#[inline(always)]
+fn paired<S: Simd>(one: Square<u32x8<S>>, other: Square<u32x8<S>>) -> Square<u32x16<S>> {
+    [one[0].combine(other[0]), one[1].combine(other[1]), one[2].combine(other[2]), one[3].combine(other[3])]
+}
+
+#[inline(always)]
+fn parted<S: Simd>(both: Square<u32x16<S>>) -> [Square<u32x8<S>>; 2] {
+    let [a, b, c, d] = [both[0].split(), both[1].split(), both[2].split(), both[3].split()];
+    [[a.0, b.0, c.0, d.0], [a.1, b.1, c.1, d.1]]
+}
+
+/// Runs `N` squares of two states through some generations. `N` is 1, 2 or [`BATCH`].
+#[inline(always)]
+pub fn advance<S: Simd, const N: usize>(
+    logic: &Logic,
+    generations: Range<u64>,
+    mut squares: [Square<u32x8<S>>; N],
+) -> [Square<u32x8<S>>; N] {
+    if N == 1 || !has_ternary_gates::<S>() {
+        // Narrow vectors are too few to hold a second square.
+        for cells in &mut squares {
+            [*cells] = advance_together(logic, generations.clone(), [*cells]);
+        }
+    } else if N == 2 {
+        let [both] = advance_together(logic, generations, [paired(squares[0], squares[1])]);
+        [squares[0], squares[1]] = parted(both);
+    } else {
+        let pairs = [paired(squares[0], squares[1]), paired(squares[2], squares[3])];
+        let [first, second] = advance_together(logic, generations, pairs);
+        [squares[0], squares[1]] = parted(first);
+        [squares[2], squares[3]] = parted(second);
+    }
+    squares
+}
+
+/// One plane of `N` squares, in memory.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-pub struct SquarePlane([u32; 32]);
+pub struct SquarePlane<const N: usize>([[u32; 32]; N]);
 
-impl SquarePlane {
+impl<const N: usize> SquarePlane<N> {
     #[inline(always)]
-    pub fn of<S: Simd>(square: Square<u32x8<S>>) -> Self {
-        let mut plane = Self::BLANK;
-        for (part, rows) in square.iter().enumerate() {
-            rows.store_slice(&mut plane.0[8 * part..][..8]);
+    pub fn set<S: Simd>(&mut self, index: usize, square: Square<u32x8<S>>) {
+        for part in 0..4 {
+            square[part].store_slice(&mut self.0[index][8 * part..][..8]);
         }
-        plane
     }
 
     #[inline(always)]
-    pub fn square<S: Simd>(&self, simd: S) -> Square<u32x8<S>> {
-        read(simd, &self.0)
+    pub fn get<S: Simd>(&self, simd: S, index: usize) -> Square<u32x8<S>> {
+        let mut square = [u32x8::splat(simd, 0); 4];
+        for part in 0..4 {
+            square[part] = u32x8::from_slice(simd, &self.0[index][8 * part..][..8]);
+        }
+        square
     }
 }
 
-impl Plane for SquarePlane {
-    const BLANK: Self = Self([0; 32]);
+impl<const N: usize> Plane for SquarePlane<N> {
+    const BLANK: Self = Self([[0; 32]; N]);
 
     #[inline(always)]
     fn all_words(&self) -> &[u32] {
-        &self.0
+        self.0.as_flattened()
     }
 
     #[inline(always)]
     fn all_words_mut(&mut self) -> &mut [u32] {
-        &mut self.0
+        self.0.as_flattened_mut()
     }
 
-    fn step(
-        &self,
-        level: Level,
-        logic: &Logic,
-        registers: &mut Registers,
-        generation: u64,
-        next: &mut Self,
-    ) {
+    fn step(&self, level: Level, logic: &Logic, generation: u64, next: &mut Self) {
         let parity = generation % 2;
         dispatch!(level, simd => {
-            *next = Self::of(advance(logic, registers, parity..parity + 1, self.square(simd)));
+            let mut squares = [self.get(simd, 0); N];
+            for index in 1..N {
+                squares[index] = self.get(simd, index);
+            }
+            squares = advance(logic, parity..parity + 1, squares);
+            for index in 0..N {
+                next.set(index, squares[index]);
+            }
         })
     }
 }

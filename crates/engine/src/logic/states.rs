@@ -11,7 +11,6 @@ use emberlife_life::{Marks, Rule, Table, Transition};
 use fearless_simd::Level;
 
 use super::Logic;
-use super::program::Registers;
 use super::super_states::{self, SIGNALS};
 
 /// One bit of each cell of some rectangle.
@@ -27,7 +26,6 @@ pub trait Plane: Clone {
         &self,
         level: Level,
         logic: &Logic,
-        registers: &mut Registers,
         generation: u64,
         next: &mut Self,
     );
@@ -94,7 +92,6 @@ const SUPER_PLANES: usize = 5;
 #[derive(Clone)]
 pub struct PlaneStepper<P> {
     level: Level,
-    pub registers: Registers,
     /// Under dying states these are the live cells, and under marks the cells beside a wall.
     spare: P,
     /// Whether the cells have any of Super's own states, and any walls. Neither can appear later.
@@ -108,7 +105,6 @@ impl<P: Plane> PlaneStepper<P> {
     pub fn new(level: Level) -> Self {
         Self {
             level,
-            registers: Registers::default(),
             spare: P::BLANK,
             has_super_states: false,
             has_walls: false,
@@ -137,7 +133,7 @@ impl<P: Plane> PlaneStepper<P> {
         }
         self.has_walls = !walls.is_blank();
         if self.has_walls {
-            walls.step(self.level, any_neighbour, &mut self.registers, 0, &mut self.spare);
+            walls.step(self.level, any_neighbour, 0, &mut self.spare);
         }
     }
 
@@ -145,14 +141,14 @@ impl<P: Plane> PlaneStepper<P> {
     /// both.
     #[inline(always)]
     pub fn step(&mut self, gates: &Gates, generation: u64, cells: &[P], next: &mut [P]) {
-        let Self { level, registers, spare, .. } = self;
+        let Self { level, spare, .. } = self;
         if let States::Dying { last } = gates.states {
             find_live(cells, spare);
-            spare.step(*level, &gates.logic, registers, generation, &mut next[0]);
+            spare.step(*level, &gates.logic, generation, &mut next[0]);
             return fade(last, cells, next);
         }
         // With two states or with marks, the odd states are the live ones.
-        cells[0].step(*level, &gates.logic, registers, generation, &mut next[0]);
+        cells[0].step(*level, &gates.logic, generation, &mut next[0]);
         let States::Marks { any_neighbour } = &gates.states else { return };
         if self.has_super_states {
             return self.finish_super(any_neighbour, cells, next);
@@ -177,7 +173,7 @@ impl<P: Plane> PlaneStepper<P> {
         super_states::send_signals(cells, &mut self.signals);
         for signal in &mut self.signals {
             if !signal.is_blank() {
-                signal.step(self.level, any_neighbour, &mut self.registers, 0, &mut self.spare);
+                signal.step(self.level, any_neighbour, 0, &mut self.spare);
                 signal.clone_from(&self.spare);
             }
         }

@@ -16,7 +16,7 @@ fn word_of_row(y: usize) -> usize {
 }
 
 fn stepped(rule: &Rule, vectors: Vectors, generation: u64, cells: &Cells) -> Cells {
-    let mut planes = vec![SquarePlane::BLANK; rule.planes()];
+    let mut planes = vec![SquarePlane::<1>::BLANK; rule.planes()];
     for (bit, plane) in planes.iter_mut().enumerate() {
         for (y, row) in cells.iter().enumerate() {
             let bits = (0..32).map(|x| u32::from(row[x] >> bit & 1) << x);
@@ -24,7 +24,7 @@ fn stepped(rule: &Rule, vectors: Vectors, generation: u64, cells: &Cells) -> Cel
         }
     }
     let gates = Gates::of(rule).unwrap();
-    let mut next = vec![SquarePlane::BLANK; rule.planes()];
+    let mut next = vec![SquarePlane::<1>::BLANK; rule.planes()];
     let mut stepper = PlaneStepper::new(vectors.0);
     stepper.begin(&gates, &planes);
     stepper.step(&gates, generation, &planes, &mut next);

@@ -10,14 +10,15 @@
 //! A *strip* is a column of tiles. Its rows are dealt out to four *parts*, so that row y is *lane*
 //! y / 4 of part y % 4. A tile is *due* if the next step into its layer must compute it.
 
+use std::ops::Range;
+
 use emberlife_life::{Point, Rect, Rule};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u32x8};
 
 use crate::cpu::Vectors;
 use crate::logic::Logic;
-use crate::logic::program::Registers;
-use crate::logic::square::{self, Square};
+use crate::logic::square::{self, BATCH, Square};
 use crate::logic::word::has_ternary_gates;
 
 /// The generations that [`Arena::advance`] makes: one step to each layer.
@@ -154,7 +155,6 @@ pub struct Island {
 pub struct Arena {
     level: Level,
     logic: Logic,
-    registers: Registers,
     /// Layer 0 holds the present. Layer 1 lies 4 cells right and down.
     layers: [Box<Layer>; 2],
     /// For each row of tiles, the columns that have been computed in either layer.
@@ -171,7 +171,6 @@ impl Arena {
         Some(Self {
             level,
             logic: Logic::of(&table),
-            registers: Registers::default(),
             layers: [Layer::new(), Layer::new()],
             used: [0; TILES],
             occupied: Lines::default(),
@@ -268,13 +267,13 @@ impl Arena {
     /// Each stride is a step from the first layer to the second, and one back. Only the first layer
     /// holds the present, so only the step back says which tiles are occupied.
     pub fn advance(&mut self, strides: u64) -> u64 {
-        let Self { level, logic, registers, layers: [first, second], used, occupied } = self;
+        let Self { level, logic, layers: [first, second], used, occupied } = self;
         let before = *occupied;
         dispatch!(*level, simd => {
             let mut made = 0;
             while made < strides && second.due.count > 0 && *occupied == before {
-                step::<_, true>(simd, logic, registers, first, second, used);
-                let Lines { columns, rows } = step::<_, false>(simd, logic, registers, second, first, used);
+                step::<_, true>(simd, logic, first, second, used);
+                let Lines { columns, rows } = step::<_, false>(simd, logic, second, first, used);
                 occupied.columns |= columns;
                 occupied.rows |= rows;
                 made += 1;
@@ -311,14 +310,14 @@ impl Arena {
     /// now, 2 for then or 3 for both.
     pub fn for_each_cell(&mut self, mut visit: impl FnMut(Point, u8)) {
         let places = self.used_places();
-        let Self { level, logic, registers, layers: [present, _], .. } = self;
+        let Self { level, logic, layers: [present, _], .. } = self;
         dispatch!(*level, simd => {
             // Only the middle 24 x 24 cells of each window are reported, so that no cell comes
             // twice. Row y of a window is lane y / 4 of part y % 4.
             let middle = u32x8::from_slice(simd, &MIDDLE_LANES) & (TILE_COLUMNS << STEP);
             for place in places {
                 let now = present.window::<_, true>(simd, place);
-                let next = square::advance(logic, registers, 0..1, now);
+                let [next] = square::advance(logic, 0..1, [now]);
                 for part in 0..4 {
                     let [now, next] = [now[part] & middle, next[part] & middle];
                     for lane in bits(lanes_in_use(now | next)) {
@@ -343,31 +342,6 @@ pub fn bits(mut rest: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Advances two windows by one step.
-#[inline(always)]
-fn advance_pair<S: Simd>(
-    logic: &Logic,
-    registers: &mut Registers,
-    [mut one, mut other]: [Square<u32x8<S>>; 2],
-) -> [Square<u32x8<S>>; 2] {
-    let generations = 0..STEP as u64;
-    if !has_ternary_gates::<S>() {
-        one = square::advance(logic, registers, generations.clone(), one);
-        return [one, square::advance(logic, registers, generations, other)];
-    }
-    // The widest vectors hold both.
-    // Part 0 fills the array, and the loop replaces the other entries.
-    let mut both = [one[0].combine(other[0]); 4];
-    for part in 1..4 {
-        both[part] = one[part].combine(other[part]);
-    }
-    both = square::advance(logic, registers, generations, both);
-    for part in 0..4 {
-        (one[part], other[part]) = both[part].split();
-    }
-    [one, other]
-}
-
 /// Computes the tiles that are due in `to` from the cells of `from`, 4 generations on, and lists in
 /// `from` the tiles that their changes wake. `IS_FIRST` says that `from` is layer 0.
 ///
@@ -377,31 +351,53 @@ fn advance_pair<S: Simd>(
 fn step<S: Simd, const IS_FIRST: bool>(
     simd: S,
     logic: &Logic,
-    registers: &mut Registers,
     from: &mut Layer,
     to: &mut Layer,
     used: &mut [u64; TILES],
 ) -> Lines {
     let mut occupied = Lines::default();
     let count = std::mem::take(&mut to.due.count);
-    for pair in 0..count.div_ceil(2) {
-        // An odd one out is paired with itself, and then changes nothing the second time.
-        let places = [to.due.places[2 * pair], to.due.places[(2 * pair + 1).min(count - 1)]];
-        let windows = [
-            from.window::<_, IS_FIRST>(simd, places[0]),
-            from.window::<_, IS_FIRST>(simd, places[1]),
-        ];
-        let windows = advance_pair(logic, registers, windows);
-        for (place, window) in places.into_iter().zip(windows) {
-            to.due.is_listed[usize::from(place.0) % (TILES * TILES)] = false;
-            used[place.row()] |= 1 << place.column();
-            let has_cells = put_tile::<S, IS_FIRST>(window, place, to, &mut from.due);
-            if !IS_FIRST {
-                occupied.add_if(place, has_cells);
-            }
+    let mut done = 0;
+    while done < count {
+        if has_ternary_gates::<S>() && count - done > 2 {
+            step_batch::<S, IS_FIRST, BATCH>(simd, logic, done..count, from, to, used, &mut occupied);
+            done += BATCH;
+        } else {
+            step_batch::<S, IS_FIRST, 2>(simd, logic, done..count, from, to, used, &mut occupied);
+            done += 2;
         }
     }
     occupied
+}
+
+/// Does the work of `step` for the first `N` tiles that are `waiting` in the list of those due.
+#[inline(always)]
+fn step_batch<S: Simd, const IS_FIRST: bool, const N: usize>(
+    simd: S,
+    logic: &Logic,
+    waiting: Range<usize>,
+    from: &mut Layer,
+    to: &mut Layer,
+    used: &mut [u64; TILES],
+    occupied: &mut Lines,
+) {
+    let mut places = [ArenaPos(0); N];
+    let mut windows = [[u32x8::splat(simd, 0); 4]; N];
+    for index in 0..N {
+        // The last tile fills any places that are left over, and changes nothing the second time.
+        places[index] = to.due.places[(waiting.start + index).min(waiting.end - 1)];
+        windows[index] = from.window::<_, IS_FIRST>(simd, places[index]);
+    }
+    windows = square::advance(logic, 0..STEP as u64, windows);
+    for index in 0..N {
+        let place = places[index];
+        to.due.is_listed[usize::from(place.0) % (TILES * TILES)] = false;
+        used[place.row()] |= 1 << place.column();
+        let has_cells = put_tile::<S, IS_FIRST>(windows[index], place, to, &mut from.due);
+        if !IS_FIRST {
+            occupied.add_if(place, has_cells);
+        }
+    }
 }
 
 /// Stores the middle of a window as a tile, and lists in `due` the other layer's tiles that its changes

@@ -6,6 +6,7 @@
 //! runs most of its soups in the `arena`, which is faster still and does less.
 
 pub mod arena;
+mod sites;
 mod sparse;
 #[cfg(test)]
 mod tests;

@@ -3,9 +3,8 @@
 use emberlife_base::error::Result;
 use emberlife_base::executor::Blocking;
 use emberlife_life::{Pattern, Rect, Rule, RuleSpec, Shape};
-use rustc_hash::FxHashSet;
 
-use super::sparse::{Envelope, LeafPos, Sparse};
+use super::sparse::{Envelope, Sparse};
 use crate::ages::{AgedTile, Ages};
 use crate::cpu::CpuEngine;
 use crate::hashlife::{HashLife, Kernel};
@@ -23,8 +22,6 @@ pub struct Stepper {
     kernel: Option<Kernel>,
     /// An empty world, to be copied for each world under the same rule and grid.
     blank: Option<(RuleSpec, CpuEngine)>,
-    /// Scratch space for [`Sparse::advance`].
-    awake_leaves: FxHashSet<LeafPos>,
 }
 
 impl Stepper {
@@ -35,7 +32,6 @@ impl Stepper {
             effort: 0,
             kernel: Kernel::new(rule, rule.planes(), runtime.budget, runtime.vectors),
             blank: None,
-            awake_leaves: FxHashSet::default(),
         }
     }
 
@@ -148,7 +144,7 @@ impl SmallWorld {
         match &mut self.store {
             Store::Sparse(sparse) => {
                 let kernel = stepper.kernel.as_mut().expect("HashLife has a kernel for this rule");
-                let leaves = sparse.advance(kernel, &mut stepper.awake_leaves, first, generations);
+                let leaves = sparse.advance(kernel, first, generations);
                 stepper.effort += kernel.cost() * leaves;
             }
             Store::Tiles(engine) => engine.run(first..first + generations)?,
