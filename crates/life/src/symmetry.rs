@@ -170,11 +170,17 @@ impl Symmetry {
     pub fn soup(self, seed: &str) -> Shape {
         let Layout { width, images, gaps, .. } = *self.layout;
         let hash = Sha256::digest(seed);
-        // Each byte is read from its top bit down.
-        let is_set = |bit: &i64| hash[*bit as usize / 8] >> (7 - bit % 8) & 1 == 1;
         let mut points = Vec::with_capacity(HASH_BITS as usize * images.len());
-        for bit in (0..HASH_BITS).filter(is_set) {
-            let places = self.first_places(Point::new(bit % width, bit / width), seed);
+        // Each byte is read from its top bit down. A bit is as likely set as not, so the set ones are
+        // listed without a branch.
+        let mut set_bits = [0; HASH_BITS as usize];
+        let mut count = 0;
+        for bit in 0..HASH_BITS as usize {
+            set_bits[count] = bit as u32;
+            count += usize::from(hash[bit / 8] >> (7 - bit % 8) & 1);
+        }
+        for &bit in &set_bits[..count] {
+            let places = self.first_places(Point::new((bit % width as u32).into(), (bit / width as u32).into()), seed);
             for place in places.into_iter().flatten() {
                 points.extend(images.iter().map(|image| image.of(place, gaps)));
             }

@@ -1,7 +1,8 @@
 //! Takes apart an arena that has only still lifes and oscillators of period 2, as most soups leave.
 //!
-//! Cells that come within reach of each other in either phase are one cluster. Each cluster is
-//! looked up by its cells, and only a new one is studied.
+//! Cells that touch in either phase are one *cluster*. Each cluster is looked up by its cells, and
+//! only a new one is studied. If every cluster repeats alone, they are the objects. Otherwise some
+//! lean on each other, and the cells are sorted again into clusters that share no neighbour.
 //!
 //! The *arena* is the fixed square in which a soup is run. A cell's *mark* says in which of the two
 //! phases it is live. An *orbit* is the whole cycle of a cluster that repeats when it is alone.
@@ -10,10 +11,11 @@ use std::sync::Arc;
 
 use emberlife_base::error::Result;
 use emberlife_engine::small_world::arena::{self, Arena};
-use emberlife_life::{Cell, Point, Shape};
+use emberlife_life::{Cell, Neighbourhood, Point, Shape};
 use rustc_hash::FxHashMap;
 
 use crate::orbit::{Analyser, Orbit};
+use crate::sets::REACH;
 
 /// The length of a row of marks. It is no multiple of a page, so that rows spread over the cache.
 const PITCH: usize = arena::SIDE + 72;
@@ -24,8 +26,6 @@ const MOST_KNOWN: usize = 1 << 12;
 /// The bits of a cell's *mark*, as the arena gives it. A cell of a still life has both.
 pub const ALIVE_NOW: u8 = 0b01;
 const ALIVE_NEXT: u8 = 0b10;
-/// The marks of five cells in a row, out of the eight that are read as one number.
-const FIVE_MARKS: u64 = (1 << 40) - 1;
 
 /// A cell of a cluster: the index of its mark less that of the first cell's, and the mark.
 type Member = [i32; 2];
@@ -60,18 +60,34 @@ impl AshSorter {
         arena: &mut Arena,
         orbits: &mut Vec<Arc<Orbit>>,
     ) -> Result<bool> {
-        arena.for_each_cell(|at, mark| {
+        let before = orbits.len();
+        // In other neighbourhoods, cells can touch without being neighbours.
+        let is_moore = analyser.stepper.rule.neighbourhood() == Neighbourhood::Moore;
+        if is_moore && self.sort_within::<1>(analyser, arena, orbits)? {
+            return Ok(true);
+        }
+        orbits.truncate(before);
+        self.sort_within::<{ REACH as i32 }>(analyser, arena, orbits)
+    }
+
+    /// Does the work of `sort` with clusters of cells that are at most `NEAR` apart.
+    fn sort_within<const NEAR: i32>(
+        &mut self,
+        analyser: &mut Analyser,
+        arena: &mut Arena,
+        orbits: &mut Vec<Arc<Orbit>>,
+    ) -> Result<bool> {
+        let mut is_all_ash = arena.for_each_cell(|at, mark| {
             let index = ORIGIN.wrapping_add_signed(at.y as isize * PITCH as isize + at.x as isize);
             self.marks[index] = mark;
             self.marked.push(index);
         });
-        let mut is_all_ash = true;
         while let Some(first) = self.marked.pop() {
             // The cell has already been gathered into an earlier cluster.
             if self.marks[first] == 0 {
                 continue;
             }
-            self.gather(first);
+            self.gather::<NEAR>(first);
             let orbit = match self.known.get(&self.cluster[..]) {
                 Some(orbit) => orbit.clone(),
                 None => self.study(analyser)?,
@@ -82,25 +98,26 @@ impl AshSorter {
         Ok(is_all_ash)
     }
 
-    /// Moves the cluster of the cell `first` out of the marks, by a flood fill that takes the 5 x 5
-    /// cells round each member. Each row of those is read and cleared as one number:
+    /// Moves the cluster of the cell `first` out of the marks, by a flood fill that takes the cells
+    /// within `NEAR` of each member. Each row of those is read and cleared as one number:
     ///
     /// ```text
     /// byte     0   1   2   3   4   5   6   7
     /// column  -2  -1   0  +1  +2   left as they are
     /// ```
-    fn gather(&mut self, first: usize) {
+    fn gather<const NEAR: i32>(&mut self, first: usize) {
+        let marks_near = (1 << (8 * (2 * NEAR + 1))) - 1;
         self.cluster.clear();
         self.cluster.push([0, std::mem::take(&mut self.marks[first]).into()]);
         let mut next = 0;
         while let Some(&[offset, _]) = self.cluster.get(next) {
             next += 1;
-            for row in -2..=2 {
-                let left = offset + row * PITCH as i32 - 2;
+            for row in -NEAR..NEAR + 1 {
+                let left = offset + row * PITCH as i32 - NEAR;
                 let marks = &mut self.marks[first.wrapping_add_signed(left as isize)..][..8];
                 let eight = u64::from_le_bytes(marks.try_into().expect("there are eight"));
-                let mut near = eight & FIVE_MARKS;
-                marks.copy_from_slice(&(eight & !FIVE_MARKS).to_le_bytes());
+                let mut near = eight & marks_near;
+                marks.copy_from_slice(&(eight & !marks_near).to_le_bytes());
                 while near != 0 {
                     let byte = near.trailing_zeros() / 8;
                     let mark = (near >> (8 * byte)) as u8;

@@ -119,9 +119,15 @@ impl Layer {
         window
     }
 
-    fn rows(&self, place: ArenaPos) -> impl Iterator<Item = u32> {
-        let lane = place.row() * LANES;
-        self.strips[place.column()].iter().flat_map(move |part| &part[lane..][..LANES]).copied()
+    /// The rows of the tile at `place`, in the first six lanes.
+    #[inline(always)]
+    fn tile<S: Simd>(&self, simd: S, place: ArenaPos) -> Square<u32x8<S>> {
+        let own_lanes = u32x8::from_slice(simd, &[!0, !0, !0, !0, !0, !0, 0, 0]);
+        let mut tile = [own_lanes; 4];
+        for (rows, part) in tile.iter_mut().zip(&self.strips[place.column()]) {
+            *rows &= u32x8::from_slice(simd, &part[place.row() * LANES..][..8]);
+        }
+        tile
     }
 }
 
@@ -184,8 +190,8 @@ impl Arena {
 
     fn used_places(&self) -> impl Iterator<Item = ArenaPos> + use<> {
         let used = self.used;
-        (0..TILES)
-            .flat_map(move |row| bits(used[row]).map(move |column| ArenaPos::new(column, row)))
+        let rows = (0..TILES).fold(0, |rows, row| rows | u64::from(used[row] != 0) << row);
+        bits(rows).flat_map(move |row| bits(used[row]).map(move |column| ArenaPos::new(column, row)))
     }
 
     /// Empties the arena for the next soup. Only the tiles that have been used are wiped.
@@ -250,16 +256,24 @@ impl Arena {
 
     /// Fits the territory to the cells as they are now.
     pub fn survey(&mut self) {
-        self.occupied = Lines::default();
-        for place in self.used_places() {
-            let any = self.layers[0].rows(place).fold(0, |any, row| any | row);
-            self.occupied.add_if(place, any != 0);
-        }
+        let mut occupied = Lines::default();
+        dispatch!(self.level, simd => for place in self.used_places() {
+            let [a, b, c, d] = self.layers[0].tile(simd, place);
+            occupied.add_if(place, lanes_in_use(a | b | c | d) != 0);
+        });
+        self.occupied = occupied;
     }
 
     pub fn population(&self) -> u64 {
-        let rows = || self.used_places().flat_map(|place| self.layers[0].rows(place));
-        dispatch!(self.level, _simd => rows().map(|row| u64::from(row.count_ones())).sum())
+        dispatch!(self.level, simd => {
+            let mut counts = u32x8::splat(simd, 0);
+            for place in self.used_places() {
+                for rows in self.layers[0].tile(simd, place) {
+                    counts += rows.count_ones();
+                }
+            }
+            counts.reduce_sum().into()
+        })
     }
 
     /// Advances by up to `strides` times [`STRIDE`] generations, and returns how many strides it
@@ -307,18 +321,21 @@ impl Arena {
     }
 
     /// Calls `visit` with each cell that is alive now or in the next generation, and with 1 for
-    /// now, 2 for then or 3 for both.
-    pub fn for_each_cell(&mut self, mut visit: impl FnMut(Point, u8)) {
+    /// now, 2 for then or 3 for both. Returns whether the generation after that is as the present.
+    pub fn for_each_cell(&mut self, mut visit: impl FnMut(Point, u8)) -> bool {
         let places = self.used_places();
         let Self { level, logic, layers: [present, _], .. } = self;
         dispatch!(*level, simd => {
             // Only the middle 24 x 24 cells of each window are reported, so that no cell comes
             // twice. Row y of a window is lane y / 4 of part y % 4.
             let middle = u32x8::from_slice(simd, &MIDDLE_LANES) & (TILE_COLUMNS << STEP);
+            let mut differences = u32x8::splat(simd, 0);
             for place in places {
                 let now = present.window::<_, true>(simd, place);
                 let [next] = square::advance(logic, 0..1, [now]);
+                let [after_next] = square::advance(logic, 0..1, [next]);
                 for part in 0..4 {
+                    differences |= (now[part] ^ after_next[part]) & middle;
                     let [now, next] = [now[part] & middle, next[part] & middle];
                     for lane in bits(lanes_in_use(now | next)) {
                         let [now, next] = [now[lane], next[lane]];
@@ -329,6 +346,7 @@ impl Arena {
                     }
                 }
             }
+            lanes_in_use(differences) == 0
         })
     }
 }
