@@ -173,6 +173,11 @@ pub trait Engine: Send + Sync {
         false
     }
 
+    /// Whether it is HashLife, and is running as StreamLife just now.
+    fn separates_streams(&self) -> bool {
+        false
+    }
+
     /// An engine that stores no ages gives the earlier world from which they can be had.
     fn replay_start(&self) -> Option<ReplayStart> {
         None

@@ -24,10 +24,20 @@ pub enum EngineChoice {
     Gpu,
     /// HashLife, on the unbounded plane.
     Hash,
+    /// StreamLife, which is HashLife for machines whose streams of ships pass each other.
+    Stream,
     /// The SIMD tile engine, on every core.
     Cpu,
     /// The plain engine that checks the others. It is slow.
     Reference,
+}
+
+impl EngineChoice {
+    /// Whether it keeps the world as a tree, and so runs only on the unbounded plane.
+    #[doc(hidden)]
+    pub fn is_tree(self) -> bool {
+        matches!(self, Self::Hash | Self::Stream)
+    }
 }
 
 /// An engine, a memory budget, threads and a GPU device for many worlds to share. The device is
@@ -132,7 +142,7 @@ impl Runtime {
             EngineChoice::Cpu => EngineKind::Cpu,
             EngineChoice::Reference => EngineKind::Reference,
             EngineChoice::Auto if self.is_watched() => EngineKind::Gpu,
-            EngineChoice::Auto | EngineChoice::Hash => EngineKind::Cpu,
+            EngineChoice::Auto | EngineChoice::Hash | EngineChoice::Stream => EngineKind::Cpu,
         }
     }
 

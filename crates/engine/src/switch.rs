@@ -59,7 +59,7 @@ pub struct Switch {
 fn first_engine(runtime: &Runtime, spec: &RuleSpec, tiles: u64) -> EngineKind {
     let suits_tree = HashLife::can_run(spec) && !runtime.is_watched() && tiles <= LARGE_SOUP;
     match runtime.choice {
-        EngineChoice::Hash => EngineKind::HashLife,
+        EngineChoice::Hash | EngineChoice::Stream => EngineKind::HashLife,
         EngineChoice::Auto if suits_tree => EngineKind::HashLife,
         _ => runtime.first_tile_engine(),
     }
@@ -155,7 +155,7 @@ impl Switch {
         state: &WorldState,
         world: &AgedCells,
     ) -> Result<()> {
-        let may_be_tree = runtime.choice == EngineChoice::Hash
+        let may_be_tree = runtime.choice.is_tree()
             || runtime.choice == EngineChoice::Auto && HashLife::can_run(&state.spec);
         self.hold_to(Budget::Replay);
         // Reloading comes first, because it keeps the results that HashLife has remembered.

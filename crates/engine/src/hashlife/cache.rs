@@ -8,17 +8,32 @@ const FIRST_ENTRIES: usize = 1 << 8;
 
 /// Four squares and their middle some generations on. A blank entry is true of empty space.
 #[derive(Clone, Copy)]
-struct CacheLine<T> {
+struct Entry<T> {
+    /// While the middle is still being worked out, its number among the misses, counted from 1.
+    miss: u32,
     squares: [T; 4],
     middle: T,
 }
 
 pub struct Cache<T> {
-    entries: Vec<CacheLine<T>>,
+    entries: Vec<Entry<T>>,
     misses: usize,
     most_bytes: usize,
     /// The caches among which those bytes are divided.
     sharers: usize,
+    batch: Batch<T>,
+}
+
+/// The lists that each look in the cache fills afresh.
+struct Batch<T> {
+    fours: Vec<[T; 4]>,
+    /// The index of the entry for each of `fours`.
+    places: Vec<usize>,
+    /// Those that are not known, each only once, and their middles.
+    missing: Vec<[T; 4]>,
+    found: Vec<T>,
+    /// The index in `fours` of each that is not known, and its index in `missing`.
+    waiting: Vec<(usize, usize)>,
 }
 
 /// The bytes of four squares, sixteen at a time.
@@ -44,8 +59,9 @@ fn are_equal<T: Pod>(one: &[T; 4], other: &[T; 4]) -> bool {
 
 impl<T: Pod> Cache<T> {
     pub fn new(most_bytes: usize) -> Self {
-        let blank = CacheLine { squares: [T::zeroed(); 4], middle: T::zeroed() };
-        Self { entries: vec![blank; FIRST_ENTRIES], misses: 0, most_bytes, sharers: 1 }
+        let blank = Entry { miss: 0, squares: [T::zeroed(); 4], middle: T::zeroed() };
+        let batch = Batch { fours: Vec::new(), places: Vec::new(), missing: Vec::new(), found: Vec::new(), waiting: Vec::new() };
+        Self { entries: vec![blank; FIRST_ENTRIES], misses: 0, most_bytes, sharers: 1, batch }
     }
 
     /// An empty cache for another thread. So many `threads` will share the bytes of this one.
@@ -54,92 +70,104 @@ impl<T: Pod> Cache<T> {
         Self { sharers: threads, ..Self::new(self.most_bytes) }
     }
 
-    /// The middle four of sixteen squares, after up to twice `round` generations. `work_out` gives
-    /// the middle of four squares after up to `round` generations.
+    /// Fills `middles` with the middle four of each sixteen squares, after up to twice `round`
+    /// generations. `work_out` adds to a list the middle of each four squares, after up to `round`.
     ///
     /// This is the step from nine squares to four that the `hashlife` module's opening comment
     /// draws. Each four is in the order north-west, north-east, south-west, south-east.
-    #[inline(always)]
     pub fn advance(
         &mut self,
-        [nw, ne, sw, se]: &[[T; 4]; 4],
+        sixteens: &[[[T; 4]; 4]],
         generations: u64,
         round: u64,
-        work_out: &mut impl FnMut(&[T; 4], u64) -> T,
-    ) -> [T; 4] {
-        let nine = [
-            *nw,
-            [nw[1], ne[0], nw[3], ne[2]],
-            *ne,
-            [nw[2], nw[3], sw[0], sw[1]],
-            [nw[3], ne[2], sw[1], se[0]],
-            [ne[2], ne[3], se[0], se[1]],
-            *sw,
-            [sw[1], se[0], sw[3], se[2]],
-            *se,
-        ];
+        work_out: &mut impl FnMut(&[[T; 4]], u64, &mut Vec<T>),
+        middles: &mut Vec<T>,
+    ) {
+        self.batch.fours.clear();
+        for [nw, ne, sw, se] in sixteens {
+            self.batch.fours.extend([
+                *nw,
+                [nw[1], ne[0], nw[3], ne[2]],
+                *ne,
+                [nw[2], nw[3], sw[0], sw[1]],
+                [nw[3], ne[2], sw[1], se[0]],
+                [ne[2], ne[3], se[0], se[1]],
+                *sw,
+                [sw[1], se[0], sw[3], se[2]],
+                *se,
+            ]);
+        }
         // The second step takes up to `round` generations, and this one takes the rest.
-        let [a, b, c, d, e, f, g, h, i] =
-            self.middles(&nine, generations.saturating_sub(round), round, work_out);
-        let four = [[a, b, d, e], [b, c, e, f], [d, e, g, h], [e, f, h, i]];
-        self.middles(&four, generations.min(round), round, work_out)
+        self.find_middles(generations.saturating_sub(round), round, work_out, middles);
+        self.batch.fours.clear();
+        for &[a, b, c, d, e, f, g, h, i] in middles.as_chunks().0 {
+            self.batch.fours.extend([[a, b, d, e], [b, c, e, f], [d, e, g, h], [e, f, h, i]]);
+        }
+        self.find_middles(generations.min(round), round, work_out, middles);
     }
 
-    /// The middle of each of `fours` after so many `generations`. Only the results of a whole
+    /// Fills `middles` with those of the batch after so many `generations`. Only the results of a whole
     /// `round` of generations are looked up and remembered, and shorter ones are always worked out.
-    #[inline(always)]
-    fn middles<const N: usize>(
+    fn find_middles(
         &mut self,
-        fours: &[[T; 4]; N],
         generations: u64,
         round: u64,
-        work_out: &mut impl FnMut(&[T; 4], u64) -> T,
-    ) -> [T; N] {
-        let mut middles = [T::zeroed(); N];
+        work_out: &mut impl FnMut(&[[T; 4]], u64, &mut Vec<T>),
+        middles: &mut Vec<T>,
+    ) {
+        let Batch { fours, places, missing, found, waiting } = &mut self.batch;
+        middles.clear();
         if generations < round {
-            for (middle, squares) in middles.iter_mut().zip(fours) {
-                *middle = work_out(squares, generations);
-            }
-            return middles;
+            return work_out(fours, generations, middles);
         }
-        let mut hashes = [0; N];
-        for i in 0..N {
-            hashes[i] = hash(&fours[i]);
-        }
-        // One byte is read from the start, the middle and the end of each entry, and thrown away.
-        // That has the processor fetch all the entries from memory at once, and not one by one.
+        // The number of entries is a power of two, so the mask takes the hash modulo that.
+        let mask = self.entries.len() - 1;
+        places.clear();
+        places.extend(fours.iter().map(|squares| hash(squares) & mask));
+        // One byte is read from each part of each entry, and thrown away. That has the processor fetch
+        // all the entries from memory at once, and not one by one.
         let mut touched = 0;
-        for hash in hashes {
-            let entry = self.entry(hash);
-            let parts = [&entry.squares[0], &entry.squares[2], &entry.middle];
-            touched ^= parts.into_iter().fold(0, |any, part| any ^ bytemuck::bytes_of(part)[3]);
+        for &place in &*places {
+            let Entry { miss, squares, middle } = &self.entries[place];
+            let parts = [&squares[0], &squares[2], middle];
+            touched ^= parts.into_iter().fold(*miss as u8, |any, part| any ^ bytemuck::bytes_of(part)[3]);
         }
         std::hint::black_box(touched);
-        for i in 0..N {
-            let entry = self.entry(hashes[i]);
-            middles[i] = entry.middle;
-            if !are_equal(&entry.squares, &fours[i]) {
-                middles[i] = work_out(&fours[i], round);
-                self.remember(hashes[i], CacheLine { squares: fours[i], middle: middles[i] });
+
+        missing.clear();
+        waiting.clear();
+        for (index, (squares, &place)) in fours.iter().zip(&*places).enumerate() {
+            let entry = &mut self.entries[place];
+            if !are_equal(&entry.squares, squares) {
+                missing.push(*squares);
+                entry.squares = *squares;
+                entry.miss = missing.len() as u32;
             }
+            if entry.miss != 0 {
+                waiting.push((index, entry.miss as usize - 1));
+            }
+            middles.push(entry.middle);
         }
-        middles
+        if missing.is_empty() {
+            return;
+        }
+        found.clear();
+        work_out(missing, round, found);
+        // An entry has the squares that came last, and so is left with their middle.
+        for &(index, miss) in &*waiting {
+            middles[index] = found[miss];
+            let entry = &mut self.entries[places[index]];
+            entry.middle = found[miss];
+            entry.miss = 0;
+        }
+        self.misses += missing.len();
+        self.grow_if_due();
     }
 
-    #[inline(always)]
-    fn entry(&self, hash: usize) -> &CacheLine<T> {
-        &self.entries[hash & (self.entries.len() - 1)]
-    }
-
-    /// Stores an entry over whatever was in its place. The cache doubles once it has had more
-    /// misses than it has entries, if there is room.
-    fn remember(&mut self, hash: usize, entry: CacheLine<T>) {
-        let count = self.entries.len();
-        // The count is a power of two, so the mask takes the hash modulo the count.
-        self.entries[hash & (count - 1)] = entry;
-        self.misses += 1;
+    /// Doubles the cache once it has had more misses than it has entries, if there is room.
+    fn grow_if_due(&mut self) {
         let has_room = 2 * size_of_val(&self.entries[..]) <= self.most_bytes / self.sharers;
-        if self.misses > count && has_room {
+        if self.misses > self.entries.len() && has_room {
             // One more bit of the hash picks the half, so every entry is still found in one of its
             // two copies.
             self.entries.extend_from_within(..);

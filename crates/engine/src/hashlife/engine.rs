@@ -21,11 +21,12 @@ use super::leap::{Leaper, Limits, Results};
 use super::memo::Leap;
 use super::recent::{RecentRoot, RecentRoots};
 use super::sampling;
+use super::scouting::UseStreams;
 use crate::ages::{AgedCells, Ages, TAIL};
 use crate::change::Change;
 use crate::cpu::Vectors;
 use crate::interface::{Engine, EngineKind, Pending, ReplayStart, Workload, ready};
-use crate::runtime::{Budget, Runtime};
+use crate::runtime::{Budget, EngineChoice, Runtime};
 use crate::samples::{Detail, Raster, Samples};
 use crate::slice::{EVEN_JUMP, Slice, SliceResult, check_room, work_of};
 use crate::tiled::{Patch, Tiled};
@@ -112,6 +113,11 @@ impl HashLife {
                 Forest::new(spec.rule.planes(), runtime.limit(budget)),
                 kernel,
                 runtime.threads.clone(),
+                match runtime.choice {
+                    EngineChoice::Hash => UseStreams::Never,
+                    EngineChoice::Stream => UseStreams::Always,
+                    _ => UseStreams::WhenTheyPay,
+                },
             ),
             spec: spec.clone(),
             generation: 0,
@@ -460,7 +466,8 @@ impl HashLife {
             for root in recent_roots.chain([&mut self.root, &mut self.before_leap]) {
                 *root = forest.copy_of(&self.leaper.forest, *root);
             }
-            self.leaper = Leaper::new(forest, kernel, self.leaper.threads().clone());
+            let streams = self.leaper.scouting.choice();
+            self.leaper = Leaper::new(forest, kernel, self.leaper.threads().clone(), streams);
             self.populations = Mutex::default();
         }
         Ok(())
@@ -627,6 +634,10 @@ impl Engine for HashLife {
                 .afford_tiles(self.tile_count_in(region).try_into().unwrap_or(u64::MAX), budget)?;
             self.replayed(kind, region, runtime, budget).await
         })
+    }
+
+    fn separates_streams(&self) -> bool {
+        self.leaper.scouting.is_separating()
     }
 
     fn skips_time(&self) -> bool {

@@ -10,6 +10,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u32x8};
 
 use super::lookup::Lookup;
+use super::motion::{Motion, PERIOD};
 use crate::cpu::Vectors;
 use crate::logic::square::{self, BATCH, Square, SquarePlane};
 use crate::logic::states::{Gates, Plane, PlaneStepper};
@@ -24,8 +25,9 @@ pub enum Kernel {
 pub struct GateKernel {
     level: Level,
     gates: Gates,
-    /// The planes that the rule needs. A forest may have more, which are blank.
+    /// The planes of a leaf. Any beyond those that the rule needs are blank.
     planes: usize,
+    alternates: bool,
     one: Planes<1>,
     batch: Planes<BATCH>,
 }
@@ -39,17 +41,15 @@ struct Planes<const N: usize> {
     next: Vec<SquarePlane<N>>,
 }
 
-/// The planes of four leaves: north-west, north-east, south-west and south-east.
-pub type FourLeaves<'a> = [&'a [Rows]; 4];
-
 impl Kernel {
     /// The kernel for a rule, or `None` for a long-range rule, which would outrun the square.
     /// `planes` is how many the forest has. A lookup kernel's caches take up to an eighth of
     /// `budget`.
     pub fn new(rule: &Rule, planes: usize, budget: u64, Vectors(level): Vectors) -> Option<Self> {
         if let Some(gates) = Gates::of(rule) {
-            let planes = rule.planes();
-            let kernel = GateKernel { level, gates, planes, one: Planes::new(level, planes), batch: Planes::new(level, planes) };
+            let one = Planes::new(level, rule.planes());
+            let batch = Planes::new(level, rule.planes());
+            let kernel = GateKernel { level, gates, planes, alternates: rule.alternates(), one, batch };
             return Some(Self::Gates(kernel.into()));
         }
         let Method::Lookup(diagram) = rule.method() else { return None };
@@ -75,37 +75,51 @@ impl Kernel {
         }
     }
 
-    /// Advances each of `squares` by up to 8 `generations`, and writes the planes of their middles one
-    /// after another to `middles`. Only the parity of a generation matters, for rules that alternate.
+    /// Advances squares by up to 8 `generations`, and writes the leaf in the middle of each to
+    /// `middles`. A square is four `leaves` in reading order, and a leaf is its planes in turn. Only the
+    /// parity of a generation matters, for rules that alternate.
     #[inline]
-    pub fn advance(&mut self, squares: &[FourLeaves], generations: Range<u64>, middles: &mut [Rows]) {
+    pub fn advance(&mut self, leaves: &[Rows], generations: Range<u64>, middles: &mut [Rows]) {
         match self {
-            Self::Gates(kernel) => dispatch!(kernel.level, simd => kernel.advance(simd, squares, generations, middles)),
-            Self::Lookup(lookup) => {
-                for (leaves, middle) in squares.iter().zip(middles.chunks_mut(squares[0][0].len())) {
-                    lookup.advance(*leaves, generations.end - generations.start, middle);
-                }
-            }
+            Self::Gates(kernel) => dispatch!(kernel.level, simd => kernel.advance(simd, leaves, generations, middles)),
+            Self::Lookup(lookup) => lookup.advance(leaves, generations.end - generations.start, middles),
         }
+    }
+
+    /// Streams are followed only under a rule of two states that is the same in every generation.
+    pub fn can_find_motion(&self) -> bool {
+        matches!(self, Self::Gates(kernel) if kernel.gates.has_two_states() && !kernel.alternates)
+    }
+
+    /// How the cells of four leaves move.
+    pub fn motion(&self, leaves: &[Rows; 4]) -> Motion {
+        let Self::Gates(kernel) = self else { unreachable!("it cannot find motion") };
+        dispatch!(kernel.level, simd => {
+            let before = load(simd, leaves, 1);
+            let [after] = square::advance(&kernel.gates.logic, 0..PERIOD as u64, [before]);
+            Motion::of(&in_order(before), &in_order(after))
+        })
     }
 }
 
 impl GateKernel {
     #[inline(always)]
-    fn advance<S: Simd>(&mut self, simd: S, mut squares: &[FourLeaves], generations: Range<u64>, mut middles: &mut [Rows]) {
-        let planes = squares[0][0].len();
-        if planes > self.planes {
+    fn advance<S: Simd>(&mut self, simd: S, mut leaves: &[Rows], generations: Range<u64>, mut middles: &mut [Rows]) {
+        let Self { gates, planes, one, batch, .. } = self;
+        if *planes > one.cells.len() {
             middles.fill([0; LEAF]);
         }
-        while !squares.is_empty() {
-            let count = if has_ternary_gates::<S>() { squares.len().min(BATCH) } else { 1 };
-            if count == 1 {
-                self.one.advance(simd, &self.gates, &squares[..1], generations.clone(), middles);
+        while !middles.is_empty() {
+            let is_batch = has_ternary_gates::<S>() && middles.len() > *planes;
+            let length = if is_batch { middles.len().min(BATCH * *planes) } else { *planes };
+            let (now, later) = middles.split_at_mut(length);
+            if is_batch {
+                batch.advance(simd, gates, *planes, leaves, generations.clone(), now);
             } else {
-                self.batch.advance(simd, &self.gates, &squares[..count], generations.clone(), middles);
+                one.advance(simd, gates, *planes, leaves, generations.clone(), now);
             }
-            squares = &squares[count..];
-            middles = &mut middles[count * planes..];
+            leaves = &leaves[4 * length..];
+            middles = later;
         }
     }
 }
@@ -116,27 +130,27 @@ impl<const N: usize> Planes<N> {
         Self { stepper: PlaneStepper::new(level), cells: blank.clone(), next: blank }
     }
 
-    /// Does the work of [`Kernel::advance`] for at most `N` squares.
+    /// Does the work of [`Kernel::advance`] for at most `N` middles, each of so many `planes`.
     #[inline(always)]
-    fn advance<S: Simd>(&mut self, simd: S, gates: &Gates, squares: &[FourLeaves], generations: Range<u64>, middles: &mut [Rows]) {
-        let planes = squares[0][0].len();
+    fn advance<S: Simd>(&mut self, simd: S, gates: &Gates, planes: usize, leaves: &[Rows], generations: Range<u64>, middles: &mut [Rows]) {
+        // The last square fills any places that are left over.
+        let last = middles.len() - planes;
+        let square_at = |index: usize| &leaves[4 * (index * planes).min(last)..];
         if gates.has_two_states() {
             // A single plane never leaves the processor's registers.
             let mut cells = [[u32x8::splat(simd, 0); 4]; N];
             for index in 0..N {
-                cells[index] = load(simd, squares[index.min(squares.len() - 1)], 0);
+                cells[index] = load(simd, square_at(index), planes);
             }
             cells = square::advance(&gates.logic, generations, cells);
             for index in 0..N {
-                if index < squares.len() {
-                    middles[index * planes] = store(cells[index]);
-                }
+                middles[(index * planes).min(last)] = middle(cells[index]);
             }
             return;
         }
         for (plane, cells) in self.cells.iter_mut().enumerate() {
             for index in 0..N {
-                cells.set(index, load(simd, squares[index.min(squares.len() - 1)], plane));
+                cells.set(index, load(simd, &square_at(index)[plane..], planes));
             }
         }
         self.stepper.begin(gates, &self.cells);
@@ -145,21 +159,21 @@ impl<const N: usize> Planes<N> {
             std::mem::swap(&mut self.cells, &mut self.next);
         }
         for (plane, cells) in self.cells.iter().enumerate() {
-            for index in 0..squares.len() {
-                middles[index * planes + plane] = store(cells.get(simd, index));
+            for index in 0..N {
+                middles[(index * planes).min(last) + plane] = middle(cells.get(simd, index));
             }
         }
     }
 }
 
-/// Joins one plane of four 16 x 16 leaves into 32 rows of 32 bits, with the west in the low bits.
-/// Vector k of the result has rows k, k + 4, .. k + 28.
+/// Joins one plane of four 16 x 16 leaves into 32 rows of 32 bits, with the west in the low bits. The
+/// leaves lie `planes` apart. Vector k of the result has rows k, k + 4, .. k + 28.
 #[inline(always)]
-fn load<S: Simd>(simd: S, [nw, ne, sw, se]: [&[Rows]; 4], plane: usize) -> Square<u32x8<S>> {
+fn load<S: Simd>(simd: S, leaves: &[Rows], planes: usize) -> Square<u32x8<S>> {
     let mut rows = [0; 2 * LEAF];
-    for (half, (left, right)) in
-        [(&nw[plane], &ne[plane]), (&sw[plane], &se[plane])].into_iter().enumerate()
-    {
+    for half in 0..2 {
+        let left = &leaves[2 * half * planes];
+        let right = &leaves[(2 * half + 1) * planes];
         for row in 0..LEAF {
             rows[half * LEAF + row] = u32::from(left[row]) | u32::from(right[row]) << LEAF;
         }
@@ -174,18 +188,24 @@ fn load<S: Simd>(simd: S, [nw, ne, sw, se]: [&[Rows]; 4], plane: usize) -> Squar
     [first, second, third, fourth]
 }
 
-/// The middle 16 x 16 cells of a square, which are its rows and columns 8 to 23. Vector k of the
-/// square has rows k, k + 4, .. k + 28, so two rounds of interleaving put the rows in order.
+/// A square's rows from the top. Vector k has rows k, k + 4, .. k + 28, so two rounds of interleaving
+/// put them in order.
 #[inline(always)]
-fn store<S: Simd>([first, second, third, fourth]: Square<u32x8<S>>) -> Rows {
+fn in_order<S: Simd>([first, second, third, fourth]: Square<u32x8<S>>) -> [u32; 32] {
     let (upper_even, lower_even) = first.interleave(third);
     let (upper_odd, lower_odd) = second.interleave(fourth);
-    // These are rows 8 to 15, and rows 16 to 23.
-    let halves =
-        [upper_even.zip_high(upper_odd).to_array(), lower_even.zip_low(lower_odd).to_array()];
+    let (a, b) = upper_even.interleave(upper_odd);
+    let (c, d) = lower_even.interleave(lower_odd);
+    bytemuck::cast([a.to_array(), b.to_array(), c.to_array(), d.to_array()])
+}
+
+/// The middle 16 x 16 cells of a square, which are its rows and columns 8 to 23.
+#[inline(always)]
+fn middle<S: Simd>(square: Square<u32x8<S>>) -> Rows {
+    let all = in_order(square);
     let mut rows = [0; LEAF];
     for row in 0..LEAF {
-        rows[row] = (halves[row / 8][row % 8] >> (LEAF / 2)) as u16;
+        rows[row] = (all[LEAF / 2 + row] >> (LEAF / 2)) as u16;
     }
     rows
 }

@@ -13,6 +13,8 @@ use web_time::Instant;
 
 use super::kernel::Kernel;
 use super::memo::{Leap, Memo};
+use super::scouting::{Scouting, UseStreams};
+use super::streams::StreamOrder;
 use super::worker::{Order, Pause, Worker};
 
 /// A leap gets every thread once it has worked out this many results, which takes a few
@@ -21,6 +23,13 @@ const LARGE_LEAP: u64 = 4096;
 
 /// The least room that is worth sharing with a thread.
 const BYTES_FOR_A_THREAD: u64 = 16 << 10;
+
+/// The most nodes in a batch. More would not overlap their reads any better, and threads would find
+/// fewer batches to share.
+const LARGEST_BATCH: u64 = 64;
+/// A batch has one node for so many bytes of a thread's room, since a collection must keep whatever
+/// each thread has in hand.
+const BYTES_FOR_A_NODE_IN_A_BATCH: u64 = 256 << 10;
 
 /// Which results outlive a collection.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,11 +54,12 @@ pub struct Leaper {
     workers: Vec<Worker>,
     /// The results that have been worked out for the leap under way.
     effort: u64,
+    pub scouting: Scouting,
 }
 
 impl Leaper {
-    pub fn new(forest: Forest<Memo>, kernel: Kernel, threads: Threads) -> Self {
-        Self { forest, threads, workers: vec![Worker::new(kernel, 0)], effort: 0 }
+    pub fn new(forest: Forest<Memo>, kernel: Kernel, threads: Threads, streams: UseStreams) -> Self {
+        Self { forest, threads, workers: vec![Worker::new(kernel, 0)], effort: 0, scouting: Scouting::new(streams) }
     }
 
     pub fn threads(&self) -> &Threads {
@@ -60,6 +70,7 @@ impl Leaper {
     pub fn set_kernel(&mut self, kernel: Kernel) {
         self.workers = vec![Worker::new(kernel, 0)];
         self.forest.forget_all();
+        self.scouting = Scouting::new(self.scouting.choice());
     }
 
     /// The world after the leap, or `None` if a limit came first.
@@ -77,9 +88,13 @@ impl Leaper {
             // Each thread claims room of its own, so a nearly full forest is left to one thread.
             let has_room = spare_bytes / BYTES_FOR_A_THREAD >= self.threads.count() as u64;
             let threads = if is_large && has_room { self.threads.clone() } else { Threads::ONE };
+            let streams = match self.workers[0].kernel.can_find_motion() {
+                true => self.scouting.order(leap, &mut self.forest),
+                false => StreamOrder::Ignore,
+            };
             self.forest.reserve(limits.bytes, &threads);
             let most_effort = if is_large { u64::MAX } else { LARGE_LEAP - self.effort };
-            match self.work(root, leap, limits, most_effort, &threads) {
+            match self.work(root, leap, limits, most_effort, streams, &threads) {
                 Ok(id) => {
                     self.forget_progress();
                     return Some(self.forest.narrowed(Root { id, level: root.level - 1, ..root }));
@@ -99,6 +114,7 @@ impl Leaper {
         leap: Leap,
         limits: Limits,
         most_effort: u64,
+        streams: StreamOrder,
         threads: &Threads,
     ) -> Result<NodeId, Pause> {
         let count = threads.count();
@@ -116,6 +132,8 @@ impl Leaper {
             deadline: limits.deadline,
             most_bytes: limits.bytes,
             most_effort,
+            batch: std::env::var("BB").map_or((limits.bytes / BYTES_FOR_A_NODE_IN_A_BATCH / count as u64).clamp(1, LARGEST_BATCH) as usize, |s| s.parse().unwrap()),
+            streams,
             is_over: AtomicBool::new(false),
         };
         let outcomes = threads.each_on_its_own(&mut self.workers[..count], |worker| {
@@ -123,7 +141,11 @@ impl Leaper {
             order.is_over.store(true, Ordering::Relaxed);
             outcome
         });
-        self.effort += self.workers[..count].iter().map(|worker| worker.effort).sum::<u64>();
+        for worker in &mut self.workers[..count] {
+            self.effort += worker.effort;
+            if std::env::var("DBG").is_ok() { eprintln!("p{} effort {} scouted {}/{} apart {} sep {}", leap.power, worker.effort, worker.streams.scouted.iter().filter(|x| **x).count(), worker.streams.scouted.len(), worker.streams.kept_apart, self.scouting.is_separating()); }
+            self.scouting.learn(streams, &mut worker.streams, worker.effort);
+        }
         // The least outcome is the one that matters most: `Ok` sorts before any pause, and
         // `AtLimit` before the lack of room.
         outcomes.into_iter().min().expect("there is at least one thread")
@@ -147,21 +169,23 @@ impl Leaper {
         for worker in &mut self.workers {
             // A collection renumbers the nodes, so the numbers that a worker has claimed are void.
             worker.claims = Default::default();
+            worker.streams.lanes = Default::default();
             in_hand.extend(&mut worker.in_hand);
         }
         // The results of those nodes are the leap's progress, so they are kept even in a shedding.
+        let nodes_in_hand = in_hand.iter().filter(|id| !id.is_leaf());
         let mut in_hand_results =
-            Vec::from_iter(in_hand.iter().map(|id| self.forest.memo(**id).read().result));
+            Vec::from_iter(nodes_in_hand.map(|id| self.forest.memo(**id).read().result()));
         // Borrowing each root afresh shortens its lifetime to that of the local list.
         let roots = roots.chain(in_hand).map(|root| &mut *root).chain(&mut in_hand_results);
         let result_to_keep = |memo: &Memo| match results {
-            Results::Keep => memo.read().result,
+            Results::Keep => memo.read().result(),
             Results::Shed => NodeId::EMPTY,
         };
         self.forest.collect(
             roots,
             result_to_keep,
-            |memo, moved| memo.with_result(moved(memo.read().result)),
+            |memo, moved| memo.with_result(moved(memo.read().result())),
             &self.threads,
         );
     }

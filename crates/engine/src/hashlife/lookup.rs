@@ -56,9 +56,9 @@ impl Lookup {
     pub fn new(diagram: Arc<Diagram>, planes: usize, bytes: u64) -> Self {
         let bytes = bytes.min(MOST_BYTES) as usize;
         match planes {
-            ..=2 => Self::Narrow(Levels::new(diagram, bytes)),
-            3..=4 => Self::Medium(Levels::new(diagram, bytes)),
-            _ => Self::Wide(Levels::new(diagram, bytes)),
+            ..=2 => Self::Narrow(Levels::new(diagram, planes, bytes)),
+            3..=4 => Self::Medium(Levels::new(diagram, planes, bytes)),
+            _ => Self::Wide(Levels::new(diagram, planes, bytes)),
         }
     }
 
@@ -71,50 +71,61 @@ impl Lookup {
         }
     }
 
-    /// Writes each plane of the four leaves' middle, up to 8 generations on.
-    pub fn advance(&mut self, leaves: [&[Rows]; 4], generations: u64, middle: &mut [Rows]) {
+    /// Writes the middle of each four `leaves`, up to 8 generations on.
+    pub fn advance(&mut self, leaves: &[Rows], generations: u64, middles: &mut [Rows]) {
         match self {
-            Self::Narrow(levels) => levels.advance(leaves, generations, middle),
-            Self::Medium(levels) => levels.advance(leaves, generations, middle),
-            Self::Wide(levels) => levels.advance(leaves, generations, middle),
+            Self::Narrow(levels) => levels.advance(leaves, generations, middles),
+            Self::Medium(levels) => levels.advance(leaves, generations, middles),
+            Self::Wide(levels) => levels.advance(leaves, generations, middles),
         }
     }
 }
 
 pub struct Levels<Q> {
     diagram: Arc<Diagram>,
+    planes: usize,
     of_blocks: Cache<Four<Q>>,
     of_quads: Cache<Q>,
+    /// The leaves that go in and those that come out, each as four blocks.
+    leaves: Vec<Four<Four<Q>>>,
+    middles: Vec<Four<Q>>,
 }
 
 impl<Q: Quad> Levels<Q> {
-    fn new(diagram: Arc<Diagram>, bytes: usize) -> Self {
-        Self { diagram, of_blocks: Cache::new(bytes / 2), of_quads: Cache::new(bytes / 2) }
+    fn new(diagram: Arc<Diagram>, planes: usize, bytes: usize) -> Self {
+        let (of_blocks, of_quads) = (Cache::new(bytes / 2), Cache::new(bytes / 2));
+        Self { diagram, planes, of_blocks, of_quads, leaves: Vec::new(), middles: Vec::new() }
     }
 
     fn twin(&mut self, threads: usize) -> Self {
         let of_blocks = self.of_blocks.twin(threads);
-        Self { diagram: self.diagram.clone(), of_blocks, of_quads: self.of_quads.twin(threads) }
+        let of_quads = self.of_quads.twin(threads);
+        Self { of_blocks, of_quads, ..Self::new(self.diagram.clone(), self.planes, 0) }
     }
 
-    /// Writes each plane of the four leaves' middle, up to 8 generations on.
-    fn advance(&mut self, leaves: [&[Rows]; 4], generations: u64, middle: &mut [Rows]) {
-        let mut blocks = [[[Q::default(); 4]; 4]; 4];
-        for (blocks, leaf) in blocks.iter_mut().zip(leaves) {
-            split_leaf(leaf, blocks);
-        }
-        let Self { diagram, of_blocks, of_quads } = self;
+    fn advance(&mut self, leaves: &[Rows], generations: u64, results: &mut [Rows]) {
+        let Self { diagram, planes, of_blocks, of_quads, .. } = self;
+        self.leaves.clear();
+        self.leaves.extend(leaves.chunks(*planes).map(split_leaf));
         // Each level looks in its cache, and asks the level below for what it has not met.
-        let mut middle_quad =
-            |quads: &Four<Q>, generations| step_cells(diagram, quads, generations);
-        let mut middle_block = |blocks: &Four<Four<Q>>, generations| match generations {
-            // With no time to pass, the middle is the quad of each block that touches the centre.
-            0 => [blocks[0][3], blocks[1][2], blocks[2][1], blocks[3][0]],
-            _ => of_quads.advance(blocks, generations, QUAD_GENERATIONS, &mut middle_quad),
+        let mut middle_quads = |fours: &[Four<Q>], generations, middles: &mut Vec<Q>| {
+            middles.extend(fours.iter().map(|quads| step_cells(diagram, quads, generations)));
         };
-        let result = of_blocks.advance(&blocks, generations, BLOCK_GENERATIONS, &mut middle_block);
-        let planes = leaves[0].len();
-        join_leaf(&result, &mut middle[..planes]);
+        let mut quads = Vec::new();
+        let mut middle_blocks = |fours: &[Four<Four<Q>>], generations, middles: &mut Vec<Four<Q>>| {
+            if generations == 0 {
+                // The middle is the quad of each block that touches the centre.
+                middles.extend(fours.iter().map(|[nw, ne, sw, se]| [nw[3], ne[2], sw[1], se[0]]));
+            } else {
+                of_quads.advance(fours, generations, QUAD_GENERATIONS, &mut middle_quads, &mut quads);
+                middles.extend_from_slice(quads.as_chunks().0);
+            }
+        };
+        let squares = self.leaves.as_chunks().0;
+        of_blocks.advance(squares, generations, BLOCK_GENERATIONS, &mut middle_blocks, &mut self.middles);
+        for (blocks, leaf) in self.middles.as_chunks().0.iter().zip(results.chunks_mut(*planes)) {
+            join_leaf(blocks, leaf);
+        }
     }
 }
 
@@ -146,7 +157,8 @@ fn place_in_leaf(column: usize, row: usize) -> [usize; 2] {
 
 /// Cuts a leaf of 16 x 16 cells into four blocks, each of four quads.
 #[inline(always)]
-fn split_leaf<Q: Quad>(leaf: &[Rows], blocks: &mut Four<Four<Q>>) {
+fn split_leaf<Q: Quad>(leaf: &[Rows]) -> Four<Four<Q>> {
+    let mut blocks = [[Q::default(); 4]; 4];
     for (plane, rows) in leaf.iter().enumerate().take(Q::PLANES) {
         // Four rows of cells make one row of quads, and `transposed` gives each quad's 16 bits.
         for (quad_row, &four_rows) in rows.as_chunks::<4>().0.iter().enumerate() {
@@ -156,6 +168,7 @@ fn split_leaf<Q: Quad>(leaf: &[Rows], blocks: &mut Four<Four<Q>>) {
             }
         }
     }
+    blocks
 }
 
 /// Writes four blocks, each of four quads, as the 16 rows of each plane of a leaf.

@@ -4,6 +4,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use emberlife_life::tree::NodeId;
 
+use super::motion::Motion;
+
+/// The tag of a result that is two squares merged, with no time passing.
+pub const MERGED: u8 = u8::MAX - 1;
+
 /// A leap of 2^`power` generations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Leap {
@@ -24,44 +29,81 @@ impl Leap {
 }
 
 /// A [`Memo`] at one moment.
-#[derive(Clone, Copy)]
-pub struct Note {
-    pub result: NodeId,
+///
+/// ```text
+/// | motion: 16 bits | unused | is busy: 1 | tag: 8 | result: 32 |
+/// ```
+#[derive(Clone, Copy, Default)]
+pub struct Note(u64);
+
+const BUSY: u64 = 1 << 40;
+const MOTION_SHIFT: u32 = 48;
+const MOTION_BITS: u64 = u64::MAX << MOTION_SHIFT;
+
+impl Note {
+    #[inline(always)]
+    pub fn result(self) -> NodeId {
+        bytemuck::cast(self.0 as u32)
+    }
+
     /// The leap that the result is of. A tag of 0 means that there is none.
-    pub tag: u8,
+    #[inline(always)]
+    pub fn tag(self) -> u8 {
+        (self.0 >> 32) as u8
+    }
+
     /// Whether some thread is working on a new result.
-    pub is_busy: bool,
+    #[inline(always)]
+    pub fn is_busy(self) -> bool {
+        self.0 & BUSY != 0
+    }
+
+    /// How the node's cells move, if that has been found. No motion is 0.
+    #[inline(always)]
+    pub fn motion(self) -> Option<Motion> {
+        let bits = (self.0 >> MOTION_SHIFT) as u16;
+        if bits == 0 { None } else { Some(Motion(bits)) }
+    }
+
+    /// This note with a new result, and no longer busy.
+    #[inline(always)]
+    pub fn with_result(self, result: NodeId, tag: u8) -> Self {
+        let result: u32 = bytemuck::cast(result);
+        Self(self.0 & MOTION_BITS | u64::from(tag) << 32 | u64::from(result))
+    }
+
+    #[inline(always)]
+    pub fn with_busy(self, is_busy: bool) -> Self {
+        Self(if is_busy { self.0 | BUSY } else { self.0 & !BUSY })
+    }
+
+    pub fn with_motion(self, motion: Motion) -> Self {
+        Self(self.0 & !MOTION_BITS | u64::from(motion.0) << MOTION_SHIFT)
+    }
 }
 
-/// A note in one word: the result in bits 0 to 31, the tag in the next 8, and then whether it is
-/// busy. If threads write over each other's, a result is only worked out again.
+/// A note in one word. If threads write over each other's, something is only worked out again.
 #[derive(Default)]
 pub struct Memo(AtomicU64);
 
 impl Memo {
     #[inline(always)]
     pub fn read(&self) -> Note {
-        let word = self.0.load(Ordering::Acquire);
-        Note {
-            result: bytemuck::cast(word as u32),
-            tag: (word >> 32) as u8,
-            is_busy: word >> 40 != 0,
-        }
+        Note(self.0.load(Ordering::Acquire))
     }
 
     #[inline(always)]
-    pub fn write(&self, Note { result, tag, is_busy }: Note) {
-        let result: u32 = bytemuck::cast(result);
-        let word = u64::from(result) | u64::from(tag) << 32 | u64::from(is_busy) << 40;
-        self.0.store(word, Ordering::Release);
+    pub fn write(&self, note: Note) {
+        self.0.store(note.0, Ordering::Release);
     }
 
     /// This memo after a collection has moved its result, or freed it.
     pub fn with_result(&self, result: Option<NodeId>) -> Self {
-        let memo = Self::default();
-        if let Some(result) = result {
-            memo.write(Note { result, ..self.read() });
-        }
-        memo
+        let note = self.read();
+        let moved = match result {
+            Some(result) => note.with_result(result, note.tag()),
+            None => note.with_result(NodeId::EMPTY, 0),
+        };
+        Self(moved.0.into())
     }
 }

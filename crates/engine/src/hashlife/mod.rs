@@ -23,11 +23,15 @@
 mod cache;
 mod engine;
 mod kernel;
+mod lanes;
 mod leap;
 mod lookup;
 mod memo;
+mod motion;
 mod recent;
 mod sampling;
+mod scouting;
+mod streams;
 #[cfg(test)]
 mod tests;
 mod worker;

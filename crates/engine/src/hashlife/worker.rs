@@ -1,32 +1,42 @@
-//! The recursion that finds results.
+//! The recursion that finds results, for a batch of nodes at a time.
+//!
+//! A large forest does not fit in the processor's caches, and one read from memory takes as long as
+//! thirty that are asked for together. So the recursion takes a whole *batch* of nodes through each
+//! step, and each step's reads overlap.
 //!
 //! Threads are given no tasks. Each starts at the root and runs the whole recursion, but marks the
 //! nodes that it is working on. It passes over a node that another has marked, and comes back when
-//! the node's siblings are done. If the node is still busy then, it goes in and helps. So no thread
+//! the rest of its list is done. If the node is still busy then, it goes in and helps. So no thread
 //! ever waits for another, and any one of them could finish the leap alone.
 //!
 //! A node's *result* is its middle half at the end of a *leap*, which is a power of two of
 //! generations. The node's memo holds one result, and a *tag* that tells which leap that is of. A
 //! worker *pauses* by returning `None` all the way up, and keeps the results that it has found.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use emberlife_life::tree::{
-    Claims, Company, Forest, LEAF, LEAF_LEVEL, Leaf, NodeId, NodeWriter, Root,
-};
+use emberlife_life::tree::{Claims, Company, Forest, LEAF, LEAF_LEVEL, NodeId, NodeWriter, Root, Rows};
 use web_time::Instant;
 
 use super::kernel::Kernel;
-use super::memo::{Leap, Memo, Note};
+use super::memo::{Leap, Memo};
+use super::streams::{StreamNotes, StreamOrder};
 
 /// The level that the kernel works on.
-const BASE: u32 = LEAF_LEVEL + 1;
-
-/// Nodes below this level are so little work that threads do not mark them.
-const LOWEST_MARKED: u32 = BASE + 2;
+pub const BASE: u32 = LEAF_LEVEL + 1;
 
 /// Results worked out between looks at the clock and the budget.
-const LOOK_EVERY: u64 = 128;
+const LOOK_EVERY: u64 = 256;
+
+/// The four squares of the second half, each as four of the nine:
+///
+/// ```text
+/// 0 4 1      The corners are the node's own quarters.
+/// 5 6 7      The five between them have to be looked up.
+/// 2 8 3
+/// ```
+const FOUR_OF_NINE: [[usize; 4]; 4] = [[0, 4, 5, 6], [4, 1, 6, 7], [5, 6, 2, 8], [6, 7, 8, 3]];
 
 /// Why a worker has stopped short of the result.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,34 +55,44 @@ pub struct Order<'a> {
     pub most_bytes: u64,
     /// The results after which a worker pauses.
     pub most_effort: u64,
+    /// The most nodes in a batch.
+    pub batch: usize,
+    pub streams: StreamOrder,
     /// This is set when any worker stops.
     pub is_over: AtomicBool,
 }
+
+/// Some ids that lie together in a worker's [`Worker::in_hand`].
+pub type List = Range<usize>;
 
 /// What one thread keeps from leap to leap. It fills whole cache lines, so as to share none.
 #[repr(align(128))]
 pub struct Worker {
     pub kernel: Kernel,
     pub claims: Claims,
-    /// What a paused leap was working on at each level. Taken up again, it finds their results and
-    /// is soon back where it was.
+    /// The lists that the recursion is working on, as a stack. A pause leaves them here, so that a
+    /// collection keeps their results and the leap is soon back where it was.
     pub in_hand: Vec<NodeId>,
     /// The results that it worked out under its last order.
     pub effort: u64,
-    /// Every other worker takes siblings from the last to the first, so that they start far apart.
+    pub streams: StreamNotes,
+    /// Every other worker goes through a list from its end, so that they start far apart.
     goes_backwards: bool,
-    /// Scratch space, which is too large to clear for every node.
-    squares: [Leaf; 9],
-    result: Leaf,
+    /// The places in `in_hand` of the nodes whose results are still wanted, as a stack.
+    wanted: Vec<usize>,
+    /// The quarters of the nodes that are about to be looked up.
+    squares: Vec<[NodeId; 4]>,
+    /// The planes of the leaves that go into the kernel, and of those that come out.
+    leaves: Vec<Rows>,
+    middles: Vec<Rows>,
 }
 
-/// A worker in the middle of an order.
-struct Descent<'a> {
-    worker: &'a mut Worker,
-    order: &'a Order<'a>,
-    forest: &'a Forest<Memo>,
-    writer: NodeWriter<'a, Memo>,
-    leap: Leap,
+/// A worker in the middle of an order. Its methods give `None` if it must pause.
+pub struct Descent<'a> {
+    pub worker: &'a mut Worker,
+    pub order: &'a Order<'a>,
+    pub forest: &'a Forest<Memo>,
+    pub writer: NodeWriter<'a, Memo>,
     next_look: u64,
     pause: Pause,
 }
@@ -84,249 +104,370 @@ impl Worker {
             claims: Claims::default(),
             in_hand: Vec::new(),
             effort: 0,
+            streams: StreamNotes::default(),
             goes_backwards: number % 2 == 1,
-            squares: Default::default(),
-            result: Leaf::default(),
+            wanted: Vec::new(),
+            squares: Vec::new(),
+            leaves: Vec::new(),
+            middles: Vec::new(),
         }
     }
 
     /// The root's result, or the reason why this worker stopped before it had that.
     pub fn work(&mut self, order: &Order, root: Root) -> Result<NodeId, Pause> {
-        let Order { forest, company, leap, .. } = *order;
+        let Order { forest, company, .. } = *order;
         self.effort = 0;
-        let writer = NodeWriter { forest, company, claims: std::mem::take(&mut self.claims) };
+        self.wanted.clear();
+        let writer = NodeWriter::new(forest, company, std::mem::take(&mut self.claims));
         // This stands as the reason for any pause, unless the descent meets a limit.
         let pause = Pause::ForMoreRoomOrThreads;
-        let mut descent =
-            Descent { worker: self, order, forest, writer, leap, next_look: LOOK_EVERY, pause };
-        let results = descent.results([root.id], root.level);
+        let mut descent = Descent { worker: self, order, forest, writer, next_look: LOOK_EVERY, pause };
+        let result = descent.result_of_root(root);
         let Descent { writer, pause, worker, .. } = descent;
         worker.claims = writer.claims;
-        results.map(|[result]| result).ok_or(pause)
+        result.ok_or(pause)
     }
 }
 
-/// Each of these gives `None` if the worker must pause.
 impl Descent<'_> {
-    /// The results of sibling `nodes`, or `None` if the worker must pause. The nodes are then
-    /// noted, so that a collection keeps what has been done for them.
-    #[inline(always)]
-    fn results<const N: usize>(&mut self, nodes: [NodeId; N], level: u32) -> Option<[NodeId; N]> {
-        let results = if level >= LOWEST_MARKED && self.writer.company == Company::Shared {
-            self.results_with_others(nodes, level)
-        } else {
-            self.results_in_order(nodes, level)
-        };
-        if results.is_none() {
-            self.worker.in_hand.extend(nodes);
+    fn result_of_root(&mut self, root: Root) -> Option<NodeId> {
+        if let StreamOrder::Separate(_) = self.order.streams {
+            return self.result_by_streams(root);
         }
-        results
+        let list = self.hold([root.id]);
+        let results = self.results::<1>(list, root.level)?;
+        Some(self.worker.in_hand[results.start])
     }
 
-    /// The results of `nodes`, each remembered or else worked out, whatever other threads are
-    /// doing. It is `None` if the worker must pause.
+    /// Puts some ids on the stack.
     #[inline(always)]
-    fn results_in_order<const N: usize>(
-        &mut self,
-        nodes: [NodeId; N],
-        level: u32,
-    ) -> Option<[NodeId; N]> {
-        let tag = self.leap.tag(level);
-        // The nodes only fill the array until their results replace them.
-        let mut results = nodes;
-        for i in 0..N {
-            let memo = self.forest.memo(nodes[i]);
-            let note = memo.read();
-            results[i] = note.result;
-            // Empty space stays empty. The empty node's memo has no tag, but its result is the
-            // empty node, which is right for every leap.
-            if note.tag != tag && !nodes[i].is_empty() {
-                results[i] = if level == BASE {
-                    self.base(nodes[i])?
-                } else {
-                    self.work_out(nodes[i], level)?
-                };
-                memo.write(Note { result: results[i], tag, is_busy: false });
+    pub fn hold(&mut self, ids: impl IntoIterator<Item = NodeId>) -> List {
+        let start = self.worker.in_hand.len();
+        self.worker.in_hand.extend(ids);
+        start..self.worker.in_hand.len()
+    }
+
+    /// The results of `nodes`, each remembered or else worked out. With two `TREES`, the nodes and
+    /// their results stand for [pairs](super::streams).
+    pub fn results<const TREES: usize>(&mut self, nodes: List, level: u32) -> Option<List> {
+        let tag = self.order.leap.tag(level);
+        let Worker { in_hand, wanted, goes_backwards, .. } = &mut *self.worker;
+        let results = in_hand.len()..in_hand.len() + nodes.len();
+        let first_wanted = wanted.len();
+        in_hand.extend_from_within(nodes);
+        wanted.resize(first_wanted + results.len(), 0);
+
+        // Each node is replaced by its result where that is known. The loop has no branch, which
+        // would be hard to foresee and would hold up the reads.
+        let mut end = first_wanted;
+        for (place, id) in results.clone().zip(&mut in_hand[results.clone()]) {
+            let note = self.forest.memo(*id).read();
+            // The empty node's memo has no tag, but its result is right for every leap.
+            let is_known = (note.tag() == tag) | id.is_empty();
+            *id = std::hint::select_unpredictable(is_known, note.result(), *id);
+            wanted[end] = place;
+            end += usize::from(!is_known);
+        }
+        wanted.truncate(end);
+        if end > first_wanted {
+            if *goes_backwards {
+                wanted[first_wanted..].reverse();
             }
+            // A node is busy if another thread has it, or if it comes twice in a batch.
+            let passed_over = self.find_wanted::<TREES>(first_wanted..end, level, Busy::PassOver)?;
+            if !passed_over.is_empty() {
+                self.find_wanted::<TREES>(passed_over, level, Busy::Help)?;
+            }
+            self.worker.wanted.truncate(first_wanted);
         }
         Some(results)
     }
 
-    /// The results of `nodes`, or `None` if the worker must pause. A node is marked as busy while
-    /// it is worked out, and those that other threads have marked are left until last.
+    /// Replaces the nodes at the places in `wanted[entries]` by their results, a batch at a time.
+    /// Returns the entries, which are now at the front, of those that were passed over.
     #[inline(always)]
-    fn results_with_others<const N: usize>(
-        &mut self,
-        nodes: [NodeId; N],
-        level: u32,
-    ) -> Option<[NodeId; N]> {
-        let tag = self.leap.tag(level);
-        // The nodes only fill the array until their results replace them.
-        let mut results = nodes;
-        let mut has_passed_over = false;
-        for turn in 0..N {
-            let i = if self.worker.goes_backwards { N - 1 - turn } else { turn };
-            let memo = self.forest.memo(nodes[i]);
-            let note = memo.read();
-            // A matching tag means that the memo has this leap's result. The empty node's memo has
-            // no tag, but its result is the empty node, which is right for every leap.
-            if note.tag == tag || nodes[i].is_empty() {
-                results[i] = note.result;
-            } else if note.is_busy {
-                has_passed_over = true;
-            } else {
-                memo.write(Note { is_busy: true, ..note });
-                let Some(result) = self.work_out(nodes[i], level) else {
-                    memo.write(Note { is_busy: false, ..memo.read() });
-                    return None;
-                };
-                memo.write(Note { result, tag, is_busy: false });
-                results[i] = result;
+    fn find_wanted<const TREES: usize>(&mut self, entries: Range<usize>, level: u32, busy: Busy) -> Option<Range<usize>> {
+        let tag = self.order.leap.tag(level);
+        let mut passed_over = entries.start..entries.start;
+        let mut next = entries.start;
+        while next < entries.end {
+            let Worker { in_hand, wanted, .. } = &mut *self.worker;
+            let first_place = wanted.len();
+            let mut batch = in_hand.len()..in_hand.len();
+            while next < entries.end && batch.len() < self.order.batch {
+                let place = wanted[next];
+                next += 1;
+                let node = in_hand[place];
+                let memo = self.forest.memo(node);
+                let note = memo.read();
+                if note.tag() == tag {
+                    in_hand[place] = note.result();
+                } else if note.is_busy() && busy == Busy::PassOver {
+                    wanted[passed_over.end] = place;
+                    passed_over.end += 1;
+                } else {
+                    memo.write(note.with_busy(true));
+                    wanted.push(place);
+                    in_hand.push(node);
+                    batch.end += 1;
+                }
+            }
+            if !batch.is_empty() {
+                self.do_batch::<TREES>(batch, first_place, level)?;
             }
         }
-        if has_passed_over { self.help_with(nodes, level) } else { Some(results) }
+        Some(passed_over)
     }
 
-    /// Goes back to nodes of which some were busy. It takes the results that have been finished
-    /// since, and works out the rest although other threads are on them.
-    #[cold]
-    fn help_with<const N: usize>(&mut self, nodes: [NodeId; N], level: u32) -> Option<[NodeId; N]> {
-        self.results_in_order(nodes, level)
-    }
-
-    /// The result of a node of four leaves, from the kernel. It is `None` if the forest has no room
-    /// for the new leaf.
-    fn base(&mut self, node: NodeId) -> Option<NodeId> {
-        let planes = self.forest.planes();
-        for (square, leaf) in self.worker.squares.iter_mut().zip(self.forest.quarters(node)) {
-            self.forest.copy_leaf(leaf, square);
+    /// Works out and remembers the results of a batch, and writes them to the places that `wanted`
+    /// has from `first_place` on. The batch and its places are on top of their stacks, and come off.
+    fn do_batch<const TREES: usize>(&mut self, batch: List, first_place: usize, level: u32) -> Option<()> {
+        let results = if TREES == 2 {
+            self.work_out_pairs(batch.clone(), level)
+        } else if level == BASE {
+            self.base(batch.clone())
+        } else {
+            self.work_out([batch.clone()], level).map(|[results]| results)
+        };
+        let Worker { in_hand, wanted, .. } = &mut *self.worker;
+        let Some(results) = results else {
+            for &node in &in_hand[batch] {
+                let memo = self.forest.memo(node);
+                memo.write(memo.read().with_busy(false));
+            }
+            return None;
+        };
+        let tag = self.order.leap.tag(level);
+        for (index, &place) in wanted[first_place..].iter().enumerate() {
+            let result = in_hand[results.start + index];
+            let memo = self.forest.memo(in_hand[batch.start + index]);
+            memo.write(memo.read().with_result(result, tag));
+            in_hand[place] = result;
         }
-        let Worker { kernel, squares: [nw, ne, sw, se, ..], result, .. } = self.worker;
-        let leaves = [&nw[..planes], &ne[..planes], &sw[..planes], &se[..planes]];
-        // A node can go 2^(level - 2) generations at most.
-        let generations = 1 << self.leap.power.min(BASE - 2);
-        let first = u64::from(self.leap.is_odd);
-        kernel.advance(&[leaves], first..first + generations, result);
-        self.writer.grow_leaf(result)
+        wanted.truncate(first_place);
+        in_hand.truncate(batch.start);
+        Some(())
     }
 
-    /// Whether there is time and memory left, this worker is within its share of effort, and no
-    /// other worker has stopped.
+    /// Counts some work, and returns `None` if it is time to pause: if the time or the memory has run
+    /// out, this worker has used its share of effort, or another has stopped.
+    #[inline(always)]
+    pub fn spend(&mut self, effort: usize) -> Option<()> {
+        self.worker.effort += effort as u64;
+        if self.worker.effort < self.next_look { Some(()) } else { self.look() }
+    }
+
     #[cold]
-    fn may_go_on(&mut self) -> bool {
+    fn look(&mut self) -> Option<()> {
         let Order { deadline, most_bytes, most_effort, is_over, .. } = self.order;
         if self.forest.bytes() > *most_bytes || Instant::now() >= *deadline {
             self.pause = Pause::AtLimit;
-            return false;
-        }
-        self.next_look = self.worker.effort + LOOK_EVERY;
-        self.worker.effort < *most_effort && !is_over.load(Ordering::Relaxed)
-    }
-
-    /// Works out a node's result, or gives `None` if the worker must pause. The `hashlife` module's
-    /// opening comment draws the steps. The node's sixteenths, and the nine squares that they make,
-    /// are:
-    ///
-    /// ```text
-    /// a b c d
-    /// e f g h      nw    north   ne
-    /// i j k l      west  middle  east
-    /// m n o p      sw    south   se
-    /// ```
-    fn work_out(&mut self, node: NodeId, level: u32) -> Option<NodeId> {
-        if self.worker.effort >= self.next_look && !self.may_go_on() {
             return None;
         }
-        let quarters @ [nw, ne, sw, se] = self.forest.quarters(node);
-        let [[a, b, c, d], [e, f, g, h], [i, j, k, l], [m, n, o, p]] =
-            self.forest.sixteenths(quarters);
-        let between = [[b, c, f, g], [e, f, i, j], [f, g, j, k], [g, h, k, l], [j, k, n, o]];
-        // The nine squares become nodes only in a leap that is as long as this level allows.
-        let mut nine = [NodeId::EMPTY; 9];
-        let is_full_leap = self.leap.power >= level - 2;
-        let halfway = if is_full_leap {
-            let [north, west, middle, east, south] = self.writer.join_all(between)?;
-            nine = [nw, north, ne, west, middle, east, sw, south, se];
-            self.results(nine, level - 1)?
+        self.next_look = self.worker.effort + LOOK_EVERY;
+        let may_go_on = self.worker.effort < *most_effort && !is_over.load(Ordering::Relaxed);
+        if may_go_on { Some(()) } else { None }
+    }
+
+    /// Works out the results of a list of nodes in each of some trees. The `hashlife` module's opening
+    /// comment draws the steps.
+    #[inline(always)]
+    pub fn work_out<const TREES: usize>(&mut self, mut lists: [List; TREES], level: u32) -> Option<[List; TREES]> {
+        let count = lists[0].len();
+        // Only what is finished counts as effort, so a leap that is taken up again always gets further.
+        self.spend(0)?;
+        if TREES == 1 {
+            self.scout(self.worker.in_hand[lists[0].start], level)?;
+        }
+        let is_full_leap = self.order.leap.power >= level - 2;
+        if is_full_leap {
+            for list in &mut lists {
+                *list = self.nine_squares(list.clone())?;
+            }
+            lists = self.results_of_trees(lists, level - 1)?;
+        } else if TREES == 1 && level == BASE + 1 {
+            lists[0] = self.step_briefly(lists[0].clone())?;
+            self.worker.effort += count as u64;
+            return Some(lists);
         } else {
             // A short leap needs only the second half of the time.
-            let [north, west, middle, east, south] = between;
-            let [nw, ne, sw, se] = [[a, b, e, f], [c, d, g, h], [i, j, m, n], [k, l, o, p]];
-            let squares = [nw, north, ne, west, middle, east, sw, south, se];
-            if level == BASE + 1 {
-                self.worker.effort += 1;
-                return self.step_briefly(squares);
+            for list in &mut lists {
+                *list = self.nine_middles(list.clone())?;
             }
-            self.middles(squares)?
-        };
-        let [nw, north, ne, west, middle, east, sw, south, se] = halfway;
-        let four = [
-            [nw, north, west, middle],
-            [north, ne, middle, east],
-            [west, middle, sw, south],
-            [middle, east, south, se],
-        ];
-        let result = self.second_half(four, level);
-        if result.is_none() {
-            // A collection must keep the first half's results. In a short leap `nine` is still all
-            // empty, and keeps nothing.
-            self.worker.in_hand.extend(nine);
         }
-        result
+        for list in &mut lists {
+            *list = self.four_squares(list.clone(), count)?;
+        }
+        lists = self.results_of_trees(lists, level - 1)?;
+        for list in &mut lists {
+            *list = self.join_fours(list.clone())?;
+        }
+        self.worker.effort += count as u64;
+        Some(lists)
     }
 
-    /// Takes four squares, each given by its quarters, through the second half of the time, and
-    /// joins their results. If the worker must pause it gives `None`, and notes the nodes to keep.
     #[inline(always)]
-    fn second_half(&mut self, squares: [[NodeId; 4]; 4], level: u32) -> Option<NodeId> {
-        let four = self.writer.join_all(squares)?;
-        let quarters = self.results(four, level - 1)?;
-        self.worker.effort += 1;
-        let result = self.writer.join(quarters);
-        if result.is_none() {
-            self.worker.in_hand.extend(four);
+    fn results_of_trees<const TREES: usize>(&mut self, mut lists: [List; TREES], level: u32) -> Option<[List; TREES]> {
+        if TREES == 1 {
+            lists[0] = self.results::<1>(lists[0].clone(), level)?;
+        } else {
+            [lists[0], lists[1]] = self.results_of_pairs([lists[0].clone(), lists[1].clone()], level)?;
         }
-        result
+        Some(lists)
     }
 
-    /// The result of 64 x 64 cells after a short leap, from its nine squares of leaves, or `None`
-    /// if the forest has no room for it. The squares in between are not made into nodes, since
-    /// looking them up would take longer than the kernel does.
-    #[inline(never)]
-    fn step_briefly(&mut self, squares: [[NodeId; 4]; 9]) -> Option<NodeId> {
-        let planes = self.forest.planes();
-        let Worker { kernel, squares: middles, result, .. } = self.worker;
-        for (middle, leaves) in middles.iter_mut().zip(squares) {
-            for (plane, rows) in middle[..planes].iter_mut().enumerate() {
-                *rows = self.forest.rows_between(leaves, plane, LEAF / 2, LEAF / 2);
-            }
-        }
-        let mut quarters = [NodeId::EMPTY; 4];
-        // The middles lie 3 x 3 in reading order. These are the places of the top-left four, and so
-        // also of the first middle of each quarter.
-        const TWO_BY_TWO: [usize; 4] = [0, 1, 3, 4];
-        for (quarter, first) in quarters.iter_mut().zip(TWO_BY_TWO) {
-            let leaves = TWO_BY_TWO.map(|offset| &middles[first + offset][..planes]);
-            // Four blank leaves need no kernel, since their quarter stays empty.
-            if leaves.iter().any(|leaf| leaf.iter().any(|rows| *rows != [0; LEAF])) {
-                let first = u64::from(self.leap.is_odd);
-        kernel.advance(&[leaves], first..first + (1 << self.leap.power), result);
-                *quarter = self.writer.grow_leaf(result)?;
-            }
-        }
-        self.writer.join(quarters)
+    /// Puts on the stack the node for each of `squares`.
+    #[inline(always)]
+    fn join_squares(&mut self) -> Option<List> {
+        let Worker { in_hand, squares, .. } = &mut *self.worker;
+        let start = in_hand.len();
+        self.writer.join_all(squares, in_hand)?;
+        Some(start..in_hand.len())
     }
 
-    /// The middle half of each of nine squares, with no time passing. Each square is given by its
-    /// quarters. It is `None` if the forest has no room for the new nodes.
+    /// The node that each four ids of a list make.
+    #[inline(always)]
+    pub fn join_fours(&mut self, list: List) -> Option<List> {
+        let Worker { in_hand, squares, .. } = &mut *self.worker;
+        squares.clear();
+        squares.extend_from_slice(in_hand[list].as_chunks().0);
+        self.join_squares()
+    }
+
+    /// The nine overlapping squares of each node. The list has the four corners of every node first,
+    /// and then the five other squares of every node.
+    #[inline(always)]
+    pub fn nine_squares(&mut self, nodes: List) -> Option<List> {
+        let Worker { in_hand, squares, .. } = &mut *self.worker;
+        let start = in_hand.len();
+        squares.clear();
+        for place in nodes {
+            let quarters = self.forest.quarters(in_hand[place]);
+            in_hand.extend_from_slice(&quarters);
+            squares.extend_from_slice(&between(self.forest.sixteenths(quarters)));
+        }
+        Some(start..self.join_squares()?.end)
+    }
+
+    /// Lists in `squares` the quarters of each node's nine squares, in the order of `nine_squares`.
+    fn list_nine(&mut self, nodes: List) {
+        let Worker { in_hand, squares, .. } = &mut *self.worker;
+        squares.clear();
+        for &node in &in_hand[nodes.clone()] {
+            squares.extend(self.forest.quarters(node).map(|quarter| self.forest.quarters(quarter)));
+        }
+        for &node in &in_hand[nodes] {
+            squares.extend(between(self.forest.sixteenths(self.forest.quarters(node))));
+        }
+    }
+
+    /// The middle half of each of the nine squares of each node, with no time passing.
     #[inline(never)]
-    fn middles(&mut self, mut squares: [[NodeId; 4]; 9]) -> Option<[NodeId; 9]> {
-        for quarters in &mut squares {
+    fn nine_middles(&mut self, nodes: List) -> Option<List> {
+        self.list_nine(nodes);
+        if self.worker.squares.as_flattened().iter().any(|id| id.is_leaf()) {
+            self.cut_middles();
+            return self.grow_middles();
+        }
+        for quarters in &mut self.worker.squares {
             for (index, quarter) in quarters.iter_mut().enumerate() {
                 // Of each quarter, the opposite corner is the one that touches the centre.
                 *quarter = self.forest.quarters(*quarter)[3 - index];
             }
         }
-        self.writer.join_all(squares)
+        self.join_squares()
     }
+
+    /// Regroups the nine squares of each of `count` nodes into four.
+    #[inline(always)]
+    fn four_squares(&mut self, nines: List, count: usize) -> Option<List> {
+        let Worker { in_hand, squares, .. } = &mut *self.worker;
+        let (corners, others) = in_hand[nines].split_at(4 * count);
+        squares.clear();
+        for (&[a, b, c, d], &[e, f, g, h, i]) in corners.as_chunks().0.iter().zip(others.as_chunks().0) {
+            let nine = [a, b, c, d, e, f, g, h, i];
+            let square = |[nw, ne, sw, se]: [usize; 4]| [nine[nw], nine[ne], nine[sw], nine[se]];
+            let [nw, ne, sw, se] = FOUR_OF_NINE;
+            squares.extend_from_slice(&[square(nw), square(ne), square(sw), square(se)]);
+        }
+        self.join_squares()
+    }
+
+    /// The results of nodes of four leaves.
+    #[inline(never)]
+    fn base(&mut self, nodes: List) -> Option<List> {
+        let Worker { in_hand, leaves, .. } = &mut *self.worker;
+        leaves.clear();
+        for &node in &in_hand[nodes] {
+            for leaf in self.forest.quarters(node) {
+                leaves.extend(self.forest.rows(leaf));
+            }
+        }
+        self.run_kernel()
+    }
+
+    /// The leaf that each four of `leaves` have in their middle after the leap, or after as much of it
+    /// as they decide.
+    fn run_kernel(&mut self) -> Option<List> {
+        let Worker { kernel, leaves, middles, .. } = &mut *self.worker;
+        let Leap { power, is_odd } = self.order.leap;
+        let first = u64::from(is_odd);
+        middles.resize(leaves.len() / 4, [0; LEAF]);
+        // A node can go 2^(level - 2) generations at most.
+        kernel.advance(leaves, first..first + (1 << power.min(BASE - 2)), middles);
+        self.grow_middles()
+    }
+
+    /// Puts on the stack the leaf for each of `middles`.
+    fn grow_middles(&mut self) -> Option<List> {
+        let Worker { in_hand, middles, .. } = &mut *self.worker;
+        let start = in_hand.len();
+        self.writer.grow_leaves(middles, in_hand)?;
+        Some(start..in_hand.len())
+    }
+
+    /// Fills `middles` with the middle of each of `squares`, whose quarters are leaves.
+    fn cut_middles(&mut self) {
+        let Worker { squares, middles, .. } = &mut *self.worker;
+        middles.clear();
+        for &leaves in &*squares {
+            for plane in 0..self.forest.planes() {
+                middles.push(self.forest.rows_between(leaves, plane, LEAF / 2, LEAF / 2));
+            }
+        }
+    }
+
+    /// The results of nodes of 64 x 64 cells after a short leap. The squares in between are not made
+    /// into nodes, since looking them up would take longer than the kernel does.
+    #[inline(never)]
+    fn step_briefly(&mut self, nodes: List) -> Option<List> {
+        let count = nodes.len();
+        let planes = self.forest.planes();
+        self.list_nine(nodes);
+        self.cut_middles();
+        let Worker { leaves, middles, .. } = &mut *self.worker;
+        leaves.clear();
+        for node in 0..count {
+            for &square in FOUR_OF_NINE.as_flattened() {
+                let index = if square < 4 { 4 * node + square } else { 4 * count + 5 * node + square - 4 };
+                leaves.extend_from_slice(&middles[index * planes..][..planes]);
+            }
+        }
+        let quarters = self.run_kernel()?;
+        self.join_fours(quarters)
+    }
+}
+
+/// What to do with a node that is marked as busy.
+#[derive(Clone, Copy, PartialEq)]
+enum Busy {
+    PassOver,
+    Help,
+}
+
+/// The quarters of the five squares that lie between a node's own quarters, from its sixteenths.
+#[inline(always)]
+pub fn between(sixteenths: [[NodeId; 4]; 4]) -> [[NodeId; 4]; 5] {
+    let [[_, b, c, _], [e, f, g, h], [i, j, k, l], [_, n, o, _]] = sixteenths;
+    [[b, c, f, g], [e, f, i, j], [f, g, j, k], [g, h, k, l], [j, k, n, o]]
 }

@@ -5,17 +5,18 @@
 //! half a leaf apart. A leaf is computed only if one of its four differs from what it was two steps
 //! ago, so ash costs nothing.
 
-use emberlife_life::tree::{LEAF, MOST_PLANES, Rows};
+use emberlife_life::tree::{LEAF, Rows};
 use emberlife_life::{Cell, Point, Rect, Shape};
 use rustc_hash::FxHashMap;
 
 use super::arena::bits;
 use super::sites::{LeafPos, Sites};
 use crate::hashlife::Kernel;
-use crate::logic::square::BATCH;
 
 /// The most generations that the kernel makes at once.
 const STRIDE: u64 = LEAF as u64 / 2;
+/// The leaves that are handed to the kernel together.
+const LEAVES_AT_ONCE: usize = 16;
 const SIDE: i64 = LEAF as i64;
 /// Empty sites are swept away once there are so many times the sites that the last sweep left, and
 /// some more.
@@ -72,6 +73,22 @@ impl Envelope {
     }
 }
 
+/// The kernel, and the lists that a step fills afresh.
+pub struct Scratch {
+    pub kernel: Kernel,
+    /// The sites that the step computes.
+    awake: Vec<u32>,
+    /// The planes that go into the kernel, and those that come out.
+    leaves: Vec<Rows>,
+    middles: Vec<Rows>,
+}
+
+impl Scratch {
+    pub fn new(kernel: Kernel) -> Self {
+        Self { kernel, awake: Vec::new(), leaves: Vec::new(), middles: Vec::new() }
+    }
+}
+
 #[derive(Clone)]
 pub struct Sparse {
     sites: Sites,
@@ -82,8 +99,6 @@ pub struct Sparse {
     populations: [u64; 2],
     /// The sites whose leaves the last step changed.
     changed: Vec<u32>,
-    /// The sites that the step under way computes. It is empty between steps.
-    awake: Vec<u32>,
     /// The generations in the last step.
     stride: u64,
     /// How many steps in a row have had that length. Leaves can sleep only after two.
@@ -107,7 +122,6 @@ impl Sparse {
             present: 0,
             populations: [cells.len() as u64, 0],
             changed: Vec::new(),
-            awake: Vec::new(),
             stride: 0,
             equal_steps: 0,
         }
@@ -174,12 +188,12 @@ impl Sparse {
 
     /// Advances by so many `generations` from generation `first`, and returns how many leaves it
     /// computed.
-    pub fn advance(&mut self, kernel: &mut Kernel, first: u64, generations: u64) -> u64 {
+    pub fn advance(&mut self, scratch: &mut Scratch, first: u64, generations: u64) -> u64 {
         let mut done = 0;
         let mut computed = 0;
         while done < generations {
             let stride = STRIDE.min(generations - done);
-            computed += self.step(kernel, (first + done) % 2, stride);
+            computed += self.step(scratch, (first + done) % 2, stride);
             done += stride;
         }
         computed
@@ -187,7 +201,7 @@ impl Sparse {
 
     /// Advances by `stride` generations into the other layer, and returns how many leaves it
     /// computed. `parity` is that of the present generation.
-    fn step(&mut self, kernel: &mut Kernel, parity: u64, stride: u64) -> u64 {
+    fn step(&mut self, scratch: &mut Scratch, parity: u64, stride: u64) -> u64 {
         if stride != self.stride {
             self.stride = stride;
             self.equal_steps = 0;
@@ -196,32 +210,28 @@ impl Sparse {
             self.sites.sweep(&mut self.changed);
             self.sweep_at = SWEEP_FACTOR * self.sites.list.len() + SPARE_SITES;
         }
-        self.list_awake();
+        self.list_awake(&mut scratch.awake);
 
         let source = self.present;
         let target = 1 - source;
         let planes = self.sites.planes;
-        let mut awake = std::mem::take(&mut self.awake);
-        let mut middles = [[0; LEAF]; BATCH * MOST_PLANES];
-        for batch in awake.chunks(BATCH) {
-            let mut squares = [[&[][..]; 4]; BATCH];
-            for (leaves, &site) in squares.iter_mut().zip(batch) {
-                let overlaps = self.sites.list[site as usize].overlaps[target];
-                for (leaf, other) in leaves.iter_mut().zip(overlaps) {
-                    *leaf = self.sites.leaf(other, source);
+        let Scratch { kernel, awake, leaves, middles } = scratch;
+        for batch in awake.chunks(LEAVES_AT_ONCE) {
+            leaves.clear();
+            for &site in batch {
+                for other in self.sites.list[site as usize].overlaps[target] {
+                    leaves.extend(self.sites.leaf(other, source).iter().copied());
                 }
             }
-            kernel.advance(&squares[..batch.len()], parity..parity + stride, &mut middles);
+            middles.resize(batch.len() * planes, [0; LEAF]);
+            kernel.advance(leaves, parity..parity + stride, middles);
             for (index, &site) in batch.iter().enumerate() {
                 self.put(site, target, &middles[index * planes..][..planes]);
             }
         }
-        let computed = awake.len() as u64;
-        awake.clear();
-        self.awake = awake;
         self.present = target;
         self.equal_steps += 1;
-        computed
+        awake.len() as u64
     }
 
     /// Replaces the leaf of an awake site, and lists that if it has changed.
@@ -244,8 +254,9 @@ impl Sparse {
     }
 
     /// Lists the sites that the next step must compute. That uses up the list of changed ones.
-    fn list_awake(&mut self) {
-        let Self { sites, changed, awake, present, .. } = self;
+    fn list_awake(&mut self, awake: &mut Vec<u32>) {
+        let Self { sites, changed, present, .. } = self;
+        awake.clear();
         // Until two steps have had the same length, `changed` does not say which leaves may sleep,
         // so all count as changed. The other layer's are computed too, so that stale ones are
         // emptied.

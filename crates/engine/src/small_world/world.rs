@@ -4,7 +4,7 @@ use emberlife_base::error::Result;
 use emberlife_base::executor::Blocking;
 use emberlife_life::{Pattern, Rect, Rule, RuleSpec, Shape};
 
-use super::sparse::{Envelope, Sparse};
+use super::sparse::{Envelope, Scratch, Sparse};
 use crate::ages::{AgedTile, Ages};
 use crate::cpu::CpuEngine;
 use crate::hashlife::{HashLife, Kernel};
@@ -19,7 +19,7 @@ pub struct Stepper {
     /// The leaves computed so far, each at its cost: a measure of effort that is the same on every
     /// machine.
     pub effort: u64,
-    kernel: Option<Kernel>,
+    scratch: Option<Scratch>,
     /// An empty world, to be copied for each world under the same rule and grid.
     blank: Option<(RuleSpec, CpuEngine)>,
 }
@@ -30,7 +30,7 @@ impl Stepper {
             rule: rule.clone(),
             runtime: Runtime { ages: Ages::Off, ..runtime.clone() },
             effort: 0,
-            kernel: Kernel::new(rule, rule.planes(), runtime.budget, runtime.vectors),
+            scratch: Kernel::new(rule, rule.planes(), runtime.budget, runtime.vectors).map(Scratch::new),
             blank: None,
         }
     }
@@ -143,9 +143,9 @@ impl SmallWorld {
         let first = self.generation;
         match &mut self.store {
             Store::Sparse(sparse) => {
-                let kernel = stepper.kernel.as_mut().expect("HashLife has a kernel for this rule");
-                let leaves = sparse.advance(kernel, first, generations);
-                stepper.effort += kernel.cost() * leaves;
+                let scratch = stepper.scratch.as_mut().expect("HashLife has a kernel for this rule");
+                let leaves = sparse.advance(scratch, first, generations);
+                stepper.effort += scratch.kernel.cost() * leaves;
             }
             Store::Tiles(engine) => engine.run(first..first + generations)?,
             Store::Listed(shape) => {

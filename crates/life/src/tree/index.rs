@@ -17,9 +17,11 @@ use emberlife_base::threads::Threads;
 
 const FEWEST_SLOTS: usize = 64;
 const VACANT: u32 = 0;
+/// Nearly every item lies within so many slots of where its search starts.
+const GUESSED_SLOTS: usize = 3;
 
 /// Items that are put in together while an index is built, so that their cache misses overlap.
-const BATCH: usize = 32;
+const BATCH: usize = 128;
 /// Items that one thread takes at a time while an index is built.
 const SHARE: usize = 1 << 14;
 
@@ -74,8 +76,9 @@ impl Index {
         let mut hashes = [None; BATCH];
         for (hash, number) in hashes.iter_mut().zip(numbers.clone()) {
             *hash = hash_of(number);
-            // This read only brings the slot into the cache.
-            self.first_slot(hash.unwrap_or(0));
+        }
+        for hash in hashes {
+            self.touch(hash.unwrap_or(0));
         }
         for (hash, number) in hashes.into_iter().zip(numbers) {
             let Some(hash) = hash else { continue };
@@ -106,16 +109,27 @@ impl Index {
     }
 
     #[inline(always)]
-    fn first_slot(&self, hash: u64) -> u32 {
-        self.slots[((hash >> 32) as u32 & self.mask()) as usize].load(Ordering::Acquire)
+    fn slot(&self, hash: u64, step: usize) -> u32 {
+        self.slots[((hash >> 32) as usize + step) & (self.slots.len() - 1)].load(Ordering::Acquire)
     }
 
-    /// The number in the slot where a search would start, or 0 if that slot has another tag.
-    /// Reading those of several searches first lets their cache misses overlap.
+    /// Brings into the cache the slot where a search would start.
     #[inline(always)]
-    pub fn peek(&self, hash: u64) -> u32 {
-        let slot = self.first_slot(hash);
-        if (slot ^ hash as u32) & !self.mask() == 0 { slot & self.mask() } else { 0 }
+    pub fn touch(&self, hash: u64) {
+        self.slot(hash, 0);
+    }
+
+    /// The number that a search would most likely end at, or 0. It looks at the first few slots
+    /// without a branch, so that the reads of several guesses overlap.
+    #[inline(always)]
+    pub fn guess(&self, hash: u64) -> u32 {
+        // With the tag taken off, a slot that had it is only its number, and any other is larger.
+        let tag = hash as u32 & !self.mask();
+        let mut least = u32::MAX;
+        for step in 0..GUESSED_SLOTS {
+            least = least.min(self.slot(hash, step) ^ tag);
+        }
+        std::hint::select_unpredictable(least <= self.mask(), least, 0)
     }
 
     /// The number of the item that has this hash and that `is_it` accepts, or else the vacancy

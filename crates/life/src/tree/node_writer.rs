@@ -20,6 +20,8 @@ use super::words::Words;
 
 /// The most numbers that a thread claims at once.
 const CLAIM: usize = 64;
+/// The most squares that are looked up together. What they read stays in the first-level cache.
+const AT_ONCE: usize = 256;
 
 /// How many numbers have been given out. It has a cache line to itself, since threads write to it.
 pub(super) struct Counter(CachePadded<AtomicUsize>);
@@ -63,9 +65,13 @@ pub struct Claims {
 
 /// One thread's way of adding to a forest. Its methods give `None` once the room has run out.
 pub struct NodeWriter<'a, M> {
-    pub forest: &'a Forest<M>,
+    forest: &'a Forest<M>,
     pub claims: Claims,
-    pub company: Company,
+    company: Company,
+    /// For the squares that are being looked up together, their hashes, and the indices of those that
+    /// were guessed wrongly.
+    hashes: [u64; AT_ONCE],
+    wrong: [usize; AT_ONCE],
 }
 
 impl<M: Default + Send + Sync> Forest<M> {
@@ -105,7 +111,11 @@ impl<M: Default + Send + Sync> Forest<M> {
     }
 }
 
-impl<M: Default + Send + Sync> NodeWriter<'_, M> {
+impl<'a, M: Default + Send + Sync> NodeWriter<'a, M> {
+    pub fn new(forest: &'a Forest<M>, company: Company, claims: Claims) -> Self {
+        Self { forest, claims, company, hashes: [0; AT_ONCE], wrong: [0; AT_ONCE] }
+    }
+
     /// The node with these quarters.
     #[inline(always)]
     pub fn join(&mut self, quarters: [NodeId; 4]) -> Option<NodeId> {
@@ -113,29 +123,55 @@ impl<M: Default + Send + Sync> NodeWriter<'_, M> {
         self.join_hashed(words, hash_of_node(words))
     }
 
-    /// The node for each four quarters, or `None` if the room runs out. Each node is first guessed
-    /// from one slot of the index, and only a wrong guess leads to a full search. Each step is a
-    /// loop of its own, so that its cache misses overlap.
-    #[inline(always)]
-    pub fn join_all<const N: usize>(&mut self, squares: [[NodeId; 4]; N]) -> Option<[NodeId; N]> {
-        let forest = self.forest;
-        let mut hashes = [0; N];
-        let mut ids = [NodeId::EMPTY; N];
-        for i in 0..N {
-            hashes[i] = hash_of_node(bytemuck::cast(squares[i]));
-            ids[i] = NodeId::of_node(forest.node_index.peek(hashes[i]) as usize);
-        }
-        let mut is_guess_right = [false; N];
-        for i in 0..N {
-            is_guess_right[i] =
-                forest.nodes[ids[i].number()].quarters.holds(bytemuck::cast(squares[i]));
-        }
-        for i in 0..N {
-            if !is_guess_right[i] {
-                ids[i] = self.join_hashed(bytemuck::cast(squares[i]), hashes[i])?;
+    /// Adds to `ids` the node for each four quarters. Each is first guessed from the index, and only a
+    /// wrong guess leads to a full search. Each step is a loop of its own, so that its reads overlap.
+    pub fn join_all(&mut self, squares: &[[NodeId; 4]], ids: &mut Vec<NodeId>) -> Option<()> {
+        let Forest { nodes, node_index, .. } = self.forest;
+        for squares in squares.chunks(AT_ONCE) {
+            let Self { hashes, wrong, .. } = self;
+            for (hash, &quarters) in hashes.iter_mut().zip(squares) {
+                *hash = hash_of_node(bytemuck::cast(quarters));
+                node_index.touch(*hash);
+            }
+            let start = ids.len();
+            let guess = |&hash: &u64| NodeId::of_node(node_index.guess(hash) as usize);
+            ids.extend(hashes[..squares.len()].iter().map(guess));
+            let mut wrong_count = 0;
+            for (index, (id, &quarters)) in ids[start..].iter().zip(squares).enumerate() {
+                wrong[wrong_count % AT_ONCE] = index;
+                wrong_count += usize::from(!nodes[id.number()].quarters.holds(bytemuck::cast(quarters)));
+            }
+            for turn in 0..wrong_count {
+                let index = self.wrong[turn];
+                ids[start + index] = self.join_hashed(bytemuck::cast(squares[index]), self.hashes[index])?;
             }
         }
-        Some(ids)
+        Some(())
+    }
+
+    /// Adds to `ids` the leaf for each of `leaves`, which are their planes in turn. The reads of their
+    /// searches overlap.
+    pub fn grow_leaves(&mut self, leaves: &[Rows], ids: &mut Vec<NodeId>) -> Option<()> {
+        let forest = self.forest;
+        let planes = forest.planes();
+        for leaves in leaves.chunks(AT_ONCE * planes) {
+            let mut count = 0;
+            for leaf in leaves.chunks(planes) {
+                self.hashes[count] = hash_of_leaf(leaf.iter().map(|&rows| bytemuck::cast(rows)));
+                forest.leaf_index.touch(self.hashes[count]);
+                count += 1;
+            }
+            for &hash in &self.hashes[..count] {
+                // These reads only bring the likeliest leaf into the cache.
+                for words in forest.leaf_words(forest.leaf_index.guess(hash) as usize) {
+                    words.get();
+                }
+            }
+            for (index, leaf) in leaves.chunks(planes).enumerate() {
+                ids.push(self.grow_hashed_leaf(leaf, self.hashes[index])?);
+            }
+        }
+        Some(())
     }
 
     /// Finds or adds the node with these quarters, or gives `None` if the room has run out.
@@ -166,12 +202,16 @@ impl<M: Default + Send + Sync> NodeWriter<'_, M> {
     /// beyond the forest's own number must be blank.
     #[inline(always)]
     pub fn grow_leaf(&mut self, planes: &[Rows]) -> Option<NodeId> {
+        let planes = &planes[..self.forest.planes()];
+        self.grow_hashed_leaf(planes, hash_of_leaf(planes.iter().map(|&rows| bytemuck::cast(rows))))
+    }
+
+    #[inline(always)]
+    fn grow_hashed_leaf(&mut self, planes: &[Rows], hash: u64) -> Option<NodeId> {
         let forest = self.forest;
-        let planes = &planes[..forest.planes()];
         if is_blank(planes) {
             return Some(NodeId::EMPTY);
         }
-        let hash = hash_of_leaf(planes.iter().map(|&rows| bytemuck::cast(rows)));
         loop {
             let vacancy = match forest.find_leaf(planes, hash) {
                 Ok(id) => return Some(id),
